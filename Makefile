@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint
+
+demo: .venv/.installed
+	$(BIN)/juryroom serve --demo
+
+test: .venv/.installed
+	$(BIN)/pytest
+
+lint: .venv/.lint-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	JURYROOM_DATA=.mypy_cache/data $(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/.installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Juryroom needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	@echo "Installing into .venv. This takes about a minute, once."
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	touch $@
+
+.venv/.lint-installed: .venv/.installed requirements-lint.txt
+	$(BIN)/python -m pip install --quiet -r requirements-lint.txt
+	touch $@

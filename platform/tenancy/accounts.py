@@ -1,0 +1,63 @@
+"""Accounts, and the one-time links that sign people in without a mail server."""
+
+from datetime import timedelta
+
+from allauth.account.models import EmailAddress
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.utils import timezone
+
+from tenancy import links
+from tenancy.models import SignInLink, User
+from tenancy.refusals import Refusal
+
+LINK_LIFETIME = timedelta(hours=24)
+
+
+def clean_email(email: str) -> str:
+    email = email.strip().lower()
+    try:
+        validate_email(email)
+    except ValidationError:
+        raise Refusal(f"“{email}” is not an e-mail address.") from None
+    if len(email) > 254:
+        raise Refusal("An e-mail address has at most 254 characters.")
+    return email
+
+
+def find_user(email: str) -> User | None:
+    return User.objects.filter(email=clean_email(email)).first()
+
+
+def create_user(email: str, password: str | None = None) -> User:
+    user = User(email=clean_email(email))
+    user.set_password(password)
+    user.save()
+    EmailAddress.objects.create(user=user, email=user.email, primary=True)
+    return user
+
+
+def make_operator(user: User) -> None:
+    user.is_staff = user.is_superuser = True
+    user.save(update_fields=["is_staff", "is_superuser"])
+
+
+def sign_in_url(user: User | None) -> str:
+    """A fresh one-time link. With no user, it leads to setting up the first organization."""
+    secret = links.new_secret()
+    SignInLink.objects.filter(expires_at__lt=timezone.now()).delete()
+    SignInLink.objects.create(user=user, digest=links.digest(secret), expires_at=timezone.now() + LINK_LIFETIME)
+    return links.absolute_url("sign-in-link", secret)
+
+
+def find_sign_in_link(secret: str) -> SignInLink | None:
+    link = SignInLink.objects.filter(digest=links.digest(secret), expires_at__gt=timezone.now()).first()
+    if link and link.user is None and User.objects.exists():
+        return None
+    return link
+
+
+def spend(link: SignInLink) -> bool:
+    """True for exactly one caller, however many race."""
+    deleted, _ = SignInLink.objects.filter(pk=link.pk).delete()
+    return deleted == 1

@@ -1,0 +1,52 @@
+from allauth.account.decorators import secure_admin_login
+from allauth.account.models import EmailAddress
+from django.contrib import admin
+from django.contrib.auth.models import Group
+from django.db.models import Model
+from django.http import HttpRequest
+from knox.models import AuthToken
+
+from tenancy.models import AuditEntry, Job, Member, Organization, User
+from tenancy.operator_site import ReadOnlyAdmin
+
+admin.site.site_header = admin.site.site_title = "Juryroom operations"
+admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
+admin.site.unregister([AuthToken, EmailAddress, Group])
+
+
+@admin.register(User)
+class UserAdmin(ReadOnlyAdmin):
+    list_display = fields = ("email", "is_active", "is_staff", "last_login")
+    readonly_fields = ("email", "last_login")
+    search_fields = ("email",)
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        """An operator may switch an account off, or take the admin away from it."""
+        return request.user.is_superuser
+
+
+@admin.register(Organization)
+class OrganizationAdmin(ReadOnlyAdmin):
+    list_display = ("name", "slug", "created_at")
+    search_fields = ("name", "slug")
+
+
+@admin.register(Member)
+class MemberAdmin(ReadOnlyAdmin):
+    list_display = ("user", "organization", "role")
+    list_filter = ("role", "organization")
+    search_fields = ("user__email",)
+
+
+@admin.register(Job)
+class JobAdmin(ReadOnlyAdmin):
+    list_display = ("title", "organization", "state", "attempts", "created_at")
+    list_filter = ("state", "organization")
+    ordering = ("-created_at",)
+
+
+@admin.register(AuditEntry)
+class AuditEntryAdmin(ReadOnlyAdmin):
+    list_display = ("created_at", "organization", "actor", "action", "subject")
+    list_filter = ("action", "organization")
+    search_fields = ("actor", "subject")

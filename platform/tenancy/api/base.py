@@ -1,0 +1,136 @@
+"""What every API call shares: the token's organization and role, paging, and one shape for errors."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, HttpResponseBase
+from django_scopes import scopes_disabled
+from knox.auth import TokenAuthentication
+from rest_framework import exceptions, generics, pagination, serializers
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from tenancy import links
+from tenancy.models import ApiToken, Job, Member, Role, User
+from tenancy.refusals import Problem, Refusal, TooLarge
+from tenancy.scoping import within
+
+
+class MemberTokenAuthentication(TokenAuthentication):
+    """Leaves the token's member in `request.auth`."""
+
+    def authenticate_credentials(self, token: bytes) -> tuple[User, Member]:
+        if not token.isascii():
+            raise exceptions.AuthenticationFailed("Invalid token.")
+        user, credential = super().authenticate_credentials(token)
+        # The token is what picks the organization.
+        with scopes_disabled():
+            found = ApiToken.objects.select_related("member__user").filter(credential=credential).first()
+        if found is None:
+            raise exceptions.AuthenticationFailed("Invalid token.")
+        return user, found.member
+
+
+class Cursor(pagination.CursorPagination):
+    page_size = 200
+    page_size_query_param = "page_size"
+    max_page_size = 1000
+
+    def get_ordering(self, request: Request, queryset: Any, view: Any) -> tuple[str, ...]:
+        return view.ordering
+
+    def get_paginated_response(self, data: Any) -> Response:
+        return Response({"next": self.get_next_link(), "results": data})
+
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        described = super().get_paginated_response_schema(schema)
+        del described["properties"]["previous"]
+        return described
+
+
+class ProblemSerializer(serializers.Serializer):
+    message = serializers.CharField()
+    line = serializers.IntegerField(allow_null=True)
+    field = serializers.CharField(allow_null=True)
+
+
+class JobStartedSerializer(serializers.Serializer):
+    job = serializers.URLField()
+
+
+class Input(serializers.Serializer):
+    """A request body. Unlike DRF's default, it refuses a key that it would otherwise ignore."""
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if unknown := sorted(set(self.initial_data) - set(self.fields)):
+            raise serializers.ValidationError(dict.fromkeys(unknown, f"Unknown key. Use {', '.join(self.fields)}."))
+        return attrs
+
+
+class MemberView(generics.GenericAPIView):
+    """Runs within the token's organization, so another's ids answer 404."""
+
+    authentication_classes = [MemberTokenAuthentication]
+    pagination_class = Cursor
+    ordering: tuple[str, ...] = ("pk",)
+    role_to_read = Role.VIEWER
+    role_to_write = Role.MANAGER
+    member: Member
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        with ExitStack() as self.scope:
+            return super().dispatch(request, *args, **kwargs)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if not isinstance(request.auth, Member):
+            raise exceptions.NotAuthenticated
+        self.member = request.auth
+        role = self.role_to_read if request.method in SAFE_METHODS else self.role_to_write
+        if not self.member.holds(role):
+            raise exceptions.PermissionDenied(f"This needs the {role} role, and this token's is {self.member.role}.")
+        self.scope.enter_context(within(self.member.organization_id))
+
+    def body(self, shape: type[Input]) -> dict[str, Any]:
+        serializer = shape(data=self.request.data)
+        serializer.is_valid(raise_exception=True)
+        return serializer.validated_data
+
+    def page_of(self, rows: Any, prepare: Callable[[Any], Any] = list) -> Response:
+        return self.get_paginated_response(self.get_serializer(prepare(self.paginate_queryset(rows)), many=True).data)
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """Whatever the client accepts: asking a download for text/csv must not be refused."""
+        return super().perform_content_negotiation(request, force=True)
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, RequestDataTooBig):
+            exc = TooLarge(f"A JSON body may be at most {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes.")
+        elif isinstance(exc, RecursionError):
+            exc = Refusal("The body is nested too deeply.")
+        if isinstance(exc, Refusal):
+            response, refusal = Response(status=exc.status), exc
+        else:
+            response = super().handle_exception(exc)
+            refusal = Refusal(*_problems(response.data))
+        response.data = {"detail": str(refusal), "errors": refusal.as_json()}
+        return response
+
+
+def job_started(job: Job) -> Response:
+    return Response({"job": links.absolute_url("api-job", job.pk)}, status=202)
+
+
+def _problems(detail: Any, field: str | None = None) -> Iterator[Problem]:
+    if isinstance(detail, dict):
+        for key, inner in detail.items():
+            yield from _problems(inner, field or (None if key in ("detail", "non_field_errors") else key))
+    elif isinstance(detail, list):
+        for inner in detail:
+            yield from _problems(inner, field)
+    else:
+        yield Problem(str(detail), field=field)

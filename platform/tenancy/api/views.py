@@ -1,0 +1,128 @@
+import uuid
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from tenancy import members, tokens
+from tenancy.api.base import Input, MemberView, ProblemSerializer
+from tenancy.models import Job, Member, Role
+
+
+class JobSerializer(serializers.Serializer):
+    id = serializers.UUIDField()
+    title = serializers.CharField()
+    state = serializers.CharField(help_text="queued, running, done or failed")
+    progress = serializers.FloatField(help_text="From 0 to 1.")
+    result = serializers.JSONField(allow_null=True)
+    errors = ProblemSerializer(many=True)  # type: ignore[assignment]
+
+
+class MemberSerializer(serializers.Serializer):
+    id = serializers.UUIDField()
+    email = serializers.EmailField(source="user.email")
+    role = serializers.ChoiceField(Role.choices)
+
+
+class RoleInput(Input):
+    role = serializers.ChoiceField(Role.choices)
+
+
+class MemberInvitationSerializer(RoleInput):
+    id = serializers.UUIDField(read_only=True)
+    email = serializers.EmailField(max_length=254)
+    expires_at = serializers.DateTimeField(read_only=True)
+    url = serializers.URLField(read_only=True, help_text="Given once, when the invitation is made.")
+
+
+class TokenSerializer(Input):
+    id = serializers.UUIDField(read_only=True)
+    name = serializers.CharField(max_length=100)
+    member = serializers.EmailField(read_only=True)
+    created_at = serializers.DateTimeField(read_only=True)
+    token = serializers.CharField(read_only=True, help_text="Given once, when the token is made.")
+
+
+class JobView(MemberView):
+    serializer_class = JobSerializer
+
+    def get(self, request: Request, job_id: uuid.UUID) -> Response:
+        """The state of long work that a call answered 202 for."""
+        return Response(JobSerializer(get_object_or_404(Job, pk=job_id)).data)
+
+
+class MembersView(MemberView):
+    serializer_class = MemberSerializer
+    ordering = ("created_at",)
+
+    @extend_schema(responses=MemberSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        return self.page_of(Member.objects.select_related("user"))
+
+
+class OneMemberView(MemberView):
+    serializer_class = MemberSerializer
+    role_to_write = Role.OWNER
+
+    @extend_schema(request=RoleInput)
+    def patch(self, request: Request, member_id: uuid.UUID) -> Response:
+        member = get_object_or_404(Member, pk=member_id)
+        members.change_role(member, Role(self.body(RoleInput)["role"]), actor=str(self.member))
+        return Response(MemberSerializer(member).data)
+
+    def delete(self, request: Request, member_id: uuid.UUID) -> Response:
+        members.remove_member(get_object_or_404(Member, pk=member_id), actor=str(self.member))
+        return Response(status=204)
+
+
+class MemberInvitationsView(MemberView):
+    serializer_class = MemberInvitationSerializer
+    role_to_read = role_to_write = Role.OWNER
+    ordering = ("created_at",)
+
+    @extend_schema(responses=MemberInvitationSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        return self.page_of(members.pending_invitations())
+
+    @extend_schema(responses={201: MemberInvitationSerializer})
+    def post(self, request: Request) -> Response:
+        body = self.body(MemberInvitationSerializer)
+        invitation, url = members.invite_member(body["email"], Role(body["role"]), by=self.member)
+        return Response({**MemberInvitationSerializer(invitation).data, "url": url}, status=201)
+
+
+class OneMemberInvitationView(MemberView):
+    serializer_class = MemberInvitationSerializer
+    role_to_write = Role.OWNER
+
+    def delete(self, request: Request, invitation_id: uuid.UUID) -> Response:
+        invitation = get_object_or_404(members.pending_invitations(), pk=invitation_id)
+        members.withdraw_invitation(invitation, actor=str(self.member))
+        return Response(status=204)
+
+
+class TokensView(MemberView):
+    serializer_class = TokenSerializer
+    role_to_write = Role.VIEWER
+    ordering = ("created_at",)
+
+    @extend_schema(responses=TokenSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        return self.page_of(tokens.tokens_visible_to(self.member))
+
+    @extend_schema(responses={201: TokenSerializer})
+    def post(self, request: Request) -> Response:
+        token, secret = tokens.create_token(self.member, self.body(TokenSerializer)["name"], actor=str(self.member))
+        return Response({**TokenSerializer(token).data, "token": secret}, status=201)
+
+
+class OneTokenView(MemberView):
+    serializer_class = TokenSerializer
+    role_to_write = Role.VIEWER
+
+    def delete(self, request: Request, token_id: uuid.UUID) -> Response:
+        token = get_object_or_404(tokens.tokens_visible_to(self.member), pk=token_id)
+        tokens.revoke_token(token, actor=str(self.member))
+        return Response(status=204)

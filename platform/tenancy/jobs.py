@@ -1,0 +1,107 @@
+"""Starting and running jobs. A job may be woken any number of times, and its work may run twice."""
+
+import logging
+import tempfile
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import IO, Any
+
+from celery import current_app
+from django.conf import settings
+from django.db import OperationalError, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django_scopes import scopes_disabled
+
+from tenancy.models import Job, JobChunk
+from tenancy.refusals import Refusal
+from tenancy.scoping import within
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(minutes=2)
+MAX_ATTEMPTS = 5
+UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
+
+
+@transaction.atomic
+def start_job(
+    organization_id: int,
+    task: str,
+    subject: uuid.UUID,
+    *,
+    title: str,
+    actor: str,
+    chunks: Iterable[bytes] = (),
+    **arguments: Any,
+) -> Job:
+    job = Job.objects.create(
+        organization_id=organization_id, task=task, subject=subject, title=title, actor=actor, arguments=arguments
+    )
+    for content in chunks:
+        JobChunk.objects.create(organization_id=organization_id, job=job, content=content)
+    # Without a broker, or when it is down, the worker's next sweep finds the row.
+    if settings.REDIS_URL:
+        transaction.on_commit(lambda: wake(job), robust=True)
+    return job
+
+
+def wake(job: Job) -> None:
+    current_app.send_task(job.task, [job.organization_id, str(job.pk)], expires=30, retry=False)
+
+
+def unfinished_jobs(subject: uuid.UUID) -> QuerySet[Job]:
+    return Job.objects.filter(subject=subject, state__in=UNFINISHED).order_by("created_at")
+
+
+def _unattended() -> QuerySet[Job]:
+    return Job.objects.filter(state__in=UNFINISHED, lease_until__lte=timezone.now())
+
+
+def wake_unattended_jobs() -> None:
+    # The sweep serves every organization; each job then runs within its own.
+    with scopes_disabled():
+        for job in _unattended():
+            wake(job)
+
+
+def run_job(organization_id: int, job_id: str, work: Callable[[Job], dict[str, Any]]) -> None:
+    with within(organization_id):
+        claim = {"state": Job.State.RUNNING, "lease_until": timezone.now() + LEASE, "attempts": F("attempts") + 1}
+        if not _unattended().filter(pk=job_id).update(**claim):
+            return
+        job = Job.objects.get(pk=job_id)
+        try:
+            if job.attempts > MAX_ATTEMPTS:
+                raise Refusal(f"This work was interrupted {MAX_ATTEMPTS} times. Ask the operator to check the worker.")
+            _finish(job, state=Job.State.DONE, progress=1, result=work(job))
+        except Refusal as refusal:
+            _finish(job, state=Job.State.FAILED, errors=refusal.as_json())
+        except OperationalError:
+            logger.exception("The database failed during job %s, which runs again when its lease ends.", job.pk)
+        except Exception:
+            logger.exception("Job %s failed.", job.pk)
+            fault = Refusal("Juryroom failed at this work, and stored none of it. The worker's log has the cause.")
+            _finish(job, state=Job.State.FAILED, errors=fault.as_json())
+
+
+def report_progress(job: Job, share: float) -> None:
+    """Also renews the lease. Inside a transaction it locks the row instead, which keeps other workers off as well."""
+    Job.objects.filter(pk=job.pk).update(progress=share, lease_until=timezone.now() + LEASE)
+
+
+@contextmanager
+def job_file(job: Job) -> Iterator[IO[bytes]]:
+    chunks = JobChunk.objects.filter(job=job).order_by("pk").values_list("content", flat=True)
+    with tempfile.TemporaryFile() as file:
+        file.writelines(chunks.iterator(chunk_size=4))
+        file.seek(0)
+        yield file
+
+
+@transaction.atomic
+def _finish(job: Job, **outcome: Any) -> None:
+    Job.objects.filter(pk=job.pk, state=Job.State.RUNNING).update(finished_at=timezone.now(), **outcome)
+    JobChunk.objects.filter(job=job).delete()

@@ -1,0 +1,56 @@
+"""The one door into the console: it finds the member, checks the role and enters the organization's scope."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.views.decorators.cache import never_cache
+
+from tenancy.members import memberships_of
+from tenancy.models import Member, Organization, Role, User
+from tenancy.refusals import Refusal
+from tenancy.scoping import within
+
+View = Callable[..., HttpResponseBase]
+
+
+class SignedInRequest(HttpRequest):
+    user: User
+
+
+class MemberRequest(SignedInRequest):
+    member: Member
+    organization: Organization
+
+
+def member_page(role: Role) -> Callable[[View], View]:
+    """A stranger gets 404, and a member below `role` gets 403."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: MemberRequest, slug: str, **arguments: Any) -> HttpResponseBase:
+            request.member = get_object_or_404(memberships_of(request.user), organization__slug=slug)
+            request.organization = request.member.organization
+            if not request.member.holds(role):
+                raise PermissionDenied(f"This needs the {role} role, and yours is {request.member.role}.")
+            with within(request.organization.pk):
+                return view(request, **arguments)
+
+        return login_required(never_cache(guarded))
+
+    return decorate
+
+
+@contextmanager
+def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        for problem in refusal.problems:
+            messages.error(request, str(problem))

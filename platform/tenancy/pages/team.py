@@ -1,0 +1,102 @@
+"""An organization's members and API tokens."""
+
+import uuid
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from tenancy import members, tokens
+from tenancy.models import Member, Role
+from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
+
+
+class RoleForm(forms.Form):
+    role = forms.TypedChoiceField(choices=Role.choices, coerce=Role, initial=Role.MANAGER)
+
+
+class InviteForm(RoleForm):
+    email = forms.EmailField(label="E-mail address", max_length=254)
+
+    field_order = ["email"]
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label="What is it for?", max_length=100)
+
+
+def _team_page(request: MemberRequest, form: InviteForm, **context: object) -> HttpResponse:
+    context |= {
+        "members": Member.objects.select_related("user").order_by("user__email"),
+        "invitations": members.pending_invitations(),
+        "roles": Role.choices,
+        "form": form,
+    }
+    return render(request, "tenancy/team.html", context)
+
+
+@member_page(Role.VIEWER)
+def team(request: MemberRequest) -> HttpResponse:
+    return _team_page(request, InviteForm())
+
+
+@member_page(Role.OWNER)
+@require_POST
+def invite(request: MemberRequest) -> HttpResponse:
+    form = InviteForm(request.POST)
+    if form.is_valid():
+        with refusals_as_messages(request):
+            invited, url = members.invite_member(**form.cleaned_data, by=request.member)
+            return _team_page(request, InviteForm(), invited=invited, url=url)
+    return _team_page(request, form)
+
+
+@member_page(Role.OWNER)
+@require_POST
+def withdraw(request: MemberRequest, invitation_id: uuid.UUID) -> HttpResponse:
+    invitation = get_object_or_404(members.pending_invitations(), pk=invitation_id)
+    members.withdraw_invitation(invitation, actor=str(request.member))
+    return redirect("team", request.organization.slug)
+
+
+@member_page(Role.OWNER)
+@require_POST
+def change_role(request: MemberRequest, member_id: uuid.UUID) -> HttpResponse:
+    member = get_object_or_404(Member, pk=member_id)
+    form = RoleForm(request.POST)
+    if form.is_valid():
+        with refusals_as_messages(request):
+            members.change_role(member, form.cleaned_data["role"], actor=str(request.member))
+            messages.success(request, f"The role of {member} is now {member.role}.")
+    return redirect("team", request.organization.slug)
+
+
+@member_page(Role.OWNER)
+@require_POST
+def remove(request: MemberRequest, member_id: uuid.UUID) -> HttpResponse:
+    member = get_object_or_404(Member, pk=member_id)
+    with refusals_as_messages(request):
+        members.remove_member(member, actor=str(request.member))
+        if member.user == request.user:
+            return redirect("home")
+    return redirect("team", request.organization.slug)
+
+
+@member_page(Role.VIEWER)
+def api_tokens(request: MemberRequest) -> HttpResponse:
+    form, secret = TokenForm(request.POST or None), None
+    if form.is_valid():
+        _, secret = tokens.create_token(request.member, form.cleaned_data["name"], actor=str(request.member))
+        form = TokenForm()
+    context = {"tokens": tokens.tokens_visible_to(request.member), "form": form, "secret": secret}
+    return render(request, "tenancy/tokens.html", context)
+
+
+@member_page(Role.VIEWER)
+@require_POST
+def revoke(request: MemberRequest, token_id: uuid.UUID) -> HttpResponse:
+    token = get_object_or_404(tokens.tokens_visible_to(request.member), pk=token_id)
+    tokens.revoke_token(token, actor=str(request.member))
+    return redirect("tokens", request.organization.slug)

@@ -1,0 +1,39 @@
+"""Expected failures. Each carries sentences that a user can act on, and needs no Django."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str
+    line: int | None = None
+    field: str | None = None
+
+    def __str__(self) -> str:
+        if self.line is not None:
+            return f"Line {self.line}: {self.message}"
+        return f"{self.field}: {self.message}" if self.field else self.message
+
+
+class Refusal(Exception):
+    """The input is wrong, and nothing was changed."""
+
+    status = 400
+
+    def __init__(self, *problems: Problem | str) -> None:
+        self.problems = [Problem(problem) if isinstance(problem, str) else problem for problem in problems]
+        super().__init__("\n".join(map(str, self.problems)))
+
+    def as_json(self) -> list[dict[str, Any]]:
+        return [asdict(problem) for problem in self.problems]
+
+
+class Conflict(Refusal):
+    """The input is fine, but the present state does not allow it."""
+
+    status = 409
+
+
+class TooLarge(Refusal):
+    status = 413

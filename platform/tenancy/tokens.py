@@ -1,0 +1,30 @@
+"""API tokens. Each belongs to one member of one organization, and acts with that member's present role."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+from knox.models import AuthToken
+
+from tenancy import audit
+from tenancy.models import ApiToken, Member
+
+
+@transaction.atomic
+def create_token(member: Member, name: str, *, actor: str) -> tuple[ApiToken, str]:
+    """Returns the row and its secret, which cannot be shown again."""
+    credential, secret = AuthToken.objects.create(member.user, expiry=None)
+    token = ApiToken.objects.create(
+        organization_id=member.organization_id, member=member, credential=credential, name=name
+    )
+    audit.record(member.organization_id, "token.create", name, actor=actor)
+    return token, secret
+
+
+def tokens_visible_to(member: Member) -> QuerySet[ApiToken]:
+    tokens = ApiToken.objects.select_related("member__user").order_by("created_at")
+    return tokens if member.is_owner else tokens.filter(member=member)
+
+
+@transaction.atomic
+def revoke_token(token: ApiToken, *, actor: str) -> None:
+    token.credential.delete()
+    audit.record(token.organization_id, "token.revoke", token.name, actor=actor)
