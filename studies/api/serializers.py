@@ -1,0 +1,143 @@
+"""The shapes of the API's bodies, which also describe them in the OpenAPI schema."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+from rest_framework_dataclasses.serializers import DataclassSerializer
+
+from raters.invitations import MAX_AT_ONCE
+from raters.models import Rater
+from studies.exports import JudgmentRecord
+from studies.models import Rating, Study
+from studies.models.material import Plan
+from studies.progress import Progress, RaterStanding
+from studies.protocol import Protocol
+from tenancy.api.base import Input
+
+
+@extend_schema_field(Protocol)  # type: ignore[arg-type]
+class ProtocolField(serializers.JSONField):
+    pass
+
+
+class StudySerializer(serializers.ModelSerializer):
+    protocol = ProtocolField(source="document")
+    protocol_hash = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Study
+        fields = ["id", "title", "state", "protocol", "protocol_hash", "created_at", "opened_at", "closed_at"]
+
+    def get_protocol_hash(self, study: Study) -> str | None:
+        return study.protocol_hash or None
+
+
+class Record(DataclassSerializer):
+    """Amounts keep the digits of their currency."""
+
+    def build_standard_field(self, field_name: str, type_info: Any) -> Any:
+        field_class, options = super().build_standard_field(field_name, type_info)
+        if field_class is serializers.DecimalField:
+            options["decimal_places"] = None
+        return field_class, options
+
+    @property
+    def serializer_dataclass_field(self) -> type["Record"]:
+        return Record
+
+
+class JudgmentSerializer(Record):
+    class Meta:
+        dataclass = JudgmentRecord
+
+
+class ProgressSerializer(Record):
+    class Meta:
+        dataclass = Progress
+
+
+class RaterSerializer(Record):
+    class Meta:
+        dataclass = RaterStanding
+
+
+class PlanSerializer(Record):
+    class Meta:
+        dataclass = Plan
+
+
+class ChecklistSerializer(serializers.Serializer):
+    cases = serializers.IntegerField()
+    systems = serializers.ListField(child=serializers.CharField())
+    gold = serializers.IntegerField()
+    plan = PlanSerializer()
+    blockers = serializers.ListField(child=serializers.CharField())
+    warnings = serializers.ListField(child=serializers.CharField())
+    shorter_exam = serializers.IntegerField(allow_null=True)
+
+
+class PreviewSerializer(serializers.Serializer):
+    prompt = serializers.JSONField()
+    materials = serializers.JSONField()
+    outputs = serializers.ListField(child=serializers.JSONField())
+
+
+class RatingSerializer(serializers.ModelSerializer):
+    source = serializers.CharField(default="imported", read_only=True)  # type: ignore[assignment]
+
+    class Meta:
+        model = Rating
+        exclude = ["organization", "study", "ballot", "repeat", "upload"]
+
+
+class LedgerEntrySerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    study = serializers.UUIDField(source="study_id")
+    rater = serializers.CharField()
+    kind = serializers.CharField()
+    amount = serializers.CharField(help_text="A decimal, in major units.")
+    currency = serializers.CharField()
+    judgment = serializers.IntegerField(source="judgment_id", allow_null=True)
+    created_at = serializers.DateTimeField()
+
+
+class LedgerFilter(serializers.Serializer):
+    study = serializers.UUIDField(required=False)
+
+
+class UploadInput(Input):
+    file = serializers.FileField(allow_empty_file=True)
+    encoding = serializers.CharField(default="", allow_blank=True, help_text="Needed only if it is not Unicode.")
+
+
+class StoredSerializer(serializers.Serializer):
+    added = serializers.IntegerField(help_text="Cases, gold items or votes.")
+    already_present = serializers.IntegerField()
+    outputs_added = serializers.IntegerField(required=False)
+    outputs_already_present = serializers.IntegerField(required=False)
+    systems = serializers.ListField(child=serializers.CharField(), required=False)
+    columns = serializers.DictField(child=serializers.CharField(), help_text="The column read for each field.")
+    encoding = serializers.CharField()
+
+
+class OpenInput(Input):
+    shorter_exam = serializers.BooleanField(default=False, help_text="Shorten the exam to the gold that there is.")
+
+
+class InvitationsInput(Input):
+    count = serializers.IntegerField(required=False, min_value=1, max_value=MAX_AT_ONCE)
+    names = serializers.ListField(child=serializers.CharField(), required=False, max_length=MAX_AT_ONCE)
+    population = serializers.ChoiceField(Rater.Population.values, default=Rater.Population.INTERNAL)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        attrs = super().validate(attrs)
+        names = attrs.get("names") or [""] * attrs.get("count", 0)
+        if not names or len(names) != attrs.get("count", len(names)):
+            raise serializers.ValidationError("Give `count`, or `names` with one name for each link.")
+        return attrs | {"names": names}
+
+
+class InvitationsSerializer(serializers.Serializer):
+    urls = serializers.ListField(child=serializers.URLField())
+    raters = serializers.ListField(child=serializers.CharField(), help_text="The pseudonym behind each link.")

@@ -1,0 +1,76 @@
+"""Leasing, freeing and filling slots. Callers hold the rater's lock, inside a transaction."""
+
+from datetime import datetime
+
+from django.db.models import Exists, F, OuterRef, QuerySet
+
+from studies.models import Judgment, Participant, Slot, Task, Unit
+from studies.models.work import NEVER_LEASED
+
+MAX_PASSED_ON = 2
+
+
+def owed_to(participant: Participant) -> QuerySet[Slot]:
+    """Unfilled slots, leased or not, of the units that this rater has not answered."""
+    judged = Judgment.objects.filter(rater_id=participant.rater_id, unit_id=OuterRef("unit_id"))
+    return Slot.objects.filter(study_id=participant.study_id, filled=False).filter(~Exists(judged))
+
+
+def work_remains(participant: Participant) -> bool:
+    return _next_of(owed_to(participant), participant) is not None
+
+
+def next_free_slot(participant: Participant, now: datetime) -> Slot | None:
+    """Locks the slot until the transaction ends, and passes over any that another claim has locked."""
+    free = owed_to(participant).filter(free_at__lte=now)
+    return _next_of(free.select_for_update(skip_locked=True, no_key=True), participant)
+
+
+def _next_of(slots: QuerySet[Slot], participant: Participant) -> Slot | None:
+    """Everyone walks the units in one random order, so part-judged units come first.
+
+    Going on from the rater's cursor keeps a claim from scanning all that they have done. Slots that were freed
+    behind it are picked up on reaching the end. Within a unit an expired lease goes last, as its rater may return.
+    """
+    slots = slots.order_by("position", "free_at", "pk")
+    cursor = participant.cursor
+    return slots.filter(position__gt=cursor).first() or slots.filter(position__lte=cursor).first()
+
+
+def lease(slot: Slot, participant: Participant, until: datetime) -> None:
+    Slot.objects.filter(pk=slot.pk).update(holder=participant, free_at=until)
+    participant.cursor = slot.position
+
+
+def renew(task: Task, until: datetime) -> bool:
+    """False if the task's slot went to someone else."""
+    return task.slot_id is None or bool(_held_for(task).update(free_at=until))
+
+
+def release(task: Task) -> None:
+    _held_for(task).update(holder=None, free_at=NEVER_LEASED)
+    Task.objects.filter(pk=task.pk).update(state=Task.State.RELEASED)
+
+
+def reclaim(task: Task, now: datetime) -> Slot | None:
+    """The slot that an answer may fill: its own or, for a late answer, a free one with the same display order."""
+    if slot := _held_for(task).select_for_update(no_key=True).first():
+        return slot
+    free = owed_to(task.participant).filter(free_at__lte=now, unit=task.unit)
+    return next((slot for slot in free.select_for_update(no_key=True).order_by("pk") if slot.order == task.order), None)
+
+
+def settle(slot: Slot, participant: Participant, *, abstained: bool) -> bool:
+    """Fills the slot, unless the rater abstained and the unit may still go to someone else."""
+    may_pass_on = Unit.objects.filter(pk=slot.unit_id, passed_on__lt=MAX_PASSED_ON)
+    if abstained and may_pass_on.update(passed_on=F("passed_on") + 1):
+        Slot.objects.filter(pk=slot.pk).update(holder=None, free_at=NEVER_LEASED)
+        return False
+    Slot.objects.filter(pk=slot.pk).update(holder=participant, filled=True)
+    return True
+
+
+def _held_for(task: Task) -> QuerySet[Slot]:
+    if task.slot_id is None:
+        return Slot.objects.none()
+    return Slot.objects.filter(pk=task.slot_id, holder_id=task.participant_id, filled=False)

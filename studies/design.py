@@ -1,0 +1,82 @@
+"""Who sees what, in which order: display orders, the dealing of gold, and the places of hidden gold."""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from fractions import Fraction
+
+from studies.protocol import Protocol
+
+Order = list[int]
+AS_STORED: Order = [0, 1]
+SWAPPED: Order = [1, 0]
+TRAINING_ITEMS = 3
+
+
+class Counterbalance:
+    """Alternates sides within a unit, and evens out which system leads: for each pair, and for each system."""
+
+    def __init__(self, rng: random.Random) -> None:
+        self.rng = rng
+        self.pair_lead: Counter[tuple[Hashable, Hashable]] = Counter()
+        self.system_lead: Counter[Hashable] = Counter()
+
+    def orders(self, a: Hashable, b: Hashable, slots: int) -> list[Order]:
+        ahead = (self.pair_lead[a, b] - self.pair_lead[b, a]) or (self.system_lead[a] - self.system_lead[b])
+        a_leads = ahead < 0 if ahead else self.rng.random() < 0.5
+        leader, follower = (a, b) if a_leads else (b, a)
+        self.pair_lead[leader, follower] += 1
+        self.system_lead[leader] += 1
+        self.system_lead[follower] -= 1
+        return [AS_STORED if (slot % 2 == 0) == a_leads else SWAPPED for slot in range(slots)]
+
+
+def gold_orders(better: Sequence[int | None], rng: random.Random) -> list[Order]:
+    """Orders for a set of gold items, given the index of each one's better output, if it has one.
+
+    The better output comes first in a random half, so that always picking one side cannot pass by luck.
+    """
+    sided = sum(index is not None for index in better)
+    lead = rng.randrange(2)
+    places = [(lead + number) % 2 for number in range(sided)]
+    rng.shuffle(places)
+    return [
+        rng.choice([AS_STORED, SWAPPED]) if index is None else AS_STORED if places.pop() == index else SWAPPED
+        for index in better
+    ]
+
+
+def deal_gold(free: int, declared: Counter[str], protocol: Protocol) -> Counter[str]:
+    """How many of the `free` items, which name no use, go to each use. One exam's worth comes first."""
+    exam, hiding = protocol.exam, protocol.checks.hidden_gold > 0
+    dealt: Counter[str] = Counter()
+
+    def give(use: str, wanted: int) -> None:
+        dealt[use] += max(0, min(wanted, free - dealt.total()))
+
+    give("exam", exam.items - declared["exam"])
+    spare = free - dealt.total()
+    give("training", min(TRAINING_ITEMS - declared["training"], spare // 3 if hiding else spare))
+    if hiding:
+        give("hidden", math.ceil((free - dealt.total() - declared["hidden"]) / 2))
+    give("exam", exam.items * exam.attempts - declared["exam"] - dealt["exam"])
+    if hiding:
+        give("hidden", free)
+    return +dealt
+
+
+def hidden_gold_is_due(seed: str, answered: int, rate: float) -> bool:
+    """One gold item falls at a random place in each stretch of 1/rate tasks: the rate is exact, the place is not."""
+    if not rate:
+        return False
+    share = Fraction(str(rate))
+    stretch = math.floor(answered * share)
+    places = range(math.ceil(stretch / share), math.ceil((stretch + 1) / share))
+    return answered == random.Random(f"{seed}:{stretch}").choice(places)
+
+
+def most_hidden_gold(units: int, rate: float, available: int) -> int:
+    """The most hidden gold that a rater meets while judging this many units."""
+    share = Fraction(str(rate))
+    return min(available, math.ceil(units * share / (1 - share)))

@@ -1,0 +1,168 @@
+"""Turning one cell into a name, a number, an answer, or something to show to a rater."""
+
+import json
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from studies.formats.columns import BadRow, Row, normalized
+from studies.formats.json_lines import parse_json
+from studies.formats.limits import MAX_NAME_LENGTH, MAX_TEXT_BYTES
+from studies.protocol import fingerprint
+from studies.questions import pairwise
+
+# Plain text, or a list of chat messages.
+Content = str | list[dict[str, Any]]
+MATERIALS = ("context", "reference", "checklist")
+PROMPT_NAMES = ("question", "instruction", "input", "query")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """All that a rater sees above the outputs."""
+
+    prompt: Content
+    materials: dict[str, Content]
+
+    @property
+    def layout(self) -> str:
+        """The sections that the page will have. Hidden gold must match work in this."""
+        return ", ".join(["prompt" if isinstance(self.prompt, str) else "conversation", *self.materials])
+
+
+def setting_of(row: Row) -> Setting:
+    materials = {field: content(row.get(field), field) for field in MATERIALS}
+    return Setting(content(row.get("prompt"), "prompt"), {field: text for field, text in materials.items() if text})
+
+
+def name(value: Any, field: str) -> str:
+    if isinstance(value, dict | list):
+        raise BadRow(f"The {field} must be a short text or a number.")
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    text = "" if value is None else unicodedata.normalize("NFC", " ".join(str(value).split()))
+    if len(text) > MAX_NAME_LENGTH:
+        raise BadRow(f"The {field} “{text[:40]}…” is longer than {MAX_NAME_LENGTH} characters, which is the limit.")
+    return text
+
+
+def required_name(value: Any, field: str) -> str:
+    if text := name(value, field):
+        return text
+    raise BadRow(f"The {field} is empty.")
+
+
+def quantity(value: Any, field: str) -> float | None:
+    text = name(value, field)
+    if normalized(text) in ("", "na", "n_a", "nan", "null", "none"):
+        return None
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        whole, decimal = text.replace(",", ""), text.replace(",", ".")
+        raise BadRow(f"The {field} “{text}” could mean {whole} or {decimal}. Write one of those.")
+    with suppress(ValueError):
+        if 0 <= (number := float(text.replace(",", "."))) < math.inf:
+            return number
+    raise BadRow(f"The {field} “{text}” is not a plain number of 0 or more, such as 1234.5.")
+
+
+def answer(value: Any, field: str, allowed: Iterable[str]) -> str:
+    text = required_name(value, field)
+    # A leading sign would be lost in normalizing, and -1 is not 1.
+    if text[0] not in "-−" and (found := pairwise.BY_SPELLING.get(normalized(text.removesuffix(".0")))):
+        return found
+    raise BadRow(f"The {field} “{text}” is not one of {', '.join(allowed)}.")
+
+
+def content(value: Any, field: str) -> Content:
+    if isinstance(value, str) and re.match(r'\s*\[\s*\{\s*"(role|content)"', value):
+        with suppress(BadRow):  # A CSV cell can hold messages only as JSON. Anything else stays text.
+            value = parsed if _are_messages(parsed := parse_json(value)) else value
+    if _are_messages([value]):
+        value = [value]
+    shown = value if _are_messages(value) else _text(value)
+    if len((shown if isinstance(shown, str) else json.dumps(shown, ensure_ascii=False)).encode()) > MAX_TEXT_BYTES:
+        raise BadRow(f"The {field} is larger than {MAX_TEXT_BYTES // 2**20} MB, which is the limit.")
+    for _, text in turns(shown):
+        if text is None:
+            raise BadRow(f"The {field} has a message part that is not text, which cannot be shown to raters.")
+    return shown
+
+
+def turns(shown: Content) -> list[tuple[str, Any]]:
+    """Role and text of each turn. A message's other keys stay on the server, as they often name the model."""
+    if isinstance(shown, str):
+        return [("", shown)]
+    return [(message["role"], _message_text(message)) for message in shown]
+
+
+def content_digest(shown: Content) -> str:
+    return fingerprint([text.split() for _, text in turns(shown)])
+
+
+def unit_digest(prompt_digest: str, output_digests: Iterable[str]) -> str:
+    """The same for a gold item and a unit of work that show the same thing, in either order."""
+    return fingerprint([prompt_digest, sorted(output_digests)])
+
+
+def mentions(text: str, system: str) -> bool:
+    """Names under three characters, such as A, would match ordinary text."""
+    return len(system) >= 3 and bool(re.search(rf"(?<!\w){re.escape(system)}(?!\w)", text, re.IGNORECASE))
+
+
+class Spellings:
+    """Refuses names that differ only in letter case: whether they are one thing or two would be a guess."""
+
+    def __init__(self, what: str, known: Iterable[str]) -> None:
+        self.what = what
+        self.seen = {spelling.casefold(): spelling for spelling in known}
+
+    def check(self, spelling: str) -> str:
+        earlier = self.seen.setdefault(spelling.casefold(), spelling)
+        if earlier != spelling:
+            raise BadRow(
+                f"The {self.what} “{spelling}” differs from “{earlier}” only in letter case. Use one spelling."
+            )
+        return spelling
+
+
+def _text(value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        value = value[0] if len(value) == 1 else "\n".join(f"- {item}" for item in value)
+    elif isinstance(value, dict | list):
+        value = _json_block(value)
+    elif not isinstance(value, str):
+        value = json.dumps(value)
+    text = value.replace("\r\n", "\n").rstrip().lstrip("\n")
+    # Completion models often start with one space. A deeper indent is code, and stays.
+    return text.lstrip(" ") if not text.startswith("  ") else text
+
+
+def _json_block(value: Any) -> str:
+    return f"```json\n{json.dumps(value, indent=2, ensure_ascii=False)}\n```"
+
+
+def _are_messages(value: Any) -> bool:
+    return (
+        isinstance(value, list)
+        and bool(value)
+        and all(
+            isinstance(item, dict) and isinstance(item.get("role"), str) and ("content" in item or "tool_calls" in item)
+            for item in value
+        )
+    )
+
+
+def _message_text(message: dict[str, Any]) -> str | None:
+    parts = message.get("content")
+    parts = parts if isinstance(parts, list) else [parts]
+    texts = [part.get("text") if isinstance(part, dict) else _text(part) for part in parts]
+    calls = message.get("tool_calls")
+    for call in calls if isinstance(calls, list) else []:
+        texts.append(_json_block(call.get("function", call) if isinstance(call, dict) else call))
+    return "\n\n".join(filter(None, texts)) if all(isinstance(text, str) for text in texts) else None

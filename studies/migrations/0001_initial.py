@@ -1,0 +1,674 @@
+import datetime
+import uuid
+
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+import tenancy.links
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("raters", "0001_initial"),
+        ("tenancy", "0003_apitoken"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Participant",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "stage",
+                    models.CharField(
+                        choices=[("training", "Training"), ("exam", "Exam"), ("work", "Work"), ("failed", "Failed")],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "queue",
+                    models.JSONField(
+                        default=list, help_text="The training or exam items to come, as [gold id, order]."
+                    ),
+                ),
+                (
+                    "feedback_on",
+                    models.UUIDField(help_text="The task whose feedback the rater has yet to read.", null=True),
+                ),
+                (
+                    "seed",
+                    models.CharField(default=tenancy.links.new_secret, help_text="Places hidden gold.", max_length=40),
+                ),
+                ("cursor", models.BigIntegerField(default=0, help_text="The position of the last slot leased.")),
+                (
+                    "reserved_until",
+                    models.DateTimeField(help_text="Until then, one task's pay is held in the budget.", null=True),
+                ),
+                ("answered", models.PositiveIntegerField(default=0)),
+                ("worked", models.PositiveIntegerField(default=0, help_text="Answers to work and to hidden gold.")),
+                ("paid_tasks", models.PositiveIntegerField(default=0)),
+                ("earned", models.BigIntegerField(default=0)),
+                ("active_seconds", models.FloatField(default=0)),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "qualification",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="raters.examattempt",
+                    ),
+                ),
+                (
+                    "rater",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name="+", to="raters.rater"),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Study",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ("title", models.CharField(max_length=200)),
+                ("document", models.JSONField(verbose_name="protocol")),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("draft", "Draft"), ("open", "Open"), ("closed", "Closed")],
+                        default="draft",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "revision",
+                    models.PositiveIntegerField(default=0, help_text="Counts every change but a rater's answer."),
+                ),
+                ("protocol_hash", models.CharField(blank=True, max_length=64)),
+                ("rubric_hash", models.CharField(blank=True, max_length=64)),
+                ("frozen_plan", models.JSONField(default=dict)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("changed_at", models.DateTimeField(auto_now=True)),
+                ("opened_at", models.DateTimeField(null=True)),
+                ("closed_at", models.DateTimeField(null=True)),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "studies",
+            },
+        ),
+        migrations.CreateModel(
+            name="Slot",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("position", models.BigIntegerField(help_text="Random, and shared by a unit's slots.")),
+                ("order", models.JSONField()),
+                (
+                    "free_at",
+                    models.DateTimeField(default=datetime.datetime(2000, 1, 1, 0, 0, tzinfo=datetime.UTC)),
+                ),
+                ("filled", models.BooleanField(default=False)),
+                (
+                    "holder",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="studies.participant",
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.study"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="participant",
+            name="study",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.study"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Gold",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("prompt", models.JSONField()),
+                ("materials", models.JSONField(default=dict)),
+                ("layout", models.CharField(max_length=60)),
+                ("prompt_digest", models.CharField(max_length=64)),
+                ("outputs", models.JSONField()),
+                ("answers", models.JSONField()),
+                ("explanation", models.TextField(blank=True)),
+                (
+                    "use",
+                    models.CharField(
+                        blank=True,
+                        choices=[("training", "Training"), ("exam", "Exam"), ("hidden", "Hidden")],
+                        help_text="If empty, opening deals it out.",
+                        max_length=10,
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64)),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="studies.study",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "gold",
+            },
+        ),
+        migrations.CreateModel(
+            name="Case",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("prompt", models.JSONField()),
+                ("materials", models.JSONField(default=dict)),
+                ("layout", models.CharField(max_length=60)),
+                ("prompt_digest", models.CharField(max_length=64)),
+                ("key", models.CharField(max_length=200)),
+                ("slices", models.JSONField(default=dict)),
+                ("digest", models.CharField(max_length=64)),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="studies.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="System",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="studies.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Output",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ("content", models.JSONField()),
+                (
+                    "fields",
+                    models.JSONField(
+                        default=dict, help_text="Further columns, where they differ from the case's slices."
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64)),
+                ("is_empty", models.BooleanField()),
+                ("names_its_system", models.BooleanField()),
+                (
+                    "case",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="outputs",
+                        to="studies.case",
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "system",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="studies.system"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Unit",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("outputs", models.JSONField(help_text="Output ids. A display order is a list of indexes into this.")),
+                (
+                    "passed_on",
+                    models.PositiveSmallIntegerField(default=0, help_text="Abstentions that gave their slot back."),
+                ),
+                (
+                    "case",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.case"),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.study"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Task",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[
+                            ("training", "Training"),
+                            ("exam", "Exam"),
+                            ("work", "Work"),
+                            ("hidden_gold", "Hidden Gold"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("order", models.JSONField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("open", "Open"), ("released", "Released"), ("answered", "Answered")],
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                ("served_at", models.DateTimeField()),
+                (
+                    "leased_at",
+                    models.DateTimeField(help_text="Later than served_at if the rater came back to an expired lease."),
+                ),
+                ("leased_until", models.DateTimeField()),
+                (
+                    "gold",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="studies.gold",
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "participant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="studies.participant",
+                    ),
+                ),
+                (
+                    "rater",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="raters.rater"
+                    ),
+                ),
+                (
+                    "slot",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="studies.slot",
+                    ),
+                ),
+                (
+                    "unit",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="studies.unit",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="slot",
+            name="unit",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.unit"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Judgment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[
+                            ("training", "Training"),
+                            ("exam", "Exam"),
+                            ("work", "Work"),
+                            ("hidden_gold", "Hidden Gold"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("protocol_hash", models.CharField(max_length=64)),
+                ("rubric_hash", models.CharField(max_length=64)),
+                ("interface_revision", models.PositiveSmallIntegerField()),
+                ("order", models.JSONField()),
+                ("outputs", models.JSONField(help_text="Output ids, in the order shown.")),
+                ("systems", models.JSONField(help_text="Names, in the order shown.")),
+                ("population", models.CharField(max_length=10)),
+                ("qualification_id", models.UUIDField(null=True)),
+                (
+                    "block",
+                    models.PositiveIntegerField(
+                        default=1, help_text="A study in which any rater may see any unit is block 1."
+                    ),
+                ),
+                ("batch", models.PositiveIntegerField(null=True)),
+                ("position", models.PositiveIntegerField(null=True)),
+                ("labels", models.JSONField(help_text="By criterion, about the outputs as shown.")),
+                (
+                    "state",
+                    models.CharField(choices=[("answered", "answered"), ("abstained", "abstained")], max_length=10),
+                ),
+                ("hit", models.BooleanField(help_text="For gold.", null=True)),
+                ("late", models.BooleanField(help_text="It came after its lease had ended.")),
+                (
+                    "surplus",
+                    models.BooleanField(
+                        help_text="Paid, but left out of results: its slot was gone or the study closed."
+                    ),
+                ),
+                ("started_at", models.DateTimeField()),
+                ("submitted_at", models.DateTimeField()),
+                ("seconds", models.FloatField(help_text="Active time.")),
+                (
+                    "case",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="studies.case",
+                    ),
+                ),
+                (
+                    "gold",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="studies.gold",
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "rater",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="raters.rater"
+                    ),
+                ),
+                (
+                    "slot",
+                    models.OneToOneField(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.slot"
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="studies.study",
+                    ),
+                ),
+                (
+                    "task",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.task"
+                    ),
+                ),
+                (
+                    "unit",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="studies.unit",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Rationale",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("criterion", models.CharField(max_length=40)),
+                ("text", models.TextField()),
+                (
+                    "judgment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="rationales",
+                        to="studies.judgment",
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("judgment", "criterion"), name="one_rationale_per_criterion")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Rating",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("criterion", models.CharField(max_length=40)),
+                ("case", models.CharField(max_length=200)),
+                ("rater", models.CharField(blank=True, max_length=200)),
+                ("left", models.CharField(max_length=200)),
+                ("right", models.CharField(max_length=200)),
+                ("winner", models.CharField(max_length=20)),
+                ("kind", models.CharField(max_length=10)),
+                ("seconds", models.FloatField(null=True)),
+                ("left_length", models.FloatField(null=True)),
+                ("right_length", models.FloatField(null=True)),
+                (
+                    "ballot",
+                    models.CharField(help_text="A digest of who was asked what, in which order.", max_length=32),
+                ),
+                ("repeat", models.PositiveIntegerField(help_text="Tells apart rows of one file that say the same.")),
+                ("upload", models.PositiveIntegerField(help_text="The study's revision when the file came.")),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="studies.study",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "imported rating",
+                "indexes": [models.Index(fields=["study", "id"], name="ratings_by_study")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("study", "ballot", "winner", "repeat"), name="one_copy_per_vote")
+                ],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="participant",
+            constraint=models.UniqueConstraint(fields=("study", "rater"), name="one_participant_per_rater"),
+        ),
+        migrations.AddConstraint(
+            model_name="gold",
+            constraint=models.UniqueConstraint(fields=("study", "digest"), name="one_gold_per_unit"),
+        ),
+        migrations.AddConstraint(
+            model_name="case",
+            constraint=models.UniqueConstraint(fields=("study", "key"), name="one_case_per_key"),
+        ),
+        migrations.AddConstraint(
+            model_name="system",
+            constraint=models.UniqueConstraint(fields=("study", "name"), name="one_system_per_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="output",
+            constraint=models.UniqueConstraint(fields=("case", "system"), name="one_output_per_system"),
+        ),
+        migrations.AddIndex(
+            model_name="task",
+            index=models.Index(
+                condition=models.Q(("gold__isnull", False)), fields=["participant", "gold"], name="gold_shown"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="task",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state", "open")), fields=("rater",), name="one_open_task"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="slot",
+            index=models.Index(
+                condition=models.Q(("filled", False)), fields=["study", "position", "free_at", "id"], name="slots_owed"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="slot",
+            constraint=models.UniqueConstraint(fields=("unit", "holder"), name="one_slot_per_rater"),
+        ),
+        migrations.AddIndex(
+            model_name="judgment",
+            index=models.Index(fields=["study", "id"], name="judgments_by_study"),
+        ),
+        migrations.AddIndex(
+            model_name="judgment",
+            index=models.Index(fields=["rater", "unit"], name="units_judged"),
+        ),
+    ]

@@ -1,0 +1,95 @@
+"""What raters said."""
+
+from django.db import models
+
+from raters.models import Rater
+from studies.models.material import Case, Gold, Study
+from studies.models.work import Purpose, Slot, Task, Unit
+from tenancy.scoping import Owned
+
+
+class Judgment(Owned):  # type: ignore[django-manager-missing]
+    """The answer to a task, with the conditions under which it was made. The database refuses to change it."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="+", db_index=False)
+    task = models.OneToOneField(Task, models.PROTECT, related_name="+")
+    purpose = models.CharField(max_length=20, choices=Purpose)
+    protocol_hash = models.CharField(max_length=64)
+    rubric_hash = models.CharField(max_length=64)
+    interface_revision = models.PositiveSmallIntegerField()
+
+    case = models.ForeignKey(Case, models.PROTECT, null=True, related_name="+", db_index=False)
+    unit = models.ForeignKey(Unit, models.PROTECT, null=True, related_name="+", db_index=False)
+    gold = models.ForeignKey(Gold, models.PROTECT, null=True, related_name="+", db_index=False)
+    slot = models.OneToOneField(Slot, models.PROTECT, null=True, related_name="+")
+    order = models.JSONField()
+    outputs = models.JSONField(help_text="Output ids, in the order shown.")
+    systems = models.JSONField(help_text="Names, in the order shown.")
+
+    rater = models.ForeignKey(Rater, models.PROTECT, related_name="+", db_index=False)
+    population = models.CharField(max_length=10)
+    qualification_id = models.UUIDField(null=True)
+    block = models.PositiveIntegerField(default=1, help_text="A study in which any rater may see any unit is block 1.")
+    batch = models.PositiveIntegerField(null=True)
+    position = models.PositiveIntegerField(null=True)
+
+    labels = models.JSONField(help_text="By criterion, about the outputs as shown.")
+    state = models.CharField(max_length=10, choices=[("answered", "answered"), ("abstained", "abstained")])
+    hit = models.BooleanField(null=True, help_text="For gold.")
+    late = models.BooleanField(help_text="It came after its lease had ended.")
+    surplus = models.BooleanField(help_text="Paid, but left out of results: its slot was gone or the study closed.")
+    started_at = models.DateTimeField()
+    submitted_at = models.DateTimeField()
+    seconds = models.FloatField(help_text="Active time.")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["study", "id"], name="judgments_by_study"),
+            models.Index(fields=["rater", "unit"], name="units_judged"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Judgment {self.pk}"
+
+
+class Rationale(Owned):
+    """Free text may identify its writer, so it lives apart from the judgment, where it can be erased."""
+
+    judgment = models.ForeignKey(Judgment, models.PROTECT, related_name="rationales", db_index=False)
+    criterion = models.CharField(max_length=40)
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["judgment", "criterion"], name="one_rationale_per_criterion")]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Rating(Owned):
+    """A vote collected elsewhere. Imported ratings are never pooled with judgments."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
+    criterion = models.CharField(max_length=40)
+    case = models.CharField(max_length=200)
+    rater = models.CharField(max_length=200, blank=True)
+    left = models.CharField(max_length=200)
+    right = models.CharField(max_length=200)
+    winner = models.CharField(max_length=20)
+    kind = models.CharField(max_length=10)
+    seconds = models.FloatField(null=True)
+    left_length = models.FloatField(null=True)
+    right_length = models.FloatField(null=True)
+    ballot = models.CharField(max_length=32, help_text="A digest of who was asked what, in which order.")
+    repeat = models.PositiveIntegerField(help_text="Tells apart rows of one file that say the same.")
+    upload = models.PositiveIntegerField(help_text="The study's revision when the file came.")
+
+    class Meta:
+        verbose_name = "imported rating"
+        constraints = [
+            models.UniqueConstraint(fields=["study", "ballot", "winner", "repeat"], name="one_copy_per_vote")
+        ]
+        indexes = [models.Index(fields=["study", "id"], name="ratings_by_study")]
+
+    def __str__(self) -> str:
+        return f"Rating {self.pk}"

@@ -1,0 +1,59 @@
+"""Writing and reading a study's protocol, as a form or as YAML."""
+
+import uuid
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from studies import drafts
+from studies.access import study_or_404
+from studies.models import Study
+from studies.pages.protocol_form import ProtocolForm, blank_protocol
+from studies.protocol import Protocol, as_yaml, parse_protocol
+from tenancy.models import Role
+from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
+
+STARTER = """title: Support replies
+instructions: |
+  Prefer the reply that is correct. If both are, prefer the clearer one.
+criteria:
+  - key: overall
+    form: pairwise
+    question: Which reply serves the customer better?
+"""
+
+
+@member_page(Role.MANAGER)
+def edit_as_form(request: MemberRequest, study_id: uuid.UUID | None = None) -> HttpResponse:
+    study = study_or_404(study_id) if study_id else None
+    form = ProtocolForm(study.document if study else blank_protocol(), request.POST or None)
+    if form.is_bound and "add_criterion" not in request.POST and (protocol := form.protocol()):
+        with refusals_as_messages(request):
+            return _save(request, study, protocol)
+    return render(request, "studies/protocol_form.html", {"study": study, "form": form, "tab": "protocol"})
+
+
+@member_page(Role.MANAGER)
+def edit_as_yaml(request: MemberRequest, study_id: uuid.UUID | None = None) -> HttpResponse:
+    study = study_or_404(study_id) if study_id else None
+    text = request.POST.get("protocol", as_yaml(study.protocol) if study else STARTER)
+    if request.method == "POST":
+        with refusals_as_messages(request):
+            return _save(request, study, parse_protocol(text))
+    return render(request, "studies/protocol_yaml.html", {"study": study, "text": text, "tab": "protocol"})
+
+
+@member_page(Role.VIEWER)
+def read(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+    study = study_or_404(study_id)
+    return render(
+        request, "studies/protocol.html", {"study": study, "text": as_yaml(study.protocol), "tab": "protocol"}
+    )
+
+
+def _save(request: MemberRequest, study: Study | None, protocol: Protocol) -> HttpResponse:
+    if study:
+        drafts.edit_protocol(study, protocol.document(), replace=True, actor=str(request.member))
+    else:
+        study = drafts.create_study(request.organization.pk, protocol, actor=str(request.member))
+    return redirect("study", request.organization.slug, study.pk)

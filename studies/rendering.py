@@ -1,0 +1,73 @@
+"""Untrusted Markdown to HTML, the same way for every system.
+
+Raw HTML shows as text and images are not fetched. Nothing that a system wrote may vanish or change meaning, since
+that would count against it: line breaks, indents, formulas and link definitions all stay as written.
+"""
+
+import re
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import pygments
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
+from pygments.util import ClassNotFound
+
+MAX_HIGHLIGHTED = 20_000
+# Bounded, so that an opening mark with no end costs little. A lone $ counts only where it cannot be a price.
+FORMULA = re.compile(
+    r"\$\$.{1,2000}?\$\$|\\\[.{1,2000}?\\\]|\\\(.{1,2000}?\\\)|\$(?![\s\d])[^$\n]{1,500}(?<!\s)\$(?!\d)", re.DOTALL
+)
+PRODUCT = re.compile(r"(?<=[0-9A-Za-z)])\*{1,2}(?=[0-9A-Za-z(])")
+
+
+def render_markdown(text: str) -> str:
+    return _markdown.render(text)
+
+
+def _verbatim(state: StateInline, silent: bool) -> bool:
+    """Keeps Markdown from eating the backslashes and underscores of a formula, or the stars of 2*3*4."""
+    pattern = PRODUCT if state.src[state.pos] == "*" else FORMULA
+    found = pattern.match(state.src, state.pos, state.posMax)
+    if found is None:
+        return False
+    if not silent:
+        state.pending += found[0]
+    state.pos = found.end()
+    return True
+
+
+def _highlight(code: str, language: str, attributes: str) -> str:
+    try:
+        lexer = get_lexer_by_name(language if len(code) <= MAX_HIGHLIGHTED else "text", stripnl=False)
+    except ClassNotFound:
+        return ""
+    return pygments.highlight(code, lexer, HtmlFormatter(nowrap=True))
+
+
+def _text(renderer: RendererHTML, tokens: Sequence[Token], index: int, *_: Any) -> str:
+    return re.sub(r"\n([ \t]*)", lambda m: "<br>\n" + "&nbsp;" * len(m[1].expandtabs(4)), escape(tokens[index].content))
+
+
+def _link(renderer: RendererHTML, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    # A rater's address is their credential, so it must not travel as a referrer.
+    tokens[index].attrs |= {"rel": "noopener noreferrer nofollow", "target": "_blank"}
+    return renderer.renderToken(tokens, index, options, env)
+
+
+def _cell(renderer: RendererHTML, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    # The content security policy forbids the style attribute that carries a column's alignment.
+    if alignment := tokens[index].attrs.pop("style", None):
+        tokens[index].attrs["class"] = str(alignment).replace("text-align:", "align-")
+    return renderer.renderToken(tokens, index, options, env)
+
+
+_markdown = MarkdownIt("js-default", {"highlight": _highlight}).disable(["image", "newline", "reference"])
+_markdown.inline.ruler.before("escape", "verbatim", _verbatim)
+for _name, _rule in {"text": _text, "link_open": _link, "th_open": _cell, "td_open": _cell}.items():
+    _markdown.add_render_rule(_name, _rule)

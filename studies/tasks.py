@@ -1,0 +1,40 @@
+from typing import Any
+
+from celery import shared_task
+
+from studies import lifecycle
+from studies.models import Study
+from studies.uploads.intake import store_file
+from tenancy import jobs
+from tenancy.models import Job
+from tenancy.refusals import Refusal
+
+
+@shared_task
+def store_upload(organization_id: int, job_id: str) -> None:
+    def work(job: Job) -> dict[str, Any]:
+        with jobs.job_file(job) as file:
+            return store_file(
+                _study_of(job),
+                file=file,
+                actor=job.actor,
+                progress=lambda share: jobs.report_progress(job, share),
+                **job.arguments,
+            )
+
+    jobs.run_job(organization_id, job_id, work)
+
+
+@shared_task
+def open_large_study(organization_id: int, job_id: str) -> None:
+    def work(job: Job) -> dict[str, Any]:
+        study = lifecycle.open_study(_study_of(job), actor=job.actor, **job.arguments)
+        return {"protocol_hash": study.protocol_hash}
+
+    jobs.run_job(organization_id, job_id, work)
+
+
+def _study_of(job: Job) -> Study:
+    if study := Study.objects.filter(pk=job.subject).first():
+        return study
+    raise Refusal("The study was deleted.")

@@ -1,0 +1,33 @@
+from decimal import Decimal
+
+from django import template
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString, mark_safe
+
+from raters.money import format_money
+from studies.formats import cells
+from studies.rendering import render_markdown
+
+register = template.Library()
+
+
+@register.filter
+def markdown(shown: cells.Content) -> SafeString:
+    """Text, or a conversation turn by turn."""
+    turns = [(role, mark_safe(render_markdown(text))) for role, text in cells.turns(shown)]
+    # A lone message shows as plain text does, so that the way a system's file was saved cannot mark it.
+    if len(turns) == 1:
+        return turns[0][1] or format_html('<p class="empty">{}</p>', "(Empty response)")
+    return format_html_join("", '<div class="turn"><span class="role">{}</span>{}</div>', turns)
+
+
+@register.filter
+def money(amount: Decimal, currency: str) -> str:
+    return format_money(amount, currency)
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    minutes, seconds = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min {seconds} s" if minutes else f"{seconds} s"

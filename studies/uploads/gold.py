@@ -1,0 +1,69 @@
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from studies.batching import batched
+from studies.design import SWAPPED
+from studies.formats import cells
+from studies.formats.gold import GoldRecord, read_gold
+from studies.formats.limits import MAX_GOLD
+from studies.formats.table import Problems, Table
+from studies.models import Gold, Study
+from studies.questions import pairwise
+from tenancy.refusals import Problem, TooLarge
+
+
+def read(study: Study, table: Table) -> Iterator[GoldRecord]:
+    return read_gold(table, study.protocol.keys)
+
+
+def store(study: Study, records: Iterable[GoldRecord]) -> dict[str, Any]:
+    counts, problems = Counter(added=0, already_present=0), Problems()
+    room = MAX_GOLD - Gold.objects.filter(study=study).count()
+    for batch in batched(records, 200):
+        items = [_new_gold(study, record) for record in batch]
+        stored = Gold.objects.filter(study=study, digest__in=[item.digest for item in items])
+        known, new = {item.digest: item for item in stored}, []
+        for record, item in zip(batch, items, strict=True):
+            earlier = known.setdefault(item.digest, item)
+            if earlier is item:
+                new.append(item)
+            elif _meaning(earlier) == _meaning(item):
+                counts["already_present"] += 1
+            else:
+                message = "This pair is already gold, with another answer, explanation, context or use. Keep one."
+                problems.add(Problem(message, record.line))
+        counts["added"] += len(Gold.objects.bulk_create(new))
+        if counts["added"] > room:
+            raise TooLarge(f"A study may have at most {MAX_GOLD:,} gold items.")
+    problems.refuse_if_any()
+    return dict(counts)
+
+
+def clear(study: Study) -> None:
+    Gold.objects.filter(study=study).delete()
+
+
+def _new_gold(study: Study, record: GoldRecord) -> Gold:
+    prompt_digest = cells.content_digest(record.setting.prompt)
+    return Gold(
+        organization_id=study.organization_id,
+        study=study,
+        prompt=record.setting.prompt,
+        materials=record.setting.materials,
+        layout=record.setting.layout,
+        prompt_digest=prompt_digest,
+        outputs=record.outputs,
+        answers=record.answers,
+        explanation=record.explanation,
+        use=record.use,
+        digest=cells.unit_digest(prompt_digest, map(cells.content_digest, record.outputs)),
+    )
+
+
+def _meaning(gold: Gold) -> tuple[Any, ...]:
+    """The same for a pair and for its mirror image."""
+    answers = gold.answers
+    if cells.content_digest(gold.outputs[0]) > cells.content_digest(gold.outputs[1]):
+        answers = {key: pairwise.as_stored(answer, SWAPPED) for key, answer in answers.items()}
+    return answers, gold.explanation, gold.materials, gold.use

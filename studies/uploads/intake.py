@@ -1,0 +1,72 @@
+"""Taking in a file. It is stored whole or not at all: at once if it is small, else by a job."""
+
+import io
+from collections.abc import Callable
+from typing import IO, Any
+
+from django.core.files.uploadedfile import UploadedFile
+
+from studies.drafts import changing, require_draft
+from studies.formats.limits import MAX_FILE_BYTES
+from studies.formats.table import Table
+from studies.models import Study
+from studies.uploads import gold, outputs, ratings
+from tenancy import jobs
+from tenancy.models import Job
+from tenancy.refusals import Conflict, TooLarge
+
+# Each of these modules can `read` a table, `store` its records, and `clear` them from a draft.
+KINDS: dict[str, Any] = {"outputs": outputs, "gold": gold, "ratings": ratings}
+QUICK_BYTES = 2**20
+
+
+def accept_upload(study: Study, kind: str, file: UploadedFile, encoding: str, *, actor: str) -> dict[str, Any] | Job:
+    if (file.size or 0) > MAX_FILE_BYTES:
+        raise TooLarge(f"A file may be at most {MAX_FILE_BYTES // 2**20} MB. Split it, and upload the parts in turn.")
+    _require_room_for(study, kind)
+    if (file.size or 0) <= QUICK_BYTES:
+        return store_file(study, kind, io.BytesIO(file.read()), encoding, actor=actor)
+    return jobs.start_job(
+        study.organization_id,
+        "studies.tasks.store_upload",
+        study.pk,
+        title=f"Storing {kind} from {file.name}",
+        actor=actor,
+        chunks=iter(lambda: file.read(2**20), b""),
+        kind=kind,
+        encoding=encoding,
+    )
+
+
+def store_file(
+    study: Study,
+    kind: str,
+    file: IO[bytes],
+    encoding: str = "",
+    *,
+    actor: str,
+    progress: Callable[[float], None] = lambda share: None,
+) -> dict[str, Any]:
+    table, size = Table(file, encoding.strip()), file.seek(0, io.SEEK_END)
+    # A first reading finds bad rows without holding the database's write lock.
+    for count, _ in enumerate(KINDS[kind].read(study, table), start=1):
+        if count % 10_000 == 0:
+            progress(0.5 * file.tell() / size)
+    progress(0.5)
+    with changing(study, f"study.upload_{kind}", actor=actor) as study:
+        progress(0.5)
+        _require_room_for(study, kind)
+        summary = KINDS[kind].store(study, KINDS[kind].read(study, table))
+    return summary | {"columns": table.recognized, "encoding": table.encoding}
+
+
+def clear_upload(study: Study, kind: str, *, actor: str) -> None:
+    with changing(study, f"study.clear_{kind}", actor=actor) as study:
+        if not study.is_draft:
+            raise Conflict("Files can be removed only from a draft.")
+        KINDS[kind].clear(study)
+
+
+def _require_room_for(study: Study, kind: str) -> None:
+    if kind != "ratings":
+        require_draft(study)

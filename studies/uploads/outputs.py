@@ -1,0 +1,119 @@
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from studies.batching import batched
+from studies.formats import cells
+from studies.formats.outputs import OutputRecord, read_outputs
+from studies.formats.table import Problems, Table
+from studies.models import Case, Output, Study, System
+from studies.protocol import fingerprint
+from studies.uploads.tally import tally
+from tenancy.refusals import Problem
+
+
+def read(study: Study, table: Table) -> Iterator[OutputRecord]:
+    return read_outputs(table, System.objects.filter(study=study).values_list("name", flat=True))
+
+
+def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
+    """`added` and `already_present` count cases."""
+    counts = Counter(added=0, already_present=0, outputs_added=0, outputs_already_present=0)
+    problems = Problems()
+    systems = {system.name: system for system in System.objects.filter(study=study)}
+    with tally() as meet:
+        for batch in batched(records, 200):
+            for name in sorted({record.system for record in batch} - systems.keys()):
+                systems[name] = System.objects.create(organization_id=study.organization_id, study=study, name=name)
+            cases = _store_cases(study, batch, meet, counts, problems)
+            _store_outputs([record for record in batch if record.case in cases], cases, systems, counts, problems)
+    problems.refuse_if_any()
+    return {**counts, "systems": sorted(systems)}
+
+
+def clear(study: Study) -> None:
+    Output.objects.filter(case__study=study).delete()
+    Case.objects.filter(study=study).only("pk").delete()
+    System.objects.filter(study=study).delete()
+
+
+def _store_cases(
+    study: Study, batch: list[OutputRecord], meet: Callable[[str], int], counts: Counter[str], problems: Problems
+) -> dict[str, Case]:
+    cases = {case.key: case for case in Case.objects.filter(study=study, key__in={record.case for record in batch})}
+    new = []
+    for record in batch:
+        case, setting = cases.get(record.case), record.setting
+        if meet(record.case) == 1:
+            counts["already_present" if case else "added"] += 1
+        if case is None and not setting.prompt:
+            problems.add(Problem("The prompt is empty.", record.line))
+        elif case is None:
+            cases[record.case] = _new_case(study, record)
+            new.append(cases[record.case])
+        elif differing := _differing_part(case, setting):
+            message = (
+                f"Case “{case.key}” already has another {differing}. Give this row a case of its own, or match it."
+            )
+            problems.add(Problem(message, record.line))
+    Case.objects.bulk_create(new)
+    return cases
+
+
+def _new_case(study: Study, record: OutputRecord) -> Case:
+    return Case(
+        organization_id=study.organization_id,
+        study=study,
+        key=record.case,
+        prompt=record.setting.prompt,
+        materials=record.setting.materials,
+        layout=record.setting.layout,
+        slices=record.fields,
+        prompt_digest=cells.content_digest(record.setting.prompt),
+        digest=fingerprint([record.case, record.setting.prompt, record.setting.materials]),
+    )
+
+
+def _differing_part(case: Case, setting: cells.Setting) -> str | None:
+    """An empty cell repeats the case's first row, as a merged cell in a spreadsheet does."""
+    stored, given = {"prompt": case.prompt, **case.materials}, {"prompt": setting.prompt, **setting.materials}
+    return next((part for part, text in given.items() if text and text != stored.get(part)), None)
+
+
+def _store_outputs(
+    batch: list[OutputRecord],
+    cases: dict[str, Case],
+    systems: dict[str, System],
+    counts: Counter[str],
+    problems: Problems,
+) -> None:
+    stored = Output.objects.filter(case__in=cases.values(), system__in={systems[record.system] for record in batch})
+    contents = {(case, system): content for case, system, content in stored.values_list("case", "system", "content")}
+    new = []
+    for record in batch:
+        case, system = cases[record.case], systems[record.system]
+        if (case.pk, system.pk) not in contents:
+            contents[case.pk, system.pk] = record.output
+            new.append(_new_output(case, system, record))
+        elif contents[case.pk, system.pk] == record.output:
+            counts["outputs_already_present"] += 1
+        else:
+            message = (
+                f"“{system.name}” already has a different output for case “{case.key}”. A case takes one from each."
+            )
+            problems.add(Problem(message, record.line))
+    counts["outputs_added"] += len(Output.objects.bulk_create(new))
+
+
+def _new_output(case: Case, system: System, record: OutputRecord) -> Output:
+    text = "\n".join(text for _, text in cells.turns(record.output))
+    return Output(
+        organization_id=case.organization_id,
+        case=case,
+        system=system,
+        content=record.output,
+        fields={name: value for name, value in record.fields.items() if case.slices.get(name) != value},
+        digest=cells.content_digest(record.output),
+        is_empty=not text.strip(),
+        names_its_system=cells.mentions(text, system.name),
+    )
