@@ -1,0 +1,16 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from analytics.models import Results
+from tenancy.operator_site import ReadOnlyAdmin
+
+
+@admin.register(Results)
+class ResultsAdmin(ReadOnlyAdmin):
+    list_display = ("study", "organization", "judgments", "computed_at")
+    list_filter = ("organization",)
+    search_fields = ("study__title", "study__id")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Results]:
+        return super().get_queryset(request).defer("documents")

@@ -1,0 +1,40 @@
+"""The sentence that a manager can repeat. It claims only what survives the correction for many comparisons."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from analytics.stats.estimate import Mask
+from studies.wording import counted, listed
+
+MOST_NAMED = 4
+
+
+def verdict(names: Sequence[str], beats: Mask) -> str:
+    """`names` are best first, and `beats` is row beats column in that order."""
+    if len(names) > MOST_NAMED:
+        return _about_the_leader(names, beats)
+    clauses = [
+        f"{name} beats {listed([other for other, lost in zip(names, row, strict=True) if lost])}"
+        for name, row in zip(names, beats, strict=True)
+        if row.any()
+    ]
+    undecided = [pair for pair in combinations(range(len(names)), 2) if not beats[pair]]
+    involved = sorted({system for pair in undecided for system in pair})
+    if undecided == list(combinations(involved, 2)):
+        clauses += [f"{listed([names[system] for system in involved])} cannot be told apart yet"] * bool(involved)
+    else:
+        first, *rest = [f"{names[a]} and {names[b]}" for a, b in undecided]
+        clauses.append(f"{first} cannot be told apart yet" + "".join(f", nor can {pair}" for pair in rest))
+    return "; ".join(clauses) + "."
+
+
+def _about_the_leader(names: Sequence[str], beats: Mask) -> str:
+    leader, others = names[0], len(names) - 1
+    rivals = [name for name, lost in zip(names[1:], beats[0, 1:], strict=True) if not lost]
+    if not rivals:
+        return f"{leader} beats all {others} other systems."
+    if len(rivals) == others:
+        return f"{leader} leads the {len(names)} systems, but cannot be told apart from any of the others yet."
+    close = listed(rivals, "or") if len(rivals) < MOST_NAMED else f"the other {len(rivals)}"
+    beaten = counted(others - len(rivals), "system")
+    return f"{leader} leads, and beats {beaten}; it cannot be told apart from {close} yet."

@@ -1,0 +1,70 @@
+"""A CUSUM over a rater's hidden gold: it rises with each miss, sinks with each hit, and alarms at a threshold."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+FALSE_ALARMS = 0.05
+MIN_VOLUME = 50
+# Scores are whole thousandths, so that the chance of a false alarm can be computed exactly.
+SCALE = 1000
+
+
+@dataclass(frozen=True)
+class Cusum:
+    per_miss: int
+    per_hit: int
+    threshold: int
+
+
+@dataclass(frozen=True)
+class Drift:
+    alarm: bool
+    alarm_at: int | None  # Which hidden gold item, counted from 1, first raised it.
+    score: float
+    threshold: float
+
+
+@lru_cache
+def cusum_for(pass_mark: float, volume: int) -> Cusum:
+    """Tells an honest rater, five points above the pass mark, from one who has fallen to guessing.
+
+    The threshold is the lowest that wrongly flags at most 5% of honest raters over `volume` items.
+    """
+    honest = min(max(pass_mark + 0.05, 0.5), 0.97)
+    fallen = min(0.5, honest - 0.25)
+    per_miss = round(SCALE * math.log((1 - fallen) / (1 - honest)))
+    per_hit = round(SCALE * math.log(fallen / honest))
+
+    def is_safe(threshold: int) -> bool:
+        return alarm_chance(Cusum(per_miss, per_hit, threshold), honest, max(volume, MIN_VOLUME)) <= FALSE_ALARMS
+
+    candidates = range(per_miss + 1, 16 * SCALE)
+    return Cusum(per_miss, per_hit, candidates[bisect_left(candidates, True, key=is_safe)])
+
+
+def alarm_chance(cusum: Cusum, accuracy: float, items: int) -> float:
+    """The chance that a steady rater sets off the alarm within this many items."""
+    rise, fall = cusum.per_miss, -cusum.per_hit
+    quiet = np.zeros(cusum.threshold)  # The chance of each score, with no alarm so far.
+    quiet[0] = 1
+    for _ in range(items):
+        after = np.zeros_like(quiet)
+        after[rise:] = (1 - accuracy) * quiet[:-rise]
+        after[: len(quiet[fall:])] += accuracy * quiet[fall:]
+        after[0] += accuracy * quiet[:fall].sum()
+        quiet = after
+    return 1 - float(quiet.sum())
+
+
+def watch(hits: Iterable[bool], cusum: Cusum) -> Drift:
+    score, alarm_at = 0, None
+    for number, hit in enumerate(hits, start=1):
+        score = max(0, score + (cusum.per_hit if hit else cusum.per_miss))
+        if alarm_at is None and score >= cusum.threshold:
+            alarm_at = number
+    return Drift(alarm_at is not None, alarm_at, score / SCALE, cusum.threshold / SCALE)

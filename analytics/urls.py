@@ -1,0 +1,8 @@
+from django.urls import path
+
+from analytics import views
+
+urlpatterns = [
+    path("o/<slug:slug>/studies/<uuid:study_id>/results/", views.results_page, name="results"),
+    path("api/v1/studies/<uuid:study_id>/results/", views.ResultsView.as_view(), name="api-results"),
+]
