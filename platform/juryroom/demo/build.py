@@ -1,0 +1,75 @@
+"""The demo organization: one study that simulated raters have finished, and one that a visitor can rate."""
+
+import io
+import json
+import random
+from collections.abc import Iterable
+from datetime import timedelta
+from importlib.resources import files
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from ruamel.yaml import YAML
+
+from analytics.results import bring_up_to_date
+from juryroom.demo.simulation import SimulatedRater, run_raters
+from raters.models import Rater
+from studies import drafts, lifecycle
+from studies.inviting import invite
+from studies.models import Study
+from studies.protocol import validate_protocol
+from studies.uploads.intake import store_file
+from tenancy import accounts, members
+from tenancy.models import Organization, User
+from tenancy.scoping import within
+
+OWNER = "demo@juryroom.invalid"
+ACTOR = "demo"
+SYSTEMS = ("Orion", "Lyra", "Vega")
+# How often each simulated rater answers without reading. The last always does, and is there to fail the exam.
+CARELESSNESS = (0.02, 0.04, 0.05, 0.06, 0.08, 0.1, 0.12, 1)
+
+
+@transaction.atomic
+def demo_owner() -> User:
+    """Builds the demo the first time. It never touches an organization that it did not create."""
+    if owner := accounts.find_user(OWNER):
+        return owner
+    slug = "demo" if not Organization.objects.filter(slug="demo").exists() else f"demo-{random.randrange(10**6)}"
+    member = members.create_organization(slug, OWNER, name="Juryroom demo", actor=ACTOR)
+    with within(member.organization_id):
+        _finish(_open(member.organization_id, "Everyday questions, rated by simulated raters"))
+        _open(member.organization_id, "Everyday questions: your turn", pay=None)
+    return member.user
+
+
+def _open(organization_id: int, title: str, **changes: Any) -> Study:
+    protocol = validate_protocol(_load("protocol") | {"title": title} | changes)
+    study = drafts.create_study(organization_id, protocol, actor=ACTOR)
+    outputs = (case | {system: case[system][1] for system in SYSTEMS} for case in _load("cases"))
+    store_file(study, "outputs", _json_lines(outputs), actor=ACTOR)
+    store_file(study, "gold", _json_lines(_load("gold")), actor=ACTOR)
+    return lifecycle.open_study(study, actor=ACTOR)
+
+
+def _finish(study: Study) -> None:
+    quality = {text: score for case in _load("cases") for score, text in (case[system] for system in SYSTEMS)}
+    for item in _load("gold"):
+        quality |= {item[side]: 3 * (item["answer"] == side) for side in ("first", "second")}
+    invitations = invite(study, [""] * len(CARELESSNESS), Rater.Population.SIMULATED, actor=ACTOR)
+    raters = [
+        SimulatedRater(invitation, quality, carelessness, random.Random(seed))
+        for seed, (invitation, carelessness) in enumerate(zip(invitations, CARELESSNESS, strict=True))
+    ]
+    run_raters(study, raters, start=timezone.now() - timedelta(hours=1))
+    lifecycle.close_study(study, actor=ACTOR)
+    bring_up_to_date(str(study.pk))
+
+
+def _load(name: str) -> Any:
+    return YAML(typ="safe", pure=True).load(files(__package__).joinpath(f"{name}.yaml").read_bytes())
+
+
+def _json_lines(rows: Iterable[dict[str, Any]]) -> io.BytesIO:
+    return io.BytesIO("\n".join(map(json.dumps, rows)).encode())

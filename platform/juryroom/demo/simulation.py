@@ -1,0 +1,51 @@
+"""Simulated raters. They go through the same functions as people do, on a clock of their own."""
+
+import heapq
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from raters.models import Invitation
+from studies import journey
+from studies.models import Study
+from studies.showing import shown_in
+from studies.submission import Answers, submit
+
+
+@dataclass(frozen=True)
+class SimulatedRater:
+    invitation: Invitation
+    quality: Mapping[str, int]  # By an output's text, which is all that a rater has to go on.
+    carelessness: float
+    rng: random.Random
+
+    def choose(self, first: str, second: str) -> str:
+        if self.carelessness == 1:
+            return "first"
+        if self.rng.random() < self.carelessness:
+            return self.rng.choice(["first", "second"])
+        a, b = (self.quality[text] + self.rng.gauss(0, 0.4) for text in (first, second))
+        if max(a, b) < 0.8:
+            return "both_bad"
+        return "tie" if abs(a - b) < 0.4 else "first" if a > b else "second"
+
+
+def run_raters(study: Study, raters: Sequence[SimulatedRater], start: datetime) -> None:
+    """Whoever's clock is furthest behind goes next, until none has anything left to do."""
+    participants = [journey.join(rater.invitation, study, start) for rater in raters]
+    turns = [(start, number) for number in range(len(raters))]
+    while turns:
+        now, number = heapq.heappop(turns)
+        rater, step = raters[number], journey.current_step(participants[number], now)
+        later = now + timedelta(seconds=rater.rng.uniform(12, 45))
+        if step.task:
+            label = rater.choose(*map(str, shown_in(step.task).outputs))
+            submit(participants[number], step.task.pk, Answers(dict.fromkeys(study.protocol.keys, label)), later)
+        elif step.participant and step.participant.feedback_on:
+            journey.finish_review(step.participant, step.participant.feedback_on, later)
+        elif step.rest:
+            later = step.rest.until
+        else:
+            continue
+        heapq.heappush(turns, (later, number))

@@ -1,0 +1,23 @@
+"""Answers that belong to the installation, not to an organization."""
+
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+
+from tenancy.models import Organization
+from tenancy.refusals import Refusal
+
+
+def healthz(request: HttpRequest) -> JsonResponse:
+    try:
+        Organization.objects.exists()
+    except DatabaseError:
+        return JsonResponse({"status": "The database does not answer."}, status=503)
+    return JsonResponse({"status": "ok"})
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        refusal = Refusal("There is no such call. /api/v1/schema/ lists them; each path ends with a slash.")
+        return JsonResponse({"detail": str(refusal), "errors": refusal.as_json()}, status=404)
+    return render(request, "404.html", status=404)

@@ -1,0 +1,70 @@
+"""The Celery worker: by itself beside Redis, or as a child of `juryroom serve` without it."""
+
+import logging
+import os
+import subprocess
+import sys
+import threading
+import time
+
+from kombu.exceptions import OperationalError
+
+from juryroom import startup
+from juryroom.celery import app
+
+logger = logging.getLogger(__name__)
+
+PERIODIC_TASKS = ("tenancy.tasks.sweep_jobs", "analytics.tasks.sweep_results")
+
+
+def run_worker(concurrency: int) -> None:
+    app.loader.import_default_modules()
+    threading.Thread(target=_send_periodic_tasks, daemon=True).start()
+    worker = app.Worker(
+        pool="threads",
+        concurrency=concurrency,
+        quiet=True,
+        loglevel="WARNING",
+        without_mingle=True,
+        without_gossip=True,
+        without_heartbeat=True,
+    )
+    worker.start()
+
+
+def _send_periodic_tasks() -> None:
+    """Every worker sends them, as running one twice is harmless. So there is no single scheduler to keep alive."""
+    while True:
+        try:
+            for task in PERIODIC_TASKS:
+                app.send_task(task, expires=10, retry=False)
+        except OperationalError as error:
+            logger.warning("The broker does not answer: %s", error)
+            time.sleep(5)
+        time.sleep(1)
+
+
+def keep_a_child_worker() -> None:
+    """A process of its own, so that computing results never slows a rater's page."""
+
+    def supervise() -> None:
+        while True:
+            # Its own session keeps Ctrl-C from reaching it; it ends when our end of its pipe closes.
+            command = [sys.executable, "-P", "-m", "juryroom.worker"]
+            with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as child:
+                status = child.wait()
+            logger.error("The worker ended with status %s, and is starting again.", status)
+            time.sleep(2)
+
+    threading.Thread(target=supervise, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    sys.stdin.read()
+    os._exit(0)  # Unfinished work is a row with a lease, so the next start picks it up.
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    startup.set_up_django()
+    run_worker(concurrency=3)
