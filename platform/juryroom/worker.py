@@ -6,7 +6,9 @@ import subprocess
 import sys
 import threading
 import time
+import warnings
 
+from celery.exceptions import SecurityWarning
 from kombu.exceptions import OperationalError
 
 from juryroom import startup
@@ -18,6 +20,8 @@ PERIODIC_TASKS = ("tenancy.tasks.sweep_jobs", "analytics.tasks.sweep_results")
 
 
 def run_worker(concurrency: int) -> None:
+    # Containers often run as root, and Celery's advice then names an option that this command does not have.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser", SecurityWarning)
     app.loader.import_default_modules()
     threading.Thread(target=_send_periodic_tasks, daemon=True).start()
     worker = app.Worker(
