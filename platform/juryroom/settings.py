@@ -149,6 +149,7 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Juryroom",
     "DESCRIPTION": "Send `Authorization: Bearer TOKEN`. An error is `{detail, errors: [{message, line, field}]}`.",
     "VERSION": "1",
+    "OAS_VERSION": "3.1.0",  # The protocol's schema comes from pydantic, which writes this dialect.
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
 }

@@ -6,9 +6,9 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from django.core.serializers.json import DjangoJSONEncoder
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
+from rest_framework.utils.encoders import JSONEncoder
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\0")
 
@@ -18,7 +18,7 @@ def csv_download(name: str, columns: Sequence[str], rows: Iterable[Mapping[str, 
 
 
 def jsonl_download(name: str, rows: Iterable[Mapping[str, Any]]) -> StreamingHttpResponse:
-    lines = (json.dumps(row, cls=DjangoJSONEncoder) + "\n" for row in rows)
+    lines = (json.dumps(row, cls=JSONEncoder) + "\n" for row in rows)
     return _download(name, "application/jsonl; charset=utf-8", lines)
 
 

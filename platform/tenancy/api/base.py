@@ -5,9 +5,10 @@ from contextlib import ExitStack
 from typing import Any
 
 from django.conf import settings
-from django.core.exceptions import RequestDataTooBig
+from django.core.exceptions import RequestDataTooBig, ValidationError
 from django.http import HttpRequest, HttpResponseBase
 from django_scopes import scopes_disabled
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from knox.auth import TokenAuthentication
 from rest_framework import exceptions, generics, pagination, serializers
 from rest_framework.permissions import SAFE_METHODS
@@ -35,6 +36,14 @@ class MemberTokenAuthentication(TokenAuthentication):
         return user, found.member
 
 
+class MemberTokenScheme(OpenApiAuthenticationExtension):
+    target_class = MemberTokenAuthentication
+    name = "token"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}
+
+
 class Cursor(pagination.CursorPagination):
     page_size = 200
     page_size_query_param = "page_size"
@@ -42,6 +51,12 @@ class Cursor(pagination.CursorPagination):
 
     def get_ordering(self, request: Request, queryset: Any, view: Any) -> tuple[str, ...]:
         return view.ordering
+
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any] | None:
+        try:
+            return super().paginate_queryset(queryset, request, view)
+        except (ValueError, ValidationError):  # The cursor belongs to another list.
+            raise exceptions.NotFound(self.invalid_cursor_message) from None
 
     def get_paginated_response(self, data: Any) -> Response:
         return Response({"next": self.get_next_link(), "results": data})
