@@ -14,5 +14,5 @@ def estimate(found: dict[str, Any], style: str = ".2f") -> SafeString:
         return format_html('<span class="muted" title="{}">undefined</span>', found["undefined"])
     value, low, high = (format(found[part] or 0, f"z{style}").replace("-", "−") for part in ("value", "low", "high"))
     if found["low"] is None:
-        return format_html('{} <span class="interval" title="{}">no interval</span>', value, found["no_interval"])
-    return format_html('{} <span class="interval">{} to {}</span>', value, low, high)
+        return format_html('{} <span class="interval" title="{}">(no interval)</span>', value, found["no_interval"])
+    return format_html('{} <span class="interval">({} to {})</span>', value, low, high)
