@@ -1,0 +1,79 @@
+"""From the console's empty form to the results, on three models' real answers in LLMFAO (CC BY 4.0)."""
+
+import json
+import re
+
+from playwright.sync_api import expect
+
+from tests.support import samples
+from tests.support.needs import shared
+
+MODELS = ("GPT 4", "Claude v1", "Dolly v2 (3B)")
+
+
+def real_outputs(cases):
+    prompts, answers = (
+        [json.loads(line) for line in shared(f"data/llmfao/{name}.jsonl").read_text("utf-8").splitlines()]
+        for name in ("prompts", "results")
+    )
+    written = {(answer["prompt"], answer["name"]): answer["result"] for answer in answers}
+    complete = [prompt for prompt in prompts if all((prompt["id"], model) in written for model in MODELS)]
+    return [
+        {"case": prompt["id"], "prompt": prompt["text"], "system": model, "output": written[prompt["id"], model]}
+        for prompt in complete[:cases]
+        for model in MODELS
+    ]
+
+
+def upload(page, kind, name, text):
+    form = page.locator(f"#upload-{kind}")
+    form.locator("[type=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": text.encode()})
+    form.get_by_role("button", name="Upload").click()
+
+
+def test_a_study_goes_from_the_empty_form_to_its_results(served_team, new_page):
+    lead = new_page()
+    lead.goto(served_team.sign_in_url)
+    lead.get_by_role("link", name="New study").click()
+    lead.get_by_label("Title").fill("Three models")
+    lead.get_by_label("Instructions").fill("Prefer the **fuller** answer.")
+    lead.get_by_label("Raters per pair").fill("1")
+    lead.get_by_role("button", name="Create the study").click()
+    upload(lead, "outputs", "outputs.jsonl", "\n".join(map(json.dumps, real_outputs(4))))
+    expect(lead.get_by_role("status")).to_contain_text("4 cases added")
+    upload(lead, "gold", "gold.csv", samples.as_csv(samples.gold(training=1, exam=4)))
+    lead.get_by_role("link", name="Preview a task").click()
+    expect(lead.locator("[data-output]")).to_have_count(2)
+    lead.get_by_role("link", name="Back to the study").click()
+    lead.get_by_role("button", name="Open with an exam of 4").click()
+    lead.get_by_label("Or this many unnamed links").fill("1")
+    lead.get_by_role("button", name="Make links").click()
+
+    rater, steps, longer_first = new_page(), [], []
+    rater.goto(lead.get_by_label("Link for").input_value())
+    while (step := rater.locator("main").get_attribute("data-step")) != "done":
+        steps.append(step)
+        assert len(steps) < 30
+        assert not re.search("|".join(map(re.escape, MODELS)), rater.content())
+        if step in ("training", "exam", "task"):
+            first, second = rater.locator("[data-output]").all_inner_texts()
+            if step == "task":
+                longer_first.append(len(first) > len(second))
+            rater.keyboard.press("1" if (longer_first[-1] if step == "task" else "merit 3" in first) else "2")
+        with rater.expect_navigation():
+            rater.keyboard.press("Enter")
+    assert steps == ["consent", "training", "review", *["exam"] * 4, "review", *["task"] * 12]
+
+    lead.get_by_role("link", name="Overview").click()
+    expect(lead.get_by_role("heading", name="12 of 12 judgments")).to_be_visible()
+    lead.get_by_role("button", name="Close the study").click()
+    with lead.expect_download() as download:
+        lead.get_by_role("link", name="judgments.jsonl").click()
+    work = [row for row in map(json.loads, download.value.path().read_text().splitlines()) if row["purpose"] == "work"]
+    assert [row["labels"]["overall"] == "first" for row in work] == longer_first
+
+    lead.get_by_role("link", name="Results", exact=True).click()
+    expect(lead.locator("#results")).to_contain_text("From 12 judgments on 4 cases by 1 rater", timeout=60_000)
+    charted = lead.locator(".chart-row strong").all_inner_texts()
+    wins = [sum(row["systems"][row["labels"]["overall"] == "second"] == model for row in work) for model in charted]
+    assert (sorted(charted), wins) == (sorted(MODELS), sorted(wins, reverse=True))

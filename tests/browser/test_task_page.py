@@ -1,0 +1,58 @@
+from playwright.sync_api import expect
+
+PHONE = {"viewport": {"width": 360, "height": 740}}
+
+
+def first_task(study, page):
+    page.goto(study.rater().url)
+    return page
+
+
+def boxes(page):
+    return [output.bounding_box() for output in page.locator("[data-output]").all()]
+
+
+def test_outputs_stand_side_by_side_and_stack_on_a_phone(served_team, new_page):
+    study = served_team.draft()
+    study.upload("outputs", [{"prompt": "p" * 300, "Orion": f"```\n{'code ' * 99}\n```", "Lyra": "x" * 300}])
+    study.call("POST", "open/")
+    left, right = boxes(first_task(study, new_page()))
+    assert (left["y"], left["width"]) == (right["y"], right["width"])
+    above, below = boxes(phone := first_task(study, new_page(**PHONE)))
+    assert (above["x"], above["y"] < below["y"]) == (below["x"], True)
+    assert phone.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_it_works_without_javascript(served_team, new_page):
+    study = served_team.open_study()
+    page = first_task(study, new_page(java_script_enabled=False, **PHONE))
+    page.get_by_label("Both are bad").check()
+    page.get_by_role("button", name="Send").click()
+    expect(page.get_by_text("Task 2 of")).to_be_visible()
+    assert study.judgments()[0]["labels"] == {"overall": "both_bad"}
+
+
+def test_a_changed_mind_and_a_reason_survive_a_reload(served_team, new_page):
+    study = served_team.open_study()
+    page = first_task(study, new_page())
+    page.keyboard.type("253r1 more line")
+    page.reload()
+    expect(page.get_by_label("Your reason")).to_have_value("1 more line")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    [judgment] = study.judgments()
+    assert (judgment["labels"], judgment["rationales"]) == ({"overall": "tie"}, {"overall": "1 more line"})
+    expect(page.locator(":checked")).to_have_count(0)
+
+
+def test_no_console_page_is_wider_than_a_phone(served_team, new_page):
+    running, draft = served_team.open_study(pay={"per_task": "1", "hourly_floor": "9"}), served_team.draft()
+    running.rater().answer()
+    running.results()
+    page = new_page(**PHONE)
+    page.goto(served_team.sign_in_url)
+    page.wait_for_url("**/o/*/")
+    paths = [f"/o/{served_team.slug}/{path}" for path in ("", "team/", "tokens/", "studies/new/")]
+    for path in (*paths, draft.home, *(running.home + tab for tab in ("", "raters/", "results/", "protocol/"))):
+        page.goto(served_team.url + path)
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, path

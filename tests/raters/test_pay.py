@@ -1,0 +1,66 @@
+from datetime import timedelta
+
+import pytest
+
+from raters.rules import Exam
+from tests.support import samples
+from tests.support.pages import Rater
+
+
+@pytest.mark.parametrize(
+    ("pay", "offer", "amounts"),
+    [
+        ({"per_task": "2.50"}, "$2.50", ["2.50"] * 3),
+        ({"per_task": "0.125"}, "$0.125", ["0.13", "0.12", "0.13"]),
+        ({"per_task": "15", "currency": "JPY"}, "¥15", ["15"] * 3),
+    ],
+)
+def test_no_fraction_of_the_offer_is_lost(team, pay, offer, amounts):
+    study = team.open_study(cases=3, pay=pay)
+    consent = Rater(team.new_session(), study.links(1)[0]).work()[0]
+    assert f"{offer} for each task" in consent.text
+    assert [entry["amount"] for entry in study.ledger()] == amounts
+
+
+def test_with_no_pay_no_money_appears(team):
+    study = team.open_study(cases=2)
+    pages = Rater(team.new_session(), study.links(1)[0]).work()
+    console = team.console()
+    pages += [console.visit(study.home), console.visit(f"{study.home}raters/")]
+    assert not any(word in page.text for page in pages for word in ("$", "Earned", "earned", "Pay"))
+    assert (study.ledger(), study.progress()["spending"]) == ([], None)
+
+
+def test_the_budget_stops_new_leases_and_counts_the_exam(team):
+    study = team.open_study(gold=samples.gold(exam=1), exam={"items": 1}, pay={"per_task": "0.40", "budget": "1.50"})
+    pages = study.rater().work()
+    assert [page.step for page in pages] == ["exam", "review", "task", "task", "done"]
+    assert "reached its budget" in pages[-1].text
+    assert (study.progress()["spending"]["earned"], study.progress()["spending"]["budget_spent"]) == ("1.20", True)
+
+
+def test_work_done_is_paid_even_past_the_budget(team, clock):
+    study = team.open_study(pay={"per_task": "1", "budget": "1"})
+    slow, quick = study.raters(2)
+    page = slow.look()
+    assert quick.look().step == "wait"
+    clock.shift(timedelta(hours=1))
+    quick.answer()
+    page.send(overall="first")
+    assert [entry["amount"] for entry in study.ledger()] == ["1.00", "1.00"]
+
+
+def test_a_shortfall_against_the_hourly_floor_is_shown(team, clock):
+    study = team.open_study(pay={"per_task": "0.50", "hourly_floor": "12"})
+    page = study.rater().look()
+    clock.shift(timedelta(minutes=10))
+    page.send(overall="first")
+    assert (
+        study.progress()["spending"]["shortfall"] == team.every(f"studies/{study.id}/raters/")[0]["shortfall"] == "1.50"
+    )
+    assert "Shortfall against the hourly floor $1.50" in team.console().visit(study.home).text
+
+
+@pytest.mark.parametrize(("items", "mark", "needed"), [(20, 0.8, 16), (100, 0.55, 55), (7, 0.8, 6), (3, 1, 3)])
+def test_the_hits_needed_are_not_rounded_up_by_floats(items, mark, needed):
+    assert Exam(items=items, pass_mark=mark).hits_needed == needed

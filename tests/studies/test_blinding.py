@@ -1,0 +1,80 @@
+"""What must never reach a rater's browser."""
+
+import re
+
+from tests.support import samples
+from tests.support.pages import Rater
+
+
+def all_of(page):
+    return f"{page.response.url} {page.response.headers} {page.response.text}"
+
+
+def test_no_page_names_a_system_a_case_or_a_slice(team):
+    study = team.draft(exam={"items": 2}, checks={"hidden_gold": 0.25}, design={"judgments_per_unit": 1})
+    study.upload("outputs", [row | {"case": f"ticket-{row['case']}", "tier": "platinum"} for row in samples.outputs(6)])
+    study.upload("gold", samples.gold(training=1, exam=2, hidden=2))
+    study.call("POST", "open/")
+    seen = " ".join(map(all_of, Rater(team.new_session(), study.links(1)[0]).work())).lower()
+    output_ids = [output for judgment in study.judgments() for output in judgment["outputs"]]
+    assert [
+        secret for secret in ("orion", "lyra", "ticket-", "platinum", study.id, *output_ids) if secret in seen
+    ] == []
+
+
+def test_hidden_gold_differs_from_work_only_in_its_text(team):
+    study = team.open_study(
+        cases=9, gold=samples.gold(hidden=3), exam={"items": 0}, checks={"hidden_gold": 0.25}, pay={"per_task": "0.10"}
+    )
+    tasks = study.rater().work()[:-1]
+    assert 2 <= sum(map(samples.is_gold, tasks)) <= 3
+
+    def frame(page):
+        return re.sub(r"\d+", "0", page.response.text.replace(page.fields()["_task"], "")), *page.response.headers
+
+    assert len(set(map(frame, tasks))) == 1
+    for number, page in enumerate(tasks):
+        assert f"Task {number + 1} of at most 12 Earned ${number / 10:.2f}" in page.text
+
+
+def test_gold_that_would_look_different_is_never_hidden(team):
+    study = team.draft(exam={"items": 0})
+    study.upload("outputs", [row | {"context": "A policy."} for row in samples.outputs(2)])
+    study.upload("gold", samples.gold(hidden=2))
+    checklist = study.call("GET", "checklist/")
+    assert checklist["plan"]["hidden_gold"] == 0
+    assert any("raters could spot the difference" in warning for warning in checklist["warnings"])
+
+
+def test_a_chat_message_shows_its_text_and_none_of_its_other_keys(team):
+    study = team.draft()
+    study.upload(
+        "outputs",
+        '{"prompt": "Hi", "system": "Orion", "output": [{"role": "assistant", "content": "Yes.", "model": "Orion"}]}\n'
+        '{"prompt": "Hi", "system": "Lyra", "output": "Yes."}',
+    )
+    study.call("POST", "open/")
+    page = study.rater().look()
+    assert len({str(output) for output in page.html.select("[data-output]")}) == 1
+    assert "Orion" not in all_of(page)
+
+
+def test_other_raters_answers(team):
+    study = team.open_study(cases=1, per_unit=2)
+    first, second = study.raters(2)
+    first.answer("both_bad", **{"overall.rationale": "zebra-41"})
+    pseudonym = study.judgments()[0]["rater"]
+
+    task, done = second.work()
+    assert task.html.select("[checked]") == []
+    paths = [f"/api/v1/studies/{study.id}/{call}/" for call in ("judgments", "results", "raters")]
+    elsewhere = [task.visit(path) for path in (*paths, study.home, f"{study.home}downloads/judgments.csv")]
+    for page in (task, done, *elsewhere):
+        assert not any(secret in all_of(page) for secret in ("zebra-41", pseudonym, first.url))
+    assert [page.status for page in elsewhere[:3]] == [401] * 3
+
+
+def test_an_output_that_names_its_system_is_flagged_before_opening(team):
+    study = team.draft()
+    study.upload("outputs", 'prompt,Orion,Lyra\nHello?,"As Orion, I think so.",Yes.')
+    assert any("own name stands in 1 output (Orion" in line for line in study.call("GET", "checklist/")["warnings"])

@@ -1,0 +1,86 @@
+"""The `juryroom` command, run as a user would run it, on a data folder and a database of its own."""
+
+import json
+import os
+import re
+import secrets
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psycopg
+import redis
+import requests
+
+from tests.support.needs import absent
+from tests.support.team import Team, eventually
+
+COMMAND = Path(sys.executable).with_name("juryroom")
+
+
+class Installation(ExitStack):
+    def __init__(self, folder):
+        super().__init__()
+        self.folder = folder
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith(("JURYROOM_", "DJANGO_"))}
+        self.env["JURYROOM_DATA"] = str(folder / "data")
+        if "DATABASE_URL" in self.env:
+            self._create_database(f"juryroom_test_{secrets.token_hex(4)}")
+
+    def run(self, *arguments, **env):
+        return subprocess.run([COMMAND, *arguments], env=self.env | env, capture_output=True, text=True, timeout=120)
+
+    def start(self, *arguments):
+        """Returns the process, once it has said that it is ready, and what it said."""
+        name = f"{arguments[0]}-{secrets.token_hex(2)}"
+        said, log = (self.folder / f"{name}.{end}" for end in ("out", "log"))
+        with said.open("w") as out, log.open("w") as errors:
+            process = subprocess.Popen([COMMAND, *arguments], env=self.env, stdout=out, stderr=errors)
+        self.callback(stop, process)
+        eventually(lambda: said.read_text() or process.poll() is not None, seconds=120)
+        assert process.poll() is None, log.read_text()
+        return process, said.read_text()
+
+    def serve(self, *arguments):
+        self.server, self.greeting = self.start("serve", "--port", "0", *arguments)
+        self.url = re.search(r"http://[\d.:]+\d", self.greeting)[0]
+        if "REDIS_URL" in self.env:
+            self.worker, _ = self.start("worker")
+
+    def new_team(self):
+        slug = f"team-{secrets.token_hex(3)}"
+        created = self.run("org", "create", slug, "--owner", f"owner@{slug}.example", "--json")
+        assert created.returncode == 0, created.stderr
+        made = json.loads(created.stdout)
+        return Team(self.url, requests.Session, made["organization"], made["token"], made["sign_in_url"])
+
+    def logs(self):
+        return "".join(log.read_text() for log in self.folder.glob("*.log"))
+
+    def _create_database(self, name):
+        url = self.env["DATABASE_URL"]
+        try:
+            server = self.enter_context(psycopg.connect(url, autocommit=True))
+        except psycopg.OperationalError as error:
+            absent(f"PostgreSQL does not answer at DATABASE_URL: {error}")
+        server.execute(f"CREATE DATABASE {name}")
+        self.callback(server.execute, f"DROP DATABASE {name} WITH (FORCE)")
+        self.env["DATABASE_URL"] = urlsplit(url)._replace(path=name).geturl()
+        if "REDIS_URL" in self.env:
+            broker = redis.Redis.from_url(self.env["REDIS_URL"])
+            try:
+                broker.ping()
+            except redis.ConnectionError as error:
+                absent(f"Redis does not answer at REDIS_URL: {error}")
+            self.callback(lambda: [broker.delete(key) for key in broker.scan_iter(f"juryroom:{name}:*")])
+
+
+def stop(process):
+    process.terminate()
+    try:
+        process.wait(15)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()

@@ -1,0 +1,25 @@
+"""What some tests need from outside the repository."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).parents[3] / "shared"
+
+
+def absent(reason):
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
+def shared(name):
+    """Published reference values and public data sets, which keep their own licences."""
+    if not (SHARED / name).exists():
+        absent(f"{name} is not in a folder named shared beside the repository.")
+    return SHARED / name
+
+
+def chromium():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None) or absent("Chromium is not on PATH.")

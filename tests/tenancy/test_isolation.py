@@ -1,0 +1,150 @@
+"""Every route, walked with another organization's member and token."""
+
+import uuid
+
+import pytest
+from django.apps import apps
+from django.urls import URLPattern, get_resolver, path, reverse
+from django_scopes import ScopeError, scopes_disabled
+
+from juryroom import urls
+from tenancy import jobs
+from tenancy.scoping import Owned
+from tests.support import samples
+
+STUDY_PAGES = """study study-progress study-jobs protocol edit-protocol edit-protocol-yaml preview open-study
+close-study delete-study raters invite-raters rate-it-yourself results upload-outputs upload-gold upload-ratings
+remove-outputs remove-gold remove-ratings"""
+STUDY_CALLS = """api-study api-outputs api-gold api-ratings api-checklist api-preview api-open api-close api-invitations
+api-raters api-progress api-judgments api-results"""
+# Each route, with the arguments that it takes.
+ROUTES = {
+    **dict.fromkeys(["studies", "new-study", "new-study-yaml", "team", "invite-member", "tokens"], ("slug",)),
+    **dict.fromkeys(STUDY_PAGES.split(), ("slug", "study_id")),
+    "download": ("slug", "study_id", "name"),
+    "withdraw-invitation": ("slug", "invitation_id"),
+    "change-role": ("slug", "member_id"),
+    "remove-member": ("slug", "member_id"),
+    "revoke-token": ("slug", "token_id"),
+    **dict.fromkeys(STUDY_CALLS.split(), ("study_id",)),
+    "api-download": ("study_id", "name"),
+    "api-job": ("job_id",),
+    "api-member": ("member_id",),
+    "api-member-invitation": ("invitation_id",),
+    "api-token": ("token_id",),
+    **dict.fromkeys(["api-studies", "api-ledger", "api-members", "api-member-invitations", "api-tokens"], ()),
+    **dict.fromkeys(["home", "password", "healthz", "api-schema"], ()),
+    **dict.fromkeys(["account_login", "account_signup", "account_inactive", "account_logout"], ()),
+    # The secret is the credential here, so the stranger tries with the ids that they could have learnt.
+    **dict.fromkeys(["rate", "join", "sign-in-link"], ("secret",)),
+}
+METHODS = ("GET", "POST", "PATCH", "PUT", "DELETE")
+MARK = "zebra"
+
+
+def route_names(patterns):
+    for pattern in patterns:
+        if isinstance(pattern, URLPattern):
+            yield pattern.name
+        elif pattern.app_name != "admin":  # test_admin.py walks that.
+            yield from route_names(pattern.url_patterns)
+
+
+def left_out(patterns):
+    return set(route_names(patterns)) ^ set(ROUTES)
+
+
+def test_the_walk_knows_every_route():
+    assert left_out(get_resolver().url_patterns) == set()
+
+
+def test_a_new_route_cannot_be_left_out():
+    added = [path("o/<slug:slug>/new/", print, name="new"), path("unnamed/", print)]
+    assert left_out([*urls.urlpatterns, *added]) == {"new", None}
+
+
+def tenant_models():
+    return [model for model in apps.get_models() if issubclass(model, Owned)]
+
+
+def snapshot(organization_id):
+    with scopes_disabled():
+        return {
+            model: list(model.objects.filter(organization=organization_id).order_by("pk").values())
+            for model in tenant_models()
+        }
+
+
+@pytest.fixture
+def victim(new_team):
+    """An organization with one of everything, all of it marked. Returns it, and the arguments that name its things."""
+    team = new_team(MARK)
+    running, draft = team.open_study(title=MARK, pay={"per_task": "1"}), team.draft(title=MARK)
+    running.rater().answer(**{"overall.rationale": MARK})
+    draft.upload("outputs", [row | {"output": MARK} for row in samples.outputs(1)])
+    draft.upload("gold", samples.gold(exam=1))
+    draft.upload("ratings", f"case,rater,left,right,winner\n1,{MARK},A,B,left")
+    running.results()
+    invitation = team.call("POST", "member-invitations/", json={"email": f"{MARK}@example.org", "role": "viewer"})
+    names = {
+        "slug": MARK,
+        "name": "judgments.csv",
+        "member_id": team.every("members/")[0]["id"],
+        "token_id": team.every("tokens/")[0]["id"],
+        "invitation_id": invitation["id"],
+        "job_id": jobs.start_job(team.id, "none", uuid.uuid4(), title=MARK, actor="test").pk,
+    }
+    return team, [names | {"study_id": study.id, "secret": study.id} for study in (running, draft)]
+
+
+def test_a_stranger_finds_nothing_and_changes_nothing(team, victim):
+    owner, targets = victim
+    before, member = snapshot(owner.id), team.console().session
+    member.headers["X-CSRFToken"] = member.cookies["juryroom_csrf"]
+    ids = {str(value) for target in targets for name, value in target.items() if name.endswith("_id")}
+    body = {"role": "viewer", "name": "x", "count": 1, "title": "x"}
+
+    for route, takes in ROUTES.items():
+        # Under the other's slug, and under the stranger's own with the other's ids.
+        tried = [{name: (target | own)[name] for name in takes} for target in targets for own in ({}, {"slug": "acme"})]
+        for arguments in {reverse(route, kwargs=arguments): arguments for arguments in tried}.items():
+            url, foreign = arguments[0], any(value not in ("acme", "judgments.csv") for value in arguments[1].values())
+            for method in METHODS[: 1 if route == "account_logout" else None]:
+                by_token = team.api.request(method, team.url + url, json=body, allow_redirects=False)
+                by_member = member.request(method, team.url + url, data=body, allow_redirects=False)
+                right_door, wrong_door = (by_token, by_member) if route.startswith("api-") else (by_member, by_token)
+                if foreign:
+                    assert right_door.status_code in (404, 405), (method, url)
+                    assert wrong_door.status_code in (302, 401, 403, 404, 405), (method, url)
+                for response in (by_token, by_member):
+                    assert response.status_code < 500, (method, url)
+                    assert [secret for secret in (MARK, *ids) if secret in response.text] == [], (method, url)
+
+    team.call("GET", f"ledger/?study={targets[0]['study_id']}", expect=404)
+    assert team.every("ledger/") == []
+    assert snapshot(owner.id) == before
+
+
+def test_the_owner_does_find_what_the_walk_looks_for(victim):
+    owner, (target, _) = victim
+    member = owner.console().session
+    for route, takes in ROUTES.items():
+        if takes and "secret" not in takes:
+            session = owner.api if route.startswith("api-") else member
+            url = reverse(route, kwargs={name: target[name] for name in takes})
+            assert session.get(owner.url + url).status_code in (200, 405), url
+
+
+@pytest.mark.parametrize("model", tenant_models(), ids=lambda model: model.__name__)
+def test_a_query_with_no_organization_in_scope_raises(model, db):
+    with pytest.raises(ScopeError):
+        model.objects.count()
+
+
+def test_every_table_belongs_to_an_organization_but_these():
+    ours = {
+        model
+        for app in ("tenancy", "raters", "studies", "analytics")
+        for model in apps.get_app_config(app).get_models()
+    }
+    assert {model.__name__ for model in ours - set(tenant_models())} == {"User", "Organization", "SignInLink"}
