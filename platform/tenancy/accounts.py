@@ -29,21 +29,36 @@ def find_user(email: str) -> User | None:
     return User.objects.filter(email=clean_email(email)).first()
 
 
-def create_user(email: str, password: str | None = None) -> User:
-    user = User(email=clean_email(email))
+def create_user(email: str, password: str | None = None, *, unproven: bool = False) -> User:
+    user = User(email=clean_email(email), unproven=unproven)
     user.set_password(password)
     user.save()
     EmailAddress.objects.create(user=user, email=user.email, primary=True)
     return user
 
 
+def hand_to_its_owner(user: User) -> None:
+    """Call before the operator gives an address anything.
+
+    Any owner can invite any address and then use the link themselves, so such a password, and the sessions that end
+    with it, may be a stranger's.
+    """
+    if user.unproven:
+        user.set_unusable_password()
+        user.unproven = False
+        user.save(update_fields=["password", "unproven"])
+
+
 def make_operator(user: User) -> None:
+    hand_to_its_owner(user)
     user.is_staff = user.is_superuser = True
     user.save(update_fields=["is_staff", "is_superuser"])
 
 
 def sign_in_url(user: User | None) -> str:
     """A fresh one-time link. With no user, it leads to setting up the first organization."""
+    if user:
+        hand_to_its_owner(user)
     secret = links.new_secret()
     SignInLink.objects.filter(expires_at__lt=timezone.now()).delete()
     SignInLink.objects.create(user=user, digest=links.digest(secret), expires_at=timezone.now() + LINK_LIFETIME)

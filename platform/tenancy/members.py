@@ -23,6 +23,7 @@ def create_organization(slug: str, owner_email: str, *, name: str = "", actor: s
     if len(name) > 100:
         raise Refusal("An organization's name has at most 100 characters.")
     owner = accounts.find_user(owner_email) or accounts.create_user(owner_email)
+    accounts.hand_to_its_owner(owner)
     try:
         organization = Organization.objects.create(slug=slug, name=name or slug)
     except IntegrityError:
@@ -80,7 +81,7 @@ def accept_invitation(invitation: MemberInvitation, user: User | None, password:
         spent, _ = MemberInvitation.objects.filter(pk=invitation.pk).delete()
         if not spent:
             raise Conflict("This invitation has just been used.")
-        user = user or accounts.create_user(invitation.email, password)
+        user = user or accounts.create_user(invitation.email, password, unproven=True)
         Member.objects.get_or_create(
             organization_id=invitation.organization_id, user=user, defaults={"role": invitation.role}
         )

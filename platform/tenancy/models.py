@@ -15,6 +15,7 @@ class User(AbstractBaseUser, PermissionsMixin):
     email = models.EmailField(unique=True)
     is_active = models.BooleanField(default=True)
     is_staff = models.BooleanField("operator", default=False)
+    unproven = models.BooleanField(default=False, help_text="Made through an invitation, which its sender also held.")
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 

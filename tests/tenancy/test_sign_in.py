@@ -1,6 +1,8 @@
 from datetime import timedelta
 
-from tenancy import accounts
+import pytest
+
+from tenancy import accounts, members
 from tenancy.models import User
 from tests.support.pages import Page
 
@@ -57,3 +59,17 @@ def test_an_invitation_never_opens_an_account_that_exists(team, new_team):
 
 def test_the_set_up_link_is_void_once_an_account_exists(team):
     assert visit(team, accounts.sign_in_url(None)).status == 404
+
+
+@pytest.mark.parametrize(
+    "grant",
+    [
+        lambda email: members.create_organization("later", email, actor="test"),
+        lambda email: accounts.sign_in_url(accounts.find_user(email)),
+    ],
+)
+def test_an_inviter_cannot_keep_an_account_under_someone_elses_address(team, grant):
+    _, squatter = team.colleague("viewer")
+    grant("viewer@acme.example")
+    assert "/accounts/login/" in squatter.visit("/").response.url
+    assert "not correct" in visit(team, "/").send(login="viewer@acme.example", password=PASSWORD).text

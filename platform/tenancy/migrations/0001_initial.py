@@ -71,6 +71,12 @@ class Migration(migrations.Migration):
                 ("is_active", models.BooleanField(default=True)),
                 ("is_staff", models.BooleanField(default=False, verbose_name="operator")),
                 (
+                    "unproven",
+                    models.BooleanField(
+                        default=False, help_text="Made through an invitation, which its sender also held."
+                    ),
+                ),
+                (
                     "groups",
                     models.ManyToManyField(
                         blank=True,
