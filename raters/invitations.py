@@ -2,6 +2,7 @@
 
 import secrets
 import uuid
+from collections import Counter
 from collections.abc import Sequence
 
 from django.db import transaction
@@ -19,15 +20,20 @@ MAX_AT_ONCE = 1000
 def invite_raters(
     organization_id: int, study_id: uuid.UUID, names: Sequence[str], population: str, *, actor: str
 ) -> list[Invitation]:
-    """One new rater and one link for each name. A name may be empty."""
+    """One link for each name, which may be empty. A name that has one keeps it, so nobody counts as two raters."""
     if not 1 <= len(names) <= MAX_AT_ONCE:
         raise Refusal(f"Make between 1 and {MAX_AT_ONCE:,} links at a time.")
     if any(len(name) > 100 for name in names):
         raise Refusal("A rater's name has at most 100 characters. Put each name on a line of its own.")
+    if twice := [name for name, times in Counter(map(str.casefold, filter(None, names))).items() if times > 1]:
+        raise Refusal(f"The name “{twice[0]}” stands twice. If these are two people, tell their names apart.")
+    named = Invitation.objects.filter(study_id=study_id).exclude(rater__name="").select_related("rater")
+    known = {invitation.rater.name.casefold(): invitation for invitation in named}
     prefix = "simulated" if population == Rater.Population.SIMULATED else "rater"
     raters = Rater.objects.bulk_create(
         Rater(organization_id=organization_id, pseudonym=f"{prefix}-{_tag()}", name=name, population=population)
         for name in names
+        if name.casefold() not in known
     )
     invitations = [
         Invitation(organization_id=organization_id, rater=rater, study_id=study_id, nonce=links.new_secret())
@@ -35,8 +41,9 @@ def invite_raters(
     ]
     for invitation in invitations:
         invitation.digest = links.digest(_secret(invitation))
-    audit.record(organization_id, "raters.invite", study_id, actor=actor, count=len(names))
-    return Invitation.objects.bulk_create(invitations)
+    audit.record(organization_id, "raters.invite", study_id, actor=actor, count=len(raters))
+    new = iter(Invitation.objects.bulk_create(invitations))
+    return [known.get(name.casefold()) or next(new) for name in names]
 
 
 def withdraw_invitations(study_id: uuid.UUID) -> None:

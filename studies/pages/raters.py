@@ -63,7 +63,7 @@ def rate_it_yourself(request: MemberRequest, study_id: uuid.UUID) -> HttpRespons
     """Always the same link for one member, so that nobody counts as two raters."""
     study, name = study_or_404(study_id), str(request.member)[:100]
     with refusals_as_messages(request):
-        own = invitations_to(study).filter(rater__name=name).first() or invite(study, [name], actor=name)[0]
+        own = invite(study, [name], actor=name)[0]
         if url := invitation_url(own):
             return redirect(urlsplit(url).path)
     return redirect("raters", request.organization.slug, study.pk)
