@@ -24,6 +24,14 @@ FORMULA = re.compile(
     r"\$\$.{1,2000}?\$\$|\\\[.{1,2000}?\\\]|\\\(.{1,2000}?\\\)|\$(?![\s\d])[^$\n]{1,500}(?<!\s)\$(?!\d)", re.DOTALL
 )
 PRODUCT = re.compile(r"(?<=[0-9A-Za-z)])\*{1,2}(?=[0-9A-Za-z(])")
+# By its first character, what Markdown would change and a reader needs as written.
+AS_WRITTEN = {
+    "*": PRODUCT,
+    "$": FORMULA,
+    "\\": re.compile(rf"{FORMULA.pattern}|(?<=[A-Za-z]:)\\\S*", re.DOTALL),  # Also a Windows path.
+    "_": re.compile(r"__[a-z]\w{0,40}__"),
+    "!": re.compile(r"!\[[^\]\n]{0,500}\]\([^)\n]{0,2000}\)"),  # An image, which is never fetched.
+}
 
 
 def render_markdown(text: str) -> str:
@@ -32,8 +40,8 @@ def render_markdown(text: str) -> str:
 
 def _verbatim(state: StateInline, silent: bool) -> bool:
     """Keeps Markdown from eating the backslashes and underscores of a formula, or the stars of 2*3*4."""
-    pattern = PRODUCT if state.src[state.pos] == "*" else FORMULA
-    found = pattern.match(state.src, state.pos, state.posMax)
+    pattern = AS_WRITTEN.get(state.src[state.pos])
+    found = pattern.match(state.src, state.pos, state.posMax) if pattern else None
     if found is None:
         return False
     if not silent:
@@ -67,7 +75,14 @@ def _cell(renderer: RendererHTML, tokens: Sequence[Token], index: int, options: 
     return renderer.renderToken(tokens, index, options, env)
 
 
+def _item(renderer: RendererHTML, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    if tokens[index].info:  # Its own number, where a browser would count on from the first.
+        tokens[index].attrs["value"] = tokens[index].info
+    return renderer.renderToken(tokens, index, options, env)
+
+
 _markdown = MarkdownIt("js-default", {"highlight": _highlight}).disable(["image", "newline", "reference"])
 _markdown.inline.ruler.before("escape", "verbatim", _verbatim)
-for _name, _rule in {"text": _text, "link_open": _link, "th_open": _cell, "td_open": _cell}.items():
+_rules = {"text": _text, "link_open": _link, "list_item_open": _item, "th_open": _cell, "td_open": _cell}
+for _name, _rule in _rules.items():
     _markdown.add_render_rule(_name, _rule)

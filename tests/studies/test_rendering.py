@@ -15,6 +15,8 @@ def shown(text):
         r"$$ a_1 + b_1 $$",
         r"\( x_i * y_i * z \) and $a_1 * b_1 * c$",
         "2*3*4 = 24",
+        r"Call __init__ on C:\Users\_me\*.txt",
+        "![a chart](https://example.org/x.png)",
         "<script>alert(1)</script> </s>",
         "[1]: https://example.org/source",
         "[here](javascript:alert(1))",
@@ -37,7 +39,9 @@ def test_markdown_and_code_are_rendered():
     assert all(page.select(selector) for selector in ("strong", "li", "td.align-right", "pre .kn"))
 
 
-def test_images_are_not_fetched_and_links_carry_no_referrer():
-    page = shown("![x](https://example.org/x.png)")
-    assert page.img is None
-    assert "noreferrer" in page.a["rel"]
+def test_list_items_keep_their_numbers():
+    assert [item["value"] for item in shown("5. five\n9. nine").select("li")] == ["5", "9"]
+
+
+def test_links_carry_no_referrer():
+    assert "noreferrer" in shown("[x](https://example.org/)").a["rel"]
