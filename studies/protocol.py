@@ -1,9 +1,7 @@
 """The protocol's one schema. It holds only keys that code acts on, and refuses every other."""
 
 import difflib
-import hashlib
 import io
-import json
 import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, get_args
@@ -15,6 +13,8 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.scalarstring import walk_tree
 
 from raters.rules import Breaks, Count, Exam, Number, Pay, Section
+from studies.fingerprint import fingerprint
+from studies.formats.limits import MAX_RESAMPLES, MIN_RESAMPLES
 from tenancy.refusals import Problem, Refusal
 
 MAX_TEXT_LENGTH = 200_000
@@ -52,6 +52,10 @@ class Checks(Section):
     hidden_gold: Number = Field(default=0.1, ge=0, le=0.5)
 
 
+class Analysis(Section):
+    bootstrap: Count = Field(ge=MIN_RESAMPLES, le=MAX_RESAMPLES)
+
+
 class Protocol(Section):
     title: Text = Field(min_length=1, max_length=200)
     instructions: Text = Field(default="", max_length=50_000)
@@ -61,6 +65,7 @@ class Protocol(Section):
     checks: Checks = Field(default_factory=Checks)
     breaks: Breaks = Field(default_factory=Breaks)
     pay: Pay | None = None
+    analysis: Analysis | None = None
 
     @field_validator("criteria")
     @classmethod
@@ -79,10 +84,6 @@ class Protocol(Section):
     def rubric_hash(self) -> str:
         """Identifies what raters were asked, apart from how the study was run."""
         return fingerprint(self.model_dump(mode="json", include={"instructions", "criteria"}))
-
-
-def fingerprint(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
 def validate_protocol(document: Any) -> Protocol:

@@ -9,10 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from studies.formats.columns import BadRow, Row, normalized
-from studies.formats.json_lines import parse_json
+from studies.fingerprint import fingerprint
+from studies.formats.columns import BadRow, Row, folded, normalized
+from studies.formats.json_files import parse_json
 from studies.formats.limits import MAX_NAME_LENGTH, MAX_TEXT_BYTES
-from studies.protocol import fingerprint
 from studies.questions import pairwise
 
 # Plain text, or a list of chat messages.
@@ -57,7 +57,7 @@ def required_name(value: Any, field: str) -> str:
 
 
 def quantity(value: Any, field: str) -> float | None:
-    text = name(value, field)
+    text = unicodedata.normalize("NFKC", name(value, field))
     if normalized(text) in ("", "na", "n_a", "nan", "null", "none"):
         return None
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
@@ -108,23 +108,18 @@ def unit_digest(prompt_digest: str, output_digests: Iterable[str]) -> str:
     return fingerprint([prompt_digest, sorted(output_digests)])
 
 
-def mentions(text: str, system: str) -> bool:
-    """Names under three characters, such as A, would match ordinary text."""
-    return len(system) >= 3 and bool(re.search(rf"(?<!\w){re.escape(system)}(?!\w)", text, re.IGNORECASE))
-
-
 class Spellings:
     """Refuses names that differ only in letter case: whether they are one thing or two would be a guess."""
 
     def __init__(self, what: str, known: Iterable[str]) -> None:
         self.what = what
-        self.seen = {spelling.casefold(): spelling for spelling in known}
+        self.seen = {folded(spelling): spelling for spelling in known}
 
     def check(self, spelling: str) -> str:
-        earlier = self.seen.setdefault(spelling.casefold(), spelling)
+        earlier = self.seen.setdefault(folded(spelling), spelling)
         if earlier != spelling:
             raise BadRow(
-                f"The {self.what} “{spelling}” differs from “{earlier}” only in letter case. Use one spelling."
+                f"The {self.what} “{spelling}” differs from “{earlier}” only in letter case or typing. Use one."
             )
         return spelling
 

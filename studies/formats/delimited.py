@@ -1,64 +1,58 @@
-"""CSV and its kin, as people save them: any of four separators, a title above the header, empty rows."""
+"""CSV and its kin, with any of four separators."""
 
 import csv
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 
-from studies.formats.columns import Columns, Row
+from studies.formats.columns import Batch, Columns
+from studies.formats.grid import HEADER_WITHIN, find_header, grid_batches
 from studies.formats.limits import MAX_LINE_LENGTH
-from tenancy.refusals import Problem, Refusal
+from studies.formats.text import lines_in
+from tenancy.refusals import Problem
 
 SEPARATORS = ",;\t|"
-HEADER_WITHIN = 30
 
 csv.field_size_limit(MAX_LINE_LENGTH)
 
 
-def delimited_rows(lines: Iterator[str], columns: Columns) -> Iterator[Row | Problem]:
-    head = list(islice(lines, HEADER_WITHIN))
-    above, separator = _find_header(head, columns)
+def delimited_batches(blocks: Iterator[str], columns: Columns) -> Iterator[Batch | Problem]:
+    lines = lines_in(blocks)
+    skipped, start = next(((number, text) for number, text in enumerate(lines) if text.strip()), (0, ""))
+    if not start:
+        return
+    head = [start, *islice(lines, HEADER_WITHIN)]
+    (above, separator), _ = find_header(
+        (
+            ((above, separator), next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
+            for above, line in enumerate(head)
+            for separator in sorted(SEPARATORS, key=line.count, reverse=True)
+        ),
+        columns,
+    )
     # A space after the separator is padding only if the header has it too. Otherwise it may be an indent.
     padded = f"{separator} " in head[above]
     reader = csv.reader(chain(head[above:], lines), delimiter=separator, strict=True, skipinitialspace=padded)
-    line = above + 1
+    advice = f"If a text holds {separator!r}, put that text between quotes."
+    line = first = skipped + above + 1
+    rows: list[list[str]] = []
     try:
-        titles = [title.strip() for title in next(reader)]
-        header = columns.require(titles, line)
-        if twice := [title for title, count in Counter(titles).items() if title and count > 1]:
-            raise Refusal(Problem(f"Two columns are named “{twice[0]}”. Rename or remove one.", line))
-        line = above + reader.line_num + 1
-        for cells in reader:
-            trimmed = [cell.strip() for cell in cells]
-            if any(trimmed) and trimmed != titles:  # Files joined end to end repeat their header.
-                yield _stray_cell(titles, trimmed, separator, line) or Row(
-                    line, header, dict(zip(titles, cells, strict=False))
-                )
-            line = above + reader.line_num + 1
+        header = columns.require([title.strip() for title in next(reader)], line)
+        while True:
+            line, rows = first + reader.line_num, []
+            rows.extend(islice(reader, columns.rows_at_once))
+            if not rows:
+                return
+            one_line_each = first + reader.line_num == line + len(rows)
+            starts = range(line, line + len(rows)) if one_line_each else _starts(line, rows)[:-1]
+            yield from grid_batches(header, starts, rows, advice)
     except csv.Error as error:
-        advice = 'Put the whole cell between quotes, and write each quote inside it twice ("").'
-        yield Problem(f"A quoted cell in this row does not end properly ({error}). {advice}", line)
+        *starts, broken = _starts(line, rows)
+        if rows:
+            yield from grid_batches(header, starts, rows, advice)
+        quoting = 'Put the whole cell between quotes, and write each quote inside it twice ("").'
+        yield Problem(f"A quoted cell in this row does not end properly ({error}). {quoting}", broken)
 
 
-def _find_header(head: Sequence[str], columns: Columns) -> tuple[int, str]:
-    """The first line with every needed column or, for the sake of the error, the one that comes nearest."""
-    nearest, most = (0, ","), (-1, 0)
-    for above, line in enumerate(head):
-        for separator in SEPARATORS:
-            titles = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            header = columns.recognize([title.strip() for title in titles])
-            if not columns.missing(header):
-                return above, separator
-            score = (len(header.fields), len(header.others) if most[1] == 0 or above == nearest[0] else 0)
-            if score > most:
-                nearest, most = (above, separator), score
-    return nearest
-
-
-def _stray_cell(titles: Sequence[str], cells: Sequence[str], separator: str, line: int) -> Problem | None:
-    # pandas writes its index as a first column with no name.
-    for index, cell in enumerate(cells[1:], start=1):
-        if cell and (index >= len(titles) or not titles[index]):
-            advice = f"If a text holds {separator!r}, put that text between quotes."
-            return Problem(f"Cell {index + 1} (“{cell[:40]}”) has no column name above it. {advice}", line)
-    return None
+def _starts(line: int, rows: Sequence[Sequence[str]]) -> list[int]:
+    """The line on which each row starts, and then the one after them."""
+    return list(accumulate((1 + "".join(row).count("\n") for row in rows), initial=line))

@@ -1,55 +1,158 @@
+"""JSON Lines, a JSON array of objects, and the one object in which pandas and others wrap a table."""
+
 import json
 import math
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain, groupby, islice
 from typing import Any
 
-from studies.formats.columns import BadRow, Columns, Header, Row
-from studies.formats.limits import MAX_NESTING
-from tenancy.refusals import Problem, Refusal
+from studies.batching import batched
+from studies.formats.columns import BadRow, Batch, Columns
+from studies.formats.limits import MAX_LINE_LENGTH, MAX_NESTING
+from studies.formats.text import BLOCK, UNSTORABLE, lines_in
+from tenancy.refusals import Problem, TooLarge
 
-UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 TOO_DEEP = f"The JSON is nested more than {MAX_NESTING} deep, which is the limit."
+BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
+
+# A line, and the value that starts on it or what is wrong with that.
+Found = tuple[int, Any]
 
 
-def json_rows(lines: Iterator[str], columns: Columns) -> Iterator[Row | Problem]:
-    header_for = lru_cache(maxsize=100)(lambda keys: columns.require(keys, line))
-    for line, text in enumerate(lines, start=1):
-        if not text.strip():
-            continue
+def json_batches(blocks: Iterator[str], columns: Columns) -> Iterator[Batch | Problem]:
+    first = next(blocks)
+    by_line = re.match(r"\s*\{.*\}[ \t]*\n\s*\{", first)
+    found = (_line_by_line if by_line else _streamed)(chain([first], blocks))
+    start = list(islice(found, 2))
+    # Where lines do not tell the rows apart, their numbers stand in.
+    if len(start) == 1 and (rows := _unwrapped(start[0][1], columns)) is not None:
+        start, found = [], enumerate(rows, start=1)
+    elif len(start) == 2 and start[0][0] == start[1][0]:
+        start, found = [], enumerate((row for _, row in chain(start, found)), start=1)
+    for keys, alike in groupby(chain(start, found), lambda row: tuple(row[1]) if isinstance(row[1], dict) else None):
+        for batch in batched(alike, columns.rows_at_once):
+            yield from _batch(keys, batch, columns)
+
+
+def _batch(keys: tuple[str, ...] | None, rows: list[Found], columns: Columns) -> Iterator[Batch | Problem]:
+    if keys is None:
+        for line, value in rows:
+            yield Problem(str(value) if isinstance(value, BadRow) else "Each row must be an object, in braces.", line)
+        return
+    header = columns.require(keys, rows[0][0])
+    yield Batch(header, [line for line, _ in rows], {key: [row[key] for _, row in rows] for key in keys})
+
+
+def _line_by_line(blocks: Iterator[str]) -> Iterator[Found]:
+    for line, text in enumerate(lines_in(blocks), start=1):
+        if text.strip():
+            try:
+                yield line, parse_json(text)
+            except BadRow as bad:
+                yield line, bad
+
+
+def _streamed(blocks: Iterator[str]) -> Iterator[Found]:
+    """The objects of an array, one at a time, so that memory does not grow with their number."""
+    text, at, line, unclosed = "", 0, 1, 0
+    while True:
+        gap = BETWEEN_OBJECTS.match(text, at)
+        assert gap
+        line, at, unclosed = line + gap[0].count("\n"), gap.end(), unclosed + gap[0].count("[") - gap[0].count("]")
         try:
-            cells = parse_json(text)
-            if not isinstance(cells, dict):
-                raise BadRow("Each line must be one JSON object, in braces.")
-            header: Header = header_for(tuple(cells))
-            yield Row(line, header, cells)
+            with _explained():
+                value, end = _decoder.raw_decode(text, at)
+            yield line, storable(value)
+            line, at = line + text.count("\n", at, end), end
+        except json.JSONDecodeError as error:
+            cut_short = len(text) - error.pos < 10 or error.msg.startswith("Unterminated string")
+            if cut_short and len(text) - at > MAX_LINE_LENGTH:
+                raise TooLarge(
+                    Problem(f"One JSON object may be at most {MAX_LINE_LENGTH // 2**20} MB.", line)
+                ) from None
+            if more := cut_short and "".join(islice(blocks, 1 + (len(text) - at) // BLOCK)):
+                text, at = text[at:] + more, 0
+                continue
+            if at < len(text) or unclosed:
+                cause = error.msg.removesuffix(" at") if error.pos < len(text) else "the file ends too soon"
+                yield line + text.count("\n", at, error.pos), BadRow(f"This is not valid JSON: {cause}.")
+            return
         except BadRow as bad:
-            yield Problem(str(bad), line)
-        except Refusal as refusal:
-            yield from refusal.problems
+            yield line, bad
+            return
+
+
+def _unwrapped(value: Any, columns: Columns) -> Iterable[Any] | None:
+    """The rows of a file that is one object, unless that object is itself the only row."""
+    if not isinstance(value, dict) or not value:
+        return None
+    parts = list(value.values())
+    with suppress(ValueError, TypeError):
+        if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
+            return [dict(zip(map(str, value["columns"]), row, strict=True)) for row in value["data"]]
+    if columns.lacking(columns.recognize(list(value))):
+        tables = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict)]
+        if len(tables) == 1:
+            return tables[0]
+    if all(isinstance(part, dict) for part in parts):
+        if all(key.isdigit() for key in value):
+            return parts
+        index = dict.fromkeys(chain.from_iterable(parts))
+        return ({title: part.get(row) for title, part in value.items()} for row in index)
+    plain_lists = all(isinstance(part, list) and not any(isinstance(cell, dict) for cell in part) for part in parts)
+    if plain_lists and len(set(map(len, parts))) == 1:
+        return (dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True))
+    return None
 
 
 def parse_json(text: str) -> Any:
     try:
-        return _storable(json.loads(text), depth=1)
+        with _explained():
+            return storable(_decoder.decode(text))
     except json.JSONDecodeError as error:
-        where = f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
-        raise BadRow(f"This is not valid JSON: {where}. JSON Lines has one whole object on each line.") from None
+        raise BadRow(f"This is not valid JSON: {error.msg.removesuffix(' at')} at character {error.pos + 1}.") from None
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
     except RecursionError:
         raise BadRow(TOO_DEEP) from None
+    except json.JSONDecodeError:
+        raise
     except ValueError:
         raise BadRow("A number has too many digits. Put it between quotes.") from None
 
 
-def _storable(value: Any, depth: int) -> Any:
-    if isinstance(value, dict | list) and depth > MAX_NESTING:
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(value := dict(pairs)) < len(pairs):
+        raise BadRow(f"The key “{Counter(key for key, _ in pairs).most_common(1)[0][0]}” stands twice in one object.")
+    return value
+
+
+_decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+
+
+def storable(value: Any, depth: int = 1) -> Any:
+    """The value as JSON that any database takes."""
+    if isinstance(value, str):
+        if not value.isprintable() and (found := UNSTORABLE.search(value)):
+            raise BadRow(
+                f"A text holds \\u{ord(found[0]):04x}, which is not a character that can be stored. Remove it."
+            )
+        return value
+    if value is None or isinstance(value, int):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None  # Python writes a missing value as NaN.
+    if not isinstance(value, dict | list | tuple):  # Parquet also has dates, decimals and bytes.
+        return storable(value.decode() if isinstance(value, bytes) else str(value))
+    if depth > MAX_NESTING:
         raise BadRow(TOO_DEEP)
     if isinstance(value, dict):
-        return {_storable(key, depth): _storable(inner, depth + 1) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_storable(inner, depth + 1) for inner in value]
-    if isinstance(value, str) and (found := UNSTORABLE.search(value)):
-        raise BadRow(f"A text holds \\u{ord(found[0]):04x}, which is not a character that can be stored. Remove it.")
-    # Python writes a missing value as NaN, which JSON proper does not have.
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+        return {storable(key): storable(inner, depth + 1) for key, inner in value.items()}
+    return [storable(inner, depth + 1) for inner in value]

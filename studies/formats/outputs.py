@@ -1,20 +1,36 @@
-"""An outputs file: one row per output, or one row per case with a column per system."""
+"""An outputs file: one row per output, or one row per case with its outputs side by side."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from studies.fingerprint import fingerprint
 from studies.formats import cells
 from studies.formats.columns import BadRow, Columns, Header, Row, normalized
 from studies.formats.limits import MAX_SYSTEMS
 from studies.formats.table import Table
-from studies.protocol import fingerprint
 
 # In a wide file every other column is a system, except for these, which nobody calls a system.
 SLICE_NAMES = {
     *("category", "topic", "domain", "subject", "type", "task", "tag", "tags", "language", "lang", "difficulty"),
-    *("source", "split", "slice", "note", "notes", "comment", "comments", "date", "index", "unnamed_0"),
+    *("source", "split", "slice", "note", "notes", "comment", "comments", "remark", "remarks", "date", "index"),
+    *(
+        "unnamed_0",
+        "expected",
+        "expected_answer",
+        "expected_output",
+        "gold",
+        "target",
+        "ground_truth",
+        "winner",
+        "rater",
+    ),
 }
+MEASUREMENT = re.compile(r"(.+_)?(ms|seconds|latency|duration|tokens|cost|score|rating|length|timestamp)")
+# In a side-by-side file, model_a names the system that wrote response_a.
+SIDE_SYSTEM = re.compile(r"(?:model|system)_?([a-e1-5])")
+SIDE_OUTPUT = re.compile(r"(?:response|output|answer|completion|reply)_?([a-e1-5])")
 
 
 @dataclass(frozen=True)
@@ -32,7 +48,30 @@ def _is_long(header: Header) -> bool:
 
 
 def _system_columns(header: Header) -> list[str]:
-    return [title for title in header.others if normalized(title) not in SLICE_NAMES]
+    names = {title: normalized(title) for title in header.others}
+    if {"left", "right", "winner"} <= set(names.values()):  # A votes file.
+        return []
+    return [title for title, name in names.items() if name not in SLICE_NAMES and not MEASUREMENT.fullmatch(name)]
+
+
+def _side_by_side(header: Header) -> list[tuple[str, str]]:
+    """Each column of systems' names, with its column of outputs."""
+    systems, outputs = (
+        {found[1]: title for title in header.others if (found := pattern.fullmatch(normalized(title)))}
+        for pattern in (SIDE_SYSTEM, SIDE_OUTPUT)
+    )
+    return [(title, outputs[side]) for side, title in systems.items() if side in outputs]
+
+
+def _outputs_in(row: Row, fields: dict[str, Any]) -> list[tuple[Any, Any]]:
+    """Each system and its output. Their columns are taken out of `fields`."""
+    if _is_long(row.header):
+        if row.get("output") is None:
+            raise BadRow("The row has no output. Remove the row, or give an empty text if the system wrote nothing.")
+        return [(row.get("system"), row.get("output"))]
+    if sides := _side_by_side(row.header):
+        return [(fields.pop(system, None), fields.pop(output)) for system, output in sides if output in fields]
+    return [(title, fields.pop(title)) for title in _system_columns(row.header) if title in fields]
 
 
 def _missing(header: Header) -> list[str]:
@@ -45,7 +84,7 @@ COLUMNS = Columns(
         "case": ("case_id", "question_id", "prompt_id", "item_id", "item", "id"),
         "prompt": cells.PROMPT_NAMES,
         "system": ("model", "model_name", "system_name", "model_id"),
-        "output": ("response", "completion", "answer", "generation", "reply"),
+        "output": ("response", "completion", "answer", "generation", "reply", "result"),
         **dict.fromkeys(cells.MATERIALS, ()),
     },
     missing=_missing,
@@ -64,15 +103,9 @@ def read_outputs(table: Table, known_systems: Iterable[str] = ()) -> Iterator[Ou
             case = "case-" + fingerprint([setting.prompt, setting.materials])[:12]
         else:
             raise BadRow("The prompt is empty.")
-        if not _is_long(row.header):
-            outputs = {title: fields.pop(title) for title in _system_columns(row.header) if title in fields}
-        elif row.get("output") is None:
-            raise BadRow("The row has no output. Remove the row, or give an empty text if the system wrote nothing.")
-        else:
-            outputs = {cells.required_name(row.get("system"), "system"): row.get("output")}
-        if not outputs:
+        if not (outputs := _outputs_in(row, fields)):
             raise BadRow("The row has a prompt and no outputs.")
-        for title, output in outputs.items():
+        for title, output in outputs:
             system = systems.check(cells.required_name(title, "system"))
             if len(systems.seen) > MAX_SYSTEMS:
                 raise BadRow(f"A study may have at most {MAX_SYSTEMS:,} systems.")

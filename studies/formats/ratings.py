@@ -1,92 +1,217 @@
-"""A votes file: pairwise judgments collected elsewhere."""
+"""A ratings file: votes on pairs, or labels, collected elsewhere. It may be huge, so work goes by column."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import compress, count, groupby
+from operator import attrgetter, eq
+from typing import Any
 
+from studies.fingerprint import fingerprint
 from studies.formats import cells
-from studies.formats.columns import BadRow, Columns, Row, normalized
+from studies.formats.columns import BadRow, Batch, Columns, Header, folded, normalized
 from studies.formats.limits import MAX_NAME_LENGTH, MAX_SYSTEMS
-from studies.formats.table import Table
-from studies.protocol import fingerprint
+from studies.formats.rating_columns import QUANTITIES, Layout, layout_of
+from studies.formats.table import Problems, Table
 from studies.questions import pairwise
+from tenancy.refusals import Problem
 
 KINDS = ("human", "judge", "metric")
-QUANTITIES = ("seconds", "left_length", "right_length")
+MOST_REMEMBERED = 50_000
 
-COLUMNS = Columns(
-    names={
-        # `id` is not here: it mostly names the vote, and votes on one case would then pass as independent.
-        "case": ("case_id", "question_id", "prompt_id", "prompt", "question", "item_id", "item", "task"),
-        "rater": ("rater_id", "worker", "worker_id", "workerid", "annotator", "annotator_id", "user", "user_id"),
-        "left": ("model_a", "system_a", "first"),
-        "right": ("model_b", "system_b", "second"),
-        "winner": ("vote", "choice", "preference"),
-        **dict.fromkeys(("criterion", "kind", *QUANTITIES), ()),
-    },
-    missing=lambda header: [field for field in ("case", "left", "right", "winner") if field not in header.fields],
-    advice="Pairwise criteria take a votes file, with the columns case, rater, left, right and winner.",
-)
+# Equally long columns, by field. `line`, `criterion` and `answer` are always there, and `right` is if they are votes.
+# A label's system is in `left`.
+Ratings = dict[str, Sequence[Any]]
 
 
-@dataclass(frozen=True)
-class VoteRecord:
-    line: int
-    criterion: str
-    case: str
-    rater: str  # Empty when the file has no rater column.
-    left: str
-    right: str
-    winner: str
-    kind: str
-    seconds: float | None
-    left_length: float | None
-    right_length: float | None
+class _Cleaner(dict[Any, Any]):
+    """Looking a cell up cleans it. A column repeats few values, so each is cleaned about once."""
+
+    def __init__(self, clean: Callable[[Any], Any]) -> None:
+        self.clean = clean
+
+    def __missing__(self, cell: Any) -> Any:
+        cleaned = self.clean(cell)
+        if len(self) == MOST_REMEMBERED:
+            self.clear()
+        # To a dict True is 1, so numbers are not kept. Nor are whole prompts, which would fill the memory.
+        if isinstance(cell, str | tuple) and len(cell) <= MAX_NAME_LENGTH:
+            self[cell] = cleaned
+        return cleaned
 
 
-def read_votes(
-    table: Table, keys: Sequence[str], known_systems: Iterable[str] = (), known_raters: Iterable[str] = ()
-) -> Iterator[VoteRecord]:
-    systems, raters = cells.Spellings("system", known_systems), cells.Spellings("rater", known_raters)
+class RatingsReader:
+    def __init__(
+        self,
+        table: Table,
+        columns: Columns,
+        keys: Sequence[str] = (),
+        known_systems: Iterable[str] = (),
+        known_raters: Iterable[str] = (),
+    ) -> None:
+        """With `keys`, only those criteria are allowed."""
+        self.table, self.columns, self.keys, self.problems = table, columns, keys, Problems()
+        self.systems, self.raters = cells.Spellings("system", known_systems), cells.Spellings("rater", known_raters)
+        self.criteria = {normalized(key): key for key in keys}
+        cleaners: dict[str, Callable[[Any], Any]] = {
+            "criterion": self._criterion,
+            "case": _case,
+            "rater": lambda cell: self.raters.check(cells.required_name(cell, "rater")),
+            "left": partial(self._system, field="left system"),
+            "right": partial(self._system, field="right system"),
+            "system": partial(self._system, field="system"),
+            "answer": partial(cells.name, field="answer"),
+            "winner": _winner,
+            "winner by name": lambda vote: _winner(*vote),
+            "group": partial(cells.name, field="group"),
+            "kind": _kind,
+            **{name: partial(cells.quantity, field=name) for name in QUANTITIES},
+        }
+        self.cleaners = {name: _Cleaner(clean) for name, clean in cleaners.items()}
+        self.layout: Layout | None = None
+        self.row_numbers = count(1)
+        self.rater_columns: dict[str, None] = {}
+        self.unread: dict[str, None] = {}
+        self.answers_by_column: dict[str, set[str]] = defaultdict(set)
 
-    def parse(row: Row) -> Iterator[VoteRecord]:
-        left, right = (
-            systems.check(cells.required_name(row.get(side), f"{side} system")) for side in ("left", "right")
-        )
-        if left == right:
-            raise BadRow(f"“{left}” is on both sides. A vote compares two different systems.")
-        if len(systems.seen) > MAX_SYSTEMS:
-            raise BadRow(f"A study may have at most {MAX_SYSTEMS:,} systems.")
-        rater = raters.check(cells.required_name(row.get("rater"), "rater")) if "rater" in row.header.fields else ""
-        kind = normalized(cells.name(row.get("kind"), "kind")) or "human"
-        if kind not in KINDS:
-            raise BadRow(f"The kind “{kind}” is not one of {', '.join(KINDS)}.")
-        criterion, winner = _criterion(row, keys), _winner(row, left, right)
-        quantities = (cells.quantity(row.get(field), field) for field in QUANTITIES)
-        yield VoteRecord(row.line, criterion, _case(row), rater, left, right, winner, kind, *quantities)
+    def __iter__(self) -> Iterator[Ratings]:
+        for header, batches in groupby(self.table.batches(self.columns, self.problems), attrgetter("header")):
+            self._note_columns(header, layout := layout_of(header))
+            for batch in batches:
+                read = list(self._read(batch, layout)) if self._is_like_the_first(layout, batch.lines[0]) else []
+                if not self.problems.found:
+                    yield from read
+        self._doubt_guessed_raters()
+        self.problems.refuse_if_any()
 
-    return table.records(COLUMNS, parse)
+    def _is_like_the_first(self, layout: Layout, line: int) -> bool:
+        """Each row of a JSON file has keys of its own."""
+        self.layout = self.layout or layout
+        lone = (layout.fields.keys() ^ self.layout.fields.keys()) & {"case", "rater", "system", "left"}
+        if lone:
+            self.problems.add(Problem(f"This row and the first differ in whether they have a {min(lone)}.", line))
+        return not lone
+
+    def _note_columns(self, header: Header, layout: Layout) -> None:
+        answer = "winner" if layout.votes else "label"
+        self.table.recognized |= layout.fields
+        for title, said in layout.answers.items():
+            if not said:
+                self.table.recognized[answer] = title
+        self.rater_columns |= dict.fromkeys(title for title, said in layout.answers.items() if "rater" in said)
+        used = {"", *layout.fields.values(), *layout.answers}
+        self.unread |= dict.fromkeys(title for title in header.titles if title not in used)
+
+    def _read(self, batch: Batch, layout: Layout) -> Iterator[Ratings]:
+        shared = {name: batch.cells[title] for name, title in layout.fields.items()} | {"line": batch.lines}
+        if "case" not in shared and any(layout.answers.values()):
+            shared["case"] = [f"row {next(self.row_numbers)}" for _ in batch.lines]
+        for title, said in layout.answers.items():
+            raw = shared | {"answer": batch.cells[title]} | {name: [said[name]] * len(batch.lines) for name in said}
+            if said:  # In a wide file, an empty cell is a rating that nobody was asked for.
+                given = [cell is not None and str(cell).strip() != "" for cell in raw["answer"]]
+                raw = {name: list(compress(column, given)) for name, column in raw.items()}
+            if raw["line"]:
+                ratings = self._cleaned(raw, layout.votes)
+                if layout.guessed_raters and len(self.answers_by_column[title]) < 1000:
+                    self.answers_by_column[title].update(map(folded, ratings["answer"]))
+                yield ratings
+
+    def _cleaned(self, raw: Ratings, votes: bool) -> Ratings:
+        lines, ratings = raw["line"], Ratings()
+        if "criterion" not in raw:
+            ratings["criterion"] = [*self._each([""], lines[:1], self.cleaners["criterion"])] * len(lines)
+        for name, column in raw.items():
+            if name == "line" or (name == "case" and _are_plain_names(column)):
+                ratings[name] = column
+            elif name in QUANTITIES and (numbers := _plain_numbers(column)):
+                ratings[name] = numbers
+            else:
+                ratings["left" if name == "system" else name] = self._each(column, lines, self.cleaners[name])
+        return ratings | {"answer": self._winners(ratings, lines)} if votes else ratings
+
+    def _each(self, column: Sequence[Any], lines: Sequence[int], cleaner: _Cleaner) -> Sequence[Any]:
+        with suppress(BadRow, TypeError):
+            return list(map(cleaner.__getitem__, column))
+        cleaned = []
+        for line, cell in zip(lines, column, strict=True):
+            try:
+                cleaned.append(cleaner.clean(cell))
+            except BadRow as bad:
+                cleaned.append("")
+                self.problems.add(Problem(str(bad), line))
+        return cleaned
+
+    def _system(self, cell: Any, field: str) -> str:
+        system = self.systems.check(cells.required_name(cell, field))
+        if len(self.systems.seen) > MAX_SYSTEMS:
+            raise BadRow(f"There may be at most {MAX_SYSTEMS:,} systems.")
+        return system
+
+    def _criterion(self, cell: Any) -> str:
+        named = cells.name(cell, "criterion") or (self.keys[0] if len(self.keys) == 1 else "overall")
+        key = normalized(named) or named
+        if self.keys and key not in self.criteria:
+            raise BadRow(f"The study has no criterion “{named}”. In the criterion column, name {', '.join(self.keys)}.")
+        return self.criteria.get(key, named.lower())
+
+    def _winners(self, ratings: Ratings, lines: Sequence[int]) -> Sequence[str]:
+        left, right, answers = ratings["left"], ratings["right"], ratings["answer"]
+        for line, system in compress(zip(lines, left, strict=True), map(eq, left, right)):
+            if system:
+                self.problems.add(Problem(f"“{system}” is on both sides. A vote compares two different systems.", line))
+        if any(folded(answer) in self.systems.seen for answer in set(answers)):
+            return self._each(list(zip(answers, left, right, strict=True)), lines, self.cleaners["winner by name"])
+        return self._each(answers, lines, self.cleaners["winner"])
+
+    def _doubt_guessed_raters(self) -> None:
+        for title, answers in self.answers_by_column.items():
+            others = [other for name, other in self.answers_by_column.items() if name != title]
+            measured = any(re.fullmatch(r"-?\d+[.,]\d+", answer) for answer in answers)
+            if not measured and others and all(map(answers.isdisjoint, others)):
+                message = f"The column “{title}” was taken for a rater, but shares no answer with the others."
+                self.problems.add(Problem(f"{message} {self.columns.advice}"))
+                return
 
 
-def _case(row: Row) -> str:
-    case = row.get("case")
-    if isinstance(case, str) and len(case := " ".join(case.split())) > MAX_NAME_LENGTH:
-        case = f"{case[:60]}… {fingerprint(case)[:12]}"  # A whole prompt may stand for its case.
-    return cells.required_name(case, "case")
+def _are_plain_names(column: Sequence[Any]) -> bool:
+    """Whether cleaning would change nothing. Cases are many, so this saves much."""
+    with suppress(TypeError):
+        joined = " ".join(column)
+        single_spaced = joined.isprintable() and "  " not in f" {joined} "
+        return joined.isascii() and single_spaced and max(map(len, column)) <= MAX_NAME_LENGTH
+    return False
 
 
-def _criterion(row: Row, keys: Sequence[str]) -> str:
-    named = cells.name(row.get("criterion"), "criterion") or (keys[0] if len(keys) == 1 else "overall")
-    for key in keys:
-        if normalized(key) == normalized(named):
-            return key
-    raise BadRow(f"The study has no criterion “{named}”. In the criterion column, name one of {', '.join(keys)}.")
+def _plain_numbers(column: Sequence[Any]) -> list[float] | None:
+    with suppress(TypeError, ValueError, OverflowError):
+        numbers = list(map(float, column))
+        return numbers if math.isfinite(sum(numbers)) and min(numbers) >= 0 else None
+    return None
 
 
-def _winner(row: Row, left: str, right: str) -> str:
+def _case(cell: Any) -> str:
+    if isinstance(cell, list):  # A whole prompt or conversation may stand for its case.
+        cell = " ".join(text for _, text in cells.turns(cells.content(cell, "case")))
+    if isinstance(cell, str) and len(cell := " ".join(cell.split())) > MAX_NAME_LENGTH:
+        cell = f"{cell[:60]}… {fingerprint(cell)[:12]}"
+    return cells.required_name(cell, "case")
+
+
+def _kind(cell: Any) -> str:
+    kind = cells.name(cell, "kind") or "human"
+    if kind.casefold() not in KINDS:
+        raise BadRow(f"The kind “{kind}” is not one of {', '.join(KINDS)}.")
+    return kind.casefold()
+
+
+def _winner(text: str, left: str = "", right: str = "") -> str:
     """A side, another answer, or the name of the system that won."""
-    text = cells.required_name(row.get("winner"), "winner")
-    by_name = {left.casefold(): "left", right.casefold(): "right"}.get(text.casefold())
-    if by_name is None:
+    by_name = text and {folded(left): "left", folded(right): "right"}.get(folded(text))
+    if not by_name:
         return pairwise.WINNERS[cells.answer(text, "winner", pairwise.WINNERS.values())]
     as_answer = pairwise.BY_SPELLING.get(normalized(text))
     if as_answer and pairwise.WINNERS[as_answer] != by_name:

@@ -1,27 +1,26 @@
-"""The one reader behind every upload: bytes in, checked records out, and problems by line."""
+"""The one reader behind every upload and `juryroom analyze`: bytes in, checked records out, and problems by line."""
 
-import io
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import IO, TypeVar
 
-from studies.formats.columns import BadRow, Columns, Row
-from studies.formats.delimited import delimited_rows
-from studies.formats.json_lines import UNSTORABLE, json_rows
-from studies.formats.limits import MAX_LINE_LENGTH
-from tenancy.refusals import Problem, Refusal, TooLarge
+from studies.formats.columns import BadRow, Batch, Columns, Row
+from studies.formats.delimited import delimited_batches
+from studies.formats.json_files import json_batches
+from studies.formats.text import blocks_of, encoding_of
+from tenancy.refusals import Problem, Refusal
 
 Record = TypeVar("Record")
 
 MAX_PROBLEMS = 20
+# A comment or a Markdown fence above JSON is then reported as bad JSON, and not as bad CSV.
+JSON_START = re.compile(r"(\s*(//|#|```).*\n){0,30}\s*(\{|\[\s*[{\[\]])")
 OTHER_FORMATS = {
-    b"PK\x03\x04": "an Excel workbook or a zip archive",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook",
-    b"PAR1": "a Parquet file",
-    b"\x1f\x8b": "a gzip archive",
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook. Save it as xlsx, with no password, or as CSV",
+    b"\x1f\x8b": "a gzip archive. Unpack it first",
+    b"%PDF": "a PDF. Save the table as CSV or xlsx",
 }
 
 
@@ -33,77 +32,73 @@ class Problems:
 
     def add(self, problem: Problem) -> None:
         if len(self.found) == MAX_PROBLEMS:
-            raise Refusal(*self.found, f"Reading stopped after {MAX_PROBLEMS} problems.")
-        self.found.append(problem)
+            raise Refusal(*self._by_line(), f"Reading stopped after {MAX_PROBLEMS} problems.")
+        if problem not in self.found:
+            self.found.append(problem)
 
     def refuse_if_any(self) -> None:
         if self.found:
-            raise Refusal(*self.found)
+            raise Refusal(*self._by_line())
+
+    def _by_line(self) -> list[Problem]:
+        return sorted(self.found, key=lambda problem: problem.line or 0)
 
 
 @dataclass
 class Table:
     file: IO[bytes]
-    encoding: str = ""  # By default Unicode. An older encoding cannot be told from the bytes, so it must be named.
+    encoding: str = ""  # If empty, it is detected. It stays empty for a file that is not text.
+    sheet: str = ""
     recognized: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def encoding_note(self) -> str:
+        """An older encoding is a guess that the user should hear of."""
+        if not self.encoding or self.encoding.startswith("utf"):
+            return ""
+        return f"The file is not Unicode, and was read as {self.encoding}. If its text looks wrong, name its encoding."
+
     def records(self, columns: Columns, parse: Callable[[Row], Iterable[Record]]) -> Iterator[Record]:
-        """Reads from the start. A bad row raises only at the end, so use the records inside a transaction."""
-        problems, empty = Problems(), True
-        for row in self._rows(columns):
+        problems = Problems()
+        for batch in self.batches(columns, problems):
+            self.recognized |= batch.header.fields
+            for row in batch.rows():
+                try:
+                    yield from parse(row)
+                except BadRow as bad:
+                    problems.add(Problem(str(bad), row.line))
+
+    def batches(self, columns: Columns, problems: Problems) -> Iterator[Batch]:
+        """Reads from the start. Problems raise only at the end, so use what comes before inside a transaction."""
+        empty = True
+        for batch in self._by_format(columns):
             empty = False
-            if isinstance(row, Problem):
-                problems.add(row)
-                continue
-            self.recognized |= row.header.fields
-            try:
-                yield from parse(row)
-            except BadRow as bad:
-                problems.add(Problem(str(bad), row.line))
+            if isinstance(batch, Problem):
+                problems.add(batch)
+            else:
+                yield batch
         problems.refuse_if_any()
         if empty:
             raise Refusal(f"The file has no rows. {columns.advice}")
 
-    def _rows(self, columns: Columns) -> Iterator[Row | Problem]:
+    def _by_format(self, columns: Columns) -> Iterator[Batch | Problem]:
+        """Goes by the content, as names often lie. Libraries that are slow to load wait for a file that needs them."""
         self.file.seek(0)
-        start = self.file.read(4096)
+        start = self.file.read(2**20)
         self.file.seek(0)
-        for signature, name in OTHER_FORMATS.items():
+        if start.startswith(b"PK\x03\x04"):
+            from studies.formats.workbook import workbook_batches
+
+            return workbook_batches(self.file, columns, self.sheet)
+        if start.startswith(b"PAR1"):
+            from studies.formats.parquet import parquet_batches
+
+            return parquet_batches(self.file, columns)
+        for signature, advice in OTHER_FORMATS.items():
             if start.startswith(signature):
-                raise Refusal(f"This is {name}. Save it as “CSV UTF-8” or as JSON Lines, and upload that.")
-        self.encoding = self.encoding or json.detect_encoding(start)
-        lines, blank = self._lines(), 0
-        for first in lines:
-            if first.strip():
-                break
-            blank += 1
-        else:
-            return
-        if re.match(r"\s*\[\s*(\{|$)", first):
-            raise Refusal("This is one JSON array. Save it as JSON Lines, with one object on each line.")
-        reader = json_rows if first.lstrip().startswith("{") else delimited_rows
-        yield from reader(chain(("\n" for _ in range(blank)), [first], lines), columns)
-
-    def _lines(self) -> Iterator[str]:
-        try:
-            text = io.TextIOWrapper(self.file, self.encoding, errors="surrogateescape")
-        except (LookupError, ValueError):
-            raise Refusal(Problem("Name a text encoding, such as cp1252 or gb18030.", field="encoding")) from None
-        number = 0
-        try:
-            while line := text.readline(MAX_LINE_LENGTH):
-                number += 1
-                if len(line) == MAX_LINE_LENGTH:
-                    raise TooLarge(Problem(f"A line may be at most {MAX_LINE_LENGTH // 2**20} MB.", number))
-                if found := UNSTORABLE.search(line):
-                    raise self._not_text(number, "a NUL byte" if found[0] == "\0" else "bytes")
-                yield line.removeprefix("\ufeff")
-        except UnicodeError:
-            raise self._not_text(number + 1, "bytes") from None
-        finally:
-            if not self.file.closed:
-                text.detach()
-
-    def _not_text(self, line: int, what: str) -> Refusal:
-        advice = "Save it as “CSV UTF-8”, or name its encoding, such as cp1252 (Western) or gb18030 (Chinese)."
-        return Refusal(Problem(f"This line holds {what} that cannot be read as {self.encoding} text. {advice}", line))
+                raise Refusal(f"This is {advice}.")
+        self.encoding = self.encoding or encoding_of(start)
+        blocks = blocks_of(self.file, self.encoding)
+        first = next(blocks, "")
+        reader = json_batches if JSON_START.match(first) else delimited_batches
+        return reader(chain([first], blocks), columns)

@@ -13,9 +13,9 @@ from studies.models import Study
 from studies.uploads import gold, outputs, ratings
 from tenancy import jobs
 from tenancy.models import Job
-from tenancy.refusals import Conflict, TooLarge
+from tenancy.refusals import TooLarge
 
-# Each of these modules can `read` a table, `store` its records, and `clear` them from a draft.
+# Each of these modules can `read` a table, `store` its records, and `clear` them.
 KINDS: dict[str, Any] = {"outputs": outputs, "gold": gold, "ratings": ratings}
 QUICK_BYTES = 2**20
 
@@ -23,7 +23,7 @@ QUICK_BYTES = 2**20
 def accept_upload(study: Study, kind: str, file: UploadedFile, encoding: str, *, actor: str) -> dict[str, Any] | Job:
     if (file.size or 0) > MAX_FILE_BYTES:
         raise TooLarge(f"A file may be at most {MAX_FILE_BYTES // 2**20} MB. Split it, and upload the parts in turn.")
-    _require_room_for(study, kind)
+    _require_unfrozen(study, kind)
     if (file.size or 0) <= QUICK_BYTES:
         return store_file(study, kind, io.BytesIO(file.read()), encoding, actor=actor)
     return jobs.start_job(
@@ -55,18 +55,17 @@ def store_file(
     progress(0.5)
     with changing(study, f"study.upload_{kind}", actor=actor) as study:
         progress(0.5)
-        _require_room_for(study, kind)
+        _require_unfrozen(study, kind)
         summary = KINDS[kind].store(study, KINDS[kind].read(study, table))
-    return summary | {"columns": table.recognized, "encoding": table.encoding}
+    return summary | {"columns": table.recognized, "encoding": table.encoding, "encoding_note": table.encoding_note}
 
 
 def clear_upload(study: Study, kind: str, *, actor: str) -> None:
     with changing(study, f"study.clear_{kind}", actor=actor) as study:
-        if not study.is_draft:
-            raise Conflict("Files can be removed only from a draft.")
+        _require_unfrozen(study, kind)
         KINDS[kind].clear(study)
 
 
-def _require_room_for(study: Study, kind: str) -> None:
+def _require_unfrozen(study: Study, kind: str) -> None:
     if kind != "ratings":
         require_draft(study)

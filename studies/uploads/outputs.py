@@ -3,11 +3,13 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from studies.batching import batched
+from studies.drafts import discard_slots
+from studies.fingerprint import fingerprint
 from studies.formats import cells
 from studies.formats.outputs import OutputRecord, read_outputs
 from studies.formats.table import Problems, Table
 from studies.models import Case, Output, Study, System
-from studies.protocol import fingerprint
+from studies.self_naming import names_its_maker
 from studies.uploads.tally import tally
 from tenancy.refusals import Problem
 
@@ -32,6 +34,7 @@ def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
 
 
 def clear(study: Study) -> None:
+    discard_slots(study)
     Output.objects.filter(case__study=study).delete()
     Case.objects.filter(study=study).only("pk").delete()
     System.objects.filter(study=study).delete()
@@ -114,6 +117,6 @@ def _new_output(case: Case, system: System, record: OutputRecord) -> Output:
         content=record.output,
         fields={name: value for name, value in record.fields.items() if case.slices.get(name) != value},
         digest=cells.content_digest(record.output),
-        is_empty=not text.strip(),
-        names_its_system=cells.mentions(text, system.name),
+        length=len(text.strip()),
+        names_its_system=names_its_maker(text, system.name),
     )

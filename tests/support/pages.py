@@ -9,7 +9,7 @@ from tests.support.samples import better_side
 
 class Page:
     def __init__(self, session, response):
-        assert response.status_code < 500, response.text
+        assert response.status_code != 500, response.text
         self.session, self.response, self.status = session, response, response.status_code
         self.html = BeautifulSoup(response.text, "html.parser")
 

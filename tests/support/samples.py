@@ -4,6 +4,10 @@ import csv
 import io
 import re
 
+import openpyxl
+import pyarrow
+from pyarrow import parquet
+
 QUALITY = {"Orion": 3, "Lyra": 2, "Vega": 1}
 
 
@@ -54,6 +58,21 @@ def as_csv(rows, **dialect):
     writer.writeheader()
     writer.writerows(rows)
     return text.getvalue()
+
+
+def as_xlsx(**sheets):
+    book, file = openpyxl.Workbook(write_only=True), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+def as_parquet(rows):
+    parquet.write_table(pyarrow.Table.from_pylist(rows), file := io.BytesIO())
+    return file.getvalue()
 
 
 def _reply(number, quality):

@@ -2,21 +2,23 @@
 
 import io
 import json
+import zipfile
 
 import pytest
 
+from studies.formats import text, workbook
 from studies.formats.gold import read_gold
 from studies.formats.outputs import read_outputs
 from studies.formats.table import Table
-from studies.formats.votes import read_votes
 from tenancy.refusals import Refusal
-from tests.support.samples import as_csv
+from tests.support.samples import as_csv, as_parquet, as_xlsx
 
 ROWS = [
     {"case": "q1", "prompt": "你好; ça va?", "system": "Orion", "output": 'Oui, "bien".\n\n    indented'},
     {"case": "q1", "prompt": "你好; ça va?", "system": "Lyra", "output": "nan"},
 ]
 CLEAN = as_csv(ROWS, lineterminator="\n")
+GRID = [list(ROWS[0]), *(list(row.values()) for row in ROWS)]
 BODY = CLEAN.partition("\n")[2]
 
 
@@ -45,8 +47,25 @@ SAME = {
     "a pandas index": as_csv([{"": number} | row for number, row in enumerate(ROWS)]),
     "two files joined": as_csv(ROWS[:1]) + as_csv(ROWS[1:]),
     "json lines": "\n" + "\n\n".join(map(json.dumps, ROWS)),
+    "json array": json.dumps(ROWS),
+    "pretty json": json.dumps(ROWS, indent=2, ensure_ascii=False),
+    "json under a key": json.dumps({"version": 1, "data": ROWS}, indent=1),
+    "json by column": json.dumps({key: {"0": ROWS[0][key], "1": ROWS[1][key]} for key in ROWS[0]}),
+    "json of lists": json.dumps({key: [row[key] for row in ROWS] for key in ROWS[0]}),
+    "json split": json.dumps({"columns": GRID[0], "index": [0, 1], "data": GRID[1:]}),
+    "xlsx": as_xlsx(Notes=[["Read me first"]], Outputs=[["Model outputs"], [], *GRID[:2], [], GRID[2]]),
+    "parquet": as_parquet(ROWS),
+    "side by side": as_csv(
+        [
+            {"case": "q1", "prompt": ROWS[0]["prompt"], "model_a": "Orion", "response_a": ROWS[0]["output"]}
+            | {"model_b": "Lyra", "response_b": "nan"}
+        ]
+    ),
     "wide": as_csv(
-        [{"id": "q1", "prompt": ROWS[0]["prompt"], "Orion": ROWS[0]["output"], "Lyra": "nan", "topic": "x"}]
+        [
+            {"id": "q1", "prompt": ROWS[0]["prompt"], "Orion": ROWS[0]["output"], "Lyra": "nan", "topic": "x"}
+            | {"expected_answer": "y", "latency_ms": 5}
+        ]
     ),
 }
 
@@ -56,14 +75,36 @@ def test_it_reads_as_the_clean_file(name):
     assert outputs(SAME[name]) == ROWS
 
 
-def test_an_older_encoding_is_read_once_it_is_named():
+@pytest.mark.parametrize(
+    ("encoding", "prompt"),
+    [
+        ("cp1252", "Où est la crème brûlée? ¿Mañana?"),
+        ("gbk", "请问明天的天气怎么样"),
+        ("cp932", "明日の天気はどうですか"),
+        ("cp1251", "Какая завтра будет погода?"),
+    ],
+)
+def test_an_older_encoding_is_detected_or_can_be_named(encoding, prompt):
+    rows = [row | {"prompt": prompt} for row in ROWS]
+    assert outputs(as_csv(rows).encode(encoding)) == outputs(as_csv(rows).encode(encoding), encoding) == rows
     with pytest.raises(Refusal, match=r"Line 2: .* name its encoding"):
-        outputs(CLEAN.encode("gb18030"))
-    assert outputs(CLEAN.encode("gb18030"), "gb18030") == ROWS
+        outputs(as_csv(rows).encode(encoding), "utf-8")
 
 
 REFUSED = {
     "": "The file has no rows",
+    "// exported\n" + json.dumps(ROWS[0]): "Line 1: This is not valid JSON",
+    CLEAN + "q2,p,Ｏｒｉｏｎ.,x": "Line 6: The system “Ｏｒｉｏｎ.” differs from “Orion”",
+    "[]": "The file has no rows",
+    "prompt,rater,left,right,winner\np,r,A,B,left": "Line 1: No column for system or output",
+    json.dumps(ROWS, indent=1)[:-2]: "This is not valid JSON: the file ends too soon",
+    json.dumps(ROWS, indent=1).replace('"Lyra"', "Lyra"): "Line 11: This is not valid JSON",
+    json.dumps([ROWS[0], ROWS[1] | {"system": None}]): "Line 2: The system is empty",
+    '{"prompt": "p", "Orion": "a", "Orion": "b"}': "The key “Orion” stands twice",
+    as_xlsx(Sheet=GRID)[:-50]: "not a whole Excel workbook",
+    as_xlsx(Sheet=[[], *GRID, ["q2", "p", None, "x"]]): "Line 5: The system is empty",
+    as_parquet(ROWS)[:-20]: "This Parquet file is damaged",
+    as_parquet([ROWS[0], ROWS[1] | {"output": "\0"}]): "Line 2: A text holds \\u0000",
     "case,prompt,system,output\n": "The file has no rows",
     "case,prompt,system\nq,p,s": "Line 1: No column for output",
     "case,prompt,system,output,Output\nq,p,s,a,b": "Line 1: Two columns are named",
@@ -87,34 +128,31 @@ def test_a_bad_file_is_refused_with_its_line_and_cause(content, message):
     assert message in str(refusal.value)
 
 
-@pytest.mark.parametrize(
-    ("written", "winner"),
-    [
-        ("Left", "left"),
-        ("model_b", "right"),
-        ("LYRA", "right"),
-        ("tie (bothbad)", "both_bad"),
-        ("N/A", "not_applicable"),
-    ],
-)
-def test_a_winner_goes_by_many_spellings(written, winner):
-    [vote] = read_votes(table(f"question_id,worker,model_a,model_b,winner\n7,007,Orion,Lyra,{written}"), ["overall"])
-    assert (vote.case, vote.rater, vote.left, vote.winner) == ("7", "007", "Orion", winner)
+def test_a_long_json_array_on_one_line_is_read_in_pieces(monkeypatch):
+    monkeypatch.setattr(text, "MAX_LINE_LENGTH", 1000)
+    rows = [ROWS[0] | {"case": f"q{number}"} for number in range(6000)]
+    assert outputs(json.dumps(rows)) == rows
 
 
-@pytest.mark.parametrize(
-    ("row", "message"),
-    [
-        ("B;A;A;", "could be the system of that name, or the answer"),
-        ("A;A;left;", "is on both sides"),
-        ("A;B;-1;", "is not one of left, right, tie"),
-        ("A;B;;", "The winner is empty"),
-        ("A;B;left;1,500", "could mean 1500 or 1.500"),
-    ],
-)
-def test_a_vote_that_would_be_a_guess_is_refused(row, message):
-    with pytest.raises(Refusal, match=f"Line 2: .*{message}"):
-        list(read_votes(table(f"case;left;right;winner;seconds\n1;{row}"), ["overall"]))
+def test_lines_stay_right_across_batches_of_rows_that_span_several():
+    rows = [ROWS[0] | {"case": f"q{number}"} for number in range(120)]
+    with pytest.raises(Refusal, match=r"^Line 362: The system is empty.$"):
+        outputs(as_csv([*rows, ROWS[0] | {"system": ""}]))
+
+
+def test_a_workbook_with_two_such_sheets_needs_one_named():
+    book = as_xlsx(Draft=[list(ROWS[0]), ["q0", "p", "Vega", "x"]], Final=GRID)
+    with pytest.raises(Refusal, match="The sheets “Draft” and “Final” each hold such a table"):
+        outputs(book)
+    assert [row.system for row in read_outputs(Table(io.BytesIO(book), sheet="final"))] == ["Orion", "Lyra"]
+
+
+def test_a_workbook_that_unpacks_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(workbook, "MAX_FILE_BYTES", 2**20)
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", " " * 2**21)
+    with pytest.raises(Refusal, match="at most 1 MB, unpacked"):
+        outputs(packed.getvalue())
 
 
 def test_gold_names_its_criterion_when_there_are_several():

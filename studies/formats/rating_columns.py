@@ -1,0 +1,128 @@
+"""Telling what a ratings file holds: votes or labels, one to a row or one to a column."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from studies.formats.columns import Columns, Header, normalized
+from studies.formats.outputs import SLICE_NAMES
+from tenancy.refusals import Refusal
+
+PEOPLE = ("rater", "worker", "annotator", "participant", "labeler", "labeller", "coder", "reviewer", "grader", "judge")
+QUANTITIES = ("seconds", "left_length", "right_length")
+CASE_IDS = ("case_id", "question_id", "prompt_id", "item_id", "item", "task_id", "task", "segment", "unit")
+CASE_TEXTS = ("prompt", "question", "instruction", "text")
+
+
+def _side(*tags: str) -> tuple[str, ...]:
+    return tuple(f"{noun}{joint}{tag}" for noun in ("model", "system") for tag in tags for joint in ("_", ""))
+
+
+NAMES = {
+    "case": (*CASE_IDS, "example_id", "sample_id", *CASE_TEXTS),
+    "rater": tuple(f"{noun}{end}" for noun in (*PEOPLE, "user") for end in ("", "_id", "id", "_name")),
+    "left": (*_side("a", "1", "left", "x"), "left_model", "left_system", "first"),
+    "right": (*_side("b", "2", "right", "y"), "right_model", "right_system", "second"),
+    "winner": ("vote", "choice", "preference", "preferred", "verdict", "result", "outcome", "label"),
+    "label": ("score", "rating", "grade", "judgment", "judgement", "annotation", "answer", "value", "choice", "vote"),
+    "system": ("model", "model_name", "system_name", "model_id"),
+    "criterion": ("aspect", "dimension"),
+    "group": ("rater_group", "population", "cohort"),
+    "kind": (),
+    "seconds": ("lead_time",),
+    "left_length": ("length_a", "len_a", "length_left"),
+    "right_length": ("length_b", "len_b", "length_right"),
+}
+# Among labels these name the thing labelled. Among votes they mostly name the vote, and votes on one case would then
+# pass as independent.
+ROW_IDS = ("id", "idx")
+NUMBERED_RATER = re.compile(rf"({'|'.join(PEOPLE)}|expert)_?(\d+|[a-z])|r_?\d+")
+NOT_RATERS = {
+    *SLICE_NAMES,
+    *ROW_IDS,
+    *(alias for aliases in NAMES.values() for alias in aliases),
+    *("input", "output", "response", "context", "reference", "rationale", "reason", "timestamp", "gold", "truth"),
+    *("gold_label", "true_label", "ground_truth", "expected", "majority", "consensus", "final", "agreement"),
+    *("mean", "average", "avg", "median", "total", "sum"),
+}
+ROWS_AT_ONCE = 500  # More would outgrow the processor's cache, and keep waking the garbage collector.
+VOTES_ADVICE = "A votes file has the columns case, rater, left, right and winner."
+ADVICE = (
+    f"{VOTES_ADVICE} A labels file has case, rater and label, or case and one column per rater. "
+    "Name other columns with --map FIELD=COLUMN."
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    votes: bool
+    fields: dict[str, str]  # The columns that every rating in a row shares.
+    # Each column of answers, and what its title says of them: who gave them, or on which criterion.
+    answers: dict[str, dict[str, str]]
+    guessed_raters: bool = False
+
+
+def layout_of(header: Header) -> Layout:
+    fields, mapped = dict(header.fields), header.mapped
+    sided = {"left", "right"} <= fields.keys() or normalized(fields.get("winner", "")) == "winner"
+    votes = "label" not in mapped and (sided or bool({"left", "right", "winner"} & mapped.keys()))
+    answer = "winner" if votes else "label"
+    for unused in ("label", "system") if votes else ("winner", "left", "right", "left_length", "right_length"):
+        fields.pop(unused, None)
+    if not votes and "case" not in mapped and normalized(fields.get("case", "text")) in CASE_TEXTS:
+        for title in header.others:
+            if normalized(title) in ROW_IDS:
+                fields["case"] = title
+
+    own = fields.pop(answer, None)
+    if len(mapped.get(answer, ())) > 1:
+        return Layout(votes, fields, {title: {"criterion": title} for title in mapped[answer]})
+    raters = mapped.get("rater", []) if "rater" in mapped else _numbered_raters(header)
+    if len(raters) > 1 and "rater" not in fields and answer not in mapped:
+        return Layout(votes, fields, {title: {"rater": title} for title in raters})
+    if own:
+        return Layout(votes, fields, {own: {}})
+    raters = [title for title in header.others if normalized(title) not in NOT_RATERS]
+    # With no name above it, a first column is the index of a pandas or R table.
+    if len(raters) > 1 and "rater" not in fields and ("case" in fields or not header.titles[0]):
+        return Layout(votes, fields, {title: {"rater": title} for title in raters}, guessed_raters=True)
+    return Layout(votes, fields, {})
+
+
+def _numbered_raters(header: Header) -> list[str]:
+    return [title for title in header.others if NUMBERED_RATER.fullmatch(normalized(title))]
+
+
+def _missing(header: Header) -> list[str]:
+    layout = layout_of(header)
+    if layout.votes:
+        return [side for side in ("left", "right") if side not in layout.fields] + ["winner"] * (not layout.answers)
+    if not layout.answers:
+        return ["label"]
+    wide = all("rater" in said for said in layout.answers.values())
+    return [] if wide or {"case", "system"} & layout.fields.keys() else ["case"]
+
+
+def _missing_for_votes(header: Header) -> list[str]:
+    if layout_of(header).votes:
+        return _missing(header)
+    return [name for name in ("left", "right", "winner") if name not in header.fields]
+
+
+def rating_columns(mapping: Mapping[str, Sequence[str]]) -> Columns:
+    for name, titles in mapping.items():
+        if name not in NAMES:
+            raise Refusal(f"There is no field “{name}” to map. The fields are {', '.join(NAMES)}.")
+        if len(titles) > 1 and name not in ("rater", "label", "winner"):
+            raise Refusal(f"Map one column to {name}. Only rater, label and winner take several.")
+    if len(mapping.get("rater", ())) > 1 and {"label", "winner"} & mapping.keys():
+        raise Refusal("With a column for each rater, those columns hold the answers. Map no label or winner.")
+    return Columns(NAMES, _missing, ADVICE, mapping, ROWS_AT_ONCE)
+
+
+VOTE_COLUMNS = Columns(
+    NAMES,
+    _missing_for_votes,
+    f"Pairwise criteria take votes. {VOTES_ADVICE} For a file of labels, run `juryroom analyze`.",
+    rows_at_once=ROWS_AT_ONCE,
+)

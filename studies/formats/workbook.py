@@ -1,0 +1,81 @@
+"""Excel workbooks, read as the CSV that the sheet would be saved as."""
+
+import datetime
+import warnings
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from typing import IO, Any
+
+import openpyxl
+
+from studies.batching import batched
+from studies.formats.columns import Batch, Columns
+from studies.formats.grid import HEADER_WITHIN, find_header, grid_batches
+from studies.formats.limits import MAX_FILE_BYTES, MAX_PACKED_ROWS
+from studies.wording import listed
+from tenancy.refusals import Problem, Refusal, TooLarge
+
+# openpyxl passes on whatever its zip and XML readers raise.
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, SyntaxError, LookupError, ValueError, TypeError)
+
+# Its warnings are about styles and extensions that it would drop on saving.
+warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
+
+
+def workbook_batches(file: IO[bytes], columns: Columns, sheet_name: str) -> Iterator[Batch | Problem]:
+    try:
+        if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > MAX_FILE_BYTES:
+            raise TooLarge(f"A file may be at most {MAX_FILE_BYTES // 2**20} MB, unpacked.")
+        with closing(openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)) as book:
+            yield from _sheet_batches(_sheets(book, sheet_name), columns)
+    except DAMAGE:
+        raise Refusal("This is a zip archive, and not a whole Excel workbook. Save it again as xlsx or CSV.") from None
+
+
+def _sheets(book: Any, name: str) -> list[Any]:
+    if not name:
+        return [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    if named := [sheet for sheet in book.worksheets if sheet.title.casefold() == name.casefold()]:
+        return named
+    raise Refusal(f"The workbook has no sheet “{name}”. It has {listed(book.sheetnames)}.")
+
+
+def _sheet_batches(sheets: list[Any], columns: Columns) -> Iterator[Batch | Problem]:
+    heads = {sheet: list(islice(_rows(sheet), HEADER_WITHIN)) for sheet in sheets}
+    found = {sheet: find_header(head, columns) for sheet, head in heads.items() if head}
+    fitting = [sheet for sheet, (_, header) in found.items() if not columns.lacking(header)]
+    if len(fitting) > 1:
+        names = listed([f"“{sheet.title}”" for sheet in fitting])
+        raise Refusal(f"The sheets {names} each hold such a table. Name one, or save it as a file of its own.")
+    for sheet in fitting or list(found)[:1]:
+        start, header = found[sheet]
+        columns.require(header.titles, start)
+        width = len(header.titles)
+        for batch in batched((row for row in _rows(sheet) if row[0] > start), columns.rows_at_once):
+            rows = [cells + [""] * (width - len(cells)) for _, cells in batch]
+            yield from grid_batches(header, [line for line, _ in batch], rows, "Name that column, or empty it.")
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    """Those that are not empty, with their numbers."""
+    sheet.reset_dimensions()  # Some programs state a wrong size, which would cut the sheet short.
+    for line, values in enumerate(sheet.iter_rows(values_only=True), start=1):
+        if line > MAX_PACKED_ROWS:
+            raise TooLarge(f"A sheet may have at most {MAX_PACKED_ROWS:,} rows.")
+        cells = list(map(_text, values))
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield line, cells
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.15g}"  # The digits that Excel shows.
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    # Excel stores a carriage return under this escape, which openpyxl leaves in.
+    return "" if value is None else str(value).replace("_x000D_", "")
