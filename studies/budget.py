@@ -6,7 +6,14 @@ from typing import Literal
 from django.db.models import Count, Q, Sum
 
 from studies.drafts import locked
-from studies.models import Participant
+from studies.models import Participant, Study
+
+
+def is_spent(study: Study) -> bool:
+    pay = study.protocol.pay
+    return bool(
+        pay and pay.is_spent(Participant.objects.filter(study=study).aggregate(paid=Sum("earned", default=0))["paid"])
+    )
 
 
 def room_for_a_task(participant: Participant, now: datetime) -> Literal["yes", "reserved", "spent"]:

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 
 from raters.invitations import withdraw_invitations
-from studies.models import Rating, Study
+from studies.models import Rating, Slot, Study, Unit
 from studies.protocol import Protocol, patched, validate_protocol
 from tenancy import audit
 from tenancy.refusals import Conflict
@@ -34,6 +34,13 @@ def changing(study: Study, action: str, *, actor: str, **details: Any) -> Iterat
         yield study
         study.save()
         audit.record(study.organization_id, action, study.pk, actor=actor, **details)
+
+
+def discard_slots(draft: Study) -> None:
+    """Those that an interrupted opening left behind."""
+    for model in (Slot, Unit):
+        while batch := list(model.objects.filter(study=draft).values_list("pk", flat=True)[:5000]):
+            model.objects.filter(pk__in=batch).delete()
 
 
 def require_draft(study: Study) -> None:
@@ -63,4 +70,5 @@ def delete_draft(study: Study, *, actor: str) -> None:
         raise Conflict("Only a draft can be deleted. A study that was opened is evidence.")
     audit.record(study.organization_id, "study.delete", study.pk, actor=actor, title=study.title)
     withdraw_invitations(study.pk)
+    discard_slots(study)
     study.delete()

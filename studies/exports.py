@@ -10,7 +10,9 @@ from django.http import Http404, StreamingHttpResponse
 from django.utils.text import slugify
 
 from raters.models import LedgerEntry
+from studies.formats.rating_columns import QUANTITIES
 from studies.models import Judgment, Purpose, Study
+from studies.progress import RaterStanding, invitations_to, standings
 from studies.questions import pairwise
 from tenancy.downloads import csv_download, jsonl_download
 from tenancy.scoping import within
@@ -83,26 +85,29 @@ def record_of(judgment: Judgment) -> JudgmentRecord:
     )
 
 
-def live_votes(study: Study) -> Iterator[tuple[str, str, str, str, str, str, float]]:
+def live_votes(study: Study) -> Iterator[tuple[Any, ...]]:
     """Counted work as the rows of a votes file, in the order of VOTE_COLUMNS. The query is scoped at the call."""
-    rows = (
-        counted_work(study).order_by("pk").values_list("case__key", "rater__pseudonym", "systems", "labels", "seconds")
-    )
+    columns = ("case__key", "rater__pseudonym", "systems", "labels", "seconds", "lengths", "population")
+    rows = counted_work(study).order_by("pk").values_list(*columns)
     return (
-        (key, case, rater, left, right, pairwise.WINNERS[label], seconds)
-        for case, rater, (left, right), labels, seconds in rows.iterator()
+        (key, case, rater, *systems, pairwise.WINNERS[label], seconds, *lengths, population)
+        for case, rater, systems, labels, seconds, lengths, population in rows.iterator()
         for key, label in labels.items()
     )
 
 
-VOTE_COLUMNS = ("criterion", "case", "rater", "left", "right", "winner", "seconds")
+VOTE_COLUMNS = ("criterion", "case", "rater", "left", "right", "winner", *QUANTITIES, "group")
 LEDGER_COLUMNS = ("id", "rater", "kind", "amount", "currency", "judgment", "created_at")
 
 
 def download(study: Study, name: str) -> StreamingHttpResponse:
     if name not in DOWNLOADS:
         raise Http404(f"The downloads are {', '.join(DOWNLOADS)}.")
-    return DOWNLOADS[name](study, f"{slugify(study.title)[:50] or 'study'}-{name}")
+    return DOWNLOADS[name](study, file_name(study, name))
+
+
+def file_name(study: Study, ending: str) -> str:
+    return f"{slugify(study.title)[:50] or 'study'}-{ending}"
 
 
 def _records(study: Study) -> Iterator[dict[str, Any]]:
@@ -117,11 +122,11 @@ def _records(study: Study) -> Iterator[dict[str, Any]]:
         yield from map(asdict, batch)
 
 
-def _judgments_jsonl(study: Study, file_name: str) -> StreamingHttpResponse:
-    return jsonl_download(file_name, _records(study))
+def _judgments_jsonl(study: Study, name: str) -> StreamingHttpResponse:
+    return jsonl_download(name, _records(study))
 
 
-def _judgments_csv(study: Study, file_name: str) -> StreamingHttpResponse:
+def _judgments_csv(study: Study, name: str) -> StreamingHttpResponse:
     keys = study.protocol.keys
     spread = {
         "systems": [f"system.{side}" for side in pairwise.SIDES],
@@ -131,29 +136,32 @@ def _judgments_csv(study: Study, file_name: str) -> StreamingHttpResponse:
     }
 
     def flat(record: dict[str, Any]) -> dict[str, Any]:
-        for name in ("labels", "rationales"):
-            record[name] = [record[name].get(key) for key in keys]
-        for name, columns in spread.items():
-            record |= zip(columns, record[name], strict=False)
-        return record | {name: " ".join(map(str, record[name])) for name in ("flags", "order")}
+        for part in ("labels", "rationales"):
+            record[part] = [record[part].get(key) for key in keys]
+        for part, columns in spread.items():
+            record |= zip(columns, record[part], strict=False)
+        return record | {part: " ".join(map(str, record[part])) for part in ("flags", "order")}
 
     columns = [column for field in fields(JudgmentRecord) for column in spread.get(field.name, [field.name])]
-    return csv_download(file_name, columns, map(flat, _records(study)))
+    return csv_download(name, columns, map(flat, _records(study)))
 
 
-def _votes_csv(study: Study, file_name: str) -> StreamingHttpResponse:
-    return csv_download(
-        file_name, VOTE_COLUMNS, (dict(zip(VOTE_COLUMNS, row, strict=True)) for row in live_votes(study))
-    )
+def _votes_csv(study: Study, name: str) -> StreamingHttpResponse:
+    return csv_download(name, VOTE_COLUMNS, (dict(zip(VOTE_COLUMNS, row, strict=True)) for row in live_votes(study)))
 
 
-def _ledger_csv(study: Study, file_name: str) -> StreamingHttpResponse:
+def _ledger_csv(study: Study, name: str) -> StreamingHttpResponse:
     entries = LedgerEntry.objects.filter(study_id=study.pk).select_related("rater").order_by("pk")
     rows = (
         {**vars(entry), "rater": entry.rater.pseudonym, "amount": entry.amount, "judgment": entry.judgment_id}
         for entry in entries.iterator()
     )
-    return csv_download(file_name, LEDGER_COLUMNS, rows)
+    return csv_download(name, LEDGER_COLUMNS, rows)
+
+
+def _raters_csv(study: Study, name: str) -> StreamingHttpResponse:
+    columns = [field.name for field in fields(RaterStanding) if field.name not in ("name", "url")]
+    return csv_download(name, columns, map(asdict, standings(study, invitations_to(study), reveal=False)))
 
 
 DOWNLOADS: dict[str, Callable[[Study, str], StreamingHttpResponse]] = {
@@ -161,4 +169,5 @@ DOWNLOADS: dict[str, Callable[[Study, str], StreamingHttpResponse]] = {
     "judgments.jsonl": _judgments_jsonl,
     "votes.csv": _votes_csv,
     "ledger.csv": _ledger_csv,
+    "raters.csv": _raters_csv,
 }

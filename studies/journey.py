@@ -39,7 +39,7 @@ def lock(participant: Participant) -> Participant:
 
 def step_before_joining(study: Study) -> Step:
     if study.is_open:
-        return Step("consent")
+        return Step("done", "budget") if budget.is_spent(study) else Step("consent")
     return Step("wait", "not_open") if study.is_draft else Step("stopped", "closed")
 
 
@@ -136,7 +136,6 @@ def _serve(participant: Participant, now: datetime, **what: Any) -> Step:
         participant=participant,
         rater_id=participant.rater_id,
         served_at=now,
-        leased_at=now,
         leased_until=participant.reserved_until,
         **what,
     )
@@ -148,8 +147,8 @@ def _renew(task: Task, participant: Participant, now: datetime) -> bool:
     if not assignment.renew(task, until):
         assignment.release(task)
         return False
-    task.leased_at, task.leased_until, participant.reserved_until = now, until, until
-    task.save(update_fields=["leased_at", "leased_until"])
+    task.leased_until = participant.reserved_until = until
+    task.save(update_fields=["leased_until"])
     participant.save(update_fields=["reserved_until"])
     return True
 

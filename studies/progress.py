@@ -53,7 +53,7 @@ class RaterStanding:
 def progress_of(study: Study) -> Progress:
     participants = list(Participant.objects.filter(study=study).only("stage", "earned", "active_seconds"))
     failed = sum(participant.stage == Participant.Stage.FAILED for participant in participants)
-    owed = Slot.objects.filter(study=study, filled=False)
+    owed = Slot.objects.none() if study.is_draft else Slot.objects.filter(study=study, filled=False)
     unfilled = owed.count()
     return Progress(
         slots=study.plan.slots,

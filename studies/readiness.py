@@ -13,6 +13,7 @@ from studies.formats.limits import MAX_SLOTS
 from studies.models import Case, Gold, Output, Study, System
 from studies.models.material import Plan
 from studies.protocol import Protocol
+from studies.self_naming import mentions
 from studies.wording import counted, listed
 
 
@@ -37,7 +38,7 @@ def check_readiness(study: Study) -> Readiness:
     _deal_gold(readiness, gold, set(cases.values_list("layout", flat=True).distinct()), protocol)
 
     flagged = Output.objects.filter(case__study=study).aggregate(
-        empty=Count("pk", filter=Q(is_empty=True)), naming=Count("pk", filter=Q(names_its_system=True))
+        empty=Count("pk", filter=Q(length=0)), naming=Count("pk", filter=Q(names_its_system=True))
     )
     kept = _units_kept_for_gold(study, {item.digest for item in gold if item.pk in readiness.uses})
     units = sum(count * size * (size - 1) // 2 for size, count in sizes.items()) - kept
@@ -77,7 +78,7 @@ def _deal_gold(readiness: Readiness, gold: list[Gold], layouts: set[str], protoc
         readiness.warnings.append(
             f"{counted(len(exposed), 'gold item')} will not be used as hidden gold, because raters could spot the "
             f"difference: cases show {min(layouts)}, and this gold shows {unlike[exposed[0]]}. "
-            "Give the gold file the same columns as the outputs file."
+            "Give the gold file the outputs file's columns, and its form of prompt: text, or chat messages."
         )
 
 
@@ -101,7 +102,10 @@ def _check_cases(readiness: Readiness, sizes: Counter[int], empty_outputs: int) 
     elif not plan.units and plan.units_kept_for_gold:
         block("Every pair of outputs is also gold, and gold is never work. Add cases, or remove gold.")
     elif not plan.units:
-        block("No case has outputs from two systems. Rows about the same prompt need the same value in `case`.")
+        block(
+            "No case has outputs from two systems. Rows about the same prompt need the same `case`. If a column "
+            "such as `id` numbers the rows, it was read as the case: remove the outputs, and upload them without it."
+        )
     elif plan.slots > MAX_SLOTS:
         block(f"The study needs {plan.slots:,} judgments, and the limit is {MAX_SLOTS:,}. Use fewer cases or systems.")
     elif incomplete := readiness.cases - sizes[len(readiness.systems)]:
@@ -137,15 +141,23 @@ def _check_blinding(readiness: Readiness, study: Study, gold: list[Gold]) -> Non
     if naming := Output.objects.filter(case__study=study, names_its_system=True).select_related("case", "system")[:3]:
         examples = listed([f"{output.system} in case “{output.case}”" for output in naming])
         readiness.warnings.append(
-            f"A system's own name stands in {counted(readiness.plan.outputs_naming_system, 'output')} ({examples}). "
-            "Raters see outputs as they are, so edit the file if that gives the system away."
+            f"A system seems to name itself or its maker in {counted(readiness.plan.outputs_naming_system, 'output')} "
+            f"({examples}). Raters see outputs as they are, so edit the file if that gives the system away."
+        )
+    hidden = {item.prompt_digest for item in gold if readiness.uses.get(item.pk) == Gold.Use.HIDDEN}
+    if len(readiness.systems) > 2 and hidden - set(
+        Case.objects.filter(study=study).values_list("prompt_digest", flat=True)
+    ):
+        readiness.warnings.append(
+            "With three or more systems a rater meets each prompt several times, so hidden gold with a prompt of its "
+            "own stands out late in the study. Gold written for the study's own prompts does not."
         )
     protocol = study.protocol
     briefing = "\n".join(
         [protocol.instructions, *(criterion.question for criterion in protocol.criteria)]
         + [item.explanation for item in gold]
     )
-    if named := [system for system in readiness.systems if cells.mentions(briefing, system)]:
+    if named := [system for system in readiness.systems if mentions(briefing, system)]:
         readiness.warnings.append(f"The instructions, questions or gold explanations name {listed(named[:5])}.")
 
 

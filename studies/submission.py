@@ -74,9 +74,10 @@ def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Jud
     participant = task.participant
     study, rater = participant.study, participant.rater
     outputs = [task.unit.outputs[index] for index in task.order] if task.unit else []
-    names = {str(pk): name for pk, name in Output.objects.filter(pk__in=outputs).values_list("pk", "system__name")}
+    stored = Output.objects.filter(pk__in=outputs).values("pk", "system__name", "length")
+    shown = sorted(stored, key=lambda output: outputs.index(str(output["pk"])))
     # Time that overlaps an earlier answer counts once, and the lease caps time spent away from the page.
-    active_since = max(task.leased_at, rater.last_answer_at or task.leased_at)
+    active = (now - max(task.served_at, rater.last_answer_at or task.served_at)).total_seconds()
     judgment = Judgment.objects.create(
         organization_id=study.organization_id,
         study=study,
@@ -90,7 +91,8 @@ def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Jud
         gold=task.gold,
         order=task.order,
         outputs=outputs,
-        systems=[names[output] for output in outputs],
+        systems=[output["system__name"] for output in shown],
+        lengths=[output["length"] for output in shown],
         rater=rater,
         population=rater.population,
         qualification_id=participant.qualification_id,
@@ -102,7 +104,7 @@ def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Jud
         late=now > task.leased_until,
         started_at=task.served_at,
         submitted_at=now,
-        seconds=round(max(0, (min(now, task.leased_until) - active_since).total_seconds()), 3),
+        seconds=round(max(0, min(active, study.protocol.design.lease_minutes * 60)), 3),
         **standing,
     )
     Rationale.objects.bulk_create(

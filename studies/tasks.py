@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 from celery import shared_task
@@ -18,7 +19,7 @@ def store_upload(organization_id: int, job_id: str) -> None:
                 _study_of(job),
                 file=file,
                 actor=job.actor,
-                progress=lambda share: jobs.report_progress(job, share),
+                progress=partial(jobs.report_progress, job),
                 **job.arguments,
             )
 
@@ -28,7 +29,9 @@ def store_upload(organization_id: int, job_id: str) -> None:
 @shared_task
 def open_large_study(organization_id: int, job_id: str) -> None:
     def work(job: Job) -> dict[str, Any]:
-        study = lifecycle.open_study(_study_of(job), actor=job.actor, **job.arguments)
+        study = lifecycle.open_study(
+            _study_of(job), actor=job.actor, progress=partial(jobs.report_progress, job), **job.arguments
+        )
         return {"protocol_hash": study.protocol_hash}
 
     jobs.run_job(organization_id, job_id, work)

@@ -1,7 +1,5 @@
 """Streamed files, whose memory does not grow with their length."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -10,11 +8,11 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from rest_framework.utils.encoders import JSONEncoder
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\0")
+from tenancy.spreadsheets import csv_lines
 
 
 def csv_download(name: str, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> StreamingHttpResponse:
-    return _download(name, "text/csv; charset=utf-8", _csv_lines(columns, rows))
+    return _download(name, "text/csv; charset=utf-8", csv_lines(columns, rows))
 
 
 def jsonl_download(name: str, rows: Iterable[Mapping[str, Any]]) -> StreamingHttpResponse:
@@ -22,25 +20,9 @@ def jsonl_download(name: str, rows: Iterable[Mapping[str, Any]]) -> StreamingHtt
     return _download(name, "application/jsonl; charset=utf-8", lines)
 
 
-def _csv_lines(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Iterator[str]:
-    buffer = io.StringIO()
-    buffer.write("\ufeff")  # Without the mark, Excel reads UTF-8 as the local code page.
-    writer = csv.writer(buffer)
-    writer.writerow(columns)
-    for row in rows:
-        writer.writerow(_inert(row.get(column)) for column in columns)
-        if buffer.tell() > 64_000:
-            yield buffer.getvalue()
-            buffer.seek(0)
-            buffer.truncate()
-    yield buffer.getvalue()
-
-
-def _inert(cell: Any) -> Any:
-    """Keeps a spreadsheet from running text as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
+def as_attachment(name: str) -> dict[str, str]:
+    return {"Content-Disposition": content_disposition_header(as_attachment=True, filename=name) or ""}
 
 
 def _download(name: str, content_type: str, lines: Iterator[str]) -> StreamingHttpResponse:
-    disposition = content_disposition_header(as_attachment=True, filename=name) or ""
-    return StreamingHttpResponse(lines, content_type=content_type, headers={"Content-Disposition": disposition})
+    return StreamingHttpResponse(lines, content_type=content_type, headers=as_attachment(name))

@@ -108,7 +108,7 @@ class LedgerFilter(serializers.Serializer):
 
 class UploadInput(Input):
     file = serializers.FileField(allow_empty_file=True)
-    encoding = serializers.CharField(default="", allow_blank=True, help_text="Needed only if it is not Unicode.")
+    encoding = serializers.CharField(default="", allow_blank=True, help_text="If it is detected wrongly.")
 
 
 class StoredSerializer(serializers.Serializer):
@@ -118,7 +118,8 @@ class StoredSerializer(serializers.Serializer):
     outputs_already_present = serializers.IntegerField(required=False)
     systems = serializers.ListField(child=serializers.CharField(), required=False)
     columns = serializers.DictField(child=serializers.CharField(), help_text="The column read for each field.")
-    encoding = serializers.CharField()
+    encoding = serializers.CharField(allow_blank=True)
+    encoding_note = serializers.CharField(allow_blank=True, help_text="A sentence, if the file was not Unicode.")
 
 
 class OpenInput(Input):

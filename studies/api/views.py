@@ -67,14 +67,14 @@ class Upload(StudyView):
 
     @extend_schema(request=shapes.UploadInput, responses={201: shapes.StoredSerializer, 202: JobStartedSerializer})
     def post(self, request: Request, study_id: uuid.UUID, kind: str) -> Response:
-        """Stores all of a CSV or JSON Lines file, or none of it. A file over 1 MB becomes a job."""
+        """Stores all of a CSV, xlsx, JSON or Parquet file, or none of it. A file over 1 MB becomes a job."""
         outcome = intake.accept_upload(
             study_or_404(study_id), kind, **self.body(shapes.UploadInput), actor=str(self.member)
         )
         return job_started(outcome) if isinstance(outcome, Job) else Response(outcome, status=201)
 
     def delete(self, request: Request, study_id: uuid.UUID, kind: str) -> Response:
-        """Removes all that was uploaded here from a draft."""
+        """Removes all that was uploaded here. Outputs and gold can be removed only from a draft."""
         intake.clear_upload(study_or_404(study_id), kind, actor=str(self.member))
         return Response(status=204)
 
@@ -107,7 +107,7 @@ class Preview(MemberView):
 class Open(StudyView):
     @extend_schema(request=shapes.OpenInput, responses={200: shapes.StudySerializer, 202: JobStartedSerializer})
     def post(self, request: Request, study_id: uuid.UUID) -> Response:
-        """Freezes the protocol, cases and gold. A study of over 50,000 judgments is opened by a job."""
+        """Freezes the protocol, cases and gold. A study of over 20,000 judgments is opened by a job."""
         outcome = lifecycle.request_opening(
             study_or_404(study_id), **self.body(shapes.OpenInput), actor=str(self.member)
         )

@@ -12,7 +12,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("raters", "0001_initial"),
+        ("raters", "0002_append_only_ledger"),
         ("tenancy", "0003_apitoken"),
     ]
 
@@ -272,7 +272,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("digest", models.CharField(max_length=64)),
-                ("is_empty", models.BooleanField()),
+                ("length", models.PositiveIntegerField(help_text="Characters that a rater sees.")),
                 ("names_its_system", models.BooleanField()),
                 (
                     "case",
@@ -359,10 +359,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("served_at", models.DateTimeField()),
-                (
-                    "leased_at",
-                    models.DateTimeField(help_text="Later than served_at if the rater came back to an expired lease."),
-                ),
                 ("leased_until", models.DateTimeField()),
                 (
                     "gold",
@@ -449,6 +445,7 @@ class Migration(migrations.Migration):
                 ("order", models.JSONField()),
                 ("outputs", models.JSONField(help_text="Output ids, in the order shown.")),
                 ("systems", models.JSONField(help_text="Names, in the order shown.")),
+                ("lengths", models.JSONField(help_text="The outputs' characters, in the order shown.")),
                 ("population", models.CharField(max_length=10)),
                 ("qualification_id", models.UUIDField(null=True)),
                 (
@@ -579,8 +576,9 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("criterion", models.CharField(max_length=40)),
-                ("case", models.CharField(max_length=200)),
+                ("case", models.CharField(blank=True, max_length=200)),
                 ("rater", models.CharField(blank=True, max_length=200)),
+                ("group", models.CharField(blank=True, max_length=200)),
                 ("left", models.CharField(max_length=200)),
                 ("right", models.CharField(max_length=200)),
                 ("winner", models.CharField(max_length=20)),

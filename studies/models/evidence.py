@@ -25,6 +25,7 @@ class Judgment(Owned):  # type: ignore[django-manager-missing]
     order = models.JSONField()
     outputs = models.JSONField(help_text="Output ids, in the order shown.")
     systems = models.JSONField(help_text="Names, in the order shown.")
+    lengths = models.JSONField(help_text="The outputs' characters, in the order shown.")
 
     rater = models.ForeignKey(Rater, models.PROTECT, related_name="+", db_index=False)
     population = models.CharField(max_length=10)
@@ -71,8 +72,9 @@ class Rating(Owned):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
     criterion = models.CharField(max_length=40)
-    case = models.CharField(max_length=200)
+    case = models.CharField(max_length=200, blank=True)
     rater = models.CharField(max_length=200, blank=True)
+    group = models.CharField(max_length=200, blank=True)
     left = models.CharField(max_length=200)
     right = models.CharField(max_length=200)
     winner = models.CharField(max_length=20)

@@ -109,7 +109,7 @@ class Output(Owned):
     content = models.JSONField()
     fields = models.JSONField(default=dict, help_text="Further columns, where they differ from the case's slices.")
     digest = models.CharField(max_length=64)
-    is_empty = models.BooleanField()
+    length = models.PositiveIntegerField(help_text="Characters that a rater sees.")
     names_its_system = models.BooleanField()
 
     class Meta:

@@ -104,7 +104,6 @@ class Task(Owned):
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     rater = models.ForeignKey(Rater, models.PROTECT, related_name="+", db_index=False)
     served_at = models.DateTimeField()
-    leased_at = models.DateTimeField(help_text="Later than served_at if the rater came back to an expired lease.")
     leased_until = models.DateTimeField()
 
     class Meta:

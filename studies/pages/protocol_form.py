@@ -32,6 +32,9 @@ SECTIONS = {
         "pay.hourly_floor": ("Hourly floor", "You are shown what each rater lacks to reach it."),
         "pay.budget": ("Budget", "No new task is handed out beyond it."),
     },
+    "Analysis": {
+        "analysis.bootstrap": ("Bootstrap resamples", "Adds a second interval as a check. Leave it empty for none."),
+    },
 }
 RATIONALES = [
     ("optional", "Raters may give a reason"),

@@ -1,10 +1,12 @@
 """The rater's one address. GET shows the current step; POST acts, then leads back to it."""
 
+import logging
 import uuid
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils import timezone
@@ -24,6 +26,8 @@ from studies.showing import shown_in
 from studies.submission import submit
 from tenancy.scoping import within
 
+logger = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Meter:
@@ -38,6 +42,16 @@ class Meter:
 @never_cache
 @require_http_methods(["GET", "POST"])
 def rate(request: HttpRequest, secret: str) -> HttpResponse:
+    try:
+        return _rate(request, secret)
+    except OperationalError:
+        logger.exception("The database is busy or away.")
+        # The page carries whatever was posted, so that one click sends it again.
+        context = {"step": Step("wait", "busy"), "posted": list(request.POST.items())}
+        return render(request, "rater/notice.html", context, status=503)
+
+
+def _rate(request: HttpRequest, secret: str) -> HttpResponse:
     invitation = find_invitation(secret)
     if invitation is None:
         return render(request, "rater/notice.html", {"step": Step("stopped", "unknown_link")}, status=404)

@@ -7,8 +7,10 @@ from django.utils.safestring import SafeString, mark_safe
 from raters.money import format_money
 from studies.formats import cells
 from studies.rendering import render_markdown
+from studies.wording import duration
 
 register = template.Library()
+register.filter("duration", duration)
 
 
 @register.filter
@@ -24,10 +26,3 @@ def markdown(shown: cells.Content) -> SafeString:
 @register.filter
 def money(amount: Decimal, currency: str) -> str:
     return format_money(amount, currency)
-
-
-@register.filter
-def duration(seconds: float) -> str:
-    minutes, seconds = divmod(round(seconds), 60)
-    hours, minutes = divmod(minutes, 60)
-    return f"{hours} h {minutes} min" if hours else f"{minutes} min {seconds} s" if minutes else f"{seconds} s"

@@ -36,6 +36,7 @@ def test_the_budget_stops_new_leases_and_counts_the_exam(team):
     pages = study.rater().work()
     assert [page.step for page in pages] == ["exam", "review", "task", "task", "done"]
     assert "reached its budget" in pages[-1].text
+    assert Rater(team.new_session(), study.links(1)[0]).look().step == "done"
     assert (study.progress()["spending"]["earned"], study.progress()["spending"]["budget_spent"]) == ("1.20", True)
 
 
@@ -58,6 +59,7 @@ def test_a_shortfall_against_the_hourly_floor_is_shown(team, clock):
     assert (
         study.progress()["spending"]["shortfall"] == team.every(f"studies/{study.id}/raters/")[0]["shortfall"] == "1.50"
     )
+    assert study.call("GET", "downloads/raters.csv").text.strip().endswith(",0.50,1.50")
     assert "Shortfall against the hourly floor $1.50" in team.console().visit(study.home).text
 
 

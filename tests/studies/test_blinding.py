@@ -2,6 +2,9 @@
 
 import re
 
+import pytest
+
+from studies.self_naming import names_its_maker
 from tests.support import samples
 from tests.support.pages import Rater
 
@@ -77,4 +80,30 @@ def test_other_raters_answers(team):
 def test_an_output_that_names_its_system_is_flagged_before_opening(team):
     study = team.draft()
     study.upload("outputs", 'prompt,Orion,Lyra\nHello?,"As Orion, I think so.",Yes.')
-    assert any("own name stands in 1 output (Orion" in line for line in study.call("GET", "checklist/")["warnings"])
+    assert any("its maker in 1 output (Orion" in line for line in study.call("GET", "checklist/")["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("system", "text", "named"),
+    [
+        ("Claude v2", "Hello, I am Claude.", True),
+        ("orion-3-70b", "I’m Orion 3, an assistant.", True),
+        ("candidate", "I was trained by OpenAI.", True),
+        ("gpt-4o-2024", "I am ChatGPT.", True),
+        ("code-v2", "This code sorts the list, as coded above.", False),
+        ("A", "A list, as a rule.", False),
+    ],
+)
+def test_an_introduction_gives_the_maker_away(system, text, named):
+    assert names_its_maker(text, system) == named
+
+
+def test_hidden_gold_whose_prompts_would_stand_out_is_warned_of(team):
+    def warned(gold):
+        study = team.draft(exam={"items": 0})
+        study.upload("outputs", samples.outputs(2, samples.QUALITY))
+        study.upload("gold", gold)
+        return any("stands out" in warning for warning in study.call("GET", "checklist/")["warnings"])
+
+    [item] = samples.gold(hidden=1)
+    assert (warned([item]), warned([item | {"prompt": "Question 1?"}])) == (True, False)

@@ -49,7 +49,7 @@ def test_text_never_becomes_a_formula_and_names_never_leave(team):
     page.send(overall="first", **{"overall.rationale": "=1+1"})
     assert downloaded(study, "judgments.csv")[0]["rationale.overall"] == "'=1+1"
     assert downloaded(study, "ledger.csv")[0]["amount"] == "2.50"
-    for name in ("judgments.csv", "judgments.jsonl", "votes.csv", "ledger.csv"):
+    for name in ("judgments.csv", "judgments.jsonl", "votes.csv", "ledger.csv", "raters.csv"):
         response = study.call("GET", f"downloads/{name}")
         assert "Known to managers" not in response.text
         assert response.headers["Content-Disposition"] == f'attachment; filename="bad-name-{name}"'

@@ -1,3 +1,8 @@
+import pytest
+
+from studies import lifecycle
+from studies.models import Slot, Study
+from tenancy.refusals import Conflict
 from tests.support import samples
 
 
@@ -15,7 +20,7 @@ def test_opening_freezes_the_protocol_and_the_files(team):
     study.call("PATCH", json={"title": "Other"}, expect=409)
     study.upload("outputs", samples.outputs(9), expect=409)
     study.upload("gold", samples.gold(exam=1), expect=409)
-    for path in ("", "outputs/", "gold/", "ratings/"):
+    for path in ("", "outputs/", "gold/"):
         study.call("DELETE", path, expect=409)
     assert study.call("POST", "open/") == study.call("GET") == frozen
 
@@ -72,3 +77,43 @@ def test_deleting_a_draft_ends_its_links(team):
     [link] = study.links(1)
     study.call("DELETE", expect=204)
     assert (team.every("studies/"), team.new_session().get(link).status_code) == ([], 404)
+
+
+@pytest.fixture
+def half_opened(team, rows):
+    """A draft whose opening died after laying out some of the work."""
+    study = team.draft(design={"judgments_per_unit": 600})
+    study.upload("outputs", samples.outputs(3))
+    with pytest.raises(ZeroDivisionError):
+        lifecycle.open_study(Study.objects.get(), actor="test", progress=lambda share: 1 / 0)
+    assert (study.call("GET")["state"], study.progress()["filled"], Slot.objects.count()) == ("draft", 0, 600)
+    return study
+
+
+def test_an_interrupted_opening_starts_afresh(half_opened):
+    half_opened.call("POST", "open/")
+    assert Slot.objects.count() == half_opened.progress()["slots"] == 1800
+
+
+@pytest.mark.parametrize("path", ["", "outputs/"])
+def test_an_interrupted_opening_leaves_a_draft_that_can_be_emptied_or_deleted(half_opened, path):
+    half_opened.call("DELETE", path, expect=204)
+    assert not Slot.objects.exists()
+
+
+def test_a_draft_that_changes_while_it_opens_stays_a_draft(half_opened):
+    def edit(share):
+        half_opened.call("PATCH", json={"instructions": "Changed."})
+
+    with pytest.raises(Conflict, match="changed while it was being opened"):
+        lifecycle.open_study(Study.objects.get(), actor="test", progress=edit)
+    assert half_opened.call("GET")["state"] == "draft"
+
+
+def test_a_name_that_is_invited_again_keeps_its_link(team):
+    study = team.open_study()
+    first, again = (
+        study.call("POST", "invitations/", json={"names": names})["urls"] for names in (["Lead"], ["New", "lead"])
+    )
+    assert (again[1], study.progress()["raters_invited"]) == (first[0], 2)
+    study.call("POST", "invitations/", json={"names": ["Twin", "twin"]}, expect=400)

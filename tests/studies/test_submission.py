@@ -1,9 +1,10 @@
 from datetime import timedelta
 
 import pytest
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, OperationalError, connection, transaction
 
 from raters import ledger
+from studies import journey
 from tests.support import samples
 
 
@@ -89,3 +90,25 @@ def test_the_database_refuses_to_change_evidence(team, table, statement):
     team.open_study(pay={"per_task": "0.10"}).rater().answer()
     with pytest.raises(IntegrityError, match="append-only"), transaction.atomic(), connection.cursor() as cursor:
         cursor.execute(statement.format(table))
+
+
+def test_a_busy_database_gives_a_page_that_keeps_the_answer(team, monkeypatch):
+    def locked(*arguments):
+        raise OperationalError("database is locked")
+
+    study = team.open_study()
+    page = study.rater().look()
+    with monkeypatch.context() as busy:
+        busy.setattr(journey, "lock", locked)
+        kept = page.send(overall="tie", **{"overall.rationale": "Both\nfine."})
+    assert (kept.status, kept.step, kept.send().step) == (503, "wait", "task")
+    assert study.judgments()[0]["rationales"] == {"overall": "Both\nfine."}
+
+
+def test_reloading_after_the_lease_keeps_the_time_spent(team, clock):
+    study = team.open_study(design={"lease_minutes": 1})
+    rater = study.rater()
+    rater.look()
+    clock.shift(timedelta(seconds=63))
+    rater.answer()
+    assert study.judgments()[0]["seconds"] == 60

@@ -1,3 +1,5 @@
+import datetime
+
 import pytest
 
 from studies.uploads import intake
@@ -71,3 +73,29 @@ def test_removing_a_file_empties_the_draft(team):
     study.upload("outputs", samples.outputs(2))
     study.call("DELETE", "outputs/", expect=204)
     assert study.upload("outputs", samples.outputs(1, ["Vega"]))["systems"] == ["Vega"]
+
+
+def test_wrong_votes_can_be_replaced_after_opening(team):
+    study = team.open_study()
+    study.upload("ratings", VOTES)
+    study.call("DELETE", "ratings/", expect=204)
+    assert study.upload("ratings", VOTES.replace("tie", "left"))["added"] == 2
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [samples.as_parquet, lambda rows: samples.as_xlsx(Sheet=[list(rows[0]), *(list(row.values()) for row in rows)])],
+)
+def test_uploads_take_the_formats_that_analyze_takes(team, saved):
+    rows = [row | {"written": datetime.date(2026, 1, 2)} for row in samples.outputs(2)]
+    assert team.draft().upload("outputs", saved(rows))["outputs_added"] == 4
+
+
+def test_a_guessed_encoding_is_stated(team):
+    file = "prompt,Orion,Lyra\nOù est la crème brûlée?,Là-bas.,Ici.".encode("cp1252")
+    page = team.console().visit(team.draft().home).send("#upload-outputs", files={"file": ("outputs.csv", file)})
+    assert "was read as windows-1252" in page.text
+
+
+def test_labels_are_sent_to_analyze(team):
+    assert "run `juryroom analyze`" in team.draft().upload("ratings", "case,rater,label\n1,r,4", expect=400)["detail"]

@@ -36,7 +36,8 @@ function onKey(event) {
   } else if (/^[1-7]$/.test(key)) {
     choose(Number(key));
   } else if (key === "r") {
-    document.querySelector(".question.active textarea")?.focus();
+    // The number keys may have moved on, but the reason is for the question just answered.
+    (target.closest(".question") ?? document.querySelector(".question.active"))?.querySelector("textarea")?.focus();
   } else if (key === "i") {
     document.querySelector(".guide")?.toggleAttribute("open");
     window.scrollTo(0, 0);
