@@ -6,15 +6,18 @@ from typing import Any
 
 from analytics.document.build import results_document
 from analytics.document.caveats import Caveat, caveat
+from analytics.document.choices import Choices
 from analytics.document.raters import GoldRecord
 from analytics.stats.drift import cusum_for
-from analytics.table import vote_table
+from analytics.table import in_batches, rating_table
 from raters.models import Rater
 from studies import design, exports
+from studies.fingerprint import fingerprint
 from studies.models import Judgment, Participant, Purpose, Rating, Slot, Study
 from studies.wording import counted
 
 LIVE, IMPORTED = "live", "imported"
+VOTE_FIELDS = ["answer" if column == "winner" else column for column in exports.VOTE_COLUMNS]
 
 
 def compute_documents(study: Study) -> dict[str, dict[str, Any]]:
@@ -40,8 +43,9 @@ def _live(study: Study) -> dict[str, Any]:
         (gold[rater].exam if purpose == Purpose.EXAM else gold[rater].hidden).append(bool(hit))
     volume = design.most_hidden_gold(plan.units, protocol.checks.hidden_gold, plan.hidden_gold)
     return results_document(
-        vote_table(exports.live_votes(study)),
+        rating_table(in_batches(VOTE_FIELDS, exports.live_votes(study))),
         protocol.keys,
+        _choices(study),
         gold=gold,
         cusum=cusum_for(protocol.exam.pass_mark, volume) if volume else None,
         caveats=[] if study.is_draft else [*_conduct_caveats(study), *_rule_caveats(study)],
@@ -53,10 +57,15 @@ def _imported(study: Study) -> dict[str, Any]:
     caveats = [
         caveat("imported", "These votes were collected elsewhere. Juryroom did not blind, examine or check them.")
     ]
-    if machine_made := ratings.exclude(kind="human").count():
-        caveats.append(caveat("not_human", f"This leaves out {counted(machine_made, 'vote')} by judges or metrics."))
-    rows = ratings.filter(kind="human").values_list("criterion", "case", "rater", "left", "right", "winner", "seconds")
-    return results_document(vote_table(rows.iterator()), study.protocol.keys, caveats=caveats)
+    rows = ratings.order_by("pk").values_list(*exports.VOTE_COLUMNS, "kind").iterator()
+    table = rating_table(in_batches([*VOTE_FIELDS, "kind"], rows))
+    return results_document(table, study.protocol.keys, _choices(study), caveats=caveats)
+
+
+def _choices(study: Study) -> Choices:
+    """The seed comes from the protocol, so nobody can try seeds until one pleases."""
+    seed = int((study.protocol_hash or fingerprint(study.document))[:8], 16)
+    return Choices(bootstrap=study.protocol.analysis.bootstrap if study.protocol.analysis else 0, seed=seed)
 
 
 def _conduct_caveats(study: Study) -> Iterator[Caveat]:
@@ -75,7 +84,10 @@ def _conduct_caveats(study: Study) -> Iterator[Caveat]:
         yield caveat("surplus", f"This leaves out {counted(surplus, 'answer')} that came too late to count.")
     if plan.outputs_naming_system:
         naming = counted(plan.outputs_naming_system, "output")
-        yield caveat("blinding", f"A system's own name stands in {naming}, so raters may have known which it was.")
+        yield caveat(
+            "blinding",
+            f"A system seems to name itself or its maker in {naming}, so raters may have known which it was.",
+        )
     if plan.units_kept_for_gold:
         yield caveat(
             "gold_overlap", f"This leaves out {counted(plan.units_kept_for_gold, 'pair')} that served as gold."

@@ -1,55 +1,107 @@
-"""Votes as arrays of codes. Live judgments and imported ratings become the same table."""
+"""Ratings as arrays of codes. Live judgments, imported ratings and `juryroom analyze` all build this table."""
 
-from array import array
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any
 
 import numpy as np
 
-from analytics.stats.estimate import Codes, Floats
-from studies.questions import pairwise
+from analytics.stats.codes import sorted_order
+from analytics.stats.estimate import Codes, Floats, Mask
+from studies.batching import batched
+from studies.formats.rating_columns import QUANTITIES
 
-# criterion, case, rater (empty if unknown), left, right, winner, seconds
-VoteRow = tuple[str, str, str, str, str, str, float | None]
-WINNERS = list(pairwise.WINNERS.values())
+# Each column of codes, and the list of names that it points into.
+NAMED = {
+    "criterion": "criteria",
+    "case": "cases",
+    "rater": "raters",
+    "left": "systems",
+    "right": "systems",
+    "answer": "answers",
+    "group": "groups",
+}
 
 
 @dataclass(frozen=True)
-class VoteTable:
-    """Codes follow the sorted names, and rows are sorted, so nothing depends on the order in which votes came."""
+class RatingTable:
+    """Codes follow the sorted names, and rows are sorted, so nothing depends on the order in which ratings came.
 
+    A name that the source did not give is empty, and a quantity is NaN.
+    """
+
+    are_votes: bool
+    not_human: int  # Rows by judges and metrics, which are left out.
     criteria: list[str]
+    cases: list[str]
     raters: list[str]
     systems: list[str]
+    answers: list[str]
+    groups: list[str]
     criterion: Codes
     case: Codes
     rater: Codes
-    left: Codes
+    left: Codes  # For a label, its system.
     right: Codes
-    winner: Codes  # Indexes WINNERS.
-    seconds: Floats  # NaN if unknown.
+    answer: Codes
+    group: Codes
+    seconds: Floats
+    left_length: Floats
+    right_length: Floats
+    line: Codes  # In the file, if there is one. Else 0.
+    arrival: Codes  # The row's place before sorting.
+
+    def where(self, keep: Mask) -> "RatingTable":
+        columns = {name: column for name, column in vars(self).items() if isinstance(column, np.ndarray)}
+        return self if keep.all() else replace(self, **{name: column[keep] for name, column in columns.items()})  # type: ignore[arg-type]
+
+    def of(self, key: str) -> "RatingTable":
+        return self.where(self.criterion == (self.criteria.index(key) if key in self.criteria else -1))
+
+    def is_named(self, column: str) -> Mask:
+        return np.array(list(map(bool, getattr(self, NAMED[column]))), dtype=bool)[getattr(self, column)]
 
 
-def vote_table(rows: Iterable[VoteRow]) -> VoteTable:
-    criteria, cases, raters, systems = names = [dict[str, int]() for _ in range(4)]
-    winners = {winner: code for code, winner in enumerate(WINNERS)}
-    codes, seconds = array("q"), array("d")
-    for criterion, case, rater, left, right, winner, taken in rows:
-        codes.extend(
-            (
-                criteria.setdefault(criterion, len(criteria)),
-                cases.setdefault(case, len(cases)),
-                raters.setdefault(rater, len(raters)),
-                systems.setdefault(left, len(systems)),
-                systems.setdefault(right, len(systems)),
-                winners[winner],
-            )
-        )
-        seconds.append(np.nan if taken is None else taken)
-    columns = np.array(codes, dtype=np.int64).reshape(-1, 6).T.copy()
-    for index, seen in enumerate([*names, systems]):
-        place = {name: rank for rank, name in enumerate(sorted(seen))}
-        columns[index] = np.array([place[name] for name in seen], dtype=np.int64)[columns[index]]
-    order = np.lexsort(columns[::-1])
-    arrays = dict(zip(("criterion", "case", "rater", "left", "right", "winner"), columns[:, order], strict=True))
-    return VoteTable(sorted(criteria), sorted(raters), sorted(systems), seconds=np.array(seconds)[order], **arrays)
+def rating_table(batches: Iterable[Mapping[str, Sequence[Any]]]) -> RatingTable:
+    """Each batch has equally long columns, by field."""
+    numbering: dict[str, dict[str, int]] = {names: defaultdict(count().__next__) for names in NAMED.values()}
+    parts: dict[str, list[Any]] = defaultdict(list)
+    are_votes, not_human = True, 0
+    for batch in batches:
+        size, are_votes = len(batch["answer"]), "right" in batch
+        human = np.array(batch["kind"]) == "human" if "kind" in batch else slice(None)
+        for name, names in NAMED.items():
+            codes = map(numbering[names].__getitem__, batch.get(name, [""]))
+            parts[name].append(np.broadcast_to(np.fromiter(codes, np.int32), size)[human])
+        for name, blank in {"line": 0, **dict.fromkeys(QUANTITIES, np.nan)}.items():
+            parts[name].append(np.broadcast_to(np.array(batch.get(name, blank), dtype=type(blank)), size)[human])
+        not_human += size - len(parts["line"][-1])
+
+    columns = {name: np.concatenate(parts.pop(name, [np.zeros(0, np.int64)])) for name in (*NAMED, "line", *QUANTITIES)}
+    lists = {}
+    for names, seen in numbering.items():
+        lists[names], place = sorted(seen), np.empty(len(seen), dtype=np.int64)
+        place[np.fromiter(map(seen.__getitem__, lists[names]), np.int64)] = np.arange(len(seen))
+        columns |= {name: place[columns[name]] for name in NAMED if NAMED[name] == names}
+    lengths = [np.nan_to_num(columns[name]).clip(max=2**24).astype(np.int64) for name in QUANTITIES[1:]]
+    order = sorted_order(*(columns[name] for name in NAMED), *lengths)
+    for name, column in columns.items():
+        # A column that the source lacks takes no memory.
+        blank = len(column) and (np.isnan(column).all() if name in QUANTITIES else not column.any())
+        columns[name] = np.broadcast_to(column[0], len(column)) if blank else column[order]
+    table = RatingTable(are_votes, not_human, **lists, **columns, arrival=order)  # type: ignore[arg-type]
+    return _with_own_cases(table) if lists["cases"][:1] == [""] else table
+
+
+def in_batches(fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[dict[str, Sequence[Any]]]:
+    for batch in batched(rows, 4096):
+        yield dict(zip(fields, zip(*batch, strict=True), strict=True))
+
+
+def _with_own_cases(table: RatingTable) -> RatingTable:
+    """A rating that names no case is a case of its own."""
+    lone = table.case == 0
+    case = np.where(lone, len(table.cases) + np.cumsum(lone) - 1, table.case)
+    return replace(table, case=case, cases=table.cases + [""] * int(lone.sum()))

@@ -1,76 +1,110 @@
-"""One pairwise criterion's results: counts, agreement and ranking."""
+"""One pairwise criterion's results."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from analytics.document import biases, units
+from analytics.document.agreement import Answers, describe_agreement, prevalence
 from analytics.document.caveats import Caveat, caveat
+from analytics.document.choices import Choices
+from analytics.document.head_to_head import describe_head_to_head
 from analytics.document.ranking import describe_ranking, ranking_caveats
-from analytics.stats.agreement import Labels, pair_kappas, raw_agreement
-from analytics.stats.clustered import Votes
-from analytics.stats.estimate import Codes, Mask, renumbered
+from analytics.document.scale import Scale
+from analytics.stats.codes import count_of, per_group, renumbered
+from analytics.stats.elo import elo
+from analytics.stats.estimate import Codes
+from analytics.stats.labels import Labels
 from analytics.stats.ranking import rank
-from analytics.table import WINNERS, VoteTable
-from studies.design import SWAPPED
+from analytics.stats.votes import Votes
+from analytics.table import RatingTable
 from studies.questions import pairwise
 from studies.wording import counted, listed
 
-MOST_RATER_PAIRS = 5000
-# The left system's share of a win. The other answers never enter a ranking.
-SCORES = np.array([{"left": 1, "right": 0, "tie": 0.5, "both_bad": 0.5}.get(winner, np.nan) for winner in WINNERS])
-MIRROR = np.array([pairwise.VALUES.index(pairwise.as_stored(value, SWAPPED)) for value in pairwise.VALUES])
+WINNERS = list(pairwise.WINNERS.values())
+# The first four answers compare the outputs. The others enter neither the ranking nor agreement.
+SCORES = np.array([1, 0, 0.5, 0.5])
+MIRROR = np.array([1, 0, 2, 3])
+SCALE = Scale("nominal", list(pairwise.VALUES[: len(SCORES)]), None, declared=True)
 
 
-def describe_criterion(table: VoteTable, key: str) -> tuple[dict[str, Any], list[Caveat]]:
-    rows = table.criterion == (table.criteria.index(key) if key in table.criteria else -1)
-    case, rater, left, right, winner = (
-        column[rows] for column in (table.case, table.rater, table.left, table.right, table.winner)
-    )
-    unit = renumbered(case, np.minimum(left, right), np.maximum(left, right))
-    named = np.array([bool(name) for name in table.raters], dtype=bool)[rater]
-    counts = {
-        "judgments": len(winner),
-        "units": len(np.unique(unit)),
-        "cases": len(np.unique(case)),
-        "raters": len(np.unique(rater[named])),
-        **dict(zip(pairwise.VALUES, np.bincount(winner, minlength=len(WINNERS)).tolist(), strict=True)),
+def winners_of(table: RatingTable) -> Codes:
+    """Each row's place in pairwise.VALUES."""
+    return np.array([WINNERS.index(answer) for answer in table.answers], dtype=np.int64)[table.answer]
+
+
+def vote_answers(table: RatingTable) -> Answers:
+    """The label is the system chosen, not its side. A rater counts once per unit, unless they contradict themselves."""
+    winner = winners_of(table)
+    unit = renumbered(table.case, np.minimum(table.left, table.right), np.maximum(table.left, table.right))
+    rows = np.flatnonzero(table.is_named("rater") & (winner < len(SCORES)))
+    chosen = np.where(table.left[rows] < table.right[rows], winner[rows], MIRROR[winner[rows]])
+    ballot = renumbered(unit[rows], table.rater[rows])
+    if count_of(ballot) < len(rows):
+        contradicted = np.bincount(ballot, chosen != per_group(ballot, chosen)[ballot]) > 0
+        kept = np.sort(per_group(ballot, np.arange(len(rows)))[~contradicted])
+        rows, chosen = rows[kept], chosen[kept]
+    labels = Labels(unit[rows], table.case[rows], table.rater[rows], chosen, len(SCORES), MIRROR)
+    return Answers(table, SCALE, unit, rows, labels)
+
+
+def describe_votes(answers: Answers, choices: Choices) -> tuple[dict[str, Any], list[Caveat]]:
+    table, winner = answers.table, winners_of(answers.table)
+    counted_rows = table.where(winner < len(SCORES))
+    score = SCORES[winner[winner < len(SCORES)]]
+    votes = Votes(counted_rows.left, counted_rows.right, score, counted_rows.case, counted_rows.rater)
+
+    choices.progress("Ranking the systems", None)
+    groups = rank(votes)
+    results = {"form": "pairwise", **describe_ranking(groups, table.systems, choices)}
+    caveats = [*ranking_caveats(groups, table.systems), *_unranked(table, results)]
+    for part, own in (
+        describe_head_to_head(votes, table.systems),
+        biases.describe_position(votes, groups),
+        biases.describe_length(counted_rows, votes, results),
+    ):
+        results, caveats = results | part, caveats + own
+    results["elo"] = _elo(counted_rows, votes)
+
+    choices.progress("Measuring agreement", None)
+    agreement, own = describe_agreement(answers)
+    agreement["prevalence"] = prevalence(table, SCALE, np.where(winner < len(SCORES), winner, -1))
+    agreement["disputed"] = units.disputed(answers, SCORES)
+    states = dict(zip(pairwise.VALUES, np.bincount(winner, minlength=len(WINNERS)).tolist(), strict=True))
+    return results | {"counts": states, "agreement": agreement}, [*caveats, *_repeats(answers), *own]
+
+
+def _elo(table: RatingTable, votes: Votes) -> dict[str, Any]:
+    place = np.full(count_of(table.arrival), -1)
+    place[table.arrival] = np.arange(len(table.arrival))
+    order = place[place >= 0]
+    ratings = elo(votes.left[order], votes.right[order], votes.score[order], votes.systems)
+    played = np.bincount(np.r_[votes.left, votes.right])
+    best_first = sorted(np.flatnonzero(played).tolist(), key=lambda system: -ratings[system])
+    return {
+        "method": "Online Elo from 1500, with K = 32. It depends on the order of the votes, and has no interval.",
+        "ratings": [{"system": table.systems[s], "rating": ratings[s], "n": int(played[s])} for s in best_first],
     }
 
-    # For agreement the label is the system chosen, not the side on which it stood.
-    chosen = np.where(left < right, winner, MIRROR[winner])
-    answered = named & (winner != WINNERS.index(pairwise.ABSTAIN))
-    labels, repeats = _one_label_each(Labels(unit, case, rater, chosen), answered)
-    pairs = pair_kappas(labels, MIRROR, MOST_RATER_PAIRS)
-    kappas = [
-        {"raters": [table.raters[a], table.raters[b]], **kappa.as_json()} for (a, b), kappa in pairs.kappas.items()
-    ]
 
-    groups = rank(Votes(left, right, SCORES[winner], case, rater).where(~np.isnan(SCORES[winner])))
-    caveats = list(ranking_caveats(groups, table.systems))
-    ranked = {int(system) for group in groups for system in group.systems}
-    if unranked := sorted(set(np.r_[left, right].tolist()) - ranked):
-        names = listed([table.systems[system] for system in unranked[:10]])
-        caveats.append(caveat("unranked", f"No vote that picks a side or a tie involves {names}, so there is no rank."))
-    if repeats:
-        caveats.append(
-            caveat(
-                "repeated_votes",
-                f"Raters voted again on a unit in {counted(repeats, 'row')}. All enter the ranking. For agreement a "
-                "rater counts once per unit, and not at all where they contradict themselves.",
-            )
+def _unranked(table: RatingTable, results: dict[str, Any]) -> Iterator[Caveat]:
+    shown = {table.systems[system] for system in np.flatnonzero(np.bincount(np.r_[table.left, table.right]))}
+    if unranked := sorted(shown - {entry["system"] for entry in results["ranking"]}):
+        message = f"No vote that picks a side or a tie involves {listed(unranked[:10])}, so there is no rank."
+        yield caveat("unranked", message)
+
+
+def _repeats(answers: Answers) -> Iterator[Caveat]:
+    named = answers.table.is_named("rater")
+    ballot, lines = renumbered(answers.unit[named], answers.table.rater[named]), answers.table.line[named]
+    if repeats := len(ballot) - count_of(ballot):
+        repeated = np.flatnonzero(np.bincount(ballot)[ballot] > 1)
+        first, again = np.sort(lines[ballot == ballot[repeated[lines[repeated].argmin()]]])[:2]
+        yield caveat(
+            "repeated_votes",
+            f"Raters voted again on a unit in {counted(repeats, 'row')}"
+            + (f", as on lines {first} and {again}" if first else "")
+            + ". All enter the ranking. For agreement a rater counts once per unit, and not at all where they "
+            "contradict themselves.",
         )
-    if pairs.left_out:
-        message = f"Kappa is listed for the {MOST_RATER_PAIRS:,} pairs of raters who share the most units."
-        caveats.append(caveat("rater_pairs_cut", f"{message} That leaves out {counted(pairs.left_out, 'pair')}."))
-    agreement = {"raw": raw_agreement(labels).as_json(), "cohen_kappa": kappas}
-    return {"counts": counts, "agreement": agreement, **describe_ranking(groups, table.systems)}, caveats
-
-
-def _one_label_each(labels: Labels, answered: Mask) -> tuple[Labels, int]:
-    """Also returns how many rows repeat a rater's earlier row on the same unit."""
-    rows: Codes = np.flatnonzero(answered)
-    ballot = renumbered(labels.unit[rows], labels.rater[rows])
-    distinct = np.unique(renumbered(ballot, labels.label[rows]), return_index=True)[1]
-    consistent = distinct[np.bincount(ballot[distinct])[ballot[distinct]] == 1]
-    kept = Labels(*(column[rows[consistent]] for column in vars(labels).values()))
-    return kept, len(rows) - len(np.unique(ballot))

@@ -2,30 +2,46 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from analytics.document.caveats import Caveat, caveat
+from analytics.document.caveats import Caveat, caveat, sample_caveats
+from analytics.document.choices import Choices
 from analytics.document.verdict import verdict
-from analytics.stats.estimate import with_margin
-from analytics.stats.ranking import Margins, RankedGroup
+from analytics.stats.bootstrap import resampled_strengths
+from analytics.stats.clustered import Margins
+from analytics.stats.estimate import ALPHA, Estimate, Floats, with_margin
+from analytics.stats.means import TOO_FEW_CASES, clustering_name
+from analytics.stats.ranking import RankedGroup, rank_ranges
 from studies.wording import listed
 
 ALL_PAIRS_UP_TO = 100
 NEIGHBOURS = 10
-FEW_CASES = 10
-FEW_RATERS = 5
-NO_INTERVAL = "It rests on too few cases."
 
 
-def describe_ranking(groups: Sequence[RankedGroup], systems: Sequence[str]) -> dict[str, Any]:
-    ranking, differences, verdicts, panel_verdicts = [], [], [], []
+def describe_ranking(groups: Sequence[RankedGroup], systems: Sequence[str], choices: Choices) -> dict[str, Any]:
+    ranking: list[dict[str, Any]] = []
+    differences: list[dict[str, Any]] = []
+    verdicts, panel_verdicts = [], []
     for number, group in enumerate(groups, start=1):
-        names, order = [systems[code] for code in group.systems], group.order
-        ranking += [_entry(group, names, system) | {"group": number} for system in order]
+        names, order, ranks = [systems[code] for code in group.systems], group.order, rank_ranges(group.default.beats)
         reach = len(order) if len(order) <= ALL_PAIRS_UP_TO else NEIGHBOURS
-        differences += [_difference(group, names, a, b) for at, a in enumerate(order) for b in order[at + 1 :][:reach]]
+        pairs = [(a, b) for at, a in enumerate(order.tolist()) for b in order[at + 1 :][:reach].tolist()]
+        entries: list[dict[str, Any]] = [
+            _entry(group, names, system) | {"rank": ranks[system].tolist(), "group": number} for system in order
+        ]
+        gaps = [_difference(group, names, a, b) for a, b in pairs]
+        if choices.bootstrap:
+            draws = resampled_strengths(
+                group.votes, choices.bootstrap, choices.seed, partial(choices.progress, "Resampling")
+            )
+            for entry, system in zip(entries, order, strict=True):
+                entry["strength_by_bootstrap"] = _percentiles(entry["strength"], draws[:, system], choices)
+            for gap, (a, b) in zip(gaps, pairs, strict=True):
+                gap["by_bootstrap"] = _percentiles(gap, draws[:, a] - draws[:, b], choices)
+        ranking, differences = ranking + entries, differences + gaps
         best_first = [names[system] for system in order]
         verdicts.append(verdict(best_first, group.default.beats[np.ix_(order, order)]))
         panel_verdicts.append(verdict(best_first, group.these_raters.beats[np.ix_(order, order)]))
@@ -51,23 +67,8 @@ def ranking_caveats(groups: Sequence[RankedGroup], systems: Sequence[str]) -> It
             yield caveat("not_converged", "The fit reached its iteration limit, so the strengths are approximate.")
         if len(group.systems) > ALL_PAIRS_UP_TO:
             yield caveat("differences_cut", f"Each system's differences are listed for the next {NEIGHBOURS} below it.")
-    if not groups:
-        return
-    main = groups[0]
-    if not main.default.by_rater:
-        yield caveat(
-            "one_rater",
-            "One rater gave all or nearly all of the votes, or the votes name no rater. The intervals and the verdict "
-            "allow for other cases, but not for other raters.",
-        )
-    elif round(main.raters) < FEW_RATERS:
-        yield caveat(
-            "few_raters",
-            f"The votes amount to {main.raters:.2g} raters with equal shares, so claims about raters like them are "
-            "wide. More raters will narrow them more than more votes would.",
-        )
-    if round(main.cases) < FEW_CASES:
-        yield caveat("few_cases", f"The votes amount to fewer than {FEW_CASES} cases, which says little about others.")
+    if groups:
+        yield from sample_caveats(groups[0].votes.clusters)
 
 
 def _joined(verdicts: list[str]) -> str:
@@ -78,15 +79,22 @@ def _joined(verdicts: list[str]) -> str:
 
 def _method(group: RankedGroup, margins: Margins) -> str:
     fit = "Bradley-Terry with a one-tie penalty" if group.fit.penalized else "Bradley-Terry"
-    if margins.by_rater:
-        return f"{fit}; 95% interval for raters like them, clustered by case and by rater"
-    return f"{fit}; 95% interval for these raters, clustered by case"
+    return f"{fit}; 95% interval {clustering_name(margins.by_rater)}"
+
+
+def _percentiles(default: dict[str, Any], draws: Floats, choices: Choices) -> dict[str, Any]:
+    method = f"Bradley-Terry; 95% percentile interval from {len(draws):,} cluster resamples, seed {choices.seed}"
+    if default["low"] is None or 2 * len(draws) < choices.bootstrap or np.ptp(draws) < 1e-9:
+        reason = "The resamples do not vary, or too few of them connect all the systems."
+        return Estimate(default["value"], None, None, default["n"], method, no_interval=reason).as_json()
+    low, high = np.quantile(draws, [ALPHA / 2, 1 - ALPHA / 2]).tolist()
+    return Estimate(default["value"], low, high, default["n"], method).as_json()
 
 
 def _entry(group: RankedGroup, names: Sequence[str], system: int) -> dict[str, Any]:
     strength, votes = group.fit.strengths[system], round(group.wins[system].sum() + group.wins[:, system].sum())
     default, these_raters = (
-        with_margin(strength, margins.strengths[system], votes, _method(group, margins), otherwise=NO_INTERVAL)
+        with_margin(strength, margins.strengths[system], votes, _method(group, margins), otherwise=TOO_FEW_CASES)
         for margins in (group.default, group.these_raters)
     )
     return {
@@ -94,14 +102,13 @@ def _entry(group: RankedGroup, names: Sequence[str], system: int) -> dict[str, A
         "strength": default.as_json(),
         "strength_for_these_raters": these_raters.as_json(),
         "rating": float(1500 + 400 * strength / math.log(10)),
-        "rank": group.rank_ranges[system].tolist(),
     }
 
 
 def _difference(group: RankedGroup, names: Sequence[str], a: int, b: int) -> dict[str, Any]:
     gap, votes = group.fit.strengths[a] - group.fit.strengths[b], round(group.wins[a, b] + group.wins[b, a])
     default, these_raters = (
-        with_margin(gap, margins.differences[a, b], votes, _method(group, margins), otherwise=NO_INTERVAL)
+        with_margin(gap, margins.differences[a, b], votes, _method(group, margins), otherwise=TOO_FEW_CASES)
         for margins in (group.default, group.these_raters)
     )
     return {

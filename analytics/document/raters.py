@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from analytics.document.pairwise import winners_of
 from analytics.stats import drift
+from analytics.stats.codes import sorted_order
 from analytics.stats.estimate import rate
-from analytics.table import WINNERS, VoteTable
+from analytics.table import RatingTable
 from studies.questions import pairwise
 
 
@@ -21,15 +23,15 @@ class GoldRecord:
 
 
 def describe_raters(
-    table: VoteTable, gold: Mapping[str, GoldRecord], cusum: drift.Cusum | None
+    table: RatingTable, gold: Mapping[str, GoldRecord], cusum: drift.Cusum | None
 ) -> list[dict[str, Any]]:
-    order = np.argsort(table.rater, kind="stable")
+    order = sorted_order(table.rater)
     splits = np.searchsorted(table.rater[order], np.arange(1, len(table.raters)))
     rows_of = dict(zip(table.raters, np.split(order, splits), strict=False))
-    described = []
-    for rater in sorted((rows_of.keys() | gold.keys()) - {""}):
+    winner, described = winners_of(table) if table.are_votes else None, []
+    for rater in sorted({rater for rater, rows in rows_of.items() if rater and len(rows)} | gold.keys()):
         rows, record = rows_of.get(rater, order[:0]), gold.get(rater, GoldRecord())
-        states = np.bincount(table.winner[rows], minlength=len(WINNERS)).tolist()
+        states = [] if winner is None else np.bincount(winner[rows], minlength=len(pairwise.VALUES)).tolist()
         seconds = table.seconds[rows][~np.isnan(table.seconds[rows])]
         described.append(
             {
@@ -39,7 +41,7 @@ def describe_raters(
                     "judgments": int(np.bincount(table.criterion[rows]).max(initial=0)),
                     "exam": len(record.exam),
                     "hidden_gold": len(record.hidden),
-                    **dict(zip(pairwise.VALUES, states, strict=True)),
+                    **dict(zip(pairwise.VALUES, states, strict=False)),
                 },
                 "gold_accuracy": _accuracy(record.hidden, "This rater has answered no hidden gold."),
                 "exam_accuracy": _accuracy(record.exam, "This rater has answered no exam item."),

@@ -9,16 +9,18 @@ from studies.wording import counted, listed
 MOST_NAMED = 4
 
 
-def verdict(names: Sequence[str], beats: Mask) -> str:
+def verdict(names: Sequence[str], beats: Mask, *, on_scores: bool = False) -> str:
     """`names` are best first, and `beats` is row beats column in that order."""
+    # A higher score need not be the better one: it may count errors.
+    leads, verb = ("scores highest", "scores above") if on_scores else ("leads", "beats")
     if len(names) > MOST_NAMED:
-        return _about_the_leader(names, beats)
+        return _about_the_leader(names, beats, leads, verb)
     clauses = [
-        f"{name} beats {listed([other for other, lost in zip(names, row, strict=True) if lost])}"
+        f"{name} {verb} {listed([other for other, lost in zip(names, row, strict=True) if lost])}"
         for name, row in zip(names, beats, strict=True)
         if row.any()
     ]
-    undecided = [pair for pair in combinations(range(len(names)), 2) if not beats[pair]]
+    undecided = [pair for pair in combinations(range(len(names)), 2) if not (beats | beats.T)[pair]]
     involved = sorted({system for pair in undecided for system in pair})
     if undecided == list(combinations(involved, 2)):
         clauses += [f"{listed([names[system] for system in involved])} cannot be told apart yet"] * bool(involved)
@@ -28,13 +30,13 @@ def verdict(names: Sequence[str], beats: Mask) -> str:
     return "; ".join(clauses) + "."
 
 
-def _about_the_leader(names: Sequence[str], beats: Mask) -> str:
+def _about_the_leader(names: Sequence[str], beats: Mask, leads: str, verb: str) -> str:
     leader, others = names[0], len(names) - 1
     rivals = [name for name, lost in zip(names[1:], beats[0, 1:], strict=True) if not lost]
     if not rivals:
-        return f"{leader} beats all {others} other systems."
+        return f"{leader} {verb} all {others} other systems."
     if len(rivals) == others:
-        return f"{leader} leads the {len(names)} systems, but cannot be told apart from any of the others yet."
+        return f"{leader} {leads}, but cannot be told apart from any of the other {others} yet."
     close = listed(rivals, "or") if len(rivals) < MOST_NAMED else f"the other {len(rivals)}"
     beaten = counted(others - len(rivals), "system")
-    return f"{leader} leads, and beats {beaten}; it cannot be told apart from {close} yet."
+    return f"{leader} {leads}, and {verb} {beaten}; it cannot be told apart from {close} yet."

@@ -1,4 +1,4 @@
-"""Agreement between raters, with a delete-one-case jackknife. The intervals describe these raters, not new ones."""
+"""Agreement among any number of raters: raw, Fleiss' kappa, Gwet's AC1 and Krippendorff's alpha."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,105 +6,119 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from analytics.stats.estimate import CONFIDENCE, Codes, Estimate, Floats, renumbered, t_quantile, undefined, wilson
+from analytics.stats.codes import count_of, renumbered
+from analytics.stats.estimate import Codes, Estimate, Floats, ratio, undefined
+from analytics.stats.jackknife import NO_OVERLAP, jackknifed, jackknifed_share
+from analytics.stats.labels import Labels, row_sums
 
-JACKKNIFE = "jackknife over cases"
-SCORE = "score interval over cases"
-
-
-@dataclass(frozen=True)
-class Labels:
-    """At most one row per unit and rater. A missing answer has no row."""
-
-    unit: Codes
-    case: Codes
-    rater: Codes
-    label: Codes
+LEVELS = ("nominal", "ordinal", "interval", "ratio")
+MOST_RATIO_VALUES = 2000
 
 
-@dataclass(frozen=True)
-class PairKappas:
-    kappas: dict[tuple[int, int], Estimate]
-    left_out: int
+def unit_agreement(labels: Labels) -> Floats:
+    """The share of pairs of raters who agree on each unit. NaN where there is no pair."""
+    return ratio(row_sums(labels.counts, 2) - labels.sizes, labels.sizes * (labels.sizes - 1))
+
+
+def agreement_with_others(labels: Labels) -> Floats:
+    """For each row, the share of the unit's other raters who said the same."""
+    cell = renumbered(labels.unit, labels.label)
+    return ratio(np.bincount(cell)[cell] - 1, labels.sizes[labels.unit] - 1)
+
+
+def confusion(labels: Labels) -> Codes:
+    """How often one rater said the row where another said the column. Each two raters count once each way round."""
+    counts = labels.counts
+    pairs = (counts.T @ counts).toarray() - np.diag(counts.sum(axis=0))
+    return pairs.round().astype(np.int64)
 
 
 def raw_agreement(labels: Labels) -> Estimate:
-    """The share of pairs of raters who agree on a unit, averaged over the units with two or more answers."""
-    name, unit = "Raw agreement", renumbered(labels.unit)
-    answers = np.bincount(unit)
-    shared = answers >= 2
-    if not shared.any():
-        return undefined("No unit has answers from two raters.", 0, name)
-    cell = renumbered(unit, labels.label)
-    agreeing = np.bincount(unit, np.bincount(cell)[cell] - 1)
-    case = np.zeros(len(answers), dtype=np.int64)
-    case[unit] = labels.case
-    shares = agreeing[shared] / (answers[shared] * (answers[shared] - 1))
-    # Raw agreement is a kappa whose chance level is fixed. At ½ the interval is kept within 0 and 1.
-    kappa = _kappa(case[shared], shares, np.empty((len(shares), 0)), lambda means: np.full(len(means), 0.5), name)
-    value, low, high = (None if end is None else (end + 1) / 2 for end in (kappa.value, kappa.low, kappa.high))
-    return Estimate(value, low, high, kappa.n, kappa.method, no_interval=kappa.no_interval)
+    observed = _observed(labels.shared, labels.shared.case_of_unit)
+    return jackknifed_share("Raw agreement", observed[0], observed[1:], labels.basis)
 
 
-def cohen_kappa(a: Codes, b: Codes, case: Codes, mirror: Codes | None = None) -> Estimate:
-    """`mirror` gives each label's meaning with the sides swapped. Each unit then counts in both orientations."""
-    categories = int(max(a.max(), b.max())) + 1 if mirror is None else len(mirror)
-    as_share = np.eye(categories) if mirror is None else (np.eye(categories) + np.eye(categories)[mirror]) / 2
-
-    def chance(means: Floats) -> Floats:
-        return (means[:, :categories] * means[:, categories:]).sum(axis=1)
-
-    name = "Cohen's kappa" if mirror is None else "Cohen's kappa, each unit in both orientations"
-    return _kappa(case, (a == b).astype(np.float64), np.hstack([as_share[a], as_share[b]]), chance, name)
+def fleiss_kappa(labels: Labels) -> Estimate:
+    name = (
+        "Fleiss' kappa"
+        if np.ptp(labels.sizes[labels.sizes > 0].tolist() or [0]) == 0
+        else "Fleiss' kappa (Gwet's form)"
+    )
+    return _against_chance(labels, name, lambda alike: alike)
 
 
-def pair_kappas(labels: Labels, mirror: Codes | None, most: int) -> PairKappas:
-    """For each two raters who share a unit, or for the `most` pairs who share the most."""
-    if not len(labels.unit):
-        return PairKappas({}, 0)
-    # Each entry is the answer's row, counted from 1 so that none is zero.
-    rows = sparse.csr_array((np.arange(1, len(labels.unit) + 1), (labels.rater, labels.unit)))
-    rows.sort_indices()
-    answered = (rows > 0).astype(np.int64)
-    shared = sparse.triu(answered @ answered.T, k=1).tocoo()
-    kept = np.lexsort((shared.col, shared.row, -shared.data))[:most]
-    kappas = {}
-    for first, second in sorted(zip(shared.row[kept].tolist(), shared.col[kept].tolist(), strict=True)):
-        one, other = (slice(rows.indptr[rater], rows.indptr[rater + 1]) for rater in (first, second))
-        _, mine, theirs = np.intersect1d(
-            rows.indices[one], rows.indices[other], assume_unique=True, return_indices=True
-        )
-        a, b = rows.data[one][mine] - 1, rows.data[other][theirs] - 1
-        kappas[first, second] = cohen_kappa(labels.label[a], labels.label[b], labels.case[a], mirror)
-    return PairKappas(kappas, shared.nnz - len(kept))
+def gwet_ac1(labels: Labels) -> Estimate:
+    others = labels.categories - 1
+    return _against_chance(
+        labels, f"Gwet's AC1 on {labels.categories} categories", lambda alike: ratio(1 - alike, others)
+    )
 
 
-def _kappa(case: Codes, agreement: Floats, shares: Floats, chance: Callable[[Floats], Floats], name: str) -> Estimate:
-    """(observed − chance) / (1 − chance), where chance follows from the column means of `shares`."""
-    units, case = len(case), renumbered(case)
-    cases = int(case.max()) + 1
-    by_case = np.zeros((cases, shares.shape[1] + 2))
-    np.add.at(by_case, case, np.c_[np.ones(units), agreement, shares])
+def _observed(labels: Labels, case_of_unit: Codes) -> Floats:
+    """Raw agreement: first on all cases, then without each."""
+    shares = unit_agreement(labels)
+    shared, cases = ~np.isnan(shares), count_of(case_of_unit)
+    sums, units = (np.r_[0, np.bincount(case_of_unit[shared], weights, cases)] for weights in (shares[shared], None))
+    return ratio(sums.sum() - sums, units.sum() - units)
 
-    def kappas(totals: Floats) -> Floats:
-        means = totals[:, 1:] / totals[:, :1]
-        expected = chance(means[:, 1:])
-        return np.divide(
-            means[:, 0] - expected, 1 - expected, out=np.full(len(means), np.nan), where=expected < 1 - 1e-12
-        )
 
-    total = by_case.sum(axis=0, keepdims=True)
-    value = float(kappas(total)[0])
-    if np.isnan(value):
-        return undefined("Both raters gave one and the same answer throughout, so chance explains it all.", units, name)
-    if cases < 2:
-        return Estimate(value, None, None, units, name, no_interval="It rests on one case.")
-    without_each = kappas(total - by_case)
-    if (np.abs(np.r_[without_each, value]) < 1 - 1e-12).all() and np.ptp(without_each) > 1e-12:
-        margin = t_quantile(1 - CONFIDENCE, cases - 1) * np.sqrt((cases - 1) * np.arctanh(without_each).var())
-        low, high = np.tanh(np.arctanh(value) + np.array([-margin, margin]))
-        return Estimate(value, float(low), float(high), units, f"{name}; {JACKKNIFE}")
-    # Unanimous data has no spread to jackknife, and must not get an interval of zero width.
-    expected = float(chance(total[:, 2:] / units)[0])
-    low, high = ((end - expected) / (1 - expected) for end in wilson(float(total[0, 1]) / units, cases))
-    return Estimate(value, min(value, max(-1.0, low)), max(value, high), units, f"{name}; {SCORE}")
+def _against_chance(labels: Labels, name: str, chance_from: Callable[[Floats], Floats]) -> Estimate:
+    """Gwet's convention for unequal numbers of raters: label shares are the mean of every unit's own shares."""
+    if not labels.basis.units:
+        return undefined(NO_OVERLAP, 0, labels.named(name))
+    case, case_of_unit = renumbered(labels.case), np.zeros(len(labels.sizes), dtype=np.int64)
+    case_of_unit[labels.unit] = case
+    by_case = labels.both_ways(labels.tally(case, count_of(case), 1 / labels.sizes[labels.unit]))
+    total, units = by_case.sum(axis=0), np.r_[0, row_sums(by_case)]
+    squares = total @ total - np.r_[0, 2 * (by_case @ total) - row_sums(by_case, 2)]
+    chance = chance_from(ratio(squares, (units.sum() - units) ** 2, least=1e-9))
+    values = ratio(_observed(labels, case_of_unit) - chance, 1 - chance, least=1e-12)
+    return jackknifed(labels.named(name), values[0], values[1:], labels.basis)
+
+
+@dataclass(frozen=True)
+class _Distance:
+    within: Callable[[sparse.csr_array], Floats]  # Summed over all pairs of answers within each row of counts.
+    to: Callable[[Floats], Floats]  # Summed from each label to all the answers counted.
+
+
+def alpha(labels: Labels, level: str = "nominal", values: Floats | None = None) -> Estimate:
+    """`values` are the labels as rising numbers, which the interval and ratio levels need."""
+    name, shared = labels.named(f"Krippendorff's alpha, {level}"), labels.shared
+    if not labels.basis.units:
+        return undefined(NO_OVERLAP, 0, name)
+    if level == "ratio" and values is not None and (values[0] < 0 or len(values) > MOST_RATIO_VALUES):
+        reason = f"It needs values of 0 or more, and at most {MOST_RATIO_VALUES:,} different ones."
+        return undefined(reason, labels.basis.units, name)
+    cases, copies = labels.basis.cases, 1 if labels.mirror is None else 2
+    by_case = shared.counts if np.array_equal(shared.case, shared.unit) else shared.tally(shared.case, cases)
+    by_case = shared.both_ways(by_case)
+    total = by_case.sum(axis=0)
+    distance = _distance(level, np.arange(float(labels.categories)) if values is None else values, total)
+
+    seen = np.r_[0, np.bincount(shared.case_of_unit, distance.within(shared.counts) / (shared.sizes - 1), cases)]
+    answers, to_all = np.r_[0, np.bincount(shared.case, minlength=cases)], distance.to(total)
+    expected = total @ to_all - np.r_[0, 2 * (by_case @ to_all) - distance.within(by_case)]
+    pairs = answers.sum() - answers - 1 / copies
+    alphas = 1 - ratio(pairs * (seen.sum() - seen), expected, least=1e-12 * expected[0])
+    return jackknifed(name, alphas[0] if np.count_nonzero(total) > 1 else np.nan, alphas[1:], labels.basis)
+
+
+def _distance(level: str, values: Floats, total: Floats) -> _Distance:
+    if level == "nominal":
+        return _Distance(lambda rows: row_sums(rows) ** 2 - row_sums(rows, 2), lambda counts: counts.sum() - counts)
+    if level == "ratio":
+        table = np.nan_to_num(ratio(np.subtract.outer(values, values), np.add.outer(values, values))) ** 2
+
+        def within(rows: sparse.csr_array) -> Floats:
+            parts = (rows[start : start + 2000] for start in range(0, rows.shape[0], 2000))
+            return np.concatenate([part.multiply(part @ table).sum(axis=1) for part in parts])
+
+        return _Distance(within, lambda counts: table @ counts)
+    # The ordinal distance is the interval one between mid-ranks. The jackknife holds those fixed.
+    x = np.cumsum(total) - total / 2 if level == "ordinal" else values
+    x = x - x @ total / total.sum()
+    return _Distance(
+        lambda rows: 2 * (row_sums(rows) * (rows @ x**2) - (rows @ x) ** 2),
+        lambda counts: counts.sum() * x**2 - 2 * x * (counts @ x) + counts @ x**2,
+    )

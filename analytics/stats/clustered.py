@@ -1,8 +1,4 @@
-"""Intervals for a Bradley-Terry fit that allow for votes on one case, and by one rater, being alike.
-
-The default is Cameron, Gelbach and Miller's two-way clustering, never below either one-way variance, with t on the
-effective number of clusters. docs/statistics.md has the formulas.
-"""
+"""Intervals for a Bradley-Terry fit, by the clustering that means.py describes."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,90 +8,87 @@ from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
 from scipy.special import expit
 
+from analytics.stats.adjusted import Adjusted
 from analytics.stats.bradley_terry import Fit, gaps
-from analytics.stats.estimate import Codes, Floats, Mask, effective_clusters, renumbered, t_quantile
+from analytics.stats.codes import count_of
+from analytics.stats.estimate import ALPHA, Codes, Floats, Mask, holm, t_quantile
+from analytics.stats.means import small_sample_factor, two_way
+from analytics.stats.votes import Votes
 
 
 @dataclass(frozen=True)
-class Votes:
-    left: Codes
-    right: Codes
-    score: Floats  # The left system's: 1, ½ or 0.
-    case: Codes
-    rater: Codes
+class Margins:
+    """Half the width of each 95% interval. Infinite where there is none."""
 
-    def where(self, keep: Mask) -> "Votes":
-        return Votes(*(column[keep] for column in vars(self).values()))
+    by_rater: bool
+    strengths: Floats
+    differences: Floats  # Row minus column.
+    beats: Mask  # Row beats column, allowing for the number of comparisons.
 
 
 class Uncertainty:
-    """Margins of error for one fit, clustered by case or by case and rater."""
-
-    def __init__(self, votes: Votes, fit: Fit, *, by_rater: bool) -> None:
-        self.votes, self.fit, self.case = votes, fit, renumbered(votes.case)
-        clusterings = [self.case]
-        if by_rater:
-            clusterings += [renumbered(votes.rater), renumbered(self.case, votes.rater)]
-        self.clusters = [effective_clusters(np.bincount(codes)) for codes in clusterings]
-        self.degrees = min(self.clusters[:2]) - 1
+    def __init__(self, votes: Votes, fit: Fit, adjusted: Adjusted | None = None) -> None:
+        self.votes, self.fit, self.adjusted = votes, fit, adjusted
+        self.clusters = [float(count[0]) for count in votes.clusters.effective]
+        residuals = (
+            adjusted.residuals if adjusted else votes.score - expit(gaps(fit.strengths))[votes.left, votes.right]
+        )
         self.covariances = [
-            self._sandwich(codes, count) for codes, count in zip(clusterings, self.clusters, strict=True)
+            small_sample_factor(count) * self._sandwich(codes, residuals)
+            for codes, count in zip(votes.clusters.codes, self.clusters, strict=True)
         ]
 
-    def difference_margins(self, alpha: float) -> Floats:
-        """Half the width of the interval for each row minus each column. Infinite where there is none."""
-        t = t_quantile(alpha, self.degrees)
-        if np.isinf(t):
-            return np.full_like(self.fit.covariance, np.inf)
-        margins = t * self._difference_errors
-        if self.fit.penalized:
-            margins = np.where(self.fit.apart, self._margins_across_tiers(margins, t), margins)
-        return np.where(self._on_one_case[:, None] | self._on_one_case[None, :], np.inf, margins)
-
-    def strength_margins(self, alpha: float) -> Floats:
-        t = t_quantile(alpha, self.degrees)
-        if np.isinf(t) or self.fit.penalized:
+    def margins(self, *, by_rater: bool) -> Margins:
+        covariances = self.covariances if by_rater else self.covariances[:1]
+        degrees, fit = min(self.clusters[: 1 + by_rater]) - 1, self.fit
+        errors = self._errors(list(map(_of_differences, covariances)), _of_differences(fit.covariance))
+        t, size = t_quantile(ALPHA, degrees), len(fit.strengths)
+        differences = self._difference_margins(errors, t)
+        if fit.penalized or np.isinf(t):
             # A strength is the mean of its differences from all systems, so the mean of their margins bounds its own.
-            margins = self.difference_margins(alpha)
-            known = ~self._on_one_case
-            bound = margins[:, known].mean(axis=1) if known.any() else np.inf
-            return np.where(known, bound, np.inf)
-        errors = self._errors([np.diag(covariance) for covariance in self.covariances], np.diag(self.fit.covariance))
-        return np.where(self._on_one_case, np.inf, t * errors)
+            strengths = differences.mean(axis=1)
+        else:
+            strengths = t * self._errors(list(map(np.diag, covariances)), np.diag(fit.covariance))
+        lone = self._on_one_case
+        either_lone = lone[:, None] | lone[None, :]
 
-    def beats(self, alpha: float) -> Mask:
-        """Row beats column, by Holm's procedure: the chance of any false claim among all the pairs is alpha."""
-        differences = gaps(self.fit.strengths)
-        found, open_pairs = np.zeros_like(differences, dtype=bool), len(differences) * (len(differences) - 1) // 2
-        while open_pairs:
-            newly = (differences > self.difference_margins(alpha / open_pairs) + 1e-9) & ~found
-            if not newly.any():
-                break
-            found, open_pairs = found | newly, open_pairs - int(newly.sum())
-        return found
+        def decided_at(alpha: float) -> Mask:
+            margins = self._difference_margins(errors, t_quantile(alpha, degrees))
+            return (gaps(fit.strengths) > margins + 1e-9) & ~either_lone
 
-    def _sandwich(self, cluster: Codes, effective: float) -> Floats:
-        votes, fit = self.votes, self.fit
-        residuals = votes.score - expit(fit.strengths[votes.left] - fit.strengths[votes.right])
-        places = (np.r_[cluster, cluster], np.r_[votes.left, votes.right])
-        scores = sparse.csr_array((np.r_[residuals, -residuals], places), shape=(cluster.max() + 1, len(fit.strengths)))
-        correction = effective / (effective - 1) if effective > 1 else 1
-        return correction * fit.covariance @ (scores.T @ scores).toarray() @ fit.covariance
+        beats = holm(decided_at, size * (size - 1) // 2, ALPHA)
+        return Margins(by_rater, np.where(lone, np.inf, strengths), np.where(either_lone, np.inf, differences), beats)
 
-    @cached_property
-    def _difference_errors(self) -> Floats:
-        return self._errors(
-            [_of_differences(matrix) for matrix in self.covariances], _of_differences(self.fit.covariance)
-        )
+    def _difference_margins(self, errors: Floats, t: float) -> Floats:
+        if np.isinf(t):
+            return np.full_like(errors, np.inf)
+        if self.fit.penalized:
+            return np.where(self.fit.apart, self._margins_across_tiers(t * errors, t), t * errors)
+        return t * errors
+
+    def _sandwich(self, cluster: Codes, residuals: Floats) -> Floats:
+        votes, size = self.votes, len(self.fit.strengths)
+        bread = self.adjusted.covariance if self.adjusted else self.fit.covariance
+        terms = [(votes.left, residuals), (votes.right, -residuals)]
+        if self.adjusted:
+            terms.append((np.full(len(cluster), size), residuals * self.adjusted.term))
+        shape = (count_of(cluster), len(bread))
+        if shape[0] * shape[1] <= 4 * len(cluster):
+            flat = sum(
+                np.bincount(cluster * shape[1] + column, values, shape[0] * shape[1]) for column, values in terms
+            )
+            meat = (scores := np.reshape(flat, shape)).T @ scores
+        else:
+            columns, values = map(np.concatenate, zip(*terms, strict=True))
+            scores = sparse.csr_array((values, (np.tile(cluster, len(terms)), columns)), shape=shape)
+            meat = (scores.T @ scores).toarray()
+        return (bread @ meat @ bread)[:size, :size]
 
     def _errors(self, variances: list[Floats], if_independent: Floats) -> Floats:
-        variance = variances[0]
-        if len(variances) == 3:
-            case, rater, cell = variances
-            variance = np.maximum(case + rater - cell, np.maximum(case, rater))
+        variance = two_way(*variances) if len(variances) == 3 else variances[0]
         # When every cluster says just the same, as with nothing but ties, their spread is zero and says nothing.
         # The score interval that counts each case as one vote stands in.
-        one_vote_per_case = if_independent * len(self.case) / self.clusters[0]
+        one_vote_per_case = if_independent * len(self.votes.case) / self.clusters[0]
         return np.sqrt(np.maximum(np.where(variance > 1e-9 * if_independent, variance, one_vote_per_case), 0))
 
     def _margins_across_tiers(self, within_tiers: Floats, t: float) -> Floats:
@@ -109,16 +102,19 @@ class Uncertainty:
     def _cases_per_pair(self) -> Floats:
         systems, votes = len(self.fit.strengths), self.votes
         pair = np.minimum(votes.left, votes.right) * systems + np.maximum(votes.left, votes.right)
-        pairs = np.unique(self.case * systems**2 + pair) % systems**2
+        pairs = np.unique(votes.case * systems**2 + pair) % systems**2
         counts = np.bincount(pairs, minlength=systems**2).reshape(systems, systems).astype(np.float64)
         return counts + counts.T
 
     @cached_property
     def _on_one_case(self) -> Mask:
         """One case cannot show how much a system's cases differ."""
-        systems, votes = len(self.fit.strengths), self.votes
-        seen = np.unique(np.r_[self.case * systems + votes.left, self.case * systems + votes.right])
-        return np.bincount(seen % systems, minlength=systems) < 2
+        votes, size = self.votes, len(self.fit.strengths)
+        first, last = np.full(size, count_of(votes.case)), np.zeros(size, dtype=np.int64)
+        for side in (votes.left, votes.right):
+            np.minimum.at(first, side, votes.case)
+            np.maximum.at(last, side, votes.case)
+        return first == last
 
 
 def _of_differences(covariance: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """A number with its uncertainty, and the small pieces that every interval uses."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +14,8 @@ Codes = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 CONFIDENCE = 0.95
+ALPHA = 1 - CONFIDENCE
+Z = float(special.ndtri(1 - ALPHA / 2))
 
 
 @dataclass(frozen=True)
@@ -40,33 +43,38 @@ def with_margin(value: float, margin: float, n: int, method: str, *, otherwise: 
     return Estimate(float(value), float(value - margin), float(value + margin), n, method)
 
 
-def effective_clusters(sizes: Floats | Codes) -> float:
-    """As many as there are clusters when all are the same size, and fewer when some dominate."""
-    sizes = sizes.astype(np.float64)
-    return float(sizes.sum() ** 2 / (sizes @ sizes))
-
-
-def t_quantile(alpha: float, degrees: float) -> float:
+def t_quantile(alpha: float, degrees: Any) -> Any:
     """Two-sided. Infinite when the clusters amount to barely more than one, where t runs into the thousands."""
-    return float(special.stdtrit(degrees, 1 - alpha / 2)) if degrees >= 0.5 else math.inf
+    return np.where(degrees >= 0.5, special.stdtrit(np.maximum(degrees, 0.5), 1 - alpha / 2), np.inf)[()]
 
 
-def wilson(share: float, n: float, confidence: float = CONFIDENCE) -> tuple[float, float]:
-    z2 = float(special.ndtri((1 + confidence) / 2)) ** 2
-    centre = (share + z2 / (2 * n)) / (1 + z2 / n)
-    half = math.sqrt(z2 * (share * (1 - share) / n + z2 / (4 * n * n))) / (1 + z2 / n)
-    return (0.0 if share == 0 else centre - half), (1.0 if share == 1 else centre + half)
+def wilson(share: Any, n: Any, z: Any = Z) -> tuple[Any, Any]:
+    """The score interval, for numbers or for arrays."""
+    centre = (share + z**2 / (2 * n)) / (1 + z**2 / n)
+    half = z * np.sqrt(np.maximum(share * (1 - share), 0) / n + z**2 / (4 * n * n)) / (1 + z**2 / n)
+    return np.where(share <= 0, 0, centre - half)[()], np.where(share >= 1, 1, centre + half)[()]
 
 
 def rate(hits: int, n: int, *, when_empty: str) -> Estimate:
     """For trials that are independent."""
     method = "Wilson score interval"
-    return Estimate(hits / n, *wilson(hits / n, n), n, method) if n else undefined(when_empty, 0, method)
+    if not n:
+        return undefined(when_empty, 0, method)
+    low, high = wilson(hits / n, n)
+    return Estimate(hits / n, float(low), float(high), n, method)
 
 
-def renumbered(*keys: Codes) -> Codes:
-    """Numbers the distinct combinations of the keys from 0, in sorted order."""
-    codes = np.unique(keys[0], return_inverse=True)[1]
-    for key in keys[1:]:
-        codes = np.unique(codes * (int(key.max(initial=0)) + 1) + key, return_inverse=True)[1]
-    return codes
+def ratio(top: Any, bottom: Any, *, least: float = 0) -> Floats:
+    """NaN, with no warning, wherever the bottom is not above `least`."""
+    top, bottom = np.broadcast_arrays(top, bottom)
+    return np.divide(top, bottom, out=np.full(top.shape, np.nan), where=bottom > least)
+
+
+def holm(decided_at: Callable[[float], Mask], comparisons: int, alpha: float) -> Mask:
+    """Holm's procedure: the chance of any false claim among all the comparisons is alpha."""
+    found = decided_at(alpha / max(comparisons, 1))
+    while 0 < (count := int(found.sum())) < comparisons:
+        found = found | decided_at(alpha / (comparisons - count))
+        if found.sum() == count:
+            break
+    return found

@@ -1,0 +1,87 @@
+"""What standing first, and being longer, are worth to an output."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from analytics.document.caveats import Caveat, caveat
+from analytics.document.choices import Choices
+from analytics.document.ranking import describe_ranking
+from analytics.stats.adjusted import Adjusted, NoFit, adjusted_for, length_term
+from analytics.stats.estimate import Estimate, Floats, undefined
+from analytics.stats.ranking import RankedGroup, rank
+from analytics.stats.votes import Votes
+from analytics.table import RatingTable
+from studies.wording import counted
+
+ENOUGH_TO_EXPECT_BOTH_ORDERS = 20
+
+
+def describe_position(votes: Votes, groups: Sequence[RankedGroup]) -> tuple[dict[str, Any], list[Caveat]]:
+    picks = votes.where(votes.score != 0.5)
+    [rate] = picks.clusters.rates(picks.score).estimates("Share of picks", "No vote picked a side.")
+    name = "Log-odds for standing first, beside the strengths"
+    advantage = (
+        _effect(groups[0], np.ones(len(groups[0].votes.score)), name)[1] if groups else undefined("No votes.", 0, name)
+    )
+    met = np.zeros((votes.systems,) * 2, dtype=bool)
+    met[votes.left, votes.right] = True
+    caveats = []
+    if len(votes.score) >= ENOUGH_TO_EXPECT_BOTH_ORDERS and not (met & met.T).any():
+        message = "No two systems appear in both orders, so a liking for one side would look like a better system."
+        caveats.append(caveat("fixed_order", message))
+    elif advantage.value is not None and _excludes(advantage, 0):
+        caveats.append(
+            caveat(
+                "position_effect",
+                f"Position sways the raters: between equal systems, the first would win {expit(advantage.value):.0%} "
+                "of the time. That cancels out as far as each system stood on each side equally often.",
+            )
+        )
+    return {"position": {"first_position_rate": rate.as_json(), "advantage": advantage.as_json()}}, caveats
+
+
+def describe_length(table: RatingTable, votes: Votes, plain: dict[str, Any]) -> tuple[dict[str, Any], list[Caveat]]:
+    """On the votes that give both lengths, and among those on the largest connected group."""
+    name = "Log-odds per unit of (left − right) / (left + right) length, beside the strengths"
+    measured = ~np.isnan(table.left_length + table.right_length)
+    if not measured.any():
+        effect = undefined("The votes do not give the outputs' lengths.", 0, name)
+        return {"length_adjusted": {"effect": effect.as_json(), "verdict": None, "ranking": [], "differences": []}}, []
+    table, votes = table.where(measured), votes.where(measured)
+    group = rank(votes)[0]
+    adjusted, effect = _effect(
+        group, length_term(table.left_length, table.right_length)[np.isin(votes.left, group.systems)], name
+    )
+    found: dict[str, Any] = {"effect": effect.as_json(), "verdict": None, "ranking": [], "differences": []}
+    caveats = []
+    if adjusted:
+        described = describe_ranking([group.adjusted(adjusted)], table.systems, Choices())
+        found |= {part: described[part] for part in ("verdict", "ranking", "differences")}
+        still = {tuple(row["systems"]) for row in found["differences"] if row["decided"]}
+        compared = {frozenset(row["systems"]) for row in found["differences"]}
+        claims = [row["systems"] for row in plain["differences"] if row["decided"]]
+        lost = [pair for pair in claims if frozenset(pair) in compared and tuple(pair) not in still]
+        if lost and effect.value is not None and _excludes(effect, 0):
+            caveats.append(
+                caveat(
+                    "length_effect",
+                    f"Raters favour the {'longer' if effect.value > 0 else 'shorter'} output, and at equal length "
+                    f"{counted(len(lost), 'decided lead')} would no longer be. Adjusted for length: {found['verdict']}",
+                )
+            )
+    return {"length_adjusted": found}, caveats
+
+
+def _effect(group: RankedGroup, term: Floats, name: str) -> tuple[Adjusted | None, Estimate]:
+    try:
+        adjusted = adjusted_for(group.votes, group.wins, group.fit, term)
+    except NoFit as reason:
+        return None, undefined(str(reason), len(term), name)
+    return adjusted, adjusted.effect_with_error(group.votes).estimates(name)[0]
+
+
+def _excludes(estimate: Estimate, value: float) -> bool:
+    return estimate.low is not None and estimate.high is not None and not estimate.low <= value <= estimate.high

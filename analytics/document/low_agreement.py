@@ -1,0 +1,127 @@
+"""Why raters disagree, as far as the numbers can say."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from analytics.document.agreement import Answers
+from analytics.document.caveats import Caveat, caveat
+from analytics.stats.agreement import confusion
+from analytics.stats.labels import MOST_CATEGORIES
+from studies.wording import listed
+
+ENOUGH = 0.7
+
+
+def is_low(agreement: dict[str, Any]) -> bool:
+    return agreement["alpha"]["value"] is not None and agreement["alpha"]["value"] < ENOUGH
+
+
+def agreement_caveats(agreement: dict[str, Any], *, compares_systems: bool) -> Iterator[Caveat]:
+    alpha = agreement["alpha"]
+    if is_low(agreement):
+        consequence = "The intervals allow for that noise, but no" if compares_systems else "No"
+        yield caveat(
+            "low_agreement",
+            f"Agreement beyond chance is low: alpha is {alpha['value']:z.2f}, below {ENOUGH}. "
+            f"{consequence} single answer should be taken as the truth. {agreement['explanation'][0]}",
+        )
+    elif not alpha["n"] and alpha["counts"]["units"]:
+        yield caveat("no_overlap", "No unit has answers from two named raters, so their agreement is unknown.")
+
+
+def explanation(answers: Answers, results: dict[str, Any]) -> list[str]:
+    """The likeliest causes first. Empty unless agreement is low."""
+    agreement = results["agreement"]
+    if not is_low(agreement):
+        return []
+    found = [
+        *_one_label_dominates(agreement),
+        *_sides(results),
+        *_lone_raters(agreement),
+        *_groups(agreement),
+        *_severity(results),
+        *_kind_of_disagreement(answers),
+    ]
+    disputed = agreement["disputed"]
+    return [
+        *found,
+        f"Raters split on {disputed['any_disagreement']:,} of the {disputed['of']:,} units that they share. Reading "
+        "the most disputed shows whether the instructions are unclear, or the question has more than one right answer.",
+    ]
+
+
+def _one_label_dominates(agreement: dict[str, Any]) -> Iterator[str]:
+    top, raw = max(agreement["prevalence"], key=lambda label: label["count"]), agreement["raw"]["value"]
+    if top["value"] >= 0.8 and raw >= ENOUGH:
+        yield (
+            f"One label, “{top['label']}”, makes up {top['value']:.0%} of the answers. Raters agree {raw:.0%} of the "
+            "time, but would by chance too, so alpha turns on the few other answers. Add cases where those apply."
+        )
+
+
+def _sides(results: dict[str, Any]) -> Iterator[str]:
+    first = results.get("position", {}).get("first_position_rate")
+    if first and first["low"] is not None and (first["low"] > 0.55 or first["high"] < 0.45):
+        yield f"The first output won {first['value']:.0%} of the votes that picked a side, so position may sway raters."
+
+
+def _lone_raters(agreement: dict[str, Any]) -> Iterator[str]:
+    raters = agreement["by_rater"]
+    typical = float(np.median([rater["value"] for rater in raters]))
+    apart = [rater for rater in raters if rater["high"] is not None and rater["high"] < typical - 0.05]
+    apart.sort(key=lambda rater: rater["value"])
+    if apart and len(raters) > 2:
+        names = [f"{rater['rater']} ({rater['value']:.0%})" for rater in apart[:3]]
+        names += [f"{len(apart) - 3:,} more"] * (len(apart) > 3)
+        yield (
+            f"The typical rater agrees with the others {typical:.0%} of the time, and some much less: {listed(names)}. "
+            "Check how they read the instructions. Differing is not in itself a mistake."
+        )
+
+
+def _groups(agreement: dict[str, Any]) -> Iterator[str]:
+    raw = {tuple(entry["groups"]): entry["raw"] for entry in agreement["by_group"] if entry["raw"]["high"] is not None}
+    for (a, b), between in raw.items():
+        within = [raw[group, group]["value"] for group in (a, b) if (group, group) in raw]
+        if a != b and within and between["high"] < min(within):
+            yield (
+                f"The groups {a} and {b} agree with each other {between['value']:.0%} of the time, less than within "
+                f"a group ({min(within):.0%} or more). They may apply different standards."
+            )
+            return
+
+
+def _severity(results: dict[str, Any]) -> Iterator[str]:
+    raters = [rater for rater in results.get("severity", []) if rater["low"] is not None]
+    if raters:
+        strict, lenient = max(raters, key=lambda rater: rater["low"]), min(raters, key=lambda rater: rater["high"])
+        if strict["low"] > 0 > lenient["high"]:
+            yield (
+                f"Raters use the scale differently: {strict['rater']} scores {strict['value']:.2g} below the others, "
+                f"and {lenient['rater']} {-lenient['value']:.2g} above. An example for each level would help."
+            )
+
+
+def _kind_of_disagreement(answers: Answers) -> Iterator[str]:
+    labels, scale = answers.labels, answers.scale
+    if not 2 < labels.categories <= MOST_CATEGORIES:
+        return
+    clashes = np.triu(confusion(labels), k=1)
+    if labels.mirror is not None:
+        opposed = clashes[0, 1] / clashes.sum()
+        yield (
+            f"In {opposed:.0%} of disagreements the raters picked opposite outputs. Outputs that are close in quality "
+            "give that, and so do raters who value different things."
+            if opposed >= 0.5
+            else f"Only {opposed:.0%} of disagreements are opposite picks. In the rest, a rater called a tie or "
+            "both bad, so raters differ on how large a difference must be to count."
+        )
+    elif scale.level != "nominal":
+        if (near := np.trace(clashes, offset=1) / clashes.sum()) >= 0.5:
+            yield f"{near:.0%} of disagreements are by one level only, so the lines between the levels may be unclear."
+    else:
+        a, b = np.unravel_index(clashes.argmax(), clashes.shape)
+        share = clashes[a, b] / clashes.sum()
+        yield f"“{scale.labels[a]}” and “{scale.labels[b]}” are mixed up most: {share:.0%} of all disagreements."

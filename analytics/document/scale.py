@@ -1,0 +1,155 @@
+"""Working out the scale that labels are on, and which of them are no answer at all."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import NoReturn
+
+import numpy as np
+
+from analytics.document.caveats import Caveat, caveat
+from analytics.document.choices import Choices
+from analytics.stats.estimate import Codes, Floats
+from analytics.table import RatingTable
+from studies.formats.columns import folded, normalized
+from studies.wording import listed
+from tenancy.refusals import Problem, Refusal
+
+STATES = ("unknown", "not_applicable", "abstain")
+BLANK = "blank"
+# A label's code counts down from −1 through these.
+NON_ANSWERS = (*STATES, BLANK)
+NON_ANSWER_SPELLINGS = {
+    **{state: state for state in STATES},
+    **dict.fromkeys(("n/a", "not applicable"), "not_applicable"),
+    **dict.fromkeys(("abstained", "skip", "skipped"), "abstain"),
+    **dict.fromkeys(("", "na", "nan", "null", "#n/a", "<na>"), BLANK),
+}
+BLANK_AMONG_NUMBERS = {"-", "–", "—", "?", ".", "none"}
+WORSE_AND_BETTER = [("fail", "pass"), ("no", "yes"), ("false", "true"), ("incorrect", "correct"), ("bad", "good")]
+NUMBER = re.compile(r"[-+−]?(\d{1,15}([.,]\d*)?|[.,]\d+)(e-\d{1,2}|e\+?0?\d)?")
+
+Key = str | float
+
+
+@dataclass(frozen=True)
+class Scale:
+    level: str
+    labels: list[str]  # Lowest first, where there is an order.
+    values: Floats | None
+    declared: bool  # Whether the levels were.
+
+
+def read_scale(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list[Caveat]]:
+    """Also returns each row's label: a place on the scale, or a negative code for one of NON_ANSWERS."""
+    uses = np.bincount(table.answer, minlength=len(table.answers))
+    keys = {int(code): _key(table.answers[code]) for code in np.flatnonzero(uses)}
+    declared = _declared(choices)
+    states = _non_answers(keys, declared)
+    keys = {code: key for code, key in keys.items() if code not in states}
+    levels = declared or _levels(table, keys, uses, choices.scale)
+    place = {key: index for index, key in enumerate(levels)}
+    for code, key in keys.items():
+        if key not in place:
+            _refuse(table, code, f"is not one of the levels {', '.join(choices.levels)}.")
+        if isinstance(key, float) and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", table.answers[code]):
+            _refuse(
+                table, code, "could have a decimal comma or a thousands separator. Write it with a point, or without."
+            )
+        if choices.scale == "ratio" and isinstance(key, float) and key < 0:
+            _refuse(table, code, "is below 0, where a ratio scale starts.")
+
+    spellings = {keys[code]: table.answers[code] for code in sorted(keys, key=lambda code: uses[code])}
+    names = [f"{key:.15g}" if isinstance(key, float) else spellings.get(key, key) for key in levels]
+    scale = _scale(levels, [level.strip() for level in choices.levels] or names, choices)
+    codes = np.zeros(len(table.answers), dtype=np.int64)
+    codes[[*keys, *states]] = [
+        *map(place.__getitem__, keys.values()),
+        *(-1 - NON_ANSWERS.index(s) for s in states.values()),
+    ]
+    label = codes[table.answer]
+    caveats = _scale_caveats(table, scale, label, choices)
+    if missing := Counter({table.answers[code] or "an empty cell": int(uses[code]) for code in states}):
+        spelled = listed([f"{name} ({count:,})" for name, count in sorted(missing.items())])
+        caveats.append(caveat("missing_answers", f"These count as missing answers, and not as labels: {spelled}."))
+    return scale, label, caveats
+
+
+def _key(text: str) -> Key:
+    """What makes two labels the same: 4 and 4.0, or Yes and yes"""
+    text = folded(text)
+    return float(text.replace(",", ".").replace("−", "-")) + 0.0 if NUMBER.fullmatch(text) else text
+
+
+def _declared(choices: Choices) -> list[Key]:
+    levels = [_key(level) for level in choices.levels]
+    if levels and (len(set(levels)) < max(2, len(levels)) or "" in levels):
+        raise Refusal("Give two or more different levels, lowest first, such as 1,2,3,4,5 or poor,fair,good.")
+    numbers = [level for level in levels if isinstance(level, float)]
+    if len(numbers) == len(levels) and numbers != sorted(numbers):
+        raise Refusal("Give the levels in rising order.")
+    return levels
+
+
+def _non_answers(keys: dict[int, Key], declared: list[Key]) -> dict[int, str]:
+    words = {code: key for code, key in keys.items() if isinstance(key, str) and key not in declared}
+    states = {code: NON_ANSWER_SPELLINGS[word] for code, word in words.items() if word in NON_ANSWER_SPELLINGS}
+    marks = {code for code, word in words.items() if word in BLANK_AMONG_NUMBERS}
+    rest = [key for code, key in keys.items() if code not in states and code not in marks]
+    # A dash is a label beside a plus, and "none" is one beside "minor" and "major".
+    among_numbers = rest and all(isinstance(key, float) for key in rest)
+    dashes = {code for code in marks if words[code] in "-–—" and rest and "+" not in rest}
+    return states | dict.fromkeys(marks if among_numbers or declared else dashes, BLANK)
+
+
+def _levels(table: RatingTable, keys: dict[int, Key], uses: Codes, level: str | None) -> list[Key]:
+    words = {code: key for code, key in keys.items() if isinstance(key, str)}
+    numbers = sorted({key for key in keys.values() if isinstance(key, float)})
+    named = sorted(set(words.values()))
+    mostly_numbers = 2 * uses[list(words)].sum() <= uses[list(keys)].sum()
+    sides_and_ties = {normalized(word) for word in named} <= {"tie", "both_bad"} and level is None
+    if words and level != "nominal" and mostly_numbers and not sides_and_ties:
+        rarest = min(words, key=lambda code: uses[code])
+        _refuse(table, rarest, "is not a number, as most labels are. Mend it or, for categories, use --scale nominal.")
+    for pair in WORSE_AND_BETTER:
+        if not numbers and set(named) == set(pair):
+            return list(pair)
+    if words and level not in (None, "nominal"):
+        raise Refusal(f"The labels are words, so a scale that is {level} needs their order: --levels LOWEST,…,HIGHEST.")
+    return [*numbers, *named]
+
+
+def _scale(levels: list[Key], names: list[str], choices: Choices) -> Scale:
+    numeric = bool(levels) and all(isinstance(level, float) for level in levels)
+    two_ends = len(levels) == 2 and (numeric or tuple(levels) in WORSE_AND_BETTER)
+    by_default = "nominal" if two_ends else "interval" if numeric else "ordinal" if choices.levels else "nominal"
+    level, values = choices.scale or by_default if levels else "nominal", None
+    if levels and (level != "nominal" or two_ends):
+        # Words count from 1, or are 0 and 1 if there are two, so that the mean is a rate.
+        values = np.array(levels if numeric else np.arange(len(levels)) + (len(levels) > 2), dtype=np.float64)
+    return Scale(level, names, values, declared=bool(choices.levels))
+
+
+def _scale_caveats(table: RatingTable, scale: Scale, label: Codes, choices: Choices) -> list[Caveat]:
+    found, size = [], len(scale.labels)
+    if not (choices.scale or scale.declared) and size > 2:
+        advice = (
+            f"The labels are taken as {size:,} categories with no order. If they have one, give it with --levels."
+            if scale.values is None
+            else "The labels are taken as numbers on an interval scale. If they are only ranks "
+            "or codes, use --scale ordinal or --scale nominal."
+        )
+        found.append(caveat("scale_assumed", advice))
+    if scale.values is not None and not scale.declared and 4 <= size <= 12:
+        for end, rest in ((0, scale.values[1:]), (size - 1, scale.values[:-1])):
+            if np.abs(rest - scale.values[end]).min() > np.ptp(rest):
+                message = (
+                    f"The label {scale.labels[end]}, first on line {table.line[label == end].min()}, lies far from"
+                )
+                found.append(caveat("stray_label", f"{message} the others. Is it a typo, or a code for no answer?"))
+    return found
+
+
+def _refuse(table: RatingTable, answer: int, cause: str) -> NoReturn:
+    line = int(table.line[table.answer == answer].min())
+    raise Refusal(Problem(f"The label “{table.answers[answer][:60]}” {cause}", line))

@@ -1,0 +1,28 @@
+"""A seeded cluster bootstrap of the strengths, as a check on the default intervals."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from analytics.stats import bradley_terry
+from analytics.stats.codes import count_of, summed
+from analytics.stats.estimate import Floats
+from analytics.stats.votes import Votes
+
+
+def resampled_strengths(votes: Votes, resamples: int, seed: int, progress: Callable[[float], None]) -> Floats:
+    """Draws cases and raters independently. A draw that leaves some systems unconnected has no fit, and is dropped."""
+    rng, clusters, size = np.random.default_rng(seed), votes.clusters, votes.systems
+    cell, found = bradley_terry.cells(votes.left, votes.right, votes.score, size), []
+    for done in range(resamples):
+        weights = np.ones(len(cell))
+        for codes in clusters.codes[: 1 + int(clusters.by_rater[0])]:
+            weights *= np.bincount(rng.integers(count_of(codes), size=count_of(codes)), minlength=count_of(codes))[
+                codes
+            ]
+        wins = bradley_terry.wins_in(summed(cell, weights, 3 * size * size))
+        if connected_components(wins > 0, directed=False)[0] == 1:
+            found.append(bradley_terry.fit(wins).strengths)
+        progress((done + 1) / resamples)
+    return np.array(found).reshape(-1, size)

@@ -1,0 +1,57 @@
+"""Sorting and numbering by several keys of small whole numbers, faster than numpy's general tools do."""
+
+import numpy as np
+
+from analytics.stats.estimate import Codes, Floats
+
+MAX_KEY = 2**62
+
+
+def count_of(codes: Codes) -> int:
+    return int(codes.max(initial=-1)) + 1
+
+
+def renumbered(*keys: Codes) -> Codes:
+    """Numbers the distinct combinations of the keys from 0, in sorted order."""
+    key = _combined(keys)
+    if count_of(key) <= 4 * len(key):
+        present = np.zeros(count_of(key), dtype=bool)
+        present[key] = True
+        return key if present.all() else (np.cumsum(present) - 1)[key]
+    order = sorted_order(key)
+    codes, in_order = np.zeros(len(key), dtype=np.int64), key[order]
+    codes[order[1:]] = np.cumsum(in_order[1:] != in_order[:-1])
+    return codes
+
+
+def sorted_order(*keys: Codes) -> Codes:
+    """Stable, with the first key leading."""
+    key, bits = _combined(keys), len(keys[0]).bit_length()
+    if count_of(key) << bits > MAX_KEY:
+        return np.argsort(key, kind="stable")
+    # Sorting numbers that carry their row in their low bits takes a fraction of the time of an argsort.
+    packed = key << bits
+    packed |= np.arange(len(key))
+    packed.sort()
+    packed &= (1 << bits) - 1
+    return packed
+
+
+def summed(group: Codes, values: Floats | None, groups: int = 0) -> Floats:
+    """Each group's sum or, with no values, its count."""
+    return np.bincount(group, values, groups).astype(np.float64, copy=False)
+
+
+def per_group(group: Codes, values: Codes) -> Codes:
+    """For a value that is the same throughout each group."""
+    found = np.zeros(count_of(group), dtype=values.dtype)
+    found[group] = values
+    return found
+
+
+def _combined(keys: tuple[Codes, ...]) -> Codes:
+    key = keys[0].astype(np.int64, copy=False)
+    for further in keys[1:]:
+        if (size := count_of(further)) > 1:
+            key = (key if count_of(key) * size < MAX_KEY else renumbered(key)) * size + further
+    return key

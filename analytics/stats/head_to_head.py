@@ -1,0 +1,61 @@
+"""What the votes say about each two systems directly, with no model: win, tie and loss rates, and cycles."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components, shortest_path
+
+from analytics.stats.codes import count_of, per_group, renumbered
+from analytics.stats.estimate import ALPHA, Codes, Mask
+from analytics.stats.means import Clusters, Means
+from analytics.stats.votes import Votes
+
+
+@dataclass(frozen=True)
+class HeadToHead:
+    """For each pair that met, from the side of `first`, which has the lower code."""
+
+    first: Codes
+    second: Codes
+    win: Means
+    tie: Means
+    loss: Means
+    points: Means  # A tie is half a win.
+
+
+@dataclass(frozen=True)
+class Cycle:
+    systems: list[int]  # Each beats the next, and the last beats the first.
+    decided: bool  # Whether every link is beyond chance, allowing for the number of pairs.
+
+
+def head_to_head(votes: Votes) -> HeadToHead:
+    first, second = np.minimum(votes.left, votes.right), np.maximum(votes.left, votes.right)
+    pair, score = renumbered(first, second), np.where(votes.left == first, votes.score, 1 - votes.score)
+    clusters = Clusters(votes.case, votes.rater, pair, count_of(pair))
+    win, tie, loss, points = map(clusters.rates, (score == 1, score == 0.5, score == 0, score))
+    return HeadToHead(per_group(pair, first), per_group(pair, second), win, tie, loss, points)
+
+
+def cycles(met: HeadToHead) -> list[Cycle]:
+    """The shortest cycle in each knot of systems: of clear wins if there is one, else of bare majorities."""
+    low, high = met.points.bounds(ALPHA / max(len(met.first), 1))
+    clear = _cycles_among(met, low > 0.5, high < 0.5)
+    found = clear or _cycles_among(met, met.points.value > 0.5, met.points.value < 0.5)
+    return [Cycle(systems, decided=bool(clear)) for systems in found]
+
+
+def _cycles_among(met: HeadToHead, first_wins: Mask, second_wins: Mask) -> list[list[int]]:
+    beats = np.zeros((count_of(met.second),) * 2, dtype=bool)
+    beats[met.first, met.second], beats[met.second, met.first] = first_wins, second_wins
+    knot_of, found = connected_components(beats, connection="strong")[1], []
+    for knot in np.flatnonzero(np.bincount(knot_of) > 1):
+        members = np.flatnonzero(knot_of == knot)
+        within = np.ascontiguousarray(beats[np.ix_(members, members)])
+        steps, previous = shortest_path(within, unweighted=True, return_predecessors=True)
+        start, end = np.unravel_index(np.where(within.T, steps, np.inf).argmin(), steps.shape)
+        path = [end]
+        while path[0] != start:
+            path.insert(0, previous[start, path[0]])
+        found.append(members[path].tolist())
+    return sorted(found)

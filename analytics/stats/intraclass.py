@@ -1,0 +1,102 @@
+"""Agreement on numbers, from an analysis of variance: the intraclass correlations, and Kendall's W."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from analytics.stats.codes import count_of, renumbered, summed
+from analytics.stats.estimate import Estimate, Floats, ratio, undefined
+from analytics.stats.jackknife import jackknifed, jackknifed_share
+from analytics.stats.labels import Labels, row_sums
+
+INCOMPLETE = "It needs every rater to have rated every unit."
+NO_SPREAD = "The scores do not vary enough, or there is one unit only."
+# Shrout and Fleiss's numbers for the models.
+MODELS = {1: "one-way", 2: "two-way, absolute agreement", 3: "two-way, consistency"}
+
+
+@dataclass(frozen=True)
+class _Anova:
+    """Each array holds the figure for all cases, and then the figure without each case."""
+
+    units: Floats
+    answers: Floats
+    per_unit: Floats  # Raters, or their equivalent where units have unequal numbers.
+    between: Floats  # Sums of squares.
+    within: Floats
+    raters: Floats
+
+
+def intraclass(labels: Labels, values: Floats) -> dict[str, Estimate]:
+    """`icc_2_1` is model 2 for one rater's score, and `icc_2_k` for the mean of a unit's scores."""
+    shared = labels.shared
+    scores = values[shared.label]
+    anova = _anova(shared, scores)
+    k, units, least = anova.per_unit, anova.units, 1e-12 * (anova.between[0] + anova.within[0])
+    between, within = ratio(anova.between, units - 1), ratio(anova.within, anova.answers - units)
+    error, raters = ratio(anova.within - anova.raters, (units - 1) * (k - 1)), ratio(anova.raters, k - 1)
+    singles = {
+        1: ratio(between - within, between + (k - 1) * within, least=least),
+        2: ratio(between - error, between + (k - 1) * error + ratio(k * (raters - error), units), least=least),
+        3: ratio(between - error, between + (k - 1) * error, least=least),
+    }
+    found: dict[str, Estimate] = {}
+    for model, icc in singles.items():
+        name = f"ICC({model},1), {MODELS[model]}"
+        single = jackknifed(name, icc[0] if labels.basis.chance > 0 else np.nan, icc[1:], labels.basis, NO_SPREAD)
+        if model > 1 and not _is_complete(shared):
+            single = undefined(INCOMPLETE, labels.basis.units, name)
+        found |= {f"icc_{model}_1": single, f"icc_{model}_k": _of_the_mean(single, float(k[0]))}
+    return found
+
+
+def kendall_w(labels: Labels) -> Estimate:
+    """Each rater's scores become ranks among the units, which the jackknife holds fixed. Ties share a rank."""
+    name, shared = "Kendall's W, corrected for ties", labels.shared
+    if not _is_complete(shared):
+        return undefined(INCOMPLETE, labels.basis.units, name)
+    tied = renumbered(shared.rater, shared.label)
+    counts = np.bincount(tied)
+    ranks = (np.cumsum(counts) - counts / 2)[tied] - renumbered(shared.rater) * len(shared.sizes)
+    anova = _anova(shared, ranks)
+    w = ratio(anova.between, anova.between + anova.within - anova.raters, least=1e-6)
+    return jackknifed_share(name, w[0], w[1:], labels.basis, NO_SPREAD)
+
+
+def _is_complete(labels: Labels) -> bool:
+    return bool((labels.sizes == np.count_nonzero(np.bincount(labels.rater))).all())
+
+
+def _anova(labels: Labels, scores: Floats) -> _Anova:
+    x, cases = scores - scores.sum() / max(len(scores), 1), count_of(labels.case)
+
+    def leaving_out(by_case: Floats) -> Floats:
+        return by_case.sum() - np.r_[0.0, by_case]
+
+    answers, total, squares = (leaving_out(summed(labels.case, weights, cases)) for weights in (None, x, x * x))
+    units, size_squares, of_units = (
+        leaving_out(summed(labels.case_of_unit, weights, cases))
+        for weights in (None, labels.sizes.astype(np.float64) ** 2, np.bincount(labels.unit, x) ** 2 / labels.sizes)
+    )
+    by_rater = sparse.csr_array((x, (labels.case, labels.rater)), shape=(cases, count_of(labels.rater)))
+    totals = by_rater.sum(axis=0)
+    of_raters = totals @ totals - np.r_[0, 2 * (by_rater @ totals) - row_sums(by_rater, 2)]
+    of_mean, per_unit = ratio(total**2, answers), ratio(answers - ratio(size_squares, answers), units - 1)
+    return _Anova(units, answers, per_unit, of_units - of_mean, squares - of_units, ratio(of_raters, units) - of_mean)
+
+
+def _of_the_mean(single: Estimate, k: float) -> Estimate:
+    """By Spearman and Brown's formula, which rises throughout, and so carries the interval over."""
+    method = single.method.replace(",1)", ",k)")
+    if single.value is None:
+        return replace(single, method=method)
+    value, low, high = (
+        None if end is None else k * end / max(1 + (k - 1) * end, 1e-9)
+        for end in (single.value, single.low, single.high)
+    )
+    if value is None or value < -1e6:
+        return undefined("The units' mean scores do not vary.", single.n, method)
+    return replace(
+        single, value=value, low=None if low is None else max(low, min(value, -1.0)), high=high, method=method
+    )

@@ -1,0 +1,46 @@
+"""Intervals for coefficients of agreement, by leaving out one case at a time. They describe these raters only."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analytics.stats.estimate import ALPHA, Estimate, Floats, t_quantile, undefined, wilson
+
+ONE_LABEL = "Only one label was used, so chance explains all the agreement."
+NO_OVERLAP = "No unit has answers from two raters."
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What a coefficient rests on."""
+
+    units: int
+    cases: int
+    chance: float  # How often two answers drawn at random would differ.
+
+
+def jackknifed(name: str, value: float, without_each: Floats, basis: Basis, if_undefined: str = ONE_LABEL) -> Estimate:
+    """For a coefficient from −1 to 1, on the atanh scale."""
+    if not basis.units:
+        return undefined(NO_OVERLAP, 0, name)
+    if np.isnan(value := float(value)):
+        return undefined(if_undefined, basis.units, name)
+    value = 1.0 if value > 1 - 1e-12 else value
+    if basis.cases < 2:
+        return Estimate(value, None, None, basis.units, name, no_interval="It rests on one case.")
+    if max(np.abs(without_each).max(), abs(value)) < 1 - 1e-9 and np.ptp(without_each) > 1e-12:
+        error = np.sqrt((len(without_each) - 1) * np.arctanh(without_each).var())
+        low, high = np.tanh(np.arctanh(value) + t_quantile(ALPHA, basis.cases - 1) * error * np.array([-1, 1]))
+        return Estimate(value, float(low), float(high), basis.units, f"{name}; 95% jackknife over cases")
+    # Unanimous data has no spread to jackknife, and must not get an interval of zero width.
+    chance = max(basis.chance, 1e-9)
+    low, high = (1 - (1 - end) / chance for end in wilson(max(0, 1 - (1 - value) * chance), basis.cases))
+    method = f"{name}; 95% score interval over cases"
+    return Estimate(value, min(value, max(-1.0, float(low))), max(value, float(high)), basis.units, method)
+
+
+def jackknifed_share(name: str, value: float, without_each: Floats, basis: Basis, if_undefined: str = "") -> Estimate:
+    """For a coefficient from 0 to 1."""
+    wide = jackknifed(name, 2 * value - 1, 2 * without_each - 1, replace(basis, chance=0.5), if_undefined)
+    share, low, high = (None if end is None else (end + 1) / 2 for end in (wide.value, wide.low, wide.high))
+    return replace(wide, value=share, low=low, high=high)

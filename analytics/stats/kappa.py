@@ -1,0 +1,102 @@
+"""Cohen's kappa, plain or weighted, for each two raters, and its mean."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from analytics.stats.codes import count_of, sorted_order
+from analytics.stats.estimate import Codes, Estimate, Floats, ratio, undefined
+from analytics.stats.jackknife import NO_OVERLAP, Basis, jackknifed
+from analytics.stats.labels import Labels
+
+MOST_RATERS = 1000
+MOST_PAIRS = 2000
+SAME_THROUGHOUT = "Both raters gave one and the same answer throughout, so chance explains it all."
+
+
+@dataclass(frozen=True)
+class RaterPairs:
+    """The pairs who share the most units, among the busiest raters. The number of all pairs grows with its square."""
+
+    labels: Labels
+    pairs: list[tuple[int, int]]
+    pairs_left_out: int
+    raters_left_out: int
+
+    def shared_rows(self) -> Iterator[tuple[Codes, Codes]]:
+        """For each pair, the one rater's rows and the other's, unit by unit."""
+        labels, order = self.labels, sorted_order(self.labels.rater)
+        rows_of = np.split(order, np.cumsum(np.bincount(labels.rater))[:-1])
+        row_on_unit = np.full(len(labels.sizes), -1)
+        for first, second in self.pairs:
+            row_on_unit[labels.unit[rows_of[first]]] = rows_of[first]
+            matching = row_on_unit[labels.unit[rows_of[second]]]
+            row_on_unit[labels.unit[rows_of[first]]] = -1
+            yield matching[matching >= 0], rows_of[second][matching >= 0]
+
+
+@dataclass(frozen=True)
+class Kappas:
+    each: list[Estimate]
+    mean: Estimate
+
+
+def rater_pairs(labels: Labels) -> RaterPairs:
+    labels = labels.shared
+    answers = np.bincount(labels.rater)
+    busiest = np.sort(np.argsort(-answers, kind="stable")[:MOST_RATERS])
+    shape = (len(answers), len(labels.sizes))
+    answered = sparse.csr_array((np.ones(len(labels.unit)), (labels.rater, labels.unit)), shape=shape)[busiest]
+    shared = sparse.triu(answered @ answered.T, k=1).tocoo()
+    kept = np.lexsort((shared.row, shared.col, -shared.data))[:MOST_PAIRS]
+    pairs = sorted(zip(busiest[shared.row[kept]].tolist(), busiest[shared.col[kept]].tolist(), strict=True))
+    return RaterPairs(labels, pairs, shared.nnz - len(kept), max(0, int(np.count_nonzero(answers)) - MOST_RATERS))
+
+
+def kappas(pairs: RaterPairs, weights: str | None = None, values: Floats | None = None) -> Kappas:
+    """`weights` are linear or quadratic, in the distance between the labels' `values`."""
+    labels = pairs.labels
+    name = labels.named(f"Cohen's kappa with {weights} weights" if weights else "Cohen's kappa")
+    distance = 1 - np.eye(labels.categories)
+    if weights and values is not None:
+        distance = (np.abs(np.subtract.outer(values, values)) / (np.ptp(values) or 1)) ** (1 + (weights == "quadratic"))
+    each, cases = [], count_of(labels.case)
+    # What leaving out each case does to the sum of the kappas, and to their number.
+    shift, lost, used = np.zeros(cases), np.zeros(cases), np.zeros(len(labels.sizes), dtype=bool)
+    for first, second in pairs.shared_rows():
+        own_cases, case = np.unique(labels.case[first], return_inverse=True)
+        found, chance = _kappa(labels, labels.label[first], labels.label[second], case, distance)
+        each.append(jackknifed(name, found[0], found[1:], Basis(len(first), len(own_cases), chance), SAME_THROUGHOUT))
+        if not np.isnan(found[0]):
+            shift[own_cases] += np.nan_to_num(found[1:]) - found[0]
+            lost[own_cases] += np.isnan(found[1:])
+            used[labels.unit[first]] = True
+    defined = [kappa.value for kappa in each if kappa.value is not None]
+    mean_name = f"{name}, mean over {len(defined):,} of the {len(each):,} pairs of raters listed"
+    if not defined:
+        return Kappas(each, undefined(SAME_THROUGHOUT if each else NO_OVERLAP, 0, name))
+    involved = np.unique(labels.case_of_unit[used])
+    without_each = ratio(sum(defined) + shift, len(defined) - lost)[involved]
+    basis = Basis(int(used.sum()), len(involved), labels.basis.chance)
+    return Kappas(each, jackknifed(mean_name, float(np.mean(defined)), without_each, basis))
+
+
+def two_rater_table(pairs: RaterPairs) -> Codes:
+    """For the first pair: how often the one said the row where the other said the column."""
+    (first, second), label, size = next(pairs.shared_rows()), pairs.labels.label, pairs.labels.categories
+    return np.bincount(label[first] * size + label[second], minlength=size * size).reshape(size, size)
+
+
+def _kappa(labels: Labels, a: Codes, b: Codes, case: Codes, distance: Floats) -> tuple[Floats, float]:
+    """Kappa on all cases and then without each, and how often the two would differ by chance."""
+    rows, size = count_of(case) + 1, labels.categories
+    margins = []
+    for own in (a, b):
+        by_case = np.bincount((case + 1) * size + own, minlength=rows * size).reshape(rows, size)
+        margins.append(labels.both_ways(by_case.sum(axis=0) - by_case))
+    seen, units = np.bincount(case + 1, distance[a, b]), margins[0].sum(axis=1)
+    expected = (margins[0] @ distance * margins[1]).sum(axis=1)
+    chance = 1 - float(margins[0][0] @ margins[1][0]) / len(a) ** 2
+    return 1 - ratio(units * (seen.sum() - seen), expected, least=1e-12), chance

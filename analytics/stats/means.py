@@ -1,0 +1,119 @@
+"""Means and rates with intervals that allow for answers on one case, and by one rater, being alike.
+
+This is Cameron, Gelbach and Miller's two-way clustering, never below either one-way variance, with t on the effective
+number of clusters. docs/statistics.md has the formulas.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from analytics.stats.codes import count_of, per_group, renumbered, summed
+from analytics.stats.estimate import ALPHA, Codes, Estimate, Floats, Mask, ratio, t_quantile, undefined, wilson
+
+# With fewer raters than this, by effective count, one of them did nearly all the judging.
+MIN_EFFECTIVE_RATERS = 1.5
+TOO_FEW_CASES = "It rests on too few cases."
+
+
+def clustering_name(by_rater: bool) -> str:
+    return "for raters like them, clustered by case and by rater" if by_rater else "for these raters, clustered by case"
+
+
+def two_way(case: Floats, rater: Floats, cell: Floats) -> Floats:
+    return np.maximum(case + rater - cell, np.maximum(case, rater))
+
+
+def small_sample_factor(effective: Any) -> Any:
+    return np.where(effective > 1, effective / np.maximum(effective - 1, 1e-9), 1)
+
+
+@dataclass(frozen=True)
+class Means:
+    """One for each group of rows."""
+
+    value: Floats  # NaN for an empty group.
+    error: Floats
+    degrees: Floats
+    cases: Floats
+    n: Codes
+    by_rater: Mask
+    limits: tuple[float, float]  # What one answer can be.
+    is_rate: bool = False
+
+    def of(self, groups: Codes) -> "Means":
+        arrays: tuple[Any, ...] = (self.value, self.error, self.degrees, self.cases, self.n, self.by_rater)
+        value, error, degrees, cases, n, by_rater = (array[groups] for array in arrays)
+        return Means(value, error, degrees, cases, n, by_rater, self.limits, self.is_rate)
+
+    def bounds(self, alpha: float = ALPHA) -> tuple[Floats, Floats]:
+        """NaN where there is no interval."""
+        (least, most), t = self.limits, t_quantile(alpha, self.degrees)
+        t = np.where(np.isfinite(t) & (most > least), t, np.nan)
+        low, high = self.value - t * self.error, self.value + t * self.error
+        if not np.isfinite(most - least):
+            return low, high
+        if self.is_rate:  # Near 0 and 1 a symmetric interval falls short.
+            score_low, score_high = wilson(self.value, np.maximum(self.n, 1))
+            low, high = np.minimum(low, score_low), np.maximum(high, score_high)
+        # Where every cluster says the same, their spread says nothing. By the score interval, this share could differ.
+        unanimous, unseen = self.error <= 1e-9 * (most - least), t**2 / (self.cases + t**2)
+        low = np.where(unanimous, self.value - unseen * (self.value - least), low)
+        high = np.where(unanimous, self.value + unseen * (most - self.value), high)
+        return np.maximum(low, least), np.minimum(high, most)
+
+    def estimates(self, name: str, when_empty: str = "There are no such answers.") -> list[Estimate]:
+        methods = [f"{name}; 95% interval {clustering_name(by_rater)}" for by_rater in (False, True)]
+        found = []
+        columns = (self.value, *self.bounds(), self.n, self.by_rater)
+        for value, low, high, n, by_rater in zip(*(column.tolist() for column in columns), strict=True):
+            if not n:
+                found.append(undefined(when_empty, 0, name))
+            elif low < high:
+                found.append(Estimate(value, min(low, value), max(high, value), n, methods[by_rater]))
+            else:
+                reason = TOO_FEW_CASES if self.limits[0] < self.limits[1] else "Every answer is the same."
+                found.append(Estimate(value, None, None, n, name, no_interval=reason))
+        return found
+
+
+class Clusters:
+    """The cases and, if given, the raters within each group of rows. With no groups, all rows are one."""
+
+    def __init__(self, case: Codes, rater: Codes | None = None, group: Codes | None = None, groups: int = 1) -> None:
+        self.group, self.groups = np.zeros(len(case), dtype=np.int64) if group is None else group, groups
+        self.n = np.bincount(self.group, minlength=groups)
+        self.codes = [renumbered(case, self.group)]
+        if rater is not None and count_of(rater) > 1:
+            self.codes += [renumbered(rater, self.group), renumbered(self.codes[0], rater)]
+        self.owners = [per_group(codes, self.group) for codes in self.codes]
+        squares = self._sums_of_squares(None)
+        self.effective = [np.nan_to_num(ratio(self.n.astype(np.float64) ** 2, total)) for total in squares]
+        self.by_rater = self.effective[1] >= MIN_EFFECTIVE_RATERS if len(squares) > 1 else np.zeros(groups, dtype=bool)
+
+    def means(self, values: Floats, limits: tuple[float, float], *, is_rate: bool = False) -> Means:
+        mean = ratio(np.bincount(self.group, values, self.groups), self.n)
+        influence = (values - mean[self.group]) / self.n[self.group]
+        return self.around(mean, influence, limits, is_rate=is_rate)
+
+    def rates(self, hits: Mask | Floats) -> Means:
+        return self.means(hits.astype(np.float64, copy=False), (0, 1), is_rate=True)
+
+    def around(self, value: Floats, influence: Floats, limits: tuple[float, float], *, is_rate: bool = False) -> Means:
+        """For any estimate whose error is the sum of its rows' influences."""
+        variances = [
+            small_sample_factor(effective) * total
+            for effective, total in zip(self.effective, self._sums_of_squares(influence), strict=True)
+        ]
+        variance, clusters = variances[0], self.effective[0]
+        if len(variances) > 1:
+            variance = np.where(self.by_rater, two_way(*variances), variance)
+            clusters = np.where(self.by_rater, np.minimum(clusters, self.effective[1]), clusters)
+        return Means(value, np.sqrt(variance), clusters - 1, self.effective[0], self.n, self.by_rater, limits, is_rate)
+
+    def _sums_of_squares(self, values: Floats | None) -> list[Floats]:
+        return [
+            summed(owner, summed(codes, values) ** 2, self.groups)
+            for codes, owner in zip(self.codes, self.owners, strict=True)
+        ]

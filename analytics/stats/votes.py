@@ -1,0 +1,29 @@
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from analytics.stats.estimate import Codes, Floats, Mask
+from analytics.stats.means import Clusters
+
+
+@dataclass(frozen=True)
+class Votes:
+    left: Codes
+    right: Codes
+    score: Floats  # The left system's: 1, ½ or 0.
+    case: Codes
+    rater: Codes
+
+    def where(self, keep: Mask) -> "Votes":
+        if keep.all():
+            return self
+        return Votes(self.left[keep], self.right[keep], self.score[keep], self.case[keep], self.rater[keep])
+
+    @cached_property
+    def systems(self) -> int:
+        return int(np.maximum(self.left.max(initial=-1), self.right.max(initial=-1))) + 1
+
+    @cached_property
+    def clusters(self) -> Clusters:
+        return Clusters(self.case, self.rater)
