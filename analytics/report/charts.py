@@ -1,52 +1,121 @@
-"""Where the marks of a strengths chart go, in percent of its width, so that it fits any screen."""
+"""Where a chart's marks go, in percent of its width, so that it fits any screen or page."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
+
+from analytics.report.figures import figure
 
 # An interval from very few raters can be enormous. Past this many logits it runs off the edge.
 MAX_OVERHANG = 4
+SHADES = 8
+
+Estimate = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Span:
-    low: str
-    high: str
-
-
-@dataclass(frozen=True)
-class Row:
+class Mark:
     entry: dict[str, Any]
+    estimate: Estimate
     point: str
-    default: Span | None
-    these_raters: Span | None
+    line: tuple[str, str] | None
+    band: tuple[str, str] | None
 
 
 @dataclass(frozen=True)
-class Chart:
-    rows: list[Row]
+class IntervalChart:
+    marks: list[Mark]
     ticks: list[tuple[str, str]]  # Place and label.
-    zero: str
 
 
-def strengths_chart(ranking: Sequence[dict[str, Any]]) -> Chart:
-    strengths = [entry["strength"] for entry in ranking]
-    points = max(abs(strength["value"]) for strength in strengths)
-    ends = max(abs(strength[end] or 0) for strength in strengths for end in ("low", "high"))
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    shade: str = ""  # A class of the stylesheet.
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Matrix:
+    columns: list[str]
+    rows: list[tuple[str, list[Cell]]]
+
+
+@dataclass(frozen=True)
+class Segment:
+    label: str
+    count: int
+    share: float
+    start: str
+    width: str
+    fill: str  # A class of the stylesheet.
+
+
+def strengths_chart(ranking: Sequence[dict[str, Any]]) -> IntervalChart:
+    points = max(abs(entry["strength"]["value"]) for entry in ranking)
+    ends = max(abs(entry["strength"][end] or 0) for entry in ranking for end in ("low", "high"))
     reach = max(0.1, points, min(ends, points + MAX_OVERHANG))
+    return _intervals(ranking, "strength", -reach, reach)
 
-    def place(value: float) -> str:
-        return f"{min(100, max(0, 50 + 47 * value / reach)):.2f}%"
 
-    def span(estimate: dict[str, Any]) -> Span | None:
-        return None if estimate["low"] is None else Span(place(estimate["low"]), place(estimate["high"]))
-
-    rows = [
-        Row(entry, place(entry["strength"]["value"]), span(entry["strength"]), span(entry["strength_for_these_raters"]))
-        for entry in ranking
+def means_chart(systems: Sequence[dict[str, Any]]) -> IntervalChart:
+    ends = [
+        entry["mean"][end] for entry in systems for end in ("value", "low", "high") if entry["mean"][end] is not None
     ]
-    magnitude = 10 ** math.floor(math.log10(reach / 3))
-    step = next(magnitude * factor for factor in (1, 2, 5, 10) if magnitude * factor >= reach / 3)
-    marks = [step * count for count in range(-3, 4) if abs(step * count) <= reach]
-    return Chart(rows, [(place(mark), f"{mark:g}".replace("-", "−")) for mark in marks], place(0))
+    padding = 0.5 if max(ends) - min(ends) < 1e-9 else 0
+    return _intervals(systems, "mean", min(ends) - padding, max(ends) + padding)
+
+
+def _intervals(entries: Sequence[dict[str, Any]], name: str, least: float, most: float) -> IntervalChart:
+    def place(value: float) -> str:
+        return f"{min(100, max(0, 3 + 94 * (value - least) / (most - least))):.2f}%"
+
+    def span(estimate: Estimate | None) -> tuple[str, str] | None:
+        return (place(estimate["low"]), place(estimate["high"])) if estimate and estimate["low"] is not None else None
+
+    marks = [
+        Mark(
+            entry,
+            entry[name],
+            place(entry[name]["value"]),
+            span(entry[name]),
+            span(entry.get(f"{name}_for_these_raters")),
+        )
+        for entry in entries
+    ]
+    rough = (most - least) / 6
+    step = next(size for factor in (1, 2, 5, 10, 20) if (size := factor * 10 ** math.floor(math.log10(rough))) >= rough)
+    ticks = [step * count for count in range(math.ceil(least / step), math.floor(most / step) + 1)]
+    return IntervalChart(marks, [(place(tick), figure(tick, "g")) for tick in ticks])
+
+
+def square_matrix(names: Sequence[str], cell: Callable[[str, str], Cell]) -> Matrix:
+    """Long names would make wide columns, so columns go by the rows' numbers."""
+    short = max(map(len, names)) <= 10 and len(names) <= 6
+    rows = [
+        (name if short else f"{number}. {name}", [cell(name, other) for other in names])
+        for number, name in enumerate(names, start=1)
+    ]
+    return Matrix(list(names) if short else [str(number + 1) for number in range(len(names))], rows)
+
+
+def shade(value: float) -> str:
+    """For a value from −1 to 1."""
+    return f"{'up' if value >= 0 else 'down'}-{round(min(abs(value), 1) * 4)}"
+
+
+def stacked_bar(counts: Sequence[tuple[str, int]], *, ordered: bool = False) -> list[Segment]:
+    total, starts = sum(count for _, count in counts) or 1, accumulate((count for _, count in counts), initial=0)
+    return [
+        Segment(
+            label,
+            count,
+            count / total,
+            f"{start / total:.2%}",
+            f"{count / total:.2%}",
+            f"step-{round(index * (SHADES - 1) / max(len(counts) - 1, 1))}" if ordered else f"kind-{index % SHADES}",
+        )
+        for index, ((label, count), start) in enumerate(zip(counts, starts, strict=False))
+    ]

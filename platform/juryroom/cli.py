@@ -2,34 +2,46 @@
 
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
-from django.core.exceptions import ImproperlyConfigured
-from django.db import OperationalError
 
+from juryroom.analyze_command import analyze
+from studies.wording import printable
 from tenancy.refusals import Refusal
 
 
-@click.group()
+@click.group(commands=[analyze])
 @click.version_option(package_name="juryroom")
 def juryroom() -> None:
     """Blind human evaluation of AI outputs."""
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # A terminal may lack a name's script.
     try:
         juryroom()
-    except (Refusal, ImproperlyConfigured) as mistake:
-        _fail(str(mistake))
+    except Refusal as mistake:
+        click.echo(f"Error: {printable(str(mistake))}", err=True)
+        sys.exit(2)
+
+
+@contextmanager
+def _set_up_mistakes() -> Iterator[None]:
+    from django.core.exceptions import ImproperlyConfigured
+    from django.db import OperationalError
+
+    try:
+        yield
+    except ImproperlyConfigured as mistake:
+        raise Refusal(str(mistake)) from None
     except OperationalError as error:
-        _fail(f"Cannot use the database. Check DATABASE_URL or JURYROOM_DATA. It said: {' '.join(str(error).split())}")
+        said = " ".join(str(error).split())
+        raise Refusal(f"Cannot use the database. Check DATABASE_URL or JURYROOM_DATA. It said: {said}") from None
     except (PermissionError, FileExistsError, NotADirectoryError, FileNotFoundError) as error:
-        _fail(f"Cannot use {error.filename}: {error.strerror}. JURYROOM_DATA must name a folder that you can write to.")
-
-
-def _fail(message: str) -> None:
-    click.echo(f"Error: {message}", err=True)
-    sys.exit(2)
+        advice = "JURYROOM_DATA must name a folder that you can write to."
+        raise Refusal(f"Cannot use {error.filename}: {error.strerror}. {advice}") from None
 
 
 def _start() -> None:
@@ -43,6 +55,7 @@ def _start() -> None:
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 shares it with your network.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
 @click.option("--demo", is_flag=True, help="Add a demo organization, and print a link that signs you in to it.")
+@_set_up_mistakes()
 def serve(host: str, port: int, demo: bool) -> None:
     """Migrate the database and serve the console, the rater pages and the API."""
     from juryroom import data_folder, server
@@ -75,6 +88,7 @@ def serve(host: str, port: int, demo: bool) -> None:
 
 @juryroom.command()
 @click.option("--concurrency", default=3, show_default=True, type=click.IntRange(1, 64), help="Tasks at a time.")
+@_set_up_mistakes()
 def worker(concurrency: int) -> None:
     """Run a Celery worker with the periodic tasks. Any number may run."""
     _start()
@@ -95,6 +109,7 @@ def org() -> None:
 @click.option("--owner", required=True, metavar="EMAIL")
 @click.option("--name", default="", help="The name that members and raters see. By default, the slug.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@_set_up_mistakes()
 def create(slug: str, owner: str, name: str, as_json: bool) -> None:
     """Create an organization. Prints an API token and a one-time sign-in link for its owner."""
     _start()
@@ -110,6 +125,7 @@ def create(slug: str, owner: str, name: str, as_json: bool) -> None:
 @juryroom.command("sign-in")
 @click.argument("email")
 @click.option("--operator", is_flag=True, help="Also grant Django's admin, creating the account if need be.")
+@_set_up_mistakes()
 def sign_in(email: str, operator: bool) -> None:
     """Print a fresh one-time sign-in link."""
     _start()

@@ -16,6 +16,12 @@ def _url(variable: str, *schemes: str) -> str:
     url = os.environ.get(variable, "").strip()
     if url and not url.startswith(tuple(f"{scheme}://" for scheme in schemes)):
         raise ImproperlyConfigured(f"{variable} must start with {' or '.join(f'{s}://' for s in schemes)}.")
+    try:
+        urlsplit(url).port  # noqa: B018
+    except ValueError:
+        # The error's own text may quote a password.
+        advice = "Check its port, and percent-encode any / ? # or @ in a password."
+        raise ImproperlyConfigured(f"{variable} is not a valid URL. {advice}") from None
     return url
 
 

@@ -1,3 +1,4 @@
+from juryroom import analyze
 from tests.support import samples
 
 VOTES = "case,rater,left,right,winner,kind\n1,r,A,B,left,human\n2,r,A,B,right,human\n1,gpt,A,B,left,judge\n"
@@ -40,3 +41,39 @@ def test_the_page_leads_with_the_verdict_of_the_api(team):
     page = team.console().visit(f"{study.home}results/")
     assert page.html.select_one(".verdict").text == verdict
     assert [row.strong.text for row in page.html.select(".chart-row:has(circle)")] == ["Orion", "Lyra", "Vega"]
+
+
+def test_the_server_and_analyze_give_the_same_criteria(team, tmp_path):
+    study = team.open_study(cases=4, systems=samples.QUALITY, per_unit=2)
+    for rater, choose in zip(study.raters(2), (samples.better_side, lambda page: "tie"), strict=True):
+        rater.work(choose)
+    (tmp_path / "votes.csv").write_bytes(study.call("GET", "downloads/votes.csv").content)
+    assert analyze(tmp_path / "votes.csv").results["criteria"] == study.results()["criteria"]
+
+
+def test_the_report_is_the_results_page_as_one_file(team):
+    study = team.open_study(cases=3, title="<b>Title</b>")
+    study.call("GET", "report/", expect=409)
+    rater = study.rater()
+    rater.answer()
+    study.results()
+    console = team.console()
+    report, page = console.visit(f"{study.home}report/"), console.visit(f"{study.home}results/")
+    assert report.response.text == study.call("GET", "report/").text
+    assert report.response.headers["Content-Disposition"] == 'attachment; filename="btitleb-report.html"'
+    assert report.html.h1.text == "<b>Title</b>"
+    assert report.html.select("script, link, img, [href], [src]") == []
+    assert [h2.text for h2 in report.html.select("h2")] == [h2.text for h2 in page.html.select("h2")]
+    assert study.call("GET")["protocol_hash"] in report.text
+    rater.answer()
+    assert "is not in this report" in study.call("GET", "report/").text
+
+
+def test_the_bootstrap_is_seeded_from_the_protocol(team):
+    file = "case,left,right,winner\n" + "".join(f"{case},A,B,{'left' if case % 3 else 'right'}\n" for case in range(30))
+    found = []
+    for title in ("One", "One", "Other"):
+        study = team.draft(title=title, analysis={"bootstrap": 200})
+        study.upload("ratings", file)
+        found.append(study.results()["criteria"]["overall"]["differences"][0]["by_bootstrap"])
+    assert found[0] == found[1] != found[2]

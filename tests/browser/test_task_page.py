@@ -56,3 +56,9 @@ def test_no_console_page_is_wider_than_a_phone(served_team, new_page):
     for path in (*paths, draft.home, *(running.home + tab for tab in ("", "raters/", "results/", "protocol/"))):
         page.goto(served_team.url + path)
         assert page.evaluate("document.documentElement.scrollWidth") == 360, path
+
+
+def test_a_reason_goes_to_the_question_just_answered(served_team, new_page):
+    page = first_task(served_team.open_study(criteria=[{"key": "overall"}, {"key": "tone"}]), new_page())
+    page.keyboard.type("1rFuller.")
+    assert [box.input_value() for box in page.get_by_label("Your reason").all()] == ["Fuller.", ""]

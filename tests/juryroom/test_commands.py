@@ -60,6 +60,7 @@ def test_the_demo_has_a_finished_study_and_one_to_rate_and_is_built_once(fresh):
         (["org", "create", "fine", "--owner", "nobody"], {}, "not an e-mail address"),
         (["sign-in", "stranger@example.org"], {}, "No account has the address"),
         (["worker"], {"DATABASE_URL": "mysql://db"}, "DATABASE_URL must start with postgresql://"),
+        (["worker"], {"DATABASE_URL": "postgresql://me:pa/ss@127.0.0.1/db"}, "DATABASE_URL is not a valid URL"),
         (["worker"], {"JURYROOM_URL": "example.org"}, "JURYROOM_URL must start with https://"),
         (["worker"], {"JURYROOM_DATA": __file__}, "JURYROOM_DATA must name a folder"),
     ],

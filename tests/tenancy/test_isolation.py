@@ -14,9 +14,9 @@ from tests.support import samples
 
 STUDY_PAGES = """study study-progress study-jobs protocol edit-protocol edit-protocol-yaml preview open-study
 close-study delete-study raters invite-raters rate-it-yourself results upload-outputs upload-gold upload-ratings
-remove-outputs remove-gold remove-ratings"""
+remove-outputs remove-gold remove-ratings report"""
 STUDY_CALLS = """api-study api-outputs api-gold api-ratings api-checklist api-preview api-open api-close api-invitations
-api-raters api-progress api-judgments api-results"""
+api-raters api-progress api-judgments api-results api-report"""
 # Each route, with the arguments that it takes.
 ROUTES = {
     **dict.fromkeys(["studies", "new-study", "new-study-yaml", "team", "invite-member", "tokens"], ("slug",)),

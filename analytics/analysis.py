@@ -1,0 +1,136 @@
+"""Results from a ratings file, with no server and no database: for `juryroom analyze`, and for notebooks."""
+
+import io
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from analytics.document.build import results_document, unit_rows
+from analytics.document.choices import Choices, Progress, quietly
+from analytics.report.summary import summary_of
+from analytics.stats.agreement import LEVELS
+from analytics.table import RatingTable, rating_table
+from studies.formats.limits import MAX_FILE_BYTES, MAX_RESAMPLES, MIN_RESAMPLES
+from studies.formats.rating_columns import rating_columns
+from studies.formats.ratings import Ratings, RatingsReader
+from studies.formats.table import Table
+from studies.wording import listed
+from tenancy.refusals import Refusal, TooLarge
+
+MAX_CRITERIA = 200
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis:
+    title: str
+    results: dict[str, Any]
+    reading: list[str]  # What had to be inferred from the file.
+    _table: RatingTable
+    _choices: Choices
+
+    def __repr__(self) -> str:
+        return summary_of(self.results, self.reading)
+
+    def report(self) -> str:
+        """One self-contained HTML page."""
+        from analytics.report.page import report_page  # Django's templates are slow to load.
+
+        return report_page(self.title, self.results, facts=self.reading)
+
+    def units(self) -> Iterator[dict[str, Any]]:
+        """Each unit's counts by label, its majority label and its Dawid-Skene label."""
+        return unit_rows(self._table, list(self.results["criteria"]), self._choices)
+
+
+def analyze(
+    source: Any,
+    *,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
+    scale: str | None = None,
+    levels: Sequence[object] = (),
+    encoding: str = "",
+    sheet: str = "",
+    bootstrap: int = 0,
+    seed: int = 0,
+    progress: Progress = quietly,
+) -> Analysis:
+    """`source` is a path, a pandas DataFrame or a list of dicts. Input that cannot be right raises `Refusal`."""
+    if scale not in (None, *LEVELS):
+        raise Refusal(f"The scale is {listed(LEVELS, 'or')}.")
+    if (bootstrap and not MIN_RESAMPLES <= bootstrap <= MAX_RESAMPLES) or seed < 0:
+        raise Refusal(f"A bootstrap takes {MIN_RESAMPLES} to {MAX_RESAMPLES:,} resamples, and a seed of 0 or more.")
+    mapping = {name: [titles] if isinstance(titles, str) else titles for name, titles in (columns or {}).items()}
+    is_file = isinstance(source, str | os.PathLike)
+    with _opened(Path(source)) if is_file else _as_file(source) as file:
+        reader = RatingsReader(Table(file, encoding if is_file else "utf-8", sheet), rating_columns(mapping))
+        table = rating_table(_with_progress(reader, file, progress))
+    _require_something_to_analyze(table, on_a_scale=bool(scale or levels), bootstrap=bool(bootstrap))
+    choices = Choices(scale, list(map(str, levels)), bootstrap, seed, progress)
+    results = results_document(table, sorted(table.criteria, key=lambda key: key != "overall"), choices)
+    return Analysis(Path(source).name if is_file else "Ratings", results, _reading(reader), table, choices)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        file = path.expanduser().open("rb")
+    except OSError as error:
+        raise Refusal(f"Cannot read {path}: {error.strerror}.") from None
+    with file:
+        if file.seekable():
+            yield file
+            return
+        with tempfile.TemporaryFile() as copy:  # A pipe cannot be read twice.
+            shutil.copyfileobj(file, copy)
+            yield copy
+
+
+def _as_file(rows: Any) -> IO[bytes]:
+    """Going through the file reader keeps one set of rules."""
+    if hasattr(rows, "to_csv"):
+        return io.BytesIO(rows.to_csv().encode())
+    lines = (json.dumps(row, default=lambda cell: cell.item() if hasattr(cell, "item") else str(cell)) for row in rows)
+    return io.BytesIO("\n".join(lines).encode())
+
+
+def _with_progress(reader: RatingsReader, file: IO[bytes], progress: Progress) -> Iterator[Ratings]:
+    if (size := file.seek(0, io.SEEK_END)) > MAX_FILE_BYTES:
+        raise TooLarge(f"A file may be at most {MAX_FILE_BYTES // 2**20} MB. Drop the columns that are not needed.")
+    for batch in reader:
+        progress("Reading", file.tell() / size)
+        yield batch
+
+
+def _require_something_to_analyze(table: RatingTable, *, on_a_scale: bool, bootstrap: bool) -> None:
+    if not len(table.answer):
+        raise Refusal(
+            "The file holds no ratings by people." if table.not_human else "Every answer in the file is empty."
+        )
+    if len(table.criteria) > MAX_CRITERIA:
+        raise TooLarge(f"There may be at most {MAX_CRITERIA} criteria, and the file has {len(table.criteria):,}.")
+    if table.are_votes and on_a_scale:
+        raise Refusal("A scale is for labels, and these are votes. To take the winner as a label: --map label=COLUMN.")
+    if not table.are_votes and bootstrap:
+        raise Refusal("The bootstrap is for rankings from votes, and these are labels.")
+
+
+def _reading(reader: RatingsReader) -> list[str]:
+    notes, table = [], reader.table
+    renamed = [f"“{title}” as {name}" for name, title in table.recognized.items() if title.lower() != name]
+    if raters := [f"“{title}”" for title in reader.rater_columns]:
+        renamed.append(f"{_some(raters)} as raters")
+    if renamed:
+        notes.append(f"Read {listed(renamed)}.")
+    if reader.unread:
+        notes.append(f"Not read: {_some([f'“{title}”' for title in reader.unread])}.")
+    return notes + [table.encoding_note] * bool(table.encoding_note)
+
+
+def _some(names: list[str]) -> str:
+    return listed(names[:12] + [f"{len(names) - 12:,} more"] * (len(names) > 12))

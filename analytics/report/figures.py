@@ -1,0 +1,94 @@
+"""Numbers and labels in words, alike on a page and in a terminal."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from studies.wording import counted
+
+STATES = {
+    "first": "First is better",
+    "second": "Second is better",
+    "tie": "Tie",
+    "both_bad": "Both are bad",
+    "answered": "Answered",
+    "unknown": "Can’t tell",
+    "not_applicable": "Doesn’t apply",
+    "abstain": "Abstained",
+}
+# Caveats about what is listed, or how the study was run, that cannot turn a verdict.
+NOTES = {
+    "rater_pairs_cut",
+    "pairs_cut",
+    "differences_cut",
+    "missing_answers",
+    "repeated_labels",
+    "no_breaks",
+    "two_sources",
+}
+
+
+def figure(number: float, style: str = ".2f") -> str:
+    return format(number, f"z{style}").replace("-", "−")
+
+
+def interval(estimate: dict[str, Any], style: str = ".2f") -> str:
+    if estimate["low"] is None:
+        return "(no interval)"
+    return f"({figure(estimate['low'], style)} to {figure(estimate['high'], style)})"
+
+
+def rank_text(rank: Sequence[int]) -> str:
+    return f"{rank[0]}–{rank[1]}" if rank[0] != rank[1] else str(rank[0])
+
+
+def basis(results: dict[str, Any], *, simulated: bool = False) -> str:
+    counts, rater = results["counts"], "simulated rater" if simulated else "rater"
+    by = f" by {counted(counts['raters'], rater)}" if counts["raters"] else ""
+    sentence = f"From {counted(counts['judgments'], 'judgment')} on {counted(counts['cases'], 'case')}{by}."
+    if (panel := results.get("verdict_for_these_raters", results["verdict"])) != results["verdict"]:
+        return f"{sentence} That allows for other raters like them. For these raters alone: {panel}"
+    return sentence
+
+
+def coefficients(agreement: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any], str]]:
+    """Each one's name, estimate and number format. The headline comes first."""
+    level = agreement["level"]
+    yield f"Krippendorff’s alpha, {level}", agreement["alpha"], ".2f"
+    yield "Raw agreement", agreement["raw"], ".0%"
+    yield "Cohen’s kappa, mean of the pairs", agreement["mean_cohen_kappa"], ".2f"
+    yield "Fleiss’ kappa", agreement["fleiss_kappa"], ".2f"
+    yield "Gwet’s AC1", agreement["gwet_ac1"], ".2f"
+    if level == "nominal":
+        return
+    for weights in ("linear", "quadratic"):
+        yield f"Kappa with {weights} weights, mean", agreement[f"mean_weighted_kappa_{weights}"], ".2f"
+    for other, alpha in agreement["alpha_by_level"].items():
+        if other != level:
+            yield f"Krippendorff’s alpha, {other}", alpha, ".2f"
+    for name, icc in agreement["icc"].items():
+        yield "ICC({},{})".format(*name.split("_")[1:]), icc, ".2f"
+    yield "Kendall’s W", agreement["kendall_w"], ".2f"
+
+
+def undefined_coefficients(agreement: dict[str, Any]) -> list[str]:
+    """One sentence for each reason."""
+    by_reason = defaultdict(list)
+    for name, estimate, _ in coefficients(agreement):
+        if estimate["value"] is None:
+            by_reason[estimate["undefined"]].append(name)
+    return [f"Undefined: {'; '.join(names)}. {reason}" for reason, names in by_reason.items()]
+
+
+def unit_answers(unit: dict[str, Any], *, pairwise: bool) -> str:
+    ordered = sorted(unit["counts"].items(), key=lambda item: -item[1])
+    return ", ".join(f"{count} for {unit_label(unit, label, pairwise=pairwise)}" for label, count in ordered[:8])
+
+
+def unit_label(unit: dict[str, Any], label: str | None, *, pairwise: bool) -> str:
+    """A pair's `first` and `second` mean its systems, in their order."""
+    if label is None:
+        return "–"
+    if not pairwise:
+        return f"“{label}”"
+    return dict(zip(("first", "second"), unit["systems"], strict=True)).get(label, label.replace("_", " "))

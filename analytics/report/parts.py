@@ -1,0 +1,162 @@
+"""What the templates need. The report and the console's results page are built from these same parts."""
+
+from collections import Counter
+from collections.abc import Mapping
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from analytics.report import charts, figures
+from analytics.report.charts import Cell, Matrix
+from analytics.report.methods import methods_of
+
+ROWS = 50
+DISPUTED_ROWS = 15
+MATRIX_SIZE = 12
+PAIRWISE_LABELS = {"first": "One system", "second": "The other", "tie": "Tie", "both_bad": "Both bad"}
+
+
+def parts_of(document: dict[str, Any], questions: Mapping[str, str]) -> dict[str, Any]:
+    codes = {caveat["code"] for caveat in document["caveats"]}
+    simulated, raters = "simulated_raters" in codes, document["raters"]
+    return {
+        "sections": [
+            _section(key, results, questions.get(key, ""), simulated) for key, results in document["criteria"].items()
+        ],
+        "caveats": [caveat["message"] for caveat in document["caveats"] if caveat["code"] not in figures.NOTES],
+        "notes": [caveat["message"] for caveat in document["caveats"] if caveat["code"] in figures.NOTES],
+        "raters": sorted(raters, key=_most_notable_first)[:ROWS],
+        "all_raters": len(raters),
+        "checked": any(rater["exam_accuracy"]["n"] or rater["gold_accuracy"]["n"] for rater in raters),
+        "timed": any(rater["timing"]["median_seconds"] is not None for rater in raters),
+        "simulated": simulated,
+        "one_rater": "one_rater" in codes,
+        "methods": methods_of(document),
+    }
+
+
+def _most_notable_first(rater: dict[str, Any]) -> tuple[bool, int]:
+    return not (rater["drift"] and rater["drift"]["alarm"]), -rater["counts"]["judgments"]
+
+
+def _section(key: str, results: dict[str, Any], question: str, simulated: bool) -> dict[str, Any]:
+    agreement, pairwise = results["agreement"], results["form"] == "pairwise"
+    states = [(name, results["counts"][state]) for state, name in figures.STATES.items() if state in results["counts"]]
+    ordered = results["form"] == "scale"
+    if not pairwise:
+        labels = [(entry["label"], entry["count"]) for entry in agreement["prevalence"]]
+        others = results["counts"]["answered"] - sum(count for _, count in labels)
+        states = labels + [state for state in [("Other labels", others), *states[1:]] if state[1]]
+    return {
+        "key": key,
+        "question": question,
+        "results": results,
+        "basis": figures.basis(results, simulated=simulated),
+        "differences": results["differences"][:ROWS],
+        "coefficients": [row for row in figures.coefficients(agreement) if row[1]["value"] is not None],
+        "undefined": figures.undefined_coefficients(agreement),
+        "kappas": _kappa_matrix(agreement),
+        "confusion": _confusion(agreement["confusion"], pairwise),
+        "states": charts.stacked_bar(states, ordered=ordered and len(states) == len(agreement["prevalence"])),
+        "disputed": _disputed(results, pairwise),
+        **(_of_votes(results) if pairwise else _of_labels(results, ordered)),
+    }
+
+
+def _of_votes(results: dict[str, Any]) -> dict[str, Any]:
+    ranking, adjusted = results["ranking"], results["length_adjusted"]["ranking"]
+    return {
+        "charts": [charts.strengths_chart(list(group)) for _, group in groupby(ranking, itemgetter("group"))],
+        "adjusted_chart": charts.strengths_chart(adjusted) if adjusted else None,
+        "wins": _win_matrix([entry["system"] for entry in ranking[:MATRIX_SIZE]], results["pairs"])
+        if ranking
+        else None,
+        "elo": results["elo"]["ratings"][:ROWS],
+    }
+
+
+def _of_labels(results: dict[str, Any], ordered: bool) -> dict[str, Any]:
+    systems = results["systems"]
+    bars = [
+        (
+            entry["system"],
+            charts.stacked_bar([(s["label"], s["count"]) for s in entry["distribution"]], ordered=ordered),
+        )
+        for entry in systems[:ROWS]
+        if entry["distribution"]
+    ]
+    by_size = sorted(results["severity"], key=lambda rater: -abs(rater["value"]))[:ROWS]
+    return {
+        "charts": [charts.means_chart(systems)] if systems and "mean" in systems[0] else [],
+        "distributions": bars,
+        "severity": sorted(by_size, key=lambda rater: -rater["value"]),
+    }
+
+
+def _win_matrix(names: list[str], pairs: list[dict[str, Any]]) -> Matrix:
+    rates = {tuple(pair["systems"]): (pair["win"], pair["tie"], pair["loss"]) for pair in pairs}
+    rates |= {(b, a): found[::-1] for (a, b), found in rates.items()}
+
+    def cell(row: str, column: str) -> Cell:
+        if (row, column) not in rates:
+            return Cell()
+        win, tie, loss = rates[row, column]
+        title = ", ".join(
+            f"{name} {rate['value']:.0%} {figures.interval(rate, '.0%')}"
+            for name, rate in (("won", win), ("tied", tie), ("lost", loss))
+        )
+        text = f"{100 * win['value']:.0f}–{100 * loss['value']:.0f}"
+        return Cell(
+            text, charts.shade(win["value"] - loss["value"]), f"{row} against {column}: {title}, of {win['n']:,}"
+        )
+
+    return charts.square_matrix(names, cell)
+
+
+def _kappa_matrix(agreement: dict[str, Any]) -> Matrix | None:
+    kappas = {frozenset(kappa["raters"]): kappa for kappa in agreement["cohen_kappa"]}
+    shared: Counter[str] = Counter()
+    for kappa in agreement["cohen_kappa"]:
+        shared.update(dict.fromkeys(kappa["raters"], kappa["n"]))
+
+    def cell(row: str, column: str) -> Cell:
+        kappa = kappas.get(frozenset((row, column)))
+        if kappa is None or kappa["value"] is None:
+            return Cell("–", title=kappa["undefined"]) if kappa else Cell()
+        title = f"{row} and {column}: {figures.interval(kappa)}, on {kappa['n']:,} units"
+        return Cell(figures.figure(kappa["value"]), charts.shade(kappa["value"]), title)
+
+    return charts.square_matrix(sorted(dict(shared.most_common(MATRIX_SIZE))), cell) if kappas else None
+
+
+def _confusion(confusion: dict[str, Any] | None, pairwise: bool) -> Matrix | None:
+    if confusion is None or len(confusion["labels"]) > MATRIX_SIZE:
+        return None
+    names = [PAIRWISE_LABELS[label] if pairwise else label for label in confusion["labels"]]
+    rows = [
+        (
+            name,
+            [
+                Cell(f"{n / sum(counts):.0%}", charts.shade(n / sum(counts)), f"{n:,} of {sum(counts):,}")
+                for n in counts
+            ],
+        )
+        for name, counts in zip(names, confusion["counts"], strict=True)
+        if sum(counts) and not (pairwise and name == PAIRWISE_LABELS["second"])  # It only mirrors the row above.
+    ]
+    return Matrix(names, rows)
+
+
+def _disputed(results: dict[str, Any], pairwise: bool) -> list[dict[str, Any]]:
+    derived = {(unit["case"], *unit["systems"]): unit["dawid_skene"] for unit in results["derived_labels"]["units"]}
+    return [
+        {
+            "case": unit["case"],
+            "systems": " and ".join(unit["systems"]),
+            "answers": figures.unit_answers(unit, pairwise=pairwise),
+            "majority": figures.unit_label(unit, unit["majority"], pairwise=pairwise),
+            "dawid_skene": derived
+            and figures.unit_label(unit, derived[unit["case"], *unit["systems"]], pairwise=pairwise),
+        }
+        for unit in results["agreement"]["disputed"]["units"][:DISPUTED_ROWS]
+    ]

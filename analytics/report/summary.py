@@ -1,0 +1,88 @@
+"""The results as plain text, for a terminal or a notebook."""
+
+import textwrap
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from analytics.report import figures
+from studies.wording import printable
+
+WIDTH = 100
+MOST_SYSTEMS = 20
+
+
+def summary_of(document: dict[str, Any], reading: Sequence[str]) -> str:
+    criteria = document["criteria"]
+    blocks = [
+        [*[key.upper()] * (len(criteria) > 1), *_wrapped(results["verdict"]), *_wrapped(figures.basis(results))]
+        for key, results in criteria.items()
+    ]
+    caveats = sorted(document["caveats"], key=lambda caveat: caveat["code"] in figures.NOTES)
+    blocks.append(_section("Keep in mind", _bullets(caveat["message"] for caveat in caveats)))
+    for key, results in criteria.items():
+        on = f" on {key}" if len(criteria) > 1 else ""
+        blocks.append(_section(f"Systems{on}, with 95% intervals", _systems(results)))
+        blocks.append(_section(f"Agreement{on}, with 95% intervals", _agreement(results["agreement"])))
+    blocks.append(_section("The file", _bullets(reading)))
+    return printable("\n\n".join("\n".join(block) for block in blocks if block))
+
+
+def _systems(results: dict[str, Any]) -> Iterator[str]:
+    rows = [["Rank", "System", "Strength" if "ranking" in results else "Mean score"]]
+    for entry in results.get("ranking", []):
+        group = f" in group {entry['group']}" if results["ranking"][-1]["group"] > 1 else ""
+        rows.append([figures.rank_text(entry["rank"]) + group, entry["system"], _estimate(entry["strength"])])
+        if "strength_by_bootstrap" in entry:
+            rows[-1].append(f"bootstrap {figures.interval(entry['strength_by_bootstrap'])}")
+    for entry in results.get("systems", []):
+        if "mean" in entry:
+            rows.append([figures.rank_text(entry.get("rank", (1, 1))), entry["system"], _estimate(entry["mean"])])
+        else:
+            shares = [f"{share['label']} {share['value']:.0%}" for share in entry["distribution"]]
+            rows[0] = ["System", "Labels"]
+            rows.append([entry["system"], ", ".join(shares)])
+    if len(rows) > 1:
+        yield from _table(rows[: MOST_SYSTEMS + 1])
+    if len(rows) > MOST_SYSTEMS + 1:
+        yield f"  … and {len(rows) - 1 - MOST_SYSTEMS:,} more, which --report and --json list."
+    if (first := results.get("position", {}).get("first_position_rate")) and first["n"]:
+        yield f"  The first output won {_estimate(first, '.0%')} of the votes that picked a side."
+    if adjusted := results.get("length_adjusted", {}).get("verdict"):
+        yield from _wrapped(f"Adjusted for length: {adjusted}", "  ")
+
+
+def _agreement(agreement: dict[str, Any]) -> Iterator[str]:
+    if not agreement["alpha"]["n"]:
+        return
+    found = figures.coefficients(agreement)
+    yield from _table([[name, _estimate(one, style)] for name, one, style in found if one["value"] is not None])
+    yield from _bullets([*figures.undefined_coefficients(agreement), *agreement["explanation"][1:]])
+
+
+def _estimate(estimate: dict[str, Any], style: str = ".2f") -> str:
+    return f"{figures.figure(estimate['value'], style)} {figures.interval(estimate, style)}"
+
+
+def _section(heading: str, lines: Iterable[str]) -> list[str]:
+    return [heading, *body] if (body := list(lines)) else []
+
+
+def _wrapped(text: str, first: str = "") -> list[str]:
+    return textwrap.wrap(text, WIDTH, initial_indent=first, subsequent_indent=" " * len(first), break_on_hyphens=False)
+
+
+def _bullets(texts: Iterable[str]) -> Iterator[str]:
+    return (line for text in texts for line in _wrapped(text, "  - "))
+
+
+def _table(rows: list[list[str]]) -> Iterator[str]:
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=False)] + [0]
+    for row in rows:
+        yield "".join(
+            f"  {cell}{' ' * (width - _width(cell))}" for cell, width in zip(row, widths, strict=False)
+        ).rstrip()
+
+
+def _width(text: str) -> int:
+    return len(text) + sum(unicodedata.east_asian_width(character) in "WF" for character in text)

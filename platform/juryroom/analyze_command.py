@@ -1,0 +1,119 @@
+"""`juryroom analyze`."""
+
+import json
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from studies.wording import printable
+from tenancy.refusals import Refusal
+
+OUTPUT = click.Path(dir_okay=False, path_type=Path)
+UNIT_COLUMNS = ("criterion", "case", "systems", "counts", "majority", "dawid_skene", "dawid_skene_probability")
+
+
+class ProgressLine:
+    """Silent for short work. Then it rewrites one line on a terminal, or adds one now and then to a log."""
+
+    def __init__(self) -> None:
+        self.on_terminal, self.due, self.shown = sys.stderr.isatty(), time.monotonic() + 1.5, False
+
+    def __call__(self, doing: str, share: float | None) -> None:
+        if time.monotonic() >= self.due or (self.shown and share is None):
+            line = f"{doing}…" if share is None else f"{doing}… {share:.0%}"
+            click.echo(f"\r{line:<40}" if self.on_terminal else line, nl=not self.on_terminal, err=True)
+            self.due, self.shown = time.monotonic() + (0.2 if self.on_terminal else 5), True
+
+    def clear(self) -> None:
+        if self.shown and self.on_terminal:
+            click.echo(f"\r{'':<40}\r", nl=False, err=True)
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--json", "as_json", is_flag=True, help="Print the results document in place of the summary.")
+@click.option("--report", type=OUTPUT, metavar="OUT.html", help="Write the report.")
+@click.option("--units", type=OUTPUT, metavar="OUT.csv", help="Write each unit's answers and derived labels.")
+@click.option("--map", "mapped", multiple=True, metavar="FIELD=COLUMN", help="Name a column that is not recognized.")
+@click.option("--scale", metavar="nominal|ordinal|interval|ratio", help="By default, numbers are interval.")
+@click.option("--levels", default="", metavar="LOW,…,HIGH", help="Every label on offer, even one that nobody used.")
+@click.option("--bootstrap", default=0, metavar="N", help="Add intervals from N cluster resamples.")
+@click.option("--seed", default=0, help="For the bootstrap.")
+@click.option("--sheet", default="", help="The sheet of a workbook, if several could be meant.")
+@click.option("--encoding", default="", help="Such as cp1252, if it is detected wrongly.")
+def analyze(
+    file: Path,
+    as_json: bool,
+    report: Path | None,
+    units: Path | None,
+    mapped: tuple[str, ...],
+    levels: str,
+    **options: Any,
+) -> None:
+    """Rankings and agreement from a file of votes or labels, with no server.
+
+    \b
+    Votes:   case, rater, left, right, winner
+    Labels:  case, rater, label and perhaps system; or case and a column per rater
+    FILE is CSV, TSV, xlsx, JSON, JSON Lines or Parquet.
+    """
+    from analytics import analysis
+
+    _check_destinations(file, [path for path in (report, units) if path])
+    progress = ProgressLine()
+    try:
+        found = analysis.analyze(
+            file, columns=_mapping(mapped), levels=levels.split(",") if levels else (), progress=progress, **options
+        )
+        if report:
+            _write(report, [found.report()])
+        if units:
+            progress("Deriving labels", None)
+            _write(units, _unit_lines(found.units()))
+    finally:
+        progress.clear()
+    if as_json:
+        for note in found.reading:
+            click.echo(printable(note), err=True)
+    click.echo(json.dumps(found.results, allow_nan=False) if as_json else repr(found))
+    for path in filter(None, (report, units)):
+        click.echo(f"Wrote {path}", err=True)
+
+
+def _mapping(pairs: Iterable[str]) -> dict[str, list[str]]:
+    mapping = defaultdict(list)
+    for pair in pairs:
+        name, _, title = pair.partition("=")
+        if not title:
+            raise Refusal(f"Write --map as FIELD=COLUMN, such as --map rater=worker. It got “{pair}”.")
+        mapping[name.strip().lower()].append(title.strip())
+    return mapping
+
+
+def _check_destinations(file: Path, outputs: list[Path]) -> None:
+    if len({path.resolve() for path in (file, *outputs)}) <= len(outputs):
+        raise Refusal("That would write over the ratings, or one output over the other. Choose another name.")
+    for path in outputs:
+        if not path.parent.is_dir():
+            raise Refusal(f"Cannot write {path}: there is no folder {path.parent}.")
+
+
+def _unit_lines(units: Iterable[dict[str, Any]]) -> Iterable[str]:
+    from tenancy.spreadsheets import csv_lines
+
+    as_json = ("systems", "counts")
+    rows = (unit | {name: json.dumps(unit[name], ensure_ascii=False) for name in as_json} for unit in units)
+    return csv_lines(UNIT_COLUMNS, rows)
+
+
+def _write(path: Path, parts: Iterable[str]) -> None:
+    try:
+        with path.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(parts)
+    except OSError as error:
+        raise Refusal(f"Cannot write {path}: {error.strerror}.") from None
