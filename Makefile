@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint benchmarks
 
 demo: .venv/.installed
 	$(BIN)/juryroom serve --demo
@@ -14,6 +14,13 @@ lint: .venv/.lint-installed
 	$(BIN)/ruff format --check .
 	JURYROOM_DATA=.mypy_cache/data $(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The peers bring JAX, pandas and their own numpy, so they get an environment of their own.
+benchmarks:
+	$(PYTHON) -m venv .venv/peers
+	.venv/peers/bin/python -m pip install --quiet -r benchmarks/requirements.txt --editable .
+	.venv/peers/bin/python benchmarks/coverage.py
+	.venv/peers/bin/python benchmarks/speed.py
 
 .venv/.installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Juryroom needs Python 3.11 or later. Name one: make PYTHON=python3.12")'

@@ -1,0 +1,163 @@
+"""How often the 95% intervals hold the truth, in simulated studies. Exits with 1 if a target is missed."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from arena_rank.models.bradley_terry import BradleyTerry
+from arena_rank.utils.data_utils import PairDataset
+from designs import Design, Random
+
+from analytics.stats import agreement, intraclass, kappa, scores
+from analytics.stats.bradley_terry import gaps
+from analytics.stats.estimate import Estimate, Floats
+from analytics.stats.labels import Labels
+from analytics.stats.ranking import rank, rank_ranges
+from analytics.stats.votes import Votes
+
+LEAST_COVERAGE, MOST_WIDTH = 0.94, 1.05
+# Each design, and the mean width that the method's specification found for it.
+RANKINGS = {
+    "12 raters": (Design(), 0.58),
+    "5 raters": (Design(raters=5), 0.87),
+    "40 raters": (Design(raters=40), 0.47),
+    "40 raters, the k-th doing 1/k²": (Design(raters=40, lopsided=True), 0.77),
+    "12 raters, no case or rater effects": (Design(case_sd=0, rater_sd=0), 0.38),
+    "Sparse: 20 systems in a chain": (Design(np.linspace(-1.5, 1.5, 20), neighbours=1), None),
+    "Sparse: 40 systems, 4 units a pair": (Design(np.linspace(-1.5, 1.5, 40), neighbours=7, units=1000), None),
+    "Nearly undefeated, its differences": (Design(np.r_[np.linspace(-0.5, 0.5, 5), 6], units=300, ties=0), None),
+    "Rankings of four": (Design(ranked=4, units=170, ties=0), None),
+    "Six close systems": (Design(np.linspace(-0.05, 0.05, 6)), None),
+}
+SCALES = {"12 raters": Design(), "5 raters": Design(raters=5), "40 raters, 30 cases": Design(raters=40, cases=30)}
+
+missed: list[str] = []
+
+
+def held(name: str, coverage: float) -> str:
+    if coverage < LEAST_COVERAGE:
+        missed.append(f"{name}: {coverage:.1%}")
+    return f"{coverage:.1%}"
+
+
+def rankings(studies: int, peer_studies: int) -> Iterator[list[str]]:
+    yield [
+        "Design",
+        "Differences",
+        "Width",
+        "Against the reference",
+        "These raters",
+        "All ranks",
+        "Strengths",
+        "arena-rank",
+    ]
+    for seed, (name, (design, reference)) in enumerate(RANKINGS.items()):
+        rng, truth, found, peer = np.random.default_rng(seed), design.truth(), [], []
+        pairs = np.triu_indices(len(truth), 1) if "undefeated" not in name else (slice(-1), -1)
+        true_rank = 1 + (gaps(truth) < 0).sum(axis=1)
+        for study in range(studies):
+            group = rank(votes := design.votes(rng))[0]
+            errors, (best, worst) = group.fit.strengths - truth, rank_ranges(group.default.beats).T
+            found.append(
+                [
+                    (np.abs(gaps(errors)) <= group.default.differences)[pairs].mean(),
+                    2 * group.default.differences[pairs].mean(),
+                    (np.abs(gaps(errors)) <= group.these_raters.differences)[pairs].mean(),
+                    ((best <= true_rank) & (true_rank <= worst)).all(),
+                    (np.abs(errors) <= group.default.strengths).mean(),
+                ]
+            )
+            if study < peer_studies and reference:
+                peer.append(arena_rank_coverage(votes, truth))
+        differences, width, by_case, ranks, strengths = np.mean(found, axis=0)
+        if reference and width > MOST_WIDTH * reference:
+            missed.append(f"{name}: {width / reference:.2f} times the reference width")
+        yield [
+            *(name, held(name, differences), f"{width:.2f}", f"{width / reference:.2f}×" if reference else ""),
+            *(f"{by_case:.1%}", held(f"{name}, ranks", ranks), held(f"{name}, strengths", strengths)),
+            f"{np.mean(peer):.1%}" if peer else "",
+        ]
+
+
+def arena_rank_coverage(votes: Votes, truth: Floats) -> float:
+    """It gives intervals for strengths, and not for differences."""
+    winner = np.array(["model_b", "tie", "model_a"])[(2 * votes.score).astype(int)]
+    dataset = PairDataset.from_pandas(pd.DataFrame({"model_a": votes.left, "model_b": votes.right, "winner": winner}))
+    found = BradleyTerry(len(truth), scale=1, base=np.e, init_rating=0).compute_ratings_and_cis(dataset)
+    centred = truth + np.mean(found["ratings"])
+    return float(np.mean((found["rating_lower"] <= centred) & (centred <= found["rating_upper"])))
+
+
+def on_scales(studies: int) -> Iterator[list[str]]:
+    yield ["Design", "Means", "Paired differences", "By order alone"]
+    order = [5, 3, 0]
+    for seed, (name, design) in enumerate(SCALES.items()):
+        rng, found = np.random.default_rng(seed), []
+        for _ in range(studies):
+            drawn = design.scores(rng)
+            means, compared = scores.system_means(drawn, (1, 5)), scores.comparisons(drawn, order, 4)
+            measures = [
+                [means.of(np.array([s])) for s in order],
+                *zip(*((c.difference, c.above) for c in compared), strict=True),
+            ]
+            found.append([[np.r_[one.value, *one.bounds()] for one in measure] for measure in measures])
+        value, low, high = np.moveaxis(found, -1, 0)
+        truth = value.mean(axis=0)  # Each estimate is a plain mean, so its average over all the studies is the truth.
+        yield [name, *(held(f"Scale, {name}", share) for share in ((low <= truth) & (truth <= high)).mean(axis=(0, 2)))]
+
+
+def panel(rng: Random, cases: int) -> Labels:
+    """The same four raters label two units of each case, on five levels."""
+    unit, rater = np.divmod(np.arange(cases * 8), 4)
+    quality = rng.normal(0, 0.7, cases)[unit // 2] + rng.normal(0, 0.7, 2 * cases)[unit]
+    felt = quality + np.array([-0.3, 0, 0.1, 0.3])[rater] + rng.normal(0, 0.6, len(unit))
+    return Labels(unit, unit // 2, rater, np.digitize(felt, [-1.5, -0.5, 0.5, 1.5]), 5)
+
+
+def coefficients(labels: Labels) -> dict[str, Estimate]:
+    values, pairs = np.arange(1.0, 6), kappa.rater_pairs(labels)
+    return {
+        "Raw": agreement.raw_agreement(labels),
+        "Cohen": kappa.kappas(pairs).mean,
+        "Quadratic": kappa.kappas(pairs, "quadratic", values).mean,
+        "Fleiss": agreement.fleiss_kappa(labels),
+        "AC1": agreement.gwet_ac1(labels),
+        **{f"Alpha, {level}": agreement.alpha(labels, level, values) for level in ("nominal", "ordinal", "interval")},
+        "ICC(2,1)": intraclass.intraclass(labels, values)["icc_2_1"],
+        "W": intraclass.kendall_w(labels),
+    }
+
+
+def on_agreement(studies: int) -> Iterator[list[str]]:
+    """The target is for rankings and scales. These are for the record."""
+    rng = np.random.default_rng(0)
+    truth = coefficients(panel(rng, 200_000))
+    yield ["Cases", *truth]
+    for cases in (50, 300):
+        found = [coefficients(panel(rng, cases)) for _ in range(studies)]
+        yield [
+            str(cases),
+            *(f"{np.mean([f[c].low <= t.value <= f[c].high for f in found]):.1%}" for c, t in truth.items()),
+        ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--studies", type=int, default=2000)
+    parser.add_argument("--peer-studies", type=int, default=200)
+    options = parser.parse_args()
+    for table in (
+        rankings(options.studies, options.peer_studies),
+        on_scales(options.studies),
+        on_agreement(options.studies),
+    ):
+        for row in table:
+            print("|", " | ".join(row), "|", flush=True)
+        print()
+    sys.exit("\n".join(["Missed:", *missed]) if missed else 0)
+
+
+if __name__ == "__main__":
+    main()
