@@ -127,8 +127,8 @@ def _reading(reader: RatingsReader) -> list[str]:
         renamed.append(f"{_some(raters)} as raters")
     if renamed:
         notes.append(f"Read {listed(renamed)}.")
-    if reader.unread:
-        notes.append(f"Not read: {_some([f'“{title}”' for title in reader.unread])}.")
+    if table.unread:
+        notes.append(f"Not read: {_some([f'“{title}”' for title in table.unread])}.")
     return notes + [table.encoding_note] * bool(table.encoding_note)
 
 

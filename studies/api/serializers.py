@@ -118,6 +118,7 @@ class StoredSerializer(serializers.Serializer):
     outputs_already_present = serializers.IntegerField(required=False)
     systems = serializers.ListField(child=serializers.CharField(), required=False)
     columns = serializers.DictField(child=serializers.CharField(), help_text="The column read for each field.")
+    unread = serializers.ListField(child=serializers.CharField(), help_text="Columns of ratings that were left out.")
     encoding = serializers.CharField(allow_blank=True)
     encoding_note = serializers.CharField(allow_blank=True, help_text="A sentence, if the file was not Unicode.")
 

@@ -57,7 +57,7 @@ ADVICE = (
 class Layout:
     votes: bool
     fields: dict[str, str]  # The columns that every rating in a row shares.
-    # Each column of answers, and what its title says of them: who gave them, or on which criterion.
+    # Each column of answers, and what its title says of them: their rater, their system or their criterion.
     answers: dict[str, dict[str, str]]
     guessed_raters: bool = False
 
@@ -77,6 +77,8 @@ def layout_of(header: Header) -> Layout:
     own = fields.pop(answer, None)
     if len(mapped.get(answer, ())) > 1:
         return Layout(votes, fields, {title: {"criterion": title} for title in mapped[answer]})
+    if not votes and len(mapped.get("system", ())) > 1:
+        return Layout(votes, fields, {title: {"system": title} for title in mapped["system"]})
     raters = mapped.get("rater", []) if "rater" in mapped else _numbered_raters(header)
     if len(raters) > 1 and "rater" not in fields and answer not in mapped:
         return Layout(votes, fields, {title: {"rater": title} for title in raters})
@@ -99,7 +101,7 @@ def _missing(header: Header) -> list[str]:
         return [side for side in ("left", "right") if side not in layout.fields] + ["winner"] * (not layout.answers)
     if not layout.answers:
         return ["label"]
-    wide = all("rater" in said for said in layout.answers.values())
+    wide = all("rater" in said or "system" in said for said in layout.answers.values())
     return [] if wide or {"case", "system"} & layout.fields.keys() else ["case"]
 
 
@@ -113,10 +115,11 @@ def rating_columns(mapping: Mapping[str, Sequence[str]]) -> Columns:
     for name, titles in mapping.items():
         if name not in NAMES:
             raise Refusal(f"There is no field “{name}” to map. The fields are {', '.join(NAMES)}.")
-        if len(titles) > 1 and name not in ("rater", "label", "winner"):
-            raise Refusal(f"Map one column to {name}. Only rater, label and winner take several.")
-    if len(mapping.get("rater", ())) > 1 and {"label", "winner"} & mapping.keys():
-        raise Refusal("With a column for each rater, those columns hold the answers. Map no label or winner.")
+        if len(titles) > 1 and name not in ("rater", "system", "label", "winner"):
+            raise Refusal(f"Map one column to {name}. Only rater, system, label and winner take several.")
+    several = [name for name in ("rater", "system") if len(mapping.get(name, ())) > 1]
+    if len(several) + bool({"label", "winner"} & mapping.keys()) > 1:
+        raise Refusal("A column for each rater, or for each system, holds the answers. Map no other column of answers.")
     return Columns(NAMES, _missing, ADVICE, mapping, ROWS_AT_ONCE)
 
 

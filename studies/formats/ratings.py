@@ -1,17 +1,17 @@
 """A ratings file: votes on pairs, or labels, collected elsewhere. It may be huge, so work goes by column."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import compress, count, groupby
 from operator import attrgetter, eq
 from typing import Any
 
 from studies.fingerprint import fingerprint
-from studies.formats import cells
+from studies.formats import cells, wide
 from studies.formats.columns import BadRow, Batch, Columns, Header, folded, normalized
 from studies.formats.limits import MAX_NAME_LENGTH, MAX_SYSTEMS
 from studies.formats.rating_columns import QUANTITIES, Layout, layout_of
@@ -74,17 +74,18 @@ class RatingsReader:
         self.layout: Layout | None = None
         self.row_numbers = count(1)
         self.rater_columns: dict[str, None] = {}
-        self.unread: dict[str, None] = {}
+        self.last_case: tuple[int, Any] = (0, "")  # Of a wide file: its line, and its name.
         self.answers_by_column: dict[str, set[str]] = defaultdict(set)
 
     def __iter__(self) -> Iterator[Ratings]:
         for header, batches in groupby(self.table.batches(self.columns, self.problems), attrgetter("header")):
-            self._note_columns(header, layout := layout_of(header))
+            layout = None
             for batch in batches:
+                layout = layout or self._settle_layout(header, batch)
                 read = list(self._read(batch, layout)) if self._is_like_the_first(layout, batch.lines[0]) else []
                 if not self.problems.found:
                     yield from read
-        self._doubt_guessed_raters()
+        self._check_wide_file()
         self.problems.refuse_if_any()
 
     def _is_like_the_first(self, layout: Layout, line: int) -> bool:
@@ -95,7 +96,11 @@ class RatingsReader:
             self.problems.add(Problem(f"This row and the first differ in whether they have a {min(lone)}.", line))
         return not lone
 
-    def _note_columns(self, header: Header, layout: Layout) -> None:
+    def _settle_layout(self, header: Header, first: Batch) -> Layout:
+        layout = layout_of(header)
+        if layout.guessed_raters:
+            helpers = wide.helper_columns({title: first.cells[title] for title in layout.answers})
+            layout = replace(layout, answers={t: said for t, said in layout.answers.items() if t not in helpers})
         answer = "winner" if layout.votes else "label"
         self.table.recognized |= layout.fields
         for title, said in layout.answers.items():
@@ -103,12 +108,15 @@ class RatingsReader:
                 self.table.recognized[answer] = title
         self.rater_columns |= dict.fromkeys(title for title, said in layout.answers.items() if "rater" in said)
         used = {"", *layout.fields.values(), *layout.answers}
-        self.unread |= dict.fromkeys(title for title in header.titles if title not in used)
+        self.table.unread |= dict.fromkeys(title for title in header.titles if title not in used)
+        return layout
 
     def _read(self, batch: Batch, layout: Layout) -> Iterator[Ratings]:
         shared = {name: batch.cells[title] for name, title in layout.fields.items()} | {"line": batch.lines}
         if "case" not in shared and any(layout.answers.values()):
             shared["case"] = [f"row {next(self.row_numbers)}" for _ in batch.lines]
+        elif len(layout.answers) > 1:
+            self.last_case = batch.lines[-1], shared["case"][-1]
         for title, said in layout.answers.items():
             raw = shared | {"answer": batch.cells[title]} | {name: [said[name]] * len(batch.lines) for name in said}
             if said:  # In a wide file, an empty cell is a rating that nobody was asked for.
@@ -167,13 +175,14 @@ class RatingsReader:
             return self._each(list(zip(answers, left, right, strict=True)), lines, self.cleaners["winner by name"])
         return self._each(answers, lines, self.cleaners["winner"])
 
-    def _doubt_guessed_raters(self) -> None:
+    def _check_wide_file(self) -> None:
+        line, case = self.last_case
+        if normalized(str(case)) in wide.SUMMARIES:
+            self.problems.add(Problem(f"The last row, “{case}”, seems to sum up the others. Remove it.", line))
         for title, answers in self.answers_by_column.items():
             others = [other for name, other in self.answers_by_column.items() if name != title]
-            measured = any(re.fullmatch(r"-?\d+[.,]\d+", answer) for answer in answers)
-            if not measured and others and all(map(answers.isdisjoint, others)):
-                message = f"The column “{title}” was taken for a rater, but shares no answer with the others."
-                self.problems.add(Problem(f"{message} {self.columns.advice}"))
+            if doubt := wide.doubt_about(title, answers, others):
+                self.problems.add(Problem(f"The column “{title}” was taken for a rater, but {doubt}."))
                 return
 
 
@@ -210,7 +219,9 @@ def _kind(cell: Any) -> str:
 
 def _winner(text: str, left: str = "", right: str = "") -> str:
     """A side, another answer, or the name of the system that won."""
-    by_name = text and {folded(left): "left", folded(right): "right"}.get(folded(text))
+    if not text:
+        raise BadRow("The winner is empty. Remove the row or, if the rater gave no answer, write abstain.")
+    by_name = {folded(left): "left", folded(right): "right"}.get(folded(text))
     if not by_name:
         return pairwise.WINNERS[cells.answer(text, "winner", pairwise.WINNERS.values())]
     as_answer = pairwise.BY_SPELLING.get(normalized(text))

@@ -50,6 +50,7 @@ class Table:
     encoding: str = ""  # If empty, it is detected. It stays empty for a file that is not text.
     sheet: str = ""
     recognized: dict[str, str] = field(default_factory=dict)
+    unread: dict[str, None] = field(default_factory=dict)  # Columns of a ratings file, in order.
 
     @property
     def encoding_note(self) -> str:

@@ -1,15 +1,18 @@
 """Excel workbooks, read as the CSV that the sheet would be saved as."""
 
 import datetime
+import re
 import warnings
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
 from typing import IO, Any
 
 import openpyxl
+from openpyxl.utils import range_boundaries
 
 from studies.batching import batched
 from studies.formats.columns import Batch, Columns
@@ -20,6 +23,7 @@ from tenancy.refusals import Problem, Refusal, TooLarge
 
 # openpyxl passes on whatever its zip and XML readers raise.
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, SyntaxError, LookupError, ValueError, TypeError)
+MERGE = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
 
 # Its warnings are about styles and extensions that it would drop on saving.
 warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
@@ -44,30 +48,53 @@ def _sheets(book: Any, name: str) -> list[Any]:
 
 
 def _sheet_batches(sheets: list[Any], columns: Columns) -> Iterator[Batch | Problem]:
-    heads = {sheet: list(islice(_rows(sheet), HEADER_WITHIN)) for sheet in sheets}
+    heads = {sheet: list(islice(_rows(sheet, {}), HEADER_WITHIN)) for sheet in sheets}
     found = {sheet: find_header(head, columns) for sheet, head in heads.items() if head}
     fitting = [sheet for sheet, (_, header) in found.items() if not columns.lacking(header)]
     if len(fitting) > 1:
         names = listed([f"“{sheet.title}”" for sheet in fitting])
         raise Refusal(f"The sheets {names} each hold such a table. Name one, or save it as a file of its own.")
     for sheet in fitting or list(found)[:1]:
+        merged = _merged_down(sheet)
         start, header = found[sheet]
         columns.require(header.titles, start)
         width = len(header.titles)
-        for batch in batched((row for row in _rows(sheet) if row[0] > start), columns.rows_at_once):
+        for batch in batched((row for row in _rows(sheet, merged) if row[0] > start), columns.rows_at_once):
             rows = [cells + [""] * (width - len(cells)) for _, cells in batch]
             yield from grid_batches(header, [line for line, _ in batch], rows, "Name that column, or empty it.")
 
 
-def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
-    """Those that are not empty, with their numbers."""
+def _merged_down(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By the line on which they start, the column and the last line of cells merged downward.
+
+    When it streams a sheet, openpyxl skips these: they come after the rows.
+    """
+    found, tail = defaultdict(list), b""
+    with sheet._get_source() as source:
+        while block := source.read(2**20):
+            for reference in MERGE.findall(text := tail + block):
+                column, first, _, last = range_boundaries(reference.decode())
+                found[first].append((column - 1, last))
+            tail = text[-80:]
+    return found
+
+
+def _rows(sheet: Any, merged: dict[int, list[tuple[int, int]]]) -> Iterator[tuple[int, list[str]]]:
+    """Those that are not empty, with their numbers. A cell that is merged downward stands in each of its rows."""
     sheet.reset_dimensions()  # Some programs state a wrong size, which would cut the sheet short.
+    carried: dict[int, tuple[int, str]] = {}
     for line, values in enumerate(sheet.iter_rows(values_only=True), start=1):
         if line > MAX_PACKED_ROWS:
             raise TooLarge(f"A sheet may have at most {MAX_PACKED_ROWS:,} rows.")
         cells = list(map(_text, values))
         while cells and not cells[-1]:
             cells.pop()
+        for column, last in merged.get(line, ()):
+            carried[column] = last, "".join(cells[column : column + 1])
+        for column, (last, text) in carried.items() if cells else ():
+            if line <= last and text:
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = text
         if cells:
             yield line, cells
 

@@ -166,4 +166,6 @@ def _summary(kind: str, stored: dict[str, Any]) -> str:
         sentences.append(f"{counted(stored['outputs_added'], 'output')} added.")
     if renamed := [f"“{title}” as {field}" for field, title in stored["columns"].items() if title.lower() != field]:
         sentences.append(f"Read {listed(renamed)}.")
+    if stored["unread"]:
+        sentences.append(f"Not read: {listed([f'“{title}”' for title in stored['unread'][:12]])}.")
     return " ".join([*sentences, stored["encoding_note"]]).strip()

@@ -57,7 +57,12 @@ def store_file(
         progress(0.5)
         _require_unfrozen(study, kind)
         summary = KINDS[kind].store(study, KINDS[kind].read(study, table))
-    return summary | {"columns": table.recognized, "encoding": table.encoding, "encoding_note": table.encoding_note}
+    return summary | {
+        "columns": table.recognized,
+        "unread": list(table.unread),
+        "encoding": table.encoding,
+        "encoding_note": table.encoding_note,
+    }
 
 
 def clear_upload(study: Study, kind: str, *, actor: str) -> None:

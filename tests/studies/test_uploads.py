@@ -99,3 +99,7 @@ def test_a_guessed_encoding_is_stated(team):
 
 def test_labels_are_sent_to_analyze(team):
     assert "run `juryroom analyze`" in team.draft().upload("ratings", "case,rater,label\n1,r,4", expect=400)["detail"]
+
+
+def test_columns_of_votes_that_were_not_read_are_named(team):
+    assert team.draft().upload("ratings", VOTES.replace("rater", "Bewerter"))["unread"] == ["Bewerter"]

@@ -1,3 +1,6 @@
+import io
+
+import openpyxl
 import pytest
 
 from juryroom import Refusal, analyze
@@ -88,3 +91,49 @@ HEAD = "case;left;right;winner;seconds\n"
 def test_what_would_be_a_guess_is_refused(read, content, message):
     with pytest.raises(Refusal, match=message):
         read(content)
+
+
+PANEL = [[f"q{case}", 1 + case % 5, 1 + case * 2 % 5, 1 + case % 4] for case in range(12)]
+
+
+def sheet(titles, rows):
+    return "\n".join(",".join(map(str, row)) for row in (titles, *rows))
+
+
+def test_a_wide_files_row_numbers_means_and_sums_are_not_raters(read):
+    rows = [[number, *row, round(sum(row[1:]) / 3, 1)] for number, row in enumerate(PANEL, start=1)]
+    clean = read(sheet(["case", "lead", "senior", "junior"], PANEL))
+    with_mean = read(sheet(["Nr", "case", "lead", "senior", "junior", "Schnitt"], rows))
+    with_sum = read(sheet(["case", "lead", "senior", "junior", "Punkte"], [[*row, sum(row[1:])] for row in PANEL]))
+    assert with_mean.results == with_sum.results == clean.results
+    assert "Not read: “Nr” and “Schnitt”." in with_mean.reading
+
+
+def test_a_wide_files_closing_total_is_refused(read):
+    with pytest.raises(Refusal, match="Line 14: The last row, “Total”, seems to sum up"):
+        read(sheet(["case", "rater1", "rater2", "rater3"], [*PANEL, ["Total", 33, 34, 30]]))
+
+
+def test_a_column_for_each_system_must_be_said_to_be_one(read):
+    file = sheet(["case", "gpt-4o", "tuned", "base"], PANEL)
+    with pytest.raises(Refusal, match="“gpt-4o” was taken for a rater, but is named like a model"):
+        read(file)
+    systems = read(file, columns={"system": ["gpt-4o", "tuned"]}).results["criteria"]["overall"]["systems"]
+    assert {entry["system"] for entry in systems} == {"gpt-4o", "tuned"}
+
+
+def test_a_cell_merged_downward_stands_in_each_row(read):
+    book = openpyxl.Workbook()
+    for row in (
+        ["case", "rater", "label"],
+        ["q0", "rater1", 1],
+        [None, "rater2", 1],
+        ["q1", "rater1", 2],
+        [None, "rater2", 3],
+        ["q2", "rater1", 5],
+    ):
+        book.active.append(row)
+    for cells in ("A2:A3", "A4:A5"):
+        book.active.merge_cells(cells)
+    book.save(file := io.BytesIO())
+    assert read(file.getvalue()).results == read(LONG).results
