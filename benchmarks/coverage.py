@@ -28,6 +28,7 @@ RANKINGS = {
     "Sparse: 20 systems in a chain": (Design(np.linspace(-1.5, 1.5, 20), neighbours=1), None),
     "Sparse: 40 systems, 4 units a pair": (Design(np.linspace(-1.5, 1.5, 40), neighbours=7, units=1000), None),
     "Nearly undefeated, its differences": (Design(np.r_[np.linspace(-0.5, 0.5, 5), 6], units=300, ties=0), None),
+    "Seen by 3 of 12 raters, its differences": (Design(late_raters=3, rater_sd=0.8), None),
     "Rankings of four": (Design(ranked=4, units=170, ties=0), None),
     "Six close systems": (Design(np.linspace(-0.05, 0.05, 6)), None),
 }
@@ -55,7 +56,7 @@ def rankings(studies: int, peer_studies: int) -> Iterator[list[str]]:
     ]
     for seed, (name, (design, reference)) in enumerate(RANKINGS.items()):
         rng, truth, found, peer = np.random.default_rng(seed), design.truth(), [], []
-        pairs = np.triu_indices(len(truth), 1) if "undefeated" not in name else (slice(-1), -1)
+        pairs = np.triu_indices(len(truth), 1) if "its differences" not in name else (slice(-1), -1)
         true_rank = 1 + (gaps(truth) < 0).sum(axis=1)
         for study in range(studies):
             group = rank(votes := design.votes(rng))[0]

@@ -26,6 +26,7 @@ class Design:
     rater_sd: float = 0.3  # Of a rater × system effect.
     lopsided: bool = False  # The k-th rater does a share of 1/k².
     neighbours: int | None = None  # Each system meets only this many on either side.
+    late_raters: int = 0  # If any, only this many raters see the last system.
     ranked: int = 0  # Outputs that a rater puts in order at once, if not two.
 
     @property
@@ -48,6 +49,8 @@ class Design:
         unit = rng.choice(self.cases * len(self.pairs), self.units, replace=False).repeat(PER_UNIT)
         case, pair = np.divmod(unit, len(self.pairs))
         shown, rater = rng.permuted(self.pairs[pair], axis=1), self._raters(rng)
+        if self.late_raters:
+            rater = np.where(shown.max(axis=1) == len(self.strengths) - 1, rater % self.late_raters, rater)
         left, right = self._worth(rng, shown, case, rater).T
         won = rng.random(len(unit)) < expit(left - right)
         return Votes(*shown.T.copy(), np.where(rng.random(len(unit)) < self.ties, 0.5, won), case, rater)

@@ -17,30 +17,47 @@ from analytics.table import RatingTable
 from studies.wording import counted
 
 ENOUGH_TO_EXPECT_BOTH_ORDERS = 20
+EVEN_ENOUGH = 0.05
+NO_PICKS = "No vote picked a side."
+WINNER_FIRST = "One side won every time, as in a file that lists winners first."
 
 
-def describe_position(votes: Votes, groups: Sequence[RankedGroup]) -> tuple[dict[str, Any], list[Caveat]]:
-    picks = votes.where(votes.score != 0.5)
-    [rate] = picks.clusters.rates(picks.score).estimates("Share of picks", "No vote picked a side.")
-    name = "Log-odds for standing first, beside the strengths"
-    advantage = (
-        _effect(groups[0], np.ones(len(groups[0].votes.score)), name)[1] if groups else undefined("No votes.", 0, name)
-    )
+def weigh_position(
+    votes: Votes, groups: list[RankedGroup], systems: Sequence[str]
+) -> tuple[dict[str, Any], list[RankedGroup], list[Caveat]]:
+    """Also returns the groups without any claim that rests on one system having stood first more often."""
+    picks, name = votes.where(votes.score != 0.5), "Log-odds for standing first, beside the strengths"
+    [rate] = picks.clusters.rates(picks.score).estimates("Share of picks", NO_PICKS)
+    adjusted, advantage = None, undefined(NO_PICKS if rate.value is None else WINNER_FIRST, rate.n, name)
+    if rate.value not in (None, 0, 1):
+        adjusted, advantage = _effect(groups[0], np.ones(len(groups[0].votes.score)), name)
+    found = {"first_position_rate": rate.as_json(), "advantage": advantage.as_json()}
+
     met = np.zeros((votes.systems,) * 2, dtype=bool)
     met[votes.left, votes.right] = True
-    caveats = []
     if len(votes.score) >= ENOUGH_TO_EXPECT_BOTH_ORDERS and not (met & met.T).any():
         message = "No two systems appear in both orders, so a liking for one side would look like a better system."
-        caveats.append(caveat("fixed_order", message))
-    elif advantage.value is not None and _excludes(advantage, 0):
-        caveats.append(
-            caveat(
-                "position_effect",
-                f"Position sways the raters: between equal systems, the first would win {expit(advantage.value):.0%} "
-                "of the time. That cancels out as far as each system stood on each side equally often.",
-            )
+        return found, groups, [caveat("fixed_order", message)]
+    if not (adjusted and _excludes(advantage, 0)):
+        return found, groups, []
+
+    main = groups[0]
+    first, second = (np.bincount(side, minlength=len(main.systems)) for side in (main.votes.left, main.votes.right))
+    shares = first / (first + second)
+    message = f"Position sways the raters: between equal systems, the first would win {expit(adjusted.effect):.0%}."
+    if abs(shares[most := np.abs(shares - 0.5).argmax()] - 0.5) <= EVEN_ENOUGH:
+        return (
+            found,
+            groups,
+            [caveat("position_effect", f"{message} Each stood first about as often, so it evens out.")],
         )
-    return {"position": {"first_position_rate": rate.as_json(), "advantage": advantage.as_json()}}, caveats
+    fair = main.adjusted(adjusted)
+    message += (
+        f" And {systems[main.systems[most]]} stood first in {shares[most]:.0%} of its votes, which sways the "
+        "strengths. The verdict keeps only the leads that hold when position is allowed for."
+    )
+    kept = main.keeping(fair.default.beats, fair.these_raters.beats)
+    return found, [kept, *groups[1:]], [caveat("position_effect", message)]
 
 
 def describe_length(table: RatingTable, votes: Votes, plain: dict[str, Any]) -> tuple[dict[str, Any], list[Caveat]]:
@@ -69,7 +86,7 @@ def describe_length(table: RatingTable, votes: Votes, plain: dict[str, Any]) -> 
                 caveat(
                     "length_effect",
                     f"Raters favour the {'longer' if effect.value > 0 else 'shorter'} output, and at equal length "
-                    f"{counted(len(lost), 'decided lead')} would no longer be. Adjusted for length: {found['verdict']}",
+                    f"{counted(len(lost), 'lead')} could not be claimed. Adjusted for length: {found['verdict']}",
                 )
             )
     return {"length_adjusted": found}, caveats

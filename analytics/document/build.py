@@ -11,12 +11,14 @@ from analytics.document.choices import Choices
 from analytics.document.labelled import describe_labels, label_answers
 from analytics.document.pairwise import describe_votes, vote_answers
 from analytics.document.raters import GoldRecord, describe_raters
+from analytics.document.scale import STATES
 from analytics.stats.drift import Cusum
 from analytics.table import RatingTable
 from studies.wording import counted, listed
 
 # Raise it with any change to what a document holds, and every stored one is computed again.
 VERSION = 1
+MANY = 0.2
 
 
 def results_document(
@@ -57,7 +59,7 @@ def _describe(table: RatingTable, choices: Choices) -> tuple[dict[str, Any], lis
     else:
         answers, label, on_reading = label_answers(table, choices)
         results, caveats = describe_labels(answers, label, choices)
-        caveats += on_reading
+        caveats = on_reading + caveats
     agreement, table = results["agreement"], answers.table
     results["counts"] = {
         "judgments": len(table.case),
@@ -67,11 +69,22 @@ def _describe(table: RatingTable, choices: Choices) -> tuple[dict[str, Any], lis
         **results["counts"],
     }
     agreement["explanation"] = low_agreement.explanation(answers, results)
+    caveats += _answer_caveats(results["counts"])
     results["derived_labels"] = units.derived_labels(answers)
-    return results, [
-        *low_agreement.agreement_caveats(agreement, compares_systems=bool(results["differences"])),
-        *caveats,
-    ]
+    caveats += low_agreement.agreement_caveats(agreement, compares_systems=bool(results["differences"]))
+    return results, caveats
+
+
+def _answer_caveats(counts: dict[str, int]) -> Iterator[Caveat]:
+    total, withheld = counts["judgments"], sum(counts[state] for state in STATES)
+    if withheld > MANY * total:
+        message = f"In {withheld / total:.0%} of judgments the rater could not tell, abstained, or found no question to"
+        yield caveat("many_non_answers", f"{message} answer. The results rest on the other {total - withheld:,}.")
+    if counts.get("both_bad", 0) > MANY * total:
+        message = f"In {counts['both_bad'] / total:.0%} of judgments both outputs were bad."
+        yield caveat(
+            "many_both_bad", f"{message} A ranking counts those as ties, and does not say that any system is good."
+        )
 
 
 def _source_caveats(table: RatingTable) -> Iterator[Caveat]:

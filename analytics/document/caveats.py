@@ -1,9 +1,8 @@
 from collections.abc import Iterator
 from typing import TypedDict
 
-from analytics.stats.means import Clusters
+from analytics.stats.means import FEW_CASES, Clusters
 
-FEW_CASES = 10
 FEW_RATERS = 5
 
 

@@ -6,18 +6,36 @@ from typing import Any
 import numpy as np
 
 from analytics.document.caveats import Caveat, caveat
-from analytics.stats.head_to_head import cycles, head_to_head
-from analytics.stats.votes import Votes
+from analytics.stats.bradley_terry import gaps
+from analytics.stats.head_to_head import HeadToHead, clear_wins, cycles
+from analytics.stats.ranking import RankedGroup
 
 MOST_PAIRS = 5000
 # Among more systems than this, chance alone nearly always makes a cycle of bare majorities.
 FEW_SYSTEMS = 6
 
 
-def describe_head_to_head(votes: Votes, systems: Sequence[str]) -> tuple[dict[str, Any], list[Caveat]]:
-    if not len(votes.score):
-        return {"pairs": [], "cycles": []}, []
-    met, caveats = head_to_head(votes), []
+def without_contradicted(
+    groups: Sequence[RankedGroup], met: HeadToHead, systems: Sequence[str]
+) -> tuple[list[RankedGroup], list[Caveat]]:
+    """No system is said to beat one that clearly wins their own meetings."""
+    direct, kept, caveats = clear_wins(met, len(systems)), [], []
+    for group in groups:
+        lost = direct[np.ix_(group.systems, group.systems)].T
+        for a, b in group.systems[np.argwhere(lost & (gaps(group.fit.strengths) > 0))[:3]]:
+            caveats.append(
+                caveat(
+                    "reversed_head_to_head",
+                    f"{systems[a]} is the stronger against the field, but {systems[b]} clearly wins when the two meet. "
+                    "So neither is said to beat the other. To choose between just those two, go by their win rates.",
+                )
+            )
+        kept.append(group.keeping(~lost, ~lost))
+    return kept, caveats
+
+
+def describe_head_to_head(met: HeadToHead, systems: Sequence[str]) -> tuple[dict[str, Any], list[Caveat]]:
+    caveats = []
     listed = np.sort(np.argsort(-met.win.n, kind="stable")[:MOST_PAIRS])
     rates = {
         name: getattr(met, name).of(listed).estimates(f"{name.capitalize()} rate") for name in ("win", "tie", "loss")
@@ -34,7 +52,7 @@ def describe_head_to_head(votes: Votes, systems: Sequence[str]) -> tuple[dict[st
         caveats.append(caveat("pairs_cut", message))
 
     found = []
-    for cycle in cycles(met):
+    for cycle in cycles(met, len(systems)):
         names = [systems[system] for system in cycle.systems]
         found.append({"systems": names, "decided": cycle.decided})
         if cycle.decided or len(np.union1d(met.first, met.second)) <= FEW_SYSTEMS:

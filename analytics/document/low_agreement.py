@@ -1,6 +1,7 @@
 """Why raters disagree, as far as the numbers can say."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,16 @@ import numpy as np
 from analytics.document.agreement import Answers
 from analytics.document.caveats import Caveat, caveat
 from analytics.stats.agreement import confusion
+from analytics.stats.estimate import ALPHA, Z, t_quantile
 from analytics.stats.labels import MOST_CATEGORIES
 from studies.wording import listed
 
 ENOUGH = 0.7
+
+
+def as_figure(alpha: float) -> str:
+    """Never rounded up to the bar that it misses."""
+    return f"{min(alpha, ENOUGH - 0.01) if alpha < ENOUGH else alpha:z.2f}"
 
 
 def is_low(agreement: dict[str, Any]) -> bool:
@@ -24,8 +31,8 @@ def agreement_caveats(agreement: dict[str, Any], *, compares_systems: bool) -> I
         consequence = "The intervals allow for that noise, but no" if compares_systems else "No"
         yield caveat(
             "low_agreement",
-            f"Agreement beyond chance is low: alpha is {alpha['value']:z.2f}, below {ENOUGH}. "
-            f"{consequence} single answer should be taken as the truth. {agreement['explanation'][0]}",
+            f"Agreement beyond chance falls short: alpha is {as_figure(alpha['value'])}, and {ENOUGH} is the usual "
+            f"bar. {consequence} single answer should be taken as the truth. {agreement['explanation'][0]}",
         )
     elif not alpha["n"] and alpha["counts"]["units"]:
         yield caveat("no_overlap", "No unit has answers from two named raters, so their agreement is unknown.")
@@ -70,10 +77,10 @@ def _sides(results: dict[str, Any]) -> Iterator[str]:
 def _lone_raters(agreement: dict[str, Any]) -> Iterator[str]:
     raters = agreement["by_rater"]
     typical = float(np.median([rater["value"] for rater in raters]))
-    apart = [rater for rater in raters if rater["high"] is not None and rater["high"] < typical - 0.05]
+    apart = [rater for rater in raters if rater["value"] + _margin(rater, "high", len(raters)) < typical - 0.05]
     apart.sort(key=lambda rater: rater["value"])
     if apart and len(raters) > 2:
-        names = [f"{rater['rater']} ({rater['value']:.0%})" for rater in apart[:3]]
+        names = [f"“{rater['rater']}” ({rater['value']:.0%})" for rater in apart[:3]]
         names += [f"{len(apart) - 3:,} more"] * (len(apart) > 3)
         yield (
             f"The typical rater agrees with the others {typical:.0%} of the time, and some much less: {listed(names)}. "
@@ -94,14 +101,22 @@ def _groups(agreement: dict[str, Any]) -> Iterator[str]:
 
 
 def _severity(results: dict[str, Any]) -> Iterator[str]:
-    raters = [rater for rater in results.get("severity", []) if rater["low"] is not None]
-    if raters:
-        strict, lenient = max(raters, key=lambda rater: rater["low"]), min(raters, key=lambda rater: rater["high"])
-        if strict["low"] > 0 > lenient["high"]:
-            yield (
-                f"Raters use the scale differently: {strict['rater']} scores {strict['value']:.2g} below the others, "
-                f"and {lenient['rater']} {-lenient['value']:.2g} above. An example for each level would help."
-            )
+    raters = results.get("severity", [])
+    strict = [rater for rater in raters if rater["value"] > _margin(rater, "low", len(raters))]
+    lenient = [rater for rater in raters if -rater["value"] > _margin(rater, "high", len(raters))]
+    if strict and lenient:
+        low, high = max(strict, key=itemgetter("value")), min(lenient, key=itemgetter("value"))
+        yield (
+            f"Raters use the scale differently: on average “{low['rater']}” scores {low['value']:,.2f} below the "
+            f"others, and “{high['rater']}” {-high['value']:,.2f} above them. An example for each level would help."
+        )
+
+
+def _margin(estimate: dict[str, Any], end: str, raters: int) -> float:
+    """Widened by Bonferroni's correction, or among many raters some would be named by chance."""
+    if estimate[end] is None:
+        return np.inf
+    return abs(estimate[end] - estimate["value"]) * t_quantile(ALPHA / raters, estimate["n"] - 1) / Z
 
 
 def _kind_of_disagreement(answers: Answers) -> Iterator[str]:
@@ -112,8 +127,8 @@ def _kind_of_disagreement(answers: Answers) -> Iterator[str]:
     if labels.mirror is not None:
         opposed = clashes[0, 1] / clashes.sum()
         yield (
-            f"In {opposed:.0%} of disagreements the raters picked opposite outputs. Outputs that are close in quality "
-            "give that, and so do raters who value different things."
+            "Where raters disagree, they mostly pick opposite outputs. That happens when outputs are close in quality, "
+            "or when raters value different things."
             if opposed >= 0.5
             else f"Only {opposed:.0%} of disagreements are opposite picks. In the rest, a rater called a tie or "
             "both bad, so raters differ on how large a difference must be to count."

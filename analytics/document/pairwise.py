@@ -9,12 +9,13 @@ from analytics.document import biases, units
 from analytics.document.agreement import Answers, describe_agreement, prevalence
 from analytics.document.caveats import Caveat, caveat
 from analytics.document.choices import Choices
-from analytics.document.head_to_head import describe_head_to_head
+from analytics.document.head_to_head import describe_head_to_head, without_contradicted
 from analytics.document.ranking import describe_ranking, ranking_caveats
 from analytics.document.scale import Scale
 from analytics.stats.codes import count_of, per_group, renumbered
 from analytics.stats.elo import elo
 from analytics.stats.estimate import Codes
+from analytics.stats.head_to_head import head_to_head
 from analytics.stats.labels import Labels
 from analytics.stats.ranking import rank
 from analytics.stats.votes import Votes
@@ -56,14 +57,12 @@ def describe_votes(answers: Answers, choices: Choices) -> tuple[dict[str, Any], 
     votes = Votes(counted_rows.left, counted_rows.right, score, counted_rows.case, counted_rows.rater)
 
     choices.progress("Ranking the systems", None)
-    groups = rank(votes)
-    results = {"form": "pairwise", **describe_ranking(groups, table.systems, choices)}
-    caveats = [*ranking_caveats(groups, table.systems), *_unranked(table, results)]
-    for part, own in (
-        describe_head_to_head(votes, table.systems),
-        biases.describe_position(votes, groups),
-        biases.describe_length(counted_rows, votes, results),
-    ):
+    met = head_to_head(votes)
+    position, groups, on_position = biases.weigh_position(votes, rank(votes), table.systems)
+    groups, on_reversals = without_contradicted(groups, met, table.systems)
+    results = {"form": "pairwise", **describe_ranking(groups, table.systems, choices), "position": position}
+    caveats = [*on_position, *on_reversals, *ranking_caveats(groups, table.systems), *_unranked(table, results)]
+    for part, own in (describe_head_to_head(met, table.systems), biases.describe_length(counted_rows, votes, results)):
         results, caveats = results | part, caveats + own
     results["elo"] = _elo(counted_rows, votes)
 

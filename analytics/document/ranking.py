@@ -12,8 +12,8 @@ from analytics.document.choices import Choices
 from analytics.document.verdict import verdict
 from analytics.stats.bootstrap import resampled_strengths
 from analytics.stats.clustered import Margins
-from analytics.stats.estimate import ALPHA, Estimate, Floats, with_margin
-from analytics.stats.means import TOO_FEW_CASES, clustering_name
+from analytics.stats.estimate import ALPHA, Codes, Estimate, Floats, with_margin
+from analytics.stats.means import TOO_FEW, clustering_name
 from analytics.stats.ranking import RankedGroup, rank_ranges
 from studies.wording import listed
 
@@ -61,8 +61,16 @@ def ranking_caveats(groups: Sequence[RankedGroup], systems: Sequence[str]) -> It
             yield caveat(
                 "no_finite_fit",
                 f"{_sweeps(group, systems)}, so no finite Bradley-Terry fit exists. The strengths use a weak penalty, "
-                "an added tie. It sets the size of those gaps, and not the order.",
+                "an added tie. It sets the size of those gaps, and the order of systems that did not meet.",
             )
+        # In a later group, one rater or few cases would escape the caveats about the first.
+        slight = group is not groups[0] and any(sample_caveats(group.votes.clusters))
+        if thin := _some(systems, group.systems[group.default.thin | slight]):
+            message = f"Few raters or few cases stand behind {thin}, so those intervals are wide, missing, or for"
+            yield caveat("thin_systems", f"{message} those raters only. Spread more votes over them.")
+        if lopsided := _some(systems, group.systems[group.votes.footing.lopsided]):
+            message = f"A few cases hold most of the votes on {lopsided}, so those intervals may be too narrow."
+            yield caveat("lopsided_cases", message)
         if not group.fit.converged:
             yield caveat("not_converged", "The fit reached its iteration limit, so the strengths are approximate.")
         if len(group.systems) > ALL_PAIRS_UP_TO:
@@ -94,7 +102,7 @@ def _percentiles(default: dict[str, Any], draws: Floats, choices: Choices) -> di
 def _entry(group: RankedGroup, names: Sequence[str], system: int) -> dict[str, Any]:
     strength, votes = group.fit.strengths[system], round(group.wins[system].sum() + group.wins[:, system].sum())
     default, these_raters = (
-        with_margin(strength, margins.strengths[system], votes, _method(group, margins), otherwise=TOO_FEW_CASES)
+        with_margin(strength, margins.strengths[system], votes, _method(group, margins), otherwise=TOO_FEW)
         for margins in (group.default, group.these_raters)
     )
     return {
@@ -108,7 +116,7 @@ def _entry(group: RankedGroup, names: Sequence[str], system: int) -> dict[str, A
 def _difference(group: RankedGroup, names: Sequence[str], a: int, b: int) -> dict[str, Any]:
     gap, votes = group.fit.strengths[a] - group.fit.strengths[b], round(group.wins[a, b] + group.wins[b, a])
     default, these_raters = (
-        with_margin(gap, margins.differences[a, b], votes, _method(group, margins), otherwise=TOO_FEW_CASES)
+        with_margin(gap, margins.differences[a, b], votes, _method(group, margins), otherwise=TOO_FEW)
         for margins in (group.default, group.these_raters)
     )
     return {
@@ -119,11 +127,11 @@ def _difference(group: RankedGroup, names: Sequence[str], a: int, b: int) -> dic
     }
 
 
-def _sweeps(group: RankedGroup, systems: Sequence[str]) -> str:
-    def named(chosen: Any) -> str:
-        codes = group.systems[chosen]
-        return listed([systems[code] for code in codes[:5]] + ["others"] * (len(codes) > 5))
+def _some(systems: Sequence[str], codes: Codes) -> str:
+    return listed([systems[code] for code in codes[:5]] + [f"{len(codes) - 5} more"] * (len(codes) > 5))
 
-    undefeated, winless = named(group.wins.sum(axis=0) == 0), named(group.wins.sum(axis=1) == 0)
+
+def _sweeps(group: RankedGroup, systems: Sequence[str]) -> str:
+    undefeated, winless = (_some(systems, group.systems[group.wins.sum(axis=axis) == 0]) for axis in (0, 1))
     parts = [f"{undefeated} won every vote"] * bool(undefeated) + [f"{winless} lost every vote"] * bool(winless)
     return ", and ".join(parts) or "Some systems won every vote against the rest"

@@ -26,7 +26,12 @@ NON_ANSWER_SPELLINGS = {
     **dict.fromkeys(("", "na", "nan", "null", "#n/a", "<na>"), BLANK),
 }
 BLANK_AMONG_NUMBERS = {"-", "–", "—", "?", ".", "none"}
-WORSE_AND_BETTER = [("fail", "pass"), ("no", "yes"), ("false", "true"), ("incorrect", "correct"), ("bad", "good")]
+WORSE_AND_BETTER = [
+    *(("fail", "pass"), ("no", "yes"), ("n", "y"), ("false", "true"), ("incorrect", "correct"), ("bad", "good")),
+    *(("nein", "ja"), ("non", "oui"), ("no", "sí"), ("não", "sim"), ("нет", "да"), ("否", "是"), ("falsch", "wahr")),
+]
+# As a form saves a level with its name: "4 - Good".
+NAMED_NUMBER = re.compile(r"(\d{1,2})\s*[-–—:=.)(]\s*[^\W\d].*")
 NUMBER = re.compile(r"[-+−]?(\d{1,15}([.,]\d*)?|[.,]\d+)(e-\d{1,2}|e\+?0?\d)?")
 
 Key = str | float
@@ -77,7 +82,7 @@ def read_scale(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list
 
 def _key(text: str) -> Key:
     """What makes two labels the same: 4 and 4.0, or Yes and yes"""
-    text = folded(text)
+    text = named[1] if (named := NAMED_NUMBER.fullmatch(text := folded(text))) else text
     return float(text.replace(",", ".").replace("−", "-")) + 0.0 if NUMBER.fullmatch(text) else text
 
 
@@ -132,21 +137,25 @@ def _scale(levels: list[Key], names: list[str], choices: Choices) -> Scale:
 
 def _scale_caveats(table: RatingTable, scale: Scale, label: Codes, choices: Choices) -> list[Caveat]:
     found, size = [], len(scale.labels)
-    if not (choices.scale or scale.declared) and size > 2:
-        advice = (
-            f"The labels are taken as {size:,} categories with no order. If they have one, give it with --levels."
-            if scale.values is None
-            else "The labels are taken as numbers on an interval scale. If they are only ranks "
-            "or codes, use --scale ordinal or --scale nominal."
-        )
-        found.append(caveat("scale_assumed", advice))
-    if scale.values is not None and not scale.declared and 4 <= size <= 12:
+    if not (choices.scale or scale.declared):
+        if scale.values is None and (size > 2 or (size == 2 and any(table.systems))):
+            message = f"The labels were taken as {size:,} categories with no order, so nothing is ranked."
+            found.append(caveat("scale_assumed", f"{message} If they have an order, analyze them again with --levels."))
+        elif size > 2:
+            message = "The labels were taken as numbers with equal steps between them."
+            found.append(
+                caveat("scale_assumed", f"{message} If they are ranks or codes, analyze them again with --scale.")
+            )
+    if scale.values is not None and not scale.declared and size >= 4:
         for end, rest in ((0, scale.values[1:]), (size - 1, scale.values[:-1])):
-            if np.abs(rest - scale.values[end]).min() > np.ptp(rest):
-                message = (
-                    f"The label {scale.labels[end]}, first on line {table.line[label == end].min()}, lies far from"
+            gap = np.abs(rest - scale.values[end]).min()
+            if gap >= max(np.ptp(rest), 3 * np.diff(rest).min()) or (
+                scale.values[end] < 0 <= rest[0] and gap > np.diff(rest).max()
+            ):
+                message = f"The label {scale.labels[end]}, first on line {table.line[label == end].min()}, stands apart"
+                found.append(
+                    caveat("stray_label", f"{message} from the others. Is it a typo, or a code for no answer?")
                 )
-                found.append(caveat("stray_label", f"{message} the others. Is it a typo, or a code for no answer?"))
     return found
 
 

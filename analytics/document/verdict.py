@@ -38,5 +38,6 @@ def _about_the_leader(names: Sequence[str], beats: Mask, leads: str, verb: str) 
     if len(rivals) == others:
         return f"{leader} {leads}, but cannot be told apart from any of the other {others} yet."
     close = listed(rivals, "or") if len(rivals) < MOST_NAMED else f"the other {len(rivals)}"
-    beaten = counted(others - len(rivals), "system")
+    losers = [name for name in names[1:] if name not in rivals]
+    beaten = listed(losers) if len(losers) < MOST_NAMED else counted(len(losers), "system")
     return f"{leader} {leads}, and {verb} {beaten}; it cannot be told apart from {close} yet."

@@ -35,6 +35,7 @@ class Cell:
     text: str = ""
     shade: str = ""  # A class of the stylesheet.
     title: str = ""
+    count: str = ""
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,10 @@ from analytics.report.charts import Cell, Matrix
 from analytics.report.methods import methods_of
 
 ROWS = 50
+DIFFERENCE_ROWS = 30
 DISPUTED_ROWS = 15
 MATRIX_SIZE = 12
+FEW_VOTES = 10  # A cell with no more than these is shaded at half strength or less.
 PAIRWISE_LABELS = {"first": "One system", "second": "The other", "tie": "Tie", "both_bad": "Both bad"}
 
 
@@ -52,7 +54,7 @@ def _section(key: str, results: dict[str, Any], question: str, simulated: bool) 
         "question": question,
         "results": results,
         "basis": figures.basis(results, simulated=simulated),
-        "differences": results["differences"][:ROWS],
+        "differences": results["differences"][:DIFFERENCE_ROWS],
         "coefficients": [row for row in figures.coefficients(agreement) if row[1]["value"] is not None],
         "undefined": figures.undefined_coefficients(agreement),
         "kappas": _kappa_matrix(agreement),
@@ -106,9 +108,8 @@ def _win_matrix(names: list[str], pairs: list[dict[str, Any]]) -> Matrix:
             for name, rate in (("won", win), ("tied", tie), ("lost", loss))
         )
         text = f"{100 * win['value']:.0f}–{100 * loss['value']:.0f}"
-        return Cell(
-            text, charts.shade(win["value"] - loss["value"]), f"{row} against {column}: {title}, of {win['n']:,}"
-        )
+        lead = (win["value"] - loss["value"]) * win["n"] / (win["n"] + FEW_VOTES)
+        return Cell(text, charts.shade(lead), f"{row} against {column}: {title}", f"of {win['n']:,}")
 
     return charts.square_matrix(names, cell)
 

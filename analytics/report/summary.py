@@ -19,17 +19,17 @@ def summary_of(document: dict[str, Any], reading: Sequence[str]) -> str:
         for key, results in criteria.items()
     ]
     caveats = sorted(document["caveats"], key=lambda caveat: caveat["code"] in figures.NOTES)
+    blocks.append(_section("The file", _bullets(reading)))
     blocks.append(_section("Keep in mind", _bullets(caveat["message"] for caveat in caveats)))
     for key, results in criteria.items():
         on = f" on {key}" if len(criteria) > 1 else ""
-        blocks.append(_section(f"Systems{on}, with 95% intervals", _systems(results)))
+        blocks.append(_section(f"Systems{on}", _systems(results)))
         blocks.append(_section(f"Agreement{on}, with 95% intervals", _agreement(results["agreement"])))
-    blocks.append(_section("The file", _bullets(reading)))
     return printable("\n\n".join("\n".join(block) for block in blocks if block))
 
 
 def _systems(results: dict[str, Any]) -> Iterator[str]:
-    rows = [["Rank", "System", "Strength" if "ranking" in results else "Mean score"]]
+    rows = [["Rank", "System", ("Strength" if "ranking" in results else "Mean score") + " (95% interval)"]]
     for entry in results.get("ranking", []):
         group = f" in group {entry['group']}" if results["ranking"][-1]["group"] > 1 else ""
         rows.append([figures.rank_text(entry["rank"]) + group, entry["system"], _estimate(entry["strength"])])

@@ -12,7 +12,7 @@ from analytics.stats.adjusted import Adjusted
 from analytics.stats.bradley_terry import Fit, gaps
 from analytics.stats.codes import count_of
 from analytics.stats.estimate import ALPHA, Codes, Floats, Mask, holm, t_quantile
-from analytics.stats.means import small_sample_factor, two_way
+from analytics.stats.means import FEW_CASES, small_sample_factor, two_way
 from analytics.stats.votes import Votes
 
 
@@ -24,6 +24,7 @@ class Margins:
     strengths: Floats
     differences: Floats  # Row minus column.
     beats: Mask  # Row beats column, allowing for the number of comparisons.
+    thin: Mask  # The systems that rest on few cases or raters, and on far fewer than the rest.
 
 
 class Uncertainty:
@@ -40,24 +41,29 @@ class Uncertainty:
 
     def margins(self, *, by_rater: bool) -> Margins:
         covariances = self.covariances if by_rater else self.covariances[:1]
-        degrees, fit = min(self.clusters[: 1 + by_rater]) - 1, self.fit
+        overall, fit = min(self.clusters[: 1 + by_rater]), self.fit
+        own_fewest, size = self.votes.footing.fewest(by_rater=by_rater), len(fit.strengths)
         errors = self._errors(list(map(_of_differences, covariances)), _of_differences(fit.covariance))
-        t, size = t_quantile(ALPHA, degrees), len(fit.strengths)
-        differences = self._difference_margins(errors, t)
+
+        def widening(alpha: float) -> Floats:
+            """For each system: 1, unless it rests on far fewer clusters than the others."""
+            factor = np.sqrt(small_sample_factor(own_fewest) / small_sample_factor(overall))
+            return factor * t_quantile(alpha, own_fewest - 1) / t_quantile(alpha, max(overall - 1, 0.5))
+
+        def differences(alpha: float) -> Floats:
+            margins = self._difference_margins(errors, t_quantile(alpha, overall - 1))
+            return np.maximum(margins, 1e-12) * np.maximum.outer(widening(alpha), widening(alpha))
+
+        t = t_quantile(ALPHA, overall - 1)
         if fit.penalized or np.isinf(t):
             # A strength is the mean of its differences from all systems, so the mean of their margins bounds its own.
-            strengths = differences.mean(axis=1)
+            strengths = self._difference_margins(errors, t).mean(axis=1)
         else:
             strengths = t * self._errors(list(map(np.diag, covariances)), np.diag(fit.covariance))
-        lone = self._on_one_case
-        either_lone = lone[:, None] | lone[None, :]
-
-        def decided_at(alpha: float) -> Mask:
-            margins = self._difference_margins(errors, t_quantile(alpha, degrees))
-            return (gaps(fit.strengths) > margins + 1e-9) & ~either_lone
-
-        beats = holm(decided_at, size * (size - 1) // 2, ALPHA)
-        return Margins(by_rater, np.where(lone, np.inf, strengths), np.where(either_lone, np.inf, differences), beats)
+        beats = holm(lambda alpha: gaps(fit.strengths) > differences(alpha) + 1e-9, size * (size - 1) // 2, ALPHA)
+        return Margins(
+            by_rater, strengths * widening(ALPHA), differences(ALPHA), beats, own_fewest < min(overall, FEW_CASES)
+        )
 
     def _difference_margins(self, errors: Floats, t: float) -> Floats:
         if np.isinf(t):
@@ -105,16 +111,6 @@ class Uncertainty:
         pairs = np.unique(votes.case * systems**2 + pair) % systems**2
         counts = np.bincount(pairs, minlength=systems**2).reshape(systems, systems).astype(np.float64)
         return counts + counts.T
-
-    @cached_property
-    def _on_one_case(self) -> Mask:
-        """One case cannot show how much a system's cases differ."""
-        votes, size = self.votes, len(self.fit.strengths)
-        first, last = np.full(size, count_of(votes.case)), np.zeros(size, dtype=np.int64)
-        for side in (votes.left, votes.right):
-            np.minimum.at(first, side, votes.case)
-            np.maximum.at(last, side, votes.case)
-        return first == last
 
 
 def _of_differences(covariance: Floats) -> Floats:

@@ -37,17 +37,26 @@ def head_to_head(votes: Votes) -> HeadToHead:
     return HeadToHead(per_group(pair, first), per_group(pair, second), win, tie, loss, points)
 
 
-def cycles(met: HeadToHead) -> list[Cycle]:
-    """The shortest cycle in each knot of systems: of clear wins if there is one, else of bare majorities."""
+def clear_wins(met: HeadToHead, systems: int) -> Mask:
+    """Row beats column in their own meetings, beyond chance after Bonferroni's correction."""
     low, high = met.points.bounds(ALPHA / max(len(met.first), 1))
-    clear = _cycles_among(met, low > 0.5, high < 0.5)
-    found = clear or _cycles_among(met, met.points.value > 0.5, met.points.value < 0.5)
-    return [Cycle(systems, decided=bool(clear)) for systems in found]
+    return _as_matrix(met, low > 0.5, high < 0.5, systems)
 
 
-def _cycles_among(met: HeadToHead, first_wins: Mask, second_wins: Mask) -> list[list[int]]:
-    beats = np.zeros((count_of(met.second),) * 2, dtype=bool)
+def cycles(met: HeadToHead, systems: int) -> list[Cycle]:
+    """The shortest cycle in each knot of systems: of clear wins if there is one, else of bare majorities."""
+    clear = _cycles_among(clear_wins(met, systems))
+    found = clear or _cycles_among(_as_matrix(met, met.points.value > 0.5, met.points.value < 0.5, systems))
+    return [Cycle(ring, decided=bool(clear)) for ring in found]
+
+
+def _as_matrix(met: HeadToHead, first_wins: Mask, second_wins: Mask, systems: int) -> Mask:
+    beats = np.zeros((systems, systems), dtype=bool)
     beats[met.first, met.second], beats[met.second, met.first] = first_wins, second_wins
+    return beats
+
+
+def _cycles_among(beats: Mask) -> list[list[int]]:
     knot_of, found = connected_components(beats, connection="strong")[1], []
     for knot in np.flatnonzero(np.bincount(knot_of) > 1):
         members = np.flatnonzero(knot_of == knot)

@@ -13,7 +13,7 @@ from analytics.stats.labels import Labels
 
 MOST_RATERS = 1000
 MOST_PAIRS = 2000
-SAME_THROUGHOUT = "Both raters gave one and the same answer throughout, so chance explains it all."
+SAME_THROUGHOUT = "On the units that they share, the raters gave one answer throughout, so chance explains it all."
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ This is Cameron, Gelbach and Miller's two-way clustering, never below either one
 number of clusters. docs/statistics.md has the formulas.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,8 @@ from analytics.stats.estimate import ALPHA, Codes, Estimate, Floats, Mask, ratio
 
 # With fewer raters than this, by effective count, one of them did nearly all the judging.
 MIN_EFFECTIVE_RATERS = 1.5
-TOO_FEW_CASES = "It rests on too few cases."
+FEW_CASES = 10
+TOO_FEW = "It rests on too few cases or raters."
 
 
 def clustering_name(by_rater: bool) -> str:
@@ -27,6 +28,36 @@ def two_way(case: Floats, rater: Floats, cell: Floats) -> Floats:
 
 def small_sample_factor(effective: Any) -> Any:
     return np.where(effective > 1, effective / np.maximum(effective - 1, 1e-9), 1)
+
+
+@dataclass(frozen=True)
+class Footing:
+    """The clusters behind each system, where they may be far fewer than those behind all."""
+
+    cases: Floats
+    raters: Floats
+    lopsided: Mask  # It has cases enough, but a few of them hold most of its rows.
+
+    def fewest(self, *, by_rater: bool) -> Floats:
+        return np.minimum(self.cases, self.raters) if by_rater else self.cases
+
+
+def footing(system: Codes, case: Codes, rater: Codes, cases: float, raters: float) -> Footing:
+    """A system with at most half of all the `cases` or `raters` gets its own effective count. The rest keep those."""
+
+    def counts(cluster: Codes) -> tuple[Floats, Floats]:
+        cell = renumbered(cluster, system)
+        owner, sizes = per_group(cell, system), summed(cell, None)
+        return summed(owner, None), np.nan_to_num(ratio(summed(owner, sizes) ** 2, summed(owner, sizes**2)))
+
+    (distinct, own_cases), (_, own_raters) = counts(case), counts(rater)
+    few_cases = (distinct <= cases / 2) | (distinct == 1)
+    few_raters = (own_raters <= raters / 2) | (own_raters < MIN_EFFECTIVE_RATERS)
+    return Footing(
+        np.where(few_cases, own_cases, cases),
+        np.where(few_raters, np.minimum(own_raters, raters), raters),
+        lopsided=~few_cases & (own_cases <= cases / 2) & (own_cases < FEW_CASES),
+    )
 
 
 @dataclass(frozen=True)
@@ -46,6 +77,12 @@ class Means:
         arrays: tuple[Any, ...] = (self.value, self.error, self.degrees, self.cases, self.n, self.by_rater)
         value, error, degrees, cases, n, by_rater = (array[groups] for array in arrays)
         return Means(value, error, degrees, cases, n, by_rater, self.limits, self.is_rate)
+
+    def resting_on(self, clusters: float) -> "Means":
+        """For an estimate whose weakest part has no more clusters than these."""
+        fewest = np.minimum(self.degrees + 1, clusters)
+        error = self.error * np.sqrt(small_sample_factor(fewest) / small_sample_factor(self.degrees + 1))
+        return replace(self, error=error, degrees=fewest - 1)
 
     def bounds(self, alpha: float = ALPHA) -> tuple[Floats, Floats]:
         """NaN where there is no interval."""
@@ -73,7 +110,7 @@ class Means:
             elif low < high:
                 found.append(Estimate(value, min(low, value), max(high, value), n, methods[by_rater]))
             else:
-                reason = TOO_FEW_CASES if self.limits[0] < self.limits[1] else "Every answer is the same."
+                reason = TOO_FEW if self.limits[0] < self.limits[1] else "Every answer is the same."
                 found.append(Estimate(value, None, None, n, name, no_interval=reason))
         return found
 
@@ -91,6 +128,11 @@ class Clusters:
         squares = self._sums_of_squares(None)
         self.effective = [np.nan_to_num(ratio(self.n.astype(np.float64) ** 2, total)) for total in squares]
         self.by_rater = self.effective[1] >= MIN_EFFECTIVE_RATERS if len(squares) > 1 else np.zeros(groups, dtype=bool)
+
+    @property
+    def overall(self) -> tuple[float, float]:
+        """With one group, its effective cases and raters."""
+        return float(self.effective[0][0]), float(self.effective[1][0]) if len(self.effective) > 1 else 1.0
 
     def means(self, values: Floats, limits: tuple[float, float], *, is_rate: bool = False) -> Means:
         mean = ratio(np.bincount(self.group, values, self.groups), self.n)

@@ -28,6 +28,14 @@ class RankedGroup:
     def order(self) -> Codes:
         return best_first(self.fit.strengths)
 
+    def keeping(self, default: Mask, these_raters: Mask) -> "RankedGroup":
+        """Withdraws each claim that one system beats another, unless it is among these."""
+        return replace(
+            self,
+            default=replace(self.default, beats=self.default.beats & default),
+            these_raters=replace(self.these_raters, beats=self.these_raters.beats & these_raters),
+        )
+
     def adjusted(self, adjusted: Adjusted) -> "RankedGroup":
         return _ranked(self.systems, self.votes, self.wins, adjusted.fit, adjusted)
 

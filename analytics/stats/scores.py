@@ -8,7 +8,7 @@ import numpy as np
 from analytics.stats.codes import count_of, per_group, renumbered, sorted_order, summed
 from analytics.stats.estimate import ALPHA, Codes, Floats, Mask, holm, ratio
 from analytics.stats.labels import Labels
-from analytics.stats.means import Clusters, Means
+from analytics.stats.means import Clusters, Means, footing
 
 ALL_PAIRS_UP_TO = 30
 NEIGHBOURS = 3
@@ -57,7 +57,7 @@ def beats(found: list[Comparison], systems: int, measure: Callable[[Comparison],
     """Row beats column. It allows for all pairs, compared or not, as the data chose which were."""
 
     def decided_at(alpha: float) -> Mask:
-        decided = np.zeros((size := 1 + max(max(one.systems) for one in found), size), dtype=bool)
+        decided = np.zeros((systems, systems), dtype=bool)
         for one in found:
             (a, b), (low, high) = one.systems, measure(one).bounds(alpha)
             decided[a, b], decided[b, a] = low[0] > even, high[0] < even
@@ -99,7 +99,10 @@ def _compare(scores: Scores, first: Codes, second: Codes, span: float) -> Compar
     above = float(weights @ placed) / 2
     # Both systems' rows carry a case's own departure from the whole, so each takes half of it.
     influence = weights * (placed - within + (within - above) / 2)
-    return Comparison(systems, paired, difference, clusters.around(np.array([above]), influence, (0, 1)))
+    chance = clusters.around(np.array([above]), influence, (0, 1))
+
+    fewest = footing(side, case, scores.rater[rows], *clusters.overall).fewest(by_rater=clusters.by_rater[0]).min()
+    return Comparison(systems, paired, difference.resting_on(fewest), chance.resting_on(fewest))
 
 
 def _placements(stratum: Codes, side: Codes, level: Codes, weights: Floats) -> Floats:

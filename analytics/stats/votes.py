@@ -4,7 +4,7 @@ from functools import cached_property
 import numpy as np
 
 from analytics.stats.estimate import Codes, Floats, Mask
-from analytics.stats.means import Clusters
+from analytics.stats.means import Clusters, Footing, footing
 
 
 @dataclass(frozen=True)
@@ -27,3 +27,8 @@ class Votes:
     @cached_property
     def clusters(self) -> Clusters:
         return Clusters(self.case, self.rater)
+
+    @cached_property
+    def footing(self) -> Footing:
+        both_sides = np.r_[self.left, self.right], np.tile(self.case, 2), np.tile(self.rater, 2)
+        return footing(*both_sides, *self.clusters.overall)

@@ -147,7 +147,7 @@ def test_severity_is_the_distance_below_the_others_and_explains_low_agreement():
     base = np.tile([3, 4, 4, 5], 10)
     found = overall(by_rater(base - 2, base, base))
     assert {rater["rater"]: rater["value"] for rater in found["severity"]} == {"r0": 2, "r1": -1, "r2": -1}
-    assert any("r0 scores 2 below the others" in cause for cause in found["agreement"]["explanation"])
+    assert any("“r0” scores 2.00 below the others" in cause for cause in found["agreement"]["explanation"])
 
 
 def test_a_low_alpha_beside_high_raw_agreement_is_put_down_to_prevalence():
@@ -199,3 +199,37 @@ def test_measurements_with_many_values_get_alpha_and_no_tables():
     agreement = overall(by_rater(*(truth + rng.normal(0, 0.5, 500) for _ in range(3))))["agreement"]
     assert agreement["alpha"]["low"] < 0.8 < agreement["alpha"]["high"]
     assert (agreement["confusion"], agreement["cohen_kappa"]) == (None, [])
+
+
+@pytest.mark.parametrize(
+    ("labels", "stray"),
+    [
+        ([1, 2, 3, 4, 5, 9], "9"),
+        ([-1, 1, 2, 3, 4, 5], "-1"),
+        ([-999, *range(101)], "-999"),
+        ([-2, -1, 0, 1, 2], None),
+        ([-1, 0, 1, 2], None),
+    ],
+)
+def test_a_code_for_no_answer_is_pointed_out(labels, stray):
+    assert codes(by_rater(labels)).get("stray_label", "The label None,").startswith(f"The label {stray},")
+
+
+def test_a_level_saved_with_its_name_is_its_number():
+    assert overall(by_rater(["1 - Poor", "3 (fine)", "5: Great"], [1, 3, 5]))["agreement"]["raw"]["value"] == 1
+
+
+def test_a_verdict_against_the_means_says_why():
+    easy, hard = [5, 4] * 10, [1, 2] * 30
+    rows = scored({"A": easy + hard, "B": [4, 3, 3, 3] * 5})
+    assert overall(rows)["verdict"] == "A scores above B."
+    assert "their means cover different cases" in codes(rows)["means_mislead"]
+
+
+def test_scores_get_both_verdicts_and_one_raters_system_gets_only_the_narrow_one():
+    rows = [row | {"rater": rater} for rater in range(8) for row in scored({"B": B * 3})]
+    found = overall(rows + [row | {"rater": 0} for row in scored({"A": A * 3})])
+    assert (found["verdict"], found["verdict_for_these_raters"]) == (
+        "A and B cannot be told apart yet.",
+        "A scores above B.",
+    )

@@ -11,7 +11,7 @@ from analytics.document.verdict import verdict
         ("ABC", ["AB", "AC"], "A beats B and C; B and C cannot be told apart yet."),
         ("ABC", ["AC"], "A beats C; A and B cannot be told apart yet, nor can B and C."),
         ("ABCDE", ["AB", "AC", "AD", "AE"], "A beats all 4 other systems."),
-        ("ABCDE", ["AD", "AE"], "A leads, and beats 2 systems; it cannot be told apart from B or C yet."),
+        ("ABCDE", ["AD", "AE"], "A leads, and beats D and E; it cannot be told apart from B or C yet."),
     ],
 )
 def test_the_sentence_claims_only_what_is_decided(names, wins, sentence):

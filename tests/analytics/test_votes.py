@@ -174,3 +174,56 @@ def test_the_list_of_rater_pairs_is_bounded_and_says_what_it_left_out():
     agreement = overall(rows)["agreement"]
     assert (len(agreement["cohen_kappa"]), agreement["pairs_left_out"]) == (2000, {"pairs": 497_500, "raters": 2000})
     assert "497,500 pairs, and all pairs with the 2,000 least busy raters" in codes(rows)["rater_pairs_cut"]
+
+
+def test_a_system_that_one_rater_saw_gets_no_claim_about_raters_like_them():
+    late = votes(*((case, 0, "New", "ABC"[case % 3], "left" if case % 8 else "right") for case in range(60)))
+    found = overall(rows := simulated(60) + late)
+    assert (found["ranking"][0]["system"], found["ranking"][0]["strength"]["low"]) == ("New", None)
+    assert ("New beats" in found["verdict"], "New beats" in found["verdict_for_these_raters"]) == (False, True)
+    assert "behind New," in codes(rows)["thin_systems"]
+
+
+def test_no_system_is_said_to_beat_one_that_clearly_wins_their_meetings():
+    rows = games(*["BA"] * 190, *["AB"] * 110, *["AC"] * 2900, *["CA"] * 100, *["BC"] * 1600, *["CB"] * 1400)
+    found = overall(rows)
+    assert (list(strengths(found)), found["differences"][0]["low"] > 0) == (["A", "B", "C"], True)
+    assert "A and B cannot be told apart" in found["verdict"]
+    assert "B clearly wins when the two meet" in codes(rows)["reversed_head_to_head"]
+
+
+def test_a_lead_that_is_only_standing_first_is_not_claimed():
+    rows = votes(*((n, "r", *("BA" if n % 11 == 0 else "AB"), "left" if n % 10 < 7 else "right") for n in range(1100)))
+    assert overall(rows)["differences"][0]["low"] > 0
+    assert overall(rows)["verdict"] == "A and B cannot be told apart yet."
+    assert "stood first in" in codes(rows)["position_effect"]
+
+
+def test_a_file_that_lists_winners_first_keeps_its_verdict():
+    rows = games(*["AB"] * 60, *["BA"] * 10) + votes(*((f"t{case}", "r", "A", "B", "tie") for case in range(9)))
+    assert overall(rows)["verdict"] == "A beats B."
+
+
+@pytest.mark.parametrize(("winner", "code"), [("unknown", "many_non_answers"), ("both_bad", "many_both_bad")])
+def test_a_large_share_of_answers_that_pick_nothing_is_a_caveat(winner, code):
+    assert (
+        "In 75% of judgments"
+        in codes(votes(*((n, "r", "A", "B", winner if n % 4 else "left") for n in range(40))))[code]
+    )
+
+
+def test_among_many_alike_raters_none_is_named_by_chance():
+    rng = np.random.default_rng(0)
+    rows = votes(
+        *(
+            (case, rater, "A", "B", rng.choice(["left", "right", "tie"]))
+            for case in range(4000)
+            for rater in rng.choice(600, 3, replace=False)
+        )
+    )
+    assert not any("some much less" in cause for cause in overall(rows)["agreement"]["explanation"])
+
+
+def test_a_system_whose_votes_crowd_on_one_case_is_named():
+    crowded = votes(*((max(0, n - 40), n % 10, "New", "A", "left" if n % 3 else "right") for n in range(80)))
+    assert "votes on New," in codes(simulated(60) + crowded)["lopsided_cases"]

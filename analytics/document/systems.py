@@ -1,0 +1,113 @@
+"""Systems compared by the labels that their outputs got."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from analytics.document.agreement import MOST_LABELS_LISTED
+from analytics.document.caveats import Caveat, caveat, sample_caveats
+from analytics.document.scale import Scale
+from analytics.document.verdict import verdict
+from analytics.stats import scores as stats
+from analytics.stats.codes import per_group, renumbered
+from analytics.stats.estimate import Codes, Mask
+from analytics.stats.means import Clusters, Means
+from analytics.stats.ranking import best_first, rank_ranges
+from analytics.table import RatingTable
+from studies.wording import counted
+
+
+@dataclass(frozen=True)
+class _Compared:
+    means: Means
+    pairs: list[stats.Comparison]
+    by_mean: Mask  # Row is above column.
+    by_order: Mask
+    beats: Mask  # Whichever of those two the scale goes by.
+
+    @property
+    def order(self) -> list[int]:
+        """Means over different cases can stand in another order than the comparisons do."""
+        return sorted(best_first(self.means.value).tolist(), key=lambda system: int(self.beats[:, system].sum()))
+
+    def verdict(self, names: list[str]) -> str:
+        order = self.order
+        return verdict([names[system] for system in order], self.beats[np.ix_(order, order)], on_scores=True)
+
+
+def describe_systems(table: RatingTable, scale: Scale, label: Codes) -> tuple[dict[str, Any], list[Caveat]]:
+    system = renumbered(table.left)
+    names = [table.systems[code] for code in per_group(system, table.left)]
+    entries: list[dict[str, Any]] = [{"system": name, "distribution": []} for name in names]
+    clusters = Clusters(table.case, table.rater, system, len(names))
+    for code, name in enumerate(scale.labels if len(scale.labels) <= MOST_LABELS_LISTED else []):
+        counts, shares = np.bincount(system, label == code), clusters.rates(label == code).estimates("Share")
+        for entry, count, share in zip(entries, counts, shares, strict=True):
+            entry["distribution"].append({"label": name, "count": int(count), **share.as_json()})
+    caveats = list(sample_caveats(Clusters(table.case, table.rater)))
+    if scale.values is None:
+        return {"systems": entries}, caveats
+
+    scores, limits = stats.Scores(system, table.case, table.rater, label, scale.values[label]), scale.values[[0, -1]]
+    default, panel = (
+        _compare(replace(scores, rater=raters), tuple(limits), scale.level)
+        for raters in (table.rater, np.zeros_like(table.rater))
+    )
+    for name, compared in (("mean", default), ("mean_for_these_raters", panel)):
+        for entry, mean in zip(entries, compared.means.estimates("Mean score over cases"), strict=True):
+            entry[name] = mean.as_json()
+    if not default.pairs:
+        return {"systems": entries}, caveats
+    found = {
+        "verdict": default.verdict(names),
+        "verdict_for_these_raters": panel.verdict(names),
+        "systems": [entries[code] | {"rank": rank_ranges(default.beats)[code].tolist()} for code in default.order],
+        "differences": [_difference(*pair, default, names) for pair in zip(default.pairs, panel.pairs, strict=True)],
+    }
+    return found, [*caveats, *_caveats(default, names, scale)]
+
+
+def _compare(scores: stats.Scores, limits: tuple[float, float], level: str) -> _Compared:
+    means = stats.system_means(scores, limits)
+    pairs = stats.comparisons(scores, best_first(means.value).tolist(), limits[1] - limits[0])
+    by_mean = stats.beats(pairs, len(means.value), lambda one: one.difference, 0)
+    by_order = stats.beats(pairs, len(means.value), lambda one: one.above, 0.5)
+    return _Compared(means, pairs, by_mean, by_order, by_order if level == "ordinal" else by_mean)
+
+
+def _difference(
+    one: stats.Comparison, panel: stats.Comparison, compared: _Compared, names: list[str]
+) -> dict[str, Any]:
+    (a, b), pairing = one.systems, "paired by case" if one.paired else "unpaired"
+    [difference], [for_panel] = (c.difference.estimates(f"Difference in mean score, {pairing}") for c in (one, panel))
+    [above] = one.above.estimates(f"Chance of the higher score, a tie counting half, {pairing}")
+    return {
+        "systems": [names[a], names[b]],
+        **difference.as_json(),
+        "for_these_raters": for_panel.as_json(),
+        "decided": bool(compared.by_mean[a, b] or compared.by_mean[b, a]),
+        "by_order": above.as_json() | {"decided": bool(compared.by_order[a, b] or compared.by_order[b, a])},
+    }
+
+
+def _caveats(compared: _Compared, names: list[str], scale: Scale) -> Iterator[Caveat]:
+    if unpaired := sum(not one.paired for one in compared.pairs):
+        yield caveat(
+            "unpaired",
+            f"In {counted(unpaired, 'comparison')} the systems were mostly scored on different cases, which may differ "
+            "in difficulty. If they answered the same prompts, the case column should name the prompt.",
+        )
+    for a, b in np.argwhere(compared.beats & np.less.outer(compared.means.value, compared.means.value))[:1]:
+        cause = (
+            "their means cover different cases, and the verdict goes by the cases that they share"
+            if compared.by_mean[a, b]
+            else "it gets the higher score more often, and on an ordinal scale that decides"
+        )
+        yield caveat("means_mislead", f"{names[a]} scores above {names[b]} though its mean is lower: {cause}.")
+    if (compared.by_mean & ~compared.by_order).any() and scale.level != "ordinal":
+        yield caveat("rests_on_distances", "Some leads in the mean score are not decided by order alone.")
+    if len(names) > stats.ALL_PAIRS_UP_TO:
+        message = f"The leader is compared with every system, and each other with the next {stats.NEIGHBOURS} below it."
+        yield caveat("differences_cut", message)
