@@ -3,11 +3,11 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from analytics.models import Results
-from tenancy.operator_site import ReadOnlyAdmin
+from studies.admin import UnsealedAdmin
 
 
 @admin.register(Results)
-class ResultsAdmin(ReadOnlyAdmin):
+class ResultsAdmin(UnsealedAdmin):
     list_display = ("study", "organization", "judgments", "computed_at")
     list_filter = ("organization",)
     search_fields = ("study__title", "study__id")

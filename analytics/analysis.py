@@ -5,9 +5,10 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,6 +17,7 @@ from analytics.document.choices import Choices, Progress, quietly
 from analytics.report.summary import summary_of
 from analytics.stats.agreement import LEVELS
 from analytics.table import RatingTable, rating_table
+from studies.formats.bundle import is_bundle, read_bundle
 from studies.formats.limits import MAX_FILE_BYTES, MAX_RESAMPLES, MIN_RESAMPLES
 from studies.formats.rating_columns import rating_columns
 from studies.formats.ratings import Ratings, RatingsReader
@@ -31,8 +33,7 @@ class Analysis:
     title: str
     results: dict[str, Any]
     reading: list[str]  # What had to be inferred from the file.
-    _table: RatingTable
-    _choices: Choices
+    _units: Callable[[], Iterator[dict[str, Any]]]
 
     def __repr__(self) -> str:
         return summary_of(self.results, self.reading)
@@ -45,7 +46,7 @@ class Analysis:
 
     def units(self) -> Iterator[dict[str, Any]]:
         """Each unit's counts by label, its majority label and its Dawid-Skene label."""
-        return unit_rows(self._table, list(self.results["criteria"]), self._choices)
+        return self._units()
 
 
 def analyze(
@@ -56,11 +57,15 @@ def analyze(
     levels: Sequence[object] = (),
     encoding: str = "",
     sheet: str = "",
+    of: str | None = None,
     bootstrap: int = 0,
     seed: int = 0,
     progress: Progress = quietly,
 ) -> Analysis:
-    """`source` is a path, a pandas DataFrame or a list of dicts. Input that cannot be right raises `Refusal`."""
+    """`source` is a path, a pandas DataFrame or a list of dicts. Input that cannot be right raises `Refusal`.
+
+    `of` chooses between the live judgments and the imported ratings of a bundle.
+    """
     if scale not in (None, *LEVELS):
         raise Refusal(f"The scale is {listed(LEVELS, 'or')}.")
     if (bootstrap and not MIN_RESAMPLES <= bootstrap <= MAX_RESAMPLES) or seed < 0:
@@ -68,12 +73,34 @@ def analyze(
     mapping = {name: [titles] if isinstance(titles, str) else titles for name, titles in (columns or {}).items()}
     is_file = isinstance(source, str | os.PathLike)
     with _opened(Path(source)) if is_file else _as_file(source) as file:
+        if is_bundle(file):
+            if mapping or scale or levels or bootstrap or seed:
+                raise Refusal("A bundle is analyzed as its protocol says, so it takes no mapping, scale or bootstrap.")
+            return _of_a_bundle(file, of, progress)
+        if of:
+            raise Refusal("Only a bundle has sources to choose from.")
         reader = RatingsReader(Table(file, encoding if is_file else "utf-8", sheet), rating_columns(mapping))
         table = rating_table(_with_progress(reader, file, progress))
     _require_something_to_analyze(table, on_a_scale=bool(scale or levels), bootstrap=bool(bootstrap))
     choices = Choices(scale, list(map(str, levels)), bootstrap, seed, progress)
     results = results_document(table, sorted(table.criteria, key=lambda key: key != "overall"), choices)
-    return Analysis(Path(source).name if is_file else "Ratings", results, _reading(reader), table, choices)
+
+    def units() -> Iterator[dict[str, Any]]:
+        return (row for key in results["criteria"] for row in unit_rows(table.of(key), key, choices))
+
+    return Analysis(Path(source).name if is_file else "Ratings", results, _reading(reader), units)
+
+
+def _of_a_bundle(file: IO[bytes], name: str | None, progress: Progress) -> Analysis:
+    from analytics.study.document import sources_in, study_documents, study_units
+
+    progress("Checking the bundle", None)
+    dossier, seal = read_bundle(io.BytesIO(file.read()))  # `units` reads it again, after the file is closed.
+    documents = study_documents(dossier, progress)
+    if (name := name or next(iter(sources_in(documents)), "live")) not in documents:
+        raise Refusal(f"The bundle holds no {name} ratings.")
+    reading = [f"The bundle's checksums and its protocol's hash hold. Its seal is {seal}."]
+    return Analysis(dossier.protocol.title, documents[name], reading, partial(study_units, dossier, name))
 
 
 @contextmanager

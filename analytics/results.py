@@ -8,9 +8,13 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from analytics.document.build import VERSION
-from analytics.evidence import IMPORTED, LIVE, compute_documents, has_votes
 from analytics.models import Results
+from analytics.study.answers import IMPORTED, LIVE
+from analytics.study.document import sources_in, study_documents
+from analytics.study.sealed import sealed_view
+from studies.dossier import dossier_of
 from studies.models import Participant, Study
+from studies.sealing import seal_on
 from tenancy.refusals import Refusal
 
 LEASE = timedelta(seconds=60)
@@ -43,7 +47,7 @@ def bring_up_to_date(study_id: str) -> None:
     stored, started = Results.objects.filter(study=study), timezone.now()
     if not stored.filter(lease_until__lte=started).update(lease_until=started + LEASE):
         return
-    documents, answers = compute_documents(study), study.answers  # type: ignore[attr-defined]
+    documents, answers = study_documents(dossier_of(study)), study.answers  # type: ignore[attr-defined]
     finished = timezone.now()
     stored.filter(Q(computed_at__isnull=True) | Q(computed_at__lte=started)).update(
         documents=documents,
@@ -59,7 +63,7 @@ def is_current(study: Study) -> bool:
     return not behind().filter(pk=study.pk).exists()
 
 
-def served_results(study: Study, source: str | None = None) -> dict[str, Any]:
+def served_results(study: Study, member: str, source: str | None = None) -> dict[str, Any]:
     """By default the live judgments or, while there are none, the imported ratings."""
     if source not in (None, LIVE, IMPORTED):
         raise Refusal(f"The source is {LIVE} or {IMPORTED}.")
@@ -67,16 +71,17 @@ def served_results(study: Study, source: str | None = None) -> dict[str, Any]:
     current = is_current(study)
     stored = Results.objects.filter(study=study, version=VERSION).first()
     documents = stored.documents if stored else {}
-    sources = [
-        name for name in (LIVE, IMPORTED) if name in documents and (name == IMPORTED or has_votes(documents[name]))
-    ]
+    sources, seal = sources_in(documents), seal_on(study, member)
     source = source or next(iter(sources), LIVE)
     document = documents.get(source, {"criteria": {}, "raters": [], "caveats": []})
+    document = sealed_view(document) if seal else document
     # PostgreSQL does not keep the order of keys.
     criteria = {key: document["criteria"][key] for key in study.protocol.keys if key in document["criteria"]}
     return {
         "current": current,
         "computed_at": stored.computed_at if stored else None,
+        "sealed": bool(seal),
+        "seal": seal,
         "source": source,
         "sources": sources,
         "protocol_hash": study.protocol_hash or None,

@@ -52,6 +52,13 @@ class RatingTable:
     right_length: Floats
     line: Codes  # In the file, if there is one. Else 0.
     arrival: Codes  # The row's place before sorting.
+    label: Codes | None = None  # Each answer's place on its scale, once that is known. Negative if it is none.
+    larger_cluster: Codes | None = None  # If cases are not independent.
+    weight: Floats | None = None  # Of each row's case, in a stratified sample.
+
+    @property
+    def cluster(self) -> Codes:
+        return self.case if self.larger_cluster is None else self.larger_cluster
 
     def where(self, keep: Mask) -> "RatingTable":
         columns = {name: column for name, column in vars(self).items() if isinstance(column, np.ndarray)}

@@ -9,10 +9,10 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from analytics.evidence import IMPORTED, LIVE
 from analytics.report.parts import parts_of
 from analytics.results import served_results
-from analytics.study_report import facts_of, questions_of, report_download
+from analytics.study.answers import IMPORTED, LIVE
+from analytics.study_report import facts_of, report_download
 from studies.access import study_or_404
 from tenancy.api.base import MemberView
 from tenancy.models import Role
@@ -25,27 +25,27 @@ class ResultsView(MemberView):
     @extend_schema(parameters=[SOURCE], responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, study_id: uuid.UUID) -> Response:
         """The latest results. `current` says whether they include every judgment so far."""
-        return Response(served_results(study_or_404(study_id), request.query_params.get("source")))
+        return Response(served_results(study_or_404(study_id), str(self.member), request.query_params.get("source")))
 
 
 class ReportView(MemberView):
     @extend_schema(parameters=[SOURCE], responses={(200, "text/html"): OpenApiTypes.STR})
     def get(self, request: Request, study_id: uuid.UUID) -> HttpResponse:
         """The latest results as one self-contained HTML file."""
-        return report_download(study_or_404(study_id), request.query_params.get("source"))
+        return report_download(study_or_404(study_id), str(self.member), request.query_params.get("source"))
 
 
 @member_page(Role.VIEWER)
 def results_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study, source = study_or_404(study_id), request.GET.get("source")
-    results = served_results(study, source if source in (LIVE, IMPORTED) else None)
-    context = {"study": study, "tab": "results", "results": results, "facts": facts_of(study, results)}
-    return render(request, "analytics/results.html", context | parts_of(results, questions_of(study)))
+    results = served_results(study, str(request.member), source if source in (LIVE, IMPORTED) else None)
+    context = {"study": study, "tab": "results", "results": results, "facts": facts_of(results)}
+    return render(request, "analytics/results.html", context | parts_of(results))
 
 
 @member_page(Role.VIEWER)
 def report(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study = study_or_404(study_id)
     with refusals_as_messages(request):
-        return report_download(study, request.GET.get("source"))
+        return report_download(study, str(request.member), request.GET.get("source"))
     return redirect("results", request.organization.slug, study.pk)

@@ -18,7 +18,7 @@ MAX_AT_ONCE = 1000
 
 @transaction.atomic
 def invite_raters(
-    organization_id: int, study_id: uuid.UUID, names: Sequence[str], population: str, *, actor: str
+    organization_id: int, study_id: uuid.UUID, names: Sequence[str], population: str, group: str = "", *, actor: str
 ) -> list[Invitation]:
     """One link for each name, which may be empty. A name that has one keeps it, so nobody counts as two raters."""
     if not 1 <= len(names) <= MAX_AT_ONCE:
@@ -31,7 +31,13 @@ def invite_raters(
     known = {invitation.rater.name.casefold(): invitation for invitation in named}
     prefix = "simulated" if population == Rater.Population.SIMULATED else "rater"
     raters = Rater.objects.bulk_create(
-        Rater(organization_id=organization_id, pseudonym=f"{prefix}-{_tag()}", name=name, population=population)
+        Rater(
+            organization_id=organization_id,
+            pseudonym=f"{prefix}-{_tag()}",
+            name=name,
+            population=population,
+            group=group,
+        )
         for name in names
         if name.casefold() not in known
     )

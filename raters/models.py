@@ -22,6 +22,7 @@ class Rater(Owned):
     pseudonym = models.CharField(max_length=40)
     name = models.CharField(max_length=100, blank=True, help_text="For managers only. No export of judgments has it.")
     population = models.CharField(max_length=10, choices=Population, default=Population.INTERNAL)
+    group = models.CharField(max_length=100, blank=True, help_text="Results are also given by this, or by population.")
     created_at = models.DateTimeField(default=timezone.now)
 
     # Rest belongs to the person, so it holds across tabs and devices.

@@ -1,7 +1,20 @@
-from django.contrib import admin
+from typing import Any
 
-from studies.models import Judgment, Rating, Rationale, Study
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from studies.models import Adjudication, Amendment, Exclusion, Judgment, LabelUse, Rating, Rationale, Study
 from tenancy.operator_site import ReadOnlyAdmin
+
+
+class UnsealedAdmin(ReadOnlyAdmin):
+    """A seal holds for the operator too."""
+
+    path_to_study = "study"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return super().get_queryset(request).filter(**{f"{self.path_to_study}__sealed": False})
 
 
 @admin.register(Study)
@@ -13,7 +26,7 @@ class StudyAdmin(ReadOnlyAdmin):
 
 
 @admin.register(Judgment)
-class JudgmentAdmin(ReadOnlyAdmin):
+class JudgmentAdmin(UnsealedAdmin):
     list_display = ("id", "study", "rater", "purpose", "case", "systems", "labels", "submitted_at")
     list_select_related = ("study", "rater", "case")
     list_filter = ("purpose", "organization")
@@ -21,13 +34,21 @@ class JudgmentAdmin(ReadOnlyAdmin):
 
 
 @admin.register(Rationale)
-class RationaleAdmin(ReadOnlyAdmin):
+class RationaleAdmin(UnsealedAdmin):
+    path_to_study = "judgment__study"
     list_display = ("judgment", "criterion", "text")
     search_fields = ("text", "=judgment__id")
 
 
 @admin.register(Rating)
-class RatingAdmin(ReadOnlyAdmin):
-    list_display = ("id", "study", "case", "rater", "left", "right", "winner")
+class RatingAdmin(UnsealedAdmin):
+    list_display = ("id", "study", "case", "rater", "left", "right", "winner", "system", "label")
     list_filter = ("kind", "organization")
     search_fields = ("rater", "study__title", "study__id", "case")
+
+
+@admin.register(Adjudication, Amendment, Exclusion, LabelUse)
+class EntryAdmin(UnsealedAdmin):
+    list_display = ("id", "study", "author", "created_at")
+    list_filter = ("organization",)
+    search_fields = ("author", "study__title", "study__id")

@@ -1,9 +1,12 @@
 """Leasing, freeing and filling slots. Callers hold the rater's lock, inside a transaction."""
 
+import random
+from collections import Counter
 from datetime import datetime
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 
+from studies.drafts import locked
 from studies.models import Judgment, Participant, Slot, Task, Unit
 from studies.models.work import NEVER_LEASED
 
@@ -11,19 +14,42 @@ MAX_PASSED_ON = 2
 
 
 def owed_to(participant: Participant) -> QuerySet[Slot]:
-    """Unfilled slots, leased or not, of the units that this rater has not answered."""
+    """Unfilled slots, leased or not, of the units in this rater's block that they have not answered."""
     judged = Judgment.objects.filter(rater_id=participant.rater_id, unit_id=OuterRef("unit_id"))
-    return Slot.objects.filter(study_id=participant.study_id, filled=False).filter(~Exists(judged))
+    block = {} if participant.block is None else {"block": participant.block}
+    return Slot.objects.filter(study_id=participant.study_id, filled=False, **block).filter(~Exists(judged))
 
 
 def work_remains(participant: Participant) -> bool:
-    return _next_of(owed_to(participant), participant) is not None
+    if has_had_their_share(participant):
+        return False
+    owed = owed_to(participant)
+    return owed.exists() if participant.block is None else _next_of(owed, participant) is not None
+
+
+def has_had_their_share(participant: Participant) -> bool:
+    """Hidden gold counts toward it, or the last task would tell how many were checks."""
+    most = participant.study.protocol.design.max_per_rater
+    return most is not None and participant.worked >= most
 
 
 def next_free_slot(participant: Participant, now: datetime) -> Slot | None:
     """Locks the slot until the transaction ends, and passes over any that another claim has locked."""
+    if participant.block is None:
+        participant.block = _emptiest_block(participant, now)
+    if participant.block is None or has_had_their_share(participant):
+        return None
     free = owed_to(participant).filter(free_at__lte=now)
     return _next_of(free.select_for_update(skip_locked=True, no_key=True), participant)
+
+
+def _emptiest_block(participant: Participant, now: datetime) -> int | None:
+    """Among those with a free slot. It is given at the first task, so a rater who fails the exam takes no place."""
+    locked(participant.study)  # Newcomers take turns, until each has written their block.
+    working = Participant.objects.filter(study_id=participant.study_id).exclude(stage=Participant.Stage.EXCLUDED)
+    raters, free = Counter(working.values_list("block", flat=True)), owed_to(participant).filter(free_at__lte=now)
+    blocks = random.sample([one.block for one in participant.study.plan.blocks], len(participant.study.plan.blocks))
+    return next((block for block in sorted(blocks, key=raters.__getitem__) if free.filter(block=block).exists()), None)
 
 
 def _next_of(slots: QuerySet[Slot], participant: Participant) -> Slot | None:

@@ -1,20 +1,23 @@
 """What a rater is told before they agree. These very sentences are stored with their consent."""
 
 from raters.money import format_money
-from studies import design
+from studies.design.gold import most_hidden_gold
 from studies.models import Study
 from studies.wording import counted
+
+TRIAL = "It is the instructions that are being tested, not you. Tell us wherever they leave you unsure."
 
 
 def most_tasks(study: Study) -> int:
     """The most that one rater can be given after the exam. It is fixed, so progress against it gives no gold away."""
     plan = study.plan
-    return plan.units + design.most_hidden_gold(plan.units, study.protocol.checks.hidden_gold, plan.hidden_gold)
+    most = plan.most_units + most_hidden_gold(plan.most_units, study.protocol.checks.hidden_gold, plan.hidden_gold)
+    return min(most, study.protocol.design.max_per_rater or most)
 
 
 def terms_of(study: Study) -> list[tuple[str, str]]:
     task = (
-        "You read a prompt and two responses, and say which is better. You are not told what wrote them. "
+        f"{_task(study)} "
         f"There are at most {counted(most_tasks(study), 'task')} for you, and you can stop or come back at any time."
     )
     stored = (
@@ -23,6 +26,7 @@ def terms_of(study: Study) -> list[tuple[str, str]]:
     )
     terms = [
         ("The task", task),
+        ("A trial run", TRIAL if study.pilot_round else ""),
         ("Before you start", _entry(study)),
         ("Checks", "Some tasks have a known answer, and look like any other." if study.plan.hidden_gold else ""),
         ("Rest", _rest(study)),
@@ -30,6 +34,15 @@ def terms_of(study: Study) -> list[tuple[str, str]]:
         ("What is stored", stored),
     ]
     return [(heading, text) for heading, text in terms if text]
+
+
+def _task(study: Study) -> str:
+    if "outcome" in study.protocol.forms:
+        return "You try a task with a system elsewhere, and record how it went. You are not told which system it is."
+    return {
+        1: "You read a prompt and a response, and answer questions about it. You are not told what wrote it.",
+        2: "You read a prompt and two responses, and say which is better. You are not told what wrote them.",
+    }.get(study.protocol.unit_size, "You put several responses to a prompt in order. You are not told what wrote them.")
 
 
 def _entry(study: Study) -> str:

@@ -7,15 +7,20 @@ from typing import Any
 from django.db import transaction
 
 from raters.invitations import withdraw_invitations
-from studies.models import Rating, Slot, Study, Unit
-from studies.protocol import Protocol, patched, validate_protocol
+from studies.models import Rating, RubricRevision, Slot, Study, Unit
+from studies.protocol import Protocol
+from studies.protocol_checks import patched, validate_protocol
+from studies.rubrics import record_revision
 from tenancy import audit
 from tenancy.refusals import Conflict
 
 
 @transaction.atomic
-def create_study(organization_id: int, protocol: Protocol, *, actor: str) -> Study:
-    study = Study.objects.create(organization_id=organization_id, title=protocol.title, document=protocol.document())
+def create_study(organization_id: int, protocol: Protocol, *, actor: str, **standing: Any) -> Study:
+    study = Study(organization_id=organization_id, **standing)
+    set_protocol(study, protocol)
+    study.save()
+    record_revision(study, actor=actor)
     audit.record(organization_id, "study.create", study.pk, actor=actor, title=study.title)
     return study
 
@@ -45,22 +50,27 @@ def discard_slots(draft: Study) -> None:
 
 def require_draft(study: Study) -> None:
     if not study.is_draft:
-        raise Conflict(f"The study is {study.state}, so its protocol and files are frozen. Create a new study.")
+        raise Conflict(f"The study is {study.state}, so its protocol and files are frozen. Amend or clone it.")
 
 
 def edit_protocol(study: Study, patch: Any, *, replace: bool = False, actor: str) -> Study:
     with changing(study, "study.edit", actor=actor) as study:
         require_draft(study)
+        before = study.protocol.by_key
         set_protocol(study, validate_protocol(patch if replace else patched(study.document, patch)))
-        if orphan := Rating.objects.filter(study=study).exclude(criterion__in=study.protocol.keys).first():
-            raise Conflict(
-                f"Imported votes use the criterion “{orphan.criterion}”. Keep it, or remove the votes first."
-            )
+        record_revision(study, actor=actor)
+        for key in Rating.objects.filter(study=study).values_list("criterion", flat=True).distinct():
+            if key not in study.protocol.keys or study.protocol.by_key[key].answers() != before[key].answers():
+                raise Conflict(
+                    f"Imported ratings use the criterion “{key}”. Keep it and its answers, or remove the ratings first."
+                )
     return study
 
 
 def set_protocol(study: Study, protocol: Protocol) -> None:
     study.title, study.document, study.protocol = protocol.title, protocol.document(), protocol
+    if study.is_draft:
+        study.sealed = protocol.analysis.sealed
 
 
 @transaction.atomic
@@ -71,4 +81,5 @@ def delete_draft(study: Study, *, actor: str) -> None:
     audit.record(study.organization_id, "study.delete", study.pk, actor=actor, title=study.title)
     withdraw_invitations(study.pk)
     discard_slots(study)
+    RubricRevision.objects.filter(study=study).delete()
     study.delete()

@@ -1,156 +1,112 @@
-"""The judgment record as it leaves the server: the same through the API and in a download."""
+"""A study's downloads."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, fields
-from datetime import datetime
+import json
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, fields
 from typing import Any
 
-from django.db.models import QuerySet
-from django.http import Http404, StreamingHttpResponse
+from django.http import Http404, HttpResponseBase
 from django.utils.text import slugify
 
 from raters.models import LedgerEntry
-from studies.formats.rating_columns import QUANTITIES
-from studies.models import Judgment, Purpose, Study
+from studies import records, sealing, settled_gold
+from studies.dossier import RATING_FIELDS, dossier_of
+from studies.formats import judged
+from studies.formats.bundle import as_line, write_bundle
+from studies.models import Rating, Study
+from studies.preregistration import preregistration_of
 from studies.progress import RaterStanding, invitations_to, standings
-from studies.questions import pairwise
-from tenancy.downloads import csv_download, jsonl_download
+from studies.questions.base import ORDINALS
+from tenancy import audit
+from tenancy.downloads import csv_download, file_download, jsonl_download, text_download
 from tenancy.scoping import within
 
-
-@dataclass(frozen=True)
-class JudgmentRecord:
-    id: int
-    purpose: str
-    unit: str
-    case: str | None
-    rater: str
-    systems: list[str]
-    labels: dict[str, str]
-    rationales: dict[str, str]
-    state: str
-    hit: bool | None
-    flags: list[str]
-    outputs: list[str]
-    order: list[int]
-    population: str
-    qualification: str | None
-    block: int
-    batch: int | None
-    position: int | None
-    started_at: datetime
-    submitted_at: datetime
-    seconds: float
-    protocol_hash: str
-    rubric_revision: str
-    interface_revision: int
-
-
-def judgments_of(study: Study) -> QuerySet[Judgment]:
-    judgments = Judgment.objects.filter(study=study).select_related("case", "rater").prefetch_related("rationales")
-    return judgments.defer("case__prompt", "case__materials", "case__slices").order_by("pk")
-
-
-def counted_work(study: Study) -> QuerySet[Judgment]:
-    """The judgments that rankings and agreement rest on."""
-    return Judgment.objects.filter(study=study, purpose=Purpose.WORK, surplus=False)
-
-
-def record_of(judgment: Judgment) -> JudgmentRecord:
-    return JudgmentRecord(
-        id=judgment.pk,
-        purpose=judgment.purpose,
-        unit=f"gold-{judgment.gold_id}" if judgment.gold_id else f"unit-{judgment.unit_id}",
-        case=judgment.case.key if judgment.case else None,
-        rater=judgment.rater.pseudonym,
-        systems=judgment.systems,
-        labels=judgment.labels,
-        rationales={rationale.criterion: rationale.text for rationale in judgment.rationales.all()},
-        state=judgment.state,
-        hit=judgment.hit,
-        flags=[flag for flag in ("late", "surplus") if getattr(judgment, flag)],
-        outputs=judgment.outputs,
-        order=judgment.order,
-        population=judgment.population,
-        qualification=str(judgment.qualification_id) if judgment.qualification_id else None,
-        block=judgment.block,
-        batch=judgment.batch,
-        position=judgment.position,
-        started_at=judgment.started_at,
-        submitted_at=judgment.submitted_at,
-        seconds=judgment.seconds,
-        protocol_hash=judgment.protocol_hash,
-        rubric_revision=judgment.rubric_hash,
-        interface_revision=judgment.interface_revision,
-    )
-
-
-def live_votes(study: Study) -> Iterator[tuple[Any, ...]]:
-    """Counted work as the rows of a votes file, in the order of VOTE_COLUMNS. The query is scoped at the call."""
-    columns = ("case__key", "rater__pseudonym", "systems", "labels", "seconds", "lengths", "population")
-    rows = counted_work(study).order_by("pk").values_list(*columns)
-    return (
-        (key, case, rater, *systems, pairwise.WINNERS[label], seconds, *lengths, population)
-        for case, rater, systems, labels, seconds, lengths, population in rows.iterator()
-        for key, label in labels.items()
-    )
-
-
-VOTE_COLUMNS = ("criterion", "case", "rater", "left", "right", "winner", *QUANTITIES, "group")
 LEDGER_COLUMNS = ("id", "rater", "kind", "amount", "currency", "judgment", "created_at")
 
 
-def download(study: Study, name: str) -> StreamingHttpResponse:
+def download(study: Study, name: str, member: str) -> HttpResponseBase:
     if name not in DOWNLOADS:
         raise Http404(f"The downloads are {', '.join(DOWNLOADS)}.")
-    return DOWNLOADS[name](study, file_name(study, name))
+    return DOWNLOADS[name](study, file_name(study, name), member)
 
 
 def file_name(study: Study, ending: str) -> str:
     return f"{slugify(study.title)[:50] or 'study'}-{ending}"
 
 
-def _records(study: Study) -> Iterator[dict[str, Any]]:
+def _records(study: Study, *, sealed: bool) -> Iterator[dict[str, Any]]:
     last = 0
     while True:
         # The response is streamed after the view has left its scope, and no scope may stay open across a yield.
         with within(study.organization_id):
-            batch = [record_of(judgment) for judgment in judgments_of(study).filter(pk__gt=last)[:500]]
+            batch = records.records_of(list(records.judgments_of(study).filter(pk__gt=last)[:500]), sealed=sealed)
         if not batch:
             return
         last = batch[-1].id
-        yield from map(asdict, batch)
+        yield from map(vars, batch)
 
 
-def _judgments_jsonl(study: Study, name: str) -> StreamingHttpResponse:
-    return jsonl_download(name, _records(study))
+def _judgments_jsonl(study: Study, name: str, member: str) -> HttpResponseBase:
+    return jsonl_download(name, _records(study, sealed=bool(sealing.seal_on(study, member))))
 
 
-def _judgments_csv(study: Study, name: str) -> StreamingHttpResponse:
-    keys = study.protocol.keys
-    spread = {
-        "systems": [f"system.{side}" for side in pairwise.SIDES],
-        "outputs": [f"output.{side}" for side in pairwise.SIDES],
-        "labels": [f"label.{key}" for key in keys],
-        "rationales": [f"rationale.{key}" for key in keys],
+def _judgments_csv(study: Study, name: str, member: str) -> HttpResponseBase:
+    keys, places = study.protocol.keys, ORDINALS[: study.protocol.unit_size]
+    by_place = {part: [f"{part[:-1]}.{place}" for place in places] for part in ("systems", "outputs", "lengths")}
+    by_key = {
+        part: [f"{part.removesuffix('s')}.{key}" for key in keys] for part in ("labels", "rationales", "evidence")
     }
 
     def flat(record: dict[str, Any]) -> dict[str, Any]:
-        for part in ("labels", "rationales"):
-            record[part] = [record[part].get(key) for key in keys]
-        for part, columns in spread.items():
+        for part in by_key:
+            given = map(record[part].get, keys)
+            record[part] = [
+                json.dumps(v, ensure_ascii=False, sort_keys=True) if isinstance(v, dict) else v for v in given
+            ]
+        for part, columns in (by_place | by_key).items():
             record |= zip(columns, record[part], strict=False)
-        return record | {part: " ".join(map(str, record[part])) for part in ("flags", "order")}
+        return record | {part: " ".join(map(str, record[part])) for part in ("flags", "order", "unclear")}
 
-    columns = [column for field in fields(JudgmentRecord) for column in spread.get(field.name, [field.name])]
-    return csv_download(name, columns, map(flat, _records(study)))
-
-
-def _votes_csv(study: Study, name: str) -> StreamingHttpResponse:
-    return csv_download(name, VOTE_COLUMNS, (dict(zip(VOTE_COLUMNS, row, strict=True)) for row in live_votes(study)))
+    spread = by_place | by_key
+    columns = [column for field in fields(records.JudgmentRecord) for column in spread.get(field.name, [field.name])]
+    return csv_download(name, columns, map(flat, _records(study, sealed=bool(sealing.seal_on(study, member)))))
 
 
-def _ledger_csv(study: Study, name: str) -> StreamingHttpResponse:
+def _counted_answers(study: Study, member: str, *, compares: bool) -> Iterator[tuple[Any, ...]]:
+    """Each judgment with each criterion and its label: raw, and under the criterion's present wording."""
+    sealing.require_unsealed(study, member)
+    dossier = dossier_of(study)
+    criteria = [(one, dossier.wordings(one.key)[-1]) for one in study.protocol.criteria if one.compares == compares]
+    return (
+        (judgment, criterion, judgment["labels"][criterion.key])
+        for judgment in filter(judged.counts, dossier.rows("judgments"))
+        for criterion, revisions in criteria
+        if judgment["rubric_revision"] in revisions
+    )
+
+
+def _csv_of(name: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> HttpResponseBase:
+    return csv_download(name, columns, (dict(zip(columns, row, strict=True)) for row in rows))
+
+
+def _votes_csv(study: Study, name: str, member: str) -> HttpResponseBase:
+    answers = _counted_answers(study, member, compares=True)
+    return _csv_of(name, judged.VOTE_COLUMNS, (row for answer in answers for row in judged.votes_in(*answer)))
+
+
+def _labels_csv(study: Study, name: str, member: str) -> HttpResponseBase:
+    rows = (row for answer in _counted_answers(study, member, compares=False) for row in judged.labels_in(*answer))
+    return _csv_of(name, judged.LABEL_COLUMNS, (part for row in rows for part in judged.spread(row)))
+
+
+def _imported_csv(study: Study, name: str, member: str) -> HttpResponseBase:
+    sealing.require_unsealed(study, member)
+    columns = ("rater", "pseudonym", *RATING_FIELDS)
+    return _csv_of(name, columns, Rating.objects.filter(study=study).order_by("pk").values_list(*columns).iterator())
+
+
+def _ledger_csv(study: Study, name: str, member: str) -> HttpResponseBase:
     entries = LedgerEntry.objects.filter(study_id=study.pk).select_related("rater").order_by("pk")
     rows = (
         {**vars(entry), "rater": entry.rater.pseudonym, "amount": entry.amount, "judgment": entry.judgment_id}
@@ -159,15 +115,37 @@ def _ledger_csv(study: Study, name: str) -> StreamingHttpResponse:
     return csv_download(name, LEDGER_COLUMNS, rows)
 
 
-def _raters_csv(study: Study, name: str) -> StreamingHttpResponse:
+def _raters_csv(study: Study, name: str, member: str) -> HttpResponseBase:
     columns = [field.name for field in fields(RaterStanding) if field.name not in ("name", "url")]
     return csv_download(name, columns, map(asdict, standings(study, invitations_to(study), reveal=False)))
 
 
-DOWNLOADS: dict[str, Callable[[Study, str], StreamingHttpResponse]] = {
+def _gold_jsonl(study: Study, name: str, member: str) -> HttpResponseBase:
+    sealing.require_unsealed(study, member)
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    file.writelines(map(as_line, settled_gold.gold_rows(study, study.protocol.criteria)))
+    return file_download(name, file, "application/jsonl")
+
+
+def _bundle(study: Study, name: str, member: str) -> HttpResponseBase:
+    sealing.require_unsealed(study, member)
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    seal = write_bundle(dossier_of(study), file)
+    audit.record(study.organization_id, "study.bundle", study.pk, actor=member, seal=seal)
+    response = file_download(name, file, "application/zip")
+    response["Bundle-Seal"] = seal
+    return response
+
+
+DOWNLOADS: dict[str, Callable[[Study, str, str], HttpResponseBase]] = {
     "judgments.csv": _judgments_csv,
     "judgments.jsonl": _judgments_jsonl,
     "votes.csv": _votes_csv,
+    "labels.csv": _labels_csv,
+    "imported.csv": _imported_csv,
     "ledger.csv": _ledger_csv,
     "raters.csv": _raters_csv,
+    "gold.jsonl": _gold_jsonl,
+    "preregistration.txt": lambda study, name, member: text_download(name, preregistration_of(study)),
+    "bundle.zip": _bundle,
 }

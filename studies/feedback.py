@@ -4,30 +4,26 @@ from dataclasses import dataclass
 
 from raters import exams
 from raters.models import ExamAttempt
-from studies import design, gold
+from studies import gold
 from studies.models import Judgment, Participant, Purpose
-from studies.questions import pairwise
+from studies.questions import labels
+from studies.questions.base import ORDINALS
 from studies.showing import Shown, shown_as
-
-# The task page calls the sides A and B. These may stand the other way round, so they go by other names.
-NAMES = {answer.value: answer.label for answer in pairwise.ANSWERS} | {
-    "first": "The first is better",
-    "second": "The second is better",
-}
 
 
 @dataclass(frozen=True)
 class Marking:
     question: str
-    given: str
-    expected: str
+    hit: bool
+    given: list[str]
+    expected: list[str]
 
 
 @dataclass(frozen=True)
 class ItemFeedback:
     shown: Shown
     hit: bool
-    swapped: bool
+    reordered: bool
     markings: list[Marking]
     explanation: str
 
@@ -54,14 +50,17 @@ def feedback_for(participant: Participant) -> Feedback:
 def _item(judgment: Judgment, participant: Participant) -> ItemFeedback:
     item = judgment.gold
     assert item
+    names, stored = labels.gold_names(judgment.order), labels.gold_names(sorted(judgment.order))
+    # The task page went by letters. These may stand in another order, so they go by other names.
+    called = {name: f"The {ordinal}" for name, ordinal in zip(stored, ORDINALS, strict=False)}
     markings = [
         Marking(
             criterion.question,
-            given=NAMES[pairwise.as_stored(judgment.labels[criterion.key], judgment.order)],
-            expected=NAMES[item.answers[criterion.key]],
+            hit=labels.matches(criterion, judgment.labels[key], item.answers[key], names),
+            given=list(labels.in_words(criterion, judgment.labels[key], names, item.materials, called)),
+            expected=list(labels.in_words(criterion, item.answers[key], stored, item.materials, called)),
         )
-        for criterion in participant.study.protocol.criteria
-        if criterion.key in item.answers
+        for key, criterion in participant.study.protocol.by_key.items()
+        if key in item.answers
     ]
-    swapped = judgment.order == design.SWAPPED
-    return ItemFeedback(shown_as(item, item.outputs), bool(judgment.hit), swapped, markings, item.explanation)
+    return ItemFeedback(shown_as(item, item.outputs), bool(judgment.hit), names != stored, markings, item.explanation)

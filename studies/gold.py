@@ -8,14 +8,18 @@ from datetime import datetime
 from django.db.models import QuerySet
 
 from raters import exams
-from studies import design
+from studies.design import gold as design
 from studies.models import Gold, Judgment, Participant, Purpose, Task
+from studies.protocol import Protocol
 from studies.questions import pairwise
+from studies.questions.base import Label
+from studies.questions.labels import gold_names, matches
 
 
-def is_hit(gold: Gold, labels: Mapping[str, str], order: Sequence[int]) -> bool:
+def is_hit(protocol: Protocol, gold: Gold, labels: Mapping[str, Label], order: Sequence[int]) -> bool:
     """Every criterion that the gold answers must match."""
-    return all(pairwise.as_stored(labels[key], order) == answer for key, answer in gold.answers.items())
+    names = gold_names(order)
+    return all(matches(protocol.by_key[key], labels[key], answer, names) for key, answer in gold.answers.items())
 
 
 def start_training(participant: Participant) -> None:
@@ -77,14 +81,18 @@ def _mark_exam(participant: Participant, now: datetime) -> None:
 def _queue_up(participant: Participant, items: list[Gold]) -> None:
     rng = random.Random()
     rng.shuffle(items)
-    keys = participant.study.protocol.keys
-    leading_answers = [next(item.answers[key] for key in keys if key in item.answers) for item in items]
-    orders = design.gold_orders([pairwise.better_output(answer) for answer in leading_answers], rng)
+    protocol = participant.study.protocol
+    if protocol.unit_size == 2:
+        keys = [criterion.key for criterion in protocol.criteria if criterion.compares]
+        leading = [next((item.answers[key] for key in keys if key in item.answers), None) for item in items]
+        orders = design.gold_orders([pairwise.SIDES.index(a) if a in pairwise.SIDES else None for a in leading], rng)
+    else:
+        orders = [rng.sample(range(len(item.outputs)), len(item.outputs)) for item in items]
     participant.queue = [[item.pk, order] for item, order in zip(items, orders, strict=True)]
 
 
 def _gold(participant: Participant, use: Gold.Use) -> QuerySet[Gold]:
-    return Gold.objects.filter(study_id=participant.study_id, use=use).only("answers")
+    return Gold.objects.filter(study_id=participant.study_id, use=use).only("answers", "outputs")
 
 
 def _shown(participant: Participant) -> QuerySet[Task, int | None]:

@@ -2,6 +2,7 @@
 
 import random
 import uuid
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
@@ -10,9 +11,9 @@ from django.db import transaction
 
 from raters import breaks
 from raters.models import Consent, Invitation
-from studies import assignment, budget, design, gold
+from studies import assignment, budget, gold
 from studies.consent import terms_of
-from studies.models import Participant, Purpose, Study, Task
+from studies.models import Participant, Purpose, Reading, Study, Task
 
 MAX_FEEDBACK_TIME = timedelta(minutes=10)
 
@@ -40,15 +41,24 @@ def lock(participant: Participant) -> Participant:
 def step_before_joining(study: Study) -> Step:
     if study.is_open:
         return Step("done", "budget") if budget.is_spent(study) else Step("consent")
-    return Step("wait", "not_open") if study.is_draft else Step("stopped", "closed")
+    return Step("stopped", "closed") if study.is_closed else Step("wait", "not_open" if study.is_draft else "paused")
 
 
 @transaction.atomic
-def join(invitation: Invitation, study: Study, now: datetime) -> Participant:
+def join(
+    invitation: Invitation, study: Study, now: datetime, member: str = "", readings: Mapping[str, str] | None = None
+) -> Participant:
+    """`readings` say how a pilot's rater understands each criterion."""
     who: dict[str, Any] = {"organization_id": study.organization_id, "rater": invitation.rater}
-    participant, created = Participant.objects.get_or_create(**who, study=study)
+    blocks = study.plan.blocks
+    start = {"member": member, "rubric_hash": study.rubric_hash, "block": None if blocks[1:] else blocks[0].block}
+    participant, created = Participant.objects.get_or_create(**who, study=study, defaults=start)
     if created:
         Consent.objects.create(**who, study_id=study.pk, terms=terms_of(study), given_at=now)
+        Reading.objects.bulk_create(
+            Reading(organization_id=study.organization_id, participant=participant, criterion=key, text=text)
+            for key, text in (readings or {}).items()
+        )
         gold.start_training(participant)
         participant.save()
     return participant
@@ -69,7 +79,24 @@ def finish_review(participant: Participant, task_id: uuid.UUID, now: datetime) -
 def current_step(participant: Participant, now: datetime) -> Step:
     """Leases a task if the rater may have one and holds none."""
     participant = lock(participant)
-    return replace(_decide(participant, now), participant=participant)
+    step, rubric_hash = _decide(participant, now), participant.study.rubric_hash
+    if step.task and step.task.rubric_hash != rubric_hash:
+        step.task.rubric_hash = rubric_hash
+        step.task.save(update_fields=["rubric_hash"])
+    if step.reason == "finished" and participant.member:  # They may now see the results, so this is final.
+        Participant.objects.filter(pk=participant.pk).update(stage=Participant.Stage.FINISHED)
+    return replace(step, participant=participant)
+
+
+def dismiss(participant: Participant, stage: Participant.Stage) -> Participant:
+    """They get no further task. An answer that is on its way will be paid, and stored as surplus."""
+    participant = lock(participant)
+    if task := open_task(participant):
+        assignment.release(task)
+    if participant.is_active or stage == Participant.Stage.EXCLUDED:
+        participant.stage, participant.reserved_until, participant.feedback_on = stage, None, None
+        participant.save()
+    return participant
 
 
 def showing(task: Task) -> Step:
@@ -86,8 +113,12 @@ def _decide(participant: Participant, now: datetime) -> Step:
         return Step("review")
     if participant.stage == Participant.Stage.FAILED:
         return Step("stopped", "exam")
-    if not participant.study.is_open:
+    if participant.study.is_closed:
         return Step("done", "closed")
+    if not participant.is_active:
+        return Step("stopped", "excluded") if participant.stage == Participant.Stage.EXCLUDED else Step("done", "left")
+    if not participant.study.is_open:
+        return Step("wait", "paused") if assignment.work_remains(participant) else Step("done", "finished")
     task = open_task(participant)
     if task and task.leased_until > now:
         return showing(task)
@@ -122,7 +153,7 @@ def _next_work(participant: Participant, now: datetime) -> Step:
         return Step("wait", "leased") if assignment.work_remains(participant) else Step("done", "finished")
     participant.active_seconds += breaks.start_batch_if_due(participant.rater, participant.study.protocol.breaks)
     if item := gold.hidden_gold_due(participant):
-        order = random.choice([design.AS_STORED, design.SWAPPED])
+        order = random.sample(range(len(item.outputs)), len(item.outputs))
         return _serve(participant, now, purpose=Purpose.HIDDEN_GOLD, gold_id=item.pk, order=order)
     assignment.lease(slot, participant, _lease_end(participant, now))
     return _serve(participant, now, purpose=Purpose.WORK, slot=slot, unit_id=slot.unit_id, order=slot.order)
@@ -135,6 +166,7 @@ def _serve(participant: Participant, now: datetime, **what: Any) -> Step:
         organization_id=participant.organization_id,
         participant=participant,
         rater_id=participant.rater_id,
+        rubric_hash=participant.study.rubric_hash,
         served_at=now,
         leased_until=participant.reserved_until,
         **what,

@@ -1,23 +1,21 @@
-"""Opening and closing a study."""
+"""Opening, pausing and closing a study."""
 
-import hashlib
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
-from itertools import combinations, groupby
-from operator import attrgetter
 
 from django.db import transaction
 from django.utils import timezone
 
+from studies import material
 from studies.batching import batched
-from studies.design import Counterbalance
+from studies.design.orders import Counterbalance
 from studies.drafts import changing, discard_slots, locked, set_protocol
-from studies.fingerprint import fingerprint
-from studies.formats import cells
-from studies.models import Case, Gold, Output, Slot, Study, Unit
-from studies.protocol import Protocol, patched, validate_protocol
-from studies.readiness import Readiness, check_readiness
+from studies.formats.bundle import checksum, frozen_hash
+from studies.models import Gold, Slot, Study, Unit
+from studies.protocol_checks import patched, validate_protocol
+from studies.readiness.check import check_readiness
+from studies.readiness.findings import Readiness
 from studies.wording import counted
 from tenancy import jobs
 from tenancy.models import Job
@@ -55,13 +53,17 @@ def open_study(
         return study
     readiness, revision = _require_ready(study, shorter_exam), study.revision
     shorter = {} if readiness.shorter_exam is None else {"exam": {"items": readiness.shorter_exam}}
-    protocol = validate_protocol(patched(study.document, shorter))
+    protocol = validate_protocol(patched(study.document, shorter)).settled()
     with transaction.atomic():
         if locked(study).is_draft:
             discard_slots(study)
     for made in _create_slots(study, readiness.uses):
         progress(made / readiness.plan.slots)
-    frozen_hash = _frozen_hash(study, protocol, readiness.uses)
+    checksums = {
+        "cases": checksum(material.case_rows(study)),
+        "outputs": checksum(material.output_rows(study)),
+        "gold": checksum(material.gold_rows(study, readiness.uses)),
+    }
     with changing(study, "study.open", actor=actor) as study:
         if study.revision != revision + 1 or Slot.objects.filter(study=study).count() != readiness.plan.slots:
             raise Conflict("The study changed while it was being opened. Open it again.")
@@ -71,8 +73,18 @@ def open_study(
         for use in Gold.Use:
             gold.filter(pk__in=[pk for pk, dealt in readiness.uses.items() if dealt == use]).update(use=use)
         study.state, study.opened_at, study.frozen_plan = Study.State.OPEN, timezone.now(), asdict(readiness.plan)
-        study.protocol_hash, study.rubric_hash = frozen_hash, protocol.rubric_hash()
+        study.protocol_hash, study.rubric_hash = frozen_hash(study.document, checksums), protocol.rubric_hash()
+        study.preregistration = {"protocol": study.document, "checksums": checksums, "hash": study.protocol_hash}
+        close_pilots(study, actor=actor)
     return study
+
+
+def pause_study(study: Study, *, actor: str) -> Study:
+    return _switch(study, Study.State.PAUSED, "study.pause", actor)
+
+
+def resume_study(study: Study, *, actor: str) -> Study:
+    return _switch(study, Study.State.OPEN, "study.resume", actor)
 
 
 @transaction.atomic
@@ -80,15 +92,36 @@ def close_study(study: Study, *, actor: str) -> Study:
     """An answer that is still on its way will be paid, but stored as surplus."""
     if (study := locked(study)).is_draft:
         raise Conflict("The study is a draft, so there is nothing to close.")
-    if study.is_open:
-        with changing(study, "study.close", actor=actor) as study:
-            study.state, study.closed_at = Study.State.CLOSED, timezone.now()
+    if study.is_running:
+        # A pilot's end must not show what the study that it prepares is still to find.
+        unseals = study.sealed and not study.pilot_round
+        with changing(study, "study.close", actor=actor, unsealed=unseals) as study:
+            study.state, study.closed_at, study.sealed = (
+                Study.State.CLOSED,
+                timezone.now(),
+                study.sealed and not unseals,
+            )
+    return study
+
+
+def close_pilots(study: Study, *, actor: str) -> None:
+    for pilot in Study.objects.filter(pilot_of=study):
+        close_study(pilot, actor=actor)
+
+
+@transaction.atomic
+def _switch(study: Study, state: Study.State, action: str, actor: str) -> Study:
+    if not (study := locked(study)).is_running:
+        raise Conflict(f"The study is {'a draft' if study.is_draft else 'closed'}, so it cannot pause or resume.")
+    if study.state != state:
+        with changing(study, action, actor=actor) as study:
+            study.state = state
     return study
 
 
 def _require_ready(study: Study, shorter_exam: bool) -> Readiness:
     if not study.is_draft:
-        raise Conflict("The study is closed, and cannot be opened again.")
+        raise Conflict("The study is closed, and cannot be opened again." if study.is_closed else "Resume the study.")
     readiness = check_readiness(study)
     if readiness.blockers:
         raise Conflict(*readiness.blockers)
@@ -100,51 +133,20 @@ def _require_ready(study: Study, shorter_exam: bool) -> Readiness:
     return readiness
 
 
-def _outputs_by_case(study: Study, *columns: str) -> Iterator[list[Output]]:
-    """In the order of the cases' digests, which has nothing to do with the order of the file."""
-    cases = list(Case.objects.filter(study=study).order_by("digest").values_list("pk", flat=True))
-    # No query stays open between batches: SQLite cannot write from under a reading that others have overtaken.
-    for batch in batched(cases, 50):
-        outputs = Output.objects.filter(case__in=batch).select_related("case", "system").order_by("case__digest")
-        for _, group in groupby(outputs.only("system__name", *columns), attrgetter("case_id")):
-            yield sorted(group, key=attrgetter("system.name"))
-
-
-def _pairs_to_judge(study: Study, uses: dict[int, str]) -> Iterator[tuple[Output, Output]]:
-    gold = {digest for pk, digest in Gold.objects.filter(study=study).values_list("pk", "digest") if pk in uses}
-    for outputs in _outputs_by_case(study, "digest", "case__prompt_digest"):
-        for a, b in combinations(outputs, 2):
-            if cells.unit_digest(a.case.prompt_digest, (a.digest, b.digest)) not in gold:
-                yield a, b
-
-
 def _create_slots(study: Study, uses: dict[int, str]) -> Iterator[int]:
     """Yields how many there are so far."""
     rng, per_unit, made = random.Random(), study.protocol.design.judgments_per_unit, 0
-    sides, owner = Counterbalance(rng), {"organization_id": study.organization_id, "study_id": study.pk}
-    for pairs in batched(_pairs_to_judge(study, uses), max(1, 1000 // per_unit)):
-        units = [Unit(**owner, case_id=a.case_id, outputs=[str(a.pk), str(b.pk)]) for a, b in pairs]
+    places, owner = Counterbalance(rng), {"organization_id": study.organization_id, "study_id": study.pk}
+    for batch in batched(material.layout_of(study, study.protocol, uses).units(), max(1, 1000 // per_unit)):
+        units = [Unit(**owner, case_id=one.case.id, outputs=[str(each.id) for each in one.outputs]) for one in batch]
         slots = []
-        for unit, (a, b) in zip(units, pairs, strict=True):
-            position = rng.getrandbits(62)
-            for order in sides.orders(a.system_id, b.system_id, per_unit):
-                slots.append(Slot(**owner, unit=unit, position=position, order=order))
+        for unit, laid_out in zip(units, batch, strict=True):
+            position, orders = rng.getrandbits(62), places.orders([one.system for one in laid_out.outputs], per_unit)
+            for order, block in zip(orders, laid_out.blocks, strict=True):
+                slots.append(Slot(**owner, unit=unit, position=position, order=order, block=block))
         with transaction.atomic():
             if (now := locked(study)).revision != study.revision or not now.is_draft:
                 return
             Unit.objects.bulk_create(units)
             made += len(Slot.objects.bulk_create(slots))
         yield made
-
-
-def _frozen_hash(study: Study, protocol: Protocol, uses: dict[int, str]) -> str:
-    """Depends on content alone: not on ids, the order of rows, or the database."""
-    frozen = hashlib.sha256(fingerprint(protocol.document()).encode())
-    for outputs in _outputs_by_case(study, "content", "fields", "case__digest", "case__slices"):
-        case = outputs[0].case
-        rows = [[output.system.name, output.content, case.slices | output.fields] for output in outputs]
-        frozen.update(fingerprint([case.digest, rows]).encode())
-    gold = Gold.objects.filter(study=study).order_by("digest")
-    for pk, *item in gold.values_list("pk", "prompt", "materials", "outputs", "answers", "explanation").iterator():
-        frozen.update(fingerprint([*item, uses.get(pk, "")]).encode())
-    return frozen.hexdigest()

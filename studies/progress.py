@@ -1,5 +1,7 @@
 """How far a study has come, who is working on it, and what it has cost."""
 
+import math
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -10,7 +12,9 @@ from django.utils import timezone
 from raters.invitations import invitation_url
 from raters.models import ExamAttempt, Invitation
 from raters.money import major_units
-from studies.models import Judgment, Participant, Purpose, Slot, Study
+from studies.models import Judgment, Participant, Slot, Study
+
+STANDING = ("stage", "block", "worked", "qualification", "earned", "active_seconds")
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ class RaterStanding:
     rater: str
     name: str
     population: str
+    group: str
     stage: str
     exam: str | None
     tasks: int
@@ -51,20 +56,20 @@ class RaterStanding:
 
 
 def progress_of(study: Study) -> Progress:
-    participants = list(Participant.objects.filter(study=study).only("stage", "earned", "active_seconds"))
+    participants = list(Participant.objects.filter(study=study).only(*STANDING))
     failed = sum(participant.stage == Participant.Stage.FAILED for participant in participants)
     owed = Slot.objects.none() if study.is_draft else Slot.objects.filter(study=study, filled=False)
     unfilled = owed.count()
     return Progress(
         slots=study.plan.slots,
         filled=study.plan.slots - unfilled,
-        leased=owed.filter(free_at__gt=timezone.now()).count() if study.is_open else 0,
+        leased=owed.filter(free_at__gt=timezone.now()).count() if study.is_running else 0,
         complete=not study.is_draft and not unfilled,
         raters_invited=invitations_to(study).count(),
         raters_joined=len(participants),
-        raters_qualified=sum(participant.stage == Participant.Stage.WORK for participant in participants),
+        raters_qualified=sum(one.stage == Participant.Stage.WORK or bool(one.qualification_id) for one in participants),
         raters_failed=failed,
-        new_raters_needed=max(0, _raters_needed(study, owed) - (len(participants) - failed)) if unfilled else 0,
+        new_raters_needed=_new_raters_needed(study, owed, participants) if unfilled else 0,
         spending=_spending(study, participants),
     )
 
@@ -88,6 +93,7 @@ def standings(study: Study, invitations: Iterable[Invitation], *, reveal: bool) 
                 rater=rater.pseudonym,
                 name=rater.name if reveal else "",
                 population=rater.population,
+                group=rater.group or rater.population,
                 stage=did.stage,
                 exam=exams.get(rater.pk),
                 tasks=did.worked,
@@ -100,11 +106,25 @@ def standings(study: Study, invitations: Iterable[Invitation], *, reveal: bool) 
     return rows
 
 
-def _raters_needed(study: Study, owed: QuerySet[Slot]) -> int:
-    """A rater who answered a unit without filling a slot cannot have it again, so that unit needs one more."""
-    used_up = Judgment.objects.filter(Exists(owed.filter(unit=OuterRef("unit"))), study=study, purpose=Purpose.WORK)
-    per_unit = used_up.filter(slot=None).values("unit").annotate(raters=Count("rater", distinct=True))
-    return study.protocol.design.judgments_per_unit + max(per_unit.values_list("raters", flat=True), default=0)
+def _new_raters_needed(study: Study, owed: QuerySet[Slot], participants: list[Participant]) -> int:
+    """At least: each block needs raters for its neediest unit, and room for all its slots under `max_per_rater`."""
+    most = study.protocol.design.max_per_rater or math.inf
+    able = [one for one in participants if one.is_active and one.worked < most]
+    begun = Judgment.objects.filter(Exists(owed.filter(unit=OuterRef("unit"))), study=study)
+    begun = begun.filter(rater__in=Participant.objects.filter(pk__in=[one.pk for one in able]).values("rater"))
+    used_up = begun.values_list("block", "unit").annotate(raters=Count("rater", distinct=True))
+    spent = {(block, unit): raters for block, unit, raters in used_up}
+    neediest: Counter[int] = Counter()
+    slots: Counter[int] = Counter()
+    for block, unit, count in owed.values_list("block", "unit").annotate(count=Count("pk")).iterator():
+        neediest[block] = max(neediest[block], count + spent.get((block, unit), 0))
+        slots[block] += count
+    needed = 0
+    for block, count in slots.items():
+        own = [one for one in able if one.block == block]
+        beyond = count - sum(most - one.worked for one in own)
+        needed += max(0, neediest[block] - len(own), math.ceil(beyond / most) if beyond > 0 else 0)
+    return max(0, needed - sum(one.block is None for one in able))
 
 
 def _spending(study: Study, participants: list[Participant]) -> Spending | None:

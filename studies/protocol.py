@@ -1,153 +1,195 @@
 """The protocol's one schema. It holds only keys that code acts on, and refuses every other."""
 
-import difflib
-import io
-import re
-from collections.abc import Iterator
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, Field, ValidationError, field_validator
-from pydantic_core import ErrorDetails
-from ruamel.yaml import YAML
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.scalarstring import walk_tree
+from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 
 from raters.rules import Breaks, Count, Exam, Number, Pay, Section
 from studies.fingerprint import fingerprint
 from studies.formats.limits import MAX_RESAMPLES, MIN_RESAMPLES
-from tenancy.refusals import Problem, Refusal
+from studies.questions.base import COMMAS, Criterion, Key, Line, Text
+from studies.questions.category import Category
+from studies.questions.checklist import Checklist
+from studies.questions.outcome import Outcome
+from studies.questions.pairwise import Pairwise
+from studies.questions.ranking import Ranking
+from studies.questions.scale import Scale
 
-MAX_TEXT_LENGTH = 200_000
+FORMS: dict[str, type[Criterion]] = {
+    form.__name__.lower(): form for form in (Pairwise, Scale, Category, Ranking, Checklist, Outcome)
+}
 
 
-def _storable(text: str) -> str:
-    if "\0" in text:
-        raise ValueError("Remove the NUL character")
-    return text.replace("\r\n", "\n")
+def _form_of(criterion: Any) -> str:
+    named = criterion.get("form") if isinstance(criterion, dict) else getattr(criterion, "form", None)
+    return str(named or "pairwise")
 
 
-Text = Annotated[str, AfterValidator(_storable)]
+AnyForm = Annotated[
+    Annotated[Pairwise, Tag("pairwise")]
+    | Annotated[Scale, Tag("scale")]
+    | Annotated[Category, Tag("category")]
+    | Annotated[Ranking, Tag("ranking")]
+    | Annotated[Checklist, Tag("checklist")]
+    | Annotated[Outcome, Tag("outcome")],
+    Discriminator(_form_of),
+]
+Name = Annotated[Line, Field(min_length=1, max_length=200)]
 
 
-class Criterion(Section):
-    key: str
-    form: Literal["pairwise"] = "pairwise"
-    question: Text = Field(default="Which response is better?", min_length=1, max_length=500)
-    rationale: Literal["none", "optional", "required"] = "optional"
+class Population(Section):
+    raters: Literal["crowd", "internal", "expert", "users"] = "internal"
+    cases: Text = Field(default="", max_length=2000)
 
-    @field_validator("key")
-    @classmethod
-    def _plain_name(cls, key: str) -> str:
-        if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", key):
-            raise ValueError("Use up to 40 lower-case letters, digits, _ and -, starting with a letter")
-        return key
+
+class RandomPairs(Section):
+    random: Count = Field(ge=1, le=1000)
+
+
+class BaselinePairs(Section):
+    baseline: Name
+
+
+class Sample(Section):
+    cases: Count = Field(ge=1)
+    by: Name | None = None
+    allocation: Literal["proportional", "equal"] = "proportional"
+    seed: Count = Field(default=1, ge=0, le=2**31)
 
 
 class Design(Section):
     judgments_per_unit: Count = Field(default=3, ge=1, le=1000)
+    min_raters: Count = Field(default=5, ge=1, le=100_000)
+    max_per_rater: Count | None = Field(default=None, ge=1, le=10_000_000)
+    pairs: Literal["all"] | RandomPairs | BaselinePairs = "all"
+    exposure: Literal["within", "between", "blocks"] = "within"
+    block_size: Count | None = Field(default=None, ge=2, le=100)
+    sample: Sample | None = None
+    cluster: Name = "case"
+    slices: Annotated[list[Name], COMMAS] = Field(default=[], max_length=10)
+    self_naming: Literal["mask", "exclude", "keep"] = "mask"
+    empty_outputs: Literal["show", "exclude"] = "show"
+    missing_outputs: Literal["use_the_rest", "exclude_case"] = "use_the_rest"
     lease_minutes: Number = Field(default=30, gt=0, le=7 * 24 * 60)
+
+    @model_validator(mode="after")
+    def _size_needs_blocks(self) -> Self:
+        if self.block_size and self.exposure != "blocks":
+            raise ValueError("`block_size` is for `exposure: blocks`. Set that, or remove it")
+        return self
+
+    @property
+    def fields(self) -> list[str]:
+        """The slice fields that the design names."""
+        named = [*self.slices, self.sample and self.sample.by, self.cluster != "case" and self.cluster]
+        return list(dict.fromkeys(name for name in named if isinstance(name, str)))
 
 
 class Checks(Section):
     hidden_gold: Number = Field(default=0.1, ge=0, le=0.5)
 
 
+class ExclusionRule(Section):
+    key: Key
+    when: Line = Field(min_length=1, max_length=500)
+
+
+class Rules(Section):
+    adjudicate: Literal["none", "no_majority", "any_disagreement"] = "none"
+    exclude: list[ExclusionRule] = Field(default=[], max_length=20)
+
+
+class Guardrail(Section):
+    criterion: Key
+    margin: Number = Field(ge=0, le=2000)
+
+
 class Analysis(Section):
-    bootstrap: Count = Field(ge=MIN_RESAMPLES, le=MAX_RESAMPLES)
+    primary: Key | None = None
+    candidate: Name | None = None
+    baseline: Name | None = None
+    guardrails: list[Guardrail] = Field(default=[], max_length=20)
+    confidence: Number = Field(default=0.95, ge=0.5, le=0.999)
+    generalize_to: Annotated[list[Literal["cases", "raters"]], COMMAS] = ["cases", "raters"]
+    ties: Literal["half", "drop"] = "half"
+    sealed: bool = False
+    bootstrap: Count | None = Field(default=None, ge=MIN_RESAMPLES, le=MAX_RESAMPLES)
+
+    @field_validator("generalize_to")
+    @classmethod
+    def _always_cases(cls, named: list[str]) -> list[str]:
+        if "cases" not in named:
+            raise ValueError("Give [cases, raters], or [cases] for a fixed panel")
+        return sorted(set(named))
+
+    @model_validator(mode="after")
+    def _two_systems(self) -> Self:
+        if (self.candidate or self.baseline or self.guardrails) and len({self.candidate, self.baseline} - {None}) < 2:
+            raise ValueError("Name two different systems as `candidate` and `baseline`. Guardrails compare those")
+        return self
 
 
 class Protocol(Section):
     title: Text = Field(min_length=1, max_length=200)
+    claim: Text = Field(default="", max_length=2000)
+    decision: Text = Field(default="", max_length=2000)
+    population: Population = Field(default_factory=Population)
     instructions: Text = Field(default="", max_length=50_000)
-    criteria: list[Criterion] = Field(min_length=1, max_length=20)
+    criteria: list[AnyForm] = Field(min_length=1, max_length=20)
     design: Design = Field(default_factory=Design)
     exam: Exam = Field(default_factory=Exam)
     checks: Checks = Field(default_factory=Checks)
+    rules: Rules = Field(default_factory=Rules)
     breaks: Breaks = Field(default_factory=Breaks)
     pay: Pay | None = None
-    analysis: Analysis | None = None
-
-    @field_validator("criteria")
-    @classmethod
-    def _distinct_keys(cls, criteria: list[Criterion]) -> list[Criterion]:
-        if len({criterion.key for criterion in criteria}) < len(criteria):
-            raise ValueError("Give each criterion a key of its own")
-        return criteria
+    analysis: Analysis = Field(default_factory=Analysis)
 
     @property
     def keys(self) -> list[str]:
         return [criterion.key for criterion in self.criteria]
 
+    @property
+    def by_key(self) -> dict[str, Criterion]:
+        return {criterion.key: criterion for criterion in self.criteria}
+
+    @property
+    def forms(self) -> set[str]:
+        return {criterion.form for criterion in self.criteria}
+
+    @property
+    def primary(self) -> str:
+        return self.analysis.primary or self.keys[0]
+
+    @property
+    def unit_size(self) -> int:
+        """The most outputs that a rater sees at once."""
+        ranked = [criterion.outputs for criterion in self.criteria if isinstance(criterion, Ranking)]
+        return ranked[0] if ranked else 2 if "pairwise" in self.forms else 1
+
+    @property
+    def unit_noun(self) -> str:
+        return {1: "output", 2: "pair"}.get(self.unit_size, "ranking")
+
+    @property
+    def needs_case_checklists(self) -> bool:
+        return any(isinstance(criterion, Checklist) and not criterion.items for criterion in self.criteria)
+
     def document(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_none=True)
 
+    def settled(self) -> "Protocol":
+        return self.model_copy(update={"criteria": [criterion.settled() for criterion in self.criteria]})
+
+    def rubric(self) -> dict[str, Any]:
+        """What raters are asked, apart from how the study is run and scored."""
+        unseen = {"tolerance", "measurement"}
+        criteria = [criterion.model_dump(mode="json", exclude_none=True, exclude=unseen) for criterion in self.criteria]
+        return {"instructions": self.instructions, "criteria": criteria}
+
     def rubric_hash(self) -> str:
-        """Identifies what raters were asked, apart from how the study was run."""
-        return fingerprint(self.model_dump(mode="json", include={"instructions", "criteria"}))
+        return fingerprint(self.rubric())
 
 
-def validate_protocol(document: Any) -> Protocol:
-    if not isinstance(document, dict):
-        raise Refusal("A protocol is a mapping of keys to values, with at least `title` and `criteria`.")
-    try:
-        return Protocol.model_validate(document)
-    except ValidationError as error:
-        raise Refusal(*map(_problem, error.errors()[:20])) from None
-
-
-def patched(document: Any, patch: Any) -> Any:
-    """JSON Merge Patch: sections merge, lists are replaced, and null restores the default."""
-    if not (isinstance(document, dict) and isinstance(patch, dict)):
-        return patch
-    merged = document | {key: patched(document.get(key), value) for key, value in patch.items()}
-    return {key: value for key, value in merged.items() if value is not None or key not in document}
-
-
-def parse_protocol(text: str) -> Protocol:
-    """Reads YAML, and so JSON too."""
-    if len(text) > MAX_TEXT_LENGTH:
-        raise Refusal(f"A protocol has at most {MAX_TEXT_LENGTH:,} characters.")
-    try:
-        return validate_protocol(YAML(typ="safe", pure=True).load(text))
-    except MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else None
-        raise Refusal(Problem(f"This is not valid YAML or JSON: {error.problem}.", line)) from None
-    except (YAMLError, RecursionError, ValueError, TypeError) as error:
-        raise Refusal(f"This is not valid YAML or JSON: {error}.") from None
-
-
-def as_yaml(protocol: Protocol) -> str:
-    document, text = protocol.document(), io.StringIO()
-    walk_tree(document)  # Writes text of several lines as a block.
-    writer = YAML(pure=True)
-    writer.width = 10_000
-    writer.indent(sequence=4, offset=2)
-    writer.dump(document, text)
-    return text.getvalue()
-
-
-def _problem(error: ErrorDetails) -> Problem:
-    path = ".".join(map(str, error["loc"]))
-    if error["type"] == "extra_forbidden":
-        return Problem(_unknown_key([part for part in error["loc"] if isinstance(part, str)]), field=path)
-    if error["type"] == "model_type":
-        return Problem("Give a mapping of keys to values.", field=path)
-    return Problem(error["msg"].removeprefix("Value error, ") + ".", field=path)
-
-
-def _unknown_key(path: list[str]) -> str:
-    *section, key = path
-    known = list(_key_paths(Protocol))
-    beside = [last for *parent, last in known if parent == section]
-    misplaced = [".".join(other) for other in known if other[-1] == key]
-    nearest = difflib.get_close_matches(key.lower(), beside, n=1, cutoff=0.7) or misplaced
-    advice = f"Did you mean `{nearest[0]}`?" if nearest else f"Remove it. The keys here are {', '.join(beside)}."
-    return f"Juryroom does not act on this key. {advice}"
-
-
-def _key_paths(model: type[BaseModel]) -> Iterator[tuple[str, ...]]:
-    for name, field in model.model_fields.items():
-        yield (name,)
-        for inner in (field.annotation, *get_args(field.annotation)):
-            if isinstance(inner, type) and issubclass(inner, BaseModel):
-                yield from ((name, *path) for path in _key_paths(inner))
+def wording_of(rubric: dict[str, Any], key: str) -> str:
+    """Identifies all that raters read about one criterion."""
+    return fingerprint([rubric["instructions"], [one for one in rubric["criteria"] if one["key"] == key]])

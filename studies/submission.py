@@ -10,20 +10,29 @@ from django.db import transaction
 from raters import breaks, ledger
 from studies import assignment, gold, journey
 from studies.models import Judgment, Output, Participant, Rationale, Slot, Task
-from studies.questions.pairwise import ABSTAIN
+from studies.questions.base import Label
+from studies.questions.labels import gold_names, is_abstention, recorded
 
 # Raise it with any change to the task page that could sway an answer.
 INTERFACE_REVISION = 1
 
 
 @dataclass(frozen=True)
+class Reason:
+    text: str = ""
+    quote: str = ""
+    source: str = ""
+
+
+@dataclass(frozen=True)
 class Answers:
-    labels: dict[str, str]
-    rationales: dict[str, str] = field(default_factory=dict)
+    labels: dict[str, Label]  # One that speaks of several outputs is a list, by place shown.
+    reasons: dict[str, Reason] = field(default_factory=dict)
+    unclear: list[str] = field(default_factory=list)
 
     @property
     def abstained(self) -> bool:
-        return all(label == ABSTAIN for label in self.labels.values())
+        return all(map(is_abstention, self.labels.values()))
 
 
 @transaction.atomic
@@ -41,11 +50,12 @@ def submit(participant: Participant, task_id: uuid.UUID, answers: Answers, now: 
     judgment = _record(task, answers, now, slot=slot, surplus=surplus)
 
     participant.answered += 1
+    participant.rubric_hash = task.rubric_hash
     participant.worked += task.looks_like_work
     participant.active_seconds += judgment.seconds
     breaks.count_answer(participant.rater, judgment.seconds, now, in_batch=task.looks_like_work)
     _pay(participant, judgment, skipped=answers.abstained)
-    if not task.looks_like_work:
+    if not task.looks_like_work and participant.is_active:
         gold.move_on(participant, task, now)
     participant.save()
     return judgment
@@ -54,7 +64,7 @@ def submit(participant: Participant, task_id: uuid.UUID, answers: Answers, now: 
 def _take_slot(task: Task, answers: Answers, now: datetime) -> tuple[Slot | None, bool]:
     """Returns the slot that the answer fills, and whether the answer is surplus."""
     participant = task.participant
-    if not participant.study.is_open:
+    if not (participant.study.is_running and participant.is_active):
         return None, task.looks_like_work
     if task.unit_id is None:
         return None, False
@@ -64,7 +74,7 @@ def _take_slot(task: Task, answers: Answers, now: datetime) -> tuple[Slot | None
         if newer and newer.unit_id == task.unit_id:
             assignment.release(newer)
             participant.reserved_until = None
-    slot = assignment.reclaim(task, now)
+    slot = None if assignment.has_had_their_share(participant) else assignment.reclaim(task, now)
     if slot is None:
         return None, True
     return (slot if assignment.settle(slot, participant, abstained=answers.abstained) else None), False
@@ -76,6 +86,8 @@ def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Jud
     outputs = [task.unit.outputs[index] for index in task.order] if task.unit else []
     stored = Output.objects.filter(pk__in=outputs).values("pk", "system__name", "length")
     shown = sorted(stored, key=lambda output: outputs.index(str(output["pk"])))
+    systems = [output["system__name"] for output in shown]
+    labels = {key: recorded(label, systems or gold_names(task.order)) for key, label in answers.labels.items()}
     # Time that overlaps an earlier answer counts once, and the lease caps time spent away from the page.
     active = (now - max(task.served_at, rater.last_answer_at or task.served_at)).total_seconds()
     judgment = Judgment.objects.create(
@@ -84,23 +96,26 @@ def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Jud
         task=task,
         purpose=task.purpose,
         protocol_hash=study.protocol_hash,
-        rubric_hash=study.rubric_hash,
+        rubric_hash=task.rubric_hash,
         interface_revision=INTERFACE_REVISION,
         case_id=task.unit.case_id if task.unit else None,
         unit=task.unit,
         gold=task.gold,
         order=task.order,
         outputs=outputs,
-        systems=[output["system__name"] for output in shown],
+        systems=systems,
         lengths=[output["length"] for output in shown],
         rater=rater,
         population=rater.population,
+        group=rater.group or rater.population,
+        block=participant.block or 1,
         qualification_id=participant.qualification_id,
         batch=rater.batch if task.looks_like_work else None,
         position=rater.batch_answers + 1 if task.looks_like_work else None,
-        labels=answers.labels,
+        labels=labels,
+        unclear=answers.unclear,
         state="abstained" if answers.abstained else "answered",
-        hit=gold.is_hit(task.gold, answers.labels, task.order) if task.gold else None,
+        hit=gold.is_hit(study.protocol, task.gold, labels, task.order) if task.gold else None,
         late=now > task.leased_until,
         started_at=task.served_at,
         submitted_at=now,
@@ -108,8 +123,8 @@ def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Jud
         **standing,
     )
     Rationale.objects.bulk_create(
-        Rationale(organization_id=study.organization_id, judgment=judgment, criterion=key, text=text)
-        for key, text in answers.rationales.items()
+        Rationale(organization_id=study.organization_id, judgment=judgment, criterion=key, **vars(reason))
+        for key, reason in answers.reasons.items()
     )
     return judgment
 

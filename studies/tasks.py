@@ -3,7 +3,7 @@ from typing import Any
 
 from celery import shared_task
 
-from studies import lifecycle
+from studies import cloning, lifecycle
 from studies.models import Study
 from studies.uploads.intake import store_file
 from tenancy import jobs
@@ -33,6 +33,14 @@ def open_large_study(organization_id: int, job_id: str) -> None:
             _study_of(job), actor=job.actor, progress=partial(jobs.report_progress, job), **job.arguments
         )
         return {"protocol_hash": study.protocol_hash}
+
+    jobs.run_job(organization_id, job_id, work)
+
+
+@shared_task
+def copy_large_study(organization_id: int, job_id: str) -> None:
+    def work(job: Job) -> dict[str, Any]:
+        return {"study": str(cloning.copy_material(_study_of(job), actor=job.actor, **job.arguments).pk)}
 
     jobs.run_job(organization_id, job_id, work)
 

@@ -1,7 +1,8 @@
 from django.urls import include, path
 
+from studies.api import conduct
 from studies.api import views as api
-from studies.pages import console, protocols, raters, rating
+from studies.pages import console, protocols, raters, rating, review, steps
 from studies.uploads.intake import KINDS
 
 study_pages = [
@@ -14,9 +15,21 @@ study_pages = [
     *(path(f"{kind}/", console.upload, {"kind": kind}, name=f"upload-{kind}") for kind in KINDS),
     *(path(f"{kind}/remove/", console.clear, {"kind": kind}, name=f"remove-{kind}") for kind in KINDS),
     path("preview/", console.preview, name="preview"),
-    path("open/", console.open_study, name="open-study"),
-    path("close/", console.close_study, name="close-study"),
-    path("delete/", console.delete_draft, name="delete-study"),
+    path("gold/adopt/", console.adopt_gold, name="adopt-gold"),
+    path("protocol/amend/", protocols.amend, name="amend"),
+    path("pilots/", steps.start_pilot, name="start-pilot"),
+    path("open/", steps.open_study, name="open-study"),
+    path("pause/", steps.pause, name="pause-study"),
+    path("resume/", steps.resume, name="resume-study"),
+    path("close/", steps.close, name="close-study"),
+    path("unseal/", steps.unseal, name="unseal"),
+    path("clone/", steps.clone, name="clone-study"),
+    path("delete/", steps.delete_draft, name="delete-study"),
+    path("uses/", steps.use_labels, name="use-labels"),
+    path("review/", review.review, name="review"),
+    path("review/adjudicate/", review.adjudicate, name="adjudicate"),
+    path("review/exclude/", review.exclude, name="exclude"),
+    path("raters/me/stop/", steps.stop_rating, name="stop-rating"),
     path("raters/", raters.raters, name="raters"),
     path("raters/invite/", raters.make_links, name="invite-raters"),
     path("raters/me/", raters.rate_it_yourself, name="rate-it-yourself"),
@@ -32,6 +45,21 @@ study_calls = [
     path("preview/", api.Preview.as_view(), name="api-preview"),
     path("open/", api.Open.as_view(), name="api-open"),
     path("close/", api.Close.as_view(), name="api-close"),
+    path("pause/", api.Pause.as_view(), name="api-pause"),
+    path("resume/", api.Resume.as_view(), name="api-resume"),
+    path("gold/adopt/", conduct.AdoptGold.as_view(), name="api-adopt-gold"),
+    path("pilots/", conduct.Pilots.as_view(), name="api-pilots"),
+    path("findings/", conduct.Findings.as_view(), name="api-findings"),
+    path("rubrics/", conduct.Rubrics.as_view(), name="api-rubrics"),
+    path("amendments/", conduct.Amendments.as_view(), name="api-amendments"),
+    path("unseal/", conduct.Unseal.as_view(), name="api-unseal"),
+    path("clone/", conduct.Clone.as_view(), name="api-clone"),
+    path("disputes/", conduct.Disputes.as_view(), name="api-disputes"),
+    path("adjudications/", conduct.Adjudications.as_view(), name="api-adjudications"),
+    path("exclusions/", conduct.Exclusions.as_view(), name="api-exclusions"),
+    path("uses/", conduct.Uses.as_view(), name="api-uses"),
+    path("raters/me/stop/", conduct.StopRating.as_view(), name="api-stop-rating"),
+    path("bundle/", api.Bundle.as_view(), name="api-bundle"),
     path("invitations/", api.Invitations.as_view(), name="api-invitations"),
     path("raters/", api.Raters.as_view(), name="api-raters"),
     path("progress/", api.StudyProgress.as_view(), name="api-progress"),

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from analytics.document.caveats import Caveat, caveat
-from analytics.document.scale import Scale
+from analytics.document.choices import Scale
 from analytics.stats import agreement, intraclass, kappa
 from analytics.stats.codes import count_of, per_group
 from analytics.stats.estimate import Codes, Estimate, undefined
@@ -76,7 +76,7 @@ def describe_agreement(answers: Answers) -> tuple[dict[str, Any], list[Caveat]]:
 def prevalence(table: RatingTable, scale: Scale, label: Codes) -> list[dict[str, Any]]:
     """Each label's share of the answers. Among very many labels, the most common."""
     given = label >= 0
-    label, clusters = label[given], Clusters(table.case[given], table.rater[given])
+    label, clusters = label[given], Clusters(table.cluster[given], table.rater[given])
     counts = np.bincount(label, minlength=len(scale.labels))
     return [
         {"label": scale.labels[code], "count": int(counts[code])}

@@ -1,5 +1,11 @@
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from analytics.stats.estimate import Codes, Floats
+from analytics.table import RatingTable
 
 # What is being done, and the share of it that is finished if that is known.
 Progress = Callable[[str, float | None], None]
@@ -10,9 +16,58 @@ def quietly(doing: str, share: float | None) -> None:
 
 
 @dataclass(frozen=True)
+class Scale:
+    level: str
+    labels: list[str]  # Lowest first, where there is an order.
+    values: Floats | None
+    declared: bool  # Whether the levels were.
+    span: tuple[float, float] | None = None  # What a value could be, if more than the labels show.
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        assert self.values is not None
+        return self.span or (float(self.values.min()), float(self.values.max()))
+
+
+@dataclass(frozen=True)
+class Cases:
+    """What a study knows of its cases, by their names."""
+
+    cluster: Mapping[str, str] = field(default_factory=dict)
+    stratum: Mapping[str, str] = field(default_factory=dict)
+    available: Mapping[str, int] = field(default_factory=dict)  # The cases that each stratum stands for.
+    slices: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # By field.
+
+    def applied_to(self, table: RatingTable) -> RatingTable:
+        if self.cluster:
+            table = replace(table, larger_cluster=self._clusters(table.cases)[table.case])
+        return replace(table, weight=self._weights(table)) if len(self.available) > 1 and len(table.case) else table
+
+    def _clusters(self, names: Sequence[str]) -> Codes:
+        """A case with no value is a cluster of its own."""
+        keys = [f"={self.cluster[name]}" if name in self.cluster else str(code) for code, name in enumerate(names)]
+        return np.unique(np.array(keys, dtype=object), return_inverse=True)[1]
+
+    def _weights(self, table: RatingTable) -> Floats:
+        """By the cases judged so far, so that a stratum that lags behind still has its due."""
+        codes = np.unique(table.case).tolist()
+        strata = [self.stratum[table.cases[code]] for code in codes]
+        judged, weights = Counter(strata), np.zeros(len(table.cases))
+        weights[codes] = [self.available[stratum] / judged[stratum] for stratum in strata]
+        return weights[table.case] / weights[table.case].mean()
+
+
+@dataclass(frozen=True)
 class Choices:
     scale: str | None = None  # The labels' level of measurement.
     levels: Sequence[str] = ()  # Every label that was on offer, lowest first.
     bootstrap: int = 0  # Resamples.
     seed: int = 0
     progress: Progress = quietly
+    # What only a study's protocol says.
+    known_scale: Scale | None = None  # Its labels are exactly the answers.
+    direction: int = 1
+    drop_ties: bool = False
+    fixed_panel: bool = False
+    pair: tuple[str, str] | None = None  # The candidate and the baseline.
+    cases: Cases = field(default_factory=Cases)

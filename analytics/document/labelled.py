@@ -1,5 +1,6 @@
 """The results of one criterion on which each unit gets a label: a category, or a score on a scale."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,38 +10,39 @@ from analytics.document.agreement import Answers, describe_agreement, prevalence
 from analytics.document.caveats import Caveat, caveat
 from analytics.document.choices import Choices
 from analytics.document.low_agreement import ENOUGH, as_figure
-from analytics.document.scale import BLANK, NON_ANSWERS, STATES, read_scale
-from analytics.document.systems import describe_systems
+from analytics.document.scale import BLANK, NON_ANSWERS, read_scale
+from analytics.document.systems import labels_of
 from analytics.stats import scores as stats
 from analytics.stats.codes import count_of, per_group, renumbered
 from analytics.stats.estimate import Codes
 from analytics.stats.labels import Labels
 from analytics.table import RatingTable
 from studies.formats.table import MAX_PROBLEMS
+from studies.questions.base import STATES
 from studies.wording import counted
 from tenancy.refusals import Problem, Refusal
 
 
-def label_answers(table: RatingTable, choices: Choices) -> tuple[Answers, Codes, list[Caveat]]:
-    """Also returns each row's label, which is negative for a state. Blank and repeated rows are dropped."""
+def label_answers(table: RatingTable, choices: Choices) -> tuple[Answers, list[Caveat]]:
+    """Its table has each row's label. Blank and repeated rows are dropped."""
     scale, label, caveats = read_scale(table, choices)
-    given = label != -1 - NON_ANSWERS.index(BLANK)
-    table, label = table.where(given), label[given]
-    if table.raters != [""]:
+    table = replace(table, label=label).where(label != -1 - NON_ANSWERS.index(BLANK))
+    if table.raters != [""] and not choices.known_scale:
         ballot = renumbered(table.case, table.left, table.rater)
         if repeats := len(ballot) - count_of(ballot):
-            first = _first_of_each(table, ballot, label)
+            first = _first_of_each(table, ballot, labels_of(table))
             message = f"The same answer by the same rater stands again in {counted(repeats, 'row')}, such as line"
             caveats.append(caveat("repeated_labels", f"{message} {table.line[~first].min()}. Each counts once."))
-            table, label = table.where(first), label[first]
+            table = table.where(first)
+    label = labels_of(table)
     unit, rows = renumbered(table.case, table.left), np.flatnonzero(table.is_named("rater") & (label >= 0))
-    labels = Labels(unit[rows], table.case[rows], table.rater[rows], label[rows], max(1, len(scale.labels)))
-    return Answers(table, scale, unit, rows, labels), label, caveats
+    labels = Labels(unit[rows], table.cluster[rows], table.rater[rows], label[rows], max(1, len(scale.labels)))
+    return Answers(table, scale, unit, rows, labels), caveats
 
 
-def describe_labels(answers: Answers, label: Codes, choices: Choices) -> tuple[dict[str, Any], list[Caveat]]:
-    table, scale = answers.table, answers.scale
-    choices.progress("Measuring agreement", None)
+def describe_labels(answers: Answers) -> tuple[dict[str, Any], list[Caveat]]:
+    """What the raters said, and how far they agree."""
+    table, scale, label = answers.table, answers.scale, labels_of(answers.table)
     agreement, caveats = describe_agreement(answers)
     agreement |= {"prevalence": prevalence(table, scale, label), "disputed": units.disputed(answers, scale.values)}
     results: dict[str, Any] = {
@@ -50,18 +52,11 @@ def describe_labels(answers: Answers, label: Codes, choices: Choices) -> tuple[d
         "counts": {"answered": int((label >= 0).sum())}
         | {state: int((label == -1 - place).sum()) for place, state in enumerate(STATES)},
         "agreement": agreement,
-        "systems": [],
-        "differences": [],
         "severity": [],
     }
     if scale.values is not None:
         severity = stats.severity(answers.labels, scale.values).estimates("Mean distance below the other raters")
         results["severity"] = [{"rater": table.raters[r], **e.as_json()} for r, e in enumerate(severity) if e.n]
-    scored = (label >= 0) & table.is_named("left")
-    if scored.any():
-        choices.progress("Comparing the systems", None)
-        found, own = describe_systems(table.where(scored), scale, label[scored])
-        results, caveats = results | found, own + caveats
     return results, caveats
 
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from analytics.document.agreement import Answers
 from analytics.document.caveats import Caveat, caveat
+from analytics.stats import confidence
 from analytics.stats.agreement import confusion
-from analytics.stats.estimate import ALPHA, Z, t_quantile
+from analytics.stats.estimate import t_quantile
 from analytics.stats.labels import MOST_CATEGORIES
 from studies.wording import listed
 
@@ -116,7 +117,11 @@ def _margin(estimate: dict[str, Any], end: str, raters: int) -> float:
     """Widened by Bonferroni's correction, or among many raters some would be named by chance."""
     if estimate[end] is None:
         return np.inf
-    return abs(estimate[end] - estimate["value"]) * t_quantile(ALPHA / raters, estimate["n"] - 1) / Z
+    return (
+        abs(estimate[end] - estimate["value"])
+        * t_quantile(confidence.alpha() / raters, estimate["n"] - 1)
+        / confidence.z()
+    )
 
 
 def _kind_of_disagreement(answers: Answers) -> Iterator[str]:

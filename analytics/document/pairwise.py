@@ -8,10 +8,9 @@ import numpy as np
 from analytics.document import biases, units
 from analytics.document.agreement import Answers, describe_agreement, prevalence
 from analytics.document.caveats import Caveat, caveat
-from analytics.document.choices import Choices
+from analytics.document.choices import Choices, Scale
 from analytics.document.head_to_head import describe_head_to_head, without_contradicted
 from analytics.document.ranking import describe_ranking, ranking_caveats
-from analytics.document.scale import Scale
 from analytics.stats.codes import count_of, per_group, renumbered
 from analytics.stats.elo import elo
 from analytics.stats.estimate import Codes
@@ -46,32 +45,41 @@ def vote_answers(table: RatingTable) -> Answers:
         contradicted = np.bincount(ballot, chosen != per_group(ballot, chosen)[ballot]) > 0
         kept = np.sort(per_group(ballot, np.arange(len(rows)))[~contradicted])
         rows, chosen = rows[kept], chosen[kept]
-    labels = Labels(unit[rows], table.case[rows], table.rater[rows], chosen, len(SCORES), MIRROR)
+    labels = Labels(unit[rows], table.cluster[rows], table.rater[rows], chosen, len(SCORES), MIRROR)
     return Answers(table, SCALE, unit, rows, labels)
 
 
-def describe_votes(answers: Answers, choices: Choices) -> tuple[dict[str, Any], list[Caveat]]:
-    table, winner = answers.table, winners_of(answers.table)
-    counted_rows = table.where(winner < len(SCORES))
-    score = SCORES[winner[winner < len(SCORES)]]
-    votes = Votes(counted_rows.left, counted_rows.right, score, counted_rows.case, counted_rows.rater)
+def votes_of(table: RatingTable, *, drop_ties: bool = False) -> tuple[RatingTable, Votes]:
+    """Those that compare the outputs, and their rows."""
+    winner = winners_of(table)
+    counted = winner < (2 if drop_ties else len(SCORES))
+    rows = table.where(counted)
+    return rows, Votes(rows.left, rows.right, SCORES[winner[counted]], rows.cluster, rows.rater, rows.weight)
 
-    choices.progress("Ranking the systems", None)
-    met = head_to_head(votes)
+
+def compare_by_votes(table: RatingTable, choices: Choices, *, brief: bool) -> tuple[dict[str, Any], list[Caveat]]:
+    """`brief` stops at the verdict, the ranking and the differences."""
+    rows, votes = votes_of(table, drop_ties=choices.drop_ties)
+    met = head_to_head(votes_of(table)[1] if choices.drop_ties else votes)
     position, groups, on_position = biases.weigh_position(votes, rank(votes), table.systems)
     groups, on_reversals = without_contradicted(groups, met, table.systems)
-    results = {"form": "pairwise", **describe_ranking(groups, table.systems, choices), "position": position}
+    results = describe_ranking(groups, table.systems, Choices() if brief else choices) | {"position": position}
+    if brief:
+        return results, []
     caveats = [*on_position, *on_reversals, *ranking_caveats(groups, table.systems), *_unranked(table, results)]
-    for part, own in (describe_head_to_head(met, table.systems), biases.describe_length(counted_rows, votes, results)):
+    for part, own in (describe_head_to_head(met, table.systems), biases.describe_length(rows, votes, results)):
         results, caveats = results | part, caveats + own
-    results["elo"] = _elo(counted_rows, votes)
+    return results | {"elo": _elo(rows, votes)}, caveats
 
-    choices.progress("Measuring agreement", None)
+
+def describe_votes(answers: Answers) -> tuple[dict[str, Any], list[Caveat]]:
+    """What the raters said, and how far they agree."""
+    winner = winners_of(answers.table)
     agreement, own = describe_agreement(answers)
-    agreement["prevalence"] = prevalence(table, SCALE, np.where(winner < len(SCORES), winner, -1))
+    agreement["prevalence"] = prevalence(answers.table, SCALE, np.where(winner < len(SCORES), winner, -1))
     agreement["disputed"] = units.disputed(answers, SCORES)
     states = dict(zip(pairwise.VALUES, np.bincount(winner, minlength=len(WINNERS)).tolist(), strict=True))
-    return results | {"counts": states, "agreement": agreement}, [*caveats, *_repeats(answers), *own]
+    return {"form": "pairwise", "counts": states, "agreement": agreement}, [*_repeats(answers), *own]
 
 
 def _elo(table: RatingTable, votes: Votes) -> dict[str, Any]:
@@ -90,7 +98,7 @@ def _elo(table: RatingTable, votes: Votes) -> dict[str, Any]:
 def _unranked(table: RatingTable, results: dict[str, Any]) -> Iterator[Caveat]:
     shown = {table.systems[system] for system in np.flatnonzero(np.bincount(np.r_[table.left, table.right]))}
     if unranked := sorted(shown - {entry["system"] for entry in results["ranking"]}):
-        message = f"No vote that picks a side or a tie involves {listed(unranked[:10])}, so there is no rank."
+        message = f"No vote that counts involves {listed(unranked[:10])}, so there is no rank."
         yield caveat("unranked", message)
 
 

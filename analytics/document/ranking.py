@@ -10,9 +10,10 @@ import numpy as np
 from analytics.document.caveats import Caveat, caveat, sample_caveats
 from analytics.document.choices import Choices
 from analytics.document.verdict import verdict
+from analytics.stats import confidence
 from analytics.stats.bootstrap import resampled_strengths
 from analytics.stats.clustered import Margins
-from analytics.stats.estimate import ALPHA, Codes, Estimate, Floats, with_margin
+from analytics.stats.estimate import Codes, Estimate, Floats, with_margin
 from analytics.stats.means import TOO_FEW, clustering_name
 from analytics.stats.ranking import RankedGroup, rank_ranges
 from studies.wording import listed
@@ -87,20 +88,21 @@ def _joined(verdicts: list[str]) -> str:
 
 def _method(group: RankedGroup, margins: Margins) -> str:
     fit = "Bradley-Terry with a one-tie penalty" if group.fit.penalized else "Bradley-Terry"
-    return f"{fit}; 95% interval {clustering_name(margins.by_rater)}"
+    return f"{fit}; {confidence.percent()} interval {clustering_name(margins.by_rater)}"
 
 
 def _percentiles(default: dict[str, Any], draws: Floats, choices: Choices) -> dict[str, Any]:
-    method = f"Bradley-Terry; 95% percentile interval from {len(draws):,} cluster resamples, seed {choices.seed}"
+    resamples = f"{len(draws):,} cluster resamples, seed {choices.seed}"
+    method = f"Bradley-Terry; {confidence.percent()} percentile interval from {resamples}"
     if default["low"] is None or 2 * len(draws) < choices.bootstrap or np.ptp(draws) < 1e-9:
         reason = "The resamples do not vary, or too few of them connect all the systems."
         return Estimate(default["value"], None, None, default["n"], method, no_interval=reason).as_json()
-    low, high = np.quantile(draws, [ALPHA / 2, 1 - ALPHA / 2]).tolist()
+    low, high = np.quantile(draws, [confidence.alpha() / 2, 1 - confidence.alpha() / 2]).tolist()
     return Estimate(default["value"], low, high, default["n"], method).as_json()
 
 
 def _entry(group: RankedGroup, names: Sequence[str], system: int) -> dict[str, Any]:
-    strength, votes = group.fit.strengths[system], round(group.wins[system].sum() + group.wins[:, system].sum())
+    strength, votes = group.fit.strengths[system], round(group.games[system].sum())
     default, these_raters = (
         with_margin(strength, margins.strengths[system], votes, _method(group, margins), otherwise=TOO_FEW)
         for margins in (group.default, group.these_raters)
@@ -114,7 +116,7 @@ def _entry(group: RankedGroup, names: Sequence[str], system: int) -> dict[str, A
 
 
 def _difference(group: RankedGroup, names: Sequence[str], a: int, b: int) -> dict[str, Any]:
-    gap, votes = group.fit.strengths[a] - group.fit.strengths[b], round(group.wins[a, b] + group.wins[b, a])
+    gap, votes = group.fit.strengths[a] - group.fit.strengths[b], round(group.games[a, b])
     default, these_raters = (
         with_margin(gap, margins.differences[a, b], votes, _method(group, margins), otherwise=TOO_FEW)
         for margins in (group.default, group.these_raters)

@@ -2,20 +2,19 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 from typing import NoReturn
 
 import numpy as np
 
 from analytics.document.caveats import Caveat, caveat
-from analytics.document.choices import Choices
-from analytics.stats.estimate import Codes, Floats
+from analytics.document.choices import Choices, Scale
+from analytics.stats.estimate import Codes
 from analytics.table import RatingTable
 from studies.formats.columns import folded, normalized
+from studies.questions.base import STATES
 from studies.wording import listed
 from tenancy.refusals import Problem, Refusal
 
-STATES = ("unknown", "not_applicable", "abstain")
 BLANK = "blank"
 # A label's code counts down from −1 through these.
 NON_ANSWERS = (*STATES, BLANK)
@@ -37,16 +36,15 @@ NUMBER = re.compile(r"[-+−]?(\d{1,15}([.,]\d*)?|[.,]\d+)(e-\d{1,2}|e\+?0?\d)?"
 Key = str | float
 
 
-@dataclass(frozen=True)
-class Scale:
-    level: str
-    labels: list[str]  # Lowest first, where there is an order.
-    values: Floats | None
-    declared: bool  # Whether the levels were.
-
-
 def read_scale(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list[Caveat]]:
     """Also returns each row's label: a place on the scale, or a negative code for one of NON_ANSWERS."""
+    if known := choices.known_scale:
+        place = {name: -1 - index for index, name in enumerate(STATES)} | {n: i for i, n in enumerate(known.labels)}
+        return known, np.array([place.get(answer, -1) for answer in table.answers], dtype=np.int64)[table.answer], []
+    return _inferred(table, choices)
+
+
+def _inferred(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list[Caveat]]:
     uses = np.bincount(table.answer, minlength=len(table.answers))
     keys = {int(code): _key(table.answers[code]) for code in np.flatnonzero(uses)}
     declared = _declared(choices)

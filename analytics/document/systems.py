@@ -8,7 +8,7 @@ import numpy as np
 
 from analytics.document.agreement import MOST_LABELS_LISTED
 from analytics.document.caveats import Caveat, caveat, sample_caveats
-from analytics.document.scale import Scale
+from analytics.document.choices import Scale
 from analytics.document.verdict import verdict
 from analytics.stats import scores as stats
 from analytics.stats.codes import per_group, renumbered
@@ -37,22 +37,45 @@ class _Compared:
         return verdict([names[system] for system in order], self.beats[np.ix_(order, order)], on_scores=True)
 
 
-def describe_systems(table: RatingTable, scale: Scale, label: Codes) -> tuple[dict[str, Any], list[Caveat]]:
-    system = renumbered(table.left)
+def labels_of(table: RatingTable) -> Codes:
+    assert table.label is not None
+    return table.label
+
+
+def scored(table: RatingTable) -> RatingTable:
+    return table.where((labels_of(table) >= 0) & table.is_named("left"))
+
+
+def scores_of(table: RatingTable, scale: Scale) -> stats.Scores:
+    """Of rows that are all `scored`."""
+    assert scale.values is not None
+    label, rising = labels_of(table), np.unique(scale.values, return_inverse=True)[1]
+    return stats.Scores(
+        renumbered(table.left), table.case, table.rater, rising[label], scale.values[label], table.cluster, table.weight
+    )
+
+
+def compare_by_labels(table: RatingTable, scale: Scale) -> tuple[dict[str, Any], list[Caveat]]:
+    found, caveats = _describe(rows, scale) if len((rows := scored(table)).case) else ({}, [])
+    return {"systems": [], "differences": []} | found, caveats
+
+
+def _describe(table: RatingTable, scale: Scale) -> tuple[dict[str, Any], list[Caveat]]:
+    system, label = renumbered(table.left), labels_of(table)
     names = [table.systems[code] for code in per_group(system, table.left)]
     entries: list[dict[str, Any]] = [{"system": name, "distribution": []} for name in names]
-    clusters = Clusters(table.case, table.rater, system, len(names))
+    clusters = Clusters(table.cluster, table.rater, system, len(names), table.weight)
     for code, name in enumerate(scale.labels if len(scale.labels) <= MOST_LABELS_LISTED else []):
         counts, shares = np.bincount(system, label == code), clusters.rates(label == code).estimates("Share")
         for entry, count, share in zip(entries, counts, shares, strict=True):
             entry["distribution"].append({"label": name, "count": int(count), **share.as_json()})
-    caveats = list(sample_caveats(Clusters(table.case, table.rater)))
+    caveats = list(sample_caveats(Clusters(table.cluster, table.rater, weight=table.weight)))
     if scale.values is None:
         return {"systems": entries}, caveats
 
-    scores, limits = stats.Scores(system, table.case, table.rater, label, scale.values[label]), scale.values[[0, -1]]
+    scores = scores_of(table, scale)
     default, panel = (
-        _compare(replace(scores, rater=raters), tuple(limits), scale.level)
+        _compare(replace(scores, rater=raters), scale.limits, scale.level)
         for raters in (table.rater, np.zeros_like(table.rater))
     )
     for name, compared in (("mean", default), ("mean_for_these_raters", panel)):

@@ -61,15 +61,17 @@ def strengths_chart(ranking: Sequence[dict[str, Any]]) -> IntervalChart:
     return _intervals(ranking, "strength", -reach, reach)
 
 
-def means_chart(systems: Sequence[dict[str, Any]]) -> IntervalChart:
+def means_chart(systems: Sequence[dict[str, Any]], *, share: bool = False) -> IntervalChart:
     ends = [
         entry["mean"][end] for entry in systems for end in ("value", "low", "high") if entry["mean"][end] is not None
     ]
     padding = 0.5 if max(ends) - min(ends) < 1e-9 else 0
-    return _intervals(systems, "mean", min(ends) - padding, max(ends) + padding)
+    return _intervals(systems, "mean", min(ends) - padding, max(ends) + padding, share=share)
 
 
-def _intervals(entries: Sequence[dict[str, Any]], name: str, least: float, most: float) -> IntervalChart:
+def _intervals(
+    entries: Sequence[dict[str, Any]], name: str, least: float, most: float, *, share: bool = False
+) -> IntervalChart:
     def place(value: float) -> str:
         return f"{min(100, max(0, 3 + 94 * (value - least) / (most - least))):.2f}%"
 
@@ -89,7 +91,9 @@ def _intervals(entries: Sequence[dict[str, Any]], name: str, least: float, most:
     rough = (most - least) / 6
     step = next(size for factor in (1, 2, 5, 10, 20) if (size := factor * 10 ** math.floor(math.log10(rough))) >= rough)
     ticks = [step * count for count in range(math.ceil(least / step), math.floor(most / step) + 1)]
-    return IntervalChart(marks, [(place(tick), figure(tick, "g")) for tick in ticks])
+    return IntervalChart(
+        marks, [(place(tick), figure(100 * tick, "g") + "%" if share else figure(tick, "g")) for tick in ticks]
+    )
 
 
 def square_matrix(names: Sequence[str], cell: Callable[[str, str], Cell]) -> Matrix:

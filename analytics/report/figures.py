@@ -25,17 +25,46 @@ NOTES = {
     "repeated_labels",
     "no_breaks",
     "two_sources",
+    "items_cut",
+    "internal_panel",
 }
 
 
 def figure(number: float, style: str = ".2f") -> str:
-    return format(number, f"z{style}").replace("-", "−")
+    sign, digits = ("+", style[1:]) if style.startswith("+") else ("", style)
+    return format(number, f"{sign}z{digits}").replace("-", "−")
 
 
 def interval(estimate: dict[str, Any], style: str = ".2f") -> str:
     if estimate["low"] is None:
         return "(no interval)"
     return f"({figure(estimate['low'], style)} to {figure(estimate['high'], style)})"
+
+
+def style_of(results: dict[str, Any]) -> str:
+    """Rates and checklist scores are shares."""
+    return ".0%" if "measure" in results else ".2f"
+
+
+def decision_lines(document: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """A status and a sentence for the primary criterion, and for each guardrail."""
+    if primary := document.get("primary"):
+        candidate, baseline = primary["systems"]
+        says = {"ahead": "is better than", "behind": "is worse than", "undecided": "cannot yet be told apart from"}
+        yield (
+            primary["status"],
+            f"On {primary['criterion']}, the primary criterion, {candidate} {says[primary['status']]} {baseline}.",
+        )
+    for guardrail in document.get("guardrails", []):
+        lead, on_a_scale = guardrail["lead"], document["criteria"][guardrail["criterion"]]["form"] == "scale"
+        style = ".2f" if on_a_scale else ".1%"
+        found = (
+            lead["undefined"]
+            if lead["value"] is None
+            else f"Its lead is {figure(lead['value'], '+' + style)} {interval(lead, '+' + style)}."
+        )
+        may = f"{guardrail['systems'][0]} may trail by at most {figure(guardrail['margin'], style)}"
+        yield guardrail["status"], f"Guardrail on {guardrail['criterion']}: {may}. {found}"
 
 
 def rank_text(rank: Sequence[int]) -> str:
@@ -46,6 +75,9 @@ def basis(results: dict[str, Any], *, simulated: bool = False) -> str:
     counts, rater = results["counts"], "simulated rater" if simulated else "rater"
     by = f" by {counted(counts['raters'], rater)}" if counts["raters"] else ""
     sentence = f"From {counted(counts['judgments'], 'judgment')} on {counted(counts['cases'], 'case')}{by}."
+    if (wider := results.get("for_raters_like_them", {}).get("verdict")) and results["differences"]:
+        also = "It holds for raters like them too." if wider == results["verdict"] else f"For raters like them: {wider}"
+        return f"{sentence} As the protocol declares, that is for these raters alone. {also}"
     if (panel := results.get("verdict_for_these_raters", results["verdict"])) != results["verdict"]:
         return f"{sentence} That allows for other raters like them. For these raters alone: {panel}"
     return sentence

@@ -4,16 +4,30 @@ from collections.abc import Iterator
 from typing import Any
 
 from analytics.report.figures import figure
+from analytics.stats import confidence
 from studies.wording import counted
 
 TWO_WAY = (
-    "The 95% intervals use standard errors clustered by case and by rater (Cameron, Gelbach and Miller, 2011), never "
+    "The {} intervals use standard errors clustered by case and by rater (Cameron, Gelbach and Miller, 2011), never "
     "below either one-way error, and a t distribution on the effective number of clusters."
 )
-ONE_WAY = "The 95% intervals use standard errors clustered by case, and so do not generalize to other raters."
+ONE_WAY = "The {} intervals use standard errors clustered by case, and so do not generalize to other raters."
 HOLM = (
     "Claims that one system is ahead, and ranges of ranks, are corrected for multiple comparisons by Holm's procedure."
 )
+KINDS = {
+    "pairwise": "pairwise judgment",
+    "ranking": "ranking",
+    "scale": "label",
+    "category": "label",
+    "checklist": "completed checklist",
+    "outcome": "reported outcome",
+}
+FORMS = {
+    "ranking": "Each ranking entered as a vote on every two of its outputs.",
+    "checklist": "An output scored the weight of the items true of it, as a share of the most that it could earn.",
+    "outcome": "An attempt scores 1 if the task was completed, and 0 if not.",
+}
 
 
 def methods_of(document: dict[str, Any]) -> list[str]:
@@ -23,23 +37,29 @@ def methods_of(document: dict[str, Any]) -> list[str]:
         "simulated rater" if any(caveat["code"] == "simulated_raters" for caveat in document["caveats"]) else "rater"
     )
     return [
-        " ".join(_sentences(results, rater, f" on the criterion “{key}”" if len(criteria) > 1 else ""))
+        " ".join(_sentences(results, document, rater, f" on the criterion “{key}”" if len(criteria) > 1 else ""))
         for key, results in criteria.items()
     ]
 
 
-def _sentences(results: dict[str, Any], rater: str, on: str) -> Iterator[str]:
+def _sentences(results: dict[str, Any], document: dict[str, Any], rater: str, on: str) -> Iterator[str]:
+    level, votes = confidence.percent(document["confidence"]), "ranking" in results
+    dropped = document.get("study", {}).get("analysis", {}).get("ties") == "drop"
     counts, entries = results["counts"], results.get("ranking") or results.get("systems") or []
-    kind = "pairwise judgment" if results["form"] == "pairwise" else "label"
+    kind = KINDS["pairwise" if votes and "pairs" not in counts else results["form"]]
     by = f", given by {counted(counts['raters'], rater)}" if counts["raters"] else ""
     systems = f" and {counted(len(entries), 'system')}" if entries else ""
     cases = counted(counts["cases"], "case")
     yield f"We analysed {counted(counts['judgments'], kind)}{on}{by}, covering {cases}{systems}."
     if left_out := counts["unknown"] + counts["not_applicable"] + counts["abstain"]:
         yield f"Of these, {left_out:,} were abstentions, unknown or not applicable, and counted as missing."
+    if results["form"] in FORMS:
+        yield FORMS[results["form"]]
+    if any(row["variant"] == "without_adjudication" for row in results["sensitivity"]):
+        yield "An adjudicator's answer replaced the raters' in the estimates, but not in agreement."
     if results["differences"]:
-        yield from _on_votes(results) if results["form"] == "pairwise" else _on_scores(results)
-        yield TWO_WAY if "by rater" in results["differences"][0]["method"] else ONE_WAY
+        yield from _on_votes(results, dropped) if votes else _on_scores(results)
+        yield (TWO_WAY if "by rater" in results["differences"][0]["method"] else ONE_WAY).format(level)
         yield HOLM
     alpha, raw = results["agreement"]["alpha"], results["agreement"]["raw"]
     if alpha["value"] is not None:
@@ -47,9 +67,9 @@ def _sentences(results: dict[str, Any], rater: str, on: str) -> Iterator[str]:
         ends = (
             ""
             if alpha["low"] is None
-            else f" (95% interval {figure(alpha['low'])} to {figure(alpha['high'])}, by {how})"
+            else f" ({level} interval {figure(alpha['low'])} to {figure(alpha['high'])}, by {how})"
         )
-        label = ", taking the system chosen as the label" if results["form"] == "pairwise" else ""
+        label = ", taking the system chosen as the label" if votes else ""
         yield (
             f"Over the {counted(alpha['n'], 'unit')} with two or more answers{label}, Krippendorff's alpha at the "
             f"{results['agreement']['level']} level was {figure(alpha['value'])}{ends}, and raw agreement was "
@@ -57,10 +77,10 @@ def _sentences(results: dict[str, Any], rater: str, on: str) -> Iterator[str]:
         )
 
 
-def _on_votes(results: dict[str, Any]) -> Iterator[str]:
+def _on_votes(results: dict[str, Any], ties_dropped: bool) -> Iterator[str]:
     yield (
         "Strengths are maximum-likelihood estimates under the Bradley-Terry model (Bradley and Terry, 1952), with a "
-        "tie or a verdict that both were bad counted as half a win for each side."
+        f"tie or a verdict that both were bad {'left out' if ties_dropped else 'counted as half a win for each side'}."
     )
     if any("penalty" in entry["strength"]["method"] for entry in results["ranking"]):
         yield "No finite estimate existed, so about one tie was added for each system that swept its opponents."

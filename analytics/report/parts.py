@@ -1,7 +1,6 @@
 """What the templates need. The report and the console's results page are built from these same parts."""
 
 from collections import Counter
-from collections.abc import Mapping
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -9,31 +8,49 @@ from typing import Any
 from analytics.report import charts, figures
 from analytics.report.charts import Cell, Matrix
 from analytics.report.methods import methods_of
+from analytics.report.provenance import cuts_of, provenance_of
+from analytics.stats import confidence
 
 ROWS = 50
 DIFFERENCE_ROWS = 30
 DISPUTED_ROWS = 15
 MATRIX_SIZE = 12
+ITEM_COLUMNS = 4
+MEASURES = {
+    "minutes": ("Minutes", ".1f"),
+    "corrections": ("Corrections", ".1f"),
+    "escalated": ("Escalation rate", ".0%"),
+}
 FEW_VOTES = 10  # A cell with no more than these is shaded at half strength or less.
 PAIRWISE_LABELS = {"first": "One system", "second": "The other", "tie": "Tie", "both_bad": "Both bad"}
 
 
-def parts_of(document: dict[str, Any], questions: Mapping[str, str]) -> dict[str, Any]:
+def parts_of(document: dict[str, Any]) -> dict[str, Any]:
     codes = {caveat["code"] for caveat in document["caveats"]}
     simulated, raters = "simulated_raters" in codes, document["raters"]
+    study, seal = document.get("study", {}), document.get("seal")
+    criteria = sorted(document["criteria"].items(), key=lambda item: item[0] != study.get("primary"))
     return {
         "sections": [
-            _section(key, results, questions.get(key, ""), simulated) for key, results in document["criteria"].items()
+            {"key": key, "question": study.get("questions", {}).get(key, ""), "results": results}
+            | _of_agreement(results["agreement"])
+            | ({} if seal else _section(results, simulated))
+            for key, results in criteria
         ],
+        "seal": seal,
+        "level": confidence.percent(document.get("confidence")),
+        "declared": study,
+        "decision": list(figures.decision_lines(document)),
+        "provenance": provenance_of(document),
         "caveats": [caveat["message"] for caveat in document["caveats"] if caveat["code"] not in figures.NOTES],
-        "notes": [caveat["message"] for caveat in document["caveats"] if caveat["code"] in figures.NOTES],
+        "notes": [one["message"] for one in document["caveats"] if one["code"] in figures.NOTES - {"internal_panel"}],
         "raters": sorted(raters, key=_most_notable_first)[:ROWS],
         "all_raters": len(raters),
         "checked": any(rater["exam_accuracy"]["n"] or rater["gold_accuracy"]["n"] for rater in raters),
         "timed": any(rater["timing"]["median_seconds"] is not None for rater in raters),
         "simulated": simulated,
-        "one_rater": "one_rater" in codes,
-        "methods": methods_of(document),
+        "one_rater": "one_rater" in codes or study.get("analysis", {}).get("generalize_to") == ["cases"],
+        "methods": [] if seal else methods_of(document),
     }
 
 
@@ -41,24 +58,28 @@ def _most_notable_first(rater: dict[str, Any]) -> tuple[bool, int]:
     return not (rater["drift"] and rater["drift"]["alarm"]), -rater["counts"]["judgments"]
 
 
-def _section(key: str, results: dict[str, Any], question: str, simulated: bool) -> dict[str, Any]:
-    agreement, pairwise = results["agreement"], results["form"] == "pairwise"
+def _of_agreement(agreement: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "coefficients": [row for row in figures.coefficients(agreement) if row[1]["value"] is not None],
+        "undefined": figures.undefined_coefficients(agreement),
+        "kappas": _kappa_matrix(agreement),
+    }
+
+
+def _section(results: dict[str, Any], simulated: bool) -> dict[str, Any]:
+    agreement, pairwise = results["agreement"], "ranking" in results
     states = [(name, results["counts"][state]) for state, name in figures.STATES.items() if state in results["counts"]]
     ordered = results["form"] == "scale"
-    if not pairwise:
+    if not pairwise and results["form"] != "checklist":
         labels = [(entry["label"], entry["count"]) for entry in agreement["prevalence"]]
         others = results["counts"]["answered"] - sum(count for _, count in labels)
         states = labels + [state for state in [("Other labels", others), *states[1:]] if state[1]]
     return {
-        "key": key,
-        "question": question,
-        "results": results,
+        "style": figures.style_of(results),
+        "cuts": cuts_of(results),
         "basis": figures.basis(results, simulated=simulated),
         "differences": results["differences"][:DIFFERENCE_ROWS],
-        "coefficients": [row for row in figures.coefficients(agreement) if row[1]["value"] is not None],
-        "undefined": figures.undefined_coefficients(agreement),
-        "kappas": _kappa_matrix(agreement),
-        "confusion": _confusion(agreement["confusion"], pairwise),
+        "confusion": None if results["form"] == "checklist" else _confusion(agreement["confusion"], pairwise),
         "states": charts.stacked_bar(states, ordered=ordered and len(states) == len(agreement["prevalence"])),
         "disputed": _disputed(results, pairwise),
         **(_of_votes(results) if pairwise else _of_labels(results, ordered)),
@@ -85,11 +106,24 @@ def _of_labels(results: dict[str, Any], ordered: bool) -> dict[str, Any]:
             charts.stacked_bar([(s["label"], s["count"]) for s in entry["distribution"]], ordered=ordered),
         )
         for entry in systems[:ROWS]
-        if entry["distribution"]
+        if entry["distribution"] and results["form"] not in ("checklist", "outcome")
     ]
     by_size = sorted(results["severity"], key=lambda rater: -abs(rater["value"]))[:ROWS]
     return {
-        "charts": [charts.means_chart(systems)] if systems and "mean" in systems[0] else [],
+        "charts": [charts.means_chart(systems, share="measure" in results)] if systems and "mean" in systems[0] else [],
+        "checklist": results.get("items", [])[:ROWS],
+        "all_items": len(results.get("items", [])),
+        "item_systems": sorted(entry["system"] for entry in systems) if 1 < len(systems) <= ITEM_COLUMNS else [],
+        "measures": [
+            (
+                heading,
+                style,
+                results["measures"][name],
+                charts.means_chart(results["measures"][name]["systems"], share="%" in style),
+            )
+            for name, (heading, style) in MEASURES.items()
+            if systems and "measures" in results
+        ],
         "distributions": bars,
         "severity": sorted(by_size, key=lambda rater: -rater["value"]),
     }

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from analytics.report import figures
+from analytics.stats import confidence
 from studies.wording import printable
 
 WIDTH = 100
@@ -18,18 +19,28 @@ def summary_of(document: dict[str, Any], reading: Sequence[str]) -> str:
         [*[key.upper()] * (len(criteria) > 1), *_wrapped(results["verdict"]), *_wrapped(figures.basis(results))]
         for key, results in criteria.items()
     ]
+    lines = [f"{status.upper()}. {sentence}" for status, sentence in figures.decision_lines(document)]
+    blocks.append(_section("The decision", _bullets(lines)))
+    level = confidence.percent(document["confidence"])
     caveats = sorted(document["caveats"], key=lambda caveat: caveat["code"] in figures.NOTES)
     blocks.append(_section("The file", _bullets(reading)))
     blocks.append(_section("Keep in mind", _bullets(caveat["message"] for caveat in caveats)))
     for key, results in criteria.items():
         on = f" on {key}" if len(criteria) > 1 else ""
-        blocks.append(_section(f"Systems{on}", _systems(results)))
-        blocks.append(_section(f"Agreement{on}, with 95% intervals", _agreement(results["agreement"])))
+        blocks.append(_section(f"Systems{on}", _systems(results, level)))
+        blocks.append(_section(f"Failure rates{on}", _items(results)))
+        blocks.append(_section(f"Agreement{on}, with {level} intervals", _agreement(results["agreement"])))
     return printable("\n\n".join("\n".join(block) for block in blocks if block))
 
 
-def _systems(results: dict[str, Any]) -> Iterator[str]:
-    rows = [["Rank", "System", ("Strength" if "ranking" in results else "Mean score") + " (95% interval)"]]
+def _items(results: dict[str, Any]) -> Iterator[str]:
+    if items := results.get("items", [])[:MOST_SYSTEMS]:
+        yield from _table([[_estimate(one["failure_rate"], ".0%"), textwrap.shorten(one["text"], 70)] for one in items])
+
+
+def _systems(results: dict[str, Any], level: str) -> Iterator[str]:
+    measure = "Strength" if "ranking" in results else results.get("measure", "mean score").capitalize()
+    rows = [["Rank", "System", f"{measure} ({level} interval)"]]
     for entry in results.get("ranking", []):
         group = f" in group {entry['group']}" if results["ranking"][-1]["group"] > 1 else ""
         rows.append([figures.rank_text(entry["rank"]) + group, entry["system"], _estimate(entry["strength"])])
@@ -37,7 +48,13 @@ def _systems(results: dict[str, Any]) -> Iterator[str]:
             rows[-1].append(f"bootstrap {figures.interval(entry['strength_by_bootstrap'])}")
     for entry in results.get("systems", []):
         if "mean" in entry:
-            rows.append([figures.rank_text(entry.get("rank", (1, 1))), entry["system"], _estimate(entry["mean"])])
+            rows.append(
+                [
+                    figures.rank_text(entry.get("rank", (1, 1))),
+                    entry["system"],
+                    _estimate(entry["mean"], figures.style_of(results)),
+                ]
+            )
         else:
             shares = [f"{share['label']} {share['value']:.0%}" for share in entry["distribution"]]
             rows[0] = ["System", "Labels"]

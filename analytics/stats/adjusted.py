@@ -8,7 +8,7 @@ from scipy.special import expit, log_expit
 from analytics.stats.bradley_terry import Fit, penalty
 from analytics.stats.codes import summed
 from analytics.stats.estimate import Floats
-from analytics.stats.means import Means
+from analytics.stats.means import Means, weighted
 from analytics.stats.votes import Votes
 
 MAX_ITERATIONS = 40
@@ -32,7 +32,7 @@ class Adjusted:
     def effect_with_error(self, votes: Votes) -> Means:
         weights = self.covariance[-1]
         influence = self.residuals * (weights[votes.left] - weights[votes.right] + weights[-1] * self.term)
-        found = votes.clusters.around(np.array([self.effect]), influence, (-np.inf, np.inf))
+        found = votes.clusters.around(np.array([self.effect]), weighted(influence, votes.weight), (-np.inf, np.inf))
         # As for strengths: where every cluster says the same, each case counts as one vote.
         fallback = np.sqrt(weights[-1] * len(influence) / found.cases)
         return replace(found, error=np.where(found.error > 1e-5 * np.sqrt(weights[-1]), found.error, fallback))
@@ -46,7 +46,8 @@ def length_term(left: Floats, right: Floats) -> Floats:
 def adjusted_for(votes: Votes, wins: Floats, plain: Fit, term: Floats) -> Adjusted:
     """Newton's method, from the plain fit and with its penalty, if it has one."""
     size = len(wins)
-    pair, score, games, z = votes.left * size + votes.right, votes.score, np.ones_like(term), term
+    games = weighted(np.ones_like(term), votes.weight)
+    pair, score, z = votes.left * size + votes.right, weighted(votes.score, votes.weight), term
     if np.ptp(term) == 0:  # The same for every vote, so counts will do.
         score, games = summed(pair, score, size * size), summed(pair, games, size * size)
         pair, z = np.arange(size * size), np.full(size * size, term[0])

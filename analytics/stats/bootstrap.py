@@ -8,6 +8,7 @@ from scipy.sparse.csgraph import connected_components
 from analytics.stats import bradley_terry
 from analytics.stats.codes import count_of, summed
 from analytics.stats.estimate import Floats
+from analytics.stats.means import weighted
 from analytics.stats.votes import Votes
 
 
@@ -16,7 +17,7 @@ def resampled_strengths(votes: Votes, resamples: int, seed: int, progress: Calla
     rng, clusters, size = np.random.default_rng(seed), votes.clusters, votes.systems
     cell, found = bradley_terry.cells(votes.left, votes.right, votes.score, size), []
     for done in range(resamples):
-        weights = np.ones(len(cell))
+        weights = weighted(np.ones(len(cell)), votes.weight)
         for codes in clusters.codes[: 1 + int(clusters.by_rater[0])]:
             weights *= np.bincount(rng.integers(count_of(codes), size=count_of(codes)), minlength=count_of(codes))[
                 codes

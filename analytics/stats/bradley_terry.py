@@ -30,13 +30,14 @@ class Fit:
         return bool(self.tiers.any())
 
 
-def win_matrix(left: Codes, right: Codes, score: Floats, systems: int) -> Floats:
+def win_matrix(left: Codes, right: Codes, score: Floats, systems: int, weight: Floats | None = None) -> Floats:
     """Row beats column. `score` is the left system's: 1, ½ or 0."""
     counts = np.zeros(3 * systems * systems)
     at_once = max(2**16, len(counts))  # Parts that fit the processor's cache take a third of the time.
     for start in range(0, len(score), at_once):
         part = slice(start, start + at_once)
-        counts += np.bincount(cells(left[part], right[part], score[part], systems), minlength=len(counts))
+        own = None if weight is None else weight[part]
+        counts += np.bincount(cells(left[part], right[part], score[part], systems), own, len(counts))
     return wins_in(counts)
 
 

@@ -8,17 +8,18 @@ from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
 from scipy.special import expit
 
+from analytics.stats import confidence
 from analytics.stats.adjusted import Adjusted
 from analytics.stats.bradley_terry import Fit, gaps
 from analytics.stats.codes import count_of
-from analytics.stats.estimate import ALPHA, Codes, Floats, Mask, holm, t_quantile
-from analytics.stats.means import FEW_CASES, small_sample_factor, two_way
+from analytics.stats.estimate import Codes, Floats, Mask, holm, t_quantile
+from analytics.stats.means import FEW_CASES, small_sample_factor, two_way, weighted
 from analytics.stats.votes import Votes
 
 
 @dataclass(frozen=True)
 class Margins:
-    """Half the width of each 95% interval. Infinite where there is none."""
+    """Half the width of each interval. Infinite where there is none."""
 
     by_rater: bool
     strengths: Floats
@@ -35,7 +36,7 @@ class Uncertainty:
             adjusted.residuals if adjusted else votes.score - expit(gaps(fit.strengths))[votes.left, votes.right]
         )
         self.covariances = [
-            small_sample_factor(count) * self._sandwich(codes, residuals)
+            small_sample_factor(count) * self._sandwich(codes, weighted(residuals, votes.weight))
             for codes, count in zip(votes.clusters.codes, self.clusters, strict=True)
         ]
 
@@ -54,15 +55,21 @@ class Uncertainty:
             margins = self._difference_margins(errors, t_quantile(alpha, overall - 1))
             return np.maximum(margins, 1e-12) * np.maximum.outer(widening(alpha), widening(alpha))
 
-        t = t_quantile(ALPHA, overall - 1)
+        t = t_quantile(confidence.alpha(), overall - 1)
         if fit.penalized or np.isinf(t):
             # A strength is the mean of its differences from all systems, so the mean of their margins bounds its own.
             strengths = self._difference_margins(errors, t).mean(axis=1)
         else:
             strengths = t * self._errors(list(map(np.diag, covariances)), np.diag(fit.covariance))
-        beats = holm(lambda alpha: gaps(fit.strengths) > differences(alpha) + 1e-9, size * (size - 1) // 2, ALPHA)
+        beats = holm(
+            lambda alpha: gaps(fit.strengths) > differences(alpha) + 1e-9, size * (size - 1) // 2, confidence.alpha()
+        )
         return Margins(
-            by_rater, strengths * widening(ALPHA), differences(ALPHA), beats, own_fewest < min(overall, FEW_CASES)
+            by_rater,
+            strengths * widening(confidence.alpha()),
+            differences(confidence.alpha()),
+            beats,
+            own_fewest < min(overall, FEW_CASES),
         )
 
     def _difference_margins(self, errors: Floats, t: float) -> Floats:
@@ -94,7 +101,7 @@ class Uncertainty:
         variance = two_way(*variances) if len(variances) == 3 else variances[0]
         # When every cluster says just the same, as with nothing but ties, their spread is zero and says nothing.
         # The score interval that counts each case as one vote stands in.
-        one_vote_per_case = if_independent * len(self.votes.case) / self.clusters[0]
+        one_vote_per_case = if_independent * self.votes.clusters.total[0] / self.clusters[0]
         return np.sqrt(np.maximum(np.where(variance > 1e-9 * if_independent, variance, one_vote_per_case), 0))
 
     def _margins_across_tiers(self, within_tiers: Floats, t: float) -> Floats:

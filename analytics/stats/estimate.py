@@ -9,13 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from analytics.stats import confidence
+
 Floats = NDArray[np.float64]
 Codes = NDArray[np.int64]
 Mask = NDArray[np.bool_]
-
-CONFIDENCE = 0.95
-ALPHA = 1 - CONFIDENCE
-Z = float(special.ndtri(1 - ALPHA / 2))
 
 
 @dataclass(frozen=True)
@@ -48,8 +46,9 @@ def t_quantile(alpha: float, degrees: Any) -> Any:
     return np.where(degrees >= 0.5, special.stdtrit(np.maximum(degrees, 0.5), 1 - alpha / 2), np.inf)[()]
 
 
-def wilson(share: Any, n: Any, z: Any = Z) -> tuple[Any, Any]:
+def wilson(share: Any, n: Any) -> tuple[Any, Any]:
     """The score interval, for numbers or for arrays."""
+    z = confidence.z()
     centre = (share + z**2 / (2 * n)) / (1 + z**2 / n)
     half = z * np.sqrt(np.maximum(share * (1 - share), 0) / n + z**2 / (4 * n * n)) / (1 + z**2 / n)
     return np.where(share <= 0, 0, centre - half)[()], np.where(share >= 1, 1, centre + half)[()]

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse.csgraph import connected_components, shortest_path
 
+from analytics.stats import confidence
 from analytics.stats.codes import count_of, per_group, renumbered
-from analytics.stats.estimate import ALPHA, Codes, Mask
+from analytics.stats.estimate import Codes, Mask
 from analytics.stats.means import Clusters, Means
 from analytics.stats.votes import Votes
 
@@ -32,14 +33,14 @@ class Cycle:
 def head_to_head(votes: Votes) -> HeadToHead:
     first, second = np.minimum(votes.left, votes.right), np.maximum(votes.left, votes.right)
     pair, score = renumbered(first, second), np.where(votes.left == first, votes.score, 1 - votes.score)
-    clusters = Clusters(votes.case, votes.rater, pair, count_of(pair))
+    clusters = Clusters(votes.case, votes.rater, pair, count_of(pair), votes.weight)
     win, tie, loss, points = map(clusters.rates, (score == 1, score == 0.5, score == 0, score))
     return HeadToHead(per_group(pair, first), per_group(pair, second), win, tie, loss, points)
 
 
 def clear_wins(met: HeadToHead, systems: int) -> Mask:
     """Row beats column in their own meetings, beyond chance after Bonferroni's correction."""
-    low, high = met.points.bounds(ALPHA / max(len(met.first), 1))
+    low, high = met.points.bounds(confidence.alpha() / max(len(met.first), 1))
     return _as_matrix(met, low > 0.5, high < 0.5, systems)
 
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analytics.stats.estimate import ALPHA, Estimate, Floats, t_quantile, undefined, wilson
+from analytics.stats import confidence
+from analytics.stats.estimate import Estimate, Floats, t_quantile, undefined, wilson
 
 ONE_LABEL = "Only one label was used, so chance explains all the agreement."
 NO_OVERLAP = "No unit has answers from two raters."
@@ -30,12 +31,16 @@ def jackknifed(name: str, value: float, without_each: Floats, basis: Basis, if_u
         return Estimate(value, None, None, basis.units, name, no_interval="It rests on one case.")
     if max(np.abs(without_each).max(), abs(value)) < 1 - 1e-9 and np.ptp(without_each) > 1e-12:
         error = np.sqrt((len(without_each) - 1) * np.arctanh(without_each).var())
-        low, high = np.tanh(np.arctanh(value) + t_quantile(ALPHA, basis.cases - 1) * error * np.array([-1, 1]))
-        return Estimate(value, float(low), float(high), basis.units, f"{name}; 95% jackknife over cases")
+        low, high = np.tanh(
+            np.arctanh(value) + t_quantile(confidence.alpha(), basis.cases - 1) * error * np.array([-1, 1])
+        )
+        return Estimate(
+            value, float(low), float(high), basis.units, f"{name}; {confidence.percent()} jackknife over cases"
+        )
     # Unanimous data has no spread to jackknife, and must not get an interval of zero width.
     chance = max(basis.chance, 1e-9)
     low, high = (1 - (1 - end) / chance for end in wilson(max(0, 1 - (1 - value) * chance), basis.cases))
-    method = f"{name}; 95% score interval over cases"
+    method = f"{name}; {confidence.percent()} score interval over cases"
     return Estimate(value, min(value, max(-1.0, float(low))), max(value, float(high)), basis.units, method)
 
 

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from analytics.stats import confidence
 from analytics.stats.codes import count_of, per_group, renumbered, summed
-from analytics.stats.estimate import ALPHA, Codes, Estimate, Floats, Mask, ratio, t_quantile, undefined, wilson
+from analytics.stats.estimate import Codes, Estimate, Floats, Mask, ratio, t_quantile, undefined, wilson
 
 # With fewer raters than this, by effective count, one of them did nearly all the judging.
 MIN_EFFECTIVE_RATERS = 1.5
@@ -20,6 +21,10 @@ TOO_FEW = "It rests on too few cases or raters."
 
 def clustering_name(by_rater: bool) -> str:
     return "for raters like them, clustered by case and by rater" if by_rater else "for these raters, clustered by case"
+
+
+def weighted(values: Floats, weight: Floats | None) -> Floats:
+    return values if weight is None else values * weight
 
 
 def two_way(case: Floats, rater: Floats, cell: Floats) -> Floats:
@@ -84,9 +89,9 @@ class Means:
         error = self.error * np.sqrt(small_sample_factor(fewest) / small_sample_factor(self.degrees + 1))
         return replace(self, error=error, degrees=fewest - 1)
 
-    def bounds(self, alpha: float = ALPHA) -> tuple[Floats, Floats]:
+    def bounds(self, alpha: float | None = None) -> tuple[Floats, Floats]:
         """NaN where there is no interval."""
-        (least, most), t = self.limits, t_quantile(alpha, self.degrees)
+        (least, most), t = self.limits, t_quantile(alpha or confidence.alpha(), self.degrees)
         t = np.where(np.isfinite(t) & (most > least), t, np.nan)
         low, high = self.value - t * self.error, self.value + t * self.error
         if not np.isfinite(most - least):
@@ -101,7 +106,7 @@ class Means:
         return np.maximum(low, least), np.minimum(high, most)
 
     def estimates(self, name: str, when_empty: str = "There are no such answers.") -> list[Estimate]:
-        methods = [f"{name}; 95% interval {clustering_name(by_rater)}" for by_rater in (False, True)]
+        methods = [f"{name}; {confidence.percent()} interval {clustering_name(by_rater)}" for by_rater in (False, True)]
         found = []
         columns = (self.value, *self.bounds(), self.n, self.by_rater)
         for value, low, high, n, by_rater in zip(*(column.tolist() for column in columns), strict=True):
@@ -118,15 +123,24 @@ class Means:
 class Clusters:
     """The cases and, if given, the raters within each group of rows. With no groups, all rows are one."""
 
-    def __init__(self, case: Codes, rater: Codes | None = None, group: Codes | None = None, groups: int = 1) -> None:
+    def __init__(
+        self,
+        case: Codes,
+        rater: Codes | None = None,
+        group: Codes | None = None,
+        groups: int = 1,
+        weight: Floats | None = None,
+    ) -> None:
+        """`weight` is how many cases each row's own stands for, relative to the others."""
         self.group, self.groups = np.zeros(len(case), dtype=np.int64) if group is None else group, groups
-        self.n = np.bincount(self.group, minlength=groups)
+        self.n, self.weight = np.bincount(self.group, minlength=groups), weight
+        self.total = self.n.astype(np.float64) if weight is None else summed(self.group, weight, groups)
         self.codes = [renumbered(case, self.group)]
         if rater is not None and count_of(rater) > 1:
             self.codes += [renumbered(rater, self.group), renumbered(self.codes[0], rater)]
         self.owners = [per_group(codes, self.group) for codes in self.codes]
-        squares = self._sums_of_squares(None)
-        self.effective = [np.nan_to_num(ratio(self.n.astype(np.float64) ** 2, total)) for total in squares]
+        squares = self._sums_of_squares(weight)
+        self.effective = [np.nan_to_num(ratio(self.total**2, total)) for total in squares]
         self.by_rater = self.effective[1] >= MIN_EFFECTIVE_RATERS if len(squares) > 1 else np.zeros(groups, dtype=bool)
 
     @property
@@ -135,8 +149,8 @@ class Clusters:
         return float(self.effective[0][0]), float(self.effective[1][0]) if len(self.effective) > 1 else 1.0
 
     def means(self, values: Floats, limits: tuple[float, float], *, is_rate: bool = False) -> Means:
-        mean = ratio(np.bincount(self.group, values, self.groups), self.n)
-        influence = (values - mean[self.group]) / self.n[self.group]
+        mean = ratio(np.bincount(self.group, weighted(values, self.weight), self.groups), self.total)
+        influence = weighted(values - mean[self.group], self.weight) / self.total[self.group]
         return self.around(mean, influence, limits, is_rate=is_rate)
 
     def rates(self, hits: Mask | Floats) -> Means:

@@ -1,6 +1,7 @@
 """From votes to a ranking: strengths, differences, both intervals, and who beats whom."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -28,6 +29,17 @@ class RankedGroup:
     def order(self) -> Codes:
         return best_first(self.fit.strengths)
 
+    @cached_property
+    def games(self) -> Floats:
+        """The votes between each two systems, whatever their weight."""
+        votes = self.votes
+        wins = (
+            self.wins
+            if votes.weight is None
+            else bradley_terry.win_matrix(votes.left, votes.right, votes.score, len(self.wins))
+        )
+        return wins + wins.T
+
     def keeping(self, default: Mask, these_raters: Mask) -> "RankedGroup":
         """Withdraws each claim that one system beats another, unless it is among these."""
         return replace(
@@ -54,7 +66,7 @@ def rank(votes: Votes) -> list[RankedGroup]:
     """The group with the most votes comes first."""
     if not len(votes.score):
         return []
-    wins = bradley_terry.win_matrix(votes.left, votes.right, votes.score, votes.systems)
+    wins = bradley_terry.win_matrix(votes.left, votes.right, votes.score, votes.systems, votes.weight)
     group_of = connected_components(wins > 0, directed=False)[1]
     votes_in, groups = summed(group_of, wins.sum(axis=1)), []
     for group in best_first(votes_in)[: np.count_nonzero(votes_in)]:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from analytics.stats import confidence
 from analytics.stats.codes import count_of, per_group, renumbered, sorted_order, summed
-from analytics.stats.estimate import ALPHA, Codes, Floats, Mask, holm, ratio
+from analytics.stats.estimate import Codes, Floats, Mask, holm, ratio
 from analytics.stats.labels import Labels
-from analytics.stats.means import Clusters, Means, footing
+from analytics.stats.means import Clusters, Means, footing, weighted
 
 ALL_PAIRS_UP_TO = 30
 NEIGHBOURS = 3
@@ -21,6 +22,12 @@ class Scores:
     rater: Codes
     level: Codes  # Rises with the value.
     value: Floats
+    cluster: Codes | None = None  # If it is larger than the case.
+    weight: Floats | None = None  # Of each score's case, in a stratified sample.
+
+    @property
+    def independent(self) -> Codes:
+        return self.case if self.cluster is None else self.cluster
 
 
 @dataclass(frozen=True)
@@ -34,11 +41,11 @@ class Comparison:
 def system_means(scores: Scores, limits: tuple[float, float]) -> Means:
     """Each case counts once, however many raters scored it."""
     systems, unit = count_of(scores.system), renumbered(scores.system, scores.case)
-    weights = 1 / np.bincount(unit)[unit]
+    weights = weighted(1 / np.bincount(unit)[unit], scores.weight)
     weights /= np.bincount(scores.system, weights)[scores.system]
     scored = np.bincount(scores.system) > 0
     means = np.where(scored, np.bincount(scores.system, weights * scores.value), np.nan)
-    clusters = Clusters(scores.case, scores.rater, scores.system, systems)
+    clusters = Clusters(scores.independent, scores.rater, scores.system, systems, scores.weight)
     return clusters.around(means, weights * (scores.value - means[scores.system]), limits)
 
 
@@ -47,7 +54,7 @@ def comparisons(scores: Scores, best_first: list[int], span: float) -> list[Comp
     rows_of = np.split(sorted_order(scores.system), np.cumsum(np.bincount(scores.system))[:-1])
     reach = len(best_first) if len(best_first) <= ALL_PAIRS_UP_TO else NEIGHBOURS
     return [
-        _compare(scores, rows_of[a], rows_of[b], span)
+        compare(scores, rows_of[a], rows_of[b], span)
         for place, a in enumerate(best_first)
         for b in best_first[place + 1 :][: reach if place else None]
     ]
@@ -63,7 +70,7 @@ def beats(found: list[Comparison], systems: int, measure: Callable[[Comparison],
             decided[a, b], decided[b, a] = low[0] > even, high[0] < even
         return decided
 
-    return holm(decided_at, systems * (systems - 1) // 2, ALPHA)
+    return holm(decided_at, systems * (systems - 1) // 2, confidence.alpha())
 
 
 def severity(labels: Labels, values: Floats) -> Means:
@@ -75,7 +82,7 @@ def severity(labels: Labels, values: Floats) -> Means:
     return Clusters(shared.case, None, shared.rater, count_of(labels.rater)).means(others - own, (-span, span))
 
 
-def _compare(scores: Scores, first: Codes, second: Codes, span: float) -> Comparison:
+def compare(scores: Scores, first: Codes, second: Codes, span: float) -> Comparison:
     """On the cases that both were scored on, if those are at least half of the smaller system's. Else on all."""
     systems, rows = (int(scores.system[first[0]]), int(scores.system[second[0]])), np.r_[first, second]
     case, side = renumbered(scores.case[rows]), (np.arange(len(rows)) >= len(first)).astype(np.int64)
@@ -84,9 +91,10 @@ def _compare(scores: Scores, first: Codes, second: Codes, span: float) -> Compar
     paired = bool(2 * both.sum() >= np.count_nonzero(sizes, axis=0).min())
     if paired:
         rows, case, side = rows[both[case]], case[both[case]], side[both[case]]
-    weights = 1 / sizes[case, side]
+    weight, cluster = None if scores.weight is None else scores.weight[rows], renumbered(scores.independent[rows])
+    weights = weighted(1 / sizes[case, side], weight)
     weights /= np.bincount(side, weights)[side]
-    clusters, values = Clusters(case, scores.rater[rows]), scores.value[rows]
+    clusters, values = Clusters(cluster, scores.rater[rows], weight=weight), scores.value[rows]
 
     means = summed(side, weights * values)
     difference = clusters.around(
@@ -101,7 +109,7 @@ def _compare(scores: Scores, first: Codes, second: Codes, span: float) -> Compar
     influence = weights * (placed - within + (within - above) / 2)
     chance = clusters.around(np.array([above]), influence, (0, 1))
 
-    fewest = footing(side, case, scores.rater[rows], *clusters.overall).fewest(by_rater=clusters.by_rater[0]).min()
+    fewest = footing(side, cluster, scores.rater[rows], *clusters.overall).fewest(by_rater=clusters.by_rater[0]).min()
     return Comparison(systems, paired, difference.resting_on(fewest), chance.resting_on(fewest))
 
 

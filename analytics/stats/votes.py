@@ -14,11 +14,13 @@ class Votes:
     score: Floats  # The left system's: 1, ½ or 0.
     case: Codes
     rater: Codes
+    weight: Floats | None = None  # Of each vote's case, in a stratified sample.
 
     def where(self, keep: Mask) -> "Votes":
         if keep.all():
             return self
-        return Votes(self.left[keep], self.right[keep], self.score[keep], self.case[keep], self.rater[keep])
+        weight = None if self.weight is None else self.weight[keep]
+        return Votes(self.left[keep], self.right[keep], self.score[keep], self.case[keep], self.rater[keep], weight)
 
     @cached_property
     def systems(self) -> int:
@@ -26,7 +28,7 @@ class Votes:
 
     @cached_property
     def clusters(self) -> Clusters:
-        return Clusters(self.case, self.rater)
+        return Clusters(self.case, self.rater, weight=self.weight)
 
     @cached_property
     def footing(self) -> Footing:

@@ -20,4 +20,6 @@ def estimate(found: dict[str, Any], style: str = ".2f") -> SafeString:
     if found["value"] is None:
         return format_html('<span class="muted" title="{}">undefined</span>', found["undefined"])
     value, ends = figures.figure(found["value"], style), figures.interval(found, style)
-    return format_html('{} <span class="interval" title="{}">{}</span>', value, found.get("no_interval", "95%"), ends)
+    return format_html(
+        '{} <span class="interval" title="{}">{}</span>', value, found.get("no_interval", found["method"]), ends
+    )

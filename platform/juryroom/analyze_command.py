@@ -3,13 +3,13 @@
 import json
 import sys
 import time
-from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import click
 
+from studies.formats.rating_columns import mapping_of
 from studies.wording import printable
 from tenancy.refusals import Refusal
 
@@ -45,6 +45,7 @@ class ProgressLine:
 @click.option("--bootstrap", default=0, metavar="N", help="Add intervals from N cluster resamples.")
 @click.option("--seed", default=0, help="For the bootstrap.")
 @click.option("--sheet", default="", help="The sheet of a workbook, if several could be meant.")
+@click.option("--source", "of", type=click.Choice(["live", "imported"]), help="Of a bundle that holds both.")
 @click.option("--encoding", default="", help="Such as cp1252, if it is detected wrongly.")
 def analyze(
     file: Path,
@@ -55,12 +56,12 @@ def analyze(
     levels: str,
     **options: Any,
 ) -> None:
-    """Rankings and agreement from a file of votes or labels, with no server.
+    """Rankings and agreement from a file of votes or labels, or from a study's bundle, with no server.
 
     \b
     Votes:   case, rater, left, right, winner
     Labels:  case, rater, label and perhaps system; or case and a column per rater
-    FILE is CSV, TSV, xlsx, JSON, JSON Lines or Parquet.
+    FILE is CSV, TSV, xlsx, JSON, JSON Lines or Parquet, or a bundle's zip.
     """
     from analytics import analysis
 
@@ -68,7 +69,7 @@ def analyze(
     progress = ProgressLine()
     try:
         found = analysis.analyze(
-            file, columns=_mapping(mapped), levels=levels.split(",") if levels else (), progress=progress, **options
+            file, columns=mapping_of(mapped), levels=levels.split(",") if levels else (), progress=progress, **options
         )
         if report:
             _write(report, [found.report()])
@@ -83,16 +84,6 @@ def analyze(
     click.echo(json.dumps(found.results, allow_nan=False) if as_json else repr(found))
     for path in filter(None, (report, units)):
         click.echo(f"Wrote {path}", err=True)
-
-
-def _mapping(pairs: Iterable[str]) -> dict[str, list[str]]:
-    mapping = defaultdict(list)
-    for pair in pairs:
-        name, _, title = pair.partition("=")
-        if not title:
-            raise Refusal(f"Write --map as FIELD=COLUMN, such as --map rater=worker. It got “{pair}”.")
-        mapping[name.strip().lower()].append(title.strip())
-    return mapping
 
 
 def _check_destinations(file: Path, outputs: list[Path]) -> None:

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import IO, Any
 
-from django.http import StreamingHttpResponse
+from django.http import FileResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from rest_framework.utils.encoders import JSONEncoder
 
@@ -18,6 +18,15 @@ def csv_download(name: str, columns: Sequence[str], rows: Iterable[Mapping[str, 
 def jsonl_download(name: str, rows: Iterable[Mapping[str, Any]]) -> StreamingHttpResponse:
     lines = (json.dumps(row, cls=JSONEncoder) + "\n" for row in rows)
     return _download(name, "application/jsonl; charset=utf-8", lines)
+
+
+def text_download(name: str, text: str) -> StreamingHttpResponse:
+    return _download(name, "text/plain; charset=utf-8", iter([text]))
+
+
+def file_download(name: str, file: IO[bytes], content_type: str) -> FileResponse:
+    file.seek(0)
+    return FileResponse(file, content_type=content_type, as_attachment=True, filename=name)
 
 
 def as_attachment(name: str) -> dict[str, str]:

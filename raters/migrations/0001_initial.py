@@ -38,6 +38,12 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                (
+                    "group",
+                    models.CharField(
+                        blank=True, help_text="Results are also given by this, or by population.", max_length=100
+                    ),
+                ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("batch", models.PositiveIntegerField(default=1)),
                 ("batch_answers", models.PositiveIntegerField(default=0)),

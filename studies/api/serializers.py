@@ -8,11 +8,11 @@ from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from raters.invitations import MAX_AT_ONCE
 from raters.models import Rater
-from studies.exports import JudgmentRecord
+from studies.design.plan import Plan
 from studies.models import Rating, Study
-from studies.models.material import Plan
 from studies.progress import Progress, RaterStanding
 from studies.protocol import Protocol
+from studies.records import JudgmentRecord
 from tenancy.api.base import Input
 
 
@@ -24,10 +24,14 @@ class ProtocolField(serializers.JSONField):
 class StudySerializer(serializers.ModelSerializer):
     protocol = ProtocolField(source="document")
     protocol_hash = serializers.SerializerMethodField()
+    pilot_of = serializers.UUIDField(source="pilot_of_id", allow_null=True)
 
     class Meta:
         model = Study
-        fields = ["id", "title", "state", "protocol", "protocol_hash", "created_at", "opened_at", "closed_at"]
+        fields = [
+            *("id", "title", "state", "protocol", "protocol_hash", "sealed", "pilot_of", "pilot_round"),
+            *("created_at", "opened_at", "closed_at"),
+        ]
 
     def get_protocol_hash(self, study: Study) -> str | None:
         return study.protocol_hash or None
@@ -35,6 +39,8 @@ class StudySerializer(serializers.ModelSerializer):
 
 class Record(DataclassSerializer):
     """Amounts keep the digits of their currency."""
+
+    serializer_field_mapping = {**DataclassSerializer.serializer_field_mapping, Any: serializers.JSONField}
 
     def build_standard_field(self, field_name: str, type_info: Any) -> Any:
         field_class, options = super().build_standard_field(field_name, type_info)
@@ -72,6 +78,7 @@ class ChecklistSerializer(serializers.Serializer):
     systems = serializers.ListField(child=serializers.CharField())
     gold = serializers.IntegerField()
     plan = PlanSerializer()
+    raters_needed = serializers.IntegerField()
     blockers = serializers.ListField(child=serializers.CharField())
     warnings = serializers.ListField(child=serializers.CharField())
     shorter_exam = serializers.IntegerField(allow_null=True)
@@ -109,10 +116,11 @@ class LedgerFilter(serializers.Serializer):
 class UploadInput(Input):
     file = serializers.FileField(allow_empty_file=True)
     encoding = serializers.CharField(default="", allow_blank=True, help_text="If it is detected wrongly.")
+    map = serializers.ListField(child=serializers.CharField(), required=False, help_text="For ratings: FIELD=COLUMN.")
 
 
 class StoredSerializer(serializers.Serializer):
-    added = serializers.IntegerField(help_text="Cases, gold items or votes.")
+    added = serializers.IntegerField(help_text="Cases, gold items or ratings.")
     already_present = serializers.IntegerField()
     outputs_added = serializers.IntegerField(required=False)
     outputs_already_present = serializers.IntegerField(required=False)
@@ -130,7 +138,8 @@ class OpenInput(Input):
 class InvitationsInput(Input):
     count = serializers.IntegerField(required=False, min_value=1, max_value=MAX_AT_ONCE)
     names = serializers.ListField(child=serializers.CharField(), required=False, max_length=MAX_AT_ONCE)
-    population = serializers.ChoiceField(Rater.Population.values, default=Rater.Population.INTERNAL)
+    population = serializers.ChoiceField(Rater.Population.values, default="", help_text="Else the protocol's.")
+    group = serializers.CharField(default="", allow_blank=True, max_length=100)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         attrs = super().validate(attrs)

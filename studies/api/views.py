@@ -1,26 +1,36 @@
 import uuid
+from typing import IO, Any
 
 from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.parsers import BaseParser, JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from raters.invitations import invitation_url
 from raters.models import LedgerEntry
-from studies import drafts, exports, lifecycle
+from studies import drafts, exports, lifecycle, records, sealing
 from studies.access import study_or_404
 from studies.api import serializers as shapes
 from studies.inviting import invite
 from studies.models import Rating, Study
 from studies.progress import invitations_to, progress_of, standings
-from studies.protocol import Protocol, validate_protocol
-from studies.readiness import check_readiness
+from studies.protocol import Protocol
+from studies.protocol_checks import validate_protocol
+from studies.protocol_text import MAX_TEXT_LENGTH, from_yaml
+from studies.readiness.check import check_readiness
 from studies.showing import random_preview
 from studies.uploads import intake
 from tenancy.api.base import JobStartedSerializer, MemberView, job_started
 from tenancy.models import Job
+
+
+class YamlParser(BaseParser):
+    media_type = "application/yaml"
+
+    def parse(self, stream: IO[bytes], media_type: str | None = None, parser_context: Any = None) -> Any:
+        return from_yaml(stream.read(MAX_TEXT_LENGTH + 1))
 
 
 class StudyView(MemberView):
@@ -28,7 +38,7 @@ class StudyView(MemberView):
 
 
 class Studies(StudyView):
-    parser_classes = [JSONParser]
+    parser_classes = [JSONParser, YamlParser]
     ordering = ("created_at",)
 
     @extend_schema(operation_id="studies_list", responses=shapes.StudySerializer(many=True))
@@ -37,7 +47,7 @@ class Studies(StudyView):
 
     @extend_schema(request=Protocol, responses={201: shapes.StudySerializer})
     def post(self, request: Request) -> Response:
-        """Creates a draft. The body is the protocol."""
+        """Creates a draft. The body is the protocol, as JSON or YAML."""
         study = drafts.create_study(
             self.member.organization_id, validate_protocol(request.data), actor=str(self.member)
         )
@@ -84,8 +94,9 @@ class Ratings(Upload):
 
     @extend_schema(responses=shapes.RatingSerializer(many=True))
     def get(self, request: Request, study_id: uuid.UUID, kind: str) -> Response:
-        """Votes that were collected elsewhere."""
-        return self.page_of(Rating.objects.filter(study=study_or_404(study_id)))
+        """Votes and labels that were collected elsewhere."""
+        sealing.require_unsealed(study := study_or_404(study_id), str(self.member))
+        return self.page_of(Rating.objects.filter(study=study))
 
 
 class Checklist(MemberView):
@@ -100,7 +111,7 @@ class Preview(MemberView):
     serializer_class = shapes.PreviewSerializer
 
     def get(self, request: Request, study_id: uuid.UUID) -> Response:
-        """A random pair, as a rater would get it. It counts toward nothing."""
+        """A random unit, as a rater would get it. It counts toward nothing."""
         return Response(self.get_serializer(random_preview(study_or_404(study_id))).data)
 
 
@@ -121,12 +132,27 @@ class Close(StudyView):
         return Response(shapes.StudySerializer(study).data)
 
 
+class Pause(StudyView):
+    @extend_schema(request=None)
+    def post(self, request: Request, study_id: uuid.UUID) -> Response:
+        """No new task is handed out. Answers that are on their way still count."""
+        study = lifecycle.pause_study(study_or_404(study_id), actor=str(self.member))
+        return Response(shapes.StudySerializer(study).data)
+
+
+class Resume(StudyView):
+    @extend_schema(request=None)
+    def post(self, request: Request, study_id: uuid.UUID) -> Response:
+        study = lifecycle.resume_study(study_or_404(study_id), actor=str(self.member))
+        return Response(shapes.StudySerializer(study).data)
+
+
 class Invitations(MemberView):
     @extend_schema(request=shapes.InvitationsInput, responses={201: shapes.InvitationsSerializer})
     def post(self, request: Request, study_id: uuid.UUID) -> Response:
         """Makes one link for each new rater."""
         study, body = study_or_404(study_id), self.body(shapes.InvitationsInput)
-        made = invite(study, body["names"], body["population"], actor=str(self.member))
+        made = invite(study, body["names"], body["population"], body["group"], actor=str(self.member))
         return Response({"urls": map(invitation_url, made), "raters": [str(link.rater) for link in made]}, status=201)
 
 
@@ -153,9 +179,8 @@ class Judgments(MemberView):
     @extend_schema(responses=shapes.JudgmentSerializer(many=True))
     def get(self, request: Request, study_id: uuid.UUID) -> Response:
         """Every answer given in this study, gold included."""
-        return self.page_of(
-            exports.judgments_of(study_or_404(study_id)), lambda page: list(map(exports.record_of, page))
-        )
+        sealed = bool(sealing.seal_on(study := study_or_404(study_id), str(self.member)))
+        return self.page_of(records.judgments_of(study), lambda page: records.records_of(page, sealed=sealed))
 
 
 class Download(MemberView):
@@ -164,7 +189,14 @@ class Download(MemberView):
         responses={(200, "text/csv"): OpenApiTypes.BINARY, (200, "application/jsonl"): OpenApiTypes.BINARY},
     )
     def get(self, request: Request, study_id: uuid.UUID, name: str) -> HttpResponseBase:
-        return exports.download(study_or_404(study_id), name)
+        return exports.download(study_or_404(study_id), name, str(self.member))
+
+
+class Bundle(MemberView):
+    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    def get(self, request: Request, study_id: uuid.UUID) -> HttpResponseBase:
+        """The zip from which `juryroom analyze` rebuilds the results. It names no rater."""
+        return exports.download(study_or_404(study_id), "bundle.zip", str(self.member))
 
 
 class Ledger(MemberView):

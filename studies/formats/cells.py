@@ -10,14 +10,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from studies.fingerprint import fingerprint
+from studies.formats import messages
 from studies.formats.columns import BadRow, Row, folded, normalized
 from studies.formats.json_files import parse_json
 from studies.formats.limits import MAX_NAME_LENGTH, MAX_TEXT_BYTES
-from studies.questions import pairwise
+from studies.questions.checklist import listed_in
 
 # Plain text, or a list of chat messages.
 Content = str | list[dict[str, Any]]
-MATERIALS = ("context", "reference", "checklist")
+MATERIALS = {"context": (), "reference": (), "checklist": ("rubrics",)}  # With their other names.
 PROMPT_NAMES = ("question", "instruction", "input", "query")
 
 
@@ -35,7 +36,10 @@ class Setting:
 
 
 def setting_of(row: Row) -> Setting:
-    materials = {field: content(row.get(field), field) for field in MATERIALS}
+    given = {field: row.get(field) for field in MATERIALS}
+    if isinstance(items := structured(given["checklist"]), list):
+        given["checklist"] = listed_in(items) or items or None
+    materials = {field: content(cell, field) for field, cell in given.items()}
     return Setting(content(row.get("prompt"), "prompt"), {field: text for field, text in materials.items() if text})
 
 
@@ -69,21 +73,21 @@ def quantity(value: Any, field: str) -> float | None:
     raise BadRow(f"The {field} “{text}” is not a plain number of 0 or more, such as 1234.5.")
 
 
-def answer(value: Any, field: str, allowed: Iterable[str]) -> str:
-    text = required_name(value, field)
-    # A leading sign would be lost in normalizing, and -1 is not 1.
-    if text[0] not in "-−" and (found := pairwise.BY_SPELLING.get(normalized(text.removesuffix(".0")))):
-        return found
-    raise BadRow(f"The {field} “{text}” is not one of {', '.join(allowed)}.")
+def structured(value: Any) -> Any:
+    """A CSV cell can hold a list or an object only as JSON. Anything else stays as it is."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        with suppress(BadRow):
+            return parse_json(value)
+    return value
 
 
 def content(value: Any, field: str) -> Content:
     if isinstance(value, str) and re.match(r'\s*\[\s*\{\s*"(role|content)"', value):
         with suppress(BadRow):  # A CSV cell can hold messages only as JSON. Anything else stays text.
-            value = parsed if _are_messages(parsed := parse_json(value)) else value
-    if _are_messages([value]):
+            value = parsed if messages.are_messages(parsed := parse_json(value)) else value
+    if messages.are_messages([value]):
         value = [value]
-    shown = value if _are_messages(value) else _text(value)
+    shown = value if messages.are_messages(value) else messages.as_text(value)
     if len((shown if isinstance(shown, str) else json.dumps(shown, ensure_ascii=False)).encode()) > MAX_TEXT_BYTES:
         raise BadRow(f"The {field} is larger than {MAX_TEXT_BYTES // 2**20} MB, which is the limit.")
     for _, text in turns(shown):
@@ -96,7 +100,11 @@ def turns(shown: Content) -> list[tuple[str, Any]]:
     """Role and text of each turn. A message's other keys stay on the server, as they often name the model."""
     if isinstance(shown, str):
         return [("", shown)]
-    return [(message["role"], _message_text(message)) for message in shown]
+    return [(messages.role_of(message), messages.text_of(message)) for message in shown]
+
+
+def plain_text(shown: Content) -> str:
+    return "\n\n".join(text for _, text in turns(shown))
 
 
 def content_digest(shown: Content) -> str:
@@ -122,42 +130,3 @@ class Spellings:
                 f"The {self.what} “{spelling}” differs from “{earlier}” only in letter case or typing. Use one."
             )
         return spelling
-
-
-def _text(value: Any) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        value = value[0] if len(value) == 1 else "\n".join(f"- {item}" for item in value)
-    elif isinstance(value, dict | list):
-        value = _json_block(value)
-    elif not isinstance(value, str):
-        value = json.dumps(value)
-    text = value.replace("\r\n", "\n").rstrip().lstrip("\n")
-    # Completion models often start with one space. A deeper indent is code, and stays.
-    return text.lstrip(" ") if not text.startswith("  ") else text
-
-
-def _json_block(value: Any) -> str:
-    return f"```json\n{json.dumps(value, indent=2, ensure_ascii=False)}\n```"
-
-
-def _are_messages(value: Any) -> bool:
-    return (
-        isinstance(value, list)
-        and bool(value)
-        and all(
-            isinstance(item, dict) and isinstance(item.get("role"), str) and ("content" in item or "tool_calls" in item)
-            for item in value
-        )
-    )
-
-
-def _message_text(message: dict[str, Any]) -> str | None:
-    parts = message.get("content")
-    parts = parts if isinstance(parts, list) else [parts]
-    texts = [part.get("text") if isinstance(part, dict) else _text(part) for part in parts]
-    calls = message.get("tool_calls")
-    for call in calls if isinstance(calls, list) else []:
-        texts.append(_json_block(call.get("function", call) if isinstance(call, dict) else call))
-    return "\n\n".join(filter(None, texts)) if all(isinstance(text, str) for text in texts) else None

@@ -26,6 +26,7 @@ class Header:
     fields: dict[str, str]  # Our name for each recognized column, and the file's.
     others: list[str]
     mapped: dict[str, list[str]]  # The columns that the user named for a field. One alone is in `fields` too.
+    questions: Sequence[str] = ()  # The columns that are named after a study's criteria.
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Columns:
     advice: str
     mapping: Mapping[str, Sequence[str]] = field(default_factory=dict)
     rows_at_once: int = 50
+    questions: Sequence[str] = ()
 
     def recognize(self, titles: Sequence[str]) -> Header:
         by_name = {_key(title): title for title in titles}
@@ -51,7 +53,8 @@ class Columns:
             if title and name not in mapped:
                 fields[name] = title
         taken |= set(fields.values())
-        return Header(titles, fields, [title for title in titles if title and title not in taken], mapped)
+        questions = [free[name] for name in map(normalized, self.questions) if name in free]
+        return Header(titles, fields, [title for title in titles if title and title not in taken], mapped, questions)
 
     def lacking(self, header: Header) -> list[str]:
         present = set(map(_key, header.titles))

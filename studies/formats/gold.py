@@ -1,12 +1,18 @@
-"""A gold file: pairs with a known answer and an explanation."""
+"""A gold file: units with a known answer and an explanation."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from studies.formats import cells
 from studies.formats.columns import BadRow, Columns, Header, Row, normalized
 from studies.formats.table import Table
-from studies.questions import pairwise
+from studies.protocol import Protocol
+from studies.questions import labels, pairwise
+from studies.questions.base import ORDINALS, PLACES, Criterion, Label, Materials
+from studies.questions.ranking import FEWEST
+from studies.wording import listed
+from tenancy.refusals import Refusal
 
 USES = {
     **dict.fromkeys(("training", "train", "practice"), "training"),
@@ -14,6 +20,7 @@ USES = {
     **dict.fromkeys(("hidden", "hidden_gold"), "hidden"),
     "": "",
 }
+PLAIN_ANSWERS = ("answer", "winner", "label", "gold", "golden", "score", "rating", "ranking")
 
 
 @dataclass(frozen=True)
@@ -21,52 +28,95 @@ class GoldRecord:
     line: int
     setting: cells.Setting
     outputs: list[cells.Content]
-    answers: dict[str, str]
+    answers: dict[str, Label]
     explanation: str
     use: str
 
 
-def _columns(keys: Sequence[str]) -> Columns:
+def output_columns(outputs: int) -> list[str]:
+    return ["output"] if outputs == 1 else list(ORDINALS[:outputs])
+
+
+def answer_columns(criterion: Criterion, outputs: int) -> list[str]:
+    each = labels.is_asked_of_each(criterion, outputs)
+    return [f"answer.{criterion.key}.{place}" for place in ORDINALS[:outputs]] if each else [f"answer.{criterion.key}"]
+
+
+def advice_for(protocol: Protocol) -> str:
+    size = protocol.unit_size
+    answers = [name for criterion in protocol.criteria for name in answer_columns(criterion, min(size, FEWEST))]
+    return f"prompt, {', '.join(output_columns(size))}, {listed(answers if answers[1:] else ['answer'], 'or')}"
+
+
+def _columns(protocol: Protocol) -> Columns:
+    size = protocol.unit_size
+    names = [name for criterion in protocol.criteria for name in answer_columns(criterion, size)]
     # With one criterion a plain `answer` will do. With several, it would not say which it answers.
-    plain = ("answer", "winner", "label", "gold", "golden") if len(keys) == 1 else ()
-    answers = {f"answer.{key}": plain for key in keys}
-    wanted = "answer" if plain else " or ".join(answers)
+    answers = dict.fromkeys(names, () if names[1:] else PLAIN_ANSWERS)
+    outputs: dict[str, tuple[str, ...]] = {
+        ordinal: (*side, letter, *(f"{noun}_{tag}" for noun in ("output", "response") for tag in (letter, place + 1)))
+        for place, (ordinal, letter) in enumerate(zip(ORDINALS[:size], PLACES.lower(), strict=False))
+        for side in [("left", "right")[place : place + 1]]
+    }
+    outputs = outputs if size > 1 else {"output": ("response", "completion", "reply", "generation")}
 
     def missing(header: Header) -> list[str]:
-        absent = [field for field in ("prompt", "first", "second") if field not in header.fields]
-        return absent if answers.keys() & header.fields else [*absent, wanted]
+        absent = [field for field in ("prompt", *list(outputs)[:FEWEST]) if field not in header.fields]
+        return absent if answers.keys() & header.fields else [*absent, " or ".join(names) if names[1:] else "answer"]
 
-    names = {
-        "prompt": cells.PROMPT_NAMES,
-        "first": ("left", "a", "output_a", "response_a", "output_1", "response_1"),
-        "second": ("right", "b", "output_b", "response_b", "output_2", "response_2"),
-        "explanation": ("reason", "why", "rationale"),
-        "use": ("purpose",),
-        **dict.fromkeys(cells.MATERIALS, ()),
-        **answers,
-    }
-    return Columns(names, missing, f"A gold file has the columns prompt, first, second, {wanted} and explanation.")
+    rest = {"explanation": ("reason", "why", "rationale"), "use": ("purpose",), **cells.MATERIALS}
+    advice = f"A gold file for this study has the columns {advice_for(protocol)} and explanation."
+    return Columns({"prompt": cells.PROMPT_NAMES, **outputs, **rest, **answers}, missing, advice)
 
 
-def read_gold(table: Table, keys: Sequence[str]) -> Iterator[GoldRecord]:
+def read_gold(table: Table, protocol: Protocol) -> Iterator[GoldRecord]:
+    if "outcome" in protocol.forms:
+        raise Refusal("A study of outcomes has no gold, as nobody can know how a rater's own attempt will go.")
+
     def parse(row: Row) -> Iterator[GoldRecord]:
         for title in row.header.others:
             if title.casefold().startswith("answer."):
-                raise BadRow(f"The column “{title}” names no criterion of this study, which has {', '.join(keys)}.")
+                raise BadRow(f"The column “{title}” fits no criterion. The columns are {advice_for(protocol)}.")
         setting = cells.setting_of(row)
         if not setting.prompt:
             raise BadRow("The prompt is empty.")
-        given = {key: cells.name(row.get(f"answer.{key}"), "answer") for key in keys}
-        answers = {key: cells.answer(text, "answer", pairwise.VALUES) for key, text in given.items() if text}
-        if not answers:
+        outputs = [cells.content(row.get(name), f"{name} output") for name in output_columns(protocol.unit_size)]
+        while len(outputs) > FEWEST and not outputs[-1]:
+            outputs.pop()
+        found = {one.key: _answer(row, one, setting.materials, len(outputs)) for one in protocol.criteria}
+        if not (answers := {key: label for key, label in found.items() if label is not None}):
             raise BadRow("The answer is empty.")
-        outputs = [cells.content(row.get(side), f"{side} output") for side in pairwise.SIDES]
-        if outputs[0] == outputs[1] and set(answers.values()) & set(pairwise.SIDES):
+        sided = any(protocol.by_key[key].compares and label in pairwise.SIDES for key, label in answers.items())
+        if sided and outputs[0] == outputs[1]:
             raise BadRow("The two outputs are the same, so neither can be the better one.")
         use = cells.name(row.get("use"), "use")
         if normalized(use) not in USES:
             raise BadRow(f"The use “{use}” is not training, exam or hidden. Leave it empty to have it dealt out.")
-        explanation = "\n\n".join(text for _, text in cells.turns(cells.content(row.get("explanation"), "explanation")))
+        explanation = cells.plain_text(cells.content(row.get("explanation"), "explanation"))
         yield GoldRecord(row.line, setting, outputs, answers, explanation, USES[normalized(use)])
 
-    return table.records(_columns(keys), parse)
+    return table.records(_columns(protocol), parse)
+
+
+def fits(protocol: Protocol, answers: dict[str, Label], materials: Materials, outputs: int) -> bool:
+    """Whether stored gold still suits a protocol that was edited since."""
+    if not (min(protocol.unit_size, FEWEST) <= outputs <= protocol.unit_size and answers.keys() <= set(protocol.keys)):
+        return False
+    try:
+        return all(
+            protocol.by_key[key].parse(answer, materials, outputs) == answer
+            for key, label in answers.items()
+            for answer in (label.values() if labels.is_asked_of_each(protocol.by_key[key], outputs) else [label])
+        )
+    except (BadRow, AttributeError):
+        return False
+
+
+def _answer(row: Row, criterion: Criterion, materials: Materials, outputs: int) -> Label | None:
+    cells_given: list[Any] = [cells.structured(row.get(name)) for name in answer_columns(criterion, outputs)]
+    parsed = {
+        name: criterion.parse(cell, materials, outputs)
+        for name, cell in zip(labels.gold_names(range(outputs)), cells_given, strict=False)
+        if cell is not None and str(cell).strip()
+    }
+    return (parsed or None) if labels.is_asked_of_each(criterion, outputs) else parsed.get("output_1")

@@ -63,7 +63,7 @@ def _side_by_side(header: Header) -> list[tuple[str, str]]:
     return [(title, outputs[side]) for side, title in systems.items() if side in outputs]
 
 
-def _outputs_in(row: Row, fields: dict[str, Any]) -> list[tuple[Any, Any]]:
+def _outputs_in(row: Row, fields: dict[str, Any], declared: set[str]) -> list[tuple[Any, Any]]:
     """Each system and its output. Their columns are taken out of `fields`."""
     if _is_long(row.header):
         if row.get("output") is None:
@@ -71,7 +71,8 @@ def _outputs_in(row: Row, fields: dict[str, Any]) -> list[tuple[Any, Any]]:
         return [(row.get("system"), row.get("output"))]
     if sides := _side_by_side(row.header):
         return [(fields.pop(system, None), fields.pop(output)) for system, output in sides if output in fields]
-    return [(title, fields.pop(title)) for title in _system_columns(row.header) if title in fields]
+    systems = [title for title in _system_columns(row.header) if normalized(title) not in declared]
+    return [(title, fields.pop(title)) for title in systems if title in fields]
 
 
 def _missing(header: Header) -> list[str]:
@@ -85,15 +86,17 @@ COLUMNS = Columns(
         "prompt": cells.PROMPT_NAMES,
         "system": ("model", "model_name", "system_name", "model_id"),
         "output": ("response", "completion", "answer", "generation", "reply", "result"),
-        **dict.fromkeys(cells.MATERIALS, ()),
+        **cells.MATERIALS,
     },
     missing=_missing,
     advice="An outputs file has the columns case, prompt, system and output; or prompt and one column per system.",
 )
 
 
-def read_outputs(table: Table, known_systems: Iterable[str] = ()) -> Iterator[OutputRecord]:
-    systems = cells.Spellings("system", known_systems)
+def read_outputs(
+    table: Table, known_systems: Iterable[str] = (), slice_fields: Iterable[str] = ()
+) -> Iterator[OutputRecord]:
+    systems, declared = cells.Spellings("system", known_systems), set(map(normalized, slice_fields))
 
     def parse(row: Row) -> Iterator[OutputRecord]:
         setting, fields = cells.setting_of(row), row.others()
@@ -103,7 +106,7 @@ def read_outputs(table: Table, known_systems: Iterable[str] = ()) -> Iterator[Ou
             case = "case-" + fingerprint([setting.prompt, setting.materials])[:12]
         else:
             raise BadRow("The prompt is empty.")
-        if not (outputs := _outputs_in(row, fields)):
+        if not (outputs := _outputs_in(row, fields, declared)):
             raise BadRow("The row has a prompt and no outputs.")
         for title, output in outputs:
             system = systems.check(cells.required_name(title, "system"))

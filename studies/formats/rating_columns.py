@@ -1,7 +1,8 @@
 """Telling what a ratings file holds: votes or labels, one to a row or one to a column."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from studies.formats.columns import Columns, Header, normalized
@@ -49,7 +50,7 @@ ROWS_AT_ONCE = 500  # More would outgrow the processor's cache, and keep waking 
 VOTES_ADVICE = "A votes file has the columns case, rater, left, right and winner."
 ADVICE = (
     f"{VOTES_ADVICE} A labels file has case, rater and label, or case and one column per rater. "
-    "Name other columns with --map FIELD=COLUMN."
+    "Map other columns as FIELD=COLUMN: in the upload's mapping, or with --map."
 )
 
 
@@ -77,6 +78,9 @@ def layout_of(header: Header) -> Layout:
     own = fields.pop(answer, None)
     if len(mapped.get(answer, ())) > 1:
         return Layout(votes, fields, {title: {"criterion": title} for title in mapped[answer]})
+    asked = [title for title in header.questions if title not in fields.values()]
+    if asked and "criterion" not in fields and mapped.keys() <= fields.keys():
+        return Layout(votes, fields, {title: {"criterion": title} for title in asked})
     if not votes and len(mapped.get("system", ())) > 1:
         return Layout(votes, fields, {title: {"system": title} for title in mapped["system"]})
     raters = mapped.get("rater", []) if "rater" in mapped else _numbered_raters(header)
@@ -105,13 +109,17 @@ def _missing(header: Header) -> list[str]:
     return [] if wide or {"case", "system"} & layout.fields.keys() else ["case"]
 
 
-def _missing_for_votes(header: Header) -> list[str]:
-    if layout_of(header).votes:
-        return _missing(header)
-    return [name for name in ("left", "right", "winner") if name not in header.fields]
+def mapping_of(pairs: Iterable[str]) -> dict[str, list[str]]:
+    mapping = defaultdict(list)
+    for pair in pairs:
+        name, _, title = pair.partition("=")
+        if not title:
+            raise Refusal(f"Write a mapping as FIELD=COLUMN, such as rater=worker. It got “{pair[:100]}”.")
+        mapping[name.strip().lower()].append(title.strip())
+    return dict(mapping)
 
 
-def rating_columns(mapping: Mapping[str, Sequence[str]]) -> Columns:
+def rating_columns(mapping: Mapping[str, Sequence[str]], questions: Sequence[str] = ()) -> Columns:
     for name, titles in mapping.items():
         if name not in NAMES:
             raise Refusal(f"There is no field “{name}” to map. The fields are {', '.join(NAMES)}.")
@@ -120,12 +128,4 @@ def rating_columns(mapping: Mapping[str, Sequence[str]]) -> Columns:
     several = [name for name in ("rater", "system") if len(mapping.get(name, ())) > 1]
     if len(several) + bool({"label", "winner"} & mapping.keys()) > 1:
         raise Refusal("A column for each rater, or for each system, holds the answers. Map no other column of answers.")
-    return Columns(NAMES, _missing, ADVICE, mapping, ROWS_AT_ONCE)
-
-
-VOTE_COLUMNS = Columns(
-    NAMES,
-    _missing_for_votes,
-    f"Pairwise criteria take votes. {VOTES_ADVICE} For a file of labels, run `juryroom analyze`.",
-    rows_at_once=ROWS_AT_ONCE,
-)
+    return Columns(NAMES, _missing, ADVICE, mapping, ROWS_AT_ONCE, questions)

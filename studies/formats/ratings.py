@@ -223,7 +223,7 @@ def _winner(text: str, left: str = "", right: str = "") -> str:
         raise BadRow("The winner is empty. Remove the row or, if the rater gave no answer, write abstain.")
     by_name = {folded(left): "left", folded(right): "right"}.get(folded(text))
     if not by_name:
-        return pairwise.WINNERS[cells.answer(text, "winner", pairwise.WINNERS.values())]
+        return pairwise.WINNERS[pairwise.spelled(text, "winner", list(pairwise.WINNERS.values()))]
     as_answer = pairwise.BY_SPELLING.get(normalized(text))
     if as_answer and pairwise.WINNERS[as_answer] != by_name:
         raise BadRow(f"The winner “{text}” could be the system of that name, or the answer. Write left or right.")

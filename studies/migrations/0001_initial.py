@@ -12,11 +12,68 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("raters", "0002_append_only_ledger"),
+        ("raters", "0001_initial"),
         ("tenancy", "0003_apitoken"),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Case",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("prompt", models.JSONField()),
+                ("materials", models.JSONField(default=dict)),
+                ("layout", models.CharField(max_length=60)),
+                ("prompt_digest", models.CharField(max_length=64)),
+                ("key", models.CharField(max_length=200)),
+                ("slices", models.JSONField(default=dict)),
+                ("digest", models.CharField(max_length=64)),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Gold",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("prompt", models.JSONField()),
+                ("materials", models.JSONField(default=dict)),
+                ("layout", models.CharField(max_length=60)),
+                ("prompt_digest", models.CharField(max_length=64)),
+                ("outputs", models.JSONField()),
+                ("answers", models.JSONField()),
+                ("explanation", models.TextField(blank=True)),
+                (
+                    "use",
+                    models.CharField(
+                        blank=True,
+                        choices=[("training", "Training"), ("exam", "Exam"), ("hidden", "Hidden")],
+                        help_text="If empty, opening deals it out.",
+                        max_length=10,
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64)),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "gold",
+            },
+        ),
         migrations.CreateModel(
             name="Participant",
             fields=[
@@ -24,9 +81,25 @@ class Migration(migrations.Migration):
                 (
                     "stage",
                     models.CharField(
-                        choices=[("training", "Training"), ("exam", "Exam"), ("work", "Work"), ("failed", "Failed")],
+                        choices=[
+                            ("training", "Training"),
+                            ("exam", "Exam"),
+                            ("work", "Work"),
+                            ("failed", "Failed"),
+                            ("excluded", "Excluded"),
+                            ("finished", "Finished"),
+                        ],
                         max_length=10,
                     ),
+                ),
+                (
+                    "member",
+                    models.CharField(blank=True, help_text="Their address, if they are on the team.", max_length=254),
+                ),
+                ("block", models.PositiveIntegerField(help_text="Given with their first task.", null=True)),
+                (
+                    "rubric_hash",
+                    models.CharField(help_text="The revision that they last answered under.", max_length=64),
                 ),
                 (
                     "queue",
@@ -85,7 +158,7 @@ class Migration(migrations.Migration):
                 (
                     "state",
                     models.CharField(
-                        choices=[("draft", "Draft"), ("open", "Open"), ("closed", "Closed")],
+                        choices=[("draft", "Draft"), ("open", "Open"), ("paused", "Paused"), ("closed", "Closed")],
                         default="draft",
                         max_length=10,
                     ),
@@ -94,9 +167,20 @@ class Migration(migrations.Migration):
                     "revision",
                     models.PositiveIntegerField(default=0, help_text="Counts every change but a rater's answer."),
                 ),
-                ("protocol_hash", models.CharField(blank=True, max_length=64)),
+                (
+                    "protocol_hash",
+                    models.CharField(blank=True, help_text="With every amendment so far.", max_length=64),
+                ),
                 ("rubric_hash", models.CharField(blank=True, max_length=64)),
                 ("frozen_plan", models.JSONField(default=dict)),
+                (
+                    "preregistration",
+                    models.JSONField(default=dict, help_text="The protocol, checksums and hash of the opening."),
+                ),
+                ("pilot_round", models.PositiveSmallIntegerField(default=0, help_text="0 unless it is a pilot.")),
+                ("sealed", models.BooleanField(default=False)),
+                ("unsealed_at", models.DateTimeField(help_text="If that was done before closing.", null=True)),
+                ("unsealing_reason", models.TextField(blank=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("changed_at", models.DateTimeField(auto_now=True)),
                 ("opened_at", models.DateTimeField(null=True)),
@@ -110,6 +194,12 @@ class Migration(migrations.Migration):
                         to="tenancy.organization",
                     ),
                 ),
+                (
+                    "pilot_of",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="studies.study"
+                    ),
+                ),
             ],
             options={
                 "verbose_name_plural": "studies",
@@ -121,10 +211,8 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("position", models.BigIntegerField(help_text="Random, and shared by a unit's slots.")),
                 ("order", models.JSONField()),
-                (
-                    "free_at",
-                    models.DateTimeField(default=datetime.datetime(2000, 1, 1, 0, 0, tzinfo=datetime.UTC)),
-                ),
+                ("block", models.PositiveIntegerField(default=1)),
+                ("free_at", models.DateTimeField(default=datetime.datetime(2000, 1, 1, 0, 0, tzinfo=datetime.UTC))),
                 ("filled", models.BooleanField(default=False)),
                 (
                     "holder",
@@ -161,158 +249,21 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
-            name="Gold",
+            name="LabelUse",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("prompt", models.JSONField()),
-                ("materials", models.JSONField(default=dict)),
-                ("layout", models.CharField(max_length=60)),
-                ("prompt_digest", models.CharField(max_length=64)),
-                ("outputs", models.JSONField()),
-                ("answers", models.JSONField()),
-                ("explanation", models.TextField(blank=True)),
+                ("author", models.CharField(max_length=254)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
-                    "use",
+                    "purpose",
                     models.CharField(
-                        blank=True,
-                        choices=[("training", "Training"), ("exam", "Exam"), ("hidden", "Hidden")],
-                        help_text="If empty, opening deals it out.",
-                        max_length=10,
+                        choices=[("training", "training a model"), ("judge_tuning", "tuning a judge")], max_length=20
                     ),
                 ),
-                ("digest", models.CharField(max_length=64)),
-                (
-                    "organization",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="tenancy.organization",
-                    ),
-                ),
-                (
-                    "study",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="studies.study",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name_plural": "gold",
-            },
-        ),
-        migrations.CreateModel(
-            name="Case",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("prompt", models.JSONField()),
-                ("materials", models.JSONField(default=dict)),
-                ("layout", models.CharField(max_length=60)),
-                ("prompt_digest", models.CharField(max_length=64)),
-                ("key", models.CharField(max_length=200)),
-                ("slices", models.JSONField(default=dict)),
-                ("digest", models.CharField(max_length=64)),
-                (
-                    "organization",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="tenancy.organization",
-                    ),
-                ),
-                (
-                    "study",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="studies.study",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="System",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=200)),
-                (
-                    "organization",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="tenancy.organization",
-                    ),
-                ),
-                (
-                    "study",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="studies.study",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Output",
-            fields=[
-                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
-                ("content", models.JSONField()),
-                (
-                    "fields",
-                    models.JSONField(
-                        default=dict, help_text="Further columns, where they differ from the case's slices."
-                    ),
-                ),
-                ("digest", models.CharField(max_length=64)),
-                ("length", models.PositiveIntegerField(help_text="Characters that a rater sees.")),
-                ("names_its_system", models.BooleanField()),
-                (
-                    "case",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="outputs",
-                        to="studies.case",
-                    ),
-                ),
-                (
-                    "organization",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="tenancy.organization",
-                    ),
-                ),
-                (
-                    "system",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="studies.system"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Unit",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("outputs", models.JSONField(help_text="Output ids. A display order is a list of indexes into this.")),
-                (
-                    "passed_on",
-                    models.PositiveSmallIntegerField(default=0, help_text="Abstentions that gave their slot back."),
-                ),
-                (
-                    "case",
-                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.case"),
-                ),
+                ("artifact", models.CharField(max_length=200)),
+                ("criterion", models.CharField(max_length=40)),
+                ("pairs", models.PositiveIntegerField()),
+                ("checksum", models.CharField(help_text="Of the file that was handed out.", max_length=64)),
                 (
                     "organization",
                     models.ForeignKey(
@@ -332,96 +283,6 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
-        ),
-        migrations.CreateModel(
-            name="Task",
-            fields=[
-                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
-                (
-                    "purpose",
-                    models.CharField(
-                        choices=[
-                            ("training", "Training"),
-                            ("exam", "Exam"),
-                            ("work", "Work"),
-                            ("hidden_gold", "Hidden Gold"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("order", models.JSONField()),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[("open", "Open"), ("released", "Released"), ("answered", "Answered")],
-                        default="open",
-                        max_length=10,
-                    ),
-                ),
-                ("served_at", models.DateTimeField()),
-                ("leased_until", models.DateTimeField()),
-                (
-                    "gold",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="studies.gold",
-                    ),
-                ),
-                (
-                    "organization",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="tenancy.organization",
-                    ),
-                ),
-                (
-                    "participant",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="studies.participant",
-                    ),
-                ),
-                (
-                    "rater",
-                    models.ForeignKey(
-                        db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="raters.rater"
-                    ),
-                ),
-                (
-                    "slot",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="studies.slot",
-                    ),
-                ),
-                (
-                    "unit",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="studies.unit",
-                    ),
-                ),
-            ],
-        ),
-        migrations.AddField(
-            model_name="slot",
-            name="unit",
-            field=models.ForeignKey(
-                db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.unit"
-            ),
         ),
         migrations.CreateModel(
             name="Judgment",
@@ -447,6 +308,7 @@ class Migration(migrations.Migration):
                 ("systems", models.JSONField(help_text="Names, in the order shown.")),
                 ("lengths", models.JSONField(help_text="The outputs' characters, in the order shown.")),
                 ("population", models.CharField(max_length=10)),
+                ("group", models.CharField(max_length=100)),
                 ("qualification_id", models.UUIDField(null=True)),
                 (
                     "block",
@@ -456,7 +318,13 @@ class Migration(migrations.Migration):
                 ),
                 ("batch", models.PositiveIntegerField(null=True)),
                 ("position", models.PositiveIntegerField(null=True)),
-                ("labels", models.JSONField(help_text="By criterion, about the outputs as shown.")),
+                ("labels", models.JSONField(help_text="By criterion.")),
+                (
+                    "unclear",
+                    models.JSONField(
+                        default=list, help_text="The criteria that a pilot's rater was unsure how to apply."
+                    ),
+                ),
                 (
                     "state",
                     models.CharField(choices=[("answered", "answered"), ("abstained", "abstained")], max_length=10),
@@ -522,30 +390,361 @@ class Migration(migrations.Migration):
                         to="studies.study",
                     ),
                 ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="gold",
+            name="study",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="studies.study"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Exclusion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("author", models.CharField(max_length=254)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("rule", models.CharField(blank=True, max_length=40)),
                 (
-                    "task",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.task"
+                    "declared",
+                    models.BooleanField(help_text="Whether the rule stood in the protocol when the study opened."),
+                ),
+                ("reason", models.TextField()),
+                ("replaced", models.BooleanField(help_text="Whether its unit went to another rater.")),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
                     ),
                 ),
                 (
-                    "unit",
+                    "judgment",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.judgment"
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.study"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.AddField(
+            model_name="case",
+            name="study",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="studies.study"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Amendment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("author", models.CharField(max_length=254)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("reason", models.TextField()),
+                ("document", models.JSONField(verbose_name="protocol")),
+                ("changes", models.JSONField(help_text="Each key, with its value before and after.")),
+                ("protocol_hash", models.CharField(max_length=64)),
+                ("judgments", models.PositiveIntegerField(help_text="Those that were in by then.")),
+                ("sealed", models.BooleanField(help_text="Whether the results still were.")),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.study"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="System",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="studies.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Output",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ("content", models.JSONField()),
+                (
+                    "fields",
+                    models.JSONField(
+                        default=dict, help_text="Further columns, where they differ from the case's slices."
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64)),
+                ("length", models.PositiveIntegerField(help_text="Characters that a rater sees.")),
+                ("masked", models.JSONField(help_text="Without its maker's name, if it gives one.", null=True)),
+                (
+                    "case",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="outputs",
+                        to="studies.case",
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "system",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="studies.system"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Task",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[
+                            ("training", "Training"),
+                            ("exam", "Exam"),
+                            ("work", "Work"),
+                            ("hidden_gold", "Hidden Gold"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("order", models.JSONField()),
+                ("rubric_hash", models.CharField(help_text="The revision that its page last showed.", max_length=64)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("open", "Open"), ("released", "Released"), ("answered", "Answered")],
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                ("served_at", models.DateTimeField()),
+                ("leased_until", models.DateTimeField()),
+                (
+                    "gold",
                     models.ForeignKey(
                         db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
-                        to="studies.unit",
+                        to="studies.gold",
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "participant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="studies.participant",
+                    ),
+                ),
+                (
+                    "rater",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="raters.rater"
+                    ),
+                ),
+                (
+                    "slot",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="studies.slot",
                     ),
                 ),
             ],
+        ),
+        migrations.AddField(
+            model_name="judgment",
+            name="task",
+            field=models.OneToOneField(
+                on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.task"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Unit",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("outputs", models.JSONField(help_text="Output ids. A display order is a list of indexes into this.")),
+                (
+                    "passed_on",
+                    models.PositiveSmallIntegerField(default=0, help_text="Abstentions that gave their slot back."),
+                ),
+                (
+                    "case",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.case"),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.study"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.AddField(
+            model_name="task",
+            name="unit",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="studies.unit",
+            ),
+        ),
+        migrations.AddField(
+            model_name="slot",
+            name="unit",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.unit"
+            ),
+        ),
+        migrations.AddField(
+            model_name="judgment",
+            name="unit",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="studies.unit",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Adjudication",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("author", models.CharField(max_length=254)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("systems", models.JSONField(help_text="Names, in the order shown.")),
+                ("labels", models.JSONField(help_text="By criterion, as in a judgment.")),
+                ("rubric_hash", models.CharField(max_length=64)),
+                ("rule", models.CharField(help_text="The one that sent the unit to the queue.", max_length=20)),
+                (
+                    "cause",
+                    models.CharField(
+                        choices=[
+                            ("unclear_rubric", "The rubric is unclear"),
+                            ("several_right_answers", "There are several right answers"),
+                            ("rater_error", "A rater made a mistake"),
+                        ],
+                        max_length=30,
+                    ),
+                ),
+                ("evidence", models.TextField()),
+                ("reason", models.TextField()),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.study"
+                    ),
+                ),
+                (
+                    "unit",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.unit"),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Rationale",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("criterion", models.CharField(max_length=40)),
-                ("text", models.TextField()),
+                ("text", models.TextField(blank=True)),
+                ("quote", models.TextField(blank=True)),
+                (
+                    "source",
+                    models.CharField(
+                        blank=True, help_text="Where the quote stands: prompt, first, context…", max_length=20
+                    ),
+                ),
                 (
                     "judgment",
                     models.ForeignKey(
@@ -572,6 +771,66 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Reading",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("criterion", models.CharField(max_length=40)),
+                ("text", models.TextField()),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "participant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="studies.participant",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("participant", "criterion"), name="one_reading_per_criterion")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="RubricRevision",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("author", models.CharField(max_length=254)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("number", models.PositiveIntegerField()),
+                ("rubric", models.JSONField()),
+                ("rubric_hash", models.CharField(max_length=64)),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.study"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("study", "number"), name="one_revision_per_number")],
+            },
+        ),
+        migrations.CreateModel(
             name="Rating",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -579,9 +838,16 @@ class Migration(migrations.Migration):
                 ("case", models.CharField(blank=True, max_length=200)),
                 ("rater", models.CharField(blank=True, max_length=200)),
                 ("group", models.CharField(blank=True, max_length=200)),
-                ("left", models.CharField(max_length=200)),
-                ("right", models.CharField(max_length=200)),
-                ("winner", models.CharField(max_length=20)),
+                (
+                    "pseudonym",
+                    models.CharField(blank=True, help_text="The rater, in results and bundles.", max_length=200),
+                ),
+                ("left", models.CharField(blank=True, max_length=200)),
+                ("right", models.CharField(blank=True, max_length=200)),
+                ("winner", models.CharField(blank=True, max_length=20)),
+                ("system", models.CharField(blank=True, max_length=200)),
+                ("item", models.CharField(blank=True, help_text="Of a checklist.", max_length=40)),
+                ("label", models.CharField(blank=True, max_length=60)),
                 ("kind", models.CharField(max_length=10)),
                 ("seconds", models.FloatField(null=True)),
                 ("left_length", models.FloatField(null=True)),
@@ -615,7 +881,7 @@ class Migration(migrations.Migration):
                 "verbose_name": "imported rating",
                 "indexes": [models.Index(fields=["study", "id"], name="ratings_by_study")],
                 "constraints": [
-                    models.UniqueConstraint(fields=("study", "ballot", "winner", "repeat"), name="one_copy_per_vote")
+                    models.UniqueConstraint(fields=("study", "ballot", "winner", "label", "repeat"), name="one_copy")
                 ],
             },
         ),
@@ -654,7 +920,9 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="slot",
             index=models.Index(
-                condition=models.Q(("filled", False)), fields=["study", "position", "free_at", "id"], name="slots_owed"
+                condition=models.Q(("filled", False)),
+                fields=["study", "block", "position", "free_at", "id"],
+                name="slots_owed",
             ),
         ),
         migrations.AddConstraint(

@@ -1,16 +1,23 @@
-from studies.models.evidence import Judgment, Rating, Rationale
+from studies.models.evidence import Judgment, Rating, Rationale, Reading
 from studies.models.material import Case, Gold, Output, Study, System
+from studies.models.record import Adjudication, Amendment, Exclusion, LabelUse, RubricRevision
 from studies.models.work import Participant, Purpose, Slot, Task, Unit
 
 __all__ = [
+    "Adjudication",
+    "Amendment",
     "Case",
+    "Exclusion",
     "Gold",
     "Judgment",
+    "LabelUse",
     "Output",
     "Participant",
     "Purpose",
     "Rating",
     "Rationale",
+    "Reading",
+    "RubricRevision",
     "Slot",
     "Study",
     "System",

@@ -4,7 +4,7 @@ from django.db import models
 
 from raters.models import Rater
 from studies.models.material import Case, Gold, Study
-from studies.models.work import Purpose, Slot, Task, Unit
+from studies.models.work import Participant, Purpose, Slot, Task, Unit
 from tenancy.scoping import Owned
 
 
@@ -29,12 +29,14 @@ class Judgment(Owned):  # type: ignore[django-manager-missing]
 
     rater = models.ForeignKey(Rater, models.PROTECT, related_name="+", db_index=False)
     population = models.CharField(max_length=10)
+    group = models.CharField(max_length=100)
     qualification_id = models.UUIDField(null=True)
     block = models.PositiveIntegerField(default=1, help_text="A study in which any rater may see any unit is block 1.")
     batch = models.PositiveIntegerField(null=True)
     position = models.PositiveIntegerField(null=True)
 
-    labels = models.JSONField(help_text="By criterion, about the outputs as shown.")
+    labels = models.JSONField(help_text="By criterion.")
+    unclear = models.JSONField(default=list, help_text="The criteria that a pilot's rater was unsure how to apply.")
     state = models.CharField(max_length=10, choices=[("answered", "answered"), ("abstained", "abstained")])
     hit = models.BooleanField(null=True, help_text="For gold.")
     late = models.BooleanField(help_text="It came after its lease had ended.")
@@ -58,26 +60,46 @@ class Rationale(Owned):
 
     judgment = models.ForeignKey(Judgment, models.PROTECT, related_name="rationales", db_index=False)
     criterion = models.CharField(max_length=40)
-    text = models.TextField()
+    text = models.TextField(blank=True)
+    quote = models.TextField(blank=True)
+    source = models.CharField(max_length=20, blank=True, help_text="Where the quote stands: prompt, first, context…")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["judgment", "criterion"], name="one_rationale_per_criterion")]
+
+    def __str__(self) -> str:
+        return self.text or self.quote
+
+
+class Reading(Owned):
+    """How a pilot's rater understood a criterion, in their own words."""
+
+    participant = models.ForeignKey(Participant, models.PROTECT, related_name="+", db_index=False)
+    criterion = models.CharField(max_length=40)
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["participant", "criterion"], name="one_reading_per_criterion")]
 
     def __str__(self) -> str:
         return self.text
 
 
 class Rating(Owned):
-    """A vote collected elsewhere. Imported ratings are never pooled with judgments."""
+    """A vote or a label collected elsewhere. Imported ratings are never pooled with judgments."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
     criterion = models.CharField(max_length=40)
     case = models.CharField(max_length=200, blank=True)
     rater = models.CharField(max_length=200, blank=True)
     group = models.CharField(max_length=200, blank=True)
-    left = models.CharField(max_length=200)
-    right = models.CharField(max_length=200)
-    winner = models.CharField(max_length=20)
+    pseudonym = models.CharField(max_length=200, blank=True, help_text="The rater, in results and bundles.")
+    left = models.CharField(max_length=200, blank=True)
+    right = models.CharField(max_length=200, blank=True)
+    winner = models.CharField(max_length=20, blank=True)
+    system = models.CharField(max_length=200, blank=True)
+    item = models.CharField(max_length=40, blank=True, help_text="Of a checklist.")
+    label = models.CharField(max_length=60, blank=True)
     kind = models.CharField(max_length=10)
     seconds = models.FloatField(null=True)
     left_length = models.FloatField(null=True)
@@ -89,7 +111,7 @@ class Rating(Owned):
     class Meta:
         verbose_name = "imported rating"
         constraints = [
-            models.UniqueConstraint(fields=["study", "ballot", "winner", "repeat"], name="one_copy_per_vote")
+            models.UniqueConstraint(fields=["study", "ballot", "winner", "label", "repeat"], name="one_copy")
         ]
         indexes = [models.Index(fields=["study", "id"], name="ratings_by_study")]
 

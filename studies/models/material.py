@@ -1,33 +1,21 @@
 """A study and what it puts before raters. All of it is frozen when the study opens."""
 
 import uuid
-from dataclasses import dataclass
 from functools import cached_property
 
 from django.db import models
 from django.utils import timezone
 
+from studies.design.plan import Plan
 from studies.protocol import Protocol
 from tenancy.scoping import Owned
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What a study's protocol and files come to."""
-
-    units: int = 0
-    slots: int = 0
-    training_gold: int = 0
-    exam_gold: int = 0
-    hidden_gold: int = 0
-    units_kept_for_gold: int = 0
-    outputs_naming_system: int = 0
 
 
 class Study(Owned):
     class State(models.TextChoices):
         DRAFT = "draft"
         OPEN = "open"
+        PAUSED = "paused"
         CLOSED = "closed"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
@@ -35,9 +23,15 @@ class Study(Owned):
     document = models.JSONField("protocol")
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     revision = models.PositiveIntegerField(default=0, help_text="Counts every change but a rater's answer.")
-    protocol_hash = models.CharField(max_length=64, blank=True)
+    protocol_hash = models.CharField(max_length=64, blank=True, help_text="With every amendment so far.")
     rubric_hash = models.CharField(max_length=64, blank=True)
     frozen_plan = models.JSONField(default=dict)
+    preregistration = models.JSONField(default=dict, help_text="The protocol, checksums and hash of the opening.")
+    pilot_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    pilot_round = models.PositiveSmallIntegerField(default=0, help_text="0 unless it is a pilot.")
+    sealed = models.BooleanField(default=False)
+    unsealed_at = models.DateTimeField(null=True, help_text="If that was done before closing.")
+    unsealing_reason = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     changed_at = models.DateTimeField(auto_now=True)
     opened_at = models.DateTimeField(null=True)
@@ -53,9 +47,9 @@ class Study(Owned):
     def protocol(self) -> Protocol:
         return Protocol.model_validate(self.document)
 
-    @property
+    @cached_property
     def plan(self) -> Plan:
-        return Plan(**self.frozen_plan)
+        return Plan.stored_as(self.frozen_plan)
 
     @property
     def is_draft(self) -> bool:
@@ -64,6 +58,15 @@ class Study(Owned):
     @property
     def is_open(self) -> bool:
         return self.state == self.State.OPEN
+
+    @property
+    def is_running(self) -> bool:
+        """A pause stops new tasks, and still counts the answers that are on their way."""
+        return self.state in (self.State.OPEN, self.State.PAUSED)
+
+    @property
+    def is_closed(self) -> bool:
+        return self.state == self.State.CLOSED
 
 
 class System(Owned):
@@ -110,7 +113,7 @@ class Output(Owned):
     fields = models.JSONField(default=dict, help_text="Further columns, where they differ from the case's slices.")
     digest = models.CharField(max_length=64)
     length = models.PositiveIntegerField(help_text="Characters that a rater sees.")
-    names_its_system = models.BooleanField()
+    masked = models.JSONField(null=True, help_text="Without its maker's name, if it gives one.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["case", "system"], name="one_output_per_system")]
@@ -136,4 +139,8 @@ class Gold(Prompted):
         constraints = [models.UniqueConstraint(fields=["study", "digest"], name="one_gold_per_unit")]
 
     def __str__(self) -> str:
-        return f"gold-{self.pk}"
+        return gold_name(self.digest)
+
+
+def gold_name(digest: str) -> str:
+    return f"gold-{digest[:12]}"

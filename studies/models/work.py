@@ -28,10 +28,15 @@ class Participant(Owned):
         EXAM = "exam"
         WORK = "work"
         FAILED = "failed"
+        EXCLUDED = "excluded"
+        FINISHED = "finished"  # A member who may now see the results, and so gets no further task.
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="+", db_index=False)
     rater = models.ForeignKey(Rater, models.PROTECT, related_name="+")
     stage = models.CharField(max_length=10, choices=Stage)
+    member = models.CharField(max_length=254, blank=True, help_text="Their address, if they are on the team.")
+    block = models.PositiveIntegerField(null=True, help_text="Given with their first task.")
+    rubric_hash = models.CharField(max_length=64, help_text="The revision that they last answered under.")
     qualification = models.ForeignKey(ExamAttempt, models.PROTECT, null=True, related_name="+")
     queue = models.JSONField(default=list, help_text="The training or exam items to come, as [gold id, order].")
     feedback_on = models.UUIDField(null=True, help_text="The task whose feedback the rater has yet to read.")
@@ -52,6 +57,10 @@ class Participant(Owned):
     def __str__(self) -> str:
         return str(self.rater)
 
+    @property
+    def is_active(self) -> bool:
+        return self.stage in (self.Stage.TRAINING, self.Stage.EXAM, self.Stage.WORK)
+
 
 class Unit(Owned):
     study = models.ForeignKey(Study, models.PROTECT, related_name="+")
@@ -70,6 +79,7 @@ class Slot(Owned):
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="+", db_index=False)
     position = models.BigIntegerField(help_text="Random, and shared by a unit's slots.")
     order = models.JSONField()
+    block = models.PositiveIntegerField(default=1)
     holder = models.ForeignKey(Participant, models.PROTECT, null=True, related_name="+", db_index=False)
     free_at = models.DateTimeField(default=NEVER_LEASED)
     filled = models.BooleanField(default=False)
@@ -78,7 +88,9 @@ class Slot(Owned):
         constraints = [models.UniqueConstraint(fields=["unit", "holder"], name="one_slot_per_rater")]
         indexes = [
             models.Index(
-                fields=["study", "position", "free_at", "id"], condition=models.Q(filled=False), name="slots_owed"
+                fields=["study", "block", "position", "free_at", "id"],
+                condition=models.Q(filled=False),
+                name="slots_owed",
             )
         ]
 
@@ -101,6 +113,7 @@ class Task(Owned):
     unit = models.ForeignKey(Unit, models.PROTECT, null=True, related_name="+", db_index=False)
     gold = models.ForeignKey(Gold, models.PROTECT, null=True, related_name="+", db_index=False)
     order = models.JSONField()
+    rubric_hash = models.CharField(max_length=64, help_text="The revision that its page last showed.")
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     rater = models.ForeignKey(Rater, models.PROTECT, related_name="+", db_index=False)
     served_at = models.DateTimeField()

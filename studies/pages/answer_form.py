@@ -1,56 +1,128 @@
-from typing import Any
+"""The questions of one task: what the page shows of them, and what its form sent."""
 
-from django import forms
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
 from django.http import QueryDict
 
-from studies.protocol import Protocol
-from studies.questions import pairwise
-from studies.submission import Answers
+from studies.questions.base import PLACES, STATES, BadAnswer, Criterion, Label, Option, Part
+from studies.questions.labels import is_abstention, is_asked_of_each
+from studies.quotes import source_of
+from studies.showing import Shown
+from studies.submission import Answers, Reason
 
 MAX_RATIONALE = 5000
+# With this, a question that takes several clicks is answered by its parts.
+IN_PARTS = "answer"
 
 
-class AnswerForm(forms.Form):
-    """A radio group for each criterion, named by its key, and a `KEY.rationale` box where one is asked for."""
+@dataclass
+class Group:
+    """A radio group or, with no options, a field for a number."""
 
-    def __init__(self, protocol: Protocol, data: QueryDict | None = None) -> None:
-        super().__init__(data)
-        self.criteria, self.posted = protocol.criteria, data or QueryDict()
-        choose = dict.fromkeys(("required", "invalid_choice"), "Choose one of the answers.")
-        for criterion in self.criteria:
-            choices = [(value, value) for value in pairwise.VALUES]
-            self.fields[criterion.key] = forms.ChoiceField(choices=choices, error_messages=choose)
-            if criterion.rationale != "none":
-                # A browser counts a line break as one character and sends two, so the length is checked below.
-                self.fields[f"{criterion.key}.rationale"] = forms.CharField(required=False)
+    name: str
+    part: Part
+    value: str = ""
 
-    def clean(self) -> None:
-        for criterion in self.criteria:
-            key, box = criterion.key, f"{criterion.key}.rationale"
-            if len(self.posted.getlist(key)) > 1:
-                self.add_error(key, "Choose one answer only.")
-            if box not in self.cleaned_data:
-                continue
-            text = self.cleaned_data[box] = self.cleaned_data[box].replace("\r\n", "\n")
-            if len(text) > MAX_RATIONALE:
-                self.add_error(box, f"Keep it to {MAX_RATIONALE:,} characters. This has {len(text):,}.")
-            elif not text and criterion.rationale == "required" and self.posted.get(key) != pairwise.ABSTAIN:
-                self.add_error(box, "Give a reason for your answer.")
 
-    def answers(self) -> Answers:
-        keys = [criterion.key for criterion in self.criteria]
-        rationales = {key: text for key in keys if (text := self.cleaned_data.get(f"{key}.rationale"))}
-        return Answers({key: self.cleaned_data[key] for key in keys}, rationales)
+@dataclass
+class Asked:
+    """A criterion, asked of the unit or of one of its outputs. `main` is the radio group named by its key."""
 
-    def questions(self) -> list[dict[str, Any]]:
-        return [
-            {
-                "criterion": criterion,
-                "answer": self[criterion.key],
-                "rationale": self[f"{criterion.key}.rationale"] if criterion.rationale != "none" else None,
-            }
-            for criterion in self.criteria
-        ]
+    main: Group
+    parts: list[Group]
+    error: str = ""
 
-    options = pairwise.ANSWERS
+
+@dataclass
+class Question:
+    criterion: Criterion
+    asked: list[Asked]
+    rationale: str = ""
+    quote: str = ""
+    unclear: bool = False
+    errors: list[str] = field(default_factory=list)
+
+
+class AnswerForm:
     max_rationale = MAX_RATIONALE
+
+    def __init__(
+        self, criteria: Sequence[Criterion], shown: Shown, data: QueryDict | None = None, *, reasons: bool = True
+    ) -> None:
+        self.shown, self.posted, self.reasons = shown, data or QueryDict(), reasons
+        self.questions = [self._question(criterion) for criterion in criteria]
+
+    @property
+    def has_errors(self) -> bool:
+        return any(one.errors or any(asked.error for asked in one.asked) for one in self.questions)
+
+    @property
+    def is_short(self) -> bool:
+        """Whether it fits at the foot of the screen."""
+        [first, *others] = [asked for question in self.questions for asked in question.asked]
+        return not others and not first.parts and self.questions[0].criterion.compares
+
+    @property
+    def hidden_material(self) -> str:
+        """A case's checklist is not shown twice."""
+        asks = any(getattr(question.criterion, "items", None) == [] for question in self.questions)
+        return "checklist" if asks else ""
+
+    def answers(self) -> Answers | None:
+        """The answers or, if there are none yet, errors beside the questions that they are about."""
+        answers = Answers({})
+        for question in self.questions:
+            key, labels = question.criterion.key, [self._label(question.criterion, one) for one in question.asked]
+            answers.labels[key] = labels if labels[1:] else labels[0]
+            if self.reasons and (reason := self._reason(question, answers.labels[key])) != Reason():
+                answers.reasons[key] = reason
+            answers.unclear.extend([key] * question.unclear)
+        return None if self.has_errors else answers
+
+    def _text(self, name: str) -> str:
+        # A browser counts a line break as one character and sends two.
+        return str(self.posted.get(name, "")).replace("\r\n", "\n").replace("\0", "").strip()
+
+    def _question(self, criterion: Criterion) -> Question:
+        key, outputs = criterion.key, len(self.shown.outputs)
+        letters = PLACES[:outputs] if is_asked_of_each(criterion, outputs) else [""]
+        parts, asked = criterion.parts(self.shown.materials, outputs), []
+        for letter in letters:
+            name = f"{key}.{letter.lower()}" if letter else key
+            options = [Option(IN_PARTS, "As above")] if parts else criterion.choices()
+            main = Group(name, Part("", letter and f"Response {letter}", options), self._text(name))
+            main.value = main.value or (IN_PARTS if parts else "")
+            asked.append(Asked(main, [Group(f"{name}.{p.name}", p, self._text(f"{name}.{p.name}")) for p in parts]))
+        written = (
+            self._text(f"{key}.{box}") if criterion.rationale != "none" else "" for box in ("rationale", "quote")
+        )
+        return Question(criterion, asked, next(written), next(written), f"{key}.unclear" in self.posted)
+
+    def _label(self, criterion: Criterion, asked: Asked) -> Label:
+        try:
+            if any(len(self.posted.getlist(group.name)) > 1 for group in (asked.main, *asked.parts)):
+                raise BadAnswer("Choose one answer only.")
+            if asked.main.value in STATES:
+                return asked.main.value
+            for group in (asked.main, *asked.parts):
+                offered = [option.value for option in group.part.options]
+                if not group.value or (offered and group.value not in offered):
+                    lacking = f"“{group.part.legend}” has no answer yet."
+                    raise BadAnswer("Choose one of the answers." if group is asked.main else lacking)
+            return criterion.read({group.part.name: group.value for group in asked.parts} or asked.main.value)
+        except BadAnswer as bad:
+            asked.error = str(bad)
+            return None
+
+    def _reason(self, question: Question, label: Label) -> Reason:
+        text, quote = question.rationale, question.quote
+        if (longest := max(len(text), len(quote))) > MAX_RATIONALE:
+            question.errors.append(f"Keep it to {MAX_RATIONALE:,} characters. This has {longest:,}.")
+            return Reason()
+        if not text and question.criterion.rationale == "required" and not is_abstention(label):
+            question.errors.append("Give a reason for your answer.")
+        source = source_of(quote, self.shown) if quote else ""
+        if source is None:
+            question.errors.append("The quoted passage is not on this page. Copy it exactly, or leave it out.")
+        return Reason(text, quote, source or "")

@@ -1,5 +1,6 @@
-"""A study's home in the console, and what a member does from there."""
+"""The list of studies, a study's home, and its files."""
 
+import re
 import uuid
 from typing import Any
 
@@ -10,12 +11,13 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from studies import drafts, exports, lifecycle
+from studies import exports, sealing, settled_gold
 from studies.access import study_or_404
-from studies.models import Rating, Study
+from studies.formats.gold import advice_for
+from studies.models import LabelUse, Rating, Study, System
 from studies.pages.answer_form import AnswerForm
 from studies.progress import progress_of
-from studies.readiness import check_readiness
+from studies.readiness.check import check_readiness
 from studies.showing import random_preview
 from studies.uploads import intake
 from studies.wording import counted, listed
@@ -55,10 +57,24 @@ def overview(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         "last_job_summary": _job_summary(last_job) if last_job else "",
         "ratings": Rating.objects.filter(study=study).count(),
         "encodings": ENCODINGS,
+        "systems": System.objects.filter(study=study).order_by("name"),
     }
     if study.is_draft:
-        return render(request, "studies/draft.html", context | {"readiness": check_readiness(study)})
-    return render(request, "studies/running.html", context | {"progress": progress_of(study)})
+        context |= {
+            "readiness": check_readiness(study),
+            "gold_columns": advice_for(study.protocol),
+            "earlier": Study.objects.exclude(state=Study.State.DRAFT).order_by("-created_at").only("title")[:100],
+            "pilots": Study.objects.filter(pilot_of=study).order_by("pilot_round"),
+        }
+        return render(request, "studies/draft.html", context)
+    context |= {
+        "progress": progress_of(study),
+        "seal": sealing.seal_on(study, str(request.member)),
+        "uses": LabelUse.objects.filter(study=study).order_by("pk"),
+        "purposes": LabelUse.Purpose.choices,
+        "has_labels": not all(criterion.compares for criterion in study.protocol.criteria),
+    }
+    return render(request, "studies/running.html", context)
 
 
 @member_page(Role.VIEWER)
@@ -82,7 +98,13 @@ def upload(request: MemberRequest, study_id: uuid.UUID, kind: str) -> HttpRespon
     try:
         if file is None:
             raise Refusal("Choose a file first.")
-        outcome = intake.accept_upload(study, kind, file, request.POST.get("encoding", ""), actor=str(request.member))
+        encoding, mapping = (
+            request.POST.get("encoding", ""),
+            re.split(r"\s*[,;]\s*", request.POST.get("map", "").strip()),
+        )
+        outcome = intake.accept_upload(
+            study, kind, file, encoding, list(filter(None, mapping)), actor=str(request.member)
+        )
     except Refusal as refusal:
         messages.error(request, f"Nothing was stored.\n{refusal}")
     else:
@@ -106,8 +128,7 @@ def preview(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     with refusals_as_messages(request):
         context = {
             "study": study,
-            "shown": random_preview(study),
-            "form": AnswerForm(study.protocol),
+            "form": AnswerForm(study.protocol.criteria, random_preview(study)),
             "instructions": study.protocol.instructions,
             "step": {"name": "task"},
         }
@@ -117,38 +138,20 @@ def preview(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
 
 @member_page(Role.MANAGER)
 @require_POST
-def open_study(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+def adopt_gold(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study = study_or_404(study_id)
     with refusals_as_messages(request):
-        opened = lifecycle.request_opening(
-            study, shorter_exam="shorter_exam" in request.POST, actor=str(request.member)
-        )
-        if isinstance(opened, Study):
-            messages.success(request, "The study is open. Make a link for each rater.")
-            return redirect("raters", request.organization.slug, study.pk)
+        stored = settled_gold.adopt_gold(study, study_or_404(request.POST.get("study", "")), actor=str(request.member))
+        messages.success(request, _summary("gold", stored))
     return _home(request, study)
-
-
-@member_page(Role.MANAGER)
-@require_POST
-def close_study(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
-    study = study_or_404(study_id)
-    with refusals_as_messages(request):
-        lifecycle.close_study(study, actor=str(request.member))
-    return _home(request, study)
-
-
-@member_page(Role.MANAGER)
-@require_POST
-def delete_draft(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
-    with refusals_as_messages(request):
-        drafts.delete_draft(study_or_404(study_id), actor=str(request.member))
-    return redirect("studies", request.organization.slug)
 
 
 @member_page(Role.VIEWER)
 def download(request: MemberRequest, study_id: uuid.UUID, name: str) -> HttpResponseBase:
-    return exports.download(study_or_404(study_id), name)
+    study = study_or_404(study_id)
+    with refusals_as_messages(request):
+        return exports.download(study, name, str(request.member))
+    return _home(request, study)
 
 
 def _home(request: MemberRequest, study: Study) -> HttpResponse:
@@ -160,7 +163,7 @@ def _job_summary(job: Job) -> str:
 
 
 def _summary(kind: str, stored: dict[str, Any]) -> str:
-    noun = {"outputs": "case", "gold": "gold item", "ratings": "vote"}[kind]
+    noun = {"outputs": "case", "gold": "gold item", "ratings": "rating"}[kind]
     sentences = [f"{counted(stored['added'], noun)} added, {stored['already_present']:,} already present."]
     if kind == "outputs":
         sentences.append(f"{counted(stored['outputs_added'], 'output')} added.")

@@ -1,82 +1,58 @@
 """The console's protocol form. It only gathers text into a document: the schema does all the checking."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from functools import reduce
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
 
-from studies.protocol import Criterion, Protocol, validate_protocol
-from tenancy.refusals import Refusal
+from studies.pages.protocol_fields import CRITERION, OF_A_FORM, RUBRIC, SECTIONS, TOP, Entry
+from studies.protocol import Protocol
+from studies.protocol_checks import validate_protocol
+from studies.questions.pairwise import Pairwise
+from tenancy.refusals import Problem, Refusal
 
-# Each field is named by its path in the protocol.
-SECTIONS = {
-    "Design": {
-        "design.judgments_per_unit": ("Raters per pair", "Each pair of outputs is judged by this many people."),
-        "design.lease_minutes": ("Minutes to hold a task", "After that, someone else may take it."),
-    },
-    "Exam and checks": {
-        "exam.items": ("Exam items", "0 means no exam."),
-        "exam.pass_mark": ("Pass mark", "A share, from 0 to 1."),
-        "exam.attempts": ("Exam attempts", ""),
-        "checks.hidden_gold": ("Hidden gold", "The share of tasks that are checks, from 0 to 0.5."),
-    },
-    "Breaks": {
-        "breaks.batch_size": ("Tasks per batch", ""),
-        "breaks.minutes": ("Minutes of break", "After each batch. 0 means no breaks."),
-        "breaks.daily_hours": ("Hours per day", "0 means no limit."),
-    },
-    "Pay": {
-        "pay.per_task": ("Pay per task", "Leave this section empty for an unpaid study."),
-        "pay.currency": ("Currency", "Such as EUR. If empty, USD."),
-        "pay.hourly_floor": ("Hourly floor", "You are shown what each rater lacks to reach it."),
-        "pay.budget": ("Budget", "No new task is handed out beyond it."),
-    },
-    "Analysis": {
-        "analysis.bootstrap": ("Bootstrap resamples", "Adds a second interval as a check. Leave it empty for none."),
-    },
-}
-RATIONALES = [
-    ("optional", "Raters may give a reason"),
-    ("required", "Raters must give a reason"),
-    ("none", "No reason"),
-]
-CRITERION_PARTS = ("question", "key", "rationale")
 MAX_CRITERIA = 20
+CRITERION_PARTS = CRITERION | OF_A_FORM | RUBRIC
+OTHERS = TOP | {name: entry for section in SECTIONS.values() for name, entry in section.items()}
 
 
 def blank_protocol() -> dict[str, Any]:
-    return Protocol(title="-", criteria=[Criterion(key="overall")]).document() | {"title": ""}
+    document = Protocol(title="-", criteria=[Pairwise(key="overall")]).document()
+    return document | {"title": "", "criteria": [{"key": "overall"}]}
 
 
 class ProtocolForm(forms.Form):
     use_required_attribute = False
 
-    title = forms.CharField(required=False, help_text="For your team. Raters never see it.")
-    instructions = forms.CharField(
-        required=False,
-        widget=forms.Textarea(attrs={"rows": 7}),
-        help_text="What makes one response better than another? Raters read this first. Markdown works.",
-    )
-
     def __init__(self, document: Mapping[str, Any], data: QueryDict | None = None) -> None:
-        super().__init__(data, initial=dict(_flattened(document)))
+        super().__init__(data)
         self.rows = len(document["criteria"])
         if data is not None:
             posted = sum(f"criteria.{row}.key" in data for row in range(MAX_CRITERIA))
             self.rows = min(MAX_CRITERIA, max(1, posted + ("add_criterion" in data)))
-        for row in range(self.rows):
-            self.fields[f"criteria.{row}.question"] = forms.CharField(label="Question", required=False)
-            self.fields[f"criteria.{row}.key"] = forms.CharField(label="Key, for results and files", required=False)
-            self.fields[f"criteria.{row}.rationale"] = forms.ChoiceField(
-                label="Rationale", choices=RATIONALES, required=False
-            )
-        for section in SECTIONS.values():
-            for name, (label, help_text) in section.items():
-                self.fields[name] = forms.CharField(label=label, help_text=help_text, required=False)
+        self.entries = OTHERS | {
+            f"criteria.{row}.{part}": entry for row in range(self.rows) for part, entry in CRITERION_PARTS.items()
+        }
+        values: Any = {**document, "criteria": {str(row): one for row, one in enumerate(document["criteria"])}}
+        for name, entry in self.entries.items():
+            value: Any = reduce(lambda inner, key: (inner or {}).get(key), name.split("."), values)
+            self.fields[name] = _field(entry, "" if value is None else entry.show(value))
 
-    def criteria(self) -> list[list[forms.BoundField]]:
-        return [[self[f"criteria.{row}.{part}"] for part in CRITERION_PARTS] for row in range(self.rows)]
+    def criteria(self) -> list[dict[str, Any]]:
+        def group(row: int, parts: Mapping[str, Entry]) -> list[tuple[forms.BoundField, str]]:
+            return [(self[f"criteria.{row}.{part}"], " ".join(entry.forms)) for part, entry in parts.items()]
+
+        return [
+            {
+                "main": [field for field, _ in group(row, CRITERION)],
+                "of_a_form": group(row, OF_A_FORM),
+                "rubric": group(row, RUBRIC),
+                "rubric_is_wrong": any(field.errors for field, _ in group(row, RUBRIC)),
+            }
+            for row in range(self.rows)
+        ]
 
     def sections(self) -> list[tuple[str, list[forms.BoundField], bool]]:
         """Each section's name, its fields, and whether any of them is wrong."""
@@ -89,34 +65,42 @@ class ProtocolForm(forms.Form):
         """The protocol or, if there is none, errors beside the fields that they are about."""
         if not self.is_valid():
             return None
-        values = {name: value for name, value in self.cleaned_data.items() if value}
-        rows = [row for row in range(self.rows) if {f"criteria.{row}.key", f"criteria.{row}.question"} & values.keys()]
-        document: dict[str, Any] = {"title": values.get("title", ""), "instructions": values.get("instructions", "")}
-        document["criteria"] = [
-            {part: values[name] for part in CRITERION_PARTS if (name := f"criteria.{row}.{part}") in values}
-            for row in rows
-        ]
-        for name in values.keys() & {name for section in SECTIONS.values() for name in section}:
-            section, key = name.split(".")
-            document.setdefault(section, {})[key] = values[name]
+        texts = {name: text for name, text in self.cleaned_data.items() if text and self._is_shown(name)}
+        rows = [row for row in range(self.rows) if {f"criteria.{row}.key", f"criteria.{row}.question"} & texts.keys()]
+        document: dict[str, Any] = {"title": ""}
+        for name, text in texts.items():
+            *path, key = name.split(".")
+            try:
+                reduce(lambda inner, part: inner.setdefault(part, {}), path, document)[key] = self.entries[name].read(
+                    text
+                )
+            except Refusal as refusal:
+                self.add_error(name, str(refusal))
+        document["criteria"] = [document["criteria"][str(row)] for row in rows]
         try:
-            return validate_protocol(document)
+            return None if self.errors else validate_protocol(document)
         except Refusal as refusal:
-            # Empty rows were left out, so a criterion's place in the document is not its row.
-            places = {
-                f"criteria.{place}.{part}": f"criteria.{row}.{part}"
-                for place, row in enumerate(rows)
-                for part in CRITERION_PARTS
-            }
             for problem in refusal.problems:
-                name = places.get(problem.field or "", problem.field or "")
-                self.add_error(*((name, problem.message) if name in self.fields else (None, str(problem))))
+                self._place(problem, rows)
             return None
 
+    def _is_shown(self, name: str) -> bool:
+        forms = self.entries[name].forms
+        return not forms or self.cleaned_data[f"{name.rpartition('.')[0]}.form"] in forms
 
-def _flattened(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
-    if isinstance(value, dict | list):
-        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _flattened(inner, f"{path}.{key}" if path else str(key))
-    else:
-        yield path, value
+    def _place(self, problem: Problem, rows: list[int]) -> None:
+        path = (problem.field or "").split(".")
+        if path[0] == "criteria" and path[1:]:
+            path[1] = str(rows[int(path[1])])  # Empty rows were left out of the document.
+        names = (".".join(path[:length]) for length in range(len(path), 0, -1))
+        name = next((name for name in names if name in self.fields), None)
+        self.add_error(name, problem.message if name == ".".join(path) else str(problem))
+
+
+def _field(entry: Entry, initial: str) -> forms.CharField:
+    widget: forms.Widget = forms.TextInput()
+    if entry.choices:
+        widget = forms.Select(choices=list(entry.choices.items()))
+    elif entry.rows:
+        widget = forms.Textarea(attrs={"rows": entry.rows, "placeholder": entry.example})
+    return forms.CharField(label=entry.label, help_text=entry.help, required=False, widget=widget, initial=initial)

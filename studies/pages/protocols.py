@@ -5,11 +5,13 @@ import uuid
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from studies import drafts
+from studies import amendments, drafts
 from studies.access import study_or_404
-from studies.models import Study
+from studies.models import Amendment, Study
 from studies.pages.protocol_form import ProtocolForm, blank_protocol
-from studies.protocol import Protocol, as_yaml, parse_protocol
+from studies.protocol import Protocol
+from studies.protocol_text import as_yaml, from_yaml, parse_protocol
+from studies.rubrics import revisions_of
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 
@@ -36,7 +38,7 @@ def edit_as_form(request: MemberRequest, study_id: uuid.UUID | None = None) -> H
 @member_page(Role.MANAGER)
 def edit_as_yaml(request: MemberRequest, study_id: uuid.UUID | None = None) -> HttpResponse:
     study = study_or_404(study_id) if study_id else None
-    text = request.POST.get("protocol", as_yaml(study.protocol) if study else STARTER)
+    text = request.POST.get("protocol", as_yaml(study.protocol.document()) if study else STARTER)
     if request.method == "POST":
         with refusals_as_messages(request):
             return _save(request, study, parse_protocol(text))
@@ -46,9 +48,25 @@ def edit_as_yaml(request: MemberRequest, study_id: uuid.UUID | None = None) -> H
 @member_page(Role.VIEWER)
 def read(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study = study_or_404(study_id)
-    return render(
-        request, "studies/protocol.html", {"study": study, "text": as_yaml(study.protocol), "tab": "protocol"}
-    )
+    context = {
+        "study": study,
+        "tab": "protocol",
+        "text": as_yaml(study.protocol.document()),
+        "amendments": Amendment.objects.filter(study=study).order_by("pk"),
+        "revisions": revisions_of(study)[1:],
+    }
+    return render(request, "studies/protocol.html", context)
+
+
+@member_page(Role.MANAGER)
+def amend(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+    study = study_or_404(study_id)
+    text, reason = request.POST.get("protocol", as_yaml(study.protocol.document())), request.POST.get("reason", "")
+    if request.method == "POST":
+        with refusals_as_messages(request):
+            amendments.amend(study, from_yaml(text), reason, replace=True, actor=str(request.member))
+            return redirect("protocol", request.organization.slug, study.pk)
+    return render(request, "studies/amend.html", {"study": study, "tab": "protocol", "text": text, "reason": reason})
 
 
 def _save(request: MemberRequest, study: Study | None, protocol: Protocol) -> HttpResponse:

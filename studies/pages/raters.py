@@ -33,6 +33,7 @@ class InviteForm(forms.Form):
     )
     count = forms.IntegerField(label="Or this many unnamed links", required=False, min_value=1, max_value=MAX_AT_ONCE)
     population = forms.ChoiceField(label="Who are they?", choices=PEOPLE, required=False)
+    group = forms.CharField(label="Group", required=False, max_length=100, help_text="Results are also given by group.")
 
     def everyone(self) -> list[str]:
         names = [name.strip() for name in self.cleaned_data["names"].splitlines() if name.strip()]
@@ -41,7 +42,8 @@ class InviteForm(forms.Form):
 
 @member_page(Role.VIEWER)
 def raters(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
-    return _raters_page(request, study_or_404(study_id), InviteForm())
+    study = study_or_404(study_id)
+    return _raters_page(request, study, InviteForm(initial={"population": study.protocol.population.raters}))
 
 
 @member_page(Role.MANAGER)
@@ -51,8 +53,8 @@ def make_links(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     if form.is_valid():
         with refusals_as_messages(request):
             page = invitations_to(study).count() // PER_PAGE + 1
-            population = form.cleaned_data["population"] or Rater.Population.INTERNAL
-            invite(study, form.everyone(), population, actor=str(request.member))
+            population, group = form.cleaned_data["population"], form.cleaned_data["group"]
+            invite(study, form.everyone(), population, group, actor=str(request.member))
             return redirect(reverse("raters", args=[request.organization.slug, study.pk], query={"page": page}))
     return _raters_page(request, study, form)
 
@@ -63,7 +65,7 @@ def rate_it_yourself(request: MemberRequest, study_id: uuid.UUID) -> HttpRespons
     """Always the same link for one member, so that nobody counts as two raters."""
     study, name = study_or_404(study_id), str(request.member)[:100]
     with refusals_as_messages(request):
-        own = invite(study, [name], actor=name)[0]
+        own = invite(study, [name], Rater.Population.INTERNAL, actor=name)[0]
         if url := invitation_url(own):
             return redirect(urlsplit(url).path)
     return redirect("raters", request.organization.slug, study.pk)
@@ -71,12 +73,14 @@ def rate_it_yourself(request: MemberRequest, study_id: uuid.UUID) -> HttpRespons
 
 def _raters_page(request: MemberRequest, study: Study, form: InviteForm) -> HttpResponse:
     page = Paginator(invitations_to(study), PER_PAGE).get_page(request.GET.get("page"))
+    design = study.protocol.design
     context = {
         "study": study,
         "tab": "raters",
         "page": page,
         "standings": standings(study, page, reveal=request.member.can_manage),
         "form": form,
+        "needed": study.plan.raters_needed(design.max_per_rater) or design.judgments_per_unit,
         "links_are_local": settings.SITE_IS_LOCAL,
     }
     return render(request, "studies/raters.html", context)

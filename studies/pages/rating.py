@@ -21,9 +21,10 @@ from studies import consent, journey
 from studies.feedback import feedback_for
 from studies.journey import Step
 from studies.models import Participant, Purpose, Study, Task
-from studies.pages.answer_form import AnswerForm
+from studies.pages.answer_form import MAX_RATIONALE, AnswerForm
 from studies.showing import shown_in
 from studies.submission import submit
+from tenancy.models import Member
 from tenancy.scoping import within
 
 logger = logging.getLogger(__name__)
@@ -72,17 +73,46 @@ def _act(
     if participant is None:
         study = Study.objects.get(pk=invitation.study_id)
         if "_consent" in request.POST and study.is_open:
-            journey.join(invitation, study, now)
+            asked = study.protocol.keys if study.pilot_round else []
+            readings = {key: request.POST.get(f"{key}.reading", "").replace("\0", "").strip() for key in asked}
+            if not all(0 < len(text) <= MAX_RATIONALE for text in readings.values()):
+                return _consent_page(request, study, readings)
+            journey.join(invitation, study, now, _member_behind(request, invitation), readings)
     elif reviewed := _posted_id(request, "_reviewed"):
         journey.finish_review(participant, reviewed, now)
     elif task_id := _posted_id(request, "_task"):
         task = Task.objects.filter(pk=task_id, participant=participant).exclude(state=Task.State.ANSWERED).first()
-        form = AnswerForm(participant.study.protocol, request.POST)
-        if task and form.is_valid():
-            submit(participant, task.pk, form.answers(), now)
-        elif task:
+        if task is None:
+            return None
+        protocol = participant.study.protocol
+        form = AnswerForm(protocol.criteria, shown_in(task, protocol), request.POST)
+        if (answers := form.answers()) is None:
             return _page(request, participant.study, replace(journey.showing(task), participant=participant), form)
+        submit(participant, task.pk, answers, now)
     return None
+
+
+def _member_behind(request: HttpRequest, invitation: Invitation) -> str:
+    """The address of the member whom the link is named after, or who is signed in on this browser."""
+    for address in (invitation.rater.name, getattr(request.user, "email", "")):
+        if member := Member.objects.filter(user__email__iexact=address).first():
+            return str(member)
+    return ""
+
+
+def _consent_page(request: HttpRequest, study: Study, readings: dict[str, str] | None = None) -> HttpResponse:
+    """`readings` are a pilot's, sent back to be completed."""
+    context = {
+        "step": Step("consent"),
+        "terms": consent.terms_of(study),
+        "organization": study.organization.name,
+        "instructions": study.protocol.instructions,
+        "criteria": [(one, (readings or {}).get(one.key, "")) for one in study.protocol.criteria],
+        "pilot": bool(study.pilot_round),
+        "incomplete": bool(readings),
+        "longest": MAX_RATIONALE,
+    }
+    return render(request, "rater/consent.html", context, status=400 if readings else 200)
 
 
 def _posted_id(request: HttpRequest, name: str) -> uuid.UUID | None:
@@ -99,14 +129,14 @@ def _page(request: HttpRequest, study: Study, step: Step, form: AnswerForm | Non
     if participant and protocol.pay:
         context["earned"] = format_money(major_units(participant.earned, protocol.pay.currency), protocol.pay.currency)
     if step.name == "consent":
-        template = "consent"
-        context |= {"terms": consent.terms_of(study), "organization": study.organization.name}
-    elif participant and step.task:
+        return _consent_page(request, study)
+    if participant and step.task:
         template = "task"
         context |= {
             "task_id": step.task.pk,
-            "shown": shown_in(step.task),
-            "form": form or AnswerForm(protocol),
+            "form": form or AnswerForm(protocol.criteria, shown_in(step.task, protocol)),
+            "pilot": bool(study.pilot_round),
+            "reworded": participant.rubric_hash != study.rubric_hash,
             "meter": _meter(participant, step.task),
         }
     elif participant and step.name == "review":

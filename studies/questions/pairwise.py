@@ -1,28 +1,21 @@
 """The pairwise form: two outputs, and seven answers that all mean different things."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar, Literal
 
-ABSTAIN = "abstain"
+from pydantic import Field
 
+from studies.formats.columns import BadRow, normalized
+from studies.questions.base import NON_ANSWERS, STATE_SPELLINGS, STATES, Criterion, Label, Materials, Option, Text
 
-@dataclass(frozen=True)
-class Answer:
-    value: str
-    label: str
-    hint: str
-
-
-ANSWERS = (
-    Answer("first", "A is better", "The first response does the job better."),
-    Answer("second", "B is better", "The second response does the job better."),
-    Answer("tie", "Tie", "Both are acceptable, and neither is better."),
-    Answer("both_bad", "Both are bad", "Neither is acceptable."),
-    Answer("unknown", "Can’t tell", "What is shown is not enough to decide."),
-    Answer("not_applicable", "Doesn’t apply", "The question makes no sense for this item."),
-    Answer(ABSTAIN, "Abstain", "You are not the right person to judge this one."),
+CHOICES = (
+    Option("first", "A is better", "The first response does the job better.", "1"),
+    Option("second", "B is better", "The second response does the job better.", "2"),
+    Option("tie", "Tie", "Both are acceptable, and neither is better.", "3"),
+    Option("both_bad", "Both are bad", "Neither is acceptable.", "4"),
 )
-VALUES = tuple(answer.value for answer in ANSWERS)
+VALUES = (*(option.value for option in CHOICES), *STATES)
 SIDES = VALUES[:2]
 # A votes file names the sides by where they stood.
 WINNERS = dict(zip(VALUES, ("left", "right", *VALUES[2:]), strict=True))
@@ -32,18 +25,40 @@ SPELLINGS = {
     "second": ("right", "b", "2", "model_b", "response_b", "output_b", "b_is_better"),
     "tie": ("draw", "equal", "same", "tied"),
     "both_bad": ("bothbad", "tie_bothbad", "both_are_bad", "neither"),
-    "unknown": ("can_t_tell", "cannot_tell", "unsure"),
-    # Not "NA": R and pandas write that for a missing value.
-    "not_applicable": ("n_a", "doesn_t_apply"),
-    ABSTAIN: ("abstained", "skip", "skipped"),
 }
-BY_SPELLING = {spelling: value for value, others in SPELLINGS.items() for spelling in (value, *others)}
+BY_SPELLING = {word: value for value, others in SPELLINGS.items() for word in (value, *others)} | STATE_SPELLINGS
 
 
-def as_stored(label: str, order: Sequence[int]) -> str:
-    """Restates an answer about the outputs as shown for the outputs as stored."""
-    return SIDES[order[SIDES.index(label)]] if label in SIDES else label
+def spelled(text: str, field: str, allowed: Sequence[str]) -> str:
+    # A leading sign would be lost in normalizing, and -1 is not 1.
+    if text[0] not in "-−" and (found := BY_SPELLING.get(normalized(text.removesuffix(".0")))):
+        return found
+    raise BadRow(f"The {field} “{text[:60]}” is not one of {', '.join(allowed)}.")
 
 
-def better_output(label: str) -> int | None:
-    return SIDES.index(label) if label in SIDES else None
+class Pairwise(Criterion):
+    """The label is one of VALUES, about the outputs as shown."""
+
+    form: Literal["pairwise"] = "pairwise"
+    question: Text = Field(default="Which response is better?", min_length=1, max_length=500)
+    compares: ClassVar[bool] = True
+
+    def choices(self) -> Sequence[Option]:
+        return CHOICES
+
+    def non_answers(self) -> Sequence[Option]:
+        return [replace(option, key=key) for option, key in zip(NON_ANSWERS, "567", strict=True)]
+
+    def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
+        return spelled(str(cell).strip(), "answer", VALUES)
+
+    def restated(self, label: Label, shown: Sequence[str], other: Sequence[str]) -> Label:
+        return SIDES[other.index(shown[SIDES.index(label)])] if label in SIDES else label
+
+    def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
+        if label in SIDES:
+            return f"{list(names.values())[SIDES.index(label)]} is better"
+        return super().in_words(label, materials, names)
+
+    def votes(self, label: Label, names: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+        yield 0, 1, WINNERS[label]

@@ -6,11 +6,30 @@ from django.utils.safestring import SafeString, mark_safe
 
 from raters.money import format_money
 from studies.formats import cells
+from studies.questions.base import ORDINALS, PLACES
 from studies.rendering import render_markdown
 from studies.wording import duration
 
 register = template.Library()
 register.filter("duration", duration)
+register.filter("letter", lambda place: PLACES[place])
+register.filter("ordinal_name", lambda place: ORDINALS[place])
+
+UNITS = {
+    "claim": "Each claim that is made.",
+    "citation": "Each citation.",
+    "response": "The response as a whole.",
+    "turn": "The last turn, in the light of those before it.",
+    "conversation": "The whole conversation.",
+    "tool_call": "The tool calls.",
+    "task": "The task, from start to finish.",
+}
+register.filter("unit_name", lambda unit: UNITS[unit])
+
+
+@register.filter
+def excerpt(outputs: list[cells.Content], place: int) -> str:
+    return " ".join(cells.plain_text(outputs[place])[:200].split())
 
 
 @register.filter

@@ -3,18 +3,17 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from studies.batching import batched
-from studies.design import SWAPPED
 from studies.formats import cells
 from studies.formats.gold import GoldRecord, read_gold
 from studies.formats.limits import MAX_GOLD
 from studies.formats.table import Problems, Table
 from studies.models import Gold, Study
-from studies.questions import pairwise
+from studies.questions.labels import answers_in, gold_names
 from tenancy.refusals import Problem, TooLarge
 
 
 def read(study: Study, table: Table) -> Iterator[GoldRecord]:
-    return read_gold(table, study.protocol.keys)
+    return read_gold(table, study.protocol)
 
 
 def store(study: Study, records: Iterable[GoldRecord]) -> dict[str, Any]:
@@ -28,10 +27,10 @@ def store(study: Study, records: Iterable[GoldRecord]) -> dict[str, Any]:
             earlier = known.setdefault(item.digest, item)
             if earlier is item:
                 new.append(item)
-            elif _meaning(earlier) == _meaning(item):
+            elif _meaning(study, earlier) == _meaning(study, item):
                 counts["already_present"] += 1
             else:
-                message = "This pair is already gold, with another answer, explanation, context or use. Keep one."
+                message = "This item is already gold, with another answer, explanation, context or use. Keep one."
                 problems.add(Problem(message, record.line))
         counts["added"] += len(Gold.objects.bulk_create(new))
         if counts["added"] > room:
@@ -61,9 +60,17 @@ def _new_gold(study: Study, record: GoldRecord) -> Gold:
     )
 
 
-def _meaning(gold: Gold) -> tuple[Any, ...]:
-    """The same for a pair and for its mirror image."""
-    answers = gold.answers
-    if cells.content_digest(gold.outputs[0]) > cells.content_digest(gold.outputs[1]):
-        answers = {key: pairwise.as_stored(answer, SWAPPED) for key, answer in answers.items()}
+def _meaning(study: Study, gold: Gold) -> tuple[Any, ...]:
+    """The same in whatever order the outputs stand."""
+    digests = list(map(cells.content_digest, gold.outputs))
+    named = dict(zip(gold_names(range(len(digests))), digests, strict=True))
+    answers = {
+        key: answers_in(criterion, _renamed(label, named) if digests[1:] else label, digests)
+        for key, label in gold.answers.items()
+        if (criterion := study.protocol.by_key.get(key))
+    }
     return answers, gold.explanation, gold.materials, gold.use
+
+
+def _renamed(label: Any, named: dict[str, str]) -> Any:
+    return {named.get(name): answer for name, answer in label.items()} if isinstance(label, dict) else label

@@ -1,48 +1,60 @@
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from django.db.models import Q
 
 from studies.batching import batched
 from studies.fingerprint import fingerprint
-from studies.formats.rating_columns import VOTE_COLUMNS
-from studies.formats.ratings import RatingsReader
+from studies.formats.rating_columns import PEOPLE
+from studies.formats.study_ratings import read_ratings
 from studies.formats.table import Problems, Table
 from studies.models import Rating, Study
 from studies.uploads.tally import tally
 from tenancy.refusals import Problem, Refusal
 
-VoteRecord = dict[str, Any]
+Record = dict[str, Any]
+# A name of this kind is already a pseudonym.
+CODE = re.compile(
+    rf"(({'|'.join(PEOPLE)}|expert|user|[a-z]{{1,2}})[-_ ]?)?\d{{1,6}}|(({'|'.join(PEOPLE)})[-_ ])?[a-z]?"
+    r"|(rater|simulated|imported)-[a-z0-9]{8}",
+    re.IGNORECASE,
+)
 
 
-def read(study: Study, table: Table) -> Iterator[VoteRecord]:
-    def stored(column: str) -> list[str]:
-        return list(Rating.objects.filter(study=study).values_list(column, flat=True).distinct())
+def read(study: Study, table: Table, mapping: Mapping[str, Sequence[str]] | None = None) -> Iterator[Record]:
+    def stored(*columns: str) -> list[str]:
+        ratings = Rating.objects.filter(study=study)
+        return [name for column in columns for name in ratings.values_list(column, flat=True).distinct() if name]
 
-    systems, raters = stored("left") + stored("right"), stored("rater")
-    for batch in RatingsReader(table, VOTE_COLUMNS, study.protocol.keys, systems, raters):
-        for cells in zip(*batch.values(), strict=True):
-            yield {"case": "", "rater": "", "kind": "human"} | dict(zip(batch, cells, strict=True))
+    return read_ratings(table, study.protocol, mapping or {}, stored("left", "right", "system"), stored("rater"))
 
 
-def store(study: Study, records: Iterable[VoteRecord]) -> dict[str, Any]:
-    """The nth copy of a row matches the nth stored copy, so a file uploaded again, or grown, adds only what is new."""
-    counts: Counter[tuple[str, bool]] = Counter()  # By outcome, and by whether the vote names its rater and case.
+def store(study: Study, records: Iterable[Record]) -> dict[str, Any]:
+    """The nth copy of a vote matches the nth stored copy, so a file uploaded again, or grown, adds only what is new."""
+    counts: Counter[tuple[str, bool]] = Counter()  # By outcome, and by whether the rating names its rater and case.
     problems = Problems()
     earlier = Rating.objects.filter(study=study, upload__lt=study.revision)
     with tally() as meet:
         for batch in batched(records, 500):
             ratings = [_new_rating(study, record) for record in batch]
             matching = earlier.filter(ballot__in={rating.ballot for rating in ratings})
-            stored = set(matching.values_list("ballot", "winner", "repeat"))
-            winners, new = {ballot: winner for ballot, winner, _ in stored}, []
+            rows = matching.values_list("ballot", "winner", "label", "repeat")
+            stored = {(ballot, winner or label, repeat) for ballot, winner, label, repeat in rows}
+            answers, new = {ballot: answer for ballot, answer, _ in stored}, []
             for record, rating in zip(batch, ratings, strict=True):
-                rating.repeat, named = meet(rating.ballot + rating.winner), bool(rating.rater and rating.case)
-                if (rating.ballot, rating.winner, rating.repeat) in stored:
+                answer, named = rating.winner or rating.label, bool(rating.rater and rating.case)
+                rating.repeat = meet(f"{rating.ballot} {answer}")
+                # A pair may be asked again, but a rater has one label for an output.
+                once = named and bool(rating.label)
+                if (rating.ballot, answer, rating.repeat) in stored or (once and rating.repeat > 1):
                     counts["already_present", named] += 1
-                elif named and rating.repeat == 1 and rating.ballot in winners:
-                    problems.add(_contradiction(record, winners[rating.ballot]))
+                elif named and rating.repeat == 1 and rating.ballot in answers:
+                    problems.add(_contradiction(record, answers[rating.ballot]))
+                elif once and meet(rating.ballot) > 1:
+                    message = f"“{rating.rater}” gave another label here on an earlier line. Keep one, or map `system`."
+                    problems.add(Problem(message, record["line"]))
                 else:
                     counts["added", named] += 1
                     new.append(rating)
@@ -53,8 +65,8 @@ def store(study: Study, records: Iterable[VoteRecord]) -> dict[str, Any]:
         and 0 < counts["already_present", False] < earlier.filter(Q(rater="") | Q(case="")).count()
     ):
         raise Refusal(
-            "Some votes equal ones stored earlier, and with no rater or case they could be new or the same. "
-            "Add those columns, or upload one file that holds both the earlier votes and the new."
+            "Some ratings equal ones stored earlier, and with no rater or case they could be new or the same. "
+            "Add those columns, or upload one file that holds both the earlier ratings and the new."
         )
     return {outcome: counts[outcome, True] + counts[outcome, False] for outcome in ("added", "already_present")}
 
@@ -63,17 +75,23 @@ def clear(study: Study) -> None:
     Rating.objects.filter(study=study).delete()
 
 
-def _new_rating(study: Study, record: VoteRecord) -> Rating:
-    ballot = fingerprint([record[name] for name in ("criterion", "case", "rater", "kind", "left", "right")])
-    columns = {"winner" if name == "answer" else name: value for name, value in record.items() if name != "line"}
+def _new_rating(study: Study, record: Record) -> Rating:
+    asked = ("criterion", "item", "case", "rater", "kind", "left", "right", "system")
+    ballot, rater = fingerprint([record.get(name) for name in asked]), record["rater"]
     return Rating(
-        organization_id=study.organization_id, study_id=study.pk, ballot=ballot[:32], upload=study.revision, **columns
+        organization_id=study.organization_id,
+        study_id=study.pk,
+        ballot=ballot[:32],
+        upload=study.revision,
+        pseudonym=rater if CODE.fullmatch(rater) else f"imported-{fingerprint([str(study.pk), rater])[:8]}",
+        **{name: value for name, value in record.items() if name != "line"},
     )
 
 
-def _contradiction(record: VoteRecord, stored_winner: str) -> Problem:
+def _contradiction(record: Record, stored: str) -> Problem:
     return Problem(
-        f"An earlier upload has “{record['rater']}” voting {stored_winner} on this pair, and this row says "
-        f"{record['answer']}. To correct votes, remove all the imported ones and upload them again.",
+        f"An earlier upload has “{record['rater']}” answering {stored} here, and this row says "
+        f"{record.get('winner') or record['label']}. To correct ratings, remove all the imported ones and upload them "
+        "again.",
         record["line"],
     )

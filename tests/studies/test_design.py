@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from studies import design
-from studies.protocol import validate_protocol
+from studies.protocol_checks import validate_protocol
 
 
 @given(systems=st.integers(2, 6), cases=st.integers(1, 12), per_unit=st.integers(1, 5), rng=st.randoms())

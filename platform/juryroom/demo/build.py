@@ -18,7 +18,7 @@ from raters.models import Rater
 from studies import drafts, lifecycle
 from studies.inviting import invite
 from studies.models import Study
-from studies.protocol import validate_protocol
+from studies.protocol_checks import validate_protocol
 from studies.uploads.intake import store_file
 from tenancy import accounts, members
 from tenancy.models import Organization, User

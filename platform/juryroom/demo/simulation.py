@@ -40,7 +40,7 @@ def run_raters(study: Study, raters: Sequence[SimulatedRater], start: datetime) 
         rater, step = raters[number], journey.current_step(participants[number], now)
         later = now + timedelta(seconds=rater.rng.uniform(12, 45))
         if step.task:
-            label = rater.choose(*map(str, shown_in(step.task).outputs))
+            label = rater.choose(*map(str, shown_in(step.task, study.protocol).outputs))
             submit(participants[number], step.task.pk, Answers(dict.fromkeys(study.protocol.keys, label)), later)
         elif step.participant and step.participant.feedback_on:
             journey.finish_review(step.participant, step.participant.feedback_on, later)

@@ -1,47 +1,77 @@
 // Keyboard shortcuts, saved drafts and the break's countdown. Rater pages work without any of it.
 
 const form = document.getElementById("next");
-const questions = [...document.querySelectorAll(".question")];
+const groups = [...document.querySelectorAll(".group")];
 document.documentElement.classList.add("keys");
 
-function activate(question) {
-  for (const other of questions) other.classList.toggle("active", other === question);
+function activate(group) {
+  for (const other of groups) other.classList.toggle("active", other === group);
+  for (const asked of document.querySelectorAll(".asked")) asked.classList.toggle("active", asked.contains(group));
 }
 
-function unanswered() {
-  return questions.find((question) => !question.querySelector("input:checked"));
+function isOpen(group) {
+  if (group.closest(".asked").querySelector(".main :checked:not([value=answer])")) return false;
+  return !group.querySelector(":checked") && !group.querySelector("[type=number]")?.value;
 }
 
-function choose(number) {
-  const radio = document.querySelectorAll(".question.active input[type=radio]")[number - 1];
-  radio?.click();
-  radio?.focus({ preventScroll: true });
-  const next = unanswered();
-  if (next && radio) {
-    activate(next);
-    next.scrollIntoView({ block: "nearest" });
-  }
+function choose(key) {
+  const active = document.querySelector(".group.active");
+  const wanted = `[data-key="${CSS.escape(key)}"]`;
+  const radio = active?.querySelector(wanted) ?? active?.closest(".asked").querySelector(`.main ${wanted}`);
+  if (!radio) return false;
+  radio.click();
+  radio.focus({ preventScroll: true });
+  moveOn();
+  return true;
+}
+
+function moveOn() {
+  const next = groups.find(isOpen);
+  if (!next) return;
+  activate(next);
+  next.scrollIntoView({ block: "nearest" });
+  next.querySelector("[type=number]")?.focus();
+}
+
+function step(by) {
+  const shown = [...document.querySelectorAll(".group")];
+  const next = shown[shown.findIndex((group) => group.matches(".active")) + by];
+  (next?.querySelector(":checked") ?? next?.querySelector("input"))?.focus();
+}
+
+function quoteSelection(question) {
+  const box = question?.querySelector("[name$='.quote']");
+  if (!box) return;
+  box.value = getSelection().toString().trim() || box.value;
+  box.dispatchEvent(new Event("input", { bubbles: true }));
+  box.focus();
 }
 
 function onKey(event) {
   const { key, target } = event;
-  const typing = target.matches("textarea");
+  const writing = target.matches("textarea");
   const commanded = event.ctrlKey || event.metaKey;
+  // The keys may have moved on, but a reason is for the question just answered.
+  const question = target.closest(".question") ?? document.querySelector(".group.active")?.closest(".question");
   if (event.isComposing || event.altKey) return;
-  if (key === "Enter" && (commanded || !(typing || target.matches("a, button, summary")))) {
+  if (key === "Enter" && !commanded && target.matches("[type=number]") && groups.some(isOpen)) {
+    moveOn();
+    if (document.activeElement === target && target.value) target.blur();
+  } else if (key === "Enter" && (commanded || !(writing || target.matches("a, button, summary, select")))) {
     // A held key must not answer for a page that the rater has not seen.
     if (!event.repeat) form.querySelector("button").click();
-  } else if (typing || commanded) {
+  } else if (commanded || target.matches("textarea, select, [type=number]")) {
     return;
-  } else if (/^[1-7]$/.test(key)) {
-    choose(Number(key));
   } else if (key === "r") {
-    // The number keys may have moved on, but the reason is for the question just answered.
-    (target.closest(".question") ?? document.querySelector(".question.active"))?.querySelector("textarea")?.focus();
+    question?.querySelector("textarea")?.focus();
+  } else if (key === "q") {
+    quoteSelection(question);
+  } else if (key === "j" || key === "k") {
+    step(key === "j" ? 1 : -1);
   } else if (key === "i") {
     document.querySelector(".guide")?.toggleAttribute("open");
     window.scrollTo(0, 0);
-  } else {
+  } else if (!choose(key)) {
     return;
   }
   event.preventDefault();
@@ -56,8 +86,8 @@ function keepDraft() {
   if (!task) return;
   // A page that came back with an error already holds the newest answers.
   if (draft?._task === task && !form.querySelector(".errorlist")) {
-    for (const field of form.querySelectorAll("input[type=radio], textarea")) {
-      if (field.type === "radio") field.checked = draft[field.name] === field.value;
+    for (const field of form.querySelectorAll("input:not([type=hidden]), textarea")) {
+      if (field.matches("[type=radio], [type=checkbox]")) field.checked = draft[field.name] === field.value;
       else field.value = draft[field.name] ?? "";
     }
   }
@@ -79,11 +109,15 @@ function countDown(clock) {
 }
 
 if (form) document.addEventListener("keydown", onKey);
-for (const question of questions) question.addEventListener("focusin", () => activate(question));
+for (const group of groups) group.addEventListener("focusin", () => activate(group));
+// Answering a part takes back "can't tell".
+for (const parts of document.querySelectorAll(".parts")) {
+  parts.addEventListener("input", () => (parts.parentElement.querySelector("[value=answer]").checked = true));
+}
 document.querySelectorAll("[data-seconds]").forEach(countDown);
 try {
   keepDraft();
 } finally {
   // Reached even where the browser forbids storage.
-  activate(unanswered() ?? questions[0]);
+  activate(groups.find(isOpen) ?? groups[0]);
 }

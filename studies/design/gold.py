@@ -1,35 +1,15 @@
-"""Who sees what, in which order: display orders, the dealing of gold, and the places of hidden gold."""
+"""The dealing of gold, its display orders, and the places of hidden gold."""
 
 import math
 import random
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
+from studies.design.orders import AS_STORED, SWAPPED, Order
 from studies.protocol import Protocol
 
-Order = list[int]
-AS_STORED: Order = [0, 1]
-SWAPPED: Order = [1, 0]
 TRAINING_ITEMS = 3
-
-
-class Counterbalance:
-    """Alternates sides within a unit, and evens out which system leads: for each pair, and for each system."""
-
-    def __init__(self, rng: random.Random) -> None:
-        self.rng = rng
-        self.pair_lead: Counter[tuple[Hashable, Hashable]] = Counter()
-        self.system_lead: Counter[Hashable] = Counter()
-
-    def orders(self, a: Hashable, b: Hashable, slots: int) -> list[Order]:
-        ahead = (self.pair_lead[a, b] - self.pair_lead[b, a]) or (self.system_lead[a] - self.system_lead[b])
-        a_leads = ahead < 0 if ahead else self.rng.random() < 0.5
-        leader, follower = (a, b) if a_leads else (b, a)
-        self.pair_lead[leader, follower] += 1
-        self.system_lead[leader] += 1
-        self.system_lead[follower] -= 1
-        return [AS_STORED if (slot % 2 == 0) == a_leads else SWAPPED for slot in range(slots)]
 
 
 def gold_orders(better: Sequence[int | None], rng: random.Random) -> list[Order]:

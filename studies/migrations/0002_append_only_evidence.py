@@ -2,8 +2,10 @@ from django.db import migrations
 
 from tenancy.append_only import append_only
 
+TABLES = ("judgment", "adjudication", "exclusion", "amendment", "labeluse")
+
 
 class Migration(migrations.Migration):
     dependencies = [("studies", "0001_initial")]
 
-    operations = [append_only("studies_judgment")]
+    operations = [append_only(f"studies_{table}") for table in TABLES]

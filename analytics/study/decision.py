@@ -1,0 +1,51 @@
+"""What the protocol said it would decide by: the primary criterion, and the guardrails. None offsets another."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from analytics.document.caveats import Caveat, caveat
+from analytics.document.criterion import VARIANTS
+from studies.protocol import Protocol
+
+
+def status_of(lead: dict[str, Any], margin: float) -> str:
+    """Met if the whole interval lies above −margin, and failed if it all lies below."""
+    if lead["low"] is None:
+        return "undecided"
+    return "met" if lead["low"] >= -margin else "failed" if lead["high"] < -margin else "undecided"
+
+
+def guardrails_of(protocol: Protocol, criteria: dict[str, Any]) -> list[dict[str, Any]]:
+    analysis = protocol.analysis
+    return [
+        {
+            "criterion": guardrail.criterion,
+            "margin": guardrail.margin,
+            "systems": [analysis.candidate, analysis.baseline],
+            "lead": (lead := criteria[guardrail.criterion]["candidate_lead"]),
+            "status": status_of(lead, guardrail.margin),
+        }
+        for guardrail in analysis.guardrails
+    ]
+
+
+def primary_of(protocol: Protocol, criteria: dict[str, Any]) -> dict[str, Any] | None:
+    candidate, baseline = protocol.analysis.candidate, protocol.analysis.baseline
+    if not candidate:
+        return None
+    reported = criteria[protocol.primary]["sensitivity"][0]
+    status = {candidate: "ahead", baseline: "behind", None: "undecided"}[reported["ahead"]]
+    return {
+        "criterion": protocol.primary,
+        "systems": [candidate, baseline],
+        "difference": reported["difference"],
+        "status": status,
+    }
+
+
+def guardrail_caveats(guardrails: list[dict[str, Any]], criteria: dict[str, Any]) -> Iterator[Caveat]:
+    for guardrail in guardrails:
+        for variant in criteria[guardrail["criterion"]]["sensitivity"][1:]:
+            if (status := status_of(variant["candidate_lead"], guardrail["margin"])) != guardrail["status"]:
+                how = VARIANTS[variant["variant"]]
+                yield caveat("sensitive", f"The guardrail on {guardrail['criterion']} would be {status} {how}.")

@@ -1,0 +1,148 @@
+"""A study's results from its dossier. The server and `juryroom analyze` on a bundle both call this."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from analytics.document.build import Described, assembled, source_caveats, unit_rows
+from analytics.document.caveats import Caveat, caveat
+from analytics.document.choices import Cases, Choices, Progress, quietly
+from analytics.document.raters import describe_raters
+from analytics.stats import confidence
+from analytics.stats.drift import cusum_for
+from analytics.study import caveats, decision
+from analytics.study.answers import IMPORTED, LIVE, WHOLE, Source
+from analytics.study.conduct import Tally, conduct_of
+from analytics.study.forms import choices_for, describe_form
+from analytics.table import in_batches, rating_table
+from studies.design.gold import most_hidden_gold
+from studies.design.sampling import NO_VALUE, slice_value
+from studies.fingerprint import fingerprint
+from studies.formats.dossier import Dossier
+from studies.questions.base import Criterion
+from studies.wording import counted, listed
+
+
+def study_documents(dossier: Dossier, progress: Progress = quietly) -> dict[str, dict[str, Any]]:
+    """By source. Live judgments and imported ratings are never pooled."""
+    names = [LIVE, IMPORTED] if next(dossier.rows("ratings"), None) else [LIVE]
+    with confidence.at_level(dossier.protocol.analysis.confidence):
+        documents = {name: _document(Source(dossier, name), progress) for name in names}
+    if len(sources_in(documents)) == 2:
+        apart = caveat("two_sources", "This study has live judgments and imported ratings. They are reported apart.")
+        for document in documents.values():
+            document["caveats"].append(apart)
+    return documents
+
+
+def sources_in(documents: dict[str, dict[str, Any]]) -> list[str]:
+    """Those with something to show, the default first."""
+    live = LIVE in documents and (documents[LIVE]["study"].get("raters") or documents[LIVE]["study"].get("exclusions"))
+    return [LIVE] * bool(live) + [IMPORTED] * (IMPORTED in documents)
+
+
+def study_units(dossier: Dossier, name: str) -> Iterator[dict[str, Any]]:
+    source = Source(dossier, name)
+    for criterion in dossier.protocol.criteria:
+        gathered = source.gather(criterion, dossier.wordings(criterion.key)[-1])
+        yield from unit_rows(gathered.tables.raw.of(WHOLE), criterion.key, choices_for(criterion, gathered, Choices()))
+
+
+def _document(source: Source, progress: Progress) -> dict[str, Any]:
+    dossier, protocol = source.dossier, source.dossier.protocol
+    choices = _choices(source, progress)
+    described = {criterion.key: _criterion(source, criterion, choices) for criterion in protocol.criteria}
+    conduct, raters, found = _live(dossier, choices) if source.name == LIVE else _imported(dossier)
+    document = assembled(described, raters, [*found, *caveats.use_caveats(dossier)])
+    guardrails = decision.guardrails_of(protocol, document["criteria"])
+    document["caveats"] += decision.guardrail_caveats(guardrails, document["criteria"])
+    declared = protocol.model_dump(mode="json", include={"title", "claim", "decision", "population", "analysis"})
+    questions = {criterion.key: criterion.question for criterion in protocol.criteria}
+    return document | {
+        "primary": decision.primary_of(protocol, document["criteria"]),
+        "guardrails": guardrails,
+        "study": declared | {"primary": protocol.primary, "questions": questions} | conduct,
+    }
+
+
+def _criterion(source: Source, criterion: Criterion, choices: Choices) -> Described:
+    *earlier, present = source.dossier.wordings(criterion.key)
+    results, found = describe_form(criterion, source.gather(criterion, present), choices)
+    for revisions in earlier if source.name == LIVE else ():
+        own = describe_form(criterion, source.gather(criterion, revisions), choices)[0]
+        if own["counts"]["judgments"]:
+            brief = own["sensitivity"][0] | {"counts": own["counts"], "alpha": own["agreement"]["alpha"]}
+            del brief["variant"]
+            results.setdefault("earlier_revisions", []).append({"rubric_revisions": sorted(revisions), **brief})
+    if apart := sum(one["counts"]["judgments"] for one in results.get("earlier_revisions", [])):
+        message = f"The rubric was reworded, so the {counted(apart, 'judgment')} from before that are reported apart."
+        found.append(caveat("reworded", message))
+    return results, found
+
+
+def _choices(source: Source, progress: Progress) -> Choices:
+    dossier, analysis = source.dossier, source.dossier.protocol.analysis
+    return Choices(
+        bootstrap=analysis.bootstrap or 0,
+        # From the protocol as it was frozen, so nobody can try seeds until one pleases.
+        seed=int((dossier.study["preregistered_hash"] or fingerprint(dossier.preregistered))[:8], 16),
+        progress=progress,
+        drop_ties=analysis.ties == "drop",
+        fixed_panel="raters" not in analysis.generalize_to,
+        pair=(analysis.candidate, analysis.baseline) if analysis.candidate and analysis.baseline else None,
+        cases=_cases(source),
+    )
+
+
+def _cases(source: Source) -> Cases:
+    design, strata = source.dossier.protocol.design, source.dossier.plan.strata if source.name == LIVE else []
+    rows = source.dossier.rows("cases") if design.fields or strata else ()
+    slices = {row["case"]: row["slices"] for row in rows}
+
+    def values(field: str | None) -> dict[str, str]:
+        return {case: slice_value(own, field) if field else "all" for case, own in slices.items()}
+
+    clusters = values(design.cluster) if design.cluster != "case" else {}
+    return Cases(
+        cluster={case: value for case, value in clusters.items() if value != NO_VALUE},
+        stratum=values(design.sample.by if design.sample else None) if strata else {},
+        available={one.stratum: one.available for one in strata},
+        slices={field: values(field) for field in design.slices if slices},
+    )
+
+
+def _live(dossier: Dossier, choices: Choices) -> tuple[dict[str, Any], list[dict[str, Any]], list[Caveat]]:
+    if not dossier.study["opened_at"]:
+        return {}, [], []
+    protocol, plan, tally = dossier.protocol, dossier.plan, Tally()
+    volume = most_hidden_gold(plan.most_units, protocol.checks.hidden_gold, plan.hidden_gold)
+    raters = describe_raters(
+        tally.work(dossier), tally.gold, cusum_for(protocol.exam.pass_mark, volume) if volume else None
+    )
+    conduct = conduct_of(dossier, tally, dict(choices.cases.stratum))
+    found = caveats.live_caveats(dossier, tally, conduct)
+    if drifting := [
+        one["rater"] for one in raters if one["drift"] and one["drift"]["alarm"] and one["counts"]["judgments"]
+    ]:
+        message = (
+            f"Misses on hidden gold raised the drift alarm for {listed(drifting)}. Their answers are still counted."
+        )
+        found.append(caveat("drift_alarm", message))
+    return conduct, raters, found
+
+
+def _imported(dossier: Dossier) -> tuple[dict[str, Any], list[dict[str, Any]], list[Caveat]]:
+    found = [
+        caveat("imported", "These ratings were collected elsewhere. Juryroom did not blind, examine or check them.")
+    ]
+    raters: dict[str, dict[str, Any]] = {}
+    for answer, sides in (("label", ()), ("winner", ("left", "right"))):
+        columns = ("case", "rater", "seconds", "kind", *sides)
+        rows = (
+            (f"{row['criterion']}.{row['item']}", row[answer], *map(row.get, columns))
+            for row in dossier.rows("ratings")
+            if row[answer]
+        )
+        table = rating_table(in_batches(("criterion", "answer", *columns), rows))
+        raters |= {entry["rater"]: entry for entry in describe_raters(table, {}, None)}
+        found += [item for item in source_caveats(table) if item not in found]
+    return {}, [raters[name] for name in sorted(raters)], found

@@ -1,0 +1,96 @@
+"""A criterion's results, with what its form adds to those of plain votes or labels."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from analytics.document.build import Described
+from analytics.document.caveats import Caveat, caveat
+from analytics.document.choices import Choices, Scale
+from analytics.document.comparison import HEADLINE, compare
+from analytics.document.criterion import Evidence, answers_of, describe_criterion
+from analytics.study.answers import Gathered
+from analytics.study.items import describe_items
+from studies.questions import scale as scale_form
+from studies.questions.base import STATES, Criterion
+from studies.questions.category import Category
+from studies.questions.checklist import Checklist
+from studies.wording import counted
+
+YES_NO = Scale("nominal", ["no", "yes"], np.array([0.0, 1.0]), declared=True)
+MEASURES = {"checklist": "score", "outcome": "completion rate", "category": "pass rate"}
+
+
+def choices_for(criterion: Criterion, gathered: Gathered, choices: Choices) -> Choices:
+    known = None if criterion.compares else _scale_of(criterion, gathered.part())
+    return replace(choices, known_scale=known, direction=criterion.direction)
+
+
+def describe_form(criterion: Criterion, gathered: Gathered, choices: Choices) -> Described:
+    choices = choices_for(criterion, gathered, choices)
+    results, caveats = describe_criterion(gathered.part(), choices)
+    results["form"] = criterion.form
+    if criterion.form in MEASURES and criterion.direction:
+        results["measure"] = MEASURES[criterion.form]
+    if len(results.get("systems", [])) == 1 and "mean" in results["systems"][0]:
+        results["verdict"] = _of_one_system(results)
+    if criterion.form == "ranking" and gathered.units:
+        states = {state: gathered.states[state] for state in ("answered", *STATES)}
+        kept = {name: results["counts"][name] for name in ("cases", "raters")}
+        totals = {
+            "judgments": gathered.states.total(),
+            "units": gathered.units,
+            "pairs": results["counts"]["judgments"],
+        }
+        results["counts"] = totals | kept | states
+    elif isinstance(criterion, Checklist):
+        results["items"], cut = describe_items(criterion, gathered.tables, choices)
+        caveats += cut
+    elif criterion.form == "outcome":
+        results["measures"] = {
+            name: _measure(name, gathered, choices) for name in ("minutes", "corrections", "escalated")
+        }
+    return results, [*caveats, *_repeats(gathered)]
+
+
+def _scale_of(criterion: Criterion, evidence: Evidence) -> Scale:
+    if isinstance(criterion, scale_form.Scale):
+        values = np.array(criterion.values, dtype=np.float64)
+        return Scale(criterion.measurement, list(map(str, criterion.values)), values, declared=True)
+    if isinstance(criterion, Category):
+        passes = np.isin(criterion.names, criterion.passes).astype(np.float64)
+        return Scale("nominal", criterion.names, passes if passes.any() else None, declared=True)
+    return _numbers(evidence, most=1) if isinstance(criterion, Checklist) else YES_NO
+
+
+def _numbers(evidence: Evidence, most: float = 0) -> Scale:
+    tables = filter(None, vars(evidence).values())
+    texts = {table.answers[code] for table in tables for code in np.unique(table.answer)} - set(STATES)
+    labels = sorted(texts, key=float) or ["0.0"]
+    values = np.array(labels, dtype=np.float64)
+    return Scale("interval", labels, values, declared=False, span=(min(values[0], 0), max(values[-1], most)))
+
+
+def _measure(name: str, gathered: Gathered, choices: Choices) -> dict[str, Any]:
+    evidence = gathered.part(name)
+    scale = YES_NO if name == "escalated" else _numbers(evidence)
+    choices = replace(choices, known_scale=scale, direction=-1, pair=None)
+    found = compare(answers_of(evidence.raw, choices)[0].table, scale, choices, brief=True)[0]
+    for entry in found["systems"]:
+        del entry["distribution"]
+    return {part: found[part] for part in HEADLINE if part in found}
+
+
+def _of_one_system(results: dict[str, Any]) -> str:
+    [entry], measure = results["systems"], results.get("measure", "mean score")
+    mean, style = entry["mean"], ".0%" if "measure" in results else ".2f"
+    ends = "" if mean["low"] is None else f", and could be from {mean['low']:z{style}} to {mean['high']:z{style}}"
+    return f"The {measure} of {entry['system']} is {mean['value']:z{style}}{ends}."
+
+
+def _repeats(gathered: Gathered) -> Iterator[Caveat]:
+    if gathered.repeats:
+        message = f"Raters met an output again in another unit {counted(gathered.repeats, 'time')}."
+        yield caveat("repeated_labels", f"{message} Their first answer on it counts.")

@@ -1,0 +1,83 @@
+"""Changing a frozen protocol. It takes a reason, and never touches what the units or their scoring rest on."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from studies.drafts import changing, set_protocol
+from studies.formats.bundle import frozen_hash
+from studies.models import Amendment, Judgment, Purpose, Slot, Study
+from studies.protocol import Protocol
+from studies.protocol_checks import patched, validate_protocol
+from studies.readiness.design import unknown_names
+from studies.rubrics import record_revision
+from studies.statements import stated
+from tenancy.refusals import Conflict, Problem, Refusal
+
+FROZEN = (
+    *("exam", "checks", "analysis.sealed", "design.judgments_per_unit", "design.pairs", "design.exposure"),
+    *("design.block_size", "design.sample", "design.self_naming", "design.empty_outputs", "design.missing_outputs"),
+)
+
+
+def amend(study: Study, patch: Any, reason: str, *, replace: bool = False, actor: str) -> Amendment:
+    reason = stated(reason, "reason")
+    with changing(study, "study.amend", actor=actor, reason=reason) as study:
+        if study.is_draft:
+            raise Conflict("A draft needs no amendment. Edit it.")
+        before = study.protocol
+        after = validate_protocol(patch if replace else patched(study.document, patch)).settled()
+        changes = list(_changes(before.document(), after.document(), ""))
+        if not changes:
+            raise Refusal("That changes nothing.")
+        if problems := [*_forbidden(study, before, after, changes), *map(Problem, unknown_names(study, after))]:
+            raise Conflict(*problems)
+        set_protocol(study, after)
+        study.protocol_hash = frozen_hash(study.document, study.preregistration["checksums"])
+        study.rubric_hash = after.rubric_hash()
+        record_revision(study, actor=actor)
+        return Amendment.objects.create(
+            organization_id=study.organization_id,
+            study=study,
+            author=actor,
+            reason=reason,
+            document=study.document,
+            changes=changes,
+            protocol_hash=study.protocol_hash,
+            judgments=Judgment.objects.filter(study=study, purpose=Purpose.WORK).count(),
+            sealed=study.sealed,
+        )
+
+
+def _changes(before: Any, after: Any, path: str) -> Iterator[dict[str, Any]]:
+    if path == "criteria":
+        before, after = ({one["key"]: one for one in criteria} for criteria in (before, after))
+    if isinstance(before, dict) and isinstance(after, dict):
+        for key in before | after:
+            yield from _changes(before.get(key), after.get(key), f"{path}.{key}".lstrip("."))
+    elif before != after:
+        yield {"key": path, "before": before, "after": after}
+
+
+def _forbidden(study: Study, before: Protocol, after: Protocol, changes: list[dict[str, Any]]) -> Iterator[Problem]:
+    for key in (change["key"] for change in changes):
+        if any(f"{key}.".startswith(f"{frozen}.") for frozen in FROZEN):
+            yield Problem("The study's work rests on this, so it cannot be amended. Clone the study.", field=key)
+    old, new = ([(one.key, one.answers(), one.scoring()) for one in each.criteria] for each in (before, after))
+    if old != new:
+        message = "Only wording can be amended: not the criteria themselves, their answers, weights or tolerance."
+        yield Problem(message, field="criteria")
+    elif before.rubric() != after.rubric() and (
+        study.is_closed or not Slot.objects.filter(study=study, filled=False).exists()
+    ):
+        yield Problem("No task is left that a new wording could apply to. Clone the study.", field="criteria")
+    if before.pay != after.pay and not _pays_no_less(before, after):
+        message = "Raters agreed to these terms. Pay can be raised and the budget changed, but no more than that."
+        yield Problem(message, field="pay")
+
+
+def _pays_no_less(before: Protocol, after: Protocol) -> bool:
+    old, new, none = before.pay, after.pay, Decimal(0)
+    if not (old and new and old.currency == new.currency):
+        return False
+    return new.per_task >= old.per_task and (new.hourly_floor or none) >= (old.hourly_floor or none)

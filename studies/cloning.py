@@ -1,0 +1,66 @@
+"""A new draft with another study's protocol, cases and gold."""
+
+import uuid
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from studies import drafts
+from studies.batching import batched
+from studies.models import Case, Gold, Output, Study, System
+from studies.protocol_checks import validate_protocol
+from studies.wording import listed
+from tenancy import jobs
+from tenancy.refusals import Problem, Refusal
+
+QUICK_OUTPUTS = 10_000
+
+
+@transaction.atomic
+def clone_study(source: Study, title: str = "", systems: Collection[str] | None = None, *, actor: str) -> Study:
+    """Keeps the outputs of `systems`, or of all. A job copies those of a large study."""
+    known = sorted(System.objects.filter(study=source).values_list("name", flat=True))
+    if systems is not None and (not set(systems) <= set(known) or (known and not systems)):
+        raise Refusal(Problem(f"Keep one or more of {listed(known[:30])}.", field="systems"))
+    protocol = validate_protocol(source.document | {"title": title or f"{source.title[:190]} (copy)"})
+    study, kept = drafts.create_study(source.organization_id, protocol, actor=actor), list(systems or known)
+    if Output.objects.filter(case__study=source).count() <= QUICK_OUTPUTS:
+        return copy_material(study, str(source.pk), kept, actor=actor)
+    what: dict[str, Any] = {"title": "Copying the cases", "source": str(source.pk), "systems": kept}
+    jobs.start_job(study.organization_id, "studies.tasks.copy_large_study", study.pk, actor=actor, **what)
+    return study
+
+
+def copy_material(study: Study, source: str, systems: Collection[str], *, actor: str) -> Study:
+    with drafts.changing(study, "study.clone", actor=actor, source=source) as study:
+        if not Case.objects.filter(study=study).exists():  # The job may run twice.
+            copy_cases(Case.objects.filter(study=uuid.UUID(source)), study, systems)
+            for batch in batched(Gold.objects.filter(study=uuid.UUID(source)).iterator(200), 200):
+                Gold.objects.bulk_create(_copies(batch, pk=None, study=study))
+    return study
+
+
+def copy_cases(cases: QuerySet[Case], study: Study, systems: Collection[str]) -> None:
+    owner = {"organization_id": study.organization_id, "study": study}
+    copied = {name: System.objects.create(name=name, **owner) for name in systems}
+    outputs = Output.objects.filter(system__name__in=systems).select_related("system")
+    for ids in batched(list(cases.values_list("pk", flat=True)), 100):
+        originals = Case.objects.in_bulk(ids)
+        new = dict(
+            zip(originals, Case.objects.bulk_create(_copies(originals.values(), pk=None, study=study)), strict=True)
+        )
+        Output.objects.bulk_create(
+            _copies([output], pk=uuid.uuid4(), case=new[output.case_id], system=copied[output.system.name])[0]
+            for output in outputs.filter(case__in=ids)
+        )
+
+
+def _copies(rows: Iterable[Any], **changes: Any) -> list[Any]:
+    rows = list(rows)
+    for row in rows:
+        row._state.adding = True
+        for name, value in changes.items():
+            setattr(row, name, value)
+    return rows

@@ -1,0 +1,157 @@
+"""From cases and a design to the units that raters get. The checklist before opening and the opening share this."""
+
+import math
+import random
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, cycle, islice
+from typing import Any, NamedTuple
+
+from studies.design import cyclic, sampling
+from studies.formats.cells import unit_digest
+from studies.protocol import BaselinePairs, Protocol, RandomPairs
+from studies.questions.ranking import FEWEST
+
+
+class Offered(NamedTuple):
+    """What the design needs to know of an output."""
+
+    system: str
+    id: Any
+    digest: str
+    empty: bool
+    names_itself: bool
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A case, with its outputs in the order of their systems' names."""
+
+    id: Any
+    digest: str
+    prompt_digest: str
+    stratum: str
+    outputs: list[Offered]
+
+
+@dataclass(frozen=True)
+class LaidOut:
+    case: Candidate
+    outputs: Sequence[Offered]
+    blocks: list[int]  # For each of its slots.
+
+
+@dataclass(frozen=True)
+class Stratum:
+    stratum: str
+    available: int
+    sampled: int
+
+
+class Layout:
+    def __init__(self, protocol: Protocol, cases: Sequence[Candidate], gold: Collection[tuple[str, str]]) -> None:
+        """`gold` holds each item's prompt digest and its own."""
+        self.design, self.most = protocol.design, protocol.unit_size
+        self.fewest = min(self.most, FEWEST)
+        self.gold_prompts, self.gold = {prompt for prompt, _ in gold}, {digest for _, digest in gold}
+        self.systems = sorted({output.system for case in cases for output in case.outputs})
+        self.left_out: Counter[str] = Counter()
+        self.kept_for_gold = 0
+        usable = [kept for case in sorted(cases, key=lambda case: case.digest) if (kept := self._after_rules(case))]
+        self.cases, self.strata = self._sampled(usable)
+        self.block_size = self._block_size()
+        self.blocks = self._blocks()
+
+    def units_before_gold(self) -> int:
+        """Without listing them, so that a design past the limit is refused quickly."""
+        return sum(self._units_in(len(case.outputs)) for case in self.cases)
+
+    def units(self) -> Iterator[LaidOut]:
+        rng, self.kept_for_gold = random.Random(0), 0
+        decks: dict[tuple[str, ...], Iterator[Sequence[int]]] = {}
+        turns: dict[tuple[str, ...], Iterator[int]] = {}
+        for case in self.cases:
+            present = tuple(output.system for output in case.outputs)
+            if present not in decks:
+                decks[present] = self._deck(present, rng)
+            for places in islice(decks[present], self._units_in(len(present))):
+                outputs = [case.outputs[place] for place in sorted(places)]
+                if self._is_gold(case, outputs):
+                    self.kept_for_gold += 1
+                else:
+                    yield LaidOut(case, outputs, self._blocks_for(outputs, turns, rng))
+
+    def _after_rules(self, case: Candidate) -> Candidate | None:
+        design, outputs = self.design, case.outputs
+        if design.self_naming == "exclude":
+            outputs = [output for output in outputs if not output.names_itself]
+        if design.empty_outputs == "exclude":
+            outputs = [output for output in outputs if not output.empty]
+        baseline = design.pairs.baseline if isinstance(design.pairs, BaselinePairs) else None
+        if design.missing_outputs == "exclude_case" and len(outputs) < len(self.systems):
+            self.left_out["incomplete"] += 1
+        elif len(outputs) < self.fewest or (baseline and baseline not in {output.system for output in outputs}):
+            self.left_out["too_few"] += 1
+        else:
+            return replace(case, outputs=outputs)
+        return None
+
+    def _sampled(self, cases: list[Candidate]) -> tuple[list[Candidate], list[Stratum]]:
+        if not (sample := self.design.sample):
+            return cases, []
+        digests = defaultdict(list)
+        for case in cases:
+            digests[case.stratum].append(case.digest)
+        given = sampling.allocate({stratum: len(own) for stratum, own in digests.items()}, sample)
+        drawn = {digest for name, count in given.items() for digest in sampling.draw(digests[name], count, sample.seed)}
+        strata = [Stratum(stratum, len(digests[stratum]), count) for stratum, count in given.items()]
+        return [case for case in cases if case.digest in drawn], strata
+
+    def _units_in(self, present: int) -> int:
+        size, pairs = min(self.most, present), self.design.pairs
+        if isinstance(pairs, BaselinePairs):
+            return math.ceil((present - 1) / (size - 1))
+        return min(math.comb(present, size), pairs.random if isinstance(pairs, RandomPairs) else 10**18)
+
+    def _deck(self, present: Sequence[str], rng: random.Random) -> Iterator[Sequence[int]]:
+        """Places in a case's outputs, unit by unit. It goes on from one case to the next that has the same systems."""
+        size, pairs = min(self.most, len(present)), self.design.pairs
+        seats = rng.sample(range(len(present)), len(present))
+        if isinstance(pairs, RandomPairs):
+            return ([seats[seat] for seat in subset] for subset in cyclic.deck(len(present), size, rng))
+        if isinstance(pairs, BaselinePairs):
+            seats.remove(baseline := present.index(pairs.baseline))
+            others = cycle(seats)
+            return ([baseline, *islice(others, size - 1)] for _ in cycle([None]))
+        return cycle(combinations(range(len(present)), size))
+
+    def _is_gold(self, case: Candidate, outputs: Sequence[Offered]) -> bool:
+        digests = (output.digest for output in outputs)
+        return case.prompt_digest in self.gold_prompts and unit_digest(case.prompt_digest, digests) in self.gold
+
+    def _block_size(self) -> int:
+        """The systems that one rater may see."""
+        wanted = {"between": self.most, "blocks": self.design.block_size or self.most + 1}
+        return min(wanted.get(self.design.exposure, len(self.systems)), len(self.systems))
+
+    def _blocks(self) -> list[frozenset[str]] | None:
+        """Numbered from 1. None if balance would take too many."""
+        # Blocks that balance pairs need not hold every three systems, which a ranking can ask for.
+        found = cyclic.balanced_blocks(len(self.systems), self.block_size, every_subset=self.most > 2)
+        return None if found is None else [frozenset(self.systems[place] for place in block) for block in found]
+
+    def _blocks_for(
+        self, outputs: Sequence[Offered], turns: dict[tuple[str, ...], Iterator[int]], rng: random.Random
+    ) -> list[int]:
+        """The blocks that may see these systems take their slots in turn."""
+        assert self.blocks
+        if len(self.blocks) == 1:
+            return [1] * self.design.judgments_per_unit
+        systems = tuple(output.system for output in outputs)
+        if systems not in turns:
+            fitting = [number for number, block in enumerate(self.blocks, start=1) if block.issuperset(systems)]
+            turns[systems] = cycle(rng.sample(fitting, len(fitting)))
+        blocks = list(islice(turns[systems], self.design.judgments_per_unit))
+        rng.shuffle(blocks)  # Or a block could always get the same display order.
+        return blocks

@@ -1,0 +1,105 @@
+"""What a study's protocol and files come to: shown before opening, and frozen by it."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from studies.design.layout import Layout, Stratum
+
+
+@dataclass(frozen=True)
+class Share:
+    system: str
+    units: int
+    judgments: int
+
+
+@dataclass(frozen=True)
+class Block:
+    block: int
+    systems: list[str]
+    units: int
+    judgments: int
+    raters: int  # The fewest who can finish it.
+
+
+@dataclass(frozen=True)
+class Plan:
+    cases: int = 0
+    units: int = 0
+    slots: int = 0
+    balance: list[Share] = field(default_factory=list)
+    groups: list[list[str]] = field(default_factory=list)  # Systems that comparisons connect.
+    blocks: list[Block] = field(default_factory=list)
+    strata: list[Stratum] = field(default_factory=list)
+    cases_left_out: int = 0
+    training_gold: int = 0
+    exam_gold: int = 0
+    hidden_gold: int = 0
+    units_kept_for_gold: int = 0
+    outputs_naming_system: int = 0
+    units_naming_system: int = 0  # Those that show such an output or, if the rule excludes it, would have.
+    empty_outputs: int = 0
+    missing_outputs: int = 0
+
+    @classmethod
+    def stored_as(cls, document: dict[str, Any]) -> "Plan":
+        rows = {"balance": Share, "blocks": Block, "strata": Stratum}
+        lists: dict[str, Any] = {name: [row(**each) for each in document.get(name, [])] for name, row in rows.items()}
+        return cls(**document | lists)
+
+    @property
+    def most_units(self) -> int:
+        """That one rater can get."""
+        return max((block.units for block in self.blocks), default=0)
+
+    def raters_needed(self, max_per_rater: int | None) -> int:
+        return sum(max(block.raters, math.ceil(block.judgments / (max_per_rater or math.inf))) for block in self.blocks)
+
+
+def plan_of(layout: Layout) -> Plan:
+    sets: Counter[tuple[str, ...]] = Counter()
+    dealt: Counter[tuple[int, ...]] = Counter()
+    naming = 0
+    for unit in layout.units():
+        sets[tuple(output.system for output in unit.outputs)] += 1
+        dealt[tuple(sorted(unit.blocks))] += 1
+        naming += any(output.names_itself for output in unit.outputs)
+    seen: Counter[str] = Counter()
+    for systems, count in sets.items():
+        seen.update(dict.fromkeys(systems, count))
+    per_unit = layout.design.judgments_per_unit
+    return Plan(
+        cases=len(layout.cases),
+        units=sets.total(),
+        slots=sets.total() * per_unit,
+        balance=[Share(system, seen[system], seen[system] * per_unit) for system in layout.systems],
+        groups=_connected(layout.systems, sets) if layout.most > 1 else [],
+        blocks=_blocks(layout, dealt),
+        strata=layout.strata,
+        cases_left_out=layout.left_out.total(),
+        units_kept_for_gold=layout.kept_for_gold,
+        units_naming_system=naming,
+    )
+
+
+def _blocks(layout: Layout, dealt: Counter[tuple[int, ...]]) -> list[Block]:
+    blocks = []
+    for number, systems in enumerate(layout.blocks or [], start=1):
+        # For each way of dealing a unit's slots: this block's slots in it, and how many units were dealt so.
+        if own := [(ways.count(number), units) for ways, units in dealt.items() if number in ways]:
+            judgments = sum(slots * units for slots, units in own)
+            blocks.append(Block(number, sorted(systems), sum(units for _, units in own), judgments, max(own)[0]))
+    return blocks
+
+
+def _connected(systems: list[str], sets: Counter[tuple[str, ...]]) -> list[list[str]]:
+    group = {system: {system} for system in systems}
+    for met in sets:
+        for a, b in pairwise(met):
+            if group[a] is not group[b]:
+                group[a].update(group[b])
+                group |= dict.fromkeys(group[b], group[a])
+    return sorted(map(sorted, {id(members): members for members in group.values()}.values()), key=len, reverse=True)

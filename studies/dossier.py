@@ -1,0 +1,122 @@
+"""A study's rows as a dossier. It names no rater: raters' free text stays out, and the team's is cleared of names."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from django.db.models import F
+
+from raters.models import Rater
+from studies import adjudication, label_uses, material, records
+from studies.formats.dossier import Dossier, Row
+from studies.formats.rating_columns import QUANTITIES
+from studies.models import Adjudication, Amendment, Exclusion, Participant, Rating, Slot, Study
+from studies.progress import invitations_to
+
+Scrub = Callable[[str], str]
+RATING_FIELDS = (
+    "criterion",
+    "item",
+    "case",
+    "group",
+    "left",
+    "right",
+    "winner",
+    "system",
+    "label",
+    "kind",
+    *QUANTITIES,
+)
+
+
+def dossier_of(study: Study) -> Dossier:
+    scrub = _without_names(study)
+    tables: dict[str, Callable[[], Iterator[Row]]] = {
+        "amendments": partial(_amendments, study, scrub),
+        "cases": partial(material.case_rows, study),
+        "outputs": partial(material.output_rows, study),
+        "gold": partial(material.gold_rows, study),
+        "exclusions": partial(_exclusions, study, scrub),
+        "adjudications": partial(_adjudications, study, scrub),
+        "judgments": partial(_judgments, study),
+        "ratings": partial(_ratings, study),
+    }
+    preregistered = study.preregistration.get("protocol", study.document)
+    return Dossier(_facts(study, scrub), preregistered, lambda table: tables[table]())
+
+
+def _facts(study: Study, scrub: Scrub) -> dict[str, Any]:
+    def moment(at: Any) -> str | None:
+        return at.isoformat() if at else None
+
+    plan, participants = study.plan, Participant.objects.filter(study=study)
+    checked_until = (plan.hidden_gold + 1) / study.protocol.checks.hidden_gold if plan.hidden_gold else 0
+    pilots = Study.objects.filter(pilot_of=study).order_by("pilot_round")
+    return {
+        "state": study.state,
+        "preregistered_hash": study.preregistration.get("hash"),
+        "opened_at": moment(study.opened_at),
+        "closed_at": moment(study.closed_at),
+        "plan": study.frozen_plan,
+        "judgments_owed": 0 if study.is_draft else Slot.objects.filter(study=study, filled=False).count(),
+        "units_to_adjudicate": sum(1 for _ in adjudication.waiting_in(study)),
+        "raters_past_hidden_gold": participants.filter(worked__gte=checked_until).count() if checked_until else 0,
+        "simulated": participants.filter(rater__population=Rater.Population.SIMULATED).exists(),
+        "pilot_round": study.pilot_round,
+        "pilots": [{"round": one.pilot_round, "rubric_revision": one.rubric_hash} for one in pilots],
+        "unsealed": study.unsealed_at and {"at": moment(study.unsealed_at), "reason": scrub(study.unsealing_reason)},
+        "uses": list(label_uses.uses_touching(study)),
+    }
+
+
+def _amendments(study: Study, scrub: Scrub) -> Iterator[Row]:
+    for row in Amendment.objects.filter(study=study).order_by("pk"):
+        same = {name: getattr(row, name) for name in ("changes", "protocol_hash", "judgments", "sealed")}
+        yield same | {"protocol": row.document, "reason": scrub(row.reason), "created_at": row.created_at.isoformat()}
+
+
+def _exclusions(study: Study, scrub: Scrub) -> Iterator[Row]:
+    columns = ("judgment", "rule", "declared", "reason", "replaced", "created_at")
+    for row in Exclusion.objects.filter(study=study).order_by("pk").values(*columns).iterator():
+        yield {**row, "reason": scrub(row["reason"])}
+
+
+def _adjudications(study: Study, scrub: Scrub) -> Iterator[Row]:
+    authors: dict[str, str] = {}  # An adjudicator may also have rated.
+    for row in (
+        Adjudication.objects.filter(study=study).annotate(case_key=F("unit__case__key")).order_by("pk").iterator()
+    ):
+        yield {name: getattr(row, name) for name in ("systems", "labels", "rule", "cause", "created_at")} | {
+            "unit": f"unit-{row.unit_id}",
+            "case": row.case_key,
+            "rubric_revision": row.rubric_hash,
+            "author": authors.setdefault(row.author, f"adjudicator-{len(authors) + 1}"),
+            "evidence": scrub(row.evidence),
+            "reason": scrub(row.reason),
+        }
+
+
+def _judgments(study: Study) -> Iterator[Row]:
+    """The query is scoped at the call, so the rows can be streamed after the scope has ended."""
+    found = (vars(records.record_of(row)) for row in records.judgments_of(study).iterator())
+    return ({name: value for name, value in row.items() if name not in ("rationales", "evidence")} for row in found)
+
+
+def _ratings(study: Study) -> Iterator[Row]:
+    for rater, *rest in (
+        Rating.objects.filter(study=study).order_by("pk").values_list("pseudonym", *RATING_FIELDS).iterator()
+    ):
+        yield dict(zip(RATING_FIELDS, rest, strict=True), rater=rater)
+
+
+def _without_names(study: Study) -> Scrub:
+    """Replaces a rater's name, or a word of it, with their pseudonym."""
+    names = {
+        word.casefold(): invitation.rater.pseudonym
+        for invitation in invitations_to(study).exclude(rater__name="")
+        for word in (invitation.rater.name, *re.findall(r"(?<!\S)[^\W\d_a-z][\w'’-]{2,}", invitation.rater.name))
+    }
+    either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    pattern = re.compile(rf"(?<![A-Za-z0-9])(?:{either})(?![A-Za-z0-9-])" if names else "(?!)", re.IGNORECASE)
+    return partial(pattern.sub, lambda found: names.get(found[0].casefold(), "a rater"))

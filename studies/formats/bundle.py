@@ -1,0 +1,118 @@
+"""The bundle: a zip of a dossier, with a checksum for each file."""
+
+import hashlib
+import json
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
+
+from studies.fingerprint import fingerprint
+from studies.formats.dossier import TABLES, Dossier, Row
+from studies.formats.limits import MAX_BUNDLE_BYTES, MAX_LINE_LENGTH
+from tenancy.refusals import Refusal, TooLarge
+
+FORMAT, VERSION = "juryroom-bundle", 1
+MANIFEST = "manifest.json"
+FILES = ("protocol.json", "study.json", *(f"{table}.jsonl" for table in TABLES))
+FROZEN = ("cases", "outputs", "gold")
+
+
+def as_line(row: Any) -> bytes:
+    text = json.dumps(row, sort_keys=True, ensure_ascii=False, separators=(",", ":"), default=lambda at: at.isoformat())
+    return f"{text}\n".encode()
+
+
+def checksum(rows: Iterable[Any], copy_to: IO[bytes] | None = None) -> str:
+    digest = hashlib.sha256()
+    for line in map(as_line, rows):
+        digest.update(line)
+        if copy_to:
+            copy_to.write(line)
+    return digest.hexdigest()
+
+
+def frozen_hash(protocol: Mapping[str, Any], checksums: Mapping[str, str]) -> str:
+    """Depends on content alone: not on ids, the order of rows, or the database."""
+    return fingerprint({"protocol": protocol, **checksums})
+
+
+def write_bundle(dossier: Dossier, file: IO[bytes]) -> str:
+    """Returns its seal: the checksum of its manifest."""
+    contents = [[dossier.preregistered], [dossier.study], *map(dossier.rows, TABLES)]
+    with ZipFile(file, "w") as archive:
+
+        def write(name: str, rows: Iterable[Any]) -> str:
+            entry = ZipInfo(name)  # With no date, so the same evidence gives the same bytes.
+            entry.compress_type, entry.external_attr = ZIP_DEFLATED, 0o644 << 16
+            with archive.open(entry, "w", force_zip64=True) as member:
+                return checksum(rows, member)
+
+        checksums = {name: write(name, rows) for name, rows in zip(FILES, contents, strict=True)}
+        return write(MANIFEST, [{"format": FORMAT, "version": VERSION, "checksums": checksums}])
+
+
+def is_bundle(file: IO[bytes]) -> bool:
+    """A workbook is a zip too."""
+    try:
+        return any(name.rpartition("/")[2] in (MANIFEST, *FILES) for name in ZipFile(file).namelist())
+    except BadZipFile:
+        file.seek(0)
+        return file.read(43)[30:] == FILES[0].encode()
+    finally:
+        file.seek(0)
+
+
+def read_bundle(file: IO[bytes]) -> tuple[Dossier, str]:
+    """Also returns its seal. The file must stay open while the dossier is read."""
+    try:
+        archive = ZipFile(file)
+        checksums = _verified(archive)
+
+        def rows(name: str) -> Iterator[Row]:
+            with archive.open(name) as member:
+                yield from map(json.loads, iter(lambda: member.readline(MAX_LINE_LENGTH), b""))
+
+        dossier = Dossier(next(rows("study.json")), next(rows("protocol.json")), lambda name: rows(f"{name}.jsonl"))
+        _check_hashes(dossier, {name: checksums[f"{name}.jsonl"] for name in FROZEN})
+    except (BadZipFile, zlib.error, EOFError, ValueError, KeyError, TypeError, StopIteration, RuntimeError):
+        raise _altered("It cannot be read as one") from None
+    return dossier, checksums[MANIFEST]
+
+
+def _verified(archive: ZipFile) -> dict[str, str]:
+    names = archive.namelist()
+    if sum(entry.file_size for entry in archive.infolist()) > MAX_BUNDLE_BYTES:
+        raise TooLarge(f"A bundle may be at most {MAX_BUNDLE_BYTES // 2**30} GB, unpacked.")
+    if MANIFEST not in names:
+        raise _altered(f"It has no {MANIFEST} at its top")
+    with archive.open(MANIFEST) as member:
+        manifest = json.loads(member.read(2**20))
+    if (manifest["format"], manifest["version"]) != (FORMAT, VERSION):
+        raise Refusal(
+            f"This Juryroom reads bundles of version {VERSION}, and this one is of another. Upgrade Juryroom."
+        )
+    if odd := set(names) ^ {MANIFEST, *FILES} or {name for name in names if names.count(name) > 1}:
+        raise _altered(f"“{min(odd)[:60]}” was {'added' if min(odd) in names else 'removed'}")
+    checksums = {}
+    for name in names:
+        with archive.open(name) as member:
+            checksums[name] = hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[call-overload]
+        if name != MANIFEST and checksums[name] != manifest["checksums"][name]:
+            raise _altered(f"{name} does not match its checksum")
+    return checksums
+
+
+def _check_hashes(dossier: Dossier, checksums: Mapping[str, str]) -> None:
+    """So that mending the manifest is not enough to change what was preregistered."""
+    stated = [(dossier.preregistered, dossier.study["preregistered_hash"])]
+    stated += [(amendment["protocol"], amendment["protocol_hash"]) for amendment in dossier.amendments]
+    hashes = {stated_hash for _, stated_hash in stated}
+    if any(stated_hash and frozen_hash(protocol, checksums) != stated_hash for protocol, stated_hash in stated):
+        raise _altered("Its protocol, cases, outputs or gold do not give the hash that they were frozen under")
+    if any(judgment["protocol_hash"] not in hashes for judgment in dossier.rows("judgments")):
+        raise _altered("A judgment was made under a protocol that it does not hold")
+
+
+def _altered(how: str) -> Refusal:
+    return Refusal(f"This bundle was altered or damaged. {how}. Download it again.")

@@ -1,0 +1,44 @@
+"""All that a study's results rest on, as plain data. The server builds one from its rows, and a bundle holds one."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from studies.design.plan import Plan
+from studies.protocol import Protocol, wording_of
+
+Row = dict[str, Any]
+TABLES = ("amendments", "cases", "outputs", "gold", "exclusions", "adjudications", "judgments", "ratings")
+
+
+@dataclass(frozen=True)
+class Dossier:
+    study: dict[str, Any]
+    preregistered: dict[str, Any]  # The protocol as it was frozen or, of a draft, as it stands.
+    rows: Callable[[str], Iterator[Row]]  # Of one of TABLES, from its start.
+
+    @cached_property
+    def amendments(self) -> list[Row]:
+        return list(self.rows("amendments"))
+
+    @cached_property
+    def protocols(self) -> list[Protocol]:
+        documents = [self.preregistered, *(amendment["protocol"] for amendment in self.amendments)]
+        return list(map(Protocol.model_validate, documents))
+
+    @property
+    def protocol(self) -> Protocol:
+        return self.protocols[-1]
+
+    @cached_property
+    def plan(self) -> Plan:
+        return Plan.stored_as(self.study["plan"])
+
+    def wordings(self, key: str) -> list[set[str]]:
+        """The rubric revisions that worded a criterion alike. Its present wording comes last."""
+        found: dict[str, set[str]] = {}
+        for protocol in self.protocols:
+            wording = wording_of(protocol.rubric(), key)
+            found[wording] = found.pop(wording, set()) | {protocol.rubric_hash()}
+        return list(found.values())

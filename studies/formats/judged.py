@@ -1,0 +1,52 @@
+"""Judgments as the rows of a votes or labels file. The downloads and the results are made of these same rows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from studies.formats.dossier import Row
+from studies.questions.base import Criterion, Label
+from studies.questions.labels import answers_in
+
+VOTE_COLUMNS = (
+    "criterion",
+    "case",
+    "rater",
+    "left",
+    "right",
+    "winner",
+    "seconds",
+    "left_length",
+    "right_length",
+    "group",
+)
+LABEL_COLUMNS = ("criterion", "case", "rater", "system", "label", "seconds", "group")
+
+
+def counts(judgment: Row, *, with_excluded: bool = False) -> bool:
+    flags = judgment["flags"]
+    return judgment["purpose"] == "work" and "surplus" not in flags and (with_excluded or "excluded" not in flags)
+
+
+def votes_in(judgment: Row, criterion: Criterion, label: Label) -> Iterator[tuple[Any, ...]]:
+    """In the order of VOTE_COLUMNS. A ranking gives one for each two of its outputs."""
+    who, systems, lengths = (judgment["case"], judgment["rater"]), judgment["systems"], judgment["lengths"]
+    for a, b, winner in criterion.votes(label, systems):
+        sides = (systems[a], systems[b], winner)
+        yield criterion.key, *who, *sides, judgment["seconds"], lengths[a], lengths[b], judgment["group"]
+
+
+def labels_in(judgment: Row, criterion: Criterion, label: Label) -> Iterator[tuple[Any, ...]]:
+    """In the order of LABEL_COLUMNS, with each output's whole label."""
+    who = (judgment["case"], judgment["rater"])
+    for system, answer in answers_in(criterion, label, judgment["systems"]).items():
+        yield criterion.key, *who, system, answer, judgment["seconds"], judgment["group"]
+
+
+def spread(row: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
+    """A checklist's or an outcome's label as one row for each of its parts, under the criterion KEY.PART."""
+    key, case, rater, system, label, *rest = row
+    if not isinstance(label, dict):
+        yield row
+        return
+    for part, answer in sorted(label.items()):
+        yield f"{key}.{part}", case, rater, system, ("no", "yes")[answer] if isinstance(answer, bool) else answer, *rest

@@ -1,0 +1,90 @@
+"""Chat messages as text. Every maker's way of writing a tool call comes out alike, and ids are left out."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from studies.formats.columns import BadRow
+from studies.formats.json_files import parse_json
+
+ROLES = {"model": "assistant", "ai": "assistant", "human": "user", "developer": "system", "function": "tool"}
+
+
+def are_messages(value: Any) -> bool:
+    return (
+        isinstance(value, list)
+        and bool(value)
+        and all(
+            isinstance(item, dict) and isinstance(item.get("role"), str) and ("content" in item or "tool_calls" in item)
+            for item in value
+        )
+    )
+
+
+def role_of(message: dict[str, Any]) -> str:
+    if all(isinstance(part, dict) and part.get("type") == "tool_result" for part in _parts(message) or [None]):
+        return "tool"
+    return ROLES.get(role := message["role"].lower(), role)
+
+
+def text_of(message: dict[str, Any]) -> str | None:
+    """None if a part of it is not text."""
+    texts = [_part_text(part) for part in _parts(message)]
+    calls = message.get("tool_calls")
+    for call in calls if isinstance(calls, list) else []:
+        texts.append(_call(call.get("function") or call) if isinstance(call, dict) else as_text(call))
+    if not all(isinstance(text, str) for text in texts):
+        return None
+    text = "\n\n".join(filter(None, texts))
+    return _block(_decoded(text)) if role_of(message) == "tool" and not text.startswith("```") else text
+
+
+def as_text(value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        value = value[0] if len(value) == 1 else "\n".join(f"- {item}" for item in value)
+    elif isinstance(value, dict | list):
+        value = _block(value)
+    elif not isinstance(value, str):
+        value = json.dumps(value)
+    text = value.replace("\r\n", "\n").rstrip().lstrip("\n")
+    # Completion models often start with one space. A deeper indent is code, and stays.
+    return text.lstrip(" ") if not text.startswith("  ") else text
+
+
+def _parts(message: dict[str, Any]) -> list[Any]:
+    return parts if isinstance(parts := message.get("content"), list) else [parts]
+
+
+def _part_text(part: Any) -> Any:
+    if not isinstance(part, dict):
+        return as_text(part)
+    if part.get("type") == "tool_use":
+        return _call(part)
+    if part.get("type") == "tool_result":
+        return text_of({"role": "tool", "content": part.get("content")})
+    return part.get("text") if part.keys() & {"type", "text"} else as_text(part)
+
+
+def _call(call: Any) -> str:
+    if not isinstance(call, dict):
+        return as_text(call)
+    arguments: Any = next((call[name] for name in ("arguments", "input", "args") if name in call), {})
+    return f"Calls the tool `{str(call.get('name', '')).replace('`', '')}` with\n\n{_block(_decoded(arguments))}"
+
+
+def _decoded(value: Any) -> Any:
+    with suppress(BadRow):
+        return parse_json(value) if isinstance(value, str) and value.lstrip().startswith(("[", "{")) else value
+    return value
+
+
+def _block(value: Any) -> str:
+    language, text = (
+        ("", value) if isinstance(value, str) else ("json", json.dumps(value, indent=2, ensure_ascii=False))
+    )
+    fence = "```"
+    while fence in text:
+        fence += "`"
+    return f"{fence}{language}\n{text}\n{fence}"

@@ -1,0 +1,68 @@
+"""A ratings file read for a study: each row must answer one of its criteria, in one of the ways on offer."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from studies.formats.columns import BadRow, folded, normalized
+from studies.formats.rating_columns import rating_columns
+from studies.formats.ratings import RatingsReader
+from studies.formats.table import Problems, Table
+from studies.protocol import Protocol
+from studies.questions.base import STATE_SPELLINGS, Criterion
+from studies.questions.checklist import Checklist, is_met
+from tenancy.refusals import Problem
+
+BLANK = ("", "na", "nan", "null", "#n/a", "<na>", "-", "–")
+
+
+def read_ratings(
+    table: Table,
+    protocol: Protocol,
+    mapping: Mapping[str, Sequence[str]],
+    systems: Iterable[str],
+    raters: Iterable[str],
+) -> Iterator[dict[str, Any]]:
+    """`systems` and `raters` are those already known."""
+    questions, problems = _questions(protocol), Problems()
+    for batch in RatingsReader(table, rating_columns(mapping, list(questions)), list(questions), systems, raters):
+        for cells in zip(*batch.values(), strict=True):
+            row = {"case": "", "rater": "", "kind": "human"} | dict(zip(batch, cells, strict=True))
+            try:
+                yield from _rating(row, *questions[row["criterion"]])
+            except BadRow as bad:
+                problems.add(Problem(str(bad), int(row["line"])))
+    problems.refuse_if_any()
+
+
+def _questions(protocol: Protocol) -> dict[str, tuple[Criterion, str]]:
+    """By the name that a file gives each: a criterion, or an item of a checklist."""
+    found: dict[str, tuple[Criterion, str]] = {one.key: (one, "") for one in protocol.criteria}
+    items = [(one, item.key) for one in protocol.criteria if isinstance(one, Checklist) for item in one.items]
+    taken = Counter(map(normalized, [*found, *(key for _, key in items)]))
+    found |= {f"{one.key}.{key}": (one, key) for one, key in items}
+    return found | {key: (one, key) for one, key in items if taken[normalized(key)] == 1}
+
+
+def _rating(row: dict[str, Any], criterion: Criterion, item: str) -> Iterator[dict[str, Any]]:
+    answer, row["criterion"] = row.pop("answer"), criterion.key
+    if criterion.compares != ("right" in row):
+        takes = "votes, with left, right and winner" if criterion.compares else "labels, and this is a vote"
+        raise BadRow(f"The criterion {criterion.key} is a {criterion.form}, which takes {takes}.")
+    if criterion.compares:
+        yield row | {"winner": answer}
+    elif folded(answer) not in BLANK or folded(answer) in [folded(one.value) for one in criterion.choices()]:
+        row["system"] = row.pop("left", "")
+        yield row | {"item": item, "label": _label(row, criterion, item, answer)}
+
+
+def _label(row: dict[str, Any], criterion: Criterion, item: str, answer: str) -> str:
+    if not isinstance(criterion, Checklist):
+        return str(criterion.parse(answer, {}, 1))
+    if not (row["case"] and row["rater"]):
+        raise BadRow("Answers to a checklist need a case and a rater, to be added up.")
+    if item:
+        return "yes" if is_met(answer) else "no"
+    if state := STATE_SPELLINGS.get(normalized(answer)):
+        return state
+    raise BadRow(f"The checklist {criterion.key} takes yes or no in a column for each of the items that it lists.")

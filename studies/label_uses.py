@@ -1,0 +1,91 @@
+"""Handing out labels as preference pairs. The use goes on record, as it spends the labels' worth as a check."""
+
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import combinations, groupby
+from operator import attrgetter
+from statistics import fmean
+from typing import IO, Any
+
+from django.db.models import F
+
+from studies import disputes, sealing
+from studies.disputes import JudgedUnit
+from studies.drafts import changing
+from studies.formats.bundle import checksum
+from studies.models import Case, LabelUse, Output, Study
+from studies.questions.base import Criterion, Materials, is_answer
+from studies.showing import content_of
+from studies.statements import stated
+from tenancy.refusals import Conflict, Problem, Refusal
+
+
+def use_labels(study: Study, purpose: str, artifact: str, key: str = "", *, actor: str) -> IO[bytes]:
+    """Returns the pairs as JSON Lines."""
+    sealing.require_unsealed(study, actor)
+    artifact, criterion = stated(artifact, "artifact", 200), study.protocol.by_key.get(key or study.protocol.primary)
+    if purpose not in LabelUse.Purpose.values:
+        raise Refusal(Problem(f"The purpose is {' or '.join(LabelUse.Purpose.values)}.", field="purpose"))
+    if criterion is None:
+        raise Refusal(Problem(f"The criteria are {', '.join(study.protocol.keys)}.", field="criterion"))
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    digest = checksum(preference_pairs(study, criterion), file)
+    file.seek(0)
+    if not (pairs := sum(1 for _ in file)):
+        file.close()
+        raise Conflict(f"No judgments on {criterion.key} prefer one output to another, so there is nothing to export.")
+    what: dict[str, Any] = {"purpose": purpose, "artifact": artifact, "criterion": criterion.key, "pairs": pairs}
+    with changing(study, "study.use_labels", actor=actor, **what) as study:
+        LabelUse.objects.create(
+            organization_id=study.organization_id, study=study, author=actor, checksum=digest, **what
+        )
+    sharing = Case.objects.filter(prompt_digest__in=Case.objects.filter(study=study).values("prompt_digest"))
+    Study.objects.filter(pk__in=sharing.values("study")).exclude(state="draft").update(revision=F("revision") + 1)
+    return file
+
+
+def uses_touching(study: Study) -> Iterator[dict[str, Any]]:
+    """Those of its own labels, and those of other studies' labels on the same prompts."""
+    for use in LabelUse.objects.order_by("pk"):
+        prompts = Case.objects.filter(study=use.study_id).values("prompt_digest")
+        if shared := Case.objects.filter(study=study, prompt_digest__in=prompts).count():
+            row = {name: getattr(use, name) for name in ("purpose", "artifact", "criterion", "pairs")}
+            yield row | {"own": use.study_id == study.pk, "cases": shared, "created_at": use.created_at.isoformat()}
+
+
+def preference_pairs(study: Study, criterion: Criterion) -> Iterator[dict[str, Any]]:
+    """Adjudications stand in for their raters, and excluded judgments are left out."""
+    for case_id, group in groupby(disputes.judged_units(study), attrgetter("case_id")):
+        case, units = Case.objects.get(pk=case_id), list(group)
+        outputs = Output.objects.filter(case=case).select_related("system")
+        shown = {output.system.name: content_of(output, study.protocol) for output in outputs}
+        found = _by_majority(units, criterion) if criterion.compares else _by_worth(units, criterion, case.materials)
+        for chosen, rejected in found:
+            if shown[chosen] != shown[rejected]:
+                pair = {"prompt": case.prompt, "chosen": shown[chosen], "rejected": shown[rejected]}
+                yield pair | {"case": case.key, "context": case.materials.get("context", "")}
+
+
+def _by_majority(units: list[JudgedUnit], criterion: Criterion) -> Iterator[tuple[str, str]]:
+    """More than half of those who answered must have preferred it."""
+    votes: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for unit in units:
+        names = sorted(unit.systems)
+        for answers in unit.answers(criterion, adjudicated=True):
+            for a, b, winner in criterion.votes(answers[""], names) if is_answer(answers[""]) else ():
+                votes[names[a], names[b]][winner] += 1
+    for (left, right), tally in votes.items():
+        if 2 * max(tally["left"], tally["right"]) > tally.total():
+            yield (left, right) if tally["left"] > tally["right"] else (right, left)
+
+
+def _by_worth(units: list[JudgedUnit], criterion: Criterion, materials: Materials) -> Iterator[tuple[str, str]]:
+    worths = defaultdict(list)
+    for answers in (answers for unit in units for answers in unit.answers(criterion, adjudicated=True)):
+        for system, label in answers.items():
+            if is_answer(label) and (worth := criterion.worth(label, materials)) is not None:
+                worths[system].append(criterion.direction * worth)
+    means = {system: round(fmean(own), 9) for system, own in worths.items()}
+    best_first = sorted(means, key=lambda system: -means[system])
+    return ((a, b) for a, b in combinations(best_first, 2) if means[a] > means[b])

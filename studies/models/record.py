@@ -1,0 +1,77 @@
+"""What the team did to a study. Each is a further row, and the database refuses to change those about evidence."""
+
+from django.db import models
+from django.utils import timezone
+
+from studies.models.evidence import Judgment
+from studies.models.material import Study
+from studies.models.work import Unit
+from tenancy.scoping import Owned
+
+
+class Entry(Owned):
+    study = models.ForeignKey(Study, models.PROTECT, related_name="+")
+    author = models.CharField(max_length=254)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{self._meta.verbose_name} {self.pk}"
+
+
+class RubricRevision(Entry):
+    number = models.PositiveIntegerField()
+    rubric = models.JSONField()
+    rubric_hash = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_revision_per_number")]
+
+
+class Amendment(Entry):
+    reason = models.TextField()
+    document = models.JSONField("protocol")
+    changes = models.JSONField(help_text="Each key, with its value before and after.")
+    protocol_hash = models.CharField(max_length=64)
+    judgments = models.PositiveIntegerField(help_text="Those that were in by then.")
+    sealed = models.BooleanField(help_text="Whether the results still were.")
+
+
+class Adjudication(Entry):
+    """The latest on a unit stands."""
+
+    class Cause(models.TextChoices):
+        UNCLEAR_RUBRIC = "unclear_rubric", "The rubric is unclear"
+        SEVERAL_RIGHT_ANSWERS = "several_right_answers", "There are several right answers"
+        RATER_ERROR = "rater_error", "A rater made a mistake"
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="+")
+    systems = models.JSONField(help_text="Names, in the order shown.")
+    labels = models.JSONField(help_text="By criterion, as in a judgment.")
+    rubric_hash = models.CharField(max_length=64)
+    rule = models.CharField(max_length=20, help_text="The one that sent the unit to the queue.")
+    cause = models.CharField(max_length=30, choices=Cause)
+    evidence = models.TextField()
+    reason = models.TextField()
+
+
+class Exclusion(Entry):
+    judgment = models.OneToOneField(Judgment, models.PROTECT, related_name="+")
+    rule = models.CharField(max_length=40, blank=True)
+    declared = models.BooleanField(help_text="Whether the rule stood in the protocol when the study opened.")
+    reason = models.TextField()
+    replaced = models.BooleanField(help_text="Whether its unit went to another rater.")
+
+
+class LabelUse(Entry):
+    class Purpose(models.TextChoices):
+        TRAINING = "training", "training a model"
+        JUDGE_TUNING = "judge_tuning", "tuning a judge"
+
+    purpose = models.CharField(max_length=20, choices=Purpose)
+    artifact = models.CharField(max_length=200)
+    criterion = models.CharField(max_length=40)
+    pairs = models.PositiveIntegerField()
+    checksum = models.CharField(max_length=64, help_text="Of the file that was handed out.")

@@ -1,0 +1,94 @@
+"""A study's review: the blind queue of disputed units, and exclusions. For a pilot, its findings."""
+
+import re
+import uuid
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Count, Max
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from studies import adjudication, disputes, exclusions, pilots, sealing
+from studies.access import study_or_404
+from studies.models import Adjudication, Exclusion, Participant, Study
+from studies.pages.answer_form import AnswerForm
+from studies.wording import counted
+from tenancy.models import Role
+from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
+from tenancy.refusals import Refusal
+
+MOST_LISTED = 50
+
+
+@member_page(Role.VIEWER)
+def review(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+    study, member = study_or_404(study_id), str(request.member)
+    context: dict[str, Any] = {"study": study, "tab": "review"}
+    if sealing.is_still_rating(study, member):
+        return render(request, "studies/review.html", context | {"seal": sealing.STILL_RATING})
+    if study.pilot_round:
+        return render(request, "studies/findings.html", context | {"findings": pilots.findings_of(study)})
+    grounds = ("judgment__rater__pseudonym", "rule", "declared", "reason", "author")
+    excluded = Exclusion.objects.filter(study=study).values(*grounds).annotate(count=Count("pk"), at=Max("created_at"))
+    context |= {
+        "waiting": sum(1 for _ in adjudication.queue_of(study, member)),
+        "settled": Adjudication.objects.filter(study=study).values("unit").distinct().count(),
+        "adjudications": Adjudication.objects.filter(study=study).order_by("-pk")[:MOST_LISTED],
+        "exclusions": excluded.order_by("-at")[:MOST_LISTED],
+        "participants": Participant.objects.filter(study=study).select_related("rater").order_by("pk"),
+    }
+    return render(request, "studies/review.html", context)
+
+
+@member_page(Role.MANAGER)
+def adjudicate(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+    """The unit named by `unit`, or the first that waits after the one named by `after`."""
+    study, member = study_or_404(study_id), str(request.member)
+    with refusals_as_messages(request):
+        if name := request.GET.get("unit"):
+            return _unit_page(request, study, *adjudication.disputed_unit(study, name, member))
+        waiting = [f"unit-{unit.id}" for unit, _ in adjudication.queue_of(study, member)]
+        passed = waiting.index(after) + 1 if (after := request.GET.get("after", "")) in waiting else 0
+        if waiting:
+            return redirect(f"{request.path}?unit={waiting[passed % len(waiting)]}")
+        messages.success(request, "No unit waits to be adjudicated.")
+    return redirect("review", request.organization.slug, study.pk)
+
+
+@member_page(Role.MANAGER)
+@require_POST
+def exclude(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+    study, ids = study_or_404(study_id), request.POST.get("judgments", "").replace(",", " ").split()
+    grounds = {name: request.POST.get(name, "") for name in ("rater", "rule", "reason")}
+    with refusals_as_messages(request):
+        if not all(re.fullmatch("[0-9]{1,18}", one) for one in ids):
+            raise Refusal("Give the judgments by their ids, as in judgments.csv, such as 12, 40.")
+        new = exclusions.exclude(study, judgments=list(map(int, ids)), actor=str(request.member), **grounds)
+        replaced = sum(one.replaced for one in new)
+        messages.success(
+            request, f"{counted(len(new), 'judgment')} excluded, and {replaced:,} offered to other raters."
+        )
+    return redirect("review", request.organization.slug, study.pk)
+
+
+def _unit_page(request: MemberRequest, study: Study, unit: disputes.JudgedUnit, keys: list[str]) -> HttpResponse:
+    criteria, dispute = [study.protocol.by_key[key] for key in keys], disputes.blind_view(study, unit, keys)
+    form = AnswerForm(criteria, disputes.shown_blind(study, unit), request.POST, reasons=False)
+    # With an underscore, as a criterion may well be called evidence.
+    grounds = {name: request.POST.get(f"_{name}", "") for name in ("cause", "evidence", "reason")}
+    if request.method == "POST" and (answers := form.answers()):
+        with refusals_as_messages(request):
+            adjudication.adjudicate(study, dispute.unit, answers.labels, actor=str(request.member), **grounds)
+            return redirect(request.path)
+    context = {
+        "study": study,
+        "step": {"name": "task"},
+        "instructions": study.protocol.instructions,
+        "form": form,
+        "dispute": dispute,
+        "grounds": grounds,
+        "causes": Adjudication.Cause.choices,
+    }
+    return render(request, "studies/adjudicate.html", context)

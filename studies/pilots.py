@@ -1,0 +1,105 @@
+"""Pilot rounds. Each is a small study of its own, so its labels cannot reach the results of any other."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from studies import cloning, disputes, drafts, lifecycle, material
+from studies.design.sampling import draw
+from studies.models import Case, Judgment, Reading, Study
+from studies.protocol import Protocol
+from studies.protocol_checks import patched, validate_protocol
+from studies.questions.base import STATES
+from studies.questions.labels import answers_in
+from tenancy.refusals import Conflict, Problem, Refusal
+
+CASES, MOST_CASES = 10, 100
+MOST_UNITS = 50
+
+
+@dataclass(frozen=True)
+class Confusion:
+    criterion: str
+    question: str
+    readings: list[str]
+    judgments: int
+    unclear: int  # Judgments on which the rater was unsure how the criterion applies.
+    not_answered: int
+    units: int  # With two or more judgments.
+    split: int
+
+
+@dataclass(frozen=True)
+class Findings:
+    criteria: list[Confusion]
+    units: list[disputes.Dispute]  # Confused or split, the worst first.
+
+
+@transaction.atomic
+def start_pilot(draft: Study, cases: int = CASES, *, actor: str) -> Study:
+    """Opens a round on the draft's rubric as it stands, and closes any earlier one."""
+    if not 1 <= cases <= MOST_CASES:
+        raise Refusal(Problem(f"A pilot takes 1 to {MOST_CASES} cases.", field="cases"))
+    if not (draft := drafts.locked(draft)).is_draft:
+        raise Conflict("A pilot comes before opening. Clone the study, and pilot the copy.")
+    lifecycle.close_pilots(draft, actor=actor)
+    number = Study.objects.filter(pilot_of=draft).count() + 1
+    protocol = _for_a_pilot(draft, number)
+    layout = material.layout_of(draft, protocol, {})
+    if not layout.cases:
+        raise Conflict("A pilot needs cases that raters can judge. Upload the outputs first.")
+    chosen = draw([case.digest for case in layout.cases], cases, seed=-number)
+    pilot = drafts.create_study(draft.organization_id, protocol, actor=actor, pilot_of=draft, pilot_round=number)
+    cloning.copy_cases(Case.objects.filter(study=draft, digest__in=chosen), pilot, layout.systems)
+    return lifecycle.open_study(pilot, actor=actor)
+
+
+def findings_of(pilot: Study) -> Findings:
+    if not pilot.pilot_round:
+        raise Conflict("This study is no pilot. Start one from a draft.")
+    tally: Counter[tuple[str, str]] = Counter()
+    troubled = []
+    for unit in disputes.judged_units(pilot):
+        split = unit.split_on(pilot.protocol, "any_disagreement")
+        unclear = [key for judgment in unit.judgments for key in judgment.unclear]
+        for criterion in pilot.protocol.criteria:
+            given = unit.judgments_on(criterion.key)
+            withheld = [one for one in given if _withholds(pilot.protocol, criterion.key, one)]
+            counts = {"judgments": len(given), "unclear": unclear.count(criterion.key), "not_answered": len(withheld)}
+            counts |= {"units": int(len(given) > 1), "split": int(criterion.key in split)}
+            tally.update({(criterion.key, name): count for name, count in counts.items()})
+            unclear += [criterion.key] * len(withheld)
+        if keys := [key for key in pilot.protocol.keys if key in split or key in unclear]:
+            troubled.append((len(split) + len(unclear), unit, keys))
+    readings = Reading.objects.filter(participant__study=pilot).order_by("pk")
+    criteria = [
+        Confusion(
+            criterion.key,
+            criterion.question,
+            [reading.text for reading in readings if reading.criterion == criterion.key],
+            *(tally[criterion.key, name] for name in ("judgments", "unclear", "not_answered", "units", "split")),
+        )
+        for criterion in pilot.protocol.criteria
+    ]
+    worst = sorted(troubled, key=lambda entry: -entry[0])[:MOST_UNITS]
+    return Findings(criteria, [disputes.blind_view(pilot, unit, keys) for _, unit, keys in worst])
+
+
+def _withholds(protocol: Protocol, key: str, judgment: Judgment) -> bool:
+    answers = answers_in(protocol.by_key[key], judgment.labels[key], judgment.systems)
+    return any(answer in STATES for answer in answers.values())
+
+
+def _for_a_pilot(draft: Study, number: int) -> Protocol:
+    """The same rubric and pay. Everyone sees everything, with no exam, as the rubric is what is on trial."""
+    whole = dict.fromkeys(("sample", "block_size", "exposure", "cluster", "slices", "min_raters"))
+    changes = {
+        "title": f"Pilot {number}: {draft.title}"[:200],
+        "design": whole,
+        "exam": {"items": 0},
+        "checks": {"hidden_gold": 0},
+        "rules": None,
+        "analysis": dict.fromkeys(("candidate", "baseline", "guardrails")),
+    }
+    return validate_protocol(patched(draft.document, changes))

@@ -1,0 +1,32 @@
+"""The dated statement of what a study was going to do. Nothing that happens after opening changes a byte of it."""
+
+from studies.models import Study
+from studies.protocol import Protocol
+from studies.protocol_text import as_yaml
+from studies.wording import counted
+from tenancy.refusals import Conflict
+
+
+def preregistration_of(study: Study) -> str:
+    if study.is_draft:
+        raise Conflict("A study is preregistered by opening it.")
+    frozen, plan = study.preregistration, study.plan
+    protocol = Protocol.model_validate(frozen["protocol"])
+    files = {f"{name}.jsonl": frozen["checksums"][name] for name in ("cases", "outputs", "gold")}
+    plans = {
+        "balance": [vars(one) for one in plan.balance],
+        "blocks": [vars(one) for one in plan.blocks],
+        "strata": [vars(one) for one in plan.strata],
+    }
+    sections = [
+        f"PREREGISTRATION\n\n{protocol.title}",
+        f"Frozen on {study.opened_at:%Y-%m-%d at %H:%M:%S} UTC, before any judgment, under the SHA-256 hash",
+        f"  {frozen['hash']}",
+        "The hash covers the protocol below, and three files that the study's bundle holds. Their SHA-256 checksums:",
+        "\n".join(f"  {checksum}  {name}" for name, checksum in files.items()),
+        "The date is by the server's clock. To prove it, lodge this file with someone else now.",
+        f"PLAN\n\n{counted(plan.slots, 'judgment')} on {counted(plan.units, 'unit')} of {counted(plan.cases, 'case')}.",
+        as_yaml({name: rows for name, rows in plans.items() if rows}).rstrip(),
+        f"PROTOCOL\n\n{as_yaml(protocol.document())}",
+    ]
+    return "\n\n".join(sections)

@@ -1,0 +1,106 @@
+"""From a document to a protocol, or to messages that say what to mend."""
+
+import difflib
+from collections.abc import Iterator, Sequence
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from studies.protocol import FORMS, BaselinePairs, Protocol, RandomPairs
+from studies.questions.ranking import Ranking
+from studies.questions.scale import Scale
+from tenancy.refusals import Problem, Refusal
+
+PAIRS = "Give all, {random: N} for N pairs in each case, or {baseline: SYSTEM}."
+
+
+def validate_protocol(document: Any) -> Protocol:
+    if not isinstance(document, dict):
+        raise Refusal("A protocol is a mapping of keys to values, with at least `title` and `criteria`.")
+    try:
+        protocol = Protocol.model_validate(document)
+    except ValidationError as error:
+        raise Refusal(*dict.fromkeys(map(_problem, error.errors()[:20]))) from None
+    if clashes := [Problem(message, field=field) for field, message in _clashes(protocol)]:
+        raise Refusal(*clashes)
+    return protocol
+
+
+def patched(document: Any, patch: Any) -> Any:
+    """JSON Merge Patch: sections merge, lists and `pairs` are replaced, and null restores the default."""
+    if not (isinstance(document, dict) and isinstance(patch, dict)):
+        return patch
+    merged = document | {
+        key: value if key == "pairs" else patched(document.get(key), value) for key, value in patch.items()
+    }
+    return {key: value for key, value in merged.items() if value is not None or key not in document}
+
+
+def _clashes(protocol: Protocol) -> Iterator[tuple[str, str]]:
+    """Keys that are each fine, but not together."""
+    forms, design = protocol.forms, protocol.design
+    if len(set(protocol.keys)) < len(protocol.keys):
+        yield "criteria", "Give each criterion a key of its own."
+    if len(apart := sorted(forms & {"pairwise", "ranking", "outcome"})) > 1:
+        yield "criteria", f"The forms {' and '.join(apart)} show different units, so each needs a study of its own."
+    if len({criterion.outputs for criterion in protocol.criteria if isinstance(criterion, Ranking)}) > 1:
+        yield "criteria", "Rankings in one study put the same outputs in order. Give them the same `outputs`."
+    if protocol.unit_size == 1 and isinstance(design.pairs, RandomPairs | BaselinePairs):
+        yield "design.pairs", "No criterion compares outputs, so there are no pairs to choose. Remove it."
+    if design.block_size and design.block_size < protocol.unit_size:
+        yield "design.block_size", f"A block needs room for the {protocol.unit_size} systems of one unit."
+    if protocol.population.raters == "crowd" and not protocol.pay:
+        yield "pay", "Crowd workers must be paid. Give at least `pay.per_task`."
+    if len({rule.key for rule in protocol.rules.exclude}) < len(protocol.rules.exclude):
+        yield "rules.exclude", "Give each rule a key of its own."
+    yield from _analysis_clashes(protocol)
+
+
+def _analysis_clashes(protocol: Protocol) -> Iterator[tuple[str, str]]:
+    criteria, known = protocol.by_key, f"The criteria are {', '.join(protocol.keys)}."
+    if protocol.primary not in criteria:
+        yield "analysis.primary", known
+    for guardrail in protocol.analysis.guardrails:
+        if (criterion := criteria.get(guardrail.criterion)) is None:
+            yield "analysis.guardrails", f"There is no criterion {guardrail.criterion}. {known}"
+        elif not criterion.direction:
+            yield "analysis.guardrails", f"Say in `passing` which options of {criterion.key} are the good ones."
+        elif guardrail.margin >= (criterion.values[-1] - criterion.values[0] if isinstance(criterion, Scale) else 1):
+            unit = "in the scale's points" if isinstance(criterion, Scale) else "a share, such as 0.03 for 3 points"
+            yield "analysis.guardrails", f"The margin on {criterion.key} could never be missed. It is {unit}."
+
+
+def _problem(error: ErrorDetails) -> Problem:
+    where = list(error["loc"])
+    form = FORMS[str(where.pop(2))] if where[0] == "criteria" and len(where) > 2 else None
+    path = ".".join(map(str, where))
+    if where[:2] == ["design", "pairs"]:
+        return Problem(PAIRS, field="design.pairs")
+    if error["type"] == "union_tag_invalid":
+        return Problem(f"The form is one of {', '.join(FORMS)}.", field=f"{path}.form")
+    if error["type"] in ("extra_forbidden", "invalid_key"):
+        return Problem(_unknown_key([*(p for p in where[:-1] if isinstance(p, str)), str(where[-1])], form), field=path)
+    if error["type"] == "model_type":
+        return Problem("Give a mapping of keys to values.", field=path)
+    return Problem(error["msg"].removeprefix("Value error, ") + ".", field=path)
+
+
+def _unknown_key(path: Sequence[str], form: type[BaseModel] | None) -> str:
+    *section, key = path
+    known = [*_key_paths(Protocol), *(("criteria", *inner) for inner in (_key_paths(form) if form else ()))]
+    if form and len(section) == 1 and (owners := [name for name, one in FORMS.items() if key in one.model_fields]):
+        return f"This key is for another form. Set `form: {owners[0]}`, or remove it."
+    beside = [last for *parent, last in known if parent == section]
+    misplaced = [".".join(other) for other in known if other[-1] == key]
+    nearest = difflib.get_close_matches(key.lower(), beside, n=1, cutoff=0.7) or misplaced
+    advice = f"Did you mean `{nearest[0]}`?" if nearest else f"Remove it. The keys here are {', '.join(beside)}."
+    return f"Juryroom does not act on this key. {advice}"
+
+
+def _key_paths(model: type[BaseModel]) -> Iterator[tuple[str, ...]]:
+    for name, field in model.model_fields.items():
+        yield (name,)
+        for inner in (field.annotation, *get_args(field.annotation)):
+            if isinstance(inner, type) and issubclass(inner, BaseModel):
+                yield from ((name, *path) for path in _key_paths(inner))

@@ -1,0 +1,49 @@
+"""A protocol, or a part of one, as YAML."""
+
+import copy
+import difflib
+import io
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.scalarstring import walk_tree
+
+from studies.protocol import Protocol
+from studies.protocol_checks import validate_protocol
+from tenancy.refusals import Problem, Refusal
+
+MAX_TEXT_LENGTH = 200_000
+
+
+def from_yaml(text: str | bytes) -> Any:
+    """Reads JSON too."""
+    if len(text) > MAX_TEXT_LENGTH:
+        raise Refusal(f"A protocol has at most {MAX_TEXT_LENGTH:,} characters.")
+    try:
+        return YAML(typ="safe", pure=True).load(text)
+    except MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        raise Refusal(Problem(f"This is not valid YAML or JSON: {error.problem}.", line)) from None
+    except (YAMLError, RecursionError, ValueError, TypeError) as error:
+        raise Refusal(f"This is not valid YAML or JSON: {error}.") from None
+
+
+def parse_protocol(text: str) -> Protocol:
+    return validate_protocol(from_yaml(text))
+
+
+def as_yaml(document: dict[str, Any] | list[Any]) -> str:
+    document, text = copy.deepcopy(document), io.StringIO()
+    walk_tree(document)  # Writes text of several lines as a block.
+    writer = YAML(pure=True)
+    writer.width = 10_000
+    writer.indent(sequence=4, offset=2)
+    writer.dump(document, text)
+    return text.getvalue()
+
+
+def diff(before: str, after: str) -> list[str]:
+    """The lines of a unified diff, with no heading."""
+    lines = list(difflib.unified_diff(before.splitlines(), after.splitlines(), n=2, lineterm=""))[3:]
+    return ["  …" if line.startswith("@@") else line for line in lines]

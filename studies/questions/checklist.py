@@ -1,0 +1,170 @@
+"""The checklist form: yes or no on each item. Items carry weights, and a negative one marks a fault."""
+
+import re
+from collections.abc import Hashable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError, field_validator
+
+from raters.rules import Number, Section
+from studies.formats.columns import BadRow, folded, normalized
+from studies.questions.base import (
+    YES_NO,
+    Criterion,
+    Label,
+    Line,
+    Materials,
+    Part,
+    Text,
+    lines_of,
+    state_in,
+)
+
+MAX_ITEMS = 60
+BULLET = re.compile(r"([-*•]|\d{1,2}[.)])\s+(\[ ?\]\s+)?")
+WEIGHT = re.compile(r"\s*[(\[]([-+−]\d{1,6}([.,]\d{1,6})?)[)\]]$")
+KEYED = re.compile(r"([a-z0-9][a-z0-9_-]{0,39}):\s+")
+MET = {
+    **dict.fromkeys(("yes", "y", "true", "1", "1.0", "met", "x", "ja", "oui", "是"), True),
+    **dict.fromkeys(("no", "n", "false", "0", "0.0", "not met", "nein", "non", "否"), False),
+}
+
+
+class Item(Section):
+    key: Line = Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,39}$")
+    text: Line = Field(min_length=1, max_length=2000)
+    weight: Number = Field(default=1, ge=-1000, le=1000)
+
+    @field_validator("weight")
+    @classmethod
+    def _counts(cls, weight: float) -> float:
+        if not weight:
+            raise ValueError("A weight is above 0 for something wanted, or below 0 for a fault")
+        return weight
+
+    def as_line(self) -> str:
+        return f"{self.text} ({self.weight:+g})"
+
+
+def _from_line(line: str) -> dict[str, Any]:
+    line = line[bullet.end() :] if (bullet := BULLET.match(line)) else line
+    if weight := WEIGHT.search(line):
+        return {"text": line[: weight.start()], "weight": weight[1].replace("−", "-").replace(",", ".")}
+    return {"text": line}
+
+
+def listed_in(entries: Sequence[Any]) -> str | None:
+    """A file's list of weighted items as the lines that a case stores. HealthBench says `criterion` and `points`."""
+    lines = []
+    for entry in entries:
+        fields = entry if isinstance(entry, dict) else {"text": entry}
+        text = next((fields[name] for name in ("text", "criterion", "item") if fields.get(name)), None)
+        weight = next((fields[name] for name in ("weight", "points") if fields.get(name) is not None), None)
+        if not isinstance(text, str):
+            return None
+        try:
+            lines.append(f"- {' '.join(text.split())}" + ("" if weight is None else f" ({float(weight):+g})"))
+        except (TypeError, ValueError):
+            raise BadRow(f"The checklist's weight “{str(weight)[:40]}” is not a number.") from None
+    return "\n".join(lines)
+
+
+@lru_cache(maxsize=4096)
+def items_in(text: str) -> list[Item]:
+    """A case's own items, one to a line, numbered from 1."""
+    if len(lines := lines_of(text)) > MAX_ITEMS:
+        raise BadRow(f"A checklist has at most {MAX_ITEMS} items, and this has {len(lines)}.")
+    try:
+        return [Item(key=str(number), **_from_line(line)) for number, line in enumerate(lines, start=1)]
+    except ValidationError:
+        raise BadRow("Each checklist item needs a text, and any weight lies within ±1,000 and is not 0.") from None
+
+
+def is_met(cell: Any) -> bool:
+    if (met := MET.get(folded(str(cell)))) is None:
+        raise BadRow(f"The answer “{str(cell)[:60]}” to a checklist item is not yes or no, or 1 or 0.")
+    return met
+
+
+class Checklist(Criterion):
+    """The label says for each item's key whether it is true of the output."""
+
+    form: Literal["checklist"]
+    question: Text = Field(default="Which of these are true of the response?", min_length=1, max_length=500)
+    items: list[Item] = Field(default=[], max_length=MAX_ITEMS)
+    tolerance: Number = Field(default=0.8, gt=0, le=1)
+
+    @field_validator("items", mode="before")
+    @classmethod
+    def _as_people_write_them(cls, items: Any) -> Any:
+        items = lines_of(items) if isinstance(items, str) else items
+        if isinstance(items, dict):
+            items = [f"{key}: {text}" for key, text in items.items()]
+        if not isinstance(items, list):
+            return items
+        return [{"key": str(number)} | _keyed(item) for number, item in enumerate(items, start=1)]
+
+    @field_validator("items")
+    @classmethod
+    def _distinct(cls, items: list[Item]) -> list[Item]:
+        if len({normalized(item.key) for item in items}) < len(items):
+            raise ValueError("Give each item a key of its own")
+        return items
+
+    def items_for(self, materials: Materials) -> list[Item]:
+        text = materials.get("checklist")
+        return self.items or (items_in(text) if isinstance(text, str) else [])
+
+    def parts(self, materials: Materials, outputs: int) -> Sequence[Part]:
+        return [Part(f"item.{item.key}", item.text, YES_NO) for item in self.items_for(materials)]
+
+    def read(self, given: Any) -> Label:
+        return {name.removeprefix("item."): value == "yes" for name, value in given.items()}
+
+    def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
+        """The keys of the items that are true, or yes or no for each item in turn."""
+        keys = [item.key for item in self.items_for(materials)]
+        if not keys:
+            raise BadRow(f"The criterion {self.key} takes its items from each row's checklist, and this row has none.")
+        if isinstance(cell, dict) and cell.keys() == set(keys):
+            return {key: is_met(cell[key]) for key in keys}
+        words = [folded(str(word)) for word in (cell if isinstance(cell, list) else re.split(r"[\s,;|]+", str(cell)))]
+        words = [word.removesuffix(".0") for word in words if word]
+        if words in ([], ["none"]) or (set(words) <= set(keys) and len(set(words)) == len(words)):
+            return {key: key in words for key in keys}
+        if len(words) == len(keys) and all(word in MET for word in words):
+            return {key: MET[word] for key, word in zip(keys, words, strict=True)}
+        return state_in(cell, f"does not list the items that are true, from {', '.join(keys)}, or say none")
+
+    def is_hit(self, given: Label, expected: Label) -> bool:
+        return sum(given[key] == met for key, met in expected.items()) / len(expected) >= self.tolerance
+
+    def points(self, label: Label) -> Mapping[Hashable, Hashable]:
+        return label
+
+    def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
+        return "\n".join(f"{'Yes' if label[item.key] else 'No'}: {item.text}" for item in self.items_for(materials))
+
+    def worth(self, label: Label, materials: Materials) -> float | None:
+        items = self.items_for(materials)
+        return score(items, [label[item.key] for item in items]) if len(label) == len(items) else None
+
+    def scoring(self) -> Any:
+        return {item.key: item.weight for item in self.items}, self.tolerance
+
+
+def score(items: Sequence[Item], met: Sequence[bool]) -> float:
+    """The points earned, over the most that can be. A list of faults alone starts at 1, and each takes its share."""
+    earned = sum(item.weight for item, true in zip(items, met, strict=True) if true)
+    if most := sum(item.weight for item in items if item.weight > 0):
+        return earned / most
+    return 1 - earned / sum(item.weight for item in items)
+
+
+def _keyed(item: Any) -> dict[str, Any]:
+    if isinstance(item, dict) and (len(item) != 1 or item.keys() & Item.model_fields.keys()):
+        return item
+    line = "{}: {}".format(*next(iter(item.items()))) if isinstance(item, dict) else str(item)  # YAML's "- key: text".
+    keyed = KEYED.match(line)
+    return {"key": keyed[1]} | _from_line(line[keyed.end() :]) if keyed else _from_line(line)

@@ -1,0 +1,56 @@
+"""The outcome form: the rater uses a system elsewhere, and records how it went."""
+
+import re
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, Literal
+
+from pydantic import Field
+
+from studies.formats.columns import BadRow
+from studies.questions.base import YES_NO, BadAnswer, Criterion, Label, Materials, Part, Text
+
+PARTS = (
+    Part("completed", "Did you complete the task?", YES_NO),
+    Part("minutes", "How many minutes did it take?", step="any"),
+    Part("corrections", "How many times did you have to correct it?"),
+    Part("escalated", "Did you need a person to step in?", YES_NO),
+)
+MOST_MINUTES = 7 * 24 * 60
+
+
+class Outcome(Criterion):
+    """The label has `completed`, `minutes`, `corrections` and `escalated`."""
+
+    form: Literal["outcome"]
+    question: Text = Field(default="How did it go?", min_length=1, max_length=500)
+    unit: Literal["claim", "citation", "response", "turn", "conversation", "tool_call", "task"] = "task"
+
+    def parts(self, materials: Materials, outputs: int) -> Sequence[Part]:
+        return PARTS
+
+    def read(self, given: Any) -> Label:
+        minutes = given["minutes"].replace(",", ".")
+        if not re.fullmatch(r"[0-9]{1,5}(\.[0-9]{0,6})?|\.[0-9]{1,6}", minutes) or float(minutes) > MOST_MINUTES:
+            raise BadAnswer(f"Give the minutes as a number from 0 to {MOST_MINUTES:,}, such as 4.5.")
+        if not re.fullmatch(r"[0-9]{1,4}", given["corrections"]):
+            raise BadAnswer("Give the corrections as a whole number, or 0 for none.")
+        return {
+            "completed": given["completed"] == "yes",
+            "minutes": float(minutes),
+            "corrections": int(given["corrections"]),
+            "escalated": given["escalated"] == "yes",
+        }
+
+    def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
+        raise BadRow(f"The criterion {self.key} is an outcome, which only its own rater can record.")
+
+    def points(self, label: Label) -> Mapping[Hashable, Hashable]:
+        """Each rater reports a run of their own, so two reports cannot be in dispute."""
+        return {}
+
+    def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
+        ending = ("Completed" if label["completed"] else "Not completed") + ", escalated" * label["escalated"]
+        return f"{ending}. Minutes: {label['minutes']:g}. Corrections: {label['corrections']}."
+
+    def worth(self, label: Label, materials: Materials) -> float | None:
+        return float(label["completed"])

@@ -1,0 +1,96 @@
+"""The scale form: numbered levels, each with a text that anchors it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from raters.rules import Count, Section
+from studies.formats.columns import folded
+from studies.questions.base import Criterion, Label, Line, Materials, Option, lines_of, state_in
+
+NUMBERED = re.compile(r"([-−]?\d{1,4})(?:[.,]0+)?(?:\s*[-–—:=.)]\s*([^\d\s].*)|\s*[:=]\s*(.+))?")
+
+
+class Level(Section):
+    value: Count = Field(ge=-1000, le=1000)
+    anchor: Line = Field(min_length=1, max_length=500)
+
+
+class Scale(Criterion):
+    """The label is a level's number."""
+
+    form: Literal["scale"]
+    levels: list[Level] = Field(min_length=2, max_length=11)
+    best: Literal["highest", "lowest"] = "highest"
+    measurement: Literal["ordinal", "interval"] = "ordinal"
+    tolerance: Count | None = Field(default=None, ge=0)
+
+    @field_validator("levels", mode="before")
+    @classmethod
+    def _as_people_write_them(cls, levels: Any) -> Any:
+        levels = lines_of(levels) if isinstance(levels, str) else levels
+        if isinstance(levels, dict):
+            return [{"value": value, "anchor": anchor} for value, anchor in levels.items()]
+        if not isinstance(levels, list) or all(isinstance(level, dict) for level in levels):
+            return levels
+        found = [NUMBERED.fullmatch(str(level)) for level in levels]
+        if not any(found):
+            return [{"value": value, "anchor": anchor} for value, anchor in enumerate(levels, start=1)]
+        numbered = [{"value": m[1].replace("−", "-"), "anchor": m[2] or m[3]} for m in found if m and (m[2] or m[3])]
+        if len(numbered) < len(levels):
+            raise ValueError("Give each level its number and a text that says what it means, as in “1: Unusable”")
+        return numbered
+
+    @field_validator("levels")
+    @classmethod
+    def _rising(cls, levels: list[Level]) -> list[Level]:
+        if len({level.value for level in levels}) < len(levels):
+            raise ValueError("Give each level a number of its own")
+        return sorted(levels, key=lambda level: level.value)
+
+    @model_validator(mode="after")
+    def _can_be_missed(self) -> Self:
+        if (self.tolerance or 0) >= len(self.levels) - 1:
+            raise ValueError("With that tolerance, every answer to gold would be a hit")
+        return self
+
+    @property
+    def values(self) -> list[int]:
+        return [level.value for level in self.levels]
+
+    @property
+    def direction(self) -> int:
+        return 1 if self.best == "highest" else -1
+
+    def choices(self) -> Sequence[Option]:
+        # A key that differed from its level's number would mislead, so 10 takes 0 and other levels take none.
+        keys = {value: str(value) for value in range(10)} | ({} if 0 in self.values else {10: "0"})
+        return [Option(str(one.value), str(one.value), one.anchor, keys.get(one.value, "")) for one in self.levels]
+
+    def read(self, given: Any) -> Label:
+        return int(given)
+
+    def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
+        text = folded(str(cell))
+        if (found := NUMBERED.fullmatch(text)) and (value := int(found[1].replace("−", "-"))) in self.values:
+            return value
+        named = [level.value for level in self.levels if folded(level.anchor) == text]
+        advice = f"is not one of the levels {', '.join(map(str, self.values))}"
+        return named[0] if len(named) == 1 else state_in(cell, advice)
+
+    def is_hit(self, given: Label, expected: Label) -> bool:
+        return abs(self.values.index(given) - self.values.index(expected)) <= (self.settled().tolerance or 0)
+
+    def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
+        return f"{label}: {self.levels[self.values.index(label)].anchor}"
+
+    def worth(self, label: Label, materials: Materials) -> float | None:
+        return float(label)
+
+    def scoring(self) -> Any:
+        return self.best, self.settled().tolerance
+
+    def settled(self) -> "Scale":
+        return self if self.tolerance is not None else self.model_copy(update={"tolerance": int(len(self.levels) >= 5)})

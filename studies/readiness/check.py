@@ -1,0 +1,85 @@
+"""What opening a draft would do, and what stands in its way. The checklist and `open_study` share this."""
+
+from collections import Counter
+from dataclasses import replace
+
+from django.db.models import Count, Q
+
+from raters.money import format_money, major_units
+from studies.design.gold import most_hidden_gold
+from studies.design.plan import Plan, plan_of
+from studies.material import layout_of
+from studies.models import Case, Gold, Output, Study, System
+from studies.protocol import Protocol
+from studies.readiness import blinding, design, gold
+from studies.readiness.findings import Readiness
+from studies.wording import counted
+
+
+def check_readiness(study: Study) -> Readiness:
+    protocol = study.protocol
+    systems = sorted(System.objects.filter(study=study).values_list("name", flat=True))
+    items = list(Gold.objects.filter(study=study).order_by("digest").defer("prompt", "outputs", "materials"))
+    readiness = Readiness(cases=Case.objects.filter(study=study).count(), systems=systems, gold=len(items))
+    gold.deal(readiness, study, items)
+    if readiness.cases:
+        readiness.blockers += design.unknown_names(study, protocol)
+    else:
+        readiness.blockers.append("Upload the outputs to be judged.")
+    if not readiness.blockers:
+        _lay_out(readiness, study)
+    uses = Counter(readiness.uses.values())
+    readiness.plan = replace(
+        readiness.plan,
+        training_gold=uses[Gold.Use.TRAINING],
+        exam_gold=uses[Gold.Use.EXAM],
+        hidden_gold=uses[Gold.Use.HIDDEN],
+    )
+    gold.check(readiness, study, items)
+    blinding.check(readiness, study, items)
+    _check_budget(readiness, protocol)
+    return readiness
+
+
+def _lay_out(readiness: Readiness, study: Study) -> None:
+    protocol = study.protocol
+    layout = layout_of(study, protocol, readiness.uses)
+    readiness.blockers += design.impossible(layout, protocol)
+    if readiness.blockers:
+        return
+    plan = plan_of(layout)
+    found = Output.objects.filter(case__study=study).aggregate(
+        all=Count("pk"), empty=Count("pk", filter=Q(length=0)), naming=Count("pk", filter=Q(masked__isnull=False))
+    )
+    readiness.plan = replace(
+        plan,
+        empty_outputs=found["empty"],
+        outputs_naming_system=found["naming"],
+        units_naming_system=_units_naming(study, plan, readiness.uses) if found["naming"] else 0,
+        missing_outputs=readiness.cases * len(readiness.systems) - found["all"],
+    )
+    readiness.raters_needed = plan.raters_needed(protocol.design.max_per_rater)
+    design.check(readiness, study, layout)
+
+
+def _units_naming(study: Study, plan: Plan, uses: dict[int, str]) -> int:
+    protocol = study.protocol
+    if protocol.design.self_naming != "exclude":
+        return plan.units_naming_system
+    keeping = protocol.model_copy(update={"design": protocol.design.model_copy(update={"self_naming": "keep"})})
+    return sum(any(one.names_itself for one in unit.outputs) for unit in layout_of(study, keeping, uses).units())
+
+
+def _check_budget(readiness: Readiness, protocol: Protocol) -> None:
+    pay, plan, raters = protocol.pay, readiness.plan, readiness.raters_needed
+    if pay is None or pay.budget is None or not raters:
+        return
+    entry = plan.training_gold + min(protocol.exam.items, plan.exam_gold)
+    hidden = most_hidden_gold(-(-plan.slots // raters), protocol.checks.hidden_gold, plan.hidden_gold)
+    cost = pay.earned_after(raters * (entry + hidden) + plan.slots)
+    if cost > pay.budget_units:
+        readiness.warnings.append(
+            f"The budget of {format_money(pay.budget, pay.currency)} will stop the study early. With "
+            f"{counted(raters, 'rater')}, finishing it takes about "
+            f"{format_money(major_units(cost, pay.currency), pay.currency)}."
+        )

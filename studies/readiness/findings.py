@@ -1,0 +1,16 @@
+from dataclasses import dataclass, field
+
+from studies.design.plan import Plan
+
+
+@dataclass
+class Readiness:
+    cases: int = 0
+    systems: list[str] = field(default_factory=list)
+    gold: int = 0
+    plan: Plan = field(default_factory=Plan)
+    raters_needed: int = 0
+    uses: dict[int, str] = field(default_factory=dict)  # By gold id. An item that nothing needs is left out.
+    blockers: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    shorter_exam: int | None = None  # The longest exam that the gold allows, if the protocol asks for more.

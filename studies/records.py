@@ -1,0 +1,84 @@
+"""The judgment record as it leaves the server: the same through the API, in a download and in a bundle."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from studies.models import Exclusion, Judgment, Rationale, Study
+from studies.models.material import gold_name
+
+AS_STORED = (
+    *("purpose", "systems", "labels", "unclear", "state", "hit", "outputs", "lengths", "order", "population", "group"),
+    *("block", "batch", "position", "started_at", "submitted_at", "seconds", "protocol_hash", "interface_revision"),
+)
+FLAGS = ("late", "surplus", "excluded")
+
+
+@dataclass
+class JudgmentRecord:
+    id: int
+    purpose: str
+    unit: str
+    case: str | None
+    rater: str
+    systems: list[str]
+    labels: dict[str, Any]
+    unclear: list[str]
+    state: str
+    hit: bool | None
+    flags: list[str]
+    outputs: list[str]
+    lengths: list[int]
+    order: list[int]
+    population: str
+    group: str
+    qualification: str | None
+    block: int
+    batch: int | None
+    position: int | None
+    started_at: datetime
+    submitted_at: datetime
+    seconds: float
+    protocol_hash: str
+    rubric_revision: str
+    interface_revision: int
+    rationales: dict[str, str] = field(default_factory=dict)
+    evidence: dict[str, dict[str, str]] = field(default_factory=dict)
+
+
+def judgments_of(study: Study) -> QuerySet[Any, dict[str, Any]]:
+    excluded = Exists(Exclusion.objects.filter(judgment=OuterRef("pk")))
+    others = ("pk", "unit", "gold__digest", "case__key", "rater__pseudonym", "qualification_id", "rubric_hash")
+    judgments = Judgment.objects.filter(study=study).annotate(excluded=excluded)
+    return judgments.values(*AS_STORED, *FLAGS, *others).order_by("pk")
+
+
+def record_of(row: dict[str, Any]) -> JudgmentRecord:
+    """Without its free text."""
+    return JudgmentRecord(
+        id=row["pk"],
+        unit=f"unit-{row['unit']}" if row["unit"] else gold_name(row["gold__digest"]),
+        case=row["case__key"],
+        rater=row["rater__pseudonym"],
+        flags=[flag for flag in FLAGS if row[flag]],
+        qualification=row["qualification_id"] and str(row["qualification_id"]),
+        rubric_revision=row["rubric_hash"],
+        **{name: row[name] for name in AS_STORED},
+    )
+
+
+def records_of(rows: Sequence[dict[str, Any]], *, sealed: bool) -> list[JudgmentRecord]:
+    """Sealed, they say who judged which unit and when, but not what it showed or what they answered."""
+    records = {row["pk"]: record_of(row) for row in rows}
+    if sealed:
+        return [replace(one, systems=[], labels={}, outputs=[], lengths=[], order=[]) for one in records.values()]
+    for rationale in Rationale.objects.filter(judgment__in=records).order_by("pk"):
+        record = records[rationale.judgment_id]
+        if rationale.text:
+            record.rationales[rationale.criterion] = rationale.text
+        if rationale.quote:
+            record.evidence[rationale.criterion] = {"quote": rationale.quote, "source": rationale.source}
+    return list(records.values())

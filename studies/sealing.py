@@ -1,0 +1,51 @@
+"""Who may see what a study has found so far."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from studies import assignment, journey
+from studies.drafts import changing, locked
+from studies.models import Participant, Study
+from studies.statements import stated
+from tenancy.refusals import Conflict
+
+SEALED = "The study is sealed, so estimates and labels stay hidden until it is closed or unsealed."
+STILL_RATING = "You are rating in this study, so estimates and labels stay hidden from you until you finish or stop."
+
+
+def seal_on(study: Study, member: str) -> str | None:
+    """Why this member gets the sealed view, if they do."""
+    return SEALED if study.sealed else STILL_RATING if is_still_rating(study, member) else None
+
+
+def require_unsealed(study: Study, member: str) -> None:
+    if reason := seal_on(study, member):
+        raise Conflict(reason)
+
+
+def require_done_rating(study: Study, member: str) -> None:
+    """For views that name no system, but show what other raters said."""
+    if is_still_rating(study, member):
+        raise Conflict(STILL_RATING)
+
+
+def is_still_rating(study: Study, member: str) -> bool:
+    own = Participant.objects.filter(study=study, member=member).select_related("study")
+    return study.is_running and any(one.is_active and assignment.work_remains(one) for one in own)
+
+
+@transaction.atomic
+def stop_rating(study: Study, member: str) -> None:
+    for participant in Participant.objects.filter(study=study, member=member):
+        journey.dismiss(participant, Participant.Stage.FINISHED)
+
+
+@transaction.atomic
+def unseal(study: Study, reason: str, *, actor: str) -> Study:
+    reason = stated(reason, "reason")
+    if (study := locked(study)).is_draft:
+        raise Conflict("A draft has nothing to unseal. Edit `analysis.sealed` in its protocol.")
+    if study.sealed:
+        with changing(study, "study.unseal", actor=actor, reason=reason) as study:
+            study.sealed, study.unsealed_at, study.unsealing_reason = False, timezone.now(), reason
+    return study
