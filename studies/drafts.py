@@ -6,8 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
-from raters.invitations import withdraw_invitations
-from studies.models import Rating, RubricRevision, Slot, Study, Unit
+from studies.models import Rating, Slot, Study, Unit
 from studies.protocol import Protocol
 from studies.protocol_checks import patched, validate_protocol
 from studies.rubrics import record_revision
@@ -71,15 +70,3 @@ def set_protocol(study: Study, protocol: Protocol) -> None:
     study.title, study.document, study.protocol = protocol.title, protocol.document(), protocol
     if study.is_draft:
         study.sealed = protocol.analysis.sealed
-
-
-@transaction.atomic
-def delete_draft(study: Study, *, actor: str) -> None:
-    study = locked(study)
-    if not study.is_draft:
-        raise Conflict("Only a draft can be deleted. A study that was opened is evidence.")
-    audit.record(study.organization_id, "study.delete", study.pk, actor=actor, title=study.title)
-    withdraw_invitations(study.pk)
-    discard_slots(study)
-    RubricRevision.objects.filter(study=study).delete()
-    study.delete()

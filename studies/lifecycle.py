@@ -1,4 +1,4 @@
-"""Opening, pausing and closing a study."""
+"""Opening, pausing and closing a study, or deleting one that never opened."""
 
 import random
 from collections.abc import Callable, Iterator
@@ -7,17 +7,18 @@ from dataclasses import asdict
 from django.db import transaction
 from django.utils import timezone
 
+from raters.invitations import withdraw_invitations
 from studies import material
 from studies.batching import batched
 from studies.design.orders import Counterbalance
 from studies.drafts import changing, discard_slots, locked, set_protocol
 from studies.formats.bundle import checksum, frozen_hash
-from studies.models import Gold, Slot, Study, Unit
+from studies.models import Gold, RubricRevision, Slot, Study, Unit
 from studies.protocol_checks import patched, validate_protocol
 from studies.readiness.check import check_readiness
 from studies.readiness.findings import Readiness
 from studies.wording import counted
-from tenancy import jobs
+from tenancy import audit, jobs
 from tenancy.models import Job
 from tenancy.refusals import Conflict
 
@@ -102,6 +103,19 @@ def close_study(study: Study, *, actor: str) -> Study:
                 study.sealed and not unseals,
             )
     return study
+
+
+@transaction.atomic
+def delete_draft(study: Study, *, actor: str) -> None:
+    study = locked(study)
+    if not study.is_draft:
+        raise Conflict("Only a draft can be deleted. A study that was opened is evidence.")
+    audit.record(study.organization_id, "study.delete", study.pk, actor=actor, title=study.title)
+    close_pilots(study, actor=actor)
+    withdraw_invitations(study.pk)
+    discard_slots(study)
+    RubricRevision.objects.filter(study=study).delete()
+    study.delete()
 
 
 def close_pilots(study: Study, *, actor: str) -> None:

@@ -59,7 +59,7 @@ class QueueSerializer(serializers.Serializer):
 class AdjudicationInput(ReasonInput):
     unit = serializers.CharField()
     labels = serializers.DictField(help_text="By criterion, about the outputs in the queue's order.")
-    cause = serializers.ChoiceField(Adjudication.Cause.values)
+    cause = serializers.ChoiceField(Adjudication.Cause.choices)
     evidence = serializers.CharField()
 
 
@@ -103,7 +103,7 @@ class SourceInput(Input):
 
 
 class UseInput(Input):
-    purpose = serializers.ChoiceField(LabelUse.Purpose.values)
+    purpose = serializers.ChoiceField(LabelUse.Purpose.choices)
     artifact = serializers.CharField(help_text="The model, prompt or judge that the labels will shape.")
     criterion = serializers.CharField(default="", help_text="By default, the primary one.")
 

@@ -73,7 +73,7 @@ class PlanSerializer(Record):
         dataclass = Plan
 
 
-class ChecklistSerializer(serializers.Serializer):
+class ReadinessSerializer(serializers.Serializer):
     cases = serializers.IntegerField()
     systems = serializers.ListField(child=serializers.CharField())
     gold = serializers.IntegerField()

@@ -68,7 +68,7 @@ class OneStudy(StudyView):
 
     def delete(self, request: Request, study_id: uuid.UUID) -> Response:
         """Deletes a draft."""
-        drafts.delete_draft(study_or_404(study_id), actor=str(self.member))
+        lifecycle.delete_draft(study_or_404(study_id), actor=str(self.member))
         return Response(status=204)
 
 
@@ -100,7 +100,7 @@ class Ratings(Upload):
 
 
 class Checklist(MemberView):
-    serializer_class = shapes.ChecklistSerializer
+    serializer_class = shapes.ReadinessSerializer
 
     def get(self, request: Request, study_id: uuid.UUID) -> Response:
         """What opening would do, and what stands in its way."""

@@ -48,7 +48,7 @@ def _rating(row: dict[str, Any], criterion: Criterion, item: str) -> Iterator[di
     answer, row["criterion"] = row.pop("answer"), criterion.key
     if criterion.compares != ("right" in row):
         takes = "votes, with left, right and winner" if criterion.compares else "labels, and this is a vote"
-        raise BadRow(f"The criterion {criterion.key} is a {criterion.form}, which takes {takes}.")
+        raise BadRow(f"The criterion {criterion.key} takes {takes}.")
     if criterion.compares:
         yield row | {"winner": answer}
     elif folded(answer) not in BLANK or folded(answer) in [folded(one.value) for one in criterion.choices()]:

@@ -8,7 +8,7 @@ from django.http import HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from studies import cloning, drafts, exports, label_uses, lifecycle, pilots, sealing
+from studies import cloning, exports, label_uses, lifecycle, pilots, sealing
 from studies.access import study_or_404
 from studies.models import Study
 from tenancy.downloads import file_download
@@ -65,7 +65,7 @@ def unseal(request: MemberRequest, study: Study, actor: str) -> None:
 
 @button
 def delete_draft(request: MemberRequest, study: Study, actor: str) -> HttpResponseBase:
-    drafts.delete_draft(study, actor=actor)
+    lifecycle.delete_draft(study, actor=actor)
     return redirect("studies", request.organization.slug)
 
 

@@ -13,7 +13,7 @@ from studies.wording import duration
 register = template.Library()
 register.filter("duration", duration)
 register.filter("letter", lambda place: PLACES[place])
-register.filter("ordinal_name", lambda place: ORDINALS[place])
+register.filter("ordinal_name", lambda place: ORDINALS[place].capitalize())
 
 UNITS = {
     "claim": "Each claim that is made.",

@@ -55,7 +55,7 @@ def numbers(results, rename=lambda name: name):
         entry = results
         if (
             path[0] not in ("pairs", "differences")
-            and "differences" not in path
+            and not {"differences", "difference"} & set(path)  # These name two systems.
             and path[:2] != ("agreement", "prevalence")
         ):
             key = []

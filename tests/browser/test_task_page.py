@@ -53,7 +53,11 @@ def test_no_console_page_is_wider_than_a_phone(served_team, new_page):
     page.goto(served_team.sign_in_url)
     page.wait_for_url("**/o/*/")
     paths = [f"/o/{served_team.slug}/{path}" for path in ("", "team/", "tokens/", "studies/new/")]
-    for path in (*paths, draft.home, *(running.home + tab for tab in ("", "raters/", "results/", "protocol/"))):
+    for path in (
+        *paths,
+        draft.home,
+        *(running.home + tab for tab in ("", "raters/", "review/", "results/", "protocol/")),
+    ):
         page.goto(served_team.url + path)
         assert page.evaluate("document.documentElement.scrollWidth") == 360, path
 

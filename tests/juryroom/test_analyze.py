@@ -51,7 +51,7 @@ def test_json_is_all_that_goes_to_standard_output_even_from_a_pipe(run, tmp_path
     ("arguments", "cause"),
     [
         (["absent.csv"], "Cannot read absent.csv: No such file"),
-        (["votes.csv", "--map", "rater"], "Write --map as FIELD=COLUMN"),
+        (["votes.csv", "--map", "rater"], "Write a mapping as FIELD=COLUMN"),
         (["votes.csv", "--map", "person=worker"], "There is no field “person”"),
         (["votes.csv", "--map", "rater=person"], "Line 1: No column for “person”"),
         (["votes.csv", "--scale", "ordinal"], "A scale is for labels"),
@@ -71,4 +71,9 @@ def test_progress_shows_once_the_work_is_long(tmp_path, capsys):
     progress("Reading", 0.1)
     progress.due = 0
     analyze(tmp_path / "votes.csv", progress=progress)
-    assert capsys.readouterr().err.splitlines() == ["Reading… 100%", "Ranking the systems…", "Measuring agreement…"]
+    assert capsys.readouterr().err.splitlines() == [
+        "Reading… 100%",
+        "Comparing the systems…",
+        "Measuring agreement…",
+        "Checking what the result rests on…",
+    ]

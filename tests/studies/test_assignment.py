@@ -21,7 +21,7 @@ def test_dropouts(team, clock):
     assert (len(study.judgments()), study.progress()["complete"]) == (4, True)
 
 
-def test_trial_runs(team):
+def test_previews_count_toward_nothing(team):
     """The two conditions are the two display orders of one pair."""
     study = team.draft(design={"judgments_per_unit": 4}, pay={"per_task": "0.10"})
     study.upload("outputs", samples.outputs(1))

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from studies.self_naming import names_its_maker
+from studies.self_naming import masked
 from tests.support import samples
 from tests.support.pages import Rater
 
@@ -77,25 +77,47 @@ def test_other_raters_answers(team):
     assert [page.status for page in elsewhere[:3]] == [401] * 3
 
 
-def test_an_output_that_names_its_system_is_flagged_before_opening(team):
-    study = team.draft()
-    study.upload("outputs", 'prompt,Orion,Lyra\nHello?,"As Orion, I think so.",Yes.')
+@pytest.mark.parametrize(
+    ("rule", "tasks", "named", "said"),
+    [("mask", 2, False, "[name] in place of"), ("exclude", 1, False, "left out"), ("keep", 2, True, "as they are")],
+)
+def test_an_answer_names_its_maker(team, rule, tasks, named, said):
+    study = team.draft(design={"judgments_per_unit": 1} | ({"self_naming": rule} if rule != "mask" else {}))
+    study.upload("outputs", 'prompt,Orion,Lyra\nHello?,"As Orion, I think so.",Yes.\nBye?,No.,Maybe.')
     assert any("its maker in 1 output (Orion" in line for line in study.call("GET", "checklist/")["warnings"])
+    assert study.call("POST", "open/")["protocol"]["design"]["self_naming"] == rule
+    pages = study.rater().work(lambda page: "tie")[:-1]
+    assert (len(pages), any("Orion" in all_of(page) for page in pages)) == (tasks, named)
+    assert study.results()["study"]["self_naming"] == {"rule": rule, "outputs": 1, "units": 1}
+    report = study.call("GET", "report/").text
+    assert "in 1 output, which affects 1 pair" in report
+    assert said in report
 
 
 @pytest.mark.parametrize(
-    ("system", "text", "named"),
+    ("system", "text", "shown"),
     [
-        ("Claude v2", "Hello, I am Claude.", True),
-        ("orion-3-70b", "I’m Orion 3, an assistant.", True),
-        ("candidate", "I was trained by OpenAI.", True),
-        ("gpt-4o-2024", "I am ChatGPT.", True),
-        ("code-v2", "This code sorts the list, as coded above.", False),
-        ("A", "A list, as a rule.", False),
+        ("Claude v2", "Hello, I am Claude. Ask Claude more.", "Hello, I am [name]. Ask [name] more."),
+        ("orion-3-70b", "I’m Orion 3, an assistant.", "I’m [name], an assistant."),
+        ("candidate", "I was trained by OpenAI.", "I was trained by [name]."),
+        ("gpt-4o-2024", "As an AI model developed by OpenAI, I can't.", "As an AI model developed by [name], I can't."),
+        ("Lyra", "Thanks for asking. – Lyra", "Thanks for asking. – [name]"),
+        ("Vega", "Vega is the brightest star in its constellation.", None),
+        ("production", "The production of steel needs coal.", None),
+        ("Baseline", "Baseline blood pressure matters.", None),
+        ("candidate", "Android was developed by Google, as Google says.", None),
+        ("code-v2", "This code sorts the list, as coded above.", None),
+        ("A", "A list, as a rule.", None),
     ],
 )
-def test_an_introduction_gives_the_maker_away(system, text, named):
-    assert names_its_maker(text, system) == named
+def test_a_name_is_masked_only_where_it_gives_the_maker_away(system, text, shown):
+    assert masked(text, system, prompt="Tell me about Vega.") == (shown or text)
+
+
+def test_a_link_that_names_its_system_keeps_an_outcome_study_from_opening(team):
+    study = team.draft(criteria=[{"key": "overall", "form": "outcome"}])
+    study.upload("outputs", "prompt,Orion,Lyra\nBook a room.,https://orion.example.org,https://b.example.org")
+    assert "name the system" in study.call("POST", "open/", expect=409)["detail"]
 
 
 def test_hidden_gold_whose_prompts_would_stand_out_is_warned_of(team):

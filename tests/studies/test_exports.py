@@ -3,6 +3,7 @@ import io
 import json
 
 from tests.support import samples
+from tests.support.pages import Page
 
 
 def downloaded(study, name):
@@ -45,7 +46,7 @@ def test_the_votes_give_the_same_results_when_imported(team):
 def test_text_never_becomes_a_formula_and_names_never_leave(team):
     study = team.open_study(pay={"per_task": "2.50"}, title='Bad"\r\nName')
     [link] = study.call("POST", "invitations/", json={"names": ["Known to managers"]})["urls"]
-    page = team.console().visit(link).send()
+    page = Page.open(team.new_session(), link).send()
     page.send(overall="first", **{"overall.rationale": "=1+1"})
     assert downloaded(study, "judgments.csv")[0]["rationale.overall"] == "'=1+1"
     assert downloaded(study, "ledger.csv")[0]["amount"] == "2.50"

@@ -88,7 +88,7 @@ def test_feedback_stands_in_the_order_that_its_explanation_means(team):
         assert samples.qualities(review) == [3, 1]
         assert "You said: The first is better" in review.text
         assert "The first has more merit" in review.text
-        assert ("the other way round" in review.text) == (samples.better_side(task) == "second")
+        assert ("in another order" in review.text) == (samples.better_side(task) == "second")
 
 
 def test_sending_an_old_review_again_does_not_skip_the_next(team):

@@ -1,23 +1,47 @@
 import pytest
 
-from studies.protocol import as_yaml, parse_protocol, validate_protocol
+from studies.protocol_checks import validate_protocol
+from studies.protocol_text import as_yaml, parse_protocol
 from tenancy.refusals import Refusal
+from tests.support.studies import CATEGORY, CHECKLIST, OUTCOME, RANKING, SCALE
 
 LEAST = {"title": "Support replies", "criteria": [{"key": "overall"}]}
 
 
 def test_the_defaults_are_only_those_that_code_acts_on():
+    rubric = {"unit": "response", "applies": "", "evidence": "", "anchors": [], "rationale": "optional"}
     assert validate_protocol(LEAST).document() == {
-        "title": "Support replies",
-        "instructions": "",
-        "criteria": [
-            {"key": "overall", "form": "pairwise", "question": "Which response is better?", "rationale": "optional"}
-        ],
-        "design": {"judgments_per_unit": 3, "lease_minutes": 30},
+        **{"title": "Support replies", "claim": "", "decision": "", "instructions": ""},
+        "population": {"raters": "internal", "cases": ""},
+        "criteria": [{"key": "overall", "form": "pairwise", "question": "Which response is better?", **rubric}],
+        "design": {
+            **{"judgments_per_unit": 3, "min_raters": 5, "pairs": "all", "exposure": "within", "cluster": "case"},
+            **{"slices": [], "self_naming": "mask", "empty_outputs": "show", "missing_outputs": "use_the_rest"},
+            "lease_minutes": 30,
+        },
         "exam": {"items": 20, "pass_mark": 0.8, "attempts": 3},
         "checks": {"hidden_gold": 0.1},
+        "rules": {"adjudicate": "none", "exclude": []},
         "breaks": {"batch_size": 50, "minutes": 5, "daily_hours": 6},
+        "analysis": {
+            **{"guardrails": [], "confidence": 0.95, "generalize_to": ["cases", "raters"]},
+            **{"ties": "half", "sealed": False},
+        },
     }
+
+
+@pytest.mark.parametrize(
+    ("criterion", "key", "spellings"),
+    [
+        (SCALE, "levels", [["Bad", "Good: very"], {2: "Good: very", 1: "Bad"}, "1 - Bad\n\n2: Good: very"]),
+        (CATEGORY, "options", [["ok: Fine", "bad"], {"ok": "Fine", "bad": None}, [{"ok": "Fine"}, "bad"]]),
+        (CHECKLIST, "items", [[{"key": "a", "text": "Rude", "weight": -2}], {"a": "Rude (-2)"}, "a: Rude [−2]"]),
+    ],
+)
+def test_answers_on_offer_may_be_written_in_several_ways(criterion, key, spellings):
+    first, *others = (validate_protocol(LEAST | {"criteria": [criterion | {key: one}]}) for one in spellings)
+    assert others == [first] * len(others)
+    assert validate_protocol(first.document()) == first
 
 
 @pytest.mark.parametrize(
@@ -26,7 +50,27 @@ def test_the_defaults_are_only_those_that_code_acts_on():
         ({"design": {"judgements_per_unit": 2}}, "design.judgements_per_unit", "Did you mean `judgments_per_unit`?"),
         ({"lease_minutes": 5}, "lease_minutes", "Did you mean `design.lease_minutes`?"),
         ({"checks": {"repeats": 0.02}}, "checks.repeats", "does not act on this key"),
-        ({"criteria": [{"key": "a", "form": "scale"}]}, "criteria.0.form", "'pairwise'"),
+        ({"criteria": [{"key": "a", "form": "likert"}]}, "criteria.0.form", "one of pairwise, scale"),
+        ({"criteria": [{"key": "a", "levels": ["Bad", "Good"]}]}, "criteria.0.levels", "Set `form: scale`"),
+        ({"criteria": [SCALE | {"level": 1}]}, "criteria.0.level", "Did you mean `levels`?"),
+        ({"criteria": [SCALE | {"levels": [1, 2, 3]}]}, "criteria.0.levels", "a text that says what it means"),
+        ({"criteria": [SCALE | {"tolerance": 4}]}, "criteria.0", "every answer to gold would be a hit"),
+        ({"criteria": [CATEGORY | {"options": ["ok", "Unknown"]}]}, "criteria.0.options.1.name", "already offers"),
+        ({"criteria": [CATEGORY | {"passing": ["fine"]}]}, "criteria.0", "some but not all of pass, fail"),
+        ({"criteria": [CHECKLIST | {"items": ["Moot (+0)"]}]}, "criteria.0.items.0.weight", "above 0"),
+        ({"criteria": [RANKING, {"key": "b"}]}, "criteria", "a study of its own"),
+        ({"criteria": [OUTCOME], "design": {"pairs": {"random": 2}}}, "design.pairs", "no pairs to choose"),
+        ({"design": {"pairs": "adaptive"}}, "design.pairs", "Give all, {random: N}"),
+        ({"design": {"block_size": 3}}, "design", "is for `exposure: blocks`"),
+        ({"population": {"raters": "crowd"}}, "pay", "must be paid"),
+        ({"analysis": {"primary": "tone"}}, "analysis.primary", "The criteria are overall"),
+        ({"analysis": {"guardrails": [{"criterion": "overall", "margin": 0.1}]}}, "analysis", "two different systems"),
+        ({"analysis": {"generalize_to": ["raters"]}}, "analysis.generalize_to", "[cases] for a fixed panel"),
+        (
+            {"analysis": {"candidate": "A", "baseline": "B", "guardrails": [{"criterion": "overall", "margin": 3}]}},
+            "analysis.guardrails",
+            "could never be missed",
+        ),
         ({"criteria": [{"key": "a"}, {"key": "a"}]}, "criteria", "a key of its own"),
         ({"criteria": [{"key": "_task"}]}, "criteria.0.key", "starting with a letter"),
         ({"exam": {"pass_mark": 80}}, "exam.pass_mark", "less than or equal to 1"),
@@ -47,7 +91,7 @@ def test_a_mistake_is_named(change, field, advice):
 
 def test_it_survives_being_written_as_yaml():
     protocol = validate_protocol(LEAST | {"title": "no", "instructions": "One: #1\n\n  - 二", "pay": {"per_task": 0.1}})
-    assert parse_protocol(as_yaml(protocol)) == protocol
+    assert parse_protocol(as_yaml(protocol.document())) == protocol
     assert protocol.document()["pay"] == {"currency": "USD", "per_task": "0.10"}
 
 

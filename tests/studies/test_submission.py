@@ -6,6 +6,7 @@ from django.db import IntegrityError, OperationalError, connection, transaction
 from raters import ledger
 from studies import journey
 from tests.support import samples
+from tests.support.studies import reviewed_study
 
 
 def test_the_record_holds_the_conditions_of_the_answer(team, clock):
@@ -84,10 +85,16 @@ def test_a_judgment_is_not_stored_without_its_pay(team, monkeypatch):
     assert len(study.judgments()) == len(study.ledger()) == 1
 
 
-@pytest.mark.parametrize("table", ["studies_judgment", "raters_ledgerentry"])
+@pytest.mark.parametrize(
+    "table",
+    [
+        "raters_ledgerentry",
+        *(f"studies_{name}" for name in ("judgment", "adjudication", "exclusion", "amendment", "labeluse")),
+    ],
+)
 @pytest.mark.parametrize("statement", ["UPDATE {} SET id = id", "DELETE FROM {}"])
 def test_the_database_refuses_to_change_evidence(team, table, statement):
-    team.open_study(pay={"per_task": "0.10"}).rater().answer()
+    reviewed_study(team, pay={"per_task": "0.10"})
     with pytest.raises(IntegrityError, match="append-only"), transaction.atomic(), connection.cursor() as cursor:
         cursor.execute(statement.format(table))
 

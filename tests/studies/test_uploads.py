@@ -58,7 +58,7 @@ def test_a_vote_that_contradicts_an_earlier_upload_is_refused(team):
     study = team.draft()
     study.upload("ratings", VOTES)
     assert (
-        "An earlier upload has “r1” voting tie"
+        "An earlier upload has “r1” answering tie"
         in study.upload("ratings", VOTES.replace("tie", "left"), expect=400)["detail"]
     )
 
@@ -97,8 +97,8 @@ def test_a_guessed_encoding_is_stated(team):
     assert "was read as windows-1252" in page.text
 
 
-def test_labels_are_sent_to_analyze(team):
-    assert "run `juryroom analyze`" in team.draft().upload("ratings", "case,rater,label\n1,r,4", expect=400)["detail"]
+def test_a_pairwise_criterion_takes_no_labels(team):
+    assert "overall takes votes" in team.draft().upload("ratings", "case,rater,label\n1,r,4", expect=400)["detail"]
 
 
 def test_columns_of_votes_that_were_not_read_are_named(team):

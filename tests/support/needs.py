@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 SHARED = Path(__file__).parents[3] / "shared"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def absent(reason):

@@ -45,7 +45,9 @@ class Page:
         sent = {box["name"]: box.get_text().removeprefix("\n") for box in form.select("textarea[name]")}
         for menu in form.select("select[name]"):
             sent[menu["name"]] = (menu.select_one("[selected]") or menu.option)["value"]
-        for field in form.select("input[name]:not([type=file], [type=radio]:not([checked]))"):
+        for field in form.select(
+            "input[name]:not([type=file], [type=radio]:not([checked]), [type=checkbox]:not([checked]))"
+        ):
             sent[field["name"]] = field.get("value", "")
         return sent
 
@@ -76,9 +78,13 @@ class Rater:
         return page
 
     def work(self, choose=better_side, until=("done", "stopped", "wait", "break")):
-        """Goes on until one of these steps. Returns every page seen, that one included."""
+        """Goes on until one of these steps. Returns every page seen, that one included.
+
+        `choose` gives the answer to `overall`, or a dict of all the fields.
+        """
         seen = [self.look()]
         while (page := seen[-1]).step not in until:
-            seen.append(page.send(overall=choose(page)) if page.html.select("[type=radio]") else page.send())
+            answer = choose(page) if page.html.select("[type=radio]") else {}
+            seen.append(page.send(**(answer if isinstance(answer, dict) else {"overall": answer})))
             assert seen[-1].status == 200, seen[-1].text
         return seen

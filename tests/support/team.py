@@ -73,12 +73,12 @@ class Study:
         content = content if isinstance(content, str | bytes) else samples.as_csv(content)
         return self.call("POST", f"{kind}/", expect=expect, files={"file": (f"{kind}.csv", content)}, data=fields)
 
-    def links(self, count):
-        return self.call("POST", "invitations/", json={"count": count, "population": "simulated"})["urls"]
+    def links(self, count, **who):
+        return self.call("POST", "invitations/", json={"count": count, "population": "simulated", **who})["urls"]
 
-    def raters(self, count):
+    def raters(self, count, **who):
         """Simulated raters who have consented, and have not yet asked for a task."""
-        return [Rater(self.team.new_session(), url).consent() for url in self.links(count)]
+        return [Rater(self.team.new_session(), url).consent() for url in self.links(count, **who)]
 
     def rater(self):
         return self.raters(1)[0]
@@ -86,6 +86,12 @@ class Study:
     def judgments(self, purpose=None):
         records = self.team.every(f"studies/{self.id}/judgments/")
         return [record for record in records if purpose in (None, record["purpose"])]
+
+    def every(self, path):
+        return self.team.every(f"studies/{self.id}/{path}")
+
+    def caveats(self):
+        return {caveat["code"]: caveat["message"] for caveat in self.results()["caveats"]}
 
     def ledger(self):
         return self.team.every(f"ledger/?study={self.id}")

@@ -7,6 +7,7 @@ from tenancy import accounts, jobs
 from tenancy.models import User
 from tests.support import samples
 from tests.support.pages import Page
+from tests.support.studies import reviewed_study
 
 
 def admin_url(model, view, *arguments):
@@ -19,6 +20,7 @@ def models(team):
     study = team.open_study(gold=samples.gold(exam=1), exam={"items": 1}, pay={"per_task": "1"})
     study.rater().answer(**{"overall.rationale": "Clearer."})
     study.upload("ratings", "case,rater,left,right,winner\n1,r,A,B,left")
+    reviewed_study(team)
     study.results()
     jobs.start_job(team.id, "none", study.id, title="A job", actor="test")
     return list(admin.site._registry)

@@ -14,9 +14,12 @@ from tests.support import samples
 
 STUDY_PAGES = """study study-progress study-jobs protocol edit-protocol edit-protocol-yaml preview open-study
 close-study delete-study raters invite-raters rate-it-yourself results upload-outputs upload-gold upload-ratings
-remove-outputs remove-gold remove-ratings report"""
+remove-outputs remove-gold remove-ratings report adopt-gold amend start-pilot pause-study resume-study unseal
+clone-study use-labels review adjudicate exclude stop-rating"""
 STUDY_CALLS = """api-study api-outputs api-gold api-ratings api-checklist api-preview api-open api-close api-invitations
-api-raters api-progress api-judgments api-results api-report"""
+api-raters api-progress api-judgments api-results api-report api-pause api-resume api-adopt-gold api-pilots api-findings
+api-rubrics api-amendments api-unseal api-clone api-disputes api-adjudications api-exclusions api-uses api-stop-rating
+api-bundle"""
 # Each route, with the arguments that it takes.
 ROUTES = {
     **dict.fromkeys(["studies", "new-study", "new-study-yaml", "team", "invite-member", "tokens"], ("slug",)),
@@ -132,7 +135,7 @@ def test_the_owner_does_find_what_the_walk_looks_for(victim):
         if takes and "secret" not in takes:
             session = owner.api if route.startswith("api-") else member
             url = reverse(route, kwargs={name: target[name] for name in takes})
-            assert session.get(owner.url + url).status_code in (200, 405), url
+            assert session.get(owner.url + url).status_code in ((409,) if route == "api-findings" else (200, 405)), url
 
 
 @pytest.mark.parametrize("model", tenant_models(), ids=lambda model: model.__name__)

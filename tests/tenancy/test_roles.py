@@ -15,7 +15,7 @@ def test_a_viewer_reads_and_changes_nothing(team):
             url = team.url + reverse(route, args=["acme", study.id])
             assert page.session.post(url, data={"count": 1}).status_code in (200, 403)
             assert link not in page.session.get(url).text
-        for route in STUDY_CALLS.split():
+        for route in set(STUDY_CALLS.split()) - {"api-stop-rating"}:  # That is a viewer's own affair.
             url = team.url + reverse(route, args=[study.id])
             assert {viewer.api.request(method, url).status_code for method in ("POST", "PATCH", "DELETE")} == {403}
             assert link not in viewer.api.get(url).text

@@ -80,7 +80,7 @@ HEAD = "case;left;right;winner;seconds\n"
             HEAD + "1;X;Y;left;2\n" * 1200 + "1;X;x;left;-2",
             "Line 1202: .* only in letter case.*\nLine 1202: The seconds",
         ),
-        ("case,model_a,opponent,winner\n1,X,Y,left", "Line 1: No column for right among .* --map FIELD=COLUMN"),
+        ("case,model_a,opponent,winner\n1,X,Y,left", "Line 1: No column for right among .* FIELD=COLUMN.* --map"),
         ("case,rater,points\n1,r,4", "Line 1: No column for label"),
         ("item,person,points\n1,p,4\n2,q,5", "“person” was taken for a rater, but shares no answer"),
         ('{"case":1,"rater":"r","label":1}\n{"case":1,"label":2}', "Line 2: This row and the first differ"),

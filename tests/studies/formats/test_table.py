@@ -10,6 +10,7 @@ from studies.formats import text, workbook
 from studies.formats.gold import read_gold
 from studies.formats.outputs import read_outputs
 from studies.formats.table import Table
+from studies.protocol_checks import validate_protocol
 from tenancy.refusals import Refusal
 from tests.support.samples import as_csv, as_parquet, as_xlsx
 
@@ -157,7 +158,8 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(monkeypatch):
 
 def test_gold_names_its_criterion_when_there_are_several():
     file = "prompt,first,second,answer.tone,Use\nQ,a,b,B,Practice"
-    [item] = read_gold(table(file), ["accuracy", "tone"])
+    protocol = validate_protocol({"title": "T", "criteria": [{"key": "accuracy"}, {"key": "tone"}]})
+    [item] = read_gold(table(file), protocol)
     assert (item.answers, item.use) == ({"tone": "second"}, "training")
     with pytest.raises(Refusal, match=r"No column for answer\.accuracy or answer\.tone"):
-        list(read_gold(table(file.replace("answer.tone", "answer")), ["accuracy", "tone"]))
+        list(read_gold(table(file.replace("answer.tone", "answer")), protocol))
