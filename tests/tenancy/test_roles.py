@@ -1,5 +1,6 @@
 from django.urls import reverse
 
+from tenancy.models import AuditEntry
 from tests.support import samples
 from tests.tenancy.test_isolation import STUDY_CALLS, STUDY_PAGES, snapshot
 
@@ -19,7 +20,10 @@ def test_a_viewer_reads_and_changes_nothing(team):
             url = team.url + reverse(route, args=[study.id])
             assert {viewer.api.request(method, url).status_code for method in ("POST", "PATCH", "DELETE")} == {403}
             assert link not in viewer.api.get(url).text
-    assert snapshot(team.id) == before
+    after = snapshot(team.id)
+    # Taking a bundle leaves its seal on record.
+    assert {entry["action"] for entry in after.pop(AuditEntry)[len(before.pop(AuditEntry)) :]} == {"study.bundle"}
+    assert after == before
     assert page.visit(f"{studies[0].home}results/").status == 200
 
 
