@@ -22,7 +22,9 @@ def compare(
 ) -> tuple[dict[str, Any], list[Caveat]]:
     def on(rows: RatingTable, *, brief: bool) -> tuple[dict[str, Any], list[Caveat]]:
         results, caveats = (
-            compare_by_votes(rows, choices, brief=brief) if rows.are_votes else compare_by_labels(rows, scale)
+            compare_by_votes(rows, choices, brief=brief)
+            if rows.are_votes
+            else compare_by_labels(rows, scale, choices.direction or 1)
         )
         if choices.direction < 0:
             results |= {
@@ -43,9 +45,7 @@ def compare(
 
 def focus_of(results: dict[str, Any], choices: Choices) -> tuple[str, str] | None:
     """The two systems that a reader cares most about: those declared, or else the top two."""
-    names = [entry["system"] for entry in results.get("ranking") or results.get("systems", [])][
-        :: choices.direction or 1
-    ]
+    names = [entry["system"] for entry in results.get("ranking") or results.get("systems", [])]
     return choices.pair or ((names[0], names[1]) if names[1:] else None)
 
 

@@ -25,16 +25,19 @@ class _Compared:
     pairs: list[stats.Comparison]
     by_mean: Mask  # Row is above column.
     by_order: Mask
-    beats: Mask  # Whichever of those two the scale goes by.
+    beats: Mask  # Whichever of those two the scale goes by, with the better one in the row.
+    direction: int  # −1 if lower is better.
 
     @property
     def order(self) -> list[int]:
         """Means over different cases can stand in another order than the comparisons do."""
-        return sorted(best_first(self.means.value).tolist(), key=lambda system: int(self.beats[:, system].sum()))
+        return sorted(
+            best_first(self.direction * self.means.value).tolist(), key=lambda system: int(self.beats[:, system].sum())
+        )
 
     def verdict(self, names: list[str]) -> str:
         order = self.order
-        return verdict([names[system] for system in order], self.beats[np.ix_(order, order)], on_scores=True)
+        return verdict([names[system] for system in order], self.beats[np.ix_(order, order)], by_score=self.direction)
 
 
 def labels_of(table: RatingTable) -> Codes:
@@ -55,12 +58,12 @@ def scores_of(table: RatingTable, scale: Scale) -> stats.Scores:
     )
 
 
-def compare_by_labels(table: RatingTable, scale: Scale) -> tuple[dict[str, Any], list[Caveat]]:
-    found, caveats = _describe(rows, scale) if len((rows := scored(table)).case) else ({}, [])
+def compare_by_labels(table: RatingTable, scale: Scale, direction: int) -> tuple[dict[str, Any], list[Caveat]]:
+    found, caveats = _describe(rows, scale, direction) if len((rows := scored(table)).case) else ({}, [])
     return {"systems": [], "differences": []} | found, caveats
 
 
-def _describe(table: RatingTable, scale: Scale) -> tuple[dict[str, Any], list[Caveat]]:
+def _describe(table: RatingTable, scale: Scale, direction: int) -> tuple[dict[str, Any], list[Caveat]]:
     system, label = renumbered(table.left), labels_of(table)
     names = [table.systems[code] for code in per_group(system, table.left)]
     entries: list[dict[str, Any]] = [{"system": name, "distribution": []} for name in names]
@@ -75,7 +78,7 @@ def _describe(table: RatingTable, scale: Scale) -> tuple[dict[str, Any], list[Ca
 
     scores = scores_of(table, scale)
     default, panel = (
-        _compare(replace(scores, rater=raters), scale.limits, scale.level)
+        _compare(replace(scores, rater=raters), scale.limits, scale.level, direction)
         for raters in (table.rater, np.zeros_like(table.rater))
     )
     for name, compared in (("mean", default), ("mean_for_these_raters", panel)):
@@ -92,12 +95,13 @@ def _describe(table: RatingTable, scale: Scale) -> tuple[dict[str, Any], list[Ca
     return found, [*caveats, *_caveats(default, names, scale)]
 
 
-def _compare(scores: stats.Scores, limits: tuple[float, float], level: str) -> _Compared:
+def _compare(scores: stats.Scores, limits: tuple[float, float], level: str, direction: int) -> _Compared:
     means = stats.system_means(scores, limits)
-    pairs = stats.comparisons(scores, best_first(means.value).tolist(), limits[1] - limits[0])
+    pairs = stats.comparisons(scores, best_first(direction * means.value).tolist(), limits[1] - limits[0])
     by_mean = stats.beats(pairs, len(means.value), lambda one: one.difference, 0)
     by_order = stats.beats(pairs, len(means.value), lambda one: one.above, 0.5)
-    return _Compared(means, pairs, by_mean, by_order, by_order if level == "ordinal" else by_mean)
+    above = by_order if level == "ordinal" else by_mean
+    return _Compared(means, pairs, by_mean, by_order, above if direction > 0 else above.T, direction)
 
 
 def _difference(
@@ -122,7 +126,8 @@ def _caveats(compared: _Compared, names: list[str], scale: Scale) -> Iterator[Ca
             f"In {counted(unpaired, 'comparison')} the systems were mostly scored on different cases, which may differ "
             "in difficulty. If they answered the same prompts, the case column should name the prompt.",
         )
-    for a, b in np.argwhere(compared.beats & np.less.outer(compared.means.value, compared.means.value))[:1]:
+    above = compared.beats if compared.direction > 0 else compared.beats.T
+    for a, b in np.argwhere(above & np.less.outer(compared.means.value, compared.means.value))[:1]:
         cause = (
             "their means cover different cases, and the verdict goes by the cases that they share"
             if compared.by_mean[a, b]

@@ -7,12 +7,13 @@ from analytics.stats.estimate import Mask
 from studies.wording import counted, listed
 
 MOST_NAMED = 4
+# In a file, a higher score need not be the better one: it may count errors.
+WORDS = {0: ("leads", "beats"), 1: ("scores highest", "scores above"), -1: ("scores lowest", "scores below")}
 
 
-def verdict(names: Sequence[str], beats: Mask, *, on_scores: bool = False) -> str:
-    """`names` are best first, and `beats` is row beats column in that order."""
-    # A higher score need not be the better one: it may count errors.
-    leads, verb = ("scores highest", "scores above") if on_scores else ("leads", "beats")
+def verdict(names: Sequence[str], beats: Mask, *, by_score: int = 0) -> str:
+    """`names` are best first, and `beats` is row beats column in that order. `by_score` is 1 or −1 for scores."""
+    leads, verb = WORDS[by_score]
     if len(names) > MOST_NAMED:
         return _about_the_leader(names, beats, leads, verb)
     clauses = [

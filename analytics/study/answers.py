@@ -14,7 +14,7 @@ from analytics.table import RatingTable, in_batches, rating_table
 from studies.formats import judged
 from studies.formats.dossier import Dossier, Row
 from studies.questions.base import STATES, Criterion, Label, Materials, is_answer
-from studies.questions.checklist import Checklist
+from studies.questions.checklist import Checklist, score
 from studies.questions.labels import answers_in
 
 LIVE, IMPORTED = "live", "imported"
@@ -32,6 +32,7 @@ class Gathered:
     states: Counter[str] = field(default_factory=Counter)  # Of live judgments on a comparison.
     units: int = 0
     repeats: int = 0
+    lowest: float = 0  # The lowest score that a checklist can give.
 
     def part(self, name: str = WHOLE) -> Evidence:
         return Evidence(**{kind: table and table.of(name) for kind, table in vars(self.tables).items()})
@@ -52,7 +53,9 @@ class Source:
 
     def gather(self, criterion: Criterion, revisions: Collection[str]) -> Gathered:
         if self.name == IMPORTED:
-            return Gathered(Evidence(self._table(criterion, self._imported(criterion))[0]))
+            return Gathered(
+                Evidence(self._table(criterion, self._imported(criterion))[0]), lowest=self._lowest(criterion)
+            )
         rulings, states, units, excluded = self._rulings(criterion, revisions), Counter[str](), set(), False
 
         def under_revision(*, with_excluded: bool) -> Iterator[Row]:
@@ -75,7 +78,13 @@ class Source:
         raw, repeats = table(counting(), {})
         adjudicated = table(under_revision(with_excluded=False), rulings)[0] if rulings else None
         with_excluded = table(under_revision(with_excluded=True), rulings)[0] if excluded else None
-        return Gathered(Evidence(raw, adjudicated, with_excluded), states, len(units), repeats)
+        return Gathered(Evidence(raw, adjudicated, with_excluded), states, len(units), repeats, self._lowest(criterion))
+
+    def _lowest(self, criterion: Criterion) -> float:
+        if not isinstance(criterion, Checklist):
+            return 0
+        lists = [criterion.items] if criterion.items else map(criterion.items_for, self.checklists.values())
+        return min((score(items, [item.weight < 0 for item in items]) for items in lists if items), default=0)
 
     def _rulings(self, criterion: Criterion, revisions: Collection[str]) -> dict[Any, Any]:
         """The latest for each unit or, as an output may stand in several units, for each output."""

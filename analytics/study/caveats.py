@@ -47,7 +47,7 @@ def _on_raters(dossier: Dossier, tally: Tally) -> Iterator[Caveat]:
     if 0 < len(tally.raters) < protocol.design.min_raters:
         message = f"This rests on {counted(len(tally.raters), 'rater')}, and the protocol asks for at least"
         yield caveat("below_min_raters", f"{message} {protocol.design.min_raters}.")
-    if "internal" in (populations or {declared}):
+    if "internal" in (populations if tally.raters else {declared}):
         yield caveat(
             "internal_panel", "An internal panel is not the users' voice. Colleagues know and want other things."
         )

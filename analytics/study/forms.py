@@ -24,7 +24,7 @@ MEASURES = {"checklist": "score", "outcome": "completion rate", "category": "pas
 
 
 def choices_for(criterion: Criterion, gathered: Gathered, choices: Choices) -> Choices:
-    known = None if criterion.compares else _scale_of(criterion, gathered.part())
+    known = None if criterion.compares else _scale_of(criterion, gathered)
     return replace(choices, known_scale=known, direction=criterion.direction)
 
 
@@ -55,22 +55,23 @@ def describe_form(criterion: Criterion, gathered: Gathered, choices: Choices) ->
     return results, [*caveats, *_repeats(gathered)]
 
 
-def _scale_of(criterion: Criterion, evidence: Evidence) -> Scale:
+def _scale_of(criterion: Criterion, gathered: Gathered) -> Scale:
     if isinstance(criterion, scale_form.Scale):
         values = np.array(criterion.values, dtype=np.float64)
         return Scale(criterion.measurement, list(map(str, criterion.values)), values, declared=True)
     if isinstance(criterion, Category):
         passes = np.isin(criterion.names, criterion.passes).astype(np.float64)
         return Scale("nominal", criterion.names, passes if passes.any() else None, declared=True)
-    return _numbers(evidence, most=1) if isinstance(criterion, Checklist) else YES_NO
+    return _numbers(gathered.part(), (gathered.lowest, 1)) if isinstance(criterion, Checklist) else YES_NO
 
 
-def _numbers(evidence: Evidence, most: float = 0) -> Scale:
+def _numbers(evidence: Evidence, span: tuple[float, float] | None = None) -> Scale:
     tables = filter(None, vars(evidence).values())
     texts = {table.answers[code] for table in tables for code in np.unique(table.answer)} - set(STATES)
     labels = sorted(texts, key=float) or ["0.0"]
     values = np.array(labels, dtype=np.float64)
-    return Scale("interval", labels, values, declared=False, span=(min(values[0], 0), max(values[-1], most)))
+    # Minutes and corrections have no top, and an interval on unanimous answers needs one.
+    return Scale("interval", labels, values, declared=False, span=span or (0, max(2 * values[-1], 1)))
 
 
 def _measure(name: str, gathered: Gathered, choices: Choices) -> dict[str, Any]:

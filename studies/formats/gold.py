@@ -45,7 +45,8 @@ def answer_columns(criterion: Criterion, outputs: int) -> list[str]:
 def advice_for(protocol: Protocol) -> str:
     size = protocol.unit_size
     answers = [name for criterion in protocol.criteria for name in answer_columns(criterion, min(size, FEWEST))]
-    return f"prompt, {', '.join(output_columns(size))}, {listed(answers if answers[1:] else ['answer'], 'or')}"
+    answering = f"any of {listed(answers)}" if answers[1:] else "answer"
+    return f"prompt, {', '.join(output_columns(size))}, explanation and {answering}"
 
 
 def _columns(protocol: Protocol) -> Columns:
@@ -65,7 +66,7 @@ def _columns(protocol: Protocol) -> Columns:
         return absent if answers.keys() & header.fields else [*absent, " or ".join(names) if names[1:] else "answer"]
 
     rest = {"explanation": ("reason", "why", "rationale"), "use": ("purpose",), **cells.MATERIALS}
-    advice = f"A gold file for this study has the columns {advice_for(protocol)} and explanation."
+    advice = f"A gold file for this study has the columns {advice_for(protocol)}."
     return Columns({"prompt": cells.PROMPT_NAMES, **outputs, **rest, **answers}, missing, advice)
 
 

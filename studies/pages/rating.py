@@ -142,6 +142,7 @@ def _page(request: HttpRequest, study: Study, step: Step, form: AnswerForm | Non
     elif participant and step.name == "review":
         template = "review"
         context |= {"feedback": feedback_for(participant), "exam": protocol.exam}
+        context["without"] = "checklist" if protocol.needs_case_checklists else ""
     elif step.rest:
         template = "break"
         context["seconds_left"] = (step.rest.until - timezone.now()).total_seconds()

@@ -24,6 +24,7 @@ from studies.questions.base import (
 MAX_ITEMS = 60
 BULLET = re.compile(r"([-*•]|\d{1,2}[.)])\s+(\[ ?\]\s+)?")
 WEIGHT = re.compile(r"\s*[(\[]([-+−]\d{1,6}([.,]\d{1,6})?)[)\]]$")
+ANY_WEIGHT = re.compile(r"[(\[]([-+−]?)(\d{1,6}([.,]\d{1,6})?)( ?(points?|pts?))?[)\]]$", re.IGNORECASE)
 KEYED = re.compile(r"([a-z0-9][a-z0-9_-]{0,39}):\s+")
 MET = {
     **dict.fromkeys(("yes", "y", "true", "1", "1.0", "met", "x", "ja", "oui", "是"), True),
@@ -47,6 +48,16 @@ class Item(Section):
         return f"{self.text} ({self.weight:+g})"
 
 
+def _signed(entries: list[Any]) -> list[Any]:
+    """A bare (5) is a weight if every item ends in one. Else it is part of the text, as in “Gives the sum (5)”."""
+    found = [isinstance(entry, str) and ANY_WEIGHT.search(entry.strip()) for entry in entries]
+    every = len(found) > 1 and all(found)
+    return [
+        f"{end.string[: end.start()]}({end[1] or '+'}{end[2]})" if end and (every or end[4]) else entry
+        for entry, end in zip(entries, found, strict=True)
+    ]
+
+
 def _from_line(line: str) -> dict[str, Any]:
     line = line[bullet.end() :] if (bullet := BULLET.match(line)) else line
     if weight := WEIGHT.search(line):
@@ -56,13 +67,16 @@ def _from_line(line: str) -> dict[str, Any]:
 
 def listed_in(entries: Sequence[Any]) -> str | None:
     """A file's list of weighted items as the lines that a case stores. HealthBench says `criterion` and `points`."""
-    lines = []
+    lines, weighted = [], False
     for entry in entries:
         fields = entry if isinstance(entry, dict) else {"text": entry}
         text = next((fields[name] for name in ("text", "criterion", "item") if fields.get(name)), None)
         weight = next((fields[name] for name in ("weight", "points") if fields.get(name) is not None), None)
         if not isinstance(text, str):
             return None
+        if lines and isinstance(entry, dict) and weighted != (weight is not None):
+            raise BadRow("Some of the checklist's items have a weight, and some have none. Give each one.")
+        weighted = weight is not None
         try:
             lines.append(f"- {' '.join(text.split())}" + ("" if weight is None else f" ({float(weight):+g})"))
         except (TypeError, ValueError):
@@ -73,7 +87,9 @@ def listed_in(entries: Sequence[Any]) -> str | None:
 @lru_cache(maxsize=4096)
 def items_in(text: str) -> list[Item]:
     """A case's own items, one to a line, numbered from 1."""
-    if len(lines := lines_of(text)) > MAX_ITEMS:
+    if text.startswith("```"):
+        raise BadRow("Write the checklist with one item to a line, or as a list of objects that each have a `text`.")
+    if len(lines := _signed(lines_of(text))) > MAX_ITEMS:
         raise BadRow(f"A checklist has at most {MAX_ITEMS} items, and this has {len(lines)}.")
     try:
         return [Item(key=str(number), **_from_line(line)) for number, line in enumerate(lines, start=1)]
@@ -103,7 +119,10 @@ class Checklist(Criterion):
             items = [f"{key}: {text}" for key, text in items.items()]
         if not isinstance(items, list):
             return items
-        return [{"key": str(number)} | _keyed(item) for number, item in enumerate(items, start=1)]
+        return [
+            {"key": str(number)} | _keyed(item)
+            for number, item in enumerate(_signed(list(map(_unwrapped, items))), start=1)
+        ]
 
     @field_validator("items")
     @classmethod
@@ -162,9 +181,15 @@ def score(items: Sequence[Item], met: Sequence[bool]) -> float:
     return 1 - earned / sum(item.weight for item in items)
 
 
-def _keyed(item: Any) -> dict[str, Any]:
-    if isinstance(item, dict) and (len(item) != 1 or item.keys() & Item.model_fields.keys()):
-        return item
-    line = "{}: {}".format(*next(iter(item.items()))) if isinstance(item, dict) else str(item)  # YAML's "- key: text".
+def _unwrapped(item: Any) -> Any:
+    """YAML reads “- key: text” as a mapping."""
+    if isinstance(item, dict) and len(item) == 1 and not item.keys() & Item.model_fields.keys():
+        return "{}: {}".format(*next(iter(item.items())))
+    return item if isinstance(item, dict) else str(item)
+
+
+def _keyed(line: Any) -> dict[str, Any]:
+    if isinstance(line, dict):
+        return line
     keyed = KEYED.match(line)
     return {"key": keyed[1]} | _from_line(line[keyed.end() :]) if keyed else _from_line(line)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -76,6 +77,9 @@ class Scale(Criterion):
         text = folded(str(cell))
         if (found := NUMBERED.fullmatch(text)) and (value := int(found[1].replace("−", "-"))) in self.values:
             return value
+        with suppress(ValueError):
+            if (number := float(text)) in self.values:
+                return int(number)
         named = [level.value for level in self.levels if folded(level.anchor) == text]
         advice = f"is not one of the levels {', '.join(map(str, self.values))}"
         return named[0] if len(named) == 1 else state_in(cell, advice)

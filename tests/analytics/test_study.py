@@ -177,3 +177,12 @@ def test_mqm_through_a_study(team):
     rates = {box: sum(row[box] == "1" for row in rows) / 3120 for box in expected}
     assert {item["key"]: item["failure_rate"]["value"] for item in found["items"]} == pytest.approx(rates)
     assert [found["counts"][name] for name in ("judgments", "units", "raters")] == [3120, 1040, 10]
+
+
+def test_where_lower_is_better_the_lowest_ranks_first(team):
+    rows = [
+        {"case": c, "system": s, "label": level} for c in range(20) for s, level in (("Orion", 4), ("Lyra", 1 + c % 2))
+    ]
+    found = imported(team, rows, criteria=[SCALE | {"best": "lowest"}])["criteria"]["overall"]
+    assert [(one["system"], one["rank"]) for one in found["systems"]] == [("Lyra", [1, 1]), ("Orion", [2, 2])]
+    assert found["verdict"] == "Lyra scores below Orion. Lower is better."

@@ -166,6 +166,7 @@ def test_a_checklist_gives_a_score_and_each_items_failure_rate(team):
     [
         [{"criterion": "Is right", "points": 5}, {"criterion": "Is rude", "points": -3}],
         "1. Is right (+5)\n2. Is rude (-3)",
+        "Is right (5)\nIs rude [-3 points]",
     ],
 )
 def test_a_case_can_bring_its_own_items(team, checklist):
@@ -242,3 +243,13 @@ def test_tool_calls_look_alike_whoever_wrote_them(team):
     first, second = study.rater().look().html.select("[data-output]")
     assert str(first) == str(second)
     assert " ".join(first.get_text(" ").split()) == 'assistant Calls the tool find with { "id" : 7 } tool *Shipped*'
+
+
+@pytest.mark.parametrize(
+    ("checklist", "said"),
+    [([{"rule": "Is right"}], "each have a `text`"), ([{"text": "A", "weight": 2}, {"text": "B"}], "some have none")],
+)
+def test_a_checklist_that_would_be_misread_is_refused(team, checklist, said):
+    study = team.draft(criteria=[{"key": "overall", "form": "checklist"}])
+    gold = [{"prompt": "Q", "output": "A", "checklist": checklist, "answer": "none"}]
+    assert said in study.upload("gold", json.dumps(gold), expect=400)["detail"]
