@@ -4,14 +4,17 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
+from django.utils import timezone
+
 from studies.drafts import changing, set_protocol
 from studies.formats.bundle import frozen_hash
-from studies.models import Amendment, Judgment, Purpose, Slot, Study
-from studies.protocol import Protocol
+from studies.models import Amendment, Judgment, Purpose, RubricRevision, Slot, Study
+from studies.protocol import Protocol, wording_of
 from studies.protocol_checks import patched, validate_protocol
 from studies.readiness.design import unknown_names
-from studies.rubrics import record_revision
+from studies.rubrics import as_asked_now, record_revision
 from studies.statements import stated
+from studies.wording import counted, listed
 from tenancy.refusals import Conflict, Problem, Refusal
 
 FROZEN = (
@@ -20,7 +23,10 @@ FROZEN = (
 )
 
 
-def amend(study: Study, patch: Any, reason: str, *, replace: bool = False, actor: str) -> Amendment:
+def amend(
+    study: Study, patch: Any, reason: str, *, replace: bool = False, set_aside: bool = False, actor: str
+) -> Amendment:
+    """`set_aside` accepts that a new wording takes the judgments so far out of the results."""
     reason = stated(reason, "reason")
     with changing(study, "study.amend", actor=actor, reason=reason) as study:
         if study.is_draft:
@@ -30,8 +36,9 @@ def amend(study: Study, patch: Any, reason: str, *, replace: bool = False, actor
         changes = list(_changes(before.document(), after.document(), ""))
         if not changes:
             raise Refusal("That changes nothing.")
-        if problems := [*_forbidden(study, before, after, changes), *map(Problem, unknown_names(study, after))]:
+        if problems := [*_forbidden(before, after, changes), *map(Problem, unknown_names(study, after))]:
             raise Conflict(*problems)
+        _check_rewording(study, after, set_aside)
         set_protocol(study, after)
         study.protocol_hash = frozen_hash(study.document, study.preregistration["checksums"])
         study.rubric_hash = after.rubric_hash()
@@ -59,7 +66,7 @@ def _changes(before: Any, after: Any, path: str) -> Iterator[dict[str, Any]]:
         yield {"key": path, "before": before, "after": after}
 
 
-def _forbidden(study: Study, before: Protocol, after: Protocol, changes: list[dict[str, Any]]) -> Iterator[Problem]:
+def _forbidden(before: Protocol, after: Protocol, changes: list[dict[str, Any]]) -> Iterator[Problem]:
     for key in (change["key"] for change in changes):
         if any(f"{key}.".startswith(f"{frozen}.") for frozen in FROZEN):
             yield Problem("The study's work rests on this, so it cannot be amended. Clone the study.", field=key)
@@ -67,13 +74,30 @@ def _forbidden(study: Study, before: Protocol, after: Protocol, changes: list[di
     if old != new:
         message = "Only wording can be amended: not the criteria themselves, their answers, weights or tolerance."
         yield Problem(message, field="criteria")
-    elif before.rubric() != after.rubric() and (
-        study.is_closed or not Slot.objects.filter(study=study, filled=False).exists()
-    ):
-        yield Problem("No task is left that a new wording could apply to. Clone the study.", field="criteria")
     if before.pay != after.pay and not _pays_no_less(before, after):
         message = "Raters agreed to these terms. Pay can be raised and the budget changed, but no more than that."
         yield Problem(message, field="pay")
+
+
+def _check_rewording(study: Study, after: Protocol, set_aside: bool) -> None:
+    old, new = study.protocol.rubric(), after.rubric()
+    reworded = [key for key in after.keys if wording_of(old, key) != wording_of(new, key)]
+    if not reworded:
+        return
+    work = Judgment.objects.filter(study=study, purpose=Purpose.WORK, surplus=False)
+    used = RubricRevision.objects.filter(study=study, rubric_hash__in=work.values("rubric_hash"))
+    going_back = all(any(wording_of(row.rubric, key) == wording_of(new, key) for row in used) for key in reworded)
+    left = 0 if study.is_closed else Slot.objects.filter(study=study, filled=False, free_at__lte=timezone.now()).count()
+    if not (left or going_back):
+        raise Conflict(Problem("No task is left that a new wording could apply to. Clone the study.", field="criteria"))
+    current = as_asked_now(study)
+    lost = work.filter(rubric_hash__in={revision for key in reworded for revision in current[key]}).count()
+    if lost and not set_aside:
+        raise Conflict(
+            f"Labels under different wordings are never pooled, so this takes {counted(lost, 'judgment')} out of the "
+            f"results on {listed(reworded)}, with {left:,} still to be handed out. If that is worth it, choose to set "
+            'them aside, or send "set_aside": true.'
+        )
 
 
 def _pays_no_less(before: Protocol, after: Protocol) -> bool:

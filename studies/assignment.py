@@ -36,20 +36,27 @@ def has_had_their_share(participant: Participant) -> bool:
 def next_free_slot(participant: Participant, now: datetime) -> Slot | None:
     """Locks the slot until the transaction ends, and passes over any that another claim has locked."""
     if participant.block is None:
-        participant.block = _emptiest_block(participant, now)
+        _take_a_place(participant, now)
     if participant.block is None or has_had_their_share(participant):
         return None
     free = owed_to(participant).filter(free_at__lte=now)
     return _next_of(free.select_for_update(skip_locked=True, no_key=True), participant)
 
 
-def _emptiest_block(participant: Participant, now: datetime) -> int | None:
-    """Among those with a free slot. It is given at the first task, so a rater who fails the exam takes no place."""
-    locked(participant.study)  # Newcomers take turns, until each has written their block.
-    working = Participant.objects.filter(study_id=participant.study_id).exclude(stage=Participant.Stage.EXCLUDED)
+def _take_a_place(participant: Participant, now: datetime) -> None:
+    """In the emptiest block that has a free slot. It waits for the first task, so who fails the exam takes none."""
+    study = locked(participant.study)  # Newcomers take turns, until each has written their block.
+    working = Participant.objects.filter(study=study).exclude(stage=Participant.Stage.EXCLUDED)
     raters, free = Counter(working.values_list("block", flat=True)), owed_to(participant).filter(free_at__lte=now)
-    blocks = random.sample([one.block for one in participant.study.plan.blocks], len(participant.study.plan.blocks))
-    return next((block for block in sorted(blocks, key=raters.__getitem__) if free.filter(block=block).exists()), None)
+    blocks = sorted(random.sample(study.plan.blocks, len(study.plan.blocks)), key=lambda one: raters[one.block])
+    if block := next((one for one in blocks if free.filter(block=one.block).exists()), None):
+        participant.block = block.block
+        # Raters who cannot do it all start where the last will stop. Else the last units would have too few left.
+        if (most := study.plan.most_work(study.protocol)) < block.units:
+            positions = Slot.objects.filter(study=study, block=block.block).values_list("position", flat=True)
+            participant.cursor = (
+                positions.order_by("position").distinct()[int(raters[block.block] * most) % block.units] - 1
+            )
 
 
 def _next_of(slots: QuerySet[Slot], participant: Participant) -> Slot | None:

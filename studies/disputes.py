@@ -99,8 +99,12 @@ def blind_view(study: Study, unit: JudgedUnit, keys: Sequence[str]) -> Dispute:
         quote = reason.quote and f"“{reason.quote}” ({source})"
         return Said(list(words), reason.text, quote, criterion.key in judgment.unclear, order if reason.text else "")
 
+    def heard(key: str) -> list[Judgment]:
+        """The team knows its own outputs, so under a seal these answers would give the result away."""
+        return [] if study.sealed and not study.pilot_round else unit.judgments_on(key)
+
     questions = [
-        Question(criterion.key, criterion.question, [said(one, criterion) for one in unit.judgments_on(criterion.key)])
+        Question(criterion.key, criterion.question, [said(one, criterion) for one in heard(criterion.key)])
         for criterion in map(study.protocol.by_key.__getitem__, keys)
     ]
     return Dispute(f"unit-{unit.id}", shown.prompt, shown.materials, shown.outputs, questions)

@@ -1,6 +1,5 @@
 """A study's rows as a dossier. It names no rater: raters' free text stays out, and the team's is cleared of names."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -12,9 +11,8 @@ from studies import adjudication, label_uses, material, records
 from studies.formats.dossier import Dossier, Row
 from studies.formats.rating_columns import QUANTITIES
 from studies.models import Adjudication, Amendment, Exclusion, Participant, Rating, Slot, Study
-from studies.progress import invitations_to
+from studies.names import Scrub, without_names
 
-Scrub = Callable[[str], str]
 RATING_FIELDS = (
     "criterion",
     "item",
@@ -26,12 +24,14 @@ RATING_FIELDS = (
     "system",
     "label",
     "kind",
+    "slices",
     *QUANTITIES,
 )
 
 
-def dossier_of(study: Study) -> Dossier:
-    scrub = _without_names(study)
+def dossier_of(study: Study, *, whole: bool = False) -> Dossier:
+    """Unless `whole`, its judgments have only what results need."""
+    scrub = without_names(study)
     tables: dict[str, Callable[[], Iterator[Row]]] = {
         "amendments": partial(_amendments, study, scrub),
         "cases": partial(material.case_rows, study),
@@ -39,7 +39,7 @@ def dossier_of(study: Study) -> Dossier:
         "gold": partial(material.gold_rows, study),
         "exclusions": partial(_exclusions, study, scrub),
         "adjudications": partial(_adjudications, study, scrub),
-        "judgments": partial(_judgments, study),
+        "judgments": partial(_judgments, study, whole),
         "ratings": partial(_ratings, study),
     }
     preregistered = study.preregistration.get("protocol", study.document)
@@ -97,9 +97,9 @@ def _adjudications(study: Study, scrub: Scrub) -> Iterator[Row]:
         }
 
 
-def _judgments(study: Study) -> Iterator[Row]:
+def _judgments(study: Study, whole: bool) -> Iterator[Row]:
     """The query is scoped at the call, so the rows can be streamed after the scope has ended."""
-    found = (vars(records.record_of(row)) for row in records.judgments_of(study).iterator())
+    found = (vars(records.record_of(row)) for row in records.judgments_of(study, whole=whole).iterator())
     return ({name: value for name, value in row.items() if name not in ("rationales", "evidence")} for row in found)
 
 
@@ -108,15 +108,3 @@ def _ratings(study: Study) -> Iterator[Row]:
         Rating.objects.filter(study=study).order_by("pk").values_list("pseudonym", *RATING_FIELDS).iterator()
     ):
         yield dict(zip(RATING_FIELDS, rest, strict=True), rater=rater)
-
-
-def _without_names(study: Study) -> Scrub:
-    """Replaces a rater's name, or a word of it, with their pseudonym."""
-    names = {
-        word.casefold(): invitation.rater.pseudonym
-        for invitation in invitations_to(study).exclude(rater__name="")
-        for word in (invitation.rater.name, *re.findall(r"(?<!\S)[^\W\d_a-z][\w'’-]{2,}", invitation.rater.name))
-    }
-    either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    pattern = re.compile(rf"(?<![A-Za-z0-9])(?:{either})(?![A-Za-z0-9-])" if names else "(?!)", re.IGNORECASE)
-    return partial(pattern.sub, lambda found: names.get(found[0].casefold(), "a rater"))

@@ -11,10 +11,11 @@ from django.utils.text import slugify
 
 from raters.models import LedgerEntry
 from studies import records, sealing, settled_gold
+from studies.design.sampling import slice_value
 from studies.dossier import RATING_FIELDS, dossier_of
 from studies.formats import judged
 from studies.formats.bundle import as_line, write_bundle
-from studies.models import Rating, Study
+from studies.models import Case, Rating, Study
 from studies.preregistration import preregistration_of
 from studies.progress import RaterStanding, invitations_to, standings
 from studies.questions.base import ORDINALS
@@ -100,9 +101,18 @@ def _labels_csv(study: Study, name: str, member: str) -> HttpResponseBase:
     return _csv_of(name, judged.LABEL_COLUMNS, (part for row in rows for part in judged.spread(row)))
 
 
+def _cases_csv(study: Study, name: str, member: str) -> HttpResponseBase:
+    named, rows = (
+        study.protocol.design.fields,
+        Case.objects.filter(study=study).order_by("pk").values_list("key", "slices"),
+    )
+    values = ((key, *(slice_value(slices, field) for field in named)) for key, slices in rows.iterator())
+    return _csv_of(name, ("case", *named), values)
+
+
 def _imported_csv(study: Study, name: str, member: str) -> HttpResponseBase:
     sealing.require_unsealed(study, member)
-    columns = ("rater", "pseudonym", *RATING_FIELDS)
+    columns = ("rater", "pseudonym", *(name for name in RATING_FIELDS if name != "slices"))
     return _csv_of(name, columns, Rating.objects.filter(study=study).order_by("pk").values_list(*columns).iterator())
 
 
@@ -130,7 +140,7 @@ def _gold_jsonl(study: Study, name: str, member: str) -> HttpResponseBase:
 def _bundle(study: Study, name: str, member: str) -> HttpResponseBase:
     sealing.require_unsealed(study, member)
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    seal = write_bundle(dossier_of(study), file)
+    seal = write_bundle(dossier_of(study, whole=True), file)
     audit.record(study.organization_id, "study.bundle", study.pk, actor=member, seal=seal)
     response = file_download(name, file, "application/zip")
     response["Bundle-Seal"] = seal
@@ -142,6 +152,7 @@ DOWNLOADS: dict[str, Callable[[Study, str, str], HttpResponseBase]] = {
     "judgments.jsonl": _judgments_jsonl,
     "votes.csv": _votes_csv,
     "labels.csv": _labels_csv,
+    "cases.csv": _cases_csv,
     "imported.csv": _imported_csv,
     "ledger.csv": _ledger_csv,
     "raters.csv": _raters_csv,

@@ -63,4 +63,6 @@ def _item(judgment: Judgment, participant: Participant) -> ItemFeedback:
         for key, criterion in participant.study.protocol.by_key.items()
         if key in item.answers
     ]
-    return ItemFeedback(shown_as(item, item.outputs), bool(judgment.hit), names != stored, markings, item.explanation)
+    return ItemFeedback(
+        shown_as(item, item.shown_outputs), bool(judgment.hit), names != stored, markings, item.explanation
+    )

@@ -50,8 +50,7 @@ def join(
 ) -> Participant:
     """`readings` say how a pilot's rater understands each criterion."""
     who: dict[str, Any] = {"organization_id": study.organization_id, "rater": invitation.rater}
-    blocks = study.plan.blocks
-    start = {"member": member, "rubric_hash": study.rubric_hash, "block": None if blocks[1:] else blocks[0].block}
+    start = {"member": member, "rubric_hash": study.rubric_hash}
     participant, created = Participant.objects.get_or_create(**who, study=study, defaults=start)
     if created:
         Consent.objects.create(**who, study_id=study.pk, terms=terms_of(study), given_at=now)

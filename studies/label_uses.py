@@ -16,7 +16,6 @@ from studies.drafts import changing
 from studies.formats.bundle import checksum
 from studies.models import Case, LabelUse, Output, Study
 from studies.questions.base import Criterion, Materials, is_answer
-from studies.showing import content_of
 from studies.statements import stated
 from tenancy.refusals import Conflict, Problem, Refusal
 
@@ -34,7 +33,9 @@ def use_labels(study: Study, purpose: str, artifact: str, key: str = "", *, acto
     file.seek(0)
     if not (pairs := sum(1 for _ in file)):
         file.close()
-        raise Conflict(f"No judgments on {criterion.key} prefer one output to another, so there is nothing to export.")
+        raise Conflict(
+            f"No judgment made here prefers an output on {criterion.key}. Imported ratings are not exported."
+        )
     what: dict[str, Any] = {"purpose": purpose, "artifact": artifact, "criterion": criterion.key, "pairs": pairs}
     with changing(study, "study.use_labels", actor=actor, **what) as study:
         LabelUse.objects.create(
@@ -59,7 +60,7 @@ def preference_pairs(study: Study, criterion: Criterion) -> Iterator[dict[str, A
     for case_id, group in groupby(disputes.judged_units(study), attrgetter("case_id")):
         case, units = Case.objects.get(pk=case_id), list(group)
         outputs = Output.objects.filter(case=case).select_related("system")
-        shown = {output.system.name: content_of(output, study.protocol) for output in outputs}
+        shown = {output.system.name: output.content for output in outputs}
         found = _by_majority(units, criterion) if criterion.compares else _by_worth(units, criterion, case.materials)
         for chosen, rejected in found:
             if shown[chosen] != shown[rejected]:

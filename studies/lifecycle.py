@@ -63,14 +63,16 @@ def open_study(
     checksums = {
         "cases": checksum(material.case_rows(study)),
         "outputs": checksum(material.output_rows(study)),
-        "gold": checksum(material.gold_rows(study, readiness.uses)),
+        "gold": checksum(material.gold_rows(study, readiness.uses, readiness.masked_gold)),
     }
     with changing(study, "study.open", actor=actor) as study:
         if study.revision != revision + 1 or Slot.objects.filter(study=study).count() != readiness.plan.slots:
             raise Conflict("The study changed while it was being opened. Open it again.")
         set_protocol(study, protocol)
         gold = Gold.objects.filter(study=study)
-        gold.update(use="")
+        gold.update(use="", masked=None)
+        for pk, outputs in readiness.masked_gold.items():
+            gold.filter(pk=pk).update(masked=outputs)
         for use in Gold.Use:
             gold.filter(pk__in=[pk for pk, dealt in readiness.uses.items() if dealt == use]).update(use=use)
         study.state, study.opened_at, study.frozen_plan = Study.State.OPEN, timezone.now(), asdict(readiness.plan)

@@ -46,9 +46,13 @@ def output_rows(study: Study) -> Iterator[dict[str, Any]]:
             yield row | {"masked": output.masked, "fields": own}
 
 
-def gold_rows(study: Study, uses: Mapping[int, str] | None = None) -> Iterator[dict[str, Any]]:
+def gold_rows(
+    study: Study, uses: Mapping[int, str] | None = None, masked: Mapping[int, Any] | None = None
+) -> Iterator[dict[str, Any]]:
+    """An opening gives the uses and masked outputs that it is about to store, by id."""
     for item in Gold.objects.filter(study=study).order_by("digest").iterator(200):
         row = {name: getattr(item, name) for name in ("prompt", "materials", "outputs", "answers", "explanation")}
+        row["masked"] = item.masked if masked is None else masked.get(item.pk)
         yield row | {"unit": str(item), "use": item.use if uses is None else uses.get(item.pk, "")}
 
 

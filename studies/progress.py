@@ -123,7 +123,9 @@ def _new_raters_needed(study: Study, owed: QuerySet[Slot], participants: list[Pa
     for block, count in slots.items():
         own = [one for one in able if one.block == block]
         beyond = count - sum(most - one.worked for one in own)
-        needed += max(0, neediest[block] - len(own), math.ceil(beyond / most) if beyond > 0 else 0)
+        needed += max(
+            0, neediest[block] - len(own), math.ceil(beyond / study.plan.most_work(study.protocol)) if beyond > 0 else 0
+        )
     return max(0, needed - sum(one.block is None for one in able))
 
 

@@ -14,6 +14,11 @@ AS_STORED = (
     *("purpose", "systems", "labels", "unclear", "state", "hit", "outputs", "lengths", "order", "population", "group"),
     *("block", "batch", "position", "started_at", "submitted_at", "seconds", "protocol_hash", "interface_revision"),
 )
+# Results need none of these, and reading them takes over half of the time.
+DETAILS = (
+    *("unclear", "state", "outputs", "order", "block", "batch", "position", "started_at", "submitted_at"),
+    *("protocol_hash", "interface_revision", "qualification_id"),
+)
 FLAGS = ("late", "surplus", "excluded")
 
 
@@ -49,15 +54,18 @@ class JudgmentRecord:
     evidence: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
-def judgments_of(study: Study) -> QuerySet[Any, dict[str, Any]]:
+def judgments_of(study: Study, *, whole: bool = True) -> QuerySet[Any, dict[str, Any]]:
     excluded = Exists(Exclusion.objects.filter(judgment=OuterRef("pk")))
     others = ("pk", "unit", "gold__digest", "case__key", "rater__pseudonym", "qualification_id", "rubric_hash")
     judgments = Judgment.objects.filter(study=study).annotate(excluded=excluded)
-    return judgments.values(*AS_STORED, *FLAGS, *others).order_by("pk")
+    return judgments.values(*(name for name in (*AS_STORED, *FLAGS, *others) if whole or name not in DETAILS)).order_by(
+        "pk"
+    )
 
 
 def record_of(row: dict[str, Any]) -> JudgmentRecord:
     """Without its free text."""
+    row = dict.fromkeys(DETAILS) | row
     return JudgmentRecord(
         id=row["pk"],
         unit=f"unit-{row['unit']}" if row["unit"] else gold_name(row["gold__digest"]),

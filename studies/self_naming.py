@@ -1,59 +1,119 @@
 """Finding and masking the words by which an output gives away what wrote it.
 
-Masking changes what raters read, so a word counts only where it can hardly be the subject of the answer.
+Masking changes what raters read, so it starts only from words that can hardly be the subject of the answer.
 """
 
 import re
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import lru_cache
 
+from studies.formats import cells
+
 MASK = "[name]"
-MAKERS = (
-    "chatgpt|gpt|openai|anthropic|claude|gemini|google deepmind|google|llama|meta ai|meta|mistral ai|mistral|qwen"
-    "|alibaba cloud|alibaba|deepseek|grok|xai|cohere|copilot"
-)
+# By a word of a system's name: what such a system calls itself and its maker.
+FAMILIES = {
+    "gpt": ("ChatGPT", "GPT", "OpenAI"),
+    "claude": ("Claude", "Anthropic"),
+    "gemini": ("Gemini", "Google DeepMind", "DeepMind"),
+    "gemma": ("Gemma",),
+    "llama": ("Llama", "LLaMA", "Meta AI"),
+    "mistral": ("Mistral AI", "Mistral"),
+    "qwen": ("Qwen", "通义千问", "Alibaba Cloud"),
+    "deepseek": ("DeepSeek", "深度求索"),
+    "kimi": ("Kimi", "Moonshot AI", "月之暗面"),
+    "glm": ("ChatGLM", "GLM", "Zhipu AI", "智谱AI", "智谱"),
+    "grok": ("Grok", "xAI"),
+}
+# The last of these are too often the subject, so they count only in an introduction.
+MAKERS = (*(name for names in FAMILIES.values() for name in names), "Cohere", "Copilot", "Google", "Meta", "Alibaba")
 # Systems are often called these, and outputs use them in their everyday sense.
 ROLES = {
     *("baseline", "candidate", "production", "prod", "staging", "control", "treatment", "current", "previous", "next"),
     *("old", "new", "human", "reference", "expert", "model", "system", "assistant", "default", "base", "test", "chat"),
     *("small", "medium", "large", "mini", "pro", "fast", "short", "long", "first", "second", "before", "after", "code"),
 }
-VERSION = r"(?:[- ]v?\d+(?:\.\d+)?[a-z]?\b)*(?![^\W\d]|['’]s)"
+# Not \b, which would miss a name in Chinese text or in a tool's name.
+START, END = "(?<![A-Za-z0-9])", "(?![A-Za-z0-9])"
+VERSION = r"(?:[- ]?v?\d+(?:\.\d+)?[a-z]?(?![A-Za-z0-9]))*"
+NO_SURNAME = r"(?-i:(?! (?!AI|Opus|Sonnet|Haiku|Pro|Flash|Turbo|Code|Chat)[A-Z][a-z]))"
+FIRST_PERSON = r"\b(?:i am|i['’]m|i was|my name is|as an? (?:ai|large|language)\b)"
+MADE_BY = r"\b(?:(?:made|built|created|developed|trained)(?: \w+ly)? by|(?:model|assistant) from)\s+"
+
+
+@dataclass(frozen=True)
+class _Patterns:
+    introductions: list[re.Pattern[str]]
+    own: re.Pattern[str]  # Telling wherever they stand, unless the prompt has them.
+    related: re.Pattern[str]  # Masked too, once an output has given itself away.
 
 
 def mentions(text: str, system: str) -> bool:
     """Names under three characters, such as A, would match ordinary text."""
-    return len(system) >= 3 and bool(re.search(rf"(?<!\w){re.escape(system)}(?!\w)", text, re.IGNORECASE))
+    return len(system) >= 3 and bool(re.search(rf"{START}{re.escape(system)}{END}", text, re.IGNORECASE))
 
 
-def masked(text: str, system: str, prompt: str) -> str:
-    """Once an output has introduced itself by a name, that name is masked throughout."""
-    names = {found["name"] for pattern in _introductions(system) for found in pattern.finditer(text)}
-    if _is_distinctive(system) and not mentions(prompt, system):
-        names.add(system)
+def links_to_a_maker(text: str) -> bool:
+    hosts = " ".join(re.findall(r"https?://([^/\s]+)", text))
+    return any(mentions(hosts, name) for names in FAMILIES.values() for name in names)
+
+
+def masked(text: str, systems: tuple[str, ...], prompt: str) -> str:
+    """`systems` are those that could have written it."""
+    patterns, asked = _patterns(systems), prompt.casefold()
+    names = {found["name"] for pattern in patterns.introductions for found in pattern.finditer(text)}
+    names |= {name for name in patterns.own.findall(text) if name.casefold() not in asked}
     if not names:
         return text
-    either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    return re.sub(rf"(?<!\w)(?:{either})(?!\w)", MASK, text)
+    names |= {found["name"] for found in patterns.related.finditer(text) if found["name"].casefold() not in asked}
+    names |= set(re.findall(rf"(?i:{FIRST_PERSON}[^.!?\n]{{0,80}}?{MADE_BY})([A-Z]\w+(?: [A-Z]\w+)*)", text))
+    return re.sub(_bounded(names), MASK, text)
 
 
-def _is_distinctive(system: str) -> bool:
-    """An everyday word in lower case is not, nor is a bare number."""
-    words = re.findall(r"[^\W\d_]+", system)
-    everyday = all(word.casefold() in ROLES or len(word) < 3 for word in words)
-    return not everyday and not (system.isalpha() and system.islower())
+def masked_content(content: cells.Content, systems: tuple[str, ...], prompt: cells.Content) -> cells.Content | None:
+    """None if it does not name its maker."""
+    turns = cells.turns(content)
+    # As one text, so that a name given in one turn is masked in all.
+    texts = masked("\0".join(text for _, text in turns), systems, cells.plain_text(prompt)).split("\0")
+    if texts == [text for _, text in turns]:
+        return None
+    if isinstance(content, str):
+        return texts[0]
+    return [{"role": role, "content": text} for (role, _), text in zip(turns, texts, strict=True)]
+
+
+def _either(names: Iterable[str]) -> str:
+    return "(?:{})".format("|".join(map(re.escape, sorted(set(names), key=len, reverse=True))) or "(?!)")
+
+
+def _bounded(names: Iterable[str]) -> str:
+    return f"{START}{_either(names)}{END}"
+
+
+def _words(system: str) -> list[str]:
+    return [word for word in re.findall(r"[^\W\d_]{3,}", system) if word.casefold() not in ROLES]
 
 
 @lru_cache(maxsize=2000)
-def _introductions(system: str) -> list[re.Pattern[str]]:
-    own = [word for word in re.findall(r"[^\W\d_]{3,}", system) if word.casefold() not in ROLES]
-    whole = [re.escape(system)] * bool(own)
-    name = rf"(?P<name>(?:{'|'.join([*whole, MAKERS, *own])}){VERSION})"
-    self_ = r"\b(?:i am|i['’]m|i was|my name is|as an? (?:ai|large|language)\b)"
-    patterns = (
-        rf"\b(?:i am|i['’]m|my name is|i['’]m called|i am called|call me)\s+[*_]*{name}",
-        rf"\bas\s+[*_]*{name}[*_]*,?\s+(?:i|my|an? (?:ai|large|language))\b",
-        rf"{self_}[^.!?\n]{{0,80}}?\b(?:(?:made|built|created|developed|trained) by|(?:model|assistant) from)\s+{name}",
-        rf"\b(?:this is|it['’]s)\s+{name}(?: here|,? your (?:ai )?assistant)",
-        rf"(?:我是|我叫)\s*{name}",
+def _patterns(systems: tuple[str, ...]) -> _Patterns:
+    named = [system for system in systems if _words(system)]
+    words = [word for system in named for word in _words(system)]
+    family = [name for word in words for name in FAMILIES.get(word.casefold().removeprefix("chat"), ())]
+    name = rf"(?P<name>{_either([*named, *words, *MAKERS])}{VERSION}){END}(?!['’]s){NO_SURNAME}"
+    introductions = (
+        rf"\b(?:i am|i['’]m|my name is|i['’]m called|i am called|call me|soy|je suis|ich bin|sono|sou)\s+[*_]*{name}",
+        rf"\bas\s+[*_]*{name}[*_]*,?\s+(?:i|my|an? (?:ai|large|language)|made|built|created|developed|trained)\b",
+        rf"{FIRST_PERSON}[^.!?\n]{{0,80}}?{MADE_BY}{name}",
+        rf"(?:^|\b(?:this is|it['’]s)\s+){name}(?: here|,? your (?:ai )?assistant)",
+        rf"(?:我是|我叫|私は)\s*{name}",
     )
-    return [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
+    # A lone word in lower case may be an everyday one, unless it stands in an address or in a tool's name.
+    lone = [system for system in named if system.isalpha()]
+    own = (
+        f"(?i:{_bounded(set(named) - set(lone))})",
+        f"{START}{_either([*family, *(system for system in lone if not system.islower())])}{VERSION}{END}{NO_SURNAME}",
+        rf"(?i:{START}{_either(lone)}(?=_\w|\.\w+\.))",
+    )
+    related = rf"{START}(?P<name>{_either([*MAKERS, *map(str.capitalize, words)])}{VERSION}){END}"
+    flags = re.IGNORECASE
+    return _Patterns([re.compile(one, flags) for one in introductions], re.compile("|".join(own)), re.compile(related))

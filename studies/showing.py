@@ -43,7 +43,7 @@ def shown_unit(protocol: Protocol, unit: Unit, order: Sequence[int]) -> Shown:
 
 def shown_in(task: Task, protocol: Protocol) -> Shown:
     if task.gold:
-        return shown_as(task.gold, [task.gold.outputs[index] for index in task.order])
+        return shown_as(task.gold, [task.gold.shown_outputs[index] for index in task.order])
     assert task.unit
     return shown_unit(protocol, task.unit, task.order)
 

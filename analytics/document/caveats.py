@@ -32,5 +32,6 @@ def sample_caveats(clusters: Clusters) -> Iterator[Caveat]:
         )
     if round(clusters.effective[0][0]) < FEW_CASES:
         yield caveat(
-            "few_cases", f"The answers amount to fewer than {FEW_CASES} cases, which says little about others."
+            "few_cases",
+            f"The answers amount to fewer than {FEW_CASES} independent, equal cases, which says little about others.",
         )

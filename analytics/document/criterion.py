@@ -67,6 +67,8 @@ def describe_criterion(evidence: Evidence, choices: Choices) -> tuple[dict[str, 
     choices.progress("Checking what the result rests on", None)
     cuts = _Cuts(scale, choices, focus_of(results, choices))
     variants = {"as_reported": compared, **dict(_variants(evidence, raw, table, results["counts"], cuts))}
+    if cuts.focus is None and "with_excluded" in variants:  # Nothing is left without them.
+        cuts = replace(cuts, focus=focus_of(variants["with_excluded"], choices))
     if "position" in variants.get("without_adjudication", {}):  # It is the raters who may be swayed.
         results["position"] = variants["without_adjudication"]["position"]
     results |= {

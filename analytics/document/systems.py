@@ -13,7 +13,7 @@ from analytics.document.verdict import verdict
 from analytics.stats import scores as stats
 from analytics.stats.codes import per_group, renumbered
 from analytics.stats.estimate import Codes, Mask
-from analytics.stats.means import Clusters, Means
+from analytics.stats.means import Clusters, Means, weighted
 from analytics.stats.ranking import best_first, rank_ranges
 from analytics.table import RatingTable
 from studies.wording import counted
@@ -67,7 +67,9 @@ def _describe(table: RatingTable, scale: Scale, direction: int) -> tuple[dict[st
     system, label = renumbered(table.left), labels_of(table)
     names = [table.systems[code] for code in per_group(system, table.left)]
     entries: list[dict[str, Any]] = [{"system": name, "distribution": []} for name in names]
-    clusters = Clusters(table.cluster, table.rater, system, len(names), table.weight)
+    unit = renumbered(system, table.case)
+    once_per_case = weighted(1 / np.bincount(unit)[unit], table.weight)  # As in the mean.
+    clusters = Clusters(table.cluster, table.rater, system, len(names), once_per_case)
     for code, name in enumerate(scale.labels if len(scale.labels) <= MOST_LABELS_LISTED else []):
         counts, shares = np.bincount(system, label == code), clusters.rates(label == code).estimates("Share")
         for entry, count, share in zip(entries, counts, shares, strict=True):

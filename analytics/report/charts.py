@@ -111,16 +111,22 @@ def shade(value: float) -> str:
     return f"{'up' if value >= 0 else 'down'}-{round(min(abs(value), 1) * 4)}"
 
 
-def stacked_bar(counts: Sequence[tuple[str, int]], *, ordered: bool = False) -> list[Segment]:
-    total, starts = sum(count for _, count in counts) or 1, accumulate((count for _, count in counts), initial=0)
+def stacked_bar(
+    counts: Sequence[tuple[str, int]], shares: Sequence[float] = (), *, ordered: bool = False
+) -> list[Segment]:
+    """`shares` are for counts that do not all weigh the same."""
+    total = sum(count for _, count in counts) or 1
+    shares = shares or [count / total for _, count in counts]
     return [
         Segment(
             label,
             count,
-            count / total,
-            f"{start / total:.2%}",
-            f"{count / total:.2%}",
+            share,
+            f"{start:.2%}",
+            f"{share:.2%}",
             f"step-{round(index * (SHADES - 1) / max(len(counts) - 1, 1))}" if ordered else f"kind-{index % SHADES}",
         )
-        for index, ((label, count), start) in enumerate(zip(counts, starts, strict=False))
+        for index, ((label, count), share, start) in enumerate(
+            zip(counts, shares, accumulate(shares, initial=0), strict=False)
+        )
     ]

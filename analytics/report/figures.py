@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from analytics.stats import confidence
 from studies.wording import counted
 
 STATES = {
@@ -56,15 +57,28 @@ def decision_lines(document: dict[str, Any]) -> Iterator[tuple[str, str]]:
             f"On {primary['criterion']}, the primary criterion, {candidate} {says[primary['status']]} {baseline}.",
         )
     for guardrail in document.get("guardrails", []):
-        lead, on_a_scale = guardrail["lead"], document["criteria"][guardrail["criterion"]]["form"] == "scale"
-        style = ".2f" if on_a_scale else ".1%"
-        found = (
-            lead["undefined"]
-            if lead["value"] is None
-            else f"Its lead is {figure(lead['value'], '+' + style)} {interval(lead, '+' + style)}."
-        )
-        may = f"{guardrail['systems'][0]} may trail by at most {figure(guardrail['margin'], style)}"
+        on_a_scale = document["criteria"][guardrail["criterion"]]["form"] == "scale"
+        times, style, points = (1, ".2f", "points") if on_a_scale else (100, ".1f", "percentage points")
+        lead = {end: guardrail["lead"][end] and times * guardrail["lead"][end] for end in ("value", "low", "high")}
+        found = guardrail["lead"].get("undefined")
+        found = found or f"Its lead is {figure(lead['value'], '+' + style)} {interval(lead, '+' + style)}."
+        may = f"{guardrail['systems'][0]} may trail by at most {figure(times * guardrail['margin'], 'g')} {points}"
         yield guardrail["status"], f"Guardrail on {guardrail['criterion']}: {may}. {found}"
+
+
+def decisions(document: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """What the study set out to decide, and how that stands: as preregistered, and then as amended."""
+    frozen, study = document.get("as_preregistered"), document.get("study", {})
+    now = document | {name: study.get(name) for name in ("claim", "decision")}
+    for heading, one in [("As preregistered", frozen), ("As amended", now)] if frozen else [("The decision", now)]:
+        lines = list(decision_lines(one))
+        if one is frozen:
+            lines += [
+                ("", f"On {key}: {found['verdict']}") for key, found in document["as_preregistered"]["criteria"].items()
+            ]
+        if lines or one["claim"] or one["decision"] or frozen:
+            level = f", at {confidence.percent(one['confidence'])} confidence" * bool(lines or frozen)
+            yield {"heading": heading + level, "claim": one["claim"], "decision": one["decision"], "lines": lines}
 
 
 def rank_text(rank: Sequence[int]) -> str:
@@ -77,7 +91,7 @@ def basis(results: dict[str, Any], *, simulated: bool = False) -> str:
     sentence = f"From {counted(counts['judgments'], 'judgment')} on {counted(counts['cases'], 'case')}{by}."
     if (wider := results.get("for_raters_like_them", {}).get("verdict")) and results["differences"]:
         also = "It holds for raters like them too." if wider == results["verdict"] else f"For raters like them: {wider}"
-        return f"{sentence} As the protocol declares, that is for these raters alone. {also}"
+        return f"{sentence} That is for these raters alone. {also}"
     if (panel := results.get("verdict_for_these_raters", results["verdict"])) != results["verdict"]:
         return f"{sentence} That allows for other raters like them. For these raters alone: {panel}"
     return sentence

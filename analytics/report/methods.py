@@ -60,6 +60,8 @@ def _sentences(results: dict[str, Any], document: dict[str, Any], rater: str, on
     if results["differences"]:
         yield from _on_votes(results, dropped) if votes else _on_scores(results)
         yield (TWO_WAY if "by rater" in results["differences"][0]["method"] else ONE_WAY).format(level)
+        if (cluster := document.get("study", {}).get("cluster", "case")) != "case":
+            yield f"In this clustering, all cases with one value of {cluster} counted as one case."
         yield HOLM
     alpha, raw = results["agreement"]["alpha"], results["agreement"]["raw"]
     if alpha["value"] is not None:

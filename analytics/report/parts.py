@@ -39,8 +39,7 @@ def parts_of(document: dict[str, Any]) -> dict[str, Any]:
         ],
         "seal": seal,
         "level": confidence.percent(document.get("confidence")),
-        "declared": study,
-        "decision": list(figures.decision_lines(document)),
+        "decisions": list(figures.decisions(document)),
         "provenance": provenance_of(document),
         "caveats": [caveat["message"] for caveat in document["caveats"] if caveat["code"] not in figures.NOTES],
         "notes": [one["message"] for one in document["caveats"] if one["code"] in figures.NOTES - {"internal_panel"}],
@@ -103,7 +102,11 @@ def _of_labels(results: dict[str, Any], ordered: bool) -> dict[str, Any]:
     bars = [
         (
             entry["system"],
-            charts.stacked_bar([(s["label"], s["count"]) for s in entry["distribution"]], ordered=ordered),
+            charts.stacked_bar(
+                [(s["label"], s["count"]) for s in entry["distribution"]],
+                [s["value"] for s in entry["distribution"]],
+                ordered=ordered,
+            ),
         )
         for entry in systems[:ROWS]
         if entry["distribution"] and results["form"] not in ("checklist", "outcome")

@@ -30,7 +30,7 @@ def cuts_of(results: dict[str, Any]) -> list[dict[str, Any]]:
     found = []
     for heading, note, rows in tables:
         pair = next((row["difference"]["systems"] for _, row in rows if row["difference"]), None)
-        if pair or any(row["systems"] for _, row in rows):
+        if pair or any("mean" in entry for _, row in rows for entry in row["systems"]):
             found.append({"heading": heading, "note": note, "rows": rows, "pair": pair})
     return found
 

@@ -19,8 +19,9 @@ def summary_of(document: dict[str, Any], reading: Sequence[str]) -> str:
         [*[key.upper()] * (len(criteria) > 1), *_wrapped(results["verdict"]), *_wrapped(figures.basis(results))]
         for key, results in criteria.items()
     ]
-    lines = [f"{status.upper()}. {sentence}" for status, sentence in figures.decision_lines(document)]
-    blocks.append(_section("The decision", _bullets(lines)))
+    for one in figures.decisions(document):
+        lines = [f"{status.upper()}. {sentence}".removeprefix(". ") for status, sentence in one["lines"]]
+        blocks.append(_section(one["heading"], _bullets(filter(None, [one["claim"], one["decision"], *lines]))))
     level = confidence.percent(document["confidence"])
     caveats = sorted(document["caveats"], key=lambda caveat: caveat["code"] in figures.NOTES)
     blocks.append(_section("The file", _bullets(reading)))

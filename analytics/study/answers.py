@@ -1,5 +1,7 @@
 """A dossier's judgments, or its imported ratings, as tables for one criterion at a time."""
 
+import pickle
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -11,6 +13,7 @@ import numpy as np
 from analytics.document.criterion import Evidence
 from analytics.stats.codes import per_group, renumbered
 from analytics.table import RatingTable, in_batches, rating_table
+from studies.batching import batched
 from studies.formats import judged
 from studies.formats.dossier import Dossier, Row
 from studies.questions.base import STATES, Criterion, Label, Materials, is_answer
@@ -42,6 +45,14 @@ class Source:
     def __init__(self, dossier: Dossier, name: str) -> None:
         self.dossier, self.name = dossier, name
 
+    def judgments(self) -> Iterator[Row]:
+        """Read once and kept packed, so that every pass sees the same ones, and quickly."""
+        return (row for batch in self._packed for row in pickle.loads(zlib.decompress(batch)))
+
+    @cached_property
+    def _packed(self) -> list[bytes]:
+        return [zlib.compress(pickle.dumps(batch), 1) for batch in batched(self.dossier.rows("judgments"), 2000)]
+
     @cached_property
     def checklists(self) -> Mapping[str, Materials]:
         rows = self.dossier.rows("cases") if self.dossier.protocol.needs_case_checklists else ()
@@ -59,7 +70,7 @@ class Source:
         rulings, states, units, excluded = self._rulings(criterion, revisions), Counter[str](), set(), False
 
         def under_revision(*, with_excluded: bool) -> Iterator[Row]:
-            rows = (row for row in self.dossier.rows("judgments") if row["rubric_revision"] in revisions)
+            rows = (row for row in self.judgments() if row["rubric_revision"] in revisions)
             return (row for row in rows if judged.counts(row, with_excluded=with_excluded))
 
         def counting() -> Iterator[Row]:

@@ -16,7 +16,8 @@ def live_caveats(dossier: Dossier, tally: Tally, conduct: dict[str, Any]) -> lis
 
 
 def use_caveats(dossier: Dossier) -> Iterator[Caveat]:
-    for use in dossier.study["uses"]:
+    earliest = {(use["own"], use["purpose"], use["artifact"]): use for use in reversed(dossier.study["uses"])}
+    for use in reversed(earliest.values()):
         whose = (
             "This study's labels"
             if use["own"]

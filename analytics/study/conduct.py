@@ -9,8 +9,9 @@ from typing import Any
 from analytics.document.raters import GoldRecord
 from analytics.table import RatingTable, in_batches, rating_table
 from studies.formats import judged
-from studies.formats.dossier import Dossier
+from studies.formats.dossier import Dossier, Row
 from studies.protocol import BaselinePairs, RandomPairs
+from studies.questions.base import Criterion
 from studies.wording import counted, listed
 
 PEOPLE = {
@@ -32,18 +33,14 @@ class Tally:
     cases: set[str] = field(default_factory=set)
     surplus: int = 0
 
-    def work(self, dossier: Dossier) -> RatingTable:
+    def work(self, judgments: Iterator[Row], primary: Criterion) -> RatingTable:
         """One row for each judgment that counts. Its answer is to the primary criterion, if that is pairwise."""
-        return rating_table(
-            in_batches(("case", "rater", "seconds", "answer", *self._sides(dossier)), self._rows(dossier))
-        )
+        sides = ("left", "right") if primary.form == "pairwise" else ()
+        rows = self._rows(judgments, primary, sided=bool(sides))
+        return rating_table(in_batches(("case", "rater", "seconds", "answer", *sides), rows))
 
-    def _sides(self, dossier: Dossier) -> tuple[str, ...]:
-        return ("left", "right") if dossier.protocol.by_key[dossier.protocol.primary].form == "pairwise" else ()
-
-    def _rows(self, dossier: Dossier) -> Iterator[tuple[Any, ...]]:
-        primary, sided = dossier.protocol.by_key[dossier.protocol.primary], self._sides(dossier)
-        for row in dossier.rows("judgments"):
+    def _rows(self, judgments: Iterator[Row], primary: Criterion, *, sided: bool) -> Iterator[tuple[Any, ...]]:
+        for row in judgments:
             if row["purpose"] in ("exam", "hidden_gold"):
                 record = self.gold[row["rater"]]
                 (record.exam if row["purpose"] == "exam" else record.hidden).append(bool(row["hit"]))

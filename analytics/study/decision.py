@@ -15,7 +15,11 @@ def status_of(lead: dict[str, Any], margin: float) -> str:
     return "met" if lead["low"] >= -margin else "failed" if lead["high"] < -margin else "undecided"
 
 
-def guardrails_of(protocol: Protocol, criteria: dict[str, Any]) -> list[dict[str, Any]]:
+def decided_by(protocol: Protocol, criteria: dict[str, Any]) -> dict[str, Any]:
+    return {"primary": _primary(protocol, criteria), "guardrails": _guardrails(protocol, criteria)}
+
+
+def _guardrails(protocol: Protocol, criteria: dict[str, Any]) -> list[dict[str, Any]]:
     analysis = protocol.analysis
     return [
         {
@@ -29,7 +33,7 @@ def guardrails_of(protocol: Protocol, criteria: dict[str, Any]) -> list[dict[str
     ]
 
 
-def primary_of(protocol: Protocol, criteria: dict[str, Any]) -> dict[str, Any] | None:
+def _primary(protocol: Protocol, criteria: dict[str, Any]) -> dict[str, Any] | None:
     candidate, baseline = protocol.analysis.candidate, protocol.analysis.baseline
     if not candidate:
         return None

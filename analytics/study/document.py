@@ -18,6 +18,7 @@ from studies.design.gold import most_hidden_gold
 from studies.design.sampling import NO_VALUE, slice_value
 from studies.fingerprint import fingerprint
 from studies.formats.dossier import Dossier
+from studies.protocol import Design, Protocol
 from studies.questions.base import Criterion
 from studies.wording import counted, listed
 
@@ -49,18 +50,32 @@ def study_units(dossier: Dossier, name: str) -> Iterator[dict[str, Any]]:
 
 def _document(source: Source, progress: Progress) -> dict[str, Any]:
     dossier, protocol = source.dossier, source.dossier.protocol
-    choices = _choices(source, progress)
+    choices = _choices(source, protocol, progress)
     described = {criterion.key: _criterion(source, criterion, choices) for criterion in protocol.criteria}
-    conduct, raters, found = _live(dossier, choices) if source.name == LIVE else _imported(dossier)
+    conduct, raters, found = _live(source, choices) if source.name == LIVE else _imported(dossier, choices)
     document = assembled(described, raters, [*found, *caveats.use_caveats(dossier)])
-    guardrails = decision.guardrails_of(protocol, document["criteria"])
-    document["caveats"] += decision.guardrail_caveats(guardrails, document["criteria"])
+    decided = decision.decided_by(protocol, document["criteria"])
+    document["caveats"] += decision.guardrail_caveats(decided["guardrails"], document["criteria"])
     declared = protocol.model_dump(mode="json", include={"title", "claim", "decision", "population", "analysis"})
     questions = {criterion.key: criterion.question for criterion in protocol.criteria}
-    return document | {
-        "primary": decision.primary_of(protocol, document["criteria"]),
-        "guardrails": guardrails,
-        "study": declared | {"primary": protocol.primary, "questions": questions} | conduct,
+    study = declared | {"primary": protocol.primary, "questions": questions, "cluster": protocol.design.cluster}
+    return document | decided | {"as_preregistered": _as_preregistered(source, progress), "study": study | conduct}
+
+
+def _as_preregistered(source: Source, progress: Progress) -> dict[str, Any] | None:
+    """The headline under the frozen claim and analysis, if those were amended."""
+    frozen, now = source.dossier.protocols[0], source.dossier.protocol
+    if len({(one.claim, one.decision, one.design.cluster, str(one.analysis)) for one in (frozen, now)}) == 1:
+        return None
+    with confidence.at_level(frozen.analysis.confidence):
+        choices = _choices(source, frozen, progress)
+        criteria = {criterion.key: _criterion(source, criterion, choices)[0] for criterion in now.criteria}
+    return {
+        "claim": frozen.claim,
+        "decision": frozen.decision,
+        "confidence": frozen.analysis.confidence,
+        "criteria": {key: {"form": found["form"], "verdict": found["verdict"]} for key, found in criteria.items()},
+        **decision.decided_by(frozen, criteria),
     }
 
 
@@ -79,8 +94,8 @@ def _criterion(source: Source, criterion: Criterion, choices: Choices) -> Descri
     return results, found
 
 
-def _choices(source: Source, progress: Progress) -> Choices:
-    dossier, analysis = source.dossier, source.dossier.protocol.analysis
+def _choices(source: Source, protocol: Protocol, progress: Progress) -> Choices:
+    dossier, analysis = source.dossier, protocol.analysis
     return Choices(
         bootstrap=analysis.bootstrap or 0,
         # From the protocol as it was frozen, so nobody can try seeds until one pleases.
@@ -89,14 +104,19 @@ def _choices(source: Source, progress: Progress) -> Choices:
         drop_ties=analysis.ties == "drop",
         fixed_panel="raters" not in analysis.generalize_to,
         pair=(analysis.candidate, analysis.baseline) if analysis.candidate and analysis.baseline else None,
-        cases=_cases(source),
+        cases=_cases(source, protocol.design),
     )
 
 
-def _cases(source: Source) -> Cases:
-    design, strata = source.dossier.protocol.design, source.dossier.plan.strata if source.name == LIVE else []
+def _cases(source: Source, design: Design) -> Cases:
+    strata = source.dossier.plan.strata if source.name == LIVE else []
     rows = source.dossier.rows("cases") if design.fields or strata else ()
     slices = {row["case"]: row["slices"] for row in rows}
+    for row in source.dossier.rows("ratings") if source.name == IMPORTED and design.fields else ():
+        if own := {field: value for field, value in row["slices"].items() if value and row["case"]}:
+            slices[row["case"]] = own | {
+                field: one for field, one in slices.get(row["case"], {}).items() if field not in own
+            }
 
     def values(field: str | None) -> dict[str, str]:
         return {case: slice_value(own, field) if field else "all" for case, own in slices.items()}
@@ -110,13 +130,15 @@ def _cases(source: Source) -> Cases:
     )
 
 
-def _live(dossier: Dossier, choices: Choices) -> tuple[dict[str, Any], list[dict[str, Any]], list[Caveat]]:
-    if not dossier.study["opened_at"]:
+def _live(source: Source, choices: Choices) -> tuple[dict[str, Any], list[dict[str, Any]], list[Caveat]]:
+    if not (dossier := source.dossier).study["opened_at"]:
         return {}, [], []
     protocol, plan, tally = dossier.protocol, dossier.plan, Tally()
     volume = most_hidden_gold(plan.most_units, protocol.checks.hidden_gold, plan.hidden_gold)
     raters = describe_raters(
-        tally.work(dossier), tally.gold, cusum_for(protocol.exam.pass_mark, volume) if volume else None
+        tally.work(source.judgments(), protocol.by_key[protocol.primary]),
+        tally.gold,
+        cusum_for(protocol.exam.pass_mark, volume) if volume else None,
     )
     conduct = conduct_of(dossier, tally, dict(choices.cases.stratum))
     found = caveats.live_caveats(dossier, tally, conduct)
@@ -130,7 +152,7 @@ def _live(dossier: Dossier, choices: Choices) -> tuple[dict[str, Any], list[dict
     return conduct, raters, found
 
 
-def _imported(dossier: Dossier) -> tuple[dict[str, Any], list[dict[str, Any]], list[Caveat]]:
+def _imported(dossier: Dossier, choices: Choices) -> tuple[dict[str, Any], list[dict[str, Any]], list[Caveat]]:
     found = [
         caveat("imported", "These ratings were collected elsewhere. Juryroom did not blind, examine or check them.")
     ]
@@ -145,4 +167,16 @@ def _imported(dossier: Dossier) -> tuple[dict[str, Any], list[dict[str, Any]], l
         table = rating_table(in_batches(("criterion", "answer", *columns), rows))
         raters |= {entry["rater"]: entry for entry in describe_raters(table, {}, None)}
         found += [item for item in source_caveats(table) if item not in found]
+    design, cases = dossier.protocol.design, {row["case"] for row in dossier.rows("ratings")}
+    if design.cluster != "case" and (loose := len(cases - choices.cases.cluster.keys())):
+        message = (
+            f"The protocol clusters by {design.cluster}, which is unknown for {counted(loose, 'case')}. Each counts"
+        )
+        found.append(
+            caveat("not_clustered", f"{message} by itself, so the intervals may be too narrow. Add that column.")
+        )
+    if lacking := [
+        f for f in design.slices if {choices.cases.slices.get(f, {}).get(c, NO_VALUE) for c in cases} == {NO_VALUE}
+    ]:
+        found.append(caveat("not_sliced", f"The ratings have no {listed(lacking, 'or')} to be reported by."))
     return {}, [raters[name] for name in sorted(raters)], found

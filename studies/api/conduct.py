@@ -1,6 +1,7 @@
 """Calls for what surrounds the judging: pilots, amendments, the seal, review, and the further use of a study."""
 
 import uuid
+from functools import partial
 from itertools import islice
 
 from django.http import HttpResponseBase
@@ -16,6 +17,8 @@ from studies.api import conduct_serializers as shapes
 from studies.api.serializers import StoredSerializer, StudySerializer
 from studies.exports import file_name
 from studies.models import Adjudication, Amendment, Exclusion, LabelUse, Study
+from studies.models.record import Entry
+from studies.names import as_read_by
 from studies.rubrics import revisions_of
 from tenancy import jobs
 from tenancy.api.base import MemberView, job_started
@@ -23,6 +26,11 @@ from tenancy.downloads import file_download
 from tenancy.models import Role
 
 DISPUTES_AT_ONCE = 50
+
+
+class Entries(MemberView):
+    def entries(self, model: type[Entry], study: Study) -> Response:
+        return self.page_of(model.objects.filter(study=study), partial(as_read_by, self.member, study))
 
 
 class Pilots(MemberView):
@@ -57,19 +65,19 @@ class Rubrics(MemberView):
         return Response({"next": None, "results": revisions.data})
 
 
-class Amendments(MemberView):
+class Amendments(Entries):
     serializer_class = shapes.AmendmentSerializer
     parser_classes = [JSONParser]
 
     @extend_schema(responses=shapes.AmendmentSerializer(many=True))
     def get(self, request: Request, study_id: uuid.UUID) -> Response:
-        return self.page_of(Amendment.objects.filter(study=study_or_404(study_id)))
+        return self.entries(Amendment, study_or_404(study_id))
 
     @extend_schema(request=shapes.AmendmentInput, responses={201: shapes.AmendmentSerializer})
     def post(self, request: Request, study_id: uuid.UUID) -> Response:
         """`protocol` is merged into the frozen one, as in editing a draft."""
         study, body = study_or_404(study_id), self.body(shapes.AmendmentInput)
-        amendment = amendments.amend(study, body["protocol"], body["reason"], actor=str(self.member))
+        amendment = amendments.amend(study, body.pop("protocol"), **body, actor=str(self.member))
         return Response(self.get_serializer(amendment).data, status=201)
 
 
@@ -111,14 +119,14 @@ class Disputes(MemberView):
         return Response(shapes.QueueSerializer({"results": units, "waiting": len(units) + sum(1 for _ in queue)}).data)
 
 
-class Adjudications(MemberView):
+class Adjudications(Entries):
     serializer_class = shapes.AdjudicationSerializer
     parser_classes = [JSONParser]
 
     @extend_schema(responses=shapes.AdjudicationSerializer(many=True))
     def get(self, request: Request, study_id: uuid.UUID) -> Response:
         sealing.require_unsealed(study := study_or_404(study_id), str(self.member))
-        return self.page_of(Adjudication.objects.filter(study=study))
+        return self.entries(Adjudication, study)
 
     @extend_schema(request=shapes.AdjudicationInput, responses={201: shapes.AdjudicatedSerializer})
     def post(self, request: Request, study_id: uuid.UUID) -> Response:
@@ -128,12 +136,12 @@ class Adjudications(MemberView):
         return Response(shapes.AdjudicatedSerializer(row).data, status=201)
 
 
-class Exclusions(MemberView):
+class Exclusions(Entries):
     serializer_class = shapes.ExclusionSerializer
 
     @extend_schema(responses=shapes.ExclusionSerializer(many=True))
     def get(self, request: Request, study_id: uuid.UUID) -> Response:
-        return self.page_of(Exclusion.objects.filter(study=study_or_404(study_id)))
+        return self.entries(Exclusion, study_or_404(study_id))
 
     @extend_schema(request=shapes.ExclusionInput, responses={201: shapes.ExcludedSerializer})
     def post(self, request: Request, study_id: uuid.UUID) -> Response:

@@ -28,6 +28,7 @@ class ReasonInput(Input):
 
 class AmendmentInput(ReasonInput):
     protocol = serializers.DictField(help_text="The keys that change.")
+    set_aside = serializers.BooleanField(default=False, help_text="Reword, though judgments then leave the results.")
 
 
 class AmendmentSerializer(serializers.ModelSerializer):

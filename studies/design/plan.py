@@ -3,10 +3,12 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field
+from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
 from studies.design.layout import Layout, Stratum
+from studies.protocol import Protocol
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,14 @@ class Plan:
         """That one rater can get."""
         return max((block.units for block in self.blocks), default=0)
 
-    def raters_needed(self, max_per_rater: int | None) -> int:
-        return sum(max(block.raters, math.ceil(block.judgments / (max_per_rater or math.inf))) for block in self.blocks)
+    def most_work(self, protocol: Protocol) -> float:
+        """The units that one rater is sure to get through before `max_per_rater` stops them."""
+        if not (most := protocol.design.max_per_rater):
+            return math.inf
+        return max(1, most - min(self.hidden_gold, math.ceil(most * Fraction(str(protocol.checks.hidden_gold)))))
+
+    def raters_needed(self, protocol: Protocol) -> int:
+        return sum(max(block.raters, math.ceil(block.judgments / self.most_work(protocol))) for block in self.blocks)
 
 
 def plan_of(layout: Layout) -> Plan:

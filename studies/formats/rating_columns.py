@@ -46,6 +46,7 @@ NOT_RATERS = {
     *("gold_label", "true_label", "ground_truth", "expected", "majority", "consensus", "final", "agreement"),
     *("mean", "average", "avg", "median", "total", "sum"),
 }
+SLICE = "slice "
 ROWS_AT_ONCE = 500  # More would outgrow the processor's cache, and keep waking the garbage collector.
 VOTES_ADVICE = "A votes file has the columns case, rater, left, right and winner."
 ADVICE = (
@@ -119,7 +120,10 @@ def mapping_of(pairs: Iterable[str]) -> dict[str, list[str]]:
     return dict(mapping)
 
 
-def rating_columns(mapping: Mapping[str, Sequence[str]], questions: Sequence[str] = ()) -> Columns:
+def rating_columns(
+    mapping: Mapping[str, Sequence[str]], questions: Sequence[str] = (), slices: Sequence[str] = ()
+) -> Columns:
+    """A study adds the names of its `questions` and of its slice fields."""
     for name, titles in mapping.items():
         if name not in NAMES:
             raise Refusal(f"There is no field “{name}” to map. The fields are {', '.join(NAMES)}.")
@@ -128,4 +132,5 @@ def rating_columns(mapping: Mapping[str, Sequence[str]], questions: Sequence[str
     several = [name for name in ("rater", "system") if len(mapping.get(name, ())) > 1]
     if len(several) + bool({"label", "winner"} & mapping.keys()) > 1:
         raise Refusal("A column for each rater, or for each system, holds the answers. Map no other column of answers.")
-    return Columns(NAMES, _missing, ADVICE, mapping, ROWS_AT_ONCE, questions)
+    names = NAMES | {f"{SLICE}{field}": (normalized(field),) for field in slices}
+    return Columns(names, _missing, ADVICE, mapping, ROWS_AT_ONCE, questions)

@@ -14,7 +14,7 @@ from studies.fingerprint import fingerprint
 from studies.formats import cells, wide
 from studies.formats.columns import BadRow, Batch, Columns, Header, folded, normalized
 from studies.formats.limits import MAX_NAME_LENGTH, MAX_SYSTEMS
-from studies.formats.rating_columns import QUANTITIES, Layout, layout_of
+from studies.formats.rating_columns import QUANTITIES, SLICE, Layout, layout_of
 from studies.formats.table import Problems, Table
 from studies.questions import pairwise
 from tenancy.refusals import Problem
@@ -68,6 +68,7 @@ class RatingsReader:
             "winner by name": lambda vote: _winner(*vote),
             "group": partial(cells.name, field="group"),
             "kind": _kind,
+            **{name: partial(cells.name, field=name) for name in columns.names if name.startswith(SLICE)},
             **{name: partial(cells.quantity, field=name) for name in QUANTITIES},
         }
         self.cleaners = {name: _Cleaner(clean) for name, clean in cleaners.items()}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from studies.formats.columns import BadRow, folded, normalized
-from studies.formats.rating_columns import rating_columns
+from studies.formats.rating_columns import SLICE, rating_columns
 from studies.formats.ratings import RatingsReader
 from studies.formats.table import Problems, Table
 from studies.protocol import Protocol
@@ -25,9 +25,11 @@ def read_ratings(
 ) -> Iterator[dict[str, Any]]:
     """`systems` and `raters` are those already known."""
     questions, problems = _questions(protocol), Problems()
-    for batch in RatingsReader(table, rating_columns(mapping, list(questions)), list(questions), systems, raters):
+    columns = rating_columns(mapping, list(questions), protocol.design.fields)
+    for batch in RatingsReader(table, columns, list(questions), systems, raters):
         for cells in zip(*batch.values(), strict=True):
-            row = {"case": "", "rater": "", "kind": "human"} | dict(zip(batch, cells, strict=True))
+            row: dict[str, Any] = {"case": "", "rater": "", "kind": "human"} | dict(zip(batch, cells, strict=True))
+            row["slices"] = {name.removeprefix(SLICE): row.pop(name) for name in batch if name.startswith(SLICE)}
             try:
                 yield from _rating(row, *questions[row["criterion"]])
             except BadRow as bad:

@@ -7,14 +7,18 @@ from statistics import fmean
 from typing import Any
 
 from studies.formats.columns import normalized
-from studies.self_naming import MAKERS
+from studies.self_naming import FAMILIES
 
 ENOUGH_ROWS = 5
 SUMMARIES = {
     *("total", "totals", "grand_total", "sum", "average", "avg", "mean", "median", "overall", "summe", "gesamt"),
     *("mittelwert", "moyenne", "promedio", "média", "итого", "среднее", "合计", "总计", "合計", "平均", "平均值"),
 }
-MODEL_NAME = re.compile(rf"(gpt|{MAKERS.replace('|claude', '')}|claude_?\d|claude_(haiku|sonnet|opus))(?![a-z]).*")
+# Claude, Gemma and Kimi are also people's names.
+MODELS = "|".join(
+    sorted({*FAMILIES, "chatgpt", "openai", "anthropic", "cohere", "copilot"} - {"claude", "kimi", "gemma"})
+)
+MODEL_NAME = re.compile(rf"({MODELS}|claude_?\d|claude_(haiku|sonnet|opus))(?![a-z]).*")
 
 
 def helper_columns(cells: Mapping[str, Sequence[Any]]) -> set[str]:

@@ -12,7 +12,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("raters", "0001_initial"),
+        ("raters", "0002_append_only_ledger"),
         ("tenancy", "0003_apitoken"),
     ]
 
@@ -48,6 +48,7 @@ class Migration(migrations.Migration):
                 ("layout", models.CharField(max_length=60)),
                 ("prompt_digest", models.CharField(max_length=64)),
                 ("outputs", models.JSONField()),
+                ("masked", models.JSONField(help_text="The outputs without names, if opening masked any.", null=True)),
                 ("answers", models.JSONField()),
                 ("explanation", models.TextField(blank=True)),
                 (
@@ -848,6 +849,7 @@ class Migration(migrations.Migration):
                 ("system", models.CharField(blank=True, max_length=200)),
                 ("item", models.CharField(blank=True, help_text="Of a checklist.", max_length=40)),
                 ("label", models.CharField(blank=True, max_length=60)),
+                ("slices", models.JSONField(default=dict, help_text="Its values of the fields that the design names.")),
                 ("kind", models.CharField(max_length=10)),
                 ("seconds", models.FloatField(null=True)),
                 ("left_length", models.FloatField(null=True)),

@@ -2,6 +2,7 @@
 
 import uuid
 from functools import cached_property
+from typing import Any
 
 from django.db import models
 from django.utils import timezone
@@ -129,6 +130,7 @@ class Gold(Prompted):
         HIDDEN = "hidden"
 
     outputs = models.JSONField()
+    masked = models.JSONField(null=True, help_text="The outputs without names, if opening masked any.")
     answers = models.JSONField()
     explanation = models.TextField(blank=True)
     use = models.CharField(max_length=10, choices=Use, blank=True, help_text="If empty, opening deals it out.")
@@ -140,6 +142,10 @@ class Gold(Prompted):
 
     def __str__(self) -> str:
         return gold_name(self.digest)
+
+    @property
+    def shown_outputs(self) -> list[Any]:
+        return self.masked or self.outputs
 
 
 def gold_name(digest: str) -> str:

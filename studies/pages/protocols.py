@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from studies import amendments, drafts
 from studies.access import study_or_404
 from studies.models import Amendment, Study
+from studies.names import as_read_by
 from studies.pages.protocol_form import ProtocolForm, blank_protocol
 from studies.protocol import Protocol
 from studies.protocol_text import as_yaml, from_yaml, parse_protocol
@@ -52,7 +53,7 @@ def read(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         "study": study,
         "tab": "protocol",
         "text": as_yaml(study.protocol.document()),
-        "amendments": Amendment.objects.filter(study=study).order_by("pk"),
+        "amendments": as_read_by(request.member, study, Amendment.objects.filter(study=study).order_by("pk")),
         "revisions": revisions_of(study)[1:],
     }
     return render(request, "studies/protocol.html", context)
@@ -64,7 +65,10 @@ def amend(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     text, reason = request.POST.get("protocol", as_yaml(study.protocol.document())), request.POST.get("reason", "")
     if request.method == "POST":
         with refusals_as_messages(request):
-            amendments.amend(study, from_yaml(text), reason, replace=True, actor=str(request.member))
+            set_aside = "set_aside" in request.POST
+            amendments.amend(
+                study, from_yaml(text), reason, replace=True, set_aside=set_aside, actor=str(request.member)
+            )
             return redirect("protocol", request.organization.slug, study.pk)
     return render(request, "studies/amend.html", {"study": study, "tab": "protocol", "text": text, "reason": reason})
 

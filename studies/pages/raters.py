@@ -73,14 +73,13 @@ def rate_it_yourself(request: MemberRequest, study_id: uuid.UUID) -> HttpRespons
 
 def _raters_page(request: MemberRequest, study: Study, form: InviteForm) -> HttpResponse:
     page = Paginator(invitations_to(study), PER_PAGE).get_page(request.GET.get("page"))
-    design = study.protocol.design
     context = {
         "study": study,
         "tab": "raters",
         "page": page,
         "standings": standings(study, page, reveal=request.member.can_manage),
         "form": form,
-        "needed": study.plan.raters_needed(design.max_per_rater) or design.judgments_per_unit,
+        "needed": study.plan.raters_needed(study.protocol) or study.protocol.design.judgments_per_unit,
         "links_are_local": settings.SITE_IS_LOCAL,
     }
     return render(request, "studies/raters.html", context)

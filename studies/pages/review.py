@@ -2,6 +2,7 @@
 
 import re
 import uuid
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
@@ -13,6 +14,7 @@ from django.views.decorators.http import require_POST
 from studies import adjudication, disputes, exclusions, pilots, sealing
 from studies.access import study_or_404
 from studies.models import Adjudication, Exclusion, Participant, Study
+from studies.names import as_read_by
 from studies.pages.answer_form import AnswerForm
 from studies.wording import counted
 from tenancy.models import Role
@@ -32,11 +34,12 @@ def review(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         return render(request, "studies/findings.html", context | {"findings": pilots.findings_of(study)})
     grounds = ("judgment__rater__pseudonym", "rule", "declared", "reason", "author")
     excluded = Exclusion.objects.filter(study=study).values(*grounds).annotate(count=Count("pk"), at=Max("created_at"))
+    read = partial(as_read_by, request.member, study)
     context |= {
         "waiting": sum(1 for _ in adjudication.queue_of(study, member)),
         "settled": Adjudication.objects.filter(study=study).values("unit").distinct().count(),
-        "adjudications": Adjudication.objects.filter(study=study).order_by("-pk")[:MOST_LISTED],
-        "exclusions": excluded.order_by("-at")[:MOST_LISTED],
+        "adjudications": read(Adjudication.objects.filter(study=study).order_by("-pk")[:MOST_LISTED]),
+        "exclusions": read(excluded.order_by("-at")[:MOST_LISTED]),
         "participants": Participant.objects.filter(study=study).select_related("rater").order_by("pk"),
     }
     return render(request, "studies/review.html", context)

@@ -23,8 +23,9 @@ from studies.questions.base import (
 
 MAX_ITEMS = 60
 BULLET = re.compile(r"([-*•]|\d{1,2}[.)])\s+(\[ ?\]\s+)?")
-WEIGHT = re.compile(r"\s*[(\[]([-+−]\d{1,6}([.,]\d{1,6})?)[)\]]$")
-ANY_WEIGHT = re.compile(r"[(\[]([-+−]?)(\d{1,6}([.,]\d{1,6})?)( ?(points?|pts?))?[)\]]$", re.IGNORECASE)
+WEIGHT = re.compile(r"\s*[(\[]\s*([-+−–—]?)\s*(\d{1,6}(?:[.,]\d{1,6})?)\s*(points?|pts?\.?)?\s*[)\]][.;,]?$", re.I)
+SIGNED = re.compile(r"[(\[]\s*[-+−–—]\s*\d[^)\]]{0,20}[)\]]")
+AFTER_A_WEIGHT = re.compile(r"(?<=\d[)\]])\s*[;|]\s*")
 KEYED = re.compile(r"([a-z0-9][a-z0-9_-]{0,39}):\s+")
 MET = {
     **dict.fromkeys(("yes", "y", "true", "1", "1.0", "met", "x", "ja", "oui", "是"), True),
@@ -48,26 +49,33 @@ class Item(Section):
         return f"{self.text} ({self.weight:+g})"
 
 
-def _signed(entries: list[Any]) -> list[Any]:
-    """A bare (5) is a weight if every item ends in one. Else it is part of the text, as in “Gives the sum (5)”."""
-    found = [isinstance(entry, str) and ANY_WEIGHT.search(entry.strip()) for entry in entries]
-    every = len(found) > 1 and all(found)
-    return [
-        f"{end.string[: end.start()]}({end[1] or '+'}{end[2]})" if end and (every or end[4]) else entry
-        for entry, end in zip(entries, found, strict=True)
-    ]
+def _weighed(lines: Sequence[str]) -> list[dict[str, Any]]:
+    """A bare (5) is a weight among other weights. Alone it is part of the text, as in “Gives the sum (5)”."""
+    found = [WEIGHT.search(line) for line in lines]
+    weights = any(end and (end[1] or end[3]) for end in found) or (len(found) > 1 and all(found))
+    items = []
+    for line, end in zip(lines, found, strict=True):
+        start = bullet.end() if (bullet := BULLET.match(line)) else 0
+        if end and weights:
+            weight = ("-" if end[1] not in ("", "+") else "") + end[2].replace(",", ".")
+            items.append({"text": line[start : end.start()], "weight": weight})
+        elif SIGNED.search(line):
+            raise ValueError(f"“{line[:60]}” seems to hold a weight. Put the weight last, as in “Is rude (-3)”")
+        else:
+            items.append({"text": line[start:]})
+    return items
 
 
-def _from_line(line: str) -> dict[str, Any]:
-    line = line[bullet.end() :] if (bullet := BULLET.match(line)) else line
-    if weight := WEIGHT.search(line):
-        return {"text": line[: weight.start()], "weight": weight[1].replace("−", "-").replace(",", ".")}
-    return {"text": line}
+def _lines_in(text: str) -> list[str]:
+    """Items with weights may also be typed on one line. One that a file's objects gave starts with a dash."""
+    lines = lines_of(text)
+    return AFTER_A_WEIGHT.split(lines[0]) if len(lines) == 1 and not lines[0].startswith("- ") else lines
 
 
 def listed_in(entries: Sequence[Any]) -> str | None:
     """A file's list of weighted items as the lines that a case stores. HealthBench says `criterion` and `points`."""
-    lines, weighted = [], False
+    lines: list[str] = []
+    weighted = False
     for entry in entries:
         fields = entry if isinstance(entry, dict) else {"text": entry}
         text = next((fields[name] for name in ("text", "criterion", "item") if fields.get(name)), None)
@@ -89,12 +97,14 @@ def items_in(text: str) -> list[Item]:
     """A case's own items, one to a line, numbered from 1."""
     if text.startswith("```"):
         raise BadRow("Write the checklist with one item to a line, or as a list of objects that each have a `text`.")
-    if len(lines := _signed(lines_of(text))) > MAX_ITEMS:
+    if len(lines := _lines_in(text)) > MAX_ITEMS:
         raise BadRow(f"A checklist has at most {MAX_ITEMS} items, and this has {len(lines)}.")
     try:
-        return [Item(key=str(number), **_from_line(line)) for number, line in enumerate(lines, start=1)]
+        return [Item(key=str(number), **item) for number, item in enumerate(_weighed(lines), start=1)]
     except ValidationError:
         raise BadRow("Each checklist item needs a text, and any weight lies within ±1,000 and is not 0.") from None
+    except ValueError as doubt:
+        raise BadRow(f"{doubt}.") from None
 
 
 def is_met(cell: Any) -> bool:
@@ -114,14 +124,16 @@ class Checklist(Criterion):
     @field_validator("items", mode="before")
     @classmethod
     def _as_people_write_them(cls, items: Any) -> Any:
-        items = lines_of(items) if isinstance(items, str) else items
+        items = _lines_in(items) if isinstance(items, str) else items
         if isinstance(items, dict):
             items = [f"{key}: {text}" for key, text in items.items()]
         if not isinstance(items, list):
             return items
+        entries = list(map(_unwrapped, items))
+        read = iter(_weighed([entry for entry in entries if isinstance(entry, str)]))
         return [
-            {"key": str(number)} | _keyed(item)
-            for number, item in enumerate(_signed(list(map(_unwrapped, items))), start=1)
+            {"key": str(number)} | (_keyed(next(read)) if isinstance(entry, str) else entry)
+            for number, entry in enumerate(entries, start=1)
         ]
 
     @field_validator("items")
@@ -185,11 +197,9 @@ def _unwrapped(item: Any) -> Any:
     """YAML reads “- key: text” as a mapping."""
     if isinstance(item, dict) and len(item) == 1 and not item.keys() & Item.model_fields.keys():
         return "{}: {}".format(*next(iter(item.items())))
-    return item if isinstance(item, dict) else str(item)
+    return item if isinstance(item, dict) else str(item).strip()
 
 
-def _keyed(line: Any) -> dict[str, Any]:
-    if isinstance(line, dict):
-        return line
-    keyed = KEYED.match(line)
-    return {"key": keyed[1]} | _from_line(line[keyed.end() :]) if keyed else _from_line(line)
+def _keyed(item: dict[str, Any]) -> dict[str, Any]:
+    keyed = KEYED.match(item["text"])
+    return item | {"key": keyed[1], "text": item["text"][keyed.end() :]} if keyed else item

@@ -6,7 +6,7 @@ from typing import Any
 from studies.formats import cells
 from studies.models import Case, Gold, Output, Study
 from studies.readiness.findings import Readiness
-from studies.self_naming import MASK, mentions
+from studies.self_naming import MASK, links_to_a_maker, masked_content, mentions
 from studies.wording import counted, listed
 
 FATES = {
@@ -28,6 +28,7 @@ def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
             f"({listed(examples)}), which affects {counted(plan.units_naming_system, protocol.unit_noun)}. "
             f"By `design.self_naming: {rule}`, {FATES[rule]}. The rules are mask, exclude and keep."
         )
+    _mask_gold(readiness, study)
     hidden = {item.prompt_digest for item in gold if readiness.uses.get(item.pk) == Gold.Use.HIDDEN}
     if plan.most_units > plan.cases and hidden - set(
         Case.objects.filter(study=study).values_list("prompt_digest", flat=True)
@@ -41,11 +42,23 @@ def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
         readiness.warnings.append(f"The instructions, criteria or gold explanations name {listed(named[:5])}.")
 
 
+def _mask_gold(readiness: Readiness, study: Study) -> None:
+    """A name in gold would tell raters which tasks are checks, and what the mask in their other tasks stands for."""
+    systems, naming = tuple(readiness.systems), {}
+    for pk, prompt, outputs in Gold.objects.filter(study=study).values_list("pk", "prompt", "outputs").iterator(200):
+        if (shown := [masked_content(output, systems, prompt) or output for output in outputs]) != outputs:
+            naming[pk] = shown
+    if naming:
+        rule = "keep" if study.protocol.design.self_naming == "keep" else "mask"
+        readiness.masked_gold = naming if rule == "mask" else {}
+        readiness.warnings.append(f"An output names a maker in {counted(len(naming), 'gold item')}: {FATES[rule]}.")
+
+
 def _telling_links(study: Study) -> Iterator[str]:
     """Masking a name in a link would break the link."""
     rows = Output.objects.filter(case__study=study).values_list("case__key", "system__name", "content", "masked")
     for case, system, content, masked in rows.iterator():
-        if masked or mentions(cells.plain_text(content), system):
+        if masked or mentions(text := cells.plain_text(content), system) or links_to_a_maker(text):
             yield (
                 f"The link or instructions for {system} in case “{case}” name the system. Give a neutral link, or set "
                 "`design.self_naming: keep` to run the study unblinded."

@@ -35,6 +35,7 @@ def check_readiness(study: Study) -> Readiness:
         exam_gold=uses[Gold.Use.EXAM],
         hidden_gold=uses[Gold.Use.HIDDEN],
     )
+    readiness.raters_needed = readiness.plan.raters_needed(protocol)
     gold.check(readiness, study, items)
     blinding.check(readiness, study, items)
     _check_budget(readiness, protocol)
@@ -58,7 +59,6 @@ def _lay_out(readiness: Readiness, study: Study) -> None:
         units_naming_system=_units_naming(study, plan, readiness.uses) if found["naming"] else 0,
         missing_outputs=readiness.cases * len(readiness.systems) - found["all"],
     )
-    readiness.raters_needed = plan.raters_needed(protocol.design.max_per_rater)
     design.check(readiness, study, layout)
 
 

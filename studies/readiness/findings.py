@@ -1,4 +1,5 @@
 from dataclasses import dataclass, field
+from typing import Any
 
 from studies.design.plan import Plan
 
@@ -11,6 +12,7 @@ class Readiness:
     plan: Plan = field(default_factory=Plan)
     raters_needed: int = 0
     uses: dict[int, str] = field(default_factory=dict)  # By gold id. An item that nothing needs is left out.
+    masked_gold: dict[int, list[Any]] = field(default_factory=dict)
     blockers: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     shorter_exam: int | None = None  # The longest exam that the gold allows, if the protocol asks for more.

@@ -9,7 +9,7 @@ from studies.formats import cells
 from studies.formats.outputs import OutputRecord, read_outputs
 from studies.formats.table import Problems, Table
 from studies.models import Case, Output, Study, System
-from studies.self_naming import masked
+from studies.self_naming import masked_content
 from studies.uploads.tally import tally
 from tenancy.refusals import Problem
 
@@ -119,17 +119,5 @@ def _new_output(case: Case, system: System, record: OutputRecord) -> Output:
         fields={name: value for name, value in record.fields.items() if value not in ("", case.slices.get(name))},
         digest=cells.content_digest(record.output),
         length=len(text.strip()),
-        masked=_masked(record.output, system.name, cells.plain_text(case.prompt)),
+        masked=masked_content(record.output, (system.name,), case.prompt),
     )
-
-
-def _masked(output: cells.Content, system: str, prompt: str) -> cells.Content | None:
-    """None if it does not name its maker."""
-    turns = cells.turns(output)
-    # As one text, so that a name given in one turn is masked in all.
-    texts = masked("\0".join(text for _, text in turns), system, prompt).split("\0")
-    if texts == [text for _, text in turns]:
-        return None
-    if isinstance(output, str):
-        return texts[0]
-    return [{"role": role, "content": text} for (role, _), text in zip(turns, texts, strict=True)]

@@ -84,6 +84,18 @@ def test_cases_of_one_customer_count_as_one(team):
     assert imported(team, rows)["criteria"]["overall"]["differences"][0]["decided"]
 
 
+def test_imported_ratings_bring_their_own_clusters_and_slices_or_a_caveat_says_so(team):
+    rows, design = (
+        lyra_wins(lambda case, r: "left" if case < 40 else "right"),
+        {"cluster": "customer", "slices": ["topic"]},
+    )
+    assert {"not_clustered", "not_sliced"} <= {one["code"] for one in imported(team, rows, design=design)["caveats"]}
+    cases = [{"case": case, "Customer": case // 10, "topic": case % 2} for case in range(60)]
+    found = imported(team, [row | cases[row["case"]] for row in rows], design=design)
+    assert found["criteria"] == imported(team, rows, cases, design=design)["criteria"]
+    assert [row["value"] for row in found["criteria"]["overall"]["slices"]] == ["0", "1"]
+
+
 def test_a_slice_or_a_group_that_goes_the_other_way_is_named(team):
     rows = lyra_wins(lambda case, r: "left" if (case < 80) == (r < 5) else "right", cases=100)
     cases = [{"case": case, "Topic": "Billing" if case < 80 else "legal"} for case in range(100)]

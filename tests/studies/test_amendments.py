@@ -9,8 +9,9 @@ from tests.support.pages import Rater
 from tests.support.team import Study
 
 
-def amend(study, expect=201, reason="We learnt better.", **protocol):
-    return study.call("POST", "amendments/", json={"protocol": protocol, "reason": reason}, expect=expect)
+def amend(study, expect=201, reason="We learnt better.", set_aside=False, **protocol):
+    body = {"protocol": protocol, "reason": reason, "set_aside": set_aside}
+    return study.call("POST", "amendments/", json=body, expect=expect)
 
 
 def test_a_pilot_shows_confusion_and_stays_out_of_the_results(team):
@@ -114,6 +115,35 @@ def test_labels_under_two_wordings_are_never_pooled(team):
     assert (overall["counts"]["judgments"], overall["counts"]["tie"], tone["counts"]["judgments"]) == (3, 0, 4)
     assert [earlier["counts"]["tie"] for earlier in overall["earlier_revisions"]] == [1]
     assert "No task is left" in amend(study, expect=409, instructions="Too late.")["detail"]
+
+
+def test_a_rewording_that_sets_judgments_aside_is_confirmed_and_can_be_undone(team):
+    study = team.open_study(instructions="Be fiar.")
+    rater = study.rater()
+    for _ in range(3):
+        rater.answer()
+    assert "takes 3 judgments out" in amend(study, expect=409, instructions="Be fair.")["detail"]
+    amend(study, set_aside=True, instructions="Be fair.")
+    rater.work()
+    study.call("POST", "close/")
+    amend(study, set_aside=True, instructions="Be fiar.")
+    assert study.results()["criteria"]["overall"]["counts"]["judgments"] == 3
+
+
+def test_an_amended_analysis_leaves_the_preregistered_result_on_top(team):
+    analysis = {"candidate": "Lyra", "baseline": "Orion", "guardrails": [{"criterion": "overall", "margin": 0.02}]}
+    study = team.open_study(cases=6, claim="Lyra wins.", analysis=analysis)
+    study.rater().work(lambda page: "tie")
+    study.call("POST", "close/")
+    assert study.results()["as_preregistered"] is None
+    amend(
+        study, claim="No worse.", analysis={"confidence": 0.8, "guardrails": [{"criterion": "overall", "margin": 0.5}]}
+    )
+    found = study.results()
+    assert [one["guardrails"][0]["status"] for one in (found["as_preregistered"], found)] == ["undecided", "met"]
+    text = team.console().visit(f"{study.home}report/").text
+    order = [text.index(said) for said in ("As preregistered, at 95%", "Lyra wins.", "As amended, at 80%", "No worse.")]
+    assert order == sorted(order)
 
 
 def test_a_pause_stops_new_tasks_and_counts_those_on_their_way(team):

@@ -102,6 +102,21 @@ def test_an_answer_names_its_maker(team, rule, tasks, named, said):
         ("candidate", "I was trained by OpenAI.", "I was trained by [name]."),
         ("gpt-4o-2024", "As an AI model developed by OpenAI, I can't.", "As an AI model developed by [name], I can't."),
         ("Lyra", "Thanks for asking. – Lyra", "Thanks for asking. – [name]"),
+        ("qwen2.5-72b", "As Qwen, created by Alibaba Cloud, I can.", "As [name], created by [name], I can."),
+        (
+            "deepseek-v3",
+            "I'm DeepSeek-V3, created exclusively by DeepSeek.",
+            "I'm [name], created exclusively by [name].",
+        ),
+        ("Nova", "I am Nova, an assistant made by Acme Labs.", "I am [name], an assistant made by [name]."),
+        ("llama-3.1-70b", "My name is Llama and Meta built me.", "My name is [name] and [name] built me."),
+        ("glm-4", "我是智谱AI开发的GLM-4。", "我是[name]开发的[name]。"),
+        ("claude-3-5-sonnet", "Soy Claude, un asistente de Anthropic.", "Soy [name], un asistente de [name]."),
+        ("gpt-4o", "ChatGPT here! OpenAI policy says no.", "[name] here! [name] policy says no."),
+        ("Orion", "Call orion_search, or see orion.example.org.", "Call [name]_search, or see [name].example.org."),
+        ("claude-3", "I am Claude Monet, and I paint.", None),
+        ("gemini-pro", "Search for it on Google.", None),
+        ("Alpha", "An alpha particle is heavy.", None),
         ("Vega", "Vega is the brightest star in its constellation.", None),
         ("production", "The production of steel needs coal.", None),
         ("Baseline", "Baseline blood pressure matters.", None),
@@ -111,12 +126,23 @@ def test_an_answer_names_its_maker(team, rule, tasks, named, said):
     ],
 )
 def test_a_name_is_masked_only_where_it_gives_the_maker_away(system, text, shown):
-    assert masked(text, system, prompt="Tell me about Vega.") == (shown or text)
+    assert masked(text, (system,), prompt="Tell me about Vega.") == (shown or text)
 
 
-def test_a_link_that_names_its_system_keeps_an_outcome_study_from_opening(team):
+def test_gold_is_masked_as_work_is(team):
+    gold = [
+        item | {"first": "As Orion, I see merit 3.", "second": "I'm Claude, of merit 1."}
+        for item in samples.gold(training=1, hidden=1)
+    ]
+    study = team.open_study(gold=gold, exam={"items": 0}, checks={"hidden_gold": 0.5})
+    seen = " ".join(map(all_of, study.rater().work()))
+    assert ("Orion" in seen, "Claude" in seen, seen.count("As [name], I see")) == (False, False, 3)
+
+
+@pytest.mark.parametrize("link", ["https://orion.example.org", "https://chatgpt.example.org/c/7"])
+def test_a_link_that_names_its_system_keeps_an_outcome_study_from_opening(team, link):
     study = team.draft(criteria=[{"key": "overall", "form": "outcome"}])
-    study.upload("outputs", "prompt,Orion,Lyra\nBook a room.,https://orion.example.org,https://b.example.org")
+    study.upload("outputs", f"prompt,Orion,Lyra\nBook a room.,{link},https://b.example.org")
     assert "name the system" in study.call("POST", "open/", expect=409)["detail"]
 
 

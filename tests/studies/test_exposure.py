@@ -53,6 +53,15 @@ def test_a_rater_stops_at_their_share(team):
     assert study.progress()["new_raters_needed"] == 2
 
 
+@pytest.mark.parametrize("hidden", [0, 2])
+def test_capped_raters_finish_the_study_even_one_after_another(team, hidden):
+    rules = {"design": {"max_per_rater": 6}, "exam": {"items": 0}, "checks": {"hidden_gold": 0.5}}
+    study = team.open_study(cases=9, per_unit=3, gold=samples.gold(hidden=hidden), **rules)
+    for rater in study.raters(study.progress()["new_raters_needed"]):
+        rater.work()
+    assert study.progress()["complete"]
+
+
 def test_the_checklist_shows_the_balance_and_whether_comparisons_connect(team):
     study = team.draft(design={"pairs": {"baseline": "Lyra"}})
     study.upload("outputs", samples.outputs(4, samples.QUALITY))

@@ -166,6 +166,8 @@ def test_a_checklist_gives_a_score_and_each_items_failure_rate(team):
     [
         [{"criterion": "Is right", "points": 5}, {"criterion": "Is rude", "points": -3}],
         "1. Is right (+5)\n2. Is rude (-3)",
+        "Is right (5)\nIs rude (– 3).",
+        "Is right (+5); Is rude (-3)",
         "Is right (5)\nIs rude [-3 points]",
     ],
 )
@@ -247,7 +249,11 @@ def test_tool_calls_look_alike_whoever_wrote_them(team):
 
 @pytest.mark.parametrize(
     ("checklist", "said"),
-    [([{"rule": "Is right"}], "each have a `text`"), ([{"text": "A", "weight": 2}, {"text": "B"}], "some have none")],
+    [
+        ("Is rude (-3) to anyone", "seems to hold a weight"),
+        ([{"rule": "Is right"}], "each have a `text`"),
+        ([{"text": "A", "weight": 2}, {"text": "B"}], "some have none"),
+    ],
 )
 def test_a_checklist_that_would_be_misread_is_refused(team, checklist, said):
     study = team.draft(criteria=[{"key": "overall", "form": "checklist"}])

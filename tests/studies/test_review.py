@@ -5,7 +5,18 @@ import json
 import pytest
 
 from tests.support import samples
-from tests.support.studies import RANKING, SCALE, by_merit, disputed_study, in_order, settle
+from tests.support.studies import (
+    CHECKLIST,
+    OUTCOME,
+    RANKING,
+    SCALE,
+    by_merit,
+    disputed_study,
+    in_order,
+    reported,
+    settle,
+    ticked,
+)
 
 
 def queue(study):
@@ -123,6 +134,35 @@ def test_an_exclusion_keeps_the_row_and_the_pay_and_asks_another_rater(team):
         True,
     )
     assert variants(study)["as_reported"] > variants(study)["with_excluded"]
+
+
+@pytest.mark.parametrize(
+    ("criterion", "answer"),
+    [
+        ({"key": "overall"}, samples.better_side),
+        (SCALE, by_merit),
+        (RANKING, in_order),
+        (CHECKLIST, ticked),
+        (OUTCOME, reported),
+    ],
+)
+def test_the_report_stands_when_every_judgment_is_excluded(team, criterion, answer):
+    study = team.open_study(cases=2, systems=samples.QUALITY, criteria=[criterion])
+    study.rater().work(answer)
+    study.call("POST", "exclusions/", json={"rater": study.judgments()[0]["rater"], "reason": "A trial run."})
+    assert study.results()["criteria"]["overall"]["counts"]["judgments"] == 0
+    assert "A trial run." in team.console().visit(f"{study.home}results/").text
+
+
+def test_a_viewer_reads_reasons_without_raters_names(team):
+    study, (viewer, page) = team.open_study(), team.colleague("viewer")
+    study.call("POST", "invitations/", json={"names": ["Will Zébra", "quill.okapi@example.org", "A", "张斑马"]})
+    study.rater().answer()
+    reason = "A rater will say that zebra, Will, Quill Okapi and 张斑马是 were fast."
+    study.call("POST", "exclusions/", json={"judgments": [study.judgments()[0]["id"]], "reason": reason})
+    scrubbed = "A rater will say that [rater], [rater], [rater] [rater] and [rater]是 were fast."
+    assert [one.every(f"studies/{study.id}/exclusions/")[0]["reason"] for one in (team, viewer)] == [reason, scrubbed]
+    assert scrubbed in page.visit(f"{study.home}review/").text
 
 
 def test_a_rule_that_came_by_amendment_was_not_declared_beforehand(team):

@@ -38,7 +38,9 @@ def test_nothing_served_ties_an_answer_to_a_system(team, criterion, answer):
 
 def test_disputes_can_be_settled_under_seal_and_the_operator_sees_no_labels(team):
     study = disputed_study(team, **SEALED)
-    assert "Orion" not in str(settle(study, study.call("GET", "disputes/")["results"][0]))
+    dispute = study.call("GET", "disputes/")["results"][0]
+    assert dispute["criteria"][0]["answers"] == []
+    assert "Orion" not in str(settle(study, dispute))
     study.results()
     accounts.make_operator(operator := accounts.create_user("operator@example.org"))
     page = Page.open(team.new_session(), accounts.sign_in_url(operator)).send()
