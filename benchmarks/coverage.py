@@ -31,8 +31,14 @@ RANKINGS = {
     "Seen by 3 of 12 raters, its differences": (Design(late_raters=3, rater_sd=0.8), None),
     "Rankings of four": (Design(ranked=4, units=170, ties=0), None),
     "Six close systems": (Design(np.linspace(-0.05, 0.05, 6)), None),
+    "Half of the sample from a stratum of a fifth": (Design(rare=0.2), None),
 }
-SCALES = {"12 raters": Design(), "5 raters": Design(raters=5), "40 raters, 30 cases": Design(raters=40, cases=30)}
+SCALES = {
+    "12 raters": Design(),
+    "5 raters": Design(raters=5),
+    "40 raters, 30 cases": Design(raters=40, cases=30),
+    "Between raters, 4 to a system": Design(raters=24, between=True),
+}
 
 missed: list[str] = []
 

@@ -28,6 +28,8 @@ class Design:
     neighbours: int | None = None  # Each system meets only this many on either side.
     late_raters: int = 0  # If any, only this many raters see the last system.
     ranked: int = 0  # Outputs that a rater puts in order at once, if not two.
+    rare: float = 0  # If any, half of the cases come from a stratum of this share, in which the order is reversed.
+    between: bool = False  # On a scale, each rater sees one system.
 
     @property
     def pairs(self) -> Codes:
@@ -39,6 +41,7 @@ class Design:
         points, weights = np.polynomial.hermite_e.hermegauss(60)
         noise = points * np.sqrt(2 * (self.case_sd**2 + self.rater_sd**2))
         chance = expit(bradley_terry.gaps(self.strengths)[..., None] + noise) @ weights / weights.sum()
+        chance = (1 - self.rare) * chance + self.rare * chance[::-1, ::-1]
         met = np.zeros_like(chance)
         met[tuple(self.pairs.T)] = 1
         return bradley_terry.fit((met + met.T) * (self.ties / 2 + (1 - self.ties) * chance)).strengths
@@ -53,13 +56,17 @@ class Design:
             rater = np.where(shown.max(axis=1) == len(self.strengths) - 1, rater % self.late_raters, rater)
         left, right = self._worth(rng, shown, case, rater).T
         won = rng.random(len(unit)) < expit(left - right)
-        return Votes(*shown.T.copy(), np.where(rng.random(len(unit)) < self.ties, 0.5, won), case, rater)
+        weight = 2 * np.where(case % 2, self.rare, 1 - self.rare) if self.rare else None
+        return Votes(*shown.T.copy(), np.where(rng.random(len(unit)) < self.ties, 0.5, won), case, rater, weight)
 
     def scores(self, rng: Random) -> Scores:
         """On five levels. Raters also differ in severity, and cases in difficulty."""
         systems = len(self.strengths)
         case, system = np.divmod(np.arange(self.cases * systems).repeat(PER_UNIT), systems)
         rater = self._raters(rng, self.cases * systems)
+        if self.between:
+            each = self.raters // systems
+            rater = system * each + (rater[::PER_UNIT].repeat(PER_UNIT) + np.arange(len(case)) % PER_UNIT) % each
         felt = self._worth(rng, system[:, None], case, rater)[:, 0] + rng.normal(0, 0.7, len(case))
         felt += rng.normal(0, 0.5, self.cases)[case] + rng.normal(0, 0.5, self.raters)[rater]
         level = np.digitize(felt, [-1.5, -0.5, 0.5, 1.5])
@@ -86,4 +93,6 @@ class Design:
     def _worth(self, rng: Random, shown: Codes, case: Codes, rater: Codes) -> Floats:
         by_case = rng.normal(0, self.case_sd, (self.cases, len(self.strengths)))
         by_rater = rng.normal(0, self.rater_sd, (self.raters, len(self.strengths)))
-        return self.strengths[shown] + by_case[case[:, None], shown] + by_rater[rater[:, None], shown]
+        reversed_ = (case % 2 == 1)[:, None] & bool(self.rare)
+        strengths = np.where(reversed_, self.strengths[::-1][shown], self.strengths[shown])
+        return strengths + by_case[case[:, None], shown] + by_rater[rater[:, None], shown]
