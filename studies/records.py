@@ -41,7 +41,7 @@ class JudgmentRecord:
     population: str
     group: str
     qualification: str | None
-    block: int
+    block: int | None
     batch: int | None
     position: int | None
     started_at: datetime
@@ -82,7 +82,10 @@ def records_of(rows: Sequence[dict[str, Any]], *, sealed: bool) -> list[Judgment
     """Sealed, they say who judged which unit and when, but not what it showed or what they answered."""
     records = {row["pk"]: record_of(row) for row in rows}
     if sealed:
-        return [replace(one, systems=[], labels={}, outputs=[], lengths=[], order=[]) for one in records.values()]
+        return [
+            replace(one, systems=[], labels={}, outputs=[], lengths=[], order=[], block=None)
+            for one in records.values()
+        ]
     for rationale in Rationale.objects.filter(judgment__in=records).order_by("pk"):
         record = records[rationale.judgment_id]
         if rationale.text:
