@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from studies import disputes, sealing
-from studies.disputes import JudgedUnit
+from studies.disputes import JudgedUnit, Points
 from studies.drafts import changing
 from studies.formats.columns import BadRow
 from studies.models import Adjudication, Slot, Study
@@ -16,46 +16,56 @@ from studies.statements import stated
 from tenancy.refusals import Conflict, Problem, Refusal
 
 
-def queue_of(study: Study, member: str) -> Iterator[tuple[JudgedUnit, list[str]]]:
+def queue_of(study: Study, member: str) -> Iterator[tuple[JudgedUnit, Points]]:
     sealing.require_done_rating(study, member)
     return waiting_in(study)
 
 
-def waiting_in(study: Study) -> Iterator[tuple[JudgedUnit, list[str]]]:
-    """Each unit that waits, with the criteria in dispute."""
+def waiting_in(study: Study) -> Iterator[tuple[JudgedUnit, Points]]:
+    """Each unit that waits, with what is in dispute."""
     if study.protocol.rules.adjudicate == "none":
         return
     waiting = _still_being_judged(study)
     for unit in disputes.judged_units(study):
-        keys = unit.split_on(study.protocol, study.protocol.rules.adjudicate)
-        if set(keys) - unit.adjudications.keys() and unit.id not in waiting:
-            yield unit, keys
+        if unit.id not in waiting and (points := unit.to_settle(study.protocol)):
+            yield unit, points
 
 
-def disputed_unit(study: Study, name: str, member: str) -> tuple[JudgedUnit, list[str]]:
+def disputed_unit(study: Study, name: str, member: str) -> tuple[JudgedUnit, Points]:
     """It may have been adjudicated before, as a mistake is mended by a further row."""
     sealing.require_done_rating(study, member)
     named = re.fullmatch(r"unit-([0-9]{1,18})", name)
-    for unit in disputes.judged_units(study, int(named[1])) if named else ():
-        keys = unit.split_on(study.protocol, study.protocol.rules.adjudicate)
-        if keys and unit.id not in _still_being_judged(study):
-            return unit, keys
+    unit_id = int(named[1]) if named else 0
+    for unit in (unit for units in disputes.judged_cases(study, unit_id) for unit in units if unit.id == unit_id):
+        points = unit.to_settle(study.protocol) or unit.to_settle(study.protocol, again=True)
+        if points and unit.id not in _still_being_judged(study):
+            return unit, points
     raise Conflict("That unit is not in the queue. `rules.adjudicate` sends units there, once all their raters are in.")
 
 
 def adjudicate(
     study: Study, unit_name: str, labels: Mapping[str, Any], *, cause: str, evidence: str, reason: str, actor: str
 ) -> Adjudication:
-    """`labels` are about the outputs in the queue's order: as in a gold file, or a list with one for each output."""
+    """`labels` are about the outputs in the queue's order: as in a gold file, or a list with one for each output.
+
+    In such a list, an output that is not in dispute may have None.
+    """
     if cause not in Adjudication.Cause.values:
         raise Refusal(Problem(f"The cause is one of {', '.join(Adjudication.Cause.values)}.", field="cause"))
     grounds = {"cause": cause, "evidence": stated(evidence, "evidence"), "reason": stated(reason, "reason")}
     with changing(study, "study.adjudicate", actor=actor, unit=unit_name[:30]) as study:
-        unit, keys = disputed_unit(study, unit_name, actor)
-        if labels.keys() != set(keys):
-            raise Refusal(Problem(f"Give a label for each criterion in dispute: {', '.join(keys)}.", field="labels"))
+        unit, points = disputed_unit(study, unit_name, actor)
+        if labels.keys() != points.keys():
+            raise Refusal(Problem(f"Give a label for each criterion in dispute: {', '.join(points)}.", field="labels"))
         shown = disputes.shown_blind(study, unit)
-        settled = {key: recorded(_read(study.protocol.by_key[key], labels[key], shown), unit.systems) for key in keys}
+        settled = {}
+        for key, criterion in ((key, study.protocol.by_key[key]) for key in points):
+            label = recorded(_read(criterion, labels[key], shown), unit.systems)
+            if is_asked_of_each(criterion, len(unit.systems)):
+                label = {system: answer for system, answer in label.items() if answer is not None}
+                if not label.keys() >= set(points[key]):
+                    raise Refusal(Problem("Give an answer for each output in dispute.", field=f"labels.{key}"))
+            settled[key] = label
         same = {"unit_id": unit.id, "systems": unit.systems, "labels": settled, "author": actor, **grounds}
         latest = Adjudication.objects.filter(unit=unit.id).order_by("pk").last()
         if latest and all(getattr(latest, name) == value for name, value in same.items()):
@@ -77,7 +87,10 @@ def _read(criterion: Criterion, given: Any, shown: Shown) -> Label:
     try:
         if each and not (isinstance(given, list) and len(given) == outputs):
             raise BadRow(f"Give a list with an answer for each of the {outputs} outputs.")
-        labels = [criterion.parse(one, shown.materials, outputs) for one in (given if each else [given])]
+        labels = [
+            None if each and one is None else criterion.parse(one, shown.materials, outputs)
+            for one in (given if each else [given])
+        ]
         if ABSTAIN in labels:
             raise BadRow("An adjudication cannot abstain. Leave the unit to someone else.")
     except BadRow as bad:

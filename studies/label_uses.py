@@ -3,8 +3,7 @@
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import combinations, groupby
-from operator import attrgetter
+from itertools import combinations
 from statistics import fmean
 from typing import IO, Any
 
@@ -57,8 +56,8 @@ def uses_touching(study: Study) -> Iterator[dict[str, Any]]:
 
 def preference_pairs(study: Study, criterion: Criterion) -> Iterator[dict[str, Any]]:
     """Adjudications stand in for their raters, and excluded judgments are left out."""
-    for case_id, group in groupby(disputes.judged_units(study), attrgetter("case_id")):
-        case, units = Case.objects.get(pk=case_id), list(group)
+    for units in disputes.judged_cases(study):
+        case = Case.objects.get(pk=units[0].case_id)
         outputs = Output.objects.filter(case=case).select_related("system")
         shown = {output.system.name: output.content for output in outputs}
         found = _by_majority(units, criterion) if criterion.compares else _by_worth(units, criterion, case.materials)
@@ -73,8 +72,9 @@ def _by_majority(units: list[JudgedUnit], criterion: Criterion) -> Iterator[tupl
     votes: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for unit in units:
         names = sorted(unit.systems)
-        for answers in unit.answers(criterion, adjudicated=True):
-            for a, b, winner in criterion.votes(answers[""], names) if is_answer(answers[""]) else ():
+        ruled = unit.ruled(criterion, "")
+        for label in filter(is_answer, [ruled] if ruled else [answers[""] for answers in unit.answers(criterion)]):
+            for a, b, winner in criterion.votes(label, names):
                 votes[names[a], names[b]][winner] += 1
     for (left, right), tally in votes.items():
         if 2 * max(tally["left"], tally["right"]) > tally.total():
@@ -83,8 +83,8 @@ def _by_majority(units: list[JudgedUnit], criterion: Criterion) -> Iterator[tupl
 
 def _by_worth(units: list[JudgedUnit], criterion: Criterion, materials: Materials) -> Iterator[tuple[str, str]]:
     worths = defaultdict(list)
-    for answers in (answers for unit in units for answers in unit.answers(criterion, adjudicated=True)):
-        for system, label in answers.items():
+    for system, labels in disputes.answers_by_output(units, criterion).items():
+        for label in labels:
             if is_answer(label) and (worth := criterion.worth(label, materials)) is not None:
                 worths[system].append(criterion.direction * worth)
     means = {system: round(fmean(own), 9) for system, own in worths.items()}

@@ -83,7 +83,7 @@ def findings_of(pilot: Study) -> Findings:
         for criterion in pilot.protocol.criteria
     ]
     worst = sorted(troubled, key=lambda entry: -entry[0])[:MOST_UNITS]
-    return Findings(criteria, [disputes.blind_view(pilot, unit, keys) for _, unit, keys in worst])
+    return Findings(criteria, [disputes.blind_view(pilot, unit, {key: [] for key in keys}) for _, unit, keys in worst])
 
 
 def _withholds(protocol: Protocol, key: str, judgment: Judgment) -> bool:

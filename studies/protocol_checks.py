@@ -61,6 +61,8 @@ def _analysis_clashes(protocol: Protocol) -> Iterator[tuple[str, str]]:
     criteria, known = protocol.by_key, f"The criteria are {', '.join(protocol.keys)}."
     if protocol.primary not in criteria:
         yield "analysis.primary", known
+    elif protocol.analysis.candidate and not criteria[protocol.primary].direction:
+        yield "analysis.primary", f"To compare the candidate on {protocol.primary}, name its good options in `passing`."
     for guardrail in protocol.analysis.guardrails:
         if (criterion := criteria.get(guardrail.criterion)) is None:
             yield "analysis.guardrails", f"There is no criterion {guardrail.criterion}. {known}"

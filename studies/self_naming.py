@@ -25,8 +25,9 @@ FAMILIES = {
     "glm": ("ChatGLM", "GLM", "Zhipu AI", "智谱AI", "智谱"),
     "grok": ("Grok", "xAI"),
 }
-# The last of these are too often the subject, so they count only in an introduction.
-MAKERS = (*(name for names in FAMILIES.values() for name in names), "Cohere", "Copilot", "Google", "Meta", "Alibaba")
+FIRMS = ("Google", "Meta", "Alibaba")  # Too often the subject to count by themselves.
+MAKERS = (*(name for names in FAMILIES.values() for name in names), "Cohere", "Copilot", *FIRMS)
+OF_AN_AI = re.compile(r"\bAI\b|\b(model|assistant|chatbot)\b")
 # Systems are often called these, and outputs use them in their everyday sense.
 ROLES = {
     *("baseline", "candidate", "production", "prod", "staging", "control", "treatment", "current", "previous", "next"),
@@ -62,6 +63,8 @@ def masked(text: str, systems: tuple[str, ...], prompt: str) -> str:
     """`systems` are those that could have written it."""
     patterns, asked = _patterns(systems), prompt.casefold()
     names = {found["name"] for pattern in patterns.introductions for found in pattern.finditer(text)}
+    if not OF_AN_AI.search(text):  # It may speak as a person: one whom the prompt names, or who works for Google.
+        names = {name for name in names if patterns.own.search(name) or not (name.casefold() in asked or name in FIRMS)}
     names |= {name for name in patterns.own.findall(text) if name.casefold() not in asked}
     if not names:
         return text

@@ -7,6 +7,7 @@ from typing import Any
 from studies import disputes, sealing
 from studies.disputes import JudgedUnit
 from studies.formats.bundle import as_line
+from studies.formats.columns import folded
 from studies.formats.gold import answer_columns, output_columns
 from studies.models import Adjudication, Study
 from studies.protocol import Protocol
@@ -18,11 +19,12 @@ from tenancy.refusals import Conflict
 
 def gold_rows(study: Study, criteria: Sequence[Criterion]) -> Iterator[dict[str, Any]]:
     """The rows of a gold file. Each answers those of the criteria that are settled for it."""
-    for unit in disputes.judged_units(study):
+    for units, unit in ((case, one) for case in disputes.judged_cases(study) for one in case):
         answers: dict[str, Label] = {}
         for criterion in criteria:
-            if settled := _settled(unit, criterion, study.protocol.design.judgments_per_unit):
-                answers |= zip(answer_columns(criterion, len(unit.systems)), settled, strict=True)
+            settled = _settled(units, unit, criterion, study.protocol.design.judgments_per_unit)
+            columns = zip(answer_columns(criterion, len(unit.systems)), settled, strict=True)
+            answers |= {column: label for column, label in columns if label is not None}
         shown = disputes.shown_blind(study, unit) if answers else None
         if shown and len(set(map(as_line, shown.outputs))) == len(shown.outputs):
             outputs = dict(zip(output_columns(len(shown.outputs)), shown.outputs, strict=True))
@@ -33,7 +35,10 @@ def adopt_gold(study: Study, source: Study, *, actor: str) -> dict[str, Any]:
     sealing.require_unsealed(source, actor)
     alike = [one for one in source.protocol.criteria if _is_asked_alike(one, source.protocol, study.protocol)]
     if not alike:
-        raise Conflict("The two studies share no criterion with the same key, answers and number of outputs.")
+        raise Conflict(
+            "The two studies share no criterion with the same key, question, answers and number of outputs. If a "
+            "question was only reworded, download the other study's gold.jsonl, check it, and upload it here."
+        )
     with tempfile.TemporaryFile() as file:
         file.writelines(map(as_line, gold_rows(source, alike)))
         if not file.tell():
@@ -43,28 +48,35 @@ def adopt_gold(study: Study, source: Study, *, actor: str) -> dict[str, Any]:
 
 def _is_asked_alike(criterion: Criterion, own: Protocol, other: Protocol) -> bool:
     twin = other.by_key.get(criterion.key)
-    return twin is not None and (twin.answers(), other.unit_size) == (criterion.answers(), own.unit_size)
+    if twin is None or other.unit_size != own.unit_size:
+        return False
+    return (folded(twin.question), twin.answers()) == (folded(criterion.question), criterion.answers())
 
 
-def _settled(unit: JudgedUnit, criterion: Criterion, due: int) -> list[Label] | None:
-    """For each of the criterion's columns. A unit with several right answers would fail raters who are right."""
-    ruling, answers = unit.adjudications.get(criterion.key), unit.answers(criterion, adjudicated=True)
-    if ruling and ruling.cause == Adjudication.Cause.SEVERAL_RIGHT_ANSWERS:
-        return None
-    unanimous = len(answers) >= max(2, due) and all(given == answers[0] for given in answers)
-    if criterion.form == "outcome" or not ((ruling or unanimous) and all(map(is_answer, answers[0].values()))):
-        return None
+def _settled(units: list[JudgedUnit], unit: JudgedUnit, criterion: Criterion, due: int) -> list[Label | None]:
+    """For each of the criterion's columns. `units` are all those of the case, which must agree on an output."""
+
+    def standing(about: str) -> Label | None:
+        ruling = unit.rulings.get((criterion.key, about))
+        if ruling and ruling.cause == Adjudication.Cause.SEVERAL_RIGHT_ANSWERS:  # It would fail raters who are right.
+            return None
+        given = [one[about] for each in (units if about else [unit]) for one in each.answers(criterion) if about in one]
+        unanimous = len(unit.answers(criterion)) >= max(2, due) and all(one == given[0] for one in given)
+        label = unit.ruled(criterion, about) if ruling else given[0] if unanimous else None
+        return label if is_answer(label) and criterion.form != "outcome" else None
+
     if not criterion.compares:
-        return [answers[0][system] for system in unit.systems]
-    label = criterion.restated(answers[0][""], sorted(unit.systems), unit.systems)
+        return list(map(standing, unit.systems))
+    label = criterion.restated(standing(""), sorted(unit.systems), unit.systems)
     if isinstance(label, dict):
         return [{column: label[system] for column, system in zip(output_columns(5), unit.systems, strict=False)}]
     return [label]
 
 
 def _explained(unit: JudgedUnit) -> str:
-    """An adjudicator's A and B are the file's first and second, if the unit's first rater still counts."""
-    reasons = dict.fromkeys(row.reason for row in unit.adjudications.values() if row.systems == unit.systems)
-    if unit.adjudications:
-        return "\n\n".join(reasons)
-    return f"All {counted(len(unit.judgments), 'rater')} of an earlier study gave this answer."
+    """An adjudicator's A and B are the file's first and second only if they saw this very order."""
+    own = [row for (_, about), row in unit.rulings.items() if about in ("", *unit.systems)]
+    if not own:
+        return f"All {counted(len(unit.judgments), 'rater')} of an earlier study gave this answer."
+    reasons = dict.fromkeys(row.reason for row in own if row.systems == unit.systems)
+    return "\n\n".join(reasons) or "An adjudicator gave this answer in an earlier study."

@@ -72,10 +72,10 @@ def decisions(document: dict[str, Any]) -> Iterator[dict[str, Any]]:
     now = document | {name: study.get(name) for name in ("claim", "decision")}
     for heading, one in [("As preregistered", frozen), ("As amended", now)] if frozen else [("The decision", now)]:
         lines = list(decision_lines(one))
-        if one is frozen:
-            lines += [
-                ("", f"On {key}: {found['verdict']}") for key, found in document["as_preregistered"]["criteria"].items()
-            ]
+        for key, found in one["criteria"].items() if one is not now else ():
+            lines.append(
+                ("", f"On {key}, from {counted(found['counts']['judgments'], 'judgment')}: {found['verdict']}")
+            )
         if lines or one["claim"] or one["decision"] or frozen:
             level = f", at {confidence.percent(one['confidence'])} confidence" * bool(lines or frozen)
             yield {"heading": heading + level, "claim": one["claim"], "decision": one["decision"], "lines": lines}

@@ -55,7 +55,9 @@ class Source:
 
     @cached_property
     def checklists(self) -> Mapping[str, Materials]:
-        rows = self.dossier.rows("cases") if self.dossier.protocol.needs_case_checklists else ()
+        """A draft's have not been checked, and no judgment rests on them."""
+        needed = self.dossier.protocol.needs_case_checklists and self.dossier.study["opened_at"]
+        rows = self.dossier.rows("cases") if needed else ()
         return {row["case"]: {"checklist": row["materials"].get("checklist")} for row in rows}
 
     @cached_property

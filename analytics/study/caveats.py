@@ -48,7 +48,7 @@ def _on_raters(dossier: Dossier, tally: Tally) -> Iterator[Caveat]:
     if 0 < len(tally.raters) < protocol.design.min_raters:
         message = f"This rests on {counted(len(tally.raters), 'rater')}, and the protocol asks for at least"
         yield caveat("below_min_raters", f"{message} {protocol.design.min_raters}.")
-    if "internal" in (populations if tally.raters else {declared}):
+    if "internal" in (populations if tally.raters or dossier.study["simulated"] else {declared}):
         yield caveat(
             "internal_panel", "An internal panel is not the users' voice. Colleagues know and want other things."
         )
@@ -70,6 +70,11 @@ def _on_work(dossier: Dossier, tally: Tally, conduct: dict[str, Any]) -> Iterato
         yield caveat("incomplete", f"The study was closed with {share}." if study["state"] == "closed" else early)
     if tally.cases and (empty := [one["stratum"] for one in conduct["strata"] if not one["judged"]]):
         yield caveat("empty_strata", f"No case of {listed(empty[:5])} is judged, so the estimates do not cover those.")
+    if unseen := [share.system for share in plan.balance if not share.units]:
+        yield caveat("never_shown", f"The design shows no rater {listed(unseen[:10])}, so nothing here is about that.")
+    if plan.cases_left_out:
+        message = f"This leaves out {counted(plan.cases_left_out, 'case')} without the outputs that the design needs."
+        yield caveat("cases_left_out", message)
     if tally.surplus:
         yield caveat("surplus", f"This leaves out {counted(tally.surplus, 'answer')} that came too late to count.")
     if undeclared := sum(not row["declared"] for row in dossier.rows("exclusions")):

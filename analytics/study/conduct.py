@@ -110,7 +110,7 @@ def _facts(dossier: Dossier) -> Iterator[str]:
         yield f"In every interval, the cases that share a value of {design.cluster} count as one."
     if plan.missing_outputs:
         fate = (
-            "The other outputs of those cases were judged"
+            "Those cases' other outputs were used wherever they made up a unit"
             if design.missing_outputs == "use_the_rest"
             else "Those cases were left out"
         )

@@ -63,18 +63,31 @@ def _document(source: Source, progress: Progress) -> dict[str, Any]:
 
 
 def _as_preregistered(source: Source, progress: Progress) -> dict[str, Any] | None:
-    """The headline under the frozen claim and analysis, if those were amended."""
+    """The headline under the frozen claim and analysis, if those or the rubric were amended."""
     frozen, now = source.dossier.protocols[0], source.dossier.protocol
-    if len({(one.claim, one.decision, one.design.cluster, str(one.analysis)) for one in (frozen, now)}) == 1:
+    if (
+        len(
+            {
+                (one.claim, one.decision, one.design.cluster, str(one.analysis), one.rubric_hash())
+                for one in (frozen, now)
+            }
+        )
+        == 1
+    ):
         return None
     with confidence.at_level(frozen.analysis.confidence):
         choices = _choices(source, frozen, progress)
-        criteria = {criterion.key: _criterion(source, criterion, choices)[0] for criterion in now.criteria}
+        criteria = {}
+        for criterion in frozen.criteria:
+            as_frozen = next(one for one in source.dossier.wordings(criterion.key) if frozen.rubric_hash() in one)
+            criteria[criterion.key] = describe_form(criterion, source.gather(criterion, as_frozen), choices)[0]
     return {
         "claim": frozen.claim,
         "decision": frozen.decision,
         "confidence": frozen.analysis.confidence,
-        "criteria": {key: {"form": found["form"], "verdict": found["verdict"]} for key, found in criteria.items()},
+        "criteria": {
+            key: {part: found[part] for part in ("form", "verdict", "counts")} for key, found in criteria.items()
+        },
         **decision.decided_by(frozen, criteria),
     }
 

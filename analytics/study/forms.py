@@ -36,6 +36,8 @@ def describe_form(criterion: Criterion, gathered: Gathered, choices: Choices) ->
         results["measure"] = MEASURES[criterion.form]
     if len(results.get("systems", [])) == 1 and "mean" in results["systems"][0]:
         results["verdict"] = _of_one_system(results)
+    elif results.get("systems") == [] and (not results["counts"]["answered"] or gathered.tables.adjudicated):
+        results["verdict"] = "No answer has judged an output yet."
     if criterion.form == "ranking" and gathered.units:
         states = {state: gathered.states[state] for state in ("answered", *STATES)}
         kept = {name: results["counts"][name] for name in ("cases", "raters")}

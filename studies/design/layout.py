@@ -60,6 +60,7 @@ class Layout:
         self.kept_for_gold = 0
         usable = [kept for case in sorted(cases, key=lambda case: case.digest) if (kept := self._after_rules(case))]
         self.cases, self.strata = self._sampled(usable)
+        self._chances = Counter(output.system for case in self.cases for output in case.outputs)
         self.block_size = self._block_size()
         self.blocks = self._blocks()
 
@@ -117,7 +118,8 @@ class Layout:
     def _deck(self, present: Sequence[str], rng: random.Random) -> Iterator[Sequence[int]]:
         """Places in a case's outputs, unit by unit. It goes on from one case to the next that has the same systems."""
         size, pairs = min(self.most, len(present)), self.design.pairs
-        seats = rng.sample(range(len(present)), len(present))
+        # The deck starts with the systems that have the fewest other chances.
+        seats = sorted(rng.sample(range(len(present)), len(present)), key=lambda seat: self._chances[present[seat]])
         if isinstance(pairs, RandomPairs):
             return ([seats[seat] for seat in subset] for subset in cyclic.deck(len(present), size, rng))
         if isinstance(pairs, BaselinePairs):

@@ -10,6 +10,7 @@ from studies.formats import cells
 from studies.formats.columns import BadRow, Columns, Header, Row, normalized
 from studies.formats.limits import MAX_SYSTEMS
 from studies.formats.table import Table
+from studies.questions.checklist import items_in
 
 # In a wide file every other column is a system, except for these, which nobody calls a system.
 SLICE_NAMES = {
@@ -94,12 +95,14 @@ COLUMNS = Columns(
 
 
 def read_outputs(
-    table: Table, known_systems: Iterable[str] = (), slice_fields: Iterable[str] = ()
+    table: Table, known_systems: Iterable[str] = (), slice_fields: Iterable[str] = (), *, with_items: bool = False
 ) -> Iterator[OutputRecord]:
     systems, declared = cells.Spellings("system", known_systems), set(map(normalized, slice_fields))
 
     def parse(row: Row) -> Iterator[OutputRecord]:
         setting, fields = cells.setting_of(row), row.others()
+        if with_items and isinstance(checklist := setting.materials.get("checklist"), str):
+            items_in(checklist)
         if "case" in row.header.fields:
             case = cells.required_name(row.get("case"), "case")
         elif setting.prompt:

@@ -1,6 +1,6 @@
 """The questions of one task: what the page shows of them, and what its form sent."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from django.http import QueryDict
@@ -29,6 +29,7 @@ class Group:
 class Asked:
     """A criterion, asked of the unit or of one of its outputs. `main` is the radio group named by its key."""
 
+    letter: str
     main: Group
     parts: list[Group]
     error: str = ""
@@ -48,9 +49,16 @@ class AnswerForm:
     max_rationale = MAX_RATIONALE
 
     def __init__(
-        self, criteria: Sequence[Criterion], shown: Shown, data: QueryDict | None = None, *, reasons: bool = True
+        self,
+        criteria: Sequence[Criterion],
+        shown: Shown,
+        data: QueryDict | None = None,
+        *,
+        disputed: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
-        self.shown, self.posted, self.reasons = shown, data or QueryDict(), reasons
+        """For an adjudicator, `disputed` has the letters of the outputs to ask about, by criterion."""
+        self.shown, self.posted, self.disputed = shown, data or QueryDict(), disputed or {}
+        self.reasons = disputed is None
         self.questions = [self._question(criterion) for criterion in criteria]
 
     @property
@@ -73,8 +81,12 @@ class AnswerForm:
         """The answers or, if there are none yet, errors beside the questions that they are about."""
         answers = Answers({})
         for question in self.questions:
-            key, labels = question.criterion.key, [self._label(question.criterion, one) for one in question.asked]
-            answers.labels[key] = labels if labels[1:] else labels[0]
+            key, labels = (
+                question.criterion.key,
+                {one.letter: self._label(question.criterion, one) for one in question.asked},
+            )
+            places = PLACES[: len(self.shown.outputs)]
+            answers.labels[key] = labels[""] if "" in labels else [labels.get(letter) for letter in places]
             if self.reasons and (reason := self._reason(question, answers.labels[key])) != Reason():
                 answers.reasons[key] = reason
             answers.unclear.extend([key] * question.unclear)
@@ -86,14 +98,16 @@ class AnswerForm:
 
     def _question(self, criterion: Criterion) -> Question:
         key, outputs = criterion.key, len(self.shown.outputs)
-        letters = PLACES[:outputs] if is_asked_of_each(criterion, outputs) else [""]
+        letters = self.disputed.get(key, PLACES[:outputs]) if is_asked_of_each(criterion, outputs) else [""]
         parts, asked = criterion.parts(self.shown.materials, outputs), []
         for letter in letters:
             name = f"{key}.{letter.lower()}" if letter else key
             options = [Option(IN_PARTS, "As above")] if parts else criterion.choices()
             main = Group(name, Part("", letter and f"Response {letter}", options), self._text(name))
             main.value = main.value or (IN_PARTS if parts else "")
-            asked.append(Asked(main, [Group(f"{name}.{p.name}", p, self._text(f"{name}.{p.name}")) for p in parts]))
+            asked.append(
+                Asked(letter, main, [Group(f"{name}.{p.name}", p, self._text(f"{name}.{p.name}")) for p in parts])
+            )
         written = (
             self._text(f"{key}.{box}") if criterion.rationale != "none" else "" for box in ("rationale", "quote")
         )

@@ -76,9 +76,12 @@ def exclude(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     return redirect("review", request.organization.slug, study.pk)
 
 
-def _unit_page(request: MemberRequest, study: Study, unit: disputes.JudgedUnit, keys: list[str]) -> HttpResponse:
-    criteria, dispute = [study.protocol.by_key[key] for key in keys], disputes.blind_view(study, unit, keys)
-    form = AnswerForm(criteria, disputes.shown_blind(study, unit), request.POST, reasons=False)
+def _unit_page(
+    request: MemberRequest, study: Study, unit: disputes.JudgedUnit, points: disputes.Points
+) -> HttpResponse:
+    criteria, dispute = [study.protocol.by_key[key] for key in points], disputes.blind_view(study, unit, points)
+    letters = {question.criterion: question.outputs for question in dispute.criteria}
+    form = AnswerForm(criteria, disputes.shown_blind(study, unit), request.POST, disputed=letters)
     # With an underscore, as a criterion may well be called evidence.
     grounds = {name: request.POST.get(f"_{name}", "") for name in ("cause", "evidence", "reason")}
     if request.method == "POST" and (answers := form.answers()):

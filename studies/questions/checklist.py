@@ -50,17 +50,17 @@ class Item(Section):
 
 
 def _weighed(lines: Sequence[str]) -> list[dict[str, Any]]:
-    """A bare (5) is a weight among other weights. Alone it is part of the text, as in “Gives the sum (5)”."""
+    """A bare (5) is a weight among other weights. Alone it could be text, as in “Gives the sum (5)”."""
     found = [WEIGHT.search(line) for line in lines]
-    weights = any(end and (end[1] or end[3]) for end in found) or (len(found) > 1 and all(found))
+    weights = any(end and (end[1] or end[3]) for end in found) or all(found)
     items = []
     for line, end in zip(lines, found, strict=True):
         start = bullet.end() if (bullet := BULLET.match(line)) else 0
         if end and weights:
             weight = ("-" if end[1] not in ("", "+") else "") + end[2].replace(",", ".")
             items.append({"text": line[start : end.start()], "weight": weight})
-        elif SIGNED.search(line):
-            raise ValueError(f"“{line[:60]}” seems to hold a weight. Put the weight last, as in “Is rude (-3)”")
+        elif end or SIGNED.search(line):
+            raise ValueError(f"“{line[:60]}” seems to hold a weight. End it with its signed weight, such as (+1)")
         else:
             items.append({"text": line[start:]})
     return items
@@ -77,7 +77,7 @@ def listed_in(entries: Sequence[Any]) -> str | None:
     lines: list[str] = []
     weighted = False
     for entry in entries:
-        fields = entry if isinstance(entry, dict) else {"text": entry}
+        fields = {normalized(name): one for name, one in entry.items()} if isinstance(entry, dict) else {"text": entry}
         text = next((fields[name] for name in ("text", "criterion", "item") if fields.get(name)), None)
         weight = next((fields[name] for name in ("weight", "points") if fields.get(name) is not None), None)
         if not isinstance(text, str):
@@ -85,10 +85,9 @@ def listed_in(entries: Sequence[Any]) -> str | None:
         if lines and isinstance(entry, dict) and weighted != (weight is not None):
             raise BadRow("Some of the checklist's items have a weight, and some have none. Give each one.")
         weighted = weight is not None
-        try:
-            lines.append(f"- {' '.join(text.split())}" + ("" if weight is None else f" ({float(weight):+g})"))
-        except (TypeError, ValueError):
-            raise BadRow(f"The checklist's weight “{str(weight)[:40]}” is not a number.") from None
+        if weight is not None and not re.fullmatch(r"[-+]?\d{1,6}(\.\d+)?", str(weight).strip()):
+            raise BadRow(f"The checklist's weight “{str(weight)[:40]}” is not a plain number.")
+        lines.append(f"- {' '.join(text.split())}" + ("" if weight is None else f" ({round(float(weight), 4):+g})"))
     return "\n".join(lines)
 
 

@@ -115,6 +115,8 @@ def _on_cases(readiness: Readiness, protocol: Protocol, left_out: Counter[str]) 
 
 def _on_design(readiness: Readiness, protocol: Protocol) -> Iterator[str]:
     plan, design, analysis = readiness.plan, protocol.design, protocol.analysis
+    if unseen := [share.system for share in plan.balance if not share.units]:
+        yield f"No {protocol.unit_noun} shows {listed(unseen[:10])}, so the results will say nothing about that."
     if len(plan.groups) > 1:
         yield f"The comparisons do not connect: the systems fall into {len(plan.groups)} groups, each ranked by itself."
     if design.exposure != "within" and len(plan.blocks) == 1:

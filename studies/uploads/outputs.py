@@ -16,7 +16,7 @@ from tenancy.refusals import Problem
 
 def read(study: Study, table: Table) -> Iterator[OutputRecord]:
     systems = System.objects.filter(study=study).values_list("name", flat=True)
-    return read_outputs(table, systems, study.protocol.design.fields)
+    return read_outputs(table, systems, study.protocol.design.fields, with_items=study.protocol.needs_case_checklists)
 
 
 def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:

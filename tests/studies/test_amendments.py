@@ -114,6 +114,7 @@ def test_labels_under_two_wordings_are_never_pooled(team):
     overall, tone = study.results()["criteria"].values()
     assert (overall["counts"]["judgments"], overall["counts"]["tie"], tone["counts"]["judgments"]) == (3, 0, 4)
     assert [earlier["counts"]["tie"] for earlier in overall["earlier_revisions"]] == [1]
+    assert study.results()["as_preregistered"]["criteria"]["overall"]["counts"]["judgments"] == 1
     assert "No task is left" in amend(study, expect=409, instructions="Too late.")["detail"]
 
 

@@ -115,6 +115,9 @@ def test_an_answer_names_its_maker(team, rule, tasks, named, said):
         ("gpt-4o", "ChatGPT here! OpenAI policy says no.", "[name] here! [name] policy says no."),
         ("Orion", "Call orion_search, or see orion.example.org.", "Call [name]_search, or see [name].example.org."),
         ("claude-3", "I am Claude Monet, and I paint.", None),
+        ("candidate", "I was trained by Google in data analytics.", None),
+        ("candidate", "I am a language model, trained by Google.", "I am a language model, trained by [name]."),
+        ("candidate", "I am Claude.", None),
         ("gemini-pro", "Search for it on Google.", None),
         ("Alpha", "An alpha particle is heavy.", None),
         ("Vega", "Vega is the brightest star in its constellation.", None),
@@ -126,7 +129,7 @@ def test_an_answer_names_its_maker(team, rule, tasks, named, said):
     ],
 )
 def test_a_name_is_masked_only_where_it_gives_the_maker_away(system, text, shown):
-    assert masked(text, (system,), prompt="Tell me about Vega.") == (shown or text)
+    assert masked(text, (system,), prompt="Tell Claude about Vega.") == (shown or text)
 
 
 def test_gold_is_masked_as_work_is(team):

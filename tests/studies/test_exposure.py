@@ -108,6 +108,18 @@ def test_a_design_that_the_files_do_not_bear_out_does_not_open(team, protocol, s
     assert said in study.call("POST", "open/", expect=409)["detail"]
 
 
+def test_a_rare_system_is_dealt_in_and_what_is_left_out_is_named(team):
+    rows = [{"prompt": f"Q{case}", "system": system, "output": system} for case in range(4) for system in "BCDEFG"]
+    rows.append({"prompt": "Q0", "system": "A", "output": "A"})
+    dealt, against = (team.draft(design={"pairs": pairs}) for pairs in ({"random": 1}, {"baseline": "A"}))
+    dealt.upload("outputs", rows)
+    assert dealt.call("GET", "checklist/")["plan"]["balance"][0] == {"system": "A", "units": 1, "judgments": 3}
+    against.upload("outputs", [*rows, {"prompt": "Q1", "system": "H", "output": "H"}])
+    against.call("POST", "open/")
+    caveats = against.caveats()
+    assert ("3 cases" in caveats["cases_left_out"], "no rater H" in caveats["never_shown"]) == (True, True)
+
+
 def test_a_declared_field_is_no_system_in_a_wide_file(team):
     stored = team.draft(design={"cluster": "customer"}).upload("outputs", "prompt,Customer,Orion,Lyra\nHi,c1,a,b")
     assert stored["systems"] == ["Lyra", "Orion"]

@@ -251,6 +251,9 @@ def test_tool_calls_look_alike_whoever_wrote_them(team):
     ("checklist", "said"),
     [
         ("Is rude (-3) to anyone", "seems to hold a weight"),
+        ("Cites the policy (5)\nIs polite", "seems to hold a weight"),
+        ([{"text": "A", "weight": "NaN"}], "not a plain number"),
+        ([{"text": "A", "Weight": 0}], "is not 0"),
         ([{"rule": "Is right"}], "each have a `text`"),
         ([{"text": "A", "weight": 2}, {"text": "B"}], "some have none"),
     ],
@@ -259,3 +262,10 @@ def test_a_checklist_that_would_be_misread_is_refused(team, checklist, said):
     study = team.draft(criteria=[{"key": "overall", "form": "checklist"}])
     gold = [{"prompt": "Q", "output": "A", "checklist": checklist, "answer": "none"}]
     assert said in study.upload("gold", json.dumps(gold), expect=400)["detail"]
+    outputs, other = json.dumps([gold[0] | {"system": "Orion"}]), team.draft()
+    assert said in study.upload("outputs", outputs, expect=400)["detail"]
+    if isinstance(checklist, str):  # It may be there before the criterion is.
+        other.upload("outputs", outputs)
+        other.call("PATCH", json={"criteria": [{"key": "overall", "form": "checklist"}]})
+        assert said in other.call("POST", "open/", expect=409)["detail"]
+        assert other.results()["criteria"]["overall"]["verdict"] == "No answer has judged an output yet."

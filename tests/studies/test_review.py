@@ -101,6 +101,49 @@ def test_any_form_is_settled_in_the_console_and_becomes_gold(team, criteria, rig
     assert "served as gold" in later.caveats()["gold_overlap"]
 
 
+def test_an_output_has_one_standing_answer_in_the_queue_the_results_the_gold_and_the_pairs(team):
+    criteria = [{"key": "overall"}, SCALE | {"key": "tone"}]
+    study = team.open_study(1, samples.QUALITY, 2, criteria=criteria, rules={"adjudicate": "any_disagreement"})
+    for rater, levels in zip(study.raters(2), ({3: 5, 2: 4, 1: 3}, {3: 5, 2: 5, 1: 3}), strict=True):
+        rater.work(
+            lambda page, levels=levels: (
+                {"overall": "tie"}
+                | dict(zip(("tone.a", "tone.b"), map(levels.get, samples.qualities(page)), strict=True))
+            )
+        )
+    assert len(queue(study)) == 2  # Both show Lyra.
+    page = team.console().visit(f"{study.home}review/adjudicate/")
+    [name] = {radio["name"] for radio in page.html.select("[type=radio]")}
+    page.send(**{name: 2}, _cause="rater_error", _evidence="Its tone.", _reason="It is curt.")
+    assert queue(study) == []
+    means = {one["system"]: one["mean"]["value"] for one in study.results()["criteria"]["tone"]["systems"]}
+    assert means == {"Orion": 5, "Vega": 3, "Lyra": 2}
+    gold = list(map(json.loads, study.call("GET", "downloads/gold.jsonl").text.splitlines()))
+    assert {(row[side][-2], row[f"answer.tone.{side}"]) for row in gold for side in ("first", "second")} == {
+        ("3", 5),
+        ("2", 2),
+        ("1", 3),
+    }
+    sent = study.call("POST", "uses/", json={"purpose": "training", "artifact": "m", "criterion": "tone"})
+    assert {pair["chosen"][-2] + pair["rejected"][-2] for pair in map(json.loads, sent.text.splitlines())} == {
+        "31",
+        "32",
+        "12",
+    }
+
+
+def test_gold_is_not_taken_for_another_question(team):
+    study = team.open_study(per_unit=2)
+    for rater in study.raters(2):
+        rater.work()
+    later = team.draft(criteria=[{"key": "overall", "question": "Which is ruder?"}])
+    assert "same key, question" in later.call("POST", "gold/adopt/", json={"study": study.id}, expect=409)["detail"]
+
+
+def test_half_a_surrogate_pair_is_refused_like_any_bad_value(team):
+    team.open_study().call("POST", "uses/", json={"purpose": "\ud800", "artifact": "m"}, expect=400)
+
+
 def test_only_units_with_one_right_answer_become_gold(team):
     study = team.open_study(cases=4, per_unit=2, rules={"adjudicate": "no_majority"})
     steady, other = study.raters(2)

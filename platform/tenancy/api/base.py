@@ -1,5 +1,6 @@
 """What every API call shares: the token's organization and role, paging, and one shape for errors."""
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from typing import Any
@@ -132,7 +133,9 @@ class MemberView(generics.GenericAPIView):
         else:
             response = super().handle_exception(exc)
             refusal = Refusal(*_problems(response.data))
-        response.data = {"detail": str(refusal), "errors": refusal.as_json()}
+        # A message may quote the request, and half of a surrogate pair cannot be sent.
+        body = json.dumps({"detail": str(refusal), "errors": refusal.as_json()}, ensure_ascii=False)
+        response.data = json.loads(body.encode(errors="replace"))
         return response
 
 
