@@ -71,7 +71,9 @@ def _call(call: Any) -> str:
     if not isinstance(call, dict):
         return as_text(call)
     arguments: Any = next((call[name] for name in ("arguments", "input", "args") if name in call), {})
-    return f"Calls the tool `{str(call.get('name', '')).replace('`', '')}` with\n\n{_block(_decoded(arguments))}"
+    # Sorted, as PostgreSQL reorders the keys of one layout and not of the other.
+    block = _block(json.loads(json.dumps(_decoded(arguments), sort_keys=True)))
+    return f"Calls the tool `{str(call.get('name', '')).replace('`', '')}` with\n\n{block}"
 
 
 def _decoded(value: Any) -> Any:

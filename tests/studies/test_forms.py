@@ -232,11 +232,17 @@ def test_a_quote_must_stand_on_the_page_and_is_stored_with_its_place(team):
 
 def test_tool_calls_look_alike_whoever_wrote_them(team):
     one = [
-        {"role": "assistant", "tool_calls": [{"id": "call_1", "function": {"name": "find", "arguments": '{"id": 7}'}}]},
+        {
+            "role": "assistant",
+            "tool_calls": [{"id": "call_1", "function": {"name": "find", "arguments": '{"id": 7, "all": 1}'}}],
+        },
         {"role": "tool", "tool_call_id": "call_1", "content": "*Shipped*"},
     ]
     other = [
-        {"role": "assistant", "content": [{"type": "tool_use", "id": "toolu_1", "name": "find", "input": {"id": 7}}]},
+        {
+            "role": "assistant",
+            "content": [{"type": "tool_use", "id": "toolu_1", "name": "find", "input": {"all": 1, "id": 7}}],
+        },
         {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "toolu_1", "content": "*Shipped*"}]},
     ]
     study = team.draft()
@@ -244,7 +250,10 @@ def test_tool_calls_look_alike_whoever_wrote_them(team):
     study.call("POST", "open/")
     first, second = study.rater().look().html.select("[data-output]")
     assert str(first) == str(second)
-    assert " ".join(first.get_text(" ").split()) == 'assistant Calls the tool find with { "id" : 7 } tool *Shipped*'
+    assert (
+        " ".join(first.get_text(" ").split())
+        == 'assistant Calls the tool find with { "all" : 1 , "id" : 7 } tool *Shipped*'
+    )
 
 
 @pytest.mark.parametrize(
