@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from django.db.models import QuerySet
+
 from studies import disputes, sealing
 from studies.disputes import JudgedUnit, Points
 from studies.drafts import changing
@@ -25,9 +27,9 @@ def waiting_in(study: Study) -> Iterator[tuple[JudgedUnit, Points]]:
     """Each unit that waits, with what is in dispute."""
     if study.protocol.rules.adjudicate == "none":
         return
-    waiting = _still_being_judged(study)
+    unfinished = set(_open_slots(study).values_list("unit", flat=True).iterator())
     for unit in disputes.judged_units(study):
-        if unit.id not in waiting and (points := unit.to_settle(study.protocol)):
+        if unit.id not in unfinished and (points := unit.to_settle(study.protocol)):
             yield unit, points
 
 
@@ -38,7 +40,7 @@ def disputed_unit(study: Study, name: str, member: str) -> tuple[JudgedUnit, Poi
     unit_id = int(named[1]) if named else 0
     for unit in (unit for units in disputes.judged_cases(study, unit_id) for unit in units if unit.id == unit_id):
         points = unit.to_settle(study.protocol) or unit.to_settle(study.protocol, again=True)
-        if points and unit.id not in _still_being_judged(study):
+        if points and not _open_slots(study).filter(unit=unit.id).exists():
             return unit, points
     raise Conflict("That unit is not in the queue. `rules.adjudicate` sends units there, once all their raters are in.")
 
@@ -100,7 +102,7 @@ def _read(criterion: Criterion, given: Any, shown: Shown) -> Label:
     return list(labels[0].values()) if criterion.compares and isinstance(labels[0], dict) else labels[0]
 
 
-def _still_being_judged(study: Study) -> set[int]:
-    if study.is_closed:
-        return set()
-    return set(Slot.objects.filter(study=study, filled=False).values_list("unit", flat=True).iterator())
+def _open_slots(study: Study) -> QuerySet[Slot]:
+    """Those that a rater may yet fill."""
+    slots = Slot.objects.filter(study=study, filled=False)
+    return slots.none() if study.is_closed else slots

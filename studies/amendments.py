@@ -8,7 +8,8 @@ from django.utils import timezone
 
 from studies.drafts import changing, set_protocol
 from studies.formats.bundle import frozen_hash
-from studies.models import Amendment, Exclusion, Judgment, Purpose, RubricRevision, Slot, Study
+from studies.models import Amendment, Judgment, Purpose, RubricRevision, Slot, Study
+from studies.models.record import is_excluded
 from studies.protocol import Protocol, wording_of
 from studies.protocol_checks import patched, validate_protocol
 from studies.readiness.design import unknown_names
@@ -90,7 +91,7 @@ def _check_rewording(study: Study, after: Protocol, set_aside: bool) -> None:
     left = 0 if study.is_closed else Slot.objects.filter(study=study, filled=False, free_at__lte=timezone.now()).count()
     if not (left or going_back):
         raise Conflict(Problem("No task is left that a new wording could apply to. Clone the study.", field="criteria"))
-    current, work = as_asked_now(study), work.exclude(pk__in=Exclusion.objects.filter(study=study).values("judgment"))
+    current, work = as_asked_now(study), work.filter(~is_excluded())
     lost = work.filter(rubric_hash__in={revision for key in reworded for revision in current[key]}).count()
     if lost and not set_aside:
         raise Conflict(

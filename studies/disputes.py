@@ -7,9 +7,11 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef
+from django.db.models import F
 
-from studies.models import Adjudication, Exclusion, Judgment, Purpose, Rationale, Study, Unit
+from studies.models import Adjudication, Judgment, Purpose, Rationale, Study, Unit
+from studies.models.record import is_excluded
+from studies.models.work import unit_name
 from studies.protocol import Protocol
 from studies.questions.base import ORDINALS, PLACES, Criterion, Label, is_answer
 from studies.questions.labels import answers_in, in_words
@@ -101,7 +103,7 @@ def judged_cases(study: Study, unit_id: int | None = None) -> Iterator[list[Judg
         for key in (key for key in row.labels if row.rubric_hash in current[key]):
             for about in answers_in(criteria[key], row.labels[key], row.systems):
                 rulings[("case", row.case) if about else ("unit", row.unit_id)][key, about] = row
-    counted = counted.filter(~Exists(Exclusion.objects.filter(judgment=OuterRef("pk")))).order_by("case", "unit", "pk")
+    counted = counted.filter(~is_excluded()).order_by("case", "unit", "pk")
     rows = counted.only("case", "unit", "rater", "systems", "order", "labels", "unclear", "rubric_hash").iterator()
     for case, own in groupby(rows, attrgetter("case_id")):
         yield [
@@ -157,7 +159,7 @@ def blind_view(study: Study, unit: JudgedUnit, points: Points) -> Dispute:
         for key, criterion in study.protocol.by_key.items()
         if key in points
     ]
-    return Dispute(f"unit-{unit.id}", shown.prompt, shown.materials, shown.outputs, questions)
+    return Dispute(unit_name(unit.id), shown.prompt, shown.materials, shown.outputs, questions)
 
 
 def _split(criterion: Criterion, answers: list[dict[str, Label]], rule: str) -> list[str]:

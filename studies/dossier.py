@@ -11,6 +11,7 @@ from studies import adjudication, label_uses, material, records
 from studies.formats.dossier import Dossier, Row
 from studies.formats.rating_columns import QUANTITIES
 from studies.models import Adjudication, Amendment, Exclusion, Participant, Rating, Slot, Study
+from studies.models.work import unit_name
 from studies.names import Scrub, without_names
 
 RATING_FIELDS = (
@@ -39,7 +40,7 @@ def dossier_of(study: Study, *, whole: bool = False) -> Dossier:
         "gold": partial(material.gold_rows, study),
         "exclusions": partial(_exclusions, study, scrub),
         "adjudications": partial(_adjudications, study, scrub),
-        "judgments": partial(_judgments, study, whole),
+        "judgments": partial(judgment_rows, study, whole=whole),
         "ratings": partial(_ratings, study),
     }
     preregistered = study.preregistration.get("protocol", study.document)
@@ -88,7 +89,7 @@ def _adjudications(study: Study, scrub: Scrub) -> Iterator[Row]:
         Adjudication.objects.filter(study=study).annotate(case_key=F("unit__case__key")).order_by("pk").iterator()
     ):
         yield {name: getattr(row, name) for name in ("systems", "labels", "rule", "cause", "created_at")} | {
-            "unit": f"unit-{row.unit_id}",
+            "unit": unit_name(row.unit_id),
             "case": row.case_key,
             "rubric_revision": row.rubric_hash,
             "author": authors.setdefault(row.author, f"adjudicator-{len(authors) + 1}"),
@@ -97,7 +98,7 @@ def _adjudications(study: Study, scrub: Scrub) -> Iterator[Row]:
         }
 
 
-def _judgments(study: Study, whole: bool) -> Iterator[Row]:
+def judgment_rows(study: Study, *, whole: bool = False) -> Iterator[Row]:
     """The query is scoped at the call, so the rows can be streamed after the scope has ended."""
     found = (vars(records.record_of(row)) for row in records.judgments_of(study, whole=whole).iterator())
     return ({name: value for name, value in row.items() if name not in ("rationales", "evidence")} for row in found)

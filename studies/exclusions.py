@@ -3,11 +3,11 @@
 from collections.abc import Collection
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
 
 from studies import budget, journey
 from studies.drafts import changing
 from studies.models import Exclusion, Judgment, Participant, Purpose, Slot, Study
+from studies.models.record import is_excluded
 from studies.statements import stated
 from tenancy.refusals import Problem, Refusal
 
@@ -31,7 +31,7 @@ def exclude(
     elif strangers := set(judgments) - set((work := work.filter(pk__in=judgments)).values_list("pk", flat=True)):
         raise Refusal(Problem(f"Judgment {min(strangers)} is not among this study's work.", field="judgments"))
     with changing(study, "study.exclude", actor=actor, rater=rater, judgments=list(judgments), reason=reason) as study:
-        new = list(work.filter(~Exists(Exclusion.objects.filter(judgment=OuterRef("pk")))).select_related("slot"))
+        new = list(work.filter(~is_excluded()).select_related("slot"))
         replacing = study.is_running and not budget.is_spent(study)
         owner = {"organization_id": study.organization_id, "study": study}
         Slot.objects.bulk_create(

@@ -12,13 +12,14 @@ from django.utils.text import slugify
 from raters.models import LedgerEntry
 from studies import records, sealing, settled_gold
 from studies.design.sampling import slice_value
-from studies.dossier import RATING_FIELDS, dossier_of
+from studies.dossier import RATING_FIELDS, dossier_of, judgment_rows
 from studies.formats import judged
 from studies.formats.bundle import as_line, write_bundle
 from studies.models import Case, Rating, Study
 from studies.preregistration import preregistration_of
 from studies.progress import RaterStanding, invitations_to, standings
 from studies.questions.base import ORDINALS
+from studies.rubrics import as_asked_now
 from tenancy import audit
 from tenancy.downloads import csv_download, file_download, jsonl_download, text_download
 from tenancy.scoping import within
@@ -77,11 +78,11 @@ def _judgments_csv(study: Study, name: str, member: str) -> HttpResponseBase:
 def _counted_answers(study: Study, member: str, *, compares: bool) -> Iterator[tuple[Any, ...]]:
     """Each judgment with each criterion and its label: raw, and under the criterion's present wording."""
     sealing.require_unsealed(study, member)
-    dossier = dossier_of(study)
-    criteria = [(one, dossier.wordings(one.key)[-1]) for one in study.protocol.criteria if one.compares == compares]
+    current = as_asked_now(study)
+    criteria = [(one, current[one.key]) for one in study.protocol.criteria if one.compares == compares]
     return (
         (judgment, criterion, judgment["labels"][criterion.key])
-        for judgment in filter(judged.counts, dossier.rows("judgments"))
+        for judgment in filter(judged.counts, judgment_rows(study))
         for criterion, revisions in criteria
         if judgment["rubric_revision"] in revisions
     )
@@ -102,10 +103,8 @@ def _labels_csv(study: Study, name: str, member: str) -> HttpResponseBase:
 
 
 def _cases_csv(study: Study, name: str, member: str) -> HttpResponseBase:
-    named, rows = (
-        study.protocol.design.fields,
-        Case.objects.filter(study=study).order_by("pk").values_list("key", "slices"),
-    )
+    named = study.protocol.design.fields
+    rows = Case.objects.filter(study=study).order_by("pk").values_list("key", "slices")
     values = ((key, *(slice_value(slices, field) for field in named)) for key, slices in rows.iterator())
     return _csv_of(name, ("case", *named), values)
 

@@ -1,5 +1,6 @@
 """The dated statement of what a study was going to do. Nothing that happens after opening changes a byte of it."""
 
+from studies.formats.bundle import FROZEN
 from studies.models import Study
 from studies.protocol import Protocol
 from studies.protocol_text import as_yaml
@@ -12,7 +13,7 @@ def preregistration_of(study: Study) -> str:
         raise Conflict("A study is preregistered by opening it.")
     frozen, plan = study.preregistration, study.plan
     protocol = Protocol.model_validate(frozen["protocol"])
-    files = {f"{name}.jsonl": frozen["checksums"][name] for name in ("cases", "outputs", "gold")}
+    files = {f"{name}.jsonl": frozen["checksums"][name] for name in FROZEN}
     plans = {
         "balance": [vars(one) for one in plan.balance],
         "blocks": [vars(one) for one in plan.blocks],

@@ -79,6 +79,11 @@ class Design(Section):
         return self
 
     @property
+    def baseline(self) -> str | None:
+        """The system that every unit holds, if there is one."""
+        return self.pairs.baseline if isinstance(self.pairs, BaselinePairs) else None
+
+    @property
     def fields(self) -> list[str]:
         """The slice fields that the design names."""
         named = [*self.slices, self.sample and self.sample.by, self.cluster != "case" and self.cluster]

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
-from studies.models import Exclusion, Judgment, Rationale, Study
+from studies.models import Judgment, Rationale, Study
 from studies.models.material import gold_name
+from studies.models.record import is_excluded
+from studies.models.work import unit_name
 
 AS_STORED = (
     *("purpose", "systems", "labels", "unclear", "state", "hit", "outputs", "lengths", "order", "population", "group"),
@@ -55,9 +57,8 @@ class JudgmentRecord:
 
 
 def judgments_of(study: Study, *, whole: bool = True) -> QuerySet[Any, dict[str, Any]]:
-    excluded = Exists(Exclusion.objects.filter(judgment=OuterRef("pk")))
     others = ("pk", "unit", "gold__digest", "case__key", "rater__pseudonym", "qualification_id", "rubric_hash")
-    judgments = Judgment.objects.filter(study=study).annotate(excluded=excluded)
+    judgments = Judgment.objects.filter(study=study).annotate(excluded=is_excluded())
     return judgments.values(*(name for name in (*AS_STORED, *FLAGS, *others) if whole or name not in DETAILS)).order_by(
         "pk"
     )
@@ -68,7 +69,7 @@ def record_of(row: dict[str, Any]) -> JudgmentRecord:
     row = dict.fromkeys(DETAILS) | row
     return JudgmentRecord(
         id=row["pk"],
-        unit=f"unit-{row['unit']}" if row["unit"] else gold_name(row["gold__digest"]),
+        unit=unit_name(row["unit"]) if row["unit"] else gold_name(row["gold__digest"]),
         case=row["case__key"],
         rater=row["rater__pseudonym"],
         flags=[flag for flag in FLAGS if row[flag]],

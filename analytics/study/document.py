@@ -65,15 +65,7 @@ def _document(source: Source, progress: Progress) -> dict[str, Any]:
 def _as_preregistered(source: Source, progress: Progress) -> dict[str, Any] | None:
     """The headline under the frozen claim and analysis, if those or the rubric were amended."""
     frozen, now = source.dossier.protocols[0], source.dossier.protocol
-    if (
-        len(
-            {
-                (one.claim, one.decision, one.design.cluster, str(one.analysis), one.rubric_hash())
-                for one in (frozen, now)
-            }
-        )
-        == 1
-    ):
+    if _declared(frozen) == _declared(now):
         return None
     with confidence.at_level(frozen.analysis.confidence):
         choices = _choices(source, frozen, progress)
@@ -90,6 +82,10 @@ def _as_preregistered(source: Source, progress: Progress) -> dict[str, Any] | No
         },
         **decision.decided_by(frozen, criteria),
     }
+
+
+def _declared(protocol: Protocol) -> tuple[Any, ...]:
+    return protocol.claim, protocol.decision, protocol.design.cluster, str(protocol.analysis), protocol.rubric_hash()
 
 
 def _criterion(source: Source, criterion: Criterion, choices: Choices) -> Described:
@@ -180,7 +176,8 @@ def _imported(dossier: Dossier, choices: Choices) -> tuple[dict[str, Any], list[
         table = rating_table(in_batches(("criterion", "answer", *columns), rows))
         raters |= {entry["rater"]: entry for entry in describe_raters(table, {}, None)}
         found += [item for item in source_caveats(table) if item not in found]
-    design, cases = dossier.protocol.design, {row["case"] for row in dossier.rows("ratings")}
+    design = dossier.protocol.design
+    cases = {row["case"] for row in dossier.rows("ratings")} if design.fields else set()
     if design.cluster != "case" and (loose := len(cases - choices.cases.cluster.keys())):
         message = (
             f"The protocol clusters by {design.cluster}, which is unknown for {counted(loose, 'case')}. Each counts"

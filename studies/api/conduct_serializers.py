@@ -4,6 +4,7 @@ from studies import pilots
 from studies.api.serializers import Record
 from studies.disputes import Dispute
 from studies.models import Adjudication, Amendment, Exclusion, LabelUse
+from studies.models.work import unit_name
 from studies.rubrics import Revision
 from tenancy.api.base import Input, JobStartedSerializer
 
@@ -72,7 +73,7 @@ class AdjudicatedSerializer(serializers.ModelSerializer):
         fields = ["id", "unit", "author", "rule", "cause", "evidence", "reason", "created_at"]
 
     def get_unit(self, row: Adjudication) -> str:
-        return f"unit-{row.unit_id}"
+        return unit_name(row.unit_id)
 
 
 class AdjudicationSerializer(AdjudicatedSerializer):

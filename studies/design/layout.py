@@ -89,7 +89,7 @@ class Layout:
             outputs = [output for output in outputs if not output.names_itself]
         if design.empty_outputs == "exclude":
             outputs = [output for output in outputs if not output.empty]
-        baseline = design.pairs.baseline if isinstance(design.pairs, BaselinePairs) else None
+        baseline = design.baseline
         if design.missing_outputs == "exclude_case" and len(outputs) < len(self.systems):
             self.left_out["incomplete"] += 1
         elif len(outputs) < self.fewest or (baseline and baseline not in {output.system for output in outputs}):

@@ -12,7 +12,7 @@ from typing import Any
 from studies.fingerprint import fingerprint
 from studies.formats import messages
 from studies.formats.columns import BadRow, Row, folded, normalized
-from studies.formats.json_files import parse_json
+from studies.formats.json_files import parse_json, structured
 from studies.formats.limits import MAX_NAME_LENGTH, MAX_TEXT_BYTES
 from studies.questions.checklist import listed_in
 
@@ -71,14 +71,6 @@ def quantity(value: Any, field: str) -> float | None:
         if 0 <= (number := float(text.replace(",", "."))) < math.inf:
             return number
     raise BadRow(f"The {field} “{text}” is not a plain number of 0 or more, such as 1234.5.")
-
-
-def structured(value: Any) -> Any:
-    """A CSV cell can hold a list or an object only as JSON. Anything else stays as it is."""
-    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
-        with suppress(BadRow):
-            return parse_json(value)
-    return value
 
 
 def content(value: Any, field: str) -> Content:

@@ -6,6 +6,7 @@ from typing import Any
 
 from studies.formats import cells
 from studies.formats.columns import BadRow, Columns, Header, Row, normalized
+from studies.formats.json_files import structured
 from studies.formats.table import Table
 from studies.protocol import Protocol
 from studies.questions import labels, pairwise
@@ -114,7 +115,7 @@ def fits(protocol: Protocol, answers: dict[str, Label], materials: Materials, ou
 
 
 def _answer(row: Row, criterion: Criterion, materials: Materials, outputs: int) -> Label | None:
-    cells_given: list[Any] = [cells.structured(row.get(name)) for name in answer_columns(criterion, outputs)]
+    cells_given: list[Any] = [structured(row.get(name)) for name in answer_columns(criterion, outputs)]
     parsed = {
         name: criterion.parse(cell, materials, outputs)
         for name, cell in zip(labels.gold_names(range(outputs)), cells_given, strict=False)

@@ -116,6 +116,14 @@ def parse_json(text: str) -> Any:
         raise BadRow(f"This is not valid JSON: {error.msg.removesuffix(' at')} at character {error.pos + 1}.") from None
 
 
+def structured(value: Any) -> Any:
+    """A CSV cell or a tool's message can hold a list or an object only as JSON. Anything else stays as it is."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        with suppress(BadRow):
+            return parse_json(value)
+    return value
+
+
 @contextmanager
 def _explained() -> Iterator[None]:
     try:

@@ -1,11 +1,9 @@
 """Chat messages as text. Every maker's way of writing a tool call comes out alike, and ids are left out."""
 
 import json
-from contextlib import suppress
 from typing import Any
 
-from studies.formats.columns import BadRow
-from studies.formats.json_files import parse_json
+from studies.formats.json_files import structured
 
 ROLES = {"model": "assistant", "ai": "assistant", "human": "user", "developer": "system", "function": "tool"}
 
@@ -36,7 +34,7 @@ def text_of(message: dict[str, Any]) -> str | None:
     if not all(isinstance(text, str) for text in texts):
         return None
     text = "\n\n".join(filter(None, texts))
-    return _block(_decoded(text)) if role_of(message) == "tool" and not text.startswith("```") else text
+    return _block(structured(text)) if role_of(message) == "tool" and not text.startswith("```") else text
 
 
 def as_text(value: Any) -> str:
@@ -72,14 +70,8 @@ def _call(call: Any) -> str:
         return as_text(call)
     arguments: Any = next((call[name] for name in ("arguments", "input", "args") if name in call), {})
     # Sorted, as PostgreSQL reorders the keys of one layout and not of the other.
-    block = _block(json.loads(json.dumps(_decoded(arguments), sort_keys=True)))
+    block = _block(json.loads(json.dumps(structured(arguments), sort_keys=True)))
     return f"Calls the tool `{str(call.get('name', '')).replace('`', '')}` with\n\n{block}"
-
-
-def _decoded(value: Any) -> Any:
-    with suppress(BadRow):
-        return parse_json(value) if isinstance(value, str) and value.lstrip().startswith(("[", "{")) else value
-    return value
 
 
 def _block(value: Any) -> str:

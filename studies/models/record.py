@@ -65,6 +65,11 @@ class Exclusion(Entry):
     replaced = models.BooleanField(help_text="Whether its unit went to another rater.")
 
 
+def is_excluded() -> models.Exists:
+    """For a query on judgments."""
+    return models.Exists(Exclusion.objects.filter(judgment=models.OuterRef("pk")))
+
+
 class LabelUse(Entry):
     class Purpose(models.TextChoices):
         TRAINING = "training", "training a model"

@@ -69,7 +69,11 @@ class Unit(Owned):
     passed_on = models.PositiveSmallIntegerField(default=0, help_text="Abstentions that gave their slot back.")
 
     def __str__(self) -> str:
-        return f"unit-{self.pk}"
+        return unit_name(self.pk)
+
+
+def unit_name(pk: int) -> str:
+    return f"unit-{pk}"
 
 
 class Slot(Owned):

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 from studies import adjudication, disputes, exclusions, pilots, sealing
 from studies.access import study_or_404
 from studies.models import Adjudication, Exclusion, Participant, Study
+from studies.models.work import unit_name
 from studies.names import as_read_by
 from studies.pages.answer_form import AnswerForm
 from studies.wording import counted
@@ -36,7 +37,7 @@ def review(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     excluded = Exclusion.objects.filter(study=study).values(*grounds).annotate(count=Count("pk"), at=Max("created_at"))
     read = partial(as_read_by, request.member, study)
     context |= {
-        "waiting": sum(1 for _ in adjudication.queue_of(study, member)),
+        "waiting": sum(1 for _ in adjudication.waiting_in(study)),
         "settled": Adjudication.objects.filter(study=study).values("unit").distinct().count(),
         "adjudications": read(Adjudication.objects.filter(study=study).order_by("-pk")[:MOST_LISTED]),
         "exclusions": read(excluded.order_by("-at")[:MOST_LISTED]),
@@ -52,7 +53,7 @@ def adjudicate(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     with refusals_as_messages(request):
         if name := request.GET.get("unit"):
             return _unit_page(request, study, *adjudication.disputed_unit(study, name, member))
-        waiting = [f"unit-{unit.id}" for unit, _ in adjudication.queue_of(study, member)]
+        waiting = [unit_name(unit.id) for unit, _ in adjudication.queue_of(study, member)]
         passed = waiting.index(after) + 1 if (after := request.GET.get("after", "")) in waiting else 0
         if waiting:
             return redirect(f"{request.path}?unit={waiting[passed % len(waiting)]}")

@@ -1,6 +1,7 @@
 """What every form of question has: its rubric, its fields on the page, and the three ways not to answer."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal
@@ -133,9 +134,9 @@ class Criterion(Section):
         """From the page: the value of one of `choices`, or each of `parts` by name."""
         return given
 
+    @abstractmethod
     def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
         """From a file's cell, or from a label as it is stored."""
-        raise NotImplementedError
 
     def restated(self, label: Label, shown: Sequence[str], other: Sequence[str]) -> Label:
         """The same answer for the same outputs in another order."""

@@ -9,7 +9,7 @@ from studies.design.sampling import NO_VALUE, slice_value
 from studies.formats.columns import BadRow, normalized
 from studies.formats.limits import MAX_SLICE_VALUES, MAX_SLOTS
 from studies.models import Case, Output, Rating, Study, System
-from studies.protocol import BaselinePairs, Protocol
+from studies.protocol import Protocol
 from studies.questions.checklist import items_in
 from studies.readiness.findings import Readiness
 from studies.wording import counted, listed
@@ -18,9 +18,9 @@ from studies.wording import counted, listed
 def unknown_names(study: Study, protocol: Protocol) -> Iterator[str]:
     """Systems and slice fields that the protocol names, and the files do not bear out."""
     systems = sorted(System.objects.filter(study=study).values_list("name", flat=True))
-    pairs, analysis = protocol.design.pairs, protocol.analysis
+    analysis = protocol.analysis
     named = {"analysis.candidate": analysis.candidate, "analysis.baseline": analysis.baseline}
-    for key, name in (named | {"design.pairs": pairs.baseline if isinstance(pairs, BaselinePairs) else None}).items():
+    for key, name in (named | {"design.pairs": protocol.design.baseline}).items():
         imported = Rating.objects.filter(study=study, left=name) | Rating.objects.filter(study=study, system=name)
         if name and name not in systems and (key == "design.pairs" or not imported.exists()):
             yield f"{key} names “{name}”, and the systems are {listed(systems[:10])}."
@@ -127,11 +127,10 @@ def _on_design(readiness: Readiness, protocol: Protocol) -> Iterator[str]:
         yield f"The sample asks for {design.sample.cases:,} cases, and there are {plan.cases:,}. All will be judged."
     if lone := [one.stratum for one in plan.strata if one.sampled == 1 < one.available]:
         yield f"One sampled case must stand for all of {listed(lone[:5])}. A larger sample would be safer."
-    against = design.pairs.baseline if isinstance(design.pairs, BaselinePairs) else None
     if (
         analysis.guardrails
-        and against
+        and design.baseline
         and protocol.unit_size == 2
-        and against not in (analysis.candidate, analysis.baseline)
+        and design.baseline not in (analysis.candidate, analysis.baseline)
     ):
         yield "The candidate never meets the baseline in these pairs, so a guardrail on a comparison cannot be decided."
