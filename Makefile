@@ -16,7 +16,8 @@ lint: .venv/.lint-installed
 	$(BIN)/lint-imports
 
 # The peers bring JAX, pandas and their own numpy, so they get an environment of their own.
-benchmarks:
+benchmarks: .venv/.installed
+	$(BIN)/python benchmarks/rater_quality.py
 	$(PYTHON) -m venv .venv/peers
 	.venv/peers/bin/python -m pip install --quiet -r benchmarks/requirements.txt --editable .
 	.venv/peers/bin/python benchmarks/coverage.py

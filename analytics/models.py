@@ -1,7 +1,10 @@
+import uuid
+
 from django.db import models
 from django.utils import timezone
 
-from studies.models import Study
+from raters.models import Rater, Sanction
+from studies.models import Judgment, Study
 from tenancy.scoping import Owned
 
 
@@ -22,3 +25,61 @@ class Results(Owned):
 
     def __str__(self) -> str:
         return f"Results of {self.study}"
+
+
+class Alert(Owned):
+    """Something about a rater or an item that a lead should look at, with the evidence."""
+
+    class Kind(models.TextChoices):
+        GOLD_DRIFT = "gold_drift", "Drift on hidden gold"
+        TOO_FAST = "too_fast", "Too fast"
+        TOO_SLOW = "too_slow", "Very slow"
+        ONE_SIDED = "one_sided", "All on one side"
+        INCONSISTENT = "inconsistent", "Inconsistent on repeats"
+        TIRING = "tiring", "Tiring within batches"
+        REVIEW = "review", "Differs from the reviewer"
+        DISAGREEMENT = "disagreement", "Differs from the others"
+        SUSPECT_GOLD = "suspect_gold", "Gold that good raters miss"
+        GOLD_RAN_OUT = "gold_ran_out", "Hidden gold ran out"
+        REPORTED = "reported", "An item was reported"
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        CLOSED = "closed"
+        WITHDRAWN = "withdrawn"  # Its evidence is gone.
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
+    rater = models.ForeignKey(Rater, models.PROTECT, null=True, related_name="+")
+    kind = models.CharField(max_length=20, choices=Kind)
+    subject = models.CharField(max_length=60, blank=True)
+    message = models.TextField()
+    chart = models.JSONField()
+    # An alarm rests on the rater's judgments with ids in this range. A flag from the results has none.
+    since = models.BigIntegerField(default=0)
+    through = models.BigIntegerField(default=0)
+    batch = models.PositiveIntegerField(null=True)
+    judgment = models.ForeignKey(Judgment, models.PROTECT, null=True, related_name="+", db_index=False)
+    action = models.CharField(max_length=20, default="flag", help_text="What the declared rule did.")
+    sanction = models.ForeignKey(Sanction, models.PROTECT, null=True, related_name="+")
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    note = models.TextField(blank=True)
+    closed_by = models.CharField(max_length=254, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    closed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "kind", "subject"], name="one_alert_per_subject")]
+        indexes = [models.Index(fields=["organization"], condition=models.Q(state="open"), name="open_alerts")]
+
+    def __str__(self) -> str:
+        return self.get_kind_display()
+
+    @property
+    def may_pause(self) -> bool:
+        """Only what a rater does by themselves can: never how they compare with others."""
+        return self.kind in (self.Kind.GOLD_DRIFT, self.Kind.TOO_FAST, self.Kind.ONE_SIDED, self.Kind.INCONSISTENT)
+
+    def close(self, state: State, note: str, actor: str) -> None:
+        self.state, self.note, self.closed_by, self.closed_at = state, note, actor, timezone.now()
+        self.save()

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from analytics.document.build import VERSION
 from analytics.models import Results
+from analytics.monitoring.inbox import update_flags
 from analytics.study.answers import IMPORTED, LIVE
 from analytics.study.document import sources_in, study_documents
 from analytics.study.sealed import sealed_view
@@ -23,8 +24,8 @@ REST_FACTOR = 3
 
 
 def _with_answers() -> QuerySet[Study]:
-    answers = Participant.objects.filter(study=OuterRef("pk")).values("study").annotate(total=Sum("answered"))
-    return Study.objects.annotate(answers=Coalesce(Subquery(answers.values("total")), 0))
+    answers = Participant.objects.filter(study=OuterRef("pk")).values("study").annotate(count=Sum("answered"))
+    return Study.objects.annotate(answers=Coalesce(Subquery(answers.values("count")), 0))
 
 
 def behind() -> QuerySet[Study]:
@@ -48,6 +49,7 @@ def bring_up_to_date(study_id: str) -> None:
     if not stored.filter(lease_until__lte=started).update(lease_until=started + LEASE):
         return
     documents, answers = study_documents(dossier_of(study)), study.answers  # type: ignore[attr-defined]
+    update_flags(study, documents[LIVE])
     finished = timezone.now()
     stored.filter(Q(computed_at__isnull=True) | Q(computed_at__lte=started)).update(
         documents=documents,

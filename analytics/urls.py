@@ -1,10 +1,20 @@
 from django.urls import path
 
 from analytics import views
+from analytics.monitoring import api, pages
+from analytics.monitoring.actions import actions
 
 urlpatterns = [
     path("o/<slug:slug>/studies/<uuid:study_id>/results/", views.results_page, name="results"),
     path("o/<slug:slug>/studies/<uuid:study_id>/report/", views.report, name="report"),
+    path("o/<slug:slug>/studies/<uuid:study_id>/gold/items/", pages.gold, name="gold-items"),
+    path("o/<slug:slug>/inbox/", pages.inbox, name="inbox"),
+    path("o/<slug:slug>/raters/<slug:rater>/", pages.rater, name="rater"),
     path("api/v1/studies/<uuid:study_id>/report/", views.ReportView.as_view(), name="api-report"),
     path("api/v1/studies/<uuid:study_id>/results/", views.ResultsView.as_view(), name="api-results"),
+    path("api/v1/studies/<uuid:study_id>/gold/items/", api.GoldItems.as_view(), name="api-gold-items"),
+    path("api/v1/inbox/", api.Inbox.as_view(), name="api-inbox"),
+    path("api/v1/alerts/", api.Alerts.as_view(), name="api-alerts"),
+    path("api/v1/raters/<slug:rater>/", api.OneRater.as_view(), name="api-rater"),
+    *actions.routes,
 ]

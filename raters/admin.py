@@ -1,30 +1,45 @@
 from django.contrib import admin
 
-from raters.models import Consent, ExamAttempt, LedgerEntry, Rater
+from raters.models import Consent, ExamAttempt, LedgerEntry, Payout, Rater, Sanction
 from tenancy.operator_site import ReadOnlyAdmin
 
 
 @admin.register(Rater)
 class RaterAdmin(ReadOnlyAdmin):
-    list_display = ("pseudonym", "name", "organization", "population", "last_answer_at")
+    """An operator has no need of contact details."""
+
+    list_display = fields = ("pseudonym", "organization", "population", "is_reviewer", "active_at", "erased_at")
     list_filter = ("population", "organization")
-    search_fields = ("pseudonym", "name")
+    search_fields = ("pseudonym",)
+
+
+class OfARaterAdmin(ReadOnlyAdmin):
+    search_fields = ("rater__pseudonym", "study_id")
 
 
 @admin.register(Consent)
-class ConsentAdmin(ReadOnlyAdmin):
-    list_display = ("rater", "study_id", "given_at")
-    search_fields = ("rater__pseudonym", "study_id")
+class ConsentAdmin(OfARaterAdmin):
+    list_display = ("rater", "study_id", "version", "given_at")
 
 
 @admin.register(ExamAttempt)
-class ExamAttemptAdmin(ReadOnlyAdmin):
+class ExamAttemptAdmin(OfARaterAdmin):
     list_display = ("rater", "study_id", "number", "hits", "items", "passed")
-    search_fields = ("rater__pseudonym", "study_id")
+
+
+@admin.register(Sanction)
+class SanctionAdmin(OfARaterAdmin):
+    list_display = ("rater", "study_id", "kind", "created_at", "lifted_at")
 
 
 @admin.register(LedgerEntry)
-class LedgerEntryAdmin(ReadOnlyAdmin):
+class LedgerEntryAdmin(OfARaterAdmin):
     list_display = ("created_at", "rater", "kind", "amount", "currency", "judgment_id")
     list_filter = ("kind", "organization")
-    search_fields = ("rater__pseudonym", "study_id")
+
+
+@admin.register(Payout)
+class PayoutAdmin(ReadOnlyAdmin):
+    list_display = ("created_at", "organization", "method", "state", "amount", "currency")
+    list_filter = ("state", "organization")
+    search_fields = ("id", "reference")

@@ -1,81 +1,130 @@
 """Personal links. The link is the rater's only credential, so it works on any device and never times out."""
 
-import secrets
 import uuid
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django_scopes import scopes_disabled
 
-from raters.models import Invitation, Rater
+from raters import pool
+from raters.models import Credential, Invitation, ProlificStudy, ProlificSubmission, Rater, SignUpPage, TurnedAway
 from tenancy import audit, links
-from tenancy.refusals import Refusal
+from tenancy.refusals import Conflict, Refusal
 
 MAX_AT_ONCE = 1000
 
 
+@dataclass(frozen=True)
+class Invitee:
+    """A pseudonym or a confirmed address means the same person in every study. A bare name does so in one only."""
+
+    name: str = ""
+    email: str = ""
+    pseudonym: str = ""
+    group: str = ""
+    languages: Sequence[str] = ()
+    paypal: str = ""
+
+    @property
+    def identity(self) -> str:
+        return self.pseudonym or self.email or self.name.casefold()
+
+
+def group_name(text: str) -> str:
+    return " ".join(text.replace("\0", "").lower().split())[:100]
+
+
 @transaction.atomic
 def invite_raters(
-    organization_id: int, study_id: uuid.UUID, names: Sequence[str], population: str, group: str = "", *, actor: str
+    organization_id: int, study_id: uuid.UUID, people: Sequence[Invitee], population: str, *, actor: str
 ) -> list[Invitation]:
-    """One link for each name, which may be empty. A name that has one keeps it, so nobody counts as two raters."""
-    if not 1 <= len(names) <= MAX_AT_ONCE:
+    """One link for each. Someone who has one keeps it, so nobody counts as two raters."""
+    if not 1 <= len(people) <= MAX_AT_ONCE:
         raise Refusal(f"Make between 1 and {MAX_AT_ONCE:,} links at a time.")
-    if any(len(name) > 100 for name in names):
-        raise Refusal("A rater's name has at most 100 characters. Put each name on a line of its own.")
-    if twice := [name for name, times in Counter(map(str.casefold, filter(None, names))).items() if times > 1]:
-        raise Refusal(f"The name “{twice[0]}” stands twice. If these are two people, tell their names apart.")
-    named = Invitation.objects.filter(study_id=study_id).exclude(rater__name="").select_related("rater")
-    known = {invitation.rater.name.casefold(): invitation for invitation in named}
-    prefix = "simulated" if population == Rater.Population.SIMULATED else "rater"
-    raters = Rater.objects.bulk_create(
-        Rater(
-            organization_id=organization_id,
-            pseudonym=f"{prefix}-{_tag()}",
-            name=name,
-            population=population,
-            group=group,
-        )
-        for name in names
-        if name.casefold() not in known
-    )
-    invitations = [
-        Invitation(organization_id=organization_id, rater=rater, study_id=study_id, nonce=links.new_secret())
-        for rater in raters
-    ]
-    for invitation in invitations:
-        invitation.digest = links.digest(_secret(invitation))
-    audit.record(organization_id, "raters.invite", study_id, actor=actor, count=len(raters))
-    new = iter(Invitation.objects.bulk_create(invitations))
-    return [known.get(name.casefold()) or next(new) for name in names]
+    if twice := [who for who, times in Counter(one.identity for one in people).items() if who and times > 1]:
+        raise Refusal(f"“{twice[0]}” stands twice. If these are two people, tell them apart.")
+    pool.take_turns(organization_id)
+    invited = {one.rater_id: one for one in Invitation.objects.filter(study_id=study_id).select_related("rater")}
+    known, made, found = _known(people, [one.rater for one in invited.values()]), [], []
+    for person in people:
+        if (rater := known.get(person.identity)) is None:
+            details = {name: getattr(person, name) for name in ("name", "email", "languages", "paypal")}
+            made.append(
+                rater := pool.new_rater(organization_id, population, email_confirmed=bool(person.email), **details)
+            )
+        found.append(invited.setdefault(rater.pk, new_invitation(rater, study_id, group=person.group)))
+    Rater.objects.bulk_create(made)
+    new = Invitation.objects.bulk_create({id(one): one for one in found if one.pk is None}.values())
+    for person in (person for person in people if person.identity in known):
+        _complete(known[person.identity], person)
+    audit.record(organization_id, "raters.invite", study_id, actor=actor, count=len(new))
+    return found
+
+
+def new_invitation(rater: Rater, study_id: uuid.UUID, **details: Any) -> Invitation:
+    """Not yet saved."""
+    invitation = Invitation(organization_id=rater.organization_id, rater=rater, study_id=study_id, **details)
+    renew_secret(invitation)
+    return invitation
+
+
+def renew_secret(invitation: Invitation) -> None:
+    invitation.nonce, invitation.form_digest = links.new_secret(), ""
+    invitation.digest = links.digest(_secret(invitation))
 
 
 def withdraw_invitations(study_id: uuid.UUID) -> None:
-    """For a study that never opened, so these raters have done nothing."""
+    """For a study that never opened. Those who were made for it, and have nothing else in the pool, go with it."""
     invitations = Invitation.objects.filter(study_id=study_id)
     raters = list(invitations.values_list("rater", flat=True))
-    invitations.delete()
-    Rater.objects.filter(pk__in=raters).delete()
+    ProlificSubmission.objects.filter(study__study_id=study_id).delete()
+    for model in (ProlificStudy, SignUpPage, TurnedAway, Invitation):
+        model.objects.filter(study_id=study_id).delete()
+    unused = [~Exists(model.objects.filter(rater=OuterRef("pk"))) for model in (Invitation, Credential)]
+    Rater.objects.filter(*unused, pk__in=raters).delete()
 
 
 def invitation_url(invitation: Invitation) -> str | None:
-    """None once the secret key has changed: the link still works, but can no longer be shown."""
+    """None if it is revoked. None too once the secret key has changed: it still works, but cannot be shown."""
     secret = _secret(invitation)
-    return links.absolute_url("rate", secret) if links.digest(secret) == invitation.digest else None
+    works = links.digest(secret) == invitation.digest and not invitation.revoked
+    return links.absolute_url("rate", secret) if works else None
 
 
 def find_invitation(secret: str) -> Invitation | None:
     # The secret is what picks the organization.
     with scopes_disabled():
-        return Invitation.objects.select_related("rater").filter(digest=links.digest(secret)).first()
+        return Invitation.objects.select_related("rater").filter(digest=links.digest(secret), revoked=False).first()
+
+
+def _known(people: Sequence[Invitee], in_study: list[Rater]) -> dict[str, Rater]:
+    """An address that its rater typed in unchecked could be anyone's, so it stands for them only in that study."""
+    known = {key: rater for rater in in_study for key in (rater.name.casefold(), rater.email) if key}
+    confirmed = Rater.objects.filter(email__in=[one.email for one in people], email_confirmed=True)
+    known = {rater.email: rater for rater in confirmed} | known
+    named = [one.pseudonym for one in people if one.pseudonym]
+    chosen = {rater.pseudonym: rater for rater in Rater.objects.filter(pseudonym__in=named)}
+    if strangers := [name for name in named if name not in chosen]:
+        raise Refusal(f"The pool has no rater “{strangers[0][:60]}”.")
+    known |= chosen
+    for rater in (known[one.identity] for one in people if one.identity in known):
+        if rater.erasure_asked_at:
+            raise Conflict(f"{rater} has asked to be erased, and cannot be invited.")
+    return known
+
+
+def _complete(rater: Rater, person: Invitee) -> None:
+    """A list fills gaps in what the pool knows, and overwrites nothing."""
+    details = {name: getattr(rater, name) or getattr(person, name) for name in ("name", "languages", "paypal")}
+    Rater.objects.filter(pk=rater.pk).update(active_at=timezone.now(), **details)
 
 
 def _secret(invitation: Invitation) -> str:
     """Derived with the secret key, so the console can show a link again while the database alone holds none."""
     return salted_hmac("rater link", invitation.nonce, algorithm="sha256").hexdigest()[:32]
-
-
-def _tag() -> str:
-    return "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(8))

@@ -1,21 +1,85 @@
-import uuid
+"""What raters are owed. Callers hold the rater's lock, and save the earnings in the same transaction."""
+
+import math
 from datetime import datetime
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
 
-from raters.models import LedgerEntry, Rater
-from raters.rules import Pay
+from raters.models import Earnings, LedgerEntry
+from raters.money import format_minor, minor_units
+from raters.rules import MOST_PAY, Pay
+from tenancy.refusals import Conflict, Problem, Refusal
+
+Kind = LedgerEntry.Kind
 
 
-def pay_for_judgment(
-    rater: Rater, pay: Pay, *, study_id: uuid.UUID, judgment_id: int, paid_before: int, skipped: bool, now: datetime
-) -> LedgerEntry:
-    """A skip gets an entry of zero, so that every judgment has exactly one."""
+def accrue(earnings: Earnings, amount: Fraction) -> None:
+    """The exact total is kept and rounded upward, so no fraction of a cent is lost, even when a rate changes."""
+    if amount:
+        exact = Fraction(earnings.accrued) + amount
+        earnings.accrued, earnings.earned = str(exact), math.ceil(exact)
+
+
+def pay_for_judgment(earnings: Earnings, pay: Pay, judgment_id: int, *, skipped: bool, now: datetime) -> None:
+    """Every judgment has exactly one entry. A skip earns only its time."""
+    accrue(earnings, pay.for_work(tasks=not skipped))
+    _post_work(earnings, pay, Kind.SKIP if skipped else Kind.TASK, now, judgment_id=judgment_id)
+
+
+def shortfall(earnings: Earnings, pay: Pay) -> int:
+    """What the hourly floor would add now. A bonus comes on top of the floor, and does not count toward it."""
+    return max(0, pay.floor_for(earnings.active_ms) - earnings.earned - earnings.topped_up)
+
+
+def unsettled(earnings: Earnings, pay: Pay) -> int:
+    """Earned, but in the ledger only after the next payout."""
+    return earnings.earned - earnings.posted + shortfall(earnings, pay)
+
+
+def settle(earnings: Earnings, pay: Pay, now: datetime) -> None:
+    if earnings.earned > earnings.posted:
+        _post_work(earnings, pay, Kind.TIME, now)
+    top_up(earnings, pay, Kind.FLOOR, shortfall(earnings, pay), now)
+
+
+def top_up(earnings: Earnings, pay: Pay, kind: Kind, amount: int, now: datetime) -> None:
+    if amount > 0:
+        earnings.topped_up += _post(earnings, pay, kind, amount, now).minor_units
+
+
+def adjust(earnings: Earnings, pay: Pay, kind: str, amount: Decimal, note: str, key: str, now: datetime) -> LedgerEntry:
+    """A bonus or a correction. A correction can take back only bonuses and corrections, never the pay for work."""
+    units = minor_units(amount, pay.currency)
+    if units != int(units) or not units or abs(amount) > MOST_PAY or (kind == Kind.BONUS and units < 0):
+        advice = "a positive amount" if kind == Kind.BONUS else "an amount other than 0"
+        raise Refusal(Problem(f"Give {advice} that can be paid in {pay.currency}.", field="amount"))
+    earlier = LedgerEntry.objects.filter(rater=earnings.rater, study_id=earnings.study_id, key=key).exclude(key="")
+    if entry := earlier.first():
+        if (entry.kind, entry.minor_units) != (kind, int(units)):
+            raise Conflict(Problem(f"This key was used for a {entry.kind} of {entry}.", field="key"))
+        return entry
+    if earnings.extras + units < 0:
+        raise Conflict(
+            "Work done is work paid. A correction can take back only bonuses and earlier corrections, which here come "
+            f"to {format_minor(earnings.extras, pay.currency)}."
+        )
+    earnings.extras += int(units)
+    return _post(earnings, pay, kind, int(units), now, note=note, key=key)
+
+
+def _post_work(earnings: Earnings, pay: Pay, kind: Kind, now: datetime, **details: Any) -> None:
+    earnings.posted += _post(earnings, pay, kind, earnings.earned - earnings.posted, now, **details).minor_units
+
+
+def _post(earnings: Earnings, pay: Pay, kind: str, amount: int, now: datetime, **details: Any) -> LedgerEntry:
     return LedgerEntry.objects.create(
-        organization_id=rater.organization_id,
-        rater=rater,
-        study_id=study_id,
-        judgment_id=judgment_id,
-        kind=LedgerEntry.Kind.SKIP if skipped else LedgerEntry.Kind.TASK,
-        minor_units=0 if skipped else pay.earned_after(paid_before + 1) - pay.earned_after(paid_before),
+        organization_id=earnings.organization_id,
+        rater=earnings.rater,
+        study_id=earnings.study_id,
+        kind=kind,
+        minor_units=amount,
         currency=pay.currency,
         created_at=now,
+        **details,
     )

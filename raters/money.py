@@ -13,6 +13,10 @@ def major_units(minor: int, currency: str) -> Decimal:
     return Decimal(minor).scaleb(-get_currency_precision(currency))
 
 
-def format_money(amount: Decimal, currency: str) -> str:
+def format_money(amount: Decimal | int, currency: str) -> str:
     """Keeps every digit of a rate such as $0.125."""
     return format_currency(amount, currency, locale="en", decimal_quantization=False)
+
+
+def format_minor(minor: int, currency: str) -> str:
+    return format_money(major_units(minor, currency), currency)

@@ -2,6 +2,7 @@
 
 import math
 from decimal import Decimal
+from fractions import Fraction
 from typing import Annotated, Any, Self
 
 from babel.numbers import get_currency_precision, is_currency
@@ -19,6 +20,13 @@ from pydantic import (
 
 from raters.money import minor_units
 
+MOST_PAY = 10**8
+HOUR_MS = 3_600_000
+
+
+def credential_name(text: str) -> str:
+    return " ".join(text.casefold().split())
+
 
 def _not_a_flag(value: Any) -> Any:
     if isinstance(value, bool):
@@ -30,6 +38,7 @@ Count = Annotated[int, BeforeValidator(_not_a_flag)]
 # Written without a decimal point when whole, so that 30 and 30.0 freeze under the same hash.
 Number = Annotated[float, BeforeValidator(_not_a_flag), PlainSerializer(lambda n: int(n) if n == int(n) else n)]
 Amount = Annotated[Decimal, Field(ge=0, le=10**12, decimal_places=6), AfterValidator(abs)]
+Rate = Annotated[Amount, Field(le=MOST_PAY)]
 
 
 class Section(BaseModel):
@@ -40,11 +49,21 @@ class Exam(Section):
     items: Count = Field(default=20, ge=0, le=200)
     pass_mark: Number = Field(default=0.8, gt=0, le=1)
     attempts: Count = Field(default=3, ge=1, le=20)
+    valid_days: Count = Field(default=180, ge=1, le=36_500)
 
     @property
     def hits_needed(self) -> int:
+        return self.needed_of(self.items)
+
+    def needed_of(self, items: int) -> int:
         # In floats, 0.55 × 100 is a little over 55.
-        return math.ceil(Decimal(str(self.pass_mark)) * self.items)
+        return math.ceil(Decimal(str(self.pass_mark)) * items)
+
+    def odds(self, accuracy: float, attempts: int = 1) -> float:
+        """The chance that someone who is right this often passes."""
+        scores = range(self.hits_needed, self.items + 1)
+        once = sum(math.comb(self.items, n) * accuracy**n * (1 - accuracy) ** (self.items - n) for n in scores)
+        return 1 - (1 - min(once, 1)) ** attempts
 
 
 class Breaks(Section):
@@ -55,8 +74,9 @@ class Breaks(Section):
 
 class Pay(Section):
     currency: str = "USD"
-    per_task: Amount
-    hourly_floor: Amount | None = None
+    per_task: Rate | None = None
+    per_hour: Rate | None = None
+    hourly_floor: Rate | None = None
     budget: Amount | None = None
 
     @field_validator("currency")
@@ -67,12 +87,12 @@ class Pay(Section):
         return code.upper()
 
     @model_validator(mode="after")
-    def _budget_covers_a_task(self) -> Self:
-        if self.is_spent(0):
-            raise ValueError("The budget is less than the pay for one task")
+    def _one_rate(self) -> Self:
+        if (self.per_task is None) == (self.per_hour is None):
+            raise ValueError("Give either `per_task` or `per_hour`")
         return self
 
-    @field_serializer("per_task", "hourly_floor", "budget")
+    @field_serializer("per_task", "per_hour", "hourly_floor", "budget")
     def _as_decimal_text(self, amount: Decimal | None) -> str | None:
         if amount is None:
             return None
@@ -83,15 +103,17 @@ class Pay(Section):
     def budget_units(self) -> int:
         return math.floor(minor_units(self.budget or Decimal(0), self.currency))
 
-    def earned_after(self, tasks: int) -> int:
-        """In minor units. Rounding the running total, upward, loses no fraction of a cent."""
-        return math.ceil(minor_units(self.per_task, self.currency) * tasks)
+    def for_work(self, tasks: int = 0, milliseconds: int = 0) -> Fraction:
+        """In minor units, exactly."""
+        return self._minor(self.per_task) * tasks + self._minor(self.per_hour) * milliseconds / HOUR_MS
 
-    def is_spent(self, committed: int) -> bool:
-        """Whether the budget has no room for one more task."""
-        return self.budget is not None and committed + self.earned_after(1) > self.budget_units
+    def floor_for(self, milliseconds: int) -> int:
+        return math.ceil(self._minor(self.hourly_floor) * milliseconds / HOUR_MS)
 
-    def shortfall(self, earned: int, active_seconds: float) -> int:
-        """The minor units that would bring this much time up to the hourly floor."""
-        floor = minor_units(self.hourly_floor or Decimal(0), self.currency)
-        return max(0, math.ceil(floor * round(active_seconds) / 3600) - earned)
+    def most_for_a_task(self, milliseconds: int, earned: int = 0, active_ms: int = 0) -> int:
+        """What a task of this length can add to the cost of a rater who has earned so much in so much time."""
+        after = max(earned + math.ceil(self.for_work(1, milliseconds)), self.floor_for(active_ms + milliseconds))
+        return after - max(earned, self.floor_for(active_ms))
+
+    def _minor(self, rate: Decimal | None) -> Fraction:
+        return Fraction(minor_units(rate, self.currency)) if rate else Fraction()

@@ -11,10 +11,10 @@ from studies.disputes import JudgedUnit, Points
 from studies.drafts import changing
 from studies.formats.columns import BadRow
 from studies.models import Adjudication, Slot, Study
+from studies.names import on_record
 from studies.questions.base import ABSTAIN, Criterion, Label
 from studies.questions.labels import gold_names, is_asked_of_each, recorded
 from studies.showing import Shown
-from studies.statements import stated
 from tenancy.refusals import Conflict, Problem, Refusal
 
 
@@ -54,7 +54,11 @@ def adjudicate(
     """
     if cause not in Adjudication.Cause.values:
         raise Refusal(Problem(f"The cause is one of {', '.join(Adjudication.Cause.values)}.", field="cause"))
-    grounds = {"cause": cause, "evidence": stated(evidence, "evidence"), "reason": stated(reason, "reason")}
+    grounds = {
+        "cause": cause,
+        "evidence": on_record(study, evidence, "evidence"),
+        "reason": on_record(study, reason, "reason"),
+    }
     with changing(study, "study.adjudicate", actor=actor, unit=unit_name[:30]) as study:
         unit, points = disputed_unit(study, unit_name, actor)
         if labels.keys() != points.keys():

@@ -6,15 +6,17 @@ from typing import Any
 
 from django.utils import timezone
 
+from studies.consent import terms_of
 from studies.drafts import changing, set_protocol
 from studies.formats.bundle import frozen_hash
 from studies.models import Amendment, Judgment, Purpose, RubricRevision, Slot, Study
-from studies.models.record import is_excluded
+from studies.models.record import counting
+from studies.names import on_record
+from studies.people.eligibility import unknown_studies
 from studies.protocol import Protocol, wording_of
 from studies.protocol_checks import patched, validate_protocol
 from studies.readiness.design import unknown_names
 from studies.rubrics import as_asked_now, record_revision
-from studies.statements import stated
 from studies.wording import counted, listed
 from tenancy.refusals import Conflict, Problem, Refusal
 
@@ -28,7 +30,7 @@ def amend(
     study: Study, patch: Any, reason: str, *, replace: bool = False, set_aside: bool = False, actor: str
 ) -> Amendment:
     """`set_aside` accepts that a new wording takes the judgments so far out of the results."""
-    reason = stated(reason, "reason")
+    reason = on_record(study, reason, "reason")
     with changing(study, "study.amend", actor=actor, reason=reason) as study:
         if study.is_draft:
             raise Conflict("A draft needs no amendment. Edit it.")
@@ -37,10 +39,13 @@ def amend(
         changes = list(_changes(before.document(), after.document(), ""))
         if not changes:
             raise Refusal("That changes nothing.")
-        if problems := [*_forbidden(before, after, changes), *map(Problem, unknown_names(study, after))]:
+        unknown = [*unknown_names(study, after), *unknown_studies(after.recruit)]
+        if problems := [*_forbidden(before, after, changes), *map(Problem, unknown)]:
             raise Conflict(*problems)
         _check_rewording(study, after, set_aside)
+        terms = terms_of(study)
         set_protocol(study, after)
+        study.terms_version += terms_of(study) != terms or before.recruit.demographics != after.recruit.demographics
         study.protocol_hash = frozen_hash(study.document, study.preregistration["checksums"])
         study.rubric_hash = after.rubric_hash()
         record_revision(study, actor=actor)
@@ -91,7 +96,7 @@ def _check_rewording(study: Study, after: Protocol, set_aside: bool) -> None:
     left = 0 if study.is_closed else Slot.objects.filter(study=study, filled=False, free_at__lte=timezone.now()).count()
     if not (left or going_back):
         raise Conflict(Problem("No task is left that a new wording could apply to. Clone the study.", field="criteria"))
-    current, work = as_asked_now(study), work.filter(~is_excluded())
+    current, work = as_asked_now(study), counting(work)
     lost = work.filter(rubric_hash__in={revision for key in reworded for revision in current[key]}).count()
     if lost and not set_aside:
         raise Conflict(
@@ -105,4 +110,7 @@ def _pays_no_less(before: Protocol, after: Protocol) -> bool:
     old, new, none = before.pay, after.pay, Decimal(0)
     if not (old and new and old.currency == new.currency):
         return False
-    return new.per_task >= old.per_task and (new.hourly_floor or none) >= (old.hourly_floor or none)
+    return all(
+        (getattr(new, rate) or none) >= (getattr(old, rate) or none)
+        for rate in ("per_task", "per_hour", "hourly_floor")
+    )

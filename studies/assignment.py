@@ -4,10 +4,11 @@ import random
 from collections import Counter
 from datetime import datetime
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
+from studies import senior_review
 from studies.drafts import locked
-from studies.models import Judgment, Participant, Slot, Task, Unit
+from studies.models import Judgment, Participant, Purpose, Slot, Task, Unit
 from studies.models.work import NEVER_LEASED
 
 MAX_PASSED_ON = 2
@@ -21,23 +22,18 @@ def owed_to(participant: Participant) -> QuerySet[Slot]:
 
 
 def work_remains(participant: Participant) -> bool:
-    if has_had_their_share(participant):
+    if participant.has_had_their_share:
         return False
     owed = owed_to(participant)
-    return owed.exists() if participant.block is None else _next_of(owed, participant) is not None
-
-
-def has_had_their_share(participant: Participant) -> bool:
-    """Hidden gold counts toward it, or the last task would tell how many were checks."""
-    most = participant.study.protocol.design.max_per_rater
-    return most is not None and participant.worked >= most
+    has_slots = owed.exists() if participant.block is None else _next_of(owed, participant) is not None
+    return has_slots or senior_review.waiting_for(participant).exists()
 
 
 def next_free_slot(participant: Participant, now: datetime) -> Slot | None:
     """Locks the slot until the transaction ends, and passes over any that another claim has locked."""
     if participant.block is None:
         _take_a_place(participant, now)
-    if participant.block is None or has_had_their_share(participant):
+    if participant.block is None or participant.has_had_their_share:
         return None
     free = owed_to(participant).filter(free_at__lte=now)
     return _next_of(free.select_for_update(skip_locked=True, no_key=True), participant)
@@ -46,7 +42,7 @@ def next_free_slot(participant: Participant, now: datetime) -> Slot | None:
 def _take_a_place(participant: Participant, now: datetime) -> None:
     """In the emptiest block that has a free slot. It waits for the first task, so who fails the exam takes none."""
     study = locked(participant.study)  # Newcomers take turns, until each has written their block.
-    working = Participant.objects.filter(study=study).exclude(stage=Participant.Stage.EXCLUDED)
+    working = Participant.objects.filter(study=study).filter(exclusion=None, has_left=False)
     raters, free = Counter(working.values_list("block", flat=True)), owed_to(participant).filter(free_at__lte=now)
     blocks = sorted(random.sample(study.plan.blocks, len(study.plan.blocks)), key=lambda one: raters[one.block])
     if block := next((one for one in blocks if free.filter(block=one.block).exists()), None):
@@ -75,14 +71,26 @@ def lease(slot: Slot, participant: Participant, until: datetime) -> None:
     participant.cursor = slot.position
 
 
-def renew(task: Task, until: datetime) -> bool:
-    """False if the task's slot went to someone else."""
-    return task.slot_id is None or bool(_held_for(task).update(free_at=until))
+def renew(task: Task, until: datetime, now: datetime) -> bool:
+    """False if what the task showed has gone to someone else."""
+    if task.purpose == Purpose.REVIEW:
+        theirs = Q(reviewer=task.participant_id, review_free_at__isnull=False) | Q(review_free_at__lte=now)
+        return bool(
+            Unit.objects.filter(theirs, pk=task.unit_id or 0).update(reviewer=task.participant_id, review_free_at=until)
+        )
+    if task.slot_id is None:
+        return True
+    slot = Slot.objects.filter(Q(holder=task.participant_id) | Q(free_at__lte=now), pk=task.slot_id, filled=False)
+    return bool(slot.update(holder=task.participant_id, free_at=until))
 
 
 def release(task: Task) -> None:
+    if not Task.objects.filter(pk=task.pk, state=Task.State.OPEN).update(state=Task.State.RELEASED):
+        return
     _held_for(task).update(holder=None, free_at=NEVER_LEASED)
-    Task.objects.filter(pk=task.pk).update(state=Task.State.RELEASED)
+    if task.purpose == Purpose.REVIEW:
+        held = Unit.objects.filter(pk=task.unit_id or 0, reviewer=task.participant_id, review_free_at__isnull=False)
+        held.update(review_free_at=NEVER_LEASED)
 
 
 def reclaim(task: Task, now: datetime) -> Slot | None:

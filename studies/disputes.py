@@ -9,8 +9,8 @@ from typing import Any
 
 from django.db.models import F
 
-from studies.models import Adjudication, Judgment, Purpose, Rationale, Study, Unit
-from studies.models.record import is_excluded
+from studies.models import Adjudication, Judgment, Rationale, Study, Unit
+from studies.models.record import counting
 from studies.models.work import unit_name
 from studies.protocol import Protocol
 from studies.questions.base import ORDINALS, PLACES, Criterion, Label, is_answer
@@ -94,7 +94,7 @@ def judged_cases(study: Study, unit_id: int | None = None) -> Iterator[list[Judg
     """The units of each case, or of the one case that has this unit."""
     cases = Unit.objects.filter(study=study, pk=unit_id).values("case") if unit_id is not None else None
     adjudications = Adjudication.objects.filter(study=study).annotate(case=F("unit__case")).order_by("pk")
-    counted = Judgment.objects.filter(study=study, purpose=Purpose.WORK, surplus=False)
+    counted = counting(Judgment.objects.filter(study=study))
     if cases is not None:
         adjudications, counted = adjudications.filter(unit__case__in=cases), counted.filter(case__in=cases)
     current, criteria = as_asked_now(study), study.protocol.by_key
@@ -103,7 +103,7 @@ def judged_cases(study: Study, unit_id: int | None = None) -> Iterator[list[Judg
         for key in (key for key in row.labels if row.rubric_hash in current[key]):
             for about in answers_in(criteria[key], row.labels[key], row.systems):
                 rulings[("case", row.case) if about else ("unit", row.unit_id)][key, about] = row
-    counted = counted.filter(~is_excluded()).order_by("case", "unit", "pk")
+    counted = counted.order_by("case", "unit", "pk")
     rows = counted.only("case", "unit", "rater", "systems", "order", "labels", "unclear", "rubric_hash").iterator()
     for case, own in groupby(rows, attrgetter("case_id")):
         yield [

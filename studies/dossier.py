@@ -6,11 +6,12 @@ from typing import Any
 
 from django.db.models import F
 
-from raters.models import Rater
+from raters.models import Rater, Sanction
 from studies import adjudication, label_uses, material, records
 from studies.formats.dossier import Dossier, Row
 from studies.formats.rating_columns import QUANTITIES
-from studies.models import Adjudication, Amendment, Exclusion, Participant, Rating, Slot, Study
+from studies.models import Adjudication, Amendment, Exclusion, Participant, Rating, Retirement, Slot, Study, Unit
+from studies.models.material import gold_name
 from studies.models.work import unit_name
 from studies.names import Scrub, without_names
 
@@ -51,8 +52,7 @@ def _facts(study: Study, scrub: Scrub) -> dict[str, Any]:
     def moment(at: Any) -> str | None:
         return at.isoformat() if at else None
 
-    plan, participants = study.plan, Participant.objects.filter(study=study)
-    checked_until = (plan.hidden_gold + 1) / study.protocol.checks.hidden_gold if plan.hidden_gold else 0
+    participants, retired = Participant.objects.filter(study=study), Retirement.objects.filter(study=study)
     pilots = Study.objects.filter(pilot_of=study).order_by("pilot_round")
     return {
         "state": study.state,
@@ -62,7 +62,16 @@ def _facts(study: Study, scrub: Scrub) -> dict[str, Any]:
         "plan": study.frozen_plan,
         "judgments_owed": 0 if study.is_draft else Slot.objects.filter(study=study, filled=False).count(),
         "units_to_adjudicate": sum(1 for _ in adjudication.waiting_in(study)),
-        "raters_past_hidden_gold": participants.filter(worked__gte=checked_until).count() if checked_until else 0,
+        "raters_past_hidden_gold": participants.filter(gold_ran_out=True).count(),
+        "raters_paused": Sanction.objects.filter(study_id=study.pk, kind=Sanction.Kind.PAUSE)
+        .values("rater")
+        .distinct()
+        .count(),
+        "retired_gold": [
+            {"unit": gold_name(digest), "reason": scrub(reason)}
+            for digest, reason in retired.order_by("pk").values_list("gold__digest", "reason")
+        ],
+        "units_withdrawn": Unit.objects.filter(study=study, withdrawn=True).count(),
         "simulated": participants.filter(rater__population=Rater.Population.SIMULATED).exists(),
         "pilot_round": study.pilot_round,
         "pilots": [{"round": one.pilot_round, "rubric_revision": one.rubric_hash} for one in pilots],
@@ -79,7 +88,8 @@ def _amendments(study: Study, scrub: Scrub) -> Iterator[Row]:
 
 def _exclusions(study: Study, scrub: Scrub) -> Iterator[Row]:
     columns = ("judgment", "rule", "declared", "reason", "replaced", "created_at")
-    for row in Exclusion.objects.filter(study=study).order_by("pk").values(*columns).iterator():
+    rows = Exclusion.objects.filter(study=study).order_by("pk").values(*columns, lifted_at=F("sanction__lifted_at"))
+    for row in rows.iterator():
         yield {**row, "reason": scrub(row["reason"])}
 
 

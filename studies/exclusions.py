@@ -1,14 +1,19 @@
-"""Leaving judgments out of the results. They stay on record, and so does their pay."""
+"""Leaving judgments out of the results, and bringing them back. They stay on record, and so does their pay."""
 
+from collections import defaultdict
 from collections.abc import Collection
+from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
-from studies import budget, journey
+from raters import pool, sanctions
+from raters.models import Sanction
+from studies import budget, participants
 from studies.drafts import changing
-from studies.models import Exclusion, Judgment, Participant, Purpose, Slot, Study
-from studies.models.record import is_excluded
-from studies.statements import stated
+from studies.models import Displacement, Exclusion, Judgment, Participant, Purpose, Slot, Study
+from studies.models.record import counting, is_displaced, is_excluded
+from studies.names import for_a_rater, on_record
 from tenancy.refusals import Problem, Refusal
 
 MAX_AT_ONCE = 1000
@@ -19,37 +24,105 @@ def exclude(
     study: Study, *, rater: str = "", judgments: Collection[int] = (), rule: str = "", reason: str, actor: str
 ) -> list[Exclusion]:
     """Some judgments, or all of a rater's, who then gets no further task. Doing it again adds nothing."""
-    reason, known = stated(reason, "reason"), [one.key for one in study.protocol.rules.exclude]
+    reason, known = on_record(study, reason, "reason"), [one.key for one in study.protocol.rules.exclude]
     if bool(rater) == bool(judgments) or len(judgments) > MAX_AT_ONCE:
         raise Refusal(f"Name either a rater, or up to {MAX_AT_ONCE:,} judgments.")
     if rule and rule not in known:
         advice = f"Name one of {', '.join(known)}, or none." if known else "Leave it out."
         raise Refusal(Problem(f"`rules.exclude` has no such rule. {advice}", field="rule"))
-    work = Judgment.objects.filter(study=study, purpose=Purpose.WORK)
+    grounds: dict[str, Any] = {"rule": rule, "declared": _was_declared(study, rule), "reason": reason, "actor": actor}
     if rater:
-        work = work.filter(rater=_dismiss(study, rater).rater_id)
-    elif strangers := set(judgments) - set((work := work.filter(pk__in=judgments)).values_list("pk", flat=True)):
+        return _exclude_rater(study, rater, grounds)
+    work = Judgment.objects.filter(study=study, purpose=Purpose.WORK, pk__in=judgments)
+    if strangers := set(judgments) - set(work.values_list("pk", flat=True)):
         raise Refusal(Problem(f"Judgment {min(strangers)} is not among this study's work.", field="judgments"))
-    with changing(study, "study.exclude", actor=actor, rater=rater, judgments=list(judgments), reason=reason) as study:
-        new = list(work.filter(~is_excluded()).select_related("slot"))
-        replacing = study.is_running and not budget.is_spent(study)
-        owner = {"organization_id": study.organization_id, "study": study}
-        Slot.objects.bulk_create(
-            Slot(**owner, unit_id=slot.unit_id, position=slot.position, order=slot.order, block=slot.block)
-            for slot in (judgment.slot for judgment in new)
-            if slot and replacing
-        )
-        grounds = {"rule": rule, "declared": _was_declared(study, rule), "reason": reason, "author": actor}
-        return Exclusion.objects.bulk_create(
-            Exclusion(**owner, **grounds, judgment=one, replaced=replacing and bool(one.slot)) for one in new
-        )
+    pool.take_turns(study.organization_id)
+    theirs = Participant.objects.filter(study=study, rater__in=work.values("rater")).order_by("rater")
+    return [row for one in [*map(participants.lock, theirs)] for row in exclude_answers(one, work, **grounds)]
 
 
-def _dismiss(study: Study, pseudonym: str) -> Participant:
-    participant = Participant.objects.filter(study=study, rater__pseudonym=pseudonym).first()
-    if participant is None:
+def exclude_answers(participant: Participant, answers: QuerySet[Judgment], **grounds: Any) -> list[Exclusion]:
+    """Those of them that are this rater's work. The caller holds the rater's lock."""
+    new = _work_of(participant).filter(~is_excluded(), pk__in=answers.values("pk"))
+    return _record(participant, new, _impose(participant, Sanction.Kind.ANSWERS, grounds), **grounds) if new else []
+
+
+def latest_sanction(participant: Participant) -> Sanction:
+    return Exclusion.objects.filter(judgment__in=_work_of(participant)).latest("pk").sanction
+
+
+def restore(study: Study, sanction: Sanction, *, actor: str) -> None:
+    """Once its sanction is lifted. Each unit keeps its count: a replacement is withdrawn, or its answer is surplus."""
+    with changing(study, "study.restore", actor=actor, sanction=str(sanction.pk)) as study:
+        units = Exclusion.objects.filter(sanction=sanction).values("judgment__unit")
+        slots = list(Slot.objects.filter(unit__in=units).select_for_update(no_key=True).order_by("-pk"))
+        standing = counting(Judgment.objects.filter(slot__unit__in=units))
+        answers, held = {one.slot_id: one for one in standing.only("slot")}, defaultdict(list)
+        for slot in (slot for slot in slots if not slot.filled or slot.pk in answers):
+            held[slot.unit_id].append(slot)
+        back = {(row.judgment.unit_id, str(row.judgment.order)) for row in _exclusions_under(sanction)}
+        for unit, own in held.items():
+            # Unanswered ones go first, then those that stood in for the same display order.
+            spare = sorted(
+                (slot for slot in own if slot.is_replacement),
+                key=lambda slot: (slot.filled, (unit, str(slot.order)) not in back),
+            )
+            for slot in spare[: max(0, len(own) - study.protocol.design.judgments_per_unit)]:
+                if slot.filled:
+                    owner = {"organization_id": study.organization_id, "study": study}
+                    Displacement.objects.create(**owner, judgment=answers[slot.pk], author=actor)
+                else:
+                    Slot.objects.filter(pk=slot.pk).update(filled=True, holder=None)
+
+
+def _exclusions_under(sanction: Sanction) -> QuerySet[Exclusion]:
+    return Exclusion.objects.filter(sanction=sanction).select_related("judgment")
+
+
+def _exclude_rater(study: Study, pseudonym: str, grounds: dict[str, Any]) -> list[Exclusion]:
+    found = Participant.objects.filter(study=study, rater__pseudonym=pseudonym.replace("\0", "")).first()
+    if found is None:
         raise Refusal(Problem("No rater with that pseudonym has joined this study.", field="rater"))
-    return journey.dismiss(participant, Participant.Stage.EXCLUDED)
+    if (participant := participants.lock(found)).exclusion_id:
+        return []
+    participants.put_down(participant)
+    participant.exclusion = sanction = _impose(participant, Sanction.Kind.EXCLUSION, grounds)
+    participant.feedback_on = None
+    if participant.member:  # They may now see the results, so no appeal brings them back to work.
+        participant.stage = Participant.Stage.FINISHED
+    participant.save()
+    return _record(participant, _work_of(participant), sanction, **grounds)
+
+
+def _work_of(participant: Participant) -> QuerySet[Judgment]:
+    return Judgment.objects.filter(study_id=participant.study_id, rater_id=participant.rater_id, purpose=Purpose.WORK)
+
+
+def _impose(participant: Participant, kind: str, grounds: dict[str, Any]) -> Sanction:
+    study = participant.study
+    reason, where = for_a_rater(study, grounds["reason"]), {"study_id": study.pk, "rubric_hash": study.rubric_hash}
+    return sanctions.impose(participant.rater, kind, reason, actor=grounds["actor"], **where)  # type: ignore[arg-type]
+
+
+def _record(
+    participant: Participant, work: QuerySet[Judgment], sanction: Sanction, *, actor: str, **grounds: Any
+) -> list[Exclusion]:
+    """Returns the rows of those that were not yet excluded. The others get one too, as either may be lifted."""
+    with changing(participant.study, "study.exclude", actor=actor, sanction=str(sanction.pk)) as study:
+        replacing, owner = study.is_running and not budget.is_spent(study), {"organization_id": study.organization_id}
+        found: Any = work.annotate(excluded=is_excluded(), displaced=is_displaced()).select_related("slot", "unit")
+        rows, slots = [], []
+        for one in found:
+            if replaced := bool(replacing and one.slot and not (one.excluded or one.displaced or one.unit.withdrawn)):
+                same = {name: getattr(one.slot, name) for name in ("unit_id", "position", "order", "block")}
+                slots.append(Slot(**owner, **same, study=study, is_replacement=True))
+            rows.append(
+                Exclusion(
+                    **owner, **grounds, study=study, author=actor, sanction=sanction, judgment=one, replaced=replaced
+                )
+            )
+        Slot.objects.bulk_create(slots)
+        return [row for row, one in zip(Exclusion.objects.bulk_create(rows), found, strict=True) if not one.excluded]
 
 
 def _was_declared(study: Study, key: str) -> bool:

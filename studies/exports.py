@@ -16,15 +16,17 @@ from studies.dossier import RATING_FIELDS, dossier_of, judgment_rows
 from studies.formats import judged
 from studies.formats.bundle import as_line, write_bundle
 from studies.models import Case, Rating, Study
+from studies.people.inviting import invitations_to
+from studies.people.roster import RaterStanding, standings
 from studies.preregistration import preregistration_of
-from studies.progress import RaterStanding, invitations_to, standings
 from studies.questions.base import ORDINALS
 from studies.rubrics import as_asked_now
 from tenancy import audit
 from tenancy.downloads import csv_download, file_download, jsonl_download, text_download
 from tenancy.scoping import within
 
-LEDGER_COLUMNS = ("id", "rater", "kind", "amount", "currency", "judgment", "created_at")
+LEDGER_COLUMNS = ("id", "rater", "kind", "amount", "currency", "judgment", "note", "created_at")
+NOT_EXPORTED = ("name", "email", "url", "mail", "screening", "lacks")
 
 
 def download(study: Study, name: str, member: str) -> HttpResponseBase:
@@ -125,7 +127,7 @@ def _ledger_csv(study: Study, name: str, member: str) -> HttpResponseBase:
 
 
 def _raters_csv(study: Study, name: str, member: str) -> HttpResponseBase:
-    columns = [field.name for field in fields(RaterStanding) if field.name not in ("name", "url")]
+    columns = [field.name for field in fields(RaterStanding) if field.name not in NOT_EXPORTED]
     return csv_download(name, columns, map(asdict, standings(study, invitations_to(study), reveal=False)))
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from raters import exams
 from raters.models import ExamAttempt
-from studies import gold
-from studies.models import Judgment, Participant, Purpose
+from studies.models import Gold, Judgment, Participant, Purpose
+from studies.protocol import Protocol
 from studies.questions import labels
 from studies.questions.base import ORDINALS
 from studies.showing import Shown, shown_as
@@ -41,24 +41,41 @@ def feedback_for(participant: Participant) -> Feedback:
     last = Judgment.objects.select_related("gold").get(task_id=participant.feedback_on)
     if last.purpose == Purpose.TRAINING:
         return Feedback([_item(last, participant)])
-    misses = [_item(answer, participant) for answer in gold.last_exam_answers(participant) if not answer.hit]
-    attempt = exams.latest_attempt(participant.rater, participant.study_id)
-    assert attempt
-    return Feedback(misses, attempt, exams.attempts_left(attempt, participant.study.protocol.exam))
+    rater, study = participant.rater, participant.study
+    attempt = exams.attempts_in(rater, study.pk).latest("number")
+    answers = Judgment.objects.filter(rater=rater, study=study, gold__in=attempt.missed, hit=False, pk__lte=last.pk)
+    latest = {answer.gold_id: answer for answer in answers.select_related("gold").order_by("pk")}
+    misses = [_item(latest[item], participant) for item in attempt.missed]
+    return Feedback(misses, attempt, max(0, exams.attempts_left(rater, study.pk, study.protocol.exam)))
+
+
+def expected_answers(protocol: Protocol, item: Gold) -> list[tuple[str, list[str]]]:
+    """In words, by criterion."""
+    called = _called(item)
+    return [
+        (key, list(labels.in_words(criterion, item.answers[key], list(called), item.materials, called)))
+        for key, criterion in protocol.by_key.items()
+        if key in item.answers
+    ]
+
+
+def _called(item: Gold) -> dict[str, str]:
+    """The task page went by letters. These may stand in another order, so they go by other names."""
+    names = labels.gold_names(range(len(item.outputs)))
+    return {name: f"The {ordinal}" for name, ordinal in zip(names, ORDINALS, strict=False)}
 
 
 def _item(judgment: Judgment, participant: Participant) -> ItemFeedback:
     item = judgment.gold
     assert item
     names, stored = labels.gold_names(judgment.order), labels.gold_names(sorted(judgment.order))
-    # The task page went by letters. These may stand in another order, so they go by other names.
-    called = {name: f"The {ordinal}" for name, ordinal in zip(stored, ORDINALS, strict=False)}
+    called, expected = _called(item), dict(expected_answers(participant.study.protocol, item))
     markings = [
         Marking(
             criterion.question,
             hit=labels.matches(criterion, judgment.labels[key], item.answers[key], names),
             given=list(labels.in_words(criterion, judgment.labels[key], names, item.materials, called)),
-            expected=list(labels.in_words(criterion, item.answers[key], stored, item.materials, called)),
+            expected=expected[criterion.key],
         )
         for key, criterion in participant.study.protocol.by_key.items()
         if key in item.answers

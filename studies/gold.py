@@ -1,4 +1,4 @@
-"""Showing and scoring gold: training, the exam, and checks hidden among the work."""
+"""Showing and scoring gold: training, the exam, and checks hidden among the work. Callers hold the rater's lock."""
 
 import random
 from collections import Counter
@@ -8,12 +8,15 @@ from datetime import datetime
 from django.db.models import QuerySet
 
 from raters import exams
+from raters.models import ExamAttempt, Sanction
 from studies.design import gold as design
-from studies.models import Gold, Judgment, Participant, Purpose, Task
+from studies.models import Gold, Judgment, Participant, Purpose, Retirement, Task
 from studies.protocol import Protocol
 from studies.questions import pairwise
 from studies.questions.base import Label
 from studies.questions.labels import gold_names, matches
+
+Stage = Participant.Stage
 
 
 def is_hit(protocol: Protocol, gold: Gold, labels: Mapping[str, Label], order: Sequence[int]) -> bool:
@@ -22,78 +25,159 @@ def is_hit(protocol: Protocol, gold: Gold, labels: Mapping[str, Label], order: S
     return all(matches(protocol.by_key[key], labels[key], answer, names) for key, answer in gold.answers.items())
 
 
-def start_training(participant: Participant) -> None:
-    participant.stage = Participant.Stage.TRAINING
-    _queue_up(participant, list(_gold(participant, Gold.Use.TRAINING)))
+def begin(participant: Participant, now: datetime) -> None:
+    """With a qualification that carries over, straight to the work."""
+    study = participant.study
+    if study.plan.exam_gold and (
+        earlier := exams.carried_over(participant.rater, study.rubric_hash, study.protocol.exam, now)
+    ):
+        admit(participant, earlier, now)
+    else:
+        start_training(participant, now)
+
+
+def require_qualification(participant: Participant, now: datetime) -> None:
+    """Sends a rater whose qualification has expired, or was revoked, back to training."""
+    if (
+        participant.stage == Stage.WORK
+        and participant.qualification
+        and participant.qualification.status(now) != "valid"
+    ):
+        begin(participant, now)
+        participant.save()
+
+
+def admit(participant: Participant, qualification: ExamAttempt | None, now: datetime) -> None:
+    """To the work. This ends a pause."""
+    if participant.pause_id:
+        Sanction.objects.filter(pk=participant.pause_id, lifted_at=None).update(retrained_at=now)
+    participant.stage, participant.queue, participant.pause = Stage.WORK, [], None
+    participant.qualification = qualification or participant.qualification
+
+
+def start_training(participant: Participant, now: datetime) -> None:
+    _queue_up(participant, Stage.TRAINING, list(_usable(participant, Gold.Use.TRAINING)))
     if not participant.queue:
-        _start_exam(participant)
+        _start_exam(participant, now)
 
 
-def move_on(participant: Participant, task: Task, now: datetime) -> None:
+def is_next_in_queue(participant: Participant, task: Task) -> bool:
+    return not task.looks_like_work and task.purpose == participant.stage and task.gold_id == participant.queue[0][0]
+
+
+def move_on(participant: Participant, task: Task, hit: bool | None, now: datetime) -> None:
     """After an answer in training or the exam. Training gives feedback on each item, the exam only at its end."""
+    if hit is None:
+        assert task.gold_id
+        replace_item(participant, task.gold_id, now)
+        return
     participant.queue = participant.queue[1:]
-    if task.purpose == Purpose.TRAINING or not participant.queue:
+    if task.purpose == Purpose.TRAINING:
         participant.feedback_on = task.pk
+    else:
+        participant.sitting.append([task.gold_id, hit])
+    _advance(participant, now)
+
+
+def replace_item(participant: Participant, gold_id: int, now: datetime) -> None:
+    """Takes an item that was skipped or retired out of the queue. In an exam, another takes its place if it can."""
+    before = participant.queue
+    participant.queue = [entry for entry in before if entry[0] != gold_id]
+    if len(participant.queue) == len(before):
+        return
+    taken = {pk for pk, _ in (*before, *participant.sitting)}
+    spare = (
+        [one for one in _least_seen_first(participant) if one.pk not in taken]
+        if participant.stage == Stage.EXAM
+        else []
+    )
+    participant.queue += _with_orders(participant.study.protocol, spare[:1])
+    participant.queue_size -= not spare
+    _advance(participant, now)
+
+
+def hidden_gold_due(participant: Participant) -> Gold | None:
+    """None as well once the rater has seen it all, here or in another study. Work then goes on unchecked."""
+    study = participant.study
+    rate = study.protocol.checks.hidden_gold if study.plan.hidden_gold else 0
+    if participant.gold_ran_out or not design.hidden_gold_is_due(participant.seed, participant.worked, rate):
+        return None
+    item = _in_use(participant, Gold.Use.HIDDEN).exclude(digest__in=_shown(participant)).order_by("?").first()
+    participant.gold_ran_out = item is None
+    return item
+
+
+def _advance(participant: Participant, now: datetime) -> None:
     if participant.queue:
         return
-    if task.purpose == Purpose.TRAINING:
-        _start_exam(participant)
+    if participant.stage == Stage.TRAINING:
+        _start_exam(participant, now)
     else:
         _mark_exam(participant, now)
 
 
-def last_exam_answers(participant: Participant) -> list[Judgment]:
-    answers = Judgment.objects.filter(rater=participant.rater, study=participant.study, purpose=Purpose.EXAM)
-    return list(answers.select_related("gold").order_by("-pk")[: participant.study.protocol.exam.items])[::-1]
-
-
-def hidden_gold_due(participant: Participant) -> Gold | None:
-    """None as well once the rater has seen it all: work then goes on, and the results say so."""
-    study = participant.study
-    rate = study.protocol.checks.hidden_gold if study.plan.hidden_gold else 0
-    if not design.hidden_gold_is_due(participant.seed, participant.worked, rate):
-        return None
-    return _gold(participant, Gold.Use.HIDDEN).exclude(pk__in=_shown(participant)).order_by("?").first()
-
-
-def _start_exam(participant: Participant) -> None:
-    pool, shown = list(_gold(participant, Gold.Use.EXAM)), Counter(_shown(participant))
-    random.shuffle(pool)
-    pool.sort(key=lambda item: shown[item.pk])  # A retake prefers unseen items.
-    _queue_up(participant, pool[: participant.study.protocol.exam.items])
-    participant.stage = Participant.Stage.EXAM if participant.queue else Participant.Stage.WORK
+def _start_exam(participant: Participant, now: datetime) -> None:
+    if not participant.study.plan.exam_gold:
+        admit(participant, None, now)
+        return
+    _queue_up(participant, Stage.EXAM, _least_seen_first(participant)[: participant.study.protocol.exam.items])
+    if not participant.queue:
+        participant.stage = Stage.UNEXAMINED
 
 
 def _mark_exam(participant: Participant, now: datetime) -> None:
-    study, exam = participant.study, participant.study.protocol.exam
-    hits = sum(bool(answer.hit) for answer in last_exam_answers(participant))
+    study, rater, exam = participant.study, participant.rater, participant.study.protocol.exam
+    retired = set(Retirement.objects.filter(study=study).values_list("gold", flat=True))
+    # Otherwise one could skip all but the easiest item.
+    if 2 * len(participant.sitting) < min(exam.items, _in_use(participant, Gold.Use.EXAM).count()):
+        participant.stage = Stage.UNEXAMINED
+        return
+    missed = [pk for pk, hit in participant.sitting if not hit and pk not in retired]
     attempt = exams.record_attempt(
-        participant.rater, exam, hits, study_id=study.pk, rubric_hash=study.rubric_hash, now=now
+        rater, exam, len(participant.sitting), missed, study_id=study.pk, rubric_hash=study.rubric_hash, now=now
     )
+    answers = Judgment.objects.filter(rater=rater, study=study, purpose=Purpose.EXAM)
+    participant.feedback_on = answers.latest("pk").task_id
     if attempt.passed:
-        participant.stage, participant.qualification = Participant.Stage.WORK, attempt
-    elif exams.attempts_left(attempt, exam):
-        _start_exam(participant)
+        admit(participant, attempt, now)
+    elif exams.attempts_left(rater, study.pk, exam) > 0:
+        start_training(participant, now)
     else:
-        participant.stage = Participant.Stage.FAILED
+        participant.stage = Stage.FAILED
 
 
-def _queue_up(participant: Participant, items: list[Gold]) -> None:
+def _least_seen_first(participant: Participant) -> list[Gold]:
+    items, shown = list(_usable(participant, Gold.Use.EXAM)), Counter(_shown(participant))
+    random.shuffle(items)
+    return sorted(items, key=lambda item: shown[item.digest])
+
+
+def _queue_up(participant: Participant, stage: Stage, items: list[Gold]) -> None:
+    participant.queue = _with_orders(participant.study.protocol, random.sample(items, len(items)))
+    participant.stage, participant.queue_size, participant.sitting = stage, len(items), []
+
+
+def _with_orders(protocol: Protocol, items: list[Gold]) -> list[list[object]]:
     rng = random.Random()
-    rng.shuffle(items)
-    protocol = participant.study.protocol
     if protocol.unit_size == 2:
         keys = [criterion.key for criterion in protocol.criteria if criterion.compares]
         leading = [next((item.answers[key] for key in keys if key in item.answers), None) for item in items]
         orders = design.gold_orders([pairwise.SIDES.index(a) if a in pairwise.SIDES else None for a in leading], rng)
     else:
         orders = [rng.sample(range(len(item.outputs)), len(item.outputs)) for item in items]
-    participant.queue = [[item.pk, order] for item, order in zip(items, orders, strict=True)]
+    return [[item.pk, order] for item, order in zip(items, orders, strict=True)]
 
 
-def _gold(participant: Participant, use: Gold.Use) -> QuerySet[Gold]:
-    return Gold.objects.filter(study_id=participant.study_id, use=use).only("answers", "outputs")
+def _in_use(participant: Participant, use: Gold.Use) -> QuerySet[Gold]:
+    items = Gold.objects.filter(study_id=participant.study_id, use=use, retirement=None)
+    return items.only("answers", "outputs", "digest")
 
 
-def _shown(participant: Participant) -> QuerySet[Task, int | None]:
-    return Task.objects.filter(participant_id=participant.pk, gold__isnull=False).values_list("gold", flat=True)
+def _usable(participant: Participant, use: Gold.Use) -> QuerySet[Gold]:
+    """Nobody is shown again what they skipped as upsetting."""
+    skipped = Judgment.objects.filter(rater_id=participant.rater_id, state="skipped", gold__isnull=False)
+    return _in_use(participant, use).exclude(digest__in=skipped.values("gold__digest"))
+
+
+def _shown(participant: Participant) -> QuerySet[Task, str | None]:
+    return Task.objects.filter(rater_id=participant.rater_id, gold__isnull=False).values_list("gold__digest", flat=True)

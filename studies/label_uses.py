@@ -15,8 +15,8 @@ from studies.drafts import changing
 from studies.formats.bundle import checksum
 from studies.models import Case, LabelUse, Output, Study
 from studies.questions.base import Criterion, Materials, is_answer
-from studies.statements import stated
 from tenancy.refusals import Conflict, Problem, Refusal
+from tenancy.stated import stated
 
 
 def use_labels(study: Study, purpose: str, artifact: str, key: str = "", *, actor: str) -> IO[bytes]:

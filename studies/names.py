@@ -1,13 +1,12 @@
-"""Keeping raters' names out of what the team wrote, for readers who may not know them."""
+"""Keeping raters' names out of what the team puts on record, and systems' names out of what raters are told."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable
 
-from studies.models import Study
-from studies.progress import invitations_to
-from tenancy.models import Member
+from raters.models import Invitation
+from studies.models import Study, System
+from tenancy.stated import MAX_LENGTH, stated
 
 Scrub = Callable[[str], str]
 SOMEONE = "[rater]"
@@ -17,8 +16,16 @@ NOT_NAMES = {"rater", "expert", "colleague", "reviewer", "annotator", "team", "l
 
 
 def without_names(study: Study) -> Scrub:
-    names = [name for name in invitations_to(study).values_list("rater__name", flat=True) if len(name) > 1]
-    words = {_plain(word) for name in names for word in re.findall(r"[^\W\d_]{3,}", name.partition("@")[0])} - NOT_NAMES
+    known = Invitation.objects.filter(study_id=study.pk).values_list(
+        "rater__name", "rater__email", "rater__prolific_id"
+    )
+    names = [name for details in known for name in details if len(name) > 1]
+    words = {
+        _plain(word)
+        for name in names
+        if not re.fullmatch("[0-9a-f]{20,}", name)
+        for word in re.findall(r"[^\W\d_]{3,}", name.partition("@")[0])
+    } - NOT_NAMES
     # An address, a short name, or one in a script with no spaces is no word of its own.
     whole = [re.escape(name) for name in names if not re.fullmatch(r"[A-Za-z]{3,}", name)]
     either = "|".join(sorted(whole, key=len, reverse=True)) or "(?!)"
@@ -29,12 +36,16 @@ def without_names(study: Study) -> Scrub:
     return lambda text: re.sub(r"[^\W\d_]+", word, re.sub(rf"(?<![A-Za-z])(?:{either})(?![A-Za-z0-9])", SOMEONE, text))
 
 
-def as_read_by(member: Member, study: Study, rows: Iterable[Any]) -> list[Any]:
-    """Only managers know who is behind a pseudonym. The rows are changed in memory alone."""
-    rows, scrub = list(rows), str if member.can_manage else without_names(study)
-    for fields in (row if isinstance(row, dict) else vars(row) for row in rows):
-        fields |= {name: scrub(fields[name]) for name in ("reason", "evidence") if name in fields}
-    return rows
+def on_record(study: Study, text: str, field: str, longest: int = MAX_LENGTH) -> str:
+    """A study's record cannot be changed, so a name that got into it could never be erased."""
+    return without_names(study)(stated(text, field, longest))
+
+
+def for_a_rater(study: Study, text: str) -> str:
+    """A name of one or two letters would be found in any sentence, and gives nothing away."""
+    names = sorted(System.objects.filter(study=study).values_list("name", flat=True), key=len, reverse=True)
+    either = "|".join(re.escape(name) for name in names if len(name) > 2) or "(?!)"
+    return re.sub(rf"(?i)(?<![A-Za-z0-9])(?:{either})(?![A-Za-z0-9])", "[system]", text)
 
 
 def _plain(word: str) -> str:

@@ -98,7 +98,7 @@ def _for_a_pilot(draft: Study, number: int) -> Protocol:
         "title": f"Pilot {number}: {draft.title}"[:200],
         "design": whole,
         "exam": {"items": 0},
-        "checks": {"hidden_gold": 0},
+        "checks": {"hidden_gold": 0, "repeats": 0, "senior_review": 0},
         "rules": None,
         "analysis": dict.fromkeys(("candidate", "baseline", "guardrails")),
     }

@@ -7,6 +7,7 @@ from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 from raters.rules import Breaks, Count, Exam, Number, Pay, Section
 from studies.fingerprint import fingerprint
 from studies.formats.limits import MAX_RESAMPLES, MIN_RESAMPLES
+from studies.people.rules import Action, Checks, Recruit, TooFast
 from studies.questions.base import COMMAS, Criterion, Key, Line, Text
 from studies.questions.category import Category
 from studies.questions.checklist import Checklist
@@ -79,6 +80,10 @@ class Design(Section):
         return self
 
     @property
+    def lease_ms(self) -> int:
+        return round(self.lease_minutes * 60_000)
+
+    @property
     def baseline(self) -> str | None:
         """The system that every unit holds, if there is one."""
         return self.pairs.baseline if isinstance(self.pairs, BaselinePairs) else None
@@ -90,16 +95,15 @@ class Design(Section):
         return list(dict.fromkeys(name for name in named if isinstance(name, str)))
 
 
-class Checks(Section):
-    hidden_gold: Number = Field(default=0.1, ge=0, le=0.5)
-
-
 class ExclusionRule(Section):
     key: Key
     when: Line = Field(min_length=1, max_length=500)
 
 
 class Rules(Section):
+    min_agreement: Number = Field(default=0.7, ge=0, le=1)
+    gold_drift: Action = "pause"
+    too_fast: TooFast = Field(default_factory=TooFast)
     adjudicate: Literal["none", "no_majority", "any_disagreement"] = "none"
     exclude: list[ExclusionRule] = Field(default=[], max_length=20)
 
@@ -140,8 +144,10 @@ class Protocol(Section):
     decision: Text = Field(default="", max_length=2000)
     population: Population = Field(default_factory=Population)
     instructions: Text = Field(default="", max_length=50_000)
+    content_warning: Text = Field(default="", max_length=2000)
     criteria: list[AnyForm] = Field(min_length=1, max_length=20)
     design: Design = Field(default_factory=Design)
+    recruit: Recruit = Field(default_factory=Recruit)
     exam: Exam = Field(default_factory=Exam)
     checks: Checks = Field(default_factory=Checks)
     rules: Rules = Field(default_factory=Rules)
@@ -174,6 +180,15 @@ class Protocol(Section):
     @property
     def unit_noun(self) -> str:
         return {1: "output", 2: "pair"}.get(self.unit_size, "ranking")
+
+    @property
+    def repeat_rate(self) -> float:
+        """An outcome is one person's one try, so it is neither repeated nor reviewed."""
+        return 0 if "outcome" in self.forms else self.checks.repeats
+
+    @property
+    def review_rate(self) -> float:
+        return 0 if "outcome" in self.forms else self.checks.senior_review
 
     @property
     def needs_case_checklists(self) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from raters.money import format_minor
 from studies.protocol import FORMS, BaselinePairs, Protocol, RandomPairs
 from studies.questions.ranking import Ranking
 from studies.questions.scale import Scale
@@ -51,7 +52,17 @@ def _clashes(protocol: Protocol) -> Iterator[tuple[str, str]]:
     if design.block_size and design.block_size < protocol.unit_size:
         yield "design.block_size", f"A block needs room for the {protocol.unit_size} systems of one unit."
     if protocol.population.raters == "crowd" and not protocol.pay:
-        yield "pay", "Crowd workers must be paid. Give at least `pay.per_task`."
+        yield "pay", "Crowd workers must be paid. Give at least `pay.per_task` or `pay.per_hour`."
+    if (
+        (pay := protocol.pay)
+        and pay.budget is not None
+        and (most := pay.most_for_a_task(design.lease_ms)) > pay.budget_units
+    ):
+        timed = " Raise it, or lower `design.lease_minutes`." * (most > pay.most_for_a_task(0))
+        yield (
+            "pay",
+            f"The budget is less than the pay for one task, which can be {format_minor(most, pay.currency)}.{timed}",
+        )
     if len({rule.key for rule in protocol.rules.exclude}) < len(protocol.rules.exclude):
         yield "rules.exclude", "Give each rule a key of its own."
     yield from _analysis_clashes(protocol)

@@ -9,19 +9,20 @@ from django.db.models import QuerySet
 
 from studies.models import Judgment, Rationale, Study
 from studies.models.material import gold_name
-from studies.models.record import is_excluded
+from studies.models.record import is_displaced, is_excluded
 from studies.models.work import unit_name
 
 AS_STORED = (
     *("purpose", "systems", "labels", "unclear", "state", "hit", "outputs", "lengths", "order", "population", "group"),
     *("block", "batch", "position", "started_at", "submitted_at", "seconds", "protocol_hash", "interface_revision"),
+    "review",
 )
 # Results need none of these, and reading them takes over half of the time.
 DETAILS = (
-    *("unclear", "state", "outputs", "order", "block", "batch", "position", "started_at", "submitted_at"),
+    *("unclear", "outputs", "order", "block", "started_at", "submitted_at"),
     *("protocol_hash", "interface_revision", "qualification_id"),
 )
-FLAGS = ("late", "surplus", "excluded")
+FLAGS = ("late", "too_fast", "reported", "surplus", "excluded")
 
 
 @dataclass
@@ -36,6 +37,7 @@ class JudgmentRecord:
     unclear: list[str]
     state: str
     hit: bool | None
+    review: str
     flags: list[str]
     outputs: list[str]
     lengths: list[int]
@@ -57,8 +59,17 @@ class JudgmentRecord:
 
 
 def judgments_of(study: Study, *, whole: bool = True) -> QuerySet[Any, dict[str, Any]]:
-    others = ("pk", "unit", "gold__digest", "case__key", "rater__pseudonym", "qualification_id", "rubric_hash")
-    judgments = Judgment.objects.filter(study=study).annotate(excluded=is_excluded())
+    others = (
+        "pk",
+        "unit",
+        "gold__digest",
+        "case__key",
+        "rater__pseudonym",
+        "qualification_id",
+        "rubric_hash",
+        "displaced",
+    )
+    judgments = Judgment.objects.filter(study=study).annotate(excluded=is_excluded(), displaced=is_displaced())
     return judgments.values(*(name for name in (*AS_STORED, *FLAGS, *others) if whole or name not in DETAILS)).order_by(
         "pk"
     )
@@ -66,7 +77,7 @@ def judgments_of(study: Study, *, whole: bool = True) -> QuerySet[Any, dict[str,
 
 def record_of(row: dict[str, Any]) -> JudgmentRecord:
     """Without its free text."""
-    row = dict.fromkeys(DETAILS) | row
+    row = dict.fromkeys(DETAILS) | row | {"surplus": row["surplus"] or row["displaced"]}
     return JudgmentRecord(
         id=row["pk"],
         unit=unit_name(row["unit"]) if row["unit"] else gold_name(row["gold__digest"]),

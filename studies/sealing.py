@@ -3,10 +3,11 @@
 from django.db import transaction
 from django.utils import timezone
 
-from studies import assignment, journey
+from studies import assignment
 from studies.drafts import changing, locked
 from studies.models import Participant, Study
-from studies.statements import stated
+from studies.names import on_record
+from studies.people import joining
 from tenancy.refusals import Conflict
 
 SEALED = "The study is sealed, so estimates and labels stay hidden until it is closed or unsealed."
@@ -30,19 +31,20 @@ def require_done_rating(study: Study, member: str) -> None:
 
 
 def is_still_rating(study: Study, member: str) -> bool:
-    own = Participant.objects.filter(study=study, member=member).select_related("study")
-    return study.is_running and any(one.is_active and assignment.work_remains(one) for one in own)
+    """Someone who is paused, or has failed, may yet come back."""
+    own = Participant.objects.filter(study=study, member=member).exclude(stage=Participant.Stage.FINISHED)
+    return study.is_running and any(map(assignment.work_remains, own.select_related("study", "rater")))
 
 
 @transaction.atomic
 def stop_rating(study: Study, member: str) -> None:
     for participant in Participant.objects.filter(study=study, member=member):
-        journey.dismiss(participant, Participant.Stage.FINISHED)
+        joining.leave(participant, timezone.now())
 
 
 @transaction.atomic
 def unseal(study: Study, reason: str, *, actor: str) -> Study:
-    reason = stated(reason, "reason")
+    reason = on_record(study, reason, "reason")
     if (study := locked(study)).is_draft:
         raise Conflict("A draft has nothing to unseal. Edit `analysis.sealed` in its protocol.")
     if study.sealed:

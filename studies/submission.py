@@ -8,13 +8,16 @@ from typing import Any
 from django.db import transaction
 
 from raters import breaks, ledger
-from studies import assignment, gold, journey
-from studies.models import Judgment, Output, Participant, Rationale, Slot, Task
-from studies.questions.base import Label
-from studies.questions.labels import gold_names, is_abstention, recorded
+from studies import assignment, gold, participants, senior_review, timekeeping
+from studies.models import Judgment, Output, Participant, Purpose, Rationale, Slot, Task
+from studies.protocol import Protocol
+from studies.questions.base import ABSTAIN, Label
+from studies.questions.labels import gold_names, is_abstention, is_asked_of_each, recorded
 
 # Raise it with any change to the task page that could sway an answer.
 INTERFACE_REVISION = 1
+# Stands in for the criterion of what a rater wrote in reporting an item.
+REPORT = "_report"
 
 
 @dataclass(frozen=True)
@@ -29,52 +32,74 @@ class Answers:
     labels: dict[str, Label]  # One that speaks of several outputs is a list, by place shown.
     reasons: dict[str, Reason] = field(default_factory=dict)
     unclear: list[str] = field(default_factory=list)
+    skipped: bool = False  # For upsetting content. It is never scored.
 
     @property
     def abstained(self) -> bool:
         return all(map(is_abstention, self.labels.values()))
 
 
+def skipping(protocol: Protocol, outputs: int, report: str | None = None) -> Answers:
+    labels = {one.key: [ABSTAIN] * outputs if is_asked_of_each(one, outputs) else ABSTAIN for one in protocol.criteria}
+    return Answers(labels, {} if report is None else {REPORT: Reason(report)}, skipped=True)
+
+
 @transaction.atomic
-def submit(participant: Participant, task_id: uuid.UUID, answers: Answers, now: datetime) -> Judgment | None:
-    """Writes the judgment and its ledger entry together. A task that is already answered changes nothing."""
-    participant = journey.lock(participant)
+def submit(
+    participant: Participant, task_id: uuid.UUID, answers: Answers, now: datetime, reported: float | None = None
+) -> Judgment | None:
+    """Writes the judgment and its ledger entry together. A task that is already answered changes nothing.
+
+    `reported` are the active seconds that the page has not yet sent.
+    """
+    participant = participants.lock(participant)
     task = Task.objects.select_related("unit", "gold").get(pk=task_id, participant=participant)
-    if task.state == Task.State.ANSWERED:
+    if task.state == Task.State.ANSWERED or participant.rater.erased_at:
         return None
-    task.participant = participant
-    if task.state == Task.State.OPEN:
-        participant.reserved_until = None
-    slot, surplus = _take_slot(task, answers, now)
-    Task.objects.filter(pk=task.pk).update(state=Task.State.ANSWERED)
-    judgment = _record(task, answers, now, slot=slot, surplus=surplus)
+    task.participant, protocol = participant, participant.study.protocol
+    counts = participant.study.is_running and participant.is_active
+    _close(task)
+    slot, surplus = _take_slot(task, answers, now) if counts else (None, task.looks_like_work)
+    review = senior_review.note_answer(task, usable=not (surplus or answers.abstained))
+    timekeeping.count_task(participant, task, now, reported)
+    Task.objects.filter(pk=task.pk).update(state=Task.State.ANSWERED, seconds=task.seconds)
+    judgment = _record(task, answers, now, slot=slot, surplus=surplus, review=review)
 
     participant.answered += 1
     participant.rubric_hash = task.rubric_hash
-    participant.worked += task.looks_like_work
-    participant.active_seconds += judgment.seconds
-    breaks.count_answer(participant.rater, judgment.seconds, now, in_batch=task.looks_like_work)
-    _pay(participant, judgment, skipped=answers.abstained)
-    if not task.looks_like_work and participant.is_active:
-        gold.move_on(participant, task, now)
-    participant.save()
+    # A skip is no step forward, so the hidden gold that was due is due again.
+    participant.worked += task.looks_like_work and not answers.skipped
+    participant.repeated += task.purpose == Purpose.REPEAT
+    participant.skipped += answers.skipped
+    missed = task.purpose == Purpose.HIDDEN_GOLD and judgment.hit is False
+    participant.unwatched |= missed or judgment.too_fast or judgment.reported
+    breaks.count_answer(participant.rater, protocol.breaks, now, in_batch=task.looks_like_work)
+    if protocol.pay:
+        ledger.pay_for_judgment(participant, protocol.pay, judgment.pk, skipped=answers.abstained, now=now)
+    if participant.is_active and gold.is_next_in_queue(participant, task):
+        gold.move_on(participant, task, judgment.hit, now)
+    timekeeping.save(participant)
     return judgment
+
+
+def _close(task: Task) -> None:
+    """An old page may be sent while the rater holds the same thing anew, which is then taken from them."""
+    participant = task.participant
+    if participant.pending is None:
+        return
+    newer = task if participant.pending == task.pk else Task.objects.get(pk=participant.pending)
+    if (newer.unit_id, newer.gold_id) == (task.unit_id, task.gold_id):
+        if newer is not task:
+            assignment.release(newer)
+        participant.pending = participant.reserved_until = None
 
 
 def _take_slot(task: Task, answers: Answers, now: datetime) -> tuple[Slot | None, bool]:
     """Returns the slot that the answer fills, and whether the answer is surplus."""
     participant = task.participant
-    if not (participant.study.is_running and participant.is_active):
-        return None, task.looks_like_work
-    if task.unit_id is None:
+    if task.purpose != Purpose.WORK:
         return None, False
-    if task.state == Task.State.RELEASED:
-        # An old page may be sent while the rater holds the same unit anew, in the other order.
-        newer = journey.open_task(participant)
-        if newer and newer.unit_id == task.unit_id:
-            assignment.release(newer)
-            participant.reserved_until = None
-    slot = None if assignment.has_had_their_share(participant) else assignment.reclaim(task, now)
+    slot = None if participant.has_had_their_share else assignment.reclaim(task, now)
     if slot is None:
         return None, True
     return (slot if assignment.settle(slot, participant, abstained=answers.abstained) else None), False
@@ -88,8 +113,7 @@ def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Jud
     shown = sorted(stored, key=lambda output: outputs.index(str(output["pk"])))
     systems = [output["system__name"] for output in shown]
     labels = {key: recorded(label, systems or gold_names(task.order)) for key, label in answers.labels.items()}
-    # Time that overlaps an earlier answer counts once, and the lease caps time spent away from the page.
-    active = (now - max(task.served_at, rater.last_answer_at or task.served_at)).total_seconds()
+    hasty = (now - task.served_at).total_seconds() < study.protocol.rules.too_fast.seconds
     judgment = Judgment.objects.create(
         organization_id=study.organization_id,
         study=study,
@@ -107,19 +131,21 @@ def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Jud
         lengths=[output["length"] for output in shown],
         rater=rater,
         population=rater.population,
-        group=rater.group or rater.population,
+        group=participant.invitation.group or rater.population,
         block=participant.block or 1,
         qualification_id=participant.qualification_id,
         batch=rater.batch if task.looks_like_work else None,
         position=rater.batch_answers + 1 if task.looks_like_work else None,
         labels=labels,
         unclear=answers.unclear,
-        state="abstained" if answers.abstained else "answered",
-        hit=gold.is_hit(study.protocol, task.gold, labels, task.order) if task.gold else None,
+        state="skipped" if answers.skipped else "abstained" if answers.abstained else "answered",
+        hit=gold.is_hit(study.protocol, task.gold, labels, task.order) if task.gold and not answers.skipped else None,
         late=now > task.leased_until,
+        too_fast=hasty and task.looks_like_work and not answers.abstained,
+        reported=REPORT in answers.reasons,
         started_at=task.served_at,
         submitted_at=now,
-        seconds=round(max(0, min(active, study.protocol.design.lease_minutes * 60)), 3),
+        seconds=task.seconds or 0,
         **standing,
     )
     Rationale.objects.bulk_create(
@@ -127,18 +153,3 @@ def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Jud
         for key, reason in answers.reasons.items()
     )
     return judgment
-
-
-def _pay(participant: Participant, judgment: Judgment, *, skipped: bool) -> None:
-    if pay := participant.study.protocol.pay:
-        entry = ledger.pay_for_judgment(
-            participant.rater,
-            pay,
-            study_id=participant.study_id,
-            judgment_id=judgment.pk,
-            paid_before=participant.paid_tasks,
-            skipped=skipped,
-            now=judgment.submitted_at,
-        )
-        participant.paid_tasks += not skipped
-        participant.earned += entry.minor_units

@@ -2,13 +2,16 @@ from functools import partial
 from typing import Any
 
 from celery import shared_task
+from django.utils import timezone
 
 from studies import cloning, lifecycle
 from studies.models import Study
+from studies.people import privacy, prolific
 from studies.uploads.intake import store_file
 from tenancy import jobs
-from tenancy.models import Job
+from tenancy.models import Job, Organization
 from tenancy.refusals import Refusal
+from tenancy.scoping import within
 
 
 @shared_task
@@ -43,6 +46,18 @@ def copy_large_study(organization_id: int, job_id: str) -> None:
         return {"study": str(cloning.copy_material(_study_of(job), actor=job.actor, **job.arguments).pk)}
 
     jobs.run_job(organization_id, job_id, work)
+
+
+@shared_task
+def talk_to_prolific(organization_id: int, job_id: str) -> None:
+    jobs.run_job(organization_id, job_id, prolific.talk)
+
+
+@shared_task
+def sweep_personal_data() -> None:
+    for organization in Organization.objects.all():
+        with within(organization.pk):
+            privacy.erase_what_is_due(organization, timezone.now())
 
 
 def _study_of(job: Job) -> Study:

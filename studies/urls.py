@@ -1,8 +1,11 @@
 from django.urls import include, path
 
-from studies.api import conduct
+from studies.actions import pay as pay_actions
+from studies.actions import pool as pool_actions
+from studies.actions import recruiting as recruiting_actions
+from studies.api import conduct, people
 from studies.api import views as api
-from studies.pages import console, protocols, raters, rating, review, steps
+from studies.pages import account, console, pool, protocols, raters, rating, review, steps, ways_in
 from studies.uploads.intake import KINDS
 
 study_pages = [
@@ -33,6 +36,7 @@ study_pages = [
     path("raters/", raters.raters, name="raters"),
     path("raters/invite/", raters.make_links, name="invite-raters"),
     path("raters/me/", raters.rate_it_yourself, name="rate-it-yourself"),
+    path("prolific/", raters.prolific_page, name="prolific"),
     path("downloads/<str:name>", console.download, name="download"),
 ]
 
@@ -62,6 +66,8 @@ study_calls = [
     path("bundle/", api.Bundle.as_view(), name="api-bundle"),
     path("invitations/", api.Invitations.as_view(), name="api-invitations"),
     path("raters/", api.Raters.as_view(), name="api-raters"),
+    path("sign-up/", people.SignUp.as_view(), name="api-sign-up"),
+    path("prolific/", people.ProlificConnection.as_view(), name="api-prolific"),
     path("progress/", api.StudyProgress.as_view(), name="api-progress"),
     path("judgments/", api.Judgments.as_view(), name="api-judgments"),
     path("downloads/<str:name>", api.Download.as_view(), name="api-download"),
@@ -69,6 +75,15 @@ study_calls = [
 
 urlpatterns = [
     path("r/<slug:secret>/", rating.rate, name="rate"),
+    path("r/<slug:secret>/account/", account.account, name="account"),
+    path("r/<slug:secret>/data.json", account.data, name="own-data"),
+    path("s/<slug:key>/", ways_in.public_page, name="sign-up"),
+    path("p/<uuid:key>/", ways_in.prolific_entry, name="prolific-entry"),
+    path("o/<slug:slug>/pool/", pool.pool_page, name="pool"),
+    path("o/<slug:slug>/pool/invite/", pool.invite_from_pool, name="invite-from-pool"),
+    path("o/<slug:slug>/raters/<slug:rater>/data/", pool.rater_data, name="rater-data"),
+    path("o/<slug:slug>/payouts/", pool.payouts, name="payouts"),
+    path("o/<slug:slug>/payouts/<uuid:payout_id>/files/<str:file>", pool.payout_file, name="payout-file"),
     path("o/<slug:slug>/", console.studies, name="studies"),
     path("o/<slug:slug>/studies/new/", protocols.edit_as_form, name="new-study"),
     path("o/<slug:slug>/studies/new/yaml/", protocols.edit_as_yaml, name="new-study-yaml"),
@@ -76,4 +91,13 @@ urlpatterns = [
     path("api/v1/studies/", api.Studies.as_view(), name="api-studies"),
     path("api/v1/studies/<uuid:study_id>/", include(study_calls)),
     path("api/v1/ledger/", api.Ledger.as_view(), name="api-ledger"),
+    path("api/v1/raters/", people.Pool.as_view(), name="api-pool"),
+    path("api/v1/raters/<slug:rater>/data/", people.RaterData.as_view(), name="api-rater-data"),
+    path("api/v1/decisions/", people.Decisions.as_view(), name="api-decisions"),
+    path("api/v1/payouts/", people.Payouts.as_view(), name="api-payouts"),
+    path("api/v1/payouts/owed/", people.Owed.as_view(), name="api-owed"),
+    path("api/v1/payouts/<uuid:payout_id>/files/<str:file>", people.PayoutFile.as_view(), name="api-payout-file"),
+    *recruiting_actions.actions.routes,
+    *pool_actions.actions.routes,
+    *pay_actions.actions.routes,
 ]

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 import time_machine
 from django.core import signals
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 from hypothesis import HealthCheck, settings
 from rest_framework.test import RequestsClient
 
@@ -47,6 +47,24 @@ def rows(team):
     """Lets the test itself query the team's rows. Leave it out where a view's own scoping is the point."""
     with within(team.id):
         yield
+
+
+@pytest.fixture
+def queries(db):
+    """Counts the SQL statements that a call makes, savepoints aside."""
+
+    def count(call, *arguments, **named):
+        statements = []
+
+        def note(execute, sql, *rest):
+            statements.append(sql)
+            return execute(sql, *rest)
+
+        with connection.execute_wrapper(note):
+            call(*arguments, **named)
+        return sum("SAVEPOINT" not in sql for sql in statements)
+
+    return count
 
 
 @pytest.fixture

@@ -34,6 +34,7 @@ def assembled(
                 found += [item] * (item not in found)
             else:
                 found.append(caveat(item["code"], f"On {key}: {item['message']}"))
+    found.sort(key=lambda item: item["code"] not in ("simulated_raters", "low_agreement"))
     criteria = {key: results for key, (results, _) in described.items()}
     return {"confidence": confidence.level(), "criteria": criteria, "raters": raters, "caveats": found}
 

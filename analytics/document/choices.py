@@ -66,6 +66,7 @@ class Choices:
     progress: Progress = quietly
     # What only a study's protocol says.
     known_scale: Scale | None = None  # Its labels are exactly the answers.
+    min_agreement: float = 0.7
     direction: int = 1
     drop_ties: bool = False
     fixed_panel: bool = False

@@ -53,9 +53,12 @@ def describe_criterion(evidence: Evidence, choices: Choices) -> tuple[dict[str, 
     choices.progress("Comparing the systems", None)
     compared, caveats = compare(table, scale, choices)
     choices.progress("Measuring agreement", None)
-    results, on_agreement = describe_votes(answers) if raw.are_votes else describe_labels(answers)
+    results, on_agreement = (
+        describe_votes(answers) if raw.are_votes else describe_labels(answers, choices.min_agreement)
+    )
     results |= compared
     agreement = results["agreement"]
+    agreement["bar"] = choices.min_agreement
     results["counts"] = {
         "judgments": len(raw.case),
         "units": agreement["alpha"]["counts"]["units"],

@@ -9,7 +9,7 @@ from analytics.document import units
 from analytics.document.agreement import Answers, describe_agreement, prevalence
 from analytics.document.caveats import Caveat, caveat
 from analytics.document.choices import Choices
-from analytics.document.low_agreement import ENOUGH, as_figure
+from analytics.document.low_agreement import as_figure
 from analytics.document.scale import BLANK, NON_ANSWERS, read_scale
 from analytics.document.systems import labels_of
 from analytics.stats import scores as stats
@@ -40,7 +40,7 @@ def label_answers(table: RatingTable, choices: Choices) -> tuple[Answers, list[C
     return Answers(table, scale, unit, rows, labels), caveats
 
 
-def describe_labels(answers: Answers) -> tuple[dict[str, Any], list[Caveat]]:
+def describe_labels(answers: Answers, bar: float) -> tuple[dict[str, Any], list[Caveat]]:
     """What the raters said, and how far they agree."""
     table, scale, label = answers.table, answers.scale, labels_of(answers.table)
     agreement, caveats = describe_agreement(answers)
@@ -48,7 +48,7 @@ def describe_labels(answers: Answers) -> tuple[dict[str, Any], list[Caveat]]:
     results: dict[str, Any] = {
         "form": "category" if scale.level == "nominal" else "scale",
         "scale": {"level": scale.level, "labels": scale.labels[:1000], "declared": scale.declared},
-        "verdict": _on_agreement(agreement["alpha"]),
+        "verdict": _on_agreement(agreement["alpha"], bar),
         "counts": {"answered": int((label >= 0).sum())}
         | {state: int((label == -1 - place).sum()) for place, state in enumerate(STATES)},
         "agreement": agreement,
@@ -82,12 +82,12 @@ def _first_of_each(table: RatingTable, ballot: Codes, label: Codes) -> Any:
     return first == np.arange(len(first))
 
 
-def _on_agreement(alpha: dict[str, Any]) -> str:
+def _on_agreement(alpha: dict[str, Any], bar: float) -> str:
     if alpha["value"] is None:
         return f"Agreement is undefined. {alpha['undefined']}"
-    figure = f"alpha is {as_figure(alpha['value'])}"
-    if alpha["low"] is not None and alpha["low"] >= ENOUGH:
+    figure = f"alpha is {as_figure(alpha['value'], bar)}"
+    if alpha["low"] is not None and alpha["low"] >= bar:
         return f"The raters agree well: {figure}."
-    if alpha["high"] is not None and alpha["high"] < ENOUGH:
+    if alpha["high"] is not None and alpha["high"] < bar:
         return f"The raters agree too little for one rater's label to be relied on: {figure}."
-    return f"It is not yet clear whether the raters agree well enough: {figure}, and could lie either side of {ENOUGH}."
+    return f"It is not yet clear whether the raters agree well enough: {figure}, and could lie either side of {bar:g}."

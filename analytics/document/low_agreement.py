@@ -14,26 +14,33 @@ from analytics.stats.estimate import t_quantile
 from analytics.stats.labels import MOST_CATEGORIES
 from studies.wording import listed
 
-ENOUGH = 0.7
 
-
-def as_figure(alpha: float) -> str:
+def as_figure(alpha: float, bar: float) -> str:
     """Never rounded up to the bar that it misses."""
-    return f"{min(alpha, ENOUGH - 0.01) if alpha < ENOUGH else alpha:z.2f}"
+    return f"{min(alpha, bar - 0.01) if alpha < bar else alpha:z.2f}"
 
 
 def is_low(agreement: dict[str, Any]) -> bool:
-    return agreement["alpha"]["value"] is not None and agreement["alpha"]["value"] < ENOUGH
+    return agreement["alpha"]["value"] is not None and agreement["alpha"]["value"] < agreement["bar"]
+
+
+def lone_raters(agreement: dict[str, Any]) -> tuple[float, list[dict[str, Any]]]:
+    """The typical rater's agreement with the others, and those who clearly fall below it, the lowest first."""
+    if len(raters := agreement["by_rater"]) < 3:
+        return 0, []
+    typical = float(np.median([rater["value"] for rater in raters]))
+    apart = [rater for rater in raters if rater["value"] + _margin(rater, "high", len(raters)) < typical - 0.05]
+    return typical, sorted(apart, key=itemgetter("value"))
 
 
 def agreement_caveats(agreement: dict[str, Any], *, compares_systems: bool) -> Iterator[Caveat]:
-    alpha = agreement["alpha"]
+    alpha, bar = agreement["alpha"], agreement["bar"]
     if is_low(agreement):
         consequence = "The intervals allow for that noise, but no" if compares_systems else "No"
         yield caveat(
             "low_agreement",
-            f"Agreement beyond chance falls short: alpha is {as_figure(alpha['value'])}, and {ENOUGH} is the usual "
-            f"bar. {consequence} single answer should be taken as the truth. {agreement['explanation'][0]}",
+            f"Agreement beyond chance falls short: alpha is {as_figure(alpha['value'], bar)}, and the bar is "
+            f"{bar:g}. {consequence} single answer should be taken as the truth. {agreement['explanation'][0]}",
         )
     elif not alpha["n"] and alpha["counts"]["units"]:
         yield caveat("no_overlap", "No unit has answers from two named raters, so their agreement is unknown.")
@@ -62,7 +69,7 @@ def explanation(answers: Answers, results: dict[str, Any]) -> list[str]:
 
 def _one_label_dominates(agreement: dict[str, Any]) -> Iterator[str]:
     top, raw = max(agreement["prevalence"], key=lambda label: label["count"]), agreement["raw"]["value"]
-    if top["value"] >= 0.8 and raw >= ENOUGH:
+    if top["value"] >= 0.8 and raw >= agreement["bar"]:
         yield (
             f"One label, “{top['label']}”, makes up {top['value']:.0%} of the answers. Raters agree {raw:.0%} of the "
             "time, but would by chance too, so alpha turns on the few other answers. Add cases where those apply."
@@ -76,11 +83,8 @@ def _sides(results: dict[str, Any]) -> Iterator[str]:
 
 
 def _lone_raters(agreement: dict[str, Any]) -> Iterator[str]:
-    raters = agreement["by_rater"]
-    typical = float(np.median([rater["value"] for rater in raters]))
-    apart = [rater for rater in raters if rater["value"] + _margin(rater, "high", len(raters)) < typical - 0.05]
-    apart.sort(key=lambda rater: rater["value"])
-    if apart and len(raters) > 2:
+    typical, apart = lone_raters(agreement)
+    if apart:
         names = [f"“{rater['rater']}” ({rater['value']:.0%})" for rater in apart[:3]]
         names += [f"{len(apart) - 3:,} more"] * (len(apart) > 3)
         yield (

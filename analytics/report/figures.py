@@ -19,6 +19,9 @@ STATES = {
 }
 # Caveats about what is listed, or how the study was run, that cannot turn a verdict.
 NOTES = {
+    "no_repeats",
+    "no_senior_review",
+    "retired_gold",
     "rater_pairs_cut",
     "pairs_cut",
     "differences_cut",

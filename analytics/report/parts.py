@@ -5,6 +5,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
+from analytics.document.low_agreement import is_low
 from analytics.report import charts, figures
 from analytics.report.charts import Cell, Matrix
 from analytics.report.methods import methods_of
@@ -41,11 +42,16 @@ def parts_of(document: dict[str, Any]) -> dict[str, Any]:
         "level": confidence.percent(document.get("confidence")),
         "decisions": list(figures.decisions(document)),
         "provenance": provenance_of(document),
-        "caveats": [caveat["message"] for caveat in document["caveats"] if caveat["code"] not in figures.NOTES],
+        "opening": [one["message"] for one in document["caveats"] if one["code"] == "low_agreement"],
+        "caveats": [
+            one["message"] for one in document["caveats"] if one["code"] not in {*figures.NOTES, "low_agreement"}
+        ],
         "notes": [one["message"] for one in document["caveats"] if one["code"] in figures.NOTES - {"internal_panel"}],
         "raters": sorted(raters, key=_most_notable_first)[:ROWS],
         "all_raters": len(raters),
         "checked": any(rater["exam_accuracy"]["n"] or rater["gold_accuracy"]["n"] for rater in raters),
+        "repeated": any(rater.get("repeat_agreement", {}).get("n") for rater in raters),
+        "reviewed": any(rater.get("review_agreement", {}).get("n") for rater in raters),
         "timed": any(rater["timing"]["median_seconds"] is not None for rater in raters),
         "simulated": simulated,
         "one_rater": "one_rater" in codes or study.get("analysis", {}).get("generalize_to") == ["cases"],
@@ -61,6 +67,7 @@ def _of_agreement(agreement: dict[str, Any]) -> dict[str, Any]:
     return {
         "coefficients": [row for row in figures.coefficients(agreement) if row[1]["value"] is not None],
         "undefined": figures.undefined_coefficients(agreement),
+        "low": is_low(agreement),
         "kappas": _kappa_matrix(agreement),
     }
 

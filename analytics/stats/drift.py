@@ -5,10 +5,12 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 
-FALSE_ALARMS = 0.05
+# A little under the 5% that is promised, so that a pool of a few thousand raters stays under it too.
+FALSE_ALARMS = 0.045
 MIN_VOLUME = 50
 # Scores are whole thousandths, so that the chance of a false alarm can be computed exactly.
 SCALE = 1000
@@ -29,13 +31,17 @@ class Drift:
     threshold: float
 
 
+def honest_accuracy(pass_mark: float) -> float:
+    return min(max(pass_mark + 0.05, 0.5), 0.97)
+
+
 @lru_cache
 def cusum_for(pass_mark: float, volume: int) -> Cusum:
     """Tells an honest rater, five points above the pass mark, from one who has fallen to guessing.
 
-    The threshold is the lowest that wrongly flags at most 5% of honest raters over `volume` items.
+    The threshold is the lowest that wrongly flags at most 4.5% of honest raters over `volume` items.
     """
-    honest = min(max(pass_mark + 0.05, 0.5), 0.97)
+    honest = honest_accuracy(pass_mark)
     fallen = min(0.5, honest - 0.25)
     per_miss = round(SCALE * math.log((1 - fallen) / (1 - honest)))
     per_hit = round(SCALE * math.log(fallen / honest))
@@ -61,10 +67,13 @@ def alarm_chance(cusum: Cusum, accuracy: float, items: int) -> float:
     return 1 - float(quiet.sum())
 
 
+def scores(hits: Iterable[bool], cusum: Cusum) -> list[int]:
+    """After each item."""
+    steps = (cusum.per_hit if hit else cusum.per_miss for hit in hits)
+    return list(accumulate(steps, lambda score, step: max(0, score + step), initial=0))[1:]
+
+
 def watch(hits: Iterable[bool], cusum: Cusum) -> Drift:
-    score, alarm_at = 0, None
-    for number, hit in enumerate(hits, start=1):
-        score = max(0, score + (cusum.per_hit if hit else cusum.per_miss))
-        if alarm_at is None and score >= cusum.threshold:
-            alarm_at = number
-    return Drift(alarm_at is not None, alarm_at, score / SCALE, cusum.threshold / SCALE)
+    path = scores(hits, cusum)
+    alarm_at = next((number for number, score in enumerate(path, start=1) if score >= cusum.threshold), None)
+    return Drift(alarm_at is not None, alarm_at, path[-1] / SCALE if path else 0, cusum.threshold / SCALE)

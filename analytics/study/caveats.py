@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from analytics.document.caveats import Caveat, caveat
-from analytics.study.conduct import PEOPLE, PURPOSES, Tally, day
+from analytics.study.conduct import PEOPLE, PURPOSES, Tally, day, standing_exclusions
 from studies.formats.dossier import Dossier
 from studies.self_naming import MASK
 from studies.wording import counted, listed
@@ -13,6 +13,37 @@ from studies.wording import counted, listed
 def live_caveats(dossier: Dossier, tally: Tally, conduct: dict[str, Any]) -> list[Caveat]:
     kinds = (_on_standing(dossier), _on_raters(dossier, tally), _on_work(dossier, tally, conduct), _on_rules(dossier))
     return [item for kind in kinds for item in kind]
+
+
+def on_checks(dossier: Dossier, conduct: dict[str, Any], raters: list[dict[str, Any]]) -> Iterator[Caveat]:
+    protocol = dossier.protocol
+    if drifting := [
+        one["rater"] for one in raters if one["drift"] and one["drift"]["alarm"] and one["counts"]["judgments"]
+    ]:
+        fate = "Whatever was not excluded of their work is still counted."
+        yield caveat("drift_alarm", f"Misses on hidden gold raised the drift alarm for {listed(drifting)}. {fate}")
+    if suspect := conduct["suspect_gold"]:
+        yield caveat(
+            "suspect_gold", f"Good raters keep missing {counted(len(suspect), 'gold item')}, which may be faulty."
+        )
+    if retired := conduct["retired_gold"]:
+        yield caveat(
+            "retired_gold", f"The team retired {counted(len(retired), 'gold item')}, and raters were rescored."
+        )
+    if "outcome" in protocol.forms:
+        return
+    if not protocol.repeat_rate:
+        yield caveat("no_repeats", "No repeats checked whether raters agree with themselves.")
+    sampled, reviewed = (
+        sum(one[part][name] for one in raters) for part, name in (("checks", "sampled"), ("review_agreement", "n"))
+    )
+    if not protocol.review_rate:
+        yield caveat("no_senior_review", "Senior review was switched off.")
+    elif reviewed < sampled:
+        done = f"A reviewer has judged {reviewed:,} of the {counted(sampled, 'answer')} sampled for senior review."
+        yield caveat(
+            "no_senior_review", done if reviewed else "No eligible reviewer took part, so senior review was skipped."
+        )
 
 
 def use_caveats(dossier: Dossier) -> Iterator[Caveat]:
@@ -76,10 +107,17 @@ def _on_work(dossier: Dossier, tally: Tally, conduct: dict[str, Any]) -> Iterato
         message = f"This leaves out {counted(plan.cases_left_out, 'case')} without the outputs that the design needs."
         yield caveat("cases_left_out", message)
     if tally.surplus:
-        yield caveat("surplus", f"This leaves out {counted(tally.surplus, 'answer')} that came too late to count.")
-    if undeclared := sum(not row["declared"] for row in dossier.rows("exclusions")):
+        yield caveat(
+            "surplus",
+            f"This leaves out {counted(tally.surplus, 'answer')} as surplus: too late, or replaced on appeal.",
+        )
+    if undeclared := sum(not row["declared"] for row in standing_exclusions(dossier)):
         message = f"This leaves out {counted(undeclared, 'judgment')} on grounds that were not declared beforehand."
         yield caveat("undeclared_exclusions", message)
+    if withdrawn := study["units_withdrawn"]:
+        yield caveat(
+            "units_withdrawn", f"The team withdrew {counted(withdrawn, noun)} that raters had reported as upsetting."
+        )
     if waiting := study["units_to_adjudicate"]:
         yield caveat("unadjudicated", f"The protocol's adjudication is still to come for {counted(waiting, 'unit')}.")
     if plan.outputs_naming_system:

@@ -1,12 +1,13 @@
 """How a study was run: who rated, and what was left out or changed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 from analytics.document.raters import GoldRecord
+from analytics.study.gold_items import item_records
 from analytics.table import RatingTable, in_batches, rating_table
 from studies.formats import judged
 from studies.formats.dossier import Dossier, Row
@@ -28,6 +29,8 @@ PURPOSES = {"training": "train", "judge_tuning": "tune the judge"}
 class Tally:
     """From one pass over the judgments."""
 
+    retired: Collection[str]
+    gold_answers: list[tuple[str, str, bool]] = field(default_factory=list)
     gold: dict[str, GoldRecord] = field(default_factory=lambda: defaultdict(GoldRecord))
     raters: dict[str, str] = field(default_factory=dict)  # The population of each whose work counts.
     cases: set[str] = field(default_factory=set)
@@ -41,9 +44,12 @@ class Tally:
 
     def _rows(self, judgments: Iterator[Row], primary: Criterion, *, sided: bool) -> Iterator[tuple[Any, ...]]:
         for row in judgments:
-            if row["purpose"] in ("exam", "hidden_gold"):
-                record = self.gold[row["rater"]]
-                (record.exam if row["purpose"] == "exam" else record.hidden).append(bool(row["hit"]))
+            # Someone who only reviewed, or whose work is all excluded, still has an entry.
+            record = self.gold[row["rater"]]
+            if row["hit"] is not None:
+                self.gold_answers.append((row["rater"], row["unit"], row["hit"]))
+                if row["purpose"] != "training" and row["unit"] not in self.retired:
+                    (record.exam if row["purpose"] == "exam" else record.hidden).append(row["hit"])
             self.surplus += row["purpose"] == "work" and "surplus" in row["flags"]
             if judged.counts(row):
                 self.raters[row["rater"]] = row["population"]
@@ -56,7 +62,8 @@ class Tally:
 
 def conduct_of(dossier: Dossier, tally: Tally, stratum_of: dict[str, str]) -> dict[str, Any]:
     judged_cases = Counter(map(stratum_of.get, tally.cases))
-    grounds = Counter((row["rule"], row["declared"], row["reason"]) for row in dossier.rows("exclusions"))
+    grounds = Counter((row["rule"], row["declared"], row["reason"]) for row in standing_exclusions(dossier))
+    items = item_records(tally.gold_answers, dossier.protocol.exam.pass_mark, tally.retired)
     rulings = {row["unit"]: row["cause"] for row in dossier.rows("adjudications")}
     changed = ("reason", "changes", "created_at", "judgments", "sealed", "protocol_hash")
     return {
@@ -73,8 +80,18 @@ def conduct_of(dossier: Dossier, tally: Tally, stratum_of: dict[str, str]) -> di
             "outputs": dossier.plan.outputs_naming_system,
             "units": dossier.plan.units_naming_system,
         },
+        "suspect_gold": [{"unit": name, **vars(one)} for name, one in sorted(items.items()) if one.suspect],
+        **{name: dossier.study[name] for name in ("retired_gold", "raters_past_hidden_gold")},
         "facts": list(_facts(dossier)),
     }
+
+
+def standing_exclusions(dossier: Dossier) -> list[Row]:
+    """For each judgment that is left out, the first grounds that still stand."""
+    first: dict[int, Row] = {}
+    for row in (row for row in dossier.rows("exclusions") if not row["lifted_at"]):
+        first.setdefault(row["judgment"], row)
+    return list(first.values())
 
 
 def who_rated(raters: list[dict[str, Any]]) -> str:
@@ -122,6 +139,12 @@ def _facts(dossier: Dossier) -> Iterator[str]:
         yield f"Raters had to get {protocol.exam.hits_needed} of {counted(protocol.exam.items, 'exam item')} right."
     if plan.hidden_gold:
         yield f"Up to {protocol.checks.hidden_gold:.0%} of their tasks were hidden checks, which enter no result."
+    if study["raters_paused"]:
+        yield f"{counted(study['raters_paused'], 'rater')} had a pause, which leaves their answers as they are."
+    if back := {row["judgment"] for row in dossier.rows("exclusions")} - {
+        row["judgment"] for row in standing_exclusions(dossier)
+    }:
+        yield f"The exclusion of {counted(len(back), 'judgment')} was lifted."
     if study["pilots"]:
         yield f"The rubric went through {counted(len(study['pilots']), 'pilot round')}, whose labels are not in here."
     if dossier.protocols[0].analysis.sealed and not study["unsealed"] and study["state"] == "closed":

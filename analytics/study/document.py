@@ -8,13 +8,13 @@ from analytics.document.caveats import Caveat, caveat
 from analytics.document.choices import Cases, Choices, Progress, quietly
 from analytics.document.raters import describe_raters
 from analytics.stats import confidence
-from analytics.stats.drift import cusum_for
 from analytics.study import caveats, decision
 from analytics.study.answers import IMPORTED, LIVE, WHOLE, Source
 from analytics.study.conduct import Tally, conduct_of
 from analytics.study.forms import choices_for, describe_form
+from analytics.study.gold_items import drift_rule
+from analytics.study.quality import describe_quality
 from analytics.table import in_batches, rating_table
-from studies.design.gold import most_hidden_gold
 from studies.design.sampling import NO_VALUE, slice_value
 from studies.fingerprint import fingerprint
 from studies.formats.dossier import Dossier
@@ -110,6 +110,7 @@ def _choices(source: Source, protocol: Protocol, progress: Progress) -> Choices:
         # From the protocol as it was frozen, so nobody can try seeds until one pleases.
         seed=int((dossier.study["preregistered_hash"] or fingerprint(dossier.preregistered))[:8], 16),
         progress=progress,
+        min_agreement=protocol.rules.min_agreement,
         drop_ties=analysis.ties == "drop",
         fixed_panel="raters" not in analysis.generalize_to,
         pair=(analysis.candidate, analysis.baseline) if analysis.candidate and analysis.baseline else None,
@@ -142,23 +143,17 @@ def _cases(source: Source, design: Design) -> Cases:
 def _live(source: Source, choices: Choices) -> tuple[dict[str, Any], list[dict[str, Any]], list[Caveat]]:
     if not (dossier := source.dossier).study["opened_at"]:
         return {}, [], []
-    protocol, plan, tally = dossier.protocol, dossier.plan, Tally()
-    volume = most_hidden_gold(plan.most_units, protocol.checks.hidden_gold, plan.hidden_gold)
-    raters = describe_raters(
-        tally.work(source.judgments(), protocol.by_key[protocol.primary]),
-        tally.gold,
-        cusum_for(protocol.exam.pass_mark, volume) if volume else None,
-    )
+    protocol, retired = dossier.protocol, {one["unit"] for one in dossier.study["retired_gold"]}
+    tally, primary = Tally(retired), protocol.by_key[protocol.primary]
+    raters = describe_raters(tally.work(source.judgments(), primary), tally.gold, drift_rule(protocol, dossier.plan))
+    quality = describe_quality(source.judgments, primary, retired)
+    raters = [one | quality[one["rater"]] for one in raters]
     conduct = conduct_of(dossier, tally, dict(choices.cases.stratum))
-    found = caveats.live_caveats(dossier, tally, conduct)
-    if drifting := [
-        one["rater"] for one in raters if one["drift"] and one["drift"]["alarm"] and one["counts"]["judgments"]
-    ]:
-        message = (
-            f"Misses on hidden gold raised the drift alarm for {listed(drifting)}. Their answers are still counted."
-        )
-        found.append(caveat("drift_alarm", message))
-    return conduct, raters, found
+    return (
+        conduct,
+        raters,
+        [*caveats.live_caveats(dossier, tally, conduct), *caveats.on_checks(dossier, conduct, raters)],
+    )
 
 
 def _imported(dossier: Dossier, choices: Choices) -> tuple[dict[str, Any], list[dict[str, Any]], list[Caveat]]:

@@ -7,6 +7,15 @@ from django.utils.safestring import SafeString
 from analytics.report import figures
 from studies.wording import counted, duration
 
+MEASURES = {
+    "exam_accuracy": "Right in the exam",
+    "gold_accuracy": "Right on hidden gold",
+    "repeat_agreement": "Agrees with themselves",
+    "review_agreement": "Agrees with the reviewer",
+    "agreement": "Agrees with the others",
+    "first_position_rate": "Picks the first response",
+}
+
 register = template.Library()
 register.filter("counted", counted)
 register.filter("duration", duration)
@@ -23,3 +32,9 @@ def estimate(found: dict[str, Any], style: str = ".2f") -> SafeString:
     return format_html(
         '{} <span class="interval" title="{}">{}</span>', value, found.get("no_interval", found["method"]), ends
     )
+
+
+@register.filter
+def measures(quality: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    """Those of a rater's rates that rest on something."""
+    return [(label, quality[name]) for name, label in MEASURES.items() if quality[name] and quality[name]["n"]]

@@ -1,7 +1,7 @@
 import logging
 import re
 
-SECRET_IN_PATH = re.compile(r"/(r|join|sign-in)/[0-9a-f]{20,}")
+SECRET_IN_PATH = re.compile(r"/(r|s|join|sign-in)/[0-9a-f]{20,}")
 
 
 class LinkHidingFormatter(logging.Formatter):

@@ -29,6 +29,14 @@ DEBUG = False
 SECRET_KEY = os.environ.get("JURYROOM_SECRET_KEY") or data_folder.secret_key()
 DATABASE_URL = _url("DATABASE_URL", "postgresql", "postgres")
 REDIS_URL = _url("REDIS_URL", "redis", "rediss")
+PROLIFIC_URL = _url("JURYROOM_PROLIFIC_URL", "https", "http").rstrip("/") or "https://api.prolific.com"
+EMAIL_URL = _url("EMAIL_URL", "smtp", "smtp+tls", "smtp+ssl")
+if EMAIL_URL:
+    globals().update(environ.Env.email_url_config(EMAIL_URL))
+    DEFAULT_FROM_EMAIL = os.environ.get("EMAIL_FROM", "").strip()
+    EMAIL_TIMEOUT = 20
+    if "@" not in DEFAULT_FROM_EMAIL:
+        raise ImproperlyConfigured("With EMAIL_URL, set EMAIL_FROM to the address that invitations come from.")
 
 _public_url = _url("JURYROOM_URL", "https", "http").rstrip("/")
 if urlsplit(_public_url).path:
@@ -109,6 +117,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "analytics.monitoring.inbox.waiting_count",
             ]
         },
     }
@@ -158,6 +167,7 @@ SPECTACULAR_SETTINGS = {
     "OAS_VERSION": "3.1.0",  # The protocol's schema comes from pydantic, which writes this dialect.
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {"RuleActionEnum": ["pause", "exclude_batch", "flag"]},
 }
 
 # With no Redis, the worker's own sweep is its only source of messages.

@@ -1,5 +1,6 @@
 """The Celery worker: by itself beside Redis, or as a child of `juryroom serve` without it."""
 
+import itertools
 import logging
 import os
 import subprocess
@@ -16,7 +17,13 @@ from juryroom.celery import app
 
 logger = logging.getLogger(__name__)
 
-PERIODIC_TASKS = ("tenancy.tasks.sweep_jobs", "analytics.tasks.sweep_results")
+# With the seconds between two runs.
+PERIODIC_TASKS = {
+    "tenancy.tasks.sweep_jobs": 1,
+    "analytics.tasks.sweep_results": 1,
+    "analytics.tasks.sweep_raters": 1,
+    "studies.tasks.sweep_personal_data": 600,
+}
 
 
 def run_worker(concurrency: int) -> None:
@@ -38,10 +45,11 @@ def run_worker(concurrency: int) -> None:
 
 def _send_periodic_tasks() -> None:
     """Every worker sends them, as running one twice is harmless. So there is no single scheduler to keep alive."""
-    while True:
+    for tick in itertools.count():
         try:
-            for task in PERIODIC_TASKS:
-                app.send_task(task, expires=10, retry=False)
+            for task, seconds in PERIODIC_TASKS.items():
+                if tick % seconds == 0:
+                    app.send_task(task, expires=max(10, seconds), retry=False)
         except OperationalError as error:
             logger.warning("The broker does not answer: %s", error)
             time.sleep(5)

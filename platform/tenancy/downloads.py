@@ -1,9 +1,12 @@
 """Streamed files, whose memory does not grow with their length."""
 
+import csv
+import io
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import IO, Any
 
+from django.core.serializers.json import DjangoJSONEncoder
 from django.http import FileResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from rest_framework.utils.encoders import JSONEncoder
@@ -15,9 +18,20 @@ def csv_download(name: str, columns: Sequence[str], rows: Iterable[Mapping[str, 
     return _download(name, "text/csv; charset=utf-8", csv_lines(columns, rows))
 
 
+def bare_csv_download(name: str, rows: Iterable[Sequence[Any]]) -> StreamingHttpResponse:
+    """For another service's upload: no header and no byte order mark."""
+    csv.writer(text := io.StringIO()).writerows(rows)
+    return _download(name, "text/csv; charset=utf-8", iter([text.getvalue()]))
+
+
 def jsonl_download(name: str, rows: Iterable[Mapping[str, Any]]) -> StreamingHttpResponse:
     lines = (json.dumps(row, cls=JSONEncoder) + "\n" for row in rows)
     return _download(name, "application/jsonl; charset=utf-8", lines)
+
+
+def json_download(name: str, document: Any) -> StreamingHttpResponse:
+    text = json.dumps(document, cls=DjangoJSONEncoder, ensure_ascii=False, indent=2)
+    return _download(name, "application/json; charset=utf-8", iter([text]))
 
 
 def text_download(name: str, text: str) -> StreamingHttpResponse:

@@ -25,6 +25,7 @@ class User(AbstractBaseUser, PermissionsMixin):
 class Organization(models.Model):
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=100)
+    contact_days = models.PositiveIntegerField(default=365, help_text="How long idle raters’ contact details are kept.")
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

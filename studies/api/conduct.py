@@ -1,7 +1,6 @@
 """Calls for what surrounds the judging: pilots, amendments, the seal, review, and the further use of a study."""
 
 import uuid
-from functools import partial
 from itertools import islice
 
 from django.http import HttpResponseBase
@@ -17,20 +16,14 @@ from studies.api import conduct_serializers as shapes
 from studies.api.serializers import StoredSerializer, StudySerializer
 from studies.exports import file_name
 from studies.models import Adjudication, Amendment, Exclusion, LabelUse, Study
-from studies.models.record import Entry
-from studies.names import as_read_by
 from studies.rubrics import revisions_of
 from tenancy import jobs
+from tenancy.actions import ReasonInput
 from tenancy.api.base import MemberView, job_started
 from tenancy.downloads import file_download
 from tenancy.models import Role
 
 DISPUTES_AT_ONCE = 50
-
-
-class Entries(MemberView):
-    def entries(self, model: type[Entry], study: Study) -> Response:
-        return self.page_of(model.objects.filter(study=study), partial(as_read_by, self.member, study))
 
 
 class Pilots(MemberView):
@@ -65,13 +58,13 @@ class Rubrics(MemberView):
         return Response({"next": None, "results": revisions.data})
 
 
-class Amendments(Entries):
+class Amendments(MemberView):
     serializer_class = shapes.AmendmentSerializer
     parser_classes = [JSONParser]
 
     @extend_schema(responses=shapes.AmendmentSerializer(many=True))
     def get(self, request: Request, study_id: uuid.UUID) -> Response:
-        return self.entries(Amendment, study_or_404(study_id))
+        return self.page_of(Amendment.objects.filter(study=study_or_404(study_id)))
 
     @extend_schema(request=shapes.AmendmentInput, responses={201: shapes.AmendmentSerializer})
     def post(self, request: Request, study_id: uuid.UUID) -> Response:
@@ -82,10 +75,10 @@ class Amendments(Entries):
 
 
 class Unseal(MemberView):
-    @extend_schema(request=shapes.ReasonInput, responses=StudySerializer)
+    @extend_schema(request=ReasonInput, responses=StudySerializer)
     def post(self, request: Request, study_id: uuid.UUID) -> Response:
         """Shows a sealed study's results before it closes. The report will say so."""
-        study = sealing.unseal(study_or_404(study_id), **self.body(shapes.ReasonInput), actor=str(self.member))
+        study = sealing.unseal(study_or_404(study_id), **self.body(ReasonInput), actor=str(self.member))
         return Response(StudySerializer(study).data)
 
 
@@ -119,14 +112,14 @@ class Disputes(MemberView):
         return Response(shapes.QueueSerializer({"results": units, "waiting": len(units) + sum(1 for _ in queue)}).data)
 
 
-class Adjudications(Entries):
+class Adjudications(MemberView):
     serializer_class = shapes.AdjudicationSerializer
     parser_classes = [JSONParser]
 
     @extend_schema(responses=shapes.AdjudicationSerializer(many=True))
     def get(self, request: Request, study_id: uuid.UUID) -> Response:
         sealing.require_unsealed(study := study_or_404(study_id), str(self.member))
-        return self.entries(Adjudication, study)
+        return self.page_of(Adjudication.objects.filter(study=study))
 
     @extend_schema(request=shapes.AdjudicationInput, responses={201: shapes.AdjudicatedSerializer})
     def post(self, request: Request, study_id: uuid.UUID) -> Response:
@@ -136,12 +129,12 @@ class Adjudications(Entries):
         return Response(shapes.AdjudicatedSerializer(row).data, status=201)
 
 
-class Exclusions(Entries):
+class Exclusions(MemberView):
     serializer_class = shapes.ExclusionSerializer
 
     @extend_schema(responses=shapes.ExclusionSerializer(many=True))
     def get(self, request: Request, study_id: uuid.UUID) -> Response:
-        return self.entries(Exclusion, study_or_404(study_id))
+        return self.page_of(Exclusion.objects.filter(study=study_or_404(study_id)).select_related("sanction"))
 
     @extend_schema(request=shapes.ExclusionInput, responses={201: shapes.ExcludedSerializer})
     def post(self, request: Request, study_id: uuid.UUID) -> Response:

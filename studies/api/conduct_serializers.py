@@ -6,6 +6,7 @@ from studies.disputes import Dispute
 from studies.models import Adjudication, Amendment, Exclusion, LabelUse
 from studies.models.work import unit_name
 from studies.rubrics import Revision
+from tenancy.actions import ReasonInput
 from tenancy.api.base import Input, JobStartedSerializer
 
 
@@ -21,10 +22,6 @@ class FindingsSerializer(Record):
 class RevisionSerializer(Record):
     class Meta:
         dataclass = Revision
-
-
-class ReasonInput(Input):
-    reason = serializers.CharField()
 
 
 class AmendmentInput(ReasonInput):
@@ -89,10 +86,12 @@ class ExclusionInput(ReasonInput):
 
 class ExclusionSerializer(serializers.ModelSerializer):
     judgment = serializers.IntegerField(source="judgment_id")
+    decision = serializers.UUIDField(source="sanction_id")
+    lifted_at = serializers.DateTimeField(source="sanction.lifted_at", allow_null=True)
 
     class Meta:
         model = Exclusion
-        exclude = ["organization", "study"]
+        exclude = ["organization", "study", "sanction"]
 
 
 class ExcludedSerializer(serializers.Serializer):

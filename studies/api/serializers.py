@@ -8,9 +8,12 @@ from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from raters.invitations import MAX_AT_ONCE
 from raters.models import Rater
+from studies.cost import LikelyCost
 from studies.design.plan import Plan
+from studies.exam_odds import Odds
 from studies.models import Rating, Study
-from studies.progress import Progress, RaterStanding
+from studies.people.roster import RaterStanding
+from studies.progress import Progress
 from studies.protocol import Protocol
 from studies.records import JudgmentRecord
 from tenancy.api.base import Input
@@ -73,12 +76,24 @@ class PlanSerializer(Record):
         dataclass = Plan
 
 
+class CostSerializer(Record):
+    class Meta:
+        dataclass = LikelyCost
+
+
+class OddsSerializer(Record):
+    class Meta:
+        dataclass = Odds
+
+
 class ReadinessSerializer(serializers.Serializer):
     cases = serializers.IntegerField()
     systems = serializers.ListField(child=serializers.CharField())
     gold = serializers.IntegerField()
     plan = PlanSerializer()
     raters_needed = serializers.IntegerField()
+    cost = CostSerializer(allow_null=True)
+    exam_odds = OddsSerializer(many=True)
     blockers = serializers.ListField(child=serializers.CharField())
     warnings = serializers.ListField(child=serializers.CharField())
     shorter_exam = serializers.IntegerField(allow_null=True)
@@ -106,11 +121,8 @@ class LedgerEntrySerializer(serializers.Serializer):
     amount = serializers.CharField(help_text="A decimal, in major units.")
     currency = serializers.CharField()
     judgment = serializers.IntegerField(source="judgment_id", allow_null=True)
+    note = serializers.CharField()
     created_at = serializers.DateTimeField()
-
-
-class LedgerFilter(serializers.Serializer):
-    study = serializers.UUIDField(required=False)
 
 
 class UploadInput(Input):
@@ -136,19 +148,24 @@ class OpenInput(Input):
 
 
 class InvitationsInput(Input):
-    count = serializers.IntegerField(required=False, min_value=1, max_value=MAX_AT_ONCE)
-    names = serializers.ListField(child=serializers.CharField(), required=False, max_length=MAX_AT_ONCE)
+    count = serializers.IntegerField(default=None, min_value=1, max_value=MAX_AT_ONCE)
+    names = serializers.ListField(
+        child=serializers.CharField(),
+        default=list,
+        max_length=MAX_AT_ONCE,
+        help_text="Names, addresses, or `Name <address>`.",
+    )
+    raters = serializers.ListField(
+        child=serializers.CharField(), default=list, max_length=MAX_AT_ONCE, help_text="Pseudonyms from the pool."
+    )
+    file = serializers.FileField(default=None, help_text="A list with the column `email` or `name`.")
     population = serializers.ChoiceField(Rater.Population.values, default="", help_text="Else the protocol's.")
     group = serializers.CharField(default="", allow_blank=True, max_length=100)
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        attrs = super().validate(attrs)
-        names = attrs.get("names") or [""] * attrs.get("count", 0)
-        if not names or len(names) != attrs.get("count", len(names)):
-            raise serializers.ValidationError("Give `count`, or `names` with one name for each link.")
-        return attrs | {"names": names}
+    send = serializers.BooleanField(default=True, help_text="False keeps the links from being mailed.")
 
 
 class InvitationsSerializer(serializers.Serializer):
     urls = serializers.ListField(child=serializers.URLField())
     raters = serializers.ListField(child=serializers.CharField(), help_text="The pseudonym behind each link.")
+    mailed = serializers.IntegerField()
+    notes = serializers.ListField(child=serializers.CharField())

@@ -13,9 +13,12 @@ from raters.models import LedgerEntry
 from studies import drafts, exports, lifecycle, records, sealing
 from studies.access import study_or_404
 from studies.api import serializers as shapes
-from studies.inviting import invite
+from studies.api.people import StudyFilter, study_in
 from studies.models import Rating, Study
-from studies.progress import invitations_to, progress_of, standings
+from studies.people.inviting import invitations_to, invite
+from studies.people.lists import people_in
+from studies.people.roster import standings
+from studies.progress import progress_of
 from studies.protocol import Protocol
 from studies.protocol_checks import validate_protocol
 from studies.protocol_text import MAX_TEXT_LENGTH, from_yaml
@@ -24,6 +27,7 @@ from studies.showing import random_preview
 from studies.uploads import intake
 from tenancy.api.base import JobStartedSerializer, MemberView, job_started
 from tenancy.models import Job
+from tenancy.refusals import Refusal
 
 
 class YamlParser(BaseParser):
@@ -150,10 +154,17 @@ class Resume(StudyView):
 class Invitations(MemberView):
     @extend_schema(request=shapes.InvitationsInput, responses={201: shapes.InvitationsSerializer})
     def post(self, request: Request, study_id: uuid.UUID) -> Response:
-        """Makes one link for each new rater."""
+        """Makes one link for each new rater. With a mail server, those with an address are sent theirs."""
         study, body = study_or_404(study_id), self.body(shapes.InvitationsInput)
-        made = invite(study, body["names"], body["population"], body["group"], actor=str(self.member))
-        return Response({"urls": map(invitation_url, made), "raters": [str(link.rater) for link in made]}, status=201)
+        people = people_in(body["names"], body["file"], body["raters"], body["count"])
+        if len(people) != (body["count"] or len(people)):
+            raise Refusal("Give either `count`, or the people.")
+        invited = invite(study, people, body["population"], body["group"], send=body["send"], actor=str(self.member))
+        made = {
+            "urls": map(invitation_url, invited.invitations),
+            "raters": [str(one.rater) for one in invited.invitations],
+        }
+        return Response(made | {"mailed": invited.mailed, "notes": invited.notes}, status=201)
 
 
 class Raters(MemberView):
@@ -202,12 +213,8 @@ class Bundle(MemberView):
 class Ledger(MemberView):
     serializer_class = shapes.LedgerEntrySerializer
 
-    @extend_schema(parameters=[shapes.LedgerFilter], responses=shapes.LedgerEntrySerializer(many=True))
+    @extend_schema(parameters=[StudyFilter], responses=shapes.LedgerEntrySerializer(many=True))
     def get(self, request: Request) -> Response:
         """What raters have earned, in one study or in all."""
-        wanted = shapes.LedgerFilter(data=request.query_params)
-        wanted.is_valid(raise_exception=True)
         entries = LedgerEntry.objects.select_related("rater")
-        if study_id := wanted.validated_data.get("study"):
-            entries = entries.filter(study_id=study_or_404(study_id).pk)
-        return self.page_of(entries)
+        return self.page_of(entries.filter(study_id=study.pk) if (study := study_in(request)) else entries)

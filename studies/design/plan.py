@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
+from studies.design.checks import REPEAT_GAP
 from studies.design.layout import Layout, Stratum
 from studies.protocol import Protocol
 
@@ -61,7 +62,9 @@ class Plan:
         """The units that one rater is sure to get through before `max_per_rater` stops them."""
         if not (most := protocol.design.max_per_rater):
             return math.inf
-        return max(1, most - min(self.hidden_gold, math.ceil(most * Fraction(str(protocol.checks.hidden_gold)))))
+        hidden = min(self.hidden_gold, math.ceil(most * Fraction(str(protocol.checks.hidden_gold))))
+        repeats = math.ceil(most * Fraction(str(protocol.repeat_rate))) if most > REPEAT_GAP + 1 else 0
+        return max(1, most - hidden - repeats)
 
     def raters_needed(self, protocol: Protocol) -> int:
         return sum(max(block.raters, math.ceil(block.judgments / self.most_work(protocol))) for block in self.blocks)

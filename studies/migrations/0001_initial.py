@@ -12,7 +12,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("raters", "0002_append_only_ledger"),
+        ("raters", "0001_initial"),
         ("tenancy", "0003_apitoken"),
     ]
 
@@ -79,6 +79,18 @@ class Migration(migrations.Migration):
             name="Participant",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("active_ms", models.BigIntegerField(default=0)),
+                (
+                    "accrued",
+                    models.CharField(default="0", help_text="The pay for work, as an exact fraction.", max_length=80),
+                ),
+                ("earned", models.BigIntegerField(default=0, help_text="That, rounded up.")),
+                ("posted", models.BigIntegerField(default=0, help_text="How much of that the ledger has.")),
+                (
+                    "topped_up",
+                    models.BigIntegerField(default=0, help_text="To reach the hourly floor, or a platform's reward."),
+                ),
+                ("extras", models.BigIntegerField(default=0, help_text="Bonuses and corrections.")),
                 (
                     "stage",
                     models.CharField(
@@ -87,12 +99,15 @@ class Migration(migrations.Migration):
                             ("exam", "Exam"),
                             ("work", "Work"),
                             ("failed", "Failed"),
-                            ("excluded", "Excluded"),
+                            ("unexamined", "Unexamined"),
                             ("finished", "Finished"),
                         ],
                         max_length=10,
                     ),
                 ),
+                ("has_left", models.BooleanField(default=False)),
+                ("consent_version", models.PositiveIntegerField(default=0)),
+                ("demographics", models.JSONField(default=dict)),
                 (
                     "member",
                     models.CharField(blank=True, help_text="Their address, if they are on the team.", max_length=254),
@@ -108,24 +123,55 @@ class Migration(migrations.Migration):
                         default=list, help_text="The training or exam items to come, as [gold id, order]."
                     ),
                 ),
+                ("queue_size", models.PositiveIntegerField(default=0, help_text="With those already done.")),
+                ("sitting", models.JSONField(default=list, help_text="This exam's answers so far, as [gold id, hit].")),
+                (
+                    "pending",
+                    models.UUIDField(help_text="The task that they were last given, until it is answered.", null=True),
+                ),
                 (
                     "feedback_on",
                     models.UUIDField(help_text="The task whose feedback the rater has yet to read.", null=True),
                 ),
                 (
                     "seed",
-                    models.CharField(default=tenancy.links.new_secret, help_text="Places hidden gold.", max_length=40),
+                    models.CharField(default=tenancy.links.new_secret, help_text="Places the checks.", max_length=40),
                 ),
                 ("cursor", models.BigIntegerField(default=0, help_text="The position of the last slot leased.")),
+                ("reserved", models.BigIntegerField(default=0, help_text="The most that their task could cost.")),
                 (
                     "reserved_until",
-                    models.DateTimeField(help_text="Until then, one task's pay is held in the budget.", null=True),
+                    models.DateTimeField(help_text="Until then, that is held in the budget.", null=True),
+                ),
+                ("gold_ran_out", models.BooleanField(default=False)),
+                ("samples_owed", models.PositiveIntegerField(default=0, help_text="To senior review.")),
+                (
+                    "unwatched",
+                    models.BooleanField(default=False, help_text="An answer has come that the rules must look at."),
                 ),
                 ("answered", models.PositiveIntegerField(default=0)),
-                ("worked", models.PositiveIntegerField(default=0, help_text="Answers to work and to hidden gold.")),
-                ("paid_tasks", models.PositiveIntegerField(default=0)),
-                ("earned", models.BigIntegerField(default=0)),
-                ("active_seconds", models.FloatField(default=0)),
+                (
+                    "worked",
+                    models.PositiveIntegerField(default=0, help_text="Answers to work, and to the checks among it."),
+                ),
+                ("repeated", models.PositiveIntegerField(default=0)),
+                ("skipped", models.PositiveIntegerField(default=0, help_text="For upsetting content.")),
+                (
+                    "exclusion",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="raters.sanction",
+                    ),
+                ),
+                (
+                    "invitation",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="raters.invitation"
+                    ),
+                ),
                 (
                     "organization",
                     models.ForeignKey(
@@ -133,6 +179,16 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "pause",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="raters.sanction",
                     ),
                 ),
                 (
@@ -173,6 +229,7 @@ class Migration(migrations.Migration):
                     models.CharField(blank=True, help_text="With every amendment so far.", max_length=64),
                 ),
                 ("rubric_hash", models.CharField(blank=True, max_length=64)),
+                ("terms_version", models.PositiveIntegerField(default=1, help_text="Of what raters consent to.")),
                 ("frozen_plan", models.JSONField(default=dict)),
                 (
                     "preregistration",
@@ -213,8 +270,12 @@ class Migration(migrations.Migration):
                 ("position", models.BigIntegerField(help_text="Random, and shared by a unit's slots.")),
                 ("order", models.JSONField()),
                 ("block", models.PositiveIntegerField(default=1)),
-                ("free_at", models.DateTimeField(default=datetime.datetime(2000, 1, 1, 0, 0, tzinfo=datetime.UTC))),
-                ("filled", models.BooleanField(default=False)),
+                (
+                    "free_at",
+                    models.DateTimeField(default=datetime.datetime(2000, 1, 1, 0, 0, tzinfo=datetime.UTC)),
+                ),
+                ("filled", models.BooleanField(default=False, help_text="Or, with no holder, no longer wanted.")),
+                ("is_replacement", models.BooleanField(default=False, help_text="For an excluded judgment.")),
                 (
                     "holder",
                     models.ForeignKey(
@@ -241,6 +302,39 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Retirement",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("author", models.CharField(max_length=254)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("reason", models.TextField()),
+                (
+                    "gold",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="retirement", to="studies.gold"
+                    ),
+                ),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.study"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.AddField(
             model_name="participant",
@@ -297,6 +391,8 @@ class Migration(migrations.Migration):
                             ("exam", "Exam"),
                             ("work", "Work"),
                             ("hidden_gold", "Hidden Gold"),
+                            ("repeat", "Repeat"),
+                            ("review", "Review"),
                         ],
                         max_length=20,
                     ),
@@ -328,9 +424,21 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "state",
-                    models.CharField(choices=[("answered", "answered"), ("abstained", "abstained")], max_length=10),
+                    models.CharField(
+                        choices=[("answered", "answered"), ("abstained", "abstained"), ("skipped", "skipped")],
+                        max_length=10,
+                    ),
                 ),
-                ("hit", models.BooleanField(help_text="For gold.", null=True)),
+                ("hit", models.BooleanField(help_text="For gold that was not skipped.", null=True)),
+                (
+                    "review",
+                    models.CharField(
+                        blank=True,
+                        choices=[("sampled", "Sampled"), ("senior", "Senior")],
+                        help_text="Its part in senior review.",
+                        max_length=10,
+                    ),
+                ),
                 ("late", models.BooleanField(help_text="It came after its lease had ended.")),
                 (
                     "surplus",
@@ -338,6 +446,8 @@ class Migration(migrations.Migration):
                         help_text="Paid, but left out of results: its slot was gone or the study closed."
                     ),
                 ),
+                ("too_fast", models.BooleanField(help_text="By the protocol’s rule.")),
+                ("reported", models.BooleanField(help_text="The rater skipped it, and told the team.")),
                 ("started_at", models.DateTimeField()),
                 ("submitted_at", models.DateTimeField()),
                 ("seconds", models.FloatField(help_text="Active time.")),
@@ -413,6 +523,44 @@ class Migration(migrations.Migration):
                 ),
                 ("reason", models.TextField()),
                 ("replaced", models.BooleanField(help_text="Whether its unit went to another rater.")),
+                (
+                    "organization",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenancy.organization",
+                    ),
+                ),
+                (
+                    "sanction",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="raters.sanction"
+                    ),
+                ),
+                (
+                    "judgment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="studies.judgment",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.study"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Displacement",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("author", models.CharField(max_length=254)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "organization",
                     models.ForeignKey(
@@ -555,6 +703,8 @@ class Migration(migrations.Migration):
                             ("exam", "Exam"),
                             ("work", "Work"),
                             ("hidden_gold", "Hidden Gold"),
+                            ("repeat", "Repeat"),
+                            ("review", "Review"),
                         ],
                         max_length=20,
                     ),
@@ -571,6 +721,7 @@ class Migration(migrations.Migration):
                 ),
                 ("served_at", models.DateTimeField()),
                 ("leased_until", models.DateTimeField()),
+                ("seconds", models.FloatField(help_text="The active time that its page has reported.", null=True)),
                 (
                     "gold",
                     models.ForeignKey(
@@ -633,6 +784,9 @@ class Migration(migrations.Migration):
                     "passed_on",
                     models.PositiveSmallIntegerField(default=0, help_text="Abstentions that gave their slot back."),
                 ),
+                ("withdrawn", models.BooleanField(default=False, help_text="After a rater reported it.")),
+                ("reviewed", models.BooleanField(default=False, help_text="Whether a reviewer has judged it.")),
+                ("review_free_at", models.DateTimeField(help_text="Set while it waits for a reviewer.", null=True)),
                 (
                     "case",
                     models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.case"),
@@ -647,15 +801,22 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "reviewer",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="studies.participant",
+                    ),
+                ),
+                (
                     "study",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.study"
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.AddField(
             model_name="task",
@@ -887,6 +1048,10 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.AddIndex(
+            model_name="participant",
+            index=models.Index(condition=models.Q(("unwatched", True)), fields=["id"], name="raters_to_watch"),
+        ),
         migrations.AddConstraint(
             model_name="participant",
             constraint=models.UniqueConstraint(fields=("study", "rater"), name="one_participant_per_rater"),
@@ -894,6 +1059,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="gold",
             constraint=models.UniqueConstraint(fields=("study", "digest"), name="one_gold_per_unit"),
+        ),
+        migrations.AddConstraint(
+            model_name="exclusion",
+            constraint=models.UniqueConstraint(fields=("judgment", "sanction"), name="one_exclusion_per_sanction"),
         ),
         migrations.AddConstraint(
             model_name="case",
@@ -908,9 +1077,17 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("case", "system"), name="one_output_per_system"),
         ),
         migrations.AddIndex(
+            model_name="unit",
+            index=models.Index(
+                condition=models.Q(("review_free_at__isnull", False)),
+                fields=["study", "review_free_at"],
+                name="to_review",
+            ),
+        ),
+        migrations.AddIndex(
             model_name="task",
             index=models.Index(
-                condition=models.Q(("gold__isnull", False)), fields=["participant", "gold"], name="gold_shown"
+                condition=models.Q(("gold__isnull", False)), fields=["rater", "gold"], name="gold_shown"
             ),
         ),
         migrations.AddConstraint(
@@ -938,5 +1115,9 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="judgment",
             index=models.Index(fields=["rater", "unit"], name="units_judged"),
+        ),
+        migrations.AddIndex(
+            model_name="judgment",
+            index=models.Index(fields=["rater", "study", "id"], name="judgments_by_rater"),
         ),
     ]

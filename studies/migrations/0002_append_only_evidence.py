@@ -2,7 +2,7 @@ from django.db import migrations
 
 from tenancy.append_only import append_only
 
-TABLES = ("judgment", "adjudication", "exclusion", "amendment", "labeluse")
+TABLES = ("judgment", "adjudication", "exclusion", "displacement", "retirement", "amendment", "labeluse")
 
 
 class Migration(migrations.Migration):

@@ -11,6 +11,10 @@ from tenancy.scoping import Owned
 class Judgment(Owned):  # type: ignore[django-manager-missing]
     """The answer to a task, with the conditions under which it was made. The database refuses to change it."""
 
+    class Review(models.TextChoices):
+        SAMPLED = "sampled"
+        SENIOR = "senior"
+
     study = models.ForeignKey(Study, models.PROTECT, related_name="+", db_index=False)
     task = models.OneToOneField(Task, models.PROTECT, related_name="+")
     purpose = models.CharField(max_length=20, choices=Purpose)
@@ -37,10 +41,13 @@ class Judgment(Owned):  # type: ignore[django-manager-missing]
 
     labels = models.JSONField(help_text="By criterion.")
     unclear = models.JSONField(default=list, help_text="The criteria that a pilot's rater was unsure how to apply.")
-    state = models.CharField(max_length=10, choices=[("answered", "answered"), ("abstained", "abstained")])
-    hit = models.BooleanField(null=True, help_text="For gold.")
+    state = models.CharField(max_length=10, choices=[(one, one) for one in ("answered", "abstained", "skipped")])
+    hit = models.BooleanField(null=True, help_text="For gold that was not skipped.")
+    review = models.CharField(max_length=10, choices=Review, blank=True, help_text="Its part in senior review.")
     late = models.BooleanField(help_text="It came after its lease had ended.")
     surplus = models.BooleanField(help_text="Paid, but left out of results: its slot was gone or the study closed.")
+    too_fast = models.BooleanField(help_text="By the protocol’s rule.")
+    reported = models.BooleanField(help_text="The rater skipped it, and told the team.")
     started_at = models.DateTimeField()
     submitted_at = models.DateTimeField()
     seconds = models.FloatField(help_text="Active time.")
@@ -49,6 +56,7 @@ class Judgment(Owned):  # type: ignore[django-manager-missing]
         indexes = [
             models.Index(fields=["study", "id"], name="judgments_by_study"),
             models.Index(fields=["rater", "unit"], name="units_judged"),
+            models.Index(fields=["rater", "study", "id"], name="judgments_by_rater"),
         ]
 
     def __str__(self) -> str:

@@ -26,6 +26,7 @@ class Study(Owned):
     revision = models.PositiveIntegerField(default=0, help_text="Counts every change but a rater's answer.")
     protocol_hash = models.CharField(max_length=64, blank=True, help_text="With every amendment so far.")
     rubric_hash = models.CharField(max_length=64, blank=True)
+    terms_version = models.PositiveIntegerField(default=1, help_text="Of what raters consent to.")
     frozen_plan = models.JSONField(default=dict)
     preregistration = models.JSONField(default=dict, help_text="The protocol, checksums and hash of the opening.")
     pilot_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")

@@ -3,9 +3,10 @@
 from django.db import models
 from django.utils import timezone
 
+from raters.models import Sanction
 from studies.models.evidence import Judgment
-from studies.models.material import Study
-from studies.models.work import Unit
+from studies.models.material import Gold, Study
+from studies.models.work import Purpose, Unit
 from tenancy.scoping import Owned
 
 
@@ -58,16 +59,44 @@ class Adjudication(Entry):
 
 
 class Exclusion(Entry):
-    judgment = models.OneToOneField(Judgment, models.PROTECT, related_name="+")
+    """It stands until its sanction is lifted."""
+
+    judgment = models.ForeignKey(Judgment, models.PROTECT, related_name="+", db_index=False)
+    sanction = models.ForeignKey(Sanction, models.PROTECT, related_name="+")
     rule = models.CharField(max_length=40, blank=True)
     declared = models.BooleanField(help_text="Whether the rule stood in the protocol when the study opened.")
     reason = models.TextField()
     replaced = models.BooleanField(help_text="Whether its unit went to another rater.")
 
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["judgment", "sanction"], name="one_exclusion_per_sanction")]
+
+
+class Displacement(Entry):
+    """Makes a replacement surplus, because the judgment that it replaced has come back."""
+
+    judgment = models.OneToOneField(Judgment, models.PROTECT, related_name="+")
+
 
 def is_excluded() -> models.Exists:
     """For a query on judgments."""
-    return models.Exists(Exclusion.objects.filter(judgment=models.OuterRef("pk")))
+    return models.Exists(Exclusion.objects.filter(judgment=models.OuterRef("pk"), sanction__lifted_at=None))
+
+
+def is_displaced() -> models.Exists:
+    return models.Exists(Displacement.objects.filter(judgment=models.OuterRef("pk")))
+
+
+def counting(judgments: models.QuerySet[Judgment]) -> models.QuerySet[Judgment]:
+    """Those that enter the results."""
+    return judgments.filter(~is_excluded(), ~is_displaced(), purpose=Purpose.WORK, surplus=False)
+
+
+class Retirement(Entry):
+    """A gold item that is no longer shown, and no longer counts against anyone."""
+
+    gold = models.OneToOneField(Gold, models.PROTECT, related_name="retirement")
+    reason = models.TextField()
 
 
 class LabelUse(Entry):

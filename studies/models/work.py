@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from django.db import models
 
-from raters.models import ExamAttempt, Rater
+from raters.models import Earnings, ExamAttempt, Invitation, Rater, Sanction
 from studies.models.material import Case, Gold, Study
 from tenancy.links import new_secret
 from tenancy.scoping import Owned
@@ -18,9 +18,11 @@ class Purpose(models.TextChoices):
     EXAM = "exam"
     WORK = "work"
     HIDDEN_GOLD = "hidden_gold"
+    REPEAT = "repeat"
+    REVIEW = "review"
 
 
-class Participant(Owned):
+class Participant(Earnings):
     """One rater's way through one study. Every change to it holds the rater's lock."""
 
     class Stage(models.TextChoices):
@@ -28,38 +30,67 @@ class Participant(Owned):
         EXAM = "exam"
         WORK = "work"
         FAILED = "failed"
-        EXCLUDED = "excluded"
+        UNEXAMINED = "unexamined"  # They skipped too many of its items for the exam to say anything.
         FINISHED = "finished"  # A member who may now see the results, and so gets no further task.
 
+    UNDER_WAY = (Stage.TRAINING, Stage.EXAM, Stage.WORK)
+
     study = models.ForeignKey(Study, models.PROTECT, related_name="+", db_index=False)
-    rater = models.ForeignKey(Rater, models.PROTECT, related_name="+")
+    invitation = models.OneToOneField(Invitation, models.PROTECT, related_name="+")
     stage = models.CharField(max_length=10, choices=Stage)
+    has_left = models.BooleanField(default=False)
+    pause = models.ForeignKey(Sanction, models.PROTECT, null=True, related_name="+", db_index=False)
+    exclusion = models.ForeignKey(Sanction, models.PROTECT, null=True, related_name="+", db_index=False)
+    consent_version = models.PositiveIntegerField(default=0)
+    demographics = models.JSONField(default=dict)
     member = models.CharField(max_length=254, blank=True, help_text="Their address, if they are on the team.")
     block = models.PositiveIntegerField(null=True, help_text="Given with their first task.")
     rubric_hash = models.CharField(max_length=64, help_text="The revision that they last answered under.")
     qualification = models.ForeignKey(ExamAttempt, models.PROTECT, null=True, related_name="+")
     queue = models.JSONField(default=list, help_text="The training or exam items to come, as [gold id, order].")
+    queue_size = models.PositiveIntegerField(default=0, help_text="With those already done.")
+    sitting = models.JSONField(default=list, help_text="This exam's answers so far, as [gold id, hit].")
+    pending = models.UUIDField(null=True, help_text="The task that they were last given, until it is answered.")
     feedback_on = models.UUIDField(null=True, help_text="The task whose feedback the rater has yet to read.")
-    seed = models.CharField(max_length=40, default=new_secret, help_text="Places hidden gold.")
+    seed = models.CharField(max_length=40, default=new_secret, help_text="Places the checks.")
     cursor = models.BigIntegerField(default=0, help_text="The position of the last slot leased.")
-    reserved_until = models.DateTimeField(null=True, help_text="Until then, one task's pay is held in the budget.")
+    reserved = models.BigIntegerField(default=0, help_text="The most that their task could cost.")
+    reserved_until = models.DateTimeField(null=True, help_text="Until then, that is held in the budget.")
+    gold_ran_out = models.BooleanField(default=False)
+    samples_owed = models.PositiveIntegerField(default=0, help_text="To senior review.")
+    unwatched = models.BooleanField(default=False, help_text="An answer has come that the rules must look at.")
 
     # Running totals, kept in the transaction that stores each judgment.
     answered = models.PositiveIntegerField(default=0)
-    worked = models.PositiveIntegerField(default=0, help_text="Answers to work and to hidden gold.")
-    paid_tasks = models.PositiveIntegerField(default=0)
-    earned = models.BigIntegerField(default=0)
-    active_seconds = models.FloatField(default=0)
+    worked = models.PositiveIntegerField(default=0, help_text="Answers to work, and to the checks among it.")
+    repeated = models.PositiveIntegerField(default=0)
+    skipped = models.PositiveIntegerField(default=0, help_text="For upsetting content.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "rater"], name="one_participant_per_rater")]
+        indexes = [models.Index(fields=["id"], condition=models.Q(unwatched=True), name="raters_to_watch")]
 
     def __str__(self) -> str:
         return str(self.rater)
 
     @property
+    def status(self) -> str:
+        """Their stage, unless something keeps them from it."""
+        if self.exclusion_id:
+            return "excluded"
+        if self.stage in self.UNDER_WAY and self.has_left:
+            return "left"
+        return "paused" if self.pause_id and self.stage == self.Stage.WORK else self.stage
+
+    @property
     def is_active(self) -> bool:
-        return self.stage in (self.Stage.TRAINING, self.Stage.EXAM, self.Stage.WORK)
+        return self.status in self.UNDER_WAY
+
+    @property
+    def has_had_their_share(self) -> bool:
+        """Checks count toward it, or the last task would tell how many there were."""
+        most = self.study.protocol.design.max_per_rater
+        return most is not None and self.worked >= most
 
 
 class Unit(Owned):
@@ -67,6 +98,17 @@ class Unit(Owned):
     case = models.ForeignKey(Case, models.PROTECT, related_name="+")
     outputs = models.JSONField(help_text="Output ids. A display order is a list of indexes into this.")
     passed_on = models.PositiveSmallIntegerField(default=0, help_text="Abstentions that gave their slot back.")
+    withdrawn = models.BooleanField(default=False, help_text="After a rater reported it.")
+    reviewed = models.BooleanField(default=False, help_text="Whether a reviewer has judged it.")
+    review_free_at = models.DateTimeField(null=True, help_text="Set while it waits for a reviewer.")
+    reviewer = models.ForeignKey(Participant, models.PROTECT, null=True, related_name="+", db_index=False)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["study", "review_free_at"], condition=models.Q(review_free_at__isnull=False), name="to_review"
+            )
+        ]
 
     def __str__(self) -> str:
         return unit_name(self.pk)
@@ -86,7 +128,8 @@ class Slot(Owned):
     block = models.PositiveIntegerField(default=1)
     holder = models.ForeignKey(Participant, models.PROTECT, null=True, related_name="+", db_index=False)
     free_at = models.DateTimeField(default=NEVER_LEASED)
-    filled = models.BooleanField(default=False)
+    filled = models.BooleanField(default=False, help_text="Or, with no holder, no longer wanted.")
+    is_replacement = models.BooleanField(default=False, help_text="For an excluded judgment.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["unit", "holder"], name="one_slot_per_rater")]
@@ -122,18 +165,17 @@ class Task(Owned):
     rater = models.ForeignKey(Rater, models.PROTECT, related_name="+", db_index=False)
     served_at = models.DateTimeField()
     leased_until = models.DateTimeField()
+    seconds = models.FloatField(null=True, help_text="The active time that its page has reported.")
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["rater"], condition=models.Q(state="open"), name="one_open_task")
         ]
-        indexes = [
-            models.Index(fields=["participant", "gold"], condition=models.Q(gold__isnull=False), name="gold_shown")
-        ]
+        indexes = [models.Index(fields=["rater", "gold"], condition=models.Q(gold__isnull=False), name="gold_shown")]
 
     def __str__(self) -> str:
         return str(self.pk)
 
     @property
     def looks_like_work(self) -> bool:
-        return self.purpose in (Purpose.WORK, Purpose.HIDDEN_GOLD)
+        return self.purpose not in (Purpose.TRAINING, Purpose.EXAM)

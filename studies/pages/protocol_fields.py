@@ -1,5 +1,6 @@
 """The fields of the console's protocol form. Each is named by its path in the protocol."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -49,6 +50,13 @@ def _keyed(key: str, value: str) -> Callable[[str], Any]:
     return read
 
 
+def _quotas(text: str) -> Any:
+    """A group's name may hold a comma, so a quota ends at its number."""
+    found = dict(re.findall(r"\s*(.+?)\s*[:=]\s*(\d+)\s*(?:[,;]|$)", text))
+    return found if re.fullmatch(r"(.+?[:=]\s*\d+\s*[,;]?)", text) else text
+
+
+ACTIONS = {"pause": "Pause and retrain", "exclude_batch": "Exclude the batch", "flag": "Only flag it"}
 TOP = {
     "title": Entry("Title", "For your team. Raters never see it."),
     "instructions": Entry(
@@ -150,6 +158,7 @@ SECTIONS = {
             "Who rates", choices={"internal": "Colleagues", "expert": "Experts", "crowd": "Crowd", "users": "Users"}
         ),
         "population.cases": Entry("What the cases stand for", rows=2),
+        "content_warning": Entry("Content warning", "Raters read it before they agree.", rows=2),
     },
     "Cases and outputs": {
         "design.slices": Entry("Slices", "Columns of the outputs file to report by, with commas."),
@@ -167,11 +176,48 @@ SECTIONS = {
             "A case that lacks an output", choices={"use_the_rest": "Judge the rest", "exclude_case": "Leave it out"}
         ),
     },
+    "Who may rate": {
+        "recruit.languages": Entry("Languages", "With commas, such as German, fr."),
+        "recruit.credentials": Entry("Verified credentials", "With commas. You verify them on a rater’s page."),
+        "recruit.qualified_in": Entry("Qualified in", "The ids of earlier studies whose exam they have passed."),
+        "recruit.min_tasks": Entry("Earlier tasks, at least"),
+        "recruit.min_accuracy": Entry("Right on earlier checks", "A share, from 0 to 1."),
+        "recruit.demographics": Entry(
+            "Demographic questions, as YAML",
+            "Asked with the consent, and optional for the rater. You see only counts.",
+            rows=3,
+            example="- key: age\n  question: How old are you?\n  options: [18 to 34, 35 to 54, 55 or more]",
+            show=_yaml,
+            read=from_yaml,
+        ),
+    },
+    "The public page": {
+        "recruit.screening": Entry(
+            "Screening questions, as YAML",
+            rows=4,
+            example="- key: role\n  question: What is your work?\n  options: [Nurse, Doctor, Other]\n"
+            "  accept: [Nurse, Doctor]",
+            show=_yaml,
+            read=from_yaml,
+        ),
+        "recruit.group_by": Entry("Group by", "The key of the screening question whose answer is their group."),
+        "recruit.quotas": Entry("Quotas", "Such as nurse: 10, doctor: 5", read=_quotas),
+        "recruit.places": Entry("Places in all", "If empty, no limit."),
+        "recruit.approval": Entry("A sign-up", choices={"false": "Is admitted at once", "true": "Waits for approval"}),
+        "recruit.idle_hours": Entry("Idle hours", "After these, a place goes to someone else."),
+    },
     "Exam and checks": {
         "exam.items": Entry("Exam items", "0 means no exam."),
         "exam.pass_mark": Entry("Pass mark", "A share, from 0 to 1."),
         "exam.attempts": Entry("Exam attempts"),
         "checks.hidden_gold": Entry("Hidden gold", "The share of tasks that are checks, from 0 to 0.5."),
+        "checks.repeats": Entry("Repeats", "The share of tasks that a rater has seen before."),
+        "checks.senior_review": Entry("Senior review", "The share of each batch that a reviewer judges too."),
+        "exam.valid_days": Entry("Days that a pass is valid"),
+        "rules.gold_drift": Entry("On drift in hidden gold", choices=ACTIONS),
+        "rules.too_fast.seconds": Entry("Too fast, in seconds", "0 means no limit."),
+        "rules.too_fast.action": Entry("If that happens often", choices=ACTIONS),
+        "rules.min_agreement": Entry("Least agreement", "Below this alpha, the report opens with a caveat."),
     },
     "Adjudication and exclusion": {
         "rules.adjudicate": Entry(
@@ -194,8 +240,9 @@ SECTIONS = {
     },
     "Pay": {
         "pay.per_task": Entry("Pay per task", "Leave this section empty for an unpaid study."),
+        "pay.per_hour": Entry("Or pay per hour"),
         "pay.currency": Entry("Currency", "Such as EUR. If empty, USD."),
-        "pay.hourly_floor": Entry("Hourly floor", "You are shown what each rater lacks to reach it."),
+        "pay.hourly_floor": Entry("Hourly floor", "Each rater is topped up to it at payout."),
         "pay.budget": Entry("Budget", "No new task is handed out beyond it."),
     },
     "Analysis": {

@@ -8,7 +8,6 @@ from django.shortcuts import redirect, render
 from studies import amendments, drafts
 from studies.access import study_or_404
 from studies.models import Amendment, Study
-from studies.names import as_read_by
 from studies.pages.protocol_form import ProtocolForm, blank_protocol
 from studies.protocol import Protocol
 from studies.protocol_text import as_yaml, from_yaml, parse_protocol
@@ -53,7 +52,7 @@ def read(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         "study": study,
         "tab": "protocol",
         "text": as_yaml(study.protocol.document()),
-        "amendments": as_read_by(request.member, study, Amendment.objects.filter(study=study).order_by("pk")),
+        "amendments": Amendment.objects.filter(study=study).order_by("pk"),
         "revisions": revisions_of(study)[1:],
     }
     return render(request, "studies/protocol.html", context)

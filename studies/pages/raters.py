@@ -1,23 +1,31 @@
-"""A study's raters in the console: their links, their standing and their pay."""
+"""A study's raters in the console: the ways in, their links, their standing and their pay."""
 
 import uuid
 from urllib.parse import urlsplit
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from raters.invitations import MAX_AT_ONCE, invitation_url
+from raters import mail
+from raters.invitations import MAX_AT_ONCE, Invitee, invitation_url
 from raters.models import Rater
 from studies.access import study_or_404
-from studies.inviting import invite
 from studies.models import Study
-from studies.progress import invitations_to, standings
-from tenancy.models import Role
+from studies.people import eligibility, places, prolific, sign_up
+from studies.people.inviting import invitations_to, invite
+from studies.people.lists import people_in
+from studies.people.prolific_view import connection_view
+from studies.people.roster import demographics_of, standings
+from studies.wording import counted, listed
+from tenancy import jobs
+from tenancy.models import Job, Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 
 PER_PAGE = 200
@@ -26,18 +34,19 @@ PEOPLE = [choice for choice in Rater.Population.choices if choice[0] != Rater.Po
 
 class InviteForm(forms.Form):
     names = forms.CharField(
-        label="Names, one per line",
+        label="Names or e-mail addresses, one per line",
         required=False,
         widget=forms.Textarea(attrs={"rows": 5}),
-        help_text="Only managers see them. Results and downloads carry pseudonyms.",
+        help_text="Only managers see them. An address is the same person in every study, with their qualifications.",
+    )
+    file = forms.FileField(
+        label="Or a file",
+        required=False,
+        help_text="With the columns email or name, and any of group, languages, paypal.",
     )
     count = forms.IntegerField(label="Or this many unnamed links", required=False, min_value=1, max_value=MAX_AT_ONCE)
     population = forms.ChoiceField(label="Who are they?", choices=PEOPLE, required=False)
     group = forms.CharField(label="Group", required=False, max_length=100, help_text="Results are also given by group.")
-
-    def everyone(self) -> list[str]:
-        names = [name.strip() for name in self.cleaned_data["names"].splitlines() if name.strip()]
-        return names + [""] * ((self.cleaned_data["count"] or 0) - len(names))
 
 
 @member_page(Role.VIEWER)
@@ -47,32 +56,62 @@ def raters(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
 
 
 @member_page(Role.MANAGER)
-@require_POST
 def make_links(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
-    study, form = study_or_404(study_id), InviteForm(request.POST)
+    study, form = study_or_404(study_id), InviteForm(request.POST, request.FILES)
+    if request.method != "POST":
+        return redirect("raters", request.organization.slug, study.pk)
     if form.is_valid():
         with refusals_as_messages(request):
-            page = invitations_to(study).count() // PER_PAGE + 1
-            population, group = form.cleaned_data["population"], form.cleaned_data["group"]
-            invite(study, form.everyone(), population, group, actor=str(request.member))
-            return redirect(reverse("raters", args=[request.organization.slug, study.pk], query={"page": page}))
+            given = form.cleaned_data
+            people = people_in([given["names"]], given["file"], count=given["count"])
+            return invite_and_show(request, study, people, given["population"], given["group"])
     return _raters_page(request, study, form)
+
+
+def invite_and_show(
+    request: MemberRequest, study: Study, people: list[Invitee], population: str = "", group: str = ""
+) -> HttpResponse:
+    page = invitations_to(study).count() // PER_PAGE + 1
+    invited = invite(study, people, population, group, actor=str(request.member))
+    if invited.mailed:
+        messages.success(request, f"Sending {counted(invited.mailed, 'invitation')} by e-mail.")
+    for note in invited.notes:
+        messages.warning(request, note)
+    return redirect(reverse("raters", args=[request.organization.slug, study.pk], query={"page": page}))
 
 
 @member_page(Role.MANAGER)
 @require_POST
 def rate_it_yourself(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
-    """Always the same link for one member, so that nobody counts as two raters."""
-    study, name = study_or_404(study_id), str(request.member)[:100]
+    """A member is always the same rater, so that nobody counts as two."""
+    study, address = study_or_404(study_id), str(request.member)
     with refusals_as_messages(request):
-        own = invite(study, [name], Rater.Population.INTERNAL, actor=name)[0]
+        [own] = invite(
+            study, [Invitee(email=address.lower())], Rater.Population.INTERNAL, send=False, actor=address
+        ).invitations
         if url := invitation_url(own):
             return redirect(urlsplit(url).path)
     return redirect("raters", request.organization.slug, study.pk)
 
 
+@member_page(Role.MANAGER)
+def prolific_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+    connection = connection_view(study := study_or_404(study_id))
+    codes = connection.codes if connection else {}
+    context = {
+        "study": study,
+        "tab": "raters",
+        "connection": connection,
+        "endings": [(name, who, codes.get(name, "")) for name, who in prolific.ENDINGS.items()],
+        "running": connection and jobs.unfinished_jobs(connection.id).first(),
+        "last_job": connection and Job.objects.filter(subject=connection.id).order_by("created_at").last(),
+    }
+    return render(request, "studies/prolific.html", context)
+
+
 def _raters_page(request: MemberRequest, study: Study, form: InviteForm) -> HttpResponse:
-    page = Paginator(invitations_to(study), PER_PAGE).get_page(request.GET.get("page"))
+    page, recruit = Paginator(invitations_to(study), PER_PAGE).get_page(request.GET.get("page")), study.protocol.recruit
+    taken = places.taken(study, timezone.now())
     context = {
         "study": study,
         "tab": "raters",
@@ -81,5 +120,11 @@ def _raters_page(request: MemberRequest, study: Study, form: InviteForm) -> Http
         "form": form,
         "needed": study.plan.raters_needed(study.protocol) or study.protocol.design.judgments_per_unit,
         "links_are_local": settings.SITE_IS_LOCAL,
+        "can_mail": mail.can_send(),
+        "requires": listed(list(dict.fromkeys(eligibility.requirements(recruit).values()))),
+        "public_url": request.member.can_manage and sign_up.page_url(study),
+        "places": [(group, taken[group], recruit.quotas.get(group)) for group in recruit.groups]
+        + [("In all", taken.total(), recruit.places)],
+        "demographics": list(zip(recruit.demographics, demographics_of(study).values(), strict=True)),
     }
     return render(request, "studies/raters.html", context)

@@ -2,7 +2,6 @@
 
 import re
 import uuid
-from functools import partial
 from typing import Any
 
 from django.contrib import messages
@@ -15,7 +14,6 @@ from studies import adjudication, disputes, exclusions, pilots, sealing
 from studies.access import study_or_404
 from studies.models import Adjudication, Exclusion, Participant, Study
 from studies.models.work import unit_name
-from studies.names import as_read_by
 from studies.pages.answer_form import AnswerForm
 from studies.wording import counted
 from tenancy.models import Role
@@ -33,14 +31,13 @@ def review(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         return render(request, "studies/review.html", context | {"seal": sealing.STILL_RATING})
     if study.pilot_round:
         return render(request, "studies/findings.html", context | {"findings": pilots.findings_of(study)})
-    grounds = ("judgment__rater__pseudonym", "rule", "declared", "reason", "author")
+    grounds = ("judgment__rater__pseudonym", "rule", "declared", "reason", "author", "sanction__lifted_at")
     excluded = Exclusion.objects.filter(study=study).values(*grounds).annotate(count=Count("pk"), at=Max("created_at"))
-    read = partial(as_read_by, request.member, study)
     context |= {
         "waiting": sum(1 for _ in adjudication.waiting_in(study)),
         "settled": Adjudication.objects.filter(study=study).values("unit").distinct().count(),
-        "adjudications": read(Adjudication.objects.filter(study=study).order_by("-pk")[:MOST_LISTED]),
-        "exclusions": read(excluded.order_by("-at")[:MOST_LISTED]),
+        "adjudications": Adjudication.objects.filter(study=study).order_by("-pk")[:MOST_LISTED],
+        "exclusions": excluded.order_by("-at")[:MOST_LISTED],
         "participants": Participant.objects.filter(study=study).select_related("rater").order_by("pk"),
     }
     return render(request, "studies/review.html", context)

@@ -6,11 +6,11 @@ from dataclasses import replace
 from django.db.models import Count, Q
 
 from raters.money import format_money, major_units
-from studies.design.gold import most_hidden_gold
+from studies.cost import likely_cost
 from studies.design.plan import Plan, plan_of
 from studies.material import layout_of
 from studies.models import Case, Gold, Output, Study, System
-from studies.protocol import Protocol
+from studies.people.eligibility import unknown_studies
 from studies.readiness import blinding, design, gold
 from studies.readiness.findings import Readiness
 from studies.wording import counted
@@ -38,7 +38,8 @@ def check_readiness(study: Study) -> Readiness:
     readiness.raters_needed = readiness.plan.raters_needed(protocol)
     gold.check(readiness, study, items)
     blinding.check(readiness, study, items)
-    _check_budget(readiness, protocol)
+    readiness.blockers += unknown_studies(protocol.recruit)
+    _check_cost(readiness, study)
     return readiness
 
 
@@ -70,16 +71,16 @@ def _units_naming(study: Study, plan: Plan, uses: dict[int, str]) -> int:
     return sum(any(one.names_itself for one in unit.outputs) for unit in layout_of(study, keeping, uses).units())
 
 
-def _check_budget(readiness: Readiness, protocol: Protocol) -> None:
-    pay, plan, raters = protocol.pay, readiness.plan, readiness.raters_needed
-    if pay is None or pay.budget is None or not raters:
+def _check_cost(readiness: Readiness, study: Study) -> None:
+    pay = study.protocol.pay
+    readiness.cost = cost = likely_cost(study, readiness.plan, readiness.raters_needed)
+    if not (pay and cost and pay.budget is not None):
         return
-    entry = plan.training_gold + min(protocol.exam.items, plan.exam_gold)
-    hidden = most_hidden_gold(-(-plan.slots // raters), protocol.checks.hidden_gold, plan.hidden_gold)
-    cost = pay.earned_after(raters * (entry + hidden) + plan.slots)
-    if cost > pay.budget_units:
+    held = major_units(pay.most_for_a_task(study.protocol.design.lease_ms) - pay.most_for_a_task(0), pay.currency)
+    if cost.amount + held > pay.budget:
+        spare = f", and {format_money(held, pay.currency)} must be free for a task to be handed out" if held else ""
         readiness.warnings.append(
             f"The budget of {format_money(pay.budget, pay.currency)} will stop the study early. With "
-            f"{counted(raters, 'rater')}, finishing it takes about "
-            f"{format_money(major_units(cost, pay.currency), pay.currency)}."
+            f"{counted(readiness.raters_needed, 'rater')}, finishing it takes about "
+            f"{format_money(cost.amount, pay.currency)}{spare}."
         )

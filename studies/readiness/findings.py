@@ -1,7 +1,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from studies.cost import LikelyCost
 from studies.design.plan import Plan
+from studies.exam_odds import Odds
 
 
 @dataclass
@@ -11,6 +13,8 @@ class Readiness:
     gold: int = 0
     plan: Plan = field(default_factory=Plan)
     raters_needed: int = 0
+    cost: LikelyCost | None = None
+    exam_odds: list[Odds] = field(default_factory=list)
     uses: dict[int, str] = field(default_factory=dict)  # By gold id. An item that nothing needs is left out.
     masked_gold: dict[int, list[Any]] = field(default_factory=dict)
     blockers: list[str] = field(default_factory=list)

@@ -6,10 +6,13 @@ from itertools import islice
 from django.db.models import Count
 
 from studies.design.gold import deal_gold
+from studies.exam_odds import exam_odds
 from studies.formats.gold import fits
 from studies.models import Case, Gold, Study
 from studies.readiness.findings import Readiness
 from studies.wording import counted
+
+MOST_LUCK = 0.1
 
 
 def deal(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
@@ -49,6 +52,10 @@ def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
         if "outcome" not in protocol.forms:
             warn("With no gold there is no training, exam or hidden check, and the results will say so.")
         return
+    if not readiness.blockers:
+        readiness.exam_odds = exam_odds(study, [pk for pk, use in readiness.uses.items() if use == Gold.Use.EXAM])
+    if readiness.exam_odds and (luck := readiness.exam_odds[0].in_the_end) > MOST_LUCK:
+        warn(f"A guesser has a {luck:.0%} chance of passing the exam. Lengthen it, or raise its pass mark.")
     if plan.exam_gold < exam.items:
         readiness.shorter_exam = plan.exam_gold
     elif exam.attempts > 1 and exam.items and plan.exam_gold < 2 * exam.items:

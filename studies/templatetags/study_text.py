@@ -4,6 +4,7 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
+from raters.languages import NAMES
 from raters.money import format_money
 from studies.formats import cells
 from studies.questions.base import ORDINALS, PLACES
@@ -45,3 +46,14 @@ def markdown(shown: cells.Content) -> SafeString:
 @register.filter
 def money(amount: Decimal, currency: str) -> str:
     return format_money(amount, currency)
+
+
+@register.filter
+def languages(codes: list[str]) -> str:
+    return ", ".join(NAMES[code] for code in codes)
+
+
+@register.filter
+def chance(share: float) -> str:
+    """Never rounded to a certainty."""
+    return "under 0.1%" if share < 0.001 else "over 99%" if share > 0.99 else f"{share:.{int(share < 0.095)}%}"

@@ -29,6 +29,8 @@ def test_they_recover_the_planted_order_and_everything_adds_up(served_team, inst
         # At the default 0.8 a coin passes one exam in 170, which is too often for a test.
         exam={"items": 20, "pass_mark": 0.95, "attempts": 2},
         breaks={"minutes": 0},
+        checks={"repeats": 0.02},
+        rules={"too_fast": {"seconds": 2}},
         pay={"per_task": "0.12"},
     )
     coin = random.Random(0)

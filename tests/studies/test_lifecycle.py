@@ -9,7 +9,10 @@ from tests.support import samples
 def test_a_draft_is_edited_by_merging(team):
     study = team.draft(exam={"items": 5, "attempts": 1})
     edited = study.call("PATCH", json={"title": "Renamed", "exam": {"items": None, "pass_mark": 0.9}})
-    assert (edited["title"], edited["protocol"]["exam"]) == ("Renamed", {"items": 20, "pass_mark": 0.9, "attempts": 1})
+    assert (edited["title"], edited["protocol"]["exam"]) == (
+        "Renamed",
+        {"items": 20, "pass_mark": 0.9, "attempts": 1, "valid_days": 180},
+    )
     assert study.call("PATCH", json={"titel": "Other"}, expect=400)["errors"][0]["field"] == "titel"
     assert study.call("GET") == edited
 

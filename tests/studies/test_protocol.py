@@ -11,7 +11,7 @@ LEAST = {"title": "Support replies", "criteria": [{"key": "overall"}]}
 def test_the_defaults_are_only_those_that_code_acts_on():
     rubric = {"unit": "response", "applies": "", "evidence": "", "anchors": [], "rationale": "optional"}
     assert validate_protocol(LEAST).document() == {
-        **{"title": "Support replies", "claim": "", "decision": "", "instructions": ""},
+        **{"title": "Support replies", "claim": "", "decision": "", "instructions": "", "content_warning": ""},
         "population": {"raters": "internal", "cases": ""},
         "criteria": [{"key": "overall", "form": "pairwise", "question": "Which response is better?", **rubric}],
         "design": {
@@ -19,9 +19,16 @@ def test_the_defaults_are_only_those_that_code_acts_on():
             **{"slices": [], "self_naming": "mask", "empty_outputs": "show", "missing_outputs": "use_the_rest"},
             "lease_minutes": 30,
         },
-        "exam": {"items": 20, "pass_mark": 0.8, "attempts": 3},
-        "checks": {"hidden_gold": 0.1},
-        "rules": {"adjudicate": "none", "exclude": []},
+        "exam": {"items": 20, "pass_mark": 0.8, "attempts": 3, "valid_days": 180},
+        "recruit": {
+            **{name: [] for name in ("languages", "credentials", "qualified_in", "screening", "demographics")},
+            **{"min_tasks": 0, "quotas": {}, "approval": False, "idle_hours": 24},
+        },
+        "checks": {"hidden_gold": 0.1, "repeats": 0.02, "senior_review": 0.05},
+        "rules": {
+            **{"min_agreement": 0.7, "gold_drift": "pause", "too_fast": {"seconds": 2, "action": "flag"}},
+            **{"adjudicate": "none", "exclude": []},
+        },
         "breaks": {"batch_size": 50, "minutes": 5, "daily_hours": 6},
         "analysis": {
             **{"guardrails": [], "confidence": 0.95, "generalize_to": ["cases", "raters"]},
@@ -49,7 +56,11 @@ def test_answers_on_offer_may_be_written_in_several_ways(criterion, key, spellin
     [
         ({"design": {"judgements_per_unit": 2}}, "design.judgements_per_unit", "Did you mean `judgments_per_unit`?"),
         ({"lease_minutes": 5}, "lease_minutes", "Did you mean `design.lease_minutes`?"),
-        ({"checks": {"repeats": 0.02}}, "checks.repeats", "does not act on this key"),
+        ({"checks": {"spot": 0.02}}, "checks.spot", "does not act on this key"),
+        ({"recruit": {"languages": ["Elvish"]}}, "recruit.languages.0", "Give its English name"),
+        ({"recruit": {"quotas": {"nurse": 2}}}, "recruit", "Name in `group_by`"),
+        ({"pay": {"per_task": "1", "per_hour": "9"}}, "pay", "either `per_task` or `per_hour`"),
+        ({"pay": {"per_task": "0.1", "hourly_floor": "12", "budget": "5"}}, "pay", "lower `design.lease_minutes`"),
         ({"criteria": [{"key": "a", "form": "likert"}]}, "criteria.0.form", "one of pairwise, scale"),
         ({"criteria": [{"key": "a", "levels": ["Bad", "Good"]}]}, "criteria.0.levels", "Set `form: scale`"),
         ({"criteria": [SCALE | {"level": 1}]}, "criteria.0.level", "Did you mean `levels`?"),

@@ -197,14 +197,14 @@ def test_the_report_stands_when_every_judgment_is_excluded(team, criterion, answ
     assert "A trial run." in team.console().visit(f"{study.home}results/").text
 
 
-def test_a_viewer_reads_reasons_without_raters_names(team):
+def test_a_reason_goes_on_record_without_raters_names(team):
     study, (viewer, page) = team.open_study(), team.colleague("viewer")
     study.call("POST", "invitations/", json={"names": ["Will Zébra", "quill.okapi@example.org", "A", "张斑马"]})
     study.rater().answer()
     reason = "A rater will say that zebra, Will, Quill Okapi and 张斑马是 were fast."
     study.call("POST", "exclusions/", json={"judgments": [study.judgments()[0]["id"]], "reason": reason})
     scrubbed = "A rater will say that [rater], [rater], [rater] [rater] and [rater]是 were fast."
-    assert [one.every(f"studies/{study.id}/exclusions/")[0]["reason"] for one in (team, viewer)] == [reason, scrubbed]
+    assert [one.every(f"studies/{study.id}/exclusions/")[0]["reason"] for one in (team, viewer)] == [scrubbed] * 2
     assert scrubbed in page.visit(f"{study.home}review/").text
 
 

@@ -4,7 +4,7 @@ import pytest
 from django.db import IntegrityError, OperationalError, connection, transaction
 
 from raters import ledger
-from studies import journey
+from studies import participants
 from tests.support import samples
 from tests.support.studies import reviewed_study
 
@@ -99,6 +99,15 @@ def test_the_database_refuses_to_change_evidence(team, table, statement):
         cursor.execute(statement.format(table))
 
 
+def test_one_cycle_costs_the_same_few_queries_however_much_is_done(team, queries):
+    study = team.open_study(
+        cases=12, checks={"senior_review": 0}, pay={"per_task": "0.10", "hourly_floor": "9", "budget": "99"}
+    )
+    rater = study.rater()
+    rater.answer()
+    assert {queries(rater.answer) for _ in range(10)} == {31}
+
+
 def test_a_busy_database_gives_a_page_that_keeps_the_answer(team, monkeypatch):
     def locked(*arguments):
         raise OperationalError("database is locked")
@@ -106,7 +115,7 @@ def test_a_busy_database_gives_a_page_that_keeps_the_answer(team, monkeypatch):
     study = team.open_study()
     page = study.rater().look()
     with monkeypatch.context() as busy:
-        busy.setattr(journey, "lock", locked)
+        busy.setattr(participants, "lock", locked)
         kept = page.send(overall="tie", **{"overall.rationale": "Both\nfine."})
     assert (kept.status, kept.step, kept.send().step) == (503, "wait", "task")
     assert study.judgments()[0]["rationales"] == {"overall": "Both\nfine."}

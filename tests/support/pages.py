@@ -60,8 +60,14 @@ class Page:
 class Rater:
     """A simulated rater, who goes by nothing but what the page shows."""
 
-    def __init__(self, session, url):
-        self.session, self.url = session, url
+    def __init__(self, session, url, name=None):
+        self.session, self.url, self.name = session, url, name
+
+    def account(self):
+        return Page.open(self.session, f"{self.url}account/")
+
+    def data(self):
+        return self.session.get(f"{self.url}data.json").json()
 
     def look(self):
         return Page.open(self.session, self.url)
@@ -73,7 +79,8 @@ class Rater:
     def answer(self, label=None, **values):
         """Answers one task, rightly unless told otherwise, without asking for the next. Returns the page answered."""
         page = self.look()
-        sent = page.send(follow=False, **{"overall": label or better_side(page), **values})
+        label = label or better_side
+        sent = page.send(follow=False, **{"overall": label(page) if callable(label) else label, **values})
         assert sent.status == 303, sent.text
         return page
 

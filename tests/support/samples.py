@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from datetime import timedelta
 
 import openpyxl
 import pyarrow
@@ -50,6 +51,14 @@ def better_side(page):
 
 def worse_side(page):
     return "second" if better_side(page) == "first" else "first"
+
+
+def taking(clock, seconds, choose=better_side):
+    def slowly(page):
+        clock.shift(timedelta(seconds=seconds))
+        return choose(page)
+
+    return slowly
 
 
 def as_csv(rows, **dialect):

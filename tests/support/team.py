@@ -3,7 +3,12 @@
 import time
 from urllib.parse import urljoin
 
-from analytics.tasks import compute_results
+from django.utils.module_loading import import_string
+
+from analytics.tasks import compute_results, watch_raters
+from tenancy import jobs
+from tenancy.models import Job
+from tenancy.scoping import within
 from tests.support import samples
 from tests.support.pages import Page, Rater
 
@@ -33,6 +38,13 @@ class Team:
         page = self.call("GET", path)
         return page["results"] + (self.every(page["next"]) if page["next"] else [])
 
+    def run_jobs(self):
+        """Does the worker's part, in this process."""
+        with within(self.id):
+            waiting = list(Job.objects.filter(state__in=jobs.UNFINISHED).order_by("created_at"))
+        for job in waiting:
+            import_string(job.task)(self.id, job.pk)
+
     def console(self):
         """Spends the owner's sign-in link, and returns the page that it leads to."""
         return Page.open(self.new_session(), self.sign_in_url).send()
@@ -52,6 +64,9 @@ class Team:
 
     def open_study(self, cases=4, systems=("Orion", "Lyra"), per_unit=1, gold=(), **protocol):
         protocol["design"] = {"judgments_per_unit": per_unit, **protocol.get("design", {})}
+        # Unless a test asks for them: repeats make the number of tasks random, and a script answers at once.
+        protocol["checks"] = {"repeats": 0, **protocol.get("checks", {})}
+        protocol["rules"] = {"too_fast": {"seconds": 0}, **protocol.get("rules", {})}
         study = self.draft(**protocol)
         study.upload("outputs", samples.outputs(cases, systems))
         if gold:
@@ -78,7 +93,25 @@ class Study:
 
     def raters(self, count, **who):
         """Simulated raters who have consented, and have not yet asked for a task."""
-        return [Rater(self.team.new_session(), url).consent() for url in self.links(count, **who)]
+        made = self.call("POST", "invitations/", json={"count": count, "population": "simulated", **who})
+        return [
+            Rater(self.team.new_session(), *one).consent() for one in zip(made["urls"], made["raters"], strict=True)
+        ]
+
+    def invite(self, rater):
+        """The same person, with a link to this study."""
+        return Rater(
+            rater.session, self.call("POST", "invitations/", json={"raters": [rater.name]})["urls"][0], rater.name
+        )
+
+    def amend(self, **protocol):
+        return self.call("POST", "amendments/", json={"protocol": protocol, "reason": "A reason."})
+
+    def alerts(self, kind=None):
+        """Does the worker's part first."""
+        watch_raters(self.team.id, self.id)
+        self.results()
+        return [one for one in self.team.every(f"alerts/?study={self.id}") if kind in (None, one["kind"])]
 
     def rater(self):
         return self.raters(1)[0]

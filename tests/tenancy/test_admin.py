@@ -19,6 +19,7 @@ def models(team):
     """Every model in the admin, each with a row."""
     study = team.open_study(gold=samples.gold(exam=1), exam={"items": 1}, pay={"per_task": "1"})
     study.rater().answer(**{"overall.rationale": "Clearer."})
+    team.call("POST", "payouts/prepare/")
     study.upload("ratings", "case,rater,left,right,winner\n1,r,A,B,left")
     reviewed_study(team)
     study.results()

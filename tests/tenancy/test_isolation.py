@@ -15,15 +15,35 @@ from tests.support import samples
 STUDY_PAGES = """study study-progress study-jobs protocol edit-protocol edit-protocol-yaml preview open-study
 close-study delete-study raters invite-raters rate-it-yourself results upload-outputs upload-gold upload-ratings
 remove-outputs remove-gold remove-ratings report adopt-gold amend start-pilot pause-study resume-study unseal
-clone-study use-labels review adjudicate exclude stop-rating"""
+clone-study use-labels review adjudicate exclude stop-rating prolific gold-items"""
 STUDY_CALLS = """api-study api-outputs api-gold api-ratings api-checklist api-preview api-open api-close api-invitations
 api-raters api-progress api-judgments api-results api-report api-pause api-resume api-adopt-gold api-pilots api-findings
 api-rubrics api-amendments api-unseal api-clone api-disputes api-adjudications api-exclusions api-uses api-stop-rating
-api-bundle"""
+api-bundle api-sign-up api-prolific api-gold-items"""
+# Each of these is a button in the console and, with api- before its name, a call.
+ACTIONS = {
+    "set-retention prepare-payout": (),
+    "open-sign-up close-sign-up connect-prolific sync-prolific approve-on-prolific pay-on-prolific": ("study_id",),
+    "revoke-link reissue-link approve-sign-up decline-sign-up pause-rater adjust-pay": ("study_id", "rater"),
+    "edit-rater verify-credential withdraw-credential erase-rater": ("rater",),
+    "retire-gold": ("study_id", "item"),
+    "revoke-qualification": ("qualification_id",),
+    "lift-decision refuse-appeal": ("decision_id",),
+    "mark-paid cancel-payout": ("payout_id",),
+    "close-alert pause-on-alert exclude-batch withdraw-item": ("alert_id",),
+}
 # Each route, with the arguments that it takes.
 ROUTES = {
     **dict.fromkeys(["studies", "new-study", "new-study-yaml", "team", "invite-member", "tokens"], ("slug",)),
     **dict.fromkeys(STUDY_PAGES.split(), ("slug", "study_id")),
+    **{name: ("slug", *takes) for names, takes in ACTIONS.items() for name in names.split()},
+    **{f"api-{name}": takes for names, takes in ACTIONS.items() for name in names.split()},
+    **dict.fromkeys(["pool", "invite-from-pool", "payouts", "inbox"], ("slug",)),
+    **dict.fromkeys(["rater", "rater-data"], ("slug", "rater")),
+    **dict.fromkeys(["api-rater", "api-rater-data"], ("rater",)),
+    "payout-file": ("slug", "payout_id", "file"),
+    "api-payout-file": ("payout_id", "file"),
+    **dict.fromkeys(["api-pool", "api-decisions", "api-payouts", "api-owed", "api-inbox", "api-alerts"], ()),
     "download": ("slug", "study_id", "name"),
     "withdraw-invitation": ("slug", "invitation_id"),
     "change-role": ("slug", "member_id"),
@@ -39,7 +59,8 @@ ROUTES = {
     **dict.fromkeys(["home", "password", "healthz", "api-schema"], ()),
     **dict.fromkeys(["account_login", "account_signup", "account_inactive", "account_logout"], ()),
     # The secret is the credential here, so the stranger tries with the ids that they could have learnt.
-    **dict.fromkeys(["rate", "join", "sign-in-link"], ("secret",)),
+    **dict.fromkeys(["rate", "join", "sign-in-link", "account", "own-data"], ("secret",)),
+    **dict.fromkeys(["sign-up", "prolific-entry"], ("key",)),
 }
 METHODS = ("GET", "POST", "PATCH", "PUT", "DELETE")
 MARK = "zebra"
@@ -82,8 +103,12 @@ def snapshot(organization_id):
 def victim(new_team):
     """An organization with one of everything, all of it marked. Returns it, and the arguments that name its things."""
     team = new_team(MARK)
-    running, draft = team.open_study(title=MARK, pay={"per_task": "1"}), team.draft(title=MARK)
-    running.rater().answer(**{"overall.rationale": MARK})
+    running = team.open_study(title=MARK, pay={"per_task": "1"}, gold=samples.gold(exam=1), exam={"items": 1})
+    draft, rater = team.draft(title=MARK), running.rater()
+    rater.work(until=["task"]), rater.answer(**{"overall.rationale": MARK})
+    rater.look().send("form:has([name=_skip])", _note=MARK)
+    team.call("POST", f"raters/{rater.name}/edit/", json={"name": MARK})
+    paused = running.call("POST", f"raters/{rater.name}/pause/", json={"reason": "A reason."})
     draft.upload("outputs", [row | {"output": MARK} for row in samples.outputs(1)])
     draft.upload("gold", samples.gold(exam=1))
     draft.upload("ratings", f"case,rater,left,right,winner\n1,{MARK},A,B,left")
@@ -92,29 +117,50 @@ def victim(new_team):
     names = {
         "slug": MARK,
         "name": "judgments.csv",
+        "file": "payout.csv",
+        "rater": rater.name,
+        "item": running.every("gold/items/")[0]["item"],
+        "qualification_id": team.call("GET", f"raters/{rater.name}/")["exams"][0]["id"],
+        "decision_id": paused["decision"],
+        "payout_id": team.call("POST", "payouts/prepare/")["id"],
+        "alert_id": running.alerts()[0]["id"],
         "member_id": team.every("members/")[0]["id"],
         "token_id": team.every("tokens/")[0]["id"],
         "invitation_id": invitation["id"],
         "job_id": jobs.start_job(team.id, "none", uuid.uuid4(), title=MARK, actor="test").pk,
     }
-    return team, [names | {"study_id": study.id, "secret": study.id} for study in (running, draft)]
+    return team, [names | {"study_id": study.id, "secret": study.id, "key": study.id} for study in (running, draft)]
+
+
+def sound_body(route):
+    name = route.removeprefix("api-")
+    with_reason = ("pause", "retire", "revoke-qualification", "lift", "refuse", "exclude")
+    return {
+        "connect-prolific": {"prolific_study": "a", "token": "b", "currency": "USD"},
+        "adjust-pay": {"kind": "bonus", "amount": "1", "note": "x"},
+        "set-retention": {"days": 30},
+        **dict.fromkeys(["edit-rater", "verify-credential", "withdraw-credential"], {"name": "x"}),  # noqa: RUF024
+    }.get(name, {"reason": "x"} if name.startswith(with_reason) else {})
 
 
 def test_a_stranger_finds_nothing_and_changes_nothing(team, victim):
     owner, targets = victim
     before, member = snapshot(owner.id), team.console().session
     member.headers["X-CSRFToken"] = member.cookies["juryroom_csrf"]
-    ids = {str(value) for target in targets for name, value in target.items() if name.endswith("_id")}
+    ids = {str(value) for target in targets for name, value in target.items() if name.endswith(("_id", "rater"))}
     body = {"role": "viewer", "name": "x", "count": 1, "title": "x"}
+    actions = {f"{door}{name}" for names in ACTIONS for name in names.split() for door in ("", "api-")}
 
     for route, takes in ROUTES.items():
         # Under the other's slug, and under the stranger's own with the other's ids.
         tried = [{name: (target | own)[name] for name in takes} for target in targets for own in ({}, {"slug": "acme"})]
         for arguments in {reverse(route, kwargs=arguments): arguments for arguments in tried}.items():
             url, foreign = arguments[0], any(value not in ("acme", "judgments.csv") for value in arguments[1].values())
-            for method in METHODS[: 1 if route == "account_logout" else None]:
-                by_token = team.api.request(method, team.url + url, json=body, allow_redirects=False)
-                by_member = member.request(method, team.url + url, data=body, allow_redirects=False)
+            # An action checks its body first, so only a sound one shows what it does with another's ids.
+            sent = sound_body(route) if route in actions else body
+            for method in ("POST",) if route in actions else METHODS[: 1 if route == "account_logout" else None]:
+                by_token = team.api.request(method, team.url + url, json=sent, allow_redirects=False)
+                by_member = member.request(method, team.url + url, data=sent, allow_redirects=False)
                 right_door, wrong_door = (by_token, by_member) if route.startswith("api-") else (by_member, by_token)
                 if foreign:
                     assert right_door.status_code in (404, 405), (method, url)
@@ -124,6 +170,8 @@ def test_a_stranger_finds_nothing_and_changes_nothing(team, victim):
                     assert [secret for secret in (MARK, *ids) if secret in response.text] == [], (method, url)
 
     team.call("GET", f"ledger/?study={targets[0]['study_id']}", expect=404)
+    team.call("POST", "payouts/prepare/", json={"study": targets[0]["study_id"]}, expect=404)
+    team.draft().call("POST", "invitations/", json={"raters": [targets[0]["rater"]]}, expect=400)
     assert team.every("ledger/") == []
     assert snapshot(owner.id) == before
 
@@ -132,10 +180,12 @@ def test_the_owner_does_find_what_the_walk_looks_for(victim):
     owner, (target, _) = victim
     member = owner.console().session
     for route, takes in ROUTES.items():
-        if takes and "secret" not in takes:
+        if takes and not {"secret", "key"} & set(takes):
             session = owner.api if route.startswith("api-") else member
             url = reverse(route, kwargs={name: target[name] for name in takes})
-            assert session.get(owner.url + url).status_code in ((409,) if route == "api-findings" else (200, 405)), url
+            assert session.get(owner.url + url).status_code in {"api-findings": (409,), "api-prolific": (404,)}.get(
+                route, (200, 405)
+            ), url
 
 
 @pytest.mark.parametrize("model", tenant_models(), ids=lambda model: model.__name__)

@@ -1,8 +1,10 @@
+import uuid
+
 from django.urls import reverse
 
 from tenancy.models import AuditEntry
 from tests.support import samples
-from tests.tenancy.test_isolation import STUDY_CALLS, STUDY_PAGES, snapshot
+from tests.tenancy.test_isolation import ACTIONS, ROUTES, STUDY_CALLS, STUDY_PAGES, snapshot
 
 
 def test_a_viewer_reads_and_changes_nothing(team):
@@ -27,8 +29,18 @@ def test_a_viewer_reads_and_changes_nothing(team):
     assert page.visit(f"{studies[0].home}results/").status == 200
 
 
+def test_a_viewer_can_take_no_action(team):
+    viewer, page = team.colleague("viewer")
+    page.session.headers["X-CSRFToken"] = page.session.cookies["juryroom_csrf"]
+    for name in " ".join(ACTIONS).split():
+        for route, session in ((name, page.session), (f"api-{name}", viewer.api)):
+            url = reverse(route, kwargs={part: "acme" if part == "slug" else uuid.uuid4() for part in ROUTES[route]})
+            assert session.post(team.url + url).status_code == 403, url
+
+
 def test_a_manager_runs_studies_and_not_the_team(team):
     manager, page = team.colleague("manager")
+    manager.call("POST", "pool/retention/", json={"days": 30}, expect=403)
     manager.draft().upload("outputs", samples.outputs(1))
     manager.call("POST", "member-invitations/", json={"email": "more@acme.example", "role": "owner"}, expect=403)
     for member in team.every("members/"):

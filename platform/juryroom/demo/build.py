@@ -14,10 +14,12 @@ from ruamel.yaml import YAML
 
 from analytics.results import bring_up_to_date
 from juryroom.demo.simulation import SimulatedRater, run_raters
+from raters import pool
+from raters.invitations import Invitee
 from raters.models import Rater
 from studies import drafts, lifecycle
-from studies.inviting import invite
 from studies.models import Study
+from studies.people.inviting import invite
 from studies.protocol_checks import validate_protocol
 from studies.uploads.intake import store_file
 from tenancy import accounts, members
@@ -57,7 +59,8 @@ def _finish(study: Study) -> None:
     quality = {text: score for case in _load("cases") for score, text in (case[system] for system in SYSTEMS)}
     for item in _load("gold"):
         quality |= {item[side]: 3 * (item["answer"] == side) for side in ("first", "second")}
-    invitations = invite(study, [""] * len(CARELESSNESS), Rater.Population.SIMULATED, actor=ACTOR)
+    invitations = invite(study, [Invitee()] * len(CARELESSNESS), Rater.Population.SIMULATED, actor=ACTOR).invitations
+    pool.edit_rater(invitations[0].rater, {"is_reviewer": True}, actor=ACTOR)
     raters = [
         SimulatedRater(invitation, quality, carelessness, random.Random(seed))
         for seed, (invitation, carelessness) in enumerate(zip(invitations, CARELESSNESS, strict=True))

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from raters.models import Invitation
 from studies import journey
 from studies.models import Study
+from studies.people.joining import Agreement, agree
 from studies.showing import shown_in
 from studies.submission import Answers, submit
 
@@ -33,7 +34,11 @@ class SimulatedRater:
 
 def run_raters(study: Study, raters: Sequence[SimulatedRater], start: datetime) -> None:
     """Whoever's clock is furthest behind goes next, until none has anything left to do."""
-    participants = [journey.join(rater.invitation, study, start) for rater in raters]
+    participants = [
+        participant
+        for rater in raters
+        if (participant := agree(rater.invitation, study, Agreement(study.terms_version), start))
+    ]
     turns = [(start, number) for number in range(len(raters))]
     while turns:
         now, number = heapq.heappop(turns)

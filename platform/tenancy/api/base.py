@@ -132,7 +132,7 @@ class MemberView(generics.GenericAPIView):
             response, refusal = Response(status=exc.status), exc
         else:
             response = super().handle_exception(exc)
-            refusal = Refusal(*_problems(response.data))
+            refusal = Refusal(*problems_in(response.data))
         # A message may quote the request, and half of a surrogate pair cannot be sent.
         body = json.dumps({"detail": str(refusal), "errors": refusal.as_json()}, ensure_ascii=False)
         response.data = json.loads(body.encode(errors="replace"))
@@ -143,12 +143,12 @@ def job_started(job: Job) -> Response:
     return Response({"job": links.absolute_url("api-job", job.pk)}, status=202)
 
 
-def _problems(detail: Any, field: str | None = None) -> Iterator[Problem]:
+def problems_in(detail: Any, field: str | None = None) -> Iterator[Problem]:
     if isinstance(detail, dict):
         for key, inner in detail.items():
-            yield from _problems(inner, field or (None if key in ("detail", "non_field_errors") else key))
+            yield from problems_in(inner, field or (None if key in ("detail", "non_field_errors") else key))
     elif isinstance(detail, list):
         for inner in detail:
-            yield from _problems(inner, field)
+            yield from problems_in(inner, field)
     else:
         yield Problem(str(detail), field=field)

@@ -50,6 +50,12 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("slug", models.SlugField(unique=True)),
                 ("name", models.CharField(max_length=100)),
+                (
+                    "contact_days",
+                    models.PositiveIntegerField(
+                        default=365, help_text="How long idle raters’ contact details are kept."
+                    ),
+                ),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),

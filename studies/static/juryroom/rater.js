@@ -53,7 +53,7 @@ function onKey(event) {
   const commanded = event.ctrlKey || event.metaKey;
   // The keys may have moved on, but a reason is for the question just answered.
   const question = target.closest(".question") ?? document.querySelector(".group.active")?.closest(".question");
-  if (event.isComposing || event.altKey) return;
+  if (event.isComposing || event.altKey || (target.form && target.form !== form)) return;
   if (key === "Enter" && !commanded && target.matches("[type=number]") && groups.some(isOpen)) {
     moveOn();
     if (document.activeElement === target && target.value) target.blur();

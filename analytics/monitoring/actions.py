@@ -1,0 +1,101 @@
+"""What a lead can do about an alert, in the console and by the API."""
+
+import uuid
+
+from django.db import transaction
+from django.utils import timezone
+from rest_framework import serializers
+from rest_framework.generics import get_object_or_404
+
+from analytics.models import Alert
+from analytics.monitoring import watch
+from studies import participants, retiring, sealing
+from studies.access import study_or_404
+from studies.models import Participant
+from studies.names import on_record
+from studies.people import standing
+from studies.wording import counted
+from tenancy import audit
+from tenancy.actions import Actions, Done, ReasonInput
+from tenancy.api.base import Input
+from tenancy.models import Member
+from tenancy.refusals import Conflict
+
+actions = Actions()
+
+
+class NoteInput(Input):
+    note = serializers.CharField(default="", allow_blank=True, max_length=2000)
+
+
+@actions.add("alerts/<uuid:alert_id>/close/", NoteInput)
+@transaction.atomic
+def close_alert(member: Member, alert_id: uuid.UUID, note: str) -> Done:
+    """Takes it out of the inbox. Whatever its rule did stands."""
+    alert = _open_alert(alert_id)
+    return _closed(alert, member, note and on_record(alert.study, note, "note"), "The alert is closed.")
+
+
+@actions.add("alerts/<uuid:alert_id>/pause/", ReasonInput)
+@transaction.atomic
+def pause_on_alert(member: Member, alert_id: uuid.UUID, reason: str) -> Done:
+    """Pauses the alert's rater, who reads the reason."""
+    if not (alert := _open_alert(alert_id)).may_pause:
+        raise Conflict("Disagreeing with others, or reporting an item, is never a reason to pause someone.")
+    alert.sanction = standing.pause(_participant(alert), reason, actor=str(member))
+    return _closed(alert, member, "Paused.", f"{alert.rater} is paused.")
+
+
+@actions.add("alerts/<uuid:alert_id>/exclude-batch/", ReasonInput)
+@transaction.atomic
+def exclude_batch(member: Member, alert_id: uuid.UUID, reason: str) -> Done:
+    """Excludes the batch in which the alarm rang. Its pay stays."""
+    if (alert := _open_alert(alert_id)).batch is None:
+        raise Conflict("This alert is not about one batch. Exclude judgments on the study's Review tab.")
+    grounds = {"rule": "", "declared": False, "reason": on_record(alert.study, reason, "reason"), "actor": str(member)}
+    count = counted(watch.exclude_batch(participants.lock(_participant(alert)), alert.batch, **grounds), "judgment")
+    return _closed(alert, member, f"{count} excluded.", f"{count} excluded.")
+
+
+@actions.add("alerts/<uuid:alert_id>/withdraw-item/")
+@transaction.atomic
+def withdraw_item(member: Member, alert_id: uuid.UUID) -> Done:
+    """Shows a reported item to no further rater."""
+    if (report := (alert := _open_alert(alert_id)).judgment) is None:
+        raise Conflict("This alert is no report of an item.")
+    if report.unit_id:
+        retiring.withdraw_unit(alert.study, report.unit_id, actor=str(member))
+    elif report.gold and not hasattr(report.gold, "retirement"):
+        watch.retire_gold(
+            alert.study, report.gold, "A rater reported it as upsetting.", timezone.now(), actor=str(member)
+        )
+    return _closed(alert, member, "Withdrawn.", "No further rater is shown that item.")
+
+
+@actions.add("studies/<uuid:study_id>/gold/<slug:item>/retire/", ReasonInput)
+def retire_gold(member: Member, study_id: uuid.UUID, item: str, reason: str) -> Done:
+    """Takes a gold item out of use, and rescores those whom it hurt."""
+    sealing.require_done_rating(study := study_or_404(study_id), str(member))
+    passed, undone = watch.retire_gold(
+        study, retiring.gold_or_404(study, item), reason, timezone.now(), actor=str(member)
+    )
+    message = (
+        f"{item} is retired. That lets {counted(passed, 'rater')} pass the exam, and undoes {counted(undone, 'alarm')}."
+    )
+    return Done(message, {"passed": passed, "alarms_undone": undone})
+
+
+def _open_alert(alert_id: uuid.UUID) -> Alert:
+    if (alert := get_object_or_404(Alert, pk=alert_id)).state != Alert.State.OPEN:
+        raise Conflict(f"This alert is {alert.state} already.")
+    return alert
+
+
+def _participant(alert: Alert) -> Participant:
+    return Participant.objects.get(study=alert.study, rater=alert.rater_id or uuid.UUID(int=0))
+
+
+def _closed(alert: Alert, member: Member, note: str, message: str) -> Done:
+    alert.close(Alert.State.CLOSED, note, str(member))
+    audit.record(alert.organization_id, "alert.close", alert.pk, actor=str(member))
+    return Done(message)

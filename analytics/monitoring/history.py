@@ -1,0 +1,113 @@
+"""One rater across an organization's studies: qualifications, quality, hours and pay."""
+
+import uuid
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from django.utils import timezone
+
+from analytics.models import Results
+from analytics.study.answers import LIVE
+from raters import ledger
+from raters.models import Credential, ExamAttempt, Rater
+from raters.statements import Statement
+from studies.models import Participant
+from studies.people.paying import statements_for
+from studies.people.pool_list import Profile, profile_of
+from studies.people.roster import hourly
+
+
+@dataclass(frozen=True)
+class Qualification:
+    id: uuid.UUID
+    study: uuid.UUID
+    title: str
+    hits: int
+    items: int
+    status: str
+    finished_at: datetime
+    expires_at: datetime
+
+
+@dataclass(frozen=True)
+class Part:
+    study: uuid.UUID
+    title: str
+    running: bool
+    stage: str
+    tasks: int
+    skipped: int
+    active_seconds: int
+    hourly: Decimal | None
+    statement: Statement | None
+    quality: dict[str, Any] | None  # Their entry in the study's latest results.
+
+
+@dataclass(frozen=True)
+class Verified:
+    name: str
+    verified_by: str
+    verified_at: datetime
+
+
+@dataclass(frozen=True)
+class History:
+    profile: Profile
+    credentials: list[Verified]
+    exams: list[Qualification]
+    studies: list[Part]
+
+
+def history_of(rater: Rater, *, reveal: bool) -> History:
+    own = list(Participant.objects.filter(rater=rater).select_related("study").order_by("-pk"))
+    statements, titles = (
+        {one.pk: statement for one, statement in statements_for(rater)},
+        {one.study_id: one.study.title for one in own},
+    )
+    documents = dict(Results.objects.filter(study__in=titles).values_list("study", f"documents__{LIVE}"))
+    parts = []
+    for one in own:
+        pay = one.study.protocol.pay
+        parts.append(
+            Part(
+                one.study_id,
+                one.study.title,
+                one.study.is_running,
+                one.status,
+                one.worked,
+                one.skipped,
+                round(one.active_ms / 1000),
+                hourly(pay, one.total + ledger.shortfall(one, pay), one.active_ms) if pay else None,
+                statements.get(one.pk),
+                _quality(documents.get(one.study_id), rater.pseudonym),
+            )
+        )
+    exams = [
+        Qualification(
+            one.pk,
+            one.study_id,
+            titles[one.study_id],
+            one.hits,
+            one.items,
+            one.status(timezone.now()),
+            one.finished_at,
+            one.expires_at,
+        )
+        for one in ExamAttempt.objects.filter(rater=rater).order_by("-finished_at", "-number")
+    ]
+    credentials = [
+        Verified(one.name, one.verified_by, one.verified_at) for one in Credential.objects.filter(rater=rater)
+    ]
+    return History(profile_of(rater, own, [one.name for one in credentials], reveal=reveal), credentials, exams, parts)
+
+
+def _quality(document: dict[str, Any] | None, pseudonym: str) -> dict[str, Any] | None:
+    """It holds no label and no system, so a seal does not hide it."""
+    entry = next((one for one in document["raters"] if one["rater"] == pseudonym), None) if document else None
+    if not (document and entry):
+        return None
+    by_rater = document["criteria"][document["study"]["primary"]]["agreement"].get("by_rater", [])
+    shared = next((one for one in by_rater if one["rater"] == pseudonym), None)
+    return {name: value for name, value in entry.items() if name != "counts"} | {"agreement": shared}

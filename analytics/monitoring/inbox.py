@@ -1,0 +1,82 @@
+"""All that waits for a lead: alerts, appeals, sign-ups, erasures and payouts in doubt."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+
+from analytics.models import Alert
+from analytics.monitoring.flags import flags_in
+from raters.models import Appeal, Invitation, Payout, Rater
+from raters.models.pay import LONGEST_SENDING
+from studies.models import Participant, Study
+from studies.people.privacy import waiting_for_erasure
+from tenancy.scoping import within
+
+State = Alert.State
+
+
+@dataclass(frozen=True)
+class Inbox:
+    payouts: QuerySet[Payout]
+    appeals: QuerySet[Appeal]
+    alerts: QuerySet[Alert]
+    sign_ups: QuerySet[Invitation]
+    erasures: QuerySet[Rater]
+
+    def counts(self) -> dict[str, int]:
+        return {field.name: getattr(self, field.name).count() for field in fields(self)}
+
+
+def inbox_of(study: Study | None = None) -> Inbox:
+    """Of one study, or of the organization."""
+    stalled = Q(state=Payout.State.SENDING, changed_at__lt=timezone.now() - LONGEST_SENDING)
+    own: dict[str, Any] = {"study_id": study.pk} if study else {}
+    running = Study.objects.exclude(state=Study.State.CLOSED).values("pk")
+    appeals = Appeal.objects.filter(state=Appeal.State.OPEN, **{f"sanction__{name}": pk for name, pk in own.items()})
+    waiting = Invitation.objects.filter(state=Invitation.State.WAITING, revoked=False, study_id__in=running, **own)
+    alerts = Alert.objects.filter(state=State.OPEN, **own)
+    return Inbox(
+        Payout.objects.filter(stalled | Q(state=Payout.State.UNKNOWN), **own).order_by("created_at"),
+        appeals.select_related("sanction__rater").order_by("created_at"),
+        alerts.select_related("study", "rater", "sanction", "judgment").order_by("-created_at"),
+        waiting.select_related("rater").order_by("pk"),
+        waiting_for_erasure().none() if study else waiting_for_erasure().order_by("erasure_asked_at"),
+    )
+
+
+def waiting_count(request: HttpRequest) -> dict[str, Any]:
+    """For the console's menu. It is counted only if a template asks."""
+
+    def count() -> int:
+        with within(request.organization.pk):  # type: ignore[attr-defined]
+            return sum(inbox_of().counts().values())
+
+    return {"inbox_count": count}
+
+
+def update_flags(study: Study, document: Mapping[str, Any]) -> None:
+    """An open flag follows its evidence, and goes when that does. One that the lead has closed stays closed."""
+    flags = {(flag.kind, flag.subject): flag for flag in flags_in(document)}
+    known = {(one.kind, one.subject): one for one in Alert.objects.filter(study=study, through=0)}
+    ours = Participant.objects.filter(study=study, rater__pseudonym__in=[subject for _, subject in flags])
+    raters = dict(ours.values_list("rater__pseudonym", "rater"))
+    excluded = set(ours.filter(exclusion__isnull=False).values_list("rater__pseudonym", flat=True))
+    flags = {key: flag for key, flag in flags.items() if flag.subject not in excluded}
+    gone = [one.pk for key, one in known.items() if key not in flags]
+    Alert.objects.filter(pk__in=gone, state=State.OPEN).update(state=State.WITHDRAWN, closed_at=timezone.now())
+    for (kind, subject), flag in flags.items():
+        evidence: dict[str, Any] = {
+            "message": flag.message,
+            "chart": flag.chart,
+            "state": State.OPEN,
+            "closed_at": None,
+        }
+        if (alert := known.get((kind, subject))) is None:
+            where = {"organization_id": study.organization_id, "study": study, "kind": kind, "subject": subject}
+            Alert.objects.get_or_create(**where, defaults=evidence | {"rater_id": raters.get(subject)})
+        elif (alert.message, alert.state) != (flag.message, State.OPEN):
+            Alert.objects.filter(pk=alert.pk).exclude(state=State.CLOSED).update(**evidence)

@@ -1,0 +1,74 @@
+"""Payout runs. A run takes what is owed out of every later one, and is marked paid once."""
+
+import uuid
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet, Sum
+from django.utils import timezone
+
+from raters import pool
+from raters.models import LedgerEntry, Payout, PayoutLine
+from tenancy import audit
+from tenancy.refusals import Conflict
+
+# A rater's id and a study's.
+Account = tuple[uuid.UUID, uuid.UUID]
+State = Payout.State
+
+
+def live_lines() -> QuerySet[PayoutLine]:
+    return PayoutLine.objects.exclude(payout__state=State.CANCELLED)
+
+
+def balances(**which: Any) -> Counter[Account]:
+    """What the ledger has, less what is paid or on its way. `which` filters by `rater` or `study_id`."""
+    owed: Counter[Account] = Counter()
+    for sign, rows in ((1, LedgerEntry.objects.all()), (-1, live_lines())):
+        for rater, study, amount in rows.filter(**which).values_list("rater", "study_id").annotate(Sum("minor_units")):
+            owed[rater, study] += sign * amount
+    return owed
+
+
+def create_payout(
+    organization_id: int, amounts: Mapping[Account, int], currency: str, *, actor: str, **details: Any
+) -> Payout:
+    """The caller read the balances under `pool.take_turns`, in this transaction."""
+    payout = Payout.objects.create(
+        organization_id=organization_id,
+        currency=currency,
+        minor_units=sum(amounts.values()),
+        raters=len({rater for rater, _ in amounts}),
+        author=actor,
+        **details,
+    )
+    PayoutLine.objects.bulk_create(
+        PayoutLine(organization_id=organization_id, payout=payout, rater_id=rater, study_id=study, minor_units=amount)
+        for (rater, study), amount in amounts.items()
+    )
+    audit.record(organization_id, "payout.create", payout.pk, actor=actor, amount=f"{payout.amount} {currency}")
+    return payout
+
+
+def move(payout: Payout, to: State, **details: Any) -> bool:
+    """False if someone else has moved it since it was read."""
+    changes = {"state": to, "changed_at": timezone.now(), **details}
+    moved = Payout.objects.filter(pk=payout.pk, state=payout.state, changed_at=payout.changed_at).update(**changes)
+    vars(payout).update(changes if moved else {})
+    return bool(moved)
+
+
+@transaction.atomic
+def conclude(payout: Payout, to: State, *, actor: str) -> None:
+    """A person's word that it was paid, or that it was not and will not be."""
+    pool.take_turns(payout.organization_id)
+    if payout.state in (State.PAID, State.CANCELLED):
+        raise Conflict(f"This payout was already marked {payout.state}, on {payout.changed_at:%Y-%m-%d}.")
+    by_hand = payout.method == Payout.Method.FILE or to == State.CANCELLED
+    if not (payout.is_in_doubt or (payout.state == State.PREPARED and by_hand)):
+        raise Conflict("Juryroom sends this payout to Prolific, and marks it paid when Prolific takes it.")
+    if not move(payout, to):
+        raise Conflict("This payout changed a moment ago. Look at it again.")
+    audit.record(payout.organization_id, f"payout.{to}", payout.pk, actor=actor)

@@ -1,0 +1,33 @@
+"""Sending a payout to Prolific as bonuses, at most once."""
+
+from raters import payouts
+from raters.models import Payout, PayoutLine, ProlificStudy
+from raters.money import major_units
+from raters.prolific.client import NoAnswer, Prolific, Refused
+from raters.prolific.entry import ID
+from tenancy.refusals import Conflict
+
+State = Payout.State
+
+
+def send(payout: Payout, study: ProlificStudy, client: Prolific) -> None:
+    """Call it outside any transaction: `sending` must be stored before the money moves."""
+    if payout.state != State.PREPARED:
+        return
+    lines = PayoutLine.objects.filter(payout=payout).values_list("rater__prolific_id", "minor_units")
+    amounts = {participant: major_units(amount, payout.currency) for participant, amount in lines}
+    bonus = client.set_up_bonuses(study.remote_id, amounts)
+    if round(bonus.get("amount") or 0) != payout.minor_units or not ID.fullmatch(str(bonus.get("id", ""))):
+        raise Conflict(f"Prolific did not read the bonuses of {payout} as {payout.amount}, so they were not paid.")
+    if not payouts.move(payout, State.SENDING, reference=bonus["id"], note=""):
+        return
+    try:
+        client.pay_bonuses(bonus["id"])
+    except Refused as refused:
+        payouts.move(payout, State.PREPARED, note=f"{refused} Nothing was paid, so it can be sent again.")
+        raise Conflict(payout.note) from None
+    except NoAnswer as silence:
+        advice = f"Look for the bonus {bonus['id']} in Prolific, and then mark {payout} as paid or as not paid."
+        payouts.move(payout, State.UNKNOWN, note=f"{silence} The money may have moved. {advice}")
+        raise Conflict(payout.note) from None
+    payouts.move(payout, State.PAID)

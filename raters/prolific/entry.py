@@ -1,0 +1,95 @@
+"""Arriving from Prolific. Anyone can edit the ids in the link, so they count only once Prolific vouches for them."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+import jwt
+from django.conf import settings
+from django.core.cache import cache
+from django.db import transaction
+from django.utils import timezone
+
+from raters import pool
+from raters.invitations import new_invitation
+from raters.models import Invitation, ProlificStudy, ProlificSubmission, Rater
+from raters.prolific.client import NoAnswer, Prolific, Refused
+from tenancy import links
+from tenancy.encryption import decrypted
+from tenancy.refusals import Refusal
+
+ID = re.compile(r"[0-9A-Za-z]{1,40}")
+PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
+ISSUER = "https://www.prolific.com"
+KEYS, KEYS_SECONDS = "prolific-keys", 24 * 3600
+UNVERIFIED = "Prolific does not confirm this link. Open the study from Prolific again."
+
+
+def entry_url(study: ProlificStudy) -> str:
+    """Prolific fills in the placeholders."""
+    query = "&".join(f"{name}={{{{%{name}%}}}}" for name in PARAMETERS)
+    return f"{links.absolute_url('prolific-entry', study.pk)}?{query}"
+
+
+def enter(study: ProlificStudy, query: Mapping[str, Any]) -> Invitation:
+    ids = {name: query.get(name, "") for name in PARAMETERS}
+    if not all(map(ID.fullmatch, ids.values())) or ids["STUDY_ID"] != study.remote_id:
+        raise Refusal(UNVERIFIED)
+    participant, _, session = ids.values()
+    client = Prolific(decrypted(study.encrypted_token), retries=2)
+    if not (_is_signed(client, study, query, ids) if study.secure else _is_listed(client, ids)):
+        raise Refusal(UNVERIFIED)
+    return _admit(study, participant, session)
+
+
+def _is_listed(client: Prolific, ids: dict[str, str]) -> bool:
+    try:
+        found = client.submission(ids["SESSION_ID"])
+    except Refused as refused:
+        if refused.code in (400, 404):
+            return False
+        raise NoAnswer(*refused.problems) from None
+    # A study with quotas is split into several, whose submissions name it as their parent.
+    studies = (found.get("study_id"), found.get("parent_study_id"))
+    return found.get("participant") == ids["PROLIFIC_PID"] and ids["STUDY_ID"] in studies
+
+
+def _is_signed(client: Prolific, study: ProlificStudy, query: Mapping[str, Any], ids: dict[str, str]) -> bool:
+    token = query.get("prolific_token", "")
+    try:
+        key = _signing_key(client, jwt.get_unverified_header(token).get("kid", ""))
+        checks: Any = {"verify_aud": False, "require": ["exp", "sub", "aud"]}
+        claims = jwt.decode(token, key, ["RS256"], options=checks, issuer=ISSUER, subject=ids["SESSION_ID"], leeway=10)
+    except (jwt.PyJWTError, KeyError):
+        return False
+    meant, ours = urlsplit(str(claims["aud"])), urlsplit(entry_url(study))
+    signed = claims.get("prolific", {})
+    return meant[1:3] == ours[1:3] and all(signed.get(name) == value for name, value in ids.items())
+
+
+def _signing_key(client: Prolific, key_id: str) -> jwt.PyJWK:
+    """Kept for a day. An unknown id fetches them anew, at most once a minute."""
+    name = f"{KEYS}:{settings.PROLIFIC_URL}"
+    keys = cache.get(name)
+    if not keys or (key_id not in (key.get("kid") for key in keys["keys"]) and cache.add(f"{name}:asked", True, 60)):
+        cache.set(name, keys := client.signing_keys(), KEYS_SECONDS)
+    return jwt.PyJWKSet.from_dict(keys)[key_id]
+
+
+@transaction.atomic
+def _admit(study: ProlificStudy, participant: str, session: str) -> Invitation:
+    """The same person is the same rater in every study."""
+    pool.take_turns(study.organization_id)
+    if rater := Rater.objects.filter(prolific_id=participant).first():
+        Rater.objects.filter(pk=rater.pk).update(active_at=timezone.now())
+    else:
+        (rater := pool.new_rater(study.organization_id, Rater.Population.CROWD, prolific_id=participant)).save()
+    if (invitation := Invitation.objects.filter(study_id=study.study_id, rater=rater).first()) is None:
+        (invitation := new_invitation(rater, study.study_id, source=Invitation.Source.PROLIFIC)).save()
+    elif invitation.source != Invitation.Source.PROLIFIC:
+        raise Refusal("You already have a personal link to this study. Please use that, and return this submission.")
+    ProlificSubmission.objects.get_or_create(
+        organization_id=study.organization_id, study=study, remote_id=session, defaults={"invitation": invitation}
+    )
+    return invitation

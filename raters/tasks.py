@@ -1,0 +1,9 @@
+from celery import shared_task
+
+from raters import mail
+from tenancy import jobs
+
+
+@shared_task
+def send_invitations(organization_id: int, job_id: str) -> None:
+    jobs.run_job(organization_id, job_id, mail.send_queued)

@@ -1,0 +1,78 @@
+"""Bonuses, corrections and payouts, in the console and by the API."""
+
+import uuid
+from decimal import Decimal
+
+from django.utils import timezone
+from rest_framework import serializers
+
+from raters import payouts
+from raters.models import LedgerEntry, Payout
+from raters.money import format_money
+from studies import participants
+from studies.access import study_or_404
+from studies.api.people import PayoutSerializer
+from studies.api.serializers import LedgerEntrySerializer
+from studies.people import paying, privacy
+from studies.wording import counted
+from tenancy.actions import Actions, Done
+from tenancy.api.base import Input
+from tenancy.models import Member
+
+actions = Actions()
+
+
+class AdjustmentInput(Input):
+    kind = serializers.ChoiceField([LedgerEntry.Kind.BONUS.value, LedgerEntry.Kind.CORRECTION.value])
+    amount = serializers.DecimalField(max_digits=18, decimal_places=6, help_text="In major units.")
+    note = serializers.CharField(help_text="It stands on the rater's statement.")
+    key = serializers.CharField(default="", max_length=100, help_text="A call that repeats it adds nothing.")
+
+
+class PayoutInput(Input):
+    study = serializers.UUIDField(default=None, allow_null=True, help_text="If not given, all studies.")
+    currency = serializers.CharField(default="", allow_blank=True, help_text="Needed if several are owed.")
+    paypal_only = serializers.BooleanField(default=False, help_text="Leave out those with no PayPal address.")
+
+
+@actions.add("studies/<uuid:study_id>/raters/<slug:rater>/ledger/", AdjustmentInput)
+def adjust_pay(
+    member: Member, study_id: uuid.UUID, rater: str, kind: str, amount: Decimal, note: str, key: str
+) -> Done:
+    """Adds a bonus or a correction to the ledger, and answers with the entry."""
+    participant = participants.participant_or_404(study_or_404(study_id), rater)
+    entry = paying.adjust(participant, kind, amount, note, key, timezone.now(), actor=str(member))
+    return Done(
+        f"A {kind} of {format_money(entry.amount, entry.currency)} is in the ledger.", LedgerEntrySerializer(entry).data
+    )
+
+
+@actions.add("payouts/prepare/", PayoutInput)
+def prepare_payout(member: Member, study: uuid.UUID | None, currency: str, paypal_only: bool) -> Done:
+    """Settles the hourly floor, puts all that is owed into a payout, and answers with it."""
+    payout = paying.prepare_payout(
+        member.organization_id,
+        timezone.now(),
+        study=study_or_404(study) if study else None,
+        currency=currency,
+        paypal_only=paypal_only,
+        actor=str(member),
+    )
+    message = f"{payout} has {format_money(payout.amount, payout.currency)} for {counted(payout.raters, 'rater')}."
+    return Done(f"{message} Pay from its file, then mark it paid.", PayoutSerializer(payout).data, ("payouts",))
+
+
+@actions.add("payouts/<uuid:payout_id>/paid/")
+def mark_paid(member: Member, payout_id: uuid.UUID) -> Done:
+    """It can be done once."""
+    payouts.conclude(payout := paying.payout_or_404(payout_id), Payout.State.PAID, actor=str(member))
+    for rater in privacy.waiting_for_erasure():
+        privacy.erase_if_paid(rater, timezone.now())
+    return Done(f"{payout} is marked paid.")
+
+
+@actions.add("payouts/<uuid:payout_id>/cancel/")
+def cancel_payout(member: Member, payout_id: uuid.UUID) -> Done:
+    """Says that it was not paid. Its amounts are owed again."""
+    payouts.conclude(payout := paying.payout_or_404(payout_id), Payout.State.CANCELLED, actor=str(member))
+    return Done(f"{payout} is cancelled, and its amounts are owed again.")

@@ -1,0 +1,113 @@
+"""What a study is likely to cost, and what it has cost so far."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from statistics import median
+
+from django.db.models import Avg, Sum
+
+from raters import ledger, payouts
+from raters.models import Payout
+from raters.money import major_units
+from raters.rules import HOUR_MS
+from studies import budget
+from studies.design.checks import most_repeats
+from studies.design.gold import most_hidden_gold
+from studies.design.plan import Plan
+from studies.models import Judgment, Output, Participant, Purpose, Study
+from studies.people.roster import hourly
+
+# About 200 words a minute.
+CHARACTERS_A_SECOND = 18
+SECONDS_FOR_THE_PROMPT, SECONDS_AN_ANSWER, SECONDS_FOR_INSTRUCTIONS = 10, 5, 120
+SECONDS_FOR_AN_OUTCOME = 600
+
+
+@dataclass(frozen=True)
+class LikelyCost:
+    currency: str
+    amount: Decimal
+    of_which_floor: Decimal
+    hourly: Decimal | None
+    tasks: int  # With training, exams, checks and reviews.
+    hours: float
+    seconds_per_task: int
+    pace_from: str
+
+
+@dataclass(frozen=True)
+class Spending:
+    currency: str
+    earned: Decimal
+    shortfall: Decimal  # What the hourly floor will add at payout.
+    committed: Decimal
+    paid_out: Decimal
+    hours: float
+    hourly: Decimal | None
+    lowest_hourly: Decimal | None
+    budget: Decimal | None
+    budget_spent: bool
+
+
+def likely_cost(study: Study, plan: Plan, raters: int) -> LikelyCost | None:
+    """For the fewest raters who can finish it, each passing the exam at once."""
+    protocol, pay = study.protocol, study.protocol.pay
+    if pay is None or not raters:
+        return None
+    units, rules = math.ceil(plan.slots / raters), protocol.breaks
+    hidden = most_hidden_gold(units, protocol.checks.hidden_gold, plan.hidden_gold)
+    checks = hidden + most_repeats(units, hidden, protocol.repeat_rate)
+    entry = plan.training_gold + min(protocol.exam.items, plan.exam_gold)
+    tasks = raters * (entry + checks) + plan.slots + math.ceil(plan.slots * protocol.review_rate)
+    seconds, source = _pace(study)
+    breaks = (units + checks - 1) // rules.batch_size * rules.minutes * 60
+    around = SECONDS_FOR_INSTRUCTIONS + plan.training_gold * seconds + breaks
+    milliseconds = round(1000 * (tasks * seconds + raters * around))
+    work = math.ceil(pay.for_work(tasks, milliseconds))
+    amount = max(work, pay.floor_for(milliseconds))
+    money = (major_units(part, pay.currency) for part in (amount, amount - work))
+    hours = round(milliseconds / HOUR_MS, 1)
+    return LikelyCost(
+        pay.currency, next(money), next(money), hourly(pay, amount, milliseconds), tasks, hours, seconds, source
+    )
+
+
+def spending_of(study: Study, everyone: Sequence[Participant]) -> Spending | None:
+    pay = study.protocol.pay
+    if pay is None:
+        return None
+
+    def money(amount: int) -> Decimal:
+        return major_units(amount, pay.currency)
+
+    earned, shortfall = sum(one.total for one in everyone), sum(ledger.shortfall(one, pay) for one in everyone)
+    milliseconds = sum(one.active_ms for one in everyone)
+    rates = [hourly(pay, one.total + ledger.shortfall(one, pay), one.active_ms) for one in everyone]
+    paid = payouts.live_lines().filter(study_id=study.pk, payout__state=Payout.State.PAID)
+    return Spending(
+        currency=pay.currency,
+        earned=money(earned),
+        shortfall=money(shortfall),
+        committed=money(earned + shortfall),
+        paid_out=money(paid.aggregate(amount=Sum("minor_units", default=0))["amount"]),
+        hours=round(milliseconds / HOUR_MS, 2),
+        hourly=hourly(pay, earned + shortfall, milliseconds),
+        lowest_hourly=min((rate for rate in rates if rate is not None), default=None),
+        budget=None if pay.budget is None else money(pay.budget_units),
+        budget_spent=budget.is_spent(study),
+    )
+
+
+def _pace(study: Study) -> tuple[int, str]:
+    protocol = study.protocol
+    tried = Judgment.objects.filter(study__pilot_of=study, purpose=Purpose.WORK).values_list("seconds", flat=True)
+    if len(tried) >= 5:
+        return max(1, round(median(tried))), "its pilot"
+    if "outcome" in protocol.forms:
+        return SECONDS_FOR_AN_OUTCOME, "a guess"
+    length = Output.objects.filter(case__study=study).aggregate(mean=Avg("length", default=0))["mean"]
+    answers = sum(1 if one.compares else protocol.unit_size for one in protocol.criteria)
+    reading = protocol.unit_size * length / CHARACTERS_A_SECOND
+    return round(SECONDS_FOR_THE_PROMPT + reading + answers * SECONDS_AN_ANSWER), "the outputs’ length"

@@ -1,0 +1,52 @@
+"""A list of people to invite: typed a line each, or as a file."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import IO
+
+from studies.formats import cells
+from studies.formats.columns import Columns, Row
+from studies.formats.table import Table
+
+ADDRESS = re.compile(r"[^\s<>,;()\"]+@[^\s<>,;()\"]*")
+FIELDS = {
+    "email": ("e_mail", "email_address", "e_mail_address", "mail", "address"),
+    "name": ("full_name", "rater", "display_name"),
+    "first_name": ("given_name",),
+    "last_name": ("surname", "family_name"),
+    "group": ("team",),
+    "languages": ("language",),
+    "paypal": ("paypal_email", "paypal_address"),
+}
+COLUMNS = Columns(
+    FIELDS,
+    lambda header: [] if {"email", "name"} & header.fields.keys() else ["email", "name"],
+    "Give the file a header with `email` or `name`, and optionally `group`, `languages` and `paypal`. A plain list of "
+    "addresses can be pasted instead.",
+)
+
+Listed = dict[str, str]
+
+
+def typed_people(text: str) -> Iterator[Listed]:
+    """A line is a name, an address, or both in any usual way. Several addresses may share one, as in a mail's To."""
+    for line in filter(str.strip, text.splitlines()):
+        found = list(ADDRESS.finditer(line))
+        if not found:
+            yield {"name": line.strip()}
+        for before, address in zip([0, *(one.end() for one in found)], found, strict=False):
+            around = line[before : address.start()] + (line[address.end() :] if len(found) == 1 else "")
+            yield {"name": re.sub(r"[<>()\"]", "", around).strip(" \t,;:"), "email": address[0].rstrip(".")}
+
+
+def filed_people(file: IO[bytes], most: int) -> list[tuple[int, Listed]]:
+    """With their lines. It stops one past `most`."""
+
+    def person(row: Row) -> Iterator[tuple[int, Listed]]:
+        given = {field: "" if row.get(field) is None else cells.name(row.get(field), field) for field in FIELDS}
+        given["name"] = given["name"] or f"{given.pop('first_name')} {given.pop('last_name')}".strip()
+        if any(given.values()):
+            yield row.line, given
+
+    return list(islice(Table(file).records(COLUMNS, person), most + 1))

@@ -1,0 +1,77 @@
+"""A rater's own page: their statement, decisions and appeals, their data, and erasure."""
+
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils import timezone
+
+from raters import pool, sanctions
+from raters.models import Consent, ExamAttempt, Invitation, Rater
+from studies import participants
+from studies.journey import Step
+from studies.pages.rater_link import rater_page
+from studies.people import own_data, paying, privacy
+from tenancy.refusals import Refusal
+
+SAVED = {"appeal": "Your appeal has been sent. The answer will stand here.", "paypal": "Your PayPal address is saved."}
+
+
+@rater_page
+def account(request: HttpRequest, invitation: Invitation) -> HttpResponse:
+    rater, problem = invitation.rater, ""
+    if request.method == "POST":
+        try:
+            if "erase" in request.POST and privacy.ask_for_erasure(rater, timezone.now(), actor=str(rater)):
+                return render(request, "rater/notice.html", {"step": Step("stopped", "erased")})
+            return HttpResponseRedirect(f"{request.path}?saved={_change(request, rater)}", status=303)
+        except Refusal as refusal:
+            problem = refusal.problems[0].message
+    return render(
+        request,
+        "rater/account.html",
+        _context(request, invitation) | {"problem": problem},
+        status=400 if problem else 200,
+    )
+
+
+@rater_page
+def data(request: HttpRequest, invitation: Invitation) -> HttpResponseBase:
+    return own_data.download(invitation.rater, actor=str(invitation.rater))
+
+
+@transaction.atomic
+def _change(request: HttpRequest, rater: Rater) -> str:
+    if "paypal" in request.POST:
+        pool.edit_rater(rater, {"paypal": request.POST["paypal"]}, actor=str(rater))
+        return "paypal"
+    for sanction in sanctions.sanctions_of(rater):
+        if str(sanction.pk) == request.POST.get("decision"):
+            sanctions.appeal(sanction, request.POST.get("appeal", ""))
+            return "appeal"
+    return ""
+
+
+def _context(request: HttpRequest, invitation: Invitation) -> dict[str, Any]:
+    rater, now = invitation.rater, timezone.now()
+    consents = list(Consent.objects.filter(rater=rater).order_by("-given_at", "-version"))
+    # Titles tend to name the systems, so a study goes by the day on which the rater joined it.
+    names = {one.study_id: f"The study that you joined on {one.given_at.day} {one.given_at:%B %Y}" for one in consents}
+    names[invitation.study_id] = "This study"
+    statements = sorted(paying.statements_for(rater), key=lambda entry: entry[0].study_id != invitation.study_id)
+    passed = ExamAttempt.objects.filter(rater=rater, passed=True).order_by("-finished_at")
+    assert request.resolver_match
+    return {
+        "link": reverse("rate", kwargs=request.resolver_match.kwargs),
+        "rater": rater,
+        "saved": SAVED.get(request.GET.get("saved", "")),
+        "typed": request.POST,
+        "participant": participants.find_participant(invitation),
+        "statements": [(names[one.study_id], one.active_ms / 1000, statement) for one, statement in statements],
+        "asks_for_paypal": statements and invitation.source != Invitation.Source.PROLIFIC,
+        "sanctions": [(names[one.study_id], one) for one in sanctions.sanctions_of(rater)],
+        "qualifications": [(names[one.study_id], one, one.status(now)) for one in passed],
+        "consents": [one for one in consents if one.study_id == invitation.study_id],
+    }

@@ -1,0 +1,38 @@
+"""The one door into a rater's pages: it finds the link, and enters its organization's scope."""
+
+import logging
+from collections.abc import Callable
+from functools import wraps
+
+from django.db import OperationalError
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from raters.invitations import find_invitation
+from raters.models import Invitation
+from studies.journey import Step
+from tenancy.pages.access import View
+from tenancy.scoping import within
+
+logger = logging.getLogger(__name__)
+
+
+def rater_page(view: Callable[[HttpRequest, Invitation], HttpResponseBase]) -> View:
+    @wraps(view)
+    def guarded(request: HttpRequest, secret: str) -> HttpResponseBase:
+        try:
+            if (invitation := find_invitation(secret)) is None:
+                return render(request, "rater/notice.html", {"step": Step("stopped", "unknown_link")}, status=404)
+            with within(invitation.organization_id):
+                return view(request, invitation)
+        except OperationalError:
+            logger.exception("The database is busy or away.")
+            # The page carries whatever was posted, so that one click sends it again.
+            context = {"step": Step("wait", "busy"), "posted": list(request.POST.items())}
+            return render(request, "rater/notice.html", context, status=503)
+
+    # No cookie is involved: only someone who has the link can send these forms. So no session can expire either.
+    return csrf_exempt(never_cache(require_http_methods(["GET", "POST"])(guarded)))

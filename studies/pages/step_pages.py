@@ -1,0 +1,104 @@
+"""Each step of a rater's way, as a page. The study's title is never shown, as titles tend to name the systems."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+
+from raters import breaks, ledger, sanctions
+from raters.models import Invitation
+from raters.money import format_minor
+from studies import consent
+from studies.feedback import feedback_for
+from studies.journey import Step
+from studies.models import Participant, Purpose, Study, Task
+from studies.pages.answer_form import AnswerForm
+from studies.pages.consent_form import ConsentForm
+from studies.people import eligibility, prolific, standing
+from studies.showing import shown_in
+from studies.wording import listed
+
+
+@dataclass(frozen=True)
+class Meter:
+    label: str
+    done: int
+    total: int
+    note: str = ""
+
+
+def consent_page(request: HttpRequest, study: Study, form: ConsentForm) -> HttpResponse:
+    context = {
+        "step": Step("consent"),
+        "link": request.path,
+        "terms": consent.terms_of(study),
+        "organization": study.organization.name,
+        "instructions": study.protocol.instructions,
+        "form": form,
+    }
+    return render(request, "rater/consent.html", context, status=400 if form.error else 200)
+
+
+def step_page(
+    request: HttpRequest, invitation: Invitation, study: Study, step: Step, form: AnswerForm | None = None
+) -> HttpResponse:
+    participant, protocol, template = step.participant, study.protocol, "notice"
+    if step.name == "consent":
+        return consent_page(request, study, ConsentForm(study, invitation, participant))
+    context: dict[str, Any] = {"step": step, "link": request.path, "instructions": protocol.instructions}
+    if participant and (pay := protocol.pay):
+        context["earned"] = format_minor(participant.total, pay.currency)
+        if shortfall := ledger.shortfall(participant, pay):
+            context["with_floor"] = format_minor(participant.total + shortfall, pay.currency)
+    if participant and step.task:
+        template = "task"
+        context |= {
+            "task_id": step.task.pk,
+            "form": form or AnswerForm(protocol.criteria, shown_in(step.task, protocol)),
+            "pilot": bool(study.pilot_round),
+            "reworded": participant.rubric_hash != study.rubric_hash,
+            "meter": _meter(participant, step.task),
+            # An outcome's work is done on other pages, so this one cannot time it.
+            "timed": "outcome" not in protocol.forms,
+        }
+    elif participant and step.name == "review":
+        template = "review"
+        context |= {"feedback": (feedback := feedback_for(participant))}
+        context["needed"] = feedback.attempt and protocol.exam.needed_of(feedback.attempt.items)
+        context["without"] = "checklist" if protocol.needs_case_checklists else ""
+    else:
+        template = "break" if step.rest else "notice"
+        context |= _between_tasks(invitation, study, step)
+    return render(request, f"rater/{template}.html", context, status=400 if form else 200)
+
+
+def _between_tasks(invitation: Invitation, study: Study, step: Step) -> dict[str, Any]:
+    now, context = timezone.now(), dict[str, Any](way_back=prolific.way_back(invitation, step))
+    if step.rest:
+        context["seconds_left"] = (step.rest.until - now).total_seconds()
+    if step.reason == "ineligible":
+        context["lacks"] = listed(eligibility.unmet(study, [invitation.rater], now)[invitation.rater_id])
+    if step.participant:
+        context["sanctions"] = sanctions.sanctions_of(invitation.rater).filter(
+            study_id=study.pk, retrained_at=None, lifted_at=None
+        )
+        context["can_retrain"] = step.reason == "suspended" and standing.can_retrain(step.participant)
+    return context
+
+
+def _meter(participant: Participant, task: Task) -> Meter:
+    study, protocol = participant.study, participant.study.protocol
+    if not task.looks_like_work:
+        total = participant.queue_size
+        done = total - len(participant.queue)
+        return Meter(
+            f"{'Practice' if task.purpose == Purpose.TRAINING else 'Exam item'} {done + 1} of {total}", done, total
+        )
+    done = participant.worked
+    total = max(consent.most_tasks(study), done + 1)
+    size, minutes = breaks.batch_rule(participant.rater, protocol.breaks)
+    until_break = size - participant.rater.batch_answers
+    note = f"break after {until_break} more" if minutes and 0 < until_break < total - done else ""
+    return Meter(f"Task {done + 1:,} of at most {total:,}", done, total, note)

@@ -1,0 +1,131 @@
+"""Pausing a rater, revoking a qualification, and undoing any decision against them."""
+
+import uuid
+from datetime import datetime
+
+from django.db import transaction
+from django.utils import timezone
+from rest_framework.generics import get_object_or_404
+
+from raters import pool, sanctions
+from raters.models import ExamAttempt, Sanction
+from studies import assignment, exclusions, gold, participants
+from studies.models import Participant, Study
+from studies.names import for_a_rater, on_record
+from studies.people import places
+from tenancy.refusals import Conflict
+
+MOST_RETRAININGS = 2
+Stage = Participant.Stage
+
+
+def sanction_or_404(sanction_id: uuid.UUID | str) -> Sanction:
+    return get_object_or_404(Sanction.objects.select_related("rater"), pk=sanction_id)
+
+
+def can_be_paused(participant: Participant) -> bool:
+    working = participant.stage == Stage.WORK and not (participant.pause_id or participant.exclusion_id)
+    return working and participant.study.is_running
+
+
+@transaction.atomic
+def pause(participant: Participant, reason: str, *, actor: str) -> Sanction:
+    """They get no task until they have retrained, or it is lifted. Their answers so far stay."""
+    participant = participants.lock(participant)
+    study = participant.study
+    if not can_be_paused(participant):
+        raise Conflict(f"Only a rater at work in a running study can be paused, and this one is {participant.status}.")
+    participants.put_down(participant)
+    participant.pause = sanction = sanctions.impose(
+        participant.rater,
+        Sanction.Kind.PAUSE,
+        _told(study, reason),
+        study_id=study.pk,
+        rubric_hash=study.rubric_hash,
+        actor=actor,
+    )
+    participant.save()
+    return sanction
+
+
+def can_retrain(participant: Participant) -> bool:
+    study, plan = participant.study, participant.study.plan
+    if not (participant.status == "paused" and study.is_open and (plan.training_gold or plan.exam_gold)):
+        return False
+    retrained = Sanction.objects.filter(rater=participant.rater, study_id=study.pk, retrained_at__isnull=False)
+    return retrained.filter(lifted_at=None).count() < MOST_RETRAININGS and assignment.work_remains(participant)
+
+
+@transaction.atomic
+def retrain(participant: Participant, now: datetime) -> None:
+    if can_retrain(participant := participants.lock(participant)):
+        gold.start_training(participant, now)
+        participant.save()
+
+
+@transaction.atomic
+def revoke_qualification(qualification: ExamAttempt, reason: str, *, actor: str) -> Sanction:
+    """In any study where they work under it, they are examined again before their next task."""
+    rater, study = pool.locked(qualification.rater_id), Study.objects.get(pk=qualification.study_id)
+    qualification.refresh_from_db()
+    if (status := qualification.status(timezone.now())) != "valid":
+        raise Conflict(f"This qualification is not valid: it is {status}.")
+    qualification.revocation = sanction = sanctions.impose(
+        rater,
+        Sanction.Kind.REVOCATION,
+        _told(study, reason),
+        study_id=study.pk,
+        rubric_hash=qualification.rubric_hash,
+        actor=actor,
+    )
+    qualification.save()
+    return sanction
+
+
+@transaction.atomic
+def lift(sanction: Sanction, reason: str, now: datetime, *, actor: str) -> None:
+    """Restores what was lost: their work, their place, their qualification and their answers."""
+    participant = participants.lock(Participant.objects.get(study=sanction.study_id, rater=sanction.rater_id))
+    study = participant.study
+    sanction.refresh_from_db()
+    sanctions.lift(sanction, _told(study, reason), actor=actor)
+    if sanction.kind == Sanction.Kind.REVOCATION:
+        _requalify(sanction, now)
+        return
+    if participant.pause_id == sanction.pk:
+        _readmit(participant, now)
+    if participant.exclusion_id == sanction.pk:
+        participant.exclusion = None
+    if sanction.kind != Sanction.Kind.PAUSE:
+        exclusions.restore(study, sanction, actor=actor)
+    if not participant.has_left:
+        places.hold(study, participant.invitation, now)
+    participant.save()
+
+
+@transaction.atomic
+def refuse_appeal(sanction: Sanction, reason: str, *, actor: str) -> None:
+    pool.locked(sanction.rater_id)
+    sanctions.refuse_appeal(sanction, _told(Study.objects.get(pk=sanction.study_id), reason), actor=actor)
+
+
+def _requalify(sanction: Sanction, now: datetime) -> None:
+    restored = ExamAttempt.objects.get(revocation=sanction)
+    restored.revocation = None
+    restored.save()
+    for participant in map(participants.lock, Participant.objects.filter(qualification=restored, pause=None)):
+        _readmit(participant, now)
+        participant.save()
+
+
+def _readmit(participant: Participant, now: datetime) -> None:
+    """Whatever became of the exam that they were sent back to."""
+    if participant.stage not in (Stage.WORK, Stage.FINISHED):
+        participants.put_down(participant)
+        gold.admit(participant, None, now)
+        participant.feedback_on = None
+    participant.pause = None
+
+
+def _told(study: Study, reason: str) -> str:
+    return for_a_rater(study, on_record(study, reason, "reason"))

@@ -1,0 +1,63 @@
+from datetime import timedelta
+
+from tests.support import samples
+from tests.support.pages import Rater
+
+
+def beat(page, seconds):
+    sent = page.session.post(page.response.url, data={"_beat": page.fields()["_task"], "_active": seconds})
+    assert sent.status_code == 204
+
+
+def active(study):
+    return study.every("raters/")[0]["active_seconds"]
+
+
+def test_time_counted_twice(team, clock):
+    """Forty seconds, an hour with the page closed, and twenty more."""
+    study = team.open_study()
+    rater = study.rater()
+    page = rater.look()
+    for seconds in (15, 15, 10):
+        clock.shift(timedelta(seconds=seconds))
+        beat(page, seconds)
+    clock.shift(timedelta(hours=1))
+    page = rater.look()
+    clock.shift(timedelta(seconds=20))
+    page.send(overall="first", _active=20)
+    assert (study.judgments()[0]["seconds"], active(study)) == (60, 60)
+
+
+def test_two_tabs_count_once_and_no_page_can_claim_more_than_has_passed(team, clock):
+    study = team.open_study(design={"lease_minutes": 2})
+    page = study.rater().look()
+    clock.shift(timedelta(seconds=10))
+    [beat(page, seconds) for seconds in (10, 10, 9999, -5, "nan", "x")]
+    assert active(study) == 10
+    clock.shift(timedelta(hours=1))
+    page.send(overall="first", _active=3600)
+    assert active(study) == 120
+
+
+def test_instructions_training_exam_feedback_and_breaks_are_all_paid_time(team, clock):
+    study = team.open_study(
+        cases=2,
+        gold=samples.gold(training=1, exam=1),
+        exam={"items": 1},
+        breaks={"batch_size": 1},
+        pay={"per_hour": "12"},
+    )
+    rater = Rater(team.new_session(), study.links(1)[0])
+    while (page := rater.look()).step != "done":
+        clock.shift(timedelta(minutes=5 if page.step == "break" else 1))
+        page.send(**({"overall": samples.better_side(page)} if page.html.select("[type=radio]") else {}))
+    # The consent, four answers, two pages of feedback and one break.
+    assert (active(study), study.progress()["spending"]["earned"]) == (12 * 60, "2.40")
+
+
+def test_a_page_of_instructions_that_lay_open_is_capped(team, clock):
+    study = team.open_study()
+    page = Rater(team.new_session(), study.links(1)[0]).look()
+    clock.shift(timedelta(days=3))
+    page.send(), page.send()
+    assert active(study) == 600

@@ -1,0 +1,204 @@
+"""Any sequence of claims, answers, expiries, exclusions, appeals and payouts keeps the money and the counts right."""
+
+import math
+from collections import Counter
+from contextlib import suppress
+from datetime import timedelta
+from decimal import Decimal
+from fractions import Fraction
+
+import pytest
+from django.db import transaction
+from django.db.models import Sum
+from django.utils import timezone
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
+
+from raters import payouts, sanctions
+from raters.invitations import Invitee
+from raters.models import LedgerEntry, Payout, Sanction
+from studies import exclusions, journey, timekeeping
+from studies.models import Judgment, Participant, Slot, Study
+from studies.models.record import counting
+from studies.people import inviting, joining, paying, standing
+from studies.submission import Answers, skipping, submit
+from tenancy.refusals import Conflict
+from tests.support import samples
+
+PER_UNIT, RATERS = 2, 3
+PAYS = ({"per_task": "0.125", "hourly_floor": "13.37"}, {"per_hour": "9.99", "hourly_floor": "11", "budget": "25"})
+ACCOUNTS = st.integers(0, 2 * RATERS - 1)
+LABELS = st.sampled_from(["first", "first", "second", "tie", "abstain", "skip"])
+SECONDS = st.sampled_from([0.5, 7, 40, 500])
+
+
+class Pool(RuleBasedStateMachine):
+    """The same three raters in two studies."""
+
+    studies, reached = (), Counter()
+
+    def __init__(self):
+        super().__init__()
+        self.undo = transaction.savepoint()
+        self.began = self.now = timezone.now()
+        self.pages, self.answered = [], Counter()
+        people = [Invitee(email=f"simulated{number}@example.org") for number in range(RATERS)]
+        self.everyone = [
+            joining.agree(invitation, study, joining.Agreement(1), self.now)
+            for study in self.studies
+            for invitation in inviting.invite(study, people, "simulated", actor="test").invitations
+        ]
+
+    def teardown(self):
+        transaction.savepoint_rollback(self.undo)
+
+    @initialize(label=LABELS)
+    def start(self, label):
+        self.work(0, label, 7, 2)
+
+    @rule(who=ACCOUNTS)
+    def claim(self, who):
+        step = journey.current_step(self.everyone[who], self.now)
+        self.reached[step.name] += 1
+        if step.task:
+            self.pages.append((who, step.task.pk))
+        elif step.name == "review":
+            journey.finish_review(step.participant, step.participant.feedback_on, self.now)
+        elif step.reason == "suspended":
+            standing.retrain(step.participant, self.now)
+
+    @rule(age=st.integers(0, 5), label=LABELS, seconds=SECONDS)
+    def send_any_page(self, age, label, seconds):
+        """An old one too, and one that was sent before."""
+        if self.pages:
+            who, task = self.pages[-1 - age % len(self.pages)]
+            self.now += timedelta(seconds=seconds)
+            answers = skipping(self.studies[0].protocol, 2) if label == "skip" else Answers({"overall": label})
+            submit(self.everyone[who], task, answers, self.now)
+            self.answered[task] = 1
+
+    @rule(who=ACCOUNTS, label=LABELS, seconds=SECONDS, times=st.integers(1, 4))
+    def work(self, who, label, seconds, times):
+        for _ in range(times):
+            self.claim(who)
+            self.send_any_page(0, label, seconds)
+
+    @rule(seconds=SECONDS)
+    def heartbeat(self, seconds):
+        self.now += timedelta(seconds=10)
+        for who, task in self.pages[-2:]:
+            timekeeping.heartbeat(self.everyone[who], task, seconds, self.now)
+
+    @rule(minutes=st.sampled_from([2, 11, 2000]))
+    def let_leases_expire(self, minutes):
+        self.now += timedelta(minutes=minutes)
+
+    @rule(who=ACCOUNTS, whole=st.booleans())
+    def exclude(self, who, whole):
+        one = self.everyone[who]
+        work = list(
+            Judgment.objects.filter(study=one.study, rater=one.rater, purpose="work").values_list("pk", flat=True)
+        )
+        which = {"rater": one.rater.pseudonym} if whole or not work else {"judgments": work[-2:]}
+        self.reached["excluded"] += len(exclusions.exclude(one.study, **which, reason="A reason.", actor="test"))
+
+    @rule(who=ACCOUNTS)
+    def pause(self, who):
+        with suppress(Conflict):
+            standing.pause(self.everyone[who], "A reason.", actor="test")
+
+    @rule(number=st.integers(0, 9), upheld=st.booleans())
+    def appeal(self, number, upheld):
+        if standing_ones := list(Sanction.objects.filter(lifted_at=None).order_by("created_at")):
+            sanction = standing_ones[number % len(standing_ones)]
+            with suppress(Conflict):
+                sanctions.appeal(sanction, "It is unfair.")
+            if upheld or number % 2:
+                standing.lift(sanction, "It was.", self.now, actor="test")
+                self.reached["upheld"] += 1
+            else:
+                with suppress(Conflict):
+                    standing.refuse_appeal(sanction, "It was not.", actor="test")
+
+    @rule(who=ACCOUNTS, amount=st.sampled_from(["0.01", "3", "-0.01", "-3"]))
+    def correct(self, who, amount):
+        with suppress(Conflict):
+            paying.adjust(self.everyone[who], "correction", Decimal(amount), "A note.", "", self.now, actor="test")
+
+    @rule(fate=st.sampled_from([None, "paid", "cancelled"]))
+    def pay_out(self, fate):
+        with suppress(Conflict), transaction.atomic():
+            payout = paying.prepare_payout(self.studies[0].organization_id, self.now, study=None, actor="test")
+            self.reached["payout"] += 1
+            assert all(amount <= 0 for amount in payouts.balances().values())
+            self.nobody_is_under_the_floor()
+            if fate:
+                payouts.conclude(payout, Payout.State(fate), actor="test")
+
+    def nobody_is_under_the_floor(self):
+        for one in Participant.objects.select_related("study"):
+            floor = Fraction(one.study.protocol.pay.hourly_floor) * 100 * one.active_ms / 3_600_000
+            lines = payouts.live_lines().filter(rater=one.rater_id, study_id=one.study_id)
+            assert lines.aggregate(paid=Sum("minor_units", default=0))["paid"] >= floor
+
+    @invariant()
+    def work_done_is_paid_once(self):
+        judgments = list(Judgment.objects.values_list("pk", "task", "rater", "study", "state"))
+        entries = list(
+            LedgerEntry.objects.exclude(judgment_id=None).values_list("judgment_id", "rater", "study_id", "minor_units")
+        )
+        assert Counter(task for _, task, *_ in judgments) == self.answered
+        assert sorted(entry[:3] for entry in entries) == sorted(
+            (pk, rater, study) for pk, _, rater, study, _ in judgments
+        )
+        for one in self.everyone[:RATERS]:
+            account = one.rater_id, one.study_id
+            tasks = sum(row[2:] == (*account, "answered") for row in judgments)
+            assert sum(entry[3] for entry in entries if entry[1:3] == account) == math.ceil(12.5 * tasks)
+
+    @invariant()
+    def statements_sum_to_the_ledger(self):
+        ledger, paid = Counter(), Counter()
+        for rows, sums in ((LedgerEntry.objects.all(), ledger), (payouts.live_lines(), paid)):
+            for rater, study, amount in rows.values_list("rater", "study_id", "minor_units"):
+                sums[rater, study] += amount
+        for rater in (one.rater for one in self.everyone[:RATERS]):
+            statements = paying.statements_for(rater)
+            for one, statement in statements:
+                account = one.rater_id, one.study_id
+                assert 100 * sum(line.amount for line in statement.lines) == 100 * statement.total == ledger[account]
+                assert 100 * (statement.paid + statement.on_its_way) == paid[account]
+                assert (100 * statement.owed, one.posted + one.topped_up + one.extras) == (
+                    ledger[account] - paid[account],
+                    ledger[account],
+                )
+                if rate := one.study.protocol.pay.per_hour:
+                    assert one.earned == math.ceil(Fraction(rate) * 100 * one.active_ms / 3_600_000)
+            # A break is counted when it starts, so it may run a minute ahead of the clock.
+            assert (
+                sum(one.active_ms for one, _ in statements) <= (self.now - self.began).total_seconds() * 1000 + 60_000
+            )
+
+    @invariant()
+    def no_unit_has_more_than_its_count_and_none_has_less_while_there_is_money(self):
+        held = Counter(counting(Judgment.objects.exclude(slot=None)).values_list("study", "unit"))
+        held.update(Slot.objects.filter(filled=False).values_list("study", "unit"))
+        assert max(held.values()) <= PER_UNIT
+        assert [count for (study, _), count in held.items() if study == self.studies[0].pk] == [PER_UNIT] * 3
+
+
+@pytest.mark.usefixtures("rows")
+def test_the_money_adds_up_whatever_happens(team):
+    common = {
+        "cases": 3,
+        "per_unit": PER_UNIT,
+        "gold": samples.gold(training=1, hidden=2),
+        "exam": {"items": 0},
+        "checks": {"hidden_gold": 0.25},
+        "breaks": {"batch_size": 3, "minutes": 1},
+        "design": {"lease_minutes": 10},
+    }
+    Pool.studies = [Study.objects.get(pk=team.open_study(pay=pay, **common).id) for pay in PAYS]
+    run_state_machine_as_test(Pool, settings=settings(max_examples=12, stateful_step_count=30))
+    assert all(Pool.reached[name] for name in ("task", "break", "excluded", "upheld", "payout")), Pool.reached

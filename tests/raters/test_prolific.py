@@ -1,0 +1,198 @@
+"""Against a local server that follows Prolific's documented contract."""
+
+from decimal import Decimal
+from urllib.parse import urlencode
+
+import pytest
+from cryptography.hazmat.primitives.asymmetric import rsa
+
+from raters.models import Payout
+from raters.prolific import client
+from studies.people import prolific as service
+from tenancy.models import Job
+from tests.support import samples
+from tests.support.pages import Page, Rater
+from tests.support.prolific import TOKEN, FakeProlific
+from tests.tenancy.test_isolation import snapshot
+
+PAY = {"per_task": "0.75", "hourly_floor": "12"}
+
+
+@pytest.fixture
+def prolific(settings, monkeypatch):
+    monkeypatch.setattr(client, "TIMEOUT", 1)
+    with FakeProlific() as fake:
+        settings.PROLIFIC_URL = fake.url
+        yield fake
+        fake.shutdown()
+
+
+def connect(study, prolific, expect=None, **changes):
+    body = {"prolific_study": prolific.study_id, "token": TOKEN, "currency": "USD", **changes}
+    return study.call("POST", "prolific/connect/", json=body, expect=expect)
+
+
+def connected(team, prolific, **protocol):
+    study = team.open_study(pay=PAY, population={"raters": "crowd"}, **protocol)
+    connect(study, prolific, failed_exam="EXAM1234")
+    study.entry = study.call("GET", "prolific/")["entry_url"].partition("?")[0]
+    return study
+
+
+def enter(study, ids):
+    return Page.open(study.team.new_session(), f"{study.entry}?{urlencode(ids)}")
+
+
+def worker(study, prolific, tasks=2, status="AWAITING REVIEW"):
+    rater = Rater(study.team.new_session(), enter(study, ids := prolific.arrive()).response.url).consent()
+    [rater.answer() for _ in range(tasks)]
+    prolific.set_status(ids, status)
+    rater.participant = ids["PROLIFIC_PID"]
+    return rater
+
+
+def run(study, step, **body):
+    job = study.call("POST", f"prolific/{step}/", json=body, expect=202)["job"]
+    study.team.run_jobs()
+    return study.team.call("GET", job)
+
+
+def pay_calls(prolific):
+    return sum(path.endswith("/pay/") for _, path in prolific.calls)
+
+
+def test_connecting_checks_everything_and_stores_no_readable_token(team, prolific):
+    study = team.open_study(pay=PAY)
+    assert "401" in connect(study, prolific, 400, token="wrong")["detail"]
+    assert "DONE1234" in connect(study, prolific, 400, left="TYPO")["detail"]
+    assert "pays in USD" in connect(study, prolific, 409, currency="GBP")["detail"]
+    connect(study, prolific), connect(study, prolific, token="")
+    shown = study.call("GET", "prolific/")
+    assert (shown["codes"], shown["reward"]) == ({"completed": "DONE1234", "no_consent": "NOPE1234"}, "1.00")
+    assert shown["entry_url"].endswith(
+        "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
+    )
+    assert TOKEN not in f"{shown} {snapshot(team.id)} {team.console().visit(study.home + 'prolific/').response.text}"
+    connect(team.open_study(pay=PAY), prolific, 409)
+
+
+def test_only_ids_that_prolific_confirms_get_in(team, prolific):
+    study = connected(team, prolific)
+    ids, elsewhere = prolific.arrive(), prolific.arrive(study_id="another")
+    forged = [
+        ids | {"PROLIFIC_PID": "a" * 24},
+        ids | {"SESSION_ID": "b" * 24},
+        ids | {"SESSION_ID": "../studies"},
+        elsewhere,
+        {},
+    ]
+    assert {enter(study, one).status for one in forged} == {403}
+    assert team.every("raters/") == []
+    prolific.faults["submissions"] = [429, 429, 429, 429]
+    assert enter(study, ids).status == 503
+    first, again = enter(study, ids), enter(study, prolific.arrive(ids["PROLIFIC_PID"]))
+    assert (first.step, first.response.url) == ("consent", again.response.url)
+    assert [(one["prolific_id"], one["population"]) for one in team.every("raters/")] == [
+        (ids["PROLIFIC_PID"], "crowd")
+    ]
+
+
+def test_a_secure_link_needs_its_signature(team, prolific):
+    prolific.secure = True
+    study, ids = connected(team, prolific), prolific.arrive()
+    good = prolific.signed(study.entry, ids)
+    bad = [
+        ids,
+        good | {"PROLIFIC_PID": "a" * 24},
+        prolific.signed(study.entry, ids, exp=1),
+        prolific.signed(study.entry, ids, iss="https://example.org"),
+        prolific.signed(study.entry.replace("testserver", "example.org"), ids),
+        prolific.signed(study.entry, ids, key=rsa.generate_private_key(65537, 2048)),
+    ]
+    assert ({enter(study, one).status for one in bad}, enter(study, good).step) == ({403}, "consent")
+    assert sum("jwks" in path for _, path in prolific.calls) == 1
+
+
+def test_each_ending_has_its_code_or_asks_for_a_return(team, prolific):
+    study = connected(team, prolific, cases=1, gold=samples.gold(exam=1), exam={"items": 1, "attempts": 1})
+
+    def code(page):
+        link = page.html.select_one("a[href^='https://app.prolific.com/submissions/complete?cc=']")
+        return link["href"].partition("=")[2] if link else "return your submission" in page.text
+
+    assert code(enter(study, prolific.arrive()).send("form:has([name=_decline])")) == "NOPE1234"
+    assert code(worker(study, prolific, 0).work(samples.worse_side)[-1]) == "EXAM1234"
+    assert code(worker(study, prolific, 0).look().send("form:has([name=_leave])")) is True
+    assert code(worker(study, prolific, 0).work()[-1]) == "DONE1234"
+    assert code(worker(study, prolific, 0).look()) is True
+
+
+def test_approvals_and_bonuses_through_pages_and_429s_add_up_to_what_was_earned(team, prolific, monkeypatch):
+    monkeypatch.setattr(service, "BONUSES_AT_ONCE", 2)
+    study = connected(team, prolific, cases=12)
+    for _ in range(43):
+        prolific.set_status(prolific.arrive(), "AWAITING_REVIEW")
+    much, more, little = (
+        worker(study, prolific, 2),
+        worker(study, prolific, 3, "AWAITING_REVIEW"),
+        worker(study, prolific, 1),
+    )
+    returned, busy = worker(study, prolific, 1, "TIMED-OUT"), worker(study, prolific, 2, "ACTIVE")
+    returned.look()
+    prolific.faults = {"submissions/$": [429, 429], "transition": [429], "bonus-payments/$": [429]}
+
+    assert run(study, "approve")["result"] == {"submissions": 48, "never_came": 43, "approved": 3}
+    assert study.progress()["leased"] == 0
+    assert [run(study, "pay")["result"].get("bonuses") for _ in range(2)] == [3, None]
+    owed = {much.participant: "0.50", more.participant: "1.25", returned.participant: "0.75"}
+    assert (sorted(prolific.paid), pay_calls(prolific)) == (sorted((who, Decimal(n)) for who, n in owed.items()), 2)
+    shown = [
+        [rater.account().html.select_one(f"[data-{name}]").text for name in ("total", "owed")]
+        for rater in (much, little, busy)
+    ]
+    assert shown == [["$1.50", "$0.00"], ["$1.00", "$0.00"], ["$1.50", "$1.50"]]
+    team.call("POST", "payouts/prepare/", expect=409)
+
+
+@pytest.mark.parametrize("fault", ["hang", 500])
+def test_a_payment_with_no_clear_answer_is_never_sent_again(team, prolific, fault):
+    study = connected(team, prolific)
+    rater = worker(study, prolific, status="RETURNED")
+    prolific.faults["/pay/"] = [fault]
+    assert "The money may have moved" in run(study, "pay")["errors"][0]["message"]
+    assert run(study, "pay")["state"] == "done"
+    [payout] = team.every("payouts/")
+    assert (pay_calls(prolific), payout["in_doubt"], payout["reference"] in prolific.bonuses) == (1, True, True)
+
+    # A person looks in Prolific, and says what they found.
+    team.console().visit("/o/acme/inbox/").send("form[action$='paid/']" if prolific.paid else "form[action$='cancel/']")
+    run(study, "pay")
+    assert (prolific.paid, team.call("GET", "inbox/")["payouts"]) == ([(rater.participant, Decimal("1.50"))], 0)
+
+
+def test_a_payment_that_is_refused_waits_for_a_person_to_send_it_again(team, prolific):
+    study = connected(team, prolific)
+    worker(study, prolific, status="RETURNED")
+    prolific.faults["/pay/"] = [429]
+    assert "Nothing was paid" in run(study, "pay")["errors"][0]["message"]
+    assert (pay_calls(prolific), prolific.paid) == (1, [])
+    team.call("POST", f"payouts/{team.every('payouts/')[0]['id']}/paid/", expect=409)
+    run(study, "pay")
+    assert (len(prolific.paid), [one["state"] for one in team.every("payouts/")]) == (1, ["paid"])
+
+
+def test_a_worker_that_dies_after_paying_does_not_pay_on_its_next_run(team, rows, prolific, clock, monkeypatch):
+    study, real = connected(team, prolific), client.Prolific.pay_bonuses
+    worker(study, prolific, status="RETURNED")
+
+    def pay_and_die(self, bonus):
+        real(self, bonus)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as dying, pytest.raises(KeyboardInterrupt):
+        dying.setattr(client.Prolific, "pay_bonuses", pay_and_die)
+        run(study, "pay")
+    team.call("POST", f"payouts/{Payout.objects.get().pk}/cancel/", expect=409)
+    clock.shift(600)
+    team.run_jobs()
+    assert (Job.objects.get().attempts, pay_calls(prolific), Payout.objects.get().is_in_doubt) == (2, 1, True)
