@@ -167,9 +167,10 @@ def alarm_rates(organization: int, served: int) -> bool:
         share = mean(at < math.inf for at in first_alarms(volume))
         delays = [median(at - start for at in first_alarms(start) if at > start) for start in (0, FALLS_AFTER)]
         print(
-            f"  Over {volume} gold items: {share:.2%} of honest 85% raters are ever paused (target 5%). A fall to 50% is "
-            f"caught in a median of {delays[1]:g} items, and of {delays[0]:g} from the first item"
-            f"{' (target 12)' * (volume == 50)}.\n    In the database, {sum(map(bool, rung[::2]))} of {served} honest and "
+            f"  Over {volume} gold items: {share:.2%} of honest 85% raters are ever paused (target 5%). A fall to "
+            f"50% is caught in a median of {delays[1]:g} items, and of {delays[0]:g} from the first item"
+            f"{' (target 12)' * (volume == 50)}.\n    In the database, "
+            f"{sum(map(bool, rung[::2]))} of {served} honest and "
             f"{sum(map(bool, rung[1::2]))} of {served} falling raters were paused, "
             f"{'each at the item that the rule names' if alike else 'NOT as the rule says'}."
         )
@@ -207,8 +208,9 @@ def ranking_gain(organization: int, studies: int) -> bool:
                 )
         spread = stdev(errors[arm]) / studies**0.5 if studies > 1 else math.nan
         print(
-            f"  {arm}: error of the strengths {mean(errors[arm]):.3f} ± {spread:.3f}; {mean(decided):.0%} of pairs rightly "
-            f"told apart; {mean(careless):.0%} of counted answers unread; {mean(tasks):,.0f} tasks in all."
+            f"  {arm}: error of the strengths {mean(errors[arm]):.3f} ± {spread:.3f}; "
+            f"{mean(decided):.0%} of pairs rightly told apart; {mean(careless):.0%} of counted answers unread; "
+            f"{mean(tasks):,.0f} tasks in all."
         )
         for kind, count in CROWD.items():
             shares = [f"{name} {n / (count * studies):.0%}" for name, n in fates[arm, kind].most_common()]

@@ -93,7 +93,7 @@ class Pool(MemberView):
 class RaterData(ManagersView):
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, rater: str) -> HttpResponseBase:
-        """What the rater can download themselves."""
+        """What the rater can download themselves, less their demographics."""
         return own_data.download(pool.rater_or_404(rater), actor=str(self.member))
 
 

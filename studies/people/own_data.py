@@ -22,7 +22,10 @@ from tenancy.downloads import json_download
 
 def download(rater: Rater, *, actor: str) -> HttpResponseBase:
     audit.record(rater.organization_id, "rater.data", rater, actor=actor)
-    return json_download(f"{rater}.json", _data_of(rater))
+    data = _data_of(rater)
+    for study in data["studies"] if actor != rater.pseudonym else ():
+        study.pop("demographics", None)  # The team is shown only counts of those.
+    return json_download(f"{rater}.json", data)
 
 
 def _data_of(rater: Rater) -> dict[str, Any]:
