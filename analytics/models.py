@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from raters.models import Rater, Sanction
 from studies.models import Judgment, Study
+from tenancy import webhooks
 from tenancy.scoping import Owned
 
 
@@ -17,6 +18,7 @@ class Results(Owned):
     revision = models.IntegerField(default=-1)
     judgments = models.PositiveIntegerField(default=0)
     version = models.PositiveSmallIntegerField(default=0)
+    finished = models.BooleanField(default=False, help_text="Whether that has been announced.")
     computed_at = models.DateTimeField(null=True)
     lease_until = models.DateTimeField(default=timezone.now)
 
@@ -59,7 +61,7 @@ class Alert(Owned):
     since = models.BigIntegerField(default=0)
     through = models.BigIntegerField(default=0)
     batch = models.PositiveIntegerField(null=True)
-    judgment = models.ForeignKey(Judgment, models.PROTECT, null=True, related_name="+", db_index=False)
+    judgment = models.ForeignKey(Judgment, models.PROTECT, null=True, related_name="+")
     action = models.CharField(max_length=20, default="flag", help_text="What the declared rule did.")
     sanction = models.ForeignKey(Sanction, models.PROTECT, null=True, related_name="+")
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
@@ -79,6 +81,10 @@ class Alert(Owned):
     def may_pause(self) -> bool:
         """Only what a rater does by themselves can: never how they compare with others."""
         return self.kind in (self.Kind.GOLD_DRIFT, self.Kind.TOO_FAST, self.Kind.ONE_SIDED, self.Kind.INCONSISTENT)
+
+    def announce(self) -> None:
+        about = {"alert": str(self.pk), "study": str(self.study_id), "kind": self.kind, "action": self.action}
+        webhooks.announce("rater.alert", about | {"rater": self.rater and self.rater.pseudonym})
 
     def close(self, state: State, note: str, actor: str) -> None:
         self.state, self.note, self.closed_by, self.closed_at = state, note, actor, timezone.now()

@@ -1,8 +1,12 @@
 """Keeping each study's stored results up with its evidence, and serving them."""
 
-from datetime import timedelta
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime, timedelta
 from typing import Any
 
+from django.db import DEFAULT_DB_ALIAS, Error, connections, transaction
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 from django.utils import timezone
@@ -14,11 +18,13 @@ from analytics.study.answers import IMPORTED, LIVE
 from analytics.study.document import sources_in, study_documents
 from analytics.study.sealed import sealed_view
 from studies.dossier import dossier_of
-from studies.models import Participant, Study
+from studies.models import Judgment, Participant, Study
 from studies.sealing import seal_on
+from tenancy import links, webhooks
 from tenancy.refusals import Refusal
+from tenancy.scoping import within
 
-LEASE = timedelta(seconds=60)
+LEASE = timedelta(seconds=12)
 # After computing, a study rests this many times as long as it took, so that a busy one cannot hog the workers.
 REST_FACTOR = 3
 
@@ -48,17 +54,58 @@ def bring_up_to_date(study_id: str) -> None:
     stored, started = Results.objects.filter(study=study), timezone.now()
     if not stored.filter(lease_until__lte=started).update(lease_until=started + LEASE):
         return
-    documents, answers = study_documents(dossier_of(study)), study.answers  # type: ignore[attr-defined]
+    with _lease_kept(study):
+        documents, answers = study_documents(dossier := dossier_of(study)), study.answers  # type: ignore[attr-defined]
     update_flags(study, documents[LIVE])
-    finished = timezone.now()
-    stored.filter(Q(computed_at__isnull=True) | Q(computed_at__lte=started)).update(
-        documents=documents,
-        revision=study.revision,
-        judgments=answers,
-        version=VERSION,
-        computed_at=started,
-        lease_until=finished + (finished - started) * REST_FACTOR,
-    )
+    finished, done = timezone.now(), study.is_closed or (not study.is_draft and not dossier.study["judgments_owed"])
+    with transaction.atomic():
+        if not stored.filter(Q(computed_at__isnull=True) | Q(computed_at__lte=started)).update(
+            documents=documents,
+            revision=study.revision,
+            judgments=answers,
+            version=VERSION,
+            computed_at=started,
+            lease_until=finished + (finished - started) * REST_FACTOR,
+        ):
+            return
+        about = {"study": str(study.pk), "results": links.absolute_url("api-results", study.pk)}
+        if sources_in(documents):
+            webhooks.announce("results.updated", about, gathered_by=str(study.pk))
+        # An exclusion can open a finished study's slots again, and it then finishes anew.
+        if _has_it_all(study, answers) and stored.exclude(finished=done).update(finished=done) and done:
+            webhooks.announce("study.finished", about | {"state": study.state})
+
+
+def behind_since() -> Iterator[tuple[Study, datetime]]:
+    """Each study whose results lack something, and when the oldest such thing came."""
+    for study in behind().annotate(included=Coalesce("results__judgments", 0), computed=F("results__revision")):
+        newest_first = Judgment.objects.filter(study=study).order_by("-pk").values_list("submitted_at", flat=True)
+        missing = study.answers - study.included  # type: ignore[attr-defined]
+        moments = list(newest_first[missing - 1 : missing]) if missing > 0 else []
+        yield study, min([*moments, *[study.changed_at] * (study.computed != study.revision or not moments)])
+
+
+def _has_it_all(study: Study, answers: int) -> bool:
+    """The last answer may have come between the counting and the reading. The next run then announces it."""
+    return _with_answers().filter(pk=study.pk, answers=answers).exists()  # type: ignore[misc]
+
+
+@contextmanager
+def _lease_kept(study: Study) -> Iterator[None]:
+    """So the lease can be short, and a dead worker's study is soon taken up, however long the work takes."""
+    done = threading.Event()
+
+    def renew() -> None:
+        with within(study.organization_id), closing(connections[DEFAULT_DB_ALIAS]), suppress(Error):
+            while not done.wait(LEASE.total_seconds() / 3):
+                Results.objects.filter(study=study).update(lease_until=timezone.now() + LEASE)
+
+    (renewing := threading.Thread(target=renew, daemon=True)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        renewing.join()
 
 
 def is_current(study: Study) -> bool:

@@ -26,6 +26,17 @@ NAMED = {
 
 
 @dataclass(frozen=True)
+class Coded:
+    """A batch's column of names, if it is in codes already."""
+
+    names: Sequence[str]
+    codes: Codes
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+
+@dataclass(frozen=True)
 class RatingTable:
     """Codes follow the sorted names, and rows are sorted, so nothing depends on the order in which ratings came.
 
@@ -71,7 +82,7 @@ class RatingTable:
         return np.array(list(map(bool, getattr(self, NAMED[column]))), dtype=bool)[getattr(self, column)]
 
 
-def rating_table(batches: Iterable[Mapping[str, Sequence[Any]]]) -> RatingTable:
+def rating_table(batches: Iterable[Mapping[str, Any]]) -> RatingTable:
     """Each batch has equally long columns, by field."""
     numbering: dict[str, dict[str, int]] = {names: defaultdict(count().__next__) for names in NAMED.values()}
     parts: dict[str, list[Any]] = defaultdict(list)
@@ -80,8 +91,7 @@ def rating_table(batches: Iterable[Mapping[str, Sequence[Any]]]) -> RatingTable:
         size, are_votes = len(batch["answer"]), "right" in batch
         human = np.array(batch["kind"]) == "human" if "kind" in batch else slice(None)
         for name, names in NAMED.items():
-            codes = map(numbering[names].__getitem__, batch.get(name, [""]))
-            parts[name].append(np.broadcast_to(np.fromiter(codes, np.int32), size)[human])
+            parts[name].append(np.broadcast_to(_numbered(batch.get(name, [""]), numbering[names]), size)[human])
         for name, blank in {"line": 0, **dict.fromkeys(QUANTITIES, np.nan)}.items():
             parts[name].append(np.broadcast_to(np.array(batch.get(name, blank), dtype=type(blank)), size)[human])
         not_human += size - len(parts["line"][-1])
@@ -105,6 +115,14 @@ def rating_table(batches: Iterable[Mapping[str, Sequence[Any]]]) -> RatingTable:
 def in_batches(fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[dict[str, Sequence[Any]]]:
     for batch in batched(rows, 4096):
         yield dict(zip(fields, zip(*batch, strict=True), strict=True))
+
+
+def _numbered(column: Sequence[str] | Coded, numbering: dict[str, int]) -> Any:
+    if not isinstance(column, Coded):
+        return np.fromiter(map(numbering.__getitem__, column), np.int32)
+    used, numbers = np.flatnonzero(np.bincount(column.codes)), np.zeros(len(column.names), np.int32)
+    numbers[used] = [numbering[column.names[code]] for code in used.tolist()]
+    return numbers[column.codes]
 
 
 def _with_own_cases(table: RatingTable) -> RatingTable:

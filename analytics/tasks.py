@@ -1,11 +1,10 @@
-import uuid
-
 from celery import shared_task
 from django_scopes import scopes_disabled
 
 from analytics import results
 from analytics.monitoring import watch
 from studies.models import Participant
+from tenancy import fair_share
 from tenancy.scoping import within
 
 
@@ -20,20 +19,21 @@ def sweep_results() -> None:
 
 @shared_task
 def compute_results(organization_id: int, study_id: str) -> None:
-    with within(organization_id):
-        results.bring_up_to_date(study_id)
+    with fair_share.turn(organization_id, "results") as allowed, within(organization_id):
+        if allowed:
+            results.bring_up_to_date(study_id)
 
 
 @shared_task
 def sweep_raters() -> None:
     with scopes_disabled():
-        waiting = set(Participant.objects.filter(unwatched=True).values_list("organization", "study"))
-    for organization_id, study_id in waiting:
-        watch_raters.apply_async([organization_id, str(study_id)], expires=5)
+        waiting = set(Participant.objects.filter(unwatched=True).values_list("organization", flat=True))
+    for organization_id in waiting:
+        watch_raters.apply_async([organization_id], expires=5)
 
 
 @shared_task
-def watch_raters(organization_id: int, study_id: str) -> None:
-    with within(organization_id):
-        for participant in Participant.objects.filter(study=uuid.UUID(study_id), unwatched=True).only("rater"):
+def watch_raters(organization_id: int) -> None:
+    with fair_share.turn(organization_id, "watch") as allowed, within(organization_id):
+        for participant in Participant.objects.filter(unwatched=True).only("rater") if allowed else ():
             watch.watch(participant)

@@ -10,14 +10,20 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
-from django_scopes import scopes_disabled
 
 from raters import pool
 from raters.models import Credential, Invitation, ProlificStudy, ProlificSubmission, Rater, SignUpPage, TurnedAway
 from tenancy import audit, links
+from tenancy.prepared import Given, Prepared
+from tenancy.rate_limits import RATER_INVITATIONS
 from tenancy.refusals import Conflict, Refusal
 
 MAX_AT_ONCE = 1000
+
+# The secret is what picks the organization.
+_by_digest = Prepared[Invitation](
+    lambda: Invitation.objects.filter(digest=Given("digest", "text"), revoked=False), scoped=False
+)
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,7 @@ def invite_raters(
     if twice := [who for who, times in Counter(one.identity for one in people).items() if who and times > 1]:
         raise Refusal(f"“{twice[0]}” stands twice. If these are two people, tell them apart.")
     pool.take_turns(organization_id)
+    RATER_INVITATIONS.spend(organization_id, len(people))
     invited = {one.rater_id: one for one in Invitation.objects.filter(study_id=study_id).select_related("rater")}
     known, made, found = _known(people, [one.rater for one in invited.values()]), [], []
     for person in people:
@@ -98,9 +105,7 @@ def invitation_url(invitation: Invitation) -> str | None:
 
 
 def find_invitation(secret: str) -> Invitation | None:
-    # The secret is what picks the organization.
-    with scopes_disabled():
-        return Invitation.objects.select_related("rater").filter(digest=links.digest(secret), revoked=False).first()
+    return _by_digest.first(digest=links.digest(secret))
 
 
 def _known(people: Sequence[Invitee], in_study: list[Rater]) -> dict[str, Rater]:

@@ -73,9 +73,9 @@ def _post_work(earnings: Earnings, pay: Pay, kind: Kind, now: datetime, **detail
 
 
 def _post(earnings: Earnings, pay: Pay, kind: str, amount: int, now: datetime, **details: Any) -> LedgerEntry:
-    return LedgerEntry.objects.create(
+    entry = LedgerEntry(
         organization_id=earnings.organization_id,
-        rater=earnings.rater,
+        rater_id=earnings.rater_id,
         study_id=earnings.study_id,
         kind=kind,
         minor_units=amount,
@@ -83,3 +83,5 @@ def _post(earnings: Earnings, pay: Pay, kind: str, amount: int, now: datetime, *
         created_at=now,
         **details,
     )
+    entry.save()
+    return entry

@@ -14,11 +14,14 @@ from raters.models import Credential, Rater
 from raters.rules import credential_name
 from tenancy import audit
 from tenancy.models import Organization
+from tenancy.prepared import Given, Prepared
 from tenancy.refusals import Conflict, Problem, Refusal
 from tenancy.stated import stated
 
 MAX_NAME = 100
 CONTACT_DAYS = range(7, 3651)
+
+_locked = Prepared[Rater](lambda: Rater.objects.select_for_update(no_key=True).filter(pk=Given("pk", "uuid")))
 
 
 def rater_or_404(pseudonym: str) -> Rater:
@@ -29,7 +32,9 @@ def rater_or_404(pseudonym: str) -> Rater:
 
 def locked(rater_id: Any) -> Rater:
     """One rater's requests take turns, however many tabs, devices or studies they come from."""
-    return Rater.objects.select_for_update(no_key=True).get(pk=rater_id)
+    if (rater := _locked.first(pk=rater_id)) is None:
+        raise Rater.DoesNotExist
+    return rater
 
 
 def take_turns(organization_id: int) -> None:

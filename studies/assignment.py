@@ -3,29 +3,55 @@
 import random
 from collections import Counter
 from datetime import datetime
+from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import IsNull
 
 from studies import senior_review
 from studies.drafts import locked
 from studies.models import Judgment, Participant, Purpose, Slot, Task, Unit
 from studies.models.work import NEVER_LEASED
+from tenancy.prepared import Given, Prepared
 
 MAX_PASSED_ON = 2
 
 
+def _owed(study: Any, rater: Any, block: Any) -> QuerySet[Slot]:
+    # A plain subquery is looked up for each slot. As NOT EXISTS, the planner may read all that the rater has done.
+    judged = Subquery(Judgment.objects.filter(rater=rater, unit=OuterRef("unit")).values("pk")[:1])
+    slots = Slot.objects.filter(study=study, filled=False).filter(IsNull(judged, True))
+    return slots if block is None else slots.filter(block=block)
+
+
+def _walk(side: str, *, free: bool) -> Prepared[Slot]:
+    def build() -> QuerySet[Slot]:
+        slots = _owed(Given("study", "uuid"), Given("rater", "uuid"), Given("block"))
+        if free:
+            slots = slots.filter(free_at__lte=Given("now", "time")).select_for_update(skip_locked=True, no_key=True)
+        return slots.filter(**{f"position__{side}": Given("cursor")}).order_by("position", "free_at", "pk")[:1]
+
+    return Prepared[Slot](build)
+
+
+_WALKS = {free: (_walk("gt", free=free), _walk("lte", free=free)) for free in (True, False)}
+_lease = Prepared[Slot](
+    lambda: Slot.objects.filter(pk=Given("pk")), {"holder": Given("holder"), "free_at": Given("until", "time")}
+)
+_fill = Prepared[Slot](
+    lambda: Slot.objects.filter(pk=Given("pk"), holder=Given("holder"), filled=False), {"filled": True}
+)
+
+
 def owed_to(participant: Participant) -> QuerySet[Slot]:
     """Unfilled slots, leased or not, of the units in this rater's block that they have not answered."""
-    judged = Judgment.objects.filter(rater_id=participant.rater_id, unit_id=OuterRef("unit_id"))
-    block = {} if participant.block is None else {"block": participant.block}
-    return Slot.objects.filter(study_id=participant.study_id, filled=False, **block).filter(~Exists(judged))
+    return _owed(participant.study_id, participant.rater_id, participant.block)
 
 
 def work_remains(participant: Participant) -> bool:
     if participant.has_had_their_share:
         return False
-    owed = owed_to(participant)
-    has_slots = owed.exists() if participant.block is None else _next_of(owed, participant) is not None
+    has_slots = owed_to(participant).exists() if participant.block is None else _next_of(participant) is not None
     return has_slots or senior_review.waiting_for(participant).exists()
 
 
@@ -35,12 +61,15 @@ def next_free_slot(participant: Participant, now: datetime) -> Slot | None:
         _take_a_place(participant, now)
     if participant.block is None or participant.has_had_their_share:
         return None
-    free = owed_to(participant).filter(free_at__lte=now)
-    return _next_of(free.select_for_update(skip_locked=True, no_key=True), participant)
+    return _next_of(participant, free_at=now)
 
 
 def _take_a_place(participant: Participant, now: datetime) -> None:
     """In the emptiest block that has a free slot. It waits for the first task, so who fails the exam takes none."""
+    plan = participant.study.plan
+    if len(plan.blocks) == 1 and plan.most_work(participant.study.protocol) >= plan.most_units:
+        participant.block = plan.blocks[0].block
+        return
     study = locked(participant.study)  # Newcomers take turns, until each has written their block.
     working = Participant.objects.filter(study=study).filter(exclusion=None, has_left=False)
     raters, free = Counter(working.values_list("block", flat=True)), owed_to(participant).filter(free_at__lte=now)
@@ -55,19 +84,20 @@ def _take_a_place(participant: Participant, now: datetime) -> None:
             )
 
 
-def _next_of(slots: QuerySet[Slot], participant: Participant) -> Slot | None:
+def _next_of(participant: Participant, free_at: datetime | None = None) -> Slot | None:
     """Everyone walks the units in one random order, so part-judged units come first.
 
     Going on from the rater's cursor keeps a claim from scanning all that they have done. Slots that were freed
     behind it are picked up on reaching the end. Within a unit an expired lease goes last, as its rater may return.
     """
-    slots = slots.order_by("position", "free_at", "pk")
-    cursor = participant.cursor
-    return slots.filter(position__gt=cursor).first() or slots.filter(position__lte=cursor).first()
+    ahead, behind = _WALKS[free_at is not None]
+    whose = {"study": participant.study_id, "rater": participant.rater_id, "block": participant.block}
+    where = {"cursor": participant.cursor, "now": free_at}
+    return ahead.first(**whose, **where) or behind.first(**whose, **where)
 
 
 def lease(slot: Slot, participant: Participant, until: datetime) -> None:
-    Slot.objects.filter(pk=slot.pk).update(holder=participant, free_at=until)
+    _lease.update(pk=slot.pk, holder=participant.pk, until=until)
     participant.cursor = slot.position
 
 
@@ -91,6 +121,11 @@ def release(task: Task) -> None:
     if task.purpose == Purpose.REVIEW:
         held = Unit.objects.filter(pk=task.unit_id or 0, reviewer=task.participant_id, review_free_at__isnull=False)
         held.update(review_free_at=NEVER_LEASED)
+
+
+def fill_own(task: Task) -> bool:
+    """The usual case, in one statement: False if the task's slot is no longer theirs."""
+    return bool(_fill.update(pk=task.slot_id, holder=task.participant_id))
 
 
 def reclaim(task: Task, now: datetime) -> Slot | None:

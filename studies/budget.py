@@ -1,15 +1,22 @@
 """The budget stops new leases. It never takes back pay: a late answer is paid even past it."""
 
 from datetime import datetime
-from typing import Literal
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any, Literal
 
-from django.db.models import F, FloatField, Q, Sum
-from django.db.models.functions import Ceil, Greatest
+from django.db.models import Count, F, FloatField, Q, Sum, Value
+from django.db.models.functions import Cast, Ceil, Greatest
+from django.utils import timezone
 
 from raters.money import minor_units
-from raters.rules import HOUR_MS, Pay
+from raters.rules import HOUR_MS
 from studies.drafts import locked
 from studies.models import Participant, Study
+from tenancy.prepared import Given, Prepared
+
+# More than can join and claim while one claim is under way.
+NEWCOMERS = 100
 
 
 def is_spent(study: Study) -> bool:
@@ -17,7 +24,7 @@ def is_spent(study: Study) -> bool:
     pay = study.protocol.pay
     if pay is None or pay.budget is None:
         return False
-    spent = Participant.objects.filter(study=study).aggregate(spent=_committed(pay))["spent"]
+    [(spent, *_)] = _held(pay.hourly_floor, pay.currency).all(study=study.pk, now=timezone.now(), own=0)
     return spent + pay.most_for_a_task(study.protocol.design.lease_ms) > pay.budget_units
 
 
@@ -29,22 +36,41 @@ def most_for_a_task(participant: Participant) -> int:
 
 def room_for_a_task(participant: Participant, now: datetime) -> Literal["yes", "reserved", "spent"]:
     """The answer is “reserved” when open leases hold the rest, and may give it back."""
-    pay = participant.study.protocol.pay
-    if pay is None or pay.budget is None:
+    protocol = participant.study.protocol
+    if (pay := protocol.pay) is None or pay.budget is None:
+        return "yes"
+    totals, which = (
+        _held(pay.hourly_floor, pay.currency),
+        {"study": participant.study_id, "now": now, "own": participant.pk},
+    )
+    [(spent, leases, raters)] = totals.all(**which)
+    # Far from the end, there is room even if everyone claims at this very moment, so nobody need wait.
+    if spent + leases + (raters + NEWCOMERS) * pay.most_for_a_task(protocol.design.lease_ms) <= pay.budget_units:
         return "yes"
     locked(participant.study)  # Claims take turns, until each has written its own reservation.
-    leased = Q(reserved_until__gt=now) & ~Q(pk=participant.pk)
-    # One statement, so that a submit that turns a reservation into pay is counted once.
-    held = Participant.objects.filter(study_id=participant.study_id).aggregate(
-        spent=_committed(pay), leases=Sum("reserved", filter=leased, default=0)
-    )
-    left = pay.budget_units - held["spent"] - most_for_a_task(participant)
-    return "spent" if left < 0 else "reserved" if left < held["leases"] else "yes"
+    [(spent, leases, _)] = totals.all(**which)
+    left = pay.budget_units - spent - most_for_a_task(participant)
+    return "spent" if left < 0 else "reserved" if left < leases else "yes"
 
 
-def _committed(pay: Pay) -> Sum:
-    """All that is earned, and what the floor will add at payout."""
-    rate = float(minor_units(pay.hourly_floor, pay.currency)) / HOUR_MS if pay.hourly_floor else 0.0
-    floor = Ceil(F("active_ms") * rate - 1e-6, output_field=FloatField())
+@lru_cache
+def _held(hourly_floor: Decimal | None, currency: str) -> Prepared[tuple[float, int, int]]:
+    """All that is earned or due for the floor, what others' leases reserve, and the raters.
+
+    One statement, so that a submit that turns a reservation into pay is counted once.
+    """
+    rate = float(minor_units(hourly_floor, currency)) / HOUR_MS if hourly_floor else 0.0
+    floor = Ceil(Cast("active_ms", FloatField()) * rate - 1e-6, output_field=FloatField())
     work = Greatest(F("earned") + F("topped_up"), floor, output_field=FloatField())
-    return Sum(work + F("extras"), default=0.0, output_field=FloatField())
+    leased = Q(reserved_until__gt=Given("now", "time")) & ~Q(pk=Given("own"))
+    totals = {
+        "spent": Sum(work + F("extras"), default=0.0, output_field=FloatField()),
+        "leases": Sum("reserved", filter=leased, default=0),
+        "raters": Count("pk"),
+    }
+
+    def build() -> Any:
+        everyone = Participant.objects.filter(study=Given("study", "uuid")).annotate(whole=Value(1)).values("whole")
+        return everyone.annotate(**totals).values_list(*totals)
+
+    return Prepared(build)

@@ -130,7 +130,7 @@ def answers_by_output(units: Sequence[JudgedUnit], criterion: Criterion) -> dict
 
 
 def shown_blind(study: Study, unit: JudgedUnit) -> Shown:
-    return shown_unit(study.protocol, Unit.objects.select_related("case").get(pk=unit.id), unit.judgments[0].order)
+    return shown_unit(study.protocol, unit.id, unit.judgments[0].order)
 
 
 def blind_view(study: Study, unit: JudgedUnit, points: Points) -> Dispute:

@@ -10,6 +10,7 @@ from raters.models import Rater, Sanction
 from studies import adjudication, label_uses, material, records
 from studies.formats.dossier import Dossier, Row
 from studies.formats.rating_columns import QUANTITIES
+from studies.judgment_reader import read_judgments
 from studies.models import Adjudication, Amendment, Exclusion, Participant, Rating, Retirement, Slot, Study, Unit
 from studies.models.material import gold_name
 from studies.models.work import unit_name
@@ -31,8 +32,7 @@ RATING_FIELDS = (
 )
 
 
-def dossier_of(study: Study, *, whole: bool = False) -> Dossier:
-    """Unless `whole`, its judgments have only what results need."""
+def dossier_of(study: Study) -> Dossier:
     scrub = without_names(study)
     tables: dict[str, Callable[[], Iterator[Row]]] = {
         "amendments": partial(_amendments, study, scrub),
@@ -41,11 +41,11 @@ def dossier_of(study: Study, *, whole: bool = False) -> Dossier:
         "gold": partial(material.gold_rows, study),
         "exclusions": partial(_exclusions, study, scrub),
         "adjudications": partial(_adjudications, study, scrub),
-        "judgments": partial(judgment_rows, study, whole=whole),
+        "judgments": partial(judgment_rows, study, whole=True),
         "ratings": partial(_ratings, study),
     }
     preregistered = study.preregistration.get("protocol", study.document)
-    return Dossier(_facts(study, scrub), preregistered, lambda table: tables[table]())
+    return Dossier(_facts(study, scrub), preregistered, lambda table: tables[table](), partial(read_judgments, study))
 
 
 def _facts(study: Study, scrub: Scrub) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from studies.design.sampling import slice_value
 from studies.dossier import RATING_FIELDS, dossier_of, judgment_rows
 from studies.formats import judged
 from studies.formats.bundle import as_line, write_bundle
-from studies.models import Case, Rating, Study
+from studies.models import Case, Output, Rating, Study
 from studies.people.inviting import invitations_to
 from studies.people.roster import RaterStanding, standings
 from studies.preregistration import preregistration_of
@@ -111,6 +111,18 @@ def _cases_csv(study: Study, name: str, member: str) -> HttpResponseBase:
     return _csv_of(name, ("case", *named), values)
 
 
+def _outputs_jsonl(study: Study, name: str, member: str) -> HttpResponseBase:
+    """As an outputs file that can be uploaded again. It ties texts to systems, so a member who is rating must wait."""
+    sealing.require_done_rating(study, member)
+    columns = ("case__key", "case__prompt", "case__materials", "case__slices", "system__name", "content", "fields")
+    outputs = Output.objects.filter(case__study=study).order_by("case", "system").values_list(*columns)
+    rows = (
+        {"case": case, "prompt": prompt, "system": system, "output": content, **materials, **slices, **own}
+        for case, prompt, materials, slices, system, content, own in outputs.iterator(200)
+    )
+    return jsonl_download(name, rows)
+
+
 def _imported_csv(study: Study, name: str, member: str) -> HttpResponseBase:
     sealing.require_unsealed(study, member)
     columns = ("rater", "pseudonym", *(name for name in RATING_FIELDS if name != "slices"))
@@ -141,7 +153,7 @@ def _gold_jsonl(study: Study, name: str, member: str) -> HttpResponseBase:
 def _bundle(study: Study, name: str, member: str) -> HttpResponseBase:
     sealing.require_unsealed(study, member)
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    seal = write_bundle(dossier_of(study, whole=True), file)
+    seal = write_bundle(dossier_of(study), file)
     audit.record(study.organization_id, "study.bundle", study.pk, actor=member, seal=seal)
     response = file_download(name, file, "application/zip")
     response["Bundle-Seal"] = seal
@@ -154,6 +166,7 @@ DOWNLOADS: dict[str, Callable[[Study, str, str], HttpResponseBase]] = {
     "votes.csv": _votes_csv,
     "labels.csv": _labels_csv,
     "cases.csv": _cases_csv,
+    "outputs.jsonl": _outputs_jsonl,
     "imported.csv": _imported_csv,
     "ledger.csv": _ledger_csv,
     "raters.csv": _raters_csv,

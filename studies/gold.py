@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -15,8 +16,17 @@ from studies.protocol import Protocol
 from studies.questions import pairwise
 from studies.questions.base import Label
 from studies.questions.labels import gold_names, matches
+from tenancy.prepared import Given, Prepared
 
 Stage = Participant.Stage
+
+_unseen = Prepared[Gold](
+    lambda: (
+        _in_use(Given("study", "uuid"), Gold.Use.HIDDEN)
+        .exclude(digest__in=_shown(Given("rater", "uuid")))
+        .order_by("?")[:1]
+    )
+)
 
 
 def is_hit(protocol: Protocol, gold: Gold, labels: Mapping[str, Label], order: Sequence[int]) -> bool:
@@ -102,7 +112,7 @@ def hidden_gold_due(participant: Participant) -> Gold | None:
     rate = study.protocol.checks.hidden_gold if study.plan.hidden_gold else 0
     if participant.gold_ran_out or not design.hidden_gold_is_due(participant.seed, participant.worked, rate):
         return None
-    item = _in_use(participant, Gold.Use.HIDDEN).exclude(digest__in=_shown(participant)).order_by("?").first()
+    item = _unseen.first(study=participant.study_id, rater=participant.rater_id)
     participant.gold_ran_out = item is None
     return item
 
@@ -129,7 +139,7 @@ def _mark_exam(participant: Participant, now: datetime) -> None:
     study, rater, exam = participant.study, participant.rater, participant.study.protocol.exam
     retired = set(Retirement.objects.filter(study=study).values_list("gold", flat=True))
     # Otherwise one could skip all but the easiest item.
-    if 2 * len(participant.sitting) < min(exam.items, _in_use(participant, Gold.Use.EXAM).count()):
+    if 2 * len(participant.sitting) < min(exam.items, _in_use(study, Gold.Use.EXAM).count()):
         participant.stage = Stage.UNEXAMINED
         return
     missed = [pk for pk, hit in participant.sitting if not hit and pk not in retired]
@@ -147,7 +157,7 @@ def _mark_exam(participant: Participant, now: datetime) -> None:
 
 
 def _least_seen_first(participant: Participant) -> list[Gold]:
-    items, shown = list(_usable(participant, Gold.Use.EXAM)), Counter(_shown(participant))
+    items, shown = list(_usable(participant, Gold.Use.EXAM)), Counter(_shown(participant.rater_id))
     random.shuffle(items)
     return sorted(items, key=lambda item: shown[item.digest])
 
@@ -168,16 +178,16 @@ def _with_orders(protocol: Protocol, items: list[Gold]) -> list[list[object]]:
     return [[item.pk, order] for item, order in zip(items, orders, strict=True)]
 
 
-def _in_use(participant: Participant, use: Gold.Use) -> QuerySet[Gold]:
-    items = Gold.objects.filter(study_id=participant.study_id, use=use, retirement=None)
+def _in_use(study: Any, use: Gold.Use) -> QuerySet[Gold]:
+    items = Gold.objects.filter(study=study, use=use, retirement=None)
     return items.only("answers", "outputs", "digest")
 
 
 def _usable(participant: Participant, use: Gold.Use) -> QuerySet[Gold]:
     """Nobody is shown again what they skipped as upsetting."""
     skipped = Judgment.objects.filter(rater_id=participant.rater_id, state="skipped", gold__isnull=False)
-    return _in_use(participant, use).exclude(digest__in=skipped.values("gold__digest"))
+    return _in_use(participant.study_id, use).exclude(digest__in=skipped.values("gold__digest"))
 
 
-def _shown(participant: Participant) -> QuerySet[Task, str | None]:
-    return Task.objects.filter(rater_id=participant.rater_id, gold__isnull=False).values_list("gold__digest", flat=True)
+def _shown(rater: Any) -> QuerySet[Task, str | None]:
+    return Task.objects.filter(rater=rater, gold__isnull=False).values_list("gold__digest", flat=True)

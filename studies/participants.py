@@ -1,15 +1,38 @@
 """Finding and locking a rater's place in a study, and putting down the task that they hold."""
 
+import copy
+import uuid
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+
+from django.db.models import F, QuerySet
 from django.http import Http404
 
 from raters import pool
 from raters.models import Invitation
 from studies import assignment
 from studies.models import Participant, Study, Task
+from tenancy.prepared import Given, Prepared
+
+
+def _with_version() -> QuerySet[Participant]:
+    return Participant.objects.annotate(revision=F("study__revision"), changed_at=F("study__changed_at"))
+
+
+_by_invitation = Prepared[Participant](
+    lambda: _with_version().filter(invitation=Given("invitation")).only("study", "rater")
+)
+_fresh = Prepared[Participant](
+    lambda: _with_version().select_related("invitation", "qualification").filter(pk=Given("pk"))
+)
+_open_task = Prepared[Task](lambda: Task.objects.filter(rater=Given("rater", "uuid"), state=Task.State.OPEN))
 
 
 def find_participant(invitation: Invitation) -> Participant | None:
-    return Participant.objects.select_related("study").filter(invitation=invitation).first()
+    """With its study. Other fields are read only if they are asked for, so lock it, or take a fresh copy."""
+    participant = _by_invitation.first(invitation=invitation.pk)
+    return participant and _with_study(participant)
 
 
 def participant_or_404(study: Study, pseudonym: str) -> Participant:
@@ -21,15 +44,20 @@ def participant_or_404(study: Study, pseudonym: str) -> Participant:
 
 def lock(participant: Participant) -> Participant:
     """A fresh copy, under the rater's lock. Take it before the study's, and several in the order of the raters' ids."""
-    rater = pool.locked(participant.rater_id)
-    fresh = Participant.objects.select_related("study", "invitation", "qualification").get(pk=participant.pk)
-    fresh.rater = fresh.invitation.rater = rater
-    return fresh
+    rater, found = pool.locked(participant.rater_id), fresh(participant)
+    found.rater = found.invitation.rater = rater
+    return found
+
+
+def fresh(participant: Participant) -> Participant:
+    if (found := _fresh.first(pk=participant.pk)) is None:
+        raise Participant.DoesNotExist
+    return _with_study(found)
 
 
 def open_task(participant: Participant) -> Task | None:
     """The rater's one open task, which may belong to another study."""
-    return Task.objects.filter(rater_id=participant.rater_id, state=Task.State.OPEN).first()
+    return _open_task.first(rater=participant.rater_id)
 
 
 def put_down(participant: Participant) -> None:
@@ -37,3 +65,16 @@ def put_down(participant: Participant) -> None:
     if (task := open_task(participant)) and task.participant_id == participant.pk:
         assignment.release(task)
     participant.reserved_until = None
+
+
+def _with_study(participant: Any) -> Participant:
+    participant.study = copy.copy(_study_at(participant.study_id, participant.revision, participant.changed_at))
+    return participant
+
+
+@lru_cache(maxsize=256)
+def _study_at(study_id: uuid.UUID, revision: int, changed_at: datetime) -> Study:
+    """Every change to a study gives it a new revision, so its protocol is read and checked only then."""
+    study = Study.objects.get(pk=study_id)
+    _ = study.protocol, study.plan
+    return study

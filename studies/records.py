@@ -17,7 +17,7 @@ AS_STORED = (
     *("block", "batch", "position", "started_at", "submitted_at", "seconds", "protocol_hash", "interface_revision"),
     "review",
 )
-# Results need none of these, and reading them takes over half of the time.
+# The files of votes and labels need none of these, and reading them takes over half of the time.
 DETAILS = (
     *("unclear", "outputs", "order", "block", "started_at", "submitted_at"),
     *("protocol_hash", "interface_revision", "qualification_id"),

@@ -39,11 +39,12 @@ def lease(unit: Unit, participant: Participant, until: datetime) -> None:
 
 def note_answer(task: Task, *, usable: bool) -> str:
     """Returns the answer's part in review, if any. A reviewer's own work on a unit serves as its review."""
-    participant, rater, unit = task.participant, task.participant.rater, Unit.objects.filter(pk=task.unit_id or 0)
+    participant, rater = task.participant, task.participant.rater
     protocol = participant.study.protocol
     if not (protocol.review_rate and task.looks_like_work):
         return ""
     if rater.is_reviewer or task.purpose == Purpose.REVIEW:
+        unit = Unit.objects.filter(pk=task.unit_id or 0)
         if usable and task.purpose in (Purpose.WORK, Purpose.REVIEW):
             unit.update(review_free_at=None, reviewed=True)
             return Review.SENIOR
@@ -58,5 +59,6 @@ def note_answer(task: Task, *, usable: bool) -> str:
     if not (participant.samples_owed and usable and task.purpose == Purpose.WORK):
         return ""
     participant.samples_owed -= 1
-    unit.filter(reviewed=False, withdrawn=False, review_free_at=None).update(review_free_at=NEVER_LEASED)
+    unreviewed = Unit.objects.filter(pk=task.unit_id or 0, reviewed=False, withdrawn=False, review_free_at=None)
+    unreviewed.update(review_free_at=NEVER_LEASED)
     return Review.SAMPLED

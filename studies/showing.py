@@ -4,17 +4,27 @@ import random
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, F, Q
 
 from studies.formats.cells import MATERIALS, Content
-from studies.models import Case, Output, Study, Task, Unit
+from studies.models import Case, Gold, Output, Study, Task, Unit
 from studies.models.material import Prompted
 from studies.protocol import Protocol
 from studies.questions.ranking import FEWEST
+from tenancy.prepared import Given, Prepared
 from tenancy.refusals import Conflict
 
 BARE_LINK = re.compile(r"(?<!\S)https?://[^\s<>]*[^\s<>.,;:!?)]")
+
+_unit = Prepared[Unit](
+    lambda: (
+        Unit.objects.filter(pk=Given("pk")).select_related("case").only("outputs", "case__prompt", "case__materials")
+    )
+)
+_gold = Prepared[Gold](lambda: Gold.objects.filter(pk=Given("pk")).only("prompt", "materials", "outputs", "masked"))
 
 
 @dataclass(frozen=True)
@@ -36,16 +46,35 @@ def shown_as(setting: Prompted, outputs: Sequence[Content]) -> Shown:
     return Shown(setting.prompt, materials, list(outputs))
 
 
-def shown_unit(protocol: Protocol, unit: Unit, order: Sequence[int]) -> Shown:
-    outputs = {str(output.pk): output for output in Output.objects.filter(pk__in=unit.outputs)}
-    return shown_as(unit.case, [content_of(outputs[unit.outputs[index]], protocol) for index in order])
+def shown_unit(protocol: Protocol, unit_id: int, order: Sequence[int]) -> Shown:
+    [unit] = _unit.all(pk=unit_id)
+    outputs = _outputs_by_id([unit.outputs[index] for index in order], "content", "masked")
+    return shown_as(unit.case, [content_of(output, protocol) for output in outputs])
 
 
 def shown_in(task: Task, protocol: Protocol) -> Shown:
-    if task.gold:
-        return shown_as(task.gold, [task.gold.shown_outputs[index] for index in task.order])
-    assert task.unit
-    return shown_unit(protocol, task.unit, task.order)
+    if task.unit_id:
+        return shown_unit(protocol, task.unit_id, task.order)
+    [item] = _gold.all(pk=task.gold_id)
+    return shown_as(item, [item.shown_outputs[index] for index in task.order])
+
+
+def names_and_lengths(output_ids: Sequence[str]) -> list[tuple[str, int]]:
+    """For the record alone: no page may have them."""
+    outputs: Any = _outputs_by_id(output_ids, "length") if output_ids else []
+    return [(output.name, output.length) for output in outputs]
+
+
+def _outputs_by_id(ids: Sequence[str], *columns: str) -> list[Output]:
+    found = {str(one.pk): one for one in _outputs(len(ids), columns).all(**{f"id{n}": pk for n, pk in enumerate(ids)})}
+    return [found[pk] for pk in ids]
+
+
+@cache
+def _outputs(count: int, columns: tuple[str, ...]) -> Prepared[Output]:
+    ids: list[Any] = [Given(f"id{number}", "uuid") for number in range(count)]
+    named = {"name": F("system__name")} if "length" in columns else {}
+    return Prepared[Output](lambda: Output.objects.filter(pk__in=ids).only(*columns).annotate(**named))
 
 
 def random_preview(study: Study) -> Shown:

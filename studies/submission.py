@@ -9,10 +9,12 @@ from django.db import transaction
 
 from raters import breaks, ledger
 from studies import assignment, gold, participants, senior_review, timekeeping
-from studies.models import Judgment, Output, Participant, Purpose, Rationale, Slot, Task
+from studies.models import Judgment, Participant, Purpose, Rationale, Task
 from studies.protocol import Protocol
 from studies.questions.base import ABSTAIN, Label
 from studies.questions.labels import gold_names, is_abstention, is_asked_of_each, recorded
+from studies.showing import names_and_lengths
+from tenancy.prepared import Given, Prepared
 
 # Raise it with any change to the task page that could sway an answer.
 INTERFACE_REVISION = 1
@@ -39,6 +41,19 @@ class Answers:
         return all(map(is_abstention, self.labels.values()))
 
 
+_unanswered = Prepared[Task](
+    lambda: (
+        Task.objects.select_related("unit", "gold")
+        .filter(pk=Given("pk", "uuid"), participant=Given("participant"))
+        .exclude(state=Task.State.ANSWERED)
+    )
+)
+
+
+def unanswered_task(participant: Participant, task_id: uuid.UUID) -> Task | None:
+    return _unanswered.first(pk=task_id, participant=participant.pk)
+
+
 def skipping(protocol: Protocol, outputs: int, report: str | None = None) -> Answers:
     labels = {one.key: [ABSTAIN] * outputs if is_asked_of_each(one, outputs) else ABSTAIN for one in protocol.criteria}
     return Answers(labels, {} if report is None else {REPORT: Reason(report)}, skipped=True)
@@ -53,8 +68,8 @@ def submit(
     `reported` are the active seconds that the page has not yet sent.
     """
     participant = participants.lock(participant)
-    task = Task.objects.select_related("unit", "gold").get(pk=task_id, participant=participant)
-    if task.state == Task.State.ANSWERED or participant.rater.erased_at:
+    task = unanswered_task(participant, task_id)
+    if task is None or participant.rater.erased_at:
         return None
     task.participant, protocol = participant, participant.study.protocol
     counts = participant.study.is_running and participant.is_active
@@ -62,8 +77,9 @@ def submit(
     slot, surplus = _take_slot(task, answers, now) if counts else (None, task.looks_like_work)
     review = senior_review.note_answer(task, usable=not (surplus or answers.abstained))
     timekeeping.count_task(participant, task, now, reported)
-    Task.objects.filter(pk=task.pk).update(state=Task.State.ANSWERED, seconds=task.seconds)
-    judgment = _record(task, answers, now, slot=slot, surplus=surplus, review=review)
+    task.state = Task.State.ANSWERED
+    task.save()
+    judgment = _record(task, answers, now, slot_id=slot, surplus=surplus, review=review)
 
     participant.answered += 1
     participant.rubric_hash = task.rubric_hash
@@ -94,27 +110,30 @@ def _close(task: Task) -> None:
         participant.pending = participant.reserved_until = None
 
 
-def _take_slot(task: Task, answers: Answers, now: datetime) -> tuple[Slot | None, bool]:
-    """Returns the slot that the answer fills, and whether the answer is surplus."""
+def _take_slot(task: Task, answers: Answers, now: datetime) -> tuple[int | None, bool]:
+    """Returns the id of the slot that the answer fills, and whether the answer is surplus."""
     participant = task.participant
     if task.purpose != Purpose.WORK:
         return None, False
-    slot = None if participant.has_had_their_share else assignment.reclaim(task, now)
+    if participant.has_had_their_share:
+        return None, True
+    if not answers.abstained and assignment.fill_own(task):
+        return task.slot_id, False
+    slot = assignment.reclaim(task, now)
     if slot is None:
         return None, True
-    return (slot if assignment.settle(slot, participant, abstained=answers.abstained) else None), False
+    return (slot.pk if assignment.settle(slot, participant, abstained=answers.abstained) else None), False
 
 
 def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Judgment:
     participant = task.participant
     study, rater = participant.study, participant.rater
     outputs = [task.unit.outputs[index] for index in task.order] if task.unit else []
-    stored = Output.objects.filter(pk__in=outputs).values("pk", "system__name", "length")
-    shown = sorted(stored, key=lambda output: outputs.index(str(output["pk"])))
-    systems = [output["system__name"] for output in shown]
+    shown = names_and_lengths(outputs)
+    systems = [name for name, _ in shown]
     labels = {key: recorded(label, systems or gold_names(task.order)) for key, label in answers.labels.items()}
     hasty = (now - task.served_at).total_seconds() < study.protocol.rules.too_fast.seconds
-    judgment = Judgment.objects.create(
+    judgment = Judgment(
         organization_id=study.organization_id,
         study=study,
         task=task,
@@ -128,7 +147,7 @@ def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Jud
         order=task.order,
         outputs=outputs,
         systems=systems,
-        lengths=[output["length"] for output in shown],
+        lengths=[length for _, length in shown],
         rater=rater,
         population=rater.population,
         group=participant.invitation.group or rater.population,
@@ -148,8 +167,7 @@ def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Jud
         seconds=task.seconds or 0,
         **standing,
     )
-    Rationale.objects.bulk_create(
-        Rationale(organization_id=study.organization_id, judgment=judgment, criterion=key, **vars(reason))
-        for key, reason in answers.reasons.items()
-    )
+    judgment.save()
+    for key, reason in answers.reasons.items():
+        Rationale(organization_id=study.organization_id, judgment=judgment, criterion=key, **vars(reason)).save()
     return judgment

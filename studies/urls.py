@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from studies.actions import organization
 from studies.actions import pay as pay_actions
 from studies.actions import pool as pool_actions
 from studies.actions import recruiting as recruiting_actions
@@ -97,6 +98,9 @@ urlpatterns = [
     path("api/v1/payouts/", people.Payouts.as_view(), name="api-payouts"),
     path("api/v1/payouts/owed/", people.Owed.as_view(), name="api-owed"),
     path("api/v1/payouts/<uuid:payout_id>/files/<str:file>", people.PayoutFile.as_view(), name="api-payout-file"),
+    path("o/<slug:slug>/organization/export/", organization.export_page, name="export-organization"),
+    path("api/v1/organization/export/", organization.Export.as_view(), name="api-export-organization"),
+    *organization.actions.routes,
     *recruiting_actions.actions.routes,
     *pool_actions.actions.routes,
     *pay_actions.actions.routes,

@@ -11,7 +11,7 @@ class Migration(migrations.Migration):
     dependencies = [
         ("raters", "0001_initial"),
         ("studies", "0001_initial"),
-        ("tenancy", "0003_apitoken"),
+        ("tenancy", "0004_webhooks_and_erasure"),
     ]
 
     operations = [
@@ -32,6 +32,7 @@ class Migration(migrations.Migration):
                 ("revision", models.IntegerField(default=-1)),
                 ("judgments", models.PositiveIntegerField(default=0)),
                 ("version", models.PositiveSmallIntegerField(default=0)),
+                ("finished", models.BooleanField(default=False, help_text="Whether that has been announced.")),
                 ("computed_at", models.DateTimeField(null=True)),
                 ("lease_until", models.DateTimeField(default=django.utils.timezone.now)),
                 (
@@ -93,11 +94,7 @@ class Migration(migrations.Migration):
                 (
                     "judgment",
                     models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="studies.judgment",
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.judgment"
                     ),
                 ),
                 (

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
@@ -77,6 +78,11 @@ def update_flags(study: Study, document: Mapping[str, Any]) -> None:
         }
         if (alert := known.get((kind, subject))) is None:
             where = {"organization_id": study.organization_id, "study": study, "kind": kind, "subject": subject}
-            Alert.objects.get_or_create(**where, defaults=evidence | {"rater_id": raters.get(subject)})
+            with transaction.atomic():
+                alert, is_new = Alert.objects.get_or_create(
+                    **where, defaults=evidence | {"rater_id": raters.get(subject)}
+                )
+                if is_new:
+                    alert.announce()
         elif (alert.message, alert.state) != (flag.message, State.OPEN):
             Alert.objects.filter(pk=alert.pk).exclude(state=State.CLOSED).update(**evidence)

@@ -126,7 +126,7 @@ def _act(participant: Participant, kind: str, alarm: Alarm, last: Judgment) -> N
         batch=last.batch,
         action=action if sanction else "flag",
         sanction=sanction,
-    )
+    ).announce()
 
 
 def _pass_on_reports(participant: Participant) -> None:
@@ -146,4 +146,4 @@ def _pass_on_reports(participant: Participant) -> None:
             chart=charts.bars("Raters who had been shown it by then", *rows, most=total),
             through=report.pk,
             judgment=report,
-        )
+        ).announce()

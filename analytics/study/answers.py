@@ -1,19 +1,18 @@
 """A dossier's judgments, or its imported ratings, as tables for one criterion at a time."""
 
-import pickle
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from analytics.document.criterion import Evidence
 from analytics.stats.codes import per_group, renumbered
-from analytics.table import RatingTable, in_batches, rating_table
-from studies.batching import batched
+from analytics.stats.estimate import Codes, Mask
+from analytics.table import Coded, RatingTable, in_batches, rating_table
 from studies.formats import judged
 from studies.formats.dossier import Dossier, Row
 from studies.questions.base import STATES, Criterion, Label, Materials, is_answer
@@ -45,14 +44,6 @@ class Source:
     def __init__(self, dossier: Dossier, name: str) -> None:
         self.dossier, self.name = dossier, name
 
-    def judgments(self) -> Iterator[Row]:
-        """Read once and kept packed, so that every pass sees the same ones, and quickly."""
-        return (row for batch in self._packed for row in pickle.loads(zlib.decompress(batch)))
-
-    @cached_property
-    def _packed(self) -> list[bytes]:
-        return [zlib.compress(pickle.dumps(batch), 1) for batch in batched(self.dossier.rows("judgments"), 2000)]
-
     @cached_property
     def checklists(self) -> Mapping[str, Materials]:
         """A draft's have not been checked, and no judgment rests on them."""
@@ -66,32 +57,65 @@ class Source:
 
     def gather(self, criterion: Criterion, revisions: Collection[str]) -> Gathered:
         if self.name == IMPORTED:
-            return Gathered(
-                Evidence(self._table(criterion, self._imported(criterion))[0]), lowest=self._lowest(criterion)
+            rows = self._table_rows(criterion, self._imported(criterion))
+            imported, _ = _finished(criterion, in_batches(VOTE_FIELDS if criterion.compares else LABEL_FIELDS, rows))
+            return Gathered(Evidence(imported), lowest=self._lowest(criterion))
+        found, rulings = self.dossier.judgments, self._rulings(criterion, revisions)
+        asked = found.each(lambda one: one["rubric_revision"] in revisions and judged.counts(one, with_excluded=True))
+        counting = asked & found.each(judged.counts)
+        states = Counter[str]()
+        for saying, times in enumerate(np.bincount(found.saying[counting]).tolist()):
+            label = found.sayings[saying]["labels"][criterion.key]
+            states[label if label in STATES else "answered"] += times
+
+        def table(keep: Mask, rulings: Mapping[Any, Any]) -> tuple[RatingTable, int]:
+            return _finished(criterion, self._columns(criterion, np.flatnonzero(keep), rulings))
+
+        raw, repeats = table(counting, {})
+        adjudicated = table(counting, rulings)[0] if rulings else None
+        with_excluded = table(asked, rulings)[0] if (asked & ~counting).any() else None
+        units = len(np.unique(found.unit[counting]))
+        return Gathered(Evidence(raw, adjudicated, with_excluded), +states, units, repeats, self._lowest(criterion))
+
+    def _columns(self, criterion: Criterion, rows: Codes, rulings: Mapping[Any, Any]) -> Iterator[dict[str, Any]]:
+        """Judgments that say the same give the same rows, unless a ruling or their case's checklist sets them apart."""
+        if not len(rows):
+            return
+        found, ruled_cases = self.dossier.judgments, {key[0] for key in rulings if isinstance(key, tuple)}
+        own_case = np.array([case in ruled_cases or case in self.checklists for case in found.cases])[found.case[rows]]
+        own_unit = np.isin(
+            found.unit[rows], [int(key.removeprefix("unit-")) for key in rulings if isinstance(key, str)]
+        )
+        kind = renumbered(found.saying[rows], own_case * (found.case[rows] + 1), own_unit * found.unit[rows])
+        made = []
+        for row in per_group(kind, rows).tolist():
+            # Its lengths are the outputs' places, by which each judgment's own are looked up below.
+            alike = {"case": found.cases[found.case[row]], "unit": f"unit-{found.unit[row]}", "lengths": range(5)}
+            judgment = found.sayings[found.saying[row]] | alike | {"rater": "", "seconds": 0}
+            made.append(list(self._table_rows(criterion, _rows_of(judgment, criterion, rulings))))
+        sizes = np.array(list(map(len, made)))
+        times = sizes[kind]
+        judgment_of = np.repeat(rows, times)
+        made_row = np.repeat((np.cumsum(sizes) - sizes)[kind] - (np.cumsum(times) - times), times) + np.arange(
+            times.sum()
+        )
+        fields = VOTE_FIELDS if criterion.compares else LABEL_FIELDS
+        columns: dict[str, Any] = dict(zip(fields, zip(*chain.from_iterable(made), strict=True), strict=False))
+        lengths = {
+            name: found.lengths[found.first_length()[judgment_of] + np.array(columns[name])[made_row]]
+            for name in fields
+            if name.endswith("_length")
+        }
+        if len(made_row):
+            yield (
+                {name: Coded(column, made_row) for name, column in columns.items()}
+                | lengths
+                | {
+                    "case": Coded(found.cases, found.case[judgment_of]),
+                    "rater": Coded(found.raters, found.rater[judgment_of]),
+                    "seconds": found.seconds[judgment_of],
+                }
             )
-        rulings, states, units, excluded = self._rulings(criterion, revisions), Counter[str](), set(), False
-
-        def under_revision(*, with_excluded: bool) -> Iterator[Row]:
-            rows = (row for row in self.judgments() if row["rubric_revision"] in revisions)
-            return (row for row in rows if judged.counts(row, with_excluded=with_excluded))
-
-        def counting() -> Iterator[Row]:
-            nonlocal excluded
-            for judgment in under_revision(with_excluded=True):
-                if not judged.counts(judgment):
-                    excluded = True
-                    continue
-                states[label if (label := judgment["labels"][criterion.key]) in STATES else "answered"] += 1
-                units.add(judgment["unit"])
-                yield judgment
-
-        def table(judgments: Iterator[Row], rulings: Mapping[Any, Any]) -> tuple[RatingTable, int]:
-            return self._table(criterion, (row for one in judgments for row in _rows_of(one, criterion, rulings)))
-
-        raw, repeats = table(counting(), {})
-        adjudicated = table(under_revision(with_excluded=False), rulings)[0] if rulings else None
-        with_excluded = table(under_revision(with_excluded=True), rulings)[0] if excluded else None
-        return Gathered(Evidence(raw, adjudicated, with_excluded), states, len(units), repeats, self._lowest(criterion))
 
     def _lowest(self, criterion: Criterion) -> float:
         if not isinstance(criterion, Checklist):
@@ -121,15 +145,19 @@ class Source:
         for ballot, label in ticked.items():
             yield tuple(map((first[ballot] | {"label": label}).get, judged.LABEL_COLUMNS))
 
-    def _table(self, criterion: Criterion, rows: Iterable[tuple[Any, ...]]) -> tuple[RatingTable, int]:
+    def _table_rows(self, criterion: Criterion, rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
         if criterion.compares:
-            return rating_table(in_batches(VOTE_FIELDS, ((WHOLE, *row[1:]) for row in rows))), 0
-        parts = (
+            return ((WHOLE, *row[1:]) for row in rows)
+        return (
             (part, case, rater, system, answer, *rest)
             for _, case, rater, system, label, *rest in rows
             for part, answer in _parts_of(criterion, label, self.checklists.get(case, {}))
         )
-        return _first_answers(replace(rating_table(in_batches(LABEL_FIELDS, parts)), are_votes=False))
+
+
+def _finished(criterion: Criterion, batches: Iterable[Mapping[str, Any]]) -> tuple[RatingTable, int]:
+    table = rating_table(batches)
+    return (table, 0) if criterion.compares else _first_answers(replace(table, are_votes=False))
 
 
 def _rows_of(judgment: Row, criterion: Criterion, rulings: Mapping[Any, Any]) -> Iterator[tuple[Any, ...]]:

@@ -1,18 +1,22 @@
 """How a study was run: who rated, and what was left out or changed."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+import numpy as np
+
 from analytics.document.raters import GoldRecord
+from analytics.stats.codes import per_group
 from analytics.study.gold_items import item_records
-from analytics.table import RatingTable, in_batches, rating_table
+from analytics.table import Coded, RatingTable, rating_table
 from studies.formats import judged
 from studies.formats.dossier import Dossier, Row
+from studies.formats.judgment_columns import Judgments
 from studies.protocol import BaselinePairs, RandomPairs
 from studies.questions.base import Criterion
+from studies.questions.pairwise import WINNERS
 from studies.wording import counted, listed
 
 PEOPLE = {
@@ -25,39 +29,35 @@ PEOPLE = {
 PURPOSES = {"training": "train", "judge_tuning": "tune the judge"}
 
 
-@dataclass
 class Tally:
-    """From one pass over the judgments."""
+    """Who judged what, and how they did on gold."""
 
-    retired: Collection[str]
-    gold_answers: list[tuple[str, str, bool]] = field(default_factory=list)
-    gold: dict[str, GoldRecord] = field(default_factory=lambda: defaultdict(GoldRecord))
-    raters: dict[str, str] = field(default_factory=dict)  # The population of each whose work counts.
-    cases: set[str] = field(default_factory=set)
-    surplus: int = 0
+    def __init__(self, found: Judgments, retired: Collection[str]) -> None:
+        self.found, self.retired, self.counted = found, retired, np.flatnonzero(found.each(judged.counts))
+        self.surplus = int(found.each(lambda one: one["purpose"] == "work" and "surplus" in one["flags"]).sum())
+        self.cases = {found.cases[case] for case in np.unique(found.case[self.counted]).tolist()}
+        latest = per_group(found.rater[self.counted], found.saying[self.counted] + 1).tolist()
+        # The population of each whose work counts.
+        self.raters = {
+            found.raters[rater]: found.sayings[one - 1]["population"] for rater, one in enumerate(latest) if one
+        }
+        # Someone who only reviewed, or whose work is all excluded, still has an entry.
+        self.gold = {rater: GoldRecord() for rater in found.raters}
+        self.gold_answers: list[tuple[str, str, bool]] = []
+        scored = found.each(lambda one: one["hit"] is not None)
+        for rater, saying in zip(found.rater[scored].tolist(), found.saying[scored].tolist(), strict=True):
+            said, record = found.sayings[saying], self.gold[found.raters[rater]]
+            self.gold_answers.append((found.raters[rater], said["gold"], said["hit"]))
+            if said["purpose"] != "training" and said["gold"] not in retired:
+                (record.exam if said["purpose"] == "exam" else record.hidden).append(said["hit"])
 
-    def work(self, judgments: Iterator[Row], primary: Criterion) -> RatingTable:
+    def work(self, primary: Criterion) -> RatingTable:
         """One row for each judgment that counts. Its answer is to the primary criterion, if that is pairwise."""
-        sides = ("left", "right") if primary.form == "pairwise" else ()
-        rows = self._rows(judgments, primary, sided=bool(sides))
-        return rating_table(in_batches(("case", "rater", "seconds", "answer", *sides), rows))
-
-    def _rows(self, judgments: Iterator[Row], primary: Criterion, *, sided: bool) -> Iterator[tuple[Any, ...]]:
-        for row in judgments:
-            # Someone who only reviewed, or whose work is all excluded, still has an entry.
-            record = self.gold[row["rater"]]
-            if row["hit"] is not None:
-                self.gold_answers.append((row["rater"], row["unit"], row["hit"]))
-                if row["purpose"] != "training" and row["unit"] not in self.retired:
-                    (record.exam if row["purpose"] == "exam" else record.hidden).append(row["hit"])
-            self.surplus += row["purpose"] == "work" and "surplus" in row["flags"]
-            if judged.counts(row):
-                self.raters[row["rater"]] = row["population"]
-                self.cases.add(row["case"])
-                answer = (
-                    (next(primary.votes(row["labels"][primary.key], row["systems"]))[2], "", "") if sided else ("",)
-                )
-                yield row["case"], row["rater"], row["seconds"], *answer
+        found, rows, sided = self.found, self.counted, primary.form == "pairwise"
+        winners = [WINNERS[one["labels"][primary.key]] if sided else "" for one in found.sayings]
+        columns: dict[str, Any] = {"case": ["-"], "rater": Coded(found.raters, found.rater[rows])}
+        columns |= {"seconds": found.seconds[rows], "answer": Coded(winners, found.saying[rows])}
+        return rating_table([columns | ({"right": [""]} if sided else {})] if len(rows) else [])
 
 
 def conduct_of(dossier: Dossier, tally: Tally, stratum_of: dict[str, str]) -> dict[str, Any]:

@@ -144,9 +144,9 @@ def _live(source: Source, choices: Choices) -> tuple[dict[str, Any], list[dict[s
     if not (dossier := source.dossier).study["opened_at"]:
         return {}, [], []
     protocol, retired = dossier.protocol, {one["unit"] for one in dossier.study["retired_gold"]}
-    tally, primary = Tally(retired), protocol.by_key[protocol.primary]
-    raters = describe_raters(tally.work(source.judgments(), primary), tally.gold, drift_rule(protocol, dossier.plan))
-    quality = describe_quality(source.judgments, primary, retired)
+    tally, primary = Tally(dossier.judgments, retired), protocol.by_key[protocol.primary]
+    raters = describe_raters(tally.work(primary), tally.gold, drift_rule(protocol, dossier.plan))
+    quality = describe_quality(dossier.judgments, primary, retired)
     raters = [one | quality[one["rater"]] for one in raters]
     conduct = conduct_of(dossier, tally, dict(choices.cases.stratum))
     return (

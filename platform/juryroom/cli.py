@@ -2,17 +2,17 @@
 
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import click
 
+from juryroom import operator_commands
 from juryroom.analyze_command import analyze
+from juryroom.command_setup import set_up_mistakes, start
 from studies.wording import printable
 from tenancy.refusals import Refusal
 
 
-@click.group(commands=[analyze])
+@click.group(commands=[analyze, operator_commands.backup, operator_commands.restore, operator_commands.check])
 @click.version_option(package_name="juryroom")
 def juryroom() -> None:
     """Blind human evaluation of AI outputs."""
@@ -27,42 +27,21 @@ def main() -> None:
         sys.exit(2)
 
 
-@contextmanager
-def _set_up_mistakes() -> Iterator[None]:
-    from django.core.exceptions import ImproperlyConfigured
-    from django.db import OperationalError
-
-    try:
-        yield
-    except ImproperlyConfigured as mistake:
-        raise Refusal(str(mistake)) from None
-    except OperationalError as error:
-        said = " ".join(str(error).split())
-        raise Refusal(f"Cannot use the database. Check DATABASE_URL or JURYROOM_DATA. It said: {said}") from None
-    except (PermissionError, FileExistsError, NotADirectoryError, FileNotFoundError) as error:
-        advice = "JURYROOM_DATA must name a folder that you can write to."
-        raise Refusal(f"Cannot use {error.filename}: {error.strerror}. {advice}") from None
-
-
-def _start() -> None:
-    from juryroom import startup
-
-    startup.set_up_django()
-    startup.migrate()
-
-
 @juryroom.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 shares it with your network.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
 @click.option("--demo", is_flag=True, help="Add a demo organization, and print a link that signs you in to it.")
-@_set_up_mistakes()
-def serve(host: str, port: int, demo: bool) -> None:
+@click.option(
+    "--processes", type=click.IntRange(1, 64), help="By default one for each core, up to 4; with SQLite, one."
+)
+@set_up_mistakes()
+def serve(host: str, port: int, demo: bool, processes: int | None) -> None:
     """Migrate the database and serve the console, the rater pages and the API."""
     from juryroom import data_folder, server
 
     listener, address = server.listen(host, port)
     data_folder.remember_address(address)
-    _start()
+    start()
 
     from django.conf import settings
 
@@ -83,15 +62,15 @@ def serve(host: str, port: int, demo: bool) -> None:
     else:
         worker.keep_a_child_worker()
     click.echo("\n".join(lines))
-    server.run_server(listener)
+    server.run_server(listener, processes)
 
 
 @juryroom.command()
-@click.option("--concurrency", default=3, show_default=True, type=click.IntRange(1, 64), help="Tasks at a time.")
-@_set_up_mistakes()
+@click.option("--concurrency", default=12, show_default=True, type=click.IntRange(1, 64), help="Tasks at a time.")
+@set_up_mistakes()
 def worker(concurrency: int) -> None:
     """Run a Celery worker with the periodic tasks. Any number may run."""
-    _start()
+    start()
 
     from juryroom.worker import run_worker
 
@@ -99,7 +78,7 @@ def worker(concurrency: int) -> None:
     run_worker(concurrency)
 
 
-@juryroom.group()
+@juryroom.group(commands=[operator_commands.export_organization, operator_commands.erase_organization])
 def org() -> None:
     """Manage organizations."""
 
@@ -109,10 +88,10 @@ def org() -> None:
 @click.option("--owner", required=True, metavar="EMAIL")
 @click.option("--name", default="", help="The name that members and raters see. By default, the slug.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@_set_up_mistakes()
+@set_up_mistakes()
 def create(slug: str, owner: str, name: str, as_json: bool) -> None:
     """Create an organization. Prints an API token and a one-time sign-in link for its owner."""
-    _start()
+    start()
 
     from tenancy import accounts, audit, members, tokens
 
@@ -125,10 +104,11 @@ def create(slug: str, owner: str, name: str, as_json: bool) -> None:
 @juryroom.command("sign-in")
 @click.argument("email")
 @click.option("--operator", is_flag=True, help="Also grant Django's admin, creating the account if need be.")
-@_set_up_mistakes()
-def sign_in(email: str, operator: bool) -> None:
+@click.option("--reset-2fa", is_flag=True, help="Also remove their second factor, if they have lost it.")
+@set_up_mistakes()
+def sign_in(email: str, operator: bool, reset_2fa: bool) -> None:
     """Print a fresh one-time sign-in link."""
-    _start()
+    start()
 
     from tenancy import accounts
 
@@ -140,4 +120,6 @@ def sign_in(email: str, operator: bool) -> None:
         raise Refusal(f"No account has the address {email}. `juryroom org create` makes one, with an organization.")
     if not user.is_active:
         raise Refusal(f"The account {email} is switched off. An operator can switch it on at /admin/.")
+    if reset_2fa:
+        accounts.remove_second_factor(user)
     click.echo(accounts.sign_in_url(user))

@@ -1,25 +1,31 @@
-"""The web server."""
+"""The web server: gunicorn, or waitress on Windows, where that cannot run."""
 
 import ipaddress
-import signal
+import os
+import shutil
 import socket
 import sys
+import tempfile
+from collections.abc import Callable
+from typing import Any
 
-import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.db import connections
 from django.urls import get_resolver
 
-from studies.formats.limits import MAX_FILE_BYTES
 from tenancy.refusals import Refusal
 
-THREADS = 12
+THREADS = 6
+MOST_PROCESSES = 4
+GRACE_SECONDS = 30
 
 
 def listen(host: str, port: int) -> tuple[socket.socket, str]:
     """Returns the socket, and the address at which others find it."""
     try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         raise Refusal(f"Cannot listen on {host} port {port}: {error.strerror}. Try another --port or --host.") from None
     bound, port = listener.getsockname()[:2]
@@ -28,18 +34,53 @@ def listen(host: str, port: int) -> tuple[socket.socket, str]:
     return listener, f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def run_server(listener: socket.socket) -> None:
-    application = get_wsgi_application()
+def run_server(listener: socket.socket, processes: int | None) -> None:
+    """On SIGTERM it takes no new request, and finishes those that it has."""
+    if sys.platform == "win32":
+        import waitress
+
+        waitress.serve(_application(), sockets=[listener], threads=2 * THREADS, ident="juryroom")
+        return
+    from gunicorn.app.base import BaseApplication
+
+    # Each process writes its metrics there, and any of them can add them up.
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder = tempfile.mkdtemp(prefix="juryroom-metrics-")
+    application = _application()
+    connections.close_all()
+    options = {
+        "bind": f"fd://{listener.detach()}",
+        # SQLite has one writer, for which further processes would only fight.
+        "workers": processes or (min(os.cpu_count() or 1, MOST_PROCESSES) if settings.DATABASE_URL else 1),
+        "worker_class": "gthread",
+        "threads": THREADS,
+        "graceful_timeout": GRACE_SECONDS,
+        "timeout": 120,
+        "keepalive": 75,  # Longer than proxies keep an idle connection.
+        "limit_request_line": 8190,
+        "loglevel": "warning",
+        "logconfig_dict": settings.LOGGING,
+        "forwarded_allow_ips": "",
+        "control_socket_disable": True,
+        "on_exit": lambda _: shutil.rmtree(folder, ignore_errors=True),
+    }
+
+    class Server(BaseApplication):
+        def load_config(self) -> None:
+            for name, value in options.items():
+                self.cfg.set(name, value)
+
+        def load(self) -> Any:
+            return application
+
+    Server().run()
+
+
+def _application() -> Callable[..., Any]:
+    django, scheme = get_wsgi_application(), settings.SITE_URL.partition(":")[0]
     get_resolver().url_patterns  # noqa: B018  Loads every view now, and not in the first visitor's request.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    waitress.serve(
-        application,
-        sockets=[listener],
-        threads=THREADS,
-        connection_limit=900,
-        asyncore_use_poll=True,
-        url_scheme=settings.SITE_URL.partition(":")[0],
-        # Room for the form around the file, so that a file just past the limit gets our own message.
-        max_request_body_size=MAX_FILE_BYTES + 2**20,
-        ident="juryroom",
-    )
+
+    def application(environ: dict[str, Any], start_response: Any) -> Any:
+        environ["wsgi.url_scheme"] = scheme  # HTTPS ends at the proxy.
+        return django(environ, start_response)
+
+    return application

@@ -25,10 +25,20 @@ def _url(variable: str, *schemes: str) -> str:
     return url
 
 
+def _choice(variable: str, *choices: str) -> str:
+    """The first is the default."""
+    if (given := os.environ.get(variable, "").strip().lower() or choices[0]) not in choices:
+        raise ImproperlyConfigured(f"{variable} must be one of {', '.join(choices)}.")
+    return given
+
+
 DEBUG = False
 SECRET_KEY = os.environ.get("JURYROOM_SECRET_KEY") or data_folder.secret_key()
 DATABASE_URL = _url("DATABASE_URL", "postgresql", "postgres")
 REDIS_URL = _url("REDIS_URL", "redis", "rediss")
+PROXIES = int(_choice("JURYROOM_PROXIES", *"012345"))
+ALLOW_PRIVATE_CALLS = _choice("JURYROOM_ALLOW_PRIVATE_CALLS", "false", "true") == "true"
+METRICS_TOKEN = os.environ.get("JURYROOM_METRICS_TOKEN", "").strip()
 PROLIFIC_URL = _url("JURYROOM_PROLIFIC_URL", "https", "http").rstrip("/") or "https://api.prolific.com"
 EMAIL_URL = _url("EMAIL_URL", "smtp", "smtp+tls", "smtp+ssl")
 if EMAIL_URL:
@@ -49,7 +59,11 @@ SITE_IS_LOCAL = _site_host in LOOPBACK_HOSTS
 # Shared by --host alone, a machine is reached by names that it cannot know. No link is built from them.
 ALLOWED_HOSTS = [_site_host, *LOOPBACK_HOSTS] if _public_url or SITE_IS_LOCAL else ["*"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https://")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SITE_URL.startswith("https://")
+if SECURE_SSL_REDIRECT:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
+    SECURE_HSTS_SECONDS, SECURE_HSTS_INCLUDE_SUBDOMAINS, SECURE_HSTS_PRELOAD = 365 * 24 * 3600, True, True
 # Cookies ignore ports, so Django's usual names would clash with other projects on localhost.
 SESSION_COOKIE_NAME = "juryroom_session"
 CSRF_COOKIE_NAME = "juryroom_csrf"
@@ -70,7 +84,11 @@ else:
 DATABASES["default"]["CONN_MAX_AGE"] = 600
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # allauth counts failed sign-ins here, and every process must see the same count.
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache"}}
+_roomy = {"OPTIONS": {"MAX_ENTRIES": 50_000}}
+CACHES = {
+    "default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "cache", **_roomy},
+    "process": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", **_roomy},
+}
 
 INSTALLED_APPS = [
     "django.contrib.admin",
@@ -83,6 +101,9 @@ INSTALLED_APPS = [
     "django.forms",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "knox",
     "rest_framework",
     "drf_spectacular",
@@ -93,6 +114,7 @@ INSTALLED_APPS = [
     "analytics",
 ]
 MIDDLEWARE = [
+    "juryroom.middleware.Outermost",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -128,6 +150,7 @@ WHITENOISE_USE_FINDERS = True  # Serves from the installed packages, so there is
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
+        "img-src": [SELF, "data:"],  # The QR code of two-factor sign-in.
         "object-src": [NONE],
         "base-uri": [NONE],
         "form-action": [SELF],
@@ -152,6 +175,21 @@ ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
+# An office shares one address, so it is an account that is locked soon.
+ACCOUNT_RATE_LIMITS = {"login": "600/m/ip", "login_failed": "100/m/ip,5/5m/key"}
+MFA_ADAPTER = "tenancy.adapter.EncryptingAdapter"
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+MFA_TOTP_ISSUER = "Juryroom"
+MFA_TOTP_TOLERANCE = 1
+SOCIALACCOUNT_ADAPTER = "tenancy.adapter.KnownAddressAdapter"
+if _issuer := _url("OIDC_ISSUER", "https", "http"):
+    _client = {"client_id": os.environ.get("OIDC_CLIENT_ID"), "secret": os.environ.get("OIDC_CLIENT_SECRET")}
+    if not all(_client.values()):
+        raise ImproperlyConfigured("With OIDC_ISSUER, set OIDC_CLIENT_ID and OIDC_CLIENT_SECRET.")
+    _trusted = _choice("OIDC_TRUST_ADDRESSES", "false", "true") == "true"
+    _app = {"provider_id": "sso", "name": os.environ.get("OIDC_NAME") or "single sign-on", **_client}
+    _options = {"server_url": _issuer, "oauth_pkce_enabled": True, "verified_email": _trusted}
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_app | {"settings": _options}]}}
 
 KNOX_TOKEN_MODEL = "knox.AuthToken"
 REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer"}
@@ -184,17 +222,22 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
 CELERY_TASK_IGNORE_RESULT = True
 
+_log = _choice("JURYROOM_LOG", "text", "json")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "plain": {"()": "juryroom.logs.LinkHidingFormatter", "fmt": "%(asctime)s %(levelname)s %(message)s"}
+        "text": {"()": "juryroom.logs.TextFormatter", "fmt": "%(asctime)s %(levelname)s %(message)s"},
+        "json": {"()": "juryroom.logs.JsonFormatter"},
     },
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": _log}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        "juryroom.requests": {"level": "INFO" if _log == "json" else "WARNING"},
+        "gunicorn.error": {"handlers": [], "level": "WARNING", "propagate": True},
+        "gunicorn.access": {"handlers": [], "level": "WARNING", "propagate": False},
         "waitress.queue": {"level": "ERROR"},
         "celery.worker.state": {"level": "ERROR"},
     },

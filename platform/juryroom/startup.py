@@ -23,14 +23,18 @@ def set_up_django() -> None:
 
 
 def migrate() -> None:
-    with _one_process_at_a_time():
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    with one_process_at_a_time():
+        if not is_migrated():
             call_command("migrate", verbosity=0, skip_checks=True)
 
 
+def is_migrated() -> bool:
+    executor = MigrationExecutor(connection)
+    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
+
+
 @contextmanager
-def _one_process_at_a_time() -> Iterator[None]:
+def one_process_at_a_time() -> Iterator[None]:
     """A server and its workers are often started together."""
     if connection.vendor == "sqlite":
         with FileLock(data_folder() / "migrate.lock"):

@@ -5,7 +5,6 @@ from drf_spectacular.views import SpectacularJSONAPIView
 from juryroom import views
 
 urlpatterns = [
-    path("healthz", views.healthz, name="healthz"),
     path("api/v1/schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
     path("admin/", admin.site.urls),
     path("", include("tenancy.urls")),

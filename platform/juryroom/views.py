@@ -1,19 +1,9 @@
 """Answers that belong to the installation, not to an organization."""
 
-from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
-from tenancy.models import Organization
 from tenancy.refusals import Refusal
-
-
-def healthz(request: HttpRequest) -> JsonResponse:
-    try:
-        Organization.objects.exists()
-    except DatabaseError:
-        return JsonResponse({"status": "The database does not answer."}, status=503)
-    return JsonResponse({"status": "ok"})
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

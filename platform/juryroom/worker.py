@@ -22,13 +22,19 @@ PERIODIC_TASKS = {
     "tenancy.tasks.sweep_jobs": 1,
     "analytics.tasks.sweep_results": 1,
     "analytics.tasks.sweep_raters": 1,
+    "tenancy.tasks.sweep_erasures": 5,
     "studies.tasks.sweep_personal_data": 600,
+    "tenancy.tasks.sweep_leftovers": 3600,
 }
 
 
 def run_worker(concurrency: int) -> None:
     # Containers often run as root, and Celery's advice then names an option that this command does not have.
     warnings.filterwarnings("ignore", "You're running the worker with superuser", SecurityWarning)
+    # Where they share a machine, raters' pages come first. And a thread that computes must not starve the others.
+    if hasattr(os, "nice"):
+        os.nice(10)
+    sys.setswitchinterval(0.001)
     app.loader.import_default_modules()
     threading.Thread(target=_send_periodic_tasks, daemon=True).start()
     worker = app.Worker(
@@ -59,16 +65,21 @@ def _send_periodic_tasks() -> None:
 def keep_a_child_worker() -> None:
     """A process of its own, so that computing results never slows a rater's page."""
 
-    def supervise() -> None:
-        while True:
-            # Its own session keeps Ctrl-C from reaching it; it ends when our end of its pipe closes.
-            command = [sys.executable, "-P", "-m", "juryroom.worker"]
-            with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as child:
-                status = child.wait()
-            logger.error("The worker ended with status %s, and is starting again.", status)
-            time.sleep(2)
+    def start() -> subprocess.Popen[bytes]:
+        # Its own session keeps Ctrl-C from reaching it; it ends when our end of its pipe closes.
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", "juryroom.worker"], stdin=subprocess.PIPE, start_new_session=True
+        )
 
-    threading.Thread(target=supervise, daemon=True).start()
+    def supervise(child: subprocess.Popen[bytes]) -> None:
+        while True:
+            with child:
+                child.wait()
+            logger.error("The worker ended, and is starting again.")
+            time.sleep(2)
+            child = start()
+
+    threading.Thread(target=supervise, args=[start()], daemon=True).start()
 
 
 def _exit_with_parent() -> None:
@@ -79,4 +90,4 @@ def _exit_with_parent() -> None:
 if __name__ == "__main__":
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     startup.set_up_django()
-    run_worker(concurrency=3)
+    run_worker(concurrency=8)

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from allauth.account.models import EmailAddress
+from allauth.mfa.models import Authenticator
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.utils import timezone
@@ -38,7 +39,7 @@ def create_user(email: str, password: str | None = None, *, unproven: bool = Fal
 
 
 def hand_to_its_owner(user: User) -> None:
-    """Call before the operator gives an address anything.
+    """Call before the operator, or a sign-in provider, gives an address anything.
 
     Any owner can invite any address and then use the link themselves, so such a password, and the sessions that end
     with it, may be a stranger's.
@@ -47,6 +48,11 @@ def hand_to_its_owner(user: User) -> None:
         user.set_unusable_password()
         user.unproven = False
         user.save(update_fields=["password", "unproven"])
+        remove_second_factor(user)
+
+
+def remove_second_factor(user: User) -> None:
+    Authenticator.objects.filter(user=user).delete()
 
 
 def make_operator(user: User) -> None:

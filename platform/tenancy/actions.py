@@ -25,7 +25,7 @@ from tenancy.refusals import Refusal
 class Done:
     message: str
     data: dict[str, Any] = field(default_factory=dict)  # For the API.
-    page: tuple[Any, ...] = ()  # The console's next route and its arguments, if not the page with the button.
+    page: str = ""  # The console's next route or path, if not the page with the button.
 
 
 class DoneSerializer(serializers.Serializer):
@@ -71,7 +71,7 @@ def _button(action: Action, shape: type[Input] | None) -> Callable[..., HttpResp
             if isinstance(done, Done):
                 messages.success(request, done.message)
                 if done.page:
-                    return redirect(done.page[0], slug, *done.page[1:])
+                    return redirect(done.page if done.page.startswith("/") else reverse(done.page, args=[slug]))
         back = request.headers.get("Referer", "")
         is_ours = url_has_allowed_host_and_scheme(back, {request.get_host()})
         return redirect(back if is_ours else reverse("studies", args=[slug]))

@@ -1,17 +1,19 @@
 from allauth.account.decorators import secure_admin_login
 from allauth.account.models import EmailAddress
+from allauth.mfa.models import Authenticator
+from allauth.socialaccount.models import SocialAccount, SocialApp, SocialToken
 from django.contrib import admin
 from django.contrib.auth.models import Group
 from django.db.models import Model
 from django.http import HttpRequest
 from knox.models import AuthToken
 
-from tenancy.models import AuditEntry, Job, Member, Organization, User
+from tenancy.models import AuditEntry, Erasure, Job, Member, Organization, User
 from tenancy.operator_site import ReadOnlyAdmin
 
 admin.site.site_header = admin.site.site_title = "Juryroom operations"
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
-admin.site.unregister([AuthToken, EmailAddress, Group])
+admin.site.unregister([AuthToken, Authenticator, EmailAddress, Group, SocialAccount, SocialApp, SocialToken])
 
 
 @admin.register(User)
@@ -43,6 +45,12 @@ class JobAdmin(ReadOnlyAdmin):
     list_display = ("title", "organization", "state", "attempts", "created_at")
     list_filter = ("state", "organization")
     ordering = ("-created_at",)
+
+
+@admin.register(Erasure)
+class ErasureAdmin(ReadOnlyAdmin):
+    list_display = ("slug", "actor", "asked_at", "finished_at")
+    search_fields = ("slug", "actor")
 
 
 @admin.register(AuditEntry)

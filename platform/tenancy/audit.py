@@ -1,5 +1,7 @@
 from typing import Any
 
+from django.db.models import Q, QuerySet
+
 from tenancy.models import AuditEntry
 
 COMMAND_LINE = "command line"
@@ -7,5 +9,10 @@ COMMAND_LINE = "command line"
 
 def record(organization_id: int, action: str, subject: object, *, actor: str, **details: Any) -> None:
     AuditEntry.objects.create(
-        organization_id=organization_id, actor=actor, action=action, subject=str(subject), details=details
+        organization_id=organization_id, actor=actor, action=action, subject=str(subject)[:254], details=details
     )
+
+
+def entries(search: str) -> QuerySet[AuditEntry]:
+    text = search.replace("\0", "").strip()
+    return AuditEntry.objects.filter(Q(actor__icontains=text) | Q(action__icontains=text) | Q(subject__icontains=text))

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import IO, Any
 
 from django.core.serializers.json import DjangoJSONEncoder
@@ -25,8 +26,10 @@ def bare_csv_download(name: str, rows: Iterable[Sequence[Any]]) -> StreamingHttp
 
 
 def jsonl_download(name: str, rows: Iterable[Mapping[str, Any]]) -> StreamingHttpResponse:
-    lines = (json.dumps(row, cls=JSONEncoder) + "\n" for row in rows)
-    return _download(name, "application/jsonl; charset=utf-8", lines)
+    lines = map(JSONEncoder().encode, rows)
+    # Each piece costs a write to the socket.
+    pieces = iter(lambda: "".join(f"{line}\n" for line in islice(lines, 50)), "")
+    return _download(name, "application/jsonl; charset=utf-8", pieces)
 
 
 def json_download(name: str, document: Any) -> StreamingHttpResponse:

@@ -10,11 +10,12 @@ from typing import IO, Any
 
 from celery import current_app
 from django.conf import settings
-from django.db import OperationalError, transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
+from tenancy import fair_share
 from tenancy.models import Job, JobChunk
 from tenancy.refusals import Refusal
 from tenancy.scoping import within
@@ -68,9 +69,9 @@ def wake_unattended_jobs() -> None:
 
 
 def run_job(organization_id: int, job_id: str, work: Callable[[Job], dict[str, Any]]) -> None:
-    with within(organization_id):
+    with fair_share.turn(organization_id, "job") as allowed, within(organization_id):
         claim = {"state": Job.State.RUNNING, "lease_until": timezone.now() + LEASE, "attempts": F("attempts") + 1}
-        if not _unattended().filter(pk=job_id).update(**claim):
+        if not (allowed and _unattended().filter(pk=job_id).update(**claim)):
             return
         job = Job.objects.get(pk=job_id)
         try:
@@ -79,7 +80,7 @@ def run_job(organization_id: int, job_id: str, work: Callable[[Job], dict[str, A
             _finish(job, state=Job.State.DONE, progress=1, result=work(job))
         except Refusal as refusal:
             _finish(job, state=Job.State.FAILED, errors=refusal.as_json())
-        except OperationalError:
+        except (OperationalError, InterfaceError):
             logger.exception("The database failed during job %s, which runs again when its lease ends.", job.pk)
         except Exception:
             logger.exception("Job %s failed.", job.pk)

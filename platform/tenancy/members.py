@@ -10,6 +10,7 @@ from django_scopes import scopes_disabled
 
 from tenancy import accounts, audit, links, tokens
 from tenancy.models import ApiToken, Member, MemberInvitation, Organization, Role, User
+from tenancy.rate_limits import MEMBER_INVITATIONS
 from tenancy.refusals import Conflict, Refusal
 from tenancy.scoping import within
 
@@ -44,6 +45,7 @@ def invite_member(email: str, role: Role, *, by: Member) -> tuple[MemberInvitati
     email = accounts.clean_email(email)
     if Member.objects.filter(user__email=email).exists():
         raise Conflict(f"{email} is already a member.")
+    MEMBER_INVITATIONS.spend(by.organization_id)
     MemberInvitation.objects.filter(email=email).delete()
     secret = links.new_secret()
     invitation = MemberInvitation.objects.create(

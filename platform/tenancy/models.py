@@ -83,6 +83,7 @@ class ApiToken(Owned):
     member = models.ForeignKey(Member, models.CASCADE, related_name="+")
     credential = models.OneToOneField("knox.AuthToken", models.CASCADE, related_name="+")
     name = models.CharField(max_length=100)
+    read_only = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -109,6 +110,7 @@ class AuditEntry(Owned):
 
     class Meta:
         verbose_name_plural = "audit entries"
+        indexes = [models.Index(fields=["organization", "id"], name="audit_by_organization")]
 
     def __str__(self) -> str:
         return f"{self.action} {self.subject}"
@@ -150,3 +152,56 @@ class JobChunk(Owned):
 
     def __str__(self) -> str:
         return f"Part of {self.job_id}"
+
+
+class Webhook(Owned):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    host = models.CharField(max_length=300)
+    encrypted_url = models.TextField(help_text="A chat tool's address is its credential.")
+    encrypted_secret = models.TextField()
+    events = models.JSONField()
+    enabled = models.BooleanField(default=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.host
+
+
+class Delivery(Owned):
+    """One event on its way to one webhook."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        DELIVERED = "delivered"
+        FAILED = "failed"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="+")
+    event = models.CharField(max_length=40)
+    subject = models.CharField(max_length=40, blank=True)
+    body = models.TextField()
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    outcome = models.CharField(max_length=200, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "deliveries"
+        indexes = [models.Index(fields=["due_at"], condition=models.Q(state="waiting"), name="deliveries_waiting")]
+
+    def __str__(self) -> str:
+        return self.event
+
+
+class Erasure(models.Model):
+    """The record that an organization was erased, and by whom. While it is unfinished, its evidence can be deleted."""
+
+    organization_id = models.BigIntegerField()
+    slug = models.CharField(max_length=50)
+    actor = models.CharField(max_length=254)
+    asked_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"Erasure of {self.slug}"

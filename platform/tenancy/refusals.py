@@ -37,3 +37,11 @@ class Conflict(Refusal):
 
 class TooLarge(Refusal):
     status = 413
+
+
+class TooMany(Refusal):
+    status = 429
+
+    def __init__(self, message: str, *, wait: int) -> None:
+        super().__init__(message)
+        self.wait = wait

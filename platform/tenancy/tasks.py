@@ -1,8 +1,41 @@
-from celery import shared_task
+from importlib import import_module
 
-from tenancy import jobs
+from celery import shared_task
+from django.conf import settings
+from django.utils import timezone
+from django_scopes import scopes_disabled
+
+from tenancy import erasure, fair_share, jobs, webhooks
+from tenancy.models import Delivery
+from tenancy.scoping import within
 
 
 @shared_task
 def sweep_jobs() -> None:
     jobs.wake_unattended_jobs()
+    # The sweep serves every organization; each one's deliveries are then made within its own.
+    with scopes_disabled():
+        waiting = set(webhooks.due().values_list("organization", flat=True))
+    for organization_id in waiting:
+        deliver_webhooks.apply_async([organization_id], expires=5)
+
+
+@shared_task
+def deliver_webhooks(organization_id: int) -> None:
+    with fair_share.turn(organization_id, "webhooks") as allowed, within(organization_id):
+        if allowed:
+            webhooks.deliver_due()
+
+
+@shared_task
+def sweep_erasures() -> None:
+    with fair_share.turn(0, "watch") as allowed:
+        if allowed:
+            erasure.finish_erasures()
+
+
+@shared_task
+def sweep_leftovers() -> None:
+    import_module(settings.SESSION_ENGINE).SessionStore.clear_expired()
+    with scopes_disabled():
+        Delivery.objects.filter(created_at__lt=timezone.now() - webhooks.KEPT).delete()

@@ -1,5 +1,7 @@
 """API tokens. Each belongs to one member of one organization, and acts with that member's present role."""
 
+from datetime import timedelta
+
 from django.db import transaction
 from django.db.models import QuerySet
 from knox.models import AuthToken
@@ -7,20 +9,24 @@ from knox.models import AuthToken
 from tenancy import audit
 from tenancy.models import ApiToken, Member
 
+MOST_DAYS = 3650
+
 
 @transaction.atomic
-def create_token(member: Member, name: str, *, actor: str) -> tuple[ApiToken, str]:
+def create_token(
+    member: Member, name: str, *, read_only: bool = False, days: int | None = None, actor: str
+) -> tuple[ApiToken, str]:
     """Returns the row and its secret, which cannot be shown again."""
-    credential, secret = AuthToken.objects.create(member.user, expiry=None)
+    credential, secret = AuthToken.objects.create(member.user, expiry=timedelta(days=days) if days else None)
     token = ApiToken.objects.create(
-        organization_id=member.organization_id, member=member, credential=credential, name=name
+        organization_id=member.organization_id, member=member, credential=credential, name=name, read_only=read_only
     )
-    audit.record(member.organization_id, "token.create", name, actor=actor)
+    audit.record(member.organization_id, "token.create", name, actor=actor, read_only=read_only, days=days)
     return token, secret
 
 
 def tokens_visible_to(member: Member) -> QuerySet[ApiToken]:
-    tokens = ApiToken.objects.select_related("member__user").order_by("created_at")
+    tokens = ApiToken.objects.select_related("member__user", "credential").order_by("created_at")
     return tokens if member.is_owner else tokens.filter(member=member)
 
 

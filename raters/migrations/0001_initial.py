@@ -11,7 +11,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("tenancy", "0003_apitoken"),
+        ("tenancy", "0004_webhooks_and_erasure"),
     ]
 
     operations = [

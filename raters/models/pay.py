@@ -9,12 +9,13 @@ from django.utils import timezone
 
 from raters.models.people import Rater
 from raters.money import major_units
+from tenancy.prepared import Busy
 from tenancy.scoping import Owned
 
 LONGEST_SENDING = timedelta(minutes=5)
 
 
-class Earnings(Owned):
+class Earnings(Busy):
     """One rater's running totals in one study. Every change to them holds the rater's lock."""
 
     rater = models.ForeignKey(Rater, models.PROTECT, related_name="+")
@@ -35,7 +36,7 @@ class Earnings(Owned):
         return self.earned + self.topped_up + self.extras
 
 
-class LedgerEntry(Owned):
+class LedgerEntry(Busy):
     """Money owed to a rater. The database refuses to change or delete an entry, so a balance is a sum."""
 
     class Kind(models.TextChoices):

@@ -6,10 +6,11 @@ from django.db import models
 from django.utils import timezone
 
 from tenancy.links import new_secret
+from tenancy.prepared import Busy
 from tenancy.scoping import Owned
 
 
-class Rater(Owned):
+class Rater(Busy):
     class Population(models.TextChoices):
         INTERNAL = "internal", "Colleagues"
         EXPERT = "expert", "Experts"

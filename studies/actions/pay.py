@@ -59,7 +59,7 @@ def prepare_payout(member: Member, study: uuid.UUID | None, currency: str, paypa
         actor=str(member),
     )
     message = f"{payout} has {format_money(payout.amount, payout.currency)} for {counted(payout.raters, 'rater')}."
-    return Done(f"{message} Pay from its file, then mark it paid.", PayoutSerializer(payout).data, ("payouts",))
+    return Done(f"{message} Pay from its file, then mark it paid.", PayoutSerializer(payout).data, "payouts")
 
 
 @actions.add("payouts/<uuid:payout_id>/paid/")

@@ -172,9 +172,12 @@ class Raters(MemberView):
 
     @extend_schema(responses=shapes.RaterSerializer(many=True))
     def get(self, request: Request, study_id: uuid.UUID) -> Response:
-        """Each invited rater's stage, time and pay. A viewer gets no names and no links."""
+        """Each invited rater's stage, time and pay. A viewer gets no names or links, a read-only token no links."""
         study = study_or_404(study_id)
-        return self.page_of(invitations_to(study), lambda page: standings(study, page, reveal=self.member.can_manage))
+        return self.page_of(
+            invitations_to(study),
+            lambda page: standings(study, page, reveal=self.member.can_manage, links=not self.token.read_only),
+        )
 
 
 class StudyProgress(MemberView):

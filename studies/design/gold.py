@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from studies.design.orders import AS_STORED, SWAPPED, Order
 from studies.protocol import Protocol
@@ -48,15 +49,28 @@ def deal_gold(free: int, declared: Counter[str], protocol: Protocol) -> Counter[
 
 def hidden_gold_is_due(seed: str, answered: int, rate: float) -> bool:
     """One gold item falls at a random place in each stretch of 1/rate tasks: the rate is exact, the place is not."""
-    if not rate:
-        return False
-    share = Fraction(str(rate))
-    stretch = math.floor(answered * share)
-    places = range(math.ceil(stretch / share), math.ceil((stretch + 1) / share))
-    return answered == random.Random(f"{seed}:{stretch}").choice(places)
+    return bool(rate) and answered == place_in(seed, stretch_of(answered, rate), rate)
 
 
+def stretch_of(answered: int, rate: float) -> int:
+    share = exactly(rate)
+    return answered * share.numerator // share.denominator
+
+
+@lru_cache(maxsize=20_000)
+def place_in(seed: str, stretch: int, rate: float) -> int:
+    places = range(math.ceil(stretch / exactly(rate)), math.ceil((stretch + 1) / exactly(rate)))
+    return random.Random(f"{seed}:{stretch}").choice(places)
+
+
+@lru_cache
+def exactly(rate: float) -> Fraction:
+    """As it was written, and not as a float holds it."""
+    return Fraction(str(rate))
+
+
+@lru_cache
 def most_hidden_gold(units: int, rate: float, available: int) -> int:
     """The most hidden gold that a rater meets while judging this many units."""
-    share = Fraction(str(rate))
+    share = exactly(rate)
     return min(available, math.ceil(units * share / (1 - share)))

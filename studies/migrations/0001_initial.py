@@ -13,7 +13,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("raters", "0001_initial"),
-        ("tenancy", "0003_apitoken"),
+        ("tenancy", "0004_webhooks_and_erasure"),
     ]
 
     operations = [
@@ -159,11 +159,7 @@ class Migration(migrations.Migration):
                 (
                     "exclusion",
                     models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="raters.sanction",
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="raters.sanction"
                     ),
                 ),
                 (
@@ -184,11 +180,7 @@ class Migration(migrations.Migration):
                 (
                     "pause",
                     models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="raters.sanction",
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="raters.sanction"
                     ),
                 ),
                 (
@@ -279,7 +271,6 @@ class Migration(migrations.Migration):
                 (
                     "holder",
                     models.ForeignKey(
-                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
@@ -454,21 +445,13 @@ class Migration(migrations.Migration):
                 (
                     "case",
                     models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="studies.case",
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.case"
                     ),
                 ),
                 (
                     "gold",
                     models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="studies.gold",
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.gold"
                     ),
                 ),
                 (
@@ -725,11 +708,7 @@ class Migration(migrations.Migration):
                 (
                     "gold",
                     models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="studies.gold",
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.gold"
                     ),
                 ),
                 (
@@ -744,10 +723,7 @@ class Migration(migrations.Migration):
                 (
                     "participant",
                     models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="studies.participant",
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.participant"
                     ),
                 ),
                 (
@@ -759,11 +735,7 @@ class Migration(migrations.Migration):
                 (
                     "slot",
                     models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="studies.slot",
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.slot"
                     ),
                 ),
             ],
@@ -803,7 +775,6 @@ class Migration(migrations.Migration):
                 (
                     "reviewer",
                     models.ForeignKey(
-                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
@@ -822,11 +793,7 @@ class Migration(migrations.Migration):
             model_name="task",
             name="unit",
             field=models.ForeignKey(
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to="studies.unit",
+                null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="studies.unit"
             ),
         ),
         migrations.AddField(
@@ -1086,9 +1053,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="task",
-            index=models.Index(
-                condition=models.Q(("gold__isnull", False)), fields=["rater", "gold"], name="gold_shown"
-            ),
+            index=models.Index(fields=["rater", "gold"], name="gold_shown"),
         ),
         migrations.AddConstraint(
             model_name="task",
@@ -1114,7 +1079,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="judgment",
-            index=models.Index(fields=["rater", "unit"], name="units_judged"),
+            index=models.Index(fields=["unit", "rater"], name="units_judged"),
         ),
         migrations.AddIndex(
             model_name="judgment",

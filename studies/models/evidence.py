@@ -5,10 +5,11 @@ from django.db import models
 from raters.models import Rater
 from studies.models.material import Case, Gold, Study
 from studies.models.work import Participant, Purpose, Slot, Task, Unit
+from tenancy.prepared import Busy
 from tenancy.scoping import Owned
 
 
-class Judgment(Owned):  # type: ignore[django-manager-missing]
+class Judgment(Busy):  # type: ignore[django-manager-missing]
     """The answer to a task, with the conditions under which it was made. The database refuses to change it."""
 
     class Review(models.TextChoices):
@@ -22,9 +23,9 @@ class Judgment(Owned):  # type: ignore[django-manager-missing]
     rubric_hash = models.CharField(max_length=64)
     interface_revision = models.PositiveSmallIntegerField()
 
-    case = models.ForeignKey(Case, models.PROTECT, null=True, related_name="+", db_index=False)
+    case = models.ForeignKey(Case, models.PROTECT, null=True, related_name="+")
     unit = models.ForeignKey(Unit, models.PROTECT, null=True, related_name="+", db_index=False)
-    gold = models.ForeignKey(Gold, models.PROTECT, null=True, related_name="+", db_index=False)
+    gold = models.ForeignKey(Gold, models.PROTECT, null=True, related_name="+")
     slot = models.OneToOneField(Slot, models.PROTECT, null=True, related_name="+")
     order = models.JSONField()
     outputs = models.JSONField(help_text="Output ids, in the order shown.")
@@ -55,7 +56,7 @@ class Judgment(Owned):  # type: ignore[django-manager-missing]
     class Meta:
         indexes = [
             models.Index(fields=["study", "id"], name="judgments_by_study"),
-            models.Index(fields=["rater", "unit"], name="units_judged"),
+            models.Index(fields=["unit", "rater"], name="units_judged"),
             models.Index(fields=["rater", "study", "id"], name="judgments_by_rater"),
         ]
 
@@ -63,7 +64,7 @@ class Judgment(Owned):  # type: ignore[django-manager-missing]
         return f"Judgment {self.pk}"
 
 
-class Rationale(Owned):
+class Rationale(Busy):
     """Free text may identify its writer, so it lives apart from the judgment, where it can be erased."""
 
     judgment = models.ForeignKey(Judgment, models.PROTECT, related_name="rationales", db_index=False)

@@ -8,6 +8,7 @@ from django.db import models
 from raters.models import Earnings, ExamAttempt, Invitation, Rater, Sanction
 from studies.models.material import Case, Gold, Study
 from tenancy.links import new_secret
+from tenancy.prepared import Busy
 from tenancy.scoping import Owned
 
 NEVER_LEASED = datetime(2000, 1, 1, tzinfo=UTC)
@@ -39,8 +40,8 @@ class Participant(Earnings):
     invitation = models.OneToOneField(Invitation, models.PROTECT, related_name="+")
     stage = models.CharField(max_length=10, choices=Stage)
     has_left = models.BooleanField(default=False)
-    pause = models.ForeignKey(Sanction, models.PROTECT, null=True, related_name="+", db_index=False)
-    exclusion = models.ForeignKey(Sanction, models.PROTECT, null=True, related_name="+", db_index=False)
+    pause = models.ForeignKey(Sanction, models.PROTECT, null=True, related_name="+")
+    exclusion = models.ForeignKey(Sanction, models.PROTECT, null=True, related_name="+")
     consent_version = models.PositiveIntegerField(default=0)
     demographics = models.JSONField(default=dict)
     member = models.CharField(max_length=254, blank=True, help_text="Their address, if they are on the team.")
@@ -101,7 +102,7 @@ class Unit(Owned):
     withdrawn = models.BooleanField(default=False, help_text="After a rater reported it.")
     reviewed = models.BooleanField(default=False, help_text="Whether a reviewer has judged it.")
     review_free_at = models.DateTimeField(null=True, help_text="Set while it waits for a reviewer.")
-    reviewer = models.ForeignKey(Participant, models.PROTECT, null=True, related_name="+", db_index=False)
+    reviewer = models.ForeignKey(Participant, models.PROTECT, null=True, related_name="+")
 
     class Meta:
         indexes = [
@@ -126,7 +127,7 @@ class Slot(Owned):
     position = models.BigIntegerField(help_text="Random, and shared by a unit's slots.")
     order = models.JSONField()
     block = models.PositiveIntegerField(default=1)
-    holder = models.ForeignKey(Participant, models.PROTECT, null=True, related_name="+", db_index=False)
+    holder = models.ForeignKey(Participant, models.PROTECT, null=True, related_name="+")
     free_at = models.DateTimeField(default=NEVER_LEASED)
     filled = models.BooleanField(default=False, help_text="Or, with no holder, no longer wanted.")
     is_replacement = models.BooleanField(default=False, help_text="For an excluded judgment.")
@@ -145,7 +146,7 @@ class Slot(Owned):
         return f"slot-{self.pk}"
 
 
-class Task(Owned):
+class Task(Busy):
     """One showing to one rater. Its random id is the only id that reaches the browser."""
 
     class State(models.TextChoices):
@@ -154,11 +155,11 @@ class Task(Owned):
         ANSWERED = "answered"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    participant = models.ForeignKey(Participant, models.PROTECT, related_name="+", db_index=False)
+    participant = models.ForeignKey(Participant, models.PROTECT, related_name="+")
     purpose = models.CharField(max_length=20, choices=Purpose)
-    slot = models.ForeignKey(Slot, models.PROTECT, null=True, related_name="+", db_index=False)
-    unit = models.ForeignKey(Unit, models.PROTECT, null=True, related_name="+", db_index=False)
-    gold = models.ForeignKey(Gold, models.PROTECT, null=True, related_name="+", db_index=False)
+    slot = models.ForeignKey(Slot, models.PROTECT, null=True, related_name="+")
+    unit = models.ForeignKey(Unit, models.PROTECT, null=True, related_name="+")
+    gold = models.ForeignKey(Gold, models.PROTECT, null=True, related_name="+")
     order = models.JSONField()
     rubric_hash = models.CharField(max_length=64, help_text="The revision that its page last showed.")
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
@@ -171,7 +172,7 @@ class Task(Owned):
         constraints = [
             models.UniqueConstraint(fields=["rater"], condition=models.Q(state="open"), name="one_open_task")
         ]
-        indexes = [models.Index(fields=["rater", "gold"], condition=models.Q(gold__isnull=False), name="gold_shown")]
+        indexes = [models.Index(fields=["rater", "gold"], name="gold_shown")]
 
     def __str__(self) -> str:
         return str(self.pk)

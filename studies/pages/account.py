@@ -68,7 +68,7 @@ def _context(request: HttpRequest, invitation: Invitation) -> dict[str, Any]:
         "rater": rater,
         "saved": SAVED.get(request.GET.get("saved", "")),
         "typed": request.POST,
-        "participant": participants.find_participant(invitation),
+        "participant": (found := participants.find_participant(invitation)) and participants.fresh(found),
         "statements": [(names[one.study_id], one.active_ms / 1000, statement) for one, statement in statements],
         "asks_for_paypal": statements and invitation.source != Invitation.Source.PROLIFIC,
         "sanctions": [(names[one.study_id], one) for one in sanctions.sanctions_of(rater)],

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from functools import wraps
 
-from django.db import OperationalError
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
@@ -28,8 +28,8 @@ def rater_page(view: Callable[[HttpRequest, Invitation], HttpResponseBase]) -> V
                 return render(request, "rater/notice.html", {"step": Step("stopped", "unknown_link")}, status=404)
             with within(invitation.organization_id):
                 return view(request, invitation)
-        except OperationalError:
-            logger.exception("The database is busy or away.")
+        except (OperationalError, InterfaceError) as error:
+            logger.error("The database failed a rater’s request: %s", " ".join(str(error).split()))
             # The page carries whatever was posted, so that one click sends it again.
             context = {"step": Step("wait", "busy"), "posted": list(request.POST.items())}
             return render(request, "rater/notice.html", context, status=503)

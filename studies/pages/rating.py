@@ -12,14 +12,14 @@ from django.utils import timezone
 from raters.models import Invitation
 from studies import journey, participants, timekeeping
 from studies.journey import Step
-from studies.models import Participant, Study, Task
+from studies.models import Participant, Study
 from studies.pages.answer_form import MAX_RATIONALE, AnswerForm
 from studies.pages.consent_form import ConsentForm
 from studies.pages.rater_link import rater_page
 from studies.pages.step_pages import consent_page, step_page
 from studies.people import joining, places, standing
 from studies.showing import shown_in
-from studies.submission import skipping, submit
+from studies.submission import skipping, submit, unanswered_task
 
 
 @rater_page
@@ -80,8 +80,7 @@ def _act(request: HttpRequest, invitation: Invitation, participant: Participant,
 def _answer(
     request: HttpRequest, invitation: Invitation, participant: Participant, task_id: uuid.UUID, now: datetime
 ) -> HttpResponse | None:
-    task = Task.objects.filter(pk=task_id, participant=participant).exclude(state=Task.State.ANSWERED).first()
-    if task is None:
+    if (task := unanswered_task(participant, task_id)) is None:
         return None
     protocol, seconds = participant.study.protocol, _reported_seconds(request)
     if "_skip" in request.POST:
@@ -96,7 +95,11 @@ def _answer(
     if seconds:
         timekeeping.heartbeat(participant, task.pk, seconds, now)
     return step_page(
-        request, invitation, participant.study, replace(journey.showing(task), participant=participant), form
+        request,
+        invitation,
+        participant.study,
+        replace(journey.showing(task), participant=participants.fresh(participant)),
+        form,
     )
 
 

@@ -24,6 +24,7 @@ from studies.people import eligibility, sign_up
 from studies.people.rules import Recruit
 from studies.wording import listed
 from tenancy import links
+from tenancy.rate_limits import PROLIFIC_ENTRIES, SIGN_UPS, address_of
 from tenancy.refusals import Conflict, Refusal
 from tenancy.scoping import within
 
@@ -83,6 +84,7 @@ def prolific_entry(request: HttpRequest, key: uuid.UUID) -> HttpResponse:
         connection = ProlificStudy.objects.filter(pk=key).first()
     if connection is None:
         return _turned_away(request, "This link does not work. Please return the study on Prolific.", 404)
+    PROLIFIC_ENTRIES.spend(address_of(request))
     try:
         with within(connection.organization_id):
             url = invitation_url(entry.enter(connection, request.GET))
@@ -101,6 +103,8 @@ def _sign_up(request: HttpRequest, study: Study) -> HttpResponse:
     recruit, now, posted = study.protocol.recruit, timezone.now(), request.method == "POST"
     if not posted and (reason := sign_up.why_shut(study, now)):
         return _turned_away(request, reason, 200)
+    if posted:
+        SIGN_UPS.spend(address_of(request))
     form = SignUpForm(recruit, request.POST if posted else None)
     context: dict[str, Any] = {"organization": study.organization.name, "form": form, "approval": recruit.approval}
     if form.is_valid():

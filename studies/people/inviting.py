@@ -59,8 +59,8 @@ def invite(
 def revoke(study: Study, pseudonym: str, now: datetime, *, actor: str) -> None:
     """The link stops working. Their task and place go to others, and their answers and pay stay."""
     invitation = invitation_or_404(study, pseudonym)
-    if participant := participants.find_participant(invitation):
-        participants.put_down(participant)
+    if found := participants.find_participant(invitation):
+        participants.put_down(participant := participants.fresh(found))
         participant.save()
     if invitation.place_until != places.FOR_GOOD:
         places.give_back(invitation, now)

@@ -31,7 +31,7 @@ class Agreement:
 def agree(invitation: Invitation, study: Study, agreement: Agreement, now: datetime) -> Participant | None:
     """None, and nothing stored, if they may not join or the terms have changed since they were shown."""
     invitation.rater = rater = pool.locked(invitation.rater_id)
-    participant = participants.find_participant(invitation)
+    participant = (found := participants.find_participant(invitation)) and participants.fresh(found)
     if agreement.version != study.terms_version or rater.erasure_asked_at:
         return None
     if participant is None and (participant := _join(invitation, study, agreement, now)) is None:

@@ -47,7 +47,9 @@ def hourly(pay: Pay, amount: int, milliseconds: int) -> Decimal | None:
     return major_units(amount * HOUR_MS // milliseconds, pay.currency) if milliseconds >= LEAST_MS else None
 
 
-def standings(study: Study, invitations: Iterable[Invitation], *, reveal: bool) -> list[RaterStanding]:
+def standings(
+    study: Study, invitations: Iterable[Invitation], *, reveal: bool, links: bool = True
+) -> list[RaterStanding]:
     """Without `reveal`, there is nothing that undoes the pseudonym, and no link, which lets its holder rate."""
     invitations, pay = list(invitations), study.protocol.pay
     raters = [invitation.rater_id for invitation in invitations]
@@ -81,7 +83,7 @@ def standings(study: Study, invitations: Iterable[Invitation], *, reveal: bool) 
                 earned=major_units(did.total, pay.currency) if pay else None,
                 shortfall=major_units(short, pay.currency) if pay else None,
                 hourly=hourly(pay, did.total + short, did.active_ms) if pay else None,
-                url=invitation_url(invitation) if reveal else None,
+                url=invitation_url(invitation) if reveal and links else None,
                 revoked=invitation.revoked,
                 mail=invitation.mail,
                 screening=invitation.screening if reveal else {},

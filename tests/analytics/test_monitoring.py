@@ -26,7 +26,7 @@ def watched(study, choose):
     """With the worker's part done after each answer."""
 
     def answer(page):
-        watch_raters(study.team.id, study.id)
+        watch_raters(study.team.id)
         return samples.better_side(page) if page.step != "task" else choose(page)
 
     return answer

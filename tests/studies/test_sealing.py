@@ -11,7 +11,7 @@ from tests.tenancy.test_isolation import STUDY_CALLS
 
 SEALED = {"title": "T", "analysis": {"sealed": True}}
 # These show what was uploaded, and nothing that raters said.
-BEFORE_ANY_ANSWER = {"api-checklist", "downloads/preregistration.txt"}
+BEFORE_ANY_ANSWER = {"api-checklist", "downloads/preregistration.txt", "downloads/outputs.jsonl"}
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,7 @@ class Study:
 
     def alerts(self, kind=None):
         """Does the worker's part first."""
-        watch_raters(self.team.id, self.id)
+        watch_raters(self.team.id)
         self.results()
         return [one for one in self.team.every(f"alerts/?study={self.id}") if kind in (None, one["kind"])]
 

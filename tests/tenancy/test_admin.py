@@ -4,7 +4,7 @@ from django.urls import reverse
 from django_scopes import scopes_disabled
 
 from tenancy import accounts, jobs
-from tenancy.models import User
+from tenancy.models import Erasure, User
 from tests.support import samples
 from tests.support.pages import Page
 from tests.support.studies import reviewed_study
@@ -24,6 +24,7 @@ def models(team):
     reviewed_study(team)
     study.results()
     jobs.start_job(team.id, "none", study.id, title="A job", actor="test")
+    Erasure.objects.create(organization_id=0, slug="gone", actor="test")
     return list(admin.site._registry)
 
 

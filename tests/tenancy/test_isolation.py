@@ -22,7 +22,8 @@ api-rubrics api-amendments api-unseal api-clone api-disputes api-adjudications a
 api-bundle api-sign-up api-prolific api-gold-items"""
 # Each of these is a button in the console and, with api- before its name, a call.
 ACTIONS = {
-    "set-retention prepare-payout": (),
+    "set-retention prepare-payout add-webhook erase-organization": (),
+    "test-webhook remove-webhook": ("webhook_id",),
     "open-sign-up close-sign-up connect-prolific sync-prolific approve-on-prolific pay-on-prolific": ("study_id",),
     "revoke-link reissue-link approve-sign-up decline-sign-up pause-rater adjust-pay": ("study_id", "rater"),
     "edit-rater verify-credential withdraw-credential erase-rater": ("rater",),
@@ -32,6 +33,11 @@ ACTIONS = {
     "mark-paid cancel-payout": ("payout_id",),
     "close-alert pause-on-alert exclude-batch withdraw-item": ("alert_id",),
 }
+SIGN_IN_PAGES = """account_login account_signup account_inactive account_logout account_reauthenticate mfa_index
+mfa_authenticate mfa_reauthenticate mfa_activate_totp mfa_deactivate_totp mfa_view_recovery_codes
+mfa_download_recovery_codes mfa_generate_recovery_codes socialaccount_login_cancelled"""
+PROVIDER_PAGES = """openid_connect_login openid_connect_callback openid_connect_logout openid_connect_logout_callback
+openid_connect_backchannel_logout"""
 # Each route, with the arguments that it takes.
 ROUTES = {
     **dict.fromkeys(["studies", "new-study", "new-study-yaml", "team", "invite-member", "tokens"], ("slug",)),
@@ -39,6 +45,8 @@ ROUTES = {
     **{name: ("slug", *takes) for names, takes in ACTIONS.items() for name in names.split()},
     **{f"api-{name}": takes for names, takes in ACTIONS.items() for name in names.split()},
     **dict.fromkeys(["pool", "invite-from-pool", "payouts", "inbox"], ("slug",)),
+    **dict.fromkeys(["audit-log", "organization", "export-organization"], ("slug",)),
+    **dict.fromkeys(["api-audit-log", "api-webhooks", "api-deliveries", "api-export-organization"], ()),
     **dict.fromkeys(["rater", "rater-data"], ("slug", "rater")),
     **dict.fromkeys(["api-rater", "api-rater-data"], ("rater",)),
     "payout-file": ("slug", "payout_id", "file"),
@@ -56,8 +64,9 @@ ROUTES = {
     "api-member-invitation": ("invitation_id",),
     "api-token": ("token_id",),
     **dict.fromkeys(["api-studies", "api-ledger", "api-members", "api-member-invitations", "api-tokens"], ()),
-    **dict.fromkeys(["home", "password", "healthz", "api-schema"], ()),
-    **dict.fromkeys(["account_login", "account_signup", "account_inactive", "account_logout"], ()),
+    **dict.fromkeys(["home", "password", "api-schema"], ()),
+    **dict.fromkeys(SIGN_IN_PAGES.split(), ()),
+    **dict.fromkeys(PROVIDER_PAGES.split(), ("provider_id",)),
     # The secret is the credential here, so the stranger tries with the ids that they could have learnt.
     **dict.fromkeys(["rate", "join", "sign-in-link", "account", "own-data"], ("secret",)),
     **dict.fromkeys(["sign-up", "prolific-entry"], ("key",)),
@@ -124,6 +133,8 @@ def victim(new_team):
         "decision_id": paused["decision"],
         "payout_id": team.call("POST", "payouts/prepare/")["id"],
         "alert_id": running.alerts()[0]["id"],
+        "webhook_id": team.call("POST", "webhooks/add/", json={"url": f"http://127.0.0.1/{MARK}"})["id"],
+        "provider_id": "none",
         "member_id": team.every("members/")[0]["id"],
         "token_id": team.every("tokens/")[0]["id"],
         "invitation_id": invitation["id"],
@@ -180,7 +191,7 @@ def test_the_owner_does_find_what_the_walk_looks_for(victim):
     owner, (target, _) = victim
     member = owner.console().session
     for route, takes in ROUTES.items():
-        if takes and not {"secret", "key"} & set(takes):
+        if takes and not {"secret", "key", "provider_id"} & set(takes):
             session = owner.api if route.startswith("api-") else member
             url = reverse(route, kwargs={name: target[name] for name in takes})
             assert session.get(owner.url + url).status_code in {"api-findings": (409,), "api-prolific": (404,)}.get(
@@ -200,4 +211,9 @@ def test_every_table_belongs_to_an_organization_but_these():
         for app in ("tenancy", "raters", "studies", "analytics")
         for model in apps.get_app_config(app).get_models()
     }
-    assert {model.__name__ for model in ours - set(tenant_models())} == {"User", "Organization", "SignInLink"}
+    assert {model.__name__ for model in ours - set(tenant_models())} == {
+        "User",
+        "Organization",
+        "SignInLink",
+        "Erasure",
+    }

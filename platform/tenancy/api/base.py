@@ -16,16 +16,16 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from tenancy import links
+from tenancy import links, rate_limits
 from tenancy.models import ApiToken, Job, Member, Role, User
-from tenancy.refusals import Problem, Refusal, TooLarge
+from tenancy.refusals import Problem, Refusal, TooLarge, TooMany
 from tenancy.scoping import within
 
 
 class MemberTokenAuthentication(TokenAuthentication):
-    """Leaves the token's member in `request.auth`."""
+    """Leaves the token's row in `request.auth`."""
 
-    def authenticate_credentials(self, token: bytes) -> tuple[User, Member]:
+    def authenticate_credentials(self, token: bytes) -> tuple[User, ApiToken]:
         if not token.isascii():
             raise exceptions.AuthenticationFailed("Invalid token.")
         user, credential = super().authenticate_credentials(token)
@@ -34,7 +34,7 @@ class MemberTokenAuthentication(TokenAuthentication):
             found = ApiToken.objects.select_related("member__user").filter(credential=credential).first()
         if found is None:
             raise exceptions.AuthenticationFailed("Invalid token.")
-        return user, found.member
+        return user, found
 
 
 class MemberTokenScheme(OpenApiAuthenticationExtension):
@@ -96,6 +96,7 @@ class MemberView(generics.GenericAPIView):
     role_to_read = Role.VIEWER
     role_to_write = Role.MANAGER
     member: Member
+    token: ApiToken
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         with ExitStack() as self.scope:
@@ -103,9 +104,12 @@ class MemberView(generics.GenericAPIView):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        if not isinstance(request.auth, Member):
+        if not isinstance(request.auth, ApiToken):
             raise exceptions.NotAuthenticated
-        self.member = request.auth
+        self.token, self.member = request.auth, request.auth.member
+        rate_limits.API_CALLS.spend(self.token.pk)
+        if self.token.read_only and request.method not in SAFE_METHODS:
+            raise exceptions.PermissionDenied("This token is read-only.")
         role = self.role_to_read if request.method in SAFE_METHODS else self.role_to_write
         if not self.member.holds(role):
             raise exceptions.PermissionDenied(f"This needs the {role} role, and this token's is {self.member.role}.")
@@ -129,7 +133,8 @@ class MemberView(generics.GenericAPIView):
         elif isinstance(exc, RecursionError):
             exc = Refusal("The body is nested too deeply.")
         if isinstance(exc, Refusal):
-            response, refusal = Response(status=exc.status), exc
+            wait = {"Retry-After": str(exc.wait)} if isinstance(exc, TooMany) else {}
+            response, refusal = Response(status=exc.status, headers=wait), exc
         else:
             response = super().handle_exception(exc)
             refusal = Refusal(*problems_in(response.data))

@@ -1,6 +1,8 @@
+import math
 import uuid
 
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -9,6 +11,7 @@ from rest_framework.response import Response
 from tenancy import members, tokens
 from tenancy.api.base import Input, MemberView, ProblemSerializer
 from tenancy.models import Job, Member, Role
+from tenancy.refusals import Problem, Refusal
 
 
 class JobSerializer(serializers.Serializer):
@@ -40,6 +43,11 @@ class MemberInvitationSerializer(RoleInput):
 class TokenSerializer(Input):
     id = serializers.UUIDField(read_only=True)
     name = serializers.CharField(max_length=100)
+    read_only = serializers.BooleanField(default=False)  # type: ignore[assignment]
+    days = serializers.IntegerField(
+        default=None, min_value=1, max_value=tokens.MOST_DAYS, write_only=True, help_text="Until it expires."
+    )
+    expires_at = serializers.DateTimeField(source="credential.expiry", read_only=True, allow_null=True)
     member = serializers.EmailField(read_only=True)
     created_at = serializers.DateTimeField(read_only=True)
     token = serializers.CharField(read_only=True, help_text="Given once, when the token is made.")
@@ -114,7 +122,13 @@ class TokensView(MemberView):
 
     @extend_schema(responses={201: TokenSerializer})
     def post(self, request: Request) -> Response:
-        token, secret = tokens.create_token(self.member, self.body(TokenSerializer)["name"], actor=str(self.member))
+        """A token that expires cannot make one that outlives it."""
+        body, ends = self.body(TokenSerializer), self.token.credential.expiry
+        if ends and (body["days"] or math.inf) > (ends - timezone.now()).days:
+            raise Refusal(
+                Problem(f"This token expires on {ends:%Y-%m-%d}, and so must one that it makes.", field="days")
+            )
+        token, secret = tokens.create_token(self.member, **body, actor=str(self.member))
         return Response({**TokenSerializer(token).data, "token": secret}, status=201)
 
 

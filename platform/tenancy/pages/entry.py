@@ -16,6 +16,7 @@ from django.views.decorators.cache import never_cache
 from tenancy import accounts, members
 from tenancy.models import SignInLink
 from tenancy.pages.access import SignedInRequest, refusals_as_messages
+from tenancy.rate_limits import LINK_TRIES, address_of
 
 CAME_BY_LINK = "came_by_link"
 
@@ -45,6 +46,7 @@ def home(request: SignedInRequest) -> HttpResponse:
 
 @never_cache
 def sign_in_link(request: HttpRequest, secret: str) -> HttpResponse:
+    LINK_TRIES.spend(address_of(request))
     link = accounts.find_sign_in_link(secret)
     if link and link.user is None:
         return _set_up(request, link)
@@ -53,7 +55,7 @@ def sign_in_link(request: HttpRequest, secret: str) -> HttpResponse:
         return render(request, "tenancy/sign_in_link.html", {"email": link.user})
     if link and accounts.spend(link):
         response = perform_login(request, link.user)
-        request.session[CAME_BY_LINK] = True
+        request.session[CAME_BY_LINK] = link.user_id
         return response
     return render(request, "tenancy/spent_link.html", status=404)
 
@@ -74,6 +76,7 @@ def _set_up(request: HttpRequest, link: SignInLink) -> HttpResponse:
 
 @never_cache
 def join(request: HttpRequest, secret: str) -> HttpResponse:
+    LINK_TRIES.spend(address_of(request))
     invitation = members.find_invitation(secret)
     if invitation is None:
         return render(request, "tenancy/spent_link.html", {"invitation": True}, status=404)
@@ -93,7 +96,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
 @login_required
 def password(request: SignedInRequest) -> HttpResponse:
     # Whoever needed a one-time link may well have forgotten the old password.
-    knows_old = request.user.has_usable_password() and not request.session.get(CAME_BY_LINK)
+    knows_old = request.user.has_usable_password() and request.session.get(CAME_BY_LINK) != request.user.pk
     form = (ChangePasswordForm if knows_old else SetPasswordForm)(user=request.user, data=request.POST or None)
     if form.is_valid():
         form.save()

@@ -2,6 +2,7 @@
 
 import uuid
 
+from allauth.mfa.models import Authenticator
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
@@ -25,12 +26,23 @@ class InviteForm(RoleForm):
 
 class TokenForm(forms.Form):
     name = forms.CharField(label="What is it for?", max_length=100)
+    read_only = forms.BooleanField(label="It may only read", required=False)
+    days = forms.IntegerField(
+        label="Days until it expires",
+        required=False,
+        min_value=1,
+        max_value=tokens.MOST_DAYS,
+        help_text="If empty, never.",
+    )
 
 
 def _team_page(request: MemberRequest, form: InviteForm, **context: object) -> HttpResponse:
     context |= {
         "members": Member.objects.select_related("user").order_by("user__email"),
         "invitations": members.pending_invitations(),
+        "with_second_factor": set(
+            Authenticator.objects.filter(user__in=Member.objects.values("user")).values_list("user", flat=True)
+        ),
         "roles": Role.choices,
         "form": form,
     }
@@ -88,7 +100,7 @@ def remove(request: MemberRequest, member_id: uuid.UUID) -> HttpResponse:
 def api_tokens(request: MemberRequest) -> HttpResponse:
     form, secret = TokenForm(request.POST or None), None
     if form.is_valid():
-        _, secret = tokens.create_token(request.member, form.cleaned_data["name"], actor=str(request.member))
+        _, secret = tokens.create_token(request.member, **form.cleaned_data, actor=str(request.member))
         form = TokenForm()
     context = {"tokens": tokens.tokens_visible_to(request.member), "form": form, "secret": secret}
     return render(request, "tenancy/tokens.html", context)

@@ -77,13 +77,14 @@ function onKey(event) {
   event.preventDefault();
 }
 
-// One draft for each link. It is replaced by the next task's, and removed when no task is showing.
+// One draft for each link. It is replaced by the next task's, and removed once the rater has moved on.
 function keepDraft() {
   const task = form?.querySelector("[name=_task]")?.value;
   const store = `juryroom-draft:${location.pathname.slice(-9)}`;
   const draft = JSON.parse(localStorage.getItem(store));
-  if (!task || draft?._task !== task) localStorage.removeItem(store);
-  if (!task) return;
+  const waiting = document.querySelector("[data-step=wait]");
+  if (!waiting && (!task || draft?._task !== task)) localStorage.removeItem(store);
+  if (waiting || !task) return;
   // A page that came back with an error already holds the newest answers.
   if (draft?._task === task && !form.querySelector(".errorlist")) {
     for (const field of form.querySelectorAll("input:not([type=hidden]), textarea")) {

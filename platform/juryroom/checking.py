@@ -1,0 +1,46 @@
+"""`juryroom check`: the whole installation, as it stands at one moment."""
+
+from collections.abc import Iterator
+
+from django.utils import timezone
+
+from analytics import results
+from studies import integrity
+from studies.models import Judgment, Study
+from tenancy.append_only import is_guarded
+from tenancy.models import Organization
+from tenancy.scoping import within
+from tenancy.snapshot import snapshot
+
+APPEND_ONLY = (
+    "raters_ledgerentry",
+    "tenancy_auditentry",
+    *(f"studies_{name}" for name in ("judgment", "adjudication", "exclusion", "displacement", "retirement")),
+    *(f"studies_{name}" for name in ("amendment", "labeluse")),
+)
+LONGEST_LAG = 600
+
+
+def check_installation() -> dict[str, object]:
+    with snapshot():
+        faults = [
+            f"The table {table} has lost its guard against changes." for table in APPEND_ONLY if not is_guarded(table)
+        ]
+        counts = dict.fromkeys(("organizations", "studies", "judgments"), 0)
+        for organization in Organization.objects.order_by("slug"):
+            with within(organization.pk):
+                faults += (f"{organization.slug}: {fault}" for fault in _faults())
+                counts["organizations"] += 1
+                counts["studies"] += Study.objects.count()
+                counts["judgments"] += Judgment.objects.count()
+    return {**counts, "faults": faults}
+
+
+def _faults() -> Iterator[str]:
+    now = timezone.now()
+    for study in Study.objects.order_by("created_at"):
+        yield from (f"study {study.pk}: {fault}" for fault in integrity.faults_in(study))
+    yield from integrity.faults_in_payouts()
+    for study, since in results.behind_since():
+        if (lag := (now - since).total_seconds()) > LONGEST_LAG:
+            yield f"study {study.pk}: Its results are {lag // 60:,.0f} minutes behind. Is a worker running?"

@@ -1,0 +1,72 @@
+"""What surrounds every request: probes, metrics, the request log, the limit on size, and outages."""
+
+import logging
+import time
+from collections.abc import Callable
+
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+
+from juryroom import metrics, probes
+from studies.formats.limits import MAX_FILE_BYTES
+from tenancy.refusals import Refusal, TooLarge, TooMany
+
+logger, requests_log = logging.getLogger(__name__), logging.getLogger("juryroom.requests")
+
+# Room for the form around a file.
+MOST_BYTES = MAX_FILE_BYTES + 2**20
+AWAY = "The database is away, busy or full. Nothing is left half done. Try again in a moment."
+
+
+class Outermost:
+    """Probes come by any host name and without HTTPS, so they are answered before those are checked."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        if probe := probes.BY_PATH.get(request.path):
+            return probe(request)
+        began = time.perf_counter()
+        response = _refuse_by_size(request) or self.get_response(request)
+        seconds, match = time.perf_counter() - began, request.resolver_match
+        # The route's name, as a path may be a credential.
+        route = (match.view_name if match else None) or "none"
+        metrics.count_request(route, request.method or "", response.status_code, seconds)
+        if requests_log.isEnabledFor(logging.INFO):
+            facts = {"route": route, "method": request.method, "status": response.status_code}
+            requests_log.info("request", extra={"facts": facts | {"ms": round(1000 * seconds, 1)}})
+        return response
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, TooMany):
+            return _refused(request, error, "429.html", {"Retry-After": str(error.wait)})
+        if not isinstance(error, OperationalError | InterfaceError):
+            return None
+        logger.error("The database failed a request: %s", " ".join(str(error).split()))
+        (outage := Refusal(AWAY)).status = 503
+        return _refused(request, outage, "503.html", {"Retry-After": "5"})
+
+
+def _refuse_by_size(request: HttpRequest) -> HttpResponse | None:
+    """Before any of the body is read."""
+    stated = request.META.get("CONTENT_LENGTH") or ""
+    if stated.isdecimal() and int(stated) > MOST_BYTES:
+        advice = "Split it, and upload the parts in turn."
+        return _refused(
+            request, TooLarge(f"A file may be at most {MAX_FILE_BYTES // 2**20} MB. {advice}"), "413.html", {}
+        )
+    if not stated and "chunked" in request.META.get("HTTP_TRANSFER_ENCODING", "").lower():
+        (refusal := Refusal("Send the body with a Content-Length.")).status = 411
+        return _refused(request, refusal, "413.html", {})
+    return None
+
+
+def _refused(request: HttpRequest, refusal: Refusal, template: str, headers: dict[str, str]) -> HttpResponse:
+    """It needs no database."""
+    if request.path.startswith("/api/"):
+        return JsonResponse(
+            {"detail": str(refusal), "errors": refusal.as_json()}, status=refusal.status, headers=headers
+        )
+    return HttpResponse(render_to_string(template, {"message": refusal}), status=refusal.status, headers=headers)

@@ -1,0 +1,122 @@
+"""Commands that work on the whole installation, or on a whole organization."""
+
+import json
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from juryroom.command_setup import set_up_mistakes, start
+from studies.wording import counted, printable
+from tenancy.refusals import Refusal
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@contextmanager
+def _writing(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Refusal(f"Cannot write {file}: {error.strerror}.") from None
+
+
+@contextmanager
+def _organization(slug: str) -> Iterator[Any]:
+    from tenancy.models import Organization
+    from tenancy.scoping import within
+
+    if (found := Organization.objects.filter(slug=slug).first()) is None:
+        raise Refusal(f"There is no organization “{slug}”.")
+    with within(found.pk):
+        yield found
+
+
+def _summary(rows: dict[str, int]) -> str:
+    return (
+        f"{counted(rows['tenancy_organization'], 'organization')} and {counted(rows['studies_judgment'], 'judgment')}"
+    )
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@set_up_mistakes()
+def backup(file: Path) -> None:
+    """Write the whole installation to one file, while people go on rating."""
+    start(migrate=False)
+
+    from juryroom.backup import write_backup
+
+    with _writing(file):
+        click.echo(f"{file} holds {_summary(write_backup(file))}. Keep it as secret as the database.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--new-key", is_flag=True, help="Go on although the backup's secret key is lost.")
+@set_up_mistakes()
+def restore(file: Path, new_key: bool) -> None:
+    """Restore a backup into an empty installation, on either database. Stop any server first."""
+    from juryroom import startup
+
+    startup.set_up_django()
+
+    from juryroom.backup import restore_backup
+
+    click.echo(f"Restored {_summary(restore_backup(file, new_key=new_key))}.")
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@set_up_mistakes()
+def check(as_json: bool) -> None:
+    """Verify every study's counts, money and hashes. Exits 1 if anything is amiss."""
+    start(migrate=False)
+
+    from juryroom.checking import check_installation
+
+    found: Any = check_installation()
+    summary = f"{counted(found['judgments'], 'judgment')} of {counted(found['organizations'], 'organization')} checked"
+    lines = [*found["faults"], f"{summary}: {counted(len(found['faults']), 'fault')}."]
+    click.echo(json.dumps(found) if as_json else printable("\n".join(lines)))
+    sys.exit(1 if found["faults"] else 0)
+
+
+@click.command("export")
+@click.argument("slug")
+@click.argument("file", type=FILE)
+@set_up_mistakes()
+def export_organization(slug: str, file: Path) -> None:
+    """Write all of an organization's data to a zip."""
+    start()
+
+    from studies import organization
+    from tenancy.audit import COMMAND_LINE
+
+    with _organization(slug) as found, organization.export(found, actor=COMMAND_LINE) as made, _writing(file):
+        file.touch(mode=0o600)
+        with file.open("wb") as copy:
+            shutil.copyfileobj(made, copy)
+    click.echo(f"{file} holds the data of {slug}.")
+
+
+@click.command("erase")
+@click.argument("slug")
+@click.option("--despite-unpaid", is_flag=True, help="Even if raters are still owed money.")
+@click.confirmation_option(prompt="This deletes all of its data, for good. Go on?")
+@set_up_mistakes()
+def erase_organization(slug: str, despite_unpaid: bool) -> None:
+    """Erase an organization, with its evidence and its ledger."""
+    start()
+
+    from studies import organization
+    from tenancy import audit, erasure
+
+    with _organization(slug) as found:
+        organization.erase(found, despite_unpaid=despite_unpaid, actor=audit.COMMAND_LINE)
+    erasure.finish_erasures()
+    click.echo(f"{slug} is erased.")

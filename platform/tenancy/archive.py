@@ -1,0 +1,46 @@
+"""Tables as JSON Lines in a zip, the same from either database. Backups and exports are made of these."""
+
+import base64
+import json
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import islice
+from typing import Any
+from zipfile import ZipFile
+
+from django.db import connection, models
+
+MANIFEST = "manifest.json"
+
+
+def write_table(archive: ZipFile, rows: models.QuerySet[Any], columns: Sequence[str]) -> int:
+    """Returns how many there were."""
+    written = 0
+    with archive.open(f"{rows.model._meta.db_table}.jsonl", "w", force_zip64=True) as member:
+        for row in rows.order_by("pk").values(*columns).iterator(200):
+            written += bool(member.write(f"{json.dumps(row, default=_plain)}\n".encode()))
+    return written
+
+
+def load_table(archive: ZipFile, model: type[models.Model]) -> int:
+    """Stores the rows exactly as they are, ids and dates included. Returns how many there were."""
+    fields, quoted = model._meta.concrete_fields, connection.ops.quote_name
+    columns = ", ".join(quoted(one.column or "") for one in fields)
+    statement = f"INSERT INTO {quoted(model._meta.db_table)} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
+    loaded = 0
+    with archive.open(f"{model._meta.db_table}.jsonl") as member, connection.cursor() as cursor:
+        rows: Iterator[Any] = map(json.loads, member)
+        while batch := [[_stored(one, row[one.attname], cursor.db) for one in fields] for row in islice(rows, 200)]:
+            cursor.executemany(statement, batch)
+            loaded += len(batch)
+    return loaded
+
+
+def _plain(value: Any) -> str:
+    if isinstance(value, bytes | memoryview):
+        return base64.b64encode(value).decode()
+    return value.isoformat() if isinstance(value, datetime) else str(value)
+
+
+def _stored(field: Any, value: Any, database: Any) -> Any:
+    return field.get_db_prep_save(field.to_python(value), database)

@@ -1,0 +1,24 @@
+"""No organization may take all of a worker's threads. Work that must wait is found again by the next sweep."""
+
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+AT_ONCE = {"job": 2, "results": 2, "watch": 1, "webhooks": 1}
+
+_running: Counter[tuple[int, str]] = Counter()
+_lock = threading.Lock()
+
+
+@contextmanager
+def turn(organization_id: int, kind: str) -> Iterator[bool]:
+    """Whether this work may run now."""
+    with _lock:
+        allowed = _running[organization_id, kind] < AT_ONCE[kind]
+        _running[organization_id, kind] += allowed
+    try:
+        yield allowed
+    finally:
+        with _lock:
+            _running[organization_id, kind] -= allowed

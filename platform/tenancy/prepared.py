@@ -1,0 +1,156 @@
+"""Queries that are compiled once and run often. Building a query costs Django several times what running it does."""
+
+from collections.abc import Callable
+from functools import cache, cached_property
+from typing import Any, Generic, Self, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db.models import sql
+from django.db.models.query import get_related_populators
+from django_scopes import ScopeError, get_scope, scope, scopes_disabled
+
+from tenancy.scoping import Owned
+
+Row = TypeVar("Row")
+FIELDS: dict[str, Any] = {"int": models.BigIntegerField, "uuid": models.UUIDField, "time": models.DateTimeField}
+
+
+class Given(models.Expression):
+    """Stands for a value that comes with each call."""
+
+    def __init__(self, name: str, kind: str = "int") -> None:
+        super().__init__(FIELDS.get(kind, models.TextField)())
+        self.name = name
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        return "%s", [self]
+
+
+class Prepared(Generic[Row]):
+    """As with any query, it sees only the organization in scope, and raises if there is none."""
+
+    def __init__(self, build: Callable[[], Any], changes: dict[str, Any] | None = None, *, scoped: bool = True) -> None:
+        """With `changes`, it is an update of what `build` finds."""
+        self.build, self.changes, self.scoped = build, changes, scoped
+
+    def first(self, **values: Any) -> Row | None:
+        return next(iter(self.all(**values)), None)
+
+    def all(self, **values: Any) -> list[Row]:
+        connection, (compiler, *_) = connections[DEFAULT_DB_ALIAS], self._compiled
+        with connection.cursor() as cursor:
+            cursor.execute(*self._statement(connection, values))
+            rows = cursor.fetchall()
+        return [self._made(row) for row in compiler.apply_converters(rows, self._converters)]
+
+    def update(self, **values: Any) -> int:
+        connection = connections[DEFAULT_DB_ALIAS]
+        with connection.cursor() as cursor:
+            cursor.execute(*self._statement(connection, values))
+            return cursor.rowcount
+
+    def _statement(self, connection: Any, values: dict[str, Any]) -> tuple[str, list[Any]]:
+        if self.scoped:
+            values["organization"] = _organization()
+        _, statement, parameters = self._compiled
+        return statement, [
+            one.output_field.get_db_prep_value(values[one.name], connection) if isinstance(one, Given) else one
+            for one in parameters
+        ]
+
+    @cached_property
+    def _compiled(self) -> tuple[Any, str, Any]:
+        with scope(organization=Given("organization")) if self.scoped else scopes_disabled():
+            query = self.build().query
+        if self.changes:
+            query = query.chain(sql.UpdateQuery)
+            query.add_update_values(self.changes)
+        compiler = query.get_compiler(DEFAULT_DB_ALIAS)
+        return compiler, *compiler.as_sql()
+
+    @cached_property
+    def _converters(self) -> Any:
+        compiler = self._compiled[0]
+        return compiler.get_converters([column for column, *_ in compiler.select])
+
+    @cached_property
+    def _made(self) -> Callable[[list[Any]], Any]:
+        """Gives what the queryset would: tuples, or instances with their related rows and annotations."""
+        compiler = self._compiled[0]
+        if compiler.query.values_select or not compiler.query.default_cols:
+            return tuple
+        model, places = compiler.klass_info["model"], compiler.klass_info["select_fields"]
+        names = [compiler.select[place][0].target.attname for place in places]
+        related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
+
+        def instance(row: list[Any]) -> Any:
+            made = model.from_db(DEFAULT_DB_ALIAS, names, row[places[0] : places[-1] + 1])
+            for populator in related:
+                populator.populate(row, made)
+            vars(made).update({name: row[place] for name, place in compiler.annotation_col_map.items()})
+            return made
+
+        return instance
+
+
+class Busy(Owned):
+    """A row that every task writes. Saving sends only what has changed, by a statement that is built once."""
+
+    class Meta:
+        abstract = True
+
+    def save(self, **options: Any) -> None:
+        connection, meta = connections[DEFAULT_DB_ALIAS], self._meta
+        if self._state.adding:
+            fields = tuple(one for one in meta.concrete_fields if not one.primary_key or self.pk is not None)
+        else:
+            now, before = vars(self), vars(self).get("_stored", {})
+            changed = (one for one in meta.concrete_fields if one.attname in now and not one.primary_key)
+            fields = tuple(one for one in changed if before.get(one.attname, Busy) != now[one.attname])
+            if only := options.get("update_fields"):
+                fields = tuple(one for one in fields if one.name in only)
+        if not fields:
+            return
+        values = [one.get_db_prep_save(getattr(self, one.attname), connection) for one in fields]
+        with connection.cursor() as cursor:
+            if self._state.adding:
+                cursor.execute(_insert(type(self), fields), values)
+                [(made,)] = cursor.fetchall()
+                self.pk = made if self.pk is None else self.pk
+            else:
+                cursor.execute(_update(type(self), fields), [*values, meta.pk.get_db_prep_save(self.pk, connection)])
+        self._state.adding, self._state.db = False, DEFAULT_DB_ALIAS
+        self._remember([one.attname for one in fields])
+
+    @classmethod
+    def from_db(cls, db: str | None, field_names: Any, values: Any) -> Self:  # type: ignore[override]
+        made = super().from_db(db, field_names, values)
+        made._remember(field_names)
+        return made
+
+    def refresh_from_db(self, *arguments: Any, **options: Any) -> None:
+        super().refresh_from_db(*arguments, **options)
+        vars(self).pop("_stored", None)
+
+    def _remember(self, names: list[str]) -> None:
+        now = vars(self)
+        kept = {name: value.copy() if type(value := now[name]) in (list, dict) else value for name in names}
+        now["_stored"] = now.get("_stored", {}) | kept
+
+
+def _organization() -> int:
+    if "organization" not in (current := get_scope()):
+        raise ScopeError("A scope on dimension(s) organization needs to be active for this query.")
+    return current["organization"]
+
+
+@cache
+def _insert(model: Any, fields: tuple[Any, ...]) -> str:
+    columns, places = ", ".join(f'"{one.column}"' for one in fields), ", ".join(["%s"] * len(fields))
+    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({places}) RETURNING "{model._meta.pk.column}"'
+
+
+@cache
+def _update(model: Any, fields: tuple[Any, ...]) -> str:
+    changes = ", ".join(f'"{one.column}" = %s' for one in fields)
+    return f'UPDATE "{model._meta.db_table}" SET {changes} WHERE "{model._meta.pk.column}" = %s'

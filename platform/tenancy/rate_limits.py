@@ -1,0 +1,43 @@
+"""How often something may be done. Sign-in has allauth's own limits, in the settings."""
+
+import time
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.core.cache import caches
+from django.http import HttpRequest
+
+from tenancy import links
+from tenancy.refusals import TooMany
+
+
+@dataclass(frozen=True)
+class Limit:
+    what: str
+    most: int
+    seconds: int
+    # The shared cache is a table. A limit on reading counts in each process, so that reading never waits for a writer.
+    cache: str = "default"
+
+    def spend(self, who: object, amount: int = 1) -> None:
+        window, passed = divmod(int(time.time()), self.seconds)
+        counts, key = caches[self.cache], links.digest(f"{self.what}:{who}:{window}")
+        if (spent := counts.get(key, 0) + amount) > self.most:
+            wait = self.seconds - passed
+            pause = f"{wait} seconds" if wait < 120 else f"{wait // 60 + 1} minutes"
+            raise TooMany(f"That passes the limit of {self.most:,} {self.what}. Try again in {pause}.", wait=wait)
+        counts.set(key, spent, self.seconds)
+
+
+API_CALLS = Limit("calls a minute for one token", 3000, 60, "process")
+RATER_INVITATIONS = Limit("raters’ links an hour for one organization", 20_000, 3600)
+MEMBER_INVITATIONS = Limit("members’ invitations an hour for one organization", 200, 3600)
+SIGN_UPS = Limit("sign-ups in ten minutes from one address", 600, 600)
+PROLIFIC_ENTRIES = Limit("arrivals in ten minutes from one address", 600, 600)
+LINK_TRIES = Limit("sign-in and invitation links a minute from one address", 600, 60)
+
+
+def address_of(request: HttpRequest) -> str:
+    """Each proxy that the operator has declared adds to the header. Whatever stands before those could be forged."""
+    hops = [*filter(None, request.headers.get("X-Forwarded-For", "").split(",")), request.META.get("REMOTE_ADDR", "")]
+    return hops[max(0, len(hops) - 1 - settings.PROXIES)].strip()

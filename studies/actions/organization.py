@@ -1,0 +1,52 @@
+"""An organization's export and erasure, in the console and by the API."""
+
+from django.http import HttpResponseBase
+from django.shortcuts import redirect
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from studies import organization
+from tenancy.actions import Actions, Done
+from tenancy.api.base import Input
+from tenancy.api.owners import OwnersView
+from tenancy.downloads import file_download
+from tenancy.models import Member, Role
+from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
+from tenancy.refusals import Problem, Refusal
+
+actions = Actions()
+
+
+class ErasureInput(Input):
+    confirm = serializers.CharField(help_text="The organization's slug.")
+    despite_unpaid = serializers.BooleanField(default=False)
+
+
+@actions.add("organization/erase/", ErasureInput, Role.OWNER)
+def erase_organization(member: Member, confirm: str, despite_unpaid: bool) -> Done:
+    """Deletes all of its data, for good. This token stops working at once."""
+    if confirm != member.organization.slug:
+        raise Refusal(Problem(f"Give the organization's slug, {member.organization.slug}.", field="confirm"))
+    organization.erase(member.organization, despite_unpaid=despite_unpaid, actor=str(member))
+    return Done(f"{confirm} is shut, and its data is being erased.", page="/")
+
+
+@member_page(Role.OWNER)
+def export_page(request: MemberRequest) -> HttpResponseBase:
+    with refusals_as_messages(request):
+        return _download(request.member)
+    return redirect("organization", request.organization.slug)
+
+
+class Export(OwnersView):
+    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    def get(self, request: Request) -> HttpResponseBase:
+        """Every table, as JSON Lines in a zip. It is refused while a running study is sealed."""
+        return _download(self.member)
+
+
+def _download(member: Member) -> HttpResponseBase:
+    file = organization.export(member.organization, actor=str(member))
+    return file_download(f"{member.organization.slug}-export.zip", file, "application/zip")
