@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from raters import breaks, ledger
-from raters.models import Earnings
+from raters.models import Earnings, Rater
 from raters.rules import Breaks, Pay
 
 # A page's report of its time may arrive this late without the next one being cut short.
@@ -23,6 +23,13 @@ def count_break(earnings: Earnings, pay: Pay | None, rest: breaks.Rest) -> bool:
     """A required break is paid time. Returns whether any of it was new."""
     since = earnings.rater.last_answer_at
     return bool(since and not rest.for_the_day and _count(earnings, pay, since, rest.until, breaks.DAY.total_seconds()))
+
+
+def unpaid_break_ms(rater: Rater, rest: breaks.Rest | None) -> int:
+    if rest is None or rest.for_the_day or rater.last_answer_at is None:
+        return 0
+    start = max(rater.last_answer_at, rater.counted_until or rater.last_answer_at)
+    return max(0, round(1000 * (rest.until - start).total_seconds()))
 
 
 def _count(earnings: Earnings, pay: Pay | None, since: datetime, until: datetime, most: float) -> float:

@@ -3,6 +3,7 @@
 A batch or a day may span several studies. The strictest of their rules then holds in all of them.
 """
 
+import uuid
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -61,9 +62,10 @@ def count_work(rater: Rater, rules: Breaks, seconds: float, now: datetime) -> No
     rater.day_hours = _daily_hours(rater, rules)
 
 
-def count_answer(rater: Rater, rules: Breaks, now: datetime, *, in_batch: bool) -> None:
+def count_answer(rater: Rater, study_id: uuid.UUID, rules: Breaks, now: datetime, *, in_batch: bool) -> None:
     """The caller saves the rater. An old page that is sent during a break starts the break anew."""
     if in_batch and rules.minutes:
+        rater.break_study = study_id if rules.minutes >= rater.break_minutes else rater.break_study
         rater.batch_size, rater.break_minutes = batch_rule(rater, rules)
     rater.batch_answers += in_batch
     rater.last_answer_at = rater.active_at = now

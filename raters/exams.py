@@ -3,11 +3,17 @@
 import uuid
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db.models import Exists, Max, OuterRef, QuerySet
 
 from raters.models import ExamAttempt, Rater, Sanction
 from raters.rules import Exam
+from tenancy.prepared import Given, Prepared
+
+_doubted = Prepared[tuple[uuid.UUID]](
+    lambda: _doubts(Given("rater", "uuid"), Given("rubric", "text"), Given("since", "time")).values_list("pk")[:1]
+)
 
 
 def attempts_in(rater: Rater, study_id: uuid.UUID) -> QuerySet[ExamAttempt]:
@@ -39,16 +45,14 @@ def attempts_left(rater: Rater, study_id: uuid.UUID, exam: Exam) -> int:
     return exam.attempts - attempts.filter(number__gt=last_pass).count()
 
 
+def standing_of(attempt: ExamAttempt, now: datetime) -> str:
+    status, which = attempt.status(now), {"rubric": attempt.rubric_hash, "since": attempt.finished_at}
+    return "held back" if status == "valid" and _doubted.first(rater=attempt.rater_id, **which) else status
+
+
 def qualifications(now: datetime) -> QuerySet[ExamAttempt]:
-    """Those that count in other studies. A pause or an exclusion holds back the ones on its rubric."""
-    doubts = Sanction.objects.filter(
-        rater=OuterRef("rater"),
-        rubric_hash=OuterRef("rubric_hash"),
-        kind__in=(Sanction.Kind.PAUSE, Sanction.Kind.EXCLUSION),
-        lifted_at=None,
-        retrained_at=None,
-        created_at__gte=OuterRef("finished_at"),
-    )
+    """Those that count."""
+    doubts = _doubts(OuterRef("rater"), OuterRef("rubric_hash"), OuterRef("finished_at"))
     return ExamAttempt.objects.filter(~Exists(doubts), passed=True, revocation=None, expires_at__gt=now)
 
 
@@ -70,3 +74,9 @@ def forgive(rater: Rater, study_id: uuid.UUID, exam: Exam, item: int) -> list[Ex
             rescued.append(attempt)
         attempt.save()
     return rescued
+
+
+def _doubts(rater: Any, rubric_hash: Any, since: Any) -> QuerySet[Sanction]:
+    """A pause or an exclusion holds back the earlier qualifications on its rubric, in every study."""
+    standing = Sanction.objects.filter(rater=rater, rubric_hash=rubric_hash, lifted_at=None, retrained_at=None)
+    return standing.filter(kind__in=(Sanction.Kind.PAUSE, Sanction.Kind.EXCLUSION), created_at__gte=since)

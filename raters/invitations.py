@@ -11,7 +11,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from raters import pool
+from raters import pool, turned_away
 from raters.models import Credential, Invitation, ProlificStudy, ProlificSubmission, Rater, SignUpPage, TurnedAway
 from tenancy import audit, links
 from tenancy.prepared import Given, Prepared
@@ -56,6 +56,9 @@ def invite_raters(
     if twice := [who for who, times in Counter(one.identity for one in people).items() if who and times > 1]:
         raise Refusal(f"“{twice[0]}” stands twice. If these are two people, tell them apart.")
     pool.take_turns(organization_id)
+    addresses = {turned_away.took_part(one.email): one.email for one in people if one.email}
+    if erased := turned_away.known(study_id, addresses):
+        raise Conflict(f"{addresses[erased[0]]} took part in this study before being erased. Take them off the list.")
     RATER_INVITATIONS.spend(organization_id, len(people))
     invited = {one.rater_id: one for one in Invitation.objects.filter(study_id=study_id).select_related("rater")}
     known, made, found = _known(people, [one.rater for one in invited.values()]), [], []

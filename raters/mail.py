@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 LETTER = """Hello,
 
-{organization} invites you to judge some AI responses. This is your personal link:
+{news} This is your personal link:
 
 {url}
 
@@ -66,8 +66,16 @@ def send_queued(job: Job) -> dict[str, Any]:
 def _send(invitation: Invitation, connection: Any, *, paid: bool) -> bool:
     """It quotes nothing that a stranger typed, so the public page cannot be used to send anyone a message."""
     organization, url = " ".join(invitation.organization.name.split()), invitation_url(invitation)
-    body = LETTER.format(organization=organization, url=url, more=" and the pay" if paid else "")
-    letter = mail.EmailMessage(f"{organization} asks for your judgment", body, to=[invitation.rater.email])
+    subject, news = f"{organization} asks for your judgment", f"{organization} invites you to judge some AI responses."
+    if invitation.state == Invitation.State.WAITING:
+        subject, news = (
+            f"{organization} has your sign-up",
+            f"{organization} will write again if it approves your sign-up.",
+        )
+    elif invitation.source == Invitation.Source.SIGN_UP:
+        subject, news = f"You can start for {organization}", f"{organization} has approved your sign-up."
+    body = LETTER.format(news=news, url=url, more=" and the pay" if paid else "")
+    letter = mail.EmailMessage(subject, body, to=[invitation.rater.email])
     try:
         return bool(url and connection.send_messages([letter]))
     except SMTPRecipientsRefused:

@@ -28,14 +28,15 @@ def is_spent(study: Study) -> bool:
     return spent + pay.most_for_a_task(study.protocol.design.lease_ms) > pay.budget_units
 
 
-def most_for_a_task(participant: Participant) -> int:
+def most_for_a_task(participant: Participant, break_ms: int = 0) -> int:
     """The most that their next lease could cost, floor included."""
     protocol, so_far = participant.study.protocol, participant.earned + participant.topped_up
-    return protocol.pay.most_for_a_task(protocol.design.lease_ms, so_far, participant.active_ms) if protocol.pay else 0
+    longest = protocol.design.lease_ms + break_ms
+    return protocol.pay.most_for_a_task(longest, so_far, participant.active_ms) if protocol.pay else 0
 
 
-def room_for_a_task(participant: Participant, now: datetime) -> Literal["yes", "reserved", "spent"]:
-    """The answer is “reserved” when open leases hold the rest, and may give it back."""
+def room_for_a_task(participant: Participant, now: datetime, break_ms: int = 0) -> Literal["yes", "reserved", "spent"]:
+    """And for a break before it. The answer is “reserved” when open leases hold the rest, and may give it back."""
     protocol = participant.study.protocol
     if (pay := protocol.pay) is None or pay.budget is None:
         return "yes"
@@ -45,11 +46,12 @@ def room_for_a_task(participant: Participant, now: datetime) -> Literal["yes", "
     )
     [(spent, leases, raters)] = totals.all(**which)
     # Far from the end, there is room even if everyone claims at this very moment, so nobody need wait.
-    if spent + leases + (raters + NEWCOMERS) * pay.most_for_a_task(protocol.design.lease_ms) <= pay.budget_units:
+    most = pay.most_for_a_task(protocol.design.lease_ms + break_ms)
+    if spent + leases + (raters + NEWCOMERS) * most <= pay.budget_units:
         return "yes"
     locked(participant.study)  # Claims take turns, until each has written its own reservation.
     [(spent, leases, _)] = totals.all(**which)
-    left = pay.budget_units - spent - most_for_a_task(participant)
+    left = pay.budget_units - spent - most_for_a_task(participant, break_ms)
     return "spent" if left < 0 else "reserved" if left < leases else "yes"
 
 

@@ -15,6 +15,7 @@ from studies.models import Displacement, Exclusion, Judgment, Participant, Purpo
 from studies.models.record import counting, is_displaced, is_excluded
 from studies.names import for_a_rater, on_record
 from tenancy.refusals import Problem, Refusal
+from tenancy.stated import stated
 
 MAX_AT_ONCE = 1000
 
@@ -24,7 +25,7 @@ def exclude(
     study: Study, *, rater: str = "", judgments: Collection[int] = (), rule: str = "", reason: str, actor: str
 ) -> list[Exclusion]:
     """Some judgments, or all of a rater's, who then gets no further task. Doing it again adds nothing."""
-    reason, known = on_record(study, reason, "reason"), [one.key for one in study.protocol.rules.exclude]
+    reason, known = stated(reason, "reason"), [one.key for one in study.protocol.rules.exclude]
     if bool(rater) == bool(judgments) or len(judgments) > MAX_AT_ONCE:
         raise Refusal(f"Name either a rater, or up to {MAX_AT_ONCE:,} judgments.")
     if rule and rule not in known:
@@ -45,10 +46,6 @@ def exclude_answers(participant: Participant, answers: QuerySet[Judgment], **gro
     """Those of them that are this rater's work. The caller holds the rater's lock."""
     new = _work_of(participant).filter(~is_excluded(), pk__in=answers.values("pk"))
     return _record(participant, new, _impose(participant, Sanction.Kind.ANSWERS, grounds), **grounds) if new else []
-
-
-def latest_sanction(participant: Participant) -> Sanction:
-    return Exclusion.objects.filter(judgment__in=_work_of(participant)).latest("pk").sanction
 
 
 def restore(study: Study, sanction: Sanction, *, actor: str) -> None:
@@ -100,7 +97,10 @@ def _work_of(participant: Participant) -> QuerySet[Judgment]:
 
 def _impose(participant: Participant, kind: str, grounds: dict[str, Any]) -> Sanction:
     study = participant.study
-    reason, where = for_a_rater(study, grounds["reason"]), {"study_id": study.pk, "rubric_hash": study.rubric_hash}
+    reason, where = (
+        for_a_rater(study, participant.rater, grounds["reason"]),
+        {"study_id": study.pk, "rubric_hash": study.rubric_hash},
+    )
     return sanctions.impose(participant.rater, kind, reason, actor=grounds["actor"], **where)  # type: ignore[arg-type]
 
 
@@ -111,7 +111,7 @@ def _record(
     with changing(participant.study, "study.exclude", actor=actor, sanction=str(sanction.pk)) as study:
         replacing, owner = study.is_running and not budget.is_spent(study), {"organization_id": study.organization_id}
         found: Any = work.annotate(excluded=is_excluded(), displaced=is_displaced()).select_related("slot", "unit")
-        rows, slots = [], []
+        rows, slots, grounds["reason"] = [], [], on_record(study, grounds["reason"], "reason")
         for one in found:
             if replaced := bool(replacing and one.slot and not (one.excluded or one.displaced or one.unit.withdrawn)):
                 same = {name: getattr(one.slot, name) for name in ("unit_id", "position", "order", "block")}

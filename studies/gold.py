@@ -47,12 +47,9 @@ def begin(participant: Participant, now: datetime) -> None:
 
 
 def require_qualification(participant: Participant, now: datetime) -> None:
-    """Sends a rater whose qualification has expired, or was revoked, back to training."""
-    if (
-        participant.stage == Stage.WORK
-        and participant.qualification
-        and participant.qualification.status(now) != "valid"
-    ):
+    """Sends a rater whose qualification no longer holds to training again."""
+    held = participant.qualification
+    if participant.stage == Stage.WORK and held and exams.standing_of(held, now) != "valid":
         begin(participant, now)
         participant.save()
 
@@ -69,6 +66,15 @@ def start_training(participant: Participant, now: datetime) -> None:
     _queue_up(participant, Stage.TRAINING, list(_usable(participant, Gold.Use.TRAINING)))
     if not participant.queue:
         _start_exam(participant, now)
+
+
+def offer_skipped(participant: Participant, now: datetime) -> None:
+    """Goes on with an exam that skips left undecided, because the rater asks to."""
+    answered, size = participant.sitting, _exam_size(participant)
+    rest = _in_use(participant.study_id, Gold.Use.EXAM).exclude(pk__in=[pk for pk, _ in answered])
+    _queue_up(participant, Stage.EXAM, list(rest[: size - len(answered)]))
+    participant.sitting, participant.queue_size = answered, size
+    _advance(participant, now)
 
 
 def is_next_in_queue(participant: Participant, task: Task) -> bool:
@@ -138,11 +144,11 @@ def _start_exam(participant: Participant, now: datetime) -> None:
 def _mark_exam(participant: Participant, now: datetime) -> None:
     study, rater, exam = participant.study, participant.rater, participant.study.protocol.exam
     retired = set(Retirement.objects.filter(study=study).values_list("gold", flat=True))
-    # Otherwise one could skip all but the easiest item.
-    if 2 * len(participant.sitting) < min(exam.items, _in_use(study, Gold.Use.EXAM).count()):
+    missed, size = [pk for pk, hit in participant.sitting if not hit and pk not in retired], _exam_size(participant)
+    # Skips leave it open if the answers to those items could have gone either way.
+    if len(participant.sitting) - len(missed) < exam.needed_of(size) <= size - len(missed):
         participant.stage = Stage.UNEXAMINED
         return
-    missed = [pk for pk, hit in participant.sitting if not hit and pk not in retired]
     attempt = exams.record_attempt(
         rater, exam, len(participant.sitting), missed, study_id=study.pk, rubric_hash=study.rubric_hash, now=now
     )
@@ -154,6 +160,11 @@ def _mark_exam(participant: Participant, now: datetime) -> None:
         start_training(participant, now)
     else:
         participant.stage = Stage.FAILED
+
+
+def _exam_size(participant: Participant) -> int:
+    unanswered = _in_use(participant.study_id, Gold.Use.EXAM).exclude(pk__in=[pk for pk, _ in participant.sitting])
+    return min(participant.study.protocol.exam.items, len(participant.sitting) + unanswered.count())
 
 
 def _least_seen_first(participant: Participant) -> list[Gold]:

@@ -115,19 +115,34 @@ def _decide(participant: Participant, now: datetime) -> Step:
 
 def _hold(participant: Participant, now: datetime) -> Step | None:
     """What keeps this rater from any new lease."""
-    protocol, room = participant.study.protocol, budget.room_for_a_task(participant, now)
+    protocol = participant.study.protocol
     rest = breaks.rest_due(participant.rater, protocol.breaks, now)
+    break_ms = active_time.unpaid_break_ms(participant.rater, rest)
+    payer = _payer_of(participant, break_ms, now) if break_ms else participant
+    room = budget.room_for_a_task(participant, now, break_ms if payer is participant else 0)
     if room == "spent":
         return _while_work_remains(participant, Step("done", "budget"))
     if not places.keep(participant.study, participant.invitation, now, busy_until=rest.until if rest else now):
         return _while_work_remains(participant, Step("done", "full"))
     if rest:
         step = _while_work_remains(participant, Step("break", rest=rest))
-        if step.rest and active_time.count_break(participant, protocol.pay, rest):
-            timekeeping.save(participant)
+        if step.rest and active_time.count_break(payer, payer.study.protocol.pay, rest):
+            timekeeping.save(payer)
         return step
     breaks.start_batch_if_due(participant.rater, protocol.breaks, now)
     return _while_work_remains(participant, Step("wait", "leased")) if room == "reserved" else None
+
+
+def _payer_of(participant: Participant, break_ms: int, now: datetime) -> Participant:
+    """The study that requires the break pays for it, whichever study's page shows it."""
+    rater = participant.rater
+    if rater.break_study == participant.study_id or participant.study.protocol.breaks.minutes > rater.break_minutes:
+        return participant
+    if found := Participant.objects.filter(rater=rater, study=rater.break_study, study__state=Study.State.OPEN).first():
+        (other := participants.fresh(found)).rater = rater
+        if other.study.protocol.pay and budget.room_for_a_task(other, now, break_ms) != "spent":
+            return other
+    return participant
 
 
 def _while_work_remains(participant: Participant, step: Step) -> Step:

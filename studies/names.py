@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import Any
 
-from raters.models import Invitation
+from raters.models import Invitation, Rater
 from studies.models import Study, System
 from tenancy.stated import MAX_LENGTH, stated
 
@@ -16,24 +17,9 @@ NOT_NAMES = {"rater", "expert", "colleague", "reviewer", "annotator", "team", "l
 
 
 def without_names(study: Study) -> Scrub:
-    known = Invitation.objects.filter(study_id=study.pk).values_list(
-        "rater__name", "rater__email", "rater__prolific_id"
-    )
-    names = [name for details in known for name in details if len(name) > 1]
-    words = {
-        _plain(word)
-        for name in names
-        if not re.fullmatch("[0-9a-f]{20,}", name)
-        for word in re.findall(r"[^\W\d_]{3,}", name.partition("@")[0])
-    } - NOT_NAMES
-    # An address, a short name, or one in a script with no spaces is no word of its own.
-    whole = [re.escape(name) for name in names if not re.fullmatch(r"[A-Za-z]{3,}", name)]
-    either = "|".join(sorted(whole, key=len, reverse=True)) or "(?!)"
-
-    def word(found: re.Match[str]) -> str:
-        return SOMEONE if _plain(found[0]) in words and found[0] not in ALSO_WORDS else found[0]
-
-    return lambda text: re.sub(r"[^\W\d_]+", word, re.sub(rf"(?<![A-Za-z])(?:{either})(?![A-Za-z0-9])", SOMEONE, text))
+    """Errs on the side of masking: every word of a name or an address, in any case."""
+    names = [name for details in _details(study) for name in details[1:]]
+    return _scrub(names, _words_of(names), set())
 
 
 def on_record(study: Study, text: str, field: str, longest: int = MAX_LENGTH) -> str:
@@ -41,11 +27,45 @@ def on_record(study: Study, text: str, field: str, longest: int = MAX_LENGTH) ->
     return without_names(study)(stated(text, field, longest))
 
 
-def for_a_rater(study: Study, text: str) -> str:
-    """A name of one or two letters would be found in any sentence, and gives nothing away."""
+def for_a_rater(study: Study, rater: Rater, text: str, field: str = "reason", longest: int = MAX_LENGTH) -> str:
+    """To stay readable, a word of another's name counts only with a capital. Their own becomes their pseudonym."""
+    everyone = _details(study)
+    own = [name for details in everyone if details[0] == rater.pk for name in details[1:]]
+    others = [name for details in everyone if details[0] != rater.pk for name in details[1:]]
+    capitalized = _words_of(details[1] for details in everyone if details[0] != rater.pk) - _words_of(own)
+    text = _scrub(others, set(), capitalized)(stated(text, field, longest))
+    text = _scrub(own, _words_of([rater.name]), _words_of(own), rater.pseudonym)(text)
+    # A system's name of one or two letters would be found in any sentence, and gives nothing away.
     names = sorted(System.objects.filter(study=study).values_list("name", flat=True), key=len, reverse=True)
     either = "|".join(re.escape(name) for name in names if len(name) > 2) or "(?!)"
     return re.sub(rf"(?i)(?<![A-Za-z0-9])(?:{either})(?![A-Za-z0-9])", "[system]", text)
+
+
+def _details(study: Study) -> list[tuple[Any, ...]]:
+    columns = ("rater", "rater__name", "rater__email", "rater__paypal", "rater__prolific_id")
+    return list(Invitation.objects.filter(study_id=study.pk).values_list(*columns))
+
+
+def _words_of(names: Iterable[str]) -> set[str]:
+    named = (name.partition("@")[0] for name in names if not re.fullmatch("[0-9a-f]{20,}", name))
+    return {_plain(word) for name in named for word in re.findall(r"[^\W\d_]{3,}", name)} - NOT_NAMES
+
+
+def _scrub(names: list[str], in_any_case: set[str], capitalized: set[str], mask: str = SOMEONE) -> Scrub:
+    # An address, a short name, or one in a script with no spaces is no word of its own.
+    whole = {name for name in names if len(name) > 1 and not re.fullmatch(r"[A-Za-z]{3,}", name)}
+    either = "|".join(
+        f"(?i:{re.escape(name)})" if {" ", "@"} & {*name} else re.escape(name)
+        for name in sorted(whole, key=len, reverse=True)
+    )
+
+    def masked(found: re.Match[str]) -> str:
+        word, plain = found[0], _plain(found[0])
+        is_name = plain in in_any_case or (plain in capitalized and word[0].isupper())
+        return mask if is_name and word not in ALSO_WORDS else word
+
+    pattern = re.compile(rf"(?<![A-Za-z])(?:{either or '(?!)'})(?![A-Za-z0-9])")
+    return lambda text: mask.join(re.sub(r"[^\W\d_]+", masked, part) for part in pattern.split(text))
 
 
 def _plain(word: str) -> str:

@@ -69,10 +69,11 @@ def submit(
     """
     participant = participants.lock(participant)
     task = unanswered_task(participant, task_id)
-    if task is None or participant.rater.erased_at:
+    if task is None or participant.rater.erased_at or _was_answered_on_another_page(participant, task):
         return None
     task.participant, protocol = participant, participant.study.protocol
     counts = participant.study.is_running and participant.is_active
+    counts &= not (task.looks_like_work and participant.excluded_batch == participant.rater.batch)
     _close(task)
     slot, surplus = _take_slot(task, answers, now) if counts else (None, task.looks_like_work)
     review = senior_review.note_answer(task, usable=not (surplus or answers.abstained))
@@ -89,13 +90,19 @@ def submit(
     participant.skipped += answers.skipped
     missed = task.purpose == Purpose.HIDDEN_GOLD and judgment.hit is False
     participant.unwatched |= missed or judgment.too_fast or judgment.reported
-    breaks.count_answer(participant.rater, protocol.breaks, now, in_batch=task.looks_like_work)
+    breaks.count_answer(participant.rater, participant.study_id, protocol.breaks, now, in_batch=task.looks_like_work)
     if protocol.pay:
         ledger.pay_for_judgment(participant, protocol.pay, judgment.pk, skipped=answers.abstained, now=now)
     if participant.is_active and gold.is_next_in_queue(participant, task):
         gold.move_on(participant, task, judgment.hit, now)
     timekeeping.save(participant)
     return judgment
+
+
+def _was_answered_on_another_page(participant: Participant, task: Task) -> bool:
+    if task.purpose != Purpose.WORK or participant.pending == task.pk:
+        return False
+    return Judgment.objects.filter(rater=participant.rater, unit=task.unit, purpose=Purpose.WORK).exists()
 
 
 def _close(task: Task) -> None:

@@ -15,13 +15,16 @@ HEARTBEAT = 15
 
 
 @transaction.atomic
-def heartbeat(participant: Participant, task_id: uuid.UUID, reported: float, now: datetime) -> None:
+def heartbeat(participant: Participant, task_id: uuid.UUID, reported: float, now: datetime) -> bool:
+    """Counts only for the rater's one open task, so that a forgotten tab takes no time from the one in use."""
     participant = participants.lock(participant)
-    unanswered = Task.objects.filter(pk=task_id, participant=participant).exclude(state=Task.State.ANSWERED)
-    if participant.pending == task_id and participant.study.is_running and (task := unanswered.first()):
-        count_task(participant, task, now, reported)
-        task.save(update_fields=["seconds"])
-        save(participant)
+    task = participants.open_task(participant)
+    if not (task and task.pk == task_id == participant.pending and participant.study.is_running):
+        return False
+    count_task(participant, task, now, reported)
+    task.save(update_fields=["seconds"])
+    save(participant)
+    return True
 
 
 def count_task(participant: Participant, task: Task, now: datetime, reported: float | None) -> None:

@@ -20,6 +20,7 @@ from tenancy.actions import Actions, Done, ReasonInput
 from tenancy.api.base import Input
 from tenancy.models import Member
 from tenancy.refusals import Conflict
+from tenancy.stated import stated
 
 actions = Actions()
 
@@ -52,8 +53,9 @@ def exclude_batch(member: Member, alert_id: uuid.UUID, reason: str) -> Done:
     """Excludes the batch in which the alarm rang. Its pay stays."""
     if (alert := _open_alert(alert_id)).batch is None:
         raise Conflict("This alert is not about one batch. Exclude judgments on the study's Review tab.")
-    grounds = {"rule": "", "declared": False, "reason": on_record(alert.study, reason, "reason"), "actor": str(member)}
-    count = counted(watch.exclude_batch(participants.lock(_participant(alert)), alert.batch, **grounds), "judgment")
+    grounds = {"rule": "", "declared": False, "reason": stated(reason, "reason"), "actor": str(member)}
+    excluded = watch.exclude_batch(participants.lock(_participant(alert)), alert.batch, **grounds)
+    alert.sanction, count = excluded[0].sanction if excluded else alert.sanction, counted(len(excluded), "judgment")
     return _closed(alert, member, f"{count} excluded.", f"{count} excluded.")
 
 

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+from django.utils.text import Truncator
+
 from analytics.study.gold_items import ItemRecord, item_records
+from studies.formats.cells import Content, plain_text
 from studies.models import Gold, Judgment, Retirement, Study
 from studies.models.material import gold_name
 
@@ -11,6 +14,7 @@ from studies.models.material import gold_name
 class GoldItem:
     item: str
     use: str
+    prompt: str  # Its beginning.
     raters: int
     hits: int
     good_raters: int  # Those who do well on the other gold.
@@ -30,7 +34,17 @@ def gold_table(study: Study) -> list[GoldItem]:
     )
     records = item_records(answers, study.protocol.exam.pass_mark, retired)
     items = [
-        GoldItem(str(one), one.use, **vars(records.get(str(one), ItemRecord())), retired=retired.get(str(one)))
-        for one in Gold.objects.filter(study=study).exclude(use="").only("digest", "use")
+        GoldItem(
+            str(one),
+            one.use,
+            _opening(one.prompt),
+            **vars(records.get(str(one), ItemRecord())),
+            retired=retired.get(str(one)),
+        )
+        for one in Gold.objects.filter(study=study).exclude(use="").only("digest", "use", "prompt").iterator()
     ]
     return sorted(items, key=lambda one: (not one.suspect, one.hits / one.raters if one.raters else 2, one.item))
+
+
+def _opening(prompt: Content) -> str:
+    return Truncator(" ".join(plain_text(prompt)[:400].split())).chars(80)

@@ -11,6 +11,7 @@ from django.utils import timezone
 from analytics.models import Results
 from analytics.study.answers import LIVE
 from raters import ledger
+from raters.exams import standing_of
 from raters.models import Credential, ExamAttempt, Rater
 from raters.statements import Statement
 from studies.models import Participant
@@ -91,7 +92,7 @@ def history_of(rater: Rater, *, reveal: bool) -> History:
             titles[one.study_id],
             one.hits,
             one.items,
-            one.status(timezone.now()),
+            standing_of(one, timezone.now()),
             one.finished_at,
             one.expires_at,
         )

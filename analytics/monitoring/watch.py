@@ -12,7 +12,7 @@ from analytics.monitoring.alarms import Alarm
 from analytics.study.gold_items import drift_rule
 from raters import breaks
 from studies import exclusions, participants, retiring
-from studies.models import Gold, Judgment, Participant, Purpose, Study
+from studies.models import Exclusion, Gold, Judgment, Participant, Purpose, Study
 from studies.people import standing
 from studies.protocol import Protocol
 
@@ -32,11 +32,14 @@ def watch(participant: Participant) -> None:
             _act(participant, kind, *found)
 
 
-def exclude_batch(participant: Participant, batch: int, **grounds: Any) -> int:
-    """If they are still in it, it ends there. The caller holds the rater's lock."""
+def exclude_batch(participant: Participant, batch: int, **grounds: Any) -> list[Exclusion]:
+    """If they are still in it, it ends there, and their task is given back. The caller holds the rater's lock."""
     if participant.rater.batch == batch:
         breaks.end_batch(participant.rater)
-    return len(exclusions.exclude_answers(participant, _answers(participant).filter(batch=batch), **grounds))
+        participants.put_down(participant)
+        participant.excluded_batch = batch
+        participant.save()
+    return exclusions.exclude_answers(participant, _answers(participant).filter(batch=batch), **grounds)
 
 
 @transaction.atomic
@@ -108,10 +111,9 @@ def _act(participant: Participant, kind: str, alarm: Alarm, last: Judgment) -> N
     elif action == "exclude_batch":
         assert last.batch
         declared = action == _action_of(Protocol.model_validate(study.preregistration["protocol"]), kind)
-        if exclude_batch(
-            participant, last.batch, rule=kind, declared=declared, reason=alarm.for_the_rater, actor=actor
-        ):
-            sanction = exclusions.latest_sanction(participant)
+        grounds = {"rule": kind, "declared": declared, "reason": alarm.for_the_rater, "actor": actor}
+        if excluded := exclude_batch(participant, last.batch, **grounds):
+            sanction = excluded[0].sanction
         through = _answers(participant).filter(batch=last.batch).aggregate(last=Max("pk"))["last"]
     Alert.objects.create(
         organization_id=study.organization_id,

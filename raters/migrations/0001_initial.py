@@ -66,6 +66,10 @@ class Migration(migrations.Migration):
                     models.PositiveIntegerField(help_text="The strictest among this batch's studies.", null=True),
                 ),
                 ("break_minutes", models.FloatField(default=0)),
+                (
+                    "break_study",
+                    models.UUIDField(help_text="The study that requires that break, and so pays for it.", null=True),
+                ),
                 ("last_answer_at", models.DateTimeField(null=True)),
                 ("day_started_at", models.DateTimeField(null=True)),
                 ("day_seconds", models.FloatField(default=0)),

@@ -41,6 +41,7 @@ class Rater(Busy):
     batch_answers = models.PositiveIntegerField(default=0)
     batch_size = models.PositiveIntegerField(null=True, help_text="The strictest among this batch's studies.")
     break_minutes = models.FloatField(default=0)
+    break_study = models.UUIDField(null=True, help_text="The study that requires that break, and so pays for it.")
     last_answer_at = models.DateTimeField(null=True)
     day_started_at = models.DateTimeField(null=True)
     day_seconds = models.FloatField(default=0)
@@ -129,7 +130,7 @@ class SignUpPage(Owned):
 
 
 class TurnedAway(Owned):
-    """Someone whom the screening refused. Only a keyed digest is kept, so that they cannot try other answers."""
+    """A keyed digest of someone who may not try other screening answers, or join again once they are erased."""
 
     study_id = models.UUIDField()
     digest = models.CharField(max_length=64)

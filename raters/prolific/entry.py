@@ -11,7 +11,7 @@ from django.core.cache import cache
 from django.db import transaction
 from django.utils import timezone
 
-from raters import pool
+from raters import pool, turned_away
 from raters.invitations import new_invitation
 from raters.models import Invitation, ProlificStudy, ProlificSubmission, Rater
 from raters.prolific.client import NoAnswer, Prolific, Refused
@@ -81,6 +81,8 @@ def _signing_key(client: Prolific, key_id: str) -> jwt.PyJWK:
 def _admit(study: ProlificStudy, participant: str, session: str) -> Invitation:
     """The same person is the same rater in every study."""
     pool.take_turns(study.organization_id)
+    if turned_away.known(study.study_id, [turned_away.took_part(participant)]):
+        raise Refusal(turned_away.TOOK_PART)
     if rater := Rater.objects.filter(prolific_id=participant).first():
         Rater.objects.filter(pk=rater.pk).update(active_at=timezone.now())
     else:

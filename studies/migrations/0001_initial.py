@@ -143,6 +143,7 @@ class Migration(migrations.Migration):
                     "reserved_until",
                     models.DateTimeField(help_text="Until then, that is held in the budget.", null=True),
                 ),
+                ("excluded_batch", models.PositiveIntegerField(help_text="A late answer in it is surplus.", null=True)),
                 ("gold_ran_out", models.BooleanField(default=False)),
                 ("samples_owed", models.PositiveIntegerField(default=0, help_text="To senior review.")),
                 (

@@ -57,6 +57,7 @@ class Participant(Earnings):
     cursor = models.BigIntegerField(default=0, help_text="The position of the last slot leased.")
     reserved = models.BigIntegerField(default=0, help_text="The most that their task could cost.")
     reserved_until = models.DateTimeField(null=True, help_text="Until then, that is held in the budget.")
+    excluded_batch = models.PositiveIntegerField(null=True, help_text="A late answer in it is surplus.")
     gold_ran_out = models.BooleanField(default=False)
     samples_owed = models.PositiveIntegerField(default=0, help_text="To senior review.")
     unwatched = models.BooleanField(default=False, help_text="An answer has come that the rules must look at.")

@@ -62,8 +62,8 @@ def _act(request: HttpRequest, invitation: Invitation, participant: Participant,
     """Returns a page only where a redirect would not do."""
     posted, seconds = request.POST, _reported_seconds(request)
     if task_id := _posted_id(request, "_beat"):
-        timekeeping.heartbeat(participant, task_id, seconds or 0, now)
-        return HttpResponse(status=204)
+        # Time that is not counted now stays on the page, and comes with its answer.
+        return HttpResponse(status=204 if timekeeping.heartbeat(participant, task_id, seconds or 0, now) else 202)
     if task_id := _posted_id(request, "_task") or _posted_id(request, "_skip"):
         return _answer(request, invitation, participant, task_id, now)
     if task_id := _posted_id(request, "_reviewed"):

@@ -62,6 +62,7 @@ def step_page(
             "meter": _meter(participant, step.task),
             # An outcome's work is done on other pages, so this one cannot time it.
             "timed": "outcome" not in protocol.forms,
+            "requalifying": not step.task.looks_like_work and participant.qualification_id and not participant.pause_id,
         }
     elif participant and step.name == "review":
         template = "review"
@@ -84,7 +85,7 @@ def _between_tasks(invitation: Invitation, study: Study, step: Step) -> dict[str
         context["sanctions"] = sanctions.sanctions_of(invitation.rater).filter(
             study_id=study.pk, retrained_at=None, lifted_at=None
         )
-        context["can_retrain"] = step.reason == "suspended" and standing.can_retrain(step.participant)
+        context["can_retrain"] = step.name == "stopped" and standing.can_retrain(step.participant)
     return context
 
 

@@ -94,6 +94,11 @@ def _notes(made: list[Invitation]) -> list[str]:
             f"The pool has others of the same name or unconfirmed address: {listed(names)}. They were not taken to be "
             "the same people. To keep someone’s history and qualifications, invite them from the pool."
         )
+    if unreachable := [str(one.rater) for one in made if one.rater.prolific_id and not one.rater.email][:5]:
+        notes.append(
+            f"Only Prolific can reach and pay {listed(unreachable)}. Connect this study to Prolific and invite them "
+            "there: work under a personal link cannot be paid through it."
+        )
     if revoked := sum(one.revoked for one in made):
         notes.append(f"{counted(revoked, 'link')} had been revoked. Reissue a link to let its rater back in.")
     return notes

@@ -20,7 +20,7 @@ from raters.rules import Pay
 from raters.statements import Statement, statements_of
 from studies import participants
 from studies.models import Participant, Study
-from studies.names import for_a_rater, on_record
+from studies.names import for_a_rater
 from tenancy import audit
 from tenancy.refusals import Conflict, Problem, Refusal
 
@@ -54,7 +54,7 @@ def adjust(
     study, rater = participant.study, participant.rater
     if study.protocol.pay is None or rater.erased_at:
         raise Conflict(f"{rater} was erased, and cannot be paid." if rater.erased_at else "This study has no `pay`.")
-    note = for_a_rater(study, on_record(study, note, "note", 300))[:400]
+    note = for_a_rater(study, rater, note, "note", 300)[:400]
     entry = ledger.adjust(participant, study.protocol.pay, kind, amount, note, key, now)
     participant.save()
     audit.record(study.organization_id, f"ledger.{kind}", rater, actor=actor, entry=entry.pk)

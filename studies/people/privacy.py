@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from raters import pool
+from raters import pool, turned_away
 from raters.models import Appeal, Credential, Invitation, ProlificSubmission, Rater
-from studies.models import Participant, Rationale, Reading
-from studies.people import joining, paying
+from studies.models import Participant, Rationale, Reading, Study
+from studies.people import joining, paying, prolific
 from tenancy import audit
 from tenancy.models import Organization
 
@@ -17,7 +17,10 @@ SCHEDULE = "retention period"
 
 
 def is_owed(rater: Rater) -> bool:
-    """Money on its way counts, as that payment may yet fail."""
+    """Money on its way counts, as that payment may yet fail. So does a reward that Prolific has yet to pay."""
+    worked = Participant.objects.filter(rater=rater, answered__gt=0).values("invitation")
+    if ProlificSubmission.objects.filter(invitation__in=worked).exclude(status__in=prolific.SETTLED).exists():
+        return True
     return any(one.owed + one.to_settle > 0 or one.on_its_way for _, one in paying.statements_for(rater))
 
 
@@ -76,6 +79,10 @@ def erase_what_is_due(organization: Organization, now: datetime) -> None:
 
 
 def _erase_contact(rater: Rater) -> None:
+    marks = [turned_away.took_part(contact) for contact in (rater.email, rater.prolific_id) if contact]
+    joined = Participant.objects.filter(rater=rater).exclude(study__state=Study.State.CLOSED)
+    for study_id in joined.values_list("study", flat=True):
+        turned_away.remember(rater.organization_id, study_id, *marks)
     vars(rater).update(dict.fromkeys(CONTACT, ""), email_confirmed=False)
     rater.save()
     ProlificSubmission.objects.filter(invitation__rater=rater).update(remote_id="")

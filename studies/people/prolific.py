@@ -178,7 +178,9 @@ def _approve(ours: QuerySet[ProlificSubmission], client: Prolific, raters: Colle
     """Everyone who answered anything, however well. Work done is work paid."""
     worked = Participant.objects.filter(answered__gt=0, invitation__in=ours.values("invitation"))
     worked = worked.filter(rater__pseudonym__in=raters) if raters else worked
-    waiting = list(ours.filter(status="AWAITING REVIEW", invitation__in=worked.values("invitation")))
+    waiting = list(
+        ours.filter(status="AWAITING REVIEW", invitation__in=worked.values("invitation")).exclude(remote_id="")
+    )
     for submission in waiting:
         client.approve(submission.remote_id)
         ours.filter(pk=submission.pk).update(status="APPROVED")

@@ -51,7 +51,7 @@ def connection_view(study: Study) -> Connection | None:
         money = (major_units(amount, pay.currency) for amount in (did.total, due.get(rater.pk, 0)))
         rows.append(Submission(rater.pseudonym, rater.prolific_id, one.status, did.status, did.answered, *money))
     least = prolific.MINIMUM_HOURLY.get(pay.currency, 0)
-    warning = f"Prolific asks for at least {least} {pay.currency} an hour. Set `pay.hourly_floor` to be sure of it."
+    warning = f"Prolific asks for at least {least} {pay.currency} an hour. An hourly floor makes sure of it."
     return Connection(
         id=connection.pk,
         prolific_study=connection.remote_id,

@@ -3,13 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
 
 from django.db import transaction
-from django.utils.crypto import salted_hmac
 
-from raters import invitations, mail, pool
-from raters.models import Invitation, Rater, SignUpPage, TurnedAway
+from raters import invitations, mail, pool, turned_away
+from raters.models import Invitation, Rater, SignUpPage
 from studies import budget
 from studies.models import Slot, Study
 from studies.people import eligibility, places
@@ -71,8 +69,8 @@ def sign_up(study: Study, application: Application, now: datetime) -> Invitation
     with transaction.atomic():
         outcome = _sign_up(study, application, now)
     # Raised out here, so that the refusal is remembered.
-    if outcome is None:
-        raise Conflict(NO_FIT)
+    if isinstance(outcome, str):
+        raise Conflict(outcome)
     return outcome
 
 
@@ -95,7 +93,7 @@ def decide(study: Study, pseudonym: str, now: datetime, *, admit: bool, actor: s
     audit.record(study.organization_id, f"sign_up.{invitation.state}", invitation.rater, actor=actor)
 
 
-def _sign_up(study: Study, application: Application, now: datetime) -> Invitation | None:
+def _sign_up(study: Study, application: Application, now: datetime) -> Invitation | str:
     pool.take_turns(study.organization_id)
     recruit, form_digest = study.protocol.recruit, links.digest(application.form_key)
     if again := invitations_to(study).filter(form_digest=form_digest).first():
@@ -105,13 +103,17 @@ def _sign_up(study: Study, application: Application, now: datetime) -> Invitatio
         return _signed_up_before(study, earlier, application)
     if reason := why_shut(study, now):
         raise Conflict(reason)
-    who = salted_hmac("turned away", f"{study.pk}:{rater.email or rater.pseudonym}", algorithm="sha256").hexdigest()
-    turned_away: dict[str, Any] = {"organization_id": study.organization_id, "study_id": study.pk, "digest": who}
+    who = rater.email or rater.pseudonym
+    waits, same_answers = f"full:{who}", f"full:{who}:{sorted(application.screening.items())}"
+    marks = turned_away.known(study.pk, [who, waits, same_answers, turned_away.took_part(who)])
     fits = all(one.admits(application.screening[one.key]) for one in recruit.screening)
     fits &= set(application.languages) >= set(recruit.languages)
-    if not fits or rater.erasure_asked_at or TurnedAway.objects.filter(**turned_away).exists():
-        TurnedAway.objects.get_or_create(**turned_away)
-        return None
+    if waits in marks and same_answers not in marks:
+        return FULL
+    if not fits or rater.erasure_asked_at or {*marks} - {waits, same_answers}:
+        turned_away.remember(study.organization_id, study.pk, who)
+        return NO_FIT
+    before = transaction.savepoint()
     rater.languages, rater.active_at = sorted({*rater.languages, *application.languages}), now
     rater.save()
     # A manager who approves each sign-up can verify a credential first.
@@ -129,7 +131,9 @@ def _sign_up(study: Study, application: Application, now: datetime) -> Invitatio
     invitation.save()
     has_place = places.has_room if recruit.approval else lambda *given: places.keep(*given, busy_until=now)
     if not has_place(study, invitation, now):
-        raise Conflict(FULL)
+        transaction.savepoint_rollback(before)
+        turned_away.remember(study.organization_id, study.pk, waits, same_answers)
+        return FULL
     mail.queue([invitation] * (not application.earlier_link), paid=bool(study.protocol.pay), actor=str(rater))
     return invitation
 

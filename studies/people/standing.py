@@ -7,11 +7,11 @@ from django.db import transaction
 from django.utils import timezone
 from rest_framework.generics import get_object_or_404
 
-from raters import pool, sanctions
+from raters import exams, pool, sanctions
 from raters.models import ExamAttempt, Sanction
 from studies import assignment, exclusions, gold, participants
 from studies.models import Participant, Study
-from studies.names import for_a_rater, on_record
+from studies.names import for_a_rater
 from studies.people import places
 from tenancy.refusals import Conflict
 
@@ -39,7 +39,7 @@ def pause(participant: Participant, reason: str, *, actor: str) -> Sanction:
     participant.pause = sanction = sanctions.impose(
         participant.rater,
         Sanction.Kind.PAUSE,
-        _told(study, reason),
+        for_a_rater(study, participant.rater, reason),
         study_id=study.pk,
         rubric_hash=study.rubric_hash,
         actor=actor,
@@ -50,6 +50,8 @@ def pause(participant: Participant, reason: str, *, actor: str) -> Sanction:
 
 def can_retrain(participant: Participant) -> bool:
     study, plan = participant.study, participant.study.plan
+    if participant.status == "unexamined":
+        return study.is_open and assignment.work_remains(participant)
     if not (participant.status == "paused" and study.is_open and (plan.training_gold or plan.exam_gold)):
         return False
     retrained = Sanction.objects.filter(rater=participant.rater, study_id=study.pk, retrained_at__isnull=False)
@@ -59,7 +61,7 @@ def can_retrain(participant: Participant) -> bool:
 @transaction.atomic
 def retrain(participant: Participant, now: datetime) -> None:
     if can_retrain(participant := participants.lock(participant)):
-        gold.start_training(participant, now)
+        (gold.offer_skipped if participant.status == "unexamined" else gold.start_training)(participant, now)
         participant.save()
 
 
@@ -73,7 +75,7 @@ def revoke_qualification(qualification: ExamAttempt, reason: str, *, actor: str)
     qualification.revocation = sanction = sanctions.impose(
         rater,
         Sanction.Kind.REVOCATION,
-        _told(study, reason),
+        for_a_rater(study, rater, reason),
         study_id=study.pk,
         rubric_hash=qualification.rubric_hash,
         actor=actor,
@@ -88,32 +90,31 @@ def lift(sanction: Sanction, reason: str, now: datetime, *, actor: str) -> None:
     participant = participants.lock(Participant.objects.get(study=sanction.study_id, rater=sanction.rater_id))
     study = participant.study
     sanction.refresh_from_db()
-    sanctions.lift(sanction, _told(study, reason), actor=actor)
+    sanctions.lift(sanction, for_a_rater(study, participant.rater, reason), actor=actor)
     if sanction.kind == Sanction.Kind.REVOCATION:
-        _requalify(sanction, now)
-        return
+        ExamAttempt.objects.filter(revocation=sanction).update(revocation=None)
     if participant.pause_id == sanction.pk:
         _readmit(participant, now)
     if participant.exclusion_id == sanction.pk:
         participant.exclusion = None
-    if sanction.kind != Sanction.Kind.PAUSE:
+    if sanction.kind in (Sanction.Kind.EXCLUSION, Sanction.Kind.ANSWERS):
         exclusions.restore(study, sanction, actor=actor)
     if not participant.has_left:
         places.hold(study, participant.invitation, now)
     participant.save()
+    _requalify(sanction, now)
 
 
 @transaction.atomic
 def refuse_appeal(sanction: Sanction, reason: str, *, actor: str) -> None:
-    pool.locked(sanction.rater_id)
-    sanctions.refuse_appeal(sanction, _told(Study.objects.get(pk=sanction.study_id), reason), actor=actor)
+    rater, study = pool.locked(sanction.rater_id), Study.objects.get(pk=sanction.study_id)
+    sanctions.refuse_appeal(sanction, for_a_rater(study, rater, reason), actor=actor)
 
 
 def _requalify(sanction: Sanction, now: datetime) -> None:
-    restored = ExamAttempt.objects.get(revocation=sanction)
-    restored.revocation = None
-    restored.save()
-    for participant in map(participants.lock, Participant.objects.filter(qualification=restored, pause=None)):
+    """In each study where it had sent them back to training."""
+    restored = exams.qualifications(now).filter(rater=sanction.rater_id, rubric_hash=sanction.rubric_hash)
+    for participant in map(participants.lock, Participant.objects.filter(qualification__in=restored, pause=None)):
         _readmit(participant, now)
         participant.save()
 
@@ -125,7 +126,3 @@ def _readmit(participant: Participant, now: datetime) -> None:
         gold.admit(participant, None, now)
         participant.feedback_on = None
     participant.pause = None
-
-
-def _told(study: Study, reason: str) -> str:
-    return for_a_rater(study, on_record(study, reason, "reason"))

@@ -250,3 +250,27 @@ def test_below_the_declared_agreement_the_report_opens_with_the_disputed_units(t
     assert ("low_agreement" in study.caveats()) == opens_with_it
     opening = study.call("GET", "report/").text.partition("Orion wins.")[0]
     assert ("the bar is 0.7" in opening and "Disputed units" in opening) == opens_with_it
+
+
+def test_retiring_gold_undoes_a_batch_that_the_lead_excluded_from_its_alert(team):
+    study = checked(team, rules={"gold_drift": "flag"})
+    rater = study.rater()
+    [rater.answer(samples.worse_side) for _ in range(10)]
+    [alert] = study.alerts("gold_drift")
+    team.call("POST", f"alerts/{alert['id']}/exclude-batch/", json={"reason": "Careless."})
+    assert all("excluded" in one["flags"] for one in study.judgments("work"))
+    missed = next(one["item"] for one in study.every("gold/items/") if one["raters"])
+    study.call("POST", f"gold/{missed}/retire/", json={"reason": "Its answer is wrong."})
+    assert not any("excluded" in one["flags"] for one in study.judgments("work"))
+
+
+def test_the_answer_on_screen_does_not_escape_an_excluded_batch(team):
+    study = checked(team, rules={"gold_drift": "exclude_batch"}, pay={"per_task": "1"})
+    rater = study.rater()
+    while len(study.judgments("hidden_gold")) < 5 or samples.is_gold(rater.look()):
+        rater.answer(samples.worse_side)
+    page = rater.look()
+    watch_raters(team.id)
+    page.send(overall="first", follow=False)
+    assert {bool({"excluded", "surplus"} & {*one["flags"]}) for one in study.judgments("work")} == {True}
+    assert len(study.ledger()) == len(study.judgments())

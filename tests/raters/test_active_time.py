@@ -4,9 +4,9 @@ from tests.support import samples
 from tests.support.pages import Rater
 
 
-def beat(page, seconds):
+def beat(page, seconds, expect=204):
     sent = page.session.post(page.response.url, data={"_beat": page.fields()["_task"], "_active": seconds})
-    assert sent.status_code == 204
+    assert sent.status_code == expect
 
 
 def active(study):
@@ -61,3 +61,29 @@ def test_a_page_of_instructions_that_lay_open_is_capped(team, clock):
     clock.shift(timedelta(days=3))
     page.send(), page.send()
     assert active(study) == 600
+
+
+def test_a_forgotten_tab_of_another_study_takes_no_time(team, clock):
+    unpaid, paid = team.open_study(), team.open_study(pay={"per_hour": "36"})
+    forgotten = (rater := unpaid.rater()).look()
+    page = paid.invite(rater).consent().look()
+    for _ in range(3):
+        clock.shift(timedelta(seconds=15))
+        beat(forgotten, 15, expect=202), beat(page, 15)
+    page.send(overall="first", _active=0)
+    assert (active(unpaid), active(paid), paid.ledger()[0]["amount"]) == (0, 45, "0.45")
+
+
+def test_the_study_that_requires_a_break_pays_for_it(team, clock):
+    strict = team.open_study(pay={"per_hour": "12"}, breaks={"batch_size": 2, "minutes": 5})
+    lax = team.open_study(breaks={"minutes": 0})
+    (rater := strict.rater()).answer()
+    (elsewhere := lax.invite(rater).consent()).answer()
+    assert (elsewhere.look().step, rater.look().step) == ("break", "break")
+    assert (active(strict), active(lax)) == (300, 0)
+
+
+def test_a_break_that_the_budget_cannot_pay_ends_the_work(team, clock):
+    rules = {"breaks": {"batch_size": 2, "minutes": 30}, "design": {"lease_minutes": 1}}
+    study = team.open_study(pay={"per_hour": "12", "budget": "1"}, **rules)
+    assert ("reached its budget" in study.rater().work()[-1].text, active(study)) == (True, 0)

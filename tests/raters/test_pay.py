@@ -66,3 +66,15 @@ def test_a_shortfall_against_the_hourly_floor_is_shown(team, clock):
 @pytest.mark.parametrize(("items", "mark", "needed"), [(20, 0.8, 16), (100, 0.55, 55), (7, 0.8, 6), (3, 1, 3)])
 def test_the_hits_needed_are_not_rounded_up_by_floats(items, mark, needed):
     assert Exam(items=items, pass_mark=mark).hits_needed == needed
+
+
+def test_two_pages_of_one_unit_are_paid_once(team, clock):
+    study, other = team.open_study(cases=1, per_unit=2, pay={"per_task": "1"}), team.open_study()
+    (rater, second), pages = study.raters(2), []
+    pages.append(rater.look())
+    other.invite(rater).consent().look()
+    second.answer()
+    pages.append(rater.look())
+    for page in pages:
+        page.send(overall="first", follow=False)
+    assert [entry["rater"] for entry in study.ledger()].count(rater.name) == 1

@@ -103,3 +103,13 @@ def test_contact_details_go_after_the_promised_time_once_nothing_is_owed(team, c
     assert address_after(29) == address_after(2) == "quillon@example.org"
     pay_everyone(team)
     assert (address_after(0), rater.look().step) == ("", "task")
+
+
+def test_masking_names_leaves_a_reason_readable(team):
+    study = team.open_study(pay={"per_task": "1"})
+    study.call("POST", "invitations/", json={"names": ["Joe Fast <joe.work@example.org>", "answers@example.org"]})
+    (rater := quillon(study).consent()).account().send(paypal="cyrus77@example.net")
+    reason = "Answers were too fast, quillon, like joe fast's. Your work waits. We pay Cyrus77@example.net."
+    study.call("POST", f"raters/{rater.name}/pause/", json={"reason": reason})
+    told = f"Answers were too fast, {rater.name}, like [rater]'s. Your work waits. We pay {rater.name}."
+    assert told in rater.look().text

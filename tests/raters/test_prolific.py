@@ -9,6 +9,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from raters.models import Payout
 from raters.prolific import client
 from studies.people import prolific as service
+from studies.tasks import sweep_personal_data
 from tenancy.models import Job
 from tests.support import samples
 from tests.support.pages import Page, Rater
@@ -196,3 +197,15 @@ def test_a_worker_that_dies_after_paying_does_not_pay_on_its_next_run(team, rows
     clock.shift(600)
     team.run_jobs()
     assert (Job.objects.get().attempts, pay_calls(prolific), Payout.objects.get().is_in_doubt) == (2, 1, True)
+
+
+def test_erasure_waits_for_the_reward_and_is_no_way_to_be_paid_twice(team, prolific):
+    study = connected(team, prolific, per_unit=2)
+    rater = Rater(team.new_session(), enter(study, ids := prolific.arrive()).response.url).consent()
+    rater.look().send("form:has([name=_skip])", _active=0)
+    prolific.set_status(ids, "AWAITING REVIEW"), run(study, "sync")
+    assert "as soon as you have been paid" in rater.account().send("form:has([name=erase])", erase="yes").text
+    assert run(study, "approve")["result"]["approved"] == 1
+    sweep_personal_data()
+    assert rater.look().status == 404
+    assert "taken part in this study already" in enter(study, ids).text

@@ -120,3 +120,25 @@ def test_retiring_an_item_under_a_raters_hands_moves_them_on(team):
     study.call("POST", f"gold/{unanswered['item']}/retire/", json={"reason": "Unclear."})
     assert "You got 1 of 1 right" in rater.look().text
     study.call("POST", f"gold/{answered['item']}/retire/", json={"reason": "Unclear."}, expect=409)
+
+
+def test_skips_neither_shorten_the_exam_nor_end_it(team):
+    rater = examined(team, 4, exam={"pass_mark": 0.75}).rater()
+    rater.work(until=["exam"])
+    rater.answer(), rater.answer()
+    undecided = rater.look().send("form:has([name=_skip])").send("form:has([name=_skip])")
+    assert ("not decided" in undecided.text, "Exam item 3 of 4" in undecided.send().text) == (True, True)
+    rater.answer()
+    assert "3 of 3" in rater.look().send("form:has([name=_skip])").text
+    assert rater.work(until=["task"])[-1].step == "task"
+
+
+def test_a_pause_holds_the_qualification_back_in_a_study_already_joined(team):
+    first, second = examined(team, 2), examined(team, 2)
+    (rater := first.rater()).work(until=["task"])
+    (elsewhere := second.invite(rater).consent()).answer()
+    paused = first.call("POST", f"raters/{rater.name}/pause/", json={"reason": "A reason."})
+    assert (elsewhere.look().step, "See why, or appeal" in elsewhere.look().text) == ("training", True)
+    assert team.call("GET", f"raters/{rater.name}/")["exams"][0]["status"] == "held back"
+    team.call("POST", f"decisions/{paused['decision']}/lift/", json={"reason": "A mistake."})
+    assert elsewhere.look().step == "task"

@@ -156,3 +156,22 @@ def test_a_closed_page_is_gone(team):
     url = public(study)
     study.call("POST", "sign-up/close/")
     assert (Page.open(team.new_session(), url).status, public(study) != url) == (404, True)
+
+
+def test_a_full_quota_is_no_invitation_to_answer_otherwise(team):
+    study = team.open_study(recruit=QUOTAS)
+    first = rater_from(apply(study, "ana", "Nurse")).consent()
+    assert ["are taken" in apply(study, "ben", role).text for role in ("Nurse", "Doctor")] == [True, True]
+    assert len(team.every("raters/")) == 1
+    first.look().send("form:has([name=_leave])")
+    assert rater_from(apply(study, "ben", "Nurse")).look().step == "consent"
+
+
+def test_erasure_is_no_way_to_take_part_twice(team):
+    study = team.open_study(per_unit=2)
+    (rater := rater_from(apply(study, "ana")).consent()).answer()
+    rater.account().send("form:has([name=erase])", erase="yes")
+    assert "looking for other people" in apply(study, "ana").text
+    again = study.call("POST", "invitations/", json={"names": ["ana@example.org"]}, expect=409)
+    assert "took part in this study" in again["detail"]
+    assert rater_from(apply(team.open_study(), "ana")).look().step == "consent"

@@ -73,6 +73,7 @@ ROUTES = {
 }
 METHODS = ("GET", "POST", "PATCH", "PUT", "DELETE")
 MARK = "zebra"
+NOBODYS = ("acme", "judgments.csv", "unheard-of")
 
 
 def route_names(patterns):
@@ -134,7 +135,7 @@ def victim(new_team):
         "payout_id": team.call("POST", "payouts/prepare/")["id"],
         "alert_id": running.alerts()[0]["id"],
         "webhook_id": team.call("POST", "webhooks/add/", json={"url": f"http://127.0.0.1/{MARK}"})["id"],
-        "provider_id": "none",
+        "provider_id": "unheard-of",
         "member_id": team.every("members/")[0]["id"],
         "token_id": team.every("tokens/")[0]["id"],
         "invitation_id": invitation["id"],
@@ -166,7 +167,7 @@ def test_a_stranger_finds_nothing_and_changes_nothing(team, victim):
         # Under the other's slug, and under the stranger's own with the other's ids.
         tried = [{name: (target | own)[name] for name in takes} for target in targets for own in ({}, {"slug": "acme"})]
         for arguments in {reverse(route, kwargs=arguments): arguments for arguments in tried}.items():
-            url, foreign = arguments[0], any(value not in ("acme", "judgments.csv") for value in arguments[1].values())
+            url, foreign = arguments[0], any(value not in NOBODYS for value in arguments[1].values())
             # An action checks its body first, so only a sound one shows what it does with another's ids.
             sent = sound_body(route) if route in actions else body
             for method in ("POST",) if route in actions else METHODS[: 1 if route == "account_logout" else None]:

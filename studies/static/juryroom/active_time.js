@@ -1,4 +1,5 @@
-// Tells the server how long this page has been worked on. Time stops when it is closed, or left alone for long.
+// Tells the server how long this page has been worked on. Time stops when it is closed, left alone for long,
+// or left for another task's tab.
 
 (() => {
   const form = document.querySelector("form[data-timed]");
@@ -28,13 +29,19 @@
     if (!seconds) return;
     const body = new URLSearchParams({ _beat: task, _active: seconds });
     const answer = await fetch(location.pathname, { method: "POST", body, keepalive: true }).catch(() => null);
-    if (!answer?.ok) unsent += 1000 * seconds;
+    if (answer?.status !== 204) unsent += 1000 * seconds;
   }
 
+  const tabs = new BroadcastChannel("active time");
+  tabs.onmessage = () => {
+    count();
+    lastInput = 0;
+  };
   for (const name of ["pointerdown", "pointermove", "keydown", "input", "scroll"]) {
     const touch = () => {
       count();
       lastInput = counted;
+      tabs.postMessage("in use");
     };
     addEventListener(name, touch, { capture: true, passive: true });
   }
