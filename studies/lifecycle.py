@@ -20,6 +20,7 @@ from studies.readiness.findings import Readiness
 from studies.wording import counted
 from tenancy import audit, jobs
 from tenancy.models import Job
+from tenancy.bulk import insert_all, tell_the_planner
 from tenancy.refusals import Conflict
 
 QUICK_SLOTS = 20_000
@@ -159,10 +160,11 @@ def _create_slots(study: Study, uses: dict[int, str]) -> Iterator[int]:
         for unit, laid_out in zip(units, batch, strict=True):
             position, orders = rng.getrandbits(62), places.orders([one.system for one in laid_out.outputs], per_unit)
             for order, block in zip(orders, laid_out.blocks, strict=True):
-                slots.append(Slot(**owner, unit=unit, position=position, order=order, block=block))
+                slots.append((unit, {"position": position, "order": order, "block": block}))
         with transaction.atomic():
             if (now := locked(study)).revision != study.revision or not now.is_draft:
                 return
             Unit.objects.bulk_create(units)
-            made += len(Slot.objects.bulk_create(slots))
+            made += insert_all([Slot(**owner, unit_id=unit.pk, **place) for unit, place in slots])
         yield made
+    tell_the_planner(made, Unit, Slot)

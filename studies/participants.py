@@ -13,7 +13,9 @@ from raters import pool
 from raters.models import Invitation
 from studies import assignment
 from studies.models import Participant, Study, Task
+from tenancy import links
 from tenancy.prepared import Given, Prepared
+from tenancy.scoping import within
 
 
 def _with_version() -> QuerySet[Participant]:
@@ -22,6 +24,16 @@ def _with_version() -> QuerySet[Participant]:
 
 _by_invitation = Prepared[Participant](
     lambda: _with_version().filter(invitation=Given("invitation")).only("study", "rater")
+)
+# The secret is what picks the organization.
+_by_link = Prepared[Participant](
+    lambda: (
+        _with_version()
+        .filter(invitation__digest=Given("digest", "text"), invitation__revoked=False)
+        .select_related("invitation")
+        .only("organization", "study", "rater", "invitation")
+    ),
+    scoped=False,
 )
 _fresh = Prepared[Participant](
     lambda: _with_version().select_related("invitation", "qualification").filter(pk=Given("pk"))
@@ -33,6 +45,14 @@ def find_participant(invitation: Invitation) -> Participant | None:
     """With its study. Other fields are read only if they are asked for, so lock it, or take a fresh copy."""
     participant = _by_invitation.first(invitation=invitation.pk)
     return participant and _with_study(participant)
+
+
+def behind_link(secret: str) -> Participant | None:
+    """As `find_participant`, with its invitation. It needs no organization in scope."""
+    if participant := _by_link.first(digest=links.digest(secret)):
+        with within(participant.organization_id):
+            return _with_study(participant)
+    return None
 
 
 def participant_or_404(study: Study, pseudonym: str) -> Participant:

@@ -44,6 +44,7 @@ MADE_BY = r"\b(?:(?:made|built|created|developed|trained)(?: \w+ly)? by|(?:model
 
 @dataclass(frozen=True)
 class _Patterns:
+    needles: frozenset[str]  # Each pattern needs one, and looking for these is many times faster.
     introductions: list[re.Pattern[str]]
     own: re.Pattern[str]  # Telling wherever they stand, unless the prompt has them.
     related: re.Pattern[str]  # Masked too, once an output has given itself away.
@@ -61,7 +62,9 @@ def links_to_a_maker(text: str) -> bool:
 
 def masked(text: str, systems: tuple[str, ...], prompt: str) -> str:
     """`systems` are those that could have written it."""
-    patterns, asked = _patterns(systems), prompt.casefold()
+    patterns, asked, folded = _patterns(systems), prompt.casefold(), text.casefold()
+    if not any(needle in folded for needle in patterns.needles):
+        return text
     names = {found["name"] for pattern in patterns.introductions for found in pattern.finditer(text)}
     if not OF_AN_AI.search(text):  # It may speak as a person: one whom the prompt names, or who works for Google.
         names = {name for name in names if patterns.own.search(name) or not (name.casefold() in asked or name in FIRMS)}
@@ -118,5 +121,5 @@ def _patterns(systems: tuple[str, ...]) -> _Patterns:
         rf"(?i:{START}{_either(lone)}(?=_\w|\.\w+\.))",
     )
     related = rf"{START}(?P<name>{_either([*MAKERS, *map(str.capitalize, words)])}{VERSION}){END}"
-    flags = re.IGNORECASE
-    return _Patterns([re.compile(one, flags) for one in introductions], re.compile("|".join(own)), re.compile(related))
+    needles = frozenset(map(str.casefold, (*named, *words, *MAKERS)))
+    return _Patterns(needles, [re.compile(one, re.IGNORECASE) for one in introductions], re.compile("|".join(own)), re.compile(related))

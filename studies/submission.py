@@ -63,13 +63,19 @@ def skipping(protocol: Protocol, outputs: int, report: str | None = None) -> Ans
 def submit(
     participant: Participant, task_id: uuid.UUID, answers: Answers, now: datetime, reported: float | None = None
 ) -> Judgment | None:
-    """Writes the judgment and its ledger entry together. A task that is already answered changes nothing.
+    """A task that is already answered changes nothing."""
+    task = unanswered_task(participant := participants.lock(participant), task_id)
+    return task and store(participant, task, answers, now, reported)
+
+
+def store(
+    participant: Participant, task: Task, answers: Answers, now: datetime, reported: float | None
+) -> Judgment | None:
+    """Writes the judgment and its ledger entry together. The caller read the task under the rater's lock.
 
     `reported` are the active seconds that the page has not yet sent.
     """
-    participant = participants.lock(participant)
-    task = unanswered_task(participant, task_id)
-    if task is None or participant.rater.erased_at or _was_answered_on_another_page(participant, task):
+    if participant.rater.erased_at or _was_answered_on_another_page(participant, task):
         return None
     task.participant, protocol = participant, participant.study.protocol
     counts = participant.study.is_running and participant.is_active

@@ -1,5 +1,6 @@
 """The web server: gunicorn, or waitress on Windows, where that cannot run."""
 
+import gc
 import ipaddress
 import os
 import shutil
@@ -47,6 +48,9 @@ def run_server(listener: socket.socket, processes: int | None) -> None:
     os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder = tempfile.mkdtemp(prefix="juryroom-metrics-")
     application = _application()
     connections.close_all()
+    # What is loaded by now lives for good, so the collector need not go through it again and again.
+    gc.freeze()
+    gc.set_threshold(20_000)
     options = {
         "bind": f"fd://{listener.detach()}",
         # SQLite has one writer, for which further processes would only fight.

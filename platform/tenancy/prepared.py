@@ -10,6 +10,7 @@ from django.db.models.query import get_related_populators
 from django_scopes import ScopeError, get_scope, scope, scopes_disabled
 
 from tenancy.scoping import Owned
+from tenancy.statements import for_the_server, run
 
 Row = TypeVar("Row")
 FIELDS: dict[str, Any] = {"int": models.BigIntegerField, "uuid": models.UUIDField, "time": models.DateTimeField}
@@ -37,26 +38,21 @@ class Prepared(Generic[Row]):
         return next(iter(self.all(**values)), None)
 
     def all(self, **values: Any) -> list[Row]:
-        connection, (compiler, *_) = connections[DEFAULT_DB_ALIAS], self._compiled
-        with connection.cursor() as cursor:
-            cursor.execute(*self._statement(connection, values))
-            rows = cursor.fetchall()
-        return [self._made(row) for row in compiler.apply_converters(rows, self._converters)]
+        rows, _ = self._run(values)
+        return [self._made(row) for row in self._compiled[0].apply_converters(rows, self._converters)]
 
     def update(self, **values: Any) -> int:
-        connection = connections[DEFAULT_DB_ALIAS]
-        with connection.cursor() as cursor:
-            cursor.execute(*self._statement(connection, values))
-            return cursor.rowcount
+        return self._run(values)[1]
 
-    def _statement(self, connection: Any, values: dict[str, Any]) -> tuple[str, list[Any]]:
+    def _run(self, values: dict[str, Any]) -> tuple[list[Any], int]:
         if self.scoped:
             values["organization"] = _organization()
-        _, statement, parameters = self._compiled
-        return statement, [
+        connection, (_, statement, parameters) = connections[DEFAULT_DB_ALIAS], self._compiled
+        bound = [
             one.output_field.get_db_prep_value(values[one.name], connection) if isinstance(one, Given) else one
             for one in parameters
         ]
+        return run(connection, statement, bound, fetch=not self.changes)
 
     @cached_property
     def _compiled(self) -> tuple[Any, str, Any]:
@@ -66,7 +62,7 @@ class Prepared(Generic[Row]):
             query = query.chain(sql.UpdateQuery)
             query.add_update_values(self.changes)
         compiler = query.get_compiler(DEFAULT_DB_ALIAS)
-        return compiler, *compiler.as_sql()
+        return compiler, *for_the_server(*compiler.as_sql())
 
     @cached_property
     def _converters(self) -> Any:
@@ -112,13 +108,12 @@ class Busy(Owned):
         if not fields:
             return
         values = [one.get_db_prep_save(getattr(self, one.attname), connection) for one in fields]
-        with connection.cursor() as cursor:
-            if self._state.adding:
-                cursor.execute(_insert(type(self), fields), values)
-                [(made,)] = cursor.fetchall()
-                self.pk = made if self.pk is None else self.pk
-            else:
-                cursor.execute(_update(type(self), fields), [*values, meta.pk.get_db_prep_save(self.pk, connection)])
+        if self._state.adding:
+            [(made,)], _ = run(connection, _insert(type(self), fields), values, fetch=True)
+            self.pk = made if self.pk is None else self.pk
+        else:
+            values.append(meta.pk.get_db_prep_save(self.pk, connection))
+            run(connection, _update(type(self), fields), values, fetch=False)
         self._state.adding, self._state.db = False, DEFAULT_DB_ALIAS
         self._remember([one.attname for one in fields])
 
@@ -147,10 +142,12 @@ def _organization() -> int:
 @cache
 def _insert(model: Any, fields: tuple[Any, ...]) -> str:
     columns, places = ", ".join(f'"{one.column}"' for one in fields), ", ".join(["%s"] * len(fields))
-    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({places}) RETURNING "{model._meta.pk.column}"'
+    table, key = model._meta.db_table, model._meta.pk.column
+    return for_the_server(f'INSERT INTO "{table}" ({columns}) VALUES ({places}) RETURNING "{key}"', fields)[0]
 
 
 @cache
 def _update(model: Any, fields: tuple[Any, ...]) -> str:
     changes = ", ".join(f'"{one.column}" = %s' for one in fields)
-    return f'UPDATE "{model._meta.db_table}" SET {changes} WHERE "{model._meta.pk.column}" = %s'
+    table, key = model._meta.db_table, model._meta.pk
+    return for_the_server(f'UPDATE "{table}" SET {changes} WHERE "{key.column}" = %s', [*fields, key])[0]

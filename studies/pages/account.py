@@ -12,6 +12,7 @@ from raters import exams, pool, sanctions
 from raters.models import Consent, ExamAttempt, Invitation, Rater
 from studies import participants
 from studies.journey import Step
+from studies.models import Participant
 from studies.pages.rater_link import rater_page
 from studies.people import own_data, paying, privacy
 from tenancy.refusals import Refusal
@@ -20,7 +21,7 @@ SAVED = {"appeal": "Your appeal has been sent. The answer will stand here.", "pa
 
 
 @rater_page
-def account(request: HttpRequest, invitation: Invitation) -> HttpResponse:
+def account(request: HttpRequest, invitation: Invitation, participant: Participant | None) -> HttpResponse:
     rater, problem = invitation.rater, ""
     if request.method == "POST":
         try:
@@ -32,13 +33,13 @@ def account(request: HttpRequest, invitation: Invitation) -> HttpResponse:
     return render(
         request,
         "rater/account.html",
-        _context(request, invitation) | {"problem": problem},
+        _context(request, invitation) | {"problem": problem, "participant": participant and participants.fresh(participant)},
         status=400 if problem else 200,
     )
 
 
 @rater_page
-def data(request: HttpRequest, invitation: Invitation) -> HttpResponseBase:
+def data(request: HttpRequest, invitation: Invitation, participant: Participant | None) -> HttpResponseBase:
     return own_data.download(invitation.rater, actor=str(invitation.rater))
 
 
@@ -68,7 +69,6 @@ def _context(request: HttpRequest, invitation: Invitation) -> dict[str, Any]:
         "rater": rater,
         "saved": SAVED.get(request.GET.get("saved", "")),
         "typed": request.POST,
-        "participant": (found := participants.find_participant(invitation)) and participants.fresh(found),
         "statements": [(names[one.study_id], one.active_ms / 1000, statement) for one, statement in statements],
         "asks_for_paypal": statements and invitation.source != Invitation.Source.PROLIFIC,
         "sanctions": [(names[one.study_id], one) for one in sanctions.sanctions_of(rater)],

@@ -44,6 +44,11 @@ class Question:
     unclear: bool = False
     errors: list[str] = field(default_factory=list)
 
+    @property
+    def is_the_same_for_all(self) -> bool:
+        """Parts may come from the unit: a case's checklist, or the outputs to rank."""
+        return not any(asked.parts for asked in self.asked)
+
 
 class AnswerForm:
     max_rationale = MAX_RATIONALE

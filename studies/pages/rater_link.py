@@ -13,21 +13,24 @@ from django.views.decorators.http import require_http_methods
 
 from raters.invitations import find_invitation
 from raters.models import Invitation
+from studies import participants
 from studies.journey import Step
+from studies.models import Participant
 from tenancy.pages.access import View
 from tenancy.scoping import within
 
 logger = logging.getLogger(__name__)
 
 
-def rater_page(view: Callable[[HttpRequest, Invitation], HttpResponseBase]) -> View:
+def rater_page(view: Callable[[HttpRequest, Invitation, Participant | None], HttpResponseBase]) -> View:
     @wraps(view)
     def guarded(request: HttpRequest, secret: str) -> HttpResponseBase:
         try:
-            if (invitation := find_invitation(secret)) is None:
+            participant = participants.behind_link(secret)
+            if (invitation := participant.invitation if participant else find_invitation(secret)) is None:
                 return render(request, "rater/notice.html", {"step": Step("stopped", "unknown_link")}, status=404)
             with within(invitation.organization_id):
-                return view(request, invitation)
+                return view(request, invitation, participant)
         except (OperationalError, InterfaceError) as error:
             logger.error("The database failed a rater’s request: %s", " ".join(str(error).split()))
             # The page carries whatever was posted, so that one click sends it again.

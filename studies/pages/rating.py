@@ -18,13 +18,13 @@ from studies.pages.consent_form import ConsentForm
 from studies.pages.rater_link import rater_page
 from studies.pages.step_pages import consent_page, step_page
 from studies.people import joining, places, standing
-from studies.showing import shown_in
-from studies.submission import skipping, submit, unanswered_task
+from studies.showing import Shown, shown_in
+from studies.submission import skipping, store, unanswered_task
 
 
 @rater_page
-def rate(request: HttpRequest, invitation: Invitation) -> HttpResponse:
-    participant, now = participants.find_participant(invitation), timezone.now()
+def rate(request: HttpRequest, invitation: Invitation, participant: Participant | None) -> HttpResponse:
+    now = timezone.now()
     study = participant.study if participant else Study.objects.get(pk=invitation.study_id)
     if request.method == "GET":
         step = (
@@ -77,21 +77,26 @@ def _act(request: HttpRequest, invitation: Invitation, participant: Participant,
     return None
 
 
+@transaction.atomic
 def _answer(
     request: HttpRequest, invitation: Invitation, participant: Participant, task_id: uuid.UUID, now: datetime
 ) -> HttpResponse | None:
+    participant = participants.lock(participant)
     if (task := unanswered_task(participant, task_id)) is None:
         return None
     protocol, seconds = participant.study.protocol, _reported_seconds(request)
     if "_skip" in request.POST:
         note = request.POST.get("_note", "").replace("\r\n", "\n").replace("\0", "").strip()[:MAX_RATIONALE]
         report = note if note or "_report" in request.POST else None
-        submit(participant, task.pk, skipping(protocol, len(task.order), report), now, seconds)
+        store(participant, task, skipping(protocol, len(task.order), report), now, seconds)
         return None
-    form = AnswerForm(protocol.criteria, shown_in(task, protocol), request.POST)
-    if answers := form.answers():
-        submit(participant, task.pk, answers, now, seconds)
+    # Only a quote or a case's own checklist needs the texts that were shown.
+    quoted = any(request.POST.get(f"{key}.quote") for key in protocol.keys)
+    shown = shown_in(task, protocol) if quoted or protocol.needs_case_checklists else Shown("", {}, [""] * len(task.order))
+    if answers := (form := AnswerForm(protocol.criteria, shown, request.POST)).answers():
+        store(participant, task, answers, now, seconds)
         return None
+    form.shown = shown_in(task, protocol)
     if seconds:
         timekeeping.heartbeat(participant, task.pk, seconds, now)
     return step_page(

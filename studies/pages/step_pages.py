@@ -57,6 +57,8 @@ def step_page(
         context |= {
             "task_id": step.task.pk,
             "form": form or AnswerForm(protocol.criteria, shown_in(step.task, protocol)),
+            # What a blank page says of the protocol is rendered once for each revision.
+            "edition": None if form else f"{study.pk}:{study.revision}:{study.changed_at.timestamp()}",
             "pilot": bool(study.pilot_round),
             "reworded": participant.rubric_hash != study.rubric_hash,
             "meter": _meter(participant, step.task),

@@ -11,6 +11,7 @@ from studies.formats.table import Problems, Table
 from studies.models import Case, Output, Study, System
 from studies.self_naming import masked_content
 from studies.uploads.tally import tally
+from tenancy.bulk import insert_all, tell_the_planner
 from tenancy.refusals import Problem
 
 
@@ -31,6 +32,7 @@ def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
             cases = _store_cases(study, batch, meet, counts, problems)
             _store_outputs([record for record in batch if record.case in cases], cases, systems, counts, problems)
     problems.refuse_if_any()
+    tell_the_planner(counts["outputs_added"], System, Case, Output)
     return {**counts, "systems": sorted(systems)}
 
 
@@ -106,7 +108,7 @@ def _store_outputs(
                 f"“{system.name}” already has a different output for case “{case.key}”. A case takes one from each."
             )
             problems.add(Problem(message, record.line))
-    counts["outputs_added"] += len(Output.objects.bulk_create(new))
+    counts["outputs_added"] += insert_all(new)
 
 
 def _new_output(case: Case, system: System, record: OutputRecord) -> Output:
