@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmarks
+.PHONY: demo test lint benchmarks load
 
 demo: .venv/.installed
 	$(BIN)/juryroom serve --demo
@@ -22,6 +22,14 @@ benchmarks: .venv/.installed
 	.venv/peers/bin/python -m pip install --quiet -r benchmarks/requirements.txt --editable .
 	.venv/peers/bin/python benchmarks/coverage.py
 	.venv/peers/bin/python benchmarks/speed.py
+
+load: .venv/.installed
+	$(PYTHON) -m venv .venv/label-studio
+	.venv/label-studio/bin/python -m pip install --quiet label-studio==1.23.2 gunicorn
+	$(BIN)/python -m pip install --quiet -r requirements.txt schemathesis
+	$(BIN)/python benchmarks/fuzz_api.py
+	$(BIN)/python benchmarks/faults.py
+	$(BIN)/python benchmarks/load.py
 
 .venv/.installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Juryroom needs Python 3.11 or later. Name one: make PYTHON=python3.12")'

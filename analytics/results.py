@@ -18,7 +18,7 @@ from analytics.study.answers import IMPORTED, LIVE
 from analytics.study.document import sources_in, study_documents
 from analytics.study.sealed import sealed_view
 from studies.dossier import dossier_of
-from studies.models import Judgment, Participant, Study
+from studies.models import Judgment, Participant, Rating, Study
 from studies.sealing import seal_on
 from tenancy import links, webhooks
 from tenancy.refusals import Refusal
@@ -27,6 +27,7 @@ from tenancy.scoping import within
 LEASE = timedelta(seconds=12)
 # After computing, a study rests this many times as long as it took, so that a busy one cannot hog the workers.
 REST_FACTOR = 3
+MANY = 100_000
 
 
 def _with_answers() -> QuerySet[Study]:
@@ -42,6 +43,11 @@ def behind() -> QuerySet[Study]:
 
 def unattended() -> QuerySet[Study]:
     return behind().filter(Q(results__isnull=True) | Q(results__lease_until__lte=timezone.now()))
+
+
+def is_long_work(study_id: str) -> bool:
+    answers = unattended().filter(pk=study_id).values_list("answers", flat=True).first()  # type: ignore[misc]
+    return answers is not None and answers + Rating.objects.filter(study__pk=study_id)[:MANY].count() >= MANY
 
 
 def bring_up_to_date(study_id: str) -> None:

@@ -1,3 +1,7 @@
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import django
 from celery import shared_task
 from django_scopes import scopes_disabled
 
@@ -20,8 +24,17 @@ def sweep_results() -> None:
 @shared_task
 def compute_results(organization_id: int, study_id: str) -> None:
     with fair_share.turn(organization_id, "results") as allowed, within(organization_id):
-        if allowed:
+        if allowed and results.is_long_work(study_id):
+            # A thread that computes for long holds Python's lock, and would starve every other organization's work.
+            with ProcessPoolExecutor(1, get_context("spawn"), initializer=django.setup) as apart:
+                apart.submit(_compute, organization_id, study_id).result()
+        elif allowed:
             results.bring_up_to_date(study_id)
+
+
+def _compute(organization_id: int, study_id: str) -> None:
+    with within(organization_id):
+        results.bring_up_to_date(study_id)
 
 
 @shared_task

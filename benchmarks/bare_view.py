@@ -80,6 +80,9 @@ if __name__ == "__main__":
         for model in (Rater, Unit, Slot, Judgment):
             editor.create_model(model)
     Rater.objects.bulk_create(Rater(secret=str(number)) for number in range(50))
-    units = [Unit(prompt="word " * 42, first="merit 0 " + "word " * 170, second="merit 1 " + "word " * 170) for _ in range(10_000)]
+    units = [
+        Unit(prompt="word " * 42, first="merit 0 " + "word " * 170, second="merit 1 " + "word " * 170)
+        for _ in range(10_000)
+    ]
     Slot.objects.bulk_create(Slot(unit=unit) for unit in Unit.objects.bulk_create(units) for _ in range(3))
     connection.cursor().execute("ANALYZE")

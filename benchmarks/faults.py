@@ -72,8 +72,9 @@ def audit(site: Installation, lead: Lead, study: str, raters: Raters, slots: int
     began, results = time.perf_counter(), lead.current_results(study)
     waited = time.perf_counter() - began
     rows = site.sql("SELECT task_id::text, labels ->> 'overall', id FROM studies_judgment")
-    yield f"all {len(raters.acknowledged):,} acknowledged answers are stored once, as given, and no other", (
-        sorted(row[:2] for row in rows) == sorted(raters.acknowledged.items())
+    yield (
+        f"all {len(raters.acknowledged):,} acknowledged answers are stored once, as given, and no other",
+        (sorted(row[:2] for row in rows) == sorted(raters.acknowledged.items())),
     )
     paid = site.sql("SELECT judgment_id, minor_units FROM raters_ledgerentry")
     yield "each is paid once", sorted(paid) == sorted((row[2], 5) for row in rows)
@@ -87,8 +88,12 @@ def audit(site: Installation, lead: Lead, study: str, raters: Raters, slots: int
     yield f"no page was a server error (others: {dict(raters.answers)})", set(raters.answers) <= {"503", "no answer"}
     yield "juryroom check finds no fault", json.loads(site.command("check", "--json").stdout)["faults"] == []
     logs = "".join(log.read_text() for log in site.services.folder.glob(f"{site.name}-*.log"))
-    yield "no log holds a link or the token", not any(
-        secret in logs for secret in (*(path.split("/")[2] for path in raters.paths), lead.headers["Authorization"][7:])
+    yield (
+        "no log holds a link or the token",
+        not any(
+            secret in logs
+            for secret in (*(path.split("/")[2] for path in raters.paths), lead.headers["Authorization"][7:])
+        ),
     )
 
 

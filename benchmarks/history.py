@@ -1,5 +1,6 @@
 """Simulated judgments put straight into PostgreSQL, as a million would take hours through the pages."""
 
+from lead import PROTOCOL
 from services import Installation
 
 # Each untouched unit's slots go to consecutive raters, who prefer the later-named system seven times in ten.
@@ -12,7 +13,8 @@ WITH raters AS (
     SELECT unit_id FROM studies_slot WHERE study_id = '{study}' GROUP BY unit_id
     HAVING count(holder_id) = 0 ORDER BY min(position) LIMIT {units}
 ), slots AS (
-    SELECT *, row_number() OVER (PARTITION BY unit_id ORDER BY id) - 1 AS turn FROM studies_slot JOIN units USING (unit_id)
+    SELECT *, row_number() OVER (PARTITION BY unit_id ORDER BY id) - 1 AS turn
+    FROM studies_slot JOIN units USING (unit_id)
 )
 SELECT slots.id AS slot, slots.unit_id, slots."order", slots.position, unit.case_id, raters.id AS participant, rater_id,
     gen_random_uuid() AS task, jsonb_build_array(a.id, b.id) AS outputs, jsonb_build_array(x.name, y.name) AS systems,
@@ -39,7 +41,8 @@ JUDGMENT = {
 }
 SHARED = {name: f'"{name}"' for name in ("unit_id", "order", "rater_id")}
 TOTALS = """
-UPDATE studies_participant SET answered = answered + n, worked = worked + n, cursor = last
+UPDATE studies_participant SET answered = answered + n, worked = worked + n, cursor = last,
+    repeated = repeated + n * {repeats}
 FROM (SELECT participant, count(*) AS n, max(position) AS last FROM chosen GROUP BY 1) added WHERE id = participant
 """
 
@@ -58,7 +61,7 @@ def add_judgments(installation: Installation, study: str, units: int) -> None:
     installation.sql("; ".join(statements))
     installation.sql("VACUUM ANALYZE")
     installation.sql("CHECKPOINT")
-    installation.sql(f"{TOTALS}; DROP TABLE chosen")
+    installation.sql(f"{TOTALS.format(repeats=PROTOCOL['checks']['repeats'])}; DROP TABLE chosen")
 
 
 def _copies(installation: Installation, table: str, model: str, own: dict[str, str]) -> str:

@@ -24,22 +24,33 @@ QUIET = {"COLLECT_ANALYTICS": "false", "SENTRY_DSN": "", "FRONTEND_SENTRY_DSN": 
 class LabelStudio:
     def __init__(self, services: Services, environment: Path, raters: int) -> None:
         self.services, port, programs = services, free_port(), environment.resolve() / "bin"
-        self.url, package = f"http://127.0.0.1:{port}", next(environment.resolve().glob("lib/*/site-packages/label_studio"))
+        self.url, package = (
+            f"http://127.0.0.1:{port}",
+            next(environment.resolve().glob("lib/*/site-packages/label_studio")),
+        )
         services.sql("postgres", "CREATE DATABASE label_studio")
         (data := services.folder / "label-studio").mkdir()
         database = {"HOST": "127.0.0.1", "PORT": services.postgresql_port, "NAME": "label_studio", "USER": "postgres"}
         env = services.env | QUIET | {f"POSTGRE_{name}": str(value) for name, value in database.items()}
-        env |= {"DJANGO_DB": "default", "FEATURE_FLAGS_OFFLINE": "true", "LOG_LEVEL": "WARNING", "PYTHONPATH": str(package)}
+        env |= {
+            "DJANGO_DB": "default",
+            "FEATURE_FLAGS_OFFLINE": "true",
+            "LOG_LEVEL": "WARNING",
+            "PYTHONPATH": str(package),
+        }
         env |= {"LABEL_STUDIO_BASE_DATA_DIR": str(data), "DJANGO_SETTINGS_MODULE": "core.settings.label_studio"}
         subprocess.run([programs / "django-admin", "migrate"], env=env, cwd=data, check=True, capture_output=True)
         options = ["-w", 3, "-b", f"127.0.0.1:{port}", "--timeout", 300, "--no-control-socket"]
         command = [programs / "gunicorn", "core.wsgi:application", *options]
-        self.server = services.run("label-studio", command, lambda: requests.get(f"{self.url}/health", timeout=120).ok, env=env).wait()
+        self.server = services.run(
+            "label-studio", command, lambda: requests.get(f"{self.url}/health", timeout=120).ok, env=env
+        ).wait()
         self.cookies = [self._sign_up(number) for number in range(raters)]
-        made = self._call("POST", "projects/", json={"title": "Load", "label_config": FORM, "maximum_annotations": 3})
-        self.project = made.json()["id"]
 
     def seconds_to_import(self, cases: int) -> float:
+        """Into a new project, which is then the one that is rated."""
+        made = self._call("POST", "projects/", json={"title": "Load", "label_config": FORM, "maximum_annotations": 3})
+        self.project = made.json()["id"]
         by_case = (list(rows) for _, rows in itertools.groupby(lead.outputs(cases), lambda row: row["case"]))
         body = json.dumps([{"prompt": a["prompt"], "a": a["output"], "b": b["output"]} for a, b in by_case])
         began = time.perf_counter()

@@ -10,12 +10,12 @@ import requests
 from services import Installation, wait_for
 
 WORDS = "a reply that tells how tides follow the moon since its pull on water shifts while our planet turns".split()  # noqa: SIM905
-# Hidden gold, repeats, breaks and pay are on. Simulated raters answer at once, so haste is no fault, and breaks are short.
+# Hidden gold, repeats, breaks and pay are on. Simulated raters answer at once, so haste is no fault.
 PROTOCOL: dict[str, Any] = {
     "title": "Load",
     "criteria": [{"key": "overall"}],
     "exam": {"items": 0},
-    "checks": {"hidden_gold": 0.1},
+    "checks": {"hidden_gold": 0.1, "repeats": 0.02},
     "rules": {"too_fast": {"seconds": 0}},
     "breaks": {"batch_size": 50, "minutes": 0.001},
     "pay": {"per_task": "0.05", "hourly_floor": "12", "budget": "1000000"},
@@ -57,7 +57,7 @@ class Lead:
         answer = self._send(method, path, **arguments)
         if answer.status_code != 202:
             return answer.json()
-        job = wait_for(lambda: (now := self.call("GET", answer.json()["job"]))["state"] in ENDS and now, 3600)
+        job = wait_for(lambda: (now := self.call("GET", answer.json()["job"]))["state"] in ENDS and now, 3600, 0.2)
         if job["state"] != "done":
             raise RuntimeError(job)
         return job["result"]
@@ -70,7 +70,10 @@ class Lead:
 
     def open(self, study: str) -> str:
         self.upload(study, "gold", json_lines(gold(200)))
-        self.call("POST", f"studies/{study}/open/", )
+        self.call(
+            "POST",
+            f"studies/{study}/open/",
+        )
         return study
 
     def open_study(self, cases: int, per_unit: int = 3, **shape: int) -> str:

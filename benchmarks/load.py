@@ -42,7 +42,8 @@ class Benchmark:
     def target(self, name: str, ratio: float, *, least: float = 0, most: float = float("inf")) -> None:
         met = least <= ratio <= most
         self.missed += [name] * (not met)
-        print(f"  {'met' if met else 'MISSED'}: {name}: {ratio:.2f} ({f'at least {least}' if least else f'at most {most}'})")
+        bound = f"at least {least}" if least else f"at most {most}"
+        print(f"  {'met' if met else 'MISSED'}: {name}: {ratio:.2f} ({bound})")
 
     def raters(self, study: str, of: lead.Lead | None = None, count: int = RATERS) -> Pages:
         of = of or self.lead
@@ -64,17 +65,31 @@ class Benchmark:
     def bare_view(self) -> Pages:
         """Under the same server as Juryroom."""
         self.services.sql("postgres", "CREATE DATABASE bare")
-        env, here, port = self.services.env | {"DATABASE_URL": self.services.database_url("bare")}, Path(__file__).parent, free_port()
+        env, here, port = (
+            self.services.env | {"DATABASE_URL": self.services.database_url("bare")},
+            Path(__file__).parent,
+            free_port(),
+        )
         subprocess.run([sys.executable, here / "bare_view.py"], env=env, check=True)
         processes, url = len(self.site.servers[0].family()) - 1, f"http://127.0.0.1:{port}"
-        options = ["-w", processes, "--threads", 6, "-b", f"127.0.0.1:{port}", "--no-control-socket", "--keep-alive", 75]
+        options = [
+            "-w",
+            processes,
+            "--threads",
+            6,
+            "-b",
+            f"127.0.0.1:{port}",
+            "--no-control-socket",
+            "--keep-alive",
+            75,
+        ]
         command = [sys.executable, "-m", "gunicorn", "--pythonpath", here.resolve(), "bare_view", *options]
         self.services.run("bare", command, lambda: requests.get(url, timeout=60).status_code, env=env).wait()
         return [crowd.rater(f"{url}/r/{number}/") for number in range(RATERS)]
 
     def cycle(self) -> None:
-        content, study = lead.json_lines(lead.outputs(CASES)), self.lead.draft()
-        importing = timed(self.lead.upload, study, "outputs", content)
+        content, drafts = lead.json_lines(lead.outputs(CASES)), [self.lead.draft() for _ in range(ROUNDS)]
+        importing, study = median(timed(self.lead.upload, one, "outputs", content) for one in drafts), drafts[-1]
         on_sqlite = lead.Lead(sqlite := Installation(self.services, "sqlite", sqlite=True))
         arms = {"Juryroom": self.raters(self.lead.open(study)), "The bare view": self.bare_view}
         ours, bare, small = self.rates(arms | {"On SQLite": self.raters(on_sqlite.open_study(CASES), on_sqlite)})
@@ -88,7 +103,7 @@ class Benchmark:
             self.missed.append(f"Label Studio is not in {self.label_studio}")
             return
         peer = LabelStudio(self.services, self.label_studio, RATERS)
-        their_import = peer.seconds_to_import(CASES)
+        their_import = median(peer.seconds_to_import(CASES) for _ in range(ROUNDS))
         theirs = crowd.drive([peer.rater(number) for number in range(RATERS)], 3 * self.seconds, warm_up=10)
         their_export = peer.seconds_to_export()
         peer.server.kill()
@@ -146,7 +161,9 @@ class Benchmark:
             self.lead.upload(study := self.lead.draft(), "outputs", lead.json_lines(lead.outputs(cases)))
             self.lead.download(study, "outputs.jsonl")
             peaks.append([node.peak_megabytes() for node in self.site.nodes])
-            print(f"  {cases:,} cases in and out: the server peaked at {peaks[-1][0]:.0f} MB, the worker at {peaks[-1][1]:.0f}")
+            print(
+                f"  {cases:,} cases in and out: peaks of {peaks[-1][0]:.0f} MB (web) and {peaks[-1][1]:.0f} MB (worker)"
+            )
         # Two runs of the same size differ by a few percent.
         self.target("memory for ten times the rows", max(b / a for a, b in zip(*peaks, strict=True)), most=1.05)
 

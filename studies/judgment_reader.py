@@ -4,7 +4,7 @@ import json
 from functools import partial, reduce
 from typing import Any
 
-from django.db.models import Func, IntegerField, TextField, Value
+from django.db.models import Exists, Func, IntegerField, OuterRef, TextField, Value
 from django.db.models.functions import Cast, Coalesce
 
 from raters.models import Rater
@@ -45,7 +45,8 @@ def read_judgments(study: Study) -> Judgments:
         )
     joined = Rater.objects.filter(pk__in=Participant.objects.filter(study=study).values("rater"))
     gold = {str(pk): gold_name(digest) for pk, digest in Gold.objects.filter(study=study).values_list("pk", "digest")}
-    cases: dict[Any, str] = {None: "", **dict(Case.objects.filter(study=study).values_list("pk", "key"))}
+    judged = Case.objects.filter(Exists(Judgment.objects.filter(case=OuterRef("pk"))), study=study)
+    cases: dict[Any, str] = {None: "", **dict(judged.values_list("pk", "key"))}
     return gatherer.done(
         partial(_saying, gold), cases.__getitem__, dict(joined.values_list(text("pk"), "pseudonym")).__getitem__
     )

@@ -19,8 +19,8 @@ from studies.readiness.check import check_readiness
 from studies.readiness.findings import Readiness
 from studies.wording import counted
 from tenancy import audit, jobs
-from tenancy.models import Job
 from tenancy.bulk import insert_all, tell_the_planner
+from tenancy.models import Job
 from tenancy.refusals import Conflict
 
 QUICK_SLOTS = 20_000
@@ -164,7 +164,8 @@ def _create_slots(study: Study, uses: dict[int, str]) -> Iterator[int]:
         with transaction.atomic():
             if (now := locked(study)).revision != study.revision or not now.is_draft:
                 return
-            Unit.objects.bulk_create(units)
+            insert_all(units)
             made += insert_all([Slot(**owner, unit_id=unit.pk, **place) for unit, place in slots])
         yield made
-    tell_the_planner(made, Unit, Slot)
+    if made > 2000:
+        tell_the_planner(Unit, Slot)

@@ -4,8 +4,17 @@ import random
 
 from studies.design.checks import REPEAT_GAP, repeat_is_due
 from studies.models import Judgment, Participant, Purpose
+from tenancy.prepared import Given, Prepared
 
 LOOK_BACK = 200
+
+_recent = Prepared[tuple[int, int, str, str, str, bool]](
+    lambda: (
+        Judgment.objects.filter(rater=Given("rater", "uuid"), study=Given("study", "uuid"), unit__isnull=False)
+        .order_by("-pk")
+        .values_list("pk", "unit", "purpose", "state", "rubric_hash", "unit__withdrawn")[:LOOK_BACK]
+    )
+)
 
 
 def repeat_due(participant: Participant) -> Judgment | None:
@@ -13,9 +22,8 @@ def repeat_due(participant: Participant) -> Judgment | None:
     study = participant.study
     if not repeat_is_due(participant.seed, participant.worked, participant.repeated, study.protocol.repeat_rate):
         return None
-    own = Judgment.objects.filter(rater_id=participant.rater_id, study=study, unit__withdrawn=False)
-    recent = list(own.only("unit", "order", "purpose", "state", "rubric_hash").order_by("-pk")[:LOOK_BACK])
-    repeated = {one.unit_id for one in recent if one.purpose == Purpose.REPEAT}
-    work = [one for one in recent if one.purpose == Purpose.WORK][REPEAT_GAP:]
-    fit = [one for one in work if (one.state, one.rubric_hash) == ("answered", study.rubric_hash)]
-    return random.choice([one for one in fit if one.unit_id not in repeated] or [None])
+    recent = _recent.all(rater=participant.rater_id, study=study.pk)
+    repeated = {unit for _, unit, purpose, *_ in recent if purpose == Purpose.REPEAT}
+    work = [(pk, unit, rest) for pk, unit, purpose, *rest in recent if purpose == Purpose.WORK][REPEAT_GAP:]
+    fit = [pk for pk, unit, rest in work if rest == ["answered", study.rubric_hash, False] and unit not in repeated]
+    return Judgment.objects.only("unit", "order").get(pk=random.choice(fit)) if fit else None

@@ -121,5 +121,11 @@ def _patterns(systems: tuple[str, ...]) -> _Patterns:
         rf"(?i:{START}{_either(lone)}(?=_\w|\.\w+\.))",
     )
     related = rf"{START}(?P<name>{_either([*MAKERS, *map(str.capitalize, words)])}{VERSION}){END}"
-    needles = frozenset(map(str.casefold, (*named, *words, *MAKERS)))
-    return _Patterns(needles, [re.compile(one, re.IGNORECASE) for one in introductions], re.compile("|".join(own)), re.compile(related))
+    names = set(map(str.casefold, (*named, *words, *MAKERS)))
+    needles = frozenset(one for one in names if not any(other in one for other in names - {one}))
+    return _Patterns(
+        needles,
+        [re.compile(one, re.IGNORECASE) for one in introductions],
+        re.compile("|".join(own)),
+        re.compile(related),
+    )

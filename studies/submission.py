@@ -65,7 +65,7 @@ def submit(
 ) -> Judgment | None:
     """A task that is already answered changes nothing."""
     task = unanswered_task(participant := participants.lock(participant), task_id)
-    return task and store(participant, task, answers, now, reported)
+    return store(participant, task, answers, now, reported) if task else None
 
 
 def store(

@@ -1,4 +1,4 @@
-"""Every setting that an operator can change is an environment variable, listed in docs/running.md."""
+"""Every setting that an operator can change is an environment variable, listed in docs/operations.md."""
 
 import os
 from pathlib import Path
@@ -72,7 +72,9 @@ DATABASES: dict[str, dict[str, Any]]
 if DATABASE_URL:
     DATABASES = {"default": environ.Env.db_url_config(DATABASE_URL) | {"CONN_HEALTH_CHECKS": True}}
     # Only the statements of tenancy.statements are prepared: Django's own cursors cannot be.
-    DATABASES["default"]["OPTIONS"] = {"connect_timeout": 10, "prepare_threshold": 2} | DATABASES["default"].get("OPTIONS", {})
+    DATABASES["default"]["OPTIONS"] = {"connect_timeout": 10, "prepare_threshold": 2} | DATABASES["default"].get(
+        "OPTIONS", {}
+    )
 else:
     DATABASES = {
         "default": {

@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from celery import current_app
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django_scopes import scopes_disabled
@@ -19,10 +19,12 @@ from tenancy import fair_share
 from tenancy.models import Job, JobChunk
 from tenancy.refusals import Refusal
 from tenancy.scoping import within
+from tenancy.statements import for_the_server, run
 
 logger = logging.getLogger(__name__)
 
 LEASE = timedelta(minutes=2)
+ADD_CHUNK = "INSERT INTO tenancy_jobchunk (organization_id, job_id, content) VALUES (%s, %s, %s)"
 MAX_ATTEMPTS = 5
 UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
 
@@ -41,8 +43,11 @@ def start_job(
     job = Job.objects.create(
         organization_id=organization_id, task=task, subject=subject, title=title, actor=actor, arguments=arguments
     )
+    # Django would send each as text, twice the size.
+    add_chunk, _ = for_the_server(ADD_CHUNK, [Job._meta.pk] * 3)
+    job_id = Job._meta.pk.get_db_prep_value(job.pk, connection)
     for content in chunks:
-        JobChunk.objects.create(organization_id=organization_id, job=job, content=content)
+        run(connection, add_chunk, [organization_id, job_id, content], fetch=False)
     # Without a broker, or when it is down, the worker's next sweep finds the row.
     if settings.REDIS_URL:
         transaction.on_commit(lambda: wake(job), robust=True)

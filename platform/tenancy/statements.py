@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db import connection as default_connection
 from django.db import InterfaceError, OperationalError, models
+from django.db import connection as default_connection
 from psycopg import RawCursor
 
 

@@ -74,6 +74,8 @@ def quantity(value: Any, field: str) -> float | None:
 
 
 def content(value: Any, field: str) -> Content:
+    if value is None:
+        return ""
     if isinstance(value, str) and re.match(r'\s*\[\s*\{\s*"(role|content)"', value):
         with suppress(BadRow):  # A CSV cell can hold messages only as JSON. Anything else stays text.
             value = parsed if messages.are_messages(parsed := parse_json(value)) else value
@@ -100,7 +102,7 @@ def plain_text(shown: Content) -> str:
 
 
 def content_digest(shown: Content) -> str:
-    return fingerprint([text.split() for _, text in turns(shown)])
+    return fingerprint([" ".join(text.split()) for _, text in turns(shown)])
 
 
 def unit_digest(prompt_digest: str, output_digests: Iterable[str]) -> str:

@@ -33,7 +33,8 @@ def account(request: HttpRequest, invitation: Invitation, participant: Participa
     return render(
         request,
         "rater/account.html",
-        _context(request, invitation) | {"problem": problem, "participant": participant and participants.fresh(participant)},
+        _context(request, invitation)
+        | {"problem": problem, "participant": participant and participants.fresh(participant)},
         status=400 if problem else 200,
     )
 

@@ -92,7 +92,9 @@ def _answer(
         return None
     # Only a quote or a case's own checklist needs the texts that were shown.
     quoted = any(request.POST.get(f"{key}.quote") for key in protocol.keys)
-    shown = shown_in(task, protocol) if quoted or protocol.needs_case_checklists else Shown("", {}, [""] * len(task.order))
+    shown = (
+        shown_in(task, protocol) if quoted or protocol.needs_case_checklists else Shown("", {}, [""] * len(task.order))
+    )
     if answers := (form := AnswerForm(protocol.criteria, shown, request.POST)).answers():
         store(participant, task, answers, now, seconds)
         return None

@@ -6,6 +6,7 @@ from functools import partial
 from typing import IO, Any
 
 from django.core.files.uploadedfile import UploadedFile
+from django.db import connection
 
 from studies.drafts import changing, require_draft
 from studies.formats.limits import MAX_FILE_BYTES
@@ -18,6 +19,7 @@ from tenancy.models import Job
 from tenancy.refusals import Refusal, TooLarge
 
 # Each of these modules can `read` a table, `store` its records, and `clear` them.
+LONG_JOB_BYTES = 64 * 2**20
 KINDS: dict[str, Any] = {"outputs": outputs, "gold": gold, "ratings": ratings}
 QUICK_BYTES = 2**20
 
@@ -58,8 +60,9 @@ def store_file(
 ) -> dict[str, Any]:
     table, size = Table(file, encoding.strip()), file.seek(0, io.SEEK_END)
     read = partial(KINDS[kind].read, mapping=mapping) if mapping else KINDS[kind].read
-    # A first reading finds bad rows without holding the database's write lock.
-    for count, _ in enumerate(read(study, table), start=1):
+    # A first reading finds bad rows without holding a lock that raters wait for, and lets a long job show progress.
+    in_one_pass = connection.vendor == "postgresql" and study.is_draft and size < LONG_JOB_BYTES
+    for count, _ in enumerate(() if in_one_pass else read(study, table), start=1):
         if count % 10_000 == 0:
             progress(0.5 * file.tell() / size)
     progress(0.5)

@@ -26,13 +26,17 @@ def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
     problems = Problems()
     systems = {system.name: system for system in System.objects.filter(study=study)}
     with tally() as meet:
-        for batch in batched(records, 200):
+        for number, batch in enumerate(batched(records, 200)):
+            if number in (5, 50, 500, 5000):
+                tell_the_planner(Case, Output)
             for name in sorted({record.system for record in batch} - systems.keys()):
                 systems[name] = System.objects.create(organization_id=study.organization_id, study=study, name=name)
-            cases = _store_cases(study, batch, meet, counts, problems)
-            _store_outputs([record for record in batch if record.case in cases], cases, systems, counts, problems)
+            cases = {one.key: one for one in Case.objects.filter(study=study, key__in={row.case for row in batch})}
+            stored = Output.objects.filter(case__in=cases.values(), system__name__in={row.system for row in batch})
+            contents = {(case, system): text for case, system, text in stored.values_list("case", "system", "content")}
+            _store_cases(study, batch, cases, meet, counts, problems)
+            _store_outputs([row for row in batch if row.case in cases], cases, systems, contents, counts, problems)
     problems.refuse_if_any()
-    tell_the_planner(counts["outputs_added"], System, Case, Output)
     return {**counts, "systems": sorted(systems)}
 
 
@@ -44,9 +48,14 @@ def clear(study: Study) -> None:
 
 
 def _store_cases(
-    study: Study, batch: list[OutputRecord], meet: Callable[[str], int], counts: Counter[str], problems: Problems
-) -> dict[str, Case]:
-    cases = {case.key: case for case in Case.objects.filter(study=study, key__in={record.case for record in batch})}
+    study: Study,
+    batch: list[OutputRecord],
+    cases: dict[str, Case],
+    meet: Callable[[str], int],
+    counts: Counter[str],
+    problems: Problems,
+) -> None:
+    """Adds the new ones to `cases`."""
     new = []
     for record in batch:
         case, setting = cases.get(record.case), record.setting
@@ -62,14 +71,13 @@ def _store_cases(
                 f"Case “{case.key}” already has another {differing}. Give this row a case of its own, or match it."
             )
             problems.add(Problem(message, record.line))
-    Case.objects.bulk_create(new)
-    return cases
+    insert_all(new)
 
 
 def _new_case(study: Study, record: OutputRecord) -> Case:
     return Case(
         organization_id=study.organization_id,
-        study=study,
+        study_id=study.pk,
         key=record.case,
         prompt=record.setting.prompt,
         materials=record.setting.materials,
@@ -90,11 +98,10 @@ def _store_outputs(
     batch: list[OutputRecord],
     cases: dict[str, Case],
     systems: dict[str, System],
+    contents: dict[tuple[int, int], cells.Content],
     counts: Counter[str],
     problems: Problems,
 ) -> None:
-    stored = Output.objects.filter(case__in=cases.values(), system__in={systems[record.system] for record in batch})
-    contents = {(case, system): content for case, system, content in stored.values_list("case", "system", "content")}
     new = []
     for record in batch:
         case, system = cases[record.case], systems[record.system]
@@ -115,8 +122,8 @@ def _new_output(case: Case, system: System, record: OutputRecord) -> Output:
     text = "\n".join(text for _, text in cells.turns(record.output))
     return Output(
         organization_id=case.organization_id,
-        case=case,
-        system=system,
+        case_id=case.pk,
+        system_id=system.pk,
         content=record.output,
         fields={name: value for name, value in record.fields.items() if value not in ("", case.slices.get(name))},
         digest=cells.content_digest(record.output),

@@ -105,7 +105,7 @@ def test_one_cycle_costs_the_same_few_queries_however_much_is_done(team, queries
     )
     rater = study.rater()
     rater.answer()
-    assert {queries(rater.answer) for _ in range(10)} == {29}
+    assert {queries(rater.answer) for _ in range(10)} == {24}
 
 
 def test_a_busy_database_gives_a_page_that_keeps_the_answer(team, monkeypatch):
@@ -128,3 +128,24 @@ def test_reloading_after_the_lease_keeps_the_time_spent(team, clock):
     clock.shift(timedelta(seconds=63))
     rater.answer()
     assert study.judgments()[0]["seconds"] == 60
+
+
+@pytest.mark.parametrize(
+    ("path", "pinned"),
+    [
+        ("", 24),
+        ("progress/", 13),
+        ("raters/", 15),
+        ("results/", 12),
+        ("/o/acme/", 10),
+        ("/o/acme/pool/", 14),
+        ("/o/acme/inbox/", 13),
+    ],
+)
+def test_a_busy_page_costs_the_same_queries_however_many_rate(team, queries, path, pinned):
+    study, console, counts = team.open_study(cases=9, pay={"per_task": "0.10"}), team.console(), []
+    for more in (1, 6):
+        [rater.answer() for rater in study.raters(more)]
+        study.results()
+        counts.append(queries(console.visit, path if path.startswith("/") else study.home + path))
+    assert counts == [pinned, pinned]

@@ -21,11 +21,14 @@ COMMAND = Path(sys.executable).with_name("juryroom")
 
 
 class Installation(ExitStack):
-    def __init__(self, folder):
+    def __init__(self, folder, sqlite=False):
         super().__init__()
         self.folder = folder
+        folder.mkdir(exist_ok=True)
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(("JURYROOM_", "DJANGO_"))}
         self.env["JURYROOM_DATA"] = str(folder / "data")
+        if sqlite:
+            self.env = {name: value for name, value in self.env.items() if name not in ("DATABASE_URL", "REDIS_URL")}
         if "DATABASE_URL" in self.env:
             self._create_database(f"juryroom_test_{secrets.token_hex(4)}")
 

@@ -24,3 +24,11 @@ def shared(name):
 def chromium():
     names = ("chromium", "chromium-browser", "google-chrome")
     return next(filter(None, map(shutil.which, names)), None) or absent("Chromium is not on PATH.")
+
+
+def own_services():
+    if not (
+        shutil.which("redis-server")
+        and (shutil.which("initdb") or list(Path("/usr/lib/postgresql").glob("*/bin/initdb")))
+    ):
+        absent("The programs of Redis and PostgreSQL are not installed.")

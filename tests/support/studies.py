@@ -57,7 +57,7 @@ def reviewed_study(team, **protocol):
     study = disputed_study(team, **protocol)
     first, *_ = study.call("GET", "disputes/")["results"]
     settle(study, first)
-    other = next(judgment for judgment in study.judgments() if judgment["unit"] != first["unit"])
+    other = next(judgment for judgment in study.judgments("work") if judgment["unit"] != first["unit"])
     study.call("POST", "exclusions/", json={"judgments": [other["id"]], "reason": "Sent by mistake."})
     study.call("POST", "amendments/", json={"protocol": {"claim": "Orion wins."}, "reason": "It was left out."})
     study.call("POST", "uses/", json={"purpose": "training", "artifact": "reward-model-2"})

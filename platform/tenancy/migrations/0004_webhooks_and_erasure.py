@@ -2,9 +2,17 @@ import uuid
 
 import django.db.models.deletion
 import django.utils.timezone
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 from tenancy.append_only import append_only
+
+
+def keep_chunks_unpacked(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
+    """An upload's chunks are read once, and packing them takes longer than all else in receiving it."""
+    if editor.connection.vendor == "postgresql":
+        editor.execute("ALTER TABLE tenancy_jobchunk ALTER content SET STORAGE EXTERNAL")
 
 
 class Migration(migrations.Migration):
@@ -98,4 +106,5 @@ class Migration(migrations.Migration):
             index=models.Index(condition=models.Q(("state", "waiting")), fields=["due_at"], name="deliveries_waiting"),
         ),
         append_only("tenancy_auditentry"),
+        migrations.RunPython(keep_chunks_unpacked, migrations.RunPython.noop),
     ]
