@@ -1,5 +1,6 @@
 """Personal links. The link is the rater's only credential, so it works on any device and never times out."""
 
+import unicodedata
 import uuid
 from collections import Counter
 from collections.abc import Sequence
@@ -43,7 +44,7 @@ class Invitee:
 
 
 def group_name(text: str) -> str:
-    return " ".join(text.replace("\0", "").lower().split())[:100]
+    return " ".join(unicodedata.normalize("NFKC", text).replace("\0", "").lower().split())[:100]
 
 
 @transaction.atomic

@@ -18,6 +18,13 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"db", "installation", "fresh"} & set(item.fixturenames):
+            item.add_marker("database")
+
+
 @pytest.fixture
 def new_team(db):
     """Makes organizations that are served in this process, inside a transaction that is rolled back."""

@@ -8,6 +8,7 @@ from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from django.http import HttpRequest
 from django.shortcuts import render
+from django.urls import reverse
 from django_scopes import scopes_disabled
 
 from tenancy import accounts, audit, members
@@ -22,6 +23,11 @@ class InvitationOnlyAdapter(DefaultAccountAdapter):
 
     def get_client_ip(self, request: HttpRequest) -> str:
         return address_of(request)
+
+    def get_reauthentication_methods(self, user: User) -> list[dict[str, str]]:
+        """Someone who came by a link or by single sign-on sets a password first, to confirm such changes with."""
+        first = {"id": "password", "description": "Set a password", "url": reverse("password")}
+        return super().get_reauthentication_methods(user) or [first]
 
     def login(self, request: HttpRequest, user: User) -> None:
         super().login(request, user)

@@ -31,7 +31,7 @@ Listed = dict[str, str]
 
 def typed_people(text: str) -> Iterator[Listed]:
     """A line is a name, an address, or both in any usual way. Several addresses may share one, as in a mail's To."""
-    for line in filter(str.strip, text.splitlines()):
+    for line in filter(_says_something, text.splitlines()):
         found = list(ADDRESS.finditer(line))
         if not found:
             yield {"name": line.strip()}
@@ -46,7 +46,12 @@ def filed_people(file: IO[bytes], most: int) -> list[tuple[int, Listed]]:
     def person(row: Row) -> Iterator[tuple[int, Listed]]:
         given = {field: "" if row.get(field) is None else cells.name(row.get(field), field) for field in FIELDS}
         given["name"] = given["name"] or f"{given.pop('first_name')} {given.pop('last_name')}".strip()
-        if any(given.values()):
+        if any(map(_says_something, given.values())):
             yield row.line, given
 
     return list(islice(Table(file).records(COLUMNS, person), most + 1))
+
+
+def _says_something(text: str) -> bool:
+    """A rule, or the fence round a pasted list, is nobody."""
+    return any(map(str.isalnum, text)) and not text.startswith("```")

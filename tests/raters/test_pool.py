@@ -172,3 +172,9 @@ def test_the_pool_and_the_roster_cost_the_same_queries_for_any_number(team, quer
         [rater.answer() for rater in study.raters(count)[:2]]
         counts.append([queries(page.visit, path) for path in paths])
     assert counts[0] == counts[1]
+
+
+def test_the_fence_round_a_list_is_nobody(team):
+    study, listed = team.open_study(), "```csv\nname,email\nSimulated One,one@example.org\n```"
+    assert len(study.call("POST", "invitations/", files={"file": ("people.csv", listed)})["urls"]) == 1
+    assert len(study.call("POST", "invitations/", json={"names": ["```", "two@example.org", "---"]})["urls"]) == 1

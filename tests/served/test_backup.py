@@ -2,6 +2,7 @@ import json
 import threading
 from zipfile import ZipFile
 
+import pytest
 import requests
 
 from tests.support import samples
@@ -11,6 +12,7 @@ from tests.support.studies import reviewed_study
 from tests.support.team import Study, Team, eventually
 
 
+@pytest.mark.database
 def test_a_backup_made_while_people_rate_restores_from_sqlite_into_either_database(tmp_path):
     """With DATABASE_URL, the restore is into PostgreSQL."""
     file = tmp_path / "backup.zip"

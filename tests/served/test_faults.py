@@ -1,5 +1,4 @@
 import json
-import os
 import socket
 import subprocess
 import sys
@@ -17,7 +16,6 @@ from tests.support.team import eventually
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 
 
-@pytest.mark.skipif("DATABASE_URL" in os.environ, reason="It starts its own PostgreSQL, so the SQLite run has it.")
 def test_two_servers_and_two_workers_lose_nothing_when_each_service_is_killed():
     own_services()
     command = [sys.executable, BENCHMARKS / "faults.py", "--rounds=1", "--raters=8", "--slots=600"]

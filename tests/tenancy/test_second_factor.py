@@ -16,17 +16,17 @@ def code_for(secret):
 
 
 def test_a_second_factor_guards_the_password_and_the_link(team, clock):
-    team.console().visit("/accounts/password/").send(password1=PASSWORD, password2=PASSWORD)
+    no_password = team.console().visit("/accounts/2fa/totp/activate/")
+    assert "needs a password" in no_password.text
+    form = no_password.send(password1=PASSWORD, password2=PASSWORD).send(password=PASSWORD)
     owner = {"login": "owner@acme.example", "password": PASSWORD}
-    form = visit(team, "/accounts/2fa/totp/activate/").send(**owner).send(password=PASSWORD)
     secret = form.html.select_one("#authenticator_secret")["value"]
     recovery = form.send(code=code_for(secret)).html.select_one("textarea").get_text().split()
     assert secret not in str(list(Authenticator.objects.values()))
     clock.shift(timedelta(minutes=2))
 
     asked = visit(team, "/o/acme/").send(**owner)
-    assert "/accounts/login/" in asked.visit("/o/acme/").response.url
-    asked = visit(team, "/o/acme/").send(**owner)
+    assert "/2fa/authenticate/" in asked.visit("/o/acme/").response.url
     assert "Incorrect code" in asked.send(code="000000").text
     assert asked.send(code=code_for(secret)).response.url.endswith("/o/acme/")
 

@@ -103,5 +103,7 @@ def password(request: SignedInRequest) -> HttpResponse:
         update_session_auth_hash(request, request.user)
         request.session.pop(CAME_BY_LINK, None)
         messages.success(request, "Your password is set.")
-        return redirect("home")
+        return redirect("mfa_activate_totp" if "next" in request.GET else "home")
+    if "next" in request.GET and request.method == "GET":
+        messages.info(request, "Two-factor sign-in needs a password, with which you confirm changes to it.")
     return render(request, "tenancy/password.html", {"form": form})
