@@ -6,6 +6,7 @@ x-juryroom: &juryroom
   env_file: .env
   environment:
     DATABASE_URL: postgresql://juryroom:${POSTGRES_PASSWORD:?Give a password of letters and digits}@database/juryroom
+    JURYROOM_PROXIES: ${JURYROOM_PROXIES:-1}
     REDIS_URL: redis://broker:6379/0
     JURYROOM_URL: ${JURYROOM_URL:?Give the address that people will use}
     JURYROOM_SECRET_KEY: ${JURYROOM_SECRET_KEY:?Give a random text of 50 characters}

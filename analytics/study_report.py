@@ -9,6 +9,7 @@ from analytics.report.page import POLICY, report_page
 from analytics.results import served_results
 from studies.exports import file_name
 from studies.models import Study
+from tenancy import audit
 from tenancy.downloads import as_attachment
 from tenancy.refusals import Conflict
 
@@ -20,6 +21,7 @@ def report_download(study: Study, member: str, source: str | None) -> HttpRespon
     if not results["current"]:
         results["caveats"].insert(0, caveat("not_current", "Newer evidence has come in, and is not in this report."))
     page = report_page(study.title, results, facts=facts_of(results))
+    audit.record(study.organization_id, "study.download", study.pk, actor=member, file="report.html")
     return HttpResponse(
         page, headers=as_attachment(file_name(study, "report.html")) | {"Content-Security-Policy": POLICY}
     )

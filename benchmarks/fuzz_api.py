@@ -30,11 +30,13 @@ def main() -> None:
             settings = services.folder / "schemathesis.toml"
             settings.write_text(f'[parameters]\n"path.study_id" = "{study}"\n"path.rater" = "{rater}"\n')
             options = ["--checks=not_a_server_error", "--phases=coverage,fuzzing", "--max-examples=20", "--seed=1"]
-            # Either would end the run's own study.
-            options += ["--exclude-path-regex=/studies/[^/]+/close/", "--exclude-operation-id=studies_destroy"]
+            # These would end the run's own study, token or organization.
+            options += ["--exclude-path-regex=/(studies/[^/]+/close|tokens/[^/]+|members/[^/]+|organization/erase)/"]
+            options += ["--exclude-operation-id=studies_destroy"]
             options += ["--header", f"Authorization: {owner.headers['Authorization']}", f"{owner.base}/api/v1/schema/"]
             command = [str(SCHEMATHESIS), "--config-file", str(settings), "run", *options]
             failed |= bool(subprocess.run(command, cwd=services.folder, check=False).returncode)
+        owner.call("GET", "studies/")  # Or it was refused all along.
         print(site.servers[0].log.read_text()[-6000:])
     sys.exit(failed)
 

@@ -51,7 +51,12 @@ class Benchmark:
 
     def rates(self, arms: dict[str, Pages]) -> list[float]:
         """The median of several rounds, taken in turn, as the machine's own speed wanders."""
-        rounds = [[crowd.drive(pages, self.seconds) for pages in arms.values()] for _ in range(ROUNDS)]
+        # One of Label Studio's cycles takes about as long as a round, so it needs longer to reach its pace.
+        lengths = [(2 * self.seconds, 12) if name == "Label Studio" else (self.seconds, 2) for name in arms]
+        rounds = [
+            [crowd.drive(one, *length) for one, length in zip(arms.values(), lengths, strict=True)]
+            for _ in range(ROUNDS)
+        ]
         for name, runs in zip(arms, zip(*rounds, strict=True), strict=True):
             each = ", ".join(f"{run.rate:.0f}" for run in runs)
             print(f"  {name}: {sorted(runs, key=lambda run: run.rate)[ROUNDS // 2]} (rounds: {each})")
@@ -88,27 +93,31 @@ class Benchmark:
         return [crowd.rater(f"{url}/r/{number}/") for number in range(RATERS)]
 
     def cycle(self) -> None:
-        content, drafts = lead.json_lines(lead.outputs(CASES)), [self.lead.draft() for _ in range(ROUNDS)]
-        importing, study = median(timed(self.lead.upload, one, "outputs", content) for one in drafts), drafts[-1]
+        if not self.label_studio.exists():
+            sys.exit(f"Install Label Studio in {self.label_studio}, as `make load` does.")
+        content, peer = lead.json_lines(lead.outputs(CASES)), LabelStudio(self.services, self.label_studio, RATERS)
+        drafts = [self.lead.draft() for _ in range(ROUNDS)]
+        imports = [(timed(self.lead.upload, one, "outputs", content), peer.seconds_to_import(CASES)) for one in drafts]
+        importing, their_import = map(median, zip(*imports, strict=True))
         on_sqlite = lead.Lead(sqlite := Installation(self.services, "sqlite", sqlite=True))
-        arms = {"Juryroom": self.raters(self.lead.open(study)), "The bare view": self.bare_view}
-        ours, bare, small = self.rates(arms | {"On SQLite": self.raters(on_sqlite.open_study(CASES), on_sqlite)})
+        ours, bare, small, theirs = self.rates(
+            {
+                "Juryroom": self.raters(study := self.lead.open(drafts[-1])),
+                "The bare view": self.bare_view,
+                "On SQLite": self.raters(on_sqlite.open_study(CASES), on_sqlite),
+                "Label Studio": [peer.rater(number) for number in range(RATERS)],
+            }
+        )
         sqlite.stop()
-        self.target("our rate over the bare view's", ours / bare, least=0.45)
-        self.target("SQLite's rate over PostgreSQL's", small / ours, least=0.5)
         self.lead.current_results(study)
         exporting = timed(lambda: [self.lead.download(study, name) for name in ("outputs.jsonl", "judgments.jsonl")])
-        print(f"  {CASES:,} cases: imported in {importing:.1f} s; exported, with their judgments, in {exporting:.2f} s")
-        if not self.label_studio.exists():
-            self.missed.append(f"Label Studio is not in {self.label_studio}")
-            return
-        peer = LabelStudio(self.services, self.label_studio, RATERS)
-        their_import = median(peer.seconds_to_import(CASES) for _ in range(ROUNDS))
-        theirs = crowd.drive([peer.rater(number) for number in range(RATERS)], 3 * self.seconds, warm_up=10)
         their_export = peer.seconds_to_export()
         peer.server.kill()
-        print(f"  Label Studio: {theirs}; imported in {their_import:.1f} s, exported in {their_export:.1f} s")
-        self.target("our rate over Label Studio's", ours / theirs.rate, least=10)
+        print(f"  {CASES:,} cases go in in {importing:.1f} s, and into Label Studio in {their_import:.1f} s")
+        print(f"  With their judgments, they come out in {exporting:.2f} s, and out of it in {their_export:.1f} s")
+        self.target("our rate over Label Studio's", ours / theirs, least=10)
+        self.target("our rate over the bare view's", ours / bare, least=0.45)
+        self.target("SQLite's rate over PostgreSQL's", small / ours, least=0.5)
         self.target("our speed of import over Label Studio's", their_import / importing, least=1)
         self.target("our speed of export over Label Studio's", their_export / exporting, least=5)
 

@@ -32,7 +32,10 @@ NOT_EXPORTED = ("name", "email", "url", "mail", "screening", "lacks")
 def download(study: Study, name: str, member: str) -> HttpResponseBase:
     if name not in DOWNLOADS:
         raise Http404(f"The downloads are {', '.join(DOWNLOADS)}.")
-    return DOWNLOADS[name](study, file_name(study, name), member)
+    response = DOWNLOADS[name](study, file_name(study, name), member)
+    if name != "bundle.zip":  # That is recorded with its seal.
+        audit.record(study.organization_id, "study.download", study.pk, actor=member, file=name)
+    return response
 
 
 def file_name(study: Study, ending: str) -> str:

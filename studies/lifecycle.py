@@ -155,7 +155,7 @@ def _create_slots(study: Study, uses: dict[int, str]) -> Iterator[int]:
     rng, per_unit, made = random.Random(), study.protocol.design.judgments_per_unit, 0
     places, owner = Counterbalance(rng), {"organization_id": study.organization_id, "study_id": study.pk}
     for batch in batched(material.layout_of(study, study.protocol, uses).units(), max(1, 1000 // per_unit)):
-        units = [Unit(**owner, case_id=one.case.id, outputs=[str(each.id) for each in one.outputs]) for one in batch]
+        units = [{**owner, "case_id": one.case.id, "outputs": [str(each.id) for each in one.outputs]} for one in batch]
         slots = []
         for unit, laid_out in zip(units, batch, strict=True):
             position, orders = rng.getrandbits(62), places.orders([one.system for one in laid_out.outputs], per_unit)
@@ -164,8 +164,8 @@ def _create_slots(study: Study, uses: dict[int, str]) -> Iterator[int]:
         with transaction.atomic():
             if (now := locked(study)).revision != study.revision or not now.is_draft:
                 return
-            insert_all(units)
-            made += insert_all([Slot(**owner, unit_id=unit.pk, **place) for unit, place in slots])
+            insert_all(Unit, units)
+            made += insert_all(Slot, [{**owner, "unit_id": unit["id"], **place} for unit, place in slots])
         yield made
     if made > 2000:
         tell_the_planner(Unit, Slot)

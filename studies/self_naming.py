@@ -62,9 +62,9 @@ def links_to_a_maker(text: str) -> bool:
 
 def masked(text: str, systems: tuple[str, ...], prompt: str) -> str:
     """`systems` are those that could have written it."""
-    patterns, asked, folded = _patterns(systems), prompt.casefold(), text.casefold()
-    if not any(needle in folded for needle in patterns.needles):
+    if not any(map(text.casefold().__contains__, (patterns := _patterns(systems)).needles)):
         return text
+    asked = prompt.casefold()
     names = {found["name"] for pattern in patterns.introductions for found in pattern.finditer(text)}
     if not OF_AN_AI.search(text):  # It may speak as a person: one whom the prompt names, or who works for Google.
         names = {name for name in names if patterns.own.search(name) or not (name.casefold() in asked or name in FIRMS)}

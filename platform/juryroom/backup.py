@@ -16,9 +16,8 @@ from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 
-from juryroom import data_folder, startup
+from juryroom import data_folder, secret_key, startup
 from tenancy import archive
 from tenancy.refusals import Refusal
 from tenancy.snapshot import snapshot
@@ -47,7 +46,7 @@ def write_backup(path: Path) -> dict[str, int]:
                     zipped.writestr(KEY, settings.SECRET_KEY)
                 applied = MigrationExecutor(connection).loader.graph.leaf_nodes()
                 made = {"format": FORMAT, "version": VERSION, "created_at": timezone.now().isoformat()}
-                about = {"migrations": applied, "key": _mark_of(settings.SECRET_KEY), "rows": rows}
+                about = {"migrations": applied, "key": secret_key.mark_of(settings.SECRET_KEY), "rows": rows}
                 zipped.writestr(archive.MANIFEST, json.dumps(made | about, indent=2))
             file.flush()
             os.fsync(file.fileno())
@@ -74,19 +73,14 @@ def _kept(registry: Any) -> Iterator[Any]:
     return (model for model in registry.get_models() if model._meta.app_label not in NOT_KEPT)
 
 
-def _mark_of(key: str) -> str:
-    return salted_hmac("backup", "", secret=key, algorithm="sha256").hexdigest()
-
-
 def _key_to_adopt(zipped: ZipFile, manifest: dict[str, Any], *, new_key: bool) -> str | None:
-    if new_key or manifest["key"] == _mark_of(settings.SECRET_KEY):
+    if new_key or manifest["key"] == secret_key.mark_of(settings.SECRET_KEY):
         return None
     if KEY in zipped.namelist() and not os.environ.get("JURYROOM_SECRET_KEY"):
         return zipped.read(KEY).decode()
     where = f"It is in the zip, as {KEY}." if KEY in zipped.namelist() else "It is not in the backup."
     raise Refusal(
-        f"Set JURYROOM_SECRET_KEY to the key that this backup was made under. {where} If that is lost, use --new-key: "
-        "two-factor sign-in, Prolific's token and webhooks must then be set up again."
+        f"Set JURYROOM_SECRET_KEY to the key that this backup was made under. {where} If that is lost, use --new-key."
     )
 
 
@@ -111,7 +105,8 @@ def _as_it_was(manifest: dict[str, Any]) -> Any:
 def _load(zipped: ZipFile, manifest: dict[str, Any], registry: Any, key: str | None) -> None:
     models = list(_kept(registry))
     with connection.cursor() as cursor:
-        cursor.execute("DELETE FROM tenancy_signinlink")  # A first start leaves its set-up link.
+        for table in ("tenancy_signinlink", "tenancy_keymark"):  # What a first start leaves.
+            cursor.execute(f"DELETE FROM {table}")
         for model in models:
             if archive.load_table(zipped, model) != manifest["rows"][model._meta.db_table]:
                 raise ValueError

@@ -11,8 +11,10 @@ from juryroom.command_setup import set_up_mistakes, start
 from studies.wording import printable
 from tenancy.refusals import Refusal
 
+OPERATING = [operator_commands.backup, operator_commands.restore, operator_commands.check, operator_commands.adopt_key]
 
-@click.group(commands=[analyze, operator_commands.backup, operator_commands.restore, operator_commands.check])
+
+@click.group(commands=[analyze, *OPERATING])
 @click.version_option(package_name="juryroom")
 def juryroom() -> None:
     """Blind human evaluation of AI outputs."""
@@ -110,7 +112,7 @@ def sign_in(email: str, operator: bool, reset_2fa: bool) -> None:
     """Print a fresh one-time sign-in link."""
     start()
 
-    from tenancy import accounts
+    from tenancy import accounts, audit
 
     user = accounts.find_user(email)
     if operator:
@@ -121,5 +123,5 @@ def sign_in(email: str, operator: bool, reset_2fa: bool) -> None:
     if not user.is_active:
         raise Refusal(f"The account {email} is switched off. An operator can switch it on at /admin/.")
     if reset_2fa:
-        accounts.remove_second_factor(user)
+        accounts.remove_second_factor(user, actor=audit.COMMAND_LINE)
     click.echo(accounts.sign_in_url(user))

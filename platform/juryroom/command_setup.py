@@ -9,13 +9,13 @@ from tenancy.refusals import Refusal
 @contextmanager
 def set_up_mistakes() -> Iterator[None]:
     from django.core.exceptions import ImproperlyConfigured
-    from django.db import OperationalError
+    from django.db import DatabaseError
 
     try:
         yield
     except ImproperlyConfigured as mistake:
         raise Refusal(str(mistake)) from None
-    except OperationalError as error:
+    except DatabaseError as error:
         said = " ".join(str(error).split())
         raise Refusal(f"Cannot use the database. Check DATABASE_URL or JURYROOM_DATA. It said: {said}") from None
     except (PermissionError, FileExistsError, NotADirectoryError, FileNotFoundError) as error:
@@ -23,7 +23,7 @@ def set_up_mistakes() -> Iterator[None]:
         raise Refusal(f"Cannot use {error.filename}: {error.strerror}. {advice}") from None
 
 
-def start(*, migrate: bool = True) -> None:
+def start(*, migrate: bool = True, with_any_key: bool = False) -> None:
     """A command that only reads must not migrate, and must not take an empty database for a sound one."""
     from juryroom import startup
 
@@ -35,3 +35,7 @@ def start(*, migrate: bool = True) -> None:
             "This database is empty, or from another release. Give this command the server's own DATABASE_URL or "
             "JURYROOM_DATA, and run it from the server's release."
         )
+    if not with_any_key:
+        from juryroom import secret_key
+
+        secret_key.require_the_installations()

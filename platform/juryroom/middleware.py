@@ -7,6 +7,7 @@ from collections.abc import Callable
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from requests import RequestException
 
 from juryroom import metrics, probes
 from studies.formats.limits import MAX_FILE_BYTES
@@ -42,6 +43,11 @@ class Outermost:
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, TooMany):
             return _refused(request, error, "429.html", {"Retry-After": str(error.wait)})
+        if isinstance(error, RequestException) and request.path.startswith("/accounts/oidc/"):
+            logger.error("The sign-in provider failed: %s", type(error).__name__)
+            (error := Refusal("Your sign-in provider does not answer. Try again in a moment.")).status = 502
+        if isinstance(error, Refusal) and request.path.startswith("/accounts/"):
+            return _refused(request, error, "refused.html", {})
         if not isinstance(error, OperationalError | InterfaceError):
             return None
         logger.error("The database failed a request: %s", " ".join(str(error).split()))

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from zipfile import is_zipfile
 
 import click
 
@@ -20,6 +21,8 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @contextmanager
 def _writing(file: Path) -> Iterator[None]:
     try:
+        if file.exists() and file.stat().st_size and not is_zipfile(file):
+            raise Refusal(f"{file} exists and is no zip, so it is not replaced. Name another file.")
         yield
     except OSError as error:
         raise Refusal(f"Cannot write {file}: {error.strerror}.") from None
@@ -68,6 +71,23 @@ def restore(file: Path, new_key: bool) -> None:
     from juryroom.backup import restore_backup
 
     click.echo(f"Restored {_summary(restore_backup(file, new_key=new_key))}.")
+    if new_key:
+        _adopt_key()
+
+
+@click.command("adopt-key")
+@click.confirmation_option(prompt="Secrets that were stored under the old key can no longer be read. Go on?")
+@set_up_mistakes()
+def adopt_key() -> None:
+    """Make this command's secret key the installation's, if the old one is lost or must be replaced."""
+    start(with_any_key=True)
+    _adopt_key()
+
+
+def _adopt_key() -> None:
+    from juryroom import secret_key
+
+    click.echo(f"The key has changed. {secret_key.AFTER_A_CHANGE}" if secret_key.adopt() else "The key is the same.")
 
 
 @click.command()

@@ -237,6 +237,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
         "django.request": {"level": "ERROR"},
         "juryroom.requests": {"level": "INFO" if _log == "json" else "WARNING"},
         "gunicorn.error": {"handlers": [], "level": "WARNING", "propagate": True},

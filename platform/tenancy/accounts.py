@@ -7,9 +7,10 @@ from allauth.mfa.models import Authenticator
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.utils import timezone
+from django_scopes import scopes_disabled
 
-from tenancy import links
-from tenancy.models import SignInLink, User
+from tenancy import audit, links
+from tenancy.models import Member, SignInLink, User
 from tenancy.refusals import Refusal
 
 LINK_LIFETIME = timedelta(hours=24)
@@ -48,11 +49,20 @@ def hand_to_its_owner(user: User) -> None:
         user.set_unusable_password()
         user.unproven = False
         user.save(update_fields=["password", "unproven"])
-        remove_second_factor(user)
+        Authenticator.objects.filter(user=user).delete()
+        record_for(user, "member.credentials.reset", actor="first proven sign-in")
 
 
-def remove_second_factor(user: User) -> None:
+def remove_second_factor(user: User, *, actor: str) -> None:
     Authenticator.objects.filter(user=user).delete()
+    record_for(user, "member.second_factor.remove", actor=actor)
+
+
+def record_for(user: User, action: str, *, actor: str = "") -> None:
+    """In the audit log of each organization that they belong to."""
+    with scopes_disabled():
+        for organization_id in Member.objects.filter(user=user).values_list("organization", flat=True):
+            audit.record(organization_id, action, user.email, actor=actor or user.email)
 
 
 def make_operator(user: User) -> None:

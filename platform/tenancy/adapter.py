@@ -5,16 +5,25 @@ from typing import Any
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.mfa.adapter import DefaultMFAAdapter
+from allauth.mfa.signals import authenticator_added, authenticator_removed
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from django.contrib import messages
+from django.dispatch import receiver
 from django.http import HttpRequest
 from django.shortcuts import render
 from django.urls import reverse
 from django_scopes import scopes_disabled
 
-from tenancy import accounts, audit, members
+from tenancy import accounts, members
 from tenancy.encryption import decrypted, encrypted
 from tenancy.models import User
 from tenancy.rate_limits import address_of
+from tenancy.refusals import Conflict
+
+HANDED_OVER = (
+    "This account was made by an invitation link, which anyone could have used. So its password and any second factor "
+    "have been removed. You can set them again under Account."
+)
 
 
 class InvitationOnlyAdapter(DefaultAccountAdapter):
@@ -31,8 +40,7 @@ class InvitationOnlyAdapter(DefaultAccountAdapter):
 
     def login(self, request: HttpRequest, user: User) -> None:
         super().login(request, user)
-        for member in members.memberships_of(user):
-            audit.record(member.organization_id, "member.sign_in", user.email, actor=user.email)
+        accounts.record_for(user, "member.sign_in")
 
 
 class EncryptingAdapter(DefaultMFAAdapter):
@@ -40,7 +48,19 @@ class EncryptingAdapter(DefaultMFAAdapter):
         return encrypted(text)
 
     def decrypt(self, encrypted_text: str) -> str:
-        return decrypted(encrypted_text)
+        try:
+            return decrypted(encrypted_text)
+        except Conflict:
+            raise Conflict(
+                "The server's secret key has changed, so your second factor cannot be checked. Whoever runs the server "
+                "can remove it with “juryroom sign-in YOUR-EMAIL --reset-2fa”."
+            ) from None
+
+
+@receiver([authenticator_added, authenticator_removed])
+def record_second_factor(signal: Any, user: User, authenticator: Any, **_: Any) -> None:
+    if authenticator.type == "totp":
+        accounts.record_for(user, f"member.second_factor.{'add' if signal is authenticator_added else 'remove'}")
 
 
 class KnownAddressAdapter(DefaultSocialAccountAdapter):
@@ -52,9 +72,13 @@ class KnownAddressAdapter(DefaultSocialAccountAdapter):
         user = User.objects.filter(email=email).first()
         # No organization is in scope before someone has signed in.
         with scopes_disabled():
-            if user is None and members.pending_invitations().filter(email=email).exists():
+            if user is None and (invitations := list(members.pending_invitations().filter(email=email))):
                 user = accounts.create_user(email)
+                for invitation in invitations:
+                    members.accept_invitation(invitation, user)
         if user is None:
             raise ImmediateHttpResponse(render(request, "socialaccount/unknown.html", {"email": email}, status=403))
+        if user.unproven:
+            messages.warning(request, HANDED_OVER)
         accounts.hand_to_its_owner(user)
         sociallogin.connect(request, user)

@@ -90,6 +90,15 @@ class ApiToken(Owned):
         return self.name
 
 
+class KeyMark(models.Model):
+    """One row, by which a command knows whether it has the installation's secret key."""
+
+    digest = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return "The mark of the secret key"
+
+
 class SignInLink(models.Model):
     """A one-time link. With no user, it sets up the installation's first organization."""
 

@@ -6,7 +6,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models import sql
-from django.db.models.query import get_related_populators
+from django.db.models.base import ModelState
 from django_scopes import ScopeError, get_scope, scope, scopes_disabled
 
 from tenancy.scoping import Owned
@@ -75,18 +75,34 @@ class Prepared(Generic[Row]):
         compiler = self._compiled[0]
         if compiler.query.values_select or not compiler.query.default_cols:
             return tuple
-        model, places = compiler.klass_info["model"], compiler.klass_info["select_fields"]
-        names = [compiler.select[place][0].target.attname for place in places]
-        related = get_related_populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
+        make = _maker(compiler.klass_info, compiler.select)
 
         def instance(row: list[Any]) -> Any:
-            made = model.from_db(DEFAULT_DB_ALIAS, names, row[places[0] : places[-1] + 1])
-            for populator in related:
-                populator.populate(row, made)
-            vars(made).update({name: row[place] for name, place in compiler.annotation_col_map.items()})
+            vars(made := make(row)).update({name: row[place] for name, place in compiler.annotation_col_map.items()})
             return made
 
         return instance
+
+
+def _maker(about: dict[str, Any], columns: list[Any]) -> Callable[[list[Any]], Any]:
+    """Fills an instance's attributes at once, as unpickling does. Related rows are those that it points to."""
+    model, places = about["model"], about["select_fields"]
+    names, first, end = [columns[place][0].target.attname for place in places], places[0], places[-1] + 1
+    key = first + names.index(model._meta.pk.attname)
+    related = {one["field"].cache_name: _maker(one, columns) for one in about.get("related_klass_infos", ())}
+
+    def make(row: list[Any]) -> Any:
+        if row[key] is None:
+            return None
+        made, state = model.__new__(model), ModelState()
+        state.db, state.adding = DEFAULT_DB_ALIAS, False
+        state.fields_cache = {name: other(row) for name, other in related.items()}
+        vars(made).update(zip(names, row[first:end], strict=True), _state=state)
+        if isinstance(made, Busy):
+            made._remember(names)
+        return made
+
+    return make
 
 
 class Busy(Owned):

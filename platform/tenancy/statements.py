@@ -35,9 +35,11 @@ def run(connection: Any, statement: str, values: list[Any], *, fetch: bool) -> t
             connection.close()
     connection.close_if_health_check_failed()
     connection.ensure_connection()
-    with connection.wrap_database_errors:
-        cursor = connection.make_cursor(RawCursor(connection.connection))
-    return _execute(connection, cursor, statement, values, fetch)
+    # A cursor that runs the same statement again keeps what it has worked out about its columns.
+    if statement not in (cursors := vars(connection.connection).setdefault("juryroom_cursors", {})):
+        with connection.wrap_database_errors:
+            cursors[statement] = connection.make_cursor(RawCursor(connection.connection))
+    return _execute(connection, cursors[statement], statement, values, fetch)
 
 
 def _execute(connection: Any, cursor: Any, statement: str, values: list[Any], fetch: bool) -> tuple[list[Any], int]:

@@ -36,6 +36,8 @@ class Setting:
 
 
 def setting_of(row: Row) -> Setting:
+    if row.header.fields.keys().isdisjoint(MATERIALS):
+        return Setting(content(row.get("prompt"), "prompt"), {})
     given = {field: row.get(field) for field in MATERIALS}
     if isinstance(items := structured(given["checklist"]), list):
         given["checklist"] = listed_in(items) or items or None

@@ -71,7 +71,7 @@ def _store_cases(
                 f"Case “{case.key}” already has another {differing}. Give this row a case of its own, or match it."
             )
             problems.add(Problem(message, record.line))
-    insert_all(new)
+    insert_all(Case, [vars(case) for case in new])
 
 
 def _new_case(study: Study, record: OutputRecord) -> Case:
@@ -115,12 +115,12 @@ def _store_outputs(
                 f"“{system.name}” already has a different output for case “{case.key}”. A case takes one from each."
             )
             problems.add(Problem(message, record.line))
-    counts["outputs_added"] += insert_all(new)
+    counts["outputs_added"] += insert_all(Output, new)
 
 
-def _new_output(case: Case, system: System, record: OutputRecord) -> Output:
+def _new_output(case: Case, system: System, record: OutputRecord) -> dict[str, Any]:
     text = "\n".join(text for _, text in cells.turns(record.output))
-    return Output(
+    return dict(  # noqa: C408
         organization_id=case.organization_id,
         case_id=case.pk,
         system_id=system.pk,

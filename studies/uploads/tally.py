@@ -2,6 +2,8 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
+ONCE_MORE = "INSERT INTO met VALUES (?, 1) ON CONFLICT (key) DO UPDATE SET times = times + 1 RETURNING times"
+
 
 @contextmanager
 def tally() -> Iterator[Callable[[str], int]]:
@@ -10,7 +12,6 @@ def tally() -> Iterator[Callable[[str], int]]:
         scratch.execute("CREATE TABLE met (key TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID")
 
         def meet(key: str) -> int:
-            scratch.execute("INSERT INTO met VALUES (?, 1) ON CONFLICT (key) DO UPDATE SET times = times + 1", [key])
-            return scratch.execute("SELECT times FROM met WHERE key = ?", [key]).fetchone()[0]
+            return scratch.execute(ONCE_MORE, [key]).fetchall()[0][0]
 
         yield meet

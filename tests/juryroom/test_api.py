@@ -54,6 +54,7 @@ def test_lists_page_by_cursor(team):
         ("GET", "studies/7/", {}, 404),
         ("GET", "studies/", {"headers": {"Authorization": "Bearer é"}}, 401),
         ("PUT", "studies/", {}, 405),
+        ("OPTIONS", "studies/{}/unseal/", {}, 405),
     ],
 )
 def test_every_mistake_gets_one_shape_of_answer(team, method, path, sent, status):

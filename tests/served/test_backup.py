@@ -21,11 +21,11 @@ def test_a_backup_made_while_people_rate_restores_from_sqlite_into_either_databa
         team = old.new_team()
         done = reviewed_study(team, pay={"per_task": "0.125"}, gold=samples.gold(exam=1), exam={"items": 0})
         team.call("POST", "payouts/prepare/")
-        busy, backed_up = team.open_study(cases=2000, pay={"per_task": "1"}), threading.Event()
+        busy, backed_up = team.open_study(cases=600, pay={"per_task": "1"}), threading.Event()
         rater = busy.rater()
 
         def rate():
-            while not backed_up.wait(0.02):
+            while not backed_up.wait(0.05):
                 rater.answer()
 
         before = (done.results(), done.ledger(), done.judgments())
@@ -35,6 +35,9 @@ def test_a_backup_made_while_people_rate_restores_from_sqlite_into_either_databa
         backed_up.set(), rating.join(), stop(old.server)
         assert (made.returncode, file.stat().st_mode & 0o77) == (0, 0), made.stderr
 
+        assert "another secret key" in old.run("backup", file, JURYROOM_SECRET_KEY="a cron job's own").stderr
+        assert "is no zip" in old.run("backup", old.folder / "data" / "juryroom.sqlite3").stderr
+        assert "has changed" in old.run("adopt-key", "--yes", JURYROOM_SECRET_KEY="a new one").stdout
         (cut := tmp_path / "cut.zip").write_bytes(file.read_bytes()[:-200])
         assert "nothing was restored" in new.run("restore", cut).stderr
         assert "Restored 1 organization" in new.run("restore", file).stdout

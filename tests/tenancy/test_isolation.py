@@ -217,4 +217,5 @@ def test_every_table_belongs_to_an_organization_but_these():
         "Organization",
         "SignInLink",
         "Erasure",
+        "KeyMark",
     }

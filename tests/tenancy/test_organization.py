@@ -15,6 +15,8 @@ def test_owners_read_who_did_what(team):
     study = manager.open_study()
     [entry] = team.every("audit/?q=study.open")
     assert (entry["actor"], study.id in str(entry)) == ("manager@acme.example", True)
+    study.call("GET", "downloads/judgments.csv")
+    assert [one["details"] for one in team.every("audit/?q=download")] == [{"file": "judgments.csv"}]
     assert "study.open" in team.console().visit("/o/acme/audit/?q=manager").text
 
 

@@ -23,7 +23,7 @@ def test_a_viewer_reads_and_changes_nothing(team):
             assert {viewer.api.request(method, url).status_code for method in ("POST", "PATCH", "DELETE")} == {403}
             assert link not in viewer.api.get(url).text
     after = snapshot(team.id)
-    # Taking a bundle leaves its seal on record.
+    # What they take away is on record.
     assert {entry["action"] for entry in after.pop(AuditEntry)[len(before.pop(AuditEntry)) :]} == {"study.bundle"}
     assert after == before
     assert page.visit(f"{studies[0].home}results/").status == 200

@@ -15,7 +15,7 @@ def code_for(secret):
     return f"{(int.from_bytes(mark[mark[-1] & 15 :][:4]) & 0x7FFFFFFF) % 10**6:06}"
 
 
-def test_a_second_factor_guards_the_password_and_the_link(team, clock):
+def test_a_second_factor_guards_the_password_and_the_link(team, clock, settings):
     no_password = team.console().visit("/accounts/2fa/totp/activate/")
     assert "needs a password" in no_password.text
     form = no_password.send(password1=PASSWORD, password2=PASSWORD).send(password=PASSWORD)
@@ -34,5 +34,8 @@ def test_a_second_factor_guards_the_password_and_the_link(team, clock):
     by_link = visit(team, accounts.sign_in_url(user)).send()
     assert "/2fa/authenticate/" in by_link.response.url
     assert by_link.send(code=recovery[0]).response.url.endswith("/o/acme/")
-    accounts.remove_second_factor(user)
+    settings.SECRET_KEY = "another key"
+    assert "--reset-2fa" in visit(team, "/o/acme/").send(**owner).send(code=code_for(secret)).text
+    accounts.remove_second_factor(user, actor="test")
+    assert [one["action"].rpartition(".")[2] for one in team.every("audit/?q=second_factor")] == ["add", "remove"]
     assert visit(team, accounts.sign_in_url(user)).send().response.url.endswith("/o/acme/")

@@ -64,6 +64,18 @@ def test_nobody_else_gets_in(team, provider, email, changes):
 
 
 def test_someone_who_is_invited_needs_no_password(team, provider):
-    link = team.call("POST", "member-invitations/", json={"email": "new@acme.example", "role": "viewer"})["url"]
-    assert sign_in(team, provider, "new@acme.example").visit(link).send().response.url.endswith("/o/acme/")
+    team.call("POST", "member-invitations/", json={"email": "new@acme.example", "role": "viewer"})
+    assert sign_in(team, provider, "new@acme.example").response.url.endswith("/o/acme/")
     assert not User.objects.get(email="new@acme.example").has_usable_password()
+
+
+def test_an_account_from_an_invitation_link_is_told_that_its_password_is_gone(team, provider):
+    team.colleague("viewer")
+    assert "have been removed" in sign_in(team, provider, "viewer@acme.example").text
+    assert len(team.every("audit/?q=credentials.reset")) == 1
+
+
+def test_a_provider_that_is_down_gets_a_page(team, provider):
+    provider.answer = lambda call: (503, {})
+    page = visit(team, "/accounts/login/").send("form.sso", follow=False)
+    assert (page.status, "does not answer" in page.text) == (502, True)

@@ -25,8 +25,9 @@ def test_a_token_expires_and_is_stored_only_as_a_hash(team, clock):
 
 
 def test_a_token_makes_none_that_outlives_it(team):
-    made = with_token(team, days=2).call("POST", "tokens/", json={"name": "For good"}, expect=400)
+    made = (brief := with_token(team, days=2)).call("POST", "tokens/", json={"name": "For good"}, expect=400)
     assert "so must one that it makes" in made["detail"]
+    brief.call("POST", "member-invitations/", json={"email": "me@example.org", "role": "owner"}, expect=400)
 
 
 def test_a_read_only_token_gets_no_link_that_could_write(team):

@@ -91,6 +91,7 @@ class MemberView(generics.GenericAPIView):
     """Runs within the token's organization, so another's ids answer 404."""
 
     authentication_classes = [MemberTokenAuthentication]
+    metadata_class = None  # The schema describes the calls, so OPTIONS does not.
     pagination_class = Cursor
     ordering: tuple[str, ...] = ("pk",)
     role_to_read = Role.VIEWER

@@ -96,6 +96,8 @@ class MemberInvitationsView(MemberView):
 
     @extend_schema(responses={201: MemberInvitationSerializer})
     def post(self, request: Request) -> Response:
+        if self.token.credential.expiry:
+            raise Refusal("A token that expires cannot invite a member, whose access would outlive it.")
         body = self.body(MemberInvitationSerializer)
         invitation, url = members.invite_member(body["email"], Role(body["role"]), by=self.member)
         return Response({**MemberInvitationSerializer(invitation).data, "url": url}, status=201)
