@@ -15,13 +15,14 @@ def code_for(secret):
     return f"{(int.from_bytes(mark[mark[-1] & 15 :][:4]) & 0x7FFFFFFF) % 10**6:06}"
 
 
-def test_a_second_factor_guards_the_password_and_the_link(team, clock, settings):
+def test_a_second_factor_guards_the_password_and_the_link(team, clock, settings, django_capture_on_commit_callbacks):
     no_password = team.console().visit("/accounts/2fa/totp/activate/")
     assert "needs a password" in no_password.text
     form = no_password.send(password1=PASSWORD, password2=PASSWORD).send(password=PASSWORD)
     owner = {"login": "owner@acme.example", "password": PASSWORD}
     secret = form.html.select_one("#authenticator_secret")["value"]
-    recovery = form.send(code=code_for(secret)).html.select_one("textarea").get_text().split()
+    with django_capture_on_commit_callbacks(execute=True):
+        recovery = form.send(code=code_for(secret)).html.select_one("textarea").get_text().split()
     assert secret not in str(list(Authenticator.objects.values()))
     clock.shift(timedelta(minutes=2))
 
