@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -60,6 +60,7 @@ def analyze(
     of: str | None = None,
     bootstrap: int = 0,
     seed: int = 0,
+    min_kappa: float | None = None,
     progress: Progress = quietly,
 ) -> Analysis:
     """`source` is a path, a pandas DataFrame or a list of dicts. Input that cannot be right raises `Refusal`.
@@ -70,12 +71,16 @@ def analyze(
         raise Refusal(f"The scale is {listed(LEVELS, 'or')}.")
     if (bootstrap and not MIN_RESAMPLES <= bootstrap <= MAX_RESAMPLES) or seed < 0:
         raise Refusal(f"A bootstrap takes {MIN_RESAMPLES} to {MAX_RESAMPLES:,} resamples, and a seed of 0 or more.")
+    if min_kappa is not None and not 0 <= min_kappa < 1:
+        raise Refusal("The bar for a judge's kappa lies from 0 to below 1, such as 0.7.")
     mapping = {name: [titles] if isinstance(titles, str) else titles for name, titles in (columns or {}).items()}
     is_file = isinstance(source, str | os.PathLike)
     with _opened(Path(source)) if is_file else _as_file(source) as file:
         if is_bundle(file):
-            if mapping or scale or levels or bootstrap or seed:
-                raise Refusal("A bundle is analyzed as its protocol says, so it takes no mapping, scale or bootstrap.")
+            if mapping or scale or levels or bootstrap or seed or min_kappa is not None:
+                raise Refusal(
+                    "A bundle is analyzed as its protocol says, so it takes no mapping, scale, bar or bootstrap."
+                )
             return _of_a_bundle(file, of, progress)
         if of:
             raise Refusal("Only a bundle has sources to choose from.")
@@ -83,6 +88,7 @@ def analyze(
         table = rating_table(_with_progress(reader, file, progress))
     _require_something_to_analyze(table, on_a_scale=bool(scale or levels), bootstrap=bool(bootstrap))
     choices = Choices(scale, list(map(str, levels)), bootstrap, seed, progress)
+    choices = choices if min_kappa is None else replace(choices, min_kappa=min_kappa)
     results = results_document(table, sorted(table.criteria, key=lambda key: key != "overall"), choices)
 
     def units() -> Iterator[dict[str, Any]]:
@@ -137,7 +143,7 @@ def _with_progress(reader: RatingsReader, file: IO[bytes], progress: Progress) -
 def _require_something_to_analyze(table: RatingTable, *, on_a_scale: bool, bootstrap: bool) -> None:
     if not len(table.answer):
         raise Refusal(
-            "The file holds no ratings by people." if table.not_human else "Every answer in the file is empty."
+            "The file holds no ratings by people." if table.machines else "Every answer in the file is empty."
         )
     if len(table.criteria) > MAX_CRITERIA:
         raise TooLarge(f"There may be at most {MAX_CRITERIA} criteria, and the file has {len(table.criteria):,}.")

@@ -30,7 +30,7 @@ class Results(Owned):
 
 
 class Alert(Owned):
-    """Something about a rater or an item that a lead should look at, with the evidence."""
+    """Something about a rater, an item or a judge that a lead should look at, with the evidence."""
 
     class Kind(models.TextChoices):
         GOLD_DRIFT = "gold_drift", "Drift on hidden gold"
@@ -44,6 +44,7 @@ class Alert(Owned):
         SUSPECT_GOLD = "suspect_gold", "Gold that good raters miss"
         GOLD_RAN_OUT = "gold_ran_out", "Hidden gold ran out"
         REPORTED = "reported", "An item was reported"
+        JUDGE_DRIFT = "judge_drift", "A judge and people drift apart"
 
     class State(models.TextChoices):
         OPEN = "open"

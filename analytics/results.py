@@ -12,7 +12,9 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from analytics.document.build import VERSION
+from analytics.judges.spot_checks import drift_flags, record_verdicts
 from analytics.models import Results
+from analytics.monitoring.flags import flags_in
 from analytics.monitoring.inbox import update_flags
 from analytics.study.answers import IMPORTED, LIVE
 from analytics.study.document import sources_in, study_documents
@@ -27,6 +29,8 @@ from tenancy.scoping import within
 LEASE = timedelta(seconds=12)
 # After computing, a study rests this many times as long as it took, so that a busy one cannot hog the workers.
 REST_FACTOR = 3
+# Reading a large one also takes the database's time from its raters.
+LONG_REST_FACTOR = 9
 MANY = 100_000
 
 
@@ -62,7 +66,8 @@ def bring_up_to_date(study_id: str) -> None:
         return
     with _lease_kept(study):
         documents, answers = study_documents(dossier := dossier_of(study)), study.answers  # type: ignore[attr-defined]
-    update_flags(study, documents[LIVE])
+    record_verdicts(study, documents)
+    update_flags(study, [*flags_in(documents[LIVE]), *drift_flags(study, documents[LIVE])])
     finished, done = timezone.now(), study.is_closed or (not study.is_draft and not dossier.study["judgments_owed"])
     with transaction.atomic():
         if not stored.filter(Q(computed_at__isnull=True) | Q(computed_at__lte=started)).update(
@@ -71,7 +76,8 @@ def bring_up_to_date(study_id: str) -> None:
             judgments=answers,
             version=VERSION,
             computed_at=started,
-            lease_until=finished + (finished - started) * REST_FACTOR,
+            lease_until=finished
+            + (finished - started) * (LONG_REST_FACTOR if answers >= MANY and not done else REST_FACTOR),
         ):
             return
         about = {"study": str(study.pk), "results": links.absolute_url("api-results", study.pk)}

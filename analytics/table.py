@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import compress, count
 from typing import Any
 
 import numpy as np
@@ -44,7 +44,6 @@ class RatingTable:
     """
 
     are_votes: bool
-    not_human: int  # Rows by judges and metrics, which are left out.
     criteria: list[str]
     cases: list[str]
     raters: list[str]
@@ -66,6 +65,7 @@ class RatingTable:
     label: Codes | None = None  # Each answer's place on its scale, once that is known. Negative if it is none.
     larger_cluster: Codes | None = None  # If cases are not independent.
     weight: Floats | None = None  # Of each row's case, in a stratified sample.
+    machines: "RatingTable | None" = None  # The rows by judges and metrics. Their group is their kind.
 
     @property
     def cluster(self) -> Codes:
@@ -83,33 +83,50 @@ class RatingTable:
 
 
 def rating_table(batches: Iterable[Mapping[str, Any]]) -> RatingTable:
-    """Each batch has equally long columns, by field."""
-    numbering: dict[str, dict[str, int]] = {names: defaultdict(count().__next__) for names in NAMED.values()}
-    parts: dict[str, list[Any]] = defaultdict(list)
-    are_votes, not_human = True, 0
+    """Each batch has equally long columns, by field. Only people's rows are the table's own."""
+    people, machines = _Rows(), _Rows()
     for batch in batches:
-        size, are_votes = len(batch["answer"]), "right" in batch
-        human = np.array(batch["kind"]) == "human" if "kind" in batch else slice(None)
-        for name, names in NAMED.items():
-            parts[name].append(np.broadcast_to(_numbered(batch.get(name, [""]), numbering[names]), size)[human])
-        for name, blank in {"line": 0, **dict.fromkeys(QUANTITIES, np.nan)}.items():
-            parts[name].append(np.broadcast_to(np.array(batch.get(name, blank), dtype=type(blank)), size)[human])
-        not_human += size - len(parts["line"][-1])
+        if (kinds := batch.get("kind")) is None or set(kinds) == {"human"}:
+            people.add(batch)
+            continue
+        human = [kind == "human" for kind in kinds]
+        others = [not one for one in human]
+        people.add({name: list(compress(column, human)) for name, column in batch.items()})
+        machines.add({name: list(compress(column, others)) for name, column in {**batch, "group": kinds}.items()})
+    return replace(people.table(), machines=machines.table() if machines.parts else None)
 
-    columns = {name: np.concatenate(parts.pop(name, [np.zeros(0, np.int64)])) for name in (*NAMED, "line", *QUANTITIES)}
-    lists = {}
-    for names, seen in numbering.items():
-        lists[names], place = sorted(seen), np.empty(len(seen), dtype=np.int64)
-        place[np.fromiter(map(seen.__getitem__, lists[names]), np.int64)] = np.arange(len(seen))
-        columns |= {name: place[columns[name]] for name in NAMED if NAMED[name] == names}
-    lengths = [np.nan_to_num(columns[name]).clip(max=2**24).astype(np.int64) for name in QUANTITIES[1:]]
-    order = sorted_order(*(columns[name] for name in NAMED), *lengths)
-    for name, column in columns.items():
-        # A column that the source lacks takes no memory.
-        blank = len(column) and (np.isnan(column).all() if name in QUANTITIES else not column.any())
-        columns[name] = np.broadcast_to(column[0], len(column)) if blank else column[order]
-    table = RatingTable(are_votes, not_human, **lists, **columns, arrival=order)  # type: ignore[arg-type]
-    return _with_own_cases(table) if lists["cases"][:1] == [""] else table
+
+class _Rows:
+    def __init__(self) -> None:
+        self.numbering: dict[str, dict[str, int]] = {names: defaultdict(count().__next__) for names in NAMED.values()}
+        self.parts: dict[str, list[Any]] = defaultdict(list)
+        self.are_votes = True
+
+    def add(self, batch: Mapping[str, Any]) -> None:
+        size, self.are_votes = len(batch["answer"]), "right" in batch
+        for name, names in NAMED.items() if size else ():
+            self.parts[name].append(np.broadcast_to(_numbered(batch.get(name, [""]), self.numbering[names]), size))
+        for name, blank in {"line": 0, **dict.fromkeys(QUANTITIES, np.nan)}.items():
+            self.parts[name].append(np.broadcast_to(np.array(batch.get(name, blank), dtype=type(blank)), size))
+
+    def table(self) -> RatingTable:
+        parts, numbering = self.parts, self.numbering
+        columns = {
+            name: np.concatenate(parts.pop(name, [np.zeros(0, np.int64)])) for name in (*NAMED, "line", *QUANTITIES)
+        }
+        lists = {}
+        for names, seen in numbering.items():
+            lists[names], place = sorted(seen), np.empty(len(seen), dtype=np.int64)
+            place[np.fromiter(map(seen.__getitem__, lists[names]), np.int64)] = np.arange(len(seen))
+            columns |= {name: place[columns[name]] for name in NAMED if NAMED[name] == names}
+        lengths = [np.nan_to_num(columns[name]).clip(max=2**24).astype(np.int64) for name in QUANTITIES[1:]]
+        order = sorted_order(*(columns[name] for name in NAMED), *lengths)
+        for name, column in columns.items():
+            # A column that the source lacks takes no memory.
+            blank = len(column) and (np.isnan(column).all() if name in QUANTITIES else not column.any())
+            columns[name] = np.broadcast_to(column[0], len(column)) if blank else column[order]
+        table = RatingTable(self.are_votes, **lists, **columns, arrival=order)  # type: ignore[arg-type]
+        return _with_own_cases(table) if lists["cases"][:1] == [""] else table
 
 
 def in_batches(fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[dict[str, Sequence[Any]]]:

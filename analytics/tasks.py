@@ -6,9 +6,10 @@ from celery import shared_task
 from django_scopes import scopes_disabled
 
 from analytics import results
+from analytics.judges import runs
 from analytics.monitoring import watch
 from studies.models import Participant
-from tenancy import fair_share
+from tenancy import fair_share, jobs
 from tenancy.scoping import within
 
 
@@ -35,6 +36,11 @@ def compute_results(organization_id: int, study_id: str) -> None:
 def _compute(organization_id: int, study_id: str) -> None:
     with within(organization_id):
         results.bring_up_to_date(study_id)
+
+
+@shared_task
+def run_judge(organization_id: int, job_id: str) -> None:
+    jobs.run_job(organization_id, job_id, runs.take_a_turn, "judge")
 
 
 @shared_task

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from analytics import views
+from analytics.judges import urls as judges
 from analytics.monitoring import api, pages
 from analytics.monitoring.actions import actions
 
@@ -17,4 +18,5 @@ urlpatterns = [
     path("api/v1/alerts/", api.Alerts.as_view(), name="api-alerts"),
     path("api/v1/raters/<slug:rater>/", api.OneRater.as_view(), name="api-rater"),
     *actions.routes,
+    *judges.urlpatterns,
 ]

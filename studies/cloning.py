@@ -1,4 +1,4 @@
-"""A new draft with another study's protocol, cases and gold."""
+"""A new draft with another study's protocol, cases, gold and judges."""
 
 import uuid
 from collections.abc import Collection, Iterable
@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from studies import drafts
 from studies.batching import batched
-from studies.models import Case, Gold, Output, Study, System
+from studies.models import Case, Gold, Judge, Output, Study, System
 from studies.protocol_checks import validate_protocol
 from studies.wording import listed
 from tenancy import jobs
@@ -26,6 +26,8 @@ def clone_study(source: Study, title: str = "", systems: Collection[str] | None 
         raise Refusal(Problem(f"Keep one or more of {listed(known[:30])}.", field="systems"))
     protocol = validate_protocol(source.document | {"title": title or f"{source.title[:190]} (copy)"})
     study, kept = drafts.create_study(source.organization_id, protocol, actor=actor), list(systems or known)
+    for judge in Judge.objects.filter(study=source, retired_at=None):
+        _copies([judge], pk=uuid.uuid4(), study=study, version=1, calibrated_on=[])[0].save()
     if Output.objects.filter(case__study=source).count() <= QUICK_OUTPUTS:
         return copy_material(study, str(source.pk), kept, actor=actor)
     what: dict[str, Any] = {"title": "Copying the cases", "source": str(source.pk), "systems": kept}

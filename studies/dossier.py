@@ -10,8 +10,20 @@ from raters.models import Rater, Sanction
 from studies import adjudication, label_uses, material, records
 from studies.formats.dossier import Dossier, Row
 from studies.formats.rating_columns import QUANTITIES
+from studies.judges.records import judge_rows, label_rows
 from studies.judgment_reader import read_judgments
-from studies.models import Adjudication, Amendment, Exclusion, Participant, Rating, Retirement, Slot, Study, Unit
+from studies.models import (
+    Adjudication,
+    Amendment,
+    Exclusion,
+    Participant,
+    Rating,
+    Referral,
+    Retirement,
+    Slot,
+    Study,
+    Unit,
+)
 from studies.models.material import gold_name
 from studies.models.work import unit_name
 from studies.names import Scrub, without_names
@@ -43,6 +55,8 @@ def dossier_of(study: Study) -> Dossier:
         "adjudications": partial(_adjudications, study, scrub),
         "judgments": partial(judgment_rows, study, whole=True),
         "ratings": partial(_ratings, study),
+        "judges": partial(judge_rows, study),
+        "judge_labels": partial(label_rows, study),
     }
     preregistered = study.preregistration.get("protocol", study.document)
     return Dossier(_facts(study, scrub), preregistered, lambda table: tables[table](), partial(read_judgments, study))
@@ -61,6 +75,10 @@ def _facts(study: Study, scrub: Scrub) -> dict[str, Any]:
         "closed_at": moment(study.closed_at),
         "plan": study.frozen_plan,
         "judgments_owed": 0 if study.is_draft else Slot.objects.filter(study=study, filled=False).count(),
+        "units_referred": Referral.objects.filter(study=study).count(),
+        "referred_owed": Slot.objects.filter(
+            unit__in=Referral.objects.filter(study=study).values("unit"), filled=False
+        ).count(),
         "units_to_adjudicate": sum(1 for _ in adjudication.waiting_in(study)),
         "raters_past_hidden_gold": participants.filter(gold_ran_out=True).count(),
         "raters_paused": Sanction.objects.filter(study_id=study.pk, kind=Sanction.Kind.PAUSE)

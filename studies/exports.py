@@ -15,6 +15,7 @@ from studies.design.sampling import slice_value
 from studies.dossier import RATING_FIELDS, dossier_of, judgment_rows
 from studies.formats import judged
 from studies.formats.bundle import as_line, write_bundle
+from studies.judges.records import label_record, labels_of
 from studies.models import Case, Output, Rating, Study
 from studies.people.inviting import invitations_to
 from studies.people.roster import RaterStanding, standings
@@ -132,6 +133,11 @@ def _imported_csv(study: Study, name: str, member: str) -> HttpResponseBase:
     return _csv_of(name, columns, Rating.objects.filter(study=study).order_by("pk").values_list(*columns).iterator())
 
 
+def _judge_labels_jsonl(study: Study, name: str, member: str) -> HttpResponseBase:
+    sealing.require_unsealed(study, member)
+    return jsonl_download(name, (vars(label_record(one)) for one in labels_of(study).iterator(200)))
+
+
 def _ledger_csv(study: Study, name: str, member: str) -> HttpResponseBase:
     entries = LedgerEntry.objects.filter(study_id=study.pk).select_related("rater").order_by("pk")
     rows = (
@@ -171,6 +177,7 @@ DOWNLOADS: dict[str, Callable[[Study, str, str], HttpResponseBase]] = {
     "cases.csv": _cases_csv,
     "outputs.jsonl": _outputs_jsonl,
     "imported.csv": _imported_csv,
+    "judge-labels.jsonl": _judge_labels_jsonl,
     "ledger.csv": _ledger_csv,
     "raters.csv": _raters_csv,
     "gold.jsonl": _gold_jsonl,

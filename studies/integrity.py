@@ -8,6 +8,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, Sum
 from raters.models import LedgerEntry, Payout, PayoutLine
 from studies import material
 from studies.formats.bundle import checksum, frozen_hash
+from studies.judges.referrals import slots_due
 from studies.models import Amendment, Exclusion, Judgment, Participant, Slot, Study, Task, Unit
 from studies.models.record import counting
 from studies.wording import counted
@@ -62,7 +63,7 @@ def _slots(study: Study) -> Iterator[tuple[int, str, str]]:
     yield slots.filter(~has_judgment, taken).count(), "slot", "filled, but with no judgment"
     yield slots.filter(has_judgment, ~taken).count(), "slot", "not filled, but with a judgment"
     yield judgments.exclude(unit=F("slot__unit")).count(), "judgment", "in the slot of another unit"
-    yield abs(slots.filter(is_replacement=False).count() - study.plan.slots), "slot", "more or fewer than planned"
+    yield abs(slots.filter(is_replacement=False).count() - slots_due(study)), "slot", "more or fewer than planned"
     held = Counter(dict(counting(judgments).values_list("unit").annotate(Count("pk"))))
     held.update(dict(slots.filter(filled=False).values_list("unit").annotate(Count("pk"))))
     # An exclusion after closing, or with no budget left, is not replaced.

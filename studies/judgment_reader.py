@@ -10,7 +10,7 @@ from django.db.models.functions import Cast, Coalesce
 from raters.models import Rater
 from studies.batching import batched
 from studies.formats.judgment_columns import Gatherer, Judgments, Row
-from studies.models import Case, Displacement, Exclusion, Gold, Judgment, Participant, Study
+from studies.models import Case, Displacement, Exclusion, Gold, Judgment, Participant, Referral, Study
 from studies.models.material import gold_name
 
 # JSON escapes it, and a group's name has no white space but spaces.
@@ -38,6 +38,9 @@ def read_judgments(study: Study) -> Judgments:
     rows = Judgment.objects.filter(study=study).order_by("pk").values_list(*columns)
     for part in batched(rows.iterator(20_000), 20_000):
         ids, said, case, rater, unit, batch, seconds, lengths = zip(*part, strict=True)
+        # Asked after the rows were read, so that none of a unit that was just referred can pass as the sample's.
+        if sent := set(Referral.objects.filter(study=study).values_list("unit", flat=True)):
+            said = tuple(f"{one}{APART}referred" if at in sent else one for one, at in zip(said, unit, strict=True))
         gatherer.add(
             saying=(one + marks.get(pk, "") for pk, one in zip(ids, said, strict=True)) if marks else said,
             lengths=json.loads("[" + ",".join(one[1:-1] for one in lengths if one != "[]") + "]"),

@@ -13,6 +13,7 @@ from studies import disputes, sealing
 from studies.disputes import JudgedUnit
 from studies.drafts import changing
 from studies.formats.bundle import checksum
+from studies.judges.tuning import is_for_tuning
 from studies.models import Case, LabelUse, Output, Study
 from studies.questions.base import Criterion, Materials, is_answer
 from tenancy.refusals import Conflict, Problem, Refusal
@@ -20,36 +21,51 @@ from tenancy.stated import stated
 
 
 def use_labels(study: Study, purpose: str, artifact: str, key: str = "", *, actor: str) -> IO[bytes]:
-    """Returns the pairs as JSON Lines."""
+    """Returns the pairs as JSON Lines. To tune a judge, only the tuning cases' are given."""
     sealing.require_unsealed(study, actor)
     artifact, criterion = stated(artifact, "artifact", 200), study.protocol.by_key.get(key or study.protocol.primary)
     if purpose not in LabelUse.Purpose.values:
         raise Refusal(Problem(f"The purpose is {' or '.join(LabelUse.Purpose.values)}.", field="purpose"))
     if criterion is None:
         raise Refusal(Problem(f"The criteria are {', '.join(study.protocol.keys)}.", field="criterion"))
+    tuning = purpose == LabelUse.Purpose.JUDGE_TUNING
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    digest = checksum(preference_pairs(study, criterion), file)
+    digest = checksum(
+        (one for one in preference_pairs(study, criterion) if not tuning or is_for_tuning(one["prompt"])), file
+    )
     file.seek(0)
     if not (pairs := sum(1 for _ in file)):
         file.close()
         raise Conflict(
-            f"No judgment made here prefers an output on {criterion.key}. Imported ratings are not exported."
+            f"No judgment made here{' on a tuning case' * tuning} prefers an output on {criterion.key}. "
+            "Imported ratings are not exported."
         )
-    what: dict[str, Any] = {"purpose": purpose, "artifact": artifact, "criterion": criterion.key, "pairs": pairs}
+    _record(study, actor, digest, purpose=purpose, artifact=artifact, criterion=criterion.key, pairs=pairs)
+    return file
+
+
+def open_tuning_cases(study: Study, judge: str, *, actor: str) -> None:
+    """Lets the team read where judges and people part, on those cases."""
+    sealing.require_unsealed(study, actor)
+    what = {"artifact": stated(judge, "judge", 200), "criterion": study.protocol.primary, "pairs": 0}
+    _record(study, actor, "", purpose=LabelUse.Purpose.JUDGE_TUNING, **what)
+
+
+def _record(study: Study, actor: str, digest: str, **what: Any) -> None:
     with changing(study, "study.use_labels", actor=actor, **what) as study:
         LabelUse.objects.create(
             organization_id=study.organization_id, study=study, author=actor, checksum=digest, **what
         )
     sharing = Case.objects.filter(prompt_digest__in=Case.objects.filter(study=study).values("prompt_digest"))
     Study.objects.filter(pk__in=sharing.values("study")).exclude(state="draft").update(revision=F("revision") + 1)
-    return file
 
 
 def uses_touching(study: Study) -> Iterator[dict[str, Any]]:
     """Those of its own labels, and those of other studies' labels on the same prompts."""
     for use in LabelUse.objects.order_by("pk"):
         prompts = Case.objects.filter(study=use.study_id).values("prompt_digest")
-        if shared := Case.objects.filter(study=study, prompt_digest__in=prompts).count():
+        shared = Case.objects.filter(study=study, prompt_digest__in=prompts).count()
+        if shared or use.study_id == study.pk:
             row = {name: getattr(use, name) for name in ("purpose", "artifact", "criterion", "pairs")}
             yield row | {"own": use.study_id == study.pk, "cases": shared, "created_at": use.created_at.isoformat()}
 

@@ -24,6 +24,7 @@ NO_DATA = ("tenancy_jobchunk", "raters_turnedaway", "raters_signuppage")
 WITHHELD = {
     "raters_invitation": ("nonce", "digest", "form_digest"),
     "raters_prolificstudy": ("encrypted_token",),
+    "studies_judge": ("encrypted_key",),
     "studies_participant": ("seed", "demographics"),
     "tenancy_apitoken": ("credential_id",),
     "tenancy_memberinvitation": ("digest",),

@@ -9,6 +9,7 @@ from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from studies.cost import Spending, spending_of
+from studies.judges.referrals import slots_due
 from studies.models import Judgment, Participant, Slot, Study, Unit
 from studies.people import places
 from studies.people.inviting import invitations_to
@@ -36,10 +37,10 @@ def progress_of(study: Study) -> Progress:
     participants = list(Participant.objects.filter(study=study).defer("queue", "sitting"))
     failed = sum(participant.stage == Participant.Stage.FAILED for participant in participants)
     owed = Slot.objects.none() if study.is_draft else Slot.objects.filter(study=study, filled=False)
-    unfilled = owed.count()
+    unfilled, slots = owed.count(), slots_due(study)
     return Progress(
-        slots=study.plan.slots,
-        filled=study.plan.slots - unfilled,
+        slots=slots,
+        filled=slots - unfilled,
         leased=owed.filter(free_at__gt=timezone.now()).count() if study.is_running else 0,
         complete=not study.is_draft and not unfilled,
         raters_invited=invitations_to(study).count(),

@@ -138,6 +138,15 @@ class Analysis(Section):
         return self
 
 
+class Calibration(Section):
+    min_kappa: Number = Field(default=0.7, ge=0, lt=1)
+    weights: Literal["none", "linear", "quadratic"] = "none"
+    # By criterion: the weight of people, and of each judge or metric by its name.
+    mix: dict[
+        Key, Annotated[dict[Name, Annotated[Number, Field(gt=0, le=10**6)]], Field(min_length=2, max_length=10)]
+    ] = {}
+
+
 class Protocol(Section):
     title: Text = Field(min_length=1, max_length=200)
     claim: Text = Field(default="", max_length=2000)
@@ -154,6 +163,7 @@ class Protocol(Section):
     breaks: Breaks = Field(default_factory=Breaks)
     pay: Pay | None = None
     analysis: Analysis = Field(default_factory=Analysis)
+    calibration: Calibration = Field(default_factory=Calibration)
 
     @property
     def keys(self) -> list[str]:

@@ -74,6 +74,9 @@ def _analysis_clashes(protocol: Protocol) -> Iterator[tuple[str, str]]:
         yield "analysis.primary", known
     elif protocol.analysis.candidate and not criteria[protocol.primary].direction:
         yield "analysis.primary", f"To compare the candidate on {protocol.primary}, name its good options in `passing`."
+    for key in protocol.calibration.mix:
+        if key not in criteria or criteria[key].form == "outcome" or not criteria[key].direction:
+            yield "calibration.mix", f"A mix needs a criterion with better and worse answers, and not {key}. {known}"
     for guardrail in protocol.analysis.guardrails:
         if (criterion := criteria.get(guardrail.criterion)) is None:
             yield "analysis.guardrails", f"There is no criterion {guardrail.criterion}. {known}"

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
-from studies.models import Judgment, Rationale, Study
+from studies.models import Judgment, Rationale, Referral, Study
 from studies.models.material import gold_name
 from studies.models.record import is_displaced, is_excluded
 from studies.models.work import unit_name
@@ -22,7 +22,7 @@ DETAILS = (
     *("unclear", "outputs", "order", "block", "started_at", "submitted_at"),
     *("protocol_hash", "interface_revision", "qualification_id"),
 )
-FLAGS = ("late", "too_fast", "reported", "surplus", "excluded")
+FLAGS = ("late", "too_fast", "reported", "surplus", "excluded", "referred")
 
 
 @dataclass
@@ -69,7 +69,11 @@ def judgments_of(study: Study, *, whole: bool = True) -> QuerySet[Any, dict[str,
         "rubric_hash",
         "displaced",
     )
-    judgments = Judgment.objects.filter(study=study).annotate(excluded=is_excluded(), displaced=is_displaced())
+    judgments = Judgment.objects.filter(study=study).annotate(
+        excluded=is_excluded(),
+        displaced=is_displaced(),
+        referred=Exists(Referral.objects.filter(unit=OuterRef("unit"))),
+    )
     return judgments.values(*(name for name in (*AS_STORED, *FLAGS, *others) if whole or name not in DETAILS)).order_by(
         "pk"
     )

@@ -55,6 +55,13 @@ def mentions(text: str, system: str) -> bool:
     return len(system) >= 3 and bool(re.search(rf"{START}{re.escape(system)}{END}", text, re.IGNORECASE))
 
 
+def family_of(model: str) -> str:
+    """The name itself, if it is of no family that is known."""
+    name = re.sub(r"gpt[- ]?(neo|j\b|4all)", "", model.casefold())
+    found = (family for family in FAMILIES if family in name)
+    return "gpt" if re.match(r"(openai/)?o\d\b", name) else next(found, model.casefold())
+
+
 def links_to_a_maker(text: str) -> bool:
     hosts = " ".join(re.findall(r"https?://([^/\s]+)", text))
     return any(mentions(hosts, name) for names in FAMILIES.values() for name in names)

@@ -1,8 +1,13 @@
 """The results document, from a table of ratings. It needs no server and no database."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from analytics.calibration.describe import with_judges
+from analytics.calibration.machines import Machines
 from analytics.document import units
 from analytics.document.caveats import Caveat, caveat
 from analytics.document.choices import Choices
@@ -13,14 +18,26 @@ from analytics.table import RatingTable
 from studies.wording import counted
 
 # Raise it with any change to what a document holds, and every stored one is computed again.
-VERSION = 1
+VERSION = 2
 
 Described = tuple[dict[str, Any], list[Caveat]]
 
 
 def results_document(table: RatingTable, keys: Sequence[str], choices: Choices) -> dict[str, Any]:
-    described = {key: describe_criterion(Evidence(table.of(key)), choices) for key in keys}
+    described = {
+        key: with_judges(
+            describe_criterion(Evidence(own := table.of(key)), choices), own, _machines(table, key), choices
+        )
+        for key in keys
+    }
     return assembled(described, describe_raters(table, {}, None), list(source_caveats(table)))
+
+
+def _machines(table: RatingTable, key: str) -> Machines:
+    if table.machines is None:
+        return Machines()
+    own = table.machines.of(key)
+    return Machines([replace(own, criteria=[""], criterion=np.zeros_like(own.criterion))])
 
 
 def assembled(
@@ -45,8 +62,11 @@ def unit_rows(table: RatingTable, key: str, choices: Choices) -> Iterator[dict[s
 
 
 def source_caveats(table: RatingTable) -> Iterator[Caveat]:
-    if table.not_human:
-        yield caveat("not_human", f"This leaves out {counted(table.not_human, 'row')} by judges or metrics.")
+    if table.machines:
+        rows = counted(len(table.machines.case), "row")
+        yield caveat(
+            "not_human", f"The {rows} by judges or metrics are compared with people's, and never added to them."
+        )
     if table.cases[:1] == [""]:
         message = "The ratings name no case, so each counts as a case of its own. If several share a prompt"
         yield caveat("no_cases", f"{message}, the intervals are too narrow.")

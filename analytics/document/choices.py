@@ -29,6 +29,9 @@ class Scale:
         return self.span or (float(self.values.min()), float(self.values.max()))
 
 
+YES_NO = Scale("nominal", ["no", "yes"], np.array([0.0, 1.0]), declared=True)
+
+
 @dataclass(frozen=True)
 class Cases:
     """What a study knows of its cases, by their names."""
@@ -64,9 +67,11 @@ class Choices:
     bootstrap: int = 0  # Resamples.
     seed: int = 0
     progress: Progress = quietly
+    min_kappa: float = 0.7  # A judge's, with people.
     # What only a study's protocol says.
     known_scale: Scale | None = None  # Its labels are exactly the answers.
     min_agreement: float = 0.7
+    kappa_weights: str = "none"
     direction: int = 1
     drop_ties: bool = False
     fixed_panel: bool = False

@@ -46,7 +46,7 @@ def read_scale(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list
 
 def _inferred(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list[Caveat]]:
     uses = np.bincount(table.answer, minlength=len(table.answers))
-    keys = {int(code): _key(table.answers[code]) for code in np.flatnonzero(uses)}
+    keys = {int(code): label_key(table.answers[code]) for code in np.flatnonzero(uses)}
     declared = _declared(choices)
     states = _non_answers(keys, declared)
     keys = {code: key for code, key in keys.items() if code not in states}
@@ -78,14 +78,14 @@ def _inferred(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list[
     return scale, label, caveats
 
 
-def _key(text: str) -> Key:
+def label_key(text: str) -> Key:
     """What makes two labels the same: 4 and 4.0, or Yes and yes"""
     text = named[1] if (named := NAMED_NUMBER.fullmatch(text := folded(text))) else text
     return float(text.replace(",", ".").replace("−", "-")) + 0.0 if NUMBER.fullmatch(text) else text
 
 
 def _declared(choices: Choices) -> list[Key]:
-    levels = [_key(level) for level in choices.levels]
+    levels = [label_key(level) for level in choices.levels]
     if levels and (len(set(levels)) < max(2, len(levels)) or "" in levels):
         raise Refusal("Give two or more different levels, lowest first, such as 1,2,3,4,5 or poor,fair,good.")
     numbers = [level for level in levels if isinstance(level, float)]

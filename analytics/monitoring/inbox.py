@@ -1,6 +1,6 @@
 """All that waits for a lead: alerts, appeals, sign-ups, erasures and payouts in doubt."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -10,7 +10,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from analytics.models import Alert
-from analytics.monitoring.flags import flags_in
+from analytics.monitoring.flags import Flag
 from raters.models import Appeal, Invitation, Payout, Rater
 from raters.models.pay import LONGEST_SENDING
 from studies.models import Participant, Study
@@ -59,9 +59,9 @@ def waiting_count(request: HttpRequest) -> dict[str, Any]:
     return {"inbox_count": count}
 
 
-def update_flags(study: Study, document: Mapping[str, Any]) -> None:
+def update_flags(study: Study, found: Iterable[Flag]) -> None:
     """An open flag follows its evidence, and goes when that does. One that the lead has closed stays closed."""
-    flags = {(flag.kind, flag.subject): flag for flag in flags_in(document)}
+    flags = {(flag.kind, flag.subject): flag for flag in found}
     known = {(one.kind, one.subject): one for one in Alert.objects.filter(study=study, through=0)}
     ours = Participant.objects.filter(study=study, rater__pseudonym__in=[subject for _, subject in flags])
     raters = dict(ours.values_list("rater__pseudonym", "rater"))

@@ -11,6 +11,8 @@ from analytics.report.figures import figure
 # An interval from very few raters can be enormous. Past this many logits it runs off the edge.
 MAX_OVERHANG = 4
 SHADES = 8
+MATRIX_SIZE = 12
+PAIRWISE_LABELS = {"first": "One system", "second": "The other", "tie": "Tie", "both_bad": "Both bad"}
 
 Estimate = dict[str, Any]
 
@@ -130,3 +132,22 @@ def stacked_bar(
             zip(counts, shares, accumulate(shares, initial=0), strict=False)
         )
     ]
+
+
+def confusion_matrix(confusion: dict[str, Any] | None, pairwise: bool) -> Matrix | None:
+    """Each row in shares of itself."""
+    if confusion is None or len(confusion["labels"]) > MATRIX_SIZE:
+        return None
+    names = [PAIRWISE_LABELS[label] if pairwise else label for label in confusion["labels"]]
+    rows = [
+        (
+            name,
+            [
+                Cell(f"{n / sum(counts):.0%}", shade(n / sum(counts)), f"{n:,.15g} of {sum(counts):,.15g}")
+                for n in counts
+            ],
+        )
+        for name, counts in zip(names, confusion["counts"], strict=True)
+        if sum(counts) and not (pairwise and name == PAIRWISE_LABELS["second"])  # It only mirrors the row above.
+    ]
+    return Matrix(names, rows)

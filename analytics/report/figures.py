@@ -31,6 +31,9 @@ NOTES = {
     "two_sources",
     "items_cut",
     "internal_panel",
+    "not_human",
+    "judges_cut",
+    "referred",
 }
 
 

@@ -77,6 +77,13 @@ def _sentences(results: dict[str, Any], document: dict[str, Any], rater: str, on
             f"{results['agreement']['level']} level was {figure(alpha['value'])}{ends}, and raw agreement was "
             f"{raw['value']:.0%}."
         )
+    if results["judges"]:
+        yield (
+            "Labels by models and metrics entered none of the above. Each was compared with every raw human judgment "
+            "on the same unit by Cohen's kappa, with a delete-one-case jackknife."
+        )
+    if any(one["combined"] for one in results["judges"]):
+        yield "Combined estimates use prediction-powered inference (Angelopoulos, Duchi and Zrnic, 2023)."
 
 
 def _on_votes(results: dict[str, Any], ties_dropped: bool) -> Iterator[str]:

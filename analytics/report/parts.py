@@ -7,7 +7,8 @@ from typing import Any
 
 from analytics.document.low_agreement import is_low
 from analytics.report import charts, figures
-from analytics.report.charts import Cell, Matrix
+from analytics.report.charts import MATRIX_SIZE, Cell, Matrix, confusion_matrix
+from analytics.report.judges import judge_parts
 from analytics.report.methods import methods_of
 from analytics.report.provenance import cuts_of, provenance_of
 from analytics.stats import confidence
@@ -15,7 +16,6 @@ from analytics.stats import confidence
 ROWS = 50
 DIFFERENCE_ROWS = 30
 DISPUTED_ROWS = 15
-MATRIX_SIZE = 12
 ITEM_COLUMNS = 4
 MEASURES = {
     "minutes": ("Minutes", ".1f"),
@@ -23,7 +23,6 @@ MEASURES = {
     "escalated": ("Escalation rate", ".0%"),
 }
 FEW_VOTES = 10  # A cell with no more than these is shaded at half strength or less.
-PAIRWISE_LABELS = {"first": "One system", "second": "The other", "tie": "Tie", "both_bad": "Both bad"}
 
 
 def parts_of(document: dict[str, Any]) -> dict[str, Any]:
@@ -38,6 +37,7 @@ def parts_of(document: dict[str, Any]) -> dict[str, Any]:
             | ({} if seal else _section(results, simulated))
             for key, results in criteria
         ],
+        "judged": judge_parts(document),
         "seal": seal,
         "level": confidence.percent(document.get("confidence")),
         "decisions": list(figures.decisions(document)),
@@ -85,7 +85,7 @@ def _section(results: dict[str, Any], simulated: bool) -> dict[str, Any]:
         "cuts": cuts_of(results),
         "basis": figures.basis(results, simulated=simulated),
         "differences": results["differences"][:DIFFERENCE_ROWS],
-        "confusion": None if results["form"] == "checklist" else _confusion(agreement["confusion"], pairwise),
+        "confusion": None if results["form"] == "checklist" else confusion_matrix(agreement["confusion"], pairwise),
         "states": charts.stacked_bar(states, ordered=ordered and len(states) == len(agreement["prevalence"])),
         "disputed": _disputed(results, pairwise),
         **(_of_votes(results) if pairwise else _of_labels(results, ordered)),
@@ -172,24 +172,6 @@ def _kappa_matrix(agreement: dict[str, Any]) -> Matrix | None:
         return Cell(figures.figure(kappa["value"]), charts.shade(kappa["value"]), title)
 
     return charts.square_matrix(sorted(dict(shared.most_common(MATRIX_SIZE))), cell) if kappas else None
-
-
-def _confusion(confusion: dict[str, Any] | None, pairwise: bool) -> Matrix | None:
-    if confusion is None or len(confusion["labels"]) > MATRIX_SIZE:
-        return None
-    names = [PAIRWISE_LABELS[label] if pairwise else label for label in confusion["labels"]]
-    rows = [
-        (
-            name,
-            [
-                Cell(f"{n / sum(counts):.0%}", charts.shade(n / sum(counts)), f"{n:,} of {sum(counts):,}")
-                for n in counts
-            ],
-        )
-        for name, counts in zip(names, confusion["counts"], strict=True)
-        if sum(counts) and not (pairwise and name == PAIRWISE_LABELS["second"])  # It only mirrors the row above.
-    ]
-    return Matrix(names, rows)
 
 
 def _disputed(results: dict[str, Any], pairwise: bool) -> list[dict[str, Any]]:

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from analytics.report import figures
+from analytics.report.judges import judge_parts
 from analytics.stats import confidence
-from studies.wording import printable
+from studies.wording import counted, printable
 
 WIDTH = 100
 MOST_SYSTEMS = 20
@@ -31,7 +32,26 @@ def summary_of(document: dict[str, Any], reading: Sequence[str]) -> str:
         blocks.append(_section(f"Systems{on}", _systems(results, level)))
         blocks.append(_section(f"Failure rates{on}", _items(results)))
         blocks.append(_section(f"Agreement{on}, with {level} intervals", _agreement(results["agreement"])))
+        blocks.append(_section(f"Judges and metrics{on}, against people", _judges(key, results)))
     return printable("\n\n".join("\n".join(block) for block in blocks if block))
+
+
+def _judges(key: str, results: dict[str, Any]) -> Iterator[str]:
+    for part in judge_parts({"criteria": {key: results}}):
+        for one in part["judges"]:
+            yield from _wrapped(f"{one['judge']}: {one['badge'][0].upper()}. {one['why']}", "  ")
+            yield from _wrapped(
+                " ".join([*one["notes"], *filter(None, [one["errors"] and one["errors"]["sentence"]])]), "    "
+            )
+            rows = [
+                [f"  {name}", _estimate(own, form), "" if top["value"] is None else f"people: {_estimate(top, form)}"]
+                for name, form, own, top, _ in one["measures"]
+            ]
+            rows += [[f"  {name}", _estimate(found, form), ""] for name, found, form in one["leanings"]]
+            for row in one["estimates"][:MOST_SYSTEMS]:
+                worth = f"it was worth {counted(row['worth'] or 0, 'human judgment')}"
+                rows.append([f"  Combined: {row['name']}", _estimate(row["combined"], part["style"]), worth])
+            yield from _table(rows)
 
 
 def _items(results: dict[str, Any]) -> Iterator[str]:

@@ -10,6 +10,7 @@ from analytics.stats.codes import count_of, sorted_order
 from analytics.stats.estimate import Codes, Estimate, Floats, ratio, undefined
 from analytics.stats.jackknife import NO_OVERLAP, Basis, jackknifed
 from analytics.stats.labels import Labels
+from analytics.stats.means import weighted
 
 MOST_RATERS = 1000
 MOST_PAIRS = 2000
@@ -59,15 +60,13 @@ def kappas(pairs: RaterPairs, weights: str | None = None, values: Floats | None 
     """`weights` are linear or quadratic, in the distance between the labels' `values`."""
     labels = pairs.labels
     name = labels.named(f"Cohen's kappa with {weights} weights" if weights else "Cohen's kappa")
-    distance = 1 - np.eye(labels.categories)
-    if weights and values is not None:
-        distance = (np.abs(np.subtract.outer(values, values)) / (np.ptp(values) or 1)) ** (1 + (weights == "quadratic"))
+    distance = distances(labels.categories, weights, values)
     each, cases = [], count_of(labels.case)
     # What leaving out each case does to the sum of the kappas, and to their number.
     shift, lost, used = np.zeros(cases), np.zeros(cases), np.zeros(len(labels.sizes), dtype=bool)
     for first, second in pairs.shared_rows():
         own_cases, case = np.unique(labels.case[first], return_inverse=True)
-        found, chance = _kappa(labels, labels.label[first], labels.label[second], case, distance)
+        found, chance = leaving_out(labels.label[first], labels.label[second], case, distance, mirror=labels.mirror)
         each.append(jackknifed(name, found[0], found[1:], Basis(len(first), len(own_cases), chance), SAME_THROUGHOUT))
         if not np.isnan(found[0]):
             shift[own_cases] += np.nan_to_num(found[1:]) - found[0]
@@ -89,14 +88,23 @@ def two_rater_table(pairs: RaterPairs) -> Codes:
     return np.bincount(label[first] * size + label[second], minlength=size * size).reshape(size, size)
 
 
-def _kappa(labels: Labels, a: Codes, b: Codes, case: Codes, distance: Floats) -> tuple[Floats, float]:
+def distances(categories: int, weights: str | None, values: Floats | None) -> Floats:
+    if not weights or values is None:
+        return 1 - np.eye(categories)
+    return (np.abs(np.subtract.outer(values, values)) / (np.ptp(values) or 1)) ** (1 + (weights == "quadratic"))
+
+
+def leaving_out(
+    a: Codes, b: Codes, case: Codes, distance: Floats, *, mirror: Codes | None = None, weight: Floats | None = None
+) -> tuple[Floats, float]:
     """Kappa on all cases and then without each, and how often the two would differ by chance."""
-    rows, size = count_of(case) + 1, labels.categories
+    rows, size = count_of(case) + 1, len(distance)
     margins = []
     for own in (a, b):
-        by_case = np.bincount((case + 1) * size + own, minlength=rows * size).reshape(rows, size)
-        margins.append(labels.both_ways(by_case.sum(axis=0) - by_case))
-    seen, units = np.bincount(case + 1, distance[a, b]), margins[0].sum(axis=1)
+        by_case = np.bincount((case + 1) * size + own, weight, rows * size).reshape(rows, size)
+        without = by_case.sum(axis=0) - by_case
+        margins.append(without if mirror is None else (without + without[:, mirror]) / 2)
+    seen, units = np.bincount(case + 1, weighted(distance[a, b], weight)), margins[0].sum(axis=1)
     expected = (margins[0] @ distance * margins[1]).sum(axis=1)
-    chance = 1 - float(margins[0][0] @ margins[1][0]) / len(a) ** 2
-    return 1 - ratio(units * (seen.sum() - seen), expected, least=1e-12), chance
+    chance = 1 - float(margins[0][0] @ margins[1][0] / units[0] ** 2)
+    return 1 - ratio(units * (seen.sum() - seen), expected, least=1e-9), chance

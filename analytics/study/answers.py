@@ -57,7 +57,9 @@ class Source:
 
     def gather(self, criterion: Criterion, revisions: Collection[str]) -> Gathered:
         if self.name == IMPORTED:
-            rows = self._table_rows(criterion, self._imported(criterion))
+            columns = judged.VOTE_COLUMNS if criterion.compares else judged.LABEL_COLUMNS
+            given = (tuple(map(row.get, columns)) for row in self.imported(criterion, human=True))
+            rows = self._table_rows(criterion, given)
             imported, _ = _finished(criterion, in_batches(VOTE_FIELDS if criterion.compares else LABEL_FIELDS, rows))
             return Gathered(Evidence(imported), lowest=self._lowest(criterion))
         found, rulings = self.dossier.judgments, self._rulings(criterion, revisions)
@@ -132,18 +134,24 @@ class Source:
                     rulings[(row["case"], about) if about else row["unit"]] = label
         return rulings
 
-    def _imported(self, criterion: Criterion) -> Iterator[tuple[Any, ...]]:
+    def imported(self, criterion: Criterion, *, human: bool) -> Iterator[Row]:
+        """The rows for a checklist's items come together as one label."""
         ratings = (row for row in self.dossier.rows("ratings") if row["criterion"] == criterion.key)
         ticked: dict[tuple[Any, ...], dict[str, bool]] = defaultdict(dict)
         first: dict[tuple[Any, ...], Row] = {}
-        for row in (row for row in ratings if row["kind"] == "human"):
+        for row in (row for row in ratings if (row["kind"] == "human") == human):
             if row["item"]:
                 first.setdefault(ballot := (row["case"], row["rater"], row["system"]), row)
                 ticked[ballot][row["item"]] = row["label"] == "yes"
             else:
-                yield tuple(map(row.get, judged.VOTE_COLUMNS if criterion.compares else judged.LABEL_COLUMNS))
+                yield row
         for ballot, label in ticked.items():
-            yield tuple(map((first[ballot] | {"label": label}).get, judged.LABEL_COLUMNS))
+            yield first[ballot] | {"label": label}
+
+    def referred(self, criterion: Criterion, revisions: Collection[str]) -> RatingTable:
+        found = self.dossier.judgments
+        keep = found.each(lambda one: one["rubric_revision"] in revisions and judged.counts(one, referred=True))
+        return _finished(criterion, self._columns(criterion, np.flatnonzero(keep), {}))[0].of(WHOLE)
 
     def _table_rows(self, criterion: Criterion, rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
         if criterion.compares:
@@ -151,7 +159,7 @@ class Source:
         return (
             (part, case, rater, system, answer, *rest)
             for _, case, rater, system, label, *rest in rows
-            for part, answer in _parts_of(criterion, label, self.checklists.get(case, {}))
+            for part, answer in parts_of(criterion, label, self.checklists.get(case, {}))
         )
 
 
@@ -172,7 +180,7 @@ def _rows_of(judgment: Row, criterion: Criterion, rulings: Mapping[Any, Any]) ->
         yield key, case, rater, system, rulings.get((case, system), answer), *rest
 
 
-def _parts_of(criterion: Criterion, label: Label, materials: Materials) -> Iterator[tuple[str, str]]:
+def parts_of(criterion: Criterion, label: Label, materials: Materials) -> Iterator[tuple[str, str]]:
     if not (is_answer(label) and isinstance(label, dict)):
         yield WHOLE, str(label)
     elif isinstance(criterion, Checklist):

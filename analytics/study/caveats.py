@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from analytics.document.caveats import Caveat, caveat
-from analytics.study.conduct import PEOPLE, PURPOSES, Tally, day, standing_exclusions
+from analytics.study.conduct import PEOPLE, Tally, day, standing_exclusions
 from studies.formats.dossier import Dossier
 from studies.self_naming import MASK
 from studies.wording import counted, listed
@@ -54,9 +54,16 @@ def use_caveats(dossier: Dossier) -> Iterator[Caveat]:
             if use["own"]
             else f"Another study's labels on {counted(use['cases'], 'prompt')} of these"
         )
+        if use["purpose"] == "judge_tuning":
+            yield caveat(
+                "labels_used",
+                f"{whose} were opened on {day(use['created_at'])} to tune the judge “{use['artifact']}”, on the tuning "
+                "cases only. Any judge saved since then is certified on the locked cases alone.",
+            )
+            continue
         yield caveat(
             "labels_used",
-            f"{whose} were exported on {day(use['created_at'])} to {PURPOSES[use['purpose']]} “{use['artifact']}”. For "
+            f"{whose} were exported on {day(use['created_at'])} to train “{use['artifact']}”. For "
             "that, and for anything built on it, this result is no longer an untouched check.",
         )
 
@@ -95,7 +102,12 @@ def _on_raters(dossier: Dossier, tally: Tally) -> Iterator[Caveat]:
 
 def _on_work(dossier: Dossier, tally: Tally, conduct: dict[str, Any]) -> Iterator[Caveat]:
     plan, study, noun = dossier.plan, dossier.study, dossier.protocol.unit_noun
-    if owed := study["judgments_owed"]:
+    if referred := study["units_referred"]:
+        message = (
+            f"A judge referred {counted(referred, noun)} to people. Those are no fair sample, so their answers enter"
+        )
+        yield caveat("referred", f"{message} only the estimates that combine people with that judge.")
+    if owed := study["judgments_owed"] - study["referred_owed"]:
         share = f"{plan.slots - owed:,} of {counted(plan.slots, 'judgment')}"
         early = f"The study has {share}. Stopping when the numbers look good makes false findings more likely."
         yield caveat("incomplete", f"The study was closed with {share}." if study["state"] == "closed" else early)

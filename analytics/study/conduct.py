@@ -26,7 +26,6 @@ PEOPLE = {
     "users": "user",
     "simulated": "simulated rater",
 }
-PURPOSES = {"training": "train", "judge_tuning": "tune the judge"}
 
 
 class Tally:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from analytics.calibration.describe import with_judges
 from analytics.document.build import Described, assembled, source_caveats, unit_rows
 from analytics.document.caveats import Caveat, caveat
 from analytics.document.choices import Cases, Choices, Progress, quietly
@@ -13,6 +14,7 @@ from analytics.study.answers import IMPORTED, LIVE, WHOLE, Source
 from analytics.study.conduct import Tally, conduct_of
 from analytics.study.forms import choices_for, describe_form
 from analytics.study.gold_items import drift_rule
+from analytics.study.judges import StudyJudges
 from analytics.study.quality import describe_quality
 from analytics.table import in_batches, rating_table
 from studies.design.sampling import NO_VALUE, slice_value
@@ -25,9 +27,10 @@ from studies.wording import counted, listed
 
 def study_documents(dossier: Dossier, progress: Progress = quietly) -> dict[str, dict[str, Any]]:
     """By source. Live judgments and imported ratings are never pooled."""
-    names = [LIVE, IMPORTED] if next(dossier.rows("ratings"), None) else [LIVE]
+    names = [LIVE, IMPORTED] if any(row["kind"] == "human" for row in dossier.rows("ratings")) else [LIVE]
+    judges = StudyJudges(dossier)
     with confidence.at_level(dossier.protocol.analysis.confidence):
-        documents = {name: _document(Source(dossier, name), progress) for name in names}
+        documents = {name: _document(Source(dossier, name), judges, progress) for name in names}
     if len(sources_in(documents)) == 2:
         apart = caveat("two_sources", "This study has live judgments and imported ratings. They are reported apart.")
         for document in documents.values():
@@ -48,10 +51,10 @@ def study_units(dossier: Dossier, name: str) -> Iterator[dict[str, Any]]:
         yield from unit_rows(gathered.tables.raw.of(WHOLE), criterion.key, choices_for(criterion, gathered, Choices()))
 
 
-def _document(source: Source, progress: Progress) -> dict[str, Any]:
+def _document(source: Source, judges: StudyJudges, progress: Progress) -> dict[str, Any]:
     dossier, protocol = source.dossier, source.dossier.protocol
     choices = _choices(source, protocol, progress)
-    described = {criterion.key: _criterion(source, criterion, choices) for criterion in protocol.criteria}
+    described = {criterion.key: _criterion(source, criterion, judges, choices) for criterion in protocol.criteria}
     conduct, raters, found = _live(source, choices) if source.name == LIVE else _imported(dossier, choices)
     document = assembled(described, raters, [*found, *caveats.use_caveats(dossier)])
     decided = decision.decided_by(protocol, document["criteria"])
@@ -88,9 +91,17 @@ def _declared(protocol: Protocol) -> tuple[Any, ...]:
     return protocol.claim, protocol.decision, protocol.design.cluster, str(protocol.analysis), protocol.rubric_hash()
 
 
-def _criterion(source: Source, criterion: Criterion, choices: Choices) -> Described:
+def _criterion(source: Source, criterion: Criterion, judges: StudyJudges, choices: Choices) -> Described:
     *earlier, present = source.dossier.wordings(criterion.key)
-    results, found = describe_form(criterion, source.gather(criterion, present), choices)
+    gathered = source.gather(criterion, present)
+    raw = gathered.tables.raw
+    results, found = with_judges(
+        describe_form(criterion, gathered, choices),
+        raw.of(WHOLE),
+        judges.on(criterion, source),
+        choices_for(criterion, gathered, choices),
+        raw.where(raw.is_named("criterion")) if criterion.form == "checklist" else None,
+    )
     for revisions in earlier if source.name == LIVE else ():
         own = describe_form(criterion, source.gather(criterion, revisions), choices)[0]
         if own["counts"]["judgments"]:
@@ -111,6 +122,8 @@ def _choices(source: Source, protocol: Protocol, progress: Progress) -> Choices:
         seed=int((dossier.study["preregistered_hash"] or fingerprint(dossier.preregistered))[:8], 16),
         progress=progress,
         min_agreement=protocol.rules.min_agreement,
+        min_kappa=protocol.calibration.min_kappa,
+        kappa_weights=protocol.calibration.weights,
         drop_ties=analysis.ties == "drop",
         fixed_panel="raters" not in analysis.generalize_to,
         pair=(analysis.candidate, analysis.baseline) if analysis.candidate and analysis.baseline else None,
@@ -162,11 +175,11 @@ def _imported(dossier: Dossier, choices: Choices) -> tuple[dict[str, Any], list[
     ]
     raters: dict[str, dict[str, Any]] = {}
     for answer, sides in (("label", ()), ("winner", ("left", "right"))):
-        columns = ("case", "rater", "seconds", "kind", *sides)
+        columns = ("case", "rater", "seconds", *sides)
         rows = (
             (f"{row['criterion']}.{row['item']}", row[answer], *map(row.get, columns))
             for row in dossier.rows("ratings")
-            if row[answer]
+            if row[answer] and row["kind"] == "human"
         )
         table = rating_table(in_batches(("criterion", "answer", *columns), rows))
         raters |= {entry["rater"]: entry for entry in describe_raters(table, {}, None)}

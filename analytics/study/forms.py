@@ -8,7 +8,7 @@ import numpy as np
 
 from analytics.document.build import Described
 from analytics.document.caveats import Caveat, caveat
-from analytics.document.choices import Choices, Scale
+from analytics.document.choices import YES_NO, Choices, Scale
 from analytics.document.comparison import HEADLINE, compare
 from analytics.document.criterion import Evidence, answers_of, describe_criterion
 from analytics.study.answers import Gathered
@@ -19,7 +19,6 @@ from studies.questions.category import Category
 from studies.questions.checklist import Checklist
 from studies.wording import counted
 
-YES_NO = Scale("nominal", ["no", "yes"], np.array([0.0, 1.0]), declared=True)
 MEASURES = {"checklist": "score", "outcome": "completion rate", "category": "pass rate"}
 
 

@@ -35,6 +35,12 @@ def estimate(found: dict[str, Any], style: str = ".2f") -> SafeString:
 
 
 @register.filter
+def dollars(amount: Any) -> str:
+    """A judge's run may cost less than a cent."""
+    return f"${float(amount):,.{4 if 0 < float(amount) < 0.1 else 2}f}"
+
+
+@register.filter
 def measures(quality: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
     """Those of a rater's rates that rest on something."""
     return [(label, quality[name]) for name, label in MEASURES.items() if quality[name] and quality[name]["n"]]

@@ -44,6 +44,7 @@ class ProgressLine:
 @click.option("--levels", default="", metavar="LOW,…,HIGH", help="Every label on offer, even one that nobody used.")
 @click.option("--bootstrap", default=0, metavar="N", help="Add intervals from N cluster resamples.")
 @click.option("--seed", default=0, help="For the bootstrap.")
+@click.option("--min-kappa", type=float, metavar="0.7", help="What a judge’s kappa with people must clear.")
 @click.option("--sheet", default="", help="The sheet of a workbook, if several could be meant.")
 @click.option("--source", "of", type=click.Choice(["live", "imported"]), help="Of a bundle that holds both.")
 @click.option("--encoding", default="", help="Such as cp1252, if it is detected wrongly.")
@@ -61,6 +62,7 @@ def analyze(
     \b
     Votes:   case, rater, left, right, winner
     Labels:  case, rater, label and perhaps system; or case and a column per rater
+    Either may add kind: human, judge or metric
     FILE is CSV, TSV, xlsx, JSON, JSON Lines or Parquet, or a bundle's zip.
     """
     from analytics import analysis

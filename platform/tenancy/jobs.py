@@ -29,6 +29,13 @@ MAX_ATTEMPTS = 5
 UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
 
 
+class Again(Exception):
+    """Work that takes hours goes in turns, so that it holds no thread while it waits, and a worker can stop."""
+
+    def __init__(self, seconds: float = 0) -> None:
+        self.seconds = seconds
+
+
 @transaction.atomic
 def start_job(
     organization_id: int,
@@ -73,8 +80,8 @@ def wake_unattended_jobs() -> None:
             wake(job)
 
 
-def run_job(organization_id: int, job_id: str, work: Callable[[Job], dict[str, Any]]) -> None:
-    with fair_share.turn(organization_id, "job") as allowed, within(organization_id):
+def run_job(organization_id: int, job_id: str, work: Callable[[Job], dict[str, Any]], kind: str = "job") -> None:
+    with fair_share.turn(organization_id, kind) as allowed, within(organization_id):
         claim = {"state": Job.State.RUNNING, "lease_until": timezone.now() + LEASE, "attempts": F("attempts") + 1}
         if not (allowed and _unattended().filter(pk=job_id).update(**claim)):
             return
@@ -83,6 +90,9 @@ def run_job(organization_id: int, job_id: str, work: Callable[[Job], dict[str, A
             if job.attempts > MAX_ATTEMPTS:
                 raise Refusal(f"This work was interrupted {MAX_ATTEMPTS} times. Ask the operator to check the worker.")
             _finish(job, state=Job.State.DONE, progress=1, result=work(job))
+        except Again as again:
+            later = timezone.now() + timedelta(seconds=again.seconds)
+            Job.objects.filter(pk=job.pk, attempts=job.attempts).update(lease_until=later, attempts=0)
         except Refusal as refusal:
             _finish(job, state=Job.State.FAILED, errors=refusal.as_json())
         except (OperationalError, InterfaceError):
@@ -96,6 +106,17 @@ def run_job(organization_id: int, job_id: str, work: Callable[[Job], dict[str, A
 def report_progress(job: Job, share: float) -> None:
     """Also renews the lease. Inside a transaction it locks the row instead, which keeps other workers off as well."""
     Job.objects.filter(pk=job.pk).update(progress=share, lease_until=timezone.now() + LEASE)
+
+
+def keep_going(job: Job, share: float, result: dict[str, Any], lease: timedelta) -> bool:
+    """Also stores its arguments, for the next turn. False if it was stopped, or another worker has taken it over."""
+    own = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
+    return bool(own.update(progress=share, result=result, arguments=job.arguments, lease_until=timezone.now() + lease))
+
+
+def stop_job(job: Job, reason: str) -> None:
+    outcome = {"state": Job.State.FAILED, "errors": Refusal(reason).as_json(), "finished_at": timezone.now()}
+    Job.objects.filter(pk=job.pk, state__in=UNFINISHED).update(**outcome)
 
 
 @contextmanager

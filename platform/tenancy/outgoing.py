@@ -1,13 +1,16 @@
 """Calls to an address that a user gave. Unless the operator allows it, they cannot reach into the server's network."""
 
+import time
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from django.conf import settings
-from requests import RequestException
+from requests import ReadTimeout, RequestException
 from requests_hardened import Config, Manager
 from requests_hardened.ip_filter import InvalidIPAddress
+from urllib3.exceptions import HTTPError, ReadTimeoutError
 
-TIMEOUT = (5, 10)
+SECONDS_TO_CONNECT = 5
 PRIVATE = "It leads to a private address, which the operator has not allowed."
 
 
@@ -15,22 +18,44 @@ class Unreachable(Exception):
     """Its text is safe to show: it never quotes the address, which may hold a secret."""
 
 
-def post(url: str, body: bytes, headers: Mapping[str, str]) -> int:
-    """Returns the status. It follows no redirect, and reads none of the answer."""
+class Forbidden(Unreachable):
+    """Trying again cannot help."""
+
+
+class TimedOut(Unreachable):
+    """The call may have been carried out."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+def post(url: str, body: bytes, headers: Mapping[str, str], *, seconds: float = 10, most_bytes: int = 0) -> Answer:
+    """It follows no redirect, and reads no more of the answer than `most_bytes`."""
     config = Config(
         ip_filter_enable=not settings.ALLOW_PRIVATE_CALLS,
         ip_filter_allow_loopback_ips=False,
         never_redirect=True,
-        default_timeout=TIMEOUT,
+        default_timeout=(SECONDS_TO_CONNECT, seconds),
         user_agent_override="Juryroom",
     )
+    deadline, read = time.monotonic() + seconds, b""
     try:
         with Manager(config).get_session() as session:
             # A proxy or a .netrc of the server's is not for users' calls.
             session.trust_env = False
             with session.post(url, data=body, headers=dict(headers), stream=True, allow_redirects=False) as response:
-                return response.status_code
+                while len(read) < most_bytes and (part := response.raw.read1(most_bytes - len(read), True)):
+                    read += part
+                    if time.monotonic() > deadline:
+                        raise ReadTimeout
+                return Answer(response.status_code, response.headers, read)
     except InvalidIPAddress:
-        raise Unreachable(PRIVATE) from None
-    except (RequestException, ValueError) as error:
+        raise Forbidden(PRIVATE) from None
+    except (ReadTimeout, ReadTimeoutError):
+        raise TimedOut(f"It did not answer within {seconds:g} seconds.") from None
+    except (RequestException, HTTPError, ValueError) as error:
         raise Unreachable(f"It did not answer ({type(error).__name__}).") from None

@@ -60,6 +60,8 @@ class Layout:
         self.kept_for_gold = 0
         usable = [kept for case in sorted(cases, key=lambda case: case.digest) if (kept := self._after_rules(case))]
         self.cases, self.strata = self._sampled(usable)
+        drawn = {case.id for case in self.cases}
+        self.not_drawn = [case for case in usable if case.id not in drawn]
         self._chances = Counter(output.system for case in self.cases for output in case.outputs)
         self.block_size = self._block_size()
         self.blocks = self._blocks()
@@ -68,11 +70,11 @@ class Layout:
         """Without listing them, so that a design past the limit is refused quickly."""
         return sum(self._units_in(len(case.outputs)) for case in self.cases)
 
-    def units(self) -> Iterator[LaidOut]:
+    def units(self, *, beyond_the_sample: bool = False) -> Iterator[LaidOut]:
         rng, self.kept_for_gold = random.Random(0), 0
         decks: dict[tuple[str, ...], Iterator[Sequence[int]]] = {}
         turns: dict[tuple[str, ...], Iterator[int]] = {}
-        for case in self.cases:
+        for case in self.not_drawn if beyond_the_sample else self.cases:
             present = tuple(output.system for output in case.outputs)
             if present not in decks:
                 decks[present] = self._deck(present, rng)

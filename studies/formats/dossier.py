@@ -10,7 +10,18 @@ from studies.formats.judgment_columns import Judgments, judgments_in
 from studies.protocol import Protocol, wording_of
 
 Row = dict[str, Any]
-TABLES = ("amendments", "cases", "outputs", "gold", "exclusions", "adjudications", "judgments", "ratings")
+TABLES = (
+    "amendments",
+    "cases",
+    "outputs",
+    "gold",
+    "exclusions",
+    "adjudications",
+    "judgments",
+    "ratings",
+    "judges",
+    "judge_labels",
+)
 
 
 @dataclass(frozen=True)

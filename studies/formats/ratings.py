@@ -13,10 +13,12 @@ from typing import Any
 from studies.fingerprint import fingerprint
 from studies.formats import cells, wide
 from studies.formats.columns import BadRow, Batch, Columns, Header, folded, normalized
+from studies.formats.failures import FAILED, is_failure
 from studies.formats.limits import MAX_NAME_LENGTH, MAX_SYSTEMS
 from studies.formats.rating_columns import QUANTITIES, SLICE, Layout, layout_of
 from studies.formats.table import Problems, Table
 from studies.questions import pairwise
+from studies.questions.base import ABSTAIN
 from tenancy.refusals import Problem
 
 KINDS = ("human", "judge", "metric")
@@ -168,7 +170,15 @@ class RatingsReader:
         return self.criteria.get(key, named.lower())
 
     def _winners(self, ratings: Ratings, lines: Sequence[int]) -> Sequence[str]:
-        left, right, answers = ratings["left"], ratings["right"], ratings["answer"]
+        if set(kinds := ratings.get("kind", ())) <= {"human"}:
+            return self._sides(ratings, ratings["answer"], lines)
+        failed = [kind != "human" and is_failure(text) for kind, text in zip(kinds, ratings["answer"], strict=True)]
+        answers = [ABSTAIN if failure else text for failure, text in zip(failed, ratings["answer"], strict=True)]
+        winners = self._sides(ratings, answers, lines)
+        return [FAILED if failure else winner for failure, winner in zip(failed, winners, strict=True)]
+
+    def _sides(self, ratings: Ratings, answers: Sequence[str], lines: Sequence[int]) -> Sequence[str]:
+        left, right = ratings["left"], ratings["right"]
         for line, system in compress(zip(lines, left, strict=True), map(eq, left, right)):
             if system:
                 self.problems.add(Problem(f"“{system}” is on both sides. A vote compares two different systems.", line))

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from studies.formats.columns import BadRow, folded, normalized
+from studies.formats.failures import FAILED, is_failure
 from studies.formats.rating_columns import SLICE, rating_columns
 from studies.formats.ratings import RatingsReader
 from studies.formats.table import Problems, Table
@@ -48,6 +50,12 @@ def _questions(protocol: Protocol) -> dict[str, tuple[Criterion, str]]:
 
 def _rating(row: dict[str, Any], criterion: Criterion, item: str) -> Iterator[dict[str, Any]]:
     answer, row["criterion"] = row.pop("answer"), criterion.key
+    if row["kind"] != "human" and not (row["case"] and criterion.form != "outcome"):
+        raise BadRow("A judge's or a metric's row needs a case, and cannot report an outcome.")
+    if row["kind"] != "human" and "right" not in row and (own := _by_a_machine(row, criterion, item, answer)):
+        row["system"] = row.pop("left", "")
+        yield row | {"item": "", "label": own}
+        return
     if criterion.compares != ("right" in row):
         takes = "votes, with left, right and winner" if criterion.compares else "labels, and this is a vote"
         raise BadRow(f"The criterion {criterion.key} takes {takes}.")
@@ -56,6 +64,17 @@ def _rating(row: dict[str, Any], criterion: Criterion, item: str) -> Iterator[di
     elif folded(answer) not in BLANK or folded(answer) in [folded(one.value) for one in criterion.choices()]:
         row["system"] = row.pop("left", "")
         yield row | {"item": item, "label": _label(row, criterion, item, answer)}
+
+
+def _by_a_machine(row: dict[str, Any], criterion: Criterion, item: str, answer: str) -> str | None:
+    """A failure or a metric's score, which no person could have given."""
+    is_score = row["kind"] == "metric" and not item and (row.get("left") or not criterion.compares)
+    if is_failure(answer) and folded(answer) not in [folded(one.value) for one in criterion.choices()]:
+        return FAILED if is_score or not criterion.compares else None
+    with suppress(ValueError):
+        if is_score and abs(score := float(answer.replace(",", "."))) < 1e15:
+            return repr(round(score, 12))
+    return None
 
 
 def _label(row: dict[str, Any], criterion: Criterion, item: str, answer: str) -> str:

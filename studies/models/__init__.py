@@ -1,4 +1,5 @@
 from studies.models.evidence import Judgment, Rating, Rationale, Reading
+from studies.models.judges import DisagreementTag, Judge, JudgeLabel, Referral
 from studies.models.material import Case, Gold, Output, Study, System
 from studies.models.record import Adjudication, Amendment, Displacement, Exclusion, LabelUse, Retirement, RubricRevision
 from studies.models.work import Participant, Purpose, Slot, Task, Unit
@@ -7,9 +8,12 @@ __all__ = [
     "Adjudication",
     "Amendment",
     "Case",
+    "DisagreementTag",
     "Displacement",
     "Exclusion",
     "Gold",
+    "Judge",
+    "JudgeLabel",
     "Judgment",
     "LabelUse",
     "Output",
@@ -18,6 +22,7 @@ __all__ = [
     "Rating",
     "Rationale",
     "Reading",
+    "Referral",
     "Retirement",
     "RubricRevision",
     "Slot",

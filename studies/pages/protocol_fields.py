@@ -265,4 +265,19 @@ SECTIONS = {
         "analysis.sealed": Entry("Results", choices={"false": "Show as they come", "true": "Seal until closing"}),
         "analysis.bootstrap": Entry("Bootstrap resamples", "Adds a second interval as a check. If empty, none."),
     },
+    "Judges": {
+        "calibration.min_kappa": Entry("A judge’s least kappa", "With people. Its whole interval must lie above this."),
+        "calibration.weights": Entry(
+            "A near miss on a scale",
+            choices={"none": "Is a miss", "linear": "Counts by its size", "quadratic": "Counts by its square"},
+        ),
+        "calibration.mix": Entry(
+            "Weighted mix, as YAML",
+            "By criterion, the weight of people and of each judge or metric.",
+            rows=2,
+            example="overall: {people: 0.5, my-judge: 0.3, chrf: 0.2}",
+            show=lambda mix: as_yaml(mix) if mix else "",
+            read=from_yaml,
+        ),
+    },
 }

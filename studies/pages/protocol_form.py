@@ -38,7 +38,7 @@ class ProtocolForm(forms.Form):
         values: Any = {**document, "criteria": {str(row): one for row, one in enumerate(document["criteria"])}}
         for name, entry in self.entries.items():
             value: Any = reduce(lambda inner, key: (inner or {}).get(key), name.split("."), values)
-            self.fields[name] = _field(entry, "" if value is None else entry.show(value))
+            self.fields[name] = text_field(entry, "" if value is None else entry.show(value))
 
     def criteria(self) -> list[dict[str, Any]]:
         def group(row: int, parts: Mapping[str, Entry]) -> list[tuple[forms.BoundField, str]]:
@@ -97,7 +97,7 @@ class ProtocolForm(forms.Form):
         self.add_error(name, problem.message if name == ".".join(path) else str(problem))
 
 
-def _field(entry: Entry, initial: str) -> forms.CharField:
+def text_field(entry: Entry, initial: str) -> forms.CharField:
     widget: forms.Widget = forms.TextInput()
     if entry.choices:
         widget = forms.Select(choices=list(entry.choices.items()))

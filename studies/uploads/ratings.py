@@ -46,8 +46,8 @@ def store(study: Study, records: Iterable[Record]) -> dict[str, Any]:
             for record, rating in zip(batch, ratings, strict=True):
                 answer, named = rating.winner or rating.label, bool(rating.rater and rating.case)
                 rating.repeat = meet(f"{rating.ballot} {answer}")
-                # A pair may be asked again, but a rater has one label for an output.
-                once = named and bool(rating.label)
+                # A pair may be asked again, and a judge may vote again, but a rater has one label for an output.
+                once = named and bool(rating.label) and (rating.kind == "human" or bool(rating.item))
                 if (rating.ballot, answer, rating.repeat) in stored or (once and rating.repeat > 1):
                     counts["already_present", named] += 1
                 elif named and rating.repeat == 1 and rating.ballot in answers:
@@ -83,7 +83,9 @@ def _new_rating(study: Study, record: Record) -> Rating:
         study_id=study.pk,
         ballot=ballot[:32],
         upload=study.revision,
-        pseudonym=rater if CODE.fullmatch(rater) else f"imported-{fingerprint([str(study.pk), rater])[:8]}",
+        pseudonym=rater
+        if record["kind"] != "human" or CODE.fullmatch(rater)
+        else f"imported-{fingerprint([str(study.pk), rater])[:8]}",
         **{name: value for name, value in record.items() if name != "line"},
     )
 

@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import psutil
 import psycopg
 import redis
 import requests
@@ -51,6 +52,17 @@ class Installation(ExitStack):
         self.url = re.search(r"http://[\d.:]+\d", self.greeting)[0]
         if "REDIS_URL" in self.env:
             self.worker, _ = self.start("worker")
+
+    def kill_worker(self):
+        """Another takes its place: `serve` starts its own again."""
+        if "REDIS_URL" in self.env:
+            self.worker.kill()
+            self.worker, _ = self.start("worker")
+        else:
+            [own] = [
+                one for one in psutil.Process(self.server.pid).children(True) if "juryroom.worker" in one.cmdline()
+            ]
+            own.kill()
 
     def new_team(self):
         slug = f"team-{secrets.token_hex(3)}"

@@ -15,11 +15,11 @@ from tests.support import samples
 STUDY_PAGES = """study study-progress study-jobs protocol edit-protocol edit-protocol-yaml preview open-study
 close-study delete-study raters invite-raters rate-it-yourself results upload-outputs upload-gold upload-ratings
 remove-outputs remove-gold remove-ratings report adopt-gold amend start-pilot pause-study resume-study unseal
-clone-study use-labels review adjudicate exclude stop-rating prolific gold-items"""
+clone-study use-labels review adjudicate exclude stop-rating prolific gold-items judges new-judge disagreements"""
 STUDY_CALLS = """api-study api-outputs api-gold api-ratings api-checklist api-preview api-open api-close api-invitations
 api-raters api-progress api-judgments api-results api-report api-pause api-resume api-adopt-gold api-pilots api-findings
 api-rubrics api-amendments api-unseal api-clone api-disputes api-adjudications api-exclusions api-uses api-stop-rating
-api-bundle api-sign-up api-prolific api-gold-items"""
+api-bundle api-sign-up api-prolific api-gold-items api-judges api-disagreements"""
 # Each of these is a button in the console and, with api- before its name, a call.
 ACTIONS = {
     "set-retention prepare-payout add-webhook erase-organization": (),
@@ -27,6 +27,9 @@ ACTIONS = {
     "open-sign-up close-sign-up connect-prolific sync-prolific approve-on-prolific pay-on-prolific": ("study_id",),
     "revoke-link reissue-link approve-sign-up decline-sign-up pause-rater adjust-pay": ("study_id", "rater"),
     "edit-rater verify-credential withdraw-credential erase-rater": ("rater",),
+    "run-judge stop-judge add-variant start-afresh remove-judge": ("study_id", "judge"),
+    "open-tuning-cases": ("study_id",),
+    "tag-disagreement": ("study_id", "disagreement"),
     "retire-gold": ("study_id", "item"),
     "revoke-qualification": ("qualification_id",),
     "lift-decision refuse-appeal": ("decision_id",),
@@ -44,7 +47,9 @@ ROUTES = {
     **dict.fromkeys(STUDY_PAGES.split(), ("slug", "study_id")),
     **{name: ("slug", *takes) for names, takes in ACTIONS.items() for name in names.split()},
     **{f"api-{name}": takes for names, takes in ACTIONS.items() for name in names.split()},
-    **dict.fromkeys(["pool", "invite-from-pool", "payouts", "inbox"], ("slug",)),
+    **dict.fromkeys(["pool", "invite-from-pool", "payouts", "inbox", "guide"], ("slug",)),
+    **dict.fromkeys(["judge", "edit-judge"], ("slug", "study_id", "judge")),
+    **dict.fromkeys(["api-judge", "api-judge-cost", "api-judge-labels"], ("study_id", "judge")),
     **dict.fromkeys(["audit-log", "organization", "export-organization"], ("slug",)),
     **dict.fromkeys(["api-audit-log", "api-webhooks", "api-deliveries", "api-export-organization"], ()),
     **dict.fromkeys(["rater", "rater-data"], ("slug", "rater")),
@@ -64,7 +69,7 @@ ROUTES = {
     "api-member-invitation": ("invitation_id",),
     "api-token": ("token_id",),
     **dict.fromkeys(["api-studies", "api-ledger", "api-members", "api-member-invitations", "api-tokens"], ()),
-    **dict.fromkeys(["home", "password", "api-schema"], ()),
+    **dict.fromkeys(["home", "password", "api-schema", "api-guide"], ()),
     **dict.fromkeys(SIGN_IN_PAGES.split(), ()),
     **dict.fromkeys(PROVIDER_PAGES.split(), ("provider_id",)),
     # The secret is the credential here, so the stranger tries with the ids that they could have learnt.
@@ -122,12 +127,17 @@ def victim(new_team):
     draft.upload("outputs", [row | {"output": MARK} for row in samples.outputs(1)])
     draft.upload("gold", samples.gold(exam=1))
     draft.upload("ratings", f"case,rater,left,right,winner\n1,{MARK},A,B,left")
+    running.call("POST", "judges/", json={"name": "rule", "metric": "pattern", "pattern": MARK})
+    running.call("POST", "judges/rule/run/"), team.run_jobs()
+    running.call("POST", "disagreements/open/", json={"judge": "rule"})
     running.results()
     invitation = team.call("POST", "member-invitations/", json={"email": f"{MARK}@example.org", "role": "viewer"})
     names = {
         "slug": MARK,
         "name": "judgments.csv",
         "file": "payout.csv",
+        "judge": "rule",
+        "disagreement": "unheard-of",
         "rater": rater.name,
         "item": running.every("gold/items/")[0]["item"],
         "qualification_id": team.call("GET", f"raters/{rater.name}/")["exams"][0]["id"],
@@ -151,6 +161,9 @@ def sound_body(route):
         "connect-prolific": {"prolific_study": "a", "token": "b", "currency": "USD"},
         "adjust-pay": {"kind": "bonus", "amount": "1", "note": "x"},
         "set-retention": {"days": 30},
+        "add-variant": {"variant": "no_voting"},
+        "open-tuning-cases": {"judge": "x"},
+        "tag-disagreement": {"cause": "swayed"},
         **dict.fromkeys(["edit-rater", "verify-credential", "withdraw-credential"], {"name": "x"}),  # noqa: RUF024
     }.get(name, {"reason": "x"} if name.startswith(with_reason) else {})
 

@@ -1,0 +1,174 @@
+"""One turn of a run: asking what is still waiting, for some seconds, within the cap."""
+
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import F
+from django.utils import timezone
+
+from analytics.judges import endpoint, metrics, prompt
+from analytics.judges.endpoint import Later, Reply, Stop
+from analytics.judges.reply import Unreadable, read_reply
+from analytics.judges.workload import outputs_of, request_of
+from studies.fingerprint import fingerprint
+from studies.judges.settings import Metric, ModelJudge
+from studies.models import Judge, JudgeLabel
+from studies.showing import Shown
+from tenancy.encryption import decrypted
+
+SECONDS = 10
+ATTEMPTS = 3
+# A run stops after this many failures in a row, or after the smaller number if it has not had one answer.
+MOST_FAILURES, MOST_FAILURES_AT_FIRST = 50, 10
+State = JudgeLabel.State
+
+
+@dataclass
+class Tally:
+    """A run's counts so far. Money is in billionths of a dollar."""
+
+    calls: int = 0  # That it set out to make.
+    answered: int = 0
+    failures: dict[str, int] = field(default_factory=dict)
+    spent: int = 0  # With the most that the calls under way can cost, so that a crash cannot hide those.
+    failures_in_a_row: int = 0
+    silent_turns: int = 0
+
+    @property
+    def done(self) -> int:
+        return self.answered + sum(self.failures.values())
+
+
+@dataclass(frozen=True)
+class _Call:
+    label: JudgeLabel
+    shown: Shown
+    lengths: list[int]
+    body: dict[str, Any]
+    most: int
+
+
+class Turn:
+    def __init__(self, judge: Judge, tally: Tally, cap: int, keep_going: Callable[[], bool]) -> None:
+        """`keep_going` stores the tally, and says whether the run is still wanted."""
+        self.judge, self.tally, self.cap, self.keep_going = judge, tally, cap, keep_going
+        self.deadline = time.monotonic() + SECONDS
+        self.capped, self.later, self.stop = False, list[Later](), list[Stop]()
+
+    def take(self, waiting: Iterable[JudgeLabel]) -> None:
+        settings = self.judge.settings
+        if isinstance(settings, Metric):
+            self._measure(settings, waiting)
+        else:
+            self._ask(settings, waiting)
+
+    def _measure(self, metric: Metric, waiting: Iterable[JudgeLabel]) -> None:
+        for label in waiting:
+            if time.monotonic() > self.deadline or self.stop:
+                return
+            [output] = outputs_of(label)
+            try:
+                found: dict[str, Any] = {
+                    "score": metrics.score_of(metric, output.content, output.case.materials.get("reference"))
+                }
+            except metrics.NoScore as failure:
+                found = {"failure": str(failure)}
+            self._store(label, lengths=[output.length], **found)
+
+    def _ask(self, settings: ModelJudge, waiting: Iterable[JudgeLabel]) -> None:
+        key, calls = self.judge.encrypted_key and decrypted(self.judge.encrypted_key), map(self._call_for, waiting)
+        flying: dict[Future[Reply | Later | Stop], _Call] = {}
+        call, wanted = next(calls, None), True
+        with ThreadPoolExecutor(settings.parallel) as pool:
+            while True:
+                while call and wanted and len(flying) < settings.parallel and self._may_go_on():
+                    if self.tally.spent + call.most > self.cap:
+                        self.capped = not flying  # Else those may turn out cheaper than they could have.
+                        break
+                    self.tally.spent += call.most
+                    if wanted := self.keep_going():
+                        flying[pool.submit(endpoint.ask, settings, key, call.body)] = call
+                        call = next(calls, None)
+                    else:
+                        self.tally.spent -= call.most
+                if not flying:
+                    return
+                for future in wait(flying, timeout=2, return_when=FIRST_COMPLETED).done:
+                    self._settle(settings, flying.pop(future), future.result())
+                wanted = self.keep_going()
+
+    def _may_go_on(self) -> bool:
+        return not (self.later or self.stop) and time.monotonic() < self.deadline
+
+    def _call_for(self, label: JudgeLabel) -> _Call:
+        settings, outputs = self.judge.settings, outputs_of(label)
+        assert isinstance(settings, ModelJudge)
+        shown, body = request_of(self.judge, outputs)
+        most = settings.cost(endpoint.most_tokens_in(body), settings.max_tokens)
+        return _Call(label, shown, [output.length for output in outputs], body, most)
+
+    def _settle(self, settings: ModelJudge, call: _Call, outcome: Reply | Later | Stop) -> None:
+        self.tally.spent -= call.most
+        if isinstance(outcome, Stop):
+            self.stop.append(outcome)
+        elif isinstance(outcome, Later):
+            self.later.append(outcome)
+            cost = call.most * outcome.billed
+            self.tally.spent += cost
+            JudgeLabel.objects.filter(pk=call.label.pk).update(attempts=F("attempts") + outcome.counts)
+            if outcome.counts and call.label.attempts + 1 >= ATTEMPTS:
+                self._store(call.label, lengths=call.lengths, failure="no_reply", reply=outcome.why)
+        else:
+            self._keep(settings, call, outcome)
+
+    def _keep(self, settings: ModelJudge, call: _Call, reply: Reply) -> None:
+        protocol, cost = self.judge.study.protocol, settings.cost(reply.input_tokens, reply.output_tokens)
+        self.tally.spent, self.tally.silent_turns = self.tally.spent + cost, 0
+        found: dict[str, Any] = {"failure": reply.failure}
+        try:
+            if not reply.failure:
+                read = read_reply(reply.content, settings.asked(protocol), call.shown.materials, call.label.systems)
+                found = dict(zip(("labels", "reasons"), read, strict=True))
+        except Unreadable:
+            found = {"failure": "unreadable"}
+        self._store(
+            call.label,
+            lengths=call.lengths,
+            model=reply.model,
+            setup=fingerprint(prompt.instructions(settings, protocol)),
+            prompt_hash=fingerprint(call.body),
+            reply=reply.raw,
+            input_tokens=reply.input_tokens,
+            output_tokens=reply.output_tokens,
+            cost=cost,
+            **found,
+        )
+
+    def _store(self, label: JudgeLabel, failure: str = "", **found: Any) -> None:
+        tally, state = self.tally, State.FAILED if failure else State.ANSWERED
+        waiting = JudgeLabel.objects.filter(pk=label.pk, state=State.WAITING)
+        if not waiting.update(state=state, failure=failure, answered_at=timezone.now(), **found):
+            return
+        if not failure:
+            tally.answered, tally.failures_in_a_row = tally.answered + 1, 0
+            return
+        tally.failures[failure] = tally.failures.get(failure, 0) + 1
+        tally.failures_in_a_row += failure != "no_reference"
+        if tally.failures_in_a_row >= (MOST_FAILURES if tally.answered else MOST_FAILURES_AT_FIRST):
+            reply = f" The last reply: {endpoint.message_in(found['reply'])}" if "reply" in found else ""
+            self.stop.append(Stop(f"It failed {tally.failures_in_a_row} times in a row. {FAILURES[failure]}{reply}"))
+
+
+FAILURES = {
+    "refused": "The model refused to answer.",
+    "cut_off": "The reply was cut off. A higher `max_tokens` may help.",
+    "unreadable": "The reply was not the answer that was asked for.",
+    "rejected": "The endpoint rejected the call. If it lacks structured output, set `structured` to false.",
+    "no_reply": f"The endpoint gave no reply in {ATTEMPTS} tries.",
+    "no_reference": "The case has no reference.",
+    "too_slow": "The pattern took too long. Simplify it.",
+    "too_long": "The output and its reference are too long for ROUGE-L.",
+}

@@ -1,0 +1,97 @@
+"""The console's form for a judge or a metric. It only gathers text: the settings' schema does the checking."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from studies.judges.settings import Metric, ModelJudge
+from studies.pages.protocol_fields import Entry
+from studies.pages.protocol_form import text_field
+from tenancy.refusals import Refusal
+
+NAME = {"name": Entry("Name", "For results and files, such as gpt-judge.")}
+MAIN = {
+    "judge": {
+        "model": Entry("Model", "Name a dated snapshot if you can. Another model behind the name voids the verdict."),
+        "base_url": Entry("Endpoint", "Any that is compatible with OpenAI’s. Your prompts and outputs are sent to it."),
+        "api_key": Entry("Key", "It is stored encrypted, and never shown again."),
+        "input_price": Entry("Dollars per million input tokens", "0 for a model of your own."),
+        "output_price": Entry("Dollars per million output tokens"),
+        "votes": Entry("Votes", "How often each unit is asked, in each order. The majority stands."),
+        "prompt": Entry("Further guidance", "The judge reads the raters’ rubric, and then this.", rows=3),
+    },
+    "metric": {
+        "metric": Entry(
+            "Metric",
+            "All but a pattern and the length need a reference column in the outputs file.",
+            choices={
+                **{"exact_match": "Exact match", "pattern": "Matches a pattern", "length": "Length", "bleu": "BLEU"},
+                **{"chrf": "chrF", "rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rouge_l": "ROUGE-L"},
+            },
+        ),
+        "pattern": Entry("Pattern", "Only for that metric: a regular expression, to be found anywhere in the output."),
+        "best": Entry("The better output has", choices={"highest": "The higher score", "lowest": "The lower score"}),
+    },
+}
+TUNED_ON = Entry(
+    "You tuned it on",
+    "Labels that helped to write it cannot also certify it.",
+    choices={"none": "None of this study’s labels", "tuning_cases": "The tuning cases", "all": "Any of its labels"},
+)
+FURTHER = {
+    "judge": {
+        "criteria": Entry("Criteria", "Their keys, with commas. If empty, all."),
+        "rubric": Entry("It reads", choices={"full": "The whole rubric", "short": "Only the questions and answers"}),
+        "anchors": Entry("Anchor examples", choices={"true": "Are shown", "false": "Are left out"}),
+        "temperature": Entry("Temperature", "If empty, the endpoint’s own. Reasoning models take no other."),
+        "max_tokens": Entry("Most tokens in a reply", "With any thinking."),
+        "structured": Entry(
+            "The reply’s form", choices={"true": "Is enforced by a schema", "false": "Is only asked for"}
+        ),
+        "timeout": Entry("Seconds to wait for a reply"),
+        "parallel": Entry("Calls at once"),
+        "own_systems": Entry("Systems of its own family", "With commas. If empty, the names decide."),
+        "tuned_on": TUNED_ON,
+    },
+    "metric": {
+        "criteria": Entry("Criteria", "Their keys, with commas. If empty, the primary one."),
+        "tuned_on": TUNED_ON,
+    },
+}
+
+
+class JudgeForm(forms.Form):
+    use_required_attribute = False
+
+    def __init__(self, kind: str, stored: Mapping[str, Any] | None, data: QueryDict | None) -> None:
+        super().__init__(data)
+        self.kind, self.is_new = kind, stored is None
+        shape = (ModelJudge if kind == "judge" else Metric).model_fields
+        values = stored or {name: one.default for name, one in shape.items() if not one.is_required()}
+        for name, entry in ((NAME if self.is_new else {}) | MAIN[kind] | FURTHER[kind]).items():
+            self.fields[name] = text_field(entry, "" if values.get(name) is None else entry.show(values[name]))
+        if "api_key" in self.fields:
+            # It is shown again only within the page that refuses the form, so that it need not be typed twice.
+            self.fields["api_key"].widget = forms.PasswordInput({"autocomplete": "new-password"}, render_value=True)
+            if not self.is_new:
+                self.fields["api_key"].help_text = "If empty, the stored one is kept."
+
+    def main(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in FURTHER[self.kind]]
+
+    def further(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name in FURTHER[self.kind]]
+
+    def further_is_wrong(self) -> bool:
+        return any(field.errors for field in self.further())
+
+    def document(self) -> dict[str, Any]:
+        """For a judge that exists, an empty field restores the default."""
+        given = {name: text or None for name, text in self.cleaned_data.items()}
+        return {name: text for name, text in given.items() if text or not (self.is_new or name == "api_key")}
+
+    def show(self, refusal: Refusal) -> None:
+        for problem in refusal.problems:
+            self.add_error(problem.field if problem.field in self.fields else None, problem.message)

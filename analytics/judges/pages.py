@@ -1,0 +1,163 @@
+"""A study's judges, one judge, their disagreements, and the guide, in the console."""
+
+import uuid
+from decimal import ROUND_CEILING, Decimal
+from itertools import islice
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from analytics.judges import disagreements, endpoint, guide, runs, workload
+from analytics.judges.asking import FAILURES
+from analytics.judges.form import JudgeForm
+from analytics.report.judges import judge_parts
+from analytics.results import served_results
+from analytics.study.answers import IMPORTED, LIVE
+from studies import sealing
+from studies.access import study_or_404
+from studies.judges import roster
+from studies.judges.records import current_labels
+from studies.judges.settings import ModelJudge, dollars
+from studies.models import DisagreementTag, Judge, JudgeLabel, LabelUse, Study
+from tenancy.models import Role
+from tenancy.pages.access import MemberRequest, member_page
+from tenancy.refusals import Refusal
+
+PER_PAGE = 5
+VARIANTS = {"no_voting": "With no voting", "short_rubric": "With a shorter rubric", "no_anchors": "With no anchors"}
+
+
+@member_page(Role.VIEWER)
+def judges(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+    study = study_or_404(study_id)
+    results = served_results(study, str(request.member), _source(request))
+    listed = [(one, runs.last_run(one)) for one in roster.judges_of(study)]
+    context = {
+        "judges": listed,
+        "running": any(run and not run.finished_at for _, run in listed),
+        "results": results,
+        "seal": results["seal"],
+        "judged": judge_parts(results),
+    }
+    return _page(request, study, "judges", context)
+
+
+@member_page(Role.MANAGER)
+def new_judge(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+    return _edit(request, study_or_404(study_id), None, "metric" if "metric" in request.GET else "judge")
+
+
+@member_page(Role.MANAGER)
+def edit_judge(request: MemberRequest, study_id: uuid.UUID, judge: str) -> HttpResponse:
+    own = roster.judge_or_404(study := study_or_404(study_id), judge)
+    return _edit(request, study, own, own.settings.kind)
+
+
+@member_page(Role.VIEWER)
+def judge(request: MemberRequest, study_id: uuid.UUID, judge: str) -> HttpResponse:
+    own = roster.judge_or_404(study := study_or_404(study_id), judge)
+    run, labels = runs.last_run(own), current_labels(own)
+    context: dict[str, Any] = {"judge": own, "run": run, "running": run and not run.finished_at}
+    if request.headers.get("HX-Trigger") == "run":
+        response = _page(request, study, "parts/run", context)
+        response["HX-Refresh"] = "false" if context["running"] else "true"
+        return response
+    failed = labels.filter(state=JudgeLabel.State.FAILED)
+    is_open = not (seal := sealing.seal_on(study, str(request.member)))
+    context |= {
+        "seal": seal,
+        "answered": labels.filter(state=JudgeLabel.State.ANSWERED).count(),
+        "failures": [
+            (count, FAILURES[kind], is_open and failed.filter(failure=kind).values_list("reply", flat=True).last())
+            for kind, count in failed.values_list("failure").annotate(Count("pk")).order_by("failure")
+        ],
+        "variants": [(name, VARIANTS[name]) for name in roster.variants_of(own)],
+        "results": (results := served_results(study, str(request.member), _source(request))),
+        "judged": judge_parts(results, only=own.name),
+    }
+    try:
+        context |= _before_a_run(own, str(request.member))
+    except Refusal as refusal:
+        context["cannot_run"] = str(refusal)
+    return _page(request, study, "judge", context)
+
+
+@member_page(Role.VIEWER)
+def read_disagreements(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+    study, member, name = study_or_404(study_id), str(request.member), request.GET.get("judge", "")
+    is_open = LabelUse.objects.filter(study=study, purpose=LabelUse.Purpose.JUDGE_TUNING).exists()
+    context: dict[str, Any] = {"name": name, "is_open": is_open, "seal": sealing.seal_on(study, member)}
+    try:
+        found = [
+            one for one in disagreements.disagreements_in(study, member, _source(request)) if name in ("", one.judge)
+        ]
+    except Refusal:
+        return _page(request, study, "disagreements", context | {"waiting": is_open})
+    page = Paginator(found, PER_PAGE).get_page(request.GET.get("page"))
+    context |= {
+        "page": page,
+        "units": [(one, disagreements.evidence_on(study, one)) for one in page],
+        "counted": disagreements.causes_among(found),
+        "causes": DisagreementTag.Cause.choices,
+    }
+    return _page(request, study, "disagreements", context)
+
+
+@member_page(Role.VIEWER)
+def guide_page(request: MemberRequest) -> HttpResponse:
+    given = {name: request.GET[name] == "yes" for name in guide.QUESTIONS if request.GET.get(name) in ("yes", "no")}
+    context = {
+        "questions": [(name, *texts, request.GET.get(name)) for name, texts in guide.QUESTIONS.items()],
+        "advice": guide.advice_for(**given) if len(given) == len(guide.QUESTIONS) else None,
+    }
+    return render(request, "analytics/judges/guide.html", context)
+
+
+def _page(request: MemberRequest, study: Study, name: str, context: dict[str, Any]) -> HttpResponse:
+    return render(request, f"analytics/judges/{name}.html", context | {"study": study, "tab": "judges"})
+
+
+def _source(request: MemberRequest) -> str | None:
+    return source if (source := request.GET.get("source")) in (LIVE, IMPORTED) else None
+
+
+def _edit(request: MemberRequest, study: Study, own: Judge | None, kind: str) -> HttpResponse:
+    form = JudgeForm(kind, own.document if own else None, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            document, actor = form.document() | {"kind": kind}, str(request.member)
+            saved = (
+                roster.change_judge(own, document, actor=actor)
+                if own
+                else roster.add_judge(study, document, actor=actor)
+            )
+        except Refusal as refusal:
+            form.show(refusal)
+        else:
+            if own and saved.pk != own.pk:
+                messages.success(request, f"This is version {saved.version}. It has no labels and no verdict yet.")
+            return redirect("judge", request.organization.slug, study.pk, saved.name)
+    response = _page(request, study, "form", {"form": form, "judge": own})
+    response.status_code = 400 if form.errors else 200
+    return response
+
+
+def _before_a_run(judge: Judge, member: str) -> dict[str, Any]:
+    layout, study = workload.frozen_layout(judge.study), judge.study
+    if not isinstance(judge.settings, ModelJudge):
+        return {}
+    estimates = [workload.estimate_of(judge, scope, layout) for scope in workload.SCOPES[: 1 + bool(layout.not_drawn)]]
+    [first] = islice(workload.askings(judge, layout, "sample"), 1)
+    body = workload.request_of(judge, workload.outputs_of(first))[1]
+    # Room for a wrong guess, and for the most that the last call could cost.
+    spare = dollars(judge.settings.cost(endpoint.most_tokens_in(body), judge.settings.max_tokens))
+    return {
+        "estimates": [
+            (one, (2 * one.likely_cost + spare).quantize(Decimal("0.01"), ROUND_CEILING)) for one in estimates
+        ],
+        "messages_sent": body["messages"][: 1 if sealing.is_still_rating(study, member) else 2],
+    }

@@ -1,0 +1,140 @@
+"""Starting, continuing and ending a judge's run. It is a job that goes in turns, and may be cut off at any point."""
+
+from dataclasses import asdict
+from datetime import timedelta
+from decimal import Decimal
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from analytics.judges import metrics, workload
+from analytics.judges.asking import Tally, Turn
+from studies.batching import batched
+from studies.drafts import changing
+from studies.judges import referrals
+from studies.judges.doubts import doubts_in
+from studies.judges.records import current_labels, rows_of
+from studies.judges.settings import Metric, ModelJudge, dollars
+from studies.models import Case, Judge, JudgeLabel, Study
+from tenancy import jobs
+from tenancy.models import Job
+from tenancy.refusals import Conflict, Problem, Refusal
+
+TASK = "analytics.tasks.run_judge"
+LEASE = timedelta(seconds=20)
+AT_ONCE = 1000
+MOST_SILENT_TURNS = 12
+LONGEST_BACKOFF = 60
+
+
+def start_run(judge: Judge, scope: str, cap: Decimal | None, refer: int | None, *, actor: str) -> Job:
+    """`refer` is the most units that it may send to people. By default, as many as are in their sample."""
+    study, settings = judge.study, judge.settings
+    scope = "all" if isinstance(settings, Metric) else scope
+    estimate = workload.estimate_of(judge, scope, workload.frozen_layout(study))
+    if not settings.asked(study.protocol):
+        raise Conflict("The study no longer has any of this judge's criteria. Change the judge.")
+    if isinstance(settings, Metric):
+        metrics.require_library(settings)
+        if (
+            metrics.needs_reference(settings)
+            and not Case.objects.filter(study=study, materials__has_key="reference").exists()
+        ):
+            raise Conflict("This metric compares each output with its case's `reference`, and the outputs had none.")
+    elif cap is None and (settings.input_price or settings.output_price):
+        message = (
+            f"Give the most that it may spend, in dollars. It is likely to cost {estimate.likely_cost.normalize():f}."
+        )
+        raise Refusal(Problem(message, field="cap"))
+    with changing(study, "judge.run", actor=actor, judge=judge.name, scope=scope, cap=cap and str(cap)):
+        if jobs.unfinished_jobs(judge.pk).exists():
+            raise Conflict("This judge is running already.")
+        asked: dict[str, Any] = {"scope": scope, "cap": int((cap or 0) * 10**9), "rubric": judge.rubric_hash}
+        most = study.plan.units if refer is None else refer
+        return jobs.start_job(
+            study.organization_id, TASK, judge.pk, title=f"Running {judge}", actor=actor, refer=most, **asked
+        )
+
+
+@transaction.atomic
+def stop_run(judge: Judge, *, actor: str) -> None:
+    if not (job := jobs.unfinished_jobs(judge.pk).first()):
+        raise Conflict("This judge is not running.")
+    with changing(judge.study, "judge.stop", actor=actor, judge=judge.name):
+        jobs.stop_job(job, f"{actor} stopped it. Its labels so far are kept, and the next run goes on from there.")
+
+
+def last_run(judge: Judge) -> Job | None:
+    return Job.objects.filter(subject=judge.pk).order_by("created_at").last()
+
+
+def take_a_turn(job: Job) -> dict[str, Any]:
+    judge, asked = Judge.objects.select_related("study").get(pk=job.subject), job.arguments
+    if judge.rubric_hash != asked["rubric"]:
+        raise Refusal("The rubric was reworded during the run. Run the judge again, under the new wording.")
+    tally = Tally(**asked["tally"]) if "tally" in asked else Tally(calls=_lay_out(job, judge))
+
+    def keep_going(waiting_because: str | None = None) -> bool:
+        job.arguments["tally"] = asdict(tally)
+        summary = _summary(tally) | {"waiting_because": waiting_because}
+        return jobs.keep_going(job, min(1, tally.done / max(tally.calls, 1)), summary, LEASE)
+
+    turn, before = Turn(judge, tally, asked["cap"], keep_going), tally.done
+    if keep_going():
+        turn.take(list(_waiting(judge, asked["scope"]).order_by("pk")[:AT_ONCE]))
+    is_over = turn.capped or not _waiting(judge, asked["scope"]).exists()
+    if tally.done > before or is_over:
+        Study.objects.filter(pk=judge.study_id).update(revision=F("revision") + 1, changed_at=timezone.now())
+    tally.silent_turns += bool(turn.later)
+    wanted = keep_going(turn.later[-1].why if turn.later else None)
+    if turn.stop:
+        raise Refusal(turn.stop[0].why)
+    if is_over and wanted:
+        return _summary(tally) | {"stopped_at_cap": turn.capped, "referred": _refer(job, judge)}
+    if turn.later and not (turn.later[-1].reached or tally.done or tally.spent):
+        raise Refusal(f"{turn.later[-1].why} Check the address.")
+    if tally.silent_turns > MOST_SILENT_TURNS:
+        raise Refusal(f"{turn.later[-1].why} That has gone on too long. Run the judge again later.")
+    backoff = min(2 ** (tally.silent_turns - 1), LONGEST_BACKOFF)
+    raise jobs.Again(max((one.seconds or backoff for one in turn.later), default=0))
+
+
+def _summary(tally: Tally) -> dict[str, Any]:
+    return {
+        "calls": tally.calls,
+        "answered": tally.answered,
+        "failures": tally.failures,
+        "spent": str(dollars(tally.spent)),
+    }
+
+
+def _waiting(judge: Judge, scope: str) -> QuerySet[JudgeLabel]:
+    waiting = current_labels(judge).filter(state=JudgeLabel.State.WAITING)
+    return waiting if scope == "all" else waiting.filter(sampled=True)
+
+
+def _lay_out(job: Job, judge: Judge) -> int:
+    """Returns how many askings wait. Those that an earlier run laid out, or finished, stay as they are."""
+    scope = job.arguments["scope"]
+    for batch in batched(workload.askings(judge, workload.frozen_layout(judge.study), scope), 500):
+        JudgeLabel.objects.bulk_create(batch, ignore_conflicts=True)
+        jobs.report_progress(job, 0)
+    again = current_labels(judge).filter(failure__in=workload.PASSING_FAILURES)
+    again = again if scope == "all" else again.filter(sampled=True)
+    again.update(state=JudgeLabel.State.WAITING, failure="")
+    _waiting(judge, scope).filter(attempts__gt=0).update(attempts=0)
+    return _waiting(judge, scope).count()
+
+
+def _refer(job: Job, judge: Judge) -> int:
+    settings, study = judge.settings, judge.study
+    if not (isinstance(settings, ModelJudge) and job.arguments["scope"] == "all" and study.protocol.design.sample):
+        return 0
+    jobs.report_progress(job, 1)
+    doubts = set(doubts_in(rows_of(judge), settings.asked(study.protocol)))
+    keys = dict(Case.objects.filter(study=study).values_list("pk", "key"))
+    beyond = workload.units_in(workload.frozen_layout(study), sampled=False)
+    doubted = (one for one in beyond if (keys[one.case.id], *sorted(each.system for each in one.outputs)) in doubts)
+    return referrals.refer(judge, doubted, job.arguments["refer"], actor=job.actor)

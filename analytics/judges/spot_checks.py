@@ -1,0 +1,53 @@
+"""Alerts that a judge and people have drifted apart: within a study, or since one in which it was calibrated."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from analytics.calibration.describe import fall_in_words
+from analytics.calibration.verdict import CALIBRATED, NOT_CALIBRATED
+from analytics.monitoring import charts
+from analytics.monitoring.flags import Flag
+from studies.fingerprint import fingerprint
+from studies.judges.roster import judges_of
+from studies.models import Judge, Study
+
+
+def record_verdicts(study: Study, documents: Mapping[str, Any]) -> None:
+    found = [one for document in documents.values() for one in _entries(document)]
+    for judge in judges_of(study):
+        own = [
+            [entry["about"]["fingerprint"], key]
+            for key, entry in found
+            if (entry["judge"], entry["about"].get("version"), entry["verdict"])
+            == (judge.name, judge.version, CALIBRATED)
+        ]
+        if own != judge.calibrated_on:
+            Judge.objects.filter(pk=judge.pk).update(calibrated_on=own)
+
+
+def drift_flags(study: Study, document: Mapping[str, Any]) -> Iterator[Flag]:
+    for key, entry in _entries(document):
+        name, drift, mark = entry["judge"], entry["drift"], entry["about"].get("fingerprint")
+        subject = fingerprint([name, entry["about"].get("version"), key])[:32]
+        if drift and drift["alarm"]:
+            rows = (
+                (label, drift[end], f"{drift[end]:.0%}") for label, end in (("Since", "after"), ("Before", "before"))
+            )
+            message = f"On {key}, {name} and people have drifted apart. {fall_in_words(drift)}"
+            yield Flag("judge_drift", subject, message, charts.bars("Agreement with people", *rows))
+        elif entry["verdict"] == NOT_CALIBRATED and (earlier := _calibrated_in(study, mark, key)):
+            kappa, bar = entry[entry["decided_by"]]["value"], entry["bar"]
+            message = f"On {key}, {name} was calibrated in “{earlier}”, and is not here. {entry['why']}"
+            rows_now = ("Here", max(kappa, 0), f"{kappa:.2f}"), ("The bar", bar, f"{bar:g}")
+            yield Flag("judge_drift", subject, message, charts.bars("Kappa with people", *rows_now))
+
+
+def _entries(document: Mapping[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    return [(key, entry) for key, results in document["criteria"].items() for entry in results["judges"]]
+
+
+def _calibrated_in(study: Study, mark: str | None, key: str) -> Study | None:
+    if not (mark and study.opened_at):
+        return None
+    earlier = Judge.objects.filter(study__opened_at__lt=study.opened_at, study__rubric_hash=study.rubric_hash)
+    return next((one.study for one in earlier.order_by("-created_at") if [mark, key] in one.calibrated_on), None)

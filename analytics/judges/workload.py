@@ -1,0 +1,104 @@
+"""What a run will ask, in which order, and what that is likely to cost."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice, product
+from statistics import fmean
+from typing import Any
+
+from django.db.models import Avg
+
+from analytics.judges import endpoint, prompt
+from studies.design.layout import LaidOut, Layout
+from studies.fingerprint import fingerprint
+from studies.judges.records import current_labels
+from studies.judges.settings import ModelJudge, dollars
+from studies.material import layout_of
+from studies.models import Gold, Judge, JudgeLabel, Output, Study
+from studies.showing import Shown, content_of, shown_as
+from tenancy.refusals import Conflict, TooLarge
+
+SCOPES = ("sample", "all")
+MOST_CALLS = 2_000_000
+MEASURED = 40
+TOKENS_PER_ANSWER = 90
+# Failures that say nothing of the judge, so that a later run asks again.
+PASSING_FAILURES = ("rejected", "no_reply")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    scope: str
+    units: int
+    calls: int  # Those still to be made.
+    input_tokens: int
+    output_tokens: int
+    likely_cost: Decimal
+    measured: bool  # Whether the length of replies is from this judge's own.
+
+
+def frozen_layout(study: Study) -> Layout:
+    if study.is_draft:
+        raise Conflict("Open the study first, which freezes its rubric and cases. No rater need be invited for that.")
+    uses = dict(Gold.objects.filter(study=study).exclude(use="").values_list("pk", "use"))
+    return layout_of(study, study.protocol, uses)
+
+
+def units_in(layout: Layout, *, sampled: bool) -> list[LaidOut]:
+    """Case by case in random order, so that a run that stops at its cap has still labelled a random part."""
+    return sorted(
+        layout.units(beyond_the_sample=not sampled), key=lambda unit: fingerprint(["asked", unit.case.digest])
+    )
+
+
+def askings(judge: Judge, layout: Layout, scope: str) -> Iterator[JudgeLabel]:
+    """People's sample comes first."""
+    settings, own = judge.settings, {"organization_id": judge.organization_id, "rubric_hash": judge.rubric_hash}
+    for sampled in (True, False) if scope == "all" else (True,):
+        units = units_in(layout, sampled=sampled)
+        shown = [(unit.case, unit.outputs) for unit in units]
+        if not isinstance(settings, ModelJudge):
+            shown = list({one.id: (case, [one]) for case, outputs in shown for one in outputs}.values())
+        for case, outputs in shown:
+            digest = fingerprint([case.digest, str(case.id), [one.system for one in outputs]])[:32]
+            order = random.Random(digest).sample([one.system for one in outputs], len(outputs))
+            turns = product(range(1, getattr(settings, "votes", 1) + 1), [order, order[::-1]][: len(order)])
+            for turn, (vote, systems) in enumerate(turns):
+                where = {"case_id": case.id, "unit": digest, "turn": turn, "vote": vote, "systems": systems}
+                yield JudgeLabel(judge=judge, sampled=sampled, **own, **where)
+
+
+def outputs_of(label: JudgeLabel) -> list[Output]:
+    found = Output.objects.filter(case=label.case_id, system__name__in=label.systems).select_related("system", "case")
+    return sorted(found, key=lambda output: label.systems.index(output.system.name))
+
+
+def request_of(judge: Judge, outputs: Sequence[Output]) -> tuple[Shown, dict[str, Any]]:
+    """A judge reads just what a rater does, with any maker's name masked."""
+    protocol, settings = judge.study.protocol, judge.settings
+    assert isinstance(settings, ModelJudge)
+    shown = shown_as(outputs[0].case, [content_of(output, protocol) for output in outputs])
+    return shown, prompt.request_for(settings, protocol, shown.prompt, shown.materials, shown.outputs)
+
+
+def estimate_of(judge: Judge, scope: str, layout: Layout) -> Estimate:
+    settings, labels = judge.settings, current_labels(judge)
+    units = judge.study.plan.units + (sum(1 for _ in layout.units(beyond_the_sample=True)) if scope == "all" else 0)
+    if not isinstance(settings, ModelJudge):
+        return Estimate(scope, units, 0, 0, 0, dollars(0), measured=True)
+    if (calls := units * settings.votes * min(2, judge.study.protocol.unit_size)) > MOST_CALLS:
+        raise TooLarge(f"A judge may be asked at most {MOST_CALLS:,} times in a study, and this comes to {calls:,}.")
+    done = labels.exclude(state=JudgeLabel.State.WAITING).exclude(failure__in=PASSING_FAILURES)
+    calls -= (done if scope == "all" else done.filter(sampled=True)).count()
+    used = done.aggregate(given=Avg("input_tokens"), written=Avg("output_tokens"))
+    given, written = used["given"], used["written"]
+    if given is None:
+        step = settings.votes * min(2, judge.study.protocol.unit_size) * max(1, judge.study.plan.units // MEASURED)
+        some = [outputs_of(label) for label in islice(askings(judge, layout, "sample"), 0, MEASURED * step, step)]
+        given = fmean(endpoint.tokens_in(request_of(judge, outputs)[1]) for outputs in some)
+        questions = prompt.questions_of(settings.asked(judge.study.protocol), len(some[0]))
+        written = min(settings.max_tokens, TOKENS_PER_ANSWER * len(questions))
+    tokens = round(given * calls), round(written * calls)
+    return Estimate(scope, units, calls, *tokens, dollars(settings.cost(*tokens)), measured=used["given"] is not None)

@@ -1,0 +1,120 @@
+"""For the templates: judges and metrics, in the report and in the console alike."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from analytics.report import figures
+from analytics.report.charts import confusion_matrix
+from studies.wording import counted, listed
+
+VERDICTS = {
+    "calibrated": ("calibrated", "good"),
+    "not_calibrated": ("not calibrated", "bad"),
+    "undecided": ("undecided", "warn"),
+}
+MEASURES = {
+    "kappa": ("Cohen’s kappa", ".2f"),
+    "weighted_kappa_linear": ("Kappa, linear weights", ".2f"),
+    "weighted_kappa_quadratic": ("Kappa, quadratic weights", ".2f"),
+    "raw": ("Raw agreement", ".0%"),
+    "spearman": ("Spearman’s rho", ".2f"),
+    "kendall_tau": ("Kendall’s tau", ".2f"),
+}
+
+
+def judge_parts(document: dict[str, Any], only: str = "") -> list[dict[str, Any]]:
+    """One for each criterion that has judges."""
+    questions, found = document.get("study", {}).get("questions", {}), []
+    for key, results in document["criteria"].items():
+        judges = [one for one in results.get("judges", []) if only in ("", one["judge"])]
+        style = ".1%" if "ranking" in results or "measure" in results or results["form"] == "category" else ".2f"
+        between = [one for one in results.get("between_judges", []) if not only or only in one["judges"]]
+        mix = None if only or not results.get("mix") else results["mix"]
+        if judges:
+            found.append(
+                {
+                    "heading": (questions.get(key) or key) if len(document["criteria"]) > 1 else "",
+                    "judges": [_judge(one, "ranking" in results, style) for one in judges],
+                    "between": between,
+                    "mix": mix and mix | {"rows": [row | {"name": name_of(row)} for row in mix["rows"]]},
+                    "style": style,
+                    "alone": bool(only),
+                }
+            )
+    return found
+
+
+def name_of(row: dict[str, Any]) -> str:
+    systems = row["systems"] or ["All outputs"]
+    names = {
+        "mean": systems[0],
+        "win_share": f"{systems[0]} against all",
+        "difference": " − ".join(systems),
+        "head_to_head": " against ".join(systems),
+    }
+    return names[row["measure"]] + (f": {row['label']}" if "label" in row else "")
+
+
+def coverage_of(one: dict[str, Any]) -> str:
+    counts = one["counts"]
+    parts = [f"It labelled {counts['labelled']:,} of {counted(counts['units'], 'unit')}"]
+    parts += [f"abstained on {counts['abstained']:,}"] * bool(counts["abstained"])
+    parts += [f"contradicted itself on {counts['split']:,}"] * bool(counts["split"])
+    parts += [f"failed in {counts['failures']:,} of {counted(counts['answers'], 'answer')}"] * bool(counts["failures"])
+    shared = f"{counted(counts['human_judgments'], 'human judgment')} on {counted(counts['shared_units'], 'unit')}"
+    return f"{listed(parts)}. It is held against {shared}."
+
+
+def _judge(one: dict[str, Any], pairwise: bool, style: str) -> dict[str, Any]:
+    combined = one["combined"]
+    return one | {
+        "badge": VERDICTS[one["verdict"]],
+        "deciding": one[one["decided_by"]],
+        "deciding_ceiling": one["ceiling"][one["decided_by"]],
+        "notes": list(_notes(one)),
+        "measures": [
+            (name, form, one[key], one["ceiling"][key], one["against_majority"].get(key))
+            for key, (name, form) in MEASURES.items()
+            if one[key]["value"] is not None
+        ],
+        "matrix": confusion_matrix(one["confusion"], pairwise),
+        "leanings": [row for row in _leanings(one, style) if row[1]["value"] is not None],
+        "slices": [
+            row
+            | {
+                "badge": VERDICTS[row["verdict"]],
+                "deciding": row[one["decided_by"]],
+                "deciding_ceiling": row["ceiling"][one["decided_by"]],
+            }
+            for row in one["slices"]
+        ],
+        "estimates": [row | {"name": name_of(row)} for row in combined["estimates"]] if combined else [],
+        "too_few_cases": combined and any(row["too_few_cases"] for row in combined["estimates"]),
+    }
+
+
+def _notes(one: dict[str, Any]) -> Iterator[str]:
+    yield coverage_of(one)
+    if one["tuned_on"] == "tuning_cases":
+        yield "The tuning cases may have shaped it, so its agreement is from the locked cases alone."
+    ceiling = one["ceiling"][one["decided_by"]]
+    if ceiling["high"] is not None and ceiling["high"] < one["bar"] and one["verdict"] != "calibrated":
+        yield (
+            f"People reach only {figures.figure(ceiling['value'])} with each other, so no judge is likely to pass. "
+            "A clearer rubric would help both."
+        )
+    if one["verdict"] == "calibrated" and (tried := one["about"].get("judges_tried", 0)) > 1:
+        yield f"{tried} judges or versions were tried on these labels. The best of several looks better than it is."
+
+
+def _leanings(one: dict[str, Any], style: str) -> Iterator[tuple[str, dict[str, Any], str]]:
+    bias, own = one["bias"], ", ".join(one["bias"]["own_systems"][:5])
+    yield "Picks the first output", one["first_position_rate"], ".0%"
+    if one["first_position_rate"]["value"] is not None:
+        yield "People pick the first output", bias["peoples_first_position_rate"], ".0%"
+    yield "Favours longer outputs more than people do, by", bias["length"], f"+{style}"
+    yield f"Favours its own family ({own}) more than people do, by", bias["own_family"], f"+{style}"
+    yield "Its answer holds in the other order", one["consistency"]["orders"], ".0%"
+    yield "Its answer holds when asked again", one["consistency"]["repeats"], ".0%"
+    yield "Ranks the systems as people do: Spearman’s rho", one["ranking_agreement"]["spearman"], ".2f"
+    yield "Ranks the systems as people do: Kendall’s tau", one["ranking_agreement"]["kendall_tau"], ".2f"

@@ -1,0 +1,71 @@
+"""Spearman's rho and Kendall's tau-b on weighted pairs. Each row's influence stands in for leaving its case out."""
+
+import numpy as np
+
+from analytics.stats.codes import count_of, per_group, renumbered, summed
+from analytics.stats.estimate import Codes, Estimate, Floats, undefined
+from analytics.stats.jackknife import jackknifed
+from analytics.stats.paired import NOTHING_SHARED, Paired
+
+NO_SPREAD = "One of the two gave the same answer throughout."
+SPEARMAN, KENDALL = "Spearman's rho", "Kendall's tau-b"
+
+
+def correlations(pairs: Paired) -> dict[str, Estimate]:
+    a, b = (np.unique(np.round(side, 9), return_inverse=True)[1] for side in (pairs.a, pairs.b))
+    found = {}
+    for key, name, measure in (("spearman", SPEARMAN, _spearman), ("kendall_tau", KENDALL, _kendall)):
+        if min(count_of(a), count_of(b)) < 2:
+            found[key] = undefined(NO_SPREAD if pairs.units else NOTHING_SHARED, pairs.units, name)
+            continue
+        value, influence = measure(a, b, pairs.weight / pairs.weight.sum())
+        share = summed(pairs.own_cluster, pairs.weight) / pairs.weight.sum()
+        without_each = value - summed(pairs.own_cluster, influence) / np.maximum(1 - share, 1e-9)
+        found[key] = jackknifed(name, value, without_each, pairs.basis(0.5))
+    return found
+
+
+def _spearman(a: Codes, b: Codes, weight: Floats) -> tuple[float, Floats]:
+    ranks = _lead(a, weight), _lead(b, weight)
+
+    def product(first: int, second: int) -> tuple[float, Floats]:
+        """A row also moves every other row's rank."""
+        x, y, codes = ranks[first], ranks[second], (a, b)
+        return float(weight @ (x * y)), x * y - _lead(codes[first], weight * y) - _lead(codes[second], weight * x)
+
+    return _normalized(product(0, 1), product(0, 0), product(1, 1), weight)
+
+
+def _kendall(a: Codes, b: Codes, weight: Floats) -> tuple[float, Floats]:
+    rows = _concordance(a, b, weight), 1 - summed(a, weight)[a], 1 - summed(b, weight)[b]
+    both, first, second = ((float(weight @ own), 2 * own) for own in rows)
+    return _normalized(both, first, second, weight)
+
+
+def _normalized(
+    both: tuple[float, Floats], first: tuple[float, Floats], second: tuple[float, Floats], weight: Floats
+) -> tuple[float, Floats]:
+    """Each is a sum, and how it grows with each row's weight."""
+    scale = np.sqrt(first[0] * second[0])
+    value = both[0] / scale
+    return float(value), weight * (both[1] / scale - value / 2 * (first[1] / first[0] + second[1] / second[0]))
+
+
+def _lead(codes: Codes, weight: Floats) -> Floats:
+    """The weight below each row, less that above it."""
+    mass = summed(codes, weight)
+    return (2 * np.cumsum(mass) - mass - mass.sum())[codes]
+
+
+def _concordance(a: Codes, b: Codes, weight: Floats) -> Floats:
+    """The weight that agrees with each row on order, less that against. Two rows meet at their top differing bit."""
+    a, b = (a, b) if count_of(a) >= count_of(b) else (b, a)
+    found = np.zeros(len(a))
+    for shift in range((count_of(b) - 1).bit_length()):
+        group, bit = b >> (shift + 1), (b >> shift) & 1
+        cell = renumbered(group, a)
+        mass = summed(cell * 2 + bit, weight, 2 * count_of(cell)).reshape(-1, 2)
+        totals = summed(group * 2 + bit, weight, 2 * count_of(group)).reshape(-1, 2)
+        lead = 2 * np.cumsum(mass, axis=0) - mass - (2 * np.cumsum(totals, axis=0) - totals)[per_group(cell, group)]
+        found += lead[cell, 1 - bit] * (2 * bit - 1)
+    return found

@@ -1,0 +1,136 @@
+"""Two sources' answers on the same units, and how far they agree by Cohen's kappa."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from analytics.stats import confidence, kappa
+from analytics.stats.codes import count_of, per_group, renumbered, summed
+from analytics.stats.estimate import Codes, Estimate, Floats, Mask, t_quantile, undefined, with_margin
+from analytics.stats.jackknife import Basis, jackknifed
+from analytics.stats.means import TOO_FEW, Clusters
+
+NOTHING_SHARED = "They have answered no unit in common."
+
+
+@dataclass(frozen=True)
+class Said:
+    """One source's answers, in the order of their units, with one row for each different answer to a unit."""
+
+    unit: Codes
+    answer: Any  # Codes of labels, or numbers.
+    weight: Floats
+
+    def where(self, keep: Mask) -> "Said":
+        return Said(self.unit[keep], self.answer[keep], self.weight[keep])
+
+    def totals(self, units: int) -> Floats:
+        return summed(self.unit, self.weight, units)
+
+    def modes(self) -> "Said":
+        """Each unit's most common answer. Where several are, they share a weight of 1."""
+        most = np.zeros(count_of(self.unit))
+        np.maximum.at(most, self.unit, self.weight)
+        return self.where(self.weight == most[self.unit])._shared()
+
+    def medians(self) -> "Said":
+        """Likewise, for answers that have an order."""
+        totals = self.totals(0)
+        through = np.cumsum(self.weight) - (np.cumsum(totals) - totals)[self.unit]
+        half = totals[self.unit] / 2
+        return self.where((through >= half) & (through - self.weight <= half))._shared()
+
+    def _shared(self) -> "Said":
+        return replace(self, weight=1 / np.bincount(self.unit)[self.unit])
+
+
+def tallied(unit: Codes, answer: Any) -> Said:
+    cell = renumbered(unit, np.unique(answer, return_inverse=True)[1])
+    return Said(per_group(cell, unit), per_group(cell, answer), summed(cell, None))
+
+
+@dataclass(frozen=True)
+class Paired:
+    """Each answer of the one with each answer of the other on the same unit."""
+
+    unit: Codes
+    cluster: Codes
+    a: Any
+    b: Any
+    weight: Floats
+
+    def where(self, keep: Mask) -> "Paired":
+        return Paired(**{name: getattr(self, name)[keep] for name in ("unit", "cluster", "a", "b", "weight")})
+
+    def both_ways(self, swapped: Callable[[Any], Any]) -> "Paired":
+        """Each pair of outputs in both orientations, so that renaming a system changes nothing."""
+        a, b = np.r_[self.a, swapped(self.a)], np.r_[self.b, swapped(self.b)]
+        return Paired(np.tile(self.unit, 2), np.tile(self.cluster, 2), a, b, np.tile(self.weight / 2, 2))
+
+    @cached_property
+    def own_cluster(self) -> Codes:
+        return renumbered(self.cluster)
+
+    @cached_property
+    def units(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.unit)))
+
+    def basis(self, chance: float) -> Basis:
+        return Basis(self.units, count_of(self.own_cluster), chance)
+
+    def confusion(self, categories: int) -> Floats:
+        return summed(self.a * categories + self.b, self.weight, categories**2).reshape(categories, categories)
+
+    def mean(self, values: Floats, limits: tuple[float, float], name: str) -> Estimate:
+        means = Clusters(self.cluster, weight=self.weight).means(values, limits)
+        return replace(means.estimates(name, NOTHING_SHARED)[0], n=self.units)
+
+
+def paired(a: Said, b: Said, cluster_of: Codes) -> Paired:
+    first, second = _joined(a, b)
+    unit = a.unit[first]
+    return Paired(unit, cluster_of[unit], a.answer[first], b.answer[second], a.weight[first] * b.weight[second])
+
+
+def with_each_other(people: Said, cluster_of: Codes) -> Paired:
+    """Each answer meets the others on its unit, and counts once in all, as it does when it meets a judge's."""
+    first, second = _joined(people, people)
+    unit = people.unit[first]
+    others = (people.weight[second] - (first == second)) / np.maximum(people.totals(0)[unit] - 1, 1)
+    found = Paired(unit, cluster_of[unit], people.answer[first], people.answer[second], people.weight[first] * others)
+    return found.where(others > 0)
+
+
+def kappa_of(pairs: Paired, distance: Floats, name: str) -> Estimate:
+    if not pairs.units:
+        return undefined(NOTHING_SHARED, 0, name)
+    found, chance = _kappas(pairs, distance)
+    return jackknifed(name, found[0], found[1:], pairs.basis(chance))
+
+
+def kappa_change(before: Paired, after: Paired, distance: Floats, name: str) -> Estimate:
+    """Both must be on the same units."""
+    if not before.units:
+        return undefined(NOTHING_SHARED, 0, name)
+    change = _kappas(after, distance)[0] - _kappas(before, distance)[0]
+    if np.isnan(change[0]):
+        return undefined("One of the two kappas is undefined.", before.units, name)
+    cases, spread = len(change) - 1, change[1:].var()
+    margin = t_quantile(confidence.alpha(), cases - 1) * np.sqrt((cases - 1) * spread) if spread > 1e-20 else np.inf
+    method = f"{name}; {confidence.percent()} jackknife over cases"
+    reason = "Every case gives the same change." if spread <= 1e-20 and cases > 1 else TOO_FEW
+    return with_margin(change[0], margin, before.units, method, otherwise=reason)
+
+
+def _kappas(pairs: Paired, distance: Floats) -> tuple[Floats, float]:
+    return kappa.leaving_out(pairs.a, pairs.b, pairs.own_cluster, distance, weight=pairs.weight)
+
+
+def _joined(a: Said, b: Said) -> tuple[Codes, Codes]:
+    start = np.searchsorted(b.unit, a.unit)
+    sizes = np.searchsorted(b.unit, a.unit, side="right") - start
+    first = np.repeat(np.arange(len(a.unit)), sizes)
+    return first, (start - (np.cumsum(sizes) - sizes))[first] + np.arange(len(first))

@@ -1,0 +1,117 @@
+"""Prediction-powered inference: people's mean on a random sample, corrected by how a judge rates that sample and all.
+
+The correction is zero on average whatever the judge says, so a bad judge brings no bias. Its weight is fitted, as in
+Angelopoulos, Duchi and Zrnic's PPI++, and falls to zero for a judge that predicts nothing.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analytics.stats.codes import count_of, summed
+from analytics.stats.estimate import Codes, Floats, Mask, ratio
+from analytics.stats.means import Clusters, Means
+
+# With fewer judged cases, fitting the judge's weight costs more than it gives.
+FEWEST_CASES = 20
+# A sample may hold none of the judge's rarer errors. By the rule of three, this many could have been expected.
+UNSEEN_ERRORS = 3
+
+
+@dataclass(frozen=True)
+class Population:
+    """The units that an estimate is about. It is the mean over side 0, less that over side 1 if there is one."""
+
+    cluster: Codes
+    side: Codes
+    weight: Floats
+
+    @property
+    def sign(self) -> Codes:
+        return 1 - 2 * self.side
+
+    def shares(self, weight: Floats | Mask) -> Floats:
+        own = self.weight * weight
+        return np.nan_to_num(ratio(own, summed(self.side, own)[self.side]))
+
+    def mean(self, values: Floats, shares: Floats) -> tuple[float, Floats]:
+        """Also returns each unit's influence on it."""
+        means = summed(self.side, shares * values)
+        return float(self.sign * shares @ values), self.sign * shares * (values - means[self.side])
+
+
+@dataclass(frozen=True)
+class Sample:
+    """People's answers on some of the units."""
+
+    unit: Codes
+    rater: Codes
+    value: Floats
+    chance: Floats  # For every unit of the population: that it would be among these.
+
+
+class PeoplesMean:
+    """Each unit counts once, however many people answered it."""
+
+    def __init__(self, population: Population, sample: Sample) -> None:
+        self.population, self.sample = population, sample
+        self.answers = np.bincount(sample.unit, minlength=len(population.side))
+        self.shares = population.shares(np.nan_to_num(ratio(self.answers > 0, sample.chance)))
+        side, row_shares = population.side[sample.unit], self.shares[sample.unit] / self.answers[sample.unit]
+        means = summed(side, row_shares * sample.value)
+        self.value = float(means[0] - means[1:].sum())
+        self.influence = (1 - 2 * side) * row_shares * (sample.value - means[side])
+        self.clusters = Clusters(population.cluster[sample.unit], sample.rater, weight=row_shares)
+
+    def alone(self, limits: tuple[float, float], *, is_rate: bool) -> Means:
+        return self.clusters.around(np.array([self.value]), self.influence, limits, is_rate=is_rate)
+
+    def joined(self, value: float, own_weight: float, by_unit: Floats, limits: tuple[float, float]) -> Means:
+        """For an estimate that also rests on something that no rater gave, with this influence from each unit."""
+        cluster, rows = self.population.cluster, self.sample.unit
+        rest, answers = summed(cluster, by_unit * (self.answers == 0)), np.bincount(cluster, self.answers)
+        spread = by_unit[rows] / self.answers[rows] + rest[cluster[rows]] / answers[cluster[rows]]
+        means = self.clusters.around(np.clip([value], *limits), own_weight * self.influence + spread, limits)
+        return replace(means, error=np.sqrt(means.error**2 + (rest[answers == 0] ** 2).sum()))
+
+
+def powered(
+    people: PeoplesMean, guesses: Floats, limits: tuple[float, float], *, is_rate: bool, sent: Mask | None = None
+) -> Means:
+    """A guess is NaN where the judge has none. The units in `sent` had a better chance of people's answers."""
+    population, plain = people.population, people.alone(limits, is_rate=is_rate)
+    cases, clusters = people.clusters.overall[0], count_of(population.cluster)
+    if cases < FEWEST_CASES:
+        return plain
+    own = summed(population.cluster[people.sample.unit], people.influence, clusters)
+    controls = [_control(people, guesses), *([] if sent is None else [_control(people, sent.astype(np.float64))])]
+    while controls:
+        by_cluster = np.column_stack([summed(population.cluster, influence) for _, influence in controls])
+        weights = np.linalg.lstsq(by_cluster, own, rcond=1e-9)[0]
+        # A judge that points the wrong way is more likely chance than a find.
+        if weights[0] > 0 or len(controls) == (sent is not None):
+            break
+        controls = controls[1:]
+    explained = 1 - float(ratio(((own - by_cluster @ weights) ** 2).sum(), own @ own, least=1e-20))
+    if not (controls and explained > 1e-9):
+        return plain
+    gaps, influences = map(np.array, zip(*controls, strict=True))
+    means = people.joined(people.value - weights @ gaps, 1, -weights @ influences, limits)
+    fitted, step = len(controls), np.diff(np.unique(people.sample.value)).min()
+    unseen = explained * UNSEEN_ERRORS * (step * people.shares.max() / max(1, people.answers.max() / 2)) ** 2
+    variance = means.error**2 * (cases - 1) / (cases - 1 - fitted) + unseen
+    worth = plain.error**2 / variance
+    return replace(means, error=np.sqrt(variance), n=np.ceil(plain.n * worth).astype(np.int64), is_rate=is_rate)
+
+
+def _control(people: PeoplesMean, guesses: Floats) -> tuple[float, Floats]:
+    """The guesses' mean on the sample less that on all, and each unit's influence on this gap."""
+    population, known = people.population, ~np.isnan(guesses)
+    typical = summed(population.side, population.shares(known) * np.nan_to_num(guesses))
+    centred = np.where(known, guesses - typical[population.side], 0)
+    centred[np.abs(centred) < 1e-9] = 0
+    (sampled, own), (overall, everyones) = (
+        population.mean(centred, shares) for shares in (people.shares, population.shares(np.ones(len(known))))
+    )
+    influence = own - everyones
+    return sampled - overall, np.where(np.abs(influence) < 1e-14, 0, influence)

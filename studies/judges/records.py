@@ -1,0 +1,104 @@
+"""Judges and their labels as they leave the server: in a dossier, by the API and in a download."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
+
+from studies.formats.dossier import Row
+from studies.judges.roster import judges_of
+from studies.judges.settings import dollars
+from studies.models import Judge, JudgeLabel, Referral, Study
+
+WAITING = JudgeLabel.State.WAITING
+
+
+@dataclass(frozen=True)
+class LabelRecord:
+    id: int
+    judge: str
+    version: int
+    kind: str
+    case: str
+    systems: list[str]  # In the order shown.
+    vote: int
+    labels: dict[str, Any]
+    reasons: dict[str, str]
+    score: float | None
+    failure: str | None
+    model: str | None
+    prompt_hash: str | None
+    rubric_revision: str | None
+    settings: dict[str, Any]
+    reply: str
+    input_tokens: int
+    output_tokens: int
+    cost: str
+    answered_at: datetime | None
+
+
+def labels_of(study: Study) -> QuerySet[JudgeLabel]:
+    """Of every version."""
+    labels = JudgeLabel.objects.filter(judge__study=study).exclude(state=WAITING).select_related("judge", "case")
+    return labels.defer("case__prompt", "case__materials").order_by("pk")
+
+
+def label_record(label: JudgeLabel) -> LabelRecord:
+    same = ("systems", "vote", "labels", "reasons", "score", "reply", "input_tokens", "output_tokens", "answered_at")
+    return LabelRecord(
+        id=label.pk,
+        judge=label.judge.name,
+        version=label.judge.version,
+        kind=label.judge.document["kind"],
+        case=label.case.key,
+        failure=label.failure or None,
+        model=label.model or None,
+        prompt_hash=label.prompt_hash or None,
+        rubric_revision=label.rubric_hash or None,
+        settings=label.judge.document,
+        cost=str(dollars(label.cost)),
+        **{name: getattr(label, name) for name in same},
+    )
+
+
+def current_labels(judge: Judge) -> QuerySet[JudgeLabel]:
+    """Under the rubric as it is worded now, waiting or not."""
+    return JudgeLabel.objects.filter(judge=judge, rubric_hash=judge.rubric_hash)
+
+
+def rows_of(judge: Judge) -> Iterator[Row]:
+    """Only whole units, as one order alone would carry its bias."""
+    labels = current_labels(judge)
+    whole = labels.filter(~Exists(labels.filter(unit=OuterRef("unit"), state=WAITING))).order_by("answered_at", "pk")
+    columns = ("systems", "lengths", "vote", "labels", "score", "failure", "prompt_hash")
+    for case, *rest in whole.values_list("case__key", *columns).iterator():
+        yield dict(zip(columns, rest, strict=True), judge=judge.name, case=case)
+
+
+def label_rows(study: Study) -> Iterator[Row]:
+    return (row for judge in list(judges_of(study).select_related("study")) for row in rows_of(judge))
+
+
+def judge_rows(study: Study) -> Iterator[Row]:
+    senders = set(Referral.objects.filter(study=study).values_list("judge", "rubric_hash").distinct())
+    answered = JudgeLabel.objects.filter(judge__study=study).exclude(state=WAITING)
+    tried = Judge.objects.filter(Exists(answered.filter(judge=OuterRef("pk"))), study=study)
+    for judge in list(judges_of(study).select_related("study")):
+        labels = current_labels(judge).filter(~Q(model=""))
+        asked_as = sorted(set(labels.values_list("model", "setup").distinct()))
+        yield {
+            "judge": judge.name,
+            "version": judge.version,
+            "settings": judge.document,
+            "fingerprint": judge.fingerprint,
+            "variant_of": judge.variant_of or None,
+            "created_at": judge.created_at.isoformat(),
+            "served_models": sorted({model for model, _ in asked_as}),
+            "prompts": len({setup for _, setup in asked_as}),
+            "cost": str(dollars(answered.filter(judge=judge).aggregate(cost=Sum("cost"))["cost"] or 0)),
+            "reworded": answered.filter(judge=judge).exclude(rubric_hash=judge.rubric_hash).exists(),
+            "judges_tried": tried.filter(document__kind="judge").count(),
+            "sole_referrer": senders == {(judge.pk, judge.rubric_hash)},
+        }

@@ -1,0 +1,45 @@
+"""Sending people the units that a judge could not settle."""
+
+import random
+from collections.abc import Iterable
+
+from studies.design.layout import LaidOut
+from studies.design.orders import Counterbalance
+from studies.drafts import changing
+from studies.models import Judge, Referral, Slot, Study, Unit
+
+# The sample's positions all lie below it, so that raters do the sample first.
+AFTER_THE_SAMPLE = 2**62
+
+
+def slots_due(study: Study) -> int:
+    """Replacements aside."""
+    referred = Referral.objects.filter(study=study).count() if study.protocol.design.sample else 0
+    return study.plan.slots + referred * study.protocol.design.judgments_per_unit
+
+
+def refer(judge: Judge, units: Iterable[LaidOut], most: int, *, actor: str) -> int:
+    """Until the judge has referred `most` in all, so it is safe to run twice. Returns how many that is."""
+    rng = random.Random()
+    places = Counterbalance(rng)
+    with changing(judge.study, "judge.refer", actor=actor, judge=judge.name) as study:
+        owner = {"organization_id": study.organization_id, "study": study}
+        referrals, blocks = Referral.objects.filter(study=study), {block.block for block in study.plan.blocks}
+        known = {tuple(outputs) for outputs in referrals.values_list("unit__outputs", flat=True)}
+        sent = referrals.filter(judge=judge).count()
+        for one in units if study.is_running else ():
+            outputs = [str(output.id) for output in one.outputs]
+            if sent >= most:
+                break
+            if tuple(outputs) in known or not blocks.issuperset(one.blocks):
+                continue
+            unit = Unit.objects.create(**owner, case_id=one.case.id, outputs=outputs)
+            Referral.objects.create(**owner, unit=unit, judge=judge, rubric_hash=judge.rubric_hash)
+            position = AFTER_THE_SAMPLE + rng.getrandbits(61)
+            orders = places.orders([output.system for output in one.outputs], len(one.blocks))
+            Slot.objects.bulk_create(
+                Slot(**owner, unit=unit, position=position, order=order, block=block)
+                for order, block in zip(orders, one.blocks, strict=True)
+            )
+            sent += 1
+    return sent

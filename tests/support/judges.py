@@ -1,0 +1,92 @@
+"""A local server that plays an OpenAI-compatible endpoint, and a simulated model behind it."""
+
+import json
+import re
+
+from django.utils import timezone
+
+from tenancy.models import Job
+from tenancy.scoping import within
+from tests.support.local_server import LocalServer
+
+KEY = "sk-a-key-for-the-tests"
+USAGE = {"prompt_tokens": 500, "completion_tokens": 50}
+
+
+class Asked:
+    def __init__(self, call):
+        self.body, self.headers = json.loads(call.body), call.headers
+        self.system, self.quoted = (message["content"] for message in self.body["messages"])
+        self.data = json.loads(self.quoted)
+        self.outputs = [text for name, text in self.data.items() if name.startswith("Response")]
+        self.merits = [int(re.search(r"merit (\d)", text)[1]) for text in self.outputs]
+        self.case = int(re.search(r"\d+", self.data["prompt"])[0])
+
+
+def better(asked):
+    return "first" if asked.merits[0] > asked.merits[1] else "second"
+
+
+def completion(content, finish="stop", model="simulated-1", **message):
+    choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": content, **message}}
+    return 200, {"object": "chat.completion", "model": model, "choices": [choice], "usage": USAGE}
+
+
+def reply(answer, **more):
+    return completion(json.dumps({"overall": {"reason": "By merit.", "answer": answer}}), **more)
+
+
+def error(status, message="No.", kind="invalid_request_error", **headers):
+    return status, {"error": {"message": message, "type": kind}}, headers
+
+
+class Endpoint(LocalServer):
+    """`model` gives the answer on `overall` or, as a tuple, the whole response."""
+
+    def __init__(self, model=better):
+        self.model = model
+        super().__init__(self._answer)
+
+    @property
+    def asked(self):
+        return list(map(Asked, self.calls))
+
+    def settings(self, **changes):
+        own = {"model": "simulated", "base_url": f"{self.url}/v1", "api_key": KEY}
+        return {"name": "bot", "input_price": 2, "output_price": 10, **own, **changes}
+
+    def _answer(self, call):
+        if call.path != "/v1/chat/completions":
+            return error(404)
+        if call.headers.get("authorization") != f"Bearer {KEY}":
+            return error(401, f"Incorrect API key provided: {call.headers.get('authorization')}")
+        found = self.model(Asked(call))
+        return found if isinstance(found, tuple) else reply(found)
+
+
+def take_turns(team, url, turns=50):
+    """Does the worker's part without its waiting. Returns the job."""
+    for _ in range(turns):
+        with within(team.id):
+            Job.objects.update(lease_until=timezone.now())
+        team.run_jobs()
+        if (job := team.call("GET", url))["state"] in ("done", "failed"):
+            break
+    return job
+
+
+def run(study, name="bot", **body):
+    return take_turns(
+        study.team, study.call("POST", f"judges/{name}/run/", json={"cap": "5", **body}, expect=202)["job"]
+    )
+
+
+def judged_by(study, endpoint, scope="sample", **settings):
+    """Adds a judge, runs it, and returns its entry in the results."""
+    name = study.call("POST", "judges/", json=endpoint.settings(**settings), expect=201)["name"]
+    assert run(study, name, scope=scope)["state"] == "done"
+    return entry_of(study, name)
+
+
+def entry_of(study, name="bot", key="overall"):
+    return next(one for one in study.results()["criteria"][key]["judges"] if one["judge"] == name)
