@@ -18,6 +18,7 @@ lint: .venv/.lint-installed
 # The peers bring JAX, pandas and their own numpy, so they get an environment of their own.
 benchmarks: .venv/.installed
 	$(BIN)/python benchmarks/rater_quality.py
+	$(BIN)/python benchmarks/judges.py
 	$(PYTHON) -m venv .venv/peers
 	.venv/peers/bin/python -m pip install --quiet -r benchmarks/requirements.txt --editable .
 	.venv/peers/bin/python benchmarks/coverage.py
