@@ -68,8 +68,10 @@ def table(case: Any, rater: Any, answer: Any, kind: str = "") -> RatingTable:
 def estimate(people: RatingTable, judge: RatingTable, referred: Any = None, doubts: Any = None) -> dict[str, Any]:
     """By the code that a study's results use."""
     choices = Choices()
-    panel = Panel(people, SCALE, Machines([judge], referred=referred), choices.cases)
-    found = describe_combined(panel, panel.sources[0], About(doubts=doubts), np.ones(panel.units, bool), choices, None)
+    panel = Panel(people, SCALE, Machines([judge], referred=referred, doubts=doubts or {}), choices.cases)
+    found = describe_combined(
+        panel, panel.sources[0], About(uses_referrals=True), np.ones(panel.units, bool), choices, None
+    )
     return found["estimates"][0]
 
 
@@ -88,7 +90,7 @@ def simulated(design: Design, judge: Callable[[Any, Rng], Any], rng: Rng) -> dic
     doubted = np.flatnonzero((merit > -2) & (merit < 0))  # Mostly the right system's wins. Half get done.
     said[doubted] = WINNERS.index("abstain")
     beyond = doubted[doubted >= design.sample]
-    doubts = {(str(case), "A", "B") for case in doubted}
+    doubts = {str(case): ["AB"] for case in doubted}
     return estimate(people(sample), table(np.arange(CASES), None, said, "judge"), people(beyond[::2]), doubts)
 
 

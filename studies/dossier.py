@@ -10,7 +10,7 @@ from raters.models import Rater, Sanction
 from studies import adjudication, label_uses, material, records
 from studies.formats.dossier import Dossier, Row
 from studies.formats.rating_columns import QUANTITIES
-from studies.judges.records import judge_rows, label_rows
+from studies.judges.records import doubt_rows, judge_rows, label_rows
 from studies.judgment_reader import read_judgments
 from studies.models import (
     Adjudication,
@@ -57,6 +57,7 @@ def dossier_of(study: Study) -> Dossier:
         "ratings": partial(_ratings, study),
         "judges": partial(judge_rows, study),
         "judge_labels": partial(label_rows, study),
+        "doubts": partial(doubt_rows, study),
     }
     preregistered = study.preregistration.get("protocol", study.document)
     return Dossier(_facts(study, scrub), preregistered, lambda table: tables[table](), partial(read_judgments, study))

@@ -11,7 +11,7 @@ from analytics.calibration.panel import Panel, Rows, Source
 from analytics.calibration.targets import Target, targets_of
 from analytics.document.choices import Choices
 from analytics.stats.codes import summed
-from analytics.stats.estimate import Floats, Mask, ratio
+from analytics.stats.estimate import Codes, Floats, Mask, ratio
 from analytics.stats.powered import FEWEST_CASES, powered
 
 MOST_ESTIMATES = 45
@@ -21,59 +21,80 @@ PEOPLE_ALONE, COMBINED = "People's sample alone", "Prediction-powered estimate o
 def describe_combined(
     panel: Panel, source: Source, about: About, usable: Mask, choices: Choices, focus: tuple[str, str] | None
 ) -> dict[str, Any] | None:
-    """`usable` are the units whose labels did not tune it. None unless it has gone beyond people's units."""
-    sampled = panel.judged > 0
-    if not (sampled.any() and (source.answered & usable & ~sampled).any()):
+    """`usable` are the units whose labels did not tune it. None unless it shares people's units and goes beyond."""
+    sampled, usable = panel.judged > 0, usable & source.answered
+    if not ((usable & sampled).any() and (usable & ~sampled).any()):
         return None
-    everything = source.asked | sampled
-    chance = np.nan_to_num(ratio(np.bincount(panel.stratum, sampled), np.bincount(panel.stratum, everything)))
-    chance, rows, sent = chance[panel.stratum], panel.people, None
-    weight = panel.weights(everything) * (chance > 0)
-    with_referred = chance
-    if about.doubts is not None and len(panel.referred.unit):
-        sent = np.array(
-            [(panel.cases[panel.case[unit]], *panel.systems_of(unit)) in about.doubts for unit in range(panel.units)]
-        )
-        extra = panel.referred.where((sent & ~sampled)[panel.referred.unit])
-        done = len(np.unique(extra.unit)) / max(1, int((sent & ~sampled).sum()))
-        rows = Rows(*(np.r_[getattr(rows, one.name), getattr(extra, one.name)] for one in fields(Rows)))
-        with_referred, usable = chance + (1 - chance) * done * sent, usable & ~sent
+    design = _Design(panel, source.asked | sampled, with_referrals=about.uses_referrals)
     found = []
     for target, named, numbers, guesses in _quantities(panel, source, focus):
-        units, limits = np.flatnonzero(target.units & (weight > 0)), (0, 1) if named else panel.limits
-        population, by_rater = target.population(panel, units, weight), not choices.fixed_panel
+        units, limits = np.flatnonzero(target.units & (design.weight > 0)), (0, 1) if named else panel.limits
+        population = target.population(panel, units, design.weight)
+        own = target.turned(np.where(usable, guesses, np.nan)[units], units, 0)
+        if not (estimates := design.estimates(target, units, numbers, own, limits, by_rater=not choices.fixed_panel)):
+            continue
+        panels = design.estimates(target, units, numbers, own, limits, by_rater=False) or estimates
+        itself = (guesses if named else source.score)[units]
+        known = ~np.isnan(itself)
+        alone = population.mean(target.turned(np.nan_to_num(itself), units, 0.5), population.shares(known))[0]
+        found.append(
+            {
+                **target.named,
+                **named,
+                **estimates,
+                "for_these_raters": panels["combined"],
+                "judge_alone": alone if set(population.side[known]) == set(population.side) else None,
+                "units": len(units),
+            }
+        )
+    used = len(design.rows.unit) - len(panel.people.unit)
+    return {"estimates": found[:MOST_ESTIMATES], "referred_used": used} if found else None
+
+
+class _Design:
+    """Each unit's weight among `everything`, and its chance of having people's answers."""
+
+    def __init__(self, panel: Panel, everything: Mask, *, with_referrals: bool) -> None:
+        sampled, stratum = panel.judged > 0, panel.stratum
+        self.in_sample = np.nan_to_num(ratio(np.bincount(stratum, sampled), np.bincount(stratum, everything)))[stratum]
+        self.panel, self.weight = panel, panel.weights(everything) * (self.in_sample > 0)
+        self.rows, self.chance, self.sent = panel.people, self.in_sample, None
+        if with_referrals and len(panel.referred.unit):
+            self.sent, beyond = panel.doubted, panel.doubted & everything & ~sampled
+            extra = panel.referred.where(beyond[panel.referred.unit])
+            self.rows = Rows(*(np.r_[getattr(self.rows, one.name), getattr(extra, one.name)] for one in fields(Rows)))
+            done = len(np.unique(extra.unit)) / max(1, int(beyond.sum()))
+            self.chance = self.in_sample + (1 - self.in_sample) * done * self.sent
+
+    def estimates(
+        self,
+        target: Target,
+        units: Codes,
+        numbers: Floats,
+        guesses: Floats,
+        limits: tuple[float, float],
+        *,
+        by_rater: bool,
+    ) -> dict[str, Any] | None:
+        population = target.population(self.panel, units, self.weight)
         alone, together = (
-            target.peoples_mean(population, units, replace(own, number=numbers[own.label]), odds, by_rater=by_rater)
-            for own, odds in ((panel.people, chance), (rows, with_referred))
+            target.peoples_mean(population, units, replace(rows, number=numbers[rows.label]), chance, by_rater=by_rater)
+            for rows, chance in ((self.panel.people, self.in_sample), (self.rows, self.chance))
         )
         if not (alone and together):
-            continue
-        is_rate = limits == (0, 1) and target.measure != "difference" and set(numbers.tolist()) <= {0, 1}
-        guesses = target.turned(np.where(usable, guesses, np.nan)[units], units, 0)
-        means = powered(
-            together, guesses, target.limits(limits), is_rate=is_rate, sent=None if sent is None else sent[units]
-        )
-        [plain] = alone.alone(target.limits(limits), is_rate=is_rate).estimates(PEOPLE_ALONE)
-        estimate = replace(means.estimates(COMBINED)[0], n=len(together.sample.unit))
-        worth = None
-        if None not in (plain.low, estimate.low):
-            narrowing = ((plain.high - plain.low) / (estimate.high - estimate.low)) ** 2  # type: ignore[operator]
-            worth = max(0, round(plain.n * narrowing) - estimate.n)
-        judges = source.score[units] if not named else guesses
-        known = ~np.isnan(judges)
-        by_itself = population.mean(target.turned(np.nan_to_num(judges), units, 0.5), population.shares(known))[0]
-        found.append(
-            target.named
-            | named
-            | {"people": plain.as_json(), "combined": estimate.as_json(), "worth": worth, "units": len(units)}
-            | {"judge_alone": by_itself if len(set(population.side[known])) == len(set(population.side)) else None}
-            | {"too_few_cases": bool(together.clusters.overall[0] < FEWEST_CASES)}
-        )
-    return (
-        {"estimates": found[:MOST_ESTIMATES], "referred_used": len(rows.unit) - len(panel.people.unit)}
-        if found
-        else None
-    )
+            return None
+        is_rate = target.measure != "difference" and set(numbers.tolist()) == {0, 1} and limits == (0, 1)
+        limits, sent = target.limits(limits), None if self.sent is None else self.sent[units]
+        [plain] = alone.alone(limits, is_rate=is_rate).estimates(PEOPLE_ALONE)
+        [found] = powered(together, guesses, limits, is_rate=is_rate, sent=sent).estimates(COMBINED)
+        widths = [one.high - one.low for one in (plain, found) if one.low is not None and one.high is not None]
+        answers = len(together.sample.unit)
+        return {
+            "people": plain.as_json(),
+            "combined": replace(found, n=answers).as_json(),
+            "worth": max(0, round(plain.n * (widths[0] / widths[1]) ** 2) - answers) if widths[1:] else None,
+            "too_few_cases": bool(together.clusters.overall[0] < FEWEST_CASES),
+        }
 
 
 def _quantities(

@@ -149,11 +149,12 @@ class Calibration:
             "abstained": int((own & withheld & ~source.answered).sum()),
             "split": int(own[np.unique(split).astype(np.int64)].sum()),
             "shared_units": int(shared.sum()),
+            "independent_cases": len(np.unique(whole.cluster[shared])),
             "human_judgments": int(whole.judged[shared].sum()),
         }
         kappa = found[agreement.KAPPAS[self._weights]]
         return {
-            **verdict_on(kappa, self.choices.min_kappa, counts["human_judgments"], self._voided(source)),
+            **verdict_on(kappa, self.choices.min_kappa, counts, self._voided(source)),
             "counts": counts,
             **found,
             "ceiling": agreement.among_people(panel, units),

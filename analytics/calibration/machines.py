@@ -17,7 +17,7 @@ class About:
     model: str = ""
     tuned_on: str = "none"  # Or tuning_cases, or all.
     voided: str = ""  # Why no verdict holds.
-    doubts: Collection[tuple[str, ...]] | None = None  # If it alone sent such units to people: case and systems.
+    uses_referrals: bool = False
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class Machines:
     tables: Sequence[RatingTable] = ()
     about: Mapping[str, About] = field(default_factory=dict)
     referred: RatingTable | None = None  # People's answers on the units that a judge sent them.
+    # By case, the systems of each unit that it would have sent, within the sample or beyond.
+    doubts: Mapping[str, Sequence[Collection[str]]] = field(default_factory=dict)
     tuning_cases: Collection[str] = ()  # The others are locked.
     tuning_is_open: bool = False
     mix: Mapping[str, float] = field(default_factory=dict)

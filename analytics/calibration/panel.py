@@ -57,7 +57,7 @@ class Source:
 class Panel:
     def __init__(self, people: RatingTable, scale: Scale, machines: Machines, cases: Cases) -> None:
         """A table of labels has its `label` column."""
-        self.compares, self.known = people.are_votes, cases
+        self.compares, self.known, self.doubts = people.are_votes, cases, machines.doubts
         own, nothing = _each_machine(machines.tables), people.where(np.zeros(len(people.case), dtype=bool))
         silent = machines.about.keys() - {name for name, _, _ in own}
         own = sorted([*own, *((name, machines.about[name].kind, nothing) for name in silent)], key=lambda one: one[:2])
@@ -100,6 +100,23 @@ class Panel:
     def stratum(self) -> Codes:
         strata = {name: code for code, name in enumerate(self.known.available)}
         return np.array([strata.get(self.known.stratum.get(name, ""), 0) for name in self.cases], np.int64)[self.case]
+
+    @cached_property
+    def doubted(self) -> Mask:
+        found = self.in_cases(self.doubts)
+        for unit in np.flatnonzero(found).tolist():
+            found[unit] = any(
+                set(self.systems_of(unit)) <= set(one) for one in self.doubts[self.cases[self.case[unit]]]
+            )
+        return found
+
+    @cached_property
+    def _stands_for(self) -> Floats:
+        """A judge may be good on a small stratum that fills much of the sample. Units beyond the sample count 0."""
+        if len(self.known.available) < 2 or not self.judged.any():
+            return np.ones(self.units)
+        weights = self.weights(self.judged > 0)
+        return weights / weights[self.judged > 0].mean()
 
     @property
     def is_ordered(self) -> bool:
@@ -145,6 +162,8 @@ class Panel:
     def _paired(self, a: Said, b: Said | None, units: Mask, swapped: Any) -> Paired:
         a = a.where(units[a.unit])
         pairs = paired.with_each_other(a, self.cluster) if b is None else paired.paired(a, b, self.cluster)
+        pairs = replace(pairs, weight=pairs.weight * self._stands_for[pairs.unit])
+        pairs = pairs.where(pairs.weight > 0)
         return pairs.both_ways(swapped) if self.compares else pairs
 
     def _peoples(self, table: RatingTable, scale: Scale) -> Reading:

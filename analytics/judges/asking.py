@@ -56,7 +56,8 @@ class Turn:
         """`keep_going` stores the tally, and says whether the run is still wanted."""
         self.judge, self.tally, self.cap, self.keep_going = judge, tally, cap, keep_going
         self.deadline = time.monotonic() + SECONDS
-        self.capped, self.later, self.stop = False, list[Later](), list[Stop]()
+        self.capped = 0  # What the call that did not fit could have cost.
+        self.later, self.stop = list[Later](), list[Stop]()
 
     def take(self, waiting: Iterable[JudgeLabel]) -> None:
         settings = self.judge.settings
@@ -86,7 +87,9 @@ class Turn:
             while True:
                 while call and wanted and len(flying) < settings.parallel and self._may_go_on():
                     if self.tally.spent + call.most > self.cap:
-                        self.capped = not flying  # Else those may turn out cheaper than they could have.
+                        self.capped = (
+                            0 if flying else call.most
+                        )  # Else those may turn out cheaper than they could have.
                         break
                     self.tally.spent += call.most
                     if wanted := self.keep_going():
@@ -166,7 +169,8 @@ FAILURES = {
     "refused": "The model refused to answer.",
     "cut_off": "The reply was cut off. A higher `max_tokens` may help.",
     "unreadable": "The reply was not the answer that was asked for.",
-    "rejected": "The endpoint rejected the call. If it lacks structured output, set `structured` to false.",
+    "rejected": "The endpoint rejected the call, or sent no chat completion. If it lacks structured output, "
+    "set `structured` to false.",
     "no_reply": f"The endpoint gave no reply in {ATTEMPTS} tries.",
     "no_reference": "The case has no reference.",
     "too_slow": "The pattern took too long. Simplify it.",

@@ -12,7 +12,7 @@ from studies import sealing
 from studies.fingerprint import fingerprint
 from studies.judges.records import current_labels
 from studies.judges.roster import judges_of
-from studies.models import DisagreementTag, Judgment, Output, Rationale, Study
+from studies.models import DisagreementTag, Judgment, LabelUse, Output, Rationale, Study
 from studies.models.record import counting
 from studies.names import on_record
 from studies.questions.base import PLACES
@@ -21,6 +21,7 @@ from tenancy import audit
 from tenancy.refusals import Conflict
 
 NOT_OPEN = "Open the tuning cases first. That goes on record, as it changes which labels can certify a judge."
+BEING_LISTED = "A worker is listing the disagreements. Ask again in a moment."
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,10 @@ class Disagreement:
     note: str
 
 
+def tuning_is_open(study: Study) -> bool:
+    return LabelUse.objects.filter(study=study, purpose=LabelUse.Purpose.JUDGE_TUNING).exists()
+
+
 def disagreements_in(study: Study, member: str, source: str | None) -> list[Disagreement]:
     """Of every judge."""
     sealing.require_unsealed(study, member)
@@ -45,7 +50,7 @@ def disagreements_in(study: Study, member: str, source: str | None) -> list[Disa
     for key, results in served_results(study, member, source)["criteria"].items():
         for entry in results["judges"]:
             if entry["disagreements"] is None:
-                raise Conflict(NOT_OPEN)
+                raise Conflict(BEING_LISTED if tuning_is_open(study) else NOT_OPEN)
             for unit in entry["disagreements"]["units"]:
                 where = unit["case"], unit["systems"], unit["item"]
                 tag = tags.get(name := fingerprint([entry["judge"], entry["about"].get("version"), key, *where])[:16])
@@ -115,4 +120,5 @@ def _in_words(judge: str, unit: dict[str, Any], pairwise: bool) -> str:
         unit | {"counts": {label: round(n) for label, n in unit["people"].items()}}, pairwise=pairwise
     )
     labels = [figures.unit_label(unit, label, pairwise=pairwise) for label in unit["judge"]]
-    return f"People: {people}. {judge}: {'split between ' * bool(labels[1:])}{' and '.join(labels)}."
+    verb = "was split between" if labels[1:] else "chose"
+    return f"People gave {people}. {judge} {verb} {' and '.join(labels)}."

@@ -22,7 +22,7 @@ from studies.access import study_or_404
 from studies.judges import roster
 from studies.judges.records import current_labels
 from studies.judges.settings import ModelJudge, dollars
-from studies.models import DisagreementTag, Judge, JudgeLabel, LabelUse, Study
+from studies.models import DisagreementTag, Judge, JudgeLabel, Study
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page
 from tenancy.refusals import Refusal
@@ -89,7 +89,7 @@ def judge(request: MemberRequest, study_id: uuid.UUID, judge: str) -> HttpRespon
 @member_page(Role.VIEWER)
 def read_disagreements(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study, member, name = study_or_404(study_id), str(request.member), request.GET.get("judge", "")
-    is_open = LabelUse.objects.filter(study=study, purpose=LabelUse.Purpose.JUDGE_TUNING).exists()
+    is_open = disagreements.tuning_is_open(study)
     context: dict[str, Any] = {"name": name, "is_open": is_open, "seal": sealing.seal_on(study, member)}
     try:
         found = [

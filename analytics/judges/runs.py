@@ -48,7 +48,7 @@ def start_run(judge: Judge, scope: str, cap: Decimal | None, refer: int | None, 
             f"Give the most that it may spend, in dollars. It is likely to cost {estimate.likely_cost.normalize():f}."
         )
         raise Refusal(Problem(message, field="cap"))
-    with changing(study, "judge.run", actor=actor, judge=judge.name, scope=scope, cap=cap and str(cap)):
+    with changing(study, "judge.run", actor=actor, judge=judge.name, scope=scope, cap=str(cap or 0)):
         if jobs.unfinished_jobs(judge.pk).exists():
             raise Conflict("This judge is running already.")
         asked: dict[str, Any] = {"scope": scope, "cap": int((cap or 0) * 10**9), "rubric": judge.rubric_hash}
@@ -91,8 +91,10 @@ def take_a_turn(job: Job) -> dict[str, Any]:
     wanted = keep_going(turn.later[-1].why if turn.later else None)
     if turn.stop:
         raise Refusal(turn.stop[0].why)
+    if turn.capped and not (tally.done or tally.spent):
+        raise Refusal(f"The cap is below the ${dollars(turn.capped).normalize():f} that one call could cost. Raise it.")
     if is_over and wanted:
-        return _summary(tally) | {"stopped_at_cap": turn.capped, "referred": _refer(job, judge)}
+        return _summary(tally) | {"stopped_at_cap": bool(turn.capped), "referred": _refer(job, judge)}
     if turn.later and not (turn.later[-1].reached or tally.done or tally.spent):
         raise Refusal(f"{turn.later[-1].why} Check the address.")
     if tally.silent_turns > MOST_SILENT_TURNS:
@@ -130,7 +132,7 @@ def _lay_out(job: Job, judge: Judge) -> int:
 
 def _refer(job: Job, judge: Judge) -> int:
     settings, study = judge.settings, judge.study
-    if not (isinstance(settings, ModelJudge) and job.arguments["scope"] == "all" and study.protocol.design.sample):
+    if not (isinstance(settings, ModelJudge) and job.arguments["scope"] == "all" and referrals.may_refer(judge)):
         return 0
     jobs.report_progress(job, 1)
     doubts = set(doubts_in(rows_of(judge), settings.asked(study.protocol)))

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice, product
 from statistics import fmean
@@ -11,9 +11,12 @@ from typing import Any
 from django.db.models import Avg
 
 from analytics.judges import endpoint, prompt
+from raters.money import format_money
+from studies.cost import likely_cost
 from studies.design.layout import LaidOut, Layout
 from studies.fingerprint import fingerprint
 from studies.judges.records import current_labels
+from studies.judges.referrals import may_refer
 from studies.judges.settings import ModelJudge, dollars
 from studies.material import layout_of
 from studies.models import Gold, Judge, JudgeLabel, Output, Study
@@ -37,6 +40,8 @@ class Estimate:
     output_tokens: int
     likely_cost: Decimal
     measured: bool  # Whether the length of replies is from this judge's own.
+    may_refer: int = 0  # By default.
+    pay_per_referral: str | None = None  # To raters, in the study's currency. No cap covers it.
 
 
 def frozen_layout(study: Study) -> Layout:
@@ -101,4 +106,10 @@ def estimate_of(judge: Judge, scope: str, layout: Layout) -> Estimate:
         questions = prompt.questions_of(settings.asked(judge.study.protocol), len(some[0]))
         written = min(settings.max_tokens, TOKENS_PER_ANSWER * len(questions))
     tokens = round(given * calls), round(written * calls)
-    return Estimate(scope, units, calls, *tokens, dollars(settings.cost(*tokens)), measured=used["given"] is not None)
+    found = Estimate(scope, units, calls, *tokens, dollars(settings.cost(*tokens)), measured=used["given"] is not None)
+    if scope != "all" or not may_refer(judge):
+        return found
+    plan = judge.study.plan
+    pay = likely_cost(judge.study, plan, plan.raters_needed(judge.study.protocol))
+    each = format_money(round(pay.amount / plan.units, 2), pay.currency) if pay else None
+    return replace(found, may_refer=min(plan.units, units - plan.units), pay_per_referral=each)

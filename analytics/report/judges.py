@@ -27,7 +27,7 @@ def judge_parts(document: dict[str, Any], only: str = "") -> list[dict[str, Any]
     questions, found = document.get("study", {}).get("questions", {}), []
     for key, results in document["criteria"].items():
         judges = [one for one in results.get("judges", []) if only in ("", one["judge"])]
-        style = ".1%" if "ranking" in results or "measure" in results or results["form"] == "category" else ".2f"
+        style = ".1%" if "ranking" in results or "measure" in results else ".2f"
         between = [one for one in results.get("between_judges", []) if not only or only in one["judges"]]
         mix = None if only or not results.get("mix") else results["mix"]
         if judges:
@@ -88,13 +88,18 @@ def _judge(one: dict[str, Any], pairwise: bool, style: str) -> dict[str, Any]:
             }
             for row in one["slices"]
         ],
-        "estimates": [row | {"name": name_of(row)} for row in combined["estimates"]] if combined else [],
+        "estimates": [
+            row | {"name": name_of(row), "style": ".1%" if "label" in row else style} for row in combined["estimates"]
+        ]
+        if combined
+        else [],
+        "by_rater": combined and any(row["for_these_raters"] != row["combined"] for row in combined["estimates"]),
         "too_few_cases": combined and any(row["too_few_cases"] for row in combined["estimates"]),
     }
 
 
 def _notes(one: dict[str, Any]) -> Iterator[str]:
-    yield coverage_of(one)
+    yield from [coverage_of(one)] * bool(one["counts"]["units"])
     if one["tuned_on"] == "tuning_cases":
         yield "The tuning cases may have shaped it, so its agreement is from the locked cases alone."
     ceiling = one["ceiling"][one["decided_by"]]

@@ -50,7 +50,7 @@ def _judges(key: str, results: dict[str, Any]) -> Iterator[str]:
             rows += [[f"  {name}", _estimate(found, form), ""] for name, found, form in one["leanings"]]
             for row in one["estimates"][:MOST_SYSTEMS]:
                 worth = f"it was worth {counted(row['worth'] or 0, 'human judgment')}"
-                rows.append([f"  Combined: {row['name']}", _estimate(row["combined"], part["style"]), worth])
+                rows.append([f"  Combined: {row['name']}", _estimate(row["combined"], row["style"]), worth])
             yield from _table(rows)
 
 

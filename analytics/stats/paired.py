@@ -79,7 +79,8 @@ class Paired:
         return int(np.count_nonzero(np.bincount(self.unit)))
 
     def basis(self, chance: float) -> Basis:
-        return Basis(self.units, count_of(self.own_cluster), chance)
+        sizes = summed(self.own_cluster, self.weight)
+        return Basis(self.units, max(round(sizes.sum() ** 2 / (sizes @ sizes)), min(len(sizes), 2)), chance)
 
     def confusion(self, categories: int) -> Floats:
         return summed(self.a * categories + self.b, self.weight, categories**2).reshape(categories, categories)
@@ -119,7 +120,11 @@ def kappa_change(before: Paired, after: Paired, distance: Floats, name: str) -> 
     if np.isnan(change[0]):
         return undefined("One of the two kappas is undefined.", before.units, name)
     cases, spread = len(change) - 1, change[1:].var()
-    margin = t_quantile(confidence.alpha(), cases - 1) * np.sqrt((cases - 1) * spread) if spread > 1e-20 else np.inf
+    margin = (
+        t_quantile(confidence.alpha(), before.basis(0).cases - 1) * np.sqrt((cases - 1) * spread)
+        if spread > 1e-20
+        else np.inf
+    )
     method = f"{name}; {confidence.percent()} jackknife over cases"
     reason = "Every case gives the same change." if spread <= 1e-20 and cases > 1 else TOO_FEW
     return with_margin(change[0], margin, before.units, method, otherwise=reason)

@@ -58,7 +58,7 @@ def use_caveats(dossier: Dossier) -> Iterator[Caveat]:
             yield caveat(
                 "labels_used",
                 f"{whose} were opened on {day(use['created_at'])} to tune the judge “{use['artifact']}”, on the tuning "
-                "cases only. Any judge saved since then is certified on the locked cases alone.",
+                "cases only. Those are no longer an untouched check, so a judge saved since is certified on the others.",
             )
             continue
         yield caveat(
@@ -106,7 +106,7 @@ def _on_work(dossier: Dossier, tally: Tally, conduct: dict[str, Any]) -> Iterato
         message = (
             f"A judge referred {counted(referred, noun)} to people. Those are no fair sample, so their answers enter"
         )
-        yield caveat("referred", f"{message} only the estimates that combine people with that judge.")
+        yield caveat("referred", f"{message} only the estimates that combine people with a judge.")
     if owed := study["judgments_owed"] - study["referred_owed"]:
         share = f"{plan.slots - owed:,} of {counted(plan.slots, 'judgment')}"
         early = f"The study has {share}. Stopping when the numbers look good makes false findings more likely."

@@ -175,11 +175,11 @@ def _imported(dossier: Dossier, choices: Choices) -> tuple[dict[str, Any], list[
     ]
     raters: dict[str, dict[str, Any]] = {}
     for answer, sides in (("label", ()), ("winner", ("left", "right"))):
-        columns = ("case", "rater", "seconds", *sides)
+        columns = ("case", "rater", "seconds", "kind", *sides)
         rows = (
             (f"{row['criterion']}.{row['item']}", row[answer], *map(row.get, columns))
             for row in dossier.rows("ratings")
-            if row[answer] and row["kind"] == "human"
+            if row[answer]
         )
         table = rating_table(in_batches(("criterion", "answer", *columns), rows))
         raters |= {entry["rater"]: entry for entry in describe_raters(table, {}, None)}

@@ -1,7 +1,6 @@
 """A dossier's judges and metrics, whether run here or imported, as tables for one criterion at a time."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cached_property
 from itertools import chain, combinations
 from typing import Any
@@ -11,7 +10,7 @@ from analytics.study.answers import IMPORTED, LIVE, WHOLE, Source, parts_of
 from analytics.table import RatingTable, in_batches, rating_table
 from studies.formats.dossier import Dossier, Row
 from studies.formats.failures import FAILED
-from studies.judges.doubts import doubts_in
+from studies.judges.doubts import is_traceable
 from studies.judges.settings import TUNED_ON, Metric, ModelJudge, settings_in
 from studies.judges.tuning import is_for_tuning
 from studies.questions.base import Criterion
@@ -43,17 +42,15 @@ class StudyJudges:
             return Machines()
         for name in {name or table.groups[0] for table in tables for name in table.raters} - names:
             about[name] = About(facts={"imported": True}, tuned_on=TUNED_ON[bool(self.tunings)])
-        referred, live = None, people.name == LIVE
-        # Where an output stands in several units, its chance of being referred is not known.
-        is_the_unit = criterion.form == "pairwise" or protocol.unit_size == 1
-        for name in (name for name in names if self.rows[name]["sole_referrer"] and live and is_the_unit):
-            labels = (row for row in self.dossier.rows("judge_labels") if row["judge"] == name)
-            about[name] = replace(about[name], doubts=set(doubts_in(labels, self.settings[name].asked(protocol))))
+        referred, doubts, live = None, dict[str, list[list[str]]](), people.name == LIVE
+        if live and self.dossier.study["units_referred"] and is_traceable(criterion, protocol, self.dossier.plan):
             referred = people.referred(criterion, self.dossier.wordings(criterion.key)[-1])
+            for row in self.dossier.rows("doubts"):
+                doubts.setdefault(row["case"], []).append(row["systems"])
         is_open = any(use["own"] for use in self.tunings)
         needed = is_open or any(one.tuned_on == "tuning_cases" for one in about.values())
         mix = protocol.calibration.mix.get(criterion.key, {})
-        return Machines(tables, about, referred, self._tuning_cases if needed else (), is_open, mix, live)
+        return Machines(tables, about, referred, doubts, self._tuning_cases if needed else (), is_open, mix, live)
 
     @cached_property
     def _tuning_cases(self) -> set[str]:
@@ -87,8 +84,9 @@ class StudyJudges:
             facts | {"settings": row["settings"]},
             getattr(settings, "own_systems", None),
             model,
-            TUNED_ON[max(seen, TUNED_ON.index(settings.tuned_on))],
+            TUNED_ON[max(seen, TUNED_ON.index(row["tuned_on"]))],
             voided,
+            row["uses_referrals"],
         )
 
     def _tables_on(self, criterion: Criterion, names: set[str]) -> Iterator[RatingTable]:

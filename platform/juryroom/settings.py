@@ -208,7 +208,10 @@ SPECTACULAR_SETTINGS = {
     "OAS_VERSION": "3.1.0",  # The protocol's schema comes from pydantic, which writes this dialect.
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
-    "ENUM_NAME_OVERRIDES": {"RuleActionEnum": ["pause", "exclude_batch", "flag"]},
+    "ENUM_NAME_OVERRIDES": {
+        "RuleActionEnum": ["pause", "exclude_batch", "flag"],
+        "DisagreementCauseEnum": "studies.models.DisagreementTag.Cause",
+    },
 }
 
 # With no Redis, the worker's own sweep is its only source of messages.

@@ -21,6 +21,7 @@ TABLES = (
     "ratings",
     "judges",
     "judge_labels",
+    "doubts",
 )
 
 

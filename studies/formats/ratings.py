@@ -70,12 +70,13 @@ class RatingsReader:
             "winner by name": lambda vote: _winner(*vote),
             "group": partial(cells.name, field="group"),
             "kind": _kind,
+            "rater_type": _kind_by_type,
             **{name: partial(cells.name, field=name) for name in columns.names if name.startswith(SLICE)},
             **{name: partial(cells.quantity, field=name) for name in QUANTITIES},
         }
         self.cleaners = {name: _Cleaner(clean) for name, clean in cleaners.items()}
         self.layout: Layout | None = None
-        self.row_numbers = count(1)
+        self.row_numbers, self.vetted = count(1), set[str]()
         self.rater_columns: dict[str, None] = {}
         self.last_case: tuple[int, Any] = (0, "")  # Of a wide file: its line, and its name.
         self.answers_by_column: dict[str, set[str]] = defaultdict(set)
@@ -142,7 +143,19 @@ class RatingsReader:
                 ratings[name] = numbers
             else:
                 ratings["left" if name == "system" else name] = self._each(column, lines, self.cleaners[name])
+        if types := ratings.pop("rater_type", None):
+            ratings.setdefault("kind", types)
+        if "kind" not in ratings:
+            self._require_people(ratings.get("rater", ()), lines)
         return ratings | {"answer": self._winners(ratings, lines)} if votes else ratings
+
+    def _require_people(self, raters: Sequence[str], lines: Sequence[int]) -> None:
+        """A judge's label must never pass as a person's."""
+        new = set() if self.layout and self.layout.guessed_raters else set(raters) - self.vetted
+        self.vetted |= new
+        for name in sorted(filter(wide.is_named_like_a_model, new)):
+            message = f"The rater “{name}” is named like a model. Add a `kind` column that says human or judge."
+            self.problems.add(Problem(message, lines[raters.index(name)]))
 
     def _each(self, column: Sequence[Any], lines: Sequence[int], cleaner: _Cleaner) -> Sequence[Any]:
         with suppress(BadRow, TypeError):
@@ -223,9 +236,18 @@ def _case(cell: Any) -> str:
 
 def _kind(cell: Any) -> str:
     kind = cells.name(cell, "kind") or "human"
+    if kind.casefold() in ("llm", "model", "ai"):
+        return "judge"
     if kind.casefold() not in KINDS:
         raise BadRow(f"The kind “{kind}” is not one of {', '.join(KINDS)}.")
     return kind.casefold()
+
+
+def _kind_by_type(cell: Any) -> str:
+    """Such a column may as well say nurse or expert, who are people."""
+    kind = normalized(cells.name(cell, "rater type"))
+    is_model = kind in ("judge", "model", "ai", "machine", "auto", "automatic") or wide.is_named_like_a_model(kind)
+    return "metric" if kind == "metric" else "judge" if is_model else "human"
 
 
 def _winner(text: str, left: str = "", right: str = "") -> str:

@@ -19,6 +19,12 @@ MODELS = "|".join(
     sorted({*FAMILIES, "chatgpt", "openai", "anthropic", "cohere", "copilot"} - {"claude", "kimi", "gemma"})
 )
 MODEL_NAME = re.compile(rf"({MODELS}|claude_?\d|claude_(haiku|sonnet|opus))(?![a-z]).*")
+# Not "judge" alone, which is what some studies call their people.
+A_MACHINE = re.compile(r"(.+_)?(llm|(ai|model|auto)_(judge|rater|grader|score)|autorater|gpt\d.*)(_.+)?")
+
+
+def is_named_like_a_model(name: str) -> bool:
+    return any(pattern.fullmatch(normalized(name)) for pattern in (MODEL_NAME, A_MACHINE))
 
 
 def helper_columns(cells: Mapping[str, Sequence[Any]]) -> set[str]:
@@ -34,8 +40,11 @@ def helper_columns(cells: Mapping[str, Sequence[Any]]) -> set[str]:
 
 def doubt_about(title: str, answers: set[str], others: Sequence[set[str]]) -> str | None:
     """Why a column that was taken for a rater may be something else."""
-    if MODEL_NAME.fullmatch(normalized(title)):
-        return "is named like a model. For scores of systems, give --map system=COLUMN for each"
+    if is_named_like_a_model(title):
+        return (
+            "is named like a model. For scores of systems, give --map system=COLUMN for each. For a judge's labels, "
+            "give one row to each label, with a `kind` column"
+        )
     measured = any(re.fullmatch(r"-?\d+[.,]\d+", answer) for answer in answers)
     if not measured and others and all(map(answers.isdisjoint, others)):
         return "shares no answer with the others. Give --map rater=COLUMN for each rater"

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from studies.design.plan import Plan
 from studies.formats.dossier import Row
+from studies.protocol import Protocol
 from studies.questions.base import Criterion, is_answer
 from studies.questions.labels import answers_in
 
@@ -15,6 +17,11 @@ def doubts_in(labels: Iterable[Row], criteria: Sequence[Criterion]) -> Iterator[
     for row in labels:
         by_unit[(row["case"], *sorted(row["systems"]))].append((row["labels"], row["systems"]))
     return (unit for unit, own in by_unit.items() if not all(_is_settled(one, own) for one in criteria))
+
+
+def is_traceable(criterion: Criterion, protocol: Protocol, plan: Plan) -> bool:
+    """Whether whatever the criterion is about stands in one unit only."""
+    return criterion.form == "pairwise" or protocol.unit_size == 1 or len(plan.balance) <= protocol.unit_size
 
 
 def _is_settled(criterion: Criterion, askings: list[tuple[Any, Any]]) -> bool:

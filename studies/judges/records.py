@@ -8,8 +8,9 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 
 from studies.formats.dossier import Row
+from studies.judges.doubts import doubts_in
 from studies.judges.roster import judges_of
-from studies.judges.settings import dollars
+from studies.judges.settings import TUNED_ON, dollars
 from studies.models import Judge, JudgeLabel, Referral, Study
 
 WAITING = JudgeLabel.State.WAITING
@@ -68,9 +69,9 @@ def current_labels(judge: Judge) -> QuerySet[JudgeLabel]:
     return JudgeLabel.objects.filter(judge=judge, rubric_hash=judge.rubric_hash)
 
 
-def rows_of(judge: Judge) -> Iterator[Row]:
+def rows_of(judge: Judge, rubric_hash: str | None = None) -> Iterator[Row]:
     """Only whole units, as one order alone would carry its bias."""
-    labels = current_labels(judge)
+    labels = JudgeLabel.objects.filter(judge=judge, rubric_hash=rubric_hash or judge.rubric_hash)
     whole = labels.filter(~Exists(labels.filter(unit=OuterRef("unit"), state=WAITING))).order_by("answered_at", "pk")
     columns = ("systems", "lengths", "vote", "labels", "score", "failure", "prompt_hash")
     for case, *rest in whole.values_list("case__key", *columns).iterator():
@@ -81,8 +82,23 @@ def label_rows(study: Study) -> Iterator[Row]:
     return (row for judge in list(judges_of(study).select_related("study")) for row in rows_of(judge))
 
 
+def doubt_rows(study: Study) -> Iterator[Row]:
+    """Of the version that referred units, in the sample and beyond it, even if it has since been replaced."""
+    for first in Referral.objects.filter(study=study).select_related("judge")[:1]:
+        for case, *systems in doubts_in(
+            rows_of(first.judge, first.rubric_hash), first.judge.settings.asked(study.protocol)
+        ):
+            yield {"case": case, "systems": systems}
+
+
 def judge_rows(study: Study) -> Iterator[Row]:
-    senders = set(Referral.objects.filter(study=study).values_list("judge", "rubric_hash").distinct())
+    first = Referral.objects.filter(study=study).first()
+    # Until the referrer has seen every unit, another judge's units hold doubts that nobody knows of.
+    is_whole = (
+        first
+        and not JudgeLabel.objects.filter(judge=first.judge_id, rubric_hash=first.rubric_hash, state=WAITING).exists()
+    )
+    ever = list(Judge.objects.filter(study=study))
     answered = JudgeLabel.objects.filter(judge__study=study).exclude(state=WAITING)
     tried = Judge.objects.filter(Exists(answered.filter(judge=OuterRef("pk"))), study=study)
     for judge in list(judges_of(study).select_related("study")):
@@ -100,5 +116,12 @@ def judge_rows(study: Study) -> Iterator[Row]:
             "cost": str(dollars(answered.filter(judge=judge).aggregate(cost=Sum("cost"))["cost"] or 0)),
             "reworded": answered.filter(judge=judge).exclude(rubric_hash=judge.rubric_hash).exists(),
             "judges_tried": tried.filter(document__kind="judge").count(),
-            "sole_referrer": senders == {(judge.pk, judge.rubric_hash)},
+            "uses_referrals": bool(
+                first and (is_whole or (first.judge_id, first.rubric_hash) == (judge.pk, judge.rubric_hash))
+            ),
+            # The same judge under another name has seen the same labels.
+            "tuned_on": max(
+                (one.settings.tuned_on for one in ever if one.settings.fingerprint() == judge.settings.fingerprint()),
+                key=TUNED_ON.index,
+            ),
         }

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from studies.design.layout import LaidOut
 from studies.design.orders import Counterbalance
 from studies.drafts import changing
+from studies.judges.doubts import is_traceable
 from studies.models import Judge, Referral, Slot, Study, Unit
 
 # The sample's positions all lie below it, so that raters do the sample first.
@@ -18,16 +19,30 @@ def slots_due(study: Study) -> int:
     return study.plan.slots + referred * study.protocol.design.judgments_per_unit
 
 
+def may_refer(judge: Judge) -> bool:
+    """Only where the estimate can tell each answer's chance of being asked for. So only one version of one judge."""
+    study = judge.study
+    others = Referral.objects.filter(study=study).exclude(judge=judge, rubric_hash=judge.rubric_hash)
+    primary = study.protocol.by_key[study.protocol.primary]
+    return bool(
+        study.is_running
+        and study.protocol.design.sample
+        and is_traceable(primary, study.protocol, study.plan)
+        and not others.exists()
+    )
+
+
 def refer(judge: Judge, units: Iterable[LaidOut], most: int, *, actor: str) -> int:
     """Until the judge has referred `most` in all, so it is safe to run twice. Returns how many that is."""
     rng = random.Random()
     places = Counterbalance(rng)
     with changing(judge.study, "judge.refer", actor=actor, judge=judge.name) as study:
+        judge.study = study
         owner = {"organization_id": study.organization_id, "study": study}
         referrals, blocks = Referral.objects.filter(study=study), {block.block for block in study.plan.blocks}
         known = {tuple(outputs) for outputs in referrals.values_list("unit__outputs", flat=True)}
         sent = referrals.filter(judge=judge).count()
-        for one in units if study.is_running else ():
+        for one in units if may_refer(judge) else ():
             outputs = [str(output.id) for output in one.outputs]
             if sent >= most:
                 break

@@ -83,7 +83,9 @@ def test_it_holds_the_whole_record_and_names_no_rater(team, rebuilt):
     study.call("POST", "close/")
     response = study.call("GET", "bundle/")
     files = files_in(response.content)
-    assert [name for name, content in files.items() if not content] == ["gold.jsonl"]
+    assert [name for name, content in files.items() if not content] == [
+        f"{name}.jsonl" for name in ("gold", "judges", "judge_labels", "doubts")
+    ]
     assert [word for word in (b"quillon", b"zebra", b"owner@") if word in b"".join(files.values()).lower()] == []
     for source in ("live", "imported"):
         assert (

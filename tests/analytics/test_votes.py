@@ -159,7 +159,7 @@ def test_the_bootstrap_is_seeded_and_near_the_default():
 def test_a_judges_rows_change_nothing_for_the_people():
     people = [vote | {"kind": "Human"} for vote in simulated(20)]
     mixed = people + [vote | {"kind": "judge", "rater": "gpt", "left": "Z"} for vote in people]
-    assert overall(mixed) == overall(people)
+    assert overall(mixed) | {"judges": []} == overall(people)
     assert "80 rows by judges" in codes(mixed)["not_human"]
 
 

@@ -229,3 +229,22 @@ def test_judges_stand_in_the_summary_and_the_report_as_text():
     assert "<b>bot: NOT CALIBRATED" in repr(found)
     assert "&lt;b&gt;bot" in found.report() and "<b>bot" not in found.report()
     assert json.loads(json.dumps(found.results, allow_nan=False)) == found.results
+
+
+def test_a_model_among_the_raters_never_passes_as_a_person():
+    rows = [row | {"rater": "GPT-4o"} if row["kind"] == "judge" else row for row in labels(20, right_with(0.5))]
+    bare = [{name: cell for name, cell in row.items() if name != "kind"} for row in rows]
+    with pytest.raises(Refusal, match="“GPT-4o” is named like a model"):
+        overall(bare)
+    with pytest.raises(Refusal, match="“llm_judge” was taken for a rater"):
+        overall([{"case": case, "ann": case % 3, "bo": case % 2, "llm_judge": 1} for case in range(9)])
+    typed = [row | {"rater_type": "LLM" if row["rater"] == "GPT-4o" else "nurse"} for row in bare]
+    assert overall(typed) == overall(rows)
+
+
+def test_a_few_cases_give_no_verdict_and_a_choosy_judge_is_called_so():
+    assert only(labels(9, right_with(0)))["verdict"] == "undecided"
+    assert (
+        "only 50% of its units"
+        in only(votes(80, lambda truth, unit, _: truth if unit["case"] % 2 else "abstain"))["why"]
+    )

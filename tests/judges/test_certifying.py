@@ -3,6 +3,8 @@
 import json
 import re
 
+import pytest
+
 from juryroom import analyze
 from studies.judges.tuning import is_for_tuning
 from tests.support import samples
@@ -78,6 +80,17 @@ def test_labels_that_tuned_a_judge_cannot_certify_it(team, endpoint):
     spent = judged_by(study, endpoint, name="spent", tuned_on="all")
     assert (spent["kappa"]["value"], spent["verdict"]) == (1, "undecided")
     study.call("PATCH", "judges/spent/", json={"tuned_on": "none"}, expect=409)
+    assert judged_by(study, endpoint, name="its-twin")["verdict"] == "undecided"
+
+
+def test_a_sample_that_is_heavy_on_small_strata_does_not_flatter_it(team, endpoint):
+    study = team.draft(design={"judgments_per_unit": 1, "sample": {"cases": 48, "by": "topic", "allocation": "equal"}})
+    study.upload("outputs", [row | {"topic": min((int(row["case"][1:]) - 1) // 6, 7)} for row in samples.outputs(200)])
+    study.call("POST", "open/")
+    study.rater().work()
+    endpoint.model = lambda asked: better(asked) if asked.case <= 42 else "first"
+    entry = judged_by(study, endpoint)
+    assert (entry["kappa"]["value"], entry["verdict"] != "calibrated") == (pytest.approx(42 / 200), True)
 
 
 def test_disagreements_are_read_and_tagged_in_the_console(team, endpoint):
@@ -88,7 +101,7 @@ def test_disagreements_are_read_and_tagged_in_the_console(team, endpoint):
     page.session.headers["Referer"] = page.response.url
     page.send("main form"), study.results()
     page = page.visit(f"{study.home}disagreements/?judge=bot")
-    assert "People: 1 for Orion. bot: Lyra." in page.text and "By merit." in page.text
+    assert "People gave 1 for Orion. bot chose Lyra." in page.text and "By merit." in page.text
     assert "People got it wrong: 1" in page.send("main form", cause="people_error", note="See the policy.").text
     assert [one["note"] for one in study.every("disagreements/") if one["cause"]] == ["See the policy."]
     study.call("POST", "disagreements/0123/tag/", json={"cause": "swayed"}, expect=404)
@@ -110,7 +123,9 @@ def test_variants_leave_one_thing_out_and_are_compared(team, endpoint):
 
 
 def test_a_slice_on_which_it_fails_is_named(team, endpoint):
-    study = team.draft(design={"judgments_per_unit": 1, "slices": ["topic"]}, calibration={"min_kappa": 0.4})
+    study = team.draft(
+        design={"judgments_per_unit": 1, "slices": ["topic"]}, calibration={"min_kappa": 0.4}, breaks={"minutes": 0}
+    )
     study.upload(
         "outputs", [row | {"topic": "law" if int(row["case"][1:]) <= 10 else "chat"} for row in samples.outputs(70)]
     )

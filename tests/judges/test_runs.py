@@ -203,6 +203,7 @@ def test_it_shows_its_likely_cost_never_passes_its_cap_and_goes_on_from_there(te
     assert guess["likely_cost"].rstrip("0") in study.call("POST", "judges/bot/run/", expect=400)["detail"]
     assert endpoint.calls == []
 
+    assert "that one call could cost" in run(study, cap=0)["errors"][0]["message"]
     result = run(study, cap="0.03")["result"]
     assert result["stopped_at_cap"]
     assert Decimal("0.02") < Decimal(result["spent"]) == len(endpoint.calls) * Decimal("0.0015") <= Decimal("0.03")

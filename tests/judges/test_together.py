@@ -38,6 +38,7 @@ def test_doubts_go_to_people_without_tilting_any_estimate(team, endpoint, rows, 
     doubts = {f"q{case}" for case in range(5, 201, 5)} - sampled
 
     assert judged_by(study, endpoint)["combined"] is None
+    assert study.call("GET", "judges/bot/cost/?scope=all")["pay_per_referral"] == "$1.05"
     assert run(study, scope="all", refer=10)["result"]["referred"] == 10
     assert run(study, scope="all")["result"]["referred"] == len(doubts)
     assert (len(endpoint.calls), study.progress()["slots"]) == (400, 40 + len(doubts))
@@ -56,6 +57,13 @@ def test_doubts_go_to_people_without_tilting_any_estimate(team, endpoint, rows, 
     assert (after["people"], entry["combined"]["referred_used"]) == (before["people"], len(doubts))
     widths = [one["high"] - one["low"] for one in (before["people"], before["combined"], after["combined"])]
     assert widths == sorted(widths, reverse=True)
+
+    # A new version refers no more, and keeps the use of what the first one referred.
+    study.call("PATCH", "judges/bot/", json={"prompt": "Be sure."})
+    endpoint.model = lambda asked: "abstain" if asked.case % 7 == 0 else model(asked)
+    assert run(study, scope="all")["result"]["referred"] == 0
+    assert entry_of(study)["combined"]["referred_used"] == len(doubts)
+    results = study.results()["criteria"]["overall"]
     (bundle := tmp_path / "bundle.zip").write_bytes(study.call("GET", "bundle/").content)
     assert analyze(bundle).results["criteria"]["overall"] == results
 
