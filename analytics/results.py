@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from analytics.document.build import VERSION
 from analytics.judges.spot_checks import drift_flags, record_verdicts
+from analytics.looks import take_due_looks
 from analytics.models import Results
 from analytics.monitoring.flags import flags_in
 from analytics.monitoring.inbox import update_flags
@@ -65,7 +66,12 @@ def bring_up_to_date(study_id: str) -> None:
     if not stored.filter(lease_until__lte=started).update(lease_until=started + LEASE):
         return
     with _lease_kept(study):
-        documents, answers = study_documents(dossier := dossier_of(study)), study.answers  # type: ignore[attr-defined]
+        # Counted before the looks, as a later answer may bring the next one due.
+        answers = study.answers  # type: ignore[attr-defined]
+        if study.plan.looks:
+            take_due_looks(study)
+            study = Study.objects.get(pk=study.pk)
+        documents = study_documents(dossier := dossier_of(study))
     record_verdicts(study, documents)
     update_flags(study, [*flags_in(documents[LIVE]), *drift_flags(study, documents[LIVE])])
     finished, done = timezone.now(), study.is_closed or (not study.is_draft and not dossier.study["judgments_owed"])

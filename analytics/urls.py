@@ -4,8 +4,14 @@ from analytics import views
 from analytics.judges import urls as judges
 from analytics.monitoring import api, pages
 from analytics.monitoring.actions import actions
+from analytics.planning import views as deciding
 
 urlpatterns = [
+    path("o/<slug:slug>/studies/<uuid:study_id>/plan/", deciding.plan_page, name="plan"),
+    path("o/<slug:slug>/studies/<uuid:study_id>/history/", deciding.history_page, name="history"),
+    path("api/v1/studies/<uuid:study_id>/plan/", deciding.PlanView.as_view(), name="api-plan"),
+    path("api/v1/studies/<uuid:study_id>/gate/", deciding.GateView.as_view(), name="api-gate"),
+    path("api/v1/studies/<uuid:study_id>/history/", deciding.HistoryView.as_view(), name="api-history"),
     path("o/<slug:slug>/studies/<uuid:study_id>/results/", views.results_page, name="results"),
     path("o/<slug:slug>/studies/<uuid:study_id>/report/", views.report, name="report"),
     path("o/<slug:slug>/studies/<uuid:study_id>/gold/items/", pages.gold, name="gold-items"),

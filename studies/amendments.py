@@ -21,9 +21,18 @@ from studies.wording import counted, listed
 from tenancy.refusals import Conflict, Problem, Refusal
 
 FROZEN = (
-    *("exam", "checks", "analysis.sealed", "design.judgments_per_unit", "design.pairs", "design.exposure"),
+    *(
+        "exam",
+        "checks",
+        "analysis.sealed",
+        "analysis.looks",
+        "design.judgments_per_unit",
+        "design.pairs",
+        "design.exposure",
+    ),
     *("design.block_size", "design.sample", "design.self_naming", "design.empty_outputs", "design.missing_outputs"),
 )
+BEHIND_THE_LOOKS = ("analysis", "instructions", "criteria", "design.cluster")
 
 
 def amend(
@@ -73,8 +82,9 @@ def _changes(before: Any, after: Any, path: str) -> Iterator[dict[str, Any]]:
 
 
 def _forbidden(before: Protocol, after: Protocol, changes: list[dict[str, Any]]) -> Iterator[Problem]:
+    fixed = FROZEN + (BEHIND_THE_LOOKS if before.looks > 1 else ())
     for key in (change["key"] for change in changes):
-        if any(f"{key}.".startswith(f"{frozen}.") for frozen in FROZEN):
+        if any(f"{key}.".startswith(f"{frozen}.") for frozen in fixed):
             yield Problem("The study's work rests on this, so it cannot be amended. Clone the study.", field=key)
     old, new = ([(one.key, one.answers(), one.scoring()) for one in each.criteria] for each in (before, after))
     if old != new:

@@ -12,6 +12,7 @@ from studies import senior_review
 from studies.drafts import locked
 from studies.models import Judgment, Participant, Purpose, Slot, Task, Unit
 from studies.models.work import NEVER_LEASED
+from studies.slots import has_rounds_to_come
 from tenancy.prepared import Given, Prepared
 
 MAX_PASSED_ON = 2
@@ -20,8 +21,8 @@ MAX_PASSED_ON = 2
 def _owed(study: Any, rater: Any, block: Any) -> QuerySet[Slot]:
     # A plain subquery is looked up for each slot. As NOT EXISTS, the planner may read all that the rater has done.
     judged = Subquery(Judgment.objects.filter(rater=rater, unit=OuterRef("unit")).values("pk")[:1])
-    slots = Slot.objects.filter(study=study, filled=False).filter(IsNull(judged, True))
-    return slots if block is None else slots.filter(block=block)
+    owed = Slot.objects.filter(study=study, filled=False).filter(IsNull(judged, True))
+    return owed if block is None else owed.filter(block=block)
 
 
 def _walk(side: str, *, free: bool) -> Prepared[Slot]:
@@ -52,7 +53,7 @@ def work_remains(participant: Participant) -> bool:
     if participant.has_had_their_share:
         return False
     has_slots = owed_to(participant).exists() if participant.block is None else _next_of(participant) is not None
-    return has_slots or senior_review.waiting_for(participant).exists()
+    return has_slots or has_rounds_to_come(participant.study) or senior_review.waiting_for(participant).exists()
 
 
 def next_free_slot(participant: Participant, now: datetime) -> Slot | None:
@@ -77,7 +78,7 @@ def _take_a_place(participant: Participant, now: datetime) -> None:
     if block := next((one for one in blocks if free.filter(block=one.block).exists()), None):
         participant.block = block.block
         # Raters who cannot do it all start where the last will stop. Else the last units would have too few left.
-        if (most := study.plan.most_work(study.protocol)) < block.units:
+        if (most := study.plan.most_work(study.protocol)) < block.units and not study.plan.looks:
             positions = Slot.objects.filter(study=study, block=block.block).values_list("position", flat=True)
             participant.cursor = (
                 positions.order_by("position").distinct()[int(raters[block.block] * most) % block.units] - 1
@@ -89,10 +90,11 @@ def _next_of(participant: Participant, free_at: datetime | None = None) -> Slot 
 
     Going on from the rater's cursor keeps a claim from scanning all that they have done. Slots that were freed
     behind it are picked up on reaching the end. Within a unit an expired lease goes last, as its rater may return.
+    A look waits for its round, so a study with looks always starts from the front.
     """
     ahead, behind = _WALKS[free_at is not None]
     whose = {"study": participant.study_id, "rater": participant.rater_id, "block": participant.block}
-    where = {"cursor": participant.cursor, "now": free_at}
+    where = {"cursor": 0 if participant.study.plan.looks else participant.cursor, "now": free_at}
     return ahead.first(**whose, **where) or behind.first(**whose, **where)
 
 

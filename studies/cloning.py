@@ -25,7 +25,8 @@ def clone_study(source: Study, title: str = "", systems: Collection[str] | None 
     if systems is not None and (not set(systems) <= set(known) or (known and not systems)):
         raise Refusal(Problem(f"Keep one or more of {listed(known[:30])}.", field="systems"))
     protocol = validate_protocol(source.document | {"title": title or f"{source.title[:190]} (copy)"})
-    study, kept = drafts.create_study(source.organization_id, protocol, actor=actor), list(systems or known)
+    series, kept = source.series or str(source.pk), list(systems or known)
+    study = drafts.create_study(source.organization_id, protocol, actor=actor, series=series)
     for judge in Judge.objects.filter(study=source, retired_at=None):
         _copies([judge], pk=uuid.uuid4(), study=study, version=1, calibrated_on=[])[0].save()
     if Output.objects.filter(case__study=source).count() <= QUICK_OUTPUTS:

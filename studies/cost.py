@@ -1,6 +1,5 @@
 """What a study is likely to cost, and what it has cost so far."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -13,15 +12,14 @@ from raters.models import Payout
 from raters.money import major_units
 from raters.rules import HOUR_MS
 from studies import budget
-from studies.design.checks import most_repeats
-from studies.design.gold import most_hidden_gold
+from studies.design.effort import effort_of
 from studies.design.plan import Plan
 from studies.models import Judgment, Output, Participant, Purpose, Study
 from studies.people.roster import hourly
 
 # About 200 words a minute.
 CHARACTERS_A_SECOND = 18
-SECONDS_FOR_THE_PROMPT, SECONDS_AN_ANSWER, SECONDS_FOR_INSTRUCTIONS = 10, 5, 120
+SECONDS_FOR_THE_PROMPT, SECONDS_AN_ANSWER = 10, 5
 SECONDS_FOR_AN_OUTCOME = 600
 
 
@@ -56,22 +54,11 @@ def likely_cost(study: Study, plan: Plan, raters: int) -> LikelyCost | None:
     protocol, pay = study.protocol, study.protocol.pay
     if pay is None or not raters:
         return None
-    units, rules = math.ceil(plan.slots / raters), protocol.breaks
-    hidden = most_hidden_gold(units, protocol.checks.hidden_gold, plan.hidden_gold)
-    checks = hidden + most_repeats(units, hidden, protocol.repeat_rate)
-    entry = plan.training_gold + min(protocol.exam.items, plan.exam_gold)
-    tasks = raters * (entry + checks) + plan.slots + math.ceil(plan.slots * protocol.review_rate)
-    seconds, source = _pace(study)
-    breaks = (units + checks - 1) // rules.batch_size * rules.minutes * 60
-    around = SECONDS_FOR_INSTRUCTIONS + plan.training_gold * seconds + breaks
-    milliseconds = round(1000 * (tasks * seconds + raters * around))
-    work = math.ceil(pay.for_work(tasks, milliseconds))
-    amount = max(work, pay.floor_for(milliseconds))
-    money = (major_units(part, pay.currency) for part in (amount, amount - work))
-    hours = round(milliseconds / HOUR_MS, 1)
-    return LikelyCost(
-        pay.currency, next(money), next(money), hourly(pay, amount, milliseconds), tasks, hours, seconds, source
-    )
+    seconds, source = pace_of(study)
+    effort = effort_of(protocol, plan, raters, seconds)
+    amount, floor = (major_units(part, pay.currency) for part in (effort.amount, effort.amount - effort.for_work))
+    rate = hourly(pay, effort.amount, effort.milliseconds)
+    return LikelyCost(pay.currency, amount, floor, rate, effort.tasks, effort.hours, seconds, source)
 
 
 def spending_of(study: Study, everyone: Sequence[Participant]) -> Spending | None:
@@ -100,7 +87,7 @@ def spending_of(study: Study, everyone: Sequence[Participant]) -> Spending | Non
     )
 
 
-def _pace(study: Study) -> tuple[int, str]:
+def pace_of(study: Study) -> tuple[int, str]:
     protocol = study.protocol
     tried = Judgment.objects.filter(study__pilot_of=study, purpose=Purpose.WORK).values_list("seconds", flat=True)
     if len(tried) >= 5:

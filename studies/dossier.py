@@ -16,10 +16,12 @@ from studies.models import (
     Adjudication,
     Amendment,
     Exclusion,
+    Look,
     Participant,
     Rating,
     Referral,
     Retirement,
+    Round,
     Slot,
     Study,
     Unit,
@@ -27,6 +29,7 @@ from studies.models import (
 from studies.models.material import gold_name
 from studies.models.work import unit_name
 from studies.names import Scrub, without_names
+from studies.slots import slots_to_come
 
 RATING_FIELDS = (
     "criterion",
@@ -68,6 +71,7 @@ def _facts(study: Study, scrub: Scrub) -> dict[str, Any]:
         return at.isoformat() if at else None
 
     participants, retired = Participant.objects.filter(study=study), Retirement.objects.filter(study=study)
+    looks: Any = Look.objects.filter(study=study).order_by("number")
     pilots = Study.objects.filter(pilot_of=study).order_by("pilot_round")
     return {
         "state": study.state,
@@ -75,7 +79,16 @@ def _facts(study: Study, scrub: Scrub) -> dict[str, Any]:
         "opened_at": moment(study.opened_at),
         "closed_at": moment(study.closed_at),
         "plan": study.frozen_plan,
-        "judgments_owed": 0 if study.is_draft else Slot.objects.filter(study=study, filled=False).count(),
+        "judgments_owed": 0
+        if study.is_draft
+        else Slot.objects.filter(study=study, filled=False).count() + slots_to_come(study),
+        "rounds": list(
+            Round.objects.filter(study=study).order_by("number").values("number", "slots", "last_unit", "comparisons")
+        ),
+        "looks": [
+            one | {"created_at": moment(one["created_at"])}
+            for one in looks.values("number", "outcome", "judgments", "alpha", "summary", "created_at")
+        ],
         "units_referred": Referral.objects.filter(study=study).count(),
         "referred_owed": Slot.objects.filter(
             unit__in=Referral.objects.filter(study=study).values("unit"), filled=False

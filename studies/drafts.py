@@ -1,11 +1,12 @@
 """Creating and editing a study, up to the moment that it opens."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
+from studies.fingerprint import fingerprint
 from studies.models import Rating, Slot, Study, Unit
 from studies.protocol import Protocol
 from studies.protocol_checks import patched, validate_protocol
@@ -22,6 +23,19 @@ def create_study(organization_id: int, protocol: Protocol, *, actor: str, **stan
     record_revision(study, actor=actor)
     audit.record(organization_id, "study.create", study.pk, actor=actor, title=study.title)
     return study
+
+
+def create_once(
+    organization_id: int, protocol: Protocol, key: str, *, actor: str, **standing: Any
+) -> tuple[Study, bool]:
+    """The same `key` gives the same study, so a call can be repeated. Also says whether the study is new."""
+    marks = {"creation_key": fingerprint(key), "created_as": fingerprint(protocol.document())}
+    with suppress(IntegrityError):
+        return create_study(organization_id, protocol, actor=actor, **marks, **standing), True
+    study = Study.objects.get(creation_key=marks["creation_key"])
+    if study.created_as != marks["created_as"]:
+        raise Conflict("That Idempotency-Key has created a study with another protocol. Use a new one.")
+    return study, False
 
 
 def locked(study: Study) -> Study:

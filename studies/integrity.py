@@ -8,9 +8,9 @@ from django.db.models import Count, Exists, F, OuterRef, Q, Sum
 from raters.models import LedgerEntry, Payout, PayoutLine
 from studies import material
 from studies.formats.bundle import checksum, frozen_hash
-from studies.judges.referrals import slots_due
 from studies.models import Amendment, Exclusion, Judgment, Participant, Slot, Study, Task, Unit
 from studies.models.record import counting
+from studies.slots import slots_due
 from studies.wording import counted
 
 

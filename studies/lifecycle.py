@@ -1,16 +1,14 @@
 """Opening, pausing and closing a study, or deleting one that never opened."""
 
-import random
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from raters.invitations import withdraw_invitations
-from studies import material
-from studies.batching import batched
-from studies.design.orders import Counterbalance
+from studies import material, slots
 from studies.drafts import changing, discard_slots, locked, set_protocol
 from studies.formats.bundle import checksum, frozen_hash
 from studies.models import Gold, RubricRevision, Slot, Study, Unit
@@ -19,7 +17,7 @@ from studies.readiness.check import check_readiness
 from studies.readiness.findings import Readiness
 from studies.wording import counted
 from tenancy import audit, jobs
-from tenancy.bulk import insert_all, tell_the_planner
+from tenancy.bulk import tell_the_planner
 from tenancy.models import Job
 from tenancy.refusals import Conflict
 
@@ -46,7 +44,7 @@ def request_opening(study: Study, *, shorter_exam: bool, actor: str) -> Study | 
 def open_study(
     study: Study, *, shorter_exam: bool = False, actor: str, progress: Callable[[float], None] = lambda share: None
 ) -> Study:
-    """Freezes the protocol, cases and gold under one hash, and lays out every judgment that the study is owed.
+    """Freezes the protocol, cases and gold under one hash, and lays out the judgments that the study is owed.
 
     A draft's slots mean nothing, so they are written in short transactions that keep no rater of another study waiting.
     Only the last step opens the study.
@@ -59,6 +57,7 @@ def open_study(
     with transaction.atomic():
         if locked(study).is_draft:
             discard_slots(study)
+    made = 0
     for made in _create_slots(study, readiness.uses):
         progress(made / readiness.plan.slots)
     checksums = {
@@ -67,7 +66,9 @@ def open_study(
         "gold": checksum(material.gold_rows(study, readiness.uses, readiness.masked_gold)),
     }
     with changing(study, "study.open", actor=actor) as study:
-        if study.revision != revision + 1 or Slot.objects.filter(study=study).count() != readiness.plan.slots:
+        if study.revision != revision + 1 or Slot.objects.filter(study=study).count() != (
+            made if readiness.plan.looks else readiness.plan.slots
+        ):
             raise Conflict("The study changed while it was being opened. Open it again.")
         set_protocol(study, protocol)
         gold = Gold.objects.filter(study=study)
@@ -79,6 +80,8 @@ def open_study(
         study.state, study.opened_at, study.frozen_plan = Study.State.OPEN, timezone.now(), asdict(readiness.plan)
         study.protocol_hash, study.rubric_hash = frozen_hash(study.document, checksums), protocol.rubric_hash()
         study.preregistration = {"protocol": study.document, "checksums": checksums, "hash": study.protocol_hash}
+        for number in _first_rounds(readiness.plan.looks):
+            slots.record_round(study, number)
         close_pilots(study, actor=actor)
     return study
 
@@ -151,21 +154,21 @@ def _require_ready(study: Study, shorter_exam: bool) -> Readiness:
 
 
 def _create_slots(study: Study, uses: dict[int, str]) -> Iterator[int]:
-    """Yields how many there are so far."""
-    rng, per_unit, made = random.Random(), study.protocol.design.judgments_per_unit, 0
-    places, owner = Counterbalance(rng), {"organization_id": study.organization_id, "study_id": study.pk}
-    for batch in batched(material.layout_of(study, study.protocol, uses).units(), max(1, 1000 // per_unit)):
-        units = [{**owner, "case_id": one.case.id, "outputs": [str(each.id) for each in one.outputs]} for one in batch]
-        slots = []
-        for unit, laid_out in zip(units, batch, strict=True):
-            position, orders = rng.getrandbits(62), places.orders([one.system for one in laid_out.outputs], per_unit)
-            for order, block in zip(orders, laid_out.blocks, strict=True):
-                slots.append((unit, {"position": position, "order": order, "block": block}))
-        with transaction.atomic():
-            if (now := locked(study)).revision != study.revision or not now.is_draft:
-                return
-            insert_all(Unit, units)
-            made += insert_all(Slot, [{**owner, "unit_id": unit["id"], **place} for unit, place in slots])
-        yield made
+    """Yields how many there are so far. With several looks, only the first rounds' are written."""
+    layout, made = material.layout_of(study, study.protocol, uses), 0
+    rounds: list[Any] = [
+        (slots.units_of_round(layout, layout.looks, number), number) for number in _first_rounds(layout.looks)
+    ]
+    for units, number in rounds or [(layout.units(), None)]:
+        for write in slots.writers(study, units, number):
+            with transaction.atomic():
+                if (now := locked(study)).revision != study.revision or not now.is_draft:
+                    return
+                made += write()
+            yield made
     if made > 2000:
         tell_the_planner(Unit, Slot)
+
+
+def _first_rounds(looks: list[int]) -> range:
+    return range(1, min(len(looks), slots.ROUNDS_OUT) + 1)

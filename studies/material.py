@@ -28,7 +28,15 @@ def layout_of(study: Study, protocol: Protocol, uses: Mapping[int, str]) -> Layo
         for pk, digest, prompt_digest, slices in rows
     ]
     gold = Gold.objects.filter(study=study).values_list("pk", "prompt_digest", "digest")
-    return Layout(protocol, cases, [(prompt_digest, digest) for pk, prompt_digest, digest in gold if pk in uses])
+    return Layout(
+        protocol, cases, [(prompt_digest, digest) for pk, prompt_digest, digest in gold if pk in uses], str(study.pk)
+    )
+
+
+def frozen_layout(study: Study) -> Layout:
+    return layout_of(
+        study, study.protocol, dict(Gold.objects.filter(study=study).exclude(use="").values_list("pk", "use"))
+    )
 
 
 def case_rows(study: Study) -> Iterator[dict[str, Any]]:

@@ -96,10 +96,10 @@ def _for_a_pilot(draft: Study, number: int) -> Protocol:
     whole = dict.fromkeys(("sample", "block_size", "exposure", "cluster", "slices", "min_raters"))
     changes = {
         "title": f"Pilot {number}: {draft.title}"[:200],
-        "design": whole,
+        "design": whole | ({"pairs": {"random": 3}} if draft.protocol.is_adaptive else {}),
         "exam": {"items": 0},
         "checks": {"hidden_gold": 0, "repeats": 0, "senior_review": 0},
         "rules": None,
-        "analysis": dict.fromkeys(("candidate", "baseline", "guardrails")),
+        "analysis": dict.fromkeys(("candidate", "baseline", "guardrails", "looks", "goal")),
     }
     return validate_protocol(patched(draft.document, changes))

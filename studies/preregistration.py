@@ -27,6 +27,8 @@ def preregistration_of(study: Study) -> str:
         "\n".join(f"  {checksum}  {name}" for name, checksum in files.items()),
         "The date is by the server's clock. To prove it, lodge this file with someone else now.",
         f"PLAN\n\n{counted(plan.slots, 'judgment')} on {counted(plan.units, 'unit')} of {counted(plan.cases, 'case')}.",
+        *[f"That is the most. It is looked at, and may stop, after these cases: {', '.join(map(str, plan.looks))}."]
+        * bool(plan.looks),
         as_yaml({name: rows for name, rows in plans.items() if rows}).rstrip(),
         f"PROTOCOL\n\n{as_yaml(protocol.document())}",
     ]

@@ -9,19 +9,21 @@ from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from studies.cost import Spending, spending_of
-from studies.judges.referrals import slots_due
-from studies.models import Judgment, Participant, Slot, Study, Unit
+from studies.models import Judgment, Look, Participant, Slot, Study, Unit
 from studies.people import places
 from studies.people.inviting import invitations_to
 from studies.people.roster import demographics_of
+from studies.slots import has_stopped, slots_due, slots_to_come
 
 
 @dataclass(frozen=True)
 class Progress:
-    slots: int
+    slots: int  # With looks, the most that it is likely to take.
     filled: int
     leased: int
     complete: bool
+    looks: int  # 0 unless several are declared.
+    looks_taken: int
     raters_invited: int
     raters_joined: int
     raters_qualified: int
@@ -37,12 +39,15 @@ def progress_of(study: Study) -> Progress:
     participants = list(Participant.objects.filter(study=study).defer("queue", "sitting"))
     failed = sum(participant.stage == Participant.Stage.FAILED for participant in participants)
     owed = Slot.objects.none() if study.is_draft else Slot.objects.filter(study=study, filled=False)
-    unfilled, slots = owed.count(), slots_due(study)
+    to_come = slots_to_come(study)
+    unfilled, slots = owed.count() + to_come, slots_due(study) + to_come
     return Progress(
         slots=slots,
         filled=slots - unfilled,
         leased=owed.filter(free_at__gt=timezone.now()).count() if study.is_running else 0,
-        complete=not study.is_draft and not unfilled,
+        complete=has_stopped(study) if study.plan.looks else not study.is_draft and not unfilled,
+        looks=len(study.plan.looks),
+        looks_taken=Look.objects.filter(study=study).count() if study.plan.looks else 0,
         raters_invited=invitations_to(study).count(),
         raters_joined=len(participants),
         raters_qualified=sum(one.stage == Participant.Stage.WORK or bool(one.qualification_id) for one in participants),

@@ -19,6 +19,7 @@ from studies.questions.scale import Scale
 FORMS: dict[str, type[Criterion]] = {
     form.__name__.lower(): form for form in (Pairwise, Scale, Category, Ranking, Checklist, Outcome)
 }
+ADAPTIVE_LOOKS = 20
 
 
 def _form_of(criterion: Any) -> str:
@@ -62,7 +63,7 @@ class Design(Section):
     judgments_per_unit: Count = Field(default=3, ge=1, le=1000)
     min_raters: Count = Field(default=5, ge=1, le=100_000)
     max_per_rater: Count | None = Field(default=None, ge=1, le=10_000_000)
-    pairs: Literal["all"] | RandomPairs | BaselinePairs = "all"
+    pairs: Literal["all", "adaptive"] | RandomPairs | BaselinePairs = "all"
     exposure: Literal["within", "between", "blocks"] = "within"
     block_size: Count | None = Field(default=None, ge=2, le=100)
     sample: Sample | None = None
@@ -113,15 +114,22 @@ class Guardrail(Section):
     margin: Number = Field(ge=0, le=2000)
 
 
+class Top(Section):
+    top: Count = Field(ge=1, le=99)
+
+
 class Analysis(Section):
     primary: Key | None = None
     candidate: Name | None = None
     baseline: Name | None = None
+    goal: Literal["best", "order"] | Top = "best"
     guardrails: list[Guardrail] = Field(default=[], max_length=20)
     confidence: Number = Field(default=0.95, ge=0.5, le=0.999)
     generalize_to: Annotated[list[Literal["cases", "raters"]], COMMAS] = ["cases", "raters"]
     ties: Literal["half", "drop"] = "half"
     sealed: bool = False
+    looks: Count = Field(default=1, ge=1, le=50)
+    smallest_difference: Number | None = Field(default=None, gt=0, le=2000)
     bootstrap: Count | None = Field(default=None, ge=MIN_RESAMPLES, le=MAX_RESAMPLES)
 
     @field_validator("generalize_to")
@@ -188,6 +196,15 @@ class Protocol(Section):
         return ranked[0] if ranked else 2 if "pairwise" in self.forms else 1
 
     @property
+    def is_adaptive(self) -> bool:
+        return self.design.pairs == "adaptive"
+
+    @property
+    def looks(self) -> int:
+        """Adaptive pairs are chosen at the looks, so they need several."""
+        return ADAPTIVE_LOOKS if self.is_adaptive and self.analysis.looks == 1 else self.analysis.looks
+
+    @property
     def unit_noun(self) -> str:
         return {1: "output", 2: "pair"}.get(self.unit_size, "ranking")
 
@@ -208,7 +225,8 @@ class Protocol(Section):
         return self.model_dump(mode="json", exclude_none=True)
 
     def settled(self) -> "Protocol":
-        return self.model_copy(update={"criteria": [criterion.settled() for criterion in self.criteria]})
+        analysis = self.analysis.model_copy(update={"looks": self.looks})
+        return self.model_copy(update={"criteria": [one.settled() for one in self.criteria], "analysis": analysis})
 
     def rubric(self) -> dict[str, Any]:
         """What raters are asked, apart from how the study is run and scored."""

@@ -9,11 +9,12 @@ from pydantic_core import ErrorDetails
 
 from raters.money import format_minor
 from studies.protocol import FORMS, BaselinePairs, Protocol, RandomPairs
+from studies.questions.base import Criterion
 from studies.questions.ranking import Ranking
 from studies.questions.scale import Scale
 from tenancy.refusals import Problem, Refusal
 
-PAIRS = "Give all, {random: N} for N pairs in each case, or {baseline: SYSTEM}."
+PAIRS = "Give all, {random: N} for N pairs in each case, {baseline: SYSTEM}, or adaptive."
 
 
 def validate_protocol(document: Any) -> Protocol:
@@ -29,11 +30,11 @@ def validate_protocol(document: Any) -> Protocol:
 
 
 def patched(document: Any, patch: Any) -> Any:
-    """JSON Merge Patch: sections merge, lists and `pairs` are replaced, and null restores the default."""
+    """JSON Merge Patch: sections merge, lists, `pairs` and `goal` are replaced, and null restores the default."""
     if not (isinstance(document, dict) and isinstance(patch, dict)):
         return patch
     merged = document | {
-        key: value if key == "pairs" else patched(document.get(key), value) for key, value in patch.items()
+        key: value if key in ("pairs", "goal") else patched(document.get(key), value) for key, value in patch.items()
     }
     return {key: value for key, value in merged.items() if value is not None or key not in document}
 
@@ -47,7 +48,11 @@ def _clashes(protocol: Protocol) -> Iterator[tuple[str, str]]:
         yield "criteria", f"The forms {' and '.join(apart)} show different units, so each needs a study of its own."
     if len({criterion.outputs for criterion in protocol.criteria if isinstance(criterion, Ranking)}) > 1:
         yield "criteria", "Rankings in one study put the same outputs in order. Give them the same `outputs`."
-    if protocol.unit_size == 1 and isinstance(design.pairs, RandomPairs | BaselinePairs):
+    if protocol.is_adaptive and (
+        design.exposure != "within" or protocol.by_key.get(protocol.primary, protocol.criteria[0]).form != "pairwise"
+    ):
+        yield "design.pairs", "Adaptive pairs need a pairwise primary criterion, and `exposure: within`."
+    elif protocol.unit_size == 1 and isinstance(design.pairs, RandomPairs | BaselinePairs):
         yield "design.pairs", "No criterion compares outputs, so there are no pairs to choose. Remove it."
     if design.block_size and design.block_size < protocol.unit_size:
         yield "design.block_size", f"A block needs room for the {protocol.unit_size} systems of one unit."
@@ -74,6 +79,16 @@ def _analysis_clashes(protocol: Protocol) -> Iterator[tuple[str, str]]:
         yield "analysis.primary", known
     elif protocol.analysis.candidate and not criteria[protocol.primary].direction:
         yield "analysis.primary", f"To compare the candidate on {protocol.primary}, name its good options in `passing`."
+    elif protocol.looks > 1 and not criteria[protocol.primary].direction:
+        yield (
+            "analysis.looks",
+            f"For a look to find a winner on {protocol.primary}, name its good options in `passing`.",
+        )
+    elif (protocol.analysis.smallest_difference or 0) >= _span(criteria[protocol.primary]):
+        yield (
+            "analysis.smallest_difference",
+            f"No difference can be that large. It is {_unit(criteria[protocol.primary])}.",
+        )
     for key in protocol.calibration.mix:
         if key not in criteria or criteria[key].form == "outcome" or not criteria[key].direction:
             yield "calibration.mix", f"A mix needs a criterion with better and worse answers, and not {key}. {known}"
@@ -82,9 +97,19 @@ def _analysis_clashes(protocol: Protocol) -> Iterator[tuple[str, str]]:
             yield "analysis.guardrails", f"There is no criterion {guardrail.criterion}. {known}"
         elif not criterion.direction:
             yield "analysis.guardrails", f"Say in `passing` which options of {criterion.key} are the good ones."
-        elif guardrail.margin >= (criterion.values[-1] - criterion.values[0] if isinstance(criterion, Scale) else 1):
-            unit = "in the scale's points" if isinstance(criterion, Scale) else "a share, such as 0.03 for 3 points"
-            yield "analysis.guardrails", f"The margin on {criterion.key} could never be missed. It is {unit}."
+        elif guardrail.margin >= _span(criterion):
+            yield (
+                "analysis.guardrails",
+                f"The margin on {criterion.key} could never be missed. It is {_unit(criterion)}.",
+            )
+
+
+def _span(criterion: Criterion) -> float:
+    return criterion.values[-1] - criterion.values[0] if isinstance(criterion, Scale) else 1
+
+
+def _unit(criterion: Criterion) -> str:
+    return "in the scale's points" if isinstance(criterion, Scale) else "a share, such as 0.03 for 3 points"
 
 
 def _problem(error: ErrorDetails) -> Problem:
@@ -93,6 +118,8 @@ def _problem(error: ErrorDetails) -> Problem:
     path = ".".join(map(str, where))
     if where[:2] == ["design", "pairs"]:
         return Problem(PAIRS, field="design.pairs")
+    if where[:2] == ["analysis", "goal"]:
+        return Problem("Give best, {top: N} or order.", field="analysis.goal")
     if error["type"] == "union_tag_invalid":
         return Problem(f"The form is one of {', '.join(FORMS)}.", field=f"{path}.form")
     if error["type"] in ("extra_forbidden", "invalid_key"):

@@ -105,6 +105,8 @@ class Calibration:
         whole, about, (panel, fine) = self.whole, self._about(source), self._finest(source)
         units, standing = self._certifying(panel, fine), self._standings[source.name, source.kind]
         usable = self._certifying(whole, source) & (about.tuned_on != "all")
+        with confidence.spending(self.choices.spent):
+            combined = describe_combined(whole, source, about, usable, self.choices, self.focus)
         to_read = panel.in_cases(self.machines.tuning_cases)
         return {
             "judge": source.name,
@@ -121,7 +123,7 @@ class Calibration:
             "ranking": systems.order_of(whole, standing),
             "ranking_agreement": systems.ranking_agreement(standing, self._standings[None]),
             "slices": list(self._slices(source)),
-            "combined": describe_combined(whole, source, about, usable, self.choices, self.focus),
+            "combined": combined,
             "drift": watching.drift_of(panel, fine) if self.machines.live else None,
             "disagreements": watching.disagreements_of(panel, fine, to_read) if self.machines.tuning_is_open else None,
         }

@@ -73,6 +73,7 @@ class Choices:
     min_agreement: float = 0.7
     kappa_weights: str = "none"
     direction: int = 1
+    spent: float = 1  # The share of the chance of a false finding that comparisons may use, as one look of several.
     drop_ties: bool = False
     fixed_panel: bool = False
     pair: tuple[str, str] | None = None  # The candidate and the baseline.

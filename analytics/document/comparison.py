@@ -9,6 +9,7 @@ from analytics.document.caveats import Caveat
 from analytics.document.choices import Choices, Scale
 from analytics.document.pairwise import compare_by_votes, votes_of
 from analytics.document.systems import compare_by_labels, scored, scores_of
+from analytics.stats import confidence
 from analytics.stats import scores as stats
 from analytics.stats.estimate import Estimate, undefined
 from analytics.table import RatingTable
@@ -20,6 +21,11 @@ MOST_LISTED = 20
 def compare(
     table: RatingTable, scale: Scale, choices: Choices, *, brief: bool = False
 ) -> tuple[dict[str, Any], list[Caveat]]:
+    with confidence.spending(choices.spent):
+        return _compare(table, scale, choices, brief=brief)
+
+
+def _compare(table: RatingTable, scale: Scale, choices: Choices, *, brief: bool) -> tuple[dict[str, Any], list[Caveat]]:
     def on(rows: RatingTable, *, brief: bool) -> tuple[dict[str, Any], list[Caveat]]:
         results, caveats = (
             compare_by_votes(rows, choices, brief=brief)

@@ -12,6 +12,7 @@ from analytics.document.caveats import Caveat, caveat
 from analytics.document.choices import Choices, Scale
 from analytics.document.comparison import compare, focus_of, in_brief
 from analytics.document.labelled import describe_labels, label_answers
+from analytics.document.likeness import describe_likeness
 from analytics.document.pairwise import describe_votes, vote_answers, votes_of
 from analytics.document.systems import labels_of
 from analytics.stats import confidence
@@ -25,6 +26,7 @@ from studies.questions.base import STATES
 MANY = 0.2
 VARIANTS = {
     "with_excluded": "with the excluded judgments",
+    "with_overrun": "with the answers that came after the last look",
     "without_adjudication": "without adjudication",
     "ties_dropped": "with ties left out",
     "ties_as_half": "with ties as half a win each",
@@ -38,6 +40,7 @@ class Evidence:
     raw: RatingTable
     adjudicated: RatingTable | None = None
     with_excluded: RatingTable | None = None
+    with_overrun: RatingTable | None = None
 
 
 def answers_of(table: RatingTable, choices: Choices) -> tuple[Answers, list[Caveat]]:
@@ -79,6 +82,7 @@ def describe_criterion(evidence: Evidence, choices: Choices) -> tuple[dict[str, 
         "slices": [row for field, of in choices.cases.slices.items() for row in cuts.by_slice(table, field, of)],
         "groups": cuts.by_group(raw),
         "effects": _effects(raw, scale),
+        "likeness": describe_likeness(raw, scale, results),
         "derived_labels": units.derived_labels(answers),
     }
     agreement["explanation"] = low_agreement.explanation(answers, results)
@@ -128,6 +132,8 @@ def _variants(
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     if evidence.with_excluded:
         yield "with_excluded", cuts.compared(answers_of(evidence.with_excluded, cuts.choices)[0].table)
+    if evidence.with_overrun:
+        yield "with_overrun", cuts.compared(answers_of(evidence.with_overrun, cuts.choices)[0].table)
     if evidence.adjudicated:
         yield "without_adjudication", cuts.compared(raw)
     if table.are_votes and counts["tie"] + counts["both_bad"]:

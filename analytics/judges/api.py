@@ -106,7 +106,7 @@ class Cost(MemberView):
         own = roster.judge_or_404(study_or_404(study_id), judge)
         if (scope := request.query_params.get("scope", "sample")) not in workload.SCOPES:
             raise Refusal(Problem("Give sample or all.", field="scope"))
-        return Response(CostSerializer(workload.estimate_of(own, scope, workload.frozen_layout(own.study))).data)
+        return Response(CostSerializer(workload.estimate_of(own, scope, workload.layout_for_judges(own.study))).data)
 
 
 class Labels(MemberView):

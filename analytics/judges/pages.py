@@ -147,7 +147,7 @@ def _edit(request: MemberRequest, study: Study, own: Judge | None, kind: str) ->
 
 
 def _before_a_run(judge: Judge, member: str) -> dict[str, Any]:
-    layout, study = workload.frozen_layout(judge.study), judge.study
+    layout, study = workload.layout_for_judges(judge.study), judge.study
     if not isinstance(judge.settings, ModelJudge):
         return {}
     estimates = [workload.estimate_of(judge, scope, layout) for scope in workload.SCOPES[: 1 + bool(layout.not_drawn)]]

@@ -33,7 +33,7 @@ def start_run(judge: Judge, scope: str, cap: Decimal | None, refer: int | None, 
     """`refer` is the most units that it may send to people. By default, as many as are in their sample."""
     study, settings = judge.study, judge.settings
     scope = "all" if isinstance(settings, Metric) else scope
-    estimate = workload.estimate_of(judge, scope, workload.frozen_layout(study))
+    estimate = workload.estimate_of(judge, scope, workload.layout_for_judges(study))
     if not settings.asked(study.protocol):
         raise Conflict("The study no longer has any of this judge's criteria. Change the judge.")
     if isinstance(settings, Metric):
@@ -120,7 +120,7 @@ def _waiting(judge: Judge, scope: str) -> QuerySet[JudgeLabel]:
 def _lay_out(job: Job, judge: Judge) -> int:
     """Returns how many askings wait. Those that an earlier run laid out, or finished, stay as they are."""
     scope = job.arguments["scope"]
-    for batch in batched(workload.askings(judge, workload.frozen_layout(judge.study), scope), 500):
+    for batch in batched(workload.askings(judge, workload.layout_for_judges(judge.study), scope), 500):
         JudgeLabel.objects.bulk_create(batch, ignore_conflicts=True)
         jobs.report_progress(job, 0)
     again = current_labels(judge).filter(failure__in=workload.PASSING_FAILURES)
@@ -137,6 +137,6 @@ def _refer(job: Job, judge: Judge) -> int:
     jobs.report_progress(job, 1)
     doubts = set(doubts_in(rows_of(judge), settings.asked(study.protocol)))
     keys = dict(Case.objects.filter(study=study).values_list("pk", "key"))
-    beyond = workload.units_in(workload.frozen_layout(study), sampled=False)
+    beyond = workload.units_in(study, workload.layout_for_judges(study), sampled=False)
     doubted = (one for one in beyond if (keys[one.case.id], *sorted(each.system for each in one.outputs)) in doubts)
     return referrals.refer(judge, doubted, job.arguments["refer"], actor=job.actor)

@@ -18,9 +18,10 @@ from studies.fingerprint import fingerprint
 from studies.judges.records import current_labels
 from studies.judges.referrals import may_refer
 from studies.judges.settings import ModelJudge, dollars
-from studies.material import layout_of
-from studies.models import Gold, Judge, JudgeLabel, Output, Study
+from studies.material import frozen_layout
+from studies.models import Judge, JudgeLabel, Output, Round, Study
 from studies.showing import Shown, content_of, shown_as
+from studies.slots import units_of_round
 from tenancy.refusals import Conflict, TooLarge
 
 SCOPES = ("sample", "all")
@@ -44,25 +45,31 @@ class Estimate:
     pay_per_referral: str | None = None  # To raters, in the study's currency. No cap covers it.
 
 
-def frozen_layout(study: Study) -> Layout:
+def layout_for_judges(study: Study) -> Layout:
     if study.is_draft:
         raise Conflict("Open the study first, which freezes its rubric and cases. No rater need be invited for that.")
-    uses = dict(Gold.objects.filter(study=study).exclude(use="").values_list("pk", "use"))
-    return layout_of(study, study.protocol, uses)
+    return frozen_layout(study)
 
 
-def units_in(layout: Layout, *, sampled: bool) -> list[LaidOut]:
-    """Case by case in random order, so that a run that stops at its cap has still labelled a random part."""
-    return sorted(
-        layout.units(beyond_the_sample=not sampled), key=lambda unit: fingerprint(["asked", unit.case.digest])
-    )
+def units_in(study: Study, layout: Layout, *, sampled: bool) -> list[LaidOut]:
+    """Case by case in random order, so that a run that stops at its cap has still labelled a random part.
+
+    Adaptive pairs are no fair sample of others, so there a judge gets only the rounds that people have been given.
+    """
+    units = layout.units(beyond_the_sample=not sampled)
+    if study.protocol.is_adaptive:
+        rounds = Round.objects.filter(study=study).order_by("number") if sampled else ()
+        units = (
+            unit for one in rounds for unit in units_of_round(layout, study.plan.looks, one.number, one.comparisons)
+        )
+    return sorted(units, key=lambda unit: fingerprint(["asked", unit.case.digest]))
 
 
 def askings(judge: Judge, layout: Layout, scope: str) -> Iterator[JudgeLabel]:
     """People's sample comes first."""
     settings, own = judge.settings, {"organization_id": judge.organization_id, "rubric_hash": judge.rubric_hash}
     for sampled in (True, False) if scope == "all" else (True,):
-        units = units_in(layout, sampled=sampled)
+        units = units_in(judge.study, layout, sampled=sampled)
         shown = [(unit.case, unit.outputs) for unit in units]
         if not isinstance(settings, ModelJudge):
             shown = list({one.id: (case, [one]) for case, outputs in shown for one in outputs}.values())
@@ -90,7 +97,7 @@ def request_of(judge: Judge, outputs: Sequence[Output]) -> tuple[Shown, dict[str
 
 def estimate_of(judge: Judge, scope: str, layout: Layout) -> Estimate:
     settings, labels = judge.settings, current_labels(judge)
-    units = judge.study.plan.units + (sum(1 for _ in layout.units(beyond_the_sample=True)) if scope == "all" else 0)
+    units = sum(len(units_in(judge.study, layout, sampled=own)) for own in (True, False)[: 1 + (scope == "all")])
     if not isinstance(settings, ModelJudge):
         return Estimate(scope, units, 0, 0, 0, dollars(0), measured=True)
     if (calls := units * settings.votes * min(2, judge.study.protocol.unit_size)) > MOST_CALLS:
@@ -100,7 +107,11 @@ def estimate_of(judge: Judge, scope: str, layout: Layout) -> Estimate:
     used = done.aggregate(given=Avg("input_tokens"), written=Avg("output_tokens"))
     given, written = used["given"], used["written"]
     if given is None:
-        step = settings.votes * min(2, judge.study.protocol.unit_size) * max(1, judge.study.plan.units // MEASURED)
+        step = (
+            settings.votes
+            * min(2, judge.study.protocol.unit_size)
+            * max(1, min(units, judge.study.plan.units) // MEASURED)
+        )
         some = [outputs_of(label) for label in islice(askings(judge, layout, "sample"), 0, MEASURED * step, step)]
         given = fmean(endpoint.tokens_in(request_of(judge, outputs)[1]) for outputs in some)
         questions = prompt.questions_of(settings.asked(judge.study.protocol), len(some[0]))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 from analytics.report.figures import figure
@@ -151,3 +151,26 @@ def confusion_matrix(confusion: dict[str, Any] | None, pairwise: bool) -> Matrix
         if sum(counts) and not (pairwise and name == PAIRWISE_LABELS["second"])  # It only mirrors the row above.
     ]
     return Matrix(names, rows)
+
+
+def power_curves(curves: Sequence[dict[str, Any]], design: dict[str, Any], target: float) -> dict[str, Any]:
+    most, left = curves[0]["points"][-1][0], 13
+
+    def x(cases: float) -> str:
+        return f"{left + (96 - left) * cases / most:.2f}%"
+
+    def y(power: float) -> str:
+        return f"{88 - 84 * power:.2f}%"
+
+    step = min(one * 10**power for power in range(8) for one in (1, 2, 5) if 4.5 * one * 10**power >= most)
+    return {
+        "left": f"{left}%",
+        "rows": [(y(share / 4), f"{share / 4:.0%}") for share in range(5)],
+        "columns": [(x(cases), f"{cases:,}") for cases in range(0, most + 1, step)],
+        "target": y(target),
+        "mark": (x(design["cases"]), y(design["power"])),
+        "curves": [
+            (one["raters"] == design["raters"], one["raters"], list(pairwise((x(n), y(p)) for n, p in one["points"])))
+            for one in curves
+        ],
+    }

@@ -91,10 +91,13 @@ def rank_text(rank: Sequence[int]) -> str:
     return f"{rank[0]}–{rank[1]}" if rank[0] != rank[1] else str(rank[0])
 
 
+def counted_basis(counts: dict[str, int], *, simulated: bool) -> str:
+    by = f" by {counted(counts['raters'], 'simulated rater' if simulated else 'rater')}" if counts["raters"] else ""
+    return f"From {counted(counts['judgments'], 'judgment')} on {counted(counts['cases'], 'case')}{by}."
+
+
 def basis(results: dict[str, Any], *, simulated: bool = False) -> str:
-    counts, rater = results["counts"], "simulated rater" if simulated else "rater"
-    by = f" by {counted(counts['raters'], rater)}" if counts["raters"] else ""
-    sentence = f"From {counted(counts['judgments'], 'judgment')} on {counted(counts['cases'], 'case')}{by}."
+    sentence = counted_basis(results["counts"], simulated=simulated)
     if (wider := results.get("for_raters_like_them", {}).get("verdict")) and results["differences"]:
         also = "It holds for raters like them too." if wider == results["verdict"] else f"For raters like them: {wider}"
         return f"{sentence} That is for these raters alone. {also}"

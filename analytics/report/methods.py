@@ -63,6 +63,8 @@ def _sentences(results: dict[str, Any], document: dict[str, Any], rater: str, on
         if (cluster := document.get("study", {}).get("cluster", "case")) != "case":
             yield f"In this clustering, all cases with one value of {cluster} counted as one case."
         yield HOLM
+        if sequence := document.get("sequence"):
+            yield f"The intervals are repeated ones, which hold over all {len(sequence['planned'])} looks."
     alpha, raw = results["agreement"]["alpha"], results["agreement"]["raw"]
     if alpha["value"] is not None:
         how = "a delete-one-case jackknife" if "jackknife" in alpha["method"] else "a score interval over cases"

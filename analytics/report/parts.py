@@ -10,9 +10,10 @@ from analytics.report import charts, figures
 from analytics.report.charts import MATRIX_SIZE, Cell, Matrix, confusion_matrix
 from analytics.report.judges import judge_parts
 from analytics.report.methods import methods_of
-from analytics.report.provenance import cuts_of, provenance_of
+from analytics.report.provenance import cuts_of, looks_of, provenance_of
 from analytics.stats import confidence
 
+STANDING = ("provisional", "stopped")
 ROWS = 50
 DIFFERENCE_ROWS = 30
 DISPUTED_ROWS = 15
@@ -41,10 +42,15 @@ def parts_of(document: dict[str, Any]) -> dict[str, Any]:
         "seal": seal,
         "level": confidence.percent(document.get("confidence")),
         "decisions": list(figures.decisions(document)),
+        "gate": document.get("gate"),
+        "looks": looks_of(document),
+        "standing": [one["message"] for one in document["caveats"] if one["code"] in STANDING],
         "provenance": provenance_of(document),
         "opening": [one["message"] for one in document["caveats"] if one["code"] == "low_agreement"],
         "caveats": [
-            one["message"] for one in document["caveats"] if one["code"] not in {*figures.NOTES, "low_agreement"}
+            one["message"]
+            for one in document["caveats"]
+            if one["code"] not in {*figures.NOTES, *STANDING, "low_agreement"}
         ],
         "notes": [one["message"] for one in document["caveats"] if one["code"] in figures.NOTES - {"internal_panel"}],
         "raters": sorted(raters, key=_most_notable_first)[:ROWS],

@@ -2,10 +2,12 @@
 
 import json
 import textwrap
+from itertools import zip_longest
 from typing import Any
 
 from analytics.document.criterion import VARIANTS
 from analytics.study.conduct import day, who_rated
+from studies.wording import counted, listed
 
 CAUSES = {
     "unclear_rubric": "an unclear rubric",
@@ -48,6 +50,19 @@ def provenance_of(document: dict[str, Any]) -> dict[str, Any] | None:
             for row in study["amendments"]
         ],
     }
+
+
+def looks_of(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """Those that were taken and, while it runs, the next."""
+    if not (sequence := document.get("sequence")):
+        return []
+    rows = []
+    for planned, look, released in zip_longest(sequence["planned"], sequence["looks"], sequence["rounds"]):
+        pairs = [" against ".join(pair) for pair in (released and released["comparisons"]) or []]
+        rows.append(
+            planned | {"look": look, "spent_on": listed(pairs) if len(pairs) <= 3 else counted(len(pairs), "pair")}
+        )
+    return rows[: len(sequence["looks"]) + (sequence["state"] == "running")]
 
 
 def _change(change: dict[str, Any]) -> tuple[str, str, str]:

@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from scipy import special
 
 _level = ContextVar("confidence", default=0.95)
+_spent = ContextVar("spent", default=1.0)
 
 
 @contextmanager
@@ -18,12 +19,22 @@ def at_level(level: float) -> Iterator[None]:
         _level.reset(token)
 
 
+@contextmanager
+def spending(share: float) -> Iterator[None]:
+    """For one look among several, which may use only this share of the chance of a false finding."""
+    token = _spent.set(share)
+    try:
+        yield
+    finally:
+        _spent.reset(token)
+
+
 def level() -> float:
     return _level.get()
 
 
 def alpha() -> float:
-    return 1 - _level.get()
+    return (1 - _level.get()) * _spent.get()
 
 
 def z() -> float:
@@ -31,4 +42,4 @@ def z() -> float:
 
 
 def percent(of: float | None = None) -> str:
-    return f"{100 * (of or _level.get()):.5g}%"
+    return f"{100 * (of or _level.get()):.5g}%" + " sequential" * (_spent.get() < 1)

@@ -41,8 +41,9 @@ class Gathered:
 
 
 class Source:
-    def __init__(self, dossier: Dossier, name: str) -> None:
-        self.dossier, self.name = dossier, name
+    def __init__(self, dossier: Dossier, name: str, last_unit: int | None = None) -> None:
+        """Judgments on units after `last_unit` came too late for the look that the results stand on."""
+        self.dossier, self.name, self.last_unit = dossier, name, last_unit
 
     @cached_property
     def checklists(self) -> Mapping[str, Materials]:
@@ -64,7 +65,9 @@ class Source:
             return Gathered(Evidence(imported), lowest=self._lowest(criterion))
         found, rulings = self.dossier.judgments, self._rulings(criterion, revisions)
         asked = found.each(lambda one: one["rubric_revision"] in revisions and judged.counts(one, with_excluded=True))
-        counting = asked & found.each(judged.counts)
+        every = asked & found.each(judged.counts)
+        asked &= self.last_unit is None or found.unit <= self.last_unit
+        counting = asked & every
         states = Counter[str]()
         for saying, times in enumerate(np.bincount(found.saying[counting]).tolist()):
             label = found.sayings[saying]["labels"][criterion.key]
@@ -76,8 +79,11 @@ class Source:
         raw, repeats = table(counting, {})
         adjudicated = table(counting, rulings)[0] if rulings else None
         with_excluded = table(asked, rulings)[0] if (asked & ~counting).any() else None
+        with_overrun = table(every, rulings)[0] if (every & ~counting).any() else None
         units = len(np.unique(found.unit[counting]))
-        return Gathered(Evidence(raw, adjudicated, with_excluded), +states, units, repeats, self._lowest(criterion))
+        return Gathered(
+            Evidence(raw, adjudicated, with_excluded, with_overrun), +states, units, repeats, self._lowest(criterion)
+        )
 
     def _columns(self, criterion: Criterion, rows: Codes, rulings: Mapping[Any, Any]) -> Iterator[dict[str, Any]]:
         """Judgments that say the same give the same rows, unless a ruling or their case's checklist sets them apart."""

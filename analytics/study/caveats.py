@@ -58,7 +58,7 @@ def use_caveats(dossier: Dossier) -> Iterator[Caveat]:
             yield caveat(
                 "labels_used",
                 f"{whose} were opened on {day(use['created_at'])} to tune the judge “{use['artifact']}”, on the tuning "
-                "cases only. Those are no longer an untouched check, so a judge saved since is certified on the others.",
+                "cases only. Those are no longer an untouched check, so a judge saved since is certified on the rest.",
             )
             continue
         yield caveat(
@@ -107,7 +107,7 @@ def _on_work(dossier: Dossier, tally: Tally, conduct: dict[str, Any]) -> Iterato
             f"A judge referred {counted(referred, noun)} to people. Those are no fair sample, so their answers enter"
         )
         yield caveat("referred", f"{message} only the estimates that combine people with a judge.")
-    if owed := study["judgments_owed"] - study["referred_owed"]:
+    if (owed := study["judgments_owed"] - study["referred_owed"]) and not plan.looks:
         share = f"{plan.slots - owed:,} of {counted(plan.slots, 'judgment')}"
         early = f"The study has {share}. Stopping when the numbers look good makes false findings more likely."
         yield caveat("incomplete", f"The study was closed with {share}." if study["state"] == "closed" else early)

@@ -112,8 +112,13 @@ def _facts(dossier: Dossier) -> Iterator[str]:
     )
     if isinstance(design.pairs, RandomPairs):
         yield f"Each case gave up to {counted(design.pairs.random, noun)}, dealt so that the systems take equal parts."
+    elif protocol.is_adaptive:
+        yield "After the first two rounds, pairs were chosen among the comparisons that an earlier look had left open."
     elif isinstance(design.pairs, BaselinePairs):
         yield f"Each {noun} held {design.pairs.baseline}."
+    if plan.looks:
+        rule = "in equal parts" if protocol.is_adaptive else "by Lan and DeMets' O'Brien-Fleming function"
+        yield f"The cases came in random order, in up to {counted(len(plan.looks), 'round')}. Error was spent {rule}."
     if len(plan.blocks) > 1:
         size = counted(len(plan.blocks[0].systems), "system")
         yield f"Raters were dealt into {len(plan.blocks)} blocks, and each saw only the {size} of their own."

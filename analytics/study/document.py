@@ -1,24 +1,28 @@
 """A study's results from its dossier. The server and `juryroom analyze` on a bundle both call this."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from analytics.calibration.describe import with_judges
 from analytics.document.build import Described, assembled, source_caveats, unit_rows
 from analytics.document.caveats import Caveat, caveat
 from analytics.document.choices import Cases, Choices, Progress, quietly
+from analytics.document.criterion import answers_of
 from analytics.document.raters import describe_raters
 from analytics.stats import confidence
-from analytics.study import caveats, decision
+from analytics.study import caveats, decision, looks
 from analytics.study.answers import IMPORTED, LIVE, WHOLE, Source
 from analytics.study.conduct import Tally, conduct_of
 from analytics.study.forms import choices_for, describe_form
 from analytics.study.gold_items import drift_rule
 from analytics.study.judges import StudyJudges
 from analytics.study.quality import describe_quality
+from analytics.study.sequence import Footing, Sequence
 from analytics.table import in_batches, rating_table
 from studies.design.sampling import NO_VALUE, slice_value
 from studies.fingerprint import fingerprint
+from studies.formats import judged
 from studies.formats.dossier import Dossier
 from studies.protocol import Design, Protocol
 from studies.questions.base import Criterion
@@ -30,7 +34,7 @@ def study_documents(dossier: Dossier, progress: Progress = quietly) -> dict[str,
     names = [LIVE, IMPORTED] if any(row["kind"] == "human" for row in dossier.rows("ratings")) else [LIVE]
     judges = StudyJudges(dossier)
     with confidence.at_level(dossier.protocol.analysis.confidence):
-        documents = {name: _document(Source(dossier, name), judges, progress) for name in names}
+        documents = {name: _document(_source(dossier, name), judges, progress) for name in names}
     if len(sources_in(documents)) == 2:
         apart = caveat("two_sources", "This study has live judgments and imported ratings. They are reported apart.")
         for document in documents.values():
@@ -45,10 +49,61 @@ def sources_in(documents: dict[str, dict[str, Any]]) -> list[str]:
 
 
 def study_units(dossier: Dossier, name: str) -> Iterator[dict[str, Any]]:
-    source = Source(dossier, name)
+    source = _source(dossier, name)
     for criterion in dossier.protocol.criteria:
         gathered = source.gather(criterion, dossier.wordings(criterion.key)[-1])
         yield from unit_rows(gathered.tables.raw.of(WHOLE), criterion.key, choices_for(criterion, gathered, Choices()))
+
+
+def look_at(dossier: Dossier, number: int) -> tuple[looks.Finding, int, float]:
+    """What that look finds, how many judgments it goes by, and its level."""
+    sequence = Sequence(dossier)
+    footing, found = sequence.at_look(number), dossier.judgments
+    criteria, systems = _glance(dossier, footing), [one.system for one in dossier.plan.balance if one.units]
+    judgments = int((found.each(judged.counts) & (found.unit <= (footing.last_unit or 0))).sum())
+    return looks.finding_of(sequence.frozen, criteria, systems), judgments, sequence.levels[number - 1]
+
+
+def _source(dossier: Dossier, name: str) -> Source:
+    return Source(dossier, name, Sequence(dossier).of_results().last_unit)
+
+
+def _glance(dossier: Dossier, footing: Footing) -> dict[str, Any]:
+    """At the criteria that decide, under the protocol as it was frozen."""
+    frozen, source, criteria = dossier.protocols[0], Source(dossier, LIVE, footing.last_unit), {}
+    with confidence.at_level(frozen.analysis.confidence):
+        choices = replace(_choices(source, frozen, quietly), spent=footing.spent)
+        for key in looks.criteria_to_decide(frozen):
+            gathered = source.gather(frozen.by_key[key], dossier.as_frozen(key))
+            own, evidence = choices_for(frozen.by_key[key], gathered, choices), gathered.part()
+            answers = answers_of(evidence.adjudicated or evidence.raw, own)[0]
+            criteria[key] = looks.glance(answers.table, answers.scale, own)
+    return criteria
+
+
+def _gate(dossier: Dossier) -> dict[str, Any] | None:
+    frozen, footing = dossier.protocols[0], Sequence(dossier).of_the_gate()
+    if not frozen.analysis.candidate:
+        return None
+    if isinstance(footing, str):
+        return {"status": looks.UNDECIDED, "final": False, "reason": footing}
+    gate = looks.gate_of(frozen, _glance(dossier, footing))
+    cut_short = " The study was closed early with its results in sight, so the intervals are wider."
+    reason = looks.reason_for(gate) + cut_short * (footing.spent < 1 and not dossier.plan.looks)
+    return gate | {"final": True, "reason": reason}
+
+
+def _progress_of(dossier: Dossier, document: dict[str, Any]) -> dict[str, Any]:
+    """The looks so far, the gate, and the line that a history shows."""
+    sequence, gate, primary = Sequence(dossier), _gate(dossier), document["criteria"][dossier.protocol.primary]
+    document["caveats"][:0] = sequence.caveats()
+    headline = {
+        "verdict": primary["verdict"],
+        "judgments": primary["counts"]["judgments"],
+        "lead": (gate or {}).get("lead") or primary.get("candidate_lead"),
+        "gate": gate and gate["status"],
+    }
+    return {"sequence": sequence.described(), "gate": gate, "headline": headline}
 
 
 def _document(source: Source, judges: StudyJudges, progress: Progress) -> dict[str, Any]:
@@ -62,6 +117,7 @@ def _document(source: Source, judges: StudyJudges, progress: Progress) -> dict[s
     declared = protocol.model_dump(mode="json", include={"title", "claim", "decision", "population", "analysis"})
     questions = {criterion.key: criterion.question for criterion in protocol.criteria}
     study = declared | {"primary": protocol.primary, "questions": questions, "cluster": protocol.design.cluster}
+    decided |= _progress_of(dossier, document) if source.name == LIVE else {}
     return document | decided | {"as_preregistered": _as_preregistered(source, progress), "study": study | conduct}
 
 
@@ -74,7 +130,7 @@ def _as_preregistered(source: Source, progress: Progress) -> dict[str, Any] | No
         choices = _choices(source, frozen, progress)
         criteria = {}
         for criterion in frozen.criteria:
-            as_frozen = next(one for one in source.dossier.wordings(criterion.key) if frozen.rubric_hash() in one)
+            as_frozen = source.dossier.as_frozen(criterion.key)
             criteria[criterion.key] = describe_form(criterion, source.gather(criterion, as_frozen), choices)[0]
     return {
         "claim": frozen.claim,
@@ -124,6 +180,7 @@ def _choices(source: Source, protocol: Protocol, progress: Progress) -> Choices:
         min_agreement=protocol.rules.min_agreement,
         min_kappa=protocol.calibration.min_kappa,
         kappa_weights=protocol.calibration.weights,
+        spent=Sequence(dossier).of_results().spent if source.name == LIVE else 1,
         drop_ties=analysis.ties == "drop",
         fixed_panel="raters" not in analysis.generalize_to,
         pair=(analysis.candidate, analysis.baseline) if analysis.candidate and analysis.baseline else None,

@@ -35,7 +35,7 @@ CAVEATS = {
         "drift_alarm",
     ),
     *("no_exam", "no_hidden_gold", "no_breaks", "hidden_gold_ran_out", "unadjudicated", "reworded", "two_sources"),
-    *("no_repeats", "no_senior_review", "retired_gold", "suspect_gold", "units_withdrawn"),
+    *("no_repeats", "no_senior_review", "retired_gold", "suspect_gold", "units_withdrawn", "provisional"),
 }
 
 

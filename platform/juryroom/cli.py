@@ -8,13 +8,15 @@ import click
 from juryroom import operator_commands
 from juryroom.analyze_command import analyze
 from juryroom.command_setup import set_up_mistakes, start
+from juryroom.plan_command import plan
+from juryroom.study_commands import study
 from studies.wording import printable
 from tenancy.refusals import Refusal
 
 OPERATING = [operator_commands.backup, operator_commands.restore, operator_commands.check, operator_commands.adopt_key]
 
 
-@click.group(commands=[analyze, *OPERATING])
+@click.group(commands=[analyze, plan, study, *OPERATING])
 @click.version_option(package_name="juryroom")
 def juryroom() -> None:
     """Blind human evaluation of AI outputs."""

@@ -32,7 +32,7 @@ class StudySerializer(serializers.ModelSerializer):
     class Meta:
         model = Study
         fields = [
-            *("id", "title", "state", "protocol", "protocol_hash", "sealed", "pilot_of", "pilot_round"),
+            *("id", "title", "state", "protocol", "protocol_hash", "sealed", "pilot_of", "pilot_round", "series"),
             *("created_at", "opened_at", "closed_at"),
         ]
 

@@ -28,6 +28,10 @@ from studies.uploads import intake
 from tenancy.api.base import JobStartedSerializer, MemberView, job_started
 from tenancy.models import Job
 from tenancy.refusals import Refusal
+from tenancy.stated import stated
+
+SERIES = OpenApiParameter("series", description="The name of the history that it joins.")
+KEY = OpenApiParameter("Idempotency-Key", location="header", description="Sent again, it gives the same study.")
 
 
 class YamlParser(BaseParser):
@@ -49,13 +53,18 @@ class Studies(StudyView):
     def get(self, request: Request) -> Response:
         return self.page_of(Study.objects.all())
 
-    @extend_schema(request=Protocol, responses={201: shapes.StudySerializer})
+    @extend_schema(
+        parameters=[SERIES, KEY], request=Protocol, responses=dict.fromkeys((200, 201), shapes.StudySerializer)
+    )
     def post(self, request: Request) -> Response:
         """Creates a draft. The body is the protocol, as JSON or YAML."""
-        study = drafts.create_study(
-            self.member.organization_id, validate_protocol(request.data), actor=str(self.member)
-        )
-        return Response(shapes.StudySerializer(study).data, status=201)
+        series, protocol = request.query_params.get("series", "").strip(), validate_protocol(request.data)
+        given: dict[str, Any] = {"actor": str(self.member), "series": series and stated(series, "series", 200)}
+        if key := request.headers.get("Idempotency-Key"):
+            study, is_new = drafts.create_once(self.member.organization_id, protocol, key, **given)
+        else:
+            study, is_new = drafts.create_study(self.member.organization_id, protocol, **given), True
+        return Response(shapes.StudySerializer(study).data, status=201 if is_new else 200)
 
 
 class OneStudy(StudyView):

@@ -5,10 +5,11 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, cycle, islice
+from itertools import combinations, cycle, islice, takewhile
 from typing import Any, NamedTuple
 
-from studies.design import cyclic, sampling
+from studies.design import cyclic, rounds, sampling
+from studies.fingerprint import fingerprint
 from studies.formats.cells import unit_digest
 from studies.protocol import BaselinePairs, Protocol, RandomPairs
 from studies.questions.ranking import FEWEST
@@ -50,8 +51,10 @@ class Stratum:
 
 
 class Layout:
-    def __init__(self, protocol: Protocol, cases: Sequence[Candidate], gold: Collection[tuple[str, str]]) -> None:
-        """`gold` holds each item's prompt digest and its own."""
+    def __init__(
+        self, protocol: Protocol, cases: Sequence[Candidate], gold: Collection[tuple[str, str]], seed: str = ""
+    ) -> None:
+        """`gold` holds each item's prompt digest and its own. `seed` orders the cases of a study with looks."""
         self.design, self.most = protocol.design, protocol.unit_size
         self.fewest = min(self.most, FEWEST)
         self.gold_prompts, self.gold = {prompt for prompt, _ in gold}, {digest for _, digest in gold}
@@ -60,6 +63,13 @@ class Layout:
         self.kept_for_gold = 0
         usable = [kept for case in sorted(cases, key=lambda case: case.digest) if (kept := self._after_rules(case))]
         self.cases, self.strata = self._sampled(usable)
+        self.looks = (
+            rounds.cases_by_look(len(self.cases), protocol.looks, adaptive=protocol.is_adaptive)
+            if protocol.looks > 1
+            else []
+        )
+        if self.looks:
+            self.cases.sort(key=lambda case: fingerprint([seed, case.digest]))
         drawn = {case.id for case in self.cases}
         self.not_drawn = [case for case in usable if case.id not in drawn]
         self._chances = Counter(output.system for case in self.cases for output in case.outputs)
@@ -84,6 +94,23 @@ class Layout:
                     self.kept_for_gold += 1
                 else:
                     yield LaidOut(case, outputs, self._blocks_for(outputs, turns, rng))
+
+    def units_of(self, places: range, comparisons: Sequence[rounds.Pair] | None) -> Iterator[LaidOut]:
+        """Of the cases in these places: as they were planned, or among the `comparisons` that a look left open."""
+        cases = self.cases[places.start : places.stop]
+        if comparisons is None:
+            ids = {case.id for case in self.cases[: places.stop]}
+            earlier = ids - {case.id for case in cases}
+            yield from (
+                one for one in takewhile(lambda one: one.case.id in ids, self.units()) if one.case.id not in earlier
+            )
+            return
+        dealer = rounds.Dealer(comparisons, random.Random(places.start))
+        for case in cases:
+            outputs = {output.system: output for output in case.outputs}
+            for pair in dealer.hand(outputs):
+                if not self._is_gold(case, shown := [outputs[system] for system in sorted(pair)]):
+                    yield LaidOut(case, shown, [1] * self.design.judgments_per_unit)
 
     def _after_rules(self, case: Candidate) -> Candidate | None:
         design, outputs = self.design, case.outputs
@@ -115,14 +142,15 @@ class Layout:
         size, pairs = min(self.most, present), self.design.pairs
         if isinstance(pairs, BaselinePairs):
             return math.ceil((present - 1) / (size - 1))
-        return min(math.comb(present, size), pairs.random if isinstance(pairs, RandomPairs) else 10**18)
+        most = pairs.random if isinstance(pairs, RandomPairs) else present if pairs == "adaptive" else 10**18
+        return min(math.comb(present, size), most)
 
     def _deck(self, present: Sequence[str], rng: random.Random) -> Iterator[Sequence[int]]:
         """Places in a case's outputs, unit by unit. It goes on from one case to the next that has the same systems."""
         size, pairs = min(self.most, len(present)), self.design.pairs
         # The deck starts with the systems that have the fewest other chances.
         seats = sorted(rng.sample(range(len(present)), len(present)), key=lambda seat: self._chances[present[seat]])
-        if isinstance(pairs, RandomPairs):
+        if isinstance(pairs, RandomPairs) or pairs == "adaptive":
             return ([seats[seat] for seat in subset] for subset in cyclic.deck(len(present), size, rng))
         if isinstance(pairs, BaselinePairs):
             seats.remove(baseline := present.index(pairs.baseline))

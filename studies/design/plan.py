@@ -37,6 +37,7 @@ class Plan:
     groups: list[list[str]] = field(default_factory=list)  # Systems that comparisons connect.
     blocks: list[Block] = field(default_factory=list)
     strata: list[Stratum] = field(default_factory=list)
+    looks: list[int] = field(default_factory=list)  # The cases done by each, if several are declared.
     cases_left_out: int = 0
     training_gold: int = 0
     exam_gold: int = 0
@@ -90,6 +91,7 @@ def plan_of(layout: Layout) -> Plan:
         groups=_connected(layout.systems, sets) if layout.most > 1 else [],
         blocks=_blocks(layout, dealt),
         strata=layout.strata,
+        looks=layout.looks,
         cases_left_out=layout.left_out.total(),
         units_kept_for_gold=layout.kept_for_gold,
         units_naming_system=naming,

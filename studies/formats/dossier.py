@@ -61,3 +61,7 @@ class Dossier:
             wording = wording_of(protocol.rubric(), key)
             found[wording] = found.pop(wording, set()) | {protocol.rubric_hash()}
         return list(found.values())
+
+    def as_frozen(self, key: str) -> set[str]:
+        """The rubric revisions that word a criterion as it was preregistered."""
+        return next(one for one in self.wordings(key) if self.protocols[0].rubric_hash() in one)

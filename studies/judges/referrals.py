@@ -7,16 +7,10 @@ from studies.design.layout import LaidOut
 from studies.design.orders import Counterbalance
 from studies.drafts import changing
 from studies.judges.doubts import is_traceable
-from studies.models import Judge, Referral, Slot, Study, Unit
+from studies.models import Judge, Referral, Slot, Unit
 
 # The sample's positions all lie below it, so that raters do the sample first.
 AFTER_THE_SAMPLE = 2**62
-
-
-def slots_due(study: Study) -> int:
-    """Replacements aside."""
-    referred = Referral.objects.filter(study=study).count() if study.protocol.design.sample else 0
-    return study.plan.slots + referred * study.protocol.design.judgments_per_unit
 
 
 def may_refer(judge: Judge) -> bool:
@@ -28,7 +22,7 @@ def may_refer(judge: Judge) -> bool:
         study.is_running
         and study.protocol.design.sample
         and is_traceable(primary, study.protocol, study.plan)
-        and not others.exists()
+        and not (study.plan.looks or others.exists())
     )
 
 

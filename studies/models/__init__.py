@@ -2,6 +2,7 @@ from studies.models.evidence import Judgment, Rating, Rationale, Reading
 from studies.models.judges import DisagreementTag, Judge, JudgeLabel, Referral
 from studies.models.material import Case, Gold, Output, Study, System
 from studies.models.record import Adjudication, Amendment, Displacement, Exclusion, LabelUse, Retirement, RubricRevision
+from studies.models.rounds import Look, Round
 from studies.models.work import Participant, Purpose, Slot, Task, Unit
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "JudgeLabel",
     "Judgment",
     "LabelUse",
+    "Look",
     "Output",
     "Participant",
     "Purpose",
@@ -24,6 +26,7 @@ __all__ = [
     "Reading",
     "Referral",
     "Retirement",
+    "Round",
     "RubricRevision",
     "Slot",
     "Study",

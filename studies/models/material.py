@@ -31,6 +31,9 @@ class Study(Owned):
     preregistration = models.JSONField(default=dict, help_text="The protocol, checksums and hash of the opening.")
     pilot_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     pilot_round = models.PositiveSmallIntegerField(default=0, help_text="0 unless it is a pilot.")
+    series = models.CharField(max_length=200, blank=True, help_text="Its history: a name, or the first study's id.")
+    creation_key = models.CharField(max_length=64, blank=True, help_text="A digest of a client's idempotency key.")
+    created_as = models.CharField(max_length=64, blank=True, help_text="A digest of the protocol sent with that key.")
     sealed = models.BooleanField(default=False)
     unsealed_at = models.DateTimeField(null=True, help_text="If that was done before closing.")
     unsealing_reason = models.TextField(blank=True)
@@ -41,6 +44,11 @@ class Study(Owned):
 
     class Meta:
         verbose_name_plural = "studies"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["organization", "creation_key"], condition=~models.Q(creation_key=""), name="created_once"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.title

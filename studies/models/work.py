@@ -99,6 +99,7 @@ class Unit(Owned):
     study = models.ForeignKey(Study, models.PROTECT, related_name="+")
     case = models.ForeignKey(Case, models.PROTECT, related_name="+")
     outputs = models.JSONField(help_text="Output ids. A display order is a list of indexes into this.")
+    round = models.PositiveSmallIntegerField(null=True, help_text="In a study with several looks.")
     passed_on = models.PositiveSmallIntegerField(default=0, help_text="Abstentions that gave their slot back.")
     withdrawn = models.BooleanField(default=False, help_text="After a rater reported it.")
     reviewed = models.BooleanField(default=False, help_text="Whether a reviewer has judged it.")

@@ -143,7 +143,9 @@ SECTIONS = {
         "design.judgments_per_unit": Entry("Raters per unit", "Each output, pair or ranking gets this many people."),
         "design.min_raters": Entry("Fewest raters in all", "With fewer, the results say so."),
         "design.max_per_rater": Entry("Most tasks per rater", "If empty, no limit."),
-        "design.pairs": Entry("Pairs", "all, or random: 3 for each case, or baseline: SYSTEM", read=_pairs),
+        "design.pairs": Entry(
+            "Pairs", "all, or random: 3 for each case, or baseline: SYSTEM, or adaptive", read=_pairs
+        ),
         "design.exposure": Entry(
             "A rater sees",
             choices={"within": "Every system", "between": "One system, or one pair", "blocks": "A balanced block"},
@@ -256,6 +258,11 @@ SECTIONS = {
             example="accuracy: 0.03",
             show=_lines("{0[criterion]}: {0[margin]}".format),
             read=_keyed("criterion", "margin"),
+        ),
+        "analysis.looks": Entry("Looks", "With several, the study stops as soon as one finds the answer clear."),
+        "analysis.goal": Entry("What a look must settle", "best, or top: 3, or order", read=_pairs),
+        "analysis.smallest_difference": Entry(
+            "The smallest difference that matters", "In a margin’s terms. The study can stop once none is left."
         ),
         "analysis.confidence": Entry("Confidence"),
         "analysis.generalize_to": Entry(

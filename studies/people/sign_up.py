@@ -12,6 +12,7 @@ from studies import budget
 from studies.models import Slot, Study
 from studies.people import eligibility, places
 from studies.people.inviting import invitation_or_404, invitations_to
+from studies.slots import has_rounds_to_come
 from studies.wording import listed
 from tenancy import audit, links
 from tenancy.refusals import Conflict, Problem, Refusal
@@ -58,7 +59,7 @@ def why_shut(study: Study, now: datetime) -> str | None:
     if (
         places.is_full(study, now)
         or budget.is_spent(study)
-        or not Slot.objects.filter(study=study, filled=False).exists()
+        or not (Slot.objects.filter(study=study, filled=False).exists() or has_rounds_to_come(study))
     ):
         return "All the places in this study are taken for now. One may come free later."
     return None

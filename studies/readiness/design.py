@@ -9,10 +9,13 @@ from studies.design.sampling import NO_VALUE, slice_value
 from studies.formats.columns import BadRow, normalized
 from studies.formats.limits import MAX_SLICE_VALUES, MAX_SLOTS
 from studies.models import Case, Output, Rating, Study, System
-from studies.protocol import Protocol
+from studies.protocol import Protocol, Top
 from studies.questions.checklist import items_in
 from studies.readiness.findings import Readiness
 from studies.wording import counted, listed
+
+# Results list the difference of every pair up to these.
+MOST_RANKED, MOST_SCORED = 100, 30
 
 
 def unknown_names(study: Study, protocol: Protocol) -> Iterator[str]:
@@ -70,8 +73,22 @@ def impossible(layout: Layout, protocol: Protocol) -> Iterator[str]:
             f"Balancing {systems} systems in blocks of {layout.block_size} takes more than {MOST_BLOCKS} groups of "
             "raters. Choose another `design.block_size`, or `exposure: within`."
         )
+    if protocol.looks > 1:
+        yield from _without_looks(layout, protocol)
     if design.sample and len(layout.strata) > design.sample.cases:
         yield f"A sample of {design.sample.cases} cannot hold a case from each of the {len(layout.strata):,} strata."
+
+
+def _without_looks(layout: Layout, protocol: Protocol) -> Iterator[str]:
+    systems, goal = len(layout.systems), protocol.analysis.goal
+    most = MOST_RANKED if protocol.by_key[protocol.primary].compares else MOST_SCORED
+    if systems < 2:
+        yield "A look compares systems, and there is one. Remove `analysis.looks`."
+    elif protocol.is_adaptive or not protocol.analysis.candidate:
+        if systems > most:
+            yield f"Looks can settle a goal among at most {most} systems, and there are {systems}."
+        if isinstance(goal, Top) and goal.top >= systems:
+            yield f"`analysis.goal` asks for the top {goal.top} of only {systems} systems."
 
 
 def check(readiness: Readiness, study: Study, layout: Layout) -> None:
@@ -117,6 +134,8 @@ def _on_design(readiness: Readiness, protocol: Protocol) -> Iterator[str]:
     plan, design, analysis = readiness.plan, protocol.design, protocol.analysis
     if unseen := [share.system for share in plan.balance if not share.units]:
         yield f"No {protocol.unit_noun} shows {listed(unseen[:10])}, so the results will say nothing about that."
+    if 0 < len(plan.looks) < protocol.looks:
+        yield f"So few cases leave room for {counted(len(plan.looks), 'look')}, and not {protocol.looks}."
     if len(plan.groups) > 1:
         yield f"The comparisons do not connect: the systems fall into {len(plan.groups)} groups, each ranked by itself."
     if design.exposure != "within" and len(plan.blocks) == 1:

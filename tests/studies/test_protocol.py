@@ -71,7 +71,7 @@ def test_answers_on_offer_may_be_written_in_several_ways(criterion, key, spellin
         ({"criteria": [CHECKLIST | {"items": ["Moot (+0)"]}]}, "criteria.0.items.0.weight", "above 0"),
         ({"criteria": [RANKING, {"key": "b"}]}, "criteria", "a study of its own"),
         ({"criteria": [OUTCOME], "design": {"pairs": {"random": 2}}}, "design.pairs", "no pairs to choose"),
-        ({"design": {"pairs": "adaptive"}}, "design.pairs", "Give all, {random: N}"),
+        ({"design": {"pairs": "clever"}}, "design.pairs", "Give all, {random: N}"),
         ({"design": {"block_size": 3}}, "design", "is for `exposure: blocks`"),
         ({"population": {"raters": "crowd"}}, "pay", "must be paid"),
         ({"analysis": {"primary": "tone"}}, "analysis.primary", "The criteria are overall"),

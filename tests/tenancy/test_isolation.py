@@ -15,11 +15,12 @@ from tests.support import samples
 STUDY_PAGES = """study study-progress study-jobs protocol edit-protocol edit-protocol-yaml preview open-study
 close-study delete-study raters invite-raters rate-it-yourself results upload-outputs upload-gold upload-ratings
 remove-outputs remove-gold remove-ratings report adopt-gold amend start-pilot pause-study resume-study unseal
-clone-study use-labels review adjudicate exclude stop-rating prolific gold-items judges new-judge disagreements"""
+clone-study use-labels review adjudicate exclude stop-rating prolific gold-items judges new-judge disagreements plan history"""
 STUDY_CALLS = """api-study api-outputs api-gold api-ratings api-checklist api-preview api-open api-close api-invitations
 api-raters api-progress api-judgments api-results api-report api-pause api-resume api-adopt-gold api-pilots api-findings
 api-rubrics api-amendments api-unseal api-clone api-disputes api-adjudications api-exclusions api-uses api-stop-rating
-api-bundle api-sign-up api-prolific api-gold-items api-judges api-disagreements"""
+api-bundle api-sign-up api-prolific api-gold-items api-judges api-disagreements
+api-plan api-gate api-history"""
 # Each of these is a button in the console and, with api- before its name, a call.
 ACTIONS = {
     "set-retention prepare-payout add-webhook erase-organization": (),
@@ -208,9 +209,11 @@ def test_the_owner_does_find_what_the_walk_looks_for(victim):
         if takes and not {"secret", "key", "provider_id"} & set(takes):
             session = owner.api if route.startswith("api-") else member
             url = reverse(route, kwargs={name: target[name] for name in takes})
-            assert session.get(owner.url + url).status_code in {"api-findings": (409,), "api-prolific": (404,)}.get(
-                route, (200, 405)
-            ), url
+            assert session.get(owner.url + url).status_code in {
+                "api-findings": (409,),
+                "api-gate": (409,),
+                "api-prolific": (404,),
+            }.get(route, (200, 405)), url
 
 
 @pytest.mark.parametrize("model", tenant_models(), ids=lambda model: model.__name__)

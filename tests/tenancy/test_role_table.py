@@ -15,7 +15,8 @@ READ, OWN, READ_PEOPLE, RUN, READ_ALL, MANAGE, ADMIN = range(7)
 READING = {
     READ: """studies team study study-progress study-jobs protocol preview raters results report review gold-items pool
     rater download tokens ratings checklist progress judgments pilots findings rubrics amendments disputes adjudications
-    exclusions uses bundle job ledger members schema guide judges judge judge-cost judge-labels disagreements""",
+    exclusions uses bundle job ledger members schema guide judges judge judge-cost judge-labels disagreements
+    plan gate history""",
     READ_ALL: "audit-log organization export-organization webhooks deliveries member-invitations",
 }
 CHANGING = {

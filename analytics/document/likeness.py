@@ -1,0 +1,38 @@
+"""What these answers say about the size that a study like this one needs."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from analytics.document.choices import Scale
+from analytics.document.pairwise import votes_of
+from analytics.document.systems import labels_of
+from analytics.stats.codes import renumbered, summed
+from analytics.stats.likeness import likeness
+from analytics.table import RatingTable
+
+
+def describe_likeness(table: RatingTable, scale: Scale, results: Mapping[str, Any]) -> dict[str, Any] | None:
+    if table.are_votes:
+        table, votes = votes_of(table)
+        by_name = {entry["system"]: entry["strength"]["value"] for entry in results["ranking"]}
+        strength, values = np.array([by_name.get(name, 0) for name in table.systems]), votes.score
+        residuals = (values - expit(strength[votes.left] - strength[votes.right])) * np.sign(votes.right - votes.left)
+        subject = renumbered(np.minimum(votes.left, votes.right), np.maximum(votes.left, votes.right))
+    elif scale.values is None:
+        return None
+    else:
+        table = table.where(labels_of(table) >= 0)
+        subject, values = renumbered(table.left), scale.values[labels_of(table)]
+        residuals = values - (summed(subject, values) / summed(subject, None))[subject]
+    if not len(values):
+        return None
+    found = likeness(residuals, subject, table.case, table.rater, are_scores=not table.are_votes)
+    is_rate = not table.are_votes and scale.values is not None and set(scale.values.tolist()) == {0, 1}
+    return asdict(found) | {
+        "ties": float(np.mean(values == 0.5)) if table.are_votes else None,
+        "pass_rate": float(values.mean()) if is_rate else None,
+    }

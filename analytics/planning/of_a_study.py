@@ -1,0 +1,148 @@
+"""A study's plan: the power of its design, the size that it would take, and what is still needed while it runs."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+from analytics.gate import series_of
+from analytics.planning import plan
+from analytics.planning.assumptions import PAIRWISE, PASS_RATE, SCALE, assumptions_for, form_of
+from analytics.planning.sizing import Question, Size
+from analytics.results import served_results
+from analytics.study.answers import LIVE
+from studies.access import study_or_404
+from studies.cost import pace_of
+from studies.models import Participant, Study
+from studies.questions.base import Criterion
+from studies.questions.scale import Scale
+from studies.readiness.check import check_readiness
+from tenancy.refusals import Conflict, Problem, Refusal
+
+ENOUGH_JUDGMENTS = 100  # For a study's own answers to say more than its pilot's.
+CURVE_POINTS = 40
+USUAL_DIFFERENCES = {PAIRWISE: 0.1, PASS_RATE: 0.05}
+
+
+@dataclass(frozen=True)
+class Asked:
+    criterion: str = ""
+    win_rate: float | None = None
+    difference: float | None = None
+    power: float = 0.8
+    raters: int | None = None
+    seconds: float | None = None
+    like: str = ""  # The id of a study to take the likeness of answers from.
+
+
+def plan_of_study(study: Study, member: str, asked: Asked) -> dict[str, Any]:
+    protocol, key = study.protocol, asked.criterion or study.protocol.primary
+    if key not in protocol.keys or not protocol.by_key[key].direction:
+        raise Refusal(Problem("Choose a criterion with better and worse answers.", field="criterion"))
+    frozen = check_readiness(study).plan if study.is_draft else study.plan
+    if len(frozen.balance) < 2 or not frozen.units:
+        raise Conflict(
+            "A plan is for a difference between systems. It needs the outputs of two or more, ready to open."
+        )
+    joined = Participant.objects.filter(study=study, worked__gt=0).count()
+    per_unit = protocol.design.judgments_per_unit
+    raters = max(asked.raters or max(joined, frozen.raters_needed(protocol), protocol.design.min_raters), per_unit)
+    size = Size(frozen.cases, raters, per_unit)
+
+    def question_on(criterion: Criterion, margin: float | None = None) -> tuple[Question, Any]:
+        form = _form_of(criterion)
+        assumptions = assumptions_for(form, {}, *_likeness(study, member, criterion, asked.like))
+        if form == SCALE:  # A scale's own range says more about its spread than the usual figure does.
+            span = criterion.values[-1] - criterion.values[0] if isinstance(criterion, Scale) else 1
+            assumptions = [
+                replace(one, value=span / 4) if one.name == "sd" and one.source.startswith("assumed") else one
+                for one in assumptions
+            ]
+        values, seconds = {one.name: one.value for one in assumptions}, asked.seconds or pace_of(study)[0]
+        return Question(
+            protocol, form, values, frozen, len(frozen.balance), frozen.units / frozen.cases, margin, seconds
+        ), assumptions
+
+    question, assumptions = question_on(protocol.by_key[key])
+    difference = _difference(
+        question, asked, protocol.analysis.smallest_difference if key == protocol.primary else None
+    )
+    needed = plan.plan_for(question, assumptions, difference, asked.power)
+    design, found = plan.figures_of(question, difference, size), question.detectable(asked.power, size)
+    design |= {
+        "detectable": found,
+        "can_find": plan.in_words(question, found) if found else None,
+        "advice": plan.what_would_help(question, difference, asked.power, size)
+        if design["power"] < asked.power
+        else None,
+    }
+    guardrails = [
+        (one, question_on(protocol.by_key[one.criterion], one.margin)[0])
+        for one in protocol.analysis.guardrails
+        if one.margin
+    ]
+    return {
+        "criterion": key,
+        "target": asked.power,
+        "seconds": question.seconds,
+        "needed": needed,
+        "design": design,
+        "still_needed": None if study.is_draft else _still_needed(study, member, key, question, difference, needed),
+        "guardrails": [_guardrail(one.criterion, own, asked.power, size) for one, own in guardrails],
+        "curves": _curves(question, difference, size, needed),
+    }
+
+
+def _form_of(criterion: Criterion) -> str:
+    return PAIRWISE if criterion.compares else PASS_RATE if criterion.form in ("category", "outcome") else SCALE
+
+
+def _difference(question: Question, asked: Asked, declared: float | None) -> float:
+    if asked.win_rate is not None and question.form == PAIRWISE:
+        return 2 * asked.win_rate - 1
+    usual = min(USUAL_DIFFERENCES.get(question.form) or question.assumed["sd"] / 4, question.largest_difference)
+    return asked.difference if asked.difference is not None else declared or usual
+
+
+def _likeness(study: Study, member: str, criterion: Criterion, like: str) -> tuple[Any, str]:
+    """From the study that was named; or else its own answers, its latest pilot, or the latest of its series."""
+    pilots = Study.objects.filter(pilot_of=study).order_by("-pilot_round")[:1]
+    earlier = series_of(study).exclude(pk=study.pk).exclude(state=Study.State.DRAFT).order_by("-created_at")[:1]
+    for other in [study_or_404(like)] if like else [study, *pilots, *earlier]:
+        criteria = served_results(other, member)["criteria"]
+        results = criteria.get(criterion.key) or (next(iter(criteria.values()), None) if like else None)
+        fits = results and results.get("likeness") and form_of(results) == _form_of(criterion)
+        if results and fits and (like or other != study or results["counts"]["judgments"] >= ENOUGH_JUDGMENTS):
+            return results, "this study" if other == study else f"“{other}”"
+        if like:
+            raise Conflict(Problem(f"“{other}” has no answers of this form that you can see.", field="like"))
+    return None, ""
+
+
+def _still_needed(
+    study: Study, member: str, key: str, question: Question, difference: float, needed: dict[str, Any]
+) -> dict[str, Any]:
+    counts = served_results(study, member, LIVE)["criteria"].get(key, {}).get("counts", {})
+    judgments, raters, per_unit = counts.get("judgments", 0), counts.get("raters", 0), needed["judgments_per_unit"]
+    cases = math.floor(judgments / per_unit / question.units_per_case)
+    power = question.power(difference, Size(cases, raters, per_unit)) if cases > 1 and raters >= per_unit else 0
+    have = {"judgments": judgments, "raters": raters}
+    return {name: max(0, needed[name] - count) for name, count in have.items()} | {"power_so_far": round(power, 3)}
+
+
+def _guardrail(key: str, question: Question, target: float, size: Size) -> dict[str, Any]:
+    """If the two are truly equal."""
+    power = question.power(0, size)
+    advice = plan.what_would_help(question, 0, target, size) if power < target else None
+    return {"criterion": key, "margin": question.margin, "power": round(power, 3), "advice": advice}
+
+
+def _curves(question: Question, difference: float, size: Size, needed: dict[str, Any]) -> list[dict[str, Any]]:
+    most = 1.5 * max(size.cases, needed["cases"])
+    counts = sorted({max(2, round(most * (step / CURVE_POINTS) ** 2)) for step in range(1, CURVE_POINTS + 1)})
+    return [
+        {
+            "raters": raters,
+            "points": [[n, round(question.power(difference, Size(n, raters, size.per_unit)), 3)] for n in counts],
+        }
+        for raters in sorted({size.raters, needed["raters"]})
+    ]

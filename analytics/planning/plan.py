@@ -1,0 +1,223 @@
+"""A plan: the size that a question needs, or what a given size or budget can find. No Django."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from decimal import Decimal
+from typing import Any
+
+from analytics.planning.assumptions import PAIRWISE, PASS_RATE, Assumption
+from analytics.planning.sizing import MOST_CASES, Question, Size, least
+from analytics.stats.means import FEW_CASES
+from raters.money import format_money, major_units
+from studies.wording import counted, listed
+from tenancy.refusals import Refusal
+
+MOST_PER_UNIT = 25
+FEWEST_EACH = 20  # Judgments, for a further rater to be worth their exam.
+
+
+def plan_for(
+    question: Question,
+    assumptions: Sequence[Assumption],
+    difference: float | None,
+    target: float,
+    *,
+    cases: int | None = None,
+    raters: int | None = None,
+    budget: Decimal | None = None,
+    judgments: int | None = None,
+) -> dict[str, Any]:
+    """With no `difference` it works backwards, from the budget, the judgments or the cases."""
+    per_unit, advice, reachable = question.protocol.design.judgments_per_unit, list[str](), True
+    if raters and raters < per_unit:
+        raise Refusal(f"Each unit gets {per_unit} different raters, so it takes at least that many.")
+    affordable = _best_within(question, target, cases, raters, budget, judgments) if budget or judgments else None
+    if difference is None:
+        size = affordable or _with_enough_raters(question, target, cases, raters)
+        if (found := question.detectable(target, size)) is None:
+            raise Refusal(
+                f"With {counted(size.cases, 'case')} and {counted(size.raters, 'rater')}, nothing is sure to show."
+            )
+        question, difference = (question, found) if question.margin is None else (replace(question, margin=found), 0)
+    else:
+        if abs(difference) > question.largest_difference or difference + (question.margin or 0) <= 0:
+            raise Refusal(_impossible(question))
+        size, reachable = _size_for(question, difference, target, cases, raters, advice)
+        if affordable and question.power(difference, affordable) < target:
+            reachable = False
+            advice.append(f"That is more than you have. {_what_it_buys(question, difference, target, affordable)}")
+    return {
+        "aim": aim_of(question, difference, target),
+        "effect": in_words(question, difference),
+        "form": question.form,
+        "difference": difference,
+        "win_rate": (1 + difference) / 2 if question.form == PAIRWISE else None,
+        "margin": question.margin,
+        **figures_of(question, difference, size),
+        "reachable": reachable,
+        "advice": [*advice, *_remarks(question)],
+        "assumptions": [asdict(one) | {"text": str(one)} for one in assumptions],
+    }
+
+
+def figures_of(question: Question, difference: float, size: Size) -> dict[str, Any]:
+    effort, pay = question.effort(size), question.protocol.pay
+    is_priced = pay and (question.seconds or not (pay.per_hour or pay.hourly_floor))
+    return {
+        "cases": size.cases,
+        "raters": size.raters,
+        "judgments_per_unit": size.per_unit,
+        "judgments": question.judgments(size),
+        "tasks": effort.tasks,
+        "hours": effort.hours if question.seconds else None,
+        "cost": str(major_units(effort.amount, pay.currency)) if pay and is_priced else None,
+        "currency": pay.currency if pay else None,
+        "power": round(question.power(difference, size), 3),
+    }
+
+
+def in_words(question: Question, difference: float) -> str:
+    if question.form == PAIRWISE:
+        return f"a win rate of {(1 + difference) / 2:.1%}"
+    return f"a lead of {_points(question, difference)}"
+
+
+def aim_of(question: Question, difference: float, target: float) -> str:
+    if question.margin is None:
+        return f"To find {in_words(question, difference)} with {target:.0%} power"
+    most = _points(question, question.margin)
+    truly = f"it has {in_words(question, difference)}" if difference else "the two are equal"
+    return f"To show with {target:.0%} power that the candidate trails by at most {most}, if {truly}"
+
+
+def what_would_help(question: Question, difference: float, target: float, size: Size) -> str:
+    """For a size that falls short."""
+    more_cases = question.cases_for(difference, target, size.raters, size.per_unit)
+    more_raters = next(
+        (
+            n
+            for n in question.rater_counts(size.per_unit)
+            if question.power(difference, replace(size, raters=n)) >= target
+        ),
+        None,
+    )
+    per_unit = range(size.per_unit + 1, min(size.raters, MOST_PER_UNIT) + 1)
+    deeper = next((n for n in per_unit if question.power(difference, replace(size, per_unit=n)) >= target), None)
+    ways = [f"{more_cases.cases:,} cases"] if more_cases else []
+    ways += [f"{more_raters:,} raters"] if more_raters else []
+    ways += [f"{deeper} judgments for each unit"] if deeper else []
+    cannot = (
+        ""
+        if deeper
+        else f"More judgments cannot help with {counted(size.cases, 'case')} and {counted(size.raters, 'rater')}. "
+    )
+    if not more_cases and not more_raters and not deeper:
+        ceiling = question.power(difference, replace(size, cases=MOST_CASES))
+        return f"{cannot}Even endless cases give these raters {ceiling:.0%} power. It takes more of both."
+    return f"{cannot}With the rest unchanged, it takes {listed(ways, 'or')}."
+
+
+def _points(question: Question, amount: float) -> str:
+    return f"{100 * amount:.3g} percentage points" if question.form in (PAIRWISE, PASS_RATE) else f"{amount:.3g} points"
+
+
+def _impossible(question: Question) -> str:
+    if question.form == PAIRWISE:
+        most = (1 + question.largest_difference) / 2
+        fewest = (1 - (question.margin or 0)) / 2
+        return f"Give a win rate above {fewest:g} and, with so many ties, at most {most:g}. A tie counts half."
+    return f"Give a difference above {-(question.margin or 0):zg} and at most {question.largest_difference:g}."
+
+
+def _size_for(
+    question: Question, difference: float, target: float, cases: int | None, raters: int | None, advice: list[str]
+) -> tuple[Size, bool]:
+    """Where the given cases or raters cannot do it, it is the size that can."""
+    per_unit = question.protocol.design.judgments_per_unit
+    if cases and raters:
+        size = Size(cases, raters, per_unit)
+        if not (enough := question.power(difference, size) >= target):
+            advice.append(what_would_help(question, difference, target, size))
+        return size, enough
+    found: Size | None = None
+    if raters and not (found := question.cases_for(difference, target, raters, per_unit)):
+        ceiling = question.power(difference, Size(MOST_CASES, raters, per_unit))
+        advice.append(
+            f"More judgments cannot help: {counted(raters, 'rater')} give at most {ceiling:.0%} power. "
+            "It takes more raters."
+        )
+    elif cases:
+        sizes = (
+            Size(cases, count, each)
+            for each in range(per_unit, MOST_PER_UNIT + 1)
+            for count in question.rater_counts(each)
+        )
+        if not (found := question.cheapest(one for one in sizes if question.power(difference, one) >= target)):
+            advice.append(f"More judgments cannot help with {counted(cases, 'case')}. It takes more cases.")
+    if not (least_one := found or question.smallest(difference, target, per_unit)):
+        raise Refusal("No study of a likely size finds so small a difference. Give the smallest one that would matter.")
+    return least_one, bool(found) or not (cases or raters)
+
+
+def _with_enough_raters(question: Question, target: float, cases: int | None, raters: int | None) -> Size:
+    """Those beyond which further ones gain little."""
+    per_unit = question.protocol.design.judgments_per_unit
+    if not cases:
+        raise Refusal(
+            "Say what to find (--win-rate, --difference or --margin), "
+            "or what you have (--budget, --judgments or --cases)."
+        )
+    if raters:
+        return Size(cases, raters, per_unit)
+    sizes = [Size(cases, count, per_unit) for count in question.rater_counts(per_unit)]
+    best = question.detectable(target, sizes[-1]) or 0
+    return next((one for one in sizes if (question.detectable(target, one) or 2 * best) <= 1.1 * best), sizes[0])
+
+
+def _best_within(
+    question: Question,
+    target: float,
+    cases: int | None,
+    raters: int | None,
+    budget: Decimal | None,
+    judgments: int | None,
+) -> Size:
+    pay, per_unit = question.protocol.pay, question.protocol.design.judgments_per_unit
+    if budget and not (pay and (question.seconds or not (pay.per_hour or pay.hourly_floor))):
+        raise Refusal("A budget needs the pay: --per-task, or --per-hour with --seconds. A floor needs --seconds too.")
+
+    def is_over(size: Size) -> bool:
+        spent = major_units(question.effort(size).amount, pay.currency) if pay else 0
+        return bool((budget and spent > budget) or (judgments and question.judgments(size) > judgments))
+
+    def sizes() -> Iterator[Size]:
+        for count in [raters] if raters else question.rater_counts(per_unit):
+            most = (least(lambda n, count=count: is_over(Size(n, count, per_unit)), 1, MOST_CASES) or MOST_CASES) - 1  # type: ignore[misc]
+            size = Size(min(most, cases or most), count, per_unit)
+            if size.cases < FEW_CASES or (
+                not raters and question.judgments(size) < FEWEST_EACH * count and count > fewest
+            ):
+                return
+            yield size
+
+    fewest = next(question.rater_counts(per_unit))
+    found = min(sizes(), key=lambda size: question.detectable(target, size) or float("inf"), default=None)
+    if found is None:
+        amount = format_money(budget, pay.currency) if budget and pay else counted(judgments or 0, "judgment")
+        raise Refusal(f"{amount} would not cover {FEW_CASES} cases, with the raters' training and exams.")
+    return found
+
+
+def _what_it_buys(question: Question, difference: float, target: float, size: Size) -> str:
+    found = question.detectable(target, size)
+    instead = f" They can find {in_words(question, found)}." if found and question.margin is None else ""
+    has = f"{counted(size.cases, 'case')} and {counted(size.raters, 'rater')}"
+    return f"You have enough for {has}, which give {question.power(difference, size):.0%} power.{instead}"
+
+
+def _remarks(question: Question) -> Iterator[str]:
+    protocol = question.protocol
+    if question.systems > 2 and question.margin is None:
+        yield f"This is for one pair among {question.systems} systems, allowing for the comparison of every pair."
+    if protocol.looks > 1:
+        yield f"This is the most that it takes. With {protocol.looks} looks it can stop sooner."

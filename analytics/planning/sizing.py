@@ -1,0 +1,129 @@
+"""The power of a size of study, and the smallest size that has a given power. No Django."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from analytics.planning.assumptions import PAIRWISE, PASS_RATE, variances_of
+from analytics.stats.means import FEW_CASES
+from analytics.stats.power import power
+from analytics.stats.spending import levels_at
+from studies.design.effort import Effort, effort_of
+from studies.design.plan import Plan
+from studies.protocol import Protocol
+
+MOST_CASES, MOST_RATERS = 3_000_000, 20_000
+# With no exam, a further rater still has to be found and to read the instructions.
+TASKS_TO_RECRUIT = 5
+
+
+@dataclass(frozen=True)
+class Size:
+    cases: int
+    raters: int
+    per_unit: int
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a study is to show, and how it is run."""
+
+    protocol: Protocol
+    form: str
+    assumed: Mapping[str, float]
+    gold: Plan  # Its counts of gold.
+    systems: int = 2
+    units_per_case: float = 1
+    margin: float | None = None  # If it is to show that the candidate is no worse than this.
+    seconds: float | None = None
+
+    @cached_property
+    def alpha(self) -> float:
+        """Of the last look, and of one comparison among all. An earlier look can only add to the power."""
+        protocol = self.protocol
+        looks = levels_at(range(1, protocol.looks + 1), 1 - protocol.analysis.confidence, evenly=protocol.is_adaptive)
+        return looks[-1] / (1 if self.margin is not None else math.comb(self.systems, 2))
+
+    @property
+    def largest_difference(self) -> float:
+        limits = {PAIRWISE: 1 - self.assumed.get("ties", 0), PASS_RATE: 1 - self.assumed.get("pass_rate", 0)}
+        return limits.get(self.form, 10 * self.assumed.get("sd", 0))
+
+    def power(self, difference: float, size: Size) -> float:
+        parts, by_rater = (
+            variances_of(self.form, self.assumed, difference),
+            "raters" in self.protocol.analysis.generalize_to,
+        )
+        parts = replace(parts, noise=parts.noise / self._worth_of_a_case)
+        effect = difference + (self.margin or 0)
+        return power(
+            effect,
+            parts,
+            size.cases,
+            size.raters,
+            size.per_unit,
+            self.alpha,
+            by_rater=by_rater and size.raters > 1,
+            logit=self.form == PAIRWISE and self.margin is None,
+        )
+
+    def judgments(self, size: Size) -> int:
+        return math.ceil(size.cases * self.units_per_case) * size.per_unit
+
+    def effort(self, size: Size) -> Effort:
+        return effort_of(self.protocol, replace(self.gold, slots=self.judgments(size)), size.raters, self.seconds or 0)
+
+    def rater_counts(self, per_unit: int) -> Iterator[int]:
+        count = max(self.protocol.design.min_raters, per_unit, 2)
+        while count <= MOST_RATERS:
+            yield count
+            count = max(count + 1, round(count * 1.06))
+
+    def cases_for(self, difference: float, target: float, raters: int, per_unit: int) -> Size | None:
+        found = least(
+            lambda cases: self.power(difference, Size(cases, raters, per_unit)) >= target, FEW_CASES, MOST_CASES
+        )
+        return Size(found, raters, per_unit) if found else None
+
+    def cheapest(self, sizes: Iterator[Size | None]) -> Size | None:
+        """Among those that its raters can do, and that leave each of them some work."""
+        most = self.protocol.design.max_per_rater or math.inf
+        fitting = (one for one in sizes if one and one.raters <= self.judgments(one) <= most * one.raters)
+        return min(fitting, key=lambda one: self.effort(one).tasks + TASKS_TO_RECRUIT * one.raters, default=None)
+
+    def smallest(self, difference: float, target: float, per_unit: int) -> Size | None:
+        return self.cheapest(
+            self.cases_for(difference, target, raters, per_unit) for raters in self.rater_counts(per_unit)
+        )
+
+    def detectable(self, target: float, size: Size) -> float | None:
+        """The smallest difference that it finds, or for a guardrail the smallest margin."""
+        steps, largest = 10_000, self.largest_difference if self.margin is None else 10 * self.assumed.get("sd", 0.1)
+
+        def is_found(step: int) -> bool:
+            if self.margin is None:
+                return self.power(largest * step / steps, size) >= target
+            return replace(self, margin=largest * step / steps).power(0, size) >= target
+
+        found = least(is_found, 1, steps)
+        return largest * found / steps if found else None
+
+    @property
+    def _worth_of_a_case(self) -> float:
+        """In direct comparisons of the two. A ranking also learns about them from their votes against others."""
+        if self.form != PAIRWISE:
+            return 1
+        shown = max(2, min(self.protocol.unit_size, self.systems))
+        # The pairs of one ranking share their outputs, so they are worth less than as many votes.
+        votes = self.units_per_case * math.comb(shown, 2) * 3 / (shown + 1)
+        direct = self.margin is not None and not self.protocol.design.baseline
+        return votes / (math.comb(self.systems, 2) if direct else self.systems - 1)
+
+
+def least(holds: Callable[[int], bool], low: int, high: int) -> int | None:
+    """By bisection, for something that holds from some number on."""
+    if not holds(high):
+        return None
+    return low + bisect_left(range(low, high), True, key=holds)

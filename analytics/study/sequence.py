@@ -1,0 +1,110 @@
+"""Where a study stands among its looks: which judgments its results rest on, at which level, and what the gate says."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from analytics.document.caveats import Caveat, caveat
+from analytics.stats.spending import curtailed, levels_at
+from analytics.study.looks import GO_ON, GUARDRAIL, NO_DIFFERENCE, OUT_OF_CASES, WINNER
+from studies.formats.dossier import Dossier
+from studies.wording import counted
+
+REASONS = {
+    WINNER: "the result was clear",
+    NO_DIFFERENCE: "no difference that matters was left",
+    GUARDRAIL: "the candidate had failed a guardrail",
+}
+
+
+@dataclass(frozen=True)
+class Footing:
+    spent: float = 1  # Of the chance of a false finding, the share that this analysis may use.
+    last_unit: int | None = None  # If later ones do not count.
+
+
+class Sequence:
+    def __init__(self, dossier: Dossier) -> None:
+        self.dossier, self.study, self.frozen = dossier, dossier.study, dossier.protocols[0]
+        self.cases, self.taken = dossier.plan.looks, dossier.study["looks"]
+        self.alpha = 1 - self.frozen.analysis.confidence
+        self.outcome = self.taken[-1]["outcome"] if self.taken else GO_ON
+        self.is_closed = self.study["state"] == "closed"
+
+    @property
+    def levels(self) -> list[float]:
+        return levels_at(self.cases, self.alpha, evenly=self.frozen.is_adaptive)
+
+    def at_look(self, number: int) -> Footing:
+        return Footing(self.levels[number - 1] / self.alpha, self.study["rounds"][number - 1]["last_unit"])
+
+    def of_results(self) -> Footing:
+        """Once it has ended, those of its last look. Until then, all there is, at the next look's level."""
+        if not self.cases:
+            return Footing()
+        if self.taken and (self.is_closed or self.outcome != GO_ON):
+            return self.at_look(len(self.taken))
+        return Footing(self.levels[len(self.taken)] / self.alpha)
+
+    def of_the_gate(self) -> Footing | str:
+        """Or else why it cannot decide."""
+        study, owed = self.study, self.study["judgments_owed"] - self.study["referred_owed"]
+        if not study["opened_at"]:
+            return "The study has not been opened."
+        if not (self.is_closed or (self.outcome != GO_ON if self.cases else not owed)):
+            return "The study is still running. " + (
+                f"It has taken {len(self.taken)} of up to {counted(len(self.cases), 'look')}."
+                if self.cases
+                else f"It is owed {counted(owed, 'more judgment')}."
+            )
+        if waiting := study["units_to_adjudicate"]:
+            return f"The protocol's adjudication is still to come for {counted(waiting, 'unit')}."
+        if self.cases:
+            return self.of_results() if self.taken else "The study was closed before its first look."
+        if not owed or (self.frozen.analysis.sealed and not study["unsealed"]):
+            return Footing()
+        return Footing(curtailed(max(0, 1 - owed / self.dossier.plan.slots), self.alpha) / self.alpha)
+
+    def described(self) -> dict[str, Any] | None:
+        if not self.cases:
+            return None
+        ended = {GO_ON: "closed" if self.is_closed else "running", OUT_OF_CASES: "complete"}
+        rounds = [{name: one[name] for name in ("number", "slots", "comparisons")} for one in self.study["rounds"]]
+        return {
+            "state": ended.get(self.outcome, "stopped"),
+            "provisional": self.outcome == GO_ON,
+            "planned": [{"cases": cases, "alpha": level} for cases, level in zip(self.cases, self.levels, strict=True)],
+            "looks": self.taken,
+            "rounds": rounds,
+        }
+
+    def caveats(self) -> Iterator[Caveat]:
+        look = f"look {len(self.taken)} of {len(self.cases)}"
+        if not self.cases:
+            return
+        if self.outcome in REASONS:
+            early = " The size of a lead tends to be overstated when it stops a study." * (
+                len(self.taken) < len(self.cases)
+            )
+            yield caveat(
+                "stopped",
+                f"The study stopped at {look}, as {REASONS[self.outcome]}. The intervals allow for the looks.{early}",
+            )
+        elif self.outcome == OUT_OF_CASES:
+            yield caveat(
+                "stopped",
+                "The study used all its cases, and is undecided. The intervals allow for its looks.",
+            )
+        elif self.is_closed and self.taken:
+            yield caveat(
+                "provisional",
+                f"The study was closed between looks. These are the results of {look}, which did not stop it.",
+            )
+        elif self.is_closed:
+            yield caveat("provisional", "The study was closed before its first look, so these numbers decide nothing.")
+        else:
+            cases = counted(self.cases[len(self.taken)], "case")
+            yield caveat(
+                "provisional",
+                f"These numbers are provisional. Only a declared look can decide, and the next comes after {cases}.",
+            )

@@ -1,0 +1,319 @@
+"""The planner, the looks and adaptive pairs, on simulated raters. Every decision is taken by the product's own code.
+
+    python benchmarks/fewer_judgments.py [--scale SHARE] [--data FOLDER] [plan] [looks] [adaptive] [replay]
+
+`--scale 0.2` runs a fifth of the studies. It exits 1 if a target is missed.
+"""
+
+import argparse
+import csv
+import math
+import random
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from analytics.document.choices import YES_NO, Choices, Scale
+from analytics.document.criterion import answers_of
+from analytics.document.likeness import describe_likeness
+from analytics.planning.assumptions import PAIRWISE, PASS_RATE, SCALE, assumptions_for
+from analytics.planning.sizing import Question, Size
+from analytics.stats.spending import levels_at
+from analytics.study import looks
+from analytics.table import Coded, RatingTable, rating_table
+from studies.design import cyclic, rounds
+from studies.design.plan import Plan
+from studies.protocol import Protocol
+from studies.protocol_checks import validate_protocol
+
+Rng = np.random.Generator
+Batch = dict[str, Any]
+FIVE = Scale("ordinal", list("12345"), np.arange(1.0, 6), declared=True)
+ANSWERS = {PAIRWISE: ["right", "tie", "left"], SCALE: FIVE.labels, PASS_RATE: YES_NO.labels}
+NUMBERS = [f"{number:06}" for number in range(100_000)]
+NAMES = [f"s{number:02}" for number in range(100)]
+
+
+@dataclass(frozen=True)
+class World:
+    """Strengths are best first. Effects are of a case or a rater on each system, in the same logits."""
+
+    strengths: Sequence[float]
+    form: str = PAIRWISE
+    case_sd: float = 0.8
+    rater_sd: float = 0.3
+    ties: float = 0.15
+
+
+class Crowd:
+    """One study's simulated cases and raters."""
+
+    def __init__(self, world: World, size: Size, rng: Rng) -> None:
+        self.world, self.size, self.rng, systems = world, size, rng, len(world.strengths)
+        self.by_case = world.strengths + rng.normal(0, world.case_sd, (size.cases, systems))
+        self.by_rater = rng.normal(0, world.rater_sd, (size.raters, systems))
+        if world.form != PAIRWISE:  # Hard cases, and strict raters.
+            self.by_case += rng.normal(0, 1, (size.cases, 1))
+            self.by_rater += rng.normal(0, 0.4, (size.raters, 1))
+
+    def judge(self, case: Any, shown: Any) -> Batch:
+        """`shown` has a row of systems for each unit. Each unit gets different raters."""
+        rng, size = self.rng, self.size
+        steps = rng.integers(1, max(2, size.raters // size.per_unit), (len(case), size.per_unit)).cumsum(axis=1)
+        rater = ((rng.integers(size.raters, size=(len(case), 1)) + steps) % size.raters).ravel()
+        case, shown = case.repeat(size.per_unit), rng.permuted(shown.repeat(size.per_unit, axis=0), axis=1)
+        worth = self.by_case[case[:, None], shown] + self.by_rater[rater[:, None], shown]
+        batch = {"case": Coded(NUMBERS, case), "rater": Coded(NUMBERS, rater), "left": Coded(NAMES, shown[:, 0])}
+        if self.world.form == PAIRWISE:
+            answer = np.where(
+                rng.random(len(case)) < self.world.ties, 1, 2 * (rng.random(len(case)) < expit(worth @ [1, -1]))
+            )
+            batch["right"] = Coded(NAMES, shown[:, 1])
+        else:
+            felt = worth[:, 0] + rng.logistic(size=len(case))
+            answer = np.digitize(felt, [-3, -1, 1, 3]) if self.world.form == SCALE else 1 * (felt > -1.5)
+        return batch | {"answer": Coded(ANSWERS[self.world.form], answer)}
+
+    def everything(self, cases: range) -> Batch:
+        systems = range(len(self.world.strengths))
+        units = np.array(list(combinations(systems, 2 if self.world.form == PAIRWISE else 1)))
+        return self.judge(np.array(cases).repeat(len(units)), np.tile(units, (len(cases), 1)))
+
+
+def protocol_for(world: World, pairs: Any = "all", **analysis: Any) -> Protocol:
+    forms = {PAIRWISE: {}, SCALE: {"form": "scale", "levels": list("abcde")}, PASS_RATE: {"form": "category"}}
+    criterion = {"key": "overall", "question": "?", **forms[world.form]}
+    return validate_protocol({"title": "-", "criteria": [criterion], "design": {"pairs": pairs}, "analysis": analysis})
+
+
+def glance(protocol: Protocol, batches: list[Batch], spent: float = 1) -> tuple[dict[str, Any], RatingTable, Scale]:
+    analysis, known = protocol.analysis, {"scale": FIVE, "category": YES_NO}.get(protocol.criteria[0].form)
+    choices = Choices(
+        known_scale=known, spent=spent, pair=(analysis.candidate, analysis.baseline) if analysis.candidate else None
+    )
+    answers = answers_of(rating_table(batches), choices)[0]
+    return looks.glance(answers.table, answers.scale, choices), answers.table, answers.scale
+
+
+@dataclass(frozen=True)
+class Ending:
+    outcome: str
+    judgments: int
+    leader: str
+
+
+def with_looks(
+    protocol: Protocol, cases: int, systems: list[str], judge: Callable[[range, Any], Batch], *, naive: bool = False
+) -> Ending:
+    """As on a server, a look chooses the pairs of the round after the next, which is already out."""
+    by_look = rounds.cases_by_look(cases, protocol.looks, adaptive=protocol.is_adaptive)
+    levels, batches, chosen = levels_at(by_look, 0.05, evenly=protocol.is_adaptive), [], [None, None]
+    for start, end, level in zip([0, *by_look], by_look, levels, strict=False):
+        batches.append(judge(range(start, end), chosen.pop(0)))
+        results = glance(protocol, batches, 1 if naive else level / 0.05)[0]
+        finding = looks.finding_of(protocol, {"overall": results}, systems)
+        chosen.append(finding.comparisons if protocol.is_adaptive else None)
+        if finding.outcome != looks.GO_ON:
+            break
+    leader = (results.get("ranking") or results["systems"])[0]["system"]
+    return Ending(finding.outcome, sum(len(batch["answer"]) for batch in batches), leader)
+
+
+@dataclass(frozen=True)
+class Design:
+    name: str
+    world: World
+    per_unit: int = 3
+    margin: float | None = None
+    looks: int = 1
+    raters: int | None = None
+
+    @cached_property
+    def protocol(self) -> Protocol:
+        guardrails = [{"criterion": "overall", "margin": self.margin}] if self.margin else []
+        return protocol_for(self.world, candidate=NAMES[0], baseline=NAMES[1], looks=self.looks, guardrails=guardrails)
+
+    def planned(self) -> tuple[Size, float, float]:
+        """From what the product measures in a very large pilot. Gives the size, its power and the true difference."""
+        world, systems = self.world, len(self.world.strengths)
+        pilot = Crowd(world, Size(60_000, 600, 3), np.random.default_rng(1)).everything(range(60_000))
+        results, table, scale = glance(self.protocol, [pilot])
+        results |= {"likeness": describe_likeness(table, scale, results), "counts": {"cases": 60_000, "raters": 600}}
+        assumed = {one.name: one.value for one in assumptions_for(world.form, {}, results, "a pilot")}
+        truth = Crowd(world, Size(100_000, 100_000, 10), np.random.default_rng(2)).everything(range(100_000))
+        difference = 0 if self.margin else glance(self.protocol, [truth])[0]["candidate_lead"]["value"]
+        if world.form == PASS_RATE:
+            assumed["pass_rate"] -= difference / 2
+        units = math.comb(systems, 2) if world.form == PAIRWISE else systems
+        question = Question(
+            self.protocol, world.form, assumed, Plan(training_gold=3, exam_gold=20), systems, units, self.margin
+        )
+        size = (
+            question.cases_for(difference, 0.8, self.raters, self.per_unit)
+            if self.raters
+            else question.smallest(difference, 0.8, self.per_unit)
+        )
+        return size, question.power(difference, size), difference
+
+    def run(self, size: Size, rng: Rng, *, naive: bool = False) -> Ending:
+        crowd = Crowd(self.world, size, rng)
+        return with_looks(self.protocol, size.cases, NAMES, lambda cases, _: crowd.everything(cases), naive=naive)
+
+    def succeeds(self, size: Size, rng: Rng) -> bool:
+        if self.looks > 1:
+            ending = self.run(size, rng)
+            return (ending.outcome, ending.leader) == (looks.WINNER, NAMES[0])
+        results = glance(self.protocol, [Crowd(self.world, size, rng).everything(range(size.cases))])[0]
+        gate = looks.gate_of(self.protocol, {"overall": results})
+        return gate["guardrails"][0]["status"] == "met" if self.margin else gate["primary"]["status"] == "ahead"
+
+
+PAIR = World([0.3, 0])
+DESIGNS = [
+    Design("Pairs, three raters each", PAIR),
+    Design("Pairs, one rater each", PAIR, per_unit=1),
+    Design("Pairs, no case or rater effects", World([0.3, 0], case_sd=0, rater_sd=0)),
+    Design("Pairs, 40% ties and strong tastes", World([0.6, 0], rater_sd=0.6, ties=0.4)),
+    Design("Pairs, only 8 raters", World([0.9, 0]), raters=8),
+    Design("One pair among four systems", World([0.4, 0, 0.2, 0.2])),
+    Design("A scale of five", World([0.4, 0], SCALE)),
+    Design("A pass rate", World([0.5, 0], PASS_RATE)),
+    Design("A guardrail on pairs", World([0, 0]), margin=0.1),
+    Design("A guardrail on a pass rate", World([0, 0], PASS_RATE), margin=0.05),
+    Design("Pairs, with ten looks", PAIR, looks=10),
+]
+
+
+def planner(scale: float, data: Path) -> Iterator[str]:
+    studies = round(1500 * scale)
+    print(f"{'':36}{'cases':>7}{'raters':>7}{'promised':>10}{'simulated':>10}   in {studies:,} studies")
+    for design in DESIGNS:
+        (size, promised, _), rng = design.planned(), np.random.default_rng(0)
+        found = np.mean([design.succeeds(size, rng) for _ in range(studies)])
+        print(f"{design.name:36}{size.cases:7,}{size.raters:7}{promised:10.1%}{found:10.1%}")
+        yield from [design.name] * bool(abs(found - promised) > 0.05)
+
+
+def stopping(scale: float, data: Path) -> Iterator[str]:
+    studies, rng = round(2000 * scale), np.random.default_rng(0)
+    fixed, _, difference = Design("", PAIR).planned()
+    size = Design("", PAIR, looks=10).planned()[0]
+    print(f"Planned for a win rate of {(1 + difference) / 2:.1%}: {fixed} with one look, {size} with ten.")
+    for name, own in (
+        ("as planned", size),
+        ("with 12 raters", replace(size, raters=12)),
+        ("with 400 raters", replace(size, raters=400)),
+    ):
+        null = Design("", World([0, 0]), looks=10)
+        false, naive = (
+            np.mean([null.run(own, rng, naive=naive).outcome == looks.WINNER for _ in range(studies)])
+            for naive in (False, True)
+        )
+        print(
+            f"  No true difference, {name}: false findings in {false:.1%} of {studies:,}; by naive peeking {naive:.1%}"
+        )
+        yield from [f"false findings {name}"] * bool(false > 0.05 + 2 * math.sqrt(0.05 * 0.95 / studies))
+    for times in (1, 2):
+        design = Design("", World([times * PAIR.strengths[0], 0]), looks=10)
+        share = np.mean([design.run(size, rng).judgments for _ in range(studies // 2)]) / (fixed.cases * fixed.per_unit)
+        print(f"  {times} times the planned gap: {share:.0%} of the fixed plan's judgments")
+        yield from ["judgments with twice the gap"] * bool(times == 2 and share > 0.6)
+
+
+def race(world: World, size: Size, pairs: Any, rng: Rng) -> Ending:
+    systems, crowd = len(world.strengths), Crowd(world, size, rng)
+    shuffler = random.Random(int(rng.integers(2**32)))
+    seats, deck = rng.permutation(systems), cyclic.deck(systems, 2, shuffler)
+
+    def judge(cases: range, comparisons: Any) -> Batch:
+        if comparisons is None:
+            return crowd.judge(
+                np.array(cases).repeat(systems), seats[np.array(list(islice(deck, systems * len(cases))))]
+            )
+        dealer, everyone = rounds.Dealer([(int(a[1:]), int(b[1:])) for a, b in comparisons], shuffler), range(systems)
+        units = np.array([(case, *pair) for case in cases for pair in dealer.hand(everyone)])
+        return crowd.judge(units[:, 0], units[:, 1:])
+
+    return with_looks(protocol_for(world, pairs, looks=20), size.cases, NAMES[:systems], judge)
+
+
+def adaptive(scale: float, data: Path) -> Iterator[str]:
+    rng = np.random.default_rng(0)
+    for systems, gap, size, most in ((8, 0.2, Size(12_000, 1500, 1), 1 / 2), (20, 0.1, Size(50_000, 6000, 1), 1 / 5)):
+        world, used = World(-gap * np.arange(systems)), {}
+        print(
+            f"The best of {systems}, {gap} apart, with {size.cases:,} cases and {size.raters:,} raters to hand; 20 looks"
+        )
+        for name, pairs, studies in (("adaptive", "adaptive", 200), ("uniform", {"random": systems}, 800 // systems)):
+            runs = [race(world, size, pairs, rng) for _ in range(max(3, round(studies * scale)))]
+            right = np.mean([(run.outcome, run.leader) == (looks.WINNER, NAMES[0]) for run in runs])
+            wrong = np.mean([run.outcome == looks.WINNER and run.leader != NAMES[0] for run in runs])
+            used[name] = np.mean([run.judgments for run in runs])
+            print(f"  {name}: {used[name]:,.0f} judgments; right in {right:.1%} of {len(runs)}, wrong in {wrong:.1%}")
+            yield from [f"{name} is right among {systems}"] * bool(right < 0.95)
+        print(f"  The share of uniform's judgments: {used['adaptive'] / used['uniform']:.2f} (at most {most:.2f})")
+        yield from [f"adaptive's share among {systems}"] * bool(used["adaptive"] > most * used["uniform"])
+        few = Counter(race(world, Size(100, 12, 3), "adaptive", rng).outcome for _ in range(round(200 * scale)))
+        print(f"  With only 100 cases and 12 raters, {few[looks.GO_ON]} of {few.total()} end undecided")
+        yield from [f"too few cases among {systems}"] * (few[looks.GO_ON] < 0.95 * few.total())
+
+
+def replay(scale: float, data: Path) -> Iterator[str]:
+    """Each round takes unused real votes between systems that are still in, until there are none."""
+    if not (path := data / "llmfao/crowd-comparisons.csv").exists():
+        print(f"LLMFAO's votes are not in {data}.")
+        return
+    with path.open() as file:
+        by_pair = defaultdict(list)
+        for row in csv.DictReader(file):
+            by_pair[row["id"]].append(row)
+    systems = sorted({own[0][side] for own in by_pair.values() for side in ("left", "right")})
+    print(f"LLMFAO's {sum(map(len, by_pair.values())):,} real votes on {len(systems)} systems, with 20 looks")
+    for case in ("prompt", "id"):
+        runs = [_replayed(list(by_pair.values()), systems, case, seed) for seed in range(max(2, round(20 * scale)))]
+        endings, left = zip(*runs, strict=True)
+        print(
+            f"  With `{case}` as the case: {np.mean([one.judgments for one in endings]):,.0f} votes used, "
+            f"{np.mean(left):.0f} systems left, decided in {sum(one.outcome != looks.GO_ON for one in endings)} of "
+            f"{len(runs)} orders; leaders {dict(Counter(one.leader for one in endings))}"
+        )
+    yield from ()
+
+
+def _replayed(pairs: list[Any], systems: list[str], case: str, seed: int) -> tuple[Ending, int]:
+    unused, still_in = random.Random(seed).sample(pairs, len(pairs)), set(systems)
+    columns = {"case": case, "rater": "worker", "left": "left", "right": "right", "answer": "winner"}
+
+    def judge(cases: range, comparisons: Any) -> Batch:
+        nonlocal unused, still_in
+        still_in = {system for pair in comparisons for system in pair} if comparisons else set(systems)
+        taken = [own for own in unused if {own[0]["left"], own[0]["right"]} <= still_in][: len(cases)]
+        unused = [own for own in unused if own not in taken]
+        return {name: [row[column] for own in taken for row in own] for name, column in columns.items()}
+
+    return with_looks(protocol_for(PAIR, "adaptive", looks=20), len(pairs), systems, judge), len(still_in)
+
+
+PARTS = {"plan": planner, "looks": stopping, "adaptive": adaptive, "replay": replay}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", default=list(PARTS))
+    parser.add_argument("--scale", type=float, default=1)
+    parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared/data")
+    given = parser.parse_args()
+    missed = [one for part in given.parts for one in PARTS[part](given.scale, given.data)]
+    sys.exit(f"Missed: {'; '.join(missed)}" if missed else 0)
+
+
+if __name__ == "__main__":
+    main()
