@@ -19,6 +19,7 @@ lint: .venv/.lint-installed
 benchmarks: .venv/.installed
 	$(BIN)/python benchmarks/rater_quality.py
 	$(BIN)/python benchmarks/judges.py
+	$(BIN)/python benchmarks/fewer_judgments.py
 	$(PYTHON) -m venv .venv/peers
 	.venv/peers/bin/python -m pip install --quiet -r benchmarks/requirements.txt --editable .
 	.venv/peers/bin/python benchmarks/coverage.py

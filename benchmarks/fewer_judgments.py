@@ -144,9 +144,9 @@ class Design:
     def planned(self) -> tuple[Size, float, float]:
         """From what the product measures in a very large pilot. Gives the size, its power and the true difference."""
         world, systems = self.world, len(self.world.strengths)
-        pilot = Crowd(world, Size(60_000, 600, 3), np.random.default_rng(1)).everything(range(60_000))
+        pilot = Crowd(world, Size(100_000, 3000, 5), np.random.default_rng(1)).everything(range(100_000))
         results, table, scale = glance(self.protocol, [pilot])
-        results |= {"likeness": describe_likeness(table, scale, results), "counts": {"cases": 60_000, "raters": 600}}
+        results |= {"likeness": describe_likeness(table, scale, results), "counts": {"cases": 100_000, "raters": 3000}}
         assumed = {one.name: one.value for one in assumptions_for(world.form, {}, results, "a pilot")}
         truth = Crowd(world, Size(100_000, 100_000, 10), np.random.default_rng(2)).everything(range(100_000))
         difference = 0 if self.margin else glance(self.protocol, [truth])[0]["candidate_lead"]["value"]
@@ -193,7 +193,7 @@ DESIGNS = [
 
 
 def planner(scale: float, data: Path) -> Iterator[str]:
-    studies = round(1500 * scale)
+    studies = round(2000 * scale)
     print(f"{'':36}{'cases':>7}{'raters':>7}{'promised':>10}{'simulated':>10}   in {studies:,} studies")
     for design in DESIGNS:
         (size, promised, _), rng = design.planned(), np.random.default_rng(0)
@@ -249,9 +249,7 @@ def adaptive(scale: float, data: Path) -> Iterator[str]:
     rng = np.random.default_rng(0)
     for systems, gap, size, most in ((8, 0.2, Size(12_000, 1500, 1), 1 / 2), (20, 0.1, Size(50_000, 6000, 1), 1 / 5)):
         world, used = World(-gap * np.arange(systems)), {}
-        print(
-            f"The best of {systems}, {gap} apart, with {size.cases:,} cases and {size.raters:,} raters to hand; 20 looks"
-        )
+        print(f"The best of {systems}, {gap} apart, with {size.cases:,} cases and {size.raters:,} raters; 20 looks")
         for name, pairs, studies in (("adaptive", "adaptive", 200), ("uniform", {"random": systems}, 800 // systems)):
             runs = [race(world, size, pairs, rng) for _ in range(max(3, round(studies * scale)))]
             right = np.mean([(run.outcome, run.leader) == (looks.WINNER, NAMES[0]) for run in runs])

@@ -35,9 +35,11 @@ def power(
     answers, unseen = cases * per_unit, 1 - per_unit / raters
     by_case = parts.case / cases + (parts.noise + parts.rater * unseen) / answers
     width = by_case * _relative_chi_square(cases - 1)[:, None]
-    spread, degrees = by_case, cases - 1
+    spread, degrees = by_case, cases - 1.0
     if by_rater:
-        spread, degrees = parts.case / cases + parts.rater / raters + parts.noise / answers, min(cases, raters) - 1
+        effective = raters / (1 + (raters - per_unit) / answers)  # By chance, some get more of the work.
+        spread = parts.case / cases + parts.rater / effective + parts.noise / answers
+        degrees = min(cases, effective) - 1
         own = (
             parts.rater / raters
             + (parts.noise + (parts.case + parts.shared) * unseen * raters / (raters - 1)) / answers

@@ -15,7 +15,8 @@ from tests.support import samples
 STUDY_PAGES = """study study-progress study-jobs protocol edit-protocol edit-protocol-yaml preview open-study
 close-study delete-study raters invite-raters rate-it-yourself results upload-outputs upload-gold upload-ratings
 remove-outputs remove-gold remove-ratings report adopt-gold amend start-pilot pause-study resume-study unseal
-clone-study use-labels review adjudicate exclude stop-rating prolific gold-items judges new-judge disagreements plan history"""
+clone-study use-labels review adjudicate exclude stop-rating prolific gold-items judges new-judge disagreements
+plan history"""
 STUDY_CALLS = """api-study api-outputs api-gold api-ratings api-checklist api-preview api-open api-close api-invitations
 api-raters api-progress api-judgments api-results api-report api-pause api-resume api-adopt-gold api-pilots api-findings
 api-rubrics api-amendments api-unseal api-clone api-disputes api-adjudications api-exclusions api-uses api-stop-rating
