@@ -57,7 +57,7 @@ class Lead:
         answer = self._send(method, path, **arguments)
         if answer.status_code != 202:
             return answer.json()
-        job = wait_for(lambda: (now := self.call("GET", answer.json()["job"]))["state"] in ENDS and now, 3600, 0.2)
+        job = wait_for(lambda: (now := self.call("GET", answer.json()["job"]))["state"] in ENDS and now, 3600, 0.05)
         if job["state"] != "done":
             raise RuntimeError(job)
         return job["result"]

@@ -41,7 +41,7 @@ def power(
         spread = parts.case / cases + parts.rater / effective + parts.noise / answers
         degrees = min(cases, effective) - 1
         own = (
-            parts.rater / raters
+            parts.rater / effective
             + (parts.noise + (parts.case + parts.shared) * unseen * raters / (raters - 1)) / answers
         )
         cell = (parts.rater + parts.noise + parts.case + parts.shared * unseen) / answers

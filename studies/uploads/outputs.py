@@ -1,5 +1,5 @@
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from studies.batching import batched
@@ -25,16 +25,20 @@ def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
     counts = Counter(added=0, already_present=0, outputs_added=0, outputs_already_present=0)
     problems = Problems()
     systems = {system.name: system for system in System.objects.filter(study=study)}
+    had_cases = Case.objects.filter(study=study).exists()
     with tally() as meet:
         for number, batch in enumerate(batched(records, 200)):
             if number in (5, 50, 500, 5000):
                 tell_the_planner(Case, Output)
             for name in sorted({record.system for record in batch} - systems.keys()):
                 systems[name] = System.objects.create(organization_id=study.organization_id, study=study, name=name)
-            cases = {one.key: one for one in Case.objects.filter(study=study, key__in={row.case for row in batch})}
+            new_here = {key for key in dict.fromkeys(row.case for row in batch) if meet(key) == 1}
+            known = {row.case for row in batch if had_cases or row.case not in new_here}
+            cases = {one.key: one for one in Case.objects.filter(study=study, key__in=known)}
+            counts.update("already_present" if key in cases else "added" for key in new_here)
             stored = Output.objects.filter(case__in=cases.values(), system__name__in={row.system for row in batch})
             contents = {(case, system): text for case, system, text in stored.values_list("case", "system", "content")}
-            _store_cases(study, batch, cases, meet, counts, problems)
+            _store_cases(study, batch, cases, problems)
             _store_outputs([row for row in batch if row.case in cases], cases, systems, contents, counts, problems)
     problems.refuse_if_any()
     return {**counts, "systems": sorted(systems)}
@@ -51,16 +55,12 @@ def _store_cases(
     study: Study,
     batch: list[OutputRecord],
     cases: dict[str, Case],
-    meet: Callable[[str], int],
-    counts: Counter[str],
     problems: Problems,
 ) -> None:
     """Adds the new ones to `cases`."""
     new = []
     for record in batch:
         case, setting = cases.get(record.case), record.setting
-        if meet(record.case) == 1:
-            counts["already_present" if case else "added"] += 1
         if case is None and not setting.prompt:
             problems.add(Problem("The prompt is empty.", record.line))
         elif case is None:
