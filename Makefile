@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmarks load
+.PHONY: demo test lint messages benchmarks load
 
 demo: .venv/.installed
 	$(BIN)/juryroom serve --demo
@@ -14,6 +14,12 @@ lint: .venv/.lint-installed
 	$(BIN)/ruff format --check .
 	JURYROOM_DATA=.mypy_cache/data $(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Needs gettext. Translate what is new in the .po file, then run this again.
+CATALOG := platform/tenancy/locale/zh_Hans/LC_MESSAGES/django
+messages: .venv/.installed
+	JURYROOM_DATA=.mypy_cache/data $(BIN)/python manage.py makemessages -l zh_Hans --no-location --no-obsolete --no-wrap -e html,py -i tests -i benchmarks
+	msgfmt -o $(CATALOG).mo $(CATALOG).po
 
 # The peers bring JAX, pandas and their own numpy, so they get an environment of their own.
 benchmarks: .venv/.installed

@@ -22,8 +22,8 @@ from studies.formats.limits import MAX_FILE_BYTES, MAX_RESAMPLES, MIN_RESAMPLES
 from studies.formats.rating_columns import rating_columns
 from studies.formats.ratings import Ratings, RatingsReader
 from studies.formats.table import Table
-from studies.wording import listed
 from tenancy.refusals import Refusal, TooLarge
+from tenancy.wording import listed
 
 MAX_CRITERIA = 200
 

@@ -17,8 +17,8 @@ from studies.protocol import Protocol, wording_of
 from studies.protocol_checks import patched, validate_protocol
 from studies.readiness.design import unknown_names
 from studies.rubrics import as_asked_now, record_revision
-from studies.wording import counted, listed
 from tenancy.refusals import Conflict, Problem, Refusal
+from tenancy.wording import counted, listed
 
 FROZEN = (
     *(

@@ -11,9 +11,9 @@ from studies import drafts
 from studies.batching import batched
 from studies.models import Case, Gold, Judge, Output, Study, System
 from studies.protocol_checks import validate_protocol
-from studies.wording import listed
 from tenancy import jobs
 from tenancy.refusals import Problem, Refusal
+from tenancy.wording import listed
 
 QUICK_OUTPUTS = 10_000
 

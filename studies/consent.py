@@ -4,7 +4,7 @@ from raters.money import format_money
 from studies.design.checks import most_repeats
 from studies.design.gold import most_hidden_gold
 from studies.models import Study
-from studies.wording import counted, listed
+from tenancy.wording import counted, listed
 
 TRIAL = "It is the instructions that are being tested, not you. Tell us wherever they leave you unsure."
 CHOICE = (

@@ -11,7 +11,7 @@ from studies.formats.bundle import checksum, frozen_hash
 from studies.models import Amendment, Exclusion, Judgment, Participant, Slot, Study, Task, Unit
 from studies.models.record import counting
 from studies.slots import slots_due
-from studies.wording import counted
+from tenancy.wording import counted
 
 
 def faults_in(study: Study) -> Iterator[str]:

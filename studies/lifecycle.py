@@ -15,11 +15,11 @@ from studies.models import Gold, RubricRevision, Slot, Study, Unit
 from studies.protocol_checks import patched, validate_protocol
 from studies.readiness.check import check_readiness
 from studies.readiness.findings import Readiness
-from studies.wording import counted
 from tenancy import audit, jobs
 from tenancy.bulk import tell_the_planner
 from tenancy.models import Job
 from tenancy.refusals import Conflict
+from tenancy.wording import counted
 
 QUICK_SLOTS = 20_000
 OPENING_TASK = "studies.tasks.open_large_study"

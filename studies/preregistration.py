@@ -4,8 +4,8 @@ from studies.formats.bundle import FROZEN
 from studies.models import Study
 from studies.protocol import Protocol
 from studies.protocol_text import as_yaml
-from studies.wording import counted
 from tenancy.refusals import Conflict
+from tenancy.wording import counted
 
 
 def preregistration_of(study: Study) -> str:

@@ -13,8 +13,8 @@ from studies.models import Adjudication, Study
 from studies.protocol import Protocol
 from studies.questions.base import Criterion, Label, is_answer
 from studies.uploads.intake import store_file
-from studies.wording import counted
 from tenancy.refusals import Conflict
+from tenancy.wording import counted
 
 
 def gold_rows(study: Study, criteria: Sequence[Criterion]) -> Iterator[dict[str, Any]]:

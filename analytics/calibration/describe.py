@@ -28,7 +28,7 @@ from analytics.stats.labels import MOST_CATEGORIES
 from analytics.stats.paired import kappa_change
 from analytics.table import RatingTable
 from studies.design.sampling import NO_VALUE
-from studies.wording import listed
+from tenancy.wording import listed
 
 MOST_COMPARED = 10
 TUNED_ON_ALL = "These labels were used to tune it, so they cannot also certify it."

@@ -9,8 +9,8 @@ from analytics.document.choices import Scale
 from analytics.document.scale import NON_ANSWER_SPELLINGS, Key, label_key
 from analytics.stats.estimate import Codes, Floats
 from studies.formats.failures import FAILED, is_failure
-from studies.wording import listed
 from tenancy.refusals import Refusal
+from tenancy.wording import listed
 
 WITHHELD, NO_ANSWER, OFF_SCALE = -1, -2, -3
 # A judge that gives more numbers than this that no person gave is giving scores, and not labels.

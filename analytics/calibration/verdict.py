@@ -9,7 +9,7 @@ from scipy import special
 from analytics.document.low_agreement import as_figure
 from analytics.stats import confidence
 from analytics.stats.means import FEW_CASES
-from studies.wording import counted
+from tenancy.wording import counted
 
 CALIBRATED, NOT_CALIBRATED, UNDECIDED = "calibrated", "not_calibrated", "undecided"
 POWER = 0.8

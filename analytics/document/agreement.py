@@ -15,7 +15,7 @@ from analytics.stats.estimate import Codes, Estimate, undefined
 from analytics.stats.labels import MOST_CATEGORIES, Labels, row_sums
 from analytics.stats.means import Clusters
 from analytics.table import RatingTable
-from studies.wording import counted
+from tenancy.wording import counted
 
 MOST_GROUPS = 10
 MOST_LABELS_LISTED = 30

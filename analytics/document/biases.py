@@ -14,7 +14,7 @@ from analytics.stats.estimate import Estimate, Floats, undefined
 from analytics.stats.ranking import RankedGroup, rank
 from analytics.stats.votes import Votes
 from analytics.table import RatingTable
-from studies.wording import counted
+from tenancy.wording import counted
 
 ENOUGH_TO_EXPECT_BOTH_ORDERS = 20
 EVEN_ENOUGH = 0.05

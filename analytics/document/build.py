@@ -15,7 +15,7 @@ from analytics.document.criterion import Evidence, answers_of, describe_criterio
 from analytics.document.raters import describe_raters
 from analytics.stats import confidence
 from analytics.table import RatingTable
-from studies.wording import counted
+from tenancy.wording import counted
 
 # Raise it with any change to what a document holds, and every stored one is computed again.
 VERSION = 2

@@ -19,8 +19,8 @@ from analytics.stats.labels import Labels
 from analytics.table import RatingTable
 from studies.formats.table import MAX_PROBLEMS
 from studies.questions.base import STATES
-from studies.wording import counted
 from tenancy.refusals import Problem, Refusal
+from tenancy.wording import counted
 
 
 def label_answers(table: RatingTable, choices: Choices) -> tuple[Answers, list[Caveat]]:

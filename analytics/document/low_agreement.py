@@ -12,7 +12,7 @@ from analytics.stats import confidence
 from analytics.stats.agreement import confusion
 from analytics.stats.estimate import t_quantile
 from analytics.stats.labels import MOST_CATEGORIES
-from studies.wording import listed
+from tenancy.wording import listed
 
 
 def as_figure(alpha: float, bar: float) -> str:

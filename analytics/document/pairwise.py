@@ -20,7 +20,7 @@ from analytics.stats.ranking import rank
 from analytics.stats.votes import Votes
 from analytics.table import RatingTable
 from studies.questions import pairwise
-from studies.wording import counted, listed
+from tenancy.wording import counted, listed
 
 WINNERS = list(pairwise.WINNERS.values())
 # The first four answers compare the outputs. The others enter neither the ranking nor agreement.

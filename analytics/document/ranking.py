@@ -16,7 +16,7 @@ from analytics.stats.clustered import Margins
 from analytics.stats.estimate import Codes, Estimate, Floats, with_margin
 from analytics.stats.means import TOO_FEW, clustering_name
 from analytics.stats.ranking import RankedGroup, rank_ranges
-from studies.wording import listed
+from tenancy.wording import listed
 
 ALL_PAIRS_UP_TO = 100
 NEIGHBOURS = 10

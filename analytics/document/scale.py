@@ -12,8 +12,8 @@ from analytics.stats.estimate import Codes
 from analytics.table import RatingTable
 from studies.formats.columns import folded, normalized
 from studies.questions.base import STATES
-from studies.wording import listed
 from tenancy.refusals import Problem, Refusal
+from tenancy.wording import listed
 
 BLANK = "blank"
 # A label's code counts down from −1 through these.

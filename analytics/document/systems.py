@@ -16,7 +16,7 @@ from analytics.stats.estimate import Codes, Mask
 from analytics.stats.means import Clusters, Means, weighted
 from analytics.stats.ranking import best_first, rank_ranges
 from analytics.table import RatingTable
-from studies.wording import counted
+from tenancy.wording import counted
 
 
 @dataclass(frozen=True)

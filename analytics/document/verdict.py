@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from analytics.stats.estimate import Mask
-from studies.wording import counted, listed
+from tenancy.wording import counted, listed
 
 MOST_NAMED = 4
 # In a file, a higher score need not be the better one: it may count errors.

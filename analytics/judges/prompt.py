@@ -12,7 +12,7 @@ from studies.protocol import Protocol
 from studies.questions.base import PLACES, STATES, Criterion, Materials, Option
 from studies.questions.checklist import Checklist
 from studies.questions.labels import is_asked_of_each
-from studies.wording import listed
+from tenancy.wording import listed
 
 ROLE = (
     "You are a careful rater in a blind evaluation. You are not told who or what wrote any response.\n\n"

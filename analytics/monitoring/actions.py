@@ -14,13 +14,13 @@ from studies.access import study_or_404
 from studies.models import Participant
 from studies.names import on_record
 from studies.people import standing
-from studies.wording import counted
 from tenancy import audit
 from tenancy.actions import Actions, Done, ReasonInput
 from tenancy.api.base import Input
 from tenancy.models import Member
 from tenancy.refusals import Conflict
 from tenancy.stated import stated
+from tenancy.wording import counted
 
 actions = Actions()
 

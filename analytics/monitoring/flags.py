@@ -7,7 +7,7 @@ from typing import Any
 
 from analytics.document.low_agreement import lone_raters
 from analytics.monitoring import charts
-from studies.wording import counted, duration
+from tenancy.wording import counted, duration
 
 FEWEST_PAIRS, LOW_AGREEMENT = 4, 0.6
 FEWEST_TIMED, SLOWER = 10, 3

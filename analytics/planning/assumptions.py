@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from analytics.stats.power import Variances
-from studies.wording import counted
 from tenancy.refusals import Refusal
+from tenancy.wording import counted
 
 PAIRWISE, SCALE, PASS_RATE = "pairwise", "scale", "pass_rate"
 # Those of the simulated studies in docs/statistics.md.

@@ -9,8 +9,8 @@ from analytics.planning.assumptions import PAIRWISE, PASS_RATE, Assumption
 from analytics.planning.sizing import MOST_CASES, Question, Size, least
 from analytics.stats.means import FEW_CASES
 from raters.money import format_money, major_units
-from studies.wording import counted, listed
 from tenancy.refusals import Refusal
+from tenancy.wording import counted, listed
 
 MOST_PER_UNIT = 25
 FEWEST_EACH = 20  # Judgments, for a further rater to be worth their exam.

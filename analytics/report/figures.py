@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from analytics.stats import confidence
-from studies.wording import counted
+from tenancy.wording import counted
 
 STATES = {
     "first": "First is better",

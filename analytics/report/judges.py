@@ -5,7 +5,7 @@ from typing import Any
 
 from analytics.report import figures
 from analytics.report.charts import confusion_matrix
-from studies.wording import counted, listed
+from tenancy.wording import counted, listed
 
 VERDICTS = {
     "calibrated": ("calibrated", "good"),

@@ -5,7 +5,7 @@ from typing import Any
 
 from analytics.report.figures import figure
 from analytics.stats import confidence
-from studies.wording import counted
+from tenancy.wording import counted
 
 TWO_WAY = (
     "The {} intervals use standard errors clustered by case and by rater (Cameron, Gelbach and Miller, 2011), never "

@@ -7,7 +7,7 @@ from typing import Any
 
 from analytics.document.criterion import VARIANTS
 from analytics.study.conduct import day, who_rated
-from studies.wording import counted, listed
+from tenancy.wording import counted, listed
 
 CAUSES = {
     "unclear_rubric": "an unclear rubric",

@@ -7,7 +7,7 @@ from analytics.document.caveats import Caveat, caveat
 from analytics.study.conduct import PEOPLE, Tally, day, standing_exclusions
 from studies.formats.dossier import Dossier
 from studies.self_naming import MASK
-from studies.wording import counted, listed
+from tenancy.wording import counted, listed
 
 
 def live_caveats(dossier: Dossier, tally: Tally, conduct: dict[str, Any]) -> list[Caveat]:

@@ -17,7 +17,7 @@ from studies.formats.judgment_columns import Judgments
 from studies.protocol import BaselinePairs, RandomPairs
 from studies.questions.base import Criterion
 from studies.questions.pairwise import WINNERS
-from studies.wording import counted, listed
+from tenancy.wording import counted, listed
 
 PEOPLE = {
     "internal": "colleague",

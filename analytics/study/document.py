@@ -26,7 +26,7 @@ from studies.formats import judged
 from studies.formats.dossier import Dossier
 from studies.protocol import Design, Protocol
 from studies.questions.base import Criterion
-from studies.wording import counted, listed
+from tenancy.wording import counted, listed
 
 
 def study_documents(dossier: Dossier, progress: Progress = quietly) -> dict[str, dict[str, Any]]:

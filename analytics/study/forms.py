@@ -17,7 +17,7 @@ from studies.questions import scale as scale_form
 from studies.questions.base import STATES, Criterion
 from studies.questions.category import Category
 from studies.questions.checklist import Checklist
-from studies.wording import counted
+from tenancy.wording import counted
 
 MEASURES = {"checklist": "score", "outcome": "completion rate", "category": "pass rate"}
 

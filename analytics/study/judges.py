@@ -15,7 +15,7 @@ from studies.judges.settings import TUNED_ON, Metric, ModelJudge, settings_in
 from studies.judges.tuning import is_for_tuning
 from studies.questions.base import Criterion
 from studies.questions.labels import answers_in
-from studies.wording import listed
+from tenancy.wording import listed
 
 LABEL_FIELDS = ("criterion", "case", "rater", "group", "left", "answer", "left_length")
 VOTE_FIELDS = (*LABEL_FIELDS, "right", "right_length")

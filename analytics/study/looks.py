@@ -12,7 +12,7 @@ from analytics.study.decision import decided_by
 from analytics.table import RatingTable
 from studies.design.rounds import Pair
 from studies.protocol import Protocol, Top
-from studies.wording import listed
+from tenancy.wording import listed
 
 GO_ON, WINNER, NO_DIFFERENCE, GUARDRAIL, OUT_OF_CASES = "go_on", "winner", "no_difference", "guardrail", "out_of_cases"
 PASS, FAIL, UNDECIDED = "pass", "fail", "undecided"

@@ -8,7 +8,7 @@ from analytics.document.caveats import Caveat, caveat
 from analytics.stats.spending import curtailed, levels_at
 from analytics.study.looks import GO_ON, GUARDRAIL, NO_DIFFERENCE, OUT_OF_CASES, WINNER
 from studies.formats.dossier import Dossier
-from studies.wording import counted
+from tenancy.wording import counted
 
 REASONS = {
     WINNER: "the result was clear",

@@ -5,7 +5,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from analytics.report import figures
-from studies.wording import counted, duration
+from tenancy.wording import counted, duration
 
 MEASURES = {
     "exam_accuracy": "Right in the exam",

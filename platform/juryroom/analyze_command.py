@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 from studies.formats.rating_columns import mapping_of
-from studies.wording import printable
 from tenancy.refusals import Refusal
+from tenancy.wording import printable
 
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 UNIT_COLUMNS = ("criterion", "case", "systems", "counts", "majority", "dawid_skene", "dawid_skene_probability")

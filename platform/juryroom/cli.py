@@ -10,8 +10,8 @@ from juryroom.analyze_command import analyze
 from juryroom.command_setup import set_up_mistakes, start
 from juryroom.plan_command import plan
 from juryroom.study_commands import study
-from studies.wording import printable
 from tenancy.refusals import Refusal
+from tenancy.wording import printable
 
 OPERATING = [operator_commands.backup, operator_commands.restore, operator_commands.check, operator_commands.adopt_key]
 

@@ -12,8 +12,8 @@ from zipfile import is_zipfile
 import click
 
 from juryroom.command_setup import set_up_mistakes, start
-from studies.wording import counted, printable
 from tenancy.refusals import Refusal
+from tenancy.wording import counted, printable
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 

@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 from studies.formats.rating_columns import mapping_of
-from studies.wording import printable
 from tenancy.refusals import Refusal
+from tenancy.wording import printable
 
 TRAINING_ITEMS = 3
 

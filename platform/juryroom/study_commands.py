@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from studies.fingerprint import fingerprint
-from studies.wording import counted, printable
 from tenancy.refusals import Refusal
+from tenancy.wording import counted, printable
 
 if TYPE_CHECKING:
     from juryroom.api_client import Client

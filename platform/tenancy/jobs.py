@@ -20,10 +20,12 @@ from tenancy.models import Job, JobChunk
 from tenancy.refusals import Refusal
 from tenancy.scoping import within
 from tenancy.statements import for_the_server, run
+from tenancy.wording import recipes_of, say
 
 logger = logging.getLogger(__name__)
 
 LEASE = timedelta(minutes=2)
+HOLD = timedelta(days=1)
 ADD_CHUNK = "INSERT INTO tenancy_jobchunk (organization_id, job_id, content) VALUES (%s, %s, %s)"
 MAX_ATTEMPTS = 5
 UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
@@ -45,20 +47,39 @@ def start_job(
     title: str,
     actor: str,
     chunks: Iterable[bytes] = (),
+    held: bool = False,
     **arguments: Any,
 ) -> Job:
     job = Job.objects.create(
-        organization_id=organization_id, task=task, subject=subject, title=title, actor=actor, arguments=arguments
+        organization_id=organization_id,
+        task=task,
+        subject=subject,
+        title=title,
+        actor=actor,
+        arguments=arguments,
+        recipes=recipes_of(title),
+        state=Job.State.HELD if held else Job.State.QUEUED,
     )
     # Django would send each as text, twice the size.
     add_chunk, _ = for_the_server(ADD_CHUNK, [Job._meta.pk] * 3)
     job_id = Job._meta.pk.get_db_prep_value(job.pk, connection)
     for content in chunks:
         run(connection, add_chunk, [organization_id, job_id, content], fetch=False)
+    if not held:
+        _wake_soon(job)
+    return job
+
+
+def release(job: Job) -> None:
+    """Starts a held job, with the arguments that it has now."""
+    if Job.objects.filter(pk=job.pk, state=Job.State.HELD).update(state=Job.State.QUEUED, arguments=job.arguments):
+        _wake_soon(job)
+
+
+def _wake_soon(job: Job) -> None:
     # Without a broker, or when it is down, the worker's next sweep finds the row.
     if settings.REDIS_URL:
         transaction.on_commit(lambda: wake(job), robust=True)
-    return job
 
 
 def wake(job: Job) -> None:
@@ -78,6 +99,8 @@ def wake_unattended_jobs() -> None:
     with scopes_disabled():
         for job in _unattended():
             wake(job)
+        if (forgotten := Job.objects.filter(state=Job.State.HELD, created_at__lt=timezone.now() - HOLD)).exists():
+            forgotten.delete()
 
 
 def run_job(organization_id: int, job_id: str, work: Callable[[Job], dict[str, Any]], kind: str = "job") -> None:
@@ -88,7 +111,12 @@ def run_job(organization_id: int, job_id: str, work: Callable[[Job], dict[str, A
         job = Job.objects.get(pk=job_id)
         try:
             if job.attempts > MAX_ATTEMPTS:
-                raise Refusal(f"This work was interrupted {MAX_ATTEMPTS} times. Ask the operator to check the worker.")
+                raise Refusal(
+                    say(
+                        "This work was interrupted {times} times. Ask the operator to check the worker.",
+                        times=MAX_ATTEMPTS,
+                    )
+                )
             _finish(job, state=Job.State.DONE, progress=1, result=work(job))
         except Again as again:
             later = timezone.now() + timedelta(seconds=again.seconds)
@@ -99,7 +127,7 @@ def run_job(organization_id: int, job_id: str, work: Callable[[Job], dict[str, A
             logger.exception("The database failed during job %s, which runs again when its lease ends.", job.pk)
         except Exception:
             logger.exception("Job %s failed.", job.pk)
-            fault = Refusal("Juryroom failed at this work, and stored none of it. The worker's log has the cause.")
+            fault = Refusal(say("Juryroom failed at this work, and stored none of it. The worker's log has the cause."))
             _finish(job, state=Job.State.FAILED, errors=fault.as_json())
 
 
@@ -116,7 +144,7 @@ def keep_going(job: Job, share: float, result: dict[str, Any], lease: timedelta)
 
 def stop_job(job: Job, reason: str) -> None:
     outcome = {"state": Job.State.FAILED, "errors": Refusal(reason).as_json(), "finished_at": timezone.now()}
-    Job.objects.filter(pk=job.pk, state__in=UNFINISHED).update(**outcome)
+    Job.objects.filter(pk=job.pk, state__in=UNFINISHED).update(recipes=job.recipes | recipes_of(reason), **outcome)
 
 
 @contextmanager
@@ -130,5 +158,6 @@ def job_file(job: Job) -> Iterator[IO[bytes]]:
 
 @transaction.atomic
 def _finish(job: Job, **outcome: Any) -> None:
-    Job.objects.filter(pk=job.pk, state=Job.State.RUNNING).update(finished_at=timezone.now(), **outcome)
+    outcome |= {"finished_at": timezone.now(), "recipes": job.recipes | recipes_of(outcome)}
+    Job.objects.filter(pk=job.pk, state=Job.State.RUNNING).update(**outcome)
     JobChunk.objects.filter(job=job).delete()

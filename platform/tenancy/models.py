@@ -1,5 +1,5 @@
 import uuid
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
@@ -7,6 +7,7 @@ from django.db import models
 from django.utils import timezone
 
 from tenancy.scoping import Owned
+from tenancy.wording import reworded
 
 
 class User(AbstractBaseUser, PermissionsMixin):
@@ -129,6 +130,7 @@ class Job(Owned):
     """Long work, as a row with a lease. The broker only says that the row is there."""
 
     class State(models.TextChoices):
+        HELD = "held"  # Its files wait for someone to confirm how they are read.
         QUEUED = "queued"
         RUNNING = "running"
         DONE = "done"
@@ -144,6 +146,7 @@ class Job(Owned):
     progress = models.FloatField(default=0)
     result = models.JSONField(null=True)
     errors = models.JSONField(default=list)
+    recipes = models.JSONField(default=dict)
     attempts = models.PositiveSmallIntegerField(default=0)
     lease_until = models.DateTimeField(default=timezone.now)
     created_at = models.DateTimeField(default=timezone.now)
@@ -151,6 +154,11 @@ class Job(Owned):
 
     def __str__(self) -> str:
         return self.title
+
+    @property
+    def worded(self) -> dict[str, Any]:
+        """Its title, result and errors, as a page shows them."""
+        return reworded({"title": self.title, "result": self.result, "errors": self.errors}, self.recipes)
 
 
 class JobChunk(Owned):

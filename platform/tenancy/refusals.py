@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from tenancy.wording import lines, say
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -11,9 +13,13 @@ class Problem:
     field: str | None = None
 
     def __str__(self) -> str:
+        return str(self.sentence)
+
+    @property
+    def sentence(self) -> str:
         if self.line is not None:
-            return f"Line {self.line}: {self.message}"
-        return f"{self.field}: {self.message}" if self.field else self.message
+            return say("Line {line}: {message}", line=self.line, message=self.message)
+        return say("{field}: {message}", field=self.field, message=self.message) if self.field else self.message
 
 
 class Refusal(Exception):
@@ -23,7 +29,8 @@ class Refusal(Exception):
 
     def __init__(self, *problems: Problem | str) -> None:
         self.problems = [Problem(problem) if isinstance(problem, str) else problem for problem in problems]
-        super().__init__("\n".join(map(str, self.problems)))
+        self.sentence = lines(problem.sentence for problem in self.problems)
+        super().__init__(self.sentence)
 
     def as_json(self) -> list[dict[str, Any]]:
         return [asdict(problem) for problem in self.problems]

@@ -14,10 +14,10 @@ from studies.access import study_or_404
 from studies.api.people import PayoutSerializer
 from studies.api.serializers import LedgerEntrySerializer
 from studies.people import paying, privacy
-from studies.wording import counted
 from tenancy.actions import Actions, Done
 from tenancy.api.base import Input
 from tenancy.models import Member
+from tenancy.wording import counted
 
 actions = Actions()
 

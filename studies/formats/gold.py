@@ -12,8 +12,8 @@ from studies.protocol import Protocol
 from studies.questions import labels, pairwise
 from studies.questions.base import ORDINALS, PLACES, Criterion, Label, Materials
 from studies.questions.ranking import FEWEST
-from studies.wording import listed
 from tenancy.refusals import Refusal
+from tenancy.wording import listed
 
 USES = {
     **dict.fromkeys(("training", "train", "practice"), "training"),

@@ -18,8 +18,8 @@ from studies.batching import batched
 from studies.formats.columns import Batch, Columns
 from studies.formats.grid import HEADER_WITHIN, find_header, grid_batches
 from studies.formats.limits import MAX_FILE_BYTES, MAX_PACKED_ROWS
-from studies.wording import listed
 from tenancy.refusals import Problem, Refusal, TooLarge
+from tenancy.wording import listed
 
 # openpyxl passes on whatever its zip and XML readers raise.
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, SyntaxError, LookupError, ValueError, TypeError)

@@ -10,10 +10,10 @@ from studies.drafts import changing
 from studies.judges.settings import TUNED_ON, Metric, ModelJudge, settings_in
 from studies.models import Judge, Study, System
 from studies.protocol_checks import patched
-from studies.wording import listed
 from tenancy import jobs
 from tenancy.encryption import encrypted
 from tenancy.refusals import Conflict, Problem, Refusal
+from tenancy.wording import listed
 
 MOST_JUDGES = 20
 VARIANTS: dict[str, dict[str, Any]] = {

@@ -20,11 +20,11 @@ from studies.progress import progress_of
 from studies.readiness.check import check_readiness
 from studies.showing import random_preview
 from studies.uploads import intake
-from studies.wording import counted, listed
 from tenancy import jobs
 from tenancy.models import Job, Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 from tenancy.refusals import Refusal
+from tenancy.wording import counted, listed
 
 ENCODINGS = {
     "cp1252": "Western European (Windows-1252)",

@@ -23,10 +23,10 @@ from studies.people.inviting import invitations_to, invite
 from studies.people.lists import people_in
 from studies.people.prolific_view import connection_view
 from studies.people.roster import demographics_of, standings
-from studies.wording import counted, listed
 from tenancy import jobs
 from tenancy.models import Job, Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
+from tenancy.wording import counted, listed
 
 PER_PAGE = 200
 PEOPLE = [choice for choice in Rater.Population.choices if choice[0] != Rater.Population.SIMULATED]

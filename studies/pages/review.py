@@ -15,10 +15,10 @@ from studies.access import study_or_404
 from studies.models import Adjudication, Exclusion, Participant, Study
 from studies.models.work import unit_name
 from studies.pages.answer_form import AnswerForm
-from studies.wording import counted
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 from tenancy.refusals import Refusal
+from tenancy.wording import counted
 
 MOST_LISTED = 50
 

@@ -18,7 +18,7 @@ from studies.pages.answer_form import AnswerForm
 from studies.pages.consent_form import ConsentForm
 from studies.people import eligibility, prolific, standing
 from studies.showing import shown_in
-from studies.wording import listed
+from tenancy.wording import listed
 
 
 @dataclass(frozen=True)

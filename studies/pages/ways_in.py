@@ -22,11 +22,11 @@ from studies.journey import Step
 from studies.models import Study
 from studies.people import eligibility, sign_up
 from studies.people.rules import Recruit
-from studies.wording import listed
 from tenancy import links
 from tenancy.rate_limits import PROLIFIC_ENTRIES, SIGN_UPS, address_of
 from tenancy.refusals import Conflict, Refusal
 from tenancy.scoping import within
+from tenancy.wording import listed
 
 BEFORE_SIGNING_UP = ("Content warning", "The task", "Before you start", "Pay", "What is stored")
 

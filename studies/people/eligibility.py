@@ -12,7 +12,7 @@ from raters.languages import NAMES
 from raters.models import Credential, Rater
 from studies.models import Judgment, Participant, Purpose, Study
 from studies.people.rules import Recruit
-from studies.wording import counted
+from tenancy.wording import counted
 
 FEWEST_CHECKS = 10
 

@@ -14,9 +14,9 @@ from raters.models import Invitation, Rater
 from studies import participants
 from studies.models import Study
 from studies.people import places
-from studies.wording import counted, listed
 from tenancy import audit
 from tenancy.refusals import Conflict
+from tenancy.wording import counted, listed
 
 
 @dataclass(frozen=True)

@@ -19,11 +19,11 @@ from studies.batching import batched
 from studies.journey import Step
 from studies.models import Participant, Study
 from studies.people import joining, paying
-from studies.wording import listed
 from tenancy import audit, jobs
 from tenancy.encryption import decrypted, encrypted
 from tenancy.models import Job
 from tenancy.refusals import Conflict, Problem, Refusal
+from tenancy.wording import listed
 
 ENDINGS = {
     "completed": "Did all that there was",

@@ -13,9 +13,9 @@ from studies.models import Slot, Study
 from studies.people import eligibility, places
 from studies.people.inviting import invitation_or_404, invitations_to
 from studies.slots import has_rounds_to_come
-from studies.wording import listed
 from tenancy import audit, links
 from tenancy.refusals import Conflict, Problem, Refusal
+from tenancy.wording import listed
 
 NO_FIT = "Thank you for your interest. This study is looking for other people."
 FULL = "Thank you for your interest. All the places for people like you are taken for now. One may come free later."

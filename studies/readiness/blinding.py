@@ -7,7 +7,7 @@ from studies.formats import cells
 from studies.models import Case, Gold, Output, Study
 from studies.readiness.findings import Readiness
 from studies.self_naming import MASK, links_to_a_maker, masked_content, mentions
-from studies.wording import counted, listed
+from tenancy.wording import counted, listed
 
 FATES = {
     "mask": f"raters will read {MASK} in place of the name",

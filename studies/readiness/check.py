@@ -13,7 +13,7 @@ from studies.models import Case, Gold, Output, Study, System
 from studies.people.eligibility import unknown_studies
 from studies.readiness import blinding, design, gold
 from studies.readiness.findings import Readiness
-from studies.wording import counted
+from tenancy.wording import counted
 
 
 def check_readiness(study: Study) -> Readiness:

@@ -12,7 +12,7 @@ from studies.models import Case, Output, Rating, Study, System
 from studies.protocol import Protocol, Top
 from studies.questions.checklist import items_in
 from studies.readiness.findings import Readiness
-from studies.wording import counted, listed
+from tenancy.wording import counted, listed
 
 # Results list the difference of every pair up to these.
 MOST_RANKED, MOST_SCORED = 100, 30

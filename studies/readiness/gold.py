@@ -10,7 +10,7 @@ from studies.exam_odds import exam_odds
 from studies.formats.gold import fits
 from studies.models import Case, Gold, Study
 from studies.readiness.findings import Readiness
-from studies.wording import counted
+from tenancy.wording import counted
 
 MOST_LUCK = 0.1
 

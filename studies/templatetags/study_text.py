@@ -9,7 +9,7 @@ from raters.money import format_money
 from studies.formats import cells
 from studies.questions.base import ORDINALS, PLACES
 from studies.rendering import render_markdown
-from studies.wording import duration
+from tenancy.wording import duration
 
 register = template.Library()
 register.filter("duration", duration)

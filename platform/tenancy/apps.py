@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext
+
+from tenancy import wording
+
+
+class TenancyConfig(AppConfig):
+    name = "tenancy"
+
+    def ready(self) -> None:
+        wording.use_catalog(gettext)

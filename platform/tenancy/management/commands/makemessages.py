@@ -1,0 +1,7 @@
+from django.core.management.commands import makemessages
+
+
+class Command(makemessages.Command):
+    """Also finds the sentences of `tenancy.wording`."""
+
+    xgettext_options = [*makemessages.Command.xgettext_options, "--keyword=say", "--keyword=counted:2"]
