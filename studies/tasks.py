@@ -7,7 +7,7 @@ from django.utils import timezone
 from studies import cloning, lifecycle
 from studies.models import Study
 from studies.people import privacy, prolific
-from studies.uploads.intake import store_file
+from studies.uploads import intake
 from tenancy import jobs
 from tenancy.models import Job, Organization
 from tenancy.refusals import Refusal
@@ -17,14 +17,9 @@ from tenancy.scoping import within
 @shared_task
 def store_upload(organization_id: int, job_id: str) -> None:
     def work(job: Job) -> dict[str, Any]:
-        with jobs.job_file(job) as file:
-            return store_file(
-                _study_of(job),
-                file=file,
-                actor=job.actor,
-                progress=partial(jobs.report_progress, job),
-                **job.arguments,
-            )
+        with intake.files_of(job) as opened:
+            progress = partial(jobs.report_progress, job)
+            return intake.store(_study_of(job), job.arguments["kind"], opened, actor=job.actor, progress=progress)
 
     jobs.run_job(organization_id, job_id, work)
 

@@ -6,7 +6,7 @@ from studies.actions import pool as pool_actions
 from studies.actions import recruiting as recruiting_actions
 from studies.api import conduct, people
 from studies.api import views as api
-from studies.pages import account, console, pool, protocols, raters, rating, review, steps, ways_in
+from studies.pages import account, console, new_study, pool, protocols, raters, rating, review, steps, uploads, ways_in
 from studies.uploads.intake import KINDS
 
 study_pages = [
@@ -16,8 +16,9 @@ study_pages = [
     path("protocol/", protocols.read, name="protocol"),
     path("protocol/edit/", protocols.edit_as_form, name="edit-protocol"),
     path("protocol/yaml/", protocols.edit_as_yaml, name="edit-protocol-yaml"),
-    *(path(f"{kind}/", console.upload, {"kind": kind}, name=f"upload-{kind}") for kind in KINDS),
-    *(path(f"{kind}/remove/", console.clear, {"kind": kind}, name=f"remove-{kind}") for kind in KINDS),
+    *(path(f"{kind}/", uploads.upload, {"kind": kind}, name=f"upload-{kind}") for kind in KINDS),
+    *(path(f"{kind}/remove/", uploads.clear, {"kind": kind}, name=f"remove-{kind}") for kind in KINDS),
+    path("uploads/<uuid:job_id>/", uploads.check, name="check-upload"),
     path("preview/", console.preview, name="preview"),
     path("gold/adopt/", console.adopt_gold, name="adopt-gold"),
     path("protocol/amend/", protocols.amend, name="amend"),
@@ -86,7 +87,8 @@ urlpatterns = [
     path("o/<slug:slug>/payouts/", pool.payouts, name="payouts"),
     path("o/<slug:slug>/payouts/<uuid:payout_id>/files/<str:file>", pool.payout_file, name="payout-file"),
     path("o/<slug:slug>/", console.studies, name="studies"),
-    path("o/<slug:slug>/studies/new/", protocols.edit_as_form, name="new-study"),
+    path("o/<slug:slug>/studies/new/", new_study.from_a_template, name="new-study"),
+    path("o/<slug:slug>/studies/new/form/", protocols.edit_as_form, name="new-study-form"),
     path("o/<slug:slug>/studies/new/yaml/", protocols.edit_as_yaml, name="new-study-yaml"),
     path("o/<slug:slug>/studies/<uuid:study_id>/", include(study_pages)),
     path("api/v1/studies/", api.Studies.as_view(), name="api-studies"),

@@ -6,7 +6,7 @@ from typing import Any
 
 from analytics.stats.power import Variances
 from tenancy.refusals import Refusal
-from tenancy.wording import counted
+from tenancy.wording import counted, say
 
 PAIRWISE, SCALE, PASS_RATE = "pairwise", "scale", "pass_rate"
 # Those of the simulated studies in docs/statistics.md.
@@ -17,15 +17,15 @@ NEEDED = {
     PASS_RATE: ("pass_rate", "case_share", "rater_share", "shared_share"),
 }
 MEANINGS = {
-    "ties": "of the votes are ties",
-    "sd": "is the standard deviation of one system's scores",
-    "pass_rate": "of the baseline's outputs pass",
-    "case_share": "of the variance is a case favouring one system",
-    "rater_share": "of the variance is a rater favouring one system",
-    "shared_share": "of the variance is a case being hard for all, which cancels",
+    "ties": say("{value} of the votes are ties ({source})"),
+    "sd": say("{value} is the standard deviation of one system's scores ({source})"),
+    "pass_rate": say("{value} of the baseline's outputs pass ({source})"),
+    "case_share": say("{value} of the variance is a case favouring one system ({source})"),
+    "rater_share": say("{value} of the variance is a rater favouring one system ({source})"),
+    "shared_share": say("{value} of the variance is a case being hard for all, which cancels ({source})"),
 }
 FEWEST_CASES, FEWEST_RATERS = 8, 10
-LEAST_NOISE = 0.05
+LEAST_NOISE, MORE_THAN_ALL = 0.05, 1.2
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,11 @@ class Assumption:
     value: float
     source: str
 
-    def __str__(self) -> str:
-        return f"{self.value:{'.3g' if self.name == 'sd' else '.1%'}} {MEANINGS[self.name]} ({self.source})"
+    @property
+    def text(self) -> str:
+        return say(
+            MEANINGS[self.name], value=f"{self.value:{'.3g' if self.name == 'sd' else '.1%'}}", source=self.source
+        )
 
 
 def form_of(results: Mapping[str, Any]) -> str:
@@ -49,24 +52,29 @@ def assumptions_for(
 ) -> list[Assumption]:
     """What is given comes first, then what one criterion's `results` can show, and then what is usual."""
     seen = results["likeness"] if results and results["likeness"] and results["counts"]["cases"] >= FEWEST_CASES else {}
+    if sum(seen.get(part) or 0 for part in ("case", "rater")) > MORE_THAN_ALL:
+        # Answers that hardly vary cannot be split into shares.
+        seen = {name: value for name, value in seen.items() if name not in ("case", "rater", "shared")}
     found = []
     for name in NEEDED[form]:
         value, usual = seen.get(name.removesuffix("_share")), USUAL[name]
         if (own := given.get(name)) is not None:
-            found.append(Assumption(name, own, "given"))
+            found.append(Assumption(name, own, say("given")))
         elif value is None or (name in ("sd", "pass_rate") and not seen["sd"]):
-            found.append(Assumption(name, usual, f"assumed, as {origin} cannot show it" if results else "assumed"))
+            source = say("assumed, as {origin} cannot show it", origin=origin) if results else say("assumed")
+            found.append(Assumption(name, usual, source))
         elif (
             name == "rater_share"
             and results
             and (raters := results["counts"]["raters"]) < FEWEST_RATERS
             and value < usual
         ):
-            found.append(Assumption(name, usual, f"assumed, as {counted(raters, 'rater')} cannot rule it out"))
+            source = say("assumed, as {raters} cannot rule it out", raters=counted(raters, "rater"))
+            found.append(Assumption(name, usual, source))
         else:
-            found.append(Assumption(name, value, f"from {origin}"))
+            found.append(Assumption(name, value, say("from {origin}", origin=origin)))
     if sum(one.value for one in found if one.name.endswith("_share") and one.source == "given") >= 1:
-        raise Refusal("The shares of the variance must add up to less than 1.")
+        raise Refusal(say("The shares of the variance must add up to less than 1."))
     return found
 
 

@@ -17,6 +17,7 @@ from studies.questions.base import Criterion
 from studies.questions.scale import Scale
 from studies.readiness.check import check_readiness
 from tenancy.refusals import Conflict, Problem, Refusal
+from tenancy.wording import say
 
 ENOUGH_JUDGMENTS = 100  # For a study's own answers to say more than its pilot's.
 CURVE_POINTS = 40
@@ -37,11 +38,11 @@ class Asked:
 def plan_of_study(study: Study, member: str, asked: Asked) -> dict[str, Any]:
     protocol, key = study.protocol, asked.criterion or study.protocol.primary
     if key not in protocol.keys or not protocol.by_key[key].direction:
-        raise Refusal(Problem("Choose a criterion with better and worse answers.", field="criterion"))
+        raise Refusal(Problem(say("Choose a criterion with better and worse answers."), field="criterion"))
     frozen = check_readiness(study).plan if study.is_draft else study.plan
     if len(frozen.balance) < 2 or not frozen.units:
         raise Conflict(
-            "A plan is for a difference between systems. It needs the outputs of two or more, ready to open."
+            say("A plan is for a difference between systems. It needs the outputs of two or more, ready to open.")
         )
     joined = Participant.objects.filter(study=study, worked__gt=0).count()
     per_unit = protocol.design.judgments_per_unit
@@ -86,7 +87,7 @@ def plan_of_study(study: Study, member: str, asked: Asked) -> dict[str, Any]:
         "seconds": question.seconds,
         "needed": needed,
         "design": design,
-        "still_needed": None if study.is_draft else _still_needed(study, member, key, question, difference, needed),
+        "still_needed": _still_needed(study, member, key, question, difference, needed) if study.is_running else None,
         "guardrails": [_guardrail(one.criterion, own, asked.power, size) for one, own in guardrails],
         "curves": _curves(question, difference, size, needed),
     }
@@ -112,9 +113,11 @@ def _likeness(study: Study, member: str, criterion: Criterion, like: str) -> tup
         results = criteria.get(criterion.key) or (next(iter(criteria.values()), None) if like else None)
         fits = results and results.get("likeness") and form_of(results) == _form_of(criterion)
         if results and fits and (like or other != study or results["counts"]["judgments"] >= ENOUGH_JUDGMENTS):
-            return results, "this study" if other == study else f"“{other}”"
+            return results, say("this study") if other == study else f"“{other}”"
         if like:
-            raise Conflict(Problem(f"“{other}” has no answers of this form that you can see.", field="like"))
+            raise Conflict(
+                Problem(say("“{other}” has no answers of this form that you can see.", other=other), field="like")
+            )
     return None, ""
 
 

@@ -9,8 +9,9 @@ from analytics.planning.assumptions import PAIRWISE, PASS_RATE, Assumption
 from analytics.planning.sizing import MOST_CASES, Question, Size, least
 from analytics.stats.means import FEW_CASES
 from raters.money import format_money, major_units
+from studies.design.rounds import cases_by_look
 from tenancy.refusals import Refusal
-from tenancy.wording import counted, listed
+from tenancy.wording import counted, listed, paragraph, say
 
 MOST_PER_UNIT = 25
 FEWEST_EACH = 20  # Judgments, for a further rater to be worth their exam.
@@ -30,13 +31,19 @@ def plan_for(
     """With no `difference` it works backwards, from the budget, the judgments or the cases."""
     per_unit, advice, reachable = question.protocol.design.judgments_per_unit, list[str](), True
     if raters and raters < per_unit:
-        raise Refusal(f"Each unit gets {per_unit} different raters, so it takes at least that many.")
+        raise Refusal(
+            say("Each unit gets {per_unit} different raters, so it takes at least that many.", per_unit=per_unit)
+        )
     affordable = _best_within(question, target, cases, raters, budget, judgments) if budget or judgments else None
     if difference is None:
         size = affordable or _with_enough_raters(question, target, cases, raters)
         if (found := question.detectable(target, size)) is None:
             raise Refusal(
-                f"With {counted(size.cases, 'case')} and {counted(size.raters, 'rater')}, nothing is sure to show."
+                say(
+                    "With {cases} and {raters}, nothing is sure to show.",
+                    cases=counted(size.cases, "case"),
+                    raters=counted(size.raters, "rater"),
+                )
             )
         question, difference = (question, found) if question.margin is None else (replace(question, margin=found), 0)
     else:
@@ -45,7 +52,7 @@ def plan_for(
         size, reachable = _size_for(question, difference, target, cases, raters, advice)
         if affordable and question.power(difference, affordable) < target:
             reachable = False
-            advice.append(f"That is more than you have. {_what_it_buys(question, difference, target, affordable)}")
+            advice.append(_what_it_buys(question, difference, target, affordable))
     return {
         "aim": aim_of(question, difference, target),
         "effect": in_words(question, difference),
@@ -55,8 +62,8 @@ def plan_for(
         "margin": question.margin,
         **figures_of(question, difference, size),
         "reachable": reachable,
-        "advice": [*advice, *_remarks(question)],
-        "assumptions": [asdict(one) | {"text": str(one)} for one in assumptions],
+        "advice": [*advice, *_remarks(question, size)],
+        "assumptions": [asdict(one) | {"text": one.text} for one in assumptions],
     }
 
 
@@ -78,16 +85,20 @@ def figures_of(question: Question, difference: float, size: Size) -> dict[str, A
 
 def in_words(question: Question, difference: float) -> str:
     if question.form == PAIRWISE:
-        return f"a win rate of {(1 + difference) / 2:.1%}"
-    return f"a lead of {_points(question, difference)}"
+        return say("a win rate of {rate:.1%}", rate=(1 + difference) / 2)
+    return say("a lead of {points}", points=_points(question, difference))
 
 
 def aim_of(question: Question, difference: float, target: float) -> str:
+    effect = in_words(question, difference)
     if question.margin is None:
-        return f"To find {in_words(question, difference)} with {target:.0%} power"
-    most = _points(question, question.margin)
-    truly = f"it has {in_words(question, difference)}" if difference else "the two are equal"
-    return f"To show with {target:.0%} power that the candidate trails by at most {most}, if {truly}"
+        return say("To find {effect} with {power:.0%} power", effect=effect, power=target)
+    return say(
+        "To show with {power:.0%} power that the candidate trails by at most {margin}, if {truly}",
+        power=target,
+        margin=_points(question, question.margin),
+        truly=say("it has {effect}", effect=effect) if difference else say("the two are equal"),
+    )
 
 
 def what_would_help(question: Question, difference: float, target: float, size: Size) -> str:
@@ -103,30 +114,36 @@ def what_would_help(question: Question, difference: float, target: float, size: 
     )
     per_unit = range(size.per_unit + 1, min(size.raters, MOST_PER_UNIT) + 1)
     deeper = next((n for n in per_unit if question.power(difference, replace(size, per_unit=n)) >= target), None)
-    ways = [f"{more_cases.cases:,} cases"] if more_cases else []
-    ways += [f"{more_raters:,} raters"] if more_raters else []
-    ways += [f"{deeper} judgments for each unit"] if deeper else []
-    cannot = (
-        ""
-        if deeper
-        else f"More judgments cannot help with {counted(size.cases, 'case')} and {counted(size.raters, 'rater')}. "
-    )
-    if not more_cases and not more_raters and not deeper:
-        ceiling = question.power(difference, replace(size, cases=MOST_CASES))
-        return f"{cannot}Even endless cases give these raters {ceiling:.0%} power. It takes more of both."
-    return f"{cannot}With the rest unchanged, it takes {listed(ways, 'or')}."
+    ways = [counted(more_cases.cases, "case")] if more_cases else []
+    ways += [counted(more_raters, "rater")] if more_raters else []
+    ways += [say("{count} judgments for each unit", count=deeper)] if deeper else []
+    cannot = "" if deeper else say("More judgments cannot help with {size}.", size=_cases_and_raters(size))
+    if ways:
+        return paragraph([cannot, say("With the rest unchanged, it takes {ways}.", ways=listed(ways, "or"))])
+    ceiling = question.power(difference, replace(size, cases=MOST_CASES))
+    both = say("Even endless cases give these raters {power:.0%} power. It takes more of both.", power=ceiling)
+    return paragraph([cannot, both])
+
+
+def _cases_and_raters(size: Size) -> str:
+    return listed([counted(size.cases, "case"), counted(size.raters, "rater")])
 
 
 def _points(question: Question, amount: float) -> str:
-    return f"{100 * amount:.3g} percentage points" if question.form in (PAIRWISE, PASS_RATE) else f"{amount:.3g} points"
+    if question.form in (PAIRWISE, PASS_RATE):
+        return say("{amount:.3g} percentage points", amount=100 * amount)
+    return say("{amount:.3g} points", amount=amount)
 
 
 def _impossible(question: Question) -> str:
+    fewest, most = -(question.margin or 0), question.largest_difference
     if question.form == PAIRWISE:
-        most = (1 + question.largest_difference) / 2
-        fewest = (1 - (question.margin or 0)) / 2
-        return f"Give a win rate above {fewest:g} and, with so many ties, at most {most:g}. A tie counts half."
-    return f"Give a difference above {-(question.margin or 0):zg} and at most {question.largest_difference:g}."
+        return say(
+            "Give a win rate above {fewest:g} and, with so many ties, at most {most:g}. A tie counts half.",
+            fewest=(1 + fewest) / 2,
+            most=(1 + most) / 2,
+        )
+    return say("Give a difference above {fewest:zg} and at most {most:g}.", fewest=fewest, most=most)
 
 
 def _size_for(
@@ -143,8 +160,11 @@ def _size_for(
     if raters and not (found := question.cases_for(difference, target, raters, per_unit)):
         ceiling = question.power(difference, Size(MOST_CASES, raters, per_unit))
         advice.append(
-            f"More judgments cannot help: {counted(raters, 'rater')} give at most {ceiling:.0%} power. "
-            "It takes more raters."
+            say(
+                "More judgments cannot help: {raters} give at most {power:.0%} power. It takes more raters.",
+                raters=counted(raters, "rater"),
+                power=ceiling,
+            )
         )
     elif cases:
         sizes = (
@@ -153,9 +173,13 @@ def _size_for(
             for count in question.rater_counts(each)
         )
         if not (found := question.cheapest(one for one in sizes if question.power(difference, one) >= target)):
-            advice.append(f"More judgments cannot help with {counted(cases, 'case')}. It takes more cases.")
+            advice.append(
+                say("More judgments cannot help with {cases}. It takes more cases.", cases=counted(cases, "case"))
+            )
     if not (least_one := found or question.smallest(difference, target, per_unit)):
-        raise Refusal("No study of a likely size finds so small a difference. Give the smallest one that would matter.")
+        raise Refusal(
+            say("No study of a likely size finds so small a difference. Give the smallest one that would matter.")
+        )
     return least_one, bool(found) or not (cases or raters)
 
 
@@ -164,8 +188,10 @@ def _with_enough_raters(question: Question, target: float, cases: int | None, ra
     per_unit = question.protocol.design.judgments_per_unit
     if not cases:
         raise Refusal(
-            "Say what to find (--win-rate, --difference or --margin), "
-            "or what you have (--budget, --judgments or --cases)."
+            say(
+                "Say what to find (--win-rate, --difference or --margin), or what you have (--budget, "
+                "--judgments or --cases)."
+            )
         )
     if raters:
         return Size(cases, raters, per_unit)
@@ -184,7 +210,12 @@ def _best_within(
 ) -> Size:
     pay, per_unit = question.protocol.pay, question.protocol.design.judgments_per_unit
     if budget and not (pay and (question.seconds or not (pay.per_hour or pay.hourly_floor))):
-        raise Refusal("A budget needs the pay: --per-task, or --per-hour with --seconds. A floor needs --seconds too.")
+        raise Refusal(
+            say("A budget needs the pay: --per-task, or --per-hour with --seconds. A floor needs --seconds too.")
+        )
+
+    if budget and pay and not (pay.per_task or pay.per_hour or pay.hourly_floor):
+        raise Refusal(say("Unpaid work uses no budget. Give the pay, or limit --judgments instead."))
 
     def is_over(size: Size) -> bool:
         spent = major_units(question.effort(size).amount, pay.currency) if pay else 0
@@ -204,20 +235,31 @@ def _best_within(
     found = min(sizes(), key=lambda size: question.detectable(target, size) or float("inf"), default=None)
     if found is None:
         amount = format_money(budget, pay.currency) if budget and pay else counted(judgments or 0, "judgment")
-        raise Refusal(f"{amount} would not cover {FEW_CASES} cases, with the raters' training and exams.")
+        raise Refusal(
+            say(
+                "{amount} would not cover {few_cases} cases, with the raters' training and exams.",
+                amount=amount,
+                few_cases=FEW_CASES,
+            )
+        )
     return found
 
 
 def _what_it_buys(question: Question, difference: float, target: float, size: Size) -> str:
-    found = question.detectable(target, size)
-    instead = f" They can find {in_words(question, found)}." if found and question.margin is None else ""
-    has = f"{counted(size.cases, 'case')} and {counted(size.raters, 'rater')}"
-    return f"You have enough for {has}, which give {question.power(difference, size):.0%} power.{instead}"
+    has = say(
+        "That is more than you have. You have enough for {size}, which give {power:.0%} power.",
+        size=_cases_and_raters(size),
+        power=question.power(difference, size),
+    )
+    found = question.margin is None and question.detectable(target, size)
+    return paragraph([has, say("They can find {effect}.", effect=in_words(question, found))]) if found else has
 
 
-def _remarks(question: Question) -> Iterator[str]:
-    protocol = question.protocol
+def _remarks(question: Question, size: Size) -> Iterator[str]:
     if question.systems > 2 and question.margin is None:
-        yield f"This is for one pair among {question.systems} systems, allowing for the comparison of every pair."
-    if protocol.looks > 1:
-        yield f"This is the most that it takes. With {protocol.looks} looks it can stop sooner."
+        yield say(
+            "This is for one pair among {systems} systems, allowing for the comparison of every pair.",
+            systems=question.systems,
+        )
+    if (looks := len(cases_by_look(size.cases, question.protocol.looks, adaptive=False))) > 1:
+        yield say("This is the most that it takes. With {looks} looks it can stop sooner.", looks=looks)

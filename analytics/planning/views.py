@@ -20,6 +20,7 @@ from tenancy.api.base import MemberView, problems_in
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page
 from tenancy.refusals import Refusal
+from tenancy.wording import say
 
 MOST_OFFERED = 50
 
@@ -45,7 +46,7 @@ def _asked(query: QueryDict) -> Asked:
     if not given.is_valid():
         raise Refusal(*problems_in(given.errors))
     if any(value != value for value in given.validated_data.values()):
-        raise Refusal("Give plain numbers.")
+        raise Refusal(say("Give plain numbers."))
     return Asked(**given.validated_data)
 
 

@@ -4,9 +4,12 @@
 # Run again with the same files, it takes up the same study.
 set -eu
 
-id=$(juryroom study create "$(dirname "$0")/protocol.yaml" --outputs "$1" --candidate "$2" --baseline "$3")
+rm -f gate.md
+protocol="${PROTOCOL:-$(dirname "$0")/protocol.yaml}"
+id=$(juryroom study create "$protocol" --outputs "$1" --candidate "$2" --baseline "$3")
 juryroom study open "$id"
-echo "Invite raters to the study $id."
-juryroom study watch "$id" --every 2 --timeout "${WAIT_SECONDS:-18000}"
-juryroom study export "$id" evidence
+echo "Invite raters to the study $id: on its Raters page, or by the address from \`juryroom study link $id\`."
+if juryroom study watch "$id" --every 2 --timeout "${WAIT_SECONDS:-18000}"; then
+  juryroom study export "$id" evidence
+fi
 juryroom study gate "$id" > gate.md

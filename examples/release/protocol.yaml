@@ -5,9 +5,6 @@ instructions: Prefer the reply that is correct. If both are, prefer the clearer 
 criteria:
   - key: overall
     question: Which reply serves the customer better?
-design:
-  pairs: adaptive
 analysis:
-  goal: best
-  looks: 20
+  looks: 10
   smallest_difference: 0.1

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from studies.formats.rating_columns import mapping_of
+from studies.formats.columns import mapping_of
 from tenancy.refusals import Refusal
 from tenancy.wording import printable
 

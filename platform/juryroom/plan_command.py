@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from studies.formats.rating_columns import mapping_of
+from studies.formats.columns import mapping_of
 from tenancy.refusals import Refusal
 from tenancy.wording import printable
 
@@ -61,6 +61,7 @@ SHARE, COUNT = Number(0, 0.95), click.IntRange(1, 10**7)
 @click.option("--systems", type=click.IntRange(2, 1000), default=2, show_default=True)
 @click.option("--per-unit", type=click.IntRange(1, 1000), default=3, show_default=True, help="Raters for each unit.")
 @click.option("--looks", type=click.IntRange(1, 50), default=1, show_default=True)
+@click.option("--adaptive", is_flag=True, help="With adaptive pairs, whose looks share the error evenly.")
 @click.option("--confidence", type=Number(0.5, 0.999), default=0.95, show_default=True)
 @click.option("--fixed-panel", is_flag=True, help="Only these raters matter, and not others like them.")
 @click.option("--seconds", type=Number(0.1, 86_400), help="For one task.")
@@ -141,12 +142,14 @@ def _protocol(given: dict[str, Any]) -> Any:
     from studies.protocol_checks import validate_protocol
 
     rates = {name: given[name].replace(",", ".") for name in ("per_task", "per_hour", "hourly_floor") if given[name]}
-    analysis = {"confidence": given["confidence"], "looks": given["looks"]}
+    analysis = {
+        "confidence": given["confidence"],
+    } | ({"looks": given["looks"]} if given["looks"] > 1 else {})
     return validate_protocol(
         {
             "title": "A plan",
             "criteria": [{"key": "overall"}],
-            "design": {"judgments_per_unit": given["per_unit"]},
+            "design": {"judgments_per_unit": given["per_unit"], "pairs": "adaptive" if given["adaptive"] else "all"},
             "exam": {"items": given["exam_items"]},
             "checks": {"hidden_gold": given["hidden_gold"], "repeats": given["repeats"]},
             "pay": rates | {"currency": given["currency"]} if rates else None,
@@ -166,12 +169,13 @@ def _in_words(found: dict[str, Any]) -> str:
             "Cost",
             f"{Decimal(found['cost']):,} {found['currency']}"
             if found["cost"]
-            else "Give the pay and --seconds for this",
+            else "Give --per-task, or --per-hour and --seconds, for this",
         ),
         ("Power", f"{found['power']:.0%}"),
     ]
     blocks = [f"{found['aim']}:", "\n".join(f"  {name:<11}{text}" for name, text in rows)]
-    blocks += [textwrap.fill(text, 100) for text in found["advice"]]
+    advice = [textwrap.fill(text, 100) for text in found["advice"]]
+    blocks = [*blocks, *advice] if found["reachable"] else ["What you have is not enough.", *advice, *blocks]
     blocks.append("\n".join(["It takes for granted that:", *(f"  - {one['text']}" for one in found["assumptions"])]))
     if all(one["source"] == "assumed" for one in found["assumptions"]):
         blocks.append("Your own answers may differ much. Give those of a pilot with --from FILE.")

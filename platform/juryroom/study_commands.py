@@ -13,7 +13,7 @@ import click
 
 from studies.fingerprint import fingerprint
 from tenancy.refusals import Refusal
-from tenancy.wording import counted, printable
+from tenancy.wording import counted, listed, printable
 
 if TYPE_CHECKING:
     from juryroom.api_client import Client
@@ -22,9 +22,9 @@ EXIT_STATUS = {"pass": 0, "fail": 1, "undecided": 3}
 SECONDS_FOR_RESULTS = 600
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 EXPORTS = {
+    "bundle.zip": "bundle/",  # First, as a sealed study refuses it.
     "results.json": "results/",
     "report.html": "report/",
-    "bundle.zip": "bundle/",
     "judgments.csv": "downloads/judgments.csv",
 }
 STUDY = click.argument("study_id", metavar="ID", type=click.UUID)
@@ -79,15 +79,17 @@ def create(
         written, ({"analysis": systems} if systems else {}) | ({"title": given["title"]} if given["title"] else {})
     )
     body, series = json.dumps(document, default=str), given["series"] or str(written.get("title", ""))[:200]
-    files = [(kind, path) for kind, paths in (("outputs", outputs), ("gold", gold)) for path in paths]
-    digests = [hashlib.sha256(_content(path)).hexdigest() for _, path in files]
+    digests = [hashlib.sha256(_content(path)).hexdigest() for path in (*outputs, *gold)]
     headers = {"Idempotency-Key": fingerprint([key, series, body, digests]), "Content-Type": "application/json"}
     made = server.call("POST", "studies/", data=body, params={"series": series}, headers=headers)
-    for kind, path in files if made["state"] == "draft" else ():
+    for kind, paths in {"outputs": outputs, "gold": gold}.items():
         try:
-            server.call("POST", f"studies/{made['id']}/{kind}/", files={"file": (path.name, _content(path))})
+            if made["state"] == "draft" and (parts := [("file", (path.name, _content(path))) for path in paths]):
+                server.call("POST", f"studies/{made['id']}/{kind}/", files=parts)
         except Refusal as refusal:
-            raise Refusal(f"{path} was not stored in the draft {made['id']}.", *refusal.problems) from None
+            raise Refusal(
+                f"{listed(list(map(str, paths)))} was not stored in the draft {made['id']}.", *refusal.problems
+            ) from None
     click.echo(json.dumps(made) if as_json else made["id"])
 
 
@@ -124,11 +126,12 @@ def watch(server: "Client", study_id: Any, timeout: float | None, every: float) 
         )
         if state == "draft":
             raise Refusal("The study is a draft. Open it first.")
-        if (line := _progress_line(state, progress)) != last:
-            click.echo(last := line)
-        if (state == "closed" or progress["complete"]) and server.call("GET", f"studies/{study_id}/results/")[
-            "current"
-        ]:
+        ended = state == "closed" or progress["complete"]
+        results = server.call("GET", f"studies/{study_id}/results/") if ended else {"current": False, "caveats": []}
+        pending = [one["message"] for one in results["caveats"] if one["code"] == "unadjudicated"]
+        if (line := ". ".join([_progress_line(state, progress), *pending])) != last:
+            click.echo(printable(last := line))
+        if results["current"] and not pending:
             return
         if time.monotonic() >= deadline:
             sys.exit(EXIT_STATUS["undecided"])
@@ -193,6 +196,9 @@ def _progress_line(state: str, progress: dict[str, Any]) -> str:
     parts = [f"{state.capitalize()}: {progress['filled']:,} of {counted(progress['slots'], 'judgment')}"]
     parts.append(counted(progress["raters_joined"], "rater"))
     parts += [f"{progress['looks_taken']} of {counted(progress['looks'], 'look')}"] * bool(progress["looks"])
-    parts += [f"needs {progress['new_raters_needed']:,} more"] * bool(progress["new_raters_needed"] and state == "open")
+    parts += [f"needs {counted(progress['new_raters_needed'], 'more rater')}"] * bool(
+        progress["new_raters_needed"] and state == "open"
+    )
+    parts += [f"{progress['leased']:,} out with raters"] * bool(progress["leased"])
     parts += ["the budget is spent"] * bool(progress["spending"] and progress["spending"]["budget_spent"])
     return ", ".join(parts)

@@ -6,6 +6,7 @@ from django.contrib.auth.models import PermissionsMixin
 from django.db import models
 from django.utils import timezone
 
+from tenancy.refusals import Problem
 from tenancy.scoping import Owned
 from tenancy.wording import reworded
 
@@ -159,6 +160,10 @@ class Job(Owned):
     def worded(self) -> dict[str, Any]:
         """Its title, result and errors, as a page shows them."""
         return reworded({"title": self.title, "result": self.result, "errors": self.errors}, self.recipes)
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [Problem(**one) for one in self.worded["errors"]]
 
 
 class JobChunk(Owned):

@@ -126,9 +126,10 @@ class LedgerEntrySerializer(serializers.Serializer):
 
 
 class UploadInput(Input):
-    file = serializers.FileField(allow_empty_file=True)
+    file = serializers.ListField(child=serializers.FileField(allow_empty_file=True), help_text="One or several.")
     encoding = serializers.CharField(default="", allow_blank=True, help_text="If it is detected wrongly.")
-    map = serializers.ListField(child=serializers.CharField(), required=False, help_text="For ratings: FIELD=COLUMN.")
+    map = serializers.ListField(child=serializers.CharField(), required=False, help_text="Each as FIELD=COLUMN.")
+    system = serializers.CharField(default="", allow_blank=True, help_text="For outputs that do not name theirs.")
 
 
 class StoredSerializer(serializers.Serializer):
@@ -137,6 +138,8 @@ class StoredSerializer(serializers.Serializer):
     outputs_added = serializers.IntegerField(required=False)
     outputs_already_present = serializers.IntegerField(required=False)
     systems = serializers.ListField(child=serializers.CharField(), required=False)
+    recognized_as = serializers.ListField(child=serializers.CharField(), help_text="Other tools' formats.")
+    notes = serializers.ListField(child=serializers.CharField(), help_text="What was left out, or assumed.")
     columns = serializers.DictField(child=serializers.CharField(), help_text="The column read for each field.")
     unread = serializers.ListField(child=serializers.CharField(), help_text="Columns of ratings that were left out.")
     encoding = serializers.CharField(allow_blank=True)

@@ -11,6 +11,7 @@ from studies.fingerprint import fingerprint
 from studies.formats.dossier import TABLES, Dossier, Row
 from studies.formats.limits import MAX_BUNDLE_BYTES, MAX_LINE_LENGTH
 from tenancy.refusals import Refusal, TooLarge
+from tenancy.wording import say
 
 FORMAT, VERSION = "juryroom-bundle", 1
 MANIFEST = "manifest.json"
@@ -83,14 +84,17 @@ def read_bundle(file: IO[bytes]) -> tuple[Dossier, str]:
 def _verified(archive: ZipFile) -> dict[str, str]:
     names = archive.namelist()
     if sum(entry.file_size for entry in archive.infolist()) > MAX_BUNDLE_BYTES:
-        raise TooLarge(f"A bundle may be at most {MAX_BUNDLE_BYTES // 2**30} GB, unpacked.")
+        raise TooLarge(say("A bundle may be at most {most} GB, unpacked.", most=MAX_BUNDLE_BYTES // 2**30))
     if MANIFEST not in names:
         raise _altered(f"It has no {MANIFEST} at its top")
     with archive.open(MANIFEST) as member:
         manifest = json.loads(member.read(2**20))
     if (manifest["format"], manifest["version"]) != (FORMAT, VERSION):
         raise Refusal(
-            f"This Juryroom reads bundles of version {VERSION}, and this one is of another. Upgrade Juryroom."
+            say(
+                "This Juryroom reads bundles of version {version}, and this one is of another. Upgrade Juryroom.",
+                version=VERSION,
+            )
         )
     if odd := set(names) ^ {MANIFEST, *FILES} or {name for name in names if names.count(name) > 1}:
         raise _altered(f"“{min(odd)[:60]}” was {'added' if min(odd) in names else 'removed'}")
@@ -115,4 +119,4 @@ def _check_hashes(dossier: Dossier, checksums: Mapping[str, str]) -> None:
 
 
 def _altered(how: str) -> Refusal:
-    return Refusal(f"This bundle was altered or damaged. {how}. Download it again.")
+    return Refusal(say("This bundle was altered or damaged. {how}. Download it again.", how=how))

@@ -15,11 +15,12 @@ from studies.formats.columns import BadRow, Row, folded, normalized
 from studies.formats.json_files import parse_json, structured
 from studies.formats.limits import MAX_NAME_LENGTH, MAX_TEXT_BYTES
 from studies.questions.checklist import listed_in
+from tenancy.wording import say
 
 # Plain text, or a list of chat messages.
 Content = str | list[dict[str, Any]]
 MATERIALS = {"context": (), "reference": (), "checklist": ("rubrics",)}  # With their other names.
-PROMPT_NAMES = ("question", "instruction", "input", "query")
+PROMPT_NAMES = ("question", "instruction", "input", "query", "问题", "提示词")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,11 @@ class Setting:
         """The sections that the page will have. Hidden gold must match work in this."""
         return ", ".join(["prompt" if isinstance(self.prompt, str) else "conversation", *self.materials])
 
+    @property
+    def case_name(self) -> str:
+        """For a file that gives none."""
+        return "case-" + fingerprint([self.prompt, self.materials])[:12]
+
 
 def setting_of(row: Row) -> Setting:
     if row.header.fields.keys().isdisjoint(MATERIALS):
@@ -47,19 +53,26 @@ def setting_of(row: Row) -> Setting:
 
 def name(value: Any, field: str) -> str:
     if isinstance(value, dict | list):
-        raise BadRow(f"The {field} must be a short text or a number.")
+        raise BadRow(say("The {field} must be a short text or a number.", field=field))
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     text = "" if value is None else unicodedata.normalize("NFC", " ".join(str(value).split()))
     if len(text) > MAX_NAME_LENGTH:
-        raise BadRow(f"The {field} “{text[:40]}…” is longer than {MAX_NAME_LENGTH} characters, which is the limit.")
+        raise BadRow(
+            say(
+                "The {field} “{text}…” is longer than {most} characters, which is the limit.",
+                field=field,
+                text=text[:40],
+                most=MAX_NAME_LENGTH,
+            )
+        )
     return text
 
 
 def required_name(value: Any, field: str) -> str:
     if text := name(value, field):
         return text
-    raise BadRow(f"The {field} is empty.")
+    raise BadRow(say("The {field} is empty.", field=field))
 
 
 def quantity(value: Any, field: str) -> float | None:
@@ -68,11 +81,21 @@ def quantity(value: Any, field: str) -> float | None:
         return None
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         whole, decimal = text.replace(",", ""), text.replace(",", ".")
-        raise BadRow(f"The {field} “{text}” could mean {whole} or {decimal}. Write one of those.")
+        raise BadRow(
+            say(
+                "The {field} “{text}” could mean {whole} or {decimal}. Write one of those.",
+                field=field,
+                text=text,
+                whole=whole,
+                decimal=decimal,
+            )
+        )
     with suppress(ValueError):
         if 0 <= (number := float(text.replace(",", "."))) < math.inf:
             return number
-    raise BadRow(f"The {field} “{text}” is not a plain number of 0 or more, such as 1234.5.")
+    raise BadRow(
+        say("The {field} “{text}” is not a plain number of 0 or more, such as 1234.5.", field=field, text=text)
+    )
 
 
 def content(value: Any, field: str) -> Content:
@@ -85,10 +108,14 @@ def content(value: Any, field: str) -> Content:
         value = [value]
     shown = value if messages.are_messages(value) else messages.as_text(value)
     if len((shown if isinstance(shown, str) else json.dumps(shown, ensure_ascii=False)).encode()) > MAX_TEXT_BYTES:
-        raise BadRow(f"The {field} is larger than {MAX_TEXT_BYTES // 2**20} MB, which is the limit.")
+        raise BadRow(
+            say("The {field} is larger than {most} MB, which is the limit.", field=field, most=MAX_TEXT_BYTES // 2**20)
+        )
     for _, text in turns(shown):
         if text is None:
-            raise BadRow(f"The {field} has a message part that is not text, which cannot be shown to raters.")
+            raise BadRow(
+                say("The {field} has a message part that is not text, which cannot be shown to raters.", field=field)
+            )
     return shown
 
 
@@ -123,6 +150,11 @@ class Spellings:
         earlier = self.seen.setdefault(folded(spelling), spelling)
         if earlier != spelling:
             raise BadRow(
-                f"The {self.what} “{spelling}” differs from “{earlier}” only in letter case or typing. Use one."
+                say(
+                    "The {what} “{spelling}” differs from “{earlier}” only in letter case or typing. Use one.",
+                    what=self.what,
+                    spelling=spelling,
+                    earlier=earlier,
+                )
             )
         return spelling

@@ -2,11 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any
 
 from tenancy.refusals import Problem, Refusal
+from tenancy.wording import listed, paragraph, say, with_commas
+
+SKIP = "skip"  # In a mapping, the columns to leave out.
 
 
 def normalized(name: str) -> str:
@@ -18,6 +23,31 @@ def folded(value: str) -> str:
     """The same for a value typed in another letter case, in full-width letters, or with a full stop."""
     text = unicodedata.normalize("NFKC", value).strip().casefold()
     return text[:-1] if re.search(r"\w[.。]$", text) else text
+
+
+def mapping_of(pairs: Iterable[str]) -> dict[str, list[str]]:
+    mapping = defaultdict(list)
+    for pair in pairs:
+        name, _, title = pair.partition("=")
+        if not title:
+            raise Refusal(
+                say("Write a mapping as FIELD=COLUMN, such as rater=worker. It got “{pair}”.", pair=pair[:100])
+            )
+        mapping[name.strip().lower()].append(title.strip())
+    return dict(mapping)
+
+
+def require_one_column_each(mapping: Mapping[str, Sequence[str]], *but: str) -> None:
+    for name, titles in mapping.items():
+        if len(titles) > 1 and name not in (SKIP, *but):
+            only = say("Only {fields} take several.", fields=listed(but)) if but else ""
+            raise Refusal(paragraph([say("Map one column to {name}.", name=name), only]))
+
+
+class NoColumn(Refusal):
+    def __init__(self, *problems: Problem, titles: Sequence[str] = ()) -> None:
+        super().__init__(*problems)
+        self.titles = titles
 
 
 @dataclass(frozen=True)
@@ -38,6 +68,13 @@ class Columns:
     mapping: Mapping[str, Sequence[str]] = field(default_factory=dict)
     rows_at_once: int = 50
     questions: Sequence[str] = ()
+    holds: str = ""  # outputs or ratings, which other tools' files can hold too.
+    is_foreign: Callable[[Iterable[str]], object] = lambda titles: False
+
+    def __post_init__(self) -> None:
+        for name in self.mapping.keys() - {*self.names, SKIP}:
+            fields = with_commas(self.names)
+            raise Refusal(say("There is no field “{name}” to map. The fields are {fields}.", name=name, fields=fields))
 
     def recognize(self, titles: Sequence[str]) -> Header:
         by_name = {_key(title): title for title in titles}
@@ -46,6 +83,7 @@ class Columns:
             for name, wanted in self.mapping.items()
         }
         taken = {title for chosen in mapped.values() for title in chosen}
+        mapped.pop(SKIP, None)
         free = {normalized(title): title for title in titles if title not in taken}
         fields = {name: chosen[0] for name, chosen in mapped.items() if len(chosen) == 1}
         for name, aliases in self.names.items():
@@ -57,21 +95,34 @@ class Columns:
         return Header(titles, fields, [title for title in titles if title and title not in taken], mapped, questions)
 
     def lacking(self, header: Header) -> list[str]:
+        if self.is_foreign(header.titles):
+            return []
         present = set(map(_key, header.titles))
-        absent = [f"“{title}”" for wanted in self.mapping.values() for title in wanted if _key(title) not in present]
+        wanted = [title for name, titles in self.mapping.items() if name != SKIP for title in titles]
+        absent = [f"“{title}”" for title in wanted if _key(title) not in present]
         return absent or self.missing(header)
 
     def require(self, titles: Sequence[str], line: int) -> Header:
         header = self.recognize(titles)
+        if self.is_foreign(titles):
+            return header
         if missing := self.lacking(header):
-            found = ", ".join(f"“{title[:40]}”" for title in titles[:12] if title)
-            raise Refusal(Problem(f"No column for {' or '.join(missing)} among {found}. {self.advice}", line))
+            message = say(
+                "No column for {missing} among {found}. {advice}",
+                missing=reduce(lambda some, one: listed([some, one], "or"), missing),
+                found=", ".join(f"“{title[:40]}”" for title in titles[:12] if title),
+                advice=self.advice,
+            )
+            raise NoColumn(Problem(message, line), titles=titles)
         seen, recognized = set(), set(map(_key, header.fields.values()))
         for title in filter(None, titles):
             if title in seen or (title in header.others and _key(title) in recognized):
-                raise Refusal(Problem(f"Two columns are named “{title}”. Rename or remove one.", line))
+                raise Refusal(Problem(say("Two columns are named “{title}”. Rename or remove one.", title=title), line))
             seen.add(title)
         return header
+
+
+ANY_COLUMNS = Columns({}, lambda header: [], "")
 
 
 def _key(title: str) -> str:
@@ -108,3 +159,7 @@ class Batch:
 
 class BadRow(Exception):
     """One row is wrong. The reader adds its line and reads on, to report several at once."""
+
+    @property
+    def sentence(self) -> str:
+        return self.args[0]

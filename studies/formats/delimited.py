@@ -9,6 +9,7 @@ from studies.formats.grid import HEADER_WITHIN, find_header, grid_batches
 from studies.formats.limits import MAX_LINE_LENGTH
 from studies.formats.text import lines_in
 from tenancy.refusals import Problem
+from tenancy.wording import say
 
 SEPARATORS = ",;\t|"
 
@@ -32,7 +33,7 @@ def delimited_batches(blocks: Iterator[str], columns: Columns) -> Iterator[Batch
     # A space after the separator is padding only if the header has it too. Otherwise it may be an indent.
     padded = f"{separator} " in head[above]
     reader = csv.reader(chain(head[above:], lines), delimiter=separator, strict=True, skipinitialspace=padded)
-    advice = f"If a text holds {separator!r}, put that text between quotes."
+    advice = say("If a text holds {repr}, put that text between quotes.", repr=repr(separator))
     line = first = skipped + above + 1
     rows: list[list[str]] = []
     try:
@@ -49,8 +50,11 @@ def delimited_batches(blocks: Iterator[str], columns: Columns) -> Iterator[Batch
         *starts, broken = _starts(line, rows)
         if rows:
             yield from grid_batches(header, starts, rows, advice)
-        quoting = 'Put the whole cell between quotes, and write each quote inside it twice ("").'
-        yield Problem(f"A quoted cell in this row does not end properly ({error}). {quoting}", broken)
+        quoting = say('Put the whole cell between quotes, and write each quote inside it twice ("").')
+        yield Problem(
+            say("A quoted cell in this row does not end properly ({error}). {quoting}", error=error, quoting=quoting),
+            broken,
+        )
 
 
 def _starts(line: int, rows: Sequence[Sequence[str]]) -> list[int]:

@@ -1,11 +1,11 @@
 """A gold file: units with a known answer and an explanation."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from studies.formats import cells
-from studies.formats.columns import BadRow, Columns, Header, Row, normalized
+from studies.formats.columns import BadRow, Columns, Header, Row, normalized, require_one_column_each
 from studies.formats.json_files import structured
 from studies.formats.table import Table
 from studies.protocol import Protocol
@@ -13,7 +13,7 @@ from studies.questions import labels, pairwise
 from studies.questions.base import ORDINALS, PLACES, Criterion, Label, Materials
 from studies.questions.ranking import FEWEST
 from tenancy.refusals import Refusal
-from tenancy.wording import listed
+from tenancy.wording import listed, say
 
 USES = {
     **dict.fromkeys(("training", "train", "practice"), "training"),
@@ -46,11 +46,11 @@ def answer_columns(criterion: Criterion, outputs: int) -> list[str]:
 def advice_for(protocol: Protocol) -> str:
     size = protocol.unit_size
     answers = [name for criterion in protocol.criteria for name in answer_columns(criterion, min(size, FEWEST))]
-    answering = f"any of {listed(answers)}" if answers[1:] else "answer"
-    return f"prompt, {', '.join(output_columns(size))}, explanation and {answering}"
+    answering = say("any of {columns}", columns=listed(answers)) if answers[1:] else "answer"
+    return listed([", ".join(["prompt", *output_columns(size), "explanation"]), answering])
 
 
-def _columns(protocol: Protocol) -> Columns:
+def gold_columns(protocol: Protocol) -> Columns:
     size = protocol.unit_size
     names = [name for criterion in protocol.criteria for name in answer_columns(criterion, size)]
     # With one criterion a plain `answer` will do. With several, it would not say which it answers.
@@ -67,37 +67,46 @@ def _columns(protocol: Protocol) -> Columns:
         return absent if answers.keys() & header.fields else [*absent, " or ".join(names) if names[1:] else "answer"]
 
     rest = {"explanation": ("reason", "why", "rationale"), "use": ("purpose",), **cells.MATERIALS}
-    advice = f"A gold file for this study has the columns {advice_for(protocol)}."
+    advice = say("A gold file for this study has the columns {advice_for}.", advice_for=advice_for(protocol))
     return Columns({"prompt": cells.PROMPT_NAMES, **outputs, **rest, **answers}, missing, advice)
 
 
-def read_gold(table: Table, protocol: Protocol) -> Iterator[GoldRecord]:
+def read_gold(table: Table, protocol: Protocol, mapping: Mapping[str, Sequence[str]]) -> Iterator[GoldRecord]:
+    require_one_column_each(mapping)
     if "outcome" in protocol.forms:
-        raise Refusal("A study of outcomes has no gold, as nobody can know how a rater's own attempt will go.")
+        raise Refusal(say("A study of outcomes has no gold, as nobody can know how a rater's own attempt will go."))
 
     def parse(row: Row) -> Iterator[GoldRecord]:
         for title in row.header.others:
             if title.casefold().startswith("answer."):
-                raise BadRow(f"The column “{title}” fits no criterion. The columns are {advice_for(protocol)}.")
+                raise BadRow(
+                    say(
+                        "The column “{title}” fits no criterion. The columns are {advice_for}.",
+                        title=title,
+                        advice_for=advice_for(protocol),
+                    )
+                )
         setting = cells.setting_of(row)
         if not setting.prompt:
-            raise BadRow("The prompt is empty.")
+            raise BadRow(say("The prompt is empty."))
         outputs = [cells.content(row.get(name), f"{name} output") for name in output_columns(protocol.unit_size)]
         while len(outputs) > FEWEST and not outputs[-1]:
             outputs.pop()
         found = {one.key: _answer(row, one, setting.materials, len(outputs)) for one in protocol.criteria}
         if not (answers := {key: label for key, label in found.items() if label is not None}):
-            raise BadRow("The answer is empty.")
+            raise BadRow(say("The answer is empty."))
         sided = any(protocol.by_key[key].compares and label in pairwise.SIDES for key, label in answers.items())
         if sided and outputs[0] == outputs[1]:
-            raise BadRow("The two outputs are the same, so neither can be the better one.")
+            raise BadRow(say("The two outputs are the same, so neither can be the better one."))
         use = cells.name(row.get("use"), "use")
         if normalized(use) not in USES:
-            raise BadRow(f"The use “{use}” is not training, exam or hidden. Leave it empty to have it dealt out.")
+            raise BadRow(
+                say("The use “{use}” is not training, exam or hidden. Leave it empty to have it dealt out.", use=use)
+            )
         explanation = cells.plain_text(cells.content(row.get("explanation"), "explanation"))
         yield GoldRecord(row.line, setting, outputs, answers, explanation, USES[normalized(use)])
 
-    return table.records(_columns(protocol), parse)
+    return table.records(replace(gold_columns(protocol), mapping=mapping), parse)
 
 
 def fits(protocol: Protocol, answers: dict[str, Label], materials: Materials, outputs: int) -> bool:

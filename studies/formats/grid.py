@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from studies.formats.columns import Batch, Columns, Header
 from tenancy.refusals import Problem
+from tenancy.wording import say
 
 HEADER_WITHIN = 30
 
@@ -36,7 +37,12 @@ def grid_batches(
         # pandas writes its index as a first column with no name.
         under = list(zip_longest(titles, trimmed))
         if stray := next((index for index, (title, cell) in enumerate(under) if index and cell and not title), None):
-            message = f"Cell {stray + 1} (“{trimmed[stray][:40]}”) has no column name above it. {stray_advice}"
+            message = say(
+                "Cell {stray} (“{trimmed}”) has no column name above it. {stray_advice}",
+                stray=stray + 1,
+                trimmed=trimmed[stray][:40],
+                stray_advice=stray_advice,
+            )
             yield Problem(message, line)
         else:
             kept[line] = cells

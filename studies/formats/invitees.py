@@ -8,6 +8,7 @@ from typing import IO
 from studies.formats import cells
 from studies.formats.columns import Columns, Row
 from studies.formats.table import Table
+from tenancy.wording import say
 
 ADDRESS = re.compile(r"[^\s<>,;()\"]+@[^\s<>,;()\"]*")
 FIELDS = {
@@ -22,8 +23,10 @@ FIELDS = {
 COLUMNS = Columns(
     FIELDS,
     lambda header: [] if {"email", "name"} & header.fields.keys() else ["email", "name"],
-    "Give the file a header with `email` or `name`, and optionally `group`, `languages` and `paypal`. A plain list of "
-    "addresses can be pasted instead.",
+    say(
+        "Give the file a header with `email` or `name`, and optionally `group`, `languages` and `paypal`. A plain list "
+        "of addresses can be pasted instead."
+    ),
 )
 
 Listed = dict[str, str]

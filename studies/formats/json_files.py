@@ -10,12 +10,13 @@ from itertools import chain, groupby, islice
 from typing import Any
 
 from studies.batching import batched
-from studies.formats.columns import BadRow, Batch, Columns
+from studies.formats.columns import ANY_COLUMNS, BadRow, Batch, Columns
 from studies.formats.limits import MAX_LINE_LENGTH, MAX_NESTING
 from studies.formats.text import BLOCK, UNSTORABLE, lines_in
 from tenancy.refusals import Problem, TooLarge
+from tenancy.wording import say
 
-TOO_DEEP = f"The JSON is nested more than {MAX_NESTING} deep, which is the limit."
+TOO_DEEP = say("The JSON is nested more than {most} deep, which is the limit.", most=MAX_NESTING)
 BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 
 # A line, and the value that starts on it or what is wrong with that.
@@ -32,6 +33,13 @@ def json_batches(blocks: Iterator[str], columns: Columns) -> Iterator[Batch | Pr
         start, found = [], enumerate(rows, start=1)
     elif len(start) == 2 and start[0][0] == start[1][0]:
         start, found = [], enumerate((row for _, row in chain(start, found)), start=1)
+    return object_batches(chain(start, found), columns)
+
+
+def object_batches(found: Iterator[Found], columns: Columns) -> Iterator[Batch | Problem]:
+    start = list(islice(found, 1))
+    if start and isinstance(start[0][1], dict) and columns.is_foreign(start[0][1]):
+        columns = ANY_COLUMNS  # A tool's later records may have other keys.
     for keys, alike in groupby(chain(start, found), lambda row: tuple(row[1]) if isinstance(row[1], dict) else None):
         for batch in batched(alike, columns.rows_at_once):
             yield from _batch(keys, batch, columns)
@@ -40,7 +48,9 @@ def json_batches(blocks: Iterator[str], columns: Columns) -> Iterator[Batch | Pr
 def _batch(keys: tuple[str, ...] | None, rows: list[Found], columns: Columns) -> Iterator[Batch | Problem]:
     if keys is None:
         for line, value in rows:
-            yield Problem(str(value) if isinstance(value, BadRow) else "Each row must be an object, in braces.", line)
+            yield Problem(
+                value.sentence if isinstance(value, BadRow) else say("Each row must be an object, in braces."), line
+            )
         return
     header = columns.require(keys, rows[0][0])
     yield Batch(header, [line for line, _ in rows], {key: [row[key] for _, row in rows] for key in keys})
@@ -71,14 +81,17 @@ def _streamed(blocks: Iterator[str]) -> Iterator[Found]:
             cut_short = len(text) - error.pos < 10 or error.msg.startswith("Unterminated string")
             if cut_short and len(text) - at > MAX_LINE_LENGTH:
                 raise TooLarge(
-                    Problem(f"One JSON object may be at most {MAX_LINE_LENGTH // 2**20} MB.", line)
+                    Problem(say("One JSON object may be at most {most} MB.", most=MAX_LINE_LENGTH // 2**20), line)
                 ) from None
             if more := cut_short and "".join(islice(blocks, 1 + (len(text) - at) // BLOCK)):
                 text, at = text[at:] + more, 0
                 continue
             if at < len(text) or unclosed:
-                cause = error.msg.removesuffix(" at") if error.pos < len(text) else "the file ends too soon"
-                yield line + text.count("\n", at, error.pos), BadRow(f"This is not valid JSON: {cause}.")
+                cause = error.msg.removesuffix(" at") if error.pos < len(text) else say("the file ends too soon")
+                yield (
+                    line + text.count("\n", at, error.pos),
+                    BadRow(say("This is not valid JSON: {cause}.", cause=cause)),
+                )
             return
         except BadRow as bad:
             yield line, bad
@@ -87,7 +100,7 @@ def _streamed(blocks: Iterator[str]) -> Iterator[Found]:
 
 def _unwrapped(value: Any, columns: Columns) -> Iterable[Any] | None:
     """The rows of a file that is one object, unless that object is itself the only row."""
-    if not isinstance(value, dict) or not value:
+    if not isinstance(value, dict) or not value or columns.is_foreign(value):
         return None
     parts = list(value.values())
     with suppress(ValueError, TypeError):
@@ -113,7 +126,13 @@ def parse_json(text: str) -> Any:
         with _explained():
             return storable(_decoder.decode(text))
     except json.JSONDecodeError as error:
-        raise BadRow(f"This is not valid JSON: {error.msg.removesuffix(' at')} at character {error.pos + 1}.") from None
+        raise BadRow(
+            say(
+                "This is not valid JSON: {removesuffix} at character {pos}.",
+                removesuffix=error.msg.removesuffix(" at"),
+                pos=error.pos + 1,
+            )
+        ) from None
 
 
 def structured(value: Any) -> Any:
@@ -133,12 +152,17 @@ def _explained() -> Iterator[None]:
     except json.JSONDecodeError:
         raise
     except ValueError:
-        raise BadRow("A number has too many digits. Put it between quotes.") from None
+        raise BadRow(say("A number has too many digits. Put it between quotes.")) from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(value := dict(pairs)) < len(pairs):
-        raise BadRow(f"The key “{Counter(key for key, _ in pairs).most_common(1)[0][0]}” stands twice in one object.")
+        raise BadRow(
+            say(
+                "The key “{most_common}” stands twice in one object.",
+                most_common=Counter((key for key, _ in pairs)).most_common(1)[0][0],
+            )
+        )
     return value
 
 
@@ -150,7 +174,10 @@ def storable(value: Any, depth: int = 1) -> Any:
     if isinstance(value, str):
         if not value.isprintable() and (found := UNSTORABLE.search(value)):
             raise BadRow(
-                f"A text holds \\u{ord(found[0]):04x}, which is not a character that can be stored. Remove it."
+                say(
+                    "A text holds \\u{found:04x}, which is not a character that can be stored. Remove it.",
+                    found=ord(found[0]),
+                )
             )
         return value
     if value is None or isinstance(value, int):

@@ -37,6 +37,12 @@ def text_of(message: dict[str, Any]) -> str | None:
     return _block(structured(text)) if role_of(message) == "tool" and not text.startswith("```") else text
 
 
+def as_output(turns: list[dict[str, Any]]) -> Any:
+    """A lone reply is plain text, so that it looks like the same reply from another tool's file."""
+    lone = len(turns) == 1 and not turns[0].get("tool_calls") and (text := text_of(turns[0])) is not None
+    return text if lone else turns
+
+
 def as_text(value: Any) -> str:
     if value is None:
         return ""

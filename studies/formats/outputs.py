@@ -1,16 +1,16 @@
 """An outputs file: one row per output, or one row per case with its outputs side by side."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from studies.fingerprint import fingerprint
 from studies.formats import cells
-from studies.formats.columns import BadRow, Columns, Header, Row, normalized
+from studies.formats.columns import BadRow, Columns, Header, Row, normalized, require_one_column_each
 from studies.formats.limits import MAX_SYSTEMS
 from studies.formats.table import Table
 from studies.questions.checklist import items_in
+from tenancy.wording import say
 
 # In a wide file every other column is a system, except for these, which nobody calls a system.
 SLICE_NAMES = {
@@ -39,7 +39,7 @@ class OutputRecord:
     line: int
     case: str
     setting: cells.Setting
-    system: str
+    system: str  # Empty in a file of questions alone.
     output: cells.Content
     fields: dict[str, Any]
 
@@ -49,6 +49,8 @@ def _is_long(header: Header) -> bool:
 
 
 def _system_columns(header: Header) -> list[str]:
+    if "output" in header.mapped:
+        return header.mapped["output"]
     names = {title: normalized(title) for title in header.others}
     if {"left", "right", "winner"} <= set(names.values()):  # A votes file.
         return []
@@ -64,40 +66,56 @@ def _side_by_side(header: Header) -> list[tuple[str, str]]:
     return [(title, outputs[side]) for side, title in systems.items() if side in outputs]
 
 
-def _outputs_in(row: Row, fields: dict[str, Any], declared: set[str]) -> list[tuple[Any, Any]]:
+def _outputs_in(row: Row, fields: dict[str, Any], declared: set[str], system: str) -> list[tuple[Any, Any]]:
     """Each system and its output. Their columns are taken out of `fields`."""
+    if len(mapped := row.header.mapped.get("output", ())) > 1:
+        return [(title, row.cells[title]) for title in mapped if row.cells[title] is not None]
     if _is_long(row.header):
         if row.get("output") is None:
-            raise BadRow("The row has no output. Remove the row, or give an empty text if the system wrote nothing.")
-        return [(row.get("system"), row.get("output"))]
+            raise BadRow(
+                say("The row has no output. Remove the row, or give an empty text if the system wrote nothing.")
+            )
+        return [(row.get("system") if "system" in row.header.fields else system, row.get("output"))]
     if sides := _side_by_side(row.header):
         return [(fields.pop(system, None), fields.pop(output)) for system, output in sides if output in fields]
     systems = [title for title in _system_columns(row.header) if normalized(title) not in declared]
     return [(title, fields.pop(title)) for title in systems if title in fields]
 
 
-def _missing(header: Header) -> list[str]:
-    wide = not _is_long(header) and _system_columns(header)
-    return [field for field in (["prompt"] if wide else ["prompt", "system", "output"]) if field not in header.fields]
+def _missing(header: Header, *, is_named: bool = False) -> list[str]:
+    wide = len(header.mapped.get("output", ())) > 1 or (not _is_long(header) and _system_columns(header))
+    needed = ["prompt"] if wide else ["prompt", "output"] if is_named else ["prompt", "system", "output"]
+    return [field for field in needed if field not in header.fields]
 
 
 COLUMNS = Columns(
     names={
         "case": ("case_id", "question_id", "prompt_id", "item_id", "item", "id"),
         "prompt": cells.PROMPT_NAMES,
-        "system": ("model", "model_name", "system_name", "model_id"),
-        "output": ("response", "completion", "answer", "generation", "reply", "result"),
+        "system": ("model", "model_name", "system_name", "model_id", "模型", "系统"),
+        "output": ("response", "completion", "answer", "generation", "reply", "result", "回答", "输出"),
         **cells.MATERIALS,
     },
     missing=_missing,
-    advice="An outputs file has the columns case, prompt, system and output; or prompt and one column per system.",
+    holds="outputs",
+    advice=say("An outputs file has the columns case, prompt, system and output; or prompt and one column per system."),
 )
 
 
 def read_outputs(
-    table: Table, known_systems: Iterable[str] = (), slice_fields: Iterable[str] = (), *, with_items: bool = False
+    table: Table,
+    known_systems: Iterable[str] = (),
+    slice_fields: Iterable[str] = (),
+    mapping: Mapping[str, Sequence[str]] | None = None,
+    *,
+    with_items: bool = False,
 ) -> Iterator[OutputRecord]:
     systems, declared = cells.Spellings("system", known_systems), set(map(normalized, slice_fields))
+    require_one_column_each(mapping or {}, "output")
+    named = table.reading.system or table.reading.stand_in
+
+    def missing(header: Header) -> list[str]:
+        return _missing(header, is_named=bool(named or table.tool))
 
     def parse(row: Row) -> Iterator[OutputRecord]:
         setting, fields = cells.setting_of(row), row.others()
@@ -106,15 +124,18 @@ def read_outputs(
         if "case" in row.header.fields:
             case = cells.required_name(row.get("case"), "case")
         elif setting.prompt:
-            case = "case-" + fingerprint([setting.prompt, setting.materials])[:12]
+            case = setting.case_name
         else:
-            raise BadRow("The prompt is empty.")
-        if not (outputs := _outputs_in(row, fields, declared)):
-            raise BadRow("The row has a prompt and no outputs.")
+            raise BadRow(say("The prompt is empty."))
+        if table.tool and table.tool.goes_first:
+            yield OutputRecord(row.line, case, setting, "", "", fields)
+            return
+        if not (outputs := _outputs_in(row, fields, declared, named or table.reading.name.rpartition(".")[0])):
+            raise BadRow(say("The row has a prompt and no outputs."))
         for title, output in outputs:
             system = systems.check(cells.required_name(title, "system"))
             if len(systems.seen) > MAX_SYSTEMS:
-                raise BadRow(f"A study may have at most {MAX_SYSTEMS:,} systems.")
+                raise BadRow(say("A study may have at most {most:,} systems.", most=MAX_SYSTEMS))
             yield OutputRecord(row.line, case, setting, system, cells.content(output, "output"), fields)
 
-    return table.records(COLUMNS, parse)
+    return table.records(replace(COLUMNS, missing=missing, mapping=mapping or {}), parse)

@@ -8,6 +8,7 @@ from studies.formats.columns import BadRow, Batch, Columns
 from studies.formats.json_files import storable
 from studies.formats.limits import MAX_FILE_BYTES, MAX_PACKED_ROWS
 from tenancy.refusals import Problem, Refusal, TooLarge
+from tenancy.wording import say
 
 
 def parquet_batches(file: IO[bytes], columns: Columns) -> Iterator[Batch | Problem]:
@@ -17,7 +18,11 @@ def parquet_batches(file: IO[bytes], columns: Columns) -> Iterator[Batch | Probl
         groups = [table.metadata.row_group(index) for index in range(table.num_row_groups)]
         if sum(group.total_byte_size for group in groups) > MAX_FILE_BYTES or table.metadata.num_rows > MAX_PACKED_ROWS:
             raise TooLarge(
-                f"A file may be at most {MAX_FILE_BYTES // 2**20} MB unpacked, and {MAX_PACKED_ROWS:,} rows."
+                say(
+                    "A file may be at most {most} MB unpacked, and {most2:,} rows.",
+                    most=MAX_FILE_BYTES // 2**20,
+                    most2=MAX_PACKED_ROWS,
+                )
             )
         # pandas stores its index under this name.
         titles = [title for title in table.schema_arrow.names if not title.startswith("__index_level_")]
@@ -27,7 +32,7 @@ def parquet_batches(file: IO[bytes], columns: Columns) -> Iterator[Batch | Probl
             yield Batch(header, range(line, line + len(batch)), cells)
             line += len(batch)
     except (pa.ArrowException, OSError, UnicodeError) as error:
-        raise Refusal(f"This Parquet file is damaged: {error}") from None
+        raise Refusal(say("This Parquet file is damaged: {error}", error=error)) from None
 
 
 def _cells(column: Any, first_line: int) -> list[Any]:
@@ -35,5 +40,5 @@ def _cells(column: Any, first_line: int) -> list[Any]:
     try:
         cells.extend(map(storable, column.to_pylist()))
     except BadRow as bad:
-        raise Refusal(Problem(str(bad), first_line + len(cells))) from None
+        raise Refusal(Problem(bad.sentence, first_line + len(cells))) from None
     return cells

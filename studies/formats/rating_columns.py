@@ -1,13 +1,13 @@
 """Telling what a ratings file holds: votes or labels, one to a row or one to a column."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from studies.formats.columns import Columns, Header, normalized
+from studies.formats.columns import Columns, Header, normalized, require_one_column_each
 from studies.formats.outputs import SLICE_NAMES
 from tenancy.refusals import Refusal
+from tenancy.wording import say
 
 PEOPLE = ("rater", "worker", "annotator", "participant", "labeler", "labeller", "coder", "reviewer", "grader", "judge")
 QUANTITIES = ("seconds", "left_length", "right_length")
@@ -22,8 +22,8 @@ def _side(*tags: str) -> tuple[str, ...]:
 NAMES = {
     "case": (*CASE_IDS, "example_id", "sample_id", *CASE_TEXTS),
     "rater": tuple(f"{noun}{end}" for noun in (*PEOPLE, "user") for end in ("", "_id", "id", "_name")),
-    "left": (*_side("a", "1", "left", "x"), "left_model", "left_system", "first"),
-    "right": (*_side("b", "2", "right", "y"), "right_model", "right_system", "second"),
+    "left": (*_side("a", "1", "first", "left", "x"), "left_model", "left_system", "first"),
+    "right": (*_side("b", "2", "second", "right", "y"), "right_model", "right_system", "second"),
     "winner": ("vote", "choice", "preference", "preferred", "verdict", "result", "outcome", "label"),
     "label": ("score", "rating", "grade", "judgment", "judgement", "annotation", "answer", "value", "choice", "vote"),
     "system": ("model", "model_name", "system_name", "model_id"),
@@ -49,10 +49,11 @@ NOT_RATERS = {
 }
 SLICE = "slice "
 ROWS_AT_ONCE = 500  # More would outgrow the processor's cache, and keep waking the garbage collector.
-VOTES_ADVICE = "A votes file has the columns case, rater, left, right and winner."
-ADVICE = (
-    f"{VOTES_ADVICE} A labels file has case, rater and label, or case and one column per rater. "
-    "Map other columns as FIELD=COLUMN: in the upload's mapping, or with --map."
+VOTES_ADVICE = say("A votes file has the columns case, rater, left, right and winner.")
+ADVICE = say(
+    "{votes_advice} A labels file has case, rater and label, or case and one column per rater. "
+    "Map other columns as FIELD=COLUMN: in the upload's mapping, or with --map.",
+    votes_advice=VOTES_ADVICE,
 )
 
 
@@ -111,27 +112,15 @@ def _missing(header: Header) -> list[str]:
     return [] if wide or {"case", "system"} & layout.fields.keys() else ["case"]
 
 
-def mapping_of(pairs: Iterable[str]) -> dict[str, list[str]]:
-    mapping = defaultdict(list)
-    for pair in pairs:
-        name, _, title = pair.partition("=")
-        if not title:
-            raise Refusal(f"Write a mapping as FIELD=COLUMN, such as rater=worker. It got “{pair[:100]}”.")
-        mapping[name.strip().lower()].append(title.strip())
-    return dict(mapping)
-
-
 def rating_columns(
     mapping: Mapping[str, Sequence[str]], questions: Sequence[str] = (), slices: Sequence[str] = ()
 ) -> Columns:
     """A study adds the names of its `questions` and of its slice fields."""
-    for name, titles in mapping.items():
-        if name not in NAMES:
-            raise Refusal(f"There is no field “{name}” to map. The fields are {', '.join(NAMES)}.")
-        if len(titles) > 1 and name not in ("rater", "system", "label", "winner"):
-            raise Refusal(f"Map one column to {name}. Only rater, system, label and winner take several.")
+    require_one_column_each(mapping, "rater", "system", "label", "winner")
     several = [name for name in ("rater", "system") if len(mapping.get(name, ())) > 1]
     if len(several) + bool({"label", "winner"} & mapping.keys()) > 1:
-        raise Refusal("A column for each rater, or for each system, holds the answers. Map no other column of answers.")
+        raise Refusal(
+            say("A column for each rater, or for each system, holds the answers. Map no other column of answers.")
+        )
     names = NAMES | {f"{SLICE}{field}": (normalized(field),) for field in slices}
-    return Columns(names, _missing, ADVICE, mapping, ROWS_AT_ONCE, questions)
+    return Columns(names, _missing, ADVICE, mapping, ROWS_AT_ONCE, questions, holds="ratings")

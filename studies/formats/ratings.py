@@ -20,6 +20,7 @@ from studies.formats.table import Problems, Table
 from studies.questions import pairwise
 from studies.questions.base import ABSTAIN
 from tenancy.refusals import Problem
+from tenancy.wording import say
 
 KINDS = ("human", "judge", "metric")
 MOST_REMEMBERED = 50_000
@@ -95,9 +96,13 @@ class RatingsReader:
     def _is_like_the_first(self, layout: Layout, line: int) -> bool:
         """Each row of a JSON file has keys of its own."""
         self.layout = self.layout or layout
+        if self.table.tool:  # A form may ask for votes and for labels.
+            return True
         lone = (layout.fields.keys() ^ self.layout.fields.keys()) & {"case", "rater", "system", "left"}
         if lone:
-            self.problems.add(Problem(f"This row and the first differ in whether they have a {min(lone)}.", line))
+            self.problems.add(
+                Problem(say("This row and the first differ in whether they have a {lone}.", lone=min(lone)), line)
+            )
         return not lone
 
     def _settle_layout(self, header: Header, first: Batch) -> Layout:
@@ -154,7 +159,9 @@ class RatingsReader:
         new = set() if self.layout and self.layout.guessed_raters else set(raters) - self.vetted
         self.vetted |= new
         for name in sorted(filter(wide.is_named_like_a_model, new)):
-            message = f"The rater “{name}” is named like a model. Add a `kind` column that says human or judge."
+            message = say(
+                "The rater “{name}” is named like a model. Add a `kind` column that says human or judge.", name=name
+            )
             self.problems.add(Problem(message, lines[raters.index(name)]))
 
     def _each(self, column: Sequence[Any], lines: Sequence[int], cleaner: _Cleaner) -> Sequence[Any]:
@@ -166,20 +173,26 @@ class RatingsReader:
                 cleaned.append(cleaner.clean(cell))
             except BadRow as bad:
                 cleaned.append("")
-                self.problems.add(Problem(str(bad), line))
+                self.problems.add(Problem(bad.sentence, line))
         return cleaned
 
     def _system(self, cell: Any, field: str) -> str:
         system = self.systems.check(cells.required_name(cell, field))
         if len(self.systems.seen) > MAX_SYSTEMS:
-            raise BadRow(f"There may be at most {MAX_SYSTEMS:,} systems.")
+            raise BadRow(say("There may be at most {most:,} systems.", most=MAX_SYSTEMS))
         return system
 
     def _criterion(self, cell: Any) -> str:
         named = cells.name(cell, "criterion") or (self.keys[0] if len(self.keys) == 1 else "overall")
         key = normalized(named) or named
         if self.keys and key not in self.criteria:
-            raise BadRow(f"The study has no criterion “{named}”. In the criterion column, name {', '.join(self.keys)}.")
+            raise BadRow(
+                say(
+                    "The study has no criterion “{named}”. In the criterion column, name {keys}.",
+                    named=named,
+                    keys=", ".join(self.keys),
+                )
+            )
         return self.criteria.get(key, named.lower())
 
     def _winners(self, ratings: Ratings, lines: Sequence[int]) -> Sequence[str]:
@@ -194,7 +207,11 @@ class RatingsReader:
         left, right = ratings["left"], ratings["right"]
         for line, system in compress(zip(lines, left, strict=True), map(eq, left, right)):
             if system:
-                self.problems.add(Problem(f"“{system}” is on both sides. A vote compares two different systems.", line))
+                self.problems.add(
+                    Problem(
+                        say("“{system}” is on both sides. A vote compares two different systems.", system=system), line
+                    )
+                )
         if any(folded(answer) in self.systems.seen for answer in set(answers)):
             return self._each(list(zip(answers, left, right, strict=True)), lines, self.cleaners["winner by name"])
         return self._each(answers, lines, self.cleaners["winner"])
@@ -202,11 +219,15 @@ class RatingsReader:
     def _check_wide_file(self) -> None:
         line, case = self.last_case
         if normalized(str(case)) in wide.SUMMARIES:
-            self.problems.add(Problem(f"The last row, “{case}”, seems to sum up the others. Remove it.", line))
+            self.problems.add(
+                Problem(say("The last row, “{case}”, seems to sum up the others. Remove it.", case=case), line)
+            )
         for title, answers in self.answers_by_column.items():
             others = [other for name, other in self.answers_by_column.items() if name != title]
             if doubt := wide.doubt_about(title, answers, others):
-                self.problems.add(Problem(f"The column “{title}” was taken for a rater, but {doubt}."))
+                self.problems.add(
+                    Problem(say("The column “{title}” was taken for a rater, but {doubt}.", title=title, doubt=doubt))
+                )
                 return
 
 
@@ -239,7 +260,7 @@ def _kind(cell: Any) -> str:
     if kind.casefold() in ("llm", "model", "ai"):
         return "judge"
     if kind.casefold() not in KINDS:
-        raise BadRow(f"The kind “{kind}” is not one of {', '.join(KINDS)}.")
+        raise BadRow(say("The kind “{kind}” is not one of {kinds}.", kind=kind, kinds=", ".join(KINDS)))
     return kind.casefold()
 
 
@@ -253,11 +274,13 @@ def _kind_by_type(cell: Any) -> str:
 def _winner(text: str, left: str = "", right: str = "") -> str:
     """A side, another answer, or the name of the system that won."""
     if not text:
-        raise BadRow("The winner is empty. Remove the row or, if the rater gave no answer, write abstain.")
+        raise BadRow(say("The winner is empty. Remove the row or, if the rater gave no answer, write abstain."))
     by_name = {folded(left): "left", folded(right): "right"}.get(folded(text))
     if not by_name:
         return pairwise.WINNERS[pairwise.spelled(text, "winner", list(pairwise.WINNERS.values()))]
     as_answer = pairwise.BY_SPELLING.get(normalized(text))
     if as_answer and pairwise.WINNERS[as_answer] != by_name:
-        raise BadRow(f"The winner “{text}” could be the system of that name, or the answer. Write left or right.")
+        raise BadRow(
+            say("The winner “{text}” could be the system of that name, or the answer. Write left or right.", text=text)
+        )
     return by_name

@@ -14,6 +14,7 @@ from studies.protocol import Protocol
 from studies.questions.base import STATE_SPELLINGS, Criterion
 from studies.questions.checklist import Checklist, is_met
 from tenancy.refusals import Problem
+from tenancy.wording import say
 
 BLANK = ("", "na", "nan", "null", "#n/a", "<na>", "-", "–")
 
@@ -27,6 +28,7 @@ def read_ratings(
 ) -> Iterator[dict[str, Any]]:
     """`systems` and `raters` are those already known."""
     questions, problems = _questions(protocol), Problems()
+    table.reading.compares = {name: criterion.compares for name, (criterion, _) in questions.items()}
     columns = rating_columns(mapping, list(questions), protocol.design.fields)
     for batch in RatingsReader(table, columns, list(questions), systems, raters):
         for cells in zip(*batch.values(), strict=True):
@@ -35,7 +37,7 @@ def read_ratings(
             try:
                 yield from _rating(row, *questions[row["criterion"]])
             except BadRow as bad:
-                problems.add(Problem(str(bad), int(row["line"])))
+                problems.add(Problem(bad.sentence, int(row["line"])))
     problems.refuse_if_any()
 
 
@@ -51,14 +53,14 @@ def _questions(protocol: Protocol) -> dict[str, tuple[Criterion, str]]:
 def _rating(row: dict[str, Any], criterion: Criterion, item: str) -> Iterator[dict[str, Any]]:
     answer, row["criterion"] = row.pop("answer"), criterion.key
     if row["kind"] != "human" and not (row["case"] and criterion.form != "outcome"):
-        raise BadRow("A judge's or a metric's row needs a case, and cannot report an outcome.")
+        raise BadRow(say("A judge's or a metric's row needs a case, and cannot report an outcome."))
     if row["kind"] != "human" and "right" not in row and (own := _by_a_machine(row, criterion, item, answer)):
         row["system"] = row.pop("left", "")
         yield row | {"item": "", "label": own}
         return
     if criterion.compares != ("right" in row):
-        takes = "votes, with left, right and winner" if criterion.compares else "labels, and this is a vote"
-        raise BadRow(f"The criterion {criterion.key} takes {takes}.")
+        takes = say("votes, with left, right and winner") if criterion.compares else say("labels, and this is a vote")
+        raise BadRow(say("The criterion {key} takes {takes}.", key=criterion.key, takes=takes))
     if criterion.compares:
         yield row | {"winner": answer}
     elif folded(answer) not in BLANK or folded(answer) in [folded(one.value) for one in criterion.choices()]:
@@ -81,9 +83,11 @@ def _label(row: dict[str, Any], criterion: Criterion, item: str, answer: str) ->
     if not isinstance(criterion, Checklist):
         return str(criterion.parse(answer, {}, 1))
     if not (row["case"] and row["rater"]):
-        raise BadRow("Answers to a checklist need a case and a rater, to be added up.")
+        raise BadRow(say("Answers to a checklist need a case and a rater, to be added up."))
     if item:
         return "yes" if is_met(answer) else "no"
     if state := STATE_SPELLINGS.get(normalized(answer)):
         return state
-    raise BadRow(f"The checklist {criterion.key} takes yes or no in a column for each of the items that it lists.")
+    raise BadRow(
+        say("The checklist {key} takes yes or no in a column for each of the items that it lists.", key=criterion.key)
+    )

@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import IO, TypeVar
 
-from studies.formats.columns import BadRow, Batch, Columns, Row
+from studies.formats.columns import ANY_COLUMNS, BadRow, Batch, Columns, NoColumn, Row
 from studies.formats.delimited import delimited_batches
-from studies.formats.json_files import json_batches
+from studies.formats.json_files import json_batches, object_batches
 from studies.formats.text import blocks_of, encoding_of
+from studies.formats.tools import inspect_ai
+from studies.formats.tools.base import Reading, Rows, Tool
+from studies.formats.tools.known import writer_of
 from tenancy.refusals import Problem, Refusal
+from tenancy.wording import listed, paragraph, say
 
 Record = TypeVar("Record")
 
@@ -18,10 +23,19 @@ MAX_PROBLEMS = 20
 # A comment or a Markdown fence above JSON is then reported as bad JSON, and not as bad CSV.
 JSON_START = re.compile(r"(\s*(//|#|```).*\n){0,30}\s*(\{|\[\s*[{\[\]])")
 OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook. Save it as xlsx, with no password, or as CSV",
-    b"\x1f\x8b": "a gzip archive. Unpack it first",
-    b"%PDF": "a PDF. Save the table as CSV or xlsx",
+    b"\xd0\xcf\x11\xe0": say(
+        "This is an old or password-protected Excel workbook. Save it as xlsx, with no password, or as CSV."
+    ),
+    b"\x1f\x8b": say("This is a gzip archive. Unpack it first."),
+    b"%PDF": say("This is a PDF. Save the table as CSV or xlsx."),
+    b"<View": say("This is a Label Studio labelling config, which holds no answers. Export the project as JSON."),
 }
+HELD_ELSEWHERE = {
+    "outputs": say("This file is {tool}, with outputs and no ratings. Upload it to a study as outputs."),
+    "ratings": say("This file is {tool}, with ratings. Upload it under “Ratings collected elsewhere”."),
+}
+# What a tool's reader raises if a record is not as that tool writes it.
+MISSHAPEN = (LookupError, TypeError, AttributeError, ValueError, StopIteration, RuntimeError)
 
 
 class Problems:
@@ -32,7 +46,7 @@ class Problems:
 
     def add(self, problem: Problem) -> None:
         if len(self.found) == MAX_PROBLEMS:
-            raise Refusal(*self._by_line(), f"Reading stopped after {MAX_PROBLEMS} problems.")
+            raise Refusal(*self._by_line(), say("Reading stopped after {most} problems.", most=MAX_PROBLEMS))
         if problem not in self.found:
             self.found.append(problem)
 
@@ -49,6 +63,11 @@ class Table:
     file: IO[bytes]
     encoding: str = ""  # If empty, it is detected. It stays empty for a file that is not text.
     sheet: str = ""
+    reading: Reading = field(default_factory=Reading)
+    tool: Tool | None = None
+    titles: dict[str, None] = field(
+        default_factory=dict
+    )  # A tool's are those of the rows that are made of its records.
     recognized: dict[str, str] = field(default_factory=dict)
     unread: dict[str, None] = field(default_factory=dict)  # Columns of a ratings file, in order.
 
@@ -57,7 +76,16 @@ class Table:
         """An older encoding is a guess that the user should hear of."""
         if not self.encoding or self.encoding.startswith("utf"):
             return ""
-        return f"The file is not Unicode, and was read as {self.encoding}. If its text looks wrong, name its encoding."
+        return say(
+            "The file is not Unicode, and was read as {encoding}. If its text looks wrong, name its encoding.",
+            encoding=self.encoding,
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        """What was left out of another tool's file, and what had to be assumed."""
+        counts = [say("{what} ({count:,})", what=what, count=count) for what, count in (+self.reading.left_out).items()]
+        return [say("Left out: {what}.", what=listed(counts))] * bool(counts) + list(self.reading.notes)
 
     def records(self, columns: Columns, parse: Callable[[Row], Iterable[Record]]) -> Iterator[Record]:
         problems = Problems()
@@ -67,26 +95,80 @@ class Table:
                 try:
                     yield from parse(row)
                 except BadRow as bad:
-                    problems.add(Problem(str(bad), row.line))
+                    problems.add(Problem(bad.sentence, row.line))
 
     def batches(self, columns: Columns, problems: Problems) -> Iterator[Batch]:
         """Reads from the start. Problems raise only at the end, so use what comes before inside a transaction."""
         empty = True
-        for batch in self._by_format(columns):
-            empty = False
-            if isinstance(batch, Problem):
-                problems.add(batch)
-            else:
-                yield batch
+        self.reading.left_out.clear()
+        try:
+            for batch in self._in_own_columns(columns, problems):
+                empty = False
+                if isinstance(batch, Problem):
+                    problems.add(batch)
+                else:
+                    self.titles |= dict.fromkeys(batch.header.titles)
+                    yield batch
+        except NoColumn as lack:
+            self.titles |= dict.fromkeys(lack.titles)
+            raise
         problems.refuse_if_any()
-        if empty:
-            raise Refusal(f"The file has no rows. {columns.advice}")
+        if empty and not (self.tool and self.tool.goes_first):
+            raise Refusal(say("The file has no rows. {advice}", advice=paragraph(self.notes) or columns.advice))
+
+    def goes_first(self) -> bool:
+        """Whether other files of the same upload need this one."""
+        with suppress(Refusal):
+            first = next(self._by_format(ANY_COLUMNS), None)
+            return isinstance(first, Batch) and bool((tool := writer_of(first.header.titles)) and tool.goes_first)
+        return False
+
+    def _in_own_columns(self, columns: Columns, problems: Problems) -> Iterator[Batch | Problem]:
+        found = self._by_format(replace(columns, is_foreign=writer_of) if columns.holds else columns)
+        if (first := next(found, None)) is None:
+            return iter(())
+        batches = chain([first], found)
+        self.tool = writer_of(first.header.titles) if columns.holds and isinstance(first, Batch) else None
+        if self.tool is None:
+            return batches
+        if self.tool.holds not in ("", columns.holds):
+            raise Refusal(say(HELD_ELSEWHERE[self.tool.holds], tool=self.tool.name))
+        self.reading.mapping = columns.mapping
+        return object_batches(self._converted(self.tool, batches, problems), columns)
+
+    def _converted(self, tool: Tool, batches: Iterator[Batch | Problem], problems: Problems) -> Rows:
+        line = 1
+
+        def records() -> Rows:
+            nonlocal line
+            for batch in batches:
+                if isinstance(batch, Problem):
+                    problems.add(batch)
+                    continue
+                for row in batch.rows():
+                    line = row.line
+                    yield line, dict(row.cells)
+            problems.refuse_if_any()
+
+        try:
+            yield from tool.rows(records(), self.reading)
+        except BadRow as bad:
+            raise Refusal(Problem(bad.sentence, line)) from None
+        except MISSHAPEN as error:
+            message = say(
+                "The file looks like {tool}, but a part is missing or of another shape ({cause}). Export it again.",
+                tool=tool.name,
+                cause=str(error)[:100],
+            )
+            raise Refusal(Problem(message, line)) from None
 
     def _by_format(self, columns: Columns) -> Iterator[Batch | Problem]:
         """Goes by the content, as names often lie. Libraries that are slow to load wait for a file that needs them."""
         self.file.seek(0)
         start = self.file.read(2**20)
         self.file.seek(0)
+        if start.startswith(b"PK\x03\x04") and inspect_ai.is_archive(self.file):
+            return object_batches(inspect_ai.logs_in(self.file), columns)
         if start.startswith(b"PK\x03\x04"):
             from studies.formats.workbook import workbook_batches
 
@@ -97,7 +179,7 @@ class Table:
             return parquet_batches(self.file, columns)
         for signature, advice in OTHER_FORMATS.items():
             if start.startswith(signature):
-                raise Refusal(f"This is {advice}.")
+                raise Refusal(advice)
         self.encoding = self.encoding or encoding_of(start)
         blocks = blocks_of(self.file, self.encoding)
         first = next(blocks, "")

@@ -10,6 +10,7 @@ import chardet
 
 from studies.formats.limits import MAX_LINE_LENGTH
 from tenancy.refusals import Problem, Refusal, TooLarge
+from tenancy.wording import say
 
 BLOCK = 2**18
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -23,7 +24,7 @@ def encoding_of(start: bytes) -> str:
 def lines_in(blocks: Iterable[str]) -> Iterator[str]:
     def whole_lines(block: str) -> io.StringIO:
         if len(block) > MAX_LINE_LENGTH and not block.endswith("\n"):
-            raise TooLarge(f"A line may be at most {MAX_LINE_LENGTH // 2**20} MB.")
+            raise TooLarge(say("A line may be at most {most} MB.", most=MAX_LINE_LENGTH // 2**20))
         return io.StringIO(block)
 
     return chain.from_iterable(map(whole_lines, blocks))
@@ -34,7 +35,7 @@ def blocks_of(file: IO[bytes], encoding: str) -> Iterator[str]:
     try:
         text = io.TextIOWrapper(file, encoding, errors="surrogateescape")
     except (LookupError, ValueError):
-        raise Refusal(Problem("Name a text encoding, such as cp1252 or gb18030.", field="encoding")) from None
+        raise Refusal(Problem(say("Name a text encoding, such as cp1252 or gb18030."), field="encoding")) from None
     line = 1
     try:
         while block := text.read(BLOCK):
@@ -53,5 +54,15 @@ def blocks_of(file: IO[bytes], encoding: str) -> Iterator[str]:
 
 
 def _not_text(line: int, what: str, encoding: str) -> Refusal:
-    advice = "Save it as “CSV UTF-8”, or name its encoding, such as cp1252 (Western) or gb18030 (Chinese)."
-    return Refusal(Problem(f"This line holds {what} that cannot be read as {encoding} text. {advice}", line))
+    advice = say("Save it as “CSV UTF-8”, or name its encoding, such as cp1252 (Western) or gb18030 (Chinese).")
+    return Refusal(
+        Problem(
+            say(
+                "This line holds {what} that cannot be read as {encoding} text. {advice}",
+                what=what,
+                encoding=encoding,
+                advice=advice,
+            ),
+            line,
+        )
+    )

@@ -19,7 +19,7 @@ from studies.formats.columns import Batch, Columns
 from studies.formats.grid import HEADER_WITHIN, find_header, grid_batches
 from studies.formats.limits import MAX_FILE_BYTES, MAX_PACKED_ROWS
 from tenancy.refusals import Problem, Refusal, TooLarge
-from tenancy.wording import listed
+from tenancy.wording import listed, say
 
 # openpyxl passes on whatever its zip and XML readers raise.
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, SyntaxError, LookupError, ValueError, TypeError)
@@ -32,11 +32,13 @@ warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
 def workbook_batches(file: IO[bytes], columns: Columns, sheet_name: str) -> Iterator[Batch | Problem]:
     try:
         if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > MAX_FILE_BYTES:
-            raise TooLarge(f"A file may be at most {MAX_FILE_BYTES // 2**20} MB, unpacked.")
+            raise TooLarge(say("A file may be at most {most} MB, unpacked.", most=MAX_FILE_BYTES // 2**20))
         with closing(openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)) as book:
             yield from _sheet_batches(_sheets(book, sheet_name), columns)
     except DAMAGE:
-        raise Refusal("This is a zip archive, and not a whole Excel workbook. Save it again as xlsx or CSV.") from None
+        raise Refusal(
+            say("This is a zip archive, and not a whole Excel workbook. Save it again as xlsx or CSV.")
+        ) from None
 
 
 def _sheets(book: Any, name: str) -> list[Any]:
@@ -44,7 +46,9 @@ def _sheets(book: Any, name: str) -> list[Any]:
         return [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     if named := [sheet for sheet in book.worksheets if sheet.title.casefold() == name.casefold()]:
         return named
-    raise Refusal(f"The workbook has no sheet “{name}”. It has {listed(book.sheetnames)}.")
+    raise Refusal(
+        say("The workbook has no sheet “{name}”. It has {sheetnames}.", name=name, sheetnames=listed(book.sheetnames))
+    )
 
 
 def _sheet_batches(sheets: list[Any], columns: Columns) -> Iterator[Batch | Problem]:
@@ -53,7 +57,9 @@ def _sheet_batches(sheets: list[Any], columns: Columns) -> Iterator[Batch | Prob
     fitting = [sheet for sheet, (_, header) in found.items() if not columns.lacking(header)]
     if len(fitting) > 1:
         names = listed([f"“{sheet.title}”" for sheet in fitting])
-        raise Refusal(f"The sheets {names} each hold such a table. Name one, or save it as a file of its own.")
+        raise Refusal(
+            say("The sheets {names} each hold such a table. Name one, or save it as a file of its own.", names=names)
+        )
     for sheet in fitting or list(found)[:1]:
         merged = _merged_down(sheet)
         start, header = found[sheet]
@@ -61,7 +67,7 @@ def _sheet_batches(sheets: list[Any], columns: Columns) -> Iterator[Batch | Prob
         width = len(header.titles)
         for batch in batched((row for row in _rows(sheet, merged) if row[0] > start), columns.rows_at_once):
             rows = [cells + [""] * (width - len(cells)) for _, cells in batch]
-            yield from grid_batches(header, [line for line, _ in batch], rows, "Name that column, or empty it.")
+            yield from grid_batches(header, [line for line, _ in batch], rows, say("Name that column, or empty it."))
 
 
 def _merged_down(sheet: Any) -> dict[int, list[tuple[int, int]]]:
@@ -85,7 +91,7 @@ def _rows(sheet: Any, merged: dict[int, list[tuple[int, int]]]) -> Iterator[tupl
     carried: dict[int, tuple[int, str]] = {}
     for line, values in enumerate(sheet.iter_rows(values_only=True), start=1):
         if line > MAX_PACKED_ROWS:
-            raise TooLarge(f"A sheet may have at most {MAX_PACKED_ROWS:,} rows.")
+            raise TooLarge(say("A sheet may have at most {most:,} rows.", most=MAX_PACKED_ROWS))
         cells = list(map(_text, values))
         while cells and not cells[-1]:
             cells.pop()

@@ -1,6 +1,5 @@
-"""The list of studies, a study's home, and its files."""
+"""The list of studies, a study's home, and its downloads."""
 
-import re
 import uuid
 from typing import Any
 
@@ -16,26 +15,13 @@ from studies.access import study_or_404
 from studies.formats.gold import advice_for
 from studies.models import LabelUse, Rating, Study, System
 from studies.pages.answer_form import AnswerForm
+from studies.pages.uploads import summary
 from studies.progress import progress_of
 from studies.readiness.check import check_readiness
 from studies.showing import random_preview
-from studies.uploads import intake
 from tenancy import jobs
 from tenancy.models import Job, Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
-from tenancy.refusals import Refusal
-from tenancy.wording import counted, listed
-
-ENCODINGS = {
-    "cp1252": "Western European (Windows-1252)",
-    "cp1250": "Central European (Windows-1250)",
-    "cp1251": "Cyrillic (Windows-1251)",
-    "mac_roman": "Western European (Mac)",
-    "gb18030": "Simplified Chinese (GB18030)",
-    "big5": "Traditional Chinese (Big5)",
-    "cp932": "Japanese (Shift JIS)",
-    "cp949": "Korean (EUC-KR)",
-}
 
 
 @member_page(Role.VIEWER)
@@ -56,7 +42,6 @@ def overview(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         "last_job": last_job,
         "last_job_summary": _job_summary(last_job) if last_job else "",
         "ratings": Rating.objects.filter(study=study).count(),
-        "encodings": ENCODINGS,
         "systems": System.objects.filter(study=study).order_by("name"),
     }
     if study.is_draft:
@@ -91,37 +76,6 @@ def jobs_panel(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     return HttpResponseClientRefresh()
 
 
-@member_page(Role.MANAGER)
-@require_POST
-def upload(request: MemberRequest, study_id: uuid.UUID, kind: str) -> HttpResponse:
-    study, file = study_or_404(study_id), request.FILES.get("file")
-    try:
-        if file is None:
-            raise Refusal("Choose a file first.")
-        encoding, mapping = (
-            request.POST.get("encoding", ""),
-            re.split(r"\s*[,;]\s*", request.POST.get("map", "").strip()),
-        )
-        outcome = intake.accept_upload(
-            study, kind, file, encoding, list(filter(None, mapping)), actor=str(request.member)
-        )
-    except Refusal as refusal:
-        messages.error(request, f"Nothing was stored.\n{refusal}")
-    else:
-        if not isinstance(outcome, Job):
-            messages.success(request, _summary(kind, outcome))
-    return _home(request, study)
-
-
-@member_page(Role.MANAGER)
-@require_POST
-def clear(request: MemberRequest, study_id: uuid.UUID, kind: str) -> HttpResponse:
-    study = study_or_404(study_id)
-    with refusals_as_messages(request):
-        intake.clear_upload(study, kind, actor=str(request.member))
-    return _home(request, study)
-
-
 @member_page(Role.VIEWER)
 def preview(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study = study_or_404(study_id)
@@ -142,7 +96,7 @@ def adopt_gold(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study = study_or_404(study_id)
     with refusals_as_messages(request):
         stored = settled_gold.adopt_gold(study, study_or_404(request.POST.get("study", "")), actor=str(request.member))
-        messages.success(request, _summary("gold", stored))
+        messages.success(request, summary("gold", stored))
     return _home(request, study)
 
 
@@ -159,16 +113,4 @@ def _home(request: MemberRequest, study: Study) -> HttpResponse:
 
 
 def _job_summary(job: Job) -> str:
-    return _summary(job.arguments["kind"], job.result) if job.result and "kind" in job.arguments else ""
-
-
-def _summary(kind: str, stored: dict[str, Any]) -> str:
-    noun = {"outputs": "case", "gold": "gold item", "ratings": "rating"}[kind]
-    sentences = [f"{counted(stored['added'], noun)} added, {stored['already_present']:,} already present."]
-    if kind == "outputs":
-        sentences.append(f"{counted(stored['outputs_added'], 'output')} added.")
-    if renamed := [f"“{title}” as {field}" for field, title in stored["columns"].items() if title.lower() != field]:
-        sentences.append(f"Read {listed(renamed)}.")
-    if stored["unread"]:
-        sentences.append(f"Not read: {listed([f'“{title}”' for title in stored['unread'][:12]])}.")
-    return " ".join([*sentences, stored["encoding_note"]]).strip()
+    return summary(job.arguments["kind"], job.worded["result"]) if job.result and "kind" in job.arguments else ""

@@ -9,9 +9,10 @@ from raters.money import format_money
 from studies.formats import cells
 from studies.questions.base import ORDINALS, PLACES
 from studies.rendering import render_markdown
-from tenancy.wording import duration
+from tenancy.wording import counted, duration
 
 register = template.Library()
+register.filter("counted", counted)
 register.filter("duration", duration)
 register.filter("letter", lambda place: PLACES[place])
 register.filter("ordinal_name", lambda place: ORDINALS[place].capitalize())

@@ -1,19 +1,35 @@
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from studies.batching import batched
 from studies.formats import cells
-from studies.formats.gold import GoldRecord, read_gold
+from studies.formats.gold import GoldRecord, gold_columns, output_columns, read_gold
 from studies.formats.limits import MAX_GOLD
 from studies.formats.table import Problems, Table
 from studies.models import Gold, Study
 from studies.questions.labels import answers_in, gold_names
 from tenancy.refusals import Problem, TooLarge
+from tenancy.wording import say
 
 
-def read(study: Study, table: Table) -> Iterator[GoldRecord]:
-    return read_gold(table, study.protocol)
+def read(study: Study, table: Table, mapping: Mapping[str, Sequence[str]]) -> Iterator[GoldRecord]:
+    return read_gold(table, study.protocol, mapping)
+
+
+def fields(study: Study) -> list[str]:
+    return list(gold_columns(study.protocol).names)
+
+
+def sample(record: GoldRecord) -> dict[str, str]:
+    texts = {
+        "prompt": record.setting.prompt,
+        **dict(zip(output_columns(len(record.outputs)), record.outputs, strict=True)),
+    }
+    answers = {f"answer.{key}": str(label) for key, label in record.answers.items()}
+    return (
+        {name: cells.plain_text(text) for name, text in texts.items()} | answers | {"explanation": record.explanation}
+    )
 
 
 def store(study: Study, records: Iterable[GoldRecord]) -> dict[str, Any]:
@@ -30,11 +46,11 @@ def store(study: Study, records: Iterable[GoldRecord]) -> dict[str, Any]:
             elif _meaning(study, earlier) == _meaning(study, item):
                 counts["already_present"] += 1
             else:
-                message = "This item is already gold, with another answer, explanation, context or use. Keep one."
+                message = say("This item is already gold, with another answer, explanation, context or use. Keep one.")
                 problems.add(Problem(message, record.line))
         counts["added"] += len(Gold.objects.bulk_create(new))
         if counts["added"] > room:
-            raise TooLarge(f"A study may have at most {MAX_GOLD:,} gold items.")
+            raise TooLarge(say("A study may have at most {most:,} gold items.", most=MAX_GOLD))
     problems.refuse_if_any()
     return dict(counts)
 

@@ -1,23 +1,33 @@
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from studies.batching import batched
 from studies.drafts import discard_slots
 from studies.fingerprint import fingerprint
 from studies.formats import cells
-from studies.formats.outputs import OutputRecord, read_outputs
+from studies.formats.outputs import COLUMNS, OutputRecord, read_outputs
 from studies.formats.table import Problems, Table
 from studies.models import Case, Output, Study, System
 from studies.self_naming import masked_content
 from studies.uploads.tally import tally
 from tenancy.bulk import insert_all, tell_the_planner
 from tenancy.refusals import Problem
+from tenancy.wording import say
 
 
-def read(study: Study, table: Table) -> Iterator[OutputRecord]:
-    systems = System.objects.filter(study=study).values_list("name", flat=True)
-    return read_outputs(table, systems, study.protocol.design.fields, with_items=study.protocol.needs_case_checklists)
+def read(study: Study, table: Table, mapping: Mapping[str, Sequence[str]]) -> Iterator[OutputRecord]:
+    systems, protocol = System.objects.filter(study=study).values_list("name", flat=True), study.protocol
+    return read_outputs(table, systems, protocol.design.fields, mapping, with_items=protocol.needs_case_checklists)
+
+
+def fields(study: Study) -> list[str]:
+    return list(COLUMNS.names)
+
+
+def sample(record: OutputRecord) -> dict[str, str]:
+    texts = {"case": record.case, "prompt": record.setting.prompt, "system": record.system, "output": record.output}
+    return {name: cells.plain_text(text) for name, text in (texts | record.setting.materials).items()}
 
 
 def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
@@ -30,7 +40,7 @@ def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
         for number, batch in enumerate(batched(records, 200)):
             if number in (5, 50, 500, 5000):
                 tell_the_planner(Case, Output)
-            for name in sorted({record.system for record in batch} - systems.keys()):
+            for name in sorted({record.system for record in batch if record.system} - systems.keys()):
                 systems[name] = System.objects.create(organization_id=study.organization_id, study=study, name=name)
             new_here = {key for key in dict.fromkeys(row.case for row in batch) if meet(key) == 1}
             known = {row.case for row in batch if had_cases or row.case not in new_here}
@@ -39,7 +49,8 @@ def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
             stored = Output.objects.filter(case__in=cases.values(), system__name__in={row.system for row in batch})
             contents = {(case, system): text for case, system, text in stored.values_list("case", "system", "content")}
             _store_cases(study, batch, cases, problems)
-            _store_outputs([row for row in batch if row.case in cases], cases, systems, contents, counts, problems)
+            answered = [row for row in batch if row.system and row.case in cases]
+            _store_outputs(answered, cases, systems, contents, counts, problems)
     problems.refuse_if_any()
     return {**counts, "systems": sorted(systems)}
 
@@ -62,13 +73,20 @@ def _store_cases(
     for record in batch:
         case, setting = cases.get(record.case), record.setting
         if case is None and not setting.prompt:
-            problems.add(Problem("The prompt is empty.", record.line))
+            problems.add(
+                Problem(
+                    say("The prompt is empty. If the questions are in a file of their own, upload that too."),
+                    record.line,
+                )
+            )
         elif case is None:
             cases[record.case] = _new_case(study, record)
             new.append(cases[record.case])
         elif differing := _differing_part(case, setting):
-            message = (
-                f"Case “{case.key}” already has another {differing}. Give this row a case of its own, or match it."
+            message = say(
+                "Case “{key}” already has another {differing}. Give this row a case of its own, or match it.",
+                key=case.key,
+                differing=differing,
             )
             problems.add(Problem(message, record.line))
     insert_all(Case, [vars(case) for case in new])
@@ -111,8 +129,10 @@ def _store_outputs(
         elif contents[case.pk, system.pk] == record.output:
             counts["outputs_already_present"] += 1
         else:
-            message = (
-                f"“{system.name}” already has a different output for case “{case.key}”. A case takes one from each."
+            message = say(
+                "“{name}” already has a different output for case “{key}”. A case takes one from each.",
+                name=system.name,
+                key=case.key,
             )
             problems.add(Problem(message, record.line))
     counts["outputs_added"] += insert_all(Output, new)

@@ -7,12 +7,14 @@ from django.db.models import Q
 
 from studies.batching import batched
 from studies.fingerprint import fingerprint
-from studies.formats.rating_columns import PEOPLE
+from studies.formats.rating_columns import NAMES, PEOPLE
 from studies.formats.study_ratings import read_ratings
 from studies.formats.table import Problems, Table
+from studies.label_studio_tasks import unblinding
 from studies.models import Rating, Study
 from studies.uploads.tally import tally
 from tenancy.refusals import Problem, Refusal
+from tenancy.wording import say
 
 Record = dict[str, Any]
 # A name of this kind is already a pseudonym.
@@ -23,12 +25,22 @@ CODE = re.compile(
 )
 
 
-def read(study: Study, table: Table, mapping: Mapping[str, Sequence[str]] | None = None) -> Iterator[Record]:
+def read(study: Study, table: Table, mapping: Mapping[str, Sequence[str]]) -> Iterator[Record]:
     def stored(*columns: str) -> list[str]:
         ratings = Rating.objects.filter(study=study)
         return [name for column in columns for name in ratings.values_list(column, flat=True).distinct() if name]
 
-    return read_ratings(table, study.protocol, mapping or {}, stored("left", "right", "system"), stored("rater"))
+    table.reading.unblind = unblinding(study)
+    return read_ratings(table, study.protocol, mapping, stored("left", "right", "system"), stored("rater"))
+
+
+def fields(study: Study) -> list[str]:
+    return list(NAMES)
+
+
+def sample(record: Record) -> dict[str, str]:
+    shown = ("criterion", "item", "case", "rater", "kind", "left", "right", "winner", "system", "label")
+    return {name: record.get(name, "") for name in shown}
 
 
 def store(study: Study, records: Iterable[Record]) -> dict[str, Any]:
@@ -53,7 +65,10 @@ def store(study: Study, records: Iterable[Record]) -> dict[str, Any]:
                 elif named and rating.repeat == 1 and rating.ballot in answers:
                     problems.add(_contradiction(record, answers[rating.ballot]))
                 elif once and meet(rating.ballot) > 1:
-                    message = f"“{rating.rater}” gave another label here on an earlier line. Keep one, or map `system`."
+                    message = say(
+                        "“{rater}” gave another label here on an earlier line. Keep one, or map `system`.",
+                        rater=rating.rater,
+                    )
                     problems.add(Problem(message, record["line"]))
                 else:
                     counts["added", named] += 1
@@ -65,8 +80,10 @@ def store(study: Study, records: Iterable[Record]) -> dict[str, Any]:
         and 0 < counts["already_present", False] < earlier.filter(Q(rater="") | Q(case="")).count()
     ):
         raise Refusal(
-            "Some ratings equal ones stored earlier, and with no rater or case they could be new or the same. "
-            "Add those columns, or upload one file that holds both the earlier ratings and the new."
+            say(
+                "Some ratings equal ones stored earlier, and with no rater or case they could be new or the "
+                "same. Add those columns, or upload one file that holds both the earlier ratings and the new."
+            )
         )
     return {outcome: counts[outcome, True] + counts[outcome, False] for outcome in ("added", "already_present")}
 
@@ -92,8 +109,12 @@ def _new_rating(study: Study, record: Record) -> Rating:
 
 def _contradiction(record: Record, stored: str) -> Problem:
     return Problem(
-        f"An earlier upload has “{record['rater']}” answering {stored} here, and this row says "
-        f"{record.get('winner') or record['label']}. To correct ratings, remove all the imported ones and upload them "
-        "again.",
+        say(
+            "An earlier upload has “{record}” answering {stored} here, and this row says {get}. To "
+            "correct ratings, remove all the imported ones and upload them again.",
+            record=record["rater"],
+            stored=stored,
+            get=record.get("winner") or record["label"],
+        ),
         record["line"],
     )

@@ -20,13 +20,17 @@ def test_an_adaptive_study_stops_early_and_passes_the_gate(installation, served_
     (outputs := tmp_path / "outputs.csv").write_text(samples.as_csv(samples.outputs(400, samples.QUALITY)))
     pipeline = ["sh", EXAMPLES / "release/gate.sh", outputs, "Orion", "Lyra"]
     env = installation.env | access | {"PATH": f"{COMMAND.parent}{os.pathsep}{os.environ['PATH']}"}
+    (protocol := tmp_path / "adaptive.yaml").write_text(
+        (EXAMPLES / "release/protocol.yaml").read_text().replace("looks: 10", "looks: 20") + "design: {pairs: adaptive}"
+    )
+    env["PROTOCOL"] = str(protocol)
+    (tmp_path / "gate.md").write_text("Pass, from an earlier run")
+    timed_out = subprocess.run(pipeline, env=env | {"WAIT_SECONDS": "0"}, cwd=tmp_path, capture_output=True, timeout=60)
+    assert (timed_out.returncode, "Undecided" in (tmp_path / "gate.md").read_text()) == (3, True)
     with ExitStack() as cleanup:
         running = subprocess.Popen(pipeline, env=env, cwd=tmp_path, stdout=subprocess.PIPE, text=True)
         cleanup.callback(stop, running)
         [made] = eventually(lambda: [one for one in served_team.every("studies/") if one["state"] == "open"])
-        early = command("gate", made["id"])
-        assert (early.returncode, "Undecided" in early.stdout) == (3, True)
-
         study = Study(served_team, made["id"])
         results = rate_to_the_end(study, mostly(0.95), raters=20)
         assert running.wait(60) == 0

@@ -6,7 +6,7 @@ from tests.support.needs import EXAMPLES
 
 
 def test_the_form_writes_the_same_protocol_as_the_api(team):
-    form = team.console().visit("/o/acme/studies/new/").send(title="T", add_criterion="")
+    form = team.console().visit("/o/acme/studies/new/form/").send(title="T", add_criterion="")
     form.send(**{"criteria.1.key": "tone", "exam.items": "5", "pay.per_task": "0.1"})
     criteria = [{"key": "overall"}, {"key": "tone"}]
     team.draft(title="T", criteria=criteria, exam={"items": 5}, pay={"per_task": "0.10"})
@@ -16,7 +16,9 @@ def test_the_form_writes_the_same_protocol_as_the_api(team):
 
 def test_a_mistake_stands_beside_its_field_and_loses_nothing(team):
     page = (
-        team.console().visit("/o/acme/studies/new/").send(title="T", instructions="Kept.", **{"exam.pass_mark": "80"})
+        team.console()
+        .visit("/o/acme/studies/new/form/")
+        .send(title="T", instructions="Kept.", **{"exam.pass_mark": "80"})
     )
     assert [field["name"] for field in page.html.select("[aria-invalid]")] == ["exam.pass_mark"]
     assert (page.fields()["instructions"], team.every("studies/")) == ("Kept.", [])
@@ -45,7 +47,7 @@ def test_the_form_writes_designs_rules_and_any_form(team):
         **{"design.slices": "topic, language", "rules.exclude": "conflict: Built it: any part"},
         **{"analysis.sealed": "true", "analysis.generalize_to": "cases"},
     }
-    team.console().visit("/o/acme/studies/new/").send(title="T", add_criterion="").send(**typed)
+    team.console().visit("/o/acme/studies/new/form/").send(title="T", add_criterion="").send(**typed)
     [protocol] = [study["protocol"] for study in team.every("studies/")]
     assert [item["weight"] for item in protocol["criteria"][0]["items"]] == [2, -1]
     assert (protocol["design"]["pairs"], protocol["design"]["slices"]) == (
@@ -58,7 +60,7 @@ def test_the_form_writes_designs_rules_and_any_form(team):
 
 def test_a_bad_upload_shows_its_line_and_cause(team):
     page = team.console().visit(team.draft().home)
-    page = page.send("#upload-gold", files={"file": ("gold.csv", "prompt,first,second,answer\nQ,a,b,maybe")})
+    page = page.upload("gold", "gold.csv", "prompt,first,second,answer\nQ,a,b,maybe")
     assert "Nothing was stored. Line 2: The answer “maybe” is not one of first, second" in page.text
 
 

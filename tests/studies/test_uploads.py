@@ -10,7 +10,7 @@ VOTES = "case,rater,left,right,winner\nq1,r1,Orion,Lyra,left\nq2,r1,Lyra,Orion,t
 
 def test_added_twice(team):
     study, file = team.draft(), samples.as_csv(samples.outputs(2))
-    page = team.console().visit(study.home).send("#upload-outputs", files={"file": ("outputs.csv", file)})
+    page = team.console().visit(study.home).upload("outputs", "outputs.csv", file)
     assert "2 cases added, 0 already present." in page.text
     again = study.upload("outputs", file)
     assert (again["added"], again["already_present"], study.call("GET", "checklist/")["cases"]) == (0, 2, 2)
@@ -93,7 +93,7 @@ def test_uploads_take_the_formats_that_analyze_takes(team, saved):
 
 def test_a_guessed_encoding_is_stated(team):
     file = "prompt,Orion,Lyra\nOù est la crème brûlée?,Là-bas.,Ici.".encode("cp1252")
-    page = team.console().visit(team.draft().home).send("#upload-outputs", files={"file": ("outputs.csv", file)})
+    page = team.console().visit(team.draft().home).upload("outputs", "outputs.csv", file)
     assert "was read as windows-1252" in page.text
 
 

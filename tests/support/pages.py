@@ -44,7 +44,11 @@ class Page:
         form = self.html.select_one(selector)
         sent = {box["name"]: box.get_text().removeprefix("\n") for box in form.select("textarea[name]")}
         for menu in form.select("select[name]"):
-            sent[menu["name"]] = (menu.select_one("[selected]") or menu.option)["value"]
+            chosen = [
+                (one.select_one("[selected]") or one.option)["value"]
+                for one in form.find_all("select", {"name": menu["name"]})
+            ]
+            sent[menu["name"]] = chosen if len(chosen) > 1 else chosen[0]
         for field in form.select(
             "input[name]:not([type=file], [type=radio]:not([checked]), [type=checkbox]:not([checked]))"
         ):
@@ -55,6 +59,11 @@ class Page:
         url = urljoin(self.response.url, self.html.select_one(selector).get("action", ""))
         data = self.fields(selector) | values
         return Page(self.session, self.session.post(url, data=data, files=files, allow_redirects=follow))
+
+    def upload(self, kind, name, content):
+        """Through the check, as far as it lets the file go."""
+        check = self.send(f"#upload-{kind}", files={"file": (name, content)})
+        return check.send("#check-upload", store="") if check.html.select("[name=store]") else check
 
 
 class Rater:

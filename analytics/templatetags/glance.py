@@ -1,0 +1,29 @@
+"""For a study's home, which lies in a layer that knows nothing of results."""
+
+from typing import Any
+
+from django import template
+
+from analytics.monitoring.inbox import inbox_of
+from analytics.report import figures
+from analytics.results import served_results
+from analytics.study.answers import LIVE
+from studies.models import Study
+
+register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def at_a_glance(context: template.Context, study: Study) -> dict[str, Any]:
+    member = context["request"].member
+    results = served_results(study, str(member), LIVE)
+    primary = results["criteria"].get(study.protocol.primary, {})
+    caveats = {one["code"]: one["message"] for one in results["caveats"]}
+    return {
+        "waiting": sum(inbox_of(study).counts().values()) if member.can_manage else 0,
+        "unadjudicated": caveats.get("unadjudicated"),
+        "judgments": primary and primary["counts"]["judgments"],
+        "verdict": primary.get("verdict"),
+        "alpha": primary and figures.figure(primary["agreement"]["alpha"]["value"]),
+        "caveats": sum(one["code"] not in figures.NOTES for one in results["caveats"]),
+    }

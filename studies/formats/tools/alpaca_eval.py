@@ -1,0 +1,54 @@
+"""AlpacaEval's outputs and annotations. Both know a case by its instruction alone."""
+
+from typing import Any
+
+from studies.formats import cells
+from studies.formats.failures import FAILED, is_failure
+from studies.formats.tools.base import Reading, Rows, Tool, slices_of
+from tenancy.wording import say
+
+
+def _about(record: dict[str, Any]) -> dict[str, Any]:
+    prompt = "\n\n".join(filter(None, [record["instruction"], record.get("input")]))
+    return {"case": cells.Setting(cells.content(prompt, "prompt"), {}).case_name, "prompt": prompt}
+
+
+def _outputs(records: Rows, reading: Reading) -> Rows:
+    for line, record in records:
+        row = _about(record) | {"system": reading.system or record["generator"], "output": record["output"]}
+        yield line, slices_of({"dataset": record.get("dataset")}) | row
+
+
+def _annotations(records: Rows, reading: Reading) -> Rows:
+    reading.note(
+        say(
+            "AlpacaEval shuffles the outputs and does not keep the order. Here “first” means output_1, so figures on "
+            "position say nothing of the judge."
+        )
+    )
+    for line, record in records:
+        row = {
+            "case": _about(record)["case"],
+            "rater": record["annotator"],
+            "kind": "human" if record["annotator"] in ("human", "humans") else "judge",
+            "left": record["generator_1"],
+            "right": record["generator_2"],
+            "winner": _winner(record["preference"]),
+            "left_length": len(str(record["output_1"]).strip()),
+            "right_length": len(str(record["output_2"]).strip()),
+        }
+        yield line, slices_of({"dataset": record.get("dataset")}) | row
+
+
+def _winner(preference: Any) -> str:
+    """From 1 for the first output to 2 for the second. Older files have 0 for a tie, and −1 for a failure."""
+    if preference is None or is_failure(str(preference)) or (lean := float(preference)) < 0:
+        return FAILED
+    return "tie" if lean in (0, 1.5) else "left" if lean < 1.5 else "right"
+
+
+ANNOTATED = {"instruction", "generator_1", "generator_2", "output_1", "output_2", "annotator", "preference"}
+TOOLS = [
+    Tool(say("AlpacaEval outputs"), "outputs", {"instruction", "output", "generator"}, _outputs, unless={"case", "id"}),
+    Tool(say("AlpacaEval annotations"), "ratings", ANNOTATED, _annotations),
+]

@@ -1,0 +1,52 @@
+"""What the readers of other tools' files share. Each turns a tool's records into rows of Juryroom's own columns."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from studies.formats.columns import normalized
+
+# A line, and the record or row that starts on it.
+Rows = Iterator[tuple[int, dict[str, Any]]]
+OWN_COLUMNS = {
+    *("case", "prompt", "system", "output", "context", "reference", "checklist", "criterion", "rater", "kind"),
+    *("left", "right", "winner", "label", "seconds"),
+}
+
+
+@dataclass
+class Reading:
+    """What a reader may need to know beyond the file, and what it has to tell afterwards."""
+
+    name: str = ""  # Of the file.
+    system: str = ""  # For a file of one system's outputs that does not name it.
+    stand_in: str = ""  # The name of its system, if nothing else gives one.
+    models: dict[str, str] = field(default_factory=dict)  # By run. The files of one upload share it.
+    compares: Mapping[str, bool] = field(default_factory=dict)  # By each question of the study.
+    unblind: Callable[[str], tuple[str, str]] | None = None  # The case and the system of an exported output.
+    mapping: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    left_out: Counter[str] = field(default_factory=Counter)  # By the reason.
+    notes: dict[str, None] = field(default_factory=dict)
+
+    def note(self, sentence: str) -> None:
+        self.notes[sentence] = None
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    holds: str  # outputs or ratings
+    keys: set[str]  # A file whose first record has all of these is the tool's.
+    rows: Callable[[Rows, Reading], Rows]
+    unless: set[str] = field(default_factory=set)
+    goes_first: bool = False  # Other files of the same upload need it.
+
+
+def slices_of(fields: Any) -> dict[str, Any]:
+    """The short plain values, unless one would pass for a column that raters see."""
+    return {
+        name: value
+        for name, value in (fields.items() if isinstance(fields, dict) else ())
+        if isinstance(value, str | int | float) and len(str(value)) <= 200 and normalized(name) not in OWN_COLUMNS
+    }

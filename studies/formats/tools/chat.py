@@ -1,0 +1,31 @@
+"""A conversation to a row. All that follows the user's last message is the output."""
+
+from typing import Any
+
+from studies.formats import messages
+from studies.formats.json_files import structured
+from studies.formats.tools.base import Reading, Rows, Tool
+from tenancy.wording import say
+
+TITLES = ("messages", "conversations", "conversation")
+ANSWERED = {"output", "response", "completion", "generation"}
+
+
+def _outputs(records: Rows, reading: Reading) -> Rows:
+    for line, record in records:
+        title = next(title for title in TITLES if title in record)
+        turns = list(map(_message, structured(record.pop(title))))
+        if ANSWERED.isdisjoint(record):
+            end = max((at for at, turn in enumerate(turns, start=1) if messages.role_of(turn) == "user"), default=0)
+            turns, record["output"] = turns[:end], messages.as_output(turns[end:]) if turns[end:] else None
+        yield line, record | {"prompt": turns}
+
+
+def _message(turn: dict[str, Any]) -> dict[str, Any]:
+    """ShareGPT has names of its own."""
+    if "role" in turn:
+        return turn
+    return {"role": "assistant" if turn["from"] == "gpt" else turn["from"], "content": turn["value"]}
+
+
+TOOLS = [Tool(say("chat messages"), "outputs", {title}, _outputs, unless={"prompt"}) for title in TITLES]

@@ -1,0 +1,98 @@
+"""MT-Bench's questions, answers and judgments, and Arena's battles. Each turn of a question is a case."""
+
+from typing import Any
+
+from studies.formats import cells
+from studies.formats.failures import FAILED
+from studies.formats.json_files import structured
+from studies.formats.tools.base import Reading, Rows, Tool, slices_of
+from studies.formats.wide import is_named_like_a_model
+from tenancy.wording import say
+
+BY_TURN = say(
+    "Each turn is a case, and the turns of one question are not independent. To allow for that in a study, set the "
+    "design’s cluster to “{field}”.",
+    field="conversation_id",
+)
+SIDES = ("model_a", "model_b")
+ONE_HOT = {"winner_model_a": "left", "winner_model_b": "right", "winner_tie": "tie"}
+
+
+def _about(question: Any, turn: Any) -> dict[str, Any]:
+    question, turn = cells.name(question, "case"), int(float(turn or 1))
+    return {"case": question if turn == 1 else f"{question} turn {turn}", "conversation_id": question, "turn": turn}
+
+
+def _so_far(turns: list[Any], turn: int, role: str) -> Any:
+    """Every system had the same questions and gave its own answers, so the two are shown apart."""
+    texts = [one["content"] if isinstance(one, dict) else one for one in turns[:turn]]
+    return texts[0] if turn == 1 else [{"role": role, "content": text} for text in texts]
+
+
+def _questions(records: Rows, reading: Reading) -> Rows:
+    for line, record in records:
+        turns = structured(record["turns"])
+        for turn in range(1, len(turns) + 1):
+            if turn > 1:
+                reading.note(BY_TURN)
+            row = _about(record["question_id"], turn) | {"prompt": _so_far(turns, turn, "user")}
+            yield line, {"category": record.get("category"), "system": None, "output": None} | row
+
+
+def _answers(records: Rows, reading: Reading) -> Rows:
+    for line, record in records:
+        turns, system = structured(record["choices"])[0]["turns"], reading.system or record["model_id"]
+        for turn in range(1, len(turns) + 1):
+            row = {"prompt": None, "system": system, "output": _so_far(turns, turn, "assistant")}
+            yield line, _about(record["question_id"], turn) | row
+
+
+def _by_the_judge(record: dict[str, Any]) -> dict[str, Any]:
+    judge = structured(record["judge"])
+    name = judge[0] if isinstance(judge, list) else judge
+    return _about(record["question_id"], record.get("turn")) | {"rater": name, "kind": "judge"}
+
+
+def _pair_judgments(records: Rows, reading: Reading) -> Rows:
+    for line, record in records:
+        for game, (left, right) in {"g1": ("model_1", "model_2"), "g2": ("model_2", "model_1")}.items():
+            said = record[f"{game}_winner"]
+            winner = {left: "left", right: "right", "error": FAILED}.get(said, said)
+            yield line, _by_the_judge(record) | {"left": record[left], "right": record[right], "winner": winner}
+
+
+def _single_judgments(records: Rows, reading: Reading) -> Rows:
+    for line, record in records:
+        score = FAILED if float(record["score"]) < 0 else record["score"]
+        yield line, _by_the_judge(record) | {"system": record["model"], "label": score}
+
+
+def _battles(records: Rows, reading: Reading) -> Rows:
+    for line, record in records:
+        rater, said = cells.name(record["judge"], "rater"), record["winner"]
+        row = _about(record["question_id"], record["turn"]) | {
+            "rater": rater,
+            "kind": record.get("kind") or ("judge" if is_named_like_a_model(rater) else "human"),
+            "left": record["model_a"],
+            "right": record["model_b"],
+            "winner": "tie" if said == "tie (inconsistent)" else said,
+        }
+        yield line, slices_of({name: record.get(name) for name in ("language", "category")}) | row
+
+
+def _battles_by_column(records: Rows, reading: Reading) -> Rows:
+    for line, record in records:
+        marked = [side for title, side in ONE_HOT.items() if str(record[title]).lower() in ("1", "1.0", "true")]
+        row = {"left": record["model_a"], "right": record["model_b"], "winner": " and ".join(marked)}
+        yield line, {title: cell for title, cell in record.items() if title not in (*ONE_HOT, *SIDES)} | row
+
+
+JUDGMENTS, BATTLES = say("MT-Bench judgments"), say("Arena-style battles")
+TOOLS = [
+    Tool(say("MT-Bench questions"), "outputs", {"question_id", "turns"}, _questions, goes_first=True),
+    Tool(say("MT-Bench answers"), "outputs", {"question_id", "model_id", "choices"}, _answers),
+    Tool(JUDGMENTS, "ratings", {"question_id", "model_1", "model_2", "g1_winner", "g2_winner"}, _pair_judgments),
+    Tool(JUDGMENTS, "ratings", {"question_id", "model", "judge", "judgment", "score"}, _single_judgments),
+    Tool(BATTLES, "ratings", {"question_id", *SIDES, "winner", "judge", "turn"}, _battles),
+    Tool(BATTLES, "ratings", {*SIDES, *ONE_HOT}, _battles_by_column, unless={"winner"}),
+]

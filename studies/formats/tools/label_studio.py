@@ -1,0 +1,85 @@
+"""Label Studio's exports: JSON, with a record for each task, and JSON-MIN, with one for each annotation."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from studies.formats.json_files import structured
+from studies.formats.tools.base import Reading, Rows, Tool
+from studies.formats.tools.filled_forms import CODES, Answer, Filled, brief, case_of, is_shown_text, ratings_in
+from tenancy.refusals import Refusal
+from tenancy.wording import say
+
+SKIPPED, UNANSWERED = say("skipped annotations"), say("tasks with no annotation")
+BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement"}
+
+
+def _full(tasks: Rows, reading: Reading) -> Rows:
+    def forms() -> Iterator[Filled]:
+        for line, task in tasks:
+            reading.left_out[UNANSWERED] += not task["annotations"]
+            case, shown = case_of(task["data"], task["id"]), brief(task["data"])
+            for one in task["annotations"]:
+                if one.get("was_cancelled") or not one["result"]:
+                    reading.left_out[SKIPPED] += 1
+                    continue
+                answers = {
+                    result["from_name"]: answer
+                    for result in one["result"]
+                    if (answer := _answer(result.get("value"), result.get("to_name", "")))
+                }
+                rater = one["completed_by"]["id"] if isinstance(one["completed_by"], dict) else one["completed_by"]
+                yield Filled(line, task["id"], case, rater, one.get("lead_time"), shown, answers)
+
+    return ratings_in(list(forms()), reading)
+
+
+def _minimal(records: Rows, reading: Reading) -> Rows:
+    def forms() -> Iterator[Filled]:
+        for line, record in records:
+            asked = [title for title in _questions(list(record)) if record[title] not in (None, "")]
+            shown = {title: cell for title, cell in record.items() if title not in (*asked, *BOOKKEEPING)}
+            answers = {title: answer for title in asked if (answer := _minimal_answer(record[title]))}
+            if answers:
+                case = case_of(shown, record["id"])
+                yield Filled(
+                    line, record["id"], case, record["annotator"], record.get("lead_time"), brief(shown), answers
+                )
+            else:
+                reading.left_out[SKIPPED if record["annotator"] else UNANSWERED] += 1
+
+    return ratings_in(list(forms()), reading)
+
+
+def _questions(titles: list[str]) -> list[str]:
+    """A record has the task's fields, its id, the answers and then the annotator."""
+    if titles.index("annotator") < titles.index("id"):
+        raise Refusal(say("This export does not tell answers from a task’s fields. Export the project as JSON."))
+    between = titles[titles.index("id") + 1 : titles.index("annotator")]
+    return [title for title in between if title not in (*BOOKKEEPING, CODES) and not is_shown_text(title)]
+
+
+def _answer(value: Any, about: str) -> Answer | None:
+    """None for text, spans and all else that is no choice."""
+    if not isinstance(value, dict):
+        return None
+    if "selected" in value:
+        return Answer([value["selected"]], "comparison", about)
+    if isinstance(ranked := value.get("ranker"), dict | list):
+        buckets = list(ranked.values()) if isinstance(ranked, dict) else [ranked]
+        return Answer(buckets[0], "order") if len(buckets) == 1 else None
+    values = value.get("choices") or [value[key] for key in ("rating", "number") if key in value]
+    return Answer(values, about=about) if values else None
+
+
+def _minimal_answer(cell: Any) -> Answer | None:
+    cell = structured(cell)
+    if isinstance(cell, list):
+        return _answer(cell[0], "") if len(cell) == 1 else None
+    return _answer(cell, "") if isinstance(cell, dict) else Answer([cell])
+
+
+NAME = say("a Label Studio export")
+TOOLS = [
+    Tool(NAME, "ratings", {"id", "data", "annotations"}, _full),
+    Tool(NAME, "ratings", {"id", "annotator", "annotation_id", "lead_time"}, _minimal),
+]

@@ -1,0 +1,25 @@
+"""Starting a study from a template, with its outputs if they are to hand."""
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from studies import drafts
+from studies.pages import uploads
+from studies.starters import STARTERS
+from tenancy.models import Role
+from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
+
+
+@member_page(Role.MANAGER)
+def from_a_template(request: MemberRequest) -> HttpResponse:
+    chosen = key if (key := request.POST.get("template", "")) in STARTERS else next(iter(STARTERS))
+    title, question = (request.POST.get(name, "").strip() for name in ("title", "question"))
+    if request.method == "POST":
+        with refusals_as_messages(request):
+            protocol = STARTERS[chosen].protocol(title, question)
+            study = drafts.create_study(request.organization.pk, protocol, actor=str(request.member))
+            if request.FILES:
+                return uploads.hold(request, study, "outputs")
+            return redirect("study", request.organization.slug, study.pk)
+    context = {"starters": STARTERS.items(), "chosen": chosen, "title": title, "question": question}
+    return render(request, "studies/new.html", context)

@@ -1,0 +1,167 @@
+"""An upload in the console: its files are held, shown as they would be read, and stored once that is confirmed."""
+
+import uuid
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from itertools import islice
+from typing import Any
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from studies.access import study_or_404
+from studies.formats.columns import SKIP, mapping_of
+from studies.formats.table import Table
+from studies.models import Study
+from studies.uploads import intake
+from tenancy import jobs
+from tenancy.models import Job, Role
+from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
+from tenancy.refusals import Refusal
+from tenancy.wording import counted, listed, paragraph, say
+
+SAMPLES, MOST_COLUMNS = 5, 60
+POSTED = ("encoding", "system", "map")
+ENCODINGS = {
+    "utf-8": say("Unicode (UTF-8)"),
+    "cp1252": say("Western European (Windows-1252)"),
+    "cp1250": say("Central European (Windows-1250)"),
+    "cp1251": say("Cyrillic (Windows-1251)"),
+    "mac_roman": say("Western European (Mac)"),
+    "gb18030": say("Simplified Chinese (GB18030)"),
+    "big5": say("Traditional Chinese (Big5)"),
+    "cp932": say("Japanese (Shift JIS)"),
+    "cp949": say("Korean (EUC-KR)"),
+}
+
+
+@member_page(Role.MANAGER)
+@require_POST
+def upload(request: MemberRequest, study_id: uuid.UUID, kind: str) -> HttpResponse:
+    return hold(request, study_or_404(study_id), kind)
+
+
+def hold(request: MemberRequest, study: Study, kind: str) -> HttpResponse:
+    with refusals_as_messages(request):
+        job = intake.hold_upload(study, kind, request.FILES.getlist("file"), actor=str(request.member))
+        return redirect("check-upload", request.organization.slug, study.pk, job.pk)
+    return redirect("study", request.organization.slug, study.pk)
+
+
+@member_page(Role.MANAGER)
+def check(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID) -> HttpResponse:
+    study = study_or_404(study_id)
+    home = redirect("study", request.organization.slug, study.pk)
+    if not (job := Job.objects.filter(pk=job_id, subject=study.pk, state=Job.State.HELD).first()):
+        messages.info(request, say("That upload no longer waits: it was stored, discarded, or left for over a day."))
+        return home
+    if "discard" in request.POST:
+        job.delete()
+        return home
+    kind, shown = job.arguments["kind"], [intake.Upload(**one) for one in job.arguments["uploads"]]
+    uploads = [_as_posted(one, number, request.POST) for number, one in enumerate(shown)] if request.POST else shown
+    job.arguments["uploads"] = list(map(asdict, uploads))
+    # Changed choices are shown before they are stored.
+    confirmed = "store" in request.POST and uploads == shown
+    if confirmed and not intake.is_quick(uploads):
+        jobs.release(job)
+        return home
+    if uploads != shown:
+        job.save(update_fields=["arguments"])
+    context: dict[str, Any] = {"study": study, "tab": "overview", "kind": kind, "encodings": ENCODINGS}
+    with intake.files_of(job) as opened:
+        if intake.is_quick(uploads):
+            try:
+                with transaction.atomic():
+                    context["stored"] = stored = intake.store(study, kind, opened, actor=str(request.member))
+                    transaction.set_rollback(not confirmed)
+            except Refusal as refusal:
+                context["refusal"] = refusal
+            else:
+                if confirmed:
+                    job.delete()
+                    messages.success(request, summary(kind, stored))
+                    return home
+        files = [_shown(study, kind, one, table, uploads.index(one)) for one, table in opened]
+    context.setdefault("refusal", next(filter(None, (file["refusal"] for file in files)), None))
+    return render(request, "studies/upload.html", context | {"files": files})
+
+
+@member_page(Role.MANAGER)
+@require_POST
+def clear(request: MemberRequest, study_id: uuid.UUID, kind: str) -> HttpResponse:
+    study = study_or_404(study_id)
+    with refusals_as_messages(request):
+        intake.clear_upload(study, kind, actor=str(request.member))
+    return redirect("study", request.organization.slug, study.pk)
+
+
+def _as_posted(upload: intake.Upload, number: int, form: QueryDict) -> intake.Upload:
+    """A column's list posts FIELD=COLUMN, or nothing where the column is read as recognized."""
+    given = {name: [text.replace("\0", "") for text in form.getlist(f"{name}-{number}")] for name in POSTED}
+    return replace(
+        upload,
+        encoding="".join(given["encoding"]),
+        system="".join(given["system"]),
+        map=[pair for pair in given["map"] if "=" in pair.strip("=")],
+    )
+
+
+def _shown(study: Study, kind: str, upload: intake.Upload, table: Table, number: int) -> dict[str, Any]:
+    notes, records, refusal = table.notes, list[Any](), None
+    try:
+        records.extend(islice(intake.read(study, kind, upload, table), SAMPLES))
+    except Refusal as error:
+        refusal = error
+    samples = [intake.KINDS[kind].sample(record) for record in records]
+    heads = list(dict.fromkeys(name for sample in samples for name, text in sample.items() if text))
+    return {
+        "number": number,
+        "upload": upload,
+        "table": table,
+        "refusal": refusal,
+        "notes": notes or table.notes,
+        "heads": heads,
+        "rows": [[sample.get(name, "") for name in heads] for sample in samples],
+        "columns": list(islice(_columns(upload, table, kind, samples), MOST_COLUMNS)),
+        "fields": [*intake.KINDS[kind].fields(study), SKIP],
+        "may_be_named": kind == "outputs" and (table.tool or upload.system or "system" not in table.recognized),
+    }
+
+
+def _columns(upload: intake.Upload, table: Table, kind: str, samples: list[dict[str, str]]) -> Iterator[dict[str, str]]:
+    chosen = {title: name for name, titles in mapping_of(upload.map).items() for title in titles}
+    found = {title: name for name, title in table.recognized.items()}
+    systems = {sample.get("system") for sample in samples}
+    for title in filter(None, table.titles | dict.fromkeys(chosen)):
+        if title in found:
+            read_as = found[title]
+        elif kind == "outputs" and samples:
+            read_as = say("a system’s outputs") if title in systems else say("a slice field")
+        else:
+            read_as = say("not read") if title in table.unread or kind != "ratings" or not samples else say("answers")
+        yield {"title": title, "chosen": chosen.get(title, ""), "read_as": "" if title in chosen else read_as}
+
+
+def summary(kind: str, stored: dict[str, Any]) -> str:
+    added = {
+        "outputs": counted(stored["added"], "case"),
+        "gold": counted(stored["added"], "gold item"),
+        "ratings": counted(stored["added"], "rating"),
+    }[kind]
+    sentences = [say("{added} added, {present:,} already present.", added=added, present=stored["already_present"])]
+    if kind == "outputs":
+        sentences.append(say("{added} added.", added=counted(stored["outputs_added"], "output")))
+    renamed = [
+        say("“{title}” as {field}", title=title, field=name)
+        for name, title in stored["columns"].items()
+        if title.lower() != name
+    ]
+    if renamed:
+        sentences.append(say("Read {columns}.", columns=listed(renamed)))
+    if stored["unread"] and not stored["recognized_as"]:
+        sentences.append(say("Not read: {columns}.", columns=listed([f"“{title}”" for title in stored["unread"][:12]])))
+    return paragraph([*sentences, *stored["notes"], stored["encoding_note"]])

@@ -1,0 +1,79 @@
+"""Blinded tasks go out, a simulated annotator answers by what they show, and the export comes back."""
+
+import io
+import json
+import zipfile
+from collections import Counter
+from xml.etree import ElementTree
+
+import pytest
+
+from analytics.analysis import analyze
+from tenancy.refusals import Refusal
+from tests.studies.test_other_tools import ratings_of
+from tests.support import samples
+
+SYSTEMS = ("Orion", "Lyra", "Vega")
+WORDS = dict(zip(SYSTEMS, ("excellent", "middling", "dreadful"), strict=True))
+
+
+def exported(team, systems, *criteria):
+    study = team.draft(criteria=list(criteria), instructions="Mind the $price <b>.")
+    rows = [{"prompt": f"Q{n}", "system": name, "output": f"{WORDS[name]} {n}"} for n in range(6) for name in systems]
+    study.upload("outputs", samples.as_csv(rows))
+    archive = zipfile.ZipFile(
+        io.BytesIO(team.console().visit(f"{study.home}downloads/label-studio.zip").response.content)
+    )
+    assert not any(name.encode() in archive.read(part) for name in SYSTEMS for part in archive.namelist())
+    return study, json.loads(archive.read("tasks.json")), ElementTree.fromstring(archive.read("config.xml"))
+
+
+def answered(tasks, answer):
+    def annotation(task):
+        results = [{"from_name": name, "value": value} for name, value in answer(task["data"]).items()]
+        return {"completed_by": 1, "result": results, "lead_time": 9}
+
+    return json.dumps([task | {"id": number, "annotations": [annotation(task)]} for number, task in enumerate(tasks)])
+
+
+def test_votes_and_scores_come_back_under_their_true_systems(team, tmp_path):
+    scale = {"key": "good", "form": "scale", "question": "How good?", "levels": list("abcde")}
+    study, tasks, config = exported(team, SYSTEMS[:2], {"key": "overall"}, scale)
+    assert [one.get("name") for one in config.iter("Choices")] == ["overall", "good__first", "good__second"]
+    assert config.find("Header").get("value") == "Mind the ＄price <b>."
+    assert Counter(task["data"]["first"].split()[0] for task in tasks) == {"excellent": 3, "middling": 3}
+
+    def answer(shown):
+        scores = {
+            f"good__{side}": {"choices": ["5" if "excellent" in shown[side] else "2"]} for side in ("first", "second")
+        }
+        return scores | {"overall": {"choices": ["first" if "excellent" in shown["first"] else "second"]}}
+
+    export = answered(tasks, answer)
+    assert study.upload("ratings", export)["added"] == 18
+    assert ratings_of(study, "system", "label") == {("", ""): 6, ("Orion", "5"): 6, ("Lyra", "2"): 6}
+    assert {("Orion", "left"), ("Lyra", "right"), ("", "")} == set(ratings_of(study, "left", "winner"))
+
+    assert "did not export these tasks" in team.draft().upload("ratings", export, expect=400)["detail"]
+    (file := tmp_path / "export.json").write_text(export)
+    with pytest.raises(Refusal, match="blinded"):
+        analyze(file)
+
+
+def test_a_ranking_comes_back_as_votes(team):
+    study, tasks, config = exported(team, SYSTEMS, {"key": "overall", "form": "ranking", "outputs": 3})
+    assert config.find("Ranker").get("toName") == config.find("List").get("name")
+
+    def answer(shown):
+        merit = [list(WORDS.values()).index(shown[side].split()[0]) for side in ("first", "second", "third")]
+        return {"overall": {"ranker": {"overall": [shown["order"][merit.index(rank)]["id"] for rank in range(3)]}}}
+
+    assert study.upload("ratings", answered(tasks, answer))["added"] == 18
+    assert [entry["system"] for entry in study.results()["criteria"]["overall"]["ranking"]] == list(SYSTEMS)
+
+
+def test_a_checklist_comes_back_item_by_item(team):
+    study, tasks, config = exported(team, SYSTEMS[:2], {"key": "met", "form": "checklist", "items": ["Apt", "Brief"]})
+    names = [one.get("name") for one in config.iter("Choices")]
+    study.upload("ratings", answered(tasks, lambda shown: {name: {"choices": ["yes"]} for name in names}))
+    assert ratings_of(study, "item", "label") == {("1", "yes"): 12, ("2", "yes"): 12}
