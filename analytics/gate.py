@@ -5,11 +5,12 @@ from contextlib import suppress
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from django.utils import translation
 
 from analytics.document.build import VERSION
 from analytics.models import Results
 from analytics.report.gate import gate_markdown
-from analytics.results import served_results
+from analytics.results import RECIPES, served_results
 from analytics.study.answers import LIVE
 from analytics.study.looks import UNDECIDED
 from studies.models import Study
@@ -17,6 +18,7 @@ from studies.protocol import Protocol
 from studies.sealing import seal_on
 from tenancy import links
 from tenancy.refusals import Conflict
+from tenancy.wording import reworded, say
 
 MOST_VERSIONS = 100
 
@@ -25,17 +27,16 @@ def gate_for(study: Study, member: str) -> dict[str, Any]:
     analysis = Protocol.model_validate(study.preregistration.get("protocol", study.document)).analysis
     if not analysis.candidate:
         raise Conflict(
-            "The gate needs `analysis.candidate` and `analysis.baseline` in the protocol when the study opens."
+            say("The gate needs `analysis.candidate` and `analysis.baseline` in the protocol when the study opens.")
         )
     results = served_results(study, member, LIVE)
-    waiting = results["seal"] or "The newest evidence is not in the results yet." * (not results["current"])
+    waiting = results["seal"] or ("" if results["current"] else say("The newest evidence is not in the results yet."))
     gate = {"status": UNDECIDED, "final": False, "reason": waiting} if waiting else results["gate"]
     gate |= {"candidate": analysis.candidate, "baseline": analysis.baseline, "current": results["current"]}
     page = links.absolute_url("results", study.organization.slug, study.pk)
-    return gate | {
-        "protocol_hash": study.preregistration.get("hash"),
-        "markdown": gate_markdown(study.title, gate, results, page),
-    }
+    with translation.override("en"):  # It goes to a pull request, whoever asks.
+        markdown = gate_markdown(study.title, gate, results, page)
+    return gate | {"protocol_hash": study.preregistration.get("hash"), "markdown": markdown}
 
 
 def series_of(study: Study) -> QuerySet[Study]:
@@ -48,7 +49,11 @@ def history_of(study: Study, member: str) -> list[dict[str, Any]]:
     """The oldest first."""
     studies = list(series_of(study).order_by("-created_at")[:MOST_VERSIONS])[::-1]
     stored = Results.objects.filter(study__in=studies, version=VERSION)
-    headlines = dict(stored.values_list("study", f"documents__{LIVE}__headline"))
+    rows = stored.values_list("study", f"documents__{LIVE}__headline", f"documents__{RECIPES}")
+    headlines = {
+        pk: headline and headline | {"verdict": reworded(headline["verdict"], recipes)}
+        for pk, headline, recipes in rows
+    }
     found = []
     for one in studies:
         headline = None if seal_on(one, member) else headlines.get(one.pk)

@@ -16,8 +16,9 @@ ACTOR = "the protocol"
 NEARLY_ALL = 0.9
 
 
-def take_due_looks(study: Study) -> None:
-    """Safe to run twice."""
+def take_due_looks(study: Study) -> list[str]:
+    """Safe to run twice. Returns what each look that it took found."""
+    summaries: list[str] = []
     while study.plan.looks and (number := _due(study)):
         finding, judgments, alpha = look_at(dossier_of(study), number)
         is_last, ahead = number == len(study.plan.looks), number + slots.ROUNDS_OUT
@@ -25,7 +26,7 @@ def take_due_looks(study: Study) -> None:
         layout = frozen_layout(study) if outcome == GO_ON and ahead <= len(study.plan.looks) else None
         with transaction.atomic():
             if Look.objects.filter(study=locked(study), number=number).exists():
-                return
+                break
             with changing(study, "study.look", actor=ACTOR, look=number) as study:
                 found = {"outcome": outcome, "judgments": judgments, "alpha": alpha, "summary": finding.summary}
                 Look.objects.create(organization_id=study.organization_id, study=study, number=number, **found)
@@ -35,6 +36,8 @@ def take_due_looks(study: Study) -> None:
                     )
             if outcome != GO_ON:
                 study = lifecycle.close_study(study, actor=ACTOR)
+        summaries.append(finding.summary)
+    return summaries
 
 
 def _due(study: Study) -> int | None:

@@ -12,6 +12,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from analytics.document.build import VERSION
+from analytics.document.sentences import recipes_in, reword
 from analytics.judges.spot_checks import drift_flags, record_verdicts
 from analytics.looks import take_due_looks
 from analytics.models import Results
@@ -26,6 +27,7 @@ from studies.sealing import seal_on
 from tenancy import links, webhooks
 from tenancy.refusals import Refusal
 from tenancy.scoping import within
+from tenancy.wording import Recipe, recipes_of, say
 
 LEASE = timedelta(seconds=12)
 # After computing, a study rests this many times as long as it took, so that a busy one cannot hog the workers.
@@ -33,6 +35,7 @@ REST_FACTOR = 3
 # Reading a large one also takes the database's time from its raters.
 LONG_REST_FACTOR = 9
 MANY = 100_000
+RECIPES = "recipes"  # Stored beside the sources' documents, and never served.
 
 
 def _with_answers() -> QuerySet[Study]:
@@ -68,16 +71,19 @@ def bring_up_to_date(study_id: str) -> None:
     with _lease_kept(study):
         # Counted before the looks, as a later answer may bring the next one due.
         answers = study.answers  # type: ignore[attr-defined]
+        of_looks: dict[str, Recipe] = {}
         if study.plan.looks:
-            take_due_looks(study)
+            of_looks = stored.values_list(f"documents__{RECIPES}", flat=True).get() or {}
+            of_looks |= recipes_of(take_due_looks(study))
             study = Study.objects.get(pk=study.pk)
         documents = study_documents(dossier := dossier_of(study))
+        recipes = recipes_in(documents, of_looks)
     record_verdicts(study, documents)
     update_flags(study, [*flags_in(documents[LIVE]), *drift_flags(study, documents[LIVE])])
     finished, done = timezone.now(), study.is_closed or (not study.is_draft and not dossier.study["judgments_owed"])
     with transaction.atomic():
         if not stored.filter(Q(computed_at__isnull=True) | Q(computed_at__lte=started)).update(
-            documents=documents,
+            documents=documents | {RECIPES: recipes},
             revision=study.revision,
             judgments=answers,
             version=VERSION,
@@ -133,7 +139,7 @@ def is_current(study: Study) -> bool:
 def served_results(study: Study, member: str, source: str | None = None) -> dict[str, Any]:
     """By default the live judgments or, while there are none, the imported ratings."""
     if source not in (None, LIVE, IMPORTED):
-        raise Refusal(f"The source is {LIVE} or {IMPORTED}.")
+        raise Refusal(say("The source is {live} or {imported}.", live=LIVE, imported=IMPORTED))
     # Asked first: a worker that finishes in between then makes the answer too cautious, and never too bold.
     current = is_current(study)
     stored = Results.objects.filter(study=study, version=VERSION).first()
@@ -142,6 +148,7 @@ def served_results(study: Study, member: str, source: str | None = None) -> dict
     source = source or next(iter(sources), LIVE)
     document = documents.get(source, {"criteria": {}, "raters": [], "caveats": []})
     document = sealed_view(document) if seal else document
+    reword(document, documents.get(RECIPES))
     # PostgreSQL does not keep the order of keys.
     criteria = {key: document["criteria"][key] for key in study.protocol.keys if key in document["criteria"]}
     return {

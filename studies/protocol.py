@@ -15,6 +15,7 @@ from studies.questions.outcome import Outcome
 from studies.questions.pairwise import Pairwise
 from studies.questions.ranking import Ranking
 from studies.questions.scale import Scale
+from tenancy.wording import say
 
 FORMS: dict[str, type[Criterion]] = {
     form.__name__.lower(): form for form in (Pairwise, Scale, Category, Ranking, Checklist, Outcome)
@@ -77,7 +78,7 @@ class Design(Section):
     @model_validator(mode="after")
     def _size_needs_blocks(self) -> Self:
         if self.block_size and self.exposure != "blocks":
-            raise ValueError("`block_size` is for `exposure: blocks`. Set that, or remove it")
+            raise ValueError(say("`block_size` is for `exposure: blocks`. Set that, or remove it"))
         return self
 
     @property
@@ -136,13 +137,13 @@ class Analysis(Section):
     @classmethod
     def _always_cases(cls, named: list[str]) -> list[str]:
         if "cases" not in named:
-            raise ValueError("Give [cases, raters], or [cases] for a fixed panel")
+            raise ValueError(say("Give [cases, raters], or [cases] for a fixed panel"))
         return sorted(set(named))
 
     @model_validator(mode="after")
     def _two_systems(self) -> Self:
         if (self.candidate or self.baseline or self.guardrails) and len({self.candidate, self.baseline} - {None}) < 2:
-            raise ValueError("Name two different systems as `candidate` and `baseline`. Guardrails compare those")
+            raise ValueError(say("Name two different systems as `candidate` and `baseline`. Guardrails compare those"))
         return self
 
 
@@ -207,6 +208,11 @@ class Protocol(Section):
     @property
     def unit_noun(self) -> str:
         return {1: "output", 2: "pair"}.get(self.unit_size, "ranking")
+
+    @property
+    def unit_name(self) -> str:
+        """`unit_noun` is for `counted`. This one can stand in a sentence by itself."""
+        return {1: say("output"), 2: say("pair")}.get(self.unit_size, say("ranking"))
 
     @property
     def repeat_rate(self) -> float:

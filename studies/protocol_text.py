@@ -12,6 +12,7 @@ from ruamel.yaml.scalarstring import walk_tree
 from studies.protocol import Protocol
 from studies.protocol_checks import validate_protocol
 from tenancy.refusals import Problem, Refusal
+from tenancy.wording import say
 
 MAX_TEXT_LENGTH = 200_000
 
@@ -19,14 +20,14 @@ MAX_TEXT_LENGTH = 200_000
 def from_yaml(text: str | bytes) -> Any:
     """Reads JSON too."""
     if len(text) > MAX_TEXT_LENGTH:
-        raise Refusal(f"A protocol has at most {MAX_TEXT_LENGTH:,} characters.")
+        raise Refusal(say("A protocol has at most {max_text_length:,} characters.", max_text_length=MAX_TEXT_LENGTH))
     try:
         return YAML(typ="safe", pure=True).load(text)
     except MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        raise Refusal(Problem(f"This is not valid YAML or JSON: {error.problem}.", line)) from None
+        raise Refusal(Problem(say("This is not valid YAML or JSON: {problem}.", problem=error.problem), line)) from None
     except (YAMLError, RecursionError, ValueError, TypeError) as error:
-        raise Refusal(f"This is not valid YAML or JSON: {error}.") from None
+        raise Refusal(say("This is not valid YAML or JSON: {error}.", error=error)) from None
 
 
 def parse_protocol(text: str) -> Protocol:

@@ -12,11 +12,12 @@ from analytics.stats.estimate import Estimate, Floats, Mask, ratio, undefined
 from analytics.stats.jackknife import jackknifed_share
 from analytics.stats.labels import MOST_CATEGORIES
 from analytics.stats.paired import NOTHING_SHARED, Paired, Said, kappa_of
+from tenancy.wording import say
 
 KAPPAS = {"none": "kappa", "linear": "weighted_kappa_linear", "quadratic": "weighted_kappa_quadratic"}
-GIVES_SCORES = "It gives scores, and not people's labels."
-NO_ORDER = "The answers have no order."
-NO_TWO_PEOPLE = "No such unit has answers from two people."
+GIVES_SCORES = say("It gives scores, and not people's labels.")
+NO_ORDER = say("The answers have no order.")
+NO_TWO_PEOPLE = say("No such unit has answers from two people.")
 
 
 def distance_of(panel: Panel, weights: str) -> Floats:

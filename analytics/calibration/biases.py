@@ -13,8 +13,11 @@ from analytics.stats.estimate import Estimate, Floats, undefined
 from analytics.stats.means import Clusters
 from analytics.stats.powered import Population
 from studies.self_naming import family_of
+from tenancy.wording import say
 
-NO_SIDES = "The answers are about one output at a time."
+SAME_LENGTH = say("No outputs that both judged are known to differ in length.")
+SAME_FAMILY = say("No outputs that both judged are known to differ in family.")
+NO_SIDES = say("The answers are about one output at a time.")
 
 
 def describe_biases(panel: Panel, source: Source, about: About, direction: int) -> dict[str, Any]:
@@ -31,8 +34,8 @@ def describe_biases(panel: Panel, source: Source, about: About, direction: int) 
         "first_position_rate": _first_position(panel, source.rows, source.kind).as_json(),
         "bias": {
             "peoples_first_position_rate": _first_position(panel, shared, "human").as_json(),
-            "length": _favour(panel, source, longer, direction, "the longer output", "length").as_json(),
-            "own_family": _favour(panel, source, kin, direction, "its own family", "family").as_json(),
+            "length": _favour(panel, source, longer, direction, "the longer output", SAME_LENGTH).as_json(),
+            "own_family": _favour(panel, source, kin, direction, "its own family", SAME_FAMILY).as_json(),
             "own_systems": own,
         },
         "consistency": {name: one.as_json() for name, one in _consistency(panel, source).items()},
@@ -49,13 +52,13 @@ def _own_systems(panel: Panel, source: Source, about: About) -> list[str]:
 def _first_position(panel: Panel, rows: Rows, kind: str) -> Estimate:
     name = "Share of the answers that picked a side"
     if not panel.compares or kind == "metric":
-        return undefined(NO_SIDES if kind != "metric" else "A metric is shown no order.", 0, name)
+        return undefined(NO_SIDES if kind != "metric" else say("A metric is shown no order."), 0, name)
     picks = rows.where((rows.label == 0) | (rows.label == 1))
     rates = Clusters(panel.cluster[picks.unit]).rates((picks.label == 0) != picks.swapped)
-    return rates.estimates(name, "No answer picked a side.")[0]
+    return rates.estimates(name, say("No answer picked a side."))[0]
 
 
-def _favour(panel: Panel, source: Source, side: Floats, direction: int, what: str, trait: str) -> Estimate:
+def _favour(panel: Panel, source: Source, side: Floats, direction: int, what: str, if_alike: str) -> Estimate:
     """`side` is 1 where the first system has the trait, and −1 where the second has it, or a lone one lacks it."""
     name = f"How much more it favours {what} than people do"
     error = (source.score - panel.score) * (direction or 1)
@@ -63,7 +66,7 @@ def _favour(panel: Panel, source: Source, side: Floats, direction: int, what: st
         return undefined(NO_ORDER if panel.values is None else GIVES_SCORES, 0, name)
     units = ~np.isnan(error + side) & (side != 0)
     if not units.any() or not (panel.compares or np.ptp(side[units])):
-        return undefined(f"No outputs that both judged are known to differ in {trait}.", 0, name)
+        return undefined(if_alike, 0, name)
     error, side, span = error[units], side[units], panel.limits[1] - panel.limits[0]
     sides = np.zeros(len(side), np.int64) if panel.compares else (side < 0).astype(np.int64)
     population = Population(panel.cluster[units], sides, np.ones(len(side)))
@@ -84,12 +87,12 @@ def _consistency(panel: Panel, source: Source) -> dict[str, Estimate]:
         "orders": (
             paired.paired(one_way, other_way, panel.cluster),
             "in the other order",
-            "No unit was asked in both orders.",
+            say("No unit was asked in both orders."),
         ),
         "repeats": (
             paired.with_each_other(paired.tallied(asking, rows.label), cluster_of),
             "when asked again",
-            "Nothing was asked twice.",
+            say("Nothing was asked twice."),
         ),
     }
     return {

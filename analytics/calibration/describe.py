@@ -28,10 +28,10 @@ from analytics.stats.labels import MOST_CATEGORIES
 from analytics.stats.paired import kappa_change
 from analytics.table import RatingTable
 from studies.design.sampling import NO_VALUE
-from tenancy.wording import listed
+from tenancy.wording import listed, say
 
 MOST_COMPARED = 10
-TUNED_ON_ALL = "These labels were used to tune it, so they cannot also certify it."
+TUNED_ON_ALL = say("These labels were used to tune it, so they cannot also certify it.")
 
 
 def with_judges(
@@ -130,7 +130,7 @@ class Calibration:
 
     def _voided(self, source: Source) -> str:
         about = self._about(source)
-        return about.voided or TUNED_ON_ALL * (about.tuned_on == "all")
+        return about.voided or (TUNED_ON_ALL if about.tuned_on == "all" else "")
 
     def _against_people(self, source: Source, cases: Mask) -> dict[str, Any]:
         """On these of the whole panel's cases."""
@@ -193,24 +193,55 @@ class Calibration:
 
     def _caveats(self, judges: list[dict[str, Any]]) -> Iterator[Caveat]:
         if sum(len(np.unique(table.rater)) for table in self.machines.tables) > len(judges):
-            yield caveat("judges_cut", f"Only the {MOST_JUDGES} judges and metrics with the most labels are listed.")
+            yield caveat(
+                "judges_cut",
+                say(
+                    "Only the {most_judges} judges and metrics with the most labels are listed.",
+                    most_judges=MOST_JUDGES,
+                ),
+            )
         if not self.machines.live and any(one["combined"] for one in judges):
-            message = "The estimates that combine people with a judge hold if people's units were drawn at random"
-            yield caveat("sample_assumed", f"{message} from the judge's.")
+            yield caveat(
+                "sample_assumed",
+                say(
+                    "The estimates that combine people with a judge hold if people's units were drawn at random from "
+                    "the judge's."
+                ),
+            )
         for one in judges:
-            failing = [f"{row['field']} is {row['value']}" for row in one["slices"] if row["verdict"] == NOT_CALIBRATED]
+            failing = [
+                say("{field} is {value}", field=row["field"], value=row["value"])
+                for row in one["slices"]
+                if row["verdict"] == NOT_CALIBRATED
+            ]
             if one["verdict"] == CALIBRATED and failing:
-                message = f"{one['judge']} is calibrated overall, but not where {listed(failing[:5], 'or')}."
+                message = say(
+                    "{judge} is calibrated overall, but not where {failing}.",
+                    judge=one["judge"],
+                    failing=listed(failing[:5], "or"),
+                )
                 yield caveat("judge_slice", message)
             if one["drift"] and one["drift"]["alarm"]:
                 yield caveat(
-                    "judge_drift", f"{one['judge']} and people have drifted apart. {fall_in_words(one['drift'])}"
+                    "judge_drift",
+                    say(
+                        "{judge} and people have drifted apart. {fall}",
+                        judge=one["judge"],
+                        fall=fall_in_words(one["drift"]),
+                    ),
                 )
 
 
 def fall_in_words(drift: dict[str, Any]) -> str:
-    whose = "people's first" if drift["in_the_order_of"] == "people" else "its first"
-    return (
-        f"They agreed {drift['before']:.0%} of the time in {whose} {drift['units_before']:,} checks, and "
-        f"{drift['after']:.0%} in the {drift['units_after']:,} since."
+    fall = {name: drift[name] for name in ("before", "units_before", "after", "units_after")}
+    if drift["in_the_order_of"] == "people":
+        return say(
+            "They agreed {before:.0%} of the time in people's first {units_before:,} checks, and {after:.0%} in the "
+            "{units_after:,} since.",
+            **fall,
+        )
+    return say(
+        "They agreed {before:.0%} of the time in its first {units_before:,} checks, and {after:.0%} in the "
+        "{units_after:,} since.",
+        **fall,
     )

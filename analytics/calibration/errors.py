@@ -14,14 +14,16 @@ from analytics.stats import confidence
 from analytics.stats.codes import summed
 from analytics.stats.estimate import Codes, Estimate, Mask
 from analytics.stats.paired import Paired, kappa_change, kappa_of
+from analytics.stats.phrases import gettext_noop
+from tenancy.wording import say
 
 FEWEST_UNITS = 15  # On each side of the split.
 MOSTLY = 0.5
 KINDS = {
-    "none": "It agrees with every human judgment.",
-    "noise": "Its errors look like noise, which no mapping of its labels would mend.",
-    "shift": "Much of its error is a steady shift",
-    "shift_and_noise": "Most of its error is noise, with a steady shift on top",
+    "none": gettext_noop("It agrees with every human judgment."),
+    "noise": gettext_noop("Its errors look like noise, which no mapping of its labels would mend."),
+    "shift": gettext_noop("Much of its error is a steady shift: {lean}"),
+    "shift_and_noise": gettext_noop("Most of its error is noise, with a steady shift on top: {lean}"),
 }
 
 
@@ -39,7 +41,7 @@ def describe_errors(panel: Panel, source: Source, units: Mask, weights: str) -> 
         kind = "none"
     elif shift.low is None or shift.high is None or shift.low <= 0 <= shift.high:
         kind = "noise"
-    sentence = f"{KINDS[kind]}: {lean}" if kind.startswith("shift") else KINDS[kind]
+    sentence = say(KINDS[kind], lean=lean)
     errors = {"kind": kind, "sentence": sentence, "shift": shift.as_json(), "share_from_shift": share}
     return {"errors": errors, "mapping": mapping}
 
@@ -49,7 +51,11 @@ def _by_points(panel: Panel, pairs: Paired) -> tuple[Estimate, str, float]:
     error, span = panel.values[pairs.a] - panel.values[pairs.b], float(np.ptp(panel.values))
     shift = pairs.mean(error, (-span, span), "Its label less people's")
     value, size = shift.value or 0, float(np.average(np.abs(error), weights=pairs.weight))
-    lean = f"it scores {abs(value):.2f} {'higher' if value > 0 else 'lower'} than people."
+    lean = (
+        say("it scores {gap:.2f} higher than people.", gap=value)
+        if value > 0
+        else say("it scores {gap:.2f} lower than people.", gap=abs(value))
+    )
     return shift, lean, abs(value) / size if size else 0
 
 
@@ -57,15 +63,27 @@ def _by_labels(panel: Panel, pairs: Paired) -> tuple[Estimate, str, float]:
     """The shift is in the label whose share differs most, with an interval that allows for that choice."""
     own, theirs = (summed(side, pairs.weight, panel.categories) / pairs.weight.sum() for side in (pairs.a, pairs.b))
     label = int(np.lexsort((own - theirs, np.abs(own - theirs).round(9)))[-1])
-    name = "a tie" if panel.compares and label > 1 else "a side" if panel.compares else f"“{panel.scale.labels[label]}”"
+    name = (
+        say("a tie")
+        if panel.compares and label > 1
+        else say("a side")
+        if panel.compares
+        else f"“{panel.scale.labels[label]}”"
+    )
     meant = ((2, 3) if label > 1 else (0, 1)) if panel.compares else (label,)
     if panel.compares and abs(own[2:].sum() - theirs[2:].sum()) < abs(own[label] - theirs[label]):
         name, meant = f"“{panel.scale.labels[label]}”", (label,)
     gaps = np.isin(pairs.a, meant).astype(np.float64) - np.isin(pairs.b, meant)
+    method = "Its share of " + name + " less people's"  # An f-string would translate the name.
     with confidence.at_level(1 - confidence.alpha() / max(panel.categories - 1, 1)):
-        shift = pairs.mean(gaps, (-1, 1), f"Its share of {name} less people's")
+        shift = pairs.mean(gaps, (-1, 1), method)
     wrong = float(np.average(pairs.a != pairs.b, weights=pairs.weight))
-    lean = f"it chooses {name} {own[[*meant]].sum():.0%} of the time, and people {theirs[[*meant]].sum():.0%}."
+    lean = say(
+        "it chooses {answer} {own:.0%} of the time, and people {theirs:.0%}.",
+        answer=name,
+        own=own[[*meant]].sum(),
+        theirs=theirs[[*meant]].sum(),
+    )
     return shift, lean, float(np.abs(own - theirs).sum()) / 2 / wrong if wrong else 0
 
 
@@ -92,7 +110,7 @@ def _mapping(panel: Panel, source: Source, units: Mask, weights: str) -> dict[st
         ]
     else:
         spans = [(given[becomes == new], new) for new in dict.fromkeys(becomes.tolist())]
-        rules = [(" to ".join(dict.fromkeys(f"{end:.4g}" for end in own[[0, -1]])), new) for own, new in spans]
+        rules = [(_span(f"{own[0]:.4g}", f"{own[-1]:.4g}"), new) for own, new in spans]
     return {
         "rules": [{"said": old, "becomes": panel.scale.labels[new]} for old, new in rules],
         "fitted_on": fit.units,
@@ -101,6 +119,10 @@ def _mapping(panel: Panel, source: Source, units: Mask, weights: str) -> dict[st
         "after": kappa_of(mapped, distance, "Kappa on the test cases, after the mapping").as_json(),
         "change": change,
     }
+
+
+def _span(low: str, high: str) -> str:
+    return low if low == high else say("{low} to {high}", low=low, high=high)
 
 
 def _by_rank(panel: Panel, fit: Paired, given: Any) -> Codes:

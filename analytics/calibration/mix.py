@@ -10,8 +10,10 @@ from analytics.calibration.machines import PEOPLE
 from analytics.calibration.panel import Panel, Source
 from analytics.calibration.targets import Target, targets_of
 from analytics.document.choices import Choices
+from analytics.document.sentences import as_sentence
 from analytics.stats.estimate import Floats, undefined
 from analytics.stats.means import Clusters
+from tenancy.wording import say
 
 NAME = "Declared mix"
 
@@ -36,11 +38,11 @@ def _scaled(panel: Panel, values: Floats, direction: int) -> Floats:
 def _from_0_to_1(panel: Panel, source: Source | None, direction: int) -> Floats | str:
     """Or else why it has no such scores."""
     if source is None:
-        return "It has given no labels."
+        return say("It has given no labels.")
     if not np.isnan(source.score).all():
         return _scaled(panel, source.score, direction)
     if ((source.signal < 0) | (source.signal > 1)).any():
-        return "Its scores do not lie from 0 to 1, so they cannot be mixed."
+        return say("Its scores do not lie from 0 to 1, so they cannot be mixed.")
     return source.signal if direction > 0 else 1 - source.signal
 
 
@@ -53,7 +55,7 @@ def _mixed(
         known = np.zeros(panel.units, dtype=bool) if isinstance(own, str) else ~np.isnan(own)
         population = target.population(panel, units, panel.weights(known))
         if isinstance(own, str) or not units.size or set(population.side[known[units]]) != set(population.side):
-            parts[name] = undefined(own if isinstance(own, str) else "It has no label here.", 0, name)
+            parts[name] = undefined(own if isinstance(own, str) else say("It has no label here."), 0, name)
             continue
         values = target.turned(np.nan_to_num(own[units]), units, 0.5)
         mean, influence = population.mean(values, population.shares(known[units]))
@@ -65,10 +67,12 @@ def _mixed(
         rows = replace(panel.people, number=_scaled(panel, panel.people.number, choices.direction))
         population = target.population(panel, units, panel.weights(panel.judged > 0))
         people = target.peoples_mean(population, units, rows, np.ones(panel.units), by_rater=not choices.fixed_panel)
-        parts[PEOPLE] = undefined("No person has answered here.", 0, PEOPLE)
+        parts[PEOPLE] = undefined(say("No person has answered here."), 0, PEOPLE)
         if people:
             [parts[PEOPLE]] = people.alone(limits, is_rate=False).estimates("People")
             means = people.joined(value + weights[PEOPLE] * people.value, weights[PEOPLE], by_unit, limits)
     lacking = [name for name in weights if parts[name].value is None]
-    mix = undefined(f"{lacking[0]}: {parts[lacking[0]].undefined}", 0, NAME) if lacking else means.estimates(NAME)[0]
+    if lacking:
+        reason = say("{field}: {message}", field=lacking[0], message=as_sentence(parts[lacking[0]].undefined))
+    mix = undefined(reason, 0, NAME) if lacking else means.estimates(NAME)[0]
     return target.named | {"mix": mix.as_json(), "parts": [{"part": name, **parts[name].as_json()} for name in weights]}

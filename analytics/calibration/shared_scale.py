@@ -10,7 +10,7 @@ from analytics.document.scale import NON_ANSWER_SPELLINGS, Key, label_key
 from analytics.stats.estimate import Codes, Floats
 from studies.formats.failures import FAILED, is_failure
 from tenancy.refusals import Refusal
-from tenancy.wording import listed
+from tenancy.wording import listed, say
 
 WITHHELD, NO_ANSWER, OFF_SCALE = -1, -2, -3
 # A judge that gives more numbers than this that no person gave is giving scores, and not labels.
@@ -59,8 +59,14 @@ def reading_of(name: str, kind: str, answers: Sequence[str], scale: Scale) -> Re
     if not all(isinstance(key, float) for key in given):
         if strange := [text for text, code in zip(answers, codes, strict=True) if code is None]:
             raise Refusal(
-                f"“{name}” answers “{strange[0][:60]}”, and people answer {listed(scale.labels[:12], 'or')}. Write its "
-                f"labels as theirs are written or, where it gave none, as {FAILED}."
+                say(
+                    "“{name}” answers “{strange}”, and people answer {labels}. Write its labels as theirs are written "
+                    "or, where it gave none, as {failed}.",
+                    name=name,
+                    strange=strange[0][:60],
+                    labels=listed(scale.labels[:12], "or"),
+                    failed=FAILED,
+                )
             )
     elif sorted(values) == [0, 1] and set(given) <= {0.0, 1.0}:  # A match or a miss, against a pass or a fail.
         codes = [values.tolist().index(key) if key in given else code for key, code in zip(keys, codes, strict=True)]

@@ -12,6 +12,7 @@ from analytics.stats.codes import count_of, renumbered, summed
 from analytics.stats.correlation import KENDALL, SPEARMAN
 from analytics.stats.estimate import Estimate, Floats, ratio, undefined
 from analytics.stats.ranking import best_first
+from tenancy.wording import say
 
 RESAMPLES = 200
 MOST_SYSTEMS_RESAMPLED = 100
@@ -61,7 +62,11 @@ def ranking_agreement(a: Floats, b: Floats) -> dict[str, Any]:
     a, b = (stats.rankdata(own[:draws, shared].round(9), axis=1) for own in (a, b))
     size = int(shared.sum())
     if size < 3 or not (np.ptp(a[0]) and np.ptp(b[0])):
-        reason = "They rank fewer than three systems in common." if size < 3 else "One of the two ties every system."
+        reason = (
+            say("They rank fewer than three systems in common.")
+            if size < 3
+            else say("One of the two ties every system.")
+        )
         found = {"spearman": undefined(reason, size, SPEARMAN), "kendall_tau": undefined(reason, size, KENDALL)}
     else:
         pairs = np.triu_indices(size, 1)
@@ -81,9 +86,11 @@ def _cosine(a: Floats, b: Floats) -> Floats:
 def _estimate(found: Floats, size: int, name: str) -> Estimate:
     value, name = float(found[0]), f"{name} between the two rankings"
     if len(found) == 1:
-        return Estimate(value, None, None, size, name, no_interval="There is one case, or over 100 systems.")
+        return Estimate(value, None, None, size, name, no_interval=say("There is one case, or over 100 systems."))
     low, high = np.quantile(found[1:], [confidence.alpha() / 2, 1 - confidence.alpha() / 2]).tolist()
     if high - low < 1e-9:
-        return Estimate(value, None, None, size, name, no_interval="Nearly every resample of the cases gives this.")
+        return Estimate(
+            value, None, None, size, name, no_interval=say("Nearly every resample of the cases gives this.")
+        )
     method = f"{name}; {confidence.percent()} Bayesian bootstrap over cases"
     return Estimate(value, min(low, value), max(high, value), size, method)

@@ -7,9 +7,10 @@ from typing import Any
 from scipy import special
 
 from analytics.document.low_agreement import as_figure
+from analytics.document.sentences import as_sentence
 from analytics.stats import confidence
 from analytics.stats.means import FEW_CASES
-from tenancy.wording import counted
+from tenancy.wording import counted, say
 
 CALIBRATED, NOT_CALIBRATED, UNDECIDED = "calibrated", "not_calibrated", "undecided"
 POWER = 0.8
@@ -20,33 +21,61 @@ MOST_LABELS = 1_000_000
 def verdict_on(kappa: Mapping[str, Any], bar: float, counts: Mapping[str, int], voided: str) -> dict[str, Any]:
     found: dict[str, Any] = {"verdict": UNDECIDED, "labels_to_settle": None}
     if voided:
-        return found | {"why": f"No verdict holds. {voided}"}
+        return found | {"why": say("No verdict holds. {voided}", voided=voided)}
     if not counts["labelled"]:
-        return found | {"why": "It has given no label yet."}
+        return found | {"why": say("It has given no label yet.")}
     if not counts["shared_units"]:
-        lack = "People have answered none of its units. If they should have, its cases or systems have other names."
+        lack = say(
+            "People have answered none of its units. If they should have, its cases or systems have other names."
+        )
         return found | {"why": lack}
     if kappa["value"] is None:
-        return found | {"why": f"Its kappa with people is undefined. {kappa['undefined']}"}
-    figure = f"Its kappa with people is {as_figure(kappa['value'], bar)}"
+        return found | {
+            "why": say("Its kappa with people is undefined. {reason}", reason=as_sentence(kappa["undefined"]))
+        }
+    value = as_figure(kappa["value"], bar)
+    figure = say("Its kappa with people is {value}", value=value)
     if counts["labelled"] < MOST * counts["units"]:
-        figure = f"It labelled only {counts['labelled'] / counts['units']:.0%} of its units. On those, i{figure[1:]}"
+        figure = say(
+            "It labelled only {share:.0%} of its units. On those, its kappa with people is {value}",
+            share=counts["labelled"] / counts["units"],
+            value=value,
+        )
     judgments, cases = counts["human_judgments"], counts["independent_cases"]
     if cases < FEW_CASES or kappa["low"] is None:
         fewest = max(math.ceil(judgments * (FEW_CASES / max(cases, 1) - 1)), 1)
-        why = f"{figure}, on {counted(cases, 'independent case')}. A verdict takes at least {FEW_CASES}."
+        why = say(
+            "{figure}, on {cases}. A verdict takes at least {few_cases}.",
+            figure=figure,
+            cases=counted(cases, "independent case"),
+            few_cases=FEW_CASES,
+        )
         return found | {"labels_to_settle": fewest, "why": why}
     if kappa["low"] > bar:
-        return found | {"verdict": CALIBRATED, "why": f"{figure}, clearly above the bar of {bar:g}."}
+        return found | {
+            "verdict": CALIBRATED,
+            "why": say("{figure}, clearly above the bar of {bar:g}.", figure=figure, bar=bar),
+        }
     if kappa["high"] < bar:
-        return found | {"verdict": NOT_CALIBRATED, "why": f"{figure}, clearly below the bar of {bar:g}."}
+        return found | {
+            "verdict": NOT_CALIBRATED,
+            "why": say("{figure}, clearly below the bar of {bar:g}.", figure=figure, bar=bar),
+        }
     more = _labels_to_settle(kappa, bar, judgments)
     outlook = (
-        f"If it stays so, about {counted(more, 'more human judgment')}, on new cases, would settle it."
+        say(
+            "If it stays so, about {judgments}, on new cases, would settle it.",
+            judgments=counted(more, "more human judgment"),
+        )
         if more
-        else "It is so near the bar that no likely number of labels would settle it."
+        else say("It is so near the bar that no likely number of labels would settle it.")
     )
-    return found | {"labels_to_settle": more, "why": f"{figure}, and could lie either side of {bar:g}. {outlook}"}
+    return found | {
+        "labels_to_settle": more,
+        "why": say(
+            "{figure}, and could lie either side of {bar:g}. {outlook}", figure=figure, bar=bar, outlook=outlook
+        ),
+    }
 
 
 def _labels_to_settle(kappa: Mapping[str, Any], bar: float, judgments: int) -> int | None:

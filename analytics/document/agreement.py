@@ -15,11 +15,11 @@ from analytics.stats.estimate import Codes, Estimate, undefined
 from analytics.stats.labels import MOST_CATEGORIES, Labels, row_sums
 from analytics.stats.means import Clusters
 from analytics.table import RatingTable
-from tenancy.wording import counted
+from tenancy.wording import counted, say
 
 MOST_GROUPS = 10
 MOST_LABELS_LISTED = 30
-TOO_MANY_LABELS = f"There are more than {MOST_CATEGORIES} different labels."
+TOO_MANY_LABELS = say("There are more than {most_categories} different labels.", most_categories=MOST_CATEGORIES)
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ def _by_group(answers: Answers) -> list[dict[str, Any]]:
         rate = Clusters(per_group(labels.unit, labels.case)[pairs > 0]).rates(agreeing)
         entry = {
             "groups": [names[a], names[b]],
-            "raw": rate.estimates("Raw agreement", "They share no unit.")[0].as_json(),
+            "raw": rate.estimates("Raw agreement", say("They share no unit."))[0].as_json(),
         }
         if a == b:
             entry["alpha"] = agreement.alpha(parts[a], answers.scale.level, answers.scale.values).as_json()
@@ -132,10 +132,17 @@ def _by_group(answers: Answers) -> list[dict[str, Any]]:
 
 def _left_out(pairs: kappa.RaterPairs) -> Iterator[Caveat]:
     parts = [counted(pairs.pairs_left_out, "pair")] * bool(pairs.pairs_left_out)
-    parts += [f"all pairs with the {pairs.raters_left_out:,} least busy raters"] * bool(pairs.raters_left_out)
+    parts += [say("all pairs with the {count:,} least busy raters", count=pairs.raters_left_out)] * bool(
+        pairs.raters_left_out
+    )
     if parts:
+        left_out = say("{first}, and {second}", first=parts[0], second=parts[1]) if parts[1:] else parts[0]
         yield caveat(
             "rater_pairs_cut",
-            f"Cohen's kappa is listed, and averaged, for the {len(pairs.pairs):,} pairs of raters who share the most "
-            f"units. That leaves out {', and '.join(parts)}. The other measures use every answer.",
+            say(
+                "Cohen's kappa is listed, and averaged, for the {count:,} pairs of raters who share the most units. "
+                "That leaves out {left_out}. The other measures use every answer.",
+                count=len(pairs.pairs),
+                left_out=left_out,
+            ),
         )

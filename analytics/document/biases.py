@@ -14,12 +14,12 @@ from analytics.stats.estimate import Estimate, Floats, undefined
 from analytics.stats.ranking import RankedGroup, rank
 from analytics.stats.votes import Votes
 from analytics.table import RatingTable
-from tenancy.wording import counted
+from tenancy.wording import counted, paragraph, say
 
 ENOUGH_TO_EXPECT_BOTH_ORDERS = 20
 EVEN_ENOUGH = 0.05
-NO_PICKS = "No vote picked a side."
-WINNER_FIRST = "One side won every time, as in a file that lists winners first."
+NO_PICKS = say("No vote picked a side.")
+WINNER_FIRST = say("One side won every time, as in a file that lists winners first.")
 
 
 def weigh_position(
@@ -36,7 +36,7 @@ def weigh_position(
     met = np.zeros((votes.systems,) * 2, dtype=bool)
     met[votes.left, votes.right] = True
     if len(votes.score) >= ENOUGH_TO_EXPECT_BOTH_ORDERS and not (met & met.T).any():
-        message = "No two systems appear in both orders, so a liking for one side would look like a better system."
+        message = say("No two systems appear in both orders, so a liking for one side would look like a better system.")
         return found, groups, [caveat("fixed_order", message)]
     if not (adjusted and _excludes(advantage, 0)):
         return found, groups, []
@@ -44,20 +44,22 @@ def weigh_position(
     main = groups[0]
     first, second = (np.bincount(side, minlength=len(main.systems)) for side in (main.votes.left, main.votes.right))
     shares = first / (first + second)
-    message = f"Position sways the raters: between equal systems, the first would win {expit(adjusted.effect):.0%}."
+    sways = say(
+        "Position sways the raters: between equal systems, the first would win {share:.0%}.",
+        share=expit(adjusted.effect),
+    )
     if abs(shares[most := np.abs(shares - 0.5).argmax()] - 0.5) <= EVEN_ENOUGH:
-        return (
-            found,
-            groups,
-            [caveat("position_effect", f"{message} Each stood first about as often, so it evens out.")],
-        )
+        evens = say("Each stood first about as often, so it evens out.")
+        return found, groups, [caveat("position_effect", paragraph([sways, evens]))]
     fair = main.adjusted(adjusted)
-    message += (
-        f" And {systems[main.systems[most]]} stood first in {shares[most]:.0%} of its votes, which sways the "
-        "strengths. The verdict keeps only the leads that hold when position is allowed for."
+    uneven = say(
+        "And {system} stood first in {share:.0%} of its votes, which sways the strengths. The verdict keeps only the "
+        "leads that hold when position is allowed for.",
+        system=systems[main.systems[most]],
+        share=shares[most],
     )
     kept = main.keeping(fair.default.beats, fair.these_raters.beats)
-    return found, [kept, *groups[1:]], [caveat("position_effect", message)]
+    return found, [kept, *groups[1:]], [caveat("position_effect", paragraph([sways, uneven]))]
 
 
 def describe_length(table: RatingTable, votes: Votes, plain: dict[str, Any]) -> tuple[dict[str, Any], list[Caveat]]:
@@ -65,7 +67,7 @@ def describe_length(table: RatingTable, votes: Votes, plain: dict[str, Any]) -> 
     name = "Log-odds per unit of (left − right) / (left + right) length, beside the strengths"
     measured = ~np.isnan(table.left_length + table.right_length)
     if not measured.any():
-        effect = undefined("The votes do not give the outputs' lengths.", 0, name)
+        effect = undefined(say("The votes do not give the outputs' lengths."), 0, name)
         return {"length_adjusted": {"effect": effect.as_json(), "verdict": None, "ranking": [], "differences": []}}, []
     table, votes = table.where(measured), votes.where(measured)
     group = rank(votes)[0]
@@ -82,13 +84,15 @@ def describe_length(table: RatingTable, votes: Votes, plain: dict[str, Any]) -> 
         claims = [row["systems"] for row in plain["differences"] if row["decided"]]
         lost = [pair for pair in claims if frozenset(pair) in compared and tuple(pair) not in still]
         if lost and effect.value is not None and _excludes(effect, 0):
-            caveats.append(
-                caveat(
-                    "length_effect",
-                    f"Raters favour the {'longer' if effect.value > 0 else 'shorter'} output, and at equal length "
-                    f"{counted(len(lost), 'lead')} could not be claimed. Adjusted for length: {found['verdict']}",
-                )
+            favoured = say("the longer output") if effect.value > 0 else say("the shorter output")
+            message = say(
+                "Raters favour {output}, and at equal length {leads} could not be claimed. Adjusted for length: "
+                "{verdict}",
+                output=favoured,
+                leads=counted(len(lost), "lead"),
+                verdict=found["verdict"],
             )
+            caveats.append(caveat("length_effect", message))
     return {"length_adjusted": found}, caveats
 
 
@@ -96,7 +100,7 @@ def _effect(group: RankedGroup, term: Floats, name: str) -> tuple[Adjusted | Non
     try:
         adjusted = adjusted_for(group.votes, group.wins, group.fit, term)
     except NoFit as reason:
-        return None, undefined(str(reason), len(term), name)
+        return None, undefined(reason.args[0], len(term), name)
     return adjusted, adjusted.effect_with_error(group.votes).estimates(name)[0]
 
 

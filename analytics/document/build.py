@@ -15,10 +15,10 @@ from analytics.document.criterion import Evidence, answers_of, describe_criterio
 from analytics.document.raters import describe_raters
 from analytics.stats import confidence
 from analytics.table import RatingTable
-from tenancy.wording import counted
+from tenancy.wording import counted, say
 
 # Raise it with any change to what a document holds, and every stored one is computed again.
-VERSION = 2
+VERSION = 3
 
 Described = tuple[dict[str, Any], list[Caveat]]
 
@@ -50,7 +50,9 @@ def assembled(
             if all(item in others for _, others in described.values()):
                 found += [item] * (item not in found)
             else:
-                found.append(caveat(item["code"], f"On {key}: {item['message']}"))
+                found.append(
+                    caveat(item["code"], say("On {criterion}: {message}", criterion=key, message=item["message"]))
+                )
     found.sort(key=lambda item: item["code"] not in ("simulated_raters", "low_agreement"))
     criteria = {key: results for key, (results, _) in described.items()}
     return {"confidence": confidence.level(), "criteria": criteria, "raters": raters, "caveats": found}
@@ -65,13 +67,25 @@ def source_caveats(table: RatingTable) -> Iterator[Caveat]:
     if table.machines:
         rows = counted(len(table.machines.case), "row")
         yield caveat(
-            "not_human", f"The {rows} by judges or metrics are compared with people's, and never added to them."
+            "not_human",
+            say("The {rows} by judges or metrics are compared with people's, and never added to them.", rows=rows),
         )
     if table.cases[:1] == [""]:
-        message = "The ratings name no case, so each counts as a case of its own. If several share a prompt"
-        yield caveat("no_cases", f"{message}, the intervals are too narrow.")
+        yield caveat(
+            "no_cases",
+            say(
+                "The ratings name no case, so each counts as a case of its own. If several share a prompt, the "
+                "intervals are too narrow."
+            ),
+        )
     elif len(set(map(str.casefold, table.cases))) < len(table.cases):
         spellings: dict[str, str] = {}
         twin = next(case for case in table.cases if spellings.setdefault(case.casefold(), case) != case)
-        message = f"Cases such as “{twin}” and “{spellings[twin.casefold()]}” differ only in letter case."
-        yield caveat("case_spellings", f"{message} They count as different cases.")
+        yield caveat(
+            "case_spellings",
+            say(
+                "Cases such as “{twin}” and “{spelling}” differ only in letter case. They count as different cases.",
+                twin=twin,
+                spelling=spellings[twin.casefold()],
+            ),
+        )

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from typing import TypedDict
 
 from analytics.stats.means import FEW_CASES, Clusters
+from tenancy.wording import say
 
 FEW_RATERS = 5
 
@@ -21,17 +22,26 @@ def sample_caveats(clusters: Clusters) -> Iterator[Caveat]:
     if not clusters.by_rater[0]:
         yield caveat(
             "one_rater",
-            "One rater gave all or nearly all of the answers, or they name no rater. The intervals and the verdict "
-            "allow for other cases, but not for other raters.",
+            say(
+                "One rater gave all or nearly all of the answers, or they name no rater. The intervals and the "
+                "verdict allow for other cases, but not for other raters."
+            ),
         )
     elif round(raters := clusters.effective[1][0]) < FEW_RATERS:
         yield caveat(
             "few_raters",
-            f"The answers amount to {raters:.2g} raters with equal shares, so claims about raters like them are "
-            "wide. More raters will narrow them more than more answers would.",
+            say(
+                "The answers amount to {raters:.2g} raters with equal shares, so claims about raters like them are "
+                "wide. More raters will narrow them more than more answers would.",
+                raters=raters,
+            ),
         )
     if round(clusters.effective[0][0]) < FEW_CASES:
         yield caveat(
             "few_cases",
-            f"The answers amount to fewer than {FEW_CASES} independent, equal cases, which says little about others.",
+            say(
+                "The answers amount to fewer than {few_cases} independent, equal cases, which says little about "
+                "others.",
+                few_cases=FEW_CASES,
+            ),
         )

@@ -13,6 +13,7 @@ from analytics.stats import confidence
 from analytics.stats import scores as stats
 from analytics.stats.estimate import Estimate, undefined
 from analytics.table import RatingTable
+from tenancy.wording import paragraph, say
 
 HEADLINE = ("verdict", "ranking", "systems", "differences")
 MOST_LISTED = 20
@@ -34,7 +35,9 @@ def _compare(table: RatingTable, scale: Scale, choices: Choices, *, brief: bool)
         )
         if choices.direction < 0:
             results |= {
-                name: f"{text} Lower is better." for name, text in results.items() if name.startswith("verdict")
+                name: paragraph([text, say("Lower is better.")])
+                for name, text in results.items()
+                if name.startswith("verdict")
             }
         return results, caveats
 
@@ -85,7 +88,7 @@ def in_brief(results: dict[str, Any], focus: tuple[str, str] | None, scale: Scal
 def _lead(table: RatingTable, scale: Scale, pair: tuple[str, str], direction: int) -> Estimate:
     """By how much the candidate is the better, in the terms of a guardrail's margin."""
     name = "Candidate's win rate less its loss rate" if table.are_votes else "Candidate's lead in the mean"
-    never = undefined("No answers compare the two.", 0, name)
+    never = undefined(say("No answers compare the two."), 0, name)
     if not set(pair) <= set(table.systems):
         return never
     candidate, baseline = map(table.systems.index, pair)

@@ -22,14 +22,15 @@ from analytics.stats.estimate import Codes, Mask
 from analytics.table import RatingTable
 from studies.design.sampling import NO_VALUE
 from studies.questions.base import STATES
+from tenancy.wording import say
 
 MANY = 0.2
 VARIANTS = {
-    "with_excluded": "with the excluded judgments",
-    "with_overrun": "with the answers that came after the last look",
-    "without_adjudication": "without adjudication",
-    "ties_dropped": "with ties left out",
-    "ties_as_half": "with ties as half a win each",
+    "with_excluded": say("with the excluded judgments"),
+    "with_overrun": say("with the answers that came after the last look"),
+    "without_adjudication": say("without adjudication"),
+    "ties_dropped": say("with ties left out"),
+    "ties_as_half": say("with ties as half a win each"),
 }
 
 
@@ -164,12 +165,23 @@ def _distinct(codes: Codes) -> int:
 def _answer_caveats(counts: dict[str, int]) -> Iterator[Caveat]:
     total, withheld = counts["judgments"], sum(counts[state] for state in STATES)
     if withheld > MANY * total:
-        message = f"In {withheld / total:.0%} of judgments the rater could not tell, abstained, or found no question to"
-        yield caveat("many_non_answers", f"{message} answer. The results rest on the other {total - withheld:,}.")
-    if counts.get("both_bad", 0) > MANY * total:
-        message = f"In {counts['both_bad'] / total:.0%} of judgments both outputs were bad."
         yield caveat(
-            "many_both_bad", f"{message} A ranking counts those as ties, and does not say that any system is good."
+            "many_non_answers",
+            say(
+                "In {share:.0%} of judgments the rater could not tell, abstained, or found no question to answer. The "
+                "results rest on the other {count:,}.",
+                share=withheld / total,
+                count=total - withheld,
+            ),
+        )
+    if counts.get("both_bad", 0) > MANY * total:
+        yield caveat(
+            "many_both_bad",
+            say(
+                "In {share:.0%} of judgments both outputs were bad. A ranking counts those as ties, and does not say "
+                "that any system is good.",
+                share=counts["both_bad"] / total,
+            ),
         )
 
 
@@ -177,13 +189,28 @@ def _cut_caveats(results: dict[str, Any]) -> Iterator[Caveat]:
     reported, *variants = results["sensitivity"]
     for variant in variants:
         if variant["ahead"] != reported["ahead"]:
-            message = f"The verdict would differ {VARIANTS[variant['variant']]}: {variant['verdict']}"
+            message = say(
+                "The verdict would differ {how}: {verdict}",
+                how=VARIANTS[variant["variant"]],
+                verdict=variant["verdict"],
+            )
             yield caveat("sensitive", message)
     for kind, rows in (("slice", results["slices"]), ("group", results["groups"])):
         leaders = {row["ahead"] for row in (reported, *rows)} - {None}
         for row in rows:
             if len(leaders) > 1 and row["ahead"] not in (None, reported["ahead"]):
-                where = f"Where {row['field']} is {row['value']}" if kind == "slice" else f"To the group {row['group']}"
-                yield caveat(
-                    f"{kind}_differs", f"{where}, {row['ahead']} is the better, which does not hold elsewhere."
+                message = (
+                    say(
+                        "Where {field} is {value}, {ahead} is the better, which does not hold elsewhere.",
+                        field=row["field"],
+                        value=row["value"],
+                        ahead=row["ahead"],
+                    )
+                    if kind == "slice"
+                    else say(
+                        "To the group {group}, {ahead} is the better, which does not hold elsewhere.",
+                        group=row["group"],
+                        ahead=row["ahead"],
+                    )
                 )
+                yield caveat(f"{kind}_differs", message)

@@ -9,6 +9,7 @@ from analytics.document.caveats import Caveat, caveat
 from analytics.stats.bradley_terry import gaps
 from analytics.stats.head_to_head import HeadToHead, clear_wins, cycles
 from analytics.stats.ranking import RankedGroup
+from tenancy.wording import say
 
 MOST_PAIRS = 5000
 # Among more systems than this, chance alone nearly always makes a cycle of bare majorities.
@@ -26,8 +27,13 @@ def without_contradicted(
             caveats.append(
                 caveat(
                     "reversed_head_to_head",
-                    f"{systems[a]} is the stronger against the field, but {systems[b]} clearly wins when the two meet. "
-                    "So neither is said to beat the other. To choose between just those two, go by their win rates.",
+                    say(
+                        "{system} is the stronger against the field, but {other_system} clearly wins when the two "
+                        "meet. So neither is said to beat the other. To choose between just those two, go by their "
+                        "win rates.",
+                        system=systems[a],
+                        other_system=systems[b],
+                    ),
                 )
             )
         kept.append(group.keeping(~lost, ~lost))
@@ -46,8 +52,10 @@ def describe_head_to_head(met: HeadToHead, systems: Sequence[str]) -> tuple[dict
         for place, pair in enumerate(listed)
     ]
     if left_out := len(met.first) - len(listed):
-        message = (
-            f"Win rates are listed for the {MOST_PAIRS:,} pairs with the most votes, and not for {left_out:,} more."
+        message = say(
+            "Win rates are listed for the {most_pairs:,} pairs with the most votes, and not for {left_out:,} more.",
+            most_pairs=MOST_PAIRS,
+            left_out=left_out,
         )
         caveats.append(caveat("pairs_cut", message))
 
@@ -56,9 +64,18 @@ def describe_head_to_head(met: HeadToHead, systems: Sequence[str]) -> tuple[dict
         names = [systems[system] for system in cycle.systems]
         found.append({"systems": names, "decided": cycle.decided})
         if cycle.decided or len(np.union1d(met.first, met.second)) <= FEW_SYSTEMS:
-            chain = f"{names[0]} beats {', which beats '.join([*names[1:], names[0]])}"
+            chain = say("{winner} beats {loser}", winner=names[0], loser=names[1])
+            for name in [*names[2:], names[0]]:
+                chain = say("{chain}, which beats {loser}", chain=chain, loser=name)
             weight = (
-                "No single order fits such votes, so go by the win rates." if cycle.decided else "That may be chance."
+                say("No single order fits such votes, so go by the win rates.")
+                if cycle.decided
+                else say("That may be chance.")
             )
-            caveats.append(caveat("preference_cycle", f"Head to head, the votes form a cycle: {chain}. {weight}"))
+            caveats.append(
+                caveat(
+                    "preference_cycle",
+                    say("Head to head, the votes form a cycle: {chain}. {weight}", chain=chain, weight=weight),
+                )
+            )
     return {"pairs": pairs, "cycles": found}, caveats

@@ -11,6 +11,7 @@ from analytics.document.caveats import Caveat, caveat
 from analytics.document.choices import Choices
 from analytics.document.low_agreement import as_figure
 from analytics.document.scale import BLANK, NON_ANSWERS, read_scale
+from analytics.document.sentences import as_sentence
 from analytics.document.systems import labels_of
 from analytics.stats import scores as stats
 from analytics.stats.codes import count_of, per_group, renumbered
@@ -20,7 +21,7 @@ from analytics.table import RatingTable
 from studies.formats.table import MAX_PROBLEMS
 from studies.questions.base import STATES
 from tenancy.refusals import Problem, Refusal
-from tenancy.wording import counted
+from tenancy.wording import counted, say
 
 
 def label_answers(table: RatingTable, choices: Choices) -> tuple[Answers, list[Caveat]]:
@@ -31,8 +32,17 @@ def label_answers(table: RatingTable, choices: Choices) -> tuple[Answers, list[C
         ballot = renumbered(table.case, table.left, table.rater)
         if repeats := len(ballot) - count_of(ballot):
             first = _first_of_each(table, ballot, labels_of(table))
-            message = f"The same answer by the same rater stands again in {counted(repeats, 'row')}, such as line"
-            caveats.append(caveat("repeated_labels", f"{message} {table.line[~first].min()}. Each counts once."))
+            caveats.append(
+                caveat(
+                    "repeated_labels",
+                    say(
+                        "The same answer by the same rater stands again in {rows}, such as line {line}. Each counts "
+                        "once.",
+                        rows=counted(repeats, "row"),
+                        line=table.line[~first].min(),
+                    ),
+                )
+            )
             table = table.where(first)
     label = labels_of(table)
     unit, rows = renumbered(table.case, table.left), np.flatnonzero(table.is_named("rater") & (label >= 0))
@@ -84,10 +94,17 @@ def _first_of_each(table: RatingTable, ballot: Codes, label: Codes) -> Any:
 
 def _on_agreement(alpha: dict[str, Any], bar: float) -> str:
     if alpha["value"] is None:
-        return f"Agreement is undefined. {alpha['undefined']}"
-    figure = f"alpha is {as_figure(alpha['value'], bar)}"
+        return say("Agreement is undefined. {reason}", reason=as_sentence(alpha["undefined"]))
+    figure = as_figure(alpha["value"], bar)
     if alpha["low"] is not None and alpha["low"] >= bar:
-        return f"The raters agree well: {figure}."
+        return say("The raters agree well: alpha is {figure}.", figure=figure)
     if alpha["high"] is not None and alpha["high"] < bar:
-        return f"The raters agree too little for one rater's label to be relied on: {figure}."
-    return f"It is not yet clear whether the raters agree well enough: {figure}, and could lie either side of {bar:g}."
+        return say(
+            "The raters agree too little for one rater's label to be relied on: alpha is {figure}.", figure=figure
+        )
+    return say(
+        "It is not yet clear whether the raters agree well enough: alpha is {figure}, and could lie either side of "
+        "{bar:g}.",
+        figure=figure,
+        bar=bar,
+    )

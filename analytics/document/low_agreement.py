@@ -12,7 +12,7 @@ from analytics.stats import confidence
 from analytics.stats.agreement import confusion
 from analytics.stats.estimate import t_quantile
 from analytics.stats.labels import MOST_CATEGORIES
-from tenancy.wording import listed
+from tenancy.wording import listed, paragraph, say
 
 
 def as_figure(alpha: float, bar: float) -> str:
@@ -36,14 +36,19 @@ def lone_raters(agreement: dict[str, Any]) -> tuple[float, list[dict[str, Any]]]
 def agreement_caveats(agreement: dict[str, Any], *, compares_systems: bool) -> Iterator[Caveat]:
     alpha, bar = agreement["alpha"], agreement["bar"]
     if is_low(agreement):
-        consequence = "The intervals allow for that noise, but no" if compares_systems else "No"
-        yield caveat(
-            "low_agreement",
-            f"Agreement beyond chance falls short: alpha is {as_figure(alpha['value'], bar)}, and the bar is "
-            f"{bar:g}. {consequence} single answer should be taken as the truth. {agreement['explanation'][0]}",
+        short = say(
+            "Agreement beyond chance falls short: alpha is {figure}, and the bar is {bar:g}.",
+            figure=as_figure(alpha["value"], bar),
+            bar=bar,
         )
+        consequence = (
+            say("The intervals allow for that noise, but no single answer should be taken as the truth.")
+            if compares_systems
+            else say("No single answer should be taken as the truth.")
+        )
+        yield caveat("low_agreement", paragraph([short, consequence, agreement["explanation"][0]]))
     elif not alpha["n"] and alpha["counts"]["units"]:
-        yield caveat("no_overlap", "No unit has answers from two named raters, so their agreement is unknown.")
+        yield caveat("no_overlap", say("No unit has answers from two named raters, so their agreement is unknown."))
 
 
 def explanation(answers: Answers, results: dict[str, Any]) -> list[str]:
@@ -62,8 +67,12 @@ def explanation(answers: Answers, results: dict[str, Any]) -> list[str]:
     disputed = agreement["disputed"]
     return [
         *found,
-        f"Raters split on {disputed['any_disagreement']:,} of the {disputed['of']:,} units that they share. Reading "
-        "the most disputed shows whether the instructions are unclear, or the question has more than one right answer.",
+        say(
+            "Raters split on {any_disagreement:,} of the {of:,} units that they share. Reading the most disputed "
+            "shows whether the instructions are unclear, or the question has more than one right answer.",
+            any_disagreement=disputed["any_disagreement"],
+            of=disputed["of"],
+        ),
     ]
 
 
@@ -71,25 +80,37 @@ def _one_label_dominates(agreement: dict[str, Any]) -> Iterator[str]:
     top, raw = max(agreement["prevalence"], key=lambda label: label["count"]), agreement["raw"]["value"]
     if top["value"] >= 0.8 and raw >= agreement["bar"]:
         yield (
-            f"One label, “{top['label']}”, makes up {top['value']:.0%} of the answers. Raters agree {raw:.0%} of the "
-            "time, but would by chance too, so alpha turns on the few other answers. Add cases where those apply."
+            say(
+                "One label, “{label}”, makes up {value:.0%} of the answers. Raters agree {raw:.0%} of the time, but "
+                "would by chance too, so alpha turns on the few other answers. Add cases where those apply.",
+                label=top["label"],
+                value=top["value"],
+                raw=raw,
+            )
         )
 
 
 def _sides(results: dict[str, Any]) -> Iterator[str]:
     first = results.get("position", {}).get("first_position_rate")
     if first and first["low"] is not None and (first["low"] > 0.55 or first["high"] < 0.45):
-        yield f"The first output won {first['value']:.0%} of the votes that picked a side, so position may sway raters."
+        yield say(
+            "The first output won {value:.0%} of the votes that picked a side, so position may sway raters.",
+            value=first["value"],
+        )
 
 
 def _lone_raters(agreement: dict[str, Any]) -> Iterator[str]:
     typical, apart = lone_raters(agreement)
     if apart:
         names = [f"“{rater['rater']}” ({rater['value']:.0%})" for rater in apart[:3]]
-        names += [f"{len(apart) - 3:,} more"] * (len(apart) > 3)
+        names += [say("{count:,} more", count=len(apart) - 3)] * (len(apart) > 3)
         yield (
-            f"The typical rater agrees with the others {typical:.0%} of the time, and some much less: {listed(names)}. "
-            "Check how they read the instructions. Differing is not in itself a mistake."
+            say(
+                "The typical rater agrees with the others {typical:.0%} of the time, and some much less: {names}. "
+                "Check how they read the instructions. Differing is not in itself a mistake.",
+                typical=typical,
+                names=listed(names),
+            )
         )
 
 
@@ -99,8 +120,14 @@ def _groups(agreement: dict[str, Any]) -> Iterator[str]:
         within = [raw[group, group]["value"] for group in (a, b) if (group, group) in raw]
         if a != b and within and between["high"] < min(within):
             yield (
-                f"The groups {a} and {b} agree with each other {between['value']:.0%} of the time, less than within "
-                f"a group ({min(within):.0%} or more). They may apply different standards."
+                say(
+                    "The groups {a} and {b} agree with each other {value:.0%} of the time, less than within a group "
+                    "({within:.0%} or more). They may apply different standards.",
+                    a=a,
+                    b=b,
+                    value=between["value"],
+                    within=min(within),
+                )
             )
             return
 
@@ -112,8 +139,14 @@ def _severity(results: dict[str, Any]) -> Iterator[str]:
     if strict and lenient:
         low, high = max(strict, key=itemgetter("value")), min(lenient, key=itemgetter("value"))
         yield (
-            f"Raters use the scale differently: on average “{low['rater']}” scores {low['value']:,.2f} below the "
-            f"others, and “{high['rater']}” {-high['value']:,.2f} above them. An example for each level would help."
+            say(
+                "Raters use the scale differently: on average “{rater}” scores {value:,.2f} below the others, and "
+                "“{other_rater}” {other_value:,.2f} above them. An example for each level would help.",
+                rater=low["rater"],
+                value=low["value"],
+                other_rater=high["rater"],
+                other_value=-high["value"],
+            )
         )
 
 
@@ -136,16 +169,29 @@ def _kind_of_disagreement(answers: Answers) -> Iterator[str]:
     if labels.mirror is not None:
         opposed = clashes[0, 1] / clashes.sum()
         yield (
-            "Where raters disagree, they mostly pick opposite outputs. That happens when outputs are close in quality, "
-            "or when raters value different things."
+            say(
+                "Where raters disagree, they mostly pick opposite outputs. That happens when outputs are close in "
+                "quality, or when raters value different things."
+            )
             if opposed >= 0.5
-            else f"Only {opposed:.0%} of disagreements are opposite picks. In the rest, a rater called a tie or "
-            "both bad, so raters differ on how large a difference must be to count."
+            else say(
+                "Only {opposed:.0%} of disagreements are opposite picks. In the rest, a rater called a tie or both "
+                "bad, so raters differ on how large a difference must be to count.",
+                opposed=opposed,
+            )
         )
     elif scale.level != "nominal":
         if (near := np.trace(clashes, offset=1) / clashes.sum()) >= 0.5:
-            yield f"{near:.0%} of disagreements are by one level only, so the lines between the levels may be unclear."
+            yield say(
+                "{near:.0%} of disagreements are by one level only, so the lines between the levels may be unclear.",
+                near=near,
+            )
     else:
         a, b = np.unravel_index(clashes.argmax(), clashes.shape)
         share = clashes[a, b] / clashes.sum()
-        yield f"“{scale.labels[a]}” and “{scale.labels[b]}” are mixed up most: {share:.0%} of all disagreements."
+        yield say(
+            "“{label}” and “{other_label}” are mixed up most: {share:.0%} of all disagreements.",
+            label=scale.labels[a],
+            other_label=scale.labels[b],
+            share=share,
+        )

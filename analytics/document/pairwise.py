@@ -20,7 +20,7 @@ from analytics.stats.ranking import rank
 from analytics.stats.votes import Votes
 from analytics.table import RatingTable
 from studies.questions import pairwise
-from tenancy.wording import counted, listed
+from tenancy.wording import counted, listed, paragraph, say
 
 WINNERS = list(pairwise.WINNERS.values())
 # The first four answers compare the outputs. The others enter neither the ranking nor agreement.
@@ -98,7 +98,7 @@ def _elo(table: RatingTable, votes: Votes) -> dict[str, Any]:
 def _unranked(table: RatingTable, results: dict[str, Any]) -> Iterator[Caveat]:
     shown = {table.systems[system] for system in np.flatnonzero(np.bincount(np.r_[table.left, table.right]))}
     if unranked := sorted(shown - {entry["system"] for entry in results["ranking"]}):
-        message = f"No vote that counts involves {listed(unranked[:10])}, so there is no rank."
+        message = say("No vote that counts involves {unranked}, so there is no rank.", unranked=listed(unranked[:10]))
         yield caveat("unranked", message)
 
 
@@ -108,10 +108,19 @@ def _repeats(answers: Answers) -> Iterator[Caveat]:
     if repeats := len(ballot) - count_of(ballot):
         repeated = np.flatnonzero(np.bincount(ballot)[ballot] > 1)
         first, again = np.sort(lines[ballot == ballot[repeated[lines[repeated].argmin()]]])[:2]
-        yield caveat(
-            "repeated_votes",
-            f"Raters voted again on a unit in {counted(repeats, 'row')}"
-            + (f", as on lines {first} and {again}" if first else "")
-            + ". All enter the ranking. For agreement a rater counts once per unit, and not at all where they "
-            "contradict themselves.",
+        rows = counted(repeats, "row")
+        where = (
+            say(
+                "Raters voted again on a unit in {rows}, as on lines {first} and {again}.",
+                rows=rows,
+                first=first,
+                again=again,
+            )
+            if first
+            else say("Raters voted again on a unit in {rows}.", rows=rows)
         )
+        fate = say(
+            "All enter the ranking. For agreement a rater counts once per unit, and not at all where they contradict "
+            "themselves."
+        )
+        yield caveat("repeated_votes", paragraph([where, fate]))

@@ -16,7 +16,7 @@ from analytics.stats.clustered import Margins
 from analytics.stats.estimate import Codes, Estimate, Floats, with_margin
 from analytics.stats.means import TOO_FEW, clustering_name
 from analytics.stats.ranking import RankedGroup, rank_ranges
-from tenancy.wording import listed
+from tenancy.wording import listed, paragraph, say
 
 ALL_PAIRS_UP_TO = 100
 NEIGHBOURS = 10
@@ -56,34 +56,54 @@ def describe_ranking(groups: Sequence[RankedGroup], systems: Sequence[str], choi
 
 def ranking_caveats(groups: Sequence[RankedGroup], systems: Sequence[str]) -> Iterator[Caveat]:
     if len(groups) > 1:
-        yield caveat("disconnected", f"No comparison links the {len(groups)} groups, so each is ranked by itself.")
+        yield caveat(
+            "disconnected",
+            say("No comparison links the {count} groups, so each is ranked by itself.", count=len(groups)),
+        )
     for group in groups:
         if group.fit.penalized:
             yield caveat(
                 "no_finite_fit",
-                f"{_sweeps(group, systems)}, so no finite Bradley-Terry fit exists. The strengths use a weak penalty, "
-                "an added tie. It sets the size of those gaps, and the order of systems that did not meet.",
+                say(
+                    "{sweeps}, so no finite Bradley-Terry fit exists. The strengths use a weak penalty, an added tie. "
+                    "It sets the size of those gaps, and the order of systems that did not meet.",
+                    sweeps=_sweeps(group, systems),
+                ),
             )
         # In a later group, one rater or few cases would escape the caveats about the first.
         slight = group is not groups[0] and any(sample_caveats(group.votes.clusters))
         if thin := _some(systems, group.systems[group.default.thin | slight]):
-            message = f"Few raters or few cases stand behind {thin}, so those intervals are wide, missing, or for"
-            yield caveat("thin_systems", f"{message} those raters only. Spread more votes over them.")
+            yield caveat(
+                "thin_systems",
+                say(
+                    "Few raters or few cases stand behind {thin}, so those intervals are wide, missing, or for those "
+                    "raters only. Spread more votes over them.",
+                    thin=thin,
+                ),
+            )
         if lopsided := _some(systems, group.systems[group.votes.footing.lopsided]):
-            message = f"A few cases hold most of the votes on {lopsided}, so those intervals may be too narrow."
+            message = say(
+                "A few cases hold most of the votes on {lopsided}, so those intervals may be too narrow.",
+                lopsided=lopsided,
+            )
             yield caveat("lopsided_cases", message)
         if not group.fit.converged:
-            yield caveat("not_converged", "The fit reached its iteration limit, so the strengths are approximate.")
+            yield caveat("not_converged", say("The fit reached its iteration limit, so the strengths are approximate."))
         if len(group.systems) > ALL_PAIRS_UP_TO:
-            yield caveat("differences_cut", f"Each system's differences are listed for the next {NEIGHBOURS} below it.")
+            yield caveat(
+                "differences_cut",
+                say("Each system's differences are listed for the next {neighbours} below it.", neighbours=NEIGHBOURS),
+            )
     if groups:
         yield from sample_caveats(groups[0].votes.clusters)
 
 
 def _joined(verdicts: list[str]) -> str:
     if len(verdicts) > 1:
-        return f"The systems fall into {len(verdicts)} groups that never met. {' '.join(verdicts[:3])}"
-    return verdicts[0] if verdicts else "No vote has compared two systems yet."
+        return paragraph(
+            [say("The systems fall into {count} groups that never met.", count=len(verdicts)), *verdicts[:3]]
+        )
+    return verdicts[0] if verdicts else say("No vote has compared two systems yet.")
 
 
 def _method(group: RankedGroup, margins: Margins) -> str:
@@ -95,7 +115,7 @@ def _percentiles(default: dict[str, Any], draws: Floats, choices: Choices) -> di
     resamples = f"{len(draws):,} cluster resamples, seed {choices.seed}"
     method = f"Bradley-Terry; {confidence.percent()} percentile interval from {resamples}"
     if default["low"] is None or 2 * len(draws) < choices.bootstrap or np.ptp(draws) < 1e-9:
-        reason = "The resamples do not vary, or too few of them connect all the systems."
+        reason = say("The resamples do not vary, or too few of them connect all the systems.")
         return Estimate(default["value"], None, None, default["n"], method, no_interval=reason).as_json()
     low, high = np.quantile(draws, [confidence.alpha() / 2, 1 - confidence.alpha() / 2]).tolist()
     return Estimate(default["value"], low, high, default["n"], method).as_json()
@@ -130,10 +150,14 @@ def _difference(group: RankedGroup, names: Sequence[str], a: int, b: int) -> dic
 
 
 def _some(systems: Sequence[str], codes: Codes) -> str:
-    return listed([systems[code] for code in codes[:5]] + [f"{len(codes) - 5} more"] * (len(codes) > 5))
+    return listed(
+        [systems[code] for code in codes[:5]] + [say("{count} more", count=len(codes) - 5)] * (len(codes) > 5)
+    )
 
 
 def _sweeps(group: RankedGroup, systems: Sequence[str]) -> str:
     undefeated, winless = (_some(systems, group.systems[group.wins.sum(axis=axis) == 0]) for axis in (0, 1))
-    parts = [f"{undefeated} won every vote"] * bool(undefeated) + [f"{winless} lost every vote"] * bool(winless)
-    return ", and ".join(parts) or "Some systems won every vote against the rest"
+    won, lost = say("{systems} won every vote", systems=undefeated), say("{systems} lost every vote", systems=winless)
+    if undefeated and winless:
+        return say("{first}, and {second}", first=won, second=lost)
+    return won if undefeated else lost if winless else say("Some systems won every vote against the rest")

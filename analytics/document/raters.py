@@ -12,6 +12,7 @@ from analytics.stats.codes import sorted_order
 from analytics.stats.estimate import rate
 from analytics.table import RatingTable
 from studies.questions import pairwise
+from tenancy.wording import say
 
 
 @dataclass
@@ -43,8 +44,8 @@ def describe_raters(
                     "hidden_gold": len(record.hidden),
                     **dict(zip(pairwise.VALUES, states, strict=False)),
                 },
-                "gold_accuracy": _accuracy(record.hidden, "This rater has answered no hidden gold."),
-                "exam_accuracy": _accuracy(record.exam, "This rater has answered no exam item."),
+                "gold_accuracy": _accuracy(record.hidden, say("This rater has answered no hidden gold.")),
+                "exam_accuracy": _accuracy(record.exam, say("This rater has answered no exam item.")),
                 "timing": {"median_seconds": float(np.median(seconds)) if len(seconds) else None},
                 "drift": asdict(drift.watch(record.hidden, cusum)) if cusum else None,
             }

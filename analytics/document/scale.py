@@ -13,7 +13,7 @@ from analytics.table import RatingTable
 from studies.formats.columns import folded, normalized
 from studies.questions.base import STATES
 from tenancy.refusals import Problem, Refusal
-from tenancy.wording import listed
+from tenancy.wording import listed, say
 
 BLANK = "blank"
 # A label's code counts down from −1 through these.
@@ -74,7 +74,11 @@ def _inferred(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list[
     caveats = _scale_caveats(table, scale, label, choices)
     if missing := Counter({table.answers[code] or "an empty cell": int(uses[code]) for code in states}):
         spelled = listed([f"{name} ({count:,})" for name, count in sorted(missing.items())])
-        caveats.append(caveat("missing_answers", f"These count as missing answers, and not as labels: {spelled}."))
+        caveats.append(
+            caveat(
+                "missing_answers", say("These count as missing answers, and not as labels: {spelled}.", spelled=spelled)
+            )
+        )
     return scale, label, caveats
 
 
@@ -137,12 +141,25 @@ def _scale_caveats(table: RatingTable, scale: Scale, label: Codes, choices: Choi
     found, size = [], len(scale.labels)
     if not (choices.scale or scale.declared):
         if scale.values is None and (size > 2 or (size == 2 and any(table.systems))):
-            message = f"The labels were taken as {size:,} categories with no order, so nothing is ranked."
-            found.append(caveat("scale_assumed", f"{message} If they have an order, analyze them again with --levels."))
-        elif size > 2:
-            message = "The labels were taken as numbers with equal steps between them."
             found.append(
-                caveat("scale_assumed", f"{message} If they are ranks or codes, analyze them again with --scale.")
+                caveat(
+                    "scale_assumed",
+                    say(
+                        "The labels were taken as {size:,} categories with no order, so nothing is ranked. If they "
+                        "have an order, analyze them again with --levels.",
+                        size=size,
+                    ),
+                )
+            )
+        elif size > 2:
+            found.append(
+                caveat(
+                    "scale_assumed",
+                    say(
+                        "The labels were taken as numbers with equal steps between them. If they are ranks or codes, "
+                        "analyze them again with --scale."
+                    ),
+                )
             )
     if scale.values is not None and not scale.declared and size >= 4:
         for end, rest in ((0, scale.values[1:]), (size - 1, scale.values[:-1])):
@@ -150,9 +167,16 @@ def _scale_caveats(table: RatingTable, scale: Scale, label: Codes, choices: Choi
             if gap >= max(np.ptp(rest), 3 * np.diff(rest).min()) or (
                 scale.values[end] < 0 <= rest[0] and gap > np.diff(rest).max()
             ):
-                message = f"The label {scale.labels[end]}, first on line {table.line[label == end].min()}, stands apart"
                 found.append(
-                    caveat("stray_label", f"{message} from the others. Is it a typo, or a code for no answer?")
+                    caveat(
+                        "stray_label",
+                        say(
+                            "The label {label}, first on line {line}, stands apart from the others. Is it a typo, or "
+                            "a code for no answer?",
+                            label=scale.labels[end],
+                            line=table.line[label == end].min(),
+                        ),
+                    )
                 )
     return found
 

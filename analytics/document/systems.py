@@ -16,7 +16,7 @@ from analytics.stats.estimate import Codes, Mask
 from analytics.stats.means import Clusters, Means, weighted
 from analytics.stats.ranking import best_first, rank_ranges
 from analytics.table import RatingTable
-from tenancy.wording import counted
+from tenancy.wording import counted, say
 
 
 @dataclass(frozen=True)
@@ -125,19 +125,33 @@ def _caveats(compared: _Compared, names: list[str], scale: Scale) -> Iterator[Ca
     if unpaired := sum(not one.paired for one in compared.pairs):
         yield caveat(
             "unpaired",
-            f"In {counted(unpaired, 'comparison')} the systems were mostly scored on different cases, which may differ "
-            "in difficulty. If they answered the same prompts, the case column should name the prompt.",
+            say(
+                "In {comparisons} the systems were mostly scored on different cases, which may differ in difficulty. "
+                "If they answered the same prompts, the case column should name the prompt.",
+                comparisons=counted(unpaired, "comparison"),
+            ),
         )
     above = compared.beats if compared.direction > 0 else compared.beats.T
     for a, b in np.argwhere(above & np.less.outer(compared.means.value, compared.means.value))[:1]:
         cause = (
-            "their means cover different cases, and the verdict goes by the cases that they share"
+            say("their means cover different cases, and the verdict goes by the cases that they share")
             if compared.by_mean[a, b]
-            else "it gets the higher score more often, and on an ordinal scale that decides"
+            else say("it gets the higher score more often, and on an ordinal scale that decides")
         )
-        yield caveat("means_mislead", f"{names[a]} scores above {names[b]} though its mean is lower: {cause}.")
+        yield caveat(
+            "means_mislead",
+            say(
+                "{name} scores above {other_name} though its mean is lower: {cause}.",
+                name=names[a],
+                other_name=names[b],
+                cause=cause,
+            ),
+        )
     if (compared.by_mean & ~compared.by_order).any() and scale.level != "ordinal":
-        yield caveat("rests_on_distances", "Some leads in the mean score are not decided by order alone.")
+        yield caveat("rests_on_distances", say("Some leads in the mean score are not decided by order alone."))
     if len(names) > stats.ALL_PAIRS_UP_TO:
-        message = f"The leader is compared with every system, and each other with the next {stats.NEIGHBOURS} below it."
+        message = say(
+            "The leader is compared with every system, and each other with the next {neighbours} below it.",
+            neighbours=stats.NEIGHBOURS,
+        )
         yield caveat("differences_cut", message)

@@ -9,12 +9,13 @@ from analytics.stats.bradley_terry import Fit, penalty
 from analytics.stats.codes import summed
 from analytics.stats.estimate import Floats
 from analytics.stats.means import Means, weighted
+from analytics.stats.phrases import gettext_noop
 from analytics.stats.votes import Votes
 
 MAX_ITERATIONS = 40
 TOLERANCE = 1e-8
-CONFOUNDED = "It cannot be told apart from the systems' own strengths."
-SEPARATED = "Together with the systems it explains the votes perfectly, so it has no finite estimate."
+CONFOUNDED = gettext_noop("It cannot be told apart from the systems' own strengths.")
+SEPARATED = gettext_noop("Together with the systems it explains the votes perfectly, so it has no finite estimate.")
 
 
 class NoFit(Exception):

@@ -10,9 +10,16 @@ from analytics.stats.codes import count_of, renumbered
 from analytics.stats.estimate import Codes, Estimate, Floats, ratio, undefined
 from analytics.stats.jackknife import NO_OVERLAP, jackknifed, jackknifed_share
 from analytics.stats.labels import Labels, row_sums
+from analytics.stats.phrases import gettext_noop
 
 LEVELS = ("nominal", "ordinal", "interval", "ratio")
 MOST_RATIO_VALUES = 2000
+ALPHAS = {
+    "nominal": gettext_noop("Krippendorff's alpha, nominal"),
+    "ordinal": gettext_noop("Krippendorff's alpha, ordinal"),
+    "interval": gettext_noop("Krippendorff's alpha, interval"),
+    "ratio": gettext_noop("Krippendorff's alpha, ratio"),
+}
 
 
 def unit_agreement(labels: Labels) -> Floats:
@@ -35,14 +42,14 @@ def confusion(labels: Labels) -> Codes:
 
 def raw_agreement(labels: Labels) -> Estimate:
     observed = _observed(labels.shared, labels.shared.case_of_unit)
-    return jackknifed_share("Raw agreement", observed[0], observed[1:], labels.basis)
+    return jackknifed_share(gettext_noop("Raw agreement"), observed[0], observed[1:], labels.basis)
 
 
 def fleiss_kappa(labels: Labels) -> Estimate:
     name = (
-        "Fleiss' kappa"
+        gettext_noop("Fleiss' kappa")
         if np.ptp(labels.sizes[labels.sizes > 0].tolist() or [0]) == 0
-        else "Fleiss' kappa (Gwet's form)"
+        else gettext_noop("Fleiss' kappa (Gwet's form)")
     )
     return _against_chance(labels, name, lambda alike: alike)
 
@@ -50,7 +57,9 @@ def fleiss_kappa(labels: Labels) -> Estimate:
 def gwet_ac1(labels: Labels) -> Estimate:
     others = labels.categories - 1
     return _against_chance(
-        labels, f"Gwet's AC1 on {labels.categories} categories", lambda alike: ratio(1 - alike, others)
+        labels,
+        gettext_noop("Gwet's AC1 on {count} categories", count=labels.categories),
+        lambda alike: ratio(1 - alike, others),
     )
 
 
@@ -84,11 +93,14 @@ class _Distance:
 
 def alpha(labels: Labels, level: str = "nominal", values: Floats | None = None) -> Estimate:
     """`values` are the labels as rising numbers, which the interval and ratio levels need."""
-    name, shared = labels.named(f"Krippendorff's alpha, {level}"), labels.shared
+    name, shared = labels.named(ALPHAS[level]), labels.shared
     if not labels.basis.units:
         return undefined(NO_OVERLAP, 0, name)
     if level == "ratio" and values is not None and (values[0] < 0 or len(values) > MOST_RATIO_VALUES):
-        reason = f"It needs values of 0 or more, and at most {MOST_RATIO_VALUES:,} different ones."
+        reason = gettext_noop(
+            "It needs values of 0 or more, and at most {most_ratio_values:,} different ones.",
+            most_ratio_values=MOST_RATIO_VALUES,
+        )
         return undefined(reason, labels.basis.units, name)
     cases, copies = labels.basis.cases, 1 if labels.mirror is None else 2
     by_case = shared.counts if np.array_equal(shared.case, shared.unit) else shared.tally(shared.case, cases)

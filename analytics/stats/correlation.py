@@ -6,8 +6,9 @@ from analytics.stats.codes import count_of, per_group, renumbered, summed
 from analytics.stats.estimate import Codes, Estimate, Floats, undefined
 from analytics.stats.jackknife import jackknifed
 from analytics.stats.paired import NOTHING_SHARED, Paired
+from analytics.stats.phrases import gettext_noop
 
-NO_SPREAD = "One of the two gave the same answer throughout."
+NO_SPREAD = gettext_noop("One of the two gave the same answer throughout.")
 SPEARMAN, KENDALL = "Spearman's rho", "Kendall's tau-b"
 
 

@@ -9,11 +9,16 @@ from analytics.stats.codes import count_of, renumbered, summed
 from analytics.stats.estimate import Estimate, Floats, ratio, undefined
 from analytics.stats.jackknife import jackknifed, jackknifed_share
 from analytics.stats.labels import Labels, row_sums
+from analytics.stats.phrases import Phrase, gettext_noop
 
-INCOMPLETE = "It needs every rater to have rated every unit."
-NO_SPREAD = "The scores do not vary enough, or there is one unit only."
+INCOMPLETE = gettext_noop("It needs every rater to have rated every unit.")
+NO_SPREAD = gettext_noop("The scores do not vary enough, or there is one unit only.")
 # Shrout and Fleiss's numbers for the models.
-MODELS = {1: "one-way", 2: "two-way, absolute agreement", 3: "two-way, consistency"}
+MODELS = {
+    1: gettext_noop("one-way"),
+    2: gettext_noop("two-way, absolute agreement"),
+    3: gettext_noop("two-way, consistency"),
+}
 
 
 @dataclass(frozen=True)
@@ -43,17 +48,17 @@ def intraclass(labels: Labels, values: Floats) -> dict[str, Estimate]:
     }
     found: dict[str, Estimate] = {}
     for model, icc in singles.items():
-        name = f"ICC({model},1), {MODELS[model]}"
+        name = _name(model, "1")
         single = jackknifed(name, icc[0] if labels.basis.chance > 0 else np.nan, icc[1:], labels.basis, NO_SPREAD)
         if model > 1 and not _is_complete(shared):
             single = undefined(INCOMPLETE, labels.basis.units, name)
-        found |= {f"icc_{model}_1": single, f"icc_{model}_k": _of_the_mean(single, float(k[0]))}
+        found |= {f"icc_{model}_1": single, f"icc_{model}_k": _of_the_mean(single, float(k[0]), _name(model, "k"))}
     return found
 
 
 def kendall_w(labels: Labels) -> Estimate:
     """Each rater's scores become ranks among the units, which the jackknife holds fixed. Ties share a rank."""
-    name, shared = "Kendall's W, corrected for ties", labels.shared
+    name, shared = gettext_noop("Kendall's W, corrected for ties"), labels.shared
     if not _is_complete(shared):
         return undefined(INCOMPLETE, labels.basis.units, name)
     tied = renumbered(shared.rater, shared.label)
@@ -86,9 +91,15 @@ def _anova(labels: Labels, scores: Floats) -> _Anova:
     return _Anova(units, answers, per_unit, of_units - of_mean, squares - of_units, ratio(of_raters, units) - of_mean)
 
 
-def _of_the_mean(single: Estimate, k: float) -> Estimate:
+def _name(model: int, of: str) -> str:
+    return gettext_noop("ICC({model},{of}), {kind}", model=model, of=of, kind=MODELS[model])
+
+
+def _of_the_mean(single: Estimate, k: float, name: str) -> Estimate:
     """By Spearman and Brown's formula, which rises throughout, and so carries the interval over."""
-    method = single.method.replace(",1)", ",k)")
+    method = name
+    if isinstance(single.method, Phrase) and "name" in single.method.values:  # It also says how the interval was found.
+        method = gettext_noop(single.method.template, **single.method.values | {"name": name})
     if single.value is None:
         return replace(single, method=method)
     value, low, high = (
@@ -96,7 +107,7 @@ def _of_the_mean(single: Estimate, k: float) -> Estimate:
         for end in (single.value, single.low, single.high)
     )
     if value is None or value < -1e6:
-        return undefined("The units' mean scores do not vary.", single.n, method)
+        return undefined(gettext_noop("The units' mean scores do not vary."), single.n, method)
     return replace(
         single, value=value, low=None if low is None else max(low, min(value, -1.0)), high=high, method=method
     )

@@ -6,9 +6,10 @@ import numpy as np
 
 from analytics.stats import confidence
 from analytics.stats.estimate import Estimate, Floats, t_quantile, undefined, wilson
+from analytics.stats.phrases import gettext_noop
 
-ONE_LABEL = "Only one label was used, so chance explains all the agreement."
-NO_OVERLAP = "No unit has answers from two raters."
+ONE_LABEL = gettext_noop("Only one label was used, so chance explains all the agreement.")
+NO_OVERLAP = gettext_noop("No unit has answers from two raters.")
 
 
 @dataclass(frozen=True)
@@ -28,19 +29,23 @@ def jackknifed(name: str, value: float, without_each: Floats, basis: Basis, if_u
         return undefined(if_undefined, basis.units, name)
     value = 1.0 if value > 1 - 1e-12 else value
     if basis.cases < 2:
-        return Estimate(value, None, None, basis.units, name, no_interval="It rests on one case.")
+        return Estimate(value, None, None, basis.units, name, no_interval=gettext_noop("It rests on one case."))
     if max(np.abs(without_each).max(), abs(value)) < 1 - 1e-9 and np.ptp(without_each) > 1e-12:
         error = np.sqrt((len(without_each) - 1) * np.arctanh(without_each).var())
         low, high = np.tanh(
             np.arctanh(value) + t_quantile(confidence.alpha(), basis.cases - 1) * error * np.array([-1, 1])
         )
         return Estimate(
-            value, float(low), float(high), basis.units, f"{name}; {confidence.percent()} jackknife over cases"
+            value,
+            float(low),
+            float(high),
+            basis.units,
+            gettext_noop("{name}; {level} jackknife over cases", name=name, level=confidence.percent()),
         )
     # Unanimous data has no spread to jackknife, and must not get an interval of zero width.
     chance = max(basis.chance, 1e-9)
     low, high = (1 - (1 - end) / chance for end in wilson(max(0, 1 - (1 - value) * chance), basis.cases))
-    method = f"{name}; {confidence.percent()} score interval over cases"
+    method = gettext_noop("{name}; {level} score interval over cases", name=name, level=confidence.percent())
     return Estimate(value, min(value, max(-1.0, float(low))), max(value, float(high)), basis.units, method)
 
 

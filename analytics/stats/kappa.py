@@ -11,10 +11,18 @@ from analytics.stats.estimate import Codes, Estimate, Floats, ratio, undefined
 from analytics.stats.jackknife import NO_OVERLAP, Basis, jackknifed
 from analytics.stats.labels import Labels
 from analytics.stats.means import weighted
+from analytics.stats.phrases import gettext_noop
 
 MOST_RATERS = 1000
 MOST_PAIRS = 2000
-SAME_THROUGHOUT = "On the units that they share, the raters gave one answer throughout, so chance explains it all."
+NAMES = {
+    None: gettext_noop("Cohen's kappa"),
+    "linear": gettext_noop("Cohen's kappa with linear weights"),
+    "quadratic": gettext_noop("Cohen's kappa with quadratic weights"),
+}
+SAME_THROUGHOUT = gettext_noop(
+    "On the units that they share, the raters gave one answer throughout, so chance explains it all."
+)
 
 
 @dataclass(frozen=True)
@@ -59,7 +67,7 @@ def rater_pairs(labels: Labels) -> RaterPairs:
 def kappas(pairs: RaterPairs, weights: str | None = None, values: Floats | None = None) -> Kappas:
     """`weights` are linear or quadratic, in the distance between the labels' `values`."""
     labels = pairs.labels
-    name = labels.named(f"Cohen's kappa with {weights} weights" if weights else "Cohen's kappa")
+    name = labels.named(NAMES[weights])
     distance = distances(labels.categories, weights, values)
     each, cases = [], count_of(labels.case)
     # What leaving out each case does to the sum of the kappas, and to their number.
@@ -73,7 +81,12 @@ def kappas(pairs: RaterPairs, weights: str | None = None, values: Floats | None 
             lost[own_cases] += np.isnan(found[1:])
             used[labels.unit[first]] = True
     defined = [kappa.value for kappa in each if kappa.value is not None]
-    mean_name = f"{name}, mean over {len(defined):,} of the {len(each):,} pairs of raters listed"
+    mean_name = gettext_noop(
+        "{name}, mean over {defined:,} of the {pairs:,} pairs of raters listed",
+        name=name,
+        defined=len(defined),
+        pairs=len(each),
+    )
     if not defined:
         return Kappas(each, undefined(SAME_THROUGHOUT if each else NO_OVERLAP, 0, name))
     involved = np.unique(labels.case_of_unit[used])

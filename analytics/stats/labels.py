@@ -9,6 +9,7 @@ from scipy import sparse
 from analytics.stats.codes import count_of, per_group, renumbered
 from analytics.stats.estimate import Codes, Floats, Mask
 from analytics.stats.jackknife import Basis
+from analytics.stats.phrases import gettext_noop
 
 # Past this many, labels are measurements and not categories, and tables of them are left out.
 MOST_CATEGORIES = 200
@@ -71,7 +72,9 @@ class Labels:
         return counts if self.mirror is None else (counts + counts[..., self.mirror]) / 2
 
     def named(self, method: str) -> str:
-        return method if self.mirror is None else f"{method}, each unit in both orientations"
+        return (
+            method if self.mirror is None else gettext_noop("{method}, each unit in both orientations", method=method)
+        )
 
 
 def row_sums(counts: sparse.csr_array, power: int = 1) -> Floats:

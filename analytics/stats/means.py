@@ -12,11 +12,12 @@ import numpy as np
 from analytics.stats import confidence
 from analytics.stats.codes import count_of, per_group, renumbered, summed
 from analytics.stats.estimate import Codes, Estimate, Floats, Mask, ratio, t_quantile, undefined, wilson
+from analytics.stats.phrases import gettext_noop
 
 # With fewer raters than this, by effective count, one of them did nearly all the judging.
 MIN_EFFECTIVE_RATERS = 1.5
 FEW_CASES = 10
-TOO_FEW = "It rests on too few cases or raters."
+TOO_FEW = gettext_noop("It rests on too few cases or raters.")
 
 
 def clustering_name(by_rater: bool) -> str:
@@ -105,7 +106,7 @@ class Means:
         high = np.where(unanimous, self.value + unseen * (most - self.value), high)
         return np.maximum(low, least), np.minimum(high, most)
 
-    def estimates(self, name: str, when_empty: str = "There are no such answers.") -> list[Estimate]:
+    def estimates(self, name: str, when_empty: str = gettext_noop("There are no such answers.")) -> list[Estimate]:
         methods = [f"{name}; {confidence.percent()} interval {clustering_name(by_rater)}" for by_rater in (False, True)]
         found = []
         columns = (self.value, *self.bounds(), self.n, self.by_rater)
@@ -115,7 +116,7 @@ class Means:
             elif low < high:
                 found.append(Estimate(value, min(low, value), max(high, value), n, methods[by_rater]))
             else:
-                reason = TOO_FEW if self.limits[0] < self.limits[1] else "Every answer is the same."
+                reason = TOO_FEW if self.limits[0] < self.limits[1] else gettext_noop("Every answer is the same.")
                 found.append(Estimate(value, None, None, n, name, no_interval=reason))
         return found
 

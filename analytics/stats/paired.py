@@ -12,8 +12,9 @@ from analytics.stats.codes import count_of, per_group, renumbered, summed
 from analytics.stats.estimate import Codes, Estimate, Floats, Mask, t_quantile, undefined, with_margin
 from analytics.stats.jackknife import Basis, jackknifed
 from analytics.stats.means import TOO_FEW, Clusters
+from analytics.stats.phrases import gettext_noop
 
-NOTHING_SHARED = "They have answered no unit in common."
+NOTHING_SHARED = gettext_noop("They have answered no unit in common.")
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ def kappa_change(before: Paired, after: Paired, distance: Floats, name: str) -> 
         return undefined(NOTHING_SHARED, 0, name)
     change = _kappas(after, distance)[0] - _kappas(before, distance)[0]
     if np.isnan(change[0]):
-        return undefined("One of the two kappas is undefined.", before.units, name)
+        return undefined(gettext_noop("One of the two kappas is undefined."), before.units, name)
     cases, spread = len(change) - 1, change[1:].var()
     margin = (
         t_quantile(confidence.alpha(), before.basis(0).cases - 1) * np.sqrt((cases - 1) * spread)
@@ -126,7 +127,7 @@ def kappa_change(before: Paired, after: Paired, distance: Floats, name: str) -> 
         else np.inf
     )
     method = f"{name}; {confidence.percent()} jackknife over cases"
-    reason = "Every case gives the same change." if spread <= 1e-20 and cases > 1 else TOO_FEW
+    reason = gettext_noop("Every case gives the same change.") if spread <= 1e-20 and cases > 1 else TOO_FEW
     return with_margin(change[0], margin, before.units, method, otherwise=reason)
 
 

@@ -9,23 +9,39 @@ import numpy as np
 
 from analytics.document.raters import GoldRecord
 from analytics.stats.codes import per_group
+from analytics.stats.phrases import gettext_noop
 from analytics.study.gold_items import item_records
 from analytics.table import Coded, RatingTable, rating_table
+from studies.design.plan import Plan
 from studies.formats import judged
 from studies.formats.dossier import Dossier, Row
 from studies.formats.judgment_columns import Judgments
-from studies.protocol import BaselinePairs, RandomPairs
+from studies.protocol import BaselinePairs, RandomPairs, Sample
 from studies.questions.base import Criterion
 from studies.questions.pairwise import WINNERS
-from tenancy.wording import counted, listed
+from tenancy.wording import counted, listed, paragraph, say
 
 PEOPLE = {
-    "internal": "colleague",
-    "expert": "expert",
-    "crowd": "crowd worker",
-    "users": "user",
-    "simulated": "simulated rater",
+    "internal": gettext_noop("colleague"),
+    "expert": gettext_noop("expert"),
+    "crowd": gettext_noop("crowd worker"),
+    "users": gettext_noop("user"),
+    "simulated": gettext_noop("simulated rater"),
 }
+DAYS = [
+    gettext_noop("{day} January {year}"),
+    gettext_noop("{day} February {year}"),
+    gettext_noop("{day} March {year}"),
+    gettext_noop("{day} April {year}"),
+    gettext_noop("{day} May {year}"),
+    gettext_noop("{day} June {year}"),
+    gettext_noop("{day} July {year}"),
+    gettext_noop("{day} August {year}"),
+    gettext_noop("{day} September {year}"),
+    gettext_noop("{day} October {year}"),
+    gettext_noop("{day} November {year}"),
+    gettext_noop("{day} December {year}"),
+]
 
 
 class Tally:
@@ -99,58 +115,119 @@ def who_rated(raters: list[dict[str, Any]]) -> str:
 
 def day(moment: str) -> str:
     at = datetime.fromisoformat(moment)
-    return f"{at.day} {at:%B %Y}"
+    return say(DAYS[at.month - 1], day=at.day, year=at.year)
+
+
+def _drawn(plan: Plan, sample: Sample) -> str:
+    available = counted(sum(one.available for one in plan.strata), "case")
+    drawn = say(
+        "{cases:,} of {available} were drawn with the seed {seed}.",
+        cases=plan.cases,
+        available=available,
+        seed=sample.seed,
+    )
+    if sample.by:
+        allocation = say("equal allocation") if sample.allocation == "equal" else say("proportional allocation")
+        drawn = say(
+            "{cases:,} of {available} were drawn with the seed {seed}, by {field} with {allocation}.",
+            cases=plan.cases,
+            available=available,
+            seed=sample.seed,
+            field=sample.by,
+            allocation=allocation,
+        )
+    weights = say("Estimates weigh each stratum by its share of all the cases.")
+    return paragraph([drawn, weights]) if plan.strata[1:] else drawn
 
 
 def _facts(dossier: Dossier) -> Iterator[str]:
     protocol, plan, study = dossier.protocol, dossier.plan, dossier.study
     design, noun = protocol.design, protocol.unit_noun
-    order = " and with its order counterbalanced" if protocol.unit_size > 1 else ""
-    yield (
-        f"Raters were not told which system wrote what. Each {noun} was due "
-        f"{counted(design.judgments_per_unit, 'rater')}, in random order{order}."
+    unit, raters = protocol.unit_name, counted(design.judgments_per_unit, "rater")
+    due = (
+        say(
+            "Each {unit} was due {raters}, in random order and with its order counterbalanced.",
+            unit=unit,
+            raters=raters,
+        )
+        if protocol.unit_size > 1
+        else say("Each {unit} was due {raters}, in random order.", unit=unit, raters=raters)
     )
+    yield paragraph([say("Raters were not told which system wrote what."), due])
     if isinstance(design.pairs, RandomPairs):
-        yield f"Each case gave up to {counted(design.pairs.random, noun)}, dealt so that the systems take equal parts."
+        yield say(
+            "Each case gave up to {units}, dealt so that the systems take equal parts.",
+            units=counted(design.pairs.random, noun),
+        )
     elif protocol.is_adaptive:
-        yield "After the first two rounds, pairs were chosen among the comparisons that an earlier look had left open."
+        yield say(
+            "After the first two rounds, pairs were chosen among the comparisons that an earlier look had left open."
+        )
     elif isinstance(design.pairs, BaselinePairs):
-        yield f"Each {noun} held {design.pairs.baseline}."
+        yield say("Each {unit} held {baseline}.", unit=unit, baseline=design.pairs.baseline)
     if plan.looks:
-        rule = "in equal parts" if protocol.is_adaptive else "by Lan and DeMets' O'Brien-Fleming function"
-        yield f"The cases came in random order, in up to {counted(len(plan.looks), 'round')}. Error was spent {rule}."
+        spent = (
+            say("Error was spent in equal parts.")
+            if protocol.is_adaptive
+            else say("Error was spent by Lan and DeMets' O'Brien-Fleming function.")
+        )
+        yield paragraph(
+            [say("The cases came in random order, in up to {rounds}.", rounds=counted(len(plan.looks), "round")), spent]
+        )
     if len(plan.blocks) > 1:
         size = counted(len(plan.blocks[0].systems), "system")
-        yield f"Raters were dealt into {len(plan.blocks)} blocks, and each saw only the {size} of their own."
+        yield say(
+            "Raters were dealt into {count} blocks, and each saw only the {size} of their own.",
+            count=len(plan.blocks),
+            size=size,
+        )
     if design.sample:
-        how = f", by {design.sample.by} with {design.sample.allocation} allocation" if design.sample.by else ""
-        weights = " Estimates weigh each stratum by its share of all the cases." if plan.strata[1:] else ""
-        available = counted(sum(one.available for one in plan.strata), "case")
-        yield f"{plan.cases:,} of {available} were drawn with the seed {design.sample.seed}{how}.{weights}"
+        yield _drawn(plan, design.sample)
     if design.cluster != "case":
-        yield f"In every interval, the cases that share a value of {design.cluster} count as one."
+        yield say("In every interval, the cases that share a value of {cluster} count as one.", cluster=design.cluster)
     if plan.missing_outputs:
         fate = (
-            "Those cases' other outputs were used wherever they made up a unit"
+            say("Those cases' other outputs were used wherever they made up a unit.")
             if design.missing_outputs == "use_the_rest"
-            else "Those cases were left out"
+            else say("Those cases were left out.")
         )
-        yield f"The files lacked {counted(plan.missing_outputs, 'output')}. {fate}."
+        yield paragraph([say("The files lacked {outputs}.", outputs=counted(plan.missing_outputs, "output")), fate])
     if plan.empty_outputs:
-        fate = "shown to raters" if design.empty_outputs == "show" else "left out"
-        yield f"The files held {counted(plan.empty_outputs, 'empty output')}, which the protocol had {fate}."
+        outputs = counted(plan.empty_outputs, "empty output")
+        yield (
+            say("The files held {outputs}, which the protocol had shown to raters.", outputs=outputs)
+            if design.empty_outputs == "show"
+            else say("The files held {outputs}, which the protocol had left out.", outputs=outputs)
+        )
     if plan.exam_gold:
-        yield f"Raters had to get {protocol.exam.hits_needed} of {counted(protocol.exam.items, 'exam item')} right."
+        yield say(
+            "Raters had to get {hits_needed} of {items} right.",
+            hits_needed=protocol.exam.hits_needed,
+            items=counted(protocol.exam.items, "exam item"),
+        )
     if plan.hidden_gold:
-        yield f"Up to {protocol.checks.hidden_gold:.0%} of their tasks were hidden checks, which enter no result."
+        yield say(
+            "Up to {hidden_gold:.0%} of their tasks were hidden checks, which enter no result.",
+            hidden_gold=protocol.checks.hidden_gold,
+        )
     if study["raters_paused"]:
-        yield f"{counted(study['raters_paused'], 'rater')} had a pause, which leaves their answers as they are."
+        yield say(
+            "{raters} had a pause, which leaves their answers as they are.",
+            raters=counted(study["raters_paused"], "rater"),
+        )
     if back := {row["judgment"] for row in dossier.rows("exclusions")} - {
         row["judgment"] for row in standing_exclusions(dossier)
     }:
-        yield f"The exclusion of {counted(len(back), 'judgment')} was lifted."
+        yield say("The exclusion of {judgments} was lifted.", judgments=counted(len(back), "judgment"))
     if study["pilots"]:
-        yield f"The rubric went through {counted(len(study['pilots']), 'pilot round')}, whose labels are not in here."
+        yield say(
+            "The rubric went through {rounds}, whose labels are not in here.",
+            rounds=counted(len(study["pilots"]), "pilot round"),
+        )
     if dossier.protocols[0].analysis.sealed and not study["unsealed"] and study["state"] == "closed":
-        yield "The results were sealed until the study closed."
-    yield f"The protocol was frozen on {day(study['opened_at'])} under the hash {study['preregistered_hash']}."
+        yield say("The results were sealed until the study closed.")
+    yield say(
+        "The protocol was frozen on {day} under the hash {preregistered_hash}.",
+        day=day(study["opened_at"]),
+        preregistered_hash=study["preregistered_hash"],
+    )

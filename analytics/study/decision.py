@@ -6,6 +6,9 @@ from typing import Any
 from analytics.document.caveats import Caveat, caveat
 from analytics.document.criterion import VARIANTS
 from studies.protocol import Protocol
+from tenancy.wording import say
+
+STATUSES = {"met": say("met"), "failed": say("failed"), "undecided": say("undecided")}
 
 
 def status_of(lead: dict[str, Any], margin: float) -> str:
@@ -51,5 +54,10 @@ def guardrail_caveats(guardrails: list[dict[str, Any]], criteria: dict[str, Any]
     for guardrail in guardrails:
         for variant in criteria[guardrail["criterion"]]["sensitivity"][1:]:
             if (status := status_of(variant["candidate_lead"], guardrail["margin"])) != guardrail["status"]:
-                how = VARIANTS[variant["variant"]]
-                yield caveat("sensitive", f"The guardrail on {guardrail['criterion']} would be {status} {how}.")
+                message = say(
+                    "The guardrail on {criterion} would be {status} {how}.",
+                    criterion=guardrail["criterion"],
+                    status=STATUSES[status],
+                    how=VARIANTS[variant["variant"]],
+                )
+                yield caveat("sensitive", message)

@@ -26,7 +26,7 @@ from studies.formats import judged
 from studies.formats.dossier import Dossier
 from studies.protocol import Design, Protocol
 from studies.questions.base import Criterion
-from tenancy.wording import counted, listed
+from tenancy.wording import counted, listed, paragraph, say
 
 
 def study_documents(dossier: Dossier, progress: Progress = quietly) -> dict[str, dict[str, Any]]:
@@ -36,7 +36,9 @@ def study_documents(dossier: Dossier, progress: Progress = quietly) -> dict[str,
     with confidence.at_level(dossier.protocol.analysis.confidence):
         documents = {name: _document(_source(dossier, name), judges, progress) for name in names}
     if len(sources_in(documents)) == 2:
-        apart = caveat("two_sources", "This study has live judgments and imported ratings. They are reported apart.")
+        apart = caveat(
+            "two_sources", say("This study has live judgments and imported ratings. They are reported apart.")
+        )
         for document in documents.values():
             document["caveats"].append(apart)
     return documents
@@ -88,8 +90,8 @@ def _gate(dossier: Dossier) -> dict[str, Any] | None:
     if isinstance(footing, str):
         return {"status": looks.UNDECIDED, "final": False, "reason": footing}
     gate = looks.gate_of(frozen, _glance(dossier, footing))
-    cut_short = " The study was closed early with its results in sight, so the intervals are wider."
-    reason = looks.reason_for(gate) + cut_short * (footing.spent < 1 and not dossier.plan.looks)
+    cut_short = say("The study was closed early with its results in sight, so the intervals are wider.")
+    reason = paragraph([looks.reason_for(gate), cut_short if footing.spent < 1 and not dossier.plan.looks else ""])
     return gate | {"final": True, "reason": reason}
 
 
@@ -165,7 +167,10 @@ def _criterion(source: Source, criterion: Criterion, judges: StudyJudges, choice
             del brief["variant"]
             results.setdefault("earlier_revisions", []).append({"rubric_revisions": sorted(revisions), **brief})
     if apart := sum(one["counts"]["judgments"] for one in results.get("earlier_revisions", [])):
-        message = f"The rubric was reworded, so the {counted(apart, 'judgment')} from before that are reported apart."
+        message = say(
+            "The rubric was reworded, so the {judgments} from before that are reported apart.",
+            judgments=counted(apart, "judgment"),
+        )
         found.append(caveat("reworded", message))
     return results, found
 
@@ -228,7 +233,9 @@ def _live(source: Source, choices: Choices) -> tuple[dict[str, Any], list[dict[s
 
 def _imported(dossier: Dossier, choices: Choices) -> tuple[dict[str, Any], list[dict[str, Any]], list[Caveat]]:
     found = [
-        caveat("imported", "These ratings were collected elsewhere. Juryroom did not blind, examine or check them.")
+        caveat(
+            "imported", say("These ratings were collected elsewhere. Juryroom did not blind, examine or check them.")
+        )
     ]
     raters: dict[str, dict[str, Any]] = {}
     for answer, sides in (("label", ()), ("winner", ("left", "right"))):
@@ -244,14 +251,21 @@ def _imported(dossier: Dossier, choices: Choices) -> tuple[dict[str, Any], list[
     design = dossier.protocol.design
     cases = {row["case"] for row in dossier.rows("ratings")} if design.fields else set()
     if design.cluster != "case" and (loose := len(cases - choices.cases.cluster.keys())):
-        message = (
-            f"The protocol clusters by {design.cluster}, which is unknown for {counted(loose, 'case')}. Each counts"
-        )
         found.append(
-            caveat("not_clustered", f"{message} by itself, so the intervals may be too narrow. Add that column.")
+            caveat(
+                "not_clustered",
+                say(
+                    "The protocol clusters by {cluster}, which is unknown for {cases}. Each counts by itself, so the "
+                    "intervals may be too narrow. Add that column.",
+                    cluster=design.cluster,
+                    cases=counted(loose, "case"),
+                ),
+            )
         )
     if lacking := [
         f for f in design.slices if {choices.cases.slices.get(f, {}).get(c, NO_VALUE) for c in cases} == {NO_VALUE}
     ]:
-        found.append(caveat("not_sliced", f"The ratings have no {listed(lacking, 'or')} to be reported by."))
+        found.append(
+            caveat("not_sliced", say("The ratings have no {lacking} to be reported by.", lacking=listed(lacking, "or")))
+        )
     return {}, [raters[name] for name in sorted(raters)], found

@@ -17,9 +17,9 @@ from studies.questions import scale as scale_form
 from studies.questions.base import STATES, Criterion
 from studies.questions.category import Category
 from studies.questions.checklist import Checklist
-from tenancy.wording import counted
+from tenancy.wording import paragraph, say
 
-MEASURES = {"checklist": "score", "outcome": "completion rate", "category": "pass rate"}
+MEASURES = {"checklist": say("score"), "outcome": say("completion rate"), "category": say("pass rate")}
 
 
 def choices_for(criterion: Criterion, gathered: Gathered, choices: Choices) -> Choices:
@@ -36,7 +36,7 @@ def describe_form(criterion: Criterion, gathered: Gathered, choices: Choices) ->
     if len(results.get("systems", [])) == 1 and "mean" in results["systems"][0]:
         results["verdict"] = _of_one_system(results)
     elif results.get("systems") == [] and (not results["counts"]["answered"] or gathered.tables.adjudicated):
-        results["verdict"] = "No answer has judged an output yet."
+        results["verdict"] = say("No answer has judged an output yet.")
     if criterion.form == "ranking" and gathered.units:
         states = {state: gathered.states[state] for state in ("answered", *STATES)}
         kept = {name: results["counts"][name] for name in ("cases", "raters")}
@@ -86,13 +86,20 @@ def _measure(name: str, gathered: Gathered, choices: Choices) -> dict[str, Any]:
 
 
 def _of_one_system(results: dict[str, Any]) -> str:
-    [entry], measure = results["systems"], results.get("measure", "mean score")
+    [entry], measure = results["systems"], results.get("measure", say("mean score"))
     mean, style = entry["mean"], ".0%" if "measure" in results else ".2f"
-    ends = "" if mean["low"] is None else f", and could be from {mean['low']:z{style}} to {mean['high']:z{style}}"
-    return f"The {measure} of {entry['system']} is {mean['value']:z{style}}{ends}."
+    named = {"measure": measure, "system": entry["system"]}
+    named |= {end: f"{mean[end]:z{style}}" for end in ("value", "low", "high") if mean[end] is not None}
+    if mean["low"] is None:
+        return say("The {measure} of {system} is {value}.", **named)
+    return say("The {measure} of {system} is {value}, and could be from {low} to {high}.", **named)
 
 
 def _repeats(gathered: Gathered) -> Iterator[Caveat]:
     if gathered.repeats:
-        message = f"Raters met an output again in another unit {counted(gathered.repeats, 'time')}."
-        yield caveat("repeated_labels", f"{message} Their first answer on it counts.")
+        met = (
+            say("Raters met an output again in another unit 1 time.")
+            if gathered.repeats == 1
+            else say("Raters met an output again in another unit {repeats:,} times.", repeats=gathered.repeats)
+        )
+        yield caveat("repeated_labels", paragraph([met, say("Their first answer on it counts.")]))

@@ -14,6 +14,7 @@ from analytics.stats.labels import Labels
 from analytics.stats.means import Clusters
 from analytics.table import RatingTable
 from studies.questions.checklist import MAX_ITEMS, Checklist, Item, items_in
+from tenancy.wording import say
 
 MOST_LISTED = 5000
 NAME = "Failure rate"
@@ -43,7 +44,11 @@ def describe_items(
             entries[code]["agreement"] = _agreement(raw.of(names[code]))
     order = list(own)
     listed = sorted(entries, key=lambda code: order.index(names[code]) if own else -(rates[code].value or 0))
-    message = f"Failure rates are listed for the {MOST_LISTED:,} items with the most answers, of {len(items):,}."
+    message = say(
+        "Failure rates are listed for the {most_listed:,} items with the most answers, of {count:,}.",
+        most_listed=MOST_LISTED,
+        count=len(items),
+    )
     return [entries[code] for code in listed], [caveat("items_cut", message)] * (len(items) > MOST_LISTED)
 
 

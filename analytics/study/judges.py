@@ -15,7 +15,7 @@ from studies.judges.settings import TUNED_ON, Metric, ModelJudge, settings_in
 from studies.judges.tuning import is_for_tuning
 from studies.questions.base import Criterion
 from studies.questions.labels import answers_in
-from tenancy.wording import listed
+from tenancy.wording import listed, say
 
 LABEL_FIELDS = ("criterion", "case", "rater", "group", "left", "answer", "left_length")
 VOTE_FIELDS = (*LABEL_FIELDS, "right", "right_length")
@@ -69,13 +69,18 @@ class StudyJudges:
         seen = 2 if trained else any(use["purpose"] == "judge_tuning" for use in earlier)
         voided = ""
         if row["served_models"][1:]:
-            voided = (
-                f"The model changed: the endpoint has answered as {listed(row['served_models'][:4])}. Start it afresh."
+            voided = say(
+                "The model changed: the endpoint has answered as {served_models}. Start it afresh.",
+                served_models=listed(row["served_models"][:4]),
             )
         elif row["prompts"] > 1:
-            voided = "Its prompt changed with an upgrade of Juryroom. Start it afresh."
+            voided = say("Its prompt changed with an upgrade of Juryroom. Start it afresh.")
         elif not row["prompts"] and model and (row["reworded"] or row["version"] > 1):
-            voided = f"{'The rubric was reworded' if row['reworded'] else 'It was changed'}, and it has not run since."
+            voided = (
+                say("The rubric was reworded, and it has not run since.")
+                if row["reworded"]
+                else say("It was changed, and it has not run since.")
+            )
         facts = {
             key: row[key] for key in ("version", "fingerprint", "variant_of", "served_models", "cost", "judges_tried")
         }

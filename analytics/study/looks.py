@@ -8,14 +8,24 @@ from typing import Any
 
 from analytics.document.choices import Choices, Scale
 from analytics.document.comparison import compare, in_brief
+from analytics.stats.phrases import gettext_noop
 from analytics.study.decision import decided_by
 from analytics.table import RatingTable
 from studies.design.rounds import Pair
 from studies.protocol import Protocol, Top
-from tenancy.wording import listed
+from tenancy.wording import listed, paragraph, say
 
 GO_ON, WINNER, NO_DIFFERENCE, GUARDRAIL, OUT_OF_CASES = "go_on", "winner", "no_difference", "guardrail", "out_of_cases"
 PASS, FAIL, UNDECIDED = "pass", "fail", "undecided"
+BETTER = gettext_noop("On {criterion}, {candidate} is better than {baseline}.")
+WORSE = gettext_noop("On {criterion}, {candidate} is worse than {baseline}.")
+ALIKE = gettext_noop("On {criterion}, {candidate} cannot be told apart from {baseline}.")
+NOT_BETTER = gettext_noop("On {criterion}, {candidate} is not better, by a difference that matters, than {baseline}.")
+GUARDRAILS = {
+    "failed": gettext_noop("It fails the guardrail on {criteria}."),
+    "undecided": gettext_noop("It is not shown to keep the guardrail on {criteria}."),
+    "met": gettext_noop("It keeps the guardrail on {criteria}."),
+}
 
 
 @dataclass(frozen=True)
@@ -53,17 +63,13 @@ def gate_of(protocol: Protocol, criteria: Mapping[str, Any]) -> dict[str, Any]:
 
 def reason_for(gate: Mapping[str, Any]) -> str:
     primary, (candidate, baseline) = gate["primary"], gate["primary"]["systems"]
-    says = {"ahead": "is better than", "behind": "is worse than", "undecided": "cannot be told apart from"}
-    verb = (
-        "is not better, by a difference that matters, than"
-        if gate["outcome"] == NO_DIFFERENCE
-        else says[primary["status"]]
-    )
-    sentences = [f"On {primary['criterion']}, {candidate} {verb} {baseline}."]
-    for status, verb in (("failed", "It fails"), ("undecided", "It is not shown to keep"), ("met", "It keeps")):
+    says = {"ahead": BETTER, "behind": WORSE, "undecided": ALIKE}
+    template = NOT_BETTER if gate["outcome"] == NO_DIFFERENCE else says[primary["status"]]
+    sentences = [say(template, criterion=primary["criterion"], candidate=candidate, baseline=baseline)]
+    for status, template in GUARDRAILS.items():
         if keys := [one["criterion"] for one in gate["guardrails"] if one["status"] == status]:
-            sentences.append(f"{verb} the guardrail on {listed(keys)}.")
-    return " ".join(sentences)
+            sentences.append(say(template, criteria=listed(keys)))
+    return paragraph(sentences)
 
 
 def finding_of(protocol: Protocol, criteria: Mapping[str, Any], systems: list[str]) -> Finding:
@@ -80,7 +86,7 @@ def finding_of(protocol: Protocol, criteria: Mapping[str, Any], systems: list[st
         elif {analysis.candidate, analysis.baseline} not in map(set, comparisons):
             comparisons.append((analysis.candidate, analysis.baseline))
     return Finding(
-        GO_ON if comparisons else outcome, results.get("verdict", "Nothing has been compared yet."), comparisons
+        GO_ON if comparisons else outcome, results.get("verdict", say("Nothing has been compared yet.")), comparisons
     )
 
 

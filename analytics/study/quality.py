@@ -16,6 +16,7 @@ from studies.formats.judgment_columns import Judgments, Row
 from studies.questions.base import Criterion, Label, is_answer
 from studies.questions.labels import answers_in
 from studies.questions.pairwise import SIDES
+from tenancy.wording import say
 
 ENDS = 20
 SHORTEST_BATCH = 10
@@ -72,8 +73,8 @@ def describe_quality(found: Judgments, primary: Criterion, retired: Collection[s
     return {
         name: {
             "checks": {check: int(counts[rater]) for check, counts in checks.items()},
-            "repeat_agreement": _share(repeats[rater], "No unit came twice."),
-            "review_agreement": _share(reviews[rater], "No answer was reviewed."),
+            "repeat_agreement": _share(repeats[rater], say("No unit came twice.")),
+            "review_agreement": _share(reviews[rater], say("No answer was reviewed.")),
             **_habits(Tasks(*(column[own[rater]] for column in columns))),
         }
         for rater, name in enumerate(found.raters)
@@ -139,7 +140,7 @@ def _habits(tasks: Tasks) -> dict[str, Any]:
     pooled = (np.concatenate([both[end] for both in ends.values()] or [starts[:0]]) for end in (0, 1))
     picks = tasks.side[tasks.side >= 0]
     return {
-        "first_position_rate": _share((picks == 0).tolist(), "No side was picked."),
+        "first_position_rate": _share((picks == 0).tolist(), say("No side was picked.")),
         "one_sided": _one_side(picks) or _one_answer(tasks),
         "first_against_last": _first_against_last(tasks, next(pooled), next(pooled)),
         "batches": [
@@ -178,5 +179,5 @@ def _first_against_last(tasks: Tasks, first: Codes, last: Codes) -> dict[str, An
         ends[name] = {"answers": len(rows), "scored": scored, "agreement": total / scored if scored else None}
         ends[name]["median_seconds"] = middle
         sums.append((total, scored))
-    reason = "No gold and no other rater's answer covers both ends of a batch."
+    reason = say("No gold and no other rater's answer covers both ends of a batch.")
     return ends | {"change": change(*sums[0], *sums[1], when_empty=reason).as_json()}

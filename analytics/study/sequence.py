@@ -8,12 +8,12 @@ from analytics.document.caveats import Caveat, caveat
 from analytics.stats.spending import curtailed, levels_at
 from analytics.study.looks import GO_ON, GUARDRAIL, NO_DIFFERENCE, OUT_OF_CASES, WINNER
 from studies.formats.dossier import Dossier
-from tenancy.wording import counted
+from tenancy.wording import counted, paragraph, say
 
 REASONS = {
-    WINNER: "the result was clear",
-    NO_DIFFERENCE: "no difference that matters was left",
-    GUARDRAIL: "the candidate had failed a guardrail",
+    WINNER: say("the result was clear"),
+    NO_DIFFERENCE: say("no difference that matters was left"),
+    GUARDRAIL: say("the candidate had failed a guardrail"),
 }
 
 
@@ -50,17 +50,22 @@ class Sequence:
         """Or else why it cannot decide."""
         study, owed = self.study, self.study["judgments_owed"] - self.study["referred_owed"]
         if not study["opened_at"]:
-            return "The study has not been opened."
+            return say("The study has not been opened.")
         if not (self.is_closed or (self.outcome != GO_ON if self.cases else not owed)):
-            return "The study is still running. " + (
-                f"It has taken {len(self.taken)} of up to {counted(len(self.cases), 'look')}."
+            standing = (
+                say(
+                    "It has taken {count} of up to {looks}.",
+                    count=len(self.taken),
+                    looks=counted(len(self.cases), "look"),
+                )
                 if self.cases
-                else f"It is owed {counted(owed, 'more judgment')}."
+                else say("It is owed {judgments}.", judgments=counted(owed, "more judgment"))
             )
+            return paragraph([say("The study is still running."), standing])
         if waiting := study["units_to_adjudicate"]:
-            return f"The protocol's adjudication is still to come for {counted(waiting, 'unit')}."
+            return say("The protocol's adjudication is still to come for {units}.", units=counted(waiting, "unit"))
         if self.cases:
-            return self.of_results() if self.taken else "The study was closed before its first look."
+            return self.of_results() if self.taken else say("The study was closed before its first look.")
         if not owed or (self.frozen.analysis.sealed and not study["unsealed"]):
             return Footing()
         return Footing(curtailed(max(0, 1 - owed / self.dossier.plan.slots), self.alpha) / self.alpha)
@@ -79,32 +84,40 @@ class Sequence:
         }
 
     def caveats(self) -> Iterator[Caveat]:
-        look = f"look {len(self.taken)} of {len(self.cases)}"
+        look = say("look {number} of {looks}", number=len(self.taken), looks=len(self.cases))
         if not self.cases:
             return
         if self.outcome in REASONS:
-            early = " The size of a lead tends to be overstated when it stops a study." * (
-                len(self.taken) < len(self.cases)
+            early = say("The size of a lead tends to be overstated when it stops a study.")
+            stopped = say(
+                "The study stopped at {look}, as {reason}. The intervals allow for the looks.",
+                look=look,
+                reason=REASONS[self.outcome],
             )
-            yield caveat(
-                "stopped",
-                f"The study stopped at {look}, as {REASONS[self.outcome]}. The intervals allow for the looks.{early}",
-            )
+            yield caveat("stopped", paragraph([stopped, early if len(self.taken) < len(self.cases) else ""]))
         elif self.outcome == OUT_OF_CASES:
             yield caveat(
                 "stopped",
-                "The study used all its cases, and is undecided. The intervals allow for its looks.",
+                say("The study used all its cases, and is undecided. The intervals allow for its looks."),
             )
         elif self.is_closed and self.taken:
             yield caveat(
                 "provisional",
-                f"The study was closed between looks. These are the results of {look}, which did not stop it.",
+                say(
+                    "The study was closed between looks. These are the results of {look}, which did not stop it.",
+                    look=look,
+                ),
             )
         elif self.is_closed:
-            yield caveat("provisional", "The study was closed before its first look, so these numbers decide nothing.")
+            yield caveat(
+                "provisional", say("The study was closed before its first look, so these numbers decide nothing.")
+            )
         else:
             cases = counted(self.cases[len(self.taken)], "case")
             yield caveat(
                 "provisional",
-                f"These numbers are provisional. Only a declared look can decide, and the next comes after {cases}.",
+                say(
+                    "These numbers are provisional. Only a declared look can decide, and the next comes after {cases}.",
+                    cases=cases,
+                ),
             )

@@ -7,6 +7,7 @@ from typing import Any
 
 from studies.protocol_text import as_yaml, from_yaml
 from studies.questions.checklist import Item
+from tenancy.wording import say
 
 
 def _plainly(value: Any) -> str:
@@ -56,231 +57,291 @@ def _quotas(text: str) -> Any:
     return found if re.fullmatch(r"(.+?[:=]\s*\d+\s*[,;]?)", text) else text
 
 
-ACTIONS = {"pause": "Pause and retrain", "exclude_batch": "Exclude the batch", "flag": "Only flag it"}
+ACTIONS = {"pause": say("Pause and retrain"), "exclude_batch": say("Exclude the batch"), "flag": say("Only flag it")}
 TOP = {
-    "title": Entry("Title", "For your team. Raters never see it."),
+    "title": Entry(say("Title"), say("For your team. Raters never see it.")),
     "instructions": Entry(
-        "Instructions", "What makes a response good? Raters read this first. Markdown works.", rows=6
+        say("Instructions"), say("What makes a response good? Raters read this first. Markdown works."), rows=6
     ),
 }
 CRITERION = {
-    "question": Entry("Question"),
+    "question": Entry(say("Question")),
     "form": Entry(
-        "Form",
+        say("Form"),
         choices={
-            "pairwise": "Pairwise: which of two is better",
-            "scale": "Scale: a level for each output",
-            "category": "Category: such as pass or fail",
-            "ranking": "Ranking: three to five in order",
-            "checklist": "Checklist: yes or no on items",
-            "outcome": "Outcome: use it, and report",
+            "pairwise": say("Pairwise: which of two is better"),
+            "scale": say("Scale: a level for each output"),
+            "category": say("Category: such as pass or fail"),
+            "ranking": say("Ranking: three to five in order"),
+            "checklist": say("Checklist: yes or no on items"),
+            "outcome": say("Outcome: use it, and report"),
         },
     ),
-    "key": Entry("Key, for results and files"),
+    "key": Entry(say("Key, for results and files")),
     "rationale": Entry(
-        "Rationale",
-        choices={"optional": "Raters may give a reason", "required": "Raters must give a reason", "none": "No reason"},
+        say("Rationale"),
+        choices={
+            "optional": say("Raters may give a reason"),
+            "required": say("Raters must give a reason"),
+            "none": say("No reason"),
+        },
     ),
 }
 OF_A_FORM = {
     "levels": Entry(
-        "Levels, one per line",
-        "Each with a text that says when to give it.",
+        say("Levels, one per line"),
+        say("Each with a text that says when to give it."),
         rows=5,
-        example="1: Wrong or harmful\n2: Right, but of little use\n3: Solves the problem",
+        example=say("1: Wrong or harmful\n2: Right, but of little use\n3: Solves the problem"),
         forms=("scale",),
         show=_lines("{0[value]}: {0[anchor]}".format),
     ),
-    "best": Entry("The best level", choices={"highest": "The highest", "lowest": "The lowest"}, forms=("scale",)),
+    "best": Entry(
+        say("The best level"), choices={"highest": say("The highest"), "lowest": say("The lowest")}, forms=("scale",)
+    ),
     "measurement": Entry(
-        "The verdict goes by", choices={"ordinal": "Order alone", "interval": "The mean"}, forms=("scale",)
+        say("The verdict goes by"),
+        choices={"ordinal": say("Order alone"), "interval": say("The mean")},
+        forms=("scale",),
     ),
     "options": Entry(
-        "Options, one per line",
-        "Each may say what it means, after a colon. If empty, pass and fail.",
+        say("Options, one per line"),
+        say("Each may say what it means, after a colon. If empty, pass and fail."),
         rows=3,
-        example="pass: Could be sent as it is\nfail: Needs any change",
+        example=say("pass: Could be sent as it is\nfail: Needs any change"),
         forms=("category",),
         show=_lines(lambda option: f"{option['name']}: {option['meaning']}".removesuffix(": ")),
     ),
-    "passing": Entry("Options that pass", "With commas. Systems are compared by this rate.", forms=("category",)),
-    "outputs": Entry("Outputs at once", "From 3 to 5. If empty, up to 5.", forms=("ranking",)),
+    "passing": Entry(
+        say("Options that pass"), say("With commas. Systems are compared by this rate."), forms=("category",)
+    ),
+    "outputs": Entry(say("Outputs at once"), say("From 3 to 5. If empty, up to 5."), forms=("ranking",)),
     "items": Entry(
-        "Items, one per line",
-        "A weight stands in brackets, with its sign. Leave this empty if each case has a checklist of its own.",
+        say("Items, one per line"),
+        say("A weight stands in brackets, with its sign. Leave this empty if each case has a checklist of its own."),
         rows=4,
-        example="cites: Cites the policy (+2)\npromise: Promises a refund that is not due (-5)",
+        example=say("cites: Cites the policy (+2)\npromise: Promises a refund that is not due (-5)"),
         forms=("checklist",),
         show=_lines(lambda item: f"{item['key']}: {Item(**item).as_line()}"),
     ),
 }
 RUBRIC = {
     "unit": Entry(
-        "What is judged",
+        say("What is judged"),
         choices={
-            "": "The usual for this form",
-            **{unit: unit.replace("_", " ").capitalize() for unit in ("response", "claim", "citation", "turn")},
-            **{unit: unit.replace("_", " ").capitalize() for unit in ("conversation", "tool_call", "task")},
+            "": say("The usual for this form"),
+            "response": say("Response"),
+            "claim": say("Claim"),
+            "citation": say("Citation"),
+            "turn": say("Turn"),
+            "conversation": say("Conversation"),
+            "tool_call": say("Tool call"),
+            "task": say("Task"),
         },
     ),
-    "applies": Entry("When it applies", rows=1),
-    "evidence": Entry("What raters may go by", rows=1),
+    "applies": Entry(say("When it applies"), rows=1),
+    "evidence": Entry(say("What raters may go by"), rows=1),
     "anchors": Entry(
-        "Anchor examples, as YAML",
+        say("Anchor examples, as YAML"),
         rows=3,
-        example="- example: A polite reply with the wrong amount\n  label: worse\n  why: Facts outrank tone.",
+        example=say("- example: A polite reply with the wrong amount\n  label: worse\n  why: Facts outrank tone."),
         show=_yaml,
         read=from_yaml,
     ),
     "tolerance": Entry(
-        "Tolerance on gold",
-        "Levels of a scale, or the share of pairs or items to get right. If empty, the default.",
+        say("Tolerance on gold"),
+        say("Levels of a scale, or the share of pairs or items to get right. If empty, the default."),
         forms=("scale", "ranking", "checklist"),
     ),
 }
 SECTIONS = {
-    "Design": {
-        "design.judgments_per_unit": Entry("Raters per unit", "Each output, pair or ranking gets this many people."),
-        "design.min_raters": Entry("Fewest raters in all", "With fewer, the results say so."),
-        "design.max_per_rater": Entry("Most tasks per rater", "If empty, no limit."),
+    say("Design"): {
+        "design.judgments_per_unit": Entry(
+            say("Raters per unit"), say("Each output, pair or ranking gets this many people.")
+        ),
+        "design.min_raters": Entry(say("Fewest raters in all"), say("With fewer, the results say so.")),
+        "design.max_per_rater": Entry(say("Most tasks per rater"), say("If empty, no limit.")),
         "design.pairs": Entry(
-            "Pairs", "all, or random: 3 for each case, or baseline: SYSTEM, or adaptive", read=_pairs
+            say("Pairs"), say("all, or random: 3 for each case, or baseline: SYSTEM, or adaptive"), read=_pairs
         ),
         "design.exposure": Entry(
-            "A rater sees",
-            choices={"within": "Every system", "between": "One system, or one pair", "blocks": "A balanced block"},
+            say("A rater sees"),
+            choices={
+                "within": say("Every system"),
+                "between": say("One system, or one pair"),
+                "blocks": say("A balanced block"),
+            },
         ),
-        "design.block_size": Entry("Systems in a block", "If empty, one more than a unit shows."),
-        "design.lease_minutes": Entry("Minutes to hold a task", "After that, someone else may take it."),
+        "design.block_size": Entry(say("Systems in a block"), say("If empty, one more than a unit shows.")),
+        "design.lease_minutes": Entry(say("Minutes to hold a task"), say("After that, someone else may take it.")),
     },
-    "Claim and population": {
-        "claim": Entry("Claim", "What the study could show.", rows=2),
-        "decision": Entry("Decision", "What you will do, given which result.", rows=2),
+    say("Claim and population"): {
+        "claim": Entry(say("Claim"), say("What the study could show."), rows=2),
+        "decision": Entry(say("Decision"), say("What you will do, given which result."), rows=2),
         "population.raters": Entry(
-            "Who rates", choices={"internal": "Colleagues", "expert": "Experts", "crowd": "Crowd", "users": "Users"}
+            say("Who rates"),
+            choices={
+                "internal": say("Colleagues"),
+                "expert": say("Experts"),
+                "crowd": say("Crowd"),
+                "users": say("Users"),
+            },
         ),
-        "population.cases": Entry("What the cases stand for", rows=2),
-        "content_warning": Entry("Content warning", "Raters read it before they agree.", rows=2),
+        "population.cases": Entry(say("What the cases stand for"), rows=2),
+        "content_warning": Entry(say("Content warning"), say("Raters read it before they agree."), rows=2),
     },
-    "Cases and outputs": {
-        "design.slices": Entry("Slices", "Columns of the outputs file to report by, with commas."),
-        "design.cluster": Entry("Independent unit", "case, or a column such as customer."),
-        "design.sample.cases": Entry("Cases to sample", "If empty, all are judged."),
-        "design.sample.by": Entry("Sample by", "A column whose values are the strata."),
-        "design.sample.allocation": Entry("Each stratum gets", choices={"": "Its share", "equal": "The same number"}),
-        "design.sample.seed": Entry("Sample’s seed"),
+    say("Cases and outputs"): {
+        "design.slices": Entry(say("Slices"), say("Columns of the outputs file to report by, with commas.")),
+        "design.cluster": Entry(say("Independent unit"), say("case, or a column such as customer.")),
+        "design.sample.cases": Entry(say("Cases to sample"), say("If empty, all are judged.")),
+        "design.sample.by": Entry(say("Sample by"), say("A column whose values are the strata.")),
+        "design.sample.allocation": Entry(
+            say("Each stratum gets"), choices={"": say("Its share"), "equal": say("The same number")}
+        ),
+        "design.sample.seed": Entry(say("Sample’s seed")),
         "design.self_naming": Entry(
-            "An output that names its maker",
-            choices={"mask": "Mask the name", "exclude": "Leave it out", "keep": "Show it as it is"},
+            say("An output that names its maker"),
+            choices={"mask": say("Mask the name"), "exclude": say("Leave it out"), "keep": say("Show it as it is")},
         ),
-        "design.empty_outputs": Entry("An empty output", choices={"show": "Judge it", "exclude": "Leave it out"}),
+        "design.empty_outputs": Entry(
+            say("An empty output"), choices={"show": say("Judge it"), "exclude": say("Leave it out")}
+        ),
         "design.missing_outputs": Entry(
-            "A case that lacks an output", choices={"use_the_rest": "Judge the rest", "exclude_case": "Leave it out"}
+            say("A case that lacks an output"),
+            choices={"use_the_rest": say("Judge the rest"), "exclude_case": say("Leave it out")},
         ),
     },
-    "Who may rate": {
-        "recruit.languages": Entry("Languages", "With commas, such as German, fr."),
-        "recruit.credentials": Entry("Verified credentials", "With commas. You verify them on a rater’s page."),
-        "recruit.qualified_in": Entry("Qualified in", "The ids of earlier studies whose exam they have passed."),
-        "recruit.min_tasks": Entry("Earlier tasks, at least"),
-        "recruit.min_accuracy": Entry("Right on earlier checks", "A share, from 0 to 1."),
+    say("Who may rate"): {
+        "recruit.languages": Entry(say("Languages"), say("With commas, such as German, fr.")),
+        "recruit.credentials": Entry(
+            say("Verified credentials"), say("With commas. You verify them on a rater’s page.")
+        ),
+        "recruit.qualified_in": Entry(
+            say("Qualified in"), say("The ids of earlier studies whose exam they have passed.")
+        ),
+        "recruit.min_tasks": Entry(say("Earlier tasks, at least")),
+        "recruit.min_accuracy": Entry(say("Right on earlier checks"), say("A share, from 0 to 1.")),
         "recruit.demographics": Entry(
-            "Demographic questions, as YAML",
-            "Asked with the consent, and optional for the rater. You see only counts.",
+            say("Demographic questions, as YAML"),
+            say("Asked with the consent, and optional for the rater. You see only counts."),
             rows=3,
-            example="- key: age\n  question: How old are you?\n  options: [18 to 34, 35 to 54, 55 or more]",
+            example=say("- key: age\n  question: How old are you?\n  options: [18 to 34, 35 to 54, 55 or more]"),
             show=_yaml,
             read=from_yaml,
         ),
     },
-    "The public page": {
+    say("The public page"): {
         "recruit.screening": Entry(
-            "Screening questions, as YAML",
+            say("Screening questions, as YAML"),
             rows=4,
-            example="- key: role\n  question: What is your work?\n  options: [Nurse, Doctor, Other]\n"
-            "  accept: [Nurse, Doctor]",
+            example=say(
+                "- key: role\n  question: What is your work?\n  options: [Nurse, Doctor, Other]\n  accept: [Nurse, "
+                "Doctor]"
+            ),
             show=_yaml,
             read=from_yaml,
         ),
-        "recruit.group_by": Entry("Group by", "The key of the screening question whose answer is their group."),
-        "recruit.quotas": Entry("Quotas", "Such as nurse: 10, doctor: 5", read=_quotas),
-        "recruit.places": Entry("Places in all", "If empty, no limit."),
-        "recruit.approval": Entry("A sign-up", choices={"false": "Is admitted at once", "true": "Waits for approval"}),
-        "recruit.idle_hours": Entry("Idle hours", "After these, a place goes to someone else."),
+        "recruit.group_by": Entry(
+            say("Group by"), say("The key of the screening question whose answer is their group.")
+        ),
+        "recruit.quotas": Entry(say("Quotas"), say("Such as nurse: 10, doctor: 5"), read=_quotas),
+        "recruit.places": Entry(say("Places in all"), say("If empty, no limit.")),
+        "recruit.approval": Entry(
+            say("A sign-up"), choices={"false": say("Is admitted at once"), "true": say("Waits for approval")}
+        ),
+        "recruit.idle_hours": Entry(say("Idle hours"), say("After these, a place goes to someone else.")),
     },
-    "Exam and checks": {
-        "exam.items": Entry("Exam items", "0 means no exam."),
-        "exam.pass_mark": Entry("Pass mark", "A share, from 0 to 1."),
-        "exam.attempts": Entry("Exam attempts"),
-        "checks.hidden_gold": Entry("Hidden gold", "The share of tasks that are checks, from 0 to 0.5."),
-        "checks.repeats": Entry("Repeats", "The share of tasks that a rater has seen before."),
-        "checks.senior_review": Entry("Senior review", "The share of each batch that a reviewer judges too."),
-        "exam.valid_days": Entry("Days that a pass is valid"),
-        "rules.gold_drift": Entry("On drift in hidden gold", choices=ACTIONS),
-        "rules.too_fast.seconds": Entry("Too fast, in seconds", "0 means no limit."),
-        "rules.too_fast.action": Entry("If that happens often", choices=ACTIONS),
-        "rules.min_agreement": Entry("Least agreement", "Below this alpha, the report opens with a caveat."),
+    say("Exam and checks"): {
+        "exam.items": Entry(say("Exam items"), say("0 means no exam.")),
+        "exam.pass_mark": Entry(say("Pass mark"), say("A share, from 0 to 1.")),
+        "exam.attempts": Entry(say("Exam attempts")),
+        "checks.hidden_gold": Entry(say("Hidden gold"), say("The share of tasks that are checks, from 0 to 0.5.")),
+        "checks.repeats": Entry(say("Repeats"), say("The share of tasks that a rater has seen before.")),
+        "checks.senior_review": Entry(say("Senior review"), say("The share of each batch that a reviewer judges too.")),
+        "exam.valid_days": Entry(say("Days that a pass is valid")),
+        "rules.gold_drift": Entry(say("On drift in hidden gold"), choices=ACTIONS),
+        "rules.too_fast.seconds": Entry(say("Too fast, in seconds"), say("0 means no limit.")),
+        "rules.too_fast.action": Entry(say("If that happens often"), choices=ACTIONS),
+        "rules.min_agreement": Entry(say("Least agreement"), say("Below this alpha, the report opens with a caveat.")),
     },
-    "Adjudication and exclusion": {
+    say("Adjudication and exclusion"): {
         "rules.adjudicate": Entry(
-            "Units to adjudicate",
-            choices={"none": "None", "no_majority": "With no majority", "any_disagreement": "With any disagreement"},
+            say("Units to adjudicate"),
+            choices={
+                "none": say("None"),
+                "no_majority": say("With no majority"),
+                "any_disagreement": say("With any disagreement"),
+            },
         ),
         "rules.exclude": Entry(
-            "Grounds for exclusion",
-            "One per line, each with a key.",
+            say("Grounds for exclusion"),
+            say("One per line, each with a key."),
             rows=2,
-            example="conflict: The rater built one of the systems",
+            example=say("conflict: The rater built one of the systems"),
             show=_lines("{0[key]}: {0[when]}".format),
             read=_keyed("key", "when"),
         ),
     },
-    "Breaks": {
-        "breaks.batch_size": Entry("Tasks per batch"),
-        "breaks.minutes": Entry("Minutes of break", "After each batch. 0 means no breaks."),
-        "breaks.daily_hours": Entry("Hours per day", "0 means no limit."),
+    say("Breaks"): {
+        "breaks.batch_size": Entry(say("Tasks per batch")),
+        "breaks.minutes": Entry(say("Minutes of break"), say("After each batch. 0 means no breaks.")),
+        "breaks.daily_hours": Entry(say("Hours per day"), say("0 means no limit.")),
     },
-    "Pay": {
-        "pay.per_task": Entry("Pay per task", "Leave this section empty for an unpaid study."),
-        "pay.per_hour": Entry("Or pay per hour"),
-        "pay.currency": Entry("Currency", "Such as EUR. If empty, USD."),
-        "pay.hourly_floor": Entry("Hourly floor", "Each rater is topped up to it at payout."),
-        "pay.budget": Entry("Budget", "No new task is handed out beyond it."),
+    say("Pay"): {
+        "pay.per_task": Entry(say("Pay per task"), say("Leave this section empty for an unpaid study.")),
+        "pay.per_hour": Entry(say("Or pay per hour")),
+        "pay.currency": Entry(say("Currency"), say("Such as EUR. If empty, USD.")),
+        "pay.hourly_floor": Entry(say("Hourly floor"), say("Each rater is topped up to it at payout.")),
+        "pay.budget": Entry(say("Budget"), say("No new task is handed out beyond it.")),
     },
-    "Analysis": {
-        "analysis.primary": Entry("Primary criterion", "Its key. If empty, the first."),
-        "analysis.candidate": Entry("Candidate", "The system that you might ship."),
-        "analysis.baseline": Entry("Baseline", "The one that it must beat."),
+    say("Analysis"): {
+        "analysis.primary": Entry(say("Primary criterion"), say("Its key. If empty, the first.")),
+        "analysis.candidate": Entry(say("Candidate"), say("The system that you might ship.")),
+        "analysis.baseline": Entry(say("Baseline"), say("The one that it must beat.")),
         "analysis.guardrails": Entry(
-            "Guardrails",
-            "One per line: a criterion, and how much worse the candidate may be.",
+            say("Guardrails"),
+            say("One per line: a criterion, and how much worse the candidate may be."),
             rows=2,
             example="accuracy: 0.03",
             show=_lines("{0[criterion]}: {0[margin]}".format),
             read=_keyed("criterion", "margin"),
         ),
-        "analysis.looks": Entry("Looks", "With several, the study stops as soon as one finds the answer clear."),
-        "analysis.goal": Entry("What a look must settle", "best, or top: 3, or order", read=_pairs),
+        "analysis.looks": Entry(
+            say("Looks"), say("With several, the study stops as soon as one finds the answer clear.")
+        ),
+        "analysis.goal": Entry(say("What a look must settle"), say("best, or top: 3, or order"), read=_pairs),
         "analysis.smallest_difference": Entry(
-            "The smallest difference that matters", "In a margin’s terms. The study can stop once none is left."
+            say("The smallest difference that matters"),
+            say("In a margin’s terms. The study can stop once none is left."),
         ),
-        "analysis.confidence": Entry("Confidence"),
+        "analysis.confidence": Entry(say("Confidence")),
         "analysis.generalize_to": Entry(
-            "The verdict is about", choices={"cases, raters": "Raters like these", "cases": "These raters only"}
+            say("The verdict is about"),
+            choices={"cases, raters": say("Raters like these"), "cases": say("These raters only")},
         ),
-        "analysis.ties": Entry("A tie", choices={"half": "Counts half for each", "drop": "Is left out"}),
-        "analysis.sealed": Entry("Results", choices={"false": "Show as they come", "true": "Seal until closing"}),
-        "analysis.bootstrap": Entry("Bootstrap resamples", "Adds a second interval as a check. If empty, none."),
+        "analysis.ties": Entry(say("A tie"), choices={"half": say("Counts half for each"), "drop": say("Is left out")}),
+        "analysis.sealed": Entry(
+            say("Results"), choices={"false": say("Show as they come"), "true": say("Seal until closing")}
+        ),
+        "analysis.bootstrap": Entry(
+            say("Bootstrap resamples"), say("Adds a second interval as a check. If empty, none.")
+        ),
     },
-    "Judges": {
-        "calibration.min_kappa": Entry("A judge’s least kappa", "With people. Its whole interval must lie above this."),
+    say("Judges"): {
+        "calibration.min_kappa": Entry(
+            say("A judge’s least kappa"), say("With people. Its whole interval must lie above this.")
+        ),
         "calibration.weights": Entry(
-            "A near miss on a scale",
-            choices={"none": "Is a miss", "linear": "Counts by its size", "quadratic": "Counts by its square"},
+            say("A near miss on a scale"),
+            choices={
+                "none": say("Is a miss"),
+                "linear": say("Counts by its size"),
+                "quadratic": say("Counts by its square"),
+            },
         ),
         "calibration.mix": Entry(
-            "Weighted mix, as YAML",
-            "By criterion, the weight of people and of each judge or metric.",
+            say("Weighted mix, as YAML"),
+            say("By criterion, the weight of people and of each judge or metric."),
             rows=2,
             example="overall: {people: 0.5, my-judge: 0.3, chrf: 0.2}",
             show=lambda mix: as_yaml(mix) if mix else "",

@@ -7,12 +7,12 @@ from studies.formats import cells
 from studies.models import Case, Gold, Output, Study
 from studies.readiness.findings import Readiness
 from studies.self_naming import MASK, links_to_a_maker, masked_content, mentions
-from tenancy.wording import counted, listed
+from tenancy.wording import counted, listed, say
 
 FATES = {
-    "mask": f"raters will read {MASK} in place of the name",
-    "exclude": "no rater will see them",
-    "keep": "raters will see them as they are",
+    "mask": say("raters will read {mask} in place of the name", mask=MASK),
+    "exclude": say("no rater will see them"),
+    "keep": say("raters will see them as they are"),
 }
 
 
@@ -22,11 +22,20 @@ def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
     if "outcome" in protocol.forms and rule != "keep":
         readiness.blockers += _telling_links(study)
     elif plan.outputs_naming_system:
-        examples = [f"{output.system} in case “{output.case}”" for output in outputs.filter(masked__isnull=False)[:3]]
+        examples = [
+            say("{system} in case “{case}”", system=output.system, case=output.case)
+            for output in outputs.filter(masked__isnull=False)[:3]
+        ]
         readiness.warnings.append(
-            f"A system seems to name itself or its maker in {counted(plan.outputs_naming_system, 'output')} "
-            f"({listed(examples)}), which affects {counted(plan.units_naming_system, protocol.unit_noun)}. "
-            f"By `design.self_naming: {rule}`, {FATES[rule]}. The rules are mask, exclude and keep."
+            say(
+                "A system seems to name itself or its maker in {outputs} ({examples}), which affects {units}. By "
+                "`design.self_naming: {rule}`, {fate}. The rules are mask, exclude and keep.",
+                outputs=counted(plan.outputs_naming_system, "output"),
+                examples=listed(examples),
+                units=counted(plan.units_naming_system, protocol.unit_noun),
+                rule=rule,
+                fate=FATES[rule],
+            )
         )
     _mask_gold(readiness, study)
     hidden = {item.prompt_digest for item in gold if readiness.uses.get(item.pk) == Gold.Use.HIDDEN}
@@ -34,12 +43,16 @@ def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
         Case.objects.filter(study=study).values_list("prompt_digest", flat=True)
     ):
         readiness.warnings.append(
-            "A rater meets each prompt several times, so hidden gold with a prompt of its own stands out late in the "
-            "study. Gold written for the study's own prompts does not."
+            say(
+                "A rater meets each prompt several times, so hidden gold with a prompt of its own stands out late in "
+                "the study. Gold written for the study's own prompts does not."
+            )
         )
     briefing = "\n".join([*_texts(protocol.rubric()), *(item.explanation for item in gold)])
     if named := [system for system in readiness.systems if mentions(briefing, system)]:
-        readiness.warnings.append(f"The instructions, criteria or gold explanations name {listed(named[:5])}.")
+        readiness.warnings.append(
+            say("The instructions, criteria or gold explanations name {named}.", named=listed(named[:5]))
+        )
 
 
 def _mask_gold(readiness: Readiness, study: Study) -> None:
@@ -51,7 +64,11 @@ def _mask_gold(readiness: Readiness, study: Study) -> None:
     if naming:
         rule = "keep" if study.protocol.design.self_naming == "keep" else "mask"
         readiness.masked_gold = naming if rule == "mask" else {}
-        readiness.warnings.append(f"An output names a maker in {counted(len(naming), 'gold item')}: {FATES[rule]}.")
+        readiness.warnings.append(
+            say(
+                "An output names a maker in {items}: {fate}.", items=counted(len(naming), "gold item"), fate=FATES[rule]
+            )
+        )
 
 
 def _telling_links(study: Study) -> Iterator[str]:
@@ -60,8 +77,12 @@ def _telling_links(study: Study) -> Iterator[str]:
     for case, system, content, masked in rows.iterator():
         if masked or mentions(text := cells.plain_text(content), system) or links_to_a_maker(text):
             yield (
-                f"The link or instructions for {system} in case “{case}” name the system. Give a neutral link, or set "
-                "`design.self_naming: keep` to run the study unblinded."
+                say(
+                    "The link or instructions for {system} in case “{case}” name the system. Give a neutral link, or "
+                    "set `design.self_naming: keep` to run the study unblinded.",
+                    system=system,
+                    case=case,
+                )
             )
             return
 

@@ -13,7 +13,7 @@ from studies.models import Case, Gold, Output, Study, System
 from studies.people.eligibility import unknown_studies
 from studies.readiness import blinding, design, gold
 from studies.readiness.findings import Readiness
-from tenancy.wording import counted
+from tenancy.wording import counted, say
 
 
 def check_readiness(study: Study) -> Readiness:
@@ -25,7 +25,7 @@ def check_readiness(study: Study) -> Readiness:
     if readiness.cases:
         readiness.blockers += design.unknown_names(study, protocol)
     else:
-        readiness.blockers.append("Upload the outputs to be judged.")
+        readiness.blockers.append(say("Upload the outputs to be judged."))
     if not readiness.blockers:
         _lay_out(readiness, study)
     uses = Counter(readiness.uses.values())
@@ -78,9 +78,18 @@ def _check_cost(readiness: Readiness, study: Study) -> None:
         return
     held = major_units(pay.most_for_a_task(study.protocol.design.lease_ms) - pay.most_for_a_task(0), pay.currency)
     if cost.amount + held > pay.budget:
-        spare = f", and {format_money(held, pay.currency)} must be free for a task to be handed out" if held else ""
+        amounts = {"budget": pay.budget, "cost": cost.amount, "held": held}
+        named = {name: format_money(amount, pay.currency) for name, amount in amounts.items()}
+        named["raters"] = counted(readiness.raters_needed, "rater")
         readiness.warnings.append(
-            f"The budget of {format_money(pay.budget, pay.currency)} will stop the study early. With "
-            f"{counted(readiness.raters_needed, 'rater')}, finishing it takes about "
-            f"{format_money(cost.amount, pay.currency)}{spare}."
+            say(
+                "The budget of {budget} will stop the study early. With {raters}, finishing it takes about {cost}, "
+                "and {held} must be free for a task to be handed out.",
+                **named,
+            )
+            if held
+            else say(
+                "The budget of {budget} will stop the study early. With {raters}, finishing it takes about {cost}.",
+                **named,
+            )
         )

@@ -10,7 +10,7 @@ from studies.exam_odds import exam_odds
 from studies.formats.gold import fits
 from studies.models import Case, Gold, Study
 from studies.readiness.findings import Readiness
-from tenancy.wording import counted
+from tenancy.wording import counted, listed, say
 
 MOST_LUCK = 0.1
 
@@ -28,7 +28,7 @@ def deal(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
     rows = Gold.objects.filter(study=study).values_list("pk", "layout", "answers", "materials", "outputs")
     for pk, layout, answers, materials, outputs in rows.iterator(200):
         if not fits(protocol, answers, materials, len(outputs)) and not readiness.blockers:
-            readiness.blockers.append("The gold no longer fits the criteria. Remove it, and upload it anew.")
+            readiness.blockers.append(say("The gold no longer fits the criteria. Remove it, and upload it anew."))
         if looks and (look := _look(layout, len(outputs))) not in looks:
             unlike[pk] = look
     free = sorted((item.pk for item in gold if not item.use), key=lambda pk: pk not in unlike)
@@ -39,9 +39,14 @@ def deal(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
     if exposed := [pk for pk in unlike if readiness.uses.get(pk) == Gold.Use.HIDDEN]:
         readiness.uses = {pk: use for pk, use in readiness.uses.items() if pk not in exposed}
         readiness.warnings.append(
-            f"{counted(len(exposed), 'gold item')} will not be used as hidden gold, because raters could spot the "
-            f"difference: cases show {min(looks)}, and this gold shows {unlike[exposed[0]]}. "
-            "Give the gold file the outputs file's columns, and its form of prompt: text, or chat messages."
+            say(
+                "{items} will not be used as hidden gold, because raters could spot the difference: cases show "
+                "{looks}, and this gold shows {unlike}. Give the gold file the outputs file's columns, and its form "
+                "of prompt: text, or chat messages.",
+                items=counted(len(exposed), "gold item"),
+                looks=min(looks),
+                unlike=unlike[exposed[0]],
+            )
         )
 
 
@@ -50,22 +55,34 @@ def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
     exam = protocol.exam
     if not gold:
         if "outcome" not in protocol.forms:
-            warn("With no gold there is no training, exam or hidden check, and the results will say so.")
+            warn(say("With no gold there is no training, exam or hidden check, and the results will say so."))
         return
     if not readiness.blockers:
         readiness.exam_odds = exam_odds(study, [pk for pk, use in readiness.uses.items() if use == Gold.Use.EXAM])
     if readiness.exam_odds and (luck := readiness.exam_odds[0].in_the_end) > MOST_LUCK:
-        warn(f"A guesser has a {luck:.0%} chance of passing the exam. Lengthen it, or raise its pass mark.")
+        warn(
+            say(
+                "A guesser has a {luck:.0%} chance of passing the exam. Lengthen it, or raise its pass mark.", luck=luck
+            )
+        )
     if plan.exam_gold < exam.items:
         readiness.shorter_exam = plan.exam_gold
     elif exam.attempts > 1 and exam.items and plan.exam_gold < 2 * exam.items:
         warn(
-            f"A retake will repeat items whose answers the rater has seen. {2 * exam.items} exam items would avoid it."
+            say(
+                "A retake will repeat items whose answers the rater has seen. {count} exam items would avoid it.",
+                count=2 * exam.items,
+            )
         )
     if protocol.checks.hidden_gold and not plan.hidden_gold:
-        warn("No gold is left to hide among the tasks, so nothing will check raters while they work.")
+        warn(say("No gold is left to hide among the tasks, so nothing will check raters while they work."))
     if unexplained := sum(not item.explanation for item in gold if readiness.uses.get(item.pk) in ("training", "exam")):
-        warn(f"Raters will get no explanation for {counted(unexplained, 'gold item')}, as the file gives none.")
+        warn(
+            say(
+                "Raters will get no explanation for {items}, as the file gives none.",
+                items=counted(unexplained, "gold item"),
+            )
+        )
 
 
 def _looks_of_work(study: Study) -> set[str]:
@@ -74,4 +91,4 @@ def _looks_of_work(study: Study) -> set[str]:
 
 
 def _look(layout: str, outputs: int) -> str:
-    return f"{layout} and {counted(outputs, 'output')}"
+    return listed([layout, counted(outputs, "output")])
