@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import Any
 
 from django.db.models import Q, QuerySet
-from django.utils import translation
 
 from analytics.document.build import VERSION
 from analytics.models import Results
@@ -34,9 +33,10 @@ def gate_for(study: Study, member: str) -> dict[str, Any]:
     gate = {"status": UNDECIDED, "final": False, "reason": waiting} if waiting else results["gate"]
     gate |= {"candidate": analysis.candidate, "baseline": analysis.baseline, "current": results["current"]}
     page = links.absolute_url("results", study.organization.slug, study.pk)
-    with translation.override("en"):  # It goes to a pull request, whoever asks.
-        markdown = gate_markdown(study.title, gate, results, page)
-    return gate | {"protocol_hash": study.preregistration.get("hash"), "markdown": markdown}
+    return gate | {
+        "protocol_hash": study.preregistration.get("hash"),
+        "markdown": gate_markdown(study.title, gate, results, page),
+    }
 
 
 def series_of(study: Study) -> QuerySet[Study]:

@@ -66,7 +66,7 @@ def test_a_name_that_reads_like_a_sentence_is_not_translated():
     ("part", "english", "chinese"),
     [
         ({"design": {"sample": {}}}, "Field required.", "此项必填。"),
-        ({"claim": 3}, "Input should be a valid string.", "请填写文本。"),
+        ({"claim": []}, "Input should be a valid string.", "请填写文本。"),
         ({"analysis": {"confidence": 2}}, "Input should be less than or equal to 0.999.", "应小于或等于 0.999。"),
         ({"rules": {"min_agreement": -1}}, "Input should be greater than or equal to 0.", "应大于或等于 0。"),
         ({"analysis": {"ties": "all"}}, "Input should be 'half' or 'drop'.", "应为 'half'或'drop'。"),
@@ -81,3 +81,11 @@ def test_a_mistake_in_a_protocol_is_explained_in_either_language(part, english, 
             validate_protocol({"title": "A study", "criteria": [{"key": "overall"}]} | part)
         [problem] = refused.value.problems
         assert (problem.message.endswith(english), str(problem.message).endswith(chinese)) == (True, True)
+
+
+def test_the_protocol_form_and_its_errors_are_chinese(team):
+    form = team.console().visit("/o/acme/studies/new/?language=zh-hans")
+    text = form.send(title="T", **{"exam.pass_mark": "80"}).text
+    assert [
+        words for words in ("考试与检查", "及格线", "暂停并重新培训", "应小于或等于 1。") if words not in text
+    ] == []
