@@ -15,6 +15,7 @@ from studies.models import DisagreementTag, Judge
 from tenancy.actions import Actions, Done
 from tenancy.api.base import Input
 from tenancy.models import Job, Member
+from tenancy.wording import say
 
 actions = Actions()
 ONE = "studies/<uuid:study_id>/judges/<str:judge>/"
@@ -59,7 +60,7 @@ def run_judge(
 def stop_judge(member: Member, study_id: uuid.UUID, judge: str) -> Done:
     """Its labels so far are kept."""
     runs.stop_run(_judge(study_id, judge), actor=str(member))
-    return Done("The run is stopped.")
+    return Done(say("The run is stopped."))
 
 
 @actions.add(f"{ONE}variants/", VariantInput)
@@ -67,35 +68,39 @@ def add_variant(member: Member, study_id: uuid.UUID, judge: str, variant: str) -
     """A copy of the judge with one thing left out."""
     made = roster.add_variant(_judge(study_id, judge), variant, actor=str(member))
     page = reverse("judge", args=[member.organization.slug, study_id, made.name])
-    return Done(f"{made} is added. Run it, to compare the two.", {"name": made.name}, page)
+    return Done(say("{judge} is added. Run it, to compare the two.", judge=made), {"name": made.name}, page)
 
 
 @actions.add(f"{ONE}afresh/")
 def start_afresh(member: Member, study_id: uuid.UUID, judge: str) -> Done:
     """A new version with the same settings and no labels, as when the model behind its name has changed."""
     made = roster.change_judge(_judge(study_id, judge), {}, afresh=True, actor=str(member))
-    return Done(f"This is version {made.version}. Run it, for a new verdict.", {"version": made.version})
+    return Done(
+        say("This is version {version}. Run it, for a new verdict.", version=made.version), {"version": made.version}
+    )
 
 
 @actions.add(f"{ONE}remove/")
 def remove_judge(member: Member, study_id: uuid.UUID, judge: str) -> Done:
     """It leaves the results. Its labels stay on record."""
     roster.remove_judge(_judge(study_id, judge), actor=str(member))
-    return Done(f"{judge} is removed.", page=reverse("judges", args=[member.organization.slug, study_id]))
+    return Done(
+        say("{judge} is removed.", judge=judge), page=reverse("judges", args=[member.organization.slug, study_id])
+    )
 
 
 @actions.add("studies/<uuid:study_id>/disagreements/open/", TuningInput)
 def open_tuning_cases(member: Member, study_id: uuid.UUID, judge: str) -> Done:
     """Lists the disagreements on a third of the cases. A judge that is saved after this is certified on the others."""
     label_uses.open_tuning_cases(study_or_404(study_id), judge, actor=str(member))
-    return Done("The tuning cases are open.")
+    return Done(say("The tuning cases are open."))
 
 
 @actions.add("studies/<uuid:study_id>/disagreements/<slug:disagreement>/tag/", TagInput)
 def tag_disagreement(member: Member, study_id: uuid.UUID, disagreement: str, cause: str, note: str) -> Done:
     """Says why the judge and people parted."""
     disagreements.tag(study_or_404(study_id), disagreement, cause, note, actor=str(member))
-    return Done("The cause is saved.")
+    return Done(say("The cause is saved."))
 
 
 def _judge(study_id: uuid.UUID, name: str) -> Judge:

@@ -18,6 +18,7 @@ from studies.judges.settings import Metric, ModelJudge
 from studies.models import Judge, JudgeLabel
 from studies.showing import Shown
 from tenancy.encryption import decrypted
+from tenancy.wording import paragraph, say
 
 SECONDS = 10
 ATTEMPTS = 3
@@ -161,18 +162,23 @@ class Turn:
         tally.failures[failure] = tally.failures.get(failure, 0) + 1
         tally.failures_in_a_row += failure != "no_reference"
         if tally.failures_in_a_row >= (MOST_FAILURES if tally.answered else MOST_FAILURES_AT_FIRST):
-            reply = f" The last reply: {endpoint.message_in(found['reply'])}" if "reply" in found else ""
-            self.stop.append(Stop(f"It failed {tally.failures_in_a_row} times in a row. {FAILURES[failure]}{reply}"))
+            times = say("It failed {times} times in a row.", times=tally.failures_in_a_row)
+            reply = (
+                say("The last reply: {reply}", reply=endpoint.message_in(found["reply"])) if "reply" in found else ""
+            )
+            self.stop.append(Stop(paragraph([times, FAILURES[failure], reply])))
 
 
 FAILURES = {
-    "refused": "The model refused to answer.",
-    "cut_off": "The reply was cut off. A higher `max_tokens` may help.",
-    "unreadable": "The reply was not the answer that was asked for.",
-    "rejected": "The endpoint rejected the call, or sent no chat completion. If it lacks structured output, "
-    "set `structured` to false.",
-    "no_reply": f"The endpoint gave no reply in {ATTEMPTS} tries.",
-    "no_reference": "The case has no reference.",
-    "too_slow": "The pattern took too long. Simplify it.",
-    "too_long": "The output and its reference are too long for ROUGE-L.",
+    "refused": say("The model refused to answer."),
+    "cut_off": say("The reply was cut off. A higher `max_tokens` may help."),
+    "unreadable": say("The reply was not the answer that was asked for."),
+    "rejected": say(
+        "The endpoint rejected the call, or sent no chat completion. If it lacks structured output, set "
+        "`structured` to false."
+    ),
+    "no_reply": say("The endpoint gave no reply in {tries} tries.", tries=ATTEMPTS),
+    "no_reference": say("The case has no reference."),
+    "too_slow": say("The pattern took too long. Simplify it."),
+    "too_long": say("The output and its reference are too long for ROUGE-L."),
 }

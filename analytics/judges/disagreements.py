@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 from django.http import Http404
@@ -19,9 +20,10 @@ from studies.questions.base import PLACES
 from studies.showing import Shown, content_of, shown_as
 from tenancy import audit
 from tenancy.refusals import Conflict
+from tenancy.wording import listed, say, with_commas
 
-NOT_OPEN = "Open the tuning cases first. That goes on record, as it changes which labels can certify a judge."
-BEING_LISTED = "A worker is listing the disagreements. Ask again in a moment."
+NOT_OPEN = say("Open the tuning cases first. That goes on record, as it changes which labels can certify a judge.")
+BEING_LISTED = say("A worker is listing the disagreements. Ask again in a moment.")
 
 
 @dataclass(frozen=True)
@@ -110,8 +112,11 @@ def evidence_on(study: Study, one: Disagreement) -> dict[str, Any]:
 
 
 def _as_shown(systems: list[str]) -> str:
-    return ", ".join(f"{letter} was {system}" for letter, system in zip(PLACES, systems, strict=False)) * bool(
-        systems[1:]
+    places = zip(PLACES, systems, strict=False)
+    return (
+        with_commas(say("{letter} was {system}", letter=letter, system=system) for letter, system in places)
+        if systems[1:]
+        else ""
     )
 
 
@@ -120,5 +125,9 @@ def _in_words(judge: str, unit: dict[str, Any], pairwise: bool) -> str:
         unit | {"counts": {label: round(n) for label, n in unit["people"].items()}}, pairwise=pairwise
     )
     labels = [figures.unit_label(unit, label, pairwise=pairwise) for label in unit["judge"]]
-    verb = "was split between" if labels[1:] else "chose"
-    return f"People gave {people}. {judge} {verb} {' and '.join(labels)}."
+    chosen = reduce(lambda first, second: listed([first, second]), labels)
+    if labels[1:]:
+        return say(
+            "People gave {people}. {judge} was split between {chosen}.", people=people, judge=judge, chosen=chosen
+        )
+    return say("People gave {people}. {judge} chose {chosen}.", people=people, judge=judge, chosen=chosen)

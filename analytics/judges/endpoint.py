@@ -10,6 +10,7 @@ from typing import Any
 from analytics.judges.reply import storable
 from studies.judges.settings import ModelJudge
 from tenancy import outgoing
+from tenancy.wording import paragraph, say
 
 MOST_BYTES = 2**20
 LONGEST_WAIT = 3600
@@ -62,24 +63,29 @@ def ask(judge: ModelJudge, key: str, body: Mapping[str, Any]) -> Reply | Later |
             most_bytes=MOST_BYTES,
         )
     except outgoing.Forbidden as refusal:
-        return Stop(f"The endpoint was not called. {refusal} To use it, set JURYROOM_ALLOW_PRIVATE_CALLS=true.")
+        return Stop(
+            say(
+                "The endpoint was not called. {why} To use it, set JURYROOM_ALLOW_PRIVATE_CALLS=true.",
+                why=refusal.args[0],
+            )
+        )
     except outgoing.Unreachable as silence:
         timed_out = isinstance(silence, outgoing.TimedOut)
-        return Later(f"The endpoint is silent. {silence}", billed=timed_out, reached=timed_out)
+        return Later(say("The endpoint is silent. {why}", why=silence.args[0]), billed=timed_out, reached=timed_out)
     raw = storable(answer.body.decode(errors="replace"))
     # Some servers quote the key back. One that is a mere word protects nothing, and may stand in an answer.
     raw = raw.replace(key, "[key]") if len(key) >= 12 else raw
     if answer.status == 200:
         return _completion(raw, body)
-    said = f"The endpoint answered {answer.status}: {message_in(raw)}"
+    said = say("The endpoint answered {status}: {message}", status=answer.status, message=message_in(raw))
     if answer.status == 429 and "insufficient_quota" not in raw:
         return Later(said, _wait_asked(answer.headers), counts=False)
     if answer.status in (408, 409) or answer.status >= 500:
         return Later(said, _wait_asked(answer.headers))
     if answer.status in (400, 413, 422):
         return Reply(raw, failure="rejected")
-    advice = {401: "Check the key.", 403: "Check the key.", 402: "Add credit.", 429: "Add credit."}
-    return Stop(f"{said} {advice.get(answer.status, 'Check the address and the model.')}")
+    advice = dict.fromkeys((401, 403), say("Check the key.")) | dict.fromkeys((402, 429), say("Add credit."))
+    return Stop(paragraph([said, advice.get(answer.status, say("Check the address and the model."))]))
 
 
 def message_in(raw: str) -> str:

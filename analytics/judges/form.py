@@ -10,53 +10,73 @@ from studies.judges.settings import Metric, ModelJudge
 from studies.pages.protocol_fields import Entry
 from studies.pages.protocol_form import text_field
 from tenancy.refusals import Refusal
+from tenancy.wording import say
 
-NAME = {"name": Entry("Name", "For results and files, such as gpt-judge.")}
+NAME = {"name": Entry(say("Name"), say("For results and files, such as gpt-judge."))}
 MAIN = {
     "judge": {
-        "model": Entry("Model", "Name a dated snapshot if you can. Another model behind the name voids the verdict."),
-        "base_url": Entry("Endpoint", "Any that is compatible with OpenAI’s. Your prompts and outputs are sent to it."),
-        "api_key": Entry("Key", "It is stored encrypted, and never shown again."),
-        "input_price": Entry("Dollars per million input tokens", "0 for a model of your own."),
-        "output_price": Entry("Dollars per million output tokens"),
-        "votes": Entry("Votes", "How often each unit is asked, in each order. The majority stands."),
-        "prompt": Entry("Further guidance", "The judge reads the raters’ rubric, and then this.", rows=3),
+        "model": Entry(
+            say("Model"), say("Name a dated snapshot if you can. Another model behind the name voids the verdict.")
+        ),
+        "base_url": Entry(
+            say("Endpoint"), say("Any that is compatible with OpenAI’s. Your prompts and outputs are sent to it.")
+        ),
+        "api_key": Entry(say("Key"), say("It is stored encrypted, and never shown again.")),
+        "input_price": Entry(say("Dollars per million input tokens"), say("0 for a model of your own.")),
+        "output_price": Entry(say("Dollars per million output tokens")),
+        "votes": Entry(say("Votes"), say("How often each unit is asked, in each order. The majority stands.")),
+        "prompt": Entry(say("Further guidance"), say("The judge reads the raters’ rubric, and then this."), rows=3),
     },
     "metric": {
         "metric": Entry(
-            "Metric",
-            "All but a pattern and the length need a reference column in the outputs file.",
+            say("Metric"),
+            say("All but a pattern and the length need a reference column in the outputs file."),
             choices={
-                **{"exact_match": "Exact match", "pattern": "Matches a pattern", "length": "Length", "bleu": "BLEU"},
+                **{
+                    "exact_match": say("Exact match"),
+                    "pattern": say("Matches a pattern"),
+                    "length": say("Length"),
+                    "bleu": "BLEU",
+                },
                 **{"chrf": "chrF", "rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rouge_l": "ROUGE-L"},
             },
         ),
-        "pattern": Entry("Pattern", "Only for that metric: a regular expression, to be found anywhere in the output."),
-        "best": Entry("The better output has", choices={"highest": "The higher score", "lowest": "The lower score"}),
+        "pattern": Entry(
+            say("Pattern"), say("Only for that metric: a regular expression, to be found anywhere in the output.")
+        ),
+        "best": Entry(
+            say("The better output has"), choices={"highest": say("The higher score"), "lowest": say("The lower score")}
+        ),
     },
 }
 TUNED_ON = Entry(
-    "You tuned it on",
-    "Labels that helped to write it cannot also certify it.",
-    choices={"none": "None of this study’s labels", "tuning_cases": "The tuning cases", "all": "Any of its labels"},
+    say("You tuned it on"),
+    say("Labels that helped to write it cannot also certify it."),
+    choices={
+        "none": say("None of this study’s labels"),
+        "tuning_cases": say("The tuning cases"),
+        "all": say("Any of its labels"),
+    },
 )
 FURTHER = {
     "judge": {
-        "criteria": Entry("Criteria", "Their keys, with commas. If empty, all."),
-        "rubric": Entry("It reads", choices={"full": "The whole rubric", "short": "Only the questions and answers"}),
-        "anchors": Entry("Anchor examples", choices={"true": "Are shown", "false": "Are left out"}),
-        "temperature": Entry("Temperature", "If empty, the endpoint’s own. Reasoning models take no other."),
-        "max_tokens": Entry("Most tokens in a reply", "With any thinking."),
-        "structured": Entry(
-            "The reply’s form", choices={"true": "Is enforced by a schema", "false": "Is only asked for"}
+        "criteria": Entry(say("Criteria"), say("Their keys, with commas. If empty, all.")),
+        "rubric": Entry(
+            say("It reads"), choices={"full": say("The whole rubric"), "short": say("Only the questions and answers")}
         ),
-        "timeout": Entry("Seconds to wait for a reply"),
-        "parallel": Entry("Calls at once"),
-        "own_systems": Entry("Systems of its own family", "With commas. If empty, the names decide."),
+        "anchors": Entry(say("Anchor examples"), choices={"true": say("Are shown"), "false": say("Are left out")}),
+        "temperature": Entry(say("Temperature"), say("If empty, the endpoint’s own. Reasoning models take no other.")),
+        "max_tokens": Entry(say("Most tokens in a reply"), say("With any thinking.")),
+        "structured": Entry(
+            say("The reply’s form"), choices={"true": say("Is enforced by a schema"), "false": say("Is only asked for")}
+        ),
+        "timeout": Entry(say("Seconds to wait for a reply")),
+        "parallel": Entry(say("Calls at once")),
+        "own_systems": Entry(say("Systems of its own family"), say("With commas. If empty, the names decide.")),
         "tuned_on": TUNED_ON,
     },
     "metric": {
-        "criteria": Entry("Criteria", "Their keys, with commas. If empty, the primary one."),
+        "criteria": Entry(say("Criteria"), say("Their keys, with commas. If empty, the primary one.")),
         "tuned_on": TUNED_ON,
     },
 }
@@ -76,7 +96,7 @@ class JudgeForm(forms.Form):
             # It is shown again only within the page that refuses the form, so that it need not be typed twice.
             self.fields["api_key"].widget = forms.PasswordInput({"autocomplete": "new-password"}, render_value=True)
             if not self.is_new:
-                self.fields["api_key"].help_text = "If empty, the stored one is kept."
+                self.fields["api_key"].help_text = say("If empty, the stored one is kept.")
 
     def main(self) -> list[forms.BoundField]:
         return [field for field in self if field.name not in FURTHER[self.kind]]

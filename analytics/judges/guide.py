@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from tenancy.wording import paragraph, say
+
 QUESTIONS = {
-    "one_right_answer": ("Is there one right answer?", "A number, a label or a text that code can check."),
-    "comparable": ("Can outputs be compared?", "Two or more systems answer the same prompts."),
-    "calibrated": ("Is a judge calibrated?", "Against people, on this rubric and on cases like these."),
-    "high_risk": ("Is the release high-risk?", "A wrong decision would harm people, or be hard to undo."),
+    "one_right_answer": (say("Is there one right answer?"), say("A number, a label or a text that code can check.")),
+    "comparable": (say("Can outputs be compared?"), say("Two or more systems answer the same prompts.")),
+    "calibrated": (say("Is a judge calibrated?"), say("Against people, on this rubric and on cases like these.")),
+    "high_risk": (say("Is the release high-risk?"), say("A wrong decision would harm people, or be hard to undo.")),
 }
 
 
@@ -20,35 +22,44 @@ class Advice:
 
 def advice_for(*, one_right_answer: bool, comparable: bool, calibrated: bool, high_risk: bool) -> Advice:
     form = (
-        "Ask which of two outputs is better. People and judges are steadier at that than at giving scores."
+        say("Ask which of two outputs is better. People and judges are steadier at that than at giving scores.")
         if comparable
-        else "Ask for pass or fail, a checklist, or a scale with a text for each level."
+        else say("Ask for pass or fail, a checklist, or a scale with a text for each level.")
     )
-    sample = "Set “Cases to sample” in the protocol, so that people judge a random sample."
+    sample = say("Set “Cases to sample” in the protocol, so that people judge a random sample.")
     if one_right_answer:
-        steps = ["Give each case a reference, and add an exact match or a pattern under Judges."]
-        check = f"{sample} Their pass or fail shows whether the rule marks right answers wrong."
-        why = "Code checks one right answer at no cost, and the same way every time."
-        return Advice(
-            "rules", "Use rules" + ", and have people check them" * high_risk, why, steps + [check] * high_risk
-        )
+        steps = [say("Give each case a reference, and add an exact match or a pattern under Judges.")]
+        check = paragraph([sample, say("Their pass or fail shows whether the rule marks right answers wrong.")])
+        why = say("Code checks one right answer at no cost, and the same way every time.")
+        if high_risk:
+            return Advice("rules", say("Use rules, and have people check them"), why, [*steps, check])
+        return Advice("rules", say("Use rules"), why, steps)
     if high_risk:
-        beside = "Run the judge beside them. The combined estimate narrows the interval without trusting it."
+        beside = say("Run the judge beside them. The combined estimate narrows the interval without trusting it.")
         steps = [
             form,
-            "Use an exam, hidden gold and at least five raters, and seal the results.",
+            say("Use an exam, hidden gold and at least five raters, and seal the results."),
             *[beside] * calibrated,
         ]
-        return Advice("people", "Use people", "Where much is at stake, no judge should have the last word.", steps)
+        return Advice(
+            "people", say("Use people"), say("Where much is at stake, no judge should have the last word."), steps
+        )
     if calibrated:
         steps = [
             form,
             sample,
-            "Run the judge on all cases, and go by the combined estimate. Watch the inbox for drift.",
+            say("Run the judge on all cases, and go by the combined estimate. Watch the inbox for drift."),
         ]
-        why = "A calibrated judge can do the bulk, while a small sample keeps it honest."
-        return Advice("judge", "Use the judge, with spot checks", why, steps)
-    steps = [form, sample, "Add a judge, and run it on that sample. If it comes out calibrated, it can do the rest."]
+        why = say("A calibrated judge can do the bulk, while a small sample keeps it honest.")
+        return Advice("judge", say("Use the judge, with spot checks"), why, steps)
+    steps = [
+        form,
+        sample,
+        say("Add a judge, and run it on that sample. If it comes out calibrated, it can do the rest."),
+    ]
     return Advice(
-        "people", "Use people, and calibrate a judge", "Nothing yet shows that a judge would agree with them.", steps
+        "people",
+        say("Use people, and calibrate a judge"),
+        say("Nothing yet shows that a judge would agree with them."),
+        steps,
     )

@@ -11,6 +11,7 @@ from studies.formats import cells
 from studies.formats.columns import folded
 from studies.judges.settings import Metric
 from tenancy.refusals import Conflict
+from tenancy.wording import say
 
 SECONDS_FOR_A_PATTERN = 0.25
 MOST_CELLS = 4_000_000  # Of ROUGE-L's table: the output's words times the reference's.
@@ -26,8 +27,10 @@ class NoScore(Exception):
 def require_library(metric: Metric) -> None:
     if metric.metric in LIBRARIES and not find_spec(LIBRARIES[metric.metric]):
         raise Conflict(
-            "BLEU, chrF and ROUGE need Juryroom's metrics extra, on the server and its workers. In its folder, run "
-            'pip install ".[metrics]".'
+            say(
+                "BLEU, chrF and ROUGE need Juryroom's metrics extra, on the server and its workers. In its folder, "
+                'run pip install ".[metrics]".'
+            )
         )
 
 

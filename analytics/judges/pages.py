@@ -26,9 +26,14 @@ from studies.models import DisagreementTag, Judge, JudgeLabel, Study
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page
 from tenancy.refusals import Refusal
+from tenancy.wording import say
 
 PER_PAGE = 5
-VARIANTS = {"no_voting": "With no voting", "short_rubric": "With a shorter rubric", "no_anchors": "With no anchors"}
+VARIANTS = {
+    "no_voting": say("Try it with no voting"),
+    "short_rubric": say("Try it with a shorter rubric"),
+    "no_anchors": say("Try it with no anchors"),
+}
 
 
 @member_page(Role.VIEWER)
@@ -139,7 +144,10 @@ def _edit(request: MemberRequest, study: Study, own: Judge | None, kind: str) ->
             form.show(refusal)
         else:
             if own and saved.pk != own.pk:
-                messages.success(request, f"This is version {saved.version}. It has no labels and no verdict yet.")
+                messages.success(
+                    request,
+                    say("This is version {version}. It has no labels and no verdict yet.", version=saved.version),
+                )
             return redirect("judge", request.organization.slug, study.pk, saved.name)
     response = _page(request, study, "form", {"form": form, "judge": own})
     response.status_code = 400 if form.errors else 200

@@ -21,6 +21,7 @@ from studies.models import Case, Judge, JudgeLabel, Study
 from tenancy import jobs
 from tenancy.models import Job
 from tenancy.refusals import Conflict, Problem, Refusal
+from tenancy.wording import paragraph, say
 
 TASK = "analytics.tasks.run_judge"
 LEASE = timedelta(seconds=20)
@@ -35,35 +36,47 @@ def start_run(judge: Judge, scope: str, cap: Decimal | None, refer: int | None, 
     scope = "all" if isinstance(settings, Metric) else scope
     estimate = workload.estimate_of(judge, scope, workload.layout_for_judges(study))
     if not settings.asked(study.protocol):
-        raise Conflict("The study no longer has any of this judge's criteria. Change the judge.")
+        raise Conflict(say("The study no longer has any of this judge's criteria. Change the judge."))
     if isinstance(settings, Metric):
         metrics.require_library(settings)
         if (
             metrics.needs_reference(settings)
             and not Case.objects.filter(study=study, materials__has_key="reference").exists()
         ):
-            raise Conflict("This metric compares each output with its case's `reference`, and the outputs had none.")
+            raise Conflict(
+                say("This metric compares each output with its case's `reference`, and the outputs had none.")
+            )
     elif cap is None and (settings.input_price or settings.output_price):
-        message = (
-            f"Give the most that it may spend, in dollars. It is likely to cost {estimate.likely_cost.normalize():f}."
+        message = say(
+            "Give the most that it may spend, in dollars. It is likely to cost {cost:f}.",
+            cost=estimate.likely_cost.normalize(),
         )
         raise Refusal(Problem(message, field="cap"))
     with changing(study, "judge.run", actor=actor, judge=judge.name, scope=scope, cap=str(cap or 0)):
         if jobs.unfinished_jobs(judge.pk).exists():
-            raise Conflict("This judge is running already.")
+            raise Conflict(say("This judge is running already."))
         asked: dict[str, Any] = {"scope": scope, "cap": int((cap or 0) * 10**9), "rubric": judge.rubric_hash}
         most = study.plan.units if refer is None else refer
         return jobs.start_job(
-            study.organization_id, TASK, judge.pk, title=f"Running {judge}", actor=actor, refer=most, **asked
+            study.organization_id,
+            TASK,
+            judge.pk,
+            title=say("Running {judge}", judge=judge),
+            actor=actor,
+            refer=most,
+            **asked,
         )
 
 
 @transaction.atomic
 def stop_run(judge: Judge, *, actor: str) -> None:
     if not (job := jobs.unfinished_jobs(judge.pk).first()):
-        raise Conflict("This judge is not running.")
+        raise Conflict(say("This judge is not running."))
     with changing(judge.study, "judge.stop", actor=actor, judge=judge.name):
-        jobs.stop_job(job, f"{actor} stopped it. Its labels so far are kept, and the next run goes on from there.")
+        jobs.stop_job(
+            job,
+            say("{actor} stopped it. Its labels so far are kept, and the next run goes on from there.", actor=actor),
+        )
 
 
 def last_run(judge: Judge) -> Job | None:
@@ -73,7 +86,7 @@ def last_run(judge: Judge) -> Job | None:
 def take_a_turn(job: Job) -> dict[str, Any]:
     judge, asked = Judge.objects.select_related("study").get(pk=job.subject), job.arguments
     if judge.rubric_hash != asked["rubric"]:
-        raise Refusal("The rubric was reworded during the run. Run the judge again, under the new wording.")
+        raise Refusal(say("The rubric was reworded during the run. Run the judge again, under the new wording."))
     tally = Tally(**asked["tally"]) if "tally" in asked else Tally(calls=_lay_out(job, judge))
 
     def keep_going(waiting_because: str | None = None) -> bool:
@@ -92,13 +105,18 @@ def take_a_turn(job: Job) -> dict[str, Any]:
     if turn.stop:
         raise Refusal(turn.stop[0].why)
     if turn.capped and not (tally.done or tally.spent):
-        raise Refusal(f"The cap is below the ${dollars(turn.capped).normalize():f} that one call could cost. Raise it.")
+        raise Refusal(
+            say(
+                "The cap is below the ${cost:f} that one call could cost. Raise it.",
+                cost=dollars(turn.capped).normalize(),
+            )
+        )
     if is_over and wanted:
         return _summary(tally) | {"stopped_at_cap": bool(turn.capped), "referred": _refer(job, judge)}
     if turn.later and not (turn.later[-1].reached or tally.done or tally.spent):
-        raise Refusal(f"{turn.later[-1].why} Check the address.")
+        raise Refusal(paragraph([turn.later[-1].why, say("Check the address.")]))
     if tally.silent_turns > MOST_SILENT_TURNS:
-        raise Refusal(f"{turn.later[-1].why} That has gone on too long. Run the judge again later.")
+        raise Refusal(paragraph([turn.later[-1].why, say("That has gone on too long. Run the judge again later.")]))
     backoff = min(2 ** (tally.silent_turns - 1), LONGEST_BACKOFF)
     raise jobs.Again(max((one.seconds or backoff for one in turn.later), default=0))
 

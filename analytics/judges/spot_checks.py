@@ -10,6 +10,7 @@ from analytics.monitoring.flags import Flag
 from studies.fingerprint import fingerprint
 from studies.judges.roster import judges_of
 from studies.models import Judge, Study
+from tenancy.wording import say
 
 
 def record_verdicts(study: Study, documents: Mapping[str, Any]) -> None:
@@ -31,15 +32,27 @@ def drift_flags(study: Study, document: Mapping[str, Any]) -> Iterator[Flag]:
         subject = fingerprint([name, entry["about"].get("version"), key])[:32]
         if drift and drift["alarm"]:
             rows = (
-                (label, drift[end], f"{drift[end]:.0%}") for label, end in (("Since", "after"), ("Before", "before"))
+                (label, drift[end], f"{drift[end]:.0%}")
+                for label, end in ((say("Since"), "after"), (say("Before"), "before"))
             )
-            message = f"On {key}, {name} and people have drifted apart. {fall_in_words(drift)}"
-            yield Flag("judge_drift", subject, message, charts.bars("Agreement with people", *rows))
+            message = say(
+                "On {criterion}, {judge} and people have drifted apart. {fall}",
+                criterion=key,
+                judge=name,
+                fall=fall_in_words(drift),
+            )
+            yield Flag("judge_drift", subject, message, charts.bars(say("Agreement with people"), *rows))
         elif entry["verdict"] == NOT_CALIBRATED and (earlier := _calibrated_in(study, mark, key)):
             kappa, bar = entry[entry["decided_by"]]["value"], entry["bar"]
-            message = f"On {key}, {name} was calibrated in “{earlier}”, and is not here. {entry['why']}"
-            rows_now = ("Here", max(kappa, 0), f"{kappa:.2f}"), ("The bar", bar, f"{bar:g}")
-            yield Flag("judge_drift", subject, message, charts.bars("Kappa with people", *rows_now))
+            message = say(
+                "On {criterion}, {judge} was calibrated in “{study}”, and is not here. {why}",
+                criterion=key,
+                judge=name,
+                study=earlier,
+                why=entry["why"],
+            )
+            rows_now = (say("Here"), max(kappa, 0), f"{kappa:.2f}"), (say("The bar"), bar, f"{bar:g}")
+            yield Flag("judge_drift", subject, message, charts.bars(say("Kappa with people"), *rows_now))
 
 
 def _entries(document: Mapping[str, Any]) -> list[tuple[str, dict[str, Any]]]:

@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Any
 
 from django.db.models import Avg
+from django.utils import translation
 
 from analytics.judges import endpoint, prompt
 from raters.money import format_money
@@ -23,6 +24,7 @@ from studies.models import Judge, JudgeLabel, Output, Round, Study
 from studies.showing import Shown, content_of, shown_as
 from studies.slots import units_of_round
 from tenancy.refusals import Conflict, TooLarge
+from tenancy.wording import say
 
 SCOPES = ("sample", "all")
 MOST_CALLS = 2_000_000
@@ -47,7 +49,9 @@ class Estimate:
 
 def layout_for_judges(study: Study) -> Layout:
     if study.is_draft:
-        raise Conflict("Open the study first, which freezes its rubric and cases. No rater need be invited for that.")
+        raise Conflict(
+            say("Open the study first, which freezes its rubric and cases. No rater need be invited for that.")
+        )
     return frozen_layout(study)
 
 
@@ -91,8 +95,10 @@ def request_of(judge: Judge, outputs: Sequence[Output]) -> tuple[Shown, dict[str
     """A judge reads just what a rater does, with any maker's name masked."""
     protocol, settings = judge.study.protocol, judge.settings
     assert isinstance(settings, ModelJudge)
-    shown = shown_as(outputs[0].case, [content_of(output, protocol) for output in outputs])
-    return shown, prompt.request_for(settings, protocol, shown.prompt, shown.materials, shown.outputs)
+    # What a model is sent must not depend on the language of whoever looks at it.
+    with translation.override(None):
+        shown = shown_as(outputs[0].case, [content_of(output, protocol) for output in outputs])
+        return shown, prompt.request_for(settings, protocol, shown.prompt, shown.materials, shown.outputs)
 
 
 def estimate_of(judge: Judge, scope: str, layout: Layout) -> Estimate:
@@ -101,7 +107,13 @@ def estimate_of(judge: Judge, scope: str, layout: Layout) -> Estimate:
     if not isinstance(settings, ModelJudge):
         return Estimate(scope, units, 0, 0, 0, dollars(0), measured=True)
     if (calls := units * settings.votes * min(2, judge.study.protocol.unit_size)) > MOST_CALLS:
-        raise TooLarge(f"A judge may be asked at most {MOST_CALLS:,} times in a study, and this comes to {calls:,}.")
+        raise TooLarge(
+            say(
+                "A judge may be asked at most {most:,} times in a study, and this comes to {calls:,}.",
+                most=MOST_CALLS,
+                calls=calls,
+            )
+        )
     done = labels.exclude(state=JudgeLabel.State.WAITING).exclude(failure__in=PASSING_FAILURES)
     calls -= (done if scope == "all" else done.filter(sampled=True)).count()
     used = done.aggregate(given=Avg("input_tokens"), written=Avg("output_tokens"))

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.generics import get_object_or_404
 
 from analytics.models import Alert
-from analytics.monitoring import watch
+from analytics.monitoring import charts, watch
 from studies import participants, retiring, sealing
 from studies.access import study_or_404
 from studies.models import Participant
@@ -20,7 +20,7 @@ from tenancy.api.base import Input
 from tenancy.models import Member
 from tenancy.refusals import Conflict
 from tenancy.stated import stated
-from tenancy.wording import counted
+from tenancy.wording import counted, say
 
 actions = Actions()
 
@@ -34,7 +34,7 @@ class NoteInput(Input):
 def close_alert(member: Member, alert_id: uuid.UUID, note: str) -> Done:
     """Takes it out of the inbox. Whatever its rule did stands."""
     alert = _open_alert(alert_id)
-    return _closed(alert, member, note and on_record(alert.study, note, "note"), "The alert is closed.")
+    return _closed(alert, member, note and on_record(alert.study, note, "note"), say("The alert is closed."))
 
 
 @actions.add("alerts/<uuid:alert_id>/pause/", ReasonInput)
@@ -42,9 +42,9 @@ def close_alert(member: Member, alert_id: uuid.UUID, note: str) -> Done:
 def pause_on_alert(member: Member, alert_id: uuid.UUID, reason: str) -> Done:
     """Pauses the alert's rater, who reads the reason."""
     if not (alert := _open_alert(alert_id)).may_pause:
-        raise Conflict("Disagreeing with others, or reporting an item, is never a reason to pause someone.")
+        raise Conflict(say("Disagreeing with others, or reporting an item, is never a reason to pause someone."))
     alert.sanction = standing.pause(_participant(alert), reason, actor=str(member))
-    return _closed(alert, member, "Paused.", f"{alert.rater} is paused.")
+    return _closed(alert, member, say("Paused."), say("{rater} is paused.", rater=alert.rater))
 
 
 @actions.add("alerts/<uuid:alert_id>/exclude-batch/", ReasonInput)
@@ -52,11 +52,12 @@ def pause_on_alert(member: Member, alert_id: uuid.UUID, reason: str) -> Done:
 def exclude_batch(member: Member, alert_id: uuid.UUID, reason: str) -> Done:
     """Excludes the batch in which the alarm rang. Its pay stays."""
     if (alert := _open_alert(alert_id)).batch is None:
-        raise Conflict("This alert is not about one batch. Exclude judgments on the study's Review tab.")
+        raise Conflict(say("This alert is not about one batch. Exclude judgments on the study's Review tab."))
     grounds = {"rule": "", "declared": False, "reason": stated(reason, "reason"), "actor": str(member)}
     excluded = watch.exclude_batch(participants.lock(_participant(alert)), alert.batch, **grounds)
     alert.sanction, count = excluded[0].sanction if excluded else alert.sanction, counted(len(excluded), "judgment")
-    return _closed(alert, member, f"{count} excluded.", f"{count} excluded.")
+    done = say("{judgments} excluded.", judgments=count)
+    return _closed(alert, member, done, done)
 
 
 @actions.add("alerts/<uuid:alert_id>/withdraw-item/")
@@ -64,14 +65,12 @@ def exclude_batch(member: Member, alert_id: uuid.UUID, reason: str) -> Done:
 def withdraw_item(member: Member, alert_id: uuid.UUID) -> Done:
     """Shows a reported item to no further rater."""
     if (report := (alert := _open_alert(alert_id)).judgment) is None:
-        raise Conflict("This alert is no report of an item.")
+        raise Conflict(say("This alert is no report of an item."))
     if report.unit_id:
         retiring.withdraw_unit(alert.study, report.unit_id, actor=str(member))
     elif report.gold and not hasattr(report.gold, "retirement"):
-        watch.retire_gold(
-            alert.study, report.gold, "A rater reported it as upsetting.", timezone.now(), actor=str(member)
-        )
-    return _closed(alert, member, "Withdrawn.", "No further rater is shown that item.")
+        watch.retire_gold(alert.study, report.gold, watch.REPORTED_GOLD, timezone.now(), actor=str(member))
+    return _closed(alert, member, say("Withdrawn."), say("No further rater is shown that item."))
 
 
 @actions.add("studies/<uuid:study_id>/gold/<slug:item>/retire/", ReasonInput)
@@ -81,15 +80,19 @@ def retire_gold(member: Member, study_id: uuid.UUID, item: str, reason: str) -> 
     passed, undone = watch.retire_gold(
         study, retiring.gold_or_404(study, item), reason, timezone.now(), actor=str(member)
     )
-    message = (
-        f"{item} is retired. That lets {counted(passed, 'rater')} pass the exam, and undoes {counted(undone, 'alarm')}."
+    message = say(
+        "{item} is retired. That lets {raters} pass the exam, and undoes {alarms}.",
+        item=item,
+        raters=counted(passed, "rater"),
+        alarms=counted(undone, "alarm"),
     )
     return Done(message, {"passed": passed, "alarms_undone": undone})
 
 
 def _open_alert(alert_id: uuid.UUID) -> Alert:
     if (alert := get_object_or_404(Alert, pk=alert_id)).state != Alert.State.OPEN:
-        raise Conflict(f"This alert is {alert.state} already.")
+        closed = alert.state == Alert.State.CLOSED
+        raise Conflict(say("This alert is closed already.") if closed else say("This alert is withdrawn already."))
     return alert
 
 
@@ -98,6 +101,7 @@ def _participant(alert: Alert) -> Participant:
 
 
 def _closed(alert: Alert, member: Member, note: str, message: str) -> Done:
+    alert.chart = charts.with_recipes(alert.chart, note)
     alert.close(Alert.State.CLOSED, note, str(member))
     audit.record(alert.organization_id, "alert.close", alert.pk, actor=str(member))
     return Done(message)

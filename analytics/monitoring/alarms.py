@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from analytics.monitoring import charts
 from analytics.stats import drift
-from tenancy.wording import counted
+from tenancy.wording import say
 
 # One quick answer is an easy task. Professional raters gave 2% of theirs in under a second.
 HASTY, AMONG = 8, 20
@@ -24,19 +24,30 @@ def drift_alarm(hits: Sequence[bool], cusum: drift.Cusum) -> Alarm | None:
         return None
     path = drift.scores(hits[:count], cusum)
     calm = max((number for number, score in enumerate(path, start=1) if not score), default=0)
-    missed = f"{count - calm - sum(hits[calm:count])} of the last {count - calm}"
+    missed, last = count - calm - sum(hits[calm:count]), count - calm
     return Alarm(
         count - 1,
-        f"Missed {missed} hidden gold items, after {sum(hits[:calm])} right of {calm} before that."
+        say(
+            "Missed {missed} of the last {last} hidden gold items, after {right} right of {earlier} before that.",
+            missed=missed,
+            last=last,
+            right=sum(hits[:calm]),
+            earlier=calm,
+        )
         if calm
-        else f"Missed {missed} hidden gold items.",
-        f"Some tasks have a known answer. You missed {missed} of those, which is more than careful work explains.",
+        else say("Missed {missed} of the last {last} hidden gold items.", missed=missed, last=last),
+        say(
+            "Some tasks have a known answer. You missed {missed} of the last {last} of those, which is more than "
+            "careful work explains.",
+            missed=missed,
+            last=last,
+        ),
         charts.series(
             [score / drift.SCALE for score in path],
             [not hit for hit in hits[:count]],
             cusum.threshold / drift.SCALE,
-            title="The drift score after each hidden gold item. Misses are marked.",
-            limit_name="alarm",
+            title=say("The drift score after each hidden gold item. Misses are marked."),
+            limit_name=say("alarm"),
         ),
     )
 
@@ -44,13 +55,21 @@ def drift_alarm(hits: Sequence[bool], cusum: drift.Cusum) -> Alarm | None:
 def haste_alarm(hasty: Sequence[bool], seconds: Sequence[float], limit: float) -> Alarm | None:
     for end in range(HASTY, len(hasty) + 1):
         if sum(window := hasty[max(0, end - AMONG) : end]) >= HASTY:
-            fact = f"{sum(window)} of {len(window)} tasks in a row in under {counted(limit, 'second')}"
+            under = say("1 second") if limit == 1 else say("{seconds:,.15g} seconds", seconds=limit)
+            fact = say(
+                "{fast} of {tasks} tasks in a row in under {time}", fast=sum(window), tasks=len(window), time=under
+            )
             chart = charts.series(
                 seconds[:end],
                 hasty[:end],
                 limit,
-                title="Seconds for each task. Fast ones are marked.",
-                limit_name="limit",
+                title=say("Seconds for each task. Fast ones are marked."),
+                limit_name=say("limit"),
             )
-            return Alarm(end - 1, f"Answered {fact}.", f"You answered {fact}, which is too fast to read them.", chart)
+            return Alarm(
+                end - 1,
+                say("Answered {fact}.", fact=fact),
+                say("You answered {fact}, which is too fast to read them.", fact=fact),
+                chart,
+            )
     return None

@@ -7,11 +7,19 @@ from typing import Any
 
 from analytics.document.low_agreement import lone_raters
 from analytics.monitoring import charts
-from tenancy.wording import counted, duration
+from tenancy.wording import counted, duration, say
 
 FEWEST_PAIRS, LOW_AGREEMENT = 4, 0.6
 FEWEST_TIMED, SLOWER = 10, 3
 FEWEST_AT_EACH_END, DROP = 15, -0.05
+SIDES = {
+    "first": (say("First"), say("Picked the first response {count:,} times in {total:,}.")),
+    "second": (say("Second"), say("Picked the second response {count:,} times in {total:,}.")),
+    None: (
+        say("That answer"),
+        say("Gave the same answer, which the others mostly did not, {count:,} times in {total:,}."),
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -29,8 +37,8 @@ def flags_in(document: Mapping[str, Any]) -> Iterator[Flag]:
     for rater in raters:
         yield from _one_sided(rater)
         yield from _tiring(rater)
-        yield from _low(rater, raters, "repeat_agreement", "inconsistent", "their own first answer")
-        yield from _low(rater, raters, "review_agreement", "review", "the reviewer")
+        yield from _low(rater, raters, "repeat_agreement", "inconsistent", say("their own first answer"))
+        yield from _low(rater, raters, "review_agreement", "review", say("the reviewer"))
     yield from _slow(raters)
     agreement = document["criteria"][study["primary"]]["agreement"]
     typical, apart = lone_raters(agreement)
@@ -38,34 +46,39 @@ def flags_in(document: Mapping[str, Any]) -> Iterator[Flag]:
         yield Flag(
             "disagreement",
             rater["rater"],
-            f"Agrees with the others {rater['value']:.0%} of the time, and the typical rater {typical:.0%}. They may "
-            "read the instructions differently, or be right.",
+            say(
+                "Agrees with the others {own:.0%} of the time, and the typical rater {typical:.0%}. They may read the"
+                " instructions differently, or be right.",
+                own=rater["value"],
+                typical=typical,
+            ),
             charts.bars(
-                "Agreement with the others", _share("This rater", rater), ("Typical", typical, f"{typical:.0%}")
+                say("Agreement with the others"),
+                _share(say("This rater"), rater),
+                (say("Typical"), typical, f"{typical:.0%}"),
             ),
         )
     yield from _on_gold(study)
 
 
 def _share(label: str, found: Mapping[str, Any]) -> tuple[str, float, str]:
-    ends = "" if found["low"] is None else f" ({found['low']:.0%} to {found['high']:.0%})"
-    return label, found["value"], f"{found['value']:.0%}{ends}"
+    value, low, high = found["value"], found["low"], found.get("high")
+    return (
+        label,
+        value,
+        f"{value:.0%}"
+        if low is None
+        else say("{value:.0%} ({low:.0%} to {high:.0%})", value=value, low=low, high=high),
+    )
 
 
 def _one_sided(rater: Mapping[str, Any]) -> Iterator[Flag]:
     if found := rater["one_sided"]:
         count, total, side = found["count"], found["of"], found["side"]
-        what = f"Picked the {side} response" if side else "Gave the same answer, which the others mostly did not,"
-        rows = (
-            ((side or "that answer").capitalize(), count, f"{count:,}"),
-            ("Any other", total - count, f"{total - count:,}"),
-        )
-        yield Flag(
-            "one_sided",
-            rater["rater"],
-            f"{what} {count:,} times in {total:,}.",
-            charts.bars("Answers", *rows, most=total),
-        )
+        label, template = SIDES[side]
+        rows = (label, count, f"{count:,}"), (say("Any other"), total - count, f"{total - count:,}")
+        message = say(template, count=count, total=total)
+        yield Flag("one_sided", rater["rater"], message, charts.bars(say("Answers"), *rows, most=total))
 
 
 def _tiring(rater: Mapping[str, Any]) -> Iterator[Flag]:
@@ -76,16 +89,26 @@ def _tiring(rater: Mapping[str, Any]) -> Iterator[Flag]:
             (
                 label,
                 end["agreement"],
-                f"{end['agreement']:.0%} of {end['scored']:,}, in {duration(end['median_seconds'])} each",
+                say(
+                    "{share:.0%} of {scored:,}, in {time} each",
+                    share=end["agreement"],
+                    scored=end["scored"],
+                    time=duration(end["median_seconds"]),
+                ),
             )
-            for label, end in (("At the end", last), ("At the start", first))
+            for label, end in ((say("At the end"), last), (say("At the start"), first))
         ]
         yield Flag(
             "tiring",
             rater["rater"],
-            f"Matches gold and the others {-100 * change['value']:.0f} points less at the end of a batch than at its "
-            f"start ({-100 * change['high']:.0f} to {-100 * change['low']:.0f}). Shorter batches may help.",
-            charts.bars("The last 20 of each batch, against the first 20", *rows),
+            say(
+                "Matches gold and the others {drop:.0f} points less at the end of a batch than at its start "
+                "({low:.0f} to {high:.0f}). Shorter batches may help.",
+                drop=-100 * change["value"],
+                low=-100 * change["high"],
+                high=-100 * change["low"],
+            ),
+            charts.bars(say("The last 20 of each batch, against the first 20"), *rows),
         )
 
 
@@ -94,12 +117,19 @@ def _low(rater: Mapping[str, Any], raters: list[dict[str, Any]], measure: str, k
     if found["n"] >= FEWEST_PAIRS and found["high"] < LOW_AGREEMENT:
         others, rows = (
             [one[measure] for one in raters if one is not rater and one[measure]["n"]],
-            [_share("This rater", found)],
+            [_share(say("This rater"), found)],
         )
         if total := sum(one["n"] for one in others):
-            rows.append(("The others", share := sum(one["value"] * one["n"] for one in others) / total, f"{share:.0%}"))
-        message = f"Agreed with {whom} on {round(found['value'] * found['n'])} of {counted(found['n'], 'unit')}."
-        yield Flag(kind, rater["rater"], message, charts.bars(f"Agreement with {whom}", *rows))
+            rows.append(
+                (say("The others"), share := sum(one["value"] * one["n"] for one in others) / total, f"{share:.0%}")
+            )
+        message = say(
+            "Agreed with {whom} on {agreed} of {units}.",
+            whom=whom,
+            agreed=round(found["value"] * found["n"]),
+            units=counted(found["n"], "unit"),
+        )
+        yield Flag(kind, rater["rater"], message, charts.bars(say("Agreement with {whom}", whom=whom), *rows))
 
 
 def _slow(raters: list[dict[str, Any]]) -> Iterator[Flag]:
@@ -110,27 +140,38 @@ def _slow(raters: list[dict[str, Any]]) -> Iterator[Flag]:
     for rater, seconds in paces.items():
         # Against a pace of a few seconds, it is the others who need looking at.
         if usual and seconds > max(SLOWER * usual, 30):
-            rows = ("This rater", seconds, duration(seconds)), ("Typical", usual, duration(usual))
-            message = f"Takes {duration(seconds)} for a task, and the typical rater {duration(usual)}."
-            yield Flag("too_slow", rater, message, charts.bars("Median time for a task", *rows, most=seconds))
+            rows = (say("This rater"), seconds, duration(seconds)), (say("Typical"), usual, duration(usual))
+            message = say(
+                "Takes {own} for a task, and the typical rater {typical}.",
+                own=duration(seconds),
+                typical=duration(usual),
+            )
+            yield Flag("too_slow", rater, message, charts.bars(say("Median time for a task"), *rows, most=seconds))
 
 
 def _on_gold(study: Mapping[str, Any]) -> Iterator[Flag]:
     for item in study["suspect_gold"]:
         good, hits = item["good_raters"], item["good_hits"]
-        rows = ("Missed it", good - hits, f"{good - hits:,}"), ("Got it right", hits, f"{hits:,}")
+        rows = (say("Missed it"), good - hits, f"{good - hits:,}"), (say("Got it right"), hits, f"{hits:,}")
         yield Flag(
             "suspect_gold",
             item["unit"],
-            f"{good - hits} of {counted(good, 'rater')} who do well on other gold missed {item['unit']}. Its answer "
-            "may be wrong, or open to doubt.",
-            charts.bars("Good raters", *rows, most=good),
+            say(
+                "{missed} of {raters} who do well on other gold missed {item}. Its answer may be wrong, or open to "
+                "doubt.",
+                missed=good - hits,
+                raters=counted(good, "rater"),
+                item=item["unit"],
+            ),
+            charts.bars(say("Good raters"), *rows, most=good),
         )
     if unchecked := study["raters_past_hidden_gold"]:
         total = max(unchecked, sum(one["raters"] for one in study["raters"]))
         rows = (
-            ("Unchecked", unchecked, f"{unchecked:,}"),
-            ("Still checked", total - unchecked, f"{total - unchecked:,}"),
+            (say("Unchecked"), unchecked, f"{unchecked:,}"),
+            (say("Still checked"), total - unchecked, f"{total - unchecked:,}"),
         )
-        message = f"Hidden gold ran out for {counted(unchecked, 'rater')}, whose further work goes unchecked."
-        yield Flag("gold_ran_out", "", message, charts.bars("Raters", *rows, most=total))
+        message = say(
+            "Hidden gold ran out for {raters}, whose further work goes unchecked.", raters=counted(unchecked, "rater")
+        )
+        yield Flag("gold_ran_out", "", message, charts.bars(say("Raters"), *rows, most=total))

@@ -10,6 +10,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from analytics.models import Alert
+from analytics.monitoring import charts
 from analytics.monitoring.flags import Flag
 from raters.models import Appeal, Invitation, Payout, Rater
 from raters.models.pay import LONGEST_SENDING
@@ -72,7 +73,7 @@ def update_flags(study: Study, found: Iterable[Flag]) -> None:
     for (kind, subject), flag in flags.items():
         evidence: dict[str, Any] = {
             "message": flag.message,
-            "chart": flag.chart,
+            "chart": charts.with_recipes(flag.chart, flag.message),
             "state": State.OPEN,
             "closed_at": None,
         }

@@ -13,6 +13,7 @@ from analytics.monitoring import charts
 from analytics.monitoring.gold_table import gold_table
 from analytics.monitoring.history import history_of
 from analytics.monitoring.inbox import inbox_of
+from analytics.monitoring.watch import REPORTED_GOLD
 from raters import pool, sanctions
 from raters.models import Rater
 from studies import retiring, sealing
@@ -26,6 +27,7 @@ from studies.submission import REPORT
 from tenancy import links
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page
+from tenancy.wording import recipes_of, reworded, with_commas
 
 PER_PAGE = 25
 MOST_LISTED = 100
@@ -56,7 +58,9 @@ def inbox(request: MemberRequest) -> HttpResponse:
             (one, studies[one.sanction.study_id], _shown(behind[one.pk]) if one.pk in behind else None)
             for one in appeals
         ],
-        "sign_ups": [(one, studies[one.study_id], lacking[one.study_id].get(one.rater_id)) for one in sign_ups],
+        "sign_ups": [
+            (one, studies[one.study_id], with_commas(lacking[one.study_id].get(one.rater_id, ()))) for one in sign_ups
+        ],
         "payouts": waiting.payouts,
         "erasures": waiting.erasures[:MOST_LISTED],
     }
@@ -91,6 +95,7 @@ def gold(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         item = retiring.gold_or_404(study, chosen.item)
         context |= {
             "chosen": chosen,
+            "retired": reworded(chosen.retired, recipes_of(REPORTED_GOLD)),
             "shown": shown_as(item, item.shown_outputs),
             "expected": expected_answers(study.protocol, item),
             "explanation": item.explanation,
@@ -99,7 +104,9 @@ def gold(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
 
 
 def _shown(alert: Alert) -> dict[str, Any]:
-    shown = {"alert": alert, "chart": charts.laid_out(alert.chart)}
+    stored = {"message": alert.message, "closing_note": alert.note, "chart": charts.without_recipes(alert.chart)}
+    shown = reworded(stored, alert.chart.get("recipes"))
+    shown |= {"alert": alert, "chart": charts.laid_out(shown["chart"])}
     if report := alert.judgment:
         note = Rationale.objects.filter(judgment=report, criterion=REPORT).first()
         shown |= {"note": note and note.text, "item": shown_in(report.task, alert.study.protocol)}

@@ -15,9 +15,11 @@ from studies import exclusions, participants, retiring
 from studies.models import Exclusion, Gold, Judgment, Participant, Purpose, Study
 from studies.people import standing
 from studies.protocol import Protocol
+from tenancy.wording import say
 
 Kind = Alert.Kind
 RECENT = 200
+REPORTED_GOLD = say("A rater reported it as upsetting.")
 
 
 @transaction.atomic
@@ -54,7 +56,7 @@ def retire_gold(study: Study, item: Gold, reason: str, now: datetime, *, actor: 
             continue
         if alert.sanction and not alert.sanction.lifted_at:
             standing.lift(
-                alert.sanction, "One of the checks was faulty. Without it, your work was fine.", now, actor=actor
+                alert.sanction, say("One of the checks was faulty. Without it, your work was fine."), now, actor=actor
             )
         alert.close(Alert.State.WITHDRAWN, f"It rested on {item}, which was retired.", actor)
         undone += 1
@@ -122,7 +124,7 @@ def _act(participant: Participant, kind: str, alarm: Alarm, last: Judgment) -> N
         kind=kind,
         subject=f"{participant.rater}:{_alerts(participant, kind).count() + 1}",
         message=alarm.for_the_lead,
-        chart=alarm.chart,
+        chart=charts.with_recipes(alarm.chart, alarm.for_the_lead),
         since=_read_until(participant, kind),
         through=through,
         batch=last.batch,
@@ -137,15 +139,20 @@ def _pass_on_reports(participant: Participant) -> None:
     for report in _unread(participant, Kind.REPORTED).filter(reported=True).select_related("gold", "unit"):
         shown = Judgment.objects.filter(study=participant.study, unit=report.unit, gold=report.gold)
         skipped, total = shown.filter(state="skipped").count(), shown.count()
-        rows = ("Skipped it", skipped, f"{skipped:,}"), ("Answered it", total - skipped, f"{total - skipped:,}")
+        rows = (
+            (say("Skipped it"), skipped, f"{skipped:,}"),
+            (say("Answered it"), total - skipped, f"{total - skipped:,}"),
+        )
+        message = say("Reported {item} as upsetting.", item=report.gold or report.unit)
+        chart = charts.bars(say("Raters who had been shown it by then"), *rows, most=total)
         Alert.objects.create(
             organization_id=participant.organization_id,
             study=participant.study,
             rater_id=participant.rater_id,
             kind=Kind.REPORTED,
             subject=str(report.pk),
-            message=f"Reported {report.gold or report.unit} as upsetting.",
-            chart=charts.bars("Raters who had been shown it by then", *rows, most=total),
+            message=message,
+            chart=charts.with_recipes(chart, message),
             through=report.pk,
             judgment=report,
         ).announce()

@@ -7,17 +7,19 @@ from collections.abc import Callable
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.utils import translation
 from requests import RequestException
 
 from juryroom import metrics, probes
 from studies.formats.limits import MAX_FILE_BYTES
 from tenancy.refusals import Refusal, TooLarge, TooMany
+from tenancy.wording import say
 
 logger, requests_log = logging.getLogger(__name__), logging.getLogger("juryroom.requests")
 
 # Room for the form around a file.
 MOST_BYTES = MAX_FILE_BYTES + 2**20
-AWAY = "The database is away, busy or full. Nothing is left half done. Try again in a moment."
+AWAY = say("The database is away, busy or full. Nothing is left half done. Try again in a moment.")
 
 
 class Outermost:
@@ -45,7 +47,7 @@ class Outermost:
             return _refused(request, error, "429.html", {"Retry-After": str(error.wait)})
         if isinstance(error, RequestException) and request.path.startswith("/accounts/oidc/"):
             logger.error("The sign-in provider failed: %s", type(error).__name__)
-            (error := Refusal("Your sign-in provider does not answer. Try again in a moment.")).status = 502
+            (error := Refusal(say("Your sign-in provider does not answer. Try again in a moment."))).status = 502
         if isinstance(error, Refusal) and request.path.startswith("/accounts/"):
             return _refused(request, error, "refused.html", {})
         if not isinstance(error, OperationalError | InterfaceError):
@@ -59,20 +61,23 @@ def _refuse_by_size(request: HttpRequest) -> HttpResponse | None:
     """Before any of the body is read."""
     stated = request.META.get("CONTENT_LENGTH") or ""
     if stated.isdecimal() and int(stated) > MOST_BYTES:
-        advice = "Split it, and upload the parts in turn."
-        return _refused(
-            request, TooLarge(f"A file may be at most {MAX_FILE_BYTES // 2**20} MB. {advice}"), "413.html", {}
+        most = MAX_FILE_BYTES // 2**20
+        refusal: Refusal = TooLarge(
+            say("A file may be at most {most} MB. Split it, and upload the parts in turn.", most=most)
         )
-    if not stated and "chunked" in request.META.get("HTTP_TRANSFER_ENCODING", "").lower():
-        (refusal := Refusal("Send the body with a Content-Length.")).status = 411
+    elif not stated and "chunked" in request.META.get("HTTP_TRANSFER_ENCODING", "").lower():
+        (refusal := Refusal(say("Send the body with a Content-Length."))).status = 411
+    else:
+        return None
+    # The language middleware has not run yet.
+    with translation.override(translation.get_language_from_request(request)):
         return _refused(request, refusal, "413.html", {})
-    return None
 
 
 def _refused(request: HttpRequest, refusal: Refusal, template: str, headers: dict[str, str]) -> HttpResponse:
     """It needs no database."""
     if request.path.startswith("/api/"):
         return JsonResponse(
-            {"detail": str(refusal), "errors": refusal.as_json()}, status=refusal.status, headers=headers
+            {"detail": refusal.sentence, "errors": refusal.as_json()}, status=refusal.status, headers=headers
         )
     return HttpResponse(render_to_string(template, {"message": refusal}), status=refusal.status, headers=headers)

@@ -12,6 +12,7 @@ from django_scopes import scopes_disabled
 from tenancy import audit, links
 from tenancy.models import Member, SignInLink, User
 from tenancy.refusals import Refusal
+from tenancy.wording import say
 
 LINK_LIFETIME = timedelta(hours=24)
 
@@ -21,9 +22,9 @@ def clean_email(email: str) -> str:
     try:
         validate_email(email)
     except ValidationError:
-        raise Refusal(f"“{email}” is not an e-mail address.") from None
+        raise Refusal(say("“{email}” is not an e-mail address.", email=email)) from None
     if len(email) > 254:
-        raise Refusal("An e-mail address has at most 254 characters.")
+        raise Refusal(say("An e-mail address has at most 254 characters."))
     return email
 
 

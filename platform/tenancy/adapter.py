@@ -19,10 +19,11 @@ from tenancy.encryption import decrypted, encrypted
 from tenancy.models import User
 from tenancy.rate_limits import address_of
 from tenancy.refusals import Conflict
+from tenancy.wording import say
 
-HANDED_OVER = (
-    "This account was made by an invitation link, which anyone could have used. So its password and any second factor "
-    "have been removed. You can set them again under Account."
+HANDED_OVER = say(
+    "This account was made by an invitation link, which anyone could have used. So its password and any "
+    "second factor have been removed. You can set them again under Account."
 )
 
 
@@ -35,7 +36,7 @@ class InvitationOnlyAdapter(DefaultAccountAdapter):
 
     def get_reauthentication_methods(self, user: User) -> list[dict[str, str]]:
         """Someone who came by a link or by single sign-on sets a password first, to confirm such changes with."""
-        first = {"id": "password", "description": "Set a password", "url": reverse("password")}
+        first = {"id": "password", "description": say("Set a password"), "url": reverse("password")}
         return super().get_reauthentication_methods(user) or [first]
 
     def login(self, request: HttpRequest, user: User) -> None:
@@ -52,8 +53,10 @@ class EncryptingAdapter(DefaultMFAAdapter):
             return decrypted(encrypted_text)
         except Conflict:
             raise Conflict(
-                "The server's secret key has changed, so your second factor cannot be checked. Whoever runs the server "
-                "can remove it with “juryroom sign-in YOUR-EMAIL --reset-2fa”."
+                say(
+                    "The server's secret key has changed, so your second factor cannot be checked. Whoever runs the "
+                    "server can remove it with “juryroom sign-in YOUR-EMAIL --reset-2fa”."
+                )
             ) from None
 
 

@@ -10,8 +10,9 @@ from knox.models import AuthToken
 
 from tenancy.models import AuditEntry, Erasure, Job, Member, Organization, User
 from tenancy.operator_site import ReadOnlyAdmin
+from tenancy.wording import say
 
-admin.site.site_header = admin.site.site_title = "Juryroom operations"
+admin.site.site_header = admin.site.site_title = say("Juryroom operations")
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 admin.site.unregister([AuthToken, Authenticator, EmailAddress, Group, SocialAccount, SocialApp, SocialToken])
 

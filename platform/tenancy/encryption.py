@@ -6,6 +6,7 @@ from cryptography.fernet import Fernet, InvalidToken
 from django.utils.crypto import salted_hmac
 
 from tenancy.refusals import Conflict
+from tenancy.wording import say
 
 
 def encrypted(secret: str) -> str:
@@ -17,7 +18,7 @@ def decrypted(stored: str) -> str:
         return _cipher().decrypt(stored).decode()
     except InvalidToken:
         raise Conflict(
-            "The installation's secret key has changed since this secret was saved. Enter it again."
+            say("The installation's secret key has changed since this secret was saved. Enter it again.")
         ) from None
 
 

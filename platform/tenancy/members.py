@@ -13,6 +13,7 @@ from tenancy.models import ApiToken, Member, MemberInvitation, Organization, Rol
 from tenancy.rate_limits import MEMBER_INVITATIONS
 from tenancy.refusals import Conflict, Refusal
 from tenancy.scoping import within
+from tenancy.wording import say
 
 INVITATION_LIFETIME = timedelta(days=14)
 
@@ -20,15 +21,17 @@ INVITATION_LIFETIME = timedelta(days=14)
 @transaction.atomic
 def create_organization(slug: str, owner_email: str, *, name: str = "", actor: str) -> Member:
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,49}", slug):
-        raise Refusal(f"“{slug}” cannot be a slug. Use up to 50 lower-case letters, digits and hyphens.")
+        raise Refusal(say("“{slug}” cannot be a slug. Use up to 50 lower-case letters, digits and hyphens.", slug=slug))
     if len(name) > 100:
-        raise Refusal("An organization's name has at most 100 characters.")
+        raise Refusal(say("An organization's name has at most 100 characters."))
     owner = accounts.find_user(owner_email) or accounts.create_user(owner_email)
     accounts.hand_to_its_owner(owner)
     try:
         organization = Organization.objects.create(slug=slug, name=name or slug)
     except IntegrityError:
-        raise Conflict(f"The organization “{slug}” already exists. To get back in, use `juryroom sign-in`.") from None
+        raise Conflict(
+            say("The organization “{slug}” already exists. To get back in, use `juryroom sign-in`.", slug=slug)
+        ) from None
     audit.record(organization.pk, "organization.create", slug, actor=actor, owner=owner.email)
     return Member.objects.create(organization=organization, user=owner, role=Role.OWNER)
 
@@ -44,7 +47,7 @@ def invite_member(email: str, role: Role, *, by: Member) -> tuple[MemberInvitati
     """Returns the invitation and its link, which cannot be shown again."""
     email = accounts.clean_email(email)
     if Member.objects.filter(user__email=email).exists():
-        raise Conflict(f"{email} is already a member.")
+        raise Conflict(say("{email} is already a member.", email=email))
     MEMBER_INVITATIONS.spend(by.organization_id)
     MemberInvitation.objects.filter(email=email).delete()
     secret = links.new_secret()
@@ -82,7 +85,7 @@ def accept_invitation(invitation: MemberInvitation, user: User | None, password:
     with within(invitation.organization_id):
         spent, _ = MemberInvitation.objects.filter(pk=invitation.pk).delete()
         if not spent:
-            raise Conflict("This invitation has just been used.")
+            raise Conflict(say("This invitation has just been used."))
         user = user or accounts.create_user(invitation.email, password, unproven=True)
         Member.objects.get_or_create(
             organization_id=invitation.organization_id, user=user, defaults={"role": invitation.role}
@@ -114,4 +117,4 @@ def remove_member(member: Member, *, actor: str) -> None:
 def _keep_an_owner_besides(member: Member) -> None:
     owners = list(Member.objects.select_for_update().filter(role=Role.OWNER).order_by("pk"))
     if owners == [member]:
-        raise Conflict("An organization needs an owner. Make someone else an owner first.")
+        raise Conflict(say("An organization needs an owner. Make someone else an owner first."))

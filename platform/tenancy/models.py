@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from tenancy.refusals import Problem
 from tenancy.scoping import Owned
-from tenancy.wording import reworded
+from tenancy.wording import reworded, say
 
 
 class User(AbstractBaseUser, PermissionsMixin):
@@ -36,9 +36,13 @@ class Organization(models.Model):
 
 class Role(models.TextChoices):
     # From least to most: each may do all that the ones before it may.
-    VIEWER = "viewer"
-    MANAGER = "manager"
-    OWNER = "owner"
+    VIEWER = "viewer", say("Viewer")
+    MANAGER = "manager", say("Manager")
+    OWNER = "owner", say("Owner")
+
+
+# As they stand within a sentence.
+ROLE_NOUNS: dict[str, str] = {Role.VIEWER: say("viewer"), Role.MANAGER: say("manager"), Role.OWNER: say("owner")}
 
 
 class Member(Owned):

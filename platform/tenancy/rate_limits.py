@@ -9,6 +9,7 @@ from django.http import HttpRequest
 
 from tenancy import links
 from tenancy.refusals import TooMany
+from tenancy.wording import say
 
 
 @dataclass(frozen=True)
@@ -21,20 +22,33 @@ class Limit:
 
     def spend(self, who: object, amount: int = 1) -> None:
         window, passed = divmod(int(time.time()), self.seconds)
-        counts, key = caches[self.cache], links.digest(f"{self.what}:{who}:{window}")
+        # An f-string would translate `what`, and so count each language apart.
+        counts, key = caches[self.cache], links.digest(self.what + f":{who}:{window}")
         if (spent := counts.get(key, 0) + amount) > self.most:
             wait = self.seconds - passed
-            pause = f"{wait} seconds" if wait < 120 else f"{wait // 60 + 1} minutes"
-            raise TooMany(f"That passes the limit of {self.most:,} {self.what}. Try again in {pause}.", wait=wait)
+            pause = (
+                say("{seconds} seconds", seconds=wait)
+                if wait < 120
+                else say("{minutes} minutes", minutes=wait // 60 + 1)
+            )
+            raise TooMany(
+                say(
+                    "That passes the limit of {most:,} {what}. Try again in {pause}.",
+                    most=self.most,
+                    what=self.what,
+                    pause=pause,
+                ),
+                wait=wait,
+            )
         counts.set(key, spent, self.seconds)
 
 
-API_CALLS = Limit("calls a minute for one token", 3000, 60, "process")
-RATER_INVITATIONS = Limit("raters’ links an hour for one organization", 20_000, 3600)
-MEMBER_INVITATIONS = Limit("members’ invitations an hour for one organization", 200, 3600)
-SIGN_UPS = Limit("sign-ups in ten minutes from one address", 600, 600)
-PROLIFIC_ENTRIES = Limit("arrivals in ten minutes from one address", 600, 600)
-LINK_TRIES = Limit("sign-in and invitation links a minute from one address", 600, 60)
+API_CALLS = Limit(say("calls a minute for one token"), 3000, 60, "process")
+RATER_INVITATIONS = Limit(say("raters’ links an hour for one organization"), 20_000, 3600)
+MEMBER_INVITATIONS = Limit(say("members’ invitations an hour for one organization"), 200, 3600)
+SIGN_UPS = Limit(say("sign-ups in ten minutes from one address"), 600, 600)
+PROLIFIC_ENTRIES = Limit(say("arrivals in ten minutes from one address"), 600, 600)
+LINK_TRIES = Limit(say("sign-in and invitation links a minute from one address"), 600, 60)
 
 
 def address_of(request: HttpRequest) -> str:

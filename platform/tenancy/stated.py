@@ -1,13 +1,18 @@
 from tenancy.refusals import Problem, Refusal
+from tenancy.wording import say
 
 MAX_LENGTH = 5000
+NOUNS = {"reason": say("reason"), "note": say("note"), "appeal": say("appeal")}
 
 
 def stated(text: str, field: str, longest: int = MAX_LENGTH) -> str:
     """A text that goes on record."""
     text = text.replace("\r\n", "\n").replace("\0", "").strip()
+    noun = NOUNS.get(field, field)
     if not text:
-        raise Refusal(Problem(f"Give the {field}. It goes on record.", field=field))
+        raise Refusal(Problem(say("Give the {noun}. It goes on record.", noun=noun), field=field))
     if len(text) > longest:
-        raise Refusal(Problem(f"Keep the {field} to {longest:,} characters.", field=field))
+        raise Refusal(
+            Problem(say("Keep the {noun} to {longest:,} characters.", noun=noun, longest=longest), field=field)
+        )
     return text

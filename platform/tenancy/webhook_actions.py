@@ -9,6 +9,7 @@ from tenancy import webhooks
 from tenancy.actions import Actions, Done
 from tenancy.api.base import Input
 from tenancy.models import Member, Role, Webhook
+from tenancy.wording import say
 
 actions = Actions()
 
@@ -24,7 +25,10 @@ class WebhookInput(Input):
 def add_webhook(member: Member, url: str, events: list[str]) -> Done:
     """Answers with its `id`, and the `secret` that signs its calls, which is given only now."""
     webhook, secret = webhooks.add_webhook(member.organization_id, url, events, actor=str(member))
-    return Done(f"Copy its signing secret now. It is not shown again:\n{secret}", {"id": webhook.pk, "secret": secret})
+    return Done(
+        say("Copy its signing secret now. It is not shown again:\n{secret}", secret=secret),
+        {"id": webhook.pk, "secret": secret},
+    )
 
 
 @actions.add("webhooks/<uuid:webhook_id>/test/", role=Role.OWNER)
@@ -33,10 +37,10 @@ def test_webhook(member: Member, webhook_id: uuid.UUID) -> Done:
     (webhook := get_object_or_404(Webhook, pk=webhook_id)).enabled = True
     webhook.save()
     webhooks.queue(webhook, webhooks.TEST, {})
-    return Done("A test event is on its way. Reload to see how it went.")
+    return Done(say("A test event is on its way. Reload to see how it went."))
 
 
 @actions.add("webhooks/<uuid:webhook_id>/remove/", role=Role.OWNER)
 def remove_webhook(member: Member, webhook_id: uuid.UUID) -> Done:
     webhooks.remove_webhook(get_object_or_404(Webhook, pk=webhook_id), actor=str(member))
-    return Done("The webhook is removed.")
+    return Done(say("The webhook is removed."))

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import secrets
 from collections.abc import Collection
 from datetime import timedelta
@@ -18,11 +19,12 @@ from tenancy import audit, outgoing
 from tenancy.encryption import decrypted, encrypted
 from tenancy.models import Delivery, Webhook
 from tenancy.refusals import Conflict, Problem, Refusal
+from tenancy.wording import say
 
 EVENTS = {
-    "study.finished": "A study has closed, or has all its judgments, and its results are in",
-    "results.updated": "A study has new results",
-    "rater.alert": "An alert has come to the inbox",
+    "study.finished": say("A study has closed, or has all its judgments, and its results are in"),
+    "results.updated": say("A study has new results"),
+    "rater.alert": say("An alert has come to the inbox"),
 }
 TEST = "webhook.test"
 MOST_WEBHOOKS = 10
@@ -41,9 +43,9 @@ def add_webhook(organization_id: int, url: str, events: Collection[str], *, acto
     try:
         URLValidator(["http", "https"])(url)
     except ValidationError:
-        raise Refusal(Problem("Give an address that starts with https:// or http://.", field="url")) from None
+        raise Refusal(Problem(say("Give an address that starts with https:// or http://."), field="url")) from None
     if Webhook.objects.count() >= MOST_WEBHOOKS:
-        raise Conflict(f"An organization may have {MOST_WEBHOOKS} webhooks. Remove one first.")
+        raise Conflict(say("An organization may have {most} webhooks. Remove one first.", most=MOST_WEBHOOKS))
     secret, host = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}", url.split("/")[2].rpartition("@")[2]
     webhook = Webhook.objects.create(
         organization_id=organization_id,
@@ -89,6 +91,17 @@ def deliver_due() -> None:
         if due().filter(pk=pk).update(due_at=timezone.now() + LEASE, attempts=F("attempts") + 1):
             for delivery in Delivery.objects.select_related("webhook").filter(pk=pk):
                 _deliver(delivery)
+
+
+def worded(outcome: str) -> str:
+    """A delivery's outcome is stored in English, and holds at most one fact."""
+    fact = found[0] if (found := re.search(r"\d+|(?<=\()\w+", outcome)) else ""
+    with_a_fact = (
+        say("It answered {status}.", status=fact),
+        say("It did not answer within {seconds:g} seconds.", seconds=int(fact) if fact.isdecimal() else 0),
+        say("It did not answer ({error}).", error=fact),
+    )
+    return next((one for one in with_a_fact if one == outcome), say(outcome))
 
 
 def _deliver(delivery: Delivery) -> None:

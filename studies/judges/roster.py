@@ -13,7 +13,7 @@ from studies.protocol_checks import patched
 from tenancy import jobs
 from tenancy.encryption import encrypted
 from tenancy.refusals import Conflict, Problem, Refusal
-from tenancy.wording import listed
+from tenancy.wording import listed, say, with_commas
 
 MOST_JUDGES = 20
 VARIANTS: dict[str, dict[str, Any]] = {
@@ -38,16 +38,18 @@ def add_judge(study: Study, document: Any, *, actor: str, like: Judge | None = N
     settings, key = _checked(study, document)
     with changing(study, "judge.add", actor=actor, judge=settings.name) as study:
         if judges_of(study).filter(name=settings.name).exists():
-            raise Conflict(Problem(f"The study has a judge named {settings.name} already.", field="name"))
+            raise Conflict(
+                Problem(say("The study has a judge named {name} already.", name=settings.name), field="name")
+            )
         if judges_of(study).count() >= MOST_JUDGES:
-            raise Conflict(f"A study may have {MOST_JUDGES} judges and metrics. Remove one.")
+            raise Conflict(say("A study may have {most} judges and metrics. Remove one.", most=MOST_JUDGES))
         inherited = {"encrypted_key": like.encrypted_key, "variant_of": like.name} if like else {}
         return _new_version(study, settings, actor, {"encrypted_key": key and encrypted(key)} | inherited)
 
 
 def add_variant(judge: Judge, variant: str, *, actor: str) -> Judge:
     if variant not in variants_of(judge):
-        raise Conflict("That variant would be asked just what this judge is asked.")
+        raise Conflict(say("That variant would be asked just what this judge is asked."))
     name = f"{judge.name[:26]}-{variant.replace('_', '-')}"
     return add_judge(judge.study, judge.document | VARIANTS[variant] | {"name": name}, actor=actor, like=judge)
 
@@ -70,12 +72,14 @@ def change_judge(judge: Judge, patch: Any, *, afresh: bool = False, actor: str) 
     settings, key = _checked(judge.study, patched(judge.document, patch))
     before = judge.settings
     if settings.name != judge.name or settings.kind != before.kind:
-        raise Refusal(Problem("A judge keeps its name and its kind. Add another.", field="name"))
+        raise Refusal(Problem(say("A judge keeps its name and its kind. Add another."), field="name"))
     if TUNED_ON.index(settings.tuned_on) < TUNED_ON.index(before.tuned_on):
-        raise Conflict(Problem("Labels that were used to tune it stay used.", field="tuned_on"))
+        raise Conflict(Problem(say("Labels that were used to tune it stay used."), field="tuned_on"))
     moved = getattr(settings, "base_url", "") != getattr(before, "base_url", "")
     if moved and judge.encrypted_key and key is None:
-        raise Refusal(Problem("A stored key is never sent to another address. Give the key again.", field="api_key"))
+        raise Refusal(
+            Problem(say("A stored key is never sent to another address. Give the key again."), field="api_key")
+        )
     stored_key = judge.encrypted_key if key is None else key and encrypted(key)
     with changing(judge.study, "judge.change", actor=actor, judge=judge.name) as study:
         current = judges_of(study).filter(pk=judge.pk)
@@ -83,7 +87,7 @@ def change_judge(judge: Judge, patch: Any, *, afresh: bool = False, actor: str) 
             current.update(document=settings.document(), encrypted_key=stored_key)
             return judge_or_404(study, judge.name)
         if jobs.unfinished_jobs(judge.pk).exists() or not current.update(retired_at=timezone.now(), encrypted_key=""):
-            raise Conflict("The judge is running, or has just been changed. Stop it first.")
+            raise Conflict(say("The judge is running, or has just been changed. Stop it first."))
         return _new_version(study, settings, actor, {"encrypted_key": stored_key, "variant_of": judge.variant_of})
 
 
@@ -91,7 +95,7 @@ def remove_judge(judge: Judge, *, actor: str) -> None:
     """It leaves the results. Its labels stay on record, and it still counts among the judges that were tried."""
     with changing(judge.study, "judge.remove", actor=actor, judge=judge.name):
         for job in jobs.unfinished_jobs(judge.pk):
-            jobs.stop_job(job, "The judge was removed.")
+            jobs.stop_job(job, say("The judge was removed."))
         Judge.objects.filter(pk=judge.pk).update(retired_at=timezone.now(), encrypted_key="")
 
 
@@ -113,18 +117,18 @@ def _checked(study: Study, document: Any) -> tuple[ModelJudge | Metric, str | No
     if key is not None and not (
         isinstance(key, str) and len(key) <= 4000 and key.isascii() and key.strip().isprintable()
     ):
-        raise Refusal(Problem("Give the key alone, on one line.", field="api_key"))
+        raise Refusal(Problem(say("Give the key alone, on one line."), field="api_key"))
     given = {name: one for name, one in document.items() if name != "api_key"} if isinstance(document, dict) else None
     settings, protocol = settings_in(given), study.protocol
     if "outcome" in protocol.forms:
-        raise Conflict("An outcome is what a person got done, so no judge or metric can stand in for it.")
+        raise Conflict(say("An outcome is what a person got done, so no judge or metric can stand in for it."))
     if not set(settings.criteria) <= set(protocol.keys):
-        raise Refusal(Problem(f"The criteria are {', '.join(protocol.keys)}.", field="criteria"))
+        raise Refusal(Problem(say("The criteria are {keys}.", keys=with_commas(protocol.keys)), field="criteria"))
     systems = sorted(System.objects.filter(study=study).values_list("name", flat=True))
     if isinstance(settings, ModelJudge) and systems and not set(settings.own_systems or ()) <= set(systems):
-        raise Refusal(Problem(f"The systems are {listed(systems[:30])}.", field="own_systems"))
+        raise Refusal(Problem(say("The systems are {names}.", names=listed(systems[:30])), field="own_systems"))
     if isinstance(settings, Metric) and not all(one.direction for one in settings.asked(protocol)):
         raise Refusal(
-            Problem("A metric needs a criterion with better and worse answers. Say which pass.", field="criteria")
+            Problem(say("A metric needs a criterion with better and worse answers. Say which pass."), field="criteria")
         )
     return settings, key and key.strip()

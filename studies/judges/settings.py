@@ -8,15 +8,25 @@ from urllib.parse import urlsplit
 
 import regex
 from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic_core import ErrorDetails
 
 from raters.rules import Count, Number, Section
 from studies.fingerprint import fingerprint
 from studies.protocol import Name, Protocol
 from studies.questions.base import COMMAS, Criterion, Key, Line, Text
 from tenancy.refusals import Problem, Refusal
+from tenancy.wording import say, with_commas
 
 Price = Annotated[Decimal, Field(ge=0, le=10_000, decimal_places=4)]
 TUNED_ON = ("none", "tuning_cases", "all")
+# Pydantic has only English. These are its words for what can be mistyped in the console's form.
+FORM_MISTAKES = {
+    "decimal_parsing": say("Input should be a valid decimal"),
+    "int_parsing": say("Input should be a valid integer, unable to parse string as an integer"),
+    "float_parsing": say("Input should be a valid number, unable to parse string as a number"),
+    "greater_than_equal": say("Input should be greater than or equal to {limit}"),
+    "less_than_equal": say("Input should be less than or equal to {limit}"),
+}
 
 
 class Settings(Section):
@@ -32,7 +42,7 @@ class Settings(Section):
     @classmethod
     def _plain(cls, name: str) -> str:
         if not re.fullmatch(r"[a-z0-9][a-z0-9._-]{0,39}", name := name.lower().replace(" ", "-")) or name == "people":
-            raise ValueError("Use up to 40 letters, digits, dots, _ and -, and not “people”")
+            raise ValueError(say("Use up to 40 letters, digits, dots, _ and -, and not “people”"))
         return name
 
     def asked(self, protocol: Protocol) -> list[Criterion]:
@@ -70,9 +80,11 @@ class ModelJudge(Settings):
     def _holds_no_secret(cls, url: str) -> str:
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in url:
-            raise ValueError("Give the address that /chat/completions goes after, such as https://api.openai.com/v1")
+            raise ValueError(
+                say("Give the address that /chat/completions goes after, such as https://api.openai.com/v1")
+            )
         if "@" in parts.netloc or parts.query or parts.fragment:
-            raise ValueError("Leave any password and query out of the address. The key has a field of its own")
+            raise ValueError(say("Leave any password and query out of the address. The key has a field of its own"))
         return url.rstrip("/").removesuffix("/chat/completions")
 
     def cost(self, input_tokens: int, output_tokens: int) -> int:
@@ -89,37 +101,41 @@ class Metric(Settings):
     @model_validator(mode="after")
     def _has_its_pattern(self) -> Self:
         if bool(self.pattern) != (self.metric == "pattern"):
-            raise ValueError("Give a `pattern` for the metric `pattern`, and for no other")
+            raise ValueError(say("Give a `pattern` for the metric `pattern`, and for no other"))
         # Compiling writes out each repeat, so large counts would fill the memory.
         counts = [max(1, int(count)) for count in re.findall(r"\{\s*(\d+)", self.pattern)]
         if max(counts, default=0) > 1000 or (re.search(r"\)\s*\{", self.pattern) and math.prod(counts) > 100_000):
-            raise ValueError("The pattern's counts, as in x{1000}, are too large")
+            raise ValueError(say("The pattern's counts, as in x{1000}, are too large"))
         try:
             regex.compile(self.pattern)
         except (regex.error, RecursionError) as error:
-            raise ValueError(f"The pattern is no regular expression: {error}") from None
+            raise ValueError(say("The pattern is no regular expression: {error}", error=error)) from None
         return self
 
 
 def settings_in(document: Any) -> ModelJudge | Metric:
     if not isinstance(document, dict):
-        raise Refusal("A judge is a mapping of keys to values, with a `name`, and a `model` or a `metric`.")
+        raise Refusal(say("A judge is a mapping of keys to values, with a `name`, and a `model` or a `metric`."))
     shape = Metric if "metric" in document or document.get("kind") == "metric" else ModelJudge
     try:
         return shape.model_validate(document)
     except ValidationError as error:
-        advice = {
-            "extra_forbidden": f"Unknown key. Use {', '.join(shape.model_fields)}",
-            "missing": "Give this" + " (prices are 0 for a model of your own)" * (shape is ModelJudge),
-        }
-        problems = (
-            Problem(
-                advice.get(one["type"], one["msg"].removeprefix("Value error, ")) + ".",
-                field=str(one["loc"][0]) if one["loc"] else "pattern",
-            )
-            for one in error.errors()[:20]
-        )
-        raise Refusal(*problems) from None
+        raise Refusal(*(_problem(one, shape) for one in error.errors()[:20])) from None
+
+
+def _problem(error: ErrorDetails, shape: type[Settings]) -> Problem:
+    kind = error["type"]
+    if kind == "extra_forbidden":
+        advice = say("Unknown key. Use {keys}", keys=with_commas(shape.model_fields))
+    elif kind == "missing":
+        advice = say("Give this (prices are 0 for a model of your own)") if shape is ModelJudge else say("Give this")
+    elif kind == "value_error":
+        advice = error["ctx"]["error"].args[0]
+    elif kind in FORM_MISTAKES:
+        advice = say(FORM_MISTAKES[kind], limit=error["msg"].split()[-1])
+    else:
+        advice = error["msg"]
+    return Problem(say("{message}.", message=advice), field=str(error["loc"][0]) if error["loc"] else "pattern")
 
 
 def dollars(billionths: int) -> Decimal:

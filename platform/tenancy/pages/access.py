@@ -13,9 +13,10 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import never_cache
 
 from tenancy.members import memberships_of
-from tenancy.models import Member, Organization, Role, User
+from tenancy.models import ROLE_NOUNS, Member, Organization, Role, User
 from tenancy.refusals import Refusal
 from tenancy.scoping import within
+from tenancy.wording import say
 
 View = Callable[..., HttpResponseBase]
 
@@ -38,7 +39,13 @@ def member_page(role: Role) -> Callable[[View], View]:
             request.member = get_object_or_404(memberships_of(request.user), organization__slug=slug)
             request.organization = request.member.organization
             if not request.member.holds(role):
-                raise PermissionDenied(f"This needs the {role} role, and yours is {request.member.role}.")
+                raise PermissionDenied(
+                    say(
+                        "This needs the {needed} role, and yours is {own}.",
+                        needed=ROLE_NOUNS[role],
+                        own=ROLE_NOUNS[request.member.role],
+                    )
+                )
             with within(request.organization.pk):
                 return view(request, **arguments)
 

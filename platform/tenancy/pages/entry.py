@@ -17,12 +17,15 @@ from tenancy import accounts, members
 from tenancy.models import SignInLink
 from tenancy.pages.access import SignedInRequest, refusals_as_messages
 from tenancy.rate_limits import LINK_TRIES, address_of
+from tenancy.wording import say
 
 CAME_BY_LINK = "came_by_link"
 
 
 class NewPasswordForm(forms.Form):
-    password = PasswordField(label="Choose a password", autocomplete="new-password", help_text="10 characters or more.")
+    password = PasswordField(
+        label=say("Choose a password"), autocomplete="new-password", help_text=say("10 characters or more.")
+    )
 
     def clean_password(self) -> str:
         password_validation.validate_password(self.cleaned_data["password"])
@@ -30,8 +33,10 @@ class NewPasswordForm(forms.Form):
 
 
 class SetUpForm(NewPasswordForm):
-    organization = forms.CharField(max_length=100, help_text="Your team or company. Raters see this name.")
-    email = forms.EmailField(label="Your e-mail address", max_length=254)
+    organization = forms.CharField(
+        label=say("Organization"), max_length=100, help_text=say("Your team or company. Raters see this name.")
+    )
+    email = forms.EmailField(label=say("Your e-mail address"), max_length=254)
 
     field_order = ["organization", "email"]
 
@@ -102,8 +107,8 @@ def password(request: SignedInRequest) -> HttpResponse:
         form.save()
         update_session_auth_hash(request, request.user)
         request.session.pop(CAME_BY_LINK, None)
-        messages.success(request, "Your password is set.")
+        messages.success(request, say("Your password is set."))
         return redirect("mfa_activate_totp" if "next" in request.GET else "home")
     if "next" in request.GET and request.method == "GET":
-        messages.info(request, "Two-factor sign-in needs a password, with which you confirm changes to it.")
+        messages.info(request, say("Two-factor sign-in needs a password, with which you confirm changes to it."))
     return render(request, "tenancy/password.html", {"form": form})

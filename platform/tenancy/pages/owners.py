@@ -11,10 +11,11 @@ from tenancy.pages.access import MemberRequest, member_page
 
 @member_page(Role.OWNER)
 def organization(request: MemberRequest) -> HttpResponse:
+    latest = Delivery.objects.select_related("webhook").order_by("-created_at")[:20]
     context = {
         "tab": "organization",
         "webhooks": Webhook.objects.order_by("created_at"),
-        "deliveries": Delivery.objects.select_related("webhook").order_by("-created_at")[:20],
+        "deliveries": [(one, webhooks.worded(one.outcome)) for one in latest],
         "events": webhooks.EVENTS,
     }
     return render(request, "tenancy/organization.html", context)

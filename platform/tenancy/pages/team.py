@@ -10,29 +10,30 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from tenancy import members, tokens
-from tenancy.models import Member, Role
+from tenancy.models import ROLE_NOUNS, Member, Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
+from tenancy.wording import say
 
 
 class RoleForm(forms.Form):
-    role = forms.TypedChoiceField(choices=Role.choices, coerce=Role, initial=Role.MANAGER)
+    role = forms.TypedChoiceField(label=say("Role"), choices=Role.choices, coerce=Role, initial=Role.MANAGER)
 
 
 class InviteForm(RoleForm):
-    email = forms.EmailField(label="E-mail address", max_length=254)
+    email = forms.EmailField(label=say("E-mail address"), max_length=254)
 
     field_order = ["email"]
 
 
 class TokenForm(forms.Form):
-    name = forms.CharField(label="What is it for?", max_length=100)
-    read_only = forms.BooleanField(label="It may only read", required=False)
+    name = forms.CharField(label=say("What is it for?"), max_length=100)
+    read_only = forms.BooleanField(label=say("It may only read"), required=False)
     days = forms.IntegerField(
-        label="Days until it expires",
+        label=say("Days until it expires"),
         required=False,
         min_value=1,
         max_value=tokens.MOST_DAYS,
-        help_text="If empty, never.",
+        help_text=say("If empty, never."),
     )
 
 
@@ -81,7 +82,9 @@ def change_role(request: MemberRequest, member_id: uuid.UUID) -> HttpResponse:
     if form.is_valid():
         with refusals_as_messages(request):
             members.change_role(member, form.cleaned_data["role"], actor=str(request.member))
-            messages.success(request, f"The role of {member} is now {member.role}.")
+            messages.success(
+                request, say("The role of {member} is now {role}.", member=member, role=ROLE_NOUNS[member.role])
+            )
     return redirect("team", request.organization.slug)
 
 

@@ -1,5 +1,7 @@
 // Conveniences for the console. Every form works without them.
 
+const { copied } = document.currentScript.dataset;
+
 document.querySelector("form[data-submit-at-once]")?.submit();
 
 document.addEventListener("submit", (event) => {
@@ -15,6 +17,6 @@ document.addEventListener("click", async ({ target }) => {
   if (!navigator.clipboard) return;
   await navigator.clipboard.writeText(target.dataset.copy);
   const label = target.textContent;
-  target.textContent = "Copied";
+  target.textContent = copied;
   setTimeout(() => (target.textContent = label), 1500);
 });

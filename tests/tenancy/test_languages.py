@@ -1,0 +1,144 @@
+"""Pages follow the reader's language. What is stored, sent or answered by the API stays English."""
+
+import json
+
+import pytest
+from django.db import OperationalError, connection
+from django.template import Context, Template
+from django.test import Client
+from django.utils import translation
+
+from juryroom.middleware import MOST_BYTES
+from tenancy import webhooks
+from tenancy.rate_limits import MEMBER_INVITATIONS
+from tenancy.refusals import TooMany
+from tenancy.wording import counted, recipes_of, reworded, say
+from tests.support import samples
+from tests.support.judges import Endpoint, error, run
+from tests.support.pages import Page
+
+CHINESE = {"Accept-Language": "zh-CN,zh;q=0.9"}
+AWKWARD = "{name} {0} 100% %(name)s <b>bold</b>"
+
+
+def in_chinese(team):
+    page = team.console()
+    page.session.headers.update(CHINESE)
+    return page
+
+
+def test_a_page_follows_the_browser(team):
+    page = Page.open(team.new_session(), f"{team.url}/accounts/login/")
+    assert (page.html.html["lang"], page.html.h1.text) == ("en", "Sign in")
+    page.session.headers.update(CHINESE)
+    page = page.visit("/accounts/login/")
+    assert (page.html.html["lang"], page.html.h1.text) == ("zh-hans", "登录")
+
+
+def test_a_chosen_language_is_remembered_and_outranks_the_browser(team):
+    page = team.console().visit("/o/acme/team/")
+    assert page.visit(page.html.select_one("footer a")["href"]).html.h1.text == "团队"
+    assert page.visit("/o/acme/team/?language=klingon").html.h1.text == "团队"
+    page.session.headers.update(CHINESE)
+    page.visit("/o/acme/?language=en")
+    assert page.visit("/o/acme/team/").html.h1.text == "Team"
+
+
+def test_the_api_stays_english(team):
+    team.api.headers.update(CHINESE)
+    owner = team.every("members/")[0]["id"]
+    assert "needs an owner" in team.call("DELETE", f"members/{owner}/?language=zh-hans", expect=409)["detail"]
+    assert "is required" in team.call("POST", "webhooks/add/", json={}, expect=400)["detail"]
+    assert "组织必须有所有者" in in_chinese(team).visit("/o/acme/team/").send("form[data-confirm]").text
+
+
+def test_error_pages_follow_the_browser(team):
+    browser = Client(headers=CHINESE, raise_request_exception=False)
+    too_large = browser.post("/accounts/login/", CONTENT_LENGTH=str(MOST_BYTES + 1))
+    assert (too_large.status_code, "请拆分后依次上传" in too_large.text) == (413, True)
+    assert "Split it" in browser.post("/api/v1/studies/", CONTENT_LENGTH=str(MOST_BYTES + 1)).json()["detail"]
+    for fault, status, heading in ((OperationalError, 503, "无法访问数据"), (RuntimeError, 500, "我们这边出了问题")):
+
+        def fail(*_, fault=fault):
+            raise fault
+
+        with connection.execute_wrapper(fail):
+            response = browser.get(team.sign_in_url)
+        assert (response.status_code, heading in response.text) == (status, True)
+
+
+def test_a_stored_alert_is_read_in_each_readers_language(team):
+    study = team.open_study(cases=12, gold=samples.gold(hidden=30), exam={"items": 0}, checks={"hidden_gold": 0.5})
+    study.rater().work(samples.worse_side)
+    alert = study.alerts("gold_drift")[0]
+    assert (alert["message"], "recipes" in alert["chart"]) == ("Missed 5 of the last 5 hidden gold items.", False)
+    inbox = in_chinese(team).visit("/o/acme/inbox/")
+    assert all(text in inbox.text for text in ("最近 5 道隐藏标准题答错了 5 道。", "答错的已标出。"))
+    team.call("POST", f"alerts/{alert['id']}/exclude-batch/", json={"reason": "Careless."})
+    assert "已排除" in inbox.visit("?closed=1").text
+    assert alert["message"] in inbox.visit("?closed=1&language=en").text
+
+
+def test_a_judge_is_sent_english_and_its_failure_is_read_in_chinese(team, settings):
+    settings.ALLOW_PRIVATE_CALLS = True
+    study, page = team.open_study(), in_chinese(team)
+    with Endpoint(lambda _: error(402, AWKWARD)) as endpoint:
+        study.call("POST", "judges/", json=endpoint.settings(), expect=201)
+        [problem] = run(study)["errors"]
+    assert problem["message"] == f"The endpoint answered 402: “{AWKWARD}” Add credit."
+    page = page.visit(f"{study.home}judges/bot/")
+    assert f"接口返回了 402：“{AWKWARD}”请充值。" in page.text
+    assert page.html.select_one("pre").text == endpoint.asked[0].system
+
+
+def test_a_form_says_what_is_wrong_in_chinese(team):
+    form = in_chinese(team).visit(f"{team.open_study().home}new-judge/")
+    page = form.send("form.protocol", name="people", model="m", input_price="cheap", votes="10")
+    assert all(text in page.text for text in ("且不能是“people”。", "请输入有效的小数。", "请填写此项", "不能大于 9。"))
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"),
+    [
+        ("It answered 410.", "它返回了 410。"),
+        ("It did not answer within 10 seconds.", "它在 10 秒内没有响应。"),
+        ("It did not answer (SSLError).", "它没有响应（SSLError）。"),
+        ("", ""),
+    ],
+)
+def test_a_deliverys_outcome_is_worded_from_what_was_stored(stored, shown):
+    with translation.override("zh-hans"):
+        assert str(webhooks.worded(stored)) == shown
+
+
+def test_a_limit_counts_both_languages_together(db, clock):
+    MEMBER_INVITATIONS.spend("someone", MEMBER_INVITATIONS.most)
+    with translation.override("zh-hans"), pytest.raises(TooMany, match="超出了限额"):
+        MEMBER_INVITATIONS.spend("someone")
+
+
+def test_a_sentence_is_english_as_a_value_and_translated_as_text():
+    with translation.override("zh-hans"):
+        sentence = say("{judgments} excluded.", judgments=counted(1200, "judgment"))
+        assert sentence == json.loads(json.dumps(sentence)) == "1,200 judgments excluded."
+        assert str(sentence) == f"{sentence}" == "已排除 1,200 个评判。"
+    assert str(sentence) == "1,200 judgments excluded."
+
+
+def test_recipes_survive_json():
+    document = {"said": [say("{judgments} excluded.", judgments=counted(1, "judgment"))], "typed": "Paused.", "n": 3}
+    stored, recipes = json.loads(json.dumps([document, recipes_of(document)]))
+    read = reworded(stored, recipes)
+    assert read == document
+    with translation.override("zh-hans"):
+        assert (str(read["said"][0]), str(read["typed"])) == ("已排除 1 个评判。", "Paused.")
+
+
+def test_a_users_text_stays_text():
+    sentence = say("{email} is already a member.", email=AWKWARD)
+    read = reworded(*json.loads(json.dumps([sentence, recipes_of(sentence)])))
+    assert read == f"{AWKWARD} is already a member."
+    with translation.override("zh-hans"):
+        assert str(read) == f"{AWKWARD} 已经是成员。"
+        shown = Template("{{ sentence }}").render(Context({"sentence": read}))
+    assert shown == "{name} {0} 100% %(name)s &lt;b&gt;bold&lt;/b&gt; 已经是成员。"
