@@ -18,6 +18,7 @@ from tenancy import audit, links
 from tenancy.prepared import Given, Prepared
 from tenancy.rate_limits import RATER_INVITATIONS
 from tenancy.refusals import Conflict, Refusal
+from tenancy.wording import say
 
 MAX_AT_ONCE = 1000
 
@@ -53,13 +54,18 @@ def invite_raters(
 ) -> list[Invitation]:
     """One link for each. Someone who has one keeps it, so nobody counts as two raters."""
     if not 1 <= len(people) <= MAX_AT_ONCE:
-        raise Refusal(f"Make between 1 and {MAX_AT_ONCE:,} links at a time.")
+        raise Refusal(say("Make between 1 and {max_at_once:,} links at a time.", max_at_once=MAX_AT_ONCE))
     if twice := [who for who, times in Counter(one.identity for one in people).items() if who and times > 1]:
-        raise Refusal(f"“{twice[0]}” stands twice. If these are two people, tell them apart.")
+        raise Refusal(say("“{name}” stands twice. If these are two people, tell them apart.", name=twice[0]))
     pool.take_turns(organization_id)
     addresses = {turned_away.took_part(one.email): one.email for one in people if one.email}
     if erased := turned_away.known(study_id, addresses):
-        raise Conflict(f"{addresses[erased[0]]} took part in this study before being erased. Take them off the list.")
+        raise Conflict(
+            say(
+                "{address} took part in this study before being erased. Take them off the list.",
+                address=addresses[erased[0]],
+            )
+        )
     RATER_INVITATIONS.spend(organization_id, len(people))
     invited = {one.rater_id: one for one in Invitation.objects.filter(study_id=study_id).select_related("rater")}
     known, made, found = _known(people, [one.rater for one in invited.values()]), [], []
@@ -120,11 +126,11 @@ def _known(people: Sequence[Invitee], in_study: list[Rater]) -> dict[str, Rater]
     named = [one.pseudonym for one in people if one.pseudonym]
     chosen = {rater.pseudonym: rater for rater in Rater.objects.filter(pseudonym__in=named)}
     if strangers := [name for name in named if name not in chosen]:
-        raise Refusal(f"The pool has no rater “{strangers[0][:60]}”.")
+        raise Refusal(say("The pool has no rater “{name}”.", name=strangers[0][:60]))
     known |= chosen
     for rater in (known[one.identity] for one in people if one.identity in known):
         if rater.erasure_asked_at:
-            raise Conflict(f"{rater} has asked to be erased, and cannot be invited.")
+            raise Conflict(say("{rater} has asked to be erased, and cannot be invited.", rater=rater))
     return known
 
 

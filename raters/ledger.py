@@ -10,8 +10,10 @@ from raters.models import Earnings, LedgerEntry
 from raters.money import format_minor, minor_units
 from raters.rules import MOST_PAY, Pay
 from tenancy.refusals import Conflict, Problem, Refusal
+from tenancy.wording import say
 
 Kind = LedgerEntry.Kind
+ADJUSTMENTS = {"bonus": say("bonus"), "correction": say("correction")}
 
 
 def accrue(earnings: Earnings, amount: Fraction) -> None:
@@ -52,17 +54,35 @@ def adjust(earnings: Earnings, pay: Pay, kind: str, amount: Decimal, note: str, 
     """A bonus or a correction. A correction can take back only bonuses and corrections, never the pay for work."""
     units = minor_units(amount, pay.currency)
     if units != int(units) or not units or abs(amount) > MOST_PAY or (kind == Kind.BONUS and units < 0):
-        advice = "a positive amount" if kind == Kind.BONUS else "an amount other than 0"
-        raise Refusal(Problem(f"Give {advice} that can be paid in {pay.currency}.", field="amount"))
+        if kind == Kind.BONUS:
+            raise Refusal(
+                Problem(
+                    say("Give a positive amount that can be paid in {currency}.", currency=pay.currency), field="amount"
+                )
+            )
+        raise Refusal(
+            Problem(
+                say("Give an amount other than 0 that can be paid in {currency}.", currency=pay.currency),
+                field="amount",
+            )
+        )
     earlier = LedgerEntry.objects.filter(rater=earnings.rater, study_id=earnings.study_id, key=key).exclude(key="")
     if entry := earlier.first():
         if (entry.kind, entry.minor_units) != (kind, int(units)):
-            raise Conflict(Problem(f"This key was used for a {entry.kind} of {entry}.", field="key"))
+            raise Conflict(
+                Problem(
+                    say("This key was used for a {kind} of {amount}.", kind=ADJUSTMENTS[entry.kind], amount=entry),
+                    field="key",
+                )
+            )
         return entry
     if earnings.extras + units < 0:
         raise Conflict(
-            "Work done is work paid. A correction can take back only bonuses and earlier corrections, which here come "
-            f"to {format_minor(earnings.extras, pay.currency)}."
+            say(
+                "Work done is work paid. A correction can take back only bonuses and earlier corrections, which "
+                "here come to {amount}.",
+                amount=format_minor(earnings.extras, pay.currency),
+            )
         )
     earnings.extras += int(units)
     return _post(earnings, pay, kind, int(units), now, note=note, key=key)

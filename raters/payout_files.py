@@ -11,6 +11,7 @@ from raters.money import major_units
 from tenancy import audit
 from tenancy.downloads import bare_csv_download, csv_download
 from tenancy.refusals import Conflict
+from tenancy.wording import listed, say
 
 FILES = ("payout.csv", "paypal.csv")
 PAYPAL_ROWS = 5000
@@ -48,9 +49,9 @@ def payments_in(payout: Payout) -> list[Payment]:
 
 def download(payout: Payout, name: str, *, actor: str) -> HttpResponseBase:
     if name not in FILES:
-        raise Http404(f"The files are {' and '.join(FILES)}.")
+        raise Http404(say("The files are {names}.", names=listed(FILES)))
     if payout.method != Payout.Method.FILE or payout.state == Payout.State.CANCELLED:
-        raise Conflict("This payout is cancelled or goes through Prolific, so there is no file to pay from.")
+        raise Conflict(say("This payout is cancelled or goes through Prolific, so there is no file to pay from."))
     payments = payments_in(payout)
     if name == "paypal.csv":
         _check_for_paypal(payout, payments)
@@ -64,9 +65,13 @@ def download(payout: Payout, name: str, *, actor: str) -> HttpResponseBase:
 
 def _check_for_paypal(payout: Payout, payments: list[Payment]) -> None:
     if payout.state == Payout.State.PAID:
-        raise Conflict("This payout is marked paid. Uploading its file to PayPal would pay everyone again.")
+        raise Conflict(say("This payout is marked paid. Uploading its file to PayPal would pay everyone again."))
     if lacking := [one.rater for one in payments if not one.paypal]:
         raise Conflict(
-            f"{len(lacking):,} of these raters have no PayPal address, such as {lacking[0]}. Add it on their page, or "
-            "cancel this payout and prepare one for only those who have an address."
+            say(
+                "{count:,} of these raters have no PayPal address, such as {rater}. Add it on their page, or "
+                "cancel this payout and prepare one for only those who have an address.",
+                count=len(lacking),
+                rater=lacking[0],
+            )
         )

@@ -13,6 +13,7 @@ from raters import pool
 from raters.models import LedgerEntry, Payout, PayoutLine
 from tenancy import audit
 from tenancy.refusals import Conflict
+from tenancy.wording import recipes_of, say
 
 # A rater's id and a study's.
 Account = tuple[uuid.UUID, uuid.UUID]
@@ -55,6 +56,7 @@ def create_payout(
 def move(payout: Payout, to: State, **details: Any) -> bool:
     """False if someone else has moved it since it was read."""
     changes = {"state": to, "changed_at": timezone.now(), **details}
+    changes |= {"recipes": recipes_of(details["note"])} if "note" in details else {}
     moved = Payout.objects.filter(pk=payout.pk, state=payout.state, changed_at=payout.changed_at).update(**changes)
     vars(payout).update(changes if moved else {})
     return bool(moved)
@@ -65,10 +67,13 @@ def conclude(payout: Payout, to: State, *, actor: str) -> None:
     """A person's word that it was paid, or that it was not and will not be."""
     pool.take_turns(payout.organization_id)
     if payout.state in (State.PAID, State.CANCELLED):
-        raise Conflict(f"This payout was already marked {payout.state}, on {payout.changed_at:%Y-%m-%d}.")
+        day = f"{payout.changed_at:%Y-%m-%d}"
+        if payout.state == State.PAID:
+            raise Conflict(say("This payout was already marked paid, on {day}.", day=day))
+        raise Conflict(say("This payout was already marked cancelled, on {day}.", day=day))
     by_hand = payout.method == Payout.Method.FILE or to == State.CANCELLED
     if not (payout.is_in_doubt or (payout.state == State.PREPARED and by_hand)):
-        raise Conflict("Juryroom sends this payout to Prolific, and marks it paid when Prolific takes it.")
+        raise Conflict(say("Juryroom sends this payout to Prolific, and marks it paid when Prolific takes it."))
     if not move(payout, to):
-        raise Conflict("This payout changed a moment ago. Look at it again.")
+        raise Conflict(say("This payout changed a moment ago. Look at it again."))
     audit.record(payout.organization_id, f"payout.{to}", payout.pk, actor=actor)

@@ -17,6 +17,7 @@ from tenancy.models import Organization
 from tenancy.prepared import Given, Prepared
 from tenancy.refusals import Conflict, Problem, Refusal
 from tenancy.stated import stated
+from tenancy.wording import say
 
 MAX_NAME = 100
 CONTACT_DAYS = range(7, 3651)
@@ -27,7 +28,7 @@ _locked = Prepared[Rater](lambda: Rater.objects.select_for_update(no_key=True).f
 def rater_or_404(pseudonym: str) -> Rater:
     if rater := Rater.objects.filter(pseudonym=pseudonym.replace("\0", "")).first():
         return rater
-    raise Http404("No rater has that pseudonym.")
+    raise Http404(say("No rater has that pseudonym."))
 
 
 def locked(rater_id: Any) -> Rater:
@@ -56,16 +57,23 @@ def address(text: str, field: str = "email") -> str:
         if text:
             validate_email(text)
     except ValidationError:
-        raise Refusal(Problem(f"“{text[:60]}” is not an e-mail address.", field=field)) from None
+        raise Refusal(Problem(say("“{text}” is not an e-mail address.", text=text[:60]), field=field)) from None
     # PayPal's file cannot mark a cell as text, and a spreadsheet would run this one.
     if len(text) > 254 or text.startswith(("=", "+", "-", '"')):
-        raise Refusal(Problem(f"Juryroom cannot use the address “{text[:60]}”. Give another.", field=field))
+        raise Refusal(
+            Problem(say("Juryroom cannot use the address “{text}”. Give another.", text=text[:60]), field=field)
+        )
     return text
 
 
 def display_name(text: str) -> str:
     if len(name := " ".join(text.replace("\0", "").split())) > MAX_NAME:
-        raise Refusal(Problem(f"A name has at most {MAX_NAME} characters. Give each rater a line.", field="name"))
+        raise Refusal(
+            Problem(
+                say("A name has at most {max_name} characters. Give each rater a line.", max_name=MAX_NAME),
+                field="name",
+            )
+        )
     return name
 
 
@@ -73,7 +81,7 @@ def language_codes(names: Iterable[str]) -> list[str]:
     try:
         return sorted({language_code(name) for name in names if name.strip()})
     except ValueError as error:
-        raise Refusal(Problem(f"{error}.", field="languages")) from None
+        raise Refusal(Problem(say("{message}.", message=error.args[0]), field="languages")) from None
 
 
 @transaction.atomic
@@ -85,13 +93,13 @@ def edit_rater(rater: Rater, changes: dict[str, Any], *, actor: str) -> None:
     values = {name: readers.get(name, lambda value: value)(value) for name, value in changes.items()}
     values = {name: value for name, value in values.items() if getattr(rater, name) != value}
     if "population" in values and Rater.Population.SIMULATED in (values["population"], rater.population):
-        raise Conflict("A simulated rater cannot become a person, nor a person a simulated rater.")
+        raise Conflict(say("A simulated rater cannot become a person, nor a person a simulated rater."))
     for name, value in values.items():
         setattr(rater, name, value)
     rater.email_confirmed = bool(rater.email) and (rater.email_confirmed or "email" in values)
     twins = Rater.objects.filter(email=rater.email, email_confirmed=True).exclude(pk=rater.pk)
     if rater.email_confirmed and (twin := twins.first()):
-        raise Conflict(Problem(f"{twin} already has this address.", field="email"))
+        raise Conflict(Problem(say("{twin} already has this address.", twin=twin), field="email"))
     rater.save()
     audit.record(rater.organization_id, "rater.edit", rater, actor=actor, fields=sorted(values))
 
@@ -107,19 +115,21 @@ def verify_credential(rater: Rater, name: str, *, actor: str) -> None:
 @transaction.atomic
 def withdraw_credential(rater: Rater, name: str, *, actor: str) -> None:
     if not Credential.objects.filter(rater=rater, name=credential_name(name)).delete()[0]:
-        raise Refusal(Problem(f"{rater} has no such credential.", field="name"))
+        raise Refusal(Problem(say("{rater} has no such credential.", rater=rater), field="name"))
     audit.record(rater.organization_id, "rater.credential.withdraw", rater, actor=actor)
 
 
 @transaction.atomic
 def keep_contacts_for(organization_id: int, days: int, *, actor: str) -> None:
     if days not in CONTACT_DAYS:
-        raise Refusal(Problem(f"Give {CONTACT_DAYS[0]} to {CONTACT_DAYS[-1]:,} days.", field="days"))
+        raise Refusal(
+            Problem(say("Give {least} to {most:,} days.", least=CONTACT_DAYS[0], most=CONTACT_DAYS[-1]), field="days")
+        )
     Organization.objects.filter(pk=organization_id).update(contact_days=days)
     audit.record(organization_id, "pool.retention", organization_id, actor=actor, days=days)
 
 
 def _not_erased(rater: Rater) -> Rater:
     if rater.erased_at:
-        raise Conflict(f"{rater} was erased, so nothing more is stored about them.")
+        raise Conflict(say("{rater} was erased, so nothing more is stored about them.", rater=rater))
     return rater

@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 from raters.money import minor_units
+from tenancy.wording import say
 
 MOST_PAY = 10**8
 HOUR_MS = 3_600_000
@@ -30,7 +31,7 @@ def credential_name(text: str) -> str:
 
 def _not_a_flag(value: Any) -> Any:
     if isinstance(value, bool):
-        raise ValueError("Give a number, not true or false")
+        raise ValueError(say("Give a number, not true or false"))
     return value
 
 
@@ -83,13 +84,13 @@ class Pay(Section):
     @classmethod
     def _known_currency(cls, code: str) -> str:
         if not is_currency(code.upper()):
-            raise ValueError("Give a three-letter currency code, such as USD or EUR")
+            raise ValueError(say("Give a three-letter currency code, such as USD or EUR"))
         return code.upper()
 
     @model_validator(mode="after")
     def _one_rate(self) -> Self:
         if (self.per_task is None) == (self.per_hour is None):
-            raise ValueError("Give either `per_task` or `per_hour`")
+            raise ValueError(say("Give either `per_task` or `per_hour`"))
         return self
 
     @field_serializer("per_task", "per_hour", "hourly_floor", "budget")

@@ -11,6 +11,7 @@ from raters.models import Appeal, Rater, Sanction
 from tenancy import audit
 from tenancy.refusals import Conflict
 from tenancy.stated import stated
+from tenancy.wording import recipes_of, say
 
 
 def impose(rater: Rater, kind: str, reason: str, *, study_id: uuid.UUID, rubric_hash: str, actor: str) -> Sanction:
@@ -21,6 +22,7 @@ def impose(rater: Rater, kind: str, reason: str, *, study_id: uuid.UUID, rubric_
         rubric_hash=rubric_hash,
         kind=kind,
         reason=reason,
+        recipes=recipes_of(reason),
         author=actor,
     )
     audit.record(rater.organization_id, f"rater.{kind}", rater, actor=actor, sanction=str(sanction.pk))
@@ -37,15 +39,16 @@ def appeal(sanction: Sanction, text: str) -> None:
     text, rater = stated(text, "appeal"), pool.locked(sanction.rater_id)
     sanction.refresh_from_db()
     if sanction.lifted_at or Appeal.objects.filter(sanction=sanction).exclude(state=Appeal.State.OPEN).exists():
-        raise Conflict("This has been decided already.")
+        raise Conflict(say("This has been decided already."))
     Appeal.objects.update_or_create(organization_id=rater.organization_id, sanction=sanction, defaults={"text": text})
 
 
 def lift(sanction: Sanction, reason: str, *, actor: str) -> None:
     """An open appeal is upheld by it. The caller holds the rater's lock."""
     if sanction.lifted_at:
-        raise Conflict("This decision has been lifted already.")
+        raise Conflict(say("This decision has been lifted already."))
     sanction.lifted_at, sanction.lifted_by, sanction.lifting_reason = timezone.now(), actor, reason
+    sanction.recipes = (sanction.recipes or {}) | recipes_of(reason)
     sanction.save()
     _decide(sanction, Appeal.State.UPHELD, reason, actor)
     audit.record(sanction.organization_id, "rater.lift", sanction.rater, actor=actor, sanction=str(sanction.pk))
@@ -53,7 +56,7 @@ def lift(sanction: Sanction, reason: str, *, actor: str) -> None:
 
 def refuse_appeal(sanction: Sanction, reason: str, *, actor: str) -> None:
     if not _decide(sanction, Appeal.State.REFUSED, reason, actor):
-        raise Conflict("No appeal against this decision is open.")
+        raise Conflict(say("No appeal against this decision is open."))
     audit.record(sanction.organization_id, "appeal.refuse", sanction.rater, actor=actor, sanction=str(sanction.pk))
 
 

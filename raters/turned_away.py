@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from django.utils.crypto import salted_hmac
 
 from raters.models import TurnedAway
+from tenancy.wording import say
 
-TOOK_PART = "You have taken part in this study already, and each person can do so once."
+TOOK_PART = say("You have taken part in this study already, and each person can do so once.")
 
 
 def remember(organization_id: int, study_id: uuid.UUID, *marks: str) -> None:

@@ -16,6 +16,7 @@ from studies.questions.base import ABSTAIN, Criterion, Label
 from studies.questions.labels import gold_names, is_asked_of_each, recorded
 from studies.showing import Shown
 from tenancy.refusals import Conflict, Problem, Refusal
+from tenancy.wording import say, with_commas
 
 
 def queue_of(study: Study, member: str) -> Iterator[tuple[JudgedUnit, Points]]:
@@ -42,7 +43,9 @@ def disputed_unit(study: Study, name: str, member: str) -> tuple[JudgedUnit, Poi
         points = unit.to_settle(study.protocol) or unit.to_settle(study.protocol, again=True)
         if points and not _open_slots(study).filter(unit=unit.id).exists():
             return unit, points
-    raise Conflict("That unit is not in the queue. `rules.adjudicate` sends units there, once all their raters are in.")
+    raise Conflict(
+        say("That unit is not in the queue. `rules.adjudicate` sends units there, once all their raters are in.")
+    )
 
 
 def adjudicate(
@@ -53,7 +56,9 @@ def adjudicate(
     In such a list, an output that is not in dispute may have None.
     """
     if cause not in Adjudication.Cause.values:
-        raise Refusal(Problem(f"The cause is one of {', '.join(Adjudication.Cause.values)}.", field="cause"))
+        raise Refusal(
+            Problem(say("The cause is one of {names}.", names=with_commas(Adjudication.Cause.values)), field="cause")
+        )
     grounds = {
         "cause": cause,
         "evidence": on_record(study, evidence, "evidence"),
@@ -62,7 +67,12 @@ def adjudicate(
     with changing(study, "study.adjudicate", actor=actor, unit=unit_name[:30]) as study:
         unit, points = disputed_unit(study, unit_name, actor)
         if labels.keys() != points.keys():
-            raise Refusal(Problem(f"Give a label for each criterion in dispute: {', '.join(points)}.", field="labels"))
+            raise Refusal(
+                Problem(
+                    say("Give a label for each criterion in dispute: {names}.", names=with_commas(points)),
+                    field="labels",
+                )
+            )
         shown = disputes.shown_blind(study, unit)
         settled = {}
         for key, criterion in ((key, study.protocol.by_key[key]) for key in points):
@@ -70,7 +80,7 @@ def adjudicate(
             if is_asked_of_each(criterion, len(unit.systems)):
                 label = {system: answer for system, answer in label.items() if answer is not None}
                 if not label.keys() >= set(points[key]):
-                    raise Refusal(Problem("Give an answer for each output in dispute.", field=f"labels.{key}"))
+                    raise Refusal(Problem(say("Give an answer for each output in dispute."), field=f"labels.{key}"))
             settled[key] = label
         same = {"unit_id": unit.id, "systems": unit.systems, "labels": settled, "author": actor, **grounds}
         latest = Adjudication.objects.filter(unit=unit.id).order_by("pk").last()
@@ -92,15 +102,15 @@ def _read(criterion: Criterion, given: Any, shown: Shown) -> Label:
         given = dict(zip(gold_names(range(outputs)), given, strict=False))
     try:
         if each and not (isinstance(given, list) and len(given) == outputs):
-            raise BadRow(f"Give a list with an answer for each of the {outputs} outputs.")
+            raise BadRow(say("Give a list with an answer for each of the {outputs} outputs.", outputs=outputs))
         labels = [
             None if each and one is None else criterion.parse(one, shown.materials, outputs)
             for one in (given if each else [given])
         ]
         if ABSTAIN in labels:
-            raise BadRow("An adjudication cannot abstain. Leave the unit to someone else.")
+            raise BadRow(say("An adjudication cannot abstain. Leave the unit to someone else."))
     except BadRow as bad:
-        raise Refusal(Problem(str(bad), field=f"labels.{criterion.key}")) from None
+        raise Refusal(Problem(bad.args[0], field=f"labels.{criterion.key}")) from None
     if each:
         return labels
     return list(labels[0].values()) if criterion.compares and isinstance(labels[0], dict) else labels[0]

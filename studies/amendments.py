@@ -18,7 +18,7 @@ from studies.protocol_checks import patched, validate_protocol
 from studies.readiness.design import unknown_names
 from studies.rubrics import as_asked_now, record_revision
 from tenancy.refusals import Conflict, Problem, Refusal
-from tenancy.wording import counted, listed
+from tenancy.wording import counted, listed, say
 
 FROZEN = (
     *(
@@ -42,12 +42,12 @@ def amend(
     reason = on_record(study, reason, "reason")
     with changing(study, "study.amend", actor=actor, reason=reason) as study:
         if study.is_draft:
-            raise Conflict("A draft needs no amendment. Edit it.")
+            raise Conflict(say("A draft needs no amendment. Edit it."))
         before = study.protocol
         after = validate_protocol(patch if replace else patched(study.document, patch)).settled()
         changes = list(_changes(before.document(), after.document(), ""))
         if not changes:
-            raise Refusal("That changes nothing.")
+            raise Refusal(say("That changes nothing."))
         unknown = [*unknown_names(study, after), *unknown_studies(after.recruit)]
         if problems := [*_forbidden(before, after, changes), *map(Problem, unknown)]:
             raise Conflict(*problems)
@@ -85,13 +85,13 @@ def _forbidden(before: Protocol, after: Protocol, changes: list[dict[str, Any]])
     fixed = FROZEN + (BEHIND_THE_LOOKS if before.looks > 1 else ())
     for key in (change["key"] for change in changes):
         if any(f"{key}.".startswith(f"{frozen}.") for frozen in fixed):
-            yield Problem("The study's work rests on this, so it cannot be amended. Clone the study.", field=key)
+            yield Problem(say("The study's work rests on this, so it cannot be amended. Clone the study."), field=key)
     old, new = ([(one.key, one.answers(), one.scoring()) for one in each.criteria] for each in (before, after))
     if old != new:
-        message = "Only wording can be amended: not the criteria themselves, their answers, weights or tolerance."
+        message = say("Only wording can be amended: not the criteria themselves, their answers, weights or tolerance.")
         yield Problem(message, field="criteria")
     if before.pay != after.pay and not _pays_no_less(before, after):
-        message = "Raters agreed to these terms. Pay can be raised and the budget changed, but no more than that."
+        message = say("Raters agreed to these terms. Pay can be raised and the budget changed, but no more than that.")
         yield Problem(message, field="pay")
 
 
@@ -105,14 +105,21 @@ def _check_rewording(study: Study, after: Protocol, set_aside: bool) -> None:
     going_back = all(any(wording_of(row.rubric, key) == wording_of(new, key) for row in used) for key in reworded)
     left = 0 if study.is_closed else Slot.objects.filter(study=study, filled=False, free_at__lte=timezone.now()).count()
     if not (left or going_back):
-        raise Conflict(Problem("No task is left that a new wording could apply to. Clone the study.", field="criteria"))
+        raise Conflict(
+            Problem(say("No task is left that a new wording could apply to. Clone the study."), field="criteria")
+        )
     current, work = as_asked_now(study), counting(work)
     lost = work.filter(rubric_hash__in={revision for key in reworded for revision in current[key]}).count()
     if lost and not set_aside:
         raise Conflict(
-            f"Labels under different wordings are never pooled, so this takes {counted(lost, 'judgment')} out of the "
-            f"results on {listed(reworded)}, with {left:,} still to be handed out. If that is worth it, choose to set "
-            'them aside, or send "set_aside": true.'
+            say(
+                "Labels under different wordings are never pooled, so this takes {judgments} out of the results "
+                "on {names}, with {left:,} still to be handed out. If that is worth it, choose to set them aside, "
+                'or send "set_aside": true.',
+                judgments=counted(lost, "judgment"),
+                names=listed(reworded),
+                left=left,
+            )
         )
 
 

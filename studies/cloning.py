@@ -13,7 +13,7 @@ from studies.models import Case, Gold, Judge, Output, Study, System
 from studies.protocol_checks import validate_protocol
 from tenancy import jobs
 from tenancy.refusals import Problem, Refusal
-from tenancy.wording import listed
+from tenancy.wording import listed, say
 
 QUICK_OUTPUTS = 10_000
 
@@ -23,7 +23,7 @@ def clone_study(source: Study, title: str = "", systems: Collection[str] | None 
     """Keeps the outputs of `systems`, or of all. A job copies those of a large study."""
     known = sorted(System.objects.filter(study=source).values_list("name", flat=True))
     if systems is not None and (not set(systems) <= set(known) or (known and not systems)):
-        raise Refusal(Problem(f"Keep one or more of {listed(known[:30])}.", field="systems"))
+        raise Refusal(Problem(say("Keep one or more of {names}.", names=listed(known[:30])), field="systems"))
     protocol = validate_protocol(source.document | {"title": title or f"{source.title[:190]} (copy)"})
     series, kept = source.series or str(source.pk), list(systems or known)
     study = drafts.create_study(source.organization_id, protocol, actor=actor, series=series)
@@ -31,7 +31,7 @@ def clone_study(source: Study, title: str = "", systems: Collection[str] | None 
         _copies([judge], pk=uuid.uuid4(), study=study, version=1, calibrated_on=[])[0].save()
     if Output.objects.filter(case__study=source).count() <= QUICK_OUTPUTS:
         return copy_material(study, str(source.pk), kept, actor=actor)
-    what: dict[str, Any] = {"title": "Copying the cases", "source": str(source.pk), "systems": kept}
+    what: dict[str, Any] = {"title": say("Copying the cases"), "source": str(source.pk), "systems": kept}
     jobs.start_job(study.organization_id, "studies.tasks.copy_large_study", study.pk, actor=actor, **what)
     return study
 

@@ -16,6 +16,7 @@ from studies.design.effort import effort_of
 from studies.design.plan import Plan
 from studies.models import Judgment, Output, Participant, Purpose, Study
 from studies.people.roster import hourly
+from tenancy.wording import say
 
 # About 200 words a minute.
 CHARACTERS_A_SECOND = 18
@@ -91,10 +92,10 @@ def pace_of(study: Study) -> tuple[int, str]:
     protocol = study.protocol
     tried = Judgment.objects.filter(study__pilot_of=study, purpose=Purpose.WORK).values_list("seconds", flat=True)
     if len(tried) >= 5:
-        return max(1, round(median(tried))), "its pilot"
+        return max(1, round(median(tried))), say("its pilot")
     if "outcome" in protocol.forms:
-        return SECONDS_FOR_AN_OUTCOME, "a guess"
+        return SECONDS_FOR_AN_OUTCOME, say("a guess")
     length = Output.objects.filter(case__study=study).aggregate(mean=Avg("length", default=0))["mean"]
     answers = sum(1 if one.compares else protocol.unit_size for one in protocol.criteria)
     reading = protocol.unit_size * length / CHARACTERS_A_SECOND
-    return round(SECONDS_FOR_THE_PROMPT + reading + answers * SECONDS_AN_ANSWER), "the outputs’ length"
+    return round(SECONDS_FOR_THE_PROMPT + reading + answers * SECONDS_AN_ANSWER), say("the outputs’ length")

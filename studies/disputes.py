@@ -17,6 +17,8 @@ from studies.questions.base import ORDINALS, PLACES, Criterion, Label, is_answer
 from studies.questions.labels import answers_in, in_words
 from studies.rubrics import as_asked_now
 from studies.showing import Shown, shown_unit
+from studies.value_words import value_in_words
+from tenancy.wording import say
 
 # For each criterion, what is meant of it: some of the outputs, by system, or "" for a comparison of them all.
 Points = dict[str, list[str]]
@@ -142,7 +144,7 @@ def blind_view(study: Study, unit: JudgedUnit, points: Points) -> Dispute:
         words = in_words(criterion, judgment.labels[criterion.key], judgment.systems, shown.materials, called)
         source = called[judgment.systems[ORDINALS.index(reason.source)]] if reason.source in ORDINALS else reason.source
         order = ", ".join(called[system] for system in judgment.systems) if judgment.systems != unit.systems else ""
-        quote = reason.quote and f"“{reason.quote}” ({source})"
+        quote = reason.quote and say("“{quote}” ({source})", quote=reason.quote, source=value_in_words(source))
         return Said(list(words), reason.text, quote, criterion.key in judgment.unclear, order if reason.text else "")
 
     def heard(key: str) -> list[Judgment]:
@@ -152,7 +154,7 @@ def blind_view(study: Study, unit: JudgedUnit, points: Points) -> Dispute:
     questions = [
         Question(
             key,
-            criterion.question,
+            criterion.shown_question,
             sorted(called[about] for about in points[key] if about and len(called) > 1),
             [said(one, criterion) for one in heard(key)],
         )

@@ -11,8 +11,10 @@ from studies.models import Rating, Slot, Study, Unit
 from studies.protocol import Protocol
 from studies.protocol_checks import patched, validate_protocol
 from studies.rubrics import record_revision
+from studies.value_words import value_in_words
 from tenancy import audit
 from tenancy.refusals import Conflict
+from tenancy.wording import say
 
 
 @transaction.atomic
@@ -34,7 +36,7 @@ def create_once(
         return create_study(organization_id, protocol, actor=actor, **marks, **standing), True
     study = Study.objects.get(creation_key=marks["creation_key"])
     if study.created_as != marks["created_as"]:
-        raise Conflict("That Idempotency-Key has created a study with another protocol. Use a new one.")
+        raise Conflict(say("That Idempotency-Key has created a study with another protocol. Use a new one."))
     return study, False
 
 
@@ -63,7 +65,12 @@ def discard_slots(draft: Study) -> None:
 
 def require_draft(study: Study) -> None:
     if not study.is_draft:
-        raise Conflict(f"The study is {study.state}, so its protocol and files are frozen. Amend or clone it.")
+        raise Conflict(
+            say(
+                "The study is {state}, so its protocol and files are frozen. Amend or clone it.",
+                state=value_in_words(study.state),
+            )
+        )
 
 
 def edit_protocol(study: Study, patch: Any, *, replace: bool = False, actor: str) -> Study:
@@ -75,7 +82,11 @@ def edit_protocol(study: Study, patch: Any, *, replace: bool = False, actor: str
         for key in Rating.objects.filter(study=study).values_list("criterion", flat=True).distinct():
             if key not in study.protocol.keys or study.protocol.by_key[key].answers() != before[key].answers():
                 raise Conflict(
-                    f"Imported ratings use the criterion “{key}”. Keep it and its answers, or remove the ratings first."
+                    say(
+                        "Imported ratings use the criterion “{key}”. "
+                        "Keep it and its answers, or remove the ratings first.",
+                        key=key,
+                    )
                 )
     return study
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from studies.design.guessing import MOST_ITEMS, chance_of_guessing
 from studies.models import Gold, Study
+from tenancy.wording import say
 
-RATERS = {"A weak rater": 0.7, "A fair rater": 0.8, "A good rater": 0.9}
+RATERS = {say("A weak rater"): 0.7, say("A fair rater"): 0.8, say("A good rater"): 0.9}
 
 
 @dataclass(frozen=True)
@@ -26,5 +27,5 @@ def exam_odds(study: Study, gold_ids: Collection[int]) -> list[Odds]:
     guesser = chance_of_guessing(study.protocol, [(answers, len(outputs)) for answers, outputs in items])
     return [
         Odds(who, accuracy, exam.odds(accuracy), exam.odds(accuracy, exam.attempts))
-        for who, accuracy in {"A guesser": guesser, **RATERS}.items()
+        for who, accuracy in {say("A guesser"): guesser, **RATERS}.items()
     ]

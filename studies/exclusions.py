@@ -16,6 +16,7 @@ from studies.models.record import counting, is_displaced, is_excluded
 from studies.names import for_a_rater, on_record
 from tenancy.refusals import Problem, Refusal
 from tenancy.stated import stated
+from tenancy.wording import say, with_commas
 
 MAX_AT_ONCE = 1000
 
@@ -27,16 +28,18 @@ def exclude(
     """Some judgments, or all of a rater's, who then gets no further task. Doing it again adds nothing."""
     reason, known = stated(reason, "reason"), [one.key for one in study.protocol.rules.exclude]
     if bool(rater) == bool(judgments) or len(judgments) > MAX_AT_ONCE:
-        raise Refusal(f"Name either a rater, or up to {MAX_AT_ONCE:,} judgments.")
+        raise Refusal(say("Name either a rater, or up to {max_at_once:,} judgments.", max_at_once=MAX_AT_ONCE))
     if rule and rule not in known:
-        advice = f"Name one of {', '.join(known)}, or none." if known else "Leave it out."
-        raise Refusal(Problem(f"`rules.exclude` has no such rule. {advice}", field="rule"))
+        advice = say("Name one of {names}, or none.", names=with_commas(known)) if known else say("Leave it out.")
+        raise Refusal(Problem(say("`rules.exclude` has no such rule. {advice}", advice=advice), field="rule"))
     grounds: dict[str, Any] = {"rule": rule, "declared": _was_declared(study, rule), "reason": reason, "actor": actor}
     if rater:
         return _exclude_rater(study, rater, grounds)
     work = Judgment.objects.filter(study=study, purpose=Purpose.WORK, pk__in=judgments)
     if strangers := set(judgments) - set(work.values_list("pk", flat=True)):
-        raise Refusal(Problem(f"Judgment {min(strangers)} is not among this study's work.", field="judgments"))
+        raise Refusal(
+            Problem(say("Judgment {name} is not among this study's work.", name=min(strangers)), field="judgments")
+        )
     pool.take_turns(study.organization_id)
     theirs = Participant.objects.filter(study=study, rater__in=work.values("rater")).order_by("rater")
     return [row for one in [*map(participants.lock, theirs)] for row in exclude_answers(one, work, **grounds)]
@@ -79,7 +82,7 @@ def _exclusions_under(sanction: Sanction) -> QuerySet[Exclusion]:
 def _exclude_rater(study: Study, pseudonym: str, grounds: dict[str, Any]) -> list[Exclusion]:
     found = Participant.objects.filter(study=study, rater__pseudonym=pseudonym.replace("\0", "")).first()
     if found is None:
-        raise Refusal(Problem("No rater with that pseudonym has joined this study.", field="rater"))
+        raise Refusal(Problem(say("No rater with that pseudonym has joined this study."), field="rater"))
     if (participant := participants.lock(found)).exclusion_id:
         return []
     participants.put_down(participant)

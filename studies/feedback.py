@@ -7,8 +7,10 @@ from raters.models import ExamAttempt
 from studies.models import Gold, Judgment, Participant, Purpose
 from studies.protocol import Protocol
 from studies.questions import labels
-from studies.questions.base import ORDINALS
 from studies.showing import Shown, shown_as
+from tenancy.wording import say
+
+CALLED = (say("The first"), say("The second"), say("The third"), say("The fourth"), say("The fifth"))
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ def expected_answers(protocol: Protocol, item: Gold) -> list[tuple[str, list[str
 def _called(item: Gold) -> dict[str, str]:
     """The task page went by letters. These may stand in another order, so they go by other names."""
     names = labels.gold_names(range(len(item.outputs)))
-    return {name: f"The {ordinal}" for name, ordinal in zip(names, ORDINALS, strict=False)}
+    return dict(zip(names, CALLED, strict=False))
 
 
 def _item(judgment: Judgment, participant: Participant) -> ItemFeedback:
@@ -72,7 +74,7 @@ def _item(judgment: Judgment, participant: Participant) -> ItemFeedback:
     called, expected = _called(item), dict(expected_answers(participant.study.protocol, item))
     markings = [
         Marking(
-            criterion.question,
+            criterion.shown_question,
             hit=labels.matches(criterion, judgment.labels[key], item.answers[key], names),
             given=list(labels.in_words(criterion, judgment.labels[key], names, item.materials, called)),
             expected=expected[criterion.key],

@@ -18,6 +18,7 @@ from studies.models import Case, LabelUse, Output, Study
 from studies.questions.base import Criterion, Materials, is_answer
 from tenancy.refusals import Conflict, Problem, Refusal
 from tenancy.stated import stated
+from tenancy.wording import listed, paragraph, say, with_commas
 
 
 def use_labels(study: Study, purpose: str, artifact: str, key: str = "", *, actor: str) -> IO[bytes]:
@@ -25,9 +26,13 @@ def use_labels(study: Study, purpose: str, artifact: str, key: str = "", *, acto
     sealing.require_unsealed(study, actor)
     artifact, criterion = stated(artifact, "artifact", 200), study.protocol.by_key.get(key or study.protocol.primary)
     if purpose not in LabelUse.Purpose.values:
-        raise Refusal(Problem(f"The purpose is {' or '.join(LabelUse.Purpose.values)}.", field="purpose"))
+        raise Refusal(
+            Problem(say("The purpose is {names}.", names=listed(LabelUse.Purpose.values, "or")), field="purpose")
+        )
     if criterion is None:
-        raise Refusal(Problem(f"The criteria are {', '.join(study.protocol.keys)}.", field="criterion"))
+        raise Refusal(
+            Problem(say("The criteria are {names}.", names=with_commas(study.protocol.keys)), field="criterion")
+        )
     tuning = purpose == LabelUse.Purpose.JUDGE_TUNING
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     digest = checksum(
@@ -36,10 +41,12 @@ def use_labels(study: Study, purpose: str, artifact: str, key: str = "", *, acto
     file.seek(0)
     if not (pairs := sum(1 for _ in file)):
         file.close()
-        raise Conflict(
-            f"No judgment made here{' on a tuning case' * tuning} prefers an output on {criterion.key}. "
-            "Imported ratings are not exported."
+        none = (
+            say("No judgment made here on a tuning case prefers an output on {key}.", key=criterion.key)
+            if tuning
+            else say("No judgment made here prefers an output on {key}.", key=criterion.key)
         )
+        raise Conflict(paragraph([none, say("Imported ratings are not exported.")]))
     _record(study, actor, digest, purpose=purpose, artifact=artifact, criterion=criterion.key, pairs=pairs)
     return file
 

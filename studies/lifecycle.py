@@ -19,7 +19,7 @@ from tenancy import audit, jobs
 from tenancy.bulk import tell_the_planner
 from tenancy.models import Job
 from tenancy.refusals import Conflict
-from tenancy.wording import counted
+from tenancy.wording import counted, say
 
 QUICK_SLOTS = 20_000
 OPENING_TASK = "studies.tasks.open_large_study"
@@ -33,11 +33,16 @@ def request_opening(study: Study, *, shorter_exam: bool, actor: str) -> Study | 
     if job := jobs.unfinished_jobs(study.pk).first():
         if job.task == OPENING_TASK:
             return job
-        raise Conflict("A file is still being stored. Open the study when that is done.")
+        raise Conflict(say("A file is still being stored. Open the study when that is done."))
     if _require_ready(study, shorter_exam).plan.slots <= QUICK_SLOTS:
         return open_study(study, shorter_exam=shorter_exam, actor=actor)
     return jobs.start_job(
-        study.organization_id, OPENING_TASK, study.pk, title="Opening the study", actor=actor, shorter_exam=shorter_exam
+        study.organization_id,
+        OPENING_TASK,
+        study.pk,
+        title=say("Opening the study"),
+        actor=actor,
+        shorter_exam=shorter_exam,
     )
 
 
@@ -69,7 +74,7 @@ def open_study(
         if study.revision != revision + 1 or Slot.objects.filter(study=study).count() != (
             made if readiness.plan.looks else readiness.plan.slots
         ):
-            raise Conflict("The study changed while it was being opened. Open it again.")
+            raise Conflict(say("The study changed while it was being opened. Open it again."))
         set_protocol(study, protocol)
         gold = Gold.objects.filter(study=study)
         gold.update(use="", masked=None)
@@ -98,7 +103,7 @@ def resume_study(study: Study, *, actor: str) -> Study:
 def close_study(study: Study, *, actor: str) -> Study:
     """An answer that is still on its way will be paid, but stored as surplus."""
     if (study := locked(study)).is_draft:
-        raise Conflict("The study is a draft, so there is nothing to close.")
+        raise Conflict(say("The study is a draft, so there is nothing to close."))
     if study.is_running:
         # A pilot's end must not show what the study that it prepares is still to find.
         unseals = study.sealed and not study.pilot_round
@@ -115,7 +120,7 @@ def close_study(study: Study, *, actor: str) -> Study:
 def delete_draft(study: Study, *, actor: str) -> None:
     study = locked(study)
     if not study.is_draft:
-        raise Conflict("Only a draft can be deleted. A study that was opened is evidence.")
+        raise Conflict(say("Only a draft can be deleted. A study that was opened is evidence."))
     audit.record(study.organization_id, "study.delete", study.pk, actor=actor, title=study.title)
     close_pilots(study, actor=actor)
     withdraw_invitations(study.pk)
@@ -132,7 +137,11 @@ def close_pilots(study: Study, *, actor: str) -> None:
 @transaction.atomic
 def _switch(study: Study, state: Study.State, action: str, actor: str) -> Study:
     if not (study := locked(study)).is_running:
-        raise Conflict(f"The study is {'a draft' if study.is_draft else 'closed'}, so it cannot pause or resume.")
+        raise Conflict(
+            say("The study is a draft, so it cannot pause or resume.")
+            if study.is_draft
+            else say("The study is closed, so it cannot pause or resume.")
+        )
     if study.state != state:
         with changing(study, action, actor=actor) as study:
             study.state = state
@@ -141,14 +150,20 @@ def _switch(study: Study, state: Study.State, action: str, actor: str) -> Study:
 
 def _require_ready(study: Study, shorter_exam: bool) -> Readiness:
     if not study.is_draft:
-        raise Conflict("The study is closed, and cannot be opened again." if study.is_closed else "Resume the study.")
+        raise Conflict(
+            say("The study is closed, and cannot be opened again.") if study.is_closed else say("Resume the study.")
+        )
     readiness = check_readiness(study)
     if readiness.blockers:
         raise Conflict(*readiness.blockers)
     if readiness.shorter_exam is not None and not shorter_exam:
         raise Conflict(
-            f"The exam needs {counted(study.protocol.exam.items, 'gold item')}, and has {readiness.shorter_exam}. Add "
-            f'gold, or choose a shorter exam: set exam.items to {readiness.shorter_exam}, or send "shorter_exam": true.'
+            say(
+                "The exam needs {items}, and has {shorter_exam}. Add gold, or choose a shorter exam: set "
+                'exam.items to {shorter_exam}, or send "shorter_exam": true.',
+                items=counted(study.protocol.exam.items, "gold item"),
+                shorter_exam=readiness.shorter_exam,
+            )
         )
     return readiness
 

@@ -33,12 +33,13 @@ def for_a_rater(study: Study, rater: Rater, text: str, field: str = "reason", lo
     own = [name for details in everyone if details[0] == rater.pk for name in details[1:]]
     others = [name for details in everyone if details[0] != rater.pk for name in details[1:]]
     capitalized = _words_of(details[1] for details in everyone if details[0] != rater.pk) - _words_of(own)
-    text = _scrub(others, set(), capitalized)(stated(text, field, longest))
-    text = _scrub(own, _words_of([rater.name]), _words_of(own), rater.pseudonym)(text)
+    masked = _scrub(others, set(), capitalized)(stated(text, field, longest))
+    masked = _scrub(own, _words_of([rater.name]), _words_of(own), rater.pseudonym)(masked)
     # A system's name of one or two letters would be found in any sentence, and gives nothing away.
     names = sorted(System.objects.filter(study=study).values_list("name", flat=True), key=len, reverse=True)
     either = "|".join(re.escape(name) for name in names if len(name) > 2) or "(?!)"
-    return re.sub(rf"(?i)(?<![A-Za-z0-9])(?:{either})(?![A-Za-z0-9])", "[system]", text)
+    masked = re.sub(rf"(?i)(?<![A-Za-z0-9])(?:{either})(?![A-Za-z0-9])", "[system]", masked)
+    return text if masked == text else masked  # A rule's own sentence stays one that can be translated.
 
 
 def _details(study: Study) -> list[tuple[Any, ...]]:

@@ -17,6 +17,7 @@ from tenancy import archive, audit, erasure
 from tenancy.models import Member, Organization
 from tenancy.refusals import Conflict
 from tenancy.snapshot import snapshot
+from tenancy.wording import say
 
 FORMAT, VERSION = "juryroom-organization", 1
 NO_DATA = ("tenancy_jobchunk", "raters_turnedaway", "raters_signuppage")
@@ -38,11 +39,14 @@ def export(organization: Organization, *, actor: str) -> IO[bytes]:
     with snapshot(), ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as zipped:
         for study in Study.objects.filter(state__in=(Study.State.OPEN, Study.State.PAUSED)):
             if reason := sealing.seal_on(study, actor):
-                raise Conflict(f"An export would show the results of “{study}”. {reason}")
+                raise Conflict(
+                    say("An export would show the results of “{study}”. {reason}", study=study, reason=reason)
+                )
         counts = {}
         for model in (model for model in erasure.owned_models() if model._meta.db_table not in NO_DATA):
             table, extra = model._meta.db_table, ["user__email"] if model is Member else []
-            columns = [one.attname for one in model._meta.concrete_fields if one.attname not in WITHHELD.get(table, ())]
+            left_out = ("recipes", *WITHHELD.get(table, ()))
+            columns = [one.attname for one in model._meta.concrete_fields if one.attname not in left_out]
             counts[table] = archive.write_table(zipped, model.objects.all(), columns + extra)
         about: dict[str, Any] = {"slug": organization.slug, "name": organization.name, "rows": counts}
         made = {"format": FORMAT, "version": VERSION, "created_at": timezone.now().isoformat()}
@@ -59,7 +63,10 @@ def erase(organization: Organization, *, despite_unpaid: bool, actor: str) -> No
     unpaid = Payout.objects.exclude(state__in=(Payout.State.PAID, Payout.State.CANCELLED))
     if not despite_unpaid and (paying.owed() or unpaid.exists()):
         raise Conflict(
-            "Raters are still owed money, and the ledger would go too. Pay them first, or say to erase despite that."
+            say(
+                "Raters are still owed money, and the ledger would go too. Pay them first, or say to erase "
+                "despite that."
+            )
         )
     Invitation.objects.update(revoked=True)
     SignUpPage.objects.all().delete()

@@ -16,6 +16,7 @@ from studies.models import Participant, Study, Task
 from tenancy import links
 from tenancy.prepared import Given, Prepared
 from tenancy.scoping import within
+from tenancy.wording import say
 
 
 def _with_version() -> QuerySet[Participant]:
@@ -59,7 +60,7 @@ def participant_or_404(study: Study, pseudonym: str) -> Participant:
     found = Participant.objects.select_related("study", "rater").filter(study=study, rater=pool.rater_or_404(pseudonym))
     if participant := found.first():
         return participant
-    raise Http404("That rater has not joined this study.")
+    raise Http404(say("That rater has not joined this study."))
 
 
 def lock(participant: Participant) -> Participant:

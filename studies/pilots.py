@@ -13,6 +13,7 @@ from studies.protocol_checks import patched, validate_protocol
 from studies.questions.base import STATES
 from studies.questions.labels import answers_in
 from tenancy.refusals import Conflict, Problem, Refusal
+from tenancy.wording import say
 
 CASES, MOST_CASES = 10, 100
 MOST_UNITS = 50
@@ -40,15 +41,15 @@ class Findings:
 def start_pilot(draft: Study, cases: int = CASES, *, actor: str) -> Study:
     """Opens a round on the draft's rubric as it stands, and closes any earlier one."""
     if not 1 <= cases <= MOST_CASES:
-        raise Refusal(Problem(f"A pilot takes 1 to {MOST_CASES} cases.", field="cases"))
+        raise Refusal(Problem(say("A pilot takes 1 to {most_cases} cases.", most_cases=MOST_CASES), field="cases"))
     if not (draft := drafts.locked(draft)).is_draft:
-        raise Conflict("A pilot comes before opening. Clone the study, and pilot the copy.")
+        raise Conflict(say("A pilot comes before opening. Clone the study, and pilot the copy."))
     lifecycle.close_pilots(draft, actor=actor)
     number = Study.objects.filter(pilot_of=draft).count() + 1
     protocol = _for_a_pilot(draft, number)
     layout = material.layout_of(draft, protocol, {})
     if not layout.cases:
-        raise Conflict("A pilot needs cases that raters can judge. Upload the outputs first.")
+        raise Conflict(say("A pilot needs cases that raters can judge. Upload the outputs first."))
     chosen = draw([case.digest for case in layout.cases], cases, seed=-number)
     pilot = drafts.create_study(draft.organization_id, protocol, actor=actor, pilot_of=draft, pilot_round=number)
     cloning.copy_cases(Case.objects.filter(study=draft, digest__in=chosen), pilot, layout.systems)
@@ -57,7 +58,7 @@ def start_pilot(draft: Study, cases: int = CASES, *, actor: str) -> Study:
 
 def findings_of(pilot: Study) -> Findings:
     if not pilot.pilot_round:
-        raise Conflict("This study is no pilot. Start one from a draft.")
+        raise Conflict(say("This study is no pilot. Start one from a draft."))
     tally: Counter[tuple[str, str]] = Counter()
     troubled = []
     for unit in disputes.judged_units(pilot):
@@ -76,7 +77,7 @@ def findings_of(pilot: Study) -> Findings:
     criteria = [
         Confusion(
             criterion.key,
-            criterion.question,
+            criterion.shown_question,
             [reading.text for reading in readings if reading.criterion == criterion.key],
             *(tally[criterion.key, name] for name in ("judgments", "unclear", "not_answered", "units", "split")),
         )

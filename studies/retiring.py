@@ -13,6 +13,7 @@ from studies.models import Gold, Participant, Retirement, Slot, Study, Task, Uni
 from studies.models.work import unit_name
 from studies.names import on_record
 from tenancy.refusals import Conflict
+from tenancy.wording import say
 
 Stage = Participant.Stage
 
@@ -21,7 +22,7 @@ def gold_or_404(study: Study, name: str) -> Gold:
     named = re.fullmatch("gold-([0-9a-f]{12})", name)
     if named and (item := Gold.objects.filter(study=study, digest__startswith=named[1]).first()):
         return item
-    raise Http404("This study has no such gold item.")
+    raise Http404(say("This study has no such gold item."))
 
 
 @transaction.atomic
@@ -33,9 +34,9 @@ def retire_gold(study: Study, item: Gold, reason: str, now: datetime, *, actor: 
     with changing(study, "study.retire_gold", actor=actor, item=str(item)) as study:
         others = Gold.objects.filter(study=study, use=item.use, retirement=None).exclude(pk=item.pk)
         if study.is_draft or not item.use or Retirement.objects.filter(gold=item).exists():
-            raise Conflict("This gold item is not in use.")
+            raise Conflict(say("This gold item is not in use."))
         if item.use == Gold.Use.EXAM and study.is_running and not others.exists():
-            raise Conflict("This is the exam's last item. Without it, nobody could be examined.")
+            raise Conflict(say("This is the exam's last item. Without it, nobody could be examined."))
         Retirement.objects.create(
             organization_id=study.organization_id, study=study, gold=item, reason=reason, author=actor
         )

@@ -9,9 +9,12 @@ from studies.models import Participant, Study
 from studies.names import on_record
 from studies.people import joining
 from tenancy.refusals import Conflict
+from tenancy.wording import say
 
-SEALED = "The study is sealed, so estimates and labels stay hidden until it is closed or unsealed."
-STILL_RATING = "You are rating in this study, so estimates and labels stay hidden from you until you finish or stop."
+SEALED = say("The study is sealed, so estimates and labels stay hidden until it is closed or unsealed.")
+STILL_RATING = say(
+    "You are rating in this study, so estimates and labels stay hidden from you until you finish or stop."
+)
 
 
 def seal_on(study: Study, member: str) -> str | None:
@@ -46,7 +49,7 @@ def stop_rating(study: Study, member: str) -> None:
 def unseal(study: Study, reason: str, *, actor: str) -> Study:
     reason = on_record(study, reason, "reason")
     if (study := locked(study)).is_draft:
-        raise Conflict("A draft has nothing to unseal. Edit `analysis.sealed` in its protocol.")
+        raise Conflict(say("A draft has nothing to unseal. Edit `analysis.sealed` in its protocol."))
     if study.sealed:
         with changing(study, "study.unseal", actor=actor, reason=reason) as study:
             study.sealed, study.unsealed_at, study.unsealing_reason = False, timezone.now(), reason

@@ -14,7 +14,7 @@ from studies.protocol import Protocol
 from studies.questions.base import Criterion, Label, is_answer
 from studies.uploads.intake import store_file
 from tenancy.refusals import Conflict
-from tenancy.wording import counted
+from tenancy.wording import say
 
 
 def gold_rows(study: Study, criteria: Sequence[Criterion]) -> Iterator[dict[str, Any]]:
@@ -36,13 +36,16 @@ def adopt_gold(study: Study, source: Study, *, actor: str) -> dict[str, Any]:
     alike = [one for one in source.protocol.criteria if _is_asked_alike(one, source.protocol, study.protocol)]
     if not alike:
         raise Conflict(
-            "The two studies share no criterion with the same key, question, answers and number of outputs. If a "
-            "question was only reworded, download the other study's gold.jsonl, check it, and upload it here."
+            say(
+                "The two studies share no criterion with the same key, question, answers and number of outputs. "
+                "If a question was only reworded, download the other study's gold.jsonl, check it, and upload it "
+                "here."
+            )
         )
     with tempfile.TemporaryFile() as file:
         file.writelines(map(as_line, gold_rows(source, alike)))
         if not file.tell():
-            raise Conflict("That study has no unit that is adjudicated, or on which two or more raters all agree.")
+            raise Conflict(say("That study has no unit that is adjudicated, or on which two or more raters all agree."))
         return store_file(study, "gold", file, "utf-8", actor=actor)
 
 
@@ -77,6 +80,6 @@ def _explained(unit: JudgedUnit) -> str:
     """An adjudicator's A and B are the file's first and second only if they saw this very order."""
     own = [row for (_, about), row in unit.rulings.items() if about in ("", *unit.systems)]
     if not own:
-        return f"All {counted(len(unit.judgments), 'rater')} of an earlier study gave this answer."
+        return f"All {len(unit.judgments):,} raters of an earlier study gave this answer."
     reasons = dict.fromkeys(row.reason for row in own if row.systems == unit.systems)
     return "\n\n".join(reasons) or "An adjudicator gave this answer in an earlier study."

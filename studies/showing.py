@@ -16,6 +16,7 @@ from studies.protocol import Protocol
 from studies.questions.ranking import FEWEST
 from tenancy.prepared import Given, Prepared
 from tenancy.refusals import Conflict
+from tenancy.wording import say
 
 BARE_LINK = re.compile(r"(?<!\S)https?://[^\s<>]*[^\s<>.,;:!?)]")
 
@@ -85,7 +86,12 @@ def random_preview(study: Study) -> Shown:
     enough = outputs.values("case").annotate(size=Count("pk")).filter(size__gte=min(protocol.unit_size, FEWEST))
     case_ids = list(enough.values_list("case", flat=True)[:1000])
     if not case_ids:
-        raise Conflict(f"A preview needs a case with the outputs for one {protocol.unit_noun}. Upload them first.")
+        raise Conflict(
+            say(
+                "A preview needs a case with the outputs for one {unit_noun}. Upload them first.",
+                unit_noun=say(protocol.unit_noun),
+            )
+        )
     case = Case.objects.get(pk=random.choice(case_ids))
     drawn = outputs.filter(case=case).order_by("?")[: protocol.unit_size]
     return shown_as(case, [content_of(output, protocol) for output in drawn])

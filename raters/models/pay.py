@@ -8,9 +8,11 @@ from django.db import models
 from django.utils import timezone
 
 from raters.models.people import Rater
+from raters.models.worded import Worded
 from raters.money import major_units
 from tenancy.prepared import Busy
 from tenancy.scoping import Owned
+from tenancy.wording import say
 
 LONGEST_SENDING = timedelta(minutes=5)
 
@@ -40,13 +42,13 @@ class LedgerEntry(Busy):
     """Money owed to a rater. The database refuses to change or delete an entry, so a balance is a sum."""
 
     class Kind(models.TextChoices):
-        TASK = "task", "Tasks"
-        SKIP = "skip", "Tasks passed on"
-        TIME = "time", "Time between tasks"
-        FLOOR = "floor", "Top-up to the hourly floor"
-        REWARD = "reward", "Top-up to Prolific’s reward"
-        BONUS = "bonus", "Bonus"
-        CORRECTION = "correction", "Correction"
+        TASK = "task", say("Tasks")
+        SKIP = "skip", say("Tasks passed on")
+        TIME = "time", say("Time between tasks")
+        FLOOR = "floor", say("Top-up to the hourly floor")
+        REWARD = "reward", say("Top-up to Prolific’s reward")
+        BONUS = "bonus", say("Bonus")
+        CORRECTION = "correction", say("Correction")
 
     rater = models.ForeignKey(Rater, models.PROTECT, related_name="+")
     study_id = models.UUIDField()
@@ -75,13 +77,15 @@ class LedgerEntry(Busy):
         return major_units(self.minor_units, self.currency)
 
 
-class Payout(Owned):
+class Payout(Worded):
     """A run of payments. Unless it is cancelled, its lines are in no other."""
 
+    WORDED = ("note",)
+
     class Method(models.TextChoices):
-        FILE = "file", "By file"
-        PROLIFIC_REWARD = "prolific_reward", "Prolific reward"
-        PROLIFIC_BONUS = "prolific_bonus", "Prolific bonus"
+        FILE = "file", say("By file")
+        PROLIFIC_REWARD = "prolific_reward", say("Prolific reward")
+        PROLIFIC_BONUS = "prolific_bonus", say("Prolific bonus")
 
     class State(models.TextChoices):
         PREPARED = "prepared"

@@ -5,18 +5,20 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
+from raters.models.worded import Worded
 from tenancy.links import new_secret
 from tenancy.prepared import Busy
 from tenancy.scoping import Owned
+from tenancy.wording import say
 
 
 class Rater(Busy):
     class Population(models.TextChoices):
-        INTERNAL = "internal", "Colleagues"
-        EXPERT = "expert", "Experts"
-        CROWD = "crowd", "Crowd workers"
-        USERS = "users", "Real users"
-        SIMULATED = "simulated", "Simulated raters"
+        INTERNAL = "internal", say("Colleagues")
+        EXPERT = "expert", say("Experts")
+        CROWD = "crowd", say("Crowd workers")
+        USERS = "users", say("Real users")
+        SIMULATED = "simulated", say("Simulated raters")
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     pseudonym = models.CharField(max_length=40)
@@ -142,7 +144,9 @@ class TurnedAway(Owned):
         return self.digest
 
 
-class Consent(Owned):
+class Consent(Worded):
+    WORDED = ("terms",)
+
     rater = models.ForeignKey(Rater, models.PROTECT, related_name="+")
     study_id = models.UUIDField()
     version = models.PositiveIntegerField()

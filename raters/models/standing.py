@@ -7,17 +7,21 @@ from django.db import models
 from django.utils import timezone
 
 from raters.models.people import Rater
+from raters.models.worded import Worded
 from tenancy.scoping import Owned
+from tenancy.wording import say
 
 
-class Sanction(Owned):
+class Sanction(Worded):
     """A decision that costs a rater something. They can read its reason, and appeal."""
 
+    WORDED = ("reason", "lifting_reason")
+
     class Kind(models.TextChoices):
-        PAUSE = "pause", "Paused"
-        EXCLUSION = "exclusion", "Excluded from the study"
-        ANSWERS = "answers", "Answers left out of the results"
-        REVOCATION = "revocation", "Qualification revoked"
+        PAUSE = "pause", say("Paused")
+        EXCLUSION = "exclusion", say("Excluded from the study")
+        ANSWERS = "answers", say("Answers left out of the results")
+        REVOCATION = "revocation", say("Qualification revoked")
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     rater = models.ForeignKey(Rater, models.PROTECT, related_name="+")
@@ -74,7 +78,11 @@ class ExamAttempt(Owned):
         constraints = [models.UniqueConstraint(fields=["study_id", "rater", "number"], name="one_score_per_attempt")]
 
     def __str__(self) -> str:
-        return f"{self.hits} of {self.items}"
+        return str(self.score)
+
+    @property
+    def score(self) -> str:
+        return say("{hits} of {items}", hits=self.hits, items=self.items)
 
     def status(self, now: datetime) -> str:
         if not self.passed:

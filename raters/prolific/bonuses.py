@@ -6,6 +6,7 @@ from raters.money import major_units
 from raters.prolific.client import NoAnswer, Prolific, Refused
 from raters.prolific.entry import ID
 from tenancy.refusals import Conflict
+from tenancy.wording import say
 
 State = Payout.State
 
@@ -18,16 +19,34 @@ def send(payout: Payout, study: ProlificStudy, client: Prolific) -> None:
     amounts = {participant: major_units(amount, payout.currency) for participant, amount in lines}
     bonus = client.set_up_bonuses(study.remote_id, amounts)
     if round(bonus.get("amount") or 0) != payout.minor_units or not ID.fullmatch(str(bonus.get("id", ""))):
-        raise Conflict(f"Prolific did not read the bonuses of {payout} as {payout.amount}, so they were not paid.")
+        raise Conflict(
+            say(
+                "Prolific did not read the bonuses of {payout} as {amount}, so they were not paid.",
+                payout=payout,
+                amount=payout.amount,
+            )
+        )
     if not payouts.move(payout, State.SENDING, reference=bonus["id"], note=""):
         return
     try:
         client.pay_bonuses(bonus["id"])
     except Refused as refused:
-        payouts.move(payout, State.PREPARED, note=f"{refused} Nothing was paid, so it can be sent again.")
+        payouts.move(
+            payout,
+            State.PREPARED,
+            note=say("{reason} Nothing was paid, so it can be sent again.", reason=refused.sentence),
+        )
         raise Conflict(payout.note) from None
     except NoAnswer as silence:
-        advice = f"Look for the bonus {bonus['id']} in Prolific, and then mark {payout} as paid or as not paid."
-        payouts.move(payout, State.UNKNOWN, note=f"{silence} The money may have moved. {advice}")
+        advice = say(
+            "Look for the bonus {id} in Prolific, and then mark {payout} as paid or as not paid.",
+            id=bonus["id"],
+            payout=payout,
+        )
+        payouts.move(
+            payout,
+            State.UNKNOWN,
+            note=say("{reason} The money may have moved. {advice}", reason=silence.sentence, advice=advice),
+        )
         raise Conflict(payout.note) from None
     payouts.move(payout, State.PAID)

@@ -10,6 +10,7 @@ import requests
 from django.conf import settings
 
 from tenancy.refusals import Conflict
+from tenancy.wording import say
 
 TIMEOUT = 20
 PAGE_SIZE = 100
@@ -85,7 +86,7 @@ class Prolific:
             response = self._send(method, path, **arguments)
         if isinstance(body := _body(_checked(response)), dict):
             return body
-        raise NoAnswer("Prolific’s answer could not be read.")
+        raise NoAnswer(say("Prolific’s answer could not be read."))
 
     def _send(self, method: str, path: str, **arguments: Any) -> requests.Response:
         self.alive()
@@ -99,7 +100,7 @@ class Prolific:
                 **arguments,
             )
         except requests.RequestException:
-            raise NoAnswer("Prolific did not answer.") from None
+            raise NoAnswer(say("Prolific did not answer.")) from None
 
 
 def _checked(response: requests.Response) -> requests.Response:
@@ -108,9 +109,9 @@ def _checked(response: requests.Response) -> requests.Response:
         body = body if isinstance(body := _body(response), dict) else {}
         error = body["error"] if isinstance(body.get("error"), dict) else body
         detail = error.get("detail") or error.get("message") or error.get("title") or response.reason
-        raise Refused(f"Prolific answered {code}: {str(detail)[:300]}", code)
+        raise Refused(say("Prolific answered {code}: {detail}", code=code, detail=str(detail)[:300]), code)
     if not 200 <= code < 300:
-        raise NoAnswer(f"Prolific answered {code}.")
+        raise NoAnswer(say("Prolific answered {code}.", code=code))
     return response
 
 

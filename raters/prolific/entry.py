@@ -18,12 +18,13 @@ from raters.prolific.client import NoAnswer, Prolific, Refused
 from tenancy import links
 from tenancy.encryption import decrypted
 from tenancy.refusals import Refusal
+from tenancy.wording import say
 
 ID = re.compile(r"[0-9A-Za-z]{1,40}")
 PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 ISSUER = "https://www.prolific.com"
 KEYS, KEYS_SECONDS = "prolific-keys", 24 * 3600
-UNVERIFIED = "Prolific does not confirm this link. Open the study from Prolific again."
+UNVERIFIED = say("Prolific does not confirm this link. Open the study from Prolific again.")
 
 
 def entry_url(study: ProlificStudy) -> str:
@@ -90,7 +91,9 @@ def _admit(study: ProlificStudy, participant: str, session: str) -> Invitation:
     if (invitation := Invitation.objects.filter(study_id=study.study_id, rater=rater).first()) is None:
         (invitation := new_invitation(rater, study.study_id, source=Invitation.Source.PROLIFIC)).save()
     elif invitation.source != Invitation.Source.PROLIFIC:
-        raise Refusal("You already have a personal link to this study. Please use that, and return this submission.")
+        raise Refusal(
+            say("You already have a personal link to this study. Please use that, and return this submission.")
+        )
     ProlificSubmission.objects.get_or_create(
         organization_id=study.organization_id, study=study, remote_id=session, defaults={"invitation": invitation}
     )

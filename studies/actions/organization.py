@@ -15,6 +15,7 @@ from tenancy.downloads import file_download
 from tenancy.models import Member, Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 from tenancy.refusals import Problem, Refusal
+from tenancy.wording import say
 
 actions = Actions()
 
@@ -28,9 +29,11 @@ class ErasureInput(Input):
 def erase_organization(member: Member, confirm: str, despite_unpaid: bool) -> Done:
     """Deletes all of its data, for good. This token stops working at once."""
     if confirm != member.organization.slug:
-        raise Refusal(Problem(f"Give the organization's slug, {member.organization.slug}.", field="confirm"))
+        raise Refusal(
+            Problem(say("Give the organization's slug, {slug}.", slug=member.organization.slug), field="confirm")
+        )
     organization.erase(member.organization, despite_unpaid=despite_unpaid, actor=str(member))
-    return Done(f"{confirm} is shut, and its data is being erased.", page="/")
+    return Done(say("{confirm} is shut, and its data is being erased.", confirm=confirm), page="/")
 
 
 @member_page(Role.OWNER)

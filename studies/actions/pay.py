@@ -7,6 +7,7 @@ from django.utils import timezone
 from rest_framework import serializers
 
 from raters import payouts
+from raters.ledger import ADJUSTMENTS
 from raters.models import LedgerEntry, Payout
 from raters.money import format_money
 from studies import participants
@@ -17,7 +18,7 @@ from studies.people import paying, privacy
 from tenancy.actions import Actions, Done
 from tenancy.api.base import Input
 from tenancy.models import Member
-from tenancy.wording import counted
+from tenancy.wording import counted, paragraph, say
 
 actions = Actions()
 
@@ -43,7 +44,12 @@ def adjust_pay(
     participant = participants.participant_or_404(study_or_404(study_id), rater)
     entry = paying.adjust(participant, kind, amount, note, key, timezone.now(), actor=str(member))
     return Done(
-        f"A {kind} of {format_money(entry.amount, entry.currency)} is in the ledger.", LedgerEntrySerializer(entry).data
+        say(
+            "A {kind} of {amount} is in the ledger.",
+            kind=ADJUSTMENTS[kind],
+            amount=format_money(entry.amount, entry.currency),
+        ),
+        LedgerEntrySerializer(entry).data,
     )
 
 
@@ -58,8 +64,15 @@ def prepare_payout(member: Member, study: uuid.UUID | None, currency: str, paypa
         paypal_only=paypal_only,
         actor=str(member),
     )
-    message = f"{payout} has {format_money(payout.amount, payout.currency)} for {counted(payout.raters, 'rater')}."
-    return Done(f"{message} Pay from its file, then mark it paid.", PayoutSerializer(payout).data, "payouts")
+    message = say(
+        "{payout} has {amount} for {raters}.",
+        payout=payout,
+        amount=format_money(payout.amount, payout.currency),
+        raters=counted(payout.raters, "rater"),
+    )
+    return Done(
+        paragraph([message, say("Pay from its file, then mark it paid.")]), PayoutSerializer(payout).data, "payouts"
+    )
 
 
 @actions.add("payouts/<uuid:payout_id>/paid/")
@@ -68,11 +81,11 @@ def mark_paid(member: Member, payout_id: uuid.UUID) -> Done:
     payouts.conclude(payout := paying.payout_or_404(payout_id), Payout.State.PAID, actor=str(member))
     for rater in privacy.waiting_for_erasure():
         privacy.erase_if_paid(rater, timezone.now())
-    return Done(f"{payout} is marked paid.")
+    return Done(say("{payout} is marked paid.", payout=payout))
 
 
 @actions.add("payouts/<uuid:payout_id>/cancel/")
 def cancel_payout(member: Member, payout_id: uuid.UUID) -> Done:
     """Says that it was not paid. Its amounts are owed again."""
     payouts.conclude(payout := paying.payout_or_404(payout_id), Payout.State.CANCELLED, actor=str(member))
-    return Done(f"{payout} is cancelled, and its amounts are owed again.")
+    return Done(say("{payout} is cancelled, and its amounts are owed again.", payout=payout))

@@ -1,5 +1,6 @@
 """A rater's record and standing, in the console and by the API."""
 
+import re
 import uuid
 from typing import Any
 
@@ -15,6 +16,7 @@ from studies.people import privacy, standing
 from tenancy.actions import Actions, Done, ReasonInput
 from tenancy.api.base import Input
 from tenancy.models import Member, Role
+from tenancy.wording import say
 
 actions = Actions()
 
@@ -40,43 +42,48 @@ class RetentionInput(Input):
 def edit_rater(member: Member, rater: str, **changes: Any) -> Done:
     """Changes the fields that are given."""
     if "languages" in changes:
-        changes["languages"] = ",".join(changes["languages"]).split(",")
+        changes["languages"] = re.split("[,，、]", ",".join(changes["languages"]))
     pool.edit_rater(pool.rater_or_404(rater), changes, actor=str(member))
-    return Done("Saved.")
+    return Done(say("Saved."))
 
 
 @actions.add("raters/<slug:rater>/credentials/verify/", CredentialInput)
 def verify_credential(member: Member, rater: str, name: str) -> Done:
     """Records that you have checked it."""
     pool.verify_credential(pool.rater_or_404(rater), name, actor=str(member))
-    return Done("The credential is on record, as verified by you.")
+    return Done(say("The credential is on record, as verified by you."))
 
 
 @actions.add("raters/<slug:rater>/credentials/withdraw/", CredentialInput)
 def withdraw_credential(member: Member, rater: str, name: str) -> Done:
     pool.withdraw_credential(pool.rater_or_404(rater), name, actor=str(member))
-    return Done("The credential is withdrawn.")
+    return Done(say("The credential is withdrawn."))
 
 
 @actions.add("raters/<slug:rater>/erase/")
 def erase_rater(member: Member, rater: str) -> Done:
     """Answers with `erased`, which is false while they are still owed money."""
     erased = privacy.ask_for_erasure(pool.rater_or_404(rater), timezone.now(), actor=str(member))
-    return Done(f"{rater} is erased." if erased else f"{rater} will be erased once they are paid.", {"erased": erased})
+    return Done(
+        say("{rater} is erased.", rater=rater)
+        if erased
+        else say("{rater} will be erased once they are paid.", rater=rater),
+        {"erased": erased},
+    )
 
 
 @actions.add("pool/retention/", RetentionInput, Role.OWNER)
 def set_retention(member: Member, days: int) -> Done:
     """How long an idle rater's contact details are kept."""
     pool.keep_contacts_for(member.organization_id, days, actor=str(member))
-    return Done(f"Contact details are now erased after {days:,} idle days.")
+    return Done(say("Contact details are now erased after {days:,} idle days.", days=days))
 
 
 @actions.add("studies/<uuid:study_id>/raters/<slug:rater>/pause/", ReasonInput)
 def pause_rater(member: Member, study_id: uuid.UUID, rater: str, reason: str) -> Done:
     """The rater reads the reason. Answers with the `decision`."""
     sanction = standing.pause(participants.participant_or_404(study_or_404(study_id), rater), reason, actor=str(member))
-    return Done(f"{rater} is paused.", {"decision": sanction.pk})
+    return Done(say("{rater} is paused.", rater=rater), {"decision": sanction.pk})
 
 
 @actions.add("qualifications/<uuid:qualification_id>/revoke/", ReasonInput)
@@ -86,7 +93,7 @@ def revoke_qualification(member: Member, qualification_id: uuid.UUID, reason: st
         get_object_or_404(ExamAttempt, pk=qualification_id), reason, actor=str(member)
     )
     return Done(
-        "The qualification is revoked. They are examined again before any further task.", {"decision": sanction.pk}
+        say("The qualification is revoked. They are examined again before any further task."), {"decision": sanction.pk}
     )
 
 
@@ -94,10 +101,10 @@ def revoke_qualification(member: Member, qualification_id: uuid.UUID, reason: st
 def lift_decision(member: Member, decision_id: uuid.UUID, reason: str) -> Done:
     """Undoes a pause, an exclusion or a revocation, and upholds any open appeal against it."""
     standing.lift(standing.sanction_or_404(decision_id), reason, timezone.now(), actor=str(member))
-    return Done("The decision is lifted, and what it took is restored.")
+    return Done(say("The decision is lifted, and what it took is restored."))
 
 
 @actions.add("decisions/<uuid:decision_id>/refuse-appeal/", ReasonInput)
 def refuse_appeal(member: Member, decision_id: uuid.UUID, reason: str) -> Done:
     standing.refuse_appeal(standing.sanction_or_404(decision_id), reason, actor=str(member))
-    return Done("The appeal is refused.")
+    return Done(say("The appeal is refused."))

@@ -11,6 +11,7 @@ from studies.people import inviting, prolific, sign_up
 from tenancy.actions import Actions, Done
 from tenancy.api.base import Input
 from tenancy.models import Job, Member
+from tenancy.wording import say
 
 actions = Actions()
 STUDY = "studies/<uuid:study_id>"
@@ -24,7 +25,7 @@ class ProlificInput(Input):
 
     def get_fields(self) -> dict[str, serializers.Field]:
         return super().get_fields() | {
-            ending: serializers.CharField(default="", allow_blank=True, help_text=f"The code for: {who}.")
+            ending: serializers.CharField(default="", allow_blank=True, help_text="The code for: " + who + ".")
             for ending, who in prolific.ENDINGS.items()
         }
 
@@ -37,40 +38,43 @@ class ApprovalInput(Input):
 def revoke_link(member: Member, study_id: uuid.UUID, rater: str) -> Done:
     """The link stops working. Their answers and pay stay."""
     inviting.revoke(study_or_404(study_id), rater, timezone.now(), actor=str(member))
-    return Done(f"The link of {rater} no longer works.")
+    return Done(say("The link of {rater} no longer works.", rater=rater))
 
 
 @actions.add(f"{RATER}/reissue/")
 def reissue_link(member: Member, study_id: uuid.UUID, rater: str) -> Done:
     """Answers with `url`. The old link stops working."""
     invitation = inviting.reissue(study_or_404(study_id), rater, actor=str(member))
-    return Done(f"{rater} has a new link, and the old one no longer works.", {"url": invitation_url(invitation)})
+    return Done(
+        say("{rater} has a new link, and the old one no longer works.", rater=rater),
+        {"url": invitation_url(invitation)},
+    )
 
 
 @actions.add(f"{RATER}/approve/")
 def approve_sign_up(member: Member, study_id: uuid.UUID, rater: str) -> Done:
     sign_up.decide(study_or_404(study_id), rater, timezone.now(), admit=True, actor=str(member))
-    return Done(f"{rater} is admitted.")
+    return Done(say("{rater} is admitted.", rater=rater))
 
 
 @actions.add(f"{RATER}/decline/")
 def decline_sign_up(member: Member, study_id: uuid.UUID, rater: str) -> Done:
     sign_up.decide(study_or_404(study_id), rater, timezone.now(), admit=False, actor=str(member))
-    return Done(f"{rater} is declined.")
+    return Done(say("{rater} is declined.", rater=rater))
 
 
 @actions.add(f"{STUDY}/sign-up/open/")
 def open_sign_up(member: Member, study_id: uuid.UUID) -> Done:
     """Answers with the public page's `url`."""
     sign_up.open_page(study := study_or_404(study_id), actor=str(member))
-    return Done("Anyone with the public page’s address can now sign up.", {"url": sign_up.page_url(study)})
+    return Done(say("Anyone with the public page’s address can now sign up."), {"url": sign_up.page_url(study)})
 
 
 @actions.add(f"{STUDY}/sign-up/close/")
 def close_sign_up(member: Member, study_id: uuid.UUID) -> Done:
     """Its address is gone for good."""
     sign_up.close_page(study_or_404(study_id), actor=str(member))
-    return Done("The public page is closed. Those who signed up keep their links.")
+    return Done(say("The public page is closed. Those who signed up keep their links."))
 
 
 @actions.add(f"{STUDY}/prolific/connect/", ProlificInput)
@@ -79,7 +83,7 @@ def connect_prolific(
 ) -> Done:
     """Checks the token and the codes with Prolific."""
     prolific.connect(study_or_404(study_id), prolific_study, token, currency, codes, actor=str(member))
-    return Done("The study is connected. Give Prolific its entry address as the study’s URL.")
+    return Done(say("The study is connected. Give Prolific its entry address as the study’s URL."))
 
 
 @actions.add(f"{STUDY}/prolific/sync/")

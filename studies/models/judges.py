@@ -11,6 +11,7 @@ from studies.judges.settings import Metric, ModelJudge, settings_in
 from studies.models.material import Case, Study
 from studies.models.work import Unit
 from tenancy.scoping import Owned
+from tenancy.wording import say
 
 
 class Judge(Owned):
@@ -111,12 +112,12 @@ class DisagreementTag(Owned):
     """Why a judge and people parted on a unit."""
 
     class Cause(models.TextChoices):
-        JUDGE_ERROR = "judge_error", "The judge got it wrong"
-        IGNORED_RUBRIC = "ignored_rubric", "The judge ignored the rubric"
-        SWAYED = "swayed", "Length, style or position swayed the judge"
-        PEOPLE_ERROR = "people_error", "People got it wrong"
-        UNCLEAR_RUBRIC = "unclear_rubric", "The rubric is unclear"
-        SEVERAL_RIGHT_ANSWERS = "several_right_answers", "There are several right answers"
+        JUDGE_ERROR = "judge_error", say("The judge got it wrong")
+        IGNORED_RUBRIC = "ignored_rubric", say("The judge ignored the rubric")
+        SWAYED = "swayed", say("Length, style or position swayed the judge")
+        PEOPLE_ERROR = "people_error", say("People got it wrong")
+        UNCLEAR_RUBRIC = "unclear_rubric", say("The rubric is unclear")
+        SEVERAL_RIGHT_ANSWERS = "several_right_answers", say("There are several right answers")
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
     disagreement = models.CharField(max_length=16, help_text="A digest of the judge's version, criterion and unit.")

@@ -8,6 +8,7 @@ from studies.models.evidence import Judgment
 from studies.models.material import Gold, Study
 from studies.models.work import Purpose, Unit
 from tenancy.scoping import Owned
+from tenancy.wording import say
 
 
 class Entry(Owned):
@@ -44,9 +45,9 @@ class Adjudication(Entry):
     """The latest on a unit stands."""
 
     class Cause(models.TextChoices):
-        UNCLEAR_RUBRIC = "unclear_rubric", "The rubric is unclear"
-        SEVERAL_RIGHT_ANSWERS = "several_right_answers", "There are several right answers"
-        RATER_ERROR = "rater_error", "A rater made a mistake"
+        UNCLEAR_RUBRIC = "unclear_rubric", say("The rubric is unclear")
+        SEVERAL_RIGHT_ANSWERS = "several_right_answers", say("There are several right answers")
+        RATER_ERROR = "rater_error", say("A rater made a mistake")
 
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="+")
     systems = models.JSONField(help_text="Names, in the order shown.")
@@ -101,8 +102,8 @@ class Retirement(Entry):
 
 class LabelUse(Entry):
     class Purpose(models.TextChoices):
-        TRAINING = "training", "training a model"
-        JUDGE_TUNING = "judge_tuning", "tuning a judge"
+        TRAINING = "training", say("training a model")
+        JUDGE_TUNING = "judge_tuning", say("tuning a judge")
 
     purpose = models.CharField(max_length=20, choices=Purpose)
     artifact = models.CharField(max_length=200)

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import render
 from django.urls import reverse
-from django.utils import timezone
+from django.utils import dateformat, timezone
 
 from raters import exams, pool, sanctions
 from raters.models import Consent, ExamAttempt, Invitation, Rater
@@ -16,8 +16,12 @@ from studies.models import Participant
 from studies.pages.rater_link import rater_page
 from studies.people import own_data, paying, privacy
 from tenancy.refusals import Refusal
+from tenancy.wording import say
 
-SAVED = {"appeal": "Your appeal has been sent. The answer will stand here.", "paypal": "Your PayPal address is saved."}
+SAVED = {
+    "appeal": say("Your appeal has been sent. The answer will stand here."),
+    "paypal": say("Your PayPal address is saved."),
+}
 
 
 @rater_page
@@ -60,8 +64,9 @@ def _context(request: HttpRequest, invitation: Invitation) -> dict[str, Any]:
     rater, now = invitation.rater, timezone.now()
     consents = list(Consent.objects.filter(rater=rater).order_by("-given_at", "-version"))
     # Titles tend to name the systems, so a study goes by the day on which the rater joined it.
-    names = {one.study_id: f"The study that you joined on {one.given_at.day} {one.given_at:%B %Y}" for one in consents}
-    names[invitation.study_id] = "This study"
+    days = {one.study_id: dateformat.format(one.given_at, str(say("j F Y"))) for one in consents}
+    names = {study_id: say("The study that you joined on {day}", day=day) for study_id, day in days.items()}
+    names[invitation.study_id] = say("This study")
     statements = sorted(paying.statements_for(rater), key=lambda entry: entry[0].study_id != invitation.study_id)
     passed = ExamAttempt.objects.filter(rater=rater, passed=True).order_by("-finished_at")
     assert request.resolver_match

@@ -5,15 +5,17 @@ from dataclasses import dataclass, field
 
 from django.http import QueryDict
 
-from studies.questions.base import PLACES, STATES, BadAnswer, Criterion, Label, Option, Part
+from studies.questions.base import PLACES, RESPONSES, STATES, BadAnswer, Criterion, Label, Option, Part
 from studies.questions.labels import is_abstention, is_asked_of_each
 from studies.quotes import source_of
 from studies.showing import Shown
 from studies.submission import Answers, Reason
+from tenancy.wording import say
 
 MAX_RATIONALE = 5000
 # With this, a question that takes several clicks is answered by its parts.
 IN_PARTS = "answer"
+AS_ABOVE = (Option(IN_PARTS, say("As above")),)
 
 
 @dataclass
@@ -107,8 +109,8 @@ class AnswerForm:
         parts, asked = criterion.parts(self.shown.materials, outputs), []
         for letter in letters:
             name = f"{key}.{letter.lower()}" if letter else key
-            options = [Option(IN_PARTS, "As above")] if parts else criterion.choices()
-            main = Group(name, Part("", letter and f"Response {letter}", options), self._text(name))
+            options = AS_ABOVE if parts else criterion.choices()
+            main = Group(name, Part("", letter and RESPONSES[letter], options), self._text(name))
             main.value = main.value or (IN_PARTS if parts else "")
             asked.append(
                 Asked(letter, main, [Group(f"{name}.{p.name}", p, self._text(f"{name}.{p.name}")) for p in parts])
@@ -121,27 +123,33 @@ class AnswerForm:
     def _label(self, criterion: Criterion, asked: Asked) -> Label:
         try:
             if any(len(self.posted.getlist(group.name)) > 1 for group in (asked.main, *asked.parts)):
-                raise BadAnswer("Choose one answer only.")
+                raise BadAnswer(say("Choose one answer only."))
             if asked.main.value in STATES:
                 return asked.main.value
             for group in (asked.main, *asked.parts):
                 offered = [option.value for option in group.part.options]
                 if not group.value or (offered and group.value not in offered):
-                    lacking = f"“{group.part.legend}” has no answer yet."
-                    raise BadAnswer("Choose one of the answers." if group is asked.main else lacking)
+                    lacking = say("“{legend}” has no answer yet.", legend=group.part.legend)
+                    raise BadAnswer(say("Choose one of the answers.") if group is asked.main else lacking)
             return criterion.read({group.part.name: group.value for group in asked.parts} or asked.main.value)
         except BadAnswer as bad:
-            asked.error = str(bad)
+            asked.error = bad.args[0]
             return None
 
     def _reason(self, question: Question, label: Label) -> Reason:
         text, quote = question.rationale, question.quote
         if (longest := max(len(text), len(quote))) > MAX_RATIONALE:
-            question.errors.append(f"Keep it to {MAX_RATIONALE:,} characters. This has {longest:,}.")
+            question.errors.append(
+                say(
+                    "Keep it to {max_rationale:,} characters. This has {longest:,}.",
+                    max_rationale=MAX_RATIONALE,
+                    longest=longest,
+                )
+            )
             return Reason()
         if not text and question.criterion.rationale == "required" and not is_abstention(label):
-            question.errors.append("Give a reason for your answer.")
+            question.errors.append(say("Give a reason for your answer."))
         source = source_of(quote, self.shown) if quote else ""
         if source is None:
-            question.errors.append("The quoted passage is not on this page. Copy it exactly, or leave it out.")
+            question.errors.append(say("The quoted passage is not on this page. Copy it exactly, or leave it out."))
         return Reason(text, quote, source or "")

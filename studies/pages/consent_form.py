@@ -6,12 +6,13 @@ from django.core import signing
 from django.http import QueryDict
 from django.utils import timezone
 
-from raters.languages import NAMES
 from raters.models import Invitation
 from studies.models import Participant, Study
 from studies.pages.answer_form import MAX_RATIONALE
 from studies.people.joining import Agreement
+from studies.people.language_names import language_name
 from tenancy.models import Member
+from tenancy.wording import say
 
 
 class ConsentForm:
@@ -26,7 +27,7 @@ class ConsentForm:
         recruit, answered = study.protocol.recruit, participant.demographics if participant else {}
         self.criteria = [(one, self._text(f"{one.key}.reading")) for one in study.protocol.criteria]
         unknown = [] if invitation.rater.languages or self.is_renewal else recruit.languages
-        self.languages = [(code, NAMES[code], code in self.posted.getlist("_languages")) for code in unknown]
+        self.languages = [(code, language_name(code), code in self.posted.getlist("_languages")) for code in unknown]
         self.questions = [
             (one, self._text(f"_about.{one.key}")) for one in recruit.demographics if one.key not in answered
         ]
@@ -37,9 +38,9 @@ class ConsentForm:
         """None, with `error` set, if something needs mending."""
         readings = {one.key: text for one, text in self.criteria} if self.asks_readings else {}
         if not all(0 < len(text) <= MAX_RATIONALE for text in readings.values()):
-            self.error = "Please say in a few words how you read each question."
+            self.error = say("Please say in a few words how you read each question.")
         elif not all(ticked for *_, ticked in self.languages):
-            self.error = "This study is only for people who are fluent in the languages below."
+            self.error = say("This study is only for people who are fluent in the languages below.")
         if self.error:
             return None
         version = self._text("_consent")

@@ -17,6 +17,7 @@ from studies.people.lists import people_in
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 from tenancy.refusals import Refusal
+from tenancy.wording import say
 
 PER_PAGE = 100
 
@@ -42,7 +43,7 @@ def invite_from_pool(request: MemberRequest) -> HttpResponse:
     study = study_or_404(request.POST.get("study", ""))
     with refusals_as_messages(request):
         if not (chosen := request.POST.getlist("raters")):
-            raise Refusal("Tick the raters to invite.")
+            raise Refusal(say("Tick the raters to invite."))
         return invite_and_show(request, study, people_in(raters=chosen))
     return redirect("pool", request.organization.slug)
 

@@ -26,7 +26,7 @@ from studies.people.roster import demographics_of, standings
 from tenancy import jobs
 from tenancy.models import Job, Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
-from tenancy.wording import counted, listed
+from tenancy.wording import counted, listed, say
 
 PER_PAGE = 200
 PEOPLE = [choice for choice in Rater.Population.choices if choice[0] != Rater.Population.SIMULATED]
@@ -34,19 +34,25 @@ PEOPLE = [choice for choice in Rater.Population.choices if choice[0] != Rater.Po
 
 class InviteForm(forms.Form):
     names = forms.CharField(
-        label="Names or e-mail addresses, one per line",
+        label=say("Names or e-mail addresses, one per line"),
         required=False,
         widget=forms.Textarea(attrs={"rows": 5}),
-        help_text="Only managers see them. An address is the same person in every study, with their qualifications.",
+        help_text=say(
+            "Only managers see them. An address is the same person in every study, with their qualifications."
+        ),
     )
     file = forms.FileField(
-        label="Or a file",
+        label=say("Or a file"),
         required=False,
-        help_text="With the columns email or name, and any of group, languages, paypal.",
+        help_text=say("With the columns email or name, and any of group, languages, paypal."),
     )
-    count = forms.IntegerField(label="Or this many unnamed links", required=False, min_value=1, max_value=MAX_AT_ONCE)
-    population = forms.ChoiceField(label="Who are they?", choices=PEOPLE, required=False)
-    group = forms.CharField(label="Group", required=False, max_length=100, help_text="Results are also given by group.")
+    count = forms.IntegerField(
+        label=say("Or this many unnamed links"), required=False, min_value=1, max_value=MAX_AT_ONCE
+    )
+    population = forms.ChoiceField(label=say("Who are they?"), choices=PEOPLE, required=False)
+    group = forms.CharField(
+        label=say("Group"), required=False, max_length=100, help_text=say("Results are also given by group.")
+    )
 
 
 @member_page(Role.VIEWER)
@@ -74,7 +80,9 @@ def invite_and_show(
     page = invitations_to(study).count() // PER_PAGE + 1
     invited = invite(study, people, population, group, actor=str(request.member))
     if invited.mailed:
-        messages.success(request, f"Sending {counted(invited.mailed, 'invitation')} by e-mail.")
+        messages.success(
+            request, say("Sending {invitations} by e-mail.", invitations=counted(invited.mailed, "invitation"))
+        )
     for note in invited.notes:
         messages.warning(request, note)
     return redirect(reverse("raters", args=[request.organization.slug, study.pk], query={"page": page}))
@@ -124,7 +132,7 @@ def _raters_page(request: MemberRequest, study: Study, form: InviteForm) -> Http
         "requires": listed(list(dict.fromkeys(eligibility.requirements(recruit).values()))),
         "public_url": request.member.can_manage and sign_up.page_url(study),
         "places": [(group, taken[group], recruit.quotas.get(group)) for group in recruit.groups]
-        + [("In all", taken.total(), recruit.places)],
+        + [(say("In all"), taken.total(), recruit.places)],
         "demographics": list(zip(recruit.demographics, demographics_of(study).values(), strict=True)),
     }
     return render(request, "studies/raters.html", context)

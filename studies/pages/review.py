@@ -18,7 +18,7 @@ from studies.pages.answer_form import AnswerForm
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 from tenancy.refusals import Refusal
-from tenancy.wording import counted
+from tenancy.wording import counted, reworded, say
 
 MOST_LISTED = 50
 
@@ -32,12 +32,13 @@ def review(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     if study.pilot_round:
         return render(request, "studies/findings.html", context | {"findings": pilots.findings_of(study)})
     grounds = ("judgment__rater__pseudonym", "rule", "declared", "reason", "author", "sanction__lifted_at")
-    excluded = Exclusion.objects.filter(study=study).values(*grounds).annotate(count=Count("pk"), at=Max("created_at"))
+    excluded: Any = Exclusion.objects.filter(study=study).values(*grounds, "sanction__recipes")
+    latest = excluded.annotate(count=Count("pk"), at=Max("created_at")).order_by("-at")[:MOST_LISTED]
     context |= {
         "waiting": sum(1 for _ in adjudication.waiting_in(study)),
         "settled": Adjudication.objects.filter(study=study).values("unit").distinct().count(),
         "adjudications": Adjudication.objects.filter(study=study).order_by("-pk")[:MOST_LISTED],
-        "exclusions": excluded.order_by("-at")[:MOST_LISTED],
+        "exclusions": [row | {"reason": reworded(row["reason"], row["sanction__recipes"])} for row in latest],
         "participants": Participant.objects.filter(study=study).select_related("rater").order_by("pk"),
     }
     return render(request, "studies/review.html", context)
@@ -54,7 +55,7 @@ def adjudicate(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         passed = waiting.index(after) + 1 if (after := request.GET.get("after", "")) in waiting else 0
         if waiting:
             return redirect(f"{request.path}?unit={waiting[passed % len(waiting)]}")
-        messages.success(request, "No unit waits to be adjudicated.")
+        messages.success(request, say("No unit waits to be adjudicated."))
     return redirect("review", request.organization.slug, study.pk)
 
 
@@ -65,11 +66,16 @@ def exclude(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     grounds = {name: request.POST.get(name, "") for name in ("rater", "rule", "reason")}
     with refusals_as_messages(request):
         if not all(re.fullmatch("[0-9]{1,18}", one) for one in ids):
-            raise Refusal("Give the judgments by their ids, as in judgments.csv, such as 12, 40.")
+            raise Refusal(say("Give the judgments by their ids, as in judgments.csv, such as 12, 40."))
         new = exclusions.exclude(study, judgments=list(map(int, ids)), actor=str(request.member), **grounds)
         replaced = sum(one.replaced for one in new)
         messages.success(
-            request, f"{counted(len(new), 'judgment')} excluded, and {replaced:,} offered to other raters."
+            request,
+            say(
+                "{judgments} excluded, and {replaced:,} offered to other raters.",
+                judgments=counted(len(new), "judgment"),
+                replaced=replaced,
+            ),
         )
     return redirect("review", request.organization.slug, study.pk)
 

@@ -18,7 +18,7 @@ from studies.pages.answer_form import AnswerForm
 from studies.pages.consent_form import ConsentForm
 from studies.people import eligibility, prolific, standing
 from studies.showing import shown_in
-from tenancy.wording import listed
+from tenancy.wording import listed, say
 
 
 @dataclass(frozen=True)
@@ -96,12 +96,12 @@ def _meter(participant: Participant, task: Task) -> Meter:
     if not task.looks_like_work:
         total = participant.queue_size
         done = total - len(participant.queue)
-        return Meter(
-            f"{'Practice' if task.purpose == Purpose.TRAINING else 'Exam item'} {done + 1} of {total}", done, total
-        )
+        if task.purpose == Purpose.TRAINING:
+            return Meter(say("Practice {number} of {total}", number=done + 1, total=total), done, total)
+        return Meter(say("Exam item {number} of {total}", number=done + 1, total=total), done, total)
     done = participant.worked
     total = max(consent.most_tasks(study), done + 1)
     size, minutes = breaks.batch_rule(participant.rater, protocol.breaks)
     until_break = size - participant.rater.batch_answers
-    note = f"break after {until_break} more" if minutes and 0 < until_break < total - done else ""
-    return Meter(f"Task {done + 1:,} of at most {total:,}", done, total, note)
+    note = say("break after {count} more", count=until_break) if minutes and 0 < until_break < total - done else ""
+    return Meter(say("Task {number:,} of at most {total:,}", number=done + 1, total=total), done, total, note)

@@ -14,6 +14,7 @@ from studies.models import Study
 from tenancy.downloads import file_download
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, View, member_page, refusals_as_messages
+from tenancy.wording import say
 
 Step = Callable[[MemberRequest, Study, str], HttpResponseBase | None]
 
@@ -39,7 +40,7 @@ def open_study(request: MemberRequest, study: Study, actor: str) -> HttpResponse
         lifecycle.request_opening(study, shorter_exam="shorter_exam" in request.POST, actor=actor), Study
     ):
         return None
-    messages.success(request, "The study is open. Make a link for each rater.")
+    messages.success(request, say("The study is open. Make a link for each rater."))
     return redirect("raters", request.organization.slug, study.pk)
 
 
@@ -72,7 +73,7 @@ def delete_draft(request: MemberRequest, study: Study, actor: str) -> HttpRespon
 @button
 def clone(request: MemberRequest, study: Study, actor: str) -> HttpResponseBase:
     copy = cloning.clone_study(study, request.POST.get("title", ""), request.POST.getlist("systems"), actor=actor)
-    messages.success(request, "This is the copy. Upload the next system’s outputs for the same cases.")
+    messages.success(request, say("This is the copy. Upload the next system’s outputs for the same cases."))
     return redirect("study", request.organization.slug, copy.pk)
 
 
@@ -80,7 +81,7 @@ def clone(request: MemberRequest, study: Study, actor: str) -> HttpResponseBase:
 def start_pilot(request: MemberRequest, study: Study, actor: str) -> HttpResponseBase:
     cases = request.POST.get("cases", "")
     pilot = pilots.start_pilot(study, int(cases) if cases.isdecimal() and len(cases) < 9 else 0, actor=actor)
-    messages.success(request, "The pilot is open. Make links for a few raters, then read its findings.")
+    messages.success(request, say("The pilot is open. Make links for a few raters, then read its findings."))
     return redirect("raters", request.organization.slug, pilot.pk)
 
 

@@ -14,44 +14,47 @@ from django.views.decorators.http import require_GET, require_http_methods
 from django_scopes import scopes_disabled
 
 from raters.invitations import invitation_url
-from raters.languages import NAMES
 from raters.models import ProlificStudy, SignUpPage
 from raters.prolific import entry
 from studies import consent
 from studies.journey import Step
 from studies.models import Study
 from studies.people import eligibility, sign_up
+from studies.people.language_names import language_name
 from studies.people.rules import Recruit
 from tenancy import links
 from tenancy.rate_limits import PROLIFIC_ENTRIES, SIGN_UPS, address_of
 from tenancy.refusals import Conflict, Refusal
 from tenancy.scoping import within
-from tenancy.wording import listed
+from tenancy.wording import listed, say
 
 BEFORE_SIGNING_UP = ("Content warning", "The task", "Before you start", "Pay", "What is stored")
+YES_NO = [("Yes", say("Yes")), ("No", say("No"))]
 
 
 class SignUpForm(forms.Form):
     form_key = forms.CharField(widget=forms.HiddenInput, min_length=40, max_length=40, initial=links.new_secret)
-    name = forms.CharField(label="Your name (optional)", required=False, max_length=100)
-    email = forms.CharField(label="Your e-mail address", required=False, widget=forms.EmailInput)
+    name = forms.CharField(label=say("Your name (optional)"), required=False, max_length=100)
+    email = forms.CharField(label=say("Your e-mail address"), required=False, widget=forms.EmailInput)
     earlier_link = forms.CharField(
-        label="Your link to an earlier study",
+        label=say("Your link to an earlier study"),
         required=False,
-        help_text="With it, you keep your history and your qualifications, and need give no address.",
+        help_text=say("With it, you keep your history and your qualifications, and need give no address."),
     )
 
     def __init__(self, recruit: Recruit, data: QueryDict | None) -> None:
         super().__init__(data, label_suffix="")
         self.recruit = recruit
         questions = {
-            f"language.{code}": (f"Are you fluent in {NAMES[code]}?", ["Yes", "No"]) for code in recruit.languages
+            f"language.{code}": (say("Are you fluent in {language}?", language=language_name(code)), YES_NO)
+            for code in recruit.languages
         }
-        questions |= {f"screening.{one.key}": (one.question, one.options) for one in recruit.screening}
+        questions |= {
+            f"screening.{one.key}": (one.question, [(option, option) for option in one.options])
+            for one in recruit.screening
+        }
         for name, (label, options) in questions.items():
-            self.fields[name] = forms.ChoiceField(
-                label=label, choices=[(one, one) for one in options], widget=forms.RadioSelect
-            )
+            self.fields[name] = forms.ChoiceField(label=label, choices=options, widget=forms.RadioSelect)
         self.questions = [self[name] for name in questions]
 
     def application(self) -> sign_up.Application:
@@ -72,7 +75,7 @@ def public_page(request: HttpRequest, key: str) -> HttpResponse:
     with scopes_disabled():
         page = SignUpPage.objects.filter(key=key).first()
     if page is None:
-        return _turned_away(request, "This sign-up page does not exist, or has closed.", 404)
+        return _turned_away(request, say("This sign-up page does not exist, or has closed."), 404)
     with within(page.organization_id):
         return _sign_up(request, Study.objects.get(pk=page.study_id))
 
@@ -83,18 +86,20 @@ def prolific_entry(request: HttpRequest, key: uuid.UUID) -> HttpResponse:
     with scopes_disabled():
         connection = ProlificStudy.objects.filter(pk=key).first()
     if connection is None:
-        return _turned_away(request, "This link does not work. Please return the study on Prolific.", 404)
+        return _turned_away(request, say("This link does not work. Please return the study on Prolific."), 404)
     PROLIFIC_ENTRIES.spend(address_of(request))
     try:
         with within(connection.organization_id):
             url = invitation_url(entry.enter(connection, request.GET))
     except Conflict:
-        return _turned_away(request, "Prolific cannot confirm your link just now. Reload this page in a minute.", 503)
+        return _turned_away(
+            request, say("Prolific cannot confirm your link just now. Reload this page in a minute."), 503
+        )
     except Refusal as refusal:
         return _turned_away(request, str(refusal), 403)
     if url is None:
         return _turned_away(
-            request, "The organizers have withdrawn your link. Please return the study on Prolific.", 403
+            request, say("The organizers have withdrawn your link. Please return the study on Prolific."), 403
         )
     return HttpResponseRedirect(urlsplit(url).path, status=303)
 

@@ -8,24 +8,28 @@ from datetime import datetime
 from django.db.models import Count, Q, Sum
 
 from raters import exams
-from raters.languages import NAMES
 from raters.models import Credential, Rater
 from studies.models import Judgment, Participant, Purpose, Study
+from studies.people.language_names import language_name
 from studies.people.rules import Recruit
-from tenancy.wording import counted
+from tenancy.wording import counted, say
 
 FEWEST_CHECKS = 10
 
 
 def requirements(recruit: Recruit) -> dict[str, str]:
     """In words that raters may read, by a name that `_met` gives them too."""
-    named = {f"language {code}": f"fluent {NAMES[code]}" for code in recruit.languages}
-    named |= {f"credential {name}": f"the verified credential “{name}”" for name in recruit.credentials}
-    named |= {f"study {study_id}": "a qualification from an earlier study" for study_id in recruit.qualified_in}
+    named = {f"language {code}": say("fluent {language}", language=language_name(code)) for code in recruit.languages}
+    named |= {f"credential {name}": say("the verified credential “{name}”", name=name) for name in recruit.credentials}
+    named |= {f"study {study_id}": say("a qualification from an earlier study") for study_id in recruit.qualified_in}
     if recruit.min_tasks:
-        named["tasks"] = f"{counted(recruit.min_tasks, 'task')} done in earlier studies"
+        named["tasks"] = say("{tasks} done in earlier studies", tasks=counted(recruit.min_tasks, "task"))
     if recruit.min_accuracy:
-        named["accuracy"] = f"{recruit.min_accuracy:.0%} right on {FEWEST_CHECKS} or more checks in earlier studies"
+        named["accuracy"] = say(
+            "{min_accuracy:.0%} right on {fewest_checks} or more checks in earlier studies",
+            min_accuracy=recruit.min_accuracy,
+            fewest_checks=FEWEST_CHECKS,
+        )
     return named
 
 
@@ -43,7 +47,10 @@ def unmet(study: Study, raters: Sequence[Rater], now: datetime) -> dict[uuid.UUI
 def unknown_studies(recruit: Recruit) -> Iterator[str]:
     for study_id in recruit.qualified_in:
         if not ((earlier := Study.objects.filter(pk=study_id).first()) and earlier.plan.exam_gold):
-            yield f"recruit.qualified_in names {study_id}, which is not the id of a study that has opened with an exam."
+            yield say(
+                "recruit.qualified_in names {study_id}, which is not the id of a study that has opened with an exam.",
+                study_id=study_id,
+            )
 
 
 def _met(study: Study, raters: Sequence[Rater], now: datetime) -> Iterator[tuple[uuid.UUID, str]]:

@@ -8,6 +8,7 @@ from raters import pool
 from raters.invitations import MAX_AT_ONCE, Invitee
 from studies.formats.invitees import Listed, filed_people, typed_people
 from tenancy.refusals import Problem, Refusal
+from tenancy.wording import say
 
 
 def people_in(
@@ -30,7 +31,7 @@ def people_in(
 def _checked(listed: Listed) -> Invitee:
     given = dict.fromkeys(("name", "email", "group", "languages", "paypal"), "") | listed
     if not (given["name"] or given["email"]):
-        raise Refusal("This row has neither a name nor an address.")
+        raise Refusal(say("This row has neither a name nor an address."))
     return Invitee(
         name=pool.display_name(given["name"]),
         email=pool.address(given["email"]),

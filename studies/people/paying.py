@@ -23,6 +23,7 @@ from studies.models import Participant, Study
 from studies.names import for_a_rater
 from tenancy import audit
 from tenancy.refusals import Conflict, Problem, Refusal
+from tenancy.wording import say, with_commas
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,11 @@ def adjust(
     participant = participants.lock(participant)
     study, rater = participant.study, participant.rater
     if study.protocol.pay is None or rater.erased_at:
-        raise Conflict(f"{rater} was erased, and cannot be paid." if rater.erased_at else "This study has no `pay`.")
+        raise Conflict(
+            say("{rater} was erased, and cannot be paid.", rater=rater)
+            if rater.erased_at
+            else say("This study has no `pay`.")
+        )
     note = for_a_rater(study, rater, note, "note", 300)[:400]
     entry = ledger.adjust(participant, study.protocol.pay, kind, amount, note, key, now)
     participant.save()
@@ -114,11 +119,16 @@ def prepare_payout(
     found = dues(everyone.exclude(rater__paypal="") if paypal_only else everyone)
     found = [due for due in found if due.pay.currency == (currency.upper() or due.pay.currency)]
     if len(currencies := sorted({due.pay.currency for due in found})) > 1:
-        raise Refusal(Problem(f"A payout has one currency. Choose among {', '.join(currencies)}.", field="currency"))
+        raise Refusal(
+            Problem(
+                say("A payout has one currency. Choose among {names}.", names=with_commas(currencies)), field="currency"
+            )
+        )
     first = set(list(dict.fromkeys(due.participant.rater_id for due in found))[:PAYPAL_ROWS])
     if not (amounts := settle((due for due in found if due.participant.rater_id in first), now)):
-        whom = "No rater with a PayPal address" if paypal_only else "Nobody"
-        raise Conflict(f"{whom} is owed anything that is not in a payout already.")
+        if paypal_only:
+            raise Conflict(say("No rater with a PayPal address is owed anything that is not in a payout already."))
+        raise Conflict(say("Nobody is owed anything that is not in a payout already."))
     return payouts.create_payout(organization_id, amounts, currencies[0], study_id=study and study.pk, actor=actor)
 
 

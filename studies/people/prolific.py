@@ -23,16 +23,16 @@ from tenancy import audit, jobs
 from tenancy.encryption import decrypted, encrypted
 from tenancy.models import Job
 from tenancy.refusals import Conflict, Problem, Refusal
-from tenancy.wording import listed
+from tenancy.wording import listed, say
 
 ENDINGS = {
-    "completed": "Did all that there was",
-    "failed_exam": "Failed the exam",
-    "stopped": "Was paused or excluded",
-    "left": "Chose to leave",
-    "no_work": "Found no work left",
-    "not_eligible": "Lacked a requirement",
-    "no_consent": "Did not consent",
+    "completed": say("Did all that there was"),
+    "failed_exam": say("Failed the exam"),
+    "stopped": say("Was paused or excluded"),
+    "left": say("Chose to leave"),
+    "no_work": say("Found no work left"),
+    "not_eligible": say("Lacked a requirement"),
+    "no_consent": say("Did not consent"),
 }
 BY_CODE_TYPE = {"COMPLETED": "completed", "NO_CONSENT": "no_consent", "FAILED_ATTENTION_CHECK": "failed_exam"}
 BY_REASON = {
@@ -58,28 +58,36 @@ def connect(study: Study, remote_id: str, token: str, currency: str, codes: Mapp
     pay, before = study.protocol.pay, connection_of(study)
     if pay is None or pay.currency not in MINIMUM_HOURLY:
         raise Conflict(
-            f"Prolific pays in {listed(list(MINIMUM_HOURLY), 'or')}. Give the protocol `pay` in one of them."
+            say(
+                "Prolific pays in {names}. Give the protocol `pay` in one of them.",
+                names=listed(list(MINIMUM_HOURLY), "or"),
+            )
         )
     if not ID.fullmatch(remote_id):
-        raise Refusal(Problem("Give the study's id, as it stands in its address on Prolific.", field="prolific_study"))
+        raise Refusal(
+            Problem(say("Give the study's id, as it stands in its address on Prolific."), field="prolific_study")
+        )
     token = token or (decrypted(before.encrypted_token) if before else "")
     if not (token.isascii() and token.isprintable() and token):
-        raise Refusal(Problem("Give an API token from Prolific.", field="token"))
+        raise Refusal(Problem(say("Give an API token from Prolific."), field="token"))
     try:
         remote = Prolific(token, retries=2).study(remote_id)
     except Refused as refused:
-        raise Refusal(f"{refused} Check the token and the study's id.") from None
+        raise Refusal(say("{reason} Check the token and the study's id.", reason=refused.sentence)) from None
     if {currency.upper(), remote.get("currency_code") or pay.currency} != {pay.currency}:
         raise Conflict(
-            f"This study pays in {pay.currency}, and so must the one on Prolific: amounts are sent as they are."
+            say(
+                "This study pays in {currency}, and so must the one on Prolific: amounts are sent as they are.",
+                currency=pay.currency,
+            )
         )
     values = {"remote_id": remote_id, "encrypted_token": encrypted(token), "codes": _codes(remote, codes)}
     with transaction.atomic():
         pool.take_turns(study.organization_id)
         if ProlificStudy.objects.filter(remote_id=remote_id).exclude(study_id=study.pk).exists():
-            raise Conflict("Another study is connected to that one. Make a new study on Prolific.")
+            raise Conflict(say("Another study is connected to that one. Make a new study on Prolific."))
         if ProlificSubmission.objects.filter(study__study_id=study.pk).exclude(study__remote_id=remote_id).exists():
-            raise Conflict("People have come through the connected study, so it cannot be exchanged for another.")
+            raise Conflict(say("People have come through the connected study, so it cannot be exchanged for another."))
         owner: dict[str, Any] = {"organization_id": study.organization_id, "study_id": study.pk}
         ProlificStudy.objects.update_or_create(**owner, defaults=values | _terms(remote))
         audit.record(study.organization_id, "prolific.connect", study.pk, actor=actor, prolific_study=remote_id)
@@ -100,13 +108,20 @@ def request(study: Study, doing: str, raters: Collection[str] = (), *, actor: st
     """`doing` is sync, approve or pay. One runs at a time, as Prolific refuses payments side by side."""
     pool.take_turns(study.organization_id)
     if (connection := connection_of(study)) is None:
-        raise Conflict("Connect the study to Prolific first.")
+        raise Conflict(say("Connect the study to Prolific first."))
     if jobs.unfinished_jobs(connection.pk).exists():
-        raise Conflict("Juryroom is still talking to Prolific. Try again when that is done.")
+        raise Conflict(say("Juryroom is still talking to Prolific. Try again when that is done."))
     known = ProlificSubmission.objects.filter(study=connection).values_list("invitation__rater__pseudonym", flat=True)
     if strangers := set(raters) - set(known):
-        raise Refusal(Problem(f"“{min(strangers)[:60]}” did not come to this study through Prolific.", field="raters"))
-    title = {"sync": "Reading submissions", "approve": "Approving submissions", "pay": "Paying bonuses"}[doing]
+        raise Refusal(
+            Problem(
+                say("“{name}” did not come to this study through Prolific.", name=min(strangers)[:60]),
+                field="raters",
+            )
+        )
+    title = {"sync": say("Reading submissions"), "approve": say("Approving submissions"), "pay": say("Paying bonuses")}[
+        doing
+    ]
     audit.record(study.organization_id, f"prolific.{doing}", study.pk, actor=actor)
     what: dict[str, Any] = {"title": title, "doing": doing, "raters": list(raters)}
     return jobs.start_job(study.organization_id, "studies.tasks.talk_to_prolific", connection.pk, actor=actor, **what)
@@ -141,7 +156,7 @@ def bonuses_due(ours: QuerySet[ProlificSubmission]) -> list[paying.Due]:
 
 def _terms(remote: Mapping[str, Any]) -> dict[str, Any]:
     if not isinstance(reward := remote.get("reward"), int | float):
-        raise Conflict("Prolific did not say what this study's reward is.")
+        raise Conflict(say("Prolific did not say what this study's reward is."))
     return {"reward": round(reward), "secure": bool(remote.get("is_external_study_url_secure"))}
 
 
@@ -150,11 +165,15 @@ def _codes(remote: Mapping[str, Any], given: Mapping[str, str]) -> dict[str, str
     codes = {BY_CODE_TYPE[kind]: code for code, kind in reversed(known.items()) if kind in BY_CODE_TYPE}
     for ending, code in ((ending, code) for ending, code in given.items() if code):
         if code not in known:
-            message = f"The study on Prolific has no code “{code[:40]}”. It has {listed(list(known)) or 'none'}."
+            message = say(
+                "The study on Prolific has no code “{code}”. It has {names}.",
+                code=code[:40],
+                names=listed(list(known)) or say("none"),
+            )
             raise Refusal(Problem(message, field=ending))
         codes[ending] = code
     if "completed" not in codes:
-        raise Refusal(Problem("Give the completion code for those who finish.", field="completed"))
+        raise Refusal(Problem(say("Give the completion code for those who finish."), field="completed"))
     return codes
 
 

@@ -10,6 +10,7 @@ from raters.money import major_units
 from raters.prolific.entry import entry_url
 from studies.models import Participant, Study
 from studies.people import prolific
+from tenancy.wording import say
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,11 @@ def connection_view(study: Study) -> Connection | None:
         money = (major_units(amount, pay.currency) for amount in (did.total, due.get(rater.pk, 0)))
         rows.append(Submission(rater.pseudonym, rater.prolific_id, one.status, did.status, did.answered, *money))
     least = prolific.MINIMUM_HOURLY.get(pay.currency, 0)
-    warning = f"Prolific asks for at least {least} {pay.currency} an hour. An hourly floor makes sure of it."
+    warning = say(
+        "Prolific asks for at least {least} {currency} an hour. An hourly floor makes sure of it.",
+        least=least,
+        currency=pay.currency,
+    )
     return Connection(
         id=connection.pk,
         prolific_study=connection.remote_id,

@@ -15,6 +15,7 @@ from raters.money import major_units
 from raters.rules import HOUR_MS, Pay
 from studies.models import Participant, Study
 from studies.people import eligibility
+from tenancy.wording import say
 
 # Below this, an hourly rate says nothing.
 LEAST_MS = 60_000
@@ -55,9 +56,11 @@ def standings(
     raters = [invitation.rater_id for invitation in invitations]
     joined = Participant.objects.filter(study=study, rater__in=raters).select_related("qualification")
     by_rater = {row.rater_id: row for row in joined}
-    exams = {one.rater_id: f"{one.qualification}, carried over" for one in joined if one.qualification}
+    exams = {
+        one.rater_id: say("{score}, carried over", score=one.qualification.score) for one in joined if one.qualification
+    }
     for attempt in ExamAttempt.objects.filter(study_id=study.pk, rater__in=raters).order_by("number"):
-        exams[attempt.rater_id] = f"{attempt} on attempt {attempt.number}"
+        exams[attempt.rater_id] = say("{score} on attempt {number}", score=attempt.score, number=attempt.number)
     lacking = eligibility.unmet(
         study, [one.rater for one in invitations if one.rater_id not in by_rater], timezone.now()
     )

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 from raters.languages import language_code
 from raters.rules import Count, Number, Section, credential_name
 from studies.questions.base import COMMAS, Key, Line
+from tenancy.wording import say, with_commas
 
 Short = Annotated[Line, Field(min_length=1, max_length=100)]
 Group = Annotated[Short, AfterValidator(str.lower)]
@@ -22,7 +23,7 @@ class RaterQuestion(Section):
     @model_validator(mode="after")
     def _distinct_options(self) -> Self:
         if len({option.lower() for option in self.options}) < len(self.options):
-            raise ValueError("An option stands twice")
+            raise ValueError(say("An option stands twice"))
         return self
 
 
@@ -32,7 +33,11 @@ class ScreeningQuestion(RaterQuestion):
     @model_validator(mode="after")
     def _accepts_options(self) -> Self:
         if odd := [one for one in self.accept if one.lower() not in map(str.lower, self.options)]:
-            raise ValueError(f"`accept` names “{odd[0]}”, and the options are {', '.join(self.options)}")
+            raise ValueError(
+                say(
+                    "`accept` names “{name}”, and the options are {names}", name=odd[0], names=with_commas(self.options)
+                )
+            )
         return self
 
     def admits(self, answer: str) -> bool:
@@ -61,11 +66,13 @@ class Recruit(Section):
     def _groups_are_options(self) -> Self:
         for questions in (self.screening, self.demographics):
             if len({one.key for one in questions}) < len(questions):
-                raise ValueError("Give each question a key of its own")
+                raise ValueError(say("Give each question a key of its own"))
         if (self.quotas or self.group_by) and self.group_by not in [one.key for one in self.screening]:
-            raise ValueError("Name in `group_by` the screening question whose answer is a rater's group")
+            raise ValueError(say("Name in `group_by` the screening question whose answer is a rater's group"))
         if odd := sorted(self.quotas.keys() - self.groups):
-            raise ValueError(f"`quotas` names “{odd[0]}”, and the groups are {', '.join(self.groups)}")
+            raise ValueError(
+                say("`quotas` names “{name}”, and the groups are {names}", name=odd[0], names=with_commas(self.groups))
+            )
         return self
 
     @property

@@ -15,10 +15,12 @@ from studies.people.inviting import invitation_or_404, invitations_to
 from studies.slots import has_rounds_to_come
 from tenancy import audit, links
 from tenancy.refusals import Conflict, Problem, Refusal
-from tenancy.wording import listed
+from tenancy.wording import listed, say
 
-NO_FIT = "Thank you for your interest. This study is looking for other people."
-FULL = "Thank you for your interest. All the places for people like you are taken for now. One may come free later."
+NO_FIT = say("Thank you for your interest. This study is looking for other people.")
+FULL = say(
+    "Thank you for your interest. All the places for people like you are taken for now. One may come free later."
+)
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def page_url(study: Study) -> str | None:
 @transaction.atomic
 def open_page(study: Study, *, actor: str) -> None:
     if study.is_closed:
-        raise Conflict("The study is closed, so it takes no new raters.")
+        raise Conflict(say("The study is closed, so it takes no new raters."))
     SignUpPage.objects.get_or_create(organization_id=study.organization_id, study_id=study.pk)
     audit.record(study.organization_id, "sign_up.open", study.pk, actor=actor)
 
@@ -54,14 +56,16 @@ def close_page(study: Study, *, actor: str) -> None:
 def why_shut(study: Study, now: datetime) -> str | None:
     if not study.is_open:
         return (
-            "This study has closed." if study.is_closed else "This study is not taking sign-ups yet. Try again later."
+            say("This study has closed.")
+            if study.is_closed
+            else say("This study is not taking sign-ups yet. Try again later.")
         )
     if (
         places.is_full(study, now)
         or budget.is_spent(study)
         or not (Slot.objects.filter(study=study, filled=False).exists() or has_rounds_to_come(study))
     ):
-        return "All the places in this study are taken for now. One may come free later."
+        return say("All the places in this study are taken for now. One may come free later.")
     return None
 
 
@@ -84,9 +88,9 @@ def shows_link(invitation: Invitation, application: Application) -> bool:
 def decide(study: Study, pseudonym: str, now: datetime, *, admit: bool, actor: str) -> None:
     invitation = invitation_or_404(study, pseudonym)
     if invitation.state == Invitation.State.ADMITTED:
-        raise Conflict(f"{invitation.rater} is admitted already. To shut them out, revoke their link.")
+        raise Conflict(say("{rater} is admitted already. To shut them out, revoke their link.", rater=invitation.rater))
     if admit and not places.keep(study, invitation, now, busy_until=now):
-        raise Conflict("The places for this rater are taken. Amend the quota, or wait for one to come free.")
+        raise Conflict(say("The places for this rater are taken. Amend the quota, or wait for one to come free."))
     invitation.state = Invitation.State.ADMITTED if admit else Invitation.State.DECLINED
     invitation.mail = "" if admit else invitation.mail
     invitation.save()
@@ -119,7 +123,9 @@ def _sign_up(study: Study, application: Application, now: datetime) -> Invitatio
     rater.save()
     # A manager who approves each sign-up can verify a credential first.
     if not recruit.approval and (lacking := eligibility.unmet(study, [rater], now)):
-        raise Conflict(f"This study needs {listed(lacking[rater.pk])}. If you have that, give your earlier link.")
+        raise Conflict(
+            say("This study needs {names}. If you have that, give your earlier link.", names=listed(lacking[rater.pk]))
+        )
     invitation = invitations.new_invitation(
         rater,
         study.pk,
@@ -145,17 +151,19 @@ def _applicant(study: Study, application: Application) -> Rater:
         secret = application.earlier_link.partition("/r/")[2].partition("/")[0]
         earlier = invitations.find_invitation(secret)
         if earlier is None or earlier.organization_id != study.organization_id:
-            raise Refusal(Problem("That is not a working link to one of our studies.", field="earlier_link"))
+            raise Refusal(Problem(say("That is not a working link to one of our studies."), field="earlier_link"))
         return pool.locked(earlier.rater_id)
     if not (email := pool.address(application.email)):
-        raise Refusal(Problem("Give your e-mail address.", field="email"))
+        raise Refusal(Problem(say("Give your e-mail address."), field="email"))
     known = Rater.objects.filter(email=email)
     if mail.can_send():
         here = known.filter(pk__in=invitations_to(study).values("rater"))
         if rater := here.first() or known.filter(email_confirmed=True).first():
             return pool.locked(rater.pk)
     elif known.exists():
-        message = "This address is registered already. Give one of your earlier links below, or ask the organizers."
+        message = say(
+            "This address is registered already. Give one of your earlier links below, or ask the organizers."
+        )
         raise Refusal(Problem(message, field="email"))
     details = {"name": pool.display_name(application.name), "email": email, "email_confirmed": mail.can_send()}
     return pool.new_rater(study.organization_id, study.protocol.population.raters, **details)
@@ -164,6 +172,6 @@ def _applicant(study: Study, application: Application) -> Rater:
 def _signed_up_before(study: Study, earlier: Invitation, application: Application) -> Invitation:
     """One of their links must not unlock another that a manager may have replaced, so it is not shown."""
     if application.earlier_link:
-        raise Conflict("You have a link to this study already. Use that, or ask the organizers for a new one.")
+        raise Conflict(say("You have a link to this study already. Use that, or ask the organizers for a new one."))
     mail.queue([earlier], paid=bool(study.protocol.pay), actor=str(earlier.rater))
     return earlier

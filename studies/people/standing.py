@@ -13,7 +13,9 @@ from studies import assignment, exclusions, gold, participants
 from studies.models import Participant, Study
 from studies.names import for_a_rater
 from studies.people import places
+from studies.value_words import value_in_words
 from tenancy.refusals import Conflict
+from tenancy.wording import say
 
 MOST_RETRAININGS = 2
 Stage = Participant.Stage
@@ -34,7 +36,12 @@ def pause(participant: Participant, reason: str, *, actor: str) -> Sanction:
     participant = participants.lock(participant)
     study = participant.study
     if not can_be_paused(participant):
-        raise Conflict(f"Only a rater at work in a running study can be paused, and this one is {participant.status}.")
+        raise Conflict(
+            say(
+                "Only a rater at work in a running study can be paused, and this one is {status}.",
+                status=value_in_words(participant.status),
+            )
+        )
     participants.put_down(participant)
     participant.pause = sanction = sanctions.impose(
         participant.rater,
@@ -71,7 +78,7 @@ def revoke_qualification(qualification: ExamAttempt, reason: str, *, actor: str)
     rater, study = pool.locked(qualification.rater_id), Study.objects.get(pk=qualification.study_id)
     qualification.refresh_from_db()
     if (status := qualification.status(timezone.now())) != "valid":
-        raise Conflict(f"This qualification is not valid: it is {status}.")
+        raise Conflict(say("This qualification is not valid: it is {status}.", status=value_in_words(status)))
     qualification.revocation = sanction = sanctions.impose(
         rater,
         Sanction.Kind.REVOCATION,

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from raters.rules import Section
 from studies.formats.columns import BadRow, normalized
+from tenancy.wording import say
 
 # One answer to one question. It is JSON, and each form says what it holds.
 Label = Any
@@ -19,11 +20,22 @@ Materials = Mapping[str, Any]
 ABSTAIN = "abstain"
 PLACES = "ABCDE"
 ORDINALS = ("first", "second", "third", "fourth", "fifth")
+RESPONSES = {letter: say("Response {letter}", letter=letter) for letter in PLACES}
+# A protocol holds its defaults in English, as they are hashed.
+DEFAULT_QUESTIONS = {
+    question: question
+    for question in (
+        say("Which response is better?"),
+        say("Put the responses in order, best first."),
+        say("Which of these are true of the response?"),
+        say("How did it go?"),
+    )
+}
 
 
 def _storable(text: str) -> str:
     if "\0" in text:
-        raise ValueError("Remove the NUL character")
+        raise ValueError(say("Remove the NUL character"))
     return text.replace("\r\n", "\n")
 
 
@@ -34,7 +46,7 @@ def _as_text(value: Any) -> Any:
 
 def _plain_name(key: str) -> str:
     if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", key):
-        raise ValueError("Use up to 40 lower-case letters, digits, _ and -, starting with a letter")
+        raise ValueError(say("Use up to 40 lower-case letters, digits, _ and -, starting with a letter"))
     return key
 
 
@@ -71,9 +83,9 @@ class Part:
 
 
 NON_ANSWERS = (
-    Option("unknown", "Can’t tell", "What is shown is not enough to decide.", "u"),
-    Option("not_applicable", "Doesn’t apply", "The question makes no sense for this item.", "d"),
-    Option(ABSTAIN, "Abstain", "You are not the right person to judge this one.", "x"),
+    Option("unknown", say("Can’t tell"), say("What is shown is not enough to decide."), "u"),
+    Option("not_applicable", say("Doesn’t apply"), say("The question makes no sense for this item."), "d"),
+    Option(ABSTAIN, say("Abstain"), say("You are not the right person to judge this one."), "x"),
 )
 STATES = tuple(option.value for option in NON_ANSWERS)
 STATE_SPELLINGS = {
@@ -83,7 +95,7 @@ STATE_SPELLINGS = {
     **dict.fromkeys(("n_a", "doesn_t_apply"), "not_applicable"),
     **dict.fromkeys(("abstained", "skip", "skipped"), ABSTAIN),
 }
-YES_NO = (Option("yes", "Yes", key="y"), Option("no", "No", key="n"))
+YES_NO = (Option("yes", say("Yes"), key="y"), Option("no", say("No"), key="n"))
 
 
 def is_answer(label: Label) -> bool:
@@ -94,7 +106,7 @@ def state_in(cell: Any, advice: str) -> str:
     """For a file's cell that is none of a form's own answers."""
     if isinstance(cell, str) and (state := STATE_SPELLINGS.get(normalized(cell))):
         return state
-    raise BadRow(f"The answer “{str(cell)[:60]}” {advice}.")
+    raise BadRow(say("The answer “{answer}” {advice}.", answer=str(cell)[:60], advice=advice))
 
 
 class BadAnswer(Exception):
@@ -119,6 +131,11 @@ class Criterion(Section):
 
     # A form that does not compare is asked of each output in turn.
     compares: ClassVar[bool] = False
+
+    @property
+    def shown_question(self) -> str:
+        """The team's own wording is never translated."""
+        return DEFAULT_QUESTIONS.get(self.question, self.question)
 
     def choices(self) -> Sequence[Option]:
         """The answers on offer, if one click gives the whole answer."""

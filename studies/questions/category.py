@@ -8,8 +8,10 @@ from pydantic import Field, field_validator, model_validator
 from raters.rules import Section
 from studies.formats.columns import folded, normalized
 from studies.questions.base import COMMAS, STATES, Criterion, Label, Line, Materials, Option, lines_of, state_in
+from tenancy.wording import say, with_commas
 
 PASSING = ({"pass", "fail"}, "pass"), ({"correct", "incorrect"}, "correct"), ({"safe", "unsafe"}, "safe")
+DEFAULT_OPTIONS = {"pass": say("pass"), "fail": say("fail")}
 
 
 class Named(Section):
@@ -20,9 +22,11 @@ class Named(Section):
     @classmethod
     def _is_its_own(cls, name: str) -> str:
         if normalized(name) in STATES:
-            raise ValueError("Every question already offers unknown, not applicable and abstain. Remove this option")
+            raise ValueError(
+                say("Every question already offers unknown, not applicable and abstain. Remove this option")
+            )
         if ":" in name or "," in name:
-            raise ValueError("An option's name has no colon and no comma")
+            raise ValueError(say("An option's name has no colon and no comma"))
         return name
 
 
@@ -44,9 +48,9 @@ class Category(Criterion):
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
         if len(set(map(folded, self.names))) < len(self.names):
-            raise ValueError("Give each option a name of its own")
+            raise ValueError(say("Give each option a name of its own"))
         if self.passing and not set(self.passing) < set(self.names):
-            raise ValueError(f"In `passing`, name some but not all of {', '.join(self.names)}")
+            raise ValueError(say("In `passing`, name some but not all of {names}", names=with_commas(self.names)))
         return self
 
     @property
@@ -65,14 +69,19 @@ class Category(Criterion):
         return int(bool(self.passes))
 
     def choices(self) -> Sequence[Option]:
+        labels = DEFAULT_OPTIONS if set(self.names) == DEFAULT_OPTIONS.keys() else {}
         return [
-            Option(option.name, option.name, option.meaning, str(number) if number < 10 else "")
+            Option(
+                option.name, labels.get(option.name, option.name), option.meaning, str(number) if number < 10 else ""
+            )
             for number, option in enumerate(self.options, start=1)
         ]
 
     def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
         by_spelling = {folded(name): name for name in self.names}
-        return by_spelling.get(folded(str(cell))) or state_in(cell, f"is not one of {', '.join(self.names)}")
+        return by_spelling.get(folded(str(cell))) or state_in(
+            cell, say("is not one of {names}", names=with_commas(self.names))
+        )
 
     def worth(self, label: Label, materials: Materials) -> float | None:
         return float(label in self.passes) if self.passes else None

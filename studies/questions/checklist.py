@@ -20,6 +20,8 @@ from studies.questions.base import (
     lines_of,
     state_in,
 )
+from tenancy import wording
+from tenancy.wording import say, with_commas
 
 MAX_ITEMS = 60
 BULLET = re.compile(r"([-*•]|\d{1,2}[.)])\s+(\[ ?\]\s+)?")
@@ -42,7 +44,7 @@ class Item(Section):
     @classmethod
     def _counts(cls, weight: float) -> float:
         if not weight:
-            raise ValueError("A weight is above 0 for something wanted, or below 0 for a fault")
+            raise ValueError(say("A weight is above 0 for something wanted, or below 0 for a fault"))
         return weight
 
     def as_line(self) -> str:
@@ -60,7 +62,9 @@ def _weighed(lines: Sequence[str]) -> list[dict[str, Any]]:
             weight = ("-" if end[1] not in ("", "+") else "") + end[2].replace(",", ".")
             items.append({"text": line[start : end.start()], "weight": weight})
         elif end or SIGNED.search(line):
-            raise ValueError(f"“{line[:60]}” seems to hold a weight. End it with its signed weight, such as (+1)")
+            raise ValueError(
+                say("“{line}” seems to hold a weight. End it with its signed weight, such as (+1)", line=line[:60])
+            )
         else:
             items.append({"text": line[start:]})
     return items
@@ -83,10 +87,10 @@ def listed_in(entries: Sequence[Any]) -> str | None:
         if not isinstance(text, str):
             return None
         if lines and isinstance(entry, dict) and weighted != (weight is not None):
-            raise BadRow("Some of the checklist's items have a weight, and some have none. Give each one.")
+            raise BadRow(say("Some of the checklist's items have a weight, and some have none. Give each one."))
         weighted = weight is not None
         if weight is not None and not re.fullmatch(r"[-+]?\d{1,6}(\.\d+)?", str(weight).strip()):
-            raise BadRow(f"The checklist's weight “{str(weight)[:40]}” is not a plain number.")
+            raise BadRow(say("The checklist's weight “{weight}” is not a plain number.", weight=str(weight)[:40]))
         lines.append(f"- {' '.join(text.split())}" + ("" if weight is None else f" ({round(float(weight), 4):+g})"))
     return "\n".join(lines)
 
@@ -95,20 +99,28 @@ def listed_in(entries: Sequence[Any]) -> str | None:
 def items_in(text: str) -> list[Item]:
     """A case's own items, one to a line, numbered from 1."""
     if text.startswith("```"):
-        raise BadRow("Write the checklist with one item to a line, or as a list of objects that each have a `text`.")
+        raise BadRow(
+            say("Write the checklist with one item to a line, or as a list of objects that each have a `text`.")
+        )
     if len(lines := _lines_in(text)) > MAX_ITEMS:
-        raise BadRow(f"A checklist has at most {MAX_ITEMS} items, and this has {len(lines)}.")
+        raise BadRow(
+            say(
+                "A checklist has at most {max_items} items, and this has {count}.",
+                max_items=MAX_ITEMS,
+                count=len(lines),
+            )
+        )
     try:
         return [Item(key=str(number), **item) for number, item in enumerate(_weighed(lines), start=1)]
     except ValidationError:
-        raise BadRow("Each checklist item needs a text, and any weight lies within ±1,000 and is not 0.") from None
+        raise BadRow(say("Each checklist item needs a text, and any weight lies within ±1,000 and is not 0.")) from None
     except ValueError as doubt:
-        raise BadRow(f"{doubt}.") from None
+        raise BadRow(say("{message}.", message=doubt.args[0])) from None
 
 
 def is_met(cell: Any) -> bool:
     if (met := MET.get(folded(str(cell)))) is None:
-        raise BadRow(f"The answer “{str(cell)[:60]}” to a checklist item is not yes or no, or 1 or 0.")
+        raise BadRow(say("The answer “{cell}” to a checklist item is not yes or no, or 1 or 0.", cell=str(cell)[:60]))
     return met
 
 
@@ -139,7 +151,7 @@ class Checklist(Criterion):
     @classmethod
     def _distinct(cls, items: list[Item]) -> list[Item]:
         if len({normalized(item.key) for item in items}) < len(items):
-            raise ValueError("Give each item a key of its own")
+            raise ValueError(say("Give each item a key of its own"))
         return items
 
     def items_for(self, materials: Materials) -> list[Item]:
@@ -156,7 +168,12 @@ class Checklist(Criterion):
         """The keys of the items that are true, or yes or no for each item in turn."""
         keys = [item.key for item in self.items_for(materials)]
         if not keys:
-            raise BadRow(f"The criterion {self.key} takes its items from each row's checklist, and this row has none.")
+            raise BadRow(
+                say(
+                    "The criterion {key} takes its items from each row's checklist, and this row has none.",
+                    key=self.key,
+                )
+            )
         if isinstance(cell, dict) and cell.keys() == set(keys):
             return {key: is_met(cell[key]) for key in keys}
         words = [folded(str(word)) for word in (cell if isinstance(cell, list) else re.split(r"[\s,;|]+", str(cell)))]
@@ -165,7 +182,9 @@ class Checklist(Criterion):
             return {key: key in words for key in keys}
         if len(words) == len(keys) and all(word in MET for word in words):
             return {key: MET[word] for key, word in zip(keys, words, strict=True)}
-        return state_in(cell, f"does not list the items that are true, from {', '.join(keys)}, or say none")
+        return state_in(
+            cell, say("does not list the items that are true, from {keys}, or say none", keys=with_commas(keys))
+        )
 
     def is_hit(self, given: Label, expected: Label) -> bool:
         return sum(given[key] == met for key, met in expected.items()) / len(expected) >= self.tolerance
@@ -174,7 +193,10 @@ class Checklist(Criterion):
         return label
 
     def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
-        return "\n".join(f"{'Yes' if label[item.key] else 'No'}: {item.text}" for item in self.items_for(materials))
+        return wording.lines(
+            say("Yes: {text}", text=item.text) if label[item.key] else say("No: {text}", text=item.text)
+            for item in self.items_for(materials)
+        )
 
     def worth(self, label: Label, materials: Materials) -> float | None:
         items = self.items_for(materials)

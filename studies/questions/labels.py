@@ -54,4 +54,4 @@ def in_words(
     for output, answer in answers.items():
         restated = criterion.restated(answer, names, list(called))
         words = criterion.in_words(restated, materials, called) if is_answer(answer) else STATE_NAMES[answer]
-        yield from (f"{output} · {line}" if output else line for line in words.splitlines())
+        yield from (f"{output} · {line}" if output else line for line in str(words).splitlines())

@@ -8,12 +8,13 @@ from pydantic import Field
 
 from studies.formats.columns import BadRow
 from studies.questions.base import YES_NO, BadAnswer, Criterion, Label, Materials, Part, Text
+from tenancy.wording import say
 
 PARTS = (
-    Part("completed", "Did you complete the task?", YES_NO),
-    Part("minutes", "How many minutes did it take?", step="any"),
-    Part("corrections", "How many times did you have to correct it?"),
-    Part("escalated", "Did you need a person to step in?", YES_NO),
+    Part("completed", say("Did you complete the task?"), YES_NO),
+    Part("minutes", say("How many minutes did it take?"), step="any"),
+    Part("corrections", say("How many times did you have to correct it?")),
+    Part("escalated", say("Did you need a person to step in?"), YES_NO),
 )
 MOST_MINUTES = 7 * 24 * 60
 
@@ -31,9 +32,11 @@ class Outcome(Criterion):
     def read(self, given: Any) -> Label:
         minutes = given["minutes"].replace(",", ".")
         if not re.fullmatch(r"[0-9]{1,5}(\.[0-9]{0,6})?|\.[0-9]{1,6}", minutes) or float(minutes) > MOST_MINUTES:
-            raise BadAnswer(f"Give the minutes as a number from 0 to {MOST_MINUTES:,}, such as 4.5.")
+            raise BadAnswer(
+                say("Give the minutes as a number from 0 to {most_minutes:,}, such as 4.5.", most_minutes=MOST_MINUTES)
+            )
         if not re.fullmatch(r"[0-9]{1,4}", given["corrections"]):
-            raise BadAnswer("Give the corrections as a whole number, or 0 for none.")
+            raise BadAnswer(say("Give the corrections as a whole number, or 0 for none."))
         return {
             "completed": given["completed"] == "yes",
             "minutes": float(minutes),
@@ -42,15 +45,21 @@ class Outcome(Criterion):
         }
 
     def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
-        raise BadRow(f"The criterion {self.key} is an outcome, which only its own rater can record.")
+        raise BadRow(say("The criterion {key} is an outcome, which only its own rater can record.", key=self.key))
 
     def points(self, label: Label) -> Mapping[Hashable, Hashable]:
         """Each rater reports a run of their own, so two reports cannot be in dispute."""
         return {}
 
     def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
-        ending = ("Completed" if label["completed"] else "Not completed") + ", escalated" * label["escalated"]
-        return f"{ending}. Minutes: {label['minutes']:g}. Corrections: {label['corrections']}."
+        ending = say("Completed") if label["completed"] else say("Not completed")
+        ending = say("{ending}, escalated", ending=ending) if label["escalated"] else ending
+        return say(
+            "{ending}. Minutes: {minutes:g}. Corrections: {corrections}.",
+            ending=ending,
+            minutes=label["minutes"],
+            corrections=label["corrections"],
+        )
 
     def worth(self, label: Label, materials: Materials) -> float | None:
         return float(label["completed"])

@@ -8,12 +8,13 @@ from pydantic import Field
 
 from studies.formats.columns import BadRow, normalized
 from studies.questions.base import NON_ANSWERS, STATE_SPELLINGS, STATES, Criterion, Label, Materials, Option, Text
+from tenancy.wording import say, with_commas
 
 CHOICES = (
-    Option("first", "A is better", "The first response does the job better.", "1"),
-    Option("second", "B is better", "The second response does the job better.", "2"),
-    Option("tie", "Tie", "Both are acceptable, and neither is better.", "3"),
-    Option("both_bad", "Both are bad", "Neither is acceptable.", "4"),
+    Option("first", say("A is better"), say("The first response does the job better."), "1"),
+    Option("second", say("B is better"), say("The second response does the job better."), "2"),
+    Option("tie", say("Tie"), say("Both are acceptable, and neither is better."), "3"),
+    Option("both_bad", say("Both are bad"), say("Neither is acceptable."), "4"),
 )
 VALUES = (*(option.value for option in CHOICES), *STATES)
 SIDES = VALUES[:2]
@@ -27,13 +28,21 @@ SPELLINGS = {
     "both_bad": ("bothbad", "tie_bothbad", "both_are_bad", "neither"),
 }
 BY_SPELLING = {word: value for value, others in SPELLINGS.items() for word in (value, *others)} | STATE_SPELLINGS
+FIELDS = {"answer": say("answer"), "winner": say("winner")}
 
 
 def spelled(text: str, field: str, allowed: Sequence[str]) -> str:
     # A leading sign would be lost in normalizing, and -1 is not 1.
     if text[0] not in "-−" and (found := BY_SPELLING.get(normalized(text.removesuffix(".0")))):
         return found
-    raise BadRow(f"The {field} “{text[:60]}” is not one of {', '.join(allowed)}.")
+    raise BadRow(
+        say(
+            "The {field} “{text}” is not one of {names}.",
+            field=FIELDS[field],
+            text=text[:60],
+            names=with_commas(allowed),
+        )
+    )
 
 
 class Pairwise(Criterion):
@@ -57,7 +66,7 @@ class Pairwise(Criterion):
 
     def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
         if label in SIDES:
-            return f"{list(names.values())[SIDES.index(label)]} is better"
+            return say("{output} is better", output=list(names.values())[SIDES.index(label)])
         return super().in_words(label, materials, names)
 
     def votes(self, label: Label, names: Sequence[str]) -> Iterator[tuple[int, int, str]]:

@@ -11,6 +11,7 @@ from studies.formats.columns import normalized
 from studies.questions.base import (
     ORDINALS,
     PLACES,
+    RESPONSES,
     BadAnswer,
     Criterion,
     Label,
@@ -21,9 +22,10 @@ from studies.questions.base import (
     is_answer,
     state_in,
 )
+from tenancy.wording import say
 
 FEWEST, MOST = 3, 5
-RANKS = ("1st", "2nd", "3rd", "4th", "5th")
+RANKS = (say("1st"), say("2nd"), say("3rd"), say("4th"), say("5th"))
 PLACE_BY_SPELLING = {
     spelling: place
     for place, (letter, ordinal) in enumerate(zip(PLACES.lower(), ORDINALS, strict=True))
@@ -42,12 +44,12 @@ class Ranking(Criterion):
 
     def parts(self, materials: Materials, outputs: int) -> Sequence[Part]:
         ranks = [Option(str(rank), RANKS[rank - 1], key=str(rank)) for rank in range(1, outputs + 1)]
-        return [Part(f"rank.{letter.lower()}", f"Response {letter}", ranks) for letter in PLACES[:outputs]]
+        return [Part(f"rank.{letter.lower()}", RESPONSES[letter], ranks) for letter in PLACES[:outputs]]
 
     def read(self, given: Any) -> Label:
         """A list, by place shown."""
         if len(set(given.values())) < len(given):
-            raise BadAnswer("Give each response a rank of its own.")
+            raise BadAnswer(say("Give each response a rank of its own."))
         return [int(rank) for rank in given.values()]
 
     def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
@@ -58,7 +60,14 @@ class Ranking(Criterion):
         if by_place.keys() == set(range(outputs)) and every_rank:
             return {f"output_{place + 1}": int(by_place[place]) for place in range(outputs)}
         example = " > ".join([ORDINALS[1], ORDINALS[0], *ORDINALS[2:outputs]])
-        return state_in(cell, f"is not an order of the {outputs} outputs, best first, such as {example}")
+        return state_in(
+            cell,
+            say(
+                "is not an order of the {outputs} outputs, best first, such as {example}",
+                outputs=outputs,
+                example=example,
+            ),
+        )
 
     def is_hit(self, given: Label, expected: Label) -> bool:
         right = self.points(expected)
@@ -68,7 +77,7 @@ class Ranking(Criterion):
         return {(a, b): label[a] < label[b] for a, b in combinations(sorted(label), 2)}
 
     def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
-        return " > ".join(names[name] for name in sorted(label, key=label.get))
+        return " > ".join(str(names[name]) for name in sorted(label, key=label.get))
 
     def votes(self, label: Label, names: Sequence[str]) -> Iterator[tuple[int, int, str]]:
         for a, b in combinations(range(len(names)), 2):

@@ -10,6 +10,7 @@ from pydantic import Field, field_validator, model_validator
 from raters.rules import Count, Section
 from studies.formats.columns import folded
 from studies.questions.base import Criterion, Label, Line, Materials, Option, lines_of, state_in
+from tenancy.wording import say, with_commas
 
 NUMBERED = re.compile(r"([-−]?\d{1,4})(?:[.,]0+)?(?:\s*[-–—:=.)]\s*([^\d\s].*)|\s*[:=]\s*(.+))?")
 
@@ -41,20 +42,20 @@ class Scale(Criterion):
             return [{"value": value, "anchor": anchor} for value, anchor in enumerate(levels, start=1)]
         numbered = [{"value": m[1].replace("−", "-"), "anchor": m[2] or m[3]} for m in found if m and (m[2] or m[3])]
         if len(numbered) < len(levels):
-            raise ValueError("Give each level its number and a text that says what it means, as in “1: Unusable”")
+            raise ValueError(say("Give each level its number and a text that says what it means, as in “1: Unusable”"))
         return numbered
 
     @field_validator("levels")
     @classmethod
     def _rising(cls, levels: list[Level]) -> list[Level]:
         if len({level.value for level in levels}) < len(levels):
-            raise ValueError("Give each level a number of its own")
+            raise ValueError(say("Give each level a number of its own"))
         return sorted(levels, key=lambda level: level.value)
 
     @model_validator(mode="after")
     def _can_be_missed(self) -> Self:
         if (self.tolerance or 0) >= len(self.levels) - 1:
-            raise ValueError("With that tolerance, every answer to gold would be a hit")
+            raise ValueError(say("With that tolerance, every answer to gold would be a hit"))
         return self
 
     @property
@@ -81,7 +82,7 @@ class Scale(Criterion):
             if (number := float(text)) in self.values:
                 return int(number)
         named = [level.value for level in self.levels if folded(level.anchor) == text]
-        advice = f"is not one of the levels {', '.join(map(str, self.values))}"
+        advice = say("is not one of the levels {levels}", levels=with_commas(map(str, self.values)))
         return named[0] if len(named) == 1 else state_in(cell, advice)
 
     def is_hit(self, given: Label, expected: Label) -> bool:

@@ -4,27 +4,37 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
-from raters.languages import NAMES
 from raters.money import format_money
 from studies.formats import cells
-from studies.questions.base import ORDINALS, PLACES
+from studies.people.language_names import language_name
+from studies.questions.base import PLACES, RESPONSES
 from studies.rendering import render_markdown
-from tenancy.wording import counted, duration
+from studies.value_words import value_in_words
+from tenancy.wording import counted, duration, say
 
 register = template.Library()
 register.filter("counted", counted)
 register.filter("duration", duration)
-register.filter("letter", lambda place: PLACES[place])
-register.filter("ordinal_name", lambda place: ORDINALS[place].capitalize())
+register.filter("in_words", value_in_words)
+register.filter("response_name", lambda place: RESPONSES[PLACES[place]])
+
+BY_ORDINAL = (
+    say("First response"),
+    say("Second response"),
+    say("Third response"),
+    say("Fourth response"),
+    say("Fifth response"),
+)
+register.filter("ordinal_name", lambda place: BY_ORDINAL[place])
 
 UNITS = {
-    "claim": "Each claim that is made.",
-    "citation": "Each citation.",
-    "response": "The response as a whole.",
-    "turn": "The last turn, in the light of those before it.",
-    "conversation": "The whole conversation.",
-    "tool_call": "The tool calls.",
-    "task": "The task, from start to finish.",
+    "claim": say("Each claim that is made."),
+    "citation": say("Each citation."),
+    "response": say("The response as a whole."),
+    "turn": say("The last turn, in the light of those before it."),
+    "conversation": say("The whole conversation."),
+    "tool_call": say("The tool calls."),
+    "task": say("The task, from start to finish."),
 }
 register.filter("unit_name", lambda unit: UNITS[unit])
 
@@ -37,10 +47,10 @@ def excerpt(outputs: list[cells.Content], place: int) -> str:
 @register.filter
 def markdown(shown: cells.Content) -> SafeString:
     """Text, or a conversation turn by turn."""
-    turns = [(role, mark_safe(render_markdown(text))) for role, text in cells.turns(shown)]
+    turns = [(value_in_words(role), mark_safe(render_markdown(text))) for role, text in cells.turns(shown)]
     # A lone message shows as plain text does, so that the way a system's file was saved cannot mark it.
     if len(turns) == 1:
-        return turns[0][1] or format_html('<p class="empty">{}</p>', "(Empty response)")
+        return turns[0][1] or format_html('<p class="empty">{}</p>', say("(Empty response)"))
     return format_html_join("", '<div class="turn"><span class="role">{}</span>{}</div>', turns)
 
 
@@ -51,10 +61,12 @@ def money(amount: Decimal, currency: str) -> str:
 
 @register.filter
 def languages(codes: list[str]) -> str:
-    return ", ".join(NAMES[code] for code in codes)
+    return ", ".join(str(language_name(code)) for code in codes)
 
 
 @register.filter
 def chance(share: float) -> str:
     """Never rounded to a certainty."""
-    return "under 0.1%" if share < 0.001 else "over 99%" if share > 0.99 else f"{share:.{int(share < 0.095)}%}"
+    return (
+        say("under 0.1%") if share < 0.001 else say("over 99%") if share > 0.99 else f"{share:.{int(share < 0.095)}%}"
+    )

@@ -1,0 +1,24 @@
+from collections.abc import Collection
+from typing import Any, ClassVar, Self
+
+from django.db import models
+
+from tenancy.scoping import Owned
+from tenancy.wording import reworded
+
+
+class Worded(Owned):
+    """Its `WORDED` fields are stored in English. Where Juryroom wrote them, a page has them in its own language."""
+
+    WORDED: ClassVar[tuple[str, ...]]
+
+    recipes = models.JSONField(null=True, editable=False)
+
+    class Meta:
+        abstract = True
+
+    @classmethod
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
+        read = vars(row := super().from_db(db, field_names, values))
+        read |= {name: reworded(read[name], read.get("recipes")) for name in cls.WORDED if name in read}
+        return row

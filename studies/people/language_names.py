@@ -1,0 +1,27 @@
+"""The names of raters' languages. Babel has them all, so the catalog need not."""
+
+from functools import cache
+
+from babel import Locale
+from django.utils.translation import get_language
+
+from raters.languages import NAMES
+from tenancy.wording import Sentence
+
+
+class _Name(Sentence):
+    code: str
+
+    def __str__(self) -> str:
+        return _locale(get_language()).languages.get(self.code, self.template)
+
+
+def language_name(code: str) -> str:
+    name = _Name(NAMES[code])
+    name.code, name.template, name.values = code, NAMES[code], {}
+    return name
+
+
+@cache
+def _locale(language: str) -> Locale:
+    return Locale.parse(language, sep="-")
