@@ -24,6 +24,7 @@ class ProlificInput(Input):
     currency = serializers.CharField(help_text="That of the study on Prolific. It must be the protocol's.")
 
     def get_fields(self) -> dict[str, serializers.Field]:
+        # An f-string would translate `who`, and the API is described in English.
         return super().get_fields() | {
             ending: serializers.CharField(default="", allow_blank=True, help_text="The code for: " + who + ".")
             for ending, who in prolific.ENDINGS.items()

@@ -42,6 +42,7 @@ BY_REASON = {
     "ineligible": "not_eligible",
     "no_consent": "no_consent",
 }
+JOB_TITLES = {"sync": say("Reading submissions"), "approve": say("Approving submissions"), "pay": say("Paying bonuses")}
 # The least that Prolific allows for an hour.
 MINIMUM_HOURLY = {"GBP": 6, "USD": 8}
 DROPPED = ("RETURNED", "TIMED OUT")
@@ -119,11 +120,8 @@ def request(study: Study, doing: str, raters: Collection[str] = (), *, actor: st
                 field="raters",
             )
         )
-    title = {"sync": say("Reading submissions"), "approve": say("Approving submissions"), "pay": say("Paying bonuses")}[
-        doing
-    ]
     audit.record(study.organization_id, f"prolific.{doing}", study.pk, actor=actor)
-    what: dict[str, Any] = {"title": title, "doing": doing, "raters": list(raters)}
+    what: dict[str, Any] = {"title": JOB_TITLES[doing], "doing": doing, "raters": list(raters)}
     return jobs.start_job(study.organization_id, "studies.tasks.talk_to_prolific", connection.pk, actor=actor, **what)
 
 
