@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -16,14 +16,16 @@ from analytics.document.build import results_document, unit_rows
 from analytics.document.choices import Choices, Progress, quietly
 from analytics.report.summary import summary_of
 from analytics.stats.agreement import LEVELS
-from analytics.table import RatingTable, rating_table
+from analytics.table import RatingTable, rating_tables
 from studies.formats.bundle import is_bundle, read_bundle
+from studies.formats.columns import how_it_was_read
 from studies.formats.limits import MAX_FILE_BYTES, MAX_RESAMPLES, MIN_RESAMPLES
 from studies.formats.rating_columns import rating_columns
 from studies.formats.ratings import Ratings, RatingsReader
 from studies.formats.table import Table
-from tenancy.refusals import Refusal, TooLarge
-from tenancy.wording import listed
+from studies.formats.tools.base import Reading
+from tenancy.refusals import Refusal, TooLarge, naming
+from tenancy.wording import listed, say
 
 MAX_CRITERIA = 200
 
@@ -51,7 +53,7 @@ class Analysis:
 
 def analyze(
     source: Any,
-    *,
+    *more: Any,
     columns: Mapping[str, str | Sequence[str]] | None = None,
     scale: str | None = None,
     levels: Sequence[object] = (),
@@ -65,6 +67,7 @@ def analyze(
 ) -> Analysis:
     """`source` is a path, a pandas DataFrame or a list of dicts. Input that cannot be right raises `Refusal`.
 
+    `more` sources are read with it, such as a judge's labels beside people's.
     `of` chooses between the live judgments and the imported ratings of a bundle.
     """
     if scale not in (None, *LEVELS):
@@ -74,27 +77,39 @@ def analyze(
     if min_kappa is not None and not 0 <= min_kappa < 1:
         raise Refusal("The bar for a judge's kappa lies from 0 to below 1, such as 0.7.")
     mapping = {name: [titles] if isinstance(titles, str) else titles for name, titles in (columns or {}).items()}
-    is_file = isinstance(source, str | os.PathLike)
-    with _opened(Path(source)) if is_file else _as_file(source) as file:
-        if is_bundle(file):
-            if mapping or scale or levels or bootstrap or seed or min_kappa is not None:
-                raise Refusal(
-                    "A bundle is analyzed as its protocol says, so it takes no mapping, scale, bar or bootstrap."
-                )
-            return _of_a_bundle(file, of, progress)
+    readers: list[RatingsReader] = []
+    with ExitStack() as stack:
+        for one in (source, *more):
+            is_file = isinstance(one, str | os.PathLike)
+            file = stack.enter_context(_opened(Path(one)) if is_file else _as_file(one))
+            if is_bundle(file):
+                if more or mapping or scale or levels or bootstrap or seed or min_kappa is not None:
+                    raise Refusal(
+                        "A bundle is analyzed alone, as its protocol says, with no mapping, scale, bar or bootstrap."
+                    )
+                return _of_a_bundle(file, of, progress)
+            table = Table(file, encoding if is_file else "utf-8", sheet, Reading(Path(one).name if is_file else ""))
+            readers.append(RatingsReader(table, rating_columns(mapping)))
         if of:
             raise Refusal("Only a bundle has sources to choose from.")
-        reader = RatingsReader(Table(file, encoding if is_file else "utf-8", sheet), rating_columns(mapping))
-        table = rating_table(_with_progress(reader, file, progress))
-    _require_something_to_analyze(table, on_a_scale=bool(scale or levels), bootstrap=bool(bootstrap))
+        tables = _by_criterion(rating_tables(_with_progress(readers, progress)))
+    _require_something_to_analyze(tables, on_a_scale=bool(scale or levels), bootstrap=bool(bootstrap))
     choices = Choices(scale, list(map(str, levels)), bootstrap, seed, progress)
     choices = choices if min_kappa is None else replace(choices, min_kappa=min_kappa)
-    results = results_document(table, sorted(table.criteria, key=lambda key: key != "overall"), choices)
+    results = results_document(tables, choices)
 
     def units() -> Iterator[dict[str, Any]]:
-        return (row for key in results["criteria"] for row in unit_rows(table.of(key), key, choices))
+        return (row for key, table in tables.items() for row in unit_rows(table.of(key), key, choices))
 
-    return Analysis(Path(source).name if is_file else "Ratings", results, _reading(reader), units)
+    title = listed([reader.table.reading.name for reader in readers if reader.table.reading.name]) or say("Ratings")
+    return Analysis(title, results, [note for reader in readers for note in _reading(reader)], units)
+
+
+def _by_criterion(tables: list[RatingTable]) -> dict[str, RatingTable]:
+    found = {key: table for table in tables for key in table.keys}
+    if len(found) < sum(len(table.keys) for table in tables):
+        raise Refusal("One criterion has both votes and labels. Give each kind a criterion of its own.")
+    return dict(sorted(found.items(), key=lambda one: one[0] != "overall"))
 
 
 def _of_a_bundle(file: IO[bytes], name: str | None, progress: Progress) -> Analysis:
@@ -105,7 +120,7 @@ def _of_a_bundle(file: IO[bytes], name: str | None, progress: Progress) -> Analy
     documents = study_documents(dossier, progress)
     if (name := name or next(iter(sources_in(documents)), "live")) not in documents:
         raise Refusal(f"The bundle holds no {name} ratings.")
-    reading = [f"The bundle's checksums and its protocol's hash hold. Its seal is {seal}."]
+    reading = [say("The bundle's checksums and its protocol's hash hold. Its seal is {seal}.", seal=seal)]
     return Analysis(dossier.protocol.title, documents[name], reading, partial(study_units, dossier, name))
 
 
@@ -132,38 +147,30 @@ def _as_file(rows: Any) -> IO[bytes]:
     return io.BytesIO("\n".join(lines).encode())
 
 
-def _with_progress(reader: RatingsReader, file: IO[bytes], progress: Progress) -> Iterator[Ratings]:
-    if (size := file.seek(0, io.SEEK_END)) > MAX_FILE_BYTES:
-        raise TooLarge(f"A file may be at most {MAX_FILE_BYTES // 2**20} MB. Drop the columns that are not needed.")
-    for batch in reader:
-        progress("Reading", file.tell() / size)
-        yield batch
+def _with_progress(readers: list[RatingsReader], progress: Progress) -> Iterator[Ratings]:
+    for reader in readers:
+        if (size := reader.table.file.seek(0, io.SEEK_END)) > MAX_FILE_BYTES:
+            raise TooLarge(f"A file may be at most {MAX_FILE_BYTES // 2**20} MB. Drop the columns that are not needed.")
+        with naming(reader.table.reading.name if readers[1:] else ""):
+            for batch in reader:
+                progress("Reading", reader.table.file.tell() / size)
+                yield batch
 
 
-def _require_something_to_analyze(table: RatingTable, *, on_a_scale: bool, bootstrap: bool) -> None:
-    if not len(table.answer):
-        raise Refusal(
-            "The file holds no ratings by people." if table.machines else "Every answer in the file is empty."
-        )
-    if len(table.criteria) > MAX_CRITERIA:
-        raise TooLarge(f"There may be at most {MAX_CRITERIA} criteria, and the file has {len(table.criteria):,}.")
-    if table.are_votes and on_a_scale:
+def _require_something_to_analyze(tables: dict[str, RatingTable], *, on_a_scale: bool, bootstrap: bool) -> None:
+    if not tables:
+        raise Refusal("Every answer in the file is empty.")
+    if len(tables) > MAX_CRITERIA:
+        raise TooLarge(f"There may be at most {MAX_CRITERIA} criteria, and the file has {len(tables):,}.")
+    votes = {table.are_votes for table in tables.values()}
+    if True in votes and on_a_scale:
         raise Refusal("A scale is for labels, and these are votes. To take the winner as a label: --map label=COLUMN.")
-    if not table.are_votes and bootstrap:
+    if True not in votes and bootstrap:
         raise Refusal("The bootstrap is for rankings from votes, and these are labels.")
 
 
 def _reading(reader: RatingsReader) -> list[str]:
-    notes, table = [], reader.table
-    renamed = [f"“{title}” as {name}" for name, title in table.recognized.items() if title.lower() != name]
-    if raters := [f"“{title}”" for title in reader.rater_columns]:
-        renamed.append(f"{_some(raters)} as raters")
-    if renamed:
-        notes.append(f"Read {listed(renamed)}.")
-    if table.unread:
-        notes.append(f"Not read: {_some([f'“{title}”' for title in table.unread])}.")
-    return notes + [table.encoding_note] * bool(table.encoding_note)
-
-
-def _some(names: list[str]) -> str:
-    return listed(names[:12] + [f"{len(names) - 12:,} more"] * (len(names) > 12))
+    table = reader.table
+    known = [say("Recognized as {tool}.", tool=table.tool.name)] if table.tool else []
+    columns = how_it_was_read(table.recognized, [] if table.tool else list(table.unread), list(reader.rater_columns))
+    return list(filter(None, [*known, *table.notes, *columns, table.encoding_note]))

@@ -78,14 +78,25 @@ class RatingTable:
     def of(self, key: str) -> "RatingTable":
         return self.where(self.criterion == (self.criteria.index(key) if key in self.criteria else -1))
 
+    @property
+    def keys(self) -> list[str]:
+        """The criteria, with those that only a judge or a metric has answered."""
+        return sorted({*self.criteria, *(self.machines.criteria if self.machines else ())})
+
     def is_named(self, column: str) -> Mask:
         return np.array(list(map(bool, getattr(self, NAMED[column]))), dtype=bool)[getattr(self, column)]
 
 
 def rating_table(batches: Iterable[Mapping[str, Any]]) -> RatingTable:
     """Each batch has equally long columns, by field. Only people's rows are the table's own."""
-    people, machines = _Rows(), _Rows()
+    return next(iter(rating_tables(batches)), None) or _Rows().table()
+
+
+def rating_tables(batches: Iterable[Mapping[str, Any]]) -> list[RatingTable]:
+    """One of votes and one of labels, of those that there are."""
+    rows: dict[bool, tuple[_Rows, _Rows]] = defaultdict(lambda: (_Rows(), _Rows()))
     for batch in batches:
+        people, machines = rows["right" in batch]
         if (kinds := batch.get("kind")) is None or set(kinds) == {"human"}:
             people.add(batch)
             continue
@@ -93,7 +104,10 @@ def rating_table(batches: Iterable[Mapping[str, Any]]) -> RatingTable:
         others = [not one for one in human]
         people.add({name: list(compress(column, human)) for name, column in batch.items()})
         machines.add({name: list(compress(column, others)) for name, column in {**batch, "group": kinds}.items()})
-    return replace(people.table(), machines=machines.table() if machines.parts else None)
+    return [
+        replace(people.table(), machines=machines.table() if machines.parts else None)
+        for people, machines in rows.values()
+    ]
 
 
 class _Rows:

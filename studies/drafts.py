@@ -37,6 +37,13 @@ def create_once(
     study = Study.objects.get(creation_key=marks["creation_key"])
     if study.created_as != marks["created_as"]:
         raise Conflict(say("That Idempotency-Key has created a study with another protocol. Use a new one."))
+    if (study.protocol.analysis.candidate, study.protocol.analysis.baseline) != (
+        protocol.analysis.candidate,
+        protocol.analysis.baseline,
+    ):
+        raise Conflict(
+            say("The study that this created has since been given another candidate or baseline. Use a new key.")
+        )
     return study, False
 
 

@@ -6,8 +6,9 @@ _WORDS = {
     word: word
     for word in (
         # Studies, and a rater's standing in one.
-        *(say("open"), say("paused"), say("closed")),
+        *(say("draft"), say("open"), say("paused"), say("closed")),
         *(say("training"), say("exam"), say("excluded"), say("failed"), say("unexamined"), say("finished")),
+        *(say("invited"), say("waiting")),
         # Populations.
         *(say("internal"), say("expert"), say("crowd"), say("users"), say("simulated")),
         # Qualifications.
@@ -19,6 +20,8 @@ _WORDS = {
         *(say("returned"), say("timed out"), say("screened out")),
         # Where a quote stands.
         *(say("prompt"), say("context"), say("reference"), say("checklist"), say("several")),
+        # Counted on pages.
+        say("imported rating"),
         # The turns of a conversation.
         *(say("user"), say("assistant"), say("system"), say("tool")),
     )

@@ -1,6 +1,6 @@
 """The results document, from a table of ratings. It needs no server and no database."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -23,14 +23,19 @@ VERSION = 3
 Described = tuple[dict[str, Any], list[Caveat]]
 
 
-def results_document(table: RatingTable, keys: Sequence[str], choices: Choices) -> dict[str, Any]:
+def results_document(tables: Mapping[str, RatingTable], choices: Choices) -> dict[str, Any]:
+    """By criterion, the table that holds it."""
     described = {
         key: with_judges(
             describe_criterion(Evidence(own := table.of(key)), choices), own, _machines(table, key), choices
         )
-        for key in keys
+        for key, table in tables.items()
     }
-    return assembled(described, describe_raters(table, {}, None), list(source_caveats(table)))
+    raters, caveats = dict[str, Any](), list[Caveat]()
+    for table in reversed({id(table): table for table in tables.values()}.values()):
+        raters |= {entry["rater"]: entry for entry in describe_raters(table, {}, None)}
+        caveats += [item for item in source_caveats(table) if item not in caveats]
+    return assembled(described, list(raters.values()), caveats)
 
 
 def _machines(table: RatingTable, key: str) -> Machines:

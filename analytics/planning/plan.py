@@ -237,9 +237,9 @@ def _best_within(
         amount = format_money(budget, pay.currency) if budget and pay else counted(judgments or 0, "judgment")
         raise Refusal(
             say(
-                "{amount} would not cover {few_cases} cases, with the raters' training and exams.",
+                "{amount} would not cover {count} cases, with the raters' training and exams.",
                 amount=amount,
-                few_cases=FEW_CASES,
+                count=FEW_CASES,
             )
         )
     return found

@@ -15,7 +15,7 @@ def gate_markdown(title: str, gate: Mapping[str, Any], results: Mapping[str, Any
         "",
         _text(gate["reason"]),
     ]
-    if gate["final"]:
+    if "lead" in gate:
         rows = [(gate["primary"]["criterion"], "Primary", gate["lead"], gate["primary"]["status"])]
         for one in gate["guardrails"]:
             role = f"Guardrail: at least {_lead(-one['margin'], results, one['criterion'])}"

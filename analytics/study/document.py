@@ -13,12 +13,12 @@ from analytics.document.raters import describe_raters
 from analytics.stats import confidence
 from analytics.study import caveats, decision, looks
 from analytics.study.answers import IMPORTED, LIVE, WHOLE, Source
-from analytics.study.conduct import Tally, conduct_of
+from analytics.study.conduct import Tally, conduct_of, standing_exclusions
 from analytics.study.forms import choices_for, describe_form
 from analytics.study.gold_items import drift_rule
 from analytics.study.judges import StudyJudges
 from analytics.study.quality import describe_quality
-from analytics.study.sequence import Footing, Sequence
+from analytics.study.sequence import NO_LOOK, Footing, Sequence
 from analytics.table import in_batches, rating_table
 from studies.design.sampling import NO_VALUE, slice_value
 from studies.fingerprint import fingerprint
@@ -70,7 +70,7 @@ def _source(dossier: Dossier, name: str) -> Source:
     return Source(dossier, name, Sequence(dossier).of_results().last_unit)
 
 
-def _glance(dossier: Dossier, footing: Footing) -> dict[str, Any]:
+def _glance(dossier: Dossier, footing: Footing, *, with_excluded: bool = False) -> dict[str, Any]:
     """At the criteria that decide, under the protocol as it was frozen."""
     frozen, source, criteria = dossier.protocols[0], Source(dossier, LIVE, footing.last_unit), {}
     with confidence.at_level(frozen.analysis.confidence):
@@ -78,34 +78,51 @@ def _glance(dossier: Dossier, footing: Footing) -> dict[str, Any]:
         for key in looks.criteria_to_decide(frozen):
             gathered = source.gather(frozen.by_key[key], dossier.as_frozen(key))
             own, evidence = choices_for(frozen.by_key[key], gathered, choices), gathered.part()
-            answers = answers_of(evidence.adjudicated or evidence.raw, own)[0]
+            answers = answers_of(
+                (with_excluded and evidence.with_excluded) or evidence.adjudicated or evidence.raw, own
+            )[0]
             criteria[key] = looks.glance(answers.table, answers.scale, own)
     return criteria
 
 
 def _gate(dossier: Dossier) -> dict[str, Any] | None:
-    frozen, footing = dossier.protocols[0], Sequence(dossier).of_the_gate()
+    frozen, sequence = dossier.protocols[0], Sequence(dossier)
     if not frozen.analysis.candidate:
         return None
-    if isinstance(footing, str):
-        return {"status": looks.UNDECIDED, "final": False, "reason": footing}
+    if isinstance(footing := sequence.of_the_gate(), str):
+        return {"status": looks.UNDECIDED, "final": footing == NO_LOOK, "reason": footing}
     gate = looks.gate_of(frozen, _glance(dossier, footing))
-    cut_short = say("The study was closed early with its results in sight, so the intervals are wider.")
-    reason = paragraph([looks.reason_for(gate), cut_short if footing.spent < 1 and not dossier.plan.looks else ""])
-    return gate | {"final": True, "reason": reason}
+    reasons, exclusions = [looks.reason_for(gate)], standing_exclusions(dossier)
+    if footing.spent < 1 and not dossier.plan.looks:
+        reasons.append(say("The study was closed early with its results in sight, so the intervals are wider."))
+    if exclusions and looks.gate_of(frozen, _glance(dossier, footing, with_excluded=True))["status"] != gate["status"]:
+        if gate["status"] == looks.UNDECIDED:
+            reasons.append(say("It was decided before judgments were excluded. To settle it, clone the study."))
+        elif not all(row["declared"] for row in exclusions):
+            gate |= {"status": looks.UNDECIDED, "outcome": looks.GO_ON}
+            doubt = say(
+                "The answer changes with exclusions that the protocol did not declare, so the gate gives none. "
+                "Without the excluded judgments:"
+            )
+            reasons.insert(0, doubt)
+    return gate | {"final": True, "reason": paragraph(reasons)}
 
 
 def _progress_of(dossier: Dossier, document: dict[str, Any]) -> dict[str, Any]:
     """The looks so far, the gate, and the line that a history shows."""
     sequence, gate, primary = Sequence(dossier), _gate(dossier), document["criteria"][dossier.protocol.primary]
     document["caveats"][:0] = sequence.caveats()
+    ruling = gate if gate and "lead" in gate else {}
     headline = {
-        "verdict": primary["verdict"],
+        "verdict": ruling.get("reason") or primary["verdict"],
         "judgments": primary["counts"]["judgments"],
-        "lead": (gate or {}).get("lead") or primary.get("candidate_lead"),
+        "lead": ruling.get("lead") or primary.get("candidate_lead"),
         "gate": gate and gate["status"],
     }
-    return {"sequence": sequence.described(), "gate": gate, "headline": headline}
+    # After an early close the gate asks for more, and the report must not decide what it does not.
+    as_frozen = ruling and _declared(dossier.protocols[0]) == _declared(dossier.protocol)
+    decided = {part: ruling[part] for part in ("primary", "guardrails")} if as_frozen else {}
+    return decided | {"sequence": sequence.described(), "gate": gate, "headline": headline}
 
 
 def _document(source: Source, judges: StudyJudges, progress: Progress) -> dict[str, Any]:

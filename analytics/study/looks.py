@@ -54,10 +54,10 @@ def gate_of(protocol: Protocol, criteria: Mapping[str, Any]) -> dict[str, Any]:
     too_small = bool(smallest and lead["high"] is not None and lead["high"] < smallest)
     if primary == "behind" or "failed" in guardrails:
         status, outcome = FAIL, WINNER if primary == "behind" else GUARDRAIL
-    elif primary == "ahead":
-        status, outcome = (PASS, WINNER) if guardrails <= {"met"} else (UNDECIDED, GO_ON)
+    elif too_small:
+        status, outcome = FAIL, NO_DIFFERENCE
     else:
-        status, outcome = (FAIL, NO_DIFFERENCE) if too_small else (UNDECIDED, GO_ON)
+        status, outcome = (PASS, WINNER) if primary == "ahead" and guardrails <= {"met"} else (UNDECIDED, GO_ON)
     return decided | {"status": status, "outcome": outcome, "lead": lead}
 
 

@@ -10,6 +10,7 @@ from analytics.study.looks import GO_ON, GUARDRAIL, NO_DIFFERENCE, OUT_OF_CASES,
 from studies.formats.dossier import Dossier
 from tenancy.wording import counted, paragraph, say
 
+NO_LOOK = say("The study was closed before its first look.")
 REASONS = {
     WINNER: say("the result was clear"),
     NO_DIFFERENCE: say("no difference that matters was left"),
@@ -65,7 +66,7 @@ class Sequence:
         if waiting := study["units_to_adjudicate"]:
             return say("The protocol's adjudication is still to come for {units}.", units=counted(waiting, "unit"))
         if self.cases:
-            return self.of_results() if self.taken else say("The study was closed before its first look.")
+            return self.of_results() if self.taken else NO_LOOK
         if not owed or (self.frozen.analysis.sealed and not study["unsealed"]):
             return Footing()
         return Footing(curtailed(max(0, 1 - owed / self.dossier.plan.slots), self.alpha) / self.alpha)

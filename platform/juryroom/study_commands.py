@@ -82,7 +82,8 @@ def create(
     digests = [hashlib.sha256(_content(path)).hexdigest() for path in (*outputs, *gold)]
     headers = {"Idempotency-Key": fingerprint([key, series, body, digests]), "Content-Type": "application/json"}
     made = server.call("POST", "studies/", data=body, params={"series": series}, headers=headers)
-    for kind, paths in {"outputs": outputs, "gold": gold}.items():
+    files: dict[str, list[Path]] = {"outputs": outputs, "gold": gold}
+    for kind, paths in files.items():
         try:
             if made["state"] == "draft" and (parts := [("file", (path.name, _content(path))) for path in paths]):
                 server.call("POST", f"studies/{made['id']}/{kind}/", files=parts)
@@ -127,11 +128,11 @@ def watch(server: "Client", study_id: Any, timeout: float | None, every: float) 
         if state == "draft":
             raise Refusal("The study is a draft. Open it first.")
         ended = state == "closed" or progress["complete"]
-        results = server.call("GET", f"studies/{study_id}/results/") if ended else {"current": False, "caveats": []}
-        pending = [one["message"] for one in results["caveats"] if one["code"] == "unadjudicated"]
+        results = server.call("GET", f"studies/{study_id}/results/") if ended else {}
+        pending = [one["message"] for one in results.get("caveats", []) if one["code"] == "unadjudicated"]
         if (line := ". ".join([_progress_line(state, progress), *pending])) != last:
             click.echo(printable(last := line))
-        if results["current"] and not pending:
+        if results.get("current") and not pending:
             return
         if time.monotonic() >= deadline:
             sys.exit(EXIT_STATUS["undecided"])

@@ -139,7 +139,8 @@ def report_progress(job: Job, share: float) -> None:
 def keep_going(job: Job, share: float, result: dict[str, Any], lease: timedelta) -> bool:
     """Also stores its arguments, for the next turn. False if it was stopped, or another worker has taken it over."""
     own = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
-    return bool(own.update(progress=share, result=result, arguments=job.arguments, lease_until=timezone.now() + lease))
+    kept = {"result": result, "arguments": job.arguments, "recipes": job.recipes | recipes_of(result)}
+    return bool(own.update(progress=share, lease_until=timezone.now() + lease, **kept))
 
 
 def stop_job(job: Job, reason: str) -> None:

@@ -1,5 +1,7 @@
 """Expected failures. Each carries sentences that a user can act on, and needs no Django."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -52,3 +54,16 @@ class TooMany(Refusal):
     def __init__(self, message: str, *, wait: int) -> None:
         super().__init__(message)
         self.wait = wait
+
+
+@contextmanager
+def naming(file: str) -> Iterator[None]:
+    """Says which of several files a refusal is about."""
+    try:
+        yield
+    except Refusal as refusal:
+        if not file:
+            raise
+        named = Refusal(*(Problem(problem.sentence, field=file) for problem in refusal.problems))
+        named.status = refusal.status
+        raise named from None

@@ -39,6 +39,7 @@ class Sentence(str):
 
 def say(template: str, /, **values: Any) -> str:
     """Like `str.format`, with named fields. A value that is itself a sentence is translated too."""
+    template = str.__str__(template)  # A sentence can be the template of another.
     for _, name, spec, _ in _parts(template) if values else ():
         if name and not isinstance(values[name], Sentence):
             values[name] = format(values[name], spec or "")

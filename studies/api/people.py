@@ -61,7 +61,7 @@ class DecisionSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Sanction
-        exclude = ["organization", "study_id", "rubric_hash"]
+        exclude = ["organization", "study_id", "rubric_hash", "recipes"]
 
 
 class PayoutSerializer(serializers.ModelSerializer):
@@ -71,7 +71,7 @@ class PayoutSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Payout
-        exclude = ["organization", "study_id", "minor_units"]
+        exclude = ["organization", "study_id", "minor_units", "recipes"]
 
 
 class ManagersView(MemberView):

@@ -44,6 +44,22 @@ def require_one_column_each(mapping: Mapping[str, Sequence[str]], *but: str) -> 
             raise Refusal(paragraph([say("Map one column to {name}.", name=name), only]))
 
 
+def how_it_was_read(recognized: Mapping[str, str], unread: Sequence[str], raters: Sequence[str] = ()) -> Iterator[str]:
+    def some(titles: Sequence[str]) -> str:
+        more = [say("{count:,} more", count=len(titles) - 12)] if titles[12:] else []
+        return listed([*(f"“{title}”" for title in titles[:12]), *more])
+
+    renamed = [
+        say("“{title}” as {field}", title=title, field=name)
+        for name, title in recognized.items()
+        if title.lower() != name
+    ]
+    if renamed := renamed + [say("{columns} as raters", columns=some(raters))] * bool(raters):
+        yield say("Read {columns}.", columns=listed(renamed))
+    if unread:
+        yield say("Not read: {columns}.", columns=some(unread))
+
+
 class NoColumn(Refusal):
     def __init__(self, *problems: Problem, titles: Sequence[str] = ()) -> None:
         super().__init__(*problems)

@@ -33,7 +33,7 @@ def delimited_batches(blocks: Iterator[str], columns: Columns) -> Iterator[Batch
     # A space after the separator is padding only if the header has it too. Otherwise it may be an indent.
     padded = f"{separator} " in head[above]
     reader = csv.reader(chain(head[above:], lines), delimiter=separator, strict=True, skipinitialspace=padded)
-    advice = say("If a text holds {repr}, put that text between quotes.", repr=repr(separator))
+    advice = say("If a text holds {separator}, put that text between quotes.", separator=repr(separator))
     line = first = skipped + above + 1
     rows: list[list[str]] = []
     try:

@@ -67,7 +67,7 @@ def gold_columns(protocol: Protocol) -> Columns:
         return absent if answers.keys() & header.fields else [*absent, " or ".join(names) if names[1:] else "answer"]
 
     rest = {"explanation": ("reason", "why", "rationale"), "use": ("purpose",), **cells.MATERIALS}
-    advice = say("A gold file for this study has the columns {advice_for}.", advice_for=advice_for(protocol))
+    advice = say("A gold file for this study has the columns {columns}.", columns=advice_for(protocol))
     return Columns({"prompt": cells.PROMPT_NAMES, **outputs, **rest, **answers}, missing, advice)
 
 
@@ -81,9 +81,9 @@ def read_gold(table: Table, protocol: Protocol, mapping: Mapping[str, Sequence[s
             if title.casefold().startswith("answer."):
                 raise BadRow(
                     say(
-                        "The column “{title}” fits no criterion. The columns are {advice_for}.",
+                        "The column “{title}” fits no criterion. The columns are {columns}.",
                         title=title,
-                        advice_for=advice_for(protocol),
+                        columns=advice_for(protocol),
                     )
                 )
         setting = cells.setting_of(row)

@@ -38,10 +38,10 @@ def grid_batches(
         under = list(zip_longest(titles, trimmed))
         if stray := next((index for index, (title, cell) in enumerate(under) if index and cell and not title), None):
             message = say(
-                "Cell {stray} (“{trimmed}”) has no column name above it. {stray_advice}",
-                stray=stray + 1,
-                trimmed=trimmed[stray][:40],
-                stray_advice=stray_advice,
+                "Cell {number} (“{text}”) has no column name above it. {advice}",
+                number=stray + 1,
+                text=trimmed[stray][:40],
+                advice=stray_advice,
             )
             yield Problem(message, line)
         else:

@@ -128,9 +128,9 @@ def parse_json(text: str) -> Any:
     except json.JSONDecodeError as error:
         raise BadRow(
             say(
-                "This is not valid JSON: {removesuffix} at character {pos}.",
-                removesuffix=error.msg.removesuffix(" at"),
-                pos=error.pos + 1,
+                "This is not valid JSON: {cause} at character {place}.",
+                cause=error.msg.removesuffix(" at"),
+                place=error.pos + 1,
             )
         ) from None
 
@@ -159,8 +159,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(value := dict(pairs)) < len(pairs):
         raise BadRow(
             say(
-                "The key “{most_common}” stands twice in one object.",
-                most_common=Counter((key for key, _ in pairs)).most_common(1)[0][0],
+                "The key “{key}” stands twice in one object.",
+                key=Counter((key for key, _ in pairs)).most_common(1)[0][0],
             )
         )
     return value

@@ -19,9 +19,9 @@ def parquet_batches(file: IO[bytes], columns: Columns) -> Iterator[Batch | Probl
         if sum(group.total_byte_size for group in groups) > MAX_FILE_BYTES or table.metadata.num_rows > MAX_PACKED_ROWS:
             raise TooLarge(
                 say(
-                    "A file may be at most {most} MB unpacked, and {most2:,} rows.",
+                    "A file may be at most {most} MB unpacked, and {rows:,} rows.",
                     most=MAX_FILE_BYTES // 2**20,
-                    most2=MAX_PACKED_ROWS,
+                    rows=MAX_PACKED_ROWS,
                 )
             )
         # pandas stores its index under this name.

@@ -41,13 +41,13 @@ def blocks_of(file: IO[bytes], encoding: str) -> Iterator[str]:
         while block := text.read(BLOCK):
             block += text.readline(MAX_LINE_LENGTH)
             if ("\0" in block or not block.isascii()) and (found := UNSTORABLE.search(block)):
-                what = "a NUL byte" if found[0] == "\0" else "bytes"
+                what = say("a NUL byte") if found[0] == "\0" else say("bytes")
                 raise _not_text(line + block.count("\n", 0, found.start()), what, encoding)
             line += block.count("\n")
             # Files joined end to end each bring their byte order mark.
             yield block.removeprefix("\ufeff").replace("\n\ufeff", "\n")
     except UnicodeError:
-        raise _not_text(line, "bytes", encoding) from None
+        raise _not_text(line, say("bytes"), encoding) from None
     finally:
         if not file.closed:
             text.detach()

@@ -8,6 +8,7 @@ from typing import Any
 
 from studies.formats.columns import normalized
 from studies.self_naming import FAMILIES
+from tenancy.wording import say
 
 ENOUGH_ROWS = 5
 SUMMARIES = {
@@ -41,13 +42,13 @@ def helper_columns(cells: Mapping[str, Sequence[Any]]) -> set[str]:
 def doubt_about(title: str, answers: set[str], others: Sequence[set[str]]) -> str | None:
     """Why a column that was taken for a rater may be something else."""
     if is_named_like_a_model(title):
-        return (
+        return say(
             "is named like a model. For scores of systems, give --map system=COLUMN for each. For a judge's labels, "
             "give one row to each label, with a `kind` column"
         )
     measured = any(re.fullmatch(r"-?\d+[.,]\d+", answer) for answer in answers)
     if not measured and others and all(map(answers.isdisjoint, others)):
-        return "shares no answer with the others. Give --map rater=COLUMN for each rater"
+        return say("shares no answer with the others. Give --map rater=COLUMN for each rater")
     return None
 
 

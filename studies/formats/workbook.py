@@ -47,7 +47,7 @@ def _sheets(book: Any, name: str) -> list[Any]:
     if named := [sheet for sheet in book.worksheets if sheet.title.casefold() == name.casefold()]:
         return named
     raise Refusal(
-        say("The workbook has no sheet “{name}”. It has {sheetnames}.", name=name, sheetnames=listed(book.sheetnames))
+        say("The workbook has no sheet “{name}”. It has {sheets}.", name=name, sheets=listed(book.sheetnames))
     )
 
 

@@ -13,7 +13,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from studies.access import study_or_404
-from studies.formats.columns import SKIP, mapping_of
+from studies.formats.columns import SKIP, how_it_was_read, mapping_of
 from studies.formats.table import Table
 from studies.models import Study
 from studies.uploads import intake
@@ -21,7 +21,7 @@ from tenancy import jobs
 from tenancy.models import Job, Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 from tenancy.refusals import Refusal
-from tenancy.wording import counted, listed, paragraph, say
+from tenancy.wording import counted, paragraph, say
 
 SAMPLES, MOST_COLUMNS = 5, 60
 POSTED = ("encoding", "system", "map")
@@ -155,13 +155,5 @@ def summary(kind: str, stored: dict[str, Any]) -> str:
     sentences = [say("{added} added, {present:,} already present.", added=added, present=stored["already_present"])]
     if kind == "outputs":
         sentences.append(say("{added} added.", added=counted(stored["outputs_added"], "output")))
-    renamed = [
-        say("“{title}” as {field}", title=title, field=name)
-        for name, title in stored["columns"].items()
-        if title.lower() != name
-    ]
-    if renamed:
-        sentences.append(say("Read {columns}.", columns=listed(renamed)))
-    if stored["unread"] and not stored["recognized_as"]:
-        sentences.append(say("Not read: {columns}.", columns=listed([f"“{title}”" for title in stored["unread"][:12]])))
+    sentences += how_it_was_read(stored["columns"], [] if stored["recognized_as"] else stored["unread"])
     return paragraph([*sentences, *stored["notes"], stored["encoding_note"]])

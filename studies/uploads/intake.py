@@ -21,7 +21,7 @@ from studies.models import Study
 from studies.uploads import gold, outputs, ratings
 from tenancy import jobs
 from tenancy.models import Job
-from tenancy.refusals import Problem, Refusal, TooLarge
+from tenancy.refusals import Refusal, TooLarge, naming
 from tenancy.wording import listed, say
 
 # Each of these modules can `read` a table, `store` its records, show one as a `sample`, and `clear` them.
@@ -135,7 +135,7 @@ def store(
     # A first reading finds bad rows without holding a lock that raters wait for, and lets a long job show progress.
     in_one_pass = connection.vendor == "postgresql" and study.is_draft and size < LONG_JOB_BYTES
     for upload, table in () if in_one_pass else opened:
-        with _naming(upload, opened):
+        with naming(upload.name if opened[1:] else ""):
             for count, _ in enumerate(read(study, kind, upload, table), start=1):
                 if count % 10_000 == 0:
                     progress(0.5 * (done + table.file.tell()) / size)
@@ -144,23 +144,16 @@ def store(
     stored = []
     with transaction.atomic():
         for upload, table in opened:
-            with _naming(upload, opened), changing(study, f"study.upload_{kind}", actor=actor) as study:
+            with (
+                naming(upload.name if opened[1:] else ""),
+                changing(study, f"study.upload_{kind}", actor=actor) as study,
+            ):
                 progress(0.5)
                 _require_unfrozen(study, kind)
                 stored.append(KINDS[kind].store(study, read(study, kind, upload, table)))
         if all(table.tool is lm_eval.RESULTS for _, table in opened):
             raise Refusal(say("A results file holds only scores and the model’s name. Upload its samples with it."))
     return _summary(stored, [table for _, table in opened], kind)
-
-
-@contextmanager
-def _naming(upload: Upload, opened: Opened) -> Iterator[None]:
-    try:
-        yield
-    except Refusal as refusal:
-        if len(opened) == 1:
-            raise
-        raise type(refusal)(*(Problem(one.sentence, field=upload.name) for one in refusal.problems)) from None
 
 
 def _summary(stored: list[dict[str, Any]], tables: list[Table], kind: str) -> dict[str, Any]:

@@ -110,11 +110,11 @@ def _new_rating(study: Study, record: Record) -> Rating:
 def _contradiction(record: Record, stored: str) -> Problem:
     return Problem(
         say(
-            "An earlier upload has “{record}” answering {stored} here, and this row says {get}. To "
+            "An earlier upload has “{rater}” answering {stored} here, and this row says {answer}. To "
             "correct ratings, remove all the imported ones and upload them again.",
-            record=record["rater"],
+            rater=record["rater"],
             stored=stored,
-            get=record.get("winner") or record["label"],
+            answer=record.get("winner") or record["label"],
         ),
         record["line"],
     )

@@ -43,6 +43,34 @@ def test_polling_it_is_not_peeking_and_nor_is_closing_early(team):
     for study in (seen, sealed):
         study.call("POST", "close/"), study.results()
     assert [study.call("GET", "gate/")["status"] for study in (seen, sealed)] == ["undecided", "pass"]
+    assert seen.results()["primary"]["status"] == "undecided"
+    assert "cannot be told apart" in seen.every("history/")[0]["verdict"]
+
+
+def test_exclusions_that_were_not_declared_cannot_make_a_pass(team):
+    study = team.open_study(40, analysis=GATED, **NO_BREAKS)
+    rate_to_the_end(study, evenly)
+    study.call("POST", "close/")
+    lost = [one["id"] for one in study.judgments("work") if int(one["case"][1:]) % 2]
+    study.call("POST", "exclusions/", json={"judgments": lost, "reason": "Unwelcome."}), study.results()
+    gate = study.call("GET", "gate/")
+    assert (gate["status"], gate["lead"]["value"], "did not declare" in gate["reason"]) == ("undecided", 1, True)
+
+
+def test_a_lead_that_is_shown_to_be_too_small_fails(team):
+    study = team.open_study(120, analysis=GATED | {"smallest_difference": 0.9}, **NO_BREAKS)
+    rate_to_the_end(
+        study, lambda page: (samples.worse_side if case_of(page) % 4 == 0 else samples.better_side)(page), 20
+    )
+    gate = study.call("GET", "gate/")
+    assert (gate["primary"]["status"], gate["status"]) == ("ahead", "fail")
+
+
+def test_a_study_that_was_closed_before_its_first_look_is_final(team):
+    study = team.open_study(40, analysis=GATED | {"looks": 2})
+    study.call("POST", "close/"), study.results()
+    gate = study.call("GET", "gate/")
+    assert (gate["status"], gate["final"]) == ("undecided", True)
 
 
 def test_it_goes_by_the_frozen_candidate(team):
@@ -70,6 +98,8 @@ def test_creating_can_be_retried(team):
     assert create("One", 201)["id"] == create("One", 200)["id"]
     create("Another", 409)
     assert len(team.every("studies/")) == 1
+    team.call("PATCH", f"studies/{create('One', 200)['id']}/", json={"analysis": GATED})
+    create("One", 409)
 
 
 def test_clones_make_a_history(team):

@@ -32,8 +32,9 @@ def test_the_defaults_are_only_those_that_code_acts_on():
         "breaks": {"batch_size": 50, "minutes": 5, "daily_hours": 6},
         "analysis": {
             **{"guardrails": [], "confidence": 0.95, "generalize_to": ["cases", "raters"]},
-            **{"ties": "half", "sealed": False},
+            **{"ties": "half", "sealed": False, "goal": "best", "looks": 1},
         },
+        "calibration": {"min_kappa": 0.7, "weights": "none", "mix": {}},
     }
 
 

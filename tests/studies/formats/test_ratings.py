@@ -85,7 +85,6 @@ HEAD = "case;left;right;winner;seconds\n"
         ("item,person,points\n1,p,4\n2,q,5", "“person” was taken for a rater, but shares no answer"),
         ('{"case":1,"rater":"r","label":1}\n{"case":1,"label":2}', "Line 2: This row and the first differ"),
         ('{"case":1,"rater":"r","label":[1,2]}', "Line 1: The answer must be a short text or a number"),
-        ("case,rater,label,kind\n1,gpt,4,judge", "no ratings by people"),
     ],
 )
 def test_what_would_be_a_guess_is_refused(read, content, message):
