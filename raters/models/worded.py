@@ -18,7 +18,7 @@ class Worded(Owned):
         abstract = True
 
     @classmethod
-    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
-        read = vars(row := super().from_db(db, field_names, values))
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any], **options: Any) -> Self:
+        read = vars(row := super().from_db(db, field_names, values, **options))
         read |= {name: reworded(read[name], read.get("recipes")) for name in cls.WORDED if name in read}
         return row
