@@ -6,7 +6,7 @@ BIN := .venv/bin
 demo: .venv/.installed
 	$(BIN)/juryroom serve --demo
 
-test: .venv/.installed
+test: .venv/.installed .venv/node_modules/axe-core
 	$(BIN)/pytest
 
 lint: .venv/.lint-installed
@@ -46,6 +46,10 @@ load: .venv/.installed
 	$(BIN)/python -m pip install --quiet -r requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	touch $@
+
+# Without npm, the test of accessibility skips.
+.venv/node_modules/axe-core: | .venv/.installed
+	-npm install --silent --no-save --prefix .venv axe-core@4.12.1
 
 .venv/.lint-installed: .venv/.installed requirements-lint.txt
 	$(BIN)/python -m pip install --quiet -r requirements-lint.txt

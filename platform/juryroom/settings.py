@@ -214,6 +214,7 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
         "RuleActionEnum": ["pause", "exclude_batch", "flag"],
+        "AdjudicationCauseEnum": "studies.models.Adjudication.Cause",
         "DisagreementCauseEnum": "studies.models.DisagreementTag.Cause",
     },
 }

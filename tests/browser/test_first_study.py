@@ -29,14 +29,17 @@ def upload(page, kind, name, text):
     form = page.locator(f"#upload-{kind}")
     form.locator("[type=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": text.encode()})
     form.get_by_role("button", name="Upload").click()
+    page.get_by_role("button", name="Store it").click()
 
 
 def test_a_study_goes_from_the_empty_form_to_its_results(served_team, new_page):
     lead = new_page()
     lead.goto(served_team.sign_in_url)
     lead.get_by_role("link", name="New study").click()
+    lead.get_by_role("link", name="Choose every setting").click()
     lead.get_by_label("Title", exact=True).fill("Three models")
     lead.get_by_label("Instructions").fill("Prefer the **fuller** answer.")
+    lead.locator("details:has([name='design.judgments_per_unit']) > summary").click()
     lead.get_by_label("Raters per unit").fill("1")
     lead.get_by_role("button", name="Create the study").click()
     upload(lead, "outputs", "outputs.jsonl", "\n".join(map(json.dumps, real_outputs(4))))
@@ -65,7 +68,7 @@ def test_a_study_goes_from_the_empty_form_to_its_results(served_team, new_page):
     assert steps == ["consent", "training", "review", *["exam"] * 4, "review", *["task"] * 12]
 
     lead.get_by_role("link", name="Overview").click()
-    expect(lead.get_by_role("heading", name="12 of 12 judgments")).to_be_visible()
+    expect(lead.get_by_text("12 of 12 judgments")).to_be_visible()
     lead.get_by_role("button", name="Close the study").click()
     with lead.expect_download() as download:
         lead.get_by_role("link", name="judgments.jsonl").click()
@@ -77,3 +80,37 @@ def test_a_study_goes_from_the_empty_form_to_its_results(served_team, new_page):
     charted = lead.locator(".chart-row strong").all_inner_texts()
     wins = [sum(row["systems"][row["labels"]["overall"] == "second"] == model for row in work) for model in charted]
     assert (sorted(charted), wins) == (sorted(MODELS), sorted(wins, reverse=True))
+
+
+def test_a_promptfoo_file_becomes_an_open_study_with_links_by_keyboard_in_five_screens(served_team, new_page):
+    lead, screens = new_page(), []
+
+    def reach(name):
+        """Tabs to it."""
+        for _ in range(80):
+            lead.keyboard.press("Tab")
+            if name in lead.evaluate("(one = document.activeElement).labels?.[0]?.innerText || one.innerText"):
+                return
+        raise AssertionError(f"No key reaches “{name}”.")
+
+    def press(name):
+        screens.append(lead.url)
+        reach(name)
+        with lead.expect_navigation():
+            lead.keyboard.press("Enter")
+
+    lead.goto(served_team.sign_in_url)
+    lead.wait_for_url("**/o/*/")
+    press("New study")
+    reach("Title")
+    lead.keyboard.type("Three providers")
+    reach("What your systems wrote")
+    with lead.expect_file_chooser() as chooser:
+        lead.keyboard.press("Space")
+    chooser.value.set_files(shared("data/exports/promptfoo/results.json"))
+    press("Create the study")
+    expect(lead.get_by_text("Recognized as promptfoo results")).to_be_visible()
+    press("Store it")
+    press("Open with no exam")
+    press("Make links")
+    assert (len(set(screens)), lead.get_by_label("Link for").count() >= 3) == (5, True)

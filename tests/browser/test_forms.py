@@ -56,6 +56,7 @@ def test_it_runs_from_upload_to_report(served_team, new_page, tmp_path, form):
     for file in (*(EXAMPLES / form).glob("outputs.*"), *(EXAMPLES / form).glob("gold.*")):
         lead.locator(f"#upload-{file.stem} [type=file]").set_input_files(file)
         lead.locator(f"#upload-{file.stem}").get_by_role("button", name="Upload").click()
+        lead.get_by_role("button", name="Store it").click()
         expect(lead.get_by_role("status")).to_contain_text("added")
     lead.get_by_role("button", name="Open the study").click()
     lead.get_by_label("Or this many unnamed links").fill("2")

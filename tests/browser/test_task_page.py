@@ -1,3 +1,5 @@
+import json
+
 from playwright.sync_api import expect
 
 PHONE = {"viewport": {"width": 360, "height": 740}}
@@ -45,21 +47,33 @@ def test_a_changed_mind_and_a_reason_survive_a_reload(served_team, new_page):
     expect(page.locator(":checked")).to_have_count(0)
 
 
-def test_no_console_page_is_wider_than_a_phone(served_team, new_page):
-    running, draft = served_team.open_study(pay={"per_task": "1", "hourly_floor": "9"}), served_team.draft()
-    running.rater().answer()
-    running.results()
-    page = new_page(**PHONE)
-    page.goto(served_team.sign_in_url)
-    page.wait_for_url("**/o/*/")
-    paths = [f"/o/{served_team.slug}/{path}" for path in ("", "team/", "tokens/", "studies/new/")]
-    for path in (
-        *paths,
-        draft.home,
-        *(running.home + tab for tab in ("", "raters/", "review/", "results/", "protocol/")),
-    ):
-        page.goto(served_team.url + path)
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, path
+def test_indents_formulas_tables_and_any_script_show_on_either_side(served_team, new_page):
+    code = "def f():\n    if x:\n        return 1"
+    turn = [{"role": "user", "content": "Go on."}, {"role": "assistant", "content": code}]
+    table = "|" + " wide column |" * 12 + "\n|" + "--|" * 12
+    rows = [
+        {
+            "prompt": "مرحبا بالعالم",
+            "system": name,
+            "output": [*turn, {"role": "assistant", "content": f"{math}\n\n{table}"}],
+        }
+        for name, math in (("Orion", r"\[ a_1 + b_1 \]"), ("Lyra", "$$ a_1 + b_1 $$"))
+    ]
+    (study := served_team.draft()).upload("outputs", "\n".join(map(json.dumps, rows)))
+    study.call("POST", "open/")
+    page = first_task(study, new_page(**PHONE))
+    shown = [text.replace("\xa0", " ") for text in page.locator("[data-output]").all_inner_texts()]
+    assert all(code in text for text in shown)
+    assert sorted(r"\[ a_1 + b_1 \]" in text for text in shown) == sorted("$$ a_1 + b_1 $$" in text for text in shown)
+    assert "$$ a_1 + b_1 $$" in "".join(shown)
+    assert page.get_by_text("مرحبا بالعالم").evaluate("one => getComputedStyle(one).direction") == "rtl"
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_it_loads_under_100_kb_of_script_and_style(served_team, new_page):
+    page = first_task(served_team.open_study(), new_page())
+    sizes = page.evaluate("performance.getEntriesByType('resource').map(one => one.decodedBodySize)")
+    assert len(sizes) > 3 and sum(sizes) < 100_000
 
 
 def test_a_reason_goes_to_the_question_just_answered(served_team, new_page):

@@ -43,7 +43,7 @@ def test_chinese_headers_are_mapped_and_a_rater_sees_the_cells(team):
     shown_again = check.send("#check-upload", store="", **chosen)
     assert ("早上好" in shown_again.text, outputs_of(study)) == (True, {})
     shown_again.send("#check-upload", store="")
-    task = team.console().visit(f"{study.home}preview/")
+    task = check.visit(f"{study.home}preview/")
     assert (task.prompt, sorted(task.outputs)) == ("你好", ["早上好", "晚上好"])
     assert "回答甲" not in task.text
 
@@ -72,7 +72,7 @@ def test_large_files_are_stored_by_a_job_once_confirmed(team):
     check.send("#check-upload", store="")
     store_upload(team.id, job_id)
     assert {(system, text[-1]) for (_, system), text in outputs_of(study).items()} == {("Orion", "O"), ("Lyra", "L")}
-    assert "200 cases added" in team.console().visit(study.home).text
+    assert "200 cases added" in check.visit(study.home).text
 
 
 def test_a_forgotten_upload_is_dropped(team):

@@ -73,9 +73,10 @@ def test_outputs_are_read_as_they_are_and_can_be_shown_and_exported(team, names,
     assert "attachment://" not in json.dumps([*outputs_of(study).values(), *prompts_of(study).values()])
     assert upload(study, "outputs", *names)["outputs_added"] == 0
 
-    assert team.console().visit(f"{study.home}preview/").outputs
+    console = team.console()
+    assert console.visit(f"{study.home}preview/").outputs
     copy = team.draft()
-    copy.upload("outputs", team.console().visit(f"{study.home}downloads/outputs.jsonl").response.content)
+    copy.upload("outputs", console.visit(f"{study.home}downloads/outputs.jsonl").response.content)
     assert (outputs_of(copy), prompts_of(copy)) == (outputs_of(study), prompts_of(study))
 
 

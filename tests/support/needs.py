@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,11 @@ def shared(name):
 def chromium():
     names = ("chromium", "chromium-browser", "google-chrome")
     return next(filter(None, map(shutil.which, names)), None) or absent("Chromium is not on PATH.")
+
+
+def axe():
+    script = Path(sys.prefix) / "node_modules/axe-core/axe.min.js"
+    return script.read_text("utf-8") if script.exists() else absent("axe-core is not installed: `make test` needs npm.")
 
 
 def own_services():

@@ -25,7 +25,7 @@ def _message(turn: dict[str, Any]) -> dict[str, Any]:
     """ShareGPT has names of its own."""
     if "role" in turn:
         return turn
-    return {"role": "assistant" if turn["from"] == "gpt" else turn["from"], "content": turn["value"]}
+    return {"role": {"gpt": "assistant", "human": "user"}.get(turn["from"], turn["from"]), "content": turn["value"]}
 
 
 TOOLS = [Tool(say("chat messages"), "outputs", {title}, _outputs, unless={"prompt"}) for title in TITLES]

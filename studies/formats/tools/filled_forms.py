@@ -21,6 +21,7 @@ CODES = "juryroom"
 OF_ONE_OUTPUT = "__"
 TAGS = (("a", "1", "first", "left", "x"), ("b", "2", "second", "right", "y"))
 SYSTEM_NOUNS, OUTPUT_NOUNS = "model|system|generator", "answer|response|output|completion|reply|text|summary"
+SHOWN = {"prompt", *PROMPT_NAMES, "text", "output", "response", "model", "system", "first", "second"}
 FREE_TEXT = re.compile(r"(.+_)?(comments?|feedback|notes?|reasons?|rationale|why|explanation)")
 
 
@@ -65,9 +66,10 @@ def case_of(shown: dict[str, Any], task: Any) -> Any:
     )
 
 
+@lru_cache(1024)
 def is_shown_text(title: str) -> bool:
     sided = any(_side_of(title, nouns) is not None for nouns in (SYSTEM_NOUNS, OUTPUT_NOUNS))
-    return sided or normalized(title) in ("prompt", *PROMPT_NAMES, "text", "output", "response", "model", "system")
+    return sided or normalized(title) in SHOWN
 
 
 def ratings_in(forms: Sequence[Filled], reading: Reading) -> Rows:
@@ -89,7 +91,8 @@ def ratings_in(forms: Sequence[Filled], reading: Reading) -> Rows:
         title = name if name in reading.mapping.get(field, ()) else field
         about = by_question[name][0].about
         for form in forms:
-            shared = slices_of(form.shown) | {"case": form.case, "rater": form.rater, "seconds": form.seconds}
+            slices = {title: cell for title, cell in form.shown.items() if not is_shown_text(title)}
+            shared = slices_of(slices) | {"case": form.case, "rater": form.rater, "seconds": form.seconds}
             answer = form.answers.get(name, Answer((), about=about))
             for row in _rows(form, answer, kinds[name], criterion, options, reading):
                 # Two tasks on one prompt may show the same output.

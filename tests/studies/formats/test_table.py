@@ -159,7 +159,7 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(monkeypatch):
 def test_gold_names_its_criterion_when_there_are_several():
     file = "prompt,first,second,answer.tone,Use\nQ,a,b,B,Practice"
     protocol = validate_protocol({"title": "T", "criteria": [{"key": "accuracy"}, {"key": "tone"}]})
-    [item] = read_gold(table(file), protocol)
+    [item] = read_gold(table(file), protocol, {})
     assert (item.answers, item.use) == ({"tone": "second"}, "training")
     with pytest.raises(Refusal, match=r"No column for answer\.accuracy or answer\.tone"):
-        list(read_gold(table(file.replace("answer.tone", "answer")), protocol))
+        list(read_gold(table(file.replace("answer.tone", "answer")), protocol, {}))
