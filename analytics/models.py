@@ -7,6 +7,7 @@ from raters.models import Rater, Sanction
 from studies.models import Judgment, Study
 from tenancy import webhooks
 from tenancy.scoping import Owned
+from tenancy.wording import say
 
 
 class Results(Owned):
@@ -33,18 +34,18 @@ class Alert(Owned):
     """Something about a rater, an item or a judge that a lead should look at, with the evidence."""
 
     class Kind(models.TextChoices):
-        GOLD_DRIFT = "gold_drift", "Drift on hidden gold"
-        TOO_FAST = "too_fast", "Too fast"
-        TOO_SLOW = "too_slow", "Very slow"
-        ONE_SIDED = "one_sided", "All on one side"
-        INCONSISTENT = "inconsistent", "Inconsistent on repeats"
-        TIRING = "tiring", "Tiring within batches"
-        REVIEW = "review", "Differs from the reviewer"
-        DISAGREEMENT = "disagreement", "Differs from the others"
-        SUSPECT_GOLD = "suspect_gold", "Gold that good raters miss"
-        GOLD_RAN_OUT = "gold_ran_out", "Hidden gold ran out"
-        REPORTED = "reported", "An item was reported"
-        JUDGE_DRIFT = "judge_drift", "A judge and people drift apart"
+        GOLD_DRIFT = "gold_drift", say("Drift on hidden gold")
+        TOO_FAST = "too_fast", say("Too fast")
+        TOO_SLOW = "too_slow", say("Very slow")
+        ONE_SIDED = "one_sided", say("All on one side")
+        INCONSISTENT = "inconsistent", say("Inconsistent on repeats")
+        TIRING = "tiring", say("Tiring within batches")
+        REVIEW = "review", say("Differs from the reviewer")
+        DISAGREEMENT = "disagreement", say("Differs from the others")
+        SUSPECT_GOLD = "suspect_gold", say("Gold that good raters miss")
+        GOLD_RAN_OUT = "gold_ran_out", say("Hidden gold ran out")
+        REPORTED = "reported", say("An item was reported")
+        JUDGE_DRIFT = "judge_drift", say("A judge and people drift apart")
 
     class State(models.TextChoices):
         OPEN = "open"
@@ -90,3 +91,19 @@ class Alert(Owned):
     def close(self, state: State, note: str, actor: str) -> None:
         self.state, self.note, self.closed_by, self.closed_at = state, note, actor, timezone.now()
         self.save()
+
+
+class SharedLink(Owned):
+    """Shows a study's report to whoever holds its secret. Revoking it deletes it."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    name = models.CharField(max_length=100, blank=True, help_text="Whom it is for. Only the team sees this.")
+    source = models.CharField(max_length=10, blank=True, help_text="If empty, the one that the results begin with.")
+    author = models.CharField(max_length=254)
+    created_at = models.DateTimeField(default=timezone.now)
+    opened_on = models.DateField(null=True, help_text="The last day on which it was.")
+
+    def __str__(self) -> str:
+        return self.name or str(self.pk)

@@ -1,10 +1,13 @@
 from django.urls import path
 
 from analytics import views
+from analytics.browsing import pages as browsing
 from analytics.judges import urls as judges
 from analytics.monitoring import api, pages
 from analytics.monitoring.actions import actions
 from analytics.planning import views as deciding
+from analytics.sharing import actions as sharing
+from analytics.sharing.pages import shared_report
 
 urlpatterns = [
     path("o/<slug:slug>/studies/<uuid:study_id>/plan/", deciding.plan_page, name="plan"),
@@ -23,6 +26,11 @@ urlpatterns = [
     path("api/v1/inbox/", api.Inbox.as_view(), name="api-inbox"),
     path("api/v1/alerts/", api.Alerts.as_view(), name="api-alerts"),
     path("api/v1/raters/<slug:rater>/", api.OneRater.as_view(), name="api-rater"),
+    path("o/<slug:slug>/studies/<uuid:study_id>/cases/", browsing.cases, name="cases"),
+    path("o/<slug:slug>/studies/<uuid:study_id>/cases/read/", browsing.case, name="case"),
+    path("api/v1/studies/<uuid:study_id>/shared-links/", sharing.SharedLinks.as_view(), name="api-shared-links"),
+    path("shared/<slug:secret>/", shared_report, name="shared-report"),
+    *sharing.actions.routes,
     *actions.routes,
     *judges.urlpatterns,
 ]

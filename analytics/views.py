@@ -4,6 +4,7 @@ import uuid
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
@@ -11,6 +12,7 @@ from rest_framework.response import Response
 
 from analytics.report.parts import parts_of
 from analytics.results import served_results
+from analytics.sharing.links import links_to
 from analytics.study.answers import IMPORTED, LIVE
 from analytics.study_report import facts_of, report_download
 from studies.access import study_or_404
@@ -40,6 +42,11 @@ def results_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study, source = study_or_404(study_id), request.GET.get("source")
     results = served_results(study, str(request.member), source if source in (LIVE, IMPORTED) else None)
     context = {"study": study, "tab": "results", "results": results, "facts": facts_of(results)}
+    if not results["seal"]:
+        where = [request.organization.slug, study.pk]
+        context |= {"browse": reverse("cases", args=where), "read": reverse("case", args=where)}
+    if request.member.can_manage:
+        context["shared_links"] = links_to(study)
     return render(request, "analytics/results.html", context | parts_of(results))
 
 

@@ -7,12 +7,18 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from analytics.report.figures import figure
+from tenancy.wording import say
 
 # An interval from very few raters can be enormous. Past this many logits it runs off the edge.
 MAX_OVERHANG = 4
 SHADES = 8
 MATRIX_SIZE = 12
-PAIRWISE_LABELS = {"first": "One system", "second": "The other", "tie": "Tie", "both_bad": "Both bad"}
+PAIRWISE_LABELS = {
+    "first": say("One system"),
+    "second": say("The other"),
+    "tie": say("Tie"),
+    "both_bad": say("Both bad"),
+}
 
 Estimate = dict[str, Any]
 
@@ -38,6 +44,7 @@ class Cell:
     shade: str = ""  # A class of the stylesheet.
     title: str = ""
     count: str = ""
+    behind: dict[str, str] | None = None  # The filters that find its units.
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,7 @@ class Segment:
     start: str
     width: str
     fill: str  # A class of the stylesheet.
+    answer: str = ""  # As the list of cases filters by it.
 
 
 def strengths_chart(ranking: Sequence[dict[str, Any]]) -> IntervalChart:
@@ -143,7 +151,11 @@ def confusion_matrix(confusion: dict[str, Any] | None, pairwise: bool) -> Matrix
         (
             name,
             [
-                Cell(f"{n / sum(counts):.0%}", shade(n / sum(counts)), f"{n:,.15g} of {sum(counts):,.15g}")
+                Cell(
+                    f"{n / sum(counts):.0%}",
+                    shade(n / sum(counts)),
+                    say("{part:,.15g} of {whole:,.15g}", part=n, whole=sum(counts)),
+                )
                 for n in counts
             ],
         )

@@ -2,20 +2,36 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import Any
 
 from analytics.stats import confidence
-from tenancy.wording import counted
+from tenancy.wording import counted, paragraph, say, with_commas
 
 STATES = {
-    "first": "First is better",
-    "second": "Second is better",
-    "tie": "Tie",
-    "both_bad": "Both are bad",
-    "answered": "Answered",
-    "unknown": "Can’t tell",
-    "not_applicable": "Doesn’t apply",
-    "abstain": "Abstained",
+    "first": say("First is better"),
+    "second": say("Second is better"),
+    "tie": say("Tie"),
+    "both_bad": say("Both are bad"),
+    "answered": say("Answered"),
+    "unknown": say("Can’t tell"),
+    "not_applicable": say("Doesn’t apply"),
+    "abstain": say("Abstained"),
+}
+# In a filter: any answer but "can't tell" and its like, and a vote for either side. No category's name has a colon.
+ANY_ANSWER, ANY_SIDE = ":answered", ":side"
+PAIR_LABELS = {
+    "tie": say("tie"),
+    "both_bad": say("both bad"),
+    "unknown": say("unknown"),
+    "not_applicable": say("not applicable"),
+    "abstain": say("abstain"),
+}
+ALPHAS = {
+    "nominal": say("Krippendorff’s alpha, nominal"),
+    "ordinal": say("Krippendorff’s alpha, ordinal"),
+    "interval": say("Krippendorff’s alpha, interval"),
+    "ratio": say("Krippendorff’s alpha, ratio"),
 }
 # Caveats about what is listed, or how the study was run, that cannot turn a verdict.
 NOTES = {
@@ -44,8 +60,8 @@ def figure(number: float, style: str = ".2f") -> str:
 
 def interval(estimate: dict[str, Any], style: str = ".2f") -> str:
     if estimate["low"] is None:
-        return "(no interval)"
-    return f"({figure(estimate['low'], style)} to {figure(estimate['high'], style)})"
+        return say("(no interval)")
+    return say("({low} to {high})", low=figure(estimate["low"], style), high=figure(estimate["high"], style))
 
 
 def style_of(results: dict[str, Any]) -> str:
@@ -56,71 +72,105 @@ def style_of(results: dict[str, Any]) -> str:
 def decision_lines(document: dict[str, Any]) -> Iterator[tuple[str, str]]:
     """A status and a sentence for the primary criterion, and for each guardrail."""
     if primary := document.get("primary"):
-        candidate, baseline = primary["systems"]
-        says = {"ahead": "is better than", "behind": "is worse than", "undecided": "cannot yet be told apart from"}
-        yield (
-            primary["status"],
-            f"On {primary['criterion']}, the primary criterion, {candidate} {says[primary['status']]} {baseline}.",
-        )
+        names = dict(zip(("candidate", "baseline"), primary["systems"], strict=True), criterion=primary["criterion"])
+        says = {
+            "ahead": say("On {criterion}, the primary criterion, {candidate} is better than {baseline}.", **names),
+            "behind": say("On {criterion}, the primary criterion, {candidate} is worse than {baseline}.", **names),
+            "undecided": say(
+                "On {criterion}, the primary criterion, {candidate} cannot yet be told apart from {baseline}.", **names
+            ),
+        }
+        yield primary["status"], says[primary["status"]]
     for guardrail in document.get("guardrails", []):
         on_a_scale = document["criteria"][guardrail["criterion"]]["form"] == "scale"
-        times, style, points = (1, ".2f", "points") if on_a_scale else (100, ".1f", "percentage points")
+        times, style = (1, "+.2f") if on_a_scale else (100, "+.1f")
         lead = {end: guardrail["lead"][end] and times * guardrail["lead"][end] for end in ("value", "low", "high")}
-        found = guardrail["lead"].get("undefined")
-        found = found or f"Its lead is {figure(lead['value'], '+' + style)} {interval(lead, '+' + style)}."
-        may = f"{guardrail['systems'][0]} may trail by at most {figure(times * guardrail['margin'], 'g')} {points}"
-        yield guardrail["status"], f"Guardrail on {guardrail['criterion']}: {may}. {found}"
+        found = guardrail["lead"].get("undefined") or say(
+            "Its lead is {lead} {interval}.", lead=figure(lead["value"], style), interval=interval(lead, style)
+        )
+        size = figure(times * guardrail["margin"], "g")
+        rule = say(
+            "Guardrail on {criterion}: {system} may trail by at most {margin}.",
+            criterion=guardrail["criterion"],
+            system=guardrail["systems"][0],
+            margin=say("{size} points", size=size) if on_a_scale else say("{size} percentage points", size=size),
+        )
+        yield guardrail["status"], paragraph([rule, found])
 
 
 def decisions(document: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """What the study set out to decide, and how that stands: as preregistered, and then as amended."""
-    frozen, study = document.get("as_preregistered"), document.get("study", {})
+    frozen, study = document.get("as_preregistered") or {}, document.get("study", {})
     now = document | {name: study.get(name) for name in ("claim", "decision")}
-    for heading, one in [("As preregistered", frozen), ("As amended", now)] if frozen else [("The decision", now)]:
+    both = [(say("As preregistered"), frozen), (say("As amended"), now)]
+    for heading, one in both if frozen else [(say("The decision"), now)]:
         lines = list(decision_lines(one))
         for key, found in one["criteria"].items() if one is not now else ():
+            judgments = counted(found["counts"]["judgments"], "judgment")
             lines.append(
-                ("", f"On {key}, from {counted(found['counts']['judgments'], 'judgment')}: {found['verdict']}")
+                (
+                    "",
+                    say(
+                        "On {criterion}, from {judgments}: {verdict}",
+                        criterion=key,
+                        judgments=judgments,
+                        verdict=found["verdict"],
+                    ),
+                )
+            )
+        if lines or frozen:
+            heading = say(
+                "{heading}, at {level} confidence", heading=heading, level=confidence.percent(one["confidence"])
             )
         if lines or one["claim"] or one["decision"] or frozen:
-            level = f", at {confidence.percent(one['confidence'])} confidence" * bool(lines or frozen)
-            yield {"heading": heading + level, "claim": one["claim"], "decision": one["decision"], "lines": lines}
+            yield {"heading": heading, "claim": one["claim"], "decision": one["decision"], "lines": lines}
 
 
 def rank_text(rank: Sequence[int]) -> str:
     return f"{rank[0]}–{rank[1]}" if rank[0] != rank[1] else str(rank[0])
 
 
+def counted_raters(number: int, *, simulated: bool) -> str:
+    return counted(number, "simulated rater") if simulated else counted(number, "rater")
+
+
 def counted_basis(counts: dict[str, int], *, simulated: bool) -> str:
-    by = f" by {counted(counts['raters'], 'simulated rater' if simulated else 'rater')}" if counts["raters"] else ""
-    return f"From {counted(counts['judgments'], 'judgment')} on {counted(counts['cases'], 'case')}{by}."
+    judgments, cases = counted(counts["judgments"], "judgment"), counted(counts["cases"], "case")
+    if not counts["raters"]:
+        return say("From {judgments} on {cases}.", judgments=judgments, cases=cases)
+    raters = counted_raters(counts["raters"], simulated=simulated)
+    return say("From {judgments} on {cases} by {raters}.", judgments=judgments, cases=cases, raters=raters)
 
 
-def basis(results: dict[str, Any], *, simulated: bool = False) -> str:
-    sentence = counted_basis(results["counts"], simulated=simulated)
+def whom_it_holds_for(results: dict[str, Any]) -> str:
     if (wider := results.get("for_raters_like_them", {}).get("verdict")) and results["differences"]:
-        also = "It holds for raters like them too." if wider == results["verdict"] else f"For raters like them: {wider}"
-        return f"{sentence} That is for these raters alone. {also}"
+        if wider == results["verdict"]:
+            return say("That is for these raters alone. It holds for raters like them too.")
+        return say("That is for these raters alone. For raters like them: {verdict}", verdict=wider)
     if (panel := results.get("verdict_for_these_raters", results["verdict"])) != results["verdict"]:
-        return f"{sentence} That allows for other raters like them. For these raters alone: {panel}"
-    return sentence
+        return say("That allows for other raters like them. For these raters alone: {verdict}", verdict=panel)
+    return ""
+
+
+def basis(results: dict[str, Any]) -> str:
+    return paragraph([counted_basis(results["counts"], simulated=False), whom_it_holds_for(results)])
 
 
 def coefficients(agreement: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any], str]]:
     """Each one's name, estimate and number format. The headline comes first."""
     level = agreement["level"]
-    yield f"Krippendorff’s alpha, {level}", agreement["alpha"], ".2f"
-    yield "Raw agreement", agreement["raw"], ".0%"
-    yield "Cohen’s kappa, mean of the pairs", agreement["mean_cohen_kappa"], ".2f"
+    yield ALPHAS[level], agreement["alpha"], ".2f"
+    yield say("Raw agreement"), agreement["raw"], ".0%"
+    yield say("Cohen’s kappa, mean of the pairs"), agreement["mean_cohen_kappa"], ".2f"
     yield "Fleiss’ kappa", agreement["fleiss_kappa"], ".2f"
     yield "Gwet’s AC1", agreement["gwet_ac1"], ".2f"
     if level == "nominal":
         return
-    for weights in ("linear", "quadratic"):
-        yield f"Kappa with {weights} weights, mean", agreement[f"mean_weighted_kappa_{weights}"], ".2f"
+    yield say("Kappa with linear weights, mean"), agreement["mean_weighted_kappa_linear"], ".2f"
+    yield say("Kappa with quadratic weights, mean"), agreement["mean_weighted_kappa_quadratic"], ".2f"
     for other, alpha in agreement["alpha_by_level"].items():
         if other != level:
-            yield f"Krippendorff’s alpha, {other}", alpha, ".2f"
+            yield ALPHAS[other], alpha, ".2f"
     for name, icc in agreement["icc"].items():
         yield "ICC({},{})".format(*name.split("_")[1:]), icc, ".2f"
     yield "Kendall’s W", agreement["kendall_w"], ".2f"
@@ -132,12 +182,22 @@ def undefined_coefficients(agreement: dict[str, Any]) -> list[str]:
     for name, estimate, _ in coefficients(agreement):
         if estimate["value"] is None:
             by_reason[estimate["undefined"]].append(name)
-    return [f"Undefined: {'; '.join(names)}. {reason}" for reason, names in by_reason.items()]
+    return [
+        say("Undefined: {names}. {reason}", names=with_semicolons(names), reason=reason)
+        for reason, names in by_reason.items()
+    ]
+
+
+def with_semicolons(parts: Sequence[str]) -> str:
+    return reduce(lambda first, rest: say("{first}; {rest}", first=first, rest=rest), parts)
 
 
 def unit_answers(unit: dict[str, Any], *, pairwise: bool) -> str:
     ordered = sorted(unit["counts"].items(), key=lambda item: -item[1])
-    return ", ".join(f"{count} for {unit_label(unit, label, pairwise=pairwise)}" for label, count in ordered[:8])
+    return with_commas(
+        say("{count} for {label}", count=count, label=unit_label(unit, label, pairwise=pairwise))
+        for label, count in ordered[:8]
+    )
 
 
 def unit_label(unit: dict[str, Any], label: str | None, *, pairwise: bool) -> str:
@@ -146,4 +206,4 @@ def unit_label(unit: dict[str, Any], label: str | None, *, pairwise: bool) -> st
         return "–"
     if not pairwise:
         return f"“{label}”"
-    return dict(zip(("first", "second"), unit["systems"], strict=True)).get(label, label.replace("_", " "))
+    return (PAIR_LABELS | dict(zip(("first", "second"), unit["systems"], strict=True))).get(label, label)

@@ -5,18 +5,18 @@ from typing import Any
 
 from analytics.report import figures
 from analytics.report.charts import confusion_matrix
-from tenancy.wording import counted, listed
+from tenancy.wording import counted, listed, say, with_commas
 
 VERDICTS = {
-    "calibrated": ("calibrated", "good"),
-    "not_calibrated": ("not calibrated", "bad"),
-    "undecided": ("undecided", "warn"),
+    "calibrated": (say("calibrated"), "good"),
+    "not_calibrated": (say("not calibrated"), "bad"),
+    "undecided": (say("undecided"), "warn"),
 }
 MEASURES = {
     "kappa": ("Cohen’s kappa", ".2f"),
-    "weighted_kappa_linear": ("Kappa, linear weights", ".2f"),
-    "weighted_kappa_quadratic": ("Kappa, quadratic weights", ".2f"),
-    "raw": ("Raw agreement", ".0%"),
+    "weighted_kappa_linear": (say("Kappa, linear weights"), ".2f"),
+    "weighted_kappa_quadratic": (say("Kappa, quadratic weights"), ".2f"),
+    "raw": (say("Raw agreement"), ".0%"),
     "spearman": ("Spearman’s rho", ".2f"),
     "kendall_tau": ("Kendall’s tau", ".2f"),
 }
@@ -35,6 +35,7 @@ def judge_parts(document: dict[str, Any], only: str = "") -> list[dict[str, Any]
                 {
                     "heading": (questions.get(key) or key) if len(document["criteria"]) > 1 else "",
                     "judges": [_judge(one, "ranking" in results, style) for one in judges],
+                    "key": key,
                     "between": between,
                     "mix": mix and mix | {"rows": [row | {"name": name_of(row)} for row in mix["rows"]]},
                     "style": style,
@@ -45,24 +46,32 @@ def judge_parts(document: dict[str, Any], only: str = "") -> list[dict[str, Any]
 
 
 def name_of(row: dict[str, Any]) -> str:
-    systems = row["systems"] or ["All outputs"]
-    names = {
+    systems = row["systems"] or [say("All outputs")]
+    name = {
         "mean": systems[0],
-        "win_share": f"{systems[0]} against all",
+        "win_share": say("{system} against all", system=systems[0]),
         "difference": " − ".join(systems),
-        "head_to_head": " against ".join(systems),
-    }
-    return names[row["measure"]] + (f": {row['label']}" if "label" in row else "")
+        "head_to_head": say("{system} against {other}", system=systems[0], other=systems[-1]),
+    }[row["measure"]]
+    return say("{field}: {message}", field=name, message=row["label"]) if "label" in row else name
 
 
 def coverage_of(one: dict[str, Any]) -> str:
     counts = one["counts"]
-    parts = [f"It labelled {counts['labelled']:,} of {counted(counts['units'], 'unit')}"]
-    parts += [f"abstained on {counts['abstained']:,}"] * bool(counts["abstained"])
-    parts += [f"contradicted itself on {counts['split']:,}"] * bool(counts["split"])
-    parts += [f"failed in {counts['failures']:,} of {counted(counts['answers'], 'answer')}"] * bool(counts["failures"])
-    shared = f"{counted(counts['human_judgments'], 'human judgment')} on {counted(counts['shared_units'], 'unit')}"
-    return f"{listed(parts)}. It is held against {shared}."
+    parts = [say("It labelled {count:,} of {units}", count=counts["labelled"], units=counted(counts["units"], "unit"))]
+    if counts["abstained"]:
+        parts.append(say("abstained on {count:,}", count=counts["abstained"]))
+    if counts["split"]:
+        parts.append(say("contradicted itself on {count:,}", count=counts["split"]))
+    if counts["failures"]:
+        answers = counted(counts["answers"], "answer")
+        parts.append(say("failed in {count:,} of {answers}", count=counts["failures"], answers=answers))
+    return say(
+        "{labelled}. It is held against {judgments} on {units}.",
+        labelled=listed(parts),
+        judgments=counted(counts["human_judgments"], "human judgment"),
+        units=counted(counts["shared_units"], "unit"),
+    )
 
 
 def _judge(one: dict[str, Any], pairwise: bool, style: str) -> dict[str, Any]:
@@ -77,6 +86,10 @@ def _judge(one: dict[str, Any], pairwise: bool, style: str) -> dict[str, Any]:
             for key, (name, form) in MEASURES.items()
             if one[key]["value"] is not None
         ],
+        "rules": with_commas(
+            say("{said} as {becomes}", said=rule["said"], becomes=rule["becomes"])
+            for rule in (one["mapping"] or {}).get("rules", [])
+        ),
         "matrix": confusion_matrix(one["confusion"], pairwise),
         "leanings": [row for row in _leanings(one, style) if row[1]["value"] is not None],
         "slices": [
@@ -101,25 +114,29 @@ def _judge(one: dict[str, Any], pairwise: bool, style: str) -> dict[str, Any]:
 def _notes(one: dict[str, Any]) -> Iterator[str]:
     yield from [coverage_of(one)] * bool(one["counts"]["units"])
     if one["tuned_on"] == "tuning_cases":
-        yield "The tuning cases may have shaped it, so its agreement is from the locked cases alone."
+        yield say("The tuning cases may have shaped it, so its agreement is from the locked cases alone.")
     ceiling = one["ceiling"][one["decided_by"]]
     if ceiling["high"] is not None and ceiling["high"] < one["bar"] and one["verdict"] != "calibrated":
-        yield (
-            f"People reach only {figures.figure(ceiling['value'])} with each other, so no judge is likely to pass. "
-            "A clearer rubric would help both."
+        yield say(
+            "People reach only {kappa} with each other, so no judge is likely to pass. "
+            "A clearer rubric would help both.",
+            kappa=figures.figure(ceiling["value"]),
         )
     if one["verdict"] == "calibrated" and (tried := one["about"].get("judges_tried", 0)) > 1:
-        yield f"{tried} judges or versions were tried on these labels. The best of several looks better than it is."
+        yield say(
+            "{count} judges or versions were tried on these labels. The best of several looks better than it is.",
+            count=tried,
+        )
 
 
 def _leanings(one: dict[str, Any], style: str) -> Iterator[tuple[str, dict[str, Any], str]]:
-    bias, own = one["bias"], ", ".join(one["bias"]["own_systems"][:5])
-    yield "Picks the first output", one["first_position_rate"], ".0%"
+    bias, own = one["bias"], with_commas(one["bias"]["own_systems"][:5])
+    yield say("Picks the first output"), one["first_position_rate"], ".0%"
     if one["first_position_rate"]["value"] is not None:
-        yield "People pick the first output", bias["peoples_first_position_rate"], ".0%"
-    yield "Favours longer outputs more than people do, by", bias["length"], f"+{style}"
-    yield f"Favours its own family ({own}) more than people do, by", bias["own_family"], f"+{style}"
-    yield "Its answer holds in the other order", one["consistency"]["orders"], ".0%"
-    yield "Its answer holds when asked again", one["consistency"]["repeats"], ".0%"
-    yield "Ranks the systems as people do: Spearman’s rho", one["ranking_agreement"]["spearman"], ".2f"
-    yield "Ranks the systems as people do: Kendall’s tau", one["ranking_agreement"]["kendall_tau"], ".2f"
+        yield say("People pick the first output"), bias["peoples_first_position_rate"], ".0%"
+    yield say("Favours longer outputs more than people do, by"), bias["length"], f"+{style}"
+    yield say("Favours its own family ({own}) more than people do, by", own=own), bias["own_family"], f"+{style}"
+    yield say("Its answer holds in the other order"), one["consistency"]["orders"], ".0%"
+    yield say("Its answer holds when asked again"), one["consistency"]["repeats"], ".0%"
+    yield say("Ranks the systems as people do: Spearman’s rho"), one["ranking_agreement"]["spearman"], ".2f"
+    yield say("Ranks the systems as people do: Kendall’s tau"), one["ranking_agreement"]["kendall_tau"], ".2f"

@@ -1,24 +1,44 @@
-"""The report: one HTML file that needs nothing else. Its template engine needs no Django settings."""
+"""The report: one HTML file that needs nothing else. It needs no database, and none of the server's settings."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from importlib.resources import files
 from typing import Any
 
+from django.apps import apps
+from django.conf import settings
 from django.template import Context, Engine
+from django.utils import translation
 
 from analytics.report.parts import parts_of
+from tenancy.wording import use_catalog
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 STYLES = (("tenancy", "juryroom.css"), ("analytics", "results.css"))
 
 _engine = Engine(
-    dirs=[str(files("analytics") / "templates")], libraries={"estimates": "analytics.templatetags.estimates"}
+    dirs=[str(files("analytics") / "templates")],
+    libraries={"estimates": "analytics.templatetags.estimates", "i18n": "django.templatetags.i18n"},
 )
 
 
-def report_page(title: str, document: dict[str, Any], *, facts: Sequence[str]) -> str:
-    """`facts` say where the ratings came from."""
+def report_page(title: str, document: dict[str, Any] | None, *, facts: Sequence[str], shared: bool = False) -> str:
+    """In the active language. `facts` say where the ratings came from."""
+    _find_the_catalog()
     styles = "".join((files(package) / "static" / "juryroom" / name).read_text("utf-8") for package, name in STYLES)
-    context = parts_of(document) | {"title": title, "facts": facts, "styles": styles, "policy": POLICY}
+    context = {"title": title, "facts": facts, "styles": styles, "policy": POLICY, "unfolded": True, "shared": shared}
     page = _engine.get_template("analytics/report.html")
-    return page.render(Context(context | {"unfolded": True}, use_l10n=False, use_tz=False))
+    return page.render(Context(context | (parts_of(document) if document else {}), use_l10n=False, use_tz=False))
+
+
+def in_language(language: str) -> AbstractContextManager[Any]:
+    _find_the_catalog()
+    return translation.override(language)
+
+
+def _find_the_catalog() -> None:
+    """Outside the server, Django is told that and nothing else."""
+    if not settings.configured:
+        settings.configure(LANGUAGE_CODE="en", LOCALE_PATHS=[str(files("tenancy") / "locale")])
+        apps.populate([])
+        use_catalog(translation.gettext)

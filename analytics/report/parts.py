@@ -1,6 +1,7 @@
 """What the templates need. The report and the console's results page are built from these same parts."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -12,6 +13,7 @@ from analytics.report.judges import judge_parts
 from analytics.report.methods import methods_of
 from analytics.report.provenance import cuts_of, looks_of, provenance_of
 from analytics.stats import confidence
+from tenancy.wording import listed, say
 
 STANDING = ("provisional", "stopped")
 ROWS = 50
@@ -19,10 +21,11 @@ DIFFERENCE_ROWS = 30
 DISPUTED_ROWS = 15
 ITEM_COLUMNS = 4
 MEASURES = {
-    "minutes": ("Minutes", ".1f"),
-    "corrections": ("Corrections", ".1f"),
-    "escalated": ("Escalation rate", ".0%"),
+    "minutes": (say("Minutes"), ".1f"),
+    "corrections": (say("Corrections"), ".1f"),
+    "escalated": (say("Escalation rate"), ".0%"),
 }
+MEANS = {"score": say("Score"), "completion rate": say("Completion rate"), "pass rate": say("Pass rate")}
 FEW_VOTES = 10  # A cell with no more than these is shaded at half strength or less.
 
 
@@ -80,32 +83,48 @@ def _of_agreement(agreement: dict[str, Any]) -> dict[str, Any]:
 
 def _section(results: dict[str, Any], simulated: bool) -> dict[str, Any]:
     agreement, pairwise = results["agreement"], "ranking" in results
-    states = [(name, results["counts"][state]) for state, name in figures.STATES.items() if state in results["counts"]]
     ordered = results["form"] == "scale"
-    if not pairwise and results["form"] != "checklist":
-        labels = [(entry["label"], entry["count"]) for entry in agreement["prevalence"]]
-        others = results["counts"]["answered"] - sum(count for _, count in labels)
-        states = labels + [state for state in [("Other labels", others), *states[1:]] if state[1]]
     return {
         "style": figures.style_of(results),
         "cuts": cuts_of(results),
-        "basis": figures.basis(results, simulated=simulated),
+        "basis": figures.counted_basis(results["counts"], simulated=simulated),
+        "holds_for": figures.whom_it_holds_for(results),
+        # The estimates go by an adjudicator's answer, and agreement by the raters' own.
+        "adjudicated": "yes" * any(row["variant"] == "without_adjudication" for row in results["sensitivity"]),
         "differences": results["differences"][:DIFFERENCE_ROWS],
         "confusion": None if results["form"] == "checklist" else confusion_matrix(agreement["confusion"], pairwise),
-        "states": charts.stacked_bar(states, ordered=ordered and len(states) == len(agreement["prevalence"])),
+        "states": _answers_bar(results, pairwise),
         "disputed": _disputed(results, pairwise),
         **(_of_votes(results) if pairwise else _of_labels(results, ordered)),
     }
 
 
+def _answers_bar(results: dict[str, Any], pairwise: bool) -> list[charts.Segment]:
+    counts, labels = results["counts"], results["agreement"]["prevalence"]
+    states = [
+        (name, counts[state], figures.ANY_ANSWER if state == "answered" else state)
+        for state, name in figures.STATES.items()
+        if state in counts
+    ]
+    if not pairwise and results["form"] != "checklist":
+        others = say("Other labels"), counts["answered"] - sum(one["count"] for one in labels), ""
+        rest = [state for state in [others, *states[1:]] if state[1]]
+        states = [(one["label"], one["count"], one["label"]) for one in labels] + rest
+    ordered = results["form"] == "scale" and len(states) == len(labels)
+    bar = charts.stacked_bar([(name, count) for name, count, _ in states], ordered=ordered)
+    return [replace(segment, answer=answer) for segment, (_, _, answer) in zip(bar, states, strict=True)]
+
+
 def _of_votes(results: dict[str, Any]) -> dict[str, Any]:
     ranking, adjusted = results["ranking"], results["length_adjusted"]["ranking"]
+    ties_dropped = any(row["variant"] == "ties_as_half" for row in results["sensitivity"])
     return {
         "charts": [charts.strengths_chart(list(group)) for _, group in groupby(ranking, itemgetter("group"))],
         "adjusted_chart": charts.strengths_chart(adjusted) if adjusted else None,
         "wins": _win_matrix([entry["system"] for entry in ranking[:MATRIX_SIZE]], results["pairs"])
         if ranking
         else None,
+        "voted": figures.ANY_SIDE if ties_dropped else figures.ANY_ANSWER,
         "elo": results["elo"]["ratings"][:ROWS],
     }
 
@@ -127,6 +146,7 @@ def _of_labels(results: dict[str, Any], ordered: bool) -> dict[str, Any]:
     by_size = sorted(results["severity"], key=lambda rater: -abs(rater["value"]))[:ROWS]
     return {
         "charts": [charts.means_chart(systems, share="measure" in results)] if systems and "mean" in systems[0] else [],
+        "means": MEANS.get(results.get("measure", ""), say("Mean scores")),
         "checklist": results.get("items", [])[:ROWS],
         "all_items": len(results.get("items", [])),
         "item_systems": sorted(entry["system"] for entry in systems) if 1 < len(systems) <= ITEM_COLUMNS else [],
@@ -153,13 +173,22 @@ def _win_matrix(names: list[str], pairs: list[dict[str, Any]]) -> Matrix:
         if (row, column) not in rates:
             return Cell()
         win, tie, loss = rates[row, column]
-        title = ", ".join(
-            f"{name} {rate['value']:.0%} {figures.interval(rate, '.0%')}"
-            for name, rate in (("won", win), ("tied", tie), ("lost", loss))
+        won, tied, lost = (
+            say("{share:.0%} {interval}", share=rate["value"], interval=figures.interval(rate, ".0%"))
+            for rate in (win, tie, loss)
         )
+        title = say(
+            "{system} against {other}: won {won}, tied {tied}, lost {lost}",
+            system=row,
+            other=column,
+            won=won,
+            tied=tied,
+            lost=lost,
+        )
+        behind = {"system": row, "versus": column, "answer": figures.ANY_ANSWER}
         text = f"{100 * win['value']:.0f}–{100 * loss['value']:.0f}"
         lead = (win["value"] - loss["value"]) * win["n"] / (win["n"] + FEW_VOTES)
-        return Cell(text, charts.shade(lead), f"{row} against {column}: {title}", f"of {win['n']:,}")
+        return Cell(text, charts.shade(lead), title, say("of {count:,}", count=win["n"]), behind)
 
     return charts.square_matrix(names, cell)
 
@@ -174,8 +203,15 @@ def _kappa_matrix(agreement: dict[str, Any]) -> Matrix | None:
         kappa = kappas.get(frozenset((row, column)))
         if kappa is None or kappa["value"] is None:
             return Cell("–", title=kappa["undefined"]) if kappa else Cell()
-        title = f"{row} and {column}: {figures.interval(kappa)}, on {kappa['n']:,} units"
-        return Cell(figures.figure(kappa["value"]), charts.shade(kappa["value"]), title)
+        title = say(
+            "{rater} and {other}: {interval}, on {count:,} units",
+            rater=row,
+            other=column,
+            interval=figures.interval(kappa),
+            count=kappa["n"],
+        )
+        behind = {"rater": row, "shared_with": column, "units": "shared"}
+        return Cell(figures.figure(kappa["value"]), charts.shade(kappa["value"]), title, behind=behind)
 
     return charts.square_matrix(sorted(dict(shared.most_common(MATRIX_SIZE))), cell) if kappas else None
 
@@ -185,7 +221,8 @@ def _disputed(results: dict[str, Any], pairwise: bool) -> list[dict[str, Any]]:
     return [
         {
             "case": unit["case"],
-            "systems": " and ".join(unit["systems"]),
+            "systems": listed(unit["systems"]),
+            "behind": dict(zip(("case", "system", "versus"), (unit["case"], *unit["systems"]), strict=False)),
             "answers": figures.unit_answers(unit, pairwise=pairwise),
             "majority": figures.unit_label(unit, unit["majority"], pairwise=pairwise),
             "dawid_skene": derived

@@ -5,34 +5,44 @@ import textwrap
 from itertools import zip_longest
 from typing import Any
 
-from analytics.document.criterion import VARIANTS
+from analytics.report.figures import with_semicolons
 from analytics.study.conduct import day, who_rated
-from tenancy.wording import counted, listed
+from tenancy.wording import counted, listed, say
 
 CAUSES = {
-    "unclear_rubric": "an unclear rubric",
-    "several_right_answers": "several right answers",
-    "rater_error": "a rater’s error",
+    "unclear_rubric": say("an unclear rubric"),
+    "several_right_answers": say("several right answers"),
+    "rater_error": say("a rater’s error"),
+}
+VARIANTS = {
+    "as_reported": say("As reported"),
+    "with_excluded": say("With the excluded judgments"),
+    "with_overrun": say("With the answers that came after the last look"),
+    "without_adjudication": say("Without adjudication"),
+    "ties_dropped": say("With ties left out"),
+    "ties_as_half": say("With ties as half a win each"),
 }
 
 
 def cuts_of(results: dict[str, Any]) -> list[dict[str, Any]]:
-    """Tables, each with a heading, a note and named rows."""
-    corrected = "Each interval is widened for the number of {}."
-    variants = [(VARIANTS.get(row["variant"], "as reported").capitalize(), row) for row in results["sensitivity"]]
-    tables = [("With and without", "", variants if variants[1:] else [])]
+    """Tables, each with a heading, a note, and rows with a name and the filters that find their units."""
+    variants = [(VARIANTS[row["variant"]], row, None) for row in results["sensitivity"]]
+    tables: list[tuple[str, str, list[Any]]] = [(say("With and without"), "", variants if variants[1:] else [])]
     for field in dict.fromkeys(row["field"] for row in results["slices"]):
-        rows = [(row["value"], row) for row in results["slices"] if row["field"] == field]
-        tables.append((f"By {field}", corrected.format("values"), rows))
-    tables.append(
-        ("By group of raters", corrected.format("groups"), [(row["group"], row) for row in results["groups"]])
-    )
-    earlier = [(f"Wording {number}", row) for number, row in enumerate(results.get("earlier_revisions", []), start=1)]
-    tables.append(("Under earlier wordings of the rubric", "These are not in the results above.", earlier))
+        own = (row for row in results["slices"] if row["field"] == field)
+        rows = [(row["value"], row, {"slice": f"{field}: {row['value']}"}) for row in own]
+        tables.append((say("By {field}", field=field), say("Each interval is widened for the number of values."), rows))
+    groups = [(row["group"], row, {"group": row["group"], "adjudicated": ""}) for row in results["groups"]]
+    tables.append((say("By group of raters"), say("Each interval is widened for the number of groups."), groups))
+    earlier = [
+        (say("Wording {number}", number=number), row, None)
+        for number, row in enumerate(results.get("earlier_revisions", []), start=1)
+    ]
+    tables.append((say("Under earlier wordings of the rubric"), say("These are not in the results above."), earlier))
     found = []
     for heading, note, rows in tables:
-        pair = next((row["difference"]["systems"] for _, row in rows if row["difference"]), None)
-        if pair or any("mean" in entry for _, row in rows for entry in row["systems"]):
+        pair = next((row["difference"]["systems"] for _, row, _ in rows if row["difference"]), None)
+        if pair or any("mean" in entry for _, row, _ in rows for entry in row["systems"]):
             found.append({"heading": heading, "note": note, "rows": rows, "pair": pair})
     return found
 
@@ -41,10 +51,14 @@ def provenance_of(document: dict[str, Any]) -> dict[str, Any] | None:
     study = document.get("study", {})
     if "facts" not in study:
         return None
+    causes = [
+        say("{units} for {cause}", units=counted(row["units"], "unit"), cause=CAUSES[row["cause"]])
+        for row in study["adjudications"]
+    ]
     return study | {
         "who": who_rated(study["raters"]),
         "internal": next((one["message"] for one in document["caveats"] if one["code"] == "internal_panel"), ""),
-        "causes": [(row["units"], CAUSES[row["cause"]]) for row in study["adjudications"]],
+        "causes": with_semicolons(causes) if causes else "",
         "amendments": [
             row | {"day": day(row["created_at"]), "changes": list(map(_change, row["changes"]))}
             for row in study["amendments"]
@@ -58,7 +72,9 @@ def looks_of(document: dict[str, Any]) -> list[dict[str, Any]]:
         return []
     rows = []
     for planned, look, released in zip_longest(sequence["planned"], sequence["looks"], sequence["rounds"]):
-        pairs = [" against ".join(pair) for pair in (released and released["comparisons"]) or []]
+        pairs = [
+            say("{system} against {other}", system=a, other=b) for a, b in (released and released["comparisons"]) or []
+        ]
         rows.append(
             planned | {"look": look, "spent_on": listed(pairs) if len(pairs) <= 3 else counted(len(pairs), "pair")}
         )

@@ -38,6 +38,7 @@ class ProgressLine:
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print the results document in place of the summary.")
 @click.option("--report", type=OUTPUT, metavar="OUT.html", help="Write the report.")
+@click.option("--language", type=click.Choice(["en", "zh-hans"]), default="en", help="Of the report.")
 @click.option("--units", type=OUTPUT, metavar="OUT.csv", help="Write each unit's answers and derived labels.")
 @click.option("--map", "mapped", multiple=True, metavar="FIELD=COLUMN", help="Name a column that is not recognized.")
 @click.option("--scale", metavar="nominal|ordinal|interval|ratio", help="By default, numbers are interval.")
@@ -52,6 +53,7 @@ def analyze(
     file: Path,
     as_json: bool,
     report: Path | None,
+    language: str,
     units: Path | None,
     mapped: tuple[str, ...],
     levels: str,
@@ -74,7 +76,10 @@ def analyze(
             file, columns=mapping_of(mapped), levels=levels.split(",") if levels else (), progress=progress, **options
         )
         if report:
-            _write(report, [found.report()])
+            from analytics.report.page import in_language  # Django's templates are slow to load.
+
+            with in_language(language):
+                _write(report, [found.report()])
         if units:
             progress("Deriving labels", None)
             _write(units, _unit_lines(found.units()))

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 SECRETS = re.compile(
     r"""(?<=/r/|/s/|/p/)[\w-]{8,} | (?<=/join/)[\w-]{8,} | (?<=/sign-in/)[\w-]{8,}  # Links are credentials.
+    | (?<=/shared/)[\w-]{8,}
     | (?<=[\w/]\?)[\w%]+=[^\s'"]*                                               # So may a query be.
     | (?<=Bearer[ ])\S{8,} | (?<=Token[ ])[\w-]{16,} | whsec_\S+
     | (?<=://)[^/\s@]*:[^/\s@]*(?=@)                                            # A password in an address.""",

@@ -16,12 +16,12 @@ STUDY_PAGES = """study study-progress study-jobs protocol edit-protocol edit-pro
 close-study delete-study raters invite-raters rate-it-yourself results upload-outputs upload-gold upload-ratings
 remove-outputs remove-gold remove-ratings report adopt-gold amend start-pilot pause-study resume-study unseal
 clone-study use-labels review adjudicate exclude stop-rating prolific gold-items judges new-judge disagreements
-plan history"""
+plan history cases case"""
 STUDY_CALLS = """api-study api-outputs api-gold api-ratings api-checklist api-preview api-open api-close api-invitations
 api-raters api-progress api-judgments api-results api-report api-pause api-resume api-adopt-gold api-pilots api-findings
 api-rubrics api-amendments api-unseal api-clone api-disputes api-adjudications api-exclusions api-uses api-stop-rating
 api-bundle api-sign-up api-prolific api-gold-items api-judges api-disagreements
-api-plan api-gate api-history"""
+api-plan api-gate api-history api-shared-links"""
 # Each of these is a button in the console and, with api- before its name, a call.
 ACTIONS = {
     "set-retention prepare-payout add-webhook erase-organization": (),
@@ -30,7 +30,8 @@ ACTIONS = {
     "revoke-link reissue-link approve-sign-up decline-sign-up pause-rater adjust-pay": ("study_id", "rater"),
     "edit-rater verify-credential withdraw-credential erase-rater": ("rater",),
     "run-judge stop-judge add-variant start-afresh remove-judge": ("study_id", "judge"),
-    "open-tuning-cases": ("study_id",),
+    "open-tuning-cases share-report": ("study_id",),
+    "unshare-report": ("study_id", "link_id"),
     "tag-disagreement": ("study_id", "disagreement"),
     "retire-gold": ("study_id", "item"),
     "revoke-qualification": ("qualification_id",),
@@ -75,7 +76,7 @@ ROUTES = {
     **dict.fromkeys(SIGN_IN_PAGES.split(), ()),
     **dict.fromkeys(PROVIDER_PAGES.split(), ("provider_id",)),
     # The secret is the credential here, so the stranger tries with the ids that they could have learnt.
-    **dict.fromkeys(["rate", "join", "sign-in-link", "account", "own-data"], ("secret",)),
+    **dict.fromkeys(["rate", "join", "sign-in-link", "account", "own-data", "shared-report"], ("secret",)),
     **dict.fromkeys(["sign-up", "prolific-entry"], ("key",)),
 }
 METHODS = ("GET", "POST", "PATCH", "PUT", "DELETE")
@@ -147,6 +148,7 @@ def victim(new_team):
         "payout_id": team.call("POST", "payouts/prepare/")["id"],
         "alert_id": running.alerts()[0]["id"],
         "webhook_id": team.call("POST", "webhooks/add/", json={"url": f"http://127.0.0.1/{MARK}"})["id"],
+        "link_id": running.call("POST", "shared-links/add/", json={"name": MARK})["id"],
         "provider_id": "unheard-of",
         "member_id": team.every("members/")[0]["id"],
         "token_id": team.every("tokens/")[0]["id"],

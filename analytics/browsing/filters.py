@@ -1,0 +1,136 @@
+"""What a reader asks for, and the cases or answers that match it."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, fields
+
+import numpy as np
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models.functions import Cast
+
+from analytics.browsing.index import Index, on_the_units_of
+from analytics.report.figures import ANY_ANSWER, ANY_SIDE
+from analytics.stats.estimate import Codes, Mask
+from analytics.study.answers import IMPORTED
+from studies.design.sampling import NO_VALUE, slice_value
+from studies.formats.failures import FAILED
+from studies.models import Case, Output, Rating, Study
+from studies.questions.base import STATES
+from studies.questions.pairwise import SIDES
+
+JUDGE = "judge"
+MOST_CHOICES = 200
+
+
+@dataclass(frozen=True)
+class Filters:
+    search: str = ""
+    slice: str = ""  # Such as "topic: law".
+    system: str = ""
+    versus: str = ""
+    source: str = ""
+    against: str = ""  # For judges, the people's source that they are held against.
+    criterion: str = ""
+    answer: str = ""
+    winner: str = ""
+    rater: str = ""
+    shared_with: str = ""
+    group: str = ""
+    units: str = ""  # "shared" or "disputed".
+    adjudicated: str = ""
+
+    @classmethod
+    def given_in(cls, query: Mapping[str, object]) -> "Filters":
+        return cls(**{one.name: str(query.get(one.name, "")).replace("\0", "")[:500] for one in fields(cls)})
+
+    @property
+    def about_cases(self) -> "Filters":
+        return Filters(self.search, self.slice, self.system, self.versus)
+
+
+def matching_cases(study: Study, asked: Filters, *, sealed: bool) -> QuerySet[Case]:
+    cases = _found(study, asked.search.strip(), in_outputs=not sealed)
+    for system in filter(None, (asked.system, asked.versus)):
+        cases = cases.filter(Exists(Output.objects.filter(case=OuterRef("pk"), system__name=system)))
+    return cases.order_by("pk")
+
+
+def _found(study: Study, text: str, *, in_outputs: bool) -> QuerySet[Case]:
+    cases = Case.objects.filter(study=study)
+    if not text:
+        return cases
+    # SQLite keeps JSON with escapes for what is not ASCII, and PostgreSQL without.
+    escaped, plain = (json.dumps(text, ensure_ascii=escape)[1:-1] for escape in (True, False))
+    holds = Q(text__icontains=escaped) | Q(text__icontains=plain)
+    outputs = Output.objects.filter(case=OuterRef("pk")).alias(text=Cast("content", TextField())).filter(holds)
+    anywhere = Q(key__icontains=text) | holds | (Q(Exists(outputs)) if in_outputs else Q())
+    return cases.alias(text=Cast("prompt", TextField())).filter(anywhere)
+
+
+def is_in_slice(slices: Mapping[str, object], asked: Filters) -> bool:
+    field, _, value = asked.slice.partition(": ")
+    return slice_value(slices, field) == value
+
+
+def slice_choices(study: Study) -> list[str]:
+    """From the first cases, for fields with few enough values to choose among."""
+    rows = list(Case.objects.filter(study=study).order_by("pk").values_list("slices", flat=True)[:1000])
+    rows += Rating.objects.filter(study=study).order_by("pk").values_list("slices", flat=True)[:1000]
+    values = defaultdict(set)
+    for row in rows:
+        for field, value in row.items():
+            values[field].add(slice_value({field: value}, field))
+    few = sorted(field for field in values if len(values[field]) <= 50)
+    return [f"{field}: {value}" for field in few for value in sorted(values[field] - {NO_VALUE})][:MOST_CHOICES]
+
+
+def matching_answers(study: Study, index: Index, asked: Filters) -> Mask:
+    keep = np.ones(len(index.unit), dtype=bool)
+    for rows in (*_by_case(study, index, asked), *_by_answer(index, asked), *_by_rater(index, asked)):
+        keep &= rows
+    return keep
+
+
+def _by_case(study: Study, index: Index, asked: Filters) -> Iterator[Mask]:
+    if text := asked.search.strip():
+        named = {case for case in index.cases if text.casefold() in case.casefold()}
+        found = _found(study, text, in_outputs=True).values_list("key", flat=True)
+        yield _among(index.cases, index.case, named | set(found))
+    if asked.slice:
+        slices = dict(Case.objects.filter(study=study).values_list("key", "slices"))
+        ratings = Rating.objects.filter(study=study).exclude(case="").order_by("pk").values_list("case", "slices")
+        for case, own in ratings if IMPORTED in (asked.source, asked.against) else ():
+            # As in the results, a rating's own values come first.
+            if own := {field: value for field, value in own.items() if value}:
+                slices[case] = own | {field: one for field, one in slices.get(case, {}).items() if field not in own}
+        yield _among(index.cases, index.case, {one for one in index.cases if is_in_slice(slices.get(one, {}), asked)})
+    for system in filter(None, (asked.system, asked.versus)):
+        yield _among(index.systems, index.left, {system}) | _among(index.systems, index.right, {system})
+
+
+def _by_answer(index: Index, asked: Filters) -> Iterator[Mask]:
+    if asked.answer:
+        several = {ANY_ANSWER: set(index.answers) - {*STATES, FAILED}, ANY_SIDE: set(SIDES)}
+        yield _among(index.answers, index.answer, several.get(asked.answer, {asked.answer}))
+    if asked.winner:
+        first, second = (
+            _among(index.answers, index.answer, {answer}) & _among(index.systems, side, {asked.winner})
+            for answer, side in (("first", index.left), ("second", index.right))
+        )
+        yield first | second
+    if asked.units:
+        yield index.disputed if asked.units == "disputed" else index.in_agreement
+
+
+def _by_rater(index: Index, asked: Filters) -> Iterator[Mask]:
+    if asked.group:
+        yield _among(index.groups, index.group, {asked.group})
+    if raters := {asked.rater, asked.shared_with} - {""}:
+        yield _among(index.raters, index.rater, raters)
+    for rater in raters if asked.shared_with else ():
+        yield on_the_units_of(index, index.in_agreement & _among(index.raters, index.rater, {rater}))
+
+
+def _among(names: list[str], codes: Codes, wanted: Collection[str]) -> Mask:
+    return np.array([name in wanted for name in names], dtype=bool)[codes]

@@ -1,0 +1,159 @@
+"""Every answer on one criterion, as arrays to filter. They come from the results' own tables, so the counts agree."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+from django.db.models import Count, Sum
+
+from analytics.calibration.panel import Panel
+from analytics.calibration.shared_scale import NO_ANSWER, WITHHELD
+from analytics.document.agreement import Answers
+from analytics.document.choices import Cases, Choices
+from analytics.document.criterion import answers_of
+from analytics.document.pairwise import MIRROR, winners_of
+from analytics.document.systems import labels_of
+from analytics.models import Results
+from analytics.stats.agreement import unit_agreement
+from analytics.stats.codes import count_of
+from analytics.stats.estimate import Codes, Mask
+from analytics.study.answers import LIVE, Source
+from analytics.study.forms import choices_for
+from analytics.study.judges import StudyJudges
+from analytics.study.sequence import Sequence
+from studies.dossier import dossier_of
+from studies.formats import judged
+from studies.formats.failures import FAILED
+from studies.models import Participant, Rating, Study
+from studies.questions import pairwise
+from studies.questions.base import ABSTAIN, STATES
+
+# Past this many judgments, a running study is read again when its results are, and not after every answer.
+MANY = 20_000
+
+
+@dataclass(frozen=True)
+class Index:
+    """Each array has an entry for each answer: a place in the list of that name."""
+
+    cases: list[str]
+    systems: list[str]
+    raters: list[str]
+    groups: list[str]
+    answers: list[str]
+    unit: Codes
+    case: Codes
+    left: Codes
+    right: Codes  # For a label, its system again.
+    rater: Codes
+    group: Codes
+    answer: Codes
+    judgment: Codes  # A ranking is one judgment, and a vote on every two of its outputs.
+    in_agreement: Mask  # It is one of two or more answers on its unit that agreement goes by.
+    disputed: Mask
+    judgments_by: dict[str, int]  # Each rater's, as in their row of the results.
+
+
+def index_of(study: Study, key: str, source: str, *, adjudicated: bool, of_judges: bool) -> Index:
+    answers = Participant.objects.filter(study=study).aggregate(count=Sum("answered"))["count"] or 0
+    included = Results.objects.filter(study=study).values_list("judgments", flat=True).first() or 0
+    as_of = study.revision, included if included > MANY else answers
+    return _read(study, key, source, adjudicated, of_judges, as_of)
+
+
+@lru_cache(4)
+def _read(study: Study, key: str, name: str, adjudicated: bool, of_judges: bool, as_of: tuple[int, int]) -> Index:
+    dossier, criterion, judgments_by = dossier_of(study), study.protocol.by_key[key], {}
+    if name == LIVE:
+        found = dossier.judgments
+        counts = np.bincount(found.rater[found.each(judged.counts)]).tolist()
+        judgments_by = dict(zip(found.raters, counts, strict=False))
+        # Nothing here needs the times, so their column carries each judgment's number into the table.
+        numbered = replace(found, seconds=np.arange(len(found.rater), dtype=np.float64))
+        dossier = replace(dossier, read_judgments=lambda: numbered)
+    else:
+        by_question = Rating.objects.filter(study=study, kind="human").values("pseudonym", "criterion", "item")
+        judgments_by = dict(by_question.annotate(count=Count("pk")).order_by("count").values_list("pseudonym", "count"))
+    source = Source(dossier, name, Sequence(dossier).of_results().last_unit)
+    gathered = source.gather(criterion, dossier.wordings(key)[-1])
+    tables, choices = gathered.part(), choices_for(criterion, gathered, Choices())
+    answers = answers_of((adjudicated and tables.adjudicated) or tables.raw, choices)[0]
+    if not of_judges:
+        return _of_people(answers, judgments_by, live=name == LIVE)
+    machines = StudyJudges(dossier).on(criterion, source)
+    whole = replace(machines, tables=[one.where(~one.is_named("criterion")) for one in machines.tables], referred=None)
+    people = replace(answers.table, criteria=[""] * len(answers.table.criteria))
+    return _of_judges(Panel(people, answers.scale, whole, Cases()))
+
+
+def _of_people(answers: Answers, judgments_by: dict[str, int], *, live: bool) -> Index:
+    table, labels = answers.table, answers.labels
+    if table.are_votes:
+        names, answer = list(pairwise.VALUES), winners_of(table)
+    else:
+        names, label = [*answers.scale.labels, *STATES], labels_of(table)
+        answer = np.where(label < 0, len(answers.scale.labels) - 1 - label, label)
+    in_agreement, disputed = np.zeros((2, len(answer)), dtype=bool)
+    in_agreement[answers.rows] = labels.sizes[labels.unit] > 1
+    disputed[answers.rows] = unit_agreement(labels)[labels.unit] < 1
+    return Index(
+        cases=table.cases,
+        systems=table.systems,
+        raters=table.raters,
+        groups=table.groups,
+        answers=names,
+        unit=answers.unit,
+        case=table.case,
+        left=table.left,
+        right=table.right if table.are_votes else table.left,
+        rater=table.rater,
+        group=table.group,
+        answer=answer,
+        judgment=table.seconds.astype(np.int64) if live else np.arange(len(answer)),
+        in_agreement=in_agreement,
+        disputed=disputed,
+        judgments_by=judgments_by,
+    )
+
+
+def _of_judges(panel: Panel) -> Index:
+    def column(name: str) -> Codes:
+        return np.concatenate([np.zeros(0, np.int64), *(getattr(one.rows, name) for one in panel.sources)])
+
+    label, swapped, first, second = column("label"), column("swapped") > 0, column("first"), column("second")
+    label = np.where(swapped & (label >= 0), MIRROR[label.clip(0, 3)], label)
+    names = [*(pairwise.VALUES[: len(MIRROR)] if panel.compares else panel.scale.labels), ABSTAIN, FAILED]
+    # What is no label is a metric's score.
+    is_score = (label < 0) & (label != WITHHELD) & (label != NO_ANSWER)
+    scores, place = np.unique(column("number")[is_score], return_inverse=True)
+    answer = np.select([label == WITHHELD, label == NO_ANSWER], [len(names) - 2, len(names) - 1], label)
+    answer[is_score] = len(names) + place
+    names += [f"{score:.4g}" for score in scores.tolist()]
+    unit = column("unit")
+    rater = np.repeat(np.arange(len(panel.sources)), np.array([len(one.rows.unit) for one in panel.sources], np.int64))
+    nothing = np.zeros(len(unit), dtype=bool)
+    return Index(
+        cases=panel.cases,
+        systems=panel.systems,
+        raters=[one.name for one in panel.sources],
+        groups=[""],
+        answers=names,
+        unit=unit,
+        case=column("case"),
+        left=np.where(swapped, second, first),
+        right=np.where(swapped, first, second),
+        rater=rater,
+        group=np.zeros_like(unit),
+        answer=answer,
+        judgment=np.arange(len(unit)),
+        in_agreement=nothing,
+        disputed=nothing,
+        judgments_by={},
+    )
+
+
+def on_the_units_of(index: Index, rows: Mask) -> Mask:
+    """Every answer that shares a unit with one of these."""
+    units = np.zeros(count_of(index.unit), dtype=bool)
+    units[index.unit[rows]] = True
+    return units[index.unit]

@@ -1,0 +1,123 @@
+"""One page of a study's cases, or of the units whose answers match."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from django.core.paginator import Paginator
+from django.db.models import Count, QuerySet
+
+from analytics.browsing.filters import JUDGE, MOST_CHOICES, Filters, is_in_slice, matching_answers, matching_cases
+from analytics.browsing.index import Index, index_of
+from analytics.report import figures
+from analytics.report.figures import ANY_ANSWER, ANY_SIDE
+from analytics.stats.estimate import Codes, Mask
+from studies.formats.cells import plain_text
+from studies.formats.failures import FAILED
+from studies.models import Case, Study
+from studies.questions.pairwise import SIDES
+from tenancy.wording import counted, say
+
+PER_PAGE = 50
+ANSWER_NAMES = {
+    **figures.STATES,
+    ANY_ANSWER: figures.STATES["answered"],
+    ANY_SIDE: say("Either is better"),
+    FAILED: say("No usable reply"),
+}
+
+
+def page_of_cases(study: Study, asked: Filters, number: str | None, *, sealed: bool) -> dict[str, Any]:
+    cases = matching_cases(study, asked, sealed=sealed)
+    keys: Any = cases.values_list("key", flat=True)
+    if asked.slice:
+        keys = [key for key, slices in cases.values_list("key", "slices") if is_in_slice(slices, asked)]
+    page = Paginator(keys, PER_PAGE).get_page(number)
+    shown = _named(study, list(page)).annotate(size=Count("outputs")).order_by("pk")
+    rows = [
+        {"case": key, "prompt": _opening(prompt), "outputs": counted(size, "output")}
+        for key, prompt, size in shown.values_list("key", "prompt", "size")
+    ]
+    return {"page": page, "rows": rows, "total": counted(page.paginator.count, "case")}
+
+
+def page_of_units(study: Study, asked: Filters, number: str | None) -> dict[str, Any]:
+    of_judges, compares = asked.source == JUDGE, study.protocol.by_key[asked.criterion].compares
+    people = asked.against if of_judges else asked.source
+    index = index_of(study, asked.criterion, people, adjudicated=bool(asked.adjudicated), of_judges=of_judges)
+    keep = matching_answers(study, index, asked)
+    units = np.flatnonzero(np.bincount(index.unit[keep]))
+    page = Paginator(range(len(units)), PER_PAGE).get_page(number)
+    shown = units[list(page)]
+    on_page = np.flatnonzero(np.isin(index.unit, shown))
+    rows = [_unit(index, on_page[index.unit[on_page] == unit], keep, compares) for unit in shown]
+    prompts = dict(_named(study, [row["case"] for row in rows]).values_list("key", "prompt"))
+    answers = [ANY_ANSWER, *[ANY_SIDE] * compares, *index.answers[:MOST_CHOICES], *filter(None, [asked.answer])]
+    return {
+        "page": page,
+        "rows": [row | {"prompt": _opening(prompts.get(row["case"], ""))} for row in rows],
+        "total": _total(index, keep, len(units), of_judges),
+        "note": _note(index, keep, asked),
+        "compares": compares,
+        "raters": [name for name in index.raters if name][: 10 * MOST_CHOICES],
+        "groups": [name for name in index.groups if name][:MOST_CHOICES],
+        "answers": [(name, ANSWER_NAMES.get(name, name)) for name in dict.fromkeys(answers)],
+        "systems": [name for name in index.systems if name],
+    }
+
+
+def _named(study: Study, keys: list[str]) -> QuerySet[Case]:
+    return Case.objects.filter(study=study, key__in=keys)
+
+
+def _opening(prompt: Any) -> str:
+    return " ".join(plain_text(prompt)[:400].split())
+
+
+def _unit(index: Index, rows: Codes, keep: Mask, compares: bool) -> dict[str, Any]:
+    systems = sorted({index.systems[index.left[rows[0]]], index.systems[index.right[rows[0]]]} - {""})
+
+    def in_words(rows: Codes) -> str:
+        counts: Counter[str] = Counter()
+        for row in rows.tolist():
+            answer = index.answers[index.answer[row]]
+            is_turned = compares and answer in SIDES and index.left[row] > index.right[row]
+            counts[SIDES[1 - SIDES.index(answer)] if is_turned else answer] += 1
+        return figures.unit_answers({"systems": systems, "counts": counts}, pairwise=compares)
+
+    return {
+        "case": index.cases[index.case[rows[0]]],
+        "systems": systems,
+        "answers": in_words(rows[keep[rows]]),
+        "all_answers": "" if keep[rows].all() else in_words(rows),
+        "disputed": index.disputed[rows].any(),
+    }
+
+
+def _distinct(codes: Codes) -> int:
+    return int(np.count_nonzero(np.bincount(codes)))
+
+
+def _total(index: Index, keep: Mask, units: int, of_judges: bool) -> str:
+    raters = sum(bool(index.raters[code]) for code in np.flatnonzero(np.bincount(index.rater[keep])).tolist())
+    counts = {
+        "units": counted(units, "unit"),
+        "cases": counted(_distinct(index.case[keep]), "case"),
+        "answers": counted(int(keep.sum()), "answer"),
+    }
+    if of_judges:
+        return say("{units} in {cases}, with {answers} by models or metrics, and none by people.", **counts)
+    return say(
+        "{units} in {cases}, with {answers} from {judgments} by {raters}.",
+        judgments=counted(_distinct(index.judgment[keep]), "judgment"),
+        raters=counted(raters, "rater"),
+        **counts,
+    )
+
+
+def _note(index: Index, keep: Mask, asked: Filters) -> str:
+    """A rater's row in the results counts all their work, and not only what one criterion's results rest on."""
+    total = index.judgments_by.get(asked.rater, 0)
+    if total <= _distinct(index.judgment[keep]):
+        return ""
+    return say("In the whole study, {rater} has {judgments}.", rater=asked.rater, judgments=counted(total, "judgment"))

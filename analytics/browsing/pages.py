@@ -1,0 +1,81 @@
+"""The Cases tab. Under seal it has no answer and no system's name, and a member who is still rating sees no case."""
+
+import uuid
+from dataclasses import replace
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+
+from analytics.browsing.case import outputs_of, said_of
+from analytics.browsing.filters import JUDGE, Filters, slice_choices
+from analytics.browsing.listing import PER_PAGE, page_of_cases, page_of_units
+from analytics.study.answers import IMPORTED, LIVE
+from studies import sealing
+from studies.access import study_or_404
+from studies.judges.roster import judges_of
+from studies.models import Case, Judgment, Rating, Study, System
+from studies.showing import shown_as
+from tenancy.models import Role
+from tenancy.pages.access import MemberRequest, member_page
+
+
+@member_page(Role.VIEWER)
+def cases(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+    study, asked, number = study_or_404(study_id), Filters.given_in(request.GET), request.GET.get("page")
+    if sealing.is_still_rating(study, str(request.member)):
+        return _still_rating(request, study)
+    if request.GET.get("source") == "":  # The form still sends the filters of the source that was chosen before.
+        asked = asked.about_cases
+    context = {"study": study, "tab": "cases", "slices": slice_choices(study), "filtered": asked != Filters()}
+    if seal := sealing.seal_on(study, str(request.member)):
+        asked = Filters(asked.search, asked.slice)
+        context |= page_of_cases(study, asked, number, sealed=True)
+    elif (asked := _completed(study, asked)).source:
+        context |= page_of_units(study, asked, number)
+    else:
+        systems = System.objects.filter(study=study).order_by("name").values_list("name", flat=True)
+        context |= page_of_cases(study, asked, number, sealed=False) | {"systems": systems}
+    return render(request, "analytics/cases/list.html", context | {"asked": asked, "seal": seal})
+
+
+def _completed(study: Study, asked: Filters) -> Filters:
+    """Answers are of one source and one criterion: by default, those that the results begin with."""
+    is_imported = Rating.objects.filter(study=study).exists() and not Judgment.objects.filter(study=study).exists()
+    if asked == asked.about_cases and (not is_imported or Case.objects.filter(study=study).exists()):
+        return asked
+    default = IMPORTED if is_imported else LIVE
+    return replace(
+        replace(asked, units="", group="", shared_with="") if asked.source == JUDGE else asked,
+        source=asked.source if asked.source in (LIVE, IMPORTED, JUDGE) else default,
+        against=(asked.against if asked.against in (LIVE, IMPORTED) else default) if asked.source == JUDGE else "",
+        criterion=asked.criterion if asked.criterion in study.protocol.keys else study.protocol.primary,
+    )
+
+
+@member_page(Role.VIEWER)
+def case(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+    """Its key may hold any character, so it comes in the query."""
+    study, key = study_or_404(study_id), request.GET.get("case", "").replace("\0", "")
+    if not key:
+        return redirect("cases", request.organization.slug, study.pk)
+    if sealing.is_still_rating(study, str(request.member)):
+        return _still_rating(request, study)
+    seal, found = sealing.seal_on(study, str(request.member)), Case.objects.filter(study=study, key=key).first()
+    if not found and (seal or not Rating.objects.filter(study=study, case=key).exists()):
+        raise Http404("This study has no such case.")
+    context = {"study": study, "tab": "cases", "seal": seal, "key": key, "case": found}
+    asked = Filters() if seal else Filters.given_in(request.GET)
+    systems = sorted({asked.system, asked.versus} - {""})
+    if found:
+        outputs = [one for one in outputs_of(study, found, sealed=bool(seal)) if not systems or one[0] in systems]
+        context |= {"shown": shown_as(found, []), "outputs": outputs, "slices": found.slices.items()}
+    if not seal:
+        context["page"] = Paginator(said_of(study, key, found, systems), 2 * PER_PAGE).get_page(request.GET.get("page"))
+        context["has_judges"] = judges_of(study).exists()
+    return render(request, "analytics/cases/case.html", context | {"systems": systems})
+
+
+def _still_rating(request: MemberRequest, study: Study) -> HttpResponse:
+    """Even a bare list of the cases would tell them which of their tasks are hidden gold."""
+    return render(request, "analytics/cases/rating.html", {"study": study, "tab": "cases"})

@@ -1,0 +1,40 @@
+"""The report, as someone with a shared link reads it."""
+
+import re
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from analytics.report.page import POLICY
+from analytics.results import served_results
+from analytics.sharing import links
+from analytics.study_report import report_of
+from studies import sealing
+from tenancy import rate_limits
+from tenancy.scoping import within
+from tenancy.wording import say
+
+# The team's own words, such as the reason for an amendment, may hold one. Chinese sets none apart with spaces.
+LETTER = r"[^\W\d_\u2e80-\ud7ff]"
+EMAIL_ADDRESS = re.compile(rf"(?:{LETTER}|[\d_.+-]){{1,64}}@(?:{LETTER}|[\d.-]){{1,200}}\.{LETTER}{{2,63}}")
+HEADERS = {
+    "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",
+    "X-Robots-Tag": "noindex",
+}
+
+
+@never_cache
+@require_safe
+def shared_report(request: HttpRequest, secret: str) -> HttpResponse:
+    rate_limits.LINK_TRIES.spend(rate_limits.address_of(request))
+    link = links.link_or_404(secret)
+    with within(link.organization_id):
+        # It shows no more than its maker may see, and is no way round the seal for a signed-in member who rates.
+        is_rating = request.user.is_authenticated and sealing.is_still_rating(link.study, str(request.user))
+        results = served_results(link.study, str(request.user) if is_rating else link.author, link.source or None)
+        links.note_opening(link)
+    if results["seal"] and not link.study.sealed:
+        results["seal"] = say("A member of the team is still rating, so estimates and labels stay hidden for now.")
+    return HttpResponse(EMAIL_ADDRESS.sub("[…]", report_of(link.study, results, shared=True)), headers=HEADERS)

@@ -1,0 +1,234 @@
+"""The Cases tab, and the links that lead to it from the results."""
+
+import re
+from urllib.parse import parse_qs, urlencode, urlsplit
+
+import pytest
+
+from tests.support import samples
+from tests.support.judges import Endpoint, better, judged_by, run
+from tests.support.studies import (
+    CATEGORY,
+    CHECKLIST,
+    RANKING,
+    SCALE,
+    by_merit,
+    disputed_study,
+    in_order,
+    reviewed_study,
+    ticked,
+)
+
+SYSTEMS = ("Orion", "Lyra", "Vega")
+
+
+def listing(console, study, **filters):
+    return console.visit(f"{study.home}cases/?{urlencode(filters)}")
+
+
+def cases_on(page):
+    return [row["data-case"] for row in page.html.select("[data-case]")]
+
+
+def totals(page):
+    found = re.findall(r"([\d,]+) (unit|case|answer|judgment|rater)", page.html.select_one("[data-total]").text)
+    return {noun: int(number.replace(",", "")) for number, noun in found}
+
+
+def said(page):
+    return [" ".join(row.get_text(" ").split()) for row in page.html.select("[data-said]")]
+
+
+def follow_every_link(console, study):
+    """Holds each link on the results page to the number that it stands for. Returns the kinds that there were."""
+    found, kinds = study.results()["criteria"]["overall"], set()
+    page = console.visit(f"{study.home}results/")
+    for link in page.html.select("a.behind"):
+        asked = {name: value for name, (value,) in parse_qs(urlsplit(link["href"]).query).items()}
+        there, numbers = page.visit(link["href"]), [int(one) for one in re.findall(r"\d+", link.get_text(" "))]
+        kinds.add(kind := " ".join(sorted(asked.keys() - {"source", "criterion", "adjudicated", "against"})))
+        if "case" in asked:
+            assert len(said(there)) > 1, asked
+            continue
+        total, disputed = totals(there), found["agreement"]["disputed"]
+        if asked["source"] == "judge":
+            entry = next(one for one in found["judges"] if one["judge"] == asked["rater"])
+            assert (total["unit"], total["answer"]) == (entry["counts"]["units"], entry["counts"]["answers"]), asked
+        elif kind == "":
+            assert [
+                total["judgment" if found["form"] == "ranking" else "answer"],
+                total["case"],
+                total["rater"],
+            ] == numbers
+        elif kind == "units":
+            assert total["unit"] == (disputed["of"] if asked["units"] == "shared" else numbers[0]), asked
+        elif kind == "rater shared_with units":
+            pair = {asked["rater"], asked["shared_with"]}
+            assert total["unit"] == next(k["n"] for k in found["agreement"]["cohen_kappa"] if set(k["raters"]) == pair)
+        elif kind in ("slice", "group"):
+            assert [total["case"], total["rater"]] == numbers, asked
+        elif kind == "system":
+            assert all(asked["system"] in row.text for row in there.html.select("[data-case]")) and total["unit"]
+        else:
+            by_judgment = kind == "rater" or (kind == "answer" and found["form"] == "ranking")
+            assert total["judgment" if by_judgment else "answer"] == numbers[-1], asked
+    assert "<a " not in study.call("GET", "report/").text
+    return kinds
+
+
+def test_a_draft_can_be_searched_sliced_and_read(team):
+    study, rows = team.draft(), samples.outputs(4, SYSTEMS)[:-1]
+    rows = [row | {"topic": "Law" if row["case"] == "q1" else "art"} for row in rows]
+    odd = {"case": "a/b?c=<i>", "prompt": '什么是 "100%"？', "topic": "art"}
+    rows += [odd | {"system": name, "output": f"**Bold** <script>{name}</script>"} for name in SYSTEMS[:2]]
+    study.upload("outputs", rows)
+    console = team.console()
+    assert totals(listing(console, study)) == {"case": 5}
+    for filters, expected in [
+        ({"search": "question 2"}, ["q2"]),
+        ({"search": "reply to 3 "}, ["q3"]),
+        ({"search": '什么是 "100%'}, [odd["case"]]),
+        ({"slice": "topic: law"}, ["q1"]),
+        ({"system": "Orion", "versus": "Vega"}, ["q1", "q2", "q3"]),
+        ({"search": "\0_", "page": "x"}, []),
+        ({"source": "judge", "criterion": "?", "units": "?"}, []),
+        ({"source": "imported", "rater": "?"}, []),
+        ({"source": "?", "answer": "?"}, []),
+    ]:
+        assert cases_on(listing(console, study, **filters)) == expected, filters
+    page = listing(console, study, search="Bold")
+    page = page.visit(page.html.select_one("[data-case] a")["href"])
+    assert (page.prompt, page.outputs[0]) == (odd["prompt"], "Bold <script>[name]</script>")
+    assert page.html.select("[data-output] strong") and not page.html.select("main script, main i")
+    assert console.visit(f"{study.home}cases/read/?case=unheard-of").status == 404
+
+
+def test_answers_can_be_filtered(team):
+    study = team.open_study(cases=3, per_unit=2)
+    steady, other = study.raters(2)
+    (
+        steady.work(),
+        other.work(lambda page: samples.worse_side(page) if "2" in page.prompt else samples.better_side(page)),
+    )
+    console = team.console()
+    assert cases_on(listing(console, study, units="disputed")) == ["q2"]
+    assert "1 for Lyra In all:" in listing(console, study, winner="Lyra").text
+    assert totals(listing(console, study, winner="Orion", rater=other.name))["answer"] == 2
+    assert cases_on(listing(console, study, source="live", search="question 3")) == ["q3"]
+    assert totals(listing(console, study, source="", answer="tie")) == {"case": 3}
+    assert "Nothing matches" in listing(console, study, answer="tie").text
+
+
+def test_a_case_says_which_judgments_count(team):
+    study, console = reviewed_study(team), team.console()
+    rows = [row for n in (1, 2, 3) for row in said(console.visit(f"{study.home}cases/read/?case=q{n}"))]
+    assert sum(" counts " in row for row in rows) == study.results()["criteria"]["overall"]["counts"]["judgments"] == 8
+    assert sum("excluded from the results" in row and "Sent by mistake." in row for row in rows) == 1
+    assert sum("The adjudicator" in row and "Orion is better" in row for row in rows) == 1
+    assert "@" not in "".join(rows)
+    assert "answer system versus" in follow_every_link(console, study)
+
+
+def test_a_rationale_is_shown_under_a_pseudonym(team):
+    study = team.open_study(cases=1)
+    (rater := study.rater()).answer(**{"overall.rationale": "<b>Clearer</b>, says Lovelace."})
+    team.call("POST", f"raters/{rater.name}/edit/", json={"name": "Ada Lovelace"})
+    [row] = said(team.console().visit(f"{study.home}cases/read/?case=q1"))
+    assert row.startswith(rater.name) and row.endswith("Orion is better <b>Clearer</b>, says [rater].")
+
+
+def test_every_link_from_votes_agrees_with_its_number(team):
+    study = team.draft(
+        design={"judgments_per_unit": 2, "slices": ["topic"]},
+        checks={"repeats": 0},
+        rules={"too_fast": {"seconds": 0}},
+        analysis={"ties": "drop"},
+    )
+    study.upload("outputs", [row | {"topic": "ab"[row["case"] < "q3"]} for row in samples.outputs(4, SYSTEMS)])
+    study.call("POST", "open/")
+    study.raters(1, group="north")[0].work()
+    answers = {"1": "tie", "2": "unknown", "3": "first", "4": "second"}
+    study.raters(1, group="south")[0].work(lambda page: answers[page.prompt[-2]])
+    assert follow_every_link(team.console(), study) == {
+        *("", "answer", "answer system versus", "case system versus", "group", "rater", "rater shared_with units"),
+        *("slice", "system", "units"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("criterion", "answers"),
+    [
+        (SCALE, (by_merit, lambda _: 3)),
+        (CATEGORY, (lambda _: "pass", lambda page: "fail" if by_merit(page) == 1 else "unknown")),
+        (RANKING, (in_order, in_order)),
+        (CHECKLIST, (ticked, ticked)),
+    ],
+)
+def test_every_link_of_other_forms_agrees_with_its_number(team, criterion, answers):
+    study, console = team.open_study(cases=2, systems=SYSTEMS, per_unit=2, criteria=[criterion]), team.console()
+    for rater, answer in zip(study.raters(2), answers, strict=True):
+        rater.work(answer)
+    assert {"", "answer", "rater", "system", "units"} <= follow_every_link(console, study)
+    assert len(said(console.visit(f"{study.home}cases/read/?case=q1&system=Vega"))) == 2
+
+
+def test_imported_ratings_are_listed_with_no_outputs_and_no_names(team):
+    study, console = team.draft(), team.console()
+    votes = [("Ada Lovelace", "left", "human"), ("Charles Babbage", "right", "human"), ("bot", "left", "judge")]
+    lines = [f"c{case},{rater},A,B,{winner},{kind}" for case in range(3) for rater, winner, kind in votes]
+    study.upload("ratings", "\n".join(["case,rater,left,right,winner,kind", *lines]))
+    assert totals(listing(console, study)) == {"unit": 3, "case": 3, "answer": 6, "judgment": 6, "rater": 2}
+    assert "rater" in follow_every_link(console, study)
+    page = console.visit(f"{study.home}cases/read/?case=c1")
+    assert ["a model’s label" in row for row in said(page)] == [False, False, True]
+    assert "Lovelace" not in page.response.text + listing(console, study).response.text
+
+
+@pytest.mark.parametrize("criterion", [{"key": "overall"}, SCALE])
+def test_judges_labels_are_marked_and_kept_apart(team, settings, criterion):
+    settings.ALLOW_PRIVATE_CALLS = True
+    study, console = team.open_study(cases=2, criteria=[criterion]), team.console()
+    study.rater().work(by_merit if criterion is SCALE else samples.better_side)
+    with Endpoint((lambda _: "3") if criterion is SCALE else better) as endpoint:
+        judged_by(study, endpoint)
+    study.call("POST", "judges/", json={"name": "size", "metric": "length"}), run(study, "size")
+    follow_every_link(console, study)
+    assert "none by people" in listing(console, study, source="judge").text
+    marks = {(row.split()[0], row.split()[2]) for row in said(console.visit(f"{study.home}cases/read/?case=q1"))}
+    assert {("bot", "model’s"), ("size", "metric’s")} < marks
+
+
+def test_under_seal_there_is_no_answer_and_no_system(team):
+    study, console = disputed_study(team, title="T", analysis={"sealed": True}), team.console()
+    study.results()
+    for filters in ({}, {"system": "Nobody"}, {"source": "live", "winner": "Nobody"}, {"units": "disputed"}):
+        page = listing(console, study, **filters)
+        assert (totals(page), "Orion" in page.response.text) == ({"case": 3}, False)
+    page = console.visit(f"{study.home}cases/read/?case=q1&system=Lyra")
+    assert (len(page.outputs), said(page), "Orion" in page.response.text, "Lyra" in page.text) == (2, [], False, False)
+    assert console.visit(f"{study.home}results/").html.select("a.behind") == []
+
+
+def test_a_member_who_is_rating_sees_no_case(team):
+    study, console = team.open_study(cases=2), team.console()
+    console.visit(study.home).send("[action$='raters/me/']").send().send(overall="tie")
+    for path in ("cases/", "cases/?source=live", "cases/read/?case=q1"):
+        page = console.visit(study.home + path)
+        assert "Question" not in page.text
+    page.send("[action$='me/stop/']")
+    assert cases_on(listing(console, study)) == ["q1", "q2"]
+
+
+def test_a_page_costs_the_same_queries_for_few_cases_and_for_many(team, queries):
+    console, costs = team.console(), []
+    for cases, raters in ((2, 1), (55, 3)):
+        study = team.open_study(cases=cases, per_unit=raters, design={"max_per_rater": None})
+        study.upload("ratings", "case,rater,left,right,winner\n" + "".join(f"q{n},r,A,B,left\n" for n in range(cases)))
+        for rater in study.raters(raters):
+            rater.answer(), rater.answer()
+        first = study.judgments()[0]["case"]
+        paths = ("", "?search=Q&slice=a:+(none)", "?source=live", "?source=imported", f"read/?case={first}")
+        costs.append([queries(console.visit, f"{study.home}cases/{path}") for path in paths])
+    assert costs[0] == costs[1]
+    for source in ("", "imported"):
+        assert [len(cases_on(listing(console, study, source=source, page=page))) for page in (1, 2)] == [50, 5]
