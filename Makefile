@@ -30,6 +30,7 @@ benchmarks: .venv/.installed
 	.venv/peers/bin/python -m pip install --quiet -r benchmarks/requirements.txt --editable .
 	.venv/peers/bin/python benchmarks/coverage.py
 	.venv/peers/bin/python benchmarks/speed.py
+	$(BIN)/python benchmarks/peer_exports.py
 
 load: .venv/.installed
 	$(PYTHON) -m venv .venv/label-studio
@@ -38,6 +39,7 @@ load: .venv/.installed
 	$(BIN)/python benchmarks/fuzz_api.py
 	$(BIN)/python benchmarks/faults.py
 	$(BIN)/python benchmarks/load.py
+	$(BIN)/python benchmarks/install.py
 
 .venv/.installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Juryroom needs Python 3.11 or later. Name one: make PYTHON=python3.12")'

@@ -3,10 +3,14 @@
 import json
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, fields
+from dataclasses import fields
+from datetime import datetime
+from decimal import Decimal
 from typing import Any
 
+from django.conf import settings
 from django.http import Http404, HttpResponseBase
+from django.utils import translation
 from django.utils.text import slugify
 
 from raters.models import LedgerEntry
@@ -14,8 +18,9 @@ from studies import records, sealing, settled_gold
 from studies.design.sampling import slice_value
 from studies.dossier import RATING_FIELDS, dossier_of, judgment_rows
 from studies.formats import judged
-from studies.formats.bundle import as_line, write_bundle
-from studies.judges.records import label_record, labels_of
+from studies.formats.bundle import write_bundle
+from studies.formats.rating_columns import QUANTITIES
+from studies.judges.records import LabelRecord, label_record, labels_of
 from studies.models import Case, Output, Rating, Study
 from studies.people.inviting import invitations_to
 from studies.people.roster import RaterStanding, standings
@@ -23,7 +28,7 @@ from studies.preregistration import preregistration_of
 from studies.questions.base import ORDINALS
 from studies.rubrics import as_asked_now
 from tenancy import audit
-from tenancy.downloads import csv_download, file_download, jsonl_download, text_download
+from tenancy.downloads import TABLE_FORMATS, Table, file_download, spooled, table_download, text_download
 from tenancy.scoping import within
 
 LEDGER_COLUMNS = ("id", "rater", "kind", "amount", "currency", "judgment", "note", "created_at")
@@ -33,9 +38,16 @@ NOT_EXPORTED = ("name", "email", "url", "mail", "screening", "lacks")
 def download(study: Study, name: str, member: str) -> HttpResponseBase:
     if name not in DOWNLOADS:
         raise Http404(f"The downloads are {', '.join(DOWNLOADS)}.")
-    response = DOWNLOADS[name](study, file_name(study, name), member)
-    if name != "bundle.zip":  # That is recorded with its seal.
-        audit.record(study.organization_id, "study.download", study.pk, actor=member, file=name)
+    saved_as = file_name(study, name)
+    # A file is the same whatever the language of the page that links to it.
+    with translation.override(settings.LANGUAGE_CODE):
+        if name == "bundle.zip":
+            return _bundle(study, saved_as, member)
+        if name == "preregistration.txt":
+            response: HttpResponseBase = text_download(saved_as, preregistration_of(study))
+        else:
+            response = table_download(saved_as, TABLES[name.partition(".")[0]](study, member))
+    audit.record(study.organization_id, "study.download", study.pk, actor=member, file=name)
     return response
 
 
@@ -55,11 +67,13 @@ def _records(study: Study, *, sealed: bool) -> Iterator[dict[str, Any]]:
         yield from map(vars, batch)
 
 
-def _judgments_jsonl(study: Study, name: str, member: str) -> HttpResponseBase:
-    return jsonl_download(name, _records(study, sealed=bool(sealing.seal_on(study, member))))
+def _types_in(record: Any) -> dict[str, type]:
+    """Of a dataclass's fields that hold a number, a truth or a time."""
+    kinds = (int, float, bool, datetime, Decimal)
+    return {one.name: kind for one in fields(record) for kind in kinds if one.type in (kind, kind | None)}
 
 
-def _judgments_csv(study: Study, name: str, member: str) -> HttpResponseBase:
+def _judgments(study: Study, member: str) -> Table:
     keys, places = study.protocol.keys, ORDINALS[: study.protocol.unit_size]
     by_place = {part: [f"{part[:-1]}.{place}" for place in places] for part in ("systems", "outputs", "lengths")}
     by_key = {
@@ -78,7 +92,8 @@ def _judgments_csv(study: Study, name: str, member: str) -> HttpResponseBase:
 
     spread = by_place | by_key
     columns = [column for field in fields(records.JudgmentRecord) for column in spread.get(field.name, [field.name])]
-    return csv_download(name, columns, map(flat, _records(study, sealed=bool(sealing.seal_on(study, member)))))
+    types = _types_in(records.JudgmentRecord) | dict.fromkeys(by_place["lengths"], int)
+    return Table(columns, _records(study, sealed=bool(sealing.seal_on(study, member))), types, flat)
 
 
 def _counted_answers(study: Study, member: str, *, compares: bool) -> Iterator[tuple[Any, ...]]:
@@ -94,28 +109,28 @@ def _counted_answers(study: Study, member: str, *, compares: bool) -> Iterator[t
     )
 
 
-def _csv_of(name: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> HttpResponseBase:
-    return csv_download(name, columns, (dict(zip(columns, row, strict=True)) for row in rows))
+def _table_of(columns: Sequence[str], rows: Iterable[Sequence[Any]], **types: type) -> Table:
+    return Table(columns, (dict(zip(columns, row, strict=True)) for row in rows), types)
 
 
-def _votes_csv(study: Study, name: str, member: str) -> HttpResponseBase:
-    answers = _counted_answers(study, member, compares=True)
-    return _csv_of(name, judged.VOTE_COLUMNS, (row for answer in answers for row in judged.votes_in(*answer)))
+def _votes(study: Study, member: str) -> Table:
+    rows = (row for answer in _counted_answers(study, member, compares=True) for row in judged.votes_in(*answer))
+    return _table_of(judged.VOTE_COLUMNS, rows, seconds=float, left_length=int, right_length=int)
 
 
-def _labels_csv(study: Study, name: str, member: str) -> HttpResponseBase:
+def _labels(study: Study, member: str) -> Table:
     rows = (row for answer in _counted_answers(study, member, compares=False) for row in judged.labels_in(*answer))
-    return _csv_of(name, judged.LABEL_COLUMNS, (part for row in rows for part in judged.spread(row)))
+    return _table_of(judged.LABEL_COLUMNS, (part for row in rows for part in judged.spread(row)), seconds=float)
 
 
-def _cases_csv(study: Study, name: str, member: str) -> HttpResponseBase:
+def _cases(study: Study, member: str) -> Table:
     named = study.protocol.design.fields
     rows = Case.objects.filter(study=study).order_by("pk").values_list("key", "slices")
     values = ((key, *(slice_value(slices, field) for field in named)) for key, slices in rows.iterator())
-    return _csv_of(name, ("case", *named), values)
+    return _table_of(("case", *named), values)
 
 
-def _outputs_jsonl(study: Study, name: str, member: str) -> HttpResponseBase:
+def _outputs(study: Study, member: str) -> Table:
     """As an outputs file that can be uploaded again. It ties texts to systems, so a member who is rating must wait."""
     sealing.require_done_rating(study, member)
     columns = ("case__key", "case__prompt", "case__materials", "case__slices", "system__name", "content", "fields")
@@ -124,39 +139,41 @@ def _outputs_jsonl(study: Study, name: str, member: str) -> HttpResponseBase:
         {"case": case, "prompt": prompt, "system": system, "output": content, **materials, **slices, **own}
         for case, prompt, materials, slices, system, content, own in outputs.iterator(200)
     )
-    return jsonl_download(name, rows)
+    return Table(("case", "prompt", "system", "output"), rows, ragged=True)
 
 
-def _imported_csv(study: Study, name: str, member: str) -> HttpResponseBase:
+def _imported(study: Study, member: str) -> Table:
     sealing.require_unsealed(study, member)
     columns = ("rater", "pseudonym", *(name for name in RATING_FIELDS if name != "slices"))
-    return _csv_of(name, columns, Rating.objects.filter(study=study).order_by("pk").values_list(*columns).iterator())
+    rows = Rating.objects.filter(study=study).order_by("pk").values_list(*columns)
+    return _table_of(columns, rows.iterator(), **dict.fromkeys(QUANTITIES, float))
 
 
-def _judge_labels_jsonl(study: Study, name: str, member: str) -> HttpResponseBase:
+def _judge_labels(study: Study, member: str) -> Table:
     sealing.require_unsealed(study, member)
-    return jsonl_download(name, (vars(label_record(one)) for one in labels_of(study).iterator(200)))
+    rows = (vars(label_record(one)) for one in labels_of(study).iterator(200))
+    return Table([field.name for field in fields(LabelRecord)], rows, _types_in(LabelRecord))
 
 
-def _ledger_csv(study: Study, name: str, member: str) -> HttpResponseBase:
+def _ledger(study: Study, member: str) -> Table:
     entries = LedgerEntry.objects.filter(study_id=study.pk).select_related("rater").order_by("pk")
     rows = (
-        {**vars(entry), "rater": entry.rater.pseudonym, "amount": entry.amount, "judgment": entry.judgment_id}
-        for entry in entries.iterator()
+        (one.pk, one.rater.pseudonym, one.kind, one.amount, one.currency, one.judgment_id, one.note, one.created_at)
+        for one in entries.iterator()
     )
-    return csv_download(name, LEDGER_COLUMNS, rows)
+    return _table_of(LEDGER_COLUMNS, rows, id=int, amount=Decimal, judgment=int, created_at=datetime)
 
 
-def _raters_csv(study: Study, name: str, member: str) -> HttpResponseBase:
+def _raters(study: Study, member: str) -> Table:
     columns = [field.name for field in fields(RaterStanding) if field.name not in NOT_EXPORTED]
-    return csv_download(name, columns, map(asdict, standings(study, invitations_to(study), reveal=False)))
+    rows = ([getattr(one, name) for name in columns] for one in standings(study, invitations_to(study), reveal=False))
+    return _table_of(columns, rows, **_types_in(RaterStanding))
 
 
-def _gold_jsonl(study: Study, name: str, member: str) -> HttpResponseBase:
+def _gold(study: Study, member: str) -> Table:
+    """Its rows take further queries, which cannot wait until the response is streamed."""
     sealing.require_unsealed(study, member)
-    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    file.writelines(map(as_line, settled_gold.gold_rows(study, study.protocol.criteria)))
-    return file_download(name, file, "application/jsonl")
+    return spooled(Table(("prompt",), settled_gold.gold_rows(study, study.protocol.criteria)))
 
 
 def _bundle(study: Study, name: str, member: str) -> HttpResponseBase:
@@ -169,18 +186,16 @@ def _bundle(study: Study, name: str, member: str) -> HttpResponseBase:
     return response
 
 
-DOWNLOADS: dict[str, Callable[[Study, str, str], HttpResponseBase]] = {
-    "judgments.csv": _judgments_csv,
-    "judgments.jsonl": _judgments_jsonl,
-    "votes.csv": _votes_csv,
-    "labels.csv": _labels_csv,
-    "cases.csv": _cases_csv,
-    "outputs.jsonl": _outputs_jsonl,
-    "imported.csv": _imported_csv,
-    "judge-labels.jsonl": _judge_labels_jsonl,
-    "ledger.csv": _ledger_csv,
-    "raters.csv": _raters_csv,
-    "gold.jsonl": _gold_jsonl,
-    "preregistration.txt": lambda study, name, member: text_download(name, preregistration_of(study)),
-    "bundle.zip": _bundle,
+TABLES: dict[str, Callable[[Study, str], Table]] = {
+    "judgments": _judgments,
+    "votes": _votes,
+    "labels": _labels,
+    "cases": _cases,
+    "outputs": _outputs,
+    "imported": _imported,
+    "judge-labels": _judge_labels,
+    "ledger": _ledger,
+    "raters": _raters,
+    "gold": _gold,
 }
+DOWNLOADS = (*(f"{name}.{ending}" for name in TABLES for ending in TABLE_FORMATS), "preregistration.txt", "bundle.zip")

@@ -5,6 +5,7 @@ from celery import shared_task
 from django.utils import timezone
 
 from studies import cloning, lifecycle
+from studies.langfuse import reading, sending
 from studies.models import Study
 from studies.people import privacy, prolific
 from studies.uploads import intake
@@ -46,6 +47,16 @@ def copy_large_study(organization_id: int, job_id: str) -> None:
 @shared_task
 def talk_to_prolific(organization_id: int, job_id: str) -> None:
     jobs.run_job(organization_id, job_id, prolific.talk)
+
+
+@shared_task
+def read_from_langfuse(organization_id: int, job_id: str) -> None:
+    jobs.run_job(organization_id, job_id, lambda job: reading.read(_study_of(job), job))
+
+
+@shared_task
+def send_to_langfuse(organization_id: int, job_id: str) -> None:
+    jobs.run_job(organization_id, job_id, sending.send)
 
 
 @shared_task

@@ -102,6 +102,7 @@ urlpatterns = [
     path("api/v1/payouts/<uuid:payout_id>/files/<str:file>", people.PayoutFile.as_view(), name="api-payout-file"),
     path("o/<slug:slug>/organization/export/", organization.export_page, name="export-organization"),
     path("api/v1/organization/export/", organization.Export.as_view(), name="api-export-organization"),
+    path("", include("studies.langfuse.views")),
     *organization.actions.routes,
     *recruiting_actions.actions.routes,
     *pool_actions.actions.routes,

@@ -1,5 +1,6 @@
 from studies.models.evidence import Judgment, Rating, Rationale, Reading
 from studies.models.judges import DisagreementTag, Judge, JudgeLabel, Referral
+from studies.models.langfuse import LangfuseProject, LangfuseScore, LangfuseTrace
 from studies.models.material import Case, Gold, Output, Study, System
 from studies.models.record import Adjudication, Amendment, Displacement, Exclusion, LabelUse, Retirement, RubricRevision
 from studies.models.rounds import Look, Round
@@ -17,6 +18,9 @@ __all__ = [
     "JudgeLabel",
     "Judgment",
     "LabelUse",
+    "LangfuseProject",
+    "LangfuseScore",
+    "LangfuseTrace",
     "Look",
     "Output",
     "Participant",

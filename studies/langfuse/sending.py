@@ -1,0 +1,125 @@
+"""Making Langfuse's scores match the judgments that count: each is sent once, and withdrawn if it stops counting."""
+
+import time
+import uuid
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.db import transaction
+
+from raters.models import Rater
+from studies import records, sealing
+from studies.drafts import locked
+from studies.formats import judged
+from studies.formats.dossier import Row
+from studies.langfuse import connection
+from studies.langfuse.client import Langfuse
+from studies.langfuse.scores import scores_in
+from studies.models import Judgment, LangfuseProject, LangfuseScore, LangfuseTrace, Output, Purpose, Study
+from studies.models.record import counting
+from studies.rubrics import as_asked_now
+from tenancy import audit, jobs
+from tenancy.models import Job
+from tenancy.refusals import Conflict
+from tenancy.wording import say
+
+State = LangfuseScore.State
+TURN_SECONDS = 30
+AT_ONCE = 20
+
+
+@transaction.atomic
+def request(study: Study, *, actor: str) -> Job:
+    project = connection.connected_project(study := locked(study))
+    if study.is_draft:
+        raise Conflict(say("A draft has no judgments to send. Open the study first."))
+    sealing.require_unsealed(study, actor)
+    connection.require_idle(study)
+    audit.record(study.organization_id, "langfuse.send", study.pk, actor=actor)
+    title = say("Sending scores to Langfuse")
+    return jobs.start_job(study.organization_id, connection.SENDING, project.pk, title=title, actor=actor, after=0)
+
+
+def scores_to_withdraw(project: LangfuseProject) -> int:
+    """Those whose judgment was excluded, or became surplus, after they were sent."""
+    there = LangfuseScore.objects.filter(project=project).exclude(state=State.WITHDRAWN)
+    return there.exclude(judgment__in=counting(Judgment.objects.filter(study=project.study_id))).count()
+
+
+def send(job: Job) -> dict[str, Any]:
+    """One turn. The job's arguments say how far it has come."""
+    study = LangfuseProject.objects.get(pk=job.subject).study
+    sealing.require_unsealed(study, job.actor)
+    project, counts = connection.connected_project(study), job.result or {"sent": 0, "withdrawn": 0}
+    langfuse, ends = connection.client_for(project, job, lambda: counts), time.monotonic() + TURN_SECONDS
+    work = records.judgments_of(study).filter(purpose=Purpose.WORK).exclude(population=Rater.Population.SIMULATED)
+    total, done = work.count(), work.filter(pk__lte=job.arguments["after"]).count()
+    while batch := [vars(records.record_of(row)) for row in work.filter(pk__gt=job.arguments["after"])[:AT_ONCE]]:
+        for outcome in _reconcile(project, study, batch, langfuse):
+            counts[outcome] += 1
+        done += len(batch)
+        job.arguments["after"], job.progress = batch[-1]["id"], min(done / max(total, 1), 1)
+        if time.monotonic() > ends:
+            langfuse.alive()
+            raise jobs.Again
+    return counts
+
+
+def _reconcile(project: LangfuseProject, study: Study, judgments: Sequence[Row], langfuse: Langfuse) -> Iterator[str]:
+    due, stored = dict(_due(project, study, judgments)), {}
+    for score in LangfuseScore.objects.filter(judgment__in=[one["id"] for one in judgments]):
+        stored[key := (score.judgment_id, score.name, score.system)] = score
+        if score.state == State.WITHDRAWING or (key not in due and score.state != State.WITHDRAWN):
+            _mark(score, State.WITHDRAWING)
+            langfuse.delete_score(_id_of(study, score))
+            score.withdrawals += 1
+            _mark(score, State.WITHDRAWN)
+            yield "withdrawn"
+    for key, body in due.items():
+        which = dict(zip(("judgment_id", "name", "system"), key, strict=True), organization_id=study.organization_id)
+        score = stored.get(key) or LangfuseScore.objects.get_or_create(project=project, **which)[0]
+        if score.state != State.SENT:
+            _mark(score, State.SENDING)
+            langfuse.put_score({"id": _id_of(study, score), **body})
+            _mark(score, State.SENT)
+            yield "sent"
+
+
+def _mark(score: LangfuseScore, state: State) -> None:
+    if score.state != state:
+        score.state = state
+        score.save(update_fields=["state", "withdrawals"])
+
+
+def _id_of(study: Study, score: LangfuseScore) -> str:
+    """Langfuse deletes some time after it is asked, so a score that comes back must not take its old id."""
+    return str(uuid.uuid5(study.pk, f"{score.judgment_id}/{score.name}/{score.withdrawals}/{score.system}"))
+
+
+def _due(
+    project: LangfuseProject, study: Study, judgments: Sequence[Row]
+) -> Iterator[tuple[tuple[int, str, str], dict[str, Any]]]:
+    """The answers that the votes and labels files hold. A rationale may identify its writer, so none is sent."""
+    traces, current = _traces_of(project, judgments), as_asked_now(study)
+    for judgment in filter(judged.counts, judgments):
+        criteria = (one for one in study.protocol.criteria if judgment["rubric_revision"] in current[one.key])
+        for score in (score for criterion in criteria for score in scores_in(judgment, criterion)):
+            if trace := traces.get((judgment["case"], score.system)):
+                about = {"study": str(study.pk), "judgment": judgment["id"], "rater": judgment["rater"]}
+                body = {
+                    "name": score.name,
+                    **score.typed,
+                    "timestamp": judgment["submitted_at"].isoformat(timespec="milliseconds"),
+                    "traceId": trace.trace_id,
+                    **({"observationId": trace.observation_id} if trace.observation_id else {}),
+                    "metadata": about | {"shown_with": sorted(set(judgment["systems"]) - {score.system})},
+                }
+                yield (judgment["id"], score.name, score.system), body
+
+
+def _traces_of(project: LangfuseProject, judgments: Sequence[Row]) -> dict[tuple[str, str], LangfuseTrace]:
+    """By case and system. An output that came from a file has none."""
+    outputs = Output.objects.filter(pk__in={pk for judgment in judgments for pk in judgment["outputs"]})
+    shown = set(outputs.values_list("case__key", "system__name", "digest"))
+    traces = LangfuseTrace.objects.filter(project=project, case__in={case for case, _, _ in shown})
+    return {(one.case, one.system): one for one in traces if (one.case, one.system, one.digest) in shown}

@@ -1,0 +1,112 @@
+"""What systems produced, as Langfuse has it: in experiments or in traces, on today's servers and on older ones."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
+from urllib.parse import quote
+
+from studies.langfuse.client import Absent, Langfuse, Record
+from tenancy.refusals import Refusal
+from tenancy.wording import listed, paragraph, say
+
+# What can name a trace's system, with its field in a root observation and in an older server's trace.
+TRACE_FIELDS = {"name": "traceName", "tag": "tags", "release": "release", "version": "version"}
+OLDER_FIELDS = TRACE_FIELDS | {"name": "name"}
+NAMES_SHOWN = 20
+
+Progress = Callable[[float], None]
+
+
+@dataclass(frozen=True)
+class Run:
+    system: str
+    item: str | None  # A trace belongs to no dataset item.
+    input: Any
+    output: Any
+    trace_id: str
+    observation_id: str | None
+
+
+def experiment_runs(langfuse: Langfuse, systems: Collection[str], since: str, progress: Progress) -> Iterator[Run]:
+    current = _if_served(langfuse.every("experiments", fromStartTime=since))
+    chosen, names = [], _Names(systems)
+    for one in _older_experiments(langfuse) if current is None else current:
+        if names.among([one["name"]]):
+            chosen.append(one)
+    names.require_all()
+    for done, one in enumerate(chosen):
+        runs = _older_items(langfuse, one) if current is None else _items(langfuse, one, since)
+        for number, run in enumerate(runs):
+            progress((done + number / max(one.get("itemCount") or 0, number + 1)) / len(chosen))
+            yield run
+
+
+def trace_runs(langfuse: Langfuse, by: str, systems: Collection[str], since: str) -> Iterator[Run]:
+    """Newest first. A trace with the tags of two systems is neither's."""
+    query = {"fields": "core,basic,io,trace_context", "isRootObservation": "true", "fromStartTime": since}
+    current, names = _if_served(langfuse.every("v2/observations", **query)), _Names(systems)
+    field = (OLDER_FIELDS if current is None else TRACE_FIELDS)[by]
+    for row in current or langfuse.every("traces", fromTimestamp=since, orderBy="timestamp.desc"):
+        # A trace with no name of its own goes by that of its root.
+        value = row.get(field) or (row.get("name") if by == "name" else None)
+        if len(found := names.among(value if isinstance(value, list) else [value])) == 1:
+            ids = (row["id"], None) if current is None else (row["traceId"], row["id"])
+            yield Run(found[0], None, row.get("input"), row.get("output"), *ids)
+    names.require_all()
+
+
+class _Names:
+    """Tells the systems that were asked for from others, a few of which it keeps for the error."""
+
+    def __init__(self, wanted: Collection[str]) -> None:
+        self.wanted, self.missing, self.others = set(wanted), set(wanted), dict[str, None]()
+
+    def among(self, names: list[Any]) -> list[str]:
+        self.missing.difference_update(names)
+        if len(self.others) < NAMES_SHOWN:
+            self.others |= {name[:80]: None for name in names if name and name.isprintable()}
+        return [name for name in names if name in self.wanted]
+
+    def require_all(self) -> None:
+        if self.missing:
+            missing = listed([f"“{name}”" for name in sorted(self.missing)[:NAMES_SHOWN]])
+            there = listed([f"“{name}”" for name in islice(self.others, NAMES_SHOWN)])
+            lack = say("In those days, Langfuse has nothing under {names}.", names=missing)
+            raise Refusal(paragraph([lack, say("It has {names}.", names=there) if there else say("Read more days.")]))
+
+
+def _if_served(rows: Iterator[Record]) -> Iterator[Record] | None:
+    """None if the server is too old for this call."""
+    try:
+        return chain(list(islice(rows, 1)), rows)
+    except Absent:
+        return None
+
+
+def _items(langfuse: Langfuse, experiment: Record, since: str) -> Iterator[Run]:
+    query = {"experimentId": experiment["id"], "fields": "core,dataset,io", "fromStartTime": since}
+    for row in langfuse.every("experiment-items", **query):
+        texts = row.get("input"), row.get("output")
+        yield Run(experiment["name"], row["experimentItemId"], *texts, row["traceId"], row["id"])
+
+
+def _older_experiments(langfuse: Langfuse) -> Iterator[Record]:
+    for dataset in langfuse.every("v2/datasets"):
+        yield from langfuse.every(f"datasets/{quote(dataset['name'], safe='')}/runs")
+
+
+def _older_items(langfuse: Langfuse, run: Record) -> Iterator[Run]:
+    """A run item only points at its input and its output, and either may have been deleted since."""
+
+    def fetched(kind: str, name: str) -> Record:
+        try:
+            return langfuse.get(f"{kind}/{quote(name, safe='')}")
+        except Absent:
+            return {}
+
+    for row in langfuse.every("dataset-run-items", datasetId=run["datasetId"], runName=run["name"]):
+        item, trace, observation = row["datasetItemId"], row["traceId"], row.get("observationId")
+        made = fetched("observations", observation) if observation else fetched("traces", trace)
+        prompt = fetched("dataset-items", item).get("input", made.get("input"))
+        yield Run(run["name"], item, prompt, made.get("output"), trace, observation)

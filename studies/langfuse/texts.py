@@ -1,0 +1,46 @@
+"""A trace's input and output as raters see them, without the wrapping that would name the model."""
+
+from typing import Any
+
+from studies.formats import cells
+from studies.formats.json_files import storable, structured
+from studies.formats.messages import are_messages
+
+# An object with one of these and nothing else stands for its value.
+WRAPPERS = {*cells.PROMPT_NAMES, "prompt", "text", "content", "output", "answer", "response", "result", "completion"}
+
+
+def prompt_and_output(given: Any, made: Any) -> tuple[cells.Content, cells.Content]:
+    asked, answered = _turns(given, "prompt"), _turns(made, "output")
+    # An agent often returns the whole conversation.
+    if len(answered) > len(asked) and answered[: len(asked)] == asked:
+        answered = answered[len(asked) :]
+    return _content(asked), _content(answered)
+
+
+def _turns(value: Any, field: str) -> list[tuple[str, str]]:
+    """The system prompt is part of the system under test: it would give that away, and part equal inputs."""
+    shown = cells.content(storable(_unwrapped(structured(value))), field)
+    return [(role, text) for role, text in cells.turns(shown) if role != "system"]
+
+
+def _content(turns: list[tuple[str, str]]) -> cells.Content:
+    if len(turns) > 1:
+        return [{"role": role, "content": text} for role, text in turns]
+    return turns[0][1] if turns else ""
+
+
+def _unwrapped(value: Any) -> Any:
+    match value:
+        case {"messages": messages} if are_messages(messages):
+            return messages
+        case {"choices": [{"message": message}, *_]}:
+            return message
+        # Langfuse's decorator records a function's arguments like this.
+        case {"args": [], "kwargs": dict(only)}:
+            return _unwrapped(only)
+        case {"args": [only], "kwargs": named} if not named:
+            return _unwrapped(only)
+        case dict() if len(value) == 1 and value.keys() <= WRAPPERS:
+            return _unwrapped(*value.values())
+    return value
