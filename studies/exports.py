@@ -14,7 +14,7 @@ from django.utils import translation
 from django.utils.text import slugify
 
 from raters.models import LedgerEntry
-from studies import records, sealing, settled_gold
+from studies import label_studio_tasks, records, sealing, settled_gold
 from studies.design.sampling import slice_value
 from studies.dossier import RATING_FIELDS, dossier_of, judgment_rows
 from studies.formats import judged
@@ -45,6 +45,9 @@ def download(study: Study, name: str, member: str) -> HttpResponseBase:
             return _bundle(study, saved_as, member)
         if name == "preregistration.txt":
             response: HttpResponseBase = text_download(saved_as, preregistration_of(study))
+        elif name == "label-studio.zip":
+            sealing.require_done_rating(study, member)  # It would tell the work from the hidden gold.
+            response = file_download(saved_as, label_studio_tasks.archive_of(study), "application/zip")
         else:
             response = table_download(saved_as, TABLES[name.partition(".")[0]](study, member))
     audit.record(study.organization_id, "study.download", study.pk, actor=member, file=name)
@@ -198,4 +201,9 @@ TABLES: dict[str, Callable[[Study, str], Table]] = {
     "raters": _raters,
     "gold": _gold,
 }
-DOWNLOADS = (*(f"{name}.{ending}" for name in TABLES for ending in TABLE_FORMATS), "preregistration.txt", "bundle.zip")
+DOWNLOADS = (
+    *(f"{name}.{ending}" for name in TABLES for ending in TABLE_FORMATS),
+    "preregistration.txt",
+    "bundle.zip",
+    "label-studio.zip",
+)

@@ -23,6 +23,7 @@ FORMAT, VERSION = "juryroom-organization", 1
 NO_DATA = ("tenancy_jobchunk", "raters_turnedaway", "raters_signuppage")
 # Credentials, and what raters were promised that the team sees only as counts.
 WITHHELD = {
+    "analytics_sharedlink": ("digest",),
     "raters_invitation": ("nonce", "digest", "form_digest"),
     "raters_prolificstudy": ("encrypted_token",),
     "studies_judge": ("encrypted_key",),

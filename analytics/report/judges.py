@@ -113,6 +113,8 @@ def _judge(one: dict[str, Any], pairwise: bool, style: str) -> dict[str, Any]:
 
 def _notes(one: dict[str, Any]) -> Iterator[str]:
     yield from [coverage_of(one)] * bool(one["counts"]["units"])
+    if len(one["ranking"]) > 1 and not one["counts"]["human_judgments"]:
+        yield say("Its own order, which no person has checked, is {systems}.", systems=" > ".join(one["ranking"][:10]))
     if one["tuned_on"] == "tuning_cases":
         yield say("The tuning cases may have shaped it, so its agreement is from the locked cases alone.")
     ceiling = one["ceiling"][one["decided_by"]]

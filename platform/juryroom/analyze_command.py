@@ -35,7 +35,7 @@ class ProgressLine:
 
 
 @click.command()
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print the results document in place of the summary.")
 @click.option("--report", type=OUTPUT, metavar="OUT.html", help="Write the report.")
 @click.option("--language", type=click.Choice(["en", "zh-hans"]), default="en", help="Of the report.")
@@ -50,7 +50,7 @@ class ProgressLine:
 @click.option("--source", "of", type=click.Choice(["live", "imported"]), help="Of a bundle that holds both.")
 @click.option("--encoding", default="", help="Such as cp1252, if it is detected wrongly.")
 def analyze(
-    file: Path,
+    files: tuple[Path, ...],
     as_json: bool,
     report: Path | None,
     language: str,
@@ -66,14 +66,15 @@ def analyze(
     Labels:  case, rater, label and perhaps system; or case and a column per rater
     Either may add kind: human, judge or metric
     FILE is CSV, TSV, xlsx, JSON, JSON Lines or Parquet, or a bundle's zip.
+    Exports of Label Studio, MT-Bench, AlpacaEval and MTurk are read as they are.
     """
     from analytics import analysis
 
-    _check_destinations(file, [path for path in (report, units) if path])
+    _check_destinations(files, [path for path in (report, units) if path])
     progress = ProgressLine()
     try:
         found = analysis.analyze(
-            file, columns=mapping_of(mapped), levels=levels.split(",") if levels else (), progress=progress, **options
+            *files, columns=mapping_of(mapped), levels=levels.split(",") if levels else (), progress=progress, **options
         )
         if report:
             from analytics.report.page import in_language  # Django's templates are slow to load.
@@ -93,8 +94,10 @@ def analyze(
         click.echo(f"Wrote {path}", err=True)
 
 
-def _check_destinations(file: Path, outputs: list[Path]) -> None:
-    if len({path.resolve() for path in (file, *outputs)}) <= len(outputs):
+def _check_destinations(files: tuple[Path, ...], outputs: list[Path]) -> None:
+    if len(read := {path.resolve() for path in files}) < len(files):
+        raise Refusal("A file is named twice, so its ratings would count twice.")
+    if len({path.resolve() for path in outputs} - read) < len(outputs):
         raise Refusal("That would write over the ratings, or one output over the other. Choose another name.")
     for path in outputs:
         if not path.parent.is_dir():

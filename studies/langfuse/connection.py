@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from studies.drafts import locked
 from studies.langfuse.client import NOT_LANGFUSE, Langfuse
@@ -31,15 +32,15 @@ def connected_project(study: Study) -> LangfuseProject:
     return project
 
 
-def last_job(study: Study) -> Job | None:
+def jobs_of(study: Study) -> QuerySet[Job]:
     """Reading is about the study, which then cannot open. Sending is about the project, and holds nothing up."""
     subjects = [study.pk, *LangfuseProject.objects.filter(study=study).values_list("pk", flat=True)]
-    return Job.objects.filter(subject__in=subjects, task__in=(READING, SENDING)).order_by("created_at").last()
+    return Job.objects.filter(subject__in=subjects, task__in=(READING, SENDING)).order_by("created_at")
 
 
 def require_idle(study: Study) -> None:
     """The caller holds the study's lock."""
-    if (job := last_job(study)) and job.state in jobs.UNFINISHED:
+    if jobs_of(study).filter(state__in=jobs.UNFINISHED).exists():
         raise Conflict(say("Juryroom is still talking to Langfuse. Try again when that is done."))
 
 
@@ -74,7 +75,7 @@ def connect(study: Study, address: str, public_key: str, secret_key: str, *, act
 def disconnect(study: Study, *, actor: str) -> None:
     """Forgets the secret, and stops any work. What was read and sent is remembered, for a later connection."""
     connected_project(study := locked(study))
-    if job := last_job(study):
+    for job in jobs_of(study).filter(state__in=jobs.UNFINISHED):
         jobs.stop_job(job, say("The study was disconnected from Langfuse."))
     LangfuseProject.objects.filter(study=study).update(encrypted_secret="")
     audit.record(study.organization_id, "langfuse.disconnect", study.pk, actor=actor)

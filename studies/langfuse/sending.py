@@ -76,8 +76,8 @@ def _reconcile(project: LangfuseProject, study: Study, judgments: Sequence[Row],
             _mark(score, State.WITHDRAWN)
             yield "withdrawn"
     for key, body in due.items():
-        which = dict(zip(("judgment_id", "name", "system"), key, strict=True), organization_id=study.organization_id)
-        score = stored.get(key) or LangfuseScore.objects.get_or_create(project=project, **which)[0]
+        which: dict[str, Any] = dict(zip(("judgment_id", "name", "system"), key, strict=True), project=project)
+        score = stored.get(key) or LangfuseScore.objects.get_or_create(organization=project.organization, **which)[0]
         if score.state != State.SENT:
             _mark(score, State.SENDING)
             langfuse.put_score({"id": _id_of(study, score), **body})

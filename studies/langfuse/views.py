@@ -82,7 +82,7 @@ def status_of(study: Study, job: Job | None) -> LangfuseStatus:
 
 @member_page(Role.MANAGER)
 def page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
-    job = connection.last_job(study := study_or_404(study_id))
+    job = connection.jobs_of(study := study_or_404(study_id)).last()
     counts: dict[str, Any] = (job and job.result) or {}
     context = {
         "study": study,
@@ -104,7 +104,7 @@ class Status(ManagersView):
     def get(self, request: Request, study_id: uuid.UUID) -> Response:
         """The connection, the scores that were sent, and the latest job. It never gives the secret key."""
         study = study_or_404(study_id)
-        return Response(self.get_serializer(status_of(study, connection.last_job(study))).data)
+        return Response(self.get_serializer(status_of(study, connection.jobs_of(study).last())).data)
 
 
 @actions.add(f"{LANGFUSE}connect/", LangfuseKeysInput)

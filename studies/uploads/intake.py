@@ -124,8 +124,8 @@ def read(study: Study, kind: str, upload: Upload, table: Table) -> Iterator[Any]
     return KINDS[kind].read(study, table, mapping_of(upload.map))
 
 
-def store_file(study: Study, kind: str, file: IO[bytes], encoding: str = "", *, actor: str) -> dict[str, Any]:
-    return store(study, kind, tables_of([Upload("", file.seek(0, io.SEEK_END), encoding)], [file]), actor=actor)
+def store_file(study: Study, kind: str, file: IO[bytes], encoding: str = "", **options: Any) -> dict[str, Any]:
+    return store(study, kind, tables_of([Upload("", file.seek(0, io.SEEK_END), encoding)], [file]), **options)
 
 
 def store(

@@ -47,7 +47,9 @@ PROVIDER_PAGES = """openid_connect_login openid_connect_callback openid_connect_
 openid_connect_backchannel_logout"""
 # Each route, with the arguments that it takes.
 ROUTES = {
-    **dict.fromkeys(["studies", "new-study", "new-study-yaml", "team", "invite-member", "tokens"], ("slug",)),
+    **dict.fromkeys(
+        ["studies", "new-study", "new-study-form", "new-study-yaml", "team", "invite-member", "tokens"], ("slug",)
+    ),
     **dict.fromkeys(STUDY_PAGES.split(), ("slug", "study_id")),
     **{name: ("slug", *takes) for names, takes in ACTIONS.items() for name in names.split()},
     **{f"api-{name}": takes for names, takes in ACTIONS.items() for name in names.split()},
@@ -70,6 +72,7 @@ ROUTES = {
     "api-download": ("study_id", "name"),
     "langfuse": ("slug", "study_id"),
     "api-langfuse": ("study_id",),
+    "check-upload": ("slug", "study_id", "job_id"),
     "api-job": ("job_id",),
     "api-member": ("member_id",),
     "api-member-invitation": ("invitation_id",),

@@ -1,0 +1,90 @@
+"""The manual's examples, run as they are written."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from studies.protocol_checks import validate_protocol
+from studies.protocol_text import from_yaml
+from tests.support import samples
+from tests.support.installation import COMMAND
+from tests.support.judges import Endpoint, better
+from tests.support.needs import EXAMPLES, absent
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def run(script, folder, env, program=("bash", "-euo", "pipefail")):
+    env = env | {"PATH": f"{COMMAND.parent}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run([*program, "-c", script], cwd=folder, env=env, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_the_calls_of_the_api_and_of_judges(installation, served_team, tmp_path):
+    if not (shutil.which("curl") and shutil.which("jq")):
+        absent("curl and jq are not on PATH.")
+    (tmp_path / "outputs.csv").write_text(blocks("docs/tutorial.md", "csv")[0])
+    (tmp_path / "examples").symlink_to(EXAMPLES)
+    # The judge's host is a local stand-in, which this installation may not call. The run is still accepted.
+    with Endpoint(better) as endpoint:
+        judging = blocks("docs/judges.md", "sh")[0].replace(
+            '"name": "gpt",', f'"name": "gpt", "base_url": "{endpoint.url}",'
+        )
+        script = blocks("docs/api.md", "sh")[0] + judging + blocks("docs/forms.md", "sh")[0].replace("TOKEN=… ", "")
+        access = {"TOKEN": served_team.token, "KEY": "key", "JURYROOM_URL": installation.url}
+        said = run(script.replace("http://127.0.0.1:8000", installation.url), tmp_path, installation.env | access)
+    assert said.count(f"{installation.url}/r/") >= 5 + 4
+    assert [study["state"] for study in served_team.every("studies/")] == ["open", "open"]
+
+
+def test_the_commands_that_need_no_server(tmp_path):
+    votes = [
+        {"case": case, "rater": rater, "left": "Orion", "right": "Lyra", "winner": "left" if case % 4 else "right"}
+        for case in range(12)
+        for rater in "abc"
+    ]
+    (tmp_path / "votes.csv").write_text(samples.as_csv(votes))
+    (tmp_path / "judge.csv").write_text(samples.as_csv([one | {"rater": "bot", "kind": "judge"} for one in votes[::3]]))
+    book = openpyxl.Workbook()
+    for row in [("case", "Variant", "label"), *((n // 2, "AB"[n % 2], ("poor", "good")[n % 3 > 0]) for n in range(12))]:
+        book.active.append(row)
+    book.save(tmp_path / "scores.xlsx")
+    env = os.environ | {"JURYROOM_DATA": str(tmp_path / "data")}
+    said = run(blocks("docs/analyze.md", "sh")[0] + blocks("docs/planning.md", "sh")[0], tmp_path, env)
+    assert (said.count("It takes for granted that"), "Orion" in (tmp_path / "report.html").read_text("utf-8")) == (
+        6,
+        True,
+    )
+    assert "Orion" in run(blocks("docs/analyze.md", "python")[0], tmp_path, env, [sys.executable])
+
+
+@pytest.mark.parametrize("page", ["docs/pay.md", "docs/planning.md", "docs/pool.md", "docs/protocol.md"])
+def test_each_part_of_a_protocol_is_valid(page):
+    parts = [part for part in map(from_yaml, blocks(page, "yaml")) if isinstance(part, dict)]
+    assert parts and all(validate_protocol({"title": "T", "criteria": [{"key": "a"}]} | part) for part in parts)
+
+
+def test_each_link_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    dead = [
+        (page.name, path, anchor)
+        for page in PAGES
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+        if not (target := page.parent / path if path else page).exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert dead == []
