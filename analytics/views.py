@@ -47,6 +47,7 @@ def results_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         context |= {"browse": reverse("cases", args=where), "read": reverse("case", args=where)}
     if request.member.can_manage:
         context["shared_links"] = links_to(study)
+    context["has_judges"] = any(one.get("judges") for one in results["criteria"].values())
     return render(request, "analytics/results.html", context | parts_of(results))
 
 

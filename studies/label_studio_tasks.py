@@ -19,7 +19,7 @@ from studies.formats import cells
 from studies.formats.columns import BadRow
 from studies.formats.tools.filled_forms import CODES, OF_ONE_OUTPUT
 from studies.material import frozen_layout
-from studies.models import Output, Study
+from studies.models import Output, Study, System
 from studies.protocol import Protocol
 from studies.questions.base import ORDINALS, PLACES, YES_NO, Criterion, Option
 from studies.questions.checklist import Checklist
@@ -55,6 +55,7 @@ def archive_of(study: Study) -> IO[bytes]:
         raise Conflict(say("Outcomes, and checklists that differ by case, cannot be judged in Label Studio."))
     if study.is_draft and (blockers := check_readiness(study).blockers):
         raise Conflict(*blockers)
+    size = min(protocol.unit_size, System.objects.filter(study=study).count())
     file, materials = tempfile.TemporaryFile(), set[str]()  # noqa: SIM115
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         with io.TextIOWrapper(archive.open("tasks.json", "w", force_zip64=True), "utf-8") as tasks:
@@ -63,7 +64,7 @@ def archive_of(study: Study) -> IO[bytes]:
                 materials.update(name for name in cells.MATERIALS if task[name])
                 tasks.write(f"{',' * bool(number)}\n{json.dumps({'data': task}, ensure_ascii=False)}")
             tasks.write("\n]\n")
-        archive.writestr("config.xml", _config(protocol, [name for name in cells.MATERIALS if name in materials]))
+        archive.writestr("config.xml", _config(protocol, size, [name for name in cells.MATERIALS if name in materials]))
     file.seek(0)
     return file
 
@@ -84,7 +85,10 @@ def _tasks(study: Study) -> Iterator[dict[str, Any]]:
             task |= {name: _text(case.materials.get(name, "")) for name in cells.MATERIALS}
             task |= dict.fromkeys(ORDINALS[: study.protocol.unit_size], "") | dict(zip(ORDINALS, texts, strict=False))
             if "ranking" in study.protocol.forms:
-                task["order"] = [{"id": code, "title": place} for code, place in zip(codes, PLACES, strict=False)]
+                task["order"] = [
+                    {"id": code, "title": f"Response {place}", "body": text[:200]}
+                    for code, place, text in zip(codes, PLACES, texts, strict=False)
+                ]
             yield task
 
 
@@ -92,8 +96,8 @@ def _text(content: cells.Content) -> str:
     return "\n\n".join(f"{role.upper()}: {text}" if role else text for role, text in cells.turns(content))
 
 
-def _config(protocol: Protocol, materials: Sequence[str]) -> str:
-    view, size = ElementTree.Element("View"), protocol.unit_size
+def _config(protocol: Protocol, size: int, materials: Sequence[str]) -> str:
+    view = ElementTree.Element("View")
     ElementTree.SubElement(view, "Style").text = STYLE
     if protocol.instructions:
         _heading(view, protocol.instructions)
@@ -133,7 +137,12 @@ def _of_each_output(view: ElementTree.Element, criterion: Criterion, places: dic
 def _choices(view: ElementTree.Element, name: str, about: str, options: Sequence[Option]) -> None:
     group = ElementTree.SubElement(view, "Choices", name=name, toName=about, choice="single-radio", required="true")
     for option in options:
-        ElementTree.SubElement(group, "Choice", value=_plain(option.label), alias=option.value)
+        ElementTree.SubElement(
+            group,
+            "Choice",
+            value=_plain(f"{option.label}: {option.hint}" if option.hint else option.label),
+            alias=option.value,
+        )
 
 
 def _heading(view: ElementTree.Element, text: str) -> None:

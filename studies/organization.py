@@ -27,6 +27,7 @@ WITHHELD = {
     "raters_invitation": ("nonce", "digest", "form_digest"),
     "raters_prolificstudy": ("encrypted_token",),
     "studies_judge": ("encrypted_key",),
+    "studies_langfuseproject": ("encrypted_secret",),
     "studies_participant": ("seed", "demographics"),
     "tenancy_apitoken": ("credential_id",),
     "tenancy_memberinvitation": ("digest",),

@@ -13,6 +13,7 @@ from analytics.report.judges import judge_parts
 from analytics.report.methods import methods_of
 from analytics.report.provenance import cuts_of, looks_of, provenance_of
 from analytics.stats import confidence
+from studies.questions.base import DEFAULT_QUESTIONS
 from tenancy.wording import listed, say
 
 STANDING = ("provisional", "stopped")
@@ -36,7 +37,11 @@ def parts_of(document: dict[str, Any]) -> dict[str, Any]:
     criteria = sorted(document["criteria"].items(), key=lambda item: item[0] != study.get("primary"))
     return {
         "sections": [
-            {"key": key, "question": study.get("questions", {}).get(key, ""), "results": results}
+            {
+                "key": key,
+                "question": DEFAULT_QUESTIONS.get(asked := study.get("questions", {}).get(key, ""), asked),
+                "results": results,
+            }
             | _of_agreement(results["agreement"])
             | ({} if seal else _section(results, simulated))
             for key, results in criteria

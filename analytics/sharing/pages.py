@@ -1,6 +1,7 @@
 """The report, as someone with a shared link reads it."""
 
 import re
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
@@ -37,4 +38,16 @@ def shared_report(request: HttpRequest, secret: str) -> HttpResponse:
         links.note_opening(link)
     if results["seal"] and not link.study.sealed:
         results["seal"] = say("A member of the team is still rating, so estimates and labels stay hidden for now.")
-    return HttpResponse(EMAIL_ADDRESS.sub("[…]", report_of(link.study, results, shared=True)), headers=HEADERS)
+    return HttpResponse(
+        EMAIL_ADDRESS.sub("[…]", report_of(link.study, _nameless(results), shared=True)), headers=HEADERS
+    )
+
+
+def _nameless(results: dict[str, Any]) -> dict[str, Any]:
+    """An imported case may go by its whole prompt, so each gets a number."""
+    numbers: dict[str, str] = {}
+    for found in results["criteria"].values():
+        listed = (found["agreement"].get("disputed") or {}).get("units", [])
+        for unit in (*listed, *(found.get("derived_labels") or {}).get("units", [])):
+            unit["case"] = numbers.setdefault(unit["case"], f"#{len(numbers) + 1}")
+    return results | {"caveats": [one for one in results["caveats"] if one["code"] != "case_spellings"]}

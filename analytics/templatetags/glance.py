@@ -18,12 +18,13 @@ def at_a_glance(context: template.Context, study: Study) -> dict[str, Any]:
     member = context["request"].member
     results = served_results(study, str(member), LIVE)
     primary = results["criteria"].get(study.protocol.primary, {})
+    alpha = primary["agreement"]["alpha"]["value"] if primary else None
     caveats = {one["code"]: one["message"] for one in results["caveats"]}
     return {
         "waiting": sum(inbox_of(study).counts().values()) if member.can_manage else 0,
         "unadjudicated": caveats.get("unadjudicated"),
         "judgments": primary and primary["counts"]["judgments"],
         "verdict": primary.get("verdict"),
-        "alpha": primary and figures.figure(primary["agreement"]["alpha"]["value"]),
+        "alpha": "–" if alpha is None else figures.figure(alpha),
         "caveats": sum(one["code"] not in figures.NOTES for one in results["caveats"]),
     }

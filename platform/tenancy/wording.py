@@ -3,12 +3,14 @@
 import html
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from string import Formatter
 from typing import Any
 
 # What a stored sentence was made of: its template, and its values, each a text or a recipe.
 Recipe = list[Any]
+
+SCRIPTS_MEET = re.compile("[\u4e00-\u9fff][A-Za-z0-9]|[A-Za-z0-9%][\u4e00-\u9fff]")
 
 _translate: Callable[[str], str] = str
 
@@ -26,7 +28,8 @@ class Sentence(str):
     values: dict[str, str]
 
     def __str__(self) -> str:
-        return _filled(_translate(self.template), {name: str(value) for name, value in self.values.items()})
+        template, values = _translate(self.template), {name: str(value) for name, value in self.values.items()}
+        return _filled(template, values, "".join if template == self.template else _spaced)
 
     def __html__(self) -> str:
         return html.escape(str(self))
@@ -52,10 +55,15 @@ def _sentence(template: str, values: dict[str, str]) -> Sentence:
     return sentence
 
 
-def _filled(template: str, values: dict[str, str]) -> str:
+def _filled(template: str, values: dict[str, str], join: Callable[[Iterable[str]], str] = "".join) -> str:
     if not values:
         return template
-    return "".join(text + values[name] if name else text for text, name, _, _ in _parts(template))
+    return join(piece for text, name, _, _ in _parts(template) for piece in (text, values[name] if name else ""))
+
+
+def _spaced(pieces: Iterable[str]) -> str:
+    """Chinese takes a space where it meets a Latin name or a number."""
+    return reduce(lambda text, piece: text + " " * bool(SCRIPTS_MEET.fullmatch(text[-1:] + piece[:1])) + piece, pieces)
 
 
 @lru_cache(4096)

@@ -16,6 +16,7 @@ from tenancy.wording import say
 SLICE_NAMES = {
     *("category", "topic", "domain", "subject", "type", "task", "tag", "tags", "language", "lang", "difficulty"),
     *("source", "split", "slice", "note", "notes", "comment", "comments", "remark", "remarks", "date", "index"),
+    *("备注", "序号", "编号", "类别", "分类", "日期", "来源", "参考答案"),
     *(
         "unnamed_0",
         "expected",

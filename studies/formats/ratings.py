@@ -236,7 +236,7 @@ def _are_plain_names(column: Sequence[Any]) -> bool:
     with suppress(TypeError):
         joined = " ".join(column)
         single_spaced = joined.isprintable() and "  " not in f" {joined} "
-        return joined.isascii() and single_spaced and max(map(len, column)) <= MAX_NAME_LENGTH
+        return joined.isascii() and "'" not in joined and single_spaced and max(map(len, column)) <= MAX_NAME_LENGTH
     return False
 
 

@@ -19,9 +19,13 @@ SUMMARIES = {
 MODELS = "|".join(
     sorted({*FAMILIES, "chatgpt", "openai", "anthropic", "cohere", "copilot"} - {"claude", "kimi", "gemma"})
 )
-MODEL_NAME = re.compile(rf"({MODELS}|claude_?\d|claude_(haiku|sonnet|opus))(?![a-z]).*")
+MODEL_NAME = re.compile(
+    rf"(.+_)?({MODELS}|mixtral|sonnet|opus|haiku|prometheus|judgelm|pandalm|skywork|nemotron|vicuna|command_[ra]|"
+    r"nova_(pro|lite|micro|premier)|(claude|gemma|phi|yi)_?\d|kimi_k\d|o[134]_(mini|pro|preview))(?![a-z]).*"
+    r"|o[34]|.+_([7-9]|[1-9]\d+)b(_.+)?"  # The last is a size, such as 70b.
+)
 # Not "judge" alone, which is what some studies call their people.
-A_MACHINE = re.compile(r"(.+_)?(llm|(ai|model|auto)_(judge|rater|grader|score)|autorater|gpt\d.*)(_.+)?")
+A_MACHINE = re.compile(r"(.+_)?(llm|reward|(ai|model|auto)_(judge|rater|grader|score)|autorater|gpt\d.*)(_.+)?")
 
 
 def is_named_like_a_model(name: str) -> bool:

@@ -23,6 +23,8 @@ from tenancy.wording import listed, say
 
 # openpyxl passes on whatever its zip and XML readers raise.
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, SyntaxError, LookupError, ValueError, TypeError)
+# Excel stores what XML cannot hold under such an escape, which openpyxl leaves in.
+ESCAPE = re.compile(r"_x(?!0000)(00[01][0-9A-F]|005F|FFF[EF])_")
 MERGE = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
 
 # Its warnings are about styles and extensions that it would drop on saving.
@@ -110,5 +112,5 @@ def _text(value: Any) -> str:
         return f"{value:.15g}"  # The digits that Excel shows.
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
-    # Excel stores a carriage return under this escape, which openpyxl leaves in.
-    return "" if value is None else str(value).replace("_x000D_", "")
+    text = "" if value is None else str(value)
+    return ESCAPE.sub(lambda found: chr(int(found[1], 16)).replace("\r", ""), text)

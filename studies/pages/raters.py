@@ -47,7 +47,11 @@ class InviteForm(forms.Form):
         help_text=say("With the columns email or name, and any of group, languages, paypal."),
     )
     count = forms.IntegerField(
-        label=say("Or this many unnamed links"), required=False, min_value=1, max_value=MAX_AT_ONCE
+        label=say("Or this many unnamed links"),
+        required=False,
+        min_value=1,
+        max_value=MAX_AT_ONCE,
+        help_text=say("With nothing filled in, as many as the study needs."),
     )
     population = forms.ChoiceField(label=say("Who are they?"), choices=PEOPLE, required=False)
     group = forms.CharField(
@@ -69,7 +73,9 @@ def make_links(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     if form.is_valid():
         with refusals_as_messages(request):
             given = form.cleaned_data
-            people = people_in([given["names"]], given["file"], count=given["count"])
+            enough = min(max(study.plan.raters_needed(study.protocol), study.protocol.design.min_raters), MAX_AT_ONCE)
+            count = given["count"] or (None if given["names"] or given["file"] else enough)
+            people = people_in([given["names"]], given["file"], count=count)
             return invite_and_show(request, study, people, given["population"], given["group"])
     return _raters_page(request, study, form)
 

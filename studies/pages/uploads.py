@@ -24,7 +24,7 @@ from tenancy.refusals import Refusal
 from tenancy.wording import counted, paragraph, say
 
 SAMPLES, MOST_COLUMNS = 5, 60
-POSTED = ("encoding", "system", "map")
+POSTED = ("encoding", "system", "map", "dropped")
 ENCODINGS = {
     "utf-8": say("Unicode (UTF-8)"),
     "cp1252": say("Western European (Windows-1252)"),
@@ -86,7 +86,11 @@ def check(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID) -> Htt
                     messages.success(request, summary(kind, stored))
                     return home
         files = [_shown(study, kind, one, table, uploads.index(one)) for one, table in opened]
-    context.setdefault("refusal", next(filter(None, (file["refusal"] for file in files)), None))
+    context.setdefault(
+        "refusal", next(filter(None, (file["refusal"] for file in files if not file["upload"].dropped)), None)
+    )
+    said = {note for file in files for note in file["notes"]}
+    context["notes"] = [note for note in context.get("stored", {}).get("notes", []) if note not in said]
     return render(request, "studies/upload.html", context | {"files": files})
 
 
@@ -106,6 +110,7 @@ def _as_posted(upload: intake.Upload, number: int, form: QueryDict) -> intake.Up
         upload,
         encoding="".join(given["encoding"]),
         system="".join(given["system"]),
+        dropped=bool(given["dropped"]),
         map=[pair for pair in given["map"] if "=" in pair.strip("=")],
     )
 
@@ -125,7 +130,7 @@ def _shown(study: Study, kind: str, upload: intake.Upload, table: Table, number:
         "refusal": refusal,
         "notes": notes or table.notes,
         "heads": heads,
-        "rows": [[sample.get(name, "") for name in heads] for sample in samples],
+        "rows": [[(name, sample.get(name, "")) for name in heads] for sample in samples],
         "columns": list(islice(_columns(upload, table, kind, samples), MOST_COLUMNS)),
         "fields": [*intake.KINDS[kind].fields(study), SKIP],
         "may_be_named": kind == "outputs" and (table.tool or upload.system or "system" not in table.recognized),

@@ -46,6 +46,7 @@ class Upload:
     encoding: str = ""
     map: Sequence[str] = field(default_factory=list)  # Each as FIELD=COLUMN.
     system: str = ""
+    dropped: bool = False
 
 
 Opened = list[tuple[Upload, Table]]
@@ -131,6 +132,8 @@ def store_file(study: Study, kind: str, file: IO[bytes], encoding: str = "", **o
 def store(
     study: Study, kind: str, opened: Opened, *, actor: str, progress: Progress = lambda share: None
 ) -> dict[str, Any]:
+    if not (opened := [(upload, table) for upload, table in opened if not upload.dropped]):
+        raise Refusal(say("Every file is left out. Keep one, or discard the upload."))
     size, done = sum(upload.size for upload, _ in opened), 0
     # A first reading finds bad rows without holding a lock that raters wait for, and lets a long job show progress.
     in_one_pass = connection.vendor == "postgresql" and study.is_draft and size < LONG_JOB_BYTES
@@ -157,13 +160,13 @@ def store(
 
 
 def _summary(stored: list[dict[str, Any]], tables: list[Table], kind: str) -> dict[str, Any]:
-    counts = stored[-1] | {key: sum(one[key] for one in stored) for key in stored[0] if key != "systems"}
+    counts = stored[-1] | {key: sum(one[key] for one in stored) for key in stored[0] if key not in ("systems", "notes")}
     if kind == "outputs":  # A later file meets the cases that an earlier one has added.
         met = [one["already_present"] for one in stored if one["added"] or one["already_present"]]
         counts["already_present"] = met[0] if met else 0
     return counts | {
         "recognized_as": list(dict.fromkeys(table.tool.name for table in tables if table.tool)),
-        "notes": list(dict.fromkeys(note for table in tables for note in table.notes)),
+        "notes": [*dict.fromkeys(note for table in tables for note in table.notes), *stored[-1].get("notes", [])],
         "columns": {name: title for table in tables for name, title in table.recognized.items()},
         "unread": list(dict.fromkeys(title for table in tables for title in table.unread)),
         "encoding": tables[-1].encoding,

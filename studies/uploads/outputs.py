@@ -52,7 +52,15 @@ def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
             answered = [row for row in batch if row.system and row.case in cases]
             _store_outputs(answered, cases, systems, contents, counts, problems)
     problems.refuse_if_any()
-    return {**counts, "systems": sorted(systems)}
+    return {**counts, "systems": sorted(systems), "notes": list(_notes(study)) if len(systems) > 1 else []}
+
+
+def _notes(study: Study) -> Iterator[str]:
+    if Output.objects.filter(case__study=study).count() <= Case.objects.filter(study=study).count():
+        yield say(
+            "No two systems share a case. Outputs join on their case column or, without one, on the whole prompt, "
+            "with any system message."
+        )
 
 
 def clear(study: Study) -> None:

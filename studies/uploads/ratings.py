@@ -11,11 +11,12 @@ from studies.formats.rating_columns import NAMES, PEOPLE
 from studies.formats.study_ratings import read_ratings
 from studies.formats.table import Problems, Table
 from studies.label_studio_tasks import unblinding
-from studies.models import Rating, Study
+from studies.models import Rating, Study, System
 from studies.uploads.tally import tally
 from tenancy.refusals import Problem, Refusal
-from tenancy.wording import say
+from tenancy.wording import say, with_commas
 
+MOST_NAMED = 30
 Record = dict[str, Any]
 # A name of this kind is already a pseudonym.
 CODE = re.compile(
@@ -85,7 +86,23 @@ def store(study: Study, records: Iterable[Record]) -> dict[str, Any]:
                 "same. Add those columns, or upload one file that holds both the earlier ratings and the new."
             )
         )
-    return {outcome: counts[outcome, True] + counts[outcome, False] for outcome in ("added", "already_present")}
+    totals = {outcome: counts[outcome, True] + counts[outcome, False] for outcome in ("added", "already_present")}
+    return {**totals, "notes": list(_notes(study))}
+
+
+def _notes(study: Study) -> Iterator[str]:
+    """Only its user can tell whether a name is a person's."""
+    ratings = Rating.objects.filter(study=study)
+    for kind, sentence in (
+        ("human", say("Taken for people: {names}.")),
+        ("judge", say("Taken for model judges: {names}.")),
+    ):
+        names = ratings.filter(kind=kind).exclude(rater="").order_by("rater").values_list("rater", flat=True).distinct()
+        if shown := list(names[: MOST_NAMED + 1]):
+            yield say(sentence, names=with_commas([*shown[:MOST_NAMED], *["…"] * len(shown[MOST_NAMED:])]))
+    known = System.objects.filter(study=study).values("name")
+    if known.exists() and not ratings.filter(Q(left__in=known) | Q(system__in=known) | Q(left="", system="")).exists():
+        yield say("The ratings name none of the systems whose outputs this study holds.")
 
 
 def clear(study: Study) -> None:

@@ -33,7 +33,8 @@ def test_stored_results_are_chinese_on_a_page_and_english_in_the_api(finished):
     with translation.override("zh-hans"):
         results = served_results(study, "a reader")
         found, looks = results["criteria"]["overall"], results["sequence"]["looks"]
-        assert str(found["verdict"]) == str(history_of(study, "a reader")[0]["verdict"]) == "Orion 胜过 Lyra。"
+        assert str(found["verdict"]) == "Orion 胜过 Lyra。"
+        assert str(history_of(study, "a reader")[0]["verdict"]) == str(results["gate"]["reason"])
         assert str(results["gate"]["reason"]) == "在 overall 上，Orion 优于 Lyra。"
         assert str(found["agreement"]["alpha"]["undefined"]) == "没有评判单元得到两名评估员的回答。"
         sentences = [one["message"] for one in results["caveats"]] + [one["summary"] for one in looks]
@@ -84,7 +85,7 @@ def test_a_mistake_in_a_protocol_is_explained_in_either_language(part, english, 
 
 
 def test_the_protocol_form_and_its_errors_are_chinese(team):
-    form = team.console().visit("/o/acme/studies/new/?language=zh-hans")
+    form = team.console().visit("/o/acme/studies/new/form/?language=zh-hans")
     text = form.send(title="T", **{"exam.pass_mark": "80"}).text
     assert [
         words for words in ("考试与检查", "及格线", "暂停并重新培训", "应小于或等于 1。") if words not in text

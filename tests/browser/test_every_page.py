@@ -46,7 +46,7 @@ class Inspector:
 def inspector(new_page):
     found = Inspector(new_page(viewport={"width": 360, "height": 740}))
     yield found
-    assert found.faults == []
+    assert not found.faults, "\n".join(map(str, found.faults))
 
 
 def test_the_console(served_team, inspector, tmp_path):

@@ -9,6 +9,7 @@ from tests.support import samples
 from tests.support.needs import shared
 
 MODELS = ("GPT 4", "Claude v1", "Dolly v2 (3B)")
+FOCUSED = "(one = document.activeElement) == document.body ? '' : one.labels?.[0]?.innerText || one.innerText"
 
 
 def real_outputs(cases):
@@ -89,7 +90,7 @@ def test_a_promptfoo_file_becomes_an_open_study_with_links_by_keyboard_in_five_s
         """Tabs to it."""
         for _ in range(80):
             lead.keyboard.press("Tab")
-            if name in lead.evaluate("(one = document.activeElement).labels?.[0]?.innerText || one.innerText"):
+            if name in lead.evaluate(FOCUSED):
                 return
         raise AssertionError(f"No key reaches “{name}”.")
 
@@ -111,6 +112,6 @@ def test_a_promptfoo_file_becomes_an_open_study_with_links_by_keyboard_in_five_s
     press("Create the study")
     expect(lead.get_by_text("Recognized as promptfoo results")).to_be_visible()
     press("Store it")
-    press("Open with no exam")
+    press("Open the study")
     press("Make links")
     assert (len(set(screens)), lead.get_by_label("Link for").count() >= 3) == (5, True)

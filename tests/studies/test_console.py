@@ -61,7 +61,7 @@ def test_the_form_writes_designs_rules_and_any_form(team):
 def test_a_bad_upload_shows_its_line_and_cause(team):
     page = team.console().visit(team.draft().home)
     page = page.upload("gold", "gold.csv", "prompt,first,second,answer\nQ,a,b,maybe")
-    assert "Nothing was stored. Line 2: The answer “maybe” is not one of first, second" in page.text
+    assert "upload it again. Line 2: The answer “maybe” is not one of first, second" in page.text
 
 
 def test_links_are_made_and_can_be_copied_again(team):

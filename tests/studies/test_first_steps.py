@@ -75,6 +75,15 @@ def test_large_files_are_stored_by_a_job_once_confirmed(team):
     assert "200 cases added" in check.visit(study.home).text
 
 
+def test_one_of_several_files_can_be_left_out(team):
+    study = team.draft()
+    files = [("file", ("Orion.csv", "prompt,output\nWhy?,So.")), ("file", ("empty.csv", "prompt,output\n"))]
+    check = team.console().visit(study.home).send("#upload-outputs", files=files)
+    assert "empty.csv: The file has no rows" in check.text
+    check.send("#check-upload", **{"dropped-1": "yes"}).send("#check-upload", store="")
+    assert list(outputs_of(study).values()) == ["So."]
+
+
 def test_a_forgotten_upload_is_dropped(team):
     held(team, "prompt,Orion,Lyra\nWhy?,a,b")
     with within(team.id):

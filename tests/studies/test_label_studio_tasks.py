@@ -60,6 +60,15 @@ def test_votes_and_scores_come_back_under_their_true_systems(team, tmp_path):
         analyze(file)
 
 
+def test_anchors_are_shown_and_an_annotators_first_score_for_an_output_counts(team):
+    scale = {"key": "warm", "form": "scale", "question": "How warm?", "levels": ["Rude", "Warm"]}
+    study, tasks, config = exported(team, SYSTEMS, {"key": "overall"}, scale)
+    assert "1: Rude" in [one.get("value") for one in config.iter("Choice")]
+    scores = {"warm__first": {"choices": ["1"]}, "warm__second": {"choices": ["2"]}}
+    stored = study.upload("ratings", answered(tasks, lambda shown: scores))
+    assert (stored["added"], stored["already_present"], "labelled before (18)" in stored["notes"][0]) == (18, 0, True)
+
+
 def test_a_ranking_comes_back_as_votes(team):
     study, tasks, config = exported(team, SYSTEMS, {"key": "overall", "form": "ranking", "outputs": 3})
     assert config.find("Ranker").get("toName") == config.find("List").get("name")

@@ -4,10 +4,12 @@ import io
 import json
 from collections import Counter
 
+import pandas
 import pytest
 
 from analytics.analysis import analyze
 from studies.formats.tools import inspect_ai
+from studies.formats.wide import is_named_like_a_model
 from studies.models import Case, Output, Rating
 from tenancy.scoping import within
 from tests.support import samples
@@ -100,7 +102,49 @@ def test_a_file_with_nothing_to_import_is_refused_with_the_reason(team, kind, na
 def test_a_provider_error_is_left_out_and_a_failed_assertion_is_kept(team):
     stored = upload(study := team.draft(), "outputs", "promptfoo/results.json")
     assert stored["notes"] == ["Left out: provider errors, with no output (1)."]
-    assert outputs_of(study)["1 sally", "GPT 4"] == "Sally has 2 sisters."
+    assert [text for (case, system), text in outputs_of(study).items() if "sally" in case and system == "GPT 4"] == [
+        "Sally has 2 sisters."
+    ]
+    again = json.loads(sample("promptfoo/results.json").read_text())
+    for result in again["results"]["results"]:
+        result |= {"testIdx": 3 - result["testIdx"], "provider": {"id": f"new {result['provider']['id']}"}}
+    assert study.upload("outputs", json.dumps(again))["added"] == 0
+
+
+@pytest.mark.parametrize(
+    "name", ["label-studio/export-min.json", "label-studio/export.json", "mt-bench/model_judgment/gpt-4_pair.jsonl"]
+)
+def test_a_file_that_pandas_saved_as_csv_gives_the_same_result(name, tmp_path):
+    text = sample(name).read_text()
+    records = list(map(json.loads, text.splitlines())) if name.endswith("l") else json.loads(text)
+    pandas.DataFrame(records).to_csv(tmp_path / "again.csv", index=False)
+    assert analyze(tmp_path / "again.csv").results["criteria"] == analyze(sample(name)).results["criteria"]
+
+
+def test_names_tell_models_from_people():
+    models = (
+        "o3 o4-mini phi-4 sonnet-4.5 kimi-k2 command-r-plus prometheus-7b-v2.0 nova-pro Skywork-Reward-V2 zephyr-7b"
+    )
+    people = "Claude Gemma Kimi Phil Nova o2 expert_0 arena_user_7 A3B7 r12b worker_12 rater_1b"
+    assert list(filter(is_named_like_a_model, f"{models} {people}".split())) == models.split()
+
+
+def test_a_column_for_each_option_is_one_question(team):
+    work = {"HITId": "h", "AssignmentStatus": "Submitted", "Input.model_a": "Orion", "Input.model_b": "Lyra"}
+    rows = [
+        work | {"WorkerId": worker, "Answer.best.A": "false", "Answer.best.B": "true", "Reject": reason}
+        for worker, reason in (("w1", ""), ("w2", "Too fast"))
+    ]
+    (study := team.draft()).upload("ratings", samples.as_csv(rows))
+    assert ratings_of(study, "rater", "right", "winner") == {("w1", "Lyra", "right"): 1}
+
+
+def test_a_shared_report_does_not_print_a_prompt_that_names_its_case(team):
+    vote = {"prompt": "Is the plan secret?", "left": "Orion", "right": "Lyra"}
+    (study := team.draft()).upload("ratings", [vote | {"rater": side, "winner": side} for side in ("left", "right")])
+    study.results()
+    report = team.new_session().get(study.call("POST", "shared-links/add/", json={})["url"]).text
+    assert ("Disputed units" in report, "secret?" in report) == (True, False)
 
 
 def test_files_that_come_one_at_a_time_join_too(team):
@@ -248,7 +292,9 @@ def test_a_rejected_assignment_is_left_out(team):
 def test_battles_keep_turns_apart_and_a_model_out_of_peoples_votes(team):
     battle = {"question_id": 7, "model_a": "orion", "model_b": "lyra", "winner": "model_a", "judge": "expert_0"}
     by_a_model = battle | {"turn": 1, "judge": "gpt4_pair", "winner": "tie (inconsistent)"}
-    (study := team.draft()).upload("ratings", as_lines(battle | {"turn": 1}, battle | {"turn": 2}, by_a_model))
+    study = team.draft()
+    stored = study.upload("ratings", as_lines(battle | {"turn": 1}, battle | {"turn": 2}, by_a_model))
+    assert stored["notes"] == ["Taken for people: expert_0.", "Taken for model judges: gpt4_pair."]
     assert set(ratings_of(study, "case", "kind", "winner")) == {
         ("7", "human", "left"),
         ("7 turn 2", "human", "left"),

@@ -11,7 +11,8 @@ from tests.tenancy.test_isolation import STUDY_CALLS
 
 SEALED = {"title": "T", "analysis": {"sealed": True}}
 # These show what was uploaded, and nothing that raters said.
-BEFORE_ANY_ANSWER = {"api-checklist", "downloads/preregistration.txt", "downloads/outputs.jsonl"}
+BEFORE_ANY_ANSWER = {"api-checklist", "downloads/preregistration.txt"}
+BEFORE_ANY_ANSWER |= {f"downloads/{name}" for name in DOWNLOADS if name.startswith("outputs.")}
 
 
 @pytest.mark.parametrize(

@@ -133,10 +133,10 @@ def test_reloading_after_the_lease_keeps_the_time_spent(team, clock):
 @pytest.mark.parametrize(
     ("path", "pinned"),
     [
-        ("", 24),
-        ("progress/", 13),
+        ("", 32),
+        ("progress/", 20),
         ("raters/", 15),
-        ("results/", 12),
+        ("results/", 13),
         ("/o/acme/", 10),
         ("/o/acme/pool/", 14),
         ("/o/acme/inbox/", 13),

@@ -7,6 +7,7 @@ import secrets
 import subprocess
 import sys
 from contextlib import ExitStack
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -19,6 +20,14 @@ from tests.support.needs import absent
 from tests.support.team import Team, eventually
 
 COMMAND = Path(sys.executable).with_name("juryroom")
+OPERATOR = """
+import sys
+from django.db import connections
+from juryroom.cli import juryroom
+for line in sys.stdin:
+    juryroom(line.split(), standalone_mode=False)
+    connections.close_all()
+"""
 
 
 class Installation(ExitStack):
@@ -64,11 +73,18 @@ class Installation(ExitStack):
             ]
             own.kill()
 
+    @cached_property
+    def _operator(self):
+        """Runs `org create` for each line. Starting Django anew for each test would take seconds."""
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        process = subprocess.Popen([sys.executable, "-uc", OPERATOR], env=self.env, cwd=self.folder, **pipes)
+        self.callback(stop, process)
+        return process
+
     def new_team(self):
         slug = f"team-{secrets.token_hex(3)}"
-        created = self.run("org", "create", slug, "--owner", f"owner@{slug}.example", "--json")
-        assert created.returncode == 0, created.stderr
-        made = json.loads(created.stdout)
+        print("org create", slug, f"--owner owner@{slug}.example --json", file=self._operator.stdin, flush=True)
+        made = json.loads(self._operator.stdout.readline())
         return Team(self.url, requests.Session, made["organization"], made["token"], made["sign_in_url"])
 
     def logs(self):

@@ -1,11 +1,15 @@
 """What the readers of other tools' files share. Each turns a tool's records into rows of Juryroom's own columns."""
 
+import ast
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from studies.formats.columns import normalized
+from studies.formats.json_files import storable, structured
+from studies.formats.limits import MAX_TEXT_BYTES
 
 # A line, and the record or row that starts on it.
 Rows = Iterator[tuple[int, dict[str, Any]]]
@@ -41,6 +45,14 @@ class Tool:
     rows: Callable[[Rows, Reading], Rows]
     unless: set[str] = field(default_factory=set)
     goes_first: bool = False  # Other files of the same upload need it.
+
+
+def nested(cell: Any) -> Any:
+    """A list or an object, also from a file that pandas has saved again as CSV, in Python's spelling."""
+    if isinstance(cell := structured(cell), str) and cell.startswith(("[", "{")) and len(cell) <= MAX_TEXT_BYTES:
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return storable(ast.literal_eval(cell))
+    return cell
 
 
 def slices_of(fields: Any) -> dict[str, Any]:

@@ -3,8 +3,7 @@
 from typing import Any
 
 from studies.formats import messages
-from studies.formats.json_files import structured
-from studies.formats.tools.base import Reading, Rows, Tool
+from studies.formats.tools.base import Reading, Rows, Tool, nested
 from tenancy.wording import say
 
 TITLES = ("messages", "conversations", "conversation")
@@ -14,7 +13,7 @@ ANSWERED = {"output", "response", "completion", "generation"}
 def _outputs(records: Rows, reading: Reading) -> Rows:
     for line, record in records:
         title = next(title for title in TITLES if title in record)
-        turns = list(map(_message, structured(record.pop(title))))
+        turns = list(map(_message, nested(record.pop(title))))
         if ANSWERED.isdisjoint(record):
             end = max((at for at, turn in enumerate(turns, start=1) if messages.role_of(turn) == "user"), default=0)
             turns, record["output"] = turns[:end], messages.as_output(turns[end:]) if turns[end:] else None

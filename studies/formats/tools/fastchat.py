@@ -4,8 +4,7 @@ from typing import Any
 
 from studies.formats import cells
 from studies.formats.failures import FAILED
-from studies.formats.json_files import structured
-from studies.formats.tools.base import Reading, Rows, Tool, slices_of
+from studies.formats.tools.base import Reading, Rows, Tool, nested, slices_of
 from studies.formats.wide import is_named_like_a_model
 from tenancy.wording import say
 
@@ -31,7 +30,7 @@ def _so_far(turns: list[Any], turn: int, role: str) -> Any:
 
 def _questions(records: Rows, reading: Reading) -> Rows:
     for line, record in records:
-        turns = structured(record["turns"])
+        turns = nested(record["turns"])
         for turn in range(1, len(turns) + 1):
             if turn > 1:
                 reading.note(BY_TURN)
@@ -41,14 +40,14 @@ def _questions(records: Rows, reading: Reading) -> Rows:
 
 def _answers(records: Rows, reading: Reading) -> Rows:
     for line, record in records:
-        turns, system = structured(record["choices"])[0]["turns"], reading.system or record["model_id"]
+        turns, system = nested(record["choices"])[0]["turns"], reading.system or record["model_id"]
         for turn in range(1, len(turns) + 1):
             row = {"prompt": None, "system": system, "output": _so_far(turns, turn, "assistant")}
             yield line, _about(record["question_id"], turn) | row
 
 
 def _by_the_judge(record: dict[str, Any]) -> dict[str, Any]:
-    judge = structured(record["judge"])
+    judge = nested(record["judge"])
     name = judge[0] if isinstance(judge, list) else judge
     return _about(record["question_id"], record.get("turn")) | {"rater": name, "kind": "judge"}
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
-from studies.formats.cells import PROMPT_NAMES
+from studies.formats.cells import PROMPT_NAMES, Setting, content
 from studies.formats.columns import normalized
 from studies.formats.tools.base import Reading, Rows, slices_of
 from studies.questions import pairwise
@@ -61,9 +61,9 @@ def case_of(shown: dict[str, Any], task: Any) -> Any:
     """
     if not (_pair(shown, SYSTEM_NOUNS) or _value(shown, "system", "model")):
         return task
-    return (
-        _value(shown, "case", "case_id", "question_id", "prompt_id") or _value(shown, "prompt", *PROMPT_NAMES) or task
-    )
+    prompt = _value(shown, "prompt", *PROMPT_NAMES)
+    by_prompt = prompt and Setting(content(prompt, "prompt"), {}).case_name
+    return _value(shown, "case", "case_id", "question_id", "prompt_id") or by_prompt or task
 
 
 @lru_cache(1024)
@@ -75,11 +75,19 @@ def is_shown_text(title: str) -> bool:
 def ratings_in(forms: Sequence[Filled], reading: Reading) -> Rows:
     if not forms:
         raise Refusal(say("Nobody has answered any of this file’s tasks."))
-    if CODES in forms[0].shown:
-        for form in forms:
-            yield from ((form.line, row) for row in _of_an_exported_task(form, reading))
-        return
-    by_question, labelled = defaultdict(list), dict[str, Any]()
+    exported = ((form, row) for form in forms for row in _exported_rows(form, reading))
+    first_task: dict[str, Any] = {}
+    for form, row in exported if CODES in forms[0].shown else _foreign_rows(forms, reading):
+        # An output stands in several tasks. As for a rater here, the first label counts.
+        ballot = repr([row.get(name) for name in ("case", "rater", "criterion", "system")])
+        if "system" in row and first_task.setdefault(ballot, form.task) != form.task:
+            reading.left_out[say("labels for an output that their rater had labelled before")] += 1
+        else:
+            yield form.line, row
+
+
+def _foreign_rows(forms: Sequence[Filled], reading: Reading) -> Iterator[tuple[Filled, dict[str, Any]]]:
+    by_question = defaultdict(list)
     for form in forms:
         for name, answer in form.answers.items():
             by_question[name].append(answer)
@@ -89,21 +97,12 @@ def ratings_in(forms: Sequence[Filled], reading: Reading) -> Rows:
         field = "winner" if kinds[name] in ("comparison", "order") else "label"
         # A mapping names the question as it would name a column.
         title = name if name in reading.mapping.get(field, ()) else field
-        about = by_question[name][0].about
+        unanswered = Answer((), about=by_question[name][0].about)
         for form in forms:
-            slices = {title: cell for title, cell in form.shown.items() if not is_shown_text(title)}
-            shared = slices_of(slices) | {"case": form.case, "rater": form.rater, "seconds": form.seconds}
-            answer = form.answers.get(name, Answer((), about=about))
-            for row in _rows(form, answer, kinds[name], criterion, options, reading):
-                # Two tasks on one prompt may show the same output.
-                if "system" in row and labelled.setdefault(_ballot(form, row), form.task) != form.task:
-                    reading.left_out[say("labels for an output that their rater had labelled before")] += 1
-                    continue
-                yield form.line, shared | {(title if key == field else key): cell for key, cell in row.items()}
-
-
-def _ballot(form: Filled, row: dict[str, Any]) -> str:
-    return repr((form.case, form.rater, row["criterion"], row["system"]))
+            slices = slices_of({title: cell for title, cell in form.shown.items() if not is_shown_text(title)})
+            shared = slices | {"case": form.case, "rater": form.rater, "seconds": form.seconds}
+            for row in _rows(form, form.answers.get(name, unanswered), kinds[name], criterion, options, reading):
+                yield form, shared | {(title if key == field else key): cell for key, cell in row.items()}
 
 
 def _kind_of(name: str, answers: list[Answer], shown: dict[str, Any]) -> str:
@@ -210,7 +209,7 @@ def _pair(shown: dict[str, Any], nouns: str) -> list[str]:
     return [by_side[0], by_side[1]] if {0, 1} <= by_side.keys() else []
 
 
-def _of_an_exported_task(form: Filled, reading: Reading) -> Iterator[dict[str, Any]]:
+def _exported_rows(form: Filled, reading: Reading) -> Iterator[dict[str, Any]]:
     if reading.unblind is None:
         raise Refusal(say("These tasks are blinded. Upload the file to the study that exported them."))
     codes = form.shown[CODES].split()

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from studies.formats.json_files import structured
-from studies.formats.tools.base import Reading, Rows, Tool
+from studies.formats.tools.base import Reading, Rows, Tool, nested
 from studies.formats.tools.filled_forms import CODES, Answer, Filled, brief, case_of, is_shown_text, ratings_in
 from tenancy.refusals import Refusal
 from tenancy.wording import say
@@ -16,6 +15,7 @@ BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "
 def _full(tasks: Rows, reading: Reading) -> Rows:
     def forms() -> Iterator[Filled]:
         for line, task in tasks:
+            task |= {part: nested(task[part]) for part in ("data", "annotations")}
             reading.left_out[UNANSWERED] += not task["annotations"]
             case, shown = case_of(task["data"], task["id"]), brief(task["data"])
             for one in task["annotations"]:
@@ -40,10 +40,8 @@ def _minimal(records: Rows, reading: Reading) -> Rows:
             shown = {title: cell for title, cell in record.items() if title not in (*asked, *BOOKKEEPING)}
             answers = {title: answer for title in asked if (answer := _minimal_answer(record[title]))}
             if answers:
-                case = case_of(shown, record["id"])
-                yield Filled(
-                    line, record["id"], case, record["annotator"], record.get("lead_time"), brief(shown), answers
-                )
+                case, rater = case_of(shown, record["id"]), str(record["annotator"]).removesuffix(".0")
+                yield Filled(line, record["id"], case, rater, record.get("lead_time"), brief(shown), answers)
             else:
                 reading.left_out[SKIPPED if record["annotator"] else UNANSWERED] += 1
 
@@ -72,7 +70,7 @@ def _answer(value: Any, about: str) -> Answer | None:
 
 
 def _minimal_answer(cell: Any) -> Answer | None:
-    cell = structured(cell)
+    cell = nested(cell)
     if isinstance(cell, list):
         return _answer(cell[0], "") if len(cell) == 1 else None
     return _answer(cell, "") if isinstance(cell, dict) else Answer([cell])

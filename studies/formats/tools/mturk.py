@@ -1,5 +1,6 @@
 """Mechanical Turk's batch results, and the file from Prolific that people take for theirs."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,14 +13,26 @@ from tenancy.wording import say
 def _assignments(records: Rows, reading: Reading) -> Rows:
     def forms() -> Iterator[Filled]:
         for line, record in records:
-            if record["AssignmentStatus"].strip().lower() == "rejected":
+            if record["AssignmentStatus"].strip().lower() == "rejected" or str(record.get("Reject") or "").strip():
                 reading.left_out[say("rejected assignments")] += 1
                 continue
-            answers = {name: Answer(cell.split("|")) for name, cell in _under("Answer.", record).items() if cell}
+            answers = _answers(_under("Answer.", record))
             shown, task, seconds = _under("Input.", record), record["HITId"], record.get("WorkTimeInSeconds")
             yield Filled(line, task, case_of(shown, task), record["WorkerId"], seconds, brief(shown), answers)
 
     return ratings_in(list(forms()), reading)
+
+
+def _answers(cells: dict[str, str]) -> dict[str, Answer]:
+    """Crowd HTML writes a column of true and false for each option, as QUESTION.OPTION."""
+    chosen: dict[str, list[str]] = defaultdict(list)
+    for name, cell in cells.items():
+        question, _, option = name.partition(".")
+        if option and cell.lower() in ("true", "false"):
+            chosen[question] += [option] * (cell.lower() == "true")
+        elif cell:
+            chosen[name] = cell.split("|")
+    return {name: Answer(values) for name, values in chosen.items() if values}
 
 
 def _under(prefix: str, record: dict[str, Any]) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """What `promptfoo eval -o` writes, as JSON or as JSON Lines."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from studies.fingerprint import fingerprint
@@ -17,6 +19,7 @@ def _document(documents: Rows, reading: Reading) -> Rows:
 
 def _outputs(records: Rows, reading: Reading) -> Rows:
     results = list(records)
+    cases = _case_names(result for _, result in results)
     templates = {_template(result): None for _, result in results}
     if several := len(templates) > 1:
         reading.note(
@@ -32,13 +35,24 @@ def _outputs(records: Rows, reading: Reading) -> Rows:
             continue
         system = reading.system or provider.get("label") or provider["id"]
         row = {
-            "case": f"{result['testIdx'] + 1} {test.get('description') or ''}"[:200],
+            "case": cases[result["testIdx"]],
             "prompt": _variables(result["vars"]) if several else result["prompt"]["raw"],
             "system": f"{system} · {_short(_template(result))}" if several else system,
             "output": response["output"],
             "assertions": "pass" if result.get("success") else "fail",
         }
         yield line, slices_of(test.get("metadata")) | row
+
+
+def _case_names(results: Iterable[dict[str, Any]]) -> dict[int, str]:
+    """By a test's place. They go by its variables, so that runs with their tests in another order join."""
+    names, met = {}, Counter[str]()
+    for result in sorted(results, key=lambda result: result["testIdx"]):
+        if result["testIdx"] not in names:
+            described = ((result.get("testCase") or {}).get("description") or "test")[:150]
+            met[name := f"{described} {fingerprint(result['vars'])[:8]}"] += 1
+            names[result["testIdx"]] = name if met[name] == 1 else f"{name} ({met[name]})"
+    return names
 
 
 def _template(result: dict[str, Any]) -> str:
