@@ -54,6 +54,9 @@ def _first_position(panel: Panel, rows: Rows, kind: str) -> Estimate:
     if not panel.compares or kind == "metric":
         return undefined(NO_SIDES if kind != "metric" else say("A metric is shown no order."), 0, name)
     picks = rows.where((rows.label == 0) | (rows.label == 1))
+    shown_first = np.where(rows.swapped, panel.second[rows.unit], panel.first[rows.unit])
+    if len(np.unique(shown_first)) == 1:
+        return undefined(say("One system always stood first, so its place cannot be told from its merit."), 0, name)
     rates = Clusters(panel.cluster[picks.unit]).rates((picks.label == 0) != picks.swapped)
     return rates.estimates(name, say("No answer picked a side."))[0]
 

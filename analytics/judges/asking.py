@@ -122,7 +122,7 @@ class Turn:
             self.later.append(outcome)
             cost = call.most * outcome.billed
             self.tally.spent += cost
-            JudgeLabel.objects.filter(pk=call.label.pk).update(attempts=F("attempts") + outcome.counts)
+            JudgeLabel.objects.filter(pk=call.label.pk).update(attempts=F("attempts") + int(outcome.counts))
             if outcome.counts and call.label.attempts + 1 >= ATTEMPTS:
                 self._store(call.label, lengths=call.lengths, failure="no_reply", reply=outcome.why)
         else:

@@ -23,6 +23,7 @@ def at_a_glance(context: template.Context, study: Study) -> dict[str, Any]:
     return {
         "waiting": sum(inbox_of(study).counts().values()) if member.can_manage else 0,
         "unadjudicated": caveats.get("unadjudicated"),
+        "simulated": caveats.get("simulated_raters"),
         "judgments": primary and primary["counts"]["judgments"],
         "verdict": primary.get("verdict"),
         "alpha": "–" if alpha is None else figures.figure(alpha),

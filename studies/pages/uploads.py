@@ -145,7 +145,7 @@ def _columns(upload: intake.Upload, table: Table, kind: str, samples: list[dict[
         if title in found:
             read_as = found[title]
         elif kind == "outputs" and samples:
-            read_as = say("a system’s outputs") if title in systems else say("a slice field")
+            read_as = "output" if title in systems else say("a slice field")
         else:
             read_as = say("not read") if title in table.unread or kind != "ratings" or not samples else say("answers")
         yield {"title": title, "chosen": chosen.get(title, ""), "read_as": "" if title in chosen else read_as}

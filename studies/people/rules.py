@@ -80,10 +80,6 @@ class Recruit(Section):
         asked = (one for one in self.screening if one.key == self.group_by)
         return [option.lower() for one in asked for option in one.options if one.admits(option)]
 
-    @property
-    def needs_history(self) -> bool:
-        return bool(self.credentials or self.qualified_in or self.min_tasks or self.min_accuracy)
-
 
 class Checks(Section):
     hidden_gold: Number = Field(default=0.1, ge=0, le=0.5)

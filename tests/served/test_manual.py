@@ -13,9 +13,10 @@ import pytest
 from studies.protocol_checks import validate_protocol
 from studies.protocol_text import from_yaml
 from tests.support import samples
-from tests.support.installation import COMMAND
-from tests.support.judges import Endpoint, better
+from tests.support.installation import COMMAND, Installation
+from tests.support.judges import Endpoint
 from tests.support.needs import EXAMPLES, absent
+from tests.support.team import eventually
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -32,21 +33,23 @@ def run(script, folder, env, program=("bash", "-euo", "pipefail")):
     return done.stdout
 
 
-def test_the_calls_of_the_api_and_of_judges(installation, served_team, tmp_path):
+def test_the_calls_of_the_api_and_of_judges(tmp_path):
     if not (shutil.which("curl") and shutil.which("jq")):
         absent("curl and jq are not on PATH.")
     (tmp_path / "outputs.csv").write_text(blocks("docs/tutorial.md", "csv")[0])
     (tmp_path / "examples").symlink_to(EXAMPLES)
-    # The judge's host is a local stand-in, which this installation may not call. The run is still accepted.
-    with Endpoint(better) as endpoint:
-        judging = blocks("docs/judges.md", "sh")[0].replace(
-            '"name": "gpt",', f'"name": "gpt", "base_url": "{endpoint.url}",'
-        )
-        script = blocks("docs/api.md", "sh")[0] + judging + blocks("docs/forms.md", "sh")[0].replace("TOKEN=… ", "")
-        access = {"TOKEN": served_team.token, "KEY": "key", "JURYROOM_URL": installation.url}
-        said = run(script.replace("http://127.0.0.1:8000", installation.url), tmp_path, installation.env | access)
-    assert said.count(f"{installation.url}/r/") >= 5 + 4
-    assert [study["state"] for study in served_team.every("studies/")] == ["open", "open"]
+    script = "".join(blocks(f"docs/{page}.md", "sh")[0] for page in ("api", "judges", "forms"))
+    with Installation(tmp_path / "site") as site, Endpoint(lambda asked: "first") as model:
+        site.env["JURYROOM_ALLOW_PRIVATE_CALLS"] = "true"
+        site.serve()
+        team = site.new_team()
+        local = {"http://127.0.0.1:8000": site.url, '"name": "gpt",': f'"name": "gpt", "base_url": "{model.url}",'}
+        for written, here in (local | {"TOKEN=… ": ""}).items():
+            script = script.replace(written, here)
+        said = run(script, tmp_path, site.env | {"TOKEN": team.token, "KEY": "key", "JURYROOM_URL": site.url})
+        assert said.count(f"{site.url}/r/") == 5 + 4
+        [first] = [study["id"] for study in team.every("studies/") if study["title"] == "Support replies"]
+        eventually(lambda: len(team.every(f"studies/{first}/judges/gpt/labels/")) == 4)
 
 
 def test_the_commands_that_need_no_server(tmp_path):

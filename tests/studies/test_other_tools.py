@@ -241,7 +241,8 @@ def test_annotations_are_a_judges_on_the_cases_of_the_outputs(team, name, judge)
     assert {case for (case,) in ratings_of(study, "case")} == set(prompts_of(study))
     second = sum(one["preference"] > 1.5 for one in json.loads(sample(f"alpaca-eval/{name}").read_text()))
     assert ratings_of(study, "winner")[("right",)] == second
-    assert analyze(sample(f"alpaca-eval/{name}")).results["criteria"]["overall"]["judges"][0]["judge"] == judge
+    [found] = analyze(sample(f"alpaca-eval/{name}")).results["criteria"]["overall"]["judges"]
+    assert (found["judge"], found["first_position_rate"]["value"]) == (judge, None)
 
 
 def test_both_label_studio_layouts_give_the_same_answers(team):

@@ -20,12 +20,7 @@ def _outputs(records: Rows, reading: Reading) -> Rows:
 
 
 def _annotations(records: Rows, reading: Reading) -> Rows:
-    reading.note(
-        say(
-            "AlpacaEval shuffles the outputs and does not keep the order. Here “first” means output_1, so figures on "
-            "position say nothing of the judge."
-        )
-    )
+    """The order in which the judge saw the outputs is not in the file."""
     for line, record in records:
         row = {
             "case": _about(record)["case"],
