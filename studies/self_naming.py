@@ -85,13 +85,13 @@ def masked(text: str, systems: tuple[str, ...], prompt: str) -> str:
 
 def masked_content(content: cells.Content, systems: tuple[str, ...], prompt: cells.Content) -> cells.Content | None:
     """None if it does not name its maker."""
+    if isinstance(content, str):
+        return None if (text := masked(content, systems, cells.plain_text(prompt))) == content else text
     turns = cells.turns(content)
     # As one text, so that a name given in one turn is masked in all.
     texts = masked("\0".join(text for _, text in turns), systems, cells.plain_text(prompt)).split("\0")
     if texts == [text for _, text in turns]:
         return None
-    if isinstance(content, str):
-        return texts[0]
     return [{"role": role, "content": text} for (role, _), text in zip(turns, texts, strict=True)]
 
 

@@ -103,6 +103,8 @@ def quantity(value: Any, field: str) -> float | None:
 def content(value: Any, field: str) -> Content:
     if value is None:
         return ""
+    if isinstance(value, str) and len(value) < MAX_TEXT_BYTES // 4 and not value.lstrip().startswith("["):
+        return messages.as_text(value)  # Nearly every cell: it is neither messages nor too large.
     if isinstance(value, str) and re.match(r'\s*\[\s*\{\s*"(role|content)"', value):
         with suppress(BadRow):  # A CSV cell can hold messages only as JSON. Anything else stays text.
             value = parsed if messages.are_messages(parsed := parse_json(value)) else value
@@ -129,7 +131,7 @@ def turns(shown: Content) -> list[tuple[str, Any]]:
 
 
 def plain_text(shown: Content) -> str:
-    return "\n\n".join(text for _, text in turns(shown))
+    return shown if isinstance(shown, str) else "\n\n".join(text for _, text in turns(shown))
 
 
 def content_digest(shown: Content) -> str:

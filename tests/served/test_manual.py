@@ -14,7 +14,8 @@ from studies.protocol_checks import validate_protocol
 from studies.protocol_text import from_yaml
 from tests.support import samples
 from tests.support.installation import COMMAND, Installation
-from tests.support.judges import Endpoint
+from tests.support.judges import reply
+from tests.support.local_server import LocalServer
 from tests.support.needs import EXAMPLES, absent
 from tests.support.team import eventually
 
@@ -39,7 +40,7 @@ def test_the_calls_of_the_api_and_of_judges(tmp_path):
     (tmp_path / "outputs.csv").write_text(blocks("docs/tutorial.md", "csv")[0])
     (tmp_path / "examples").symlink_to(EXAMPLES)
     script = "".join(blocks(f"docs/{page}.md", "sh")[0] for page in ("api", "judges", "forms"))
-    with Installation(tmp_path / "site") as site, Endpoint(lambda asked: "first") as model:
+    with Installation(tmp_path / "site") as site, LocalServer(lambda call: reply("first")) as model:
         site.env["JURYROOM_ALLOW_PRIVATE_CALLS"] = "true"
         site.serve()
         team = site.new_team()
