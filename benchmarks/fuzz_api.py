@@ -33,6 +33,10 @@ def main() -> None:
             # These would end the run's own study, token or organization.
             options += ["--exclude-path-regex=/(studies/[^/]+/close|tokens/[^/]+|members/[^/]+|organization/erase)/"]
             options += ["--exclude-operation-id=studies_destroy"]
+            # Connecting calls the address that it is given, at once.
+            options += ["--exclude-path=/api/v1/studies/{study_id}/langfuse/connect/"]
+            # Past the API's own limit, every answer would be a 429.
+            options += ["--rate-limit=47/s"]
             options += ["--header", f"Authorization: {owner.headers['Authorization']}", f"{owner.base}/api/v1/schema/"]
             command = [str(SCHEMATHESIS), "--config-file", str(settings), "run", *options]
             failed |= bool(subprocess.run(command, cwd=services.folder, check=False).returncode)

@@ -189,6 +189,11 @@ def test_a_bad_file_among_several_is_named_and_none_is_stored(team):
     assert (refusal["detail"], outputs_of(study)) == ("lyra.csv: Line 2: The prompt is empty.", {})
 
 
+def test_too_many_files_get_a_refusal_that_names_the_limit(team):
+    refusal = team.draft().call("POST", "outputs/", files=[("file", ("a.csv", "a"))] * 101, expect=413)
+    assert "100 files" in refusal["detail"]
+
+
 def test_an_archive_in_zstandard_keeps_first_epochs_and_drops_reasoning(team):
     said = [{"type": "reasoning", "reasoning": "Hm."}, {"type": "text", "text": "attachment://k"}]
     one = {"id": "a", "input": "Why?", "attachments": {"k": "So."}}

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from django.conf import settings
-from django.core.exceptions import RequestDataTooBig, ValidationError
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent, ValidationError
 from django.http import HttpRequest, HttpResponseBase
 from django_scopes import scopes_disabled
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
@@ -131,6 +131,9 @@ class MemberView(generics.GenericAPIView):
     def handle_exception(self, exc: Exception) -> Response:
         if isinstance(exc, RequestDataTooBig):
             exc = TooLarge(f"A JSON body may be at most {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes.")
+        elif isinstance(exc, TooManyFieldsSent | TooManyFilesSent):
+            most = settings.DATA_UPLOAD_MAX_NUMBER_FIELDS, settings.DATA_UPLOAD_MAX_NUMBER_FILES
+            exc = TooLarge("A form may have at most {:,} fields and {} files.".format(*most))
         elif isinstance(exc, RecursionError):
             exc = Refusal("The body is nested too deeply.")
         if isinstance(exc, Refusal):
