@@ -147,7 +147,7 @@ class Table:
                     continue
                 for row in batch.rows():
                     line = row.line
-                    yield line, dict(row.cells)
+                    yield line, tool.as_written(row.cells)
             problems.refuse_if_any()
 
         try:

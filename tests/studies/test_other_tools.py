@@ -129,6 +129,17 @@ def test_names_tell_models_from_people():
     assert list(filter(is_named_like_a_model, f"{models} {people}".split())) == models.split()
 
 
+def test_a_tools_header_in_another_letter_case_is_still_known(team):
+    header, _, rows = sample("made-up/mturk-batch-results.csv").read_text().partition("\n")
+    (study := team.draft()).upload("ratings", f"{header.upper()}\n{rows}")
+    assert ratings_of(study, "winner", "seconds") == {("left", 42): 1, ("left", 57): 1}
+
+
+def test_a_column_of_plain_text_that_is_called_conversation_can_be_the_prompt(team):
+    (study := team.draft()).upload("outputs", "conversation,system,output\nWhy?,Orion,So.", map="prompt=conversation")
+    assert list(prompts_of(study).values()) == ["Why?"]
+
+
 def test_a_column_for_each_option_is_one_question(team):
     work = {"HITId": "h", "AssignmentStatus": "Submitted", "Input.model_a": "Orion", "Input.model_b": "Lyra"}
     rows = [

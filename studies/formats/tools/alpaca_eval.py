@@ -3,6 +3,7 @@
 from typing import Any
 
 from studies.formats import cells
+from studies.formats.columns import BadRow
 from studies.formats.failures import FAILED, is_failure
 from studies.formats.tools.base import Reading, Rows, Tool, slices_of
 from tenancy.wording import say
@@ -10,6 +11,8 @@ from tenancy.wording import say
 
 def _about(record: dict[str, Any]) -> dict[str, Any]:
     prompt = "\n\n".join(filter(None, [record["instruction"], record.get("input")]))
+    if not prompt:
+        raise BadRow(say("The prompt is empty."))
     return {"case": cells.Setting(cells.content(prompt, "prompt"), {}).case_name, "prompt": prompt}
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from typing import Any
 
 from studies.formats.columns import normalized
@@ -45,6 +46,22 @@ class Tool:
     rows: Callable[[Rows, Reading], Rows]
     unless: set[str] = field(default_factory=set)
     goes_first: bool = False  # Other files of the same upload need it.
+
+    @cached_property
+    def _spelled(self) -> dict[str, str]:
+        return {spelling_of(key): key for key in self.keys}
+
+    def fits(self, spellings: set[str]) -> bool:
+        return self._spelled.keys() <= spellings and spellings.isdisjoint(map(spelling_of, self.unless))
+
+    def as_written(self, record: Mapping[str, Any]) -> dict[str, Any]:
+        """With its keys as the tool spells them, whatever a spreadsheet's user has made of them."""
+        return {self._spelled.get(spelling_of(title), title): cell for title, cell in record.items()}
+
+
+@lru_cache(1024)
+def spelling_of(title: str) -> str:
+    return normalized(title).replace("_", "")
 
 
 def nested(cell: Any) -> Any:

@@ -13,7 +13,11 @@ ANSWERED = {"output", "response", "completion", "generation"}
 def _outputs(records: Rows, reading: Reading) -> Rows:
     for line, record in records:
         title = next(title for title in TITLES if title in record)
-        turns = list(map(_message, nested(record.pop(title))))
+        if not isinstance(given := nested(record[title]), list):  # A table's own column, which may be mapped.
+            yield line, record
+            continue
+        del record[title]
+        turns = list(map(_message, given))
         if ANSWERED.isdisjoint(record):
             end = max((at for at, turn in enumerate(turns, start=1) if messages.role_of(turn) == "user"), default=0)
             turns, record["output"] = turns[:end], messages.as_output(turns[end:]) if turns[end:] else None

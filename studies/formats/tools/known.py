@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 
 from studies.formats.tools import alpaca_eval, chat, fastchat, inspect_ai, label_studio, lm_eval, mturk, promptfoo
-from studies.formats.tools.base import Tool
+from studies.formats.tools.base import Tool, spelling_of
 
 MODULES = (inspect_ai, lm_eval, promptfoo, fastchat, alpaca_eval, label_studio, mturk, chat)
 TOOLS: list[Tool] = [tool for module in MODULES for tool in module.TOOLS]
 
 
 def writer_of(titles: Iterable[str]) -> Tool | None:
-    given = set(titles)
-    return next((tool for tool in TOOLS if tool.keys <= given and tool.unless.isdisjoint(given)), None)
+    given = set(map(spelling_of, titles))
+    return next((tool for tool in TOOLS if tool.fits(given)), None)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from studies.formats.tools.base import Reading, Rows, Tool
+from studies.formats.tools.base import Reading, Rows, Tool, spelling_of
 from studies.formats.tools.filled_forms import Answer, Filled, brief, case_of, ratings_in
 from tenancy.refusals import Refusal
 from tenancy.wording import say
@@ -13,11 +13,12 @@ from tenancy.wording import say
 def _assignments(records: Rows, reading: Reading) -> Rows:
     def forms() -> Iterator[Filled]:
         for line, record in records:
-            if record["AssignmentStatus"].strip().lower() == "rejected" or str(record.get("Reject") or "").strip():
+            about = {spelling_of(title): str(cell or "").strip() for title, cell in record.items()}
+            if about["assignmentstatus"].lower() == "rejected" or about.get("reject"):
                 reading.left_out[say("rejected assignments")] += 1
                 continue
-            answers = _answers(_under("Answer.", record))
-            shown, task, seconds = _under("Input.", record), record["HITId"], record.get("WorkTimeInSeconds")
+            answers = _answers(_under("answer.", record))
+            shown, task, seconds = _under("input.", record), record["HITId"], about.get("worktimeinseconds")
             yield Filled(line, task, case_of(shown, task), record["WorkerId"], seconds, brief(shown), answers)
 
     return ratings_in(list(forms()), reading)
@@ -36,7 +37,8 @@ def _answers(cells: dict[str, str]) -> dict[str, Answer]:
 
 
 def _under(prefix: str, record: dict[str, Any]) -> dict[str, str]:
-    return {title.removeprefix(prefix): str(cell or "") for title, cell in record.items() if title.startswith(prefix)}
+    own = (title for title in record if title.lower().startswith(prefix))
+    return {title[len(prefix) :]: "" if record[title] is None else str(record[title]) for title in own}
 
 
 def _demographics(records: Rows, reading: Reading) -> Rows:
