@@ -20,8 +20,9 @@ settings.load_profile("quick")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    """What axe-core finds on a page does not depend on the database."""
     for item in items:
-        if {"db", "installation", "fresh"} & set(item.fixturenames):
+        if {"db", "installation", "fresh"} & set(item.fixturenames) and "inspector" not in item.fixturenames:
             item.add_marker("database")
 
 

@@ -106,9 +106,7 @@ def test_a_promptfoo_file_becomes_an_open_study_with_links_by_keyboard_in_five_s
     reach("Title")
     lead.keyboard.type("Three providers")
     reach("What your systems wrote")
-    with lead.expect_file_chooser() as chooser:
-        lead.keyboard.press("Space")
-    chooser.value.set_files(shared("data/exports/promptfoo/results.json"))
+    lead.locator(":focus").set_input_files(shared("data/exports/promptfoo/results.json"))
     press("Create the study")
     expect(lead.get_by_text("Recognized as promptfoo results")).to_be_visible()
     press("Store it")

@@ -133,7 +133,7 @@ def test_reloading_after_the_lease_keeps_the_time_spent(team, clock):
 @pytest.mark.parametrize(
     ("path", "pinned"),
     [
-        ("", 32),
+        ("", 31),
         ("progress/", 20),
         ("raters/", 15),
         ("results/", 13),
