@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models import Sum
 
-from analytics.study.document import look_at
+from analytics.study.gate import look_at
 from analytics.study.looks import GO_ON, OUT_OF_CASES
 from studies import lifecycle, slots
 from studies.dossier import dossier_of

@@ -46,7 +46,7 @@ from studies.models.record import counting  # noqa: E402
 from studies.people import inviting, joining, standing  # noqa: E402
 from studies.protocol_checks import validate_protocol  # noqa: E402
 from studies.showing import shown_in  # noqa: E402
-from studies.submission import Answers, submit  # noqa: E402
+from studies.submission import Answers, locked_task, store  # noqa: E402
 from studies.uploads.intake import store_file  # noqa: E402
 from tenancy import members  # noqa: E402
 from tenancy.scoping import within  # noqa: E402
@@ -117,7 +117,7 @@ def run(study: Study, kinds: list[str], seed: int, *, retrains: bool) -> list[Si
         if task := step.task:
             merits = [float(re.findall(r"-?\d\.\d", str(text))[0]) for text in shown_in(task, study.protocol).outputs]
             reading, label = rater.is_reading(), rater.choose(*merits, is_gold=bool(task.gold_id))
-            judgment = submit(rater.participant, task.pk, Answers({"overall": label}), later)
+            judgment = store(locked_task(rater.participant, task.pk), Answers({"overall": label}), later)
             rater.tasks += task.looks_like_work
             rater.gold += [judgment.hit] * (task.purpose == "hidden_gold")
             rater.careless += [judgment.pk] * (not reading)

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from django.db import transaction
-
 from raters import breaks, ledger
 from studies import assignment, gold, participants, senior_review, timekeeping
 from studies.models import Judgment, Participant, Purpose, Rationale, Task
@@ -50,8 +48,12 @@ _unanswered = Prepared[Task](
 )
 
 
-def unanswered_task(participant: Participant, task_id: uuid.UUID) -> Task | None:
-    return _unanswered.first(pk=task_id, participant=participant.pk)
+def locked_task(participant: Participant, task_id: uuid.UUID) -> Task | None:
+    """Takes the rater's lock, for the rest of the transaction. None if the task is answered already."""
+    participant = participants.lock(participant)
+    if task := _unanswered.first(pk=task_id, participant=participant.pk):
+        task.participant = participant
+    return task
 
 
 def skipping(protocol: Protocol, outputs: int, report: str | None = None) -> Answers:
@@ -59,25 +61,14 @@ def skipping(protocol: Protocol, outputs: int, report: str | None = None) -> Ans
     return Answers(labels, {} if report is None else {REPORT: Reason(report)}, skipped=True)
 
 
-@transaction.atomic
-def submit(
-    participant: Participant, task_id: uuid.UUID, answers: Answers, now: datetime, reported: float | None = None
-) -> Judgment | None:
-    """A task that is already answered changes nothing."""
-    task = unanswered_task(participant := participants.lock(participant), task_id)
-    return store(participant, task, answers, now, reported) if task else None
-
-
-def store(
-    participant: Participant, task: Task, answers: Answers, now: datetime, reported: float | None
-) -> Judgment | None:
-    """Writes the judgment and its ledger entry together. The caller read the task under the rater's lock.
+def store(task: Task, answers: Answers, now: datetime, reported: float | None = None) -> Judgment | None:
+    """Writes the judgment and its ledger entry together. The task is one from `locked_task`.
 
     `reported` are the active seconds that the page has not yet sent.
     """
+    participant, protocol = task.participant, task.participant.study.protocol
     if participant.rater.erased_at or _was_answered_on_another_page(participant, task):
         return None
-    task.participant, protocol = participant, participant.study.protocol
     counts = participant.study.is_running and participant.is_active
     counts &= not (task.looks_like_work and participant.excluded_batch == participant.rater.batch)
     _close(task)

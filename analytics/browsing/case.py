@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Q
 
 from analytics.report import figures
-from analytics.study.sequence import Sequence as Looks
+from analytics.study.schedule import Schedule
 from studies import records
 from studies.dossier import dossier_of
 from studies.formats.cells import Content
@@ -73,7 +73,7 @@ def _lines(criterion: Criterion, label: Label, systems: list[str], case: Case) -
 
 def _judgments(study: Study, case: Case, scrub: Scrub) -> Iterator[Said]:
     rows, current = list(records.judgments_of(study).filter(case=case)), as_asked_now(study)
-    last_unit = Looks(dossier_of(study)).of_results().last_unit if study.plan.looks else None
+    last_unit = Schedule(dossier_of(study)).of_results().last_unit if study.plan.looks else None
     exclusions = Exclusion.objects.filter(judgment__case=case, sanction__lifted_at=None)
     grounds = dict(exclusions.values_list("judgment", "reason"))
     for row, one in zip(rows, records.records_of(rows, sealed=False), strict=True):

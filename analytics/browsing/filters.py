@@ -13,6 +13,7 @@ from analytics.browsing.index import Index, on_the_units_of
 from analytics.report.figures import ANY_ANSWER, ANY_SIDE
 from analytics.stats.estimate import Codes, Mask
 from analytics.study.answers import IMPORTED
+from analytics.study.choices import add_slices_of_ratings
 from studies.design.sampling import NO_VALUE, slice_value
 from studies.formats.failures import FAILED
 from studies.models import Case, Output, Rating, Study
@@ -99,11 +100,10 @@ def _by_case(study: Study, index: Index, asked: Filters) -> Iterator[Mask]:
         yield _among(index.cases, index.case, named | set(found))
     if asked.slice:
         slices = dict(Case.objects.filter(study=study).values_list("key", "slices"))
-        ratings = Rating.objects.filter(study=study).exclude(case="").order_by("pk").values_list("case", "slices")
-        for case, own in ratings if IMPORTED in (asked.source, asked.against) else ():
-            # As in the results, a rating's own values come first.
-            if own := {field: value for field, value in own.items() if value}:
-                slices[case] = own | {field: one for field, one in slices.get(case, {}).items() if field not in own}
+        if IMPORTED in (asked.source, asked.against):
+            add_slices_of_ratings(
+                slices, Rating.objects.filter(study=study).order_by("pk").values_list("case", "slices")
+            )
         yield _among(index.cases, index.case, {one for one in index.cases if is_in_slice(slices.get(one, {}), asked)})
     for system in filter(None, (asked.system, asked.versus)):
         yield _among(index.systems, index.left, {system}) | _among(index.systems, index.right, {system})

@@ -20,7 +20,7 @@ from analytics.stats.estimate import Codes, Mask
 from analytics.study.answers import LIVE, Source
 from analytics.study.forms import choices_for
 from analytics.study.judges import StudyJudges
-from analytics.study.sequence import Sequence
+from analytics.study.schedule import Schedule
 from studies.dossier import dossier_of
 from studies.formats import judged
 from studies.formats.failures import FAILED
@@ -74,7 +74,7 @@ def _read(study: Study, key: str, name: str, adjudicated: bool, of_judges: bool,
     else:
         by_question = Rating.objects.filter(study=study, kind="human").values("pseudonym", "criterion", "item")
         judgments_by = dict(by_question.annotate(count=Count("pk")).order_by("count").values_list("pseudonym", "count"))
-    source = Source(dossier, name, Sequence(dossier).of_results().last_unit)
+    source = Source(dossier, name, Schedule(dossier).of_results().last_unit)
     gathered = source.gather(criterion, dossier.wordings(key)[-1])
     tables, choices = gathered.part(), choices_for(criterion, gathered, Choices())
     answers = answers_of((adjudicated and tables.adjudicated) or tables.raw, choices)[0]

@@ -5,9 +5,14 @@ MAX_LENGTH = 5000
 NOUNS = {"reason": say("reason"), "note": say("note"), "appeal": say("appeal")}
 
 
+def as_typed(text: str) -> str:
+    """A browser counts a line break as one character and sends two."""
+    return text.replace("\r\n", "\n").replace("\0", "").strip()
+
+
 def stated(text: str, field: str, longest: int = MAX_LENGTH) -> str:
     """A text that goes on record."""
-    text = text.replace("\r\n", "\n").replace("\0", "").strip()
+    text = as_typed(text)
     noun = NOUNS.get(field, field)
     if not text:
         raise Refusal(Problem(say("Give the {noun}. It goes on record.", noun=noun), field=field))

@@ -10,6 +10,7 @@ from studies.questions.labels import is_abstention, is_asked_of_each
 from studies.quotes import source_of
 from studies.showing import Shown
 from studies.submission import Answers, Reason
+from tenancy.stated import as_typed
 from tenancy.wording import say
 
 MAX_RATIONALE = 5000
@@ -100,8 +101,7 @@ class AnswerForm:
         return None if self.has_errors else answers
 
     def _text(self, name: str) -> str:
-        # A browser counts a line break as one character and sends two.
-        return str(self.posted.get(name, "")).replace("\r\n", "\n").replace("\0", "").strip()
+        return as_typed(str(self.posted.get(name, "")))
 
     def _question(self, criterion: Criterion) -> Question:
         key, outputs = criterion.key, len(self.shown.outputs)

@@ -12,14 +12,16 @@ from django.utils import timezone
 from raters.models import Invitation
 from studies import journey, participants, timekeeping
 from studies.journey import Step
-from studies.models import Participant, Study
+from studies.models import Participant, Study, Task
 from studies.pages.answer_form import MAX_RATIONALE, AnswerForm
 from studies.pages.consent_form import ConsentForm
 from studies.pages.rater_link import rater_page
 from studies.pages.step_pages import consent_page, step_page
 from studies.people import joining, places, standing
+from studies.protocol import Protocol
 from studies.showing import Shown, shown_in
-from studies.submission import skipping, store, unanswered_task
+from studies.submission import locked_task, skipping, store
+from tenancy.stated import as_typed
 
 
 @rater_page
@@ -81,33 +83,31 @@ def _act(request: HttpRequest, invitation: Invitation, participant: Participant,
 def _answer(
     request: HttpRequest, invitation: Invitation, participant: Participant, task_id: uuid.UUID, now: datetime
 ) -> HttpResponse | None:
-    participant = participants.lock(participant)
-    if (task := unanswered_task(participant, task_id)) is None:
+    if (task := locked_task(participant, task_id)) is None:
         return None
-    protocol, seconds = participant.study.protocol, _reported_seconds(request)
+    participant, seconds = task.participant, _reported_seconds(request)
+    protocol = participant.study.protocol
     if "_skip" in request.POST:
-        note = request.POST.get("_note", "").replace("\r\n", "\n").replace("\0", "").strip()[:MAX_RATIONALE]
+        note = as_typed(request.POST.get("_note", ""))[:MAX_RATIONALE]
         report = note if note or "_report" in request.POST else None
-        store(participant, task, skipping(protocol, len(task.order), report), now, seconds)
+        store(task, skipping(protocol, len(task.order), report), now, seconds)
         return None
-    # Only a quote or a case's own checklist needs the texts that were shown.
-    quoted = any(request.POST.get(f"{key}.quote") for key in protocol.keys)
-    shown = (
-        shown_in(task, protocol) if quoted or protocol.needs_case_checklists else Shown("", {}, [""] * len(task.order))
-    )
-    if answers := (form := AnswerForm(protocol.criteria, shown, request.POST)).answers():
-        store(participant, task, answers, now, seconds)
+    form = AnswerForm(protocol.criteria, _to_check_against(request, task, protocol), request.POST)
+    if answers := form.answers():
+        store(task, answers, now, seconds)
         return None
     form.shown = shown_in(task, protocol)
     if seconds:
         timekeeping.heartbeat(participant, task.pk, seconds, now)
-    return step_page(
-        request,
-        invitation,
-        participant.study,
-        replace(journey.showing(task), participant=participants.fresh(participant)),
-        form,
-    )
+    step = replace(journey.showing(task), participant=participants.fresh(participant))
+    return step_page(request, invitation, participant.study, step, form)
+
+
+def _to_check_against(request: HttpRequest, task: Task, protocol: Protocol) -> Shown:
+    """Only a quote or a case's own checklist needs the texts read again. Other answers need their number."""
+    if protocol.needs_case_checklists or any(request.POST.get(f"{key}.quote") for key in protocol.keys):
+        return shown_in(task, protocol)
+    return Shown("", {}, [""] * len(task.order))
 
 
 def _posted_id(request: HttpRequest, name: str) -> uuid.UUID | None:

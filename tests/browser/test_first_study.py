@@ -42,6 +42,8 @@ def test_a_study_goes_from_the_empty_form_to_its_results(served_team, new_page):
     lead.get_by_label("Instructions").fill("Prefer the **fuller** answer.")
     lead.locator("details:has([name='design.judgments_per_unit']) > summary").click()
     lead.get_by_label("Raters per unit").fill("1")
+    lead.locator("details:has([name='checks.repeats']) > summary").click()
+    lead.locator("[name='checks.repeats']").fill("0")  # They make the number of tasks random.
     lead.get_by_role("button", name="Create the study").click()
     upload(lead, "outputs", "outputs.jsonl", "\n".join(map(json.dumps, real_outputs(4))))
     expect(lead.get_by_role("status")).to_contain_text("4 cases added")

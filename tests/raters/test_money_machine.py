@@ -22,7 +22,7 @@ from studies import exclusions, journey, timekeeping
 from studies.models import Judgment, Participant, Slot, Study
 from studies.models.record import counting
 from studies.people import inviting, joining, paying, standing
-from studies.submission import Answers, skipping, submit
+from studies.submission import Answers, locked_task, skipping, store
 from tenancy.refusals import Conflict
 from tests.support import samples
 
@@ -75,7 +75,8 @@ class Pool(RuleBasedStateMachine):
             who, task = self.pages[-1 - age % len(self.pages)]
             self.now += timedelta(seconds=seconds)
             answers = skipping(self.studies[0].protocol, 2) if label == "skip" else Answers({"overall": label})
-            submit(self.everyone[who], task, answers, self.now)
+            if unanswered := locked_task(self.everyone[who], task):
+                store(unanswered, answers, self.now)
             self.answered[task] = 1
 
     @rule(who=ACCOUNTS, label=LABELS, seconds=SECONDS, times=st.integers(1, 4))

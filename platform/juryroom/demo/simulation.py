@@ -11,7 +11,7 @@ from studies import journey
 from studies.models import Study
 from studies.people.joining import Agreement, agree
 from studies.showing import shown_in
-from studies.submission import Answers, submit
+from studies.submission import Answers, locked_task, store
 
 
 @dataclass(frozen=True)
@@ -44,9 +44,9 @@ def run_raters(study: Study, raters: Sequence[SimulatedRater], start: datetime) 
         now, number = heapq.heappop(turns)
         rater, step = raters[number], journey.current_step(participants[number], now)
         later = now + timedelta(seconds=rater.rng.uniform(12, 45))
-        if step.task:
-            label = rater.choose(*map(str, shown_in(step.task, study.protocol).outputs))
-            submit(participants[number], step.task.pk, Answers(dict.fromkeys(study.protocol.keys, label)), later)
+        if step.task and (task := locked_task(participants[number], step.task.pk)):
+            label = rater.choose(*map(str, shown_in(task, study.protocol).outputs))
+            store(task, Answers(dict.fromkeys(study.protocol.keys, label)), later)
         elif step.participant and step.participant.feedback_on:
             journey.finish_review(step.participant, step.participant.feedback_on, later)
         elif step.rest:

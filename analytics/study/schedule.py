@@ -24,7 +24,7 @@ class Footing:
     last_unit: int | None = None  # If later ones do not count.
 
 
-class Sequence:
+class Schedule:
     def __init__(self, dossier: Dossier) -> None:
         self.dossier, self.study, self.frozen = dossier, dossier.study, dossier.protocols[0]
         self.cases, self.taken = dossier.plan.looks, dossier.study["looks"]
