@@ -7,6 +7,7 @@ from raters.models import Rater, Sanction
 from studies.models import Judgment, Study
 from tenancy import webhooks
 from tenancy.scoping import Owned
+from tenancy.worded import Worded
 from tenancy.wording import say
 
 
@@ -30,8 +31,10 @@ class Results(Owned):
         return f"Results of {self.study}"
 
 
-class Alert(Owned):
+class Alert(Worded):
     """Something about a rater, an item or a judge that a lead should look at, with the evidence."""
+
+    WORDED = ("message", "chart", "note")
 
     class Kind(models.TextChoices):
         GOLD_DRIFT = "gold_drift", say("Drift on hidden gold")

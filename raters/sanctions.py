@@ -11,7 +11,7 @@ from raters.models import Appeal, Rater, Sanction
 from tenancy import audit
 from tenancy.refusals import Conflict
 from tenancy.stated import stated
-from tenancy.wording import recipes_of, say
+from tenancy.wording import say
 
 
 def impose(rater: Rater, kind: str, reason: str, *, study_id: uuid.UUID, rubric_hash: str, actor: str) -> Sanction:
@@ -22,7 +22,6 @@ def impose(rater: Rater, kind: str, reason: str, *, study_id: uuid.UUID, rubric_
         rubric_hash=rubric_hash,
         kind=kind,
         reason=reason,
-        recipes=recipes_of(reason),
         author=actor,
     )
     audit.record(rater.organization_id, f"rater.{kind}", rater, actor=actor, sanction=str(sanction.pk))
@@ -48,7 +47,6 @@ def lift(sanction: Sanction, reason: str, *, actor: str) -> None:
     if sanction.lifted_at:
         raise Conflict(say("This decision has been lifted already."))
     sanction.lifted_at, sanction.lifted_by, sanction.lifting_reason = timezone.now(), actor, reason
-    sanction.recipes = (sanction.recipes or {}) | recipes_of(reason)
     sanction.save()
     _decide(sanction, Appeal.State.UPHELD, reason, actor)
     audit.record(sanction.organization_id, "rater.lift", sanction.rater, actor=actor, sanction=str(sanction.pk))

@@ -6,7 +6,9 @@ import io
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.scalarstring import walk_tree
 
 from studies.protocol import Protocol
@@ -17,12 +19,27 @@ from tenancy.wording import say
 MAX_TEXT_LENGTH = 200_000
 
 
+class _AsWritten(SafeConstructor):
+    """A system may be named 1.10, 007 or 2025-06-01. Where a number belongs, the protocol reads it from the text."""
+
+    def number(self, node: ScalarNode) -> Any:
+        value = SafeConstructor.yaml_constructors[node.tag](self, node)
+        return value if str(value) == node.value else node.value
+
+
+_AsWritten.add_constructor("tag:yaml.org,2002:int", _AsWritten.number)
+_AsWritten.add_constructor("tag:yaml.org,2002:float", _AsWritten.number)
+_AsWritten.add_constructor("tag:yaml.org,2002:timestamp", _AsWritten.construct_yaml_str)
+
+
 def from_yaml(text: str | bytes) -> Any:
     """Reads JSON too."""
     if len(text) > MAX_TEXT_LENGTH:
         raise Refusal(say("A protocol has at most {max_text_length:,} characters.", max_text_length=MAX_TEXT_LENGTH))
     try:
-        return YAML(typ="safe", pure=True).load(text)
+        reader = YAML(typ="safe", pure=True)
+        reader.Constructor = _AsWritten
+        return reader.load(text)
     except MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         raise Refusal(Problem(say("This is not valid YAML or JSON: {problem}.", problem=error.problem), line)) from None

@@ -1,5 +1,6 @@
 """Finding a quoted passage in what a rater was shown."""
 
+import unicodedata
 from html import unescape
 
 from django.utils.html import strip_tags
@@ -25,4 +26,5 @@ def _holds(text: str, wanted: str) -> bool:
 
 
 def _bare(text: str) -> str:
-    return "".join(text.strip().strip('"“”').casefold().split())
+    """A browser copies a formula's letters as mathematical italics."""
+    return "".join(unicodedata.normalize("NFKC", text).strip().strip('"“”').casefold().split())

@@ -1,7 +1,7 @@
 """Untrusted Markdown to HTML, the same way for every system.
 
 Raw HTML shows as text and images are not fetched. Nothing that a system wrote may vanish or change meaning, since
-that would count against it: line breaks, indents, formulas and link definitions all stay as written.
+that would count against it: line breaks, indents and link definitions all stay as written.
 """
 
 import re
@@ -18,11 +18,9 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
+from studies.formulas import FORMULA, typeset
+
 MAX_HIGHLIGHTED = 20_000
-# Bounded, so that an opening mark with no end costs little. A lone $ counts only where it cannot be a price.
-FORMULA = re.compile(
-    r"\$\$.{1,2000}?\$\$|\\\[.{1,2000}?\\\]|\\\(.{1,2000}?\\\)|\$(?![\s\d])[^$\n]{1,500}(?<!\s)\$(?!\d)", re.DOTALL
-)
 PRODUCT = re.compile(r"(?<=[0-9A-Za-z)])\*{1,2}(?=[0-9A-Za-z(])")
 # By its first character, what Markdown would change and a reader needs as written.
 AS_WRITTEN = {
@@ -44,9 +42,13 @@ def _verbatim(state: StateInline, silent: bool) -> bool:
     found = pattern.match(state.src, state.pos, state.posMax) if pattern else None
     if found is None:
         return False
-    if not silent:
-        state.pending += found[0]
     state.pos = found.end()
+    if silent:
+        return True
+    if FORMULA.fullmatch(found[0]) and (mathml := typeset(found[0], state.src[state.pos : state.pos + 3])):
+        state.push("html_inline", "", 0).content = mathml
+    else:
+        state.pending += found[0]
     return True
 
 

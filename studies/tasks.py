@@ -13,6 +13,7 @@ from tenancy import jobs
 from tenancy.models import Job, Organization
 from tenancy.refusals import Refusal
 from tenancy.scoping import within
+from tenancy.wording import say
 
 
 @shared_task
@@ -69,4 +70,4 @@ def sweep_personal_data() -> None:
 def _study_of(job: Job) -> Study:
     if study := Study.objects.filter(pk=job.subject).first():
         return study
-    raise Refusal("The study was deleted.")
+    raise Refusal(say("The study was deleted."))

@@ -15,12 +15,12 @@ from studies.formats.cells import Content
 from studies.judges.records import labels_of
 from studies.models import Adjudication, Case, Exclusion, Purpose, Rating, Study
 from studies.names import Scrub, without_names
-from studies.questions.base import PLACES, Criterion, Label
-from studies.questions.labels import in_words
+from studies.questions.base import Criterion, Label
+from studies.questions.labels import in_words, order_in_words
 from studies.questions.pairwise import WINNERS
 from studies.rubrics import as_asked_now
 from studies.showing import content_of
-from tenancy.wording import say, with_commas
+from tenancy.wording import say
 
 FLAGS = {"late": say("came late"), "too_fast": say("too fast"), "reported": say("reported the item")}
 SIDE_OF = {winner: side for side, winner in WINNERS.items()}
@@ -46,9 +46,7 @@ class Said:
 
     @property
     def order(self) -> str:
-        """A rationale speaks of A and B."""
-        pairs = zip(PLACES, self.systems if self.systems[1:] else (), strict=False)
-        return with_commas(say("{letter} was {system}", letter=letter, system=system) for letter, system in pairs)
+        return order_in_words(self.systems)
 
 
 def outputs_of(study: Study, case: Case, *, sealed: bool) -> list[tuple[str, Content]]:

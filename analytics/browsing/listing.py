@@ -11,8 +11,9 @@ from analytics.browsing.filters import JUDGE, MOST_CHOICES, Filters, is_in_slice
 from analytics.browsing.index import Index, index_of
 from analytics.report import figures
 from analytics.report.figures import ANY_ANSWER, ANY_SIDE
+from analytics.stats.codes import distinct
 from analytics.stats.estimate import Codes, Mask
-from studies.formats.cells import plain_text
+from studies.formats.cells import opening_of
 from studies.formats.failures import FAILED
 from studies.models import Case, Study
 from studies.questions.pairwise import SIDES
@@ -35,7 +36,7 @@ def page_of_cases(study: Study, asked: Filters, number: str | None, *, sealed: b
     page = Paginator(keys, PER_PAGE).get_page(number)
     shown = _named(study, list(page)).annotate(size=Count("outputs")).order_by("pk")
     rows = [
-        {"case": key, "prompt": _opening(prompt), "outputs": counted(size, "output")}
+        {"case": key, "prompt": opening_of(prompt), "outputs": counted(size, "output")}
         for key, prompt, size in shown.values_list("key", "prompt", "size")
     ]
     return {"page": page, "rows": rows, "total": counted(page.paginator.count, "case")}
@@ -55,7 +56,7 @@ def page_of_units(study: Study, asked: Filters, number: str | None) -> dict[str,
     answers = [ANY_ANSWER, *[ANY_SIDE] * compares, *index.answers[:MOST_CHOICES], *filter(None, [asked.answer])]
     return {
         "page": page,
-        "rows": [row | {"prompt": _opening(prompts.get(row["case"], ""))} for row in rows],
+        "rows": [row | {"prompt": opening_of(prompts.get(row["case"], ""))} for row in rows],
         "total": _total(index, keep, len(units), of_judges),
         "note": _note(index, keep, asked),
         "compares": compares,
@@ -68,10 +69,6 @@ def page_of_units(study: Study, asked: Filters, number: str | None) -> dict[str,
 
 def _named(study: Study, keys: list[str]) -> QuerySet[Case]:
     return Case.objects.filter(study=study, key__in=keys)
-
-
-def _opening(prompt: Any) -> str:
-    return " ".join(plain_text(prompt)[:400].split())
 
 
 def _unit(index: Index, rows: Codes, keep: Mask, compares: bool) -> dict[str, Any]:
@@ -94,22 +91,18 @@ def _unit(index: Index, rows: Codes, keep: Mask, compares: bool) -> dict[str, An
     }
 
 
-def _distinct(codes: Codes) -> int:
-    return int(np.count_nonzero(np.bincount(codes)))
-
-
 def _total(index: Index, keep: Mask, units: int, of_judges: bool) -> str:
     raters = sum(bool(index.raters[code]) for code in np.flatnonzero(np.bincount(index.rater[keep])).tolist())
     counts = {
         "units": counted(units, "unit"),
-        "cases": counted(_distinct(index.case[keep]), "case"),
+        "cases": counted(distinct(index.case[keep]), "case"),
         "answers": counted(int(keep.sum()), "answer"),
     }
     if of_judges:
         return say("{units} in {cases}, with {answers} by models or metrics, and none by people.", **counts)
     return say(
         "{units} in {cases}, with {answers} from {judgments} by {raters}.",
-        judgments=counted(_distinct(index.judgment[keep]), "judgment"),
+        judgments=counted(distinct(index.judgment[keep]), "judgment"),
         raters=counted(raters, "rater"),
         **counts,
     )
@@ -118,6 +111,6 @@ def _total(index: Index, keep: Mask, units: int, of_judges: bool) -> str:
 def _note(index: Index, keep: Mask, asked: Filters) -> str:
     """A rater's row in the results counts all their work, and not only what one criterion's results rest on."""
     total = index.judgments_by.get(asked.rater, 0)
-    if total <= _distinct(index.judgment[keep]):
+    if total <= distinct(index.judgment[keep]):
         return ""
     return say("In the whole study, {rater} has {judgments}.", rater=asked.rater, judgments=counted(total, "judgment"))

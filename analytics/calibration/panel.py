@@ -90,7 +90,7 @@ class Panel:
 
     @cached_property
     def cluster_names(self) -> list[str]:
-        return [f"={self.known.cluster[name]}" if name in self.known.cluster else name for name in self.cases]
+        return list(map(self.known.cluster_of, self.cases))
 
     @cached_property
     def cluster(self) -> Codes:

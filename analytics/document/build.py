@@ -18,7 +18,7 @@ from analytics.table import RatingTable
 from tenancy.wording import counted, say
 
 # Raise it with any change to what a document holds, and every stored one is computed again.
-VERSION = 3
+VERSION = 4
 
 Described = tuple[dict[str, Any], list[Caveat]]
 

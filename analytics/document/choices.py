@@ -6,6 +6,7 @@ import numpy as np
 
 from analytics.stats.estimate import Codes, Floats
 from analytics.table import RatingTable
+from studies.formats.turns import first_turn_of
 
 # What is being done, and the share of it that is finished if that is known.
 Progress = Callable[[str, float | None], None]
@@ -42,13 +43,17 @@ class Cases:
     slices: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # By field.
 
     def applied_to(self, table: RatingTable) -> RatingTable:
-        if self.cluster:
+        if self.cluster or has_turns(table):
             table = replace(table, larger_cluster=self._clusters(table.cases)[table.case])
         return replace(table, weight=self._weights(table)) if len(self.available) > 1 and len(table.case) else table
 
+    def cluster_of(self, case: str) -> str:
+        """The declared one, or else the case together with its other turns."""
+        first = first_turn_of(case)
+        return next((f"={self.cluster[name]}" for name in (case, first) if name in self.cluster), first)
+
     def _clusters(self, names: Sequence[str]) -> Codes:
-        """A case with no value is a cluster of its own."""
-        keys = [f"={self.cluster[name]}" if name in self.cluster else str(code) for code, name in enumerate(names)]
+        keys = [self.cluster_of(name) or f"\0{code}" for code, name in enumerate(names)]
         return np.unique(np.array(keys, dtype=object), return_inverse=True)[1]
 
     def _weights(self, table: RatingTable) -> Floats:
@@ -58,6 +63,10 @@ class Cases:
         judged, weights = Counter(strata), np.zeros(len(table.cases))
         weights[codes] = [self.available[stratum] / judged[stratum] for stratum in strata]
         return weights[table.case] / weights[table.case].mean()
+
+
+def has_turns(table: RatingTable) -> bool:
+    return any(first_turn_of(case) != case for case in table.cases)
 
 
 @dataclass(frozen=True)

@@ -9,22 +9,23 @@ import numpy as np
 from analytics.document import low_agreement, units
 from analytics.document.agreement import MOST_GROUPS, Answers
 from analytics.document.caveats import Caveat, caveat
-from analytics.document.choices import Choices, Scale
+from analytics.document.choices import Choices, Scale, has_turns
 from analytics.document.comparison import compare, focus_of, in_brief
 from analytics.document.labelled import describe_labels, label_answers
 from analytics.document.likeness import describe_likeness
 from analytics.document.pairwise import describe_votes, vote_answers, votes_of
 from analytics.document.systems import labels_of
 from analytics.stats import confidence
-from analytics.stats.codes import renumbered
+from analytics.stats.codes import distinct, renumbered
 from analytics.stats.effects import share_of_variance
-from analytics.stats.estimate import Codes, Mask
+from analytics.stats.estimate import Mask
 from analytics.table import RatingTable
 from studies.design.sampling import NO_VALUE
 from studies.questions.base import STATES
 from tenancy.wording import say
 
 MANY = 0.2
+TURNS = say("The turns of one conversation are not independent, so they count as one case in every interval.")
 VARIANTS = {
     "with_excluded": say("with the excluded judgments"),
     "with_overrun": say("with the answers that came after the last look"),
@@ -66,7 +67,7 @@ def describe_criterion(evidence: Evidence, choices: Choices) -> tuple[dict[str, 
     results["counts"] = {
         "judgments": len(raw.case),
         "units": agreement["alpha"]["counts"]["units"],
-        "cases": _distinct(raw.case),
+        "cases": distinct(raw.case),
         "raters": agreement["alpha"]["counts"]["raters"],
         **results["counts"],
     }
@@ -90,6 +91,7 @@ def describe_criterion(evidence: Evidence, choices: Choices) -> tuple[dict[str, 
     caveats = [*on_reading, *caveats, *on_agreement, *_answer_caveats(results["counts"]), *_cut_caveats(results)]
     return results, [
         *caveats,
+        *([caveat("turns", TURNS)] if has_turns(raw) else []),
         *low_agreement.agreement_caveats(agreement, compares_systems=bool(results["differences"])),
     ]
 
@@ -123,7 +125,7 @@ class _Cuts:
         with confidence.at_level(1 - confidence.alpha() / max(len(parts), 1)):
             for name, keep in parts.items():
                 rows = table.where(keep)
-                counts = {"answers": len(rows.case), "cases": _distinct(rows.case), "raters": _distinct(rows.rater)}
+                counts = {"answers": len(rows.case), "cases": distinct(rows.case), "raters": distinct(rows.rater)}
                 found.append((name, {"counts": counts, **self.brief(self.compared(rows))}))
         return found
 
@@ -156,10 +158,6 @@ def _effects(table: RatingTable, scale: Scale) -> dict[str, Any] | None:
         "case": share_of_variance(subject, table.case, table.cluster, values, "case").as_json(),
         "rater": share_of_variance(subject, table.rater, table.rater, values, "rater").as_json(),
     }
-
-
-def _distinct(codes: Codes) -> int:
-    return int(np.count_nonzero(np.bincount(codes)))
 
 
 def _answer_caveats(counts: dict[str, int]) -> Iterator[Caveat]:

@@ -11,6 +11,7 @@ from analytics.document.choices import Choices, Scale
 from analytics.stats.estimate import Codes
 from analytics.table import RatingTable
 from studies.formats.columns import folded, normalized
+from studies.formats.failures import MISSING
 from studies.questions.base import STATES
 from tenancy.refusals import Problem, Refusal
 from tenancy.wording import listed, say
@@ -22,7 +23,7 @@ NON_ANSWER_SPELLINGS = {
     **{state: state for state in STATES},
     **dict.fromkeys(("n/a", "not applicable"), "not_applicable"),
     **dict.fromkeys(("abstained", "skip", "skipped"), "abstain"),
-    **dict.fromkeys(("", "na", "nan", "null", "#n/a", "<na>"), BLANK),
+    **dict.fromkeys(MISSING, BLANK),
 }
 BLANK_AMONG_NUMBERS = {"-", "–", "—", "?", ".", "none"}
 WORSE_AND_BETTER = [

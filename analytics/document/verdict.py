@@ -1,11 +1,10 @@
 """The sentence that a manager can repeat. It claims only what survives the correction for many comparisons."""
 
 from collections.abc import Sequence
-from functools import reduce
 from itertools import combinations, compress
 
 from analytics.stats.estimate import Mask
-from tenancy.wording import counted, listed, say
+from tenancy.wording import counted, listed, say, with_semicolons
 
 MOST_NAMED = 4
 # In a file, a higher score need not be the better one: it may count errors.
@@ -36,8 +35,7 @@ def verdict(names: Sequence[str], beats: Mask, *, by_score: int = 0) -> str:
         clauses.append(say("{systems} cannot be told apart yet", systems=first))
         for pair in rest:
             clauses[-1] = say("{clause}, nor can {systems}", clause=clauses[-1], systems=pair)
-    joined = reduce(lambda first, rest: say("{first}; {rest}", first=first, rest=rest), clauses or [""])
-    return say("{sentence}.", sentence=joined)
+    return say("{sentence}.", sentence=with_semicolons(clauses))
 
 
 def _about_the_leader(names: Sequence[str], beats: Mask, leads: str, verb: str) -> str:

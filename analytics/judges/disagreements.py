@@ -17,10 +17,11 @@ from studies.models import DisagreementTag, Judgment, LabelUse, Output, Rational
 from studies.models.record import counting
 from studies.names import on_record
 from studies.questions.base import PLACES
+from studies.questions.labels import order_in_words
 from studies.showing import Shown, content_of, shown_as
 from tenancy import audit
 from tenancy.refusals import Conflict
-from tenancy.wording import listed, say, with_commas
+from tenancy.wording import listed, say
 
 NOT_OPEN = say("Open the tuning cases first. That goes on record, as it changes which labels can certify a judge.")
 BEING_LISTED = say("A worker is listing the disagreements. Ask again in a moment.")
@@ -99,25 +100,16 @@ def evidence_on(study: Study, one: Disagreement) -> dict[str, Any]:
         "shown": shown,
         "outputs": list(zip(one.systems, shown.outputs, strict=True)),
         "peoples_reasons": [
-            (_as_shown(each.judgment.systems), each.text) for each in rationales.select_related("judgment")[:20]
+            (order_in_words(each.judgment.systems), each.text) for each in rationales.select_related("judgment")[:20]
         ],
         "judges_reasons": [
-            (_as_shown(label.systems), label.reasons[name])
+            (order_in_words(label.systems), label.reasons[name])
             for label in labels
             if set(one.systems) <= set(label.systems)
             for name in (one.criterion, f"{one.criterion}.{PLACES[label.systems.index(one.systems[0])]}")
             if label.reasons.get(name)
         ],
     }
-
-
-def _as_shown(systems: list[str]) -> str:
-    places = zip(PLACES, systems, strict=False)
-    return (
-        with_commas(say("{letter} was {system}", letter=letter, system=system) for letter, system in places)
-        if systems[1:]
-        else ""
-    )
 
 
 def _in_words(judge: str, unit: dict[str, Any], pairwise: bool) -> str:

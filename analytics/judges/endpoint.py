@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from analytics.judges.reply import storable
+from analytics.judges.reply import made_storable
 from studies.judges.settings import ModelJudge
 from tenancy import outgoing
 from tenancy.wording import paragraph, say
@@ -72,7 +72,7 @@ def ask(judge: ModelJudge, key: str, body: Mapping[str, Any]) -> Reply | Later |
     except outgoing.Unreachable as silence:
         timed_out = isinstance(silence, outgoing.TimedOut)
         return Later(say("The endpoint is silent. {why}", why=silence.args[0]), billed=timed_out, reached=timed_out)
-    raw = storable(answer.body.decode(errors="replace"))
+    raw = made_storable(answer.body.decode(errors="replace"))
     # Some servers quote the key back. One that is a mere word protects nothing, and may stand in an answer.
     raw = raw.replace(key, "[key]") if len(key) >= 12 else raw
     if answer.status == 200:
@@ -90,7 +90,7 @@ def ask(judge: ModelJudge, key: str, body: Mapping[str, Any]) -> Reply | Later |
 
 def message_in(raw: str) -> str:
     with suppress(ValueError, LookupError, TypeError, RecursionError):
-        raw = storable(str(json.loads(raw)["error"]["message"]))
+        raw = made_storable(str(json.loads(raw)["error"]["message"]))
     return f"“{' '.join(raw[:1000].split())[:300]}”"
 
 
@@ -101,7 +101,7 @@ def _completion(raw: str, body: Mapping[str, Any]) -> Reply:
         content, refused = choice["message"].get("content"), choice["message"].get("refusal")
         failure = "refused" if refused else FAILURES.get(choice.get("finish_reason"), "")
         counts = [usage.get(name) for name in ("prompt_tokens", "completion_tokens")]
-        model = storable(str(document.get("model") or body["model"]))[:200]
+        model = made_storable(str(document.get("model") or body["model"]))[:200]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return Reply(raw, failure="rejected")  # It is no chat completion, as when the address is a web page's.
     content = content if isinstance(content, str) else ""

@@ -32,13 +32,13 @@ def read_reply(
             label = _label(question, own["answer"], materials, len(systems))
             key = question.criterion.key
             labels[key] = label if question.place is None else [*labels.get(key, []), label]
-            reasons[question.name] = storable(str(own.get("reason") or "")[:LONGEST_REASON])
+            reasons[question.name] = made_storable(str(own.get("reason") or "")[:LONGEST_REASON])
     except (ValueError, LookupError, TypeError, RecursionError, BadRow, BadAnswer):
         raise Unreadable from None
     return {key: recorded(label, systems) for key, label in labels.items()}, reasons
 
 
-def storable(text: str) -> str:
+def made_storable(text: str) -> str:
     return text.replace("\0", "").encode(errors="replace").decode()
 
 

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.generics import get_object_or_404
 
 from analytics.models import Alert
-from analytics.monitoring import charts, watch
+from analytics.monitoring import watch
 from studies import participants, retiring, sealing
 from studies.access import study_or_404
 from studies.models import Participant
@@ -101,7 +101,6 @@ def _participant(alert: Alert) -> Participant:
 
 
 def _closed(alert: Alert, member: Member, note: str, message: str) -> Done:
-    alert.chart = charts.with_recipes(alert.chart, note)
     alert.close(Alert.State.CLOSED, note, str(member))
     audit.record(alert.organization_id, "alert.close", alert.pk, actor=str(member))
     return Done(message)

@@ -8,7 +8,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from analytics.models import Alert
-from analytics.monitoring import charts
 from analytics.monitoring.gold_table import GoldItem, gold_table
 from analytics.monitoring.history import History, history_of
 from analytics.monitoring.inbox import inbox_of
@@ -28,15 +27,11 @@ class AlertSerializer(serializers.ModelSerializer):
     rater = serializers.CharField(allow_null=True)
     decision = serializers.UUIDField(source="sanction_id", allow_null=True)
     judgment = serializers.IntegerField(source="judgment_id", allow_null=True)
-    chart = serializers.SerializerMethodField()
     report = serializers.SerializerMethodField(help_text="What the rater wrote in reporting an item.")
 
     class Meta:
         model = Alert
-        exclude = ["organization", "sanction", "since", "through"]
-
-    def get_chart(self, alert: Alert) -> charts.Chart:
-        return charts.without_recipes(alert.chart)
+        exclude = ["organization", "sanction", "since", "through", "recipes"]
 
     def get_report(self, alert: Alert) -> str | None:
         note = alert.judgment_id and Rationale.objects.filter(judgment=alert.judgment_id, criterion=REPORT).first()

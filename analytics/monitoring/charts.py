@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from tenancy.wording import recipes_of
-
 MOST_POINTS = 60
 
 Chart = dict[str, Any]
@@ -19,15 +17,6 @@ def series(values: Sequence[float], marked: Sequence[bool], limit: float, *, tit
 def bars(title: str, *rows: tuple[str, float, str], most: float = 1) -> Chart:
     """Each row is a label, a value and its text. The first is the one that the alert is about."""
     return {"title": title, "bars": [[label, value / (most or 1), text] for label, value, text in rows]}
-
-
-def with_recipes(chart: Chart, *texts: str) -> Chart:
-    """As it is stored. It also keeps the recipes of its alert's other texts."""
-    return chart | {"recipes": chart.get("recipes", {}) | recipes_of([chart, texts])}
-
-
-def without_recipes(chart: Chart) -> Chart:
-    return {name: value for name, value in chart.items() if name != "recipes"}
 
 
 def laid_out(chart: Chart) -> Chart:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.utils.text import Truncator
 
 from analytics.study.gold_items import ItemRecord, item_records
-from studies.formats.cells import Content, plain_text
+from studies.formats.cells import opening_of
 from studies.models import Gold, Judgment, Retirement, Study
 from studies.models.material import gold_name
 
@@ -37,14 +37,10 @@ def gold_table(study: Study) -> list[GoldItem]:
         GoldItem(
             str(one),
             one.use,
-            _opening(one.prompt),
+            Truncator(opening_of(one.prompt)).chars(80),
             **vars(records.get(str(one), ItemRecord())),
             retired=retired.get(str(one)),
         )
         for one in Gold.objects.filter(study=study).exclude(use="").only("digest", "use", "prompt").iterator()
     ]
     return sorted(items, key=lambda one: (not one.suspect, one.hits / one.raters if one.raters else 2, one.item))
-
-
-def _opening(prompt: Content) -> str:
-    return Truncator(" ".join(plain_text(prompt)[:400].split())).chars(80)

@@ -10,13 +10,13 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from analytics.models import Alert
-from analytics.monitoring import charts
 from analytics.monitoring.flags import Flag
 from raters.models import Appeal, Invitation, Payout, Rater
 from raters.models.pay import LONGEST_SENDING
 from studies.models import Participant, Study
 from studies.people.privacy import waiting_for_erasure
 from tenancy.scoping import within
+from tenancy.wording import recipes_of
 
 State = Alert.State
 
@@ -73,7 +73,8 @@ def update_flags(study: Study, found: Iterable[Flag]) -> None:
     for (kind, subject), flag in flags.items():
         evidence: dict[str, Any] = {
             "message": flag.message,
-            "chart": charts.with_recipes(flag.chart, flag.message),
+            "chart": flag.chart,
+            "recipes": recipes_of([flag.message, flag.chart]),
             "state": State.OPEN,
             "closed_at": None,
         }

@@ -73,7 +73,7 @@ def rater(request: MemberRequest, rater: str) -> HttpResponse:
     context = {
         "history": history_of(person, reveal=reveal),
         "sanctions": sanctions.sanctions_of(person) if reveal else [],
-        "populations": [one for one in Rater.Population.choices if one[0] != Rater.Population.SIMULATED],
+        "populations": Rater.KINDS_OF_PEOPLE,
         "key": links.new_secret(),
     }
     return render(request, "analytics/rater.html", context)
@@ -104,9 +104,7 @@ def gold(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
 
 
 def _shown(alert: Alert) -> dict[str, Any]:
-    stored = {"message": alert.message, "closing_note": alert.note, "chart": charts.without_recipes(alert.chart)}
-    shown = reworded(stored, alert.chart.get("recipes"))
-    shown |= {"alert": alert, "chart": charts.laid_out(shown["chart"])}
+    shown: dict[str, Any] = {"alert": alert, "chart": charts.laid_out(alert.chart)}
     if report := alert.judgment:
         note = Rationale.objects.filter(judgment=report, criterion=REPORT).first()
         shown |= {"note": note and note.text, "item": shown_in(report.task, alert.study.protocol)}

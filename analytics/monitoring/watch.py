@@ -58,7 +58,7 @@ def retire_gold(study: Study, item: Gold, reason: str, now: datetime, *, actor: 
             standing.lift(
                 alert.sanction, say("One of the checks was faulty. Without it, your work was fine."), now, actor=actor
             )
-        alert.close(Alert.State.WITHDRAWN, f"It rested on {item}, which was retired.", actor)
+        alert.close(Alert.State.WITHDRAWN, say("It rested on {item}, which was retired.", item=item), actor)
         undone += 1
     Participant.objects.filter(study=study, rater__in=hurt).update(unwatched=True)
     return passed, undone
@@ -124,7 +124,7 @@ def _act(participant: Participant, kind: str, alarm: Alarm, last: Judgment) -> N
         kind=kind,
         subject=f"{participant.rater}:{_alerts(participant, kind).count() + 1}",
         message=alarm.for_the_lead,
-        chart=charts.with_recipes(alarm.chart, alarm.for_the_lead),
+        chart=alarm.chart,
         since=_read_until(participant, kind),
         through=through,
         batch=last.batch,
@@ -152,7 +152,7 @@ def _pass_on_reports(participant: Participant) -> None:
             kind=Kind.REPORTED,
             subject=str(report.pk),
             message=message,
-            chart=charts.with_recipes(chart, message),
+            chart=chart,
             through=report.pk,
             judgment=report,
         ).announce()

@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import reduce
 from typing import Any
 
 from analytics.stats import confidence
-from tenancy.wording import counted, paragraph, say, with_commas
+from tenancy.wording import counted, paragraph, say, with_commas, with_semicolons
 
 STATES = {
     "first": say("First is better"),
@@ -50,6 +49,7 @@ NOTES = {
     "not_human",
     "judges_cut",
     "referred",
+    "turns",
 }
 
 
@@ -186,10 +186,6 @@ def undefined_coefficients(agreement: dict[str, Any]) -> list[str]:
         say("Undefined: {names}. {reason}", names=with_semicolons(names), reason=reason)
         for reason, names in by_reason.items()
     ]
-
-
-def with_semicolons(parts: Sequence[str]) -> str:
-    return reduce(lambda first, rest: say("{first}; {rest}", first=first, rest=rest), parts)
 
 
 def unit_answers(unit: dict[str, Any], *, pairwise: bool) -> str:

@@ -5,9 +5,8 @@ import textwrap
 from itertools import zip_longest
 from typing import Any
 
-from analytics.report.figures import with_semicolons
 from analytics.study.conduct import day, who_rated
-from tenancy.wording import counted, listed, say
+from tenancy.wording import counted, listed, say, with_semicolons
 
 CAUSES = {
     "unclear_rubric": say("an unclear rubric"),
@@ -58,7 +57,7 @@ def provenance_of(document: dict[str, Any]) -> dict[str, Any] | None:
     return study | {
         "who": who_rated(study["raters"]),
         "internal": next((one["message"] for one in document["caveats"] if one["code"] == "internal_panel"), ""),
-        "causes": with_semicolons(causes) if causes else "",
+        "causes": with_semicolons(causes),
         "amendments": [
             row | {"day": day(row["created_at"]), "changes": list(map(_change, row["changes"]))}
             for row in study["amendments"]

@@ -11,6 +11,10 @@ def count_of(codes: Codes) -> int:
     return int(codes.max(initial=-1)) + 1
 
 
+def distinct(codes: Codes) -> int:
+    return int(np.count_nonzero(np.bincount(codes)))
+
+
 def renumbered(*keys: Codes) -> Codes:
     """Numbers the distinct combinations of the keys from 0, in sorted order."""
     key = _combined(keys)

@@ -13,8 +13,8 @@ from analytics.stats.estimate import Codes, Floats, Mask, rate, ratio, wilson
 from analytics.stats.proportions import change
 from studies.formats import judged
 from studies.formats.judgment_columns import Judgments, Row
-from studies.questions.base import Criterion, Label, is_answer
-from studies.questions.labels import answers_in
+from studies.questions.base import Criterion, Label
+from studies.questions.labels import agrees, answers_in
 from studies.questions.pairwise import SIDES
 from tenancy.wording import say
 
@@ -104,8 +104,7 @@ def _answer(said: Row, criterion: Criterion) -> Any:
 
 def _alike(criterion: Criterion, first: dict[str, Label], second: dict[str, Label]) -> bool:
     """With the tolerance that gold has."""
-    pairs = ((label, second[about]) for about, label in first.items())
-    return all(criterion.is_hit(a, b) if is_answer(a) and is_answer(b) else a == b for a, b in pairs)
+    return all(agrees(criterion, label, second[about]) for about, label in first.items())
 
 
 def _side(said: Row, primary: Criterion) -> int:

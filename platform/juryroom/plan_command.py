@@ -13,8 +13,6 @@ from studies.formats.columns import mapping_of
 from tenancy.refusals import Refusal
 from tenancy.wording import printable
 
-TRAINING_ITEMS = 3
-
 
 class Number(click.ParamType):
     """As people type one: 0.55, 0,55 or 55%."""
@@ -90,6 +88,7 @@ def _planned(given: dict[str, Any]) -> dict[str, Any]:
     from analytics.planning import assumptions
     from analytics.planning.plan import plan_for
     from analytics.planning.sizing import Question
+    from studies.design.gold import TRAINING_ITEMS
     from studies.design.plan import Plan
 
     results = _results_of(given) if given["source"] else None
@@ -142,9 +141,8 @@ def _protocol(given: dict[str, Any]) -> Any:
     from studies.protocol_checks import validate_protocol
 
     rates = {name: given[name].replace(",", ".") for name in ("per_task", "per_hour", "hourly_floor") if given[name]}
-    analysis = {
-        "confidence": given["confidence"],
-    } | ({"looks": given["looks"]} if given["looks"] > 1 else {})
+    looks = {"looks": given["looks"]} if given["looks"] > 1 else {}
+    generalize_to = ["cases"] if given["fixed_panel"] else ["cases", "raters"]
     return validate_protocol(
         {
             "title": "A plan",
@@ -153,7 +151,7 @@ def _protocol(given: dict[str, Any]) -> Any:
             "exam": {"items": given["exam_items"]},
             "checks": {"hidden_gold": given["hidden_gold"], "repeats": given["repeats"]},
             "pay": rates | {"currency": given["currency"]} if rates else None,
-            "analysis": analysis | {"generalize_to": ["cases"] + ["raters"] * (not given["fixed_panel"])},
+            "analysis": {"confidence": given["confidence"], "generalize_to": generalize_to, **looks},
         }
     )
 

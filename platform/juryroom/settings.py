@@ -161,6 +161,8 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": [NONE],
     }
 }
+# The check of an upload has a field for each column of each file.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 TIME_ZONE = "UTC"
 DATETIME_FORMAT = "j M Y, H:i e"
 LANGUAGE_CODE = "en"

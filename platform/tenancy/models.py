@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from tenancy.refusals import Problem
 from tenancy.scoping import Owned
+from tenancy.worded import Worded
 from tenancy.wording import reworded, say
 
 
@@ -193,8 +194,10 @@ class Webhook(Owned):
         return self.host
 
 
-class Delivery(Owned):
+class Delivery(Worded):
     """One event on its way to one webhook."""
+
+    WORDED = ("outcome",)
 
     class State(models.TextChoices):
         WAITING = "waiting"

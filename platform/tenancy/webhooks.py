@@ -2,7 +2,6 @@
 
 import base64
 import json
-import re
 import secrets
 from collections.abc import Collection
 from datetime import timedelta
@@ -19,7 +18,7 @@ from tenancy import audit, outgoing
 from tenancy.encryption import decrypted, encrypted
 from tenancy.models import Delivery, Webhook
 from tenancy.refusals import Conflict, Problem, Refusal
-from tenancy.wording import say
+from tenancy.wording import recipes_of, say
 
 EVENTS = {
     "study.finished": say("A study has closed, or has all its judgments, and its results are in"),
@@ -93,17 +92,6 @@ def deliver_due() -> None:
                 _deliver(delivery)
 
 
-def worded(outcome: str) -> str:
-    """A delivery's outcome is stored in English, and holds at most one fact."""
-    fact = found[0] if (found := re.search(r"\d+|(?<=\()\w+", outcome)) else ""
-    with_a_fact = (
-        say("It answered {status}.", status=fact),
-        say("It did not answer within {seconds:g} seconds.", seconds=int(fact) if fact.isdecimal() else 0),
-        say("It did not answer ({error}).", error=fact),
-    )
-    return next((one for one in with_a_fact if one == outcome), say(outcome))
-
-
 def _deliver(delivery: Delivery) -> None:
     webhook, now, status = delivery.webhook, timezone.now(), 0
     try:
@@ -114,16 +102,18 @@ def _deliver(delivery: Delivery) -> None:
             "webhook-signature": Signer(decrypted(webhook.encrypted_secret)).sign(name, now, delivery.body),
         }
         status = outgoing.post(decrypted(webhook.encrypted_url), delivery.body.encode(), headers).status
-        outcome = f"It answered {status}."
-    except (outgoing.Unreachable, Conflict) as failure:
-        outcome = str(failure)
-    row = Delivery.objects.filter(pk=delivery.pk)
+        outcome = say("It answered {status}.", status=status)
+    except outgoing.Unreachable as failure:
+        outcome = failure.sentence
+    except Conflict as failure:
+        outcome = failure.sentence
+    row, said = Delivery.objects.filter(pk=delivery.pk), {"outcome": outcome, "recipes": recipes_of(outcome)}
     if 200 <= status < 300:
-        row.update(state=State.DELIVERED, outcome=outcome)
+        row.update(state=State.DELIVERED, **said)
     elif status == 410:
         Webhook.objects.filter(pk=webhook.pk).update(enabled=False)
-        Delivery.objects.filter(webhook=webhook, state=State.WAITING).update(state=State.FAILED, outcome=outcome)
+        Delivery.objects.filter(webhook=webhook, state=State.WAITING).update(state=State.FAILED, **said)
     elif delivery.attempts > len(RETRIES) or delivery.event == TEST:
-        row.update(state=State.FAILED, outcome=outcome)
+        row.update(state=State.FAILED, **said)
     else:
-        row.update(due_at=timezone.now() + timedelta(seconds=RETRIES[delivery.attempts - 1]), outcome=outcome)
+        row.update(due_at=timezone.now() + timedelta(seconds=RETRIES[delivery.attempts - 1]), **said)

@@ -10,6 +10,7 @@ from typing import Any
 # What a stored sentence was made of: its template, and its values, each a text or a recipe.
 Recipe = list[Any]
 
+CODE = re.compile("`([^`]+)`")
 SCRIPTS_MEET = re.compile("[\u4e00-\u9fff][A-Za-z0-9]|[A-Za-z0-9%][\u4e00-\u9fff]")
 
 _translate: Callable[[str], str] = str
@@ -32,7 +33,14 @@ class Sentence(str):
         return _filled(template, values, "".join if template == self.template else _spaced)
 
     def __html__(self) -> str:
-        return html.escape(str(self))
+        """Only a template's own backticks mark code. A value may be a user's text."""
+        template = _translate(self.template)
+        values = {
+            name: value.__html__() if isinstance(value, Sentence) else html.escape(value)
+            for name, value in self.values.items()
+        }
+        marked = CODE.sub(r"<code>\1</code>", html.escape(template))
+        return _filled(marked, values, "".join if template == self.template else _spaced)
 
     @property
     def recipe(self) -> Recipe:
@@ -116,6 +124,10 @@ def lines(sentences: Iterable[str]) -> str:
 
 def with_commas(names: Iterable[str]) -> str:
     return _chained(list(names), lambda first, rest: say("{first}, {rest}", first=first, rest=rest))
+
+
+def with_semicolons(parts: Iterable[str]) -> str:
+    return _chained(list(parts), lambda first, rest: say("{first}; {rest}", first=first, rest=rest))
 
 
 def listed(names: Sequence[str], conjunction: str = "and") -> str:

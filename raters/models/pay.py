@@ -8,10 +8,10 @@ from django.db import models
 from django.utils import timezone
 
 from raters.models.people import Rater
-from raters.models.worded import Worded
 from raters.money import major_units
 from tenancy.prepared import Busy
 from tenancy.scoping import Owned
+from tenancy.worded import Worded
 from tenancy.wording import say
 
 LONGEST_SENDING = timedelta(minutes=5)

@@ -5,10 +5,10 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
-from raters.models.worded import Worded
 from tenancy.links import new_secret
 from tenancy.prepared import Busy
 from tenancy.scoping import Owned
+from tenancy.worded import Worded
 from tenancy.wording import say
 
 
@@ -19,6 +19,8 @@ class Rater(Busy):
         CROWD = "crowd", say("Crowd workers")
         USERS = "users", say("Real users")
         SIMULATED = "simulated", say("Simulated raters")
+
+    KINDS_OF_PEOPLE = [(value, label) for value, label in Population.choices if value != "simulated"]
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     pseudonym = models.CharField(max_length=40)

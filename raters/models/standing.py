@@ -7,8 +7,8 @@ from django.db import models
 from django.utils import timezone
 
 from raters.models.people import Rater
-from raters.models.worded import Worded
 from tenancy.scoping import Owned
+from tenancy.worded import Worded
 from tenancy.wording import say
 
 

@@ -7,8 +7,8 @@ from itertools import permutations
 from statistics import mean
 
 from studies.protocol import Protocol
-from studies.questions.base import Criterion, Label, is_answer
-from studies.questions.labels import answers_in, gold_names
+from studies.questions.base import Criterion, Label
+from studies.questions.labels import agrees, answers_in, gold_names
 from studies.questions.pairwise import SIDES
 
 MOST_ITEMS = 60
@@ -40,9 +40,9 @@ def _by_order(criterion: Criterion, expected: list[list[Label]]) -> float:
 
 
 def _by_one_answer(criterion: Criterion, expected: list[list[Label]]) -> float:
-    def hits(guess: Label, label: Label) -> bool:
-        return criterion.is_hit(guess, label) if is_answer(guess) and is_answer(label) else guess == label
-
     seen = [label for labels in expected for label in labels]
     guesses = [defaultdict(bool, label) if isinstance(label, dict) else label for label in seen]
-    return max((sum(all(hits(guess, one) for one in labels) for labels in expected) for guess in guesses), default=0)
+    return max(
+        (sum(all(agrees(criterion, guess, one) for one in labels) for labels in expected) for guess in guesses),
+        default=0,
+    )

@@ -3,11 +3,11 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field
-from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
 from studies.design.checks import REPEAT_GAP
+from studies.design.gold import exactly
 from studies.design.layout import Layout, Stratum
 from studies.protocol import Protocol
 
@@ -63,8 +63,8 @@ class Plan:
         """The units that one rater is sure to get through before `max_per_rater` stops them."""
         if not (most := protocol.design.max_per_rater):
             return math.inf
-        hidden = min(self.hidden_gold, math.ceil(most * Fraction(str(protocol.checks.hidden_gold))))
-        repeats = math.ceil(most * Fraction(str(protocol.repeat_rate))) if most > REPEAT_GAP + 1 else 0
+        hidden = min(self.hidden_gold, math.ceil(most * exactly(protocol.checks.hidden_gold)))
+        repeats = math.ceil(most * exactly(protocol.repeat_rate)) if most > REPEAT_GAP + 1 else 0
         return max(1, most - hidden - repeats)
 
     def raters_needed(self, protocol: Protocol) -> int:

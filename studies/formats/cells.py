@@ -134,6 +134,11 @@ def plain_text(shown: Content) -> str:
     return shown if isinstance(shown, str) else "\n\n".join(text for _, text in turns(shown))
 
 
+def opening_of(shown: Content, length: int = 400) -> str:
+    """On one line."""
+    return " ".join(plain_text(shown)[:length].split())
+
+
 def content_digest(shown: Content) -> str:
     return fingerprint([" ".join(text.split()) for _, text in turns(shown)])
 

@@ -3,9 +3,11 @@
 from studies.formats.columns import folded
 
 FAILED = "failed"
+# How spreadsheets, pandas and R write a cell with nothing in it.
+MISSING = ("", "na", "nan", "null", "#n/a", "<na>")
 SPELLINGS = {
     *(FAILED, "failure", "error", "parse_error", "parse error", "garbage", "invalid", "unreadable", "unparseable"),
-    *("refused", "refusal", "timeout", "", "na", "nan", "null", "#n/a", "<na>"),
+    *("refused", "refusal", "timeout", *MISSING),
 }
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from studies.formats.columns import BadRow, folded, normalized
-from studies.formats.failures import FAILED, is_failure
+from studies.formats.failures import FAILED, MISSING, is_failure
 from studies.formats.rating_columns import SLICE, rating_columns
 from studies.formats.ratings import RatingsReader
 from studies.formats.table import Problems, Table
@@ -16,7 +16,7 @@ from studies.questions.checklist import Checklist, is_met
 from tenancy.refusals import Problem
 from tenancy.wording import say
 
-BLANK = ("", "na", "nan", "null", "#n/a", "<na>", "-", "–")
+BLANK = (*MISSING, "-", "–")
 
 
 def read_ratings(

@@ -14,19 +14,12 @@ from raters.rules import Count, Number, Section
 from studies.fingerprint import fingerprint
 from studies.protocol import Name, Protocol
 from studies.questions.base import COMMAS, Criterion, Key, Line, Text
+from studies.schema_errors import mistake_in
 from tenancy.refusals import Problem, Refusal
 from tenancy.wording import say, with_commas
 
 Price = Annotated[Decimal, Field(ge=0, le=10_000, decimal_places=4)]
 TUNED_ON = ("none", "tuning_cases", "all")
-# Pydantic has only English. These are its words for what can be mistyped in the console's form.
-FORM_MISTAKES = {
-    "decimal_parsing": say("Input should be a valid decimal"),
-    "int_parsing": say("Input should be a valid integer, unable to parse string as an integer"),
-    "float_parsing": say("Input should be a valid number, unable to parse string as a number"),
-    "greater_than_equal": say("Input should be greater than or equal to {limit}"),
-    "less_than_equal": say("Input should be less than or equal to {limit}"),
-}
 
 
 class Settings(Section):
@@ -124,18 +117,13 @@ def settings_in(document: Any) -> ModelJudge | Metric:
 
 
 def _problem(error: ErrorDetails, shape: type[Settings]) -> Problem:
-    kind = error["type"]
-    if kind == "extra_forbidden":
-        advice = say("Unknown key. Use {keys}", keys=with_commas(shape.model_fields))
-    elif kind == "missing":
-        advice = say("Give this (prices are 0 for a model of your own)") if shape is ModelJudge else say("Give this")
-    elif kind == "value_error":
-        advice = error["ctx"]["error"].args[0]
-    elif kind in FORM_MISTAKES:
-        advice = say(FORM_MISTAKES[kind], limit=error["msg"].split()[-1])
+    if error["type"] == "extra_forbidden":
+        advice = say("Unknown key. Use {keys}.", keys=with_commas(shape.model_fields))
+    elif error["type"] == "missing":
+        advice = say("Give this (prices are 0 for a model of your own).") if shape is ModelJudge else say("Give this.")
     else:
-        advice = error["msg"]
-    return Problem(say("{message}.", message=advice), field=str(error["loc"][0]) if error["loc"] else "pattern")
+        advice = mistake_in(error)
+    return Problem(advice, field=str(error["loc"][0]) if error["loc"] else "pattern")
 
 
 def dollars(billionths: int) -> Decimal:

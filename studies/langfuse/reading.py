@@ -141,4 +141,4 @@ def _differs_from_first(scratch: sqlite3.Connection, case: str, prompt: cells.Co
 def _case_of(run: Run, prompt: cells.Content) -> str:
     if run.item and len(str(run.item)) <= MAX_NAME_LENGTH:
         return cells.required_name(storable(run.item), "case")
-    return "case-" + fingerprint([run.item or prompt, {}])[:12]
+    return cells.Setting(run.item or prompt, {}).case_name

@@ -29,7 +29,6 @@ from tenancy.pages.access import MemberRequest, member_page, refusals_as_message
 from tenancy.wording import counted, listed, say
 
 PER_PAGE = 200
-PEOPLE = [choice for choice in Rater.Population.choices if choice[0] != Rater.Population.SIMULATED]
 
 
 class InviteForm(forms.Form):
@@ -53,7 +52,7 @@ class InviteForm(forms.Form):
         max_value=MAX_AT_ONCE,
         help_text=say("With nothing filled in, as many as the study needs."),
     )
-    population = forms.ChoiceField(label=say("Who are they?"), choices=PEOPLE, required=False)
+    population = forms.ChoiceField(label=say("Who are they?"), choices=Rater.KINDS_OF_PEOPLE, required=False)
     group = forms.CharField(
         label=say("Group"), required=False, max_length=100, help_text=say("Results are also given by group.")
     )

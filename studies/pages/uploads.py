@@ -62,7 +62,7 @@ def check(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID) -> Htt
         job.delete()
         return home
     kind, shown = job.arguments["kind"], [intake.Upload(**one) for one in job.arguments["uploads"]]
-    uploads = [_as_posted(one, number, request.POST) for number, one in enumerate(shown)] if request.POST else shown
+    uploads = [_as_posted(one, request.POST) for one in shown] if request.POST else shown
     job.arguments["uploads"] = list(map(asdict, uploads))
     # Changed choices are shown before they are stored.
     confirmed = "store" in request.POST and uploads == shown
@@ -85,7 +85,7 @@ def check(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID) -> Htt
                     job.delete()
                     messages.success(request, summary(kind, stored))
                     return home
-        files = [_shown(study, kind, one, table, uploads.index(one)) for one, table in opened]
+        files = [_shown(study, kind, one, table) for one, table in opened]
     context.setdefault(
         "refusal", next(filter(None, (file["refusal"] for file in files if not file["upload"].dropped)), None)
     )
@@ -103,9 +103,9 @@ def clear(request: MemberRequest, study_id: uuid.UUID, kind: str) -> HttpRespons
     return redirect("study", request.organization.slug, study.pk)
 
 
-def _as_posted(upload: intake.Upload, number: int, form: QueryDict) -> intake.Upload:
+def _as_posted(upload: intake.Upload, form: QueryDict) -> intake.Upload:
     """A column's list posts FIELD=COLUMN, or nothing where the column is read as recognized."""
-    given = {name: [text.replace("\0", "") for text in form.getlist(f"{name}-{number}")] for name in POSTED}
+    given = {name: [text.replace("\0", "") for text in form.getlist(f"{name}-{upload.number}")] for name in POSTED}
     return replace(
         upload,
         encoding="".join(given["encoding"]),
@@ -115,7 +115,7 @@ def _as_posted(upload: intake.Upload, number: int, form: QueryDict) -> intake.Up
     )
 
 
-def _shown(study: Study, kind: str, upload: intake.Upload, table: Table, number: int) -> dict[str, Any]:
+def _shown(study: Study, kind: str, upload: intake.Upload, table: Table) -> dict[str, Any]:
     notes, records, refusal = table.notes, list[Any](), None
     try:
         records.extend(islice(intake.read(study, kind, upload, table), SAMPLES))
@@ -124,7 +124,7 @@ def _shown(study: Study, kind: str, upload: intake.Upload, table: Table, number:
     samples = [intake.KINDS[kind].sample(record) for record in records]
     heads = list(dict.fromkeys(name for sample in samples for name, text in sample.items() if text))
     return {
-        "number": number,
+        "number": upload.number,
         "upload": upload,
         "table": table,
         "refusal": refusal,

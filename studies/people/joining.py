@@ -12,7 +12,6 @@ from studies import gold, journey, participants, timekeeping
 from studies.consent import terms_of
 from studies.models import Participant, Reading, Study
 from studies.people import places
-from tenancy.wording import recipes_of
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def agree(invitation: Invitation, study: Study, agreement: Agreement, now: datet
         participant.rater, participant.consent_version = rater, study.terms_version
         who = {"organization_id": study.organization_id, "rater": rater, "study_id": study.pk}
         terms = terms_of(study)
-        Consent.objects.create(**who, version=study.terms_version, terms=terms, recipes=recipes_of(terms), given_at=now)
+        Consent.objects.create(**who, version=study.terms_version, terms=terms, given_at=now)
         participant.demographics |= agreement.demographics
         rater.contact_days, rater.active_at = study.organization.contact_days, now
         rater.languages = rater.languages or sorted(agreement.languages)

@@ -5,7 +5,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from studies.questions.base import ABSTAIN, NON_ANSWERS, Criterion, Label, Materials, is_answer
+from studies.questions.base import ABSTAIN, NON_ANSWERS, PLACES, Criterion, Label, Materials, is_answer
+from tenancy.wording import say, with_commas
 
 STATE_NAMES = {option.value: option.label for option in NON_ANSWERS}
 
@@ -34,15 +35,16 @@ def is_abstention(label: Label) -> bool:
     return all(each == ABSTAIN for each in (label if isinstance(label, list) else [label]))
 
 
+def agrees(criterion: Criterion, given: Label, expected: Label) -> bool:
+    """Within the form's tolerance. "Can't tell" and its like agree only with themselves."""
+    return criterion.is_hit(given, expected) if is_answer(given) and is_answer(expected) else given == expected
+
+
 def matches(criterion: Criterion, given: Label, expected: Label, names: Sequence[str]) -> bool:
     """For gold, whose own answer is about its outputs in the file's order."""
     answers = answers_in(criterion, given, names)
-    return all(
-        criterion.is_hit(answers[about], right)
-        if is_answer(answers[about]) and is_answer(right)
-        else answers[about] == right
-        for about, right in answers_in(criterion, expected, sorted(names)).items()
-    )
+    right = answers_in(criterion, expected, sorted(names))
+    return all(agrees(criterion, answers[about], label) for about, label in right.items())
 
 
 def in_words(
@@ -55,3 +57,9 @@ def in_words(
         restated = criterion.restated(answer, names, list(called))
         words = criterion.in_words(restated, materials, called) if is_answer(answer) else STATE_NAMES[answer]
         yield from (f"{output} · {line}" if output else line for line in str(words).splitlines())
+
+
+def order_in_words(systems: Sequence[str]) -> str:
+    """A rationale speaks of A and B."""
+    places = zip(PLACES, systems if systems[1:] else (), strict=False)
+    return with_commas(say("{letter} was {system}", letter=letter, system=system) for letter, system in places)

@@ -41,7 +41,7 @@ register.filter("unit_name", lambda unit: UNITS[unit])
 
 @register.filter
 def excerpt(outputs: list[cells.Content], place: int) -> str:
-    return " ".join(cells.plain_text(outputs[place])[:200].split())
+    return cells.opening_of(outputs[place], 200)
 
 
 @register.filter

@@ -47,6 +47,7 @@ class Upload:
     map: Sequence[str] = field(default_factory=list)  # Each as FIELD=COLUMN.
     system: str = ""
     dropped: bool = False
+    number: int = 0  # Its place among the files of one upload.
 
 
 Opened = list[tuple[Upload, Table]]
@@ -81,7 +82,7 @@ def _checked(study: Study, kind: str, files: Sequence[UploadedFile], how: dict[s
         )
     mapping_of(how.get("map", ()))
     _require_unfrozen(study, kind)
-    return [Upload(file.name or "", file.size or 0, **how) for file in files]
+    return [Upload(file.name or "", file.size or 0, number=number, **how) for number, file in enumerate(files)]
 
 
 def _job(study: Study, kind: str, files: Sequence[UploadedFile], uploads: list[Upload], actor: str, held: bool) -> Job:

@@ -64,10 +64,23 @@ def test_indents_formulas_tables_and_any_script_show_on_either_side(served_team,
     page = first_task(study, new_page(**PHONE))
     shown = [text.replace("\xa0", " ") for text in page.locator("[data-output]").all_inner_texts()]
     assert all(code in text for text in shown)
-    assert sorted(r"\[ a_1 + b_1 \]" in text for text in shown) == sorted("$$ a_1 + b_1 $$" in text for text in shown)
-    assert "$$ a_1 + b_1 $$" in "".join(shown)
+    expect(page.locator("[data-output] math msub")).to_have_count(4)
     assert page.get_by_text("مرحبا بالعالم").evaluate("one => getComputedStyle(one).direction") == "rtl"
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_typeset_formula_can_be_quoted(served_team, new_page):
+    study = served_team.draft()
+    study.upload(
+        "outputs", [{"prompt": "Solve.", "Orion": r"So $\sin x^2 - \frac{\alpha}{2}$ holds.", "Lyra": "No."}]
+    )
+    study.call("POST", "open/")
+    page = first_task(study, new_page())
+    page.locator("[data-output] p:has(math)").select_text()
+    page.keyboard.type("1q")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Send").click()
+    assert study.judgments()[0]["evidence"]["overall"]["quote"].endswith("holds.")
 
 
 def test_it_loads_under_100_kb_of_script_and_style(served_team, new_page):

@@ -84,6 +84,15 @@ def test_one_of_several_files_can_be_left_out(team):
     assert list(outputs_of(study).values()) == ["So."]
 
 
+def test_two_files_of_one_name_and_size_are_told_apart(team):
+    study = team.draft()
+    files = [("file", ("samples.csv", f"prompt,output\nWhy?,{output}")) for output in ("So.", "No.")]
+    check = team.console().visit(study.home).send("#upload-outputs", files=files)
+    assert check.html.select("[name=system-0]") and check.html.select("[name=system-1]")
+    check.send("#check-upload", **{"system-0": "Orion", "system-1": "Lyra"}).send("#check-upload", store="")
+    assert {system: text for (_, system), text in outputs_of(study).items()} == {"Orion": "So.", "Lyra": "No."}
+
+
 def test_a_forgotten_upload_is_dropped(team):
     held(team, "prompt,Orion,Lyra\nWhy?,a,b")
     with within(team.id):

@@ -322,6 +322,29 @@ def test_battles_keep_turns_apart_and_a_model_out_of_peoples_votes(team):
     assert ratings_of(other, "case", "winner") == {("Why?", "right"): 1}
 
 
+def test_a_second_turn_that_repeats_the_first_narrows_no_interval(team, tmp_path):
+    def battles(turns):
+        sides = {"model_a": "orion", "model_b": "lyra"}
+        return as_lines(
+            *(
+                sides | {"question_id": n, "turn": turn, "judge": f"p{n}_{turn}", "winner": "model_" + "aab"[n % 3]}
+                for n in range(60)
+                for turn in turns
+            )
+        )
+
+    def width(results):
+        [score] = results["criteria"]["overall"]["differences"]
+        return score["high"] - score["low"]
+
+    (once := tmp_path / "once.jsonl").write_text(battles([1]))
+    (twice := tmp_path / "twice.jsonl").write_text(battles([1, 2]))
+    (study := team.draft()).upload("ratings", twice.read_text())
+    assert width(analyze(twice).results) == pytest.approx(width(analyze(once).results), rel=0.1)
+    assert width(study.results()) == pytest.approx(width(analyze(twice).results))
+    assert "count as one case" in study.caveats()["turns"]
+
+
 def test_peoples_file_and_a_judges_are_analyzed_together(tmp_path):
     judged = sample("mt-bench/model_judgment/gpt-4_pair.jsonl")
     votes = [

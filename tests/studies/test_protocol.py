@@ -107,6 +107,15 @@ def test_it_survives_being_written_as_yaml():
     assert protocol.document()["pay"] == {"currency": "USD", "per_task": "0.10"}
 
 
+def test_names_that_yaml_would_read_as_numbers_or_dates_stay_as_written():
+    protocol = parse_protocol(
+        "title: 2025-06-01\ncriteria: [{key: overall}]\npay: {per_task: 0.10, budget: 1_000}\n"
+        "checks: {hidden_gold: .10}\nanalysis: {candidate: 1.10, baseline: 007, confidence: 0.90}"
+    )
+    assert (protocol.title, protocol.analysis.candidate, protocol.analysis.baseline) == ("2025-06-01", "1.10", "007")
+    assert (protocol.analysis.confidence, protocol.checks.hidden_gold, protocol.pay.budget) == (0.9, 0.1, 1000)
+
+
 @pytest.mark.parametrize(
     "text", ["title: A\ncriteria: [", "title: A\ntitle: B", "title: A\nx: !!python/name:os.system"]
 )

@@ -11,9 +11,12 @@ def shown(text):
 @pytest.mark.parametrize(
     "text",
     [
-        r"\[ a_1 + b_1 \]",
-        r"$$ a_1 + b_1 $$",
-        r"\( x_i * y_i * z \) and $a_1 * b_1 * c$",
+        "It costs $5 and $10, or $5-$10, or $7 for US$ accounts",
+        "从$5涨到10$",
+        "cd $HOME/$USER and ${a}-${b}",
+        r"$$ 50% + x_1 * y_1 $$",
+        r"\( a_1 \phantom{+ b_1} \) \( \nosuchcommand{a_1} * b_1 \)",
+        r"\[citation needed\] \[1\]",
         "2*3*4 = 24",
         r"Call __init__ on C:\Users\_me\*.txt",
         "![a chart](https://example.org/x.png)",
@@ -26,6 +29,22 @@ def test_nothing_that_a_system_wrote_vanishes_or_runs(text):
     page = shown(text)
     assert page.get_text().strip() == text
     assert [tag.name for tag in page.find_all()] == ["p"]
+
+
+@pytest.mark.parametrize("formula", ["a_1 + b_1", r"2x_i * \frac{y}{2} \text{ per cent of <b>}", r"5^2 \times 3\%"])
+def test_a_formula_is_typeset_alike_whichever_marks_a_system_uses(formula):
+    inline, block = (
+        {render_markdown(f"So {mark.format(formula)}.") for mark in marks}
+        for marks in (("${}$", "$ {} $", r"\({}\)"), ("$${}$$", "\\[\n{}\n\\]"))
+    )
+    assert (len(inline), len(block)) == (1, 1)
+    assert inline.pop().replace("<math>", '<math display="block">') == block.pop()
+
+
+def test_a_formula_keeps_its_rules_and_alignment_and_cannot_colour_itself_away():
+    page = shown(r"$$\begin{array}{r|l} a & \color{white} b \end{array}$$")
+    assert [cell["class"] for cell in page.select("mtd")] == [["align-right", "border-right"], ["align-left"]]
+    assert (page.get_text().strip(), page.select("[style]")) == ("ab", [])
 
 
 @pytest.mark.parametrize("wrapper", ["{}", "```python\n{}\n```"])

@@ -7,9 +7,9 @@ from django.db import OperationalError, connection
 from django.template import Context, Template
 from django.test import Client
 from django.utils import translation
+from django.utils.html import conditional_escape
 
 from juryroom.middleware import MOST_BYTES
-from tenancy import webhooks
 from tenancy.rate_limits import MEMBER_INVITATIONS
 from tenancy.refusals import TooMany
 from tenancy.wording import counted, recipes_of, reworded, say
@@ -97,18 +97,9 @@ def test_a_form_says_what_is_wrong_in_chinese(team):
     assert all(text in page.text for text in ("且不能是“people”。", "请输入有效的小数。", "请填写此项", "不能大于 9。"))
 
 
-@pytest.mark.parametrize(
-    ("stored", "shown"),
-    [
-        ("It answered 410.", "它返回了 410。"),
-        ("It did not answer within 10 seconds.", "它在 10 秒内没有响应。"),
-        ("It did not answer (SSLError).", "它没有响应（SSLError）。"),
-        ("", ""),
-    ],
-)
-def test_a_deliverys_outcome_is_worded_from_what_was_stored(stored, shown):
-    with translation.override("zh-hans"):
-        assert str(webhooks.worded(stored)) == shown
+def test_a_key_in_a_sentence_shows_as_code_and_a_users_backticks_as_text():
+    sentence = say("Say in `passing` which options of {key} are the good ones.", key="`<b>`")
+    assert conditional_escape(sentence) == "Say in <code>passing</code> which options of `&lt;b&gt;` are the good ones."
 
 
 def test_a_limit_counts_both_languages_together(db, clock):

@@ -62,6 +62,9 @@ def test_410_switches_a_webhook_off(team, receiver):
     receiver.statuses.append(410)
     team.call("POST", f"webhooks/{hook(team, receiver)['id']}/test/")
     assert (delivered(team, receiver), team.every("webhooks/")[0]["enabled"]) == (["webhook.test"], False)
+    page = team.console()
+    page.session.headers["Accept-Language"] = "zh-CN"
+    assert "它返回了 410。" in page.visit(f"/o/{team.slug}/organization/").text
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])

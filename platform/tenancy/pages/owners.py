@@ -15,7 +15,7 @@ def organization(request: MemberRequest) -> HttpResponse:
     context = {
         "tab": "organization",
         "webhooks": Webhook.objects.order_by("created_at"),
-        "deliveries": [(one, webhooks.worded(one.outcome)) for one in latest],
+        "deliveries": latest,
         "events": webhooks.EVENTS,
     }
     return render(request, "tenancy/organization.html", context)

@@ -5,21 +5,17 @@ from typing import Any
 from studies.formats import cells
 from studies.formats.failures import FAILED
 from studies.formats.tools.base import Reading, Rows, Tool, nested, slices_of
+from studies.formats.turns import case_of_turn
 from studies.formats.wide import is_named_like_a_model
 from tenancy.wording import say
 
-BY_TURN = say(
-    "Each turn is a case, and the turns of one question are not independent. To allow for that in a study, set the "
-    "design’s cluster to “{field}”.",
-    field="conversation_id",
-)
 SIDES = ("model_a", "model_b")
 ONE_HOT = {"winner_model_a": "left", "winner_model_b": "right", "winner_tie": "tie"}
 
 
 def _about(question: Any, turn: Any) -> dict[str, Any]:
     question, turn = cells.name(question, "case"), int(float(turn or 1))
-    return {"case": question if turn == 1 else f"{question} turn {turn}", "conversation_id": question, "turn": turn}
+    return {"case": case_of_turn(question, turn), "conversation_id": question, "turn": turn}
 
 
 def _so_far(turns: list[Any], turn: int, role: str) -> Any:
@@ -32,8 +28,6 @@ def _questions(records: Rows, reading: Reading) -> Rows:
     for line, record in records:
         turns = nested(record["turns"])
         for turn in range(1, len(turns) + 1):
-            if turn > 1:
-                reading.note(BY_TURN)
             row = _about(record["question_id"], turn) | {"prompt": _so_far(turns, turn, "user")}
             yield line, {"category": record.get("category"), "system": None, "output": None} | row
 

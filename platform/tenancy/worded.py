@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Self
 from django.db import models
 
 from tenancy.scoping import Owned
-from tenancy.wording import reworded
+from tenancy.wording import recipes_of, reworded
 
 
 class Worded(Owned):
@@ -22,3 +22,7 @@ class Worded(Owned):
         read = vars(row := super().from_db(db, field_names, values, **options))
         read |= {name: reworded(read[name], read.get("recipes")) for name in cls.WORDED if name in read}
         return row
+
+    def save(self, **options: Any) -> None:
+        self.recipes = recipes_of([getattr(self, name) for name in self.WORDED])
+        super().save(**options)
