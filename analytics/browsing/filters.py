@@ -9,7 +9,8 @@ import numpy as np
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
-from analytics.browsing.index import Index, on_the_units_of
+from analytics.browsing.index import Index, Scope, meeting
+from analytics.document.pairwise import MIRROR
 from analytics.report.figures import ANY_ANSWER, ANY_SIDE
 from analytics.stats.estimate import Codes, Mask
 from analytics.study.answers import IMPORTED
@@ -40,6 +41,13 @@ class Filters:
     group: str = ""
     units: str = ""  # "shared" or "disputed".
     adjudicated: str = ""
+    # These come only from a link in the results.
+    including: str = ""
+    wording: str = ""
+    item: str = ""
+    with_group: str = ""
+    cell: str = ""  # Of the confusion matrix, as ROW-COLUMN from 0.
+    row_rater: str = ""  # Whose answers its rows are, if the matrix is of two raters.
 
     @classmethod
     def given_in(cls, query: Mapping[str, object]) -> "Filters":
@@ -48,6 +56,19 @@ class Filters:
     @property
     def about_cases(self) -> "Filters":
         return Filters(self.search, self.slice, self.system, self.versus)
+
+    @property
+    def scope(self) -> Scope:
+        if self.source == JUDGE:
+            return Scope(self.criterion, self.against, of_judges=True)
+        return Scope(
+            self.criterion, self.source, False, bool(self.adjudicated), self.including, self.wording, self.item
+        )
+
+    def cell_in(self, index: Index) -> tuple[int, int] | None:
+        places = {str(place): place for place in range(len(MIRROR if index.compares else index.answers))}
+        row, _, column = self.cell.partition("-")
+        return (places[row], places[column]) if row in places and column in places else None
 
 
 def matching_cases(study: Study, asked: Filters, *, sealed: bool) -> QuerySet[Case]:
@@ -88,7 +109,12 @@ def slice_choices(study: Study) -> list[str]:
 
 def matching_answers(study: Study, index: Index, asked: Filters) -> Mask:
     keep = np.ones(len(index.unit), dtype=bool)
-    for rows in (*_by_case(study, index, asked), *_by_answer(index, asked), *_by_rater(index, asked)):
+    for rows in (
+        *_by_case(study, index, asked),
+        *_by_answer(index, asked),
+        *_by_rater(index, asked),
+        *_by_cell(index, asked),
+    ):
         keep &= rows
     return keep
 
@@ -124,12 +150,22 @@ def _by_answer(index: Index, asked: Filters) -> Iterator[Mask]:
 
 
 def _by_rater(index: Index, asked: Filters) -> Iterator[Mask]:
-    if asked.group:
-        yield _among(index.groups, index.group, {asked.group})
-    if raters := {asked.rater, asked.shared_with} - {""}:
-        yield _among(index.raters, index.rater, raters)
-    for rater in raters if asked.shared_with else ():
-        yield on_the_units_of(index, index.in_agreement & _among(index.raters, index.rater, {rater}))
+    for names, codes, one, other in (
+        (index.groups, index.group, asked.group, asked.with_group),
+        (index.raters, index.rater, asked.rater, asked.shared_with),
+    ):
+        if one and other:
+            yield meeting(index, _among(names, codes, {one}), _among(names, codes, {other}))
+        elif one or other:
+            yield _among(names, codes, {one or other})
+
+
+def _by_cell(index: Index, asked: Filters) -> Iterator[Mask]:
+    """A pair's two systems have no order, so its cell also holds the answers that are the other way round."""
+    if cell := asked.cell_in(index):
+        whose = _among(index.raters, index.rater, {asked.row_rater}) if asked.row_rater else True
+        cells = {cell, tuple(MIRROR[list(cell)])} if index.compares else {cell}
+        yield np.any([meeting(index, whose & (index.label == a), index.label == b) for a, b in cells], axis=0)
 
 
 def _among(names: list[str], codes: Codes, wanted: Collection[str]) -> Mask:

@@ -10,17 +10,18 @@ from analytics.calibration.panel import Panel
 from analytics.calibration.shared_scale import NO_ANSWER, WITHHELD
 from analytics.document.agreement import Answers
 from analytics.document.choices import Cases, Choices
-from analytics.document.criterion import answers_of
+from analytics.document.criterion import Evidence, answers_of
 from analytics.document.pairwise import MIRROR, winners_of
 from analytics.document.systems import labels_of
 from analytics.models import Results
 from analytics.stats.agreement import unit_agreement
-from analytics.stats.codes import count_of
+from analytics.stats.codes import count_of, summed
 from analytics.stats.estimate import Codes, Mask
-from analytics.study.answers import LIVE, Source
-from analytics.study.forms import choices_for
+from analytics.study.answers import LIVE, WHOLE, Source, part_id
+from analytics.study.forms import choices_for, scale_of_part
 from analytics.study.judges import StudyJudges
 from analytics.study.schedule import Schedule
+from analytics.table import RatingTable
 from studies.dossier import dossier_of
 from studies.formats import judged
 from studies.formats.failures import FAILED
@@ -33,9 +34,23 @@ MANY = 20_000
 
 
 @dataclass(frozen=True)
+class Scope:
+    """Which of the results' tables is read."""
+
+    criterion: str
+    source: str  # People's. Judges are held against it.
+    of_judges: bool = False
+    adjudicated: bool = False
+    including: str = ""  # "excluded" or "overrun".
+    wording: str = ""  # A revision of the rubric. By default, the present one.
+    item: str = ""  # The id of a checklist's item or of an outcome's measure. By default, the whole answer.
+
+
+@dataclass(frozen=True)
 class Index:
     """Each array has an entry for each answer: a place in the list of that name."""
 
+    compares: bool
     cases: list[str]
     systems: list[str]
     raters: list[str]
@@ -51,20 +66,22 @@ class Index:
     judgment: Codes  # A ranking is one judgment, and a vote on every two of its outputs.
     in_agreement: Mask  # It is one of two or more answers on its unit that agreement goes by.
     disputed: Mask
+    label: Codes  # As agreement reads it: for a pair, the system chosen and not its side. Else −1.
     judgments_by: dict[str, int]  # Each rater's, as in their row of the results.
+    item: str = ""
 
 
-def index_of(study: Study, key: str, source: str, *, adjudicated: bool, of_judges: bool) -> Index:
+def index_of(study: Study, scope: Scope) -> Index:
     answers = Participant.objects.filter(study=study).aggregate(count=Sum("answered"))["count"] or 0
     included = Results.objects.filter(study=study).values_list("judgments", flat=True).first() or 0
     as_of = study.revision, included if included > MANY else answers
-    return _read(study, key, source, adjudicated, of_judges, as_of)
+    return _read(study, scope, as_of)
 
 
 @lru_cache(4)
-def _read(study: Study, key: str, name: str, adjudicated: bool, of_judges: bool, as_of: tuple[int, int]) -> Index:
-    dossier, criterion, judgments_by = dossier_of(study), study.protocol.by_key[key], {}
-    if name == LIVE:
+def _read(study: Study, scope: Scope, as_of: tuple[int, int]) -> Index:
+    dossier, criterion, judgments_by = dossier_of(study), study.protocol.by_key[scope.criterion], {}
+    if scope.source == LIVE:
         found = dossier.judgments
         counts = np.bincount(found.rater[found.each(judged.counts)]).tolist()
         judgments_by = dict(zip(found.raters, counts, strict=False))
@@ -74,16 +91,24 @@ def _read(study: Study, key: str, name: str, adjudicated: bool, of_judges: bool,
     else:
         by_question = Rating.objects.filter(study=study, kind="human").values("pseudonym", "criterion", "item")
         judgments_by = dict(by_question.annotate(count=Count("pk")).order_by("count").values_list("pseudonym", "count"))
-    source = Source(dossier, name, Schedule(dossier).of_results().last_unit)
-    gathered = source.gather(criterion, dossier.wordings(key)[-1])
-    tables, choices = gathered.part(), choices_for(criterion, gathered, Choices())
-    answers = answers_of((adjudicated and tables.adjudicated) or tables.raw, choices)[0]
-    if not of_judges:
-        return _of_people(answers, judgments_by, live=name == LIVE)
+    source = Source(dossier, scope.source, Schedule(dossier).of_results().last_unit)
+    wordings = dossier.wordings(criterion.key)
+    gathered = source.gather(criterion, next((one for one in wordings if scope.wording in one), wordings[-1]))
+    item = next((name for name in gathered.tables.raw.criteria if name and part_id(name) == scope.item), WHOLE)
+    choices = choices_for(criterion, gathered, Choices())
+    choices = replace(choices, known_scale=scale_of_part(item, gathered)) if item else choices
+    answers = answers_of(_table_of(gathered.part(item), scope), choices)[0]
+    if not scope.of_judges:
+        return replace(_of_people(answers, judgments_by, live=scope.source == LIVE), item=item)
     machines = StudyJudges(dossier).on(criterion, source)
     whole = replace(machines, tables=[one.where(~one.is_named("criterion")) for one in machines.tables], referred=None)
     people = replace(answers.table, criteria=[""] * len(answers.table.criteria))
     return _of_judges(Panel(people, answers.scale, whole, Cases()))
+
+
+def _table_of(tables: Evidence, scope: Scope) -> RatingTable:
+    wider = {"excluded": tables.with_excluded, "overrun": tables.with_overrun}.get(scope.including)
+    return wider or (scope.adjudicated and tables.adjudicated) or tables.raw
 
 
 def _of_people(answers: Answers, judgments_by: dict[str, int], *, live: bool) -> Index:
@@ -96,7 +121,10 @@ def _of_people(answers: Answers, judgments_by: dict[str, int], *, live: bool) ->
     in_agreement, disputed = np.zeros((2, len(answer)), dtype=bool)
     in_agreement[answers.rows] = labels.sizes[labels.unit] > 1
     disputed[answers.rows] = unit_agreement(labels)[labels.unit] < 1
+    agreed_on = np.full(len(answer), -1)
+    agreed_on[answers.rows] = labels.label
     return Index(
+        compares=table.are_votes,
         cases=table.cases,
         systems=table.systems,
         raters=table.raters,
@@ -112,6 +140,7 @@ def _of_people(answers: Answers, judgments_by: dict[str, int], *, live: bool) ->
         judgment=table.seconds.astype(np.int64) if live else np.arange(len(answer)),
         in_agreement=in_agreement,
         disputed=disputed,
+        label=agreed_on,
         judgments_by=judgments_by,
     )
 
@@ -133,6 +162,7 @@ def _of_judges(panel: Panel) -> Index:
     rater = np.repeat(np.arange(len(panel.sources)), np.array([len(one.rows.unit) for one in panel.sources], np.int64))
     nothing = np.zeros(len(unit), dtype=bool)
     return Index(
+        compares=panel.compares,
         cases=panel.cases,
         systems=panel.systems,
         raters=[one.name for one in panel.sources],
@@ -148,12 +178,13 @@ def _of_judges(panel: Panel) -> Index:
         judgment=np.arange(len(unit)),
         in_agreement=nothing,
         disputed=nothing,
+        label=np.full(len(unit), -1),
         judgments_by={},
     )
 
 
-def on_the_units_of(index: Index, rows: Mask) -> Mask:
-    """Every answer that shares a unit with one of these."""
-    units = np.zeros(count_of(index.unit), dtype=bool)
-    units[index.unit[rows]] = True
-    return units[index.unit]
+def meeting(index: Index, some: Mask, others: Mask) -> Mask:
+    """The answers of either kind, on the units where agreement holds one of `some` against one of `others`."""
+    some, others = some & index.in_agreement, others & index.in_agreement
+    a, b, both = (summed(index.unit[rows], None, count_of(index.unit)) for rows in (some, others, some & others))
+    return (a * b > both)[index.unit] & (some | others)

@@ -1,6 +1,7 @@
 """One page of a study's cases, or of the units whose answers match."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,10 @@ from django.db.models import Count, QuerySet
 from analytics.browsing.filters import JUDGE, MOST_CHOICES, Filters, is_in_slice, matching_answers, matching_cases
 from analytics.browsing.index import Index, index_of
 from analytics.report import figures
+from analytics.report.charts import PAIRWISE_LABELS
 from analytics.report.figures import ANY_ANSWER, ANY_SIDE
+from analytics.report.parts import MEASURES
+from analytics.report.provenance import VARIANTS
 from analytics.stats.codes import distinct
 from analytics.stats.estimate import Codes, Mask
 from studies.formats.cells import opening_of
@@ -20,6 +24,7 @@ from studies.questions.pairwise import SIDES
 from tenancy.wording import counted, say
 
 PER_PAGE = 50
+INCLUDING = {name: VARIANTS[f"with_{name}"] for name in ("excluded", "overrun")}
 ANSWER_NAMES = {
     **figures.STATES,
     ANY_ANSWER: figures.STATES["answered"],
@@ -43,23 +48,22 @@ def page_of_cases(study: Study, asked: Filters, number: str | None, *, sealed: b
 
 
 def page_of_units(study: Study, asked: Filters, number: str | None) -> dict[str, Any]:
-    of_judges, compares = asked.source == JUDGE, study.protocol.by_key[asked.criterion].compares
-    people = asked.against if of_judges else asked.source
-    index = index_of(study, asked.criterion, people, adjudicated=bool(asked.adjudicated), of_judges=of_judges)
+    index = index_of(study, asked.scope)
     keep = matching_answers(study, index, asked)
     units = np.flatnonzero(np.bincount(index.unit[keep]))
     page = Paginator(range(len(units)), PER_PAGE).get_page(number)
     shown = units[list(page)]
     on_page = np.flatnonzero(np.isin(index.unit, shown))
-    rows = [_unit(index, on_page[index.unit[on_page] == unit], keep, compares) for unit in shown]
+    rows = [_unit(index, on_page[index.unit[on_page] == unit], keep) for unit in shown]
     prompts = dict(_named(study, [row["case"] for row in rows]).values_list("key", "prompt"))
-    answers = [ANY_ANSWER, *[ANY_SIDE] * compares, *index.answers[:MOST_CHOICES], *filter(None, [asked.answer])]
+    answers = [ANY_ANSWER, *[ANY_SIDE] * index.compares, *index.answers[:MOST_CHOICES], *filter(None, [asked.answer])]
     return {
         "page": page,
         "rows": [row | {"prompt": opening_of(prompts.get(row["case"], ""))} for row in rows],
-        "total": _total(index, keep, len(units), of_judges),
+        "total": _total(index, keep, len(units), asked.source == JUDGE),
         "note": _note(index, keep, asked),
-        "compares": compares,
+        "compares": index.compares,
+        "narrowed": list(_narrowed(study, index, asked)),
         "raters": [name for name in index.raters if name][: 10 * MOST_CHOICES],
         "groups": [name for name in index.groups if name][:MOST_CHOICES],
         "answers": [(name, ANSWER_NAMES.get(name, name)) for name in dict.fromkeys(answers)],
@@ -67,20 +71,35 @@ def page_of_units(study: Study, asked: Filters, number: str | None) -> dict[str,
     }
 
 
+def _narrowed(study: Study, index: Index, asked: Filters) -> Iterator[tuple[str, str, str]]:
+    """The filters that a link has set, each with its name, its value and what it does."""
+    if asked.including in INCLUDING:
+        yield "including", asked.including, INCLUDING[asked.including]
+    if asked.wording:
+        yield "wording", asked.wording, say("Under an earlier wording of the rubric")
+    if index.item:
+        texts = {item.key: item.text for item in getattr(study.protocol.by_key[asked.criterion], "items", [])}
+        texts |= {name: heading for name, (heading, _) in MEASURES.items() if not texts}
+        yield "item", asked.item, say("Answers on: {item}", item=texts.get(index.item, index.item))
+    if cell := asked.cell_in(index):
+        row, column = (PAIRWISE_LABELS[index.answers[at]] if index.compares else index.answers[at] for at in cell)
+        yield "cell", asked.cell, say("One rater chose “{row}”, and another “{column}”", row=row, column=column)
+
+
 def _named(study: Study, keys: list[str]) -> QuerySet[Case]:
     return Case.objects.filter(study=study, key__in=keys)
 
 
-def _unit(index: Index, rows: Codes, keep: Mask, compares: bool) -> dict[str, Any]:
+def _unit(index: Index, rows: Codes, keep: Mask) -> dict[str, Any]:
     systems = sorted({index.systems[index.left[rows[0]]], index.systems[index.right[rows[0]]]} - {""})
 
     def in_words(rows: Codes) -> str:
         counts: Counter[str] = Counter()
         for row in rows.tolist():
             answer = index.answers[index.answer[row]]
-            is_turned = compares and answer in SIDES and index.left[row] > index.right[row]
+            is_turned = index.compares and answer in SIDES and index.left[row] > index.right[row]
             counts[SIDES[1 - SIDES.index(answer)] if is_turned else answer] += 1
-        return figures.unit_answers({"systems": systems, "counts": counts}, pairwise=compares)
+        return figures.unit_answers({"systems": systems, "counts": counts}, pairwise=index.compares)
 
     return {
         "case": index.cases[index.case[rows[0]]],

@@ -19,6 +19,8 @@ from studies.showing import shown_as
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page
 
+ONLY_OF_PEOPLE = ("units", "group", "with_group", "shared_with", "cell", "including", "wording")
+
 
 @member_page(Role.VIEWER)
 def cases(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
@@ -46,7 +48,7 @@ def _completed(study: Study, asked: Filters) -> Filters:
         return asked
     default = IMPORTED if is_imported else LIVE
     return replace(
-        replace(asked, units="", group="", shared_with="") if asked.source == JUDGE else asked,
+        replace(asked, **dict.fromkeys(ONLY_OF_PEOPLE, "")) if asked.source == JUDGE else asked,
         source=asked.source if asked.source in (LIVE, IMPORTED, JUDGE) else default,
         against=(asked.against if asked.against in (LIVE, IMPORTED) else default) if asked.source == JUDGE else "",
         criterion=asked.criterion if asked.criterion in study.protocol.keys else study.protocol.primary,

@@ -142,25 +142,22 @@ def stacked_bar(
     ]
 
 
-def confusion_matrix(confusion: dict[str, Any] | None, pairwise: bool) -> Matrix | None:
-    """Each row in shares of itself."""
+def confusion_matrix(confusion: dict[str, Any] | None, pairwise: bool, *, of_people: bool = False) -> Matrix | None:
+    """Each row in shares of itself. A judge's leads to no units, as reading those would tune it."""
     if confusion is None or len(confusion["labels"]) > MATRIX_SIZE:
         return None
     names = [PAIRWISE_LABELS[label] if pairwise else label for label in confusion["labels"]]
+
+    def cell(row: int, column: int) -> Cell:
+        part, whole = confusion["counts"][row][column], sum(confusion["counts"][row])
+        title = say("{part:,.15g} of {whole:,.15g}", part=part, whole=whole)
+        behind = {"cell": f"{row}-{column}", "row_rater": (confusion.get("raters") or [""])[0]}
+        return Cell(f"{part / whole:.0%}", shade(part / whole), title, behind=behind if of_people and part else None)
+
     rows = [
-        (
-            name,
-            [
-                Cell(
-                    f"{n / sum(counts):.0%}",
-                    shade(n / sum(counts)),
-                    say("{part:,.15g} of {whole:,.15g}", part=n, whole=sum(counts)),
-                )
-                for n in counts
-            ],
-        )
-        for name, counts in zip(names, confusion["counts"], strict=True)
-        if sum(counts) and not (pairwise and name == PAIRWISE_LABELS["second"])  # It only mirrors the row above.
+        (name, [cell(row, column) for column in range(len(names))])
+        for row, name in enumerate(names)
+        if sum(confusion["counts"][row]) and not (pairwise and row == 1)  # That one only mirrors the row above.
     ]
     return Matrix(names, rows)
 

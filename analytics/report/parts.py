@@ -13,6 +13,7 @@ from analytics.report.judges import judge_parts
 from analytics.report.methods import methods_of
 from analytics.report.provenance import cuts_of, looks_of, provenance_of
 from analytics.stats import confidence
+from analytics.study.answers import part_id
 from studies.questions.base import DEFAULT_QUESTIONS
 from tenancy.wording import listed, say
 
@@ -87,8 +88,8 @@ def _of_agreement(agreement: dict[str, Any]) -> dict[str, Any]:
 
 
 def _section(results: dict[str, Any], simulated: bool) -> dict[str, Any]:
-    agreement, pairwise = results["agreement"], "ranking" in results
-    ordered = results["form"] == "scale"
+    pairwise, ordered = "ranking" in results, results["form"] == "scale"
+    confusion = None if results["form"] == "checklist" else results["agreement"]["confusion"]
     return {
         "style": figures.style_of(results),
         "cuts": cuts_of(results),
@@ -97,7 +98,7 @@ def _section(results: dict[str, Any], simulated: bool) -> dict[str, Any]:
         # The estimates go by an adjudicator's answer, and agreement by the raters' own.
         "adjudicated": "yes" * any(row["variant"] == "without_adjudication" for row in results["sensitivity"]),
         "differences": results["differences"][:DIFFERENCE_ROWS],
-        "confusion": None if results["form"] == "checklist" else confusion_matrix(agreement["confusion"], pairwise),
+        "confusion": confusion_matrix(confusion, pairwise, of_people=True),
         "states": _answers_bar(results, pairwise),
         "disputed": _disputed(results, pairwise),
         **(_of_votes(results) if pairwise else _of_labels(results, ordered)),
@@ -157,6 +158,7 @@ def _of_labels(results: dict[str, Any], ordered: bool) -> dict[str, Any]:
         "item_systems": sorted(entry["system"] for entry in systems) if 1 < len(systems) <= ITEM_COLUMNS else [],
         "measures": [
             (
+                part_id(name),
                 heading,
                 style,
                 results["measures"][name],

@@ -5,6 +5,7 @@ import textwrap
 from itertools import zip_longest
 from typing import Any
 
+from analytics.report.figures import ANY_ANSWER, ANY_SIDE
 from analytics.study.conduct import day, who_rated
 from tenancy.wording import counted, listed, say, with_semicolons
 
@@ -21,11 +22,19 @@ VARIANTS = {
     "ties_dropped": say("With ties left out"),
     "ties_as_half": say("With ties as half a win each"),
 }
+BEHIND = {
+    "as_reported": {"including": ""},
+    "with_excluded": {"including": "excluded"},
+    "with_overrun": {"including": "overrun"},
+    "without_adjudication": {"adjudicated": ""},
+    "ties_dropped": {"answer": ANY_SIDE},
+    "ties_as_half": {"answer": ANY_ANSWER},
+}
 
 
 def cuts_of(results: dict[str, Any]) -> list[dict[str, Any]]:
     """Tables, each with a heading, a note, and rows with a name and the filters that find their units."""
-    variants = [(VARIANTS[row["variant"]], row, None) for row in results["sensitivity"]]
+    variants = [(VARIANTS[row["variant"]], row, BEHIND[row["variant"]]) for row in results["sensitivity"]]
     tables: list[tuple[str, str, list[Any]]] = [(say("With and without"), "", variants if variants[1:] else [])]
     for field in dict.fromkeys(row["field"] for row in results["slices"]):
         own = (row for row in results["slices"] if row["field"] == field)
@@ -34,7 +43,7 @@ def cuts_of(results: dict[str, Any]) -> list[dict[str, Any]]:
     groups = [(row["group"], row, {"group": row["group"], "adjudicated": ""}) for row in results["groups"]]
     tables.append((say("By group of raters"), say("Each interval is widened for the number of groups."), groups))
     earlier = [
-        (say("Wording {number}", number=number), row, None)
+        (say("Wording {number}", number=number), row, {"wording": row["rubric_revisions"][0]})
         for number, row in enumerate(results.get("earlier_revisions", []), start=1)
     ]
     tables.append((say("Under earlier wordings of the rubric"), say("These are not in the results above."), earlier))

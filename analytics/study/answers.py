@@ -13,6 +13,7 @@ from analytics.document.criterion import Evidence
 from analytics.stats.codes import per_group, renumbered
 from analytics.stats.estimate import Codes, Mask
 from analytics.table import Coded, RatingTable, in_batches, rating_table
+from studies.fingerprint import fingerprint
 from studies.formats import judged
 from studies.formats.dossier import Dossier, Row
 from studies.questions.base import STATES, Criterion, Label, Materials, is_answer
@@ -184,6 +185,11 @@ def _rows_of(judgment: Row, criterion: Criterion, rulings: Mapping[Any, Any]) ->
         return
     for key, case, rater, system, answer, *rest in judged.labels_in(judgment, criterion, label):
         yield key, case, rater, system, rulings.get((case, system), answer), *rest
+
+
+def part_id(name: str) -> str:
+    """Short enough for an address, which a checklist's item may not be."""
+    return fingerprint(name)[:12]
 
 
 def parts_of(criterion: Criterion, label: Label, materials: Materials) -> Iterator[tuple[str, str]]:

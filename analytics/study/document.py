@@ -87,6 +87,7 @@ def _document(source: Source, judges: StudyJudges, progress: Progress) -> dict[s
     declared = protocol.model_dump(mode="json", include={"title", "claim", "decision", "population", "analysis"})
     questions = {criterion.key: criterion.question for criterion in protocol.criteria}
     study = declared | {"primary": protocol.primary, "questions": questions, "cluster": protocol.design.cluster}
+    study["stratified_by"] = protocol.design.sample and protocol.design.sample.by
     decided |= _progress_of(dossier, document) if source.name == LIVE else {}
     return document | decided | {"as_preregistered": _as_preregistered(source, progress), "study": study | conduct}
 

@@ -12,6 +12,7 @@ from analytics.stats import agreement
 from analytics.stats.codes import per_group, renumbered
 from analytics.stats.labels import Labels
 from analytics.stats.means import Clusters
+from analytics.study.answers import part_id
 from analytics.table import RatingTable
 from studies.questions.checklist import MAX_ITEMS, Checklist, Item, items_in
 from tenancy.wording import say
@@ -37,7 +38,7 @@ def describe_items(
     entries: dict[int, dict[str, Any]] = {}
     for place, code in enumerate(by_size[:MOST_LISTED]):
         entries[code] = {"key": names[code] if own else None, "text": items[code].text, "weight": items[code].weight}
-        entries[code]["failure_rate"] = rates[code].as_json()
+        entries[code] |= {"id": part_id(names[code]), "failure_rate": rates[code].as_json()}
         if place < MAX_ITEMS:
             rows = table.criterion == code
             entries[code]["systems"] = _by_system(table.where(rows), failed[rows], choices)

@@ -54,6 +54,11 @@ def behind(context: template.Context, content: str, *given: Mapping[str, str] | 
 
 
 @register.filter
+def failing_answer(weight: float) -> str:
+    return "yes" if weight < 0 else "no"
+
+
+@register.filter
 def dollars(amount: Any) -> str:
     """A judge's run may cost less than a cent."""
     return f"${float(amount):,.{4 if 0 < float(amount) < 0.1 else 2}f}"

@@ -5,6 +5,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
 
+from analytics.study.answers import part_id
 from tests.support import samples
 from tests.support.judges import Endpoint, better, judged_by, run
 from tests.support.studies import (
@@ -19,6 +20,7 @@ from tests.support.studies import (
     ticked,
 )
 
+CONTEXT = {"source", "criterion", "adjudicated", "against", "row_rater"}
 SYSTEMS = ("Orion", "Lyra", "Vega")
 
 
@@ -46,7 +48,7 @@ def follow_every_link(console, study):
     for link in page.html.select("a.behind"):
         asked = {name: value for name, (value,) in parse_qs(urlsplit(link["href"]).query).items()}
         there, numbers = page.visit(link["href"]), [int(one) for one in re.findall(r"\d+", link.get_text(" "))]
-        kinds.add(kind := " ".join(sorted(asked.keys() - {"source", "criterion", "adjudicated", "against"})))
+        kinds.add(kind := " ".join(sorted(asked.keys() - CONTEXT)))
         if "case" in asked:
             assert len(said(there)) > 1, asked
             continue
@@ -54,6 +56,24 @@ def follow_every_link(console, study):
         if asked["source"] == "judge":
             entry = next(one for one in found["judges"] if one["judge"] == asked["rater"])
             assert (total["unit"], total["answer"]) == (entry["counts"]["units"], entry["counts"]["answers"]), asked
+        elif "item" in asked:
+            assert_behind_an_item(found, asked, total)
+        elif kind == "cell":
+            row, column = map(int, asked["cell"].split("-"))
+            pairs = found["agreement"]["confusion"]["counts"][row][column]
+            counted_twice = "ranking" in found and min(row, column) > 1  # A tie is its own mirror image.
+            assert total["unit"] * (1 + counted_twice) == pairs if "row_rater" in asked else total["unit"] > 0, asked
+        elif kind == "system":
+            assert all(asked["system"] in row.text for row in there.html.select("[data-case]")) and total["unit"]
+        elif not numbers:
+            assert total["answer"] > found["counts"]["judgments"] if kind == "including" else total["answer"], asked
+        elif link.find("strong"):
+            first = found["position"]["first_position_rate"]
+            assert total["answer"] == round(first["value"] * first["n"])
+        elif kind == "group with_group":
+            assert total["unit"] == numbers[0], asked
+        elif kind == "slice" and len(numbers) == 1:
+            assert [total["case"]] == numbers, asked
         elif kind == "":
             assert [
                 total["judgment" if found["form"] == "ranking" else "answer"],
@@ -65,15 +85,28 @@ def follow_every_link(console, study):
         elif kind == "rater shared_with units":
             pair = {asked["rater"], asked["shared_with"]}
             assert total["unit"] == next(k["n"] for k in found["agreement"]["cohen_kappa"] if set(k["raters"]) == pair)
-        elif kind in ("slice", "group"):
+        elif kind in ("slice", "group", "wording"):
             assert [total["case"], total["rater"]] == numbers, asked
-        elif kind == "system":
-            assert all(asked["system"] in row.text for row in there.html.select("[data-case]")) and total["unit"]
+        elif kind == "rater" and "earlier_revisions" in found:
+            assert f"has {numbers[-1]} judgments" in there.text
         else:
             by_judgment = kind == "rater" or (kind == "answer" and found["form"] == "ranking")
             assert total["judgment" if by_judgment else "answer"] == numbers[-1], asked
     assert "<a " not in study.call("GET", "report/").text
     return kinds
+
+
+def assert_behind_an_item(found, asked, total):
+    if "measures" in found:
+        [measure] = [one for name, one in found["measures"].items() if part_id(name) == asked["item"]]
+        assert [total["answer"]] == [one["mean"]["n"] for one in measure["systems"] if one["system"] == asked["system"]]
+        return
+    [item] = [one for one in found["items"] if one["id"] == asked["item"]]
+    rate = next((one for one in item["systems"] if one["system"] == asked.get("system")), item)["failure_rate"]
+    if "answer" in asked:
+        assert total["answer"] == round(rate["value"] * rate["n"]), asked
+    else:
+        assert total["unit"] == item["agreement"]["alpha"]["n"]
 
 
 def test_a_draft_can_be_searched_sliced_and_read(team):
@@ -94,6 +127,7 @@ def test_a_draft_can_be_searched_sliced_and_read(team):
         ({"source": "judge", "criterion": "?", "units": "?"}, []),
         ({"source": "imported", "rater": "?"}, []),
         ({"source": "?", "answer": "?"}, []),
+        ({"source": "live", "cell": "9-x", "item": "?", "wording": "?", "including": "?", "with_group": "?"}, []),
     ]:
         assert cases_on(listing(console, study, **filters)) == expected, filters
     page = listing(console, study, search="Bold")
@@ -126,7 +160,7 @@ def test_a_case_says_which_judgments_count(team):
     assert sum("excluded from the results" in row and "Sent by mistake." in row for row in rows) == 1
     assert sum("The adjudicator" in row and "Orion is better" in row for row in rows) == 1
     assert "@" not in "".join(rows)
-    assert "answer system versus" in follow_every_link(console, study)
+    assert {"answer system versus", "including"} < follow_every_link(console, study)
 
 
 def test_a_rationale_is_shown_under_a_pseudonym(team):
@@ -151,7 +185,7 @@ def test_every_link_from_votes_agrees_with_its_number(team):
     study.raters(1, group="south")[0].work(lambda page: answers[page.prompt[-2]])
     assert follow_every_link(team.console(), study) == {
         *("", "answer", "answer system versus", "case system versus", "group", "rater", "rater shared_with units"),
-        *("slice", "system", "units"),
+        *("slice", "system", "units", "cell", "group with_group"),
     }
 
 
@@ -170,6 +204,29 @@ def test_every_link_of_other_forms_agrees_with_its_number(team, criterion, answe
         rater.work(answer)
     assert {"", "answer", "rater", "system", "units"} <= follow_every_link(console, study)
     assert len(said(console.visit(f"{study.home}cases/read/?case=q1&system=Vega"))) == 2
+
+
+def test_links_lead_to_a_stratum_an_earlier_wording_and_what_an_outcome_took(team):
+    study = team.draft(
+        design={"judgments_per_unit": 1, "sample": {"cases": 4, "by": "topic"}},
+        checks={"repeats": 0},
+        rules={"too_fast": {"seconds": 0}},
+    )
+    study.upload("outputs", [row | {"topic": "ab"[row["case"] < "q4"]} for row in samples.outputs(6)])
+    study.call("POST", "open/")
+    (rater := study.rater()).work()
+    assert "slice" in follow_every_link(console := team.console(), study)
+
+    study = team.open_study(cases=4)
+    (rater := study.rater()).answer(), rater.answer("tie"), rater.answer()
+    reworded = {"protocol": {"instructions": "Be strict."}, "reason": "Unclear.", "set_aside": True}
+    study.call("POST", "amendments/", json=reworded), rater.work()
+    assert "wording" in follow_every_link(console, study)
+
+    study = team.open_study(cases=2, criteria=[{"key": "overall", "form": "outcome"}])
+    took = {"overall.completed": "yes", "overall.minutes": "3", "overall.corrections": "1", "overall.escalated": "no"}
+    study.rater().work(lambda _: took)
+    assert "item system" in follow_every_link(console, study)
 
 
 def test_imported_ratings_are_listed_with_no_outputs_and_no_names(team):

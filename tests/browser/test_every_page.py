@@ -1,4 +1,4 @@
-"""Every page that a link leads to: axe-core in light and in dark, and the width of a phone."""
+"""Every page that a link leads to: axe-core in light and in dark, the keyboard, and the width of a phone."""
 
 from urllib.parse import urlsplit
 
@@ -13,6 +13,13 @@ FILES = ("download", "report", "export-organization", "rater-data", "payout-file
 CHECK = """async only => (await axe.run({resultTypes: ["violations"], ...only})).violations
     .filter(one => ["serious", "critical"].includes(one.impact))
     .flatMap(one => one.nodes.slice(0, 3).map(node => `${one.id}: ${node.html.slice(0, 160)}`))"""
+OUT_OF_REACH = """[...document.querySelectorAll("a, button, input, select, textarea, summary, [data-copy], [tabindex]")]
+    .filter(one => one.checkVisibility() && !one.disabled && !one.matches("main, [aria-hidden]"))
+    .filter(one => {
+        one.focus({preventScroll: true, focusVisible: true});
+        const marked = [one, one.closest("label") ?? one].some(part => getComputedStyle(part).outlineStyle != "none");
+        return one.tabIndex < 0 || document.activeElement != one || !marked;
+    }).map(one => one.outerHTML.slice(0, 160))"""
 
 
 class Inspector:
@@ -26,6 +33,8 @@ class Inspector:
         for scheme, only in (("light", {}), ("dark", {"runOnly": ["color-contrast", "link-in-text-block"]})):
             self.page.emulate_media(color_scheme=scheme)
             self.faults += [(name, scheme, fault) for fault in self.page.evaluate(CHECK, only)]
+        self.page.keyboard.press("Tab")
+        self.faults += [(name, "no key reaches or marks", one) for one in self.page.evaluate(OUT_OF_REACH)]
         if (width := self.page.evaluate("document.documentElement.scrollWidth")) > 360:
             self.faults.append((name, f"is {width} px wide"))
 
@@ -104,6 +113,7 @@ def test_a_raters_pages(served_team, inspector):
     while (step := page.locator("main").get_attribute("data-step")) != "break":
         if step not in inspector.seen:
             inspector.check(step)
+            page.reload()  # The check has moved the keys' place.
         if step in ("training", "exam", "task"):
             first = page.locator("[data-output]").first.inner_text()
             page.keyboard.type("1" if "merit 3" in first else "2")

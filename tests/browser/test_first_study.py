@@ -5,11 +5,11 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.keyboard import press, reach, write
 from tests.support import samples
 from tests.support.needs import shared
 
 MODELS = ("GPT 4", "Claude v1", "Dolly v2 (3B)")
-FOCUSED = "(one = document.activeElement) == document.body ? '' : one.labels?.[0]?.innerText || one.innerText"
 
 
 def real_outputs(cases):
@@ -88,30 +88,18 @@ def test_a_study_goes_from_the_empty_form_to_its_results(served_team, new_page):
 def test_a_promptfoo_file_becomes_an_open_study_with_links_by_keyboard_in_five_screens(served_team, new_page):
     lead, screens = new_page(), []
 
-    def reach(name):
-        """Tabs to it."""
-        for _ in range(80):
-            lead.keyboard.press("Tab")
-            if name in lead.evaluate(FOCUSED):
-                return
-        raise AssertionError(f"No key reaches “{name}”.")
-
-    def press(name):
+    def leave_by(name):
         screens.append(lead.url)
-        reach(name)
-        with lead.expect_navigation():
-            lead.keyboard.press("Enter")
+        press(lead, name)
 
     lead.goto(served_team.sign_in_url)
     lead.wait_for_url("**/o/*/")
-    press("New study")
-    reach("Title")
-    lead.keyboard.type("Three providers")
-    reach("What your systems wrote")
+    leave_by("New study")
+    write(lead, "Title", "Three providers")
+    reach(lead, "What your systems wrote")
     lead.locator(":focus").set_input_files(shared("data/exports/promptfoo/results.json"))
-    press("Create the study")
+    leave_by("Create the study")
     expect(lead.get_by_text("Recognized as promptfoo results")).to_be_visible()
-    press("Store it")
-    press("Open the study")
-    press("Make links")
+    for name in ("Store it", "Open the study", "Make links"):
+        leave_by(name)
     assert (len(set(screens)), lead.get_by_label("Link for").count() >= 3) == (5, True)

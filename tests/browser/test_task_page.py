@@ -71,9 +71,7 @@ def test_indents_formulas_tables_and_any_script_show_on_either_side(served_team,
 
 def test_a_typeset_formula_can_be_quoted(served_team, new_page):
     study = served_team.draft()
-    study.upload(
-        "outputs", [{"prompt": "Solve.", "Orion": r"So $\sin x^2 - \frac{\alpha}{2}$ holds.", "Lyra": "No."}]
-    )
+    study.upload("outputs", [{"prompt": "Solve.", "Orion": r"So $\sin x^2 - \frac{\alpha}{2}$ holds.", "Lyra": "No."}])
     study.call("POST", "open/")
     page = first_task(study, new_page())
     page.locator("[data-output] p:has(math)").select_text()

@@ -7,9 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import click
 import openpyxl
 import pytest
 
+from juryroom.cli import juryroom
 from studies.protocol_checks import validate_protocol
 from studies.protocol_text import from_yaml
 from tests.support import samples
@@ -21,6 +23,7 @@ from tests.support.team import eventually
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+NAMED_COMMAND = re.compile(r"(?:^|[`(/]|web )juryroom ([a-z-][^`\n#|)]*)", re.MULTILINE)
 
 
 def blocks(page, language):
@@ -43,6 +46,7 @@ def test_the_calls_of_the_api_and_of_judges(tmp_path):
     with Installation(tmp_path / "site") as site, LocalServer(lambda call: reply("first")) as model:
         site.env["JURYROOM_ALLOW_PRIVATE_CALLS"] = "true"
         site.serve()
+        assert f"{site.url}/sign-in/" in run(blocks("docs/tutorial.md", "sh")[0], tmp_path, site.env)
         team = site.new_team()
         local = {"http://127.0.0.1:8000": site.url, '"name": "gpt",': f'"name": "gpt", "base_url": "{model.url}",'}
         for written, here in (local | {"TOKEN=… ": ""}).items():
@@ -66,12 +70,27 @@ def test_the_commands_that_need_no_server(tmp_path):
         book.active.append(row)
     book.save(tmp_path / "scores.xlsx")
     env = os.environ | {"JURYROOM_DATA": str(tmp_path / "data")}
+    install, analysis = blocks("README.md", "sh")[1].splitlines()
+    assert (install.startswith("pip install ."), "Orion" in run(analysis, tmp_path, env)) == (True, True)
     said = run(blocks("docs/analyze.md", "sh")[0] + blocks("docs/planning.md", "sh")[0], tmp_path, env)
     assert (said.count("It takes for granted that"), "Orion" in (tmp_path / "report.html").read_text("utf-8")) == (
         6,
         True,
     )
     assert "Orion" in run(blocks("docs/analyze.md", "python")[0], tmp_path, env, [sys.executable])
+
+
+def test_each_command_and_option_that_is_named_exists():
+    """Also those in running text, and those that need more machines than a test has."""
+    named = [found for page in PAGES for found in NAMED_COMMAND.findall(page.read_text("utf-8"))]
+    assert len(named) > 50
+    for line in named:
+        command, words = juryroom, line.split()
+        while isinstance(command, click.Group) and words and re.fullmatch(r"[a-z][a-z-]*", words[0]):
+            assert words[0] in command.commands, line
+            command = command.commands[words.pop(0)]
+        known = {"--help", *(name for option in command.params for name in (*option.opts, *option.secondary_opts))}
+        assert set(re.findall(r"--[a-z][a-z0-9-]*", line)) <= known, line
 
 
 @pytest.mark.parametrize("page", ["docs/pay.md", "docs/planning.md", "docs/pool.md", "docs/protocol.md"])
