@@ -17,15 +17,20 @@ from tenancy.prepared import Given, Prepared
 
 # More than can join and claim while one claim is under way.
 NEWCOMERS = 100
+# It is "reserved" when open leases hold the rest, and may give it back.
+Room = Literal["yes", "reserved", "spent"]
 
 
 def is_spent(study: Study) -> bool:
-    """Whether it has no room for a newcomer's task."""
+    return room_for_a_newcomer(study) == "spent"
+
+
+def room_for_a_newcomer(study: Study) -> Room:
     pay = study.protocol.pay
     if pay is None or pay.budget is None:
-        return False
-    [(spent, *_)] = _held(pay.hourly_floor, pay.currency).all(study=study.pk, now=timezone.now(), own=0)
-    return spent + pay.most_for_a_task(study.protocol.design.lease_ms) > pay.budget_units
+        return "yes"
+    [(spent, leases, _)] = _held(pay.hourly_floor, pay.currency).all(study=study.pk, now=timezone.now(), own=0)
+    return _room(pay.budget_units - spent - pay.most_for_a_task(study.protocol.design.lease_ms), leases)
 
 
 def most_for_a_task(participant: Participant, break_ms: int = 0) -> int:
@@ -35,8 +40,8 @@ def most_for_a_task(participant: Participant, break_ms: int = 0) -> int:
     return protocol.pay.most_for_a_task(longest, so_far, participant.active_ms) if protocol.pay else 0
 
 
-def room_for_a_task(participant: Participant, now: datetime, break_ms: int = 0) -> Literal["yes", "reserved", "spent"]:
-    """And for a break before it. The answer is “reserved” when open leases hold the rest, and may give it back."""
+def room_for_a_task(participant: Participant, now: datetime, break_ms: int = 0) -> Room:
+    """And for a break before it."""
     protocol = participant.study.protocol
     if (pay := protocol.pay) is None or pay.budget is None:
         return "yes"
@@ -51,7 +56,10 @@ def room_for_a_task(participant: Participant, now: datetime, break_ms: int = 0) 
         return "yes"
     locked(participant.study)  # Claims take turns, until each has written its own reservation.
     [(spent, leases, _)] = totals.all(**which)
-    left = pay.budget_units - spent - most_for_a_task(participant, break_ms)
+    return _room(pay.budget_units - spent - most_for_a_task(participant, break_ms), leases)
+
+
+def _room(left: float, leases: int) -> Room:
     return "spent" if left < 0 else "reserved" if left < leases else "yes"
 
 

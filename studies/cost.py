@@ -48,6 +48,7 @@ class Spending:
     lowest_hourly: Decimal | None
     budget: Decimal | None
     budget_spent: bool
+    budget_reserved: bool  # By open tasks, so that further raters must wait.
 
 
 def likely_cost(study: Study, plan: Plan, raters: int) -> LikelyCost | None:
@@ -74,6 +75,7 @@ def spending_of(study: Study, everyone: Sequence[Participant]) -> Spending | Non
     milliseconds = sum(one.active_ms for one in everyone)
     rates = [hourly(pay, one.total + ledger.shortfall(one, pay), one.active_ms) for one in everyone]
     paid = payouts.live_lines().filter(study_id=study.pk, payout__state=Payout.State.PAID)
+    room = budget.room_for_a_newcomer(study)
     return Spending(
         currency=pay.currency,
         earned=money(earned),
@@ -84,7 +86,8 @@ def spending_of(study: Study, everyone: Sequence[Participant]) -> Spending | Non
         hourly=hourly(pay, earned + shortfall, milliseconds),
         lowest_hourly=min((rate for rate in rates if rate is not None), default=None),
         budget=None if pay.budget is None else money(pay.budget_units),
-        budget_spent=budget.is_spent(study),
+        budget_spent=room == "spent",
+        budget_reserved=room == "reserved",
     )
 
 

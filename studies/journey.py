@@ -130,7 +130,7 @@ def _hold(participant: Participant, now: datetime) -> Step | None:
             timekeeping.save(payer)
         return step
     breaks.start_batch_if_due(participant.rater, protocol.breaks, now)
-    return _while_work_remains(participant, Step("wait", "leased")) if room == "reserved" else None
+    return _while_work_remains(participant, Step("wait", "reserved")) if room == "reserved" else None
 
 
 def _payer_of(participant: Participant, break_ms: int, now: datetime) -> Participant:

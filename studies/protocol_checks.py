@@ -150,6 +150,11 @@ def _problem(error: ErrorDetails) -> Problem:
         return Problem(say("Give best, {top: N} or order."), field="analysis.goal")
     if error["type"] == "union_tag_invalid":
         return Problem(say("The form is one of {forms}.", forms=", ".join(FORMS)), field=f"{path}.form")
+    if error["type"] == "extra_forbidden" and error["input"] is None:
+        doubt = say(
+            "If it is the rest of a value with a comma in it, put that value in quotes, or leave the comma out."
+        )
+        return Problem(paragraph([say("This key is unknown, and has no value."), doubt]), field=path)
     if error["type"] in ("extra_forbidden", "invalid_key"):
         return Problem(_unknown_key([*(p for p in where[:-1] if isinstance(p, str)), str(where[-1])], form), field=path)
     if error["type"] == "model_type":

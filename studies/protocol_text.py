@@ -3,6 +3,7 @@
 import copy
 import difflib
 import io
+import re
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -17,6 +18,7 @@ from tenancy.refusals import Problem, Refusal
 from tenancy.wording import say
 
 MAX_TEXT_LENGTH = 200_000
+NUMBER_SIGN = re.compile(r" +#\d")  # As in "Model #2 wins".
 
 
 class _AsWritten(SafeConstructor):
@@ -26,7 +28,15 @@ class _AsWritten(SafeConstructor):
         value = SafeConstructor.yaml_constructors[node.tag](self, node)
         return value if str(value) == node.value else node.value
 
+    def text(self, node: ScalarNode) -> Any:
+        end = node.end_mark
+        if not node.style and end.buffer and NUMBER_SIGN.match(end.buffer, end.pointer):
+            advice = say("YAML drops everything from the # on. Put the text in quotes, or a space after the #.")
+            raise Refusal(Problem(advice, end.line + 1))
+        return self.construct_yaml_str(node)
 
+
+_AsWritten.add_constructor("tag:yaml.org,2002:str", _AsWritten.text)
 _AsWritten.add_constructor("tag:yaml.org,2002:int", _AsWritten.number)
 _AsWritten.add_constructor("tag:yaml.org,2002:float", _AsWritten.number)
 _AsWritten.add_constructor("tag:yaml.org,2002:timestamp", _AsWritten.construct_yaml_str)

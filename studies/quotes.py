@@ -2,6 +2,7 @@
 
 import unicodedata
 from html import unescape
+from itertools import chain
 
 from django.utils.html import strip_tags
 
@@ -21,8 +22,9 @@ def source_of(quote: str, shown: Shown) -> str | None:
 
 
 def _holds(text: str, wanted: str) -> bool:
-    """As written or as rendered, since a rater copies the latter."""
-    return bool(wanted) and (wanted in _bare(text) or wanted in _bare(unescape(strip_tags(render_markdown(text)))))
+    """As written or as rendered. The page's own key quotes a formula as written, and a browser as typeset."""
+    rendered = (unescape(strip_tags(render_markdown(text, typeset=typeset))) for typeset in (False, True))
+    return bool(wanted) and any(wanted in _bare(one) for one in chain([text], rendered))
 
 
 def _bare(text: str) -> str:

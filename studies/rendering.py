@@ -12,44 +12,18 @@ from typing import Any
 import pygments
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
-from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
-from studies.formulas import FORMULA, typeset
+from studies.markdown_rules import keep_what_was_written
 
 MAX_HIGHLIGHTED = 20_000
-PRODUCT = re.compile(r"(?<=[0-9A-Za-z)])\*{1,2}(?=[0-9A-Za-z(])")
-# By its first character, what Markdown would change and a reader needs as written.
-AS_WRITTEN = {
-    "*": PRODUCT,
-    "$": FORMULA,
-    "\\": re.compile(rf"{FORMULA.pattern}|(?<=[A-Za-z]:)\\\S*", re.DOTALL),  # Also a Windows path.
-    "_": re.compile(r"__[a-z]\w{0,40}__"),
-    "!": re.compile(r"!\[[^\]\n]{0,500}\]\([^)\n]{0,2000}\)"),  # An image, which is never fetched.
-}
 
 
-def render_markdown(text: str) -> str:
-    return _markdown.render(text)
-
-
-def _verbatim(state: StateInline, silent: bool) -> bool:
-    """Keeps Markdown from eating the backslashes and underscores of a formula, or the stars of 2*3*4."""
-    pattern = AS_WRITTEN.get(state.src[state.pos])
-    found = pattern.match(state.src, state.pos, state.posMax) if pattern else None
-    if found is None:
-        return False
-    state.pos = found.end()
-    if silent:
-        return True
-    if FORMULA.fullmatch(found[0]) and (mathml := typeset(found[0], state.src[state.pos : state.pos + 3])):
-        state.push("html_inline", "", 0).content = mathml
-    else:
-        state.pending += found[0]
-    return True
+def render_markdown(text: str, *, typeset: bool = True) -> str:
+    return _markdown.render(text, {"typeset": typeset})
 
 
 def _highlight(code: str, language: str, attributes: str) -> str:
@@ -83,8 +57,8 @@ def _item(renderer: RendererHTML, tokens: Sequence[Token], index: int, options: 
     return renderer.renderToken(tokens, index, options, env)
 
 
-_markdown = MarkdownIt("js-default", {"highlight": _highlight}).disable(["image", "newline", "reference"])
-_markdown.inline.ruler.before("escape", "verbatim", _verbatim)
+_markdown = MarkdownIt("js-default", {"highlight": _highlight})
+keep_what_was_written(_markdown)
 _rules = {"text": _text, "link_open": _link, "list_item_open": _item, "th_open": _cell, "td_open": _cell}
 for _name, _rule in _rules.items():
     _markdown.add_render_rule(_name, _rule)

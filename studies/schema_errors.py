@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails
 
 from tenancy.wording import listed, say
 
+NO_NUMBER = ("int_parsing", "float_parsing", "decimal_parsing")
 PLAIN = (
     say("Field required."),
     say("Input should be a valid string."),
@@ -32,8 +33,18 @@ def mistake_in(error: ErrorDetails) -> str:
     context = error.get("ctx", {})
     if error["type"] == "value_error":
         return say("{sentence}.", sentence=context["error"].args[0])
+    if error["type"] in NO_NUMBER and (advice := _on_a_number(str(error["input"]).strip())):
+        return advice
     message = f"{error['msg']}."
     return next((one for one in (*PLAIN, *_with_limits(context)) if one == message), message)
+
+
+def _on_a_number(typed: str) -> str | None:
+    if percent := re.fullmatch(r"(\d{1,3}(?:\.\d{1,6})?) ?%", typed):
+        return say("Write {typed} as {share:g}.", typed=typed, share=float(percent[1]) / 100)
+    if re.search(r"\d", typed):
+        return say("Write the number in digits alone, with a point before any decimals, such as 1000 or 0.10.")
+    return None
 
 
 def _with_limits(context: dict[str, Any]) -> Iterator[str]:

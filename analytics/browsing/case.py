@@ -46,7 +46,7 @@ class Said:
 
     @property
     def order(self) -> str:
-        return order_in_words(self.systems)
+        return order_in_words(self.systems) or "".join(self.systems)
 
 
 def outputs_of(study: Study, case: Case, *, sealed: bool) -> list[tuple[str, Content]]:
@@ -130,7 +130,7 @@ def _ratings(study: Study, key: str) -> Iterator[Said]:
         if one.winner:
             words = figures.unit_label({"systems": systems}, SIDE_OF.get(one.winner, one.winner), pairwise=True)
         else:
-            words = " · ".join(filter(None, (one.system, one.item, one.label)))
+            words = " · ".join(filter(None, (one.item, one.label)))
         ballots[one.pseudonym, one.kind, one.repeat, *systems].append(Answer(one.criterion, [words]))
     for (rater, kind, _, *systems), answers in ballots.items():
         standing = (standings[kind], "") if kind in standings else (say("imported, counts there"), "good")
@@ -149,7 +149,7 @@ def _judges(study: Study, case: Case) -> Iterator[Said]:
             if key in one.labels
         ]
         if one.score is not None:
-            answers.append(Answer("", [f"{one.systems[0]} · {one.score:.4g}"]))
+            answers.append(Answer("", [f"{one.score:.4g}"]))
         standing = say("a metric’s score") if one.judge.document["kind"] == "metric" else say("a model’s label")
         yield Said(one.judge.name, one.systems, answers, standing, notes=[say("No usable reply")] * bool(one.failure))
 

@@ -1,7 +1,8 @@
 """One page of a study's cases, or of the units whose answers match."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -49,12 +50,14 @@ def page_of_cases(study: Study, asked: Filters, number: str | None, *, sealed: b
 
 def page_of_units(study: Study, asked: Filters, number: str | None) -> dict[str, Any]:
     index = index_of(study, asked.scope)
+    raw_scope = replace(asked.scope, adjudicated=False, including="")
+    raw = index if raw_scope == asked.scope else index_of(study, raw_scope)
     keep = matching_answers(study, index, asked)
     units = np.flatnonzero(np.bincount(index.unit[keep]))
     page = Paginator(range(len(units)), PER_PAGE).get_page(number)
     shown = units[list(page)]
     on_page = np.flatnonzero(np.isin(index.unit, shown))
-    rows = [_unit(index, on_page[index.unit[on_page] == unit], keep) for unit in shown]
+    rows = [_unit(index, on_page[index.unit[on_page] == unit], keep, raw) for unit in shown]
     prompts = dict(_named(study, [row["case"] for row in rows]).values_list("key", "prompt"))
     answers = [ANY_ANSWER, *[ANY_SIDE] * index.compares, *index.answers[:MOST_CHOICES], *filter(None, [asked.answer])]
     return {
@@ -90,24 +93,39 @@ def _named(study: Study, keys: list[str]) -> QuerySet[Case]:
     return Case.objects.filter(study=study, key__in=keys)
 
 
-def _unit(index: Index, rows: Codes, keep: Mask) -> dict[str, Any]:
-    systems = sorted({index.systems[index.left[rows[0]]], index.systems[index.right[rows[0]]]} - {""})
+def _unit(index: Index, rows: Codes, keep: Mask, raw: Index) -> dict[str, Any]:
+    """An adjudicator's answer stands in for each rater's, so `raw` has what they said themselves."""
+    case, systems = index.cases[index.case[rows[0]]], _systems_of(index, rows[0])
+    answers = own = _counted(index, rows)
+    if raw is not index and case in raw.cases:
+        of_the_case = np.flatnonzero(raw.case == raw.cases.index(case)).tolist()
+        own = _counted(raw, [row for row in of_the_case if _systems_of(raw, row) == systems])
 
-    def in_words(rows: Codes) -> str:
-        counts: Counter[str] = Counter()
-        for row in rows.tolist():
-            answer = index.answers[index.answer[row]]
-            is_turned = index.compares and answer in SIDES and index.left[row] > index.right[row]
-            counts[SIDES[1 - SIDES.index(answer)] if is_turned else answer] += 1
+    def in_words(counts: Counter[str]) -> str:
         return figures.unit_answers({"systems": systems, "counts": counts}, pairwise=index.compares)
 
     return {
-        "case": index.cases[index.case[rows[0]]],
+        "case": case,
         "systems": systems,
-        "answers": in_words(rows[keep[rows]]),
-        "all_answers": "" if keep[rows].all() else in_words(rows),
+        "answers": in_words(_counted(index, rows[keep[rows]])),
+        "all_answers": "" if keep[rows].all() else in_words(answers),
+        "raters_own": "" if own == answers else in_words(own),
         "disputed": index.disputed[rows].any(),
     }
+
+
+def _systems_of(index: Index, row: int) -> list[str]:
+    return sorted({index.systems[index.left[row]], index.systems[index.right[row]]} - {""})
+
+
+def _counted(index: Index, rows: Iterable[int]) -> Counter[str]:
+    """A pair's `first` is then the system that is first by name."""
+    counts: Counter[str] = Counter()
+    for row in rows:
+        answer = index.answers[index.answer[row]]
+        is_turned = index.compares and answer in SIDES and index.left[row] > index.right[row]
+        counts[SIDES[1 - SIDES.index(answer)] if is_turned else answer] += 1
+    return counts
 
 
 def _total(index: Index, keep: Mask, units: int, of_judges: bool) -> str:

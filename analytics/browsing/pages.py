@@ -4,7 +4,7 @@ import uuid
 from dataclasses import replace
 
 from django.core.paginator import Paginator
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
 from analytics.browsing.case import outputs_of, said_of
@@ -27,8 +27,7 @@ def cases(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study, asked, number = study_or_404(study_id), Filters.given_in(request.GET), request.GET.get("page")
     if sealing.is_still_rating(study, str(request.member)):
         return _still_rating(request, study)
-    if request.GET.get("source") == "":  # The form still sends the filters of the source that was chosen before.
-        asked = asked.about_cases
+    asked = _still_applying(study, asked, request.GET)
     context = {"study": study, "tab": "cases", "slices": slice_choices(study), "filtered": asked != Filters()}
     if seal := sealing.seal_on(study, str(request.member)):
         asked = Filters(asked.search, asked.slice)
@@ -39,6 +38,18 @@ def cases(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         systems = System.objects.filter(study=study).order_by("name").values_list("name", flat=True)
         context |= page_of_cases(study, asked, number, sealed=False) | {"systems": systems}
     return render(request, "analytics/cases/list.html", context | {"asked": asked, "seal": seal})
+
+
+def _still_applying(study: Study, asked: Filters, query: QueryDict) -> Filters:
+    """The form still sends the filters of the source and the criterion that it was shown for."""
+    if query.get("source") == "":
+        return asked.about_cases
+    if query.get("shown_source", asked.source) != asked.source:
+        asked = replace(asked, **dict.fromkeys((*ONLY_OF_PEOPLE, "rater", "answer", "item"), ""))
+    if asked.criterion in study.protocol.keys and query.get("shown_criterion", asked.criterion) != asked.criterion:
+        of_pairs = () if study.protocol.by_key[asked.criterion].compares else ("versus", "winner")
+        asked = replace(asked, **dict.fromkeys(("answer", "cell", "item", "wording", *of_pairs), ""))
+    return asked
 
 
 def _completed(study: Study, asked: Filters) -> Filters:

@@ -1,5 +1,6 @@
 """Numbers and labels in words, alike on a page and in a terminal."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -26,6 +27,8 @@ PAIR_LABELS = {
     "not_applicable": say("not applicable"),
     "abstain": say("abstain"),
 }
+NO_LABELS = {state: PAIR_LABELS[state] for state in ("unknown", "not_applicable", "abstain")}
+COMPUTED = re.compile(r"-?\d{1,9}\.(0|\d{5,6})")  # A checklist's score, or minutes.
 ALPHAS = {
     "nominal": say("Krippendorff’s alpha, nominal"),
     "ordinal": say("Krippendorff’s alpha, ordinal"),
@@ -201,5 +204,5 @@ def unit_label(unit: dict[str, Any], label: str | None, *, pairwise: bool) -> st
     if label is None:
         return "–"
     if not pairwise:
-        return f"“{label}”"
+        return NO_LABELS.get(label) or (figure(float(label), ".4g") if COMPUTED.fullmatch(label) else f"“{label}”")
     return (PAIR_LABELS | dict(zip(("first", "second"), unit["systems"], strict=True))).get(label, label)

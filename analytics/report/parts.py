@@ -49,6 +49,7 @@ def parts_of(document: dict[str, Any]) -> dict[str, Any]:
         ],
         "judged": judge_parts(document),
         "seal": seal,
+        "weighted": len(study.get("strata", [])) > 1,
         "level": confidence.percent(document.get("confidence")),
         "decisions": list(figures.decisions(document)),
         "gate": document.get("gate"),

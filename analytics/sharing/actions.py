@@ -36,7 +36,7 @@ class SharedLinkSerializer(serializers.ModelSerializer):
 def share_report(member: Member, study_id: uuid.UUID, name: str, source: str) -> Done:
     """Answers with the link's `id`, and its `url`, which is given only now."""
     link, url = links.share(study_or_404(study_id), name, source, actor=str(member))
-    return Done(say("Copy the link now. It is not shown again:\n{url}", url=url), {"id": link.pk, "url": url})
+    return Done(say("Copy the link now. It is not shown again."), {"id": link.pk, "url": url}, to_copy=url)
 
 
 @actions.add("studies/<uuid:study_id>/shared-links/<uuid:link_id>/revoke/")

@@ -2,7 +2,6 @@
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import Http404
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
@@ -42,15 +41,13 @@ def revoke(link: SharedLink, *, actor: str) -> None:
     link.delete()
 
 
-def link_or_404(secret: str) -> SharedLink:
+def link_with(secret: str) -> SharedLink | None:
     """It ends as soon as its organization's erasure is asked for."""
     erased = Erasure.objects.filter(finished_at=None).values("organization_id")
     # The secret is what picks the organization.
     with scopes_disabled():
         found = SharedLink.objects.filter(digest=links.digest(secret)).exclude(organization__in=erased)
-        if link := found.select_related("study").first():
-            return link
-    raise Http404("No such link.")
+        return found.select_related("study").first()
 
 
 def note_opening(link: SharedLink) -> None:

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
@@ -30,7 +31,8 @@ HEADERS = {
 @require_safe
 def shared_report(request: HttpRequest, secret: str) -> HttpResponse:
     rate_limits.LINK_TRIES.spend(rate_limits.address_of(request))
-    link = links.link_or_404(secret)
+    if (link := links.link_with(secret)) is None:
+        return render(request, "analytics/spent_link.html", status=404)
     with within(link.organization_id):
         # It shows no more than its maker may see, and is no way round the seal for a signed-in member who rates.
         is_rating = request.user.is_authenticated and sealing.is_still_rating(link.study, str(request.user))

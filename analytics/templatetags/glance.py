@@ -4,11 +4,12 @@ from typing import Any
 
 from django import template
 
+from analytics.document.low_agreement import is_low
 from analytics.monitoring.inbox import inbox_of
 from analytics.report import figures
 from analytics.results import served_results
 from analytics.study.answers import LIVE
-from studies.models import Study
+from studies.models import Participant, Study
 
 register = template.Library()
 
@@ -27,5 +28,7 @@ def at_a_glance(context: template.Context, study: Study) -> dict[str, Any]:
         "judgments": primary and primary["counts"]["judgments"],
         "verdict": primary.get("verdict"),
         "alpha": "–" if alpha is None else figures.figure(alpha),
+        "agree_too_little": primary and is_low(primary["agreement"]),
+        "has_a_reviewer": Participant.objects.filter(study=study, rater__is_reviewer=True).exists(),
         "caveats": sum(one["code"] not in figures.NOTES for one in results["caveats"]),
     }

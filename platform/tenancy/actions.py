@@ -26,6 +26,7 @@ class Done:
     message: str
     data: dict[str, Any] = field(default_factory=dict)  # For the API.
     page: str = ""  # The console's next route or path, if not the page with the button.
+    to_copy: str = ""  # The console shows it with a button.
 
 
 class DoneSerializer(serializers.Serializer):
@@ -70,6 +71,8 @@ def _button(action: Action, shape: type[Input] | None) -> Callable[..., HttpResp
             done = action(request.member, **ids, **body.validated_data)
             if isinstance(done, Done):
                 messages.success(request, done.message)
+                if done.to_copy:
+                    messages.success(request, done.to_copy, extra_tags="copyable")
                 if done.page:
                     return redirect(done.page if done.page.startswith("/") else reverse(done.page, args=[slug]))
         back = request.headers.get("Referer", "")

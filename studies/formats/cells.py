@@ -135,8 +135,8 @@ def plain_text(shown: Content) -> str:
 
 
 def opening_of(shown: Content, length: int = 400) -> str:
-    """On one line."""
-    return " ".join(plain_text(shown)[:length].split())
+    """On one line. Conversations may differ only in their last turn."""
+    return " ".join("".join(text for _, text in list(turns(shown))[-1:])[:length].split())
 
 
 def content_digest(shown: Content) -> str:

@@ -73,6 +73,11 @@ def impossible(layout: Layout, protocol: Protocol) -> Iterator[str]:
     slots = layout.units_before_gold() * design.judgments_per_unit
     if layout.left_out["incomplete"] and not slots:
         yield say("No case has an output from every system, so `design.missing_outputs: exclude_case` leaves none.")
+    elif not slots and systems == 1:
+        yield say(
+            "Only {system} has outputs here, and a comparison needs more. Upload another system’s file.",
+            system=layout.systems[0],
+        )
     elif not slots:
         fewest = (say("one system"), say("two systems"), say("three systems"))[layout.fewest - 1]
         yield (

@@ -47,11 +47,20 @@ def excerpt(outputs: list[cells.Content], place: int) -> str:
 @register.filter
 def markdown(shown: cells.Content) -> SafeString:
     """Text, or a conversation turn by turn."""
-    turns = [(value_in_words(role), mark_safe(render_markdown(text))) for role, text in cells.turns(shown)]
+    turns = [(value_in_words(role), _rendered(text)) for role, text in cells.turns(shown)]
     # A lone message shows as plain text does, so that the way a system's file was saved cannot mark it.
     if len(turns) == 1:
         return turns[0][1] or format_html('<p class="empty">{}</p>', say("(Empty response)"))
     return format_html_join("", '<div class="turn"><span class="role">{}</span>{}</div>', turns)
+
+
+def _rendered(text: str) -> SafeString:
+    """How well a formula is drawn depends on the device's fonts, so its source is at hand."""
+    html = mark_safe(render_markdown(text))
+    if "<math" not in html:
+        return html
+    written = '{}<details class="written"><summary>{}</summary><pre>{}</pre></details>'
+    return format_html(written, html, say("As written"), text)
 
 
 @register.filter

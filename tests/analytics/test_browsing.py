@@ -153,6 +153,16 @@ def test_answers_can_be_filtered(team):
     assert "Nothing matches" in listing(console, study, answer="tie").text
 
 
+def test_filters_that_no_longer_apply_are_dropped_and_a_case_leads_back_to_its_list(team):
+    study, console = team.open_study(cases=2, criteria=[{"key": "overall"}, SCALE | {"key": "good"}]), team.console()
+    study.rater().work(lambda _: {"overall": "tie", "good.a": "2", "good.b": "3"})
+    page = listing(console, study, source="live", system="Orion", versus="Lyra", answer="tie")
+    changed = listing(console, study, **page.fields("[role=search]") | {"criterion": "good"})
+    assert (totals(page)["unit"], totals(changed)["unit"]) == (2, 2)
+    case = changed.visit(changed.html.select_one("[data-case] a")["href"])
+    assert case.visit(case.html.find("a", string="Back to the list")["href"]).text == changed.text
+
+
 def test_a_case_says_which_judgments_count(team):
     study, console = reviewed_study(team), team.console()
     rows = [row for n in (1, 2, 3) for row in said(console.visit(f"{study.home}cases/read/?case=q{n}"))]
@@ -160,6 +170,8 @@ def test_a_case_says_which_judgments_count(team):
     assert sum("excluded from the results" in row and "Sent by mistake." in row for row in rows) == 1
     assert sum("The adjudicator" in row and "Orion is better" in row for row in rows) == 1
     assert "@" not in "".join(rows)
+    ruled = listing(console, study, source="live", adjudicated="yes")
+    assert (ruled.text.count("adjudicated"), ruled.text.count("The raters’ own answers that count: ")) == (1, 1)
     assert {"answer system versus", "including"} < follow_every_link(console, study)
 
 
@@ -203,7 +215,7 @@ def test_every_link_of_other_forms_agrees_with_its_number(team, criterion, answe
     for rater, answer in zip(study.raters(2), answers, strict=True):
         rater.work(answer)
     assert {"", "answer", "rater", "system", "units"} <= follow_every_link(console, study)
-    assert len(said(console.visit(f"{study.home}cases/read/?case=q1&system=Vega"))) == 2
+    assert ["Vega" in row for row in said(console.visit(f"{study.home}cases/read/?case=q1&system=Vega"))] == [True] * 2
 
 
 def test_links_lead_to_a_stratum_an_earlier_wording_and_what_an_outcome_took(team):
@@ -216,6 +228,8 @@ def test_links_lead_to_a_stratum_an_earlier_wording_and_what_an_outcome_took(tea
     study.call("POST", "open/")
     (rater := study.rater()).work()
     assert "slice" in follow_every_link(console := team.console(), study)
+    assert "plain counts" in listing(console, study, source="live").text
+    assert "plain counts" in console.visit(f"{study.home}results/").text
 
     study = team.open_study(cases=4)
     (rater := study.rater()).answer(), rater.answer("tie"), rater.answer()

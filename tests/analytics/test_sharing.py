@@ -27,7 +27,7 @@ def test_a_manager_shares_and_revokes_on_the_results_page(team):
     page = team.console().visit(f"{study.home}results/")
     page.session.headers["Referer"] = page.response.url
     page = page.send("#sharing > form", name="<b>The board</b>")
-    url = page.html.select_one(".notice.success").get_text(" ").split()[-1]
+    url = page.copyable()
     report = read(team, url)
     assert "From 9 judgments on 3 cases" in report.text
     assert [link["href"] for link in report.html.select("a, form")] == ["?language=zh-hans"]

@@ -78,7 +78,7 @@ def test_a_typeset_formula_can_be_quoted(served_team, new_page):
     page.keyboard.type("1q")
     with page.expect_navigation():
         page.get_by_role("button", name="Send").click()
-    assert study.judgments()[0]["evidence"]["overall"]["quote"].endswith("holds.")
+    assert study.judgments()[0]["evidence"]["overall"]["quote"] == r"So $\sin x^2 - \frac{\alpha}{2}$ holds."
 
 
 def test_it_loads_under_100_kb_of_script_and_style(served_team, new_page):

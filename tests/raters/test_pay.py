@@ -44,7 +44,8 @@ def test_work_done_is_paid_even_past_the_budget(team, clock):
     study = team.open_study(pay={"per_task": "1", "budget": "1"})
     slow, quick = study.raters(2)
     page = slow.look()
-    assert quick.look().step == "wait"
+    assert (quick.look().step, "only a few raters at a time" in quick.look().text) == ("wait", True)
+    assert "Open tasks have reserved the rest of the budget" in team.console().visit(study.home).text
     clock.shift(timedelta(hours=1))
     quick.answer()
     page.send(overall="first")

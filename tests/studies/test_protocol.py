@@ -107,6 +107,21 @@ def test_it_survives_being_written_as_yaml():
     assert protocol.document()["pay"] == {"currency": "USD", "per_task": "0.10"}
 
 
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("exam: {pass_mark: 80%}", "Write 80% as 0.8."),
+        ("pay: {per_task: $0.10}", "digits alone"),
+        ("design: {max_per_rater: 1e3}", "digits alone"),
+        ("pay: {per_task: 0.1, budget: 1,000}", "leave the comma out"),
+        ("claim: Model #2 wins", "Line 3: YAML drops everything from the #"),
+    ],
+)
+def test_a_value_as_people_type_it_gets_advice_on_what_to_write(line, advice):
+    with pytest.raises(Refusal, match=advice):
+        parse_protocol(f"title: A  # A comment\ncriteria: [{{key: overall}}]\n{line}")
+
+
 def test_names_that_yaml_would_read_as_numbers_or_dates_stay_as_written():
     protocol = parse_protocol(
         "title: 2025-06-01\ncriteria: [{key: overall}]\npay: {per_task: 0.10, budget: 1_000}\n"

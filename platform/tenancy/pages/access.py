@@ -10,6 +10,8 @@ from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
+from django.utils.html import conditional_escape
+from django.utils.safestring import mark_safe
 from django.views.decorators.cache import never_cache
 
 from tenancy.members import memberships_of
@@ -60,4 +62,4 @@ def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
         yield
     except Refusal as refusal:
         for problem in refusal.problems:
-            messages.error(request, str(problem))
+            messages.error(request, mark_safe(conditional_escape(problem.sentence)))

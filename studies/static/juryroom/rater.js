@@ -39,10 +39,24 @@ function step(by) {
   (next?.querySelector(":checked") ?? next?.querySelector("input"))?.focus();
 }
 
+// A typeset formula would be copied as loose symbols.
+function selectedText() {
+  const selection = getSelection();
+  const formulas = [...document.querySelectorAll("math")].filter((one) => selection.containsNode(one, true));
+  if (!formulas.length) return selection.toString();
+  const range = selection.getRangeAt(0).cloneRange();
+  if (formulas[0].contains(range.startContainer)) range.setStartBefore(formulas[0]);
+  if (formulas.at(-1).contains(range.endContainer)) range.setEndAfter(formulas.at(-1));
+  const copy = range.cloneContents();
+  copy.querySelectorAll(".written").forEach((one) => one.remove());
+  copy.querySelectorAll("math").forEach((one) => one.replaceWith(one.dataset.written));
+  return copy.textContent;
+}
+
 function quoteSelection(question) {
   const box = question?.querySelector("[name$='.quote']");
   if (!box) return;
-  box.value = getSelection().toString().trim() || box.value;
+  box.value = selectedText().trim() || box.value;
   box.dispatchEvent(new Event("input", { bubbles: true }));
   box.focus();
 }

@@ -1,0 +1,117 @@
+"""Where Markdown would eat what a system wrote, these rules keep it. Outputs often hold code with no fence."""
+
+import re
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, table
+from markdown_it.rules_block.table import escapedSplit, getLine
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
+from markdown_it.rules_inline.state_inline import Delimiter
+
+from studies.formulas import BLOCK, FORMULA, OPENS_A_BLOCK, typeset
+
+C_TYPES = ("int", "char", "void", "float", "double", "long", "const", "FILE")
+STARS = (
+    r"(?<=[0-9A-Za-z)])\*{1,2}(?=[0-9A-Za-z(])",  # 2*3
+    r"(?<=[(/])\*(?![\w*])|\*(?=\.\w|/)|(?<=/)\*\*(?=/)|(?<=\.)\*(?=[?.$\\])",  # COUNT(*), src/**/*.py, a.*?
+    *(rf"(?<=\b{name})\*(?!\*)|(?<=\b{name} )\*+(?=\w+ ?[=;,()\[])" for name in C_TYPES),
+)
+# By its first character. A backslash escapes only what models escape for Markdown's sake: my\_name, \$5 and 2 \* 3.
+AS_WRITTEN = {
+    "*": re.compile("|".join(STARS)),
+    "$": re.compile(r"\$+"),
+    "\\": re.compile(r"(?<=[A-Za-z]:)\\\S*|(?!\\_|\\\$\d|(?<= )\\\* )\\[^\n]?"),
+    "_": re.compile(r"__[a-z]\w{0,40}__"),
+    "!": re.compile(r"!\[[^\]\n]{0,500}\]\([^)\n]{0,2000}\)"),  # An image, which is never fetched.
+}
+CJK = "[\u2018-\u201d\u3000-\u30ff\u4e00-\u9fff\uac00-\ud7af\uff00-\uffef]"
+BOLD_BESIDE_CJK = re.compile(rf"(?<={CJK})\*\*(?!\*)|\*\*(?={CJK})")
+LANGUAGE = re.compile(r"[A-Za-z][\w+#.-]{0,19}")
+MOST_FORMULA_LINES = 60
+
+
+def keep_what_was_written(markdown: MarkdownIt) -> None:
+    markdown.disable(["entity", "image", "lheading", "newline", "reference"])
+    # handlers[0](event) is no link.
+    markdown.validateLink = lambda url: url.lower().startswith(("https://", "http://", "mailto:"))  # type: ignore[method-assign]
+    for rule in (_formula, _verbatim, _bold_beside_cjk):
+        markdown.inline.ruler.before("escape", rule.__name__, rule)
+    markdown.block.ruler.at("table", _whole_table, {"alt": ["paragraph"]})
+    markdown.block.ruler.before("paragraph", "formula_lines", _formula_lines, {"alt": ["paragraph"]})
+    markdown.core.ruler.after("block", "first_line_of_code", _first_line_of_code)
+
+
+def _formula(state: StateInline, silent: bool) -> bool:
+    """One that cannot be typeset keeps its backslashes, stars and underscores."""
+    if state.src[state.pos] not in "$\\" or not (found := FORMULA.match(state.src, state.pos, state.posMax)):
+        return False
+    state.pos = found.end()
+    if silent:
+        return True
+    if mathml := state.env["typeset"] and typeset(found):
+        state.push("html_inline", "", 0).content = mathml
+    else:
+        state.pending += found[0]
+    return True
+
+
+def _verbatim(state: StateInline, silent: bool) -> bool:
+    pattern = AS_WRITTEN.get(state.src[state.pos])
+    if not (found := pattern and pattern.match(state.src, state.pos, state.posMax)):
+        return False
+    state.pending += "" if silent else found[0]
+    state.pos = found.end()
+    return True
+
+
+def _bold_beside_cjk(state: StateInline, silent: bool) -> bool:
+    """CommonMark wants a space beside punctuation, which these scripts never have."""
+    if silent or not BOLD_BESIDE_CJK.match(state.src, at := state.pos, state.posMax):
+        return False
+    opens, closes = bool(state.src[at + 2 : at + 3].strip()), bool(state.src[at - 1 : at].strip())
+    for _ in range(2):
+        state.push("text", "", 0).content = "*"
+        state.delimiters.append(Delimiter(ord("*"), 2, len(state.tokens) - 1, -1, opens, closes))
+    state.pos += 2
+    return True
+
+
+def _whole_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Markdown drops the cells that a row has beyond its header's. Such a table is shown as its lines."""
+    tokens, line = len(state.tokens), state.line
+    if not table(state, start, end, silent):
+        return False
+    widths = [len(escapedSplit(getLine(state, at).strip().strip("|"))) for at in range(start + 1, state.line)]
+    if silent or max(widths) == widths[0]:
+        return True
+    del state.tokens[tokens:]
+    state.line = line
+    return False
+
+
+def _formula_lines(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A line of a formula may start with - or +, which Markdown would take for a list."""
+    text = getLine(state, start)
+    if not (opening := OPENS_A_BLOCK.search(BLOCK.sub(lambda whole: " " * len(whole[0]), text))):
+        return False
+    for last in range(start + 1, min(end, start + MOST_FORMULA_LINES)):
+        if state.isEmpty(last) or getLine(state, last).startswith("```"):
+            break
+        if BLOCK.match(text := f"{text}\n{getLine(state, last)}", opening.start()):
+            if not silent:
+                state.line = last + 1
+                state.push("paragraph_open", "p", 1)
+                inline = state.push("inline", "", 0)
+                inline.content, inline.children = text, []
+                state.push("paragraph_close", "p", -1)
+            return True
+    return False
+
+
+def _first_line_of_code(state: StateCore) -> None:
+    """What follows an opening fence is dropped, so it must be no more than a language's name."""
+    for token in state.tokens:
+        info = token.info.strip()
+        if token.type == "fence" and info and not (LANGUAGE.fullmatch(info) and token.content):
+            token.info, token.content = "", f"{info}\n{token.content}"
