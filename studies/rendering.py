@@ -20,10 +20,15 @@ from pygments.util import ClassNotFound
 from studies.markdown_rules import keep_what_was_written
 
 MAX_HIGHLIGHTED = 20_000
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
 def render_markdown(text: str, *, typeset: bool = True) -> str:
-    return _markdown.render(text, {"typeset": typeset})
+    html = _markdown.render(text, {"typeset": typeset})
+    if not (right_to_left := len(RIGHT_TO_LEFT.findall(text))):
+        return html
+    # A browser would go by the first word, which may only be quoted.
+    return f'<div dir="{"rtl" if 2 * right_to_left > sum(map(str.isalpha, text)) else "ltr"}">{html}</div>'
 
 
 def _highlight(code: str, language: str, attributes: str) -> str:

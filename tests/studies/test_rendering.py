@@ -133,6 +133,10 @@ def test_markdown_and_code_are_rendered():
     assert all(page.select(selector) for selector in ("strong", "li", "td.align-right", "pre .kn"))
 
 
+def test_a_text_runs_in_the_direction_of_most_of_its_letters():
+    assert [shown(text).div["dir"] for text in ("שלום means hello.", "API مرحبا بالعالم")] == ["ltr", "rtl"]
+
+
 def test_list_items_keep_their_numbers():
     assert [item["value"] for item in shown("5. five\n9. nine").select("li")] == ["5", "9"]
 
