@@ -28,6 +28,7 @@ AS_WRITTEN = {
 CJK = "[\u2018-\u201d\u3000-\u30ff\u4e00-\u9fff\uac00-\ud7af\uff00-\uffef]"
 BOLD_BESIDE_CJK = re.compile(rf"(?<={CJK})\*\*(?!\*)|\*\*(?={CJK})")
 LANGUAGE = re.compile(r"[A-Za-z][\w+#.-]{0,19}")
+CLOSINGS = {"$$": "$$", "\\[": "\\]"}
 MOST_FORMULA_LINES = 60
 
 
@@ -79,34 +80,36 @@ def _bold_beside_cjk(state: StateInline, silent: bool) -> bool:
 
 def _whole_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Markdown drops the cells that a row has beyond its header's. Such a table is shown as its lines."""
-    tokens, line = len(state.tokens), state.line
-    if not table(state, start, end, silent):
-        return False
+    tokens = len(state.tokens)
+    if not (found := table(state, start, end, silent)) or silent:
+        return found
     widths = [len(escapedSplit(getLine(state, at).strip().strip("|"))) for at in range(start + 1, state.line)]
-    if silent or max(widths) == widths[0]:
-        return True
-    del state.tokens[tokens:]
-    state.line = line
-    return False
+    if max(widths) > widths[0]:
+        del state.tokens[tokens:]
+        _as_paragraph(state, start, state.line)
+    return True
 
 
 def _formula_lines(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """A line of a formula may start with - or +, which Markdown would take for a list."""
-    text = getLine(state, start)
-    if not (opening := OPENS_A_BLOCK.search(BLOCK.sub(lambda whole: " " * len(whole[0]), text))):
+    if not (opening := OPENS_A_BLOCK.search(BLOCK.sub("", getLine(state, start)))):
         return False
+    closing = CLOSINGS.get(opening[0], "\\end")
     for last in range(start + 1, min(end, start + MOST_FORMULA_LINES)):
-        if state.isEmpty(last) or getLine(state, last).startswith("```"):
-            break
-        if BLOCK.match(text := f"{text}\n{getLine(state, last)}", opening.start()):
-            if not silent:
-                state.line = last + 1
-                state.push("paragraph_open", "p", 1)
-                inline = state.push("inline", "", 0)
-                inline.content, inline.children = text, []
-                state.push("paragraph_close", "p", -1)
-            return True
+        line = getLine(state, last)
+        if closing in line and not silent:
+            _as_paragraph(state, start, last + 1)
+        if closing in line or not line or line.startswith("```") or opening[0] in line:
+            return closing in line
     return False
+
+
+def _as_paragraph(state: StateBlock, start: int, end: int) -> None:
+    state.line = end
+    state.push("paragraph_open", "p", 1)
+    inline = state.push("inline", "", 0)
+    inline.content, inline.children = "\n".join(getLine(state, at) for at in range(start, end)), []
+    state.push("paragraph_close", "p", -1)
 
 
 def _first_line_of_code(state: StateCore) -> None:

@@ -88,8 +88,10 @@ def test_a_formula_keeps_its_lines_and_spaces_apart():
     [
         "| a | b |\n|--|--|\n| 1 | 2 | 3 |",
         "| a | b |\n|--|--|\n| `x || y` | or |",
+        "| a |\n|--|\n| 1 | 2 |\n" * 2000 + "| end |",  # A model in a loop.
         "Total\n=\n5",
     ],
+    ids=["extra cell", "bar in code", "many", "equals sign"],
 )
 def test_what_markdown_would_cut_short_is_shown_as_its_lines(text):
     assert shown(text).get_text().strip() == text.replace("`", "")
