@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from studies.cost import Spending, spending_of
@@ -31,12 +31,14 @@ class Progress:
     new_raters_needed: int
     spending: Spending | None
     reviews_waiting: int
+    reviewers: int
     places_taken: dict[str, int]  # On the public page, by group.
     demographics: dict[str, Any]
 
 
 def progress_of(study: Study) -> Progress:
-    participants = list(Participant.objects.filter(study=study).defer("queue", "sitting"))
+    joined = Participant.objects.filter(study=study).defer("queue", "sitting").annotate(reviews=F("rater__is_reviewer"))
+    participants: list[Participant] = list(joined)
     failed = sum(participant.stage == Participant.Stage.FAILED for participant in participants)
     owed = Slot.objects.none() if study.is_draft else Slot.objects.filter(study=study, filled=False)
     to_come = slots_to_come(study)
@@ -55,6 +57,7 @@ def progress_of(study: Study) -> Progress:
         new_raters_needed=_new_raters_needed(study, owed, participants) if unfilled else 0,
         spending=spending_of(study, participants),
         reviews_waiting=Unit.objects.filter(study=study, review_free_at__isnull=False).count(),
+        reviewers=sum(one.reviews for one in joined),
         places_taken=dict(places.taken(study, timezone.now())),
         demographics=demographics_of(study),
     )

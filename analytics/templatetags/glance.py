@@ -9,7 +9,7 @@ from analytics.monitoring.inbox import inbox_of
 from analytics.report import figures
 from analytics.results import served_results
 from analytics.study.answers import LIVE
-from studies.models import Participant, Study
+from studies.models import Study
 
 register = template.Library()
 
@@ -29,6 +29,5 @@ def at_a_glance(context: template.Context, study: Study) -> dict[str, Any]:
         "verdict": primary.get("verdict"),
         "alpha": "–" if alpha is None else figures.figure(alpha),
         "agree_too_little": primary and is_low(primary["agreement"]),
-        "has_a_reviewer": Participant.objects.filter(study=study, rater__is_reviewer=True).exists(),
         "caveats": sum(one["code"] not in figures.NOTES for one in results["caveats"]),
     }

@@ -50,6 +50,8 @@ def test_a_study_with_nothing_to_compare_does_not_open(team):
     study = team.draft()
     assert "Upload the outputs" in study.call("POST", "open/", expect=409)["detail"]
     study.upload("outputs", samples.outputs(2, ["Orion"]))
+    assert "Only Orion has outputs here" in study.call("POST", "open/", expect=409)["detail"]
+    study.upload("outputs", [{"case": "apart", "prompt": "Another?", "system": "Lyra", "output": "Yes."}])
     assert "No case has outputs from two systems" in study.call("POST", "open/", expect=409)["detail"]
 
 
