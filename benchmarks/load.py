@@ -60,7 +60,7 @@ class Benchmark:
         for name, runs in zip(arms, zip(*rounds, strict=True), strict=True):
             each = ", ".join(f"{run.rate:.0f}" for run in runs)
             print(f"  {name}: {sorted(runs, key=lambda run: run.rate)[ROUNDS // 2]} (rounds: {each})")
-            self.missed += [f"errors in {name}"] * any(run.errors for run in runs)
+            self.missed += [f"errors in {name}: {dict(run.errors)}" for run in runs if run.errors]
         return [median(run.rate for run in runs) for runs in zip(*rounds, strict=True)]
 
     def small_study(self) -> Pages:

@@ -15,6 +15,8 @@ from tenancy.bulk import insert_all, tell_the_planner
 from tenancy.refusals import Problem
 from tenancy.wording import say
 
+FIRST_ANALYSIS = 5  # In batches.
+
 
 def read(study: Study, table: Table, mapping: Mapping[str, Sequence[str]]) -> Iterator[OutputRecord]:
     systems, protocol = System.objects.filter(study=study).values_list("name", flat=True), study.protocol
@@ -35,24 +37,32 @@ def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
     counts = Counter(added=0, already_present=0, outputs_added=0, outputs_already_present=0)
     problems = Problems()
     systems = {system.name: system for system in System.objects.filter(study=study)}
-    had_cases = Case.objects.filter(study=study).exists()
+    had_cases, analyze_at = Case.objects.filter(study=study).exists(), FIRST_ANALYSIS
     with tally() as meet:
         for number, batch in enumerate(batched(records, 200)):
-            if number in (5, 50, 500, 5000):
-                tell_the_planner(Case, Output)
             for name in sorted({record.system for record in batch if record.system} - systems.keys()):
                 systems[name] = System.objects.create(organization_id=study.organization_id, study=study, name=name)
             new_here = {key for key in dict.fromkeys(row.case for row in batch) if meet(key) == 1}
             known = {row.case for row in batch if had_cases or row.case not in new_here}
-            cases = {one.key: one for one in Case.objects.filter(study=study, key__in=known)}
+            # Once for the checks of foreign keys, and after that only for a file whose cases must be looked up.
+            if number >= analyze_at and (known or analyze_at == FIRST_ANALYSIS):
+                tell_the_planner(Case, Output)
+                analyze_at = 10 * number
+            cases, contents = _stored(study, known, {row.system for row in batch}) if known else ({}, {})
             counts.update("already_present" if key in cases else "added" for key in new_here)
-            stored = Output.objects.filter(case__in=cases.values(), system__name__in={row.system for row in batch})
-            contents = {(case, system): text for case, system, text in stored.values_list("case", "system", "content")}
             _store_cases(study, batch, cases, problems)
             answered = [row for row in batch if row.system and row.case in cases]
             _store_outputs(answered, cases, systems, contents, counts, problems)
     problems.refuse_if_any()
     return {**counts, "systems": sorted(systems), "notes": list(_notes(study)) if len(systems) > 1 else []}
+
+
+def _stored(
+    study: Study, keys: set[str], systems: set[str]
+) -> tuple[dict[str, Case], dict[tuple[int, int], cells.Content]]:
+    cases = {one.key: one for one in Case.objects.filter(study=study, key__in=keys)}
+    outputs = Output.objects.filter(case__in=cases.values(), system__name__in=systems)
+    return cases, {(case, system): text for case, system, text in outputs.values_list("case", "system", "content")}
 
 
 def _notes(study: Study) -> Iterator[str]:
