@@ -129,7 +129,8 @@ class Benchmark:
 
     def veterans(self) -> None:
         """Every unit that they have judged still has an open slot, which a careless claim would scan."""
-        veterans = self.raters(study := self.lead.open_study(3500, per_unit=RATERS + 1))
+        # A rater who has a web process to themselves can do 700 more, and must not run out.
+        veterans = self.raters(study := self.lead.open_study(4500, per_unit=RATERS + 1))
         crowd.drive(veterans, 1)
         history.add_judgments(self.site, study, units=3000)
         self.lead.current_results(study)
