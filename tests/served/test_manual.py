@@ -53,6 +53,7 @@ def test_the_calls_of_the_api_and_of_judges(tmp_path):
             script = script.replace(written, here)
         said = run(script, tmp_path, site.env | {"TOKEN": team.token, "KEY": "key", "JURYROOM_URL": site.url})
         assert said.count(f"{site.url}/r/") == 5 + 4
+        assert [study["state"] for study in team.every("studies/")] == ["open", "open"]
         [first] = [study["id"] for study in team.every("studies/") if study["title"] == "Support replies"]
         eventually(lambda: len(team.every(f"studies/{first}/judges/gpt/labels/")) == 4)
 

@@ -113,9 +113,12 @@ def test_no_word_or_number_of_real_answers_vanishes():
         json.loads(line)["result"] for line in shared("data/llmfao/results.jsonl").read_text("utf-8").splitlines()
     ]
     for answer in answers:
-        html = render_markdown(answer, typeset=False)
-        written = re.sub(r"```[a-zA-Z][\w+#.-]* *$", "", answer, flags=re.MULTILINE)
-        assert not Counter(re.findall(r"[^\W_]", written)) - Counter(unquote(html)), answer
+        page = BeautifulSoup(render_markdown(answer, typeset=False), "html.parser")
+        numbers_and_links = [unquote(tag.get("value") or tag["href"]) for tag in page.select("li[value], a")]
+        written = re.sub(r"``` ?[a-zA-Z][\w+#.-]* *$", "", answer, flags=re.MULTILINE)
+        assert not Counter(re.findall(r"[^\W_]", written)) - Counter("".join([page.get_text(), *numbers_and_links])), (
+            answer
+        )
 
 
 def test_a_formula_keeps_its_rules_and_alignment_and_cannot_colour_itself_away():
