@@ -70,7 +70,7 @@ def typeset(found: re.Match[str]) -> str | None:
         mathml = _converter.convert_with_local_state(_readable(formula[mark : -mark or None]), displaystyle=is_block)
     except LatexError:
         return None
-    mathml = _cleaner.clean(STYLE.sub(_as_class, mathml).replace(BAR, '<mspace class="bar"/>'))
+    mathml = _cleaner.clean(STYLE.sub(_as_class, mathml).replace(BAR, '<mspace class="stroke"/>'))
     return mathml.replace("<math", f'<math data-written="{escape(formula)}"', 1)
 
 

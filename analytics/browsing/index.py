@@ -17,10 +17,10 @@ from analytics.models import Results
 from analytics.stats.agreement import unit_agreement
 from analytics.stats.codes import count_of, summed
 from analytics.stats.estimate import Codes, Mask
-from analytics.study.answers import LIVE, WHOLE, Source, part_id
+from analytics.study.answers import LIVE, WHOLE, part_id
+from analytics.study.choices import source_of_results
 from analytics.study.forms import choices_for, scale_of_part
 from analytics.study.judges import StudyJudges
-from analytics.study.schedule import Schedule
 from analytics.table import RatingTable
 from studies.dossier import dossier_of
 from studies.formats import judged
@@ -91,13 +91,14 @@ def _read(study: Study, scope: Scope, as_of: tuple[int, int]) -> Index:
     else:
         by_question = Rating.objects.filter(study=study, kind="human").values("pseudonym", "criterion", "item")
         judgments_by = dict(by_question.annotate(count=Count("pk")).order_by("count").values_list("pseudonym", "count"))
-    source = Source(dossier, scope.source, Schedule(dossier).of_results().last_unit)
+    source = source_of_results(dossier, scope.source)
     wordings = dossier.wordings(criterion.key)
     gathered = source.gather(criterion, next((one for one in wordings if scope.wording in one), wordings[-1]))
-    item = next((name for name in gathered.tables.raw.criteria if name and part_id(name) == scope.item), WHOLE)
-    choices = choices_for(criterion, gathered, Choices())
-    choices = replace(choices, known_scale=scale_of_part(item, gathered)) if item else choices
-    answers = answers_of(_table_of(gathered.part(item), scope), choices)[0]
+    parts = gathered.tables.raw.criteria if scope.item else []
+    item = next((name for name in parts if part_id(name) == scope.item), WHOLE)
+    evidence, choices = gathered.part(item), choices_for(criterion, gathered, Choices())
+    choices = replace(choices, known_scale=scale_of_part(item, evidence)) if item else choices
+    answers = answers_of(_table_of(evidence, scope), choices)[0]
     if not scope.of_judges:
         return replace(_of_people(answers, judgments_by, live=scope.source == LIVE), item=item)
     machines = StudyJudges(dossier).on(criterion, source)

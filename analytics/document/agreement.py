@@ -10,7 +10,7 @@ import numpy as np
 from analytics.document.caveats import Caveat, caveat
 from analytics.document.choices import Scale
 from analytics.stats import agreement, intraclass, kappa
-from analytics.stats.codes import count_of, per_group
+from analytics.stats.codes import count_of, distinct, per_group
 from analytics.stats.estimate import Codes, Estimate, undefined
 from analytics.stats.labels import MOST_CATEGORIES, Labels, row_sums
 from analytics.stats.means import Clusters
@@ -35,7 +35,7 @@ class Answers:
 
 def describe_agreement(answers: Answers) -> tuple[dict[str, Any], list[Caveat]]:
     table, scale, labels = answers.table, answers.scale, answers.labels
-    raters, units = int(np.count_nonzero(np.bincount(table.rater[table.is_named("rater")]))), count_of(answers.unit)
+    raters, units = distinct(table.rater[table.is_named("rater")]), count_of(answers.unit)
     counts = {"raters": raters, "units": units, "missing": max(0, raters * units - len(labels.label))}
 
     def with_counts(estimate: Estimate) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from analytics.stats.codes import count_of, renumbered, summed
+from analytics.stats.codes import count_of, distinct, renumbered, summed
 from analytics.stats.estimate import Estimate, Floats, ratio, undefined
 from analytics.stats.jackknife import jackknifed, jackknifed_share
 from analytics.stats.labels import Labels, row_sums
@@ -70,7 +70,7 @@ def kendall_w(labels: Labels) -> Estimate:
 
 
 def _is_complete(labels: Labels) -> bool:
-    return bool((labels.sizes == np.count_nonzero(np.bincount(labels.rater))).all())
+    return bool((labels.sizes == distinct(labels.rater)).all())
 
 
 def _anova(labels: Labels, scores: Floats) -> _Anova:

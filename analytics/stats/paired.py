@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from analytics.stats import confidence, kappa
-from analytics.stats.codes import count_of, per_group, renumbered, summed
+from analytics.stats.codes import count_of, distinct, per_group, renumbered, summed
 from analytics.stats.estimate import Codes, Estimate, Floats, Mask, t_quantile, undefined, with_margin
 from analytics.stats.jackknife import Basis, jackknifed
 from analytics.stats.means import TOO_FEW, Clusters
@@ -77,7 +77,7 @@ class Paired:
 
     @cached_property
     def units(self) -> int:
-        return int(np.count_nonzero(np.bincount(self.unit)))
+        return distinct(self.unit)
 
     def basis(self, chance: float) -> Basis:
         sizes = summed(self.own_cluster, self.weight)

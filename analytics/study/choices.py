@@ -8,7 +8,12 @@ from analytics.study.answers import IMPORTED, LIVE, Source
 from analytics.study.schedule import Schedule
 from studies.design.sampling import NO_VALUE, slice_value
 from studies.fingerprint import fingerprint
+from studies.formats.dossier import Dossier
 from studies.protocol import Design, Protocol
+
+
+def source_of_results(dossier: Dossier, name: str) -> Source:
+    return Source(dossier, name, Schedule(dossier).of_results().last_unit)
 
 
 def choices_of(source: Source, protocol: Protocol, progress: Progress) -> Choices:

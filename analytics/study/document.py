@@ -11,7 +11,7 @@ from analytics.document.raters import describe_raters
 from analytics.stats import confidence
 from analytics.study import caveats, decision
 from analytics.study.answers import IMPORTED, LIVE, WHOLE, Source
-from analytics.study.choices import choices_of
+from analytics.study.choices import choices_of, source_of_results
 from analytics.study.conduct import Tally, conduct_of
 from analytics.study.forms import choices_for, describe_form
 from analytics.study.gate import gate_of
@@ -32,7 +32,7 @@ def study_documents(dossier: Dossier, progress: Progress = quietly) -> dict[str,
     names = [LIVE, IMPORTED] if any(row["kind"] == "human" for row in dossier.rows("ratings")) else [LIVE]
     judges = StudyJudges(dossier)
     with confidence.at_level(dossier.protocol.analysis.confidence):
-        documents = {name: _document(_source(dossier, name), judges, progress) for name in names}
+        documents = {name: _document(source_of_results(dossier, name), judges, progress) for name in names}
     if len(sources_in(documents)) == 2:
         apart = caveat(
             "two_sources", say("This study has live judgments and imported ratings. They are reported apart.")
@@ -49,14 +49,10 @@ def sources_in(documents: dict[str, dict[str, Any]]) -> list[str]:
 
 
 def study_units(dossier: Dossier, name: str) -> Iterator[dict[str, Any]]:
-    source = _source(dossier, name)
+    source = source_of_results(dossier, name)
     for criterion in dossier.protocol.criteria:
         gathered = source.gather(criterion, dossier.wordings(criterion.key)[-1])
         yield from unit_rows(gathered.tables.raw.of(WHOLE), criterion.key, choices_for(criterion, gathered, Choices()))
-
-
-def _source(dossier: Dossier, name: str) -> Source:
-    return Source(dossier, name, Schedule(dossier).of_results().last_unit)
 
 
 def _progress_of(dossier: Dossier, document: dict[str, Any]) -> dict[str, Any]:

@@ -75,15 +75,16 @@ def _numbers(evidence: Evidence, span: tuple[float, float] | None = None) -> Sca
     return Scale("interval", labels, values, declared=False, span=span or (0, max(2 * values[-1], 1)))
 
 
-def scale_of_part(name: str, gathered: Gathered) -> Scale:
+def scale_of_part(name: str, evidence: Evidence) -> Scale:
     """Of a checklist's item, or of what an outcome measures."""
-    given = gathered.part(name).raw
+    given = evidence.raw
     is_ticked = name == "escalated" or any(given.answers[code] in YES_NO.labels for code in np.unique(given.answer))
-    return YES_NO if is_ticked else _numbers(gathered.part(name))
+    return YES_NO if is_ticked else _numbers(evidence)
 
 
 def _measure(name: str, gathered: Gathered, choices: Choices) -> dict[str, Any]:
-    evidence, scale = gathered.part(name), scale_of_part(name, gathered)
+    evidence = gathered.part(name)
+    scale = scale_of_part(name, evidence)
     choices = replace(choices, known_scale=scale, direction=-1, pair=None)
     found = compare(answers_of(evidence.raw, choices)[0].table, scale, choices, brief=True)[0]
     for entry in found["systems"]:

@@ -103,9 +103,7 @@ def _deliver(delivery: Delivery) -> None:
         }
         status = outgoing.post(decrypted(webhook.encrypted_url), delivery.body.encode(), headers).status
         outcome = say("It answered {status}.", status=status)
-    except outgoing.Unreachable as failure:
-        outcome = failure.sentence
-    except Conflict as failure:
+    except (outgoing.Unreachable, Conflict) as failure:
         outcome = failure.sentence
     row, said = Delivery.objects.filter(pk=delivery.pk), {"outcome": outcome, "recipes": recipes_of(outcome)}
     if 200 <= status < 300:

@@ -124,7 +124,6 @@ def _shown(study: Study, kind: str, upload: intake.Upload, table: Table) -> dict
     samples = [intake.KINDS[kind].sample(record) for record in records]
     heads = list(dict.fromkeys(name for sample in samples for name, text in sample.items() if text))
     return {
-        "number": upload.number,
         "upload": upload,
         "table": table,
         "refusal": refusal,
