@@ -12,6 +12,7 @@ from analytics.stats.estimate import Codes
 from analytics.table import RatingTable
 from studies.formats.columns import folded, normalized
 from studies.formats.failures import MISSING
+from studies.formats.scale_points import odd_fraction, scale_point
 from studies.questions.base import STATES
 from tenancy.refusals import Problem, Refusal
 from tenancy.wording import listed, say
@@ -30,9 +31,6 @@ WORSE_AND_BETTER = [
     *(("fail", "pass"), ("no", "yes"), ("n", "y"), ("false", "true"), ("incorrect", "correct"), ("bad", "good")),
     *(("nein", "ja"), ("non", "oui"), ("no", "sí"), ("não", "sim"), ("нет", "да"), ("否", "是"), ("falsch", "wahr")),
 ]
-# As a form saves a level with its name: "4 - Good".
-NAMED_NUMBER = re.compile(r"(\d{1,2})\s*[-–—:=.)(]\s*[^\W\d].*")
-NUMBER = re.compile(r"[-+−]?(\d{1,15}([.,]\d*)?|[.,]\d+)(e-\d{1,2}|e\+?0?\d)?")
 
 Key = str | float
 
@@ -51,6 +49,9 @@ def _inferred(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list[
     declared = _declared(choices)
     states = _non_answers(keys, declared)
     keys = {code: key for code, key in keys.items() if code not in states}
+    commonest_first = [table.answers[code] for code in sorted(keys, key=lambda code: -uses[code])]
+    if fraction := odd_fraction(commonest_first):
+        _refuse(table, table.answers.index(fraction), "is a fraction on another scale than the other labels.")
     levels = declared or _levels(table, keys, uses, choices.scale)
     place = {key: index for index, key in enumerate(levels)}
     for code, key in keys.items():
@@ -85,8 +86,8 @@ def _inferred(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list[
 
 def label_key(text: str) -> Key:
     """What makes two labels the same: 4 and 4.0, or Yes and yes"""
-    text = named[1] if (named := NAMED_NUMBER.fullmatch(text := folded(text))) else text
-    return float(text.replace(",", ".").replace("−", "-")) + 0.0 if NUMBER.fullmatch(text) else text
+    point = scale_point(text)
+    return point.value if point else folded(text)
 
 
 def _declared(choices: Choices) -> list[Key]:
@@ -119,12 +120,29 @@ def _levels(table: RatingTable, keys: dict[int, Key], uses: Codes, level: str | 
     if words and level != "nominal" and mostly_numbers and not sides_and_ties:
         rarest = min(words, key=lambda code: uses[code])
         _refuse(table, rarest, "is not a number, as most labels are. Mend it or, for categories, use --scale nominal.")
+    if level != "nominal" and (stray := _stray_among_words(keys, uses)) is not None:
+        _refuse(table, stray, "is unlike all the other labels. Mend it or, if it is a category, use --scale nominal.")
     for pair in WORSE_AND_BETTER:
         if not numbers and set(named) == set(pair):
             return list(pair)
     if words and level not in (None, "nominal"):
         raise Refusal(f"The labels are words, so a scale that is {level} needs their order: --levels LOWEST,…,HIGHEST.")
     return [*numbers, *named]
+
+
+def _stray_among_words(keys: dict[int, Key], uses: Codes) -> int | None:
+    """Finds a rare number among words, or a rare third label that would turn a pass rate into mere categories."""
+    counts: Counter[Key] = Counter()
+    for code, key in keys.items():
+        counts[key] += int(uses[code])
+    rare = {key for key, count in counts.items() if count <= max(1, counts.total() // 100)}
+    usual = counts.keys() - rare
+    if not usual or counts.total() < 10 or any(isinstance(key, float) for key in usual):
+        return None
+    is_pass_or_fail = any(usual == set(pair) for pair in WORSE_AND_BETTER)
+    return next(
+        (code for code, key in keys.items() if key in rare and (is_pass_or_fail or isinstance(key, float))), None
+    )
 
 
 def _scale(levels: list[Key], names: list[str], choices: Choices) -> Scale:

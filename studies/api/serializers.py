@@ -127,7 +127,7 @@ class LedgerEntrySerializer(serializers.Serializer):
 
 class UploadInput(Input):
     file = serializers.ListField(child=serializers.FileField(allow_empty_file=True), help_text="One or several.")
-    encoding = serializers.CharField(default="", allow_blank=True, help_text="If it is detected wrongly.")
+    encoding = serializers.CharField(default="", allow_blank=True, help_text="Such as cp1252, if it is not Unicode.")
     map = serializers.ListField(child=serializers.CharField(), required=False, help_text="Each as FIELD=COLUMN.")
     system = serializers.CharField(default="", allow_blank=True, help_text="For outputs that do not name theirs.")
 
@@ -162,6 +162,7 @@ class InvitationsInput(Input):
         child=serializers.CharField(), default=list, max_length=MAX_AT_ONCE, help_text="Pseudonyms from the pool."
     )
     file = serializers.FileField(default=None, help_text="A list with the column `email` or `name`.")
+    encoding = serializers.CharField(default="", allow_blank=True, help_text="Of the file, such as cp1252.")
     population = serializers.ChoiceField(Rater.Population.values, default="", help_text="Else the protocol's.")
     group = serializers.CharField(default="", allow_blank=True, max_length=100)
     send = serializers.BooleanField(default=True, help_text="False keeps the links from being mailed.")

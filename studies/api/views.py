@@ -165,7 +165,7 @@ class Invitations(MemberView):
     def post(self, request: Request, study_id: uuid.UUID) -> Response:
         """Makes one link for each new rater. With a mail server, those with an address are sent theirs."""
         study, body = study_or_404(study_id), self.body(shapes.InvitationsInput)
-        people = people_in(body["names"], body["file"], body["raters"], body["count"])
+        people = people_in(body["names"], body["file"], body["raters"], body["count"], body["encoding"])
         if len(people) != (body["count"] or len(people)):
             raise Refusal("Give either `count`, or the people.")
         invited = invite(study, people, body["population"], body["group"], send=body["send"], actor=str(self.member))

@@ -7,6 +7,7 @@ from typing import Any
 from studies.formats import cells
 from studies.formats.columns import BadRow, Columns, Header, Row, normalized, require_one_column_each
 from studies.formats.json_files import structured
+from studies.formats.sides import side_named
 from studies.formats.table import Table
 from studies.protocol import Protocol
 from studies.questions import labels, pairwise
@@ -21,6 +22,7 @@ USES = {
     **dict.fromkeys(("hidden", "hidden_gold"), "hidden"),
     "": "",
 }
+OUTPUT_NOUNS = ("output", "response", "completion", "reply")
 PLAIN_ANSWERS = ("answer", "winner", "label", "gold", "golden", "score", "rating", "ranking")
 
 
@@ -56,7 +58,7 @@ def gold_columns(protocol: Protocol) -> Columns:
     # With one criterion a plain `answer` will do. With several, it would not say which it answers.
     answers = dict.fromkeys(names, () if names[1:] else PLAIN_ANSWERS)
     outputs: dict[str, tuple[str, ...]] = {
-        ordinal: (*side, letter, *(f"{noun}_{tag}" for noun in ("output", "response") for tag in (letter, place + 1)))
+        ordinal: (*side, letter, *(f"{noun}_{tag}" for noun in OUTPUT_NOUNS for tag in (letter, place + 1)))
         for place, (ordinal, letter) in enumerate(zip(ORDINALS[:size], PLACES.lower(), strict=False))
         for side in [("left", "right")[place : place + 1]]
     }
@@ -125,6 +127,10 @@ def fits(protocol: Protocol, answers: dict[str, Label], materials: Materials, ou
 
 def _answer(row: Row, criterion: Criterion, materials: Materials, outputs: int) -> Label | None:
     cells_given: list[Any] = [structured(row.get(name)) for name in answer_columns(criterion, outputs)]
+    if isinstance(criterion, pairwise.Pairwise) and cells_given[0] is not None:
+        side = side_named(str(cells_given[0]).strip(), [row.header.fields[name] for name in output_columns(2)])
+        if side is not None:
+            return pairwise.SIDES[side]
     parsed = {
         name: criterion.parse(cell, materials, outputs)
         for name, cell in zip(labels.gold_names(range(outputs)), cells_given, strict=False)

@@ -43,7 +43,7 @@ def typed_people(text: str) -> Iterator[Listed]:
             yield {"name": re.sub(r"[<>()\"]", "", around).strip(" \t,;:"), "email": address[0].rstrip(".")}
 
 
-def filed_people(file: IO[bytes], most: int) -> list[tuple[int, Listed]]:
+def filed_people(file: IO[bytes], most: int, encoding: str = "") -> list[tuple[int, Listed]]:
     """With their lines. It stops one past `most`."""
 
     def person(row: Row) -> Iterator[tuple[int, Listed]]:
@@ -52,7 +52,7 @@ def filed_people(file: IO[bytes], most: int) -> list[tuple[int, Listed]]:
         if any(map(_says_something, given.values())):
             yield row.line, given
 
-    return list(islice(Table(file).records(COLUMNS, person), most + 1))
+    return list(islice(Table(file, encoding).records(COLUMNS, person), most + 1))
 
 
 def _says_something(text: str) -> bool:

@@ -16,6 +16,7 @@ from studies.formats.columns import BadRow, Batch, Columns, Header, folded, norm
 from studies.formats.failures import FAILED, is_failure
 from studies.formats.limits import MAX_NAME_LENGTH, MAX_SYSTEMS
 from studies.formats.rating_columns import QUANTITIES, SLICE, Layout, layout_of
+from studies.formats.sides import side_by_title, side_named
 from studies.formats.table import Problems, Table
 from studies.questions import pairwise
 from studies.questions.base import ABSTAIN
@@ -67,8 +68,8 @@ class RatingsReader:
             "right": partial(self._system, field="right system"),
             "system": partial(self._system, field="system"),
             "answer": partial(cells.name, field="answer"),
-            "winner": _winner,
-            "winner by name": lambda vote: _winner(*vote),
+            "winner": self._winner,
+            "winner by name": lambda vote: self._winner(*vote),
             "group": partial(cells.name, field="group"),
             "kind": _kind,
             "rater_type": _kind_by_type,
@@ -77,6 +78,7 @@ class RatingsReader:
         }
         self.cleaners = {name: _Cleaner(clean) for name, clean in cleaners.items()}
         self.layout: Layout | None = None
+        self.side_titles: list[str] = []
         self.row_numbers, self.vetted = count(1), set[str]()
         self.rater_columns: dict[str, None] = {}
         self.last_case: tuple[int, Any] = (0, "")  # Of a wide file: its line, and its name.
@@ -110,6 +112,11 @@ class RatingsReader:
         if layout.guessed_raters:
             helpers = wide.helper_columns({title: first.cells[title] for title in layout.answers})
             layout = replace(layout, answers={t: said for t, said in layout.answers.items() if t not in helpers})
+        side_titles = [layout.fields[side] for side in ("left", "right") if side in layout.fields]
+        if side_titles != self.side_titles:  # What was remembered of a winner's spelling held for other columns.
+            self.side_titles = side_titles
+            self.cleaners["winner"].clear()
+            self.cleaners["winner by name"].clear()
         answer = "winner" if layout.votes else "label"
         self.table.recognized |= layout.fields
         for title, said in layout.answers.items():
@@ -216,6 +223,27 @@ class RatingsReader:
             return self._each(list(zip(answers, left, right, strict=True)), lines, self.cleaners["winner by name"])
         return self._each(answers, lines, self.cleaners["winner"])
 
+    def _winner(self, text: str, left: str = "", right: str = "") -> str:
+        """Reads a side, another answer, or the name of the system that won."""
+        if not text:
+            raise BadRow(say("The winner is empty. Remove the row or, if the rater gave no answer, write abstain."))
+        by_name = {folded(left): "left", folded(right): "right"}.get(folded(text))
+        is_answer = normalized(text) in pairwise.BY_SPELLING or side_by_title(text, self.side_titles) is not None
+        if by_name and not is_answer:
+            return by_name
+        # "System 1" names no side in a file where some system has that name.
+        side = side_named(text, self.side_titles) if is_answer or folded(text) not in self.systems.seen else None
+        allowed = list(pairwise.WINNERS.values())
+        winner = pairwise.WINNERS[pairwise.spelled(text, "winner", allowed) if side is None else pairwise.SIDES[side]]
+        if by_name and winner != by_name:
+            raise BadRow(
+                say(
+                    "The winner “{text}” could be the system of that name, or the answer. Write left or right.",
+                    text=text,
+                )
+            )
+        return winner
+
     def _check_wide_file(self) -> None:
         line, case = self.last_case
         if normalized(str(case)) in wide.SUMMARIES:
@@ -269,18 +297,3 @@ def _kind_by_type(cell: Any) -> str:
     kind = normalized(cells.name(cell, "rater type"))
     is_model = kind in ("judge", "model", "ai", "machine", "auto", "automatic") or wide.is_named_like_a_model(kind)
     return "metric" if kind == "metric" else "judge" if is_model else "human"
-
-
-def _winner(text: str, left: str = "", right: str = "") -> str:
-    """A side, another answer, or the name of the system that won."""
-    if not text:
-        raise BadRow(say("The winner is empty. Remove the row or, if the rater gave no answer, write abstain."))
-    by_name = {folded(left): "left", folded(right): "right"}.get(folded(text))
-    if not by_name:
-        return pairwise.WINNERS[pairwise.spelled(text, "winner", list(pairwise.WINNERS.values()))]
-    as_answer = pairwise.BY_SPELLING.get(normalized(text))
-    if as_answer and pairwise.WINNERS[as_answer] != by_name:
-        raise BadRow(
-            say("The winner “{text}” could be the system of that name, or the answer. Write left or right.", text=text)
-        )
-    return by_name

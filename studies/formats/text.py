@@ -12,13 +12,42 @@ from studies.formats.limits import MAX_LINE_LENGTH
 from tenancy.refusals import Problem, Refusal, TooLarge
 from tenancy.wording import say
 
+# What the console offers. The API and the command take any name that Python knows.
+ENCODINGS = {
+    "utf-8": say("Unicode (UTF-8)"),
+    "cp1252": say("Western European (Windows-1252)"),
+    "cp1250": say("Central European (Windows-1250)"),
+    "cp1257": say("Baltic (Windows-1257)"),
+    "cp1254": say("Turkish (Windows-1254)"),
+    "cp1251": say("Cyrillic (Windows-1251)"),
+    "cp1253": say("Greek (Windows-1253)"),
+    "cp1255": say("Hebrew (Windows-1255)"),
+    "cp1256": say("Arabic (Windows-1256)"),
+    "cp1258": say("Vietnamese (Windows-1258)"),
+    "cp874": say("Thai (Windows-874)"),
+    "mac_roman": say("Western European (Mac)"),
+    "gb18030": say("Simplified Chinese (GB18030)"),
+    "big5": say("Traditional Chinese (Big5)"),
+    "cp932": say("Japanese (Shift JIS)"),
+    "cp949": say("Korean (EUC-KR)"),
+}
 BLOCK = 2**18
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def encoding_of(start: bytes) -> str:
-    found = chardet.detect(start, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(start) + 1)["encoding"]
-    return "utf-8" if found in (None, "ascii") else str(found).lower()
+    """Asks for the encoding where chardet's guess is under its own bar, as a wrong one garbles text without a trace."""
+    guess = chardet.detect(start, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(start) + 1)
+    if not start or guess["encoding"] in (None, "ascii"):
+        return "utf-8"
+    if guess["confidence"] < chardet.MINIMUM_THRESHOLD:
+        message = say(
+            "The file is not Unicode, and its text does not show which encoding it has. Name it, such as cp1252 "
+            "(Western European) or gb18030 (Chinese): under Encoding in the console, in the API’s `encoding` field, "
+            "or with --encoding. Or save the file as “CSV UTF-8”."
+        )
+        raise Refusal(message)
+    return str(guess["encoding"]).lower()
 
 
 def lines_in(blocks: Iterable[str]) -> Iterator[str]:

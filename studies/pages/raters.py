@@ -17,6 +17,7 @@ from raters import mail
 from raters.invitations import MAX_AT_ONCE, Invitee, invitation_url
 from raters.models import Rater
 from studies.access import study_or_404
+from studies.formats.text import ENCODINGS
 from studies.models import Study
 from studies.people import eligibility, places, prolific, sign_up
 from studies.people.inviting import invitations_to, invite
@@ -44,6 +45,9 @@ class InviteForm(forms.Form):
         label=say("Or a file"),
         required=False,
         help_text=say("With the columns email or name, and any of group, languages, paypal."),
+    )
+    encoding = forms.ChoiceField(
+        label=say("Encoding"), choices=[("", say("Detect it")), *ENCODINGS.items()], required=False
     )
     count = forms.IntegerField(
         label=say("Or this many unnamed links"),
@@ -74,7 +78,7 @@ def make_links(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
             given = form.cleaned_data
             enough = min(max(study.plan.raters_needed(study.protocol), study.protocol.design.min_raters), MAX_AT_ONCE)
             count = given["count"] or (None if given["names"] or given["file"] else enough)
-            people = people_in([given["names"]], given["file"], count=count)
+            people = people_in([given["names"]], given["file"], count=count, encoding=given["encoding"])
             return invite_and_show(request, study, people, given["population"], given["group"])
     return _raters_page(request, study, form)
 

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 from studies.access import study_or_404
 from studies.formats.columns import SKIP, how_it_was_read, mapping_of
 from studies.formats.table import Table
+from studies.formats.text import ENCODINGS
 from studies.models import Study
 from studies.uploads import intake
 from tenancy import jobs
@@ -25,17 +26,6 @@ from tenancy.wording import counted, paragraph, say
 
 SAMPLES, MOST_COLUMNS = 5, 60
 POSTED = ("encoding", "system", "map", "dropped")
-ENCODINGS = {
-    "utf-8": say("Unicode (UTF-8)"),
-    "cp1252": say("Western European (Windows-1252)"),
-    "cp1250": say("Central European (Windows-1250)"),
-    "cp1251": say("Cyrillic (Windows-1251)"),
-    "mac_roman": say("Western European (Mac)"),
-    "gb18030": say("Simplified Chinese (GB18030)"),
-    "big5": say("Traditional Chinese (Big5)"),
-    "cp932": say("Japanese (Shift JIS)"),
-    "cp949": say("Korean (EUC-KR)"),
-}
 
 
 @member_page(Role.MANAGER)

@@ -12,11 +12,15 @@ from tenancy.wording import say
 
 
 def people_in(
-    names: Sequence[str] = (), file: IO[bytes] | None = None, raters: Sequence[str] = (), count: int | None = None
+    names: Sequence[str] = (),
+    file: IO[bytes] | None = None,
+    raters: Sequence[str] = (),
+    count: int | None = None,
+    encoding: str = "",
 ) -> list[Invitee]:
     """`count` adds unnamed links, up to that many in all."""
     people = [_checked(one) for line in names for one in typed_people(line)]
-    for line, one in filed_people(file, MAX_AT_ONCE) if file else ():
+    for line, one in filed_people(file, MAX_AT_ONCE, encoding) if file else ():
         try:
             people.append(_checked(one))
         except Refusal as refusal:

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from raters.rules import Count, Section
-from studies.formats.columns import folded
+from studies.formats.columns import BadRow, folded
+from studies.formats.scale_points import scale_point
 from studies.questions.base import Criterion, Label, Line, Materials, Option, lines_of, state_in
 from tenancy.wording import say, with_commas
 
 NUMBERED = re.compile(r"([-−]?\d{1,4})(?:[.,]0+)?(?:\s*[-–—:=.)]\s*([^\d\s].*)|\s*[:=]\s*(.+))?")
+END_OF_NAME = re.compile(r"\s*(?:[:;,(。]|\.\s|\s[-–]\s|—)")
 
 
 class Level(Section):
@@ -75,15 +76,29 @@ class Scale(Criterion):
         return int(given)
 
     def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
-        text = folded(str(cell))
-        if (found := NUMBERED.fullmatch(text)) and (value := int(found[1].replace("−", "-"))) in self.values:
-            return value
-        with suppress(ValueError):
-            if (number := float(text)) in self.values:
-                return int(number)
-        named = [level.value for level in self.levels if folded(level.anchor) == text]
+        point = scale_point(str(cell))
+        is_bare_number = point is not None and not point.label and point.value in self.values
+        if not is_bare_number and (named := self._level_named(folded(str(cell)))) is not None:
+            return named
+        if point and point.value in self.values and point.top in (None, self.values[-1]):
+            named = self._level_named(point.label)
+            if named not in (None, point.value):
+                message = say(
+                    "The answer “{answer}” has the number of one level and the words of level {level}. Mend one.",
+                    answer=str(cell)[:60],
+                    level=named,
+                )
+                raise BadRow(message)
+            return int(point.value)
         advice = say("is not one of the levels {levels}", levels=with_commas(map(str, self.values)))
-        return named[0] if len(named) == 1 else state_in(cell, advice)
+        return state_in(cell, advice)
+
+    def _level_named(self, words: str) -> int | None:
+        """Finds the one level whose anchor is these words, or opens with them as in "Good: a few small faults"."""
+        anchors = {level.value: folded(level.anchor) for level in self.levels}
+        named = [value for value, anchor in anchors.items() if anchor == words]
+        named = named or [value for value, anchor in anchors.items() if END_OF_NAME.split(anchor)[0] == words]
+        return named[0] if words and len(named) == 1 else None
 
     def is_hit(self, given: Label, expected: Label) -> bool:
         return abs(self.values.index(given) - self.values.index(expected)) <= (self.settled().tolerance or 0)

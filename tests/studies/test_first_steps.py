@@ -38,6 +38,7 @@ def test_nothing_is_stored_before_the_check_is_confirmed(team):
 
 def test_chinese_headers_are_mapped_and_a_rater_sees_the_cells(team):
     study, check = held(team, "题目,回答甲,回答乙,序号\n你好,早上好,晚上好,1".encode("gb18030"))
+    check = check.send("#check-upload", again="", **{"encoding-0": "gb18030"})
     assert "No column for prompt" in check.text and not check.html.select("[name=store]")
     chosen = {"encoding-0": "gb18030", "map-0": ["prompt=题目", "output=回答甲", "output=回答乙"]}
     shown_again = check.send("#check-upload", store="", **chosen)
@@ -118,3 +119,21 @@ def test_the_home_flags_low_agreement_and_asks_for_reviews_only_of_a_study_with_
     assert ("Raters agree too little" in home, "Waiting for a reviewer" in home) == (True, False)
     team.call("POST", f"raters/{senior.name}/edit/", json={"is_reviewer": True})
     assert "Waiting for a reviewer: 4" in console.visit(study.home).text
+
+
+def test_an_unsure_encoding_is_chosen_without_uploading_again(team):
+    study, check = held(team, "prompt,Orion,Lyra\n¿Qué?,Naïve,Non".encode("cp1252"))
+    assert "does not show which encoding" in check.text and not check.html.select("[name=store]")
+    shown_again = check.send("#check-upload", again="", **{"encoding-0": "cp1252"})
+    assert "Naïve" in shown_again.text
+    shown_again.send("#check-upload", store="")
+    assert list(prompts_of(study).values()) == ["¿Qué?"]
+
+
+def test_the_api_asks_for_an_unsure_encoding_of_outputs_and_of_a_list_of_raters(team):
+    file = "prompt,Orion,Lyra\n¿Qué?,Naïve,Non".encode("cp1252")
+    assert "`encoding` field" in team.draft().upload("outputs", file, expect=400)["detail"]
+    assert team.draft().upload("outputs", file, encoding="cp1252")["outputs_added"] == 2
+    study, files = team.open_study(), {"file": ("raters.csv", "name\nRédaction".encode("cp1252"))}
+    assert "`encoding` field" in study.call("POST", "invitations/", expect=400, files=files)["detail"]
+    assert len(study.call("POST", "invitations/", files=files, data={"encoding": "cp1252"})["urls"]) == 1

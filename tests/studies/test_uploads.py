@@ -92,9 +92,9 @@ def test_uploads_take_the_formats_that_analyze_takes(team, saved):
 
 
 def test_a_guessed_encoding_is_stated(team):
-    file = "prompt,Orion,Lyra\nOù est la crème brûlée?,Là-bas.,Ici.".encode("cp1252")
+    file = "prompt,Orion,Lyra\nКакая завтра будет погода?,Будет солнечно.,Будет дождь.".encode("cp1251")
     page = team.console().visit(team.draft().home).upload("outputs", "outputs.csv", file)
-    assert "was read as windows-1252" in page.text
+    assert "was read as windows-1251" in page.text
 
 
 def test_a_pairwise_criterion_takes_no_labels(team):

@@ -3,22 +3,13 @@ import io
 import openpyxl
 import pytest
 
-from juryroom import Refusal, analyze
+from juryroom import Refusal
 from tests.support.samples import as_xlsx
 
 LONG = "case,rater,label\n" + "".join(
     f"q{c},{r},{label}\n" for r, labels in {"rater1": "125", "rater2": "13"}.items() for c, label in enumerate(labels)
 )
 VOTES = "case,rater,left,right,winner\nq1,r1,Orion,Lyra,left\nq1,r2,Orion,Lyra,both_bad\nq2,r1,Lyra,Orion,left\n"
-
-
-@pytest.fixture
-def read(tmp_path):
-    def analyzed(content, **options):
-        (tmp_path / "ratings").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return analyze(tmp_path / "ratings", **options)
-
-    return analyzed
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,6 @@ def test_it_reads_as_the_clean_file(name):
 @pytest.mark.parametrize(
     ("encoding", "prompt"),
     [
-        ("cp1252", "Où est la crème brûlée? ¿Mañana?"),
         ("gbk", "请问明天的天气怎么样"),
         ("cp932", "明日の天気はどうですか"),
         ("cp1251", "Какая завтра будет погода?"),
@@ -90,6 +89,17 @@ def test_an_older_encoding_is_detected_or_can_be_named(encoding, prompt):
     assert outputs(as_csv(rows).encode(encoding)) == outputs(as_csv(rows).encode(encoding), encoding) == rows
     with pytest.raises(Refusal, match=r"Line 2: .* name its encoding"):
         outputs(as_csv(rows).encode(encoding), "utf-8")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "prompt"),
+    [("cp1252", "Naïve"), ("cp1252", "¿Qué?"), ("cp1250", "Łódź"), ("mac_roman", "Où est la crème"), ("gbk", "你好")],
+)
+def test_an_encoding_that_the_library_is_unsure_of_must_be_named(encoding, prompt):
+    file = f"prompt,Orion,Lyra\n{prompt},Yes,No".encode(encoding)
+    with pytest.raises(Refusal, match=r"does not show which encoding .* `encoding` field, or with --encoding"):
+        outputs(file)
+    assert outputs(file, encoding)[0]["prompt"] == prompt
 
 
 REFUSED = {
