@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import fields
 from datetime import datetime
 from decimal import Decimal
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from django.conf import settings
@@ -19,6 +21,9 @@ from studies.design.sampling import slice_value
 from studies.dossier import RATING_FIELDS, dossier_of, judgment_rows
 from studies.formats import judged
 from studies.formats.bundle import write_bundle
+from studies.formats.cells import MATERIALS
+from studies.formats.columns import normalized
+from studies.formats.own_csv import OUTPUT_COLUMNS
 from studies.formats.rating_columns import QUANTITIES
 from studies.judges.records import LabelRecord, label_record, labels_of
 from studies.models import Case, Output, Rating, Study
@@ -138,11 +143,28 @@ def _outputs(study: Study, member: str) -> Table:
     sealing.require_done_rating(study, member)
     columns = ("case__key", "case__prompt", "case__materials", "case__slices", "system__name", "content", "fields")
     outputs = Output.objects.filter(case__study=study).order_by("case", "system").values_list(*columns)
-    rows = (
-        {"case": case, "prompt": prompt, "system": system, "output": content, **materials, **slices, **own}
-        for case, prompt, materials, slices, system, content, own in outputs.iterator(200)
-    )
-    return Table(("case", "prompt", "system", "output"), rows, ragged=True)
+
+    def rows() -> Iterator[dict[str, Any]]:
+        for _, of_one_case in groupby(outputs.iterator(200), key=itemgetter(0)):
+            # An upload takes a case's fields from its first row, so that row must have none of its own.
+            for case, prompt, materials, slices, system, content, own in sorted(of_one_case, key=_has_own_fields):
+                row = {"case": case, "prompt": prompt, "system": system, "output": content, **materials}
+                yield row | _as_further_columns(slices | own)
+
+    return Table(OUTPUT_COLUMNS, rows(), ragged=True)
+
+
+def _has_own_fields(output_row: Sequence[Any]) -> bool:
+    return bool(output_row[-1])
+
+
+def _as_further_columns(given: dict[str, Any]) -> dict[str, Any]:
+    """A file uploaded with a mapping may have had a spare column named `output`, which must not replace the output."""
+    columns = {}
+    for name, value in given.items():
+        if value != "":
+            columns[f"{name} (field)" if normalized(name) in (*OUTPUT_COLUMNS, *MATERIALS) else name] = value
+    return columns
 
 
 def _imported(study: Study, member: str) -> Table:

@@ -57,8 +57,6 @@ def name(value: Any, field: str) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     text = "" if value is None else unicodedata.normalize("NFC", " ".join(str(value).split()))
-    if text.startswith(("'=", "'+", "'-", "'@")):  # A CSV download put the mark there, for the sake of spreadsheets.
-        text = text[1:]
     if len(text) > MAX_NAME_LENGTH:
         raise BadRow(
             say(

@@ -1,11 +1,14 @@
 """Chat messages as text. Every maker's way of writing a tool call comes out alike, and ids are left out."""
 
 import json
+import re
 from typing import Any
 
 from studies.formats.json_files import structured
 
 ROLES = {"model": "assistant", "ai": "assistant", "human": "user", "developer": "system", "function": "tool"}
+WINDOWS_LINE_END = re.compile(r"(?<!\r)\r+\n")
+LEADING_BLANK_LINES = re.compile(r"\A[ \n]*\n")
 
 
 def are_messages(value: Any) -> bool:
@@ -52,7 +55,8 @@ def as_text(value: Any) -> str:
         value = _block(value)
     elif not isinstance(value, str):
         value = json.dumps(value)
-    text = value.replace("\r\n", "\n").rstrip().lstrip("\n")
+    # A stored text is read again when its download is uploaded, so a second pass must change nothing.
+    text = LEADING_BLANK_LINES.sub("", WINDOWS_LINE_END.sub("\n", value) if "\r\n" in value else value).rstrip()
     # Completion models often start with one space. A deeper indent is code, and stays.
     return text.lstrip(" ") if not text.startswith("  ") else text
 

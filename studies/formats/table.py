@@ -10,6 +10,7 @@ from typing import IO, TypeVar
 from studies.formats.columns import ANY_COLUMNS, BadRow, Batch, Columns, NoColumn, Row
 from studies.formats.delimited import delimited_batches
 from studies.formats.json_files import json_batches, object_batches
+from studies.formats.own_csv import restored_download
 from studies.formats.text import blocks_of, encoding_of
 from studies.formats.tools import inspect_ai
 from studies.formats.tools.base import Reading, Rows, Tool
@@ -170,9 +171,9 @@ class Table:
         if start.startswith(b"PK\x03\x04") and inspect_ai.is_archive(self.file):
             return object_batches(inspect_ai.logs_in(self.file), columns)
         if start.startswith(b"PK\x03\x04"):
-            from studies.formats.workbook import workbook_batches
+            from studies.formats.own_workbook import whole_workbook_batches
 
-            return workbook_batches(self.file, columns, self.sheet)
+            return whole_workbook_batches(self.file, columns, self.sheet)
         if start.startswith(b"PAR1"):
             from studies.formats.parquet import parquet_batches
 
@@ -181,7 +182,7 @@ class Table:
             if start.startswith(signature):
                 raise Refusal(advice)
         self.encoding = self.encoding or encoding_of(start)
-        blocks = blocks_of(self.file, self.encoding)
+        blocks = restored_download(self.file, self.encoding, self.reading) or blocks_of(self.file, self.encoding)
         first = next(blocks, "")
         reader = json_batches if JSON_START.match(first) else delimited_batches
         return reader(chain([first], blocks), columns)

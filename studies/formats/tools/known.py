@@ -2,10 +2,20 @@
 
 from collections.abc import Iterable
 
-from studies.formats.tools import alpaca_eval, chat, fastchat, inspect_ai, label_studio, lm_eval, mturk, promptfoo
+from studies.formats.tools import (
+    alpaca_eval,
+    chat,
+    downloads,
+    fastchat,
+    inspect_ai,
+    label_studio,
+    lm_eval,
+    mturk,
+    promptfoo,
+)
 from studies.formats.tools.base import Tool, spelling_of
 
-MODULES = (inspect_ai, lm_eval, promptfoo, fastchat, alpaca_eval, label_studio, mturk, chat)
+MODULES = (downloads, inspect_ai, lm_eval, promptfoo, fastchat, alpaca_eval, label_studio, mturk, chat)
 TOOLS: list[Tool] = [tool for module in MODULES for tool in module.TOOLS]
 
 
