@@ -49,9 +49,12 @@ def download(study: Study, name: str, member: str) -> HttpResponseBase:
         if name == "bundle.zip":
             return _bundle(study, saved_as, member)
         if name == "preregistration.txt":
-            response: HttpResponseBase = text_download(saved_as, preregistration_of(study))
+            statement = sealing.without_system_names(study, preregistration_of(study))
+            response: HttpResponseBase = text_download(saved_as, statement)
         elif name == "label-studio.zip":
             sealing.require_done_rating(study, member)  # It would tell the work from the hidden gold.
+            if study.protocol.design.self_naming == "keep":
+                sealing.require_no_seal_on_systems(study)
             response = file_download(saved_as, label_studio_tasks.archive_of(study), "application/zip")
         else:
             response = table_download(saved_as, TABLES[name.partition(".")[0]](study, member))
@@ -139,7 +142,8 @@ def _cases(study: Study, member: str) -> Table:
 
 
 def _outputs(study: Study, member: str) -> Table:
-    """As an outputs file that can be uploaded again. It ties texts to systems, so a member who is rating must wait."""
+    """As an outputs file that can be uploaded again. It ties texts to systems, so it waits for any seal."""
+    sealing.require_no_seal_on_systems(study)
     sealing.require_done_rating(study, member)
     columns = ("case__key", "case__prompt", "case__materials", "case__slices", "system__name", "content", "fields")
     outputs = Output.objects.filter(case__study=study).order_by("case", "system").values_list(*columns)

@@ -1,11 +1,16 @@
 """Who may see what a study has found so far."""
 
+import re
+from collections.abc import Mapping
+from typing import Any
+
 from django.db import transaction
 from django.utils import timezone
 
 from studies import assignment
 from studies.drafts import changing, locked
-from studies.models import Participant, Study
+from studies.formats.columns import normalized
+from studies.models import Participant, Study, System
 from studies.names import on_record
 from studies.people import joining
 from tenancy.refusals import Conflict
@@ -14,6 +19,10 @@ from tenancy.wording import say
 SEALED = say("The study is sealed, so estimates and labels stay hidden until it is closed or unsealed.")
 STILL_RATING = say(
     "You are rating in this study, so estimates and labels stay hidden from you until you finish or stop."
+)
+NAMES_SYSTEMS = say(
+    "The study is sealed, and this would show an adjudicator which system wrote what. It waits until the study is "
+    "closed or unsealed."
 )
 
 
@@ -25,6 +34,32 @@ def seal_on(study: Study, member: str) -> str | None:
 def require_unsealed(study: Study, member: str) -> None:
     if reason := seal_on(study, member):
         raise Conflict(reason)
+
+
+def require_no_seal_on_systems(study: Study) -> None:
+    """For whatever shows no answer, but would let an adjudicator match a text to its system."""
+    if study.sealed:
+        raise Conflict(NAMES_SYSTEMS)
+
+
+def without_system_names(study: Study, text: str) -> str:
+    """Under a seal, replaces each system's name in a text that is otherwise safe to hand out."""
+    if not study.sealed:
+        return text
+    patterns = []
+    for name in sorted(System.objects.filter(study=study).values_list("name", flat=True), key=len, reverse=True):
+        if not name.isdigit():  # A number alone names nothing, and the text is full of them.
+            words = r"\s+".join(map(re.escape, name.split()))
+            patterns.append(words if len(name) < 3 else f"(?i:{words})")
+    return re.sub(rf"(?<![A-Za-z0-9])({'|'.join(patterns)})(?![A-Za-z0-9])", "[system]", text) if patterns else text
+
+
+def visible_slices(study: Study, slices: Mapping[str, Any]) -> dict[str, Any]:
+    """Under a seal, only the fields that the design names. A spare column often describes one system's output."""
+    if not study.sealed:
+        return dict(slices)
+    declared = set(map(normalized, study.protocol.design.fields))
+    return {field: value for field, value in slices.items() if normalized(field) in declared}
 
 
 def require_done_rating(study: Study, member: str) -> None:

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 
 from django.db.models import Max, Sum
 
@@ -40,7 +41,15 @@ def writers(study: Study, units: Iterable[LaidOut], number: int | None = None) -
                 slots.append({**owner, "unit_id": unit["id"], "position": position, "order": order, "block": block})
         return insert_all(Slot, slots)
 
-    return (partial(write, batch) for batch in batched(units, max(1, 1000 // per_unit)))
+    return (partial(write, batch) for batch in batched(_shuffled_within_cases(units, rng), max(1, 1000 // per_unit)))
+
+
+def _shuffled_within_cases(units: Iterable[LaidOut], rng: random.Random) -> Iterator[LaidOut]:
+    """A case's units are laid out by their systems' names, and an adjudicator sees each unit's number."""
+    for _, of_one_case in groupby(units, key=lambda unit: unit.case.id):
+        shuffled = list(of_one_case)
+        rng.shuffle(shuffled)
+        yield from shuffled
 
 
 def units_of_round(

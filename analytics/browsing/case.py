@@ -43,6 +43,7 @@ class Said:
     standing: str
     tone: str = ""  # A class of the stylesheet.
     notes: Sequence[str] = ()
+    by_a_judge: bool = False  # A model's label or a metric's score, run here or imported.
 
     @property
     def order(self) -> str:
@@ -134,7 +135,7 @@ def _ratings(study: Study, key: str) -> Iterator[Said]:
         ballots[one.pseudonym, one.kind, one.repeat, *systems].append(Answer(one.criterion, [words]))
     for (rater, kind, _, *systems), answers in ballots.items():
         standing = (standings[kind], "") if kind in standings else (say("imported, counts there"), "good")
-        yield Said(rater or say("Unnamed"), systems, answers, *standing)
+        yield Said(rater or say("Unnamed"), systems, answers, *standing, by_a_judge=kind in standings)
 
 
 def _judges(study: Study, case: Case) -> Iterator[Said]:
@@ -151,7 +152,8 @@ def _judges(study: Study, case: Case) -> Iterator[Said]:
         if one.score is not None:
             answers.append(Answer("", [f"{one.score:.4g}"]))
         standing = say("a metric’s score") if one.judge.document["kind"] == "metric" else say("a model’s label")
-        yield Said(one.judge.name, one.systems, answers, standing, notes=[say("No usable reply")] * bool(one.failure))
+        notes = [say("No usable reply")] if one.failure else []
+        yield Said(one.judge.name, one.systems, answers, standing, notes=notes, by_a_judge=True)
 
 
 def _reasons(reasons: Mapping[str, str], key: str) -> Iterable[str]:

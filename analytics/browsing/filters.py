@@ -15,8 +15,10 @@ from analytics.report.figures import ANY_ANSWER, ANY_SIDE
 from analytics.stats.estimate import Codes, Mask
 from analytics.study.answers import IMPORTED
 from analytics.study.choices import add_slices_of_ratings
+from studies import sealing
 from studies.design.sampling import NO_VALUE, slice_value
 from studies.formats.failures import FAILED
+from studies.judges.records import locked_among
 from studies.models import Case, Output, Rating, Study
 from studies.questions.base import STATES
 from studies.questions.pairwise import SIDES
@@ -101,7 +103,7 @@ def slice_choices(study: Study) -> list[str]:
     rows += Rating.objects.filter(study=study).order_by("pk").values_list("slices", flat=True)[:1000]
     values = defaultdict(set)
     for row in rows:
-        for field, value in row.items():
+        for field, value in sealing.visible_slices(study, row).items():
             values[field].add(slice_value({field: value}, field))
     few = sorted(field for field in values if len(values[field]) <= 50)
     return [f"{field}: {value}" for field in few for value in sorted(values[field] - {NO_VALUE})][:MOST_CHOICES]
@@ -124,6 +126,8 @@ def _by_case(study: Study, index: Index, asked: Filters) -> Iterator[Mask]:
         named = {case for case in index.cases if text.casefold() in case.casefold()}
         found = _found(study, text, in_outputs=True).values_list("key", flat=True)
         yield _among(index.cases, index.case, named | set(found))
+    if asked.source == JUDGE and (asked.answer or asked.winner):  # To be listed would give the label away.
+        yield ~_among(index.cases, index.case, locked_among(study, index.cases))
     if asked.slice:
         slices = dict(Case.objects.filter(study=study).values_list("key", "slices"))
         if IMPORTED in (asked.source, asked.against):

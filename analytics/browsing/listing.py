@@ -18,8 +18,10 @@ from analytics.report.parts import MEASURES
 from analytics.report.provenance import VARIANTS
 from analytics.stats.codes import distinct
 from analytics.stats.estimate import Codes, Mask
+from studies import sealing
 from studies.formats.cells import opening_of
 from studies.formats.failures import FAILED
+from studies.judges.records import locked_among
 from studies.models import Case, Study
 from studies.questions.pairwise import SIDES
 from tenancy.wording import counted, say
@@ -32,13 +34,18 @@ ANSWER_NAMES = {
     ANY_SIDE: say("Either is better"),
     FAILED: say("No usable reply"),
 }
+LOCKED_ROW = {"answers": say("Not shown, as this case is locked"), "all_answers": "", "raters_own": ""}
 
 
 def page_of_cases(study: Study, asked: Filters, number: str | None, *, sealed: bool) -> dict[str, Any]:
     cases = matching_cases(study, asked, sealed=sealed)
     keys: Any = cases.values_list("key", flat=True)
     if asked.slice:
-        keys = [key for key, slices in cases.values_list("key", "slices") if is_in_slice(slices, asked)]
+        keys = [
+            key
+            for key, slices in cases.values_list("key", "slices")
+            if is_in_slice(sealing.visible_slices(study, slices), asked)
+        ]
     page = Paginator(keys, PER_PAGE).get_page(number)
     shown = _named(study, list(page)).annotate(size=Count("outputs")).order_by("pk")
     rows = [
@@ -58,6 +65,9 @@ def page_of_units(study: Study, asked: Filters, number: str | None) -> dict[str,
     shown = units[list(page)]
     on_page = np.flatnonzero(np.isin(index.unit, shown))
     rows = [_unit(index, on_page[index.unit[on_page] == unit], keep, raw) for unit in shown]
+    if asked.source == JUDGE:
+        locked = locked_among(study, [row["case"] for row in rows])
+        rows = [row | LOCKED_ROW if row["case"] in locked else row for row in rows]
     prompts = dict(_named(study, [row["case"] for row in rows]).values_list("key", "prompt"))
     answers = [ANY_ANSWER, *[ANY_SIDE] * index.compares, *index.answers[:MOST_CHOICES], *filter(None, [asked.answer])]
     return {
@@ -147,6 +157,8 @@ def _total(index: Index, keep: Mask, units: int, of_judges: bool) -> str:
 
 def _note(index: Index, keep: Mask, asked: Filters) -> str:
     """A rater's row in the results counts all their work, and not only what one criterion's results rest on."""
+    if asked.source == JUDGE and (asked.answer or asked.winner):
+        return say("Only the tuning cases are filtered by a judge’s answer. The locked cases are left out.")
     total = index.judgments_by.get(asked.rater, 0)
     if total <= distinct(index.judgment[keep]):
         return ""

@@ -13,6 +13,7 @@ from analytics.browsing.listing import PER_PAGE, page_of_cases, page_of_units
 from analytics.study.answers import IMPORTED, LIVE
 from studies import sealing
 from studies.access import study_or_404
+from studies.judges.records import locked_among
 from studies.judges.roster import judges_of
 from studies.models import Case, Judgment, Rating, Study, System
 from studies.showing import shown_as
@@ -82,10 +83,18 @@ def case(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     systems = sorted({asked.system, asked.versus} - {""})
     if found:
         outputs = [one for one in outputs_of(study, found, sealed=bool(seal)) if not systems or one[0] in systems]
-        context |= {"shown": shown_as(found, []), "outputs": outputs, "slices": found.slices.items()}
+        slices = sealing.visible_slices(study, found.slices)
+        context |= {"shown": shown_as(found, []), "outputs": outputs, "slices": slices.items()}
     if not seal:
-        context["page"] = Paginator(said_of(study, key, found, systems), 2 * PER_PAGE).get_page(request.GET.get("page"))
-        context["has_judges"] = judges_of(study).exists()
+        locked = key in locked_among(study, [key])
+        everything = said_of(study, key, found, systems)
+        # The locked cases certify a judge, so nobody who tunes one may read its labels on them.
+        said = [entry for entry in everything if not (locked and entry.by_a_judge)]
+        context |= {
+            "page": Paginator(said, 2 * PER_PAGE).get_page(request.GET.get("page")),
+            "has_judges": judges_of(study).exists() or any(entry.by_a_judge for entry in everything),
+            "locked": locked,
+        }
     return render(request, "analytics/cases/case.html", context | {"systems": systems})
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
@@ -22,6 +22,7 @@ from studies.access import study_or_404
 from studies.judges import roster
 from studies.judges.records import current_labels
 from studies.judges.settings import ModelJudge, dollars
+from studies.judges.tuning import is_for_tuning
 from studies.models import DisagreementTag, Judge, JudgeLabel, Study
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page
@@ -29,6 +30,7 @@ from tenancy.refusals import Refusal
 from tenancy.wording import say
 
 PER_PAGE = 5
+REPLIES_SEARCHED = 100
 VARIANTS = {
     "no_voting": say("Try it with no voting"),
     "short_rubric": say("Try it with a shorter rubric"),
@@ -77,7 +79,7 @@ def judge(request: MemberRequest, study_id: uuid.UUID, judge: str) -> HttpRespon
         "seal": seal,
         "answered": labels.filter(state=JudgeLabel.State.ANSWERED).count(),
         "failures": [
-            (count, FAILURES[kind], is_open and failed.filter(failure=kind).values_list("reply", flat=True).last())
+            (count, FAILURES[kind], is_open and _readable_reply(failed.filter(failure=kind)))
             for kind, count in failed.values_list("failure").annotate(Count("pk")).order_by("failure")
         ],
         "variants": [(name, VARIANTS[name]) for name in roster.variants_of(own)],
@@ -120,6 +122,14 @@ def guide_page(request: MemberRequest) -> HttpResponse:
         "advice": guide.advice_for(**given) if len(given) == len(guide.QUESTIONS) else None,
     }
     return render(request, "analytics/judges/guide.html", context)
+
+
+def _readable_reply(labels: QuerySet[JudgeLabel]) -> str:
+    """Returns the latest on a tuning case, as a reply that could not be used may still state the judge's answer."""
+    for prompt, reply in labels.order_by("-pk").values_list("case__prompt", "reply")[:REPLIES_SEARCHED]:
+        if is_for_tuning(prompt):
+            return reply
+    return ""
 
 
 def _page(request: MemberRequest, study: Study, name: str, context: dict[str, Any]) -> HttpResponse:
@@ -167,5 +177,6 @@ def _before_a_run(judge: Judge, member: str) -> dict[str, Any]:
         "estimates": [
             (one, (2 * one.likely_cost + spare).quantize(Decimal("0.01"), ROUND_CEILING)) for one in estimates
         ],
-        "messages_sent": body["messages"][: 1 if sealing.is_still_rating(study, member) else 2],
+        # The second message holds outputs, in the order of their systems' names.
+        "messages_sent": body["messages"][: 1 if sealing.seal_on(study, member) else 2],
     }

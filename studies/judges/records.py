@@ -1,6 +1,6 @@
 """Judges and their labels as they leave the server: in a dossier, by the API and in a download."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -11,9 +11,11 @@ from studies.formats.dossier import Row
 from studies.judges.doubts import doubts_in
 from studies.judges.roster import judges_of
 from studies.judges.settings import TUNED_ON, dollars
-from studies.models import Judge, JudgeLabel, Referral, Study
+from studies.judges.tuning import is_for_tuning
+from studies.models import Case, Judge, JudgeLabel, Referral, Study
 
 WAITING = JudgeLabel.State.WAITING
+FEW_CASES = 500  # More would not fit in one query's parameters.
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,15 @@ def labels_of(study: Study) -> QuerySet[JudgeLabel]:
     """Of every version."""
     labels = JudgeLabel.objects.filter(judge__study=study).exclude(state=WAITING).select_related("judge", "case")
     return labels.defer("case__prompt", "case__materials").order_by("pk")
+
+
+def locked_among(study: Study, keys: Collection[str]) -> set[str]:
+    """Returns the cases on which no page shows a judge's label. One that has no prompt here goes by its name."""
+    cases = Case.objects.filter(study=study)
+    if len(keys) <= FEW_CASES:
+        cases = cases.filter(key__in=keys)
+    for_tuning = {key: is_for_tuning(prompt) for key, prompt in cases.values_list("key", "prompt").iterator()}
+    return {key for key in keys if not (for_tuning[key] if key in for_tuning else is_for_tuning(key))}
 
 
 def label_record(label: JudgeLabel) -> LabelRecord:

@@ -6,8 +6,9 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import pytest
 
 from analytics.study.answers import part_id
+from studies.judges.tuning import is_for_tuning
 from tests.support import samples
-from tests.support.judges import Endpoint, better, judged_by, run
+from tests.support.judges import Endpoint, better, completion, judged_by, run
 from tests.support.studies import (
     CATEGORY,
     CHECKLIST,
@@ -250,7 +251,7 @@ def test_imported_ratings_are_listed_with_no_outputs_and_no_names(team):
     study.upload("ratings", "\n".join(["case,rater,left,right,winner,kind", *lines]))
     assert totals(listing(console, study)) == {"unit": 3, "case": 3, "answer": 6, "judgment": 6, "rater": 2}
     assert "rater" in follow_every_link(console, study)
-    page = console.visit(f"{study.home}cases/read/?case=c1")
+    page = console.visit(f"{study.home}cases/read/?case=c2")  # A tuning case.
     assert ["a model’s label" in row for row in said(page)] == [False, False, True]
     assert "Lovelace" not in page.response.text + listing(console, study).response.text
 
@@ -303,3 +304,29 @@ def test_a_page_costs_the_same_queries_for_few_cases_and_for_many(team, queries)
     assert costs[0] == costs[1]
     for source in ("", "imported"):
         assert [len(cases_on(listing(console, study, source=source, page=page))) for page in (1, 2)] == [50, 5]
+
+
+def test_no_page_shows_a_judges_label_on_a_locked_case(team, settings):
+    settings.ALLOW_PRIVATE_CALLS = True
+    study, console = team.open_study(cases=3), team.console()
+    assert [is_for_tuning(f"Question {number}?") for number in (1, 2, 3)] == [True, True, False]
+    study.rater().work()
+    with Endpoint() as endpoint:
+        judged_by(study, endpoint)
+    with Endpoint(lambda asked: completion(f"On case {asked.case}, I prefer the first.")) as endpoint:
+        study.call("POST", "judges/", json=endpoint.settings(name="chatty")), run(study, "chatty")
+    study.call("POST", "judges/", json={"name": "size", "metric": "length"}), run(study, "size")
+    study.upload(
+        "ratings", "case,rater,left,right,winner,kind\nq1,ext,Orion,Lyra,left,judge\nq3,ext,Orion,Lyra,left,judge"
+    )
+    study.call("POST", "disagreements/open/", json={"judge": "bot"})
+    study.results()
+
+    tuning, locked = (console.visit(f"{study.home}cases/read/?case={case}") for case in ("q1", "q3"))
+    assert {"bot", "chatty", "size", "ext"} < {row.split()[0] for row in said(tuning)}
+    assert ([row.split()[1] for row in said(locked)], "This case is locked" in locked.text) == (["counts"], True)
+    rows = listing(console, study, source="judge", against="live", rater="bot").html.select("[data-case]")
+    assert {row["data-case"]: "is locked" in row.text for row in rows} == {"q1": False, "q2": False, "q3": True}
+    assert sorted(cases_on(listing(console, study, source="judge", rater="bot", winner="Orion"))) == ["q1", "q2"]
+    replies = console.visit(f"{study.home}judges/chatty/").text
+    assert ("I prefer the first" in replies, "On case 3" in replies) == (True, False)

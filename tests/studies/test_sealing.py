@@ -10,9 +10,6 @@ from tests.support.studies import CHECKLIST, SCALE, by_merit, disputed_study, se
 from tests.tenancy.test_isolation import STUDY_CALLS
 
 SEALED = {"title": "T", "analysis": {"sealed": True}}
-# These show what was uploaded, and nothing that raters said.
-BEFORE_ANY_ANSWER = {"api-checklist", "downloads/preregistration.txt"}
-BEFORE_ANY_ANSWER |= {f"downloads/{name}" for name in DOWNLOADS if name.startswith("outputs.")}
 
 
 @pytest.mark.parametrize(
@@ -29,7 +26,7 @@ def test_nothing_served_ties_an_answer_to_a_system(team, criterion, answer):
     assert {str(judgment["labels"]) for judgment in study.judgments()} == {"{}"}
     urls = {route: reverse(route, args=[study.id]) for route in STUDY_CALLS.split()}
     urls |= {f"downloads/{name}": reverse("api-download", args=[study.id, name]) for name in DOWNLOADS}
-    for name in urls.keys() - BEFORE_ANY_ANSWER:
+    for name in urls:
         response = team.api.get(team.url + urls[name])
         assert (response.status_code < 500, "Orion" in response.text) == (True, False), name
     study.call("GET", "bundle/", expect=409)
