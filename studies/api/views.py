@@ -117,7 +117,8 @@ class Checklist(MemberView):
 
     def get(self, request: Request, study_id: uuid.UUID) -> Response:
         """What opening would do, and what stands in its way."""
-        return Response(self.get_serializer(check_readiness(study_or_404(study_id))).data)
+        sealing.require_no_seal_on_systems(study := study_or_404(study_id))
+        return Response(self.get_serializer(check_readiness(study)).data)
 
 
 class Preview(MemberView):

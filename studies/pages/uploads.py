@@ -119,7 +119,8 @@ def _shown(study: Study, kind: str, upload: intake.Upload, table: Table) -> dict
         "refusal": refusal,
         "notes": notes or table.notes,
         "heads": heads,
-        "rows": [[(name, sample.get(name, "")) for name in heads] for sample in samples],
+        # A row would show an adjudicator the system behind an output, or behind a Label Studio task.
+        "rows": [] if study.sealed else [[(name, sample.get(name, "")) for name in heads] for sample in samples],
         "columns": list(islice(_columns(upload, table, kind, samples), MOST_COLUMNS)),
         "fields": [*intake.KINDS[kind].fields(study), SKIP],
         "may_be_named": kind == "outputs" and (table.tool or upload.system or "system" not in table.recognized),

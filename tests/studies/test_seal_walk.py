@@ -27,7 +27,7 @@ CASE_OR_OUTPUT = re.compile(r"case-no-\d|Question \d\?|A reply to \d of")
 # These say which systems take part, and nothing of any one case. No download is among them.
 LIST_THE_SYSTEMS = {
     *("study", "api-study", "api-studies", "protocol", "amend", "plan", "api-plan", "api-amendments"),
-    "admin:studies_study",
+    *("edit-protocol", "edit-protocol-yaml", "history", "api-history", "api-gate", "admin:studies_study"),
 }
 
 
