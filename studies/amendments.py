@@ -31,6 +31,7 @@ FROZEN = (
         "design.exposure",
     ),
     *("design.block_size", "design.sample", "design.self_naming", "design.empty_outputs", "design.missing_outputs"),
+    *("design.mask_terms", "design.reasoning"),
 )
 BEHIND_THE_LOOKS = ("analysis", "instructions", "criteria", "design.cluster")
 

@@ -9,7 +9,8 @@ from django.db.models import QuerySet
 
 from studies import drafts
 from studies.batching import batched
-from studies.models import Case, Gold, Judge, Output, Study, System
+from studies.blinding.refresh import refresh_gold, refresh_study
+from studies.models import BlindingDecision, Case, Gold, Judge, Output, Study, System
 from studies.protocol_checks import validate_protocol
 from tenancy import jobs
 from tenancy.refusals import Problem, Refusal
@@ -39,13 +40,19 @@ def clone_study(source: Study, title: str = "", systems: Collection[str] | None 
 def copy_material(study: Study, source: str, systems: Collection[str], *, actor: str) -> Study:
     with drafts.changing(study, "study.clone", actor=actor, source=source) as study:
         if not Case.objects.filter(study=study).exists():  # The job may run twice.
-            copy_cases(Case.objects.filter(study=uuid.UUID(source)), study, systems)
-            for batch in batched(Gold.objects.filter(study=uuid.UUID(source)).iterator(200), 200):
+            original = Study.objects.filter(pk=source).first()
+            if original is None:
+                raise Refusal(say("The study was deleted."))
+            copy_cases(original, Case.objects.filter(study=original), study, systems)
+            for batch in batched(Gold.objects.filter(study=original).iterator(200), 200):
                 Gold.objects.bulk_create(_copies(batch, pk=None, study=study))
+            refresh_gold(study, Gold.objects.filter(study=study))
     return study
 
 
-def copy_cases(cases: QuerySet[Case], study: Study, systems: Collection[str]) -> None:
+def copy_cases(source: Study, cases: QuerySet[Case], study: Study, systems: Collection[str]) -> None:
+    """Copies these of the source's cases, with their outputs and the team's decisions on masks."""
+    BlindingDecision.objects.bulk_create(_copies(BlindingDecision.objects.filter(study=source), pk=None, study=study))
     owner = {"organization_id": study.organization_id, "study": study}
     copied = {name: System.objects.create(name=name, **owner) for name in systems}
     outputs = Output.objects.filter(system__name__in=systems).select_related("system")
@@ -58,6 +65,8 @@ def copy_cases(cases: QuerySet[Case], study: Study, systems: Collection[str]) ->
             _copies([output], pk=uuid.uuid4(), case=new[output.case_id], system=copied[output.system.name])[0]
             for output in outputs.filter(case__in=ids)
         )
+    if source.blinding_is_stale or source.protocol.design.blinding_rules != study.protocol.design.blinding_rules:
+        refresh_study(study)
 
 
 def _copies(rows: Iterable[Any], **changes: Any) -> list[Any]:

@@ -6,9 +6,10 @@ from typing import Any
 
 from django.db import IntegrityError, transaction
 
+from studies.blinding.refresh import refresh_study, request_refresh
 from studies.fingerprint import fingerprint
 from studies.models import Rating, Slot, Study, Unit
-from studies.protocol import Protocol
+from studies.protocol import Design, Protocol
 from studies.protocol_checks import patched, validate_protocol
 from studies.rubrics import record_revision
 from studies.value_words import value_in_words
@@ -31,7 +32,7 @@ def create_once(
     organization_id: int, protocol: Protocol, key: str, *, actor: str, **standing: Any
 ) -> tuple[Study, bool]:
     """The same `key` gives the same study, so a call can be repeated. Also says whether the study is new."""
-    marks = {"creation_key": fingerprint(key), "created_as": fingerprint(protocol.document())}
+    marks = {"creation_key": fingerprint(key), "created_as": _creation_digest(protocol)}
     with suppress(IntegrityError):
         return create_study(organization_id, protocol, actor=actor, **marks, **standing), True
     study = Study.objects.get(creation_key=marks["creation_key"])
@@ -45,6 +46,15 @@ def create_once(
             say("The study that this created has since been given another candidate or baseline. Use a new key.")
         )
     return study, False
+
+
+def _creation_digest(protocol: Protocol) -> str:
+    """Stored digests were made before these keys existed, so a key that has its default is left out."""
+    document = protocol.document()
+    for key in ("mask_terms", "reasoning"):
+        if document["design"][key] == Design.model_fields[key].default:
+            del document["design"][key]
+    return fingerprint(document)
 
 
 def locked(study: Study) -> Study:
@@ -83,7 +93,7 @@ def require_draft(study: Study) -> None:
 def edit_protocol(study: Study, patch: Any, *, replace: bool = False, actor: str) -> Study:
     with changing(study, "study.edit", actor=actor) as study:
         require_draft(study)
-        before = study.protocol.by_key
+        before, blinding_rules = study.protocol.by_key, study.protocol.design.blinding_rules
         set_protocol(study, validate_protocol(patch if replace else patched(study.document, patch)))
         record_revision(study, actor=actor)
         for key in Rating.objects.filter(study=study).values_list("criterion", flat=True).distinct():
@@ -95,6 +105,18 @@ def edit_protocol(study: Study, patch: Any, *, replace: bool = False, actor: str
                         key=key,
                     )
                 )
+        if study.protocol.design.blinding_rules != blinding_rules:
+            request_refresh(study, actor=actor)
+    return study
+
+
+@transaction.atomic
+def blind_if_stale(study: Study, *, actor: str) -> Study:
+    """Returns a fresh copy of the study. One that has opened is never blinded again."""
+    study = locked(study)
+    if study.is_draft and study.blinding_is_stale:
+        with changing(study, "study.blind", actor=actor) as study:
+            refresh_study(study)
     return study
 
 

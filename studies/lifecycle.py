@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from raters.invitations import withdraw_invitations
 from studies import material, slots
-from studies.drafts import changing, discard_slots, locked, set_protocol
+from studies.blinding.refresh import BLINDING_TASK
+from studies.drafts import blind_if_stale, changing, discard_slots, locked, set_protocol
 from studies.formats.bundle import checksum, frozen_hash
 from studies.models import Gold, RubricRevision, Slot, Study, Unit
 from studies.protocol_checks import patched, validate_protocol
@@ -33,6 +34,8 @@ def request_opening(study: Study, *, shorter_exam: bool, actor: str) -> Study | 
     if job := jobs.unfinished_jobs(study.pk).first():
         if job.task == OPENING_TASK:
             return job
+        if job.task == BLINDING_TASK:
+            raise Conflict(say("The outputs are still being masked. Open the study when that is done."))
         raise Conflict(say("A file is still being stored. Open the study when that is done."))
     if _require_ready(study, shorter_exam).plan.slots <= QUICK_SLOTS:
         return open_study(study, shorter_exam=shorter_exam, actor=actor)
@@ -56,6 +59,7 @@ def open_study(
     """
     if (study := Study.objects.get(pk=study.pk)).is_open:
         return study
+    study = blind_if_stale(study, actor=actor)
     readiness, revision = _require_ready(study, shorter_exam), study.revision
     shorter = {} if readiness.shorter_exam is None else {"exam": {"items": readiness.shorter_exam}}
     protocol = validate_protocol(patched(study.document, shorter)).settled()
@@ -68,7 +72,7 @@ def open_study(
     checksums = {
         "cases": checksum(material.case_rows(study)),
         "outputs": checksum(material.output_rows(study)),
-        "gold": checksum(material.gold_rows(study, readiness.uses, readiness.masked_gold)),
+        "gold": checksum(material.gold_rows(study, readiness.uses)),
     }
     with changing(study, "study.open", actor=actor) as study:
         if study.revision != revision + 1 or Slot.objects.filter(study=study).count() != (
@@ -77,9 +81,7 @@ def open_study(
             raise Conflict(say("The study changed while it was being opened. Open it again."))
         set_protocol(study, protocol)
         gold = Gold.objects.filter(study=study)
-        gold.update(use="", masked=None)
-        for pk, outputs in readiness.masked_gold.items():
-            gold.filter(pk=pk).update(masked=outputs)
+        gold.update(use="")
         for use in Gold.Use:
             gold.filter(pk__in=[pk for pk, dealt in readiness.uses.items() if dealt == use]).update(use=use)
         study.state, study.opened_at, study.frozen_plan = Study.State.OPEN, timezone.now(), asdict(readiness.plan)

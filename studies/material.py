@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Q
 
 from studies.batching import batched
+from studies.content.blinding import ranges_of
 from studies.design.layout import Candidate, Layout, Offered
 from studies.design.sampling import slice_value
 from studies.models import Case, Gold, Output, Study
@@ -46,22 +47,26 @@ def case_rows(study: Study) -> Iterator[dict[str, Any]]:
 
 
 def output_rows(study: Study) -> Iterator[dict[str, Any]]:
-    for case, outputs in _cases_with_outputs(study, "fields", "content", "masked"):
+    for case, outputs in _cases_with_outputs(study, "fields", "content", "masked", "blinding"):
         shared = _shared_slices(case, outputs)
         for output in outputs:
             own = {name: value for name, value in (case.slices | output.fields).items() if name not in shared}
             row = {"case": case.key, "system": output.system.name, "output": output.content}
-            yield row | {"masked": output.masked, "fields": own}
+            yield row | {"masked": output.masked, "fields": own} | _unhidden([output.blinding])
 
 
-def gold_rows(
-    study: Study, uses: Mapping[int, str] | None = None, masked: Mapping[int, Any] | None = None
-) -> Iterator[dict[str, Any]]:
-    """An opening gives the uses and masked outputs that it is about to store, by id."""
+def gold_rows(study: Study, uses: Mapping[int, str] | None = None) -> Iterator[dict[str, Any]]:
+    """An opening gives the uses that it is about to store, by id."""
+    columns = ("prompt", "materials", "outputs", "masked", "answers", "explanation")
     for item in Gold.objects.filter(study=study).order_by("digest").iterator(200):
-        row = {name: getattr(item, name) for name in ("prompt", "materials", "outputs", "answers", "explanation")}
-        row["masked"] = item.masked if masked is None else masked.get(item.pk)
+        row = {name: getattr(item, name) for name in columns} | _unhidden(item.blindings)
         yield row | {"unit": str(item), "use": item.use if uses is None else uses.get(item.pk, "")}
+
+
+def _unhidden(blindings: list[Any]) -> dict[str, Any]:
+    """The protocol says what is hidden, so the hash needs only the ranges that the team chose to show after all."""
+    ranges = [ranges_of(blinding, "unhidden") for blinding in blindings]
+    return {"unhidden": ranges} if any(ranges) else {}
 
 
 def _shared_slices(case: Case, outputs: list[Output]) -> dict[str, Any]:

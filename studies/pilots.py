@@ -52,7 +52,7 @@ def start_pilot(draft: Study, cases: int = CASES, *, actor: str) -> Study:
         raise Conflict(say("A pilot needs cases that raters can judge. Upload the outputs first."))
     chosen = draw([case.digest for case in layout.cases], cases, seed=-number)
     pilot = drafts.create_study(draft.organization_id, protocol, actor=actor, pilot_of=draft, pilot_round=number)
-    cloning.copy_cases(Case.objects.filter(study=draft, digest__in=chosen), pilot, layout.systems)
+    cloning.copy_cases(draft, Case.objects.filter(study=draft, digest__in=chosen), pilot, layout.systems)
     return lifecycle.open_study(pilot, actor=actor)
 
 

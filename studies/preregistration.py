@@ -15,6 +15,8 @@ def preregistration_of(study: Study) -> str:
         raise Conflict(say("A study is preregistered by opening it."))
     frozen, plan = study.preregistration, study.plan
     protocol = Protocol.model_validate(frozen["protocol"])
+    # In the schema's order, and without any key that the schema has gained since.
+    as_frozen = protocol.model_dump(mode="json", exclude_none=True, exclude_unset=True)
     files = {f"{name}.jsonl": frozen["checksums"][name] for name in FROZEN}
     plans = {
         "balance": [vars(one) for one in plan.balance],
@@ -34,6 +36,6 @@ def preregistration_of(study: Study) -> str:
         *[f"That is the most. It is looked at, and may stop, after these cases: {', '.join(map(str, plan.looks))}."]
         * bool(plan.looks),
         as_yaml({name: rows for name, rows in plans.items() if rows}).rstrip(),
-        f"PROTOCOL\n\n{as_yaml(protocol.document())}",
+        f"PROTOCOL\n\n{as_yaml(as_frozen)}",
     ]
     return "\n\n".join(sections)

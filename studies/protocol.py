@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 
 from raters.rules import Breaks, Count, Exam, Number, Pay, Section
+from studies.content.blinding import BlindingRules
 from studies.fingerprint import fingerprint
 from studies.formats.limits import MAX_RESAMPLES, MIN_RESAMPLES
 from studies.people.rules import Action, Checks, Recruit, TooFast
@@ -71,6 +72,8 @@ class Design(Section):
     cluster: Name = "case"
     slices: Annotated[list[Name], COMMAS] = Field(default=[], max_length=10)
     self_naming: Literal["mask", "exclude", "keep"] = "mask"
+    mask_terms: Annotated[list[Name], COMMAS] = Field(default=[], max_length=200)
+    reasoning: Literal["hide", "show"] = "hide"
     empty_outputs: Literal["show", "exclude"] = "show"
     missing_outputs: Literal["use_the_rest", "exclude_case"] = "use_the_rest"
     lease_minutes: Number = Field(default=30, gt=0, le=7 * 24 * 60)
@@ -80,6 +83,10 @@ class Design(Section):
         if self.block_size and self.exposure != "blocks":
             raise ValueError(say("`block_size` is for `exposure: blocks`. Set that, or remove it"))
         return self
+
+    @property
+    def blinding_rules(self) -> BlindingRules:
+        return BlindingRules(self.self_naming != "keep", self.reasoning == "hide", self.mask_terms)
 
     @property
     def lease_ms(self) -> int:

@@ -12,6 +12,7 @@ from studies.formats.gold import answer_columns, output_columns
 from studies.models import Adjudication, Study
 from studies.protocol import Protocol
 from studies.questions.base import Criterion, Label, is_answer
+from studies.showing import unit_as_gold
 from studies.uploads.intake import store_file
 from tenancy.refusals import Conflict
 from tenancy.wording import say
@@ -25,7 +26,7 @@ def gold_rows(study: Study, criteria: Sequence[Criterion]) -> Iterator[dict[str,
             settled = _settled(units, unit, criterion, study.protocol.design.judgments_per_unit)
             columns = zip(answer_columns(criterion, len(unit.systems)), settled, strict=True)
             answers |= {column: label for column, label in columns if label is not None}
-        shown = disputes.shown_blind(study, unit) if answers else None
+        shown = unit_as_gold(study.protocol, unit.id, unit.judgments[0].order) if answers else None
         if shown and len(set(map(as_line, shown.outputs))) == len(shown.outputs):
             outputs = dict(zip(output_columns(len(shown.outputs)), shown.outputs, strict=True))
             yield {"prompt": shown.prompt, **shown.materials, **outputs, **answers, "explanation": _explained(unit)}

@@ -9,6 +9,8 @@ from typing import Any
 
 from django.db.models import Count, F, Q
 
+from studies.blinding.columns import shown_content
+from studies.content.blinding import ENGLISH_MASK
 from studies.formats.cells import MATERIALS, Content
 from studies.models import Case, Gold, Output, Study, Task, Unit
 from studies.models.material import Prompted
@@ -25,7 +27,7 @@ _unit = Prepared[Unit](
         Unit.objects.filter(pk=Given("pk")).select_related("case").only("outputs", "case__prompt", "case__materials")
     )
 )
-_gold = Prepared[Gold](lambda: Gold.objects.filter(pk=Given("pk")).only("prompt", "materials", "outputs", "masked"))
+_gold = Prepared[Gold](lambda: Gold.objects.filter(pk=Given("pk")).only("prompt", "materials", "outputs", "blinding"))
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Shown:
 
 
 def content_of(output: Output, protocol: Protocol) -> Content:
-    content = output.masked if output.masked and protocol.design.self_naming == "mask" else output.content
+    content = shown_content(output.content, output.blinding)
     if "outcome" in protocol.forms and isinstance(content, str):
         return BARE_LINK.sub(r"<\g<0>>", content)
     return content
@@ -49,8 +51,21 @@ def shown_as(setting: Prompted, outputs: Sequence[Content]) -> Shown:
 
 def shown_unit(protocol: Protocol, unit_id: int, order: Sequence[int]) -> Shown:
     [unit] = _unit.all(pk=unit_id)
-    outputs = _outputs_by_id([unit.outputs[index] for index in order], "content", "masked")
+    outputs = _outputs_by_id([unit.outputs[index] for index in order], "content", "blinding")
     return shown_as(unit.case, [content_of(output, protocol) for output in outputs])
+
+
+def unit_as_gold(protocol: Protocol, unit_id: int, order: Sequence[int]) -> Shown:
+    """Outputs stay whole, for the next study to blind. Masks stay in, as that study may not know these systems."""
+    [unit] = _unit.all(pk=unit_id)
+    contents = []
+    for output in _outputs_by_id([unit.outputs[index] for index in order], "content", "masked", "blinding"):
+        names_itself = output.masked or "masked" in (output.blinding or {})
+        if names_itself and protocol.design.self_naming != "keep":
+            contents.append(shown_content(output.content, output.blinding, ENGLISH_MASK))
+        else:
+            contents.append(output.content)
+    return shown_as(unit.case, contents)
 
 
 def shown_in(task: Task, protocol: Protocol) -> Shown:

@@ -4,7 +4,7 @@ from typing import Any
 from celery import shared_task
 from django.utils import timezone
 
-from studies import cloning, lifecycle
+from studies import cloning, drafts, lifecycle
 from studies.langfuse import reading, sending
 from studies.models import Study
 from studies.people import privacy, prolific
@@ -41,6 +41,14 @@ def open_large_study(organization_id: int, job_id: str) -> None:
 def copy_large_study(organization_id: int, job_id: str) -> None:
     def work(job: Job) -> dict[str, Any]:
         return {"study": str(cloning.copy_material(_study_of(job), actor=job.actor, **job.arguments).pk)}
+
+    jobs.run_job(organization_id, job_id, work)
+
+
+@shared_task
+def blind_large_study(organization_id: int, job_id: str) -> None:
+    def work(job: Job) -> dict[str, Any]:
+        return {"study": str(drafts.blind_if_stale(_study_of(job), actor=job.actor).pk)}
 
     jobs.run_job(organization_id, job_id, work)
 

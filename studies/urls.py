@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from studies.actions import organization
+from studies.actions import blinding, organization
 from studies.actions import pay as pay_actions
 from studies.actions import pool as pool_actions
 from studies.actions import recruiting as recruiting_actions
@@ -103,6 +103,7 @@ urlpatterns = [
     path("o/<slug:slug>/organization/export/", organization.export_page, name="export-organization"),
     path("api/v1/organization/export/", organization.Export.as_view(), name="api-export-organization"),
     path("", include("studies.langfuse.views")),
+    *blinding.routes,
     *organization.actions.routes,
     *recruiting_actions.actions.routes,
     *pool_actions.actions.routes,

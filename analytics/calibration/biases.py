@@ -12,7 +12,7 @@ from analytics.stats.codes import renumbered
 from analytics.stats.estimate import Estimate, Floats, undefined
 from analytics.stats.means import Clusters
 from analytics.stats.powered import Population
-from studies.self_naming import family_of
+from studies.content.makers import family_of
 from tenancy.wording import say
 
 SAME_LENGTH = say("No outputs that both judged are known to differ in length.")

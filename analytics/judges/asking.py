@@ -13,6 +13,7 @@ from analytics.judges import endpoint, metrics, prompt
 from analytics.judges.endpoint import Later, Reply, Stop
 from analytics.judges.reply import Unreadable, read_reply
 from analytics.judges.workload import outputs_of, request_of
+from studies.blinding.columns import answer_of
 from studies.fingerprint import fingerprint
 from studies.judges.settings import Metric, ModelJudge
 from studies.models import Judge, JudgeLabel
@@ -73,8 +74,9 @@ class Turn:
                 return
             [output] = outputs_of(label)
             try:
+                answer = answer_of(output.content, output.blinding)
                 found: dict[str, Any] = {
-                    "score": metrics.score_of(metric, output.content, output.case.materials.get("reference"))
+                    "score": metrics.score_of(metric, answer, output.case.materials.get("reference"))
                 }
             except metrics.NoScore as failure:
                 found = {"failure": str(failure)}

@@ -6,8 +6,8 @@ from typing import Any
 from analytics.document.caveats import Caveat, caveat
 from analytics.document.sentences import as_sentence
 from analytics.study.conduct import PEOPLE, Tally, day, standing_exclusions
+from studies.content.blinding import MASK
 from studies.formats.dossier import Dossier
-from studies.self_naming import MASK
 from tenancy.wording import counted, listed, paragraph, say
 
 

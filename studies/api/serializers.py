@@ -8,6 +8,7 @@ from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from raters.invitations import MAX_AT_ONCE
 from raters.models import Rater
+from studies.content.tells import Tell
 from studies.cost import LikelyCost
 from studies.design.plan import Plan
 from studies.exam_odds import Odds
@@ -86,6 +87,11 @@ class OddsSerializer(Record):
         dataclass = Odds
 
 
+class TellSerializer(Record):
+    class Meta:
+        dataclass = Tell
+
+
 class ReadinessSerializer(serializers.Serializer):
     cases = serializers.IntegerField()
     systems = serializers.ListField(child=serializers.CharField())
@@ -94,6 +100,9 @@ class ReadinessSerializer(serializers.Serializer):
     raters_needed = serializers.IntegerField()
     cost = CostSerializer(allow_null=True)
     exam_odds = OddsSerializer(many=True)
+    masked_outputs = serializers.IntegerField(help_text="Outputs that name their maker, those of gold included.")
+    outputs_with_hidden_text = serializers.IntegerField(help_text="Outputs with reasoning or control tokens hidden.")
+    tells = TellSerializer(many=True, help_text="What most of one system's outputs have, and the others' lack.")
     blockers = serializers.ListField(child=serializers.CharField())
     warnings = serializers.ListField(child=serializers.CharField())
     shorter_exam = serializers.IntegerField(allow_null=True)

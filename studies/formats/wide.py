@@ -7,7 +7,6 @@ from statistics import fmean
 from typing import Any
 
 from studies.formats.columns import normalized
-from studies.self_naming import FAMILIES
 from tenancy.wording import say
 
 ENOUGH_ROWS = 5
@@ -16,9 +15,7 @@ SUMMARIES = {
     *("mittelwert", "moyenne", "promedio", "média", "итого", "среднее", "合计", "总计", "合計", "平均", "平均值"),
 }
 # Claude, Gemma and Kimi are also people's names.
-MODELS = "|".join(
-    sorted({*FAMILIES, "chatgpt", "openai", "anthropic", "cohere", "copilot"} - {"claude", "kimi", "gemma"})
-)
+MODELS = "anthropic|chatgpt|cohere|copilot|deepseek|gemini|glm|gpt|grok|llama|mistral|openai|qwen"
 MODEL_NAME = re.compile(
     rf"(.+_)?({MODELS}|mixtral|sonnet|opus|haiku|prometheus|judgelm|pandalm|skywork|nemotron|vicuna|command_[ra]|"
     r"nova_(pro|lite|micro|premier)|(claude|gemma|phi|yi)_?\d|kimi_k\d|o[134]_(mini|pro|preview))(?![a-z]).*"

@@ -1,7 +1,7 @@
 from studies.models.evidence import Judgment, Rating, Rationale, Reading
 from studies.models.judges import DisagreementTag, Judge, JudgeLabel, Referral
 from studies.models.langfuse import LangfuseProject, LangfuseScore, LangfuseTrace
-from studies.models.material import Case, Gold, Output, Study, System
+from studies.models.material import BlindingDecision, Case, Gold, Output, Study, System
 from studies.models.record import Adjudication, Amendment, Displacement, Exclusion, LabelUse, Retirement, RubricRevision
 from studies.models.rounds import Look, Round
 from studies.models.work import Participant, Purpose, Slot, Task, Unit
@@ -9,6 +9,7 @@ from studies.models.work import Participant, Purpose, Slot, Task, Unit
 __all__ = [
     "Adjudication",
     "Amendment",
+    "BlindingDecision",
     "Case",
     "DisagreementTag",
     "Displacement",

@@ -7,6 +7,7 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
+from studies.blinding.columns import shown_content
 from studies.design.plan import Plan
 from studies.protocol import Protocol
 from tenancy.scoping import Owned
@@ -34,6 +35,7 @@ class Study(Owned):
     series = models.CharField(max_length=200, blank=True, help_text="Its history: a name, or the first study's id.")
     creation_key = models.CharField(max_length=64, blank=True, help_text="A digest of a client's idempotency key.")
     created_as = models.CharField(max_length=64, blank=True, help_text="A digest of the protocol sent with that key.")
+    blinding_is_stale = models.BooleanField(default=False, help_text="Its outputs were blinded under other rules.")
     sealed = models.BooleanField(default=False)
     unsealed_at = models.DateTimeField(null=True, help_text="If that was done before closing.")
     unsealing_reason = models.TextField(blank=True)
@@ -124,6 +126,7 @@ class Output(Owned):
     digest = models.CharField(max_length=64)
     length = models.PositiveIntegerField(help_text="Characters that a rater sees.")
     masked = models.JSONField(null=True, help_text="Without its maker's name, if it gives one.")
+    blinding = models.JSONField(null=True, help_text="What is masked and hidden in it, and what is left to show.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["case", "system"], name="one_output_per_system")]
@@ -139,7 +142,8 @@ class Gold(Prompted):
         HIDDEN = "hidden"
 
     outputs = models.JSONField()
-    masked = models.JSONField(null=True, help_text="The outputs without names, if opening masked any.")
+    masked = models.JSONField(null=True, help_text="The outputs without names, if any gives one.")
+    blinding = models.JSONField(null=True, help_text="For each output, what is masked, hidden and left to show.")
     answers = models.JSONField()
     explanation = models.TextField(blank=True)
     use = models.CharField(max_length=10, choices=Use, blank=True, help_text="If empty, opening deals it out.")
@@ -153,8 +157,35 @@ class Gold(Prompted):
         return gold_name(self.digest)
 
     @property
+    def blindings(self) -> list[Any]:
+        return self.blinding or [None] * len(self.outputs)
+
+    @property
     def shown_outputs(self) -> list[Any]:
-        return self.masked or self.outputs
+        return [shown_content(*output) for output in zip(self.outputs, self.blindings, strict=True)]
+
+
+class BlindingDecision(Owned):
+    """The team's correction to what is masked or hidden in one text. It outlives the rows that hold that text."""
+
+    class Action(models.TextChoices):
+        MASK = "mask"
+        UNMASK = "unmask"
+        UNHIDE = "unhide"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
+    text_key = models.CharField(max_length=64, help_text="A digest of the prompt and the output.")
+    action = models.CharField(max_length=10, choices=Action)
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "text_key", "action", "start", "end"], name="decided_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.action} {self.start} to {self.end}"
 
 
 def gold_name(digest: str) -> str:

@@ -203,6 +203,10 @@ SECTIONS = {
             say("An output that names its maker"),
             choices={"mask": say("Mask the name"), "exclude": say("Leave it out"), "keep": say("Show it as it is")},
         ),
+        "design.mask_terms": Entry(say("Further names to mask"), say("Such as a code name, with commas.")),
+        "design.reasoning": Entry(
+            say("Reasoning and chat control tokens"), choices={"hide": say("Hide them"), "show": say("Show them")}
+        ),
         "design.empty_outputs": Entry(
             say("An empty output"), choices={"show": say("Judge it"), "exclude": say("Leave it out")}
         ),

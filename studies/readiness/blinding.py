@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.db.models import Count, Q
+
+from studies.content.blinding import MASK
+from studies.content.makers import links_to_a_maker, mentions
 from studies.formats import cells
 from studies.models import Case, Gold, Output, Study
 from studies.readiness.findings import Readiness
-from studies.self_naming import MASK, links_to_a_maker, masked_content, mentions
 from tenancy.wording import counted, listed, say
 
 FATES = {
@@ -37,7 +40,7 @@ def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
                 fate=FATES[rule],
             )
         )
-    _mask_gold(readiness, study)
+    _count_passages(readiness, study, gold)
     hidden = {item.prompt_digest for item in gold if readiness.uses.get(item.pk) == Gold.Use.HIDDEN}
     if plan.most_units > plan.cases and hidden - set(
         Case.objects.filter(study=study).values_list("prompt_digest", flat=True)
@@ -49,25 +52,23 @@ def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
             )
         )
     briefing = "\n".join([*_texts(protocol.rubric()), *(item.explanation for item in gold)])
-    if named := [system for system in readiness.systems if mentions(briefing, system)]:
+    if named := [name for name in (*readiness.systems, *protocol.design.mask_terms) if mentions(briefing, name)]:
         readiness.warnings.append(
             say("The instructions, criteria or gold explanations name {named}.", named=listed(named[:5]))
         )
 
 
-def _mask_gold(readiness: Readiness, study: Study) -> None:
-    """A name in gold would tell raters which tasks are checks, and what the mask in their other tasks stands for."""
-    systems, naming = tuple(readiness.systems), {}
-    for pk, prompt, outputs in Gold.objects.filter(study=study).values_list("pk", "prompt", "outputs").iterator(200):
-        if (shown := [masked_content(output, systems, prompt) or output for output in outputs]) != outputs:
-            naming[pk] = shown
-    if naming:
-        rule = "keep" if study.protocol.design.self_naming == "keep" else "mask"
-        readiness.masked_gold = naming if rule == "mask" else {}
+def _count_passages(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
+    of_gold = [blinding for item in gold for blinding in item.blinding or [] if blinding]
+    outputs = Output.objects.filter(case__study=study, blinding__isnull=False).aggregate(
+        with_masks=Count("pk", filter=Q(masked__isnull=False)), hidden=Count("pk", filter=Q(blinding__has_key="hidden"))
+    )
+    readiness.masked_outputs = outputs["with_masks"] + sum("masked" in blinding for blinding in of_gold)
+    readiness.outputs_with_hidden_text = outputs["hidden"] + sum("hidden" in blinding for blinding in of_gold)
+    if naming := sum(item.masked is not None for item in gold):
+        fate = FATES["keep" if study.protocol.design.self_naming == "keep" else "mask"]
         readiness.warnings.append(
-            say(
-                "An output names a maker in {items}: {fate}.", items=counted(len(naming), "gold item"), fate=FATES[rule]
-            )
+            say("An output names a maker in {items}: {fate}.", items=counted(naming, "gold item"), fate=fate)
         )
 
 

@@ -11,7 +11,7 @@ from studies.design.plan import Plan, plan_of
 from studies.material import layout_of
 from studies.models import Case, Gold, Output, Study, System
 from studies.people.eligibility import unknown_studies
-from studies.readiness import blinding, design, gold
+from studies.readiness import blinding, design, gold, tells
 from studies.readiness.findings import Readiness
 from tenancy.wording import counted, say
 
@@ -61,6 +61,7 @@ def _lay_out(readiness: Readiness, study: Study) -> None:
         missing_outputs=readiness.cases * len(readiness.systems) - found["all"],
     )
     design.check(readiness, study, layout)
+    tells.check(readiness, study, layout)
 
 
 def _units_naming(study: Study, plan: Plan, uses: dict[int, str]) -> int:

@@ -1,6 +1,6 @@
 from dataclasses import dataclass, field
-from typing import Any
 
+from studies.content.tells import Tell
 from studies.cost import LikelyCost
 from studies.design.plan import Plan
 from studies.exam_odds import Odds
@@ -16,7 +16,9 @@ class Readiness:
     cost: LikelyCost | None = None
     exam_odds: list[Odds] = field(default_factory=list)
     uses: dict[int, str] = field(default_factory=dict)  # By gold id. An item that nothing needs is left out.
-    masked_gold: dict[int, list[Any]] = field(default_factory=dict)
+    masked_outputs: int = 0  # Those of gold are counted too, here and in the next.
+    outputs_with_hidden_text: int = 0
+    tells: list[Tell] = field(default_factory=list)
     blockers: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     shorter_exam: int | None = None  # The longest exam that the gold allows, if the protocol asks for more.

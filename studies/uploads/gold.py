@@ -3,6 +3,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from studies.batching import batched
+from studies.blinding.columns import Blinder
+from studies.blinding.refresh import blinder_of, system_names
 from studies.formats import cells
 from studies.formats.gold import GoldRecord, gold_columns, output_columns, read_gold
 from studies.formats.limits import MAX_GOLD
@@ -35,8 +37,9 @@ def sample(record: GoldRecord) -> dict[str, str]:
 def store(study: Study, records: Iterable[GoldRecord]) -> dict[str, Any]:
     counts, problems = Counter(added=0, already_present=0), Problems()
     room = MAX_GOLD - Gold.objects.filter(study=study).count()
+    blinder, systems = blinder_of(study), system_names(study)
     for batch in batched(records, 200):
-        items = [_new_gold(study, record) for record in batch]
+        items = [_new_gold(study, record, blinder, systems) for record in batch]
         stored = Gold.objects.filter(study=study, digest__in=[item.digest for item in items])
         known, new = {item.digest: item for item in stored}, []
         for record, item in zip(batch, items, strict=True):
@@ -59,7 +62,7 @@ def clear(study: Study) -> None:
     Gold.objects.filter(study=study).delete()
 
 
-def _new_gold(study: Study, record: GoldRecord) -> Gold:
+def _new_gold(study: Study, record: GoldRecord, blinder: Blinder, systems: list[str]) -> Gold:
     prompt_digest = cells.content_digest(record.setting.prompt)
     return Gold(
         organization_id=study.organization_id,
@@ -73,6 +76,7 @@ def _new_gold(study: Study, record: GoldRecord) -> Gold:
         explanation=record.explanation,
         use=record.use,
         digest=cells.unit_digest(prompt_digest, map(cells.content_digest, record.outputs)),
+        **blinder.gold_columns(record.outputs, systems, record.setting.prompt),
     )
 
 

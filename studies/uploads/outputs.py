@@ -3,13 +3,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from studies.batching import batched
+from studies.blinding.columns import Blinder
+from studies.blinding.refresh import blinder_of, refresh_gold
 from studies.drafts import discard_slots
 from studies.fingerprint import fingerprint
 from studies.formats import cells
 from studies.formats.outputs import COLUMNS, OutputRecord, read_outputs
 from studies.formats.table import Problems, Table
-from studies.models import Case, Output, Study, System
-from studies.self_naming import masked_content
+from studies.models import Case, Gold, Output, Study, System
 from studies.uploads.tally import tally
 from tenancy.bulk import insert_all, tell_the_planner
 from tenancy.refusals import Problem
@@ -38,6 +39,7 @@ def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
     problems = Problems()
     systems = {system.name: system for system in System.objects.filter(study=study)}
     had_cases, analyze_at = Case.objects.filter(study=study).exists(), FIRST_ANALYSIS
+    blinder, systems_before = blinder_of(study), len(systems)
     with tally() as meet:
         for number, batch in enumerate(batched(records, 200)):
             for name in sorted({record.system for record in batch if record.system} - systems.keys()):
@@ -52,8 +54,10 @@ def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
             counts.update("already_present" if key in cases else "added" for key in new_here)
             _store_cases(study, batch, cases, problems)
             answered = [row for row in batch if row.system and row.case in cases]
-            _store_outputs(answered, cases, systems, contents, counts, problems)
+            _store_outputs(answered, cases, systems, contents, blinder, counts, problems)
     problems.refuse_if_any()
+    if len(systems) > systems_before:
+        refresh_gold(study, Gold.objects.filter(study=study))
     return {**counts, "systems": sorted(systems), "notes": list(_notes(study)) if len(systems) > 1 else []}
 
 
@@ -78,6 +82,7 @@ def clear(study: Study) -> None:
     Output.objects.filter(case__study=study).delete()
     Case.objects.filter(study=study).only("pk").delete()
     System.objects.filter(study=study).delete()
+    refresh_gold(study, Gold.objects.filter(study=study))
 
 
 def _store_cases(
@@ -135,6 +140,7 @@ def _store_outputs(
     cases: dict[str, Case],
     systems: dict[str, System],
     contents: dict[tuple[int, int], cells.Content],
+    blinder: Blinder,
     counts: Counter[str],
     problems: Problems,
 ) -> None:
@@ -143,7 +149,7 @@ def _store_outputs(
         case, system = cases[record.case], systems[record.system]
         if (case.pk, system.pk) not in contents:
             contents[case.pk, system.pk] = record.output
-            new.append(_new_output(case, system, record))
+            new.append(_new_output(case, system, record, blinder))
         elif contents[case.pk, system.pk] == record.output:
             counts["outputs_already_present"] += 1
         else:
@@ -156,15 +162,13 @@ def _store_outputs(
     counts["outputs_added"] += insert_all(Output, new)
 
 
-def _new_output(case: Case, system: System, record: OutputRecord) -> dict[str, Any]:
-    text = "\n".join(text for _, text in cells.turns(record.output))
-    return dict(  # noqa: C408
+def _new_output(case: Case, system: System, record: OutputRecord, blinder: Blinder) -> dict[str, Any]:
+    return dict(
         organization_id=case.organization_id,
         case_id=case.pk,
         system_id=system.pk,
         content=record.output,
         fields={name: value for name, value in record.fields.items() if value not in ("", case.slices.get(name))},
         digest=cells.content_digest(record.output),
-        length=len(text.strip()),
-        masked=masked_content(record.output, (system.name,), case.prompt),
+        **blinder.output_columns(record.output, system.name, case.prompt),
     )

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from studies.self_naming import masked
+from studies.blinding.columns import Blinder
+from studies.protocol import Design
 from tests.support import samples
 from tests.support.pages import Rater
 
@@ -129,7 +130,7 @@ def test_an_answer_names_its_maker(team, rule, tasks, named, said):
     ],
 )
 def test_a_name_is_masked_only_where_it_gives_the_maker_away(system, text, shown):
-    assert masked(text, (system,), prompt="Tell Claude about Vega.") == (shown or text)
+    assert Blinder(Design().blinding_rules).output_columns(text, system, "Tell Claude about Vega.")["masked"] == shown
 
 
 def test_gold_is_masked_as_work_is(team):

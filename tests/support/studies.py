@@ -1,5 +1,9 @@
 """Criteria of each form, simulated raters who answer them, and studies that have come some way."""
 
+import io
+import json
+from zipfile import ZipFile
+
 from tests.support import samples
 
 SCALE = {"key": "overall", "form": "scale", "question": "How good?", "levels": ["Bad", "Poor", "Fair", "Good", "Great"]}
@@ -62,3 +66,9 @@ def reviewed_study(team, **protocol):
     study.call("POST", "amendments/", json={"protocol": {"claim": "Orion wins."}, "reason": "It was left out."})
     study.call("POST", "uses/", json={"purpose": "training", "artifact": "reward-model-2"})
     return study
+
+
+def label_studio_texts(study):
+    """Returns the first and second output of each task in the study's download for Label Studio."""
+    with ZipFile(io.BytesIO(study.call("GET", "downloads/label-studio.zip").content)) as archive:
+        return [task["data"][side] for task in json.loads(archive.read("tasks.json")) for side in ("first", "second")]

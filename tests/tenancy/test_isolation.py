@@ -16,12 +16,12 @@ STUDY_PAGES = """study study-progress study-jobs protocol edit-protocol edit-pro
 close-study delete-study raters invite-raters rate-it-yourself results upload-outputs upload-gold upload-ratings
 remove-outputs remove-gold remove-ratings report adopt-gold amend start-pilot pause-study resume-study unseal
 clone-study use-labels review adjudicate exclude stop-rating prolific gold-items judges new-judge disagreements
-plan history cases case"""
+plan history cases case masks"""
 STUDY_CALLS = """api-study api-outputs api-gold api-ratings api-checklist api-preview api-open api-close api-invitations
 api-raters api-progress api-judgments api-results api-report api-pause api-resume api-adopt-gold api-pilots api-findings
 api-rubrics api-amendments api-unseal api-clone api-disputes api-adjudications api-exclusions api-uses api-stop-rating
 api-bundle api-sign-up api-prolific api-gold-items api-judges api-disagreements
-api-plan api-gate api-history api-shared-links"""
+api-plan api-gate api-history api-shared-links api-masks"""
 # Each of these is a button in the console and, with api- before its name, a call.
 ACTIONS = {
     "set-retention prepare-payout add-webhook erase-organization": (),
@@ -30,7 +30,7 @@ ACTIONS = {
     "revoke-link reissue-link approve-sign-up decline-sign-up pause-rater adjust-pay": ("study_id", "rater"),
     "edit-rater verify-credential withdraw-credential erase-rater": ("rater",),
     "run-judge stop-judge add-variant start-afresh remove-judge": ("study_id", "judge"),
-    "open-tuning-cases share-report": ("study_id",),
+    "open-tuning-cases share-report add-mask undo-mask redo-mask": ("study_id",),
     "unshare-report": ("study_id", "link_id"),
     "connect-langfuse disconnect-langfuse read-from-langfuse send-to-langfuse": ("study_id",),
     "tag-disagreement": ("study_id", "disagreement"),
@@ -172,6 +172,8 @@ def sound_body(route):
         "adjust-pay": {"kind": "bonus", "amount": "1", "note": "x"},
         "connect-langfuse": {"address": "http://127.0.0.1", "public_key": "a", "secret_key": "b"},
         "read-from-langfuse": {"systems": ["a"]},
+        "add-mask": {"text": "x"},
+        **{name: {"output": "x", "start": 0, "end": 1} for name in ("undo-mask", "redo-mask")},
         "set-retention": {"days": 30},
         "add-variant": {"variant": "no_voting"},
         "open-tuning-cases": {"judge": "x"},

@@ -1,0 +1,122 @@
+"""The team's corrections to what is masked and hidden in a draft. Making one twice changes nothing more."""
+
+import re
+from collections.abc import Iterator
+
+from studies.blinding.columns import text_key
+from studies.blinding.passages import UNDONE, Kind, Text, text_by_id, text_of_output, texts_of_gold
+from studies.blinding.refresh import refresh_gold, refresh_outputs
+from studies.content.blinding import ranges_of
+from studies.content.ranges import Range, is_covered, merged
+from studies.drafts import changing, require_draft
+from studies.formats import cells
+from studies.models import BlindingDecision, Gold, Output, Study
+from tenancy.refusals import Conflict, Problem, Refusal
+from tenancy.wording import say
+
+Action = BlindingDecision.Action
+UNDOING = {"masked": Action.UNMASK, "hidden": Action.UNHIDE}
+MOST_OUTPUTS = 1000  # That one passage is masked in at once.
+
+
+def undo_passage(study: Study, output: str, kind: Kind, passage: Range, *, actor: str) -> None:
+    """Has raters see a passage as it was written."""
+    with changing(study, "study.undo_mask", actor=actor, output=output, kind=kind, passage=passage) as study:
+        require_draft(study)
+        text = text_by_id(study, output)
+        decisions = BlindingDecision.objects.filter(study=study, text_key=_key_of(text))
+        if decisions.filter(action=UNDOING[kind], start=passage[0], end=passage[1]).exists():
+            if passage not in ranges_of(text.blinding, kind):
+                return
+        elif passage not in ranges_of(text.blinding, kind) + ranges_of(text.blinding, UNDONE[kind]):
+            raise _no_such_passage()
+        if kind == "masked":
+            decisions.filter(action=Action.MASK, start__lt=passage[1], end__gt=passage[0]).delete()
+        _record(study, [(text, passage)], UNDOING[kind])
+        _refresh(study, [text])
+
+
+def redo_passage(study: Study, output: str, kind: Kind, passage: Range, *, actor: str) -> None:
+    """Masks or hides a passage again after it was undone."""
+    with changing(study, "study.redo_mask", actor=actor, output=output, kind=kind, passage=passage) as study:
+        require_draft(study)
+        text = text_by_id(study, output)
+        if is_covered(passage, merged(ranges_of(text.blinding, kind))):
+            return
+        if passage not in ranges_of(text.blinding, UNDONE[kind]):
+            raise _no_such_passage()
+        decisions = BlindingDecision.objects.filter(study=study, text_key=_key_of(text), action=UNDOING[kind])
+        decisions.filter(start__lt=passage[1], end__gt=passage[0]).delete()
+        _refresh(study, [text])
+
+
+def add_mask(study: Study, words: str, *, output: str = "", case: str = "", system: str = "", actor: str) -> int:
+    """Masks these words everywhere, or in the output, case or system given. Returns how many outputs have them."""
+    pattern = _pattern_of(words)
+    with changing(study, "study.add_mask", actor=actor, output=output, case=case, system=system) as study:
+        require_draft(study)
+        texts, passages = [], []
+        for text in [text_by_id(study, output)] if output else _texts_in(study, case, system):
+            if matches := list(pattern.finditer(cells.plain_text(text.content))):
+                texts.append(text)
+                passages += [(text, match.span()) for match in matches]
+            if len(texts) > MOST_OUTPUTS:
+                message = say(
+                    "That stands in over {most:,} outputs. Add it to `design.mask_terms`, or give a case.",
+                    most=MOST_OUTPUTS,
+                )
+                raise Refusal(Problem(message, field="text"))
+        if not texts:
+            message = say("“{words}” was not found there. Copy it as the output has it.", words=words)
+            raise Refusal(Problem(message, field="text"))
+        _record(study, passages, Action.MASK)
+        _refresh(study, texts)
+    return len(texts)
+
+
+def _pattern_of(words: str) -> re.Pattern[str]:
+    """Matches whole words, in any letter case and across line breaks."""
+    body = r"\s+".join(map(re.escape, words.split()))
+    before = "(?<![A-Za-z0-9])" if re.match("[A-Za-z0-9]", words) else ""
+    after = "(?![A-Za-z0-9])" if re.match("[A-Za-z0-9]", words[-1]) else ""
+    return re.compile(f"{before}{body}{after}", re.IGNORECASE)
+
+
+def _texts_in(study: Study, case: str, system: str) -> Iterator[Text]:
+    outputs = Output.objects.filter(case__study=study).select_related("case", "system")
+    if case:
+        outputs = outputs.filter(case__key=case)
+    if system:
+        outputs = outputs.filter(system__name=system)
+    yield from map(text_of_output, outputs.iterator(200))
+    if not system:
+        for item in Gold.objects.filter(study=study).iterator(200):
+            if case in ("", str(item)):
+                yield from texts_of_gold(item)
+
+
+def _record(study: Study, passages: list[tuple[Text, Range]], action: str) -> None:
+    keys = {text.id: _key_of(text) for text in {text.id: text for text, _ in passages}.values()}
+    owner = {"organization_id": study.organization_id, "study": study}
+    BlindingDecision.objects.bulk_create(
+        (
+            BlindingDecision(text_key=keys[text.id], action=action, start=start, end=end, **owner)
+            for text, (start, end) in passages
+        ),
+        ignore_conflicts=True,
+    )
+
+
+def _refresh(study: Study, texts: list[Text]) -> None:
+    """Another system, or a gold item, may have the very same text for that prompt."""
+    prompts = {cells.content_digest(text.prompt) for text in texts}
+    refresh_outputs(study, Output.objects.filter(case__study=study, case__prompt_digest__in=prompts))
+    refresh_gold(study, Gold.objects.filter(study=study, prompt_digest__in=prompts))
+
+
+def _key_of(text: Text) -> str:
+    return text_key(text.prompt, cells.turns(text.content))
+
+
+def _no_such_passage() -> Conflict:
+    return Conflict(say("That output has no such passage. Load the list again."))

@@ -1,0 +1,146 @@
+"""Works out what raters and judges see of one output: no reasoning, and a mask wherever it names its maker.
+
+Ranges count code points in the output's whole text, which for a conversation is its turns joined by blank lines.
+"""
+
+from bisect import bisect_right
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+from studies.content.ranges import Range, is_covered, merged, without
+from studies.content.reasoning import find_reasoning
+from studies.content.self_references import find_self_references
+from tenancy.wording import say
+
+MASK = say("[name]")
+ENGLISH_MASK = str.__str__(MASK)
+TURN_BREAK = "\n\n"
+REPLY_ROLES = ("", "assistant")  # Plain text has no role.
+REASONING_ROLES = ("reasoning", "thinking", "analysis")
+
+Turns = Sequence[tuple[str, str]]
+# As it is stored. Keys that would be empty are left out.
+#   masked, hidden      the ranges that are masked, and those that are hidden
+#   unmasked, unhidden  the ranges that would be, had the team not undone that
+#   turns               what is left to show: each turn's role, and the pieces of its text that masks stand between
+Blinding = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class BlindingRules:
+    """The parts of a protocol that decide what is shown."""
+
+    masks_names: bool
+    hides_reasoning: bool
+    mask_terms: list[str]
+
+
+def blind(
+    turns: Turns, rules: BlindingRules, *, systems: Collection[str], prompt: str, decisions: Mapping[str, list[Range]]
+) -> Blinding | None:
+    """Returns None if there is nothing to mask or hide.
+
+    `systems` could have written the output. `decisions` has the ranges that the team chose to `mask`, `unmask` or
+    `unhide`. Self-references are found even where the rules leave them unmasked, because the report counts them.
+    """
+    text = TURN_BREAK.join(turn for _, turn in turns)
+    spans = _spans_of(turns)
+    reasoning = _reasoning_in(turns, spans, prompt) if rules.hides_reasoning else []
+    hidden, unhidden = _split(reasoning, decisions.get("unhide", []))
+    references = _references_in(text, hidden, systems, rules.mask_terms, prompt)
+    masked, unmasked = _split(references, decisions.get("unmask", []))
+    added = [part for passage in decisions.get("mask", []) for part in without(passage, hidden)]
+    masked = merged(masked + added)
+    unmasked = [passage for passage in unmasked if not is_covered(passage, masked)]
+    passages = {"masked": masked, "unmasked": unmasked, "hidden": hidden, "unhidden": unhidden}
+    blinding: Blinding = {kind: [list(passage) for passage in ranges] for kind, ranges in passages.items() if ranges}
+    if not blinding:
+        return None
+    return blinding | {"turns": _pieces(text, turns, hidden, masked if rules.masks_names else [])}
+
+
+def shown_turns(blinding: Blinding, mask: str) -> list[tuple[str, str]]:
+    return [(role, _joined(pieces, mask)) for role, pieces in blinding["turns"]]
+
+
+def masked_turns(turns: Turns, blinding: Blinding) -> list[tuple[str, str]]:
+    """Returns the turns with every self-reference masked in English, whether or not the rules show them so."""
+    text = TURN_BREAK.join(turn for _, turn in turns)
+    pieces = _pieces(text, turns, ranges_of(blinding, "hidden"), ranges_of(blinding, "masked"))
+    return shown_turns({"turns": pieces}, ENGLISH_MASK)
+
+
+def answer_turns(turns: Turns, blinding: Blinding | None) -> list[tuple[str, str]]:
+    """Returns the turns without what is hidden, and with no mask."""
+    if not (blinding and "hidden" in blinding):
+        return list(turns)
+    text = TURN_BREAK.join(turn for _, turn in turns)
+    return shown_turns({"turns": _pieces(text, turns, ranges_of(blinding, "hidden"), [])}, "")
+
+
+def ranges_of(blinding: Blinding | None, kind: str) -> list[Range]:
+    return [(start, end) for start, end in (blinding or {}).get(kind, [])]
+
+
+def _spans_of(turns: Turns) -> list[Range]:
+    starts = accumulate((len(text) + len(TURN_BREAK) for _, text in turns), initial=0)
+    return [(start, start + len(text)) for start, (_, text) in zip(starts, turns, strict=False)]
+
+
+def _reasoning_in(turns: Turns, spans: list[Range], prompt: str) -> list[Range]:
+    ranges = []
+    for (role, text), (start, end) in zip(turns, spans, strict=True):
+        if role in REASONING_ROLES and text:
+            ranges.append((start, end))
+        elif role in REPLY_ROLES:
+            ranges += [(start + first, start + last) for first, last in find_reasoning(text, prompt)]
+    return ranges
+
+
+def _split(ranges: list[Range], undone: list[Range]) -> tuple[list[Range], list[Range]]:
+    """Returns the ranges that stand, and those that were undone."""
+    undone = merged(undone)
+    standing = [part for part in ranges if not is_covered(part, undone)]
+    return standing, [part for part in ranges if is_covered(part, undone)]
+
+
+def _references_in(
+    text: str, hidden: list[Range], systems: Collection[str], terms: list[str], prompt: str
+) -> list[Range]:
+    """Searches only what is shown: a name in hidden reasoning gives nothing away."""
+    visible = without((0, len(text)), hidden)
+    offsets = list(accumulate((end - start for start, end in visible), initial=0))
+
+    def in_whole_text(position: int) -> int:
+        index = bisect_right(offsets, position) - 1
+        return visible[index][0] + position - offsets[index]
+
+    shown = "".join(text[start:end] for start, end in visible)
+    references = find_self_references(shown, systems=tuple(systems), extra_terms=tuple(terms), prompt=prompt)
+    return [(in_whole_text(start), in_whole_text(end - 1) + 1) for start, end in references]
+
+
+def _pieces(text: str, turns: Turns, hidden: list[Range], masked: list[Range]) -> list[list[Any]]:
+    """A turn that is wholly hidden is left out."""
+    shown = []
+    for (role, _), span in zip(turns, _spans_of(turns), strict=True):
+        if span[0] < span[1] and is_covered(span, hidden):
+            continue
+        pieces, position = [], span[0]
+        for start, end in without(span, masked):
+            if start > position and not pieces:
+                pieces.append("")
+            pieces.append("".join(text[first:last] for first, last in without((start, end), hidden)))
+            position = end
+        if position < span[1]:
+            pieces += [""] if pieces else ["", ""]
+        shown.append([role, pieces or [""]])
+    return shown or [["", [""]]]
+
+
+def _joined(pieces: list[str], mask: str) -> str:
+    # Markdown would read "[name](…)" as a link, and drop what stands in the parentheses.
+    spaced = [f" {piece}" if piece.startswith("(") else piece for piece in pieces[1:]]
+    return mask.join([pieces[0], *spaced])
