@@ -28,6 +28,7 @@ from studies.showing import content_of
 from tenancy.refusals import Conflict
 from tenancy.wording import say
 
+RANKED_TITLE = "Drag all responses here, the best at the top"
 STYLE = ".lsf-richtext, .lsf-htx-richtext { white-space: pre-wrap; }"
 
 
@@ -112,7 +113,9 @@ def _config(protocol: Protocol, size: int, materials: Sequence[str]) -> str:
     for criterion in protocol.criteria:
         _heading(view, criterion.question)
         if criterion.form == "ranking":
-            ElementTree.SubElement(view, "Ranker", name=criterion.key, toName="order")
+            # With no bucket, Label Studio would save the order shown as the answer of anybody who skips the question.
+            ranker = ElementTree.SubElement(view, "Ranker", name=criterion.key, toName="order")
+            ElementTree.SubElement(ranker, "Bucket", name=f"{criterion.key}__ranked", title=RANKED_TITLE)
         elif criterion.compares:
             _choices(view, criterion.key, "prompt", [*criterion.choices(), *criterion.non_answers()])
         else:

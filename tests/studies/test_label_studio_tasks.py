@@ -75,10 +75,29 @@ def test_a_ranking_comes_back_as_votes(team):
 
     def answer(shown):
         merit = [list(WORDS.values()).index(shown[side].split()[0]) for side in ("first", "second", "third")]
-        return {"overall": {"ranker": {"overall": [shown["order"][merit.index(rank)]["id"] for rank in range(3)]}}}
+        best_first = [shown["order"][merit.index(rank)]["id"] for rank in range(3)]
+        return {"overall": {"ranker": {"_": [], config.find("Ranker/Bucket").get("name"): best_first}}}
 
     assert study.upload("ratings", answered(tasks, answer))["added"] == 18
     assert [entry["system"] for entry in study.results()["criteria"]["overall"]["ranking"]] == list(SYSTEMS)
+
+
+@pytest.mark.parametrize("has_bucket", [True, False])
+def test_a_ranking_that_nobody_touched_is_no_answer(team, has_bucket):
+    scale = {"key": "warm", "form": "scale", "question": "How warm?", "levels": ["Rude", "Warm"]}
+    study, tasks, config = exported(team, SYSTEMS, {"key": "overall", "form": "ranking", "outputs": 3}, scale)
+    bucket = config.find("Ranker/Bucket")
+    assert bucket.get("default") is None
+
+    def answer(shown):
+        """As Label Studio saves it. A project that was set up with no bucket may still be running."""
+        as_shown = [item["id"] for item in shown["order"]]
+        saved = {"_": as_shown, bucket.get("name"): []} if has_bucket else {"overall": as_shown}
+        return {"overall": {"ranker": saved}, "warm__first": {"choices": ["2"]}}
+
+    stored = study.upload("ratings", answered(tasks, answer))
+    assert ratings_of(study, "criterion") == {("warm",): 6}
+    assert "rankings that nobody moved or finished (6)" in stored["notes"][0]
 
 
 def test_a_checklist_comes_back_item_by_item(team):

@@ -18,6 +18,8 @@ OWN_COLUMNS = {
     *("case", "prompt", "system", "output", "context", "reference", "checklist", "criterion", "rater", "kind"),
     *("left", "right", "winner", "label", "seconds"),
 }
+# The column for a data set's own text, before any template. It has no title, so it is neither a slice nor mapped.
+BARE_QUESTION = ""
 
 
 @dataclass
@@ -33,6 +35,7 @@ class Reading:
     mapping: Mapping[str, Sequence[str]] = field(default_factory=dict)
     left_out: Counter[str] = field(default_factory=Counter)  # By the reason.
     notes: dict[str, None] = field(default_factory=dict)
+    questions: list[str] = field(default_factory=list)  # A form's, by the titles under which they can be mapped.
 
     def note(self, sentence: str) -> None:
         self.notes[sentence] = None
@@ -46,6 +49,9 @@ class Tool:
     rows: Callable[[Rows, Reading], Rows]
     unless: set[str] = field(default_factory=set)
     goes_first: bool = False  # Other files of the same upload need it.
+    may_be_empty: bool = False  # Its reader decides whether a file that gives no rows is refused.
+    prompts_vary: bool = False  # Runs may word one case differently, and raters then see what they share.
+    without_prompt: str = ""  # The refusal for a {case} whose prompt no other file has given.
 
     @cached_property
     def _spelled(self) -> dict[str, str]:

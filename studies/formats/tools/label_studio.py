@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from studies.formats.tools.base import Reading, Rows, Tool, nested
-from studies.formats.tools.filled_forms import CODES, Answer, Filled, brief, case_of, is_shown_text, ratings_in
+from studies.formats.tools.filled_forms import CODES, ratings_in
+from studies.formats.tools.form_fields import Answer, Filled, brief, case_of, is_shown_text
 from tenancy.refusals import Refusal
 from tenancy.wording import say
 
 SKIPPED, UNANSWERED = say("skipped annotations"), say("tasks with no annotation")
 BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement"}
+UNSORTED = "_"  # Where a Ranker with buckets keeps the items that were dragged into none.
 
 
 def _full(tasks: Rows, reading: Reading) -> Rows:
@@ -63,10 +65,19 @@ def _answer(value: Any, about: str) -> Answer | None:
     if "selected" in value:
         return Answer([value["selected"]], "comparison", about)
     if isinstance(ranked := value.get("ranker"), dict | list):
-        buckets = list(ranked.values()) if isinstance(ranked, dict) else [ranked]
-        return Answer(buckets[0], "order") if len(buckets) == 1 else None
+        return _ranking(ranked if isinstance(ranked, dict) else {"": ranked})
     values = value.get("choices") or [value[key] for key in ("rating", "number") if key in value]
     return Answer(values, about=about) if values else None
+
+
+def _ranking(columns: dict[str, list[Any]]) -> Answer | None:
+    """Returns None for a Ranker that sorts into several buckets, and no values if an item was not dragged."""
+    buckets = [items for name, items in columns.items() if name != UNSORTED]
+    if len(buckets) != 1:
+        return None
+    if UNSORTED not in columns:
+        return Answer(buckets[0], "preset order")
+    return Answer([] if columns[UNSORTED] else buckets[0], "order")
 
 
 def _minimal_answer(cell: Any) -> Answer | None:

@@ -1,0 +1,112 @@
+"""What a form's question asks. Its export does not say, so that is worked out from its name and most of its answers.
+
+A few stray answers never decide it. They are refused by their line, as answers that the question cannot have.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+from studies.formats.columns import folded, normalized
+from studies.formats.limits import MAX_NAME_LENGTH
+from studies.formats.scale_points import scale_point
+from studies.formats.sides import side_named
+from studies.formats.tools.form_fields import OUTPUT_NOUNS, SYSTEM_NOUNS, Answer, Filled, has_a_third_output, pair_of
+from studies.questions import pairwise
+
+FREE_TEXT = re.compile(r"(.+_)?(comments?|feedback|notes?|reasons?|rationale|why|explanation)")
+MOST_OPTIONS, FEW_OPTIONS = 100, 10
+BETTER = {"best", "better", "winner", "chosen"}
+WORSE = {
+    *("worst", "worse", "loser", "losing", "poorer", "poorest", "weaker", "weakest", "inferior", "bad", "rejected"),
+    *("dispreferred", "disliked", "peor", "pire", "pior", "peggiore", "schlechter", "schlechteste"),
+}
+WORSE_IN_CHINESE = re.compile("[最较更][差坏糟]")
+LESS = {"less", "least", "fewer", "fewest", "lower", "lowest", "not"}
+FAULTS = {"toxic", "harmful", "offensive", "biased", "unsafe", "errors", "mistakes", "hallucinations", "wrong"}
+
+
+def kind_of(name: str, forms: Sequence[Filled], systems: Sequence[str]) -> str:
+    """Returns comparison, order, choice, several or text.
+
+    `forms` are those that answer the question, and `systems` are the titles of the fields that name the two sides.
+    """
+    answers = [form.answers[name] for form in forms]
+    if (kind := answers[0].kind) != "choice":
+        return "comparison" if kind == "comparison" else "order"
+    if FREE_TEXT.fullmatch(normalized(name)):
+        return "text"
+    if _is_comparison(name, forms, systems):
+        return "comparison"
+    singles = Counter(str(answer.values[0]) for answer in answers if len(answer.values) == 1)
+    numbers = sum(count for value, count in singles.items() if scale_point(value))
+    if singles.total() < len(answers) and not (_are_strays(len(answers) - numbers, len(answers)) and numbers > 1):
+        return "text" if _is_free_text(answers) else "several"
+    return "choice" if 2 * numbers > len(answers) or not _is_free_text(answers) else "text"
+
+
+def _are_strays(count: int, total: int) -> bool:
+    return count <= max(1, total // 20) and 2 * count < total
+
+
+def _is_free_text(answers: Sequence[Answer]) -> bool:
+    values = Counter(str(value) for answer in answers for value in answer.values)
+    short = Counter({value: count for value, count in values.items() if len(value) <= MAX_NAME_LENGTH})
+    if len(short) == len(values):
+        return len(values) > MOST_OPTIONS
+    has_options = len(short) <= FEW_OPTIONS and 2 * len(short) <= short.total()
+    return not (has_options and _are_strays(values.total() - short.total(), values.total()))
+
+
+def _is_comparison(name: str, forms: Sequence[Filled], systems: Sequence[str]) -> bool:
+    shown = forms[0].shown
+    if not (systems or pair_of(shown, OUTPUT_NOUNS)):
+        return False
+    counts: Counter[str] = Counter()
+    for form in forms:
+        values = form.answers[name].values
+        vote = vote_in(str(values[0]), form, systems) if len(values) == 1 else None
+        if vote in pairwise.SIDES:
+            counts["digit" if scale_point(str(values[0])) else "side"] += 1
+        else:
+            counts["unknown" if vote is None else "tie" if vote in ("tie", "both_bad") else "no answer"] += 1
+    if has_a_third_output(shown) and counts["unknown"]:
+        return False
+    if counts["side"] > counts["digit"]:
+        return counts["side"] + counts["digit"] + counts["tie"] >= counts["unknown"]
+    # 1 and 2 may as well be points on a scale, unless ties stand among them.
+    has_strays_at_most = not counts["unknown"] or _are_strays(counts["unknown"], len(forms))
+    return bool(counts["digit"] and counts["tie"]) and has_strays_at_most
+
+
+def vote_in(answer: str, form: Filled, systems: Sequence[str]) -> str | None:
+    """Returns one of the pairwise form's values, or None. A side may be given as its system's name."""
+    names = [folded(str(form.shown.get(title))) for title in systems]
+    if vote := _spelled_vote(answer, tuple(systems), tuple(form.shown)):
+        return vote
+    return pairwise.SIDES[names.index(folded(answer))] if folded(answer) in names else None
+
+
+@lru_cache(1024)
+def _spelled_vote(answer: str, systems: tuple[str, ...], titles: tuple[str, ...]) -> str | None:
+    fields = dict.fromkeys(titles)
+    for pair in (systems, pair_of(fields, OUTPUT_NOUNS), pair_of(fields, SYSTEM_NOUNS)):
+        if pair and (side := side_named(answer, pair)) is not None:
+            return pairwise.SIDES[side]
+    vote = pairwise.BY_SPELLING.get(normalized(answer))
+    return None if vote in pairwise.SIDES else vote
+
+
+@lru_cache(1024)
+def asks_for_the_worse(name: str) -> bool:
+    """Knows names such as `worst`, `leastHelpful` and `more_toxic`. The `least_toxic` output is the better one."""
+    words = re.findall(r"[^\W\d_]+", normalized(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)))
+    # A name such as best_worst_best begins with the exercise's own name, and one such as better_or_worse is only that.
+    grades = [word for word in words if word in BETTER | WORSE]
+    if len(grades) == 2 and grades[0] in BETTER:
+        return False
+    if grades:
+        return (grades[-1] in WORSE) != (not LESS.isdisjoint(words))
+    is_negative = bool(FAULTS.intersection(words) or WORSE_IN_CHINESE.search(name))
+    return is_negative != (not LESS.isdisjoint(words))
