@@ -7,6 +7,7 @@ from typing import Any
 from studies.formats.json_files import structured
 
 ROLES = {"model": "assistant", "ai": "assistant", "human": "user", "developer": "system", "function": "tool"}
+REASONING_TYPES = ("reasoning", "reasoning_text", "reasoning_content", "thinking", "redacted_thinking", "thought")
 WINDOWS_LINE_END = re.compile(r"(?<!\r)\r+\n")
 LEADING_BLANK_LINES = re.compile(r"\A[ \n]*\n")
 
@@ -28,9 +29,18 @@ def role_of(message: dict[str, Any]) -> str:
     return ROLES.get(role := message["role"].lower(), role)
 
 
+def is_reasoning(part: Any) -> bool:
+    """Most makers give such a part a type of its own. Gemini marks it as a thought, and Bedrock has a key for it."""
+    if not isinstance(part, dict):
+        return False
+    return part.get("type") in REASONING_TYPES or part.get("thought") is True or "reasoningContent" in part
+
+
 def text_of(message: dict[str, Any]) -> str | None:
-    """None if a part of it is not text."""
-    texts = [_part_text(part) for part in _parts(message)]
+    """Returns what the model's user would see, so no reasoning. Returns None if a part of that is not text."""
+    texts = [_part_text(part) for part in _parts(message) if not is_reasoning(part)]
+    if isinstance(refusal := message.get("refusal"), str):
+        texts.append(refusal)
     calls = message.get("tool_calls")
     for call in calls if isinstance(calls, list) else []:
         texts.append(_call(call.get("function") or call) if isinstance(call, dict) else as_text(call))
@@ -70,6 +80,8 @@ def _part_text(part: Any) -> Any:
         return as_text(part)
     if part.get("type") == "tool_use":
         return _call(part)
+    if part.get("type") == "refusal":
+        return part.get("refusal")
     if part.get("type") == "tool_result":
         return text_of({"role": "tool", "content": part.get("content")})
     return part.get("text") if part.keys() & {"type", "text"} else as_text(part)

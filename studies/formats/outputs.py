@@ -7,8 +7,10 @@ from typing import Any
 
 from studies.formats import cells
 from studies.formats.columns import BadRow, Columns, Header, Row, normalized, require_one_column_each
+from studies.formats.failures import FAILED_CALLS, is_failed_call
 from studies.formats.limits import MAX_SYSTEMS
 from studies.formats.table import Table
+from studies.formats.tools.base import BARE_QUESTION
 from studies.questions.checklist import items_in
 from tenancy.wording import say
 
@@ -43,6 +45,9 @@ class OutputRecord:
     system: str  # Empty in a file of questions alone.
     output: cells.Content
     fields: dict[str, Any]
+    # If other runs may word the prompt differently: the data set's own text, or "" if only system messages may differ.
+    question: str | None = None
+    without_prompt: str = ""  # Its tool's own refusal, if no file has given the case a prompt.
 
 
 def _is_long(header: Header) -> bool:
@@ -128,8 +133,10 @@ def read_outputs(
             case = setting.case_name
         else:
             raise BadRow(say("The prompt is empty."))
-        if table.tool and table.tool.goes_first:
-            yield OutputRecord(row.line, case, setting, "", "", fields)
+        tool = table.tool
+        question = row.cells.get(BARE_QUESTION, "") if tool and tool.prompts_vary else None
+        if tool and tool.goes_first:
+            yield OutputRecord(row.line, case, setting, "", "", fields, question)
             return
         if not (outputs := _outputs_in(row, fields, declared, named or table.reading.name.rpartition(".")[0])):
             raise BadRow(say("The row has a prompt and no outputs."))
@@ -137,6 +144,12 @@ def read_outputs(
             system = systems.check(cells.required_name(title, "system"))
             if len(systems.seen) > MAX_SYSTEMS:
                 raise BadRow(say("A study may have at most {most:,} systems.", most=MAX_SYSTEMS))
-            yield OutputRecord(row.line, case, setting, system, cells.content(output, "output"), fields)
+            content = cells.content(output, "output")
+            if any(is_failed_call(text) for _, text in cells.turns(content)):
+                table.reading.left_out[FAILED_CALLS] += 1
+                continue
+            yield OutputRecord(
+                row.line, case, setting, system, content, fields, question, tool.without_prompt if tool else ""
+            )
 
     return table.records(replace(COLUMNS, missing=missing, mapping=mapping or {}), parse)

@@ -1,19 +1,21 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from studies.batching import batched
 from studies.blinding.columns import Blinder
-from studies.blinding.refresh import blinder_of, refresh_gold
+from studies.blinding.refresh import blinder_of, refresh_gold, refresh_outputs
 from studies.drafts import discard_slots
 from studies.fingerprint import fingerprint
 from studies.formats import cells
 from studies.formats.outputs import COLUMNS, OutputRecord, read_outputs
 from studies.formats.table import Problems, Table
+from studies.formats.tools.prompts import shared_prompt
 from studies.models import Case, Gold, Output, Study, System
 from studies.uploads.tally import tally
 from tenancy.bulk import insert_all, tell_the_planner
-from tenancy.refusals import Problem
+from tenancy.refusals import Problem, Refusal
 from tenancy.wording import say
 
 FIRST_ANALYSIS = 5  # In batches.
@@ -36,7 +38,7 @@ def sample(record: OutputRecord) -> dict[str, str]:
 def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
     """`added` and `already_present` count cases."""
     counts = Counter(added=0, already_present=0, outputs_added=0, outputs_already_present=0)
-    problems = Problems()
+    problems, worded_differently = Problems(), False
     systems = {system.name: system for system in System.objects.filter(study=study)}
     had_cases, analyze_at = Case.objects.filter(study=study).exists(), FIRST_ANALYSIS
     blinder, systems_before = blinder_of(study), len(systems)
@@ -52,13 +54,16 @@ def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
                 analyze_at = 10 * number
             cases, contents = _stored(study, known, {row.system for row in batch}) if known else ({}, {})
             counts.update("already_present" if key in cases else "added" for key in new_here)
-            _store_cases(study, batch, cases, problems)
+            worded_differently |= _store_cases(study, batch, cases, problems)
             answered = [row for row in batch if row.system and row.case in cases]
             _store_outputs(answered, cases, systems, contents, blinder, counts, problems)
     problems.refuse_if_any()
     if len(systems) > systems_before:
         refresh_gold(study, Gold.objects.filter(study=study))
-    return {**counts, "systems": sorted(systems), "notes": list(_notes(study)) if len(systems) > 1 else []}
+    notes = list(_notes(study)) if len(systems) > 1 else []
+    if worded_differently:
+        notes.append(say("The runs’ prompts differ, as in a system message or a template. Raters see what they share."))
+    return {**counts, "systems": sorted(systems), "notes": notes}
 
 
 def _stored(
@@ -90,11 +95,20 @@ def _store_cases(
     batch: list[OutputRecord],
     cases: dict[str, Case],
     problems: Problems,
-) -> None:
-    """Adds the new ones to `cases`."""
-    new = []
+) -> bool:
+    """Adds the new ones to `cases`. Returns whether a run worded some case differently from an earlier run."""
+    new, worded_differently = [], False
+    shortened: dict[str, Case] = {}
     for record in batch:
         case, setting = cases.get(record.case), record.setting
+        if case and (prompt := _shared_prompt(case, record)):
+            worded_differently = True
+            setting = replace(setting, prompt=prompt)
+            if prompt != case.prompt:
+                _set_prompt(case, prompt)
+                shortened[case.key] = case
+        if case is None and not setting.prompt and record.without_prompt:
+            raise Refusal(Problem(say(record.without_prompt, case=record.case), record.line))
         if case is None and not setting.prompt:
             problems.add(
                 Problem(
@@ -113,20 +127,37 @@ def _store_cases(
             )
             problems.add(Problem(message, record.line))
     insert_all(Case, [vars(case) for case in new])
+    if shortened:
+        Case.objects.bulk_update(shortened.values(), ["prompt", "layout", "prompt_digest", "digest"])
+        # What is masked in an output depends on the names in its prompt.
+        refresh_outputs(study, Output.objects.filter(case__in=[case.pk for case in shortened.values()]))
+    return worded_differently
+
+
+def _shared_prompt(case: Case, record: OutputRecord) -> cells.Content | None:
+    """Returns None unless the record words the case's prompt differently, in a way that its tool allows."""
+    if record.question is None or record.setting.prompt in ("", case.prompt):
+        return None
+    return shared_prompt(case.prompt, record.setting.prompt, record.question)
+
+
+def _set_prompt(case: Case, prompt: cells.Content) -> None:
+    case.prompt = prompt
+    case.layout = cells.Setting(prompt, case.materials).layout
+    case.prompt_digest = cells.content_digest(prompt)
+    case.digest = fingerprint([case.key, prompt, case.materials])
 
 
 def _new_case(study: Study, record: OutputRecord) -> Case:
-    return Case(
+    case = Case(
         organization_id=study.organization_id,
         study_id=study.pk,
         key=record.case,
-        prompt=record.setting.prompt,
         materials=record.setting.materials,
-        layout=record.setting.layout,
         slices=record.fields,
-        prompt_digest=cells.content_digest(record.setting.prompt),
-        digest=fingerprint([record.case, record.setting.prompt, record.setting.materials]),
     )
+    _set_prompt(case, record.setting.prompt)
+    return case
 
 
 def _differing_part(case: Case, setting: cells.Setting) -> str | None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from studies.formats import cells
 from studies.formats.columns import BadRow
-from studies.formats.failures import FAILED, is_failure
+from studies.formats.failures import FAILED, FAILED_CALLS, is_failure
 from studies.formats.tools.base import Reading, Rows, Tool, slices_of
 from tenancy.wording import say
 
@@ -18,6 +18,9 @@ def _about(record: dict[str, Any]) -> dict[str, Any]:
 
 def _outputs(records: Rows, reading: Reading) -> Rows:
     for line, record in records:
+        if record["output"] is None:
+            reading.left_out[FAILED_CALLS] += 1
+            continue
         row = _about(record) | {"system": reading.system or record["generator"], "output": record["output"]}
         yield line, slices_of({"dataset": record.get("dataset")}) | row
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from studies.formats import cells
-from studies.formats.failures import FAILED
+from studies.formats.failures import API_ERROR, FAILED, FAILED_CALLS
 from studies.formats.tools.base import Reading, Rows, Tool, nested, slices_of
 from studies.formats.turns import case_of_turn
 from studies.formats.wide import is_named_like_a_model
@@ -11,6 +11,7 @@ from tenancy.wording import say
 
 SIDES = ("model_a", "model_b")
 ONE_HOT = {"winner_model_a": "left", "winner_model_b": "right", "winner_tie": "tie"}
+FAILURES = (API_ERROR, "ERROR", None)  # A failed call to an API, a crash of a local model, and no reply.
 
 
 def _about(question: Any, turn: Any) -> dict[str, Any]:
@@ -18,9 +19,13 @@ def _about(question: Any, turn: Any) -> dict[str, Any]:
     return {"case": case_of_turn(question, turn), "conversation_id": question, "turn": turn}
 
 
+def _text_of(turn: Any) -> Any:
+    return turn["content"] if isinstance(turn, dict) else turn
+
+
 def _so_far(turns: list[Any], turn: int, role: str) -> Any:
     """Every system had the same questions and gave its own answers, so the two are shown apart."""
-    texts = [one["content"] if isinstance(one, dict) else one for one in turns[:turn]]
+    texts = list(map(_text_of, turns[:turn]))
     return texts[0] if turn == 1 else [{"role": role, "content": text} for text in texts]
 
 
@@ -36,6 +41,9 @@ def _answers(records: Rows, reading: Reading) -> Rows:
     for line, record in records:
         turns, system = nested(record["choices"])[0]["turns"], reading.system or record["model_id"]
         for turn in range(1, len(turns) + 1):
+            if _text_of(turns[turn - 1]) in FAILURES:  # The later turns were answered with it in the conversation.
+                reading.left_out[FAILED_CALLS] += len(turns) - turn + 1
+                break
             row = {"prompt": None, "system": system, "output": _so_far(turns, turn, "assistant")}
             yield line, _about(record["question_id"], turn) | row
 

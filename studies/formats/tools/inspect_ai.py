@@ -5,11 +5,12 @@ import zlib
 from collections.abc import Iterator
 from typing import IO, Any
 
+from studies.formats import cells, messages
 from studies.formats.columns import BadRow
 from studies.formats.json_files import parse_json
 from studies.formats.limits import MAX_FILE_BYTES, MAX_LINE_LENGTH
-from studies.formats.messages import as_output
-from studies.formats.tools.base import Reading, Rows, Tool, slices_of
+from studies.formats.tools.base import BARE_QUESTION, Reading, Rows, Tool, slices_of
+from studies.formats.tools.prompts import as_prompt
 from tenancy.refusals import Problem, Refusal, TooLarge
 from tenancy.wording import say
 
@@ -59,40 +60,114 @@ def _outputs(logs: Rows, reading: Reading) -> Rows:
     for _, log in logs:
         task, number = log["eval"]["task"], 0
         for number, sample in enumerate(log.get("samples") or (), start=1):
-            attachments = sample.get("attachments") or {}
             if sample.get("epoch", 1) > 1:
                 reading.left_out[say("later epochs of a sample")] += 1
-            elif sample.get("error") or not (choices := (sample.get("output") or {}).get("choices")):
+            elif _has_failed(sample):
                 reading.left_out[say("samples that ended in an error, or with no output")] += 1
             else:
                 row = {
                     "case": f"{task}/{sample['id']}",
-                    "prompt": _resolved(sample["input"], attachments),
                     "system": reading.system or log["eval"]["model"],
-                    "output": _said(_resolved(choices[0]["message"], attachments)),
+                    **_exchange(sample),
                     "task": task,
-                    "target": _resolved(sample.get("target"), attachments),
+                    "target": _resolved(sample.get("target"), sample),
                 }
                 yield number, slices_of(sample.get("metadata")) | row
         if not number:
             raise Refusal(say("This Inspect log holds no samples. Run the task again, with its samples logged."))
 
 
-def _resolved(value: Any, attachments: dict[str, str]) -> Any:
-    """Without a model's reasoning, which its user would not see, and which only some systems have."""
+def _has_failed(sample: dict[str, Any]) -> bool:
+    output = sample.get("output") or {}
+    if sample.get("error") or output.get("error") or not output.get("choices"):
+        return True
+    # When a provider rejects a request, Inspect writes the provider's message as if it were the reply.
+    is_cut_off = output["choices"][0].get("stop_reason") in ("model_length", "content_filter")
+    return is_cut_off and not output.get("usage")
+
+
+def _exchange(sample: dict[str, Any]) -> dict[str, Any]:
+    """Returns the prompt and the output.
+
+    The prompt has all that the model was told, and none of its replies, which differ from run to run. The output is
+    the conversation from the model's first reply on.
+    """
+    given = sample["input"] if isinstance(sample["input"], list) else [{"role": "user", "content": sample["input"]}]
+    given = _resolved(given, sample)
+    options = [f"{_letter(place)}) {text}" for place, text in enumerate(sample.get("choices") or ())]
+    question = next((_text(message) for message in reversed(given) if message["role"] == "user"), "")
+    conversation = _resolved(sample.get("messages"), sample)
+    if not conversation:
+        conversation = [*given, {"role": "user", "content": "\n".join(options)}]
+
+    first_reply = _first_reply(conversation, given)
+    replies = _up_to_the_answer(
+        conversation[first_reply:], _resolved(sample["output"]["choices"][0]["message"], sample)
+    )
+    told = conversation[:first_reply] + [message for message in replies if message["role"] == "user"]
+    prompt = as_prompt([(message["role"], _text(message)) for message in told])
+
+    asked = cells.plain_text(prompt)
+    if options and all(option in asked for option in options):
+        question = "\n".join([question, "", *options])
+    return {
+        "prompt": prompt,
+        "output": messages.as_output([_plain(message) for message in replies if message["role"] != "system"]),
+        BARE_QUESTION: question,
+    }
+
+
+def _letter(place: int) -> str:
+    """Inspect numbers the options that follow Z."""
+    return chr(ord("A") + place) if place < 26 else str(place - 25)
+
+
+def _first_reply(conversation: list[dict[str, Any]], given: list[dict[str, Any]]) -> int:
+    """Returns the place of the model's first message. Worked examples have the assistant's role too."""
+    places = [place for place, message in enumerate(conversation) if message["role"] == "assistant"]
+    generated = [place for place in places if conversation[place].get("source") == "generate"]
+    examples = sum(message["role"] == "assistant" for message in given)
+    return next(iter(generated or places[examples:]), len(conversation))
+
+
+def _up_to_the_answer(replies: list[dict[str, Any]], answer: dict[str, Any]) -> list[dict[str, Any]]:
+    """Ends on the sample's output, which a solver may have rewritten or may have got outside the conversation."""
+    for place, message in reversed(list(enumerate(replies))):
+        is_same_message = message.get("id") and message["id"] == answer.get("id")
+        if message["role"] == "assistant" and (is_same_message or _plain(message) == _plain(answer)):
+            return [*replies[:place], answer]
+    return [*replies, answer]
+
+
+def _resolved(value: Any, sample: dict[str, Any]) -> Any:
+    """Puts back the long texts that the log keeps apart, as the sample's attachments."""
     if isinstance(value, dict):
-        return {key: _resolved(inner, attachments) for key, inner in value.items() if key not in ("id", "source")}
+        return {key: _resolved(inner, sample) for key, inner in value.items()}
     if isinstance(value, list):
-        shown = (part for part in value if not (isinstance(part, dict) and part.get("type") == "reasoning"))
-        return [_resolved(part, attachments) for part in shown]
+        return [_resolved(part, sample) for part in value]
     if isinstance(value, str) and value.startswith(ATTACHMENT):
-        return attachments[value.removeprefix(ATTACHMENT)]
+        return sample["attachments"][value.removeprefix(ATTACHMENT)]
     return value
 
 
-def _said(message: dict[str, Any]) -> Any:
-    calls = [{"name": call["function"], "arguments": call["arguments"]} for call in message.get("tool_calls") or ()]
-    return as_output([{"role": "assistant", "content": message["content"]} | ({"tool_calls": calls} if calls else {})])
+def _text(message: dict[str, Any]) -> str:
+    [(_, text)] = cells.turns(cells.content([_plain(message)], "prompt"))
+    return text
 
 
-TOOLS = [Tool(say("an Inspect log"), "outputs", {"eval", "plan", "version"}, _outputs)]
+def _plain(message: dict[str, Any]) -> dict[str, Any]:
+    """Returns a message with its tool calls as other makers write them, and with no ids or model names."""
+    content = message["content"]
+    if message["role"] == "tool" and message.get("error"):
+        content = message["error"]["message"]
+    elif message["role"] == "tool" and isinstance(content, list):  # A screenshot must not cost the whole log.
+        content = "\n\n".join(part.get("text", f"[{part['type']}]") for part in content)
+    elif isinstance(content, list):
+        content = [part for part in content if not messages.is_reasoning(part)]
+    plain = {"role": message["role"], "content": content}
+    if calls := message.get("tool_calls"):
+        plain["tool_calls"] = [{"name": call["function"], "arguments": call["arguments"]} for call in calls]
+    return plain
+
+
+TOOLS = [Tool(say("an Inspect log"), "outputs", {"eval", "plan", "version"}, _outputs, prompts_vary=True)]

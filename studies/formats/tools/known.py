@@ -11,11 +11,12 @@ from studies.formats.tools import (
     label_studio,
     lm_eval,
     mturk,
+    openai_batch,
     promptfoo,
 )
 from studies.formats.tools.base import Tool, spelling_of
 
-MODULES = (downloads, inspect_ai, lm_eval, promptfoo, fastchat, alpaca_eval, label_studio, mturk, chat)
+MODULES = (downloads, inspect_ai, lm_eval, promptfoo, openai_batch, fastchat, alpaca_eval, label_studio, mturk, chat)
 TOOLS: list[Tool] = [tool for module in MODULES for tool in module.TOOLS]
 
 

@@ -1,15 +1,19 @@
 """lm-evaluation-harness: a samples file for each task, and a results file that names the model."""
 
+import math
 import re
+from itertools import takewhile
 from typing import Any
 
-from studies.formats.cells import PROMPT_NAMES
+from studies.formats import cells, messages
 from studies.formats.json_files import structured
-from studies.formats.tools.base import Reading, Rows, Tool, slices_of
+from studies.formats.tools import chat_templates, few_shot
+from studies.formats.tools.base import BARE_QUESTION, Reading, Rows, Tool, nested, slices_of
 from tenancy.refusals import Refusal
 from tenancy.wording import say
 
 RUN = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(\.\d+)?")
+ONLY_A_QUESTION = re.compile(r"(?:Question|Q|Problem):\s*(.+?)\s*\n(?:Answer|A|Solution):", re.DOTALL)
 
 
 def _run_of(reading: Reading) -> str:
@@ -35,29 +39,97 @@ def _outputs(samples: Rows, reading: Reading) -> Rows:
         )
     for line, sample in samples:
         # A doc_id starts anew in each task. The sample stands once for each filter.
-        if (case := f"{sample['doc_id']}-{sample.get('doc_hash', '')[:8]}".rstrip("-")) in seen:
+        case = f"{cells.name(sample['doc_id'], 'case')}-{sample.get('doc_hash', '')[:8]}".rstrip("-")
+        if case in seen:
             continue
         seen.add(case)
-        asked, *settings = _first_request(sample["arguments"])
-        if not (settings and isinstance(settings[0], dict)):
-            raise Refusal(say("This task scores given answers by their likelihood. The model wrote no text to judge."))
-        # The request also holds the few-shot examples and a model's own template, which would tell systems apart.
-        own = next(
-            (sample["doc"][name] for name in ("prompt", "problem", *PROMPT_NAMES) if name in sample["doc"]), None
-        )
-        prompt = own or structured(asked[0] if isinstance(asked, list) else asked)
-        row = {"case": case, "prompt": prompt, "system": system, "output": sample["resps"][0][0]}
-        scores = {name: sample.get(name) for name in sample.get("metrics") or ()}
+        sample |= {part: nested(sample.get(part)) for part in ("doc", "arguments", "resps", "metrics")}
+        requests = [_numbered(request) for request in _numbered(sample["arguments"])]
+        if len(requests[0]) > 1 and isinstance(requests[0][1], dict):  # The settings for generating text.
+            prompt, question = _prompt(requests[0][0], sample["doc"])
+            output = sample["resps"][0][0]
+        else:
+            prompt, question, output = _multiple_choice(sample, requests)
+        row = {"case": case, "prompt": prompt, "system": system, "output": output, BARE_QUESTION: question}
+        scores = {name: sample.get(name) for name in sample["metrics"] or ()}
         yield line, slices_of(scores) | row | {"target": sample.get("target")}
 
 
-def _first_request(arguments: Any) -> list[Any]:
-    """Newer versions write as objects what older ones wrote as lists."""
-    request = next(iter(arguments.values() if isinstance(arguments, dict) else arguments))
-    return list(request.values() if isinstance(request, dict) else request)
+def _numbered(parts: Any) -> list[Any]:
+    """Newer versions write as objects, with keys such as `arg_0`, what older ones wrote as lists."""
+    if not isinstance(parts, dict):
+        return list(parts)
+    return [parts[key] for key in sorted(parts, key=lambda key: int(key.rpartition("_")[2]))]
+
+
+def _prompt(context: Any, document: Any) -> tuple[str, str]:
+    """Returns what the model was asked, and the document's own stretch of that."""
+    text = _plain_text(context)
+    fields = few_shot.fields_in(text, document)
+    text = few_shot.without_examples(text, fields)
+    if (framed := ONLY_A_QUESTION.fullmatch(text)) and framed[1] in fields:
+        text = framed[1]
+    return text, few_shot.question_in(text, fields)
+
+
+def _plain_text(context: Any) -> str:
+    """Returns a request as it would be with no chat template, without the examples that have turns of their own."""
+    if isinstance(context, list) and not messages.are_messages(context):
+        context = context[0]
+    if messages.are_messages(conversation := structured(context)):
+        turns = cells.turns(cells.content(conversation, "prompt"))
+    else:
+        turns = chat_templates.turns_in(context.replace("\r\n", "\n"))
+    last_question = max((place for place, (role, _) in enumerate(turns) if role == "user"), default=0)
+    instructions = [text for role, text in turns[:last_question] if role == "system"]
+    # A reply that the task has begun for the model follows the question.
+    question = "\n".join(text for _, text in turns[last_question:])
+    return "\n\n".join(text.strip() for text in [*instructions, question] if text.strip())
+
+
+def _multiple_choice(sample: dict[str, Any], requests: list[list[Any]]) -> tuple[str, str, str]:
+    """Returns the prompt with its options, the document's own stretch of it, and the likeliest option."""
+    if "acc_mutual_info" in (sample["metrics"] or ()):  # Each option is scored a second time, with no context.
+        requests = requests[: len(requests) // 2]
+    if len(requests) < 2:
+        raise Refusal(say("This task scores a given text by its likelihood. The model wrote and chose nothing."))
+    if all(request[0] == requests[0][0] for request in requests):
+        prompt, question = _prompt(requests[0][0], sample["doc"])
+        options = [request[1].strip() for request in requests]
+    else:  # As in WinoGrande, the options are different beginnings of one ending.
+        texts = [f"{_plain_text(request[0])} {request[1].strip()}" for request in requests]
+        rows = zip(*(text.split("\n")[:-1] for text in texts), strict=False)
+        common = "\n".join(lines[0] for lines in takewhile(lambda lines: len(set(lines)) == 1, rows))
+        prompt, question = common.strip(), ""
+        options = [text.removeprefix(common).strip() for text in texts]
+
+    likelihoods = [_likelihood(response) for response in sample["resps"][: len(options)]]
+    metrics = sample["metrics"] or ()
+    if "acc_norm" in metrics and "acc" not in metrics:
+        likelihoods = [value / max(len(option), 1) for value, option in zip(likelihoods, options, strict=True)]
+    chosen = likelihoods.index(max(likelihoods))
+
+    if all(labelled := [_labelled_line(prompt, option) for option in options]):
+        return prompt, question, labelled[chosen]
+    # Sorted, because some tasks always give the right option first.
+    listing = "\n".join(f"- {option}" for option in sorted(options))
+    return f"{prompt}\n\n{listing}".strip(), f"{question}\n\n{listing}".strip(), options[chosen]
+
+
+def _likelihood(response: Any) -> float:
+    while isinstance(response, list):
+        response = response[0]
+    return -math.inf if response is None else float(response)
+
+
+def _labelled_line(prompt: str, option: str) -> str:
+    """Returns the line "B. Argon" for the option "B" or "(B)", if the prompt has one."""
+    lines = re.findall(rf"^ *\(?{re.escape(option.strip('().'))}[.):] .*", prompt, re.MULTILINE)
+    return lines[-1].strip() if lines else ""
 
 
 RESULTS = Tool(
     say("lm-evaluation-harness results"), "outputs", {"results", "configs", "n-shot"}, _model_names, goes_first=True
 )
-TOOLS = [Tool(say("lm-evaluation-harness samples"), "outputs", {"doc_id", "doc", "resps"}, _outputs), RESULTS]
+SAMPLES = Tool(say("lm-evaluation-harness samples"), "outputs", {"doc_id", "doc", "resps"}, _outputs, prompts_vary=True)
+TOOLS = [SAMPLES, RESULTS]
