@@ -117,7 +117,9 @@ class Checklist(MemberView):
 
     def get(self, request: Request, study_id: uuid.UUID) -> Response:
         """What opening would do, and what stands in its way."""
-        sealing.require_no_seal_on_systems(study := study_or_404(study_id))
+        study = study_or_404(study_id)
+        if not study.is_draft:  # The lead must be able to check a draft, as the console lets them.
+            sealing.require_no_seal_on_systems(study)
         return Response(self.get_serializer(check_readiness(study)).data)
 
 

@@ -46,12 +46,13 @@ TOKENS = (
     r"<[|\uff5c][\w▁/:.-]{1,40}[|\uff5c]>",
     r"<(?:start_of_turn|end_of_turn|eos|bos|pad|eoa|eod|turn\||/?s)>",
     r"<</?SYS>>",
+    r"(?<![^\n])</?(?:bot|human)>:",
     r"\[(?:/?INST|TOOL_CALLS|/?SYSTEM_PROMPT|gMASK|EOS)\]",
 )
 TOKEN = re.compile("|".join(TOKENS))
 STRUCK_OUT = re.compile(r"<s>(?!\s|\[INST\])(?:(?!</?s>|\n\n).){1,2000}</s>", re.DOTALL)
 
-FENCE = r"^[ \t>]*(?:[-*+] |\d+\. )?(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})(?s:.*?)(?:^[ \t>]*(?P=fence)|\Z)"
+FENCE = r"^[ \t>]*(?:[-*+] |\d+\. )?(?P<fence>`{3,}(?=[^`<\n]*$)|~{3,})(?s:.*?)(?:^[ \t>]*(?P=fence)|\Z)"
 INLINE_CODE = r"(?<!`)(?P<ticks>`{1,3})(?!`)[^\n]{1,500}?(?<!`)(?P=ticks)(?!`)"
 INDENTED_CODE = r"(?:\A|(?<=\n\n))(?:(?: {4}|\t)[^\n]*\n?)+"
 CODE = re.compile(f"{FENCE}|{INLINE_CODE}|{INDENTED_CODE}", re.MULTILINE)
@@ -157,7 +158,7 @@ def _tokens(text: str, hidden: list[Range], prompt: str) -> list[Range]:
     for start, end in hidden:
         blanked[start:end] = "\0" * (end - start - 1) + "\n"
     answer = "".join(blanked)
-    content = merged([match.span() for match in CODE.finditer(answer)] + _struck_out(answer, prompt))
+    content = merged([*map(_without_final_token, CODE.finditer(answer)), *_struck_out(answer, prompt)])
     content_starts = [start for start, _ in content]
     is_the_subject = bool(ABOUT_TOKENS.search(prompt) or TOKEN.search(prompt))
     tokens = []
@@ -171,6 +172,15 @@ def _tokens(text: str, hidden: list[Range], prompt: str) -> list[Range]:
         if not (is_the_subject and (_is_mid_sentence(before) or answer[start:end] == answer.strip())):
             tokens.append((start, end))
     return tokens
+
+
+def _without_final_token(code: re.Match[str]) -> Range:
+    """A reply can stop inside its code. If that has no other token, the one at its very end is not part of it."""
+    text = code.string
+    token = TOKEN.search(text, *code.span()) if code.end() == len(text) else None
+    if token and _line_before(text, token.start()).strip() and not TOKEN.sub("", text[token.start() :]).strip():
+        return code.start(), token.start()
+    return code.span()
 
 
 def _struck_out(text: str, prompt: str) -> list[Range]:

@@ -17,6 +17,7 @@ TOKEN = regex.compile(
     rf"(?V1)[{UNSPACED}]\p{{M}}*|[\w--[{UNSPACED}]]+|</?[\w|:]{{1,30}}>|\[\w{{1,30}}\]|(\S)\1*\p{{M}}*"
 )
 IS_UNSPACED = regex.compile(f"[{UNSPACED}]").match
+PUNCTUATION = set(",.:;!?()'\"’-，。、：；！？（）")
 CHARACTERS_READ = 1500  # From each end of a long output.
 LONGEST_PHRASE = 12  # In tokens.
 MOST_TOKENS_PER_SYSTEM = 3
@@ -95,7 +96,7 @@ def _tells_of(system: str, samples: Sequence[_Sample]) -> list[Tell]:
         if 2 * count <= len(samples):
             continue
         others = sum(sample.in_case[feature] for sample in samples) - count
-        is_common_text = feature.kind == "token" and (feature.text[0].isalnum() or feature.text in ",.，。、'’-")
+        is_common_text = feature.kind == "token" and (feature.text[0].isalnum() or feature.text in PUNCTUATION)
         comparable = round(of_others * room_in_others) if is_common_text else of_others
         if others > MOST_SHARE_OF_OTHERS * comparable:
             continue

@@ -109,7 +109,7 @@ def test_opening_freezes_the_decisions_under_the_hash(team, draft):
 
 def test_a_seal_keeps_the_list_from_tying_texts_to_systems(draft):
     draft.call("PATCH", json={"analysis": {"sealed": True}})
-    assert len(draft.every("masks/")) == 1
+    assert len(draft.every("masks/")) == draft.call("GET", "checklist/")["masked_outputs"] == 1
     draft.call("POST", "open/")
     draft.call("GET", "masks/", expect=409)
 

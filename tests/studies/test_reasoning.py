@@ -54,6 +54,7 @@ def shown(text, prompt=""):
         "<s>Paris.</s>",
         "[/INST] Paris.</s>",
         "Paris.<\uff5cend▁of▁sentence\uff5c>",
+        "<bot>: Paris.",
         "Paris.<pad><pad><pad>",
     ],
 )
@@ -79,6 +80,8 @@ def test_an_output_with_no_answer_is_left_empty(text):
         ("One.\n\n<think>Hmm.</think>\n\nTwo.", "One.\n\nTwo."),
         ("<think>Hmm.</think>Write `<think>` first.<|im_end|>", "Write `<think>` first."),
         ("```\nx = 1\n```<|im_end|>", "```\nx = 1\n```"),
+        ("```json\n[1, 2]</s>", "```json\n[1, 2]"),
+        ("Run ```sh\nls\n```<|end|>\n<|user|>\nThanks.", "Run ```sh\nls\n```\nThanks."),
         ("It was <s>$5</s></s>", "It was <s>$5</s>"),
         ('<think>Hmm.</think>"Yes," she said.', '"Yes," she said.'),
         ('Hmm.</think>"Yes," she said.', '"Yes," she said.'),
