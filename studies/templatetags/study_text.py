@@ -1,4 +1,6 @@
+from collections.abc import Callable
 from decimal import Decimal
+from typing import Any
 
 from django import template
 from django.utils.html import format_html, format_html_join
@@ -46,21 +48,33 @@ def excerpt(outputs: list[cells.Content], place: int) -> str:
 
 @register.filter
 def markdown(shown: cells.Content) -> SafeString:
-    """Text, or a conversation turn by turn."""
-    turns = [(value_in_words(role), _rendered(text)) for role, text in cells.turns(shown)]
+    """Renders a prompt or the team's own text. A formula depends on the device's fonts, so its source is at hand."""
+    html = _rendered(shown)
+    return html + _as_written(shown) if "<math" in html else html
+
+
+@register.filter
+def shown_output(output: cells.Content) -> SafeString:
+    """Renders an output that is already blinded, with that same text as written below it."""
+    return format_html('<div class="text" dir="auto" data-output>{}</div>{}', _rendered(output), _as_written(output))
+
+
+def _rendered(shown: cells.Content) -> SafeString:
+    return _by_turn(shown, lambda text: mark_safe(render_markdown(text)))
+
+
+def _as_written(shown: cells.Content) -> SafeString:
+    # A browser drops a line break that directly follows <pre>.
+    source = _by_turn(shown, lambda text: text and format_html('<pre dir="auto"><samp>{}</samp></pre>', text))
+    return format_html('<details class="written"><summary>{}</summary>{}</details>', say("As written"), source)
+
+
+def _by_turn(shown: cells.Content, as_html: Callable[[str], Any]) -> SafeString:
+    turns = [(value_in_words(role), as_html(text)) for role, text in cells.turns(shown)]
     # A lone message shows as plain text does, so that the way a system's file was saved cannot mark it.
     if len(turns) == 1:
         return turns[0][1] or format_html('<p class="empty">{}</p>', say("(Empty response)"))
     return format_html_join("", '<div class="turn"><span class="role">{}</span>{}</div>', turns)
-
-
-def _rendered(text: str) -> SafeString:
-    """How well a formula is drawn depends on the device's fonts, so its source is at hand."""
-    html = mark_safe(render_markdown(text))
-    if "<math" not in html:
-        return html
-    written = '{}<details class="written"><summary>{}</summary><pre>{}</pre></details>'
-    return format_html(written, html, say("As written"), text)
 
 
 @register.filter
