@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from studies import drafts
+from studies import drafts, sealing
 from studies.batching import batched
 from studies.blinding.refresh import refresh_gold, refresh_study
 from studies.models import BlindingDecision, Case, Gold, Judge, Output, Study, System
@@ -22,6 +22,7 @@ QUICK_OUTPUTS = 10_000
 @transaction.atomic
 def clone_study(source: Study, title: str = "", systems: Collection[str] | None = None, *, actor: str) -> Study:
     """Keeps the outputs of `systems`, or of all. A job copies those of a large study."""
+    sealing.require_no_seal_on_systems(source)  # The copy would be a draft, whose outputs anyone may download.
     known = sorted(System.objects.filter(study=source).values_list("name", flat=True))
     if systems is not None and (not set(systems) <= set(known) or (known and not systems)):
         raise Refusal(Problem(say("Keep one or more of {names}.", names=listed(known[:30])), field="systems"))

@@ -3,7 +3,6 @@
 Each gets a mark before parsing. No block can start with that mark, and an inline rule takes what follows it as text.
 """
 
-import os
 import re
 from collections.abc import Iterator
 from itertools import groupby
@@ -36,8 +35,8 @@ def _mark_lines(state: StateCore) -> None:
     for run in code_runs(lines, formula_lines):
         written = [number for number in run if lines[number].strip()]
         # The indent that the lines share keeps them inside their list item.
-        shared = os.path.commonprefix([_indent_of(lines[number]) for number in written])
-        columns |= dict.fromkeys(written, len(shared))
+        shared = min(len(_indent_of(lines[number])) for number in written)
+        columns |= dict.fromkeys(written, shared)
     columns |= dict.fromkeys(_empty_quotations(lines), 0)
     for number, line in enumerate(lines):
         column = columns[number] if number in columns else _literal_from(line)
@@ -65,7 +64,7 @@ def _literal_from(line: str) -> int | None:
     position = 0
     while mark := CONTAINER_MARK.match(line, position):
         if mark.start(1) > DEEPEST_COLUMN:
-            return mark.start(1)
+            return max(position, DEEPEST_COLUMN)
         position = mark.end()
     return code_starts_at(line) if position else None
 

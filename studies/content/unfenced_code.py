@@ -47,7 +47,8 @@ LIKELY_CODE = _any_of(
 )
 # It may as well be arithmetic, under a real heading.
 ASSIGNMENT = re.compile(
-    rf"(\*{{1,2}}(?=[a-z_])|[&$@])?{NAME}(\.\w+|->\w+|\[[^\]]*\])*(, ?\*?{NAME})*(: ?{NAME}(\[.*\])?)? ?[-+*/|&%:]{{0,2}}="
+    rf"(\*{{1,2}}(?=[a-z_])|[&$@])?{NAME}(\.\w+|->\w+|\[[^\]]*\])*"
+    rf"(, ?\*?{NAME})*(: ?{NAME}(\[.*\])?)? ?[-+*/|&%:]{{0,2}}="
 )
 STRING = re.compile(r"(?<!\*)(?<![A-Za-z]{2})(\"[^\"]*\"|'[^']*')")
 BOLD = re.compile(r"(?<![0-9A-Za-z*(/)\]])\*\*(?![\s*/,)])[^*]+(?<![\s(])\*\*(?![0-9a-z*(])")

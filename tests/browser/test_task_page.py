@@ -34,6 +34,18 @@ def test_it_works_without_javascript(served_team, new_page):
     assert study.judgments()[0]["labels"] == {"overall": "both_bad"}
 
 
+def test_an_output_opens_as_written_by_keyboard_with_no_javascript(served_team, new_page):
+    study, written = served_team.draft(), "# Title\n\n**Bold** " + "x" * 300
+    study.upload("outputs", [{"prompt": "Why?", "Orion": written, "Lyra": written + "y"}])
+    study.call("POST", "open/")
+    page = first_task(study, new_page(java_script_enabled=False, **PHONE))
+    source = page.locator(".written pre").first
+    expect(source).to_be_hidden()
+    page.get_by_text("As written").first.press("Enter")
+    expect(source).to_be_visible()
+    assert source.inner_text().startswith(written) and source.bounding_box()["width"] < 360
+
+
 def test_a_changed_mind_and_a_reason_survive_a_reload(served_team, new_page):
     study = served_team.open_study()
     page = first_task(study, new_page())

@@ -146,6 +146,7 @@ def test_nothing_that_an_adjudicator_can_fetch_ties_a_system_to_a_text(team, sea
 
 def test_nor_does_anything_that_they_can_post_or_that_the_operator_sees(team, sealed):
     study, console, *_ = sealed
+    study.call("POST", "clone/", json={}, expect=409)
     study.call("POST", "uses/", json={"purpose": "training", "artifact": "a model"}, expect=409)
     team.draft().call("POST", "gold/adopt/", json={"study": study.id}, expect=409)
     assert "0 cases" in console.visit(f"{study.home}cases/?slice=build: checkpoint-3").text
