@@ -148,7 +148,7 @@ def test_nor_does_anything_that_they_can_post_or_that_the_operator_sees(team, se
     study, console, *_ = sealed
     study.call("POST", "clone/", json={}, expect=409)
     study.call("POST", "uses/", json={"purpose": "training", "artifact": "a model"}, expect=409)
-    team.draft().call("POST", "gold/adopt/", json={"study": study.id}, expect=409)
+    team.draft(title="The next").call("POST", "gold/adopt/", json={"study": study.id}, expect=409)
     assert "0 cases" in console.visit(f"{study.home}cases/?slice=build: checkpoint-3").text
     assert "topic: law" in console.visit(f"{study.home}cases/read/?case=case-no-1").text
 
