@@ -23,7 +23,7 @@ _WORDS = {
         # Counted on pages.
         say("imported rating"),
         # The turns of a conversation.
-        *(say("user"), say("assistant"), say("system"), say("tool")),
+        *(say("user"), say("assistant"), say("system"), say("tool"), say("reasoning")),
     )
 }
 

@@ -54,7 +54,8 @@ def outputs_of(study: Study, case: Case, *, sealed: bool) -> list[tuple[str, Con
     """Under seal they have no names, and stand in the order of their ids, which are random."""
     outputs = case.outputs.select_related("system").order_by("pk" if sealed else "system__name")
     if sealed:
-        return [("", one.masked or content_of(one, study.protocol)) for one in outputs]
+        keeps_names = study.protocol.design.self_naming == "keep"
+        return [("", one.masked if keeps_names and one.masked else content_of(one, study.protocol)) for one in outputs]
     return [(one.system.name, content_of(one, study.protocol)) for one in outputs]
 
 

@@ -4,10 +4,19 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from studies.content.blinding import MASK, Blinding, BlindingRules, answer_turns, blind, masked_turns, shown_turns
+from studies.content.blinding import (
+    MASK,
+    TURN_BREAK,
+    Blinding,
+    BlindingRules,
+    answer_turns,
+    blind,
+    masked_turns,
+    shown_turns,
+)
 from studies.content.ranges import Range
 from studies.fingerprint import fingerprint
-from studies.formats import cells
+from studies.formats import cells, messages
 
 
 @dataclass(frozen=True)
@@ -18,7 +27,7 @@ class Blinder:
     decisions: Mapping[str, Mapping[str, list[Range]]] = field(default_factory=dict)
 
     def output_columns(self, content: cells.Content, system: str, prompt: cells.Content) -> dict[str, Any]:
-        turns = cells.turns(content)
+        turns = turns_of(content)
         blinding = self._blind(turns, [system], prompt)
         answer = "\n".join(text for _, text in answer_turns(turns, blinding))
         return {"blinding": blinding, "masked": _masked(turns, blinding), "length": len(answer.strip())}
@@ -29,7 +38,7 @@ class Blinder:
         """Any of the systems could have written gold. A name left in it would tell raters which tasks are checks."""
         blindings, masked = [], []
         for output in outputs:
-            turns = cells.turns(output)
+            turns = turns_of(output)
             blindings.append(self._blind(turns, systems, prompt))
             masked.append(_masked(turns, blindings[-1]) or output)
         return {"blinding": blindings if any(blindings) else None, "masked": None if masked == outputs else masked}
@@ -37,6 +46,25 @@ class Blinder:
     def _blind(self, turns: list[tuple[str, str]], systems: Collection[str], prompt: cells.Content) -> Blinding | None:
         decisions = self.decisions.get(text_key(prompt, turns), {}) if self.decisions else {}
         return blind(turns, self.rules, systems=systems, prompt=cells.plain_text(prompt), decisions=decisions)
+
+
+def turns_of(content: cells.Content) -> list[tuple[str, str]]:
+    """Returns the role and text of each turn. Reasoning that a message keeps apart becomes a turn before it."""
+    if isinstance(content, str):
+        return [("", content)]
+    turns = []
+    for message, (role, text) in zip(content, cells.turns(content), strict=True):
+        reasoning = messages.reasoning_of(message)
+        if reasoning:
+            turns.append(("reasoning", reasoning))
+        if text or not reasoning:
+            turns.append((role, text))
+    return turns
+
+
+def whole_text(content: cells.Content) -> str:
+    """Returns the text in which the ranges of a blinding count."""
+    return TURN_BREAK.join(text for _, text in turns_of(content))
 
 
 def text_key(prompt: cells.Content, turns: list[tuple[str, str]]) -> str:
@@ -51,7 +79,7 @@ def shown_content(content: cells.Content, blinding: Blinding | None, mask: str =
 
 def answer_of(content: cells.Content, blinding: Blinding | None) -> cells.Content:
     """Returns the output without its reasoning, and with no mask."""
-    return as_content(answer_turns(cells.turns(content), blinding))
+    return as_content(answer_turns(turns_of(content), blinding))
 
 
 def as_content(turns: list[tuple[str, str]]) -> cells.Content:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from studies.blinding.columns import text_key
+from studies.blinding.columns import text_key, turns_of, whole_text
 from studies.blinding.passages import UNDONE, Kind, Text, text_by_id, text_of_output, texts_of_gold
 from studies.blinding.refresh import refresh_gold, refresh_outputs
 from studies.content.blinding import ranges_of
@@ -57,7 +57,7 @@ def add_mask(study: Study, words: str, *, output: str = "", case: str = "", syst
         require_draft(study)
         texts, passages = [], []
         for text in [text_by_id(study, output)] if output else _texts_in(study, case, system):
-            if matches := list(pattern.finditer(cells.plain_text(text.content))):
+            if matches := list(pattern.finditer(whole_text(text.content))):
                 texts.append(text)
                 passages += [(text, match.span()) for match in matches]
             if len(texts) > MOST_OUTPUTS:
@@ -115,7 +115,7 @@ def _refresh(study: Study, texts: list[Text]) -> None:
 
 
 def _key_of(text: Text) -> str:
-    return text_key(text.prompt, cells.turns(text.content))
+    return text_key(text.prompt, turns_of(text.content))
 
 
 def _no_such_passage() -> Conflict:

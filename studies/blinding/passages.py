@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
+from studies.blinding.columns import whole_text
 from studies.content.blinding import Blinding, ranges_of
 from studies.formats import cells
 from studies.models import Gold, Output, Study
@@ -106,7 +107,7 @@ def texts_of_gold(item: Gold) -> list[Text]:
 
 
 def _passages(text: Text, kind: Kind) -> list[Passage]:
-    whole, passages = cells.plain_text(text.content), []
+    whole, passages = whole_text(text.content), []
     for key in (kind, UNDONE[kind]):
         for start, end in ranges_of(text.blinding, key):
             before, after = whole[max(0, start - CONTEXT) : start], whole[end : end + CONTEXT]

@@ -40,7 +40,7 @@ class BlindingRules:
 def blind(
     turns: Turns, rules: BlindingRules, *, systems: Collection[str], prompt: str, decisions: Mapping[str, list[Range]]
 ) -> Blinding | None:
-    """Returns None if there is nothing to mask or hide.
+    """Returns None if the output has no name to mask and no reasoning.
 
     `systems` could have written the output. `decisions` has the ranges that the team chose to `mask`, `unmask` or
     `unhide`. Self-references are found even where the rules leave them unmasked, because the report counts them.
@@ -56,7 +56,7 @@ def blind(
     unmasked = [passage for passage in unmasked if not is_covered(passage, masked)]
     passages = {"masked": masked, "unmasked": unmasked, "hidden": hidden, "unhidden": unhidden}
     blinding: Blinding = {kind: [list(passage) for passage in ranges] for kind, ranges in passages.items() if ranges}
-    if not blinding:
+    if not blinding and not any(role in REASONING_ROLES for role, _ in turns):
         return None
     return blinding | {"turns": _pieces(text, turns, hidden, masked if rules.masks_names else [])}
 
@@ -128,7 +128,8 @@ def _pieces(text: str, turns: Turns, hidden: list[Range], masked: list[Range]) -
     for (role, _), span in zip(turns, _spans_of(turns), strict=True):
         if span[0] < span[1] and is_covered(span, hidden):
             continue
-        pieces, position = [], span[0]
+        pieces: list[str] = []
+        position = span[0]
         for start, end in without(span, masked):
             if start > position and not pieces:
                 pieces.append("")

@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -114,14 +114,14 @@ def _chance(count: int, total: int, others: int, of_others: int) -> float:
 
 def _without_overlaps(candidates: list[Tell], samples: Sequence[_Sample]) -> list[Tell]:
     """Keeps the longest opening and ending that are about as common as the shortest, and a few tokens outside them."""
-    tells = []
+    tells: list[Tell] = []
     for kind in ("opening", "ending"):
         phrases = [tell for tell in candidates if tell.kind == kind]
         most = max((tell.outputs for tell in phrases), default=0)
         common = [tell for tell in phrases if tell.outputs >= 0.9 * most]
-        if common and (longest := max(common, key=lambda tell: (len(tell.text), tell.text))).text not in [
-            tell.text for tell in tells
-        ]:
+        longest = max(common, key=lambda tell: (len(tell.text), tell.text), default=None)
+        # A canned reply is both the opening and the ending.
+        if longest and all(longest.text != tell.text for tell in tells):
             tells.append(longest)
     room = len(tells) + MOST_TOKENS_PER_SYSTEM
     tokens = [tell for tell in candidates if tell.kind == "token"]
@@ -130,7 +130,7 @@ def _without_overlaps(candidates: list[Tell], samples: Sequence[_Sample]) -> lis
             holders = [sample.text for sample in samples if Feature("token", token.text) in sample.features]
             phrase = _shared_phrase(token.text, holders)
             if not any(phrase in tell.text or tell.text in phrase for tell in tells):
-                tells.append(Tell(**vars(token) | {"text": phrase}))
+                tells.append(replace(token, text=phrase))
     return tells
 
 

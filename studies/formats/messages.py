@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from studies.formats.json_files import structured
@@ -34,6 +35,25 @@ def is_reasoning(part: Any) -> bool:
     if not isinstance(part, dict):
         return False
     return part.get("type") in REASONING_TYPES or part.get("thought") is True or "reasoningContent" in part
+
+
+def reasoning_of(message: dict[str, Any]) -> str:
+    """Returns the reasoning that a message keeps apart from its text: in parts, or under a key of its own."""
+    parts = [message.get("reasoning_content") or message.get("reasoning") or message.get("thinking")]
+    parts += filter(is_reasoning, _parts(message))
+    return "\n\n".join(text for part in parts for text in _reasoning_texts(part) if text.strip())
+
+
+def _reasoning_texts(part: Any) -> Iterator[str]:
+    """Signatures and encrypted reasoning are left out."""
+    if isinstance(part, str):
+        yield part
+    elif isinstance(part, list):
+        for inner in part:
+            yield from _reasoning_texts(inner)
+    elif isinstance(part, dict) and not part.get("redacted"):
+        for key in ("thinking", "reasoning", "reasoningContent", "reasoningText", "summary", "text"):
+            yield from _reasoning_texts(part.get(key))
 
 
 def text_of(message: dict[str, Any]) -> str | None:

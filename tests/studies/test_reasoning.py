@@ -214,6 +214,8 @@ def test_an_output_that_is_all_reasoning_is_an_empty_one(team):
     [
         [{"role": "assistant", "content": "<think>Zebras?</think>Yes."}],
         [{"role": "assistant", "content": "Yes.", "reasoning_content": "Zebras?"}],
+        [{"role": "assistant", "content": [{"type": "thinking", "thinking": "Zebras?"}, {"text": "Yes."}]}],
+        [{"role": "model", "content": [{"text": "Zebras?", "thought": True}, {"text": "Yes."}]}],
         [{"role": "reasoning", "content": "Zebras?"}, {"role": "assistant", "content": "Yes."}],
         [{"role": "assistant", "content": "<think>Zebras?</think>"}, {"role": "assistant", "content": "Yes."}],
     ],
@@ -223,6 +225,10 @@ def test_a_chat_message_looks_like_the_plain_answer(team, messages):
     rows = [{"system": "Orion", "output": messages}, {"system": "Lyra", "output": "Yes."}]
     study.upload("outputs", "\n".join(json.dumps(row | {"prompt": "Hi"}) for row in rows))
     assert "Zebras" not in json.dumps(study.call("GET", "preview/"))
+    assert "Zebras?" in study.every("masks/?kind=hidden")[0]["passages"][0]["text"]
+    study.call("PATCH", json={"design": {"reasoning": "show"}})
+    assert "Zebras" in json.dumps(study.call("GET", "preview/"))
+    study.call("PATCH", json={"design": {"reasoning": "hide"}})
     study.call("POST", "open/")
     assert len({str(output) for output in study.rater().look().html.select("[data-output]")}) == 1
 
