@@ -193,7 +193,7 @@ def test_names_are_masked_in_every_turn_and_in_tool_calls(team):
     study.call("POST", "open/")
     page = study.rater().look()
     assert "Orion" not in page.response.text + json.dumps(study.call("GET", "preview/"))
-    assert len(page.html.select(".turn")) == 3
+    assert len(page.html.select("[data-output] .turn")) == 3
 
 
 def test_the_console_leads_from_the_checklist_to_each_passage(team):
