@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import reduce
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, reduce
 from typing import Any
 
 from tenancy.refusals import Problem, Refusal
@@ -60,10 +60,25 @@ def how_it_was_read(recognized: Mapping[str, str], unread: Sequence[str], raters
         yield say("Not read: {columns}.", columns=some(unread))
 
 
+def on_sheet(problem: Problem, sheet: str) -> Problem:
+    """Where several sheets are read, a line's number is not enough to find it."""
+    if not sheet or problem.line is None:
+        return problem
+    return replace(problem, message=say("{message} (On the sheet “{sheet}”.)", message=problem.message, sheet=sheet))
+
+
 class NoColumn(Refusal):
     def __init__(self, *problems: Problem, titles: Sequence[str] = ()) -> None:
         super().__init__(*problems)
         self.titles = titles
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Titles that are made of several names, such as a system's above a rater's."""
+
+    levels: Sequence[str] = ()  # What the file calls each level, or "".
+    by_title: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -73,6 +88,10 @@ class Header:
     others: list[str]
     mapped: dict[str, list[str]]  # The columns that the user named for a field. One alone is in `fields` too.
     questions: Sequence[str] = ()  # The columns that are named after a study's criteria.
+    parts: Parts = field(default_factory=Parts)
+    texts: Mapping[str, str] = field(default_factory=dict)  # The question that each column of a survey stands for.
+    sheet: str = ""  # If several sheets are read.
+    sheet_role: str = ""  # The field that the sheet's name stands for.
 
 
 @dataclass(frozen=True)
@@ -86,6 +105,9 @@ class Columns:
     questions: Sequence[str] = ()
     holds: str = ""  # outputs or ratings, which other tools' files can hold too.
     is_foreign: Callable[[Iterable[str]], object] = lambda titles: False
+    # The fields that a mapping may give a name that is no column's, such as a system that a survey's questions name.
+    take_names: Callable[[Header], Sequence[str]] = lambda header: ()
+    note: Callable[[str], None] = lambda sentence: None  # Tells the user what had to be assumed.
 
     def __post_init__(self) -> None:
         for name in self.mapping.keys() - {*self.names, SKIP}:
@@ -93,9 +115,9 @@ class Columns:
             raise Refusal(say("There is no field “{name}” to map. The fields are {fields}.", name=name, fields=fields))
 
     def recognize(self, titles: Sequence[str]) -> Header:
-        by_name = {_key(title): title for title in titles}
+        by_name = {title_key(title): title for title in titles}
         mapped = {
-            name: [by_name[_key(title)] for title in wanted if _key(title) in by_name]
+            name: [by_name[title_key(title)] for title in wanted if title_key(title) in by_name]
             for name, wanted in self.mapping.items()
         }
         taken = {title for chosen in mapped.values() for title in chosen}
@@ -113,13 +135,14 @@ class Columns:
     def lacking(self, header: Header) -> list[str]:
         if self.is_foreign(header.titles):
             return []
-        present = set(map(_key, header.titles))
-        wanted = [title for name, titles in self.mapping.items() if name != SKIP for title in titles]
-        absent = [f"“{title}”" for title in wanted if _key(title) not in present]
+        present = set(map(title_key, header.titles))
+        exempt = (SKIP, *self.take_names(header))
+        wanted = [title for name, titles in self.mapping.items() if name not in exempt for title in titles]
+        absent = [f"“{title}”" for title in wanted if title_key(title) not in present]
         return absent or self.missing(header)
 
-    def require(self, titles: Sequence[str], line: int) -> Header:
-        header = self.recognize(titles)
+    def require(self, titles: Sequence[str], line: int, parts: Parts | None = None) -> Header:
+        header = replace(self.recognize(titles), parts=parts) if parts else self.recognize(titles)
         if self.is_foreign(titles):
             return header
         if missing := self.lacking(header):
@@ -130,9 +153,9 @@ class Columns:
                 advice=self.advice,
             )
             raise NoColumn(Problem(message, line), titles=titles)
-        seen, recognized = set(), set(map(_key, header.fields.values()))
+        seen, recognized = set(), set(map(title_key, header.fields.values()))
         for title in filter(None, titles):
-            if title in seen or (title in header.others and _key(title) in recognized):
+            if title in seen or (title in header.others and title_key(title) in recognized):
                 raise Refusal(Problem(say("Two columns are named “{title}”. Rename or remove one.", title=title), line))
             seen.add(title)
         return header
@@ -141,7 +164,8 @@ class Columns:
 ANY_COLUMNS = Columns({}, lambda header: [], "")
 
 
-def _key(title: str) -> str:
+@lru_cache(4096)
+def title_key(title: str) -> str:
     return normalized(title) or title
 
 

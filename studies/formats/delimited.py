@@ -1,12 +1,13 @@
 """CSV and its kin, with any of four separators."""
 
 import csv
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, islice
+from collections.abc import Iterator
+from itertools import chain, islice
 
 from studies.formats.columns import Batch, Columns
-from studies.formats.grid import HEADER_WITHIN, find_header, grid_batches
+from studies.formats.grid import HEADER_WITHIN, Rows, find_header, grid_batches
 from studies.formats.limits import MAX_LINE_LENGTH
+from studies.formats.quotes import BadQuote, RowReader
 from studies.formats.text import lines_in
 from tenancy.refusals import Problem
 from tenancy.wording import say
@@ -22,41 +23,36 @@ def delimited_batches(blocks: Iterator[str], columns: Columns) -> Iterator[Batch
     if not start:
         return
     head = [start, *islice(lines, HEADER_WITHIN)]
+
+    def cells_from(index: int, separator: str) -> list[str]:
+        """A title may hold line breaks, as a survey's question does."""
+        return next(csv.reader(head[index:], delimiter=separator, skipinitialspace=True), [])
+
     (above, separator), _ = find_header(
         (
-            ((above, separator), next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
+            ((above, separator), cells_from(above, separator))
             for above, line in enumerate(head)
             for separator in sorted(SEPARATORS, key=line.count, reverse=True)
         ),
         columns,
     )
     # A space after the separator is padding only if the header has it too. Otherwise it may be an indent.
-    padded = f"{separator} " in head[above]
-    reader = csv.reader(chain(head[above:], lines), delimiter=separator, strict=True, skipinitialspace=padded)
+    padded = f"{separator} " in "".join(head[above].split('"')[::2])
+    line = skipped + above + 1
+    reader = RowReader(chain(head[above:], lines), line, separator, padded, columns.note)
     advice = say("If a text holds {separator}, put that text between quotes.", separator=repr(separator))
-    line = first = skipped + above + 1
-    rows: list[list[str]] = []
+    bad_quotes: list[Problem] = []
+
+    def rows_up_to_a_bad_quote() -> Iterator[Rows]:
+        try:
+            yield from reader.batches(columns.rows_at_once)
+        except BadQuote as bad:
+            bad_quotes.append(bad.problem)
+
     try:
-        header = columns.require([title.strip() for title in next(reader)], line)
-        while True:
-            line, rows = first + reader.line_num, []
-            rows.extend(islice(reader, columns.rows_at_once))
-            if not rows:
-                return
-            one_line_each = first + reader.line_num == line + len(rows)
-            starts = range(line, line + len(rows)) if one_line_each else _starts(line, rows)[:-1]
-            yield from grid_batches(header, starts, rows, advice)
-    except csv.Error as error:
-        *starts, broken = _starts(line, rows)
-        if rows:
-            yield from grid_batches(header, starts, rows, advice)
-        quoting = say('Put the whole cell between quotes, and write each quote inside it twice ("").')
-        yield Problem(
-            say("A quoted cell in this row does not end properly ({error}). {quoting}", error=error, quoting=quoting),
-            broken,
-        )
-
-
-def _starts(line: int, rows: Sequence[Sequence[str]]) -> list[int]:
-    """The line on which each row starts, and then the one after them."""
-    return list(accumulate((1 + "".join(row).count("\n") for row in rows), initial=line))
+        top = [*(cells_from(index, separator) for index in range(above)), reader.header()]
+    except BadQuote as bad:
+        yield bad.problem
+        return
+    yield from grid_batches(top, line, rows_up_to_a_bad_quote(), columns, advice)
+    yield from bad_quotes

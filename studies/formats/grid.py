@@ -1,61 +1,170 @@
-"""What CSV and spreadsheets share: a title above the header, empty rows, and cells under no column."""
+"""What CSV and spreadsheets share: a title above the header, empty rows, repeated headers and cells under no column."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
 from itertools import chain, zip_longest
+from operator import iadd
 from typing import TypeVar
 
-from studies.formats.columns import Batch, Columns, Header
+from studies.formats.columns import Batch, Columns, Header, title_key
+from studies.formats.header_rows import read_header_rows
+from studies.formats.survey_columns import is_survey
 from tenancy.refusals import Problem
 from tenancy.wording import say
 
 HEADER_WITHIN = 30
+LONGEST_FIELD_NAME = 200
+MOST_REMEMBERED = 5000
 
 Place = TypeVar("Place")
+Rows = tuple[Sequence[int], Sequence[Sequence[str]]]  # The lines on which some rows start, and their cells.
 
 
 def find_header(candidates: Iterable[tuple[Place, Sequence[str]]], columns: Columns) -> tuple[Place, Header]:
-    """The first with every needed column or, for the sake of the error, the one that comes nearest."""
-    headers = []
+    """Returns the first with every needed column or, for the sake of the error, the one that comes nearest."""
+    headers, tentative = [], None
     for place, titles in candidates:
-        headers.append((place, columns.recognize([title.strip() for title in titles])))
-        if not columns.lacking(headers[-1][1]):
+        header = columns.recognize([title.strip() for title in titles])
+        headers.append((place, header))
+        if columns.lacking(header):
+            continue
+        # "Rater, Ann, Date, 3 May" would do as the header of a survey, but may be a title above the real header.
+        if header.fields.keys() == {"rater"} and not is_survey(header.titles):
+            tentative = tentative or headers[-1]
+        elif not tentative or len(header.fields) > 1:
             return headers[-1]
-    return max(headers, key=lambda found: (len(found[1].fields), min(len(found[1].others), 2)))
+    return tentative or max(headers, key=lambda candidate: _nearness(candidate[1]))
+
+
+def _nearness(header: Header) -> tuple[bool, int, int]:
+    return is_survey(header.titles), len(header.fields), min(len(header.others), 2)
 
 
 def grid_batches(
-    header: Header, lines: Sequence[int], rows: Sequence[Sequence[str]], stray_advice: str
+    top: Sequence[Sequence[str]], line: int, body: Iterator[Rows], columns: Columns, stray_advice: str
 ) -> Iterator[Batch | Problem]:
-    if batch := _if_tidy(header, lines, rows):
-        yield batch
-        return
-    titles, kept = list(header.titles), {}
-    for line, cells in zip(lines, rows, strict=True):
-        trimmed = [cell.strip() for cell in cells]
-        if not any(trimmed) or trimmed == titles:  # Files joined end to end repeat their header.
-            continue
-        # pandas writes its index as a first column with no name.
-        under = list(zip_longest(titles, trimmed))
-        if stray := next((index for index, (title, cell) in enumerate(under) if index and cell and not title), None):
-            message = say(
-                "Cell {number} (“{text}”) has no column name above it. {advice}",
-                number=stray + 1,
-                text=trimmed[stray][:40],
-                advice=stray_advice,
-            )
-            yield Problem(message, line)
-        else:
-            kept[line] = cells
-    if kept:
-        by_column = zip_longest(*kept.values(), titles)  # The titles make up for rows that all end early.
-        yield Batch(header, list(kept), {title: cells[:-1] for title, cells in zip(titles, by_column, strict=False)})
+    """The last row of `top` is the header that `find_header` chose, on `line`. `body` has the rows under it."""
+    lines, rows = next(body, ((), ()))
+    heading = read_header_rows(top, rows, columns)
+    header = replace(columns.require(heading.titles, line, heading.parts), texts=heading.texts)
+    if heading.taken:
+        columns.note(say("The header goes on to line {line}.", line=lines[heading.taken - 1]))
+    grid = _Grid(header, [*top, *rows[: heading.taken]], columns, stray_advice)
+    for lines_and_rows in chain([(lines[heading.taken :], rows[heading.taken :])], body):
+        yield from grid.batches(*lines_and_rows)
 
 
-def _if_tidy(header: Header, lines: Sequence[int], rows: Sequence[Sequence[str]]) -> Batch | None:
-    """Spares nearly every batch a look at each of its cells."""
-    if set(map(len, rows)) != {len(header.titles)} or not all(header.titles[1:]):
+class _Grid:
+    def __init__(self, header: Header, top: Sequence[Sequence[str]], columns: Columns, stray_advice: str) -> None:
+        self.header, self.columns, self.stray_advice = header, columns, stray_advice
+        self.top = {_spelling(row) for row in top}
+        self.top_starts = {spelling[0] for spelling in self.top if spelling}
+        self.field_by_name = {
+            alias: name for name in header.fields for alias in (title_key(name), *columns.names[name])
+        } | {title_key(title): name for name, title in header.fields.items()}
+        self.names = {"", *self.field_by_name, *chain.from_iterable(self.top)}
+        self.titles = list(header.titles)  # In the order of the latest header.
+        self.probe: str | None = None
+        self.known_data = set[str]()  # Cells that are no column's name.
+
+    def batches(self, lines: Sequence[int], rows: Sequence[Sequence[str]]) -> Iterator[Batch | Problem]:
+        if batch := self._if_tidy(lines, rows):
+            yield batch
+            return
+        kept: dict[int, Sequence[str]] = {}
+        for line, cells in zip(lines, rows, strict=True):
+            trimmed = [cell.strip() for cell in cells]
+            if not any(trimmed):
+                continue
+            # Files joined end to end repeat their header, perhaps in another spelling or order.
+            if _name_in(trimmed[0]) in self.top_starts and _spelling(trimmed) in self.top:
+                titles = list(self.header.titles)
+            elif self._is_a_header(trimmed):
+                titles = self._own_titles(trimmed)
+            elif problem := self._stray_cell(trimmed, line):
+                yield problem
+                continue
+            else:
+                kept[line] = cells
+                continue
+            if sorted(filter(None, titles)) != sorted(filter(None, self.titles)):
+                yield Problem(say("This line is another header, with other columns. Give each table a file."), line)
+            elif titles != self.titles:
+                yield from self._batch(kept)
+                self.titles, kept = titles, {}
+        yield from self._batch(kept)
+
+    def _batch(self, kept: dict[int, Sequence[str]]) -> Iterator[Batch]:
+        if kept:
+            by_column = zip_longest(*kept.values(), self.titles)  # The titles make up for rows that all end early.
+            cells = {title: column[:-1] for title, column in zip(self.titles, by_column, strict=False)}
+            yield Batch(self.header, list(kept), cells)
+
+    def _stray_cell(self, cells: list[str], line: int) -> Problem | None:
+        for index, (title, cell) in enumerate(zip_longest(self.titles, cells)):
+            if index and cell and not title:  # pandas writes its index as a first column with no name.
+                message = say(
+                    "Cell {number} (“{text}”) has no column name above it. {advice}",
+                    number=index + 1,
+                    text=cell[:40],
+                    advice=self.stray_advice,
+                )
+                return Problem(message, line)
         return None
-    flat = list(chain.from_iterable(rows))
-    cells = {title: flat[index :: len(header.titles)] for index, title in enumerate(header.titles)}
-    probe = next(iter(header.fields.values()), header.titles[0])
-    return Batch(header, lines, cells) if {"", probe}.isdisjoint(map(str.strip, cells[probe])) else None
+
+    def _is_a_header(self, cells: list[str]) -> bool:
+        """Whether the row names most of the recognized columns."""
+        fields = self.header.fields
+        if len(fields) > 1:
+            named = {self.field_by_name.get(name) for name in map(_name_in, cells)} - {None}
+            return len(named) >= len(fields) - (len(fields) > 3)
+        return bool(fields) and any(title_key(title) in map(_name_in, cells[:2]) for title in fields.values())
+
+    def _own_titles(self, cells: list[str]) -> list[str]:
+        """Returns the titles of a later header as the first header spells them."""
+        spelled = {name: self.header.fields[field] for name, field in self.field_by_name.items()}
+        spelled |= {title_key(title): title for title in self.header.titles}
+        return [spelled.get(title_key(cell), cell) for cell in cells]
+
+    def _if_tidy(self, lines: Sequence[int], rows: Sequence[Sequence[str]]) -> Batch | None:
+        """Spares nearly every batch a look at each of its cells.
+
+        An empty row or a header shows in any column, so it is enough to look at one with few different cells.
+        """
+        titles = self.titles
+        if set(map(len, rows)) != {len(titles)} or not all(titles[1:]):
+            return None
+        flat: list[str] = reduce(iadd, rows, [])  # This is twice as fast as `chain`.
+        cells = {title: flat[index :: len(titles)] for index, title in enumerate(titles)}
+
+        if self.probe not in cells or not self._holds_only_data(cells[self.probe]):
+            fields = self.header.fields
+            candidates = sorted(
+                fields.values(), key=lambda title: (title == fields.get("case"), len(set(cells[title])))
+            )
+            self.probe = next(
+                (title for title in candidates or titles[:1] if self._holds_only_data(cells[title])), None
+            )
+        return None if self.probe is None else Batch(self.header, lines, cells)
+
+    def _holds_only_data(self, column: Sequence[str]) -> bool:
+        if self.known_data.issuperset(column):
+            return True
+        new = set(column) - self.known_data
+        if not self.names.isdisjoint(map(_name_in, new)):
+            return False
+        if len(self.known_data) < MOST_REMEMBERED:
+            self.known_data.update(cell for cell in new if len(cell) < LONGEST_FIELD_NAME)
+        return True
+
+
+def _name_in(cell: str) -> str:
+    return title_key(cell[:LONGEST_FIELD_NAME].strip())
+
+
+def _spelling(row: Sequence[str]) -> tuple[str, ...]:
+    names = list(map(_name_in, row))
+    while names and not names[-1]:
+        names.pop()
+    return tuple(names)

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from studies.formats.columns import Columns, Header, normalized, require_one_column_each
+from studies.formats.helper_columns import is_named_like_a_remark, is_named_like_an_id
 from studies.formats.outputs import SLICE_NAMES
+from studies.formats.survey_columns import is_survey
 from tenancy.refusals import Refusal
 from tenancy.wording import say
 
@@ -51,8 +53,8 @@ SLICE = "slice "
 ROWS_AT_ONCE = 500  # More would outgrow the processor's cache, and keep waking the garbage collector.
 VOTES_ADVICE = say("A votes file has the columns case, rater, left, right and winner.")
 ADVICE = say(
-    "{votes_advice} A labels file has case, rater and label, or case and one column per rater. "
-    "Map other columns as FIELD=COLUMN: in the upload's mapping, or with --map.",
+    "{votes_advice} A labels file has case, rater and label, or case and one column per rater, or rater and one "
+    "column per case. Map other columns as FIELD=COLUMN: in the upload's mapping, or with --map.",
     votes_advice=VOTES_ADVICE,
 )
 
@@ -64,6 +66,7 @@ class Layout:
     # Each column of answers, and what its title says of them: their rater, their system or their criterion.
     answers: dict[str, dict[str, str]]
     guessed_raters: bool = False
+    is_spread: bool = False  # The answers' columns are only candidates, until `spread.py` has seen the first rows.
 
 
 def layout_of(header: Header) -> Layout:
@@ -73,12 +76,20 @@ def layout_of(header: Header) -> Layout:
     answer = "winner" if votes else "label"
     for unused in ("label", "system") if votes else ("winner", "left", "right", "left_length", "right_length"):
         fields.pop(unused, None)
-    if not votes and "case" not in mapped and normalized(fields.get("case", "text")) in CASE_TEXTS:
+    from_a_survey = is_survey(header.titles)
+    if (
+        not votes
+        and not from_a_survey
+        and "case" not in mapped
+        and normalized(fields.get("case", "text")) in CASE_TEXTS
+    ):
         for title in header.others:
             if normalized(title) in ROW_IDS:
                 fields["case"] = title
 
     own = fields.pop(answer, None)
+    if header.parts.by_title or len(mapped.get("case", ())) > 1:
+        return Layout(votes, fields, {title: {} for title in (*header.others, *mapped.get("case", ()))}, is_spread=True)
     if len(mapped.get(answer, ())) > 1:
         return Layout(votes, fields, {title: {"criterion": title} for title in mapped[answer]})
     asked = [title for title in header.questions if title not in fields.values()]
@@ -86,16 +97,26 @@ def layout_of(header: Header) -> Layout:
         return Layout(votes, fields, {title: {"criterion": title} for title in asked})
     if not votes and len(mapped.get("system", ())) > 1:
         return Layout(votes, fields, {title: {"system": title} for title in mapped["system"]})
+    names_no_unit = fields.keys().isdisjoint(("case", "system", "left", "right")) and answer not in mapped
+    is_a_row_per_rater = from_a_survey or ("rater" in fields and not own and len(header.others) > 1)
+    if names_no_unit and is_a_row_per_rater and header.others:
+        return Layout(votes, fields, {title: {} for title in header.others}, is_spread=True)
     raters = mapped.get("rater", []) if "rater" in mapped else _numbered_raters(header)
     if len(raters) > 1 and "rater" not in fields and answer not in mapped:
         return Layout(votes, fields, {title: {"rater": title} for title in raters})
     if own:
         return Layout(votes, fields, {own: {}})
-    raters = [title for title in header.others if normalized(title) not in NOT_RATERS]
+    raters = [title for title in header.others if _may_be_a_rater(title)]
     # With no name above it, a first column is the index of a pandas or R table.
     if len(raters) > 1 and "rater" not in fields and ("case" in fields or not header.titles[0]):
         return Layout(votes, fields, {title: {"rater": title} for title in raters}, guessed_raters=True)
     return Layout(votes, fields, {})
+
+
+def _may_be_a_rater(title: str) -> bool:
+    # A single letter may be somebody's initial.
+    is_a_helper = is_named_like_a_remark(title) or (is_named_like_an_id(title) and normalized(title) != "n")
+    return normalized(title) not in NOT_RATERS and not is_a_helper
 
 
 def _numbered_raters(header: Header) -> list[str]:
@@ -104,6 +125,8 @@ def _numbered_raters(header: Header) -> list[str]:
 
 def _missing(header: Header) -> list[str]:
     layout = layout_of(header)
+    if layout.is_spread:
+        return []
     if layout.votes:
         return [side for side in ("left", "right") if side not in layout.fields] + ["winner"] * (not layout.answers)
     if not layout.answers:
@@ -112,15 +135,21 @@ def _missing(header: Header) -> list[str]:
     return [] if wide or {"case", "system"} & layout.fields.keys() else ["case"]
 
 
+def _take_names(header: Header) -> Sequence[str]:
+    if not layout_of(header).is_spread:
+        return ()
+    return ("case", "system", "criterion", "group", *(("rater",) if header.parts.by_title else ("left", "right")))
+
+
 def rating_columns(
     mapping: Mapping[str, Sequence[str]], questions: Sequence[str] = (), slices: Sequence[str] = ()
 ) -> Columns:
     """A study adds the names of its `questions` and of its slice fields."""
-    require_one_column_each(mapping, "rater", "system", "label", "winner")
+    require_one_column_each(mapping, "case", "rater", "system", "criterion", "label", "winner")
     several = [name for name in ("rater", "system") if len(mapping.get(name, ())) > 1]
     if len(several) + bool({"label", "winner"} & mapping.keys()) > 1:
         raise Refusal(
             say("A column for each rater, or for each system, holds the answers. Map no other column of answers.")
         )
     names = NAMES | {f"{SLICE}{field}": (normalized(field),) for field in slices}
-    return Columns(names, _missing, ADVICE, mapping, ROWS_AT_ONCE, questions, holds="ratings")
+    return Columns(names, _missing, ADVICE, mapping, ROWS_AT_ONCE, questions, holds="ratings", take_names=_take_names)

@@ -1,7 +1,7 @@
 """A ratings file: votes on pairs, or labels, collected elsewhere. It may be huge, so work goes by column."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,12 +11,14 @@ from operator import attrgetter, eq
 from typing import Any
 
 from studies.fingerprint import fingerprint
-from studies.formats import cells, wide
-from studies.formats.columns import BadRow, Batch, Columns, Header, folded, normalized
+from studies.formats import cells, helper_columns, surveys, wide
+from studies.formats.columns import BadRow, Batch, Columns, Header, NoColumn, folded, normalized
 from studies.formats.failures import FAILED, is_failure
 from studies.formats.limits import MAX_NAME_LENGTH, MAX_SYSTEMS
 from studies.formats.rating_columns import QUANTITIES, SLICE, Layout, layout_of
 from studies.formats.sides import side_by_title, side_named
+from studies.formats.spread import SpreadReader
+from studies.formats.survey_columns import is_qualtrics, is_survey
 from studies.formats.table import Problems, Table
 from studies.questions import pairwise
 from studies.questions.base import ABSTAIN
@@ -82,14 +84,19 @@ class RatingsReader:
         self.row_numbers, self.vetted = count(1), set[str]()
         self.rater_columns: dict[str, None] = {}
         self.last_case: tuple[int, Any] = (0, "")  # Of a wide file: its line, and its name.
-        self.answers_by_column: dict[str, set[str]] = defaultdict(set)
+        self.answers_by_column: dict[str, Counter[str]] = defaultdict(Counter)
 
     def __iter__(self) -> Iterator[Ratings]:
         for header, batches in groupby(self.table.batches(self.columns, self.problems), attrgetter("header")):
             layout = None
             for batch in batches:
                 layout = layout or self._settle_layout(header, batch)
-                read = list(self._read(batch, layout)) if self._is_like_the_first(layout, batch.lines[0]) else []
+                read = []
+                if self._is_like_the_first(layout, batch.lines[0]):
+                    rows = batch
+                    if is_survey(header.titles) and ("case" not in layout.fields or is_qualtrics(header.titles)):
+                        rows = surveys.responses_in(batch, layout.fields.get("rater"), self.table.reading)
+                    read = list(self._read(rows, layout)) if rows.lines else []
                 if not self.problems.found:
                     yield from read
         self._check_wide_file()
@@ -109,8 +116,13 @@ class RatingsReader:
 
     def _settle_layout(self, header: Header, first: Batch) -> Layout:
         layout = layout_of(header)
+        has_a_row_per_rater = layout.is_spread or any(layout.answers.values())
+        if is_survey(header.titles) and has_a_row_per_rater and layout.fields.keys().isdisjoint(("rater", "case")):
+            layout = replace(layout, fields=layout.fields | {"rater": surveys.respondent_column(first)})
+        if layout.is_spread:
+            layout = self._settle_spread(layout, first)
         if layout.guessed_raters:
-            helpers = wide.helper_columns({title: first.cells[title] for title in layout.answers})
+            helpers = helper_columns.not_raters({title: first.cells[title] for title in layout.answers})
             layout = replace(layout, answers={t: said for t, said in layout.answers.items() if t not in helpers})
         side_titles = [layout.fields[side] for side in ("left", "right") if side in layout.fields]
         if side_titles != self.side_titles:  # What was remembered of a winner's spelling held for other columns.
@@ -122,10 +134,20 @@ class RatingsReader:
         for title, said in layout.answers.items():
             if not said:
                 self.table.recognized[answer] = title
-        self.rater_columns |= dict.fromkeys(title for title, said in layout.answers.items() if "rater" in said)
+        self.rater_columns |= dict.fromkeys(title for title, said in layout.answers.items() if [*said] == ["rater"])
         used = {"", *layout.fields.values(), *layout.answers}
         self.table.unread |= dict.fromkeys(title for title in header.titles if title not in used)
+        if header.sheet_role:
+            named = {header.sheet_role: header.sheet}
+            return replace(layout, answers={title: said | named for title, said in layout.answers.items()})
         return layout
+
+    def _settle_spread(self, layout: Layout, first: Batch) -> Layout:
+        try:
+            return SpreadReader(first, self.columns, self.table.reading, self.systems.seen).settle(layout)
+        except NoColumn as lack:
+            self.table.titles = dict.fromkeys(lack.titles) | self.table.titles
+            raise
 
     def _read(self, batch: Batch, layout: Layout) -> Iterator[Ratings]:
         shared = {name: batch.cells[title] for name, title in layout.fields.items()} | {"line": batch.lines}
@@ -163,7 +185,9 @@ class RatingsReader:
 
     def _require_people(self, raters: Sequence[str], lines: Sequence[int]) -> None:
         """A judge's label must never pass as a person's."""
-        new = set() if self.layout and self.layout.guessed_raters else set(raters) - self.vetted
+        if self.vetted.issuperset(raters) or (self.layout and self.layout.guessed_raters):
+            return
+        new = set(raters) - self.vetted
         self.vetted |= new
         for name in sorted(filter(wide.is_named_like_a_model, new)):
             message = say(
@@ -250,13 +274,24 @@ class RatingsReader:
             self.problems.add(
                 Problem(say("The last row, “{case}”, seems to sum up the others. Remove it.", case=case), line)
             )
+        everyones = Counter[str]()
+        for answers in self.answers_by_column.values():
+            everyones.update(answers)
         for title, answers in self.answers_by_column.items():
-            others = [other for name, other in self.answers_by_column.items() if name != title]
-            if doubt := wide.doubt_about(title, answers, others):
+            if doubt := _doubt_about_a_rater(title, answers, everyones - answers):
                 self.problems.add(
                     Problem(say("The column “{title}” was taken for a rater, but {doubt}.", title=title, doubt=doubt))
                 )
                 return
+
+
+def _doubt_about_a_rater(title: str, answers: Counter[str], others: Counter[str]) -> str | None:
+    if wide.is_named_like_a_model(title):
+        return say(
+            "is named like a model. For scores of systems, give --map system=COLUMN for each. For a judge's labels, "
+            "give one row to each label, with a `kind` column"
+        )
+    return helper_columns.doubt_about(answers, others)
 
 
 def _are_plain_names(column: Sequence[Any]) -> bool:

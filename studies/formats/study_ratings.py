@@ -37,6 +37,7 @@ def read_ratings(
             try:
                 yield from _rating(row, *questions[row["criterion"]])
             except BadRow as bad:
+                problems.sheet = table.sheet_being_read
                 problems.add(Problem(bad.sentence, int(row["line"])))
     problems.refuse_if_any()
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import IO, TypeVar
 
-from studies.formats.columns import ANY_COLUMNS, BadRow, Batch, Columns, NoColumn, Row
+from studies.formats.columns import ANY_COLUMNS, BadRow, Batch, Columns, NoColumn, Row, on_sheet
 from studies.formats.delimited import delimited_batches
 from studies.formats.json_files import json_batches, object_batches
 from studies.formats.own_csv import restored_download
@@ -44,8 +44,10 @@ class Problems:
 
     def __init__(self) -> None:
         self.found: list[Problem] = []
+        self.sheet = ""  # The one being read, of several.
 
     def add(self, problem: Problem) -> None:
+        problem = on_sheet(problem, self.sheet)
         if len(self.found) == MAX_PROBLEMS:
             raise Refusal(*self._by_line(), say("Reading stopped after {most} problems.", most=MAX_PROBLEMS))
         if problem not in self.found:
@@ -71,6 +73,7 @@ class Table:
     )  # A tool's are those of the rows that are made of its records.
     recognized: dict[str, str] = field(default_factory=dict)
     unread: dict[str, None] = field(default_factory=dict)  # Columns of a ratings file, in order.
+    sheet_being_read: str = ""  # If several are read.
 
     @property
     def encoding_note(self) -> str:
@@ -88,9 +91,15 @@ class Table:
         counts = [say("{what} ({count:,})", what=what, count=count) for what, count in (+self.reading.left_out).items()]
         return [say("Left out: {what}.", what=listed(counts))] * bool(counts) + list(self.reading.notes)
 
-    def records(self, columns: Columns, parse: Callable[[Row], Iterable[Record]]) -> Iterator[Record]:
+    def records(
+        self,
+        columns: Columns,
+        parse: Callable[[Row], Iterable[Record]],
+        look_ahead: Callable[[Iterator[Batch]], Iterator[Batch]] = iter,
+    ) -> Iterator[Record]:
+        """`look_ahead` passes the batches on, and may first hold some back to learn what their columns are."""
         problems = Problems()
-        for batch in self.batches(columns, problems):
+        for batch in look_ahead(self.batches(columns, problems)):
             self.recognized |= batch.header.fields
             for row in batch.rows():
                 try:
@@ -103,8 +112,9 @@ class Table:
         empty = True
         self.reading.left_out.clear()
         try:
-            for batch in self._in_own_columns(columns, problems):
+            for batch in self._in_own_columns(replace(columns, note=self.reading.note), problems):
                 empty = False
+                problems.sheet = self.sheet_being_read = "" if isinstance(batch, Problem) else batch.header.sheet
                 if isinstance(batch, Problem):
                     problems.add(batch)
                 else:

@@ -8,16 +8,18 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import islice
+from dataclasses import replace
+from itertools import dropwhile, islice
 from typing import IO, Any
 
 import openpyxl
 from openpyxl.utils import range_boundaries
 
 from studies.batching import batched
-from studies.formats.columns import Batch, Columns
-from studies.formats.grid import HEADER_WITHIN, find_header, grid_batches
+from studies.formats.columns import SKIP, Batch, Columns, Header, NoColumn, normalized, on_sheet
+from studies.formats.grid import HEADER_WITHIN, Rows, find_header, grid_batches
 from studies.formats.limits import MAX_FILE_BYTES, MAX_PACKED_ROWS
+from studies.formats.sheets import is_nobodys, role_of_sheets, without_sheet_names
 from tenancy.refusals import Problem, Refusal, TooLarge
 from tenancy.wording import listed, say
 
@@ -54,22 +56,65 @@ def _sheets(book: Any, name: str) -> list[Any]:
 
 
 def _sheet_batches(sheets: list[Any], columns: Columns) -> Iterator[Batch | Problem]:
-    heads = {sheet: list(islice(_rows(sheet, {}), HEADER_WITHIN)) for sheet in sheets}
-    found = {sheet: find_header(head, columns) for sheet, head in heads.items() if head}
-    fitting = [sheet for sheet, (_, header) in found.items() if not columns.lacking(header)]
-    if len(fitting) > 1:
-        names = listed([f"“{sheet.title}”" for sheet in fitting])
-        raise Refusal(
-            say("The sheets {names} each hold such a table. Name one, or save it as a file of its own.", names=names)
+    skipped = set(map(normalized, columns.mapping.get(SKIP, ())))
+    sheets = [sheet for sheet in sheets if normalized(sheet.title) not in skipped] or sheets
+    heads = {sheet: head for sheet in sheets if (head := list(islice(_rows(sheet, {}), HEADER_WITHIN)))}
+    titles = {normalized(cell) for head in heads.values() for cell in head[0][1]}
+    own_columns = without_sheet_names(
+        columns, [sheet.title for sheet in heads if normalized(sheet.title) not in titles]
+    )
+    own_columns = own_columns if len(heads) > 1 else columns
+    found = {sheet: find_header(head, own_columns) for sheet, head in heads.items()}
+    fitting = [sheet for sheet, (_, header) in found.items() if not own_columns.lacking(header)]
+    if len(fitting) < 2:
+        for sheet in fitting or list(found)[:1]:
+            yield from _table_batches(sheet, found[sheet][0], columns)
+        return
+    kept = [sheet for sheet in fitting if not is_nobodys(sheet.title)]
+    role = None
+    if columns.holds == "ratings" and len(kept) > 1:
+        raters = {sheet.title: _raters_in(heads[sheet], *found[sheet]) for sheet in kept}
+        role = role_of_sheets({sheet.title: found[sheet][1] for sheet in kept}, raters, columns)
+    if role is None:
+        message = say(
+            "The sheets {names} each hold such a table. Name one with --sheet, or leave the others out by mapping "
+            "skip=SHEET.",
+            names=_quoted(fitting),
         )
-    for sheet in fitting or list(found)[:1]:
-        merged = _merged_down(sheet)
-        start, header = found[sheet]
-        columns.require(header.titles, start)
-        width = len(header.titles)
-        for batch in batched((row for row in _rows(sheet, merged) if row[0] > start), columns.rows_at_once):
-            rows = [cells + [""] * (width - len(cells)) for _, cells in batch]
-            yield from grid_batches(header, [line for line, _ in batch], rows, say("Name that column, or empty it."))
+        raise NoColumn(Problem(message), titles=[sheet.title for sheet in fitting])
+    columns.note(say("Read the sheets {names}, one for each {field}.", names=_quoted(kept), field=role or "rater"))
+    if unread := [sheet for sheet in heads if sheet not in kept]:
+        columns.note(say("These sheets were not read: {names}.", names=_quoted(unread)))
+    for sheet in kept:
+        for batch in _table_batches(sheet, found[sheet][0], own_columns):
+            if isinstance(batch, Problem):
+                yield on_sheet(batch, sheet.title)
+            else:
+                yield replace(batch, header=replace(batch.header, sheet=sheet.title, sheet_role=role))
+
+
+def _quoted(sheets: list[Any]) -> str:
+    return listed([f"“{sheet.title}”" for sheet in sheets])
+
+
+def _raters_in(head: list[tuple[int, list[str]]], start: int, header: Header) -> set[str]:
+    if "rater" not in header.fields:
+        return set()
+    index = header.titles.index(header.fields["rater"])
+    return {cells[index] for line, cells in head if line > start and index < len(cells)} - {""}
+
+
+def _table_batches(sheet: Any, start: int, columns: Columns) -> Iterator[Batch | Problem]:
+    merged = _merged_down(sheet)
+    head = list(islice(_rows(sheet, merged), HEADER_WITHIN))
+    top = [cells for line, cells in head if line <= start]
+    width = len(top[-1])
+
+    def body() -> Iterator[Rows]:
+        for batch in batched(dropwhile(lambda row: row[0] <= start, _rows(sheet, merged)), columns.rows_at_once):
+            yield [line for line, _ in batch], [cells + [""] * (width - len(cells)) for _, cells in batch]
+
+    return grid_batches(top, start, body(), columns, say("Name that column, or empty it."))
 
 
 def _merged_down(sheet: Any) -> dict[int, list[tuple[int, int]]]:

@@ -1,0 +1,153 @@
+"""Headers of more than one row: a row that describes the columns, or titles stacked as pandas and people stack them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+from studies.formats.columns import Columns, Parts, normalized
+from studies.formats.likeness import DIGITS, RegularColumns
+from studies.formats.survey_columns import is_qualtrics, is_survey
+
+MOST_LEVELS = 3
+IMPORT_ID = re.compile(r"""\s*\{\s*["']ImportId["']""")
+TYPE_NAMES = {"string", "str", "text", "int", "integer", "int64", "float", "float64", "number", "numeric", "object"}
+
+Grid = Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Heading:
+    titles: list[str]
+    taken: int = 0  # How many of the rows under the chosen header belong to it.
+    parts: Parts = field(default_factory=Parts)
+    texts: dict[str, str] = field(default_factory=dict)  # The question that a survey's column stands for.
+
+
+def read_header_rows(top: Grid, below: Grid, columns: Columns) -> Heading:
+    """The last row of `top` was chosen as the header. The rows around it may be part of it."""
+    titles = [title.strip() for title in top[-1]]
+    if columns.is_foreign(titles):
+        return Heading(titles)
+    if stacked := _stacked_heading(top, below, columns):
+        return stacked
+    taken = 0
+    while taken < min(MOST_LEVELS, len(below)) and _describes(titles, below[taken], below[taken + 1 :], columns):
+        taken += 1
+    if not is_survey(titles) or {"case", "system", "left"} & columns.recognize(titles).fields.keys():
+        return Heading(titles, taken)
+    has_questions = taken and not IMPORT_ID.match(below[0][0])
+    texts = [text.strip() for text in below[0]] if has_questions else titles
+    titles = _numbered(titles)
+    return Heading(titles, taken, texts=dict(zip(titles, texts, strict=False)))
+
+
+def _numbered(titles: list[str]) -> list[str]:
+    """A form may ask one question many times."""
+    totals, seen, numbered = Counter(titles), Counter[str](), []
+    for title in titles:
+        seen[title] += 1
+        numbered.append(f"{title} ({seen[title]})" if title and totals[title] > 1 else title)
+    return numbered
+
+
+def _describes(titles: list[str], row: Sequence[str], rest: Grid, columns: Columns) -> bool:
+    """Whether a row under the header says what its columns hold, and holds nothing itself."""
+    if any(IMPORT_ID.match(cell) for cells in (row, *rest[:1]) for cell in cells):
+        return True
+    cells = {title: cell.strip() for title, cell in zip(titles, row, strict=False) if cell.strip()}
+    if len(cells) < 2 or any(map(DIGITS.fullmatch, cells.values())):
+        return False
+    if is_qualtrics(titles):
+        return not re.search(r"\d", "".join(cell for title, cell in cells.items() if "Date" in title))
+    names = {title: normalized(cell[:100]) for title, cell in cells.items()}
+    if set(names.values()) <= TYPE_NAMES or all(re.fullmatch(r":?-{3,}:?", cell) for cell in cells.values()):
+        return True
+    aliases = {title: columns.names[name] for name, title in columns.recognize(titles).fields.items()}
+    repeating = [title for title, name in names.items() if name in (normalized(title), *aliases.get(title, ()))]
+    if len(repeating) == len(cells):
+        return False  # It is a whole header, perhaps in another order. Those are dealt with wherever they stand.
+    rest = [other for other in rest if other != row and list(other) != titles]  # Pasted files repeat both.
+    regular = RegularColumns(rest)
+    if len(rest) < 2 or regular.matches(row):
+        return False
+    naming = [title for title, name in names.items() if _only_one_to_name(title, name, titles.index(title), rest)]
+    if len({*repeating, *naming}) >= 2:
+        return True
+    # Otherwise it must be words in every column that holds numbers, codes or names further down.
+    described = [row[index].strip() for index in regular.shapes if index < len(row)]
+    if len(described) < 2 or len(rest) < 4 or not all(described):
+        return False
+    wordy = [cell for cell in described if " " in cell or not cell.isascii()]
+    return bool(repeating or naming) or len(wordy) >= max(2, len(described) - 1)
+
+
+def _only_one_to_name(title: str, name: str, index: int, rest: Grid) -> bool:
+    """Whether a short cell holds its column's title, as "Rater's name" does, and no cell under it does."""
+
+    def holds_title(text: str) -> bool:
+        return f"_{normalized(title)}_" in f"_{text}_"
+
+    under = (normalized(row[index][:100]) for row in rest if index < len(row))
+    return bool(title) and name.count("_") < 6 and holds_title(name) and not any(map(holds_title, under))
+
+
+def _stacked_heading(top: Grid, below: Grid, columns: Columns) -> Heading | None:
+    above = top[-MOST_LEVELS - 1 :]
+    rows = [[cell.strip() for cell in row] for row in (*above, *below[: MOST_LEVELS + 1])]
+    width, chosen = max(map(len, rows)), len(above) - 1
+    rows = [row + [""] * (width - len(row)) for row in rows]
+    for first in range(chosen + 1):
+        for end in range(min(first + MOST_LEVELS, len(rows) - 1), first + 1, -1):
+            levels = rows[first:end]
+            index = _index_names(levels, rows[end], columns)
+            last = end if index else end - 1
+            if last >= chosen and (heading := _flattened(levels, index, columns)):
+                return Heading(heading.titles, last - chosen, heading.parts)
+    return None
+
+
+def _index_names(levels: Grid, row: list[str], columns: Columns) -> list[str]:
+    """Under its levels, pandas writes a row that names the first columns and is otherwise empty."""
+    names = list(takewhile(bool, row))
+    if not names or any(row[len(names) :]) or len(row) < len(names) + 2:
+        return []
+    upper = levels[0][len(names) :]
+    is_named = columns.recognize(names).fields or (all(upper) and len(set(upper)) < len(upper))
+    return names if is_named and all(levels[-1][len(names) :]) and upper[0] else []
+
+
+def _flattened(levels: Grid, index: list[str], columns: Columns) -> Heading | None:
+    """Gives each column one title, if these rows are levels of one header."""
+    level_names = [next(filter(None, level[: len(index) or 1]), "") for level in levels]
+    # With an index that has no name, only the levels' names stand in the first column.
+    names_levels = all(levels[0]) and all(level_names) and len(columns.recognize(level_names).fields) == len(levels)
+    keys = index or ([""] if names_levels else [])
+    plain, stacked = dict(enumerate(keys)), dict[int, tuple[str, ...]]()
+    for place in range(len(keys), len(levels[0])):
+        cells = [level[place] for level in levels]
+        if cells[-1] and place - 1 in stacked:  # A title that spans columns is written over the first of them.
+            cells = [cell or left for cell, left in zip(cells, stacked[place - 1], strict=True)]
+        if len(set(filter(None, cells))) < 2:
+            plain[place] = max(cells)
+        elif all(cells):
+            stacked[place] = tuple(cells)
+        else:
+            return None
+    by_level = list(zip(*stacked.values(), strict=True))
+    if len(stacked) < 2 or 0 in stacked or len(set(stacked.values())) < len(stacked):
+        return None
+    has_span = len(set(by_level[0])) < len(stacked)
+    if not index and not has_span:
+        return None
+    varying = [level for level, values in enumerate(by_level) if len(set(values)) > 1]
+    lowest_will_do = len(set(by_level[-1])) == len(stacked) and columns.recognize(by_level[-1]).fields
+    if lowest_will_do and not index:
+        varying = [len(levels) - 1]
+    joined = {place: " ".join(cells[level] for level in varying) for place, cells in stacked.items()}
+    titles = [joined[place] if place in joined else plain[place] for place in range(len(levels[0]))]
+    if len(varying) == 1 and not (keys and level_names[varying[0]]):
+        return Heading(titles)
+    names = level_names if keys else [""] * len(levels)
+    return Heading(titles, parts=Parts(names, {joined[place]: cells for place, cells in stacked.items()}))

@@ -1,0 +1,227 @@
+"""The columns of a wide file that are no rater's and no system's: ids, row numbers, notes, means and sums.
+
+Each test goes by what most of a column's cells hold, so that one stray cell does not change what the column is.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import pairwise
+from statistics import fmean
+from typing import Any
+
+from studies.formats.columns import folded, normalized
+from studies.formats.failures import MISSING
+from studies.formats.likeness import shape_of
+from studies.formats.scale_points import scale_point
+from studies.questions.base import STATE_SPELLINGS
+from tenancy.wording import say
+
+ENOUGH_ROWS = 5
+ID_TITLE = re.compile(
+    r"(.+_)?(ids?|idx|uid|uuid|guid|index|url|link|hash|sha|filename|path|number|num|nr)|id_.+|unnamed_\d+(_.+)?"
+    r"|((row|line|item|serial|s|sl|sr|ref|case|question)_?)?(no|nr|num|number)|row|line|serial|key|n|.*(编号|序号)"
+)
+REMARK_TITLE = re.compile(
+    r"(.+_)?(notes?|comments?|remarks?|feedback|reasons?|rationale|explanation|justification|memo|todo|observations?"
+    r"|kommentare?|anmerkung(en)?|bemerkung(en)?|notiz(en)?|commentaires?|remarques?|comentarios?|notas|observaciones)"
+    r"(_\d+|_optional)?|(notes?|comments?|remarks?|any_(other_)?(comments|feedback))_.+|.*(备注|说明|備考|コメント)"
+)
+VARIANT_TITLE = re.compile(r"(.+_)?(with|without|no|self|plus)_")  # As in "with_feedback", which is a system.
+# A code has a digit and no space: AR00041, a UUID, a date or an address.
+CODE = re.compile(r"(?=.*\d)[\w./:#@?=&%+-]+|\d{4}-\d\d-\d\d[ T][\d:.+Z-]+", re.ASCII)
+
+Cells = Mapping[str, Sequence[Any]]
+
+
+def is_named_like_an_id(title: str) -> bool:
+    name = normalized(re.sub(r"(?<=[a-z])(?=I[Dd]$)", "_", title[:100]))
+    return title.strip() in ("#", "№") or bool(ID_TITLE.fullmatch(name))
+
+
+def is_named_like_a_remark(title: str) -> bool:
+    return bool(REMARK_TITLE.fullmatch(normalized(title[:200])))
+
+
+def filled(column: Iterable[Any]) -> list[str]:
+    """Returns the cells that hold something, folded."""
+    texts = (folded(str(cell)[:500]) for cell in column if cell is not None)
+    return [text for text in texts if text not in MISSING]
+
+
+def most(flags: Sequence[bool]) -> bool:
+    return 2 * sum(flags) > len(flags)
+
+
+def nearly_all(flags: Sequence[bool]) -> bool:
+    return bool(flags) and len(flags) - sum(flags) <= _allowance(len(flags))
+
+
+def _allowance(cells: int) -> int:
+    """Returns how many stray cells a column may have: one, or one in ten, once there are enough to tell."""
+    return max(1, cells // 10) if cells >= ENOUGH_ROWS - 1 else 0
+
+
+def is_free_text(texts: Sequence[str]) -> bool:
+    counts = Counter(texts)
+    is_wordy = [(" " in text or len(text) > 15 or not text.isascii()) and not scale_point(text) for text in texts]
+    return most(is_wordy) and most([counts[text] == 1 for text in texts])
+
+
+def not_systems(cells: Cells, *, is_whole_file: bool) -> set[str]:
+    """Finds the ids, row numbers and notes among columns of outputs.
+
+    A system may answer with a short number or code, so such a column stays unless it is named as an id, or runs
+    like one and has nothing in common with the other columns.
+    """
+    texts = {title: filled(column) for title, column in cells.items()}
+    fullest = max(map(len, texts.values()), default=0)
+    helpers = set()
+    for title, own in texts.items():
+        others = [column for other, column in cells.items() if other != title]
+        is_sparse = fullest >= ENOUGH_ROWS - 1 and 3 * len(own) <= fullest and (is_whole_file or bool(own))
+        is_an_id = is_named_like_an_id(title) and not most([" " in text for text in own])
+        is_a_remark = is_named_like_a_remark(title) and not VARIANT_TITLE.match(normalized(title))
+        if is_an_id or is_a_remark or is_sparse or (_holds_ids(own) and not _is_echoed(cells[title], others)):
+            helpers.add(title)
+    return helpers if len(helpers) < len(cells) else set()
+
+
+def _holds_ids(texts: Sequence[str]) -> bool:
+    if len(texts) < 3 or len(texts) - len(set(texts)) > _allowance(len(texts)):
+        return False
+    numbers = list(map(_number, texts))
+    if not most([number is not None for number in numbers]):
+        return nearly_all([bool(CODE.fullmatch(text)) for text in texts]) and _have_one_form(texts)
+    is_long = nearly_all([text.isdigit() and (len(text) > 4 or text.startswith("00")) for text in texts])
+    return _counts_up(numbers) or (is_long and _have_one_form(texts, by_length=True)) or _rises(numbers)
+
+
+def _have_one_form(texts: Sequence[str], *, by_length: bool = False) -> bool:
+    """Whether codes share their letters or, as hashes do, their length."""
+    lengths = [str(len(text)) if len(text) > 4 or by_length else text for text in texts]
+    for forms in [lengths] if by_length else [lengths, list(map(shape_of, texts))]:
+        [(usual, _)] = Counter(forms).most_common(1)
+        if nearly_all([form == usual for form in forms]):
+            return True
+    return False
+
+
+def _is_echoed(column: Sequence[Any], others: Sequence[Sequence[Any]]) -> bool:
+    """Whether in many rows another column gives the same answer, alone or at the end of a sentence."""
+    rows = [(str(own).strip(), rest) for own, *rest in zip(column, *others, strict=True) if own not in ("", None)][:50]
+    echoes = 0
+    for own, rest in rows:
+        ending = re.compile(rf"(?<![\w.]){re.escape(own[:200])}\W*\Z")
+        echoes += any(ending.search(str(theirs)[-250:]) for theirs in rest)
+    return 2 * echoes >= len(rows)
+
+
+def not_raters(cells: Cells) -> set[str]:
+    """Finds the columns that number the rows, hold ids or notes, or hold the mean or the sum of the others."""
+    texts = {title: filled(column) for title, column in cells.items()}
+    everyones = Counter(text for column in texts.values() for text in column)
+    helpers = set()
+    for title, own in texts.items():
+        numbers = list(map(_number, own))
+        counts_up = _counts_up(numbers)
+        if counts_up and len(own) > 2 * ENOUGH_ROWS:
+            helpers.add(title)
+        elif len(texts) > 2 and (counts_up or is_free_text(own) or _holds_ids(own)):
+            others = everyones - Counter(own)
+            runs_off_the_scale = counts_up and not _is_in_range(numbers[-1], _range_of(others), 0)
+            if runs_off_the_scale or _share_in_common(Counter(own), others) <= 0.5:
+                helpers.add(title)
+    columns = {title: list(map(_number, column)) for title, column in cells.items() if title not in helpers}
+    for title in reversed(list(columns)):
+        rest = [column for other, column in columns.items() if other not in (title, *helpers)]
+        if len(rest) > 1 and _sums_up(columns[title], rest):
+            helpers.add(title)
+    return helpers
+
+
+def doubt_about(answers: Counter[str], others: Counter[str]) -> str | None:
+    """Says why a column that was taken for a rater may be something else, given the other columns' answers."""
+    answers, others = _without_non_answers(answers), _without_non_answers(others)
+    if not answers or not others:
+        return None
+    is_measured = most([bool(re.fullmatch(r"-?\d+[.,]\d+", answer)) for answer in answers])
+    others_are_whole = all(point.value.is_integer() for answer in others if (point := scale_point(answer)))
+    # On a scale with decimals, two raters need never give the same number.
+    may_all_differ = is_measured and not (others_are_whole and len(answers) >= ENOUGH_ROWS)
+    if not may_all_differ and set(map(_meaning, answers)).isdisjoint(map(_meaning, others)):
+        return say("shares no answer with the others. Give --map rater=COLUMN for each rater")
+    if _share_in_common(answers, others) <= 1 / 3:
+        return say("few of its answers are like the others’. Give --map rater=COLUMN for each rater")
+    return None
+
+
+def _meaning(answer: str) -> str | float:
+    return point.value if (point := scale_point(answer)) else answer
+
+
+def _without_non_answers(answers: Counter[str]) -> Counter[str]:
+    blanks = (*MISSING, "-", "–", "?")
+    return Counter(
+        {text: n for text, n in answers.items() if text not in blanks and normalized(text) not in STATE_SPELLINGS}
+    )
+
+
+def _share_in_common(answers: Counter[str], others: Counter[str]) -> float:
+    """Returns the share of the cells that the others could have given: the same word, or a number near theirs."""
+    span = _range_of(others)
+    shared = sum(
+        count
+        for text, count in answers.items()
+        if text in others or ((point := scale_point(text)) and _is_in_range(point.value, span, 1))
+    )
+    return shared / answers.total() if answers else 1
+
+
+def _range_of(answers: Counter[str]) -> tuple[float, float] | None:
+    """Leaves out the highest and the lowest cell, which may be strays."""
+    values = sorted(
+        point.value for text, n in answers.items() if (point := scale_point(text)) for _ in range(min(n, 2))
+    )
+    values = values[1:-1] if len(values) > 2 * ENOUGH_ROWS else values
+    return (values[0], values[-1]) if values else None
+
+
+def _is_in_range(number: float | None, span: tuple[float, float] | None, leeway: float) -> bool:
+    if number is None or span is None:
+        return False
+    margin = leeway * max(span[1] - span[0], ENOUGH_ROWS)
+    return span[0] - margin <= number <= span[1] + margin
+
+
+def _number(cell: Any) -> float | None:
+    with suppress(ValueError):
+        return float(str(cell).replace(",", "."))
+    return None
+
+
+def _counts_up(numbers: Sequence[float | None]) -> bool:
+    """Whether the cells go up by one, but for a stray cell or a row that was taken out."""
+    offsets = [number - place for place, number in enumerate(numbers) if number is not None]
+    if len(offsets) < 3:
+        return False
+    [(usual, count)] = Counter(offsets).most_common(1)
+    steps = [earlier == later for earlier, later in pairwise(offsets)]
+    is_in_place = len(numbers) >= ENOUGH_ROWS and count >= len(numbers) - 1
+    return usual.is_integer() and (is_in_place or nearly_all(steps)) and 2 * len(offsets) > len(numbers)
+
+
+def _rises(numbers: Sequence[float | None]) -> bool:
+    """Whether whole numbers rise all the way, as the row numbers of a sample do. Answers hardly ever do."""
+    whole = [number for number in numbers if number is not None and number.is_integer()]
+    return len(whole) > 2 * ENOUGH_ROWS and nearly_all([earlier < later for earlier, later in pairwise(whole)])
+
+
+def _sums_up(column: Sequence[float | None], others: Sequence[Sequence[float | None]]) -> bool:
+    """Rows on which the others all agree say nothing: there, a rater is the mean too."""
+    rows = [(own, [n for n in rest if n is not None]) for own, *rest in zip(column, *others, strict=True)]
+    split = [(own, rest) for own, rest in rows if own is not None and len(set(rest)) > 1]
+    is_mean = any(own % 1 for own, _ in split) and nearly_all([abs(own - fmean(rest)) < 0.051 for own, rest in split])
+    is_sum = nearly_all([own == sum(rest) > 1 for own, rest in split])
+    return len(split) >= ENOUGH_ROWS and (is_mean or is_sum)
