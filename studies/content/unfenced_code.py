@@ -28,7 +28,7 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 # These hold even in a line with backticks, which are then the program's own.
 SURELY_CODE = _any_of(
-    r"#\s?(include\s*[<\"]|define [A-Z_]|ifn?def |endif|pragma )|#!|#{7}|>>> |/\*|\*/|//|@@ |(\+\+\+|---) [\w/]",
+    r"#\s?(include\s*[<\"]|define [A-Z_]|ifn?def |endif|pragma )|#!|#{7}|#[-=*]{3}|>>> |/\*|\*/|//|@@ |(\+\+\+|---) [\w/]",
     r".*(\{|\*/)$|[})\]]+[;,]?$",
     rf"(const|let|var) {NAME} ?[=:]|{NAME}=\S|echo |for {NAME} in [`$]",
     rf"{NAME}([.:>-]+{NAME})*\(.*[(),;]( +(#|//).*)?$",
@@ -51,7 +51,11 @@ ASSIGNMENT = re.compile(
     rf"(, ?\*?{NAME})*(: ?{NAME}(\[.*\])?)? ?[-+*/|&%:]{{0,2}}="
 )
 STRING = re.compile(r"(?<!\*)(?<![A-Za-z]{2})(\"[^\"]*\"|'[^']*')")
-BOLD = re.compile(r"(?<![0-9A-Za-z*(/)\]])\*\*(?![\s*/,)])[^*]+(?<![\s(])\*\*(?![0-9a-z*(])")
+EMPHASIS = _any_of(
+    r"(?<![0-9A-Za-z*(/)\]])\*\*(?![\s*/,)])[^*]+(?<![\s(])\*\*(?![0-9a-z*(])",
+    # One star on each side may be a glob or a product, unless it starts with a capital or ends a sentence.
+    r"(?<!\S)\*(?:[A-Z][a-z][^*]*\w\*(?!\S)|[a-z][a-z ]+\*[.!?]$)",
+)
 CODE_SPAN_OR_LINK = re.compile(r"`[^`]+`|\]\(https?://")
 FENCE_OR_TABLE = re.compile(r"```|~~~|\|.*\|$")
 HEADING = re.compile(r"(#{1,6})(?:[ \t]+(.*))?$")
@@ -112,7 +116,7 @@ def kind_of(line: str) -> Kind:
         if heading[1] != "#":
             return Kind.SUBHEADING
         return Kind.CODE if COMMENT_WORDS.match(words) or kind_of(words) is Kind.CODE else Kind.COMMENT_OR_HEADING
-    if BOLD.search(STRING.sub('""', line)) or (_has_formula(line) and not re.match(rf"({COMMANDS}) ", line)):
+    if EMPHASIS.search(STRING.sub('""', line)) or (_has_formula(line) and not re.match(rf"({COMMANDS}) ", line)):
         return Kind.PROSE
     if SURELY_CODE.match(line):
         return Kind.CODE

@@ -140,7 +140,11 @@ def test_gold_is_masked_as_work_is(team):
     ]
     study = team.open_study(gold=gold, exam={"items": 0}, checks={"hidden_gold": 0.5})
     seen = " ".join(map(all_of, study.rater().work()))
-    assert ("Orion" in seen, "Claude" in seen, seen.count("As [name], I see")) == (False, False, 3)
+    assert ("Orion" in seen, "Claude" in seen, seen.count("As [name], I see")) == (
+        False,
+        False,
+        3 * 2,
+    )  # And as written.
 
 
 @pytest.mark.parametrize("link", ["https://orion.example.org", "https://chatgpt.example.org/c/7"])

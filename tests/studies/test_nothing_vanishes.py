@@ -107,6 +107,8 @@ def test_code_inside_a_list_or_a_quotation_is_kept(start):
         ("# Title\nSome text follows here.", "h1 p"),
         ("# Title\n\n```sh\n# comment\nls\n```", "h1 pre"),
         ("# 标题\n这是正文。", "h1 p"),
+        ("Area = length * width\n- *Length* is 5", "p ul"),
+        ("# My essay\n\nE = mc^2 is *famous*.", "h1 p"),
         ("## Step 2\nx = 5", "h2 p"),
         ("### pandas\n- fast\n- flexible", "h3 ul"),
         ("Pros:\n- cheap\n  + very\n- quick\n\n---\n\n* * *", "p ul hr hr"),
