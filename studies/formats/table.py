@@ -13,7 +13,7 @@ from studies.formats.json_files import json_batches, object_batches
 from studies.formats.own_csv import restored_download
 from studies.formats.text import blocks_of, encoding_of
 from studies.formats.tools import inspect_ai
-from studies.formats.tools.base import Reading, Rows, Tool
+from studies.formats.tools.base import ANSWER_FIELDS, Reading, Rows, Tool
 from studies.formats.tools.known import writer_of
 from tenancy.refusals import Problem, Refusal
 from tenancy.wording import listed, paragraph, say
@@ -123,8 +123,10 @@ class Table:
         except NoColumn as lack:
             self.titles |= dict.fromkeys(lack.titles)
             raise
+        finally:
+            self.titles |= dict.fromkeys(self.reading.questions)
         problems.refuse_if_any()
-        if empty and not (self.tool and self.tool.goes_first):
+        if empty and not (self.tool and (self.tool.goes_first or self.tool.may_be_empty)):
             raise Refusal(say("The file has no rows. {advice}", advice=paragraph(self.notes) or columns.advice))
 
     def goes_first(self) -> bool:
@@ -145,6 +147,9 @@ class Table:
         if self.tool.holds not in ("", columns.holds):
             raise Refusal(say(HELD_ELSEWHERE[self.tool.holds], tool=self.tool.name))
         self.reading.mapping = columns.mapping
+        if self.tool.maps_answers:
+            others = {name: titles for name, titles in columns.mapping.items() if name not in ANSWER_FIELDS}
+            columns = replace(columns, mapping=others)
         return object_batches(self._converted(self.tool, batches, problems), columns)
 
     def _converted(self, tool: Tool, batches: Iterator[Batch | Problem], problems: Problems) -> Rows:

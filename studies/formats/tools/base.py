@@ -18,6 +18,7 @@ OWN_COLUMNS = {
     *("case", "prompt", "system", "output", "context", "reference", "checklist", "criterion", "rater", "kind"),
     *("left", "right", "winner", "label", "seconds"),
 }
+ANSWER_FIELDS = ("winner", "label")
 # The column for a data set's own text, before any template. It has no title, so it is neither a slice nor mapped.
 BARE_QUESTION = ""
 
@@ -51,6 +52,7 @@ class Tool:
     goes_first: bool = False  # Other files of the same upload need it.
     may_be_empty: bool = False  # Its reader decides whether a file that gives no rows is refused.
     prompts_vary: bool = False  # Runs may word one case differently, and raters then see what they share.
+    maps_answers: bool = False  # Its reader takes a mapping's winner and label for the names of a form's questions.
     without_prompt: str = ""  # The refusal for a {case} whose prompt no other file has given.
 
     @cached_property

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from studies.formats.columns import SKIP, normalized
-from studies.formats.tools.base import Reading, Rows, slices_of
+from studies.formats.tools.base import ANSWER_FIELDS, Reading, Rows, slices_of
 from studies.formats.tools.form_fields import (
     OUTPUT_NOUNS,
     SYSTEM_NOUNS,
@@ -71,7 +71,7 @@ def _foreign_rows(
     mapped = _mapped_questions(list(answered_by), reading, answer_prefix)
     kinds = {name: kind_of(name, answering, systems) for name, answering in answered_by.items()}
     reading.questions = [answer_prefix + name for name, kind in kinds.items() if kind != "text"]
-    for name, (field, _) in mapped.items():
+    for name, field in mapped.items():
         if field == "winner" and kinds[name] not in VOTING_KINDS:
             kinds[name] = "comparison"
         elif field == "label" and kinds[name] in ("comparison", "text"):
@@ -86,23 +86,28 @@ def _foreign_rows(
         question = Question(name, kinds[name], criterion, options)
         if question.kind == "order":
             require_shuffled_lists(name, answered_by[name])
-        # A mapping names the question as it would name a column.
-        field, title = mapped.get(name, ("", ""))
         unanswered = Answer((), about=answers[0].about)
         for form in forms if question.kind == "several" else answered_by[name]:
             shared = _about(form, reading) | {"criterion": criterion}
             for row in _rows(form, form.answers.get(name, unanswered), question, systems, reading):
-                yield form, shared | {(title if key == field else key): cell for key, cell in row.items()}
+                yield form, shared | row
 
 
-def _mapped_questions(names: list[str], reading: Reading, answer_prefix: str) -> dict[str, tuple[str, str]]:
-    """Returns the field that each mapped question goes to, and the title by which the mapping names the question."""
+def _mapped_questions(names: list[str], reading: Reading, answer_prefix: str) -> dict[str, str]:
+    """Returns the field to which the user has mapped each question."""
     by_title = {normalized(prefix + name): name for prefix in (answer_prefix, "") for name in names}
     mapped = {}
-    for field in ("winner", "label", SKIP):
+    for field in (*ANSWER_FIELDS, SKIP):
         for title in reading.mapping.get(field, ()):
             if normalized(title) in by_title:
-                mapped[by_title[normalized(title)]] = (field, title)
+                mapped[by_title[normalized(title)]] = field
+            elif field not in (SKIP, normalized(title)):
+                message = say(
+                    "The file has no question “{title}”. Its questions are {questions}.",
+                    title=title,
+                    questions=listed([answer_prefix + name for name in names]),
+                )
+                raise Refusal(message)
     return mapped
 
 
@@ -122,7 +127,7 @@ def _about(form: Filled, reading: Reading) -> dict[str, Any]:
     """Returns the columns that all of a form's ratings share, with those that the user has mapped."""
     columns = slices_of({title: cell for title, cell in form.shown.items() if not is_shown_text(title)})
     own = {"workerid": form.rater, "annotator": form.rater, "hitid": form.task, "id": form.task}
-    for field in reading.mapping.keys() - {"winner", "label", SKIP}:
+    for field in reading.mapping.keys() - {*ANSWER_FIELDS, SKIP}:
         for title in reading.mapping[field]:
             if shown := _field_titled(title, form):
                 columns.pop(shown, None)

@@ -17,6 +17,7 @@ from studies.questions import pairwise
 
 FREE_TEXT = re.compile(r"(.+_)?(comments?|feedback|notes?|reasons?|rationale|why|explanation)")
 MOST_OPTIONS, FEW_OPTIONS = 100, 10
+OPPOSITE_ANSWERS = ({"yes", "no"}, {"true", "false"}, {"good", "bad"}, {"pass", "fail"}, {"correct", "incorrect"})
 BETTER = {"best", "better", "winner", "chosen"}
 WORSE = {
     *("worst", "worse", "loser", "losing", "poorer", "poorest", "weaker", "weakest", "inferior", "bad", "rejected"),
@@ -41,9 +42,13 @@ def kind_of(name: str, forms: Sequence[Filled], systems: Sequence[str]) -> str:
         return "comparison"
     singles = Counter(str(answer.values[0]) for answer in answers if len(answer.values) == 1)
     numbers = sum(count for value, count in singles.items() if scale_point(value))
-    if singles.total() < len(answers) and not (_are_strays(len(answers) - numbers, len(answers)) and numbers > 1):
-        return "text" if _is_free_text(answers) else "several"
-    return "choice" if 2 * numbers > len(answers) or not _is_free_text(answers) else "text"
+    is_a_scale = 2 * numbers > len(answers)
+    if not is_a_scale and _is_free_text(answers):
+        return "text"
+    # A list of boxes may have few answers with two ticks. A scale, or a yes or no, can have none.
+    takes_one = is_a_scale or set(map(folded, singles)) in OPPOSITE_ANSWERS
+    with_several = len(answers) - singles.total()
+    return "choice" if not with_several or (takes_one and _are_strays(with_several, len(answers))) else "several"
 
 
 def _are_strays(count: int, total: int) -> bool:

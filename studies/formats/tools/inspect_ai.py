@@ -108,7 +108,9 @@ def _exchange(sample: dict[str, Any]) -> dict[str, Any]:
     prompt = as_prompt([(message["role"], _text(message)) for message in told])
 
     asked = cells.plain_text(prompt)
-    if options and all(option in asked for option in options):
+    if question.strip() not in asked:  # A solver has replaced the input, such as a file's name by its text.
+        question = ""
+    elif options and all(option in asked for option in options):
         question = "\n".join([question, "", *options])
     return {
         "prompt": prompt,

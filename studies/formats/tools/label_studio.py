@@ -89,6 +89,6 @@ def _minimal_answer(cell: Any) -> Answer | None:
 
 NAME = say("a Label Studio export")
 TOOLS = [
-    Tool(NAME, "ratings", {"id", "data", "annotations"}, _full),
-    Tool(NAME, "ratings", {"id", "annotator", "annotation_id", "lead_time"}, _minimal),
+    Tool(NAME, "ratings", {"id", "data", "annotations"}, _full, maps_answers=True),
+    Tool(NAME, "ratings", {"id", "annotator", "annotation_id", "lead_time"}, _minimal, maps_answers=True),
 ]

@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from studies.formats import cells, messages
+from studies.formats.failures import FAILED_CALLS
 from studies.formats.json_files import structured
 from studies.formats.tools import chat_templates, few_shot
 from studies.formats.tools.base import BARE_QUESTION, Reading, Rows, Tool, nested, slices_of
@@ -50,6 +51,9 @@ def _outputs(samples: Rows, reading: Reading) -> Rows:
             output = sample["resps"][0][0]
         else:
             prompt, question, output = _multiple_choice(sample, requests)
+        if output is None:
+            reading.left_out[FAILED_CALLS] += 1
+            continue
         row = {"case": case, "prompt": prompt, "system": system, "output": output, BARE_QUESTION: question}
         scores = {name: sample.get(name) for name in sample["metrics"] or ()}
         yield line, slices_of(scores) | row | {"target": sample.get("target")}

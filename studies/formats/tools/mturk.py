@@ -71,6 +71,12 @@ def _demographics(records: Rows, reading: Reading) -> Rows:
 
 
 TOOLS = [
-    Tool(say("MTurk batch results"), "ratings", {"HITId", "WorkerId", "AssignmentStatus"}, _assignments),
+    Tool(
+        say("MTurk batch results"),
+        "ratings",
+        {"HITId", "WorkerId", "AssignmentStatus"},
+        _assignments,
+        maps_answers=True,
+    ),
     Tool("Prolific", "", {"Submission id", "Participant id", "Total approvals"}, _demographics),
 ]

@@ -98,7 +98,15 @@ def test_names_that_ask_for_the_worse_output():
 @pytest.mark.parametrize("export", [mturk, label_studio])
 @pytest.mark.parametrize(
     ("usual", "stray"),
-    [("AB", "7"), ("AB", "A|B"), ("AB", "no idea " * 40), ("35", "3|4"), ("35", "no idea " * 40), ("XZ", "hm " * 80)],
+    [
+        ("AB", "7"),
+        ("AB", "A|B"),
+        ("AB", "no idea " * 40),
+        ("35", "3|4"),
+        ("35", "no idea " * 40),
+        ("XZ", "hm " * 80),
+        (["yes", "no"], "yes|no"),
+    ],
     ids=lambda value: value[:7],
 )
 def test_one_stray_answer_is_refused_by_its_line(tmp_path, export, usual, stray):
@@ -124,9 +132,19 @@ def test_a_stray_cell_among_ticks_is_refused_by_its_line(tmp_path):
 def test_a_forms_columns_are_mapped_by_their_titles_in_the_console_too(team):
     content = mturk(fluent="BABA", correct="ABAB")
     study = team.draft()
+    check = team.console().visit(study.home).send("#upload-ratings", files={"file": ("batch.csv", content)})
+    assert check.html.select_one('option[value="winner=Answer.correct"]')
     mapping = ["winner=Answer.correct", "case=Input.code", "rater=WorkerId"]
     study.upload("ratings", content, map=mapping)
     assert (wins(study), ratings_of(study, "case")) == ({"Orion": 4}, {("k0",): 2, ("k1",): 2})
+
+
+def test_several_questions_can_be_mapped_and_an_unknown_one_is_refused(tmp_path):
+    content = mturk(fluent="1212", correct="ABAB", short="AAAA")
+    criteria = analyzed(tmp_path, content, columns={"winner": ["Answer.fluent", "Answer.correct"]})
+    assert {key: results["form"] for key, results in criteria.items()} == {"fluent": "pairwise", "correct": "pairwise"}
+    with pytest.raises(Refusal, match=r"no question “Answer\.best”"):
+        analyzed(tmp_path, content, columns={"winner": "Answer.best"})
 
 
 def test_a_ranking_that_is_saved_as_it_was_shown_is_no_answer(team):

@@ -86,6 +86,12 @@ def test_runs_with_different_templates_show_the_question_and_its_options(team):
     assert "already has another prompt" in upload(study, shuffled, expect=400)["detail"]
 
 
+def test_runs_join_where_a_solver_has_replaced_the_input(team):
+    runs = [log(name, system(f"Be {name}."), user("Why?"), reply("So."), given="sea.txt") for name in ("orion", "lyra")]
+    upload(study := team.draft(), *runs)
+    assert prompts_of(study) == {"sea/1": "Why?"}
+
+
 def test_a_turn_that_quotes_a_models_own_reply_stays_out_of_the_shared_prompt(team):
     def run(model, draft):
         return log(model, user("Why is the sea salty?"), reply(draft), user(f"Improve this:\n{draft}"), reply("Salt."))

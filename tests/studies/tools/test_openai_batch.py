@@ -42,6 +42,21 @@ def test_files_join_on_custom_id_in_any_order(team):
         }
 
 
+def test_the_console_takes_a_batch_with_its_error_file(team):
+    expired = {"id": "batch_req_2", "custom_id": "q2", "response": None, "error": {"code": "batch_expired"}}
+    other = result(model="lyra", choices=[{"message": {"role": "assistant", "content": "Just so."}}])
+    files = [
+        ("errors.jsonl", lines(expired)),
+        ("output.jsonl", lines(chat(content="So."), other)),
+        ("input.jsonl", lines(request("q2"), request("q1"))),
+    ]
+    study = team.draft()
+    check = team.console().visit(study.home).send("#upload-outputs", files=[("file", file) for file in files])
+    assert all(text in check.text for text in ("OpenAI batch requests", "failed calls to a model (1)"))
+    page = check.send("#check-upload", store="").visit(f"{study.home}preview/")
+    assert ("Be brief." in page.prompt, sorted(page.outputs)) == (True, ["Just so.", "So."])
+
+
 @pytest.mark.parametrize(
     ("asked", "answered", "prompt", "output"),
     [
