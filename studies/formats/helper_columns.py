@@ -19,6 +19,7 @@ from studies.questions.base import STATE_SPELLINGS
 from tenancy.wording import say
 
 ENOUGH_ROWS = 5
+LONGEST_NOTE = 80
 ID_TITLE = re.compile(
     r"(.+_)?(ids?|idx|uid|uuid|guid|index|url|link|hash|sha|filename|path|number|num|nr)|id_.+|unnamed_\d+(_.+)?"
     r"|((row|line|item|serial|s|sl|sr|ref|case|question)_?)?(no|nr|num|number)|row|line|serial|key|n|.*(编号|序号)"
@@ -31,6 +32,7 @@ REMARK_TITLE = re.compile(
 VARIANT_TITLE = re.compile(r"(.+_)?(with|without|no|self|plus)_")  # As in "with_feedback", which is a system.
 # A code has a digit and no space: AR00041, a UUID, a date or an address.
 CODE = re.compile(r"(?=.*\d)[\w./:#@?=&%+-]+|\d{4}-\d\d-\d\d[ T][\d:.+Z-]+", re.ASCII)
+SHORT_FIGURE = re.compile(r"(?=.*\d)(\S+ ){0,2}\S+")
 
 Cells = Mapping[str, Sequence[Any]]
 
@@ -79,23 +81,37 @@ def not_systems(cells: Cells, *, is_whole_file: bool) -> set[str]:
     fullest = max(map(len, texts.values()), default=0)
     helpers = set()
     for title, own in texts.items():
-        others = [column for other, column in cells.items() if other != title]
         is_sparse = fullest >= ENOUGH_ROWS - 1 and 3 * len(own) <= fullest and (is_whole_file or bool(own))
+        is_a_partial_run = len(own) >= 3 and most([len(text) > LONGEST_NOTE for text in own])
         is_an_id = is_named_like_an_id(title) and not most([" " in text for text in own])
         is_a_remark = is_named_like_a_remark(title) and not VARIANT_TITLE.match(normalized(title))
-        if is_an_id or is_a_remark or is_sparse or (_holds_ids(own) and not _is_echoed(cells[title], others)):
+        if is_an_id or is_a_remark or (is_sparse and not is_a_partial_run):
             helpers.add(title)
+    candidates = {title for title in cells.keys() - helpers if _holds_ids(texts[title])}
+    unlike_the_rest = set()
+    for title in candidates:
+        others = cells.keys() - helpers - {title}
+        is_numbering = _counts_up(list(map(_number, texts[title])))
+        # Where all the others answer with a few words and a number, a date or a code is an answer too.
+        is_asked_for = all(most([bool(SHORT_FIGURE.fullmatch(text)) for text in texts[other]]) for other in others)
+        if (is_numbering or not is_asked_for) and not _is_echoed(cells[title], [cells[other] for other in others]):
+            unlike_the_rest.add(title)
+    helpers |= unlike_the_rest
     return helpers if len(helpers) < len(cells) else set()
 
 
 def _holds_ids(texts: Sequence[str]) -> bool:
-    if len(texts) < 3 or len(texts) - len(set(texts)) > _allowance(len(texts)):
+    if len(texts) < 3:
         return False
+    are_distinct = len(texts) - len(set(texts)) <= _allowance(len(texts))
     numbers = list(map(_number, texts))
     if not most([number is not None for number in numbers]):
-        return nearly_all([bool(CODE.fullmatch(text)) for text in texts]) and _have_one_form(texts)
+        are_codes = nearly_all([bool(CODE.fullmatch(text)) and (are_distinct or len(text) > 4) for text in texts])
+        return are_codes and _have_one_form(texts)
     is_long = nearly_all([text.isdigit() and (len(text) > 4 or text.startswith("00")) for text in texts])
-    return _counts_up(numbers) or (is_long and _have_one_form(texts, by_length=True)) or _rises(numbers)
+    return are_distinct and (
+        _counts_up(numbers) or _rises(numbers) or (is_long and _have_one_form(texts, by_length=True))
+    )
 
 
 def _have_one_form(texts: Sequence[str], *, by_length: bool = False) -> bool:
@@ -109,12 +125,13 @@ def _have_one_form(texts: Sequence[str], *, by_length: bool = False) -> bool:
 
 
 def _is_echoed(column: Sequence[Any], others: Sequence[Sequence[Any]]) -> bool:
-    """Whether in many rows another column gives the same answer, alone or at the end of a sentence."""
+    """Whether in many rows another column gives the same answer, alone or in a sentence."""
     rows = [(str(own).strip(), rest) for own, *rest in zip(column, *others, strict=True) if own not in ("", None)][:50]
     echoes = 0
     for own, rest in rows:
-        ending = re.compile(rf"(?<![\w.]){re.escape(own[:200])}\W*\Z")
-        echoes += any(ending.search(str(theirs)[-250:]) for theirs in rest)
+        after = r"(?!\w)" if len(own) > 3 else r"\W*\Z"  # A small number turns up inside any text.
+        echo = re.compile(rf"(?<![\w.]){re.escape(own[:200])}{after}")
+        echoes += any(echo.search(str(theirs)[-1000:]) for theirs in rest)
     return 2 * echoes >= len(rows)
 
 

@@ -3,16 +3,29 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 from studies.formats import cells
-from studies.formats.columns import BadRow, Columns, Header, Row, normalized, require_one_column_each
+from studies.formats.columns import (
+    BadRow,
+    Batch,
+    Columns,
+    Header,
+    Row,
+    folded,
+    normalized,
+    require_one_column_each,
+    title_key,
+)
 from studies.formats.failures import FAILED_CALLS, is_failed_call
+from studies.formats.helper_columns import is_named_like_a_remark, is_named_like_an_id, not_systems
 from studies.formats.limits import MAX_SYSTEMS
 from studies.formats.table import Table
 from studies.formats.tools.base import BARE_QUESTION
+from studies.formats.wide import is_named_like_a_model
 from studies.questions.checklist import items_in
-from tenancy.wording import say
+from tenancy.wording import listed, say
 
 # In a wide file every other column is a system, except for these, which nobody calls a system.
 SLICE_NAMES = {
@@ -32,6 +45,8 @@ SLICE_NAMES = {
     ),
 }
 MEASUREMENT = re.compile(r"(.+_)?(ms|seconds|latency|duration|tokens|cost|score|rating|length|timestamp)")
+# How much of a wide file is read before its columns are told apart.
+ROWS_AHEAD, BYTES_AHEAD = 2000, 16 * 2**20
 # In a side-by-side file, model_a names the system that wrote response_a.
 SIDE_SYSTEM = re.compile(r"(?:model|system)_?([a-e1-5])")
 SIDE_OUTPUT = re.compile(r"(?:response|output|answer|completion|reply)_?([a-e1-5])")
@@ -84,8 +99,30 @@ def _outputs_in(row: Row, fields: dict[str, Any], declared: set[str], system: st
         return [(row.get("system") if "system" in row.header.fields else system, row.get("output"))]
     if sides := _side_by_side(row.header):
         return [(fields.pop(system, None), fields.pop(output)) for system, output in sides if output in fields]
-    systems = [title for title in _system_columns(row.header) if normalized(title) not in declared]
+    systems = [title for title in _system_columns(row.header) if title_key(title) not in declared]
     return [(title, fields.pop(title)) for title in systems if title in fields]
+
+
+def _is_wide(header: Header) -> bool:
+    return not (_is_long(header) or "output" in header.mapped or _side_by_side(header))
+
+
+def _not_systems_in(batches: Sequence[Batch], known: cells.Spellings, *, is_whole_file: bool) -> list[str]:
+    """Returns the columns of a wide file that hold ids or notes under a name that does not give them away."""
+    titles = dict.fromkeys(title for batch in batches for title in _system_columns(batch.header))
+    columns: dict[str, list[Any]] = {title: [] for title in titles if len(titles) <= MAX_SYSTEMS}
+    for batch in batches:
+        for title, column in columns.items():
+            column.extend(batch.cells.get(title, [None] * len(batch.lines)))
+    helpers = not_systems(columns, is_whole_file=is_whole_file)
+
+    def is_surely_a_system(title: str) -> bool:
+        is_a_model = (
+            is_named_like_a_model(title) and not is_named_like_an_id(title) and not is_named_like_a_remark(title)
+        )
+        return is_a_model or folded(title) in known.seen
+
+    return [title for title in titles if title in helpers and not is_surely_a_system(title)]
 
 
 def _missing(header: Header, *, is_named: bool = False) -> list[str]:
@@ -116,12 +153,34 @@ def read_outputs(
     *,
     with_items: bool = False,
 ) -> Iterator[OutputRecord]:
-    systems, declared = cells.Spellings("system", known_systems), set(map(normalized, slice_fields))
+    systems, declared = cells.Spellings("system", known_systems), set(map(title_key, slice_fields))
     require_one_column_each(mapping or {}, "output")
     named = table.reading.system or table.reading.stand_in
 
     def missing(header: Header) -> list[str]:
         return _missing(header, is_named=bool(named or table.tool))
+
+    def look_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
+        held = list(islice(batches, 1))
+        if held and not table.tool and _is_wide(held[0].header):
+            rows, is_whole_file = len(held[0].lines), True
+            for batch in batches:
+                held.append(batch)
+                rows += len(batch.lines)
+                if rows >= ROWS_AHEAD or table.file.tell() > BYTES_AHEAD:
+                    is_whole_file = False
+                    break
+            helpers = _not_systems_in(held, systems, is_whole_file=is_whole_file)
+            if helpers := [title for title in helpers if title_key(title) not in declared]:
+                declared.update(map(title_key, helpers))
+                note = say(
+                    "Taken for ids or notes, and not for systems: {columns}. If one is a system, map each system’s "
+                    "column as output.",
+                    columns=listed([f"“{title}”" for title in helpers]),
+                )
+                table.reading.note(note)
+        yield from held
+        yield from batches
 
     def parse(row: Row) -> Iterator[OutputRecord]:
         setting, fields = cells.setting_of(row), row.others()
@@ -152,4 +211,4 @@ def read_outputs(
                 row.line, case, setting, system, content, fields, question, tool.without_prompt if tool else ""
             )
 
-    return table.records(replace(COLUMNS, missing=missing, mapping=mapping or {}), parse)
+    return table.records(replace(COLUMNS, missing=missing, mapping=mapping or {}), parse, look_ahead)

@@ -106,6 +106,7 @@ class Table:
                     yield from parse(row)
                 except BadRow as bad:
                     problems.add(Problem(bad.sentence, row.line))
+        problems.refuse_if_any()  # Rows that were held back are parsed after the file has ended.
 
     def batches(self, columns: Columns, problems: Problems) -> Iterator[Batch]:
         """Reads from the start. Problems raise only at the end, so use what comes before inside a transaction."""

@@ -1,8 +1,14 @@
 """An id, a row number or a note is no rater and no system, even with a stray cell in it."""
 
+import io
+import json
+
 import pytest
 
 from juryroom import Refusal
+from studies.formats.outputs import read_outputs
+from studies.formats.table import Table
+from tests.support.needs import shared
 
 PANEL = [[f"q{case}", 1 + case % 5, 1 + case * 2 % 5, 1 + case % 4] for case in range(12)]
 NUMBERS = list(range(1, 13))
@@ -59,3 +65,67 @@ def test_one_answer_in_common_does_not_make_a_rater(read, column):
 )
 def test_an_unusual_rater_stays_one(read, column):
     assert len(read(panel("guest", column, 5)).results["raters"]) == 4
+
+
+def systems_in(content, **options):
+    table = Table(io.BytesIO(content.encode()))
+    return {record.system for record in read_outputs(table, **options)}, table.notes
+
+
+def outputs(title, column, answer="Report {} finds that sales rose."):
+    rows = [[f"Sum up report {n}.", answer.format(n), "Sales went up.", cell] for n, cell in enumerate(column)]
+    return text(["prompt", "orion", "lyra", title], rows)
+
+
+@pytest.mark.parametrize(
+    ("title", "column"),
+    [
+        ("article_id", [7, 7, 3]),
+        ("docId", ["x", "y"]),
+        ("#", [1, 2]),
+        ("Pos", NUMBERS),
+        ("Pos", with_stray(NUMBERS, "5a")),
+        ("Pos", [n * n for n in NUMBERS]),
+        ("article", with_stray([f"AR{n * 37 % 100:04}" for n in NUMBERS], "to be checked")),
+        ("created", ["2026-01-02"] * 6),
+        ("reviewer notes", ["Too long for me."] * 3),
+        ("misc", with_stray([""] * 120, "ask the lead", 100)),
+        ("misc", [""] * 6),
+    ],
+)
+def test_it_is_no_system(title, column):
+    systems, [note] = systems_in(outputs(title, column))
+    assert systems == {"orion", "lyra"}
+    assert f"not for systems: “{title}”" in note
+
+
+@pytest.mark.parametrize(
+    ("title", "column", "answer"),
+    [
+        ("terse", [12, 7, 144, 3, 81, 7], "Let me work that out."),
+        ("terse", range(6), "The answer is {}."),
+        ("terse", [f"1969-07-2{n}" for n in range(6)], "On 1969-07-2{} at night."),
+        ("terse", list("ABCDAB"), "It is the last."),
+        ("terse", with_stray(["Sales rose."] * 6, "AR0001"), "They rose."),
+        ("with_feedback", ["Sales rose."] * 6, "They rose."),
+        ("gpt-4o", with_stray([""] * 12, "Sales rose."), "They rose."),
+    ],
+)
+def test_a_system_with_short_or_few_outputs_stays_one(title, column, answer):
+    assert systems_in(outputs(title, column, answer)) == ({"orion", "lyra", title}, [])
+
+
+def test_a_column_that_is_mapped_or_known_is_a_system():
+    file = outputs("counter", NUMBERS)
+    assert systems_in(file, mapping={"output": ["orion", "counter"]})[0] == {"orion", "counter"}
+    assert systems_in(file, known_systems=["counter"])[0] == {"orion", "lyra", "counter"}
+
+
+def test_a_note_on_one_row_of_json_is_no_system():
+    rows = [{"prompt": f"Why {n}?", "orion": "So.", "lyra": "Thus."} for n in range(6)]
+    rows[3]["check"] = "ask the lead"
+    assert systems_in(json.dumps(rows))[0] == {"orion", "lyra"}
+
+
+def test_the_shared_file_has_two_systems():
+    assert systems_in(shared("data/misread/id-column.csv").read_text("utf-8"))[0] == {"orion", "lyra"}
