@@ -53,7 +53,8 @@ def redo_passage(study: Study, output: str, kind: Kind, passage: Range, *, actor
 def add_mask(study: Study, words: str, *, output: str = "", case: str = "", system: str = "", actor: str) -> int:
     """Masks these words everywhere, or in the output, case or system given. Returns how many outputs have them."""
     pattern = _pattern_of(words)
-    with changing(study, "study.add_mask", actor=actor, output=output, case=case, system=system) as study:
+    # The log leaves the system out: under a seal, it would tell an adjudicator whose output has the mask.
+    with changing(study, "study.add_mask", actor=actor, output=output, case=case) as study:
         require_draft(study)
         texts, passages = [], []
         for text in [text_by_id(study, output)] if output else _texts_in(study, case, system):

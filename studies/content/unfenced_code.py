@@ -28,7 +28,8 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 # These hold even in a line with backticks, which are then the program's own.
 SURELY_CODE = _any_of(
-    r"#\s?(include\s*[<\"]|define [A-Z_]|ifn?def |endif|pragma )|#!|#{7}|#[-=*]{3}|>>> |/\*|\*/|//|@@ |(\+\+\+|---) [\w/]",
+    r"#\s?(include\s*[<\"]|define [A-Z_]|ifn?def |endif|pragma )|#!|#{7}|#[-=*]{3}",
+    r">>> |/\*|\*/|//|@@ |(\+\+\+|---) [\w/]",
     r".*(\{|\*/)$|[})\]]+[;,]?$",
     rf"(const|let|var) {NAME} ?[=:]|{NAME}=\S|echo |for {NAME} in [`$]",
     rf"{NAME}([.:>-]+{NAME})*\(.*[(),;]( +(#|//).*)?$",

@@ -158,4 +158,4 @@ def _text(value: Any) -> str:
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     text = "" if value is None else str(value)
-    return ESCAPE.sub(lambda found: chr(int(found[1], 16)).replace("\r", ""), text)
+    return ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)

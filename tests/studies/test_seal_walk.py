@@ -70,6 +70,7 @@ def sealed(team, settings):
         pay={"per_task": "1"},
     )
     study.upload("outputs", rows), study.upload("gold", samples.gold(exam=1))
+    study.call("POST", "masks/add/", json={"text": "reply", "case": "case-no-2", "system": "Lyra"})
     console = team.console()
     held = console.visit(study.home).send("#upload-outputs", files={"file": ("again.csv", samples.as_csv(rows))})
     study.call("POST", "open/")
