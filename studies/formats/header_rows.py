@@ -4,15 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from studies.formats.columns import Columns, Parts, normalized
 from studies.formats.likeness import DIGITS, RegularColumns
-from studies.formats.survey_columns import is_qualtrics, is_survey
+from studies.formats.scale_points import scale_point
+from studies.formats.survey_columns import compact, is_qualtrics, is_survey
 
 MOST_LEVELS = 3
+LEVEL_NAMES = ("rater", "system", "model", "criterion")
 IMPORT_ID = re.compile(r"""\s*\{\s*["']ImportId["']""")
 TYPE_NAMES = {"string", "str", "text", "int", "integer", "int64", "float", "float64", "number", "numeric", "object"}
+USUAL_TITLES = ("id", "name", "number", "person", "who", "comment", "comments", "notes")
 
 Grid = Sequence[Sequence[str]]
 
@@ -60,11 +63,15 @@ def _describes(titles: list[str], row: Sequence[str], rest: Grid, columns: Colum
     if len(cells) < 2 or any(map(DIGITS.fullmatch, cells.values())):
         return False
     if is_qualtrics(titles):
-        return not re.search(r"\d", "".join(cell for title, cell in cells.items() if "Date" in title))
+        stamps = [cell for title, cell in cells.items() if compact(title).endswith(("date", "responseid"))]
+        return bool(stamps) and not re.search(r"\d|R_", "".join(stamps))
     names = {title: normalized(cell[:100]) for title, cell in cells.items()}
     if set(names.values()) <= TYPE_NAMES or all(re.fullmatch(r":?-{3,}:?", cell) for cell in cells.values()):
         return True
-    aliases = {title: columns.names[name] for name, title in columns.recognize(titles).fields.items()}
+    fields = columns.recognize(titles).fields
+    aliases = {title: columns.names[name] for name, title in fields.items()}
+    if (prompt := fields.get("prompt")) and not _calls_it(cells.get(prompt, ""), ("prompt", *aliases[prompt])):
+        return False  # Outputs can say anything, even their system's name. So it rests on the prompt's cell.
     repeating = [title for title, name in names.items() if name in (normalized(title), *aliases.get(title, ()))]
     if len(repeating) == len(cells):
         return False  # It is a whole header, perhaps in another order. Those are dealt with wherever they stand.
@@ -73,14 +80,21 @@ def _describes(titles: list[str], row: Sequence[str], rest: Grid, columns: Colum
     if len(rest) < 2 or regular.matches(row):
         return False
     naming = [title for title, name in names.items() if _only_one_to_name(title, name, titles.index(title), rest)]
-    if len({*repeating, *naming}) >= 2:
+    usual_titles = {*USUAL_TITLES, *columns.names, *chain.from_iterable(columns.names.values())}
+    if len({*repeating, *naming}) >= 2 or (len(regular) > 1 and set(names.values()) <= usual_titles):
         return True
     # Otherwise it must be words in every column that holds numbers, codes or names further down.
     described = [row[index].strip() for index in regular.shapes if index < len(row)]
     if len(described) < 2 or len(rest) < 4 or not all(described):
         return False
-    wordy = [cell for cell in described if " " in cell or not cell.isascii()]
+    wordy = {cell for cell in described if (" " in cell or not cell.isascii()) and not scale_point(cell)}
     return bool(repeating or naming) or len(wordy) >= max(2, len(described) - 1)
+
+
+def _calls_it(cell: str, names: Sequence[str]) -> bool:
+    """Whether a cell is a few words with one of the names among them, as "The question" is."""
+    words = normalized(cell[:100]).split("_")
+    return len(words) <= 4 and "?" not in cell and not set(words).isdisjoint(names)
 
 
 def _only_one_to_name(title: str, name: str, index: int, rest: Grid) -> bool:
@@ -98,13 +112,15 @@ def _stacked_heading(top: Grid, below: Grid, columns: Columns) -> Heading | None
     rows = [[cell.strip() for cell in row] for row in (*above, *below[: MOST_LEVELS + 1])]
     width, chosen = max(map(len, rows)), len(above) - 1
     rows = [row + [""] * (width - len(row)) for row in rows]
+    candidates = []
     for first in range(chosen + 1):
-        for end in range(min(first + MOST_LEVELS, len(rows) - 1), first + 1, -1):
-            levels = rows[first:end]
-            index = _index_names(levels, rows[end], columns)
-            last = end if index else end - 1
-            if last >= chosen and (heading := _flattened(levels, index, columns)):
-                return Heading(heading.titles, last - chosen, heading.parts)
+        for end in range(first + 2, min(first + MOST_LEVELS, len(rows) - 1) + 1):
+            candidates.append((rows[first:end], _index_names(rows[first:end], rows[end], columns), end))
+    # Where no row of pandas' marks the end, the fewest levels that tell the columns apart are the header.
+    for levels, index, end in sorted(candidates, key=lambda candidate: not candidate[1]):
+        last = end if index else end - 1
+        if last >= chosen and (heading := _flattened(levels, index, columns)):
+            return Heading(heading.titles, last - chosen, heading.parts)
     return None
 
 
@@ -123,7 +139,9 @@ def _flattened(levels: Grid, index: list[str], columns: Columns) -> Heading | No
     level_names = [next(filter(None, level[: len(index) or 1]), "") for level in levels]
     # With an index that has no name, only the levels' names stand in the first column.
     names_levels = all(levels[0]) and all(level_names) and len(columns.recognize(level_names).fields) == len(levels)
-    keys = index or ([""] if names_levels else [])
+    # After `reset_index`, the unnamed row numbers come first, and only the lowest level's name is left.
+    names_lowest = not levels[0][0] and all(levels[0][1:]) and not all(levels[-1]) and level_names[-1] in LEVEL_NAMES
+    keys = index or ([""] if names_levels or names_lowest else [])
     plain, stacked = dict(enumerate(keys)), dict[int, tuple[str, ...]]()
     for place in range(len(keys), len(levels[0])):
         cells = [level[place] for level in levels]

@@ -29,6 +29,7 @@ REMARK_TITLE = re.compile(
     r"|kommentare?|anmerkung(en)?|bemerkung(en)?|notiz(en)?|commentaires?|remarques?|comentarios?|notas|observaciones)"
     r"(_\d+|_optional)?|(notes?|comments?|remarks?|any_(other_)?(comments|feedback))_.+|.*(备注|说明|備考|コメント)"
 )
+TAG_TITLE = re.compile(r"level|author|owner|batch|set|group|(.+_)?(status|priority|category|type|date|at|by)")
 VARIANT_TITLE = re.compile(r"(.+_)?(with|without|no|self|plus)_")  # As in "with_feedback", which is a system.
 # A code has a digit and no space: AR00041, a UUID, a date or an address.
 CODE = re.compile(r"(?=.*\d)[\w./:#@?=&%+-]+|\d{4}-\d\d-\d\d[ T][\d:.+Z-]+", re.ASCII)
@@ -84,8 +85,9 @@ def not_systems(cells: Cells, *, is_whole_file: bool) -> set[str]:
         is_sparse = fullest >= ENOUGH_ROWS - 1 and 3 * len(own) <= fullest and (is_whole_file or bool(own))
         is_a_partial_run = len(own) >= 3 and most([len(text) > LONGEST_NOTE for text in own])
         is_an_id = is_named_like_an_id(title) and not most([" " in text for text in own])
+        is_a_tag = bool(TAG_TITLE.fullmatch(normalized(title))) and not is_free_text(own)
         is_a_remark = is_named_like_a_remark(title) and not VARIANT_TITLE.match(normalized(title))
-        if is_an_id or is_a_remark or (is_sparse and not is_a_partial_run):
+        if is_an_id or is_a_remark or is_a_tag or (is_sparse and not is_a_partial_run):
             helpers.add(title)
     candidates = {title for title in cells.keys() - helpers if _holds_ids(texts[title])}
     unlike_the_rest = set()

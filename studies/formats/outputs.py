@@ -23,7 +23,7 @@ from studies.formats.helper_columns import is_named_like_a_remark, is_named_like
 from studies.formats.limits import MAX_SYSTEMS
 from studies.formats.table import Table
 from studies.formats.tools.base import BARE_QUESTION
-from studies.formats.wide import is_named_like_a_model
+from studies.formats.wide import SUMMARIES, is_named_like_a_model
 from studies.questions.checklist import items_in
 from tenancy.wording import listed, say
 
@@ -101,6 +101,12 @@ def _outputs_in(row: Row, fields: dict[str, Any], declared: set[str], system: st
         return [(fields.pop(system, None), fields.pop(output)) for system, output in sides if output in fields]
     systems = [title for title in _system_columns(row.header) if title_key(title) not in declared]
     return [(title, fields.pop(title)) for title in systems if title in fields]
+
+
+def _sums_up(prompt: str, outputs: list[tuple[Any, Any]]) -> bool:
+    """Whether a wide file's row is a spreadsheet's total, with only numbers under its systems."""
+    are_numbers = (re.fullmatch(r"[\d.,%\s]*", str(output)) for _, output in outputs)
+    return len(outputs) > 1 and normalized(prompt) in SUMMARIES and all(are_numbers)
 
 
 def _is_wide(header: Header) -> bool:
@@ -199,6 +205,8 @@ def read_outputs(
             return
         if not (outputs := _outputs_in(row, fields, declared, named or table.reading.name.rpartition(".")[0])):
             raise BadRow(say("The row has a prompt and no outputs."))
+        if isinstance(setting.prompt, str) and len(setting.prompt) < 12 and _sums_up(setting.prompt, outputs):
+            raise BadRow(say("The row “{prompt}” seems to sum up the others. Remove it.", prompt=setting.prompt))
         for title, output in outputs:
             system = systems.check(cells.required_name(title, "system"))
             if len(systems.seen) > MAX_SYSTEMS:

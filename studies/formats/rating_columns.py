@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from studies.formats.columns import Columns, Header, normalized, require_one_column_each
 from studies.formats.helper_columns import is_named_like_a_remark, is_named_like_an_id
 from studies.formats.outputs import SLICE_NAMES
-from studies.formats.survey_columns import is_survey
+from studies.formats.survey_columns import is_microsoft_form, is_qualtrics, is_survey
 from tenancy.refusals import Refusal
 from tenancy.wording import say
 
@@ -23,7 +23,7 @@ def _side(*tags: str) -> tuple[str, ...]:
 
 NAMES = {
     "case": (*CASE_IDS, "example_id", "sample_id", *CASE_TEXTS),
-    "rater": tuple(f"{noun}{end}" for noun in (*PEOPLE, "user") for end in ("", "_id", "id", "_name")),
+    "rater": tuple(f"{noun}{end}" for noun in (*PEOPLE, "respondent", "user") for end in ("", "_id", "id", "_name")),
     "left": (*_side("a", "1", "first", "left", "x"), "left_model", "left_system", "first"),
     "right": (*_side("b", "2", "second", "right", "y"), "right_model", "right_system", "second"),
     "winner": ("vote", "choice", "preference", "preferred", "verdict", "result", "outcome", "label"),
@@ -76,13 +76,9 @@ def layout_of(header: Header) -> Layout:
     answer = "winner" if votes else "label"
     for unused in ("label", "system") if votes else ("winner", "left", "right", "left_length", "right_length"):
         fields.pop(unused, None)
-    from_a_survey = is_survey(header.titles)
-    if (
-        not votes
-        and not from_a_survey
-        and "case" not in mapped
-        and normalized(fields.get("case", "text")) in CASE_TEXTS
-    ):
+    id_is_the_raters = is_microsoft_form(header.titles) or is_qualtrics(header.titles)
+    needs_an_id = "case" not in mapped and normalized(fields.get("case", "text")) in CASE_TEXTS
+    if not votes and needs_an_id and not id_is_the_raters:
         for title in header.others:
             if normalized(title) in ROW_IDS:
                 fields["case"] = title
@@ -97,13 +93,11 @@ def layout_of(header: Header) -> Layout:
         return Layout(votes, fields, {title: {"criterion": title} for title in asked})
     if not votes and len(mapped.get("system", ())) > 1:
         return Layout(votes, fields, {title: {"system": title} for title in mapped["system"]})
-    names_no_unit = fields.keys().isdisjoint(("case", "system", "left", "right")) and answer not in mapped
-    is_a_row_per_rater = from_a_survey or ("rater" in fields and not own and len(header.others) > 1)
-    if names_no_unit and is_a_row_per_rater and header.others:
-        return Layout(votes, fields, {title: {} for title in header.others}, is_spread=True)
     raters = mapped.get("rater", []) if "rater" in mapped else _numbered_raters(header)
     if len(raters) > 1 and "rater" not in fields and answer not in mapped:
         return Layout(votes, fields, {title: {"rater": title} for title in raters})
+    if answer not in mapped and _has_a_row_per_rater(header, fields, own):
+        return Layout(votes, fields, {title: {} for title in header.others}, is_spread=True)
     if own:
         return Layout(votes, fields, {own: {}})
     raters = [title for title in header.others if _may_be_a_rater(title)]
@@ -111,6 +105,15 @@ def layout_of(header: Header) -> Layout:
     if len(raters) > 1 and "rater" not in fields and ("case" in fields or not header.titles[0]):
         return Layout(votes, fields, {title: {"rater": title} for title in raters}, guessed_raters=True)
     return Layout(votes, fields, {})
+
+
+def _has_a_row_per_rater(header: Header, fields: Mapping[str, str], answer_column: str | None) -> bool:
+    if not header.others or fields.keys() & {"case", "system", "left", "right"}:
+        return False
+    has_items = len(header.others) > 1
+    if is_survey(header.titles):  # A quiz adds a score of its own.
+        return not answer_column or (has_items and normalized(answer_column) == "score")
+    return has_items and "rater" in fields and not answer_column
 
 
 def _may_be_a_rater(title: str) -> bool:

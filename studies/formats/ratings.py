@@ -83,7 +83,7 @@ class RatingsReader:
         self.side_titles: list[str] = []
         self.row_numbers, self.vetted = count(1), set[str]()
         self.rater_columns: dict[str, None] = {}
-        self.last_case: tuple[int, Any] = (0, "")  # Of a wide file: its line, and its name.
+        self.last_row: tuple[int, Any] = (0, "")  # Of a wide file: its line, and its name.
         self.answers_by_column: dict[str, Counter[str]] = defaultdict(Counter)
 
     def __iter__(self) -> Iterator[Ratings]:
@@ -153,8 +153,8 @@ class RatingsReader:
         shared = {name: batch.cells[title] for name, title in layout.fields.items()} | {"line": batch.lines}
         if "case" not in shared and any(layout.answers.values()):
             shared["case"] = [f"row {next(self.row_numbers)}" for _ in batch.lines]
-        elif len(layout.answers) > 1:
-            self.last_case = batch.lines[-1], shared["case"][-1]
+        if len(layout.answers) > 1:
+            self.last_row = batch.lines[-1], batch.cells[layout.fields.get("case") or batch.header.titles[0]][-1]
         for title, said in layout.answers.items():
             raw = shared | {"answer": batch.cells[title]} | {name: [said[name]] * len(batch.lines) for name in said}
             if said:  # In a wide file, an empty cell is a rating that nobody was asked for.
@@ -269,7 +269,7 @@ class RatingsReader:
         return winner
 
     def _check_wide_file(self) -> None:
-        line, case = self.last_case
+        line, case = self.last_row
         if normalized(str(case)) in wide.SUMMARIES:
             self.problems.add(
                 Problem(say("The last row, “{case}”, seems to sum up the others. Remove it.", case=case), line)

@@ -27,6 +27,12 @@ def without_sheet_names(columns: Columns, names: Collection[str]) -> Columns:
     return replace(columns, mapping={field: titles for field, titles in mapping.items() if titles})
 
 
+def is_meant_to_fit(header: Header, fitting: Header) -> bool:
+    """Whether a sheet that lacks a column is a rater's all the same, and must not be passed over."""
+    shared = set(map(normalized, header.titles)) & set(map(normalized, fitting.titles)) - {""}
+    return len(header.titles) == len(fitting.titles) == len(shared) + 1
+
+
 def is_nobodys(name: str) -> bool:
     return bool(NOBODYS.fullmatch(normalized(name)))
 
@@ -47,6 +53,6 @@ def role_of_sheets(headers: Mapping[str, Header], raters: Mapping[str, set[str]]
     if role != "rater" and any(VERSION.fullmatch(normalized(name)) or name.endswith("(2)") for name in headers):
         return None
     if "rater" not in given:
-        return "rater" if role in (None, "rater") else None
+        return "rater" if role in (None, "rater") or all(map(str.isdigit, headers)) else None
     everyone = [rater for named in raters.values() for rater in named]
     return "" if all(raters.values()) and len(set(everyone)) == len(everyone) else None

@@ -89,10 +89,14 @@ class SpreadReader:
             and not is_named_like_a_remark(header.texts.get(title, title))
         ]
         kinds = surveys.kinds_of_question({title: self.batch.cells[title] for title in candidates}, header.texts)
-        if not is_survey(header.titles):
+        if "rater" in header.fields:
             # A file with a row for each rating, whose columns have names that nobody knows, must not pass for a survey.
             raters = filled(self.batch.cells[layout.fields["rater"]])
-            if not kinds or len(kinds[0]) < 2 or 4 * len(set(raters)) <= 3 * len(raters):
+            if (
+                not kinds
+                or (len(kinds[0]) < 2 and not is_survey(header.titles))
+                or 4 * len(set(raters)) <= 3 * len(raters)
+            ):
                 raise self._no_answers()
         if not kinds:
             raise self._no_answers()

@@ -38,10 +38,13 @@ def is_qualtrics(titles: Sequence[str]) -> bool:
     return "responseid" in names and not names.isdisjoint(("startdate", "recordeddate"))
 
 
+def is_microsoft_form(titles: Sequence[str]) -> bool:
+    return {"starttime", "completiontime"} <= set(map(compact, titles[:4]))
+
+
 def is_survey(titles: Sequence[str]) -> bool:
-    names = list(map(compact, titles[:4]))
-    is_a_form = len(names) > 1 and (names[0] in TIMESTAMPS or {"starttime", "completiontime"} <= set(names))
-    return is_a_form or is_qualtrics(titles)
+    is_google_form = len(titles) > 1 and compact(titles[0]) in TIMESTAMPS
+    return is_google_form or is_microsoft_form(titles) or is_qualtrics(titles)
 
 
 def is_about_the_response(title: str, question: str) -> bool:

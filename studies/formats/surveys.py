@@ -40,7 +40,10 @@ def responses_in(batch: Batch, rater_column: str | None, reading: Reading) -> Ba
     cells, lines = dict(batch.cells), batch.lines
     if not is_qualtrics(batch.header.titles):
         if rater_column == batch.header.titles[0] and "rater" not in batch.header.fields:
-            cells[rater_column] = [f"row {line}, {time}" for line, time in zip(lines, cells[rater_column], strict=True)]
+            times = zip(lines, cells[rater_column], strict=True)
+            cells[rater_column] = [
+                f"row {line}, {time}" if re.search(r"\d", str(time)) else time for line, time in times
+            ]
         return replace(batch, cells=cells)
     statuses = next((column for title, column in cells.items() if compact(title) in ("status", "responsetype")), None)
     is_real = [folded(str(status)) not in NOT_RESPONSES for status in statuses or [""] * len(lines)]

@@ -19,7 +19,7 @@ from studies.batching import batched
 from studies.formats.columns import SKIP, Batch, Columns, Header, NoColumn, normalized, on_sheet
 from studies.formats.grid import HEADER_WITHIN, Rows, find_header, grid_batches
 from studies.formats.limits import MAX_FILE_BYTES, MAX_PACKED_ROWS
-from studies.formats.sheets import is_nobodys, role_of_sheets, without_sheet_names
+from studies.formats.sheets import is_meant_to_fit, is_nobodys, role_of_sheets, without_sheet_names
 from tenancy.refusals import Problem, Refusal, TooLarge
 from tenancy.wording import listed, say
 
@@ -82,6 +82,12 @@ def _sheet_batches(sheets: list[Any], columns: Columns) -> Iterator[Batch | Prob
             names=_quoted(fitting),
         )
         raise NoColumn(Problem(message), titles=[sheet.title for sheet in fitting])
+    for sheet, (start, header) in found.items():
+        if sheet not in fitting and not is_nobodys(sheet.title) and is_meant_to_fit(header, found[kept[0]][1]):
+            try:
+                own_columns.require(header.titles, start)
+            except NoColumn as lack:
+                raise NoColumn(on_sheet(lack.problems[0], sheet.title), titles=[sheet.title]) from None
     columns.note(say("Read the sheets {names}, one for each {field}.", names=_quoted(kept), field=role or "rater"))
     if unread := [sheet for sheet in heads if sheet not in kept]:
         columns.note(say("These sheets were not read: {names}.", names=_quoted(unread)))

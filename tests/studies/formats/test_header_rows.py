@@ -32,6 +32,8 @@ def as_workbook(frame):
 SAME = {
     "descriptions": text(TITLES, ("Case number", "Which model", "Who rated", "Score from 1 to 5"), *ROWS),
     "a translation": text(TITLES, ("题目", "系统", "评分人", "分数"), *ROWS),
+    "other titles": text(TITLES, ("ID", "Model", "Name", "Verdict"), *ROWS),
+    "pandas, with the index reset": FRAME.pivot(index=["case", "system"], columns="rater").reset_index().to_csv(),
     "types": text(TITLES, ("string", "string", "string", "int"), *ROWS),
     "descriptions in a workbook": as_xlsx(Sheet=[TITLES, ("The case", "The system", "The rater", "1 to 5"), *ROWS]),
     "repeated in capitals": text(TITLES, *ROWS[:6], map(str.upper, TITLES), *ROWS[6:]),
@@ -64,6 +66,13 @@ def test_a_title_that_spans_columns_is_asked_about(read):
     assert read(file, columns={"system": "Orion"}).results == read(text(TITLES, *ROWS)).results
 
 
+def test_the_first_row_under_unnamed_levels_is_data(read):
+    levels = pd.MultiIndex.from_product([["gpt-4o", "base"], ["lead", "guest"]])
+    file = pd.DataFrame([[1, 2, 3, 4], [2, 2, 3, 1], [5, 4, 3, 1]], columns=levels).to_csv()
+    counts = read(file).results["criteria"]["overall"]["counts"]
+    assert (counts["judgments"], counts["cases"], counts["raters"]) == (12, 3, 2)
+
+
 def test_a_header_far_down_is_found_and_one_with_other_columns_is_named(read):
     rows = [(f"q{case}", "ab"[case % 2], "ab"[case % 3 > 0]) for case in range(1200)]
     clean = read(text(("case", "r1", "r2"), *rows))
@@ -77,6 +86,11 @@ def test_an_unusual_first_row_is_still_data(read):
         ("case", "rater", "label"), ("warmup", "lead", "maybe"), *((f"q{n}", "r1", "ab"[n % 2]) for n in range(6))
     )
     assert read(file).results["criteria"]["overall"]["counts"]["judgments"] == 7
+
+
+def test_outputs_that_name_their_systems_are_no_header():
+    file = text(("prompt", "Orion", "Lyra"), ("Who are you?", "I am Orion", "I am Lyra"), *[("Why?", "So", "Thus")] * 5)
+    assert next(read_outputs(Table(io.BytesIO(file.encode())))).output == "I am Orion"
 
 
 def test_outputs_under_further_header_rows():

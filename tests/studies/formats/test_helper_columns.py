@@ -91,6 +91,7 @@ def outputs(title, column, answer="Report {} finds that sales rose."):
         ("reviewer notes", ["Too long for me."] * 3),
         ("misc", with_stray([""] * 120, "ask the lead", 100)),
         ("misc", [""] * 6),
+        ("level", ["easy", "hard"] * 3),
     ],
 )
 def test_it_is_no_system(title, column):
@@ -125,6 +126,11 @@ def test_a_note_on_one_row_of_json_is_no_system():
     rows = [{"prompt": f"Why {n}?", "orion": "So.", "lyra": "Thus."} for n in range(6)]
     rows[3]["check"] = "ask the lead"
     assert systems_in(json.dumps(rows))[0] == {"orion", "lyra"}
+
+
+def test_a_closing_total_is_no_case():
+    with pytest.raises(Refusal, match="Line 4: The row “Total” seems to sum up"):
+        systems_in("prompt,orion,lyra\n2+2?,Four,4\n3+3?,Six,6\nTotal,,10")
 
 
 def test_the_shared_file_has_two_systems():

@@ -98,11 +98,12 @@ GRID = google_form([f"Rate the replies to {case} [{system}]" for case in CASES f
     "file",
     [
         as_text(QUALTRICS),
+        as_text([[title.lower() if title not in CASES else title for title in QUALTRICS[0]], *QUALTRICS[1:]]),
         as_text(QUALTRICS[:6] + QUALTRICS[:3] + QUALTRICS[6:]),
         as_xlsx(Sheet0=QUALTRICS[:2] + QUALTRICS[3:]),
         as_text([["participant", "age", *CASES], *([f"r{rater}", 30 + rater, *items(rater)] for rater in RATERS)]),
     ],
-    ids=["qualtrics", "two exports pasted", "qualtrics workbook", "plain"],
+    ids=["qualtrics", "lower case", "two exports pasted", "qualtrics workbook", "plain"],
 )
 def test_a_column_for_each_item_needs_no_mapping(read, file):
     assert read(file).results == read(long_file()).results
@@ -147,6 +148,18 @@ def test_a_long_file_with_unknown_names_is_no_survey(read):
         read("rater,essay,points\nr1,1,4\nr1,2,3\nr2,1,5\nr2,2,3")
 
 
+def test_a_form_that_is_filled_in_once_for_each_rating_is_no_survey(read):
+    rows = [[f"2026-03-02 10:0{n}:00", case, f"r{n}", score(n, case)] for n in RATERS for case in CASES]
+    assert read(as_text([["Timestamp", "id", "rater", "label"], *rows])).results == read(long_file()).results
+    with pytest.raises(Refusal, match="No column for case"):
+        read(as_text([["Timestamp", "essay", "rater", "points"], *rows]))
+
+
+def test_a_surveys_closing_total_is_refused(read):
+    with pytest.raises(Refusal, match="Line 8: The last row, “Total”, seems to sum up"):
+        read(as_text([*google_form(CASES, items), ["Total", "", 4, 5, 3, ""]]))
+
+
 def test_the_shared_qualtrics_file():
     file = shared("data/misread/qualtrics.csv")
     for columns in ({"rater": "ResponseId", "system": ["Q1", "Q2"]}, {"system": ["Q1", "Q2"]}):
@@ -174,6 +187,8 @@ def test_a_sheet_for_each_rater(read):
 def test_a_problem_names_its_sheet(read):
     with pytest.raises(Refusal, match=r"Line 2: The system is empty. \(On the sheet “Lead”.\)"):
         read(sheets(Lead=[["case", "system", "score"], ["Q1", None, 3]]))
+    with pytest.raises(Refusal, match=r"Line 1: No column for label .* sheet “Lead”"):
+        read(sheets(Lead=[["case", "system", "points"], ["Q1", "Orion", 3]]))
 
 
 def test_sheets_may_be_systems_but_versions_are_not_raters(read):
