@@ -18,7 +18,7 @@ from analytics.report.summary import summary_of
 from analytics.stats.agreement import LEVELS
 from analytics.table import RatingTable, rating_tables
 from studies.formats.bundle import is_bundle, read_bundle
-from studies.formats.columns import how_it_was_read
+from studies.formats.columns import how_it_was_read, normalized
 from studies.formats.limits import MAX_FILE_BYTES, MAX_RESAMPLES, MIN_RESAMPLES
 from studies.formats.rating_columns import rating_columns
 from studies.formats.ratings import Ratings, RatingsReader
@@ -57,6 +57,7 @@ def analyze(
     columns: Mapping[str, str | Sequence[str]] | None = None,
     scale: str | None = None,
     levels: Sequence[object] = (),
+    lower_is_better: bool | str | Sequence[str] = False,
     encoding: str = "",
     sheet: str = "",
     of: str | None = None,
@@ -68,6 +69,7 @@ def analyze(
     """`source` is a path, a pandas DataFrame or a list of dicts. Input that cannot be right raises `Refusal`.
 
     `more` sources are read with it, such as a judge's labels beside people's.
+    `lower_is_better` is True for ranks or penalties, or names the criteria that hold those.
     `of` chooses between the live judgments and the imported ratings of a bundle.
     """
     if scale not in (None, *LEVELS):
@@ -83,7 +85,7 @@ def analyze(
             is_file = isinstance(one, str | os.PathLike)
             file = stack.enter_context(_opened(Path(one)) if is_file else _as_file(one))
             if is_bundle(file):
-                if more or mapping or scale or levels or bootstrap or seed or min_kappa is not None:
+                if more or mapping or scale or levels or lower_is_better or bootstrap or seed or min_kappa is not None:
                     raise Refusal(
                         "A bundle is analyzed alone, as its protocol says, with no mapping, scale, bar or bootstrap."
                     )
@@ -95,6 +97,7 @@ def analyze(
         tables = _by_criterion(rating_tables(_with_progress(readers, progress)))
     _require_something_to_analyze(tables, on_a_scale=bool(scale or levels), bootstrap=bool(bootstrap))
     choices = Choices(scale, list(map(str, levels)), bootstrap, seed, progress)
+    choices = replace(choices, lower_is_better=_lower_is_better_on(tables, lower_is_better))
     choices = choices if min_kappa is None else replace(choices, min_kappa=min_kappa)
     results = results_document(tables, choices)
 
@@ -110,6 +113,22 @@ def _by_criterion(tables: list[RatingTable]) -> dict[str, RatingTable]:
     if len(found) < sum(len(table.keys) for table in tables):
         raise Refusal("One criterion has both votes and labels. Give each kind a criterion of its own.")
     return dict(sorted(found.items(), key=lambda one: one[0] != "overall"))
+
+
+def _lower_is_better_on(tables: dict[str, RatingTable], asked: bool | str | Sequence[str]) -> list[str]:
+    labelled = {normalized(key) or key: key for key, table in tables.items() if not table.are_votes}
+    if not asked:
+        return []
+    if not labelled:
+        raise Refusal("Lower can be better only for labels, and these are votes.")
+    if asked is True:
+        return list(labelled.values())
+    keys = []
+    for name in [asked] if isinstance(asked, str) else asked:
+        if (key := labelled.get(normalized(name) or name)) is None:
+            raise Refusal(f"No criterion of labels is called “{name}”. There is {listed(list(labelled.values()))}.")
+        keys.append(key)
+    return keys
 
 
 def _of_a_bundle(file: IO[bytes], name: str | None, progress: Progress) -> Analysis:

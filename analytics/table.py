@@ -66,6 +66,7 @@ class RatingTable:
     larger_cluster: Codes | None = None  # If cases are not independent.
     weight: Floats | None = None  # Of each row's case, in a stratified sample.
     machines: "RatingTable | None" = None  # The rows by judges and metrics. Their group is their kind.
+    blanks: "RatingTable | None" = None  # The rows with an empty label, once those are set aside.
 
     @property
     def cluster(self) -> Codes:
@@ -73,7 +74,9 @@ class RatingTable:
 
     def where(self, keep: Mask) -> "RatingTable":
         columns = {name: column for name, column in vars(self).items() if isinstance(column, np.ndarray)}
-        return self if keep.all() else replace(self, **{name: column[keep] for name, column in columns.items()})  # type: ignore[arg-type]
+        if keep.all():
+            return self
+        return replace(self, blanks=None, **{name: column[keep] for name, column in columns.items()})  # type: ignore[arg-type]
 
     def of(self, key: str) -> "RatingTable":
         return self.where(self.criterion == (self.criteria.index(key) if key in self.criteria else -1))

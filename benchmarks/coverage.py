@@ -1,13 +1,15 @@
-"""How often the 95% intervals hold the truth, in simulated studies. Exits with 1 if a target is missed."""
+"""How often intervals hold the truth and verdicts are right, in simulated studies. Exits with 1 if a target is missed.
+
+Name parts, such as `landslides`, to run only those. `--help` lists them.
+"""
 
 import argparse
 import sys
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
-import pandas as pd
-from arena_rank.models.bradley_terry import BradleyTerry
-from arena_rank.utils.data_utils import PairDataset
+import small_studies as small
 from designs import Design, Random
 
 from analytics.stats import agreement, intraclass, kappa, scores
@@ -39,6 +41,9 @@ SCALES = {
     "40 raters, 30 cases": Design(raters=40, cases=30),
     "Between raters, 4 to a system": Design(raters=24, between=True),
 }
+SMALL_RATERS, SMALL_CASES, SMALL_WIN_RATES = (2, 3, 5), (5, 12, 30), (0.5, 0.9)
+RISING_WIN_RATES = (0.8, 0.9, 0.95, 0.98, 1)
+MOST_FALSE_GUARDRAILS, MOST_EVER_WRONG = 0.035, 0.06
 
 missed: list[str] = []
 
@@ -67,13 +72,18 @@ def rankings(studies: int, peer_studies: int) -> Iterator[list[str]]:
         for study in range(studies):
             group = rank(votes := design.votes(rng))[0]
             errors, (best, worst) = group.fit.strengths - truth, rank_ranges(group.default.beats).T
+            default, these_raters = (
+                (gaps(errors) <= margins.differences) & (-gaps(errors) <= margins.differences.T)
+                for margins in (group.default, group.these_raters)
+            )
+            below, above = group.default.strengths.T
             found.append(
                 [
-                    (np.abs(gaps(errors)) <= group.default.differences)[pairs].mean(),
-                    2 * group.default.differences[pairs].mean(),
-                    (np.abs(gaps(errors)) <= group.these_raters.differences)[pairs].mean(),
+                    default[pairs].mean(),
+                    (group.default.differences + group.default.differences.T)[pairs].mean(),
+                    these_raters[pairs].mean(),
                     ((best <= true_rank) & (true_rank <= worst)).all(),
-                    (np.abs(errors) <= group.default.strengths).mean(),
+                    ((errors <= below) & (-errors <= above)).mean(),
                 ]
             )
             if study < peer_studies and reference:
@@ -90,6 +100,10 @@ def rankings(studies: int, peer_studies: int) -> Iterator[list[str]]:
 
 def arena_rank_coverage(votes: Votes, truth: Floats) -> float:
     """It gives intervals for strengths, and not for differences."""
+    import pandas as pd  # Only this comparison needs the peers' environment.
+    from arena_rank.models.bradley_terry import BradleyTerry
+    from arena_rank.utils.data_utils import PairDataset
+
     winner = np.array(["model_b", "tie", "model_a"])[(2 * votes.score).astype(int)]
     dataset = PairDataset.from_pandas(pd.DataFrame({"model_a": votes.left, "model_b": votes.right, "winner": winner}))
     found = BradleyTerry(len(truth), scale=1, base=np.e, init_rating=0).compute_ratings_and_cis(dataset)
@@ -104,7 +118,7 @@ def on_scales(studies: int) -> Iterator[list[str]]:
         rng, found = np.random.default_rng(seed), []
         for _ in range(studies):
             drawn = design.scores(rng)
-            means, compared = scores.system_means(drawn, (1, 5)), scores.comparisons(drawn, order, 4)
+            means, compared = scores.system_means(drawn, (1, 5)), scores.comparisons(drawn, order, (1, 5))
             measures = [
                 [means.of(np.array([s])) for s in order],
                 *zip(*((c.difference, c.above) for c in compared), strict=True),
@@ -150,17 +164,75 @@ def on_agreement(studies: int) -> Iterator[list[str]]:
         ]
 
 
+def at_most(name: str, share: float, most: float) -> str:
+    if share > most:
+        missed.append(f"{name}: {share:.1%}")
+    return f"{share:.1%}"
+
+
+def small_coverage(studies: int) -> Iterator[list[str]]:
+    yield ["Raters", "Cases", *(f"{form}, {rate:.0%}" for form in small.FORMS for rate in SMALL_WIN_RATES)]
+    for raters, cases in product(SMALL_RATERS, SMALL_CASES):
+        panels = [small.Panel(form, raters, cases, rate) for form in small.FORMS for rate in SMALL_WIN_RATES]
+        yield [str(raters), str(cases), *(held(str(panel), small.coverage(panel, studies)) for panel in panels)]
+
+
+def landslides(studies: int) -> Iterator[list[str]]:
+    """The largest fall, in any step from a win rate to the next, of the share of studies that decide for the winner."""
+    yield ["Form", "Systems", "Designs", "Largest fall: decided", "Largest fall: named in the headline"]
+    studies = max(studies // 20, 50)
+    for form, systems in product(small.FORMS, (2, 3, 6)):
+        falls = []
+        for raters, cases, spread in product((2, 3, 4, 5, 12), (5, 8, 12, 30), (0, 1)):
+            panels = [small.Panel(form, raters, cases, rate, systems, spread=spread) for rate in RISING_WIN_RATES]
+            shares = np.array([small.share_naming_the_winner(panel, studies) for panel in panels])
+            falls.append((np.maximum.accumulate(shares) - shares).max(axis=0))
+        # Two shares near a half differ by this much by chance, now and then, among so many designs.
+        chance = 2 / np.sqrt(studies)
+        worst = [at_most(f"Landslides, {form}, {systems}", fall, chance) for fall in np.max(falls, axis=0)]
+        yield [form, str(systems), str(len(falls)), *worst]
+
+
+def false_winners(studies: int) -> Iterator[list[str]]:
+    yield ["With no true difference", "Studies with a winner", "Target"]
+    for name, (simulate, most) in small.NO_DIFFERENCE.items():
+        yield [name, at_most(name, small.share_of(simulate, studies), most), f"{most:.0%}"]
+    for panel in small.READ_OFTEN:
+        name = f"Read 50 times: {panel.form}, {panel.raters} raters, {panel.cases} cases"
+        yield [name, at_most(name, small.ever_has_winner(panel, studies), MOST_EVER_WRONG), f"{MOST_EVER_WRONG:.0%}"]
+
+
+def rare_failures(studies: int) -> Iterator[list[str]]:
+    yield ["Cases", "Raters on each", "99% and 95%", "100% and 96%", "97% and 97%", "Guardrail met", "Alpha at 90%"]
+    for cases, per_unit in product((20, 50, 100), (1, 3)):
+        name, pairs = f"{cases} cases, {per_unit} raters each", ((0.99, 0.95), (1, 0.96), (0.97, 0.97))
+        covered, met = zip(*(small.near_the_ceiling(rates, cases, per_unit, studies) for rates in pairs), strict=True)
+        alpha = min(small.alpha_coverage(cases, per_unit + 1, error, studies) for error in (0.01, 0.03, 0.06))
+        yield [
+            *(str(cases), str(per_unit)),
+            *(held(f"Pass rates, {name}", share) for share in covered),
+            at_most(f"Guardrail, {name}", max(met[:2]), MOST_FALSE_GUARDRAILS),
+            held(f"Alpha, {name}", alpha),
+        ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=2000)
-    parser.add_argument("--peer-studies", type=int, default=200)
+    parser.add_argument("--peer-studies", type=int, default=200, help="With 0, arena-rank need not be installed.")
+    parts = {
+        "rankings": lambda studies: rankings(studies, options.peer_studies),
+        "scales": on_scales,
+        "agreement": on_agreement,
+        "small": small_coverage,
+        "landslides": landslides,
+        "false-winners": false_winners,
+        "rare": rare_failures,
+    }
+    parser.add_argument("parts", nargs="*", help=f"Any of {', '.join(parts)}.")
     options = parser.parse_args()
-    for table in (
-        rankings(options.studies, options.peer_studies),
-        on_scales(options.studies),
-        on_agreement(options.studies),
-    ):
-        for row in table:
+    for name in options.parts or parts:
+        for row in parts[name](options.studies):
             print("|", " | ".join(row), "|", flush=True)
         print()
     sys.exit("\n".join(["Missed:", *missed]) if missed else 0)

@@ -58,7 +58,9 @@ def weigh_position(
         system=systems[main.systems[most]],
         share=shares[most],
     )
-    kept = main.keeping(fair.default.beats, fair.these_raters.beats)
+    kept = main.withdrawing(
+        main.default.beats & ~fair.default.beats, main.these_raters.beats & ~fair.these_raters.beats
+    )
     return found, [kept, *groups[1:]], [caveat("position_effect", paragraph([sways, uneven]))]
 
 

@@ -14,28 +14,35 @@ from analytics.document.choices import Choices
 from analytics.document.criterion import Evidence, answers_of, describe_criterion
 from analytics.document.raters import describe_raters
 from analytics.stats import confidence
+from analytics.stats.codes import distinct
 from analytics.table import RatingTable
 from tenancy.wording import counted, say
 
 # Raise it with any change to what a document holds, and every stored one is computed again.
-VERSION = 4
+VERSION = 5
 
 Described = tuple[dict[str, Any], list[Caveat]]
 
 
 def results_document(tables: Mapping[str, RatingTable], choices: Choices) -> dict[str, Any]:
-    """By criterion, the table that holds it."""
-    described = {
-        key: with_judges(
-            describe_criterion(Evidence(own := table.of(key)), choices), own, _machines(table, key), choices
-        )
-        for key, table in tables.items()
-    }
+    """Computes the results from one table of ratings per criterion."""
+    rows_of = {key: table.of(key) for key, table in tables.items()}
+    # A file declares no primary criterion, so only one that is called "overall" is taken for it.
+    secondary = [key for key, rows in rows_of.items() if key != "overall" and _compares_systems(rows)]
+    described = {}
+    for key, rows in rows_of.items():
+        own_choices = replace(choices, secondary=secondary).for_criterion(key)
+        by_people = describe_criterion(Evidence(rows), own_choices)
+        described[key] = with_judges(by_people, rows, _machines(tables[key], key), own_choices)
     raters, caveats = dict[str, Any](), list[Caveat]()
     for table in reversed({id(table): table for table in tables.values()}.values()):
         raters |= {entry["rater"]: entry for entry in describe_raters(table, {}, None)}
         caveats += [item for item in source_caveats(table) if item not in caveats]
     return assembled(described, list(raters.values()), caveats)
+
+
+def _compares_systems(rows: RatingTable) -> bool:
+    return bool(len(rows.case)) and (rows.are_votes or distinct(rows.left) > 1)
 
 
 def _machines(table: RatingTable, key: str) -> Machines:
@@ -60,7 +67,13 @@ def assembled(
                 )
     found.sort(key=lambda item: item["code"] not in ("simulated_raters", "low_agreement"))
     criteria = {key: results for key, (results, _) in described.items()}
-    return {"confidence": confidence.level(), "criteria": criteria, "raters": raters, "caveats": found}
+    return {
+        "confidence": confidence.level(),
+        "provisional": False,
+        "criteria": criteria,
+        "raters": raters,
+        "caveats": found,
+    }
 
 
 def unit_rows(table: RatingTable, key: str, choices: Choices) -> Iterator[dict[str, Any]]:

@@ -1,5 +1,5 @@
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -77,13 +77,21 @@ class Choices:
     seed: int = 0
     progress: Progress = quietly
     min_kappa: float = 0.7  # A judge's, with people.
+    lower_is_better: Collection[str] = ()  # The criteria of a file on which it is.
+    criteria_together: int = 1  # How many criteria share one chance of a false finding with this one.
+    secondary: Collection[str] = ()  # The criteria that compare systems, and are neither primary nor a guardrail.
     # What only a study's protocol says.
     known_scale: Scale | None = None  # Its labels are exactly the answers.
     min_agreement: float = 0.7
     kappa_weights: str = "none"
     direction: int = 1
     spent: float = 1  # The share of the chance of a false finding that comparisons may use, as one look of several.
+    running: bool = False  # Whether the results may be read again as more judgments come in.
     drop_ties: bool = False
     fixed_panel: bool = False
     pair: tuple[str, str] | None = None  # The candidate and the baseline.
     cases: Cases = field(default_factory=Cases)
+
+    def for_criterion(self, key: str) -> "Choices":
+        direction = -1 if key in self.lower_is_better else self.direction
+        return replace(self, direction=direction, criteria_together=len(self.secondary) if key in self.secondary else 1)

@@ -29,7 +29,7 @@ TURNS = say("The turns of one conversation are not independent, so they count as
 VARIANTS = {
     "with_excluded": say("with the excluded judgments"),
     "with_overrun": say("with the answers that came after the last look"),
-    "without_adjudication": say("without adjudication"),
+    "with_adjudication": say("with the adjudicator's answers"),
     "ties_dropped": say("with ties left out"),
     "ties_as_half": say("with ties as half a win each"),
 }
@@ -37,7 +37,7 @@ VARIANTS = {
 
 @dataclass(frozen=True)
 class Evidence:
-    """One criterion's rows, in each form that differs."""
+    """One criterion's rows, in each form that differs. The headline rests on `raw`, the raters' own answers."""
 
     raw: RatingTable
     adjudicated: RatingTable | None = None
@@ -53,10 +53,9 @@ def answers_of(table: RatingTable, choices: Choices) -> tuple[Answers, list[Cave
 def describe_criterion(evidence: Evidence, choices: Choices) -> tuple[dict[str, Any], list[Caveat]]:
     answers, on_reading = answers_of(evidence.raw, choices)
     raw, scale = answers.table, answers.scale
-    table = answers_of(evidence.adjudicated, choices)[0].table if evidence.adjudicated else raw
 
     choices.progress("Comparing the systems", None)
-    compared, caveats = compare(table, scale, choices)
+    compared, caveats = compare(raw, scale, choices)
     choices.progress("Measuring agreement", None)
     results, on_agreement = (
         describe_votes(answers) if raw.are_votes else describe_labels(answers, choices.min_agreement)
@@ -74,14 +73,12 @@ def describe_criterion(evidence: Evidence, choices: Choices) -> tuple[dict[str, 
 
     choices.progress("Checking what the result rests on", None)
     cuts = _Cuts(scale, choices, focus_of(results, choices))
-    variants = {"as_reported": compared, **dict(_variants(evidence, raw, table, results["counts"], cuts))}
+    variants = {"as_reported": compared, **dict(_variants(evidence, raw, results["counts"], cuts))}
     if cuts.focus is None and "with_excluded" in variants:  # Nothing is left without them.
         cuts = replace(cuts, focus=focus_of(variants["with_excluded"], choices))
-    if "position" in variants.get("without_adjudication", {}):  # It is the raters who may be swayed.
-        results["position"] = variants["without_adjudication"]["position"]
     results |= {
         "sensitivity": [{"variant": name, **cuts.brief(found)} for name, found in variants.items()],
-        "slices": [row for field, of in choices.cases.slices.items() for row in cuts.by_slice(table, field, of)],
+        "slices": [row for field, of in choices.cases.slices.items() for row in cuts.by_slice(raw, field, of)],
         "groups": cuts.by_group(raw),
         "effects": _effects(raw, scale),
         "likeness": describe_likeness(raw, scale, results),
@@ -131,17 +128,20 @@ class _Cuts:
 
 
 def _variants(
-    evidence: Evidence, raw: RatingTable, table: RatingTable, counts: dict[str, int], cuts: _Cuts
+    evidence: Evidence, raw: RatingTable, counts: dict[str, int], cuts: _Cuts
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     if evidence.with_excluded:
         yield "with_excluded", cuts.compared(answers_of(evidence.with_excluded, cuts.choices)[0].table)
     if evidence.with_overrun:
         yield "with_overrun", cuts.compared(answers_of(evidence.with_overrun, cuts.choices)[0].table)
-    if evidence.adjudicated:
-        yield "without_adjudication", cuts.compared(raw)
-    if table.are_votes and counts["tie"] + counts["both_bad"]:
+    if evidence.adjudicated:  # One person's rulings say nothing about other raters, so the panel is taken as fixed.
+        yield (
+            "with_adjudication",
+            cuts.compared(answers_of(evidence.adjudicated, cuts.choices)[0].table, fixed_panel=True),
+        )
+    if raw.are_votes and counts["tie"] + counts["both_bad"]:
         dropped = cuts.choices.drop_ties
-        yield "ties_as_half" if dropped else "ties_dropped", cuts.compared(table, drop_ties=not dropped)
+        yield "ties_as_half" if dropped else "ties_dropped", cuts.compared(raw, drop_ties=not dropped)
 
 
 def _effects(table: RatingTable, scale: Scale) -> dict[str, Any] | None:

@@ -36,7 +36,7 @@ def without_contradicted(
                     ),
                 )
             )
-        kept.append(group.keeping(~lost, ~lost))
+        kept.append(group.withdrawing(lost, lost))
     return kept, caveats
 
 

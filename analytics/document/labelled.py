@@ -25,9 +25,11 @@ from tenancy.wording import counted, say
 
 
 def label_answers(table: RatingTable, choices: Choices) -> tuple[Answers, list[Caveat]]:
-    """Its table has each row's label. Blank and repeated rows are dropped."""
+    """Its table has each row's label. Blank rows are set aside, and repeated ones are dropped."""
     scale, label, caveats = read_scale(table, choices)
-    table = replace(table, label=label).where(label != -1 - NON_ANSWERS.index(BLANK))
+    is_blank = label == -1 - NON_ANSWERS.index(BLANK)
+    blanks = table.where(is_blank) if is_blank.any() else None
+    table = replace(table, label=label).where(~is_blank)
     if table.raters != [""] and not choices.known_scale:
         ballot = renumbered(table.case, table.left, table.rater)
         if repeats := len(ballot) - count_of(ballot):
@@ -47,7 +49,7 @@ def label_answers(table: RatingTable, choices: Choices) -> tuple[Answers, list[C
     label = labels_of(table)
     unit, rows = renumbered(table.case, table.left), np.flatnonzero(table.is_named("rater") & (label >= 0))
     labels = Labels(unit[rows], table.cluster[rows], table.rater[rows], label[rows], max(1, len(scale.labels)))
-    return Answers(table, scale, unit, rows, labels), caveats
+    return Answers(replace(table, blanks=blanks), scale, unit, rows, labels), caveats
 
 
 def describe_labels(answers: Answers, bar: float) -> tuple[dict[str, Any], list[Caveat]]:

@@ -10,12 +10,14 @@ from analytics.document.agreement import Answers, describe_agreement, prevalence
 from analytics.document.caveats import Caveat, caveat
 from analytics.document.choices import Choices, Scale
 from analytics.document.head_to_head import describe_head_to_head, without_contradicted
+from analytics.document.missing_answers import missing_by_system, missing_caveats
 from analytics.document.ranking import describe_ranking, ranking_caveats
-from analytics.stats.codes import count_of, per_group, renumbered
+from analytics.stats.codes import count_of, per_group, renumbered, summed
 from analytics.stats.elo import elo
-from analytics.stats.estimate import Codes
+from analytics.stats.estimate import Codes, Floats, Mask
 from analytics.stats.head_to_head import head_to_head
 from analytics.stats.labels import Labels
+from analytics.stats.means import weighted
 from analytics.stats.ranking import rank
 from analytics.stats.votes import Votes
 from analytics.table import RatingTable
@@ -63,10 +65,20 @@ def compare_by_votes(table: RatingTable, choices: Choices, *, brief: bool) -> tu
     met = head_to_head(votes_of(table)[1] if choices.drop_ties else votes)
     position, groups, on_position = biases.weigh_position(votes, rank(votes), table.systems)
     groups, on_reversals = without_contradicted(groups, met, table.systems)
-    results = describe_ranking(groups, table.systems, Choices() if brief else choices) | {"position": position}
+    is_missing = winners_of(table) >= len(SCORES)
+    if is_missing.any():
+        unanswered = _unanswered_votes(table, is_missing)
+        groups = [group.allowing_for_missing(unanswered[group.systems]) for group in groups]
+    results = describe_ranking(groups, table.systems, Choices() if brief else choices)
+    results["position"] = position
+    missing = missing_by_system(table.systems, np.r_[table.left[is_missing], table.right[is_missing]])
+    for entry in results["ranking"]:
+        entry["missing"] = missing[entry["system"]]
     if brief:
         return results, []
     caveats = [*on_position, *on_reversals, *ranking_caveats(groups, table.systems), *_unranked(table, results)]
+    if len(table.systems) > 2:  # Two systems always lack the same votes.
+        caveats += missing_caveats(missing)
     for part, own in (describe_head_to_head(met, table.systems), biases.describe_length(rows, votes, results)):
         results, caveats = results | part, caveats + own
     return results | {"elo": _elo(rows, votes)}, caveats
@@ -80,6 +92,17 @@ def describe_votes(answers: Answers) -> tuple[dict[str, Any], list[Caveat]]:
     agreement["disputed"] = units.disputed(answers, SCORES)
     states = dict(zip(pairwise.VALUES, np.bincount(winner, minlength=len(WINNERS)).tolist(), strict=True))
     return {"form": "pairwise", "counts": states, "agreement": agreement}, [*_repeats(answers), *own]
+
+
+def _unanswered_votes(table: RatingTable, is_missing: Mask) -> Floats:
+    """Returns each system's votes on units that no rater answered, in cases where the question seems to apply."""
+    unit = renumbered(table.case, np.minimum(table.left, table.right), np.maximum(table.left, table.right))
+    is_unanswered = (np.bincount(unit, ~is_missing) == 0)[unit]
+    # Where a case has several units and none has an answer, the cause lies in the case and not in a system.
+    has_several_units = np.bincount(per_group(unit, table.case)) > 1
+    is_unanswered &= ~(has_several_units & (np.bincount(table.case, ~is_missing) == 0))[table.case]
+    weight = weighted(is_unanswered.astype(np.float64), table.weight)
+    return summed(table.left, weight, len(table.systems)) + summed(table.right, weight, len(table.systems))
 
 
 def _elo(table: RatingTable, votes: Votes) -> dict[str, Any]:

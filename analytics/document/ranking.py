@@ -13,7 +13,7 @@ from analytics.document.verdict import verdict
 from analytics.stats import confidence
 from analytics.stats.bootstrap import resampled_strengths
 from analytics.stats.clustered import Margins
-from analytics.stats.estimate import Codes, Estimate, Floats, with_margin
+from analytics.stats.estimate import Codes, Estimate, Floats, with_margins
 from analytics.stats.means import TOO_FEW, clustering_name
 from analytics.stats.ranking import RankedGroup, rank_ranges
 from tenancy.wording import listed, paragraph, say
@@ -108,7 +108,7 @@ def _joined(verdicts: list[str]) -> str:
 
 def _method(group: RankedGroup, margins: Margins) -> str:
     fit = "Bradley-Terry with a one-tie penalty" if group.fit.penalized else "Bradley-Terry"
-    return f"{fit}; {confidence.percent()} interval {clustering_name(margins.by_rater)}"
+    return f"{fit}; {confidence.percent()} interval {clustering_name(margins.by_rater)}{confidence.comparison_note()}"
 
 
 def _percentiles(default: dict[str, Any], draws: Floats, choices: Choices) -> dict[str, Any]:
@@ -124,7 +124,14 @@ def _percentiles(default: dict[str, Any], draws: Floats, choices: Choices) -> di
 def _entry(group: RankedGroup, names: Sequence[str], system: int) -> dict[str, Any]:
     strength, votes = group.fit.strengths[system], round(group.games[system].sum())
     default, these_raters = (
-        with_margin(strength, margins.strengths[system], votes, _method(group, margins), otherwise=TOO_FEW)
+        with_margins(
+            strength,
+            margins.strengths[system, 0],
+            margins.strengths[system, 1],
+            votes,
+            _method(group, margins),
+            otherwise=TOO_FEW,
+        )
         for margins in (group.default, group.these_raters)
     )
     return {
@@ -137,16 +144,23 @@ def _entry(group: RankedGroup, names: Sequence[str], system: int) -> dict[str, A
 
 def _difference(group: RankedGroup, names: Sequence[str], a: int, b: int) -> dict[str, Any]:
     gap, votes = group.fit.strengths[a] - group.fit.strengths[b], round(group.games[a, b])
-    default, these_raters = (
-        with_margin(gap, margins.differences[a, b], votes, _method(group, margins), otherwise=TOO_FEW)
-        for margins in (group.default, group.these_raters)
-    )
-    return {
+
+    def estimate(reach: Floats, margins: Margins) -> Estimate:
+        return with_margins(gap, reach[a, b], reach[b, a], votes, _method(group, margins), otherwise=TOO_FEW)
+
+    default, panel = group.default, group.these_raters
+    corrected = estimate(default.corrected, default)
+    difference = {
         "systems": [names[a], names[b]],
-        **default.as_json(),
-        "for_these_raters": these_raters.as_json(),
-        "decided": bool(group.default.beats[a, b]),
+        **estimate(default.differences, default).as_json(),
+        "after_correction": {"low": corrected.low, "high": corrected.high},
+        "for_these_raters": estimate(panel.differences, panel).as_json(),
+        "decided": bool(default.beats[a, b]),
+        "decided_for_these_raters": bool(panel.beats[a, b]),
     }
+    if group.reversible is not None and group.reversible[a, b]:
+        difference["withheld"] = "missing_answers"
+    return difference
 
 
 def _some(systems: Sequence[str], codes: Codes) -> str:

@@ -2,17 +2,20 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import NoReturn
 
 import numpy as np
 
 from analytics.document.caveats import Caveat, caveat
 from analytics.document.choices import Choices, Scale
+from analytics.document.stray_values import stray_values
 from analytics.stats.estimate import Codes
 from analytics.table import RatingTable
 from studies.formats.columns import folded, normalized
 from studies.formats.failures import MISSING
 from studies.formats.scale_points import odd_fraction, scale_point
+from studies.formats.table import MAX_PROBLEMS
 from studies.questions.base import STATES
 from tenancy.refusals import Problem, Refusal
 from tenancy.wording import listed, say
@@ -180,24 +183,39 @@ def _scale_caveats(table: RatingTable, scale: Scale, label: Codes, choices: Choi
                     ),
                 )
             )
-    if scale.values is not None and not scale.declared and size >= 4:
-        for end, rest in ((0, scale.values[1:]), (size - 1, scale.values[:-1])):
-            gap = np.abs(rest - scale.values[end]).min()
-            if gap >= max(np.ptp(rest), 3 * np.diff(rest).min()) or (
-                scale.values[end] < 0 <= rest[0] and gap > np.diff(rest).max()
-            ):
-                found.append(
-                    caveat(
-                        "stray_label",
-                        say(
-                            "The label {label}, first on line {line}, stands apart from the others. Is it a typo, or "
-                            "a code for no answer?",
-                            label=scale.labels[end],
-                            line=table.line[label == end].min(),
-                        ),
-                    )
-                )
+    if scale.values is not None and not scale.declared:
+        found += _stray_caveats(table, scale, label, choices)
     return found
+
+
+def _stray_caveats(table: RatingTable, scale: Scale, label: Codes, choices: Choices) -> Iterator[Caveat]:
+    """Refuses a label that is far off the scale, as one such value can make a winner. Points out a milder one."""
+    assert scale.values is not None
+    uses = np.bincount(label[label >= 0], minlength=len(scale.values))
+    # Penalties that are written as negative numbers have a long tail too, and cannot be on a ratio scale.
+    measured = choices.scale == "ratio" or (choices.scale == "interval" and scale.values.max() <= 0)
+    for stray in stray_values(scale.values, uses, measured=measured):
+        rows = np.flatnonzero(label == stray.place)
+        if not stray.is_far_off:
+            yield caveat(
+                "stray_label",
+                say(
+                    "The label {label}, first on line {line}, stands apart from the others. Is it a typo, or a code "
+                    "for no answer?",
+                    label=scale.labels[stray.place],
+                    line=table.line[rows].min(),
+                ),
+            )
+            continue
+        cause = (
+            f"The label “{scale.labels[stray.place]}” lies far off the scale of the others, which run from "
+            f"{stray.others[0]:g} to {stray.others[1]:g}."
+        )
+        advice = (
+            "If it is a code for no answer, write n/a or leave the cell empty. If it is a real value, give every "
+            "level with --levels or, for counts and measurements, say --scale ratio."
+        )
+        raise Refusal(*(Problem(cause, line) for line in np.unique(table.line[rows])[:MAX_PROBLEMS].tolist()), advice)
 
 
 def _refuse(table: RatingTable, answer: int, cause: str) -> NoReturn:

@@ -9,9 +9,11 @@ import numpy as np
 from analytics.document.agreement import MOST_LABELS_LISTED
 from analytics.document.caveats import Caveat, caveat, sample_caveats
 from analytics.document.choices import Scale
+from analytics.document.missing_answers import missing_by_system, missing_caveats
 from analytics.document.verdict import verdict
 from analytics.stats import scores as stats
 from analytics.stats.codes import per_group, renumbered
+from analytics.stats.difference import Difference
 from analytics.stats.estimate import Codes, Mask
 from analytics.stats.means import Clusters, Means, weighted
 from analytics.stats.ranking import best_first, rank_ranges
@@ -23,8 +25,8 @@ from tenancy.wording import counted, say
 class _Compared:
     means: Means
     pairs: list[stats.Comparison]
-    by_mean: Mask  # Row is above column.
-    by_order: Mask
+    by_mean: stats.Decisions
+    by_order: stats.Decisions
     beats: Mask  # Whichever of those two the scale goes by, with the better one in the row.
     direction: int  # −1 if lower is better.
 
@@ -50,20 +52,37 @@ def scored(table: RatingTable) -> RatingTable:
 
 
 def scores_of(table: RatingTable, scale: Scale) -> stats.Scores:
-    """Of rows that are all `scored`."""
+    """Returns the scored rows, with the systems numbered among those that have a score, and the missing answers."""
     assert scale.values is not None
-    label, rising = labels_of(table), np.unique(scale.values, return_inverse=True)[1]
+    rows = scored(table)
+    label, rising = labels_of(rows), np.unique(scale.values, return_inverse=True)[1]
+    system = renumbered(rows.left)
+    number_of = np.full(len(table.systems), -1)
+    number_of[rows.left] = system
+    lacking, case = _missing_answers(table)
+    unanswered = stats.Unanswered(number_of[lacking], case) if len(case) else None
     return stats.Scores(
-        renumbered(table.left), table.case, table.rater, rising[label], scale.values[label], table.cluster, table.weight
+        system, rows.case, rows.rater, rising[label], scale.values[label], rows.cluster, rows.weight, unanswered
     )
 
 
+def _missing_answers(table: RatingTable) -> tuple[Codes, Codes]:
+    """Returns the system and the case of each rating that has no label, an empty cell included."""
+    is_missing = labels_of(table) < 0
+    system, case = table.left[is_missing], table.case[is_missing]
+    return (np.r_[system, table.blanks.left], np.r_[case, table.blanks.case]) if table.blanks else (system, case)
+
+
 def compare_by_labels(table: RatingTable, scale: Scale, direction: int) -> tuple[dict[str, Any], list[Caveat]]:
-    found, caveats = _describe(rows, scale, direction) if len((rows := scored(table)).case) else ({}, [])
-    return {"systems": [], "differences": []} | found, caveats
+    found, caveats = _describe(table, scale, direction) if len(scored(table).case) else ({}, [])
+    missing = missing_by_system(table.systems, _missing_answers(table)[0])
+    for entry in found.get("systems", []):
+        entry["missing"] = missing[entry["system"]]
+    return {"systems": [], "differences": []} | found, [*caveats, *missing_caveats(missing)]
 
 
-def _describe(table: RatingTable, scale: Scale, direction: int) -> tuple[dict[str, Any], list[Caveat]]:
+def _describe(every_row: RatingTable, scale: Scale, direction: int) -> tuple[dict[str, Any], list[Caveat]]:
+    table = scored(every_row)
     system, label = renumbered(table.left), labels_of(table)
     names = [table.systems[code] for code in per_group(system, table.left)]
     entries: list[dict[str, Any]] = [{"system": name, "distribution": []} for name in names]
@@ -78,7 +97,7 @@ def _describe(table: RatingTable, scale: Scale, direction: int) -> tuple[dict[st
     if scale.values is None:
         return {"systems": entries}, caveats
 
-    scores = scores_of(table, scale)
+    scores = scores_of(every_row, scale)
     default, panel = (
         _compare(replace(scores, rater=raters), scale.limits, scale.level, direction)
         for raters in (table.rater, np.zeros_like(table.rater))
@@ -92,33 +111,47 @@ def _describe(table: RatingTable, scale: Scale, direction: int) -> tuple[dict[st
         "verdict": default.verdict(names),
         "verdict_for_these_raters": panel.verdict(names),
         "systems": [entries[code] | {"rank": rank_ranges(default.beats)[code].tolist()} for code in default.order],
-        "differences": [_difference(*pair, default, names) for pair in zip(default.pairs, panel.pairs, strict=True)],
+        "differences": [_difference(place, default, panel, names) for place in range(len(default.pairs))],
     }
     return found, [*caveats, *_caveats(default, names, scale)]
 
 
 def _compare(scores: stats.Scores, limits: tuple[float, float], level: str, direction: int) -> _Compared:
     means = stats.system_means(scores, limits)
-    pairs = stats.comparisons(scores, best_first(direction * means.value).tolist(), limits[1] - limits[0])
-    by_mean = stats.beats(pairs, len(means.value), lambda one: one.difference, 0)
-    by_order = stats.beats(pairs, len(means.value), lambda one: one.above, 0.5)
-    above = by_order if level == "ordinal" else by_mean
+    pairs = stats.comparisons(scores, best_first(direction * means.value).tolist(), limits)
+    by_mean = stats.decisions({pair.systems: pair.difference for pair in pairs}, len(means.value))
+    by_order = stats.decisions({pair.systems: pair.above for pair in pairs}, len(means.value))
+    above = (by_order if level == "ordinal" else by_mean).beats
     return _Compared(means, pairs, by_mean, by_order, above if direction > 0 else above.T, direction)
 
 
-def _difference(
-    one: stats.Comparison, panel: stats.Comparison, compared: _Compared, names: list[str]
-) -> dict[str, Any]:
-    (a, b), pairing = one.systems, "paired by case" if one.paired else "unpaired"
-    [difference], [for_panel] = (c.difference.estimates(f"Difference in mean score, {pairing}") for c in (one, panel))
-    [above] = one.above.estimates(f"Chance of the higher score, a tie counting half, {pairing}")
+def _difference(place: int, default: _Compared, panel: _Compared, names: list[str]) -> dict[str, Any]:
+    pair = default.pairs[place]
+    pairing = "paired by case" if pair.paired else "unpaired"
+    in_means = f"Difference in mean score, {pairing}"
+    in_order = f"Chance of the higher score, a tie counting half, {pairing}"
     return {
-        "systems": [names[a], names[b]],
-        **difference.as_json(),
-        "for_these_raters": for_panel.as_json(),
-        "decided": bool(compared.by_mean[a, b] or compared.by_mean[b, a]),
-        "by_order": above.as_json() | {"decided": bool(compared.by_order[a, b] or compared.by_order[b, a])},
+        "systems": [names[system] for system in pair.systems],
+        **pair.difference.estimate(in_means).as_json(),
+        "for_these_raters": panel.pairs[place].difference.estimate(in_means).as_json(),
+        **_decided(pair.systems, pair.difference, default.by_mean, panel.by_mean),
+        "by_order": pair.above.estimate(in_order).as_json()
+        | _decided(pair.systems, pair.above, default.by_order, panel.by_order),
     }
+
+
+def _decided(
+    systems: tuple[int, int], difference: Difference, default: stats.Decisions, panel: stats.Decisions
+) -> dict[str, Any]:
+    corrected = difference.estimate("", default.level)
+    decided: dict[str, Any] = {
+        "after_correction": {"low": corrected.low, "high": corrected.high},
+        "decided": default.settle(*systems),
+        "decided_for_these_raters": panel.settle(*systems),
+    }
+    if default.withhold(*systems) or (panel.withhold(*systems) and not decided["decided"]):
+        decided["withheld"] = "missing_answers"
+    return decided
 
 
 def _caveats(compared: _Compared, names: list[str], scale: Scale) -> Iterator[Caveat]:
@@ -126,7 +159,7 @@ def _caveats(compared: _Compared, names: list[str], scale: Scale) -> Iterator[Ca
         yield caveat(
             "unpaired",
             say(
-                "In {comparisons} the systems were mostly scored on different cases, which may differ in difficulty. "
+                "In {comparisons} the systems were scored on different cases, which may differ in difficulty. "
                 "If they answered the same prompts, the case column should name the prompt.",
                 comparisons=counted(unpaired, "comparison"),
             ),
@@ -135,7 +168,7 @@ def _caveats(compared: _Compared, names: list[str], scale: Scale) -> Iterator[Ca
     for a, b in np.argwhere(above & np.less.outer(compared.means.value, compared.means.value))[:1]:
         cause = (
             say("their means cover different cases, and the verdict goes by the cases that they share")
-            if compared.by_mean[a, b]
+            if compared.by_mean.beats[a, b]
             else say("it gets the higher score more often, and on an ordinal scale that decides")
         )
         yield caveat(
@@ -147,7 +180,7 @@ def _caveats(compared: _Compared, names: list[str], scale: Scale) -> Iterator[Ca
                 cause=cause,
             ),
         )
-    if (compared.by_mean & ~compared.by_order).any() and scale.level != "ordinal":
+    if (compared.by_mean.beats & ~compared.by_order.beats).any() and scale.level != "ordinal":
         yield caveat("rests_on_distances", say("Some leads in the mean score are not decided by order alone."))
     if len(names) > stats.ALL_PAIRS_UP_TO:
         message = say(

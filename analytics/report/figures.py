@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from analytics.document.headline import ONE_RATER, RATERS_LIKE_THEM
 from analytics.stats import confidence
 from tenancy.wording import counted, paragraph, say, with_commas, with_semicolons
 
@@ -44,6 +45,7 @@ NOTES = {
     "pairs_cut",
     "differences_cut",
     "missing_answers",
+    "missing_by_system",
     "repeated_labels",
     "no_breaks",
     "two_sources",
@@ -83,6 +85,8 @@ def decision_lines(document: dict[str, Any]) -> Iterator[tuple[str, str]]:
                 "On {criterion}, the primary criterion, {candidate} cannot yet be told apart from {baseline}.", **names
             ),
         }
+        if primary["why"]:
+            says["undecided"] = say("On {criterion}: {message}", criterion=primary["criterion"], message=primary["why"])
         yield primary["status"], says[primary["status"]]
     for guardrail in document.get("guardrails", []):
         on_a_scale = document["criteria"][guardrail["criterion"]]["form"] == "scale"
@@ -146,17 +150,30 @@ def counted_basis(counts: dict[str, int], *, simulated: bool) -> str:
 
 
 def whom_it_holds_for(results: dict[str, Any]) -> str:
-    if (wider := results.get("for_raters_like_them", {}).get("verdict")) and results["differences"]:
-        if wider == results["verdict"]:
+    verdict, holds_for = results["verdict"], results.get("holds_for")
+    if holds_for in (None, ONE_RATER):
+        return ""
+    if wider := results.get("for_raters_like_them", {}).get("verdict"):
+        if wider in verdict:
             return say("That is for these raters alone. It holds for raters like them too.")
         return say("That is for these raters alone. For raters like them: {verdict}", verdict=wider)
-    if (panel := results.get("verdict_for_these_raters", results["verdict"])) != results["verdict"]:
+    if (panel := results["verdict_for_these_raters"]) in verdict:
+        return ""
+    if holds_for == RATERS_LIKE_THEM:
         return say("That allows for other raters like them. For these raters alone: {verdict}", verdict=panel)
+    return say("For these raters alone: {verdict}", verdict=panel) if len(results["differences"]) > 1 else ""
+
+
+def adjudicated_verdict(results: dict[str, Any]) -> str:
+    for row in results["sensitivity"]:
+        if row["variant"] == "with_adjudication" and row["verdict"]:
+            return say("With the adjudicator’s answers in place of the raters’: {verdict}", verdict=row["verdict"])
     return ""
 
 
 def basis(results: dict[str, Any]) -> str:
-    return paragraph([counted_basis(results["counts"], simulated=False), whom_it_holds_for(results)])
+    counts = counted_basis(results["counts"], simulated=False)
+    return paragraph([counts, whom_it_holds_for(results), adjudicated_verdict(results)])
 
 
 def coefficients(agreement: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any], str]]:

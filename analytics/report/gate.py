@@ -16,15 +16,14 @@ def gate_markdown(title: str, gate: Mapping[str, Any], results: Mapping[str, Any
         _text(gate["reason"]),
     ]
     if "lead" in gate:
-        rows = [(gate["primary"]["criterion"], "Primary", gate["lead"], gate["primary"]["status"])]
-        for one in gate["guardrails"]:
-            role = f"Guardrail: at least {_lead(-one['margin'], results, one['criterion'])}"
-            rows.append((one["criterion"], role, one["lead"], one["status"]))
+        rows = [_primary_row(gate, results)]
+        for guardrail in gate["guardrails"]:
+            key = guardrail["criterion"]
+            style = _style_of_lead(results, key)
+            role = f"Guardrail: at least {figures.figure(-guardrail['margin'], style)}"
+            rows.append((key, role, _estimate(guardrail["lead"], style), guardrail["status"]))
         lines += ["", "| Criterion | Role | Candidate’s lead | Status |", "|---|---|---|---|"]
-        lines += [
-            f"| {_text(key)} | {role} | {_estimate(lead, results, key)} | {status} |"
-            for key, role, lead, status in rows
-        ]
+        lines += [f"| {_text(key)} | {role} | {lead} | {status} |" for key, role, lead, status in rows]
         counts = results["criteria"][gate["primary"]["criterion"]]["counts"]
         simulated = any(one["code"] == "simulated_raters" for one in results["caveats"])
         lines += ["", figures.counted_basis(counts, simulated=simulated)]
@@ -40,14 +39,28 @@ def _text(text: str) -> str:
     return re.sub(r"@|:(?=//)|(?<=www)\.", "\\g<0>\u2060", escaped)
 
 
-def _lead(value: float, results: Mapping[str, Any], key: str) -> str:
-    return figures.figure(value, "+.2f" if results["criteria"][key]["form"] == "scale" else "+.1%")
+def _primary_row(gate: Mapping[str, Any], results: Mapping[str, Any]) -> tuple[str, str, str, str]:
+    """Shows the lead in plain terms, unless the status goes by another measure that says otherwise."""
+    primary, lead = gate["primary"], gate["lead"]
+    key, status = primary["criterion"], primary["status"]
+    lead_is_clear = lead["low"] is not None and (lead["low"] > 0 or lead["high"] < 0)
+    if lead_is_clear == (status != "undecided") or not primary["decided_by"]:
+        return key, "Primary", _estimate(lead, _style_of_lead(results, key)), status
+    criterion = results["criteria"][key]
+    if "ranking" in criterion:
+        measure, style = "difference in strength", "+.2f"
+    elif criterion["scale"]["level"] == "ordinal":
+        measure, style = "chance of the higher score", ".1%"
+    else:
+        measure, style = "difference in mean", _style_of_lead(results, key)
+    return key, f"Primary, by the {measure}", _estimate(primary["decided_by"], style), status
 
 
-def _estimate(lead: Mapping[str, Any], results: Mapping[str, Any], key: str) -> str:
-    if lead["value"] is None:
+def _style_of_lead(results: Mapping[str, Any], key: str) -> str:
+    return "+.2f" if results["criteria"][key]["form"] == "scale" else "+.1%"
+
+
+def _estimate(estimate: Mapping[str, Any], style: str) -> str:
+    if estimate["value"] is None:
         return "undefined"
-    ends = (
-        "no interval" if lead["low"] is None else " to ".join(_lead(lead[end], results, key) for end in ("low", "high"))
-    )
-    return f"{_lead(lead['value'], results, key)} ({ends})"
+    return f"{figures.figure(estimate['value'], style)} {figures.interval(dict(estimate), style)}"

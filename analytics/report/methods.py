@@ -42,8 +42,8 @@ def _sentences(key: str, results: dict[str, Any], document: dict[str, Any]) -> I
         )
     if results["form"] in FORMS:
         yield FORMS[results["form"]]
-    if any(row["variant"] == "without_adjudication" for row in results["sensitivity"]):
-        yield say("An adjudicator's answer replaced the raters' in the estimates, but not in agreement.")
+    if any(row["variant"] == "with_adjudication" for row in results["sensitivity"]):
+        yield say("The estimates rest on the raters' own answers. An adjudicator's enter only a separate analysis.")
     if results["differences"]:
         dropped = document.get("study", {}).get("analysis", {}).get("ties") == "drop"
         yield from _on_votes(results, dropped) if "ranking" in results else _on_scores(results)
@@ -93,7 +93,12 @@ def _on_intervals(results: dict[str, Any], document: dict[str, Any], level: str)
         "Claims that one system is ahead, and ranges of ranks, are corrected for multiple comparisons by Holm's "
         "procedure."
     )
-    if sequence := document.get("sequence"):
+    method = results["differences"][0]["method"]
+    if "criteria" in method:
+        yield say("They are also corrected, by Bonferroni's method, for the number of secondary criteria.")
+    if "running study" in method:
+        yield say("Comparisons use Robbins' normal mixture bound, which holds however often the results are read.")
+    elif sequence := document.get("sequence"):
         yield say("The intervals are repeated ones, which hold over all {count} looks.", count=len(sequence["planned"]))
 
 
@@ -143,7 +148,7 @@ def _on_votes(results: dict[str, Any], ties_dropped: bool) -> Iterator[str]:
 
 def _on_scores(results: dict[str, Any]) -> Iterator[str]:
     unpaired = {"unpaired" in difference["method"] for difference in results["differences"]}
-    paired = say("paired by case where they shared most cases") if any(unpaired) else say("paired by case")
+    paired = say("paired by case where they shared any") if any(unpaired) else say("paired by case")
     yield say(
         "Systems were compared, {pairing}, by the difference in their mean scores and by the chance that one's score "
         "exceeds the other's, which uses order alone.",

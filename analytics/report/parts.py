@@ -96,8 +96,8 @@ def _section(results: dict[str, Any], simulated: bool) -> dict[str, Any]:
         "cuts": cuts_of(results),
         "basis": figures.counted_basis(results["counts"], simulated=simulated),
         "holds_for": figures.whom_it_holds_for(results),
-        # The estimates go by an adjudicator's answer, and agreement by the raters' own.
-        "adjudicated": "yes" * any(row["variant"] == "without_adjudication" for row in results["sensitivity"]),
+        "adjudicated": figures.adjudicated_verdict(results),
+        "corrected": len(results["differences"]) > 1,
         "differences": results["differences"][:DIFFERENCE_ROWS],
         "confusion": confusion_matrix(confusion, pairwise, of_people=True),
         "states": _answers_bar(results, pairwise),

@@ -18,7 +18,7 @@ VARIANTS = {
     "as_reported": say("As reported"),
     "with_excluded": say("With the excluded judgments"),
     "with_overrun": say("With the answers that came after the last look"),
-    "without_adjudication": say("Without adjudication"),
+    "with_adjudication": say("With the adjudicator’s answers"),
     "ties_dropped": say("With ties left out"),
     "ties_as_half": say("With ties as half a win each"),
 }
@@ -26,7 +26,7 @@ BEHIND = {
     "as_reported": {"including": ""},
     "with_excluded": {"including": "excluded"},
     "with_overrun": {"including": "overrun"},
-    "without_adjudication": {"adjudicated": ""},
+    "with_adjudication": {"adjudicated": "yes"},
     "ties_dropped": {"answer": ANY_SIDE},
     "ties_as_half": {"answer": ANY_ANSWER},
 }
@@ -40,7 +40,7 @@ def cuts_of(results: dict[str, Any]) -> list[dict[str, Any]]:
         own = (row for row in results["slices"] if row["field"] == field)
         rows = [(row["value"], row, {"slice": f"{field}: {row['value']}"}) for row in own]
         tables.append((say("By {field}", field=field), say("Each interval is widened for the number of values."), rows))
-    groups = [(row["group"], row, {"group": row["group"], "adjudicated": ""}) for row in results["groups"]]
+    groups = [(row["group"], row, {"group": row["group"]}) for row in results["groups"]]
     tables.append((say("By group of raters"), say("Each interval is widened for the number of groups."), groups))
     earlier = [
         (say("Wording {number}", number=number), row, {"wording": row["rubric_revisions"][0]})

@@ -80,6 +80,11 @@ def _systems(results: dict[str, Any], level: str) -> Iterator[str]:
             shares = [f"{share['label']} {share['value']:.0%}" for share in entry["distribution"]]
             rows[0] = ["System", "Labels"]
             rows.append([entry["system"], ", ".join(shares)])
+    entries = results.get("ranking") or results.get("systems", [])
+    if any(entry["missing"] for entry in entries):
+        column, counts = len(rows[0]), [f"{entry['missing']:,}" for entry in entries]
+        for row, cell in zip(rows, ["Missing answers", *counts], strict=True):
+            row.insert(column, cell)
     if len(rows) > 1:
         yield from _table(rows[: MOST_SYSTEMS + 1])
     if len(rows) > MOST_SYSTEMS + 1:

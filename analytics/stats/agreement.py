@@ -60,6 +60,7 @@ def gwet_ac1(labels: Labels) -> Estimate:
         labels,
         gettext_noop("Gwet's AC1 on {count} categories", count=labels.categories),
         lambda alike: ratio(1 - alike, others),
+        rests_on_rare_labels=False,
     )
 
 
@@ -71,7 +72,9 @@ def _observed(labels: Labels, case_of_unit: Codes) -> Floats:
     return ratio(sums.sum() - sums, units.sum() - units)
 
 
-def _against_chance(labels: Labels, name: str, chance_from: Callable[[Floats], Floats]) -> Estimate:
+def _against_chance(
+    labels: Labels, name: str, chance_from: Callable[[Floats], Floats], *, rests_on_rare_labels: bool = True
+) -> Estimate:
     """Gwet's convention for unequal numbers of raters: label shares are the mean of every unit's own shares."""
     if not labels.basis.units:
         return undefined(NO_OVERLAP, 0, labels.named(name))
@@ -82,7 +85,9 @@ def _against_chance(labels: Labels, name: str, chance_from: Callable[[Floats], F
     squares = total @ total - np.r_[0, 2 * (by_case @ total) - row_sums(by_case, 2)]
     chance = chance_from(ratio(squares, (units.sum() - units) ** 2, least=1e-9))
     values = ratio(_observed(labels, case_of_unit) - chance, 1 - chance, least=1e-12)
-    return jackknifed(labels.named(name), values[0], values[1:], labels.basis)
+    return jackknifed(
+        labels.named(name), values[0], values[1:], labels.basis, rests_on_rare_labels=rests_on_rare_labels
+    )
 
 
 @dataclass(frozen=True)

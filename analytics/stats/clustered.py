@@ -1,40 +1,63 @@
 """Intervals for a Bradley-Terry fit, by the clustering that means.py describes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
-from scipy.special import expit
+from scipy.special import expit, logit
 
-from analytics.stats import confidence
+from analytics.stats import bradley_terry, confidence
 from analytics.stats.adjusted import Adjusted
 from analytics.stats.bradley_terry import Fit, gaps
 from analytics.stats.codes import count_of
-from analytics.stats.estimate import Codes, Floats, Mask, holm, t_quantile
+from analytics.stats.difference import net_wins
+from analytics.stats.estimate import Codes, Floats, Mask, holm, last_holm_level, t_quantile
 from analytics.stats.means import FEW_CASES, small_sample_factor, two_way, weighted
+from analytics.stats.sweep import lowest_share_after_sweep
 from analytics.stats.votes import Votes
+
+# One-sided votes say less about the size of a lead than even ones. Past this ratio of variances, a win rate of about
+# 89%, the usual error grows faster than the lead, so that a larger lead would seem less sure.
+LANDSLIDE = 2.5
+# Early in a running study the bound is vast. Odds of 22,000 to 1 beyond the estimate already rule nothing out.
+WIDEST_WHILE_RUNNING = 10
+TINY = 1e-12
 
 
 @dataclass(frozen=True)
 class Margins:
-    """Half the width of each interval. Infinite where there is none."""
+    """How far each interval reaches. Infinite where there is none."""
 
     by_rater: bool
-    strengths: Floats
-    differences: Floats  # Row minus column.
+    strengths: Floats  # For each system: below its strength, and above it.
+    differences: Floats  # Below row minus column. So the transpose has the reach above it.
+    corrected: Floats  # Likewise, at the level that allows for the number of comparisons.
     beats: Mask  # Row beats column, allowing for the number of comparisons.
     thin: Mask  # The systems that rest on few cases or raters, and on far fewer than the rest.
 
+    def withdrawing(self, claims: Mask, gap: Floats) -> "Margins":
+        """Withdraws these claims that row beats column, and stretches their intervals to 0 so that the two agree."""
+        withdrawn = claims & (gap > 0)
+        if not withdrawn.any():
+            return self
+        differences, corrected = (
+            np.where(withdrawn, np.maximum(margins, gap), margins) for margins in (self.differences, self.corrected)
+        )
+        strengths = _from_differences(differences) if len(gap) == 2 else self.strengths
+        return replace(
+            self, strengths=strengths, differences=differences, corrected=corrected, beats=self.beats & ~claims
+        )
+
 
 class Uncertainty:
-    def __init__(self, votes: Votes, fit: Fit, adjusted: Adjusted | None = None) -> None:
-        self.votes, self.fit, self.adjusted = votes, fit, adjusted
+    def __init__(self, votes: Votes, wins: Floats, fit: Fit, adjusted: Adjusted | None = None) -> None:
+        self.votes, self.wins, self.fit, self.adjusted = votes, wins, fit, adjusted
+        self.gap = gaps(fit.strengths)
         self.clusters = [float(count[0]) for count in votes.clusters.effective]
-        residuals = (
-            adjusted.residuals if adjusted else votes.score - expit(gaps(fit.strengths))[votes.left, votes.right]
-        )
+        residuals = adjusted.residuals if adjusted else votes.score - expit(self.gap)[votes.left, votes.right]
         self.covariances = [
             small_sample_factor(count) * self._sandwich(codes, weighted(residuals, votes.weight))
             for codes, count in zip(votes.clusters.codes, self.clusters, strict=True)
@@ -42,42 +65,89 @@ class Uncertainty:
 
     def margins(self, *, by_rater: bool) -> Margins:
         covariances = self.covariances if by_rater else self.covariances[:1]
-        overall, fit = min(self.clusters[: 1 + by_rater]), self.fit
-        own_fewest, size = self.votes.footing.fewest(by_rater=by_rater), len(fit.strengths)
+        overall, fit, size = min(self.clusters[: 1 + by_rater]), self.fit, len(self.fit.strengths)
+        own_clusters = self.votes.footing.fewest(by_rater=by_rater)
+        # It is 1, unless a system rests on far fewer clusters than the others.
+        widening = np.sqrt(small_sample_factor(own_clusters) / small_sample_factor(overall))
         errors = self._errors(list(map(_of_differences, covariances)), _of_differences(fit.covariance))
+        errors *= np.maximum.outer(widening, widening)
+        swept = lowest_share_after_sweep(self.votes.footing.cases, own_clusters, confidence.alpha())
+        after_sweep = logit(np.minimum.outer(swept, swept))
 
-        def widening(alpha: float) -> Floats:
-            """For each system: 1, unless it rests on far fewer clusters than the others."""
-            factor = np.sqrt(small_sample_factor(own_fewest) / small_sample_factor(overall))
-            return factor * t_quantile(alpha, own_fewest - 1) / t_quantile(alpha, max(overall - 1, 0.5))
+        def margins_at(alpha: float) -> Floats:
+            margins = self._difference_margins(errors, own_clusters, after_sweep, alpha)
+            if size == 2 and not self.adjusted:
+                margins = np.maximum(margins, self._margins_among_ties(alpha, by_rater=by_rater))
+            return _bounded_while_running(margins, np.abs(self.gap))
 
-        def differences(alpha: float) -> Floats:
-            margins = self._difference_margins(errors, t_quantile(alpha, overall - 1))
-            return np.maximum(margins, 1e-12) * np.maximum.outer(widening(alpha), widening(alpha))
-
-        t = t_quantile(confidence.alpha(), overall - 1)
-        if fit.penalized or np.isinf(t):
-            # A strength is the mean of its differences from all systems, so the mean of their margins bounds its own.
-            strengths = self._difference_margins(errors, t).mean(axis=1)
+        alpha, comparisons = confidence.alpha(), size * (size - 1) // 2
+        beats = holm(lambda level: self.gap > margins_at(level) + 1e-9, comparisons, alpha)
+        differences = margins_at(alpha)
+        corrected = margins_at(last_holm_level(beats, comparisons, alpha)) if size > 2 else differences
+        if fit.penalized or size == 2:
+            strengths = _from_differences(differences)
         else:
-            strengths = t * self._errors(list(map(np.diag, covariances)), np.diag(fit.covariance))
-        beats = holm(
-            lambda alpha: gaps(fit.strengths) > differences(alpha) + 1e-9, size * (size - 1) // 2, confidence.alpha()
-        )
-        return Margins(
-            by_rater,
-            strengths * widening(confidence.alpha()),
-            differences(confidence.alpha()),
-            beats,
-            own_fewest < min(overall, FEW_CASES),
-        )
+            own_errors = widening * self._errors(list(map(np.diag, covariances)), np.diag(fit.covariance))
+            own_errors = np.maximum(own_errors, TINY)
+            t = t_quantile(confidence.for_comparison(alpha, own_errors**-2), own_clusters - 1)
+            strengths = _bounded_while_running(t * own_errors, np.abs(fit.strengths))[:, None].repeat(2, axis=1)
+        return Margins(by_rater, strengths, differences, corrected, beats, own_clusters < min(overall, FEW_CASES))
 
-    def _difference_margins(self, errors: Floats, t: float) -> Floats:
-        if np.isinf(t):
-            return np.full_like(errors, np.inf)
-        if self.fit.penalized:
-            return np.where(self.fit.apart, self._margins_across_tiers(t * errors, t), t * errors)
-        return t * errors
+    def _difference_margins(self, errors: Floats, clusters: Floats, after_sweep: Floats, alpha: float) -> Floats:
+        """Returns how far below each difference its interval ends. `after_sweep` is that end for a clean sweep."""
+
+        def t_for(information: Floats) -> Floats:
+            t = t_quantile(confidence.for_comparison(alpha, information), clusters[:, None] - 1)
+            return np.maximum(t, t.T)
+
+        gap, errors = self.gap, np.maximum(errors, TINY)
+        margins = t_for(errors**-2) * errors
+        if self._landslides.any():
+            # Few losses cannot show how they cluster, so the error is at least that of independent votes.
+            floored = np.maximum(errors, np.sqrt(self._if_independent))
+            usual = t_for(self._saturation / floored**2) * floored
+            # On the log-odds scale, Wilson's score interval reaches this far.
+            by_score = np.maximum(2 * np.arcsinh(usual / 2), gap - after_sweep)
+            margins = np.where(self._landslides & (gap > 0), np.minimum(margins, by_score), margins)
+            # Across tiers only the penalty sets the gap, so an end is known only where wins lead from row to column.
+            across_tiers = np.where(self._leads_to, by_score, usual + np.maximum(gap, 0))
+            margins = np.where(self.fit.apart, across_tiers, margins)
+        margins = np.where(after_sweep <= 0, np.maximum(margins, gap - after_sweep), margins)
+        np.fill_diagonal(margins, 0)
+        return margins
+
+    def _margins_among_ties(self, alpha: float, *, by_rater: bool) -> Floats:
+        """Returns the score interval's margins for two systems that mostly tie, where the usual ones fall short."""
+        votes = self.votes
+        if np.mean(votes.score == 0.5) <= 0.5:
+            return np.zeros((2, 2))
+        clusters = votes.clusters if by_rater else replace(votes, rater=np.zeros_like(votes.rater)).clusters
+        leads = np.array(net_wins((2 * votes.score - 1) * (1 - 2 * votes.left), clusters).bounds(alpha))
+        low, high = np.nan_to_num(2 * np.arctanh(leads.clip(TINY - 1, 1 - TINY)))
+        return np.array([[0, self.gap[0, 1] - low], [high - self.gap[0, 1], 0]])
+
+    @cached_property
+    def _if_independent(self) -> Floats:
+        return np.maximum(_of_differences(self.fit.covariance), TINY)
+
+    @cached_property
+    def _saturation(self) -> Floats:
+        """How many times as large each difference's variance is as it would be between equal systems."""
+        if_even = _of_differences(bradley_terry.fit((self.wins + self.wins.T) / 2).covariance)
+        return self._if_independent / np.maximum(if_even, TINY)
+
+    @cached_property
+    def _landslides(self) -> Mask:
+        """The score interval is for a single lopsided link, so the two must have met, or share an opponent."""
+        met = (self.wins + self.wins.T > 0).astype(np.float32)
+        return self.fit.apart | ((self._saturation > LANDSLIDE) & (met + met @ met > 0))
+
+    @cached_property
+    def _leads_to(self) -> Mask:
+        """Whether a chain of wins leads from row to column. Within one tier it always does."""
+        if not self.fit.penalized:
+            return np.ones(self.wins.shape, dtype=bool)
+        return np.isfinite(shortest_path(sparse.csr_array(self.wins > 0), unweighted=True))
 
     def _sandwich(self, cluster: Codes, residuals: Floats) -> Floats:
         votes, size = self.votes, len(self.fit.strengths)
@@ -104,21 +174,17 @@ class Uncertainty:
         one_vote_per_case = if_independent * self.votes.clusters.total[0] / self.clusters[0]
         return np.sqrt(np.maximum(np.where(variance > 1e-9 * if_independent, variance, one_vote_per_case), 0))
 
-    def _margins_across_tiers(self, within_tiers: Floats, t: float) -> Floats:
-        """A sweep of n cases puts the odds above n / t², by the score interval. Margins add along a chain of pairs."""
-        swept = self._cases_per_pair
-        distance = np.abs(gaps(self.fit.strengths))
-        direct = np.maximum(distance - np.log(np.maximum(swept, 1) / t**2), np.log(2 * t**2))
-        return shortest_path(np.where(self.fit.apart, np.where(swept > 0, direct, 0), within_tiers), directed=False)
-
-    @cached_property
-    def _cases_per_pair(self) -> Floats:
-        systems, votes = len(self.fit.strengths), self.votes
-        pair = np.minimum(votes.left, votes.right) * systems + np.maximum(votes.left, votes.right)
-        pairs = np.unique(votes.case * systems**2 + pair) % systems**2
-        counts = np.bincount(pairs, minlength=systems**2).reshape(systems, systems).astype(np.float64)
-        return counts + counts.T
-
 
 def _of_differences(covariance: Floats) -> Floats:
     return np.add.outer(np.diag(covariance), np.diag(covariance)) - 2 * covariance
+
+
+def _from_differences(margins: Floats) -> Floats:
+    """A strength is the mean of its differences from all systems, so the mean of their margins bounds its own."""
+    return np.c_[margins.mean(axis=1), margins.mean(axis=0)]
+
+
+def _bounded_while_running(margins: Floats, size: Floats) -> Any:
+    if not confidence.is_running():
+        return margins
+    return np.where(np.isfinite(margins), np.minimum(margins, size + WIDEST_WHILE_RUNNING), margins)

@@ -35,15 +35,19 @@ def undefined(reason: str, n: int, method: str) -> Estimate:
     return Estimate(None, None, None, n, method, undefined=reason)
 
 
-def with_margin(value: float, margin: float, n: int, method: str, *, otherwise: str) -> Estimate:
-    if not math.isfinite(margin):
+def with_margins(value: float, below: float, above: float, n: int, method: str, *, otherwise: str) -> Estimate:
+    if not math.isfinite(below + above):
         return Estimate(float(value), None, None, n, method, no_interval=otherwise)
-    return Estimate(float(value), float(value - margin), float(value + margin), n, method)
+    return Estimate(float(value), float(value - below), float(value + above), n, method)
 
 
-def t_quantile(alpha: float, degrees: Any) -> Any:
+def with_margin(value: float, margin: float, n: int, method: str, *, otherwise: str) -> Estimate:
+    return with_margins(value, margin, margin, n, method, otherwise=otherwise)
+
+
+def t_quantile(alpha: Any, degrees: Any) -> Any:
     """Two-sided. Infinite when the clusters amount to barely more than one, where t runs into the thousands."""
-    return np.where(degrees >= 0.5, special.stdtrit(np.maximum(degrees, 0.5), 1 - alpha / 2), np.inf)[()]
+    return np.where(degrees >= 0.5, -special.stdtrit(np.maximum(degrees, 0.5), alpha / 2), np.inf)[()]
 
 
 def wilson(share: Any, n: Any) -> tuple[Any, Any]:
@@ -77,3 +81,8 @@ def holm(decided_at: Callable[[float], Mask], comparisons: int, alpha: float) ->
         if found.sum() == count:
             break
     return found
+
+
+def last_holm_level(decided: Mask, comparisons: int, alpha: float) -> float:
+    """Returns the level at which Holm's procedure stopped. The decided comparisons pass it, and the others do not."""
+    return alpha / max(comparisons - int(decided.sum()), 1)

@@ -1,5 +1,6 @@
 """Intervals for coefficients of agreement, by leaving out one case at a time. They describe these raters only."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +11,8 @@ from analytics.stats.phrases import gettext_noop
 
 ONE_LABEL = gettext_noop("Only one label was used, so chance explains all the agreement.")
 NO_OVERLAP = gettext_noop("No unit has answers from two raters.")
+# Two answers drawn at random differ less often than this when one label makes up about two thirds of all.
+ONE_LABEL_DOMINATES = 0.45
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,15 @@ class Basis:
     chance: float  # How often two answers drawn at random would differ.
 
 
-def jackknifed(name: str, value: float, without_each: Floats, basis: Basis, if_undefined: str = ONE_LABEL) -> Estimate:
+def jackknifed(
+    name: str,
+    value: float,
+    without_each: Floats,
+    basis: Basis,
+    if_undefined: str = ONE_LABEL,
+    *,
+    rests_on_rare_labels: bool = True,
+) -> Estimate:
     """For a coefficient from −1 to 1, on the atanh scale."""
     if not basis.units:
         return undefined(NO_OVERLAP, 0, name)
@@ -35,6 +46,9 @@ def jackknifed(name: str, value: float, without_each: Floats, basis: Basis, if_u
         low, high = np.tanh(
             np.arctanh(value) + t_quantile(confidence.alpha(), basis.cases - 1) * error * np.array([-1, 1])
         )
+        if rests_on_rare_labels and 0 < basis.chance < ONE_LABEL_DOMINATES:
+            rare_low, rare_high = _bounds_with_a_rare_label(value, without_each, basis)
+            low, high = min(low, rare_low), max(high, rare_high)
         return Estimate(
             value,
             float(low),
@@ -47,6 +61,27 @@ def jackknifed(name: str, value: float, without_each: Floats, basis: Basis, if_u
     low, high = (1 - (1 - end) / chance for end in wilson(max(0, 1 - (1 - value) * chance), basis.cases))
     method = gettext_noop("{name}; {level} score interval over cases", name=name, level=confidence.percent())
     return Estimate(value, min(value, max(-1.0, float(low))), max(value, float(high)), basis.units, method)
+
+
+def _bounds_with_a_rare_label(value: float, without_each: Floats, basis: Basis) -> tuple[float, float]:
+    """Returns score bounds, which allow for the kinds of unit that the sample may have missed.
+
+    The coefficient then rests on the few units with a rare label. The jackknife cannot see what one more would do:
+    raise it if the raters agreed on it, or lower it if they did not.
+    """
+    t = t_quantile(confidence.alpha(), basis.cases - 1)
+    variance = (len(without_each) - 1) * without_each.var()
+    rare_units = basis.cases * (1 - math.sqrt(1 - 2 * basis.chance)) / 2
+
+    def reach(room: float, one_more: float) -> float:
+        """Solves reach² = t² (variance + reach · one_more), and bends the result so that it stays within `room`."""
+        half = t**2 * one_more / 2
+        straight = half + math.sqrt(half**2 + t**2 * variance)
+        return room * straight / (room + straight) if room > 0 else 0
+
+    above_chance = max(value, 0)
+    fall = reach(above_chance, above_chance / (basis.cases * basis.chance))
+    return value - fall, value + reach(1 - value, (1 - value) / rare_units)
 
 
 def jackknifed_share(name: str, value: float, without_each: Floats, basis: Basis, if_undefined: str = "") -> Estimate:

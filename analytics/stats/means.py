@@ -17,6 +17,7 @@ from analytics.stats.phrases import gettext_noop
 # With fewer raters than this, by effective count, one of them did nearly all the judging.
 MIN_EFFECTIVE_RATERS = 1.5
 FEW_CASES = 10
+NEAR_AN_END = 0.3  # A rate this far from a half.
 TOO_FEW = gettext_noop("It rests on too few cases or raters.")
 
 
@@ -30,6 +31,11 @@ def weighted(values: Floats, weight: Floats | None) -> Floats:
 
 def two_way(case: Floats, rater: Floats, cell: Floats) -> Floats:
     return np.maximum(case + rater - cell, np.maximum(case, rater))
+
+
+def effective_count(sizes: Floats) -> float:
+    """Returns how many clusters of equal size these are worth."""
+    return float(sizes.sum() ** 2 / (sizes @ sizes)) if sizes.any() else 0.0
 
 
 def small_sample_factor(effective: Any) -> Any:
@@ -97,14 +103,22 @@ class Means:
         low, high = self.value - t * self.error, self.value + t * self.error
         if not np.isfinite(most - least):
             return low, high
-        if self.is_rate:  # Near 0 and 1 a symmetric interval falls short.
-            score_low, score_high = wilson(self.value, np.maximum(self.n, 1))
+        if self.is_rate and most > least:  # Near 0 and 1 a symmetric interval falls short.
+            score_low, score_high = self._score_bounds()
             low, high = np.minimum(low, score_low), np.maximum(high, score_high)
         # Where every cluster says the same, their spread says nothing. By the score interval, this share could differ.
         unanimous, unseen = self.error <= 1e-9 * (most - least), t**2 / (self.cases + t**2)
         low = np.where(unanimous, self.value - unseen * (self.value - least), low)
         high = np.where(unanimous, self.value + unseen * (most - self.value), high)
         return np.maximum(low, least), np.minimum(high, most)
+
+    def _score_bounds(self) -> tuple[Floats, Floats]:
+        """Returns Wilson's interval. Near 0 and 1 it counts only as many answers as the clusters are worth."""
+        least, most = self.limits
+        share, error = (self.value - least) / (most - least), self.error / (most - least)
+        worth = np.fmin(self.n, ratio(share * (1 - share), error**2, least=1e-18))
+        low, high = wilson(share, np.maximum(np.where(np.abs(share - 0.5) > NEAR_AN_END, worth, self.n), 1))
+        return least + low * (most - least), least + high * (most - least)
 
     def estimates(self, name: str, when_empty: str = gettext_noop("There are no such answers.")) -> list[Estimate]:
         methods = [f"{name}; {confidence.percent()} interval {clustering_name(by_rater)}" for by_rater in (False, True)]

@@ -11,6 +11,7 @@ from analytics.stats.adjusted import Adjusted
 from analytics.stats.clustered import Margins, Uncertainty
 from analytics.stats.codes import summed
 from analytics.stats.estimate import Codes, Floats, Mask
+from analytics.stats.missing import reversible_leads
 from analytics.stats.votes import Votes
 
 
@@ -24,6 +25,7 @@ class RankedGroup:
     fit: bradley_terry.Fit
     these_raters: Margins
     default: Margins  # For raters like them, or for these raters where there are too few to say more.
+    reversible: Mask | None = None  # The claims that were withdrawn since missing answers could reverse them.
 
     @property
     def order(self) -> Codes:
@@ -40,16 +42,27 @@ class RankedGroup:
         )
         return wins + wins.T
 
-    def keeping(self, default: Mask, these_raters: Mask) -> "RankedGroup":
-        """Withdraws each claim that one system beats another, unless it is among these."""
+    def withdrawing(self, default: Mask, these_raters: Mask) -> "RankedGroup":
+        """Withdraws these claims that row beats column: for raters like them, and for these raters."""
+        gap = bradley_terry.gaps(self.fit.strengths)
         return replace(
             self,
-            default=replace(self.default, beats=self.default.beats & default),
-            these_raters=replace(self.these_raters, beats=self.these_raters.beats & these_raters),
+            default=self.default.withdrawing(default, gap),
+            these_raters=self.these_raters.withdrawing(these_raters, gap),
         )
 
+    def allowing_for_missing(self, unanswered: Floats) -> "RankedGroup":
+        """Withdraws the leads that would not stand if the leader had lost all of its `unanswered` votes."""
+        gap = bradley_terry.gaps(self.fit.strengths)
+        default, these_raters = (
+            reversible_leads(gap, margins.differences, self.wins, unanswered)
+            for margins in (self.default, self.these_raters)
+        )
+        withheld = (default & self.default.beats) | (these_raters & self.these_raters.beats & ~self.default.beats)
+        return replace(self.withdrawing(default, these_raters), reversible=withheld)
+
     def adjusted(self, adjusted: Adjusted) -> "RankedGroup":
-        return _ranked(self.systems, self.votes, self.wins, adjusted.fit, adjusted)
+        return _ranked(self.systems, self.votes, self.wins, adjusted.fit, adjusted, by_rater=self.default.by_rater)
 
 
 def best_first(values: Floats) -> Codes:
@@ -75,14 +88,22 @@ def rank(votes: Votes) -> list[RankedGroup]:
             within, place = votes.where(group_of[votes.left] == group), np.cumsum(group_of == group) - 1
             within = replace(within, left=place[within.left], right=place[within.right])
         own_wins = wins[np.ix_(systems, systems)]
-        groups.append(_ranked(systems, within, own_wins, bradley_terry.fit(own_wins)))
+        # Among several raters, a group that one of them judged alone gets no claim about others.
+        by_rater = bool(within.clusters.by_rater[0] or votes.clusters.by_rater[0])
+        groups.append(_ranked(systems, within, own_wins, bradley_terry.fit(own_wins), by_rater=by_rater))
     return groups
 
 
 def _ranked(
-    systems: Codes, votes: Votes, wins: Floats, fit: bradley_terry.Fit, adjusted: Adjusted | None = None
+    systems: Codes,
+    votes: Votes,
+    wins: Floats,
+    fit: bradley_terry.Fit,
+    adjusted: Adjusted | None = None,
+    *,
+    by_rater: bool,
 ) -> RankedGroup:
-    uncertainty = Uncertainty(votes, fit, adjusted)
+    uncertainty = Uncertainty(votes, wins, fit, adjusted)
     these_raters = uncertainty.margins(by_rater=False)
-    default = uncertainty.margins(by_rater=True) if votes.clusters.by_rater[0] else these_raters
+    default = uncertainty.margins(by_rater=True) if by_rater else these_raters
     return RankedGroup(systems, votes, wins, fit, these_raters, default)

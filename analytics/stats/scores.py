@@ -1,18 +1,29 @@
 """Comparing systems, and raters, on a scale."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from analytics.stats import confidence
 from analytics.stats.codes import count_of, per_group, renumbered, sorted_order, summed
-from analytics.stats.estimate import Codes, Floats, Mask, holm, ratio
+from analytics.stats.difference import Difference, Spread
+from analytics.stats.estimate import Codes, Floats, Mask, holm, last_holm_level, ratio
 from analytics.stats.labels import Labels
-from analytics.stats.means import Clusters, Means, footing, weighted
+from analytics.stats.means import MIN_EFFECTIVE_RATERS, Clusters, Means, effective_count, footing, weighted
+from analytics.stats.missing import Leeway, MissingScores
 
 ALL_PAIRS_UP_TO = 30
 NEIGHBOURS = 3
+
+
+@dataclass(frozen=True)
+class Unanswered:
+    """The ratings that were asked for, and have no score."""
+
+    system: Codes
+    case: Codes
 
 
 @dataclass(frozen=True)
@@ -24,18 +35,43 @@ class Scores:
     value: Floats
     cluster: Codes | None = None  # If it is larger than the case.
     weight: Floats | None = None  # Of each score's case, in a stratified sample.
+    unanswered: Unanswered | None = None
 
     @property
     def independent(self) -> Codes:
         return self.case if self.cluster is None else self.cluster
+
+    @cached_property
+    def has_several_raters(self) -> bool:
+        return effective_count(summed(self.rater, self.weight)) >= MIN_EFFECTIVE_RATERS
+
+    @cached_property
+    def shares_cases(self) -> Mask:
+        """For each system, whether some other system was scored on one of its cases."""
+        output = renumbered(self.case, self.system)
+        case, system = per_group(output, self.case), per_group(output, self.system)
+        return summed(system, (np.bincount(case) > 1)[case].astype(np.float64)) > 0
 
 
 @dataclass(frozen=True)
 class Comparison:
     systems: tuple[int, int]
     paired: bool
-    difference: Means  # The first's mean score minus the second's.
-    above: Means  # The chance that a score of the first is above one of the second, a tie counting half.
+    difference: Difference  # The first's mean score minus the second's.
+    above: Difference  # The chance that a score of the first is above one of the second, a tie counting half.
+
+
+@dataclass(frozen=True)
+class Decisions:
+    beats: Mask  # Row is above column.
+    reversible: Mask  # It would be, but for the missing answers.
+    level: float  # At which Holm's procedure stopped.
+
+    def settle(self, a: int, b: int) -> bool:
+        return bool(self.beats[a, b] or self.beats[b, a])
+
+    def withhold(self, a: int, b: int) -> bool:
+        return bool(self.reversible[a, b] or self.reversible[b, a])
 
 
 def system_means(scores: Scores, limits: tuple[float, float]) -> Means:
@@ -46,31 +82,36 @@ def system_means(scores: Scores, limits: tuple[float, float]) -> Means:
     scored = np.bincount(scores.system) > 0
     means = np.where(scored, np.bincount(scores.system, weights * scores.value), np.nan)
     clusters = Clusters(scores.independent, scores.rater, scores.system, systems, scores.weight)
-    return clusters.around(means, weights * (scores.value - means[scores.system]), limits)
+    influence = weights * (scores.value - means[scores.system])
+    return clusters.around(means, influence, limits, is_rate=_are_pass_or_fail(scores.value, limits))
 
 
-def comparisons(scores: Scores, best_first: list[int], span: float) -> list[Comparison]:
+def comparisons(scores: Scores, best_first: list[int], limits: tuple[float, float]) -> list[Comparison]:
     """Every pair or, among many systems, the leader with each, and each with those just below it."""
     rows_of = np.split(sorted_order(scores.system), np.cumsum(np.bincount(scores.system))[:-1])
     reach = len(best_first) if len(best_first) <= ALL_PAIRS_UP_TO else NEIGHBOURS
     return [
-        compare(scores, rows_of[a], rows_of[b], span)
+        compare(scores, rows_of[a], rows_of[b], limits)
         for place, a in enumerate(best_first)
         for b in best_first[place + 1 :][: reach if place else None]
     ]
 
 
-def beats(found: list[Comparison], systems: int, measure: Callable[[Comparison], Means], even: float) -> Mask:
-    """Row beats column. It allows for all pairs, compared or not, as the data chose which were."""
+def decisions(differences: Mapping[tuple[int, int], Difference], systems: int) -> Decisions:
+    """It allows for all pairs, compared or not, as the data chose which were."""
 
-    def decided_at(alpha: float) -> Mask:
+    def decided_at(alpha: float, tested: Mapping[tuple[int, int], Difference] = differences) -> Mask:
         decided = np.zeros((systems, systems), dtype=bool)
-        for one in found:
-            (a, b), (low, high) = one.systems, measure(one).bounds(alpha)
-            decided[a, b], decided[b, a] = low[0] > even, high[0] < even
+        for (a, b), difference in tested.items():
+            low, high = difference.bounds(alpha)
+            decided[a, b], decided[b, a] = low > difference.even, high < difference.even
         return decided
 
-    return holm(decided_at, systems * (systems - 1) // 2, confidence.alpha())
+    pairs = systems * (systems - 1) // 2
+    beats = holm(decided_at, pairs, confidence.alpha())
+    level = last_holm_level(beats, pairs, confidence.alpha())
+    as_if_complete = {pair: replace(own, leeway=None) for pair, own in differences.items() if own.leeway}
+    return Decisions(beats, decided_at(level, as_if_complete) & ~beats, level)
 
 
 def severity(labels: Labels, values: Floats) -> Means:
@@ -82,44 +123,103 @@ def severity(labels: Labels, values: Floats) -> Means:
     return Clusters(shared.case, None, shared.rater, count_of(labels.rater)).means(others - own, (-span, span))
 
 
-def compare(scores: Scores, first: Codes, second: Codes, span: float) -> Comparison:
-    """On the cases that both were scored on, if those are at least half of the smaller system's. Else on all."""
+def compare(scores: Scores, first: Codes, second: Codes, limits: tuple[float, float]) -> Comparison:
+    """Compares two systems, given by their rows, on the cases that they share. Only if there are none, on all."""
     systems, rows = (int(scores.system[first[0]]), int(scores.system[second[0]])), np.r_[first, second]
     case, side = renumbered(scores.case[rows]), (np.arange(len(rows)) >= len(first)).astype(np.int64)
-    sizes = np.bincount(case * 2 + side, minlength=2 * count_of(case)).reshape(-1, 2)
-    both = (sizes[:, 0] > 0) & (sizes[:, 1] > 0)
-    paired = bool(2 * both.sum() >= np.count_nonzero(sizes, axis=0).min())
+    sizes = _by_side(case, side, None)
+    shared = sizes.min(axis=1) > 0
+    paired = bool(shared.any())
     if paired:
-        rows, case, side = rows[both[case]], case[both[case]], side[both[case]]
+        rows, case, side = rows[shared[case]], case[shared[case]], side[shared[case]]
     weight, cluster = None if scores.weight is None else scores.weight[rows], renumbered(scores.independent[rows])
     weights = weighted(1 / sizes[case, side], weight)
     weights /= np.bincount(side, weights)[side]
     clusters, values = Clusters(cluster, scores.rater[rows], weight=weight), scores.value[rows]
 
-    means = summed(side, weights * values)
-    difference = clusters.around(
-        means[:1] - means[1:], weights * (values - means[side]) * (1 - 2 * side), (-span, span)
-    )
+    means, span = summed(side, weights * values), limits[1] - limits[0]
+    in_means = clusters.around(means[:1] - means[1:], weights * (values - means[side]) * (1 - 2 * side), (-span, span))
 
     stratum = renumbered(case) if paired else np.zeros_like(case)
-    placed = _placements(stratum, side, scores.level[rows], weights)
+    placed, differing = _placements(stratum, side, scores.level[rows], weights)
     within = (np.bincount(stratum, weights * placed) / np.bincount(stratum, weights))[stratum]
     above = float(weights @ placed) / 2
     # Both systems' rows carry a case's own departure from the whole, so each takes half of it.
-    influence = weights * (placed - within + (within - above) / 2)
-    chance = clusters.around(np.array([above]), influence, (0, 1))
+    in_order = clusters.around(np.array([above]), weights * (placed - within + (within - above) / 2), (0, 1))
+
+    answers = 2 / float((1 / np.bincount(side)).sum())
+    mean_square = _mean_square_difference(stratum, side, values - limits[0], weights)
+    pass_or_fail = _are_pass_or_fail(values, limits)
+    mean_leeway, order_leeway = _leeways(scores, (first, second), limits, means, above, paired=paired)
+    difference = Difference(in_means, Spread(answers, differing, mean_square, pass_or_fail), mean_leeway)
+    chance = Difference(in_order, Spread(answers, differing, differing / 4, is_win_or_loss=True), order_leeway)
 
     fewest = footing(side, cluster, scores.rater[rows], *clusters.overall).fewest(by_rater=clusters.by_rater[0]).min()
+    is_one_raters_view = scores.has_several_raters and not clusters.by_rater[0]
+    # Where cases are shared at all they are real prompts, and two sets of prompts may differ in difficulty.
+    is_confounded = not paired and scores.shares_cases[list(systems)].any()
+    if is_one_raters_view or is_confounded:
+        fewest = 1
     return Comparison(systems, paired, difference.resting_on(fewest), chance.resting_on(fewest))
 
 
-def _placements(stratum: Codes, side: Codes, level: Codes, weights: Floats) -> Floats:
-    """For each score, how often the first system is ahead when it meets the other system's scores in its stratum."""
+def _are_pass_or_fail(values: Floats, limits: tuple[float, float]) -> bool:
+    return bool(((values == limits[0]) | (values == limits[1])).all())
+
+
+def _by_side(group: Codes, side: Codes, values: Floats | None, groups: int = 0) -> Floats:
+    """Sums the values into a row for each group and a column for each of the two systems."""
+    return summed(group * 2 + side, values, 2 * (groups or count_of(group))).reshape(-1, 2)
+
+
+def _placements(stratum: Codes, side: Codes, level: Codes, weights: Floats) -> tuple[Floats, float]:
+    """For each score, how often the first system is ahead when it meets the other system's scores in its stratum.
+
+    Also returns the share of all those meetings in which the two scores differ.
+    """
     cell = renumbered(stratum, level)
-    mass = np.bincount(cell * 2 + side, weights, 2 * count_of(cell)).reshape(-1, 2)
-    totals = np.bincount(stratum * 2 + side, weights).reshape(-1, 2)
+    mass, totals = _by_side(cell, side, weights), _by_side(stratum, side, weights)
     own_stratum = per_group(cell, stratum)
-    below = (np.cumsum(mass, axis=0) - mass / 2 - (np.cumsum(totals, axis=0) - totals)[own_stratum]) / totals[
-        own_stratum
-    ]
-    return np.clip(np.where(side == 0, below[cell, 1], 1 - below[cell, 0]), 0, 1)
+    earlier_strata = (np.cumsum(totals, axis=0) - totals)[own_stratum]
+    below = (np.cumsum(mass, axis=0) - mass / 2 - earlier_strata) / totals[own_stratum]
+    ties = float(mass[:, 0] @ (mass[:, 1] / totals[own_stratum, 1]))
+    return np.clip(np.where(side == 0, below[cell, 1], 1 - below[cell, 0]), 0, 1), max(1 - ties, 0)
+
+
+def _mean_square_difference(stratum: Codes, side: Codes, values: Floats, weights: Floats) -> float:
+    """Returns the mean square of the difference between one score of each system in the same stratum."""
+    totals, sums = _by_side(stratum, side, weights), _by_side(stratum, side, weights * values)
+    return max(float(weights @ values**2 - 2 * sums[:, 0] @ (sums[:, 1] / totals[:, 1])), 0)
+
+
+def _leeways(
+    scores: Scores,
+    rows_of: tuple[Codes, Codes],
+    limits: tuple[float, float],
+    means: Floats,
+    above: float,
+    *,
+    paired: bool,
+) -> tuple[Leeway | None, Leeway | None]:
+    """Returns what the missing answers could do to the difference in means, and to the chance of the higher score."""
+    if scores.unanswered is None:
+        return None, None
+    missing_cases = [scores.unanswered.case[scores.unanswered.system == scores.system[rows[0]]] for rows in rows_of]
+    if not any(map(len, missing_cases)):
+        return None, None
+    rows = np.concatenate(rows_of)
+    every_case = renumbered(np.r_[scores.case[rows], *missing_cases])
+    case, missing_case, cases = every_case[: len(rows)], every_case[len(rows) :], count_of(every_case)
+    side, missing_side = (np.repeat([0, 1], list(map(len, sides))) for sides in (rows_of, missing_cases))
+    answered, case_weight = _by_side(case, side, None, cases), np.ones(cases)
+    if scores.weight is not None:
+        case_weight[case] = scores.weight[rows]
+    missing = MissingScores(answered, _by_side(missing_case, missing_side, None, cases), case_weight, paired=paired)
+
+    # An output with no answer stands where the estimate assumes it: as far from its rival as the systems are apart.
+    score = _by_side(case, side, scores.value[rows], cases) / np.maximum(answered, 1)
+    assumed = score[:, ::-1] + means - means[::-1] if paired else means
+    score = np.where(answered > 0, score, assumed)
+    to_worst, to_best = np.maximum(score - limits[0], 0), np.maximum(limits[1] - score, 0)
+    falls, rises = np.c_[to_worst[:, 0], to_best[:, 1]], np.c_[to_best[:, 0], to_worst[:, 1]]
+    return missing.leeway(falls, rises), missing.leeway(above, 1 - above)

@@ -79,8 +79,8 @@ class Source:
 
         raw, repeats = table(counting, {})
         adjudicated = table(counting, rulings)[0] if rulings else None
-        with_excluded = table(asked, rulings)[0] if (asked & ~counting).any() else None
-        with_overrun = table(every, rulings)[0] if (every & ~counting).any() else None
+        with_excluded = table(asked, {})[0] if (asked & ~counting).any() else None
+        with_overrun = table(every, {})[0] if (every & ~counting).any() else None
         units = len(np.unique(found.unit[counting]))
         return Gathered(
             Evidence(raw, adjudicated, with_excluded, with_overrun), +states, units, repeats, self._lowest(criterion)
@@ -176,7 +176,7 @@ def _finished(criterion: Criterion, batches: Iterable[Mapping[str, Any]]) -> tup
 
 
 def _rows_of(judgment: Row, criterion: Criterion, rulings: Mapping[Any, Any]) -> Iterator[tuple[Any, ...]]:
-    """An adjudication stands in for each rater's answer, so the unit keeps its weight and its raters."""
+    """Where there are `rulings`, one stands in for each answer on its unit, so that the unit keeps its weight."""
     label, systems = judgment["labels"][criterion.key], judgment["systems"]
     if criterion.compares:
         if judgment["unit"] in rulings:

@@ -159,12 +159,11 @@ def _on_work(dossier: Dossier, tally: Tally, conduct: dict[str, Any]) -> Iterato
         )
     if (owed := study["judgments_owed"] - study["referred_owed"]) and not plan.looks:
         share = say("{done:,} of {judgments}", done=plan.slots - owed, judgments=counted(plan.slots, "judgment"))
-        early = say(
-            "The study has {share}. Stopping when the numbers look good makes false findings more likely.", share=share
-        )
         yield caveat(
             "incomplete",
-            say("The study was closed with {share}.", share=share) if study["state"] == "closed" else early,
+            say("The study was closed with {share}.", share=share)
+            if study["state"] == "closed"
+            else say("The study has {share}.", share=share),
         )
     if tally.cases and (empty := [one["stratum"] for one in conduct["strata"] if not one["judged"]]):
         yield caveat(

@@ -5,7 +5,8 @@ from typing import Any
 
 from analytics.document.choices import Cases, Choices, Progress
 from analytics.study.answers import IMPORTED, LIVE, Source
-from analytics.study.schedule import Schedule
+from analytics.study.looks import criteria_to_decide
+from analytics.study.schedule import Footing, Schedule
 from studies.design.sampling import NO_VALUE, slice_value
 from studies.fingerprint import fingerprint
 from studies.formats.dossier import Dossier
@@ -18,6 +19,8 @@ def source_of_results(dossier: Dossier, name: str) -> Source:
 
 def choices_of(source: Source, protocol: Protocol, progress: Progress) -> Choices:
     dossier, analysis = source.dossier, protocol.analysis
+    footing = Schedule(dossier).of_results() if source.name == LIVE else Footing()
+    deciding = criteria_to_decide(protocol)
     return Choices(
         bootstrap=analysis.bootstrap or 0,
         # From the protocol as it was frozen, so nobody can try seeds until one pleases.
@@ -26,7 +29,9 @@ def choices_of(source: Source, protocol: Protocol, progress: Progress) -> Choice
         min_agreement=protocol.rules.min_agreement,
         min_kappa=protocol.calibration.min_kappa,
         kappa_weights=protocol.calibration.weights,
-        spent=Schedule(dossier).of_results().spent if source.name == LIVE else 1,
+        spent=footing.spent,
+        running=footing.running,
+        secondary=[each.key for each in protocol.criteria if each.direction and each.key not in deciding],
         drop_ties=analysis.ties == "drop",
         fixed_panel="raters" not in analysis.generalize_to,
         pair=(analysis.candidate, analysis.baseline) if analysis.candidate and analysis.baseline else None,

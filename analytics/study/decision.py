@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from analytics.document.caveats import Caveat, caveat
+from analytics.document.comparison import ONE_RATERS_VIEW
 from analytics.document.criterion import VARIANTS
 from studies.protocol import Protocol
 from tenancy.wording import say
@@ -42,11 +43,16 @@ def _primary(protocol: Protocol, criteria: dict[str, Any]) -> dict[str, Any] | N
         return None
     reported = criteria[protocol.primary]["sensitivity"][0]
     status = {candidate: "ahead", baseline: "behind", None: "undecided"}[reported["ahead"]]
+    estimates = {name: reported[name] for name in ("difference", "decided_by")}
+    if reported.get("one_raters_view"):
+        no_interval = {"low": None, "high": None, "no_interval": ONE_RATERS_VIEW}
+        status, estimates = "undecided", {name: part and part | no_interval for name, part in estimates.items()}
     return {
         "criterion": protocol.primary,
         "systems": [candidate, baseline],
-        "difference": reported["difference"],
+        **estimates,
         "status": status,
+        "why": reported.get("why"),
     }
 
 

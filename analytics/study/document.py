@@ -66,10 +66,8 @@ def _progress_of(dossier: Dossier, document: dict[str, Any]) -> dict[str, Any]:
         "lead": ruling.get("lead") or primary.get("candidate_lead"),
         "gate": gate and gate["status"],
     }
-    # After an early close the gate asks for more, and the report must not decide what it does not.
-    as_frozen = ruling and _declared(dossier.protocols[0]) == _declared(dossier.protocol)
-    decided = {part: ruling[part] for part in ("primary", "guardrails")} if as_frozen else {}
-    return decided | {"sequence": schedule.described(), "gate": gate, "headline": headline}
+    progress = {"provisional": schedule.is_provisional, "sequence": schedule.described()}
+    return progress | {"gate": gate, "headline": headline}
 
 
 def _document(source: Source, judges: StudyJudges, progress: Progress) -> dict[str, Any]:

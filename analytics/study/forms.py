@@ -20,11 +20,12 @@ from studies.questions.checklist import Checklist
 from tenancy.wording import paragraph, say
 
 MEASURES = {"checklist": say("score"), "outcome": say("completion rate"), "category": say("pass rate")}
+OUTCOME_MEASURES = ("minutes", "corrections", "escalated")
 
 
 def choices_for(criterion: Criterion, gathered: Gathered, choices: Choices) -> Choices:
     known = None if criterion.compares else _scale_of(criterion, gathered)
-    return replace(choices, known_scale=known, direction=criterion.direction)
+    return replace(choices, known_scale=known, direction=criterion.direction).for_criterion(criterion.key)
 
 
 def describe_form(criterion: Criterion, gathered: Gathered, choices: Choices) -> Described:
@@ -35,7 +36,7 @@ def describe_form(criterion: Criterion, gathered: Gathered, choices: Choices) ->
         results["measure"] = MEASURES[criterion.form]
     if len(results.get("systems", [])) == 1 and "mean" in results["systems"][0]:
         results["verdict"] = _of_one_system(results)
-    elif results.get("systems") == [] and (not results["counts"]["answered"] or gathered.tables.adjudicated):
+    elif results.get("systems") == [] and not results["counts"]["answered"]:
         results["verdict"] = say("No answer has judged an output yet.")
     if criterion.form == "ranking" and gathered.units:
         states = {state: gathered.states[state] for state in ("answered", *STATES)}
@@ -47,12 +48,10 @@ def describe_form(criterion: Criterion, gathered: Gathered, choices: Choices) ->
         }
         results["counts"] = totals | kept | states
     elif isinstance(criterion, Checklist):
-        results["items"], cut = describe_items(criterion, gathered.tables, choices)
+        results["items"], cut = describe_items(criterion, gathered.tables.raw, choices)
         caveats += cut
     elif criterion.form == "outcome":
-        results["measures"] = {
-            name: _measure(name, gathered, choices) for name in ("minutes", "corrections", "escalated")
-        }
+        results["measures"] = {name: _measure(name, gathered, choices) for name in OUTCOME_MEASURES}
     return results, [*caveats, *_repeats(gathered)]
 
 
@@ -86,6 +85,7 @@ def _measure(name: str, gathered: Gathered, choices: Choices) -> dict[str, Any]:
     evidence = gathered.part(name)
     scale = scale_of_part(name, evidence)
     choices = replace(choices, known_scale=scale, direction=-1, pair=None)
+    choices = replace(choices, criteria_together=len(OUTCOME_MEASURES) * choices.criteria_together)
     found = compare(answers_of(evidence.raw, choices)[0].table, scale, choices, brief=True)[0]
     for entry in found["systems"]:
         del entry["distribution"]

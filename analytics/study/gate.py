@@ -16,6 +16,14 @@ from studies.formats import judged
 from studies.formats.dossier import Dossier
 from tenancy.wording import paragraph, say
 
+UNDECLARED_EXCLUSIONS = say(
+    "The answer changes with exclusions that the protocol did not declare, so the gate gives none. "
+    "Without the excluded judgments:"
+)
+ADJUDICATION_DIFFERS = say(
+    "The raters' own answers and the adjudicator's lead to different answers, so the gate gives none."
+)
+
 
 def look_at(dossier: Dossier, number: int) -> tuple[looks.Finding, int, float]:
     """What that look finds, how many judgments it goes by, and its level."""
@@ -26,17 +34,17 @@ def look_at(dossier: Dossier, number: int) -> tuple[looks.Finding, int, float]:
     return looks.finding_of(schedule.frozen, criteria, systems), judgments, schedule.levels[number - 1]
 
 
-def _glance(dossier: Dossier, footing: Footing, *, with_excluded: bool = False) -> dict[str, Any]:
-    """At the criteria that decide."""
+def _glance(dossier: Dossier, footing: Footing, variant: str = "raw") -> dict[str, Any]:
+    """Compares the systems on the criteria that decide. `variant` names one of the tables of `Evidence`."""
     frozen, source, criteria = dossier.protocols[0], Source(dossier, LIVE, footing.last_unit), {}
     with confidence.at_level(frozen.analysis.confidence):
-        choices = replace(choices_of(source, frozen, quietly), spent=footing.spent)
+        choices = replace(choices_of(source, frozen, quietly), spent=footing.spent, running=footing.running)
         for key in looks.criteria_to_decide(frozen):
             gathered = source.gather(frozen.by_key[key], dossier.as_frozen(key))
             own, evidence = choices_for(frozen.by_key[key], gathered, choices), gathered.part()
-            answers = answers_of(
-                (with_excluded and evidence.with_excluded) or evidence.adjudicated or evidence.raw, own
-            )[0]
+            if variant == "adjudicated" and evidence.adjudicated:
+                own = replace(own, fixed_panel=True)  # As in the results' own variant.
+            answers = answers_of(getattr(evidence, variant) or evidence.raw, own)[0]
             criteria[key] = looks.glance(answers.table, answers.scale, own)
     return criteria
 
@@ -47,18 +55,23 @@ def gate_of(dossier: Dossier) -> dict[str, Any] | None:
         return None
     if isinstance(footing := schedule.of_the_gate(), str):
         return {"status": looks.UNDECIDED, "final": footing == NO_LOOK, "reason": footing}
-    gate = looks.gate_of(frozen, _glance(dossier, footing))
-    reasons, exclusions = [looks.reason_for(gate)], standing_exclusions(dossier)
-    if footing.spent < 1 and not dossier.plan.looks:
+
+    def gate_on(variant: str) -> dict[str, Any]:
+        return looks.gate_of(frozen, _glance(dossier, footing, variant))
+
+    gate = gate_on("raw")
+    reasons, is_decided, doubts = [looks.reason_for(gate)], gate["status"] != looks.UNDECIDED, []
+    if schedule.was_cut_short:
         reasons.append(say("The study was closed early with its results in sight, so the intervals are wider."))
-    if exclusions and looks.gate_of(frozen, _glance(dossier, footing, with_excluded=True))["status"] != gate["status"]:
-        if gate["status"] == looks.UNDECIDED:
+    exclusions = standing_exclusions(dossier)
+    if exclusions and gate_on("with_excluded")["status"] != gate["status"]:
+        if not is_decided:
             reasons.append(say("It was decided before judgments were excluded. To settle it, clone the study."))
         elif not all(row["declared"] for row in exclusions):
-            gate |= {"status": looks.UNDECIDED, "outcome": looks.GO_ON}
-            doubt = say(
-                "The answer changes with exclusions that the protocol did not declare, so the gate gives none. "
-                "Without the excluded judgments:"
-            )
-            reasons.insert(0, doubt)
-    return gate | {"final": True, "reason": paragraph(reasons)}
+            doubts.append(UNDECLARED_EXCLUSIONS)
+    if any(dossier.rows("adjudications")) and (adjudicated := gate_on("adjudicated"))["status"] != gate["status"]:
+        doubts.insert(0, ADJUDICATION_DIFFERS)
+        reasons.append(say("With the adjudicator's answers: {reason}", reason=looks.reason_for(adjudicated)))
+    if doubts:
+        gate |= {"status": looks.UNDECIDED, "outcome": looks.GO_ON}
+    return gate | {"final": True, "reason": paragraph([*doubts, *reasons])}

@@ -7,7 +7,6 @@ import numpy as np
 
 from analytics.document.caveats import Caveat, caveat
 from analytics.document.choices import Choices
-from analytics.document.criterion import Evidence
 from analytics.stats import agreement
 from analytics.stats.codes import per_group, renumbered
 from analytics.stats.labels import Labels
@@ -22,10 +21,10 @@ NAME = "Failure rate"
 
 
 def describe_items(
-    criterion: Checklist, tables: Evidence, choices: Choices
+    criterion: Checklist, ratings: RatingTable, choices: Choices
 ) -> tuple[list[dict[str, Any]], list[Caveat]]:
     """To fail an item is to lack something wanted, or to show a fault."""
-    raw, table = (_items_only(each, choices) for each in (tables.raw, tables.adjudicated or tables.raw))
+    table = _items_only(ratings, choices)
     names, own = table.criteria, {item.key: item for item in criterion.items}
     items: dict[int, Item] = {
         code: own.get(name) or items_in(f"- {name}")[0] for code, name in enumerate(names) if name
@@ -42,7 +41,7 @@ def describe_items(
         if place < MAX_ITEMS:
             rows = table.criterion == code
             entries[code]["systems"] = _by_system(table.where(rows), failed[rows], choices)
-            entries[code]["agreement"] = _agreement(raw.of(names[code]))
+            entries[code]["agreement"] = _agreement(table.where(rows))
     order = list(own)
     listed = sorted(entries, key=lambda code: order.index(names[code]) if own else -(rates[code].value or 0))
     message = say(

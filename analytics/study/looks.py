@@ -66,6 +66,8 @@ def reason_for(gate: Mapping[str, Any]) -> str:
     says = {"ahead": BETTER, "behind": WORSE, "undecided": ALIKE}
     template = NOT_BETTER if gate["outcome"] == NO_DIFFERENCE else says[primary["status"]]
     sentences = [say(template, criterion=primary["criterion"], candidate=candidate, baseline=baseline)]
+    if primary["why"] and template == ALIKE:
+        sentences = [say("On {criterion}: {message}", criterion=primary["criterion"], message=primary["why"])]
     for status, template in GUARDRAILS.items():
         if keys := [one["criterion"] for one in gate["guardrails"] if one["status"] == status]:
             sentences.append(say(template, criteria=listed(keys)))
@@ -99,6 +101,8 @@ def _goal(protocol: Protocol, results: Mapping[str, Any], systems: list[str]) ->
         smallest = 2 * math.atanh(smallest)  # The gap in strength at which wins outnumber losses by that much.
     top = goal.top if isinstance(goal, Top) else 1
     rows = {frozenset(row["systems"]): row for row in results["differences"]}
+    if results["sensitivity"][0].get("one_raters_view"):
+        rows = {}
     for pair in pairwise(order) if goal == "order" else product(order[:top], order[top:]):
         row = rows.get(frozenset(pair))
         if row and (row["by_order"] if results["by_order"] else row)["decided"]:

@@ -11,6 +11,12 @@ from studies.formats.dossier import Dossier
 from tenancy.wording import counted, paragraph, say
 
 NO_LOOK = say("The study was closed before its first look.")
+STILL_RUNNING = say(
+    "The study is still running. Until it has ended, a verdict needs stronger evidence and comparisons have wider "
+    "intervals, so that they hold however often you look."
+)
+# With a smaller share of its judgments in, curtailment would ask more of a study than the bound for a running one.
+CURTAILED_FROM = 0.75
 REASONS = {
     WINNER: say("the result was clear"),
     NO_DIFFERENCE: say("no difference that matters was left"),
@@ -22,6 +28,7 @@ REASONS = {
 class Footing:
     spent: float = 1  # Of the chance of a false finding, the share that this analysis may use.
     last_unit: int | None = None  # If later ones do not count.
+    running: bool = False  # Whether it must hold however often the results are read.
 
 
 class Schedule:
@@ -39,20 +46,42 @@ class Schedule:
     def at_look(self, number: int) -> Footing:
         return Footing(self.levels[number - 1] / self.alpha, self.study["rounds"][number - 1]["last_unit"])
 
+    @property
+    def owed(self) -> int:
+        return self.study["judgments_owed"] - self.study["referred_owed"]
+
+    @property
+    def is_provisional(self) -> bool:
+        """Whether judgments that will count are still to come."""
+        if self.is_closed or not self.study["opened_at"]:
+            return False
+        return self.outcome == GO_ON if self.cases else self.owed > 0
+
+    @property
+    def was_cut_short(self) -> bool:
+        """Whether a study with no looks was closed early, with its results in sight."""
+        in_sight = not self.frozen.analysis.sealed or bool(self.study["unsealed"])
+        return self.is_closed and self.owed > 0 and in_sight and not self.cases
+
     def of_results(self) -> Footing:
-        """Once it has ended, those of its last look. Until then, all there is, at the next look's level."""
-        if not self.cases:
+        """While it runs, a bound that holds at every reading. Once it has ended, the test that its ending calls for."""
+        if self.is_provisional:
+            return Footing(running=True)
+        if self.cases:
+            return self.at_look(len(self.taken)) if self.taken else Footing(self.levels[0] / self.alpha)
+        if not (self.was_cut_short and self.frozen.analysis.candidate):
             return Footing()
-        if self.taken and (self.is_closed or self.outcome != GO_ON):
-            return self.at_look(len(self.taken))
-        return Footing(self.levels[len(self.taken)] / self.alpha)
+        share_in = max(0, 1 - self.owed / self.dossier.plan.slots)
+        if share_in < CURTAILED_FROM:
+            return Footing(running=True)
+        return Footing(curtailed(share_in, self.alpha) / self.alpha)
 
     def of_the_gate(self) -> Footing | str:
         """Or else why it cannot decide."""
-        study, owed = self.study, self.study["judgments_owed"] - self.study["referred_owed"]
+        study = self.study
         if not study["opened_at"]:
             return say("The study has not been opened.")
-        if not (self.is_closed or (self.outcome != GO_ON if self.cases else not owed)):
+        if self.is_provisional:
             standing = (
                 say(
                     "It has taken {count} of up to {looks}.",
@@ -60,16 +89,12 @@ class Schedule:
                     looks=counted(len(self.cases), "look"),
                 )
                 if self.cases
-                else say("It is owed {judgments}.", judgments=counted(owed, "more judgment"))
+                else say("It is owed {judgments}.", judgments=counted(self.owed, "more judgment"))
             )
             return paragraph([say("The study is still running."), standing])
         if waiting := study["units_to_adjudicate"]:
             return say("The protocol's adjudication is still to come for {units}.", units=counted(waiting, "unit"))
-        if self.cases:
-            return self.of_results() if self.taken else NO_LOOK
-        if not owed or (self.frozen.analysis.sealed and not study["unsealed"]):
-            return Footing()
-        return Footing(curtailed(max(0, 1 - owed / self.dossier.plan.slots), self.alpha) / self.alpha)
+        return NO_LOOK if self.cases and not self.taken else self.of_results()
 
     def described(self) -> dict[str, Any] | None:
         if not self.cases:
@@ -87,6 +112,8 @@ class Schedule:
     def caveats(self) -> Iterator[Caveat]:
         look = say("look {number} of {looks}", number=len(self.taken), looks=len(self.cases))
         if not self.cases:
+            if self.is_provisional:
+                yield caveat("provisional", STILL_RUNNING)
             return
         if self.outcome in REASONS:
             early = say("The size of a lead tends to be overstated when it stops a study.")

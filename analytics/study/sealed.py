@@ -51,7 +51,7 @@ def sealed_view(document: dict[str, Any]) -> dict[str, Any]:
         }
         for key, results in document["criteria"].items()
     }
-    return kept(document, ("confidence",)) | {
+    return kept(document, ("confidence", "provisional")) | {
         "criteria": criteria,
         "raters": [
             one | {"counts": kept(one["counts"], ("judgments", "exam", "hidden_gold"))} for one in document["raters"]

@@ -43,6 +43,8 @@ class ProgressLine:
 @click.option("--map", "mapped", multiple=True, metavar="FIELD=COLUMN", help="Name a column that is not recognized.")
 @click.option("--scale", metavar="nominal|ordinal|interval|ratio", help="By default, numbers are interval.")
 @click.option("--levels", default="", metavar="LOW,…,HIGH", help="Every label on offer, even one that nobody used.")
+@click.option("--lower-is-better", is_flag=True, help="For labels such as ranks, penalties or counts of errors.")
+@click.option("--lower-is-better-on", multiple=True, metavar="CRITERION", help="The same, for one criterion.")
 @click.option("--bootstrap", default=0, metavar="N", help="Add intervals from N cluster resamples.")
 @click.option("--seed", default=0, help="For the bootstrap.")
 @click.option("--min-kappa", type=float, metavar="0.7", help="What a judge’s kappa with people must clear.")
@@ -57,6 +59,7 @@ def analyze(
     units: Path | None,
     mapped: tuple[str, ...],
     levels: str,
+    lower_is_better_on: tuple[str, ...],
     **options: Any,
 ) -> None:
     """Rankings and agreement from a file of votes or labels, or from a study's bundle, with no server.
@@ -71,6 +74,7 @@ def analyze(
     from analytics import analysis
 
     _check_destinations(files, [path for path in (report, units) if path])
+    options["lower_is_better"] = options["lower_is_better"] or lower_is_better_on
     progress = ProgressLine()
     try:
         found = analysis.analyze(

@@ -73,7 +73,7 @@ def test_labels_that_cannot_be_right_are_refused_by_line(rows, options, message)
 
 
 def test_doubtful_labels_are_never_settled_in_silence():
-    assert "99, first on line 5" in codes(by_rater([1, 2, 3, 4, 99]))["stray_label"]
+    assert "11, first on line 5" in codes(by_rater([1, 2, 3, 4, 11]))["stray_label"]
     assert "such as line 3" in codes(by_rater([1, 2]) + by_rater([1]))["repeated_labels"]
     assert "case_spellings" in codes([{"case": case, "rater": "r", "label": 1} for case in ("q1", "Q1")])
 
@@ -120,7 +120,7 @@ def test_with_one_score_per_output_the_difference_is_a_paired_t_interval():
     [difference] = found["differences"]
     assert [difference["low"], difference["high"]] == pytest.approx(stats.ttest_rel(A, B).confidence_interval())
     assert difference["by_order"]["value"] == pytest.approx(np.mean((np.sign(np.subtract(A, B)) + 1) / 2))
-    assert found["verdict"] == "A scores above B."
+    assert found["verdict"].startswith("A scores above B. Higher is taken as better.")
     assert [share["count"] for share in found["systems"][0]["distribution"]] == [0, 2, 2, 4, 4]
 
 
@@ -205,14 +205,41 @@ def test_measurements_with_many_values_get_alpha_and_no_tables():
     ("labels", "stray"),
     [
         ([1, 2, 3, 4, 5, 9], "9"),
-        ([-1, 1, 2, 3, 4, 5], "-1"),
-        ([-999, *range(101)], "-999"),
+        ([-1, *range(101)], "-1"),
+        ([0, *range(70, 101)], "0"),
         ([-2, -1, 0, 1, 2], None),
         ([-1, 0, 1, 2], None),
+        ([-2, -1, 1, 2] * 10, None),
+        ([1, 2, 8, 9] * 10, None),
     ],
 )
-def test_a_code_for_no_answer_is_pointed_out(labels, stray):
+def test_a_label_that_stands_apart_but_could_be_real_is_pointed_out(labels, stray):
     assert codes(by_rater(labels)).get("stray_label", "The label None,").startswith(f"The label {stray},")
+
+
+@pytest.mark.parametrize("scale", [None, "ordinal", "interval"])
+@pytest.mark.parametrize(
+    ("others", "strays"),
+    [
+        ([1, 2, 3, 4, 5], [99]),
+        ([1, 2, 3, 4, 5], [98, 99]),
+        ([1, 2, 3, 4, 5], [-1]),
+        ([1, 2, 3, 4, 5] * 5, [9]),
+        ([1, 2, 3, 4, 5] * 5, [44]),
+        ([0, 1], [99]),
+        (list(range(101)), [-999]),
+        (list(range(101)), [999]),
+    ],
+)
+def test_a_value_far_off_the_scale_is_refused_by_line(others, strays, scale):
+    with pytest.raises(Refusal, match=f"Line {len(others) + 1}: The label “{strays[0]}” lies far off the scale"):
+        analyze(by_rater(others + strays), scale=scale)
+
+
+def test_a_far_value_is_kept_once_it_is_declared_real():
+    penalties = [0, 1, 2, 5] * 10 + [25]
+    for options in ({"scale": "ratio"}, {"levels": [0, 1, 2, 5, 25]}):
+        assert overall(by_rater(penalties), **options)["scale"]["labels"][-1] == "25"
 
 
 def test_a_level_saved_with_its_name_is_its_number():
@@ -222,7 +249,7 @@ def test_a_level_saved_with_its_name_is_its_number():
 def test_a_verdict_against_the_means_says_why():
     easy, hard = [5, 4] * 10, [1, 2] * 30
     rows = scored({"A": easy + hard, "B": [4, 3, 3, 3] * 5})
-    assert overall(rows)["verdict"] == "A scores above B."
+    assert overall(rows)["verdict"].startswith("A scores above B. ")
     assert "their means cover different cases" in codes(rows)["means_mislead"]
 
 
@@ -230,6 +257,6 @@ def test_scores_get_both_verdicts_and_one_raters_system_gets_only_the_narrow_one
     rows = [row | {"rater": rater} for rater in range(8) for row in scored({"B": B * 3})]
     found = overall(rows + [row | {"rater": 0} for row in scored({"A": A * 3})])
     assert (found["verdict"], found["verdict_for_these_raters"]) == (
-        "A and B cannot be told apart yet.",
-        "A scores above B.",
+        "A and B cannot be told apart yet. Higher is taken as better.",
+        "A scores above B. Higher is taken as better.",
     )

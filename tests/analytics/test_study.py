@@ -197,4 +197,4 @@ def test_where_lower_is_better_the_lowest_ranks_first(team):
     ]
     found = imported(team, rows, criteria=[SCALE | {"best": "lowest"}])["criteria"]["overall"]
     assert [(one["system"], one["rank"]) for one in found["systems"]] == [("Lyra", [1, 1]), ("Orion", [2, 2])]
-    assert found["verdict"] == "Lyra scores below Orion. Lower is better."
+    assert found["verdict"].startswith("Lyra scores below Orion. Lower is better.")

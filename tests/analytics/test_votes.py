@@ -187,21 +187,26 @@ def test_a_system_that_one_rater_saw_gets_no_claim_about_raters_like_them():
 def test_no_system_is_said_to_beat_one_that_clearly_wins_their_meetings():
     rows = games(*["BA"] * 190, *["AB"] * 110, *["AC"] * 2900, *["CA"] * 100, *["BC"] * 1600, *["CB"] * 1400)
     found = overall(rows)
-    assert (list(strengths(found)), found["differences"][0]["low"] > 0) == (["A", "B", "C"], True)
+    assert (list(strengths(found)), found["differences"][0]["low"]) == (["A", "B", "C"], 0)
+    assert found["differences"][0]["value"] > 0.5
     assert "A and B cannot be told apart" in found["verdict"]
     assert "B clearly wins when the two meet" in codes(rows)["reversed_head_to_head"]
 
 
 def test_a_lead_that_is_only_standing_first_is_not_claimed():
     rows = votes(*((n, "r", *("BA" if n % 11 == 0 else "AB"), "left" if n % 10 < 7 else "right") for n in range(1100)))
-    assert overall(rows)["differences"][0]["low"] > 0
+    [difference] = overall(rows)["differences"]
+    assert (difference["value"] > 0.5, difference["low"], difference["decided"]) == (True, 0, False)
     assert overall(rows)["verdict"] == "A and B cannot be told apart yet."
     assert "stood first in" in codes(rows)["position_effect"]
 
 
 def test_a_file_that_lists_winners_first_keeps_its_verdict():
     rows = games(*["AB"] * 60, *["BA"] * 10) + votes(*((f"t{case}", "r", "A", "B", "tie") for case in range(9)))
-    assert overall(rows)["verdict"] == "A beats B."
+    assert (
+        overall(rows)["verdict"]
+        == "In the view of one rater, r: A beats B. More raters are needed to speak for others."
+    )
 
 
 @pytest.mark.parametrize(("winner", "code"), [("unknown", "many_non_answers"), ("both_bad", "many_both_bad")])

@@ -37,7 +37,8 @@ def test_polling_it_is_not_peeking_and_nor_is_closing_early(team):
         crowd, choose = study.raters(20), mostly(0.8)
         for turn in range(60):
             crowd[turn % 20].answer(choose)
-    assert seen.results()["primary"]["status"] == "ahead"
+    running = seen.results()
+    assert (running["provisional"], running["primary"]["status"]) == (True, "undecided")
     gate = seen.call("GET", "gate/")
     assert (gate["status"], "lead" in gate, "%" in gate["markdown"]) == ("undecided", False, False)
     for study in (seen, sealed):

@@ -1,6 +1,7 @@
 """Adjudication, exclusion, and what settled labels go on to do."""
 
 import json
+import math
 
 import pytest
 
@@ -21,6 +22,11 @@ from tests.support.studies import (
 
 def queue(study):
     return study.call("GET", "disputes/")["results"]
+
+
+def adjudicated_systems(study, criterion):
+    cuts = study.results()["criteria"][criterion]["sensitivity"]
+    return next(cut["systems"] for cut in cuts if cut["variant"] == "with_adjudication")
 
 
 def variants(study):
@@ -52,7 +58,7 @@ def test_the_queue_is_blind(team):
     assert said[0] == ["A is better" if "merit 3" in queue(study)[0]["outputs"][0] else "B is better"]
 
 
-def test_an_adjudication_moves_the_estimate_and_not_the_agreement(team):
+def test_an_adjudication_stands_beside_the_raters_own_result(team):
     study = disputed_study(team)
     before, judgments = study.results()["criteria"]["overall"], study.judgments()
     first, second, _ = queue(study)
@@ -66,8 +72,13 @@ def test_an_adjudication_moves_the_estimate_and_not_the_agreement(team):
         before["counts"],
         judgments,
     )
-    assert after["pairs"][0]["loss"]["value"] == pytest.approx(7 / 9)  # Of Lyra.
-    assert variants(study)["as_reported"] > variants(study)["without_adjudication"] == pytest.approx(0)
+    assert (after["pairs"], after["ranking"], after["verdict"]) == (
+        before["pairs"],
+        before["ranking"],
+        before["verdict"],
+    )
+    assert variants(study)["as_reported"] == pytest.approx(0)
+    assert abs(variants(study)["with_adjudication"]) == pytest.approx(math.log(7.5 / 1.5))
     row, _ = study.every("adjudications/")
     assert (row["author"], row["rule"], row["cause"]) == ("owner@acme.example", "no_majority", "rater_error")
     assert (len(queue(study)), study.results()["study"]["adjudications"]) == (1, [{"cause": "rater_error", "units": 2}])
@@ -89,8 +100,7 @@ def test_any_form_is_settled_in_the_console_and_becomes_gold(team, criteria, rig
     page = team.console().visit(f"{study.home}review/adjudicate/")
     while page.outputs:
         page = page.send(**right(page), _cause="rater_error", _evidence="The merit.", _reason="Merit decides.")
-    found = study.results()["criteria"]["overall"]
-    assert [one["system"] for one in found.get("ranking") or found["systems"]] == ["Orion", "Lyra", "Vega"]
+    assert [entry["system"] for entry in adjudicated_systems(study, "overall")] == ["Orion", "Lyra", "Vega"]
 
     later = team.draft(exam={"items": 1}, **protocol)
     later.upload("outputs", samples.outputs(2, samples.QUALITY))
@@ -116,7 +126,7 @@ def test_an_output_has_one_standing_answer_in_the_queue_the_results_the_gold_and
     [name] = {radio["name"] for radio in page.html.select("[type=radio]")}
     page.send(**{name: 2}, _cause="rater_error", _evidence="Its tone.", _reason="It is curt.")
     assert queue(study) == []
-    means = {one["system"]: one["mean"]["value"] for one in study.results()["criteria"]["tone"]["systems"]}
+    means = {entry["system"]: entry["mean"]["value"] for entry in adjudicated_systems(study, "tone")}
     assert means == {"Orion": 5, "Vega": 3, "Lyra": 2}
     gold = list(map(json.loads, study.call("GET", "downloads/gold.jsonl").text.splitlines()))
     assert {(row[side][-2], row[f"answer.tone.{side}"]) for row in gold for side in ("first", "second")} == {
