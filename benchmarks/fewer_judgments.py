@@ -1,6 +1,6 @@
 """The planner, the looks and adaptive pairs, on simulated raters. Every decision is taken by the product's own code.
 
-    python benchmarks/fewer_judgments.py [--scale SHARE] [--data FOLDER] [plan] [looks] [adaptive] [replay]
+    python benchmarks/fewer_judgments.py [--scale SHARE] [--data FOLDER] [plan] [pilots] [looks] [adaptive] [replay]
 
 `--scale 0.2` runs a fifth of the studies. It exits 1 if a target is missed.
 """
@@ -13,7 +13,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import combinations, islice
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,7 @@ from analytics.study import looks
 from analytics.table import Coded, RatingTable, rating_table
 from studies.design import cyclic, rounds
 from studies.design.plan import Plan
+from studies.formats.turns import case_of_turn
 from studies.protocol import Protocol
 from studies.protocol_checks import validate_protocol
 
@@ -51,6 +52,15 @@ class World:
     case_sd: float = 0.8
     rater_sd: float = 0.3
     ties: float = 0.15
+    turns: int = 1  # Cases come in conversations of this many.
+    carried: float = 1  # The part of a case's variance that its whole conversation has in common.
+    skew: float = 0  # The k-th rater takes work at a rate of 1/k to this power.
+
+
+@cache
+def names_of_cases(turns: int) -> list[str]:
+    """The product knows a conversation's turns by their names."""
+    return [case_of_turn(NUMBERS[number // turns], number % turns + 1) for number in range(len(NUMBERS))]
 
 
 class Crowd:
@@ -59,6 +69,12 @@ class Crowd:
     def __init__(self, world: World, size: Size, rng: Rng) -> None:
         self.world, self.size, self.rng, systems = world, size, rng, len(world.strengths)
         self.by_case = world.strengths + rng.normal(0, world.case_sd, (size.cases, systems))
+        self.names = names_of_cases(world.turns)
+        if world.turns > 1:
+            conversation = np.arange(size.cases) // world.turns
+            by_conversation = rng.normal(0, world.case_sd, (conversation[-1] + 1, systems))[conversation]
+            by_turn = (self.by_case - world.strengths) * math.sqrt(1 - world.carried)
+            self.by_case = world.strengths + by_turn + by_conversation * math.sqrt(world.carried)
         self.by_rater = rng.normal(0, world.rater_sd, (size.raters, systems))
         if world.form != PAIRWISE:  # Hard cases, and strict raters.
             self.by_case += rng.normal(0, 1, (size.cases, 1))
@@ -67,11 +83,14 @@ class Crowd:
     def judge(self, case: Any, shown: Any) -> Batch:
         """`shown` has a row of systems for each unit. Each unit gets different raters."""
         rng, size = self.rng, self.size
-        steps = rng.integers(1, max(2, size.raters // size.per_unit), (len(case), size.per_unit)).cumsum(axis=1)
-        rater = ((rng.integers(size.raters, size=(len(case), 1)) + steps) % size.raters).ravel()
+        rater = self._raters_for(len(case)).ravel()
         case, shown = case.repeat(size.per_unit), rng.permuted(shown.repeat(size.per_unit, axis=0), axis=1)
         worth = self.by_case[case[:, None], shown] + self.by_rater[rater[:, None], shown]
-        batch = {"case": Coded(NUMBERS, case), "rater": Coded(NUMBERS, rater), "left": Coded(NAMES, shown[:, 0])}
+        batch = {
+            "case": Coded(self.names[: size.cases], case),
+            "rater": Coded(NUMBERS[: size.raters], rater),
+            "left": Coded(NAMES, shown[:, 0]),
+        }
         if self.world.form == PAIRWISE:
             answer = np.where(
                 rng.random(len(case)) < self.world.ties, 1, 2 * (rng.random(len(case)) < expit(worth @ [1, -1]))
@@ -81,6 +100,20 @@ class Crowd:
             felt = worth[:, 0] + rng.logistic(size=len(case))
             answer = np.digitize(felt, [-3, -1, 1, 3]) if self.world.form == SCALE else 1 * (felt > -1.5)
         return batch | {"answer": Coded(ANSWERS[self.world.form], answer)}
+
+    def _raters_for(self, units: int) -> np.ndarray:
+        rng, raters, per_unit = self.rng, self.size.raters, self.size.per_unit
+        if not self.world.skew:
+            steps = rng.integers(1, max(2, raters // per_unit), (units, per_unit)).cumsum(axis=1)
+            return (rng.integers(raters, size=(units, 1)) + steps) % raters
+        rates = np.arange(1.0, raters + 1) ** -self.world.skew
+        chosen = np.full((units, per_unit), -1)
+        for seat in range(per_unit):
+            waiting = np.arange(units)
+            while len(waiting):  # Whoever is on a unit already is drawn again.
+                chosen[waiting, seat] = rng.choice(raters, len(waiting), p=rates / rates.sum())
+                waiting = waiting[(chosen[waiting, :seat] == chosen[waiting, seat, None]).any(axis=1)]
+        return chosen
 
     def everything(self, cases: range) -> Batch:
         systems = range(len(self.world.strengths))
@@ -127,6 +160,9 @@ def with_looks(
     return Ending(finding.outcome, sum(len(batch["answer"]) for batch in batches), leader)
 
 
+LARGE_PILOT = Size(100_000, 3000, 5)
+
+
 @dataclass(frozen=True)
 class Design:
     name: str
@@ -141,27 +177,46 @@ class Design:
         guardrails = [{"criterion": "overall", "margin": self.margin}] if self.margin else []
         return protocol_for(self.world, candidate=NAMES[0], baseline=NAMES[1], looks=self.looks, guardrails=guardrails)
 
-    def planned(self) -> tuple[Size, float, float]:
-        """From what the product measures in a very large pilot. Gives the size, its power and the true difference."""
-        world, systems = self.world, len(self.world.strengths)
-        pilot = Crowd(world, Size(100_000, 3000, 5), np.random.default_rng(1)).everything(range(100_000))
-        results, table, scale = glance(self.protocol, [pilot])
-        results |= {"likeness": describe_likeness(table, scale, results), "counts": {"cases": 100_000, "raters": 3000}}
-        assumed = {one.name: one.value for one in assumptions_for(world.form, {}, results, "a pilot")}
+    @cached_property
+    def difference(self) -> float:
+        """The true one, from a very large study in which every rater does a little."""
+        if self.margin:
+            return 0
+        world = replace(self.world, turns=1, skew=0)
         truth = Crowd(world, Size(100_000, 100_000, 10), np.random.default_rng(2)).everything(range(100_000))
-        difference = 0 if self.margin else glance(self.protocol, [truth])[0]["candidate_lead"]["value"]
+        return glance(self.protocol, [truth])[0]["candidate_lead"]["value"]
+
+    def question_after(self, pilot: Size, rng: Rng) -> Question:
+        """With what the product measures in a pilot of this size."""
+        world, systems = self.world, len(self.world.strengths)
+        results, table, scale = glance(self.protocol, [Crowd(world, pilot, rng).everything(range(pilot.cases))])
+        counts = {"judgments": len(table.case), "cases": pilot.cases}
+        results |= {"likeness": describe_likeness(table, scale, results), "counts": counts}
+        assumed = {one.name: one.value for one in assumptions_for(world.form, {}, results, "a pilot")}
         if world.form == PASS_RATE:
-            assumed["pass_rate"] -= difference / 2
+            assumed["pass_rate"] -= self.difference / 2
         units = math.comb(systems, 2) if world.form == PAIRWISE else systems
-        question = Question(
-            self.protocol, world.form, assumed, Plan(training_gold=3, exam_gold=20), systems, units, self.margin
-        )
-        size = (
-            question.cases_for(difference, 0.8, self.raters, self.per_unit)
-            if self.raters
-            else question.smallest(difference, 0.8, self.per_unit)
-        )
-        return size, question.power(difference, size), difference
+        gold = Plan(training_gold=3, exam_gold=20)
+        return Question(self.protocol, world.form, assumed, gold, systems, units, self.margin)
+
+    def size_for(self, question: Question) -> Size | None:
+        if self.raters:
+            return question.cases_for(self.difference, 0.8, self.raters, self.per_unit)
+        return question.smallest(self.difference, 0.8, self.per_unit)
+
+    def planned(self, pilot: Size = LARGE_PILOT) -> tuple[Size, float, float]:
+        """Gives the size, its promised power and the true difference."""
+        question = self.question_after(pilot, np.random.default_rng(1))
+        size = self.size_for(question)
+        return size, question.power(self.difference, size), self.difference
+
+    def real_power(self, size: Size, studies: int, rng: Rng) -> float:
+        return float(np.mean([self.succeeds(size, rng) for _ in range(studies)]))
+
+    def powers_after(self, pilot: Size, pilots: int, studies: int, rng: Rng) -> np.ndarray:
+        """Returns the real power of the plan that each of many pilots leads to."""
+        sizes = [self.size_for(self.question_after(pilot, rng)) for _ in range(pilots)]
+        return np.array([self.real_power(size, studies, rng) for size in sizes if size])
 
     def run(self, size: Size, rng: Rng, *, naive: bool = False) -> Ending:
         crowd = Crowd(self.world, size, rng)
@@ -189,6 +244,26 @@ DESIGNS = [
     Design("A guardrail on pairs", World([0, 0]), margin=0.1),
     Design("A guardrail on a pass rate", World([0, 0], PASS_RATE), margin=0.05),
     Design("Pairs, with ten looks", PAIR, looks=10),
+    Design("Conversations of five turns", World([0.3, 0], turns=5)),
+    Design("Five turns, half in common", World([0.3, 0], turns=5, carried=0.5)),
+    Design("Five turns, on a scale", World([0.4, 0], SCALE, turns=5)),
+    Design("Five turns, only 5 raters", World([1.6, 0], turns=5), raters=5),
+    Design("Loads of 1/k", World([0.5, 0], skew=1)),
+    Design("Loads of 1/k, one rater each", World([0.6, 0], skew=1), per_unit=1),
+    Design("Loads of 1/k, a pass rate", World([0.7, 0], PASS_RATE, skew=1)),
+    Design("Loads of 1/k, only 8 raters", World([1.2, 0], skew=1), raters=8),
+    Design("Loads of 1/√k", World([0.3, 0], skew=0.5)),
+    Design("Five turns and loads of 1/k", World([0.5, 0], turns=5, skew=1)),
+    Design("A wide gap, only 4 raters", World([2.5, 0]), raters=4),
+]
+SMALL_PILOTS = [
+    (Design("Pairs", PAIR), Size(50, 12, 3)),
+    (Design("Pairs", PAIR), Size(200, 12, 3)),
+    (Design("Pairs", PAIR), Size(30, 5, 3)),
+    (Design("Pairs, strong tastes", World([0.6, 0], rater_sd=0.6)), Size(100, 12, 3)),
+    (Design("A scale of five", World([0.4, 0], SCALE)), Size(50, 12, 3)),
+    (Design("Conversations of five turns", World([0.3, 0], turns=5)), Size(100, 12, 3)),
+    (Design("Loads of 1/k", World([0.5, 0], skew=1)), Size(100, 12, 3)),
 ]
 
 
@@ -197,9 +272,20 @@ def planner(scale: float, data: Path) -> Iterator[str]:
     print(f"{'':36}{'cases':>7}{'raters':>7}{'promised':>10}{'simulated':>10}   in {studies:,} studies")
     for design in DESIGNS:
         (size, promised, _), rng = design.planned(), np.random.default_rng(0)
-        found = np.mean([design.succeeds(size, rng) for _ in range(studies)])
+        found = design.real_power(size, studies, rng)
         print(f"{design.name:36}{size.cases:7,}{size.raters:7}{promised:10.1%}{found:10.1%}")
         yield from [design.name] * bool(abs(found - promised) > 0.05)
+
+
+def small_pilots(scale: float, data: Path) -> Iterator[str]:
+    pilots, studies = max(10, round(100 * scale)), 100
+    print(f"{'The pilot':36}{'cases':>7}{'raters':>7}{'mean power':>12}{'under 60%':>11}   of {pilots} plans")
+    for design, pilot in SMALL_PILOTS:
+        powers = design.powers_after(pilot, pilots, studies, np.random.default_rng(0))
+        weak = np.mean(powers < 0.6)
+        print(f"{design.name:36}{pilot.cases:7}{pilot.raters:7}{powers.mean():12.1%}{weak:11.0%}   {len(powers)}")
+        if abs(powers.mean() - 0.8) > 0.05 or weak > 0.1:
+            yield f"{design.name}, from a pilot of {pilot.cases} cases"
 
 
 def stopping(scale: float, data: Path) -> Iterator[str]:
@@ -300,7 +386,7 @@ def _replayed(pairs: list[Any], systems: list[str], case: str, seed: int) -> tup
     return with_looks(protocol_for(PAIR, "adaptive", looks=20), len(pairs), systems, judge), len(still_in)
 
 
-PARTS = {"plan": planner, "looks": stopping, "adaptive": adaptive, "replay": replay}
+PARTS = {"plan": planner, "pilots": small_pilots, "looks": stopping, "adaptive": adaptive, "replay": replay}
 
 
 def main() -> None:

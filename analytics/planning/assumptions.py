@@ -4,13 +4,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from analytics.stats.likeness import USUAL_CASE_SHARE, USUAL_RATER_SHARE, USUAL_SHARED_SHARE
 from analytics.stats.power import Variances
 from tenancy.refusals import Refusal
-from tenancy.wording import counted, say
+from tenancy.wording import say
 
 PAIRWISE, SCALE, PASS_RATE = "pairwise", "scale", "pass_rate"
-# Those of the simulated studies in docs/statistics.md.
-USUAL = {"ties": 0.15, "sd": 1.0, "pass_rate": 0.7, "case_share": 0.2, "rater_share": 0.02, "shared_share": 0.2}
+USUAL = {
+    "ties": 0.15,
+    "sd": 1.0,
+    "pass_rate": 0.7,
+    "case_share": USUAL_CASE_SHARE,
+    "rater_share": USUAL_RATER_SHARE,
+    "shared_share": USUAL_SHARED_SHARE,
+    "load_skew": 0.5,  # The busiest of 40 raters does about three times the average.
+    "cluster_size": 1.0,
+}
+CROWD_LOAD_SKEW = 0.8  # That of LLMFAO's 124 crowd workers.
 NEEDED = {
     PAIRWISE: ("ties", "case_share", "rater_share"),
     SCALE: ("sd", "case_share", "rater_share", "shared_share"),
@@ -23,8 +33,16 @@ MEANINGS = {
     "case_share": say("{value} of the variance is a case favouring one system ({source})"),
     "rater_share": say("{value} of the variance is a rater favouring one system ({source})"),
     "shared_share": say("{value} of the variance is a case being hard for all, which cancels ({source})"),
+    "load_skew": say(
+        "{value} is the skew of raters' loads, where 0 is even and 1 gives the k-th busiest 1/k ({source})"
+    ),
+    "cluster_size": say("{value} cases make one cluster, such as the turns of a conversation ({source})"),
+    "cluster_share": say("{value} of the variance is a case's whole cluster favouring that system ({source})"),
 }
-FEWEST_CASES, FEWEST_RATERS = 8, 10
+FEWEST_CASES = 8
+PLAIN_NUMBERS = ("sd", "load_skew", "cluster_size")
+# A pilot's share of ties or passes is taken together with this many imagined answers at the usual share.
+PRIOR_ANSWERS = 10
 LEAST_NOISE, MORE_THAN_ALL = 0.05, 1.2
 
 
@@ -37,7 +55,9 @@ class Assumption:
     @property
     def text(self) -> str:
         return say(
-            MEANINGS[self.name], value=f"{self.value:{'.3g' if self.name == 'sd' else '.1%'}}", source=self.source
+            MEANINGS[self.name],
+            value=f"{self.value:{'.3g' if self.name in PLAIN_NUMBERS else '.1%'}}",
+            source=self.source,
         )
 
 
@@ -48,34 +68,56 @@ def form_of(results: Mapping[str, Any]) -> str:
 
 
 def assumptions_for(
-    form: str, given: Mapping[str, float | None], results: Mapping[str, Any] | None = None, origin: str = ""
+    form: str,
+    given: Mapping[str, float | None],
+    results: Mapping[str, Any] | None = None,
+    origin: str = "",
+    *,
+    usual: Mapping[str, float] = USUAL,
+    cluster_size: float | None = None,
 ) -> list[Assumption]:
-    """What is given comes first, then what one criterion's `results` can show, and then what is usual."""
-    seen = results["likeness"] if results and results["likeness"] and results["counts"]["cases"] >= FEWEST_CASES else {}
-    if sum(seen.get(part) or 0 for part in ("case", "rater")) > MORE_THAN_ALL:
-        # Answers that hardly vary cannot be split into shares.
-        seen = {name: value for name, value in seen.items() if name not in ("case", "rater", "shared")}
-    found = []
-    for name in NEEDED[form]:
-        value, usual = seen.get(name.removesuffix("_share")), USUAL[name]
-        if (own := given.get(name)) is not None:
-            found.append(Assumption(name, own, say("given")))
-        elif value is None or (name in ("sd", "pass_rate") and not seen["sd"]):
-            source = say("assumed, as {origin} cannot show it", origin=origin) if results else say("assumed")
-            found.append(Assumption(name, usual, source))
-        elif (
-            name == "rater_share"
-            and results
-            and (raters := results["counts"]["raters"]) < FEWEST_RATERS
-            and value < usual
-        ):
-            source = say("assumed, as {raters} cannot rule it out", raters=counted(raters, "rater"))
-            found.append(Assumption(name, usual, source))
-        else:
-            found.append(Assumption(name, value, say("from {origin}", origin=origin)))
-    if sum(one.value for one in found if one.name.endswith("_share") and one.source == "given") >= 1:
+    """What is given comes first, then what one criterion's `results` can show, and then what is usual.
+
+    A study passes the `cluster_size` of its own cases, which comes before that of any results.
+    """
+    shown = _shown_by(results, usual) if results else {}
+
+    def assume(name: str, otherwise: float) -> Assumption:
+        if (value := given.get(name)) is not None:
+            return Assumption(name, value, say("given"))
+        if name == "cluster_size" and cluster_size:
+            return Assumption(name, cluster_size, say("counted in this study's cases"))
+        if name in shown:
+            return Assumption(name, shown[name], say("from {origin}", origin=origin))
+        source = say("assumed, as {origin} cannot show it", origin=origin) if results else say("assumed")
+        return Assumption(name, otherwise, source)
+
+    assumed = {name: assume(name, usual[name]) for name in (*NEEDED[form], "load_skew")}
+    if sum(given.get(name) or 0 for name in assumed if name.endswith("_share")) >= 1:
         raise Refusal(say("The shares of the variance must add up to less than 1."))
-    return found
+    size = assume("cluster_size", usual["cluster_size"])
+    if size.value == 1:
+        return list(assumed.values())
+    # Until answers show otherwise, whatever a case favours, its whole cluster does.
+    return [*assumed.values(), size, assume("cluster_share", assumed["case_share"].value)]
+
+
+def _shown_by(results: Mapping[str, Any], usual: Mapping[str, float]) -> dict[str, float]:
+    """Returns the figures that these results can show, under the names of the assumptions."""
+    likeness, counts = results["likeness"], results["counts"]
+    if not likeness or counts["cases"] < FEWEST_CASES:
+        return {}
+    shown = {name: likeness[name] for name in ("load_skew", "cluster_size")}
+    if likeness["sd"]:
+        shown["sd"] = likeness["sd"]
+    weight = counts["judgments"] / (counts["judgments"] + PRIOR_ANSWERS)
+    for rate in ("ties", "pass_rate"):
+        if likeness[rate] is not None:
+            shown[rate] = weight * likeness[rate] + (1 - weight) * usual[rate]
+    # Answers that hardly vary cannot be split into shares.
+    if (likeness["case"] or 0) + (likeness["rater"] or 0) <= MORE_THAN_ALL:
+        shown |= {f"{part}_share": likeness[part] for part in ("case", "cluster", "rater", "shared")}
+    return {name: value for name, value in shown.items() if value is not None}
 
 
 def variances_of(form: str, assumed: Mapping[str, float], difference: float) -> Variances:
@@ -88,4 +130,7 @@ def variances_of(form: str, assumed: Mapping[str, float], difference: float) -> 
     else:
         total = 2 * assumed["sd"] ** 2
     case, rater, shared = (assumed.get(name, 0) for name in ("case_share", "rater_share", "shared_share"))
-    return Variances(total * case, total * rater, total * max(1 - case - rater - shared, LEAST_NOISE), total * shared)
+    cluster = assumed.get("cluster_share", 0)
+    case = max(case, cluster)
+    noise = max(1 - case - rater - shared, LEAST_NOISE)
+    return Variances(total * case, total * rater, total * noise, total * shared, total * cluster)

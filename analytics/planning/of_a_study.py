@@ -1,18 +1,25 @@
 """A study's plan: the power of its design, the size that it would take, and what is still needed while it runs."""
 
 import math
-from dataclasses import dataclass, replace
+from collections import Counter
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from analytics.document.choices import Cases
 from analytics.gate import series_of
 from analytics.planning import plan
-from analytics.planning.assumptions import PAIRWISE, PASS_RATE, SCALE, assumptions_for, form_of
+from analytics.planning.assumptions import CROWD_LOAD_SKEW, PAIRWISE, PASS_RATE, SCALE, USUAL, assumptions_for, form_of
 from analytics.planning.sizing import Question, Size
 from analytics.results import served_results
+from analytics.stats.likeness import typical_size
 from analytics.study.answers import LIVE
 from studies.access import study_or_404
 from studies.cost import pace_of
-from studies.models import Participant, Study
+from studies.design.sampling import NO_VALUE, slice_value
+from studies.models import Case, Participant, Study
+from studies.protocol import Protocol
 from studies.questions.base import Criterion
 from studies.questions.scale import Scale
 from studies.readiness.check import check_readiness
@@ -32,6 +39,9 @@ class Asked:
     power: float = 0.8
     raters: int | None = None
     seconds: float | None = None
+    load_skew: float | None = None
+    cluster_size: float | None = None
+    cluster_share: float | None = None
     like: str = ""  # The id of a study to take the likeness of answers from.
 
 
@@ -47,17 +57,17 @@ def plan_of_study(study: Study, member: str, asked: Asked) -> dict[str, Any]:
     joined = Participant.objects.filter(study=study, worked__gt=0).count()
     per_unit = protocol.design.judgments_per_unit
     raters = max(asked.raters or max(joined, frozen.raters_needed(protocol), protocol.design.min_raters), per_unit)
-    size = Size(frozen.cases, raters, per_unit)
+    size, cluster_size = Size(frozen.cases, raters, per_unit), _cluster_size(study, frozen.cases)
 
     def question_on(criterion: Criterion, margin: float | None = None) -> tuple[Question, Any]:
         form = _form_of(criterion)
-        assumptions = assumptions_for(form, {}, *_likeness(study, member, criterion, asked.like))
-        if form == SCALE:  # A scale's own range says more about its spread than the usual figure does.
-            span = criterion.values[-1] - criterion.values[0] if isinstance(criterion, Scale) else 1
-            assumptions = [
-                replace(one, value=span / 4) if one.name == "sd" and one.source.startswith("assumed") else one
-                for one in assumptions
-            ]
+        assumptions = assumptions_for(
+            form,
+            {"load_skew": asked.load_skew, "cluster_size": asked.cluster_size, "cluster_share": asked.cluster_share},
+            *_likeness(study, member, criterion, asked.like),
+            usual=_usual_for(protocol, criterion),
+            cluster_size=cluster_size,
+        )
         values, seconds = {one.name: one.value for one in assumptions}, asked.seconds or pace_of(study)[0]
         return Question(
             protocol, form, values, frozen, len(frozen.balance), frozen.units / frozen.cases, margin, seconds
@@ -95,6 +105,28 @@ def plan_of_study(study: Study, member: str, asked: Asked) -> dict[str, Any]:
 
 def _form_of(criterion: Criterion) -> str:
     return PAIRWISE if criterion.compares else PASS_RATE if criterion.form in ("category", "outcome") else SCALE
+
+
+def _usual_for(protocol: Protocol, criterion: Criterion) -> dict[str, float]:
+    """A scale's own range says more about its spread than the usual figure does, and so does who rates about loads."""
+    span = criterion.values[-1] - criterion.values[0] if isinstance(criterion, Scale) else 1
+    usual = USUAL | {"sd": span / 4}
+    if protocol.population.raters in ("crowd", "users"):
+        usual["load_skew"] = CROWD_LOAD_SKEW
+    return usual
+
+
+def _cluster_size(study: Study, judged: int) -> float:
+    """Returns the typical size of a cluster among the `judged` cases, with clusters as the results will count them."""
+    field, cases = study.protocol.design.cluster, Case.objects.filter(study=study)
+    declared = {}
+    if field != "case":
+        values = ((key, slice_value(slices, field)) for key, slices in cases.values_list("key", "slices").iterator())
+        declared = {key: value for key, value in values if value != NO_VALUE}
+    sizes = Counter(map(Cases(cluster=declared).cluster_of, cases.values_list("key", flat=True).iterator()))
+    # A sample of the cases keeps each of a case's companions with this chance.
+    kept = (judged - 1) / max(sizes.total() - 1, 1)
+    return 1 + (typical_size(np.array(list(sizes.values()), dtype=float)) - 1) * kept
 
 
 def _difference(question: Question, asked: Asked, declared: float | None) -> float:

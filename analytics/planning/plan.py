@@ -7,7 +7,6 @@ from typing import Any
 
 from analytics.planning.assumptions import PAIRWISE, PASS_RATE, Assumption
 from analytics.planning.sizing import MOST_CASES, Question, Size, least
-from analytics.stats.means import FEW_CASES
 from raters.money import format_money, major_units
 from studies.design.rounds import cases_by_look
 from tenancy.refusals import Refusal
@@ -15,6 +14,8 @@ from tenancy.wording import counted, listed, paragraph, say
 
 MOST_PER_UNIT = 25
 FEWEST_EACH = 20  # Judgments, for a further rater to be worth their exam.
+# The share of the tasks that a limit on each rater's load must save to be worth a mention.
+WORTH_A_LIMIT = 0.15
 
 
 def plan_for(
@@ -30,6 +31,7 @@ def plan_for(
 ) -> dict[str, Any]:
     """With no `difference` it works backwards, from the budget, the judgments or the cases."""
     per_unit, advice, reachable = question.protocol.design.judgments_per_unit, list[str](), True
+    on_loads: list[str] = []
     if raters and raters < per_unit:
         raise Refusal(
             say("Each unit gets {per_unit} different raters, so it takes at least that many.", per_unit=per_unit)
@@ -49,6 +51,8 @@ def plan_for(
     else:
         if abs(difference) > question.largest_difference or difference + (question.margin or 0) <= 0:
             raise Refusal(_impossible(question))
+        if not (cases and raters):
+            question = _allowing_for_loads(question, difference, target, on_loads)
         size, reachable = _size_for(question, difference, target, cases, raters, advice)
         if affordable and question.power(difference, affordable) < target:
             reachable = False
@@ -62,7 +66,7 @@ def plan_for(
         "margin": question.margin,
         **figures_of(question, difference, size),
         "reachable": reachable,
-        "advice": [*advice, *_remarks(question, size)],
+        "advice": [*advice, *on_loads, *_remarks(question, size)],
         "assumptions": [asdict(one) | {"text": one.text} for one in assumptions],
     }
 
@@ -70,9 +74,13 @@ def plan_for(
 def figures_of(question: Question, difference: float, size: Size) -> dict[str, Any]:
     effort, pay = question.effort(size), question.protocol.pay
     is_priced = pay and (question.seconds or not (pay.per_hour or pay.hourly_floor))
+    sample = question.sample(size)
     return {
         "cases": size.cases,
+        "clusters": round(sample.clusters),
         "raters": size.raters,
+        "effective_raters": round(sample.effective_raters, 1),
+        "max_per_rater": question.protocol.design.max_per_rater,
         "judgments_per_unit": size.per_unit,
         "judgments": question.judgments(size),
         "tasks": effort.tasks,
@@ -144,6 +152,37 @@ def _impossible(question: Question) -> str:
             most=(1 + most) / 2,
         )
     return say("Give a difference above {fewest:zg} and at most {most:g}.", fewest=fewest, most=most)
+
+
+def _allowing_for_loads(question: Question, difference: float, target: float, advice: list[str]) -> Question:
+    """Returns the question to plan for: as it is or, if a few raters would do nearly all, with a limit on each."""
+    design = question.protocol.design
+    if design.max_per_rater or not question.assumed["load_skew"]:
+        return question
+    limited = question.with_even_loads(difference, target, design.judgments_per_unit)
+    size = limited and limited.smallest(difference, target, design.judgments_per_unit)
+    if not (limited and size):
+        return question
+    limit = limited.protocol.design.max_per_rater
+    unlimited = question.smallest(difference, target, design.judgments_per_unit)
+    if unlimited is None:
+        advice.append(
+            say(
+                "The busiest raters would do so much of the work that no number of others is enough. This plan holds "
+                "only if you set max_per_rater to {limit}.",
+                limit=limit,
+            )
+        )
+        return limited
+    if limited.burden(size) <= (1 - WORTH_A_LIMIT) * question.burden(unlimited):
+        advice.append(
+            say(
+                "Even loads cost less. With max_per_rater set to {limit}, {size} are enough.",
+                limit=limit,
+                size=_cases_and_raters(size),
+            )
+        )
+    return question
 
 
 def _size_for(
@@ -225,7 +264,7 @@ def _best_within(
         for count in [raters] if raters else question.rater_counts(per_unit):
             most = (least(lambda n, count=count: is_over(Size(n, count, per_unit)), 1, MOST_CASES) or MOST_CASES) - 1  # type: ignore[misc]
             size = Size(min(most, cases or most), count, per_unit)
-            if size.cases < FEW_CASES or (
+            if size.cases < question.fewest_cases or (
                 not raters and question.judgments(size) < FEWEST_EACH * count and count > fewest
             ):
                 return
@@ -239,7 +278,7 @@ def _best_within(
             say(
                 "{amount} would not cover {count} cases, with the raters' training and exams.",
                 amount=amount,
-                count=FEW_CASES,
+                count=question.fewest_cases,
             )
         )
     return found
@@ -256,6 +295,11 @@ def _what_it_buys(question: Question, difference: float, target: float, size: Si
 
 
 def _remarks(question: Question, size: Size) -> Iterator[str]:
+    if question.cluster_size > 1:
+        yield say(
+            "The cases count as {clusters:,} independent ones. Further cases must come from new clusters.",
+            clusters=round(question.sample(size).clusters),
+        )
     if question.systems > 2 and question.margin is None:
         yield say(
             "This is for one pair among {systems} systems, allowing for the comparison of every pair.",

@@ -2,13 +2,14 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from analytics.planning.assumptions import PAIRWISE, PASS_RATE, variances_of
+from analytics.stats.loads import shares_of_work
 from analytics.stats.means import FEW_CASES
-from analytics.stats.power import power
+from analytics.stats.power import Sample, power
 from analytics.stats.spending import levels_at
 from studies.design.effort import Effort, effort_of
 from studies.design.plan import Plan
@@ -17,6 +18,8 @@ from studies.protocol import Protocol
 MOST_CASES, MOST_RATERS = 3_000_000, 20_000
 # With no exam, a further rater still has to be found and to read the instructions.
 TASKS_TO_RECRUIT = 5
+# A limit on each rater's tasks leaves this much room above an even share, so that the slowest need not do theirs.
+ROOM_UNDER_LIMIT = 1.5
 
 
 @dataclass(frozen=True)
@@ -61,13 +64,33 @@ class Question:
         return power(
             effect,
             parts,
-            size.cases,
-            size.raters,
-            size.per_unit,
+            self.sample(size),
             self.alpha,
-            by_rater=by_rater and size.raters > 1,
+            by_rater=by_rater,
             logit=self.form == PAIRWISE and self.margin is None,
         )
+
+    @property
+    def cluster_size(self) -> float:
+        return self.assumed.get("cluster_size", 1)
+
+    @property
+    def fewest_cases(self) -> int:
+        return math.ceil(FEW_CASES * self.cluster_size)
+
+    def sample(self, size: Size) -> Sample:
+        most = self._most_work / self.judgments(size)
+        loads = shares_of_work(size.raters, size.per_unit, self.assumed["load_skew"], most)
+        return Sample(size.cases, min(self.cluster_size, size.cases), size.per_unit, loads)
+
+    def with_even_loads(self, difference: float, target: float, per_unit: int) -> "Question | None":
+        """Returns this question under a `max_per_rater` that keeps the loads nearly even, if any size can answer it."""
+        size = replace(self, assumed={**self.assumed, "load_skew": 0}).smallest(difference, target, per_unit)
+        if size is None:
+            return None
+        limit = math.ceil(ROOM_UNDER_LIMIT * self.judgments(size) / size.raters)
+        design = self.protocol.design.model_copy(update={"max_per_rater": limit})
+        return replace(self, protocol=self.protocol.model_copy(update={"design": design}))
 
     def judgments(self, size: Size) -> int:
         return math.ceil(size.cases * self.units_per_case) * size.per_unit
@@ -82,21 +105,32 @@ class Question:
             count = max(count + 1, round(count * 1.06))
 
     def cases_for(self, difference: float, target: float, raters: int, per_unit: int) -> Size | None:
-        found = least(
-            lambda cases: self.power(difference, Size(cases, raters, per_unit)) >= target, FEW_CASES, MOST_CASES
-        )
-        return Size(found, raters, per_unit) if found else None
+        """It counts in whole clusters."""
 
-    def cheapest(self, sizes: Iterator[Size | None]) -> Size | None:
+        def size_of(clusters: int) -> Size:
+            return Size(math.ceil(clusters * self.cluster_size), raters, per_unit)
+
+        most = max(FEW_CASES, math.floor(MOST_CASES / self.cluster_size))
+        clusters = least(lambda count: self.power(difference, size_of(count)) >= target, FEW_CASES, most)
+        return size_of(clusters) if clusters else None
+
+    def burden(self, size: Size) -> int:
+        """What sizes are compared by: their tasks, and the finding of their raters."""
+        return self.effort(size).tasks + TASKS_TO_RECRUIT * size.raters
+
+    def cheapest(self, sizes: Iterable[Size | None]) -> Size | None:
         """Among those that its raters can do, and that leave each of them some work."""
-        most = self.protocol.design.max_per_rater or math.inf
-        fitting = (one for one in sizes if one and one.raters <= self.judgments(one) <= most * one.raters)
-        return min(fitting, key=lambda one: self.effort(one).tasks + TASKS_TO_RECRUIT * one.raters, default=None)
+        most = self._most_work
+        fitting = (size for size in sizes if size and size.raters <= self.judgments(size) <= most * size.raters)
+        return min(fitting, key=self.burden, default=None)
 
     def smallest(self, difference: float, target: float, per_unit: int) -> Size | None:
-        return self.cheapest(
-            self.cases_for(difference, target, raters, per_unit) for raters in self.rater_counts(per_unit)
-        )
+        best: Size | None = None
+        for raters in self.rater_counts(per_unit):
+            if best and self.burden(Size(1, raters, per_unit)) > self.burden(best):
+                break  # These raters cost more before they have judged anything.
+            best = self.cheapest([best, self.cases_for(difference, target, raters, per_unit)])
+        return best
 
     def detectable(self, target: float, size: Size) -> float | None:
         """The smallest difference that it finds, or for a guardrail the smallest margin."""
@@ -109,6 +143,10 @@ class Question:
 
         found = least(is_found, 1, steps)
         return largest * found / steps if found else None
+
+    @cached_property
+    def _most_work(self) -> float:
+        return self.gold.most_work(self.protocol)
 
     @property
     def _worth_of_a_case(self) -> float:

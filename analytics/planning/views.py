@@ -14,6 +14,7 @@ from rest_framework.response import Response
 from analytics.gate import gate_for, history_of
 from analytics.planning.of_a_study import Asked, plan_of_study
 from analytics.report import charts
+from analytics.stats.loads import MOST_SKEW
 from studies.access import study_or_404
 from studies.models import Study
 from tenancy.api.base import MemberView, problems_in
@@ -23,6 +24,7 @@ from tenancy.refusals import Refusal
 from tenancy.wording import say
 
 MOST_OFFERED = 50
+MOST_CLUSTER_SIZE = 100_000
 
 
 class PlanInput(serializers.Serializer):
@@ -32,6 +34,15 @@ class PlanInput(serializers.Serializer):
     power = serializers.FloatField(required=False, min_value=0.5, max_value=0.99)
     raters = serializers.IntegerField(required=False, min_value=1, max_value=20_000)
     seconds = serializers.FloatField(required=False, min_value=1, max_value=86_400, help_text="For one task.")
+    load_skew = serializers.FloatField(
+        required=False, min_value=0, max_value=MOST_SKEW, help_text="0 for even loads, 1 if the k-th busiest does 1/k."
+    )
+    cluster_size = serializers.FloatField(
+        required=False, min_value=1, max_value=MOST_CLUSTER_SIZE, help_text="By default that of the study's cases."
+    )
+    cluster_share = serializers.FloatField(
+        required=False, min_value=0, max_value=0.95, help_text="Of the variance: a whole cluster favouring one system."
+    )
     like = serializers.UUIDField(required=False, help_text="A study to take the likeness of answers from.")
 
 
@@ -82,6 +93,7 @@ def plan_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     try:
         found = plan_of_study(study, str(request.member), _asked(request.GET))
         context |= {"plan": found, "chart": charts.power_curves(found["curves"], found["design"], found["target"])}
+        context["assumed"] = {entry["name"]: entry["value"] for entry in found["needed"]["assumptions"]}
     except Refusal as refusal:
         context["problems"] = refusal.problems
     return render(request, "analytics/plan.html", context)

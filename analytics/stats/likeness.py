@@ -1,13 +1,25 @@
-"""How alike answers are within a case and within a rater, by the method of moments. A plan starts from these."""
+"""How alike answers are within a case, a cluster and a rater. A plan starts from these shares of the variance.
+
+Each is estimated by the method of moments, and then shrunk toward the usual share. A small pilot often shows no
+difference between raters by chance, and a plan that believed it would ask for far too few.
+"""
 
 from dataclasses import dataclass
+from functools import cache
+from itertools import combinations
+from typing import Any
 
 import numpy as np
 
-from analytics.stats.codes import count_of, renumbered, summed
+from analytics.stats.codes import count_of, per_group, renumbered, summed
 from analytics.stats.estimate import Codes, Floats
 
 FEWEST_PAIRS = 20
+# Those of the simulated studies in docs/statistics.md.
+USUAL_CASE_SHARE, USUAL_RATER_SHARE, USUAL_SHARED_SHARE = 0.2, 0.02, 0.2
+# Before any answers, a share is lognormal around the usual one, with this standard deviation of its logarithm.
+PRIOR_SPREAD = 1.0
+POSSIBLE_SHARES = np.geomspace(1e-4, 0.99, 2000)
 
 
 @dataclass(frozen=True)
@@ -15,37 +27,113 @@ class Likeness:
     """Shares of one answer's variance. None where too few answers have that in common."""
 
     sd: float
-    case: float | None  # This case favours this system.
-    rater: float | None  # This rater favours this system.
-    shared: float | None  # This case is hard for every system.
+    case: float | None = None  # This case favours this system.
+    cluster: float | None = None  # The part of `case` that all the cases of a cluster have in common.
+    rater: float | None = None  # This rater favours this system.
+    shared: float | None = None  # This case is hard for every system.
 
 
-def likeness(residuals: Floats, subject: Codes, case: Codes, rater: Codes, *, are_scores: bool) -> Likeness:
-    """A subject is a pair of systems for votes, and a system for scores."""
-    variance = float(residuals @ residuals) / max(len(residuals), 1)
-    if variance < 1e-12:
-        return Likeness(0, None, None, None)
+@dataclass(frozen=True)
+class _Correlation:
+    """Between the two answers of some kind of pair."""
 
-    def squares(*keys: Codes) -> np.ndarray:
-        group = renumbered(*keys)
-        return np.array([(summed(group, values) ** 2).sum() for values in (residuals, None)])
-
-    def share(within: np.ndarray, but_not: np.ndarray) -> float | None:
-        products, pairs = within - but_not
-        return float(products / pairs / variance) if pairs >= 2 * FEWEST_PAIRS else None
-
-    unit, taste, cell = squares(case, subject), squares(rater, subject), squares(case, subject, rater)
-    by_case, by_rater = share(unit, cell), share(taste, cell)
-    shared, severity = (share(squares(case), unit), share(squares(rater), taste)) if are_scores else (0.0, 0.0)
-    by_case = None if by_case is None else by_case - (shared or 0)
-    raters, cases = count_of(renumbered(rater)), count_of(renumbered(case))
-    if by_rater is None or severity is None or raters < 2:
-        return Likeness(variance**0.5, _within_0_and_1(by_case), None, _within_0_and_1(shared))
-    # The residuals are from fitted means, which took up a part of each rater's taste.
-    fitted = max(by_case or 0, 0) / cases + count_of(renumbered(subject)) / len(residuals)
-    by_rater = (by_rater - severity + fitted) * raters / (raters - 1)
-    return Likeness(variance**0.5, *map(_within_0_and_1, (by_case, by_rater, shared)))
+    value: float
+    pairs: float  # The effective number, in both orders.
+    groups: float  # The effective number of cases, clusters or raters that the pairs come from.
+    lost: float  # The part of the true correlation that the fitted means take up.
 
 
-def _within_0_and_1(share: float | None) -> float | None:
-    return None if share is None else min(max(share, 0), 1)
+class _Answers:
+    def __init__(self, standardized: Floats, **keys: Codes) -> None:
+        self.values, self.keys = standardized, keys
+        self._grouped = cache(self._group_by)
+
+    def correlation(self, same: tuple[str, ...], different: tuple[str, ...], usual: float) -> _Correlation | None:
+        """Over the pairs of answers that agree in every key of `same`, and in none of `different`.
+
+        The first key is the source. Pairs from a source with many answers weigh less, as they tell of that one alone.
+        """
+        group, sizes, _ = self._grouped(frozenset(same))
+        products, pairs = np.zeros((2, len(sizes)))
+        for count in range(len(different) + 1):  # By inclusion and exclusion.
+            for also_same in combinations(different, count):
+                part, part_sizes, sums = self._grouped(frozenset(same + also_same))
+                group_of_part = per_group(part, group)
+                products += (-1) ** count * summed(group_of_part, sums**2)
+                pairs += (-1) ** count * summed(group_of_part, part_sizes**2)
+        if pairs.sum() < 2 * FEWEST_PAIRS:
+            return None
+        source = per_group(group, self.keys[same[0]])
+        answers = summed(source, sizes)
+        weights = (1 + usual * answers / count_of(self.keys["subject"]))[source] ** -2.0
+        weights /= weights @ pairs
+        parts, loads = weights * pairs, answers / answers.sum()
+        lost = 2 * parts @ loads[source] - loads @ loads
+        return _Correlation(weights @ products, 1 / (weights @ parts), 1 / (parts @ parts), lost)
+
+    def _group_by(self, names: frozenset[str]) -> tuple[Codes, Floats, Floats]:
+        group = renumbered(*(self.keys[name] for name in sorted(names)))
+        return group, summed(group, None), summed(group, self.values)
+
+
+def likeness(
+    residuals: Floats, subject: Codes, case: Codes, cluster: Codes, rater: Codes, *, fitted: int, are_scores: bool
+) -> Likeness:
+    """A subject is a pair of systems for votes, and a system for scores. Codes run from 0 without gaps.
+
+    `fitted` is the number of strengths or means that were fitted to get the residuals.
+    """
+    sd = float(np.sqrt(np.mean(residuals**2)))
+    if sd < 1e-6:
+        return Likeness(0)
+    answers = _Answers(residuals / sd, subject=subject, case=case, cluster=cluster, rater=rater)
+    subjects, is_clustered = count_of(subject), count_of(cluster) < count_of(case)
+    # Scores of different systems are compared, which uses up one system's worth of the groups.
+    independent = 1 - 1 / subjects if are_scores and subjects > 1 else 1
+
+    def for_all_systems(source: str, different: tuple[str, ...], usual: float) -> _Correlation | None:
+        return answers.correlation((source,), ("subject", *different), usual) if are_scores else None
+
+    def favour(source: str, different: tuple[str, ...], usual: float, others_in_mean: float) -> float | None:
+        """The share that is `source` favouring one system. Other sources add `others_in_mean` to a fitted mean."""
+        within = answers.correlation((source, "subject"), different, usual)
+        across = for_all_systems(source, different, usual)
+        # Where each rater scores one system, their taste cannot be told from their severity.
+        if within is None or within.lost > 0.9 or (are_scores and source == "rater" and across is None):
+            return None
+        estimate = (within.value - (across.value if across else 0) + others_in_mean) / (1 - within.lost)
+        return _shrunk(estimate, within, max(within.groups * independent - 1, 1), usual)
+
+    noise_in_mean = fitted / len(residuals)
+    by_case = favour("case", ("rater",), USUAL_CASE_SHARE, noise_in_mean)
+    by_cluster = None
+    if is_clustered:
+        by_cluster = favour("cluster", ("case", "rater"), by_case or USUAL_CASE_SHARE, noise_in_mean)
+    cases_in_mean = (by_case or 0) / count_of(cluster)
+    by_rater = favour(
+        "rater", ("cluster" if is_clustered else "case",), USUAL_RATER_SHARE, noise_in_mean + cases_in_mean
+    )
+    shared = None if are_scores else 0.0
+    if difficulty := for_all_systems("case", ("rater",), USUAL_SHARED_SHARE):
+        shared = _shrunk(difficulty.value, difficulty, max(difficulty.groups - 1, 1), USUAL_SHARED_SHARE)
+    return Likeness(sd, by_case, by_cluster, by_rater, shared)
+
+
+def typical_size(sizes: Floats) -> float:
+    """Returns the size of the average case's cluster. The cases divided by it are the effective number of clusters."""
+    return float(sizes @ sizes / sizes.sum())
+
+
+def _shrunk(estimate: float, evidence: _Correlation, degrees: float, usual: float) -> float:
+    """Returns the share's posterior mean. The variance between groups varies as a chi-square on `degrees`."""
+    shares = POSSIBLE_SHARES
+    noise = np.sqrt(evidence.groups / evidence.pairs)  # About one over the answers in a group.
+
+    def between_over_within(share: Any) -> Any:
+        return share / (1 - share) + noise
+
+    observed = max(between_over_within(min(estimate, shares[-1])), noise / 100)
+    relative = observed / between_over_within(shares)
+    log_likelihood = degrees / 2 * (np.log(relative) - relative)
+    log_posterior = log_likelihood - (np.log(shares / usual) / PRIOR_SPREAD) ** 2 / 2
+    return float(np.average(shares, weights=np.exp(log_posterior - log_posterior.max())))

@@ -1,11 +1,13 @@
 """The chance that the default interval excludes zero, for a difference between two systems."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy import special
 
-from analytics.stats.estimate import t_quantile
+from analytics.stats.estimate import Floats, t_quantile
+from analytics.stats.means import MIN_EFFECTIVE_RATERS
 
 QUANTILES = (np.arange(24) + 0.5) / 24
 
@@ -18,40 +20,85 @@ class Variances:
     rater: float
     noise: float
     shared: float = 0  # A case's own difficulty. It cancels, but not within one rater's answers.
+    cluster: float = 0  # The part of `case` that all the cases of a cluster have in common.
 
 
-def power(
-    effect: float,
-    parts: Variances,
-    cases: int,
-    raters: int,
-    per_unit: int,
-    alpha: float,
-    *,
-    by_rater: bool,
-    logit: bool,
-) -> float:
+@dataclass(frozen=True)
+class Sample:
+    cases: int
+    cluster_size: float
+    per_unit: int
+    loads: Floats  # Each rater's expected share of the judgments.
+
+    @property
+    def answers(self) -> int:
+        return self.cases * self.per_unit
+
+    @property
+    def clusters(self) -> float:
+        return self.cases / self.cluster_size
+
+    @property
+    def same_rater(self) -> float:
+        """The chance that two judgments of different units come from one rater."""
+        return float(self.loads @ self.loads)
+
+    @property
+    def unseen(self) -> float:
+        """The share of the units that the rater of a typical judgment does not judge."""
+        return max(1 - self.per_unit * self.same_rater, 0)
+
+    @property
+    def effective_raters(self) -> float:
+        """Chance makes the real loads a little less even than the expected ones."""
+        return 1 / (self.same_rater + self.unseen / self.answers)
+
+
+def power(effect: float, parts: Variances, sample: Sample, alpha: float, *, by_rater: bool, logit: bool) -> float:
     """It averages over the interval's own width, which with few raters varies much from study to study."""
-    answers, unseen = cases * per_unit, 1 - per_unit / raters
-    by_case = parts.case / cases + (parts.noise + parts.rater * unseen) / answers
-    width = by_case * _relative_chi_square(cases - 1)[:, None]
-    spread, degrees = by_case, cases - 1.0
+    answers, unseen, raters = sample.answers, sample.unseen, sample.effective_raters
+    of_cases = parts.cluster / sample.clusters + (parts.case - parts.cluster) / sample.cases
+    by_case = of_cases + (parts.noise + parts.rater * unseen) / answers
+    width = by_case * _relative_chi_square(sample.clusters - 1)[:, None]
+    spread, degrees = by_case, sample.clusters - 1
     if by_rater:
-        effective = raters / (1 + (raters - per_unit) / answers)  # By chance, some get more of the work.
-        spread = parts.case / cases + parts.rater / effective + parts.noise / answers
-        degrees = min(cases, effective) - 1
-        own = (
-            parts.rater / effective
-            + (parts.noise + (parts.case + parts.shared) * unseen * raters / (raters - 1)) / answers
-        )
-        cell = (parts.rater + parts.noise + parts.case + parts.shared * unseen) / answers
-        raters_own = own * _relative_chi_square(raters - 1)
-        width = np.maximum(width + np.maximum(raters_own - cell, 0), raters_own)
+        if raters < MIN_EFFECTIVE_RATERS:  # One rater cannot speak for others.
+            return 0
+        spread = of_cases + parts.rater / raters + parts.noise / answers
+        degrees = min(sample.clusters, raters) - 1
+        others_in_cell = (sample.cluster_size - 1) * (1 - unseen)  # A rater's further answers on one cluster.
+        cell = parts.rater + parts.noise + parts.case + parts.shared * unseen
+        cell += others_in_cell * (parts.cluster + parts.rater)
+        between_raters = _variance_by_rater(parts, sample)
+        width = np.maximum(width + np.maximum(between_raters - cell / answers, 0), between_raters)
     needed = t_quantile(alpha, degrees) * np.sqrt(width)
     if logit:  # On the scale of strengths, a large lead has a larger error, so it takes a little more.
         needed *= 1 + 2 / 3 * np.minimum(needed, 1) ** 2
     return float(special.ndtr((effect - needed) / np.sqrt(spread)).mean())
 
 
-def _relative_chi_square(degrees: int) -> np.ndarray:
-    return special.chdtri(max(degrees, 1), QUANTILES) / max(degrees, 1)
+def _variance_by_rater(parts: Variances, sample: Sample) -> Floats:
+    """Returns quantiles of the variance that clustering by rater will estimate, by Satterthwaite's approximation.
+
+    That estimate is the sum of squares of the raters' totals, each less its share of the grand total. Where a few
+    raters do much of the work, it is both smaller and less steady than their number suggests.
+    """
+    loads, same_rater = sample.loads, sample.same_rater
+    by_chance = parts.rater + (parts.case + parts.shared) / (1 - same_rater)
+    totals = loads**2 * parts.rater + loads * (parts.noise + by_chance * sample.unseen) / sample.answers
+    # The centred totals have the covariance diag(totals) - loads·offsetsᵀ - offsets·loadsᵀ.
+    offsets = totals - totals.sum() * loads / 2
+    trace = totals.sum() - 2 * loads @ offsets
+    trace_of_square = totals @ totals - 4 * (totals * loads) @ offsets
+    trace_of_square += 2 * (loads @ offsets) ** 2 + 2 * same_rater * offsets @ offsets
+    return trace / (1 - same_rater) * _relative_chi_square(trace**2 / trace_of_square)
+
+
+def _relative_chi_square(degrees: float) -> Floats:
+    """A search for a size asks thousands of times, so the degrees are rounded for the cache."""
+    return _chi_square_quantiles(float(f"{max(degrees, 1):.3g}"))
+
+
+@lru_cache(maxsize=4096)
+def _chi_square_quantiles(degrees: float) -> Floats:
+    return special.chdtri(degrees, QUANTILES) / degrees

@@ -56,6 +56,10 @@ SHARE, COUNT = Number(0, 0.95), click.IntRange(1, 10**7)
 @click.option("--case-share", type=SHARE, help="Of the variance: a case favouring one system.")
 @click.option("--rater-share", type=SHARE, help="Of the variance: a rater favouring one system.")
 @click.option("--shared-share", type=SHARE, help="Of the variance of scores: a case being hard for all.")
+@click.option("--cluster-size", type=Number(1, 100_000), help="Cases that go together, as a conversation's turns do.")
+@click.option("--cluster-share", type=SHARE, help="Of the variance: a whole cluster favouring one system.")
+@click.option("--load-skew", type=Number(0, 2), help="0 if raters do even shares, 1 if the k-th busiest does 1/k.")
+@click.option("--max-per-rater", type=COUNT, help="A limit on each rater's tasks, which evens their loads.")
 @click.option("--systems", type=click.IntRange(2, 1000), default=2, show_default=True)
 @click.option("--per-unit", type=click.IntRange(1, 1000), default=3, show_default=True, help="Raters for each unit.")
 @click.option("--looks", type=click.IntRange(1, 50), default=1, show_default=True)
@@ -76,6 +80,7 @@ def plan(as_json: bool, **given: Any) -> None:
 
     \b
     juryroom plan --win-rate 0.55 --seconds 40 --per-task 0.15
+    juryroom plan --win-rate 0.6 --cluster-size 5 --load-skew 1
     juryroom plan --difference 0.2 --sd 1
     juryroom plan --margin 0.03 --pass-rate 0.9
     juryroom plan --budget 900 --per-task 0.15 --from pilot.csv
@@ -147,7 +152,11 @@ def _protocol(given: dict[str, Any]) -> Any:
         {
             "title": "A plan",
             "criteria": [{"key": "overall"}],
-            "design": {"judgments_per_unit": given["per_unit"], "pairs": "adaptive" if given["adaptive"] else "all"},
+            "design": {
+                "judgments_per_unit": given["per_unit"],
+                "pairs": "adaptive" if given["adaptive"] else "all",
+                "max_per_rater": given["max_per_rater"],
+            },
             "exam": {"items": given["exam_items"]},
             "checks": {"hidden_gold": given["hidden_gold"], "repeats": given["repeats"]},
             "pay": rates | {"currency": given["currency"]} if rates else None,
@@ -156,10 +165,17 @@ def _protocol(given: dict[str, Any]) -> Any:
     )
 
 
+def _raters_in_words(plan: dict[str, Any]) -> str:
+    limit = f" with at most {plan['max_per_rater']:,} tasks each" if plan["max_per_rater"] else ""
+    effective = round(plan["effective_raters"])
+    worth = f", whose uneven loads make them count as {effective:,}" if effective < plan["raters"] else ""
+    return f"{plan['raters']:,}{limit}{worth}"
+
+
 def _in_words(found: dict[str, Any]) -> str:
     rows = [
         ("Cases", f"{found['cases']:,}"),
-        ("Raters", f"{found['raters']:,}"),
+        ("Raters", _raters_in_words(found)),
         ("Judgments", f"{found['judgments']:,}, at {found['judgments_per_unit']} for each unit"),
         ("Tasks", f"{found['tasks']:,}, with training, exams, hidden gold, repeats and review"),
         ("Hours", "Give --seconds for this" if found["hours"] is None else f"{found['hours']:,}"),
