@@ -255,6 +255,10 @@ DESIGNS = [
     Design("Loads of 1/√k", World([0.3, 0], skew=0.5)),
     Design("Five turns and loads of 1/k", World([0.5, 0], turns=5, skew=1)),
     Design("A wide gap, only 4 raters", World([2.5, 0]), raters=4),
+    Design("A wide gap, only 3 raters", World([2.5, 0]), raters=3),
+    Design("A wide gap, no ties", World([2.2, 0], ties=0), raters=5),
+    Design("A wide gap on a scale", World([2.2, 0], SCALE), raters=5),
+    Design("A wide gap in pass rates", World([0.5, -2], PASS_RATE), raters=5),
 ]
 SMALL_PILOTS = [
     (Design("Pairs", PAIR), Size(50, 12, 3)),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from analytics.stats.likeness import USUAL_CASE_SHARE, USUAL_RATER_SHARE, USUAL_SHARED_SHARE
-from analytics.stats.power import Variances
+from analytics.stats.power import LEAST_VARIANCE, Variances
 from tenancy.refusals import Refusal
 from tenancy.wording import say
 
@@ -123,10 +123,10 @@ def _shown_by(results: Mapping[str, Any], usual: Mapping[str, float]) -> dict[st
 def variances_of(form: str, assumed: Mapping[str, float], difference: float) -> Variances:
     """In the terms of a guardrail's margin: for votes, the share of wins less that of losses."""
     if form == PAIRWISE:
-        total = max(1 - assumed["ties"] - difference**2, 0.01)
+        total = max(1 - assumed["ties"] - difference**2, LEAST_VARIANCE)
     elif form == PASS_RATE:
         rates = (assumed["pass_rate"], min(assumed["pass_rate"] + difference, 1))
-        total = max(sum(rate * (1 - rate) for rate in rates), 0.01)
+        total = max(sum(rate * (1 - rate) for rate in rates), LEAST_VARIANCE)
     else:
         total = 2 * assumed["sd"] ** 2
     case, rater, shared = (assumed.get(name, 0) for name in ("case_share", "rater_share", "shared_share"))

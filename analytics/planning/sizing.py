@@ -67,7 +67,7 @@ class Question:
             self.sample(size),
             self.alpha,
             by_rater=by_rater,
-            logit=self.form == PAIRWISE and self.margin is None,
+            ties=self.assumed["ties"] if self.form == PAIRWISE and self.margin is None else None,
         )
 
     @property

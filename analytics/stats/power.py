@@ -10,6 +10,8 @@ from analytics.stats.estimate import Floats, t_quantile
 from analytics.stats.means import MIN_EFFECTIVE_RATERS
 
 QUANTILES = (np.arange(24) + 0.5) / 24
+LEAST_VARIANCE = 0.01  # Of one vote.
+LANDSLIDE_LEAD = 0.775  # Past this share of wins less losses, a ranking goes by the score interval.
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,13 @@ class Sample:
         return 1 / (self.same_rater + self.unseen / self.answers)
 
 
-def power(effect: float, parts: Variances, sample: Sample, alpha: float, *, by_rater: bool, logit: bool) -> float:
-    """It averages over the interval's own width, which with few raters varies much from study to study."""
+def power(
+    effect: float, parts: Variances, sample: Sample, alpha: float, *, by_rater: bool, ties: float | None = None
+) -> float:
+    """It averages over the interval's own width, which with few raters varies much from study to study.
+
+    Give the share of `ties` if the verdict will come from Bradley-Terry strengths.
+    """
     answers, unseen, raters = sample.answers, sample.unseen, sample.effective_raters
     of_cases = parts.cluster / sample.clusters + (parts.case - parts.cluster) / sample.cases
     by_case = of_cases + (parts.noise + parts.rater * unseen) / answers
@@ -72,9 +79,24 @@ def power(effect: float, parts: Variances, sample: Sample, alpha: float, *, by_r
         between_raters = _variance_by_rater(parts, sample)
         width = np.maximum(width + np.maximum(between_raters - cell / answers, 0), between_raters)
     needed = t_quantile(alpha, degrees) * np.sqrt(width)
-    if logit:  # On the scale of strengths, a large lead has a larger error, so it takes a little more.
-        needed *= 1 + 2 / 3 * np.minimum(needed, 1) ** 2
+    if ties is not None:
+        margin_per_deviation = needed / np.sqrt(max(1 - ties - effect**2, LEAST_VARIANCE))
+        needed = np.interp(margin_per_deviation, *_leads_that_decide(ties), right=np.inf)
     return float(special.ndtr((effect - needed) / np.sqrt(spread)).mean())
+
+
+@lru_cache(maxsize=16)
+def _leads_that_decide(ties: float) -> tuple[Floats, Floats]:
+    """Returns margins, in standard deviations of one vote, and the lead in votes that just clears each.
+
+    Votes vary less the more one-sided they are, while on the scale of strengths a large lead has a larger error. In a
+    small study, only a large lead can decide, so both matter.
+    """
+    leads = np.linspace(0, 1 - ties, 400, endpoint=False)
+    by_strength = np.arctanh(leads) * (1 - leads**2)
+    by_score = leads * np.sqrt(1 - leads**2)
+    cleared = np.where(leads < LANDSLIDE_LEAD, by_strength, by_score) / np.sqrt(1 - ties - leads**2)
+    return np.maximum.accumulate(cleared), leads
 
 
 def _variance_by_rater(parts: Variances, sample: Sample) -> Floats:
