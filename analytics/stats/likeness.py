@@ -1,7 +1,7 @@
 """How alike answers are within a case, a cluster and a rater. A plan starts from these shares of the variance.
 
-Each is estimated by the method of moments, and then shrunk toward the usual share. A small pilot often shows no
-difference between raters by chance, and a plan that believed it would ask for far too few.
+Each is estimated by the method of moments, and a low estimate is then shrunk toward the usual share. A small pilot often
+shows no difference between raters by chance, and a plan that believed it would ask for far too few.
 """
 
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from analytics.stats.estimate import Codes, Floats
 FEWEST_PAIRS = 20
 # Those of the simulated studies in docs/statistics.md.
 USUAL_CASE_SHARE, USUAL_RATER_SHARE, USUAL_SHARED_SHARE = 0.2, 0.02, 0.2
-# Before any answers, a share is lognormal around the usual one, with this standard deviation of its logarithm.
+# Before any answers, a share is lognormal with the usual one as its mean. This is the deviation of its logarithm.
 PRIOR_SPREAD = 1.0
 POSSIBLE_SHARES = np.geomspace(1e-4, 0.99, 2000)
 
@@ -102,7 +102,9 @@ def likeness(
         if within is None or within.lost > 0.9 or (are_scores and source == "rater" and across is None):
             return None
         estimate = (within.value - (across.value if across else 0) + others_in_mean) / (1 - within.lost)
-        return _shrunk(estimate, within, max(within.groups * independent - 1, 1), usual)
+        shrunk = _shrunk(estimate, within, max(within.groups * independent - 1, 1), usual)
+        # Too low a share wastes the whole study, and too high a one only some judgments. So a high one stands.
+        return min(max(float(estimate), shrunk), 1)
 
     noise_in_mean = fitted / len(residuals)
     by_case = favour("case", ("rater",), USUAL_CASE_SHARE, noise_in_mean)
@@ -135,5 +137,5 @@ def _shrunk(estimate: float, evidence: _Correlation, degrees: float, usual: floa
     observed = max(between_over_within(min(estimate, shares[-1])), noise / 100)
     relative = observed / between_over_within(shares)
     log_likelihood = degrees / 2 * (np.log(relative) - relative)
-    log_posterior = log_likelihood - (np.log(shares / usual) / PRIOR_SPREAD) ** 2 / 2
+    log_posterior = log_likelihood - (np.log(shares / usual) / PRIOR_SPREAD + PRIOR_SPREAD / 2) ** 2 / 2
     return float(np.average(shares, weights=np.exp(log_posterior - log_posterior.max())))
