@@ -214,9 +214,9 @@ class Design:
         return float(np.mean([self.succeeds(size, rng) for _ in range(studies)]))
 
     def powers_after(self, pilot: Size, pilots: int, studies: int, rng: Rng) -> np.ndarray:
-        """Returns the real power of the plan that each of many pilots leads to."""
+        """Returns the real power of the plan that each of many pilots leads to, or 0 if it leads to none."""
         sizes = [self.size_for(self.question_after(pilot, rng)) for _ in range(pilots)]
-        return np.array([self.real_power(size, studies, rng) for size in sizes if size])
+        return np.array([self.real_power(size, studies, rng) if size else 0 for size in sizes])
 
     def run(self, size: Size, rng: Rng, *, naive: bool = False) -> Ending:
         crowd = Crowd(self.world, size, rng)
@@ -287,7 +287,7 @@ def small_pilots(scale: float, data: Path) -> Iterator[str]:
     for design, pilot in SMALL_PILOTS:
         powers = design.powers_after(pilot, pilots, studies, np.random.default_rng(0))
         weak = np.mean(powers < 0.6)
-        print(f"{design.name:36}{pilot.cases:7}{pilot.raters:7}{powers.mean():12.1%}{weak:11.0%}   {len(powers)}")
+        print(f"{design.name:36}{pilot.cases:7}{pilot.raters:7}{powers.mean():12.1%}{weak:11.0%}")
         if abs(powers.mean() - 0.8) > 0.05 or weak > 0.1:
             yield f"{design.name}, from a pilot of {pilot.cases} cases"
 

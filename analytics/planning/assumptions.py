@@ -108,10 +108,12 @@ def _shown_by(results: Mapping[str, Any], usual: Mapping[str, float]) -> dict[st
     if not likeness or counts["cases"] < FEWEST_CASES:
         return {}
     shown = {name: likeness[name] for name in ("load_skew", "cluster_size")}
-    if likeness["sd"]:
+    rates = ["ties"]
+    if likeness["sd"]:  # Scores that are all the same say nothing of how they would vary.
         shown["sd"] = likeness["sd"]
+        rates.append("pass_rate")
     weight = counts["judgments"] / (counts["judgments"] + PRIOR_ANSWERS)
-    for rate in ("ties", "pass_rate"):
+    for rate in rates:
         if likeness[rate] is not None:
             shown[rate] = weight * likeness[rate] + (1 - weight) * usual[rate]
     # Answers that hardly vary cannot be split into shares.

@@ -1,5 +1,6 @@
 import json
 import math
+import re
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from click.testing import CliRunner
 from scipy import stats
 
 from juryroom.cli import juryroom
+from studies.formats.turns import case_of_turn
 from tenancy.refusals import Refusal
 from tests.deciding.crowd import GATED, NO_BREAKS, mostly, one_task
 from tests.support import samples
@@ -159,3 +161,104 @@ def test_a_running_study_says_what_is_still_needed_from_its_own_answers(team):
     assert after["still_needed"]["judgments"] == after["needed"]["judgments"] - 120
     assert 0 < after["still_needed"]["power_so_far"] < after["design"]["power"]
     assert math.isclose(after["guardrails"][0]["margin"], 0.05) and after["guardrails"][0]["power"] < 0.8
+
+
+def assumed(found):
+    return {entry["name"]: entry["value"] for entry in found["assumptions"]}
+
+
+def conversations(count, turns=5):
+    """Returns outputs whose cases are named as the turns of conversations."""
+    rows = samples.outputs(count * turns)
+    for row in rows:
+        conversation, turn = divmod(int(row["case"].removeprefix("q")) - 1, turns)
+        row["case"] = case_of_turn(f"chat {conversation}", turn + 1)
+    return rows
+
+
+def test_clusters_and_uneven_loads_each_take_a_larger_study():
+    even, usual, skewed = (plan(f"--win-rate 0.55 {loads}") for loads in ("--load-skew 0", "", "--load-skew 1"))
+    assert even["tasks"] < usual["tasks"] < skewed["tasks"]
+    assert skewed["effective_raters"] < skewed["raters"] / 3
+    turns = plan("--win-rate 0.55 --cluster-size 5")
+    assert turns["cases"] == 5 * turns["clusters"] > 1.8 * usual["cases"]
+    assert plan("--win-rate 0.55 --cluster-size 5 --cluster-share 0")["cases"] < 1.1 * usual["cases"]
+
+
+def test_it_advises_a_limit_on_each_rater_that_keeps_its_promise():
+    [advice] = plan("--win-rate 0.55 --load-skew 1")["advice"]
+    limit, cases, raters = re.findall(r"\d+", advice)
+    size = f"--win-rate 0.55 --load-skew 1 --cases {cases} --raters {raters}"
+    assert plan(size)["power"] < 0.65 < 0.8 <= plan(f"{size} --max-per-rater {limit}")["power"]
+
+
+def test_where_a_few_raters_would_do_nearly_all_it_plans_with_a_limit():
+    found = plan("--win-rate 0.55 --load-skew 2")
+    assert f"only if you set max_per_rater to {found['max_per_rater']}" in found["advice"][0]
+    assert found["power"] >= 0.8
+
+
+def test_one_rater_has_no_power_to_speak_for_others():
+    size = "--win-rate 0.8 --cases 200 --raters 1 --per-unit 1"
+    assert (plan(size)["power"], plan(f"{size} --fixed-panel")["power"]) == (0, 1)
+
+
+def test_it_takes_clusters_and_loads_from_a_file(tmp_path):
+    rng, rates = np.random.default_rng(0), 1 / np.arange(1, 31)
+    rows = [
+        {
+            "case": case_of_turn(f"chat {conversation}", turn),
+            "rater": rater,
+            "left": "A",
+            "right": "B",
+            "winner": "left" if rng.random() < chance else "right",
+        }
+        for conversation, chance in enumerate(rng.choice([0.3, 0.7], 400))
+        for turn in range(1, 6)
+        for rater in rng.choice(30, 3, replace=False, p=rates / rates.sum())
+    ]
+    (path := tmp_path / "pilot.csv").write_text(samples.as_csv(rows))
+    found = assumed(plan(f"--win-rate 0.6 --from {path}"))
+    assert (found["cluster_size"], found["load_skew"]) == pytest.approx((5, 1), abs=0.05)
+    assert (found["cluster_share"], found["rater_share"]) == pytest.approx((0.16, 0), abs=0.025)
+
+
+def test_a_study_plans_on_its_turns_and_its_declared_clusters(team):
+    def power_of(rows, **design):
+        study = team.draft(checks={"hidden_gold": 0}, exam={"items": 0}, design=design)
+        study.upload("outputs", rows)
+        found = study.call("GET", "plan/?win_rate=0.6&raters=12")["design"]
+        return found["clusters"], found["power"]
+
+    alone = plan("--win-rate 0.6 --cases 100 --raters 12 --cluster-size 5")["power"]
+    by_customer = [row | {"customer": f"c{number // 10}"} for number, row in enumerate(samples.outputs(100))]
+    assert power_of(conversations(20)) == power_of(by_customer, cluster="customer") == (20, alone)
+    assert power_of(by_customer) == (100, plan("--win-rate 0.6 --cases 100 --raters 12")["power"])
+    # Half of the cases: each has two of its four companions, on average.
+    assert power_of(conversations(20), sample={"cases": 50})[0] == 17
+
+
+def test_a_study_can_be_told_its_clusters_and_loads(team):
+    study = team.draft(checks={"hidden_gold": 0}, exam={"items": 0})
+    study.upload("outputs", samples.outputs(100))
+    query = "plan/?win_rate=0.6&raters=12&load_skew=1&cluster_size=4"
+    power = plan("--win-rate 0.6 --cases 100 --raters 12 --load-skew 1 --cluster-size 4")["power"]
+    assert study.call("GET", query)["design"]["power"] == power
+    assert f"This design has {power:.0%} power" in team.console().visit(f"{study.home}{query}").text
+    study.call("GET", "plan/?load_skew=3", expect=400)
+
+
+def test_a_crowd_is_taken_to_share_work_less_evenly_than_a_team(team):
+    study = team.draft(population={"raters": "crowd"}, pay={"per_task": "0.1"}, exam={"items": 0})
+    study.upload("outputs", samples.outputs(20))
+    assert assumed(study.call("GET", "plan/")["needed"])["load_skew"] > assumed(plan("--win-rate 0.55"))["load_skew"]
+
+
+def test_a_running_study_plans_on_its_real_loads(team):
+    study = team.open_study(cases=130, **NO_BREAKS)
+    choose = mostly(0.6)
+    for rank, rater in enumerate(study.raters(8), start=1):
+        for _ in range(40 // rank):
+            one_task(rater, choose)
+    study.results()
+    assert assumed(study.call("GET", "plan/")["needed"])["load_skew"] == pytest.approx(1, abs=0.1)
