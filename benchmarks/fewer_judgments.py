@@ -243,6 +243,7 @@ DESIGNS = [
     Design("A pass rate", World([0.5, 0], PASS_RATE)),
     Design("A guardrail on pairs", World([0, 0]), margin=0.1),
     Design("A guardrail on a pass rate", World([0, 0], PASS_RATE), margin=0.05),
+    Design("A guardrail on a rate of 97%", World([3, 3], PASS_RATE), margin=0.03),
     Design("Pairs, with ten looks", PAIR, looks=10),
     Design("Conversations of five turns", World([0.3, 0], turns=5)),
     Design("Five turns, half in common", World([0.3, 0], turns=5, carried=0.5)),

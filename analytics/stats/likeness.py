@@ -1,7 +1,7 @@
 """How alike answers are within a case, a cluster and a rater. A plan starts from these shares of the variance.
 
-Each is estimated by the method of moments, and a low estimate is then shrunk toward the usual share. A small pilot often
-shows no difference between raters by chance, and a plan that believed it would ask for far too few.
+Each is estimated by the method of moments, and a low estimate is then shrunk toward the usual share. A small pilot
+often shows no difference between raters by chance, and a plan that believed it would ask for far too few.
 """
 
 from dataclasses import dataclass

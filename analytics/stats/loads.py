@@ -45,11 +45,13 @@ def skew_of(rater: Codes, unit: Codes) -> float | None:
 
 @lru_cache(maxsize=256)
 def _unlimited_shares(raters: int, per_unit: int, skew: float) -> Floats:
-    """Nobody judges a unit twice, which holds the busiest back. A rater is on a unit with chance 1 - e^(-time·rate)."""
+    """Raters are drawn until a unit has enough different ones, which holds the busiest back."""
     if raters <= per_unit or not skew:
         return np.full(raters, 1 / raters)
-    rates, time = np.arange(1.0, raters + 1) ** -skew, 0.0
-    # Newton's method finds the time by which a unit has all its raters. From 0, it never overshoots.
-    while (lacking := per_unit + np.expm1(-time * rates).sum()) > 1e-9:
-        time += lacking / (rates @ np.exp(-time * rates))
-    return -np.expm1(-time * rates) / per_unit
+    rates = np.arange(1.0, raters + 1) ** -skew
+    log_missed = np.log1p(-rates / rates.sum())  # For each rater: the chance that one draw is someone else.
+    # Newton's method finds how many draws that takes. From 0, it never overshoots.
+    draws = 0.0
+    while (lacking := per_unit + np.expm1(draws * log_missed).sum()) > 1e-9:
+        draws -= lacking / (log_missed @ np.exp(draws * log_missed))
+    return -np.expm1(draws * log_missed) / per_unit
