@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from analytics.planning.assumptions import PAIRWISE, PASS_RATE, variances_of
+from analytics.planning.assumptions import PAIRWISE, PASS_RATE, SCALE, variances_of
 from analytics.stats.loads import shares_of_work
 from analytics.stats.means import FEW_CASES
-from analytics.stats.power import Sample, power
+from analytics.stats.power import Sample, outlook
 from analytics.stats.spending import levels_at
 from studies.design.effort import Effort, effort_of
 from studies.design.plan import Plan
@@ -55,20 +55,15 @@ class Question:
         return limits.get(self.form, 10 * self.assumed.get("sd", 0))
 
     def power(self, difference: float, size: Size) -> float:
-        parts, by_rater = (
-            variances_of(self.form, self.assumed, difference),
-            "raters" in self.protocol.analysis.generalize_to,
-        )
+        parts = variances_of(self.form, self.assumed, difference)
         parts = replace(parts, noise=parts.noise / self._worth_of_a_case)
-        effect = difference + (self.margin or 0)
-        return power(
-            effect,
-            parts,
-            self.sample(size),
-            self.alpha,
-            by_rater=by_rater,
-            ties=self.assumed["ties"] if self.form == PAIRWISE and self.margin is None else None,
-        )
+        by_rater = "raters" in self.protocol.analysis.generalize_to
+        expected, margin = outlook(parts, self.sample(size), self.alpha, by_rater=by_rater), self.margin or 0
+        if self.form == SCALE:
+            return expected.power_of_means(difference + margin)
+        if self.form == PAIRWISE and self.margin is None:
+            return expected.power_of_strengths(difference, self.assumed["ties"])
+        return expected.power_of_rates(difference, margin)
 
     @property
     def cluster_size(self) -> float:

@@ -11,6 +11,7 @@ from analytics.stats.means import MIN_EFFECTIVE_RATERS
 
 QUANTILES = (np.arange(24) + 0.5) / 24
 LEAST_VARIANCE = 0.01  # Of one vote.
+CASES_TO_TRUST_ANSWERS = 5
 LANDSLIDE_LEAD = 0.775  # Past this share of wins less losses, a ranking goes by the score interval.
 
 
@@ -56,33 +57,57 @@ class Sample:
         return 1 / (self.same_rater + self.unseen / self.answers)
 
 
-def power(
-    effect: float, parts: Variances, sample: Sample, alpha: float, *, by_rater: bool, ties: float | None = None
-) -> float:
-    """It averages over the interval's own width, which with few raters varies much from study to study.
+@dataclass(frozen=True)
+class Outlook:
+    """What a study of some size will see. Power is averaged over the interval's width, which varies between studies."""
 
-    Give the share of `ties` if the verdict will come from Bradley-Terry strengths.
-    """
+    parts: Variances
+    sample: Sample
+    error: float  # The true standard error of the difference.
+    estimated: Floats  # Equally likely values of the variance that the study will estimate.
+    t: float
+
+    def power_of_means(self, lead: float) -> float:
+        return self._chance_to_clear(lead, self.t * np.sqrt(self.estimated))
+
+    def power_of_strengths(self, lead: float, ties: float) -> float:
+        """For a verdict from Bradley-Terry strengths. `lead` is the share of wins less that of losses."""
+        margins = self.t * np.sqrt(self.estimated / max(1 - ties - lead**2, LEAST_VARIANCE))
+        return self._chance_to_clear(lead, np.interp(margins, *_leads_that_decide(ties), right=np.inf))
+
+    def power_of_rates(self, lead: float, margin: float) -> float:
+        """For wins less losses, as of pass against fail, where Tango's score bound must also lie above -`margin`."""
+        variance, clusters = self.parts.case + self.parts.rater + self.parts.noise, self.sample.clusters
+        decisive = min(variance + lead**2, 1)
+        trusted = decisive * clusters / (decisive * clusters + CASES_TO_TRUST_ANSWERS)
+        pairs = np.minimum(clusters + (self.sample.answers - clusters) * trusted, variance / self.estimated)
+        # The variance of one pair of answers, if the candidate trailed by exactly the margin.
+        slope, losses = -(2 - lead) * margin - decisive, (decisive - lead) / 2
+        likeliest_losses = (np.sqrt(max(slope**2 - 8 * losses * margin * (1 + margin), 0)) - slope) / 4
+        at_margin = 2 * likeliest_losses - margin * (1 + margin)
+        return self._chance_to_clear(lead + margin, self.t * np.sqrt(np.maximum(self.estimated, at_margin / pairs)))
+
+    def _chance_to_clear(self, effect: float, needed: Floats) -> float:
+        return float(special.ndtr((effect - needed) / self.error).mean())
+
+
+def outlook(parts: Variances, sample: Sample, alpha: float, *, by_rater: bool) -> Outlook:
+    """`by_rater` is whether the result must hold for other raters too, which one rater alone cannot show."""
     answers, unseen, raters = sample.answers, sample.unseen, sample.effective_raters
     of_cases = parts.cluster / sample.clusters + (parts.case - parts.cluster) / sample.cases
     by_case = of_cases + (parts.noise + parts.rater * unseen) / answers
-    width = by_case * _relative_chi_square(sample.clusters - 1)[:, None]
-    spread, degrees = by_case, sample.clusters - 1
-    if by_rater:
-        if raters < MIN_EFFECTIVE_RATERS:  # One rater cannot speak for others.
-            return 0
-        spread = of_cases + parts.rater / raters + parts.noise / answers
-        degrees = min(sample.clusters, raters) - 1
-        others_in_cell = (sample.cluster_size - 1) * (1 - unseen)  # A rater's further answers on one cluster.
-        cell = parts.rater + parts.noise + parts.case + parts.shared * unseen
-        cell += others_in_cell * (parts.cluster + parts.rater)
-        between_raters = _variance_by_rater(parts, sample)
-        width = np.maximum(width + np.maximum(between_raters - cell / answers, 0), between_raters)
-    needed = t_quantile(alpha, degrees) * np.sqrt(width)
-    if ties is not None:
-        margin_per_deviation = needed / np.sqrt(max(1 - ties - effect**2, LEAST_VARIANCE))
-        needed = np.interp(margin_per_deviation, *_leads_that_decide(ties), right=np.inf)
-    return float(special.ndtr((effect - needed) / np.sqrt(spread)).mean())
+    estimated = by_case * _relative_chi_square(sample.clusters - 1)[:, None]
+    if not by_rater:
+        return Outlook(parts, sample, by_case**0.5, estimated, t_quantile(alpha, sample.clusters - 1))
+    error = (of_cases + parts.rater / raters + parts.noise / answers) ** 0.5
+    if raters < MIN_EFFECTIVE_RATERS:
+        return Outlook(parts, sample, error, estimated, np.inf)
+    others_in_cell = (sample.cluster_size - 1) * (1 - unseen)  # A rater's further answers on one cluster.
+    cell = parts.rater + parts.noise + parts.case + parts.shared * unseen
+    cell += others_in_cell * (parts.cluster + parts.rater)
+    between_raters = _variance_by_rater(parts, sample)
+    estimated = np.maximum(estimated + np.maximum(between_raters - cell / answers, 0), between_raters)
+    return Outlook(parts, sample, error, estimated, t_quantile(alpha, min(sample.clusters, raters) - 1))
 
 
 @lru_cache(maxsize=16)
