@@ -15,6 +15,7 @@ from analytics.planning.sizing import Question, Size
 from analytics.results import served_results
 from analytics.stats.likeness import typical_size
 from analytics.study.answers import LIVE
+from analytics.study.looks import criteria_to_decide
 from studies.access import study_or_404
 from studies.cost import pace_of
 from studies.design.sampling import NO_VALUE, slice_value
@@ -69,9 +70,9 @@ def plan_of_study(study: Study, member: str, asked: Asked) -> dict[str, Any]:
             cluster_size=cluster_size,
         )
         values, seconds = {one.name: one.value for one in assumptions}, asked.seconds or pace_of(study)[0]
-        return Question(
-            protocol, form, values, frozen, len(frozen.balance), frozen.units / frozen.cases, margin, seconds
-        ), assumptions
+        systems, units_per_case = len(frozen.balance), frozen.units / frozen.cases
+        together = _criteria_together(protocol, criterion)
+        return Question(protocol, form, values, frozen, systems, units_per_case, margin, seconds, together), assumptions
 
     question, assumptions = question_on(protocol.by_key[key])
     difference = _difference(
@@ -105,6 +106,14 @@ def plan_of_study(study: Study, member: str, asked: Asked) -> dict[str, Any]:
 
 def _form_of(criterion: Criterion) -> str:
     return PAIRWISE if criterion.compares else PASS_RATE if criterion.form in ("category", "outcome") else SCALE
+
+
+def _criteria_together(protocol: Protocol, criterion: Criterion) -> int:
+    """Criteria beyond the primary and the guardrails share one chance of a false finding."""
+    deciding = criteria_to_decide(protocol)
+    if criterion.key in deciding:
+        return 1
+    return sum(1 for other in protocol.criteria if other.direction and other.key not in deciding)
 
 
 def _usual_for(protocol: Protocol, criterion: Criterion) -> dict[str, float]:

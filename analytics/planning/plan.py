@@ -305,5 +305,10 @@ def _remarks(question: Question, size: Size) -> Iterator[str]:
             "This is for one pair among {systems} systems, allowing for the comparison of every pair.",
             systems=question.systems,
         )
+    if question.criteria > 1:
+        yield say(
+            "This allows for the {count} criteria that are neither primary nor a guardrail, which are tested together.",
+            count=question.criteria,
+        )
     if (looks := len(cases_by_look(size.cases, question.protocol.looks, adaptive=False))) > 1:
         yield say("This is the most that it takes. With {looks} looks it can stop sooner.", looks=looks)

@@ -41,13 +41,14 @@ class Question:
     units_per_case: float = 1
     margin: float | None = None  # If it is to show that the candidate is no worse than this.
     seconds: float | None = None
+    criteria: int = 1  # How many, with this one, share one chance of a false finding.
 
     @cached_property
     def alpha(self) -> float:
         """Of the last look, and of one comparison among all. An earlier look can only add to the power."""
         protocol = self.protocol
         looks = levels_at(range(1, protocol.looks + 1), 1 - protocol.analysis.confidence, evenly=protocol.is_adaptive)
-        return looks[-1] / (1 if self.margin is not None else math.comb(self.systems, 2))
+        return looks[-1] / self.criteria / (1 if self.margin is not None else math.comb(self.systems, 2))
 
     @property
     def largest_difference(self) -> float:

@@ -248,6 +248,14 @@ def test_a_study_can_be_told_its_clusters_and_loads(team):
     study.call("GET", "plan/?load_skew=3", expect=400)
 
 
+def test_criteria_beyond_the_primary_are_planned_as_they_are_tested_together(team):
+    study = team.draft(criteria=[{"key": key} for key in ("overall", "tone", "brevity")], exam={"items": 0})
+    study.upload("outputs", samples.outputs(100))
+    for key, confidence in (("overall", 0.95), ("tone", 0.975)):
+        alone = plan(f"--win-rate 0.6 --cases 100 --raters 12 --confidence {confidence}")
+        assert study.call("GET", f"plan/?criterion={key}&win_rate=0.6&raters=12")["design"]["power"] == alone["power"]
+
+
 def test_a_crowd_is_taken_to_share_work_less_evenly_than_a_team(team):
     study = team.draft(population={"raters": "crowd"}, pay={"per_task": "0.1"}, exam={"items": 0})
     study.upload("outputs", samples.outputs(20))
