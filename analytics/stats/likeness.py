@@ -69,7 +69,7 @@ class _Answers:
         weights /= weights @ pairs
         parts, loads = weights * pairs, answers / answers.sum()
         lost = 2 * parts @ loads[source] - loads @ loads
-        return _Correlation(weights @ products, 1 / (weights @ parts), 1 / (parts @ parts), lost)
+        return _Correlation(float(weights @ products), 1 / float(weights @ parts), 1 / float(parts @ parts), lost)
 
     def _group_by(self, names: frozenset[str]) -> tuple[Codes, Floats, Floats]:
         group = renumbered(*(self.keys[name] for name in sorted(names)))

@@ -79,8 +79,10 @@ class Outlook:
         """For wins less losses, as of pass against fail, where Tango's score bound must also lie above -`margin`."""
         variance, clusters = self.parts.case + self.parts.rater + self.parts.noise, self.sample.clusters
         decisive = min(variance + lead**2, 1)
-        trusted = decisive * clusters / (decisive * clusters + CASES_TO_TRUST_ANSWERS)
-        pairs = np.minimum(clusters + (self.sample.answers - clusters) * trusted, variance / self.estimated)
+        pairs = variance / self.estimated  # The independent pairs of answers that the study is worth.
+        if self.sample.answers > clusters:  # Further answers in a cluster count only once enough clusters differ.
+            trusted = decisive * clusters / (decisive * clusters + CASES_TO_TRUST_ANSWERS)
+            pairs = np.minimum(pairs, clusters + (self.sample.answers - clusters) * trusted)
         # The variance of one pair of answers, if the candidate trailed by exactly the margin.
         slope, losses = -(2 - lead) * margin - decisive, (decisive - lead) / 2
         likeliest_losses = (np.sqrt(max(slope**2 - 8 * losses * margin * (1 + margin), 0)) - slope) / 4

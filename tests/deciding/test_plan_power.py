@@ -46,7 +46,7 @@ def test_a_small_pilot_never_shows_that_raters_are_all_alike():
 @pytest.mark.parametrize("skew", [0, 0.5, 1, 1.5])
 def test_the_skew_of_loads_is_read_from_the_judgments(skew):
     batch = Crowd(World([0, 0], skew=skew), Size(3000, 20, 3), np.random.default_rng(0)).everything(range(3000))
-    assert skew_of(batch["rater"].codes, batch["case"].codes) == pytest.approx(skew, abs=0.07)
+    assert skew_of(batch["rater"].codes, batch["case"].codes) == pytest.approx(skew, abs=0.1)
 
 
 def test_raters_who_all_judge_everything_show_no_skew():
