@@ -177,7 +177,7 @@ def _allowing_for_loads(question: Question, difference: float, target: float, ad
     if limited.burden(size) <= (1 - WORTH_A_LIMIT) * question.burden(unlimited):
         advice.append(
             say(
-                "Even loads cost less. With max_per_rater set to {limit}, {size} are enough.",
+                "Even loads cost less: {size} are enough if you set max_per_rater to {limit}.",
                 limit=limit,
                 size=_cases_and_raters(size),
             )

@@ -187,7 +187,7 @@ def test_clusters_and_uneven_loads_each_take_a_larger_study():
 
 def test_it_advises_a_limit_on_each_rater_that_keeps_its_promise():
     [advice] = plan("--win-rate 0.55 --load-skew 1")["advice"]
-    limit, cases, raters = re.findall(r"\d+", advice)
+    cases, raters, limit = re.findall(r"\d+", advice)
     size = f"--win-rate 0.55 --load-skew 1 --cases {cases} --raters {raters}"
     assert plan(size)["power"] < 0.65 < 0.8 <= plan(f"{size} --max-per-rater {limit}")["power"]
 
