@@ -15,14 +15,15 @@ class Family:
     homonyms: tuple[str, ...] = ()
     labs: tuple[str, ...] = ()
     firms: tuple[str, ...] = ()
+    famous: bool = False
 
 
 def _read_families() -> dict[str, Family]:
     table = tomllib.loads(Path(__file__).with_name("makers.toml").read_text(encoding="utf-8"))
     families = {}
     for key, entry in table.items():
-        systems = entry.pop("systems")
-        families[key] = Family(systems, **{field: tuple(names) for field, names in entry.items()})
+        systems, famous = entry.pop("systems"), entry.pop("famous", False)
+        families[key] = Family(systems, famous=famous, **{field: tuple(names) for field, names in entry.items()})
     return families
 
 
@@ -53,9 +54,6 @@ def links_to_a_maker(text: str) -> bool:
             if any(mentions(host, name) for name in (*family.models, *family.labs)):
                 return True
             # An everyday word such as "solar" or "falcon" is in too many hosts to count, unless the product is famous.
-            if key in labels and (key in FAMOUS_HOMONYMS or labels[-1] == "ai"):
+            if key in labels and (family.famous or labels[-1] == "ai"):
                 return True
     return False
-
-
-FAMOUS_HOMONYMS = {"claude", "gemini", "gemma", "llama", "mistral", "kimi", "grok", "copilot"}
