@@ -7,7 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from studies.content.known_names import Kind, Name, WordFinder
+from studies.content.known_names import Kind, Name, OwnNames, WordFinder
+from studies.content.makers import FAMILIES
 
 CUES = Path(__file__).with_name("cues")
 # Frames are matched against a copy of the text in which each name is a run of one of these private characters.
@@ -23,12 +24,14 @@ SENTENCE_GAP = "."
 CLAUSE_GAP = "[^,;:，、；：،—]"
 
 
-def marker_of(name: Name) -> str:
-    if name.kind == Kind.LAB:
-        return OWN_LAB if name.is_own else LAB
+def marker_of(name: Name, own: OwnNames) -> str:
     if name.kind == Kind.FIRM:
         return OWN_FIRM if name.is_own else FIRM
-    return OWN_MODEL if name.is_own else MODEL
+    # A system with a name such as "candidate" could be any well-known model.
+    could_be_own = name.is_own or (own.families.isdisjoint(FAMILIES) and name.is_well_known)
+    if name.kind == Kind.LAB:
+        return OWN_LAB if could_be_own else LAB
+    return OWN_MODEL if could_be_own else MODEL
 
 
 def _run_of(markers: str) -> str:
@@ -70,7 +73,8 @@ class Language:
         self._patterns: dict[str, re.Pattern[str]] = {}
 
     def frames(self, strength: str) -> list[str]:
-        return [*_read("frames")[self._cues["order"]][strength], *_read("frames")["any_order"][strength]]
+        shared = _read("frames")
+        return [*shared[self._cues["order"]].get(strength, ()), *shared["any_order"][strength]]
 
     def pattern(self, slots: str) -> re.Pattern[str]:
         """Returns the pattern for a row of slots. Its groups are the names."""
@@ -150,8 +154,8 @@ def _plans(language: Language, strength: str) -> list[tuple[list[str], list[str]
         needs = []
         for slot in frame.split():
             is_words = re.fullmatch("[a-z_|]+", slot) and slot not in shared["marks"]
-            if is_words and (slot == "speaker" or slot not in shared["phrases"]):
-                needs.append(slot)
+            if is_words and slot not in ("stop", "clause", "an_ai"):  # Those rule out too little to be worth a search.
+                needs.append("made" if slot == "maker_named" else slot)
         plans.append((needs, frame.split(" & ")))
     return plans
 

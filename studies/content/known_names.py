@@ -30,6 +30,13 @@ class Name:
     families: frozenset[str]
     is_own: bool  # It is of the family of a system that may have written the text.
 
+    @property
+    def is_well_known(self) -> bool:
+        """Says whether a reader would take it for the name of a model or a lab with no other sign."""
+        if self.kind == Kind.HOMONYM:
+            return any(FAMILIES[key].famous for key in self.families if key in FAMILIES)
+        return self.kind != Kind.FIRM
+
 
 # Systems are often called these, and outputs use them in their everyday sense.
 ROLES = {
@@ -45,7 +52,8 @@ EDITIONS = (
 NUMBER = r"[a-z]?\d{1,3}(?:\.\d{1,2}){0,2}(?:x\d{1,2})?[a-z]?\+?"
 # After a space, a word belongs to the name only if it has a capital, so that "Claude code" keeps its noun.
 VERSION = re.compile(
-    rf"(?:(?:[-‑ ]?(?:{NUMBER})|[-‑]\d{{4,8}}|[-‑](?:{EDITIONS})| (?:mini|(?=(?-i:[A-Z]))(?:{EDITIONS})))(?![a-z0-9])){{0,6}}",
+    rf"(?:(?:[-‑ ]?(?:{NUMBER})|[-‑]\d{{4,8}}|[-‑](?:{EDITIONS})"
+    rf"| (?:mini|(?=(?-i:[A-Z]))(?:{EDITIONS})))(?![a-z0-9])){{0,6}}",
     re.IGNORECASE,
 )
 SURNAME = re.compile(r"[ -](?!I\b)[A-ZÀ-ÝА-Я][a-zà-ÿа-я]|[·・•]\w")
@@ -59,6 +67,7 @@ EDGES = {
     "[\u30a1-\u30fa\u30fc]": ("[\u30a1-\u30fa\u30fc]", "(?![\u30a1-\u30fa\u30fc])"),
     "[\uac00-\ud7a3]": ("[\uac00-\ud7a3]", ""),
 }
+NOT_ASCII_LETTER = re.compile("[\u00c0-\u1fff\u2e80-\uffff]")
 ASCII_LETTERS_ONLY = bytes(ord(chr(byte).lower()) if chr(byte).isalpha() and byte < 128 else 32 for byte in range(256))
 
 
@@ -78,14 +87,14 @@ class WordFinder:
     def __init__(self, words: Iterable[str], endings: dict[str, str] | None = None) -> None:
         self.words = sorted({lowered(word) for word in words}, key=lambda word: (-len(word), word))
         self._endings = endings or {}
-        latin = [word for word in self.words if re.match("[a-z]", word)]
+        latin = [word for word in self.words if re.match("[0-9.]*[a-z]", word)]
         self._latin = self._compile(latin)
         self._others = self._compile([word for word in self.words if word not in latin])
         self._first_words = set()
         for word in latin:
             for ending in ("", *self._endings.get(word, "").split("|")):
                 self._first_words.add(ascii_words(word + ending)[0])
-        self._needs_other_scripts = not any(word.isascii() for word in self.words if word not in latin)
+        self._needs_other_scripts = all(NOT_ASCII_LETTER.search(word) for word in self.words if word not in latin)
 
     def _compile(self, words: list[str]) -> re.Pattern[str]:
         # Grouped by first letter, which comes first, so that the engine skips most of the text without a try.
@@ -107,7 +116,7 @@ class WordFinder:
         patterns = []
         if not self._first_words.isdisjoint(words_of_text):
             patterns.append(self._latin)
-        if not (self._needs_other_scripts and text.isascii()):
+        if not self._needs_other_scripts or (not text.isascii() and NOT_ASCII_LETTER.search(text)):
             patterns.append(self._others)
         if not patterns:
             return []

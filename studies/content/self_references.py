@@ -15,13 +15,13 @@ from functools import cached_property
 
 from studies.content.frames import MARKERS, OWN_LAB, OWN_MODEL, Reading, hint_finder, languages_of, marker_of
 from studies.content.known_names import Kind, Name, OwnNames, ascii_words, find_names, find_terms, own_names
-from studies.content.makers import FAMILIES
 
 Range = tuple[int, int]
 
 # A line that ends in a comma goes on, as in "Best regards,\nClaude". NUL separates the turns of a conversation.
 SENTENCE_END = re.compile(
-    r"[.!?؟]+(?=\s|$)(?<!\b[A-Z]\.)(?<!\bInc\.)|[。！？।\0]|\n(?<![,，،]\n)(?<![,，،]\n\n)(?<!,  \n)"
+    r"[.!?؟]+(?=\s|$)(?<!\b[A-Z]\.)(?<!\bInc\.)"
+    r"|[。！？।\0]|\n(?<![,，،]\n)(?<![,，،]\n\n)(?<!,  \n)"
 )
 LONGEST_SENTENCE, OVERLAP = 700, 200
 NEARBY = 120  # How far from a sentence a sign of a person or of a language counts.
@@ -40,7 +40,8 @@ ARABIC_WORD_WITH_VOWELS = re.compile(
 )
 SIGNATURE = re.compile(
     rf"(?:(?:\n|(?<=[.!?。！？।]))[^\w\n{MARKERS}]{{0,6}}?(?:[—–―~]|--)|(?<=[.!?。！？।]) -|(?<=[.!?。！？।])\s{{0,3}}\n-?)"
-    rf" {{0,4}}(?P<names>[{MARKERS}][{MARKERS} ]{{0,60}}+)(?:[,(，（|][^\n.]{{0,60}})?[^\w\0]{{0,8}}(?:\0|\Z)"
+    rf" {{0,4}}(?P<names>[{MARKERS}][{MARKERS} ]{{0,60}}+)(?:[,(，（|][^\n.]{{0,60}}|드림|올림|より|敬上)?"
+    r"[^\w\0]{0,8}(?:\0|\Z)"
 )
 LAST_TWO_LINES = re.compile(r"^.{1,40}\n\n?.{1,40}\s*\Z", re.MULTILINE)
 ADDRESS = re.compile(r"_\w|\.\w+\.\w")
@@ -83,12 +84,12 @@ def _merged(text: str, ranges: Iterable[Range]) -> list[Range]:
     return merged
 
 
-def _outline(text: str, names: list[Name]) -> str:
+def _outline(text: str, names: list[Name], own: OwnNames) -> str:
     """Returns a text of the same length, with markers for names and with spaces for what frames should not see."""
     text = re.sub(f"[{MARKERS}]", " ", text)
     pieces, position = [], 0
     for name in names:
-        pieces += [text[position : name.start], marker_of(name) * (name.end - name.start)]
+        pieces += [text[position : name.start], marker_of(name, own) * (name.end - name.start)]
         position = name.end
     outline = "".join([*pieces, text[position:]])
     outline = DECORATION.sub(lambda match: re.sub(f"[^{MARKERS}]", " ", match[0]), outline)
@@ -117,7 +118,7 @@ class _Output:
 
     def __init__(self, text: str, names: list[Name], own: OwnNames, prompt: str) -> None:
         self.text, self.names, self.own, self.prompt = text, names, own, prompt
-        self.outline = _outline(text, names)
+        self.outline = _outline(text, names, own)
         self.starts = [name.start for name in names]
         self.masked: set[Name] = set()
         self.unknown: set[Range] = set()
@@ -151,6 +152,12 @@ class _Output:
                 for match in reading.matches(strength):
                     if self._is_believed(match, reading, start, is_certain=strength == "certain"):
                         speaks_of_itself |= self._mask_groups(match, reading, start)
+            if names and not speaks_of_itself:
+                for match in reading.matches("loose"):
+                    if self._is_loosely_believed(match, reading, start):
+                        speaks_of_itself |= self._mask_groups(match, reading, start)
+            if names:
+                self._read_label(reading, start, end)
             if speaks_of_itself:
                 for match in reading.matches("details"):
                     self._mask_groups(match, reading, start)
@@ -188,12 +195,26 @@ class _Output:
             return not reading.has("human") or reading.has("ai")
         nearby = self._names_in(start - NEARBY, end + NEARBY)
         for name in names:
-            if any(other.kind != name.kind and other.families & name.families for other in nearby):
-                if not reading.has("human"):
-                    return True
+            has_a_relative = any(other.kind != name.kind and other.families & name.families for other in nearby)
+            if has_a_relative and not reading.has("human"):
+                return True
         if Reading(self.outline[offset : end + NEARBY], reading.language).has("human"):
             return False
         return any(self._is_plausible(name, match, reading) for name in names)
+
+    def _is_loosely_believed(self, match: re.Match[str], reading: Reading, offset: int) -> bool:
+        if reading.has("outward|human") or self._is_quoted(offset + match.start()):
+            return False
+        names = self._names_in(offset + match.start(), offset + match.end())
+        # A prompt that names a model makes it the subject of the answer.
+        return not any(self._is_a_word(name) or self._is_in_prompt(name) for name in names)
+
+    def _read_label(self, reading: Reading, start: int, end: int) -> None:
+        """Masks a line such as "Name: Qwen" in a list that the speaker gives about itself."""
+        if reading.has("label") and reading.has("opening label comma OWN|LAB"):
+            around = Reading(self.outline[max(0, start - NEARBY) : end + NEARBY], reading.language)
+            if around.has("i|about_me") and not around.has("outward|human") and not self._is_quoted(end - 2):
+                self.masked.update(self._names_in(start, end))
 
     def _is_plausible(self, name: Name, match: re.Match[str], reading: Reading) -> bool:
         """Says whether a homonym or a firm, with no sign of a person or of an AI beside it, is the speaker's."""
@@ -201,7 +222,7 @@ class _Output:
             return True
         if name.kind == Kind.FIRM:
             return not reading.language.pattern("trained").search(match[0]) or reading.has("ai")
-        return any(FAMILIES[key].famous for key in name.families) and not self._is_in_prompt(name)
+        return name.is_well_known and not self._is_in_prompt(name)
 
     def _is_quoted(self, position: int) -> bool:
         return bisect_right(self._edges_of_quotations, position) % 2 == 1

@@ -75,7 +75,12 @@ def test_the_terms_of_the_lead_are_masked_wherever_they_stand_as_whole_words():
 
 def test_every_frame_compiles_in_every_language():
     for language in all_languages().values():
-        for frame in (*language.frames("certain"), *language.frames("likely"), *language.frames("details")):
+        for frame in (
+            *language.frames("certain"),
+            *language.frames("likely"),
+            *language.frames("loose"),
+            *language.frames("details"),
+        ):
             assert any(language.pattern(row).groups for row in frame.split(" & ")), frame
 
 
