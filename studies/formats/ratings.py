@@ -27,6 +27,7 @@ from tenancy.wording import say
 
 KINDS = ("human", "judge", "metric")
 MOST_REMEMBERED = 50_000
+MOST_COMPARED = 500  # Of the answers in a wide file, where scores with decimals may all differ.
 
 # Equally long columns, by field. `line`, `criterion` and `answer` are always there, and `right` is if they are votes.
 # A label's system is in `left`.
@@ -277,8 +278,10 @@ class RatingsReader:
         everyones = Counter[str]()
         for answers in self.answers_by_column.values():
             everyones.update(answers)
+        usual = [answer for answer, _ in everyones.most_common(MOST_COMPARED)]
         for title, answers in self.answers_by_column.items():
-            if doubt := _doubt_about_a_rater(title, answers, everyones - answers):
+            others = Counter({answer: everyones[answer] - answers[answer] for answer in (*usual, *answers)})
+            if doubt := _doubt_about_a_rater(title, answers, +others):
                 self.problems.add(
                     Problem(say("The column “{title}” was taken for a rater, but {doubt}.", title=title, doubt=doubt))
                 )
