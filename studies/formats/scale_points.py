@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from studies.formats.columns import folded
 
@@ -35,6 +36,7 @@ class ScalePoint:
     top: int | None = None  # The 5 of "4/5".
 
 
+@lru_cache(4096)
 def scale_point(cell: str) -> ScalePoint | None:
     """Returns None for a cell that does not state exactly one number."""
     text = MINUS.sub("-", folded(cell)).removeprefix("±")

@@ -131,7 +131,8 @@ def _columns(upload: intake.Upload, table: Table, kind: str, samples: list[dict[
     chosen = {title: name for name, titles in mapping_of(upload.map).items() for title in titles}
     found = {title: name for name, title in table.recognized.items()}
     systems = {sample.get("system") for sample in samples}
-    for title in filter(None, table.titles | dict.fromkeys(chosen)):
+    # A sheet or a grid's row that was mapped comes first, so that it is not cut off after a long survey's columns.
+    for title in filter(None, dict.fromkeys(name for name in chosen if name not in table.titles) | table.titles):
         if title in found:
             read_as = found[title]
         elif kind == "outputs" and samples:

@@ -216,10 +216,12 @@ def test_a_study_takes_both_through_the_api(team):
 
 def test_the_console_offers_a_grids_rows_for_mapping(team):
     study = team.draft(criteria=[SCALE])
-    check = team.console().visit(study.home).send("#upload-ratings", files={"file": ("form.csv", as_text(GRID))})
+    questions = [f"Summary {case} [{system}]" for case in range(40) for system in SYSTEMS]
+    file = as_text(google_form(questions, lambda rater: [rater % 5 + 1] * 80))
+    check = team.console().visit(study.home).send("#upload-ratings", files={"file": ("form.csv", file)})
     assert check.html.select("option[value='system=Orion']")
     shown_again = check.send("#check-upload", again="", **{"map-0": ["system=Orion"]})
-    assert "36 ratings added" in shown_again.send("#check-upload", store="").text
+    assert "480 ratings added" in shown_again.send("#check-upload", store="").text
 
 
 @pytest.mark.parametrize(
