@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import fmean
 from typing import Any
 
@@ -239,8 +239,8 @@ def _rises(numbers: Sequence[float | None]) -> bool:
 
 def _sums_up(column: Sequence[float | None], others: Sequence[Sequence[float | None]]) -> bool:
     """Rows on which the others all agree say nothing: there, a rater is the mean too."""
-    rows = [(own, [n for n in rest if n is not None]) for own, *rest in zip(column, *others, strict=True)]
-    split = [(own, rest) for own, rest in rows if own is not None and len(set(rest)) > 1]
+    rows = ((own, [n for n in rest if n is not None]) for own, *rest in zip(column, *others, strict=True))
+    split = list(islice(((own, rest) for own, rest in rows if own is not None and len(set(rest)) > 1), 50))
     is_mean = any(own % 1 for own, _ in split) and nearly_all([abs(own - fmean(rest)) < 0.051 for own, rest in split])
     is_sum = nearly_all([own == sum(rest) > 1 for own, rest in split])
     return len(split) >= ENOUGH_ROWS and (is_mean or is_sum)
