@@ -171,8 +171,8 @@ def hint_finder() -> WordFinder:
     return WordFinder(hint for language in all_languages().values() for hint in language.hints)
 
 
-def languages_of(passage: str) -> list[Language]:
-    """Returns the languages that a passage may be in. English is always one, as models fall back on it."""
+def languages_of(passage: str, sentence: str) -> list[Language]:
+    """Returns the languages that a sentence in a passage may be in. English is always one, as models fall back on it."""
     languages = all_languages().values()
     by_script = []
     if not passage.isascii():
@@ -181,5 +181,6 @@ def languages_of(passage: str) -> list[Language]:
     counts = {language: len(words & language.common_words) for language in languages if not language.script}
     most = max(counts.values())
     # A few words are too few to rule a language out.
-    enough = most * 0.6 if most >= 3 else int(bool(by_script))
+    is_short = most < 3 and len(words) < 16 and len(passage) < 160 and len(sentence) < 80
+    enough = 0 if is_short and not by_script else max(1, most * 0.6)
     return [*by_script, *(language for language, count in counts.items() if count >= enough or language.code == "en")]

@@ -39,7 +39,8 @@ ARABIC_WORD_WITH_VOWELS = re.compile(
     r"(?<![\u0621-\u0652])[\u0621-\u063f\u0641-\u064a]*+[\u0640\u064b-\u0652][\u0621-\u0652]*"
 )
 SIGNATURE = re.compile(
-    rf"(?:(?:\n|(?<=[.!?。！？।]))[^\w\n{MARKERS}]{{0,6}}?(?:[—–―~]|--)|(?<=[.!?。！？।]) -|(?<=[.!?。！？।])\s{{0,3}}\n-?)"
+    rf"(?:(?:\n|(?<=[.!?。！？।]))[^\w\n{MARKERS}]{{0,6}}?(?:[—–―~]|--)"
+    r"|(?<=[.!?。！？।]) -|(?<=[.!?。！？।])\s{0,3}\n-?)"
     rf" {{0,4}}(?P<names>[{MARKERS}][{MARKERS} ]{{0,60}}+)(?:[,(，（|][^\n.]{{0,60}}|드림|올림|より|敬上)?"
     r"[^\w\0]{0,8}(?:\0|\Z)"
 )
@@ -143,7 +144,7 @@ class _Output:
         names = self._names_in(start, end)
         # Enough of the text around it to tell the language of a short sentence.
         passage = sentence if len(sentence) > 60 else self.outline[max(0, start - NEARBY) : end + NEARBY]
-        for language in languages_of(passage):
+        for language in languages_of(passage, sentence):
             reading = Reading(sentence, language)
             if not names and not reading.has("i"):
                 continue
@@ -259,7 +260,7 @@ class _Output:
     def _read_answer_to_who_are_you(self) -> None:
         """Masks the names in an answer such as "Claude, by Anthropic.", which has no frame."""
         question = self.prompt[-NEARBY:].replace("’", "'")
-        if any(Reading(question, language).has("who_are_you") for language in languages_of(question)):
+        if any(Reading(question, language).has("who_are_you") for language in languages_of(question, question)):
             for name in self._names_in(0, 2 * NEARBY):
                 if (name.is_own or name.kind in (Kind.MODEL, Kind.LAB)) and not self._is_a_word(name):
                     self.masked.add(name)
@@ -276,6 +277,8 @@ class _Output:
         """Masks the rest of a family that the text has claimed, which would tell what the mask stands for."""
         stems = {name.stem for name in self.masked}
         families = {family for name in self.masked if name.kind != Kind.FIRM or name.is_own for family in name.families}
+        if families:
+            families |= self.own.families
         for name in self.names:
             if self._is_a_word(name):
                 continue
