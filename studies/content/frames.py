@@ -172,7 +172,7 @@ def hint_finder() -> WordFinder:
 
 
 def languages_of(passage: str, sentence: str) -> list[Language]:
-    """Returns the languages that a sentence in a passage may be in. English is always one, as models fall back on it."""
+    """Returns the languages that a sentence of a passage may be in. English is always one of them."""
     languages = all_languages().values()
     by_script = []
     if not passage.isascii():

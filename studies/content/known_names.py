@@ -56,7 +56,7 @@ VERSION = re.compile(
     rf"| (?:mini|(?=(?-i:[A-Z]))(?:{EDITIONS})))(?![a-z0-9])){{0,6}}",
     re.IGNORECASE,
 )
-SURNAME = re.compile(r"[ -](?!I\b)[A-ZÀ-ÝА-Я][a-zà-ÿа-я]|[·・•]\w")
+SURNAME = re.compile(r" (?!I\b)[A-ZÀ-ÝА-Я][a-zà-ÿа-я]|[·・•]\w")
 LATIN_LETTER = "a-zà-öø-ÿ"
 # For the letters of a script: what may not come just before a name, and the endings and limit that come after it.
 EDGES = {
