@@ -59,6 +59,8 @@ def jackknifed(
     # Unanimous data has no spread to jackknife, and must not get an interval of zero width.
     chance = max(basis.chance, 1e-9)
     low, high = (1 - (1 - end) / chance for end in wilson(max(0, 1 - (1 - value) * chance), basis.cases))
+    if rests_on_rare_labels and np.isnan(without_each).any():
+        high = 1  # One case holds every rare label, and it may be the odd one.
     method = gettext_noop("{name}; {level} score interval over cases", name=name, level=confidence.percent())
     return Estimate(value, min(value, max(-1.0, float(low))), max(value, float(high)), basis.units, method)
 
