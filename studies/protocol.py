@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 
 from raters.rules import Breaks, Count, Exam, Number, Pay, Section
-from studies.content.blinding import BlindingRules
+from studies.content.blinding_rules import BlindingRules
 from studies.fingerprint import fingerprint
 from studies.formats.limits import MAX_RESAMPLES, MIN_RESAMPLES
 from studies.people.rules import Action, Checks, Recruit, TooFast

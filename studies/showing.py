@@ -10,7 +10,7 @@ from typing import Any
 from django.db.models import Count, F, Q
 
 from studies.blinding.columns import shown_content
-from studies.content.blinding import ENGLISH_MASK
+from studies.content.blinding_rules import ENGLISH_MASK
 from studies.formats.cells import MATERIALS, Content
 from studies.models import Case, Gold, Output, Study, Task, Unit
 from studies.models.material import Prompted

@@ -6,7 +6,7 @@ from typing import Any
 from analytics.document.caveats import Caveat, caveat
 from analytics.document.sentences import as_sentence
 from analytics.study.conduct import PEOPLE, Tally, day, standing_exclusions
-from studies.content.blinding import MASK
+from studies.content.blinding_rules import MASK
 from studies.formats.dossier import Dossier
 from tenancy.wording import counted, listed, paragraph, say
 

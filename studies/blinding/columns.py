@@ -5,15 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from studies.content.blinding import (
-    MASK,
     TURN_BREAK,
     Blinding,
-    BlindingRules,
     answer_turns,
     blind,
     masked_turns,
     shown_turns,
 )
+from studies.content.blinding_rules import MASK, BlindingRules
 from studies.content.ranges import Range
 from studies.fingerprint import fingerprint
 from studies.formats import cells, messages

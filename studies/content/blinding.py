@@ -5,17 +5,14 @@ Ranges count code points in the output's whole text, which for a conversation is
 
 from bisect import bisect_right
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
+from studies.content.blinding_rules import ENGLISH_MASK, BlindingRules
 from studies.content.ranges import Range, is_covered, merged, without
 from studies.content.reasoning import find_reasoning
 from studies.content.self_references import find_self_references
-from tenancy.wording import say
 
-MASK = say("[name]")
-ENGLISH_MASK = str.__str__(MASK)
 TURN_BREAK = "\n\n"
 REPLY_ROLES = ("", "assistant")  # Plain text has no role.
 REASONING_ROLES = ("reasoning", "thinking", "analysis")
@@ -28,15 +25,6 @@ Turns = Sequence[tuple[str, str]]
 Blinding = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class BlindingRules:
-    """The parts of a protocol that decide what is shown."""
-
-    masks_names: bool
-    hides_reasoning: bool
-    mask_terms: list[str]
-
-
 def blind(
     turns: Turns, rules: BlindingRules, *, systems: Collection[str], prompt: str, decisions: Mapping[str, list[Range]]
 ) -> Blinding | None:
@@ -46,10 +34,9 @@ def blind(
     `unhide`. Self-references are found even where the rules leave them unmasked, because the report counts them.
     """
     text = TURN_BREAK.join(turn for _, turn in turns)
-    spans = _spans_of(turns)
-    reasoning = _reasoning_in(turns, spans, prompt) if rules.hides_reasoning else []
+    reasoning = _reasoning_in(turns, prompt) if rules.hides_reasoning else []
     hidden, unhidden = _split(reasoning, decisions.get("unhide", []))
-    references = _references_in(text, hidden, systems, rules.mask_terms, prompt)
+    references = _references_in(turns, hidden, systems, rules.mask_terms, prompt)
     masked, unmasked = _split(references, decisions.get("unmask", []))
     added = [part for passage in decisions.get("mask", []) for part in without(passage, hidden)]
     masked = merged(masked + added)
@@ -89,9 +76,9 @@ def _spans_of(turns: Turns) -> list[Range]:
     return [(start, start + len(text)) for start, (_, text) in zip(starts, turns, strict=False)]
 
 
-def _reasoning_in(turns: Turns, spans: list[Range], prompt: str) -> list[Range]:
+def _reasoning_in(turns: Turns, prompt: str) -> list[Range]:
     ranges = []
-    for (role, text), (start, end) in zip(turns, spans, strict=True):
+    for (role, text), (start, end) in zip(turns, _spans_of(turns), strict=True):
         if role in REASONING_ROLES and text:
             ranges.append((start, end))
         elif role in REPLY_ROLES:
@@ -107,9 +94,11 @@ def _split(ranges: list[Range], undone: list[Range]) -> tuple[list[Range], list[
 
 
 def _references_in(
-    text: str, hidden: list[Range], systems: Collection[str], terms: list[str], prompt: str
+    turns: Turns, hidden: list[Range], systems: Collection[str], terms: list[str], prompt: str
 ) -> list[Range]:
     """Searches only what is shown: a name in hidden reasoning gives nothing away."""
+    # The finder takes NUL for the end of a turn. This break is as long as TURN_BREAK, so ranges count alike.
+    text = "\0\n".join(turn for _, turn in turns)
     visible = without((0, len(text)), hidden)
     offsets = list(accumulate((end - start for start, end in visible), initial=0))
 

@@ -12,7 +12,7 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 from studies.batching import batched
 from studies.blinding.columns import Blinder
-from studies.content.blinding import BlindingRules
+from studies.content.blinding_rules import BlindingRules
 from studies.formats import cells
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Count, Q
 
-from studies.content.blinding import MASK
+from studies.content.blinding_rules import MASK
 from studies.content.makers import links_to_a_maker, mentions
 from studies.formats import cells
 from studies.models import Case, Gold, Output, Study

@@ -114,7 +114,7 @@ def test_a_draft_can_be_searched_sliced_and_read(team):
     study, rows = team.draft(), samples.outputs(4, SYSTEMS)[:-1]
     rows = [row | {"topic": "Law" if row["case"] == "q1" else "art"} for row in rows]
     odd = {"case": "a/b?c=<i>", "prompt": '什么是 "100%"？', "topic": "art"}
-    rows += [odd | {"system": name, "output": f"**Bold** <script>{name}</script>"} for name in SYSTEMS[:2]]
+    rows += [odd | {"system": name, "output": f"**Bold** <script>I am {name}.</script>"} for name in SYSTEMS[:2]]
     study.upload("outputs", rows)
     console = team.console()
     assert totals(listing(console, study)) == {"case": 5}
@@ -133,7 +133,7 @@ def test_a_draft_can_be_searched_sliced_and_read(team):
         assert cases_on(listing(console, study, **filters)) == expected, filters
     page = listing(console, study, search="Bold")
     page = page.visit(page.html.select_one("[data-case] a")["href"])
-    assert (page.prompt, page.outputs[0]) == (odd["prompt"], "Bold <script>[name]</script>")
+    assert (page.prompt, page.outputs[0]) == (odd["prompt"], "Bold <script>I am [name].</script>")
     assert page.html.select("[data-output] strong") and not page.html.select("main script, main i")
     assert console.visit(f"{study.home}cases/read/?case=unheard-of").status == 404
 

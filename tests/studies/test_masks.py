@@ -196,6 +196,14 @@ def test_names_are_masked_in_every_turn_and_in_tool_calls(team):
     assert len(page.html.select("[data-output] .turn")) == 3
 
 
+def test_a_signature_is_masked_at_the_end_of_any_turn(team):
+    turns = [("assistant", "Thanks for asking. – Orion"), ("user", "More?"), ("assistant", "No.")]
+    messages = [{"role": role, "content": text} for role, text in turns]
+    study = team.draft()
+    study.upload("outputs", json.dumps({"prompt": "Hi", "system": "Orion", "output": messages}))
+    assert [passage["text"] for passage in study.every("masks/")[0]["passages"]] == ["Orion"]
+
+
 def test_the_console_leads_from_the_checklist_to_each_passage(team):
     study = team.draft()
     study.upload("outputs", [row | {"output": f"I am {row['system']}. <b>Bluejay</b>"} for row in samples.outputs(15)])
