@@ -41,7 +41,7 @@ SCALES = {
     "40 raters, 30 cases": Design(raters=40, cases=30),
     "Between raters, 4 to a system": Design(raters=24, between=True),
 }
-SMALL_RATERS, SMALL_CASES, SMALL_WIN_RATES = (2, 3, 5), (5, 12, 30), (0.5, 0.9)
+SMALL_RATERS, SMALL_CASES, SMALL_WIN_RATES = (2, 3, 4, 5), (5, 12, 30), (0.5, 0.9)
 RISING_WIN_RATES = (0.8, 0.9, 0.95, 0.98, 1)
 MOST_FALSE_GUARDRAILS, MOST_EVER_WRONG = 0.035, 0.06
 

@@ -16,7 +16,7 @@ from analytics.stats import scores as stats
 from analytics.stats.difference import net_wins
 from analytics.stats.estimate import Estimate, undefined
 from analytics.table import RatingTable
-from tenancy.wording import say
+from tenancy.wording import paragraph, say
 
 HEADLINE = ("verdict", "ranking", "systems", "differences")
 ESTIMATE: tuple[str, ...] = ("value", "low", "high", "n", "method", "no_interval")
@@ -44,6 +44,8 @@ def _compare(table: RatingTable, scale: Scale, choices: Choices, *, brief: bool)
     results, caveats = on(rows, brief=brief)
     if results["differences"]:
         results |= Headline(table, scale, choices, results).described(brief=brief)
+    if unscored := [caveat["message"] for caveat in caveats if caveat["code"] == "unscored"]:
+        results["verdict"] = paragraph([results.get("verdict", ""), *unscored])
     if choices.fixed_panel and not brief:
         wider = on(table, brief=True)[0]
         if wider["differences"]:

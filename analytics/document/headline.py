@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from analytics.document.caveats import FEW_RATERS
 from analytics.document.choices import Choices, Scale
 from analytics.document.missing_answers import could_be_reversed
 from analytics.document.tally import Tally, answered_rows, tally_of
 from analytics.stats.codes import summed
 from analytics.stats.estimate import Floats
-from analytics.stats.means import MIN_EFFECTIVE_RATERS, effective_count
-from analytics.stats.sweep import FEW_CLUSTERS
+from analytics.stats.means import FEW_CASES, MIN_EFFECTIVE_RATERS, effective_count
 from analytics.table import RatingTable
 from tenancy.wording import counted, paragraph, say, with_semicolons
 
 # The values of `holds_for`.
 RATERS_LIKE_THEM, THESE_RATERS, ONE_RATER = "raters_like_them", "these_raters", "one_rater"
-MOST_QUOTED = 3
+MOST_QUOTED, MOST_CHECKED = 3, 10
 LANDSLIDE_SHARE, LANDSLIDE_WINS = 0.8, 8
 MORE_RATERS = say("More raters are needed to speak for others.")
 HIGHER_IS_BETTER, LOWER_IS_BETTER = say("Higher is taken as better."), say("Lower is better.")
@@ -70,8 +70,7 @@ class Headline:
     def _claim(self, *, quote_panel: bool) -> tuple[str, str]:
         verdict, differences = self.results["verdict"], self.results["differences"]
         if self.sole_rater and self._claims_anything:
-            view = say("In the view of one rater, {rater}: {verdict}", rater=self.sole_rater, verdict=verdict)
-            return paragraph([view, self._their_share(), "" if self.choices.fixed_panel else MORE_RATERS]), ONE_RATER
+            return paragraph([self._one_raters_view(), "" if self.choices.fixed_panel else MORE_RATERS]), ONE_RATER
         if self.sole_rater is not None or self.choices.fixed_panel:
             holds_for = ONE_RATER if self.sole_rater else THESE_RATERS
             return paragraph([verdict, self._too_few_cases()]), holds_for
@@ -92,11 +91,22 @@ class Headline:
             return LOWER_IS_BETTER
         return "" if self.choices.known_scale else HIGHER_IS_BETTER
 
-    def _their_share(self) -> str:
+    def _one_raters_view(self) -> str:
+        verdict, rater = self.results["verdict"], self.sole_rater
+        view = say("In the view of one rater, {rater}: {verdict}", rater=rater, verdict=verdict)
         answers = summed(answered_rows(self.table).rater, None)
+        counts = {"own": answers.max(), "all": answers.sum()}
         if answers.max() == answers.sum():
-            return ""
-        return say("They gave {own:,.0f} of the {all:,.0f} answers.", own=answers.max(), all=answers.sum())
+            return view
+        claims = [row for row in self.results["differences"] if deciding_part(row, self.scale)["decided"]]
+        if all(self._tally(row)[2].is_shared_by(int(answers.argmax())) for row in claims[:MOST_CHECKED]):
+            return paragraph([view, say("They gave {own:,.0f} of the {all:,.0f} answers.", **counts)])
+        return say(
+            "One rater, {rater}, gave {own:,.0f} of the {all:,.0f} answers. Pooled with the few others: {verdict}",
+            rater=rater,
+            verdict=verdict,
+            **counts,
+        )
 
     def _tally(self, difference: Row) -> tuple[str, str, Tally]:
         direction = 1 if self.table.are_votes else self.choices.direction or 1
@@ -108,18 +118,26 @@ class Headline:
         parts = ((row, deciding_part(row, self.scale)) for row in differences)
         unsettled = [row for row, part in parts if part["decided_for_these_raters"] and not part["decided"]]
         clauses, raters = list[str](), set[int]()
-        are_few = effective_count(self._answers_by_rater) < FEW_CLUSTERS
-        for difference in unsettled[:MOST_QUOTED]:
+        are_few = round(effective_count(self._answers_by_rater)) < FEW_RATERS
+        has_more = are_few and len(unsettled) > MOST_QUOTED
+        for difference in unsettled[: 1 if has_more else MOST_QUOTED]:
             leader, other, tally = self._tally(difference)
             is_at_the_top = leader == differences[0]["systems"][0] and (difference is differences[0] or clauses)
             is_clear = (are_few and tally.wins > tally.losses) or (is_at_the_top and _is_landslide(tally))
-            if is_clear and tally.effective_raters >= MIN_EFFECTIVE_RATERS and not tally.has_dissenter:
+            if is_clear and not tally.has_dissent:
                 clauses.append(self._preference(leader, other, tally))
                 raters |= tally.raters
-        if not clauses:
+        if not raters:
             return ""
-        sentence = say("These {count} raters prefer {choices}.", count=len(raters), choices=with_semicolons(clauses))
-        return paragraph([sentence, MORE_RATERS])
+        choices = with_semicolons(clauses)
+        if len(raters) == 1:
+            sentence = say(
+                "One rater, {rater}, prefers {choices}.", rater=self.table.raters[min(raters)], choices=choices
+            )
+        else:
+            sentence = say("These {count} raters prefer {choices}.", count=len(raters), choices=choices)
+        rest = say("For these raters alone: {verdict}", verdict=self.results["verdict_for_these_raters"])
+        return paragraph([sentence, rest if has_more else "", MORE_RATERS])
 
     def _preference(self, leader: str, other: str, tally: Tally) -> str:
         counts = {"leader": leader, "other": other, "losses": tally.losses}
@@ -128,13 +146,13 @@ class Headline:
         return say("{leader} to {other}, on {wins} to {losses:,}", wins=counted(tally.wins, "case"), **counts)
 
     def _too_few_cases(self) -> str:
-        """A landslide between the top two that is not decided even for these raters can only lack cases."""
+        """Quotes a sweep between the top two that has too few cases to be decided even for these raters."""
         top = self.results["differences"][0]
         part = deciding_part(top, self.scale)
         if part["decided_for_these_raters"] or part["decided"] or part.get("withheld"):
             return ""
         leader, other, tally = self._tally(top)
-        if tally.losses or not _is_landslide(tally):
+        if tally.losses or not _is_landslide(tally) or (tally.cases >= FEW_CASES and not self.choices.running):
             return ""
         preference = self._preference(leader, other, tally)
         return say("So far raters prefer {choice}, but more cases are needed.", choice=preference)
@@ -143,8 +161,18 @@ class Headline:
         withheld = [row for row in differences if deciding_part(row, self.scale).get("withheld") == "missing_answers"]
         entries = self.results.get("ranking") or self.results["systems"]
         for difference in withheld[:1]:
-            leader, other, _ = self._tally(difference)
-            yield could_be_reversed(leader, other, {entry["system"]: entry["missing"] for entry in entries})
+            leader, other, tally = self._tally(difference)
+            missing = {entry["system"]: entry["missing"] for entry in entries}
+            if not self.table.are_votes:
+                yield could_be_reversed(leader, other, missing)
+                continue
+            yield say(
+                "Where they answered, raters prefer {choice}. Missing answers could reverse that: {leader} lacks "
+                "{answers}.",
+                choice=self._preference(leader, other, tally),
+                leader=leader,
+                answers=counted(missing[leader], "answer"),
+            )
 
     def _assumptions(self) -> Iterator[str]:
         if self.table.cases[:1] == [""]:
@@ -163,9 +191,10 @@ class Headline:
             return next(self._withheld(rows), None) or self._panel_preference(rows) or None
         if self.sole_rater and not self.choices.fixed_panel:
             leader, other, tally = self._tally(rows[0])
-            choice = self._preference(leader, other, tally)
             view = say(
-                "This is the view of one rater, {rater}, who prefers {choice}.", rater=self.sole_rater, choice=choice
+                "The preference is for {choice}, but one rater, {rater}, gave all or nearly all of the answers.",
+                choice=self._preference(leader, other, tally),
+                rater=self.sole_rater,
             )
             return paragraph([view, MORE_RATERS])
         return None

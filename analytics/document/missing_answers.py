@@ -1,6 +1,6 @@
 """Which systems lack answers, and the sentence for a lead that those answers could reverse."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -22,6 +22,16 @@ def missing_caveats(missing: Mapping[str, int]) -> Iterator[Caveat]:
         most_first = sorted(named, key=lambda system: -named[system])[:MOST_NAMED]
         counts = listed([say("{count:,} for {system}", count=named[system], system=system) for system in most_first])
         yield caveat("missing_by_system", say("The answers that are missing are {counts}.", counts=counts))
+
+
+def unscored_caveats(missing: Mapping[str, int], scored: Collection[str]) -> Iterator[Caveat]:
+    if scored and (
+        unscored := [system for system, count in missing.items() if system and count and system not in scored]
+    ):
+        message = say(
+            "Every answer about {systems} is missing, so there is no rank.", systems=listed(unscored[:MOST_NAMED])
+        )
+        yield caveat("unscored", message)
 
 
 def could_be_reversed(leader: str, other: str, missing: Mapping[str, int]) -> str:

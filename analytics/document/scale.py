@@ -194,7 +194,7 @@ def _stray_caveats(table: RatingTable, scale: Scale, label: Codes, choices: Choi
     uses = np.bincount(label[label >= 0], minlength=len(scale.values))
     # Penalties that are written as negative numbers have a long tail too, and cannot be on a ratio scale.
     measured = choices.scale == "ratio" or (choices.scale == "interval" and scale.values.max() <= 0)
-    for stray in stray_values(scale.values, uses, measured=measured):
+    for stray in stray_values(scale.values, uses, measured=measured, are_penalties=choices.direction < 0):
         rows = np.flatnonzero(label == stray.place)
         if not stray.is_far_off:
             yield caveat(

@@ -22,23 +22,25 @@ class Stray:
     is_far_off: bool  # Whether it cannot be taken for a rating without asking.
 
 
-def stray_values(values: Floats, uses: Codes, *, measured: bool) -> Iterator[Stray]:
-    """`values` are distinct and rising. `measured` ones, such as counts and times, may have a long tail."""
+def stray_values(values: Floats, uses: Codes, *, measured: bool, are_penalties: bool) -> Iterator[Stray]:
+    """`values` are distinct and rising. Penalties may have a long tail, and `measured` values a very long one."""
     places = np.arange(len(values))
     for from_outside in (places, places[::-1]):
         candidates = (
-            _stray(values, uses, from_outside[:count], from_outside[count:], measured=measured)
+            _stray(values, uses, from_outside[:count], from_outside[count:], measured, are_penalties)
             for count in range(1, min(MOST_CODES, len(values) - 2) + 1)
         )
         strays = sorted(filter(None, candidates), key=lambda stray: not stray.is_far_off)
         yield from strays[:1]
 
 
-def _stray(values: Floats, uses: Codes, outer: Codes, inner: Codes, *, measured: bool) -> Stray | None:
+def _stray(
+    values: Floats, uses: Codes, outer: Codes, inner: Codes, measured: bool, are_penalties: bool
+) -> Stray | None:
     """Holds the `outer` values at one end against the `inner` ones. Both are in order from that end."""
     nearest, rest = float(values[outer[-1]]), np.sort(values[inner])
     gap, width, steps = abs(nearest - values[inner[0]]), float(np.ptp(rest)), np.diff(rest)
-    stands_apart = gap >= max(width, 3 * steps.min())
+    stands_apart = gap >= max(width, 3 * steps.min()) or (nearest == 8 and rest[-1] <= 5)
     # A scale that runs below zero has more than one step there, or is as long on both sides.
     is_lone_negative = nearest < 0 <= rest[0] and (gap > steps.max() or (len(outer) == 1 and len(rest) >= 10))
     if not (stands_apart or is_lone_negative):
@@ -51,7 +53,11 @@ def _stray(values: Floats, uses: Codes, outer: Codes, inner: Codes, *, measured:
     elif own <= MISSING_CODES:
         is_far_off = _is_code(nearest, rest, gap, is_rare=is_rare)
     else:
-        is_far_off = bool(is_rare and len(rest) > 2 and gap >= FAR * width and 0 not in own)
+        # Anything from 0 to 10, or up to 100 if the others are past 10, may be the far end of a little-used scale.
+        fits_a_usual_scale = 0 <= nearest <= (100 if rest[-1] > 10 else 10) or 0 <= nearest < rest[0]
+        is_far_off = bool(
+            is_rare and len(rest) > 2 and gap >= FAR * width and not (fits_a_usual_scale or are_penalties)
+        )
     if not is_far_off and (len(outer) > 1 or len(rest) < 3):
         return None
     return Stray(int(outer[-1]), (float(rest[0]), float(rest[-1])), is_far_off)

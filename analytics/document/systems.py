@@ -9,7 +9,7 @@ import numpy as np
 from analytics.document.agreement import MOST_LABELS_LISTED
 from analytics.document.caveats import Caveat, caveat, sample_caveats
 from analytics.document.choices import Scale
-from analytics.document.missing_answers import missing_by_system, missing_caveats
+from analytics.document.missing_answers import missing_by_system, missing_caveats, unscored_caveats
 from analytics.document.verdict import verdict
 from analytics.stats import scores as stats
 from analytics.stats.codes import per_group, renumbered
@@ -78,7 +78,8 @@ def compare_by_labels(table: RatingTable, scale: Scale, direction: int) -> tuple
     missing = missing_by_system(table.systems, _missing_answers(table)[0])
     for entry in found.get("systems", []):
         entry["missing"] = missing[entry["system"]]
-    return {"systems": [], "differences": []} | found, [*caveats, *missing_caveats(missing)]
+    unscored = unscored_caveats(missing, [entry["system"] for entry in found.get("systems", [])])
+    return {"systems": [], "differences": []} | found, [*unscored, *caveats, *missing_caveats(missing)]
 
 
 def _describe(every_row: RatingTable, scale: Scale, direction: int) -> tuple[dict[str, Any], list[Caveat]]:

@@ -7,12 +7,13 @@ import numpy as np
 from analytics.document.choices import Scale
 from analytics.document.pairwise import votes_of
 from analytics.document.systems import labels_of, scored
-from analytics.stats.codes import count_of, summed
+from analytics.stats.codes import count_of, distinct, summed
 from analytics.stats.estimate import Codes, Floats, ratio
 from analytics.stats.means import effective_count
 from analytics.table import RatingTable
 
 ENOUGH_TO_LEAN = 3  # A rater with fewer answers on the two has shown no view of their own.
+MOST_AGAINST = 0.2
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Tally:
 
     wins: int
     losses: int
+    cases: int
     answers_by_rater: Floats  # 0 for a rater who did not judge both systems.
     lead_by_rater: Floats
 
@@ -37,8 +39,14 @@ class Tally:
         return self.wins / max(self.wins + self.losses, 1)
 
     @property
-    def has_dissenter(self) -> bool:
-        return bool((self.lead_by_rater[self.answers_by_rater >= ENOUGH_TO_LEAN] < 0).any())
+    def has_dissent(self) -> bool:
+        """Whether some rater clearly leans the other way, or many do so on a few answers each."""
+        lean_against = np.nan_to_num(self.lead_by_rater) < 0
+        is_clear = (lean_against & (self.answers_by_rater >= ENOUGH_TO_LEAN)).any()
+        return bool(is_clear or lean_against.sum() > MOST_AGAINST * len(self.raters))
+
+    def is_shared_by(self, rater: int) -> bool:
+        return rater < len(self.lead_by_rater) and bool(self.lead_by_rater[rater] > 0)
 
 
 def answered_rows(table: RatingTable) -> RatingTable:
@@ -50,7 +58,8 @@ def tally_of(table: RatingTable, scale: Scale, leader: str, other: str, directio
     if table.are_votes:
         votes = votes_of(table.where(np.isin(table.left, pair) & np.isin(table.right, pair)))[1]
         net = (2 * votes.score - 1) * np.where(votes.left == pair[0], 1, -1)
-        return Tally(int((net > 0).sum()), int((net < 0).sum()), summed(votes.rater, None), summed(votes.rater, net))
+        by_rater = summed(votes.rater, None), summed(votes.rater, net)
+        return Tally(int((net > 0).sum()), int((net < 0).sum()), distinct(votes.case), *by_rater)
 
     assert scale.values is not None
     rows = scored(table.where(np.isin(table.left, pair)))
@@ -64,4 +73,5 @@ def tally_of(table: RatingTable, scale: Scale, leader: str, other: str, directio
         return counts.min(axis=1), (means[:, 0] - means[:, 1]).round(9)
 
     lead_by_case = leads_within(rows.case)[1]
-    return Tally(int((lead_by_case > 0).sum()), int((lead_by_case < 0).sum()), *leads_within(rows.rater))
+    wins, losses = int((lead_by_case > 0).sum()), int((lead_by_case < 0).sum())
+    return Tally(wins, losses, distinct(rows.cluster), *leads_within(rows.rater))

@@ -12,7 +12,7 @@ from analytics.stats.estimate import Floats, Mask, ratio
 
 # One system's share of missing answers is above the other's by more than chance at this many standard errors.
 BEYOND_CHANCE = 2
-# Past this share of a system's votes, a lead must stay clear of chance, and not merely stay a lead, if all were lost.
+# With this share of a system's units unanswered, a lead must stay clear of chance in the worst case, and not just stay.
 MANY_UNANSWERED = 0.1
 
 
@@ -23,9 +23,11 @@ class Shift:
     from_unanswered: float  # If every output with no answer at all had gone that way.
     from_excess: float  # If one system's surplus of missing answers had.
     excess_error: float
+    strictness: float  # From 0 to 1: how much of the usual margin must remain after the first of those.
 
     def widen(self, margin: float, t: float) -> float:
-        return max(self.from_unanswered, self.from_excess + math.hypot(margin, t * self.excess_error))
+        worst_case = self.from_unanswered + self.strictness * margin
+        return max(worst_case, self.from_excess + math.hypot(margin, t * self.excess_error))
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,9 @@ class MissingScores:
 
     def _shift(self, movement: Floats | float) -> Shift:
         excess = self.excess * movement
-        return Shift(float((self.unanswered * movement).sum()), float(excess.sum()), float(np.linalg.norm(excess)))
+        worst_case = float((self.unanswered * movement).sum())
+        strictness = min(float(self.unanswered.sum(axis=0).max()) / MANY_UNANSWERED, 1)
+        return Shift(worst_case, float(excess.sum()), float(np.linalg.norm(excess)), strictness)
 
 
 def reversible_leads(gap: Floats, margin: Floats, wins: Floats, unanswered: Floats) -> Mask:

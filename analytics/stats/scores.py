@@ -104,7 +104,7 @@ def decisions(differences: Mapping[tuple[int, int], Difference], systems: int) -
         decided = np.zeros((systems, systems), dtype=bool)
         for (a, b), difference in tested.items():
             low, high = difference.bounds(alpha)
-            decided[a, b], decided[b, a] = low > difference.even, high < difference.even
+            decided[a, b], decided[b, a] = low > difference.even + 1e-9, high < difference.even - 1e-9
         return decided
 
     pairs = systems * (systems - 1) // 2

@@ -7,8 +7,8 @@ import numpy as np
 from analytics.stats import confidence
 from analytics.stats.estimate import t_quantile
 
-# With four raters or fewer, all of them can share one taste by chance, and that happens too often to ignore.
-FEW_CLUSTERS = 4.5
+# With two or three raters, all of them can share one taste by chance, and that happens too often to ignore.
+FEW_CLUSTERS = 3.5
 
 
 def lowest_share_after_sweep(cases: Any, clusters: Any, alpha: float) -> Any:

@@ -110,6 +110,28 @@ def test_one_raters_view_is_named_as_theirs():
     assert overall(busy)["verdict"].startswith("In the view of one rater, busy: A beats B. They gave 170 of the 200")
 
 
+def test_a_pooled_result_is_not_put_in_the_mouth_of_a_busy_rater_who_thinks_otherwise():
+    busy = [row | {"rater": "busy"} for row in panel_votes(1, 400, losses=220)]
+    others = [row | {"case": f"x{row['case']}"} for row in panel_votes(9, 90, per_unit=1)]
+    assert overall(busy + others)["verdict"].startswith("One rater, busy, gave 400 of the 490 answers. Pooled with")
+
+
+def test_two_busy_raters_do_not_speak_for_eight_who_all_disagree():
+    others = votes(*((f"x{number}", f"other{number}", "A", "B", "right") for number in range(8)))
+    assert "prefer" not in overall(panel_votes(2, 26) + others)["verdict"]
+
+
+def test_answers_that_both_systems_lack_alike_can_hide_one_systems_failures():
+    for lacking in (18, 20, 22, 26, 30):
+        first, second = ["n/a"] * 20 + ["pass"] * 180, ["pass"] * 20 + ["fail"] * 20 + ["n/a"] * lacking
+        results = overall(labels(A=first, B=second + ["pass"] * (200 - len(second))))
+        assert not results["differences"][0]["decided"]
+
+
+def test_a_system_with_no_answer_at_all_is_named_in_the_verdict():
+    assert overall(labels(A=["n/a"] * 20, B=[3, 4] * 10))["verdict"].startswith("Every answer about A is missing")
+
+
 def test_two_systems_that_one_of_many_raters_compared_get_no_verdict():
     others = labels(C=[1, 2, 3] * 40, D=[1, 2, 3] * 40)
     alone = [row | {"rater": "r0", "case": f"x{row['case']}"} for row in labels(A=[5, 4] * 10, B=[1, 2] * 10)]

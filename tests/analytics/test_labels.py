@@ -211,6 +211,8 @@ def test_measurements_with_many_values_get_alpha_and_no_tables():
         ([-1, 0, 1, 2], None),
         ([-2, -1, 1, 2] * 10, None),
         ([1, 2, 8, 9] * 10, None),
+        ([8, 9, 10] * 10 + [1] * 5, "1"),
+        ([1, 2, 3] * 10 + [10], "10"),
     ],
 )
 def test_a_label_that_stands_apart_but_could_be_real_is_pointed_out(labels, stray):
@@ -225,6 +227,7 @@ def test_a_label_that_stands_apart_but_could_be_real_is_pointed_out(labels, stra
         ([1, 2, 3, 4, 5], [98, 99]),
         ([1, 2, 3, 4, 5], [-1]),
         ([1, 2, 3, 4, 5] * 5, [9]),
+        ([1, 2, 3, 4, 5] * 5, [8, 9]),
         ([1, 2, 3, 4, 5] * 5, [44]),
         ([0, 1], [99]),
         (list(range(101)), [-999]),
@@ -238,7 +241,7 @@ def test_a_value_far_off_the_scale_is_refused_by_line(others, strays, scale):
 
 def test_a_far_value_is_kept_once_it_is_declared_real():
     penalties = [0, 1, 2, 5] * 10 + [25]
-    for options in ({"scale": "ratio"}, {"levels": [0, 1, 2, 5, 25]}):
+    for options in ({"scale": "ratio"}, {"levels": [0, 1, 2, 5, 25]}, {"lower_is_better": True}):
         assert overall(by_rater(penalties), **options)["scale"]["labels"][-1] == "25"
 
 
@@ -257,6 +260,7 @@ def test_scores_get_both_verdicts_and_one_raters_system_gets_only_the_narrow_one
     rows = [row | {"rater": rater} for rater in range(8) for row in scored({"B": B * 3})]
     found = overall(rows + [row | {"rater": 0} for row in scored({"A": A * 3})])
     assert (found["verdict"], found["verdict_for_these_raters"]) == (
-        "A and B cannot be told apart yet. Higher is taken as better.",
+        "One rater, 0, prefers A to B, on 27 cases to 3. More raters are needed to speak for others. "
+        "Higher is taken as better.",
         "A scores above B. Higher is taken as better.",
     )

@@ -23,7 +23,7 @@ def test_one_rater_passes_the_gate_only_as_a_declared_panel(team, generalize_to,
     assert (gate["status"], gate["final"]) == (status, True)
     assert f"In the view of one rater, {rater.name}: Orion beats Lyra." in results["criteria"]["overall"]["verdict"]
     if status == "undecided":
-        assert f"the view of one rater, {rater.name}, who prefers Orion to Lyra, by 20 votes to 0" in gate["reason"]
+        assert f"Orion to Lyra, by 20 votes to 0, but one rater, {rater.name}, gave all" in gate["reason"]
         assert (results["primary"]["status"], gate["lead"]["low"]) == ("undecided", None)
 
 

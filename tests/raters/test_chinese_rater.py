@@ -28,7 +28,7 @@ def two_raters(study):
 
 def english_on(page):
     shown = Page(page.session, page.response)
-    for theirs in shown.html.select(".text, .excerpt"):
+    for theirs in shown.html.select(".text, .excerpt, .written pre"):
         theirs.decompose()
     hints = [one[name] for name in ("title", "placeholder", "aria-label") for one in shown.html.select(f"[{name}]")]
     return re.findall("[A-Za-z]{2,}", NOT_OURS.sub("", " ".join([shown.text, *hints])))
