@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain, takewhile
 
 from studies.formats.columns import Columns, Parts, normalized
-from studies.formats.likeness import DIGITS, RegularColumns
+from studies.formats.likeness import DIGITS, RegularColumns, shape_of
 from studies.formats.scale_points import scale_point
 from studies.formats.survey_columns import compact, is_qualtrics, is_survey
 
@@ -15,7 +15,15 @@ MOST_LEVELS = 3
 LEVEL_NAMES = ("rater", "system", "model", "criterion")
 IMPORT_ID = re.compile(r"""\s*\{\s*["']ImportId["']""")
 TYPE_NAMES = {"string", "str", "text", "int", "integer", "int64", "float", "float64", "number", "numeric", "object"}
+CAPTION = re.compile(r"[^\W\d]{1,30}([ /'’-][^\W\d]{1,30}){0,3}")  # A few words, with no number and no full stop.
 USUAL_TITLES = ("id", "name", "number", "person", "who", "comment", "comments", "notes")
+# What a case, a system, a rater and an answer are called in German, French, Spanish, Portuguese and Italian.
+TRANSLATED_TITLES = {
+    *("frage", "fall", "aufgabe", "modell", "bewerter", "urteil", "bewertung", "note", "punkte", "antwort", "gewinner"),
+    *("cas", "modèle", "système", "évaluateur", "annotateur", "jugement", "étiquette", "réponse", "gagnant"),
+    *("pregunta", "caso", "modelo", "sistema", "evaluador", "anotador", "puntuación", "nota", "etiqueta", "respuesta"),
+    *("pergunta", "avaliador", "resposta", "domanda", "modello", "valutatore", "punteggio", "voto", "risposta"),
+}
 
 Grid = Sequence[Sequence[str]]
 
@@ -60,8 +68,10 @@ def _describes(titles: list[str], row: Sequence[str], rest: Grid, columns: Colum
     if any(IMPORT_ID.match(cell) for cells in (row, *rest[:1]) for cell in cells):
         return True
     cells = {title: cell.strip() for title, cell in zip(titles, row, strict=False) if cell.strip()}
-    if len(cells) < 2 or any(map(DIGITS.fullmatch, cells.values())):
+    if any(map(DIGITS.fullmatch, cells.values())):
         return False
+    if len(cells) < 2:
+        return _annotates(titles, row, rest, columns)
     if is_qualtrics(titles):
         stamps = [cell for title, cell in cells.items() if compact(title).endswith(("date", "responseid"))]
         return bool(stamps) and not re.search(r"\d|R_", "".join(stamps))
@@ -71,7 +81,9 @@ def _describes(titles: list[str], row: Sequence[str], rest: Grid, columns: Colum
     fields = columns.recognize(titles).fields
     aliases = {title: columns.names[name] for name, title in fields.items()}
     if (prompt := fields.get("prompt")) and not _calls_it(cells.get(prompt, ""), ("prompt", *aliases[prompt])):
-        return False  # Outputs can say anything, even their system's name. So it rests on the prompt's cell.
+        # Outputs can say anything, even their system's name. So it rests on the prompt's cell, or on the system's.
+        systems_repeat = "system" in fields and titles.index(fields["system"]) in RegularColumns(rest).shapes
+        return systems_repeat and _stands_alone(titles, row, rest, [prompt, fields["system"]])
     repeating = [title for title, name in names.items() if name in (normalized(title), *aliases.get(title, ()))]
     if len(repeating) == len(cells):
         return False  # It is a whole header, perhaps in another order. Those are dealt with wherever they stand.
@@ -79,6 +91,12 @@ def _describes(titles: list[str], row: Sequence[str], rest: Grid, columns: Colum
     regular = RegularColumns(rest)
     if len(rest) < 2 or regular.matches(row):
         return False
+    if len(TRANSLATED_TITLES.intersection(names.values())) > 1 or _annotates(titles, row, rest, columns):
+        return True
+    if prompt and all(map(_is_a_caption, cells.values())):
+        role_words = {*aliases[prompt], "prompt", "model", "system", "output", "outputs", "response", "answer"}
+        if all(_calls_it(cell, (normalized(title), *role_words)) for title, cell in cells.items()):
+            return _stands_alone(titles, row, rest, [prompt])
     naming = [title for title, name in names.items() if _only_one_to_name(title, name, titles.index(title), rest)]
     usual_titles = {*USUAL_TITLES, *columns.names, *chain.from_iterable(columns.names.values())}
     if len({*repeating, *naming}) >= 2 or (len(regular) > 1 and set(names.values()) <= usual_titles):
@@ -89,6 +107,32 @@ def _describes(titles: list[str], row: Sequence[str], rest: Grid, columns: Colum
         return False
     wordy = {cell for cell in described if (" " in cell or not cell.isascii()) and not scale_point(cell)}
     return bool(repeating or naming) or len(wordy) >= max(2, len(described) - 1)
+
+
+def _annotates(titles: list[str], row: Sequence[str], rest: Grid, columns: Columns) -> bool:
+    """Whether a row gives units or roles: it names no case, rater or system, and holds no usual answer."""
+    fields = columns.recognize(titles).fields
+    cells = {title: cell.strip() for title, cell in zip(titles, row, strict=False) if cell.strip()}
+    if columns.holds != "ratings" or "case" not in fields or not cells or len(rest) < 2:
+        return False
+    if any(fields.get(name) in cells for name in ("case", "rater", "system", "left", "right")):
+        return False
+    under = {shape_of(cell) for other in rest for cell in other}
+    return not any(shape_of(cell) in under or scale_point(cell) for cell in cells.values())
+
+
+def _is_a_caption(cell: str) -> bool:
+    return bool(CAPTION.fullmatch(cell.strip()))
+
+
+def _stands_alone(titles: list[str], row: Sequence[str], rest: Grid, keys: Sequence[str]) -> bool:
+    """Whether every cell is a few words, and those in the `keys` columns are in no further row."""
+    if len(rest) < 4 or len(row) < len(titles) or not all(map(_is_a_caption, row[: len(titles)])):
+        return False
+    places = list(map(titles.index, keys))
+    return not any(
+        normalized(other[place][:100]) == normalized(row[place]) for other in rest for place in places if other[place:]
+    )
 
 
 def _calls_it(cell: str, names: Sequence[str]) -> bool:

@@ -11,6 +11,7 @@ from itertools import islice, pairwise
 from statistics import fmean
 from typing import Any
 
+from studies.formats.annotations import annotations_among, is_like_the_outputs
 from studies.formats.columns import folded, normalized
 from studies.formats.failures import MISSING
 from studies.formats.likeness import shape_of
@@ -23,6 +24,7 @@ LONGEST_NOTE = 80
 ID_TITLE = re.compile(
     r"(.+_)?(ids?|idx|uid|uuid|guid|index|url|link|hash|sha|filename|path|number|num|nr)|id_.+|unnamed_\d+(_.+)?"
     r"|((row|line|item|serial|s|sl|sr|ref|case|question)_?)?(no|nr|num|number)|row|line|serial|key|n|.*(编号|序号)"
+    r"|zeile|nummer|lfd_nr|ligne|numéro|fila|número|行号|番号"
 )
 REMARK_TITLE = re.compile(
     r"(.+_)?(notes?|comments?|remarks?|feedback|reasons?|rationale|explanation|justification|memo|todo|observations?"
@@ -72,7 +74,7 @@ def is_free_text(texts: Sequence[str]) -> bool:
     return most(is_wordy) and most([counts[text] == 1 for text in texts])
 
 
-def not_systems(cells: Cells, *, is_whole_file: bool) -> set[str]:
+def not_systems(cells: Cells, prompts: Sequence[Any], *, is_whole_file: bool) -> set[str]:
     """Finds the ids, row numbers and notes among columns of outputs.
 
     A system may answer with a short number or code, so such a column stays unless it is named as an id, or runs
@@ -83,7 +85,10 @@ def not_systems(cells: Cells, *, is_whole_file: bool) -> set[str]:
     helpers = set()
     for title, own in texts.items():
         is_sparse = fullest >= ENOUGH_ROWS - 1 and 3 * len(own) <= fullest and (is_whole_file or bool(own))
-        is_a_partial_run = len(own) >= 3 and most([len(text) > LONGEST_NOTE for text in own])
+        is_a_partial_run = is_sparse and (
+            (len(own) >= 3 and most([len(text) > LONGEST_NOTE for text in own]))
+            or is_like_the_outputs(title, cells, [other for other in cells if 3 * len(texts[other]) > fullest])
+        )
         is_an_id = is_named_like_an_id(title) and not most([" " in text for text in own])
         is_a_tag = bool(TAG_TITLE.fullmatch(normalized(title))) and not is_free_text(own)
         is_a_remark = is_named_like_a_remark(title) and not VARIANT_TITLE.match(normalized(title))
@@ -99,6 +104,7 @@ def not_systems(cells: Cells, *, is_whole_file: bool) -> set[str]:
         if (is_numbering or not is_asked_for) and not _is_echoed(cells[title], [cells[other] for other in others]):
             unlike_the_rest.add(title)
     helpers |= unlike_the_rest
+    helpers |= annotations_among({title: cells[title] for title in cells if title not in helpers}, prompts)
     return helpers if len(helpers) < len(cells) else set()
 
 
@@ -146,6 +152,11 @@ def not_raters(cells: Cells) -> set[str]:
         numbers = list(map(_number, own))
         counts_up = _counts_up(numbers)
         if counts_up and len(own) > 2 * ENOUGH_ROWS:
+            helpers.add(title)
+        elif len(texts) > 2 and _is_a_shuffled_count(numbers):
+            if not _is_in_range(len(own) - 1, _range_of(everyones - Counter(own)), 0):
+                helpers.add(title)
+        elif len(texts) > 2 and _is_the_extreme(title, cells):
             helpers.add(title)
         elif len(texts) > 2 and (counts_up or is_free_text(own) or _holds_ids(own)):
             others = everyones - Counter(own)
@@ -229,6 +240,26 @@ def _counts_up(numbers: Sequence[float | None]) -> bool:
     steps = [earlier == later for earlier, later in pairwise(offsets)]
     is_in_place = len(numbers) >= ENOUGH_ROWS and count >= len(numbers) - 1
     return usual.is_integer() and (is_in_place or nearly_all(steps)) and 2 * len(offsets) > len(numbers)
+
+
+def _is_a_shuffled_count(numbers: Sequence[float | None]) -> bool:
+    """Whether the cells are the row numbers of a table that was sorted afterwards."""
+    count = len(numbers)
+    is_whole_count = set(numbers) in (set(range(count)), set(range(1, count + 1)))
+    return count > ENOUGH_ROWS and is_whole_count and not _counts_up(numbers)
+
+
+def _is_the_extreme(title: str, cells: Cells) -> bool:
+    """Max and Min are also people's names, so such a column must hold the others' highest or lowest answer."""
+    if not (extreme := {"max": max, "min": min}.get(normalized(title))):
+        return False
+    others = [column for other, column in cells.items() if normalized(other) not in ("max", "min")]
+    matches = []
+    for own, *rest in zip(cells[title], *others, strict=True):
+        answers = [number for number in map(_number, rest) if number is not None]
+        if len(set(answers)) > 1:
+            matches.append(_number(own) == extreme(answers))
+    return len(matches) >= 3 and all(matches)
 
 
 def _rises(numbers: Sequence[float | None]) -> bool:

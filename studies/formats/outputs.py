@@ -44,7 +44,9 @@ SLICE_NAMES = {
         "rater",
     ),
 }
-MEASUREMENT = re.compile(r"(.+_)?(ms|seconds|latency|duration|tokens|cost|score|rating|length|timestamp)")
+MEASUREMENT = re.compile(
+    r"(.+_)?(ms|seconds|latency|duration|tokens|cost|score|rating|length|len|chars|word_count|timestamp)"
+)
 # How much of a wide file is read before its columns are told apart.
 ROWS_AHEAD, BYTES_AHEAD = 2000, 16 * 2**20
 # In a side-by-side file, model_a names the system that wrote response_a.
@@ -120,7 +122,12 @@ def _not_systems_in(batches: Sequence[Batch], known: cells.Spellings, *, is_whol
     for batch in batches:
         for title, column in columns.items():
             column.extend(batch.cells.get(title, [None] * len(batch.lines)))
-    helpers = not_systems(columns, is_whole_file=is_whole_file)
+    prompts = [
+        prompt
+        for batch in batches
+        for prompt in batch.cells.get(batch.header.fields.get("prompt", ""), [None] * len(batch.lines))
+    ]
+    helpers = not_systems(columns, prompts, is_whole_file=is_whole_file)
 
     def is_surely_a_system(title: str) -> bool:
         is_a_model = (

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from itertools import accumulate, islice, repeat, tee
 
-from studies.formats.likeness import RegularColumns
+from studies.formats.likeness import LONGEST_NAME, RegularColumns, shape_of
 from tenancy.refusals import Problem
 from tenancy.wording import say
 
@@ -39,6 +39,7 @@ class RowReader:
         self.escapes = first.startswith('"')  # Whether the file's writer is known to quote by the rules.
         self.earlier: Rows = []
         self.regular, self.compared_until = RegularColumns([]), 0
+        self.nearby: set[tuple[int, str]] = set()  # The places and shapes of the short cells in the rows around.
         self.has_stray = False
 
     def header(self) -> list[str]:
@@ -181,7 +182,7 @@ class RowReader:
             is_stray = not is_unlike
         else:
             is_stray = False if is_unlike or self._is_prose([opening, *swallowed]) else None
-        if is_stray is None:
+        if is_stray is None or self._speaks_against(is_stray, row, [opening, *swallowed]):
             message = say(
                 "A quote opens on this line and closes on line {last}, but the lines between look like rows of their "
                 "own. If they are, put that cell between quotes and write the quote inside it twice. If they are one "
@@ -190,6 +191,39 @@ class RowReader:
             )
             raise BadQuote(message, self.line + offset)
         return is_stray
+
+    def _enclosed_cells(self, row: list[str], lines: Rows) -> list[tuple[int, str]]:
+        """Returns the places and texts of the cells that two quotes would have swallowed, if both are stray.
+
+        A typed comment may have separators of its own. So the columns before it are counted from the start of each
+        line, and those after it from the end.
+        """
+        spanning = [index for index, cell in enumerate(row) if "\n" in cell]
+        if len(spanning) != 1 or len(row) != self.width:
+            return []
+        before, after = range(spanning[0]), range(spanning[0] + 1 - self.width, 0)
+        enclosed = []
+        for number, cells in enumerate(lines):
+            places = [*(before if number else ()), *(after if number < len(lines) - 1 else ())]
+            is_whole = len(cells) >= self.width or (not after and len(cells) == len(before))
+            enclosed += [(place % self.width, cells[place] if is_whole else "") for place in places]
+        return enclosed
+
+    def _is_like_its_column(self, place: int, cell: str, row: list[str]) -> bool:
+        if not cell.strip() or (cell.startswith(" ") and not self.padded):
+            return False
+        return shape_of(cell) == shape_of(row[place]) or (place, shape_of(cell)) in self.nearby
+
+    def _speaks_against(self, is_stray: bool, row: list[str], lines: Rows) -> bool:
+        """Whether the text between the quotes contradicts what the lines as a whole suggested."""
+        enclosed = self._enclosed_cells(row, lines)
+        alike = [(place, cell) for place, cell in enclosed if self._is_like_its_column(place, cell, row)]
+        if is_stray:
+            return bool(enclosed) and not alike and len(self.regular) > 1
+        # An output may hold a table of numbers, so it takes a name or a code, or else every cell.
+        has_a_name = any(shape_of(cell) != "#" for _, cell in alike)
+        are_enough = 3 * len(alike) >= len(enclosed) if has_a_name else len(alike) == len(enclosed)
+        return are_enough and len({place for place, _ in alike}) > 1
 
     def _is_prose(self, rows: Rows) -> bool:
         """In prose a space follows a comma."""
@@ -221,6 +255,9 @@ class RowReader:
         lines = list(islice(copy(self.lines), offset + length + NEIGHBOURS))
         rows = [*self.earlier[-NEIGHBOURS:], *self._rows_in(lines[:offset]), *self._rows_in(lines[offset + length :])]
         self.regular = RegularColumns(rows[-3 * NEIGHBOURS :])
+        self.nearby = {
+            (place, shape_of(cell)) for row in rows for place, cell in enumerate(row) if len(cell) <= LONGEST_NAME
+        }
 
     def _rows_in(self, lines: list[str]) -> Iterator[list[str]]:
         """Yields the rows that keep the rules of CSV, and notices any quoting that no stray quote could explain."""

@@ -47,7 +47,8 @@ NOT_RATERS = {
     *(alias for aliases in NAMES.values() for alias in aliases),
     *("input", "output", "response", "context", "reference", "rationale", "reason", "timestamp", "gold", "truth"),
     *("gold_label", "true_label", "ground_truth", "expected", "majority", "consensus", "final", "agreement"),
-    *("mean", "average", "avg", "median", "total", "sum"),
+    *("mean", "average", "avg", "median", "total", "sum", "minimum", "maximum", "std", "stdev", "variance", "range"),
+    *("batch", "round", "session", "block", "trial", "order", "position", "version", "set", "level", "priority"),
 }
 SLICE = "slice "
 ROWS_AT_ONCE = 500  # More would outgrow the processor's cache, and keep waking the garbage collector.

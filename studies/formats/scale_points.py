@@ -26,7 +26,11 @@ SPELLINGS = [
     )
 ]
 # Word processors turn a minus into a dash, and a CSV download guards a sign with an apostrophe.
+PLUS = re.compile(r"^'\+(?=\d)")
 MINUS = re.compile(r"(?:^'?[-−–‐‑]\s?|−|(?<=[(\[])–)(?=\d)")
+
+# What a spreadsheet makes of a typed 3/4 or 3-4.
+DAY_AND_MONTH = re.compile(r"\d\d?[-. ]+(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)([-. ]+\d*)?")
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,9 @@ class ScalePoint:
 @lru_cache(4096)
 def scale_point(cell: str) -> ScalePoint | None:
     """Returns None for a cell that does not state exactly one number."""
-    text = MINUS.sub("-", folded(cell)).removeprefix("±")
+    text = PLUS.sub("+", MINUS.sub("-", folded(cell))).removeprefix("±")
+    if DAY_AND_MONTH.fullmatch(text):
+        return None
     if NUMBER.fullmatch(text):
         return ScalePoint(_number(text))
     for spelling in SPELLINGS:

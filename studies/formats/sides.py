@@ -10,6 +10,8 @@ NOUNS = (
     "version|variant|side|choice|generation|模型|系统|回答|回复|输出"
 )
 TAGS = "[abxy012]|first|second|left|right"
+INITIALS = {"l": "left", "r": "right"}
+COMPARISON = re.compile(r"\W*?(\w[\w ]*?) *(>>?|<<?) *(\w[\w ]*?)\W*")
 NAMED_SIDE = re.compile(rf"(?:the_)?(?:(?:{NOUNS})_?)?({TAGS})(?:_(?:{NOUNS}|one))?")
 TAGGED_TITLE = re.compile(rf"(?:.+_|.+(?=\d)|{NOUNS})?({TAGS})(?:_(?:{NOUNS}|name|id))?")
 PRAISE = re.compile(r"(_(is|was))?_(better|best|wins|won|preferred)$|^prefer_|_?更好$")
@@ -24,13 +26,19 @@ def side_by_title(answer: str, titles: Sequence[str]) -> int | None:
 
 
 def side_named(answer: str, titles: Sequence[str] = ()) -> int | None:
-    """Returns 0 or 1 for an answer such as "Response A" or "output_2".
+    """Returns 0 or 1 for an answer such as "Response A", "output_2" or "A>B".
 
     The columns' own letters and numbers come first: between `model_0` and `model_1`, "1" is the second side.
     """
     if (side := side_by_title(answer, titles)) is not None:
         return side
-    named = NAMED_SIDE.fullmatch(PRAISE.sub("", normalized(answer.removesuffix(".0"))))
+    if compared := COMPARISON.fullmatch(answer[:100]):
+        before, after = side_named(compared[1], titles), side_named(compared[3], titles)
+        if {before, after} != {0, 1}:
+            return None
+        return before if ">" in compared[2] else after
+    name = PRAISE.sub("", normalized(answer.removesuffix(".0")))
+    named = NAMED_SIDE.fullmatch(INITIALS.get(name, name))
     if not named or _is_negative(answer):
         return None
     tags = [tagged[1] for title in titles if (tagged := TAGGED_TITLE.fullmatch(normalized(title)))]

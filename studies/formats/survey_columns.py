@@ -26,6 +26,9 @@ NO_ITEM = re.compile(
     r".+_(text|do(_.+)?|first_click|last_click|page_submit|click_count)|q_[a-z]{3,}.*|sc\d+"
     r"|.*(?<![a-z])(consent|attention_check|how_old|years_of_experience|native_(speaker|language)|agree_to_(take_part|"
     r"participate)|your_(age|gender|name|first_language|experience|level)|how_familiar)(?![a-z]).*"
+    r"|.*(?<![a-z])(paying_attention|attention_(test|question)|(this|the|our)_(survey|questionnaire)$|"
+    r"(you_are|you_re)_(reading|not_a_(ro)?bot)|to_(show|prove|confirm)_(that_)?you|your_(\w+_)?(proficiency|expertise))"
+    r"(?![a-z]).*"
 )
 
 

@@ -32,6 +32,8 @@ def as_workbook(frame):
 SAME = {
     "descriptions": text(TITLES, ("Case number", "Which model", "Who rated", "Score from 1 to 5"), *ROWS),
     "a translation": text(TITLES, ("题目", "系统", "评分人", "分数"), *ROWS),
+    "a translation in single words": text(TITLES, ("Frage", "Modell", "Bewerter", "Note"), *ROWS),
+    "units": text(TITLES, ("", "", "", "1-5"), *ROWS),
     "other titles": text(TITLES, ("ID", "Model", "Name", "Verdict"), *ROWS),
     "pandas, with the index reset": FRAME.pivot(index=["case", "system"], columns="rater").reset_index().to_csv(),
     "types": text(TITLES, ("string", "string", "string", "int"), *ROWS),
@@ -100,3 +102,23 @@ def test_outputs_under_further_header_rows():
     for file in (pivoted, described):
         records = read_outputs(Table(io.BytesIO(file.encode())))
         assert [{"prompt": row.setting.prompt, "system": row.system, "output": row.output} for row in records] == rows
+
+
+def test_a_row_of_the_raters_roles_is_no_case(read):
+    titles, rows = ("item", "lead", "guest"), [(f"q{case}", 1 + case % 5, 1 + case % 3) for case in range(6)]
+    assert read(text(titles, ("", "expert", "novice"), *rows)).results == read(text(titles, *rows)).results
+    with pytest.raises(Refusal, match="Line 2: The case is empty"):
+        read(text(titles, ("", 4, 5), *rows))
+
+
+@pytest.mark.parametrize(
+    ("titles", "second", "row"),
+    [
+        (("prompt", "Orion", "Lyra"), ("The question asked", "Production model", "New model"), ("So.", "Thus.")),
+        (("prompt", "system", "output"), ("Frage", "Modell", "Antwort"), ("Orion", "So.")),
+    ],
+)
+def test_captions_over_outputs_are_no_case(titles, second, row):
+    prompts = [f"Why {case}?" for case in range(5)]
+    file = text(titles, second, *((prompt, *row) for prompt in prompts))
+    assert {record.setting.prompt for record in read_outputs(Table(io.BytesIO(file.encode())))} == set(prompts)

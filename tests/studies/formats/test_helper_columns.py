@@ -45,6 +45,10 @@ def panel(title=None, column=None, rows=12):
         ("Schnitt", with_stray(MEANS, 9), 12),
         ("Schnitt", with_stray(MEANS, "#DIV/0!"), 12),
         ("misc", ["ask the lead", "", "too long", "", 3, "hard to say", *[""] * 6], 12),
+        ("Zeile", NUMBERS, 5),
+        ("orig", [3, 7, 1, 8, 2, 5, 4, 6], 8),
+        ("Round", [1] * 6 + [2] * 6, 12),
+        ("Max", [max(row[1:]) for row in PANEL], 12),
         ("lead_notes", ["", 2, *[""] * 10], 12),
     ],
 )
@@ -92,6 +96,13 @@ def outputs(title, column, answer="Report {} finds that sales rose."):
         ("misc", with_stray([""] * 120, "ask the lead", 100)),
         ("misc", [""] * 6),
         ("level", ["easy", "hard"] * 3),
+        ("Triage", ["ok", "ok", "redo", "ok", "needs a look", "redo"]),
+        ("Triage", with_stray(["ok", "redo"] * 4, "This one was far too long for me.")),
+        ("Sprint", ["March"] * 4),
+        ("Approved", ["TRUE", "FALSE"] * 3),
+        ("Best", ["orion", "Lyra", "tie"]),
+        ("Follow on", ["ask the lead", "", "too easy", "", "fine", ""]),
+        ("page", [f"https://example.org/{'a' * n}" for n in range(1, 4)]),
     ],
 )
 def test_it_is_no_system(title, column):
@@ -109,6 +120,8 @@ def test_it_is_no_system(title, column):
         ("terse", list("ABCDAB"), "It is the last."),
         ("terse", with_stray(["Sales rose."] * 6, "AR0001"), "They rose."),
         ("with_feedback", ["Sales rose."] * 6, "They rose."),
+        ("terse", ["up", "up", "down", "up"], "They went down."),
+        ("terse", with_stray([""] * 12, "Sales rose."), "Report {} finds that sales rose."),
         ("gpt-4o", with_stray([""] * 12, "Sales rose."), "They rose."),
     ],
 )
@@ -135,3 +148,32 @@ def test_a_closing_total_is_no_case():
 
 def test_the_shared_file_has_two_systems():
     assert systems_in(shared("data/misread/id-column.csv").read_text("utf-8"))[0] == {"orion", "lyra"}
+
+
+def test_a_rater_called_max_stays_one(read):
+    assert len(read(panel("Max", [1 + case % 3 for case in range(12)])).results["raters"]) == 4
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answers"),
+    [("Is {} a prime?", ["yes", "no"]), ("Call mail {} spam or ham.", ["spam", "ham"])],
+)
+def test_a_system_that_picks_what_the_prompt_offers_stays_one(prompt, answers):
+    rows = [[prompt.format(n), "I cannot tell.", "That depends.", answers[n % 2]] for n in range(6)]
+    assert systems_in(text(["prompt", "orion", "lyra", "terse"], rows))[0] == {"orion", "lyra", "terse"}
+
+
+def test_a_sparse_column_in_a_series_of_titles_is_a_system():
+    rows = [[f"Why {n}?", "So it is.", "Thus it is.", "" if n else "Because"] for n in range(6)]
+    assert systems_in(text(["prompt", "v1", "v2", "v3"], rows))[0] == {"v1", "v2", "v3"}
+
+
+def test_the_second_of_two_systems_may_repeat_a_word():
+    rows = [[f"Why {n}?", "That takes long to explain.", "dunno"] for n in range(6)]
+    assert systems_in(text(["prompt", "orion", "lyra"], rows))[0] == {"orion", "lyra"}
+
+
+def test_common_words_in_a_note_do_not_make_it_a_system():
+    notes = with_stray(with_stray([""] * 9, "this is a good one"), "not in the report", 7)
+    file = outputs("misc", notes, "This report is a long one and not the first in the series.")
+    assert systems_in(file)[0] == {"orion", "lyra"}

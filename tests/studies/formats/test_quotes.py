@@ -117,3 +117,22 @@ def test_real_outputs_keep_their_lines_in_any_order_of_columns(separator):
         titles = chance.sample(list(clean[0]), 4)
         file = written([titles, *([row[title] for title in titles] for row in clean)], separator)
         assert [row.output for row in read_outputs(table(file))] == expected
+
+
+@pytest.mark.parametrize("place", [0, 2, 4])
+@pytest.mark.parametrize("comments", [{1: '"good, really', 7: 'a 12"'}, {1: '"good', 2: 'no, 12"'}])
+def test_stray_quotes_around_typed_commas_are_refused_by_line(read, comments, place):
+    with pytest.raises(Refusal, match=r"Line [34]: "):
+        read(ratings(comments, ",", place))
+
+
+def test_a_quoted_cell_with_as_many_separators_as_a_row_is_not_split(read):
+    with pytest.raises(Refusal, match="Line 3: A quote opens on this line"):
+        read(ratings({1: '"one;two;three\nfour;five;six"'}, ";", 2))
+
+
+def test_an_output_may_hold_a_table_of_numbers():
+    numbers = "1,2,3,4,5,6\n" * 4 + "That is all."
+    rows = [[case, f"Make table {case}.", "orion", numbers, 120] for case in range(5)]
+    csv.writer(file := io.StringIO()).writerows([["id", "prompt", "system", "output", "ms"], *rows])
+    assert [record.output for record in read_outputs(table(file.getvalue()))] == [numbers] * 5

@@ -105,3 +105,19 @@ def test_a_systems_name_is_not_taken_for_a_side(read):
 def test_gold_may_name_a_side_as_its_column_is(titles, answer, mapping):
     [item] = read_gold(table(f"prompt,{titles},answer\nQ,a,b,{answer}"), PAIRWISE, mapping)
     assert item.answers == {"overall": "second"}
+
+
+@pytest.mark.parametrize(("left", "right"), [("L", "R"), ("A>B", "B>A"), ("[[B<A]]", "Model B >> Model A")])
+def test_a_side_may_be_an_initial_or_a_comparison(read, left, right):
+    def votes(first, second):
+        rows = [f"q{case},orion,lyra,{first if case else second}" for case in range(5)]
+        return "\n".join(["case,model_a,model_b,winner", *rows])
+
+    assert read(votes(left, right)).results == read(votes("left", "right")).results
+
+
+def test_a_guarded_plus_is_a_sign_and_a_date_is_no_scale_point(read):
+    scores = "case,rater,score\nq1,r1,1\nq1,r2,2\nq2,r1,3\nq2,r2,{}"
+    assert read(scores.format("'+2")).results == read(scores.format("2")).results
+    with pytest.raises(Refusal, match="Line 5: The label “3-Apr”"):
+        read(scores.format("3-Apr"))

@@ -233,3 +233,12 @@ def test_a_survey_of_preferences_gives_votes(team, answers, fields):
     votes = ratings_of(study, "left", "right", "winner").elements()
     winners = [{"left": left, "right": right}.get(winner, winner) for left, right, winner in votes]
     assert [winners.count(name) for name in ("Orion", "Lyra", "tie")] == [9, 3, 6]
+
+
+@pytest.mark.parametrize(
+    "question", ["Please select 3 to show you are paying attention", "How difficult was this survey?"]
+)
+def test_a_check_or_a_question_about_the_survey_is_no_item(read, question):
+    rows = [f"1/{day}/2026 10:00:00,{day},{6 - day},3" for day in range(1, 6)]
+    analysis = read("\n".join([f"Timestamp,Rate text 1,Rate text 2,{question}", *rows]))
+    assert analysis.results["criteria"]["overall"]["counts"]["cases"] == 2
