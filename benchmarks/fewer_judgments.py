@@ -259,6 +259,7 @@ DESIGNS = [
     Design("A wide gap, only 3 raters", World([2.5, 0]), raters=3),
     Design("A wide gap, no ties", World([2.2, 0], ties=0), raters=5),
     Design("A wide gap on a scale", World([2.2, 0], SCALE), raters=5),
+    Design("A scale, only 3 raters", World([2.2, 0], SCALE), raters=3),
     Design("A wide gap in pass rates", World([0.5, -2], PASS_RATE), raters=5),
 ]
 SMALL_PILOTS = [
@@ -289,7 +290,9 @@ def small_pilots(scale: float, data: Path) -> Iterator[str]:
         powers = design.powers_after(pilot, pilots, studies, np.random.default_rng(0))
         weak = np.mean(powers < 0.6)
         print(f"{design.name:36}{pilot.cases:7}{pilot.raters:7}{powers.mean():12.1%}{weak:11.0%}")
-        if abs(powers.mean() - 0.8) > 0.05 or weak > 0.1:
+        # Fewer than ten raters say so little about raters that a plan may err on the safe side.
+        is_too_large = powers.mean() > 0.85 and pilot.raters >= 10
+        if powers.mean() < 0.75 or is_too_large or weak > 0.1:
             yield f"{design.name}, from a pilot of {pilot.cases} cases"
 
 

@@ -61,7 +61,7 @@ class Question:
         by_rater = "raters" in self.protocol.analysis.generalize_to
         expected, margin = outlook(parts, self.sample(size), self.alpha, by_rater=by_rater), self.margin or 0
         if self.form == SCALE:
-            return expected.power_of_means(difference + margin)
+            return expected.power_of_means(difference + margin) if margin else expected.power_of_order(difference)
         if self.form == PAIRWISE and self.margin is None:
             return expected.power_of_strengths(difference, self.assumed["ties"])
         return expected.power_of_rates(difference, margin)

@@ -6,12 +6,13 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
+from analytics.stats.difference import CASES_TO_TRUST_ANSWERS
 from analytics.stats.estimate import Floats, t_quantile
 from analytics.stats.means import MIN_EFFECTIVE_RATERS
 
 QUANTILES = (np.arange(24) + 0.5) / 24
 LEAST_VARIANCE = 0.01  # Of one vote.
-CASES_TO_TRUST_ANSWERS = 5
+ORDER_GROWTH = 1 / 3
 LANDSLIDE_LEAD = 0.775  # Past this share of wins less losses, a ranking goes by the score interval.
 
 
@@ -69,6 +70,15 @@ class Outlook:
 
     def power_of_means(self, lead: float) -> float:
         return self._chance_to_clear(lead, self.t * np.sqrt(self.estimated))
+
+    def power_of_order(self, lead: float) -> float:
+        """For scores that are compared by their order, where the score bound asks more of a large lead.
+
+        The growth is fitted to simulated scales of five.
+        """
+        standardized = lead**2 / (self.parts.case + self.parts.rater + self.parts.noise)
+        growth = 1 + standardized * ORDER_GROWTH
+        return self._chance_to_clear(lead, self.t * np.sqrt(self.estimated * growth))
 
     def power_of_strengths(self, lead: float, ties: float) -> float:
         """For a verdict from Bradley-Terry strengths. `lead` is the share of wins less that of losses."""
