@@ -4,9 +4,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime, timedelta
+from functools import cache
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, Error, connections, transaction
+from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 from django.utils import timezone
@@ -102,11 +104,17 @@ def bring_up_to_date(study_id: str) -> None:
 
 def behind_since() -> Iterator[tuple[Study, datetime]]:
     """Each study whose results lack something, and when the oldest such thing came."""
-    for study in behind().annotate(included=Coalesce("results__judgments", 0), computed=F("results__revision")):
+    stored = {"computed": F("results__revision"), "computed_by": F("results__version")}
+    upgraded_at = cache(lambda: MigrationRecorder.Migration.objects.latest("applied").applied)
+    for study in behind().annotate(included=Coalesce("results__judgments", 0), **stored):
         newest_first = Judgment.objects.filter(study=study).order_by("-pk").values_list("submitted_at", flat=True)
         missing = study.answers - study.included  # type: ignore[attr-defined]
         moments = list(newest_first[missing - 1 : missing]) if missing > 0 else []
-        yield study, min([*moments, *[study.changed_at] * (study.computed != study.revision or not moments)])
+        if study.computed == study.revision and not moments and study.computed_by != VERSION:  # type: ignore[attr-defined]
+            # They lack no evidence. An upgrade or a restore outdated them, however old the study is.
+            yield study, max(study.changed_at, upgraded_at())
+        else:
+            yield study, min([*moments, *[study.changed_at] * (study.computed != study.revision or not moments)])  # type: ignore[attr-defined]
 
 
 def _has_it_all(study: Study, answers: int) -> bool:

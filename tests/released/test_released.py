@@ -90,6 +90,13 @@ def test_a_study_keeps_its_protocol_hash_judgments_ledger_and_results(acme, name
     assert_same_results(study.results()["criteria"]["overall"], released["results"])
 
 
+def test_the_open_study_can_be_planned_from_the_closed_one(acme):
+    closed = Study(acme, FIGURES["closed"]["id"])
+    closed.results()
+    plan = Study(acme, FIGURES["open"]["id"]).call("GET", f"plan/?like={closed.id}")
+    assert FIGURES["closed"]["study"]["title"] in plan["needed"]["assumptions"][0]["source"]
+
+
 def test_the_judge_keeps_its_labels(acme):
     assert_kept(Study(acme, FIGURES["closed"]["id"]).every("judges/bot/labels/"), FIGURES["judge_labels"])
 
