@@ -123,21 +123,16 @@ def _percentiles(default: dict[str, Any], draws: Floats, choices: Choices) -> di
 
 def _entry(group: RankedGroup, names: Sequence[str], system: int) -> dict[str, Any]:
     strength, votes = group.fit.strengths[system], round(group.games[system].sum())
-    default, these_raters = (
-        with_margins(
-            strength,
-            margins.strengths[system, 0],
-            margins.strengths[system, 1],
-            votes,
-            _method(group, margins),
-            otherwise=TOO_FEW,
-        )
-        for margins in (group.default, group.these_raters)
-    )
+
+    def estimate(margins: Margins) -> Estimate:
+        below, above = margins.strengths[system]
+        with confidence.for_one_criterion():
+            return with_margins(strength, below, above, votes, _method(group, margins), otherwise=TOO_FEW)
+
     return {
         "system": names[system],
-        "strength": default.as_json(),
-        "strength_for_these_raters": these_raters.as_json(),
+        "strength": estimate(group.default).as_json(),
+        "strength_for_these_raters": estimate(group.these_raters).as_json(),
         "rating": float(1500 + 400 * strength / math.log(10)),
     }
 

@@ -71,10 +71,11 @@ class Uncertainty:
         widening = np.sqrt(small_sample_factor(own_clusters) / small_sample_factor(overall))
         errors = self._errors(list(map(_of_differences, covariances)), _of_differences(fit.covariance))
         errors *= np.maximum.outer(widening, widening)
-        swept = lowest_share_after_sweep(self.votes.footing.cases, own_clusters, confidence.alpha())
-        after_sweep = logit(np.minimum.outer(swept, swept))
+        cases = self.votes.footing.cases
 
         def margins_at(alpha: float) -> Floats:
+            swept = lowest_share_after_sweep(cases, own_clusters, confidence.alpha())
+            after_sweep = logit(np.minimum.outer(swept, swept))
             margins = self._difference_margins(errors, own_clusters, after_sweep, alpha)
             if size == 2 and not self.adjusted:
                 margins = np.maximum(margins, self._margins_among_ties(alpha, by_rater=by_rater))
@@ -84,14 +85,18 @@ class Uncertainty:
         beats = holm(lambda level: self.gap > margins_at(level) + 1e-9, comparisons, alpha)
         differences = margins_at(alpha)
         corrected = margins_at(last_holm_level(beats, comparisons, alpha)) if size > 2 else differences
-        if fit.penalized or size == 2:
-            strengths = _from_differences(differences)
-        else:
-            own_errors = widening * self._errors(list(map(np.diag, covariances)), np.diag(fit.covariance))
-            own_errors = np.maximum(own_errors, TINY)
-            t = t_quantile(confidence.for_comparison(alpha, own_errors**-2), own_clusters - 1)
-            strengths = _bounded_while_running(t * own_errors, np.abs(fit.strengths))[:, None].repeat(2, axis=1)
+        # Like a mean, a system's own strength does not depend on which other criteria there are.
+        with confidence.for_one_criterion():
+            if fit.penalized or size == 2:
+                strengths = _from_differences(margins_at(alpha))
+            else:
+                own_errors = widening * self._errors(list(map(np.diag, covariances)), np.diag(fit.covariance))
+                strengths = self._strength_margins(np.maximum(own_errors, TINY), own_clusters)
         return Margins(by_rater, strengths, differences, corrected, beats, own_clusters < min(overall, FEW_CASES))
+
+    def _strength_margins(self, errors: Floats, clusters: Floats) -> Floats:
+        t = t_quantile(confidence.for_comparison(confidence.alpha(), errors**-2), clusters - 1)
+        return _bounded_while_running(t * errors, np.abs(self.fit.strengths))[:, None].repeat(2, axis=1)
 
     def _difference_margins(self, errors: Floats, clusters: Floats, after_sweep: Floats, alpha: float) -> Floats:
         """Returns how far below each difference its interval ends. `after_sweep` is that end for a clean sweep."""

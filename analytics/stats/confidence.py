@@ -1,7 +1,7 @@
 """The level of every interval and test in one analysis. It is ambient, as no result may use another by oversight."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import Any
 
@@ -48,6 +48,10 @@ def comparing(*, criteria: int, running: bool) -> Iterator[None]:
     finally:
         _criteria.reset(criteria_token)
         _running.reset(running_token)
+
+
+def for_one_criterion() -> AbstractContextManager[None]:
+    return comparing(criteria=1, running=_running.get())
 
 
 def for_comparison(plain_alpha: float, information: Any) -> Any:
