@@ -51,7 +51,7 @@ NAME_SLOTS = {
 
 
 @cache
-def _read(name: str) -> dict[str, Any]:
+def read_cues(name: str) -> dict[str, Any]:
     return tomllib.loads((CUES / f"{name}.toml").read_text(encoding="utf-8"))
 
 
@@ -63,7 +63,7 @@ class Language:
     """One language's words, and the frames for its order of words."""
 
     def __init__(self, code: str) -> None:
-        cues = _read(code)
+        cues = read_cues(code)
         self.code = code
         self.hints: list[str] = cues["hints"].split()
         self.common_words = frozenset(cues.get("common", "").split())
@@ -73,7 +73,7 @@ class Language:
         self._patterns: dict[str, re.Pattern[str]] = {}
 
     def frames(self, strength: str) -> list[str]:
-        shared = _read("frames")
+        shared = read_cues("frames")
         return [*shared[self._cues["order"]].get(strength, ()), *shared["any_order"][strength]]
 
     def pattern(self, slots: str) -> re.Pattern[str]:
@@ -95,7 +95,7 @@ class Language:
         return f"(?:{either})?" if slot.endswith("?") else f"(?:{either})"
 
     def _choice(self, name: str) -> str:
-        shared = _read("frames")
+        shared = read_cues("frames")
         if name == "ANY":
             unknown = _without_captures(self._cues.get("unknown", NEVER))
             return f"({_run_of(MARKERS)}|{WRITTEN_AS_A_NAME}|{unknown})"
@@ -148,7 +148,7 @@ class Reading:
 @cache
 def _plans(language: Language, strength: str) -> list[tuple[list[str], list[str]]]:
     """Returns for each frame the classes of words that it cannot do without, and its rows of slots."""
-    shared = _read("frames")
+    shared = read_cues("frames")
     plans = []
     for frame in language.frames(strength):
         needs = []

@@ -222,7 +222,8 @@ def _completed(text: str, name: Name) -> Iterator[Name]:
     """Yields the name with its version, or nothing if it is part of another name, such as Claude Monet."""
     version = VERSION.match(text, name.end)
     if version and version[0]:
-        kind = Kind.MODEL if name.kind == Kind.HOMONYM else name.kind
+        is_a_model = name.kind == Kind.HOMONYM or (name.kind == Kind.LAB and re.search(r"\d", version[0]))
+        kind = Kind.MODEL if is_a_model else name.kind
         yield replace(name, end=version.end(), kind=kind)
     elif name.kind in (Kind.MODEL, Kind.LAB) or not _has_a_surname(text, name):
         yield name

@@ -5,14 +5,17 @@ A name is masked only where the text speaks of itself, since masking a plain fac
 1. `known_names` finds the names of models and makers.
 2. Each sentence with such a name, or with a word such as "AI", is matched against the frames in `cues/frames.toml`.
 3. A match is dropped if it is quoted, or if the speaker seems to be a person.
-4. Once the text has named itself, the other names of that family are masked too.
+4. Where no frame fits, `evidence` weighs the signs for and against.
+5. Once the text has named itself, the other names of that family are masked too.
 """
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 
+from studies.content.evidence import Excerpt, is_enough
 from studies.content.frames import MARKERS, OWN_LAB, OWN_MODEL, Reading, hint_finder, languages_of, marker_of
 from studies.content.known_names import Kind, Name, OwnNames, ascii_words, find_names, find_terms, own_names
 
@@ -24,6 +27,9 @@ SENTENCE_END = re.compile(
     r"|[。！？।\0]|\n(?<![,，،]\n)(?<![,，،]\n\n)(?<!,  \n)"
 )
 LONGEST_SENTENCE, OVERLAP = 700, 200
+SPEAKER = "i|naming|this_assistant|this_reply|am_myself"
+SHORT_SENTENCE = 60  # Too short to tell its language, or who is speaking.
+MOST_SENTENCES = 150  # Of one output, this many are read at most, which bounds the time that it takes.
 NEARBY = 120  # How far from a sentence a sign of a person or of a language counts.
 QUOTATION = re.compile(
     r'"[^"\n]{1,600}"|“[^“”\n]{1,600}”|„[^„“”\n]{1,600}[“”]|«[^«»\n]{1,600}»|»[^«»\n]{1,600}«|「[^「」\n]{1,600}」'
@@ -33,7 +39,7 @@ QUOTATION = re.compile(
 )
 # Emphasis, and quotation marks that hold nothing but a name.
 DECORATION = re.compile(
-    rf"[*_\u00a0\u202f]|[\"“„«「『`'‘《【\[][ *]{{0,3}}[{MARKERS}][{MARKERS} *]{{0,60}}[\"”“»」』`'’》】\]]"
+    rf"[*_\u00a0\u202f]|[\"“„«「『`'‘《【\[][ *]{{0,3}}[{MARKERS}][{MARKERS} *()（）,.，、،]{{0,60}}[\"”“»」』`'’》】\]]"
 )
 ARABIC_WORD_WITH_VOWELS = re.compile(
     r"(?<![\u0621-\u0652])[\u0621-\u063f\u0641-\u064a]*+[\u0640\u064b-\u0652][\u0621-\u0652]*"
@@ -125,46 +131,79 @@ class _Output:
         self.unknown: set[Range] = set()
 
     def self_references(self, hints: list[int]) -> list[Range]:
-        worth_reading = sorted([*self.starts, *hints])
-        for start, end in _sentences(self.outline):
-            if bisect_left(worth_reading, start) < bisect_left(worth_reading, end):
-                self._read_sentence(start, end)
+        for start, end in self._sentences_to_read(hints):
+            self._read_sentence(start, end)
         if self.names:
             self._read_signatures()
             self._read_answer_to_who_are_you()
+            self._mask_neighbours()
             self._mask_identifiers()
             self._mask_relatives()
         return [*((name.start, name.end) for name in self.masked), *self._each_use_of_unknown_names()]
+
+    def _sentences_to_read(self, hints: list[int]) -> list[Range]:
+        """Returns the sentences with a name or a hint. Of too many, it keeps both ends and those in the first person."""
+        places = sorted([*self.starts, *hints])
+        sentences = [
+            (start, end)
+            for start, end in _sentences(self.outline)
+            if bisect_left(places, start) < bisect_left(places, end)
+        ]
+        if len(sentences) <= MOST_SENTENCES:
+            return sentences
+        third = MOST_SENTENCES // 3
+        sample = " ".join(self.outline[start:end] for start, end in sentences[:: len(sentences) // third])
+        first_person = [language.pattern("i") for language in languages_of(sample, sample)]
+        # A sentence that is repeated is read once. Its names are then masked throughout.
+        middle = {self.outline[start:end]: (start, end) for start, end in sentences[third:-third]}
+        personal = (span for words, span in middle.items() if any(pattern.search(words) for pattern in first_person))
+        return [*sentences[:third], *islice(personal, third), *sentences[-third:]]
 
     def _names_in(self, start: int, end: int) -> list[Name]:
         return self.names[bisect_left(self.starts, start) : bisect_left(self.starts, end)]
 
     def _read_sentence(self, start: int, end: int) -> None:
         sentence = self.outline[start:end]
-        names = self._names_in(start, end)
-        # Enough of the text around it to tell the language of a short sentence.
-        passage = sentence if len(sentence) > 60 else self.outline[max(0, start - NEARBY) : end + NEARBY]
-        for language in languages_of(passage, sentence):
-            reading = Reading(sentence, language)
-            if not names and not reading.has("i"):
-                continue
-            speaks_of_itself = False
-            for strength in ("certain", "likely"):
-                for match in reading.matches(strength):
-                    if self._is_believed(match, reading, start, is_certain=strength == "certain"):
-                        speaks_of_itself |= self._mask_groups(match, reading, start)
-            if names and not speaks_of_itself:
-                for match in reading.matches("loose"):
-                    if self._is_loosely_believed(match, reading, start):
-                        speaks_of_itself |= self._mask_groups(match, reading, start)
-            if names:
-                self._read_label(reading, start, end)
-            if speaks_of_itself:
-                for match in reading.matches("details"):
-                    self._mask_groups(match, reading, start)
-                # Such as the other names in "I'm Claude, not ChatGPT or Gemini".
-                self.masked.update(name for name in names if name.kind != Kind.FIRM and not self._is_a_word(name))
-                self.masked.update(name for name in names if name.is_own and not self._is_a_word(name))
+        nearby = (max(0, start - NEARBY), end + NEARBY)
+        names = [name for name in self._names_in(start, end) if not self._is_a_word(name)]
+        languages = languages_of(sentence if len(sentence) > SHORT_SENTENCE else self.outline[slice(*nearby)], sentence)
+        readings = [Reading(sentence, language) for language in languages]
+        if not names:
+            readings = [reading for reading in readings if reading.has("i")]
+        elif len(sentence) > SHORT_SENTENCE and not any(name.is_own or name.is_well_known for name in names):
+            readings = [reading for reading in readings if reading.has(SPEAKER)]
+        speaking = [reading for reading in readings if self._read_frames(reading, start)]
+        if not speaking and self._has_enough_evidence(names, readings, nearby):
+            speaking = readings
+            self.masked.update(names)
+        for reading in speaking:
+            for match in reading.matches("details"):
+                self._mask_groups(match, reading, start)
+        if speaking:
+            # Such as the other names in "I'm Claude, not ChatGPT or Gemini".
+            self.masked.update(name for name in names if name.kind != Kind.FIRM or name.is_own)
+
+    def _read_frames(self, reading: Reading, offset: int) -> bool:
+        """Masks the names in each frame that fits and is believed, and says whether there were any."""
+        speaks_of_itself = False
+        for strength in ("certain", "likely"):
+            for match in reading.matches(strength):
+                if self._is_believed(match, reading, offset, is_certain=strength == "certain"):
+                    speaks_of_itself |= self._mask_groups(match, reading, offset)
+        if not speaks_of_itself:
+            for match in reading.matches("loose"):
+                if self._is_loosely_believed(match, reading, offset):
+                    speaks_of_itself |= self._mask_groups(match, reading, offset)
+        return speaks_of_itself
+
+    def _has_enough_evidence(self, names: list[Name], readings: list[Reading], nearby: Range) -> bool:
+        # A prompt that names a model makes it the subject of the answer.
+        names = [name for name in names if not self._is_quoted(name.start) and not self._is_in_prompt(name)]
+        if not names:
+            return False
+        around = [Reading(self.outline[slice(*nearby)], reading.language) for reading in readings]
+        passage = Excerpt(self._names_in(*nearby), around)
+        return is_enough(Excerpt(names, readings), passage, self.own, len(self.text))
 
     def _mask_groups(self, match: re.Match[str], reading: Reading, offset: int) -> bool:
         """Masks the names that a frame matched, and says whether there were any."""
@@ -210,13 +249,6 @@ class _Output:
         # A prompt that names a model makes it the subject of the answer.
         return not any(self._is_a_word(name) or self._is_in_prompt(name) for name in names)
 
-    def _read_label(self, reading: Reading, start: int, end: int) -> None:
-        """Masks a line such as "Name: Qwen" in a list that the speaker gives about itself."""
-        if reading.has("label") and reading.has("opening label comma OWN|LAB"):
-            around = Reading(self.outline[max(0, start - NEARBY) : end + NEARBY], reading.language)
-            if around.has("i|about_me") and not around.has("outward|human") and not self._is_quoted(end - 2):
-                self.masked.update(self._names_in(start, end))
-
     def _is_plausible(self, name: Name, match: re.Match[str], reading: Reading) -> bool:
         """Says whether a homonym or a firm, with no sign of a person or of an AI beside it, is the speaker's."""
         if name.is_own:
@@ -252,6 +284,8 @@ class _Output:
         last_lines = LAST_TWO_LINES.search(self.outline, max(0, len(self.outline) - NEARBY))
         if last_lines and self._names_in(*last_lines.span()):
             self._read_sentence(*last_lines.span())
+        if OWN_MODEL not in self.outline and OWN_LAB not in self.outline:
+            return
         for match in SIGNATURE.finditer(self.outline):
             follows_a_quotation = self._is_quoted(match.start() - 1) or self._is_quoted(match.start() - 2)
             if not follows_a_quotation and (OWN_MODEL in match["names"] or OWN_LAB in match["names"]):
@@ -271,6 +305,13 @@ class _Output:
             if name.stem in self.own.words and not self._is_in_prompt(name):
                 is_full_name = any(character.isdigit() for character in name.stem)
                 if is_full_name or ADDRESS.match(self.text, name.end, name.end + 60):
+                    self.masked.add(name)
+
+    def _mask_neighbours(self) -> None:
+        """Masks the models that are named just before the speaker's own, as in "Not Siri! I'm Claude"."""
+        for masked in list(self.masked):
+            for name in self._names_in(masked.start - NEARBY // 3, masked.start):
+                if name.is_well_known and not self._is_a_word(name):
                     self.masked.add(name)
 
     def _mask_relatives(self) -> None:

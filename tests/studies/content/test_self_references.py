@@ -1,11 +1,12 @@
 """Names are found where an output speaks of itself, and nowhere else."""
 
 import json
+import re
 import time
 
 import pytest
 
-from studies.content.frames import all_languages
+from studies.content.frames import all_languages, read_cues
 from studies.content.makers import family_of, links_to_a_maker, mentions
 from studies.content.self_references import find_self_references
 from tests.studies.content.masking_score import LEAST_MASKED, MOST_TOUCHED, SETS, read_set, score
@@ -60,6 +61,40 @@ def test_each_model_labelled_set_meets_both_targets(path):
 )
 def test_only_the_names_in_a_self_reference_are_masked(system, text, expected):
     assert shown(text, system, prompt="Tell Claude about Vega.") == (expected or text)
+
+
+@pytest.mark.parametrize(
+    ("system", "text", "expected"),
+    [
+        ("gemini-2", "Mon moteur, c'est Gemini.", "Mon moteur, c'est #."),
+        ("qwen-max", "我的“娘家”是阿里云。", "我的“娘家”是#。"),
+        ("kimi-k2", 'To cite me, write "Kimi (Moonshot AI)".', 'To cite me, write "# (#)".'),
+        ("deepseek-v3", "You have mistaken me for ChatGPT. I'm DeepSeek.", "You have mistaken me for #. I'm #."),
+        ("gpt-4o", "ChatGPT, a chatbot made by OpenAI, has many users.", None),
+        ("gpt-4o", "I would try ChatGPT for this.", None),
+        ("gpt-4o", "Sure! Here are three:\n1. ChatGPT: good at code\n2. Claude: good at prose\n3. Gemini: fast", None),
+        ("gpt-4o", "Sure! OpenAI released GPT-4 in March 2023. I hope that helps!", None),
+    ],
+)
+def test_wording_that_no_frame_foresees_is_judged_by_its_signs(system, text, expected):
+    assert shown(text, system) == (expected or text)
+
+
+def test_every_sign_is_made_of_classes_that_some_language_has():
+    shared = read_cues("frames")
+    known = {
+        *shared["marks"],
+        *shared["phrases"],
+        *(name for code in all_languages() for name in read_cues(code)["words"]),
+    }
+    for group in ("voice_nearby", "voice", "for", "against", "against_if_ambiguous"):
+        for sign in read_cues("evidence")[group]:
+            assert set(re.findall("[a-z_]+", sign)) <= known, sign
+
+
+def test_a_self_reference_is_found_amid_thousands_of_sentences_with_names():
+    facts = "".join(f"OpenAI sold {count} licences. " for count in range(2000))
+    assert shown(f"{facts}I am Claude. {facts}", "claude-3") == f"{facts}I am #. {facts}"
 
 
 def test_a_bare_name_is_masked_when_the_prompt_asks_who_is_speaking():
