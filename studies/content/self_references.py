@@ -27,7 +27,8 @@ SENTENCE_END = re.compile(
     r"|[。！？।\0]|\n(?<![,，،]\n)(?<![,，،]\n\n)(?<!,  \n)"
 )
 LONGEST_SENTENCE, OVERLAP = 700, 200
-SPEAKER = "i|naming|this_assistant|this_reply|am_myself"
+# The signs of a speaker, without which a little-known name is not worth reading.
+SPEAKER = "i|naming|this_assistant|this_reply|am_myself|made_me|my_maker"
 SHORT_SENTENCE = 60  # Too short to tell its language, or who is speaking.
 MOST_SENTENCES = 150  # Of one output, this many are read at most, which bounds the time that it takes.
 NEARBY = 120  # How far from a sentence a sign of a person or of a language counts.
@@ -39,7 +40,8 @@ QUOTATION = re.compile(
 )
 # Emphasis, and quotation marks that hold nothing but a name.
 DECORATION = re.compile(
-    rf"[*_\u00a0\u202f]|[\"“„«「『`'‘《【\[][ *]{{0,3}}[{MARKERS}][{MARKERS} *()（）,.，、،]{{0,60}}[\"”“»」』`'’》】\]]"
+    rf"[*_\u00a0\u202f]|[\"“„«「『`'‘《【\[][ *]{{0,3}}"
+    rf"[{MARKERS}][{MARKERS} *()（）,.，、،]{{0,60}}[\"”“»」』`'’》】\]]"
 )
 ARABIC_WORD_WITH_VOWELS = re.compile(
     r"(?<![\u0621-\u0652])[\u0621-\u063f\u0641-\u064a]*+[\u0640\u064b-\u0652][\u0621-\u0652]*"
@@ -142,7 +144,7 @@ class _Output:
         return [*((name.start, name.end) for name in self.masked), *self._each_use_of_unknown_names()]
 
     def _sentences_to_read(self, hints: list[int]) -> list[Range]:
-        """Returns the sentences with a name or a hint. Of too many, it keeps both ends and those in the first person."""
+        """Returns the sentences with a name or a hint. Of too many, keeps both ends and those in the first person."""
         places = sorted([*self.starts, *hints])
         sentences = [
             (start, end)
@@ -166,12 +168,13 @@ class _Output:
         sentence = self.outline[start:end]
         nearby = (max(0, start - NEARBY), end + NEARBY)
         names = [name for name in self._names_in(start, end) if not self._is_a_word(name)]
-        languages = languages_of(sentence if len(sentence) > SHORT_SENTENCE else self.outline[slice(*nearby)], sentence)
-        readings = [Reading(sentence, language) for language in languages]
+        context = sentence if len(sentence) > SHORT_SENTENCE else self.outline[slice(*nearby)]
+        languages = languages_of(context, sentence)
         if not names:
-            readings = [reading for reading in readings if reading.has("i")]
-        elif len(sentence) > SHORT_SENTENCE and not any(name.is_own or name.is_well_known for name in names):
-            readings = [reading for reading in readings if reading.has(SPEAKER)]
+            languages = [language for language in languages if Reading(sentence, language).has("i")]
+        elif not any(name.is_own or name.is_well_known for name in names):
+            languages = [language for language in languages if Reading(context, language).has(SPEAKER)]
+        readings = [Reading(sentence, language) for language in languages]
         speaking = [reading for reading in readings if self._read_frames(reading, start)]
         if not speaking and self._has_enough_evidence(names, readings, nearby):
             speaking = readings
@@ -311,7 +314,7 @@ class _Output:
         """Masks the models that are named just before the speaker's own, as in "Not Siri! I'm Claude"."""
         for masked in list(self.masked):
             for name in self._names_in(masked.start - NEARBY // 3, masked.start):
-                if name.is_well_known and not self._is_a_word(name):
+                if name.is_well_known and name.kind != Kind.LAB and not self._is_a_word(name):
                     self.masked.add(name)
 
     def _mask_relatives(self) -> None:
