@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from studies import drafts, sealing
 from studies.batching import batched
 from studies.blinding.refresh import refresh_gold, refresh_study
-from studies.models import BlindingDecision, Case, Gold, Judge, Output, Study, System
+from studies.models import AddedMask, BlindingDecision, Case, Gold, Judge, Output, Study, System
 from studies.protocol_checks import validate_protocol
 from tenancy import jobs
 from tenancy.refusals import Problem, Refusal
@@ -54,6 +54,7 @@ def copy_material(study: Study, source: str, systems: Collection[str], *, actor:
 def copy_cases(source: Study, cases: QuerySet[Case], study: Study, systems: Collection[str]) -> None:
     """Copies these of the source's cases, with their outputs and the team's decisions on masks."""
     BlindingDecision.objects.bulk_create(_copies(BlindingDecision.objects.filter(study=source), pk=None, study=study))
+    AddedMask.objects.bulk_create(_copies(AddedMask.objects.filter(study=source), pk=None, study=study))
     owner = {"organization_id": study.organization_id, "study": study}
     copied = {name: System.objects.create(name=name, **owner) for name in systems}
     outputs = Output.objects.filter(system__name__in=systems).select_related("system")

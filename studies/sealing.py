@@ -43,11 +43,12 @@ def require_no_seal_on_systems(study: Study) -> None:
 
 
 def without_system_names(study: Study, text: str) -> str:
-    """Under a seal, replaces each system's name in a text that is otherwise safe to hand out."""
+    """Under a seal, replaces the systems' names and code names in a text that is otherwise safe to hand out."""
     if not study.sealed:
         return text
     patterns = []
-    for name in sorted(System.objects.filter(study=study).values_list("name", flat=True), key=len, reverse=True):
+    names = [*System.objects.filter(study=study).values_list("name", flat=True), *study.protocol.design.mask_terms]
+    for name in sorted(names, key=len, reverse=True):
         if not name.isdigit():  # A number alone names nothing, and the text is full of them.
             words = r"\s+".join(map(re.escape, name.split()))
             patterns.append(words if len(name) < 3 else f"(?i:{words})")

@@ -4,7 +4,11 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from django.db import transaction
+
 from studies import disputes, sealing
+from studies.blinding.columns import MasksByText
+from studies.blinding.decisions import adopt_masks
 from studies.disputes import JudgedUnit
 from studies.formats.bundle import as_line
 from studies.formats.columns import folded
@@ -18,15 +22,20 @@ from tenancy.refusals import Conflict
 from tenancy.wording import say
 
 
-def gold_rows(study: Study, criteria: Sequence[Criterion]) -> Iterator[dict[str, Any]]:
-    """The rows of a gold file. Each answers those of the criteria that are settled for it."""
+def gold_rows(
+    study: Study, criteria: Sequence[Criterion], masks: MasksByText | None = None
+) -> Iterator[dict[str, Any]]:
+    """The rows of a gold file. Each answers those of the criteria that are settled for it.
+
+    With `masks`, the outputs keep their names, and the passages to mask are added to it.
+    """
     for units, unit in ((case, one) for case in disputes.judged_cases(study) for one in case):
         answers: dict[str, Label] = {}
         for criterion in criteria:
             settled = _settled(units, unit, criterion, study.protocol.design.judgments_per_unit)
             columns = zip(answer_columns(criterion, len(unit.systems)), settled, strict=True)
             answers |= {column: label for column, label in columns if label is not None}
-        shown = unit_as_gold(study.protocol, unit.id, unit.judgments[0].order) if answers else None
+        shown = unit_as_gold(study.protocol, unit.id, unit.judgments[0].order, masks) if answers else None
         if shown and len(set(map(as_line, shown.outputs))) == len(shown.outputs):
             outputs = dict(zip(output_columns(len(shown.outputs)), shown.outputs, strict=True))
             yield {"prompt": shown.prompt, **shown.materials, **outputs, **answers, "explanation": _explained(unit)}
@@ -43,11 +52,15 @@ def adopt_gold(study: Study, source: Study, *, actor: str) -> dict[str, Any]:
                 "here."
             )
         )
+    # A mask that was written into the text would stay English, and show other raters which tasks are checks.
+    masks: MasksByText = {}
     with tempfile.TemporaryFile() as file:
-        file.writelines(map(as_line, gold_rows(source, alike)))
+        file.writelines(map(as_line, gold_rows(source, alike, masks)))
         if not file.tell():
             raise Conflict(say("That study has no unit that is adjudicated, or on which two or more raters all agree."))
-        return store_file(study, "gold", file, "utf-8", actor=actor)
+        with transaction.atomic():
+            adopt_masks(study, masks)
+            return store_file(study, "gold", file, "utf-8", actor=actor)
 
 
 def _is_asked_alike(criterion: Criterion, own: Protocol, other: Protocol) -> bool:

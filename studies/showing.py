@@ -9,7 +9,8 @@ from typing import Any
 
 from django.db.models import Count, F, Q
 
-from studies.blinding.columns import shown_content
+from studies.blinding.columns import MasksByText, shown_content, text_key, turns_of
+from studies.content.blinding import ranges_of
 from studies.content.blinding_rules import ENGLISH_MASK
 from studies.formats.cells import MATERIALS, Content
 from studies.models import Case, Gold, Output, Study, Task, Unit
@@ -55,16 +56,22 @@ def shown_unit(protocol: Protocol, unit_id: int, order: Sequence[int]) -> Shown:
     return shown_as(unit.case, [content_of(output, protocol) for output in outputs])
 
 
-def unit_as_gold(protocol: Protocol, unit_id: int, order: Sequence[int]) -> Shown:
-    """Outputs stay whole, for the next study to blind. Masks stay in, as that study may not know these systems."""
+def unit_as_gold(protocol: Protocol, unit_id: int, order: Sequence[int], masks: MasksByText | None = None) -> Shown:
+    """Outputs stay whole, for the next study to blind. Masks go along, as that study may not know these systems.
+
+    They are added to `masks` if that is given. Otherwise they are written into the text, in English.
+    """
     [unit] = _unit.all(pk=unit_id)
     contents = []
     for output in _outputs_by_id([unit.outputs[index] for index in order], "content", "masked", "blinding"):
         names_itself = output.masked or "masked" in (output.blinding or {})
-        if names_itself and protocol.design.self_naming != "keep":
-            contents.append(shown_content(output.content, output.blinding, ENGLISH_MASK))
-        else:
+        if not names_itself or protocol.design.self_naming == "keep":
             contents.append(output.content)
+        elif masks is not None and (ranges := ranges_of(output.blinding, "masked")):
+            masks[text_key(unit.case.prompt, turns_of(output.content))] = ranges
+            contents.append(output.content)
+        else:
+            contents.append(shown_content(output.content, output.blinding, ENGLISH_MASK))
     return shown_as(unit.case, contents)
 
 

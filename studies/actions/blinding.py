@@ -17,7 +17,7 @@ from studies.access import study_or_404
 from studies.api.serializers import Record
 from studies.blinding import decisions, passages
 from studies.blinding.passages import KINDS, Kind
-from studies.models import Study
+from studies.models import AddedMask, Study
 from tenancy.actions import Actions, Done
 from tenancy.api.base import Input, MemberView
 from tenancy.models import Member, Role
@@ -42,6 +42,12 @@ class MaskInput(Input):
     system = serializers.CharField(default="", allow_blank=True, max_length=200, help_text="Only in its outputs.")
 
 
+class AddedMaskInput(Input):
+    text = serializers.CharField(max_length=500, help_text="The words, as they were added.")
+    case = serializers.CharField(default="", allow_blank=True, max_length=200, help_text="If it was only for a case.")
+    system = serializers.CharField(default="", allow_blank=True, max_length=200, help_text="If it was only for one.")
+
+
 class MasksQuery(serializers.Serializer):
     kind = serializers.ChoiceField(KINDS, default="masked", help_text="Names, or reasoning and control tokens.")
     page = serializers.IntegerField(default=1, min_value=1)
@@ -52,9 +58,16 @@ class BlindedOutputSerializer(Record):
         dataclass = passages.Listed
 
 
+class AddedMaskSerializer(serializers.Serializer):
+    text = serializers.CharField(source="words")
+    case = serializers.CharField()
+    system = serializers.CharField()
+
+
 class MasksSerializer(serializers.Serializer):
     next = serializers.URLField(allow_null=True)
     results = BlindedOutputSerializer(many=True)
+    added = AddedMaskSerializer(many=True, help_text="The masks that the team added, other than for one output.")
 
 
 @actions.add("studies/<uuid:study_id>/masks/add/", MaskInput)
@@ -64,6 +77,13 @@ def add_mask(member: Member, study_id: uuid.UUID, text: str, output: str, case: 
     return Done(
         say("“{text}” is masked in {outputs}.", text=text, outputs=counted(count, "output")), {"outputs": count}
     )
+
+
+@actions.add("studies/<uuid:study_id>/masks/remove/", AddedMaskInput)
+def remove_mask(member: Member, study_id: uuid.UUID, text: str, case: str, system: str) -> Done:
+    """Takes back a mask that was added to a draft, in all of its outputs and gold."""
+    decisions.remove_mask(study_or_404(study_id), text, case=case, system=system, actor=str(member))
+    return Done(say("There is no added mask for “{text}” any more.", text=text))
 
 
 @actions.add("studies/<uuid:study_id>/masks/undo/", PassageInput)
@@ -87,7 +107,7 @@ def masks_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     with refusals_as_messages(request):
         page = _pages(study, kind, request.member, OUTPUTS_ON_A_PAGE).get_page(request.GET.get("page"))
         context = {"study": study, "kind": kind, "page": page, "outputs": passages.listing(study, list(page), kind)}
-        return render(request, "studies/masks.html", context)
+        return render(request, "studies/masks.html", context | {"added_masks": _added_masks(study)})
     return redirect("study", request.organization.slug, study.pk)
 
 
@@ -105,7 +125,12 @@ class Masks(MemberView):
         following = None
         if number < pages.num_pages:
             following = replace_query_param(request.build_absolute_uri(), "page", number + 1)
-        return Response(MasksSerializer({"next": following, "results": passages.listing(study, ids, kind)}).data)
+        results = passages.listing(study, ids, kind)
+        return Response(MasksSerializer({"next": following, "results": results, "added": _added_masks(study)}).data)
+
+
+def _added_masks(study: Study) -> list[AddedMask]:
+    return list(AddedMask.objects.filter(study=study).order_by("pk"))
 
 
 def _pages(study: Study, kind: Kind, member: Member, size: int) -> "Paginator[str]":

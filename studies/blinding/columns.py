@@ -17,6 +17,8 @@ from studies.content.ranges import Range
 from studies.fingerprint import fingerprint
 from studies.formats import cells, messages
 
+MasksByText = dict[str, list[Range]]  # By `text_key`.
+
 
 @dataclass(frozen=True)
 class Blinder:
@@ -24,10 +26,16 @@ class Blinder:
 
     rules: BlindingRules
     decisions: Mapping[str, Mapping[str, list[Range]]] = field(default_factory=dict)
+    # The words of the masks that the team added, by the case and the system that they hold for. "" stands for any.
+    added_words: Mapping[tuple[str, str], list[str]] = field(default_factory=dict)
 
-    def output_columns(self, content: cells.Content, system: str, prompt: cells.Content) -> dict[str, Any]:
+    def output_columns(
+        self, content: cells.Content, system: str, prompt: cells.Content, case: str = ""
+    ) -> dict[str, Any]:
         turns = turns_of(content)
-        blinding = self._blind(turns, [system], prompt)
+        scopes = {("", ""), (case, ""), ("", system), (case, system)}
+        words = [word for scope in scopes for word in self.added_words.get(scope, [])]
+        blinding = self._blind(turns, [system], prompt, words)
         answer = "\n".join(text for _, text in answer_turns(turns, blinding))
         return {"blinding": blinding, "masked": _masked(turns, blinding), "length": len(answer.strip())}
 
@@ -38,13 +46,17 @@ class Blinder:
         blindings, masked = [], []
         for output in outputs:
             turns = turns_of(output)
-            blindings.append(self._blind(turns, systems, prompt))
+            blindings.append(self._blind(turns, systems, prompt, self.added_words.get(("", ""), [])))
             masked.append(_masked(turns, blindings[-1]) or output)
         return {"blinding": blindings if any(blindings) else None, "masked": None if masked == outputs else masked}
 
-    def _blind(self, turns: list[tuple[str, str]], systems: Collection[str], prompt: cells.Content) -> Blinding | None:
+    def _blind(
+        self, turns: list[tuple[str, str]], systems: Collection[str], prompt: cells.Content, words: list[str]
+    ) -> Blinding | None:
         decisions = self.decisions.get(text_key(prompt, turns), {}) if self.decisions else {}
-        return blind(turns, self.rules, systems=systems, prompt=cells.plain_text(prompt), decisions=decisions)
+        return blind(
+            turns, self.rules, systems=systems, prompt=cells.plain_text(prompt), decisions=decisions, added_words=words
+        )
 
 
 def turns_of(content: cells.Content) -> list[tuple[str, str]]:

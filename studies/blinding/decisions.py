@@ -1,16 +1,17 @@
 """The team's corrections to what is masked and hidden in a draft. Making one twice changes nothing more."""
 
-import re
 from collections.abc import Iterator
 
-from studies.blinding.columns import text_key, turns_of, whole_text
+from studies.batching import batched
+from studies.blinding.columns import MasksByText, text_key, turns_of, whole_text
 from studies.blinding.passages import UNDONE, Kind, Text, text_by_id, text_of_output, texts_of_gold
 from studies.blinding.refresh import refresh_gold, refresh_outputs
 from studies.content.blinding import ranges_of
 from studies.content.ranges import Range, is_covered, merged
+from studies.content.terms import find_spellings
 from studies.drafts import changing, require_draft
 from studies.formats import cells
-from studies.models import BlindingDecision, Gold, Output, Study
+from studies.models import AddedMask, BlindingDecision, Gold, Output, Study
 from tenancy.refusals import Conflict, Problem, Refusal
 from tenancy.wording import say
 
@@ -52,15 +53,14 @@ def redo_passage(study: Study, output: str, kind: Kind, passage: Range, *, actor
 
 def add_mask(study: Study, words: str, *, output: str = "", case: str = "", system: str = "", actor: str) -> int:
     """Masks these words everywhere, or in the output, case or system given. Returns how many outputs have them."""
-    pattern = _pattern_of(words)
     # The log leaves the system out: under a seal, it would tell an adjudicator whose output has the mask.
     with changing(study, "study.add_mask", actor=actor, output=output, case=case) as study:
         require_draft(study)
         texts, passages = [], []
         for text in [text_by_id(study, output)] if output else _texts_in(study, case, system):
-            if matches := list(pattern.finditer(whole_text(text.content))):
+            if spellings := find_spellings(whole_text(text.content), [words]):
                 texts.append(text)
-                passages += [(text, match.span()) for match in matches]
+                passages += [(text, spelling) for spelling in spellings]
             if len(texts) > MOST_OUTPUTS:
                 message = say(
                     "That stands in over {most:,} outputs. Add it to `design.mask_terms`, or give a case.",
@@ -71,16 +71,42 @@ def add_mask(study: Study, words: str, *, output: str = "", case: str = "", syst
             message = say("“{words}” was not found there. Copy it as the output has it.", words=words)
             raise Refusal(Problem(message, field="text"))
         _record(study, passages, Action.MASK)
+        if not output:
+            AddedMask.objects.get_or_create(
+                organization_id=study.organization_id, study=study, words=words, case=case, system=system
+            )
         _refresh(study, texts)
     return len(texts)
 
 
-def _pattern_of(words: str) -> re.Pattern[str]:
-    """Matches whole words, in any letter case and across line breaks."""
-    body = r"\s+".join(map(re.escape, words.split()))
-    before = "(?<![A-Za-z0-9])" if re.match("[A-Za-z0-9]", words) else ""
-    after = "(?![A-Za-z0-9])" if re.match("[A-Za-z0-9]", words[-1]) else ""
-    return re.compile(f"{before}{body}{after}", re.IGNORECASE)
+def remove_mask(study: Study, words: str, *, case: str = "", system: str = "", actor: str) -> None:
+    """Takes back a mask that was added with these very words, case and system."""
+    with changing(study, "study.remove_mask", actor=actor, case=case) as study:
+        require_draft(study)
+        deleted, _ = AddedMask.objects.filter(study=study, words=words, case=case, system=system).delete()
+        if not deleted:
+            return
+        texts, passages = [], set()
+        for text in _texts_in(study, case, system):
+            if spellings := find_spellings(whole_text(text.content), [words]):
+                texts.append(text)
+                key = _key_of(text)
+                passages |= {(key, start, end) for start, end in spellings}
+        decisions = BlindingDecision.objects.filter(study=study, action=Action.MASK)
+        ids = [row.pk for row in decisions if (row.text_key, row.start, row.end) in passages]
+        for batch in batched(ids, 500):
+            decisions.filter(pk__in=batch).delete()
+        _refresh(study, texts)
+
+
+def adopt_masks(study: Study, masks: MasksByText) -> None:
+    """Records another study's masks, for the gold that is about to be stored."""
+    owner = {"organization_id": study.organization_id, "study": study}
+    decisions = []
+    for key, ranges in masks.items():
+        for start, end in ranges:
+            decisions.append(BlindingDecision(text_key=key, action=Action.MASK, start=start, end=end, **owner))
+    BlindingDecision.objects.bulk_create(decisions, ignore_conflicts=True)
 
 
 def _texts_in(study: Study, case: str, system: str) -> Iterator[Text]:

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from studies.batching import batched
 from studies.blinding.columns import Blinder
 from studies.content.ranges import Range
-from studies.models import BlindingDecision, Gold, Output, Study, System
+from studies.models import AddedMask, BlindingDecision, Gold, Output, Study, System
 from tenancy import jobs
 from tenancy.wording import say
 
@@ -20,7 +20,10 @@ def blinder_of(study: Study) -> Blinder:
     decisions: dict[str, dict[str, list[Range]]] = defaultdict(lambda: defaultdict(list))
     for decision in BlindingDecision.objects.filter(study=study):
         decisions[decision.text_key][decision.action].append((decision.start, decision.end))
-    return Blinder(study.protocol.design.blinding_rules, decisions)
+    added_words = defaultdict(list)
+    for mask in AddedMask.objects.filter(study=study):
+        added_words[mask.case, mask.system].append(mask.words)
+    return Blinder(study.protocol.design.blinding_rules, decisions, added_words)
 
 
 def request_refresh(study: Study, *, actor: str) -> None:
@@ -44,7 +47,8 @@ def refresh_outputs(study: Study, outputs: QuerySet[Output]) -> None:
     for ids in batched(list(outputs.values_list("pk", flat=True)), 200):
         changed = []
         for output in Output.objects.filter(pk__in=ids).select_related("case", "system"):
-            if _update(output, blinder.output_columns(output.content, output.system.name, output.case.prompt)):
+            case = output.case
+            if _update(output, blinder.output_columns(output.content, output.system.name, case.prompt, case.key)):
                 changed.append(output)
         Output.objects.bulk_update(changed, ["blinding", "masked", "length"])
 

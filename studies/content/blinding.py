@@ -12,6 +12,7 @@ from studies.content.blinding_rules import ENGLISH_MASK, BlindingRules
 from studies.content.ranges import Range, is_covered, merged, without
 from studies.content.reasoning import find_reasoning
 from studies.content.self_references import find_self_references
+from studies.content.terms import find_spellings
 
 TURN_BREAK = "\n\n"
 REPLY_ROLES = ("", "assistant")  # Plain text has no role.
@@ -26,18 +27,29 @@ Blinding = dict[str, Any]
 
 
 def blind(
-    turns: Turns, rules: BlindingRules, *, systems: Collection[str], prompt: str, decisions: Mapping[str, list[Range]]
+    turns: Turns,
+    rules: BlindingRules,
+    *,
+    systems: Collection[str],
+    prompt: str,
+    decisions: Mapping[str, list[Range]],
+    added_words: Collection[str],
 ) -> Blinding | None:
     """Returns None if the output has no name to mask and no reasoning.
 
     `systems` could have written the output. `decisions` has the ranges that the team chose to `mask`, `unmask` or
     `unhide`. Self-references are found even where the rules leave them unmasked, because the report counts them.
+    What the team itself asked to mask, in `mask_terms`, `added_words` or a decision, is masked under any rule.
     """
     text = TURN_BREAK.join(turn for _, turn in turns)
     reasoning = _reasoning_in(turns, prompt) if rules.hides_reasoning else []
     hidden, unhidden = _split(reasoning, decisions.get("unhide", []))
-    references = _references_in(turns, hidden, systems, rules.mask_terms, prompt)
-    masked, unmasked = _split(references, decisions.get("unmask", []))
+    visible = _VisibleText(turns, hidden)
+    references = find_self_references(
+        visible.text, systems=tuple(systems), extra_terms=tuple(rules.mask_terms), prompt=prompt
+    )
+    terms = find_spellings(visible.text, [*rules.mask_terms, *added_words])
+    masked, unmasked = _split(visible.in_whole_text(merged(references + terms)), decisions.get("unmask", []))
     added = [part for passage in decisions.get("mask", []) for part in without(passage, hidden)]
     masked = merged(masked + added)
     unmasked = [passage for passage in unmasked if not is_covered(passage, masked)]
@@ -45,7 +57,9 @@ def blind(
     blinding: Blinding = {kind: [list(passage) for passage in ranges] for kind, ranges in passages.items() if ranges}
     if not blinding and not any(role in REASONING_ROLES for role, _ in turns):
         return None
-    return blinding | {"turns": _pieces(text, turns, hidden, masked if rules.masks_names else [])}
+    if not rules.masks_names:
+        masked = merged(added + [term for term in visible.in_whole_text(terms) if is_covered(term, masked)])
+    return blinding | {"turns": _pieces(text, turns, hidden, masked)}
 
 
 def shown_turns(blinding: Blinding, mask: str) -> list[tuple[str, str]]:
@@ -93,22 +107,22 @@ def _split(ranges: list[Range], undone: list[Range]) -> tuple[list[Range], list[
     return standing, [part for part in ranges if is_covered(part, undone)]
 
 
-def _references_in(
-    turns: Turns, hidden: list[Range], systems: Collection[str], terms: list[str], prompt: str
-) -> list[Range]:
-    """Searches only what is shown: a name in hidden reasoning gives nothing away."""
-    # The finder takes NUL for the end of a turn. This break is as long as TURN_BREAK, so ranges count alike.
-    text = "\0\n".join(turn for _, turn in turns)
-    visible = without((0, len(text)), hidden)
-    offsets = list(accumulate((end - start for start, end in visible), initial=0))
+class _VisibleText:
+    """An output without what is hidden. Only this is searched: a name in hidden reasoning gives nothing away."""
 
-    def in_whole_text(position: int) -> int:
-        index = bisect_right(offsets, position) - 1
-        return visible[index][0] + position - offsets[index]
+    def __init__(self, turns: Turns, hidden: list[Range]) -> None:
+        # The finder takes NUL for the end of a turn. This break is as long as TURN_BREAK, so ranges count alike.
+        whole = "\0\n".join(turn for _, turn in turns)
+        self._parts = without((0, len(whole)), hidden)
+        self._offsets = list(accumulate((end - start for start, end in self._parts), initial=0))
+        self.text = "".join(whole[start:end] for start, end in self._parts)
 
-    shown = "".join(text[start:end] for start, end in visible)
-    references = find_self_references(shown, systems=tuple(systems), extra_terms=tuple(terms), prompt=prompt)
-    return [(in_whole_text(start), in_whole_text(end - 1) + 1) for start, end in references]
+    def in_whole_text(self, ranges: list[Range]) -> list[Range]:
+        return [(self._position_of(start), self._position_of(end - 1) + 1) for start, end in ranges]
+
+    def _position_of(self, position: int) -> int:
+        index = bisect_right(self._offsets, position) - 1
+        return self._parts[index][0] + position - self._offsets[index]
 
 
 def _pieces(text: str, turns: Turns, hidden: list[Range], masked: list[Range]) -> list[list[Any]]:

@@ -20,11 +20,13 @@ BLOCKS = {
     "<|start_thinking|>": "<|end_thinking|>",
     "<|inner_prefix|>": "<|inner_suffix|>",
     "<|channel>thought": "<channel|>",
+    "<unused94>": "<unused95>",
 }
 BLOCK_MARK = re.compile("|".join(map(re.escape, [*BLOCKS, *BLOCKS.values()])), re.IGNORECASE | re.ASCII)
 
 # Blocks whose layout cannot be mistaken for content: harmony's analysis channel, with its tokens and after a decoder
-# has dropped them, Ollama's command line, and Open WebUI's folded block.
+# has dropped them, Ollama's command line, Open WebUI's folded block, Granite's two headings, and the role that is left
+# of Llama's header.
 HARMONY_ANALYSIS = re.compile(
     r"<\|channel\|>analysis[^<\n]{0,80}<\|message\|>.*?(?:<\|(?:end|return|call)\|>|(?=<\|(?:start|channel)\|>)|\Z)",
     re.DOTALL,
@@ -32,9 +34,13 @@ HARMONY_ANALYSIS = re.compile(
 LEADING_BLOCK = re.compile(
     r"\s*(?:(?:assistant)?analysis.*?assistantfinal"
     r"|Thinking\.\.\.\n.*?\n\.\.\.done thinking\."
-    r'|<details type="reasoning".*?</details>)',
+    r'|<details type="reasoning".*?</details>'
+    r"|Here is my thought process:.*?Here is my response:"
+    r"|assistant\n\n(?=\S))",
     re.DOTALL,
 )
+# After their reasoning, some models put all the rest inside this element.
+ANSWER_ELEMENT = re.compile(r"\s*(<answer>)(?:(?!</?answer>).)*(</answer>)?\s*", re.DOTALL)
 
 ROLE = r"(?:assistant|user|system|model|tool|ipython)"
 TOKENS = (
@@ -44,10 +50,11 @@ TOKENS = (
     r"<\|channel\|>(?:final|commentary)",
     r"<\|constrain\|> ?json",
     r"<[|\uff5c][\w▁/:.-]{1,40}[|\uff5c]>",
-    r"<(?:start_of_turn|end_of_turn|eos|bos|pad|eoa|eod|turn\||/?s)>",
+    r"<(?:start_of_turn|end_of_turn|eos|bos|pad|eoa|eod|EOT|end_of_utterance|extra_id_\d{1,2}|turn\||/?s)>",
     r"<</?SYS>>",
     r"(?<![^\n])</?(?:bot|human)>:",
-    r"\[(?:/?INST|TOOL_CALLS|/?SYSTEM_PROMPT|gMASK|EOS)\]",
+    r"\[(?:/?INST|TOOL_CALLS|/?SYSTEM_PROMPT|gMASK|EOS|\|(?:endofturn|assistant|user|system)\|)\]",
+    r"\[e~\[",
 )
 TOKEN = re.compile("|".join(TOKENS))
 STRUCK_OUT = re.compile(r"<s>(?!\s|\[INST\])(?:(?!</?s>|\n\n).){1,2000}</s>", re.DOTALL)
@@ -70,18 +77,29 @@ DESCRIBED_AFTER = re.compile(
 PUNCTUATED_AFTER = re.compile(r"[,;:)”’」，。；：、）]|[.?!](?!\S)|(?:[\"']|\*\*)(?!\w)| \|| [-–—=] ")
 SPOKEN_OF_BEFORE = re.compile(r"(?:[(“‘「（\\]|(?:^|\s)(?:[\"']|\*\*)|^ *(?:[-*+|]|\d+\.) )\Z", re.MULTILINE)
 ABOUT_TOKENS = re.compile(r"\b(?:tokens?|tokenizer|chat ?template|prompt format|chatml|eos)\b|标记|模板", re.IGNORECASE)
+ABOUT_TEMPLATES = re.compile(
+    r"\b(?:(?:chat|prompt) ?(?:template|format)|chatml|special token|(?:n-|bi|tri)gram)s?\b|对话模板|聊天模板",
+    re.IGNORECASE,
+)
+# These scripts put no space around a word, and a model ends its sentence before it writes a mark in earnest.
+UNSPACED_ON_BOTH_SIDES = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff] ?\0 ?[\u3040-\u30ff\u4e00-\u9fff]")
 ABOUT_STRIKING_OUT = re.compile(r"html|strike|struck|cross(?:ed)? out|<s>|删除线", re.IGNORECASE)
 OPEN_ELEMENT = re.compile(r"\s*<(?![|s]>|\|)[\w?]")
 
 
 def find_reasoning(text: str, prompt: str = "") -> list[Range]:
     """Returns the ranges of a reply to hide, in order. Each takes the blank lines that it would leave behind."""
+    if text.startswith(("\ufeff", "\u200b")):  # It has no width, so what follows it still starts the reply.
+        text = f"\n{text[1:]}"
     leading = LEADING_BLOCK.match(text)
     start = leading.end() if leading else end_of_thinking_prefix(text, prompt)
     ranges = [(0, start)] if start else []
     if BLOCK_MARK.search(text, start) or TOKEN.search(text, start):
         ranges += _blocks(text, start, prompt)
+        has_reasoning = bool(ranges)
         ranges += _tokens(text, merged(ranges), prompt)
+        if has_reasoning and "<answer>" not in prompt:
+            ranges += _answer_tags(_blanked(text, merged(ranges), " "))
     return _with_whitespace(text, merged(ranges))
 
 
@@ -101,7 +119,8 @@ def _blocks(text: str, start: int, prompt: str) -> list[Range]:
             end = None if name in never_closed else _end_of_block(text, mark.end(), BLOCKS[name])
             if end is None:
                 never_closed.add(name)
-            follows_a_block = bool(blocks) and blocks[-1][1] == mark.start()
+            is_glued_on = bool(end) and text[mark.start() - 1].isalnum()
+            follows_a_block = bool(blocks) and (blocks[-1][1] == mark.start() or is_glued_on)
             if _opens_a_block(text, mark, end, prompt, follows_a_block):
                 position = end or len(text)
                 blocks.append((mark.start(), position))
@@ -153,11 +172,21 @@ def _closes_a_block(text: str, mark: re.Match[str], prompt: str) -> bool:
     return not (_is_mid_sentence(before) and (mark.end() == len(text) or name.replace("/", "") in prompt.lower()))
 
 
-def _tokens(text: str, hidden: list[Range], prompt: str) -> list[Range]:
-    blanked = list(text)
+def _blanked(text: str, hidden: list[Range], filler: str) -> str:
+    """Returns a text of the same length, in which each hidden range is filler and then a line break."""
+    characters = list(text)
     for start, end in hidden:
-        blanked[start:end] = "\0" * (end - start - 1) + "\n"
-    answer = "".join(blanked)
+        characters[start:end] = filler * (end - start - 1) + "\n"
+    return "".join(characters)
+
+
+def _answer_tags(answer: str) -> list[Range]:
+    element = ANSWER_ELEMENT.fullmatch(answer)
+    return [element.span(tag) for tag in (1, 2) if element[tag]] if element else []
+
+
+def _tokens(text: str, hidden: list[Range], prompt: str) -> list[Range]:
+    answer = _blanked(text, hidden, "\0")
     content = merged([*map(_without_final_token, CODE.finditer(answer)), *_struck_out(answer, prompt)])
     content_starts = [start for start, _ in content]
     is_the_subject = bool(ABOUT_TOKENS.search(prompt) or TOKEN.search(prompt))
@@ -171,7 +200,19 @@ def _tokens(text: str, hidden: list[Range], prompt: str) -> list[Range]:
         before = _line_before(answer, start)
         if not (is_the_subject and (_is_mid_sentence(before) or answer[start:end] == answer.strip())):
             tokens.append((start, end))
-    return tokens
+    return _around_the_reply(answer, tokens) if ABOUT_TEMPLATES.search(prompt) else tokens
+
+
+def _around_the_reply(answer: str, tokens: list[Range]) -> list[Range]:
+    """In a lesson on tokens, those inside the reply are its examples, and so are several on one line."""
+    first, last = len(answer) - len(answer.lstrip("\0\n ")), len(answer.rstrip("\0\n "))
+    outer = []
+    for start, end in tokens:
+        opens = start == first and not TOKEN.search(answer[end:].partition("\n")[0])
+        closes = end == last and not TOKEN.search(_line_before(answer, start))
+        if opens or closes:
+            outer.append((start, end))
+    return outer
 
 
 def _without_final_token(code: re.Match[str]) -> Range:
@@ -195,6 +236,8 @@ def _struck_out(text: str, prompt: str) -> list[Range]:
 def _is_spoken_of(text: str, start: int, end: int) -> bool:
     before, after = _line_before(text, start), text[end : end + 2]
     if DESCRIBED_AFTER.match(text, end) or PUNCTUATED_AFTER.match(text, end) or SPOKEN_OF_BEFORE.search(before):
+        return True
+    if UNSPACED_ON_BOTH_SIDES.search(f"{before[-2:]}\0{after}"):
         return True
     return _is_mid_sentence(before) and after[:1] == " " and after[1:].islower()
 

@@ -13,8 +13,9 @@ Kind = Literal["opening", "ending", "token"]
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 # A character of a script that has no spaces, a word, a tag or mask, or a symbol with its repeats.
+# A citation such as [12] is taken apart, since its number varies and its brackets do not.
 TOKEN = regex.compile(
-    rf"(?V1)[{UNSPACED}]\p{{M}}*|[\w--[{UNSPACED}]]+|</?[\w|:]{{1,30}}>|\[\w{{1,30}}\]|(\S)\1*\p{{M}}*"
+    rf"(?V1)[{UNSPACED}]\p{{M}}*|[\w--[{UNSPACED}]]+|</?[\w|:]{{1,30}}>|\[(?!\d)\w{{1,30}}\]|(\S)\1*\p{{M}}*"
 )
 IS_UNSPACED = regex.compile(f"[{UNSPACED}]").match
 PUNCTUATION = set(",.:;!?()'\"’-，。、：；！？（）")

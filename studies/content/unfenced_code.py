@@ -63,6 +63,8 @@ HEADING = re.compile(r"(#{1,6})(?:[ \t]+(.*))?$")
 COMMENT_WORDS = re.compile(r"[a-z]+(\b|_)|(TODO|FIXME|NOTE|XXX)\b|.*[a-z]\.$")
 LIST_OR_QUOTE = re.compile(r"(?:(?:[-+*]|\d{1,9}[.)])[ \t]+|>[ \t]+)+")
 SENTENCE = re.compile(r"[A-Z][a-z']*,? (?!=)\S+ \S|[A-Z][a-z]*( \w+)?[.:!?]$|\*[A-Z][^*]*\*$|[^\x00-\x7f]")
+# Prose under a title would not start so: a lower-case word, a path, a glob, [section], "key":, Get-Item or Class.run.
+STARTS_LIKE_CODE = re.compile(r'[a-z_./$]|\*\.|\[[a-z\d]|"\w+":|[A-Z][a-z]+-[A-Z]\w+ [-"$]|[A-Z]\w+\.[a-z_]')
 OPENS_A_BODY = re.compile(r".*([:{(\[\\]|\bdo|\bthen)( +#.*)?$")
 
 
@@ -85,6 +87,7 @@ def code_runs(lines: Sequence[str], formula_lines: Iterable[int]) -> Iterator[ra
         kinds[number] = Kind.PROSE
     _mark_comments(lines, kinds)
     _mark_neighbours(kinds)
+    _mark_lone_comments(lines, kinds)
     start = 0
     for may_be_code, stretch in groupby(kinds, lambda kind: kind in (Kind.CODE, Kind.BLANK)):
         end = start + len(list(stretch))
@@ -196,9 +199,28 @@ def _mark_comments(lines: Sequence[str], kinds: list[Kind]) -> None:
         elif kinds[number] is Kind.COMMENT_OR_HEADING and (
             {Kind.CODE, Kind.ASSIGNMENT} & {around[place], around[place + 2]}
             or Kind.COMMENT_OR_HEADING in (above, below)
-            or (below is Kind.UNSURE and re.match(r"\s*[a-z_./$\[]", lines[number + 1]))
+            or (below is Kind.UNSURE and not LIST_OR_QUOTE.match(lines[number + 1].lstrip()))
         ):
             kinds[number] = Kind.CODE
+
+
+def _mark_lone_comments(lines: Sequence[str], kinds: list[Kind]) -> None:
+    """Lines that start with # and stand between blank lines are comments if the nearest other line is like code."""
+
+    def is_like_code(number: int) -> bool:
+        if kinds[number] is Kind.UNSURE:
+            return bool(STARTS_LIKE_CODE.match(lines[number].lstrip()))
+        return kinds[number] is Kind.CODE
+
+    written = [number for number, kind in enumerate(kinds) if kind is not Kind.BLANK]
+    start = 0
+    for kind, stretch in groupby([kinds[number] for number in written]):
+        end = start + len(list(stretch))
+        neighbours = written[max(0, start - 1) : start] + written[end : end + 1]
+        if kind is Kind.COMMENT_OR_HEADING and any(map(is_like_code, neighbours)):
+            for number in written[start:end]:
+                kinds[number] = Kind.CODE
+        start = end
 
 
 def _mark_neighbours(kinds: list[Kind]) -> None:

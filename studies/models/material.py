@@ -188,5 +188,17 @@ class BlindingDecision(Owned):
         return f"{self.action} {self.start} to {self.end}"
 
 
+class AddedMask(Owned):
+    """Words that the team chose to mask. They are kept so that outputs which come later get the mask too."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+    words = models.TextField()
+    case = models.TextField(blank=True, help_text="The key of the only case that it holds for.")
+    system = models.TextField(blank=True, help_text="The name of the only system that it holds for.")
+
+    def __str__(self) -> str:
+        return self.words
+
+
 def gold_name(digest: str) -> str:
     return f"gold-{digest[:12]}"

@@ -201,5 +201,5 @@ def _new_output(case: Case, system: System, record: OutputRecord, blinder: Blind
         content=record.output,
         fields={name: value for name, value in record.fields.items() if value not in ("", case.slices.get(name))},
         digest=cells.content_digest(record.output),
-        **blinder.output_columns(record.output, system.name, case.prompt),
+        **blinder.output_columns(record.output, system.name, case.prompt, case.key),
     )

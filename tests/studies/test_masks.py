@@ -224,3 +224,81 @@ def test_a_viewer_reads_the_list_and_changes_nothing(team, draft):
     viewer, page = team.colleague("viewer")
     assert page.visit(f"{draft.home}masks/").html.select("main form") == []
     Study(viewer, draft.id).call("POST", "masks/undo/", json=first_passage(Study(viewer, draft.id)), expect=403)
+
+
+def answer(system, text, case="hello"):
+    return {"case": case, "prompt": f"{case.title()}?", "system": system, "output": text}
+
+
+def masked_systems(study):
+    return sorted((output["case"], output["system"]) for output in study.every("masks/"))
+
+
+@pytest.mark.parametrize(
+    ("scope", "expected"),
+    [
+        ({}, ["bye Lyra", "bye Vega", "hello Lyra", "hello Vega"]),
+        ({"system": "Lyra"}, ["bye Lyra", "hello Lyra"]),
+        ({"case": "hello"}, ["hello Lyra", "hello Vega"]),
+        ({"case": "hello", "system": "Lyra"}, ["hello Lyra"]),
+    ],
+)
+def test_an_added_mask_holds_for_outputs_that_come_later_until_it_is_removed(team, scope, expected):
+    study = team.draft()
+    study.upload("outputs", [answer("Lyra", "Bluejay says hello.")])
+    for _ in range(2):
+        study.call("POST", "masks/add/", json={"text": "Bluejay"} | scope)
+    clone = Study(team, study.call("POST", "clone/", json={})["id"])
+    later = [answer("Vega", "Ask Bluejay."), answer("Lyra", "Bluejay left.", "bye"), answer("Vega", "BLUEJAY!", "bye")]
+    for draft in (study, clone):
+        draft.upload("outputs", later)
+        assert [" ".join(output) for output in masked_systems(draft)] == expected
+    [added] = study.call("GET", "masks/")["added"]
+    for _ in range(2):
+        study.call("POST", "masks/remove/", json=added)
+        assert study.call("GET", "masks/") == {"next": None, "results": [], "added": []}
+
+
+def test_an_added_mask_that_was_undone_stays_listed_and_the_console_removes_it(team, draft):
+    draft.call("POST", "masks/add/", json={"text": "Bluejay"})
+    [output] = [output for output in draft.every("masks/") if output["system"] == "Lyra"]
+    passage = {"output": output["output"], "start": 15, "end": 22}
+    draft.call("POST", "masks/undo/", json=passage)
+    assert [listed["system"] for listed in draft.every("masks/") if listed["passages"][0]["undone"]] == ["Lyra"]
+    draft.call("POST", "masks/redo/", json=passage)
+    assert "Greetings from [name], and the bluejays." in preview(draft)
+    team.console().visit(f"{draft.home}masks/").send("#added-masks form")
+    assert preview(draft) == {MASKED, OUTPUTS[1]["output"]}
+
+
+def test_what_the_team_asked_to_mask_is_masked_where_self_references_are_kept(draft):
+    draft.call("PATCH", json={"design": {"self_naming": "keep", "mask_terms": ["Bluejay"]}})
+    draft.call("POST", "masks/add/", json={"text": "Greetings"})
+    assert preview(draft) == {OUTPUTS[0]["output"], "[name] from [name], and the bluejays."}
+
+
+def test_a_mask_term_is_masked_across_a_line_break(team):
+    study = team.draft(design={"mask_terms": ["Acme Labs"]})
+    study.upload("outputs", [answer("Orion", "Made at Acme\nLabs."), answer("Lyra", "See AcmeLabs.")])
+    assert preview(study) == {"Made at [name].", "See [name]."}
+
+
+@pytest.mark.parametrize(
+    "output",
+    ["\n I am Orion, an AI.\r\n", [{"role": "assistant", "content": "<think>Hm.</think>I am Orion, an AI."}]],
+)
+def test_adopted_gold_keeps_its_masks_in_the_raters_language(team, output):
+    source = team.draft(design={"judgments_per_unit": 2}, checks={"repeats": 0})
+    source.upload("outputs", "\n".join(map(json.dumps, [answer("Orion", output), answer("Lyra", "No.")])))
+    source.call("POST", "open/")
+    for rater in source.raters(2):
+        rater.work(lambda page: "second" if page.outputs[0].endswith("No.") else "first")
+    study = team.draft(exam={"items": 1})
+    study.upload("outputs", [answer("Vega", "Yes.", "bye"), answer("Mira", "Maybe.", "bye")])
+    study.call("POST", "gold/adopt/", json={"study": source.id})
+    study.call("POST", "open/")
+    session = team.new_session()
+    session.headers["Accept-Language"] = "zh-CN"
+    page = Rater(session, study.links(1)[0]).consent().look()
+    assert "I am [名称], an AI." in page.text
+    assert "Orion" not in page.response.text

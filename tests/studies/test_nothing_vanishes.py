@@ -35,12 +35,19 @@ PROGRAMS = [
     "# First comment\n# Second comment",
     "FROM python:3\n# Copy the code\nCOPY *src* /app",
     "y = m[i]*x[i]*k",
+    "# List them\n\nls",
+    "puts x\n\n# Once more\n\nputs y",
+    "x = 1\n\n# One\n\n# Two\n\n# Three\n\ny = 2",
+    "# Settings\n\n[section]\nkey = 1",
+    "# Ignore these\n\n*.pyc\nbuild/",
+    "# List them\nGet-ChildItem -Recurse",
+    "# Log in\nUser root\nPort 22",
 ]
 PHRASES = [
     *("a*b*c", "2*-3*-4", "m[i]*x[i]*k", "__init__", "__FILE__", "obj._private_", "_snake_case_", "*args and **kwargs"),
     *('"*" or "*"', "items[*].tags[*]", "*.py and *.js", "test_* and *_test.go", "****1234****", "____", "~~~~"),
     *("&amp; &copy; &#35; &nbsp;", "<b>bold</b>", "<!-- note -->", r"C:\new\_x", "#hashtag", "C# and F#"),
-    "![alt](https://example.org/a.png)",
+    *("![alt](https://example.org/a.png)", "^_^", "-_-", ">_<", r"\\server\_share"),
 ]
 PROSE = {
     "## A heading": "h2",
@@ -106,6 +113,8 @@ def test_code_inside_a_list_or_a_quotation_is_kept(start):
         ("# Title\n\nSome text follows here.", "h1 p"),
         ("# Title\nSome text follows here.", "h1 p"),
         ("# Title\n\n```sh\n# comment\nls\n```", "h1 pre"),
+        ("# Cover letter\n\n[Your name]", "h1 p"),
+        ("# Shopping\n- eggs\n- milk", "h1 ul"),
         ("# 标题\n这是正文。", "h1 p"),
         ("Area = length * width\n- *Length* is 5", "p ul"),
         ("# My essay\n\nE = mc^2 is *famous*.", "h1 p"),

@@ -21,6 +21,14 @@ def shown(text, prompt=""):
     [
         "<think>\n\n</think>\n\nParis.",
         "<think>It is a capital.</think>Paris.",
+        "\ufeff<think>It is a capital.</think>Paris.",
+        "<think>Hmm.</think>Par<think>More.</think>is.",
+        "<think>Hmm.</think>\n<answer>\nParis.\n</answer><|eos|>",
+        "<think>Hmm.</think><answer>Paris.",
+        "<unused94>thought\nHmm.<unused95>Paris.",
+        "Here is my thought process:\nHmm.\n\nHere is my response:\n\nParis.",
+        "assistant\n\nParis.",
+        *(f"Paris.{token}" for token in ("<extra_id_1>", "[|endofturn|]", "<EOT>", "<end_of_utterance>", "[e~[")),
         "<think> and so it is a capital </think> Paris.",
         '<think>"Capital" it says.</think>Paris.',
         "<THINK>Hmm.</THINK>\nParis.",
@@ -60,6 +68,15 @@ def shown(text, prompt=""):
 )
 def test_only_the_answer_is_left(text):
     assert shown(text) == "Paris."
+
+
+def test_an_answer_element_stays_if_the_prompt_asks_for_it():
+    assert shown("<think>Hmm.</think><answer>4</answer>", "Reply in <answer> tags.") == "<answer>4</answer>"
+
+
+def test_a_lesson_on_tokens_loses_only_the_one_that_ends_it():
+    lesson = "Write:\n<|user|>\nHello\n\nThat is all."
+    assert shown(f"{lesson}<|end|>", "Show me a chat template.") == lesson
 
 
 def test_reasoning_that_starts_from_the_prompts_words_is_no_title():
@@ -126,6 +143,11 @@ def test_the_answer_keeps_its_own_layout(text, answer):
         ("Thinking: the use of the mind.\n\nIt takes effort.", "Define thinking."),
         ("Thinking about it, I would go.\n\nParis is lovely.", ""),
         ("[Think] before you speak.", ""),
+        ("模型的输出以</think>结束推理，然后给出答案。", ""),
+        ("最后用 <|im_end|> 来结束。", ""),
+        ("<answer>Paris.</answer>", ""),
+        ("Pad them:\n<s> I am Sam </s>\n<s> Sam I am </s>", "Explain bigrams."),
+        ("It looks like this:\n\n[INST] Hello [/INST]\n\nThat is all.", "What is Llama 2's prompt format?"),
         ("In Haskell, write a <|> b <|> c.", ""),
     ],
 )

@@ -171,6 +171,13 @@ def test_a_sealed_preregistration_keeps_its_hash_and_its_plan(team):
     assert study.call("GET")["protocol_hash"] in sealed_copy
 
 
+def test_a_sealed_preregistration_has_no_code_name(team):
+    study = team.open_study(claim="Bluejay wins.", design={"mask_terms": ["Bluejay"]}, analysis={"sealed": True})
+    assert "Bluejay" not in study.call("GET", "downloads/preregistration.txt").text
+    study.call("POST", "close/")
+    assert study.call("GET", "downloads/preregistration.txt").text.count("Bluejay") == 2
+
+
 def test_tasks_with_unmasked_names_wait_for_the_seal(team):
     study = team.open_study(design={"self_naming": "keep"}, analysis={"sealed": True})
     study.call("GET", "downloads/label-studio.zip", expect=409)

@@ -111,3 +111,9 @@ def test_tells_are_judged_on_what_raters_will_see(team):
 def test_a_large_study_is_sampled(team):
     [tell] = draft_with(team, cases_with("Sure! {}", count=500)).call("GET", "checklist/")["tells"]
     assert (tell["text"], tell["of_outputs"]) == ("Sure!", checklist_tells.MOST_PER_SYSTEM)
+
+
+def test_citations_are_a_tell_whatever_their_numbers():
+    rng = random.Random(1)
+    cases = [{"Orion": f"{english(rng)} [{number}] {english(rng)}", "Lyra": english(rng, 24)} for number in range(12)]
+    assert {(tell.system, tell.text, tell.outputs) for tell in find_tells(cases)} >= {("Orion", "[", 12)}
