@@ -53,7 +53,7 @@ SIGNATURE = re.compile(
     r"[^\w\0]{0,8}(?:\0|\Z)"
 )
 LAST_TWO_LINES = re.compile(r"^.{1,40}\n\n?.{1,40}\s*\Z", re.MULTILINE)
-ADDRESS = re.compile(r"_\w|\.\w+\.\w")
+ADDRESS_OR_LABEL = re.compile(r"_\w|\.\w+\.\w|\**[:：\]]")
 
 
 def find_self_references(
@@ -303,11 +303,11 @@ class _Output:
                     self.masked.add(name)
 
     def _mask_identifiers(self) -> None:
-        """Masks a private system's name in a tool's name, in an address, or in full, such as orion-3-70b."""
+        """Masks a private system's name in a tool's name, an address or a label, or in full, such as zq-orion."""
         for name in self.names:
             if name.stem in self.own.words and not self._is_in_prompt(name):
-                is_full_name = any(character.isdigit() for character in name.stem)
-                if is_full_name or ADDRESS.match(self.text, name.end, name.end + 60):
+                is_full_name = not name.stem.replace(" ", "").isalpha()
+                if is_full_name or ADDRESS_OR_LABEL.match(self.text, name.end, name.end + 60):
                     self.masked.add(name)
 
     def _mask_neighbours(self) -> None:

@@ -147,3 +147,16 @@ def test_systems_and_links_are_matched_with_the_same_table():
         False,
         False,
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "system", "names"),
+    [
+        ("zq-orion can help with that.", "zq-orion", ["zq-orion"]),
+        ("Answer by Bluejay: 42", "Bluejay", ["Bluejay"]),
+        ("[Bluejay] 42", "Bluejay", ["Bluejay"]),
+        ("Orion is a constellation.", "Orion", []),
+    ],
+)
+def test_a_private_name_is_masked_in_full_or_as_a_label_and_not_as_a_plain_word(text, system, names):
+    assert [text[start:end] for start, end in find_self_references(text, systems=(system,))] == names
