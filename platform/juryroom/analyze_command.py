@@ -4,11 +4,13 @@ import json
 import sys
 import time
 from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import click
 
+from juryroom.saving import saving
 from studies.formats.columns import mapping_of
 from tenancy.refusals import Refusal
 from tenancy.wording import printable
@@ -80,14 +82,15 @@ def analyze(
         found = analysis.analyze(
             *files, columns=mapping_of(mapped), levels=levels.split(",") if levels else (), progress=progress, **options
         )
-        if report:
-            from analytics.report.page import in_language  # Django's templates are slow to load.
+        with ExitStack() as outputs:  # Neither file is replaced until both are written.
+            if report:
+                from analytics.report.page import in_language  # Django's templates are slow to load.
 
-            with in_language(language):
-                _write(report, [found.report()])
-        if units:
-            progress("Deriving labels", None)
-            _write(units, _unit_lines(found.units()))
+                with in_language(language):
+                    _write(outputs.enter_context(saving(report)), [found.report()])
+            if units:
+                progress("Deriving labels", None)
+                _write(outputs.enter_context(saving(units)), _unit_lines(found.units()))
     finally:
         progress.clear()
     if as_json:
@@ -116,9 +119,6 @@ def _unit_lines(units: Iterable[dict[str, Any]]) -> Iterable[str]:
     return csv_lines(UNIT_COLUMNS, rows)
 
 
-def _write(path: Path, parts: Iterable[str]) -> None:
-    try:
-        with path.open("w", encoding="utf-8", newline="") as file:
-            file.writelines(parts)
-    except OSError as error:
-        raise Refusal(f"Cannot write {path}: {error.strerror}.") from None
+def _write(file: IO[bytes], parts: Iterable[str]) -> None:
+    file.writelines(part.encode() for part in parts)
+    file.flush()

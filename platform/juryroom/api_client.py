@@ -2,8 +2,7 @@
 
 import time
 from contextlib import suppress
-from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from urllib.parse import urlsplit
 
 import requests
@@ -42,16 +41,13 @@ class Client:
             raise Refusal(*(Problem(**one) for one in job["errors"]))
         return job["result"]
 
-    def download(self, path: str, to: Path) -> None:
+    def download(self, path: str, to: IO[bytes]) -> None:
         with self._send("GET", path, stream=True) as answer:
-            partial = to.with_name(f".{to.name}.part")
             try:
-                with partial.open("wb") as file:
-                    file.writelines(answer.iter_content(2**16))
-                partial.replace(to)
-            except OSError as error:  # A broken connection is one too.
-                partial.unlink(missing_ok=True)
-                raise Refusal(f"Cannot save {to}: {error.strerror or 'the download broke off'}.") from None
+                to.writelines(answer.iter_content(2**16))
+            except requests.RequestException:
+                raise Refusal(f"The download of {path} broke off.") from None
+        to.flush()
 
     def _send(self, method: str, path: str, **arguments: Any) -> requests.Response:
         try:

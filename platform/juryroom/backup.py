@@ -2,15 +2,17 @@
 
 import json
 import os
-import tempfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.apps import apps
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, transaction
@@ -18,7 +20,9 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from juryroom import data_folder, secret_key, startup
+from juryroom.saving import saving
 from tenancy import archive
+from tenancy.models import Erasure, Organization
 from tenancy.refusals import Refusal
 from tenancy.snapshot import snapshot
 
@@ -26,47 +30,91 @@ FORMAT, VERSION = "juryroom-backup", 1
 KEY = "secret-key"
 # Migrating makes these anew. Sessions are left out, so everyone signs in again.
 NOT_KEPT = ("admin", "auth", "contenttypes", "sessions")
-DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, DataError, IntegrityError)
+UNREADABLE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError)
+DAMAGE = (*UNREADABLE, ValidationError, DataError, IntegrityError)
 
 
 def write_backup(path: Path) -> dict[str, int]:
-    """Returns the rows by table. A file that is there already is replaced only by a whole one."""
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}-") as folder:
-        (partial := Path(folder) / "backup").touch(mode=0o600)
-        with partial.open("wb") as file:
-            with snapshot(), ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as zipped:
-                rows = {
-                    model._meta.db_table: archive.write_table(
-                        zipped, model._base_manager.all(), [one.attname for one in model._meta.concrete_fields]
-                    )
-                    for model in _kept(apps)
-                }
-                # One that the operator keeps elsewhere stays there.
-                if not os.environ.get("JURYROOM_SECRET_KEY"):
-                    zipped.writestr(KEY, settings.SECRET_KEY)
-                applied = MigrationExecutor(connection).loader.graph.leaf_nodes()
-                made = {"format": FORMAT, "version": VERSION, "created_at": timezone.now().isoformat()}
-                about = {"migrations": applied, "key": secret_key.mark_of(settings.SECRET_KEY), "rows": rows}
-                zipped.writestr(archive.MANIFEST, json.dumps(made | about, indent=2))
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+    """Returns the number of rows in each table. A file that is there already is replaced only by a whole one."""
+    if not startup.has_data():
+        raise Refusal(f"{startup.NO_DATA} No backup was written.")
+    with saving(path, private=True) as file:
+        _require_an_earlier_backup_or_none(path)
+        with snapshot(), ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as zipped:
+            rows = {}
+            for model in _kept(apps):
+                columns = [field.attname for field in model._meta.concrete_fields]
+                rows[model._meta.db_table] = archive.write_table(zipped, model._base_manager.all(), columns)
+            # One that the operator keeps elsewhere stays there.
+            if not os.environ.get("JURYROOM_SECRET_KEY"):
+                zipped.writestr(KEY, settings.SECRET_KEY)
+            applied = MigrationExecutor(connection).loader.graph.leaf_nodes()
+            made = {"format": FORMAT, "version": VERSION, "created_at": timezone.now().isoformat()}
+            about = {"migrations": applied, "key": secret_key.mark_of(settings.SECRET_KEY), "rows": rows}
+            zipped.writestr(archive.MANIFEST, json.dumps(made | about, indent=2))
     return rows
 
 
 def restore_backup(path: Path, *, new_key: bool) -> dict[str, int]:
-    """Into an empty installation: all of it, or none."""
+    """Restores into an empty installation. If that fails or is killed, the database is as it was, tables included."""
     try:
-        with ZipFile(path) as zipped, startup.one_process_at_a_time():
+        with ZipFile(path) as zipped, startup.one_process_at_a_time(), _one_transaction():
             manifest = json.loads(zipped.read(archive.MANIFEST))
             if manifest["format"] != FORMAT:
                 raise Refusal(f"{path} is no backup. `juryroom backup` makes one.")
             key = _key_to_adopt(zipped, manifest, new_key=new_key)
-            _load(zipped, manifest, _as_it_was(manifest), key)
-            call_command("migrate", verbosity=0, skip_checks=True)
+            _load(zipped, manifest, _as_it_was(manifest))
+            _upgrade()
+            if key:
+                with saving(data_folder.data_folder() / KEY, private=True) as file:
+                    file.write(key.encode())
     except DAMAGE as error:
         raise Refusal(f"{path} is damaged, or no backup, so nothing was restored. ({type(error).__name__})") from None
     return manifest["rows"]
+
+
+def _require_an_earlier_backup_or_none(path: Path) -> None:
+    """Refuses to replace what may be the last copy of an organization, as when the database was lost and begun anew."""
+    if not path.is_file() or not path.stat().st_size:
+        return
+    try:
+        with ZipFile(path) as zipped:
+            saved = [json.loads(line) for line in zipped.read("tenancy_organization.jsonl").splitlines()]
+    except UNREADABLE:
+        raise Refusal(
+            f"{path} exists and is no zip that this command made, so it is not replaced. Name another file."
+        ) from None
+    present = {row.created_at for row in Organization.objects.all()}
+    erased = set(Erasure.objects.values_list("organization_id", "slug"))
+    for row in saved:
+        # An organization that is made again may get the same id and slug, but never the same time.
+        if datetime.fromisoformat(row["created_at"]) not in present and (row["id"], row["slug"]) not in erased:
+            raise Refusal(
+                f"{path} holds an organization “{row['slug']}” that is not in this installation, so it is not "
+                "replaced. Name another file, or move that one away."
+            )
+
+
+@contextmanager
+def _one_transaction() -> Iterator[None]:
+    # SQLite changes tables only with foreign keys switched off, which cannot be done once a transaction has begun.
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        yield
+
+
+def _migrator() -> MigrationExecutor:
+    def check_after_each_migration(stage: str, *_: Any) -> None:
+        # PostgreSQL will not alter a table while checks on its changed rows wait for the commit.
+        if stage == "apply_success" and connection.vendor == "postgresql":
+            connection.check_constraints()
+
+    return MigrationExecutor(connection, check_after_each_migration)
+
+
+def _upgrade() -> None:
+    executor = _migrator()
+    executor.migrate(executor.loader.graph.leaf_nodes())
+    call_command("migrate", verbosity=0, skip_checks=True)  # Only the command adds content types and permissions.
 
 
 def _kept(registry: Any) -> Iterator[Any]:
@@ -86,23 +134,17 @@ def _key_to_adopt(zipped: ZipFile, manifest: dict[str, Any], *, new_key: bool) -
 
 def _as_it_was(manifest: dict[str, Any]) -> Any:
     """Migrates to the backup's own tables, and returns their models."""
-    executor, targets = MigrationExecutor(connection), [tuple(one) for one in manifest["migrations"]]
+    executor, targets = _migrator(), [tuple(one) for one in manifest["migrations"]]
     if manifest["version"] != VERSION or not set(targets) <= executor.loader.graph.nodes.keys():
         raise Refusal("This backup is from a later Juryroom. Upgrade first.")
-    tables = connection.introspection.table_names()
-    with connection.cursor() as cursor:
-        for table in {"tenancy_user", "tenancy_organization", "tenancy_erasure"} & set(tables):
-            if cursor.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone():
-                raise Refusal(
-                    "This installation has data already. Restore into a new database, or a new JURYROOM_DATA."
-                )
+    if startup.has_data():
+        raise Refusal("This installation has data already. Restore into a new database, or a new JURYROOM_DATA.")
     if any(backwards for _, backwards in executor.migration_plan(targets)):
         raise Refusal("This database has later tables than the backup. Restore into a new one, before its first start.")
     return executor.migrate(targets).apps
 
 
-@transaction.atomic
-def _load(zipped: ZipFile, manifest: dict[str, Any], registry: Any, key: str | None) -> None:
+def _load(zipped: ZipFile, manifest: dict[str, Any], registry: Any) -> None:
     models = list(_kept(registry))
     with connection.cursor() as cursor:
         for table in ("tenancy_signinlink", "tenancy_keymark"):  # What a first start leaves.
@@ -115,5 +157,3 @@ def _load(zipped: ZipFile, manifest: dict[str, Any], registry: Any, key: str | N
         connection.check_constraints()
         if connection.vendor == "postgresql":
             cursor.execute("ANALYZE")
-    if key:
-        data_folder.private_file(KEY).write_text(key)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.utils import timezone
 
 from analytics import results
+from juryroom import startup
 from studies import integrity
 from studies.models import Judgment, Study
 from tenancy.append_only import is_guarded
@@ -26,6 +27,8 @@ def check_installation() -> dict[str, object]:
         faults = [
             f"The table {table} has lost its guard against changes." for table in APPEND_ONLY if not is_guarded(table)
         ]
+        if not startup.has_data():
+            faults.append(startup.NO_DATA)
         counts = dict.fromkeys(("organizations", "studies", "judgments"), 0)
         for organization in Organization.objects.order_by("slug"):
             with within(organization.pk):

@@ -7,25 +7,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from zipfile import is_zipfile
+from zipfile import BadZipFile, ZipFile
 
 import click
 
 from juryroom.command_setup import set_up_mistakes, start
+from juryroom.saving import saving
 from tenancy.refusals import Refusal
 from tenancy.wording import counted, printable
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 
-@contextmanager
-def _writing(file: Path) -> Iterator[None]:
+def _require_replaceable_by_an_export(file: Path) -> None:
+    if not file.is_file() or not file.stat().st_size:
+        return
     try:
-        if file.exists() and file.stat().st_size and not is_zipfile(file):
-            raise Refusal(f"{file} exists and is no zip, so it is not replaced. Name another file.")
-        yield
-    except OSError as error:
-        raise Refusal(f"Cannot write {file}: {error.strerror}.") from None
+        with ZipFile(file) as zipped:
+            if "tenancy_organization.jsonl" in zipped.namelist():
+                raise Refusal(f"{file} is a backup, so it is not replaced. Name another file.")
+    except BadZipFile:
+        raise Refusal(f"{file} exists and is no zip, so it is not replaced. Name another file.") from None
 
 
 @contextmanager
@@ -54,13 +56,12 @@ def backup(file: Path) -> None:
 
     from juryroom.backup import write_backup
 
-    with _writing(file):
-        click.echo(f"{file} holds {_summary(write_backup(file))}. Keep it as secret as the database.")
+    click.echo(f"{file} holds {_summary(write_backup(file))}. Keep it as secret as the database.")
 
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--new-key", is_flag=True, help="Go on although the backup's secret key is lost.")
+@click.option("--new-key", is_flag=True, help="Go on although the backup's secret key is lost. Webhooks are deleted.")
 @set_up_mistakes()
 def restore(file: Path, new_key: bool) -> None:
     """Restore a backup into an empty installation, on either database. Stop any server first."""
@@ -76,7 +77,9 @@ def restore(file: Path, new_key: bool) -> None:
 
 
 @click.command("adopt-key")
-@click.confirmation_option(prompt="Secrets that were stored under the old key can no longer be read. Go on?")
+@click.confirmation_option(
+    prompt="Secrets that were stored under the old key can no longer be read, and every webhook is deleted. Go on?"
+)
 @set_up_mistakes()
 def adopt_key() -> None:
     """Make this command's secret key the installation's, if the old one is lost or must be replaced."""
@@ -117,10 +120,10 @@ def export_organization(slug: str, file: Path) -> None:
     from studies import organization
     from tenancy.audit import COMMAND_LINE
 
-    with _organization(slug) as found, organization.export(found, actor=COMMAND_LINE) as made, _writing(file):
-        file.touch(mode=0o600)
-        with file.open("wb") as copy:
-            shutil.copyfileobj(made, copy)
+    with _organization(slug) as chosen, saving(file, private=True) as copy:
+        _require_replaceable_by_an_export(file)
+        with organization.export(chosen, actor=COMMAND_LINE) as export:
+            shutil.copyfileobj(export, copy)
     click.echo(f"{file} holds the data of {slug}.")
 
 

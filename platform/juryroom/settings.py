@@ -63,7 +63,9 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = SITE_URL.star
 if SECURE_SSL_REDIRECT:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
-    SECURE_HSTS_SECONDS, SECURE_HSTS_INCLUDE_SUBDOMAINS, SECURE_HSTS_PRELOAD = 365 * 24 * 3600, True, True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # Django advises includeSubDomains and preload. Both bind the operator's other hosts, which are not ours to bind.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies ignore ports, so Django's usual names would clash with other projects on localhost.
 SESSION_COOKIE_NAME = "juryroom_session"
 CSRF_COOKIE_NAME = "juryroom_csrf"

@@ -14,6 +14,10 @@ from juryroom.celery import app
 from juryroom.data_folder import data_folder
 
 MIGRATION_LOCK = 0x4A555259
+NO_DATA = (
+    "This installation is empty: it has no account and no organization. Check DATABASE_URL or JURYROOM_DATA, and "
+    "that any restore has succeeded."
+)
 
 
 def set_up_django() -> None:
@@ -31,6 +35,13 @@ def migrate() -> None:
 def is_migrated() -> bool:
     executor = MigrationExecutor(connection)
     return not executor.migration_plan(executor.loader.graph.leaf_nodes())
+
+
+def has_data() -> bool:
+    """Says whether anyone has ever set this installation up. Its tables may be any release's, or missing."""
+    tables = {"tenancy_user", "tenancy_organization", "tenancy_erasure"} & set(connection.introspection.table_names())
+    with connection.cursor() as cursor:
+        return any(cursor.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone() for table in tables)
 
 
 @contextmanager

@@ -5,12 +5,14 @@ import json
 import sys
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from juryroom.saving import saving
 from studies.fingerprint import fingerprint
 from tenancy.refusals import Refusal
 from tenancy.wording import counted, listed, printable
@@ -157,8 +159,10 @@ def export(server: "Client", study_id: Any, folder: Path | None) -> None:
         (folder := folder or Path(str(study_id))).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise Refusal(f"Cannot make {folder}: {error.strerror}.") from None
-    for name, path in EXPORTS.items():
-        server.download(f"studies/{study_id}/{path}", folder / name)
+    with ExitStack() as files:  # No file is replaced until all have arrived, so that they belong together.
+        for name, path in EXPORTS.items():
+            server.download(f"studies/{study_id}/{path}", files.enter_context(saving(folder / name)))
+    for name in EXPORTS:
         click.echo(folder / name)
 
 

@@ -55,7 +55,17 @@ def test_djangos_deployment_check_is_clean_behind_https(tmp_path):
     env = os.environ | {"JURYROOM_URL": "https://juryroom.example.org", "JURYROOM_DATA": str(tmp_path)}
     command = [sys.executable, "manage.py", "check", "--deploy", "--fail-level=WARNING", "--settings=juryroom.settings"]
     checked = subprocess.run(command, env=env, capture_output=True, text=True)
-    assert (checked.returncode, checked.stderr, "no issues (0 silenced)" in checked.stdout) == (0, "", True)
+    assert (checked.returncode, checked.stderr, "no issues (2 silenced)" in checked.stdout) == (0, "", True)
+
+
+def test_hsts_binds_this_host_alone(tmp_path):
+    env = os.environ | {"JURYROOM_URL": "https://juryroom.example.org", "JURYROOM_DATA": str(tmp_path)}
+    script = (
+        "from django.test import Client; "
+        "print(Client(SERVER_NAME='juryroom.example.org').get('/api/v1/', secure=True)['Strict-Transport-Security'])"
+    )
+    command = [sys.executable, "manage.py", "shell", "--no-imports", "-c", script, "--settings=juryroom.settings"]
+    assert subprocess.run(command, env=env, capture_output=True, text=True).stdout == "max-age=31536000\n"
 
 
 @pytest.mark.parametrize(
