@@ -32,6 +32,10 @@ class Absent(Refusal):
     """The server has no such thing, or is too old to have such a call."""
 
 
+class RateLimited(Refusal):
+    """Every try was turned away by a rate limit, so the call was certainly not carried out."""
+
+
 @dataclass(frozen=True)
 class Langfuse:
     address: str
@@ -87,6 +91,7 @@ class Langfuse:
         keys = base64.b64encode(f"{self.public_key}:{self.secret_key}".encode()).decode()
         headers = {"Authorization": f"Basic {keys}", "Content-Type": "application/json"}
         url, tried = f"{self.address}/api/public/{path}", count(1)
+        rate_limited_tries = 0
         while True:
             self.alive()
             wait: float = 2 ** ((number := next(tried)) - 1)
@@ -101,10 +106,13 @@ class Langfuse:
                 if answer.status in (200, 201, 202, 204, also_fine):
                     return answer.body
                 trouble = self._passing_trouble(answer)
+                if answer.status == 429:
+                    rate_limited_tries += 1
                 with suppress(KeyError, InvalidHeader):
                     wait = Retry().parse_retry_after(answer.headers["Retry-After"])
             if number == self.tries or wait > LONGEST_WAIT:
-                raise Refusal(paragraph([trouble, say("Try again later.")]))
+                error = RateLimited if rate_limited_tries == number else Refusal
+                raise error(paragraph([trouble, say("Try again later.")]))
             time.sleep(wait)
 
     def _passing_trouble(self, answer: outgoing.Answer) -> str:

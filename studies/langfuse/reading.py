@@ -129,6 +129,7 @@ def _written(
                     digest=cells.content_digest(output),
                     trace_id=trace_id,
                     observation_id=observation_id,
+                    environment=run.environment,
                 )
 
 

@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -12,8 +13,8 @@ from studies import records, sealing
 from studies.drafts import locked
 from studies.formats import judged
 from studies.formats.dossier import Row
-from studies.langfuse import connection
-from studies.langfuse.client import Langfuse
+from studies.langfuse import connection, sources
+from studies.langfuse.client import Langfuse, RateLimited
 from studies.langfuse.scores import scores_in
 from studies.models import Judgment, LangfuseProject, LangfuseScore, LangfuseTrace, Output, Purpose, Study
 from studies.models.record import counting
@@ -26,6 +27,7 @@ from tenancy.wording import say
 State = LangfuseScore.State
 TURN_SECONDS = 30
 AT_ONCE = 20
+ScoreKey = tuple[int, str, str]  # The judgment, the score's name and the system.
 
 
 @transaction.atomic
@@ -47,42 +49,85 @@ def scores_to_withdraw(project: LangfuseProject) -> int:
 
 
 def send(job: Job) -> dict[str, Any]:
-    """One turn. The job's arguments say how far it has come."""
+    """One turn. The job's arguments say how far it has come.
+
+    Langfuse Cloud allows few deletions a day. So a first pass sends every score and only counts those to withdraw,
+    and a second pass withdraws as many as Langfuse allows.
+    """
     study = LangfuseProject.objects.get(pk=job.subject).study
     sealing.require_unsealed(study, job.actor)
-    project, counts = connection.connected_project(study), job.result or {"sent": 0, "withdrawn": 0}
+    project, counts = connection.connected_project(study), Counter(job.result or {"sent": 0, "withdrawn": 0})
     langfuse, ends = connection.client_for(project, job, lambda: counts), time.monotonic() + TURN_SECONDS
     work = records.judgments_of(study).filter(purpose=Purpose.WORK).exclude(population=Rater.Population.SIMULATED)
-    total, done = work.count(), work.filter(pk__lte=job.arguments["after"]).count()
-    while batch := [vars(records.record_of(row)) for row in work.filter(pk__gt=job.arguments["after"])[:AT_ONCE]]:
-        for outcome in _reconcile(project, study, batch, langfuse):
-            counts[outcome] += 1
+    place = job.arguments
+    total, done = work.count(), work.filter(pk__lte=place["after"]).count()
+    while batch := [vars(records.record_of(row)) for row in work.filter(pk__gt=place["after"])[:AT_ONCE]]:
+        due = dict(_due(project, study, batch))
+        scores = LangfuseScore.objects.filter(judgment__in=[judgment["id"] for judgment in batch])
+        stored = {(score.judgment_id, score.name, score.system): score for score in scores}
+        stale = [score for key, score in stored.items() if _is_stale(score, is_due=key in due)]
+        if place.get("withdrawing"):
+            try:
+                for score in stale:
+                    _withdraw(study, score, langfuse)
+                    counts["withdrawn"] += 1
+            except RateLimited:
+                counts["left_to_withdraw"] = max(place["to_withdraw"] - counts["withdrawn"], 1)
+        else:
+            place["to_withdraw"] = place.get("to_withdraw", 0) + len(stale)
+        for _ in _send_missing(project, study, due, stored, langfuse):
+            counts["sent"] += 1
+        if "left_to_withdraw" in counts:
+            return counts
         done += len(batch)
-        job.arguments["after"], job.progress = batch[-1]["id"], min(done / max(total, 1), 1)
+        place["after"], job.progress = batch[-1]["id"], min(done / max(total, 1), 1)
         if time.monotonic() > ends:
             langfuse.alive()
             raise jobs.Again
+    if place.get("to_withdraw") and not place.get("withdrawing"):
+        place.update(after=0, withdrawing=True)
+        langfuse.alive()
+        raise jobs.Again
     return counts
 
 
-def _reconcile(project: LangfuseProject, study: Study, judgments: Sequence[Row], langfuse: Langfuse) -> Iterator[str]:
-    due, stored = dict(_due(project, study, judgments)), {}
-    for score in LangfuseScore.objects.filter(judgment__in=[one["id"] for one in judgments]):
-        stored[key := (score.judgment_id, score.name, score.system)] = score
-        if score.state == State.WITHDRAWING or (key not in due and score.state != State.WITHDRAWN):
-            _mark(score, State.WITHDRAWING)
-            langfuse.delete_score(_id_of(study, score))
-            score.withdrawals += 1
-            _mark(score, State.WITHDRAWN)
-            yield "withdrawn"
-    for key, body in due.items():
+def _is_stale(score: LangfuseScore, *, is_due: bool) -> bool:
+    """A withdrawal that may have reached Langfuse is finished even if the score counts again."""
+    return score.state == State.WITHDRAWING or not (is_due or score.state == State.WITHDRAWN)
+
+
+def _withdraw(study: Study, score: LangfuseScore, langfuse: Langfuse) -> None:
+    state_before = State(score.state)
+    _mark(score, State.WITHDRAWING)
+    try:
+        langfuse.delete_score(_id_of(study, score))
+    except RateLimited:
+        _mark(score, state_before)
+        raise
+    score.withdrawals += 1
+    _mark(score, State.WITHDRAWN)
+
+
+def _send_missing(
+    project: LangfuseProject,
+    study: Study,
+    due: dict[ScoreKey, tuple[LangfuseTrace, dict[str, Any]]],
+    stored: dict[ScoreKey, LangfuseScore],
+    langfuse: Langfuse,
+) -> Iterator[LangfuseScore]:
+    """Yields each score once Langfuse has it."""
+    for key, (trace, body) in due.items():
         which: dict[str, Any] = dict(zip(("judgment_id", "name", "system"), key, strict=True), project=project)
         score = stored.get(key) or LangfuseScore.objects.get_or_create(organization=project.organization, **which)[0]
-        if score.state != State.SENT:
-            _mark(score, State.SENDING)
-            langfuse.put_score({"id": _id_of(study, score), **body})
-            _mark(score, State.SENT)
-            yield "sent"
+        if score.state in (State.SENT, State.WITHDRAWING):
+            continue
+        if not trace.environment:
+            trace.environment = sources.environment_of(langfuse, trace.trace_id)
+            trace.save(update_fields=["environment"])
+        _mark(score, State.SENDING)
+        langfuse.put_score({"id": _id_of(study, score), "environment": trace.environment, **body})
+        _mark(score, State.SENT)
+        yield score
 
 
 def _mark(score: LangfuseScore, state: State) -> None:
@@ -98,7 +143,7 @@ def _id_of(study: Study, score: LangfuseScore) -> str:
 
 def _due(
     project: LangfuseProject, study: Study, judgments: Sequence[Row]
-) -> Iterator[tuple[tuple[int, str, str], dict[str, Any]]]:
+) -> Iterator[tuple[ScoreKey, tuple[LangfuseTrace, dict[str, Any]]]]:
     """The answers that the votes and labels files hold. A rationale may identify its writer, so none is sent."""
     traces, current = _traces_of(project, judgments), as_asked_now(study)
     for judgment in filter(judged.counts, judgments):
@@ -114,7 +159,7 @@ def _due(
                     **({"observationId": trace.observation_id} if trace.observation_id else {}),
                     "metadata": about | {"shown_with": sorted(set(judgment["systems"]) - {score.system})},
                 }
-                yield (judgment["id"], score.name, score.system), body
+                yield (judgment["id"], score.name, score.system), (trace, body)
 
 
 def _traces_of(project: LangfuseProject, judgments: Sequence[Row]) -> dict[tuple[str, str], LangfuseTrace]:

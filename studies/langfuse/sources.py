@@ -1,5 +1,6 @@
 """What systems produced, as Langfuse has it: in experiments or in traces, on today's servers and on older ones."""
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -14,6 +15,9 @@ from tenancy.wording import listed, paragraph, say
 TRACE_FIELDS = {"name": "traceName", "tag": "tags", "release": "release", "version": "version"}
 OLDER_FIELDS = TRACE_FIELDS | {"name": "name"}
 NAMES_SHOWN = 20
+# Langfuse refuses a score in any other environment, such as those that it keeps for its own traces.
+ENVIRONMENT = re.compile(r"(?!langfuse)[a-z0-9_-]{1,40}")
+DEFAULT_ENVIRONMENT = "default"
 
 Progress = Callable[[float], None]
 
@@ -26,6 +30,7 @@ class Run:
     output: Any
     trace_id: str
     observation_id: str | None
+    environment: str
 
 
 def experiment_runs(langfuse: Langfuse, systems: Collection[str], since: str, progress: Progress) -> Iterator[Run]:
@@ -52,8 +57,25 @@ def trace_runs(langfuse: Langfuse, by: str, systems: Collection[str], since: str
         value = row.get(field) or (row.get("name") if by == "name" else None)
         if len(found := names.among(value if isinstance(value, list) else [value])) == 1:
             ids = (row["id"], None) if current is None else (row["traceId"], row["id"])
-            yield Run(found[0], None, row.get("input"), row.get("output"), *ids)
+            yield Run(found[0], None, row.get("input"), row.get("output"), *ids, _environment_in(row))
     names.require_all()
+
+
+def environment_of(langfuse: Langfuse, trace_id: str) -> str:
+    """Asks for the environment of a trace. One that has been deleted counts as in the default environment."""
+    query = {"traceId": trace_id, "fields": "core,basic", "isRootObservation": "true"}
+    observations = _if_served(langfuse.every("v2/observations", **query))
+    if observations is not None:
+        return _environment_in(next(observations, {}))
+    try:
+        return _environment_in(langfuse.get(f"traces/{quote(trace_id, safe='')}"))
+    except Absent:
+        return DEFAULT_ENVIRONMENT
+
+
+def _environment_in(record: Record) -> str:
+    name = record.get("environment")
+    return name if isinstance(name, str) and ENVIRONMENT.fullmatch(name) else DEFAULT_ENVIRONMENT
 
 
 class _Names:
@@ -88,7 +110,7 @@ def _items(langfuse: Langfuse, experiment: Record, since: str) -> Iterator[Run]:
     query = {"experimentId": experiment["id"], "fields": "core,dataset,io", "fromStartTime": since}
     for row in langfuse.every("experiment-items", **query):
         texts = row.get("input"), row.get("output")
-        yield Run(experiment["name"], row["experimentItemId"], *texts, row["traceId"], row["id"])
+        yield Run(experiment["name"], row["experimentItemId"], *texts, row["traceId"], row["id"], _environment_in(row))
 
 
 def _older_experiments(langfuse: Langfuse) -> Iterator[Record]:
@@ -109,4 +131,4 @@ def _older_items(langfuse: Langfuse, run: Record) -> Iterator[Run]:
         item, trace, observation = row["datasetItemId"], row["traceId"], row.get("observationId")
         made = fetched("observations", observation) if observation else fetched("traces", trace)
         prompt = fetched("dataset-items", item).get("input", made.get("input"))
-        yield Run(run["name"], item, prompt, made.get("output"), trace, observation)
+        yield Run(run["name"], item, prompt, made.get("output"), trace, observation, _environment_in(made))

@@ -31,6 +31,7 @@ class LangfuseTrace(Owned):
     digest = models.CharField(max_length=64, help_text="Of the output: another text gets none of this trace's scores.")
     trace_id = models.CharField(max_length=200)
     observation_id = models.CharField(max_length=200, blank=True)
+    environment = models.CharField(max_length=40, blank=True, help_text="Empty until Langfuse has been asked for it.")
 
     class Meta:
         constraints = [

@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from studies.langfuse import client, sending
 from studies.langfuse.texts import prompt_and_output
-from studies.models import LangfuseProject
+from studies.models import LangfuseProject, LangfuseTrace
 from tests.support import samples
 from tests.support.langfuse import KEYS, FakeLangfuse
 from tests.support.studies import CATEGORY, CHECKLIST, OUTCOME, RANKING, SCALE, by_merit, in_order, reported, ticked
@@ -229,6 +229,55 @@ def test_an_exclusion_withdraws_its_scores_and_lifting_it_brings_them_back(team,
     team.call("POST", f"decisions/{team.every('decisions/')[0]['id']}/lift/", json={"reason": "It was sound."})
     assert run(study, "send")["result"] == {"sent": 2, "withdrawn": 0}
     assert (len(langfuse.scores), len(langfuse.scores.keys() - before.keys())) == (6, 2)
+
+
+def with_two_judgments_excluded_and_three_new(team, langfuse):
+    run(study := rated(team, langfuse, design={"judgments_per_unit": 2}), "send")
+    excluded = [judgment["id"] for judgment in study.judgments()[:2]]
+    study.call("POST", "exclusions/", json={"judgments": excluded, "reason": "Sent by mistake."})
+    study.raters(1, population="internal")[0].work()
+    return study
+
+
+def test_the_daily_limit_on_deletions_holds_up_no_newer_score(team, langfuse):
+    study, langfuse.deletions_left = with_two_judgments_excluded_and_three_new(team, langfuse), 1
+    assert run(study, "send")["result"] == {"sent": 6, "withdrawn": 1, "left_to_withdraw": 3}
+    assert (len(langfuse.scores), study.call("GET", "langfuse/")["scores"], langfuse.waits) == (11, 11, [])
+    assert "Scores still to withdraw: 3." in team.console().visit(f"{study.home}langfuse/").text
+    langfuse.deletions_left = 50
+    assert run(study, "send")["result"] == {"sent": 0, "withdrawn": 3}
+    assert (len(langfuse.scores), study.call("GET", "langfuse/")["scores_to_withdraw"]) == (8, 0)
+
+
+def test_a_score_that_counts_again_before_it_could_be_deleted_just_stays(team, langfuse):
+    study, langfuse.deletions_left = with_two_judgments_excluded_and_three_new(team, langfuse), 0
+    run(study, "send")
+    team.call("POST", f"decisions/{team.every('decisions/')[0]['id']}/lift/", json={"reason": "It was sound."})
+    assert (run(study, "send")["result"], len(langfuse.scores)) == ({"sent": 0, "withdrawn": 0}, 12)
+
+
+def test_a_deletion_that_fails_holds_up_no_newer_score(team, langfuse):
+    study = with_two_judgments_excluded_and_three_new(team, langfuse)
+    langfuse.troubles = [None] * 6 + [(500, {})] * 6
+    assert (run(study, "send")["state"], len(langfuse.scores)) == ("failed", 12)
+    assert run(study, "send")["result"] == {"sent": 0, "withdrawn": 4}
+
+
+@pytest.mark.parametrize("older", [False, True])
+@pytest.mark.parametrize(("by", "is_stored"), [("experiment", True), ("name", True), ("name", False)])
+def test_a_score_has_the_environment_of_its_trace(team, langfuse, rows, older, by, is_stored):
+    environments = {"Orion": "staging", "Lyra": "production", "Vega": "langfuse-prompt-experiment"}
+    for trace in langfuse.traces:
+        trace["environment"] = environments[trace["name"]]
+    langfuse.older, study = older, connected(team, langfuse)
+    run(study, "read", by=by, systems=list(environments))
+    if not is_stored:
+        LangfuseTrace.objects.update(environment="")
+    study.call("POST", "open/")
+    study.raters(1, population="internal")[0].work()
+    run(study, "send")
+    sent = {(langfuse.system_of(score), score["environment"]) for score in langfuse.scores.values()}
+    assert sent == {("Orion", "staging"), ("Lyra", "production"), ("Vega", "default")}
 
 
 def test_only_peoples_answers_to_work_are_sent(team, langfuse):

@@ -2,6 +2,8 @@
 
 import base64
 import json
+import math
+import re
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -23,11 +25,12 @@ class FakeLangfuse(LocalServer):
         super().__init__(self.respond)
         self.RequestHandlerClass = AlsoDeletes
         self.project, self.older, self.troubles, self.lost = "project-1", False, [], 0
-        self.traces, self.scores = [], {}
+        self.traces, self.scores, self.deletions_left = [], {}, math.inf
 
     def add(self, system, item, given, made, **more):
         """One trace, newer than the others. It is also an item of the experiment that is named like it."""
         trace = {"id": f"trace-{len(self.traces)}", "name": system, "item": item, "input": given, "output": made}
+        trace["environment"] = "production"
         self.traces.insert(0, trace | {"tags": ["prod", system], "release": system, "version": system} | more)
 
     def system_of(self, score):
@@ -48,7 +51,10 @@ class FakeLangfuse(LocalServer):
                 return 200, {"data": [{"id": self.project, "name": "Support bot"}]}
             case ["scores"]:
                 return self._store(json.loads(call.body))
+            case ["scores", _] if not self.deletions_left:
+                return 429, {"message": "Rate limit exceeded"}, {"Retry-After": "80000"}
             case ["scores", score]:
+                self.deletions_left -= 1
                 self.scores = {key: one for key, one in self.scores.items() if one["id"] != score}
                 return 202, {"message": "Score deletion queued successfully"}
         return (self._older if self.older else self._current)(path, query)
@@ -56,13 +62,15 @@ class FakeLangfuse(LocalServer):
     def _store(self, score):
         if not isinstance(score["value"], TYPES[score["dataType"]]) or isinstance(score["value"], bool):
             return 400, {"message": "Invalid request data"}
+        if not re.fullmatch(r"(?!langfuse)[a-z0-9_-]{1,40}", score.setdefault("environment", "default")):
+            return 400, {"message": "Invalid request data"}
         # Only the same id, name and timestamp make the same score.
         self.scores[score.get("id", object()), score["name"], score.get("timestamp", datetime.now(UTC))] = score
         self.lost -= 1
         return (502, {}) if self.lost >= 0 else (200, {"id": score["id"]})
 
     def _current(self, path, query):
-        if "fromStartTime" not in query or int(query["limit"]) > 100:
+        if ("fromStartTime" not in query and path != ["v2", "observations"]) or int(query["limit"]) > 100:
             return 400, {"message": "Invalid request data"}
         fields = query.get("fields", "").split(",")
         match path:
@@ -72,7 +80,7 @@ class FakeLangfuse(LocalServer):
                 ours = (one for one in self.traces if f"id of {one['name']}" == query["experimentId"])
                 rows = [_root(one, fields) | {"experimentItemId": one["item"]} for one in ours]
             case ["v2", "observations"] if query.get("isRootObservation") == "true":
-                rows = [_root(one, fields) for one in self.traces]
+                rows = [_root(one, fields) for one in self.traces if query.get("traceId") in (None, one["id"])]
             case _:
                 return 404, {}
         # Every other page is empty, the first included.
@@ -110,6 +118,7 @@ class FakeLangfuse(LocalServer):
 def _root(trace, fields):
     """Its input and output come as raw strings."""
     row = {"id": f"root-of-{trace['id']}", "traceId": trace["id"], "name": "root", "version": trace["version"]}
+    row["environment"] = trace["environment"]
     if "io" in fields:
         texts = {part: trace[part] for part in ("input", "output")}
         row |= {part: text if isinstance(text, str | None) else json.dumps(text) for part, text in texts.items()}
