@@ -1,18 +1,22 @@
-"""What surrounds every request: probes, metrics, the request log, the limit on size, and outages."""
+"""What surrounds every request: probes, metrics, the request log, the limit on size, outages, and repeats."""
 
 import logging
 import time
 from collections.abc import Callable
+from typing import Any
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.middleware.csrf import CSRF_TOKEN_LENGTH
 from django.template.loader import render_to_string
 from django.utils import translation
 from requests import RequestException
 
 from juryroom import metrics, probes
 from studies.formats.limits import MAX_FILE_BYTES
-from tenancy.refusals import Refusal, TooLarge, TooMany
+from tenancy.receipts import attempt_of
+from tenancy.refusals import Conflict, Refusal, TooLarge, TooMany
 from tenancy.wording import say
 
 logger, requests_log = logging.getLogger(__name__), logging.getLogger("juryroom.requests")
@@ -50,11 +54,52 @@ class Outermost:
             (error := Refusal(say("Your sign-in provider does not answer. Try again in a moment."))).status = 502
         if isinstance(error, Refusal) and request.path.startswith("/accounts/"):
             return _refused(request, error, "refused.html", {})
-        if not isinstance(error, OperationalError | InterfaceError):
+        if isinstance(error, OperationalError | InterfaceError):
+            return _outage(request, error)
+        return None
+
+
+class OncePerForm:
+    """Makes every form that has a CSRF token safe to send twice.
+
+    Django masks that token anew for each page that it renders, so the token tells a repeat from a fresh start. This
+    stands outside the middleware for sessions and messages, so that their cookies are part of the response it keeps.
+    """
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        with attempt_of(request) as attempt:
+            response = self.get_response(request)
+        try:
+            attempt.finish(response)
+        except (OperationalError, InterfaceError):
+            # The response is still true, and the unfinished receipt says whether anything was changed.
+            logger.error("The database failed to finish a request's receipt.")
+        return response
+
+    def process_view(self, request: HttpRequest, view: Callable[..., Any], *arguments: Any) -> HttpResponse | None:
+        # Raters' pages and the API are exempt, and recognize repeats in their own views.
+        if request.method != "POST" or getattr(view, "csrf_exempt", False):
             return None
-        logger.error("The database failed a request: %s", " ".join(str(error).split()))
-        (outage := Refusal(AWAY)).status = 503
-        return _refused(request, outage, "503.html", {"Retry-After": "5"})
+        token = request.POST.get("csrfmiddlewaretoken") or request.headers.get("X-CSRFToken", "")
+        # A shorter one is the cookie's own value, which is the same on every page.
+        if len(token) != CSRF_TOKEN_LENGTH:
+            return None
+        cookies = [request.COOKIES.get(name, "") for name in (settings.SESSION_COOKIE_NAME, settings.CSRF_COOKIE_NAME)]
+        try:
+            return attempt_of(request).begin(request, *cookies, token)
+        except Conflict as refusal:
+            return _refused(request, refusal, "sent_before.html", {})
+        except (OperationalError, InterfaceError) as error:
+            return _outage(request, error)
+
+
+def _outage(request: HttpRequest, error: Exception) -> HttpResponse:
+    logger.error("The database failed a request: %s", " ".join(str(error).split()))
+    (outage := Refusal(AWAY)).status = 503
+    return _refused(request, outage, "503.html", {"Retry-After": "5"})
 
 
 def _refuse_by_size(request: HttpRequest) -> HttpResponse | None:

@@ -23,6 +23,7 @@ PERIODIC_TASKS = {
     "analytics.tasks.sweep_results": 1,
     "analytics.tasks.sweep_raters": 1,
     "tenancy.tasks.sweep_erasures": 5,
+    "tenancy.tasks.sweep_receipts": 300,
     "studies.tasks.sweep_personal_data": 600,
     "tenancy.tasks.sweep_leftovers": 3600,
 }

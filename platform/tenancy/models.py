@@ -117,6 +117,22 @@ class SignInLink(models.Model):
         return f"Sign-in link for {self.user or 'the first owner'}"
 
 
+class Receipt(models.Model):
+    """The record that a POST was received, by which a repeat of it is recognized. It names no user or organization."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    page = models.CharField(max_length=64, db_index=True, help_text="The same for all that one loaded form sends.")
+    made_changes = models.BooleanField(default=False)
+    failed = models.BooleanField(default=False)
+    saved_version = models.CharField(max_length=64, blank=True, help_text="For an edit, the version that it left.")
+    encrypted_response = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    finished_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"Receipt {self.pk}"
+
+
 class AuditEntry(Owned):
     actor = models.CharField(max_length=254)
     action = models.CharField(max_length=50)

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
-from tenancy import erasure, fair_share, jobs, webhooks
+from tenancy import erasure, fair_share, jobs, receipts, webhooks
 from tenancy.models import Delivery
 from tenancy.scoping import within
 
@@ -32,6 +32,11 @@ def sweep_erasures() -> None:
     with fair_share.turn(0, "watch") as allowed:
         if allowed:
             erasure.finish_erasures()
+
+
+@shared_task
+def sweep_receipts() -> None:
+    receipts.forget_old_receipts()
 
 
 @shared_task

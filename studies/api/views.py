@@ -48,6 +48,7 @@ class StudyView(MemberView):
 class Studies(StudyView):
     parser_classes = [JSONParser, YamlParser]
     ordering = ("created_at",)
+    uses_receipts = False  # The key is stored with the study, so it finds that for good, and with any token.
 
     @extend_schema(operation_id="studies_list", responses=shapes.StudySerializer(many=True))
     def get(self, request: Request) -> Response:

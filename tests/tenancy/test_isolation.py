@@ -248,4 +248,5 @@ def test_every_table_belongs_to_an_organization_but_these():
         "SignInLink",
         "Erasure",
         "KeyMark",
+        "Receipt",
     }

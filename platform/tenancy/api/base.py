@@ -8,6 +8,7 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent, ValidationError
 from django.http import HttpRequest, HttpResponseBase
+from django.http.multipartparser import MultiPartParserError
 from django_scopes import scopes_disabled
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from knox.auth import TokenAuthentication
@@ -18,6 +19,7 @@ from rest_framework.response import Response
 
 from tenancy import links, rate_limits
 from tenancy.models import ApiToken, Job, Member, Role, User
+from tenancy.receipts import attempt_of
 from tenancy.refusals import Problem, Refusal, TooLarge, TooMany
 from tenancy.scoping import within
 
@@ -87,6 +89,13 @@ class Input(serializers.Serializer):
         return attrs
 
 
+class Repeated(Exception):
+    """Ends a call that was made before, with the response that it had then."""
+
+    def __init__(self, response: HttpResponseBase) -> None:
+        self.response = response
+
+
 class MemberView(generics.GenericAPIView):
     """Runs within the token's organization, so another's ids answer 404."""
 
@@ -96,6 +105,7 @@ class MemberView(generics.GenericAPIView):
     ordering: tuple[str, ...] = ("pk",)
     role_to_read = Role.VIEWER
     role_to_write = Role.MANAGER
+    uses_receipts = True  # False for a call that recognizes its Idempotency-Key by itself.
     member: Member
     token: ApiToken
 
@@ -115,6 +125,13 @@ class MemberView(generics.GenericAPIView):
         if not self.member.holds(role):
             raise exceptions.PermissionDenied(f"This needs the {role} role, and this token's is {self.member.role}.")
         self.scope.enter_context(within(self.member.organization_id))
+        key = request.headers.get("Idempotency-Key")
+        if key and request.method == "POST" and self.uses_receipts:
+            self._stop_if_repeated(request._request, key)
+
+    def _stop_if_repeated(self, request: HttpRequest, key: str) -> None:
+        if earlier_response := attempt_of(request).begin(request, request.headers["Authorization"], key):
+            raise Repeated(earlier_response)
 
     def body(self, shape: type[Input]) -> dict[str, Any]:
         serializer = shape(data=self.request.data)
@@ -128,7 +145,11 @@ class MemberView(generics.GenericAPIView):
         """Whatever the client accepts: asking a download for text/csv must not be refused."""
         return super().perform_content_negotiation(request, force=True)
 
-    def handle_exception(self, exc: Exception) -> Response:
+    def handle_exception(self, exc: Exception) -> Any:
+        if isinstance(exc, Repeated):
+            return exc.response
+        if isinstance(exc, MultiPartParserError):
+            exc = exceptions.ParseError(f"Multipart form parse error - {exc}")
         if isinstance(exc, RequestDataTooBig):
             exc = TooLarge(f"A JSON body may be at most {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes.")
         elif isinstance(exc, TooManyFieldsSent | TooManyFilesSent):
