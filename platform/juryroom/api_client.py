@@ -1,5 +1,6 @@
 """A server's API, for the commands that drive it. Every call that they make is safe to make again."""
 
+import secrets
 import time
 from contextlib import suppress
 from typing import IO, Any
@@ -50,6 +51,9 @@ class Client:
         to.flush()
 
     def _send(self, method: str, path: str, **arguments: Any) -> requests.Response:
+        if method == "POST":
+            # Each retry sends the same key, by which the server knows not to carry the call out again.
+            arguments["headers"] = {"Idempotency-Key": secrets.token_hex(16), **arguments.get("headers", {})}
         try:
             answer = self.session.request(
                 method, f"{self.url}/api/v1/{path}", timeout=TIMEOUT, allow_redirects=False, **arguments

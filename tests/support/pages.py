@@ -44,10 +44,9 @@ class Page:
         form = self.html.select_one(selector)
         sent = {box["name"]: box.get_text().removeprefix("\n") for box in form.select("textarea[name]")}
         for menu in form.select("select[name]"):
-            chosen = [
-                (one.select_one("[selected]") or one.option)["value"]
-                for one in form.find_all("select", {"name": menu["name"]})
-            ]
+            menus = form.find_all("select", {"name": menu["name"]})
+            options = [namesake.select_one("[selected]") or namesake.option for namesake in menus]
+            chosen = [option.get("value", option.get_text()) for option in options]
             sent[menu["name"]] = chosen if len(chosen) > 1 else chosen[0]
         for field in form.select(
             "input[name]:not([type=file], [type=radio]:not([checked]), [type=checkbox]:not([checked]))"

@@ -44,7 +44,7 @@ def console_forms(home):
             route = resolve(urlsplit(urljoin(page.response.url, form.get("action", ""))).path).url_name
             if route not in seen_routes:
                 seen_routes.add(route)
-                form["data-walked"] = number
+                form["data-walked"] = str(number)
                 yield route, page, f'[data-walked="{number}"]'
 
 
