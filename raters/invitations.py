@@ -97,14 +97,15 @@ def renew_secret(invitation: Invitation) -> None:
 
 
 def withdraw_invitations(study_id: uuid.UUID) -> None:
-    """For a study that never opened. Those who were made for it, and have nothing else in the pool, go with it."""
+    """For a study that never opened. Its raters stay in the pool, except the blank ones behind its unnamed links."""
     invitations = Invitation.objects.filter(study_id=study_id)
     raters = list(invitations.values_list("rater", flat=True))
     ProlificSubmission.objects.filter(study__study_id=study_id).delete()
     for model in (ProlificStudy, SignUpPage, TurnedAway, Invitation):
         model.objects.filter(study_id=study_id).delete()
     unused = [~Exists(model.objects.filter(rater=OuterRef("pk"))) for model in (Invitation, Credential)]
-    Rater.objects.filter(*unused, pk__in=raters).delete()
+    blank = Rater.objects.filter(name="", email="", paypal="", prolific_id="", languages=[], is_reviewer=False)
+    blank.filter(*unused, pk__in=raters, erasure_asked_at=None).delete()
 
 
 def invitation_url(invitation: Invitation) -> str | None:

@@ -42,7 +42,9 @@ class Part:
     skipped: int
     active_seconds: int
     hourly: Decimal | None
-    statement: Statement | None
+    currency: str | None
+    earned: Decimal | None
+    statement: Statement | None  # It lists payouts, so a viewer gets none.
     quality: dict[str, Any] | None  # Their entry in the study's latest results.
 
 
@@ -70,7 +72,7 @@ def history_of(rater: Rater, *, reveal: bool) -> History:
     documents = dict(Results.objects.filter(study__in=titles).values_list("study", f"documents__{LIVE}"))
     parts = []
     for one in own:
-        pay = one.study.protocol.pay
+        pay, statement = one.study.protocol.pay, statements.get(one.pk)
         parts.append(
             Part(
                 one.study_id,
@@ -81,7 +83,9 @@ def history_of(rater: Rater, *, reveal: bool) -> History:
                 one.skipped,
                 round(one.active_ms / 1000),
                 hourly(pay, one.total + ledger.shortfall(one, pay), one.active_ms) if pay else None,
-                statements.get(one.pk),
+                pay.currency if pay else None,
+                statement.total if statement else None,
+                statement if reveal else None,
                 _quality(documents.get(one.study_id), rater.pseudonym),
             )
         )

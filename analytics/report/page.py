@@ -17,7 +17,7 @@ POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 STYLES = (("tenancy", "juryroom.css"), ("analytics", "results.css"))
 
 _engine = Engine(
-    dirs=[str(files("analytics") / "templates")],
+    dirs=[str(files(package) / "templates") for package in ("analytics", "studies")],
     libraries={"estimates": "analytics.templatetags.estimates", "i18n": "django.templatetags.i18n"},
 )
 

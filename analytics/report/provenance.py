@@ -1,12 +1,11 @@
 """For the templates: a result cut in other ways, and how its study was run."""
 
-import json
-import textwrap
 from itertools import zip_longest
 from typing import Any
 
 from analytics.report.figures import ANY_ANSWER, ANY_SIDE
 from analytics.study.conduct import day, who_rated
+from studies.text_changes import describe_change
 from tenancy.wording import counted, listed, say, with_semicolons
 
 CAUSES = {
@@ -68,7 +67,7 @@ def provenance_of(document: dict[str, Any]) -> dict[str, Any] | None:
         "internal": next((one["message"] for one in document["caveats"] if one["code"] == "internal_panel"), ""),
         "causes": with_semicolons(causes),
         "amendments": [
-            row | {"day": day(row["created_at"]), "changes": list(map(_change, row["changes"]))}
+            row | {"day": day(row["created_at"]), "changes": list(map(describe_change, row["changes"]))}
             for row in study["amendments"]
         ],
     }
@@ -87,11 +86,3 @@ def looks_of(document: dict[str, Any]) -> list[dict[str, Any]]:
             planned | {"look": look, "spent_on": listed(pairs) if len(pairs) <= 3 else counted(len(pairs), "pair")}
         )
     return rows[: len(sequence["looks"]) + (sequence["state"] == "running")]
-
-
-def _change(change: dict[str, Any]) -> tuple[str, str, str]:
-    before, after = (
-        textwrap.shorten(json.dumps(change[side], ensure_ascii=False, sort_keys=True), 600, placeholder=" …")
-        for side in ("before", "after")
-    )
-    return change["key"], before, after

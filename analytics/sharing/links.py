@@ -1,5 +1,7 @@
 """Links that show a study's report to someone with no account."""
 
+from typing import Any
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -9,7 +11,7 @@ from analytics.models import SharedLink
 from studies import sealing
 from studies.models import Study
 from tenancy import audit, links
-from tenancy.models import Erasure
+from tenancy.models import Erasure, Member
 
 READER = "a reader with the link"
 
@@ -39,6 +41,12 @@ def share(study: Study, name: str, source: str, *, actor: str) -> tuple[SharedLi
 def revoke(link: SharedLink, *, actor: str) -> None:
     audit.record(link.organization_id, "report.revoke", link.study_id, actor=actor, link=str(link.pk))
     link.delete()
+
+
+def revoke_links_made_by(*, member: Member, actor: str, **_: Any) -> None:
+    """A removed member has seen the address of each link that they made, and could go on reading through it."""
+    for link in SharedLink.objects.filter(author=str(member)):
+        revoke(link, actor=actor)
 
 
 def link_with(secret: str) -> SharedLink | None:

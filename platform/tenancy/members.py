@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
@@ -16,6 +17,10 @@ from tenancy.scoping import within
 from tenancy.wording import say
 
 INVITATION_LIFETIME = timedelta(days=14)
+
+# The apps above this one end the member's links on these. Each is sent within the change, with `member` and `actor`.
+removed = Signal()
+made_a_viewer = Signal()
 
 
 @transaction.atomic
@@ -100,6 +105,8 @@ def change_role(member: Member, role: Role, *, actor: str) -> None:
         _keep_an_owner_besides(member)
         # Otherwise a former owner could come back through an invitation that they made earlier.
         MemberInvitation.objects.filter(invited_by=member).delete()
+    if role == Role.VIEWER and member.can_manage:
+        made_a_viewer.send(Member, member=member, actor=actor)
     member.role = role
     member.save(update_fields=["role"])
     audit.record(member.organization_id, "member.change_role", member, actor=actor, role=role)
@@ -110,6 +117,7 @@ def remove_member(member: Member, *, actor: str) -> None:
     _keep_an_owner_besides(member)
     for token in ApiToken.objects.filter(member=member):
         tokens.revoke_token(token, actor=actor)
+    removed.send(Member, member=member, actor=actor)
     audit.record(member.organization_id, "member.remove", member, actor=actor)
     member.delete()
 

@@ -12,6 +12,7 @@ from studies.pages.protocol_form import ProtocolForm, blank_protocol
 from studies.protocol import Protocol
 from studies.protocol_text import as_yaml, from_yaml, parse_protocol
 from studies.rubrics import revisions_of
+from studies.text_changes import describe_change
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 
@@ -48,11 +49,12 @@ def edit_as_yaml(request: MemberRequest, study_id: uuid.UUID | None = None) -> H
 @member_page(Role.VIEWER)
 def read(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study = study_or_404(study_id)
+    amended = Amendment.objects.filter(study=study).order_by("pk")
     context = {
         "study": study,
         "tab": "protocol",
         "text": as_yaml(study.protocol.document()),
-        "amendments": Amendment.objects.filter(study=study).order_by("pk"),
+        "amendments": [(amendment, list(map(describe_change, amendment.changes))) for amendment in amended],
         "revisions": revisions_of(study)[1:],
     }
     return render(request, "studies/protocol.html", context)

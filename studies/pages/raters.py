@@ -108,6 +108,10 @@ def rate_it_yourself(request: MemberRequest, study_id: uuid.UUID) -> HttpRespons
         ).invitations
         if url := invitation_url(own):
             return redirect(urlsplit(url).path)
+        messages.warning(
+            request,
+            say("Your link is revoked, or cannot be shown. Make a new link for {rater} below.", rater=own.rater),
+        )
     return redirect("raters", request.organization.slug, study.pk)
 
 

@@ -5,6 +5,7 @@ import resource
 import signal
 import subprocess
 import sys
+import uuid
 
 import pytest
 
@@ -12,6 +13,7 @@ from juryroom import saving as module
 from juryroom.saving import saving
 from tenancy.refusals import Refusal
 from tests.support.installation import COMMAND
+from tests.support.local_server import LocalServer
 
 KILLED_WHILE_WRITING = """
 import os, sys
@@ -78,3 +80,14 @@ def test_analyze_keeps_both_old_files_when_one_does_not_fit(tmp_path, old):
     )
     assert f"Cannot write {units}: File too large" in ran.stderr
     assert contents(old.parent) == {"file": b"old", "units": b"old"}
+
+
+def test_a_study_export_that_breaks_off_keeps_all_of_the_last_one(old):
+    def answer(call):
+        return 200, {"current": True}, {"Content-Length": "999"} if "judgments" in call.path else {}
+
+    old.rename(old.with_name("bundle.zip"))
+    with LocalServer(answer) as server:
+        command = [COMMAND, "study", "export", str(uuid.UUID(int=1)), old.parent, "--url", server.url, "--token", "t"]
+        assert "broke off" in subprocess.run(command, capture_output=True, text=True).stderr
+    assert contents(old.parent) == {"bundle.zip": b"old"}

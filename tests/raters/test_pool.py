@@ -160,9 +160,12 @@ def test_a_raters_page_has_their_qualifications_quality_hours_and_pay(team, cloc
 
 def test_deleting_a_draft_leaves_the_pool_whole(team):
     running, draft = team.open_study(), team.draft()
-    invite(running, ANA), invite(draft, ANA, "Kim"), draft.call("POST", "sign-up/open/")
+    invite(running, ANA), invite(draft, ANA, "Kim", "bo@example.org"), draft.call("POST", "sign-up/open/")
+    described, _unnamed = draft.call("POST", "invitations/", json={"count": 2})["raters"]
+    team.call("POST", f"raters/{described}/edit/", json={"languages": ["de"]})
     draft.call("DELETE")
-    assert [one["email"] for one in team.every("raters/")] == [ANA]
+    kept = sorted(rater["email"] or rater["name"] or rater["languages"][0] for rater in team.every("raters/"))
+    assert kept == ["Kim", ANA, "bo@example.org", "de"]
 
 
 def test_the_pool_and_the_roster_cost_the_same_queries_for_any_number(team, queries):

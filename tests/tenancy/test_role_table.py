@@ -34,9 +34,14 @@ def row_of(route, method):
     return next((row for row, names in rows.items() if name in names.split()), otherwise)
 
 
-def test_every_route_follows_the_table(victim):  # noqa: F811
+def role_table():
+    """Returns, for each row of the manual's table, whether each role may do it."""
     lines = (line.split("|")[2:-1] for line in MANUAL.read_text().splitlines() if line.endswith(("| yes |", "| no |")))
-    table = [[cell.strip() == "yes" for cell in cells] for cells in lines]
+    return [[cell.strip() == "yes" for cell in cells] for cells in lines]
+
+
+def test_every_route_follows_the_table(victim):  # noqa: F811
+    table = role_table()
     owner, (target, _) = victim
     members = [owner.colleague("viewer"), owner.colleague("manager"), (owner, owner.console())]
     browsers = [page.session for _, page in members]

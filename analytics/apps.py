@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class AnalyticsConfig(AppConfig):
+    name = "analytics"
+
+    def ready(self) -> None:
+        from analytics.sharing.links import revoke_links_made_by
+        from tenancy import members
+
+        members.removed.connect(revoke_links_made_by)
