@@ -7,7 +7,6 @@ from fractions import Fraction
 from typing import Any
 
 from raters.models import Earnings, LedgerEntry
-from raters.money import format_minor, minor_units
 from raters.rules import MOST_PAY, Pay
 from tenancy.refusals import Conflict, Problem, Refusal
 from tenancy.wording import say
@@ -52,7 +51,7 @@ def top_up(earnings: Earnings, pay: Pay, kind: Kind, amount: int, now: datetime)
 
 def adjust(earnings: Earnings, pay: Pay, kind: str, amount: Decimal, note: str, key: str, now: datetime) -> LedgerEntry:
     """A bonus or a correction. A correction can take back only bonuses and corrections, never the pay for work."""
-    units = minor_units(amount, pay.currency)
+    units = pay.minor_units(amount)
     if units != int(units) or not units or abs(amount) > MOST_PAY or (kind == Kind.BONUS and units < 0):
         if kind == Kind.BONUS:
             raise Refusal(
@@ -81,7 +80,7 @@ def adjust(earnings: Earnings, pay: Pay, kind: str, amount: Decimal, note: str, 
             say(
                 "Work done is work paid. A correction can take back only bonuses and earlier corrections, which "
                 "here come to {amount}.",
-                amount=format_minor(earnings.extras, pay.currency),
+                amount=pay.format_minor(earnings.extras),
             )
         )
     earnings.extras += int(units)
@@ -100,6 +99,7 @@ def _post(earnings: Earnings, pay: Pay, kind: str, amount: int, now: datetime, *
         kind=kind,
         minor_units=amount,
         currency=pay.currency,
+        exponent=pay.exponent,
         created_at=now,
         **details,
     )

@@ -39,7 +39,7 @@ def payments_in(payout: Payout) -> list[Payment]:
             rater.name,
             rater.email,
             rater.paypal,
-            major_units(totals[name], payout.currency),
+            major_units(totals[name], payout.exponent),
             payout.currency,
             f"{payout}-{name.rpartition('-')[2]}",
         )

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from raters import pool
 from raters.models import LedgerEntry, Payout, PayoutLine
+from raters.rules import Pay
 from tenancy import audit
 from tenancy.refusals import Conflict
 from tenancy.wording import recipes_of, say
@@ -34,12 +35,13 @@ def balances(**which: Any) -> Counter[Account]:
 
 
 def create_payout(
-    organization_id: int, amounts: Mapping[Account, int], currency: str, *, actor: str, **details: Any
+    organization_id: int, amounts: Mapping[Account, int], pay: Pay, *, actor: str, **details: Any
 ) -> Payout:
     """The caller read the balances under `pool.take_turns`, in this transaction."""
     payout = Payout.objects.create(
         organization_id=organization_id,
-        currency=currency,
+        currency=pay.currency,
+        exponent=pay.exponent,
         minor_units=sum(amounts.values()),
         raters=len({rater for rater, _ in amounts}),
         author=actor,
@@ -49,7 +51,7 @@ def create_payout(
         PayoutLine(organization_id=organization_id, payout=payout, rater_id=rater, study_id=study, minor_units=amount)
         for (rater, study), amount in amounts.items()
     )
-    audit.record(organization_id, "payout.create", payout.pk, actor=actor, amount=f"{payout.amount} {currency}")
+    audit.record(organization_id, "payout.create", payout.pk, actor=actor, amount=f"{payout.amount} {pay.currency}")
     return payout
 
 

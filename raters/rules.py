@@ -5,7 +5,6 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Annotated, Any, Self
 
-from babel.numbers import get_currency_precision, is_currency
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -13,12 +12,13 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainSerializer,
+    PrivateAttr,
     field_serializer,
     field_validator,
     model_validator,
 )
 
-from raters.money import minor_units
+from raters.money import format_money, is_currency_code, major_units, usual_exponent
 from tenancy.wording import say
 
 MOST_PAY = 10**8
@@ -79,11 +79,13 @@ class Pay(Section):
     per_hour: Rate | None = None
     hourly_floor: Rate | None = None
     budget: Amount | None = None
+    # The study stores it. It is no part of the protocol or of its hash.
+    _exponent: int | None = PrivateAttr(default=None)
 
     @field_validator("currency")
     @classmethod
     def _known_currency(cls, code: str) -> str:
-        if not is_currency(code.upper()):
+        if not is_currency_code(code.upper()):
             raise ValueError(say("Give a three-letter currency code, such as USD or EUR"))
         return code.upper()
 
@@ -98,11 +100,30 @@ class Pay(Section):
         if amount is None:
             return None
         decimals = len(f"{amount.normalize():f}".partition(".")[2])
-        return f"{amount:.{max(decimals, get_currency_precision(self.currency))}f}"
+        return f"{amount:.{max(decimals, usual_exponent(self.currency))}f}"
+
+    @property
+    def exponent(self) -> int:
+        """The decimals of a minor unit: 2 for cents."""
+        return usual_exponent(self.currency) if self._exponent is None else self._exponent
+
+    def with_exponent(self, exponent: int) -> Self:
+        pay = self.model_copy()
+        pay._exponent = exponent
+        return pay
+
+    def major_units(self, minor: int) -> Decimal:
+        return major_units(minor, self.exponent)
+
+    def minor_units(self, amount: Decimal) -> Decimal:
+        return amount.scaleb(self.exponent)
+
+    def format_minor(self, minor: int) -> str:
+        return format_money(self.major_units(minor), self.currency)
 
     @property
     def budget_units(self) -> int:
-        return math.floor(minor_units(self.budget or Decimal(0), self.currency))
+        return math.floor(self.minor_units(self.budget or Decimal(0)))
 
     def for_work(self, tasks: int = 0, milliseconds: int = 0) -> Fraction:
         """In minor units, exactly."""
@@ -117,4 +138,4 @@ class Pay(Section):
         return after - max(earned, self.floor_for(active_ms))
 
     def _minor(self, rate: Decimal | None) -> Fraction:
-        return Fraction(minor_units(rate, self.currency)) if rate else Fraction()
+        return Fraction(self.minor_units(rate)) if rate else Fraction()

@@ -9,8 +9,8 @@ from decimal import Decimal
 from django.db.models import Count, Max, Sum
 
 from raters.models import LedgerEntry, Payout, Rater
-from raters.money import major_units
 from raters.payouts import live_lines
+from raters.rules import Pay
 
 
 @dataclass(frozen=True)
@@ -44,15 +44,15 @@ class Statement:
     to_settle: Decimal  # What the next payout will add to the ledger: the hourly floor, and time between tasks.
 
 
-def statements_of(rater: Rater, accounts: Mapping[uuid.UUID, tuple[str, int]]) -> dict[uuid.UUID, Statement]:
-    """By study. `accounts` has each one's currency, and what is still to be settled."""
+def statements_of(rater: Rater, accounts: Mapping[uuid.UUID, tuple[Pay, int]]) -> dict[uuid.UUID, Statement]:
+    """By study. `accounts` has each one's terms of pay, and what is still to be settled."""
     entries = LedgerEntry.objects.filter(rater=rater).values_list("study_id", "kind", "note")
     sums = list(entries.annotate(Count("pk"), Sum("minor_units"), last=Max("created_at")).order_by("last", "kind"))
     payouts = list(live_lines().filter(rater=rater).select_related("payout").order_by("payout__created_at"))
     found = {}
-    for study_id, (currency, to_settle) in accounts.items():
+    for study_id, (pay, to_settle) in accounts.items():
         lines = [
-            Line(kind, LedgerEntry.Kind(kind).label, note, count, major_units(amount, currency), at)
+            Line(kind, LedgerEntry.Kind(kind).label, note, count, pay.major_units(amount), at)
             for study, kind, note, count, amount, at in sums
             if study == study_id
         ]
@@ -61,16 +61,16 @@ def statements_of(rater: Rater, accounts: Mapping[uuid.UUID, tuple[str, int]]) -
                 str(line.payout),
                 line.payout.method,
                 line.payout.state == Payout.State.PAID,
-                major_units(line.minor_units, currency),
+                pay.major_units(line.minor_units),
                 line.payout.changed_at,
             )
             for line in payouts
             if line.study_id == study_id
         ]
-        nothing = major_units(0, currency)
+        nothing = pay.major_units(0)
         total = sum((line.amount for line in lines), nothing)
         paid, coming = (sum((one.amount for one in payments if one.paid == done), nothing) for done in (True, False))
         found[study_id] = Statement(
-            currency, lines, total, payments, paid, coming, total - paid - coming, major_units(to_settle, currency)
+            pay.currency, lines, total, payments, paid, coming, total - paid - coming, pay.major_units(to_settle)
         )
     return found

@@ -9,7 +9,6 @@ from django.db.models import Count, F, FloatField, Q, Sum, Value
 from django.db.models.functions import Cast, Ceil, Greatest
 from django.utils import timezone
 
-from raters.money import minor_units
 from raters.rules import HOUR_MS
 from studies.drafts import locked
 from studies.models import Participant, Study
@@ -29,7 +28,8 @@ def room_for_a_newcomer(study: Study) -> Room:
     pay = study.protocol.pay
     if pay is None or pay.budget is None:
         return "yes"
-    [(spent, leases, _)] = _held(pay.hourly_floor, pay.currency).all(study=study.pk, now=timezone.now(), own=0)
+    totals = _held(pay.minor_units(pay.hourly_floor or Decimal(0)))
+    [(spent, leases, _)] = totals.all(study=study.pk, now=timezone.now(), own=0)
     return _room(pay.budget_units - spent - pay.most_for_a_task(study.protocol.design.lease_ms), leases)
 
 
@@ -46,7 +46,7 @@ def room_for_a_task(participant: Participant, now: datetime, break_ms: int = 0) 
     if (pay := protocol.pay) is None or pay.budget is None:
         return "yes"
     totals, which = (
-        _held(pay.hourly_floor, pay.currency),
+        _held(pay.minor_units(pay.hourly_floor or Decimal(0))),
         {"study": participant.study_id, "now": now, "own": participant.pk},
     )
     [(spent, leases, raters)] = totals.all(**which)
@@ -64,12 +64,12 @@ def _room(left: float, leases: int) -> Room:
 
 
 @lru_cache
-def _held(hourly_floor: Decimal | None, currency: str) -> Prepared[tuple[float, int, int]]:
+def _held(hourly_floor: Decimal) -> Prepared[tuple[float, int, int]]:
     """All that is earned or due for the floor, what others' leases reserve, and the raters.
 
-    One statement, so that a submit that turns a reservation into pay is counted once.
+    The floor is in minor units. One statement, so that a submit that turns a reservation into pay is counted once.
     """
-    rate = float(minor_units(hourly_floor, currency)) / HOUR_MS if hourly_floor else 0.0
+    rate = float(hourly_floor) / HOUR_MS
     floor = Ceil(Cast("active_ms", FloatField()) * rate - 1e-6, output_field=FloatField())
     work = Greatest(F("earned") + F("topped_up"), floor, output_field=FloatField())
     leased = Q(reserved_until__gt=Given("now", "time")) & ~Q(pk=Given("own"))

@@ -9,7 +9,6 @@ from django.db.models import Avg, Sum
 
 from raters import ledger, payouts
 from raters.models import Payout
-from raters.money import major_units
 from raters.rules import HOUR_MS
 from studies import budget
 from studies.design.effort import effort_of
@@ -58,7 +57,7 @@ def likely_cost(study: Study, plan: Plan, raters: int) -> LikelyCost | None:
         return None
     seconds, source = pace_of(study)
     effort = effort_of(protocol, plan, raters, seconds)
-    amount, floor = (major_units(part, pay.currency) for part in (effort.amount, effort.amount - effort.for_work))
+    amount, floor = (pay.major_units(part) for part in (effort.amount, effort.amount - effort.for_work))
     rate = hourly(pay, effort.amount, effort.milliseconds)
     return LikelyCost(pay.currency, amount, floor, rate, effort.tasks, effort.hours, seconds, source)
 
@@ -69,7 +68,7 @@ def spending_of(study: Study, everyone: Sequence[Participant]) -> Spending | Non
         return None
 
     def money(amount: int) -> Decimal:
-        return major_units(amount, pay.currency)
+        return pay.major_units(amount)
 
     earned, shortfall = sum(one.total for one in everyone), sum(ledger.shortfall(one, pay) for one in everyone)
     milliseconds = sum(one.active_ms for one in everyone)

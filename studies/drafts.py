@@ -121,6 +121,7 @@ def blind_if_stale(study: Study, *, actor: str) -> Study:
 
 
 def set_protocol(study: Study, protocol: Protocol) -> None:
-    study.title, study.document, study.protocol = protocol.title, protocol.document(), protocol
+    study.title, study.document = protocol.title, protocol.document()
+    study.protocol = study.with_stored_exponent(protocol)
     if study.is_draft:
         study.sealed = protocol.analysis.sealed

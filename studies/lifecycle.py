@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from raters.invitations import withdraw_invitations
+from raters.rules import Pay
 from studies import material, slots
 from studies.blinding.refresh import BLINDING_TASK
 from studies.drafts import blind_if_stale, changing, discard_slots, locked, set_protocol
@@ -79,6 +80,7 @@ def open_study(
             made if readiness.plan.looks else readiness.plan.slots
         ):
             raise Conflict(say("The study changed while it was being opened. Open it again."))
+        study.pay_exponent = _exponent_for(protocol.pay) if protocol.pay else None
         set_protocol(study, protocol)
         gold = Gold.objects.filter(study=study)
         gold.update(use="")
@@ -168,6 +170,13 @@ def _require_ready(study: Study, shorter_exam: bool) -> Readiness:
             )
         )
     return readiness
+
+
+def _exponent_for(pay: Pay) -> int:
+    """An organization keeps one exponent for each currency, so that a payout can add up its studies."""
+    earlier = Study.objects.filter(document__pay__currency=pay.currency, pay_exponent__isnull=False)
+    exponent = earlier.values_list("pay_exponent", flat=True).first()
+    return pay.exponent if exponent is None else exponent
 
 
 def _create_slots(study: Study, uses: dict[int, str]) -> Iterator[int]:

@@ -17,6 +17,8 @@ def preregistration_of(study: Study) -> str:
     protocol = Protocol.model_validate(frozen["protocol"])
     # In the schema's order, and without any key that the schema has gained since.
     as_frozen = protocol.model_dump(mode="json", exclude_none=True, exclude_unset=True)
+    if protocol.pay:  # The hash covers the decimals as they were written.
+        as_frozen["pay"] |= frozen["protocol"]["pay"]
     files = {f"{name}.jsonl": frozen["checksums"][name] for name in FROZEN}
     plans = {
         "balance": [vars(one) for one in plan.balance],

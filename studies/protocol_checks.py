@@ -8,7 +8,6 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from raters.money import format_minor
 from studies.protocol import FORMS, BaselinePairs, Protocol, RandomPairs
 from studies.questions.base import Criterion
 from studies.questions.ranking import Ranking
@@ -70,9 +69,7 @@ def _clashes(protocol: Protocol) -> Iterator[tuple[str, str]]:
         and pay.budget is not None
         and (most := pay.most_for_a_task(design.lease_ms)) > pay.budget_units
     ):
-        low = say(
-            "The budget is less than the pay for one task, which can be {pay}.", pay=format_minor(most, pay.currency)
-        )
+        low = say("The budget is less than the pay for one task, which can be {pay}.", pay=pay.format_minor(most))
         timed = say("Raise it, or lower `design.lease_minutes`.") if most > pay.most_for_a_task(0) else ""
         yield "pay", paragraph([low, timed])
     if len({rule.key for rule in protocol.rules.exclude}) < len(protocol.rules.exclude):

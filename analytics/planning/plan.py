@@ -7,7 +7,7 @@ from typing import Any
 
 from analytics.planning.assumptions import PAIRWISE, PASS_RATE, Assumption
 from analytics.planning.sizing import MOST_CASES, Question, Size, least
-from raters.money import format_money, major_units
+from raters.money import format_money
 from studies.design.rounds import cases_by_look
 from tenancy.refusals import Refusal
 from tenancy.wording import counted, listed, paragraph, say
@@ -85,7 +85,7 @@ def figures_of(question: Question, difference: float, size: Size) -> dict[str, A
         "judgments": question.judgments(size),
         "tasks": effort.tasks,
         "hours": effort.hours if question.seconds else None,
-        "cost": str(major_units(effort.amount, pay.currency)) if pay and is_priced else None,
+        "cost": str(pay.major_units(effort.amount)) if pay and is_priced else None,
         "currency": pay.currency if pay else None,
         "power": round(question.power(difference, size), 3),
     }
@@ -257,7 +257,7 @@ def _best_within(
         raise Refusal(say("Unpaid work uses no budget. Give the pay, or limit --judgments instead."))
 
     def is_over(size: Size) -> bool:
-        spent = major_units(question.effort(size).amount, pay.currency) if pay else 0
+        spent = pay.major_units(question.effort(size).amount) if pay else 0
         return bool((budget and spent > budget) or (judgments and question.judgments(size) > judgments))
 
     def sizes() -> Iterator[Size]:

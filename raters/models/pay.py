@@ -1,4 +1,7 @@
-"""What is earned, and what is paid. Every amount is in whole minor units."""
+"""What is earned, and what is paid. Every amount is in whole minor units.
+
+Within an organization, all amounts in one currency have the same exponent, so they can be added across studies.
+"""
 
 import uuid
 from datetime import timedelta
@@ -47,6 +50,7 @@ class LedgerEntry(Busy):
         TIME = "time", say("Time between tasks")
         FLOOR = "floor", say("Top-up to the hourly floor")
         REWARD = "reward", say("Top-up to Prolific’s reward")
+        ROUNDING = "rounding", say("Rounded up for PayPal")
         BONUS = "bonus", say("Bonus")
         CORRECTION = "correction", say("Correction")
 
@@ -56,6 +60,7 @@ class LedgerEntry(Busy):
     kind = models.CharField(max_length=20, choices=Kind)
     minor_units = models.BigIntegerField()
     currency = models.CharField(max_length=3)
+    exponent = models.PositiveSmallIntegerField(help_text="The decimals of a minor unit: 2 for cents.")
     note = models.CharField(max_length=400, blank=True)
     key = models.CharField(max_length=100, blank=True, help_text="A request that repeats it adds nothing.")
     created_at = models.DateTimeField()
@@ -74,7 +79,7 @@ class LedgerEntry(Busy):
 
     @property
     def amount(self) -> Decimal:
-        return major_units(self.minor_units, self.currency)
+        return major_units(self.minor_units, self.exponent)
 
 
 class Payout(Worded):
@@ -99,6 +104,7 @@ class Payout(Worded):
     method = models.CharField(max_length=20, choices=Method, default=Method.FILE)
     state = models.CharField(max_length=10, choices=State, default=State.PREPARED)
     currency = models.CharField(max_length=3)
+    exponent = models.PositiveSmallIntegerField(help_text="The decimals of a minor unit: 2 for cents.")
     minor_units = models.BigIntegerField()
     raters = models.PositiveIntegerField()
     reference = models.CharField(max_length=100, blank=True, help_text="The payment service's id for it.")
@@ -106,13 +112,15 @@ class Payout(Worded):
     author = models.CharField(max_length=254)
     created_at = models.DateTimeField(default=timezone.now)
     changed_at = models.DateTimeField(default=timezone.now)
+    downloaded_by = models.CharField(max_length=254, blank=True, help_text="Who first took a file of it.")
+    downloaded_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
         return f"payout-{self.pk.hex[:8]}"
 
     @property
     def amount(self) -> Decimal:
-        return major_units(self.minor_units, self.currency)
+        return major_units(self.minor_units, self.exponent)
 
     @property
     def is_in_doubt(self) -> bool:
@@ -122,15 +130,23 @@ class Payout(Worded):
 
 
 class PayoutLine(Owned):
+    """What a payout settles for one rater in one study. A negative line takes back an overpayment."""
+
+    # Copied from the rater when the payout is prepared, and erased with the rater's own.
+    PAYEE = ("name", "email", "paypal")
+
     payout = models.ForeignKey(Payout, models.PROTECT, related_name="+", db_index=False)
     rater = models.ForeignKey(Rater, models.PROTECT, related_name="+")
     study_id = models.UUIDField(db_index=True)
     minor_units = models.BigIntegerField()
+    name = models.TextField(blank=True)
+    email = models.EmailField(blank=True)
+    paypal = models.EmailField(blank=True)
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["payout", "rater", "study_id"], name="one_line_per_study"),
-            models.CheckConstraint(condition=models.Q(minor_units__gt=0), name="lines_pay_something"),
+            models.CheckConstraint(condition=~models.Q(minor_units=0), name="lines_settle_something"),
         ]
 
     def __str__(self) -> str:

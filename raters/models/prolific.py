@@ -32,6 +32,9 @@ class ProlificSubmission(Owned):
     invitation = models.ForeignKey(Invitation, models.PROTECT, related_name="+")
     remote_id = models.CharField(max_length=40, blank=True)
     status = models.CharField(max_length=40, default="ACTIVE")
+    reduced_reward = models.BigIntegerField(
+        null=True, help_text="What a screen-out or a partial approval paid, in minor units, once that is known."
+    )
     reward = models.ForeignKey(Payout, models.PROTECT, null=True, related_name="+")
 
     class Meta:

@@ -16,7 +16,7 @@ def send(payout: Payout, study: ProlificStudy, client: Prolific) -> None:
     if payout.state != State.PREPARED:
         return
     lines = PayoutLine.objects.filter(payout=payout).values_list("rater__prolific_id", "minor_units")
-    amounts = {participant: major_units(amount, payout.currency) for participant, amount in lines}
+    amounts = {participant: major_units(amount, payout.exponent) for participant, amount in lines}
     bonus = client.set_up_bonuses(study.remote_id, amounts)
     if round(bonus.get("amount") or 0) != payout.minor_units or not ID.fullmatch(str(bonus.get("id", ""))):
         raise Conflict(

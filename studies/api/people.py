@@ -71,7 +71,7 @@ class PayoutSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Payout
-        exclude = ["organization", "study_id", "minor_units", "recipes"]
+        exclude = ["organization", "study_id", "minor_units", "exponent", "recipes"]
 
 
 class ManagersView(MemberView):

@@ -28,6 +28,7 @@ class Study(Owned):
     protocol_hash = models.CharField(max_length=64, blank=True, help_text="With every amendment so far.")
     rubric_hash = models.CharField(max_length=64, blank=True)
     terms_version = models.PositiveIntegerField(default=1, help_text="Of what raters consent to.")
+    pay_exponent = models.PositiveSmallIntegerField(null=True, help_text="Of its amounts. It is set on opening.")
     frozen_plan = models.JSONField(default=dict)
     preregistration = models.JSONField(default=dict, help_text="The protocol, checksums and hash of the opening.")
     pilot_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
@@ -57,7 +58,13 @@ class Study(Owned):
 
     @cached_property
     def protocol(self) -> Protocol:
-        return Protocol.model_validate(self.document)
+        return self.with_stored_exponent(Protocol.model_validate(self.document))
+
+    def with_stored_exponent(self, protocol: Protocol) -> Protocol:
+        """Returns the protocol with its pay counted in the minor units that this study's ledger uses."""
+        if protocol.pay is None or self.pay_exponent is None or self.pay_exponent == protocol.pay.exponent:
+            return protocol
+        return protocol.model_copy(update={"pay": protocol.pay.with_exponent(self.pay_exponent)})
 
     @cached_property
     def plan(self) -> Plan:

@@ -9,7 +9,6 @@ from django.utils import timezone
 
 from raters import breaks, ledger, sanctions
 from raters.models import Invitation
-from raters.money import format_minor
 from studies import consent
 from studies.feedback import feedback_for
 from studies.journey import Step
@@ -49,9 +48,9 @@ def step_page(
         return consent_page(request, study, ConsentForm(study, invitation, participant))
     context: dict[str, Any] = {"step": step, "link": request.path, "instructions": protocol.instructions}
     if participant and (pay := protocol.pay):
-        context["earned"] = format_minor(participant.total, pay.currency)
+        context["earned"] = pay.format_minor(participant.total)
         if shortfall := ledger.shortfall(participant, pay):
-            context["with_floor"] = format_minor(participant.total + shortfall, pay.currency)
+            context["with_floor"] = pay.format_minor(participant.total + shortfall)
     if participant and step.task:
         template = "task"
         context |= {

@@ -13,7 +13,6 @@ from rest_framework.generics import get_object_or_404
 
 from raters import ledger, payouts, pool
 from raters.models import Invitation, LedgerEntry, Payout, Rater
-from raters.money import major_units
 from raters.payout_files import PAYPAL_ROWS
 from raters.payouts import Account
 from raters.rules import Pay
@@ -70,9 +69,7 @@ def statements_for(rater: Rater) -> list[tuple[Participant, Statement]]:
     """One for each paid study, the newest first."""
     own = Participant.objects.filter(rater=rater).select_related("study").order_by("-pk")
     paid = {one: pay for one in own if (pay := one.study.protocol.pay)}
-    found = statements_of(
-        rater, {one.study_id: (pay.currency, ledger.unsettled(one, pay)) for one, pay in paid.items()}
-    )
+    found = statements_of(rater, {one.study_id: (pay, ledger.unsettled(one, pay)) for one, pay in paid.items()})
     return [(one, found[one.study_id]) for one in paid]
 
 
@@ -89,16 +86,14 @@ def dues(everyone: QuerySet[Participant]) -> list[Due]:
 
 
 def owed() -> list[Owed]:
-    amounts, raters = Counter[tuple[Study, bool, str]](), Counter[tuple[Study, bool, str]]()
+    amounts, raters = Counter[tuple[Study, bool, Pay]](), Counter[tuple[Study, bool, Pay]]()
     for due in dues(Participant.objects.all()):
-        key = due.participant.study, due.participant.invitation.source == Invitation.Source.PROLIFIC, due.pay.currency
+        key = due.participant.study, due.participant.invitation.source == Invitation.Source.PROLIFIC, due.pay
         amounts[key] += due.amount
         raters[key] += 1
     return [
-        Owed(
-            study.pk, study.title, prolific, count, major_units(amounts[study, prolific, currency], currency), currency
-        )
-        for (study, prolific, currency), count in sorted(raters.items(), key=lambda entry: entry[0][0].created_at)
+        Owed(study.pk, study.title, prolific, count, pay.major_units(amounts[study, prolific, pay]), pay.currency)
+        for (study, prolific, pay), count in sorted(raters.items(), key=lambda entry: entry[0][0].created_at)
     ]
 
 
@@ -129,7 +124,7 @@ def prepare_payout(
         if paypal_only:
             raise Conflict(say("No rater with a PayPal address is owed anything that is not in a payout already."))
         raise Conflict(say("Nobody is owed anything that is not in a payout already."))
-    return payouts.create_payout(organization_id, amounts, currencies[0], study_id=study and study.pk, actor=actor)
+    return payouts.create_payout(organization_id, amounts, found[0].pay, study_id=study and study.pk, actor=actor)
 
 
 def settle(found: Iterable[Due], now: datetime) -> dict[Account, int]:

@@ -214,7 +214,6 @@ def _record_rewards(connection: ProlificStudy, ours: QuerySet[ProlificSubmission
         pay, account = participant.study.protocol.pay, (participant.rater_id, participant.study_id)
         assert pay
         ledger.settle(participant, pay, now)
-        currency = pay.currency
         amounts[account] = reward = connection.reward * new.filter(invitation=participant.invitation_id).count()
         lines = payouts.live_lines().filter(rater=account[0], study_id=account[1])
         earlier = lines.filter(payout__method=Payout.Method.PROLIFIC_REWARD).aggregate(n=Sum("minor_units", default=0))
@@ -224,7 +223,7 @@ def _record_rewards(connection: ProlificStudy, ours: QuerySet[ProlificSubmission
         participant.save()
     if amounts:
         paid = {"study_id": connection.study_id, "method": Payout.Method.PROLIFIC_REWARD, "state": Payout.State.PAID}
-        payout = payouts.create_payout(connection.organization_id, amounts, currency, actor=actor, **paid)
+        payout = payouts.create_payout(connection.organization_id, amounts, pay, actor=actor, **paid)
         new.filter(invitation__in=[one.invitation_id for one in theirs]).update(reward=payout)
 
 
@@ -234,4 +233,4 @@ def _prepare_bonuses(connection: ProlificStudy, ours: QuerySet[ProlificSubmissio
     due = bonuses_due(ours)
     for batch in batched(paying.settle(due, now).items(), BONUSES_AT_ONCE):
         which = {"study_id": connection.study_id, "method": Payout.Method.PROLIFIC_BONUS}
-        payouts.create_payout(connection.organization_id, dict(batch), due[0].pay.currency, actor=actor, **which)
+        payouts.create_payout(connection.organization_id, dict(batch), due[0].pay, actor=actor, **which)

@@ -6,7 +6,6 @@ from datetime import datetime
 from decimal import Decimal
 
 from raters.models import ProlificSubmission
-from raters.money import major_units
 from raters.prolific.entry import entry_url
 from studies.models import Participant, Study
 from studies.people import prolific
@@ -49,7 +48,7 @@ def connection_view(study: Study) -> Connection | None:
     for one in ours.select_related("invitation__rater").order_by("-pk"):
         rater = one.invitation.rater
         did = joined.get(rater.pk) or Participant(stage="arrived")
-        money = (major_units(amount, pay.currency) for amount in (did.total, due.get(rater.pk, 0)))
+        money = (pay.major_units(amount) for amount in (did.total, due.get(rater.pk, 0)))
         rows.append(Submission(rater.pseudonym, rater.prolific_id, one.status, did.status, did.answered, *money))
     least = prolific.MINIMUM_HOURLY.get(pay.currency, 0)
     warning = say(
@@ -62,11 +61,11 @@ def connection_view(study: Study) -> Connection | None:
         prolific_study=connection.remote_id,
         entry_url=entry_url(connection),
         codes=connection.codes,
-        reward=major_units(connection.reward, pay.currency),
+        reward=pay.major_units(connection.reward),
         currency=pay.currency,
         secure=connection.secure,
         synced_at=connection.synced_at,
         warning=warning if max(pay.hourly_floor or 0, pay.per_hour or 0) < least else "",
-        bonuses_due=major_units(sum(due.values()), pay.currency),
+        bonuses_due=pay.major_units(sum(due.values())),
         submissions=rows,
     )

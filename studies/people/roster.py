@@ -11,7 +11,6 @@ from django.utils import timezone
 from raters import ledger
 from raters.invitations import invitation_url
 from raters.models import ExamAttempt, Invitation
-from raters.money import major_units
 from raters.rules import HOUR_MS, Pay
 from studies.models import Participant, Study
 from studies.people import eligibility
@@ -45,7 +44,7 @@ class RaterStanding:
 
 
 def hourly(pay: Pay, amount: int, milliseconds: int) -> Decimal | None:
-    return major_units(amount * HOUR_MS // milliseconds, pay.currency) if milliseconds >= LEAST_MS else None
+    return pay.major_units(amount * HOUR_MS // milliseconds) if milliseconds >= LEAST_MS else None
 
 
 def standings(
@@ -83,8 +82,8 @@ def standings(
                 tasks=did.worked,
                 skipped=did.skipped,
                 active_seconds=round(did.active_ms / 1000),
-                earned=major_units(did.total, pay.currency) if pay else None,
-                shortfall=major_units(short, pay.currency) if pay else None,
+                earned=pay.major_units(did.total) if pay else None,
+                shortfall=pay.major_units(short) if pay else None,
                 hourly=hourly(pay, did.total + short, did.active_ms) if pay else None,
                 url=invitation_url(invitation) if reveal and links else None,
                 revoked=invitation.revoked,

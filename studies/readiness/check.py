@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from django.db.models import Count, Q
 
-from raters.money import format_money, major_units
+from raters.money import format_money
 from studies.cost import likely_cost
 from studies.design.plan import Plan, plan_of
 from studies.material import layout_of
@@ -77,7 +77,7 @@ def _check_cost(readiness: Readiness, study: Study) -> None:
     readiness.cost = cost = likely_cost(study, readiness.plan, readiness.raters_needed)
     if not (pay and cost and pay.budget is not None):
         return
-    held = major_units(pay.most_for_a_task(study.protocol.design.lease_ms) - pay.most_for_a_task(0), pay.currency)
+    held = pay.major_units(pay.most_for_a_task(study.protocol.design.lease_ms) - pay.most_for_a_task(0))
     if cost.amount + held > pay.budget:
         amounts = {"budget": pay.budget, "cost": cost.amount, "held": held}
         named = {name: format_money(amount, pay.currency) for name, amount in amounts.items()}
