@@ -10,15 +10,21 @@ from studies.formats import cells
 from studies.questions.base import ORDINALS
 from studies.rendering import render_markdown
 from studies.showing import Shown
+from studies.tool_calls import translate_tool_calls
 
 
 def source_of(quote: str, shown: Shown) -> str | None:
     """Where it stands: an output by its place, the prompt, or one of the materials. `several` if in more than one."""
     wanted = _bare(quote)
     for texts in (dict(zip(ORDINALS, shown.outputs, strict=False)), {"prompt": shown.prompt, **shown.materials}):
-        if found := [name for name, content in texts.items() if _holds(cells.plain_text(content), wanted)]:
+        if found := [name for name, content in texts.items() if _shows(content, wanted)]:
             return "several" if found[1:] else found[0]
     return None
+
+
+def _shows(content: cells.Content, wanted: str) -> bool:
+    text = cells.plain_text(content)
+    return any(_holds(version, wanted) for version in {text, translate_tool_calls(text)})
 
 
 def _holds(text: str, wanted: str) -> bool:

@@ -19,8 +19,9 @@ from studies.pages.rater_link import rater_page
 from studies.pages.step_pages import consent_page, step_page
 from studies.people import joining, places, standing
 from studies.protocol import Protocol
+from studies.second_answers import repeats_stored_answer
 from studies.showing import Shown, shown_in
-from studies.submission import locked_task, skipping, store
+from studies.submission import Answers, locked_task, skipping, store
 from tenancy.stated import as_typed
 
 
@@ -84,23 +85,40 @@ def _answer(
     request: HttpRequest, invitation: Invitation, participant: Participant, task_id: uuid.UUID, now: datetime
 ) -> HttpResponse | None:
     if (task := locked_task(participant, task_id)) is None:
-        return None
+        return _answer_again(request, participant, task_id)
     participant, seconds = task.participant, _reported_seconds(request)
     protocol = participant.study.protocol
-    if "_skip" in request.POST:
-        note = as_typed(request.POST.get("_note", ""))[:MAX_RATIONALE]
-        report = note if note or "_report" in request.POST else None
-        store(task, skipping(protocol, len(task.order), report), now, seconds)
-        return None
     form = AnswerForm(protocol.criteria, _to_check_against(request, task, protocol), request.POST)
-    if answers := form.answers():
-        store(task, answers, now, seconds)
+    if answers := _posted_answers(request, form, protocol):
+        if store(task, answers, now, seconds) is None:
+            return _answer_again(request, participant, task_id)
         return None
     form.shown = shown_in(task, protocol)
     if seconds:
         timekeeping.heartbeat(participant, task.pk, seconds, now)
     step = replace(journey.showing(task), participant=participants.fresh(participant))
     return step_page(request, invitation, participant.study, step, form)
+
+
+def _answer_again(request: HttpRequest, participant: Participant, task_id: uuid.UUID) -> HttpResponse | None:
+    """Leads on quietly if the same answer was sent twice. Otherwise the next page says that it was not stored."""
+    task = Task.objects.select_related("unit").filter(pk=task_id, participant=participant).first()
+    if task is None:
+        return None
+    protocol = participants.fresh(participant).study.protocol
+    form = AnswerForm(protocol.criteria, _to_check_against(request, task, protocol), request.POST)
+    answers = _posted_answers(request, form, protocol)
+    if answers and repeats_stored_answer(task, answers, protocol):
+        return None
+    return HttpResponseRedirect(f"{request.path}?already-answered", status=303)
+
+
+def _posted_answers(request: HttpRequest, form: AnswerForm, protocol: Protocol) -> Answers | None:
+    if "_skip" not in request.POST:
+        return form.answers()
+    note = as_typed(request.POST.get("_note", ""))[:MAX_RATIONALE]
+    report = note if note or "_report" in request.POST else None
+    return skipping(protocol, len(form.shown.outputs), report)
 
 
 def _to_check_against(request: HttpRequest, task: Task, protocol: Protocol) -> Shown:

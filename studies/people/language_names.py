@@ -1,5 +1,6 @@
 """The names of raters' languages. Babel has them all, so the catalog need not."""
 
+import html
 from functools import cache
 
 from babel import Locale
@@ -14,6 +15,9 @@ class _Name(Sentence):
 
     def __str__(self) -> str:
         return _locale(get_language()).languages.get(self.code, self.template)
+
+    def __html__(self) -> str:
+        return html.escape(str(self))
 
 
 def language_name(code: str) -> str:

@@ -18,6 +18,7 @@ from studies.questions.labels import gold_names
 from studies.submission import REPORT
 from tenancy import audit
 from tenancy.downloads import json_download
+from tenancy.wording import Sentence
 
 
 def download(rater: Rater, *, actor: str) -> HttpResponseBase:
@@ -25,7 +26,16 @@ def download(rater: Rater, *, actor: str) -> HttpResponseBase:
     data = _data_of(rater)
     for study in data["studies"] if actor != rater.pseudonym else ():
         study.pop("demographics", None)  # The team is shown only counts of those.
-    return json_download(f"{rater}.json", data)
+    return json_download(f"{rater}.json", _translated(data))
+
+
+def _translated(value: Any) -> Any:
+    """Puts Juryroom's own sentences into the reader's language, where JSON would have them in English."""
+    if isinstance(value, dict):
+        return {key: _translated(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_translated(inner) for inner in value]
+    return str(value) if isinstance(value, Sentence) else value
 
 
 def _data_of(rater: Rater) -> dict[str, Any]:
@@ -51,7 +61,10 @@ def _study(invitation: Invitation, participant: Participant | None) -> dict[str,
         "status": participant.status,
         "active_seconds": participant.active_ms / 1000,
         "demographics": participant.demographics,
-        "consents": list(Consent.objects.filter(**own).order_by("version").values("version", "terms", "given_at")),
+        "consents": [
+            {"version": consent.version, "terms": consent.terms, "given_at": consent.given_at}
+            for consent in Consent.objects.filter(**own).order_by("version")
+        ],
         "readings": dict(Reading.objects.filter(participant=participant).values_list("criterion", "text")),
         "exams": list(exams.values("number", "hits", "items", "passed", "finished_at", "expires_at")),
         "decisions": list(map(_decision, sanctions.sanctions_of(invitation.rater).filter(**own))),

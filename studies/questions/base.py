@@ -79,7 +79,7 @@ class Part:
     name: str
     legend: str
     options: Sequence[Option] = ()
-    step: str = "1"
+    input_mode: Literal["numeric", "decimal"] = "numeric"  # Which keys a phone offers for the number.
 
 
 NON_ANSWERS = (

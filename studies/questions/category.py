@@ -1,5 +1,6 @@
 """The category form: one of several named options, such as pass or fail."""
 
+import re
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
@@ -12,6 +13,7 @@ from tenancy.wording import say, with_commas
 
 PASSING = ({"pass", "fail"}, "pass"), ({"correct", "incorrect"}, "correct"), ({"safe", "unsafe"}, "safe")
 DEFAULT_OPTIONS = {"pass": say("pass"), "fail": say("fail")}
+WHOLE_NUMBER = re.compile("-?[0-9]+")
 
 
 class Named(Section):
@@ -71,11 +73,16 @@ class Category(Criterion):
     def choices(self) -> Sequence[Option]:
         labels = DEFAULT_OPTIONS if set(self.names) == DEFAULT_OPTIONS.keys() else {}
         return [
-            Option(
-                option.name, labels.get(option.name, option.name), option.meaning, str(number) if number < 10 else ""
-            )
-            for number, option in enumerate(self.options, start=1)
+            Option(option.name, labels.get(option.name, option.name), option.meaning, key)
+            for option, key in zip(self.options, self._keys(), strict=True)
         ]
+
+    def _keys(self) -> list[str]:
+        """Options are chosen by their place, unless some are named by numbers: 1 must not choose the option “0”."""
+        numbers = [name if WHOLE_NUMBER.fullmatch(name) else "" for name in self.names]
+        if any(numbers):
+            return numbers
+        return [str(place) for place in range(1, len(self.options) + 1)]
 
     def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
         by_spelling = {folded(name): name for name in self.names}

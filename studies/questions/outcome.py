@@ -12,11 +12,34 @@ from tenancy.wording import say
 
 PARTS = (
     Part("completed", say("Did you complete the task?"), YES_NO),
-    Part("minutes", say("How many minutes did it take?"), step="any"),
+    Part("minutes", say("How many minutes did it take?"), input_mode="decimal"),
     Part("corrections", say("How many times did you have to correct it?")),
     Part("escalated", say("Did you need a person to step in?"), YES_NO),
 )
 MOST_MINUTES = 7 * 24 * 60
+# The comma, Arabic's mark and comma, and what Chinese and Japanese input methods type for a point or a comma.
+DECIMAL_MARKS = str.maketrans(dict.fromkeys(",٫،。．，、", "."))
+
+
+def _read_minutes(typed: str) -> float:
+    """Reads digits of any script with any decimal mark, and refuses a mark that could also separate thousands."""
+    text = typed.translate(DECIMAL_MARKS)
+    if not re.fullmatch(r"\d{1,5}(\.\d{0,6})?|\.\d{1,6}", text) or float(text) > MOST_MINUTES:
+        raise BadAnswer(
+            say("Give the minutes as a number from 0 to {most_minutes:,}, such as 4.5.", most_minutes=MOST_MINUTES)
+        )
+    whole, _, decimals = text.partition(".")
+    if len(decimals) == 3 and 1000 <= int(whole + decimals) <= MOST_MINUTES:
+        raise BadAnswer(
+            say(
+                "“{typed}” could mean {thousands} or {fraction:g}. Write the minutes with no thousands separator, "
+                "and with at most two decimals.",
+                typed=typed,
+                thousands=int(whole + decimals),
+                fraction=float(text),
+            )
+        )
+    return float(text)
 
 
 class Outcome(Criterion):
@@ -30,16 +53,12 @@ class Outcome(Criterion):
         return PARTS
 
     def read(self, given: Any) -> Label:
-        minutes = given["minutes"].replace(",", ".")
-        if not re.fullmatch(r"[0-9]{1,5}(\.[0-9]{0,6})?|\.[0-9]{1,6}", minutes) or float(minutes) > MOST_MINUTES:
-            raise BadAnswer(
-                say("Give the minutes as a number from 0 to {most_minutes:,}, such as 4.5.", most_minutes=MOST_MINUTES)
-            )
-        if not re.fullmatch(r"[0-9]{1,4}", given["corrections"]):
+        minutes = _read_minutes(given["minutes"])
+        if not re.fullmatch(r"\d{1,4}", given["corrections"]):
             raise BadAnswer(say("Give the corrections as a whole number, or 0 for none."))
         return {
             "completed": given["completed"] == "yes",
-            "minutes": float(minutes),
+            "minutes": minutes,
             "corrections": int(given["corrections"]),
             "escalated": given["escalated"] == "yes",
         }

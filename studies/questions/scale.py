@@ -68,9 +68,7 @@ class Scale(Criterion):
         return 1 if self.best == "highest" else -1
 
     def choices(self) -> Sequence[Option]:
-        # A key that differed from its level's number would mislead, so 10 takes 0 and other levels take none.
-        keys = {value: str(value) for value in range(10)} | ({} if 0 in self.values else {10: "0"})
-        return [Option(str(one.value), str(one.value), one.anchor, keys.get(one.value, "")) for one in self.levels]
+        return [Option(str(level.value), str(level.value), level.anchor, key=str(level.value)) for level in self.levels]
 
     def read(self, given: Any) -> Label:
         return int(given)

@@ -11,6 +11,7 @@ from studies.formats import cells
 from studies.people.language_names import language_name
 from studies.questions.base import PLACES, RESPONSES
 from studies.rendering import render_markdown
+from studies.tool_calls import translate_tool_calls
 from studies.value_words import value_in_words
 from tenancy.wording import counted, duration, say
 
@@ -43,7 +44,8 @@ register.filter("unit_name", lambda unit: UNITS[unit])
 
 @register.filter
 def excerpt(outputs: list[cells.Content], place: int) -> str:
-    return cells.opening_of(outputs[place], 200)
+    _, last_turn = cells.turns(outputs[place])[-1]
+    return cells.opening_of(translate_tool_calls(last_turn), 200)
 
 
 @register.filter
@@ -70,7 +72,7 @@ def _as_written(shown: cells.Content) -> SafeString:
 
 
 def _by_turn(shown: cells.Content, as_html: Callable[[str], Any]) -> SafeString:
-    turns = [(value_in_words(role), as_html(text)) for role, text in cells.turns(shown)]
+    turns = [(value_in_words(role), as_html(translate_tool_calls(text))) for role, text in cells.turns(shown)]
     # A lone message shows as plain text does, so that the way a system's file was saved cannot mark it.
     if len(turns) == 1:
         return turns[0][1] or format_html('<p class="empty">{}</p>', say("(Empty response)"))

@@ -35,7 +35,7 @@ def by_keyboard(page, keys):
 
 def by_touch(page):
     for place, group in enumerate(page.locator(".group").all()):
-        if group.locator("[type=number]").count():
+        if group.locator("[inputmode]").count():
             group.locator("input").fill("3")
         else:
             group.locator("input").nth(place if page.locator(".ranking").count() else 0).check()

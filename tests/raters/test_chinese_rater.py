@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -53,8 +54,8 @@ def test_two_raters_go_the_whole_way_each_in_their_own_language(team, clock):
 
     records = [rater.data()["studies"][0] for rater in raters]
     terms, lines = (
-        [[(one["version"], one["terms"]) for one in record["consents"]] for record in records],
-        [[(one["label"], one["amount"]) for one in record["statement"]["lines"]] for record in records],
+        [[(one["version"], len(one["terms"])) for one in record["consents"]] for record in records],
+        [[(one["kind"], one["amount"]) for one in record["statement"]["lines"]] for record in records],
     )
     assert (terms[0], lines[0]) == (terms[1], lines[1])
     assert len({(one["protocol_hash"], one["rubric_revision"], one["state"]) for one in study.judgments()}) == 1
@@ -132,3 +133,36 @@ def test_downloads_are_the_same_in_either_language(team):
         links = [home.html.select_one(f"a[href$='{name}']")["href"] for name in files]
         found.append([home.session.get(team.url + link).content for link in links])
     assert found[0] == found[1]
+
+
+def test_a_language_is_named_in_chinese_on_every_page(team):
+    study = team.open_study(recruit={"languages": ["de", "zh", "yo"]})
+    consent = two_raters(study)[0].look()
+    sign_up = Page.open(browser(team), study.call("POST", "sign-up/open/")["url"])
+    for page in (consent, sign_up):
+        assert "约鲁巴语" in page.text
+        assert english_on(page) == []
+
+
+def test_a_tool_call_is_shown_in_chinese_and_can_be_quoted_so(team):
+    call = {"function": {"name": "天气", "arguments": '{"城市": "北京"}'}}
+    rows = [
+        {"prompt": "天气？", "system": system, "output": [{"role": "assistant", "content": text, "tool_calls": [call]}]}
+        for system, text in (("Orion", "我查一下。"), ("Lyra", None), ("Vega", "稍等。"))
+    ]
+    study = team.draft(design={"judgments_per_unit": 2}, criteria=[studies.RANKING])
+    study.upload("outputs", "\n".join(map(json.dumps, rows)))
+    study.call("POST", "open/")
+    chinese, english = (rater.consent().look() for rater in two_raters(study))
+    assert "Calls the tool" not in chinese.text
+    assert all("调用工具 天气，参数为" in output for output in chinese.outputs)
+    assert all("Calls the tool 天气 with" in output for output in english.outputs)
+    assert chinese.send(overall="unknown", **{"overall.quote": "调用工具 天气"}).status == 200
+
+
+def test_the_data_download_has_the_consent_as_it_was_read(team):
+    chinese, english = two_raters(team.open_study(content_warning="Rude words."))
+    for rater in (chinese, english):
+        shown = [term.text for term in rater.look().html.select_one(".terms").select("dt, dd")]
+        [consent] = rater.consent().data()["studies"][0]["consents"]
+        assert [text for term in consent["terms"] for text in term] == shown

@@ -1,5 +1,8 @@
 // Dragging the rows of a ranking. The radio buttons stay the answer, and the rows follow them.
 
+// A finger on a row scrolls the page. It drags only after it has rested this long on the row's grip.
+const HOLD_MS = 300;
+
 function makeSortable(list) {
   const rows = () => [...list.children];
   const rankOf = (row) => Number(row.querySelector(":checked")?.value ?? 0);
@@ -18,39 +21,64 @@ function makeSortable(list) {
   list.addEventListener("input", ({ target }) => {
     const row = target.closest(".part");
     const other = rows().find((each) => each !== row && rankOf(each) === rankOf(row));
-    if (other) give(other, before.get(row));
+    if (other && rankOf(row)) give(other, before.get(row));
     settle();
   });
 
+  function drag(row, start) {
+    const listeners = new AbortController();
+    const { signal } = listeners;
+    const rowsAtStart = rows();
+    let moved = false;
+    const pickUp = () => row.classList.add("dragged");
+    const isPickedUp = () => row.classList.contains("dragged");
+    const hold = setTimeout(pickUp, HOLD_MS);
+    if (start.pointerType === "mouse") pickUp();
+
+    const follow = ({ clientY }) => {
+      const middle = (other) => other.getBoundingClientRect().top + other.offsetHeight / 2;
+      // The other rows move, as moving this one would end a touch.
+      const above = () => row.previousElementSibling;
+      const below = () => row.nextElementSibling;
+      while (above() && clientY < middle(above())) row.after(above());
+      while (below() && clientY > middle(below())) row.before(below());
+    };
+    const stop = () => {
+      clearTimeout(hold);
+      listeners.abort();
+      row.classList.remove("dragged");
+    };
+    const onMove = (move) => {
+      moved ||= Math.abs(move.clientY - start.clientY) > 5;
+      if (isPickedUp()) follow(move);
+      else if (moved) stop();
+    };
+    const onDrop = () => {
+      stop();
+      if (!moved) return;
+      rows().forEach((each, place) => give(each, place + 1));
+      row.querySelector(":checked").dispatchEvent(new Event("input", { bubbles: true }));
+    };
+    const onCancel = () => {
+      if (isPickedUp()) list.append(...rowsAtStart);
+      stop();
+    };
+    addEventListener("pointermove", onMove, { signal });
+    addEventListener("pointerup", onDrop, { signal });
+    addEventListener("pointercancel", onCancel, { signal });
+  }
+
   for (const row of rows()) {
     const handle = row.firstElementChild;
+    const grip = Object.assign(document.createElement("span"), { className: "grip" });
     handle.classList.add("handle");
+    handle.append(grip);
     handle.addEventListener("pointerdown", (start) => {
-      const drag = new AbortController();
-      let moved = false;
+      if (start.button || !start.isPrimary || (start.pointerType !== "mouse" && start.target !== grip)) return;
       start.preventDefault();
-      row.classList.add("dragged");
-      const onMove = ({ clientY }) => {
-        moved ||= Math.abs(clientY - start.clientY) > 5;
-        const middle = (each) => each.getBoundingClientRect().top + each.offsetHeight / 2;
-        // The other rows move, as moving this one would end a touch.
-        for (const other of rows()) {
-          const above = rows().indexOf(other) < rows().indexOf(row);
-          if (other !== row && above && clientY < middle(other) && other === row.previousElementSibling) row.after(other);
-          if (other !== row && !above && clientY > middle(other) && other === row.nextElementSibling) row.before(other);
-        }
-      };
-      const onEnd = (end) => {
-        drag.abort();
-        row.classList.remove("dragged");
-        if (!moved || end.type === "pointercancel") return settle();
-        rows().forEach(() => onMove(end));
-        rows().forEach((each, place) => give(each, place + 1));
-        row.querySelector(":checked").dispatchEvent(new Event("input", { bubbles: true }));
-      };
-      addEventListener("pointermove", onMove, { signal: drag.signal });
-      for (const type of ["pointerup", "pointercancel"]) addEventListener(type, onEnd, { signal: drag.signal });
+      drag(row, start);
     });
+    grip.addEventListener("touchmove", (move) => row.matches(".dragged") && move.preventDefault(), { passive: false });
   }
   settle();
 }
