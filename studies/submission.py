@@ -15,7 +15,7 @@ from studies.showing import names_and_lengths
 from tenancy.prepared import Given, Prepared
 
 # Raise it with any change to the task page that could sway an answer.
-INTERFACE_REVISION = 3
+INTERFACE_REVISION = 4
 # Stands in for the criterion of what a rater wrote in reporting an item.
 REPORT = "_report"
 

@@ -215,9 +215,16 @@ def test_a_decimal_comma_is_kept(task, javascript):
     assert send(study, page)["overall"] == {"completed": True, "minutes": 4.5, "corrections": 2, "escalated": True}
 
 
+def test_a_number_typed_again_replaces_the_first(task):
+    _, page = task(OUTCOME)
+    page.keyboard.type("y4\n2\nk3")
+    expect(page.locator("[name='overall.corrections']")).to_have_value("3")
+
+
 def test_a_finger_scrolls_from_a_rankings_row_and_drags_only_by_holding_its_grip(task):
     _, page = task(RANKING, **PHONE)
     stop_the_clock(page)
+    expect(page.get_by_text("hold its dots")).to_be_visible()
     row = page.locator(".handle").first
     for from_left, hold_ms in ((150, 0), (150, 1000), (8, 0)):
         row.evaluate("row => row.scrollIntoView({block: 'center'})")

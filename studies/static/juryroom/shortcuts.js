@@ -37,7 +37,10 @@ function moveOn() {
 function step(by) {
   const shown = [...document.querySelectorAll(".group")];
   const next = shown[shown.indexOf(activeGroup()) + by];
-  (next?.querySelector(NUMBER_FIELD) ?? next)?.focus();
+  const field = next?.querySelector(NUMBER_FIELD);
+  (field ?? next)?.focus();
+  // As with Tab, a new number replaces the old one, and is not joined to it.
+  field?.select();
 }
 
 // Returns whether the group, or the question that it is a part of, has an answer with this key.
