@@ -10,6 +10,7 @@ from analytics.judges import disagreements, runs
 from analytics.judges.workload import SCOPES
 from studies import label_uses
 from studies.access import study_or_404
+from studies.editables import DISAGREEMENT_TAG
 from studies.judges import roster
 from studies.models import DisagreementTag, Judge
 from tenancy.actions import Actions, Done
@@ -96,7 +97,7 @@ def open_tuning_cases(member: Member, study_id: uuid.UUID, judge: str) -> Done:
     return Done(say("The tuning cases are open."))
 
 
-@actions.add("studies/<uuid:study_id>/disagreements/<slug:disagreement>/tag/", TagInput)
+@actions.add("studies/<uuid:study_id>/disagreements/<slug:disagreement>/tag/", TagInput, edits=DISAGREEMENT_TAG)
 def tag_disagreement(member: Member, study_id: uuid.UUID, disagreement: str, cause: str, note: str) -> Done:
     """Says why the judge and people parted."""
     disagreements.tag(study_or_404(study_id), disagreement, cause, note, actor=str(member))

@@ -17,6 +17,7 @@ from analytics.views import SOURCE
 from studies import sealing
 from studies.access import study_or_404
 from studies.api.serializers import Record
+from studies.editables import JUDGE
 from studies.judges import records, roster
 from studies.models import Judge
 from tenancy import links
@@ -86,6 +87,7 @@ class Judges(MemberView):
 
 
 class OneJudge(MemberView):
+    editable = JUDGE
     parser_classes = [JSONParser]
 
     @extend_schema(operation_id="judge_retrieve", responses=JudgeSerializer)

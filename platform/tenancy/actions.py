@@ -10,14 +10,17 @@ from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from tenancy.api.base import Input, JobStartedSerializer, MemberView, job_started, problems_in
+from tenancy.edits import Editable, Stale
 from tenancy.models import Job, Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
+from tenancy.pages.edit_forms import BACK, PLUMBING, editing, stale_page
 from tenancy.refusals import Refusal
 
 
@@ -45,44 +48,55 @@ class Actions:
         self.routes: list[URLPattern] = []
 
     def add(
-        self, route: str, shape: type[Input] | None = None, role: Role = Role.MANAGER
+        self, route: str, shape: type[Input] | None = None, role: Role = Role.MANAGER, *, edits: Editable | None = None
     ) -> Callable[[Action], Action]:
-        """The action is called with the member, and with the route's arguments and the body's fields by name."""
+        """The action is called with the member, and with the route's arguments and the body's fields by name.
+
+        One that overwrites saved values names them in `edits`, and its form has the `edit_version` tag.
+        """
 
         def register(action: Action) -> Action:
             name = action.__name__.replace("_", "-")
             self.routes += [
-                path(f"o/<slug:slug>/{route}", member_page(role)(require_POST(_button(action, shape))), name=name),
-                path(f"api/v1/{route}", _call(action, shape, role).as_view(), name=f"api-{name}"),
+                path(
+                    f"o/<slug:slug>/{route}", member_page(role)(require_POST(_button(action, shape, edits))), name=name
+                ),
+                path(f"api/v1/{route}", _call(action, shape, role, edits).as_view(), name=f"api-{name}"),
             ]
             return action
 
         return register
 
 
-def _button(action: Action, shape: type[Input] | None) -> Callable[..., HttpResponse]:
+def _button(action: Action, shape: type[Input] | None, edits: Editable | None) -> Callable[..., HttpResponse]:
     def view(request: MemberRequest, **ids: Any) -> HttpResponse:
         posted, slug = request.POST.copy(), request.organization.slug
-        posted.pop("csrfmiddlewaretoken", None)
+        for name in PLUMBING:
+            posted.pop(name, None)
+        back = request.POST.get(BACK) or request.headers.get("Referer", "")
+        if not url_has_allowed_host_and_scheme(back, {request.get_host()}):
+            back = reverse("studies", args=[slug])
         with refusals_as_messages(request):
-            body = shape(data=posted) if shape else Input(data={})
-            if not body.is_valid():
-                raise Refusal(*problems_in(body.errors))
-            done = action(request.member, **ids, **body.validated_data)
+            try:
+                with editing(request, edits, **ids):
+                    body = shape(data=posted) if shape else Input(data={})
+                    if not body.is_valid():
+                        raise Refusal(*problems_in(body.errors))
+                    done = action(request.member, **ids, **body.validated_data)
+            except Stale as refusal:
+                return stale_page(request, refusal, back, **ids)
             if isinstance(done, Done):
                 messages.success(request, done.message)
                 if done.to_copy:
                     messages.success(request, done.to_copy, extra_tags="copyable")
                 if done.page:
                     return redirect(done.page if done.page.startswith("/") else reverse(done.page, args=[slug]))
-        back = request.headers.get("Referer", "")
-        is_ours = url_has_allowed_host_and_scheme(back, {request.get_host()})
-        return redirect(back if is_ours else reverse("studies", args=[slug]))
+        return redirect(back)
 
     return view
 
 
-def _call(action: Action, shape: type[Input] | None, role: Role) -> type[MemberView]:
+def _call(action: Action, shape: type[Input] | None, role: Role, edits: Editable | None) -> type[MemberView]:
     answer = JobStartedSerializer if action.__annotations__["return"] is Job else DoneSerializer
 
     class Call(MemberView):
@@ -98,4 +112,16 @@ def _call(action: Action, shape: type[Input] | None, role: Role) -> type[MemberV
             done = action(self.member, **ids, **(self.body(shape) if shape else {}))
             return job_started(done) if isinstance(done, Job) else Response({"detail": done.message, **done.data})
 
-    return Call
+    if edits is None:
+        return Call
+
+    class Edit(Call):
+        role_to_read = role
+        editable = edits
+
+        @extend_schema(operation_id=f"{action.__name__}_retrieve", responses=OpenApiTypes.OBJECT)
+        def get(self, request: Request, **ids: Any) -> Response:
+            """The values that a POST here would overwrite. Their version is in the ETag header."""
+            return Response(edits.values_of(edits.load(self.member, **ids)))
+
+    return Edit

@@ -88,6 +88,19 @@ class Attempt(ExitStack):
             encrypted_response=self.cipher.encrypt(packed).decode() if packed else "",
         )
 
+    def versions_saved_by_page(self) -> list[str]:
+        """What earlier edits from this very page left behind. Its user has seen those, so they do not make it stale."""
+        if self.receipt is None:
+            return []
+        edits = Receipt.objects.filter(page=self.receipt.page).exclude(saved_version="")
+        return list(edits.values_list("saved_version", flat=True))
+
+    def note_saved_version(self, version: str) -> None:
+        """The page's earlier edits are forgotten, so that going back to one of them is not taken for a repeat."""
+        if self.receipt is not None:
+            Receipt.objects.filter(page=self.receipt.page).exclude(saved_version="").delete()
+            Receipt.objects.filter(pk=self.receipt.pk).update(saved_version=version)
+
     def _note_change(self, receipt: Receipt) -> None:
         """The note is committed or rolled back with the change itself, so it is right even after a crash."""
         if receipt.made_changes:

@@ -12,9 +12,11 @@ from raters import pool
 from raters.models import ExamAttempt, Rater
 from studies import participants
 from studies.access import study_or_404
+from studies.editables import RATER
 from studies.people import privacy, standing
 from tenancy.actions import Actions, Done, ReasonInput
 from tenancy.api.base import Input
+from tenancy.editables import RETENTION
 from tenancy.models import Member, Role
 from tenancy.wording import say
 
@@ -38,7 +40,7 @@ class RetentionInput(Input):
     days = serializers.IntegerField()
 
 
-@actions.add("raters/<slug:rater>/edit/", RaterInput)
+@actions.add("raters/<slug:rater>/edit/", RaterInput, edits=RATER)
 def edit_rater(member: Member, rater: str, **changes: Any) -> Done:
     """Changes the fields that are given."""
     if "languages" in changes:
@@ -72,7 +74,7 @@ def erase_rater(member: Member, rater: str) -> Done:
     )
 
 
-@actions.add("pool/retention/", RetentionInput, Role.OWNER)
+@actions.add("pool/retention/", RetentionInput, Role.OWNER, edits=RETENTION)
 def set_retention(member: Member, days: int) -> Done:
     """How long an idle rater's contact details are kept."""
     pool.keep_contacts_for(member.organization_id, days, actor=str(member))

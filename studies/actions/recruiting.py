@@ -7,6 +7,7 @@ from rest_framework import serializers
 
 from raters.invitations import invitation_url
 from studies.access import study_or_404
+from studies.editables import PROLIFIC
 from studies.people import inviting, prolific, sign_up
 from tenancy.actions import Actions, Done
 from tenancy.api.base import Input
@@ -78,7 +79,7 @@ def close_sign_up(member: Member, study_id: uuid.UUID) -> Done:
     return Done(say("The public page is closed. Those who signed up keep their links."))
 
 
-@actions.add(f"{STUDY}/prolific/connect/", ProlificInput)
+@actions.add(f"{STUDY}/prolific/connect/", ProlificInput, edits=PROLIFIC)
 def connect_prolific(
     member: Member, study_id: uuid.UUID, prolific_study: str, token: str, currency: str, **codes: str
 ) -> Done:

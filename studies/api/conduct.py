@@ -14,6 +14,7 @@ from studies import adjudication, amendments, cloning, disputes, exclusions, lab
 from studies.access import study_or_404
 from studies.api import conduct_serializers as shapes
 from studies.api.serializers import StoredSerializer, StudySerializer
+from studies.editables import PROTOCOL
 from studies.exports import file_name
 from studies.models import Adjudication, Amendment, Exclusion, LabelUse, Study
 from studies.rubrics import revisions_of
@@ -59,6 +60,7 @@ class Rubrics(MemberView):
 
 
 class Amendments(MemberView):
+    editable = PROTOCOL
     serializer_class = shapes.AmendmentSerializer
     parser_classes = [JSONParser]
 

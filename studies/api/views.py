@@ -14,6 +14,7 @@ from studies import drafts, exports, lifecycle, records, sealing
 from studies.access import study_or_404
 from studies.api import serializers as shapes
 from studies.api.people import StudyFilter, study_in
+from studies.editables import PROTOCOL
 from studies.models import Rating, Study
 from studies.people.inviting import invitations_to, invite
 from studies.people.lists import people_in
@@ -69,6 +70,7 @@ class Studies(StudyView):
 
 
 class OneStudy(StudyView):
+    editable = PROTOCOL
     parser_classes = [JSONParser]
 
     def get(self, request: Request, study_id: uuid.UUID) -> Response:

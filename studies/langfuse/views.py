@@ -15,6 +15,7 @@ from studies import sealing
 from studies.access import study_or_404
 from studies.api.people import ManagersView
 from studies.api.serializers import Record
+from studies.editables import study_row
 from studies.formats.limits import MAX_SYSTEMS
 from studies.langfuse import connection, reading, sending
 from studies.models import LangfuseScore, Study
@@ -22,6 +23,7 @@ from studies.questions.base import lines_of
 from tenancy import jobs, links
 from tenancy.actions import Actions, Done
 from tenancy.api.base import Input
+from tenancy.edits import Editable
 from tenancy.models import Job, Member, Role
 from tenancy.pages.access import MemberRequest, member_page
 from tenancy.wording import say
@@ -80,6 +82,15 @@ def status_of(study: Study, job: Job | None) -> LangfuseStatus:
     )
 
 
+CONNECTION = Editable(
+    "langfuse",
+    ("connected", "address", "public_key"),
+    load=lambda member, study_id: status_of(study_or_404(study_id), None),
+    lock=study_row,
+    labels={"address": say("Langfuse’s address"), "public_key": say("Public key")},
+)
+
+
 @member_page(Role.MANAGER)
 def page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     job = connection.jobs_of(study := study_or_404(study_id)).last()
@@ -107,7 +118,7 @@ class Status(ManagersView):
         return Response(self.get_serializer(status_of(study, connection.jobs_of(study).last())).data)
 
 
-@actions.add(f"{LANGFUSE}connect/", LangfuseKeysInput)
+@actions.add(f"{LANGFUSE}connect/", LangfuseKeysInput, edits=CONNECTION)
 def connect_langfuse(member: Member, study_id: uuid.UUID, **keys: str) -> Done:
     """Checks the keys with Langfuse, and stores the secret one encrypted."""
     project = connection.connect(study_or_404(study_id), **keys, actor=str(member))

@@ -12,11 +12,13 @@ from django.views.decorators.http import require_POST
 
 from studies import adjudication, disputes, exclusions, pilots, sealing
 from studies.access import study_or_404
+from studies.editables import ADJUDICATION
 from studies.models import Adjudication, Exclusion, Participant, Study
 from studies.models.work import unit_name
 from studies.pages.answer_form import AnswerForm
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
+from tenancy.pages.edit_forms import editing
 from tenancy.refusals import Refusal
 from tenancy.wording import counted, reworded, say
 
@@ -89,7 +91,7 @@ def _unit_page(
     # With an underscore, as a criterion may well be called evidence.
     grounds = {name: request.POST.get(f"_{name}", "") for name in ("cause", "evidence", "reason")}
     if request.method == "POST" and (answers := form.answers()):
-        with refusals_as_messages(request):
+        with refusals_as_messages(request), editing(request, ADJUDICATION, study_id=study.pk, unit_id=unit.id):
             adjudication.adjudicate(study, dispute.unit, answers.labels, actor=str(request.member), **grounds)
             return redirect(request.path)
     context = {
@@ -99,6 +101,7 @@ def _unit_page(
         "form": form,
         "dispute": dispute,
         "grounds": grounds,
+        "latest": ADJUDICATION.load(request.member, study_id=study.pk, unit_id=unit.id),
         "causes": Adjudication.Cause.choices,
     }
     return render(request, "studies/adjudicate.html", context)

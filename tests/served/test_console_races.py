@@ -30,3 +30,14 @@ def test_copies_of_a_form_make_one_token(served_team, servers):
     responses = all_at_once([partial(post, page, server, path, fields) for server in servers * 4])
     assert {(response.status_code, response.text) for response in responses} == {(200, responses[0].text)}
     assert [token["name"] for token in served_team.every("tokens/")].count("Raced") == 1
+
+
+def test_of_amendments_that_start_from_one_version_only_one_is_saved(served_team, servers):
+    study, console = served_team.open_study(title="Old"), served_team.console()
+    path, sends = f"{study.home}protocol/amend/", []
+    for number, server in enumerate(servers * 4):
+        fields = console.visit(path).fields()
+        fields |= {"protocol": fields["protocol"].replace("title: Old", f"title: New {number}"), "reason": "A typo."}
+        sends.append(partial(post, console, server, path, fields))
+    assert sorted(response.status_code for response in all_at_once(sends)) == [200] * 7 + [302]
+    assert len(study.every("amendments/")) == 1

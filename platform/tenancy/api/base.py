@@ -9,6 +9,7 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent, ValidationError
 from django.http import HttpRequest, HttpResponseBase
 from django.http.multipartparser import MultiPartParserError
+from django.utils.http import parse_etags, quote_etag
 from django_scopes import scopes_disabled
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from knox.auth import TokenAuthentication
@@ -18,6 +19,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from tenancy import links, rate_limits
+from tenancy.edits import Editable, unchanged
 from tenancy.models import ApiToken, Job, Member, Role, User
 from tenancy.receipts import attempt_of
 from tenancy.refusals import Problem, Refusal, TooLarge, TooMany
@@ -106,6 +108,7 @@ class MemberView(generics.GenericAPIView):
     role_to_read = Role.VIEWER
     role_to_write = Role.MANAGER
     uses_receipts = True  # False for a call that recognizes its Idempotency-Key by itself.
+    editable: Editable | None = None  # Its version is the ETag of a GET, and a change may ask for it with If-Match.
     member: Member
     token: ApiToken
 
@@ -128,6 +131,18 @@ class MemberView(generics.GenericAPIView):
         key = request.headers.get("Idempotency-Key")
         if key and request.method == "POST" and self.uses_receipts:
             self._stop_if_repeated(request._request, key)
+        if self.editable:
+            self._handle_version(request, self.editable, kwargs)
+
+    def _handle_version(self, request: Request, editable: Editable, ids: dict[str, Any]) -> None:
+        wanted = request.headers.get("If-Match", "*")
+        if request.method in SAFE_METHODS:
+            # It is read before the values, so a change between the two can only make it look stale.
+            self.headers["ETag"] = quote_etag(editable.saved_version(self.member, **ids))
+        elif wanted != "*":
+            # A proxy that compresses a response marks its ETag as weak, and a shell may drop the quotes.
+            versions = [etag.removeprefix("W/").strip('"') for etag in parse_etags(wanted) or [wanted]]
+            self.scope.enter_context(unchanged(editable, versions, self.member, **ids))
 
     def _stop_if_repeated(self, request: HttpRequest, key: str) -> None:
         if earlier_response := attempt_of(request).begin(request, request.headers["Authorization"], key):

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from tenancy import members, tokens
 from tenancy.api.base import Input, MemberView, ProblemSerializer
+from tenancy.editables import ROLE
 from tenancy.models import Job, Member, Role
 from tenancy.refusals import Problem, Refusal
 
@@ -73,6 +74,10 @@ class MembersView(MemberView):
 class OneMemberView(MemberView):
     serializer_class = MemberSerializer
     role_to_write = Role.OWNER
+    editable = ROLE
+
+    def get(self, request: Request, member_id: uuid.UUID) -> Response:
+        return Response(MemberSerializer(get_object_or_404(Member, pk=member_id)).data)
 
     @extend_schema(request=RoleInput)
     def patch(self, request: Request, member_id: uuid.UUID) -> Response:

@@ -7,11 +7,15 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from tenancy import members, tokens
+from tenancy.editables import ROLE
+from tenancy.edits import Stale
 from tenancy.models import ROLE_NOUNS, Member, Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
+from tenancy.pages.edit_forms import editing, stale_page
 from tenancy.wording import say
 
 
@@ -78,14 +82,19 @@ def withdraw(request: MemberRequest, invitation_id: uuid.UUID) -> HttpResponse:
 @require_POST
 def change_role(request: MemberRequest, member_id: uuid.UUID) -> HttpResponse:
     member = get_object_or_404(Member, pk=member_id)
-    form = RoleForm(request.POST)
-    if form.is_valid():
-        with refusals_as_messages(request):
-            members.change_role(member, form.cleaned_data["role"], actor=str(request.member))
-            messages.success(
-                request, say("The role of {member} is now {role}.", member=member, role=ROLE_NOUNS[member.role])
-            )
-    return redirect("team", request.organization.slug)
+    form, back = RoleForm(request.POST), reverse("team", args=[request.organization.slug])
+    if not form.is_valid():
+        return redirect(back)
+    with refusals_as_messages(request):
+        try:
+            with editing(request, ROLE, member_id=member_id):
+                members.change_role(member, form.cleaned_data["role"], actor=str(request.member))
+        except Stale as refusal:
+            return stale_page(request, refusal, back, member_id=member_id)
+        messages.success(
+            request, say("The role of {member} is now {role}.", member=member, role=ROLE_NOUNS[member.role])
+        )
+    return redirect(back)
 
 
 @member_page(Role.OWNER)

@@ -1,0 +1,49 @@
+"""The console's side of `tenancy.edits`: reading a form's version, and answering a form that is stale."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from tenancy.edits import Editable, Stale, unchanged
+from tenancy.pages.access import MemberRequest
+from tenancy.receipts import attempt_of
+
+VERSION, REPLACE, BACK = "_version", "_replace", "_back"
+# The fields of a form that are not what its user typed.
+PLUMBING = ("csrfmiddlewaretoken", VERSION, REPLACE, BACK)
+
+
+def posted_version(request: HttpRequest) -> str:
+    """The version that the form showed or, after it was refused as stale, the one that its user chose to replace."""
+    return request.POST.get(REPLACE) or request.POST.get(VERSION, "")
+
+
+@contextmanager
+def editing(request: MemberRequest, editable: Editable | None, **ids: Any) -> Iterator[None]:
+    """Raises `Stale` if the form's values were changed from anywhere but this same page."""
+    if editable is None or not posted_version(request):
+        yield
+        return
+    attempt = attempt_of(request)
+    versions = [posted_version(request), *attempt.versions_saved_by_page()]
+    with unchanged(editable, versions, request.member, **ids):
+        yield
+    attempt.note_saved_version(editable.saved_version(request.member, **ids))
+
+
+def stale_page(request: MemberRequest, refusal: Stale, back: str, **ids: Any) -> HttpResponse:
+    """Holds what was typed, for a form whose own page cannot show it again."""
+    messages.error(request, str(refusal))
+    editable = refusal.editable
+    typed = [
+        (name, editable.labels.get(name), value)
+        for name, values in request.POST.lists()
+        if name not in PLUMBING
+        for value in values
+    ]
+    context = {"editable": editable, "saved": editable.load(request.member, **ids), "typed": typed, "back": back}
+    return render(request, "tenancy/stale.html", context, status=409)
