@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 
 from studies import amendments, drafts
 from studies.access import study_or_404
+from studies.editables import PROTOCOL
 from studies.models import Amendment, Study
 from studies.pages.protocol_form import ProtocolForm, blank_protocol
 from studies.protocol import Protocol
@@ -15,6 +16,7 @@ from studies.rubrics import revisions_of
 from studies.text_changes import describe_change
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
+from tenancy.pages.edit_forms import editing
 
 STARTER = """title: Support replies
 instructions: |
@@ -65,7 +67,7 @@ def amend(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study = study_or_404(study_id)
     text, reason = request.POST.get("protocol", as_yaml(study.protocol.document())), request.POST.get("reason", "")
     if request.method == "POST":
-        with refusals_as_messages(request):
+        with refusals_as_messages(request), editing(request, PROTOCOL, study_id=study.pk):
             set_aside = "set_aside" in request.POST
             amendments.amend(
                 study, from_yaml(text), reason, replace=True, set_aside=set_aside, actor=str(request.member)
@@ -76,7 +78,8 @@ def amend(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
 
 def _save(request: MemberRequest, study: Study | None, protocol: Protocol) -> HttpResponse:
     if study:
-        drafts.edit_protocol(study, protocol.document(), replace=True, actor=str(request.member))
+        with editing(request, PROTOCOL, study_id=study.pk):
+            drafts.edit_protocol(study, protocol.document(), replace=True, actor=str(request.member))
     else:
         study = drafts.create_study(request.organization.pk, protocol, actor=str(request.member))
     return redirect("study", request.organization.slug, study.pk)
