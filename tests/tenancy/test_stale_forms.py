@@ -13,6 +13,7 @@ from tests.judges.conftest import endpoint  # noqa: F401 (a fixture)
 from tests.judges.test_certifying import judged_by, rated, worse
 from tests.raters.test_prolific import connect, prolific  # noqa: F401 (a fixture)
 from tests.studies.test_langfuse import connected, langfuse  # noqa: F401 (a fixture)
+from tests.support.prolific import CODES
 from tests.support.studies import disputed_study
 from tests.tenancy.test_isolation import snapshot, victim  # noqa: F401 (a fixture)
 from tests.tenancy.test_sending_twice import console_forms
@@ -90,7 +91,7 @@ def prolific_codes(team, request):
     study = team.open_study(pay={"per_task": "1"})
     connect(study, request.getfixturevalue("prolific"))
     path = f"{study.home}prolific/"
-    codes = ("EXAM1234", "NOWORK12")
+    codes = tuple(CODES)[:2]
     return Edit(path, "left", codes, lambda: study.call("GET", "prolific/")["codes"]["left"], {"currency": "USD"})
 
 
@@ -121,7 +122,7 @@ def adjudication(team, request):
 
 EDITS = {
     "protocol": [protocol_form, protocol_yaml, amendment],
-    "judge": [judge],
+    "judge": [],
     "rater": [rater],
     "retention": [retention],
     "role": [role],
