@@ -10,8 +10,10 @@ from django.db.models import F
 from django.utils import timezone
 
 from analytics.judges import endpoint, metrics, prompt
-from analytics.judges.endpoint import Later, Reply, Stop
+from analytics.judges.allowance import Allowance, Replies, full_allowance, least_allowance, lowered_allowance
+from analytics.judges.endpoint import Later, Outcome, Reply, Stop
 from analytics.judges.reply import Unreadable, read_reply
+from analytics.judges.token_limit import TokenLimit
 from analytics.judges.workload import outputs_of, request_of
 from studies.blinding.columns import answer_of
 from studies.fingerprint import fingerprint
@@ -38,6 +40,16 @@ class Tally:
     spent: int = 0  # With the most that the calls under way can cost, so that a crash cannot hide those.
     failures_in_a_row: int = 0
     silent_turns: int = 0
+    limit: TokenLimit = field(default_factory=TokenLimit)
+    replies: Replies = field(default_factory=Replies)
+
+    @classmethod
+    def stored_as(cls, document: dict[str, Any]) -> "Tally":
+        learned: dict[str, Any] = {
+            "limit": TokenLimit(**document.get("limit", {})),
+            "replies": Replies(**document.get("replies", {})),
+        }
+        return cls(**document | learned)
 
     @property
     def done(self) -> int:
@@ -49,8 +61,7 @@ class _Call:
     label: JudgeLabel
     shown: Shown
     lengths: list[int]
-    body: dict[str, Any]
-    most: int
+    request: dict[str, Any]
 
 
 class Turn:
@@ -84,73 +95,107 @@ class Turn:
 
     def _ask(self, settings: ModelJudge, waiting: Iterable[JudgeLabel]) -> None:
         key, calls = self.judge.encrypted_key and decrypted(self.judge.encrypted_key), map(self._call_for, waiting)
-        flying: dict[Future[Reply | Later | Stop], _Call] = {}
+        flying: dict[Future[Outcome], tuple[_Call, Allowance]] = {}
         call, wanted = next(calls, None), True
         with ThreadPoolExecutor(settings.parallel) as pool:
             while True:
-                while call and wanted and len(flying) < settings.parallel and self._may_go_on():
-                    if self.tally.spent + call.most > self.cap:
-                        self.capped = (
-                            0 if flying else call.most
-                        )  # Else those may turn out cheaper than they could have.
+                while call and wanted and len(flying) < self._calls_at_once(settings) and self._may_go_on():
+                    if not (allowance := self._allowance_for(settings, call, is_alone=not flying)):
                         break
-                    self.tally.spent += call.most
+                    self._charge(call.label, allowance.reserve)
                     if wanted := self.keep_going():
-                        flying[pool.submit(endpoint.ask, settings, key, call.body)] = call
+                        future = pool.submit(
+                            endpoint.ask, settings, key, call.request, self.tally.limit, allowance.tokens
+                        )
+                        flying[future] = call, allowance
                         call = next(calls, None)
                     else:
-                        self.tally.spent -= call.most
+                        self._charge(call.label, -allowance.reserve)
                 if not flying:
                     return
                 for future in wait(flying, timeout=2, return_when=FIRST_COMPLETED).done:
-                    self._settle(settings, flying.pop(future), future.result())
+                    self._settle(settings, *flying.pop(future), future.result())
                 wanted = self.keep_going()
 
     def _may_go_on(self) -> bool:
-        return not (self.later or self.stop) and time.monotonic() < self.deadline
+        return not (self.later or self.stop or self.capped) and time.monotonic() < self.deadline
+
+    def _calls_at_once(self, settings: ModelJudge) -> int:
+        """The first call goes alone, as its reply shows whether the token limit bounds what a call can cost."""
+        return settings.parallel if self.tally.replies.longest else 1
 
     def _call_for(self, label: JudgeLabel) -> _Call:
-        settings, outputs = self.judge.settings, outputs_of(label)
-        assert isinstance(settings, ModelJudge)
-        shown, body = request_of(self.judge, outputs)
-        most = settings.cost(endpoint.most_tokens_in(body), settings.max_tokens)
-        return _Call(label, shown, [output.length for output in outputs], body, most)
+        outputs = outputs_of(label)
+        shown, request = request_of(self.judge, outputs)
+        return _Call(label, shown, [output.length for output in outputs], request)
 
-    def _settle(self, settings: ModelJudge, call: _Call, outcome: Reply | Later | Stop) -> None:
-        self.tally.spent -= call.most
+    def _allowance_for(self, settings: ModelJudge, call: _Call, *, is_alone: bool) -> Allowance | None:
+        """Returns None if the call must wait for those under way, or does not fit within the cap at all."""
+        terms = settings, call.request, self.tally.limit.within_ceiling(settings.max_tokens), self.tally.replies
+        money_left = self.cap - self.tally.spent
+        if (allowance := full_allowance(*terms)).reserve <= money_left:
+            return allowance
+        if not is_alone:
+            return None
+        if not (lowered := lowered_allowance(*terms, money_left)):
+            self.capped = least_allowance(*terms).reserve
+        return lowered
+
+    def _charge(self, label: JudgeLabel, cost: int) -> None:
+        """A label bears the cost of all its tries, so a judge's labels add up to what its runs have spent."""
+        self.tally.spent += cost
+        if cost:
+            JudgeLabel.objects.filter(pk=label.pk).update(cost=F("cost") + cost)
+
+    def _settle(self, settings: ModelJudge, call: _Call, allowance: Allowance, outcome: Outcome) -> None:
+        if isinstance(outcome, Reply):
+            cost = settings.cost(outcome.input_tokens, outcome.output_tokens) + outcome.probe_cost
+        else:
+            cost = allowance.reserve if outcome.cost is None else outcome.cost
+        self._charge(call.label, cost - allowance.reserve)
         if isinstance(outcome, Stop):
             self.stop.append(outcome)
         elif isinstance(outcome, Later):
             self.later.append(outcome)
-            cost = call.most * outcome.billed
-            self.tally.spent += cost
             JudgeLabel.objects.filter(pk=call.label.pk).update(attempts=F("attempts") + int(outcome.counts))
             if outcome.counts and call.label.attempts + 1 >= ATTEMPTS:
                 self._store(call.label, lengths=call.lengths, failure="no_reply", reply=outcome.why)
+        elif allowance.is_lowered and outcome.completion.failure == "cut_off":
+            # The cap cut this reply off, so it says nothing of the judge, and the next run asks again.
+            self.capped = allowance.reserve
         else:
+            self._learn_from(outcome)
             self._keep(settings, call, outcome)
 
+    def _learn_from(self, reply: Reply) -> None:
+        tally = self.tally
+        tally.silent_turns = 0
+        if reply.limit:
+            tally.limit = reply.limit
+            reasons_apart = reply.completion.usage.reasons_apart
+            tally.replies = tally.replies.with_one_more(reply.output_tokens, reasons_apart=reasons_apart)
+
     def _keep(self, settings: ModelJudge, call: _Call, reply: Reply) -> None:
-        protocol, cost = self.judge.study.protocol, settings.cost(reply.input_tokens, reply.output_tokens)
-        self.tally.spent, self.tally.silent_turns = self.tally.spent + cost, 0
-        found: dict[str, Any] = {"failure": reply.failure}
-        try:
-            if not reply.failure:
-                read = read_reply(reply.content, settings.asked(protocol), call.shown.materials, call.label.systems)
-                found = dict(zip(("labels", "reasons"), read, strict=True))
-        except Unreadable:
-            found = {"failure": "unreadable"}
+        protocol, completion = self.judge.study.protocol, reply.completion
+        reading: dict[str, Any] = {"failure": completion.failure}
+        if not completion.failure:
+            try:
+                labels, reasons = read_reply(
+                    completion.text, settings.asked(protocol), call.shown.materials, call.label.systems, call.request
+                )
+                reading = {"labels": labels, "reasons": reasons}
+            except Unreadable:
+                reading = {"failure": "unreadable"}
         self._store(
             call.label,
             lengths=call.lengths,
-            model=reply.model,
+            model=completion.model,
             setup=fingerprint(prompt.instructions(settings, protocol)),
-            prompt_hash=fingerprint(call.body),
+            prompt_hash=fingerprint(reply.sent),
             reply=reply.raw,
             input_tokens=reply.input_tokens,
             output_tokens=reply.output_tokens,
-            cost=cost,
-            **found,
+            **reading,
         )
 
     def _store(self, label: JudgeLabel, failure: str = "", **found: Any) -> None:
@@ -174,6 +219,10 @@ class Turn:
 FAILURES = {
     "refused": say("The model refused to answer."),
     "cut_off": say("The reply was cut off. A higher `max_tokens` may help."),
+    "prompt_cut": say(
+        "The endpoint read only part of the prompt, so its answer is not used. Give the model a longer context "
+        "(in Ollama, OLLAMA_CONTEXT_LENGTH), and run the judge again."
+    ),
     "unreadable": say("The reply was not the answer that was asked for."),
     "rejected": say(
         "The endpoint rejected the call, or sent no chat completion. If it lacks structured output, set "

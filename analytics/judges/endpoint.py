@@ -1,31 +1,32 @@
 """One call to an OpenAI-compatible endpoint, and what became of it. It touches no database, so threads may make it."""
 
 import json
-import math
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from analytics.judges import cut_prompts
+from analytics.judges.completion import Completion, read_completion, tokens_in
 from analytics.judges.reply import made_storable
+from analytics.judges.token_limit import NEWER_NAME, OLDER_NAME, TokenLimit
 from studies.judges.settings import ModelJudge
 from tenancy import outgoing
 from tenancy.wording import paragraph, say
 
 MOST_BYTES = 2**20
 LONGEST_WAIT = 3600
-BYTES_PER_TOKEN = 3.5
-FAILURES = {"length": "cut_off", "content_filter": "refused"}
 
 
 @dataclass(frozen=True)
 class Reply:
     raw: str
-    content: str = ""
-    failure: str = ""
-    model: str = ""
-    input_tokens: int = 0
+    completion: Completion
+    input_tokens: int = 0  # As billed, or at a guess if the endpoint did not say.
     output_tokens: int = 0
+    sent: Mapping[str, Any] = field(default_factory=dict)
+    limit: TokenLimit | None = None  # In the form that the endpoint took, if it took any.
+    probe_cost: int = 0  # Of the second call that checked whether the prompt was cut.
 
 
 @dataclass(frozen=True)
@@ -33,32 +34,62 @@ class Later:
     why: str
     seconds: float = 0  # If the endpoint said how long.
     counts: bool = True  # Against the unit. A rate limit is no fault of the unit's.
-    billed: bool = False  # Perhaps.
+    cost: int | None = 0  # None if it may have been billed for any amount.
     reached: bool = True
 
 
 @dataclass(frozen=True)
 class Stop:
     why: str
+    cost: int = 0
 
 
-def tokens_in(body: Mapping[str, Any]) -> int:
-    """A rough count."""
-    return math.ceil(len(json.dumps(body, ensure_ascii=False).encode()) / BYTES_PER_TOKEN)
+Outcome = Reply | Later | Stop
 
 
-def most_tokens_in(body: Mapping[str, Any]) -> int:
-    """No token is shorter than a byte."""
-    return len(json.dumps(body, ensure_ascii=False).encode())
+def ask(judge: ModelJudge, key: str, request: Mapping[str, Any], limit: TokenLimit, tokens: int) -> Outcome:
+    """Asks for a reply of at most `tokens`, and tries again at once while it is only the limit that is refused."""
+    outcome = _post(judge, key, {**request, limit.name: tokens})
+    while isinstance(outcome, Reply) and outcome.completion.failure == "rejected":
+        if not (next_try := limit.after_refusal(tokens, outcome.raw)):
+            return outcome
+        limit, tokens = next_try
+        outcome = _post(judge, key, {**request, limit.name: tokens})
+    if not isinstance(outcome, Reply):
+        return outcome
+    reply = replace(outcome, limit=limit)
+    if not cut_prompts.may_be_cut(request, reply.completion.usage.input_tokens):
+        return reply
+    probe = _post(judge, key, cut_prompts.padded(request) | {limit.name: cut_prompts.PROBE_REPLY_TOKENS})
+    return _checked_by(probe, reply, judge)
 
 
-def ask(judge: ModelJudge, key: str, body: Mapping[str, Any]) -> Reply | Later | Stop:
-    headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {})
+def message_in(raw: str) -> str:
+    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        document = json.loads(raw)
+        error = document.get("error") or document["choices"][0]["error"]
+        raw = made_storable(str(error["message"]))
+    return f"“{' '.join(raw[:1000].split())[:300]}”"
+
+
+def _checked_by(probe: Outcome, reply: Reply, judge: ModelJudge) -> Outcome:
+    """A doubtful reply that could not be checked is paid for, but not kept."""
+    if not isinstance(probe, Reply):
+        cost = judge.cost(reply.input_tokens, reply.output_tokens)
+        return probe if probe.cost is None else replace(probe, cost=probe.cost + cost)
+    reply = replace(reply, probe_cost=judge.cost(probe.input_tokens, probe.output_tokens))
+    if cut_prompts.was_cut(reply.input_tokens, probe.completion.usage.input_tokens):
+        return replace(reply, completion=replace(reply.completion, failure="prompt_cut"))
+    return reply
+
+
+def _post(judge: ModelJudge, key: str, body: Mapping[str, Any]) -> Outcome:
+    address, mark, query = judge.base_url.partition("?")
     try:
         answer = outgoing.post(
-            f"{judge.base_url}/chat/completions",
+            f"{address}/chat/completions{mark}{query}",
             json.dumps(body).encode(),
-            headers,
+            {"Content-Type": "application/json", **_key_header(key, is_azure=bool(query))},
             seconds=judge.timeout,
             most_bytes=MOST_BYTES,
         )
@@ -71,46 +102,45 @@ def ask(judge: ModelJudge, key: str, body: Mapping[str, Any]) -> Reply | Later |
         )
     except outgoing.Unreachable as silence:
         timed_out = isinstance(silence, outgoing.TimedOut)
-        return Later(say("The endpoint is silent. {why}", why=silence.args[0]), billed=timed_out, reached=timed_out)
+        why = say("The endpoint is silent. {why}", why=silence.args[0])
+        return Later(why, cost=None if timed_out else 0, reached=timed_out)
     raw = made_storable(answer.body.decode(errors="replace"))
     # Some servers quote the key back. One that is a mere word protects nothing, and may stand in an answer.
     raw = raw.replace(key, "[key]") if len(key) >= 12 else raw
-    if answer.status == 200:
-        return _completion(raw, body)
-    said = say("The endpoint answered {status}: {message}", status=answer.status, message=message_in(raw))
-    if answer.status == 429 and "insufficient_quota" not in raw:
-        return Later(said, _wait_asked(answer.headers), counts=False)
-    if answer.status in (408, 409) or answer.status >= 500:
-        return Later(said, _wait_asked(answer.headers))
-    if answer.status in (400, 413, 422):
-        return Reply(raw, failure="rejected")
+    if answer.status != 200:
+        return _failed(answer.status, raw, answer.headers, body, cost=0)
+    completion = read_completion(raw)
+    usage = completion.usage
+    if completion.error_status:
+        cost = judge.cost(usage.input_tokens or 0, usage.output_tokens or 0)
+        return _failed(completion.error_status, raw, answer.headers, body, cost)
+    if completion.failure == "rejected":
+        return Reply(raw, completion, sent=body)
+    # With no count, all that came back is taken for the model's, as reasoning has a field of its own.
+    written = min(tokens_in(raw), body.get(OLDER_NAME) or body[NEWER_NAME])
+    tokens = usage.input_tokens or tokens_in(body), usage.output_tokens or written
+    return Reply(raw, replace(completion, model=completion.model or judge.model), *tokens, sent=body)
+
+
+def _key_header(key: str, *, is_azure: bool) -> dict[str, str]:
+    """Azure's dated API wants a key in a header of its own. Only an Entra token, which is a JWT, is a bearer's."""
+    if not key:
+        return {}
+    return {"api-key": key} if is_azure and not key.startswith("eyJ") else {"Authorization": f"Bearer {key}"}
+
+
+def _failed(status: int, raw: str, headers: Mapping[str, str], body: Mapping[str, Any], cost: int) -> Outcome:
+    said = say("The endpoint answered {status}: {message}", status=status, message=message_in(raw))
+    if status == 429 and "insufficient_quota" not in raw:
+        return Later(said, _wait_asked(headers), counts=False, cost=cost)
+    # OpenRouter answers 403 for one input that its moderation flags.
+    is_rejected = status in (400, 413, 422) or (status == 403 and "flagged_input" in raw)
+    if status in (408, 409) or status >= 500 or (is_rejected and cost):
+        return Later(said, _wait_asked(headers), cost=cost)
+    if is_rejected:
+        return Reply(raw, Completion(failure="rejected"), sent=body)
     advice = dict.fromkeys((401, 403), say("Check the key.")) | dict.fromkeys((402, 429), say("Add credit."))
-    return Stop(paragraph([said, advice.get(answer.status, say("Check the address and the model."))]))
-
-
-def message_in(raw: str) -> str:
-    with suppress(ValueError, LookupError, TypeError, RecursionError):
-        raw = made_storable(str(json.loads(raw)["error"]["message"]))
-    return f"“{' '.join(raw[:1000].split())[:300]}”"
-
-
-def _completion(raw: str, body: Mapping[str, Any]) -> Reply:
-    try:
-        document = json.loads(raw)
-        choice, usage = document["choices"][0], document.get("usage") or {}
-        content, refused = choice["message"].get("content"), choice["message"].get("refusal")
-        failure = "refused" if refused else FAILURES.get(choice.get("finish_reason"), "")
-        counts = [usage.get(name) for name in ("prompt_tokens", "completion_tokens")]
-        model = made_storable(str(document.get("model") or body["model"]))[:200]
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return Reply(raw, failure="rejected")  # It is no chat completion, as when the address is a web page's.
-    content = content if isinstance(content, str) else ""
-    rough = tokens_in(body), tokens_in({"": content})
-    used = [
-        count if isinstance(count, int) and 0 <= count < 10**8 else guess
-        for count, guess in zip(counts, rough, strict=True)
-    ]
-    return Reply(raw, content, failure, model, *used)
+    return Stop(paragraph([said, advice.get(status, say("Check the address and the model."))]), cost)
 
 
 def _wait_asked(headers: Mapping[str, str]) -> float:

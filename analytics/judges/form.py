@@ -1,12 +1,12 @@
 """The console's form for a judge or a metric. It only gathers text: the settings' schema does the checking."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 from django import forms
 from django.http import QueryDict
 
-from studies.judges.settings import Metric, ModelJudge
+from studies.judges.settings import Metric, ModelJudge, ReasoningEffort
 from studies.pages.protocol_fields import Entry
 from studies.pages.protocol_form import text_field
 from tenancy.refusals import Refusal
@@ -66,6 +66,11 @@ FURTHER = {
         ),
         "anchors": Entry(say("Anchor examples"), choices={"true": say("Are shown"), "false": say("Are left out")}),
         "temperature": Entry(say("Temperature"), say("If empty, the endpoint’s own. Reasoning models take no other.")),
+        "reasoning_effort": Entry(
+            say("Reasoning effort"),
+            say("Only for a model that reasons. Not every model takes every level."),
+            choices={"": say("The endpoint’s own"), **{level: level for level in get_args(ReasoningEffort)}},
+        ),
         "max_tokens": Entry(say("Most tokens in a reply"), say("With any thinking.")),
         "structured": Entry(
             say("The reply’s form"), choices={"true": say("Is enforced by a schema"), "false": say("Is only asked for")}

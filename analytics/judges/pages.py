@@ -11,7 +11,8 @@ from django.db.models import Count, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from analytics.judges import disagreements, endpoint, guide, runs, workload
+from analytics.judges import disagreements, guide, rereading, runs, workload
+from analytics.judges.allowance import Replies, full_allowance
 from analytics.judges.asking import FAILURES
 from analytics.judges.form import JudgeForm
 from analytics.report.judges import judge_parts
@@ -20,7 +21,7 @@ from analytics.study.answers import IMPORTED, LIVE
 from studies import sealing
 from studies.access import study_or_404
 from studies.judges import roster
-from studies.judges.records import current_labels
+from studies.judges.records import cost_of, current_labels
 from studies.judges.settings import ModelJudge, dollars
 from studies.judges.tuning import is_for_tuning
 from studies.models import DisagreementTag, Judge, JudgeLabel, Study
@@ -69,6 +70,10 @@ def judge(request: MemberRequest, study_id: uuid.UUID, judge: str) -> HttpRespon
     own = roster.judge_or_404(study := study_or_404(study_id), judge)
     run, labels = runs.last_run(own), current_labels(own)
     context: dict[str, Any] = {"judge": own, "run": run, "running": run and not run.finished_at}
+    context["cost"] = cost = cost_of(own)
+    context["is_cost_of_last_run"] = (
+        cost and run and run.state == "done" and (run.result or {}).get("spent") == str(cost)
+    )
     if request.headers.get("HX-Trigger") == "run":
         response = _page(request, study, "parts/run", context)
         response["HX-Refresh"] = "false" if context["running"] else "true"
@@ -82,6 +87,7 @@ def judge(request: MemberRequest, study_id: uuid.UUID, judge: str) -> HttpRespon
             (count, FAILURES[kind], is_open and _readable_reply(failed.filter(failure=kind)))
             for kind, count in failed.values_list("failure").annotate(Count("pk")).order_by("failure")
         ],
+        "has_unreadable": rereading.unreadable_labels(own).exists(),
         "variants": [(name, VARIANTS[name]) for name in roster.variants_of(own)],
         "results": (results := served_results(study, str(request.member), _source(request))),
         "judged": judge_parts(results, only=own.name),
@@ -172,7 +178,7 @@ def _before_a_run(judge: Judge, member: str) -> dict[str, Any]:
     [first] = islice(workload.askings(judge, layout, "sample"), 1)
     body = workload.request_of(judge, workload.outputs_of(first))[1]
     # Room for a wrong guess, and for the most that the last call could cost.
-    spare = dollars(judge.settings.cost(endpoint.most_tokens_in(body), judge.settings.max_tokens))
+    spare = dollars(full_allowance(judge.settings, body, judge.settings.max_tokens, Replies()).reserve)
     return {
         "estimates": [
             (one, (2 * one.likely_cost + spare).quantize(Decimal("0.01"), ROUND_CEILING)) for one in estimates

@@ -58,7 +58,7 @@ def instructions(judge: ModelJudge, protocol: Protocol) -> str:
 def request_for(
     judge: ModelJudge, protocol: Protocol, prompt: cells.Content, materials: Materials, outputs: Sequence[cells.Content]
 ) -> dict[str, Any]:
-    """The body of a call to /chat/completions."""
+    """Returns the body of a call to /chat/completions, but for its token limit, which is set call by call."""
     questions = questions_of(judge.asked(protocol), len(outputs))
     data = {"prompt": _plain(prompt), **{name: _plain(text) for name, text in materials.items()}}
     for place, output in enumerate(outputs):
@@ -75,19 +75,14 @@ def request_for(
         f"the answer:\n{json.dumps(shape, ensure_ascii=False)}"
     )
     messages = [("system", f"{instructions(judge, protocol)}\n\n{form}"), ("user", quoted)]
-    # OpenAI's reasoning models refuse the older name, which is the only one that some other servers know.
-    limit = (
-        "max_completion_tokens"
-        if re.match(r"https://[^/]*\.(openai|azure)\.com(/|$)", judge.base_url)
-        else "max_tokens"
-    )
     body: dict[str, Any] = {
         "model": judge.model,
         "messages": [{"role": role, "content": text} for role, text in messages],
-        limit: judge.max_tokens,
     }
     if judge.temperature is not None:
         body["temperature"] = judge.temperature
+    if judge.reasoning_effort is not None:
+        body["reasoning_effort"] = judge.reasoning_effort
     if judge.structured:
         schema = _object({one.name: _schema(one, materials, len(outputs)) for one in questions})
         body["response_format"] = {

@@ -1,17 +1,23 @@
-"""Reading a model's reply. Whatever is not wholly an answer is unreadable: nothing is guessed. No Django."""
+"""Reading a model's reply. One that does not give exactly one answer is unreadable: nothing is guessed. No Django."""
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from analytics.judges.prompt import Question, questions_of
+from studies.content.reasoning import find_reasoning
 from studies.formats.columns import BadRow, folded, normalized
 from studies.questions.base import STATE_SPELLINGS, BadAnswer, Criterion, Label, Materials
 from studies.questions.labels import recorded
 
-# An object within other text may be an output's own, quoted back, so only thinking and a fence may stand around it.
-WRAPPED = re.compile(r"\s*(?:<think>.*?</think>\s*)?(?:```(?:json)?\s*)?(\{.*\})\s*(?:```\s*)?", re.DOTALL)
+OBJECT_START = re.compile(r'\{\s*"')
+MOST_OBJECTS = 500
+# An object that a sentence goes on from is spoken of, and is not the answer.
+END_OF_ANSWER = re.compile(r"[ \t\r]*(?:\n|```|</\w+>|[`.]*\s*\Z)")
+LAYOUT = re.compile(r"\\[nrt]|\W")
 LONGEST_REASON = 2000
 
 
@@ -20,21 +26,63 @@ class Unreadable(Exception):
 
 
 def read_reply(
-    text: str, criteria: Sequence[Criterion], materials: Materials, systems: Sequence[str]
+    text: str, criteria: Sequence[Criterion], materials: Materials, systems: Sequence[str], request: Mapping[str, Any]
 ) -> tuple[dict[str, Label], dict[str, str]]:
-    """The labels, as a judgment holds them, and the reasons by question."""
+    """Returns the labels, as a judgment holds them, and the reasons by question."""
+    answers = []
+    for given in _own_objects(text, quoted=request["messages"][-1]["content"]):
+        with suppress(ValueError, LookupError, TypeError, RecursionError, BadRow, BadAnswer):
+            answers.append(_answer_in(given, criteria, materials, systems))
+    if not answers or any(labels != answers[0][0] for labels, _ in answers):
+        raise Unreadable
+    return answers[-1]
+
+
+def _own_objects(text: str, quoted: str) -> Iterator[Any]:
+    """Yields the JSON objects that the model gives as its own, outside its reasoning."""
+    decoder = json.JSONDecoder(object_pairs_hook=_each_key_once)
+    with suppress(ValueError, RecursionError):
+        yield decoder.decode(text)
+        return
+    text, end = _without_reasoning(text), 0
+    all_words, quoted_words = _words_of(text), _words_of(quoted)
+    for start in (match.start() for match in islice(OBJECT_START.finditer(text), MOST_OBJECTS)):
+        if start < end:
+            continue
+        try:
+            given, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            continue
+        # Among other words, an object may be one that an output planted, and that the model only quotes back.
+        words = _words_of(text[start:end])
+        if all_words in (words, f"json{words}") or (END_OF_ANSWER.match(text, end) and words not in quoted_words):
+            yield given
+
+
+def _without_reasoning(text: str) -> str:
+    kept, position = [], 0
+    for start, end in find_reasoning(text):
+        kept.append(text[position:start])
+        position = end
+    return "".join([*kept, text[position:]])
+
+
+def _words_of(text: str) -> str:
+    """Returns the letters and digits alone, which are the same however JSON is indented or quoted."""
+    return LAYOUT.sub("", text).casefold()
+
+
+def _answer_in(
+    given: Any, criteria: Sequence[Criterion], materials: Materials, systems: Sequence[str]
+) -> tuple[dict[str, Label], dict[str, str]]:
     labels: dict[str, Any] = {}
     reasons = {}
-    try:
-        given = json.loads(found[1] if (found := WRAPPED.fullmatch(text)) else "", object_pairs_hook=_each_key_once)
-        for question in questions_of(criteria, len(systems)):
-            own = given[question.name.casefold()]
-            label = _label(question, own["answer"], materials, len(systems))
-            key = question.criterion.key
-            labels[key] = label if question.place is None else [*labels.get(key, []), label]
-            reasons[question.name] = made_storable(str(own.get("reason") or "")[:LONGEST_REASON])
-    except (ValueError, LookupError, TypeError, RecursionError, BadRow, BadAnswer):
-        raise Unreadable from None
+    for question in questions_of(criteria, len(systems)):
+        own = given[question.name.casefold()]
+        label = _label(question, own["answer"], materials, len(systems))
+        key = question.criterion.key
+        labels[key] = label if question.place is None else [*labels.get(key, []), label]
+        reasons[question.name] = made_storable(str(own.get("reason") or "")[:LONGEST_REASON])
     return {key: recorded(label, systems) for key, label in labels.items()}, reasons
 
 

@@ -9,8 +9,9 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from analytics.judges import metrics, workload
+from analytics.judges import metrics, rereading, workload
 from analytics.judges.asking import Tally, Turn
+from analytics.judges.completion import read_completion
 from studies.batching import batched
 from studies.drafts import changing
 from studies.judges import referrals
@@ -87,18 +88,18 @@ def take_a_turn(job: Job) -> dict[str, Any]:
     judge, asked = Judge.objects.select_related("study").get(pk=job.subject), job.arguments
     if judge.rubric_hash != asked["rubric"]:
         raise Refusal(say("The rubric was reworded during the run. Run the judge again, under the new wording."))
-    tally = Tally(**asked["tally"]) if "tally" in asked else Tally(calls=_lay_out(job, judge))
+    tally = Tally.stored_as(asked["tally"]) if "tally" in asked else _first_tally(job, judge)
 
     def keep_going(waiting_because: str | None = None) -> bool:
         job.arguments["tally"] = asdict(tally)
         summary = _summary(tally) | {"waiting_because": waiting_because}
         return jobs.keep_going(job, min(1, tally.done / max(tally.calls, 1)), summary, LEASE)
 
-    turn, before = Turn(judge, tally, asked["cap"], keep_going), tally.done
+    turn, before = Turn(judge, tally, asked["cap"], keep_going), (tally.done, tally.spent)
     if keep_going():
         turn.take(list(_waiting(judge, asked["scope"]).order_by("pk")[:AT_ONCE]))
     is_over = turn.capped or not _waiting(judge, asked["scope"]).exists()
-    if tally.done > before or is_over:
+    if (tally.done, tally.spent) != before or is_over:
         Study.objects.filter(pk=judge.study_id).update(revision=F("revision") + 1, changed_at=timezone.now())
     tally.silent_turns += bool(turn.later)
     wanted = keep_going(turn.later[-1].why if turn.later else None)
@@ -133,6 +134,20 @@ def _summary(tally: Tally) -> dict[str, Any]:
 def _waiting(judge: Judge, scope: str) -> QuerySet[JudgeLabel]:
     waiting = current_labels(judge).filter(state=JudgeLabel.State.WAITING)
     return waiting if scope == "all" else waiting.filter(sampled=True)
+
+
+def _first_tally(job: Job, judge: Judge) -> Tally:
+    """A run starts from what the judge's earlier replies show of a call's cost."""
+    for label in rereading.unreadable_labels(judge).iterator():
+        rereading.read_again(judge, label)
+        jobs.report_progress(job, 0)
+    tally = Tally(calls=_lay_out(job, judge))
+    by_length = current_labels(judge).filter(output_tokens__gt=0).order_by("output_tokens")
+    for label in filter(None, [by_length.first(), by_length.last()]):
+        usage = read_completion(label.reply).usage
+        tokens = usage.output_tokens or label.output_tokens
+        tally.replies = tally.replies.with_one_more(tokens, reasons_apart=usage.reasons_apart)
+    return tally
 
 
 def _lay_out(job: Job, judge: Judge) -> int:

@@ -11,7 +11,7 @@ from typing import Any
 from django.db.models import Avg
 from django.utils import translation
 
-from analytics.judges import endpoint, prompt
+from analytics.judges import completion, prompt
 from raters.money import format_money
 from studies.cost import likely_cost
 from studies.design.layout import LaidOut, Layout
@@ -31,7 +31,7 @@ MOST_CALLS = 2_000_000
 MEASURED = 40
 TOKENS_PER_ANSWER = 90
 # Failures that say nothing of the judge, so that a later run asks again.
-PASSING_FAILURES = ("rejected", "no_reply")
+PASSING_FAILURES = ("rejected", "no_reply", "prompt_cut")
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ def estimate_of(judge: Judge, scope: str, layout: Layout) -> Estimate:
             * max(1, min(units, judge.study.plan.units) // MEASURED)
         )
         some = [outputs_of(label) for label in islice(askings(judge, layout, "sample"), 0, MEASURED * step, step)]
-        given = fmean(endpoint.tokens_in(request_of(judge, outputs)[1]) for outputs in some)
+        given = fmean(completion.tokens_in(request_of(judge, outputs)[1]) for outputs in some)
         questions = prompt.questions_of(settings.asked(judge.study.protocol), len(some[0]))
         written = min(settings.max_tokens, TOKENS_PER_ANSWER * len(questions))
     tokens = round(given * calls), round(written * calls)

@@ -58,7 +58,25 @@ def name_of(row: dict[str, Any]) -> str:
 
 def coverage_of(one: dict[str, Any]) -> str:
     counts = one["counts"]
-    parts = [say("It labelled {count:,} of {units}", count=counts["labelled"], units=counted(counts["units"], "unit"))]
+    reach = one["about"].get("reach") or {"asked": counts["units"], "units": counts["units"]}
+    not_asked = reach["units"] - reach["asked"]
+    if reach["asked"] == counts["units"] or not not_asked:
+        units = counted(counts["units"] + not_asked, "unit")
+        parts = [say("It labelled {count:,} of {units}", count=counts["labelled"], units=units)]
+        if not_asked:
+            parts.append(say("has not been asked about {count:,}", count=not_asked))
+    else:
+        # What the criterion counts is not what the judge was shown, as a ranking holds several pairs.
+        parts = [
+            say(
+                "It has been asked about {asked:,} of the study’s {units}. They hold {held:,} pairs or outputs, of "
+                "which it labelled {count:,}",
+                asked=reach["asked"],
+                units=counted(reach["units"], "unit"),
+                held=counts["units"],
+                count=counts["labelled"],
+            )
+        ]
     if counts["abstained"]:
         parts.append(say("abstained on {count:,}", count=counts["abstained"]))
     if counts["split"]:

@@ -86,7 +86,7 @@ class StudyJudges:
         }
         return About(
             settings.kind,
-            facts | {"settings": row["settings"]},
+            facts | {"settings": row["settings"], "reach": row.get("reach")},
             getattr(settings, "own_systems", None),
             model,
             TUNED_ON[max(seen, TUNED_ON.index(row["tuned_on"]))],

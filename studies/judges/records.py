@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
+from functools import cache
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
@@ -10,9 +12,10 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 from studies.formats.dossier import Row
 from studies.judges.doubts import doubts_in
 from studies.judges.roster import judges_of
-from studies.judges.settings import TUNED_ON, dollars
+from studies.judges.settings import TUNED_ON, ModelJudge, dollars
 from studies.judges.tuning import is_for_tuning
-from studies.models import Case, Judge, JudgeLabel, Referral, Study
+from studies.material import frozen_layout
+from studies.models import Case, Judge, JudgeLabel, Referral, Study, Unit
 
 WAITING = JudgeLabel.State.WAITING
 FEW_CASES = 500  # More would not fit in one query's parameters.
@@ -80,6 +83,11 @@ def current_labels(judge: Judge) -> QuerySet[JudgeLabel]:
     return JudgeLabel.objects.filter(judge=judge, rubric_hash=judge.rubric_hash)
 
 
+def cost_of(judge: Judge) -> Decimal:
+    """Returns what this version has cost in all its runs, in dollars, with the calls that brought no label."""
+    return dollars(JudgeLabel.objects.filter(judge=judge).aggregate(cost=Sum("cost"))["cost"] or 0)
+
+
 def rows_of(judge: Judge, rubric_hash: str | None = None) -> Iterator[Row]:
     """Only whole units, as one order alone would carry its bias."""
     labels = JudgeLabel.objects.filter(judge=judge, rubric_hash=rubric_hash or judge.rubric_hash)
@@ -102,6 +110,22 @@ def doubt_rows(study: Study) -> Iterator[Row]:
             yield {"case": case, "systems": systems}
 
 
+def _units_in(study: Study) -> int:
+    """Counts the units that a judge could be asked about, in people's sample and beyond it."""
+    if study.is_draft or study.protocol.is_adaptive:
+        return Unit.objects.filter(study=study).count()
+    if not study.protocol.design.sample:
+        return study.plan.units
+    return study.plan.units + sum(1 for _ in frozen_layout(study).units(beyond_the_sample=True))
+
+
+def _reach_of(judge: Judge, units_in_study: int) -> dict[str, int]:
+    """Counts the units on which the judge has been asked in full, and all that there are."""
+    units = current_labels(judge).values("unit").distinct()
+    laid_out = units.count()
+    return {"asked": laid_out - units.filter(state=WAITING).count(), "units": max(units_in_study, laid_out)}
+
+
 def judge_rows(study: Study) -> Iterator[Row]:
     first = Referral.objects.filter(study=study).first()
     # Until the referrer has seen every unit, another judge's units hold doubts that nobody knows of.
@@ -109,6 +133,7 @@ def judge_rows(study: Study) -> Iterator[Row]:
         first
         and not JudgeLabel.objects.filter(judge=first.judge_id, rubric_hash=first.rubric_hash, state=WAITING).exists()
     )
+    units_in_study = cache(lambda: _units_in(study))
     ever = list(Judge.objects.filter(study=study))
     answered = JudgeLabel.objects.filter(judge__study=study).exclude(state=WAITING)
     tried = Judge.objects.filter(Exists(answered.filter(judge=OuterRef("pk"))), study=study)
@@ -124,7 +149,8 @@ def judge_rows(study: Study) -> Iterator[Row]:
             "created_at": judge.created_at.isoformat(),
             "served_models": sorted({model for model, _ in asked_as}),
             "prompts": len({setup for _, setup in asked_as}),
-            "cost": str(dollars(answered.filter(judge=judge).aggregate(cost=Sum("cost"))["cost"] or 0)),
+            "cost": str(cost_of(judge)),
+            "reach": _reach_of(judge, units_in_study()) if isinstance(judge.settings, ModelJudge) else None,
             "reworded": answered.filter(judge=judge).exclude(rubric_hash=judge.rubric_hash).exists(),
             "judges_tried": tried.filter(document__kind="judge").count(),
             "uses_referrals": bool(

@@ -19,6 +19,8 @@ from tenancy.refusals import Problem, Refusal
 from tenancy.wording import say, with_commas
 
 Price = Annotated[Decimal, Field(ge=0, le=10_000, decimal_places=4)]
+ReasoningEffort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+AZURE_QUERY = re.compile(r"api-version=[\w.-]{1,40}", re.ASCII)
 TUNED_ON = ("none", "tuning_cases", "all")
 
 
@@ -46,7 +48,11 @@ class Settings(Section):
         return self.model_dump(mode="json")
 
     def fingerprint(self) -> str:
-        return fingerprint(self.model_dump(mode="json", exclude=self.INCIDENTAL))
+        asked_with = self.model_dump(mode="json", exclude=self.INCIDENTAL)
+        # A judge that was stored without this setting is the same judge as one that leaves it unset.
+        if asked_with.get("reasoning_effort") is None:
+            asked_with.pop("reasoning_effort", None)
+        return fingerprint(asked_with)
 
 
 class ModelJudge(Settings):
@@ -60,9 +66,10 @@ class ModelJudge(Settings):
     rubric: Literal["full", "short"] = "full"
     anchors: bool = True
     temperature: Number | None = Field(default=None, ge=0, le=2)
-    max_tokens: Count = Field(default=2000, ge=16, le=100_000)
+    reasoning_effort: ReasoningEffort | None = None
+    max_tokens: Count = Field(default=16_000, ge=16, le=100_000)
     structured: bool = True
-    timeout: Number = Field(default=120, ge=0.1, le=600)
+    timeout: Number = Field(default=300, ge=0.1, le=600)
     parallel: Count = Field(default=4, ge=1, le=32)
     own_systems: Annotated[list[Name], COMMAS] | None = Field(default=None, max_length=1000)
 
@@ -76,9 +83,16 @@ class ModelJudge(Settings):
             raise ValueError(
                 say("Give the address that /chat/completions goes after, such as https://api.openai.com/v1")
             )
-        if "@" in parts.netloc or parts.query or parts.fragment:
-            raise ValueError(say("Leave any password and query out of the address. The key has a field of its own"))
-        return url.rstrip("/").removesuffix("/chat/completions")
+        if "@" in parts.netloc or parts.fragment or (parts.query and not AZURE_QUERY.fullmatch(parts.query)):
+            raise ValueError(
+                say(
+                    "Leave any password out of the address, and any query but Azure’s `api-version`. "
+                    "The key has a field of its own"
+                )
+            )
+        if not parts.query:
+            return url.rstrip("/").removesuffix("/chat/completions")
+        return f"{url.partition('?')[0].rstrip('/').removesuffix('/chat/completions')}?{parts.query}"
 
     def cost(self, input_tokens: int, output_tokens: int) -> int:
         """In billionths of a dollar."""

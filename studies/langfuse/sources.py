@@ -56,8 +56,10 @@ def trace_runs(langfuse: Langfuse, by: str, systems: Collection[str], since: str
         # A trace with no name of its own goes by that of its root.
         value = row.get(field) or (row.get("name") if by == "name" else None)
         if len(found := names.among(value if isinstance(value, list) else [value])) == 1:
-            ids = (row["id"], None) if current is None else (row["traceId"], row["id"])
-            yield Run(found[0], None, row.get("input"), row.get("output"), *ids, _environment_in(row))
+            trace_id, observation_id = (row["id"], None) if current is None else (row["traceId"], row["id"])
+            yield Run(
+                found[0], None, row.get("input"), row.get("output"), trace_id, observation_id, _environment_in(row)
+            )
     names.require_all()
 
 

@@ -12,16 +12,10 @@ from django.utils import timezone
 from studies.models import Judge
 from tenancy.models import Job
 from tests.support import samples
-from tests.support.judges import KEY, better, completion, entry_of, error, judged_by, reply, run, take_turns
+from tests.support.judges import KEY, better, completion, entry_of, error, judged_by, reply, run, started, take_turns
 from tests.support.studies import CATEGORY, CHECKLIST, OUTCOME, RANKING, SCALE, by_merit, in_order, ticked
 
 ANCHORED = {"key": "overall", "applies": "To every reply.", "anchors": [{"example": "A rude one", "label": "worse"}]}
-
-
-def started(team, endpoint, cases=4, **settings):
-    study = team.open_study(cases=cases)
-    study.call("POST", "judges/", json=endpoint.settings(**settings), expect=201)
-    return study
 
 
 def test_it_reads_the_rubric_blind_in_both_orders_and_keeps_each_reply(team, endpoint):

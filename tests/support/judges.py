@@ -17,7 +17,9 @@ class Asked:
     def __init__(self, call):
         self.body, self.headers = json.loads(call.body), call.headers
         self.system, self.quoted = (message["content"] for message in self.body["messages"])
-        self.data = json.loads(self.quoted)
+        self.data, end = json.JSONDecoder().raw_decode(self.quoted)
+        self.is_padded = end < len(self.quoted)
+        self.limit = self.body.get("max_tokens") or self.body["max_completion_tokens"]
         self.outputs = [text for name, text in self.data.items() if name.startswith("Response")]
         self.merits = [int(re.search(r"merit (\d)", text)[1]) for text in self.outputs]
         self.case = int(re.search(r"\d+", self.data["prompt"])[0])
@@ -56,12 +58,21 @@ class Endpoint(LocalServer):
         return {"name": "bot", "input_price": 2, "output_price": 10, **own, **changes}
 
     def _answer(self, call):
-        if call.path != "/v1/chat/completions":
+        if re.fullmatch(r"/openai/deployments/\w+/chat/completions\?api-version=[\w-]+", call.path):
+            if call.headers.get("api-key") != KEY:
+                return error(401, "Access denied due to invalid subscription key or wrong API endpoint.")
+        elif call.path != "/v1/chat/completions":
             return error(404)
-        if call.headers.get("authorization") != f"Bearer {KEY}":
+        elif call.headers.get("authorization") != f"Bearer {KEY}":
             return error(401, f"Incorrect API key provided: {call.headers.get('authorization')}")
         found = self.model(Asked(call))
         return found if isinstance(found, tuple) else reply(found)
+
+
+def started(team, endpoint, cases=4, **settings):
+    study = team.open_study(cases=cases)
+    study.call("POST", "judges/", json=endpoint.settings(**settings), expect=201)
+    return study
 
 
 def take_turns(team, url, turns=50):

@@ -1,0 +1,65 @@
+"""How many tokens the next call may write, and how much of the cap to hold back for it. Money is in billionths."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from analytics.judges.completion import most_tokens_in
+from analytics.judges.cut_prompts import PROBE_REPLY_TOKENS
+from studies.judges.settings import ModelJudge
+
+SHORTEST_USEFUL_REPLY = 100
+# xAI's token limit does not bound reasoning, so room is kept for this many times the longest so far.
+REASONING_MARGIN = 2
+
+
+@dataclass(frozen=True)
+class Allowance:
+    tokens: int  # The limit on the reply.
+    reserve: int  # The most that the call can cost.
+    is_lowered: bool = False  # Whether the cap, and not the judge's settings, set the limit.
+
+
+@dataclass(frozen=True)
+class Replies:
+    """What a judge's replies have shown so far."""
+
+    shortest: int = 0  # In tokens, with any reasoning. It is 0 before the first reply.
+    longest: int = 0
+    reasons_apart: bool = False
+
+    def with_one_more(self, tokens: int, *, reasons_apart: bool) -> "Replies":
+        return Replies(
+            min(self.shortest or tokens, tokens), max(self.longest, tokens), self.reasons_apart or reasons_apart
+        )
+
+
+def full_allowance(judge: ModelJudge, request: Mapping[str, Any], tokens: int, replies: Replies) -> Allowance:
+    unbounded = REASONING_MARGIN * replies.longest if replies.reasons_apart else 0
+    return Allowance(tokens, _reserve(judge, request, tokens + unbounded))
+
+
+def least_allowance(judge: ModelJudge, request: Mapping[str, Any], tokens: int, replies: Replies) -> Allowance:
+    """Returns the smallest allowance with which a call is worth making."""
+    if replies.reasons_apart:
+        needed = REASONING_MARGIN * replies.longest
+    else:
+        needed = min(tokens, max(replies.shortest, SHORTEST_USEFUL_REPLY))
+    return Allowance(min(tokens, needed), _reserve(judge, request, needed), is_lowered=needed < tokens)
+
+
+def lowered_allowance(
+    judge: ModelJudge, request: Mapping[str, Any], tokens: int, replies: Replies, money_left: int
+) -> Allowance | None:
+    """Gives a call all that is left of the cap, as most replies are far shorter than their limit."""
+    least = least_allowance(judge, request, tokens, replies)
+    if least.reserve > money_left:
+        return None
+    price = judge.cost(0, 1)
+    affordable = least.tokens + (money_left - least.reserve) // price if price else tokens
+    return Allowance(min(tokens, affordable), money_left, is_lowered=affordable < tokens)
+
+
+def _reserve(judge: ModelJudge, request: Mapping[str, Any], output_tokens: int) -> int:
+    # This covers a check for a cut prompt too, which is made only if the prompt had under half as many tokens as bytes.
+    return judge.cost(most_tokens_in(request), output_tokens + PROBE_REPLY_TOKENS)
