@@ -1,7 +1,12 @@
 """What a member keeps, and loses, on being removed or made a viewer."""
 
-import pytest
+from importlib import import_module
 
+import pytest
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+
+from tenancy import members
 from tests.support.pages import Rater
 
 
@@ -56,3 +61,18 @@ def test_the_report_links_that_a_removed_member_made_end(team):
     urls = [maker.call("POST", f"studies/{study.id}/shared-links/add/")["url"] for maker in (manager, team)]
     team.call("DELETE", path_of(team, "manager"))
     assert [team.new_session().get(url).status_code for url in urls] == [404, 200]
+
+
+@pytest.mark.parametrize("method", ["DELETE", "PATCH"])
+def test_an_upgrade_ends_the_links_of_those_who_left_before_it(team, monkeypatch, method):
+    study, later, (_, page) = team.open_study(), team.open_study(), team.colleague("manager")
+    own, owners = (rate_it_yourself(study, console).consent() for console in (page, team.console()))
+    for signal in (members.removed, members.made_a_viewer):
+        monkeypatch.setattr(signal, "send", lambda *_, **__: None)
+    team.call(method, path_of(team, "manager"), json={"role": "viewer"})
+    [invited_since] = later.call("POST", "invitations/", json={"names": ["manager@acme.example"]})["urls"]
+    assert own.look().status == 200
+
+    migration = import_module("studies.migrations.0011_former_members_links")
+    migration.revoke_former_members_links(MigrationLoader(connection).project_state().apps, None)
+    assert [team.new_session().get(url).status_code for url in (own.url, owners.url, invited_since)] == [404, 200, 200]
