@@ -60,14 +60,18 @@ class Alert(Worded):
     rater = models.ForeignKey(Rater, models.PROTECT, null=True, related_name="+")
     kind = models.CharField(max_length=20, choices=Kind)
     subject = models.CharField(max_length=60, blank=True)
+    number = models.PositiveIntegerField(default=1, help_text="Above 1, an earlier alert on this was closed.")
     message = models.TextField()
     chart = models.JSONField()
+    faults = models.FloatField(null=True, help_text="The hasty answers, misses or disagreements that it rests on.")
+    observed = models.PositiveIntegerField(null=True, help_text="For a flag from the results, out of how many.")
     # An alarm rests on the rater's judgments with ids in this range. A flag from the results has none.
     since = models.BigIntegerField(default=0)
     through = models.BigIntegerField(default=0)
     batch = models.PositiveIntegerField(null=True)
     judgment = models.ForeignKey(Judgment, models.PROTECT, null=True, related_name="+")
     action = models.CharField(max_length=20, default="flag", help_text="What the declared rule did.")
+    # The latest of its decisions.
     sanction = models.ForeignKey(Sanction, models.PROTECT, null=True, related_name="+")
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     note = models.TextField(blank=True)
@@ -76,7 +80,9 @@ class Alert(Worded):
     closed_at = models.DateTimeField(null=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["study", "kind", "subject"], name="one_alert_per_subject")]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "kind", "subject", "number"], name="one_alert_per_number")
+        ]
         indexes = [models.Index(fields=["organization"], condition=models.Q(state="open"), name="open_alerts")]
 
     def __str__(self) -> str:
@@ -91,9 +97,24 @@ class Alert(Worded):
         about = {"alert": str(self.pk), "study": str(self.study_id), "kind": self.kind, "action": self.action}
         webhooks.announce("rater.alert", about | {"rater": self.rater and self.rater.pseudonym})
 
+    def add_decision(self, sanction: Sanction) -> None:
+        AlertDecision.objects.create(organization_id=self.organization_id, alert=self, sanction=sanction)
+        self.sanction = sanction
+        self.save()
+
     def close(self, state: State, note: str, actor: str) -> None:
         self.state, self.note, self.closed_by, self.closed_at = state, note, actor, timezone.now()
         self.save()
+
+
+class AlertDecision(Owned):
+    """A pause or an exclusion that a rule or a lead decided on an alert. Each is lifted by itself."""
+
+    alert = models.ForeignKey(Alert, models.CASCADE, related_name="+")
+    sanction = models.OneToOneField(Sanction, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Decision on alert {self.alert_id}"
 
 
 class SharedLink(Owned):

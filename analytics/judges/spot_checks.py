@@ -6,7 +6,7 @@ from typing import Any
 from analytics.calibration.describe import fall_in_words
 from analytics.calibration.verdict import CALIBRATED, NOT_CALIBRATED
 from analytics.monitoring import charts
-from analytics.monitoring.flags import Flag
+from analytics.monitoring.flags import FEWEST_FURTHER, Flag, Tally
 from studies.fingerprint import fingerprint
 from studies.judges.roster import judges_of
 from studies.models import Judge, Study
@@ -41,7 +41,10 @@ def drift_flags(study: Study, document: Mapping[str, Any]) -> Iterator[Flag]:
                 judge=name,
                 fall=fall_in_words(drift),
             )
-            yield Flag("judge_drift", subject, message, charts.bars(say("Agreement with people"), *rows))
+            misses = sum((1 - drift[end]) * drift[f"units_{end}"] for end in ("before", "after"))
+            checks, halfway = drift["units_before"] + drift["units_after"], (drift["before"] + drift["after"]) / 2
+            tally = Tally(misses, checks, FEWEST_FURTHER, 1 - halfway)
+            yield Flag("judge_drift", subject, message, charts.bars(say("Agreement with people"), *rows), tally)
         elif entry["verdict"] == NOT_CALIBRATED and (earlier := _calibrated_in(study, mark, key)):
             kappa, bar = entry[entry["decided_by"]]["value"], entry["bar"]
             message = say(
@@ -52,7 +55,8 @@ def drift_flags(study: Study, document: Mapping[str, Any]) -> Iterator[Flag]:
                 why=entry["why"],
             )
             rows_now = (say("Here"), max(kappa, 0), f"{kappa:.2f}"), (say("The bar"), bar, f"{bar:g}")
-            yield Flag("judge_drift", subject, message, charts.bars(say("Kappa with people"), *rows_now))
+            tally = Tally.until_doubled(entry[entry["decided_by"]]["n"], FEWEST_FURTHER)
+            yield Flag("judge_drift", subject, message, charts.bars(say("Kappa with people"), *rows_now), tally)
 
 
 def _entries(document: Mapping[str, Any]) -> list[tuple[str, dict[str, Any]]]:

@@ -1,24 +1,27 @@
 """What a lead can do about an alert, in the console and by the API."""
 
 import uuid
+from typing import Any
 
 from django.db import transaction
+from django.db.models import BigIntegerField
 from django.utils import timezone
 from rest_framework import serializers
 from rest_framework.generics import get_object_or_404
 
 from analytics.models import Alert
 from analytics.monitoring import watch
+from analytics.monitoring.standing import standings_of
 from studies import participants, retiring, sealing
 from studies.access import study_or_404
-from studies.models import Participant
+from studies.models import Exclusion, Participant
 from studies.names import on_record
 from studies.people import standing
 from tenancy import audit
 from tenancy.actions import Actions, Done, ReasonInput
 from tenancy.api.base import Input
 from tenancy.models import Member
-from tenancy.refusals import Conflict
+from tenancy.refusals import Conflict, Problem, Refusal
 from tenancy.stated import stated
 from tenancy.wording import counted, say
 
@@ -27,6 +30,13 @@ actions = Actions()
 
 class NoteInput(Input):
     note = serializers.CharField(default="", allow_blank=True, max_length=2000)
+
+
+class RangeInput(ReasonInput):
+    """Give the ends that the alert's `range` showed, to exclude just that even if the rater has gone on since."""
+
+    first = serializers.IntegerField(default=None, min_value=0, max_value=BigIntegerField.MAX_BIGINT)
+    last = serializers.IntegerField(default=None, min_value=0, max_value=BigIntegerField.MAX_BIGINT)
 
 
 @actions.add("alerts/<uuid:alert_id>/close/", NoteInput)
@@ -41,9 +51,9 @@ def close_alert(member: Member, alert_id: uuid.UUID, note: str) -> Done:
 @transaction.atomic
 def pause_on_alert(member: Member, alert_id: uuid.UUID, reason: str) -> Done:
     """Pauses the alert's rater, who reads the reason."""
-    if not (alert := _open_alert(alert_id)).may_pause:
+    if not (alert := _standing_alert(alert_id)).may_pause:
         raise Conflict(say("Disagreeing with others, or reporting an item, is never a reason to pause someone."))
-    alert.sanction = standing.pause(_participant(alert), reason, actor=str(member))
+    alert.add_decision(standing.pause(_participant(alert), reason, actor=str(member)))
     return _closed(alert, member, say("Paused."), say("{rater} is paused.", rater=alert.rater))
 
 
@@ -51,13 +61,25 @@ def pause_on_alert(member: Member, alert_id: uuid.UUID, reason: str) -> Done:
 @transaction.atomic
 def exclude_batch(member: Member, alert_id: uuid.UUID, reason: str) -> Done:
     """Excludes the batch in which the alarm rang. Its pay stays."""
-    if (alert := _open_alert(alert_id)).batch is None:
+    if (alert := _standing_alert(alert_id)).batch is None:
         raise Conflict(say("This alert is not about one batch. Exclude judgments on the study's Review tab."))
-    grounds = {"rule": "", "declared": False, "reason": stated(reason, "reason"), "actor": str(member)}
-    excluded = watch.exclude_batch(participants.lock(_participant(alert)), alert.batch, **grounds)
-    alert.sanction, count = excluded[0].sanction if excluded else alert.sanction, counted(len(excluded), "judgment")
-    done = say("{judgments} excluded.", judgments=count)
-    return _closed(alert, member, done, done)
+    excluded = watch.exclude_batch(participants.lock(_participant(alert)), alert.batch, **_grounds(reason, member))
+    return _closed_by_excluding(alert, member, excluded)
+
+
+@actions.add("alerts/<uuid:alert_id>/exclude-range/", RangeInput)
+@transaction.atomic
+def exclude_range(member: Member, alert_id: uuid.UUID, reason: str, first: int | None, last: int | None) -> Done:
+    """Excludes the work in the alert's `range`, which runs from the estimated change point. Its pay stays."""
+    alert = _standing_alert(alert_id)
+    if (estimate := standings_of([alert])[alert.pk].range) is None:
+        raise Conflict(say("This alert has no change point. Exclude judgments on the study's Review tab."))
+    first, last = estimate.first if first is None else first, estimate.last if last is None else last
+    if first > last:
+        raise Refusal(Problem(say("The range ends before it begins."), field="last"))
+    participant = participants.lock(_participant(alert))
+    excluded = watch.exclude_range(participant, alert, first, last, **_grounds(reason, member))
+    return _closed_by_excluding(alert, member, excluded)
 
 
 @actions.add("alerts/<uuid:alert_id>/withdraw-item/")
@@ -89,11 +111,33 @@ def retire_gold(member: Member, study_id: uuid.UUID, item: str, reason: str) -> 
     return Done(message, {"passed": passed, "alarms_undone": undone})
 
 
-def _open_alert(alert_id: uuid.UUID) -> Alert:
-    if (alert := get_object_or_404(Alert, pk=alert_id)).state != Alert.State.OPEN:
-        closed = alert.state == Alert.State.CLOSED
-        raise Conflict(say("This alert is closed already.") if closed else say("This alert is withdrawn already."))
+def _standing_alert(alert_id: uuid.UUID) -> Alert:
+    """An open or closed alert, under its rater's lock. After a pause closed it, its work can still be excluded."""
+    alert = get_object_or_404(Alert, pk=alert_id)
+    if alert.batch or alert.may_pause:
+        participants.lock(_participant(alert))
+        alert = Alert.objects.get(pk=alert_id)
+    if alert.state == Alert.State.WITHDRAWN:
+        raise Conflict(say("This alert is withdrawn already."))
     return alert
+
+
+def _open_alert(alert_id: uuid.UUID) -> Alert:
+    if (alert := _standing_alert(alert_id)).state == Alert.State.CLOSED:
+        raise Conflict(say("This alert is closed already."))
+    return alert
+
+
+def _grounds(reason: str, member: Member) -> dict[str, Any]:
+    return {"rule": "", "declared": False, "reason": stated(reason, "reason"), "actor": str(member)}
+
+
+def _closed_by_excluding(alert: Alert, member: Member, excluded: list[Exclusion]) -> Done:
+    if excluded:
+        alert.add_decision(excluded[0].sanction)
+    message = say("{judgments} excluded.", judgments=counted(len(excluded), "judgment"))
+    _closed(alert, member, message, message)
+    return Done(message, {"excluded": len(excluded)})
 
 
 def _participant(alert: Alert) -> Participant:
@@ -101,6 +145,7 @@ def _participant(alert: Alert) -> Participant:
 
 
 def _closed(alert: Alert, member: Member, note: str, message: str) -> Done:
-    alert.close(Alert.State.CLOSED, note, str(member))
-    audit.record(alert.organization_id, "alert.close", alert.pk, actor=str(member))
+    if alert.state == Alert.State.OPEN:
+        alert.close(Alert.State.CLOSED, note, str(member))
+        audit.record(alert.organization_id, "alert.close", alert.pk, actor=str(member))
     return Done(message)

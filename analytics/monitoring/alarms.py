@@ -17,6 +17,10 @@ class Alarm:
     for_the_lead: str
     for_the_rater: str
     chart: charts.Chart
+    # These three also cover the answers that came after it.
+    faults: int
+    since_then: str
+    chart_to_date: charts.Chart
 
 
 def drift_alarm(hits: Sequence[bool], cusum: drift.Cusum) -> Alarm | None:
@@ -25,6 +29,8 @@ def drift_alarm(hits: Sequence[bool], cusum: drift.Cusum) -> Alarm | None:
     path = drift.scores(hits[:count], cusum)
     calm = max((number for number, score in enumerate(path, start=1) if not score), default=0)
     missed, last = count - calm - sum(hits[calm:count]), count - calm
+    later = sum(not hit for hit in hits[count:])
+    update = say("Has missed {more:,} more since, which makes {total:,}.", more=later, total=missed + later)
     return Alarm(
         count - 1,
         say(
@@ -42,13 +48,10 @@ def drift_alarm(hits: Sequence[bool], cusum: drift.Cusum) -> Alarm | None:
             missed=missed,
             last=last,
         ),
-        charts.series(
-            [score / drift.SCALE for score in path],
-            [not hit for hit in hits[:count]],
-            cusum.threshold / drift.SCALE,
-            title=say("The drift score after each hidden gold item. Misses are marked."),
-            limit_name=say("alarm"),
-        ),
+        chart=_drift_chart(hits[:count], cusum),
+        faults=missed + later,
+        since_then=update if later else "",
+        chart_to_date=_drift_chart(hits, cusum),
     )
 
 
@@ -59,17 +62,31 @@ def haste_alarm(hasty: Sequence[bool], seconds: Sequence[float], limit: float) -
             fact = say(
                 "{fast} of {tasks} tasks in a row in under {time}", fast=sum(window), tasks=len(window), time=under
             )
-            chart = charts.series(
-                seconds[:end],
-                hasty[:end],
-                limit,
-                title=say("Seconds for each task. Fast ones are marked."),
-                limit_name=say("limit"),
-            )
+            later = sum(hasty[end:])
+            total = sum(window) + later
+            update = say("Has answered {more:,} more as fast since, which makes {total:,}.", more=later, total=total)
             return Alarm(
                 end - 1,
                 say("Answered {fact}.", fact=fact),
                 say("You answered {fact}, which is too fast to read them.", fact=fact),
-                chart,
+                chart=_haste_chart(hasty[:end], seconds[:end], limit),
+                faults=total,
+                since_then=update if later else "",
+                chart_to_date=_haste_chart(hasty, seconds, limit),
             )
     return None
+
+
+def _drift_chart(hits: Sequence[bool], cusum: drift.Cusum) -> charts.Chart:
+    return charts.series(
+        [score / drift.SCALE for score in drift.scores(hits, cusum)],
+        [not hit for hit in hits],
+        cusum.threshold / drift.SCALE,
+        title=say("The drift score after each hidden gold item. Misses are marked."),
+        limit_name=say("alarm"),
+    )
+
+
+def _haste_chart(hasty: Sequence[bool], seconds: Sequence[float], limit: float) -> charts.Chart:
+    title = say("Seconds for each task. Fast ones are marked.")
+    return charts.series(seconds, hasty, limit, title=title, limit_name=say("limit"))

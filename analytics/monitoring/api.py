@@ -1,6 +1,7 @@
 """The inbox, a rater's history and a study's gold, by the API."""
 
 import uuid
+from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -11,6 +12,7 @@ from analytics.models import Alert
 from analytics.monitoring.gold_table import GoldItem, gold_table
 from analytics.monitoring.history import History, history_of
 from analytics.monitoring.inbox import inbox_of
+from analytics.monitoring.standing import Range, standings_of
 from raters import pool
 from studies import sealing
 from studies.access import study_or_404
@@ -22,16 +24,47 @@ from tenancy.api.base import MemberView
 from tenancy.models import Role
 
 
+class RangeSerializer(Record):
+    class Meta:
+        dataclass = Range
+
+
+class AlertDecisionSerializer(serializers.Serializer):
+    id = serializers.UUIDField()
+    kind = serializers.CharField()
+    author = serializers.CharField()
+    retrained_at = serializers.DateTimeField(allow_null=True)
+    lifted_at = serializers.DateTimeField(allow_null=True)
+
+
+class AlertListSerializer(serializers.ListSerializer):
+    def to_representation(self, data: Any) -> list[Any]:
+        alerts = list(data)
+        standings = standings_of(alerts)
+        for alert in alerts:
+            alert.standing = standings[alert.pk]
+        return super().to_representation(alerts)
+
+
 class AlertSerializer(serializers.ModelSerializer):
     study = serializers.UUIDField(source="study_id")
     rater = serializers.CharField(allow_null=True)
-    decision = serializers.UUIDField(source="sanction_id", allow_null=True)
+    decision = serializers.UUIDField(source="sanction_id", allow_null=True, help_text="The latest of them.")
+    decisions = AlertDecisionSerializer(source="standing.decisions", many=True)
+    range = RangeSerializer(source="standing.range", allow_null=True, help_text="What `exclude-range/` would take.")
+    batch_judgments = serializers.IntegerField(
+        source="standing.batch_judgments", help_text="How many `exclude-batch/` would take."
+    )
+    count = serializers.IntegerField(
+        source="faults", allow_null=True, help_text="The hasty answers, misses or disagreements that it rests on."
+    )
     judgment = serializers.IntegerField(source="judgment_id", allow_null=True)
     report = serializers.SerializerMethodField(help_text="What the rater wrote in reporting an item.")
 
     class Meta:
         model = Alert
-        exclude = ["organization", "sanction", "since", "through", "recipes"]
+        exclude = ["organization", "sanction", "since", "through", "recipes", "faults", "observed"]
+        list_serializer_class = AlertListSerializer
 
     def get_report(self, alert: Alert) -> str | None:
         note = alert.judgment_id and Rationale.objects.filter(judgment=alert.judgment_id, criterion=REPORT).first()
@@ -77,7 +110,7 @@ class Alerts(MemberView):
     @extend_schema(parameters=[AlertFilter], responses=AlertSerializer(many=True))
     def get(self, request: Request) -> Response:
         (wanted := AlertFilter(data=request.query_params)).is_valid(raise_exception=True)
-        alerts = Alert.objects.filter(state=wanted.validated_data["state"]).select_related("rater")
+        alerts = Alert.objects.filter(state=wanted.validated_data["state"]).select_related("rater", "study")
         return self.page_of(alerts.filter(study=study) if (study := study_in(request)) else alerts)
 
 

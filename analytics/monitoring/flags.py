@@ -12,6 +12,7 @@ from tenancy.wording import counted, duration, say
 FEWEST_PAIRS, LOW_AGREEMENT = 4, 0.6
 FEWEST_TIMED, SLOWER = 10, 3
 FEWEST_AT_EACH_END, DROP = 15, -0.05
+FEWEST_FURTHER, MOSTLY_ONE_SIDE = 12, 0.85
 SIDES = {
     "first": (say("First"), say("Picked the first response {count:,} times in {total:,}.")),
     "second": (say("Second"), say("Picked the second response {count:,} times in {total:,}.")),
@@ -23,11 +24,28 @@ SIDES = {
 
 
 @dataclass(frozen=True)
+class Tally:
+    """A flag's evidence as running totals, so that what came after its alert was closed can be told apart."""
+
+    faults: float
+    observed: int
+    # It is raised again by this many further observations, if at least this share of them are faults.
+    fewest: int
+    share: float
+
+    @classmethod
+    def until_doubled(cls, observed: int, fewest: int) -> "Tally":
+        """For a median or a kappa, which is no sum: it is raised again if it still holds on twice the evidence."""
+        return cls(observed, observed, max(fewest, observed // 2), 1)
+
+
+@dataclass(frozen=True)
 class Flag:
     kind: str
     subject: str  # A pseudonym, a gold item, or nothing for the whole study.
     message: str
     chart: charts.Chart
+    tally: Tally
 
 
 def flags_in(document: Mapping[str, Any]) -> Iterator[Flag]:
@@ -57,6 +75,7 @@ def flags_in(document: Mapping[str, Any]) -> Iterator[Flag]:
                 _share(say("This rater"), rater),
                 (say("Typical"), typical, f"{typical:.0%}"),
             ),
+            Tally((1 - rater["value"]) * rater["n"], rater["n"], FEWEST_FURTHER, 1 - (rater["value"] + typical) / 2),
         )
     yield from _on_gold(study)
 
@@ -78,7 +97,12 @@ def _one_sided(rater: Mapping[str, Any]) -> Iterator[Flag]:
         label, template = SIDES[side]
         rows = (label, count, f"{count:,}"), (say("Any other"), total - count, f"{total - count:,}")
         message = say(template, count=count, total=total)
-        yield Flag("one_sided", rater["rater"], message, charts.bars(say("Answers"), *rows, most=total))
+        chart = charts.bars(say("Answers"), *rows, most=total)
+        if side:  # The flag may rest on one run of picks, whose length never grows.
+            picks = rater["first_position_rate"]
+            total, firsts = picks["n"], round(picks["value"] * picks["n"])
+            count = firsts if side == "first" else total - firsts
+        yield Flag("one_sided", rater["rater"], message, chart, Tally(count, total, FEWEST_FURTHER, MOSTLY_ONE_SIDE))
 
 
 def _tiring(rater: Mapping[str, Any]) -> Iterator[Flag]:
@@ -109,6 +133,7 @@ def _tiring(rater: Mapping[str, Any]) -> Iterator[Flag]:
                 high=-100 * change["low"],
             ),
             charts.bars(say("The last 20 of each batch, against the first 20"), *rows),
+            Tally(-change["value"] * last["scored"], last["scored"], FEWEST_AT_EACH_END, -change["value"] / 2),
         )
 
 
@@ -129,13 +154,16 @@ def _low(rater: Mapping[str, Any], raters: list[dict[str, Any]], measure: str, k
             agreed=round(found["value"] * found["n"]),
             units=counted(found["n"], "unit"),
         )
-        yield Flag(kind, rater["rater"], message, charts.bars(say("Agreement with {whom}", whom=whom), *rows))
+        chart = charts.bars(say("Agreement with {whom}", whom=whom), *rows)
+        tally = Tally(round((1 - found["value"]) * found["n"]), found["n"], FEWEST_PAIRS, LOW_AGREEMENT)
+        yield Flag(kind, rater["rater"], message, chart, tally)
 
 
 def _slow(raters: list[dict[str, Any]]) -> Iterator[Flag]:
     paces = {
         one["rater"]: one["timing"]["median_seconds"] for one in raters if one["counts"]["judgments"] >= FEWEST_TIMED
     }
+    counts = {rater["rater"]: rater["counts"]["judgments"] for rater in raters}
     usual = median(paces.values()) if len(paces) > 2 else 0
     for rater, seconds in paces.items():
         # Against a pace of a few seconds, it is the others who need looking at.
@@ -146,7 +174,8 @@ def _slow(raters: list[dict[str, Any]]) -> Iterator[Flag]:
                 own=duration(seconds),
                 typical=duration(usual),
             )
-            yield Flag("too_slow", rater, message, charts.bars(say("Median time for a task"), *rows, most=seconds))
+            chart = charts.bars(say("Median time for a task"), *rows, most=seconds)
+            yield Flag("too_slow", rater, message, chart, Tally.until_doubled(counts[rater], FEWEST_TIMED))
 
 
 def _on_gold(study: Mapping[str, Any]) -> Iterator[Flag]:
@@ -164,6 +193,7 @@ def _on_gold(study: Mapping[str, Any]) -> Iterator[Flag]:
                 item=item["unit"],
             ),
             charts.bars(say("Good raters"), *rows, most=good),
+            Tally(good - hits, good, fewest=3, share=0.5),
         )
     if unchecked := study["raters_past_hidden_gold"]:
         total = max(unchecked, sum(one["raters"] for one in study["raters"]))
@@ -174,4 +204,5 @@ def _on_gold(study: Mapping[str, Any]) -> Iterator[Flag]:
         message = say(
             "Hidden gold ran out for {raters}, whose further work goes unchecked.", raters=counted(unchecked, "rater")
         )
-        yield Flag("gold_ran_out", "", message, charts.bars(say("Raters"), *rows, most=total))
+        chart = charts.bars(say("Raters"), *rows, most=total)
+        yield Flag("gold_ran_out", "", message, chart, Tally.until_doubled(unchecked, fewest=1))

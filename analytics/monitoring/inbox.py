@@ -10,7 +10,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from analytics.models import Alert
-from analytics.monitoring.flags import Flag
+from analytics.monitoring.flags import Flag, Tally
 from raters.models import Appeal, Invitation, Payout, Rater
 from raters.models.pay import LONGEST_SENDING
 from studies.models import Participant, Study
@@ -19,6 +19,7 @@ from tenancy.scoping import within
 from tenancy.wording import recipes_of
 
 State = Alert.State
+LONGEST_MEMORY, ROUNDING = 3, 1e-6
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def inbox_of(study: Study | None = None) -> Inbox:
     return Inbox(
         Payout.objects.filter(stalled | Q(state=Payout.State.UNKNOWN), **own).order_by("created_at"),
         appeals.select_related("sanction__rater").order_by("created_at"),
-        alerts.select_related("study", "rater", "sanction", "judgment").order_by("-created_at"),
+        alerts.select_related("study", "rater", "judgment").order_by("-created_at"),
         waiting.select_related("rater").order_by("pk"),
         waiting_for_erasure().none() if study else waiting_for_erasure().order_by("erasure_asked_at"),
     )
@@ -61,9 +62,9 @@ def waiting_count(request: HttpRequest) -> dict[str, Any]:
 
 
 def update_flags(study: Study, found: Iterable[Flag]) -> None:
-    """An open flag follows its evidence, and goes when that does. One that the lead has closed stays closed."""
+    """An open flag follows its evidence, and goes when that does. A closed one is raised anew if its cause goes on."""
     flags = {(flag.kind, flag.subject): flag for flag in found}
-    known = {(one.kind, one.subject): one for one in Alert.objects.filter(study=study, through=0)}
+    known = {(one.kind, one.subject): one for one in Alert.objects.filter(study=study, through=0).order_by("number")}
     ours = Participant.objects.filter(study=study, rater__pseudonym__in=[subject for _, subject in flags])
     raters = dict(ours.values_list("rater__pseudonym", "rater"))
     excluded = set(ours.filter(exclusion__isnull=False).values_list("rater__pseudonym", flat=True))
@@ -77,14 +78,32 @@ def update_flags(study: Study, found: Iterable[Flag]) -> None:
             "recipes": recipes_of([flag.message, flag.chart]),
             "state": State.OPEN,
             "closed_at": None,
+            "faults": flag.tally.faults,
+            "observed": flag.tally.observed,
         }
-        if (alert := known.get((kind, subject))) is None:
+        alert = known.get((kind, subject))
+        if alert is None or (alert.state == State.CLOSED and _has_gone_on(alert, flag.tally)):
             where = {"organization_id": study.organization_id, "study": study, "kind": kind, "subject": subject}
             with transaction.atomic():
                 alert, is_new = Alert.objects.get_or_create(
-                    **where, defaults=evidence | {"rater_id": raters.get(subject)}
+                    **where,
+                    number=alert.number + 1 if alert else 1,
+                    defaults=evidence | {"rater_id": raters.get(subject)},
                 )
                 if is_new:
                     alert.announce()
-        elif (alert.message, alert.state) != (flag.message, State.OPEN):
+        elif (alert.message, alert.observed, alert.state) != (flag.message, flag.tally.observed, State.OPEN):
             Alert.objects.filter(pk=alert.pk).exclude(state=State.CLOSED).update(**evidence)
+
+
+def _has_gone_on(closed: Alert, tally: Tally) -> bool:
+    """Whether what came after the alert was closed shows the same by itself. The old evidence never goes away."""
+    if closed.faults is not None and closed.observed is not None:
+        faults, observed = tally.faults - closed.faults, tally.observed - closed.observed
+        if observed >= tally.fewest and faults >= tally.share * observed - ROUNDING:
+            return True
+        if 0 <= observed < LONGEST_MEMORY * tally.fewest:
+            return False
+    # The count starts afresh, so that a long stretch of good work does not hide a relapse.
+    Alert.objects.filter(pk=closed.pk).update(faults=tally.faults, observed=tally.observed)
+    return False

@@ -8,11 +8,12 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
-from analytics.models import Alert
+from analytics.models import Alert, AlertDecision
 from analytics.monitoring import charts
 from analytics.monitoring.gold_table import gold_table
 from analytics.monitoring.history import history_of
 from analytics.monitoring.inbox import inbox_of
+from analytics.monitoring.standing import standings_of
 from analytics.monitoring.watch import REPORTED_GOLD
 from raters import pool, sanctions
 from raters.models import Rater
@@ -39,12 +40,14 @@ def inbox(request: MemberRequest) -> HttpResponse:
     waiting, closed = inbox_of(only), "closed" in request.GET
     alerts = waiting.alerts
     if closed:
-        alerts = Alert.objects.filter(state=Alert.State.CLOSED).select_related("study", "rater", "sanction", "judgment")
+        alerts = Alert.objects.filter(state=Alert.State.CLOSED).select_related("study", "rater", "judgment")
         alerts = (alerts.filter(study=only) if only else alerts).order_by("-closed_at")
     page = Paginator(alerts, PER_PAGE).get_page(request.GET.get("page"))
     appeals, sign_ups = list(waiting.appeals[:MOST_LISTED]), list(waiting.sign_ups[:MOST_LISTED])
     studies = Study.objects.in_bulk({one.sanction.study_id for one in appeals} | {one.study_id for one in sign_ups})
-    behind = {one.sanction_id: one for one in Alert.objects.filter(sanction__in=[one.pk for one in appeals])}
+    appealed = AlertDecision.objects.filter(sanction__in=[appeal.pk for appeal in appeals]).select_related("alert")
+    behind = {decision.sanction_id: decision.alert for decision in appealed}
+    standings = standings_of(list(page))
     lacking = {
         pk: eligibility.unmet(study, [one.rater for one in sign_ups if one.study_id == pk], timezone.now())
         for pk, study in studies.items()
@@ -53,7 +56,7 @@ def inbox(request: MemberRequest) -> HttpResponse:
         "only": only,
         "closed": closed,
         "page": page,
-        "alerts": [_shown(alert) for alert in page],
+        "alerts": [_shown(alert) | {"standing": standings[alert.pk]} for alert in page],
         "appeals": [
             (one, studies[one.sanction.study_id], _shown(behind[one.pk]) if one.pk in behind else None)
             for one in appeals

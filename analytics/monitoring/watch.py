@@ -6,19 +6,18 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max, QuerySet
 
-from analytics.models import Alert
-from analytics.monitoring import alarms, charts
+from analytics.models import Alert, AlertDecision
+from analytics.monitoring import charts
 from analytics.monitoring.alarms import Alarm
-from analytics.study.gold_items import drift_rule
+from analytics.monitoring.trails import Answer, Rule, trails_in
 from raters import breaks
 from studies import exclusions, participants, retiring
 from studies.models import Exclusion, Gold, Judgment, Participant, Purpose, Study
 from studies.people import standing
 from studies.protocol import Protocol
-from tenancy.wording import say
+from tenancy.wording import paragraph, recipes_of, say
 
 Kind = Alert.Kind
-RECENT = 200
 REPORTED_GOLD = say("A rater reported it as upsetting.")
 
 
@@ -29,9 +28,14 @@ def watch(participant: Participant) -> None:
         return
     Participant.objects.filter(pk=participant.pk).update(unwatched=False)
     _pass_on_reports(participant)
-    for kind, look in ((Kind.GOLD_DRIFT, _drift), (Kind.TOO_FAST, _haste)):
-        while not participant.exclusion_id and (found := look(participant, _unread(participant, kind))):
-            _act(participant, kind, *found)
+    trail = _trail(participant)
+    for kind in (Kind.GOLD_DRIFT, Kind.TOO_FAST):
+        rule = Rule.of(participant.study, kind)
+        while not participant.exclusion_id:
+            if (ringing := rule.first_alarm(trail, after=_read_until(participant, kind))) is None:
+                break
+            _act(participant, kind, *ringing)
+        _update_open_alerts(participant, rule, trail)
 
 
 def exclude_batch(participant: Participant, batch: int, **grounds: Any) -> list[Exclusion]:
@@ -44,20 +48,30 @@ def exclude_batch(participant: Participant, batch: int, **grounds: Any) -> list[
     return exclusions.exclude_answers(participant, _answers(participant).filter(batch=batch), **grounds)
 
 
+def exclude_range(participant: Participant, alert: Alert, first: int, last: int, **grounds: Any) -> list[Exclusion]:
+    """Excludes their work with ids from `first` to `last`. The caller holds the rater's lock, and saves the alert."""
+    ringing = Rule.of(participant.study, alert.kind).first_alarm(_trail(participant), after=alert.since)
+    if ringing and alert.action == "flag" and ringing[1].id <= last:
+        # The rule reads on from the end of the range, so that a later spell gets an alert of its own.
+        alert.through = min(alert.through, last)
+        Participant.objects.filter(pk=participant.pk).update(unwatched=True)
+    return exclusions.exclude_answers(participant, _answers(participant).filter(pk__range=(first, last)), **grounds)
+
+
 @transaction.atomic
 def retire_gold(study: Study, item: Gold, reason: str, now: datetime, *, actor: str) -> tuple[int, int]:
     """Returns how many raters now pass the exam, and how many alarms are undone."""
     passed, undone = retiring.retire_gold(study, item, reason, now, actor=actor), 0
     hurt = Judgment.objects.filter(study=study, gold=item, hit=False, purpose=Purpose.HIDDEN_GOLD).values("rater")
     rung = Alert.objects.filter(study=study, kind=Kind.GOLD_DRIFT, rater__in=hurt).exclude(state=Alert.State.WITHDRAWN)
-    for alert in rung.select_related("sanction").order_by("through"):
+    for alert in rung.order_by("through"):
         participant = Participant.objects.select_related("study").get(study=study, rater=alert.rater_id)
-        if _drift(participant, _answers(participant).filter(pk__gt=alert.since, pk__lte=alert.through)):
+        trail = [answer for answer in _trail(participant) if answer.id <= alert.through]
+        if Rule.of(participant.study, alert.kind).first_alarm(trail, after=alert.since):
             continue
-        if alert.sanction and not alert.sanction.lifted_at:
-            standing.lift(
-                alert.sanction, say("One of the checks was faulty. Without it, your work was fine."), now, actor=actor
-            )
+        for decision in AlertDecision.objects.filter(alert=alert, sanction__lifted_at=None).select_related("sanction"):
+            apology = say("One of the checks was faulty. Without it, your work was fine.")
+            standing.lift(decision.sanction, apology, now, actor=actor)
         alert.close(Alert.State.WITHDRAWN, say("It rested on {item}, which was retired.", item=item), actor)
         undone += 1
     Participant.objects.filter(study=study, rater__in=hurt).update(unwatched=True)
@@ -66,6 +80,10 @@ def retire_gold(study: Study, item: Gold, reason: str, now: datetime, *, actor: 
 
 def _answers(participant: Participant) -> QuerySet[Judgment]:
     return Judgment.objects.filter(study_id=participant.study_id, rater_id=participant.rater_id).order_by("pk")
+
+
+def _trail(participant: Participant) -> list[Answer]:
+    return trails_in(_answers(participant))[participant.study_id, participant.rater_id]
 
 
 def _alerts(participant: Participant, kind: str) -> QuerySet[Alert]:
@@ -82,42 +100,46 @@ def _unread(participant: Participant, kind: str) -> QuerySet[Judgment]:
     return _answers(participant).filter(pk__gt=_read_until(participant, kind))
 
 
-def _drift(participant: Participant, answers: QuerySet[Judgment]) -> tuple[Alarm, Judgment] | None:
-    cusum = drift_rule(participant.study.protocol, participant.study.plan)
-    scored = answers.filter(purpose=Purpose.HIDDEN_GOLD, hit__isnull=False, gold__retirement=None)
-    checks = list(scored.only("hit", "batch"))
-    alarm = cusum and alarms.drift_alarm([bool(one.hit) for one in checks], cusum)
-    return (alarm, checks[alarm.at]) if alarm else None
-
-
-def _haste(participant: Participant, answers: QuerySet[Judgment]) -> tuple[Alarm, Judgment] | None:
-    rule = participant.study.protocol.rules.too_fast
-    if rule.action == "flag" and _alerts(participant, Kind.TOO_FAST).exists():
-        return None
-    tasks = answers.filter(batch__isnull=False, state="answered").only("too_fast", "seconds", "batch")
-    recent = list(tasks.reverse()[:RECENT])[::-1]
-    alarm = alarms.haste_alarm([one.too_fast for one in recent], [one.seconds for one in recent], rule.seconds)
-    return (alarm, recent[alarm.at]) if alarm else None
+def _update_open_alerts(participant: Participant, rule: Rule, trail: list[Answer]) -> None:
+    """Keeps their counts and charts current."""
+    still_open = _alerts(participant, rule.kind).filter(state=Alert.State.OPEN)
+    only_flags = _action_of(participant.study.protocol, rule.kind) == "flag"
+    for alert in still_open:
+        if (ringing := rule.first_alarm(trail, after=alert.since)) is None:
+            continue
+        alarm = ringing[0]
+        news: dict[str, Any] = {"faults": alarm.faults}
+        # Where the rule acted, the message and the chart stay as they were, for they are the grounds of its decision.
+        if alert.action == "flag":
+            message, chart = paragraph([alarm.for_the_lead, alarm.since_then]), alarm.chart_to_date
+            news |= {"message": message, "chart": chart, "recipes": recipes_of([message, chart])}
+            # Hasty answers that the lead was shown do not count toward the next alert. A rule that acts needs them.
+            if only_flags and not rule.is_drift:
+                news["through"] = trail[-1].id
+        still_open.filter(pk=alert.pk).update(**news)
 
 
 def _action_of(protocol: Protocol, kind: str) -> str:
     return protocol.rules.gold_drift if kind == Kind.GOLD_DRIFT else protocol.rules.too_fast.action
 
 
-def _act(participant: Participant, kind: str, alarm: Alarm, last: Judgment) -> None:
+def _act(participant: Participant, kind: str, alarm: Alarm, last: Answer) -> None:
     study, actor = participant.study, f"rules.{kind}"
-    action, through, sanction = _action_of(study.protocol, kind), last.pk, None
+    action, through, sanction = _action_of(study.protocol, kind), last.id, None
     if action == "pause" and standing.can_be_paused(participant):
         participant.pause = sanction = standing.pause(participant, alarm.for_the_rater, actor=actor)
         through = _answers(participant).aggregate(last=Max("pk"))["last"]
     elif action == "exclude_batch":
-        assert last.batch
         declared = action == _action_of(Protocol.model_validate(study.preregistration["protocol"]), kind)
         grounds = {"rule": kind, "declared": declared, "reason": alarm.for_the_rater, "actor": actor}
         if excluded := exclude_batch(participant, last.batch, **grounds):
             sanction = excluded[0].sanction
         through = _answers(participant).filter(batch=last.batch).aggregate(last=Max("pk"))["last"]
-    Alert.objects.create(
+    # While a flag waits for the lead, further alarms add to it, and do not fill the inbox.
+    waiting = _alerts(participant, kind).filter(state=Alert.State.OPEN, sanction=None)
+    if sanction is None and waiting.filter(through=_read_until(participant, kind)).update(through=through):
+        return
+    alert = Alert.objects.create(
         organization_id=study.organization_id,
         study=study,
         rater_id=participant.rater_id,
@@ -125,12 +147,15 @@ def _act(participant: Participant, kind: str, alarm: Alarm, last: Judgment) -> N
         subject=f"{participant.rater}:{_alerts(participant, kind).count() + 1}",
         message=alarm.for_the_lead,
         chart=alarm.chart,
+        faults=alarm.faults,
         since=_read_until(participant, kind),
         through=through,
         batch=last.batch,
         action=action if sanction else "flag",
-        sanction=sanction,
-    ).announce()
+    )
+    if sanction:
+        alert.add_decision(sanction)
+    alert.announce()
 
 
 def _pass_on_reports(participant: Participant) -> None:
