@@ -24,6 +24,7 @@ messages: .venv/.installed
 # The peers bring JAX, pandas and their own numpy, so they get an environment of their own.
 benchmarks: .venv/.installed
 	$(BIN)/python benchmarks/rater_quality.py
+	$(BIN)/python benchmarks/change_point.py
 	$(BIN)/python benchmarks/judges.py
 	$(BIN)/python benchmarks/fewer_judgments.py
 	$(PYTHON) -m venv .venv/peers

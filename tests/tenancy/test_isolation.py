@@ -38,7 +38,7 @@ ACTIONS = {
     "revoke-qualification": ("qualification_id",),
     "lift-decision refuse-appeal": ("decision_id",),
     "mark-paid cancel-payout": ("payout_id",),
-    "close-alert pause-on-alert exclude-batch withdraw-item": ("alert_id",),
+    "close-alert pause-on-alert exclude-batch exclude-range withdraw-item": ("alert_id",),
 }
 SIGN_IN_PAGES = """account_login account_signup account_inactive account_logout account_reauthenticate mfa_index
 mfa_authenticate mfa_reauthenticate mfa_activate_totp mfa_deactivate_totp mfa_view_recovery_codes
