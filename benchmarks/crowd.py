@@ -13,6 +13,7 @@ STEP = re.compile(r'data-step="(\w+)"')
 NEXT_FORM = re.compile(r'<form id="next".*?</form>', re.DOTALL)
 HIDDEN = re.compile(r'<input type="hidden" name="(\w+)" value="([^"]*)"')
 TASK, MERIT = re.compile(r'name="_task" value="([^"]+)"'), re.compile(r"merit (\d)")
+AS_WRITTEN = re.compile(r'<details class="written">.*?</details>', re.DOTALL)
 WARM_UP = 2
 
 # Gets a task and submits it. False if the rater got something else, such as a break.
@@ -57,7 +58,7 @@ def step_of(page: str) -> str:
 def answer_to(page: str) -> dict[str, str] | None:
     """What the rater sends from this page, if anything."""
     if (step := step_of(page)) == "task":
-        first, second = MERIT.findall(page)
+        first, second = MERIT.findall(AS_WRITTEN.sub("", page))
         return {"_task": TASK.findall(page)[0], "overall": "first" if first > second else "second", "_active": "0.1"}
     return dict(HIDDEN.findall(NEXT_FORM.findall(page)[0])) if step == "consent" else None
 

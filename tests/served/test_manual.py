@@ -75,7 +75,7 @@ def test_the_commands_that_need_no_server(tmp_path):
     assert (install.startswith("pip install ."), "Orion" in run(analysis, tmp_path, env)) == (True, True)
     said = run(blocks("docs/analyze.md", "sh")[0] + blocks("docs/planning.md", "sh")[0], tmp_path, env)
     assert (said.count("It takes for granted that"), "Orion" in (tmp_path / "report.html").read_text("utf-8")) == (
-        6,
+        7,
         True,
     )
     assert "Orion" in run(blocks("docs/analyze.md", "python")[0], tmp_path, env, [sys.executable])

@@ -133,7 +133,7 @@ def test_a_rewording_that_sets_judgments_aside_is_confirmed_and_can_be_undone(te
 
 def test_an_amended_analysis_leaves_the_preregistered_result_on_top(team):
     analysis = {"candidate": "Lyra", "baseline": "Orion", "guardrails": [{"criterion": "overall", "margin": 0.02}]}
-    study = team.open_study(cases=6, claim="Lyra wins.", analysis=analysis)
+    study = team.open_study(cases=6, claim="Lyra wins.", analysis=analysis | {"generalize_to": ["cases"]})
     study.rater().work(lambda page: "tie")
     study.call("POST", "close/")
     assert study.results()["as_preregistered"] is None
