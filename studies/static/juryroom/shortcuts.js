@@ -37,10 +37,12 @@ function moveOn() {
 function step(by) {
   const shown = [...document.querySelectorAll(".group")];
   const next = shown[shown.indexOf(activeGroup()) + by];
-  const field = next?.querySelector(NUMBER_FIELD);
-  (field ?? next)?.focus();
+  const field = next?.querySelector(":checked") ?? next?.querySelector("input");
+  if (!field) return;
+  field.focus();
   // As with Tab, a new number replaces the old one, and is not joined to it.
-  field?.select();
+  if (field.matches(NUMBER_FIELD)) field.select();
+  else restingRadio = field;
 }
 
 // Returns whether the group, or the question that it is a part of, has an answer with this key.
@@ -221,9 +223,6 @@ if (form) {
   form.addEventListener("invalid", () => (restingRadio = form.querySelector("[type=radio]:invalid")), true);
   form.addEventListener("input", withdrawRefusal);
 }
-for (const group of groups) {
-  group.tabIndex = -1;
-  group.addEventListener("focusin", () => activate(group));
-}
+for (const group of groups) group.addEventListener("focusin", () => activate(group));
 document.documentElement.classList.add("keys");
 activate(groups.find(isOpen) ?? groups[0]);
