@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from analytics.judges.completion import most_tokens_in
-from analytics.judges.cut_prompts import PROBE_REPLY_TOKENS
+from analytics.judges.cut_prompts import PROBE_REPLY_TOKENS, most_tokens_when_checked
 from studies.judges.settings import ModelJudge
 
 SHORTEST_USEFUL_REPLY = 100
@@ -61,5 +61,6 @@ def lowered_allowance(
 
 
 def _reserve(judge: ModelJudge, request: Mapping[str, Any], output_tokens: int) -> int:
-    # This covers a check for a cut prompt too, which is made only if the prompt had under half as many tokens as bytes.
-    return judge.cost(most_tokens_in(request), output_tokens + PROBE_REPLY_TOKENS)
+    """Includes the second call that may be needed to check for a cut prompt."""
+    input_tokens = max(most_tokens_in(request), most_tokens_when_checked(request))
+    return judge.cost(input_tokens, output_tokens + PROBE_REPLY_TOKENS)

@@ -95,8 +95,8 @@ def with_long_outputs(team, endpoint, filler):
 @pytest.mark.parametrize("keeps", [4096, 2050])
 @pytest.mark.parametrize(
     "filler",
-    [" The tide came in." * 400, " The tide came in." * 4000, "潮水涨了，船也走了。" * 330],
-    ids=["just over", "far over", "Chinese"],
+    [" The tide came in." * 400, " The tide came in." * 4000, "潮水涨了，船也走了。" * 330, " 31415," * 330],
+    ids=["just over", "far over", "Chinese", "numbers"],
 )
 def test_a_prompt_that_was_cut_gives_no_label_and_is_asked_again(team, endpoint, filler, keeps):
     study, endpoint.model = with_long_outputs(team, endpoint, filler), providers.ollama(4096, keeps)
