@@ -74,11 +74,11 @@ class Uncertainty:
         cases = self.votes.footing.cases
 
         def margins_at(alpha: float) -> Floats:
-            swept = lowest_share_after_sweep(cases, own_clusters, confidence.alpha())
-            after_sweep = logit(np.minimum.outer(swept, swept))
-            margins = self._difference_margins(errors, own_clusters, after_sweep, alpha)
-            if size == 2 and not self.adjusted:
-                margins = np.maximum(margins, self._margins_among_ties(alpha, by_rater=by_rater))
+            if size == 2 and not self.adjusted and np.mean(self.votes.score == 0.5) > 0.5:
+                margins = self._margins_among_ties(alpha, by_rater=by_rater)
+            else:
+                swept = lowest_share_after_sweep(cases, own_clusters, confidence.alpha())
+                margins = self._difference_margins(errors, own_clusters, logit(np.minimum.outer(swept, swept)), alpha)
             return _bounded_while_running(margins, np.abs(self.gap))
 
         alpha, comparisons = confidence.alpha(), size * (size - 1) // 2
@@ -124,11 +124,11 @@ class Uncertainty:
     def _margins_among_ties(self, alpha: float, *, by_rater: bool) -> Floats:
         """Returns the score interval's margins for two systems that mostly tie, where the usual ones fall short."""
         votes = self.votes
-        if np.mean(votes.score == 0.5) <= 0.5:
-            return np.zeros((2, 2))
         clusters = votes.clusters if by_rater else replace(votes, rater=np.zeros_like(votes.rater)).clusters
         leads = np.array(net_wins((2 * votes.score - 1) * (1 - 2 * votes.left), clusters).bounds(alpha))
-        low, high = np.nan_to_num(2 * np.arctanh(leads.clip(TINY - 1, 1 - TINY)))
+        low, high = 2 * np.arctanh(leads.clip(TINY - 1, 1 - TINY))
+        if np.isnan(low) or by_rater != clusters.by_rater[0]:
+            low, high = -np.inf, np.inf
         return np.array([[0, self.gap[0, 1] - low], [high - self.gap[0, 1], 0]])
 
     @cached_property

@@ -111,3 +111,10 @@ def test_criteria_beyond_the_primary_and_the_guardrails_are_corrected_together(t
     study.upload("ratings", [row | {"criterion": key} for key in keys for row in narrow_lead])
     criteria = study.results()["criteria"]
     assert [criteria[key]["differences"][0]["decided"] for key in keys] == [True, True, False, False, False]
+
+
+def test_a_guardrail_on_which_every_pair_ties_is_met(team):
+    study = team.draft(analysis=GATED | {"guardrails": [{"criterion": "overall", "margin": 0.05}]})
+    study.upload("ratings", votes(*((n, f"r{n}", "Orion", "Lyra", "tie") for n in range(100))))
+    [guardrail] = study.results()["guardrails"]
+    assert (guardrail["status"], guardrail["lead"]["low"]) == ("met", pytest.approx(-0.038, abs=0.001))
