@@ -117,11 +117,11 @@ def _call(action: Action, shape: type[Input] | None, role: Role, edits: Editable
 
     class Edit(Call):
         role_to_read = role
-        editable = edits
+        editable: Editable = edits
 
         @extend_schema(operation_id=f"{action.__name__}_retrieve", responses=OpenApiTypes.OBJECT)
         def get(self, request: Request, **ids: Any) -> Response:
             """The values that a POST here would overwrite. Their version is in the ETag header."""
-            return Response(edits.values_of(edits.load(self.member, **ids)))
+            return Response(self.editable.values_of(self.editable.load(self.member, **ids)))
 
     return Edit
