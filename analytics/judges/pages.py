@@ -20,6 +20,7 @@ from analytics.results import served_results
 from analytics.study.answers import IMPORTED, LIVE
 from studies import sealing
 from studies.access import study_or_404
+from studies.editables import JUDGE
 from studies.judges import roster
 from studies.judges.records import cost_of, current_labels
 from studies.judges.settings import ModelJudge, dollars
@@ -27,6 +28,7 @@ from studies.judges.tuning import is_for_tuning
 from studies.models import DisagreementTag, Judge, JudgeLabel, Study
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page
+from tenancy.pages.edit_forms import editing
 from tenancy.refusals import Refusal
 from tenancy.wording import say
 
@@ -151,11 +153,11 @@ def _edit(request: MemberRequest, study: Study, own: Judge | None, kind: str) ->
     if form.is_valid():
         try:
             document, actor = form.document() | {"kind": kind}, str(request.member)
-            saved = (
-                roster.change_judge(own, document, actor=actor)
-                if own
-                else roster.add_judge(study, document, actor=actor)
-            )
+            if own:
+                with editing(request, JUDGE, study_id=study.pk, judge=own.name):
+                    saved = roster.change_judge(own, document, actor=actor)
+            else:
+                saved = roster.add_judge(study, document, actor=actor)
         except Refusal as refusal:
             form.show(refusal)
         else:

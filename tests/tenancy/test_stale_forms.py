@@ -122,7 +122,7 @@ def adjudication(team, request):
 
 EDITS = {
     "protocol": [protocol_form, protocol_yaml, amendment],
-    "judge": [],
+    "judge": [judge],
     "rater": [rater],
     "retention": [retention],
     "role": [role],
