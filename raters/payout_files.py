@@ -3,18 +3,23 @@
 from collections import Counter
 from dataclasses import dataclass, fields
 from decimal import Decimal
+from urllib.parse import quote
 
+from django.db import transaction
 from django.http import Http404, HttpResponseBase
+from django.utils import timezone
 
+from raters import paypal, pool
 from raters.models import Payout, PayoutLine
 from raters.money import major_units
+from raters.overpayments import overpaying_payouts
 from tenancy import audit
 from tenancy.downloads import bare_csv_download, csv_download
 from tenancy.refusals import Conflict
 from tenancy.wording import listed, say
 
 FILES = ("payout.csv", "paypal.csv")
-PAYPAL_ROWS = 5000
+PAYPAL_NOTE = "Thank you for your work as a rater."
 
 
 @dataclass(frozen=True)
@@ -29,49 +34,100 @@ class Payment:
 
 
 def payments_in(payout: Payout) -> list[Payment]:
-    """One for each rater, whatever studies it is for."""
-    lines, totals = list(PayoutLine.objects.filter(payout=payout).select_related("rater")), Counter[str]()
-    for line in lines:
+    """Returns one payment for each rater, whatever studies it is for, with the details that it was prepared with."""
+    totals: Counter[str] = Counter()
+    payees = {}
+    for line in PayoutLine.objects.filter(payout=payout).select_related("rater"):
         totals[line.rater.pseudonym] += line.minor_units
+        payees[line.rater.pseudonym] = line
     return [
         Payment(
-            name,
-            rater.name,
-            rater.email,
-            rater.paypal,
-            major_units(totals[name], payout.exponent),
+            pseudonym,
+            payee.name,
+            payee.email,
+            payee.paypal,
+            major_units(totals[pseudonym], payout.exponent),
             payout.currency,
-            f"{payout}-{name.rpartition('-')[2]}",
+            f"{payout}-{pseudonym.rpartition('-')[2]}",
         )
-        for name, rater in sorted({line.rater.pseudonym: line.rater for line in lines}.items())
+        for pseudonym, payee in sorted(payees.items())
     ]
 
 
-def download(payout: Payout, name: str, *, actor: str) -> HttpResponseBase:
+@transaction.atomic
+def download(payout: Payout, name: str, *, again: bool, actor: str) -> HttpResponseBase:
+    """Without `again`, refuses an unpaid payout that someone has downloaded, because they may be paying it."""
     if name not in FILES:
         raise Http404(say("The files are {names}.", names=listed(FILES)))
-    if payout.method != Payout.Method.FILE or payout.state == Payout.State.CANCELLED:
-        raise Conflict(say("This payout is cancelled or goes through Prolific, so there is no file to pay from."))
-    payments = payments_in(payout)
-    if name == "paypal.csv":
-        _check_for_paypal(payout, payments)
-    audit.record(payout.organization_id, "payout.download", payout.pk, actor=actor, file=name)
-    if name == "payout.csv":
-        return csv_download(f"{payout}.csv", [field.name for field in fields(Payment)], map(vars, payments))
-    note = "Thank you for your work as a rater."
-    rows = ((one.paypal, one.amount, one.currency, one.reference, note, "PAYPAL") for one in payments)
-    return bare_csv_download(f"{payout}-paypal.csv", rows)
-
-
-def _check_for_paypal(payout: Payout, payments: list[Payment]) -> None:
-    if payout.state == Payout.State.PAID:
-        raise Conflict(say("This payout is marked paid. Uploading its file to PayPal would pay everyone again."))
-    if lacking := [one.rater for one in payments if not one.paypal]:
+    pool.take_turns(payout.organization_id)
+    payout.refresh_from_db()
+    _check_payable(payout)
+    response = _paypal_file(payout) if name == "paypal.csv" else _plain_file(payout)
+    if payout.downloaded_at is None:
+        Payout.objects.filter(pk=payout.pk).update(downloaded_by=actor, downloaded_at=timezone.now())
+    elif again or payout.state == Payout.State.PAID:
+        response["First-Downloaded-By"] = quote(payout.downloaded_by, safe="@+ ()")
+        response["First-Downloaded-At"] = payout.downloaded_at.isoformat()
+    else:
         raise Conflict(
             say(
-                "{count:,} of these raters have no PayPal address, such as {rater}. Add it on their page, or "
-                "cancel this payout and prepare one for only those who have an address.",
+                "{who} already downloaded {payout}, on {time} UTC. Make sure that it was not paid before you "
+                "download it again.",
+                who=payout.downloaded_by,
+                payout=payout,
+                time=f"{payout.downloaded_at:%Y-%m-%d %H:%M}",
+            )
+        )
+    audit.record(payout.organization_id, "payout.download", payout.pk, actor=actor, file=name)
+    return response
+
+
+def _check_payable(payout: Payout) -> None:
+    if payout.method != Payout.Method.FILE or payout.state == Payout.State.CANCELLED:
+        raise Conflict(say("This payout is cancelled or goes through Prolific, so there is no file to pay from."))
+    if payout.pk in overpaying_payouts():
+        raise Conflict(
+            say(
+                "{payout} would overpay, because a rater’s pay has been corrected. Cancel it and prepare another. "
+                "If its money has been sent, mark it paid.",
+                payout=payout,
+            )
+        )
+
+
+def _plain_file(payout: Payout) -> HttpResponseBase:
+    return csv_download(f"{payout}.csv", [field.name for field in fields(Payment)], map(vars, payments_in(payout)))
+
+
+def _paypal_file(payout: Payout) -> HttpResponseBase:
+    if payout.state == Payout.State.PAID:
+        raise Conflict(say("This payout is marked paid. Uploading its file to PayPal would pay everyone again."))
+    paypal.require_currency(payout.currency)
+    payments = payments_in(payout)
+    if lacking := [payment.rater for payment in payments if not payment.paypal]:
+        raise Conflict(
+            say(
+                "{count:,} of these raters had no PayPal address when this payout was prepared, such as {rater}. "
+                "Cancel it. Then add their addresses and prepare another, or prepare one for only those who have one.",
                 count=len(lacking),
                 rater=lacking[0],
             )
         )
+    rows = [
+        (payment.paypal, _paypal_amount(payment), payment.currency, payment.reference, PAYPAL_NOTE, "PAYPAL")
+        for payment in payments
+    ]
+    return bare_csv_download(f"{payout}-paypal.csv", rows)
+
+
+def _paypal_amount(payment: Payment) -> Decimal | int:
+    if payment.currency not in paypal.WITHOUT_DECIMALS:
+        return payment.amount
+    if payment.amount % 1:
+        raise Conflict(
+            say(
+                "PayPal takes no decimals in {currency}. Cancel this payout and prepare another, which rounds up.",
+                currency=payment.currency,
+            )
+        )
+    return int(payment.amount)

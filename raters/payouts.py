@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet, Sum
+from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
 
 from raters import pool
-from raters.models import LedgerEntry, Payout, PayoutLine
+from raters.models import LedgerEntry, Payout, PayoutLine, Rater
 from raters.rules import Pay
 from tenancy import audit
 from tenancy.refusals import Conflict
@@ -34,21 +34,35 @@ def balances(**which: Any) -> Counter[Account]:
     return owed
 
 
+def payouts_with_changed_addresses() -> set[uuid.UUID]:
+    """Returns the ids of the prepared payouts in which a rater has since changed their PayPal address."""
+    lines = PayoutLine.objects.filter(payout__state=State.PREPARED, payout__method=Payout.Method.FILE)
+    return set(lines.exclude(paypal=F("rater__paypal")).values_list("payout", flat=True))
+
+
 def create_payout(
     organization_id: int, amounts: Mapping[Account, int], pay: Pay, *, actor: str, **details: Any
 ) -> Payout:
     """The caller read the balances under `pool.take_turns`, in this transaction."""
+    raters = Rater.objects.in_bulk({rater for rater, _ in amounts})
     payout = Payout.objects.create(
         organization_id=organization_id,
         currency=pay.currency,
         exponent=pay.exponent,
         minor_units=sum(amounts.values()),
-        raters=len({rater for rater, _ in amounts}),
+        raters=len(raters),
         author=actor,
         **details,
     )
     PayoutLine.objects.bulk_create(
-        PayoutLine(organization_id=organization_id, payout=payout, rater_id=rater, study_id=study, minor_units=amount)
+        PayoutLine(
+            organization_id=organization_id,
+            payout=payout,
+            rater_id=rater,
+            study_id=study,
+            minor_units=amount,
+            **{field: getattr(raters[rater], field) for field in PayoutLine.PAYEE},
+        )
         for (rater, study), amount in amounts.items()
     )
     audit.record(organization_id, "payout.create", payout.pk, actor=actor, amount=f"{payout.amount} {pay.currency}")

@@ -1,8 +1,9 @@
 """What one rater has earned and been paid. It is the ledger and the payouts, summed, and nothing else."""
 
 import uuid
+from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
 
@@ -42,6 +43,7 @@ class Statement:
     on_its_way: Decimal
     owed: Decimal
     to_settle: Decimal  # What the next payout will add to the ledger: the hourly floor, and time between tasks.
+    set_against_overpayment: Decimal  # Of those two, what an overpayment in another study already covers.
 
 
 def statements_of(rater: Rater, accounts: Mapping[uuid.UUID, tuple[Pay, int]]) -> dict[uuid.UUID, Statement]:
@@ -71,6 +73,26 @@ def statements_of(rater: Rater, accounts: Mapping[uuid.UUID, tuple[Pay, int]]) -
         total = sum((line.amount for line in lines), nothing)
         paid, coming = (sum((one.amount for one in payments if one.paid == done), nothing) for done in (True, False))
         found[study_id] = Statement(
-            pay.currency, lines, total, payments, paid, coming, total - paid - coming, pay.major_units(to_settle)
+            pay.currency,
+            lines,
+            total,
+            payments,
+            paid,
+            coming,
+            total - paid - coming,
+            pay.major_units(to_settle),
+            nothing,
         )
-    return found
+    return _with_overpayments_set_off(found)
+
+
+def _with_overpayments_set_off(statements: dict[uuid.UUID, Statement]) -> dict[uuid.UUID, Statement]:
+    overpaid: dict[str, Decimal] = defaultdict(Decimal)
+    for statement in statements.values():
+        overpaid[statement.currency] += max(0, -statement.owed - statement.to_settle)
+    for study_id, statement in statements.items():
+        covered = min(statement.owed + statement.to_settle, overpaid[statement.currency])
+        if covered > 0:
+            overpaid[statement.currency] -= covered
+            statements[study_id] = replace(statement, set_against_overpayment=covered)
+    return statements

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from django.db.models import Count, Exists, F, OuterRef, Q, Sum
 
 from raters.models import LedgerEntry, Payout, PayoutLine
+from raters.overpayments import overpaying_payouts
 from studies import material
 from studies.formats.bundle import checksum, frozen_hash
 from studies.models import Amendment, Exclusion, Judgment, Participant, Slot, Study, Task, Unit
 from studies.models.record import counting
+from studies.people import paying
 from studies.slots import slots_due
 from tenancy.wording import counted
 
@@ -30,6 +32,10 @@ def faults_in_payouts() -> Iterator[str]:
         for one in Payout.objects.all()
         if sums.get(one.pk) != one.minor_units
     )
+    for overpaid in paying.overpaid():
+        yield f"study {overpaid.study}: {overpaid.rater} is overpaid by {overpaid.amount} {overpaid.currency}."
+    for payout in Payout.objects.filter(pk__in=overpaying_payouts()):
+        yield f"{payout} is prepared, and would overpay."
 
 
 def _hashes(study: Study) -> Iterator[str]:
@@ -84,6 +90,8 @@ def _money(study: Study) -> Iterator[tuple[int, str, str]]:
     yield judgments.filter(~paid).count(), "judgment", "not in the ledger"
     done = Exists(judgments.filter(pk=OuterRef("judgment_id")))
     yield entries.filter(~done, judgment_id__isnull=False).count(), "ledger row", "for no judgment"
+    misread = entries.exclude(currency=study.protocol.pay.currency, exponent=study.protocol.pay.exponent)
+    yield misread.count(), "ledger row", "not in the study's currency and decimals"
     sums = Counter(dict(entries.values_list("rater").annotate(Sum("minor_units"))))
     kept = Participant.objects.filter(study=study).values_list("rater", F("posted") + F("topped_up") + F("extras"))
     yield sum(sums[rater] != total for rater, total in kept), "rater", "their total is not the ledger's"

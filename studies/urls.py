@@ -99,6 +99,7 @@ urlpatterns = [
     path("api/v1/decisions/", people.Decisions.as_view(), name="api-decisions"),
     path("api/v1/payouts/", people.Payouts.as_view(), name="api-payouts"),
     path("api/v1/payouts/owed/", people.Owed.as_view(), name="api-owed"),
+    path("api/v1/payouts/overpaid/", people.Overpaid.as_view(), name="api-overpaid"),
     path("api/v1/payouts/<uuid:payout_id>/files/<str:file>", people.PayoutFile.as_view(), name="api-payout-file"),
     path("o/<slug:slug>/organization/export/", organization.export_page, name="export-organization"),
     path("api/v1/organization/export/", organization.Export.as_view(), name="api-export-organization"),

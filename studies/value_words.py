@@ -17,7 +17,7 @@ _WORDS = {
         *(say("prepared"), say("sending"), say("paid"), say("cancelled")),
         # Submissions on Prolific.
         *(say("active"), say("awaiting review"), say("approved"), say("rejected")),
-        *(say("returned"), say("timed out"), say("screened out")),
+        *(say("returned"), say("timed out"), say("screened out"), say("partially approved")),
         # Where a quote stands.
         *(say("prompt"), say("context"), say("reference"), say("checklist"), say("several")),
         # Counted on pages.

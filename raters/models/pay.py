@@ -10,6 +10,7 @@ from decimal import Decimal
 from django.db import models
 from django.utils import timezone
 
+from raters import paypal
 from raters.models.people import Rater
 from raters.money import major_units
 from tenancy.prepared import Busy
@@ -121,6 +122,10 @@ class Payout(Worded):
     @property
     def amount(self) -> Decimal:
         return major_units(self.minor_units, self.exponent)
+
+    @property
+    def paypal_takes_its_currency(self) -> bool:
+        return self.currency in paypal.CURRENCIES
 
     @property
     def is_in_doubt(self) -> bool:

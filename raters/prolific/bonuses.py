@@ -1,8 +1,12 @@
 """Sending a payout to Prolific as bonuses, at most once."""
 
-from raters import payouts
+from django.db import transaction
+from django.db.models import Sum
+
+from raters import payouts, pool
 from raters.models import Payout, PayoutLine, ProlificStudy
 from raters.money import major_units
+from raters.overpayments import overpaying_payouts
 from raters.prolific.client import NoAnswer, Prolific, Refused
 from raters.prolific.entry import ID
 from tenancy.refusals import Conflict
@@ -15,7 +19,7 @@ def send(payout: Payout, study: ProlificStudy, client: Prolific) -> None:
     """Call it outside any transaction: `sending` must be stored before the money moves."""
     if payout.state != State.PREPARED:
         return
-    lines = PayoutLine.objects.filter(payout=payout).values_list("rater__prolific_id", "minor_units")
+    lines = PayoutLine.objects.filter(payout=payout).values_list("rater__prolific_id").annotate(Sum("minor_units"))
     amounts = {participant: major_units(amount, payout.exponent) for participant, amount in lines}
     bonus = client.set_up_bonuses(study.remote_id, amounts)
     if round(bonus.get("amount") or 0) != payout.minor_units or not ID.fullmatch(str(bonus.get("id", ""))):
@@ -26,8 +30,14 @@ def send(payout: Payout, study: ProlificStudy, client: Prolific) -> None:
                 amount=payout.amount,
             )
         )
-    if not payouts.move(payout, State.SENDING, reference=bonus["id"], note=""):
-        return
+    with transaction.atomic():
+        pool.take_turns(payout.organization_id)
+        if payout.pk in overpaying_payouts():
+            raise Conflict(
+                say("A rater’s pay was corrected just now, so {payout} was not sent. Try again.", payout=payout)
+            )
+        if not payouts.move(payout, State.SENDING, reference=bonus["id"], note=""):
+            return
     try:
         client.pay_bonuses(bonus["id"])
     except Refused as refused:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -14,7 +15,8 @@ from django.utils import timezone
 from raters import pool, turned_away
 from raters.invitations import new_invitation
 from raters.models import Invitation, ProlificStudy, ProlificSubmission, Rater
-from raters.prolific.client import NoAnswer, Prolific, Refused
+from raters.prolific.client import NoAnswer, Prolific, Refused, status_of
+from raters.prolific.statuses import SETTLED
 from tenancy import links
 from tenancy.encryption import decrypted
 from tenancy.refusals import Refusal
@@ -41,7 +43,18 @@ def enter(study: ProlificStudy, query: Mapping[str, Any]) -> Invitation:
     client = Prolific(decrypted(study.encrypted_token), retries=2)
     if not (_is_signed(client, study, query, ids) if study.secure else _is_listed(client, ids)):
         raise Refusal(UNVERIFIED)
+    _refresh_previous_submission(client, study, participant, session)
     return _admit(study, participant, session)
+
+
+def _refresh_previous_submission(client: Prolific, study: ProlificStudy, participant: str, session: str) -> None:
+    """Whether someone who comes again gets a completion code depends on whether their last visit is paid."""
+    earlier = ProlificSubmission.objects.filter(study=study, invitation__rater__prolific_id=participant)
+    previous = earlier.exclude(remote_id__in=(session, "")).order_by("pk").last()
+    if previous and previous.status not in SETTLED:
+        with suppress(Refused):
+            status = status_of(client.submission(previous.remote_id))
+            earlier.filter(pk=previous.pk, status=previous.status).update(status=status)
 
 
 def _is_listed(client: Prolific, ids: dict[str, str]) -> bool:

@@ -8,13 +8,15 @@ from rest_framework import serializers
 
 from raters import payouts
 from raters.ledger import ADJUSTMENTS
-from raters.models import LedgerEntry, Payout
+from raters.models import LedgerEntry, Payout, PayoutLine
 from raters.money import format_money
+from raters.overpayments import find_overpayments, overpaying_payouts
 from studies import participants
 from studies.access import study_or_404
 from studies.api.people import PayoutSerializer
 from studies.api.serializers import LedgerEntrySerializer
-from studies.people import paying, privacy
+from studies.models import Participant
+from studies.people import paying, privacy, prolific
 from tenancy.actions import Actions, Done
 from tenancy.api.base import Input
 from tenancy.models import Member
@@ -30,6 +32,13 @@ class AdjustmentInput(Input):
     key = serializers.CharField(default="", max_length=100, help_text="A call that repeats it adds nothing.")
 
 
+class ReducedRewardInput(Input):
+    submission = serializers.IntegerField(min_value=1, max_value=2**63 - 1, help_text="Its `id` in `GET prolific/`.")
+    amount = serializers.DecimalField(
+        max_digits=12, decimal_places=2, min_value=Decimal(0), help_text="In major units."
+    )
+
+
 class PayoutInput(Input):
     study = serializers.UUIDField(default=None, allow_null=True, help_text="If not given, all studies.")
     currency = serializers.CharField(default="", allow_blank=True, help_text="Needed if several are owed.")
@@ -43,14 +52,27 @@ def adjust_pay(
     """Adds a bonus or a correction to the ledger, and answers with the entry."""
     participant = participants.participant_or_404(study_or_404(study_id), rater)
     entry = paying.adjust(participant, kind, amount, note, key, timezone.now(), actor=str(member))
-    return Done(
-        say(
-            "A {kind} of {amount} is in the ledger.",
-            kind=ADJUSTMENTS[kind],
-            amount=format_money(entry.amount, entry.currency),
-        ),
-        LedgerEntrySerializer(entry).data,
+    added = say(
+        "A {kind} of {amount} is in the ledger.",
+        kind=ADJUSTMENTS[kind],
+        amount=format_money(entry.amount, entry.currency),
     )
+    return Done(paragraph([added, *_overpayment_warnings(participant)]), LedgerEntrySerializer(entry).data)
+
+
+def _overpayment_warnings(participant: Participant) -> list[str]:
+    warnings = [
+        say(
+            "{rater} is overpaid by {amount}, which comes off their next payment in any study.",
+            rater=participant.rater,
+            amount=format_money(overpayment.amount, overpayment.currency),
+        )
+        for overpayment in find_overpayments(rater=participant.rater_id, study_id=participant.study_id)
+    ]
+    theirs = PayoutLine.objects.filter(rater=participant.rater_id).values("payout")
+    for payout in Payout.objects.filter(pk__in=theirs).filter(pk__in=overpaying_payouts()):
+        warnings.append(say("{payout} is on hold. If its money has not been sent, cancel it.", payout=payout))
+    return warnings
 
 
 @actions.add("payouts/prepare/", PayoutInput)
@@ -89,3 +111,10 @@ def cancel_payout(member: Member, payout_id: uuid.UUID) -> Done:
     """Says that it was not paid. Its amounts are owed again."""
     payouts.conclude(payout := paying.payout_or_404(payout_id), Payout.State.CANCELLED, actor=str(member))
     return Done(say("{payout} is cancelled, and its amounts are owed again.", payout=payout))
+
+
+@actions.add("studies/<uuid:study_id>/prolific/record/", ReducedRewardInput)
+def record_prolific_payment(member: Member, study_id: uuid.UUID, submission: int, amount: Decimal) -> Done:
+    """Says what Prolific paid for a screen-out or a partial approval, where its API does not."""
+    prolific.record_reduced_reward(study_or_404(study_id), submission, amount, actor=str(member))
+    return Done(say("That is recorded. A bonus pays whatever they earned beyond it."))

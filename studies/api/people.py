@@ -1,7 +1,7 @@
 """Reading the pool, decisions, payouts and the ways in. Changes to them are in `studies.actions`."""
 
 import uuid
-from functools import partial
+from functools import cached_property, partial
 
 from django.http import Http404, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
@@ -12,6 +12,7 @@ from rest_framework.response import Response
 
 from raters import payout_files, pool
 from raters.models import Appeal, Payout, Sanction
+from raters.overpayments import overpaying_payouts
 from studies.access import study_or_404
 from studies.api.serializers import Record
 from studies.models import Study
@@ -32,6 +33,11 @@ def study_in(request: Request) -> Study | None:
 class ProfileSerializer(Record):
     class Meta:
         dataclass = pool_list.Profile
+
+
+class OverpaidSerializer(Record):
+    class Meta:
+        dataclass = paying.Overpaid
 
 
 class OwedSerializer(Record):
@@ -68,10 +74,18 @@ class PayoutSerializer(serializers.ModelSerializer):
     study = serializers.UUIDField(source="study_id", allow_null=True)
     amount = serializers.CharField(help_text="A decimal, in major units.")
     in_doubt = serializers.BooleanField(source="is_in_doubt")
+    overpays = serializers.SerializerMethodField(help_text="It is prepared, and a correction has put it on hold.")
 
     class Meta:
         model = Payout
         exclude = ["organization", "study_id", "minor_units", "exponent", "recipes"]
+
+    @cached_property
+    def _overpaying(self) -> set[uuid.UUID]:
+        return overpaying_payouts()
+
+    def get_overpays(self, payout: Payout) -> bool:
+        return payout.pk in self._overpaying
 
 
 class ManagersView(MemberView):
@@ -122,13 +136,21 @@ class Owed(ManagersView):
         return Response({"next": None, "results": OwedSerializer(paying.owed(), many=True).data})
 
 
+class Overpaid(ManagersView):
+    @extend_schema(responses=OverpaidSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """By rater and study: what payouts have beyond the ledger. It comes off the rater's next payment."""
+        return Response({"next": None, "results": OverpaidSerializer(paying.overpaid(), many=True).data})
+
+
 class PayoutFile(ManagersView):
     @extend_schema(
         parameters=[OpenApiParameter("file", location="path", enum=list(payout_files.FILES))],
         responses={(200, "text/csv"): OpenApiTypes.BINARY},
     )
     def get(self, request: Request, payout_id: uuid.UUID, file: str) -> HttpResponseBase:
-        return payout_files.download(paying.payout_or_404(payout_id), file, actor=str(self.member))
+        """After the first download, the headers First-Downloaded-By and First-Downloaded-At say who took that."""
+        return payout_files.download(paying.payout_or_404(payout_id), file, again=True, actor=str(self.member))
 
 
 class SignUp(ManagersView):

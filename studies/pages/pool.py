@@ -9,6 +9,8 @@ from django.views.decorators.http import require_POST
 
 from raters import payout_files, pool
 from raters.models import LedgerEntry, Payout
+from raters.overpayments import overpaying_payouts
+from raters.payouts import payouts_with_changed_addresses
 from studies.access import study_or_404
 from studies.models import Study
 from studies.pages.raters import invite_and_show
@@ -60,6 +62,9 @@ def payouts(request: MemberRequest) -> HttpResponse:
         "tab": "payouts",
         "pays": True,
         "owed": owed,
+        "overpaid": paying.overpaid(),
+        "overpaying": overpaying_payouts(),
+        "readdressed": payouts_with_changed_addresses(),
         "currencies": sorted({one.currency for one in owed if not one.through_prolific}),
         "page": Paginator(Payout.objects.order_by("-created_at"), 30).get_page(request.GET.get("page")),
     }
@@ -69,5 +74,6 @@ def payouts(request: MemberRequest) -> HttpResponse:
 @member_page(Role.MANAGER)
 def payout_file(request: MemberRequest, payout_id: uuid.UUID, file: str) -> HttpResponseBase:
     with refusals_as_messages(request):
-        return payout_files.download(paying.payout_or_404(payout_id), file, actor=str(request.member))
+        payout = paying.payout_or_404(payout_id)
+        return payout_files.download(payout, file, again="again" in request.GET, actor=str(request.member))
     return redirect("payouts", request.organization.slug)

@@ -1,19 +1,19 @@
 """Bonuses, statements and payout runs, which need each study's terms of pay."""
 
 import uuid
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 from rest_framework.generics import get_object_or_404
 
-from raters import ledger, payouts, pool
+from raters import ledger, payouts, paypal, pool
 from raters.models import Invitation, LedgerEntry, Payout, Rater
-from raters.payout_files import PAYPAL_ROWS
+from raters.overpayments import find_overpayments
 from raters.payouts import Account
 from raters.rules import Pay
 from raters.statements import Statement, statements_of
@@ -29,7 +29,12 @@ from tenancy.wording import say, with_commas
 class Due:
     participant: Participant
     pay: Pay
-    amount: int  # With what settling will add.
+    amount: int  # With what settling will add, and less any overpayment that is set against it.
+
+    @property
+    def payee(self) -> tuple[uuid.UUID, str]:
+        """One payment goes to a rater in a currency."""
+        return self.participant.rater_id, self.pay.currency
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,15 @@ class Owed:
     currency: str
 
 
+@dataclass(frozen=True)
+class Overpaid:
+    rater: str
+    study: uuid.UUID
+    title: str
+    amount: Decimal
+    currency: str
+
+
 def payout_or_404(payout_id: uuid.UUID) -> Payout:
     return get_object_or_404(Payout, pk=payout_id)
 
@@ -50,6 +64,7 @@ def payout_or_404(payout_id: uuid.UUID) -> Payout:
 def adjust(
     participant: Participant, kind: str, amount: Decimal, note: str, key: str, now: datetime, *, actor: str
 ) -> LedgerEntry:
+    pool.take_turns(participant.organization_id)  # A payout must not be sent or downloaded during a correction.
     participant = participants.lock(participant)
     study, rater = participant.study, participant.rater
     if study.protocol.pay is None or rater.erased_at:
@@ -74,7 +89,10 @@ def statements_for(rater: Rater) -> list[tuple[Participant, Statement]]:
 
 
 def dues(everyone: QuerySet[Participant]) -> list[Due]:
-    """Those who are owed something that is in no payout yet, in the order of their locks."""
+    """Those who are owed something that is in no payout yet, in the order of their locks.
+
+    A rater's overpayments in any study are taken off. One whom that leaves with nothing is left out.
+    """
     studies = Study.objects.filter(pk__in=everyone.values("study")).in_bulk()
     terms = {pk: pay for pk, study in studies.items() if (pay := study.protocol.pay)}
     balances, found = payouts.balances(study_id__in=terms), []
@@ -82,12 +100,51 @@ def dues(everyone: QuerySet[Participant]) -> list[Due]:
         one.study, pay = studies[one.study_id], terms[one.study_id]
         if (amount := balances[one.rater_id, one.study_id] + ledger.unsettled(one, pay)) > 0:
             found.append(Due(one, pay, amount))
-    return found
+    return _less_overpayments(found, _overpaid_accounts(everyone.values("rater")))
+
+
+def _overpaid_accounts(raters: Any) -> list[Due]:
+    """Returns these raters' overpaid accounts. An amount is negative, unless settling will make up for it."""
+    excess = {(over.rater_id, over.study_id): over.minor_units for over in find_overpayments(rater__in=raters)}
+    accounts = []
+    for participant in Participant.objects.filter(rater__in={rater for rater, _ in excess}).select_related("study"):
+        account, pay = (participant.rater_id, participant.study_id), participant.study.protocol.pay
+        if pay and account in excess:
+            accounts.append(Due(participant, pay, ledger.unsettled(participant, pay) - excess[account]))
+    return accounts
+
+
+def _less_overpayments(gross: list[Due], overpaid_accounts: list[Due]) -> list[Due]:
+    to_recover: Counter[tuple[uuid.UUID, str]] = Counter()
+    for due in overpaid_accounts:
+        to_recover[due.payee] += max(0, -due.amount)
+    net = []
+    for due in gross:
+        recovered = min(due.amount, to_recover[due.payee])
+        to_recover[due.payee] -= recovered
+        net.append(replace(due, amount=due.amount - recovered))
+    still_owed = {due.payee for due in net if due.amount}
+    return [due for due in net if due.payee in still_owed]
+
+
+def overpaid() -> list[Overpaid]:
+    """Leaves out erased raters, since nothing can be set against their pay or added to it."""
+    overpayments = find_overpayments(rater__erased_at=None)
+    raters = Rater.objects.in_bulk({over.rater_id for over in overpayments})
+    studies = Study.objects.only("title").in_bulk({over.study_id for over in overpayments})
+    return [
+        Overpaid(
+            raters[over.rater_id].pseudonym, over.study_id, studies[over.study_id].title, over.amount, over.currency
+        )
+        for over in overpayments
+    ]
 
 
 def owed() -> list[Owed]:
     amounts, raters = Counter[tuple[Study, bool, Pay]](), Counter[tuple[Study, bool, Pay]]()
     for due in dues(Participant.objects.all()):
+        if not due.amount:
+            continue
         key = due.participant.study, due.participant.invitation.source == Invitation.Source.PROLIFIC, due.pay
         amounts[key] += due.amount
         raters[key] += 1
@@ -119,21 +176,54 @@ def prepare_payout(
                 say("A payout has one currency. Choose among {names}.", names=with_commas(currencies)), field="currency"
             )
         )
-    first = set(list(dict.fromkeys(due.participant.rater_id for due in found))[:PAYPAL_ROWS])
-    if not (amounts := settle((due for due in found if due.participant.rater_id in first), now)):
+    if paypal_only and currencies:
+        paypal.require_currency(currencies[0])
+    first = set(list(dict.fromkeys(due.participant.rater_id for due in found))[: paypal.MOST_ROWS])
+    if not (amounts := settle([due for due in found if due.participant.rater_id in first], now)):
         if paypal_only:
             raise Conflict(say("No rater with a PayPal address is owed anything that is not in a payout already."))
         raise Conflict(say("Nobody is owed anything that is not in a payout already."))
     return payouts.create_payout(organization_id, amounts, found[0].pay, study_id=study and study.pk, actor=actor)
 
 
-def settle(found: Iterable[Due], now: datetime) -> dict[Account, int]:
-    """Puts the floor in the ledger, and returns the balances. The raters stay locked until the transaction ends."""
-    accounts = []
-    for due in found:
+def settle(due_now: list[Due], now: datetime) -> dict[Account, int]:
+    """Puts the floor in the ledger, and returns a payout's lines: the balances, and each overpayment as a negative one.
+
+    The dues are in one currency. The raters stay locked until the transaction ends.
+    """
+    payees = {due.payee for due in due_now}
+    raters = {rater for rater, _ in payees}
+    overpaid_accounts = [due for due in _overpaid_accounts(raters) if due.payee in payees]
+    accounts = {due.participant.pk: due for due in (*due_now, *overpaid_accounts)}
+    by_rater = defaultdict(list)
+    for due in sorted(accounts.values(), key=lambda due: due.payee):
         participant = participants.lock(due.participant)
         ledger.settle(participant, participant.study.protocol.pay or due.pay, now)
         participant.save()
-        accounts.append((participant.rater_id, participant.study_id))
-    balances = payouts.balances(study_id__in={study for _, study in accounts})
-    return {account: balances[account] for account in accounts if balances[account] > 0}
+        by_rater[participant.rater_id].append(participant)
+
+    balances = payouts.balances(rater__in=raters)
+    chosen = {(due.participant.rater_id, due.participant.study_id) for due in due_now}
+    lines = {}
+    for rater, own in by_rater.items():
+        own_accounts = [(rater, participant.study_id) for participant in own]
+        own_lines = {
+            account: balances[account] for account in own_accounts if account in chosen or balances[account] < 0
+        }
+        total = sum(own_lines.values())
+        if total > 0:
+            # The sort is stable and the dues came first, so this is a study that is being paid.
+            own_lines[rater, own[0].study_id] += _round_up_for_paypal(own[0], total, now)
+            lines |= own_lines
+    return {account: amount for account, amount in lines.items() if amount}
+
+
+def _round_up_for_paypal(participant: Participant, payment: int, now: datetime) -> int:
+    """Adds to the ledger what makes the payment whole, where PayPal takes no decimals. Returns that amount."""
+    pay = participant.study.protocol.pay
+    if not (pay and pay.currency in paypal.WITHOUT_DECIMALS and participant.rater.paypal):
+        return 0
+    missing = -payment % 10**pay.exponent
+    ledger.top_up(participant, pay, LedgerEntry.Kind.ROUNDING, missing, now)
+    participant.save()
+    return missing

@@ -6,9 +6,10 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from raters import pool, turned_away
-from raters.models import Appeal, Credential, Invitation, ProlificSubmission, Rater
+from raters.models import Appeal, Credential, Invitation, PayoutLine, ProlificSubmission, Rater
+from raters.prolific.statuses import SETTLED
 from studies.models import Participant, Rationale, Reading, Study
-from studies.people import joining, paying, prolific
+from studies.people import joining, paying
 from tenancy import audit
 from tenancy.models import Organization
 
@@ -19,9 +20,12 @@ SCHEDULE = "retention period"
 def is_owed(rater: Rater) -> bool:
     """Money on its way counts, as that payment may yet fail. So does a reward that Prolific has yet to pay."""
     worked = Participant.objects.filter(rater=rater, answered__gt=0).values("invitation")
-    if ProlificSubmission.objects.filter(invitation__in=worked).exclude(status__in=prolific.SETTLED).exists():
+    if ProlificSubmission.objects.filter(invitation__in=worked).exclude(status__in=SETTLED).exists():
         return True
-    return any(one.owed + one.to_settle > 0 or one.on_its_way for _, one in paying.statements_for(rater))
+    return any(
+        statement.owed + statement.to_settle > statement.set_against_overpayment or statement.on_its_way
+        for _, statement in paying.statements_for(rater)
+    )
 
 
 @transaction.atomic
@@ -85,4 +89,5 @@ def _erase_contact(rater: Rater) -> None:
         turned_away.remember(rater.organization_id, study_id, *marks)
     vars(rater).update(dict.fromkeys(CONTACT, ""), email_confirmed=False)
     rater.save()
+    PayoutLine.objects.filter(rater=rater).update(**dict.fromkeys(PayoutLine.PAYEE, ""))
     ProlificSubmission.objects.filter(invitation__rater=rater).update(remote_id="")

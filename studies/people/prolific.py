@@ -2,23 +2,34 @@
 
 from collections.abc import Collection, Mapping
 from datetime import datetime
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet, Sum
+from django.db.models import QuerySet
 from django.utils import timezone
+from rest_framework.generics import get_object_or_404
 
-from raters import ledger, payouts, pool
-from raters.models import Invitation, LedgerEntry, Payout, ProlificStudy, ProlificSubmission
+from raters import payouts, pool
+from raters.models import Invitation, Payout, ProlificStudy, ProlificSubmission
+from raters.overpayments import overpaying_payouts
 from raters.prolific import bonuses
 from raters.prolific.client import BONUSES_AT_ONCE, Prolific, Refused, status_of
 from raters.prolific.entry import ID
-from studies import participants
+from raters.prolific.statuses import ACTIVE, APPROVED, AWAITING_REVIEW, DROPPED, PAID_IN_PART
 from studies.batching import batched
 from studies.journey import Step
 from studies.models import Participant, Study
 from studies.people import joining, paying
+from studies.people.prolific_rewards import (
+    bonuses_due,
+    record_rewards,
+    reduced_reward_in,
+    submissions_of,
+    unearned_repeats,
+    unrecorded_reward,
+)
 from tenancy import audit, jobs
 from tenancy.encryption import decrypted, encrypted
 from tenancy.models import Job
@@ -45,9 +56,6 @@ BY_REASON = {
 JOB_TITLES = {"sync": say("Reading submissions"), "approve": say("Approving submissions"), "pay": say("Paying bonuses")}
 # The least that Prolific allows for an hour.
 MINIMUM_HOURLY = {"GBP": 6, "USD": 8}
-DROPPED = ("RETURNED", "TIMED OUT")
-# Whether the reward is paid is known for these, so the bonus can be.
-SETTLED = (*DROPPED, "APPROVED", "REJECTED", "SCREENED OUT")
 
 
 def connection_of(study: Study) -> ProlificStudy | None:
@@ -101,7 +109,13 @@ def way_back(invitation: Invitation, step: Step) -> dict[str, str] | None:
     ending = BY_REASON.get(step.reason) or (
         "completed" if step.participant and step.participant.answered else "no_work"
     )
-    return {"code": ProlificStudy.objects.get(study_id=invitation.study_id).codes.get(ending, "")}
+    connection = ProlificStudy.objects.get(study_id=invitation.study_id)
+    own = submissions_of(connection).filter(invitation=invitation)
+    visits = [submission.pk for submission in own]
+    # A code can make Prolific pay by itself, so a further visit gets one only if it has earned a further reward.
+    if len(visits) > 1 and visits[-1] in unearned_repeats(connection, own, (ACTIVE, AWAITING_REVIEW)):
+        return {"code": ""}
+    return {"code": connection.codes.get(ending, "")}
 
 
 @transaction.atomic
@@ -129,27 +143,38 @@ def talk(job: Job) -> dict[str, Any]:
     """Safe to run twice: an approval may be repeated, and a payout that was ever sent is never sent again."""
     connection = ProlificStudy.objects.get(pk=job.subject)
     client = Prolific(decrypted(connection.encrypted_token), alive=partial(jobs.report_progress, job, 0))
-    ours, doing = ProlificSubmission.objects.filter(study=connection), job.arguments["doing"]
+    doing = job.arguments["doing"]
     outcome = _sync(connection, client)
     try:
         if doing == "approve":
-            outcome["approved"] = _approve(ours, client, job.arguments["raters"])
+            outcome["approved"] = _approve(connection, client, job.arguments["raters"])
     finally:
-        _record_rewards(connection, ours, timezone.now(), job.actor)
+        record_rewards(connection, timezone.now(), actor=job.actor)
     if doing == "pay":
-        _prepare_bonuses(connection, ours, timezone.now(), job.actor)
-        waiting = Payout.objects.filter(study_id=connection.study_id, method=Payout.Method.PROLIFIC_BONUS)
-        for payout in waiting.filter(state=Payout.State.PREPARED).order_by("created_at"):
+        _prepare_bonuses(connection, timezone.now(), job.actor)
+        for payout in _unsent_bonuses(connection):
             bonuses.send(payout, connection, client)
             outcome["bonuses"] = outcome.get("bonuses", 0) + payout.raters * (payout.state == Payout.State.PAID)
     return outcome
 
 
-def bonuses_due(ours: QuerySet[ProlificSubmission]) -> list[paying.Due]:
-    """An approval pays the reward, so a bonus waits until that is recorded, or can no longer come."""
-    pending = ours.exclude(status__in=SETTLED) | ours.filter(status="APPROVED", reward=None, study__reward__gt=0)
-    theirs = Participant.objects.filter(invitation__in=ours.values("invitation"))
-    return paying.dues(theirs.exclude(invitation__in=pending.values("invitation")))
+@transaction.atomic
+def record_reduced_reward(study: Study, submission_id: int, amount: Decimal, *, actor: str) -> None:
+    """Takes a person's word for what Prolific paid for a screen-out or a partial approval."""
+    pool.take_turns(study.organization_id)
+    connection, pay = connection_of(study), study.protocol.pay
+    if connection is None or pay is None:
+        raise Conflict(say("Connect the study to Prolific first."))
+    submission = get_object_or_404(submissions_of(connection), pk=submission_id)
+    if unrecorded_reward(submission, connection) is not None:
+        raise Conflict(say("What Prolific paid for this submission is known already."))
+    submission.reduced_reward = int(pay.minor_units(amount))
+    if submission.reduced_reward > connection.reward:
+        message = say("That is more than the whole reward of {amount}.", amount=pay.format_minor(connection.reward))
+        raise Refusal(Problem(message, field="amount"))
+    submission.save(update_fields=["reduced_reward"])
+    audit.record(study.organization_id, "prolific.record", study.pk, actor=actor, amount=f"{amount} {pay.currency}")
+    record_rewards(connection, timezone.now(), actor=actor)
 
 
 def _terms(remote: Mapping[str, Any]) -> dict[str, Any]:
@@ -176,61 +201,60 @@ def _codes(remote: Mapping[str, Any], given: Mapping[str, str]) -> dict[str, str
 
 
 def _sync(connection: ProlificStudy, client: Prolific) -> dict[str, int]:
-    vars(connection).update(_terms(client.study(connection.remote_id)))
-    listed_there = {row["id"]: status_of(row) for row in client.submissions(connection.remote_id)}
-    ours = {one.remote_id: one for one in ProlificSubmission.objects.filter(study=connection)}
-    for one in (one for name, one in ours.items() if listed_there.get(name, one.status) != one.status):
-        one.status = listed_there[one.remote_id]
-        participant = Participant.objects.filter(invitation=one.invitation_id).first()
-        if participant and one.status in DROPPED:
-            joining.leave(participant, timezone.now())
-        one.save(update_fields=["status"])
+    remote_study = client.study(connection.remote_id)
+    vars(connection).update(_terms(remote_study))
+    listed_there = {row["id"]: row for row in client.submissions(connection.remote_id)}
+    ours = list(submissions_of(connection))
+    latest = {submission.invitation_id: submission for submission in ours}
+    for submission in ours:
+        if (row := listed_there.get(submission.remote_id)) is None:
+            continue
+        if (status := status_of(row)) != submission.status:
+            # Someone who has come again is not sent away for an earlier submission.
+            if status in DROPPED and submission is latest[submission.invitation_id]:
+                _send_away(submission)
+            submission.status = status
+            submission.save(update_fields=["status"])
+        if status in PAID_IN_PART and submission.reduced_reward is None:
+            unknown = ProlificSubmission.objects.filter(pk=submission.pk, reduced_reward=None)
+            unknown.update(reduced_reward=reduced_reward_in(status, row, remote_study))
     connection.synced_at = timezone.now()
     connection.save(update_fields=["reward", "secure", "synced_at"])
-    strangers = sum(status == "AWAITING REVIEW" and name not in ours for name, status in listed_there.items())
-    return {"submissions": len(listed_there), "never_came": strangers}
+    strangers = listed_there.keys() - {submission.remote_id for submission in ours}
+    never_came = sum(status_of(listed_there[remote_id]) == AWAITING_REVIEW for remote_id in strangers)
+    return {"submissions": len(listed_there), "never_came": never_came}
 
 
-def _approve(ours: QuerySet[ProlificSubmission], client: Prolific, raters: Collection[str]) -> int:
-    """Everyone who answered anything, however well. Work done is work paid."""
+def _send_away(submission: ProlificSubmission) -> None:
+    if participant := Participant.objects.filter(invitation=submission.invitation_id).first():
+        joining.leave(participant, timezone.now())
+
+
+def _approve(connection: ProlificStudy, client: Prolific, raters: Collection[str]) -> int:
+    """Approves everyone who answered anything, however well, but never twice for the same work."""
+    ours = submissions_of(connection)
     worked = Participant.objects.filter(answered__gt=0, invitation__in=ours.values("invitation"))
     worked = worked.filter(rater__pseudonym__in=raters) if raters else worked
-    waiting = list(
-        ours.filter(status="AWAITING REVIEW", invitation__in=worked.values("invitation")).exclude(remote_id="")
-    )
-    for submission in waiting:
+    waiting = ours.filter(status=AWAITING_REVIEW, invitation__in=worked.values("invitation")).exclude(remote_id="")
+    repeats = unearned_repeats(connection, ours)
+    earned = [submission for submission in waiting if submission.pk not in repeats]
+    for submission in earned:
         client.approve(submission.remote_id)
-        ours.filter(pk=submission.pk).update(status="APPROVED")
-    return len(waiting)
+        ours.filter(pk=submission.pk).update(status=APPROVED)
+    return len(earned)
+
+
+def _unsent_bonuses(connection: ProlificStudy) -> QuerySet[Payout]:
+    bonus_payouts = Payout.objects.filter(study_id=connection.study_id, method=Payout.Method.PROLIFIC_BONUS)
+    return bonus_payouts.filter(state=Payout.State.PREPARED).order_by("created_at")
 
 
 @transaction.atomic
-def _record_rewards(connection: ProlificStudy, ours: QuerySet[ProlificSubmission], now: datetime, actor: str) -> None:
-    """The reward counts toward what they earned. If it is more, the ledger is topped up to match what they got."""
+def _prepare_bonuses(connection: ProlificStudy, now: datetime, actor: str) -> None:
     pool.take_turns(connection.organization_id)
-    new, amounts = ours.filter(status="APPROVED", reward=None, study__reward__gt=0), {}
-    theirs = list(Participant.objects.filter(invitation__in=new.values("invitation")).order_by("rater"))
-    for participant in map(participants.lock, theirs):
-        pay, account = participant.study.protocol.pay, (participant.rater_id, participant.study_id)
-        assert pay
-        ledger.settle(participant, pay, now)
-        amounts[account] = reward = connection.reward * new.filter(invitation=participant.invitation_id).count()
-        lines = payouts.live_lines().filter(rater=account[0], study_id=account[1])
-        earlier = lines.filter(payout__method=Payout.Method.PROLIFIC_REWARD).aggregate(n=Sum("minor_units", default=0))
-        for_work = participant.earned + participant.topped_up - earlier["n"]
-        balance = payouts.balances(rater=account[0], study_id=account[1])[account]
-        ledger.top_up(participant, pay, LedgerEntry.Kind.REWARD, reward - min(for_work, balance), now)
-        participant.save()
-    if amounts:
-        paid = {"study_id": connection.study_id, "method": Payout.Method.PROLIFIC_REWARD, "state": Payout.State.PAID}
-        payout = payouts.create_payout(connection.organization_id, amounts, pay, actor=actor, **paid)
-        new.filter(invitation__in=[one.invitation_id for one in theirs]).update(reward=payout)
-
-
-@transaction.atomic
-def _prepare_bonuses(connection: ProlificStudy, ours: QuerySet[ProlificSubmission], now: datetime, actor: str) -> None:
-    pool.take_turns(connection.organization_id)
-    due = bonuses_due(ours)
-    for batch in batched(paying.settle(due, now).items(), BONUSES_AT_ONCE):
-        which = {"study_id": connection.study_id, "method": Payout.Method.PROLIFIC_BONUS}
-        payouts.create_payout(connection.organization_id, dict(batch), due[0].pay, actor=actor, **which)
+    for payout in _unsent_bonuses(connection).filter(pk__in=overpaying_payouts()):
+        payouts.conclude(payout, Payout.State.CANCELLED, actor=actor)
+    which = {"study_id": connection.study_id, "method": Payout.Method.PROLIFIC_BONUS}
+    for batch in batched(bonuses_due(connection), BONUSES_AT_ONCE):
+        if lines := paying.settle(list(batch), now):
+            payouts.create_payout(connection.organization_id, lines, batch[0].pay, actor=actor, **which)

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from raters.models import ProlificSubmission
 from raters.prolific.entry import entry_url
 from studies.models import Participant, Study
-from studies.people import prolific
+from studies.people import prolific, prolific_rewards
 from tenancy.wording import say
 
 
 @dataclass(frozen=True)
 class Submission:
+    id: int
     rater: str
     prolific_id: str
     status: str
@@ -21,6 +21,8 @@ class Submission:
     answers: int
     earned: Decimal
     bonus_due: Decimal
+    is_unearned_repeat: bool  # Approving it would pay for the same work again.
+    needs_amount: bool  # Prolific paid a part of the reward, and does not say how much.
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Connection:
     synced_at: datetime | None
     warning: str
     bonuses_due: Decimal
+    unearned_repeats: int
+    amounts_needed: int
     submissions: list[Submission]
 
 
@@ -42,14 +46,30 @@ def connection_view(study: Study) -> Connection | None:
     connection, pay = prolific.connection_of(study), study.protocol.pay
     if not (connection and pay):
         return None
-    ours = ProlificSubmission.objects.filter(study=connection)
-    due = {one.participant.rater_id: one.amount for one in prolific.bonuses_due(ours)}
-    joined, rows = {one.rater_id: one for one in Participant.objects.filter(study=study)}, []
-    for one in ours.select_related("invitation__rater").order_by("-pk"):
-        rater = one.invitation.rater
-        did = joined.get(rater.pk) or Participant(stage="arrived")
-        money = (pay.major_units(amount) for amount in (did.total, due.get(rater.pk, 0)))
-        rows.append(Submission(rater.pseudonym, rater.prolific_id, one.status, did.status, did.answered, *money))
+    ours = prolific_rewards.submissions_of(connection)
+    due = {one.participant.rater_id: one.amount for one in prolific_rewards.bonuses_due(connection)}
+    repeats = prolific_rewards.unearned_repeats(connection, ours)
+    joined = {participant.rater_id: participant for participant in Participant.objects.filter(study=study)}
+    unlisted_bonuses, rows = dict(due), []
+    for submission in ours.select_related("invitation__rater").order_by("-pk"):
+        rater = submission.invitation.rater
+        participant = joined.get(rater.pk) or Participant(stage="arrived")
+        is_unknown = prolific_rewards.unrecorded_reward(submission, connection) is None
+        rows.append(
+            Submission(
+                id=submission.pk,
+                rater=rater.pseudonym,
+                prolific_id=rater.prolific_id,
+                status=submission.status,
+                stage=participant.status,
+                answers=participant.answered,
+                earned=pay.major_units(participant.total),
+                # A rater gets one bonus, which stands beside their latest submission.
+                bonus_due=pay.major_units(unlisted_bonuses.pop(rater.pk, 0)),
+                is_unearned_repeat=submission.pk in repeats,
+                needs_amount=is_unknown and rater.pk in joined,
+            )
+        )
     least = prolific.MINIMUM_HOURLY.get(pay.currency, 0)
     warning = say(
         "Prolific asks for at least {least} {currency} an hour. An hourly floor makes sure of it.",
@@ -67,5 +87,7 @@ def connection_view(study: Study) -> Connection | None:
         synced_at=connection.synced_at,
         warning=warning if max(pay.hourly_floor or 0, pay.per_hour or 0) < least else "",
         bonuses_due=pay.major_units(sum(due.values())),
+        unearned_repeats=len(repeats),
+        amounts_needed=sum(row.needs_amount for row in rows),
         submissions=rows,
     )

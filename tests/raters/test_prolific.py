@@ -48,7 +48,7 @@ def worker(study, prolific, tasks=2, status="AWAITING REVIEW"):
     rater = Rater(study.team.new_session(), enter(study, ids := prolific.arrive()).response.url).consent()
     [rater.answer() for _ in range(tasks)]
     prolific.set_status(ids, status)
-    rater.participant = ids["PROLIFIC_PID"]
+    rater.participant, rater.ids = ids["PROLIFIC_PID"], ids
     return rater
 
 

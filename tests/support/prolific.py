@@ -14,6 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 TOKEN = "a-prolific-token"
 CODES = {"DONE1234": "COMPLETED", "NOPE1234": "NO_CONSENT", "EXAM1234": "OTHER"}
+SCREEN_OUTS = {"OUT12345": 20, "OUT67890": 35}
 
 
 class FakeProlific(ThreadingHTTPServer):
@@ -26,6 +27,7 @@ class FakeProlific(ThreadingHTTPServer):
         self.reward, self.secure, self.key = 100, False, None
         self.submissions, self.bonuses, self.calls = {}, {}, []
         self.paid = []  # Every bonus that left the account, as participant and amount.
+        self.rewards = []  # Every reward that did, whole or in part.
         self.faults = {}  # By a part of the path: statuses to answer first, or "hang" to act and answer too late.
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -37,6 +39,22 @@ class FakeProlific(ThreadingHTTPServer):
 
     def set_status(self, ids, status):
         self.submissions[ids["SESSION_ID"]]["status"] = status
+
+    def screen_out(self, ids, code):
+        """The participant enters a screen-out code, and is paid its fixed reward at once."""
+        self._pay_reward(ids["SESSION_ID"], "SCREENED OUT", SCREEN_OUTS[code], study_code=code)
+
+    def approve_in_part(self, ids, percent, *, listed):
+        """The reference has no field for the amount. Prolific's own client reads a `reward` in the list."""
+        cents = self.reward * percent // 100
+        self._pay_reward(ids["SESSION_ID"], "PARTIALLY APPROVED", cents, **({"reward": cents} if listed else {}))
+
+    def received(self, participant):
+        return sum(amount for who, amount in self.paid + self.rewards if who == participant)
+
+    def _pay_reward(self, name, status, cents, **details):
+        self.submissions[name] |= {"status": status, **details}
+        self.rewards.append((self.submissions[name]["participant"], Decimal(cents) / 100))
 
     def signed(self, url, ids, key=None, **changes):
         self.key = self.key or rsa.generate_private_key(65537, 2048)
@@ -59,6 +77,9 @@ class FakeProlific(ThreadingHTTPServer):
         match method, *path.removeprefix("/api/v1/").split("/"):
             case "GET", "studies", self.study_id, "":
                 codes = [{"code": code, "code_type": kind, "actions": []} for code, kind in CODES.items()]
+                for code, cents in SCREEN_OUTS.items():
+                    action = {"action": "FIXED_SCREEN_OUT_PAYMENT", "fixed_screen_out_reward": cents, "slots": 10}
+                    codes.append({"code": code, "code_type": "FIXED_SCREENOUT", "actions": [action]})
                 return 200, {
                     "reward": self.reward,
                     "completion_codes": codes,
@@ -71,12 +92,20 @@ class FakeProlific(ThreadingHTTPServer):
             case "GET", "submissions", name, "" if name in self.submissions:
                 return 200, self.submissions[name]
             case "POST", "submissions", name, "transition", "" if name in self.submissions:
-                self.submissions[name]["status"] = {"APPROVE": "APPROVED"}[body["action"]]
-                return 200, self.submissions[name]
+                return self._approve(name, body)
             case "POST", "bulk-bonus-payments", name, "pay", "" if name in self.bonuses:
                 self.paid += self.bonuses[name]
                 return 202, "The request to pay has been accepted."
         return error(404, "Not found.")
+
+    def _approve(self, name, body):
+        assert body["action"] == "APPROVE"
+        status = self.submissions[name]["status"].replace("_", " ")
+        if status == "AWAITING REVIEW":
+            self._pay_reward(name, "APPROVED", self.reward)
+        elif status != "APPROVED":
+            return error(400, "Only a submission that awaits review can be approved.")
+        return 200, self.submissions[name]
 
     def _page(self, query):
         rows = [row for row in self.submissions.values() if row["study_id"] == query["study"]]
@@ -84,7 +113,11 @@ class FakeProlific(ThreadingHTTPServer):
         start = (int(query.get("page", 1)) - 1) * size
         if start and start >= len(rows):
             return error(404, "Invalid page.")
-        listed = [{"id": r["id"], "participant_id": r["participant"], "status": r["status"]} for r in rows]
+        listed = [
+            {"participant_id": row["participant"], "study_code": None}
+            | {key: row[key] for key in ("id", "status", "study_code", "reward") if key in row}
+            for row in rows
+        ]
         return 200, {"results": listed[start : start + size], "meta": {"count": len(rows)}}
 
     def _set_up(self, body):

@@ -1,0 +1,13 @@
+"""The statuses of a submission on Prolific, as `status_of` spells them."""
+
+ACTIVE = "ACTIVE"
+AWAITING_REVIEW = "AWAITING REVIEW"
+APPROVED = "APPROVED"
+PARTIALLY_APPROVED = "PARTIALLY APPROVED"
+SCREENED_OUT = "SCREENED OUT"
+
+DROPPED = ("RETURNED", "TIMED OUT")
+PAID_IN_PART = (PARTIALLY_APPROVED, SCREENED_OUT)
+PAID = (APPROVED, *PAID_IN_PART)
+# Whether Prolific pays anything is known for these.
+SETTLED = (*DROPPED, "REJECTED", *PAID)
