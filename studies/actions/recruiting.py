@@ -96,7 +96,7 @@ def sync_prolific(member: Member, study_id: uuid.UUID) -> Job:
 
 @actions.add(f"{STUDY}/prolific/approve/", ApprovalInput)
 def approve_on_prolific(member: Member, study_id: uuid.UUID, raters: list[str]) -> Job:
-    """Approves those who wait for review and have answered anything. Prolific then pays them its reward."""
+    """Approves those who wait for review and have answered anything, but never twice for the same work."""
     return prolific.request(study_or_404(study_id), "approve", raters, actor=str(member))
 
 

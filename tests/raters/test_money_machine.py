@@ -1,4 +1,4 @@
-"""Any sequence of claims, answers, expiries, exclusions, appeals and payouts keeps the money and the counts right."""
+"""Any sequence of claims, answers, expiries, exclusions, appeals, corrections and payouts keeps the money right."""
 
 import math
 from collections import Counter
@@ -15,10 +15,10 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from raters import payouts, sanctions
+from raters import payout_files, payouts, pool, sanctions
 from raters.invitations import Invitee
-from raters.models import LedgerEntry, Payout, Sanction
-from studies import exclusions, journey, timekeeping
+from raters.models import LedgerEntry, Payout, PayoutLine, Sanction
+from studies import exclusions, integrity, journey, timekeeping
 from studies.models import Judgment, Participant, Slot, Study
 from studies.models.record import counting
 from studies.people import inviting, joining, paying, standing
@@ -30,6 +30,7 @@ PER_UNIT, RATERS = 2, 3
 PAYS = ({"per_task": "0.125", "hourly_floor": "13.37"}, {"per_hour": "9.99", "hourly_floor": "11", "budget": "25"})
 ACCOUNTS = st.integers(0, 2 * RATERS - 1)
 LABELS = st.sampled_from(["first", "first", "second", "tie", "abstain", "skip"])
+FATES = st.sampled_from([None, "paid", "cancelled"])
 SECONDS = st.sampled_from([0.5, 7, 40, 500])
 
 
@@ -42,7 +43,7 @@ class Pool(RuleBasedStateMachine):
         super().__init__()
         self.undo = transaction.savepoint()
         self.began = self.now = timezone.now()
-        self.pages, self.answered = [], Counter()
+        self.pages, self.answered, self.files = [], Counter(), {}
         people = [Invitee(email=f"simulated{number}@example.org") for number in range(RATERS)]
         self.everyone = [
             joining.agree(invitation, study, joining.Agreement(1), self.now)
@@ -53,9 +54,12 @@ class Pool(RuleBasedStateMachine):
     def teardown(self):
         transaction.savepoint_rollback(self.undo)
 
-    @initialize(label=LABELS)
-    def start(self, label):
-        self.work(0, label, 7, 2)
+    @initialize(label=LABELS, excluded=st.booleans())
+    def start(self, label, excluded):
+        self.work(0, label, 7, 4)
+        if excluded:
+            self.exclude(0, whole=True)
+            self.appeal(0, upheld=True)
 
     @rule(who=ACCOUNTS)
     def claim(self, who):
@@ -127,21 +131,101 @@ class Pool(RuleBasedStateMachine):
         with suppress(Conflict):
             paying.adjust(self.everyone[who], "correction", Decimal(amount), "A note.", "", self.now, actor="test")
 
-    @rule(fate=st.sampled_from([None, "paid", "cancelled"]))
-    def pay_out(self, fate):
-        with suppress(Conflict), transaction.atomic():
-            payout = paying.prepare_payout(self.studies[0].organization_id, self.now, study=None, actor="test")
-            self.reached["payout"] += 1
-            assert all(amount <= 0 for amount in payouts.balances().values())
+    @rule(fate=FATES, only=st.sampled_from([None, 0, 1]))
+    def pay_out(self, fate, only):
+        study = None if only is None else self.studies[only]
+        try:
+            payout = paying.prepare_payout(self.studies[0].organization_id, self.now, study=study, actor="test")
+        except Conflict:
+            assert not [
+                owed for owed in paying.owed() if study is None or (owed.study == study.pk and not paying.overpaid())
+            ]
+            return
+        self.reached["payout"] += 1
+        lines = PayoutLine.objects.filter(payout=payout)
+        self.reached["set off"] += lines.filter(minor_units__lt=0).exists()
+        paid_raters = set(lines.values_list("rater", flat=True))
+        assert all(self.net_balances()[rater] >= 0 for rater in paid_raters)
+        self.files[payout.pk] = payout_files.payments_in(payout)
+        assert all(payment.amount > 0 for payment in self.files[payout.pk])
+        if study is None:
+            assert paying.owed() == []
+            assert all(balance <= 0 for balance in self.net_balances().values())
             self.nobody_is_under_the_floor()
-            if fate:
-                payouts.conclude(payout, Payout.State(fate), actor="test")
+        if fate:
+            payouts.conclude(payout, Payout.State(fate), actor="test")
+
+    @rule(
+        who=ACCOUNTS,
+        fate=FATES,
+        later_fate=FATES,
+        taken_back=st.sampled_from(["-0.01", "-3"]),
+        earned_elsewhere=st.sampled_from(["0.01", "5"]),
+    )
+    def correct_between_payouts(self, who, fate, later_fate, taken_back, earned_elsewhere):
+        self.correct(who, "3")
+        self.pay_out(fate, None)
+        self.correct(who, taken_back)
+        self.no_file_pays_more_than_is_owed()
+        self.correct((who + RATERS) % len(self.everyone), earned_elsewhere)
+        if later_fate:
+            self.pay_out(None, None)
+            self.conclude_an_earlier_payout(0, later_fate)
+
+    @rule(number=st.integers(0, 9), fate=st.sampled_from(["paid", "cancelled"]))
+    def conclude_an_earlier_payout(self, number, fate):
+        if prepared := list(Payout.objects.filter(state="prepared").order_by("created_at")):
+            payouts.conclude(prepared[number % len(prepared)], Payout.State(fate), actor="test")
+            self.reached[f"{fate} later"] += 1
+
+    @rule(who=ACCOUNTS, name=st.sampled_from(["one", "two"]))
+    def change_address(self, who, name):
+        pool.edit_rater(self.everyone[who].rater, {"paypal": f"{name}@example.org"}, actor="test")
+
+    def account_balances(self):
+        balances = Counter()
+        for sign, rows in ((1, LedgerEntry.objects.all()), (-1, PayoutLine.objects.exclude(payout__state="cancelled"))):
+            for rater, study, amount in rows.values_list("rater", "study_id", "minor_units"):
+                balances[rater, study] += sign * amount
+        return balances
+
+    def net_balances(self):
+        net = Counter()
+        for (rater, _), balance in self.account_balances().items():
+            net[rater] += balance
+        return net
+
+    @invariant()
+    def no_file_pays_more_than_is_owed(self):
+        net = self.net_balances()
+        for payout in Payout.objects.filter(state="prepared"):
+            try:
+                payout_files.download(payout, "payout.csv", again=True, actor="test")
+            except Conflict:
+                assert min(self.account_balances().values()) < 0
+                self.reached["on hold"] += 1
+            else:
+                assert all(net[line.rater_id] >= 0 for line in PayoutLine.objects.filter(payout=payout))
+
+    @invariant()
+    def payouts_keep_what_they_were_prepared_with(self):
+        assert {payout.pk: payout_files.payments_in(payout) for payout in Payout.objects.all()} == self.files
+
+    @invariant()
+    def the_check_finds_every_overpayment_and_nothing_else(self):
+        excess = sorted(-balance for balance in self.account_balances().values() if balance < 0)
+        assert sorted(100 * overpaid.amount for overpaid in paying.overpaid()) == excess
+        faults = [fault for fault in integrity.faults_in_payouts() if "would overpay" not in fault]
+        assert len(faults) == len(excess)
 
     def nobody_is_under_the_floor(self):
+        """Over both studies, since an overpayment in one may be what pays for the other."""
+        floors = Counter()
         for one in Participant.objects.select_related("study"):
             floor = Fraction(one.study.protocol.pay.hourly_floor) * 100 * one.active_ms / 3_600_000
-            lines = payouts.live_lines().filter(rater=one.rater_id, study_id=one.study_id)
-            assert lines.aggregate(paid=Sum("minor_units", default=0))["paid"] >= floor
+            lines = payouts.live_lines().filter(rater=one.rater_id)
+            floors[one.rater_id] += floor
+            assert lines.aggregate(paid=Sum("minor_units", default=0))["paid"] >= floors[one.rater_id]
 
     @invariant()
     def work_done_is_paid_once(self):
@@ -202,4 +286,5 @@ def test_the_money_adds_up_whatever_happens(team):
     }
     Pool.studies = [Study.objects.get(pk=team.open_study(pay=pay, **common).id) for pay in PAYS]
     run_state_machine_as_test(Pool, settings=settings(max_examples=12, stateful_step_count=30))
-    assert all(Pool.reached[name] for name in ("task", "break", "excluded", "upheld", "payout")), Pool.reached
+    cases = ("task", "break", "excluded", "upheld", "payout", "set off", "on hold", "paid later", "cancelled later")
+    assert all(Pool.reached[name] for name in cases), Pool.reached

@@ -108,8 +108,9 @@ def test_a_payout_is_marked_paid_once_and_a_cancelled_one_is_owed_again(team):
     team.call("GET", f"payouts/{cancelled['id']}/files/payout.csv", expect=409)
     page = team.console().visit("/o/acme/payouts/").send("form[action$='prepare/']")
     assert "On its way" in rater.account().text
+    other_tab = page.visit("/o/acme/payouts/")
     assert "is marked paid" in page.send("form[action$='paid/']").text
-    assert "already marked paid" in page.send("form[action$='paid/']").text
+    assert "already marked paid" in other_tab.send("form[action$='paid/']").text
     for payout in team.every("payouts/"):
         [team.call("POST", f"payouts/{payout['id']}/{step}/", expect=409) for step in ("paid", "cancel")]
     assert (rater.account().html.select_one("[data-owed]").text, study.progress()["spending"]["paid_out"]) == (

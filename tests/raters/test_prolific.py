@@ -11,6 +11,7 @@ from raters.prolific import client
 from studies.people import prolific as service
 from studies.tasks import sweep_personal_data
 from tenancy.models import Job
+from tests.raters.test_payouts import adjust
 from tests.support import samples
 from tests.support.pages import Page, Rater
 from tests.support.prolific import TOKEN, FakeProlific
@@ -209,3 +210,115 @@ def test_erasure_waits_for_the_reward_and_is_no_way_to_be_paid_twice(team, proli
     sweep_personal_data()
     assert rater.look().status == 404
     assert "taken part in this study already" in enter(study, ids).text
+
+
+def come_again(study, prolific, rater, tasks=0):
+    """Starts a further submission for the same person, and returns its ids."""
+    ids = prolific.arrive(rater.participant)
+    enter(study, ids)
+    for _ in range(tasks):
+        rater.answer()
+    prolific.set_status(ids, "AWAITING REVIEW")
+    return ids
+
+
+def approve_and_pay(study):
+    for step in ("approve", "pay", "approve", "pay"):
+        assert run(study, step)["state"] == "done"
+
+
+@pytest.mark.parametrize(("tasks_later", "approved", "received"), [(0, 1, "1.50"), (1, 8, "8.25")])
+def test_coming_again_pays_only_for_more_work(team, prolific, tasks_later, approved, received):
+    study = connected(team, prolific, cases=12)
+    rater = worker(study, prolific)
+    for _ in range(9):
+        come_again(study, prolific, rater, tasks_later)
+    approve_and_pay(study)
+    assert (len(prolific.rewards), prolific.received(rater.participant)) == (approved, Decimal(received))
+    assert study.call("GET", "prolific/")["unearned_repeats"] == 10 - approved
+    assert "Ask for them to be returned" in team.console().visit(study.home + "prolific/").text
+
+
+@pytest.mark.parametrize(("first_visit", "gets_a_code"), [("AWAITING REVIEW", False), ("TIMED-OUT", True)])
+def test_a_second_visit_gets_a_code_only_if_the_first_is_not_paid(team, prolific, first_visit, gets_a_code):
+    study = connected(team, prolific, cases=2)
+    rater = worker(study, prolific, status=first_visit)
+    page = enter(study, prolific.arrive(rater.participant))
+    assert bool(page.html.select("[data-code]")) == gets_a_code
+    assert ("return your submission" in page.text) != gets_a_code
+
+
+def test_an_earlier_submission_that_timed_out_does_not_end_a_later_one(team, prolific):
+    study = connected(team, prolific)
+    rater = worker(study, prolific, status="ACTIVE")
+    enter(study, prolific.arrive(rater.participant))
+    prolific.set_status(rater.ids, "TIMED-OUT")
+    run(study, "sync")
+    assert rater.look().step == "task"
+
+
+@pytest.mark.parametrize(
+    ("tasks", "code", "received"), [(2, "OUT12345", "1.50"), (1, "OUT67890", "0.75"), (0, "OUT67890", "0.35")]
+)
+def test_a_screen_out_payment_counts_toward_what_was_earned(team, prolific, tasks, code, received):
+    study = connected(team, prolific)
+    rater = worker(study, prolific, tasks)
+    prolific.screen_out(rater.ids, code)
+    approve_and_pay(study)
+    assert prolific.received(rater.participant) == Decimal(received)
+    assert study.progress()["spending"]["paid_out"] == received
+
+
+def test_a_partial_approval_settles_with_the_amount_that_prolific_lists(team, prolific):
+    study = connected(team, prolific)
+    rater = worker(study, prolific)
+    prolific.approve_in_part(rater.ids, 40, listed=True)
+    approve_and_pay(study)
+    assert prolific.paid == [(rater.participant, Decimal("1.10"))]
+    assert team.call("POST", f"raters/{team.every('raters/')[0]['rater']}/erase/")["erased"] is True
+
+
+def test_a_partial_approval_of_unknown_size_settles_once_a_person_gives_it(team, prolific):
+    study = connected(team, prolific)
+    rater = worker(study, prolific)
+    prolific.approve_in_part(rater.ids, 40, listed=False)
+    approve_and_pay(study)
+    [submission] = study.call("GET", "prolific/")["submissions"]
+    assert (prolific.paid, submission["needs_amount"]) == ([], True)
+
+    for amount in ("1.01", "-1", "0.001"):
+        study.call("POST", "prolific/record/", json={"submission": submission["id"], "amount": amount}, expect=400)
+    team.console().visit(study.home + "prolific/").send("form[action$='record/']", amount="0.40")
+    study.call("POST", "prolific/record/", json={"submission": submission["id"], "amount": "0.10"}, expect=409)
+    run(study, "pay")
+    assert prolific.received(rater.participant) == Decimal("1.50")
+
+
+def test_a_bonus_that_waits_is_sent_less_a_later_correction(team, prolific):
+    study = connected(team, prolific)
+    rater = worker(study, prolific, status="RETURNED")
+    rater.name = team.every("raters/")[0]["rater"]
+    adjust(study, rater, "bonus", "500")
+    prolific.faults["/pay/"] = [429]
+    run(study, "pay")
+    adjust(study, rater, "correction", "-495")
+    run(study, "pay")
+    assert prolific.paid == [(rater.participant, Decimal("6.50"))]
+
+
+def test_a_reward_after_a_full_bonus_is_an_overpayment_that_the_next_study_takes_back(team, prolific):
+    study = connected(team, prolific)
+    rater = worker(study, prolific, status="REJECTED")
+    run(study, "pay")
+    prolific.set_status(rater.ids, "APPROVED")
+    run(study, "sync")
+    assert [row["amount"] for row in team.every("payouts/overpaid/")] == ["1.00"]
+
+    prolific.study_id = "another"
+    second = connected(team, prolific)
+    again = Rater(team.new_session(), enter(second, ids := prolific.arrive(rater.participant)).response.url).consent()
+    again.answer(), again.answer()
+    prolific.set_status(ids, "RETURNED")
+    run(second, "pay")
+    assert [amount for _, amount in prolific.paid] == [Decimal("1.50"), Decimal("0.50")]
+    assert team.every("payouts/overpaid/") == []

@@ -146,3 +146,23 @@ def test_raters_go_on_with_their_links_and_are_paid_and_the_check_passes(tmp_pat
         assert "Orion" not in masked
         assert "OpenAI" not in masked
         assert json.loads(site.run("check", "--json").stdout)["faults"] == []
+
+
+def test_amounts_that_an_older_babel_wrote_keep_their_meaning(tmp_path):
+    with Installation(tmp_path) as site:
+        for command in (("restore", FOLDER / "babel-2.17.zip"), ("backup", tmp_path / "again.zip")):
+            ran = site.run(*command)
+            assert ran.returncode == 0, ran.stderr
+        assert json.loads(site.run("check", "--json").stdout)["faults"] == []
+
+    def amounts(table):
+        rows = rows_in(tmp_path / "again.zip", table)
+        return sorted((row["currency"], row["minor_units"] / 10 ** row["exponent"]) for row in rows)
+
+    work = [("COP", 600), ("HUF", 150), ("IDR", 1500.25), ("RSD", 50)]
+    assert amounts("raters_payout") == work
+    assert amounts("raters_ledgerentry") == sorted(work + [(currency, 700) for currency, _ in work])
+
+
+def test_a_payout_remembers_who_downloaded_it_before_the_upgrade(acme):
+    assert all("owner@acme.example" in payout["downloaded_by"] for payout in acme.every("payouts/"))

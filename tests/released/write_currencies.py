@@ -21,7 +21,7 @@ def main(clock):
         study = team.open_study(pay=pay)
         rater = study.rater()
         rater.answer(samples.taking(clock, 60))
-        team.call("POST", "payouts/prepare/")
+        team.call("POST", "payouts/prepare/", json={"study": study.id})
         bonus = {"kind": "bonus", "amount": "700", "note": "For careful work."}
         study.call("POST", f"raters/{rater.name}/ledger/", json=bonus)
         study.results()
