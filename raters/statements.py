@@ -89,7 +89,7 @@ def statements_of(rater: Rater, accounts: Mapping[uuid.UUID, tuple[Pay, int]]) -
 def _with_overpayments_set_off(statements: dict[uuid.UUID, Statement]) -> dict[uuid.UUID, Statement]:
     overpaid: dict[str, Decimal] = defaultdict(Decimal)
     for statement in statements.values():
-        overpaid[statement.currency] += max(0, -statement.owed - statement.to_settle)
+        overpaid[statement.currency] += max(Decimal(0), -statement.owed - statement.to_settle)
     for study_id, statement in statements.items():
         covered = min(statement.owed + statement.to_settle, overpaid[statement.currency])
         if covered > 0:

@@ -204,7 +204,7 @@ def settle(due_now: list[Due], now: datetime) -> dict[Account, int]:
 
     balances = payouts.balances(rater__in=raters)
     chosen = {(due.participant.rater_id, due.participant.study_id) for due in due_now}
-    lines = {}
+    lines: dict[Account, int] = {}
     for rater, own in by_rater.items():
         own_accounts = [(rater, participant.study_id) for participant in own]
         own_lines = {

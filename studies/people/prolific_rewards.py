@@ -116,6 +116,7 @@ def record_rewards(connection: ProlificStudy, now: datetime, *, actor: str) -> N
         participant.save()
         amounts[participant.rater_id, participant.study_id] = reward
     if amounts:
+        assert pay
         paid = {"study_id": connection.study_id, "method": Payout.Method.PROLIFIC_REWARD, "state": Payout.State.PAID}
         payout = payouts.create_payout(connection.organization_id, amounts, pay, actor=actor, **paid)
         invitations = [participant.invitation_id for participant in rewarded]
