@@ -10,7 +10,7 @@ from studies.consent import terms_of
 from studies.drafts import changing, set_protocol
 from studies.formats.bundle import frozen_hash
 from studies.models import Amendment, Judgment, Purpose, RubricRevision, Slot, Study
-from studies.models.record import counting
+from studies.models.record import counting, is_surplus
 from studies.names import on_record
 from studies.people.eligibility import unknown_studies
 from studies.protocol import Protocol, wording_of
@@ -101,7 +101,7 @@ def _check_rewording(study: Study, after: Protocol, set_aside: bool) -> None:
     reworded = [key for key in after.keys if wording_of(old, key) != wording_of(new, key)]
     if not reworded:
         return
-    work = Judgment.objects.filter(study=study, purpose=Purpose.WORK, surplus=False)
+    work = Judgment.objects.filter(~is_surplus(), study=study, purpose=Purpose.WORK)
     used = RubricRevision.objects.filter(study=study, rubric_hash__in=work.values("rubric_hash"))
     going_back = all(any(wording_of(row.rubric, key) == wording_of(new, key) for row in used) for key in reworded)
     left = 0 if study.is_closed else Slot.objects.filter(study=study, filled=False, free_at__lte=timezone.now()).count()

@@ -12,7 +12,7 @@ from raters.models import Sanction
 from studies import budget, participants
 from studies.drafts import changing
 from studies.models import Displacement, Exclusion, Judgment, Participant, Purpose, Slot, Study
-from studies.models.record import counting, is_displaced, is_excluded
+from studies.models.record import counting, is_excluded, is_surplus, with_slots
 from studies.names import for_a_rater, on_record
 from tenancy.refusals import Problem, Refusal
 from tenancy.stated import stated
@@ -56,8 +56,8 @@ def restore(study: Study, sanction: Sanction, *, actor: str) -> None:
     with changing(study, "study.restore", actor=actor, sanction=str(sanction.pk)) as study:
         units = Exclusion.objects.filter(sanction=sanction).values("judgment__unit")
         slots = list(Slot.objects.filter(unit__in=units).select_for_update(no_key=True).order_by("-pk"))
-        standing = counting(Judgment.objects.filter(slot__unit__in=units))
-        answers, held = {one.slot_id: one for one in standing.only("slot")}, defaultdict(list)
+        standing: Any = with_slots(counting(Judgment.objects.filter(unit__in=units)))
+        answers, held = dict(standing.values_list("filled_slot", "pk")), defaultdict(list)
         for slot in (slot for slot in slots if not slot.filled or slot.pk in answers):
             held[slot.unit_id].append(slot)
         back = {(row.judgment.unit_id, str(row.judgment.order)) for row in _exclusions_under(sanction)}
@@ -70,7 +70,7 @@ def restore(study: Study, sanction: Sanction, *, actor: str) -> None:
             for slot in spare[: max(0, len(own) - study.protocol.design.judgments_per_unit)]:
                 if slot.filled:
                     owner = {"organization_id": study.organization_id, "study": study}
-                    Displacement.objects.create(**owner, judgment=answers[slot.pk], author=actor)
+                    Displacement.objects.create(**owner, judgment_id=answers[slot.pk], author=actor)
                 else:
                     Slot.objects.filter(pk=slot.pk).update(filled=True, holder=None)
 
@@ -113,11 +113,13 @@ def _record(
     """Returns the rows of those that were not yet excluded. The others get one too, as either may be lifted."""
     with changing(participant.study, "study.exclude", actor=actor, sanction=str(sanction.pk)) as study:
         replacing, owner = study.is_running and not budget.is_spent(study), {"organization_id": study.organization_id}
-        found: Any = work.annotate(excluded=is_excluded(), displaced=is_displaced()).select_related("slot", "unit")
+        found: Any = with_slots(work).annotate(excluded=is_excluded(), is_surplus=is_surplus()).select_related("unit")
+        filled = {slot.pk: slot for slot in Slot.objects.filter(pk__in=found.values("filled_slot"))}
         rows, slots, grounds["reason"] = [], [], on_record(study, grounds["reason"], "reason")
         for one in found:
-            if replaced := bool(replacing and one.slot and not (one.excluded or one.displaced or one.unit.withdrawn)):
-                same = {name: getattr(one.slot, name) for name in ("unit_id", "position", "order", "block")}
+            slot = filled.get(one.filled_slot)
+            if replaced := bool(replacing and slot and not (one.excluded or one.is_surplus or one.unit.withdrawn)):
+                same = {name: getattr(slot, name) for name in ("unit_id", "position", "order", "block")}
                 slots.append(Slot(**owner, **same, study=study, is_replacement=True))
             rows.append(
                 Exclusion(

@@ -10,7 +10,7 @@ from django.db.models.functions import Cast, Coalesce
 from raters.models import Rater
 from studies.batching import batched
 from studies.formats.judgment_columns import Gatherer, Judgments, Row
-from studies.models import Case, Displacement, Exclusion, Gold, Judgment, Participant, Referral, Study
+from studies.models import Case, Displacement, Exclusion, Gold, Judgment, Participant, Referral, Reinstatement, Study
 from studies.models.material import gold_name
 
 # JSON escapes it, and a group's name has no white space but spaces.
@@ -24,6 +24,8 @@ def read_judgments(study: Study) -> Judgments:
     marks = dict.fromkeys(out, f"{APART}excluded")
     for pk in Displacement.objects.filter(study=study).values_list("judgment", flat=True):
         marks[pk] = f"{marks.get(pk, '')}{APART}surplus"
+    for pk in Reinstatement.objects.filter(study=study).values_list("judgment", flat=True):
+        marks[pk] = f"{marks.get(pk, '')}{APART}reinstated"
     text, gatherer = partial(Cast, output_field=TextField()), Gatherer()
     columns = (
         "pk",
@@ -69,6 +71,9 @@ def _saying(gold: dict[str, str], text: str) -> Row:
     parts = text.split(APART)
     said: dict[str, Any] = dict(zip((*NUMBERS, *TEXTS), parts, strict=False))
     flags = [flag for flag in ("too_fast", "surplus") if said.pop(flag) == "1"] + parts[len(NUMBERS) + len(TEXTS) :]
+    if "reinstated" in flags:  # It undoes the surplus that was stored, and not that of a later displacement.
+        flags.remove("reinstated")
+        flags.remove("surplus")
     return said | {
         "systems": json.loads(said["systems"]),
         "labels": json.loads(said["labels"]),

@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from studies.models import Judgment, Rationale, Referral, Study
 from studies.models.material import gold_name
-from studies.models.record import is_displaced, is_excluded
+from studies.models.record import is_excluded, is_surplus
 from studies.models.work import unit_name
 
 AS_STORED = (
@@ -67,11 +67,11 @@ def judgments_of(study: Study, *, whole: bool = True) -> QuerySet[Any, dict[str,
         "rater__pseudonym",
         "qualification_id",
         "rubric_hash",
-        "displaced",
+        "is_surplus",
     )
     judgments = Judgment.objects.filter(study=study).annotate(
         excluded=is_excluded(),
-        displaced=is_displaced(),
+        is_surplus=is_surplus(),
         referred=Exists(Referral.objects.filter(unit=OuterRef("unit"))),
     )
     return judgments.values(*(name for name in (*AS_STORED, *FLAGS, *others) if whole or name not in DETAILS)).order_by(
@@ -81,7 +81,7 @@ def judgments_of(study: Study, *, whole: bool = True) -> QuerySet[Any, dict[str,
 
 def record_of(row: dict[str, Any]) -> JudgmentRecord:
     """Without its free text."""
-    row = dict.fromkeys(DETAILS) | row | {"surplus": row["surplus"] or row["displaced"]}
+    row = dict.fromkeys(DETAILS) | row | {"surplus": row["is_surplus"]}
     return JudgmentRecord(
         id=row["pk"],
         unit=unit_name(row["unit"]) if row["unit"] else gold_name(row["gold__digest"]),

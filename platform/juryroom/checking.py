@@ -17,7 +17,7 @@ APPEND_ONLY = (
     "raters_ledgerentry",
     "tenancy_auditentry",
     *(f"studies_{name}" for name in ("judgment", "adjudication", "exclusion", "displacement", "retirement")),
-    *(f"studies_{name}" for name in ("amendment", "labeluse", "round", "look")),
+    *(f"studies_{name}" for name in ("amendment", "labeluse", "reinstatement", "round", "look")),
 )
 LONGEST_LAG = 600
 

@@ -2,7 +2,16 @@ from studies.models.evidence import Judgment, Rating, Rationale, Reading
 from studies.models.judges import DisagreementTag, Judge, JudgeLabel, Referral
 from studies.models.langfuse import LangfuseProject, LangfuseScore, LangfuseTrace
 from studies.models.material import AddedMask, BlindingDecision, Case, Gold, Output, Study, System
-from studies.models.record import Adjudication, Amendment, Displacement, Exclusion, LabelUse, Retirement, RubricRevision
+from studies.models.record import (
+    Adjudication,
+    Amendment,
+    Displacement,
+    Exclusion,
+    LabelUse,
+    Reinstatement,
+    Retirement,
+    RubricRevision,
+)
 from studies.models.rounds import Look, Round
 from studies.models.work import Participant, Purpose, Slot, Task, Unit
 
@@ -31,6 +40,7 @@ __all__ = [
     "Rationale",
     "Reading",
     "Referral",
+    "Reinstatement",
     "Retirement",
     "Round",
     "RubricRevision",

@@ -9,7 +9,7 @@ from rest_framework.generics import get_object_or_404
 
 from raters import exams, pool, sanctions
 from raters.models import ExamAttempt, Sanction
-from studies import assignment, exclusions, gold, participants
+from studies import assignment, exclusions, gold, participants, reinstating
 from studies.models import Participant, Study
 from studies.names import for_a_rater
 from studies.people import places
@@ -106,6 +106,7 @@ def lift(sanction: Sanction, reason: str, now: datetime, *, actor: str) -> None:
         participant.exclusion = None
     if sanction.kind in (Sanction.Kind.EXCLUSION, Sanction.Kind.ANSWERS):
         exclusions.restore(study, sanction, actor=actor)
+    reinstating.reinstate(participant, actor=actor)
     if not participant.has_left:
         places.hold(study, participant.invitation, now)
     participant.save()
