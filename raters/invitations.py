@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django_scopes import scopes_disabled
 
 from raters import pool, turned_away
 from raters.models import Credential, Invitation, ProlificStudy, ProlificSubmission, Rater, SignUpPage, TurnedAway
@@ -117,6 +118,12 @@ def invitation_url(invitation: Invitation) -> str | None:
 
 def find_invitation(secret: str) -> Invitation | None:
     return _by_digest.first(digest=links.digest(secret))
+
+
+def belongs_to_the_erased(secret: str) -> bool:
+    # The secret is what picks the organization.
+    with scopes_disabled():
+        return Invitation.objects.filter(digest=links.digest(secret), rater__erased_at__isnull=False).exists()
 
 
 def _known(people: Sequence[Invitee], in_study: list[Rater]) -> dict[str, Rater]:

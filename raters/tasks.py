@@ -7,3 +7,8 @@ from tenancy import jobs
 @shared_task
 def send_invitations(organization_id: int, job_id: str) -> None:
     jobs.run_job(organization_id, job_id, mail.send_queued)
+
+
+@shared_task
+def send_notice(organization_id: int, job_id: str) -> None:
+    jobs.run_job(organization_id, job_id, mail.send_notice)

@@ -47,6 +47,8 @@ API_CALLS = Limit(say("calls a minute for one token"), 3000, 60, "process")
 RATER_INVITATIONS = Limit(say("raters’ links an hour for one organization"), 20_000, 3600)
 MEMBER_INVITATIONS = Limit(say("members’ invitations an hour for one organization"), 200, 3600)
 SIGN_UPS = Limit(say("sign-ups in ten minutes from one address"), 600, 600)
+SIGN_UP_MAIL = Limit(say("messages a day to one mailbox"), 10, 86_400)
+SIGN_UP_MAIL_FOR_A_STUDY = Limit(say("messages a day to one address about one study"), 3, 86_400)
 PROLIFIC_ENTRIES = Limit(say("arrivals in ten minutes from one address"), 600, 600)
 LINK_TRIES = Limit(say("sign-in and invitation links a minute from one address"), 600, 60)
 

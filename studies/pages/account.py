@@ -8,7 +8,7 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils import dateformat, timezone
 
-from raters import exams, pool, sanctions
+from raters import exams, mail, pool, sanctions
 from raters.models import Consent, ExamAttempt, Invitation, Rater
 from studies import participants
 from studies.journey import Step
@@ -19,6 +19,7 @@ from tenancy.refusals import Refusal
 from tenancy.wording import say
 
 SAVED = {
+    "erasure": say("You have left every study. You will be erased as soon as you have been paid."),
     "appeal": say("Your appeal has been sent. The answer will stand here."),
     "paypal": say("Your PayPal address is saved."),
 }
@@ -29,8 +30,8 @@ def account(request: HttpRequest, invitation: Invitation, participant: Participa
     rater, problem = invitation.rater, ""
     if request.method == "POST":
         try:
-            if "erase" in request.POST and privacy.ask_for_erasure(rater, timezone.now(), actor=str(rater)):
-                return render(request, "rater/notice.html", {"step": Step("stopped", "erased")})
+            if "erase" in request.POST:
+                return _erase(request, rater)
             return HttpResponseRedirect(f"{request.path}?saved={_change(request, rater)}", status=303)
         except Refusal as refusal:
             problem = refusal.problems[0].message
@@ -46,6 +47,15 @@ def account(request: HttpRequest, invitation: Invitation, participant: Participa
 @rater_page
 def data(request: HttpRequest, invitation: Invitation, participant: Participant | None) -> HttpResponseBase:
     return own_data.download(invitation.rater, actor=str(invitation.rater))
+
+
+def _erase(request: HttpRequest, rater: Rater) -> HttpResponse:
+    if request.POST["erase"] != "yes":
+        raise Refusal(say("Nothing was erased. To be erased, tick “I understand” first."))
+    if not privacy.ask_for_erasure(rater, timezone.now(), actor=str(rater)):
+        return HttpResponseRedirect(f"{request.path}?saved=erasure", status=303)
+    context = {"step": Step("stopped", "erased"), "mailed": bool(rater.email) and mail.can_send()}
+    return render(request, "rater/notice.html", context)
 
 
 @transaction.atomic
@@ -73,6 +83,7 @@ def _context(request: HttpRequest, invitation: Invitation) -> dict[str, Any]:
     return {
         "link": reverse("rate", kwargs=request.resolver_match.kwargs),
         "rater": rater,
+        "can_be_mailed": bool(rater.email) and mail.can_send(),
         "saved": SAVED.get(request.GET.get("saved", "")),
         "typed": request.POST,
         "statements": [(names[one.study_id], one.active_ms / 1000, statement) for one, statement in statements],

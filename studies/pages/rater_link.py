@@ -11,7 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from raters.invitations import find_invitation
+from raters.invitations import belongs_to_the_erased, find_invitation
 from raters.models import Invitation
 from studies import participants
 from studies.journey import Step
@@ -28,7 +28,8 @@ def rater_page(view: Callable[[HttpRequest, Invitation, Participant | None], Htt
         try:
             participant = participants.behind_link(secret)
             if (invitation := participant.invitation if participant else find_invitation(secret)) is None:
-                return render(request, "rater/notice.html", {"step": Step("stopped", "unknown_link")}, status=404)
+                reason = "erased" if belongs_to_the_erased(secret) else "unknown_link"
+                return render(request, "rater/notice.html", {"step": Step("stopped", reason)}, status=404)
             with within(invitation.organization_id):
                 return view(request, invitation, participant)
         except (OperationalError, InterfaceError) as error:

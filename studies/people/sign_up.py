@@ -15,12 +15,13 @@ from studies.people.inviting import invitation_or_404, invitations_to
 from studies.slots import has_rounds_to_come
 from tenancy import audit, links
 from tenancy.refusals import Conflict, Problem, Refusal
-from tenancy.wording import listed, say
+from tenancy.wording import listed, paragraph, say
 
 NO_FIT = say("Thank you for your interest. This study is looking for other people.")
 FULL = say(
     "Thank you for your interest. All the places for people like you are taken for now. One may come free later."
 )
+NO_LINK = say("This address has signed up before, and has no working link. Please ask the organizers.")
 
 
 @dataclass(frozen=True)
@@ -69,19 +70,23 @@ def why_shut(study: Study, now: datetime) -> str | None:
     return None
 
 
-def sign_up(study: Study, application: Application, now: datetime) -> Invitation:
-    """A Refusal says what to mend in the form. A Conflict says why they cannot join."""
+def sign_up(study: Study, application: Application, now: datetime) -> str | None:
+    """Returns their link, or None if the answer goes by e-mail only, which is what confirms the address.
+
+    A Refusal says what to mend in the form. A Conflict says why they cannot join.
+    """
+    by_mail = mail.can_send() and not application.earlier_link
     with transaction.atomic():
-        outcome = _sign_up(study, application, now)
+        pool.take_turns(study.organization_id)
+        outcome = _answer_by_mail(study, application, now) if by_mail else _answer_at_once(study, application, now)
     # Raised out here, so that the refusal is remembered.
     if isinstance(outcome, str):
         raise Conflict(outcome)
-    return outcome
-
-
-def shows_link(invitation: Invitation, application: Application) -> bool:
-    """Otherwise it goes by e-mail only, which is what confirms the address."""
-    return invitation.form_digest == links.digest(application.form_key)
+    if outcome is None:
+        return None
+    if (url := invitations.invitation_url(outcome)) is None:
+        raise Conflict(NO_LINK)
+    return url
 
 
 @transaction.atomic
@@ -98,24 +103,60 @@ def decide(study: Study, pseudonym: str, now: datetime, *, admit: bool, actor: s
     audit.record(study.organization_id, f"sign_up.{invitation.state}", invitation.rater, actor=actor)
 
 
-def _sign_up(study: Study, application: Application, now: datetime) -> Invitation | str:
-    pool.take_turns(study.organization_id)
-    recruit, form_digest = study.protocol.recruit, links.digest(application.form_key)
+def _answer_at_once(study: Study, application: Application, now: datetime) -> Invitation | str:
+    form_digest = links.digest(application.form_key)
     if again := invitations_to(study).filter(form_digest=form_digest).first():
         return again
     rater = _applicant(study, application)
+    # One of their links must not unlock another that a manager may have replaced, so it is not shown.
+    if invitations_to(study).filter(rater=rater).exists():
+        return say("You have a link to this study already. Use that, or ask the organizers for a new one.")
+    return why_shut(study, now) or _admit(study, rater, application, now, form_digest=form_digest)
+
+
+def _answer_by_mail(study: Study, application: Application, now: datetime) -> str | None:
+    """Returns a refusal for the page. That never depends on the address, or it would tell who has signed up."""
+    rater, shut = _applicant(study, application), why_shut(study, now)
+    refusal = shut or (None if _fits(study, application) else NO_FIT)
     if earlier := invitations_to(study).filter(rater=rater).first():
-        return _signed_up_before(study, earlier, application)
-    if reason := why_shut(study, now):
-        raise Conflict(reason)
+        if earlier.mail != Invitation.Mail.QUEUED and mail.spend_allowance(rater.email, study.pk):
+            _write_to(rater, study, earlier)
+    elif refusal:
+        if not shut:
+            _admit(study, rater, application, now)  # It remembers that they were turned away.
+    elif mail.spend_allowance(rater.email, study.pk):
+        _write_to(rater, study, _admit(study, rater, application, now))
+    return refusal
+
+
+def _write_to(rater: Rater, study: Study, outcome: Invitation | str) -> None:
+    """Mails their link, or the reason why they get none."""
+    if isinstance(outcome, Invitation) and outcome.state != Invitation.State.DECLINED:
+        outcome.mail = ""
+        if mail.queue([outcome], paid=bool(study.protocol.pay), actor=str(rater)):
+            return
+    subject = say("Your sign-up with {organization}", organization=study.organization.name)
+    news = [outcome if isinstance(outcome, str) else NO_LINK, say("If you did not sign up, you can ignore this.")]
+    mail.queue_notice(study.organization_id, rater.email, subject, paragraph(news))
+
+
+def _fits(study: Study, application: Application) -> bool:
+    recruit = study.protocol.recruit
+    screened = all(question.admits(application.screening[question.key]) for question in recruit.screening)
+    return screened and set(application.languages) >= set(recruit.languages)
+
+
+def _admit(
+    study: Study, rater: Rater, application: Application, now: datetime, form_digest: str = ""
+) -> Invitation | str:
+    """Returns their new invitation, or why they cannot join."""
+    recruit = study.protocol.recruit
     who = rater.email or rater.pseudonym
     waits, same_answers = f"full:{who}", f"full:{who}:{sorted(application.screening.items())}"
     marks = turned_away.known(study.pk, [who, waits, same_answers, turned_away.took_part(who)])
-    fits = all(one.admits(application.screening[one.key]) for one in recruit.screening)
-    fits &= set(application.languages) >= set(recruit.languages)
     if waits in marks and same_answers not in marks:
         return FULL
-    if not fits or rater.erasure_asked_at or {*marks} - {waits, same_answers}:
+    if not _fits(study, application) or rater.erasure_asked_at or {*marks} - {waits, same_answers}:
         turned_away.remember(study.organization_id, study.pk, who)
         return NO_FIT
     before = transaction.savepoint()
@@ -123,8 +164,9 @@ def _sign_up(study: Study, application: Application, now: datetime) -> Invitatio
     rater.save()
     # A manager who approves each sign-up can verify a credential first.
     if not recruit.approval and (lacking := eligibility.unmet(study, [rater], now)):
-        raise Conflict(
-            say("This study needs {names}. If you have that, give your earlier link.", names=listed(lacking[rater.pk]))
+        transaction.savepoint_rollback(before)
+        return say(
+            "This study needs {names}. If you have that, give your earlier link.", names=listed(lacking[rater.pk])
         )
     invitation = invitations.new_invitation(
         rater,
@@ -134,14 +176,13 @@ def _sign_up(study: Study, application: Application, now: datetime) -> Invitatio
         group=invitations.group_name(application.screening.get(recruit.group_by or "", "")),
         screening=dict(application.screening),
     )
-    invitation.form_digest = form_digest if application.earlier_link or not mail.can_send() else ""
+    invitation.form_digest = form_digest
     invitation.save()
     has_place = places.has_room if recruit.approval else lambda *given: places.keep(*given, busy_until=now)
     if not has_place(study, invitation, now):
         transaction.savepoint_rollback(before)
         turned_away.remember(study.organization_id, study.pk, waits, same_answers)
         return FULL
-    mail.queue([invitation] * (not application.earlier_link), paid=bool(study.protocol.pay), actor=str(rater))
     return invitation
 
 
@@ -167,11 +208,3 @@ def _applicant(study: Study, application: Application) -> Rater:
         raise Refusal(Problem(message, field="email"))
     details = {"name": pool.display_name(application.name), "email": email, "email_confirmed": mail.can_send()}
     return pool.new_rater(study.organization_id, study.protocol.population.raters, **details)
-
-
-def _signed_up_before(study: Study, earlier: Invitation, application: Application) -> Invitation:
-    """One of their links must not unlock another that a manager may have replaced, so it is not shown."""
-    if application.earlier_link:
-        raise Conflict(say("You have a link to this study already. Use that, or ask the organizers for a new one."))
-    mail.queue([earlier], paid=bool(study.protocol.pay), actor=str(earlier.rater))
-    return earlier

@@ -10,15 +10,34 @@ from aiosmtpd.controller import Controller
 
 
 class Mailbox(list):
+    full = frozenset()  # Addresses for which it says to try again later.
+
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address.startswith("nobody@"):
             return "550 No such user"
+        if address in self.full:
+            return "452 Mailbox full"
         envelope.rcpt_tos.append(address)
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
         self.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         return "250 OK"
+
+    def letters_to(self, address):
+        return [letter.get_content() for letter in self if letter["To"] == address]
+
+    def start(self):
+        self.server = Controller(self, hostname="127.0.0.1", port=self.port, server_hostname="localhost")
+        self.server.start()
+
+    @contextmanager
+    def down(self):
+        self.server.stop()
+        try:
+            yield
+        finally:
+            self.start()
 
     def link_for(self, address):
         letter = next(one for one in reversed(self) if one["To"] == address)
@@ -31,8 +50,8 @@ def mail_server():
         port = probe.getsockname()[1]
     mailbox = Mailbox()
     mailbox.port = port
-    (server := Controller(mailbox, hostname="127.0.0.1", port=port, server_hostname="localhost")).start()
+    mailbox.start()
     try:
         yield mailbox
     finally:
-        server.stop()
+        mailbox.server.stop()
