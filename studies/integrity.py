@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from django.db.models import Count, Exists, F, OuterRef, Q, Sum
+from django.db.models.functions import Coalesce
 
 from raters.models import LedgerEntry, Payout, PayoutLine
 from raters.overpayments import overpaying_payouts
 from studies import material
 from studies.formats.bundle import checksum, frozen_hash
-from studies.models import Amendment, Exclusion, Judgment, Participant, Slot, Study, Task, Unit
+from studies.models import Amendment, Exclusion, Judgment, Participant, Reinstatement, Slot, Study, Task, Unit
 from studies.models.record import counting
 from studies.people import paying
 from studies.slots import slots_due
@@ -64,11 +65,14 @@ def _answers(study: Study) -> Iterator[tuple[int, str, str]]:
 
 
 def _slots(study: Study) -> Iterator[tuple[int, str, str]]:
-    slots, judgments = Slot.objects.filter(study=study), Judgment.objects.filter(study=study, slot__isnull=False)
-    taken, has_judgment = Q(filled=True, holder__isnull=False), Exists(judgments.filter(slot=OuterRef("pk")))
+    slots, taken = Slot.objects.filter(study=study), Q(filled=True, holder__isnull=False)
+    judgments = Judgment.objects.filter(Q(slot__isnull=False) | Q(reinstatement__slot__isnull=False), study=study)
+    answered = Exists(Judgment.objects.filter(slot=OuterRef("pk")))
+    has_judgment = Q(answered) | Q(Exists(Reinstatement.objects.filter(slot=OuterRef("pk"))))
     yield slots.filter(~has_judgment, taken).count(), "slot", "filled, but with no judgment"
     yield slots.filter(has_judgment, ~taken).count(), "slot", "not filled, but with a judgment"
-    yield judgments.exclude(unit=F("slot__unit")).count(), "judgment", "in the slot of another unit"
+    misplaced = judgments.alias(due=Coalesce("slot__unit", "reinstatement__slot__unit")).exclude(unit=F("due"))
+    yield misplaced.count(), "judgment", "in the slot of another unit"
     yield abs(slots.filter(is_replacement=False).count() - slots_due(study)), "slot", "more or fewer than planned"
     held = Counter(dict(counting(judgments).values_list("unit").annotate(Count("pk"))))
     held.update(dict(slots.filter(filled=False).values_list("unit").annotate(Count("pk"))))

@@ -114,13 +114,12 @@ def _sign_up(request: HttpRequest, study: Study) -> HttpResponse:
     context: dict[str, Any] = {"organization": study.organization.name, "form": form, "approval": recruit.approval}
     if form.is_valid():
         try:
-            invitation = sign_up.sign_up(study, application := form.application(), now)
+            url = sign_up.sign_up(study, form.application(), now)
         except Conflict as conflict:
             return _turned_away(request, str(conflict), 409)
         except Refusal as refusal:
             form.add_error(refusal.problems[0].field, refusal.problems[0].message)
         else:
-            url = invitation_url(invitation) if sign_up.shows_link(invitation, application) else None
             return render(request, "rater/signed_up.html", context | {"url": url})
     context["terms"] = [term for term in consent.terms_of(study) if term[0] in BEFORE_SIGNING_UP]
     context["needs"] = listed(list(dict.fromkeys(eligibility.requirements(recruit).values())))

@@ -5,13 +5,14 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from raters import pool, turned_away
+from raters import mail, pool, turned_away
 from raters.models import Appeal, Credential, Invitation, PayoutLine, ProlificSubmission, Rater
 from raters.prolific.statuses import SETTLED
 from studies.models import Participant, Rationale, Reading, Study
 from studies.people import joining, paying
 from tenancy import audit
 from tenancy.models import Organization
+from tenancy.wording import say
 
 CONTACT = ("name", "email", "paypal", "prolific_id")
 SCHEDULE = "retention period"
@@ -55,6 +56,7 @@ def erase_if_paid(rater: Rater, now: datetime) -> bool:
     Invitation.objects.filter(rater=rater).update(screening={}, revoked=True)
     Invitation.objects.filter(rater=rater, state=Invitation.State.WAITING).update(state=Invitation.State.DECLINED)
     rater.languages, rater.is_reviewer, rater.erased_at = [], False, now
+    _confirm_by_mail(rater)
     _erase_contact(rater)
     audit.record(rater.organization_id, "rater.erase", rater, actor=SCHEDULE)
     return True
@@ -80,6 +82,18 @@ def erase_what_is_due(organization: Organization, now: datetime) -> None:
             if known.filter(idle, pk=rater_id).exists() and not is_owed(rater):
                 _erase_contact(rater)
                 audit.record(organization.pk, "rater.contact.erase", rater, actor=SCHEDULE)
+
+
+def _confirm_by_mail(rater: Rater) -> None:
+    organization = rater.organization.name
+    subject = say("{organization} has erased your personal data", organization=organization)
+    news = say(
+        "{organization} has erased your name, your contact details and all that you wrote as a rater. Your links no "
+        "longer work. Your answers and any record of pay stay, under a pseudonym. This is our last message, and your "
+        "address is not kept after it.",
+        organization=organization,
+    )
+    mail.queue_notice(rater.organization_id, rater.email, subject, news)
 
 
 def _erase_contact(rater: Rater) -> None:
