@@ -20,7 +20,7 @@ from raters.invitations import Invitee
 from raters.models import LedgerEntry, Payout, PayoutLine, Sanction
 from studies import exclusions, integrity, journey, timekeeping
 from studies.models import Judgment, Participant, Slot, Study
-from studies.models.record import counting
+from studies.models.record import counting, with_slots
 from studies.people import inviting, joining, paying, standing
 from studies.submission import Answers, locked_task, skipping, store
 from tenancy.refusals import Conflict
@@ -267,7 +267,8 @@ class Pool(RuleBasedStateMachine):
 
     @invariant()
     def no_unit_has_more_than_its_count_and_none_has_less_while_there_is_money(self):
-        held = Counter(counting(Judgment.objects.exclude(slot=None)).values_list("study", "unit"))
+        in_slots = with_slots(Judgment.objects.all()).exclude(filled_slot=None)
+        held = Counter(counting(in_slots).values_list("study", "unit"))
         held.update(Slot.objects.filter(filled=False).values_list("study", "unit"))
         assert max(held.values()) <= PER_UNIT
         assert [count for (study, _), count in held.items() if study == self.studies[0].pk] == [PER_UNIT] * 3
