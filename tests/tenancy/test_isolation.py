@@ -27,6 +27,7 @@ ACTIONS = {
     "set-retention prepare-payout add-webhook erase-organization": (),
     "test-webhook remove-webhook": ("webhook_id",),
     "open-sign-up close-sign-up connect-prolific sync-prolific approve-on-prolific pay-on-prolific": ("study_id",),
+    "record-prolific-payment": ("study_id",),
     "revoke-link reissue-link approve-sign-up decline-sign-up pause-rater adjust-pay": ("study_id", "rater"),
     "edit-rater verify-credential withdraw-credential erase-rater": ("rater",),
     "run-judge stop-judge add-variant start-afresh remove-judge": ("study_id", "judge"),
@@ -63,6 +64,7 @@ ROUTES = {
     "payout-file": ("slug", "payout_id", "file"),
     "api-payout-file": ("payout_id", "file"),
     **dict.fromkeys(["api-pool", "api-decisions", "api-payouts", "api-owed", "api-inbox", "api-alerts"], ()),
+    "api-overpaid": (),
     "download": ("slug", "study_id", "name"),
     "withdraw-invitation": ("slug", "invitation_id"),
     "change-role": ("slug", "member_id"),
@@ -169,6 +171,7 @@ def sound_body(route):
     with_reason = ("pause", "retire", "revoke-qualification", "lift", "refuse", "exclude")
     return {
         "connect-prolific": {"prolific_study": "a", "token": "b", "currency": "USD"},
+        "record-prolific-payment": {"submission": 1, "amount": "0.10"},
         "adjust-pay": {"kind": "bonus", "amount": "1", "note": "x"},
         "connect-langfuse": {"address": "http://127.0.0.1", "public_key": "a", "secret_key": "b"},
         "read-from-langfuse": {"systems": ["a"]},
