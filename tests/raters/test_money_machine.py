@@ -54,9 +54,9 @@ class Pool(RuleBasedStateMachine):
     def teardown(self):
         transaction.savepoint_rollback(self.undo)
 
-    @initialize(label=LABELS, excluded=st.booleans())
-    def start(self, label, excluded):
-        self.work(0, label, 7, 4)
+    @initialize(label=LABELS, excluded=st.booleans(), to_a_break=st.booleans())
+    def start(self, label, excluded, to_a_break):
+        self.work(0, label, 7, 6 if to_a_break else 4)
         if excluded:
             self.exclude(0, whole=True)
             self.appeal(0, upheld=True)
