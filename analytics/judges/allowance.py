@@ -11,6 +11,10 @@ from studies.judges.settings import ModelJudge
 SHORTEST_USEFUL_REPLY = 100
 # xAI's token limit does not bound reasoning, so room is kept for this many times the longest so far.
 REASONING_MARGIN = 2
+# What one call is taken to reason for at worst, where nothing bounds it.
+RUNAWAY_TOKENS = 256_000
+# A model may reason on some units only, so it takes this many replies to trust the token limit.
+REPLIES_TO_TRUST_THE_LIMIT = 8
 
 
 @dataclass(frozen=True)
@@ -27,11 +31,26 @@ class Replies:
     shortest: int = 0  # In tokens, with any reasoning. It is 0 before the first reply.
     longest: int = 0
     reasons_apart: bool = False
+    count: int = 0
+
+    @property
+    def may_pass_the_limit(self) -> bool:
+        return self.reasons_apart or self.count < REPLIES_TO_TRUST_THE_LIMIT
 
     def with_one_more(self, tokens: int, *, reasons_apart: bool) -> "Replies":
         return Replies(
-            min(self.shortest or tokens, tokens), max(self.longest, tokens), self.reasons_apart or reasons_apart
+            shortest=min(self.shortest or tokens, tokens),
+            longest=max(self.longest, tokens),
+            reasons_apart=self.reasons_apart or reasons_apart,
+            count=self.count + 1,
         )
+
+
+def room_for_runaways(judge: ModelJudge, replies: Replies, calls_under_way: int) -> int:
+    """Returns the money that must be free before a call joins others, so that at most one of them can pass the cap."""
+    if not replies.may_pass_the_limit:
+        return 0
+    return calls_under_way * judge.cost(0, max(RUNAWAY_TOKENS, REASONING_MARGIN * replies.longest))
 
 
 def full_allowance(judge: ModelJudge, request: Mapping[str, Any], tokens: int, replies: Replies) -> Allowance:

@@ -10,7 +10,14 @@ from django.db.models import F
 from django.utils import timezone
 
 from analytics.judges import endpoint, metrics, prompt
-from analytics.judges.allowance import Allowance, Replies, full_allowance, least_allowance, lowered_allowance
+from analytics.judges.allowance import (
+    Allowance,
+    Replies,
+    full_allowance,
+    least_allowance,
+    lowered_allowance,
+    room_for_runaways,
+)
 from analytics.judges.endpoint import Later, Outcome, Reply, Stop
 from analytics.judges.reply import Unreadable, read_reply
 from analytics.judges.token_limit import TokenLimit
@@ -100,7 +107,7 @@ class Turn:
         with ThreadPoolExecutor(settings.parallel) as pool:
             while True:
                 while call and wanted and len(flying) < self._calls_at_once(settings) and self._may_go_on():
-                    if not (allowance := self._allowance_for(settings, call, is_alone=not flying)):
+                    if not (allowance := self._allowance_for(settings, call, calls_under_way=len(flying))):
                         break
                     self._charge(call.label, allowance.reserve)
                     if wanted := self.keep_going():
@@ -129,13 +136,14 @@ class Turn:
         shown, request = request_of(self.judge, outputs)
         return _Call(label, shown, [output.length for output in outputs], request)
 
-    def _allowance_for(self, settings: ModelJudge, call: _Call, *, is_alone: bool) -> Allowance | None:
+    def _allowance_for(self, settings: ModelJudge, call: _Call, *, calls_under_way: int) -> Allowance | None:
         """Returns None if the call must wait for those under way, or does not fit within the cap at all."""
         terms = settings, call.request, self.tally.limit.within_ceiling(settings.max_tokens), self.tally.replies
         money_left = self.cap - self.tally.spent
-        if (allowance := full_allowance(*terms)).reserve <= money_left:
+        allowance = full_allowance(*terms)
+        if allowance.reserve + room_for_runaways(settings, self.tally.replies, calls_under_way) <= money_left:
             return allowance
-        if not is_alone:
+        if calls_under_way:
             return None
         if not (lowered := lowered_allowance(*terms, money_left)):
             self.capped = least_allowance(*terms).reserve

@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 import time
 from decimal import Decimal
 
@@ -56,6 +57,31 @@ def test_a_cap_holds_wherever_reasoning_is_counted(team, endpoint, service):
 def test_each_token_is_counted_once(usage, billed):
     read = read_completion(json.dumps(providers.with_usage(reply("tie"), {"prompt_tokens": 100, **usage})[1])).usage
     assert (read.input_tokens, read.output_tokens) == billed
+
+
+@pytest.mark.parametrize("cap", ["0.50", "1", "3"])
+@pytest.mark.parametrize(("short_replies", "short_reasoning"), [(0, 0), (1, 0), (3, 0), (1, 100), (12, 100)])
+def test_unbounded_reasoning_passes_the_cap_by_at_most_one_call(team, endpoint, cap, short_replies, short_reasoning):
+    short, long = providers.reasoner("xai", short_reasoning), providers.reasoner("xai", 200_000)
+    study = started(team, endpoint, cases=12, max_tokens=1000)
+    endpoint.model = lambda asked: (short if len(endpoint.calls) <= short_replies else long)(asked)
+    result = run(study, cap=cap)["result"]
+    one_long_call = Decimal("2.0015")
+    assert result["stopped_at_cap"]
+    assert one_long_call <= Decimal(result["spent"]) <= Decimal(cap) + one_long_call
+
+
+@pytest.mark.parametrize(("service", "cap", "calls_alone"), [("xai", "20", 1), ("openai", "1", 8)])
+def test_calls_go_in_parallel_once_that_is_safe(team, endpoint, service, cap, calls_alone):
+    reasoner, four_at_once = providers.reasoner(service, 100), threading.Barrier(4, timeout=20)
+
+    def model(asked):
+        if calls_alone < len(endpoint.calls) <= calls_alone + 4:
+            four_at_once.wait()
+        return reasoner(asked)
+
+    study, endpoint.model = started(team, endpoint, cases=6), model
+    assert (run(study, cap=cap)["result"]["answered"], four_at_once.broken) == (12, False)
 
 
 def test_the_default_limit_suits_a_reasoning_model(team, endpoint):
