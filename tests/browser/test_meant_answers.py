@@ -259,3 +259,39 @@ def test_no_draft_stays_behind_after_the_last_task(served_team, new_page):
     page.keyboard.press("1")
     send(study, page)
     assert page.evaluate("localStorage.length") == 0
+
+
+@pytest.mark.parametrize("questions", [1, 2])
+def test_a_number_past_a_short_scale_leaves_no_piece_chosen(task, questions):
+    _, page = task(*[scale(1, 2, 3, 4, 5, key=key) for key in ("overall", "tone")[:questions]])
+    stop_the_clock(page)
+    for number in ("10", "36"):
+        page.keyboard.type(number)
+        assert page.evaluate(CHECKED) == []
+        expect(page.locator(".refused-number")).to_contain_text(number)
+        page.clock.run_for(2000)
+
+
+def test_backspace_corrects_the_last_number(task):
+    _, page = task(scale(*range(11)), TWELVE_OPTIONS | {"key": "topic"})
+    stop_the_clock(page)
+    for before, after, chosen in [("7", "", []), ("7", "8", ["8"]), ("10", "", ["1"]), ("712", "1", ["7", "k"])]:
+        start_over(page)
+        page.keyboard.type(before)
+        page.clock.run_for(2000)
+        page.keyboard.press("Backspace")
+        page.keyboard.type(after)
+        assert page.evaluate(CHECKED) == chosen
+
+
+def test_a_second_tab_is_told_once(task):
+    study, page = task()
+    second_tab = page.context.new_page()
+    second_tab.goto(page.url)
+    for tab, key in ((page, "1"), (second_tab, "2")):
+        tab.keyboard.press(key)
+        assert send(study, tab) == {"overall": "first"}
+    notice = second_tab.get_by_text("Your first answer stands")
+    expect(notice).to_be_visible()
+    second_tab.reload()
+    expect(notice).to_have_count(0)

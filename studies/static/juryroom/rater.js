@@ -40,5 +40,7 @@ for (const parts of document.querySelectorAll(".parts")) {
   parts.addEventListener("input", () => (parts.parentElement.querySelector("[value=answer]").checked = true));
 }
 document.querySelectorAll("[data-seconds]").forEach(countDown);
+// The notice is about the answer that was just sent, so a reload must not repeat it.
+if (location.search === "?already-answered") history.replaceState(null, "", location.pathname);
 // Last, as it throws where the browser forbids storage.
 keepDraft();

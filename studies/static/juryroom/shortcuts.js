@@ -8,6 +8,8 @@ const SCROLL_STEPS = { ArrowUp: -40, ArrowDown: 40, ArrowLeft: 0, ArrowRight: 0 
 
 // The number that is being typed: its group, its text so far, and whether the keys wait there for more of it.
 let typing = null;
+// The number that Backspace corrects. Unlike `typing`, it outlasts a pause.
+let lastNumber = null;
 let pauseTimer;
 // A radio button that got the focus from a shortcut, a click or the browser, and not because the rater tabbed to it.
 // It keeps the focus, so that a screen reader announces it, but the arrow keys scroll and leave the answer alone.
@@ -83,7 +85,8 @@ function endNumber() {
 function continuesNumber(key) {
   if (!typing || key === "-") return false;
   if (key === ".") return true;
-  if (!typing.waits) return false;
+  // On a scale of five, the 0 of 10 starts no answer, so it belongs to the 1.
+  if (!typing.waits) return !keysIn(activeGroup()).some((offered) => offered.startsWith(key));
   if (typing.text === "-" || typing.text.includes(".")) return true;
   // Where 15 is no answer, 1 and 5 can only be the answers to this question and the next.
   const fits = keysIn(typing.group).some((offered) => offered.startsWith(typing.text + key));
@@ -95,7 +98,7 @@ function typeNumber(key) {
   if (!continuesNumber(key)) {
     endNumber();
     if (key === ".") return;
-    typing = { group: activeGroup(), text: "" };
+    lastNumber = typing = { group: activeGroup(), text: "" };
   }
   clearTimeout(pauseTimer);
   const { group } = typing;
@@ -119,6 +122,19 @@ function typeNumber(key) {
     refuseNumber();
   }
   pauseTimer = setTimeout(endNumber, NUMBER_PAUSE_MS);
+}
+
+// Goes back to the last number's question, and types that number again without its last character.
+function eraseCharacter() {
+  const { group, text } = lastNumber;
+  lastNumber = typing = null;
+  withdrawRefusal();
+  // A refused digit chose nothing, so the answer from before it stays.
+  const chosen = group.querySelector(":checked");
+  if (chosen && text.startsWith(chosen.dataset.key)) takeBack(group);
+  activate(group);
+  group.scrollIntoView({ block: "nearest" });
+  for (const character of text.slice(0, -1)) typeNumber(character);
 }
 
 // A typeset formula would be copied as loose symbols.
@@ -169,12 +185,17 @@ function onEnter({ target, repeat }, commanded) {
 function onShortcut(event) {
   const takesMinus = keysIn(activeGroup()).some((offered) => offered.startsWith("-"));
   const key = shortcutOf(event, { takesMinus });
+  if (event.key === "Backspace" && lastNumber) {
+    eraseCharacter();
+    return true;
+  }
   if (key.length > 1) return readOn(event);
   if (event.repeat && !" jk".includes(key)) return false;
   if (/[-.\d]/.test(key) && activeGroup()) {
     typeNumber(key);
     return true;
   }
+  lastNumber = null;
   // The keys may have moved on, but a reason is for the question just answered.
   const question = event.target.closest(".question") ?? activeGroup()?.closest(".question");
   if (key === "j" || key === "k") {
@@ -208,7 +229,7 @@ function onKey(event) {
   // Safari reports the Enter that ends an input method's word with 229 alone.
   const composing = event.isComposing || event.keyCode === 229;
   if ((writing && composing) || event.altKey || (target.form && target.form !== form)) return;
-  if (key === "Tab") restingRadio = typing = null;
+  if (key === "Tab") restingRadio = lastNumber = typing = null;
   const used = key === "Enter" ? onEnter(event, commanded) : !commanded && !writing && onShortcut(event);
   if (used) event.preventDefault();
 }
@@ -216,7 +237,7 @@ function onKey(event) {
 if (form) {
   document.addEventListener("keydown", onKey);
   form.addEventListener("pointerdown", ({ target }) => {
-    typing = null;
+    lastNumber = typing = null;
     restingRadio = target.closest(".choice")?.control ?? restingRadio;
   });
   // The browser focuses the first question that lacks an answer.
