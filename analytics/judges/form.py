@@ -8,7 +8,7 @@ from django.http import QueryDict
 
 from studies.judges.settings import Metric, ModelJudge, ReasoningEffort
 from studies.pages.protocol_fields import Entry
-from studies.pages.protocol_form import text_field
+from studies.pages.protocol_form import text_field, typed_value
 from tenancy.refusals import Refusal
 from tenancy.wording import say
 
@@ -93,7 +93,8 @@ class JudgeForm(forms.Form):
     def __init__(self, kind: str, stored: Mapping[str, Any] | None, data: QueryDict | None) -> None:
         super().__init__(data)
         self.kind, self.is_new = kind, stored is None
-        shape = (ModelJudge if kind == "judge" else Metric).model_fields
+        self.schema: type[ModelJudge | Metric] = ModelJudge if kind == "judge" else Metric
+        shape = self.schema.model_fields
         values = stored or {name: one.default for name, one in shape.items() if not one.is_required()}
         for name, entry in ((NAME if self.is_new else {}) | MAIN[kind] | FURTHER[kind]).items():
             self.fields[name] = text_field(entry, "" if values.get(name) is None else entry.show(values[name]))
@@ -102,6 +103,13 @@ class JudgeForm(forms.Form):
             self.fields["api_key"].widget = forms.PasswordInput({"autocomplete": "new-password"}, render_value=True)
             if not self.is_new:
                 self.fields["api_key"].help_text = say("If empty, the stored one is kept.")
+
+    def clean(self) -> None:
+        for name, text in list(self.cleaned_data.items()):
+            try:
+                self.cleaned_data[name] = typed_value(self.fields[name], text, self.schema, name)
+            except Refusal as refusal:
+                self.add_error(name, str(refusal))
 
     def main(self) -> list[forms.BoundField]:
         return [field for field in self if field.name not in FURTHER[self.kind]]

@@ -20,6 +20,7 @@ from studies.models import Study
 from tenancy.api.base import MemberView, problems_in
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page
+from tenancy.pages.number_fields import with_numbers_read
 from tenancy.refusals import Refusal
 from tenancy.wording import say
 
@@ -48,11 +49,7 @@ class PlanInput(serializers.Serializer):
 
 def _asked(query: QueryDict) -> Asked:
     given = PlanInput(
-        data={
-            name: text.replace(",", ".")
-            for name, text in query.dict().items()
-            if isinstance(text, str) and text.strip()
-        }
+        data={name: text for name, text in query.dict().items() if isinstance(text, str) and text.strip()}
     )
     if not given.is_valid():
         raise Refusal(*problems_in(given.errors))
@@ -91,7 +88,7 @@ def plan_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     others = Study.objects.exclude(pk=study.pk).order_by("-created_at").only("title")[:MOST_OFFERED]
     context: dict[str, Any] = {"study": study, "tab": "plan", "criterion": criterion, "others": others}
     try:
-        found = plan_of_study(study, str(request.member), _asked(request.GET))
+        found = plan_of_study(study, str(request.member), _asked(with_numbers_read(request.GET, PlanInput)))
         context |= {"plan": found, "chart": charts.power_curves(found["curves"], found["design"], found["target"])}
         context["assumed"] = {entry["name"]: entry["value"] for entry in found["needed"]["assumptions"]}
     except Refusal as refusal:

@@ -21,6 +21,7 @@ from tenancy.edits import Editable, Stale
 from tenancy.models import Job, Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 from tenancy.pages.edit_forms import BACK, PLUMBING, editing, stale_page
+from tenancy.pages.number_fields import with_numbers_read
 from tenancy.refusals import Refusal
 
 
@@ -79,7 +80,7 @@ def _button(action: Action, shape: type[Input] | None, edits: Editable | None) -
         with refusals_as_messages(request):
             try:
                 with editing(request, edits, **ids):
-                    body = shape(data=posted) if shape else Input(data={})
+                    body = shape(data=with_numbers_read(posted, shape)) if shape else Input(data={})
                     if not body.is_valid():
                         raise Refusal(*problems_in(body.errors))
                     done = action(request.member, **ids, **body.validated_data)
@@ -114,10 +115,11 @@ def _call(action: Action, shape: type[Input] | None, role: Role, edits: Editable
 
     if edits is None:
         return Call
+    saved_values: Editable = edits
 
     class Edit(Call):
         role_to_read = role
-        editable: Editable = edits
+        editable: Editable = saved_values
 
         @extend_schema(operation_id=f"{action.__name__}_retrieve", responses=OpenApiTypes.OBJECT)
         def get(self, request: Request, **ids: Any) -> Response:

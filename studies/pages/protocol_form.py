@@ -6,12 +6,14 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from pydantic import BaseModel
 
 from studies.pages.protocol_fields import CRITERION, OF_A_FORM, RUBRIC, SECTIONS, TOP, Entry
 from studies.protocol import Protocol
 from studies.protocol_checks import validate_protocol
 from studies.questions.pairwise import Pairwise
 from tenancy.refusals import Problem, Refusal
+from tenancy.typed_numbers import read_for_schema
 
 MAX_CRITERIA = 20
 CRITERION_PARTS = CRITERION | OF_A_FORM | RUBRIC
@@ -71,9 +73,8 @@ class ProtocolForm(forms.Form):
         for name, text in texts.items():
             *path, key = name.split(".")
             try:
-                reduce(lambda inner, part: inner.setdefault(part, {}), path, document)[key] = self.entries[name].read(
-                    text
-                )
+                value = self.entries[name].read(typed_value(self.fields[name], text, Protocol, name))
+                reduce(lambda inner, part: inner.setdefault(part, {}), path, document)[key] = value
             except Refusal as refusal:
                 self.add_error(name, str(refusal))
         document["criteria"] = [document["criteria"][str(row)] for row in rows]
@@ -95,6 +96,11 @@ class ProtocolForm(forms.Form):
         names = (".".join(path[:length]) for length in range(len(path), 0, -1))
         name = next((name for name in names if name in self.fields), None)
         self.add_error(name, problem.message if name == ".".join(path) else str(problem))
+
+
+def typed_value(field: forms.Field, text: str, schema: type[BaseModel], path: str) -> str:
+    """A stored value that was left alone, such as 1.250, means what it meant."""
+    return text if text == field.initial else read_for_schema(text, schema, path)
 
 
 def text_field(entry: Entry, initial: str) -> forms.CharField:

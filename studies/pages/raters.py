@@ -27,6 +27,7 @@ from studies.people.roster import demographics_of, standings
 from tenancy import jobs
 from tenancy.models import Job, Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
+from tenancy.pages.number_fields import WholeNumberField
 from tenancy.wording import counted, listed, say
 
 PER_PAGE = 200
@@ -49,7 +50,7 @@ class InviteForm(forms.Form):
     encoding = forms.ChoiceField(
         label=say("Encoding"), choices=[("", say("Detect it")), *ENCODINGS.items()], required=False
     )
-    count = forms.IntegerField(
+    count = WholeNumberField(
         label=say("Or this many unnamed links"),
         required=False,
         min_value=1,

@@ -14,6 +14,7 @@ from studies.models import Study
 from tenancy.downloads import file_download
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, View, member_page, refusals_as_messages
+from tenancy.typed_numbers import read_number
 from tenancy.wording import say
 
 Step = Callable[[MemberRequest, Study, str], HttpResponseBase | None]
@@ -79,7 +80,7 @@ def clone(request: MemberRequest, study: Study, actor: str) -> HttpResponseBase:
 
 @button
 def start_pilot(request: MemberRequest, study: Study, actor: str) -> HttpResponseBase:
-    cases = request.POST.get("cases", "")
+    cases = read_number(request.POST.get("cases", ""), whole=True)
     pilot = pilots.start_pilot(study, int(cases) if cases.isdecimal() and len(cases) < 9 else 0, actor=actor)
     messages.success(request, say("The pilot is open. Make links for a few raters, then read its findings."))
     return redirect("raters", request.organization.slug, pilot.pk)

@@ -213,7 +213,7 @@ def test_every_form_that_shows_saved_text_has_a_version(victim):  # noqa: F811
         if is_prefilled and "_version" not in page.fields(selector):
             unguarded.add(route)
     # These suggest values for something new.
-    assert unguarded <= {"new-study", "new-study-form", "new-study-yaml", "new-judge", "clone-study"}
+    assert unguarded <= {"new-study", "new-study-form", "new-study-yaml", "new-judge", "clone-study", "start-pilot"}
 
 
 def test_the_api_checks_when_it_is_asked_to(team):

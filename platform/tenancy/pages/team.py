@@ -16,6 +16,7 @@ from tenancy.edits import Stale
 from tenancy.models import ROLE_NOUNS, Member, Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 from tenancy.pages.edit_forms import editing, stale_page
+from tenancy.pages.number_fields import WholeNumberField
 from tenancy.wording import say
 
 
@@ -32,7 +33,7 @@ class InviteForm(RoleForm):
 class TokenForm(forms.Form):
     name = forms.CharField(label=say("What is it for?"), max_length=100)
     read_only = forms.BooleanField(label=say("It may only read"), required=False)
-    days = forms.IntegerField(
+    days = WholeNumberField(
         label=say("Days until it expires"),
         required=False,
         min_value=1,
