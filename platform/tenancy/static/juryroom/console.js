@@ -21,6 +21,36 @@ document.addEventListener("click", async ({ target }) => {
   setTimeout(() => (target.textContent = label), 1500);
 });
 
+// On Back, the browser loads a page afresh, and then puts into it the values that its form had before. Those were
+// based on the version of that time, so the form must send that one, or it would revert what was saved since. The
+// CSRF token goes with it, as that is how the server knows the page's own edits from other people's.
+const valuesOf = (form) => new URLSearchParams(new FormData(form)).toString();
+
+function holdsEarlierValues(form) {
+  const asServed = form.cloneNode(true);
+  asServed.reset();
+  return valuesOf(form) !== valuesOf(asServed);
+}
+
+function keepEditVersions() {
+  const origins = { ...history.state?.editOrigins };
+  for (const version of document.querySelectorAll("form [name=_version]")) {
+    const { form } = version;
+    const token = form.elements.csrfmiddlewaretoken;
+    const address = form.getAttribute("action") ?? "";
+    const earlier = origins[address];
+    if (earlier && earlier.version !== version.value && holdsEarlierValues(form)) {
+      version.value = earlier.version;
+      token.value = earlier.token;
+    }
+    origins[address] = { version: version.value, token: token.value };
+  }
+  if (Object.keys(origins).length) history.replaceState({ ...history.state, editOrigins: origins }, "");
+}
+
+// Browsers put the values back as late as just after this event.
+addEventListener("pageshow", () => setTimeout(keepEditVersions));
+
 // A part that refreshes itself keeps the keyboard's place, and what was unfolded.
 const REACHABLE = "a[href], button, summary, input, select, textarea, [tabindex]";
 const nameOf = (one) => [one.tagName, one.getAttribute("href") ?? (one.name || one.textContent)].join();
