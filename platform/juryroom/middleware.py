@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -17,6 +18,7 @@ from juryroom import metrics, probes
 from studies.formats.limits import MAX_FILE_BYTES
 from tenancy.receipts import attempt_of
 from tenancy.refusals import Conflict, Refusal, TooLarge, TooMany
+from tenancy.undoing import was_undone
 from tenancy.wording import say
 
 logger, requests_log = logging.getLogger(__name__), logging.getLogger("juryroom.requests")
@@ -79,7 +81,9 @@ class OncePerForm:
             logger.error("The database failed to finish a request's receipt.")
         return response
 
-    def process_view(self, request: HttpRequest, view: Callable[..., Any], *arguments: Any) -> HttpResponse | None:
+    def process_view(
+        self, request: HttpRequest, view: Callable[..., Any], arguments: Any, named: dict[str, Any]
+    ) -> HttpResponse | None:
         # Raters' pages and the API are exempt, and recognize repeats in their own views.
         if request.method != "POST" or getattr(view, "csrf_exempt", False):
             return None
@@ -89,7 +93,8 @@ class OncePerForm:
             return None
         cookies = [request.COOKIES.get(name, "") for name in (settings.SESSION_COOKIE_NAME, settings.CSRF_COOKIE_NAME)]
         try:
-            return attempt_of(request).begin(request, *cookies, token)
+            is_undone = partial(was_undone, slug=named["slug"], actor=str(request.user)) if "slug" in named else None
+            return attempt_of(request).begin(request, *cookies, token, was_undone=is_undone)
         except Conflict as refusal:
             return _refused(request, refusal, "sent_before.html", {})
         except (OperationalError, InterfaceError) as error:

@@ -2,7 +2,7 @@
 
 The first copy of a request inserts a receipt under a unique digest. Any other copy finds that receipt, waits for the
 first to finish, and is given the same response. A request that changed nothing leaves no receipt, so it can be tried
-again.
+again. Neither does a form's receipt hold once what it did has been undone.
 """
 
 import base64
@@ -10,6 +10,7 @@ import hashlib
 import json
 import time
 import zlib
+from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import timedelta
 from functools import partial
@@ -38,6 +39,7 @@ UNFINISHED = say(
     "This was sent before. That attempt has made changes, and is either still running or was cut short. "
     "Check what it did before you start again."
 )
+UNDONE = say("This was carried out before, and has been undone since. To do it again, open the page again.")
 REPLACED = say("This was sent twice, and the later copy is being carried out instead.")
 
 
@@ -46,7 +48,9 @@ class Attempt(ExitStack):
 
     receipt: Receipt | None = None
 
-    def begin(self, request: HttpRequest, *sender: str) -> HttpResponse | None:
+    def begin(
+        self, request: HttpRequest, *sender: str, was_undone: Callable[[Receipt], bool] | None = None
+    ) -> HttpResponse | None:
         """Returns the response to an earlier copy, or None if this one is to be carried out.
 
         `sender` is a credential, and a value that is new each time that its holder means to send something new.
@@ -65,7 +69,14 @@ class Attempt(ExitStack):
                 self.enter_context(before_each_write(partial(self._note_change, receipt)))
                 return None
             if receipt.finished_at:
-                return self._stored_response(receipt)
+                response = self._stored_response(receipt)
+                if was_undone is None or not was_undone(receipt):
+                    return response
+                # A reload sends a form again only if it was answered with a page. After a redirect, someone meant to.
+                if not response.has_header("Location"):
+                    raise Conflict(UNDONE)
+                Receipt.objects.filter(pk=receipt.pk).delete()
+                continue
             age = timezone.now() - receipt.created_at
             if receipt.made_changes and age > LONGEST_WAIT:
                 raise Conflict(UNFINISHED)

@@ -21,7 +21,9 @@ def create_token(
     token = ApiToken.objects.create(
         organization_id=member.organization_id, member=member, credential=credential, name=name, read_only=read_only
     )
-    audit.record(member.organization_id, "token.create", name, actor=actor, read_only=read_only, days=days)
+    audit.record(
+        member.organization_id, "token.create", name, actor=actor, token=str(token.pk), read_only=read_only, days=days
+    )
     return token, secret
 
 
@@ -33,4 +35,4 @@ def tokens_visible_to(member: Member) -> QuerySet[ApiToken]:
 @transaction.atomic
 def revoke_token(token: ApiToken, *, actor: str) -> None:
     token.credential.delete()
-    audit.record(token.organization_id, "token.revoke", token.name, actor=actor)
+    audit.record(token.organization_id, "token.revoke", token.name, actor=actor, token=str(token.pk))
