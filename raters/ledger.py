@@ -1,12 +1,16 @@
 """What raters are owed. Callers hold the rater's lock, and save the earnings in the same transaction."""
 
 import math
+import uuid
 from datetime import datetime
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from django.db.models import QuerySet
+
 from raters.models import Earnings, LedgerEntry
+from raters.money import format_money
 from raters.rules import MOST_PAY, Pay
 from tenancy.refusals import Conflict, Problem, Refusal
 from tenancy.wording import say
@@ -49,10 +53,26 @@ def top_up(earnings: Earnings, pay: Pay, kind: Kind, amount: int, now: datetime)
         earnings.topped_up += _post(earnings, pay, kind, amount, now).minor_units
 
 
+def round_up(earnings: Earnings, pay: Pay, amount: int, payout_id: uuid.UUID, now: datetime) -> None:
+    """The entry's key names the payout, because it is owed only if that payout is made."""
+    earnings.topped_up += _post(earnings, pay, Kind.ROUNDING, amount, now, key=str(payout_id)).minor_units
+
+
+def roundings_for(payout_id: uuid.UUID) -> QuerySet[LedgerEntry]:
+    return LedgerEntry.objects.filter(kind=Kind.ROUNDING, key=str(payout_id))
+
+
+def reverse_rounding(earnings: Earnings, pay: Pay, rounding: LedgerEntry, now: datetime) -> None:
+    earnings.topped_up += _post(earnings, pay, Kind.ROUNDING, -rounding.minor_units, now).minor_units
+
+
 def adjust(earnings: Earnings, pay: Pay, kind: str, amount: Decimal, note: str, key: str, now: datetime) -> LedgerEntry:
     """A bonus or a correction. A correction can take back only bonuses and corrections, never the pay for work."""
+    if abs(amount) > MOST_PAY:
+        most = format_money(MOST_PAY, pay.currency)
+        raise Refusal(Problem(say("One entry can be for at most {amount}.", amount=most), field="amount"))
     units = pay.minor_units(amount)
-    if units != int(units) or not units or abs(amount) > MOST_PAY or (kind == Kind.BONUS and units < 0):
+    if units != int(units) or not units or (kind == Kind.BONUS and units < 0):
         if kind == Kind.BONUS:
             raise Refusal(
                 Problem(

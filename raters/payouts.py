@@ -36,8 +36,16 @@ def balances(**which: Any) -> Counter[Account]:
 
 def payouts_with_changed_addresses() -> set[uuid.UUID]:
     """Returns the ids of the prepared payouts in which a rater has since changed their PayPal address."""
+    return set(_readdressed_lines().values_list("payout", flat=True))
+
+
+def has_payment_to_an_earlier_address(rater: Rater) -> bool:
+    return _readdressed_lines().filter(rater=rater).exclude(paypal="").exists()
+
+
+def _readdressed_lines() -> QuerySet[PayoutLine]:
     lines = PayoutLine.objects.filter(payout__state=State.PREPARED, payout__method=Payout.Method.FILE)
-    return set(lines.exclude(paypal=F("rater__paypal")).values_list("payout", flat=True))
+    return lines.exclude(paypal=F("rater__paypal"))
 
 
 def create_payout(

@@ -45,6 +45,10 @@ class PayoutInput(Input):
     paypal_only = serializers.BooleanField(default=False, help_text="Leave out those with no PayPal address.")
 
 
+class CancellationInput(Input):
+    unless_downloaded = serializers.BooleanField(default=False, help_text="Refuse if someone else has taken its file.")
+
+
 @actions.add("studies/<uuid:study_id>/raters/<slug:rater>/ledger/", AdjustmentInput)
 def adjust_pay(
     member: Member, study_id: uuid.UUID, rater: str, kind: str, amount: Decimal, note: str, key: str
@@ -61,7 +65,12 @@ def adjust_pay(
 
 
 def _overpayment_warnings(participant: Participant) -> list[str]:
-    warnings = [
+    theirs = Payout.objects.filter(pk__in=PayoutLine.objects.filter(rater=participant.rater_id).values("payout"))
+    if held := theirs.filter(pk__in=overpaying_payouts()):
+        return [
+            say("{payout} is on hold. If its money has not been sent, cancel it.", payout=payout) for payout in held
+        ]
+    return [
         say(
             "{rater} is overpaid by {amount}, which comes off their next payment in any study.",
             rater=participant.rater,
@@ -69,10 +78,6 @@ def _overpayment_warnings(participant: Participant) -> list[str]:
         )
         for overpayment in find_overpayments(rater=participant.rater_id, study_id=participant.study_id)
     ]
-    theirs = PayoutLine.objects.filter(rater=participant.rater_id).values("payout")
-    for payout in Payout.objects.filter(pk__in=theirs).filter(pk__in=overpaying_payouts()):
-        warnings.append(say("{payout} is on hold. If its money has not been sent, cancel it.", payout=payout))
-    return warnings
 
 
 @actions.add("payouts/prepare/", PayoutInput)
@@ -106,11 +111,15 @@ def mark_paid(member: Member, payout_id: uuid.UUID) -> Done:
     return Done(say("{payout} is marked paid.", payout=payout))
 
 
-@actions.add("payouts/<uuid:payout_id>/cancel/")
-def cancel_payout(member: Member, payout_id: uuid.UUID) -> Done:
+@actions.add("payouts/<uuid:payout_id>/cancel/", CancellationInput)
+def cancel_payout(member: Member, payout_id: uuid.UUID, unless_downloaded: bool) -> Done:
     """Says that it was not paid. Its amounts are owed again."""
-    payouts.conclude(payout := paying.payout_or_404(payout_id), Payout.State.CANCELLED, actor=str(member))
-    return Done(say("{payout} is cancelled, and its amounts are owed again.", payout=payout))
+    payout = paying.payout_or_404(payout_id)
+    paying.cancel_payout(payout, timezone.now(), unless_downloaded=unless_downloaded, actor=str(member))
+    sentences = [say("{payout} is cancelled, and its amounts are owed again.", payout=payout)]
+    if payout.downloaded_by:
+        sentences.append(say("{who} downloaded its file, which must not be paid from.", who=payout.downloaded_by))
+    return Done(paragraph(sentences))
 
 
 @actions.add("studies/<uuid:study_id>/prolific/record/", ReducedRewardInput)

@@ -8,7 +8,7 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils import dateformat, timezone
 
-from raters import exams, mail, pool, sanctions
+from raters import exams, mail, payouts, pool, sanctions
 from raters.models import Consent, ExamAttempt, Invitation, Rater
 from studies import participants
 from studies.journey import Step
@@ -88,6 +88,7 @@ def _context(request: HttpRequest, invitation: Invitation) -> dict[str, Any]:
         "typed": request.POST,
         "statements": [(names[one.study_id], one.active_ms / 1000, statement) for one, statement in statements],
         "asks_for_paypal": statements and invitation.source != Invitation.Source.PROLIFIC,
+        "pays_an_earlier_address": payouts.has_payment_to_an_earlier_address(rater),
         "sanctions": [(names[one.study_id], one) for one in sanctions.sanctions_of(rater)],
         "qualifications": [(names[one.study_id], one, exams.standing_of(one, now)) for one in passed],
         "consents": [one for one in consents if one.study_id == invitation.study_id],

@@ -12,7 +12,8 @@ from django.db.models import QuerySet
 from rest_framework.generics import get_object_or_404
 
 from raters import ledger, payouts, paypal, pool
-from raters.models import Invitation, LedgerEntry, Payout, Rater
+from raters.models import Invitation, LedgerEntry, Payout, PayoutLine, Rater
+from raters.money import major_units
 from raters.overpayments import find_overpayments
 from raters.payouts import Account
 from raters.rules import Pay
@@ -54,6 +55,8 @@ class Overpaid:
     title: str
     amount: Decimal
     currency: str
+    covered: Decimal  # How much of the amount their unpaid earnings in other studies make up for.
+    on_hold: bool  # A payout to them is only prepared, so the money may not have left.
 
 
 def payout_or_404(payout_id: uuid.UUID) -> Payout:
@@ -93,14 +96,18 @@ def dues(everyone: QuerySet[Participant]) -> list[Due]:
 
     A rater's overpayments in any study are taken off. One whom that leaves with nothing is left out.
     """
+    return _less_overpayments(_gross_dues(everyone), _overpaid_accounts(everyone.values("rater")))
+
+
+def _gross_dues(everyone: QuerySet[Participant]) -> list[Due]:
     studies = Study.objects.filter(pk__in=everyone.values("study")).in_bulk()
     terms = {pk: pay for pk, study in studies.items() if (pay := study.protocol.pay)}
-    balances, found = payouts.balances(study_id__in=terms), []
+    balances, found = payouts.balances(study_id__in=terms, rater__in=everyone.values("rater")), []
     for one in everyone.filter(study__in=terms).select_related("invitation").order_by("rater", "pk"):
         one.study, pay = studies[one.study_id], terms[one.study_id]
         if (amount := balances[one.rater_id, one.study_id] + ledger.unsettled(one, pay)) > 0:
             found.append(Due(one, pay, amount))
-    return _less_overpayments(found, _overpaid_accounts(everyone.values("rater")))
+    return found
 
 
 def _overpaid_accounts(raters: Any) -> list[Due]:
@@ -132,12 +139,29 @@ def overpaid() -> list[Overpaid]:
     overpayments = find_overpayments(rater__erased_at=None)
     raters = Rater.objects.in_bulk({over.rater_id for over in overpayments})
     studies = Study.objects.only("title").in_bulk({over.study_id for over in overpayments})
-    return [
-        Overpaid(
-            raters[over.rater_id].pseudonym, over.study_id, studies[over.study_id].title, over.amount, over.currency
+    prepared = PayoutLine.objects.filter(rater__in=raters, payout__state=Payout.State.PREPARED)
+    held = set(prepared.values_list("rater", "payout__currency"))
+    unpaid: Counter[tuple[uuid.UUID, str]] = Counter()
+    for due in _gross_dues(Participant.objects.filter(rater__in=raters)):
+        unpaid[due.payee] += due.amount
+
+    listed = []
+    for over in overpayments:
+        payee = over.rater_id, over.currency
+        covered = min(over.minor_units, unpaid[payee])
+        unpaid[payee] -= covered
+        listed.append(
+            Overpaid(
+                rater=raters[over.rater_id].pseudonym,
+                study=over.study_id,
+                title=studies[over.study_id].title,
+                amount=over.amount,
+                currency=over.currency,
+                covered=major_units(covered, over.exponent),
+                on_hold=payee in held,
+            )
         )
-        for over in overpayments
-    ]
+    return listed
 
 
 def owed() -> list[Owed]:
@@ -183,7 +207,10 @@ def prepare_payout(
         if paypal_only:
             raise Conflict(say("No rater with a PayPal address is owed anything that is not in a payout already."))
         raise Conflict(say("Nobody is owed anything that is not in a payout already."))
-    return payouts.create_payout(organization_id, amounts, found[0].pay, study_id=study and study.pk, actor=actor)
+    pay, payout_id = found[0].pay, uuid.uuid4()
+    if pay.currency in paypal.WITHOUT_DECIMALS:
+        _round_up_for_paypal(amounts, pay, payout_id, now)
+    return payouts.create_payout(organization_id, amounts, pay, id=payout_id, study_id=study and study.pk, actor=actor)
 
 
 def settle(due_now: list[Due], now: datetime) -> dict[Account, int]:
@@ -210,20 +237,53 @@ def settle(due_now: list[Due], now: datetime) -> dict[Account, int]:
         own_lines = {
             account: balances[account] for account in own_accounts if account in chosen or balances[account] < 0
         }
-        total = sum(own_lines.values())
-        if total > 0:
-            # The sort is stable and the dues came first, so this is a study that is being paid.
-            own_lines[rater, own[0].study_id] += _round_up_for_paypal(own[0], total, now)
+        if sum(own_lines.values()) > 0:
             lines |= own_lines
     return {account: amount for account, amount in lines.items() if amount}
 
 
-def _round_up_for_paypal(participant: Participant, payment: int, now: datetime) -> int:
-    """Adds to the ledger what makes the payment whole, where PayPal takes no decimals. Returns that amount."""
-    pay = participant.study.protocol.pay
-    if not (pay and pay.currency in paypal.WITHOUT_DECIMALS and participant.rater.paypal):
-        return 0
-    missing = -payment % 10**pay.exponent
-    ledger.top_up(participant, pay, LedgerEntry.Kind.ROUNDING, missing, now)
-    participant.save()
-    return missing
+def _round_up_for_paypal(lines: dict[Account, int], pay: Pay, payout_id: uuid.UUID, now: datetime) -> None:
+    """Adds to the ledger, and to these lines, what makes each payment to a PayPal address whole."""
+    payments: Counter[uuid.UUID] = Counter()
+    for (rater, _), amount in lines.items():
+        payments[rater] += amount
+    paid_study = {rater: study for (rater, study), amount in lines.items() if amount > 0}
+    with_paypal = Participant.objects.filter(rater__in=payments, study__in=set(paid_study.values()))
+    for participant in with_paypal.exclude(rater__paypal="").order_by("rater"):
+        missing = -payments[participant.rater_id] % 10**pay.exponent
+        if missing and participant.study_id == paid_study[participant.rater_id]:
+            participant = participants.lock(participant)
+            ledger.round_up(participant, pay, missing, payout_id, now)
+            participant.save()
+            lines[participant.rater_id, participant.study_id] += missing
+
+
+@transaction.atomic
+def cancel_payout(payout: Payout, now: datetime, *, unless_downloaded: bool, actor: str) -> None:
+    """With `unless_downloaded`, refuses if someone else has taken its file, because they may be paying it."""
+    pool.take_turns(payout.organization_id)
+    payout.refresh_from_db()
+    if unless_downloaded and payout.state == Payout.State.PREPARED and payout.downloaded_by not in ("", actor):
+        raise Conflict(
+            say(
+                "{payout} is not cancelled, because {who} has downloaded it. Make sure that it was not paid before "
+                "you cancel it.",
+                payout=payout,
+                who=payout.downloaded_by,
+            )
+        )
+    payouts.conclude(payout, Payout.State.CANCELLED, actor=actor)
+    _reverse_roundings(payout, now)
+
+
+def _reverse_roundings(payout: Payout, now: datetime) -> None:
+    raters = PayoutLine.objects.filter(payout=payout).values("rater")
+    entries = ledger.roundings_for(payout.pk).filter(rater__in=raters)
+    roundings = {(entry.rater_id, entry.study_id): entry for entry in entries}
+    for participant in Participant.objects.filter(rater__in={rater for rater, _ in roundings}).order_by("rater"):
+        if rounding := roundings.get((participant.rater_id, participant.study_id)):
+            participant = participants.lock(participant)
+            pay = participant.study.protocol.pay
+            assert pay
+            ledger.reverse_rounding(participant, pay, rounding, now)
+            participant.save()

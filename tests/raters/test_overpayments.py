@@ -110,3 +110,30 @@ def test_erasure_does_not_wait_for_pay_that_an_overpayment_covers(team, study, r
     work_elsewhere(team, rater, per_task="300")
     assert team.call("POST", f"raters/{rater.name}/erase/")["erased"] is True
     assert (team.every("payouts/owed/"), check_installation()["faults"]) == ([], [])
+
+
+def test_money_that_has_not_left_is_not_to_be_corrected_back(team, study, rater):
+    payout = prepare(team)
+    assert "overpaid" not in adjust(study, rater, "correction", "-495")["detail"]
+    console = team.console()
+    advice = console.visit("/o/acme/payouts/").html.select_one("#overpaid").text
+    assert ("add no correction" in advice, "add a correction" in advice) == (True, False)
+    assert "Overpaid" not in rater.account().text
+
+    mark_paid(team, payout)
+    assert "add a correction" in console.visit("/o/acme/payouts/").html.select_one("#overpaid").text
+    assert "Overpaid" in rater.account().text
+
+
+def test_an_overpayment_says_how_much_of_it_other_earnings_cover(team, study, rater):
+    mark_paid(team, prepare(team))
+    adjust(study, rater, "correction", "-495")
+    work_elsewhere(team, rater, per_task="7", currency="EUR")
+    elsewhere = work_elsewhere(team, rater, per_task="300")
+    assert "cover $300.00 of it" in team.console().visit("/o/acme/payouts/").text
+    elsewhere.answer()
+    assert [(row["covered"], row["on_hold"]) for row in team.every("payouts/overpaid/")] == [("495.00", False)]
+
+
+def test_an_amount_that_is_too_large_is_told_the_limit(study, rater):
+    assert "at most $" in adjust(study, rater, "bonus", "999999999", 400)["detail"]

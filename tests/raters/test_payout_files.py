@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.raters.test_payouts import prepare, rows_of
+from juryroom.checking import check_installation
+from tests.raters.test_payouts import adjust, prepare, rows_of
 
 
 def paid_rater(team, **pay):
@@ -71,3 +72,72 @@ def test_there_is_no_paypal_file_in_a_currency_that_paypal_lacks(team, currency)
     assert [link.text for link in team.console().visit("/o/acme/payouts/").html.select("a[href*='.csv']")] == [
         "payout.csv"
     ]
+
+
+def cancel(team, payout):
+    return team.call("POST", f"payouts/{payout['id']}/cancel/")
+
+
+def test_the_rounding_of_cancelled_payouts_does_not_pile_up(team):
+    rater = paid_rater(team, per_task="10.10", currency="TWD")
+    for _ in range(2):
+        cancel(team, prepare(team))
+        rater.answer()
+    assert [owed["amount"] for owed in team.every("payouts/owed/")] == ["30.30"]
+    assert rows_of(team, prepare(team), "paypal.csv")[0][1] == "31"
+    assert check_installation()["faults"] == []
+
+
+def test_a_bonus_that_is_taken_back_leaves_no_rounding_to_pay(team):
+    study = team.open_study(pay={"per_task": "1", "currency": "TWD"})
+    rater = study.rater()
+    rater.account().send(paypal="ana@example.org")
+    adjust(study, rater, "bonus", "10.50")
+    payout = prepare(team)
+    adjust(study, rater, "correction", "-10.50")
+    cancel(team, payout)
+    assert (team.every("payouts/owed/"), check_installation()["faults"]) == ([], [])
+
+
+def test_cancelling_reverses_only_its_own_rounding_across_studies(team):
+    rater = paid_rater(team, per_task="10.10", currency="TWD")
+    elsewhere = team.open_study(pay={"per_task": "0.20", "currency": "TWD"}).invite(rater).consent()
+    elsewhere.answer()
+    kept = prepare(team)
+    elsewhere.answer()
+    cancel(team, prepare(team))
+    assert (kept["amount"], [owed["amount"] for owed in team.every("payouts/owed/")]) == ("11.00", ["0.20"])
+    assert check_installation()["faults"] == []
+
+
+def test_cancelling_from_a_page_left_open_says_that_a_colleague_took_the_file(team):
+    paid_rater(team)
+    payout = prepare(team)
+    left_open = team.console().visit("/o/acme/payouts/")
+    manager, _ = team.colleague("manager")
+    rows_of(manager, payout, "paypal.csv")
+    refused = left_open.send("form[action$='cancel/']")
+    assert "manager@acme.example has downloaded it" in refused.text
+    assert team.every("payouts/")[0]["state"] == "prepared"
+
+    cancelled = refused.visit("/o/acme/payouts/").send("form[action$='cancel/']")
+    assert "manager@acme.example downloaded its file" in cancelled.text
+    assert team.every("payouts/")[0]["state"] == "cancelled"
+
+
+def test_ones_own_download_does_not_stop_a_cancellation(team):
+    paid_rater(team)
+    payout = prepare(team)
+    page = team.console().visit("/o/acme/payouts/")
+    page.visit(f"/o/acme/payouts/{payout['id']}/files/payout.csv")
+    page.send("form[action$='cancel/']")
+    assert team.every("payouts/")[0]["state"] == "cancelled"
+
+
+def test_a_rater_reads_that_a_prepared_payment_goes_to_their_earlier_address(team):
+    rater = paid_rater(team)
+    payout = prepare(team)
+    assert "earlier PayPal address" not in rater.account().text
+    assert "earlier PayPal address" in rater.account().send(paypal="new@example.org").text
+    cancel(team, payout)
+    assert "earlier PayPal address" not in rater.account().text
