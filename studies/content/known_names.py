@@ -67,6 +67,7 @@ EDGES = {
     "[\u30a1-\u30fa\u30fc]": ("[\u30a1-\u30fa\u30fc]", "(?![\u30a1-\u30fa\u30fc])"),
     "[\uac00-\ud7a3]": ("[\uac00-\ud7a3]", ""),
 }
+FEW_WORDS = 8  # Looking for this many as plain text is quicker than one pass of a regular expression.
 NOT_ASCII_LETTER = re.compile("[\u00c0-\u1fff\u2e80-\uffff]")
 ASCII_LETTERS_ONLY = bytes(ord(chr(byte).lower()) if chr(byte).isalpha() and byte < 128 else 32 for byte in range(256))
 
@@ -121,6 +122,8 @@ class WordFinder:
         if not patterns:
             return []
         lower = lowered(text)
+        if len(self.words) <= FEW_WORDS and not any(word in lower for word in self.words):
+            return []
         return [match for pattern in patterns for match in pattern.finditer(lower)]
 
 

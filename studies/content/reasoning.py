@@ -57,6 +57,7 @@ TOKENS = (
     r"\[e~\[",
 )
 TOKEN = re.compile("|".join(TOKENS))
+BRACKETS = "<[◁"  # Every block's mark and every token has one, and most outputs have none.
 STRUCK_OUT = re.compile(r"<s>(?!\s|\[INST\])(?:(?!</?s>|\n\n).){1,2000}</s>", re.DOTALL)
 
 FENCE = r"^[ \t>]*(?:[-*+] |\d+\. )?(?P<fence>`{3,}(?=[^`<\n]*$)|~{3,})(?s:.*?)(?:^[ \t>]*(?P=fence)|\Z)"
@@ -94,7 +95,8 @@ def find_reasoning(text: str, prompt: str = "") -> list[Range]:
     leading = LEADING_BLOCK.match(text)
     start = leading.end() if leading else end_of_thinking_prefix(text, prompt)
     ranges = [(0, start)] if start else []
-    if BLOCK_MARK.search(text, start) or TOKEN.search(text, start):
+    has_bracket = any(bracket in text for bracket in BRACKETS)
+    if has_bracket and (BLOCK_MARK.search(text, start) or TOKEN.search(text, start)):
         ranges += _blocks(text, start, prompt)
         has_reasoning = bool(ranges)
         ranges += _tokens(text, merged(ranges), prompt)
