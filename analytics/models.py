@@ -3,12 +3,12 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
+from juryroom.core.wording import say
 from raters.models import Rater, Sanction
 from studies.models import Judgment, Study
-from tenancy import webhooks
-from tenancy.scoping import Owned
-from tenancy.worded import Worded
-from tenancy.wording import say
+from tenancy.background import webhooks
+from tenancy.models.scoping import Owned
+from tenancy.models.worded import Worded
 
 
 class Results(Owned):

@@ -5,12 +5,12 @@ import django
 from celery import shared_task
 from django_scopes import scopes_disabled
 
-from analytics import results
 from analytics.judges import runs
 from analytics.monitoring import watch
+from analytics.stored import results
 from studies.models import Participant
-from tenancy import fair_share, jobs
-from tenancy.scoping import within
+from tenancy.background import fair_share, jobs
+from tenancy.models.scoping import within
 
 
 @shared_task

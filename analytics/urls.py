@@ -1,13 +1,13 @@
 from django.urls import path
 
-from analytics import views
-from analytics.browsing import pages as browsing
-from analytics.judges import urls as judges
-from analytics.monitoring import api, pages
-from analytics.monitoring.actions import actions
-from analytics.planning import views as deciding
-from analytics.sharing import actions as sharing
-from analytics.sharing.pages import shared_report
+from analytics.api import judge_urls as judges
+from analytics.api import monitoring as api
+from analytics.operations import shared_links as sharing
+from analytics.operations.alerts import actions
+from analytics.pages import cases as browsing
+from analytics.pages import monitoring, results
+from analytics.pages import planning as deciding
+from analytics.pages.shared_report import shared_report
 
 urlpatterns = [
     path("o/<slug:slug>/studies/<uuid:study_id>/plan/", deciding.plan_page, name="plan"),
@@ -15,13 +15,13 @@ urlpatterns = [
     path("api/v1/studies/<uuid:study_id>/plan/", deciding.PlanView.as_view(), name="api-plan"),
     path("api/v1/studies/<uuid:study_id>/gate/", deciding.GateView.as_view(), name="api-gate"),
     path("api/v1/studies/<uuid:study_id>/history/", deciding.HistoryView.as_view(), name="api-history"),
-    path("o/<slug:slug>/studies/<uuid:study_id>/results/", views.results_page, name="results"),
-    path("o/<slug:slug>/studies/<uuid:study_id>/report/", views.report, name="report"),
-    path("o/<slug:slug>/studies/<uuid:study_id>/gold/items/", pages.gold, name="gold-items"),
-    path("o/<slug:slug>/inbox/", pages.inbox, name="inbox"),
-    path("o/<slug:slug>/raters/<slug:rater>/", pages.rater, name="rater"),
-    path("api/v1/studies/<uuid:study_id>/report/", views.ReportView.as_view(), name="api-report"),
-    path("api/v1/studies/<uuid:study_id>/results/", views.ResultsView.as_view(), name="api-results"),
+    path("o/<slug:slug>/studies/<uuid:study_id>/results/", results.results_page, name="results"),
+    path("o/<slug:slug>/studies/<uuid:study_id>/report/", results.report, name="report"),
+    path("o/<slug:slug>/studies/<uuid:study_id>/gold/items/", monitoring.gold, name="gold-items"),
+    path("o/<slug:slug>/inbox/", monitoring.inbox, name="inbox"),
+    path("o/<slug:slug>/raters/<slug:rater>/", monitoring.rater, name="rater"),
+    path("api/v1/studies/<uuid:study_id>/report/", results.ReportView.as_view(), name="api-report"),
+    path("api/v1/studies/<uuid:study_id>/results/", results.ResultsView.as_view(), name="api-results"),
     path("api/v1/studies/<uuid:study_id>/gold/items/", api.GoldItems.as_view(), name="api-gold-items"),
     path("api/v1/inbox/", api.Inbox.as_view(), name="api-inbox"),
     path("api/v1/alerts/", api.Alerts.as_view(), name="api-alerts"),

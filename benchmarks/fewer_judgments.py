@@ -21,19 +21,19 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from analytics.document.choices import YES_NO, Choices, Scale
-from analytics.document.criterion import answers_of
-from analytics.document.likeness import describe_likeness
 from analytics.planning.assumptions import PAIRWISE, PASS_RATE, SCALE, assumptions_for
 from analytics.planning.sizing import Question, Size
+from analytics.results.criterion.choices import YES_NO, Choices, Scale
+from analytics.results.criterion.describe import answers_of
+from analytics.results.criterion.likeness import describe_likeness
+from analytics.results.study import looks
+from analytics.results.table import Coded, RatingTable, rating_table
 from analytics.stats.spending import levels_at
-from analytics.study import looks
-from analytics.table import Coded, RatingTable, rating_table
 from studies.design import cyclic, rounds
 from studies.design.plan import Plan
 from studies.formats.turns import case_of_turn
-from studies.protocol import Protocol
-from studies.protocol_checks import validate_protocol
+from studies.protocol.checks import validate_protocol
+from studies.protocol.schema import Protocol
 
 Rng = np.random.Generator
 Batch = dict[str, Any]

@@ -18,13 +18,13 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from analytics.calibration.combined import describe_combined
-from analytics.calibration.machines import About, Machines
-from analytics.calibration.panel import Panel
-from analytics.document.choices import Choices
-from analytics.document.pairwise import SCALE
+from analytics.results.calibration.combined import describe_combined
+from analytics.results.calibration.machines import About, Machines
+from analytics.results.calibration.panel import Panel
+from analytics.results.criterion.choices import Choices
+from analytics.results.criterion.pairwise import SCALE
+from analytics.results.table import Coded, RatingTable, rating_table
 from analytics.stats.change_point import steepest_fall
-from analytics.table import Coded, RatingTable, rating_table
 
 WINNERS = ["right", "tie", "left", "abstain"]  # By twice the left system's score.
 CASES, LEAST_COVERAGE, MOST_WIDTH = 2000, 0.94, 1.02

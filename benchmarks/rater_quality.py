@@ -37,19 +37,20 @@ from django.utils import timezone  # noqa: E402
 
 from analytics.models import Alert, Results  # noqa: E402
 from analytics.monitoring import alarms, watch  # noqa: E402
-from analytics.results import bring_up_to_date  # noqa: E402
-from analytics.study.gold_items import drift_rule  # noqa: E402
-from raters.invitations import Invitee  # noqa: E402
-from studies import drafts, journey, lifecycle  # noqa: E402
+from analytics.results.study.gold_items import drift_rule  # noqa: E402
+from analytics.stored.results import bring_up_to_date  # noqa: E402
+from raters.pool.invitations import Invitee  # noqa: E402
+from studies.enrollment import inviting, joining, standing  # noqa: E402
+from studies.exchange.uploads.intake import store_file  # noqa: E402
+from studies.lifecycle import drafts, states  # noqa: E402
 from studies.models import Judgment, Participant, Study  # noqa: E402
 from studies.models.record import counting  # noqa: E402
-from studies.people import inviting, joining, standing  # noqa: E402
-from studies.protocol_checks import validate_protocol  # noqa: E402
-from studies.showing import shown_in  # noqa: E402
-from studies.submission import Answers, locked_task, store  # noqa: E402
-from studies.uploads.intake import store_file  # noqa: E402
-from tenancy import members  # noqa: E402
-from tenancy.scoping import within  # noqa: E402
+from studies.protocol.checks import validate_protocol  # noqa: E402
+from studies.work import journey  # noqa: E402
+from studies.work.showing import shown_in  # noqa: E402
+from studies.work.submission import Answers, locked_task, store  # noqa: E402
+from tenancy.models.scoping import within  # noqa: E402
+from tenancy.organizations import members  # noqa: E402
 
 HONEST, MOST_PAUSED, LONGEST_DELAY = 0.85, 0.05, 12
 SEQUENCES, FALLS_AFTER = 40_000, 20
@@ -97,7 +98,7 @@ def open_study(organization: int, cases: int, systems: dict[str, float], gold: d
     pair = {"first": "Of merit 9.0.", "second": "Of merit 0.0.", "answer": "first"}
     items = (pair | {"prompt": f"Gold {use} {n}", "use": use} for use, count in gold.items() for n in range(count))
     store_file(study, "gold", lines(items), actor="benchmark")
-    return lifecycle.open_study(study, actor="benchmark")
+    return states.open_study(study, actor="benchmark")
 
 
 def run(study: Study, kinds: list[str], seed: int, *, retrains: bool) -> list[Simulated]:

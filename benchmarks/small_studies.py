@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, ndtr, ndtri
 
-from analytics.document.choices import YES_NO, Choices, Scale
-from analytics.document.criterion import answers_of
-from analytics.document.headline import deciding_part
+from analytics.results.criterion.choices import YES_NO, Choices, Scale
+from analytics.results.criterion.describe import answers_of
+from analytics.results.criterion.headline import deciding_part
+from analytics.results.study import decision, looks
+from analytics.results.table import Coded, RatingTable, rating_table
 from analytics.stats import agreement
 from analytics.stats.labels import Labels
-from analytics.study import decision, looks
-from analytics.table import Coded, RatingTable, rating_table
 
 Random = np.random.Generator
 VOTES, PASS_RATE, SCALE = FORMS = ("votes", "pass rate", "scale")

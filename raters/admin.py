@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from raters.models import Consent, ExamAttempt, LedgerEntry, Payout, Rater, Sanction
-from tenancy.operator_site import ReadOnlyAdmin
+from tenancy.pages.operator_site import ReadOnlyAdmin
 
 
 @admin.register(Rater)

@@ -1,7 +1,7 @@
 from celery import shared_task
 
-from raters import mail
-from tenancy import jobs
+from raters.pool import mail
+from tenancy.background import jobs
 
 
 @shared_task

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from studies.models import Adjudication, Amendment, Exclusion, Judgment, LabelUse, Rating, Rationale, Study
-from tenancy.operator_site import ReadOnlyAdmin
+from tenancy.pages.operator_site import ReadOnlyAdmin
 
 
 class UnsealedAdmin(ReadOnlyAdmin):

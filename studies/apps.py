@@ -5,8 +5,8 @@ class StudiesConfig(AppConfig):
     name = "studies"
 
     def ready(self) -> None:
-        from studies.people.former_members import revoke_own_links
-        from tenancy import members
+        from studies.enrollment.former_members import revoke_own_links
+        from tenancy.organizations import members
 
         members.removed.connect(revoke_own_links)
         members.made_a_viewer.connect(revoke_own_links)

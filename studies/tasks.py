@@ -4,16 +4,16 @@ from typing import Any
 from celery import shared_task
 from django.utils import timezone
 
-from studies import cloning, drafts, lifecycle
-from studies.langfuse import reading, sending
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import say
+from studies.enrollment import privacy, prolific
+from studies.exchange.langfuse import reading, sending
+from studies.exchange.uploads import intake
+from studies.lifecycle import cloning, drafts, states
 from studies.models import Study
-from studies.people import privacy, prolific
-from studies.uploads import intake
-from tenancy import jobs
+from tenancy.background import jobs
 from tenancy.models import Job, Organization
-from tenancy.refusals import Refusal
-from tenancy.scoping import within
-from tenancy.wording import say
+from tenancy.models.scoping import within
 
 
 @shared_task
@@ -29,7 +29,7 @@ def store_upload(organization_id: int, job_id: str) -> None:
 @shared_task
 def open_large_study(organization_id: int, job_id: str) -> None:
     def work(job: Job) -> dict[str, Any]:
-        study = lifecycle.open_study(
+        study = states.open_study(
             _study_of(job), actor=job.actor, progress=partial(jobs.report_progress, job), **job.arguments
         )
         return {"protocol_hash": study.protocol_hash}

@@ -1,13 +1,25 @@
 from django.urls import include, path
 
-from studies.actions import blinding, organization
-from studies.actions import pay as pay_actions
-from studies.actions import pool as pool_actions
-from studies.actions import recruiting as recruiting_actions
 from studies.api import conduct, people
 from studies.api import views as api
-from studies.pages import account, console, new_study, pool, protocols, raters, rating, review, steps, uploads, ways_in
-from studies.uploads.intake import KINDS
+from studies.exchange.uploads.intake import KINDS
+from studies.operations import blinding, organization
+from studies.operations import pay as pay_actions
+from studies.operations import pool as pool_actions
+from studies.operations import recruiting as recruiting_actions
+from studies.pages import (
+    account,
+    console,
+    new_study,
+    pool,
+    protocols,
+    raters,
+    rating,
+    recruiting,
+    review,
+    steps,
+    uploads,
+)
 
 study_pages = [
     path("", console.overview, name="study"),
@@ -79,8 +91,8 @@ urlpatterns = [
     path("r/<slug:secret>/", rating.rate, name="rate"),
     path("r/<slug:secret>/account/", account.account, name="account"),
     path("r/<slug:secret>/data.json", account.data, name="own-data"),
-    path("s/<slug:key>/", ways_in.public_page, name="sign-up"),
-    path("p/<uuid:key>/", ways_in.prolific_entry, name="prolific-entry"),
+    path("s/<slug:key>/", recruiting.public_page, name="sign-up"),
+    path("p/<uuid:key>/", recruiting.prolific_entry, name="prolific-entry"),
     path("o/<slug:slug>/pool/", pool.pool_page, name="pool"),
     path("o/<slug:slug>/pool/invite/", pool.invite_from_pool, name="invite-from-pool"),
     path("o/<slug:slug>/raters/<slug:rater>/data/", pool.rater_data, name="rater-data"),
@@ -103,7 +115,7 @@ urlpatterns = [
     path("api/v1/payouts/<uuid:payout_id>/files/<str:file>", people.PayoutFile.as_view(), name="api-payout-file"),
     path("o/<slug:slug>/organization/export/", organization.export_page, name="export-organization"),
     path("api/v1/organization/export/", organization.Export.as_view(), name="api-export-organization"),
-    path("", include("studies.langfuse.views")),
+    path("", include("studies.operations.langfuse")),
     *blinding.routes,
     *organization.actions.routes,
     *recruiting_actions.actions.routes,

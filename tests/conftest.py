@@ -7,8 +7,8 @@ from django.db import close_old_connections, connection
 from hypothesis import HealthCheck, settings
 from rest_framework.test import RequestsClient
 
-from tenancy import accounts, members, tokens
-from tenancy.scoping import within
+from tenancy.models.scoping import within
+from tenancy.organizations import accounts, members, tokens
 from tests.support.installation import Installation
 from tests.support.team import Team
 

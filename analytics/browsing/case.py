@@ -8,19 +8,19 @@ from typing import Any
 from django.db.models import Q
 
 from analytics.report import figures
-from analytics.study.schedule import Schedule
-from studies import records
-from studies.dossier import dossier_of
+from analytics.results.study.schedule import Schedule
+from juryroom.core.wording import say
+from studies.enrollment.names import Scrub, without_names
+from studies.exchange import judgment_records
+from studies.exchange.dossier import dossier_of
 from studies.formats.cells import Content
 from studies.judges.records import labels_of
 from studies.models import Adjudication, Case, Exclusion, Purpose, Rating, Study
-from studies.names import Scrub, without_names
-from studies.questions.base import Criterion, Label
-from studies.questions.labels import in_words, order_in_words
-from studies.questions.pairwise import WINNERS
-from studies.rubrics import as_asked_now
-from studies.showing import content_of
-from tenancy.wording import say
+from studies.protocol.forms.base import Criterion, Label
+from studies.protocol.forms.labels import in_words, order_in_words
+from studies.protocol.forms.pairwise import WINNERS
+from studies.work.rubrics import as_asked_now
+from studies.work.showing import content_of
 
 FLAGS = {"late": say("came late"), "too_fast": say("too fast"), "reported": say("reported the item")}
 SIDE_OF = {winner: side for side, winner in WINNERS.items()}
@@ -72,11 +72,11 @@ def _lines(criterion: Criterion, label: Label, systems: list[str], case: Case) -
 
 
 def _judgments(study: Study, case: Case, scrub: Scrub) -> Iterator[Said]:
-    rows, current = list(records.judgments_of(study).filter(case=case)), as_asked_now(study)
+    rows, current = list(judgment_records.judgments_of(study).filter(case=case)), as_asked_now(study)
     last_unit = Schedule(dossier_of(study)).of_results().last_unit if study.plan.looks else None
     exclusions = Exclusion.objects.filter(judgment__case=case, sanction__lifted_at=None)
     grounds = dict(exclusions.values_list("judgment", "reason"))
-    for row, one in zip(rows, records.records_of(rows, sealed=False), strict=True):
+    for row, one in zip(rows, judgment_records.records_of(rows, sealed=False), strict=True):
         answers = [
             Answer(
                 key,
@@ -95,7 +95,7 @@ def _judgments(study: Study, case: Case, scrub: Scrub) -> Iterator[Said]:
         )
 
 
-def _standing(one: records.JudgmentRecord, answers: list[Answer], *, overrun: bool) -> tuple[str, str]:
+def _standing(one: judgment_records.JudgmentRecord, answers: list[Answer], *, overrun: bool) -> tuple[str, str]:
     if "excluded" in one.flags:
         return say("excluded from the results"), "bad"
     apart = {

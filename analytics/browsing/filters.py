@@ -10,18 +10,18 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from analytics.browsing.index import Index, Scope, meeting
-from analytics.document.pairwise import MIRROR
 from analytics.report.figures import ANY_ANSWER, ANY_SIDE
+from analytics.results.criterion.pairwise import MIRROR
+from analytics.results.study.answers import IMPORTED
+from analytics.results.study.choices import add_slices_of_ratings
 from analytics.stats.estimate import Codes, Mask
-from analytics.study.answers import IMPORTED
-from analytics.study.choices import add_slices_of_ratings
-from studies import sealing
 from studies.design.sampling import NO_VALUE, slice_value
 from studies.formats.failures import FAILED
 from studies.judges.records import locked_among
 from studies.models import Case, Output, Rating, Study
-from studies.questions.base import STATES
-from studies.questions.pairwise import SIDES
+from studies.protocol.forms.base import STATES
+from studies.protocol.forms.pairwise import SIDES
+from studies.work import sealing
 
 JUDGE = "judge"
 MOST_CHOICES = 200

@@ -6,28 +6,28 @@ from functools import lru_cache
 import numpy as np
 from django.db.models import Count, Sum
 
-from analytics.calibration.panel import Panel
-from analytics.calibration.shared_scale import NO_ANSWER, WITHHELD
-from analytics.document.agreement import Answers
-from analytics.document.choices import Cases, Choices
-from analytics.document.criterion import Evidence, answers_of
-from analytics.document.pairwise import MIRROR, winners_of
-from analytics.document.systems import labels_of
 from analytics.models import Results
+from analytics.results.calibration.panel import Panel
+from analytics.results.calibration.shared_scale import NO_ANSWER, WITHHELD
+from analytics.results.criterion.agreement import Answers
+from analytics.results.criterion.choices import Cases, Choices
+from analytics.results.criterion.describe import Evidence, answers_of
+from analytics.results.criterion.pairwise import MIRROR, winners_of
+from analytics.results.criterion.systems import labels_of
+from analytics.results.study.answers import LIVE, WHOLE, part_id
+from analytics.results.study.choices import source_of_results
+from analytics.results.study.forms import choices_for, scale_of_part
+from analytics.results.study.judges import StudyJudges
+from analytics.results.table import RatingTable
 from analytics.stats.agreement import unit_agreement
 from analytics.stats.codes import count_of, summed
 from analytics.stats.estimate import Codes, Mask
-from analytics.study.answers import LIVE, WHOLE, part_id
-from analytics.study.choices import source_of_results
-from analytics.study.forms import choices_for, scale_of_part
-from analytics.study.judges import StudyJudges
-from analytics.table import RatingTable
-from studies.dossier import dossier_of
+from studies.exchange.dossier import dossier_of
 from studies.formats import judged
 from studies.formats.failures import FAILED
 from studies.models import Participant, Rating, Study
-from studies.questions import pairwise
-from studies.questions.base import ABSTAIN, STATES
+from studies.protocol.forms import pairwise
+from studies.protocol.forms.base import ABSTAIN, STATES
 
 # Past this many judgments, a running study is read again when its results are, and not after every answer.
 MANY = 20_000

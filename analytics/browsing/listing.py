@@ -18,13 +18,13 @@ from analytics.report.parts import MEASURES
 from analytics.report.provenance import VARIANTS
 from analytics.stats.codes import distinct
 from analytics.stats.estimate import Codes, Mask
-from studies import sealing
+from juryroom.core.wording import counted, say
 from studies.formats.cells import opening_of
 from studies.formats.failures import FAILED
 from studies.judges.records import locked_among
 from studies.models import Case, Study
-from studies.questions.pairwise import SIDES
-from tenancy.wording import counted, say
+from studies.protocol.forms.pairwise import SIDES
+from studies.work import sealing
 
 PER_PAGE = 50
 INCLUDING = {name: VARIANTS[f"with_{name}"] for name in ("excluded", "overrun")}

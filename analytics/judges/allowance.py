@@ -6,7 +6,7 @@ from typing import Any
 
 from analytics.judges.completion import most_tokens_in
 from analytics.judges.cut_prompts import PROBE_REPLY_TOKENS, most_tokens_when_checked
-from studies.judges.settings import ModelJudge
+from studies.protocol.judge_settings import ModelJudge
 
 SHORTEST_USEFUL_REPLY = 100
 # xAI's token limit does not bound reasoning, so room is kept for this many times the longest so far.

@@ -22,13 +22,13 @@ from analytics.judges.endpoint import Later, Outcome, Reply, Stop
 from analytics.judges.reply import Unreadable, read_reply
 from analytics.judges.token_limit import TokenLimit
 from analytics.judges.workload import outputs_of, request_of
-from studies.blinding.columns import answer_of
-from studies.fingerprint import fingerprint
-from studies.judges.settings import Metric, ModelJudge
+from juryroom.core.encryption import decrypted
+from juryroom.core.fingerprint import fingerprint
+from juryroom.core.wording import paragraph, say
+from studies.content.blinded_columns import answer_of
 from studies.models import Judge, JudgeLabel
-from studies.showing import Shown
-from tenancy.encryption import decrypted
-from tenancy.wording import paragraph, say
+from studies.protocol.judge_settings import Metric, ModelJudge
+from studies.work.showing import Shown
 
 SECONDS = 10
 ATTEMPTS = 3

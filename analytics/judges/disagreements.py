@@ -8,20 +8,20 @@ from typing import Any
 from django.http import Http404
 
 from analytics.report import figures
-from analytics.results import served_results
-from studies import sealing
-from studies.fingerprint import fingerprint
+from analytics.stored.results import served_results
+from juryroom.core.errors import Conflict
+from juryroom.core.fingerprint import fingerprint
+from juryroom.core.wording import listed, say
+from studies.enrollment.names import on_record
 from studies.judges.records import current_labels
 from studies.judges.roster import judges_of
 from studies.models import DisagreementTag, Judgment, LabelUse, Output, Rationale, Study
 from studies.models.record import counting
-from studies.names import on_record
-from studies.questions.base import PLACES
-from studies.questions.labels import order_in_words
-from studies.showing import Shown, content_of, shown_as
-from tenancy import audit
-from tenancy.refusals import Conflict
-from tenancy.wording import listed, say
+from studies.protocol.forms.base import PLACES
+from studies.protocol.forms.labels import order_in_words
+from studies.work import sealing
+from studies.work.showing import Shown, content_of, shown_as
+from tenancy.records import audit
 
 NOT_OPEN = say("Open the tuning cases first. That goes on record, as it changes which labels can certify a judge.")
 BEING_LISTED = say("A worker is listing the disagreements. Ask again in a moment.")

@@ -10,9 +10,9 @@ from analytics.judges import cut_prompts
 from analytics.judges.completion import Completion, read_completion, tokens_in
 from analytics.judges.reply import made_storable
 from analytics.judges.token_limit import NEWER_NAME, OLDER_NAME, TokenLimit
-from studies.judges.settings import ModelJudge
-from tenancy import outgoing
-from tenancy.wording import paragraph, say
+from juryroom.core import outgoing
+from juryroom.core.wording import paragraph, say
+from studies.protocol.judge_settings import ModelJudge
 
 MOST_BYTES = 2**20
 LONGEST_WAIT = 3600

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tenancy.wording import paragraph, say
+from juryroom.core.wording import paragraph, say
 
 QUESTIONS = {
     "one_right_answer": (say("Is there one right answer?"), say("A number, a label or a text that code can check.")),

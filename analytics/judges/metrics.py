@@ -7,11 +7,11 @@ from typing import Any
 
 import regex
 
+from juryroom.core.errors import Conflict
+from juryroom.core.wording import say
 from studies.formats import cells
 from studies.formats.columns import folded
-from studies.judges.settings import Metric
-from tenancy.refusals import Conflict
-from tenancy.wording import say
+from studies.protocol.judge_settings import Metric
 
 SECONDS_FOR_A_PATTERN = 0.25
 MOST_CELLS = 4_000_000  # Of ROUGE-L's table: the output's words times the reference's.

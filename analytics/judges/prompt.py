@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from juryroom.core.wording import listed
 from studies.formats import cells
-from studies.judges.settings import ModelJudge
-from studies.protocol import Protocol
-from studies.questions.base import PLACES, STATES, Criterion, Materials, Option
-from studies.questions.checklist import Checklist
-from studies.questions.labels import is_asked_of_each
-from tenancy.wording import listed
+from studies.protocol.forms.base import PLACES, STATES, Criterion, Materials, Option
+from studies.protocol.forms.checklist import Checklist
+from studies.protocol.forms.labels import is_asked_of_each
+from studies.protocol.judge_settings import ModelJudge
+from studies.protocol.schema import Protocol
 
 ROLE = (
     "You are a careful rater in a blind evaluation. You are not told who or what wrote any response.\n\n"

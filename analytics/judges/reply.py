@@ -10,8 +10,8 @@ from typing import Any
 from analytics.judges.prompt import Question, questions_of
 from studies.content.reasoning import find_reasoning
 from studies.formats.columns import BadRow, folded, normalized
-from studies.questions.base import STATE_SPELLINGS, BadAnswer, Criterion, Label, Materials
-from studies.questions.labels import recorded
+from studies.protocol.forms.base import STATE_SPELLINGS, BadAnswer, Criterion, Label, Materials
+from studies.protocol.forms.labels import recorded
 
 OBJECT_START = re.compile(r'\{\s*"')
 MOST_OBJECTS = 500

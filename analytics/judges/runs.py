@@ -12,17 +12,17 @@ from django.utils import timezone
 from analytics.judges import metrics, rereading, workload
 from analytics.judges.asking import Tally, Turn
 from analytics.judges.completion import read_completion
-from studies.batching import batched
-from studies.drafts import changing
+from juryroom.core.chunks import batched
+from juryroom.core.errors import Conflict, Problem, Refusal
+from juryroom.core.wording import paragraph, say
 from studies.judges import referrals
 from studies.judges.doubts import doubts_in
 from studies.judges.records import current_labels, rows_of
-from studies.judges.settings import Metric, ModelJudge, dollars
+from studies.lifecycle.drafts import changing
 from studies.models import Case, Judge, JudgeLabel, Study
-from tenancy import jobs
+from studies.protocol.judge_settings import Metric, ModelJudge, dollars
+from tenancy.background import jobs
 from tenancy.models import Job
-from tenancy.refusals import Conflict, Problem, Refusal
-from tenancy.wording import paragraph, say
 
 TASK = "analytics.tasks.run_judge"
 LEASE = timedelta(seconds=20)

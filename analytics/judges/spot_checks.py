@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from analytics.calibration.describe import fall_in_words
-from analytics.calibration.verdict import CALIBRATED, NOT_CALIBRATED
 from analytics.monitoring import charts
 from analytics.monitoring.flags import FEWEST_FURTHER, Flag, Tally
-from studies.fingerprint import fingerprint
+from analytics.results.calibration.describe import fall_in_words
+from analytics.results.calibration.verdict import CALIBRATED, NOT_CALIBRATED
+from juryroom.core.fingerprint import fingerprint
+from juryroom.core.wording import say
 from studies.judges.roster import judges_of
 from studies.models import Judge, Study
-from tenancy.wording import say
 
 
 def record_verdicts(study: Study, documents: Mapping[str, Any]) -> None:

@@ -12,19 +12,19 @@ from django.db.models import Avg
 from django.utils import translation
 
 from analytics.judges import completion, prompt
-from raters.money import format_money
-from studies.cost import likely_cost
+from juryroom.core.errors import Conflict, TooLarge
+from juryroom.core.fingerprint import fingerprint
+from juryroom.core.wording import say
+from raters.terms.money import format_money
 from studies.design.layout import LaidOut, Layout
-from studies.fingerprint import fingerprint
 from studies.judges.records import current_labels
 from studies.judges.referrals import may_refer
-from studies.judges.settings import ModelJudge, dollars
-from studies.material import frozen_layout
 from studies.models import Judge, JudgeLabel, Output, Round, Study
-from studies.showing import Shown, content_of, shown_as
-from studies.slots import units_of_round
-from tenancy.refusals import Conflict, TooLarge
-from tenancy.wording import say
+from studies.protocol.judge_settings import ModelJudge, dollars
+from studies.work.cost import likely_cost
+from studies.work.material import frozen_layout
+from studies.work.showing import Shown, content_of, shown_as
+from studies.work.slots import units_of_round
 
 SCOPES = ("sample", "all")
 MOST_CALLS = 2_000_000

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from analytics.monitoring import charts
 from analytics.stats import drift
-from tenancy.wording import say
+from juryroom.core.wording import say
 
 # One quick answer is an easy task. Professional raters gave 2% of theirs in under a second.
 HASTY, AMONG = 8, 20

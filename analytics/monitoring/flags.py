@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
-from analytics.document.low_agreement import lone_raters
 from analytics.monitoring import charts
-from tenancy.wording import counted, duration, say
+from analytics.results.criterion.low_agreement import lone_raters
+from juryroom.core.wording import counted, duration, say
 
 FEWEST_PAIRS, LOW_AGREEMENT = 4, 0.6
 FEWEST_TIMED, SLOWER = 10, 3

@@ -9,15 +9,15 @@ from typing import Any
 from django.utils import timezone
 
 from analytics.models import Results
-from analytics.study.answers import LIVE
-from raters import ledger
-from raters.exams import standing_of
+from analytics.results.study.answers import LIVE
 from raters.models import Credential, ExamAttempt, Rater
-from raters.statements import Statement
+from raters.pay import ledger
+from raters.pay.statements import Statement
+from raters.work.exams import standing_of
+from studies.enrollment.paying import statements_for
+from studies.enrollment.pool_list import Profile, profile_of
+from studies.enrollment.roster import hourly
 from studies.models import Participant
-from studies.people.paying import statements_for
-from studies.people.pool_list import Profile, profile_of
-from studies.people.roster import hourly
 
 
 @dataclass(frozen=True)

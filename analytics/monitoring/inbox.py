@@ -11,12 +11,12 @@ from django.utils import timezone
 
 from analytics.models import Alert
 from analytics.monitoring.flags import Flag, Tally
+from juryroom.core.wording import recipes_of
 from raters.models import Appeal, Invitation, Payout, Rater
 from raters.models.pay import LONGEST_SENDING
+from studies.enrollment.privacy import waiting_for_erasure
 from studies.models import Participant, Study
-from studies.people.privacy import waiting_for_erasure
-from tenancy.scoping import within
-from tenancy.wording import recipes_of
+from tenancy.models.scoping import within
 
 State = Alert.State
 LONGEST_MEMORY, ROUNDING = 3, 1e-6

@@ -13,9 +13,9 @@ from django.db.models import QuerySet
 from analytics.models import Alert
 from analytics.monitoring import alarms
 from analytics.monitoring.alarms import Alarm
+from analytics.results.study.gold_items import drift_rule
 from analytics.stats import drift
 from analytics.stats.spell import spell_around
-from analytics.study.gold_items import drift_rule
 from studies.models import Judgment, Purpose, Study
 from studies.models.record import is_excluded
 

@@ -10,12 +10,13 @@ from analytics.models import Alert, AlertDecision
 from analytics.monitoring import charts
 from analytics.monitoring.alarms import Alarm
 from analytics.monitoring.trails import Answer, Rule, trails_in
-from raters import breaks
-from studies import exclusions, participants, retiring
+from juryroom.core.wording import paragraph, recipes_of, say
+from raters.work import breaks
+from studies.enrollment import standing
 from studies.models import Exclusion, Gold, Judgment, Participant, Purpose, Study
-from studies.people import standing
-from studies.protocol import Protocol
-from tenancy.wording import paragraph, recipes_of, say
+from studies.protocol.schema import Protocol
+from studies.review import exclusions, retiring
+from studies.work import participants
 
 Kind = Alert.Kind
 REPORTED_GOLD = say("A rater reported it as upsetting.")

@@ -6,8 +6,8 @@ from typing import Any
 
 from analytics.stats.likeness import USUAL_CASE_SHARE, USUAL_RATER_SHARE, USUAL_SHARED_SHARE
 from analytics.stats.power import LEAST_VARIANCE, Variances
-from tenancy.refusals import Refusal
-from tenancy.wording import say
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import say
 
 PAIRWISE, SCALE, PASS_RATE = "pairwise", "scale", "pass_rate"
 USUAL = {

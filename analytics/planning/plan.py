@@ -7,10 +7,10 @@ from typing import Any
 
 from analytics.planning.assumptions import PAIRWISE, PASS_RATE, Assumption
 from analytics.planning.sizing import MOST_CASES, Question, Size, least
-from raters.money import format_money
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import counted, listed, paragraph, say
+from raters.terms.money import format_money
 from studies.design.rounds import cases_by_look
-from tenancy.refusals import Refusal
-from tenancy.wording import counted, listed, paragraph, say
 
 MOST_PER_UNIT = 25
 FEWEST_EACH = 20  # Judgments, for a further rater to be worth their exam.

@@ -13,7 +13,7 @@ from analytics.stats.power import Sample, outlook
 from analytics.stats.spending import levels_at
 from studies.design.effort import Effort, effort_of
 from studies.design.plan import Plan
-from studies.protocol import Protocol
+from studies.protocol.schema import Protocol
 
 MOST_CASES, MOST_RATERS = 3_000_000, 20_000
 # With no exam, a further rater still has to be found and to read the instructions.

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from analytics.report.figures import figure
-from tenancy.wording import say
+from juryroom.core.wording import say
 
 # An interval from very few raters can be enormous. Past this many logits it runs off the edge.
 MAX_OVERHANG = 4

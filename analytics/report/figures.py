@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from analytics.document.headline import ONE_RATER, RATERS_LIKE_THEM
+from analytics.results.criterion.headline import ONE_RATER, RATERS_LIKE_THEM
 from analytics.stats import confidence
-from tenancy.wording import counted, paragraph, say, with_commas, with_semicolons
+from juryroom.core.wording import counted, paragraph, say, with_commas, with_semicolons
 
 STATES = {
     "first": say("First is better"),

@@ -5,7 +5,7 @@ from typing import Any
 
 from analytics.report import figures
 from analytics.report.charts import confusion_matrix
-from tenancy.wording import counted, listed, say, with_commas
+from juryroom.core.wording import counted, listed, say, with_commas
 
 VERDICTS = {
     "calibrated": (say("calibrated"), "good"),

@@ -5,7 +5,7 @@ from typing import Any
 
 from analytics.report.figures import counted_raters, figure
 from analytics.stats import confidence
-from tenancy.wording import counted, listed, paragraph, say
+from juryroom.core.wording import counted, listed, paragraph, say
 
 KINDS = {
     "pairwise": say("pairwise judgment"),

@@ -11,7 +11,7 @@ from django.template import Context, Engine
 from django.utils import translation
 
 from analytics.report.parts import parts_of
-from tenancy.wording import use_catalog
+from juryroom.core.wording import use_catalog
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 STYLES = (("tenancy", "juryroom.css"), ("analytics", "results.css"))

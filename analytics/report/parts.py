@@ -6,16 +6,16 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from analytics.document.low_agreement import is_low
 from analytics.report import charts, figures
 from analytics.report.charts import MATRIX_SIZE, Cell, Matrix, confusion_matrix
 from analytics.report.judges import judge_parts
 from analytics.report.methods import methods_of
 from analytics.report.provenance import cuts_of, looks_of, provenance_of
+from analytics.results.criterion.low_agreement import is_low
+from analytics.results.study.answers import part_id
 from analytics.stats import confidence
-from analytics.study.answers import part_id
-from studies.questions.base import DEFAULT_QUESTIONS
-from tenancy.wording import listed, say
+from juryroom.core.wording import listed, say
+from studies.protocol.forms.base import DEFAULT_QUESTIONS
 
 STANDING = ("provisional", "stopped")
 ROWS = 50

@@ -4,9 +4,9 @@ from itertools import zip_longest
 from typing import Any
 
 from analytics.report.figures import ANY_ANSWER, ANY_SIDE
-from analytics.study.conduct import day, who_rated
-from studies.text_changes import describe_change
-from tenancy.wording import counted, listed, say, with_semicolons
+from analytics.results.study.conduct import day, who_rated
+from juryroom.core.wording import counted, listed, say, with_semicolons
+from studies.content.text_changes import describe_change
 
 CAUSES = {
     "unclear_rubric": say("an unclear rubric"),

@@ -8,7 +8,7 @@ from typing import Any
 from analytics.report import figures
 from analytics.report.judges import judge_parts
 from analytics.stats import confidence
-from tenancy.wording import counted, printable
+from juryroom.core.wording import counted, printable
 
 WIDTH = 100
 MOST_SYSTEMS = 20

@@ -7,7 +7,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from analytics.report import figures
-from tenancy.wording import counted, duration, paragraph, say, with_commas
+from juryroom.core.wording import counted, duration, paragraph, say, with_commas
 
 MEASURES = {
     "exam_accuracy": say("Right in the exam"),

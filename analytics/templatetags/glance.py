@@ -4,11 +4,11 @@ from typing import Any
 
 from django import template
 
-from analytics.document.low_agreement import is_low
 from analytics.monitoring.inbox import inbox_of
 from analytics.report import figures
-from analytics.results import served_results
-from analytics.study.answers import LIVE
+from analytics.results.criterion.low_agreement import is_low
+from analytics.results.study.answers import LIVE
+from analytics.stored.results import served_results
 from studies.models import Study
 
 register = template.Library()

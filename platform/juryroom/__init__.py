@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
-from tenancy.refusals import Refusal
+from juryroom.core.errors import Refusal
 
 if TYPE_CHECKING:
-    from analytics.analysis import analyze
+    from juryroom.analysis import analyze
 
 __all__ = ["Refusal", "analyze"]
 
@@ -13,7 +13,7 @@ __all__ = ["Refusal", "analyze"]
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that commands which need no statistics start without numpy and scipy.
     if name == "analyze":
-        from analytics.analysis import analyze
+        from juryroom.analysis import analyze
 
         return analyze
     raise AttributeError(name)

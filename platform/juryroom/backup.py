@@ -20,11 +20,11 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from juryroom import data_folder, secret_key, startup
-from juryroom.saving import saving
-from tenancy import archive
+from juryroom.cli.saving import saving
+from juryroom.core.database.snapshot import snapshot
+from juryroom.core.errors import Refusal
+from juryroom.core.files import archive
 from tenancy.models import Erasure, Organization
-from tenancy.refusals import Refusal
-from tenancy.snapshot import snapshot
 
 FORMAT, VERSION = "juryroom-backup", 1
 KEY = "secret-key"

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from django.utils import timezone
 
-from analytics import results
+from analytics.stored import results
 from juryroom import startup
-from studies import integrity
+from juryroom.core.database.snapshot import snapshot
+from studies.exchange import integrity
 from studies.models import Judgment, Study
 from tenancy.append_only import is_guarded
 from tenancy.models import Organization
-from tenancy.scoping import within
-from tenancy.snapshot import snapshot
+from tenancy.models.scoping import within
 
 APPEND_ONLY = (
     "raters_ledgerentry",

@@ -12,8 +12,8 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, generate_la
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from analytics import results
-from tenancy import webhooks
+from analytics.stored import results
+from tenancy.background import webhooks
 from tenancy.models import Job
 
 OF_THIS_PROCESS = CollectorRegistry()

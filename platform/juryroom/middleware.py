@@ -15,11 +15,11 @@ from django.utils import translation
 from requests import RequestException
 
 from juryroom import metrics, probes
+from juryroom.core.errors import Conflict, Refusal, TooLarge, TooMany
+from juryroom.core.wording import say
 from studies.formats.limits import MAX_FILE_BYTES
-from tenancy.receipts import attempt_of
-from tenancy.refusals import Conflict, Refusal, TooLarge, TooMany
-from tenancy.undoing import was_undone
-from tenancy.wording import say
+from tenancy.guards.receipts import attempt_of
+from tenancy.records.undoing import was_undone
 
 logger, requests_log = logging.getLogger(__name__), logging.getLogger("juryroom.requests")
 

@@ -5,8 +5,8 @@ from django.db import transaction
 from django.utils.crypto import salted_hmac
 from django_scopes import scopes_disabled
 
+from juryroom.core.errors import Refusal
 from tenancy.models import KeyMark, Webhook
-from tenancy.refusals import Refusal
 
 AFTER_A_CHANGE = (
     "Raters’ links work, but can no longer be shown. Add each webhook, Prolific’s token and the keys of judges "

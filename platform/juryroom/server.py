@@ -15,7 +15,7 @@ from django.core.wsgi import get_wsgi_application
 from django.db import connections
 from django.urls import get_resolver
 
-from tenancy.refusals import Refusal
+from juryroom.core.errors import Refusal
 
 THREADS = 6
 MOST_PROCESSES = 4

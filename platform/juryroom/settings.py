@@ -123,7 +123,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
-    "tenancy.languages.ChosenLanguage",
+    "tenancy.pages.languages.ChosenLanguage",
     "juryroom.middleware.OncePerForm",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -132,7 +132,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "tenancy.operator_site.operator_scope_middleware",
+    "tenancy.pages.operator_site.operator_scope_middleware",
 ]
 ROOT_URLCONF = "juryroom.urls"
 TEMPLATES = [
@@ -181,7 +181,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
-ACCOUNT_ADAPTER = "tenancy.adapter.InvitationOnlyAdapter"
+ACCOUNT_ADAPTER = "tenancy.organizations.allauth_adapters.InvitationOnlyAdapter"
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
@@ -189,11 +189,11 @@ ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 # An office shares one address, so it is an account that is locked soon.
 ACCOUNT_RATE_LIMITS = {"login": "600/m/ip", "login_failed": "100/m/ip,5/5m/key"}
-MFA_ADAPTER = "tenancy.adapter.EncryptingAdapter"
+MFA_ADAPTER = "tenancy.organizations.allauth_adapters.EncryptingAdapter"
 MFA_ALLOW_UNVERIFIED_EMAIL = True
 MFA_TOTP_ISSUER = "Juryroom"
 MFA_TOTP_TOLERANCE = 1
-SOCIALACCOUNT_ADAPTER = "tenancy.adapter.KnownAddressAdapter"
+SOCIALACCOUNT_ADAPTER = "tenancy.organizations.allauth_adapters.KnownAddressAdapter"
 if _issuer := _url("OIDC_ISSUER", "https", "http"):
     _client = {"client_id": os.environ.get("OIDC_CLIENT_ID"), "secret": os.environ.get("OIDC_CLIENT_SECRET")}
     if not all(_client.values()):

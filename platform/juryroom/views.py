@@ -3,7 +3,7 @@
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
-from tenancy.refusals import Refusal
+from juryroom.core.errors import Refusal
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -8,9 +8,9 @@ from django.db.models import Model
 from django.http import HttpRequest
 from knox.models import AuthToken
 
+from juryroom.core.wording import say
 from tenancy.models import AuditEntry, Erasure, Job, Member, Organization, User
-from tenancy.operator_site import ReadOnlyAdmin
-from tenancy.wording import say
+from tenancy.pages.operator_site import ReadOnlyAdmin
 
 admin.site.site_header = admin.site.site_title = say("Juryroom operations")
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]

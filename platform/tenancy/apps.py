@@ -1,7 +1,7 @@
 from django.apps import AppConfig
 from django.utils.translation import gettext
 
-from tenancy import wording
+from juryroom.core import wording
 
 
 class TenancyConfig(AppConfig):

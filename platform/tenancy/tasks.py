@@ -5,9 +5,11 @@ from django.conf import settings
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
-from tenancy import erasure, fair_share, jobs, receipts, webhooks
+from tenancy.background import fair_share, jobs, webhooks
+from tenancy.guards import receipts
 from tenancy.models import Delivery
-from tenancy.scoping import within
+from tenancy.models.scoping import within
+from tenancy.organizations import erasure
 
 
 @shared_task

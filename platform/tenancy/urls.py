@@ -5,8 +5,8 @@ from django.urls import include, path
 
 from tenancy.api import owners as owners_api
 from tenancy.api import views as api
+from tenancy.operations.webhooks import actions
 from tenancy.pages import entry, owners, team
-from tenancy.webhook_actions import actions
 
 # Browsers hold a form's redirects to the policy too, and single sign-on leads to the provider's hosts.
 leading_away = csp_replace({"form-action": None})

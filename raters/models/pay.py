@@ -10,13 +10,13 @@ from decimal import Decimal
 from django.db import models
 from django.utils import timezone
 
-from raters import paypal
+from juryroom.core.database.prepared import Busy
+from juryroom.core.wording import say
 from raters.models.people import Rater
-from raters.money import major_units
-from tenancy.prepared import Busy
-from tenancy.scoping import Owned
-from tenancy.worded import Worded
-from tenancy.wording import say
+from raters.terms import paypal
+from raters.terms.money import major_units
+from tenancy.models.scoping import Owned
+from tenancy.models.worded import Worded
 
 LONGEST_SENDING = timedelta(minutes=5)
 

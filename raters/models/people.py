@@ -5,11 +5,11 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
+from juryroom.core.database.prepared import Busy
+from juryroom.core.wording import say
 from tenancy.links import new_secret
-from tenancy.prepared import Busy
-from tenancy.scoping import Owned
-from tenancy.worded import Worded
-from tenancy.wording import say
+from tenancy.models.scoping import Owned
+from tenancy.models.worded import Worded
 
 
 class Rater(Busy):

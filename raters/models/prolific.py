@@ -4,7 +4,7 @@ from django.db import models
 
 from raters.models.pay import Payout
 from raters.models.people import Invitation
-from tenancy.scoping import Owned
+from tenancy.models.scoping import Owned
 
 
 class ProlificStudy(Owned):

@@ -6,10 +6,10 @@ from datetime import datetime
 from django.db import models
 from django.utils import timezone
 
+from juryroom.core.wording import say
 from raters.models.people import Rater
-from tenancy.scoping import Owned
-from tenancy.worded import Worded
-from tenancy.wording import say
+from tenancy.models.scoping import Owned
+from tenancy.models.worded import Worded
 
 
 class Sanction(Worded):

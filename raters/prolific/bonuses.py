@@ -3,14 +3,15 @@
 from django.db import transaction
 from django.db.models import Sum
 
-from raters import payouts, pool
+from juryroom.core.errors import Conflict
+from juryroom.core.wording import say
 from raters.models import Payout, PayoutLine, ProlificStudy
-from raters.money import major_units
-from raters.overpayments import overpaying_payouts
+from raters.pay import payouts
+from raters.pay.overpayments import overpaying_payouts
+from raters.pool import people
 from raters.prolific.client import NoAnswer, Prolific, Refused
 from raters.prolific.entry import ID
-from tenancy.refusals import Conflict
-from tenancy.wording import say
+from raters.terms.money import major_units
 
 State = Payout.State
 
@@ -31,7 +32,7 @@ def send(payout: Payout, study: ProlificStudy, client: Prolific) -> None:
             )
         )
     with transaction.atomic():
-        pool.take_turns(payout.organization_id)
+        people.take_turns(payout.organization_id)
         if payout.pk in overpaying_payouts():
             raise Conflict(
                 say("A rater’s pay was corrected just now, so {payout} was not sent. Try again.", payout=payout)

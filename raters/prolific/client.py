@@ -9,8 +9,8 @@ from typing import Any
 import requests
 from django.conf import settings
 
-from tenancy.refusals import Conflict
-from tenancy.wording import say
+from juryroom.core.errors import Conflict
+from juryroom.core.wording import say
 
 TIMEOUT = 20
 PAGE_SIZE = 100

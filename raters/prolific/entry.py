@@ -12,15 +12,15 @@ from django.core.cache import cache
 from django.db import transaction
 from django.utils import timezone
 
-from raters import pool, turned_away
-from raters.invitations import new_invitation
+from juryroom.core.encryption import decrypted
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import say
 from raters.models import Invitation, ProlificStudy, ProlificSubmission, Rater
+from raters.pool import people, turned_away
+from raters.pool.invitations import new_invitation
 from raters.prolific.client import NoAnswer, Prolific, Refused, status_of
 from raters.prolific.statuses import SETTLED
 from tenancy import links
-from tenancy.encryption import decrypted
-from tenancy.refusals import Refusal
-from tenancy.wording import say
 
 ID = re.compile(r"[0-9A-Za-z]{1,40}")
 PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
@@ -94,13 +94,13 @@ def _signing_key(client: Prolific, key_id: str) -> jwt.PyJWK:
 @transaction.atomic
 def _admit(study: ProlificStudy, participant: str, session: str) -> Invitation:
     """The same person is the same rater in every study."""
-    pool.take_turns(study.organization_id)
+    people.take_turns(study.organization_id)
     if turned_away.known(study.study_id, [turned_away.took_part(participant)]):
         raise Refusal(turned_away.TOOK_PART)
     if rater := Rater.objects.filter(prolific_id=participant).first():
         Rater.objects.filter(pk=rater.pk).update(active_at=timezone.now())
     else:
-        (rater := pool.new_rater(study.organization_id, Rater.Population.CROWD, prolific_id=participant)).save()
+        (rater := people.new_rater(study.organization_id, Rater.Population.CROWD, prolific_id=participant)).save()
     if (invitation := Invitation.objects.filter(study_id=study.study_id, rater=rater).first()) is None:
         (invitation := new_invitation(rater, study.study_id, source=Invitation.Source.PROLIFIC)).save()
     elif invitation.source != Invitation.Source.PROLIFIC:

@@ -10,19 +10,22 @@ from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from studies import adjudication, amendments, cloning, disputes, exclusions, label_uses, pilots, sealing, settled_gold
-from studies.access import study_or_404
+from juryroom.core.files.downloads import file_download
 from studies.api import conduct_serializers as shapes
 from studies.api.serializers import StoredSerializer, StudySerializer
-from studies.editables import PROTOCOL
-from studies.exports import file_name
+from studies.exchange import label_uses
+from studies.exchange.exports import file_name
+from studies.lifecycle import amendments, cloning, pilots
+from studies.lifecycle.editables import PROTOCOL
 from studies.models import Adjudication, Amendment, Exclusion, LabelUse, Study
-from studies.rubrics import revisions_of
-from tenancy import jobs
-from tenancy.actions import ReasonInput
+from studies.review import adjudication, disputes, exclusions, settled_gold
+from studies.work import sealing
+from studies.work.access import study_or_404
+from studies.work.rubrics import revisions_of
 from tenancy.api.base import MemberView, job_started
-from tenancy.downloads import file_download
+from tenancy.background import jobs
 from tenancy.models import Role
+from tenancy.operations.actions import ReasonInput
 
 DISPUTES_AT_ONCE = 50
 

@@ -1,13 +1,13 @@
 from rest_framework import serializers
 
-from studies import pilots
 from studies.api.serializers import Record
-from studies.disputes import Dispute
+from studies.lifecycle import pilots
 from studies.models import Adjudication, Amendment, Exclusion, LabelUse
 from studies.models.work import unit_name
-from studies.rubrics import Revision
-from tenancy.actions import ReasonInput
+from studies.review.disputes import Dispute
+from studies.work.rubrics import Revision
 from tenancy.api.base import Input, JobStartedSerializer
+from tenancy.operations.actions import ReasonInput
 
 
 class PilotInput(Input):

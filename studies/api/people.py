@@ -1,4 +1,4 @@
-"""Reading the pool, decisions, payouts and the ways in. Changes to them are in `studies.actions`."""
+"""Reading the pool, decisions, payouts and the ways in. Changes to them are in `studies.operations`."""
 
 import uuid
 from functools import cached_property, partial
@@ -10,13 +10,14 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from raters import payout_files, pool
 from raters.models import Appeal, Payout, Sanction
-from raters.overpayments import overpaying_payouts
-from studies.access import study_or_404
+from raters.pay import payout_files
+from raters.pay.overpayments import overpaying_payouts
+from raters.pool import people
 from studies.api.serializers import Record
+from studies.enrollment import own_data, paying, pool_list, prolific_view, sign_up
 from studies.models import Study
-from studies.people import own_data, paying, pool_list, prolific_view, sign_up
+from studies.work.access import study_or_404
 from tenancy.api.base import MemberView
 from tenancy.models import Role
 
@@ -108,7 +109,7 @@ class RaterData(ManagersView):
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, rater: str) -> HttpResponseBase:
         """What the rater can download themselves, less their demographics."""
-        return own_data.download(pool.rater_or_404(rater), actor=str(self.member))
+        return own_data.download(people.rater_or_404(rater), actor=str(self.member))
 
 
 class Decisions(ManagersView):

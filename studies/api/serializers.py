@@ -6,17 +6,17 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
-from raters.invitations import MAX_AT_ONCE
 from raters.models import Rater
+from raters.pool.invitations import MAX_AT_ONCE
 from studies.content.tells import Tell
-from studies.cost import LikelyCost
 from studies.design.plan import Plan
-from studies.exam_odds import Odds
+from studies.enrollment.roster import RaterStanding
+from studies.exchange.judgment_records import JudgmentRecord
 from studies.models import Rating, Study
-from studies.people.roster import RaterStanding
-from studies.progress import Progress
-from studies.protocol import Protocol
-from studies.records import JudgmentRecord
+from studies.protocol.schema import Protocol
+from studies.work.cost import LikelyCost
+from studies.work.exam_odds import Odds
+from studies.work.progress import Progress
 from tenancy.api.base import Input
 
 

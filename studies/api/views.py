@@ -8,28 +8,30 @@ from rest_framework.parsers import BaseParser, JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from raters.invitations import invitation_url
+from juryroom.core.errors import Refusal
+from juryroom.core.typed_text import stated
 from raters.models import LedgerEntry
-from studies import drafts, exports, lifecycle, records, sealing
-from studies.access import study_or_404
+from raters.pool.invitations import invitation_url
 from studies.api import serializers as shapes
 from studies.api.people import StudyFilter, study_in
-from studies.editables import PROTOCOL
+from studies.enrollment.inviting import invitations_to, invite
+from studies.enrollment.lists import people_in
+from studies.enrollment.roster import standings
+from studies.exchange import exports, judgment_records
+from studies.exchange.uploads import intake
+from studies.lifecycle import drafts, states
+from studies.lifecycle.editables import PROTOCOL
+from studies.lifecycle.readiness.check import check_readiness
 from studies.models import Rating, Study
-from studies.people.inviting import invitations_to, invite
-from studies.people.lists import people_in
-from studies.people.roster import standings
-from studies.progress import progress_of
-from studies.protocol import Protocol
-from studies.protocol_checks import validate_protocol
-from studies.protocol_text import MAX_TEXT_LENGTH, from_yaml
-from studies.readiness.check import check_readiness
-from studies.showing import random_preview
-from studies.uploads import intake
+from studies.protocol.checks import validate_protocol
+from studies.protocol.schema import Protocol
+from studies.protocol.yaml_text import MAX_TEXT_LENGTH, from_yaml
+from studies.work import sealing
+from studies.work.access import study_or_404
+from studies.work.progress import progress_of
+from studies.work.showing import random_preview
 from tenancy.api.base import JobStartedSerializer, MemberView, job_started
 from tenancy.models import Job
-from tenancy.refusals import Refusal
-from tenancy.stated import stated
 
 SERIES = OpenApiParameter("series", description="The name of the history that it joins.")
 KEY = OpenApiParameter("Idempotency-Key", location="header", description="Sent again, it gives the same study.")
@@ -84,7 +86,7 @@ class OneStudy(StudyView):
 
     def delete(self, request: Request, study_id: uuid.UUID) -> Response:
         """Deletes a draft."""
-        lifecycle.delete_draft(study_or_404(study_id), actor=str(self.member))
+        states.delete_draft(study_or_404(study_id), actor=str(self.member))
         return Response(status=204)
 
 
@@ -138,16 +140,14 @@ class Open(StudyView):
     @extend_schema(request=shapes.OpenInput, responses={200: shapes.StudySerializer, 202: JobStartedSerializer})
     def post(self, request: Request, study_id: uuid.UUID) -> Response:
         """Freezes the protocol, cases and gold. A study of over 20,000 judgments is opened by a job."""
-        outcome = lifecycle.request_opening(
-            study_or_404(study_id), **self.body(shapes.OpenInput), actor=str(self.member)
-        )
+        outcome = states.request_opening(study_or_404(study_id), **self.body(shapes.OpenInput), actor=str(self.member))
         return job_started(outcome) if isinstance(outcome, Job) else Response(shapes.StudySerializer(outcome).data)
 
 
 class Close(StudyView):
     @extend_schema(request=None)
     def post(self, request: Request, study_id: uuid.UUID) -> Response:
-        study = lifecycle.close_study(study_or_404(study_id), actor=str(self.member))
+        study = states.close_study(study_or_404(study_id), actor=str(self.member))
         return Response(shapes.StudySerializer(study).data)
 
 
@@ -155,14 +155,14 @@ class Pause(StudyView):
     @extend_schema(request=None)
     def post(self, request: Request, study_id: uuid.UUID) -> Response:
         """No new task is handed out. Answers that are on their way still count."""
-        study = lifecycle.pause_study(study_or_404(study_id), actor=str(self.member))
+        study = states.pause_study(study_or_404(study_id), actor=str(self.member))
         return Response(shapes.StudySerializer(study).data)
 
 
 class Resume(StudyView):
     @extend_schema(request=None)
     def post(self, request: Request, study_id: uuid.UUID) -> Response:
-        study = lifecycle.resume_study(study_or_404(study_id), actor=str(self.member))
+        study = states.resume_study(study_or_404(study_id), actor=str(self.member))
         return Response(shapes.StudySerializer(study).data)
 
 
@@ -209,7 +209,9 @@ class Judgments(MemberView):
     def get(self, request: Request, study_id: uuid.UUID) -> Response:
         """Every answer given in this study, gold included."""
         sealed = bool(sealing.seal_on(study := study_or_404(study_id), str(self.member)))
-        return self.page_of(records.judgments_of(study), lambda page: records.records_of(page, sealed=sealed))
+        return self.page_of(
+            judgment_records.judgments_of(study), lambda page: judgment_records.records_of(page, sealed=sealed)
+        )
 
 
 class Download(MemberView):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tenancy.wording import say
+from juryroom.core.wording import say
 
 MASK = say("[name]")
 ENGLISH_MASK = str.__str__(MASK)

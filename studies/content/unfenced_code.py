@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from itertools import groupby
 
-from studies.formulas import BLOCK, FORMULA, VARIABLE
+from studies.content.formulas import BLOCK, FORMULA, VARIABLE
 
 LONGEST_LINE = 400  # A longer one is judged by its two ends, which bounds the patterns' work.
 NAME = r"[A-Za-z_]\w*"

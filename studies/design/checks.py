@@ -4,7 +4,7 @@ import math
 import random
 from functools import lru_cache
 
-from studies.design.gold import exactly, place_in, stretch_of
+from studies.design.gold_dealing import exactly, place_in, stretch_of
 
 # A unit comes back only after this many others, when its answer is less fresh in the mind.
 REPEAT_GAP = 10

@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass
 
-from raters.rules import HOUR_MS
+from raters.terms.rules import HOUR_MS
 from studies.design.checks import most_repeats
-from studies.design.gold import most_hidden_gold
+from studies.design.gold_dealing import most_hidden_gold
 from studies.design.plan import Plan
-from studies.protocol import Protocol
+from studies.protocol.schema import Protocol
 
 SECONDS_FOR_INSTRUCTIONS = 120
 

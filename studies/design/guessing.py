@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from itertools import permutations
 from statistics import mean
 
-from studies.protocol import Protocol
-from studies.questions.base import Criterion, Label
-from studies.questions.labels import agrees, answers_in, gold_names
-from studies.questions.pairwise import SIDES
+from studies.protocol.forms.base import Criterion, Label
+from studies.protocol.forms.labels import agrees, answers_in, gold_names
+from studies.protocol.forms.pairwise import SIDES
+from studies.protocol.schema import Protocol
 
 MOST_ITEMS = 60
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from itertools import combinations, cycle, islice, takewhile
 from typing import Any, NamedTuple
 
+from juryroom.core.fingerprint import fingerprint
 from studies.design import cyclic, rounds, sampling
-from studies.fingerprint import fingerprint
 from studies.formats.cells import unit_digest
-from studies.protocol import BaselinePairs, Protocol, RandomPairs
-from studies.questions.ranking import FEWEST
+from studies.protocol.forms.ranking import FEWEST
+from studies.protocol.schema import BaselinePairs, Protocol, RandomPairs
 
 
 class Offered(NamedTuple):

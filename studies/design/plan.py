@@ -7,9 +7,9 @@ from itertools import pairwise
 from typing import Any
 
 from studies.design.checks import REPEAT_GAP
-from studies.design.gold import exactly
+from studies.design.gold_dealing import exactly
 from studies.design.layout import Layout, Stratum
-from studies.protocol import Protocol
+from studies.protocol.schema import Protocol
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from studies.fingerprint import fingerprint
+from juryroom.core.fingerprint import fingerprint
 from studies.formats.columns import folded, normalized
-from studies.protocol import Sample
+from studies.protocol.schema import Sample
 
 NO_VALUE = "(none)"
 

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
-from studies.fingerprint import fingerprint
+from juryroom.core.errors import Refusal, TooLarge
+from juryroom.core.fingerprint import fingerprint
+from juryroom.core.wording import say
 from studies.formats.dossier import TABLES, Dossier, Row
 from studies.formats.limits import MAX_BUNDLE_BYTES, MAX_LINE_LENGTH
-from tenancy.refusals import Refusal, TooLarge
-from tenancy.wording import say
 
 FORMAT, VERSION = "juryroom-bundle", 1
 MANIFEST = "manifest.json"

@@ -9,13 +9,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from studies.fingerprint import fingerprint
+from juryroom.core.fingerprint import fingerprint
+from juryroom.core.wording import say
 from studies.formats import messages
 from studies.formats.columns import BadRow, Row, folded, normalized
 from studies.formats.json_files import parse_json, structured
 from studies.formats.limits import MAX_NAME_LENGTH, MAX_TEXT_BYTES
-from studies.questions.checklist import listed_in
-from tenancy.wording import say
+from studies.protocol.forms.checklist import listed_in
 
 # Plain text, or a list of chat messages.
 Content = str | list[dict[str, Any]]

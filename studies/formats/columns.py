@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache, reduce
 from typing import Any
 
-from tenancy.refusals import Problem, Refusal
-from tenancy.wording import listed, paragraph, say, with_commas
+from juryroom.core.errors import Problem, Refusal
+from juryroom.core.wording import listed, paragraph, say, with_commas
 
 SKIP = "skip"  # In a mapping, the columns to leave out.
 

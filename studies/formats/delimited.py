@@ -4,13 +4,13 @@ import csv
 from collections.abc import Iterator
 from itertools import chain, islice
 
+from juryroom.core.errors import Problem
+from juryroom.core.wording import say
 from studies.formats.columns import Batch, Columns
 from studies.formats.grid import HEADER_WITHIN, Rows, find_header, grid_batches
 from studies.formats.limits import MAX_LINE_LENGTH
 from studies.formats.quotes import BadQuote, RowReader
 from studies.formats.text import lines_in
-from tenancy.refusals import Problem
-from tenancy.wording import say
 
 SEPARATORS = ",;\t|"
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from studies.design.plan import Plan
 from studies.formats.judgment_columns import Judgments, judgments_in
-from studies.protocol import Protocol, wording_of
+from studies.protocol.schema import Protocol, wording_of
 
 Row = dict[str, Any]
 TABLES = (

@@ -1,7 +1,7 @@
 """How files say that a call to a model gave nothing to read. That is a failure, and never a tie or an output."""
 
+from juryroom.core.wording import say
 from studies.formats.columns import folded
-from tenancy.wording import say
 
 FAILED = "failed"
 FAILED_CALLS = say("failed calls to a model")

@@ -7,11 +7,11 @@ from itertools import chain, zip_longest
 from operator import iadd
 from typing import TypeVar
 
+from juryroom.core.errors import Problem
+from juryroom.core.wording import say
 from studies.formats.columns import Batch, Columns, Header, title_key
 from studies.formats.header_rows import read_header_rows
 from studies.formats.survey_columns import is_survey
-from tenancy.refusals import Problem
-from tenancy.wording import say
 
 HEADER_WITHIN = 30
 LONGEST_FIELD_NAME = 200

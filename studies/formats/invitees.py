@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import IO
 
+from juryroom.core.wording import say
 from studies.formats import cells
 from studies.formats.columns import Columns, Row
 from studies.formats.table import Table
-from tenancy.wording import say
 
 ADDRESS = re.compile(r"[^\s<>,;()\"]+@[^\s<>,;()\"]*")
 FIELDS = {

@@ -9,12 +9,12 @@ from contextlib import contextmanager, suppress
 from itertools import chain, groupby, islice
 from typing import Any
 
-from studies.batching import batched
+from juryroom.core.chunks import batched
+from juryroom.core.errors import Problem, TooLarge
+from juryroom.core.wording import say
 from studies.formats.columns import ANY_COLUMNS, BadRow, Batch, Columns
 from studies.formats.limits import MAX_LINE_LENGTH, MAX_NESTING
 from studies.formats.text import BLOCK, UNSTORABLE, lines_in
-from tenancy.refusals import Problem, TooLarge
-from tenancy.wording import say
 
 TOO_DEEP = say("The JSON is nested more than {most} deep, which is the limit.", most=MAX_NESTING)
 BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from studies.formats.dossier import Row
-from studies.questions.base import Criterion, Label
-from studies.questions.labels import answers_in
+from studies.protocol.forms.base import Criterion, Label
+from studies.protocol.forms.labels import answers_in
 
 VOTE_COLUMNS = (
     "criterion",

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from studies.batching import batched
+from juryroom.core.chunks import batched
 
 Row = dict[str, Any]
 SAID = ("purpose", "systems", "labels", "rubric_revision", "population", "group", "state", "hit", "review", "flags")

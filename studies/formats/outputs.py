@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+from juryroom.core.wording import listed, say
 from studies.formats import cells
 from studies.formats.columns import (
     BadRow,
@@ -24,8 +25,7 @@ from studies.formats.limits import MAX_SYSTEMS
 from studies.formats.table import Table
 from studies.formats.tools.base import BARE_QUESTION
 from studies.formats.wide import SUMMARIES, is_named_like_a_model
-from studies.questions.checklist import items_in
-from tenancy.wording import listed, say
+from studies.protocol.forms.checklist import items_in
 
 # In a wide file every other column is a system, except for these, which nobody calls a system.
 SLICE_NAMES = {

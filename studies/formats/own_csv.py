@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
+from juryroom.core.files.spreadsheets import FORMULA, unguarded
+from juryroom.core.wording import say
 from studies.formats.limits import MAX_LINE_LENGTH
 from studies.formats.text import BLOCK
 from studies.formats.tools.base import Reading
-from tenancy.spreadsheets import FORMULA, unguarded
-from tenancy.wording import say
 
 OUTPUT_COLUMNS = ("case", "prompt", "system", "output")
 # Excel keeps the byte order mark and the apostrophes when it saves a download again, but may change the separator.

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import IO
 
+from juryroom.core.errors import Problem, Refusal
+from juryroom.core.files.spreadsheets import LONG_TEXT_COLUMNS, LONG_TEXTS, PIECE, POINTER, ROWS
+from juryroom.core.wording import say
 from studies.formats.columns import Batch, Columns
 from studies.formats.text import BLOCK
 from studies.formats.workbook import DAMAGE, workbook_batches
-from tenancy.refusals import Problem, Refusal
-from tenancy.spreadsheets import LONG_TEXT_COLUMNS, LONG_TEXTS, PIECE, POINTER, ROWS
-from tenancy.wording import say
 
 OWN_SHEET = re.compile(rf'<sheet [^>]*?name="((?:{ROWS}|{LONG_TEXTS})(?: \d+)?)"')
 PARTS = Columns(

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from itertools import accumulate, islice, repeat, tee
 
+from juryroom.core.errors import Problem
+from juryroom.core.wording import say
 from studies.formats.likeness import LONGEST_NAME, RegularColumns, shape_of
-from tenancy.refusals import Problem
-from tenancy.wording import say
 
 NEIGHBOURS = 100  # The lines on either side of a doubtful row that it is compared with.
 QUOTING = say('Put the whole cell between quotes, and write each quote inside it twice ("").')

@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import say
 from studies.formats.columns import Columns, Header, normalized, require_one_column_each
 from studies.formats.helper_columns import is_named_like_a_remark, is_named_like_an_id
 from studies.formats.outputs import SLICE_NAMES
 from studies.formats.survey_columns import is_microsoft_form, is_qualtrics, is_survey
-from tenancy.refusals import Refusal
-from tenancy.wording import say
 
 PEOPLE = ("rater", "worker", "annotator", "participant", "labeler", "labeller", "coder", "reviewer", "grader", "judge")
 QUANTITIES = ("seconds", "left_length", "right_length")

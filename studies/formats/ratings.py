@@ -10,7 +10,9 @@ from itertools import compress, count, groupby
 from operator import attrgetter, eq
 from typing import Any
 
-from studies.fingerprint import fingerprint
+from juryroom.core.errors import Problem
+from juryroom.core.fingerprint import fingerprint
+from juryroom.core.wording import say
 from studies.formats import cells, helper_columns, surveys, wide
 from studies.formats.columns import BadRow, Batch, Columns, Header, NoColumn, folded, normalized
 from studies.formats.failures import FAILED, is_failure
@@ -20,10 +22,8 @@ from studies.formats.sides import side_by_title, side_named
 from studies.formats.spread import SpreadReader
 from studies.formats.survey_columns import is_qualtrics, is_survey
 from studies.formats.table import Problems, Table
-from studies.questions import pairwise
-from studies.questions.base import ABSTAIN
-from tenancy.refusals import Problem
-from tenancy.wording import say
+from studies.protocol.forms import pairwise
+from studies.protocol.forms.base import ABSTAIN
 
 KINDS = ("human", "judge", "metric")
 MOST_REMEMBERED = 50_000

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from juryroom.core.errors import Problem
+from juryroom.core.wording import listed, say
 from studies.formats import surveys, wide
 from studies.formats.columns import SKIP, Batch, Columns, NoColumn, Parts, normalized, title_key
 from studies.formats.helper_columns import filled, is_named_like_a_remark
@@ -12,9 +14,7 @@ from studies.formats.roles import ROLES, role_of
 from studies.formats.sides import side_named
 from studies.formats.survey_columns import is_about_the_response, is_survey
 from studies.formats.tools.base import Reading
-from studies.questions import pairwise
-from tenancy.refusals import Problem
-from tenancy.wording import listed, say
+from studies.protocol.forms import pairwise
 
 MOST_NAMED = 6
 

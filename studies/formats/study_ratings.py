@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from juryroom.core.errors import Problem
+from juryroom.core.wording import say
 from studies.formats.columns import BadRow, folded, normalized
 from studies.formats.failures import FAILED, MISSING, is_failure
 from studies.formats.rating_columns import SLICE, rating_columns
 from studies.formats.ratings import RatingsReader
 from studies.formats.table import Problems, Table
-from studies.protocol import Protocol
-from studies.questions.base import STATE_SPELLINGS, Criterion
-from studies.questions.checklist import Checklist, is_met
-from tenancy.refusals import Problem
-from tenancy.wording import say
+from studies.protocol.forms.base import STATE_SPELLINGS, Criterion
+from studies.protocol.forms.checklist import Checklist, is_met
+from studies.protocol.schema import Protocol
 
 BLANK = (*MISSING, "-", "–")
 

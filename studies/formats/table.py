@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import IO, TypeVar
 
+from juryroom.core.errors import Problem, Refusal
+from juryroom.core.wording import listed, paragraph, say
 from studies.formats.columns import ANY_COLUMNS, BadRow, Batch, Columns, NoColumn, Row, on_sheet
 from studies.formats.delimited import delimited_batches
 from studies.formats.json_files import json_batches, object_batches
@@ -15,8 +17,6 @@ from studies.formats.text import blocks_of, encoding_of
 from studies.formats.tools import inspect_ai
 from studies.formats.tools.base import ANSWER_FIELDS, Reading, Rows, Tool
 from studies.formats.tools.known import writer_of
-from tenancy.refusals import Problem, Refusal
-from tenancy.wording import listed, paragraph, say
 
 Record = TypeVar("Record")
 

@@ -8,9 +8,9 @@ from typing import IO
 
 import chardet
 
+from juryroom.core.errors import Problem, Refusal, TooLarge
+from juryroom.core.wording import say
 from studies.formats.limits import MAX_LINE_LENGTH
-from tenancy.refusals import Problem, Refusal, TooLarge
-from tenancy.wording import say
 
 # What the console offers. The API and the command take any name that Python knows.
 ENCODINGS = {

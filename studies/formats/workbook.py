@@ -15,13 +15,13 @@ from typing import IO, Any
 import openpyxl
 from openpyxl.utils import range_boundaries
 
-from studies.batching import batched
+from juryroom.core.chunks import batched
+from juryroom.core.errors import Problem, Refusal, TooLarge
+from juryroom.core.wording import listed, say
 from studies.formats.columns import SKIP, Batch, Columns, Header, NoColumn, normalized, on_sheet
 from studies.formats.grid import HEADER_WITHIN, Rows, find_header, grid_batches
 from studies.formats.limits import MAX_FILE_BYTES, MAX_PACKED_ROWS
 from studies.formats.sheets import is_meant_to_fit, is_nobodys, role_of_sheets, without_sheet_names
-from tenancy.refusals import Problem, Refusal, TooLarge
-from tenancy.wording import listed, say
 
 # openpyxl passes on whatever its zip and XML readers raise.
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, SyntaxError, LookupError, ValueError, TypeError)

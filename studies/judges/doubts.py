@@ -6,9 +6,9 @@ from typing import Any
 
 from studies.design.plan import Plan
 from studies.formats.dossier import Row
-from studies.protocol import Protocol
-from studies.questions.base import Criterion, is_answer
-from studies.questions.labels import answers_in
+from studies.protocol.forms.base import Criterion, is_answer
+from studies.protocol.forms.labels import answers_in
+from studies.protocol.schema import Protocol
 
 
 def doubts_in(labels: Iterable[Row], criteria: Sequence[Criterion]) -> Iterator[tuple[str, ...]]:

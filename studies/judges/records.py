@@ -12,10 +12,10 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 from studies.formats.dossier import Row
 from studies.judges.doubts import doubts_in
 from studies.judges.roster import judges_of
-from studies.judges.settings import TUNED_ON, ModelJudge, dollars
 from studies.judges.tuning import is_for_tuning
-from studies.material import frozen_layout
 from studies.models import Case, Judge, JudgeLabel, Referral, Study, Unit
+from studies.protocol.judge_settings import TUNED_ON, ModelJudge, dollars
+from studies.work.material import frozen_layout
 
 WAITING = JudgeLabel.State.WAITING
 FEW_CASES = 500  # More would not fit in one query's parameters.

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from studies.design.layout import LaidOut
 from studies.design.orders import Counterbalance
-from studies.drafts import changing
 from studies.judges.doubts import is_traceable
+from studies.lifecycle.drafts import changing
 from studies.models import Judge, Referral, Slot, Unit
 
 # The sample's positions all lie below it, so that raters do the sample first.

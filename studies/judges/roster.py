@@ -6,14 +6,14 @@ from django.db.models import Max, QuerySet
 from django.http import Http404
 from django.utils import timezone
 
-from studies.drafts import changing
-from studies.judges.settings import TUNED_ON, Metric, ModelJudge, settings_in
+from juryroom.core.encryption import encrypted
+from juryroom.core.errors import Conflict, Problem, Refusal
+from juryroom.core.wording import listed, say, with_commas
+from studies.lifecycle.drafts import changing
 from studies.models import Judge, Study, System
-from studies.protocol_checks import patched
-from tenancy import jobs
-from tenancy.encryption import encrypted
-from tenancy.refusals import Conflict, Problem, Refusal
-from tenancy.wording import listed, say, with_commas
+from studies.protocol.checks import patched
+from studies.protocol.judge_settings import TUNED_ON, Metric, ModelJudge, settings_in
+from tenancy.background import jobs
 
 MOST_JUDGES = 20
 VARIANTS: dict[str, dict[str, Any]] = {

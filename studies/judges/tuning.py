@@ -1,6 +1,6 @@
 """Which cases may be read to tune a judge. The others are locked, and only they certify a tuned judge. No Django."""
 
-from studies.fingerprint import fingerprint
+from juryroom.core.fingerprint import fingerprint
 from studies.formats.cells import Content, content_digest
 
 ONE_IN = 3

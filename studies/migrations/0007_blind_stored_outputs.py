@@ -10,8 +10,8 @@ from django.apps.registry import Apps
 from django.db import migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
-from studies.batching import batched
-from studies.blinding.columns import Blinder
+from juryroom.core.chunks import batched
+from studies.content.blinded_columns import Blinder
 from studies.content.blinding_rules import BlindingRules
 from studies.formats import cells
 

@@ -22,7 +22,7 @@ from django.apps.registry import Apps
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
-from raters.money import usual_exponent
+from raters.terms.money import usual_exponent
 from tenancy.append_only import append_only
 
 # Babel 2.17 and 2.18 have these. In 2.19, each has the other of the two exponents.

@@ -2,11 +2,11 @@
 
 from django.db import models
 
+from juryroom.core.database.prepared import Busy
 from raters.models import Rater
 from studies.models.material import Case, Gold, Study
 from studies.models.work import Participant, Purpose, Slot, Task, Unit
-from tenancy.prepared import Busy
-from tenancy.scoping import Owned
+from tenancy.models.scoping import Owned
 
 
 class Judgment(Busy):  # type: ignore[django-manager-missing]

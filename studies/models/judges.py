@@ -6,12 +6,12 @@ from functools import cached_property
 from django.db import models
 from django.utils import timezone
 
-from studies.fingerprint import fingerprint
-from studies.judges.settings import Metric, ModelJudge, settings_in
+from juryroom.core.fingerprint import fingerprint
+from juryroom.core.wording import say
 from studies.models.material import Case, Study
 from studies.models.work import Unit
-from tenancy.scoping import Owned
-from tenancy.wording import say
+from studies.protocol.judge_settings import Metric, ModelJudge, settings_in
+from tenancy.models.scoping import Owned
 
 
 class Judge(Owned):

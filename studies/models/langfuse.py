@@ -6,7 +6,7 @@ from django.db import models
 
 from studies.models.evidence import Judgment
 from studies.models.material import Study
-from tenancy.scoping import Owned
+from tenancy.models.scoping import Owned
 
 
 class LangfuseProject(Owned):

@@ -7,10 +7,10 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
-from studies.blinding.columns import shown_content
+from studies.content.blinded_columns import shown_content
 from studies.design.plan import Plan
-from studies.protocol import Protocol
-from tenancy.scoping import Owned
+from studies.protocol.schema import Protocol
+from tenancy.models.scoping import Owned
 
 
 class Study(Owned):

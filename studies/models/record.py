@@ -4,12 +4,12 @@ from django.db import models
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from juryroom.core.wording import say
 from raters.models import Sanction
 from studies.models.evidence import Judgment
 from studies.models.material import Gold, Study
 from studies.models.work import Purpose, Slot, Unit
-from tenancy.scoping import Owned
-from tenancy.wording import say
+from tenancy.models.scoping import Owned
 
 
 class Entry(Owned):

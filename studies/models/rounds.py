@@ -4,7 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from studies.models.material import Study
-from tenancy.scoping import Owned
+from tenancy.models.scoping import Owned
 
 
 class Step(Owned):

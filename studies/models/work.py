@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 
 from django.db import models
 
+from juryroom.core.database.prepared import Busy
 from raters.models import Earnings, ExamAttempt, Invitation, Rater, Sanction
 from studies.models.material import Case, Gold, Study
 from tenancy.links import new_secret
-from tenancy.prepared import Busy
-from tenancy.scoping import Owned
+from tenancy.models.scoping import Owned
 
 NEVER_LEASED = datetime(2000, 1, 1, tzinfo=UTC)
 

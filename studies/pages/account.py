@@ -8,15 +8,17 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils import dateformat, timezone
 
-from raters import exams, mail, payouts, pool, sanctions
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import say
 from raters.models import Consent, ExamAttempt, Invitation, Rater
-from studies import participants
-from studies.journey import Step
+from raters.pay import payouts
+from raters.pool import mail, people
+from raters.work import exams, sanctions
+from studies.enrollment import own_data, paying, privacy
 from studies.models import Participant
 from studies.pages.rater_link import rater_page
-from studies.people import own_data, paying, privacy
-from tenancy.refusals import Refusal
-from tenancy.wording import say
+from studies.work import participants
+from studies.work.journey import Step
 
 SAVED = {
     "erasure": say("You have left every study. You will be erased as soon as you have been paid."),
@@ -61,7 +63,7 @@ def _erase(request: HttpRequest, rater: Rater) -> HttpResponse:
 @transaction.atomic
 def _change(request: HttpRequest, rater: Rater) -> str:
     if "paypal" in request.POST:
-        pool.edit_rater(rater, {"paypal": request.POST["paypal"]}, actor=str(rater))
+        people.edit_rater(rater, {"paypal": request.POST["paypal"]}, actor=str(rater))
         return "paypal"
     for sanction in sanctions.sanctions_of(rater):
         if str(sanction.pk) == request.POST.get("decision"):

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from django.http import QueryDict
 
-from studies.questions.base import PLACES, RESPONSES, STATES, BadAnswer, Criterion, Label, Option, Part
-from studies.questions.labels import is_abstention, is_asked_of_each
-from studies.quotes import source_of
-from studies.showing import Shown
-from studies.submission import Answers, Reason
-from tenancy.stated import as_typed
-from tenancy.wording import say
+from juryroom.core.typed_text import as_typed
+from juryroom.core.wording import say
+from studies.protocol.forms.base import PLACES, RESPONSES, STATES, BadAnswer, Criterion, Label, Option, Part
+from studies.protocol.forms.labels import is_abstention, is_asked_of_each
+from studies.work.quotes import source_of
+from studies.work.showing import Shown
+from studies.work.submission import Answers, Reason
 
 MAX_RATIONALE = 5000
 # With this, a question that takes several clicks is answered by its parts.

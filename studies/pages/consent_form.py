@@ -6,13 +6,13 @@ from django.core import signing
 from django.http import QueryDict
 from django.utils import timezone
 
+from juryroom.core.wording import say
 from raters.models import Invitation
+from studies.enrollment.joining import Agreement
+from studies.enrollment.language_names import language_name
 from studies.models import Participant, Study
 from studies.pages.answer_form import MAX_RATIONALE
-from studies.people.joining import Agreement
-from studies.people.language_names import language_name
 from tenancy.models import Member
-from tenancy.wording import say
 
 
 class ConsentForm:

@@ -10,16 +10,18 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from studies import exports, sealing, settled_gold
-from studies.access import study_or_404
-from studies.formats.gold import advice_for
+from studies.exchange import exports
+from studies.formats.gold_file import advice_for
+from studies.lifecycle.readiness.check import check_readiness
 from studies.models import LabelUse, Rating, Study, System
 from studies.pages.answer_form import AnswerForm
 from studies.pages.uploads import summary
-from studies.progress import progress_of
-from studies.readiness.check import check_readiness
-from studies.showing import random_preview
-from tenancy import jobs
+from studies.review import settled_gold
+from studies.work import sealing
+from studies.work.access import study_or_404
+from studies.work.progress import progress_of
+from studies.work.showing import random_preview
+from tenancy.background import jobs
 from tenancy.models import Job, Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 

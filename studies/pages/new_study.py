@@ -3,9 +3,9 @@
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from studies import drafts
+from studies.lifecycle import drafts
 from studies.pages import uploads
-from studies.starters import STARTERS
+from studies.protocol.study_templates import STARTERS
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 

@@ -7,19 +7,20 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from raters import payout_files, pool
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import say
 from raters.models import LedgerEntry, Payout
-from raters.overpayments import overpaying_payouts
-from raters.payouts import payouts_with_changed_addresses
-from studies.access import study_or_404
+from raters.pay import payout_files
+from raters.pay.overpayments import overpaying_payouts
+from raters.pay.payouts import payouts_with_changed_addresses
+from raters.pool import people
+from studies.enrollment import own_data, paying, pool_list
+from studies.enrollment.lists import people_in
 from studies.models import Study
 from studies.pages.raters import invite_and_show
-from studies.people import own_data, paying, pool_list
-from studies.people.lists import people_in
+from studies.work.access import study_or_404
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
-from tenancy.refusals import Refusal
-from tenancy.wording import say
 
 PER_PAGE = 100
 
@@ -52,7 +53,7 @@ def invite_from_pool(request: MemberRequest) -> HttpResponse:
 
 @member_page(Role.MANAGER)
 def rater_data(request: MemberRequest, rater: str) -> HttpResponseBase:
-    return own_data.download(pool.rater_or_404(rater), actor=str(request.member))
+    return own_data.download(people.rater_or_404(rater), actor=str(request.member))
 
 
 @member_page(Role.MANAGER)

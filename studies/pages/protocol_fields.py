@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from studies.protocol_text import as_yaml, from_yaml
-from studies.questions.checklist import Item
-from tenancy.wording import say
+from juryroom.core.wording import say
+from studies.protocol.forms.checklist import Item
+from studies.protocol.yaml_text import as_yaml, from_yaml
 
 
 def _plainly(value: Any) -> str:

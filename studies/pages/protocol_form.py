@@ -8,12 +8,12 @@ from django import forms
 from django.http import QueryDict
 from pydantic import BaseModel
 
+from juryroom.core.errors import Problem, Refusal
+from juryroom.core.typed_numbers import read_for_schema
 from studies.pages.protocol_fields import CRITERION, OF_A_FORM, RUBRIC, SECTIONS, TOP, Entry
-from studies.protocol import Protocol
-from studies.protocol_checks import validate_protocol
-from studies.questions.pairwise import Pairwise
-from tenancy.refusals import Problem, Refusal
-from tenancy.typed_numbers import read_for_schema
+from studies.protocol.checks import validate_protocol
+from studies.protocol.forms.pairwise import Pairwise
+from studies.protocol.schema import Protocol
 
 MAX_CRITERIA = 20
 CRITERION_PARTS = CRITERION | OF_A_FORM | RUBRIC

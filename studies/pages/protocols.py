@@ -5,15 +5,15 @@ import uuid
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from studies import amendments, drafts
-from studies.access import study_or_404
-from studies.editables import PROTOCOL
+from studies.content.text_changes import describe_change
+from studies.lifecycle import amendments, drafts
+from studies.lifecycle.editables import PROTOCOL
 from studies.models import Amendment, Study
 from studies.pages.protocol_form import ProtocolForm, blank_protocol
-from studies.protocol import Protocol
-from studies.protocol_text import as_yaml, from_yaml, parse_protocol
-from studies.rubrics import revisions_of
-from studies.text_changes import describe_change
+from studies.protocol.schema import Protocol
+from studies.protocol.yaml_text import as_yaml, from_yaml, parse_protocol
+from studies.work.access import study_or_404
+from studies.work.rubrics import revisions_of
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 from tenancy.pages.edit_forms import editing

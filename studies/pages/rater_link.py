@@ -11,13 +11,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from raters.invitations import belongs_to_the_erased, find_invitation
 from raters.models import Invitation
-from studies import participants
-from studies.journey import Step
+from raters.pool.invitations import belongs_to_the_erased, find_invitation
 from studies.models import Participant
+from studies.work import participants
+from studies.work.journey import Step
+from tenancy.models.scoping import within
 from tenancy.pages.access import View
-from tenancy.scoping import within
 
 logger = logging.getLogger(__name__)
 

@@ -13,22 +13,23 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from raters import mail
-from raters.invitations import MAX_AT_ONCE, Invitee, invitation_url
+from juryroom.core.wording import counted, listed, say
 from raters.models import Rater
-from studies.access import study_or_404
+from raters.pool import mail
+from raters.pool.invitations import MAX_AT_ONCE, Invitee, invitation_url
+from studies.enrollment import prolific, sign_up
+from studies.enrollment.inviting import invitations_to, invite
+from studies.enrollment.lists import people_in
+from studies.enrollment.prolific_view import connection_view
+from studies.enrollment.roster import demographics_of, standings
 from studies.formats.text import ENCODINGS
 from studies.models import Study
-from studies.people import eligibility, places, prolific, sign_up
-from studies.people.inviting import invitations_to, invite
-from studies.people.lists import people_in
-from studies.people.prolific_view import connection_view
-from studies.people.roster import demographics_of, standings
-from tenancy import jobs
+from studies.work import eligibility, places
+from studies.work.access import study_or_404
+from tenancy.background import jobs
 from tenancy.models import Job, Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 from tenancy.pages.number_fields import WholeNumberField
-from tenancy.wording import counted, listed, say
 
 PER_PAGE = 200
 

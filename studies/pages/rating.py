@@ -9,20 +9,20 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils import timezone
 
+from juryroom.core.typed_text import as_typed
 from raters.models import Invitation
-from studies import journey, participants, timekeeping
-from studies.journey import Step
+from studies.enrollment import joining, standing
 from studies.models import Participant, Study, Task
 from studies.pages.answer_form import MAX_RATIONALE, AnswerForm
 from studies.pages.consent_form import ConsentForm
 from studies.pages.rater_link import rater_page
 from studies.pages.step_pages import consent_page, step_page
-from studies.people import joining, places, standing
-from studies.protocol import Protocol
-from studies.second_answers import repeats_stored_answer
-from studies.showing import Shown, shown_in
-from studies.submission import Answers, locked_task, skipping, store
-from tenancy.stated import as_typed
+from studies.protocol.schema import Protocol
+from studies.work import journey, participants, places, timekeeping
+from studies.work.journey import Step
+from studies.work.second_answers import repeats_stored_answer
+from studies.work.showing import Shown, shown_in
+from studies.work.submission import Answers, locked_task, skipping, store
 
 
 @rater_page

@@ -10,17 +10,19 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from studies import adjudication, disputes, exclusions, pilots, sealing
-from studies.access import study_or_404
-from studies.editables import ADJUDICATION
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import counted, reworded, say
+from studies.lifecycle import pilots
+from studies.lifecycle.editables import ADJUDICATION
 from studies.models import Adjudication, Exclusion, Participant, Study
 from studies.models.work import unit_name
 from studies.pages.answer_form import AnswerForm
+from studies.review import adjudication, disputes, exclusions
+from studies.work import sealing
+from studies.work.access import study_or_404
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 from tenancy.pages.edit_forms import editing
-from tenancy.refusals import Refusal
-from tenancy.wording import counted, reworded, say
 
 MOST_LISTED = 50
 

@@ -7,17 +7,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
-from raters import breaks, ledger, sanctions
+from juryroom.core.wording import listed, say
 from raters.models import Invitation
-from studies import consent
-from studies.feedback import feedback_for
-from studies.journey import Step
+from raters.pay import ledger
+from raters.work import breaks, sanctions
+from studies.enrollment import consent, prolific, standing
 from studies.models import Participant, Purpose, Study, Task
 from studies.pages.answer_form import AnswerForm
 from studies.pages.consent_form import ConsentForm
-from studies.people import eligibility, prolific, standing
-from studies.showing import shown_in
-from tenancy.wording import listed, say
+from studies.work import eligibility
+from studies.work.feedback import feedback_for
+from studies.work.journey import Step
+from studies.work.showing import shown_in
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,16 @@ from django.http import HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from studies import cloning, exports, label_uses, lifecycle, pilots, sealing
-from studies.access import study_or_404
+from juryroom.core.files.downloads import file_download
+from juryroom.core.typed_numbers import read_number
+from juryroom.core.wording import say
+from studies.exchange import exports, label_uses
+from studies.lifecycle import cloning, pilots, states
 from studies.models import Study
-from tenancy.downloads import file_download
+from studies.work import sealing
+from studies.work.access import study_or_404
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, View, member_page, refusals_as_messages
-from tenancy.typed_numbers import read_number
-from tenancy.wording import say
 
 Step = Callable[[MemberRequest, Study, str], HttpResponseBase | None]
 
@@ -37,9 +39,7 @@ def button(step: Step, role: Role = Role.MANAGER) -> View:
 
 @button
 def open_study(request: MemberRequest, study: Study, actor: str) -> HttpResponseBase | None:
-    if not isinstance(
-        lifecycle.request_opening(study, shorter_exam="shorter_exam" in request.POST, actor=actor), Study
-    ):
+    if not isinstance(states.request_opening(study, shorter_exam="shorter_exam" in request.POST, actor=actor), Study):
         return None
     messages.success(request, say("The study is open. Make a link for each rater."))
     return redirect("raters", request.organization.slug, study.pk)
@@ -47,17 +47,17 @@ def open_study(request: MemberRequest, study: Study, actor: str) -> HttpResponse
 
 @button
 def pause(request: MemberRequest, study: Study, actor: str) -> None:
-    lifecycle.pause_study(study, actor=actor)
+    states.pause_study(study, actor=actor)
 
 
 @button
 def resume(request: MemberRequest, study: Study, actor: str) -> None:
-    lifecycle.resume_study(study, actor=actor)
+    states.resume_study(study, actor=actor)
 
 
 @button
 def close(request: MemberRequest, study: Study, actor: str) -> None:
-    lifecycle.close_study(study, actor=actor)
+    states.close_study(study, actor=actor)
 
 
 @button
@@ -67,7 +67,7 @@ def unseal(request: MemberRequest, study: Study, actor: str) -> None:
 
 @button
 def delete_draft(request: MemberRequest, study: Study, actor: str) -> HttpResponseBase:
-    lifecycle.delete_draft(study, actor=actor)
+    states.delete_draft(study, actor=actor)
     return redirect("studies", request.organization.slug)
 
 

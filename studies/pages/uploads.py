@@ -12,17 +12,17 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from studies.access import study_or_404
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import counted, paragraph, say
+from studies.exchange.uploads import intake
 from studies.formats.columns import SKIP, how_it_was_read, mapping_of
 from studies.formats.table import Table
 from studies.formats.text import ENCODINGS
 from studies.models import Study
-from studies.uploads import intake
-from tenancy import jobs
+from studies.work.access import study_or_404
+from tenancy.background import jobs
 from tenancy.models import Job, Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
-from tenancy.refusals import Refusal
-from tenancy.wording import counted, paragraph, say
 
 SAMPLES, MOST_COLUMNS = 5, 60
 POSTED = ("encoding", "system", "map", "dropped")

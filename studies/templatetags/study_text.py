@@ -6,14 +6,14 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
-from raters.money import format_money
+from juryroom.core.wording import counted, duration, say
+from raters.terms.money import format_money
+from studies.content.rendering import render_markdown
+from studies.content.tool_calls import translate_tool_calls
+from studies.enrollment.language_names import language_name
 from studies.formats import cells
-from studies.people.language_names import language_name
-from studies.questions.base import PLACES, RESPONSES
-from studies.rendering import render_markdown
-from studies.tool_calls import translate_tool_calls
-from studies.value_words import value_in_words
-from tenancy.wording import counted, duration, say
+from studies.models.value_words import value_in_words
+from studies.protocol.forms.base import PLACES, RESPONSES
 
 register = template.Library()
 register.filter("counted", counted)

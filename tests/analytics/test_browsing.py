@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
 
-from analytics.study.answers import part_id
+from analytics.results.study.answers import part_id
 from studies.judges.tuning import is_for_tuning
 from tests.support import samples
 from tests.support.judges import Endpoint, better, completion, judged_by, run

@@ -3,17 +3,17 @@ import json
 import pytest
 from django.utils import translation
 
-from analytics.document.sentences import recipes_in, reword
-from analytics.gate import history_of
 from analytics.models import Results
-from analytics.results import served_results
-from analytics.study.document import study_documents
-from studies.dossier import dossier_of
+from analytics.results.criterion.sentences import recipes_in, reword
+from analytics.results.study.document import study_documents
+from analytics.stored.gate import history_of
+from analytics.stored.results import served_results
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import say
+from studies.exchange.dossier import dossier_of
+from studies.lifecycle.preregistration import preregistration_of
 from studies.models import Study
-from studies.preregistration import preregistration_of
-from studies.protocol_checks import validate_protocol
-from tenancy.refusals import Refusal
-from tenancy.wording import say
+from studies.protocol.checks import validate_protocol
 from tests.deciding.crowd import GATED, NO_BREAKS, mostly, rate_to_the_end
 
 

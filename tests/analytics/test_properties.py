@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analytics.document.pairwise import WINNERS
+from analytics.results.criterion.pairwise import WINNERS
 from juryroom import analyze
 from tests.support.ratings import overall
 

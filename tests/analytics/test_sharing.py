@@ -8,7 +8,7 @@ import pytest
 
 from analytics.models import SharedLink
 from juryroom.logs import without_secrets
-from tenancy import erasure
+from tenancy.organizations import erasure
 from tests.support.installation import Installation, stop
 from tests.support.pages import Page
 from tests.support.studies import disputed_study

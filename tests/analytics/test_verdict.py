@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from analytics.document.verdict import verdict
+from analytics.results.criterion.verdict import verdict
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 from django.urls import resolve
 
-from studies.protocol_text import from_yaml
+from studies.protocol.yaml_text import from_yaml
 from tests.support import samples
 from tests.support.needs import EXAMPLES, axe
 

@@ -9,8 +9,8 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from studies.protocol import FORMS
-from studies.protocol_text import as_yaml, from_yaml
+from studies.protocol.schema import FORMS
+from studies.protocol.yaml_text import as_yaml, from_yaml
 from tests.support import samples
 from tests.support.needs import EXAMPLES
 from tests.support.studies import RANKING, SCALE

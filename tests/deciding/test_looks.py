@@ -6,7 +6,7 @@ from scipy import special
 
 from analytics.stats.spending import levels_at
 from juryroom import analyze
-from studies.integrity import faults_in
+from studies.exchange.integrity import faults_in
 from studies.models import Look, Study
 from tests.deciding.crowd import GATED, NO_BREAKS, case_of, mostly, one_task, rate_to_the_end
 from tests.support import samples

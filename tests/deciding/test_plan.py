@@ -8,8 +8,8 @@ from click.testing import CliRunner
 from scipy import stats
 
 from juryroom.cli import juryroom
+from juryroom.core.errors import Refusal
 from studies.formats.turns import case_of_turn
-from tenancy.refusals import Refusal
 from tests.deciding.crowd import GATED, NO_BREAKS, mostly, one_task
 from tests.support import samples
 from tests.support.studies import CATEGORY

@@ -11,7 +11,7 @@ from scipy import stats
 
 from analytics.stats.change_point import steepest_fall
 from juryroom import analyze
-from tenancy.refusals import Refusal
+from juryroom.core.errors import Refusal
 from tests.support.ratings import codes, overall
 
 FLIPPED = {"left": "right", "right": "left"}

@@ -1,7 +1,7 @@
 import pytest
 
 from analytics.judges.metrics import NoScore, score_of
-from studies.judges.settings import settings_in
+from studies.protocol.judge_settings import settings_in
 from tests.support import samples
 from tests.support.judges import entry_of, run
 from tests.support.studies import CATEGORY, by_merit

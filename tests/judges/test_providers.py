@@ -10,9 +10,9 @@ import pytest
 
 from analytics.judges.completion import read_completion
 from analytics.judges.reply import Unreadable, read_reply
-from studies.judges.settings import settings_in
 from studies.models import JudgeLabel
-from studies.questions.pairwise import Pairwise
+from studies.protocol.forms.pairwise import Pairwise
+from studies.protocol.judge_settings import settings_in
 from tests.support import providers, samples
 from tests.support.judges import KEY, better, completion, entry_of, reply, run, started
 from tests.support.studies import RANKING

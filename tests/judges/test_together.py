@@ -5,7 +5,7 @@ import re
 import pytest
 
 from juryroom import analyze
-from studies.integrity import faults_in
+from studies.exchange.integrity import faults_in
 from studies.models import Study
 from tests.support import samples
 from tests.support.judges import better, entry_of, judged_by, run

@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from juryroom import analyze, analyze_command
+from juryroom import analyze
+from juryroom.cli import analyze_command
 from tests.support.installation import COMMAND
 
 VOTES = "case,worker,left,right,winner\n" + "".join(

@@ -1,6 +1,6 @@
 import requests
 
-from juryroom.api_client import Client
+from juryroom.client import Client
 from tests.support.local_server import LocalServer
 
 

@@ -13,7 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from juryroom.checking import check_installation
 from juryroom.logs import JsonFormatter, TextFormatter
-from tenancy import jobs
+from tenancy.background import jobs
 from tests.support import samples
 from tests.support.studies import reviewed_study
 

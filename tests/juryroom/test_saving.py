@@ -9,9 +9,9 @@ import uuid
 
 import pytest
 
-from juryroom import saving as module
-from juryroom.saving import saving
-from tenancy.refusals import Refusal
+from juryroom.cli import saving as module
+from juryroom.cli.saving import saving
+from juryroom.core.errors import Refusal
 from tests.support.installation import COMMAND
 from tests.support.local_server import LocalServer
 

@@ -10,9 +10,10 @@ from django.apps import apps
 from django.db import connection
 from django.db.models import F
 
-from raters import money
 from raters.models import LedgerEntry, Payout
-from studies import integrity, migrations
+from raters.terms import money
+from studies import migrations
+from studies.exchange import integrity
 from studies.models import Study
 from tests.raters.test_payouts import adjust, prepare, rows_of
 from tests.support import samples

@@ -15,15 +15,19 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
-from raters import payout_files, payouts, pool, sanctions
-from raters.invitations import Invitee
+from juryroom.core.errors import Conflict
 from raters.models import LedgerEntry, Payout, PayoutLine, Sanction
-from studies import exclusions, integrity, journey, timekeeping
+from raters.pay import payout_files, payouts
+from raters.pool import people as pool
+from raters.pool.invitations import Invitee
+from raters.work import sanctions
+from studies.enrollment import inviting, joining, paying, standing
+from studies.exchange import integrity
 from studies.models import Judgment, Participant, Slot, Study
 from studies.models.record import counting, with_slots
-from studies.people import inviting, joining, paying, standing
-from studies.submission import Answers, locked_task, skipping, store
-from tenancy.refusals import Conflict
+from studies.review import exclusions
+from studies.work import journey, timekeeping
+from studies.work.submission import Answers, locked_task, skipping, store
 from tests.support import samples
 
 PER_UNIT, RATERS = 2, 3

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from raters.rules import Exam
+from raters.terms.rules import Exam
 from tests.support import samples
 from tests.support.pages import Rater
 

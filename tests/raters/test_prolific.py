@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 from raters.models import Payout
 from raters.prolific import client
-from studies.people import prolific as service
+from studies.enrollment import prolific as service
 from studies.tasks import sweep_personal_data
 from tenancy.models import Job
 from tests.raters.test_payouts import adjust

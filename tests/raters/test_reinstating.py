@@ -9,7 +9,7 @@ from django.db import IntegrityError, transaction
 
 from analytics.tasks import watch_raters
 from juryroom import analyze
-from studies import integrity
+from studies.exchange import integrity
 from studies.models import Reinstatement, Study
 from tests.raters.test_appeals import exclude, flags, lift
 from tests.support import samples

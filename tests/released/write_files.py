@@ -17,7 +17,7 @@ from rest_framework.test import RequestsClient  # noqa: E402
 
 from juryroom import secret_key  # noqa: E402
 from juryroom.backup import write_backup  # noqa: E402
-from tenancy import members, tokens  # noqa: E402
+from tenancy.organizations import members, tokens  # noqa: E402
 from tests.support import judges, samples  # noqa: E402
 from tests.support.studies import settle  # noqa: E402
 from tests.support.team import Team  # noqa: E402

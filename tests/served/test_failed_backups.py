@@ -59,7 +59,7 @@ def test_what_fails_or_is_killed_changes_nothing_and_can_be_run_again(tmp_path, 
         export = good.with_name("export.zip")
         assert site.run("org", "export", "acme", export).returncode == 0
         before = contents(good.parent)
-        assert cut_short(site, "kill", "tenancy.archive", "write_table", "backup", good).returncode == -9
+        assert cut_short(site, "kill", "juryroom.core.files.archive", "write_table", "backup", good).returncode == -9
         assert "No space" in cut_short(site, "full", "shutil", "copyfileobj", "org", "export", "acme", export).stderr
         assert "is a backup" in site.run("org", "export", "acme", good).stderr
         assert "is not replaced" in site.run("backup", export).stderr

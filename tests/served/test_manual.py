@@ -12,8 +12,8 @@ import openpyxl
 import pytest
 
 from juryroom.cli import juryroom
-from studies.protocol_checks import validate_protocol
-from studies.protocol_text import from_yaml
+from studies.protocol.checks import validate_protocol
+from studies.protocol.yaml_text import from_yaml
 from tests.support import samples
 from tests.support.installation import COMMAND, Installation
 from tests.support.judges import reply

@@ -2,7 +2,7 @@
 
 import pytest
 
-from studies import cloning
+from studies.lifecycle import cloning
 from studies.tasks import copy_large_study
 from tests.support import samples
 from tests.support.pages import Rater

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from studies.blinding.columns import Blinder
-from studies.protocol import Design
+from studies.content.blinded_columns import Blinder
+from studies.protocol.schema import Design
 from tests.support import samples
 from tests.support.pages import Rater
 

@@ -7,13 +7,13 @@ from django.apps import apps
 from django.db import transaction
 
 from juryroom import analyze
-from studies import material
-from studies.drafts import create_once
-from studies.fingerprint import fingerprint
+from juryroom.core.fingerprint import fingerprint
 from studies.formats.bundle import checksum, frozen_hash
+from studies.lifecycle.drafts import create_once
 from studies.models import Gold, Output
 from studies.models import Study as StudyRow
-from studies.protocol import Protocol
+from studies.protocol.schema import Protocol
+from studies.work import material
 from tests.support.team import Study
 
 migration = import_module("studies.migrations.0007_blind_stored_outputs")

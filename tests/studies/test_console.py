@@ -1,6 +1,6 @@
 import pytest
 
-from studies.protocol_text import from_yaml
+from studies.protocol.yaml_text import from_yaml
 from tests.support import samples
 from tests.support.needs import EXAMPLES
 

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studies.design import gold
+from studies.design import gold_dealing
 from studies.design.layout import Candidate, Layout, Offered
 from studies.design.orders import Counterbalance
 from studies.design.plan import plan_of
 from studies.design.sampling import allocate
-from studies.protocol import Sample
-from studies.protocol_checks import validate_protocol
+from studies.protocol.checks import validate_protocol
+from studies.protocol.schema import Sample
 from tests.support.studies import RANKING, SCALE
 
 CRITERIA = {1: SCALE, 2: {"key": "overall"}, 3: RANKING | {"outputs": 3}, 4: RANKING | {"outputs": 4}}
@@ -132,7 +132,7 @@ def test_the_seed_decides_the_sample():
 
 @given(st.lists(st.sampled_from([0, 1, None]), max_size=30))
 def test_the_better_gold_output_leads_half_of_the_time(better):
-    orders = gold.gold_orders(better, random.Random(1))
+    orders = gold_dealing.gold_orders(better, random.Random(1))
     places = Counter(order.index(index) for order, index in zip(orders, better, strict=True) if index is not None)
     assert abs(places[0] - places[1]) <= 1
 
@@ -149,4 +149,4 @@ def test_the_better_gold_output_leads_half_of_the_time(better):
 )
 def test_gold_with_no_use_is_dealt_out(items, rules, dealt):
     protocol = validate_protocol({"title": "T", "criteria": [{"key": "overall"}], **rules})
-    assert gold.deal_gold(items, Counter(), protocol) == dealt
+    assert gold_dealing.deal_gold(items, Counter(), protocol) == dealt

@@ -11,10 +11,10 @@ import pandas as pd
 import pytest
 from openpyxl.utils.escape import unescape
 
-from analytics import analysis
-from studies.exports import TABLES
-from tenancy import parquet_files, spreadsheets
-from tenancy.downloads import TABLE_FORMATS, Table, table_download
+from juryroom import analysis
+from juryroom.core.files import parquet, spreadsheets
+from juryroom.core.files.downloads import TABLE_FORMATS, Table, table_download
+from studies.exchange.exports import TABLES
 from tests.support import samples
 from tests.support.studies import CHECKLIST, OUTCOME, SCALE, by_merit, reported, ticked
 
@@ -134,7 +134,7 @@ def test_what_a_cell_or_a_sheet_cannot_hold_goes_on_to_another(monkeypatch):
 
 @pytest.mark.parametrize("ending", TABLE_FORMATS)
 def test_memory_does_not_grow_with_the_rows(ending, monkeypatch):
-    monkeypatch.setattr(parquet_files, "GROUP_BYTES", 2**18)
+    monkeypatch.setattr(parquet, "GROUP_BYTES", 2**18)
 
     def peak(count):
         table = Table(["text"], ({"text": f"{number:04}" * 2000} for number in range(count)), ragged=True)

@@ -5,11 +5,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from studies.starters import STARTERS
+from studies.protocol.study_templates import STARTERS
 from studies.tasks import store_upload
-from tenancy import jobs
+from tenancy.background import jobs
 from tenancy.models import Job, JobChunk
-from tenancy.scoping import within
+from tenancy.models.scoping import within
 from tests.studies.test_other_tools import outputs_of, prompts_of
 from tests.support import samples
 

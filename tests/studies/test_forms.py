@@ -7,8 +7,8 @@ import json
 import pytest
 
 from studies.formats.columns import BadRow
-from studies.protocol_checks import validate_protocol
-from studies.questions.labels import matches
+from studies.protocol.checks import validate_protocol
+from studies.protocol.forms.labels import matches
 from tests.support import samples
 from tests.support.studies import CATEGORY, CHECKLIST, OUTCOME, RANKING, SCALE, by_merit, in_order, reported, ticked
 

@@ -2,7 +2,7 @@ from statistics import mean
 
 import pytest
 
-from studies.design.gold import hidden_gold_is_due
+from studies.design.gold_dealing import hidden_gold_is_due
 from tests.support import samples
 
 

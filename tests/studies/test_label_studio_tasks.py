@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from analytics.analysis import analyze
-from tenancy.refusals import Refusal
+from juryroom.analysis import analyze
+from juryroom.core.errors import Refusal
 from tests.studies.test_other_tools import ratings_of
 from tests.support import samples
 

@@ -9,8 +9,8 @@ from zipfile import ZipFile
 import pytest
 from django.urls import reverse
 
-from studies.langfuse import client, sending
-from studies.langfuse.texts import prompt_and_output
+from studies.exchange.langfuse import client, sending
+from studies.exchange.langfuse.texts import prompt_and_output
 from studies.models import LangfuseProject, LangfuseTrace
 from tests.support import samples
 from tests.support.langfuse import KEYS, FakeLangfuse

@@ -1,8 +1,8 @@
 import pytest
 
-from studies import lifecycle
+from juryroom.core.errors import Conflict
+from studies.lifecycle import states
 from studies.models import Slot, Study
-from tenancy.refusals import Conflict
 from tests.support import samples
 
 
@@ -90,7 +90,7 @@ def half_opened(team, rows):
     study = team.draft(design={"judgments_per_unit": 600})
     study.upload("outputs", samples.outputs(3))
     with pytest.raises(ZeroDivisionError):
-        lifecycle.open_study(Study.objects.get(), actor="test", progress=lambda share: 1 / 0)
+        states.open_study(Study.objects.get(), actor="test", progress=lambda share: 1 / 0)
     assert (study.call("GET")["state"], study.progress()["filled"], Slot.objects.count()) == ("draft", 0, 600)
     return study
 
@@ -111,7 +111,7 @@ def test_a_draft_that_changes_while_it_opens_stays_a_draft(half_opened):
         half_opened.call("PATCH", json={"instructions": "Changed."})
 
     with pytest.raises(Conflict, match="changed while it was being opened"):
-        lifecycle.open_study(Study.objects.get(), actor="test", progress=edit)
+        states.open_study(Study.objects.get(), actor="test", progress=edit)
     assert half_opened.call("GET")["state"] == "draft"
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from studies.blinding import refresh
+from studies.lifecycle.blinding import refresh
 from studies.models import Study as StudyRow
 from tenancy.models import Job
 from tests.support import samples, studies

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 from bs4 import BeautifulSoup
 
-from studies.rendering import render_markdown
+from studies.content.rendering import render_markdown
 
 PROGRAMS = [
     "# Compute the area\nimport math\n\n# The radius\n\nr = 2\narea = math.pi*r**2  # squared",

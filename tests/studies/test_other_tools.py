@@ -7,11 +7,11 @@ from collections import Counter
 import pandas
 import pytest
 
-from analytics.analysis import analyze
+from juryroom.analysis import analyze
 from studies.formats.tools import inspect_ai
 from studies.formats.wide import is_named_like_a_model
 from studies.models import Case, Output, Rating
-from tenancy.scoping import within
+from tenancy.models.scoping import within
 from tests.support import samples
 from tests.support.needs import shared
 

@@ -1,8 +1,8 @@
 import pytest
 
-from studies.protocol_checks import validate_protocol
-from studies.protocol_text import as_yaml, parse_protocol
-from tenancy.refusals import Refusal
+from juryroom.core.errors import Refusal
+from studies.protocol.checks import validate_protocol
+from studies.protocol.yaml_text import as_yaml, parse_protocol
 from tests.support.studies import CATEGORY, CHECKLIST, OUTCOME, RANKING, SCALE
 
 LEAST = {"title": "Support replies", "criteria": [{"key": "overall"}]}

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import pytest
 from bs4 import BeautifulSoup
 
-from studies.rendering import render_markdown
+from studies.content.rendering import render_markdown
 from tests.support.needs import shared
 
 

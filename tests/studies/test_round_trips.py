@@ -8,15 +8,15 @@ import random
 import openpyxl
 import pytest
 
-from analytics import analysis
+from juryroom import analysis
+from juryroom.core.errors import Refusal
+from juryroom.core.files import spreadsheets
+from juryroom.core.files.downloads import TABLE_FORMATS
 from studies.formats.invitees import filed_people
 from studies.formats.outputs import read_outputs
 from studies.formats.table import Table
 from studies.models import Gold
-from tenancy import spreadsheets
-from tenancy.downloads import TABLE_FORMATS
-from tenancy.refusals import Refusal
-from tenancy.scoping import within
+from tenancy.models.scoping import within
 from tests.support import samples
 from tests.support.studies import SCALE, by_merit
 

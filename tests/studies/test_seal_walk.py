@@ -11,10 +11,10 @@ from django.contrib import admin
 from django.urls import URLPattern, get_resolver, reverse
 from django_scopes import scopes_disabled
 
-from studies.exports import DOWNLOADS
+from studies.exchange.exports import DOWNLOADS
 from studies.models import Output, Unit
-from tenancy import accounts
-from tenancy.scoping import within
+from tenancy.models.scoping import within
+from tenancy.organizations import accounts
 from tests.support import samples
 from tests.support.judges import Endpoint, run
 from tests.support.pages import Page

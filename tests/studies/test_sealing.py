@@ -1,9 +1,9 @@
 import pytest
 from django.urls import reverse
 
-from studies.exports import DOWNLOADS
-from tenancy import accounts
+from studies.exchange.exports import DOWNLOADS
 from tenancy.models import AuditEntry
+from tenancy.organizations import accounts
 from tests.support import samples
 from tests.support.pages import Page
 from tests.support.studies import CHECKLIST, SCALE, by_merit, disputed_study, settle, ticked

@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 from django.db import IntegrityError, OperationalError, connection, transaction
 
-from raters import ledger
-from studies import participants
+from raters.pay import ledger
+from studies.work import participants
 from tests.support import samples
 from tests.support.studies import reviewed_study
 

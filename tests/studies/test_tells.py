@@ -5,7 +5,7 @@ import random
 import pytest
 
 from studies.content.tells import find_tells
-from studies.readiness import tells as checklist_tells
+from studies.lifecycle.readiness import tells as checklist_tells
 
 WORDS = "the a of to and in is it that for river stone market light paper winter engine garden music answer".split()  # noqa: SIM905
 CHARACTERS = "天地人山水火木金土日月年大小多少上下左右前后东西南北春夏秋冬"

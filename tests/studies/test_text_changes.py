@@ -5,7 +5,7 @@ from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studies.text_changes import changed_passages, describe_change
+from studies.content.text_changes import changed_passages, describe_change
 
 LONG = " ".join(f"Rule {number} holds." for number in range(200))
 

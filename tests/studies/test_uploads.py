@@ -2,7 +2,7 @@ import datetime
 
 import pytest
 
-from studies.uploads import intake
+from studies.exchange.uploads import intake
 from tests.support import samples
 
 VOTES = "case,rater,left,right,winner\nq1,r1,Orion,Lyra,left\nq2,r1,Lyra,Orion,tie\n"

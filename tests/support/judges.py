@@ -6,7 +6,7 @@ import re
 from django.utils import timezone
 
 from tenancy.models import Job
-from tenancy.scoping import within
+from tenancy.models.scoping import within
 from tests.support.local_server import LocalServer
 
 KEY = "sk-a-key-for-the-tests"

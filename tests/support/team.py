@@ -6,9 +6,9 @@ from urllib.parse import urljoin
 from django.utils.module_loading import import_string
 
 from analytics.tasks import compute_results, watch_raters
-from tenancy import jobs
+from tenancy.background import jobs
 from tenancy.models import Job
-from tenancy.scoping import within
+from tenancy.models.scoping import within
 from tests.support import samples
 from tests.support.pages import Page, Rater
 

@@ -3,8 +3,9 @@ from django.contrib import admin
 from django.urls import reverse
 from django_scopes import scopes_disabled
 
-from tenancy import accounts, jobs
+from tenancy.background import jobs
 from tenancy.models import Erasure, User
+from tenancy.organizations import accounts
 from tests.support import samples
 from tests.support.pages import Page
 from tests.support.studies import reviewed_study

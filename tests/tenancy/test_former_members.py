@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
-from tenancy import members
+from tenancy.organizations import members
 from tests.support.pages import Rater
 
 

@@ -8,8 +8,8 @@ from django.urls import URLPattern, get_resolver, path, reverse
 from django_scopes import ScopeError, scopes_disabled
 
 from juryroom import urls
-from tenancy import jobs
-from tenancy.scoping import Owned
+from tenancy.background import jobs
+from tenancy.models.scoping import Owned
 from tests.support import samples
 
 STUDY_PAGES = """study study-progress study-jobs protocol edit-protocol edit-protocol-yaml preview open-study

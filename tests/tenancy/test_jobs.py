@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from tenancy import jobs
+from tenancy.background import jobs
 
 
 @pytest.fixture

@@ -9,10 +9,10 @@ from django.test import Client
 from django.utils import translation
 from django.utils.html import conditional_escape
 
+from juryroom.core.errors import TooMany
+from juryroom.core.wording import counted, recipes_of, reworded, say
 from juryroom.middleware import MOST_BYTES
-from tenancy.rate_limits import MEMBER_INVITATIONS
-from tenancy.refusals import TooMany
-from tenancy.wording import counted, recipes_of, reworded, say
+from tenancy.guards.rate_limits import MEMBER_INVITATIONS
 from tests.support import samples
 from tests.support.judges import Endpoint, error, run
 from tests.support.pages import Page

@@ -6,7 +6,7 @@ from zipfile import ZipFile, is_zipfile
 
 from django.urls import reverse
 
-from studies.exports import DOWNLOADS
+from studies.exchange.exports import DOWNLOADS
 from tests.tenancy.test_isolation import ROUTES, victim  # noqa: F401
 from tests.tenancy.test_role_table import READ_ALL, READ_PEOPLE, RUN, role_table
 from tests.tenancy.test_tokens_and_limits import with_token

@@ -5,7 +5,7 @@ from pathlib import Path
 from django.db import transaction
 from django.urls import reverse
 
-from studies.exports import DOWNLOADS
+from studies.exchange.exports import DOWNLOADS
 from tests.tenancy.test_isolation import ROUTES, victim  # noqa: F401
 from tests.tenancy.test_tokens_and_limits import with_token
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from allauth.mfa.models import Authenticator
 
-from tenancy import accounts
+from tenancy.organizations import accounts
 from tests.tenancy.test_sign_in import PASSWORD, visit
 
 

@@ -8,9 +8,11 @@ import pytest
 from django.db import OperationalError, transaction
 from django.urls import resolve
 
-from tenancy import audit, receipts, tokens
+from tenancy.guards import receipts
 from tenancy.models import Receipt
+from tenancy.organizations import tokens
 from tenancy.pages import team as team_pages
+from tenancy.records import audit
 from tenancy.tasks import sweep_receipts
 from tests.support import samples
 from tests.support.pages import Page

@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from tenancy import accounts, members
 from tenancy.models import User
+from tenancy.organizations import accounts, members
 from tests.support.pages import Page
 
 PASSWORD = "a long enough password"

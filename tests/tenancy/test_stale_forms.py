@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import pytest
 from django.db import connection
 
-from studies.langfuse.client import Langfuse
+from studies.exchange.langfuse.client import Langfuse
 from studies.models import LangfuseProject
-from tenancy.edits import EDITABLES
+from tenancy.guards.edits import EDITABLES
 from tests.judges.conftest import endpoint  # noqa: F401 (a fixture)
 from tests.judges.test_certifying import judged_by, rated, worse
 from tests.raters.test_prolific import connect, prolific  # noqa: F401 (a fixture)

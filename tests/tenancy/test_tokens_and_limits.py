@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from knox.models import AuthToken
 
-from tenancy import rate_limits
+from tenancy.guards import rate_limits
 from tests.support.team import Team
 from tests.tenancy.test_isolation import snapshot
 from tests.tenancy.test_sign_in import PASSWORD, visit

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from tenancy.refusals import Refusal
-from tenancy.typed_numbers import read_number
+from juryroom.core.errors import Refusal
+from juryroom.core.typed_numbers import read_number
 from tests.support import samples
 
 

@@ -12,19 +12,19 @@ from django.db import transaction
 from django.utils import timezone
 from ruamel.yaml import YAML
 
-from analytics.results import bring_up_to_date
+from analytics.stored.results import bring_up_to_date
 from juryroom.demo.simulation import SimulatedRater, run_raters
-from raters import pool
-from raters.invitations import Invitee
 from raters.models import Rater
-from studies import drafts, lifecycle
+from raters.pool import people
+from raters.pool.invitations import Invitee
+from studies.enrollment.inviting import invite
+from studies.exchange.uploads.intake import store_file
+from studies.lifecycle import drafts, states
 from studies.models import Study
-from studies.people.inviting import invite
-from studies.protocol_checks import validate_protocol
-from studies.uploads.intake import store_file
-from tenancy import accounts, members
+from studies.protocol.checks import validate_protocol
 from tenancy.models import Organization, User
-from tenancy.scoping import within
+from tenancy.models.scoping import within
+from tenancy.organizations import accounts, members
 
 OWNER = "demo@juryroom.invalid"
 ACTOR = "demo"
@@ -52,7 +52,7 @@ def _open(organization_id: int, title: str, **changes: Any) -> Study:
     outputs = (case | {system: case[system][1] for system in SYSTEMS} for case in _load("cases"))
     store_file(study, "outputs", _json_lines(outputs), actor=ACTOR)
     store_file(study, "gold", _json_lines(_load("gold")), actor=ACTOR)
-    return lifecycle.open_study(study, actor=ACTOR)
+    return states.open_study(study, actor=ACTOR)
 
 
 def _finish(study: Study) -> None:
@@ -60,13 +60,13 @@ def _finish(study: Study) -> None:
     for item in _load("gold"):
         quality |= {item[side]: 3 * (item["answer"] == side) for side in ("first", "second")}
     invitations = invite(study, [Invitee()] * len(CARELESSNESS), Rater.Population.SIMULATED, actor=ACTOR).invitations
-    pool.edit_rater(invitations[0].rater, {"is_reviewer": True}, actor=ACTOR)
+    people.edit_rater(invitations[0].rater, {"is_reviewer": True}, actor=ACTOR)
     raters = [
         SimulatedRater(invitation, quality, carelessness, random.Random(seed))
         for seed, (invitation, carelessness) in enumerate(zip(invitations, CARELESSNESS, strict=True))
     ]
     run_raters(study, raters, start=timezone.now() - timedelta(hours=1))
-    lifecycle.close_study(study, actor=ACTOR)
+    states.close_study(study, actor=ACTOR)
     bring_up_to_date(str(study.pk))
 
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from raters.models import Invitation
-from studies import journey
+from studies.enrollment.joining import Agreement, agree
 from studies.models import Study
-from studies.people.joining import Agreement, agree
-from studies.showing import shown_in
-from studies.submission import Answers, locked_task, store
+from studies.work import journey
+from studies.work.showing import shown_in
+from studies.work.submission import Answers, locked_task, store
 
 
 @dataclass(frozen=True)

@@ -18,12 +18,13 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from tenancy import links, rate_limits
-from tenancy.edits import Editable, unchanged
+from juryroom.core.errors import Problem, Refusal, TooLarge, TooMany
+from tenancy import links
+from tenancy.guards import rate_limits
+from tenancy.guards.edits import Editable, unchanged
+from tenancy.guards.receipts import attempt_of
 from tenancy.models import ApiToken, Job, Member, Role, User
-from tenancy.receipts import attempt_of
-from tenancy.refusals import Problem, Refusal, TooLarge, TooMany
-from tenancy.scoping import within
+from tenancy.models.scoping import within
 
 
 class MemberTokenAuthentication(TokenAuthentication):

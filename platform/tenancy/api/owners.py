@@ -3,9 +3,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from tenancy import audit
 from tenancy.api.base import MemberView
 from tenancy.models import AuditEntry, Delivery, Role, Webhook
+from tenancy.records import audit
 
 
 class AuditEntrySerializer(serializers.ModelSerializer):

@@ -8,11 +8,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from tenancy import members, tokens
+from juryroom.core.errors import Problem, Refusal
 from tenancy.api.base import Input, MemberView, ProblemSerializer
-from tenancy.editables import ROLE
 from tenancy.models import Job, Member, Role
-from tenancy.refusals import Problem, Refusal
+from tenancy.organizations import members, tokens
+from tenancy.organizations.editables import ROLE
 
 
 class JobSerializer(serializers.Serializer):

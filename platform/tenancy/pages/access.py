@@ -14,11 +14,11 @@ from django.utils.html import conditional_escape
 from django.utils.safestring import mark_safe
 from django.views.decorators.cache import never_cache
 
-from tenancy.members import memberships_of
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import say
 from tenancy.models import ROLE_NOUNS, Member, Organization, Role, User
-from tenancy.refusals import Refusal
-from tenancy.scoping import within
-from tenancy.wording import say
+from tenancy.models.scoping import within
+from tenancy.organizations.members import memberships_of
 
 View = Callable[..., HttpResponseBase]
 

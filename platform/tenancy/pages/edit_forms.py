@@ -1,4 +1,4 @@
-"""The console's side of `tenancy.edits`: reading a form's version, and answering a form that is stale."""
+"""The console's side of `tenancy.guards.edits`: reading a form's version, and answering a form that is stale."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,9 +8,9 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from tenancy.edits import Editable, Stale, unchanged
+from tenancy.guards.edits import Editable, Stale, unchanged
+from tenancy.guards.receipts import attempt_of
 from tenancy.pages.access import MemberRequest
-from tenancy.receipts import attempt_of
 
 VERSION, REPLACE, BACK = "_version", "_replace", "_back"
 # The fields of a form that are not what its user typed.

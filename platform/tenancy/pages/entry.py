@@ -13,11 +13,11 @@ from django.urls import reverse
 from django.utils.text import slugify
 from django.views.decorators.cache import never_cache
 
-from tenancy import accounts, members
+from juryroom.core.wording import say
+from tenancy.guards.rate_limits import LINK_TRIES, address_of
 from tenancy.models import SignInLink
+from tenancy.organizations import accounts, members
 from tenancy.pages.access import SignedInRequest, refusals_as_messages
-from tenancy.rate_limits import LINK_TRIES, address_of
-from tenancy.wording import say
 
 CAME_BY_LINK = "came_by_link"
 

@@ -6,7 +6,7 @@ from django import forms
 from django.http import QueryDict
 from rest_framework import serializers
 
-from tenancy.typed_numbers import read_number
+from juryroom.core.typed_numbers import read_number
 
 
 class WholeNumberField(forms.IntegerField):

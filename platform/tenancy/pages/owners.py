@@ -4,9 +4,10 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from tenancy import audit, webhooks
+from tenancy.background import webhooks
 from tenancy.models import Delivery, Role, Webhook
 from tenancy.pages.access import MemberRequest, member_page
+from tenancy.records import audit
 
 
 @member_page(Role.OWNER)

@@ -10,14 +10,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from tenancy import members, tokens
-from tenancy.editables import ROLE
-from tenancy.edits import Stale
+from juryroom.core.wording import say
+from tenancy.guards.edits import Stale
 from tenancy.models import ROLE_NOUNS, Member, Role
+from tenancy.organizations import members, tokens
+from tenancy.organizations.editables import ROLE
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 from tenancy.pages.edit_forms import editing, stale_page
 from tenancy.pages.number_fields import WholeNumberField
-from tenancy.wording import say
 
 
 class RoleForm(forms.Form):

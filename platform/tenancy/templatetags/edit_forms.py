@@ -6,9 +6,9 @@ from django import template
 from django.core.serializers.json import DjangoJSONEncoder
 from ruamel.yaml import YAML
 
-from tenancy.edits import EDITABLES
+from tenancy.guards.edits import EDITABLES
+from tenancy.guards.receipts import attempt_of
 from tenancy.pages.edit_forms import posted_version
-from tenancy.receipts import attempt_of
 
 register = template.Library()
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from juryroom.core.wording import say
 from studies.formats import messages
 from studies.formats.tools.base import Reading, Rows, Tool, nested
-from tenancy.wording import say
 
 TITLES = ("messages", "conversations", "conversation")
 ANSWERED = {"output", "response", "completion", "generation"}

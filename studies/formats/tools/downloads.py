@@ -1,8 +1,8 @@
 """Juryroom's own downloads that hold answers, and are not laid out as a votes or a labels file."""
 
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import say
 from studies.formats.tools.base import Reading, Rows, Tool
-from tenancy.refusals import Refusal
-from tenancy.wording import say
 
 OF_ANY_RATING = ("criterion", "group", "kind", "seconds")
 OF_A_VOTE = ("left", "right", "winner", "left_length", "right_length")

@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from juryroom.core.wording import say
 from studies.formats import cells
 from studies.formats.failures import API_ERROR, FAILED, FAILED_CALLS
 from studies.formats.tools.base import Reading, Rows, Tool, nested, slices_of
 from studies.formats.turns import case_of_turn
 from studies.formats.wide import is_named_like_a_model
-from tenancy.wording import say
 
 SIDES = ("model_a", "model_b")
 ONE_HOT = {"winner_model_a": "left", "winner_model_b": "right", "winner_tie": "tie"}

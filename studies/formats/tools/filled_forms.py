@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from juryroom.core.errors import Problem, Refusal
+from juryroom.core.wording import listed, say
 from studies.formats.columns import SKIP, normalized
 from studies.formats.tools.base import ANSWER_FIELDS, Reading, Rows, slices_of
 from studies.formats.tools.form_fields import (
@@ -19,10 +21,8 @@ from studies.formats.tools.form_fields import (
 )
 from studies.formats.tools.form_questions import asks_for_the_worse, kind_of, vote_in
 from studies.formats.tools.form_rankings import listed_systems, ranking_votes, require_shuffled_lists
-from studies.questions import pairwise
-from studies.questions.base import ORDINALS
-from tenancy.refusals import Problem, Refusal
-from tenancy.wording import listed, say
+from studies.protocol.forms import pairwise
+from studies.protocol.forms.base import ORDINALS
 
 # The field in which an exported task holds a code for each of its outputs.
 CODES = "juryroom"

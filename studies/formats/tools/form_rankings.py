@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import say
 from studies.formats.tools.base import Reading
 from studies.formats.tools.form_fields import Answer, Filled, value_of
-from tenancy.refusals import Refusal
-from tenancy.wording import say
 
 UNTOUCHED = say("rankings that nobody moved or finished")
 CRITICAL_Z = 1.96

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import say
 from studies.formats.tools.base import Reading, Rows, Tool, nested
 from studies.formats.tools.filled_forms import CODES, ratings_in
 from studies.formats.tools.form_fields import Answer, Filled, brief, case_of, is_shown_text
-from tenancy.refusals import Refusal
-from tenancy.wording import say
 
 SKIPPED, UNANSWERED = say("skipped annotations"), say("tasks with no annotation")
 BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement"}

@@ -5,13 +5,13 @@ import re
 from itertools import takewhile
 from typing import Any
 
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import say
 from studies.formats import cells, messages
 from studies.formats.failures import FAILED_CALLS
 from studies.formats.json_files import structured
 from studies.formats.tools import chat_templates, few_shot
 from studies.formats.tools.base import BARE_QUESTION, Reading, Rows, Tool, nested, slices_of
-from tenancy.refusals import Refusal
-from tenancy.wording import say
 
 RUN = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(\.\d+)?")
 ONLY_A_QUESTION = re.compile(r"(?:Question|Q|Problem):\s*(.+?)\s*\n(?:Answer|A|Solution):", re.DOTALL)

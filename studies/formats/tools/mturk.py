@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from juryroom.core.errors import Problem, Refusal
+from juryroom.core.wording import say
 from studies.formats.tools.base import Reading, Rows, Tool, spelling_of
 from studies.formats.tools.filled_forms import ratings_in
 from studies.formats.tools.form_fields import Answer, Filled, brief, case_of
-from tenancy.refusals import Problem, Refusal
-from tenancy.wording import say
 
 TICKS = ("true", "false")
 

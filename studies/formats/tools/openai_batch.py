@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import say
 from studies.formats import cells, messages
 from studies.formats.columns import BadRow
 from studies.formats.failures import FAILED_CALLS
 from studies.formats.tools.base import Reading, Rows, Tool, nested
 from studies.formats.tools.prompts import as_prompt
-from tenancy.refusals import Refusal
-from tenancy.wording import say
 
 TEXT_ENDPOINTS = ("/completions", "/responses")
 NO_TEXT = say("This batch asks for no text. Only chat completions, responses and completions can be judged.")

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from studies.fingerprint import fingerprint
+from juryroom.core.errors import Problem, Refusal
+from juryroom.core.fingerprint import fingerprint
+from juryroom.core.wording import say
 from studies.formats.tools.base import Reading, Rows, Tool, slices_of
 from studies.formats.tools.promptfoo_providers import Column, provider_names, shortened
 from studies.formats.tools.promptfoo_variables import shown_variables
-from tenancy.refusals import Problem, Refusal
-from tenancy.wording import say
 
 PROVIDER_ERROR = 2  # A failed assertion fills `error` too, and its output is as much worth judging as any.
 LONGEST_LABEL = 60

@@ -5,9 +5,9 @@ import re
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from studies.fingerprint import fingerprint
+from juryroom.core.fingerprint import fingerprint
+from juryroom.core.wording import say
 from studies.formats.tools.base import Reading
-from tenancy.wording import say
 
 # A system's name is shown in reports, so these settings stay out of it.
 SECRET = re.compile(r"key|secret|password|credential|auth|header|cookie|token(?!s)|url|endpoint", re.IGNORECASE)

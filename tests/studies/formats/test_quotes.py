@@ -8,11 +8,11 @@ import random
 import pytest
 
 from juryroom import Refusal, analyze
-from studies.formats.gold import read_gold
+from studies.formats.gold_file import read_gold
 from studies.formats.invitees import filed_people
 from studies.formats.outputs import read_outputs
 from studies.formats.table import Table
-from studies.protocol_checks import validate_protocol
+from studies.protocol.checks import validate_protocol
 from tests.support.needs import shared
 
 STRAYS = [

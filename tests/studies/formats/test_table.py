@@ -6,12 +6,12 @@ import zipfile
 
 import pytest
 
+from juryroom.core.errors import Refusal
 from studies.formats import text, workbook
-from studies.formats.gold import read_gold
+from studies.formats.gold_file import read_gold
 from studies.formats.outputs import read_outputs
 from studies.formats.table import Table
-from studies.protocol_checks import validate_protocol
-from tenancy.refusals import Refusal
+from studies.protocol.checks import validate_protocol
 from tests.support.samples import as_csv, as_parquet, as_xlsx
 
 ROWS = [

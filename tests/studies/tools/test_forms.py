@@ -5,9 +5,9 @@ from collections import Counter
 
 import pytest
 
-from analytics.analysis import analyze
+from juryroom.analysis import analyze
+from juryroom.core.errors import Refusal
 from studies.formats.tools.form_questions import asks_for_the_worse
-from tenancy.refusals import Refusal
 from tests.studies.test_other_tools import ratings_of
 from tests.studies.tools.files import misread, upload
 from tests.support import samples

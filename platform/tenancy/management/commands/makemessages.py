@@ -2,6 +2,6 @@ from django.core.management.commands import makemessages
 
 
 class Command(makemessages.Command):
-    """Also finds the sentences of `tenancy.wording`."""
+    """Also finds the sentences of `juryroom.core.wording`."""
 
     xgettext_options = [*makemessages.Command.xgettext_options, "--keyword=say", "--keyword=counted:2"]

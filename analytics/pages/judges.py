@@ -1,0 +1,190 @@
+"""A study's judges, one judge, their disagreements, and the guide, in the console."""
+
+import uuid
+from decimal import ROUND_CEILING, Decimal
+from itertools import islice
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from analytics.judges import disagreements, guide, rereading, runs, workload
+from analytics.judges.allowance import Replies, full_allowance
+from analytics.judges.asking import FAILURES
+from analytics.pages.judge_form import JudgeForm
+from analytics.report.judges import judge_parts
+from analytics.results.study.answers import IMPORTED, LIVE
+from analytics.stored.results import served_results
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import say
+from studies.judges import roster
+from studies.judges.records import cost_of, current_labels
+from studies.judges.tuning import is_for_tuning
+from studies.lifecycle.editables import JUDGE
+from studies.models import DisagreementTag, Judge, JudgeLabel, Study
+from studies.protocol.judge_settings import ModelJudge, dollars
+from studies.work import sealing
+from studies.work.access import study_or_404
+from tenancy.models import Role
+from tenancy.pages.access import MemberRequest, member_page
+from tenancy.pages.edit_forms import editing
+
+PER_PAGE = 5
+REPLIES_SEARCHED = 100
+VARIANTS = {
+    "no_voting": say("Try it with no voting"),
+    "short_rubric": say("Try it with a shorter rubric"),
+    "no_anchors": say("Try it with no anchors"),
+}
+
+
+@member_page(Role.VIEWER)
+def judges(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+    study = study_or_404(study_id)
+    results = served_results(study, str(request.member), _source(request))
+    listed = [(one, runs.last_run(one)) for one in roster.judges_of(study)]
+    context = {
+        "judges": listed,
+        "running": any(run and not run.finished_at for _, run in listed),
+        "results": results,
+        "seal": results["seal"],
+        "judged": judge_parts(results),
+    }
+    return _page(request, study, "judges", context)
+
+
+@member_page(Role.MANAGER)
+def new_judge(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+    return _edit(request, study_or_404(study_id), None, "metric" if "metric" in request.GET else "judge")
+
+
+@member_page(Role.MANAGER)
+def edit_judge(request: MemberRequest, study_id: uuid.UUID, judge: str) -> HttpResponse:
+    own = roster.judge_or_404(study := study_or_404(study_id), judge)
+    return _edit(request, study, own, own.settings.kind)
+
+
+@member_page(Role.VIEWER)
+def judge(request: MemberRequest, study_id: uuid.UUID, judge: str) -> HttpResponse:
+    own = roster.judge_or_404(study := study_or_404(study_id), judge)
+    run, labels = runs.last_run(own), current_labels(own)
+    context: dict[str, Any] = {"judge": own, "run": run, "running": run and not run.finished_at}
+    context["cost"] = cost = cost_of(own)
+    context["is_cost_of_last_run"] = (
+        cost and run and run.state == "done" and (run.result or {}).get("spent") == str(cost)
+    )
+    if request.headers.get("HX-Trigger") == "run":
+        response = _page(request, study, "parts/run", context)
+        response["HX-Refresh"] = "false" if context["running"] else "true"
+        return response
+    failed = labels.filter(state=JudgeLabel.State.FAILED)
+    is_open = not (seal := sealing.seal_on(study, str(request.member)))
+    context |= {
+        "seal": seal,
+        "answered": labels.filter(state=JudgeLabel.State.ANSWERED).count(),
+        "failures": [
+            (count, FAILURES[kind], is_open and _readable_reply(failed.filter(failure=kind)))
+            for kind, count in failed.values_list("failure").annotate(Count("pk")).order_by("failure")
+        ],
+        "has_unreadable": rereading.unreadable_labels(own).exists(),
+        "variants": [(name, VARIANTS[name]) for name in roster.variants_of(own)],
+        "results": (results := served_results(study, str(request.member), _source(request))),
+        "judged": judge_parts(results, only=own.name),
+    }
+    try:
+        context |= _before_a_run(own, str(request.member))
+    except Refusal as refusal:
+        context["cannot_run"] = str(refusal)
+    return _page(request, study, "judge", context)
+
+
+@member_page(Role.VIEWER)
+def read_disagreements(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+    study, member, name = study_or_404(study_id), str(request.member), request.GET.get("judge", "")
+    is_open = disagreements.tuning_is_open(study)
+    context: dict[str, Any] = {"name": name, "is_open": is_open, "seal": sealing.seal_on(study, member)}
+    try:
+        found = [
+            one for one in disagreements.disagreements_in(study, member, _source(request)) if name in ("", one.judge)
+        ]
+    except Refusal:
+        return _page(request, study, "disagreements", context | {"waiting": is_open})
+    page = Paginator(found, PER_PAGE).get_page(request.GET.get("page"))
+    context |= {
+        "page": page,
+        "units": [(one, disagreements.evidence_on(study, one)) for one in page],
+        "counted": disagreements.causes_among(found),
+        "causes": DisagreementTag.Cause.choices,
+    }
+    return _page(request, study, "disagreements", context)
+
+
+@member_page(Role.VIEWER)
+def guide_page(request: MemberRequest) -> HttpResponse:
+    given = {name: request.GET[name] == "yes" for name in guide.QUESTIONS if request.GET.get(name) in ("yes", "no")}
+    context = {
+        "questions": [(name, *texts, request.GET.get(name)) for name, texts in guide.QUESTIONS.items()],
+        "advice": guide.advice_for(**given) if len(given) == len(guide.QUESTIONS) else None,
+    }
+    return render(request, "analytics/judges/guide.html", context)
+
+
+def _readable_reply(labels: QuerySet[JudgeLabel]) -> str:
+    """Returns the latest on a tuning case, as a reply that could not be used may still state the judge's answer."""
+    for prompt, reply in labels.order_by("-pk").values_list("case__prompt", "reply")[:REPLIES_SEARCHED]:
+        if is_for_tuning(prompt):
+            return reply
+    return ""
+
+
+def _page(request: MemberRequest, study: Study, name: str, context: dict[str, Any]) -> HttpResponse:
+    return render(request, f"analytics/judges/{name}.html", context | {"study": study, "tab": "judges"})
+
+
+def _source(request: MemberRequest) -> str | None:
+    return source if (source := request.GET.get("source")) in (LIVE, IMPORTED) else None
+
+
+def _edit(request: MemberRequest, study: Study, own: Judge | None, kind: str) -> HttpResponse:
+    form = JudgeForm(kind, own.document if own else None, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            document, actor = form.document() | {"kind": kind}, str(request.member)
+            if own:
+                with editing(request, JUDGE, study_id=study.pk, judge=own.name):
+                    saved = roster.change_judge(own, document, actor=actor)
+            else:
+                saved = roster.add_judge(study, document, actor=actor)
+        except Refusal as refusal:
+            form.show(refusal)
+        else:
+            if own and saved.pk != own.pk:
+                messages.success(
+                    request,
+                    say("This is version {version}. It has no labels and no verdict yet.", version=saved.version),
+                )
+            return redirect("judge", request.organization.slug, study.pk, saved.name)
+    response = _page(request, study, "form", {"form": form, "judge": own})
+    response.status_code = 400 if form.errors else 200
+    return response
+
+
+def _before_a_run(judge: Judge, member: str) -> dict[str, Any]:
+    layout, study = workload.layout_for_judges(judge.study), judge.study
+    if not isinstance(judge.settings, ModelJudge):
+        return {}
+    estimates = [workload.estimate_of(judge, scope, layout) for scope in workload.SCOPES[: 1 + bool(layout.not_drawn)]]
+    [first] = islice(workload.askings(judge, layout, "sample"), 1)
+    body = workload.request_of(judge, workload.outputs_of(first))[1]
+    # Room for a wrong guess, and for the most that the last call could cost.
+    spare = dollars(full_allowance(judge.settings, body, judge.settings.max_tokens, Replies()).reserve)
+    return {
+        "estimates": [
+            (one, (2 * one.likely_cost + spare).quantize(Decimal("0.01"), ROUND_CEILING)) for one in estimates
+        ],
+        # The second message holds outputs, in the order of their systems' names.
+        "messages_sent": body["messages"][: 1 if sealing.seal_on(study, member) else 2],
+    }

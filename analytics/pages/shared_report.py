@@ -1,0 +1,55 @@
+"""The report, as someone with a shared link reads it."""
+
+import re
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from analytics.pages.study_report import report_of
+from analytics.report import shared_links
+from analytics.report.page import POLICY
+from analytics.stored.results import served_results
+from juryroom.core.wording import say
+from studies.work import sealing
+from tenancy.guards import rate_limits
+from tenancy.models.scoping import within
+
+# The team's own words, such as the reason for an amendment, may hold one. Chinese sets none apart with spaces.
+LETTER = r"[^\W\d_\u2e80-\ud7ff]"
+EMAIL_ADDRESS = re.compile(rf"(?:{LETTER}|[\d_.+-]){{1,64}}@(?:{LETTER}|[\d.-]){{1,200}}\.{LETTER}{{2,63}}")
+HEADERS = {
+    "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",
+    "X-Robots-Tag": "noindex",
+}
+
+
+@never_cache
+@require_safe
+def shared_report(request: HttpRequest, secret: str) -> HttpResponse:
+    rate_limits.LINK_TRIES.spend(rate_limits.address_of(request))
+    if (link := shared_links.link_with(secret)) is None:
+        return render(request, "analytics/spent_link.html", status=404)
+    with within(link.organization_id):
+        # It shows no more than its maker may see, and is no way round the seal for a signed-in member who rates.
+        is_rating = request.user.is_authenticated and sealing.is_still_rating(link.study, str(request.user))
+        results = served_results(link.study, str(request.user) if is_rating else link.author, link.source or None)
+        shared_links.note_opening(link)
+    if results["seal"] and not link.study.sealed:
+        results["seal"] = say("A member of the team is still rating, so estimates and labels stay hidden for now.")
+    return HttpResponse(
+        EMAIL_ADDRESS.sub("[…]", report_of(link.study, _nameless(results), shared=True)), headers=HEADERS
+    )
+
+
+def _nameless(results: dict[str, Any]) -> dict[str, Any]:
+    """An imported case may go by its whole prompt, so each gets a number."""
+    numbers: dict[str, str] = {}
+    for found in results["criteria"].values():
+        listed = (found["agreement"].get("disputed") or {}).get("units", [])
+        for unit in (*listed, *(found.get("derived_labels") or {}).get("units", [])):
+            unit["case"] = numbers.setdefault(unit["case"], f"#{len(numbers) + 1}")
+    return results | {"caveats": [one for one in results["caveats"] if one["code"] != "case_spellings"]}

@@ -1,0 +1,68 @@
+"""Links that show a study's report to someone with no account."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django_scopes import scopes_disabled
+
+from analytics.models import SharedLink
+from studies.models import Study
+from studies.work import sealing
+from tenancy import links
+from tenancy.models import Erasure, Member
+from tenancy.records import audit
+
+READER = "a reader with the link"
+
+
+def links_to(study: Study) -> QuerySet[SharedLink]:
+    return SharedLink.objects.filter(study=study).order_by("created_at")
+
+
+@transaction.atomic
+def share(study: Study, name: str, source: str, *, actor: str) -> tuple[SharedLink, str]:
+    """Returns the row and its address, which cannot be shown again."""
+    sealing.require_done_rating(study, actor)
+    secret = links.new_secret()
+    link = SharedLink.objects.create(
+        organization_id=study.organization_id,
+        study=study,
+        digest=links.digest(secret),
+        name=name,
+        source=source,
+        author=actor,
+    )
+    audit.record(study.organization_id, "report.share", study.pk, actor=actor, link=str(link.pk))
+    return link, links.absolute_url("shared-report", secret)
+
+
+@transaction.atomic
+def revoke(link: SharedLink, *, actor: str) -> None:
+    audit.record(link.organization_id, "report.revoke", link.study_id, actor=actor, link=str(link.pk))
+    link.delete()
+
+
+def revoke_links_made_by(*, member: Member, actor: str, **_: Any) -> None:
+    """A removed member has seen the address of each link that they made, and could go on reading through it."""
+    for link in SharedLink.objects.filter(author=str(member)):
+        revoke(link, actor=actor)
+
+
+def link_with(secret: str) -> SharedLink | None:
+    """It ends as soon as its organization's erasure is asked for."""
+    erased = Erasure.objects.filter(finished_at=None).values("organization_id")
+    # The secret is what picks the organization.
+    with scopes_disabled():
+        found = SharedLink.objects.filter(digest=links.digest(secret)).exclude(organization__in=erased)
+        return found.select_related("study").first()
+
+
+def note_opening(link: SharedLink) -> None:
+    """Once a day, so that a stranger cannot fill the audit log."""
+    today = timezone.now().date()
+    if link.opened_on != today:
+        with transaction.atomic():
+            if SharedLink.objects.filter(pk=link.pk).exclude(opened_on=today).update(opened_on=today):
+                audit.record(link.organization_id, "report.open", link.study_id, actor=READER, link=str(link.pk))

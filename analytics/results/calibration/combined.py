@@ -1,0 +1,111 @@
+"""What people would have said of every unit, from their sample and a judge's labels on the rest."""
+
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+
+from analytics.results.calibration.machines import About
+from analytics.results.calibration.panel import Panel, Rows, Source
+from analytics.results.calibration.targets import Target, targets_of
+from analytics.results.criterion.choices import Choices
+from analytics.stats.codes import summed
+from analytics.stats.estimate import Codes, Floats, Mask, ratio
+from analytics.stats.powered import FEWEST_CASES, powered
+
+MOST_ESTIMATES = 45
+PEOPLE_ALONE, COMBINED = "People's sample alone", "Prediction-powered estimate of what people would have said"
+
+
+def describe_combined(
+    panel: Panel, source: Source, about: About, usable: Mask, choices: Choices, focus: tuple[str, str] | None
+) -> dict[str, Any] | None:
+    """`usable` are the units whose labels did not tune it. None unless it shares people's units and goes beyond."""
+    sampled, usable = panel.judged > 0, usable & source.answered
+    if not ((usable & sampled).any() and (usable & ~sampled).any()):
+        return None
+    design = _Design(panel, source.asked | sampled, with_referrals=about.uses_referrals)
+    found = []
+    for target, named, numbers, guesses in _quantities(panel, source, focus):
+        units, limits = np.flatnonzero(target.units & (design.weight > 0)), (0, 1) if named else panel.limits
+        population = target.population(panel, units, design.weight)
+        own = target.turned(np.where(usable, guesses, np.nan)[units], units, 0)
+        if not (estimates := design.estimates(target, units, numbers, own, limits, by_rater=not choices.fixed_panel)):
+            continue
+        panels = design.estimates(target, units, numbers, own, limits, by_rater=False) or estimates
+        itself = (guesses if named else source.score)[units]
+        known = ~np.isnan(itself)
+        alone = population.mean(target.turned(np.nan_to_num(itself), units, 0.5), population.shares(known))[0]
+        found.append(
+            {
+                **target.named,
+                **named,
+                **estimates,
+                "for_these_raters": panels["combined"],
+                "judge_alone": alone if set(population.side[known]) == set(population.side) else None,
+                "units": len(units),
+            }
+        )
+    used = len(design.rows.unit) - len(panel.people.unit)
+    return {"estimates": found[:MOST_ESTIMATES], "referred_used": used} if found else None
+
+
+class _Design:
+    """Each unit's weight among `everything`, and its chance of having people's answers."""
+
+    def __init__(self, panel: Panel, everything: Mask, *, with_referrals: bool) -> None:
+        sampled, stratum = panel.judged > 0, panel.stratum
+        self.in_sample = np.nan_to_num(ratio(np.bincount(stratum, sampled), np.bincount(stratum, everything)))[stratum]
+        self.panel, self.weight = panel, panel.weights(everything) * (self.in_sample > 0)
+        self.rows, self.chance, self.sent = panel.people, self.in_sample, None
+        if with_referrals and len(panel.referred.unit):
+            self.sent, beyond = panel.doubted, panel.doubted & everything & ~sampled
+            extra = panel.referred.where(beyond[panel.referred.unit])
+            self.rows = Rows(*(np.r_[getattr(self.rows, one.name), getattr(extra, one.name)] for one in fields(Rows)))
+            done = len(np.unique(extra.unit)) / max(1, int(beyond.sum()))
+            self.chance = self.in_sample + (1 - self.in_sample) * done * self.sent
+
+    def estimates(
+        self,
+        target: Target,
+        units: Codes,
+        numbers: Floats,
+        guesses: Floats,
+        limits: tuple[float, float],
+        *,
+        by_rater: bool,
+    ) -> dict[str, Any] | None:
+        population = target.population(self.panel, units, self.weight)
+        alone, together = (
+            target.peoples_mean(population, units, replace(rows, number=numbers[rows.label]), chance, by_rater=by_rater)
+            for rows, chance in ((self.panel.people, self.in_sample), (self.rows, self.chance))
+        )
+        if not (alone and together):
+            return None
+        is_rate = target.measure != "difference" and set(numbers.tolist()) == {0, 1} and limits == (0, 1)
+        limits, sent = target.limits(limits), None if self.sent is None else self.sent[units]
+        [plain] = alone.alone(limits, is_rate=is_rate).estimates(PEOPLE_ALONE)
+        [found] = powered(together, guesses, limits, is_rate=is_rate, sent=sent).estimates(COMBINED)
+        widths = [one.high - one.low for one in (plain, found) if one.low is not None and one.high is not None]
+        answers = len(together.sample.unit)
+        return {
+            "people": plain.as_json(),
+            "combined": replace(found, n=answers).as_json(),
+            "worth": max(0, round(plain.n * (widths[0] / widths[1]) ** 2) - answers) if widths[1:] else None,
+            "too_few_cases": bool(together.clusters.overall[0] < FEWEST_CASES),
+        }
+
+
+def _quantities(
+    panel: Panel, source: Source, focus: tuple[str, str] | None
+) -> Iterator[tuple[Target, dict[str, str], Floats, Floats]]:
+    """Each with what a label counts for, and the judge's guess for each unit. Labels with no order count as shares."""
+    for target in targets_of(panel, focus):
+        if panel.values is not None:
+            yield target, {}, panel.values, source.signal
+        elif source.labels and target.measure == "mean" and panel.categories <= MOST_ESTIMATES:
+            said = source.labels
+            for code, label in enumerate(panel.scale.labels):
+                share = summed(said.unit, said.weight * (said.answer == code), panel.units)
+                yield target, {"label": label}, np.eye(panel.categories)[code], np.where(source.answered, share, np.nan)

@@ -1,0 +1,272 @@
+"""People, judges and metrics on one numbering of the units. A pair's label is about its systems in name order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from analytics.results.calibration.machines import Machines
+from analytics.results.calibration.shared_scale import NO_ANSWER, WITHHELD, Reading, reading_of, widened
+from analytics.results.criterion import pairwise
+from analytics.results.criterion.choices import Cases, Scale
+from analytics.results.table import RatingTable
+from analytics.stats import paired
+from analytics.stats.codes import count_of, per_group, renumbered, sorted_order, summed
+from analytics.stats.estimate import Codes, Floats, Mask, ratio
+from analytics.stats.paired import Paired, Said
+from studies.formats.failures import FAILED
+
+MOST_JUDGES = 20
+SCORES = Scale("interval", [], np.zeros(0), declared=True)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Answers as they were given. For a pair, the label, the number and the length are the first system's."""
+
+    part: Codes  # The item of a checklist.
+    case: Codes
+    first: Codes
+    second: Codes
+    swapped: Mask  # The second system was shown first.
+    rater: Codes
+    label: Codes
+    number: Floats
+    length: Floats  # For a pair, by how much it is the longer.
+    arrival: Codes
+    unit: Codes
+
+    def where(self, keep: Mask | Codes) -> "Rows":
+        return Rows(*(getattr(self, one.name)[keep] for one in fields(self)))
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    kind: str
+    rows: Rows
+    labels: Said | None  # One for each unit, unless its answers split. None if it gives scores.
+    score: Floats  # For each unit, in people's terms. NaN if it has none.
+    signal: Floats  # Its own number, on any scale. For a pair, 0 is even.
+    asked: Mask
+    answered: Mask
+
+
+class Panel:
+    def __init__(self, people: RatingTable, scale: Scale, machines: Machines, cases: Cases) -> None:
+        """A table of labels has its `label` column."""
+        self.compares, self.known, self.doubts = people.are_votes, cases, machines.doubts
+        own, nothing = _each_machine(machines.tables), people.where(np.zeros(len(people.case), dtype=bool))
+        silent = machines.about.keys() - {name for name, _, _ in own}
+        own = sorted([*own, *((name, machines.about[name].kind, nothing) for name in silent)], key=lambda one: one[:2])
+        tables = [people, *filter(None, [machines.referred]), *machines.tables]
+        self.parts, self.cases, self.systems = (
+            sorted({name for table in tables for name in getattr(table, names)})
+            for names in ("criteria", "cases", "systems")
+        )
+        judges = [_used(table) for _, kind, table in own if kind == "judge"]
+        self.scale = scale if self.compares else widened(scale, judges)
+        self.values, self.categories = pairwise.SCORES if self.compares else self.scale.values, len(self.scale.labels)
+
+        human = [self._rows(table, self._peoples(table, scale)) for table in (people, machines.referred or nothing)]
+        readings = [self._reading(*one) for one in own]
+        rows = [self._rows(table, reading) for (_, _, table), reading in zip(own, readings, strict=True)]
+        rows = [
+            _as_pairs(one, human[0]) if self.compares and not table.are_votes else one
+            for one, (_, _, table) in zip(rows, own, strict=True)
+        ]
+        answers, referred, *rows = self._numbered([*human, *rows])
+        self.people = answers.where(answers.label >= 0)
+        self.referred = referred.where(referred.label >= 0)
+        self.said = paired.tallied(self.people.unit, self.people.label)
+        self.judged = self.said.totals(self.units)
+        self.score = self.mean_by_unit(self.people.unit, self.people.number)
+        self.sources = [
+            self._source(name, kind, one, reading, table.are_votes)
+            for (name, kind, table), one, reading in zip(own, rows, readings, strict=True)
+        ]
+
+    @cached_property
+    def cluster_names(self) -> list[str]:
+        return list(map(self.known.cluster_of, self.cases))
+
+    @cached_property
+    def cluster(self) -> Codes:
+        return np.unique(np.array(self.cluster_names, dtype=object), return_inverse=True)[1][self.case]
+
+    @cached_property
+    def stratum(self) -> Codes:
+        strata = {name: code for code, name in enumerate(self.known.available)}
+        return np.array([strata.get(self.known.stratum.get(name, ""), 0) for name in self.cases], np.int64)[self.case]
+
+    @cached_property
+    def doubted(self) -> Mask:
+        found = self.in_cases(self.doubts)
+        for unit in np.flatnonzero(found).tolist():
+            found[unit] = any(
+                set(self.systems_of(unit)) <= set(one) for one in self.doubts[self.cases[self.case[unit]]]
+            )
+        return found
+
+    @cached_property
+    def _stands_for(self) -> Floats:
+        """A judge may be good on a small stratum that fills much of the sample. Units beyond the sample count 0."""
+        if len(self.known.available) < 2 or not self.judged.any():
+            return np.ones(self.units)
+        weights = self.weights(self.judged > 0)
+        return weights / weights[self.judged > 0].mean()
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.values is not None and self.scale.level != "nominal"
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return (0, 1) if self.compares else self.scale.limits
+
+    def weights(self, units: Mask) -> Floats:
+        """So that these stand for all the cases, however many of each stratum they hold."""
+        if len(self.known.available) < 2:
+            return units.astype(np.float64)
+        one_of_each = np.flatnonzero(units)[np.unique(self.case[units], return_index=True)[1]]
+        held = summed(self.stratum[one_of_each], None, len(self.known.available))
+        return np.nan_to_num(ratio(list(self.known.available.values()), held))[self.stratum] * units
+
+    def in_cases(self, names: Any) -> Mask:
+        return np.array([name in names for name in self.cases], dtype=bool)[self.case]
+
+    def mean_by_unit(self, unit: Codes, values: Floats) -> Floats:
+        return ratio(summed(unit, values, self.units), summed(unit, None, self.units))
+
+    def systems_of(self, unit: int) -> list[str]:
+        return [self.systems[code] for code in sorted({self.first[unit], self.second[unit]}) if self.systems[code]]
+
+    def labels_paired(self, a: Said, b: Said | None, units: Mask) -> Paired:
+        """With no `b`, the answers of `a` meet each other."""
+        return self._paired(a, b, units, pairwise.MIRROR.__getitem__)
+
+    def numbers_paired(self, a: Said, b: Said | None, units: Mask) -> Paired:
+        return self._paired(a, b, units, np.negative)
+
+    def numbers(self, source: Source | None) -> Said:
+        """Of people, if no source is given."""
+        if source is None:
+            values = np.full(self.categories, np.nan) if self.values is None else self.values - self.compares / 2
+            said = replace(self.said, answer=values[self.said.answer])
+        else:
+            said = Said(np.arange(self.units), source.signal, np.ones(self.units))
+        return said.where(~np.isnan(said.answer))
+
+    def _paired(self, a: Said, b: Said | None, units: Mask, swapped: Any) -> Paired:
+        a = a.where(units[a.unit])
+        pairs = paired.with_each_other(a, self.cluster) if b is None else paired.paired(a, b, self.cluster)
+        pairs = replace(pairs, weight=pairs.weight * self._stands_for[pairs.unit])
+        pairs = pairs.where(pairs.weight > 0)
+        return pairs.both_ways(swapped) if self.compares else pairs
+
+    def _peoples(self, table: RatingTable, scale: Scale) -> Reading:
+        if self.compares:
+            return self._reading("", "", table)
+        place = {label: at for at, label in enumerate(self.scale.labels)}
+        assert table.label is not None
+        own = np.full(len(table.answers), WITHHELD)
+        own[table.answer] = table.label
+        label = np.array([place[scale.labels[code]] if code >= 0 else WITHHELD for code in own.tolist()], np.int64)
+        values = np.full(self.categories, np.nan) if self.values is None else self.values
+        return Reading(label, np.r_[values, np.nan][label], True)
+
+    def _reading(self, name: str, kind: str, table: RatingTable) -> Reading:
+        if table.are_votes:
+            places = {
+                winner: at if at < len(pairwise.SCORES) else WITHHELD for at, winner in enumerate(pairwise.WINNERS)
+            }
+            label = np.array([(places | {FAILED: NO_ANSWER})[answer] for answer in table.answers], dtype=np.int64)
+            return Reading(label, np.where(label >= 0, pairwise.SCORES[label.clip(0)], np.nan), True)
+        used = np.unique(table.answer)
+        own = reading_of(name, kind, _used(table), SCORES if self.compares else self.scale)
+        label, number = np.zeros(len(table.answers), np.int64), np.zeros(len(table.answers))
+        label[used], number[used] = own.label, own.number
+        return Reading(label, number, own.comparable)
+
+    def _rows(self, table: RatingTable, reading: Reading) -> Rows:
+        def codes(column: Codes, own: Sequence[str], shared: list[str]) -> Codes:
+            place = {name: at for at, name in enumerate(shared)}
+            return np.array([place[name] for name in own], dtype=np.int64)[column]
+
+        left = codes(table.left, table.systems, self.systems)
+        right = codes(table.right, table.systems, self.systems) if table.are_votes else left
+        swapped, label, number = left > right, reading.label[table.answer], reading.number[table.answer]
+        length = table.left_length - table.right_length if table.are_votes else table.left_length
+        rows = Rows(
+            codes(table.criterion, table.criteria, self.parts),
+            codes(table.case, table.cases, self.cases),
+            np.minimum(left, right),
+            np.maximum(left, right),
+            swapped,
+            table.rater,
+            np.where(swapped & (label >= 0), pairwise.MIRROR[label.clip(0, 3)], label),
+            np.where(swapped, 1 - number, number),
+            np.where(swapped, -length, length),
+            table.arrival,
+            unit=np.zeros_like(left),
+        )
+        return rows.where(table.is_named("case"))  # Nothing says which unit the others are about.
+
+    def _numbered(self, every: list[Rows]) -> list[Rows]:
+        keys = [np.concatenate([getattr(one, key) for one in every]) for key in ("case", "first", "second", "part")]
+        unit = renumbered(*keys)
+        self.units = count_of(unit)
+        self.case, self.first, self.second, self.part = (per_group(unit, key) for key in keys)
+        self.length = np.full(self.units, np.nan)
+        lengths = np.concatenate([one.length for one in every])
+        np.fmax.at(self.length, unit, lengths)
+        ends = np.cumsum([len(one.case) for one in every])
+        return [replace(one, unit=own) for one, own in zip(every, np.split(unit, ends[:-1]), strict=True)]
+
+    def _source(self, name: str, kind: str, rows: Rows, reading: Reading, votes: bool) -> Source:
+        """A unit has its label if the answers outnumber the abstentions."""
+        given = (rows.label != WITHHELD) & (rows.label != NO_ANSWER)
+        counts = [summed(rows.unit, which.astype(np.float64), self.units) for which in (given, rows.label == WITHHELD)]
+        answered = counts[0] > counts[1]
+        kept = rows.where(given & answered[rows.unit])
+        signal, labels = self.mean_by_unit(kept.unit, kept.number), None
+        if (kept.label >= 0).all():
+            said = paired.tallied(kept.unit, kept.label)
+            labels = said.medians() if self.is_ordered else said.modes()
+        score = signal if reading.comparable else np.full(self.units, np.nan)
+        if self.compares:
+            score, signal = (signal, signal - 0.5) if votes else ((np.sign(signal) + 1) / 2, signal)
+        return Source(name, kind, rows, labels, score, signal, summed(rows.unit, None, self.units) > 0, answered)
+
+
+def _each_machine(tables: Sequence[RatingTable]) -> list[tuple[str, str, RatingTable]]:
+    """The busiest."""
+    return [
+        (table.raters[rater] or table.groups[group], table.groups[group], table.where(own))
+        for table in tables
+        for key in [table.rater * len(table.groups) + table.group]
+        for code in np.argsort(-np.bincount(key), kind="stable")[:MOST_JUDGES].tolist()
+        if (own := key == code).any()
+        for rater, group in [divmod(code, len(table.groups))]
+    ]
+
+
+def _used(table: RatingTable) -> list[str]:
+    return [table.answers[code] for code in np.unique(table.answer).tolist()]
+
+
+def _as_pairs(scores: Rows, people: Rows) -> Rows:
+    """A score for each output gives a vote wherever a case has two systems that people compared. The higher wins."""
+    size = max(count_of(scores.first), count_of(people.second))
+    met = np.zeros((size, size), dtype=bool)
+    met[people.first, people.second] = True
+    scores = scores.where(sorted_order(scores.case, scores.first))
+    by_case = Said(scores.case, np.arange(len(scores.case)), np.ones(len(scores.case)))
+    both = paired.paired(by_case, by_case, np.arange(count_of(scores.case)))
+    both = both.where(met[scores.first[both.a], scores.first[both.b]])
+    a, b = scores.where(both.a), scores.where(both.b)
+    lead = np.round(a.number - b.number, 9)
+    label = np.select([lead > 0, lead < 0, lead == 0], [0, 1, 2], NO_ANSWER)
+    return replace(a, second=b.first, label=label, number=lead, length=a.length - b.length)

@@ -1,0 +1,81 @@
+"""Reading judges' and metrics' answers against the scale that people used."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analytics.results.criterion.choices import Scale
+from analytics.results.criterion.scale import NON_ANSWER_SPELLINGS, Key, label_key
+from analytics.stats.estimate import Codes, Floats
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import listed, say
+from studies.formats.failures import FAILED, is_failure
+
+WITHHELD, NO_ANSWER, OFF_SCALE = -1, -2, -3
+# A judge that gives more numbers than this that no person gave is giving scores, and not labels.
+MOST_NEW_LEVELS = 5
+MOST_NEW_CATEGORIES = 50
+
+
+@dataclass(frozen=True)
+class Reading:
+    """For each different answer."""
+
+    label: Codes  # Its place on the scale, or one of the three negative codes.
+    number: Floats
+    comparable: bool  # Whether its numbers mean what people's do.
+
+
+def widened(scale: Scale, judges: Iterable[Sequence[str]]) -> Scale:
+    """With the labels that only a judge used, as those are disagreements too."""
+    if scale.declared:
+        return scale
+    names = {label_key(name): name for name in scale.labels}
+    numeric, known = all(isinstance(key, float) for key in names), set(names)
+    for answers in judges:
+        new = {key: text for text in answers if (key := label_key(text)) not in known and _state(text) is None}
+        numbers = all(isinstance(key, float) for key in new)
+        if numeric and numbers and len(new) <= MOST_NEW_LEVELS:
+            names = {key: f"{key:.15g}" for key in new} | names
+        elif scale.values is None and not numeric and len(new) <= MOST_NEW_CATEGORIES:
+            names = names | {key: text for key, text in new.items() if key not in names}
+    if len(names) == len(known):
+        return scale
+    order = sorted(names) if numeric else list(names)
+    return replace(
+        scale, labels=[names[key] for key in order], values=None if scale.values is None else np.array(order)
+    )
+
+
+def reading_of(name: str, kind: str, answers: Sequence[str], scale: Scale) -> Reading:
+    places: dict[Key, int] = {label_key(label): place for place, label in enumerate(scale.labels)}
+    keys = [label_key(text) for text in answers]
+    exact = {label: place for place, label in enumerate(scale.labels)}
+    codes = [exact.get(text, places.get(key, _state(text))) for text, key in zip(answers, keys, strict=True)]
+    given = [key for key, code in zip(keys, codes, strict=True) if code is None or code >= 0]
+    numbers = np.array([key if isinstance(key, float) else np.nan for key in keys])
+    values = np.full(len(scale.labels), np.nan) if scale.values is None else scale.values
+    if not all(isinstance(key, float) for key in given):
+        if strange := [text for text, code in zip(answers, codes, strict=True) if code is None]:
+            raise Refusal(
+                say(
+                    "“{name}” answers “{strange}”, and people answer {labels}. Write its labels as theirs are written "
+                    "or, where it gave none, as {failed}.",
+                    name=name,
+                    strange=strange[0][:60],
+                    labels=listed(scale.labels[:12], "or"),
+                    failed=FAILED,
+                )
+            )
+    elif sorted(values) == [0, 1] and set(given) <= {0.0, 1.0}:  # A match or a miss, against a pass or a fail.
+        codes = [values.tolist().index(key) if key in given else code for key, code in zip(keys, codes, strict=True)]
+    elif None in codes or (kind == "metric" and scale.values is not None):
+        label = np.array([OFF_SCALE if code is None else min(code, 0) or OFF_SCALE for code in codes], dtype=np.int64)
+        return Reading(label, numbers, kind == "judge" and all(isinstance(key, float) for key in places))
+    label = np.array(codes, dtype=np.int64)
+    return Reading(label, np.where(label >= 0, values[label.clip(0)], np.nan), scale.values is not None)
+
+
+def _state(text: str) -> int | None:
+    return NO_ANSWER if is_failure(text) else WITHHELD if label_key(text) in NON_ANSWER_SPELLINGS else None

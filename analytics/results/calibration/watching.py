@@ -1,0 +1,78 @@
+"""Where a judge and people part: the units to read, and whether it has grown worse over time."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from analytics.results.calibration.panel import Panel, Source
+from analytics.stats.change_point import steepest_fall
+from analytics.stats.codes import renumbered, summed
+from analytics.stats.estimate import Codes, Floats, Mask, ratio
+from analytics.stats.paired import Said, paired
+
+MOST_DISAGREEMENTS = 300
+
+
+def drift_of(panel: Panel, source: Source) -> dict[str, Any] | None:
+    """In the order in which people answered, and in that in which the judge did. Either may have changed."""
+    agreement = _agreement(panel, source)
+    units = ~np.isnan(agreement)
+    shown = renumbered(panel.case, panel.first, panel.second)
+    found = []
+    # A judge goes through one case at a time, so its turns are by case.
+    for whose, rows, turn in (("people", panel.people, shown), ("judge", source.rows, panel.case)):
+        latest = np.zeros(panel.units)
+        np.maximum.at(latest, rows.unit, rows.arrival)
+        if fall := steepest_fall(_in_turn(renumbered(turn[units]), agreement[units], latest[units])):
+            found.append(asdict(fall) | {"in_the_order_of": whose})
+    return next((one for one in found if one["alarm"]), found[0] if found else None)
+
+
+def disagreements_of(panel: Panel, source: Source, units: Mask) -> dict[str, Any]:
+    """The units on which most people said something else. Those with the most people against it come first."""
+    agreement = _agreement(panel, source)
+    apart = np.flatnonzero(units & (agreement <= 0.5) & (agreement < _top_share(panel)))
+    listed = apart[np.argsort(-(panel.judged * (1 - 2 * agreement))[apart].round(9), kind="stable")]
+
+    def answers(said: Said | None, unit: int) -> dict[str, float]:
+        assert said
+        own = slice(*np.searchsorted(said.unit, [unit, unit + 1]))
+        return dict(
+            zip([panel.scale.labels[code] for code in said.answer[own]], said.weight[own].tolist(), strict=True)
+        )
+
+    return {
+        "of": int(np.count_nonzero(units & ~np.isnan(agreement))),
+        "count": len(apart),
+        "units": [
+            {
+                "case": panel.cases[panel.case[unit]],
+                "systems": panel.systems_of(unit),
+                "item": panel.parts[panel.part[unit]],
+                "people": answers(panel.said, unit),
+                "judge": list(answers(source.labels, unit)),
+            }
+            for unit in listed[:MOST_DISAGREEMENTS].tolist()
+        ],
+    }
+
+
+def _agreement(panel: Panel, source: Source) -> Floats:
+    """For each unit, the share of people who gave its label."""
+    if source.labels is None:
+        return np.full(panel.units, np.nan)
+    pairs = paired(source.labels, panel.said, panel.cluster)
+    same, total = (summed(pairs.unit, pairs.weight * counts, panel.units) for counts in (pairs.a == pairs.b, 1))
+    return ratio(same, total)
+
+
+def _top_share(panel: Panel) -> Floats:
+    most = np.zeros(panel.units)
+    np.maximum.at(most, panel.said.unit, panel.said.weight)
+    return ratio(most, panel.judged) - 1e-9
+
+
+def _in_turn(turn: Codes, values: Floats, moments: Floats) -> Floats:
+    sizes = summed(turn, None)
+    return (summed(turn, values) / sizes)[np.argsort(summed(turn, moments) / sizes, kind="stable")]

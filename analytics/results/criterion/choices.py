@@ -1,0 +1,97 @@
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from analytics.results.table import RatingTable
+from analytics.stats.estimate import Codes, Floats
+from studies.formats.turns import first_turn_of
+
+# What is being done, and the share of it that is finished if that is known.
+Progress = Callable[[str, float | None], None]
+
+
+def quietly(doing: str, share: float | None) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Scale:
+    level: str
+    labels: list[str]  # Lowest first, where there is an order.
+    values: Floats | None
+    declared: bool  # Whether the levels were.
+    span: tuple[float, float] | None = None  # What a value could be, if more than the labels show.
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        assert self.values is not None
+        return self.span or (float(self.values.min()), float(self.values.max()))
+
+
+YES_NO = Scale("nominal", ["no", "yes"], np.array([0.0, 1.0]), declared=True)
+
+
+@dataclass(frozen=True)
+class Cases:
+    """What a study knows of its cases, by their names."""
+
+    cluster: Mapping[str, str] = field(default_factory=dict)
+    stratum: Mapping[str, str] = field(default_factory=dict)
+    available: Mapping[str, int] = field(default_factory=dict)  # The cases that each stratum stands for.
+    slices: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # By field.
+
+    def applied_to(self, table: RatingTable) -> RatingTable:
+        if self.cluster or has_turns(table):
+            table = replace(table, larger_cluster=self._clusters(table.cases)[table.case])
+        return replace(table, weight=self._weights(table)) if len(self.available) > 1 and len(table.case) else table
+
+    def cluster_of(self, case: str) -> str:
+        """The declared one, or else the case together with its other turns."""
+        first = first_turn_of(case)
+        return next((f"={self.cluster[name]}" for name in (case, first) if name in self.cluster), first)
+
+    def _clusters(self, names: Sequence[str]) -> Codes:
+        keys = [self.cluster_of(name) or f"\0{code}" for code, name in enumerate(names)]
+        return np.unique(np.array(keys, dtype=object), return_inverse=True)[1]
+
+    def _weights(self, table: RatingTable) -> Floats:
+        """By the cases judged so far, so that a stratum that lags behind still has its due."""
+        codes = np.unique(table.case).tolist()
+        strata = [self.stratum[table.cases[code]] for code in codes]
+        judged, weights = Counter(strata), np.zeros(len(table.cases))
+        weights[codes] = [self.available[stratum] / judged[stratum] for stratum in strata]
+        return weights[table.case] / weights[table.case].mean()
+
+
+def has_turns(table: RatingTable) -> bool:
+    return any(first_turn_of(case) != case for case in table.cases)
+
+
+@dataclass(frozen=True)
+class Choices:
+    scale: str | None = None  # The labels' level of measurement.
+    levels: Sequence[str] = ()  # Every label that was on offer, lowest first.
+    bootstrap: int = 0  # Resamples.
+    seed: int = 0
+    progress: Progress = quietly
+    min_kappa: float = 0.7  # A judge's, with people.
+    lower_is_better: Collection[str] = ()  # The criteria of a file on which it is.
+    criteria_together: int = 1  # How many criteria share one chance of a false finding with this one.
+    secondary: Collection[str] = ()  # The criteria that compare systems, and are neither primary nor a guardrail.
+    # What only a study's protocol says.
+    known_scale: Scale | None = None  # Its labels are exactly the answers.
+    min_agreement: float = 0.7
+    kappa_weights: str = "none"
+    direction: int = 1
+    spent: float = 1  # The share of the chance of a false finding that comparisons may use, as one look of several.
+    running: bool = False  # Whether the results may be read again as more judgments come in.
+    drop_ties: bool = False
+    fixed_panel: bool = False
+    pair: tuple[str, str] | None = None  # The candidate and the baseline.
+    cases: Cases = field(default_factory=Cases)
+
+    def for_criterion(self, key: str) -> "Choices":
+        direction = -1 if key in self.lower_is_better else self.direction
+        return replace(self, direction=direction, criteria_together=len(self.secondary) if key in self.secondary else 1)

@@ -1,0 +1,223 @@
+"""Working out the scale that labels are on, and which of them are no answer at all."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NoReturn
+
+import numpy as np
+
+from analytics.results.criterion.caveats import Caveat, caveat
+from analytics.results.criterion.choices import Choices, Scale
+from analytics.results.criterion.stray_values import stray_values
+from analytics.results.table import RatingTable
+from analytics.stats.estimate import Codes
+from juryroom.core.errors import Problem, Refusal
+from juryroom.core.wording import listed, say
+from studies.formats.columns import folded, normalized
+from studies.formats.failures import MISSING
+from studies.formats.scale_points import odd_fraction, scale_point
+from studies.formats.table import MAX_PROBLEMS
+from studies.protocol.forms.base import STATES
+
+BLANK = "blank"
+# A label's code counts down from −1 through these.
+NON_ANSWERS = (*STATES, BLANK)
+NON_ANSWER_SPELLINGS = {
+    **{state: state for state in STATES},
+    **dict.fromkeys(("n/a", "not applicable"), "not_applicable"),
+    **dict.fromkeys(("abstained", "skip", "skipped"), "abstain"),
+    **dict.fromkeys(MISSING, BLANK),
+}
+BLANK_AMONG_NUMBERS = {"-", "–", "—", "?", ".", "none"}
+WORSE_AND_BETTER = [
+    *(("fail", "pass"), ("no", "yes"), ("n", "y"), ("false", "true"), ("incorrect", "correct"), ("bad", "good")),
+    *(("nein", "ja"), ("non", "oui"), ("no", "sí"), ("não", "sim"), ("нет", "да"), ("否", "是"), ("falsch", "wahr")),
+]
+
+Key = str | float
+
+
+def read_scale(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list[Caveat]]:
+    """Also returns each row's label: a place on the scale, or a negative code for one of NON_ANSWERS."""
+    if known := choices.known_scale:
+        place = {name: -1 - index for index, name in enumerate(STATES)} | {n: i for i, n in enumerate(known.labels)}
+        return known, np.array([place.get(answer, -1) for answer in table.answers], dtype=np.int64)[table.answer], []
+    return _inferred(table, choices)
+
+
+def _inferred(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list[Caveat]]:
+    uses = np.bincount(table.answer, minlength=len(table.answers))
+    keys = {int(code): label_key(table.answers[code]) for code in np.flatnonzero(uses)}
+    declared = _declared(choices)
+    states = _non_answers(keys, declared)
+    keys = {code: key for code, key in keys.items() if code not in states}
+    commonest_first = [table.answers[code] for code in sorted(keys, key=lambda code: -uses[code])]
+    if fraction := odd_fraction(commonest_first):
+        _refuse(table, table.answers.index(fraction), "is a fraction on another scale than the other labels.")
+    levels = declared or _levels(table, keys, uses, choices.scale)
+    place = {key: index for index, key in enumerate(levels)}
+    for code, key in keys.items():
+        if key not in place:
+            _refuse(table, code, f"is not one of the levels {', '.join(choices.levels)}.")
+        if isinstance(key, float) and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", table.answers[code]):
+            _refuse(
+                table, code, "could have a decimal comma or a thousands separator. Write it with a point, or without."
+            )
+        if choices.scale == "ratio" and isinstance(key, float) and key < 0:
+            _refuse(table, code, "is below 0, where a ratio scale starts.")
+
+    spellings = {keys[code]: table.answers[code] for code in sorted(keys, key=lambda code: uses[code])}
+    names = [f"{key:.15g}" if isinstance(key, float) else spellings.get(key, key) for key in levels]
+    scale = _scale(levels, [level.strip() for level in choices.levels] or names, choices)
+    codes = np.zeros(len(table.answers), dtype=np.int64)
+    codes[[*keys, *states]] = [
+        *map(place.__getitem__, keys.values()),
+        *(-1 - NON_ANSWERS.index(s) for s in states.values()),
+    ]
+    label = codes[table.answer]
+    caveats = _scale_caveats(table, scale, label, choices)
+    if missing := Counter({table.answers[code] or "an empty cell": int(uses[code]) for code in states}):
+        spelled = listed([f"{name} ({count:,})" for name, count in sorted(missing.items())])
+        caveats.append(
+            caveat(
+                "missing_answers", say("These count as missing answers, and not as labels: {spelled}.", spelled=spelled)
+            )
+        )
+    return scale, label, caveats
+
+
+def label_key(text: str) -> Key:
+    """What makes two labels the same: 4 and 4.0, or Yes and yes"""
+    point = scale_point(text)
+    return point.value if point else folded(text)
+
+
+def _declared(choices: Choices) -> list[Key]:
+    levels = [label_key(level) for level in choices.levels]
+    if levels and (len(set(levels)) < max(2, len(levels)) or "" in levels):
+        raise Refusal("Give two or more different levels, lowest first, such as 1,2,3,4,5 or poor,fair,good.")
+    numbers = [level for level in levels if isinstance(level, float)]
+    if len(numbers) == len(levels) and numbers != sorted(numbers):
+        raise Refusal("Give the levels in rising order.")
+    return levels
+
+
+def _non_answers(keys: dict[int, Key], declared: list[Key]) -> dict[int, str]:
+    words = {code: key for code, key in keys.items() if isinstance(key, str) and key not in declared}
+    states = {code: NON_ANSWER_SPELLINGS[word] for code, word in words.items() if word in NON_ANSWER_SPELLINGS}
+    marks = {code for code, word in words.items() if word in BLANK_AMONG_NUMBERS}
+    rest = [key for code, key in keys.items() if code not in states and code not in marks]
+    # A dash is a label beside a plus, and "none" is one beside "minor" and "major".
+    among_numbers = rest and all(isinstance(key, float) for key in rest)
+    dashes = {code for code in marks if words[code] in "-–—" and rest and "+" not in rest}
+    return states | dict.fromkeys(marks if among_numbers or declared else dashes, BLANK)
+
+
+def _levels(table: RatingTable, keys: dict[int, Key], uses: Codes, level: str | None) -> list[Key]:
+    words = {code: key for code, key in keys.items() if isinstance(key, str)}
+    numbers = sorted({key for key in keys.values() if isinstance(key, float)})
+    named = sorted(set(words.values()))
+    mostly_numbers = 2 * uses[list(words)].sum() <= uses[list(keys)].sum()
+    sides_and_ties = {normalized(word) for word in named} <= {"tie", "both_bad"} and level is None
+    if words and level != "nominal" and mostly_numbers and not sides_and_ties:
+        rarest = min(words, key=lambda code: uses[code])
+        _refuse(table, rarest, "is not a number, as most labels are. Mend it or, for categories, use --scale nominal.")
+    if level != "nominal" and (stray := _stray_among_words(keys, uses)) is not None:
+        _refuse(table, stray, "is unlike all the other labels. Mend it or, if it is a category, use --scale nominal.")
+    for pair in WORSE_AND_BETTER:
+        if not numbers and set(named) == set(pair):
+            return list(pair)
+    if words and level not in (None, "nominal"):
+        raise Refusal(f"The labels are words, so a scale that is {level} needs their order: --levels LOWEST,…,HIGHEST.")
+    return [*numbers, *named]
+
+
+def _stray_among_words(keys: dict[int, Key], uses: Codes) -> int | None:
+    """Finds a rare number among words, or a rare third label that would turn a pass rate into mere categories."""
+    counts: Counter[Key] = Counter()
+    for code, key in keys.items():
+        counts[key] += int(uses[code])
+    rare = {key for key, count in counts.items() if count <= max(1, counts.total() // 100)}
+    usual = counts.keys() - rare
+    if not usual or counts.total() < 10 or any(isinstance(key, float) for key in usual):
+        return None
+    is_pass_or_fail = any(usual == set(pair) for pair in WORSE_AND_BETTER)
+    return next(
+        (code for code, key in keys.items() if key in rare and (is_pass_or_fail or isinstance(key, float))), None
+    )
+
+
+def _scale(levels: list[Key], names: list[str], choices: Choices) -> Scale:
+    numeric = bool(levels) and all(isinstance(level, float) for level in levels)
+    two_ends = len(levels) == 2 and (numeric or tuple(levels) in WORSE_AND_BETTER)
+    by_default = "nominal" if two_ends else "interval" if numeric else "ordinal" if choices.levels else "nominal"
+    level, values = choices.scale or by_default if levels else "nominal", None
+    if levels and (level != "nominal" or two_ends):
+        # Words count from 1, or are 0 and 1 if there are two, so that the mean is a rate.
+        values = np.array(levels if numeric else np.arange(len(levels)) + (len(levels) > 2), dtype=np.float64)
+    return Scale(level, names, values, declared=bool(choices.levels))
+
+
+def _scale_caveats(table: RatingTable, scale: Scale, label: Codes, choices: Choices) -> list[Caveat]:
+    found, size = [], len(scale.labels)
+    if not (choices.scale or scale.declared):
+        if scale.values is None and (size > 2 or (size == 2 and any(table.systems))):
+            found.append(
+                caveat(
+                    "scale_assumed",
+                    say(
+                        "The labels were taken as {size:,} categories with no order, so nothing is ranked. If they "
+                        "have an order, analyze them again with --levels.",
+                        size=size,
+                    ),
+                )
+            )
+        elif size > 2:
+            found.append(
+                caveat(
+                    "scale_assumed",
+                    say(
+                        "The labels were taken as numbers with equal steps between them. If they are ranks or codes, "
+                        "analyze them again with --scale."
+                    ),
+                )
+            )
+    if scale.values is not None and not scale.declared:
+        found += _stray_caveats(table, scale, label, choices)
+    return found
+
+
+def _stray_caveats(table: RatingTable, scale: Scale, label: Codes, choices: Choices) -> Iterator[Caveat]:
+    """Refuses a label that is far off the scale, as one such value can make a winner. Points out a milder one."""
+    assert scale.values is not None
+    uses = np.bincount(label[label >= 0], minlength=len(scale.values))
+    # Penalties that are written as negative numbers have a long tail too, and cannot be on a ratio scale.
+    measured = choices.scale == "ratio" or (choices.scale == "interval" and scale.values.max() <= 0)
+    for stray in stray_values(scale.values, uses, measured=measured, are_penalties=choices.direction < 0):
+        rows = np.flatnonzero(label == stray.place)
+        if not stray.is_far_off:
+            yield caveat(
+                "stray_label",
+                say(
+                    "The label {label}, first on line {line}, stands apart from the others. Is it a typo, or a code "
+                    "for no answer?",
+                    label=scale.labels[stray.place],
+                    line=table.line[rows].min(),
+                ),
+            )
+            continue
+        cause = (
+            f"The label “{scale.labels[stray.place]}” lies far off the scale of the others, which run from "
+            f"{stray.others[0]:g} to {stray.others[1]:g}."
+        )
+        advice = (
+            "If it is a code for no answer, write n/a or leave the cell empty. If it is a real value, give every "
+            "level with --levels or, for counts and measurements, say --scale ratio."
+        )
+        raise Refusal(*(Problem(cause, line) for line in np.unique(table.line[rows])[:MAX_PROBLEMS].tolist()), advice)
+
+
+def _refuse(table: RatingTable, answer: int, cause: str) -> NoReturn:
+    line = int(table.line[table.answer == answer].min())
+    raise Refusal(Problem(f"The label “{table.answers[answer][:60]}” {cause}", line))

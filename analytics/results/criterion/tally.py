@@ -1,0 +1,77 @@
+"""Plain counts of how two systems fared against each other, for a headline to quote."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analytics.results.criterion.choices import Scale
+from analytics.results.criterion.pairwise import votes_of
+from analytics.results.criterion.systems import labels_of, scored
+from analytics.results.table import RatingTable
+from analytics.stats.codes import count_of, distinct, summed
+from analytics.stats.estimate import Codes, Floats, ratio
+from analytics.stats.means import effective_count
+
+ENOUGH_TO_LEAN = 3  # A rater with fewer answers on the two has shown no view of their own.
+MOST_AGAINST = 0.2
+
+
+@dataclass(frozen=True)
+class Tally:
+    """From the leader's side. Votes are counted by vote, and scores by case."""
+
+    wins: int
+    losses: int
+    cases: int
+    answers_by_rater: Floats  # 0 for a rater who did not judge both systems.
+    lead_by_rater: Floats
+
+    @property
+    def raters(self) -> set[int]:
+        return set(np.flatnonzero(self.answers_by_rater).tolist())
+
+    @property
+    def effective_raters(self) -> float:
+        return effective_count(self.answers_by_rater)
+
+    @property
+    def win_share(self) -> float:
+        return self.wins / max(self.wins + self.losses, 1)
+
+    @property
+    def has_dissent(self) -> bool:
+        """Whether some rater clearly leans the other way, or many do so on a few answers each."""
+        lean_against = np.nan_to_num(self.lead_by_rater) < 0
+        is_clear = (lean_against & (self.answers_by_rater >= ENOUGH_TO_LEAN)).any()
+        return bool(is_clear or lean_against.sum() > MOST_AGAINST * len(self.raters))
+
+    def is_shared_by(self, rater: int) -> bool:
+        return rater < len(self.lead_by_rater) and bool(self.lead_by_rater[rater] > 0)
+
+
+def answered_rows(table: RatingTable) -> RatingTable:
+    return votes_of(table)[0] if table.are_votes else scored(table)
+
+
+def tally_of(table: RatingTable, scale: Scale, leader: str, other: str, direction: int) -> Tally:
+    pair = table.systems.index(leader), table.systems.index(other)
+    if table.are_votes:
+        votes = votes_of(table.where(np.isin(table.left, pair) & np.isin(table.right, pair)))[1]
+        net = (2 * votes.score - 1) * np.where(votes.left == pair[0], 1, -1)
+        by_rater = summed(votes.rater, None), summed(votes.rater, net)
+        return Tally(int((net > 0).sum()), int((net < 0).sum()), distinct(votes.case), *by_rater)
+
+    assert scale.values is not None
+    rows = scored(table.where(np.isin(table.left, pair)))
+    values, is_other = direction * scale.values[labels_of(rows)], rows.left == pair[1]
+
+    def leads_within(group: Codes) -> tuple[Floats, Floats]:
+        """Returns each group's answers on the less judged of the two, and its lead, which is NaN if that is none."""
+        cell, size = 2 * group + is_other, 2 * count_of(group)
+        counts = summed(cell, None, size).reshape(-1, 2)
+        means = ratio(summed(cell, values, size).reshape(-1, 2), counts)
+        return counts.min(axis=1), (means[:, 0] - means[:, 1]).round(9)
+
+    lead_by_case = leads_within(rows.case)[1]
+    wins, losses = int((lead_by_case > 0).sum()), int((lead_by_case < 0).sum())
+    return Tally(wins, losses, distinct(rows.cluster), *leads_within(rows.rater))

@@ -1,0 +1,65 @@
+"""What a study's protocol and cases decide about its analysis."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from analytics.results.criterion.choices import Cases, Choices, Progress
+from analytics.results.study.answers import IMPORTED, LIVE, Source
+from analytics.results.study.looks import criteria_to_decide
+from analytics.results.study.schedule import Footing, Schedule
+from juryroom.core.fingerprint import fingerprint
+from studies.design.sampling import NO_VALUE, slice_value
+from studies.formats.dossier import Dossier
+from studies.protocol.schema import Design, Protocol
+
+
+def source_of_results(dossier: Dossier, name: str) -> Source:
+    return Source(dossier, name, Schedule(dossier).of_results().last_unit)
+
+
+def choices_of(source: Source, protocol: Protocol, progress: Progress) -> Choices:
+    dossier, analysis = source.dossier, protocol.analysis
+    footing = Schedule(dossier).of_results() if source.name == LIVE else Footing()
+    deciding = criteria_to_decide(protocol)
+    return Choices(
+        bootstrap=analysis.bootstrap or 0,
+        # From the protocol as it was frozen, so nobody can try seeds until one pleases.
+        seed=int((dossier.study["preregistered_hash"] or fingerprint(dossier.preregistered))[:8], 16),
+        progress=progress,
+        min_agreement=protocol.rules.min_agreement,
+        min_kappa=protocol.calibration.min_kappa,
+        kappa_weights=protocol.calibration.weights,
+        spent=footing.spent,
+        running=footing.running,
+        secondary=[each.key for each in protocol.criteria if each.direction and each.key not in deciding],
+        drop_ties=analysis.ties == "drop",
+        fixed_panel="raters" not in analysis.generalize_to,
+        pair=(analysis.candidate, analysis.baseline) if analysis.candidate and analysis.baseline else None,
+        cases=_cases(source, protocol.design),
+    )
+
+
+def _cases(source: Source, design: Design) -> Cases:
+    strata = source.dossier.plan.strata if source.name == LIVE else []
+    rows = source.dossier.rows("cases") if design.fields or strata else ()
+    slices = {row["case"]: row["slices"] for row in rows}
+    if source.name == IMPORTED and design.fields:
+        add_slices_of_ratings(slices, ((row["case"], row["slices"]) for row in source.dossier.rows("ratings")))
+
+    def values(field: str | None) -> dict[str, str]:
+        return {case: slice_value(own, field) if field else "all" for case, own in slices.items()}
+
+    clusters = values(design.cluster) if design.cluster != "case" else {}
+    return Cases(
+        cluster={case: value for case, value in clusters.items() if value != NO_VALUE},
+        stratum=values(design.sample.by if design.sample else None) if strata else {},
+        available={one.stratum: one.available for one in strata},
+        slices={field: values(field) for field in design.slices if slices},
+    )
+
+
+def add_slices_of_ratings(by_case: dict[str, Any], ratings: Iterable[tuple[str, Mapping[str, Any]]]) -> None:
+    """What an imported rating says of its case goes before what the study's own case does."""
+    for case, slices in ratings:
+        if case and (own := {field: value for field, value in slices.items() if value}):
+            by_case[case] = by_case.get(case, {}) | own

@@ -1,0 +1,77 @@
+"""What a look finds and what the release gate says, under the protocol as it was frozen."""
+
+from dataclasses import replace
+from typing import Any
+
+from analytics.results.criterion.choices import quietly
+from analytics.results.criterion.describe import answers_of
+from analytics.results.study import looks
+from analytics.results.study.answers import LIVE, Source
+from analytics.results.study.choices import choices_of
+from analytics.results.study.conduct import standing_exclusions
+from analytics.results.study.forms import choices_for
+from analytics.results.study.schedule import NO_LOOK, Footing, Schedule
+from analytics.stats import confidence
+from juryroom.core.wording import paragraph, say
+from studies.formats import judged
+from studies.formats.dossier import Dossier
+
+UNDECLARED_EXCLUSIONS = say(
+    "The answer changes with exclusions that the protocol did not declare, so the gate gives none. "
+    "Without the excluded judgments:"
+)
+ADJUDICATION_DIFFERS = say(
+    "The raters' own answers and the adjudicator's lead to different answers, so the gate gives none."
+)
+
+
+def look_at(dossier: Dossier, number: int) -> tuple[looks.Finding, int, float]:
+    """What that look finds, how many judgments it goes by, and its level."""
+    schedule = Schedule(dossier)
+    footing, found = schedule.at_look(number), dossier.judgments
+    criteria, systems = _glance(dossier, footing), [one.system for one in dossier.plan.balance if one.units]
+    judgments = int((found.each(judged.counts) & (found.unit <= (footing.last_unit or 0))).sum())
+    return looks.finding_of(schedule.frozen, criteria, systems), judgments, schedule.levels[number - 1]
+
+
+def _glance(dossier: Dossier, footing: Footing, variant: str = "raw") -> dict[str, Any]:
+    """Compares the systems on the criteria that decide. `variant` names one of the tables of `Evidence`."""
+    frozen, source, criteria = dossier.protocols[0], Source(dossier, LIVE, footing.last_unit), {}
+    with confidence.at_level(frozen.analysis.confidence):
+        choices = replace(choices_of(source, frozen, quietly), spent=footing.spent, running=footing.running)
+        for key in looks.criteria_to_decide(frozen):
+            gathered = source.gather(frozen.by_key[key], dossier.as_frozen(key))
+            own, evidence = choices_for(frozen.by_key[key], gathered, choices), gathered.part()
+            if variant == "adjudicated" and evidence.adjudicated:
+                own = replace(own, fixed_panel=True)  # As in the results' own variant.
+            answers = answers_of(getattr(evidence, variant) or evidence.raw, own)[0]
+            criteria[key] = looks.glance(answers.table, answers.scale, own)
+    return criteria
+
+
+def gate_of(dossier: Dossier) -> dict[str, Any] | None:
+    frozen, schedule = dossier.protocols[0], Schedule(dossier)
+    if not frozen.analysis.candidate:
+        return None
+    if isinstance(footing := schedule.of_the_gate(), str):
+        return {"status": looks.UNDECIDED, "final": footing == NO_LOOK, "reason": footing}
+
+    def gate_on(variant: str) -> dict[str, Any]:
+        return looks.gate_of(frozen, _glance(dossier, footing, variant))
+
+    gate = gate_on("raw")
+    reasons, is_decided, doubts = [looks.reason_for(gate)], gate["status"] != looks.UNDECIDED, []
+    if schedule.was_cut_short:
+        reasons.append(say("The study was closed early with its results in sight, so the intervals are wider."))
+    exclusions = standing_exclusions(dossier)
+    if exclusions and gate_on("with_excluded")["status"] != gate["status"]:
+        if not is_decided:
+            reasons.append(say("It was decided before judgments were excluded. To settle it, clone the study."))
+        elif not all(row["declared"] for row in exclusions):
+            doubts.append(UNDECLARED_EXCLUSIONS)
+    if any(dossier.rows("adjudications")) and (adjudicated := gate_on("adjudicated"))["status"] != gate["status"]:
+        doubts.insert(0, ADJUDICATION_DIFFERS)
+        reasons.append(say("With the adjudicator's answers: {reason}", reason=looks.reason_for(adjudicated)))
+    if doubts:
+        gate |= {"status": looks.UNDECIDED, "outcome": looks.GO_ON}
+    return gate | {"final": True, "reason": paragraph([*doubts, *reasons])}

@@ -1,0 +1,73 @@
+"""A checklist item by item: how often each is failed, by which system, and how far raters agree on it."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from analytics.results.criterion.caveats import Caveat, caveat
+from analytics.results.criterion.choices import Choices
+from analytics.results.study.answers import part_id
+from analytics.results.table import RatingTable
+from analytics.stats import agreement
+from analytics.stats.codes import per_group, renumbered
+from analytics.stats.labels import Labels
+from analytics.stats.means import Clusters
+from juryroom.core.wording import say
+from studies.protocol.forms.checklist import MAX_ITEMS, Checklist, Item, items_in
+
+MOST_LISTED = 5000
+NAME = "Failure rate"
+
+
+def describe_items(
+    criterion: Checklist, ratings: RatingTable, choices: Choices
+) -> tuple[list[dict[str, Any]], list[Caveat]]:
+    """To fail an item is to lack something wanted, or to show a fault."""
+    table = _items_only(ratings, choices)
+    names, own = table.criteria, {item.key: item for item in criterion.items}
+    items: dict[int, Item] = {
+        code: own.get(name) or items_in(f"- {name}")[0] for code, name in enumerate(names) if name
+    }
+    faults = np.array([code in items and items[code].weight < 0 for code in range(len(names))], dtype=bool)
+    failed = _is_met(table) == faults[table.criterion]
+    raters = None if choices.fixed_panel else table.rater
+    rates = Clusters(table.cluster, raters, table.criterion, len(names), table.weight).rates(failed).estimates(NAME)
+    by_size = sorted(items, key=lambda code: (-rates[code].n, -(rates[code].value or 0)))
+    entries: dict[int, dict[str, Any]] = {}
+    for place, code in enumerate(by_size[:MOST_LISTED]):
+        entries[code] = {"key": names[code] if own else None, "text": items[code].text, "weight": items[code].weight}
+        entries[code] |= {"id": part_id(names[code]), "failure_rate": rates[code].as_json()}
+        if place < MAX_ITEMS:
+            rows = table.criterion == code
+            entries[code]["systems"] = _by_system(table.where(rows), failed[rows], choices)
+            entries[code]["agreement"] = _agreement(table.where(rows))
+    order = list(own)
+    listed = sorted(entries, key=lambda code: order.index(names[code]) if own else -(rates[code].value or 0))
+    message = say(
+        "Failure rates are listed for the {most_listed:,} items with the most answers, of {count:,}.",
+        most_listed=MOST_LISTED,
+        count=len(items),
+    )
+    return [entries[code] for code in listed], [caveat("items_cut", message)] * (len(items) > MOST_LISTED)
+
+
+def _items_only(table: RatingTable, choices: Choices) -> RatingTable:
+    return choices.cases.applied_to(table.where(table.is_named("criterion")))
+
+
+def _is_met(table: RatingTable) -> Any:
+    return table.answer == (table.answers.index("yes") if "yes" in table.answers else -1)
+
+
+def _by_system(table: RatingTable, failed: Any, choices: Choices) -> list[dict[str, Any]]:
+    table = replace(table, rater=np.zeros_like(table.rater)) if choices.fixed_panel else table
+    system = renumbered(table.left)
+    names = [table.systems[code] for code in per_group(system, table.left)]
+    rates = Clusters(table.cluster, table.rater, system, len(names), table.weight).rates(failed).estimates(NAME)
+    return [{"system": name, "failure_rate": rate.as_json()} for name, rate in zip(names, rates, strict=True) if name]
+
+
+def _agreement(table: RatingTable) -> dict[str, Any]:
+    labels = Labels(renumbered(table.case, table.left), table.cluster, table.rater, _is_met(table).astype(np.int64), 2)
+    return {"alpha": agreement.alpha(labels).as_json(), "raw": agreement.raw_agreement(labels).as_json()}

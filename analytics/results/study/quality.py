@@ -1,0 +1,182 @@
+"""How each rater's answers hold up: against their own, a reviewer's and the others', and through a batch."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from analytics.stats.codes import renumbered, sorted_order
+from analytics.stats.estimate import Codes, Floats, Mask, rate, ratio, wilson
+from analytics.stats.proportions import change
+from juryroom.core.wording import say
+from studies.formats import judged
+from studies.formats.judgment_columns import Judgments, Row
+from studies.protocol.forms.base import Criterion, Label
+from studies.protocol.forms.labels import agrees, answers_in
+from studies.protocol.forms.pairwise import SIDES
+
+ENDS = 20
+SHORTEST_BATCH = 10
+MOST_BATCHES = 20
+# The order shown is balanced, so chance puts 23 of 25 picks on one side once in 50,000 times.
+RUN, ON_ONE_SIDE = 25, 23
+FEWEST_PICKS, USUAL_SIDE = 12, 0.72
+FEWEST_ALIKE, ALL_ALIKE, OTHERS_DIFFER = 20, 0.9, 0.6
+CHECKS = ("repeat", "review", "sampled", "skipped", "too_fast")
+
+
+@dataclass(frozen=True)
+class Tasks:
+    """One rater's answered tasks, in order."""
+
+    batch: Codes
+    seconds: Floats
+    score: Floats  # A hit on gold, or the share of the other raters who said the same. NaN if there is neither.
+    side: Codes  # The place of the output that they picked, or −1.
+    click: Codes  # The answer as it stood on the page, or −1 for gold.
+
+
+def describe_quality(found: Judgments, primary: Criterion, retired: Collection[str]) -> dict[str, dict[str, Any]]:
+    """By rater, on the primary criterion."""
+    answers = [_answer(one, primary) for one in found.sayings]
+    answer = _codes([one and str(one) for one in answers])[found.saying]
+    unit = renumbered(found.unit, _codes([one["rubric_revision"] for one in found.sayings])[found.saying])
+    work = found.each(lambda one: one["purpose"] == "work") & (answer >= 0)
+
+    def alike(first: Mask, second: Mask, key: Codes) -> dict[int, list[bool]]:
+        """Each of the first against the earliest of the second that has its key."""
+        later = np.flatnonzero(second & (answer >= 0))[::-1]
+        other = np.full(len(key), -1)
+        other[key[later]] = later
+        rows, outcomes = np.flatnonzero(first & (other[key] >= 0)), defaultdict(list)
+        for rater, a, b in zip(found.rater[rows], found.saying[rows], found.saying[other[key[rows]]], strict=True):
+            outcomes[rater].append(_alike(primary, answers[a], answers[b]))
+        return outcomes
+
+    repeats = alike(work, found.each(lambda one: one["purpose"] == "repeat"), renumbered(unit, found.rater))
+    sampled, senior = (found.each(lambda one, part=part: one["review"] == part) for part in ("sampled", "senior"))  # type: ignore[misc]
+    reviews = alike(work & sampled, senior, unit)
+    checks = {name: np.bincount(found.rater[found.each(_is(name))], minlength=len(found.raters)) for name in CHECKS}
+    columns: tuple[Any, ...] = (
+        found.batch,
+        found.seconds,
+        _scores(found, retired, unit, answer, work),
+        found.each(lambda one: _side(one, primary), np.int64),
+        _codes([_click(one, primary) for one in found.sayings])[found.saying],
+    )
+    tasks = np.flatnonzero(found.each(lambda one: one["state"] == "answered") & (found.batch > 0))
+    tasks = tasks[sorted_order(found.rater[tasks])]
+    own = np.split(tasks, np.searchsorted(found.rater[tasks], np.arange(1, len(found.raters))))
+    return {
+        name: {
+            "checks": {check: int(counts[rater]) for check, counts in checks.items()},
+            "repeat_agreement": _share(repeats[rater], say("No unit came twice.")),
+            "review_agreement": _share(reviews[rater], say("No answer was reviewed.")),
+            **_habits(Tasks(*(column[own[rater]] for column in columns))),
+        }
+        for rater, name in enumerate(found.raters)
+    }
+
+
+def _is(check: str) -> Callable[[Row], bool]:
+    return lambda one: check in (one["purpose"], one["state"], one["review"], *one["flags"])
+
+
+def _codes(texts: list[Any]) -> Codes:
+    numbering: dict[str, int] = defaultdict(count().__next__)
+    return np.array([numbering[text] if text else -1 for text in texts], dtype=np.int64)
+
+
+def _share(outcomes: list[bool], when_empty: str) -> dict[str, Any]:
+    return rate(sum(outcomes), len(outcomes), when_empty=when_empty).as_json()
+
+
+def _answer(said: Row, criterion: Criterion) -> Any:
+    """Whatever order it was shown in, and with its keys sorted, as PostgreSQL keeps no order."""
+    if not said["systems"] or said["state"] != "answered":
+        return None
+    found = sorted(answers_in(criterion, said["labels"][criterion.key], said["systems"]).items())
+    return {about: dict(sorted(label.items())) if isinstance(label, dict) else label for about, label in found}
+
+
+def _alike(criterion: Criterion, first: dict[str, Label], second: dict[str, Label]) -> bool:
+    """With the tolerance that gold has."""
+    return all(agrees(criterion, label, second[about]) for about, label in first.items())
+
+
+def _side(said: Row, primary: Criterion) -> int:
+    label = said["labels"][primary.key]
+    return SIDES.index(label) if primary.form == "pairwise" and label in SIDES else -1
+
+
+def _click(said: Row, primary: Criterion) -> str | None:
+    label, systems = said["labels"][primary.key], said["systems"]
+    by_place = [label[name] for name in systems] if isinstance(label, dict) and systems[1:] else [label]
+    return str([sorted(one.items()) if isinstance(one, dict) else one for one in by_place]) if systems else None
+
+
+def _scores(found: Judgments, retired: Collection[str], unit: Codes, answer: Codes, work: Mask) -> Floats:
+    counted, same = found.each(judged.counts) & work, renumbered(unit, answer + 1)
+    agreeing, others = (np.bincount(key, counted)[key] - counted for key in (same, unit))
+
+    def hit(said: Row) -> float:
+        scored = said["purpose"] == "hidden_gold" and said["hit"] is not None and said["gold"] not in retired
+        return said["hit"] if scored else np.nan
+
+    return np.where(work, ratio(agreeing, others), found.each(hit, np.float64))
+
+
+def _habits(tasks: Tasks) -> dict[str, Any]:
+    batches, starts, sizes = np.unique(tasks.batch, return_index=True, return_counts=True)
+    ends = {
+        batch: (np.arange(start, start + (end := min(ENDS, size // 2))), np.arange(start + size - end, start + size))
+        for batch, start, size in zip(batches.tolist(), starts.tolist(), sizes.tolist(), strict=True)
+        if size >= SHORTEST_BATCH
+    }
+    pooled = (np.concatenate([both[end] for both in ends.values()] or [starts[:0]]) for end in (0, 1))
+    picks = tasks.side[tasks.side >= 0]
+    return {
+        "first_position_rate": _share((picks == 0).tolist(), say("No side was picked.")),
+        "one_sided": _one_side(picks) or _one_answer(tasks),
+        "first_against_last": _first_against_last(tasks, next(pooled), next(pooled)),
+        "batches": [
+            {"batch": batch, **_first_against_last(tasks, *ends[batch])} for batch in list(ends)[-MOST_BATCHES:]
+        ],
+    }
+
+
+def _one_side(picks: Codes) -> dict[str, Any] | None:
+    second = int(picks.sum())
+    most = max(second, len(picks) - second)
+    if len(picks) >= FEWEST_PICKS and wilson(most / len(picks), len(picks))[0] > USUAL_SIDE:
+        return {"side": SIDES[second == most], "count": most, "of": len(picks)}
+    runs = np.convolve(picks, np.ones(RUN, np.int64), "valid") if len(picks) >= RUN else np.array([RUN // 2])
+    second = int(runs[np.abs(2 * runs - RUN).argmax()])
+    most = max(second, RUN - second)
+    return {"side": SIDES[second == most], "count": most, "of": RUN} if most >= ON_ONE_SIDE else None
+
+
+def _one_answer(tasks: Tasks) -> dict[str, Any] | None:
+    """Where the others give another. It does not say which, so a seal need not hide it."""
+    clicks, counts = np.unique(tasks.click[tasks.click >= 0], return_counts=True)
+    if not len(clicks) or counts.max() < ALL_ALIKE * counts.sum():
+        return None
+    scores = tasks.score[(tasks.click == clicks[counts.argmax()]) & ~np.isnan(tasks.score)]
+    differs = len(scores) >= FEWEST_ALIKE and scores.mean() < OTHERS_DIFFER
+    return {"side": None, "count": int(counts.max()), "of": int(counts.sum())} if differs else None
+
+
+def _first_against_last(tasks: Tasks, first: Codes, last: Codes) -> dict[str, Any]:
+    ends, sums = {}, []
+    for name, rows in (("first", first), ("last", last)):
+        scores, seconds = tasks.score[rows], np.sort(tasks.seconds[rows]).tolist()
+        total, scored = float(np.nansum(scores)), int(np.count_nonzero(scores == scores))
+        middle = (seconds[len(rows) // 2] + seconds[(len(rows) - 1) // 2]) / 2 if seconds else None
+        ends[name] = {"answers": len(rows), "scored": scored, "agreement": total / scored if scored else None}
+        ends[name]["median_seconds"] = middle
+        sums.append((total, scored))
+    reason = say("No gold and no other rater's answer covers both ends of a batch.")
+    return ends | {"change": change(*sums[0], *sums[1], when_empty=reason).as_json()}

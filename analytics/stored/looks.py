@@ -1,0 +1,54 @@
+"""Taking a study's declared looks as they fall due, and stopping it or handing out its next round."""
+
+from django.db import transaction
+from django.db.models import Sum
+
+from analytics.results.study.gate import look_at
+from analytics.results.study.looks import GO_ON, OUT_OF_CASES
+from studies.exchange.dossier import dossier_of
+from studies.lifecycle import states
+from studies.lifecycle.drafts import changing, locked
+from studies.models import Look, Round, Slot, Study
+from studies.work import slots
+from studies.work.material import frozen_layout
+
+ACTOR = "the protocol"
+# A few slots may wait long for a rater who has not seen their unit. Answers in the next round then make up the count.
+NEARLY_ALL = 0.9
+
+
+def take_due_looks(study: Study) -> list[str]:
+    """Safe to run twice. Returns what each look that it took found."""
+    summaries: list[str] = []
+    while study.plan.looks and (number := _due(study)):
+        finding, judgments, alpha = look_at(dossier_of(study), number)
+        is_last, ahead = number == len(study.plan.looks), number + slots.ROUNDS_OUT
+        outcome = OUT_OF_CASES if is_last and finding.outcome == GO_ON else finding.outcome
+        layout = frozen_layout(study) if outcome == GO_ON and ahead <= len(study.plan.looks) else None
+        with transaction.atomic():
+            if Look.objects.filter(study=locked(study), number=number).exists():
+                break
+            with changing(study, "study.look", actor=ACTOR, look=number) as study:
+                found = {"outcome": outcome, "judgments": judgments, "alpha": alpha, "summary": finding.summary}
+                Look.objects.create(organization_id=study.organization_id, study=study, number=number, **found)
+                if layout and study.is_running:
+                    slots.release_round(
+                        study, layout, ahead, finding.comparisons if study.protocol.is_adaptive else None
+                    )
+            if outcome != GO_ON:
+                study = states.close_study(study, actor=ACTOR)
+        summaries.append(finding.summary)
+    return summaries
+
+
+def _due(study: Study) -> int | None:
+    number = Look.objects.filter(study=study).count() + 1
+    rounds = Round.objects.filter(study=study)
+    if slots.has_stopped(study) or not rounds.filter(number=number).exists():
+        return None
+    planned, every = (own.aggregate(slots=Sum("slots"))["slots"] for own in (rounds.filter(number__lte=number), rounds))
+    owed = Slot.objects.filter(study=study, filled=False)
+    behind = owed.filter(position__lt=(number + 1) << slots.BITS_FOR_A_ROUND).count()
+    own = rounds.get(number=number).slots
+    made_up = study.is_closed or every - owed.count() >= planned
+    return number if not behind or (behind <= (1 - NEARLY_ALL) * own and made_up) else None

@@ -1,0 +1,173 @@
+"""Keeping each study's stored results up with its evidence, and serving them."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime, timedelta
+from functools import cache
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, Error, connections, transaction
+from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from analytics.judges.spot_checks import drift_flags, record_verdicts
+from analytics.models import Results
+from analytics.monitoring.flags import flags_in
+from analytics.monitoring.inbox import update_flags
+from analytics.results.criterion.sentences import recipes_in, reword
+from analytics.results.from_ratings import VERSION
+from analytics.results.study.answers import IMPORTED, LIVE
+from analytics.results.study.document import sources_in, study_documents
+from analytics.results.study.sealed import sealed_view
+from analytics.stored.looks import take_due_looks
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import Recipe, recipes_of, say
+from studies.exchange.dossier import dossier_of
+from studies.models import Judgment, Participant, Rating, Study
+from studies.work.sealing import seal_on
+from tenancy import links
+from tenancy.background import webhooks
+from tenancy.models.scoping import within
+
+LEASE = timedelta(seconds=12)
+# After computing, a study rests this many times as long as it took, so that a busy one cannot hog the workers.
+REST_FACTOR = 3
+# Reading a large one also takes the database's time from its raters.
+LONG_REST_FACTOR = 9
+MANY = 100_000
+RECIPES = "recipes"  # Stored beside the sources' documents, and never served.
+
+
+def _with_answers() -> QuerySet[Study]:
+    answers = Participant.objects.filter(study=OuterRef("pk")).values("study").annotate(count=Sum("answered"))
+    return Study.objects.annotate(answers=Coalesce(Subquery(answers.values("count")), 0))
+
+
+def behind() -> QuerySet[Study]:
+    """The studies whose stored results, if any, lack something."""
+    level = Q(results__revision=F("revision"), results__judgments=F("answers"), results__version=VERSION)
+    return _with_answers().filter(Q(results__isnull=True) | ~level)
+
+
+def unattended() -> QuerySet[Study]:
+    return behind().filter(Q(results__isnull=True) | Q(results__lease_until__lte=timezone.now()))
+
+
+def is_long_work(study_id: str) -> bool:
+    answers = unattended().filter(pk=study_id).values_list("answers", flat=True).first()  # type: ignore[misc]
+    return answers is not None and answers + Rating.objects.filter(study__pk=study_id)[:MANY].count() >= MANY
+
+
+def bring_up_to_date(study_id: str) -> None:
+    """Safe to run twice. If it dies, the lease runs out and a sweep starts it again."""
+    # The counts are read before the rows, so results can hold more than they claim but never less.
+    study = behind().filter(pk=study_id).first()
+    if study is None:
+        return
+    Results.objects.get_or_create(organization_id=study.organization_id, study=study)
+    stored, started = Results.objects.filter(study=study), timezone.now()
+    if not stored.filter(lease_until__lte=started).update(lease_until=started + LEASE):
+        return
+    with _lease_kept(study):
+        # Counted before the looks, as a later answer may bring the next one due.
+        answers = study.answers  # type: ignore[attr-defined]
+        of_looks: dict[str, Recipe] = {}
+        if study.plan.looks:
+            of_looks = stored.values_list(f"documents__{RECIPES}", flat=True).get() or {}
+            of_looks |= recipes_of(take_due_looks(study))
+            study = Study.objects.get(pk=study.pk)
+        documents = study_documents(dossier := dossier_of(study))
+        recipes = recipes_in(documents, of_looks)
+    record_verdicts(study, documents)
+    update_flags(study, [*flags_in(documents[LIVE]), *drift_flags(study, documents[LIVE])])
+    finished, done = timezone.now(), study.is_closed or (not study.is_draft and not dossier.study["judgments_owed"])
+    with transaction.atomic():
+        if not stored.filter(Q(computed_at__isnull=True) | Q(computed_at__lte=started)).update(
+            documents=documents | {RECIPES: recipes},
+            revision=study.revision,
+            judgments=answers,
+            version=VERSION,
+            computed_at=started,
+            lease_until=finished
+            + (finished - started) * (LONG_REST_FACTOR if answers >= MANY and not done else REST_FACTOR),
+        ):
+            return
+        about = {"study": str(study.pk), "results": links.absolute_url("api-results", study.pk)}
+        if sources_in(documents):
+            webhooks.announce("results.updated", about, gathered_by=str(study.pk))
+        # An exclusion can open a finished study's slots again, and it then finishes anew.
+        if _has_it_all(study, answers) and stored.exclude(finished=done).update(finished=done) and done:
+            webhooks.announce("study.finished", about | {"state": study.state})
+
+
+def behind_since() -> Iterator[tuple[Study, datetime]]:
+    """Each study whose results lack something, and when the oldest such thing came."""
+    stored = {"computed": F("results__revision"), "computed_by": F("results__version")}
+    upgraded_at = cache(lambda: MigrationRecorder.Migration.objects.latest("applied").applied)
+    for study in behind().annotate(included=Coalesce("results__judgments", 0), **stored):
+        newest_first = Judgment.objects.filter(study=study).order_by("-pk").values_list("submitted_at", flat=True)
+        missing = study.answers - study.included  # type: ignore[attr-defined]
+        moments = list(newest_first[missing - 1 : missing]) if missing > 0 else []
+        if study.computed == study.revision and not moments and study.computed_by != VERSION:  # type: ignore[attr-defined]
+            # They lack no evidence. An upgrade or a restore outdated them, however old the study is.
+            yield study, max(study.changed_at, upgraded_at())
+        else:
+            yield study, min([*moments, *[study.changed_at] * (study.computed != study.revision or not moments)])  # type: ignore[attr-defined]
+
+
+def _has_it_all(study: Study, answers: int) -> bool:
+    """The last answer may have come between the counting and the reading. The next run then announces it."""
+    return _with_answers().filter(pk=study.pk, answers=answers).exists()  # type: ignore[misc]
+
+
+@contextmanager
+def _lease_kept(study: Study) -> Iterator[None]:
+    """So the lease can be short, and a dead worker's study is soon taken up, however long the work takes."""
+    done = threading.Event()
+
+    def renew() -> None:
+        with within(study.organization_id), closing(connections[DEFAULT_DB_ALIAS]), suppress(Error):
+            while not done.wait(LEASE.total_seconds() / 3):
+                Results.objects.filter(study=study).update(lease_until=timezone.now() + LEASE)
+
+    (renewing := threading.Thread(target=renew, daemon=True)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        renewing.join()
+
+
+def is_current(study: Study) -> bool:
+    return not behind().filter(pk=study.pk).exists()
+
+
+def served_results(study: Study, member: str, source: str | None = None) -> dict[str, Any]:
+    """By default the live judgments or, while there are none, the imported ratings."""
+    if source not in (None, LIVE, IMPORTED):
+        raise Refusal(say("The source is {live} or {imported}.", live=LIVE, imported=IMPORTED))
+    # Asked first: a worker that finishes in between then makes the answer too cautious, and never too bold.
+    current = is_current(study)
+    stored = Results.objects.filter(study=study, version=VERSION).first()
+    documents = stored.documents if stored else {}
+    sources, seal = sources_in(documents), seal_on(study, member)
+    source = source or next(iter(sources), LIVE)
+    document = documents.get(source, {"criteria": {}, "raters": [], "caveats": []})
+    document = sealed_view(document) if seal else document
+    reword(document, documents.get(RECIPES))
+    # PostgreSQL does not keep the order of keys.
+    criteria = {key: document["criteria"][key] for key in study.protocol.keys if key in document["criteria"]}
+    return {
+        "current": current,
+        "computed_at": stored.computed_at if stored else None,
+        "sealed": bool(seal),
+        "seal": seal,
+        "source": source,
+        "sources": sources,
+        "protocol_hash": study.protocol_hash or None,
+        **document,
+        "criteria": criteria,
+    }

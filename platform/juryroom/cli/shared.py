@@ -1,0 +1,41 @@
+"""What the commands share. Django is loaded only inside them, so that --help is quick."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from juryroom.core.errors import Refusal
+
+
+@contextmanager
+def set_up_mistakes() -> Iterator[None]:
+    from django.core.exceptions import ImproperlyConfigured
+    from django.db import DatabaseError
+
+    try:
+        yield
+    except ImproperlyConfigured as mistake:
+        raise Refusal(str(mistake)) from None
+    except DatabaseError as error:
+        said = " ".join(str(error).split())
+        raise Refusal(f"Cannot use the database. Check DATABASE_URL or JURYROOM_DATA. It said: {said}") from None
+    except (PermissionError, FileExistsError, NotADirectoryError, FileNotFoundError) as error:
+        advice = "JURYROOM_DATA must name a folder that you can write to."
+        raise Refusal(f"Cannot use {error.filename}: {error.strerror}. {advice}") from None
+
+
+def start(*, migrate: bool = True, with_any_key: bool = False) -> None:
+    """A command that only reads must not migrate, and must not take an empty database for a sound one."""
+    from juryroom import startup
+
+    startup.set_up_django()
+    if migrate:
+        startup.migrate()
+    elif not startup.is_migrated():
+        raise Refusal(
+            "This database is empty, or from another release. Give this command the server's own DATABASE_URL or "
+            "JURYROOM_DATA, and run it from the server's release."
+        )
+    if not with_any_key:
+        from juryroom import secret_key
+
+        secret_key.require_the_installations()

@@ -1,0 +1,209 @@
+"""`juryroom study`: driving a server from a protocol file and a token, as a release pipeline does."""
+
+import hashlib
+import json
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from juryroom.cli.saving import saving
+from juryroom.core.errors import Refusal
+from juryroom.core.fingerprint import fingerprint
+from juryroom.core.wording import counted, listed, printable
+
+if TYPE_CHECKING:
+    from juryroom.client import Client
+
+EXIT_STATUS = {"pass": 0, "fail": 1, "undecided": 3}
+SECONDS_FOR_RESULTS = 600
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+EXPORTS = {
+    "bundle.zip": "bundle/",  # First, as a sealed study refuses it.
+    "results.json": "results/",
+    "report.html": "report/",
+    "judgments.csv": "downloads/judgments.csv",
+}
+STUDY = click.argument("study_id", metavar="ID", type=click.UUID)
+AS_JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+@click.group()
+def study() -> None:
+    """Create, open, watch, close, export and gate a study on a server."""
+
+
+def on_a_server(name: str) -> Callable[[Callable[..., None]], click.Command]:
+    def register(command: Callable[..., None]) -> click.Command:
+        @study.command(name)
+        @click.option("--url", envvar="JURYROOM_URL", default="http://127.0.0.1:8000", help="Or JURYROOM_URL.")
+        @click.option(
+            "--token", envvar="JURYROOM_TOKEN", default="", help="Or JURYROOM_TOKEN, which others cannot see."
+        )
+        @wraps(command)
+        def connected(url: str, token: str, **arguments: Any) -> None:
+            from juryroom.client import Client
+
+            command(Client(url, token), **arguments)
+
+        return connected
+
+    return register
+
+
+@on_a_server("create")
+@click.argument("protocol", type=FILE)
+@click.option("--outputs", multiple=True, type=FILE, help="May be repeated.")
+@click.option("--gold", multiple=True, type=FILE, help="May be repeated.")
+@click.option("--title", help="In place of the protocol's.")
+@click.option("--candidate", help="In place of the protocol's.")
+@click.option("--baseline", help="In place of the protocol's.")
+@click.option("--series", help="The history that it joins. By default, that of the protocol's own title.")
+@click.option("--key", default="", help="Tells apart two studies of the very same files.")
+@AS_JSON
+def create(
+    server: "Client", protocol: Path, outputs: list[Path], gold: list[Path], key: str, as_json: bool, **given: Any
+) -> None:
+    """Create a draft and upload its files. Prints its id. Run again, it finds the same study."""
+    from studies.protocol.checks import patched
+    from studies.protocol.yaml_text import from_yaml
+
+    written = from_yaml(_content(protocol))
+    if not isinstance(written, dict):
+        raise Refusal(f"{protocol} is no protocol. That is a mapping of keys to values, with `title` and `criteria`.")
+    systems = {name: given[name] for name in ("candidate", "baseline") if given[name]}
+    document = patched(
+        written, ({"analysis": systems} if systems else {}) | ({"title": given["title"]} if given["title"] else {})
+    )
+    body, series = json.dumps(document, default=str), given["series"] or str(written.get("title", ""))[:200]
+    digests = [hashlib.sha256(_content(path)).hexdigest() for path in (*outputs, *gold)]
+    headers = {"Idempotency-Key": fingerprint([key, series, body, digests]), "Content-Type": "application/json"}
+    made = server.call("POST", "studies/", data=body, params={"series": series}, headers=headers)
+    files: dict[str, list[Path]] = {"outputs": outputs, "gold": gold}
+    for kind, paths in files.items():
+        try:
+            if made["state"] == "draft" and (parts := [("file", (path.name, _content(path))) for path in paths]):
+                server.call("POST", f"studies/{made['id']}/{kind}/", files=parts)
+        except Refusal as refusal:
+            raise Refusal(
+                f"{listed(list(map(str, paths)))} was not stored in the draft {made['id']}.", *refusal.problems
+            ) from None
+    click.echo(json.dumps(made) if as_json else made["id"])
+
+
+@on_a_server("open")
+@STUDY
+@click.option("--shorter-exam", is_flag=True, help="Open with the gold that there is.")
+def open_study(server: "Client", study_id: Any, shorter_exam: bool) -> None:
+    """Freeze a draft, and let raters in. One that has been opened is left as it is."""
+    if (state := server.call("GET", f"studies/{study_id}/")["state"]) == "draft":
+        for warning in server.call("GET", f"studies/{study_id}/checklist/")["warnings"]:
+            click.echo(printable(warning), err=True)
+        server.call("POST", f"studies/{study_id}/open/", json={"shorter_exam": shorter_exam})
+    click.echo(f"The study is {'open' if state == 'draft' else state}.", err=True)
+
+
+@on_a_server("link")
+@STUDY
+def link(server: "Client", study_id: Any) -> None:
+    """Print the address of its public sign-up page, for raters."""
+    click.echo(server.call("POST", f"studies/{study_id}/sign-up/open/")["url"])
+
+
+@on_a_server("watch")
+@STUDY
+@click.option("--timeout", type=click.FloatRange(0), metavar="SECONDS", help="Then exit 3. By default, never.")
+@click.option("--every", type=click.FloatRange(0.1), default=5, show_default=True, metavar="SECONDS")
+def watch(server: "Client", study_id: Any, timeout: float | None, every: float) -> None:
+    """Show its progress until it has ended, and its results are in."""
+    deadline, last = time.monotonic() + (float("inf") if timeout is None else timeout), ""
+    while True:
+        state, progress = (
+            server.call("GET", f"studies/{study_id}/")["state"],
+            server.call("GET", f"studies/{study_id}/progress/"),
+        )
+        if state == "draft":
+            raise Refusal("The study is a draft. Open it first.")
+        ended = state == "closed" or progress["complete"]
+        results = server.call("GET", f"studies/{study_id}/results/") if ended else {}
+        pending = [one["message"] for one in results.get("caveats", []) if one["code"] == "unadjudicated"]
+        if (line := ". ".join([_progress_line(state, progress), *pending])) != last:
+            click.echo(printable(last := line))
+        if results.get("current") and not pending:
+            return
+        if time.monotonic() >= deadline:
+            sys.exit(EXIT_STATUS["undecided"])
+        time.sleep(min(every, max(0, deadline - time.monotonic())))
+
+
+@on_a_server("close")
+@STUDY
+def close(server: "Client", study_id: Any) -> None:
+    """Hand out no more tasks. It cannot be opened again."""
+    server.call("POST", f"studies/{study_id}/close/")
+    click.echo("The study is closed.", err=True)
+
+
+@on_a_server("export")
+@STUDY
+@click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
+def export(server: "Client", study_id: Any, folder: Path | None) -> None:
+    """Save its results, report, bundle and judgments in FOLDER, which by default is named by its id."""
+    _once_current(server, f"studies/{study_id}/results/")
+    try:
+        (folder := folder or Path(str(study_id))).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise Refusal(f"Cannot make {folder}: {error.strerror}.") from None
+    with ExitStack() as files:  # No file is replaced until all have arrived, so that they belong together.
+        for name, path in EXPORTS.items():
+            server.download(f"studies/{study_id}/{path}", files.enter_context(saving(folder / name)))
+    for name in EXPORTS:
+        click.echo(folder / name)
+
+
+@on_a_server("gate")
+@STUDY
+@AS_JSON
+def gate(server: "Client", study_id: Any, as_json: bool) -> None:
+    """Hold the candidate against the baseline. Prints Markdown, and exits 0 to pass, 1 to fail and 3 if undecided."""
+    found = server.call("GET", f"studies/{study_id}/gate/")
+    if not found["current"] and (
+        server.call("GET", f"studies/{study_id}/")["state"] == "closed"
+        or server.call("GET", f"studies/{study_id}/progress/")["complete"]
+    ):
+        found = _once_current(server, f"studies/{study_id}/gate/")
+    click.echo(json.dumps(found) if as_json else printable(found["markdown"]))
+    sys.exit(EXIT_STATUS[found["status"]])
+
+
+def _content(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise Refusal(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _once_current(server: "Client", path: str) -> Any:
+    deadline = time.monotonic() + SECONDS_FOR_RESULTS
+    while not (found := server.call("GET", path))["current"]:
+        if time.monotonic() > deadline:
+            raise Refusal("The results are still behind the judgments. Is a worker running?")
+        time.sleep(0.5)
+    return found
+
+
+def _progress_line(state: str, progress: dict[str, Any]) -> str:
+    parts = [f"{state.capitalize()}: {progress['filled']:,} of {counted(progress['slots'], 'judgment')}"]
+    parts.append(counted(progress["raters_joined"], "rater"))
+    parts += [f"{progress['looks_taken']} of {counted(progress['looks'], 'look')}"] * bool(progress["looks"])
+    parts += [f"needs {counted(progress['new_raters_needed'], 'more rater')}"] * bool(
+        progress["new_raters_needed"] and state == "open"
+    )
+    parts += [f"{progress['leased']:,} out with raters"] * bool(progress["leased"])
+    parts += ["the budget is spent"] * bool(progress["spending"] and progress["spending"]["budget_spent"])
+    return ", ".join(parts)

@@ -1,0 +1,69 @@
+"""Expected failures. Each carries sentences that a user can act on, and needs no Django."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from juryroom.core.wording import lines, say
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str
+    line: int | None = None
+    field: str | None = None
+
+    def __str__(self) -> str:
+        return str(self.sentence)
+
+    @property
+    def sentence(self) -> str:
+        if self.line is not None:
+            return say("Line {line}: {message}", line=self.line, message=self.message)
+        return say("{field}: {message}", field=self.field, message=self.message) if self.field else self.message
+
+
+class Refusal(Exception):
+    """The input is wrong, and nothing was changed."""
+
+    status = 400
+
+    def __init__(self, *problems: Problem | str) -> None:
+        self.problems = [Problem(problem) if isinstance(problem, str) else problem for problem in problems]
+        self.sentence = lines(problem.sentence for problem in self.problems)
+        super().__init__(self.sentence)
+
+    def as_json(self) -> list[dict[str, Any]]:
+        return [asdict(problem) for problem in self.problems]
+
+
+class Conflict(Refusal):
+    """The input is fine, but the present state does not allow it."""
+
+    status = 409
+
+
+class TooLarge(Refusal):
+    status = 413
+
+
+class TooMany(Refusal):
+    status = 429
+
+    def __init__(self, message: str, *, wait: int) -> None:
+        super().__init__(message)
+        self.wait = wait
+
+
+@contextmanager
+def naming(file: str) -> Iterator[None]:
+    """Says which of several files a refusal is about."""
+    try:
+        yield
+    except Refusal as refusal:
+        if not file:
+            raise
+        named = Refusal(*(Problem(problem.sentence, field=file) for problem in refusal.problems))
+        named.status = refusal.status
+        raise named from None

@@ -1,0 +1,72 @@
+"""Calls to an address that a user gave. Unless the operator allows it, they cannot reach into the server's network."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.conf import settings
+from requests import ReadTimeout, RequestException
+from requests_hardened import Config, Manager
+from requests_hardened.ip_filter import InvalidIPAddress
+from urllib3.exceptions import HTTPError, ReadTimeoutError
+
+from juryroom.core.wording import say
+
+SECONDS_TO_CONNECT = 5
+PRIVATE = say("It leads to a private address, which the operator has not allowed.")
+
+
+class Unreachable(Exception):
+    """Its text is safe to show: it never quotes the address, which may hold a secret."""
+
+    def __init__(self, sentence: str) -> None:
+        super().__init__(sentence)
+        self.sentence = sentence
+
+
+class Forbidden(Unreachable):
+    """Trying again cannot help."""
+
+
+class TimedOut(Unreachable):
+    """The call may have been carried out."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+def post(url: str, body: bytes, headers: Mapping[str, str], *, seconds: float = 10, most_bytes: int = 0) -> Answer:
+    return call("POST", url, body, headers, seconds=seconds, most_bytes=most_bytes)
+
+
+def call(method: str, url: str, body: bytes, headers: Mapping[str, str], *, seconds: float, most_bytes: int) -> Answer:
+    """It follows no redirect, and reads no more of the answer than `most_bytes`."""
+    config = Config(
+        ip_filter_enable=not settings.ALLOW_PRIVATE_CALLS,
+        ip_filter_allow_loopback_ips=False,
+        never_redirect=True,
+        default_timeout=(SECONDS_TO_CONNECT, seconds),
+        user_agent_override="Juryroom",
+    )
+    deadline, read = time.monotonic() + seconds, bytearray()
+    try:
+        with Manager(config).get_session() as session:
+            # A proxy or a .netrc of the server's is not for users' calls.
+            session.trust_env = False
+            sent = {"data": body, "headers": dict(headers)}
+            with session.request(method, url, **sent, stream=True, allow_redirects=False) as response:
+                while len(read) < most_bytes and (part := response.raw.read1(min(most_bytes - len(read), 2**16), True)):
+                    read += part
+                    if time.monotonic() > deadline:
+                        raise ReadTimeout
+                return Answer(response.status_code, response.headers, bytes(read))
+    except InvalidIPAddress:
+        raise Forbidden(PRIVATE) from None
+    except (ReadTimeout, ReadTimeoutError):
+        raise TimedOut(say("It did not answer within {seconds:g} seconds.", seconds=seconds)) from None
+    except (RequestException, HTTPError, ValueError) as error:
+        raise Unreachable(say("It did not answer ({error}).", error=type(error).__name__)) from None

@@ -1,0 +1,164 @@
+"""Starting and running jobs. A job may be woken any number of times, and its work may run twice."""
+
+import logging
+import tempfile
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import IO, Any
+
+from celery import current_app
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django_scopes import scopes_disabled
+
+from juryroom.core.database.server_statements import for_the_server, run
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import recipes_of, say
+from tenancy.background import fair_share
+from tenancy.models import Job, JobChunk
+from tenancy.models.scoping import within
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(minutes=2)
+HOLD = timedelta(days=1)
+ADD_CHUNK = "INSERT INTO tenancy_jobchunk (organization_id, job_id, content) VALUES (%s, %s, %s)"
+MAX_ATTEMPTS = 5
+UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
+
+
+class Again(Exception):
+    """Work that takes hours goes in turns, so that it holds no thread while it waits, and a worker can stop."""
+
+    def __init__(self, seconds: float = 0) -> None:
+        self.seconds = seconds
+
+
+@transaction.atomic
+def start_job(
+    organization_id: int,
+    task: str,
+    subject: uuid.UUID,
+    *,
+    title: str,
+    actor: str,
+    chunks: Iterable[bytes] = (),
+    held: bool = False,
+    **arguments: Any,
+) -> Job:
+    job = Job.objects.create(
+        organization_id=organization_id,
+        task=task,
+        subject=subject,
+        title=title,
+        actor=actor,
+        arguments=arguments,
+        recipes=recipes_of(title),
+        state=Job.State.HELD if held else Job.State.QUEUED,
+    )
+    # Django would send each as text, twice the size.
+    add_chunk, _ = for_the_server(ADD_CHUNK, [Job._meta.pk] * 3)
+    job_id = Job._meta.pk.get_db_prep_value(job.pk, connection)
+    for content in chunks:
+        run(connection, add_chunk, [organization_id, job_id, content], fetch=False)
+    if not held:
+        _wake_soon(job)
+    return job
+
+
+def release(job: Job) -> None:
+    """Starts a held job, with the arguments that it has now."""
+    if Job.objects.filter(pk=job.pk, state=Job.State.HELD).update(state=Job.State.QUEUED, arguments=job.arguments):
+        _wake_soon(job)
+
+
+def _wake_soon(job: Job) -> None:
+    # Without a broker, or when it is down, the worker's next sweep finds the row.
+    if settings.REDIS_URL:
+        transaction.on_commit(lambda: wake(job), robust=True)
+
+
+def wake(job: Job) -> None:
+    current_app.send_task(job.task, [job.organization_id, str(job.pk)], expires=30, retry=False)
+
+
+def unfinished_jobs(subject: uuid.UUID) -> QuerySet[Job]:
+    return Job.objects.filter(subject=subject, state__in=UNFINISHED).order_by("created_at")
+
+
+def _unattended() -> QuerySet[Job]:
+    return Job.objects.filter(state__in=UNFINISHED, lease_until__lte=timezone.now())
+
+
+def wake_unattended_jobs() -> None:
+    # The sweep serves every organization; each job then runs within its own.
+    with scopes_disabled():
+        for job in _unattended():
+            wake(job)
+        if (forgotten := Job.objects.filter(state=Job.State.HELD, created_at__lt=timezone.now() - HOLD)).exists():
+            forgotten.delete()
+
+
+def run_job(organization_id: int, job_id: str, work: Callable[[Job], dict[str, Any]], kind: str = "job") -> None:
+    with fair_share.turn(organization_id, kind) as allowed, within(organization_id):
+        claim = {"state": Job.State.RUNNING, "lease_until": timezone.now() + LEASE, "attempts": F("attempts") + 1}
+        if not (allowed and _unattended().filter(pk=job_id).update(**claim)):
+            return
+        job = Job.objects.get(pk=job_id)
+        try:
+            if job.attempts > MAX_ATTEMPTS:
+                raise Refusal(
+                    say(
+                        "This work was interrupted {times} times. Ask the operator to check the worker.",
+                        times=MAX_ATTEMPTS,
+                    )
+                )
+            _finish(job, state=Job.State.DONE, progress=1, result=work(job))
+        except Again as again:
+            later = timezone.now() + timedelta(seconds=again.seconds)
+            Job.objects.filter(pk=job.pk, attempts=job.attempts).update(lease_until=later, attempts=0)
+        except Refusal as refusal:
+            _finish(job, state=Job.State.FAILED, errors=refusal.as_json())
+        except (OperationalError, InterfaceError):
+            logger.exception("The database failed during job %s, which runs again when its lease ends.", job.pk)
+        except Exception:
+            logger.exception("Job %s failed.", job.pk)
+            fault = Refusal(say("Juryroom failed at this work, and stored none of it. The worker's log has the cause."))
+            _finish(job, state=Job.State.FAILED, errors=fault.as_json())
+
+
+def report_progress(job: Job, share: float) -> None:
+    """Also renews the lease. Inside a transaction it locks the row instead, which keeps other workers off as well."""
+    Job.objects.filter(pk=job.pk).update(progress=share, lease_until=timezone.now() + LEASE)
+
+
+def keep_going(job: Job, share: float, result: dict[str, Any], lease: timedelta) -> bool:
+    """Also stores its arguments, for the next turn. False if it was stopped, or another worker has taken it over."""
+    own = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
+    kept = {"result": result, "arguments": job.arguments, "recipes": job.recipes | recipes_of(result)}
+    return bool(own.update(progress=share, lease_until=timezone.now() + lease, **kept))
+
+
+def stop_job(job: Job, reason: str) -> None:
+    outcome = {"state": Job.State.FAILED, "errors": Refusal(reason).as_json(), "finished_at": timezone.now()}
+    Job.objects.filter(pk=job.pk, state__in=UNFINISHED).update(recipes=job.recipes | recipes_of(reason), **outcome)
+
+
+@contextmanager
+def job_file(job: Job) -> Iterator[IO[bytes]]:
+    chunks = JobChunk.objects.filter(job=job).order_by("pk").values_list("content", flat=True)
+    with tempfile.TemporaryFile() as file:
+        file.writelines(chunks.iterator(chunk_size=4))
+        file.seek(0)
+        yield file
+
+
+@transaction.atomic
+def _finish(job: Job, **outcome: Any) -> None:
+    outcome |= {"finished_at": timezone.now(), "recipes": job.recipes | recipes_of(outcome)}
+    Job.objects.filter(pk=job.pk, state=Job.State.RUNNING).update(**outcome)
+    JobChunk.objects.filter(job=job).delete()

@@ -1,0 +1,82 @@
+"""Refusing an edit that started from values which have changed since.
+
+A version is a digest of the values that an edit can overwrite, so a change to anything else leaves it as it is. A form
+carries the version that it showed, through the `edit_version` tag, and an API call may send one as `If-Match`.
+"""
+
+import json
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db.models import QuerySet
+from django.utils.crypto import salted_hmac
+
+from juryroom.core.database.write_hooks import before_each_write
+from juryroom.core.errors import Conflict
+from juryroom.core.wording import say
+from tenancy.models import Member
+
+EDITABLES: dict[str, "Editable"] = {}
+
+
+class Stale(Conflict):
+    status = 412
+
+    def __init__(self, editable: "Editable") -> None:
+        self.editable = editable
+        super().__init__(say("This was changed after you opened it, so your edit was not saved."))
+
+
+@dataclass(frozen=True)
+class Editable:
+    """A kind of thing that can be edited. `load` and `lock` take the member, and the ids in the edit's route."""
+
+    name: str
+    attributes: tuple[str, ...]
+    load: Callable[..., Any]  # Returns an object with those attributes, or None if nothing is saved yet.
+    lock: Callable[..., QuerySet[Any]]  # The row on which its edits take turns.
+    labels: Mapping[str, str] = field(default_factory=dict)  # Of the form's fields. One with no label is never shown.
+
+    def __post_init__(self) -> None:
+        EDITABLES[self.name] = self
+
+    def values_of(self, subject: Any) -> dict[str, Any]:
+        """A template gives an empty string where a view has None."""
+        return {name: getattr(subject, name) if subject else None for name in self.attributes}
+
+    def version_of(self, subject: Any) -> str:
+        # Something that is not saved yet has the same version as the blank form that stands for it.
+        values = {name: value for name, value in self.values_of(subject).items() if value}
+        text = json.dumps(values, sort_keys=True, cls=DjangoJSONEncoder)
+        return salted_hmac(f"version of {self.name}", text, algorithm="sha256").hexdigest()[:32]
+
+    def saved_version(self, member: Member, **ids: Any) -> str:
+        return self.version_of(self.load(member, **ids))
+
+
+@contextmanager
+def unchanged(editable: Editable, versions: Collection[str], member: Member, **ids: Any) -> Iterator[None]:
+    """Raises `Stale` unless the saved version is one of `versions`. The edit inside must write in one transaction.
+
+    The check that counts is made under a lock within that transaction, just before its first write. So no other edit
+    can come between the two, and no lock is held while an edit first asks another service.
+    """
+    is_locked = False
+
+    def check() -> None:
+        if editable.saved_version(member, **ids) not in versions:
+            raise Stale(editable)
+
+    def lock_and_check() -> None:
+        nonlocal is_locked
+        if not is_locked:
+            is_locked = True
+            list(editable.lock(member, **ids).select_for_update(no_key=True))
+            check()
+
+    check()  # Before the edit's own checks, whose refusals would mislead if it is stale.
+    with before_each_write(lock_and_check):
+        yield

@@ -1,0 +1,46 @@
+"""An organization's webhooks, in the console and by the API."""
+
+import uuid
+
+from rest_framework import serializers
+from rest_framework.generics import get_object_or_404
+
+from juryroom.core.wording import say
+from tenancy.api.base import Input
+from tenancy.background import webhooks
+from tenancy.models import Member, Role, Webhook
+from tenancy.operations.actions import Actions, Done
+
+actions = Actions()
+
+
+class WebhookInput(Input):
+    url = serializers.CharField(max_length=2000)
+    events = serializers.ListField(
+        child=serializers.ChoiceField(list(webhooks.EVENTS)), default=list, help_text="If empty, all."
+    )
+
+
+@actions.add("webhooks/add/", WebhookInput, Role.OWNER)
+def add_webhook(member: Member, url: str, events: list[str]) -> Done:
+    """Answers with its `id`, and the `secret` that signs its calls, which is given only now."""
+    webhook, secret = webhooks.add_webhook(member.organization_id, url, events, actor=str(member))
+    return Done(
+        say("Copy its signing secret now. It is not shown again:\n{secret}", secret=secret),
+        {"id": webhook.pk, "secret": secret},
+    )
+
+
+@actions.add("webhooks/<uuid:webhook_id>/test/", role=Role.OWNER)
+def test_webhook(member: Member, webhook_id: uuid.UUID) -> Done:
+    """Sends it a `webhook.test` event, and switches it on again if it was off."""
+    (webhook := get_object_or_404(Webhook, pk=webhook_id)).enabled = True
+    webhook.save()
+    webhooks.queue(webhook, webhooks.TEST, {})
+    return Done(say("A test event is on its way. Reload to see how it went."))
+
+
+@actions.add("webhooks/<uuid:webhook_id>/remove/", role=Role.OWNER)
+def remove_webhook(member: Member, webhook_id: uuid.UUID) -> Done:
+    webhooks.remove_webhook(get_object_or_404(Webhook, pk=webhook_id), actor=str(member))
+    return Done(say("The webhook is removed."))

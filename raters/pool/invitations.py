@@ -1,0 +1,155 @@
+"""Personal links. The link is the rater's only credential, so it works on any device and never times out."""
+
+import unicodedata
+import uuid
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django_scopes import scopes_disabled
+
+from juryroom.core.database.prepared import Given, Prepared
+from juryroom.core.errors import Conflict, Refusal
+from juryroom.core.wording import say
+from raters.models import Credential, Invitation, ProlificStudy, ProlificSubmission, Rater, SignUpPage, TurnedAway
+from raters.pool import people as pool
+from raters.pool import turned_away
+from tenancy import links
+from tenancy.guards.rate_limits import RATER_INVITATIONS
+from tenancy.records import audit
+
+MAX_AT_ONCE = 1000
+
+# The secret is what picks the organization.
+_by_digest = Prepared[Invitation](
+    lambda: Invitation.objects.filter(digest=Given("digest", "text"), revoked=False), scoped=False
+)
+
+
+@dataclass(frozen=True)
+class Invitee:
+    """A pseudonym or a confirmed address means the same person in every study. A bare name does so in one only."""
+
+    name: str = ""
+    email: str = ""
+    pseudonym: str = ""
+    group: str = ""
+    languages: Sequence[str] = ()
+    paypal: str = ""
+
+    @property
+    def identity(self) -> str:
+        return self.pseudonym or self.email or self.name.casefold()
+
+
+def group_name(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).replace("\0", "").lower().split())[:100]
+
+
+@transaction.atomic
+def invite_raters(
+    organization_id: int, study_id: uuid.UUID, people: Sequence[Invitee], population: str, *, actor: str
+) -> list[Invitation]:
+    """One link for each. Someone who has one keeps it, so nobody counts as two raters."""
+    if not 1 <= len(people) <= MAX_AT_ONCE:
+        raise Refusal(say("Make between 1 and {max_at_once:,} links at a time.", max_at_once=MAX_AT_ONCE))
+    if twice := [who for who, times in Counter(one.identity for one in people).items() if who and times > 1]:
+        raise Refusal(say("“{name}” stands twice. If these are two people, tell them apart.", name=twice[0]))
+    pool.take_turns(organization_id)
+    addresses = {turned_away.took_part(one.email): one.email for one in people if one.email}
+    if erased := turned_away.known(study_id, addresses):
+        raise Conflict(
+            say(
+                "{address} took part in this study before being erased. Take them off the list.",
+                address=addresses[erased[0]],
+            )
+        )
+    RATER_INVITATIONS.spend(organization_id, len(people))
+    invited = {one.rater_id: one for one in Invitation.objects.filter(study_id=study_id).select_related("rater")}
+    known, made, found = _known(people, [one.rater for one in invited.values()]), [], []
+    for person in people:
+        if (rater := known.get(person.identity)) is None:
+            details = {name: getattr(person, name) for name in ("name", "email", "languages", "paypal")}
+            made.append(
+                rater := pool.new_rater(organization_id, population, email_confirmed=bool(person.email), **details)
+            )
+        found.append(invited.setdefault(rater.pk, new_invitation(rater, study_id, group=person.group)))
+    Rater.objects.bulk_create(made)
+    new = Invitation.objects.bulk_create({id(one): one for one in found if one.pk is None}.values())
+    for person in (person for person in people if person.identity in known):
+        _complete(known[person.identity], person)
+    audit.record(organization_id, "raters.invite", study_id, actor=actor, count=len(new))
+    return found
+
+
+def new_invitation(rater: Rater, study_id: uuid.UUID, **details: Any) -> Invitation:
+    """Not yet saved."""
+    invitation = Invitation(organization_id=rater.organization_id, rater=rater, study_id=study_id, **details)
+    renew_secret(invitation)
+    return invitation
+
+
+def renew_secret(invitation: Invitation) -> None:
+    invitation.nonce, invitation.form_digest = links.new_secret(), ""
+    invitation.digest = links.digest(_secret(invitation))
+
+
+def withdraw_invitations(study_id: uuid.UUID) -> None:
+    """For a study that never opened. Its raters stay in the pool, except the blank ones behind its unnamed links."""
+    invitations = Invitation.objects.filter(study_id=study_id)
+    raters = list(invitations.values_list("rater", flat=True))
+    ProlificSubmission.objects.filter(study__study_id=study_id).delete()
+    for model in (ProlificStudy, SignUpPage, TurnedAway, Invitation):
+        model.objects.filter(study_id=study_id).delete()
+    unused = [~Exists(model.objects.filter(rater=OuterRef("pk"))) for model in (Invitation, Credential)]
+    blank = Rater.objects.filter(name="", email="", paypal="", prolific_id="", languages=[], is_reviewer=False)
+    blank.filter(*unused, pk__in=raters, erasure_asked_at=None).delete()
+
+
+def invitation_url(invitation: Invitation) -> str | None:
+    """None if it is revoked. None too once the secret key has changed: it still works, but cannot be shown."""
+    secret = _secret(invitation)
+    works = links.digest(secret) == invitation.digest and not invitation.revoked
+    return links.absolute_url("rate", secret) if works else None
+
+
+def find_invitation(secret: str) -> Invitation | None:
+    return _by_digest.first(digest=links.digest(secret))
+
+
+def belongs_to_the_erased(secret: str) -> bool:
+    # The secret is what picks the organization.
+    with scopes_disabled():
+        return Invitation.objects.filter(digest=links.digest(secret), rater__erased_at__isnull=False).exists()
+
+
+def _known(people: Sequence[Invitee], in_study: list[Rater]) -> dict[str, Rater]:
+    """An address that its rater typed in unchecked could be anyone's, so it stands for them only in that study."""
+    known = {key: rater for rater in in_study for key in (rater.name.casefold(), rater.email) if key}
+    confirmed = Rater.objects.filter(email__in=[one.email for one in people], email_confirmed=True)
+    known = {rater.email: rater for rater in confirmed} | known
+    named = [one.pseudonym for one in people if one.pseudonym]
+    chosen = {rater.pseudonym: rater for rater in Rater.objects.filter(pseudonym__in=named)}
+    if strangers := [name for name in named if name not in chosen]:
+        raise Refusal(say("The pool has no rater “{name}”.", name=strangers[0][:60]))
+    known |= chosen
+    for rater in (known[one.identity] for one in people if one.identity in known):
+        if rater.erasure_asked_at:
+            raise Conflict(say("{rater} has asked to be erased, and cannot be invited.", rater=rater))
+    return known
+
+
+def _complete(rater: Rater, person: Invitee) -> None:
+    """A list fills gaps in what the pool knows, and overwrites nothing."""
+    details = {name: getattr(rater, name) or getattr(person, name) for name in ("name", "languages", "paypal")}
+    Rater.objects.filter(pk=rater.pk).update(active_at=timezone.now(), **details)
+
+
+def _secret(invitation: Invitation) -> str:
+    """Derived with the secret key, so the console can show a link again while the database alone holds none."""
+    return salted_hmac("rater link", invitation.nonce, algorithm="sha256").hexdigest()[:32]

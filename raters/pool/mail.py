@@ -1,0 +1,176 @@
+"""Mail to raters, where the installation has a mail server. A job keeps trying while that server is down."""
+
+import json
+import logging
+import uuid
+from collections.abc import Iterable
+from datetime import timedelta
+from smtplib import SMTPDataError, SMTPException, SMTPRecipientsRefused
+from typing import Any, NoReturn
+
+from django.conf import settings
+from django.core import mail
+from django.utils import timezone, translation
+
+from juryroom.core.encryption import decrypted, encrypted
+from juryroom.core.errors import Refusal, TooMany
+from juryroom.core.wording import say
+from raters.models import Invitation
+from raters.pool.invitations import invitation_url
+from tenancy.background import jobs
+from tenancy.guards.rate_limits import SIGN_UP_MAIL, SIGN_UP_MAIL_FOR_A_STUDY
+from tenancy.models import Job
+
+logger = logging.getLogger(__name__)
+
+KEEP_TRYING = timedelta(days=3)
+SHORTEST_WAIT, LONGEST_WAIT = timedelta(seconds=5), timedelta(minutes=15)
+# An SMTP reply from this code on is a refusal for good. One below it means "try again later".
+PERMANENT = 500
+
+
+def can_send() -> bool:
+    return bool(settings.EMAIL_URL)
+
+
+def spend_allowance(address: str, study_id: uuid.UUID) -> bool:
+    """Counts a message that a stranger asked for. Returns False if that mailbox has had enough of them today."""
+    name, _, domain = address.rpartition("@")
+    # Many hosts deliver `a.na+1@` to `ana@`.
+    mailbox = name.partition("+")[0].replace(".", "") + "@" + domain
+    try:
+        SIGN_UP_MAIL_FOR_A_STUDY.spend(f"{study_id}:{address}")
+        SIGN_UP_MAIL.spend(mailbox)
+    except TooMany:
+        return False
+    return True
+
+
+def queue(invitations: Iterable[Invitation], *, paid: bool, actor: str) -> int:
+    """Returns how many will be sent: those with an address, unless their link has gone out already.
+
+    The letters are in the language of the page that they were sent from.
+    """
+    due = [one for one in invitations if one.rater.email and one.mail in ("", one.Mail.FAILED) and invitation_url(one)]
+    if not (due and can_send()):
+        return 0
+    ids = [one.pk for one in due]
+    Invitation.objects.filter(pk__in=ids).update(mail=Invitation.Mail.QUEUED)
+    what: dict[str, Any] = {"title": say("Sending invitations"), "invitations": ids, "paid": paid}
+    what["language"] = translation.get_language()
+    jobs.start_job(due[0].organization_id, "raters.tasks.send_invitations", uuid.uuid4(), actor=actor, **what)
+    return len(due)
+
+
+def queue_notice(organization_id: int, address: str, subject: str, news: str) -> None:
+    """Sends a message that holds no link. The job keeps the address encrypted, and only until it ends."""
+    if not (address and can_send()):
+        return
+    body = say("Hello,\n\n{news}\n", news=news)
+    letter = {"subject": " ".join(str(subject).split()), "body": str(body), "to": [address]}
+    what: dict[str, Any] = {"title": say("Sending a message to a rater"), "letter": encrypted(json.dumps(letter))}
+    jobs.start_job(organization_id, "raters.tasks.send_notice", uuid.uuid4(), actor="mail", **what)
+
+
+def send_notice(job: Job) -> dict[str, Any]:
+    if "letter" not in job.arguments:  # An earlier run ended just before it could say so.
+        return {}
+    is_over = True
+    try:
+        letter = mail.EmailMessage(**json.loads(decrypted(job.arguments["letter"])))
+        with mail.get_connection() as connection:
+            sent = _deliver(letter, connection)
+    except (OSError, SMTPException) as error:
+        is_over = _has_tried_long_enough(job)
+        _try_later(job, error, give_up=is_over)
+    finally:
+        if is_over:
+            Job.objects.filter(pk=job.pk).update(arguments={})
+    return {"sent": int(sent), "failed": int(not sent)}
+
+
+def send_queued(job: Job) -> dict[str, Any]:
+    """A crash may send one letter twice, which is harmless, and never drops one."""
+    left, counts = job.arguments["invitations"], job.result or {"sent": 0, "failed": 0}
+    unsent = Invitation.objects.filter(mail__in=(Invitation.Mail.QUEUED, Invitation.Mail.FAILED))
+    waiting = list(unsent.filter(pk__in=left).select_related("rater", "organization").order_by("pk"))
+    delay: Exception | None = None
+    try:
+        with mail.get_connection() as connection, translation.override(job.arguments.get("language", "en")):
+            for number, invitation in enumerate(waiting, start=1):
+                try:
+                    went = _send(invitation, connection, paid=job.arguments["paid"])
+                except (SMTPRecipientsRefused, SMTPDataError) as error:
+                    delay = error  # One full mailbox must not hold up the others.
+                    continue
+                unsent.filter(pk=invitation.pk).update(mail=Invitation.Mail.SENT if went else Invitation.Mail.FAILED)
+                counts["sent" if went else "failed"] += 1
+                left.remove(invitation.pk)
+                jobs.report_progress(job, number / len(waiting))
+    except (OSError, SMTPException) as error:
+        delay = error
+    if delay and unsent.filter(pk__in=left).update(mail=Invitation.Mail.FAILED):
+        jobs.keep_going(job, 0, counts, jobs.LEASE)
+        _try_later(job, delay, give_up=_has_tried_long_enough(job))
+    return counts
+
+
+def _has_tried_long_enough(job: Job) -> bool:
+    return timezone.now() - job.created_at > KEEP_TRYING
+
+
+def _try_later(job: Job, error: Exception, *, give_up: bool) -> NoReturn:
+    # The error's text may hold an address.
+    logger.error("The mail server did not take a message: %s", type(error).__name__)
+    if give_up:
+        raise Refusal(say("The mail server did not take the mail. Ask the operator to check EMAIL_URL.")) from None
+    wait = min(max((timezone.now() - job.created_at) / 2, SHORTEST_WAIT), LONGEST_WAIT)
+    raise jobs.Again(wait.total_seconds()) from None
+
+
+def _deliver(letter: mail.EmailMessage, connection: Any) -> bool:
+    """Returns False if the letter is refused for good, and raises if it is worth another try."""
+    try:
+        return bool(connection.send_messages([letter]))
+    except SMTPRecipientsRefused as refusal:
+        if any(code < PERMANENT for code, _ in refusal.recipients.values()):
+            raise
+    except SMTPDataError as refusal:
+        if refusal.smtp_code < PERMANENT:
+            raise
+    return False
+
+
+def _send(invitation: Invitation, connection: Any, *, paid: bool) -> bool:
+    """It quotes nothing that a stranger typed, so the public page cannot be used to send anyone a message."""
+    organization, url = " ".join(invitation.organization.name.split()), invitation_url(invitation)
+    subject, news = (
+        say("{organization} asks for your judgment", organization=organization),
+        say("{organization} invites you to judge some AI responses.", organization=organization),
+    )
+    if invitation.state == Invitation.State.WAITING:
+        subject, news = (
+            say("{organization} has your sign-up", organization=organization),
+            say("{organization} will write again if it approves your sign-up.", organization=organization),
+        )
+    elif invitation.source == Invitation.Source.SIGN_UP:
+        subject, news = (
+            say("You can start for {organization}", organization=organization),
+            say("{organization} has approved your sign-up.", organization=organization),
+        )
+    about = (
+        say("It tells you about the task and the pay before you agree to anything.")
+        if paid
+        else say("It tells you about the task before you agree to anything.")
+    )
+    body = say(
+        "Hello,\n\n{news} This is your personal link:\n\n{url}\n\n"
+        "{about} It needs no password, so please do not share it.\n"
+        "Keep it: it brings you back to where you were, on any device.\n\n"
+        "If you did not expect this, you can ignore it.\n",
+        news=news,
+        url=url,
+        about=about,
+    )
+    letter = mail.EmailMessage(str(subject), str(body), to=[invitation.rater.email])
+    return bool(url) and _deliver(letter, connection)

@@ -1,0 +1,135 @@
+"""An organization's raters, across its studies."""
+
+import secrets
+from collections.abc import Iterable
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.db import transaction
+from django.http import Http404
+
+from juryroom.core.database.prepared import Given, Prepared
+from juryroom.core.errors import Conflict, Problem, Refusal
+from juryroom.core.typed_text import stated
+from juryroom.core.wording import say
+from raters.models import Credential, Rater
+from raters.terms.languages import language_code
+from raters.terms.rules import credential_name
+from tenancy.models import Organization
+from tenancy.records import audit
+
+MAX_NAME = 100
+CONTACT_DAYS = range(7, 3651)
+
+_locked = Prepared[Rater](lambda: Rater.objects.select_for_update(no_key=True).filter(pk=Given("pk", "uuid")))
+
+
+def rater_or_404(pseudonym: str) -> Rater:
+    if rater := Rater.objects.filter(pseudonym=pseudonym.replace("\0", "")).first():
+        return rater
+    raise Http404(say("No rater has that pseudonym."))
+
+
+def locked(rater_id: Any) -> Rater:
+    """One rater's requests take turns, however many tabs, devices or studies they come from."""
+    if (rater := _locked.first(pk=rater_id)) is None:
+        raise Rater.DoesNotExist
+    return rater
+
+
+def take_turns(organization_id: int) -> None:
+    """For changes that look at the whole pool. Take it before any rater's lock."""
+    Organization.objects.select_for_update(no_key=True).get(pk=organization_id)
+
+
+def new_rater(organization_id: int, population: str, **details: Any) -> Rater:
+    """Not yet saved."""
+    prefix = "simulated" if population == Rater.Population.SIMULATED else "rater"
+    tag = "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(8))
+    return Rater(organization_id=organization_id, pseudonym=f"{prefix}-{tag}", population=population, **details)
+
+
+def address(text: str, field: str = "email") -> str:
+    """Empty stays empty."""
+    text = text.strip().lower().removeprefix("mailto:")
+    try:
+        if text:
+            validate_email(text)
+    except ValidationError:
+        raise Refusal(Problem(say("“{text}” is not an e-mail address.", text=text[:60]), field=field)) from None
+    # PayPal's file cannot mark a cell as text, and a spreadsheet would run this one.
+    if len(text) > 254 or text.startswith(("=", "+", "-", '"')):
+        raise Refusal(
+            Problem(say("Juryroom cannot use the address “{text}”. Give another.", text=text[:60]), field=field)
+        )
+    return text
+
+
+def display_name(text: str) -> str:
+    if len(name := " ".join(text.replace("\0", "").split())) > MAX_NAME:
+        raise Refusal(
+            Problem(
+                say("A name has at most {max_name} characters. Give each rater a line.", max_name=MAX_NAME),
+                field="name",
+            )
+        )
+    return name
+
+
+def language_codes(names: Iterable[str]) -> list[str]:
+    try:
+        return sorted({language_code(name) for name in names if name.strip()})
+    except ValueError as error:
+        raise Refusal(Problem(say("{message}.", message=error.args[0]), field="languages")) from None
+
+
+@transaction.atomic
+def edit_rater(rater: Rater, changes: dict[str, Any], *, actor: str) -> None:
+    take_turns(rater.organization_id)
+    rater = _not_erased(locked(rater.pk))
+    readers: dict[str, Any] = {"name": display_name, "email": address, "languages": language_codes}
+    readers["paypal"] = lambda text: address(text, "paypal")
+    values = {name: readers.get(name, lambda value: value)(value) for name, value in changes.items()}
+    values = {name: value for name, value in values.items() if getattr(rater, name) != value}
+    if "population" in values and Rater.Population.SIMULATED in (values["population"], rater.population):
+        raise Conflict(say("A simulated rater cannot become a person, nor a person a simulated rater."))
+    for name, value in values.items():
+        setattr(rater, name, value)
+    rater.email_confirmed = bool(rater.email) and (rater.email_confirmed or "email" in values)
+    twins = Rater.objects.filter(email=rater.email, email_confirmed=True).exclude(pk=rater.pk)
+    if rater.email_confirmed and (twin := twins.first()):
+        raise Conflict(Problem(say("{twin} already has this address.", twin=twin), field="email"))
+    rater.save()
+    audit.record(rater.organization_id, "rater.edit", rater, actor=actor, fields=sorted(values))
+
+
+@transaction.atomic
+def verify_credential(rater: Rater, name: str, *, actor: str) -> None:
+    name, rater = credential_name(stated(name, "name", MAX_NAME))[:MAX_NAME], _not_erased(locked(rater.pk))
+    owner = {"organization_id": rater.organization_id, "rater": rater}
+    Credential.objects.get_or_create(**owner, name=name, defaults={"verified_by": actor})
+    audit.record(rater.organization_id, "rater.credential.verify", rater, actor=actor)
+
+
+@transaction.atomic
+def withdraw_credential(rater: Rater, name: str, *, actor: str) -> None:
+    if not Credential.objects.filter(rater=rater, name=credential_name(name)).delete()[0]:
+        raise Refusal(Problem(say("{rater} has no such credential.", rater=rater), field="name"))
+    audit.record(rater.organization_id, "rater.credential.withdraw", rater, actor=actor)
+
+
+@transaction.atomic
+def keep_contacts_for(organization_id: int, days: int, *, actor: str) -> None:
+    if days not in CONTACT_DAYS:
+        raise Refusal(
+            Problem(say("Give {least} to {most:,} days.", least=CONTACT_DAYS[0], most=CONTACT_DAYS[-1]), field="days")
+        )
+    Organization.objects.filter(pk=organization_id).update(contact_days=days)
+    audit.record(organization_id, "pool.retention", organization_id, actor=actor, days=days)
+
+
+def _not_erased(rater: Rater) -> Rater:
+    if rater.erased_at:
+        raise Conflict(say("{rater} was erased, so nothing more is stored about them.", rater=rater))
+    return rater

@@ -1,0 +1,31 @@
+"""People who may not join a study again. Only a keyed digest of each is kept."""
+
+import uuid
+from collections.abc import Iterable
+
+from django.utils.crypto import salted_hmac
+
+from juryroom.core.wording import say
+from raters.models import TurnedAway
+
+TOOK_PART = say("You have taken part in this study already, and each person can do so once.")
+
+
+def remember(organization_id: int, study_id: uuid.UUID, *marks: str) -> None:
+    rows = [TurnedAway(organization_id=organization_id, study_id=study_id, digest=_digest(study_id, m)) for m in marks]
+    TurnedAway.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def known(study_id: uuid.UUID, marks: Iterable[str]) -> list[str]:
+    by_digest = {_digest(study_id, mark): mark for mark in marks}
+    found = TurnedAway.objects.filter(study_id=study_id, digest__in=by_digest).values_list("digest", flat=True)
+    return [by_digest[digest] for digest in found]
+
+
+def took_part(contact: str) -> str:
+    """The mark of someone whose address or Prolific id was erased after they had joined."""
+    return f"took part:{contact}"
+
+
+def _digest(study_id: uuid.UUID, mark: str) -> str:
+    return salted_hmac("turned away", f"{study_id}:{mark}", algorithm="sha256").hexdigest()

@@ -1,0 +1,75 @@
+"""Rest. It is checked when a task is claimed and never at submit, so no finished answer is turned away.
+
+A batch or a day may span several studies. The strictest of their rules then holds in all of them.
+"""
+
+import uuid
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from raters.models import Rater
+from raters.terms.rules import Breaks
+
+DAY = timedelta(hours=24)
+# Someone who has been away for this long, and for a whole break, starts a new batch.
+LONG_ABSENCE = timedelta(hours=2)
+
+
+@dataclass(frozen=True)
+class Rest:
+    until: datetime
+    for_the_day: bool
+
+
+def batch_rule(rater: Rater, rules: Breaks) -> tuple[int, float]:
+    """The size of the rater's present batch, and the minutes of break after it."""
+    if not rules.minutes:
+        return rater.batch_size or rules.batch_size, rater.break_minutes
+    return min(rater.batch_size or rules.batch_size, rules.batch_size), max(rater.break_minutes, rules.minutes)
+
+
+def rest_due(rater: Rater, rules: Breaks, now: datetime) -> Rest | None:
+    """A rater's day is the 24 hours from their first work, which needs no time zone."""
+    hours, (size, minutes) = _daily_hours(rater, rules), batch_rule(rater, rules)
+    if hours and rater.day_seconds >= hours * 3600 and rater.day_started_at and now < rater.day_started_at + DAY:
+        return Rest(rater.day_started_at + DAY, for_the_day=True)
+    if rater.batch_answers >= size and rater.last_answer_at:
+        until = rater.last_answer_at + timedelta(minutes=minutes)
+        if now < until:
+            return Rest(until, for_the_day=False)
+    return None
+
+
+def start_batch_if_due(rater: Rater, rules: Breaks, now: datetime) -> None:
+    """Call once no rest is due."""
+    size, minutes = batch_rule(rater, rules)
+    away = now - (rater.last_answer_at or now) >= max(LONG_ABSENCE, timedelta(minutes=minutes))
+    if rater.batch_answers >= size or (away and rater.batch_answers):
+        rater.batch, rater.batch_answers, rater.batch_size, rater.break_minutes = rater.batch + 1, 0, None, 0
+        rater.save(update_fields=["batch", "batch_answers", "batch_size", "break_minutes"])
+
+
+def end_batch(rater: Rater) -> None:
+    rater.batch_size = rater.batch_answers or None
+    rater.save(update_fields=["batch_size"])
+
+
+def count_work(rater: Rater, rules: Breaks, seconds: float, now: datetime) -> None:
+    """The caller saves the rater."""
+    if rater.day_started_at is None or now >= rater.day_started_at + DAY:
+        rater.day_started_at, rater.day_seconds, rater.day_hours = now, 0, 0
+    rater.day_seconds += seconds
+    rater.day_hours = _daily_hours(rater, rules)
+
+
+def count_answer(rater: Rater, study_id: uuid.UUID, rules: Breaks, now: datetime, *, in_batch: bool) -> None:
+    """The caller saves the rater. An old page that is sent during a break starts the break anew."""
+    if in_batch and rules.minutes:
+        rater.break_study = study_id if rules.minutes >= rater.break_minutes else rater.break_study
+        rater.batch_size, rater.break_minutes = batch_rule(rater, rules)
+    rater.batch_answers += in_batch
+    rater.last_answer_at = rater.active_at = now
+
+
+def _daily_hours(rater: Rater, rules: Breaks) -> float:
+    return min(filter(None, (rater.day_hours, rules.daily_hours)), default=0)

@@ -1,0 +1,82 @@
+"""Pass marks, attempts and qualifications. `studies` shows the items and hands the score down."""
+
+import uuid
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import Exists, Max, OuterRef, QuerySet
+
+from juryroom.core.database.prepared import Given, Prepared
+from raters.models import ExamAttempt, Rater, Sanction
+from raters.terms.rules import Exam
+
+_doubted = Prepared[tuple[uuid.UUID]](
+    lambda: _doubts(Given("rater", "uuid"), Given("rubric", "text"), Given("since", "time")).values_list("pk")[:1]
+)
+
+
+def attempts_in(rater: Rater, study_id: uuid.UUID) -> QuerySet[ExamAttempt]:
+    return ExamAttempt.objects.filter(rater=rater, study_id=study_id).order_by("number")
+
+
+def record_attempt(
+    rater: Rater, exam: Exam, items: int, missed: Sequence[int], *, study_id: uuid.UUID, rubric_hash: str, now: datetime
+) -> ExamAttempt:
+    return ExamAttempt.objects.create(
+        organization_id=rater.organization_id,
+        rater=rater,
+        study_id=study_id,
+        rubric_hash=rubric_hash,
+        number=attempts_in(rater, study_id).count() + 1,
+        hits=items - len(missed),
+        items=items,
+        missed=list(missed),
+        passed=items - len(missed) >= exam.needed_of(items),
+        finished_at=now,
+        expires_at=now + timedelta(days=exam.valid_days),
+    )
+
+
+def attempts_left(rater: Rater, study_id: uuid.UUID, exam: Exam) -> int:
+    """Someone who has passed, and must qualify again, starts with a full set."""
+    attempts = attempts_in(rater, study_id)
+    last_pass = attempts.filter(passed=True).aggregate(number=Max("number", default=0))["number"]
+    return exam.attempts - attempts.filter(number__gt=last_pass).count()
+
+
+def standing_of(attempt: ExamAttempt, now: datetime) -> str:
+    status, which = attempt.status(now), {"rubric": attempt.rubric_hash, "since": attempt.finished_at}
+    return "held back" if status == "valid" and _doubted.first(rater=attempt.rater_id, **which) else status
+
+
+def qualifications(now: datetime) -> QuerySet[ExamAttempt]:
+    """Those that count."""
+    doubts = _doubts(OuterRef("rater"), OuterRef("rubric_hash"), OuterRef("finished_at"))
+    return ExamAttempt.objects.filter(~Exists(doubts), passed=True, revocation=None, expires_at__gt=now)
+
+
+def carried_over(rater: Rater, rubric_hash: str, exam: Exam, now: datetime) -> ExamAttempt | None:
+    """A qualification on the same rubric, if it meets this study's pass mark and is recent enough for it."""
+    recent = qualifications(now).filter(rater=rater, finished_at__gt=now - timedelta(days=exam.valid_days))
+    found = recent.filter(rubric_hash=rubric_hash).order_by("-finished_at")
+    return next((attempt for attempt in found if attempt.hits >= exam.needed_of(attempt.items)), None)
+
+
+def forgive(rater: Rater, study_id: uuid.UUID, exam: Exam, item: int) -> list[ExamAttempt]:
+    """Counts a faulty item as right for a rater who missed it. Returns the attempts that pass because of that."""
+    rescued = []
+    for attempt in (attempt for attempt in attempts_in(rater, study_id) if item in attempt.missed):
+        attempt.missed.remove(item)
+        attempt.hits += 1
+        if not attempt.passed and attempt.hits >= exam.needed_of(attempt.items):
+            attempt.passed = True
+            rescued.append(attempt)
+        attempt.save()
+    return rescued
+
+
+def _doubts(rater: Any, rubric_hash: Any, since: Any) -> QuerySet[Sanction]:
+    """A pause or an exclusion holds back the earlier qualifications on its rubric, in every study."""
+    standing = Sanction.objects.filter(rater=rater, rubric_hash=rubric_hash, lifted_at=None, retrained_at=None)
+    return standing.filter(kind__in=(Sanction.Kind.PAUSE, Sanction.Kind.EXCLUSION), created_at__gte=since)

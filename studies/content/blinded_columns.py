@@ -1,0 +1,103 @@
+"""What is stored beside an output so that it can be shown blind, and how that is read. Migrations use this too."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from juryroom.core.fingerprint import fingerprint
+from studies.content.blinding import (
+    TURN_BREAK,
+    Blinding,
+    answer_turns,
+    blind,
+    masked_turns,
+    shown_turns,
+)
+from studies.content.blinding_rules import MASK, BlindingRules
+from studies.content.ranges import Range
+from studies.formats import cells, messages
+
+MasksByText = dict[str, list[Range]]  # By `text_key`.
+
+
+@dataclass(frozen=True)
+class Blinder:
+    """One study's rules, and its team's decisions by `text_key`."""
+
+    rules: BlindingRules
+    decisions: Mapping[str, Mapping[str, list[Range]]] = field(default_factory=dict)
+    # The words of the masks that the team added, by the case and the system that they hold for. "" stands for any.
+    added_words: Mapping[tuple[str, str], list[str]] = field(default_factory=dict)
+
+    def output_columns(
+        self, content: cells.Content, system: str, prompt: cells.Content, case: str = ""
+    ) -> dict[str, Any]:
+        turns = turns_of(content)
+        scopes = {("", ""), (case, ""), ("", system), (case, system)}
+        words = [word for scope in scopes for word in self.added_words.get(scope, [])]
+        blinding = self._blind(turns, [system], prompt, words)
+        answer = "\n".join(text for _, text in answer_turns(turns, blinding))
+        return {"blinding": blinding, "masked": _masked(turns, blinding), "length": len(answer.strip())}
+
+    def gold_columns(
+        self, outputs: Sequence[cells.Content], systems: Collection[str], prompt: cells.Content
+    ) -> dict[str, Any]:
+        """Any of the systems could have written gold. A name left in it would tell raters which tasks are checks."""
+        blindings, masked = [], []
+        for output in outputs:
+            turns = turns_of(output)
+            blindings.append(self._blind(turns, systems, prompt, self.added_words.get(("", ""), [])))
+            masked.append(_masked(turns, blindings[-1]) or output)
+        return {"blinding": blindings if any(blindings) else None, "masked": None if masked == outputs else masked}
+
+    def _blind(
+        self, turns: list[tuple[str, str]], systems: Collection[str], prompt: cells.Content, words: list[str]
+    ) -> Blinding | None:
+        decisions = self.decisions.get(text_key(prompt, turns), {}) if self.decisions else {}
+        return blind(
+            turns, self.rules, systems=systems, prompt=cells.plain_text(prompt), decisions=decisions, added_words=words
+        )
+
+
+def turns_of(content: cells.Content) -> list[tuple[str, str]]:
+    """Returns the role and text of each turn. Reasoning that a message keeps apart becomes a turn before it."""
+    if isinstance(content, str):
+        return [("", content)]
+    turns = []
+    for message, (role, text) in zip(content, cells.turns(content), strict=True):
+        reasoning = messages.reasoning_of(message)
+        if reasoning:
+            turns.append(("reasoning", reasoning))
+        if text or not reasoning:
+            turns.append((role, text))
+    return turns
+
+
+def whole_text(content: cells.Content) -> str:
+    """Returns the text in which the ranges of a blinding count."""
+    return TURN_BREAK.join(text for _, text in turns_of(content))
+
+
+def text_key(prompt: cells.Content, turns: list[tuple[str, str]]) -> str:
+    """Identifies an output by its text, so that a decision holds for it after another upload, and as gold."""
+    return fingerprint([cells.plain_text(prompt), [text for _, text in turns]])
+
+
+def shown_content(content: cells.Content, blinding: Blinding | None, mask: str = MASK) -> cells.Content:
+    """The mask is in the reader's language. Messages lose their other keys, which may hold reasoning or a name."""
+    return as_content(shown_turns(blinding, str(mask)) if blinding else cells.turns(content))
+
+
+def answer_of(content: cells.Content, blinding: Blinding | None) -> cells.Content:
+    """Returns the output without its reasoning, and with no mask."""
+    return as_content(answer_turns(turns_of(content), blinding))
+
+
+def as_content(turns: list[tuple[str, str]]) -> cells.Content:
+    if len(turns) == 1 and not turns[0][0]:
+        return turns[0][1]
+    return [{"role": role, "content": text} for role, text in turns]
+
+
+def _masked(turns: list[tuple[str, str]], blinding: Blinding | None) -> cells.Content | None:
+    return as_content(masked_turns(turns, blinding)) if blinding and "masked" in blinding else None

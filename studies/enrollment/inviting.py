@@ -1,0 +1,112 @@
+"""Making, sending, revoking and replacing raters' links."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import Http404
+
+from juryroom.core.errors import Conflict
+from juryroom.core.wording import counted, listed, say
+from raters.models import Invitation, Rater
+from raters.pool import invitations, mail
+from raters.pool import people as pool
+from raters.pool.invitations import Invitee
+from studies.models import Study
+from studies.work import participants, places
+from tenancy.records import audit
+
+
+@dataclass(frozen=True)
+class Invited:
+    invitations: list[Invitation]
+    mailed: int
+    notes: list[str]
+
+
+def invitations_to(study: Study) -> QuerySet[Invitation]:
+    return Invitation.objects.filter(study_id=study.pk).select_related("rater").order_by("pk")
+
+
+def invitation_or_404(study: Study, pseudonym: str) -> Invitation:
+    """Under the rater's lock, so call it in a transaction."""
+    rater = pool.locked(pool.rater_or_404(pseudonym).pk)
+    if invitation := invitations_to(study).filter(rater=rater).first():
+        return invitation
+    raise Http404(say("That rater has no link to this study."))
+
+
+@transaction.atomic
+def invite(
+    study: Study, people: Sequence[Invitee], population: str = "", group: str = "", *, send: bool = True, actor: str
+) -> Invited:
+    """Links may be made for a draft. They tell the rater to come back until it opens."""
+    if study.is_closed:
+        raise Conflict(say("The study is closed, so it takes no new raters."))
+    people = [replace(one, group=invitations.group_name(one.group or group)) for one in people]
+    made = invitations.invite_raters(
+        study.organization_id, study.pk, people, population or study.protocol.population.raters, actor=actor
+    )
+    if not study.protocol.pay and any(one.rater.population == Rater.Population.CROWD for one in made):
+        raise Conflict(say("Crowd workers must be paid, and the protocol has no `pay`."))
+    mailed = mail.queue(made, paid=bool(study.protocol.pay), actor=actor) if send else 0
+    return Invited(made, mailed, _notes(made))
+
+
+@transaction.atomic
+def revoke(study: Study, pseudonym: str, now: datetime, *, actor: str) -> None:
+    """The link stops working. Their task and place go to others, and their answers and pay stay."""
+    invitation = invitation_or_404(study, pseudonym)
+    if found := participants.find_participant(invitation):
+        participants.put_down(participant := participants.fresh(found))
+        participant.save()
+    if invitation.place_until != places.FOR_GOOD:
+        places.give_back(invitation, now)
+    invitation.revoked = True
+    invitation.save()
+    audit.record(study.organization_id, "link.revoke", invitation.rater, actor=actor, study=str(study.pk))
+
+
+@transaction.atomic
+def reissue(study: Study, pseudonym: str, *, actor: str) -> Invitation:
+    """The old link stops working, and the new one leads to where they were."""
+    invitation = invitation_or_404(study, pseudonym)
+    if invitation.rater.erased_at:
+        raise Conflict(say("{rater} was erased, so they get no link.", rater=invitation.rater))
+    invitations.renew_secret(invitation)
+    invitation.revoked, invitation.mail = False, ""
+    invitation.save()
+    mail.queue([invitation], paid=bool(study.protocol.pay), actor=actor)
+    audit.record(study.organization_id, "link.reissue", invitation.rater, actor=actor, study=str(study.pk))
+    return invitation
+
+
+def _notes(made: list[Invitation]) -> list[str]:
+    """Says where one person may now be two raters, or has no working link."""
+    notes, ours = [], [one.rater_id for one in made]
+    others = Rater.objects.exclude(pk__in=ours)
+    twins = others.filter(email__in=[one.rater.email for one in made if one.rater.email])
+    twins |= others.filter(name__in=[one.rater.name for one in made if one.rater.name and not one.rater.email])
+    if names := list(twins.values_list("pseudonym", flat=True)[:5]):
+        notes.append(
+            say(
+                "The pool has others of the same name or unconfirmed address: {names}. They were not taken to be "
+                "the same people. To keep someone’s history and qualifications, invite them from the pool.",
+                names=listed(names),
+            )
+        )
+    if unreachable := [str(one.rater) for one in made if one.rater.prolific_id and not one.rater.email][:5]:
+        notes.append(
+            say(
+                "Only Prolific can reach and pay {names}. Connect this study to Prolific and invite them there: "
+                "work under a personal link cannot be paid through it.",
+                names=listed(unreachable),
+            )
+        )
+    if revoked := sum(one.revoked for one in made):
+        notes.append(
+            say("{links} had been revoked. Reissue a link to let its rater back in.", links=counted(revoked, "link"))
+        )
+    return notes

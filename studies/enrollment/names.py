@@ -1,0 +1,73 @@
+"""Keeping raters' names out of what the team puts on record, and systems' names out of what raters are told."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from juryroom.core.typed_text import MAX_LENGTH, stated
+from raters.models import Invitation, Rater
+from studies.models import Study, System
+
+Scrub = Callable[[str], str]
+SOMEONE = "[rater]"
+# Names that are also words count only with a capital.
+ALSO_WORDS = {"will", "may", "mark", "bill", "grant", "chance", "hope", "rose", "long", "young", "best", "page", "rob"}
+NOT_NAMES = {"rater", "expert", "colleague", "reviewer", "annotator", "team", "lead", "test", "the", "first", "second"}
+
+
+def without_names(study: Study) -> Scrub:
+    """Errs on the side of masking: every word of a name or an address, in any case."""
+    names = [name for details in _details(study) for name in details[1:]]
+    return _scrub(names, _words_of(names), set())
+
+
+def on_record(study: Study, text: str, field: str, longest: int = MAX_LENGTH) -> str:
+    """A study's record cannot be changed, so a name that got into it could never be erased."""
+    return without_names(study)(stated(text, field, longest))
+
+
+def for_a_rater(study: Study, rater: Rater, text: str, field: str = "reason", longest: int = MAX_LENGTH) -> str:
+    """To stay readable, a word of another's name counts only with a capital. Their own becomes their pseudonym."""
+    everyone = _details(study)
+    own = [name for details in everyone if details[0] == rater.pk for name in details[1:]]
+    others = [name for details in everyone if details[0] != rater.pk for name in details[1:]]
+    capitalized = _words_of(details[1] for details in everyone if details[0] != rater.pk) - _words_of(own)
+    masked = _scrub(others, set(), capitalized)(stated(text, field, longest))
+    masked = _scrub(own, _words_of([rater.name]), _words_of(own), rater.pseudonym)(masked)
+    # A system's name of one or two letters would be found in any sentence, and gives nothing away.
+    names = sorted(System.objects.filter(study=study).values_list("name", flat=True), key=len, reverse=True)
+    either = "|".join(re.escape(name) for name in names if len(name) > 2) or "(?!)"
+    masked = re.sub(rf"(?i)(?<![A-Za-z0-9])(?:{either})(?![A-Za-z0-9])", "[system]", masked)
+    return text if masked == text else masked  # A rule's own sentence stays one that can be translated.
+
+
+def _details(study: Study) -> list[tuple[Any, ...]]:
+    columns = ("rater", "rater__name", "rater__email", "rater__paypal", "rater__prolific_id")
+    return list(Invitation.objects.filter(study_id=study.pk).values_list(*columns))
+
+
+def _words_of(names: Iterable[str]) -> set[str]:
+    named = (name.partition("@")[0] for name in names if not re.fullmatch("[0-9a-f]{20,}", name))
+    return {_plain(word) for name in named for word in re.findall(r"[^\W\d_]{3,}", name)} - NOT_NAMES
+
+
+def _scrub(names: list[str], in_any_case: set[str], capitalized: set[str], mask: str = SOMEONE) -> Scrub:
+    # An address, a short name, or one in a script with no spaces is no word of its own.
+    whole = {name for name in names if len(name) > 1 and not re.fullmatch(r"[A-Za-z]{3,}", name)}
+    either = "|".join(
+        f"(?i:{re.escape(name)})" if {" ", "@"} & {*name} else re.escape(name)
+        for name in sorted(whole, key=len, reverse=True)
+    )
+
+    def masked(found: re.Match[str]) -> str:
+        word, plain = found[0], _plain(found[0])
+        is_name = plain in in_any_case or (plain in capitalized and word[0].isupper())
+        return mask if is_name and word not in ALSO_WORDS else word
+
+    pattern = re.compile(rf"(?<![A-Za-z])(?:{either or '(?!)'})(?![A-Za-z0-9])")
+    return lambda text: mask.join(re.sub(r"[^\W\d_]+", masked, part) for part in pattern.split(text))
+
+
+def _plain(word: str) -> str:
+    return "".join(one for one in unicodedata.normalize("NFKD", word).casefold() if not unicodedata.combining(one))

@@ -1,0 +1,107 @@
+"""Erasing a rater, and idle raters' contact details. Judgments, consents and the ledger stay, under the pseudonym."""
+
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from juryroom.core.wording import say
+from raters.models import Appeal, Credential, Invitation, PayoutLine, ProlificSubmission, Rater
+from raters.pool import mail, people, turned_away
+from raters.prolific.statuses import SETTLED
+from studies.enrollment import joining, paying
+from studies.models import Participant, Rationale, Reading, Study
+from tenancy.models import Organization
+from tenancy.records import audit
+
+CONTACT = ("name", "email", "paypal", "prolific_id")
+SCHEDULE = "retention period"
+
+
+def is_owed(rater: Rater) -> bool:
+    """Money on its way counts, as that payment may yet fail. So does a reward that Prolific has yet to pay."""
+    worked = Participant.objects.filter(rater=rater, answered__gt=0).values("invitation")
+    if ProlificSubmission.objects.filter(invitation__in=worked).exclude(status__in=SETTLED).exists():
+        return True
+    return any(
+        statement.owed + statement.to_settle > statement.set_against_overpayment or statement.on_its_way
+        for _, statement in paying.statements_for(rater)
+    )
+
+
+@transaction.atomic
+def ask_for_erasure(rater: Rater, now: datetime, *, actor: str) -> bool:
+    """They leave every study at once. Returns whether they are erased already, or must first be paid."""
+    rater = people.locked(rater.pk)
+    if not rater.erasure_asked_at:
+        for participant in Participant.objects.filter(rater=rater):
+            joining.leave(participant, now)
+        Rater.objects.filter(pk=rater.pk).update(erasure_asked_at=now)
+        audit.record(rater.organization_id, "rater.erasure.ask", rater, actor=actor)
+    return erase_if_paid(rater, now)
+
+
+@transaction.atomic
+def erase_if_paid(rater: Rater, now: datetime) -> bool:
+    if (rater := people.locked(rater.pk)).erased_at or is_owed(rater):
+        return bool(rater.erased_at)
+    for appeal in Appeal.objects.filter(sanction__rater=rater):
+        appeal.text = ""
+        appeal.save()
+    Appeal.objects.filter(sanction__rater=rater, state=Appeal.State.OPEN).delete()
+    Rationale.objects.filter(judgment__rater=rater).delete()
+    Reading.objects.filter(participant__rater=rater).delete()
+    Credential.objects.filter(rater=rater).delete()
+    Participant.objects.filter(rater=rater).update(demographics={}, member="")
+    Invitation.objects.filter(rater=rater).update(screening={}, revoked=True)
+    Invitation.objects.filter(rater=rater, state=Invitation.State.WAITING).update(state=Invitation.State.DECLINED)
+    rater.languages, rater.is_reviewer, rater.erased_at = [], False, now
+    _confirm_by_mail(rater)
+    _erase_contact(rater)
+    audit.record(rater.organization_id, "rater.erase", rater, actor=SCHEDULE)
+    return True
+
+
+def waiting_for_erasure() -> QuerySet[Rater]:
+    return Rater.objects.filter(erasure_asked_at__isnull=False, erased_at=None)
+
+
+def erase_what_is_due(organization: Organization, now: datetime) -> None:
+    """A longer period never applies to someone who was promised a shorter one."""
+    for rater in waiting_for_erasure():
+        erase_if_paid(rater, now)
+    known = Rater.objects.exclude(**dict.fromkeys(CONTACT, ""))
+    idle = Q(active_at__lte=now - timedelta(days=organization.contact_days))
+    for days in (
+        known.filter(contact_days__lt=organization.contact_days).values_list("contact_days", flat=True).distinct()
+    ):
+        idle |= Q(contact_days=days, active_at__lte=now - timedelta(days=days or 0))
+    for rater_id in list(known.filter(idle).values_list("pk", flat=True)):
+        with transaction.atomic():
+            rater = people.locked(rater_id)
+            if known.filter(idle, pk=rater_id).exists() and not is_owed(rater):
+                _erase_contact(rater)
+                audit.record(organization.pk, "rater.contact.erase", rater, actor=SCHEDULE)
+
+
+def _confirm_by_mail(rater: Rater) -> None:
+    organization = rater.organization.name
+    subject = say("{organization} has erased your personal data", organization=organization)
+    news = say(
+        "{organization} has erased your name, your contact details and all that you wrote as a rater. Your links no "
+        "longer work. Your answers and any record of pay stay, under a pseudonym. This is our last message, and your "
+        "address is not kept after it.",
+        organization=organization,
+    )
+    mail.queue_notice(rater.organization_id, rater.email, subject, news)
+
+
+def _erase_contact(rater: Rater) -> None:
+    marks = [turned_away.took_part(contact) for contact in (rater.email, rater.prolific_id) if contact]
+    joined = Participant.objects.filter(rater=rater).exclude(study__state=Study.State.CLOSED)
+    for study_id in joined.values_list("study", flat=True):
+        turned_away.remember(rater.organization_id, study_id, *marks)
+    vars(rater).update(dict.fromkeys(CONTACT, ""), email_confirmed=False)
+    rater.save()
+    PayoutLine.objects.filter(rater=rater).update(**dict.fromkeys(PayoutLine.PAYEE, ""))
+    ProlificSubmission.objects.filter(invitation__rater=rater).update(remote_id="")

@@ -1,0 +1,262 @@
+"""Running a study through Prolific: the connection, completion codes, approvals and bonuses."""
+
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from decimal import Decimal
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from rest_framework.generics import get_object_or_404
+
+from juryroom.core.chunks import batched
+from juryroom.core.encryption import decrypted, encrypted
+from juryroom.core.errors import Conflict, Problem, Refusal
+from juryroom.core.wording import listed, say
+from raters.models import Invitation, Payout, ProlificStudy, ProlificSubmission
+from raters.pay import payouts
+from raters.pay.overpayments import overpaying_payouts
+from raters.pool import people
+from raters.prolific import bonuses
+from raters.prolific.client import BONUSES_AT_ONCE, Prolific, Refused, status_of
+from raters.prolific.entry import ID
+from raters.prolific.statuses import ACTIVE, APPROVED, AWAITING_REVIEW, DROPPED, PAID_IN_PART
+from studies.enrollment import joining, paying
+from studies.enrollment.prolific_rewards import (
+    bonuses_due,
+    record_rewards,
+    reduced_reward_in,
+    submissions_of,
+    unearned_repeats,
+    unrecorded_reward,
+)
+from studies.models import Participant, Study
+from studies.work.journey import Step
+from tenancy.background import jobs
+from tenancy.models import Job
+from tenancy.records import audit
+
+ENDINGS = {
+    "completed": say("Did all that there was"),
+    "failed_exam": say("Failed the exam"),
+    "stopped": say("Was paused or excluded"),
+    "left": say("Chose to leave"),
+    "no_work": say("Found no work left"),
+    "not_eligible": say("Lacked a requirement"),
+    "no_consent": say("Did not consent"),
+}
+BY_CODE_TYPE = {"COMPLETED": "completed", "NO_CONSENT": "no_consent", "FAILED_ATTENTION_CHECK": "failed_exam"}
+BY_REASON = {
+    **dict.fromkeys(("failed", "unexamined"), "failed_exam"),
+    **dict.fromkeys(("suspended", "excluded"), "stopped"),
+    **dict.fromkeys(("left", "erasing"), "left"),
+    "ineligible": "not_eligible",
+    "no_consent": "no_consent",
+}
+JOB_TITLES = {"sync": say("Reading submissions"), "approve": say("Approving submissions"), "pay": say("Paying bonuses")}
+# The least that Prolific allows for an hour.
+MINIMUM_HOURLY = {"GBP": 6, "USD": 8}
+
+
+def connection_of(study: Study) -> ProlificStudy | None:
+    return ProlificStudy.objects.filter(study_id=study.pk).first()
+
+
+def connect(study: Study, remote_id: str, token: str, currency: str, codes: Mapping[str, str], *, actor: str) -> None:
+    """An empty token keeps the one that is stored. A code that is not given is taken from Prolific, by its type."""
+    pay, before = study.protocol.pay, connection_of(study)
+    if pay is None or pay.currency not in MINIMUM_HOURLY:
+        raise Conflict(
+            say(
+                "Prolific pays in {names}. Give the protocol `pay` in one of them.",
+                names=listed(list(MINIMUM_HOURLY), "or"),
+            )
+        )
+    if not ID.fullmatch(remote_id):
+        raise Refusal(
+            Problem(say("Give the study's id, as it stands in its address on Prolific."), field="prolific_study")
+        )
+    token = token or (decrypted(before.encrypted_token) if before else "")
+    if not (token.isascii() and token.isprintable() and token):
+        raise Refusal(Problem(say("Give an API token from Prolific."), field="token"))
+    try:
+        remote = Prolific(token, retries=2).study(remote_id)
+    except Refused as refused:
+        raise Refusal(say("{reason} Check the token and the study's id.", reason=refused.sentence)) from None
+    if {currency.upper(), remote.get("currency_code") or pay.currency} != {pay.currency}:
+        raise Conflict(
+            say(
+                "This study pays in {currency}, and so must the one on Prolific: amounts are sent as they are.",
+                currency=pay.currency,
+            )
+        )
+    values = {"remote_id": remote_id, "encrypted_token": encrypted(token), "codes": _codes(remote, codes)}
+    with transaction.atomic():
+        people.take_turns(study.organization_id)
+        if ProlificStudy.objects.filter(remote_id=remote_id).exclude(study_id=study.pk).exists():
+            raise Conflict(say("Another study is connected to that one. Make a new study on Prolific."))
+        if ProlificSubmission.objects.filter(study__study_id=study.pk).exclude(study__remote_id=remote_id).exists():
+            raise Conflict(say("People have come through the connected study, so it cannot be exchanged for another."))
+        owner: dict[str, Any] = {"organization_id": study.organization_id, "study_id": study.pk}
+        ProlificStudy.objects.update_or_create(**owner, defaults=values | _terms(remote))
+        audit.record(study.organization_id, "prolific.connect", study.pk, actor=actor, prolific_study=remote_id)
+
+
+def way_back(invitation: Invitation, step: Step) -> dict[str, str] | None:
+    """For a page that ends their visit. With no code, they are asked to return their submission."""
+    if invitation.source != Invitation.Source.PROLIFIC or step.name not in ("done", "stopped"):
+        return None
+    ending = BY_REASON.get(step.reason) or (
+        "completed" if step.participant and step.participant.answered else "no_work"
+    )
+    connection = ProlificStudy.objects.get(study_id=invitation.study_id)
+    own = submissions_of(connection).filter(invitation=invitation)
+    visits = [submission.pk for submission in own]
+    # A code can make Prolific pay by itself, so a further visit gets one only if it has earned a further reward.
+    if len(visits) > 1 and visits[-1] in unearned_repeats(connection, own, (ACTIVE, AWAITING_REVIEW)):
+        return {"code": ""}
+    return {"code": connection.codes.get(ending, "")}
+
+
+@transaction.atomic
+def request(study: Study, doing: str, raters: Collection[str] = (), *, actor: str) -> Job:
+    """`doing` is sync, approve or pay. One runs at a time, as Prolific refuses payments side by side."""
+    people.take_turns(study.organization_id)
+    if (connection := connection_of(study)) is None:
+        raise Conflict(say("Connect the study to Prolific first."))
+    if jobs.unfinished_jobs(connection.pk).exists():
+        raise Conflict(say("Juryroom is still talking to Prolific. Try again when that is done."))
+    known = ProlificSubmission.objects.filter(study=connection).values_list("invitation__rater__pseudonym", flat=True)
+    if strangers := set(raters) - set(known):
+        raise Refusal(
+            Problem(
+                say("“{name}” did not come to this study through Prolific.", name=min(strangers)[:60]),
+                field="raters",
+            )
+        )
+    audit.record(study.organization_id, f"prolific.{doing}", study.pk, actor=actor)
+    what: dict[str, Any] = {"title": JOB_TITLES[doing], "doing": doing, "raters": list(raters)}
+    return jobs.start_job(study.organization_id, "studies.tasks.talk_to_prolific", connection.pk, actor=actor, **what)
+
+
+def talk(job: Job) -> dict[str, Any]:
+    """Safe to run twice: an approval may be repeated, and a payout that was ever sent is never sent again."""
+    connection = ProlificStudy.objects.get(pk=job.subject)
+    client = Prolific(decrypted(connection.encrypted_token), alive=partial(jobs.report_progress, job, 0))
+    doing = job.arguments["doing"]
+    outcome = _sync(connection, client)
+    try:
+        if doing == "approve":
+            outcome["approved"] = _approve(connection, client, job.arguments["raters"])
+    finally:
+        record_rewards(connection, timezone.now(), actor=job.actor)
+    if doing == "pay":
+        _prepare_bonuses(connection, timezone.now(), job.actor)
+        for payout in _unsent_bonuses(connection):
+            bonuses.send(payout, connection, client)
+            outcome["bonuses"] = outcome.get("bonuses", 0) + payout.raters * (payout.state == Payout.State.PAID)
+    return outcome
+
+
+@transaction.atomic
+def record_reduced_reward(study: Study, submission_id: int, amount: Decimal, *, actor: str) -> None:
+    """Takes a person's word for what Prolific paid for a screen-out or a partial approval."""
+    people.take_turns(study.organization_id)
+    connection, pay = connection_of(study), study.protocol.pay
+    if connection is None or pay is None:
+        raise Conflict(say("Connect the study to Prolific first."))
+    submission = get_object_or_404(submissions_of(connection), pk=submission_id)
+    if unrecorded_reward(submission, connection) is not None:
+        raise Conflict(say("What Prolific paid for this submission is known already."))
+    submission.reduced_reward = int(pay.minor_units(amount))
+    if submission.reduced_reward > connection.reward:
+        message = say("That is more than the whole reward of {amount}.", amount=pay.format_minor(connection.reward))
+        raise Refusal(Problem(message, field="amount"))
+    submission.save(update_fields=["reduced_reward"])
+    audit.record(study.organization_id, "prolific.record", study.pk, actor=actor, amount=f"{amount} {pay.currency}")
+    record_rewards(connection, timezone.now(), actor=actor)
+
+
+def _terms(remote: Mapping[str, Any]) -> dict[str, Any]:
+    if not isinstance(reward := remote.get("reward"), int | float):
+        raise Conflict(say("Prolific did not say what this study's reward is."))
+    return {"reward": round(reward), "secure": bool(remote.get("is_external_study_url_secure"))}
+
+
+def _codes(remote: Mapping[str, Any], given: Mapping[str, str]) -> dict[str, str]:
+    known = {one["code"]: one.get("code_type") for one in remote.get("completion_codes") or () if one.get("code")}
+    codes = {BY_CODE_TYPE[kind]: code for code, kind in reversed(known.items()) if kind in BY_CODE_TYPE}
+    for ending, code in ((ending, code) for ending, code in given.items() if code):
+        if code not in known:
+            message = say(
+                "The study on Prolific has no code “{code}”. It has {names}.",
+                code=code[:40],
+                names=listed(list(known)) or say("none"),
+            )
+            raise Refusal(Problem(message, field=ending))
+        codes[ending] = code
+    if "completed" not in codes:
+        raise Refusal(Problem(say("Give the completion code for those who finish."), field="completed"))
+    return codes
+
+
+def _sync(connection: ProlificStudy, client: Prolific) -> dict[str, int]:
+    remote_study = client.study(connection.remote_id)
+    vars(connection).update(_terms(remote_study))
+    listed_there = {row["id"]: row for row in client.submissions(connection.remote_id)}
+    ours = list(submissions_of(connection))
+    latest = {submission.invitation_id: submission for submission in ours}
+    for submission in ours:
+        if (row := listed_there.get(submission.remote_id)) is None:
+            continue
+        if (status := status_of(row)) != submission.status:
+            # Someone who has come again is not sent away for an earlier submission.
+            if status in DROPPED and submission is latest[submission.invitation_id]:
+                _send_away(submission)
+            submission.status = status
+            submission.save(update_fields=["status"])
+        if status in PAID_IN_PART and submission.reduced_reward is None:
+            unknown = ProlificSubmission.objects.filter(pk=submission.pk, reduced_reward=None)
+            unknown.update(reduced_reward=reduced_reward_in(status, row, remote_study))
+    connection.synced_at = timezone.now()
+    connection.save(update_fields=["reward", "secure", "synced_at"])
+    strangers = listed_there.keys() - {submission.remote_id for submission in ours}
+    never_came = sum(status_of(listed_there[remote_id]) == AWAITING_REVIEW for remote_id in strangers)
+    return {"submissions": len(listed_there), "never_came": never_came}
+
+
+def _send_away(submission: ProlificSubmission) -> None:
+    if participant := Participant.objects.filter(invitation=submission.invitation_id).first():
+        joining.leave(participant, timezone.now())
+
+
+def _approve(connection: ProlificStudy, client: Prolific, raters: Collection[str]) -> int:
+    """Approves everyone who answered anything, however well, but never twice for the same work."""
+    ours = submissions_of(connection)
+    worked = Participant.objects.filter(answered__gt=0, invitation__in=ours.values("invitation"))
+    worked = worked.filter(rater__pseudonym__in=raters) if raters else worked
+    waiting = ours.filter(status=AWAITING_REVIEW, invitation__in=worked.values("invitation")).exclude(remote_id="")
+    repeats = unearned_repeats(connection, ours)
+    earned = [submission for submission in waiting if submission.pk not in repeats]
+    for submission in earned:
+        client.approve(submission.remote_id)
+        ours.filter(pk=submission.pk).update(status=APPROVED)
+    return len(earned)
+
+
+def _unsent_bonuses(connection: ProlificStudy) -> QuerySet[Payout]:
+    bonus_payouts = Payout.objects.filter(study_id=connection.study_id, method=Payout.Method.PROLIFIC_BONUS)
+    return bonus_payouts.filter(state=Payout.State.PREPARED).order_by("created_at")
+
+
+@transaction.atomic
+def _prepare_bonuses(connection: ProlificStudy, now: datetime, actor: str) -> None:
+    people.take_turns(connection.organization_id)
+    for payout in _unsent_bonuses(connection).filter(pk__in=overpaying_payouts()):
+        payouts.conclude(payout, Payout.State.CANCELLED, actor=actor)
+    which = {"study_id": connection.study_id, "method": Payout.Method.PROLIFIC_BONUS}
+    for batch in batched(bonuses_due(connection), BONUSES_AT_ONCE):
+        if lines := paying.settle(list(batch), now):
+            payouts.create_payout(connection.organization_id, lines, batch[0].pay, actor=actor, **which)

@@ -1,0 +1,210 @@
+"""The public page: screening, quotas and approval."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.db import transaction
+
+from juryroom.core.errors import Conflict, Problem, Refusal
+from juryroom.core.wording import listed, paragraph, say
+from raters.models import Invitation, Rater, SignUpPage
+from raters.pool import invitations, mail, people, turned_away
+from studies.enrollment.inviting import invitation_or_404, invitations_to
+from studies.models import Slot, Study
+from studies.work import budget, eligibility, places
+from studies.work.slots import has_rounds_to_come
+from tenancy import links
+from tenancy.records import audit
+
+NO_FIT = say("Thank you for your interest. This study is looking for other people.")
+FULL = say(
+    "Thank you for your interest. All the places for people like you are taken for now. One may come free later."
+)
+NO_LINK = say("This address has signed up before, and has no working link. Please ask the organizers.")
+
+
+@dataclass(frozen=True)
+class Application:
+    form_key: str  # Random, and the same if the form is sent twice.
+    name: str = ""
+    email: str = ""
+    earlier_link: str = ""
+    languages: Sequence[str] = ()
+    screening: Mapping[str, str] = field(default_factory=dict)
+
+
+def page_url(study: Study) -> str | None:
+    page = SignUpPage.objects.filter(study_id=study.pk).first()
+    return links.absolute_url("sign-up", page.key) if page else None
+
+
+@transaction.atomic
+def open_page(study: Study, *, actor: str) -> None:
+    if study.is_closed:
+        raise Conflict(say("The study is closed, so it takes no new raters."))
+    SignUpPage.objects.get_or_create(organization_id=study.organization_id, study_id=study.pk)
+    audit.record(study.organization_id, "sign_up.open", study.pk, actor=actor)
+
+
+@transaction.atomic
+def close_page(study: Study, *, actor: str) -> None:
+    """Its address is gone for good. Those who signed up keep their links."""
+    SignUpPage.objects.filter(study_id=study.pk).delete()
+    audit.record(study.organization_id, "sign_up.close", study.pk, actor=actor)
+
+
+def why_shut(study: Study, now: datetime) -> str | None:
+    if not study.is_open:
+        return (
+            say("This study has closed.")
+            if study.is_closed
+            else say("This study is not taking sign-ups yet. Try again later.")
+        )
+    if (
+        places.is_full(study, now)
+        or budget.is_spent(study)
+        or not (Slot.objects.filter(study=study, filled=False).exists() or has_rounds_to_come(study))
+    ):
+        return say("All the places in this study are taken for now. One may come free later.")
+    return None
+
+
+def sign_up(study: Study, application: Application, now: datetime) -> str | None:
+    """Returns their link, or None if the answer goes by e-mail only, which is what confirms the address.
+
+    A Refusal says what to mend in the form. A Conflict says why they cannot join.
+    """
+    by_mail = mail.can_send() and not application.earlier_link
+    with transaction.atomic():
+        people.take_turns(study.organization_id)
+        outcome = _answer_by_mail(study, application, now) if by_mail else _answer_at_once(study, application, now)
+    # Raised out here, so that the refusal is remembered.
+    if isinstance(outcome, str):
+        raise Conflict(outcome)
+    if outcome is None:
+        return None
+    if (url := invitations.invitation_url(outcome)) is None:
+        raise Conflict(NO_LINK)
+    return url
+
+
+@transaction.atomic
+def decide(study: Study, pseudonym: str, now: datetime, *, admit: bool, actor: str) -> None:
+    invitation = invitation_or_404(study, pseudonym)
+    if invitation.state == Invitation.State.ADMITTED:
+        raise Conflict(say("{rater} is admitted already. To shut them out, revoke their link.", rater=invitation.rater))
+    if admit and not places.keep(study, invitation, now, busy_until=now):
+        raise Conflict(say("The places for this rater are taken. Amend the quota, or wait for one to come free."))
+    invitation.state = Invitation.State.ADMITTED if admit else Invitation.State.DECLINED
+    invitation.mail = "" if admit else invitation.mail
+    invitation.save()
+    mail.queue([invitation] * admit, paid=bool(study.protocol.pay), actor=actor)
+    audit.record(study.organization_id, f"sign_up.{invitation.state}", invitation.rater, actor=actor)
+
+
+def _answer_at_once(study: Study, application: Application, now: datetime) -> Invitation | str:
+    form_digest = links.digest(application.form_key)
+    if again := invitations_to(study).filter(form_digest=form_digest).first():
+        return again
+    rater = _applicant(study, application)
+    # One of their links must not unlock another that a manager may have replaced, so it is not shown.
+    if invitations_to(study).filter(rater=rater).exists():
+        return say("You have a link to this study already. Use that, or ask the organizers for a new one.")
+    return why_shut(study, now) or _admit(study, rater, application, now, form_digest=form_digest)
+
+
+def _answer_by_mail(study: Study, application: Application, now: datetime) -> str | None:
+    """Returns a refusal for the page. That never depends on the address, or it would tell who has signed up."""
+    rater, shut = _applicant(study, application), why_shut(study, now)
+    refusal = shut or (None if _fits(study, application) else NO_FIT)
+    if earlier := invitations_to(study).filter(rater=rater).first():
+        if earlier.mail != Invitation.Mail.QUEUED and mail.spend_allowance(rater.email, study.pk):
+            _write_to(rater, study, earlier)
+    elif refusal:
+        if not shut:
+            _admit(study, rater, application, now)  # It remembers that they were turned away.
+    elif mail.spend_allowance(rater.email, study.pk):
+        _write_to(rater, study, _admit(study, rater, application, now))
+    return refusal
+
+
+def _write_to(rater: Rater, study: Study, outcome: Invitation | str) -> None:
+    """Mails their link, or the reason why they get none."""
+    if isinstance(outcome, Invitation) and outcome.state != Invitation.State.DECLINED:
+        outcome.mail = ""
+        if mail.queue([outcome], paid=bool(study.protocol.pay), actor=str(rater)):
+            return
+    subject = say("Your sign-up with {organization}", organization=study.organization.name)
+    news = [outcome if isinstance(outcome, str) else NO_LINK, say("If you did not sign up, you can ignore this.")]
+    mail.queue_notice(study.organization_id, rater.email, subject, paragraph(news))
+
+
+def _fits(study: Study, application: Application) -> bool:
+    recruit = study.protocol.recruit
+    screened = all(question.admits(application.screening[question.key]) for question in recruit.screening)
+    return screened and set(application.languages) >= set(recruit.languages)
+
+
+def _admit(
+    study: Study, rater: Rater, application: Application, now: datetime, form_digest: str = ""
+) -> Invitation | str:
+    """Returns their new invitation, or why they cannot join."""
+    recruit = study.protocol.recruit
+    who = rater.email or rater.pseudonym
+    waits, same_answers = f"full:{who}", f"full:{who}:{sorted(application.screening.items())}"
+    marks = turned_away.known(study.pk, [who, waits, same_answers, turned_away.took_part(who)])
+    if waits in marks and same_answers not in marks:
+        return FULL
+    if not _fits(study, application) or rater.erasure_asked_at or {*marks} - {waits, same_answers}:
+        turned_away.remember(study.organization_id, study.pk, who)
+        return NO_FIT
+    before = transaction.savepoint()
+    rater.languages, rater.active_at = sorted({*rater.languages, *application.languages}), now
+    rater.save()
+    # A manager who approves each sign-up can verify a credential first.
+    if not recruit.approval and (lacking := eligibility.unmet(study, [rater], now)):
+        transaction.savepoint_rollback(before)
+        return say(
+            "This study needs {names}. If you have that, give your earlier link.", names=listed(lacking[rater.pk])
+        )
+    invitation = invitations.new_invitation(
+        rater,
+        study.pk,
+        source=Invitation.Source.SIGN_UP,
+        state=Invitation.State.WAITING if recruit.approval else Invitation.State.ADMITTED,
+        group=invitations.group_name(application.screening.get(recruit.group_by or "", "")),
+        screening=dict(application.screening),
+    )
+    invitation.form_digest = form_digest
+    invitation.save()
+    has_place = places.has_room if recruit.approval else lambda *given: places.keep(*given, busy_until=now)
+    if not has_place(study, invitation, now):
+        transaction.savepoint_rollback(before)
+        turned_away.remember(study.organization_id, study.pk, waits, same_answers)
+        return FULL
+    return invitation
+
+
+def _applicant(study: Study, application: Application) -> Rater:
+    """Nobody gets into another's record by typing their address: that takes their link, or mail sent to them."""
+    if application.earlier_link:
+        secret = application.earlier_link.partition("/r/")[2].partition("/")[0]
+        earlier = invitations.find_invitation(secret)
+        if earlier is None or earlier.organization_id != study.organization_id:
+            raise Refusal(Problem(say("That is not a working link to one of our studies."), field="earlier_link"))
+        return people.locked(earlier.rater_id)
+    if not (email := people.address(application.email)):
+        raise Refusal(Problem(say("Give your e-mail address."), field="email"))
+    known = Rater.objects.filter(email=email)
+    if mail.can_send():
+        here = known.filter(pk__in=invitations_to(study).values("rater"))
+        if rater := here.first() or known.filter(email_confirmed=True).first():
+            return people.locked(rater.pk)
+    elif known.exists():
+        message = say(
+            "This address is registered already. Give one of your earlier links below, or ask the organizers."
+        )
+        raise Refusal(Problem(message, field="email"))
+    details = {"name": people.display_name(application.name), "email": email, "email_confirmed": mail.can_send()}
+    return people.new_rater(study.organization_id, study.protocol.population.raters, **details)

@@ -1,0 +1,157 @@
+"""A study's rows as a dossier. It names no rater: raters' free text stays out, and the team's is cleared of names."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from django.db.models import F
+
+from raters.models import Rater, Sanction
+from studies.enrollment.names import Scrub, without_names
+from studies.exchange import judgment_records, label_uses
+from studies.exchange.judgment_reader import read_judgments
+from studies.formats.dossier import Dossier, Row
+from studies.formats.rating_columns import QUANTITIES
+from studies.judges.records import doubt_rows, judge_rows, label_rows
+from studies.models import (
+    Adjudication,
+    Amendment,
+    Exclusion,
+    Look,
+    Participant,
+    Rating,
+    Referral,
+    Retirement,
+    Round,
+    Slot,
+    Study,
+    Unit,
+)
+from studies.models.material import gold_name
+from studies.models.work import unit_name
+from studies.review import adjudication
+from studies.work import material
+from studies.work.slots import slots_to_come
+
+RATING_FIELDS = (
+    "criterion",
+    "item",
+    "case",
+    "group",
+    "left",
+    "right",
+    "winner",
+    "system",
+    "label",
+    "kind",
+    "slices",
+    *QUANTITIES,
+)
+
+
+def dossier_of(study: Study) -> Dossier:
+    scrub = without_names(study)
+    tables: dict[str, Callable[[], Iterator[Row]]] = {
+        "amendments": partial(_amendments, study, scrub),
+        "cases": partial(material.case_rows, study),
+        "outputs": partial(material.output_rows, study),
+        "gold": partial(material.gold_rows, study),
+        "exclusions": partial(_exclusions, study, scrub),
+        "adjudications": partial(_adjudications, study, scrub),
+        "judgments": partial(judgment_rows, study, whole=True),
+        "ratings": partial(_ratings, study),
+        "judges": partial(judge_rows, study),
+        "judge_labels": partial(label_rows, study),
+        "doubts": partial(doubt_rows, study),
+    }
+    preregistered = study.preregistration.get("protocol", study.document)
+    return Dossier(_facts(study, scrub), preregistered, lambda table: tables[table](), partial(read_judgments, study))
+
+
+def _facts(study: Study, scrub: Scrub) -> dict[str, Any]:
+    def moment(at: Any) -> str | None:
+        return at.isoformat() if at else None
+
+    participants, retired = Participant.objects.filter(study=study), Retirement.objects.filter(study=study)
+    looks: Any = Look.objects.filter(study=study).order_by("number")
+    pilots = Study.objects.filter(pilot_of=study).order_by("pilot_round")
+    return {
+        "state": study.state,
+        "preregistered_hash": study.preregistration.get("hash"),
+        "opened_at": moment(study.opened_at),
+        "closed_at": moment(study.closed_at),
+        "plan": study.frozen_plan,
+        "judgments_owed": 0
+        if study.is_draft
+        else Slot.objects.filter(study=study, filled=False).count() + slots_to_come(study),
+        "rounds": list(
+            Round.objects.filter(study=study).order_by("number").values("number", "slots", "last_unit", "comparisons")
+        ),
+        "looks": [
+            one | {"created_at": moment(one["created_at"])}
+            for one in looks.values("number", "outcome", "judgments", "alpha", "summary", "created_at")
+        ],
+        "units_referred": Referral.objects.filter(study=study).count(),
+        "referred_owed": Slot.objects.filter(
+            unit__in=Referral.objects.filter(study=study).values("unit"), filled=False
+        ).count(),
+        "units_to_adjudicate": sum(1 for _ in adjudication.waiting_in(study)),
+        "raters_past_hidden_gold": participants.filter(gold_ran_out=True).count(),
+        "raters_paused": Sanction.objects.filter(study_id=study.pk, kind=Sanction.Kind.PAUSE)
+        .values("rater")
+        .distinct()
+        .count(),
+        "retired_gold": [
+            {"unit": gold_name(digest), "reason": scrub(reason)}
+            for digest, reason in retired.order_by("pk").values_list("gold__digest", "reason")
+        ],
+        "units_withdrawn": Unit.objects.filter(study=study, withdrawn=True).count(),
+        "simulated": participants.filter(rater__population=Rater.Population.SIMULATED).exists(),
+        "pilot_round": study.pilot_round,
+        "pilots": [{"round": one.pilot_round, "rubric_revision": one.rubric_hash} for one in pilots],
+        "unsealed": study.unsealed_at and {"at": moment(study.unsealed_at), "reason": scrub(study.unsealing_reason)},
+        "uses": list(label_uses.uses_touching(study)),
+    }
+
+
+def _amendments(study: Study, scrub: Scrub) -> Iterator[Row]:
+    for row in Amendment.objects.filter(study=study).order_by("pk"):
+        same = {name: getattr(row, name) for name in ("changes", "protocol_hash", "judgments", "sealed")}
+        yield same | {"protocol": row.document, "reason": scrub(row.reason), "created_at": row.created_at.isoformat()}
+
+
+def _exclusions(study: Study, scrub: Scrub) -> Iterator[Row]:
+    columns = ("judgment", "rule", "declared", "reason", "replaced", "created_at")
+    rows = Exclusion.objects.filter(study=study).order_by("pk").values(*columns, lifted_at=F("sanction__lifted_at"))
+    for row in rows.iterator():
+        yield {**row, "reason": scrub(row["reason"])}
+
+
+def _adjudications(study: Study, scrub: Scrub) -> Iterator[Row]:
+    authors: dict[str, str] = {}  # An adjudicator may also have rated.
+    for row in (
+        Adjudication.objects.filter(study=study).annotate(case_key=F("unit__case__key")).order_by("pk").iterator()
+    ):
+        yield {name: getattr(row, name) for name in ("systems", "labels", "rule", "cause", "created_at")} | {
+            "unit": unit_name(row.unit_id),
+            "case": row.case_key,
+            "rubric_revision": row.rubric_hash,
+            "author": authors.setdefault(row.author, f"adjudicator-{len(authors) + 1}"),
+            "evidence": scrub(row.evidence),
+            "reason": scrub(row.reason),
+        }
+
+
+def judgment_rows(study: Study, *, whole: bool = False) -> Iterator[Row]:
+    """The query is scoped at the call, so the rows can be streamed after the scope has ended."""
+    found = (
+        vars(judgment_records.record_of(row)) for row in judgment_records.judgments_of(study, whole=whole).iterator()
+    )
+    return ({name: value for name, value in row.items() if name not in ("rationales", "evidence")} for row in found)
+
+
+def _ratings(study: Study) -> Iterator[Row]:
+    for rater, *rest in (
+        Rating.objects.filter(study=study).order_by("pk").values_list("pseudonym", *RATING_FIELDS).iterator()
+    ):
+        yield dict(zip(RATING_FIELDS, rest, strict=True), rater=rater)

@@ -1,0 +1,101 @@
+"""Whether a study's counts, money and hashes are as the rules should have kept them. Call it in a snapshot."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from django.db.models import Count, Exists, F, OuterRef, Q, Sum
+from django.db.models.functions import Coalesce
+
+from juryroom.core.wording import counted
+from raters.models import LedgerEntry, Payout, PayoutLine
+from raters.pay.overpayments import overpaying_payouts
+from studies.enrollment import paying
+from studies.formats.bundle import checksum, frozen_hash
+from studies.models import Amendment, Exclusion, Judgment, Participant, Reinstatement, Slot, Study, Task, Unit
+from studies.models.record import counting
+from studies.work import material
+from studies.work.slots import slots_due
+
+
+def faults_in(study: Study) -> Iterator[str]:
+    if study.is_draft:
+        return
+    yield from _hashes(study)
+    for amiss, noun, fault in (*_answers(study), *_slots(study), *_money(study)):
+        if amiss:
+            yield f"{counted(amiss, noun)}: {fault}."
+
+
+def faults_in_payouts() -> Iterator[str]:
+    sums = dict(PayoutLine.objects.values_list("payout").annotate(Sum("minor_units")))
+    yield from (
+        f"The lines of {one} do not add up to it."
+        for one in Payout.objects.all()
+        if sums.get(one.pk) != one.minor_units
+    )
+    for overpaid in paying.overpaid():
+        yield f"study {overpaid.study}: {overpaid.rater} is overpaid by {overpaid.amount} {overpaid.currency}."
+    for payout in Payout.objects.filter(pk__in=overpaying_payouts()):
+        yield f"{payout} is prepared, and would overpay."
+
+
+def _hashes(study: Study) -> Iterator[str]:
+    frozen = study.preregistration
+    now = {"cases": material.case_rows, "outputs": material.output_rows, "gold": material.gold_rows}
+    for name, rows in now.items():
+        if checksum(rows(study)) != frozen["checksums"][name]:
+            yield f"Its {name} are not those that were frozen."
+    stated = [(frozen["protocol"], frozen["hash"])]
+    stated += Amendment.objects.filter(study=study).order_by("pk").values_list("document", "protocol_hash")
+    wrong = any(frozen_hash(document, frozen["checksums"]) != given for document, given in stated)
+    if wrong or (study.document, study.protocol_hash) != stated[-1]:
+        yield "Its protocol is not the one that was frozen and amended."
+    if Judgment.objects.filter(study=study).exclude(protocol_hash__in=[given for _, given in stated]).exists():
+        yield "It has judgments under a protocol that it never had."
+
+
+def _answers(study: Study) -> Iterator[tuple[int, str, str]]:
+    judgments, answered = Judgment.objects.filter(study=study), Q(state=Task.State.ANSWERED)
+    tasks, has_judgment = Task.objects.filter(participant__study=study), Exists(judgments.filter(task=OuterRef("pk")))
+    yield tasks.filter(~has_judgment, answered).count(), "task", "answered, but with no judgment"
+    yield tasks.filter(has_judgment, ~answered).count(), "task", "not answered, but with a judgment"
+    stored = Counter(dict(judgments.values_list("rater").annotate(Count("pk"))))
+    kept = Participant.objects.filter(study=study).values_list("rater", "answered")
+    yield sum(stored[rater] != answers for rater, answers in kept), "rater", "the count of their answers is wrong"
+
+
+def _slots(study: Study) -> Iterator[tuple[int, str, str]]:
+    slots, taken = Slot.objects.filter(study=study), Q(filled=True, holder__isnull=False)
+    judgments = Judgment.objects.filter(Q(slot__isnull=False) | Q(reinstatement__slot__isnull=False), study=study)
+    answered = Exists(Judgment.objects.filter(slot=OuterRef("pk")))
+    has_judgment = Q(answered) | Q(Exists(Reinstatement.objects.filter(slot=OuterRef("pk"))))
+    yield slots.filter(~has_judgment, taken).count(), "slot", "filled, but with no judgment"
+    yield slots.filter(has_judgment, ~taken).count(), "slot", "not filled, but with a judgment"
+    misplaced = judgments.alias(due=Coalesce("slot__unit", "reinstatement__slot__unit")).exclude(unit=F("due"))
+    yield misplaced.count(), "judgment", "in the slot of another unit"
+    yield abs(slots.filter(is_replacement=False).count() - slots_due(study)), "slot", "more or fewer than planned"
+    held = Counter(dict(counting(judgments).values_list("unit").annotate(Count("pk"))))
+    held.update(dict(slots.filter(filled=False).values_list("unit").annotate(Count("pk"))))
+    # An exclusion after closing, or with no budget left, is not replaced.
+    short = set(Exclusion.objects.filter(study=study, replaced=False).values_list("judgment__unit", flat=True))
+    due, units = (
+        study.protocol.design.judgments_per_unit,
+        Unit.objects.filter(study=study).values_list("pk", "withdrawn"),
+    )
+    amiss = sum(held[pk] > due or (held[pk] < due and not (gone or pk in short)) for pk, gone in units.iterator())
+    yield amiss, "unit", f"their judgments and open slots do not come to {due}"
+
+
+def _money(study: Study) -> Iterator[tuple[int, str, str]]:
+    if not study.protocol.pay:
+        return
+    judgments, entries = Judgment.objects.filter(study=study), LedgerEntry.objects.filter(study_id=study.pk)
+    paid = Exists(entries.filter(judgment_id=OuterRef("pk"), rater=OuterRef("rater")))
+    yield judgments.filter(~paid).count(), "judgment", "not in the ledger"
+    done = Exists(judgments.filter(pk=OuterRef("judgment_id")))
+    yield entries.filter(~done, judgment_id__isnull=False).count(), "ledger row", "for no judgment"
+    misread = entries.exclude(currency=study.protocol.pay.currency, exponent=study.protocol.pay.exponent)
+    yield misread.count(), "ledger row", "not in the study's currency and decimals"
+    sums = Counter(dict(entries.values_list("rater").annotate(Sum("minor_units"))))
+    kept = Participant.objects.filter(study=study).values_list("rater", F("posted") + F("topped_up") + F("extras"))
+    yield sum(sums[rater] != total for rater, total in kept), "rater", "their total is not the ledger's"

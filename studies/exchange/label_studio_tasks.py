@@ -1,0 +1,157 @@
+"""A study as blinded Label Studio tasks with their labelling config, and the way back from a task's codes."""
+
+import io
+import json
+import random
+import re
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import IO, Any
+from xml.etree import ElementTree
+
+from django.utils.crypto import salted_hmac
+
+from juryroom.core.chunks import batched
+from juryroom.core.errors import Conflict
+from juryroom.core.wording import say
+from studies.design.orders import Counterbalance
+from studies.formats import cells
+from studies.formats.columns import BadRow
+from studies.formats.tools.filled_forms import CODES, OF_ONE_OUTPUT
+from studies.lifecycle.readiness.check import check_readiness
+from studies.models import Output, Study, System
+from studies.protocol.forms.base import ORDINALS, PLACES, YES_NO, Criterion, Option
+from studies.protocol.forms.checklist import Checklist
+from studies.protocol.schema import Protocol
+from studies.work.material import frozen_layout
+from studies.work.showing import content_of
+
+RANKED_TITLE = "Drag all responses here, the best at the top"
+STYLE = ".lsf-richtext, .lsf-htx-richtext { white-space: pre-wrap; }"
+
+
+def _code(study: Study, case: str, system: str) -> str:
+    return salted_hmac("label-studio", json.dumps([str(study.pk), case, system]), algorithm="sha256").hexdigest()[:20]
+
+
+def unblinding(study: Study) -> Callable[[str], tuple[str, str]]:
+    @cache
+    def by_code() -> dict[str, tuple[str, str]]:
+        outputs = Output.objects.filter(case__study=study).values_list("case__key", "system__name")
+        return {_code(study, *names): names for names in outputs}
+
+    def unblind(code: str) -> tuple[str, str]:
+        if code not in by_code():
+            raise BadRow(say("This study did not export these tasks, or no longer holds their outputs."))
+        return by_code()[code]
+
+    return unblind
+
+
+def archive_of(study: Study) -> IO[bytes]:
+    protocol = study.protocol
+    if "outcome" in protocol.forms or protocol.needs_case_checklists:
+        raise Conflict(say("Outcomes, and checklists that differ by case, cannot be judged in Label Studio."))
+    if study.is_draft and (blockers := check_readiness(study).blockers):
+        raise Conflict(*blockers)
+    size = min(protocol.unit_size, System.objects.filter(study=study).count())
+    file, materials = tempfile.TemporaryFile(), set[str]()  # noqa: SIM115
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        with io.TextIOWrapper(archive.open("tasks.json", "w", force_zip64=True), "utf-8") as tasks:
+            tasks.write("[")
+            for number, task in enumerate(_tasks(study)):
+                materials.update(name for name in cells.MATERIALS if task[name])
+                tasks.write(f"{',' * bool(number)}\n{json.dumps({'data': task}, ensure_ascii=False)}")
+            tasks.write("\n]\n")
+        archive.writestr("config.xml", _config(protocol, size, [name for name in cells.MATERIALS if name in materials]))
+    file.seek(0)
+    return file
+
+
+def _tasks(study: Study) -> Iterator[dict[str, Any]]:
+    """Label Studio shows all annotators of a task one order, so the sides are evened out across tasks."""
+    rng = random.Random(study.pk.int)
+    units, places = list(frozen_layout(study).units()), Counterbalance(rng)
+    rng.shuffle(units)
+    for batch in batched(units, 100):
+        stored = Output.objects.select_related("case").in_bulk([one.id for unit in batch for one in unit.outputs])
+        for unit in batch:
+            offered = [unit.outputs[at] for at in places.orders([one.system for one in unit.outputs], 1)[0]]
+            case = stored[offered[0].id].case
+            texts = [_text(content_of(stored[one.id], study.protocol)) for one in offered]
+            codes = [_code(study, case.key, one.system) for one in offered]
+            task: dict[str, Any] = {CODES: " ".join(codes), "prompt": _text(case.prompt)}
+            task |= {name: _text(case.materials.get(name, "")) for name in cells.MATERIALS}
+            task |= dict.fromkeys(ORDINALS[: study.protocol.unit_size], "") | dict(zip(ORDINALS, texts, strict=False))
+            if "ranking" in study.protocol.forms:
+                task["order"] = [
+                    {"id": code, "title": f"Response {place}", "body": text[:200]}
+                    for code, place, text in zip(codes, PLACES, texts, strict=False)
+                ]
+            yield task
+
+
+def _text(content: cells.Content) -> str:
+    return "\n\n".join(f"{role.upper()}: {text}" if role else text for role, text in cells.turns(content))
+
+
+def _config(protocol: Protocol, size: int, materials: Sequence[str]) -> str:
+    view = ElementTree.Element("View")
+    ElementTree.SubElement(view, "Style").text = STYLE
+    if protocol.instructions:
+        _heading(view, protocol.instructions)
+    places = {
+        ordinal: f"Response {PLACES[at]}" if size > 1 else "Response" for at, ordinal in enumerate(ORDINALS[:size])
+    }
+    for name, title in ({name: name.capitalize() for name in ("prompt", *materials)} | places).items():
+        _heading(view, title)
+        ElementTree.SubElement(view, "Text", name=name, value=f"${name}")
+    if "ranking" in protocol.forms:
+        ElementTree.SubElement(view, "List", name="order", value="$order")
+    for criterion in protocol.criteria:
+        _heading(view, criterion.question)
+        if criterion.form == "ranking":
+            # With no bucket, Label Studio would save the order shown as the answer of anybody who skips the question.
+            ranker = ElementTree.SubElement(view, "Ranker", name=criterion.key, toName="order")
+            ElementTree.SubElement(ranker, "Bucket", name=f"{criterion.key}__ranked", title=RANKED_TITLE)
+        elif criterion.compares:
+            _choices(view, criterion.key, "prompt", [*criterion.choices(), *criterion.non_answers()])
+        else:
+            _of_each_output(view, criterion, places)
+    ElementTree.indent(view)
+    return ElementTree.tostring(view, "unicode")
+
+
+def _of_each_output(view: ElementTree.Element, criterion: Criterion, places: dict[str, str]) -> None:
+    for ordinal, title in places.items():
+        if len(places) > 1:
+            _heading(view, title)
+        if not isinstance(criterion, Checklist):
+            options = [*criterion.choices(), *criterion.non_answers()]
+            _choices(view, f"{criterion.key}{OF_ONE_OUTPUT}{ordinal}", ordinal, options)
+            continue
+        for item in criterion.items:
+            _heading(view, item.text)
+            _choices(view, OF_ONE_OUTPUT.join([criterion.key, item.key, ordinal]), ordinal, YES_NO)
+
+
+def _choices(view: ElementTree.Element, name: str, about: str, options: Sequence[Option]) -> None:
+    group = ElementTree.SubElement(view, "Choices", name=name, toName=about, choice="single-radio", required="true")
+    for option in options:
+        ElementTree.SubElement(
+            group,
+            "Choice",
+            value=_plain(f"{option.label}: {option.hint}" if option.hint else option.label),
+            alias=option.value,
+        )
+
+
+def _heading(view: ElementTree.Element, text: str) -> None:
+    ElementTree.SubElement(view, "Header", value=_plain(text))
+
+
+def _plain(text: str) -> str:
+    """Label Studio would read `$word` as a field of the task."""
+    return re.sub(r"[\0-\x08\x0b-\x1f]", "", str(text)).replace("$", "＄")

@@ -1,0 +1,116 @@
+"""Handing out labels as preference pairs. The use goes on record, as it spends the labels' worth as a check."""
+
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+from statistics import fmean
+from typing import IO, Any
+
+from django.db.models import F
+
+from juryroom.core.errors import Conflict, Problem, Refusal
+from juryroom.core.typed_text import stated
+from juryroom.core.wording import listed, paragraph, say, with_commas
+from studies.formats.bundle import checksum
+from studies.judges.tuning import is_for_tuning
+from studies.lifecycle.drafts import changing
+from studies.models import Case, LabelUse, Output, Study
+from studies.protocol.forms.base import Criterion, Materials, is_answer
+from studies.review import disputes
+from studies.review.disputes import JudgedUnit
+from studies.work import sealing
+
+
+def use_labels(study: Study, purpose: str, artifact: str, key: str = "", *, actor: str) -> IO[bytes]:
+    """Returns the pairs as JSON Lines. To tune a judge, only the tuning cases' are given."""
+    sealing.require_unsealed(study, actor)
+    artifact, criterion = stated(artifact, "artifact", 200), study.protocol.by_key.get(key or study.protocol.primary)
+    if purpose not in LabelUse.Purpose.values:
+        raise Refusal(
+            Problem(say("The purpose is {names}.", names=listed(LabelUse.Purpose.values, "or")), field="purpose")
+        )
+    if criterion is None:
+        raise Refusal(
+            Problem(say("The criteria are {names}.", names=with_commas(study.protocol.keys)), field="criterion")
+        )
+    tuning = purpose == LabelUse.Purpose.JUDGE_TUNING
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    digest = checksum(
+        (one for one in preference_pairs(study, criterion) if not tuning or is_for_tuning(one["prompt"])), file
+    )
+    file.seek(0)
+    if not (pairs := sum(1 for _ in file)):
+        file.close()
+        none = (
+            say("No judgment made here on a tuning case prefers an output on {key}.", key=criterion.key)
+            if tuning
+            else say("No judgment made here prefers an output on {key}.", key=criterion.key)
+        )
+        raise Conflict(paragraph([none, say("Imported ratings are not exported.")]))
+    _record(study, actor, digest, purpose=purpose, artifact=artifact, criterion=criterion.key, pairs=pairs)
+    return file
+
+
+def open_tuning_cases(study: Study, judge: str, *, actor: str) -> None:
+    """Lets the team read where judges and people part, on those cases."""
+    sealing.require_unsealed(study, actor)
+    what = {"artifact": stated(judge, "judge", 200), "criterion": study.protocol.primary, "pairs": 0}
+    _record(study, actor, "", purpose=LabelUse.Purpose.JUDGE_TUNING, **what)
+
+
+def _record(study: Study, actor: str, digest: str, **what: Any) -> None:
+    with changing(study, "study.use_labels", actor=actor, **what) as study:
+        LabelUse.objects.create(
+            organization_id=study.organization_id, study=study, author=actor, checksum=digest, **what
+        )
+    sharing = Case.objects.filter(prompt_digest__in=Case.objects.filter(study=study).values("prompt_digest"))
+    Study.objects.filter(pk__in=sharing.values("study")).exclude(state="draft").update(revision=F("revision") + 1)
+
+
+def uses_touching(study: Study) -> Iterator[dict[str, Any]]:
+    """Those of its own labels, and those of other studies' labels on the same prompts."""
+    for use in LabelUse.objects.order_by("pk"):
+        prompts = Case.objects.filter(study=use.study_id).values("prompt_digest")
+        shared = Case.objects.filter(study=study, prompt_digest__in=prompts).count()
+        if shared or use.study_id == study.pk:
+            row = {name: getattr(use, name) for name in ("purpose", "artifact", "criterion", "pairs")}
+            yield row | {"own": use.study_id == study.pk, "cases": shared, "created_at": use.created_at.isoformat()}
+
+
+def preference_pairs(study: Study, criterion: Criterion) -> Iterator[dict[str, Any]]:
+    """Adjudications stand in for their raters, and excluded judgments are left out."""
+    for units in disputes.judged_cases(study):
+        case = Case.objects.get(pk=units[0].case_id)
+        outputs = Output.objects.filter(case=case).select_related("system")
+        shown = {output.system.name: output.content for output in outputs}
+        found = _by_majority(units, criterion) if criterion.compares else _by_worth(units, criterion, case.materials)
+        for chosen, rejected in found:
+            if shown[chosen] != shown[rejected]:
+                pair = {"prompt": case.prompt, "chosen": shown[chosen], "rejected": shown[rejected]}
+                yield pair | {"case": case.key, "context": case.materials.get("context", "")}
+
+
+def _by_majority(units: list[JudgedUnit], criterion: Criterion) -> Iterator[tuple[str, str]]:
+    """More than half of those who answered must have preferred it."""
+    votes: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for unit in units:
+        names = sorted(unit.systems)
+        ruled = unit.ruled(criterion, "")
+        for label in filter(is_answer, [ruled] if ruled else [answers[""] for answers in unit.answers(criterion)]):
+            for a, b, winner in criterion.votes(label, names):
+                votes[names[a], names[b]][winner] += 1
+    for (left, right), tally in votes.items():
+        if 2 * max(tally["left"], tally["right"]) > tally.total():
+            yield (left, right) if tally["left"] > tally["right"] else (right, left)
+
+
+def _by_worth(units: list[JudgedUnit], criterion: Criterion, materials: Materials) -> Iterator[tuple[str, str]]:
+    worths = defaultdict(list)
+    for system, labels in disputes.answers_by_output(units, criterion).items():
+        for label in labels:
+            if is_answer(label) and (worth := criterion.worth(label, materials)) is not None:
+                worths[system].append(criterion.direction * worth)
+    means = {system: round(fmean(own), 9) for system, own in worths.items()}
+    best_first = sorted(means, key=lambda system: -means[system])
+    return ((a, b) for a, b in combinations(best_first, 2) if means[a] > means[b])

@@ -1,0 +1,146 @@
+"""Reading outputs from Langfuse into a draft. All of them are stored, or none."""
+
+import json
+import sqlite3
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from datetime import timedelta
+from typing import IO, Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from juryroom.core.chunks import batched
+from juryroom.core.errors import Conflict, Refusal, TooLarge
+from juryroom.core.fingerprint import fingerprint
+from juryroom.core.wording import say
+from studies.exchange.langfuse import connection, sources
+from studies.exchange.langfuse.client import NOT_LANGFUSE, Langfuse
+from studies.exchange.langfuse.sources import Run
+from studies.exchange.langfuse.texts import prompt_and_output
+from studies.exchange.uploads.intake import store_file
+from studies.exchange.uploads.tally import tally
+from studies.formats import cells
+from studies.formats.columns import BadRow
+from studies.formats.json_files import storable
+from studies.formats.limits import MAX_FILE_BYTES, MAX_NAME_LENGTH
+from studies.lifecycle.drafts import locked, require_draft
+from studies.models import LangfuseProject, LangfuseTrace, Study
+from tenancy.background import jobs
+from tenancy.models import Job
+from tenancy.records import audit
+
+SOURCES = {
+    "experiment": say("Experiments, by name"),
+    "name": say("Traces, by name"),
+    "tag": say("Traces, by tag"),
+    "release": say("Traces, by release"),
+    "version": say("Traces, by version"),
+}
+LEFT_OUT = {
+    "empty": say("No input or no output"),
+    "unshowable": say("Not text, or too large"),
+    "repeated": say("An earlier run of the same case"),
+    "other_input": say("Another input for the same dataset item"),
+}
+
+
+@transaction.atomic
+def request(study: Study, by: str, systems: Sequence[str], days: int, *, actor: str) -> Job:
+    require_draft(study := locked(study))
+    connection.connected_project(study)
+    if jobs.unfinished_jobs(study.pk).exists():
+        raise Conflict(say("Other work on this draft is under way. Try again when that is done."))
+    audit.record(study.organization_id, "langfuse.read", study.pk, actor=actor, by=by)
+    since = (timezone.now() - timedelta(days=days)).strftime("%Y-%m-%dT%H:%M:%SZ")
+    what: dict[str, Any] = {"by": by, "systems": list(systems), "since": since}
+    title = say("Reading outputs from Langfuse")
+    return jobs.start_job(study.organization_id, connection.READING, study.pk, title=title, actor=actor, **what)
+
+
+def read(study: Study, job: Job) -> dict[str, Any]:
+    """Safe to run twice: an output that is there already is not added again."""
+    project, counts = connection.connected_project(study), Counter(dict.fromkeys(("read", *LEFT_OUT), 0))
+    langfuse = connection.client_for(project, job, lambda: counts)
+    with tempfile.TemporaryFile() as file:
+        # A trace counts only for the very text that it gave, so one that outlives a failure here does no harm.
+        for batch in batched(_written(project, _runs(langfuse, job), file, counts), 200):
+            LangfuseTrace.objects.bulk_create(batch, ignore_conflicts=True)
+        if not file.tell():
+            raise Refusal(say("None of what Langfuse has under those names has both an input and an output in text."))
+        langfuse.alive()
+        try:
+            stored = store_file(
+                study, "outputs", file, "utf-8", actor=job.actor, progress=lambda _: jobs.report_progress(job, 0.9)
+            )
+        except Refusal as refusal:  # Its lines are those of a file that the user never saw.
+            raise Refusal(*(problem.message for problem in refusal.problems)) from None
+    return {**counts, **{name: stored[name] for name in ("added", "outputs_added", "outputs_already_present")}}
+
+
+def _runs(langfuse: Langfuse, job: Job) -> Iterator[Run]:
+    def progress(share: float) -> None:
+        job.progress = 0.9 * share
+
+    by, systems, since = (job.arguments[name] for name in ("by", "systems", "since"))
+    try:
+        if by == "experiment":
+            yield from sources.experiment_runs(langfuse, systems, since, progress)
+        else:
+            yield from sources.trace_runs(langfuse, by, systems, since)
+    except (KeyError, TypeError, AttributeError) as error:  # A record lacks what the API promises.
+        raise Refusal(NOT_LANGFUSE) from error
+
+
+def _written(
+    project: LangfuseProject, runs: Iterable[Run], file: IO[bytes], counts: Counter[str]
+) -> Iterator[LangfuseTrace]:
+    """Writes the outputs file, and gives the trace of each of its rows."""
+    # What has been met is kept on disk, so memory stays flat.
+    with tally() as meet, closing(sqlite3.connect("")) as scratch:
+        scratch.execute("CREATE TABLE inputs (key TEXT PRIMARY KEY, digest TEXT) WITHOUT ROWID")
+        for run in runs:
+            counts["read"] += 1
+            try:
+                prompt, output = prompt_and_output(run.input, run.output)
+                case, system = _case_of(run, prompt), cells.required_name(run.system, "system")
+                trace_id = cells.required_name(storable(run.trace_id), "trace")
+                observation_id = cells.name(storable(run.observation_id), "observation")
+            except BadRow:
+                counts["unshowable"] += 1
+                continue
+            if not prompt or run.output is None:
+                counts["empty"] += 1
+            elif _differs_from_first(scratch, case, prompt):
+                counts["other_input"] += 1
+            elif meet(fingerprint([case, system])) > 1:
+                counts["repeated"] += 1
+            else:
+                row = {"case": case, "prompt": prompt, "system": system, "output": output}
+                file.write(f"{json.dumps(row, ensure_ascii=False)}\n".encode())
+                if file.tell() > MAX_FILE_BYTES:
+                    raise TooLarge(say("These outputs pass {most} MB. Read fewer days.", most=MAX_FILE_BYTES // 2**20))
+                yield LangfuseTrace(
+                    organization_id=project.organization_id,
+                    project=project,
+                    case=case,
+                    system=system,
+                    digest=cells.content_digest(output),
+                    trace_id=trace_id,
+                    observation_id=observation_id,
+                    environment=run.environment,
+                )
+
+
+def _differs_from_first(scratch: sqlite3.Connection, case: str, prompt: cells.Content) -> bool:
+    """A dataset item may have been edited between two experiments, whose outputs then cannot be compared."""
+    keep_first = "INSERT INTO inputs VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET digest = digest RETURNING digest"
+    return scratch.execute(keep_first, [case, digest := fingerprint(prompt)]).fetchall() != [(digest,)]
+
+
+def _case_of(run: Run, prompt: cells.Content) -> str:
+    if run.item and len(str(run.item)) <= MAX_NAME_LENGTH:
+        return cells.required_name(storable(run.item), "case")
+    return cells.Setting(run.item or prompt, {}).case_name

@@ -1,0 +1,136 @@
+"""What systems produced, as Langfuse has it: in experiments or in traces, on today's servers and on older ones."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
+from urllib.parse import quote
+
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import listed, paragraph, say
+from studies.exchange.langfuse.client import Absent, Langfuse, Record
+
+# What can name a trace's system, with its field in a root observation and in an older server's trace.
+TRACE_FIELDS = {"name": "traceName", "tag": "tags", "release": "release", "version": "version"}
+OLDER_FIELDS = TRACE_FIELDS | {"name": "name"}
+NAMES_SHOWN = 20
+# Langfuse refuses a score in any other environment, such as those that it keeps for its own traces.
+ENVIRONMENT = re.compile(r"(?!langfuse)[a-z0-9_-]{1,40}")
+DEFAULT_ENVIRONMENT = "default"
+
+Progress = Callable[[float], None]
+
+
+@dataclass(frozen=True)
+class Run:
+    system: str
+    item: str | None  # A trace belongs to no dataset item.
+    input: Any
+    output: Any
+    trace_id: str
+    observation_id: str | None
+    environment: str
+
+
+def experiment_runs(langfuse: Langfuse, systems: Collection[str], since: str, progress: Progress) -> Iterator[Run]:
+    current = _if_served(langfuse.every("experiments", fromStartTime=since))
+    chosen, names = [], _Names(systems)
+    for one in _older_experiments(langfuse) if current is None else current:
+        if names.among([one["name"]]):
+            chosen.append(one)
+    names.require_all()
+    for done, one in enumerate(chosen):
+        runs = _older_items(langfuse, one) if current is None else _items(langfuse, one, since)
+        for number, run in enumerate(runs):
+            progress((done + number / max(one.get("itemCount") or 0, number + 1)) / len(chosen))
+            yield run
+
+
+def trace_runs(langfuse: Langfuse, by: str, systems: Collection[str], since: str) -> Iterator[Run]:
+    """Newest first. A trace with the tags of two systems is neither's."""
+    query = {"fields": "core,basic,io,trace_context", "isRootObservation": "true", "fromStartTime": since}
+    current, names = _if_served(langfuse.every("v2/observations", **query)), _Names(systems)
+    field = (OLDER_FIELDS if current is None else TRACE_FIELDS)[by]
+    for row in current or langfuse.every("traces", fromTimestamp=since, orderBy="timestamp.desc"):
+        # A trace with no name of its own goes by that of its root.
+        value = row.get(field) or (row.get("name") if by == "name" else None)
+        if len(found := names.among(value if isinstance(value, list) else [value])) == 1:
+            trace_id, observation_id = (row["id"], None) if current is None else (row["traceId"], row["id"])
+            yield Run(
+                found[0], None, row.get("input"), row.get("output"), trace_id, observation_id, _environment_in(row)
+            )
+    names.require_all()
+
+
+def environment_of(langfuse: Langfuse, trace_id: str) -> str:
+    """Asks for the environment of a trace. One that has been deleted counts as in the default environment."""
+    query = {"traceId": trace_id, "fields": "core,basic", "isRootObservation": "true"}
+    observations = _if_served(langfuse.every("v2/observations", **query))
+    if observations is not None:
+        return _environment_in(next(observations, {}))
+    try:
+        return _environment_in(langfuse.get(f"traces/{quote(trace_id, safe='')}"))
+    except Absent:
+        return DEFAULT_ENVIRONMENT
+
+
+def _environment_in(record: Record) -> str:
+    name = record.get("environment")
+    return name if isinstance(name, str) and ENVIRONMENT.fullmatch(name) else DEFAULT_ENVIRONMENT
+
+
+class _Names:
+    """Tells the systems that were asked for from others, a few of which it keeps for the error."""
+
+    def __init__(self, wanted: Collection[str]) -> None:
+        self.wanted, self.missing, self.others = set(wanted), set(wanted), dict[str, None]()
+
+    def among(self, names: list[Any]) -> list[str]:
+        self.missing.difference_update(names)
+        if len(self.others) < NAMES_SHOWN:
+            self.others |= {name[:80]: None for name in names if name and name.isprintable()}
+        return [name for name in names if name in self.wanted]
+
+    def require_all(self) -> None:
+        if self.missing:
+            missing = listed([f"“{name}”" for name in sorted(self.missing)[:NAMES_SHOWN]])
+            there = listed([f"“{name}”" for name in islice(self.others, NAMES_SHOWN)])
+            lack = say("In those days, Langfuse has nothing under {names}.", names=missing)
+            raise Refusal(paragraph([lack, say("It has {names}.", names=there) if there else say("Read more days.")]))
+
+
+def _if_served(rows: Iterator[Record]) -> Iterator[Record] | None:
+    """None if the server is too old for this call."""
+    try:
+        return chain(list(islice(rows, 1)), rows)
+    except Absent:
+        return None
+
+
+def _items(langfuse: Langfuse, experiment: Record, since: str) -> Iterator[Run]:
+    query = {"experimentId": experiment["id"], "fields": "core,dataset,io", "fromStartTime": since}
+    for row in langfuse.every("experiment-items", **query):
+        texts = row.get("input"), row.get("output")
+        yield Run(experiment["name"], row["experimentItemId"], *texts, row["traceId"], row["id"], _environment_in(row))
+
+
+def _older_experiments(langfuse: Langfuse) -> Iterator[Record]:
+    for dataset in langfuse.every("v2/datasets"):
+        yield from langfuse.every(f"datasets/{quote(dataset['name'], safe='')}/runs")
+
+
+def _older_items(langfuse: Langfuse, run: Record) -> Iterator[Run]:
+    """A run item only points at its input and its output, and either may have been deleted since."""
+
+    def fetched(kind: str, name: str) -> Record:
+        try:
+            return langfuse.get(f"{kind}/{quote(name, safe='')}")
+        except Absent:
+            return {}
+
+    for row in langfuse.every("dataset-run-items", datasetId=run["datasetId"], runName=run["name"]):
+        item, trace, observation = row["datasetItemId"], row["traceId"], row.get("observationId")
+        made = fetched("observations", observation) if observation else fetched("traces", trace)
+        prompt = fetched("dataset-items", item).get("input", made.get("input"))
+        yield Run(run["name"], item, prompt, made.get("output"), trace, observation, _environment_in(made))

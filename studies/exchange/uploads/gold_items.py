@@ -1,0 +1,96 @@
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from juryroom.core.chunks import batched
+from juryroom.core.errors import Problem, TooLarge
+from juryroom.core.wording import say
+from studies.content.blinded_columns import Blinder
+from studies.formats import cells
+from studies.formats.gold_file import GoldRecord, gold_columns, output_columns, read_gold
+from studies.formats.limits import MAX_GOLD
+from studies.formats.table import Problems, Table
+from studies.lifecycle.blinding.refresh import blinder_of, system_names
+from studies.models import Gold, Study
+from studies.protocol.forms.labels import answers_in, gold_names
+
+
+def read(study: Study, table: Table, mapping: Mapping[str, Sequence[str]]) -> Iterator[GoldRecord]:
+    return read_gold(table, study.protocol, mapping)
+
+
+def fields(study: Study) -> list[str]:
+    return list(gold_columns(study.protocol).names)
+
+
+def sample(record: GoldRecord) -> dict[str, str]:
+    texts = {
+        "prompt": record.setting.prompt,
+        **dict(zip(output_columns(len(record.outputs)), record.outputs, strict=True)),
+    }
+    answers = {f"answer.{key}": str(label) for key, label in record.answers.items()}
+    return (
+        {name: cells.plain_text(text) for name, text in texts.items()} | answers | {"explanation": record.explanation}
+    )
+
+
+def store(study: Study, records: Iterable[GoldRecord]) -> dict[str, Any]:
+    counts, problems = Counter(added=0, already_present=0), Problems()
+    room = MAX_GOLD - Gold.objects.filter(study=study).count()
+    blinder, systems = blinder_of(study), system_names(study)
+    for batch in batched(records, 200):
+        items = [_new_gold(study, record, blinder, systems) for record in batch]
+        stored = Gold.objects.filter(study=study, digest__in=[item.digest for item in items])
+        known, new = {item.digest: item for item in stored}, []
+        for record, item in zip(batch, items, strict=True):
+            earlier = known.setdefault(item.digest, item)
+            if earlier is item:
+                new.append(item)
+            elif _meaning(study, earlier) == _meaning(study, item):
+                counts["already_present"] += 1
+            else:
+                message = say("This item is already gold, with another answer, explanation, context or use. Keep one.")
+                problems.add(Problem(message, record.line))
+        counts["added"] += len(Gold.objects.bulk_create(new))
+        if counts["added"] > room:
+            raise TooLarge(say("A study may have at most {most:,} gold items.", most=MAX_GOLD))
+    problems.refuse_if_any()
+    return dict(counts)
+
+
+def clear(study: Study) -> None:
+    Gold.objects.filter(study=study).delete()
+
+
+def _new_gold(study: Study, record: GoldRecord, blinder: Blinder, systems: list[str]) -> Gold:
+    prompt_digest = cells.content_digest(record.setting.prompt)
+    return Gold(
+        organization_id=study.organization_id,
+        study=study,
+        prompt=record.setting.prompt,
+        materials=record.setting.materials,
+        layout=record.setting.layout,
+        prompt_digest=prompt_digest,
+        outputs=record.outputs,
+        answers=record.answers,
+        explanation=record.explanation,
+        use=record.use,
+        digest=cells.unit_digest(prompt_digest, map(cells.content_digest, record.outputs)),
+        **blinder.gold_columns(record.outputs, systems, record.setting.prompt),
+    )
+
+
+def _meaning(study: Study, gold: Gold) -> tuple[Any, ...]:
+    """The same in whatever order the outputs stand."""
+    digests = list(map(cells.content_digest, gold.outputs))
+    named = dict(zip(gold_names(range(len(digests))), digests, strict=True))
+    answers = {
+        key: answers_in(criterion, _renamed(label, named) if digests[1:] else label, digests)
+        for key, label in gold.answers.items()
+        if (criterion := study.protocol.by_key.get(key))
+    }
+    return answers, gold.explanation, gold.materials, gold.use
+
+
+def _renamed(label: Any, named: dict[str, str]) -> Any:
+    return {named.get(name): answer for name, answer in label.items()} if isinstance(label, dict) else label

@@ -1,0 +1,186 @@
+"""Taking in files. They are stored whole or not at all: at once if they are small, else by a job."""
+
+import io
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, dataclass, field
+from typing import IO, Any
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import connection, transaction
+
+from juryroom.core.errors import Refusal, TooLarge, naming
+from juryroom.core.wording import listed, say
+from studies.exchange.uploads import gold_items, outputs, ratings
+from studies.formats.columns import mapping_of
+from studies.formats.limits import MAX_FILE_BYTES
+from studies.formats.table import Table
+from studies.formats.tools import lm_eval
+from studies.formats.tools.base import Reading
+from studies.lifecycle.drafts import changing, require_draft
+from studies.models import Study
+from tenancy.background import jobs
+from tenancy.models import Job
+
+# Each of these modules can `read` a table, `store` its records, show one as a `sample`, and `clear` them.
+KINDS: dict[str, Any] = {"outputs": outputs, "gold": gold_items, "ratings": ratings}
+TITLES = {
+    "outputs": say("Storing outputs from {files}"),
+    "gold": say("Storing gold from {files}"),
+    "ratings": say("Storing ratings from {files}"),
+}
+QUICK_BYTES, LONG_JOB_BYTES = 2**20, 64 * 2**20
+MAX_FILES = 100
+
+Progress = Callable[[float], None]
+
+
+@dataclass
+class Upload:
+    """One file, and what its user said of how to read it."""
+
+    name: str
+    size: int
+    encoding: str = ""
+    map: Sequence[str] = field(default_factory=list)  # Each as FIELD=COLUMN.
+    system: str = ""
+    dropped: bool = False
+    number: int = 0  # Its place among the files of one upload.
+
+
+Opened = list[tuple[Upload, Table]]
+
+
+def accept_upload(
+    study: Study, kind: str, file: Sequence[UploadedFile], *, actor: str, **how: Any
+) -> dict[str, Any] | Job:
+    uploads = _checked(study, kind, file, how)
+    if is_quick(uploads):
+        return store(study, kind, tables_of(uploads, [io.BytesIO(one.read()) for one in file]), actor=actor)
+    return _job(study, kind, file, uploads, actor, held=False)
+
+
+def hold_upload(study: Study, kind: str, files: Sequence[UploadedFile], *, actor: str) -> Job:
+    """Keeps the files for a day, outside the study, while their user checks how they are read."""
+    return _job(study, kind, files, _checked(study, kind, files, {}), actor, held=True)
+
+
+def is_quick(uploads: Sequence[Upload]) -> bool:
+    return sum(upload.size for upload in uploads) <= QUICK_BYTES
+
+
+def _checked(study: Study, kind: str, files: Sequence[UploadedFile], how: dict[str, Any]) -> list[Upload]:
+    if not 0 < len(files) <= MAX_FILES:
+        raise Refusal(say("Choose from 1 to {most} files.", most=MAX_FILES))
+    if sum(file.size or 0 for file in files) > MAX_FILE_BYTES:
+        raise TooLarge(
+            say(
+                "A file may be at most {most} MB. Split it, and upload the parts in turn.", most=MAX_FILE_BYTES // 2**20
+            )
+        )
+    mapping_of(how.get("map", ()))
+    _require_unfrozen(study, kind)
+    return [Upload(file.name or "", file.size or 0, number=number, **how) for number, file in enumerate(files)]
+
+
+def _job(study: Study, kind: str, files: Sequence[UploadedFile], uploads: list[Upload], actor: str, held: bool) -> Job:
+    return jobs.start_job(
+        study.organization_id,
+        "studies.tasks.store_upload",
+        study.pk,
+        title=say(TITLES[kind], files=listed([upload.name[:60] for upload in uploads[:3]] + ["…"] * (len(files) > 3))),
+        actor=actor,
+        chunks=(chunk for file in files for chunk in file.chunks(2**20)),
+        held=held,
+        kind=kind,
+        uploads=list(map(asdict, uploads)),
+    )
+
+
+@contextmanager
+def files_of(job: Job) -> Iterator[Opened]:
+    uploads = [Upload(**one) for one in job.arguments["uploads"]]
+    with jobs.job_file(job) as joined, ExitStack() as stack:
+        files = [stack.enter_context(tempfile.TemporaryFile()) for _ in uploads[1:]]
+        # The later files are cut off the end, so that a single one is never copied.
+        for upload, file in zip(reversed(uploads), reversed(files), strict=False):
+            start = joined.seek(-upload.size, io.SEEK_END)
+            shutil.copyfileobj(joined, file)
+            joined.truncate(start)
+        yield tables_of(uploads, [joined, *files])
+
+
+def tables_of(uploads: Sequence[Upload], files: Sequence[IO[bytes]]) -> Opened:
+    """In the order in which they must be read."""
+    models, opened = dict[str, str](), Opened()
+    for upload, file in zip(uploads, files, strict=True):
+        stand_in = (upload.name.rpartition(".")[0] or upload.name) if len(uploads) > 1 else ""
+        reading = Reading(upload.name, upload.system.strip(), stand_in, models)
+        opened.append((upload, Table(file, upload.encoding.strip(), reading=reading)))
+    return sorted(opened, key=lambda one: not one[1].goes_first()) if len(opened) > 1 else opened
+
+
+def read(study: Study, kind: str, upload: Upload, table: Table) -> Iterator[Any]:
+    return KINDS[kind].read(study, table, mapping_of(upload.map))
+
+
+def store_file(study: Study, kind: str, file: IO[bytes], encoding: str = "", **options: Any) -> dict[str, Any]:
+    return store(study, kind, tables_of([Upload("", file.seek(0, io.SEEK_END), encoding)], [file]), **options)
+
+
+def store(
+    study: Study, kind: str, opened: Opened, *, actor: str, progress: Progress = lambda share: None
+) -> dict[str, Any]:
+    if not (opened := [(upload, table) for upload, table in opened if not upload.dropped]):
+        raise Refusal(say("Every file is left out. Keep one, or discard the upload."))
+    size, done = sum(upload.size for upload, _ in opened), 0
+    # A first reading finds bad rows without holding a lock that raters wait for, and lets a long job show progress.
+    in_one_pass = connection.vendor == "postgresql" and study.is_draft and size < LONG_JOB_BYTES
+    for upload, table in () if in_one_pass else opened:
+        with naming(upload.name if opened[1:] else ""):
+            for count, _ in enumerate(read(study, kind, upload, table), start=1):
+                if count % 10_000 == 0:
+                    progress(0.5 * (done + table.file.tell()) / size)
+        done += upload.size
+    progress(0.5)
+    stored = []
+    with transaction.atomic():
+        for upload, table in opened:
+            with (
+                naming(upload.name if opened[1:] else ""),
+                changing(study, f"study.upload_{kind}", actor=actor) as study,
+            ):
+                progress(0.5)
+                _require_unfrozen(study, kind)
+                stored.append(KINDS[kind].store(study, read(study, kind, upload, table)))
+        if all(table.tool is lm_eval.RESULTS for _, table in opened):
+            raise Refusal(say("A results file holds only scores and the model’s name. Upload its samples with it."))
+    return _summary(stored, [table for _, table in opened], kind)
+
+
+def _summary(stored: list[dict[str, Any]], tables: list[Table], kind: str) -> dict[str, Any]:
+    counts = stored[-1] | {key: sum(one[key] for one in stored) for key in stored[0] if key not in ("systems", "notes")}
+    if kind == "outputs":  # A later file meets the cases that an earlier one has added.
+        met = [one["already_present"] for one in stored if one["added"] or one["already_present"]]
+        counts["already_present"] = met[0] if met else 0
+    return counts | {
+        "recognized_as": list(dict.fromkeys(table.tool.name for table in tables if table.tool)),
+        "notes": [*dict.fromkeys(note for table in tables for note in table.notes), *stored[-1].get("notes", [])],
+        "columns": {name: title for table in tables for name, title in table.recognized.items()},
+        "unread": list(dict.fromkeys(title for table in tables for title in table.unread)),
+        "encoding": tables[-1].encoding,
+        "encoding_note": next(filter(None, (table.encoding_note for table in tables)), ""),
+    }
+
+
+def clear_upload(study: Study, kind: str, *, actor: str) -> None:
+    with changing(study, f"study.clear_{kind}", actor=actor) as study:
+        _require_unfrozen(study, kind)
+        KINDS[kind].clear(study)
+
+
+def _require_unfrozen(study: Study, kind: str) -> None:
+    if kind != "ratings":
+        require_draft(study)

@@ -1,0 +1,205 @@
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from juryroom.core.chunks import batched
+from juryroom.core.database.bulk import insert_all, tell_the_planner
+from juryroom.core.errors import Problem, Refusal
+from juryroom.core.fingerprint import fingerprint
+from juryroom.core.wording import say
+from studies.content.blinded_columns import Blinder
+from studies.exchange.uploads.tally import tally
+from studies.formats import cells
+from studies.formats.outputs import COLUMNS, OutputRecord, read_outputs
+from studies.formats.table import Problems, Table
+from studies.formats.tools.prompts import shared_prompt
+from studies.lifecycle.blinding.refresh import blinder_of, refresh_gold, refresh_outputs
+from studies.lifecycle.drafts import discard_slots
+from studies.models import Case, Gold, Output, Study, System
+
+FIRST_ANALYSIS = 5  # In batches.
+
+
+def read(study: Study, table: Table, mapping: Mapping[str, Sequence[str]]) -> Iterator[OutputRecord]:
+    systems, protocol = System.objects.filter(study=study).values_list("name", flat=True), study.protocol
+    return read_outputs(table, systems, protocol.design.fields, mapping, with_items=protocol.needs_case_checklists)
+
+
+def fields(study: Study) -> list[str]:
+    return list(COLUMNS.names)
+
+
+def sample(record: OutputRecord) -> dict[str, str]:
+    texts = {"case": record.case, "prompt": record.setting.prompt, "system": record.system, "output": record.output}
+    return {name: cells.plain_text(text) for name, text in (texts | record.setting.materials).items()}
+
+
+def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
+    """`added` and `already_present` count cases."""
+    counts = Counter(added=0, already_present=0, outputs_added=0, outputs_already_present=0)
+    problems, worded_differently = Problems(), False
+    systems = {system.name: system for system in System.objects.filter(study=study)}
+    had_cases, analyze_at = Case.objects.filter(study=study).exists(), FIRST_ANALYSIS
+    blinder, systems_before = blinder_of(study), len(systems)
+    with tally() as meet:
+        for number, batch in enumerate(batched(records, 200)):
+            for name in sorted({record.system for record in batch if record.system} - systems.keys()):
+                systems[name] = System.objects.create(organization_id=study.organization_id, study=study, name=name)
+            new_here = {key for key in dict.fromkeys(row.case for row in batch) if meet(key) == 1}
+            known = {row.case for row in batch if had_cases or row.case not in new_here}
+            # Once for the checks of foreign keys, and after that only for a file whose cases must be looked up.
+            if number >= analyze_at and (known or analyze_at == FIRST_ANALYSIS):
+                tell_the_planner(Case, Output)
+                analyze_at = 10 * number
+            cases, contents = _stored(study, known, {row.system for row in batch}) if known else ({}, {})
+            counts.update("already_present" if key in cases else "added" for key in new_here)
+            worded_differently |= _store_cases(study, batch, cases, problems)
+            answered = [row for row in batch if row.system and row.case in cases]
+            _store_outputs(answered, cases, systems, contents, blinder, counts, problems)
+    problems.refuse_if_any()
+    if len(systems) > systems_before:
+        refresh_gold(study, Gold.objects.filter(study=study))
+    notes = list(_notes(study)) if len(systems) > 1 else []
+    if worded_differently:
+        notes.append(say("The runs’ prompts differ, as in a system message or a template. Raters see what they share."))
+    return {**counts, "systems": sorted(systems), "notes": notes}
+
+
+def _stored(
+    study: Study, keys: set[str], systems: set[str]
+) -> tuple[dict[str, Case], dict[tuple[int, int], cells.Content]]:
+    cases = {one.key: one for one in Case.objects.filter(study=study, key__in=keys)}
+    outputs = Output.objects.filter(case__in=cases.values(), system__name__in=systems)
+    return cases, {(case, system): text for case, system, text in outputs.values_list("case", "system", "content")}
+
+
+def _notes(study: Study) -> Iterator[str]:
+    if Output.objects.filter(case__study=study).count() <= Case.objects.filter(study=study).count():
+        yield say(
+            "No two systems share a case. Outputs join on their case column or, without one, on the whole prompt, "
+            "with any system message."
+        )
+
+
+def clear(study: Study) -> None:
+    discard_slots(study)
+    Output.objects.filter(case__study=study).delete()
+    Case.objects.filter(study=study).only("pk").delete()
+    System.objects.filter(study=study).delete()
+    refresh_gold(study, Gold.objects.filter(study=study))
+
+
+def _store_cases(
+    study: Study,
+    batch: list[OutputRecord],
+    cases: dict[str, Case],
+    problems: Problems,
+) -> bool:
+    """Adds the new ones to `cases`. Returns whether a run worded some case differently from an earlier run."""
+    new, worded_differently = [], False
+    shortened: dict[str, Case] = {}
+    for record in batch:
+        case, setting = cases.get(record.case), record.setting
+        if case and (prompt := _shared_prompt(case, record)):
+            worded_differently = True
+            setting = replace(setting, prompt=prompt)
+            if prompt != case.prompt:
+                _set_prompt(case, prompt)
+                shortened[case.key] = case
+        if case is None and not setting.prompt and record.without_prompt:
+            raise Refusal(Problem(say(record.without_prompt, case=record.case), record.line))
+        if case is None and not setting.prompt:
+            problems.add(
+                Problem(
+                    say("The prompt is empty. If the questions are in a file of their own, upload that too."),
+                    record.line,
+                )
+            )
+        elif case is None:
+            cases[record.case] = _new_case(study, record)
+            new.append(cases[record.case])
+        elif differing := _differing_part(case, setting):
+            message = say(
+                "Case “{key}” already has another {differing}. Give this row a case of its own, or match it.",
+                key=case.key,
+                differing=differing,
+            )
+            problems.add(Problem(message, record.line))
+    insert_all(Case, [vars(case) for case in new])
+    if shortened:
+        Case.objects.bulk_update(shortened.values(), ["prompt", "layout", "prompt_digest", "digest"])
+        # What is masked in an output depends on the names in its prompt.
+        refresh_outputs(study, Output.objects.filter(case__in=[case.pk for case in shortened.values()]))
+    return worded_differently
+
+
+def _shared_prompt(case: Case, record: OutputRecord) -> cells.Content | None:
+    """Returns None unless the record words the case's prompt differently, in a way that its tool allows."""
+    if record.question is None or record.setting.prompt in ("", case.prompt):
+        return None
+    return shared_prompt(case.prompt, record.setting.prompt, record.question)
+
+
+def _set_prompt(case: Case, prompt: cells.Content) -> None:
+    case.prompt = prompt
+    case.layout = cells.Setting(prompt, case.materials).layout
+    case.prompt_digest = cells.content_digest(prompt)
+    case.digest = fingerprint([case.key, prompt, case.materials])
+
+
+def _new_case(study: Study, record: OutputRecord) -> Case:
+    case = Case(
+        organization_id=study.organization_id,
+        study_id=study.pk,
+        key=record.case,
+        materials=record.setting.materials,
+        slices=record.fields,
+    )
+    _set_prompt(case, record.setting.prompt)
+    return case
+
+
+def _differing_part(case: Case, setting: cells.Setting) -> str | None:
+    """An empty cell repeats the case's first row, as a merged cell in a spreadsheet does."""
+    stored, given = {"prompt": case.prompt, **case.materials}, {"prompt": setting.prompt, **setting.materials}
+    return next((part for part, text in given.items() if text and text != stored.get(part)), None)
+
+
+def _store_outputs(
+    batch: list[OutputRecord],
+    cases: dict[str, Case],
+    systems: dict[str, System],
+    contents: dict[tuple[int, int], cells.Content],
+    blinder: Blinder,
+    counts: Counter[str],
+    problems: Problems,
+) -> None:
+    new = []
+    for record in batch:
+        case, system = cases[record.case], systems[record.system]
+        if (case.pk, system.pk) not in contents:
+            contents[case.pk, system.pk] = record.output
+            new.append(_new_output(case, system, record, blinder))
+        elif contents[case.pk, system.pk] == record.output:
+            counts["outputs_already_present"] += 1
+        else:
+            message = say(
+                "“{name}” already has a different output for case “{key}”. A case takes one from each.",
+                name=system.name,
+                key=case.key,
+            )
+            problems.add(Problem(message, record.line))
+    counts["outputs_added"] += insert_all(Output, new)
+
+
+def _new_output(case: Case, system: System, record: OutputRecord, blinder: Blinder) -> dict[str, Any]:
+    return dict(
+        organization_id=case.organization_id,
+        case_id=case.pk,
+        system_id=system.pk,
+        content=record.output,
+        fields={name: value for name, value in record.fields.items() if value not in ("", case.slices.get(name))},
+        digest=cells.content_digest(record.output),
+        **blinder.output_columns(record.output, system.name, case.prompt, case.key),
+    )

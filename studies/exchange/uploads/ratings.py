@@ -1,0 +1,137 @@
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from django.db.models import Q
+
+from juryroom.core.chunks import batched
+from juryroom.core.errors import Problem, Refusal
+from juryroom.core.fingerprint import fingerprint
+from juryroom.core.wording import say, with_commas
+from studies.exchange.label_studio_tasks import unblinding
+from studies.exchange.uploads.tally import tally
+from studies.formats.rating_columns import NAMES, PEOPLE
+from studies.formats.study_ratings import read_ratings
+from studies.formats.table import Problems, Table
+from studies.models import Rating, Study, System
+
+MOST_NAMED = 30
+Record = dict[str, Any]
+# A name of this kind is already a pseudonym.
+CODE = re.compile(
+    rf"(({'|'.join(PEOPLE)}|expert|user|[a-z]{{1,2}})[-_ ]?)?\d{{1,6}}|(({'|'.join(PEOPLE)})[-_ ])?[a-z]?"
+    r"|(rater|simulated|imported)-[a-z0-9]{8}",
+    re.IGNORECASE,
+)
+
+
+def read(study: Study, table: Table, mapping: Mapping[str, Sequence[str]]) -> Iterator[Record]:
+    def stored(*columns: str) -> list[str]:
+        ratings = Rating.objects.filter(study=study)
+        return [name for column in columns for name in ratings.values_list(column, flat=True).distinct() if name]
+
+    table.reading.unblind = unblinding(study)
+    return read_ratings(table, study.protocol, mapping, stored("left", "right", "system"), stored("rater"))
+
+
+def fields(study: Study) -> list[str]:
+    return list(NAMES)
+
+
+def sample(record: Record) -> dict[str, str]:
+    shown = ("criterion", "item", "case", "rater", "kind", "left", "right", "winner", "system", "label")
+    return {name: record.get(name, "") for name in shown}
+
+
+def store(study: Study, records: Iterable[Record]) -> dict[str, Any]:
+    """The nth copy of a vote matches the nth stored copy, so a file uploaded again, or grown, adds only what is new."""
+    counts: Counter[tuple[str, bool]] = Counter()  # By outcome, and by whether the rating names its rater and case.
+    problems = Problems()
+    earlier = Rating.objects.filter(study=study, upload__lt=study.revision)
+    with tally() as meet:
+        for batch in batched(records, 500):
+            ratings = [_new_rating(study, record) for record in batch]
+            matching = earlier.filter(ballot__in={rating.ballot for rating in ratings})
+            rows = matching.values_list("ballot", "winner", "label", "repeat")
+            stored = {(ballot, winner or label, repeat) for ballot, winner, label, repeat in rows}
+            answers, new = {ballot: answer for ballot, answer, _ in stored}, []
+            for record, rating in zip(batch, ratings, strict=True):
+                answer, named = rating.winner or rating.label, bool(rating.rater and rating.case)
+                rating.repeat = meet(f"{rating.ballot} {answer}")
+                # A pair may be asked again, and a judge may vote again, but a rater has one label for an output.
+                once = named and bool(rating.label) and (rating.kind == "human" or bool(rating.item))
+                if (rating.ballot, answer, rating.repeat) in stored or (once and rating.repeat > 1):
+                    counts["already_present", named] += 1
+                elif named and rating.repeat == 1 and rating.ballot in answers:
+                    problems.add(_contradiction(record, answers[rating.ballot]))
+                elif once and meet(rating.ballot) > 1:
+                    message = say(
+                        "“{rater}” gave another label here on an earlier line. Keep one, or map `system`.",
+                        rater=rating.rater,
+                    )
+                    problems.add(Problem(message, record["line"]))
+                else:
+                    counts["added", named] += 1
+                    new.append(rating)
+            Rating.objects.bulk_create(new)
+    problems.refuse_if_any()
+    if (
+        counts["added", False]
+        and 0 < counts["already_present", False] < earlier.filter(Q(rater="") | Q(case="")).count()
+    ):
+        raise Refusal(
+            say(
+                "Some ratings equal ones stored earlier, and with no rater or case they could be new or the "
+                "same. Add those columns, or upload one file that holds both the earlier ratings and the new."
+            )
+        )
+    totals = {outcome: counts[outcome, True] + counts[outcome, False] for outcome in ("added", "already_present")}
+    return {**totals, "notes": list(_notes(study))}
+
+
+def _notes(study: Study) -> Iterator[str]:
+    """Only its user can tell whether a name is a person's."""
+    ratings = Rating.objects.filter(study=study)
+    for kind, sentence in (
+        ("human", say("Taken for people: {names}.")),
+        ("judge", say("Taken for model judges: {names}.")),
+    ):
+        names = ratings.filter(kind=kind).exclude(rater="").order_by("rater").values_list("rater", flat=True).distinct()
+        if shown := list(names[: MOST_NAMED + 1]):
+            yield say(sentence, names=with_commas([*shown[:MOST_NAMED], *["…"] * len(shown[MOST_NAMED:])]))
+    known = System.objects.filter(study=study).values("name")
+    if known.exists() and not ratings.filter(Q(left__in=known) | Q(system__in=known) | Q(left="", system="")).exists():
+        yield say("The ratings name none of the systems whose outputs this study holds.")
+
+
+def clear(study: Study) -> None:
+    Rating.objects.filter(study=study).delete()
+
+
+def _new_rating(study: Study, record: Record) -> Rating:
+    asked = ("criterion", "item", "case", "rater", "kind", "left", "right", "system")
+    ballot, rater = fingerprint([record.get(name) for name in asked]), record["rater"]
+    return Rating(
+        organization_id=study.organization_id,
+        study_id=study.pk,
+        ballot=ballot[:32],
+        upload=study.revision,
+        pseudonym=rater
+        if record["kind"] != "human" or CODE.fullmatch(rater)
+        else f"imported-{fingerprint([str(study.pk), rater])[:8]}",
+        **{name: value for name, value in record.items() if name != "line"},
+    )
+
+
+def _contradiction(record: Record, stored: str) -> Problem:
+    return Problem(
+        say(
+            "An earlier upload has “{rater}” answering {stored} here, and this row says {answer}. To "
+            "correct ratings, remove all the imported ones and upload them again.",
+            rater=record["rater"],
+            stored=stored,
+            answer=record.get("winner") or record["label"],
+        ),
+        record["line"],
+    )

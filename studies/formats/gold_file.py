@@ -1,0 +1,139 @@
+"""A gold file: units with a known answer and an explanation."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import listed, say
+from studies.formats import cells
+from studies.formats.columns import BadRow, Columns, Header, Row, normalized, require_one_column_each
+from studies.formats.json_files import structured
+from studies.formats.sides import side_named
+from studies.formats.table import Table
+from studies.protocol.forms import labels, pairwise
+from studies.protocol.forms.base import ORDINALS, PLACES, Criterion, Label, Materials
+from studies.protocol.forms.ranking import FEWEST
+from studies.protocol.schema import Protocol
+
+USES = {
+    **dict.fromkeys(("training", "train", "practice"), "training"),
+    "exam": "exam",
+    **dict.fromkeys(("hidden", "hidden_gold"), "hidden"),
+    "": "",
+}
+OUTPUT_NOUNS = ("output", "response", "completion", "reply")
+PLAIN_ANSWERS = ("answer", "winner", "label", "gold", "golden", "score", "rating", "ranking")
+
+
+@dataclass(frozen=True)
+class GoldRecord:
+    line: int
+    setting: cells.Setting
+    outputs: list[cells.Content]
+    answers: dict[str, Label]
+    explanation: str
+    use: str
+
+
+def output_columns(outputs: int) -> list[str]:
+    return ["output"] if outputs == 1 else list(ORDINALS[:outputs])
+
+
+def answer_columns(criterion: Criterion, outputs: int) -> list[str]:
+    each = labels.is_asked_of_each(criterion, outputs)
+    return [f"answer.{criterion.key}.{place}" for place in ORDINALS[:outputs]] if each else [f"answer.{criterion.key}"]
+
+
+def advice_for(protocol: Protocol) -> str:
+    size = protocol.unit_size
+    answers = [name for criterion in protocol.criteria for name in answer_columns(criterion, min(size, FEWEST))]
+    answering = say("any of {columns}", columns=listed(answers)) if answers[1:] else "answer"
+    return listed([", ".join(["prompt", *output_columns(size), "explanation"]), answering])
+
+
+def gold_columns(protocol: Protocol) -> Columns:
+    size = protocol.unit_size
+    names = [name for criterion in protocol.criteria for name in answer_columns(criterion, size)]
+    # With one criterion a plain `answer` will do. With several, it would not say which it answers.
+    answers = dict.fromkeys(names, () if names[1:] else PLAIN_ANSWERS)
+    outputs: dict[str, tuple[str, ...]] = {
+        ordinal: (*side, letter, *(f"{noun}_{tag}" for noun in OUTPUT_NOUNS for tag in (letter, place + 1)))
+        for place, (ordinal, letter) in enumerate(zip(ORDINALS[:size], PLACES.lower(), strict=False))
+        for side in [("left", "right")[place : place + 1]]
+    }
+    outputs = outputs if size > 1 else {"output": ("response", "completion", "reply", "generation")}
+
+    def missing(header: Header) -> list[str]:
+        absent = [field for field in ("prompt", *list(outputs)[:FEWEST]) if field not in header.fields]
+        return absent if answers.keys() & header.fields else [*absent, " or ".join(names) if names[1:] else "answer"]
+
+    rest = {"explanation": ("reason", "why", "rationale"), "use": ("purpose",), **cells.MATERIALS}
+    advice = say("A gold file for this study has the columns {columns}.", columns=advice_for(protocol))
+    return Columns({"prompt": cells.PROMPT_NAMES, **outputs, **rest, **answers}, missing, advice)
+
+
+def read_gold(table: Table, protocol: Protocol, mapping: Mapping[str, Sequence[str]]) -> Iterator[GoldRecord]:
+    require_one_column_each(mapping)
+    if "outcome" in protocol.forms:
+        raise Refusal(say("A study of outcomes has no gold, as nobody can know how a rater's own attempt will go."))
+
+    def parse(row: Row) -> Iterator[GoldRecord]:
+        for title in row.header.others:
+            if title.casefold().startswith("answer."):
+                raise BadRow(
+                    say(
+                        "The column “{title}” fits no criterion. The columns are {columns}.",
+                        title=title,
+                        columns=advice_for(protocol),
+                    )
+                )
+        setting = cells.setting_of(row)
+        if not setting.prompt:
+            raise BadRow(say("The prompt is empty."))
+        outputs = [cells.content(row.get(name), f"{name} output") for name in output_columns(protocol.unit_size)]
+        while len(outputs) > FEWEST and not outputs[-1]:
+            outputs.pop()
+        found = {one.key: _answer(row, one, setting.materials, len(outputs)) for one in protocol.criteria}
+        if not (answers := {key: label for key, label in found.items() if label is not None}):
+            raise BadRow(say("The answer is empty."))
+        sided = any(protocol.by_key[key].compares and label in pairwise.SIDES for key, label in answers.items())
+        if sided and outputs[0] == outputs[1]:
+            raise BadRow(say("The two outputs are the same, so neither can be the better one."))
+        use = cells.name(row.get("use"), "use")
+        if normalized(use) not in USES:
+            raise BadRow(
+                say("The use “{use}” is not training, exam or hidden. Leave it empty to have it dealt out.", use=use)
+            )
+        explanation = cells.plain_text(cells.content(row.get("explanation"), "explanation"))
+        yield GoldRecord(row.line, setting, outputs, answers, explanation, USES[normalized(use)])
+
+    return table.records(replace(gold_columns(protocol), mapping=mapping), parse)
+
+
+def fits(protocol: Protocol, answers: dict[str, Label], materials: Materials, outputs: int) -> bool:
+    """Whether stored gold still suits a protocol that was edited since."""
+    if not (min(protocol.unit_size, FEWEST) <= outputs <= protocol.unit_size and answers.keys() <= set(protocol.keys)):
+        return False
+    try:
+        return all(
+            protocol.by_key[key].parse(answer, materials, outputs) == answer
+            for key, label in answers.items()
+            for answer in (label.values() if labels.is_asked_of_each(protocol.by_key[key], outputs) else [label])
+        )
+    except (BadRow, AttributeError):
+        return False
+
+
+def _answer(row: Row, criterion: Criterion, materials: Materials, outputs: int) -> Label | None:
+    cells_given: list[Any] = [structured(row.get(name)) for name in answer_columns(criterion, outputs)]
+    if isinstance(criterion, pairwise.Pairwise) and cells_given[0] is not None:
+        side = side_named(str(cells_given[0]).strip(), [row.header.fields[name] for name in output_columns(2)])
+        if side is not None:
+            return pairwise.SIDES[side]
+    parsed = {
+        name: criterion.parse(cell, materials, outputs)
+        for name, cell in zip(labels.gold_names(range(outputs)), cells_given, strict=False)
+        if cell is not None and str(cell).strip()
+    }
+    return (parsed or None) if labels.is_asked_of_each(criterion, outputs) else parsed.get("output_1")

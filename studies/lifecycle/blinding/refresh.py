@@ -1,0 +1,75 @@
+"""Keeps the blinded texts of a draft in step with its protocol, its systems and its team's decisions."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.db.models import QuerySet
+
+from juryroom.core.chunks import batched
+from juryroom.core.wording import say
+from studies.content.blinded_columns import Blinder
+from studies.content.ranges import Range
+from studies.models import AddedMask, BlindingDecision, Gold, Output, Study, System
+from tenancy.background import jobs
+
+QUICK_OUTPUTS = 10_000
+BLINDING_TASK = "studies.tasks.blind_large_study"
+
+
+def blinder_of(study: Study) -> Blinder:
+    decisions: dict[str, dict[str, list[Range]]] = defaultdict(lambda: defaultdict(list))
+    for decision in BlindingDecision.objects.filter(study=study):
+        decisions[decision.text_key][decision.action].append((decision.start, decision.end))
+    added_words = defaultdict(list)
+    for mask in AddedMask.objects.filter(study=study):
+        added_words[mask.case, mask.system].append(mask.words)
+    return Blinder(study.protocol.design.blinding_rules, decisions, added_words)
+
+
+def request_refresh(study: Study, *, actor: str) -> None:
+    """Blinds a draft again: at once, or by a job if it is large. The caller holds the study's lock, and saves it."""
+    if Output.objects.filter(case__study=study).count() <= QUICK_OUTPUTS:
+        refresh_study(study)
+    else:
+        study.blinding_is_stale = True
+        jobs.start_job(study.organization_id, BLINDING_TASK, study.pk, title=say("Masking the outputs"), actor=actor)
+
+
+def refresh_study(study: Study) -> None:
+    """The caller holds the study's lock, and saves it."""
+    refresh_outputs(study, Output.objects.filter(case__study=study))
+    refresh_gold(study, Gold.objects.filter(study=study))
+    study.blinding_is_stale = False
+
+
+def refresh_outputs(study: Study, outputs: QuerySet[Output]) -> None:
+    blinder = blinder_of(study)
+    for ids in batched(list(outputs.values_list("pk", flat=True)), 200):
+        changed = []
+        for output in Output.objects.filter(pk__in=ids).select_related("case", "system"):
+            case = output.case
+            if _update(output, blinder.output_columns(output.content, output.system.name, case.prompt, case.key)):
+                changed.append(output)
+        Output.objects.bulk_update(changed, ["blinding", "masked", "length"])
+
+
+def refresh_gold(study: Study, gold: QuerySet[Gold]) -> None:
+    blinder, systems = blinder_of(study), system_names(study)
+    for ids in batched(list(gold.values_list("pk", flat=True)), 200):
+        changed = []
+        for item in Gold.objects.filter(pk__in=ids):
+            if _update(item, blinder.gold_columns(item.outputs, systems, item.prompt)):
+                changed.append(item)
+        Gold.objects.bulk_update(changed, ["blinding", "masked"])
+
+
+def system_names(study: Study) -> list[str]:
+    return sorted(System.objects.filter(study=study).values_list("name", flat=True))
+
+
+def _update(row: Output | Gold, columns: dict[str, Any]) -> bool:
+    """Says whether anything changed."""
+    changed = any(getattr(row, name) != value for name, value in columns.items())
+    for name, value in columns.items():
+        setattr(row, name, value)
+    return changed

@@ -1,0 +1,81 @@
+"""A new draft with another study's protocol, cases, gold and judges."""
+
+import uuid
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from juryroom.core.chunks import batched
+from juryroom.core.errors import Problem, Refusal
+from juryroom.core.wording import listed, say
+from studies.lifecycle import drafts
+from studies.lifecycle.blinding.refresh import refresh_gold, refresh_study
+from studies.models import AddedMask, BlindingDecision, Case, Gold, Judge, Output, Study, System
+from studies.protocol.checks import validate_protocol
+from studies.work import sealing
+from tenancy.background import jobs
+
+QUICK_OUTPUTS = 10_000
+
+
+@transaction.atomic
+def clone_study(source: Study, title: str = "", systems: Collection[str] | None = None, *, actor: str) -> Study:
+    """Keeps the outputs of `systems`, or of all. A job copies those of a large study."""
+    sealing.require_no_seal_on_systems(source)  # The copy would be a draft, whose outputs anyone may download.
+    known = sorted(System.objects.filter(study=source).values_list("name", flat=True))
+    if systems is not None and (not set(systems) <= set(known) or (known and not systems)):
+        raise Refusal(Problem(say("Keep one or more of {names}.", names=listed(known[:30])), field="systems"))
+    protocol = validate_protocol(source.document | {"title": title or f"{source.title[:190]} (copy)"})
+    series, kept = source.series or str(source.pk), list(systems or known)
+    study = drafts.create_study(source.organization_id, protocol, actor=actor, series=series)
+    for judge in Judge.objects.filter(study=source, retired_at=None):
+        _copies([judge], pk=uuid.uuid4(), study=study, version=1, calibrated_on=[])[0].save()
+    if Output.objects.filter(case__study=source).count() <= QUICK_OUTPUTS:
+        return copy_material(study, str(source.pk), kept, actor=actor)
+    what: dict[str, Any] = {"title": say("Copying the cases"), "source": str(source.pk), "systems": kept}
+    jobs.start_job(study.organization_id, "studies.tasks.copy_large_study", study.pk, actor=actor, **what)
+    return study
+
+
+def copy_material(study: Study, source: str, systems: Collection[str], *, actor: str) -> Study:
+    with drafts.changing(study, "study.clone", actor=actor, source=source) as study:
+        if not Case.objects.filter(study=study).exists():  # The job may run twice.
+            original = Study.objects.filter(pk=source).first()
+            if original is None:
+                raise Refusal(say("The study was deleted."))
+            copy_cases(original, Case.objects.filter(study=original), study, systems)
+            for batch in batched(Gold.objects.filter(study=original).iterator(200), 200):
+                Gold.objects.bulk_create(_copies(batch, pk=None, study=study))
+            refresh_gold(study, Gold.objects.filter(study=study))
+    return study
+
+
+def copy_cases(source: Study, cases: QuerySet[Case], study: Study, systems: Collection[str]) -> None:
+    """Copies these of the source's cases, with their outputs and the team's decisions on masks."""
+    BlindingDecision.objects.bulk_create(_copies(BlindingDecision.objects.filter(study=source), pk=None, study=study))
+    AddedMask.objects.bulk_create(_copies(AddedMask.objects.filter(study=source), pk=None, study=study))
+    owner = {"organization_id": study.organization_id, "study": study}
+    copied = {name: System.objects.create(name=name, **owner) for name in systems}
+    outputs = Output.objects.filter(system__name__in=systems).select_related("system")
+    for ids in batched(list(cases.values_list("pk", flat=True)), 100):
+        originals = Case.objects.in_bulk(ids)
+        new = dict(
+            zip(originals, Case.objects.bulk_create(_copies(originals.values(), pk=None, study=study)), strict=True)
+        )
+        Output.objects.bulk_create(
+            _copies([output], pk=uuid.uuid4(), case=new[output.case_id], system=copied[output.system.name])[0]
+            for output in outputs.filter(case__in=ids)
+        )
+    if source.blinding_is_stale or source.protocol.design.blinding_rules != study.protocol.design.blinding_rules:
+        refresh_study(study)
+
+
+def _copies(rows: Iterable[Any], **changes: Any) -> list[Any]:
+    rows = list(rows)
+    for row in rows:
+        row._state.adding = True
+        for name, value in changes.items():
+            setattr(row, name, value)
+    return rows

@@ -1,0 +1,127 @@
+"""Creating and editing a study, up to the moment that it opens."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from django.db import IntegrityError, transaction
+
+from juryroom.core.errors import Conflict
+from juryroom.core.fingerprint import fingerprint
+from juryroom.core.wording import say
+from studies.lifecycle.blinding.refresh import refresh_study, request_refresh
+from studies.models import Rating, Slot, Study, Unit
+from studies.models.value_words import value_in_words
+from studies.protocol.checks import patched, validate_protocol
+from studies.protocol.schema import Design, Protocol
+from studies.work.rubrics import record_revision
+from tenancy.records import audit
+
+
+@transaction.atomic
+def create_study(organization_id: int, protocol: Protocol, *, actor: str, **standing: Any) -> Study:
+    study = Study(organization_id=organization_id, **standing)
+    set_protocol(study, protocol)
+    study.save()
+    record_revision(study, actor=actor)
+    audit.record(organization_id, "study.create", study.pk, actor=actor, title=study.title)
+    return study
+
+
+def create_once(
+    organization_id: int, protocol: Protocol, key: str, *, actor: str, **standing: Any
+) -> tuple[Study, bool]:
+    """The same `key` gives the same study, so a call can be repeated. Also says whether the study is new."""
+    marks = {"creation_key": fingerprint(key), "created_as": _creation_digest(protocol)}
+    with suppress(IntegrityError):
+        return create_study(organization_id, protocol, actor=actor, **marks, **standing), True
+    study = Study.objects.get(creation_key=marks["creation_key"])
+    if study.created_as != marks["created_as"]:
+        raise Conflict(say("That Idempotency-Key has created a study with another protocol. Use a new one."))
+    if (study.protocol.analysis.candidate, study.protocol.analysis.baseline) != (
+        protocol.analysis.candidate,
+        protocol.analysis.baseline,
+    ):
+        raise Conflict(
+            say("The study that this created has since been given another candidate or baseline. Use a new key.")
+        )
+    return study, False
+
+
+def _creation_digest(protocol: Protocol) -> str:
+    """Stored digests were made before these keys existed, so a key that has its default is left out."""
+    document = protocol.document()
+    for key in ("mask_terms", "reasoning"):
+        if document["design"][key] == Design.model_fields[key].default:
+            del document["design"][key]
+    return fingerprint(document)
+
+
+def locked(study: Study) -> Study:
+    """A fresh copy. The lock still lets judgments that point at the study be stored."""
+    return Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+
+
+@contextmanager
+def changing(study: Study, action: str, *, actor: str, **details: Any) -> Iterator[Study]:
+    """One whole, audited change to a study, after which its results are computed again."""
+    with transaction.atomic():
+        study = locked(study)
+        study.revision += 1
+        yield study
+        study.save()
+        audit.record(study.organization_id, action, study.pk, actor=actor, **details)
+
+
+def discard_slots(draft: Study) -> None:
+    """Those that an interrupted opening left behind."""
+    for model in (Slot, Unit):
+        while batch := list(model.objects.filter(study=draft).values_list("pk", flat=True)[:5000]):
+            model.objects.filter(pk__in=batch).delete()
+
+
+def require_draft(study: Study) -> None:
+    if not study.is_draft:
+        raise Conflict(
+            say(
+                "The study is {state}, so its protocol and files are frozen. Amend or clone it.",
+                state=value_in_words(study.state),
+            )
+        )
+
+
+def edit_protocol(study: Study, patch: Any, *, replace: bool = False, actor: str) -> Study:
+    with changing(study, "study.edit", actor=actor) as study:
+        require_draft(study)
+        before, blinding_rules = study.protocol.by_key, study.protocol.design.blinding_rules
+        set_protocol(study, validate_protocol(patch if replace else patched(study.document, patch)))
+        record_revision(study, actor=actor)
+        for key in Rating.objects.filter(study=study).values_list("criterion", flat=True).distinct():
+            if key not in study.protocol.keys or study.protocol.by_key[key].answers() != before[key].answers():
+                raise Conflict(
+                    say(
+                        "Imported ratings use the criterion “{key}”. "
+                        "Keep it and its answers, or remove the ratings first.",
+                        key=key,
+                    )
+                )
+        if study.protocol.design.blinding_rules != blinding_rules:
+            request_refresh(study, actor=actor)
+    return study
+
+
+@transaction.atomic
+def blind_if_stale(study: Study, *, actor: str) -> Study:
+    """Returns a fresh copy of the study. One that has opened is never blinded again."""
+    study = locked(study)
+    if study.is_draft and study.blinding_is_stale:
+        with changing(study, "study.blind", actor=actor) as study:
+            refresh_study(study)
+    return study
+
+
+def set_protocol(study: Study, protocol: Protocol) -> None:
+    study.title, study.document = protocol.title, protocol.document()
+    study.protocol = study.with_stored_exponent(protocol)
+    if study.is_draft:
+        study.sealed = protocol.analysis.sealed

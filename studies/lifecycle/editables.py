@@ -1,0 +1,72 @@
+"""What can be edited about a study and its raters."""
+
+import uuid
+from typing import Any
+
+from django.db.models import QuerySet
+
+from juryroom.core.wording import say
+from raters.models import Rater
+from raters.pool import people
+from studies.enrollment import prolific
+from studies.enrollment.prolific_view import connection_view
+from studies.judges import roster
+from studies.models import Adjudication, DisagreementTag, Study
+from studies.work.access import study_or_404
+from tenancy.guards.edits import Editable
+from tenancy.models import Member, Organization
+
+
+def study_row(member: Member, study_id: uuid.UUID, **other_ids: Any) -> QuerySet[Study]:
+    return Study.objects.filter(pk=study_id)
+
+
+def _tag(member: Member, study_id: uuid.UUID, disagreement: str) -> DisagreementTag | None:
+    return DisagreementTag.objects.filter(study=study_or_404(study_id), disagreement=disagreement).first()
+
+
+def _latest_adjudication(member: Member, study_id: uuid.UUID, unit_id: int) -> Adjudication | None:
+    return Adjudication.objects.filter(study=study_id, unit=unit_id).order_by("pk").last()
+
+
+PROTOCOL = Editable("protocol", ("document",), load=lambda member, study_id: study_or_404(study_id), lock=study_row)
+JUDGE = Editable(
+    "judge",
+    ("document",),
+    load=lambda member, study_id, judge: roster.judge_or_404(study_or_404(study_id), judge),
+    lock=study_row,
+)
+# Its labels would name the systems to someone who must stay blind.
+ADJUDICATION = Editable("adjudication", ("id", "author", "created_at"), load=_latest_adjudication, lock=study_row)
+DISAGREEMENT_TAG = Editable(
+    "disagreement tag",
+    ("cause", "note"),
+    load=_tag,
+    lock=study_row,
+    labels={"cause": say("Why did they differ?"), "note": say("Note")},
+)
+RATER = Editable(
+    "rater",
+    ("name", "email", "paypal", "languages", "population", "is_reviewer"),
+    load=lambda member, rater: people.rater_or_404(rater),
+    lock=lambda member, rater: Rater.objects.filter(pseudonym=rater),
+    labels={
+        "name": say("The rater’s name"),
+        "email": say("E-mail address"),
+        "paypal": say("PayPal address"),
+        "languages": say("Languages, with commas"),
+        "population": say("Population"),
+        "is_reviewer": say("Is a reviewer"),
+    },
+)
+PROLIFIC = Editable(
+    "prolific",
+    ("prolific_study", "codes"),
+    load=lambda member, study_id: connection_view(study_or_404(study_id)),
+    lock=lambda member, study_id: Organization.objects.filter(pk=member.organization_id),
+    labels={
+        "prolific_study": say("The study’s id on Prolific"),
+        "currency": say("Its currency on Prolific"),
+        **prolific.ENDINGS,
+    },
+)

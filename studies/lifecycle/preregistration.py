@@ -1,0 +1,43 @@
+"""The dated statement of what a study was going to do. Nothing that happens after opening changes a byte of it."""
+
+from django.utils import translation
+
+from juryroom.core.errors import Conflict
+from juryroom.core.wording import counted, say
+from studies.formats.bundle import FROZEN
+from studies.models import Study
+from studies.protocol.schema import Protocol
+from studies.protocol.yaml_text import as_yaml
+
+
+def preregistration_of(study: Study) -> str:
+    if study.is_draft:
+        raise Conflict(say("A study is preregistered by opening it."))
+    frozen, plan = study.preregistration, study.plan
+    protocol = Protocol.model_validate(frozen["protocol"])
+    # In the schema's order, and without any key that the schema has gained since.
+    as_frozen = protocol.model_dump(mode="json", exclude_none=True, exclude_unset=True)
+    if protocol.pay:  # The hash covers the decimals as they were written.
+        as_frozen["pay"] |= frozen["protocol"]["pay"]
+    files = {f"{name}.jsonl": frozen["checksums"][name] for name in FROZEN}
+    plans = {
+        "balance": [vars(one) for one in plan.balance],
+        "blocks": [vars(one) for one in plan.blocks],
+        "strata": [vars(one) for one in plan.strata],
+    }
+    with translation.override("en"):
+        size = f"{counted(plan.slots, 'judgment')} on {counted(plan.units, 'unit')} of {counted(plan.cases, 'case')}"
+    sections = [
+        f"PREREGISTRATION\n\n{protocol.title}",
+        f"Frozen on {study.opened_at:%Y-%m-%d at %H:%M:%S} UTC, before any judgment, under the SHA-256 hash",
+        f"  {frozen['hash']}",
+        "The hash covers the protocol below, and three files that the study's bundle holds. Their SHA-256 checksums:",
+        "\n".join(f"  {checksum}  {name}" for name, checksum in files.items()),
+        "The date is by the server's clock. To prove it, lodge this file with someone else now.",
+        f"PLAN\n\n{size}.",
+        *[f"That is the most. It is looked at, and may stop, after these cases: {', '.join(map(str, plan.looks))}."]
+        * bool(plan.looks),
+        as_yaml({name: rows for name, rows in plans.items() if rows}).rstrip(),
+        f"PROTOCOL\n\n{as_yaml(as_frozen)}",
+    ]
+    return "\n\n".join(sections)

@@ -1,0 +1,96 @@
+"""What could tell a rater which system they are judging, or which task is a check."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import Count, Q
+
+from juryroom.core.wording import counted, listed, say
+from studies.content.blinding_rules import MASK
+from studies.content.makers import links_to_a_maker, mentions
+from studies.formats import cells
+from studies.lifecycle.readiness.findings import Readiness
+from studies.models import Case, Gold, Output, Study
+
+FATES = {
+    "mask": say("raters will read {mask} in place of the name", mask=MASK),
+    "exclude": say("no rater will see them"),
+    "keep": say("raters will see them as they are"),
+}
+
+
+def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
+    protocol, plan, rule = study.protocol, readiness.plan, study.protocol.design.self_naming
+    outputs = Output.objects.filter(case__study=study).select_related("case", "system")
+    if "outcome" in protocol.forms and rule != "keep":
+        readiness.blockers += _telling_links(study)
+    elif plan.outputs_naming_system:
+        examples = [
+            say("{system} in case “{case}”", system=output.system, case=output.case)
+            for output in outputs.filter(masked__isnull=False)[:3]
+        ]
+        readiness.warnings.append(
+            say(
+                "A system seems to name itself or its maker in {outputs} ({examples}), which affects {units}. By "
+                "`design.self_naming: {rule}`, {fate}. The rules are mask, exclude and keep.",
+                outputs=counted(plan.outputs_naming_system, "output"),
+                examples=listed(examples),
+                units=counted(plan.units_naming_system, protocol.unit_noun),
+                rule=rule,
+                fate=FATES[rule],
+            )
+        )
+    _count_passages(readiness, study, gold)
+    hidden = {item.prompt_digest for item in gold if readiness.uses.get(item.pk) == Gold.Use.HIDDEN}
+    if plan.most_units > plan.cases and hidden - set(
+        Case.objects.filter(study=study).values_list("prompt_digest", flat=True)
+    ):
+        readiness.warnings.append(
+            say(
+                "A rater meets each prompt several times, so hidden gold with a prompt of its own stands out late in "
+                "the study. Gold written for the study's own prompts does not."
+            )
+        )
+    briefing = "\n".join([*_texts(protocol.rubric()), *(item.explanation for item in gold)])
+    if named := [name for name in (*readiness.systems, *protocol.design.mask_terms) if mentions(briefing, name)]:
+        readiness.warnings.append(
+            say("The instructions, criteria or gold explanations name {named}.", named=listed(named[:5]))
+        )
+
+
+def _count_passages(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
+    of_gold = [blinding for item in gold for blinding in item.blinding or [] if blinding]
+    outputs = Output.objects.filter(case__study=study, blinding__isnull=False).aggregate(
+        with_masks=Count("pk", filter=Q(masked__isnull=False)), hidden=Count("pk", filter=Q(blinding__has_key="hidden"))
+    )
+    readiness.masked_outputs = outputs["with_masks"] + sum("masked" in blinding for blinding in of_gold)
+    readiness.outputs_with_hidden_text = outputs["hidden"] + sum("hidden" in blinding for blinding in of_gold)
+    if naming := sum(item.masked is not None for item in gold):
+        fate = FATES["keep" if study.protocol.design.self_naming == "keep" else "mask"]
+        readiness.warnings.append(
+            say("An output names a maker in {items}: {fate}.", items=counted(naming, "gold item"), fate=fate)
+        )
+
+
+def _telling_links(study: Study) -> Iterator[str]:
+    """Masking a name in a link would break the link."""
+    rows = Output.objects.filter(case__study=study).values_list("case__key", "system__name", "content", "masked")
+    for case, system, content, masked in rows.iterator():
+        if masked or mentions(text := cells.plain_text(content), system) or links_to_a_maker(text):
+            yield (
+                say(
+                    "The link or instructions for {system} in case “{case}” name the system. Give a neutral link, or "
+                    "set `design.self_naming: keep` to run the study unblinded.",
+                    system=system,
+                    case=case,
+                )
+            )
+            return
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts(inner)
+    else:
+        yield str(value)

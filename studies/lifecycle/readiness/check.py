@@ -1,0 +1,96 @@
+"""What opening a draft would do, and what stands in its way. The checklist and `open_study` share this."""
+
+from collections import Counter
+from dataclasses import replace
+
+from django.db.models import Count, Q
+
+from juryroom.core.wording import counted, say
+from raters.terms.money import format_money
+from studies.design.plan import Plan, plan_of
+from studies.lifecycle.readiness import blinding, design, gold_supply, tells
+from studies.lifecycle.readiness.findings import Readiness
+from studies.models import Case, Gold, Output, Study, System
+from studies.work.cost import likely_cost
+from studies.work.eligibility import unknown_studies
+from studies.work.material import layout_of
+
+
+def check_readiness(study: Study) -> Readiness:
+    protocol = study.protocol
+    systems = sorted(System.objects.filter(study=study).values_list("name", flat=True))
+    items = list(Gold.objects.filter(study=study).order_by("digest").defer("prompt", "outputs", "materials"))
+    readiness = Readiness(cases=Case.objects.filter(study=study).count(), systems=systems, gold=len(items))
+    gold_supply.deal(readiness, study, items)
+    if readiness.cases:
+        readiness.blockers += design.unknown_names(study, protocol)
+    else:
+        readiness.blockers.append(say("Upload the outputs to be judged."))
+    if not readiness.blockers:
+        _lay_out(readiness, study)
+    uses = Counter(readiness.uses.values())
+    readiness.plan = replace(
+        readiness.plan,
+        training_gold=uses[Gold.Use.TRAINING],
+        exam_gold=uses[Gold.Use.EXAM],
+        hidden_gold=uses[Gold.Use.HIDDEN],
+    )
+    readiness.raters_needed = readiness.plan.raters_needed(protocol)
+    gold_supply.check(readiness, study, items)
+    blinding.check(readiness, study, items)
+    readiness.blockers += unknown_studies(protocol.recruit)
+    _check_cost(readiness, study)
+    return readiness
+
+
+def _lay_out(readiness: Readiness, study: Study) -> None:
+    protocol = study.protocol
+    layout = layout_of(study, protocol, readiness.uses)
+    readiness.blockers += design.impossible(layout, protocol)
+    if readiness.blockers:
+        return
+    plan = plan_of(layout)
+    found = Output.objects.filter(case__study=study).aggregate(
+        all=Count("pk"), empty=Count("pk", filter=Q(length=0)), naming=Count("pk", filter=Q(masked__isnull=False))
+    )
+    readiness.plan = replace(
+        plan,
+        empty_outputs=found["empty"],
+        outputs_naming_system=found["naming"],
+        units_naming_system=_units_naming(study, plan, readiness.uses) if found["naming"] else 0,
+        missing_outputs=readiness.cases * len(readiness.systems) - found["all"],
+    )
+    design.check(readiness, study, layout)
+    tells.check(readiness, study, layout)
+
+
+def _units_naming(study: Study, plan: Plan, uses: dict[int, str]) -> int:
+    protocol = study.protocol
+    if protocol.design.self_naming != "exclude":
+        return plan.units_naming_system
+    keeping = protocol.model_copy(update={"design": protocol.design.model_copy(update={"self_naming": "keep"})})
+    return sum(any(one.names_itself for one in unit.outputs) for unit in layout_of(study, keeping, uses).units())
+
+
+def _check_cost(readiness: Readiness, study: Study) -> None:
+    pay = study.protocol.pay
+    readiness.cost = cost = likely_cost(study, readiness.plan, readiness.raters_needed)
+    if not (pay and cost and pay.budget is not None):
+        return
+    held = pay.major_units(pay.most_for_a_task(study.protocol.design.lease_ms) - pay.most_for_a_task(0))
+    if cost.amount + held > pay.budget:
+        amounts = {"budget": pay.budget, "cost": cost.amount, "held": held}
+        named = {name: format_money(amount, pay.currency) for name, amount in amounts.items()}
+        named["raters"] = counted(readiness.raters_needed, "rater")
+        readiness.warnings.append(
+            say(
+                "The budget of {budget} will stop the study early. With {raters}, finishing it takes about {cost}, "
+                "and {held} must be free for a task to be handed out.",
+                **named,
+            )
+            if held
+            else say(
+                "The budget of {budget} will stop the study early. With {raters}, finishing it takes about {cost}.",
+                **named,
+            )
+        )

@@ -1,0 +1,94 @@
+"""Dealing a draft's gold out, and whether it is enough."""
+
+from collections import Counter
+from itertools import islice
+
+from django.db.models import Count
+
+from juryroom.core.wording import counted, listed, say
+from studies.design.gold_dealing import deal_gold
+from studies.formats.gold_file import fits
+from studies.lifecycle.readiness.findings import Readiness
+from studies.models import Case, Gold, Study
+from studies.work.exam_odds import exam_odds
+
+MOST_LUCK = 0.1
+
+
+def deal(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
+    """Gold is in digest order, so the deal is arbitrary, yet the same for the checklist and for opening."""
+    protocol = study.protocol
+    wanted = {
+        Gold.Use.TRAINING: True,
+        Gold.Use.EXAM: protocol.exam.items > 0,
+        Gold.Use.HIDDEN: protocol.checks.hidden_gold > 0,
+    }
+    readiness.uses = {item.pk: item.use for item in gold if item.use and wanted[Gold.Use(item.use)]}
+    looks, unlike = _looks_of_work(study), {}
+    rows = Gold.objects.filter(study=study).values_list("pk", "layout", "answers", "materials", "outputs")
+    for pk, layout, answers, materials, outputs in rows.iterator(200):
+        if not fits(protocol, answers, materials, len(outputs)) and not readiness.blockers:
+            readiness.blockers.append(say("The gold no longer fits the criteria. Remove it, and upload it anew."))
+        if looks and (look := _look(layout, len(outputs))) not in looks:
+            unlike[pk] = look
+    free = sorted((item.pk for item in gold if not item.use), key=lambda pk: pk not in unlike)
+    dealt, pile = deal_gold(len(free), Counter(readiness.uses.values()), protocol), iter(free)
+    for use in (Gold.Use.EXAM, Gold.Use.TRAINING, Gold.Use.HIDDEN):
+        readiness.uses |= dict.fromkeys(islice(pile, dealt[use]), use)
+    # A page with other sections than work has would tell the rater that it is a check.
+    if exposed := [pk for pk in unlike if readiness.uses.get(pk) == Gold.Use.HIDDEN]:
+        readiness.uses = {pk: use for pk, use in readiness.uses.items() if pk not in exposed}
+        readiness.warnings.append(
+            say(
+                "{items} will not be used as hidden gold, because raters could spot the difference: cases show "
+                "{looks}, and this gold shows {unlike}. Give the gold file the outputs file's columns, and its form "
+                "of prompt: text, or chat messages.",
+                items=counted(len(exposed), "gold item"),
+                looks=min(looks),
+                unlike=unlike[exposed[0]],
+            )
+        )
+
+
+def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
+    protocol, plan, warn = study.protocol, readiness.plan, readiness.warnings.append
+    exam = protocol.exam
+    if not gold:
+        if "outcome" not in protocol.forms:
+            warn(say("With no gold there is no training, exam or hidden check, and the results will say so."))
+        return
+    if not readiness.blockers:
+        readiness.exam_odds = exam_odds(study, [pk for pk, use in readiness.uses.items() if use == Gold.Use.EXAM])
+    if readiness.exam_odds and (luck := readiness.exam_odds[0].in_the_end) > MOST_LUCK:
+        warn(
+            say(
+                "A guesser has a {luck:.0%} chance of passing the exam. Lengthen it, or raise its pass mark.", luck=luck
+            )
+        )
+    if plan.exam_gold < exam.items:
+        readiness.shorter_exam = plan.exam_gold
+    elif exam.attempts > 1 and exam.items and plan.exam_gold < 2 * exam.items:
+        warn(
+            say(
+                "A retake will repeat items whose answers the rater has seen. {count} exam items would avoid it.",
+                count=2 * exam.items,
+            )
+        )
+    if protocol.checks.hidden_gold and not plan.hidden_gold:
+        warn(say("No gold is left to hide among the tasks, so nothing will check raters while they work."))
+    if unexplained := sum(not item.explanation for item in gold if readiness.uses.get(item.pk) in ("training", "exam")):
+        warn(
+            say(
+                "Raters will get no explanation for {items}, as the file gives none.",
+                items=counted(unexplained, "gold item"),
+            )
+        )
+
+
+def _looks_of_work(study: Study) -> set[str]:
+    sizes = Case.objects.filter(study=study).annotate(size=Count("outputs")).values_list("layout", "size")
+    return {_look(layout, min(size, study.protocol.unit_size)) for layout, size in set(sizes.iterator())}
+
+
+def _look(layout: str, outputs: int) -> str:
+    return listed([layout, counted(outputs, "output")])

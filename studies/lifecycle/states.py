@@ -1,0 +1,201 @@
+"""Opening, pausing and closing a study, or deleting one that never opened."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from juryroom.core.database.bulk import tell_the_planner
+from juryroom.core.errors import Conflict
+from juryroom.core.wording import counted, say
+from raters.pool.invitations import withdraw_invitations
+from raters.terms.rules import Pay
+from studies.formats.bundle import checksum, frozen_hash
+from studies.lifecycle.blinding.refresh import BLINDING_TASK
+from studies.lifecycle.drafts import blind_if_stale, changing, discard_slots, locked, set_protocol
+from studies.lifecycle.readiness.check import check_readiness
+from studies.lifecycle.readiness.findings import Readiness
+from studies.models import Gold, RubricRevision, Slot, Study, Unit
+from studies.protocol.checks import patched, validate_protocol
+from studies.work import material, slots
+from tenancy.background import jobs
+from tenancy.models import Job
+from tenancy.records import audit
+
+QUICK_SLOTS = 20_000
+OPENING_TASK = "studies.tasks.open_large_study"
+
+
+@transaction.atomic
+def request_opening(study: Study, *, shorter_exam: bool, actor: str) -> Study | Job:
+    """Opens a study at once, unless it is large enough to need a job."""
+    if (study := locked(study)).is_open:
+        return study
+    if job := jobs.unfinished_jobs(study.pk).first():
+        if job.task == OPENING_TASK:
+            return job
+        if job.task == BLINDING_TASK:
+            raise Conflict(say("The outputs are still being masked. Open the study when that is done."))
+        raise Conflict(say("A file is still being stored. Open the study when that is done."))
+    if _require_ready(study, shorter_exam).plan.slots <= QUICK_SLOTS:
+        return open_study(study, shorter_exam=shorter_exam, actor=actor)
+    return jobs.start_job(
+        study.organization_id,
+        OPENING_TASK,
+        study.pk,
+        title=say("Opening the study"),
+        actor=actor,
+        shorter_exam=shorter_exam,
+    )
+
+
+def open_study(
+    study: Study, *, shorter_exam: bool = False, actor: str, progress: Callable[[float], None] = lambda share: None
+) -> Study:
+    """Freezes the protocol, cases and gold under one hash, and lays out the judgments that the study is owed.
+
+    A draft's slots mean nothing, so they are written in short transactions that keep no rater of another study waiting.
+    Only the last step opens the study.
+    """
+    if (study := Study.objects.get(pk=study.pk)).is_open:
+        return study
+    study = blind_if_stale(study, actor=actor)
+    readiness, revision = _require_ready(study, shorter_exam), study.revision
+    shorter = {} if readiness.shorter_exam is None else {"exam": {"items": readiness.shorter_exam}}
+    protocol = validate_protocol(patched(study.document, shorter)).settled()
+    with transaction.atomic():
+        if locked(study).is_draft:
+            discard_slots(study)
+    made = 0
+    for made in _create_slots(study, readiness.uses):
+        progress(made / readiness.plan.slots)
+    checksums = {
+        "cases": checksum(material.case_rows(study)),
+        "outputs": checksum(material.output_rows(study)),
+        "gold": checksum(material.gold_rows(study, readiness.uses)),
+    }
+    with changing(study, "study.open", actor=actor) as study:
+        if study.revision != revision + 1 or Slot.objects.filter(study=study).count() != (
+            made if readiness.plan.looks else readiness.plan.slots
+        ):
+            raise Conflict(say("The study changed while it was being opened. Open it again."))
+        study.pay_exponent = _exponent_for(protocol.pay) if protocol.pay else None
+        set_protocol(study, protocol)
+        gold = Gold.objects.filter(study=study)
+        gold.update(use="")
+        for use in Gold.Use:
+            gold.filter(pk__in=[pk for pk, dealt in readiness.uses.items() if dealt == use]).update(use=use)
+        study.state, study.opened_at, study.frozen_plan = Study.State.OPEN, timezone.now(), asdict(readiness.plan)
+        study.protocol_hash, study.rubric_hash = frozen_hash(study.document, checksums), protocol.rubric_hash()
+        study.preregistration = {"protocol": study.document, "checksums": checksums, "hash": study.protocol_hash}
+        for number in _first_rounds(readiness.plan.looks):
+            slots.record_round(study, number)
+        close_pilots(study, actor=actor)
+    return study
+
+
+def pause_study(study: Study, *, actor: str) -> Study:
+    return _switch(study, Study.State.PAUSED, "study.pause", actor)
+
+
+def resume_study(study: Study, *, actor: str) -> Study:
+    return _switch(study, Study.State.OPEN, "study.resume", actor)
+
+
+@transaction.atomic
+def close_study(study: Study, *, actor: str) -> Study:
+    """An answer that is still on its way will be paid, but stored as surplus."""
+    if (study := locked(study)).is_draft:
+        raise Conflict(say("The study is a draft, so there is nothing to close."))
+    if study.is_running:
+        # A pilot's end must not show what the study that it prepares is still to find.
+        unseals = study.sealed and not study.pilot_round
+        with changing(study, "study.close", actor=actor, unsealed=unseals) as study:
+            study.state, study.closed_at, study.sealed = (
+                Study.State.CLOSED,
+                timezone.now(),
+                study.sealed and not unseals,
+            )
+    return study
+
+
+@transaction.atomic
+def delete_draft(study: Study, *, actor: str) -> None:
+    study = locked(study)
+    if not study.is_draft:
+        raise Conflict(say("Only a draft can be deleted. A study that was opened is evidence."))
+    audit.record(study.organization_id, "study.delete", study.pk, actor=actor, title=study.title)
+    close_pilots(study, actor=actor)
+    withdraw_invitations(study.pk)
+    discard_slots(study)
+    RubricRevision.objects.filter(study=study).delete()
+    study.delete()
+
+
+def close_pilots(study: Study, *, actor: str) -> None:
+    for pilot in Study.objects.filter(pilot_of=study):
+        close_study(pilot, actor=actor)
+
+
+@transaction.atomic
+def _switch(study: Study, state: Study.State, action: str, actor: str) -> Study:
+    if not (study := locked(study)).is_running:
+        raise Conflict(
+            say("The study is a draft, so it cannot pause or resume.")
+            if study.is_draft
+            else say("The study is closed, so it cannot pause or resume.")
+        )
+    if study.state != state:
+        with changing(study, action, actor=actor) as study:
+            study.state = state
+    return study
+
+
+def _require_ready(study: Study, shorter_exam: bool) -> Readiness:
+    if not study.is_draft:
+        raise Conflict(
+            say("The study is closed, and cannot be opened again.") if study.is_closed else say("Resume the study.")
+        )
+    readiness = check_readiness(study)
+    if readiness.blockers:
+        raise Conflict(*readiness.blockers)
+    if readiness.shorter_exam is not None and not shorter_exam:
+        raise Conflict(
+            say(
+                "The exam needs {items}, and has {shorter_exam}. Add gold, or choose a shorter exam: set "
+                'exam.items to {shorter_exam}, or send "shorter_exam": true.',
+                items=counted(study.protocol.exam.items, "gold item"),
+                shorter_exam=readiness.shorter_exam,
+            )
+        )
+    return readiness
+
+
+def _exponent_for(pay: Pay) -> int:
+    """An organization keeps one exponent for each currency, so that a payout can add up its studies."""
+    earlier = Study.objects.filter(document__pay__currency=pay.currency, pay_exponent__isnull=False)
+    exponent = earlier.values_list("pay_exponent", flat=True).first()
+    return pay.exponent if exponent is None else exponent
+
+
+def _create_slots(study: Study, uses: dict[int, str]) -> Iterator[int]:
+    """Yields how many there are so far. With several looks, only the first rounds' are written."""
+    layout, made = material.layout_of(study, study.protocol, uses), 0
+    rounds: list[Any] = [
+        (slots.units_of_round(layout, layout.looks, number), number) for number in _first_rounds(layout.looks)
+    ]
+    for units, number in rounds or [(layout.units(), None)]:
+        for write in slots.writers(study, units, number):
+            with transaction.atomic():
+                if (now := locked(study)).revision != study.revision or not now.is_draft:
+                    return
+                made += write()
+            yield made
+    if made > 2000:
+        tell_the_planner(Unit, Slot)
+
+
+def _first_rounds(looks: list[int]) -> range:
+    return range(1, min(len(looks), slots.ROUNDS_OUT) + 1)

@@ -1,0 +1,129 @@
+"""Bonuses, corrections and payouts, in the console and by the API."""
+
+import uuid
+from decimal import Decimal
+
+from django.utils import timezone
+from rest_framework import serializers
+
+from juryroom.core.wording import counted, paragraph, say
+from raters.models import LedgerEntry, Payout, PayoutLine
+from raters.pay import payouts
+from raters.pay.ledger import ADJUSTMENTS
+from raters.pay.overpayments import find_overpayments, overpaying_payouts
+from raters.terms.money import format_money
+from studies.api.people import PayoutSerializer
+from studies.api.serializers import LedgerEntrySerializer
+from studies.enrollment import paying, privacy, prolific
+from studies.models import Participant
+from studies.work import participants
+from studies.work.access import study_or_404
+from tenancy.api.base import Input
+from tenancy.models import Member
+from tenancy.operations.actions import Actions, Done
+
+actions = Actions()
+
+
+class AdjustmentInput(Input):
+    kind = serializers.ChoiceField([LedgerEntry.Kind.BONUS.value, LedgerEntry.Kind.CORRECTION.value])
+    amount = serializers.DecimalField(max_digits=18, decimal_places=6, help_text="In major units.")
+    note = serializers.CharField(help_text="It stands on the rater's statement.")
+    key = serializers.CharField(default="", max_length=100, help_text="A call that repeats it adds nothing.")
+
+
+class ReducedRewardInput(Input):
+    submission = serializers.IntegerField(min_value=1, max_value=2**63 - 1, help_text="Its `id` in `GET prolific/`.")
+    amount = serializers.DecimalField(
+        max_digits=12, decimal_places=2, min_value=Decimal(0), help_text="In major units."
+    )
+
+
+class PayoutInput(Input):
+    study = serializers.UUIDField(default=None, allow_null=True, help_text="If not given, all studies.")
+    currency = serializers.CharField(default="", allow_blank=True, help_text="Needed if several are owed.")
+    paypal_only = serializers.BooleanField(default=False, help_text="Leave out those with no PayPal address.")
+
+
+class CancellationInput(Input):
+    unless_downloaded = serializers.BooleanField(default=False, help_text="Refuse if someone else has taken its file.")
+
+
+@actions.add("studies/<uuid:study_id>/raters/<slug:rater>/ledger/", AdjustmentInput)
+def adjust_pay(
+    member: Member, study_id: uuid.UUID, rater: str, kind: str, amount: Decimal, note: str, key: str
+) -> Done:
+    """Adds a bonus or a correction to the ledger, and answers with the entry."""
+    participant = participants.participant_or_404(study_or_404(study_id), rater)
+    entry = paying.adjust(participant, kind, amount, note, key, timezone.now(), actor=str(member))
+    added = say(
+        "A {kind} of {amount} is in the ledger.",
+        kind=ADJUSTMENTS[kind],
+        amount=format_money(entry.amount, entry.currency),
+    )
+    return Done(paragraph([added, *_overpayment_warnings(participant)]), LedgerEntrySerializer(entry).data)
+
+
+def _overpayment_warnings(participant: Participant) -> list[str]:
+    theirs = Payout.objects.filter(pk__in=PayoutLine.objects.filter(rater=participant.rater_id).values("payout"))
+    if held := theirs.filter(pk__in=overpaying_payouts()):
+        return [
+            say("{payout} is on hold. If its money has not been sent, cancel it.", payout=payout) for payout in held
+        ]
+    return [
+        say(
+            "{rater} is overpaid by {amount}, which comes off their next payment in any study.",
+            rater=participant.rater,
+            amount=format_money(overpayment.amount, overpayment.currency),
+        )
+        for overpayment in find_overpayments(rater=participant.rater_id, study_id=participant.study_id)
+    ]
+
+
+@actions.add("payouts/prepare/", PayoutInput)
+def prepare_payout(member: Member, study: uuid.UUID | None, currency: str, paypal_only: bool) -> Done:
+    """Settles the hourly floor, puts all that is owed into a payout, and answers with it."""
+    payout = paying.prepare_payout(
+        member.organization_id,
+        timezone.now(),
+        study=study_or_404(study) if study else None,
+        currency=currency,
+        paypal_only=paypal_only,
+        actor=str(member),
+    )
+    message = say(
+        "{payout} has {amount} for {raters}.",
+        payout=payout,
+        amount=format_money(payout.amount, payout.currency),
+        raters=counted(payout.raters, "rater"),
+    )
+    return Done(
+        paragraph([message, say("Pay from its file, then mark it paid.")]), PayoutSerializer(payout).data, "payouts"
+    )
+
+
+@actions.add("payouts/<uuid:payout_id>/paid/")
+def mark_paid(member: Member, payout_id: uuid.UUID) -> Done:
+    """It can be done once."""
+    payouts.conclude(payout := paying.payout_or_404(payout_id), Payout.State.PAID, actor=str(member))
+    for rater in privacy.waiting_for_erasure():
+        privacy.erase_if_paid(rater, timezone.now())
+    return Done(say("{payout} is marked paid.", payout=payout))
+
+
+@actions.add("payouts/<uuid:payout_id>/cancel/", CancellationInput)
+def cancel_payout(member: Member, payout_id: uuid.UUID, unless_downloaded: bool) -> Done:
+    """Says that it was not paid. Its amounts are owed again."""
+    payout = paying.payout_or_404(payout_id)
+    paying.cancel_payout(payout, timezone.now(), unless_downloaded=unless_downloaded, actor=str(member))
+    sentences = [say("{payout} is cancelled, and its amounts are owed again.", payout=payout)]
+    if payout.downloaded_by:
+        sentences.append(say("{who} downloaded its file, which must not be paid from.", who=payout.downloaded_by))
+    return Done(paragraph(sentences))
+
+
+@actions.add("studies/<uuid:study_id>/prolific/record/", ReducedRewardInput)
+def record_prolific_payment(member: Member, study_id: uuid.UUID, submission: int, amount: Decimal) -> Done:
+    """Says what Prolific paid for a screen-out or a partial approval, where its API does not."""
+    prolific.record_reduced_reward(study_or_404(study_id), submission, amount, actor=str(member))
+    return Done(say("That is recorded. A bonus pays whatever they earned beyond it."))

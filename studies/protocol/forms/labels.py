@@ -1,0 +1,65 @@
+"""A criterion's label on a whole unit, which may hold an answer for each output.
+
+`names` are the unit's outputs in the order shown: systems for work, and output_1, output_2… for gold.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from juryroom.core.wording import say, with_commas
+from studies.protocol.forms.base import ABSTAIN, NON_ANSWERS, PLACES, Criterion, Label, Materials, is_answer
+
+STATE_NAMES = {option.value: option.label for option in NON_ANSWERS}
+
+
+def gold_names(order: Sequence[int]) -> list[str]:
+    return [f"output_{index + 1}" for index in order]
+
+
+def recorded(label: Label, names: Sequence[str]) -> Label:
+    """The page gives a list by place shown. Stored by name, it cannot be read against the wrong order."""
+    return dict(zip(names, label, strict=True)) if isinstance(label, list) else label
+
+
+def is_asked_of_each(criterion: Criterion, outputs: int) -> bool:
+    return outputs > 1 and not criterion.compares
+
+
+def answers_in(criterion: Criterion, label: Label, names: Sequence[str]) -> dict[str, Label]:
+    """By the output that each is about, or under "" if it compares them. The order shown no longer matters."""
+    if criterion.compares:
+        return {"": criterion.restated(label, names, sorted(names))}
+    return label if len(names) > 1 else {names[0]: label}
+
+
+def is_abstention(label: Label) -> bool:
+    return all(each == ABSTAIN for each in (label if isinstance(label, list) else [label]))
+
+
+def agrees(criterion: Criterion, given: Label, expected: Label) -> bool:
+    """Within the form's tolerance. "Can't tell" and its like agree only with themselves."""
+    return criterion.is_hit(given, expected) if is_answer(given) and is_answer(expected) else given == expected
+
+
+def matches(criterion: Criterion, given: Label, expected: Label, names: Sequence[str]) -> bool:
+    """For gold, whose own answer is about its outputs in the file's order."""
+    answers = answers_in(criterion, given, names)
+    right = answers_in(criterion, expected, sorted(names))
+    return all(agrees(criterion, answers[about], label) for about, label in right.items())
+
+
+def in_words(
+    criterion: Criterion, label: Label, names: Sequence[str], materials: Materials, called: Mapping[str, str]
+) -> Iterator[str]:
+    """Lines for a page that shows the outputs in the order of `called`, and under those names."""
+    each = is_asked_of_each(criterion, len(names))
+    answers = {called[name]: label[name] for name in called if name in label} if each else {"": label}
+    for output, answer in answers.items():
+        restated = criterion.restated(answer, names, list(called))
+        words = criterion.in_words(restated, materials, called) if is_answer(answer) else STATE_NAMES[answer]
+        yield from (f"{output} · {line}" if output else line for line in str(words).splitlines())
+
+
+def order_in_words(systems: Sequence[str]) -> str:
+    """A rationale speaks of A and B."""
+    places = zip(PLACES, systems if systems[1:] else (), strict=False)
+    return with_commas(say("{letter} was {system}", letter=letter, system=system) for letter, system in places)

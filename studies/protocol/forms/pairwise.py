@@ -1,0 +1,73 @@
+"""The pairwise form: two outputs, and seven answers that all mean different things."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field
+
+from juryroom.core.wording import say, with_commas
+from studies.formats.columns import BadRow, normalized
+from studies.protocol.forms.base import NON_ANSWERS, STATE_SPELLINGS, STATES, Criterion, Label, Materials, Option, Text
+
+CHOICES = (
+    Option("first", say("A is better"), say("The first response does the job better."), "1"),
+    Option("second", say("B is better"), say("The second response does the job better."), "2"),
+    Option("tie", say("Tie"), say("Both are acceptable, and neither is better."), "3"),
+    Option("both_bad", say("Both are bad"), say("Neither is acceptable."), "4"),
+)
+VALUES = (*(option.value for option in CHOICES), *STATES)
+SIDES = VALUES[:2]
+# A votes file names the sides by where they stood.
+WINNERS = dict(zip(VALUES, ("left", "right", *VALUES[2:]), strict=True))
+
+SPELLINGS = {
+    "first": ("left", "a", "1", "model_a", "response_a", "output_a", "a_is_better"),
+    "second": ("right", "b", "2", "model_b", "response_b", "output_b", "b_is_better"),
+    "tie": ("draw", "equal", "same", "tied"),
+    "both_bad": ("bothbad", "tie_bothbad", "both_are_bad", "neither"),
+}
+BY_SPELLING = {word: value for value, others in SPELLINGS.items() for word in (value, *others)} | STATE_SPELLINGS
+FIELDS = {"answer": say("answer"), "winner": say("winner")}
+
+
+def spelled(text: str, field: str, allowed: Sequence[str]) -> str:
+    # A leading sign would be lost in normalizing, and -1 is not 1.
+    if text[0] not in "-−" and (found := BY_SPELLING.get(normalized(text.removesuffix(".0")))):
+        return found
+    raise BadRow(
+        say(
+            "The {field} “{text}” is not one of {names}.",
+            field=FIELDS[field],
+            text=text[:60],
+            names=with_commas(allowed),
+        )
+    )
+
+
+class Pairwise(Criterion):
+    """The label is one of VALUES, about the outputs as shown."""
+
+    form: Literal["pairwise"] = "pairwise"
+    question: Text = Field(default="Which response is better?", min_length=1, max_length=500)
+    compares: ClassVar[bool] = True
+
+    def choices(self) -> Sequence[Option]:
+        return CHOICES
+
+    def non_answers(self) -> Sequence[Option]:
+        return [replace(option, key=key) for option, key in zip(NON_ANSWERS, "567", strict=True)]
+
+    def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
+        return spelled(str(cell).strip(), "answer", VALUES)
+
+    def restated(self, label: Label, shown: Sequence[str], other: Sequence[str]) -> Label:
+        return SIDES[other.index(shown[SIDES.index(label)])] if label in SIDES else label
+
+    def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
+        if label in SIDES:
+            return say("{output} is better", output=list(names.values())[SIDES.index(label)])
+        return super().in_words(label, materials, names)
+
+    def votes(self, label: Label, names: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+        yield 0, 1, WINNERS[label]

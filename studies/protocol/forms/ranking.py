@@ -1,0 +1,87 @@
+"""The ranking form: three to five outputs, put in order."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field
+
+from juryroom.core.wording import say
+from raters.terms.rules import Count, Number
+from studies.formats.columns import normalized
+from studies.protocol.forms.base import (
+    ORDINALS,
+    PLACES,
+    RESPONSES,
+    BadAnswer,
+    Criterion,
+    Label,
+    Materials,
+    Option,
+    Part,
+    Text,
+    is_answer,
+    state_in,
+)
+
+FEWEST, MOST = 3, 5
+RANKS = (say("1st"), say("2nd"), say("3rd"), say("4th"), say("5th"))
+PLACE_BY_SPELLING = {
+    spelling: place
+    for place, (letter, ordinal) in enumerate(zip(PLACES.lower(), ORDINALS, strict=True))
+    for spelling in (letter, ordinal, str(place + 1), f"output_{place + 1}")
+}
+
+
+class Ranking(Criterion):
+    """The label gives each output's rank, from 1 for the best."""
+
+    form: Literal["ranking"]
+    question: Text = Field(default="Put the responses in order, best first.", min_length=1, max_length=500)
+    outputs: Count = Field(default=MOST, ge=FEWEST, le=MOST)
+    tolerance: Number = Field(default=0.8, gt=0, le=1)
+    compares: ClassVar[bool] = True
+
+    def parts(self, materials: Materials, outputs: int) -> Sequence[Part]:
+        ranks = [Option(str(rank), RANKS[rank - 1], key=str(rank)) for rank in range(1, outputs + 1)]
+        return [Part(f"rank.{letter.lower()}", RESPONSES[letter], ranks) for letter in PLACES[:outputs]]
+
+    def read(self, given: Any) -> Label:
+        """A list, by place shown."""
+        if len(set(given.values())) < len(given):
+            raise BadAnswer(say("Give each response a rank of its own."))
+        return [int(rank) for rank in given.values()]
+
+    def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
+        # A bare "2, 3, 1" could be the ranks or the order, so it is refused.
+        ranks = cell if isinstance(cell, dict) else {name: at for at, name in enumerate(str(cell).split(">"), start=1)}
+        by_place = {PLACE_BY_SPELLING.get(normalized(name)): rank for name, rank in ranks.items()}
+        every_rank = sorted(map(str, ranks.values())) == [str(rank + 1) for rank in range(outputs)]
+        if by_place.keys() == set(range(outputs)) and every_rank:
+            return {f"output_{place + 1}": int(by_place[place]) for place in range(outputs)}
+        example = " > ".join([ORDINALS[1], ORDINALS[0], *ORDINALS[2:outputs]])
+        return state_in(
+            cell,
+            say(
+                "is not an order of the {outputs} outputs, best first, such as {example}",
+                outputs=outputs,
+                example=example,
+            ),
+        )
+
+    def is_hit(self, given: Label, expected: Label) -> bool:
+        right = self.points(expected)
+        return sum(right[pair] == ahead for pair, ahead in self.points(given).items()) / len(right) >= self.tolerance
+
+    def points(self, label: Label) -> Mapping[Hashable, Hashable]:
+        return {(a, b): label[a] < label[b] for a, b in combinations(sorted(label), 2)}
+
+    def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
+        return " > ".join(str(names[name]) for name in sorted(label, key=label.get))
+
+    def votes(self, label: Label, names: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+        for a, b in combinations(range(len(names)), 2):
+            yield a, b, label if not is_answer(label) else "left" if label[names[a]] < label[names[b]] else "right"
+
+    def scoring(self) -> Any:
+        return self.outputs, self.tolerance

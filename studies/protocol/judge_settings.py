@@ -1,0 +1,144 @@
+"""What a judge or a metric is set to. No Django."""
+
+import math
+import re
+from decimal import ROUND_CEILING, Decimal
+from typing import Annotated, Any, ClassVar, Literal, Self
+from urllib.parse import urlsplit
+
+import regex
+from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic_core import ErrorDetails
+
+from juryroom.core.errors import Problem, Refusal
+from juryroom.core.fingerprint import fingerprint
+from juryroom.core.wording import say, with_commas
+from raters.terms.rules import Count, Number, Section
+from studies.protocol.forms.base import COMMAS, Criterion, Key, Line, Text
+from studies.protocol.schema import Name, Protocol
+from studies.protocol.schema_errors import mistake_in
+
+Price = Annotated[Decimal, Field(ge=0, le=10_000, decimal_places=4)]
+ReasoningEffort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+AZURE_QUERY = re.compile(r"api-version=[\w.-]{1,40}", re.ASCII)
+TUNED_ON = ("none", "tuning_cases", "all")
+
+
+class Settings(Section):
+    name: Line
+    kind: str
+    criteria: Annotated[list[Key], COMMAS] = Field(default=[], max_length=20)
+    tuned_on: Literal["none", "tuning_cases", "all"] = "none"
+
+    # A change to any other makes a new version, whose verdict starts from nothing.
+    INCIDENTAL: ClassVar[set[str]] = {"name", "tuned_on"}
+
+    @field_validator("name")
+    @classmethod
+    def _plain(cls, name: str) -> str:
+        if not re.fullmatch(r"[a-z0-9][a-z0-9._-]{0,39}", name := name.lower().replace(" ", "-")) or name == "people":
+            raise ValueError(say("Use up to 40 letters, digits, dots, _ and -, and not “people”"))
+        return name
+
+    def asked(self, protocol: Protocol) -> list[Criterion]:
+        keys = self.criteria or (protocol.keys if self.kind == "judge" else [protocol.primary])
+        return [one for one in protocol.criteria if one.key in keys and one.form != "outcome"]
+
+    def document(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+    def fingerprint(self) -> str:
+        asked_with = self.model_dump(mode="json", exclude=self.INCIDENTAL)
+        # A judge that was stored without this setting is the same judge as one that leaves it unset.
+        if asked_with.get("reasoning_effort") is None:
+            asked_with.pop("reasoning_effort", None)
+        return fingerprint(asked_with)
+
+
+class ModelJudge(Settings):
+    kind: Literal["judge"] = "judge"
+    model: Name
+    base_url: Line = Field(default="https://api.openai.com/v1", max_length=500)
+    input_price: Price  # In dollars for a million tokens.
+    output_price: Price
+    prompt: Text = Field(default="", max_length=20_000)
+    votes: Count = Field(default=1, ge=1, le=9)
+    rubric: Literal["full", "short"] = "full"
+    anchors: bool = True
+    temperature: Number | None = Field(default=None, ge=0, le=2)
+    reasoning_effort: ReasoningEffort | None = None
+    max_tokens: Count = Field(default=16_000, ge=16, le=100_000)
+    structured: bool = True
+    timeout: Number = Field(default=300, ge=0.1, le=600)
+    parallel: Count = Field(default=4, ge=1, le=32)
+    own_systems: Annotated[list[Name], COMMAS] | None = Field(default=None, max_length=1000)
+
+    INCIDENTAL = Settings.INCIDENTAL | {"input_price", "output_price", "timeout", "parallel", "own_systems"}
+
+    @field_validator("base_url")
+    @classmethod
+    def _holds_no_secret(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in url:
+            raise ValueError(
+                say("Give the address that /chat/completions goes after, such as https://api.openai.com/v1")
+            )
+        if "@" in parts.netloc or parts.fragment or (parts.query and not AZURE_QUERY.fullmatch(parts.query)):
+            raise ValueError(
+                say(
+                    "Leave any password out of the address, and any query but Azure’s `api-version`. "
+                    "The key has a field of its own"
+                )
+            )
+        if not parts.query:
+            return url.rstrip("/").removesuffix("/chat/completions")
+        return f"{url.partition('?')[0].rstrip('/').removesuffix('/chat/completions')}?{parts.query}"
+
+    def cost(self, input_tokens: int, output_tokens: int) -> int:
+        """In billionths of a dollar."""
+        return math.ceil(1000 * (self.input_price * input_tokens + self.output_price * output_tokens))
+
+
+class Metric(Settings):
+    kind: Literal["metric"] = "metric"
+    metric: Literal["exact_match", "pattern", "length", "bleu", "chrf", "rouge1", "rouge2", "rouge_l"]
+    pattern: Text = Field(default="", max_length=1000)
+    best: Literal["highest", "lowest"] = "highest"
+
+    @model_validator(mode="after")
+    def _has_its_pattern(self) -> Self:
+        if bool(self.pattern) != (self.metric == "pattern"):
+            raise ValueError(say("Give a `pattern` for the metric `pattern`, and for no other"))
+        # Compiling writes out each repeat, so large counts would fill the memory.
+        counts = [max(1, int(count)) for count in re.findall(r"\{\s*(\d+)", self.pattern)]
+        if max(counts, default=0) > 1000 or (re.search(r"\)\s*\{", self.pattern) and math.prod(counts) > 100_000):
+            raise ValueError(say("The pattern's counts, as in x{1000}, are too large"))
+        try:
+            regex.compile(self.pattern)
+        except (regex.error, RecursionError) as error:
+            raise ValueError(say("The pattern is no regular expression: {error}", error=error)) from None
+        return self
+
+
+def settings_in(document: Any) -> ModelJudge | Metric:
+    if not isinstance(document, dict):
+        raise Refusal(say("A judge is a mapping of keys to values, with a `name`, and a `model` or a `metric`."))
+    shape = Metric if "metric" in document or document.get("kind") == "metric" else ModelJudge
+    try:
+        return shape.model_validate(document)
+    except ValidationError as error:
+        raise Refusal(*(_problem(one, shape) for one in error.errors()[:20])) from None
+
+
+def _problem(error: ErrorDetails, shape: type[Settings]) -> Problem:
+    if error["type"] == "extra_forbidden":
+        advice = say("Unknown key. Use {keys}.", keys=with_commas(shape.model_fields))
+    elif error["type"] == "missing":
+        advice = say("Give this (prices are 0 for a model of your own).") if shape is ModelJudge else say("Give this.")
+    else:
+        advice = mistake_in(error)
+    return Problem(advice, field=str(error["loc"][0]) if error["loc"] else "pattern")
+
+
+def dollars(billionths: int) -> Decimal:
+    return (Decimal(billionths) / 10**9).quantize(Decimal("1e-6"), ROUND_CEILING)

@@ -1,0 +1,256 @@
+"""The protocol's one schema. It holds only keys that code acts on, and refuses every other."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Discriminator, Field, Tag, field_validator, model_validator
+
+from juryroom.core.fingerprint import fingerprint
+from juryroom.core.wording import say
+from raters.terms.rules import Breaks, Count, Exam, Number, Pay, Section
+from studies.content.blinding_rules import BlindingRules
+from studies.formats.limits import MAX_RESAMPLES, MIN_RESAMPLES
+from studies.protocol.forms.base import COMMAS, Criterion, Key, Line, Text
+from studies.protocol.forms.category import Category
+from studies.protocol.forms.checklist import Checklist
+from studies.protocol.forms.outcome import Outcome
+from studies.protocol.forms.pairwise import Pairwise
+from studies.protocol.forms.ranking import Ranking
+from studies.protocol.forms.scale import Scale
+from studies.protocol.rater_rules import Action, Checks, Recruit, TooFast
+
+FORMS: dict[str, type[Criterion]] = {
+    form.__name__.lower(): form for form in (Pairwise, Scale, Category, Ranking, Checklist, Outcome)
+}
+ADAPTIVE_LOOKS = 20
+
+
+def _form_of(criterion: Any) -> str:
+    named = criterion.get("form") if isinstance(criterion, dict) else getattr(criterion, "form", None)
+    return str(named or "pairwise")
+
+
+AnyForm = Annotated[
+    Annotated[Pairwise, Tag("pairwise")]
+    | Annotated[Scale, Tag("scale")]
+    | Annotated[Category, Tag("category")]
+    | Annotated[Ranking, Tag("ranking")]
+    | Annotated[Checklist, Tag("checklist")]
+    | Annotated[Outcome, Tag("outcome")],
+    Discriminator(_form_of),
+]
+Name = Annotated[Line, Field(min_length=1, max_length=200)]
+
+
+class Population(Section):
+    raters: Literal["crowd", "internal", "expert", "users"] = "internal"
+    cases: Text = Field(default="", max_length=2000)
+
+
+class RandomPairs(Section):
+    random: Count = Field(ge=1, le=1000)
+
+
+class BaselinePairs(Section):
+    baseline: Name
+
+
+class Sample(Section):
+    cases: Count = Field(ge=1)
+    by: Name | None = None
+    allocation: Literal["proportional", "equal"] = "proportional"
+    seed: Count = Field(default=1, ge=0, le=2**31)
+
+
+class Design(Section):
+    judgments_per_unit: Count = Field(default=3, ge=1, le=1000)
+    min_raters: Count = Field(default=5, ge=1, le=100_000)
+    max_per_rater: Count | None = Field(default=None, ge=1, le=10_000_000)
+    pairs: Literal["all", "adaptive"] | RandomPairs | BaselinePairs = "all"
+    exposure: Literal["within", "between", "blocks"] = "within"
+    block_size: Count | None = Field(default=None, ge=2, le=100)
+    sample: Sample | None = None
+    cluster: Name = "case"
+    slices: Annotated[list[Name], COMMAS] = Field(default=[], max_length=10)
+    self_naming: Literal["mask", "exclude", "keep"] = "mask"
+    mask_terms: Annotated[list[Name], COMMAS] = Field(default=[], max_length=200)
+    reasoning: Literal["hide", "show"] = "hide"
+    empty_outputs: Literal["show", "exclude"] = "show"
+    missing_outputs: Literal["use_the_rest", "exclude_case"] = "use_the_rest"
+    lease_minutes: Number = Field(default=30, gt=0, le=7 * 24 * 60)
+
+    @model_validator(mode="after")
+    def _size_needs_blocks(self) -> Self:
+        if self.block_size and self.exposure != "blocks":
+            raise ValueError(say("`block_size` is for `exposure: blocks`. Set that, or remove it"))
+        return self
+
+    @property
+    def blinding_rules(self) -> BlindingRules:
+        return BlindingRules(self.self_naming != "keep", self.reasoning == "hide", self.mask_terms)
+
+    @property
+    def lease_ms(self) -> int:
+        return round(self.lease_minutes * 60_000)
+
+    @property
+    def baseline(self) -> str | None:
+        """The system that every unit holds, if there is one."""
+        return self.pairs.baseline if isinstance(self.pairs, BaselinePairs) else None
+
+    @property
+    def fields(self) -> list[str]:
+        """The slice fields that the design names."""
+        named = [*self.slices, self.sample and self.sample.by, self.cluster != "case" and self.cluster]
+        return list(dict.fromkeys(name for name in named if isinstance(name, str)))
+
+
+class ExclusionRule(Section):
+    key: Key
+    when: Line = Field(min_length=1, max_length=500)
+
+
+class Rules(Section):
+    min_agreement: Number = Field(default=0.7, ge=0, le=1)
+    gold_drift: Action = "pause"
+    too_fast: TooFast = Field(default_factory=TooFast)
+    adjudicate: Literal["none", "no_majority", "any_disagreement"] = "none"
+    exclude: list[ExclusionRule] = Field(default=[], max_length=20)
+
+
+class Guardrail(Section):
+    criterion: Key
+    margin: Number = Field(ge=0, le=2000)
+
+
+class Top(Section):
+    top: Count = Field(ge=1, le=99)
+
+
+class Analysis(Section):
+    primary: Key | None = None
+    candidate: Name | None = None
+    baseline: Name | None = None
+    goal: Literal["best", "order"] | Top = "best"
+    guardrails: list[Guardrail] = Field(default=[], max_length=20)
+    confidence: Number = Field(default=0.95, ge=0.5, le=0.999)
+    generalize_to: Annotated[list[Literal["cases", "raters"]], COMMAS] = ["cases", "raters"]
+    ties: Literal["half", "drop"] = "half"
+    sealed: bool = False
+    looks: Count = Field(default=1, ge=1, le=50)
+    smallest_difference: Number | None = Field(default=None, gt=0, le=2000)
+    bootstrap: Count | None = Field(default=None, ge=MIN_RESAMPLES, le=MAX_RESAMPLES)
+
+    @field_validator("generalize_to")
+    @classmethod
+    def _always_cases(cls, named: list[str]) -> list[str]:
+        if "cases" not in named:
+            raise ValueError(say("Give [cases, raters], or [cases] for a fixed panel"))
+        return sorted(set(named))
+
+    @model_validator(mode="after")
+    def _two_systems(self) -> Self:
+        if (self.candidate or self.baseline or self.guardrails) and len({self.candidate, self.baseline} - {None}) < 2:
+            raise ValueError(say("Name two different systems as `candidate` and `baseline`. Guardrails compare those"))
+        return self
+
+
+class Calibration(Section):
+    min_kappa: Number = Field(default=0.7, ge=0, lt=1)
+    weights: Literal["none", "linear", "quadratic"] = "none"
+    # By criterion: the weight of people, and of each judge or metric by its name.
+    mix: dict[
+        Key, Annotated[dict[Name, Annotated[Number, Field(gt=0, le=10**6)]], Field(min_length=2, max_length=10)]
+    ] = {}
+
+
+class Protocol(Section):
+    title: Text = Field(min_length=1, max_length=200)
+    claim: Text = Field(default="", max_length=2000)
+    decision: Text = Field(default="", max_length=2000)
+    population: Population = Field(default_factory=Population)
+    instructions: Text = Field(default="", max_length=50_000)
+    content_warning: Text = Field(default="", max_length=2000)
+    criteria: list[AnyForm] = Field(min_length=1, max_length=20)
+    design: Design = Field(default_factory=Design)
+    recruit: Recruit = Field(default_factory=Recruit)
+    exam: Exam = Field(default_factory=Exam)
+    checks: Checks = Field(default_factory=Checks)
+    rules: Rules = Field(default_factory=Rules)
+    breaks: Breaks = Field(default_factory=Breaks)
+    pay: Pay | None = None
+    analysis: Analysis = Field(default_factory=Analysis)
+    calibration: Calibration = Field(default_factory=Calibration)
+
+    @property
+    def keys(self) -> list[str]:
+        return [criterion.key for criterion in self.criteria]
+
+    @property
+    def by_key(self) -> dict[str, Criterion]:
+        return {criterion.key: criterion for criterion in self.criteria}
+
+    @property
+    def forms(self) -> set[str]:
+        return {criterion.form for criterion in self.criteria}
+
+    @property
+    def primary(self) -> str:
+        return self.analysis.primary or self.keys[0]
+
+    @property
+    def unit_size(self) -> int:
+        """The most outputs that a rater sees at once."""
+        ranked = [criterion.outputs for criterion in self.criteria if isinstance(criterion, Ranking)]
+        return ranked[0] if ranked else 2 if "pairwise" in self.forms else 1
+
+    @property
+    def is_adaptive(self) -> bool:
+        return self.design.pairs == "adaptive"
+
+    @property
+    def looks(self) -> int:
+        """Adaptive pairs are chosen at the looks, so they need several."""
+        return ADAPTIVE_LOOKS if self.is_adaptive and self.analysis.looks == 1 else self.analysis.looks
+
+    @property
+    def unit_noun(self) -> str:
+        return {1: "output", 2: "pair"}.get(self.unit_size, "ranking")
+
+    @property
+    def unit_name(self) -> str:
+        """`unit_noun` is for `counted`. This one can stand in a sentence by itself."""
+        return {1: say("output"), 2: say("pair")}.get(self.unit_size, say("ranking"))
+
+    @property
+    def repeat_rate(self) -> float:
+        """An outcome is one person's one try, so it is neither repeated nor reviewed."""
+        return 0 if "outcome" in self.forms else self.checks.repeats
+
+    @property
+    def review_rate(self) -> float:
+        return 0 if "outcome" in self.forms else self.checks.senior_review
+
+    @property
+    def needs_case_checklists(self) -> bool:
+        return any(isinstance(criterion, Checklist) and not criterion.items for criterion in self.criteria)
+
+    def document(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_none=True)
+
+    def settled(self) -> "Protocol":
+        analysis = self.analysis.model_copy(update={"looks": self.looks})
+        return self.model_copy(update={"criteria": [one.settled() for one in self.criteria], "analysis": analysis})
+
+    def rubric(self) -> dict[str, Any]:
+        """What raters are asked, apart from how the study is run and scored."""
+        unseen = {"tolerance", "measurement"}
+        criteria = [criterion.model_dump(mode="json", exclude_none=True, exclude=unseen) for criterion in self.criteria]
+        return {"instructions": self.instructions, "criteria": criteria}
+
+    def rubric_hash(self) -> str:
+        return fingerprint(self.rubric())
+
+
+def wording_of(rubric: dict[str, Any], key: str) -> str:
+    """Identifies all that raters read about one criterion."""
+    return fingerprint([rubric["instructions"], [one for one in rubric["criteria"] if one["key"] == key]])

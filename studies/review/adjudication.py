@@ -1,0 +1,123 @@
+"""Settling disputed units. The raters' own answers stay as they are, and agreement is always theirs."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from django.db.models import QuerySet
+
+from juryroom.core.errors import Conflict, Problem, Refusal
+from juryroom.core.wording import say, with_commas
+from studies.enrollment.names import on_record
+from studies.formats.columns import BadRow
+from studies.lifecycle.drafts import changing
+from studies.models import Adjudication, Slot, Study
+from studies.protocol.forms.base import ABSTAIN, Criterion, Label
+from studies.protocol.forms.labels import gold_names, is_asked_of_each, recorded
+from studies.review import disputes
+from studies.review.disputes import JudgedUnit, Points
+from studies.work import sealing
+from studies.work.showing import Shown
+
+
+def queue_of(study: Study, member: str) -> Iterator[tuple[JudgedUnit, Points]]:
+    sealing.require_done_rating(study, member)
+    return waiting_in(study)
+
+
+def waiting_in(study: Study) -> Iterator[tuple[JudgedUnit, Points]]:
+    """Each unit that waits, with what is in dispute."""
+    if study.protocol.rules.adjudicate == "none":
+        return
+    unfinished = set(_open_slots(study).values_list("unit", flat=True).iterator())
+    for unit in disputes.judged_units(study):
+        if unit.id not in unfinished and (points := unit.to_settle(study.protocol)):
+            yield unit, points
+
+
+def disputed_unit(study: Study, name: str, member: str) -> tuple[JudgedUnit, Points]:
+    """It may have been adjudicated before, as a mistake is mended by a further row."""
+    sealing.require_done_rating(study, member)
+    named = re.fullmatch(r"unit-([0-9]{1,18})", name)
+    unit_id = int(named[1]) if named else 0
+    for unit in (unit for units in disputes.judged_cases(study, unit_id) for unit in units if unit.id == unit_id):
+        points = unit.to_settle(study.protocol) or unit.to_settle(study.protocol, again=True)
+        if points and not _open_slots(study).filter(unit=unit.id).exists():
+            return unit, points
+    raise Conflict(
+        say("That unit is not in the queue. `rules.adjudicate` sends units there, once all their raters are in.")
+    )
+
+
+def adjudicate(
+    study: Study, unit_name: str, labels: Mapping[str, Any], *, cause: str, evidence: str, reason: str, actor: str
+) -> Adjudication:
+    """`labels` are about the outputs in the queue's order: as in a gold file, or a list with one for each output.
+
+    In such a list, an output that is not in dispute may have None.
+    """
+    if cause not in Adjudication.Cause.values:
+        raise Refusal(
+            Problem(say("The cause is one of {names}.", names=with_commas(Adjudication.Cause.values)), field="cause")
+        )
+    grounds = {
+        "cause": cause,
+        "evidence": on_record(study, evidence, "evidence"),
+        "reason": on_record(study, reason, "reason"),
+    }
+    with changing(study, "study.adjudicate", actor=actor, unit=unit_name[:30]) as study:
+        unit, points = disputed_unit(study, unit_name, actor)
+        if labels.keys() != points.keys():
+            raise Refusal(
+                Problem(
+                    say("Give a label for each criterion in dispute: {names}.", names=with_commas(points)),
+                    field="labels",
+                )
+            )
+        shown = disputes.shown_blind(study, unit)
+        settled = {}
+        for key, criterion in ((key, study.protocol.by_key[key]) for key in points):
+            label = recorded(_read(criterion, labels[key], shown), unit.systems)
+            if is_asked_of_each(criterion, len(unit.systems)):
+                label = {system: answer for system, answer in label.items() if answer is not None}
+                if not label.keys() >= set(points[key]):
+                    raise Refusal(Problem(say("Give an answer for each output in dispute."), field=f"labels.{key}"))
+            settled[key] = label
+        same = {"unit_id": unit.id, "systems": unit.systems, "labels": settled, "author": actor, **grounds}
+        latest = Adjudication.objects.filter(unit=unit.id).order_by("pk").last()
+        if latest and all(getattr(latest, name) == value for name, value in same.items()):
+            return latest  # The form was sent twice.
+        return Adjudication.objects.create(
+            organization_id=study.organization_id,
+            study=study,
+            rubric_hash=study.rubric_hash,
+            rule=study.protocol.rules.adjudicate,
+            **same,
+        )
+
+
+def _read(criterion: Criterion, given: Any, shown: Shown) -> Label:
+    outputs = len(shown.outputs)
+    each = is_asked_of_each(criterion, outputs)
+    if criterion.compares and isinstance(given, list):
+        given = dict(zip(gold_names(range(outputs)), given, strict=False))
+    try:
+        if each and not (isinstance(given, list) and len(given) == outputs):
+            raise BadRow(say("Give a list with an answer for each of the {outputs} outputs.", outputs=outputs))
+        labels = [
+            None if each and one is None else criterion.parse(one, shown.materials, outputs)
+            for one in (given if each else [given])
+        ]
+        if ABSTAIN in labels:
+            raise BadRow(say("An adjudication cannot abstain. Leave the unit to someone else."))
+    except BadRow as bad:
+        raise Refusal(Problem(bad.args[0], field=f"labels.{criterion.key}")) from None
+    if each:
+        return labels
+    return list(labels[0].values()) if criterion.compares and isinstance(labels[0], dict) else labels[0]
+
+
+def _open_slots(study: Study) -> QuerySet[Slot]:
+    """Those that a rater may yet fill."""
+    slots = Slot.objects.filter(study=study, filled=False)
+    return slots.none() if study.is_closed else slots

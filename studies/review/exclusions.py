@@ -1,0 +1,137 @@
+"""Leaving judgments out of the results, and bringing them back. They stay on record, and so does their pay."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from juryroom.core.errors import Problem, Refusal
+from juryroom.core.typed_text import stated
+from juryroom.core.wording import say, with_commas
+from raters.models import Sanction
+from raters.pool import people
+from raters.work import sanctions
+from studies.enrollment.names import for_a_rater, on_record
+from studies.lifecycle.drafts import changing
+from studies.models import Displacement, Exclusion, Judgment, Participant, Purpose, Slot, Study
+from studies.models.record import counting, is_excluded, is_surplus, with_slots
+from studies.work import budget, participants
+
+MAX_AT_ONCE = 1000
+
+
+@transaction.atomic
+def exclude(
+    study: Study, *, rater: str = "", judgments: Collection[int] = (), rule: str = "", reason: str, actor: str
+) -> list[Exclusion]:
+    """Some judgments, or all of a rater's, who then gets no further task. Doing it again adds nothing."""
+    reason, known = stated(reason, "reason"), [one.key for one in study.protocol.rules.exclude]
+    if bool(rater) == bool(judgments) or len(judgments) > MAX_AT_ONCE:
+        raise Refusal(say("Name either a rater, or up to {max_at_once:,} judgments.", max_at_once=MAX_AT_ONCE))
+    if rule and rule not in known:
+        advice = say("Name one of {names}, or none.", names=with_commas(known)) if known else say("Leave it out.")
+        raise Refusal(Problem(say("`rules.exclude` has no such rule. {advice}", advice=advice), field="rule"))
+    grounds: dict[str, Any] = {"rule": rule, "declared": _was_declared(study, rule), "reason": reason, "actor": actor}
+    if rater:
+        return _exclude_rater(study, rater, grounds)
+    work = Judgment.objects.filter(study=study, purpose=Purpose.WORK, pk__in=judgments)
+    if strangers := set(judgments) - set(work.values_list("pk", flat=True)):
+        raise Refusal(
+            Problem(say("Judgment {name} is not among this study's work.", name=min(strangers)), field="judgments")
+        )
+    people.take_turns(study.organization_id)
+    theirs = Participant.objects.filter(study=study, rater__in=work.values("rater")).order_by("rater")
+    return [row for one in [*map(participants.lock, theirs)] for row in exclude_answers(one, work, **grounds)]
+
+
+def exclude_answers(participant: Participant, answers: QuerySet[Judgment], **grounds: Any) -> list[Exclusion]:
+    """Those of them that are this rater's work. The caller holds the rater's lock."""
+    new = _work_of(participant).filter(~is_excluded(), pk__in=answers.values("pk"))
+    return _record(participant, new, _impose(participant, Sanction.Kind.ANSWERS, grounds), **grounds) if new else []
+
+
+def restore(study: Study, sanction: Sanction, *, actor: str) -> None:
+    """Once its sanction is lifted. Each unit keeps its count: a replacement is withdrawn, or its answer is surplus."""
+    with changing(study, "study.restore", actor=actor, sanction=str(sanction.pk)) as study:
+        units = Exclusion.objects.filter(sanction=sanction).values("judgment__unit")
+        slots = list(Slot.objects.filter(unit__in=units).select_for_update(no_key=True).order_by("-pk"))
+        standing: Any = with_slots(counting(Judgment.objects.filter(unit__in=units)))
+        answers, held = dict(standing.values_list("filled_slot", "pk")), defaultdict(list)
+        for slot in (slot for slot in slots if not slot.filled or slot.pk in answers):
+            held[slot.unit_id].append(slot)
+        back = {(row.judgment.unit_id, str(row.judgment.order)) for row in _exclusions_under(sanction)}
+        for unit, own in held.items():
+            # Unanswered ones go first, then those that stood in for the same display order.
+            spare = sorted(
+                (slot for slot in own if slot.is_replacement),
+                key=lambda slot: (slot.filled, (unit, str(slot.order)) not in back),
+            )
+            for slot in spare[: max(0, len(own) - study.protocol.design.judgments_per_unit)]:
+                if slot.filled:
+                    owner = {"organization_id": study.organization_id, "study": study}
+                    Displacement.objects.create(**owner, judgment_id=answers[slot.pk], author=actor)
+                else:
+                    Slot.objects.filter(pk=slot.pk).update(filled=True, holder=None)
+
+
+def _exclusions_under(sanction: Sanction) -> QuerySet[Exclusion]:
+    return Exclusion.objects.filter(sanction=sanction).select_related("judgment")
+
+
+def _exclude_rater(study: Study, pseudonym: str, grounds: dict[str, Any]) -> list[Exclusion]:
+    found = Participant.objects.filter(study=study, rater__pseudonym=pseudonym.replace("\0", "")).first()
+    if found is None:
+        raise Refusal(Problem(say("No rater with that pseudonym has joined this study."), field="rater"))
+    if (participant := participants.lock(found)).exclusion_id:
+        return []
+    participants.put_down(participant)
+    participant.exclusion = sanction = _impose(participant, Sanction.Kind.EXCLUSION, grounds)
+    participant.feedback_on = None
+    if participant.member:  # They may now see the results, so no appeal brings them back to work.
+        participant.stage = Participant.Stage.FINISHED
+    participant.save()
+    return _record(participant, _work_of(participant), sanction, **grounds)
+
+
+def _work_of(participant: Participant) -> QuerySet[Judgment]:
+    return Judgment.objects.filter(study_id=participant.study_id, rater_id=participant.rater_id, purpose=Purpose.WORK)
+
+
+def _impose(participant: Participant, kind: str, grounds: dict[str, Any]) -> Sanction:
+    study = participant.study
+    reason, where = (
+        for_a_rater(study, participant.rater, grounds["reason"]),
+        {"study_id": study.pk, "rubric_hash": study.rubric_hash},
+    )
+    return sanctions.impose(participant.rater, kind, reason, actor=grounds["actor"], **where)  # type: ignore[arg-type]
+
+
+def _record(
+    participant: Participant, work: QuerySet[Judgment], sanction: Sanction, *, actor: str, **grounds: Any
+) -> list[Exclusion]:
+    """Returns the rows of those that were not yet excluded. The others get one too, as either may be lifted."""
+    with changing(participant.study, "study.exclude", actor=actor, sanction=str(sanction.pk)) as study:
+        replacing, owner = study.is_running and not budget.is_spent(study), {"organization_id": study.organization_id}
+        found: Any = with_slots(work).annotate(excluded=is_excluded(), is_surplus=is_surplus()).select_related("unit")
+        filled = {slot.pk: slot for slot in Slot.objects.filter(pk__in=found.values("filled_slot"))}
+        rows, slots, grounds["reason"] = [], [], on_record(study, grounds["reason"], "reason")
+        for one in found:
+            slot = filled.get(one.filled_slot)
+            if replaced := bool(replacing and slot and not (one.excluded or one.is_surplus or one.unit.withdrawn)):
+                same = {name: getattr(slot, name) for name in ("unit_id", "position", "order", "block")}
+                slots.append(Slot(**owner, **same, study=study, is_replacement=True))
+            rows.append(
+                Exclusion(
+                    **owner, **grounds, study=study, author=actor, sanction=sanction, judgment=one, replaced=replaced
+                )
+            )
+        Slot.objects.bulk_create(slots)
+        return [row for row, one in zip(Exclusion.objects.bulk_create(rows), found, strict=True) if not one.excluded]
+
+
+def _was_declared(study: Study, key: str) -> bool:
+    """A rule that was added or reworded by an amendment was not."""
+    now = [rule for rule in study.document["rules"]["exclude"] if rule["key"] == key]
+    return bool(now) and now[0] in study.preregistration["protocol"]["rules"]["exclude"]

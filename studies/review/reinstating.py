@@ -1,0 +1,64 @@
+"""Making an answer count that was on screen when a decision against its rater landed, once that is lifted."""
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from raters.models import Sanction
+from studies.lifecycle.drafts import changing
+from studies.models import Exclusion, Judgment, Participant, Purpose, Reinstatement, Slot
+from studies.models.record import is_excluded
+from studies.work import assignment
+
+
+def reinstate(participant: Participant, *, actor: str) -> None:
+    """The caller holds the rater's lock, and saves the participant. The answer was paid when it came."""
+    _reopen_batch(participant)
+    answers = [answer for answer in _held_back(participant) if _is_within_their_share(participant, answer)]
+    if not answers:
+        return
+    with changing(participant.study, "study.reinstate", actor=actor, rater=str(participant.rater)) as study:
+        for answer in answers:
+            slot = None
+            if answer.purpose == Purpose.WORK:
+                if (slot := _open_slot_for(answer)) is None:
+                    continue  # Someone else has answered in its place, and their answer stands.
+                if not assignment.settle(slot, participant, abstained=answer.state != "answered"):
+                    slot = None
+            Reinstatement.objects.create(
+                organization_id=study.organization_id, study=study, judgment=answer, slot=slot, author=actor
+            )
+
+
+def _reopen_batch(participant: Participant) -> None:
+    """So that an answer that is still on screen counts, if its batch is no longer excluded."""
+    standing = Exclusion.objects.filter(study=participant.study, sanction__lifted_at=None)
+    if not standing.filter(judgment__rater=participant.rater, judgment__batch=participant.excluded_batch).exists():
+        participant.excluded_batch = None
+
+
+def _held_back(participant: Participant) -> QuerySet[Judgment]:
+    """Their surplus answers on which only decisions landed that have all been lifted."""
+    study = participant.study
+    landed = Sanction.objects.filter(
+        rater=participant.rater,
+        study_id=study.pk,
+        created_at__gte=OuterRef("started_at"),
+        created_at__lte=OuterRef("submitted_at"),
+    ).exclude(kind=Sanction.Kind.REVOCATION)
+    surplus = Judgment.objects.filter(study=study, rater=participant.rater, surplus=True, reinstatement=None)
+    if study.closed_at:
+        surplus = surplus.filter(submitted_at__lt=study.closed_at)
+    # A review that did not count went back to the reviewers' queue.
+    surplus = surplus.exclude(purpose=Purpose.REVIEW)
+    return surplus.filter(Exists(landed), ~Exists(landed.filter(lifted_at=None)), ~is_excluded()).order_by("pk")
+
+
+def _is_within_their_share(participant: Participant, answer: Judgment) -> bool:
+    most = participant.study.protocol.design.max_per_rater
+    earlier = Judgment.objects.filter(study=participant.study, rater=participant.rater, pk__lt=answer.pk)
+    return most is None or earlier.filter(batch__isnull=False).exclude(state="skipped").count() < most
+
+
+def _open_slot_for(answer: Judgment) -> Slot | None:
+    """With the order that was shown, which keeps the unit counterbalanced. One that nobody holds is taken first."""
+    slots = Slot.objects.filter(unit=answer.unit, block=answer.block, filled=False).select_for_update(no_key=True)
+    return next((slot for slot in slots.order_by("free_at", "pk") if slot.order == answer.order), None)

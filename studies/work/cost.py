@@ -1,0 +1,103 @@
+"""What a study is likely to cost, and what it has cost so far."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from statistics import median
+
+from django.db.models import Avg, Sum
+
+from juryroom.core.wording import say
+from raters.models import Payout
+from raters.pay import ledger, payouts
+from raters.terms.rules import HOUR_MS
+from studies.design.effort import effort_of
+from studies.design.plan import Plan
+from studies.enrollment.roster import hourly
+from studies.models import Judgment, Output, Participant, Purpose, Study
+from studies.work import budget
+
+# About 200 words a minute.
+CHARACTERS_A_SECOND = 18
+SECONDS_FOR_THE_PROMPT, SECONDS_AN_ANSWER = 10, 5
+SECONDS_FOR_AN_OUTCOME = 600
+
+
+@dataclass(frozen=True)
+class LikelyCost:
+    currency: str
+    amount: Decimal
+    of_which_floor: Decimal
+    hourly: Decimal | None
+    tasks: int  # With training, exams, checks and reviews.
+    hours: float
+    seconds_per_task: int
+    pace_from: str
+
+
+@dataclass(frozen=True)
+class Spending:
+    currency: str
+    earned: Decimal
+    shortfall: Decimal  # What the hourly floor will add at payout.
+    committed: Decimal
+    paid_out: Decimal
+    hours: float
+    hourly: Decimal | None
+    lowest_hourly: Decimal | None
+    budget: Decimal | None
+    budget_spent: bool
+    budget_reserved: bool  # By open tasks, so that further raters must wait.
+
+
+def likely_cost(study: Study, plan: Plan, raters: int) -> LikelyCost | None:
+    """For the fewest raters who can finish it, each passing the exam at once."""
+    protocol, pay = study.protocol, study.protocol.pay
+    if pay is None or not raters:
+        return None
+    seconds, source = pace_of(study)
+    effort = effort_of(protocol, plan, raters, seconds)
+    amount, floor = (pay.major_units(part) for part in (effort.amount, effort.amount - effort.for_work))
+    rate = hourly(pay, effort.amount, effort.milliseconds)
+    return LikelyCost(pay.currency, amount, floor, rate, effort.tasks, effort.hours, seconds, source)
+
+
+def spending_of(study: Study, everyone: Sequence[Participant]) -> Spending | None:
+    pay = study.protocol.pay
+    if pay is None:
+        return None
+
+    def money(amount: int) -> Decimal:
+        return pay.major_units(amount)
+
+    earned, shortfall = sum(one.total for one in everyone), sum(ledger.shortfall(one, pay) for one in everyone)
+    milliseconds = sum(one.active_ms for one in everyone)
+    rates = [hourly(pay, one.total + ledger.shortfall(one, pay), one.active_ms) for one in everyone]
+    paid = payouts.live_lines().filter(study_id=study.pk, payout__state=Payout.State.PAID)
+    room = budget.room_for_a_newcomer(study)
+    return Spending(
+        currency=pay.currency,
+        earned=money(earned),
+        shortfall=money(shortfall),
+        committed=money(earned + shortfall),
+        paid_out=money(paid.aggregate(amount=Sum("minor_units", default=0))["amount"]),
+        hours=round(milliseconds / HOUR_MS, 2),
+        hourly=hourly(pay, earned + shortfall, milliseconds),
+        lowest_hourly=min((rate for rate in rates if rate is not None), default=None),
+        budget=None if pay.budget is None else money(pay.budget_units),
+        budget_spent=room == "spent",
+        budget_reserved=room == "reserved",
+    )
+
+
+def pace_of(study: Study) -> tuple[int, str]:
+    protocol = study.protocol
+    tried = Judgment.objects.filter(study__pilot_of=study, purpose=Purpose.WORK).values_list("seconds", flat=True)
+    if len(tried) >= 5:
+        return max(1, round(median(tried))), say("its pilot")
+    if "outcome" in protocol.forms:
+        return SECONDS_FOR_AN_OUTCOME, say("a guess")
+    length = Output.objects.filter(case__study=study).aggregate(mean=Avg("length", default=0))["mean"]
+    answers = sum(1 if one.compares else protocol.unit_size for one in protocol.criteria)
+    reading = protocol.unit_size * length / CHARACTERS_A_SECOND
+    return round(SECONDS_FOR_THE_PROMPT + reading + answers * SECONDS_AN_ANSWER), say("the outputs’ length")

@@ -1,0 +1,74 @@
+"""What a study requires of its raters."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from django.db.models import Count, Q, Sum
+
+from juryroom.core.wording import counted, say
+from raters.models import Credential, Rater
+from raters.work import exams
+from studies.enrollment.language_names import language_name
+from studies.models import Judgment, Participant, Purpose, Study
+from studies.protocol.rater_rules import Recruit
+
+FEWEST_CHECKS = 10
+
+
+def requirements(recruit: Recruit) -> dict[str, str]:
+    """In words that raters may read, by a name that `_met` gives them too."""
+    named = {f"language {code}": say("fluent {language}", language=language_name(code)) for code in recruit.languages}
+    named |= {f"credential {name}": say("the verified credential “{name}”", name=name) for name in recruit.credentials}
+    named |= {f"study {study_id}": say("a qualification from an earlier study") for study_id in recruit.qualified_in}
+    if recruit.min_tasks:
+        named["tasks"] = say("{tasks} done in earlier studies", tasks=counted(recruit.min_tasks, "task"))
+    if recruit.min_accuracy:
+        named["accuracy"] = say(
+            "{min_accuracy:.0%} right on {fewest_checks} or more checks in earlier studies",
+            min_accuracy=recruit.min_accuracy,
+            fewest_checks=FEWEST_CHECKS,
+        )
+    return named
+
+
+def unmet(study: Study, raters: Sequence[Rater], now: datetime) -> dict[uuid.UUID, list[str]]:
+    """For those who lack something. A rater with no languages on record is asked with the consent."""
+    recruit, met = study.protocol.recruit, defaultdict(set)
+    for rater, name in _met(study, raters, now):
+        met[rater].add(name)
+    lacking = {
+        one.pk: [text for name, text in requirements(recruit).items() if name not in met[one.pk]] for one in raters
+    }
+    return {rater: list(dict.fromkeys(texts)) for rater, texts in lacking.items() if texts}
+
+
+def unknown_studies(recruit: Recruit) -> Iterator[str]:
+    for study_id in recruit.qualified_in:
+        if not ((earlier := Study.objects.filter(pk=study_id).first()) and earlier.plan.exam_gold):
+            yield say(
+                "recruit.qualified_in names {study_id}, which is not the id of a study that has opened with an exam.",
+                study_id=study_id,
+            )
+
+
+def _met(study: Study, raters: Sequence[Rater], now: datetime) -> Iterator[tuple[uuid.UUID, str]]:
+    recruit = study.protocol.recruit
+    yield from ((one.pk, f"language {code}") for one in raters for code in one.languages or recruit.languages)
+    if recruit.credentials:
+        held = Credential.objects.filter(rater__in=raters).values_list("rater", "name")
+        yield from ((rater, f"credential {name}") for rater, name in held)
+    for earlier in Study.objects.filter(pk__in=recruit.qualified_in):
+        passed = exams.qualifications(now).filter(rater__in=raters)
+        carried = Participant.objects.filter(study=earlier, qualification__in=passed).values("qualification")
+        for rater in passed.filter(Q(study_id=earlier.pk) | Q(pk__in=carried)).values_list("rater", flat=True):
+            yield rater, f"study {earlier.pk}"
+    if recruit.min_tasks:
+        done = Participant.objects.filter(rater__in=raters, exclusion=None).values_list("rater").annotate(Sum("worked"))
+        yield from ((rater, "tasks") for rater, tasks in done if tasks >= recruit.min_tasks)
+    if recruit.min_accuracy:
+        checks = Judgment.objects.filter(rater__in=raters, purpose=Purpose.HIDDEN_GOLD, gold__retirement=None)
+        for rater, n, hits in checks.values_list("rater").annotate(n=Count("hit"), hits=Count("pk", Q(hit=True))):
+            if n >= FEWEST_CHECKS and hits / n >= recruit.min_accuracy:
+                yield rater, "accuracy"

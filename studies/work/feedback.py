@@ -1,0 +1,87 @@
+"""Feedback on gold. It shows the outputs in the gold file's order, which is the order that the explanation means."""
+
+from dataclasses import dataclass
+
+from juryroom.core.wording import say
+from raters.models import ExamAttempt
+from raters.work import exams
+from studies.models import Gold, Judgment, Participant, Purpose
+from studies.protocol.forms import labels
+from studies.protocol.schema import Protocol
+from studies.work.showing import Shown, shown_as
+
+CALLED = (say("The first"), say("The second"), say("The third"), say("The fourth"), say("The fifth"))
+
+
+@dataclass(frozen=True)
+class Marking:
+    question: str
+    hit: bool
+    given: list[str]
+    expected: list[str]
+
+
+@dataclass(frozen=True)
+class ItemFeedback:
+    shown: Shown
+    hit: bool
+    reordered: bool
+    markings: list[Marking]
+    explanation: str
+
+
+@dataclass(frozen=True)
+class Feedback:
+    items: list[ItemFeedback]
+    attempt: ExamAttempt | None = None
+    attempts_left: int = 0
+
+
+def feedback_for(participant: Participant) -> Feedback:
+    """One training item, or the misses of the exam just taken."""
+    assert participant.feedback_on
+    last = Judgment.objects.select_related("gold").get(task_id=participant.feedback_on)
+    if last.purpose == Purpose.TRAINING:
+        return Feedback([_item(last, participant)])
+    rater, study = participant.rater, participant.study
+    attempt = exams.attempts_in(rater, study.pk).latest("number")
+    answers = Judgment.objects.filter(rater=rater, study=study, gold__in=attempt.missed, hit=False, pk__lte=last.pk)
+    latest = {answer.gold_id: answer for answer in answers.select_related("gold").order_by("pk")}
+    misses = [_item(latest[item], participant) for item in attempt.missed]
+    return Feedback(misses, attempt, max(0, exams.attempts_left(rater, study.pk, study.protocol.exam)))
+
+
+def expected_answers(protocol: Protocol, item: Gold) -> list[tuple[str, list[str]]]:
+    """In words, by criterion."""
+    called = _called(item)
+    return [
+        (key, list(labels.in_words(criterion, item.answers[key], list(called), item.materials, called)))
+        for key, criterion in protocol.by_key.items()
+        if key in item.answers
+    ]
+
+
+def _called(item: Gold) -> dict[str, str]:
+    """The task page went by letters. These may stand in another order, so they go by other names."""
+    names = labels.gold_names(range(len(item.outputs)))
+    return dict(zip(names, CALLED, strict=False))
+
+
+def _item(judgment: Judgment, participant: Participant) -> ItemFeedback:
+    item = judgment.gold
+    assert item
+    names, stored = labels.gold_names(judgment.order), labels.gold_names(sorted(judgment.order))
+    called, expected = _called(item), dict(expected_answers(participant.study.protocol, item))
+    markings = [
+        Marking(
+            criterion.shown_question,
+            hit=labels.matches(criterion, judgment.labels[key], item.answers[key], names),
+            given=list(labels.in_words(criterion, judgment.labels[key], names, item.materials, called)),
+            expected=expected[criterion.key],
+        )
+        for key, criterion in participant.study.protocol.by_key.items()
+        if key in item.answers
+    ]
+    return ItemFeedback(
+        shown_as(item, item.shown_outputs), bool(judgment.hit), names != stored, markings, item.explanation
+    )

@@ -1,0 +1,204 @@
+"""Showing and scoring gold: training, the exam, and checks hidden among the work. Callers hold the rater's lock."""
+
+import random
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from django.db.models import QuerySet
+
+from juryroom.core.database.prepared import Given, Prepared
+from raters.models import ExamAttempt, Sanction
+from raters.work import exams
+from studies.design import gold_dealing as design
+from studies.models import Gold, Judgment, Participant, Purpose, Retirement, Task
+from studies.protocol.forms import pairwise
+from studies.protocol.forms.base import Label
+from studies.protocol.forms.labels import gold_names, matches
+from studies.protocol.schema import Protocol
+
+Stage = Participant.Stage
+
+_unseen = Prepared[Gold](
+    lambda: (
+        _in_use(Given("study", "uuid"), Gold.Use.HIDDEN)
+        .exclude(digest__in=_shown(Given("rater", "uuid")))
+        .order_by("?")[:1]
+    )
+)
+
+
+def is_hit(protocol: Protocol, gold: Gold, labels: Mapping[str, Label], order: Sequence[int]) -> bool:
+    """Every criterion that the gold answers must match."""
+    names = gold_names(order)
+    return all(matches(protocol.by_key[key], labels[key], answer, names) for key, answer in gold.answers.items())
+
+
+def begin(participant: Participant, now: datetime) -> None:
+    """With a qualification that carries over, straight to the work."""
+    study = participant.study
+    if study.plan.exam_gold and (
+        earlier := exams.carried_over(participant.rater, study.rubric_hash, study.protocol.exam, now)
+    ):
+        admit(participant, earlier, now)
+    else:
+        start_training(participant, now)
+
+
+def require_qualification(participant: Participant, now: datetime) -> None:
+    """Sends a rater whose qualification no longer holds to training again."""
+    held = participant.qualification
+    if participant.stage == Stage.WORK and held and exams.standing_of(held, now) != "valid":
+        begin(participant, now)
+        participant.save()
+
+
+def admit(participant: Participant, qualification: ExamAttempt | None, now: datetime) -> None:
+    """To the work. This ends a pause."""
+    if participant.pause_id:
+        Sanction.objects.filter(pk=participant.pause_id, lifted_at=None).update(retrained_at=now)
+    participant.stage, participant.queue, participant.pause = Stage.WORK, [], None
+    participant.qualification = qualification or participant.qualification
+
+
+def start_training(participant: Participant, now: datetime) -> None:
+    _queue_up(participant, Stage.TRAINING, list(_usable(participant, Gold.Use.TRAINING)))
+    if not participant.queue:
+        _start_exam(participant, now)
+
+
+def offer_skipped(participant: Participant, now: datetime) -> None:
+    """Goes on with an exam that skips left undecided, because the rater asks to."""
+    answered, size = participant.sitting, _exam_size(participant)
+    rest = _in_use(participant.study_id, Gold.Use.EXAM).exclude(pk__in=[pk for pk, _ in answered])
+    _queue_up(participant, Stage.EXAM, list(rest[: size - len(answered)]))
+    participant.sitting, participant.queue_size = answered, size
+    _advance(participant, now)
+
+
+def is_next_in_queue(participant: Participant, task: Task) -> bool:
+    return not task.looks_like_work and task.purpose == participant.stage and task.gold_id == participant.queue[0][0]
+
+
+def move_on(participant: Participant, task: Task, hit: bool | None, now: datetime) -> None:
+    """After an answer in training or the exam. Training gives feedback on each item, the exam only at its end."""
+    if hit is None:
+        assert task.gold_id
+        replace_item(participant, task.gold_id, now)
+        return
+    participant.queue = participant.queue[1:]
+    if task.purpose == Purpose.TRAINING:
+        participant.feedback_on = task.pk
+    else:
+        participant.sitting.append([task.gold_id, hit])
+    _advance(participant, now)
+
+
+def replace_item(participant: Participant, gold_id: int, now: datetime) -> None:
+    """Takes an item that was skipped or retired out of the queue. In an exam, another takes its place if it can."""
+    before = participant.queue
+    participant.queue = [entry for entry in before if entry[0] != gold_id]
+    if len(participant.queue) == len(before):
+        return
+    taken = {pk for pk, _ in (*before, *participant.sitting)}
+    spare = (
+        [one for one in _least_seen_first(participant) if one.pk not in taken]
+        if participant.stage == Stage.EXAM
+        else []
+    )
+    participant.queue += _with_orders(participant.study.protocol, spare[:1])
+    participant.queue_size -= not spare
+    _advance(participant, now)
+
+
+def hidden_gold_due(participant: Participant) -> Gold | None:
+    """None as well once the rater has seen it all, here or in another study. Work then goes on unchecked."""
+    study = participant.study
+    rate = study.protocol.checks.hidden_gold if study.plan.hidden_gold else 0
+    if participant.gold_ran_out or not design.hidden_gold_is_due(participant.seed, participant.worked, rate):
+        return None
+    item = _unseen.first(study=participant.study_id, rater=participant.rater_id)
+    participant.gold_ran_out = item is None
+    return item
+
+
+def _advance(participant: Participant, now: datetime) -> None:
+    if participant.queue:
+        return
+    if participant.stage == Stage.TRAINING:
+        _start_exam(participant, now)
+    else:
+        _mark_exam(participant, now)
+
+
+def _start_exam(participant: Participant, now: datetime) -> None:
+    if not participant.study.plan.exam_gold:
+        admit(participant, None, now)
+        return
+    _queue_up(participant, Stage.EXAM, _least_seen_first(participant)[: participant.study.protocol.exam.items])
+    if not participant.queue:
+        participant.stage = Stage.UNEXAMINED
+
+
+def _mark_exam(participant: Participant, now: datetime) -> None:
+    study, rater, exam = participant.study, participant.rater, participant.study.protocol.exam
+    retired = set(Retirement.objects.filter(study=study).values_list("gold", flat=True))
+    missed, size = [pk for pk, hit in participant.sitting if not hit and pk not in retired], _exam_size(participant)
+    # Skips leave it open if the answers to those items could have gone either way.
+    if len(participant.sitting) - len(missed) < exam.needed_of(size) <= size - len(missed):
+        participant.stage = Stage.UNEXAMINED
+        return
+    attempt = exams.record_attempt(
+        rater, exam, len(participant.sitting), missed, study_id=study.pk, rubric_hash=study.rubric_hash, now=now
+    )
+    answers = Judgment.objects.filter(rater=rater, study=study, purpose=Purpose.EXAM)
+    participant.feedback_on = answers.latest("pk").task_id
+    if attempt.passed:
+        admit(participant, attempt, now)
+    elif exams.attempts_left(rater, study.pk, exam) > 0:
+        start_training(participant, now)
+    else:
+        participant.stage = Stage.FAILED
+
+
+def _exam_size(participant: Participant) -> int:
+    unanswered = _in_use(participant.study_id, Gold.Use.EXAM).exclude(pk__in=[pk for pk, _ in participant.sitting])
+    return min(participant.study.protocol.exam.items, len(participant.sitting) + unanswered.count())
+
+
+def _least_seen_first(participant: Participant) -> list[Gold]:
+    items, shown = list(_usable(participant, Gold.Use.EXAM)), Counter(_shown(participant.rater_id))
+    random.shuffle(items)
+    return sorted(items, key=lambda item: shown[item.digest])
+
+
+def _queue_up(participant: Participant, stage: Stage, items: list[Gold]) -> None:
+    participant.queue = _with_orders(participant.study.protocol, random.sample(items, len(items)))
+    participant.stage, participant.queue_size, participant.sitting = stage, len(items), []
+
+
+def _with_orders(protocol: Protocol, items: list[Gold]) -> list[list[object]]:
+    rng = random.Random()
+    if protocol.unit_size == 2:
+        keys = [criterion.key for criterion in protocol.criteria if criterion.compares]
+        leading = [next((item.answers[key] for key in keys if key in item.answers), None) for item in items]
+        orders = design.gold_orders([pairwise.SIDES.index(a) if a in pairwise.SIDES else None for a in leading], rng)
+    else:
+        orders = [rng.sample(range(len(item.outputs)), len(item.outputs)) for item in items]
+    return [[item.pk, order] for item, order in zip(items, orders, strict=True)]
+
+
+def _in_use(study: Any, use: Gold.Use) -> QuerySet[Gold]:
+    items = Gold.objects.filter(study=study, use=use, retirement=None)
+    return items.only("answers", "outputs", "digest")
+
+
+def _usable(participant: Participant, use: Gold.Use) -> QuerySet[Gold]:
+    """Nobody is shown again what they skipped as upsetting."""
+    skipped = Judgment.objects.filter(rater_id=participant.rater_id, state="skipped", gold__isnull=False)
+    return _in_use(participant.study_id, use).exclude(digest__in=skipped.values("gold__digest"))
+
+
+def _shown(rater: Any) -> QuerySet[Task, str | None]:
+    return Task.objects.filter(rater=rater, gold__isnull=False).values_list("gold__digest", flat=True)

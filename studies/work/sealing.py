@@ -1,0 +1,92 @@
+"""Who may see what a study has found so far."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from juryroom.core.errors import Conflict
+from juryroom.core.wording import say
+from studies.enrollment import joining
+from studies.enrollment.names import on_record
+from studies.formats.columns import normalized
+from studies.lifecycle.drafts import changing, locked
+from studies.models import Participant, Study, System
+from studies.work import assignment
+
+SEALED = say("The study is sealed, so estimates and labels stay hidden until it is closed or unsealed.")
+STILL_RATING = say(
+    "You are rating in this study, so estimates and labels stay hidden from you until you finish or stop."
+)
+NAMES_SYSTEMS = say(
+    "The study is sealed, and this would show an adjudicator which system wrote what. It waits until the study is "
+    "closed or unsealed."
+)
+
+
+def seal_on(study: Study, member: str) -> str | None:
+    """Why this member gets the sealed view, if they do."""
+    return SEALED if study.sealed else STILL_RATING if is_still_rating(study, member) else None
+
+
+def require_unsealed(study: Study, member: str) -> None:
+    if reason := seal_on(study, member):
+        raise Conflict(reason)
+
+
+def require_no_seal_on_systems(study: Study) -> None:
+    """For whatever shows no answer, but would let an adjudicator match a text to its system."""
+    if study.sealed:
+        raise Conflict(NAMES_SYSTEMS)
+
+
+def without_system_names(study: Study, text: str) -> str:
+    """Under a seal, replaces the systems' names and code names in a text that is otherwise safe to hand out."""
+    if not study.sealed:
+        return text
+    patterns = []
+    names = [*System.objects.filter(study=study).values_list("name", flat=True), *study.protocol.design.mask_terms]
+    for name in sorted(names, key=len, reverse=True):
+        if not name.isdigit():  # A number alone names nothing, and the text is full of them.
+            words = r"\s+".join(map(re.escape, name.split()))
+            patterns.append(words if len(name) < 3 else f"(?i:{words})")
+    return re.sub(rf"(?<![A-Za-z0-9])({'|'.join(patterns)})(?![A-Za-z0-9])", "[system]", text) if patterns else text
+
+
+def visible_slices(study: Study, slices: Mapping[str, Any]) -> dict[str, Any]:
+    """Under a seal, only the fields that the design names. A spare column often describes one system's output."""
+    if not study.sealed:
+        return dict(slices)
+    declared = set(map(normalized, study.protocol.design.fields))
+    return {field: value for field, value in slices.items() if normalized(field) in declared}
+
+
+def require_done_rating(study: Study, member: str) -> None:
+    """For views that name no system, but show what other raters said."""
+    if is_still_rating(study, member):
+        raise Conflict(STILL_RATING)
+
+
+def is_still_rating(study: Study, member: str) -> bool:
+    """Someone who is paused, or has failed, may yet come back."""
+    own = Participant.objects.filter(study=study, member=member).exclude(stage=Participant.Stage.FINISHED)
+    return study.is_running and any(map(assignment.work_remains, own.select_related("study", "rater")))
+
+
+@transaction.atomic
+def stop_rating(study: Study, member: str) -> None:
+    for participant in Participant.objects.filter(study=study, member=member):
+        joining.leave(participant, timezone.now())
+
+
+@transaction.atomic
+def unseal(study: Study, reason: str, *, actor: str) -> Study:
+    reason = on_record(study, reason, "reason")
+    if (study := locked(study)).is_draft:
+        raise Conflict(say("A draft has nothing to unseal. Edit `analysis.sealed` in its protocol."))
+    if study.sealed:
+        with changing(study, "study.unseal", actor=actor, reason=reason) as study:
+            study.sealed, study.unsealed_at, study.unsealing_reason = False, timezone.now(), reason
+    return study

@@ -1,0 +1,180 @@
+"""The one function that stores an answer, whatever the task's purpose."""
+
+import uuid
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from juryroom.core.database.prepared import Given, Prepared
+from raters.pay import ledger
+from raters.work import breaks
+from studies.models import Judgment, Participant, Purpose, Rationale, Task
+from studies.protocol.forms.base import ABSTAIN, Label
+from studies.protocol.forms.labels import gold_names, is_abstention, is_asked_of_each, recorded
+from studies.protocol.schema import Protocol
+from studies.work import assignment, gold_tasks, participants, senior_review, timekeeping
+from studies.work.showing import names_and_lengths
+
+# Raise it with any change to the task page that could sway an answer.
+INTERFACE_REVISION = 4
+# Stands in for the criterion of what a rater wrote in reporting an item.
+REPORT = "_report"
+
+
+@dataclass(frozen=True)
+class Reason:
+    text: str = ""
+    quote: str = ""
+    source: str = ""
+
+
+@dataclass(frozen=True)
+class Answers:
+    labels: dict[str, Label]  # One that speaks of several outputs is a list, by place shown.
+    reasons: dict[str, Reason] = field(default_factory=dict)
+    unclear: list[str] = field(default_factory=list)
+    skipped: bool = False  # For upsetting content. It is never scored.
+
+    @property
+    def abstained(self) -> bool:
+        return all(map(is_abstention, self.labels.values()))
+
+
+_unanswered = Prepared[Task](
+    lambda: (
+        Task.objects.select_related("unit", "gold")
+        .filter(pk=Given("pk", "uuid"), participant=Given("participant"))
+        .exclude(state=Task.State.ANSWERED)
+    )
+)
+
+
+def locked_task(participant: Participant, task_id: uuid.UUID) -> Task | None:
+    """Takes the rater's lock, for the rest of the transaction. None if the task is answered already."""
+    participant = participants.lock(participant)
+    if task := _unanswered.first(pk=task_id, participant=participant.pk):
+        task.participant = participant
+    return task
+
+
+def skipping(protocol: Protocol, outputs: int, report: str | None = None) -> Answers:
+    labels = {one.key: [ABSTAIN] * outputs if is_asked_of_each(one, outputs) else ABSTAIN for one in protocol.criteria}
+    return Answers(labels, {} if report is None else {REPORT: Reason(report)}, skipped=True)
+
+
+def store(task: Task, answers: Answers, now: datetime, reported: float | None = None) -> Judgment | None:
+    """Writes the judgment and its ledger entry together. The task is one from `locked_task`.
+
+    `reported` are the active seconds that the page has not yet sent.
+    """
+    participant, protocol = task.participant, task.participant.study.protocol
+    if participant.rater.erased_at or _was_answered_on_another_page(participant, task):
+        return None
+    counts = participant.study.is_running and participant.is_active
+    counts &= not (task.looks_like_work and participant.excluded_batch == participant.rater.batch)
+    _close(task)
+    slot, surplus = _take_slot(task, answers, now) if counts else (None, task.looks_like_work)
+    review = senior_review.note_answer(task, usable=not (surplus or answers.abstained))
+    timekeeping.count_task(participant, task, now, reported)
+    task.state = Task.State.ANSWERED
+    task.save()
+    judgment = _record(task, answers, now, slot_id=slot, surplus=surplus, review=review)
+
+    participant.answered += 1
+    participant.rubric_hash = task.rubric_hash
+    # A skip is no step forward, so the hidden gold that was due is due again.
+    participant.worked += task.looks_like_work and not answers.skipped
+    participant.repeated += task.purpose == Purpose.REPEAT
+    participant.skipped += answers.skipped
+    missed = task.purpose == Purpose.HIDDEN_GOLD and judgment.hit is False
+    participant.unwatched |= missed or judgment.too_fast or judgment.reported
+    breaks.count_answer(participant.rater, participant.study_id, protocol.breaks, now, in_batch=task.looks_like_work)
+    if protocol.pay:
+        ledger.pay_for_judgment(participant, protocol.pay, judgment.pk, skipped=answers.abstained, now=now)
+    if participant.is_active and gold_tasks.is_next_in_queue(participant, task):
+        gold_tasks.move_on(participant, task, judgment.hit, now)
+    timekeeping.save(participant)
+    return judgment
+
+
+def _was_answered_on_another_page(participant: Participant, task: Task) -> bool:
+    if task.purpose != Purpose.WORK or participant.pending == task.pk:
+        return False
+    return Judgment.objects.filter(rater=participant.rater, unit=task.unit, purpose=Purpose.WORK).exists()
+
+
+def _close(task: Task) -> None:
+    """An old page may be sent while the rater holds the same thing anew, which is then taken from them."""
+    participant = task.participant
+    if participant.pending is None:
+        return
+    newer = task if participant.pending == task.pk else Task.objects.get(pk=participant.pending)
+    if (newer.unit_id, newer.gold_id) == (task.unit_id, task.gold_id):
+        if newer is not task:
+            assignment.release(newer)
+        participant.pending = participant.reserved_until = None
+
+
+def _take_slot(task: Task, answers: Answers, now: datetime) -> tuple[int | None, bool]:
+    """Returns the id of the slot that the answer fills, and whether the answer is surplus."""
+    participant = task.participant
+    if task.purpose != Purpose.WORK:
+        return None, False
+    if participant.has_had_their_share:
+        return None, True
+    if not answers.abstained and assignment.fill_own(task):
+        return task.slot_id, False
+    slot = assignment.reclaim(task, now)
+    if slot is None:
+        return None, True
+    return (slot.pk if assignment.settle(slot, participant, abstained=answers.abstained) else None), False
+
+
+def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Judgment:
+    participant = task.participant
+    study, rater = participant.study, participant.rater
+    outputs = [task.unit.outputs[index] for index in task.order] if task.unit else []
+    shown = names_and_lengths(outputs)
+    systems = [name for name, _ in shown]
+    labels = {key: recorded(label, systems or gold_names(task.order)) for key, label in answers.labels.items()}
+    hasty = (now - task.served_at).total_seconds() < study.protocol.rules.too_fast.seconds
+    judgment = Judgment(
+        organization_id=study.organization_id,
+        study=study,
+        task=task,
+        purpose=task.purpose,
+        protocol_hash=study.protocol_hash,
+        rubric_hash=task.rubric_hash,
+        interface_revision=INTERFACE_REVISION,
+        case_id=task.unit.case_id if task.unit else None,
+        unit=task.unit,
+        gold=task.gold,
+        order=task.order,
+        outputs=outputs,
+        systems=systems,
+        lengths=[length for _, length in shown],
+        rater=rater,
+        population=rater.population,
+        group=participant.invitation.group or rater.population,
+        block=participant.block or 1,
+        qualification_id=participant.qualification_id,
+        batch=rater.batch if task.looks_like_work else None,
+        position=rater.batch_answers + 1 if task.looks_like_work else None,
+        labels=labels,
+        unclear=answers.unclear,
+        state="skipped" if answers.skipped else "abstained" if answers.abstained else "answered",
+        hit=gold_tasks.is_hit(study.protocol, task.gold, labels, task.order)
+        if task.gold and not answers.skipped
+        else None,
+        late=now > task.leased_until,
+        too_fast=hasty and task.looks_like_work and not answers.abstained,
+        reported=REPORT in answers.reasons,
+        started_at=task.served_at,
+        submitted_at=now,
+        seconds=task.seconds or 0,
+        **standing,
+    )
+    judgment.save()
+    for key, reason in answers.reasons.items():
+        Rationale(organization_id=study.organization_id, judgment=judgment, criterion=key, **vars(reason)).save()
+    return judgment
