@@ -11,6 +11,7 @@ from django.template import Context, Engine
 from django.utils import translation
 
 from analytics.report.parts import parts_of
+from juryroom.core import messages
 from juryroom.core.wording import use_catalog
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
@@ -42,3 +43,4 @@ def _find_the_catalog() -> None:
         settings.configure(LANGUAGE_CODE="en", LOCALE_PATHS=[str(files("tenancy") / "locale")])
         apps.populate([])
         use_catalog(translation.gettext)
+        messages.use_catalog(translation)

@@ -1,11 +1,12 @@
 from django.apps import AppConfig
-from django.utils.translation import gettext
+from django.utils import translation
 
-from juryroom.core import wording
+from juryroom.core import messages, wording
 
 
 class TenancyConfig(AppConfig):
     name = "tenancy"
 
     def ready(self) -> None:
-        wording.use_catalog(gettext)
+        wording.use_catalog(translation.gettext)
+        messages.use_catalog(translation)

@@ -7,6 +7,8 @@ from functools import lru_cache, reduce
 from string import Formatter
 from typing import Any
 
+from juryroom.core.messages import Message
+
 # What a stored sentence was made of: its template, and its values, each a text or a recipe.
 Recipe = list[Any]
 
@@ -43,6 +45,12 @@ class Sentence(str):
         return _filled(marked, values, "".join if template == self.template else _spaced)
 
     @property
+    def as_message(self) -> Message:
+        message = Message(self.template)
+        message.params = {name: getattr(value, "as_message", value) for name, value in self.values.items()}
+        return message
+
+    @property
     def recipe(self) -> Recipe:
         values = {name: value.recipe if isinstance(value, Sentence) else value for name, value in self.values.items()}
         return [self.template, values]
@@ -52,9 +60,19 @@ def say(template: str, /, **values: Any) -> str:
     """Like `str.format`, with named fields. A value that is itself a sentence is translated too."""
     template = str.__str__(template)  # A sentence can be the template of another.
     for _, name, spec, _ in _parts(template) if values else ():
-        if name and not isinstance(values[name], Sentence):
+        if name and isinstance(values[name], Message):
+            values[name] = as_sentence(values[name])
+        elif name and not isinstance(values[name], Sentence):
             values[name] = format(values[name], spec or "")
     return _sentence(template, values)
+
+
+def as_sentence(text: Any) -> Any:
+    """TRANSITION: for code that still needs a `str`."""
+    if not isinstance(text, Message):
+        return text
+    template = text.plural if text.plural and text.count != 1 else text.template
+    return _sentence(template, {name: as_sentence(value) for name, value in text.params.items()})
 
 
 def _sentence(template: str, values: dict[str, str]) -> Sentence:

@@ -4,4 +4,10 @@ from django.core.management.commands import makemessages
 class Command(makemessages.Command):
     """Also finds the sentences of `juryroom.core.wording`."""
 
-    xgettext_options = [*makemessages.Command.xgettext_options, "--keyword=say", "--keyword=counted:2"]
+    xgettext_options = [
+        *makemessages.Command.xgettext_options,
+        "--keyword=say",
+        "--keyword=counted:2",
+        "--keyword=Message",
+        "--keyword=plural:1,2",
+    ]

@@ -1,0 +1,166 @@
+"""Messages that are worded later, in the language of whoever reads them.
+
+Code that answers a request calls Django's `gettext` and `ngettext`. A `Message` is for the two cases that those do not
+cover: text that is stored and read later, and text made by the packages that run without Django.
+"""
+
+import gettext
+import html
+import re
+from collections.abc import Callable, Iterable, Sequence
+from string import Formatter
+from typing import Any, Protocol, Self
+
+CODE_SPAN = re.compile("`([^`]+)`")
+SCRIPTS_MEET = re.compile("[\u4e00-\u9fff][A-Za-z0-9]|[A-Za-z0-9%][\u4e00-\u9fff]")
+
+
+class Catalog(Protocol):
+    def gettext(self, message: str, /) -> str: ...
+    def ngettext(self, singular: str, plural: str, count: int, /) -> str: ...
+
+
+ENGLISH: Catalog = gettext.NullTranslations()
+_catalog = ENGLISH
+
+
+def use_catalog(catalog: Catalog) -> None:
+    """Django hands over `django.utils.translation` when it starts. Until then every message is in English."""
+    global _catalog
+    _catalog = catalog
+
+
+class Message:
+    """A gettext message id and its parameters. Like Django's lazy strings, `str()` words it in the active language."""
+
+    def __init__(self, template: str, /, **params: object) -> None:
+        """The template has `str.format`'s named fields. A parameter that is itself a message is translated too."""
+        self.template, self.plural, self.count = template, "", 1
+        formats = {name: spec or "" for _, name, spec, _ in Formatter().parse(template) if name} if params else {}
+        self.params: dict[str, Text] = {}
+        for name, spec in formats.items():
+            param = getattr(params[name], "as_message", params[name])  # TRANSITION: a Sentence of `wording`.
+            self.params[name] = param if isinstance(param, Message) else format(param, spec)
+
+    def __str__(self) -> str:
+        return self._worded(_catalog)
+
+    def __format__(self, spec: str) -> str:
+        return format(str(self), spec)
+
+    def __html__(self) -> str:
+        """Escapes it for a page. Only the template's own backticks mark code, as a parameter may be a user's text."""
+        template = self._template_in(_catalog)
+        params = {
+            name: param.__html__() if isinstance(param, Message) else html.escape(param)
+            for name, param in self.params.items()
+        }
+        return self._filled(template, params, lambda text: CODE_SPAN.sub(r"<code>\1</code>", html.escape(text)))
+
+    def __repr__(self) -> str:
+        return f"Message({self.english!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Message) and self.english == other.english
+
+    def __hash__(self) -> int:
+        return hash(self.english)
+
+    @property
+    def english(self) -> str:
+        """The wording for the API, the audit log and files, whatever language is active."""
+        return self._worded(ENGLISH)
+
+    def as_json(self) -> dict[str, Any]:
+        params = {name: param.as_json() if isinstance(param, Message) else param for name, param in self.params.items()}
+        stored: dict[str, Any] = {"code": self.template, "params": params}
+        return stored | {"plural": self.plural, "count": self.count} if self.plural else stored
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        message = cls(stored["code"])
+        message.plural, message.count = stored.get("plural", ""), stored.get("count", 1)
+        for name, param in stored["params"].items():
+            message.params[name] = param if isinstance(param, str) else cls.from_json(param)
+        return message
+
+    def _template_in(self, catalog: Catalog) -> str:
+        if self.plural:
+            return catalog.ngettext(self.template, self.plural, self.count)
+        return catalog.gettext(self.template)
+
+    def _worded(self, catalog: Catalog) -> str:
+        params = {
+            name: param._worded(catalog) if isinstance(param, Message) else param for name, param in self.params.items()
+        }
+        return self._filled(self._template_in(catalog), params)
+
+    def _filled(self, template: str, params: dict[str, str], mark_up: Callable[[str], str] = str) -> str:
+        if not params:
+            return mark_up(template)
+        is_translated, text = template not in (self.template, self.plural), ""
+        for literal, name, _, _ in Formatter().parse(mark_up(template)):
+            for piece in (literal, params[name] if name else ""):
+                if is_translated and SCRIPTS_MEET.fullmatch(text[-1:] + piece[:1]):
+                    text += " "  # Chinese takes a space where it meets a Latin name or a number.
+                text += piece
+        return text
+
+
+# Either a message of Juryroom's, or text that is shown as it is, such as a user's.
+Text = str | Message
+
+
+def plural(singular: str, plural: str, count: float, /, **params: object) -> Message:
+    """The `ngettext` of messages. The templates can use the count as `{count}`, with commas between thousands."""
+    message = Message(plural, count=f"{count:,.15g}", **params)
+    # gettext chooses by whole numbers, and 1.5 takes the plural.
+    message.template, message.plural, message.count = singular, plural, int(count) if count % 1 == 0 else 2
+    return message
+
+
+def in_english(text: Text) -> str:
+    return text.english if isinstance(text, Message) else text
+
+
+def _joined(parts: Sequence[Text], join: Callable[[Text, Text], Message]) -> Text:
+    """Joins the two halves of the list, so that a long one does not nest deeply."""
+    if len(parts) < 2:
+        return parts[0] if parts else ""
+    return join(_joined(parts[: len(parts) // 2], join), _joined(parts[len(parts) // 2 :], join))
+
+
+def paragraph(sentences: Iterable[Text | None]) -> Text:
+    """Joins sentences, leaving out the empty ones."""
+    return _joined(list(filter(None, sentences)), lambda first, rest: Message("{first} {rest}", first=first, rest=rest))
+
+
+def lines(sentences: Iterable[Text]) -> Text:
+    return _joined(list(sentences), lambda first, rest: Message("{first}\n{rest}", first=first, rest=rest))
+
+
+def with_commas(names: Iterable[Text]) -> Text:
+    return _joined(list(names), lambda first, rest: Message("{first}, {rest}", first=first, rest=rest))
+
+
+def with_semicolons(parts: Iterable[Text]) -> Text:
+    return _joined(list(parts), lambda first, rest: Message("{first}; {rest}", first=first, rest=rest))
+
+
+def listed(names: Sequence[Text], conjunction: str = "and") -> Text:
+    """Joins names as in "a, b and c"."""
+    if len(names) < 2:
+        return with_commas(names)
+    if conjunction == "or":
+        return Message("{others} or {last}", others=with_commas(names[:-1]), last=names[-1])
+    return Message("{others} and {last}", others=with_commas(names[:-1]), last=names[-1])
+
+
+def duration(seconds: float) -> Message:
+    minutes, seconds = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours:
+        return Message("{hours} h {minutes} min", hours=hours, minutes=minutes)
+    if minutes:
+        return Message("{minutes} min {seconds} s", minutes=minutes, seconds=seconds)
+    return Message("{seconds} s", seconds=seconds)
