@@ -8,9 +8,9 @@ from typing import Any
 import regex
 
 from juryroom.core.errors import Conflict
+from juryroom.core.spelling import folded
 from juryroom.core.wording import say
 from studies.formats import cells
-from studies.formats.columns import folded
 from studies.protocol.judge_settings import Metric
 
 SECONDS_FOR_A_PATTERN = 0.25

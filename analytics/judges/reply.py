@@ -8,8 +8,9 @@ from itertools import islice
 from typing import Any
 
 from analytics.judges.prompt import Question, questions_of
+from juryroom.core.errors import BadRow
+from juryroom.core.spelling import folded, normalized
 from studies.content.reasoning import find_reasoning
-from studies.formats.columns import BadRow, folded, normalized
 from studies.protocol.forms.base import STATE_SPELLINGS, BadAnswer, Criterion, Label, Materials
 from studies.protocol.forms.labels import recorded
 

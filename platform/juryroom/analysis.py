@@ -18,9 +18,10 @@ from analytics.results.from_ratings import results_document, unit_rows
 from analytics.results.table import RatingTable, rating_tables
 from analytics.stats.agreement import LEVELS
 from juryroom.core.errors import Refusal, TooLarge, naming
+from juryroom.core.spelling import normalized
 from juryroom.core.wording import listed, say
 from studies.formats.bundle import is_bundle, read_bundle
-from studies.formats.columns import how_it_was_read, normalized
+from studies.formats.columns import how_it_was_read
 from studies.formats.limits import MAX_FILE_BYTES, MAX_RESAMPLES, MIN_RESAMPLES
 from studies.formats.rating_columns import rating_columns
 from studies.formats.ratings import Ratings, RatingsReader

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from juryroom.core.fingerprint import fingerprint
-from studies.formats.columns import folded, normalized
+from juryroom.core.spelling import folded, normalized
 from studies.protocol.schema import Sample
 
 NO_VALUE = "(none)"

@@ -16,6 +16,7 @@ from django.utils import translation
 from django.utils.text import slugify
 
 from juryroom.core.files.downloads import TABLE_FORMATS, Table, file_download, spooled, table_download, text_download
+from juryroom.core.spelling import normalized
 from raters.models import LedgerEntry
 from studies.design.sampling import slice_value
 from studies.enrollment.inviting import invitations_to
@@ -25,7 +26,6 @@ from studies.exchange.dossier import RATING_FIELDS, dossier_of, judgment_rows
 from studies.formats import judged
 from studies.formats.bundle import write_bundle
 from studies.formats.cells import MATERIALS
-from studies.formats.columns import normalized
 from studies.formats.own_csv import OUTPUT_COLUMNS
 from studies.formats.rating_columns import QUANTITIES
 from studies.judges.records import LabelRecord, label_record, labels_of

@@ -14,11 +14,10 @@ from xml.etree import ElementTree
 from django.utils.crypto import salted_hmac
 
 from juryroom.core.chunks import batched
-from juryroom.core.errors import Conflict
+from juryroom.core.errors import BadRow, Conflict
 from juryroom.core.wording import say
 from studies.design.orders import Counterbalance
 from studies.formats import cells
-from studies.formats.columns import BadRow
 from studies.formats.tools.filled_forms import CODES, OF_ONE_OUTPUT
 from studies.lifecycle.readiness.check import check_readiness
 from studies.models import Output, Study, System

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from studies.formats.columns import normalized
+from juryroom.core.spelling import normalized
 from studies.formats.failures import MISSING
 from studies.formats.likeness import shape_of
 

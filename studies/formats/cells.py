@@ -9,10 +9,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from juryroom.core.errors import BadRow
 from juryroom.core.fingerprint import fingerprint
+from juryroom.core.spelling import folded, normalized
 from juryroom.core.wording import say
 from studies.formats import messages
-from studies.formats.columns import BadRow, Row, folded, normalized
+from studies.formats.columns import Row
 from studies.formats.json_files import parse_json, structured
 from studies.formats.limits import MAX_NAME_LENGTH, MAX_TEXT_BYTES
 from studies.protocol.forms.checklist import listed_in

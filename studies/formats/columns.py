@@ -1,7 +1,5 @@
 """Recognizing a file's columns, whatever their spelling."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,20 +7,10 @@ from functools import lru_cache, reduce
 from typing import Any
 
 from juryroom.core.errors import Problem, Refusal
+from juryroom.core.spelling import normalized
 from juryroom.core.wording import listed, paragraph, say, with_commas
 
 SKIP = "skip"  # In a mapping, the columns to leave out.
-
-
-def normalized(name: str) -> str:
-    """`Case ID`, `case-id` and `case_id` are one name."""
-    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", name).casefold()).strip("_")
-
-
-def folded(value: str) -> str:
-    """The same for a value typed in another letter case, in full-width letters, or with a full stop."""
-    text = unicodedata.normalize("NFKC", value).strip().casefold()
-    return text[:-1] if re.search(r"\w[.。]$", text) else text
 
 
 def mapping_of(pairs: Iterable[str]) -> dict[str, list[str]]:
@@ -195,11 +183,3 @@ class Batch:
     def rows(self) -> Iterator[Row]:
         for line, *cells in zip(self.lines, *self.cells.values(), strict=True):
             yield Row(line, self.header, dict(zip(self.cells, cells, strict=True)))
-
-
-class BadRow(Exception):
-    """One row is wrong. The reader adds its line and reads on, to report several at once."""
-
-    @property
-    def sentence(self) -> str:
-        return self.args[0]

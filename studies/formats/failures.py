@@ -1,7 +1,7 @@
 """How files say that a call to a model gave nothing to read. That is a failure, and never a tie or an output."""
 
+from juryroom.core.spelling import folded
 from juryroom.core.wording import say
-from studies.formats.columns import folded
 
 FAILED = "failed"
 FAILED_CALLS = say("failed calls to a model")

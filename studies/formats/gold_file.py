@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from juryroom.core.errors import Refusal
+from juryroom.core.errors import BadRow, Refusal
+from juryroom.core.spelling import normalized
 from juryroom.core.wording import listed, say
 from studies.formats import cells
-from studies.formats.columns import BadRow, Columns, Header, Row, normalized, require_one_column_each
+from studies.formats.columns import Columns, Header, Row, require_one_column_each
 from studies.formats.json_files import structured
 from studies.formats.sides import side_named
 from studies.formats.table import Table

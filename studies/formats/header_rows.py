@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain, takewhile
 
-from studies.formats.columns import Columns, Parts, normalized
+from juryroom.core.spelling import normalized
+from studies.formats.columns import Columns, Parts
 from studies.formats.likeness import DIGITS, RegularColumns, shape_of
-from studies.formats.scale_points import scale_point
 from studies.formats.survey_columns import compact, is_qualtrics, is_survey
+from studies.protocol.scale_points import scale_point
 
 MOST_LEVELS = 3
 LEVEL_NAMES = ("rater", "system", "model", "criterion")

@@ -11,13 +11,13 @@ from itertools import islice, pairwise
 from statistics import fmean
 from typing import Any
 
+from juryroom.core.spelling import folded, normalized
 from juryroom.core.wording import say
 from studies.formats.annotations import annotations_among, is_like_the_outputs
-from studies.formats.columns import folded, normalized
 from studies.formats.failures import MISSING
 from studies.formats.likeness import shape_of
-from studies.formats.scale_points import scale_point
 from studies.protocol.forms.base import STATE_SPELLINGS
+from studies.protocol.scale_points import scale_point
 
 ENOUGH_ROWS = 5
 LONGEST_NOTE = 80

@@ -10,9 +10,9 @@ from itertools import chain, groupby, islice
 from typing import Any
 
 from juryroom.core.chunks import batched
-from juryroom.core.errors import Problem, TooLarge
+from juryroom.core.errors import BadRow, Problem, TooLarge
 from juryroom.core.wording import say
-from studies.formats.columns import ANY_COLUMNS, BadRow, Batch, Columns
+from studies.formats.columns import ANY_COLUMNS, Batch, Columns
 from studies.formats.limits import MAX_LINE_LENGTH, MAX_NESTING
 from studies.formats.text import BLOCK, UNSTORABLE, lines_in
 

@@ -6,19 +6,11 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+from juryroom.core.errors import BadRow
+from juryroom.core.spelling import folded, normalized
 from juryroom.core.wording import listed, say
 from studies.formats import cells
-from studies.formats.columns import (
-    BadRow,
-    Batch,
-    Columns,
-    Header,
-    Row,
-    folded,
-    normalized,
-    require_one_column_each,
-    title_key,
-)
+from studies.formats.columns import Batch, Columns, Header, Row, require_one_column_each, title_key
 from studies.formats.failures import FAILED_CALLS, is_failed_call
 from studies.formats.helper_columns import is_named_like_a_remark, is_named_like_an_id, not_systems
 from studies.formats.limits import MAX_SYSTEMS

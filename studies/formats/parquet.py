@@ -4,9 +4,9 @@ from typing import IO, Any
 import pyarrow as pa
 from pyarrow import parquet
 
-from juryroom.core.errors import Problem, Refusal, TooLarge
+from juryroom.core.errors import BadRow, Problem, Refusal, TooLarge
 from juryroom.core.wording import say
-from studies.formats.columns import BadRow, Batch, Columns
+from studies.formats.columns import Batch, Columns
 from studies.formats.json_files import storable
 from studies.formats.limits import MAX_FILE_BYTES, MAX_PACKED_ROWS
 

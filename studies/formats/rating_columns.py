@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from juryroom.core.errors import Refusal
+from juryroom.core.spelling import normalized
 from juryroom.core.wording import say
-from studies.formats.columns import Columns, Header, normalized, require_one_column_each
+from studies.formats.columns import Columns, Header, require_one_column_each
 from studies.formats.helper_columns import is_named_like_a_remark, is_named_like_an_id
 from studies.formats.outputs import SLICE_NAMES
 from studies.formats.survey_columns import is_microsoft_form, is_qualtrics, is_survey

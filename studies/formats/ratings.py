@@ -10,11 +10,12 @@ from itertools import compress, count, groupby
 from operator import attrgetter, eq
 from typing import Any
 
-from juryroom.core.errors import Problem
+from juryroom.core.errors import BadRow, Problem
 from juryroom.core.fingerprint import fingerprint
+from juryroom.core.spelling import folded, normalized
 from juryroom.core.wording import say
 from studies.formats import cells, helper_columns, surveys, wide
-from studies.formats.columns import BadRow, Batch, Columns, Header, NoColumn, folded, normalized
+from studies.formats.columns import Batch, Columns, Header, NoColumn
 from studies.formats.failures import FAILED, is_failure
 from studies.formats.limits import MAX_NAME_LENGTH, MAX_SYSTEMS
 from studies.formats.rating_columns import QUANTITIES, SLICE, Layout, layout_of

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 
-from studies.formats.columns import Columns, normalized
+from juryroom.core.spelling import normalized
+from studies.formats.columns import Columns
 from studies.formats.rating_columns import NUMBERED_RATER
 from studies.formats.wide import is_named_like_a_model
 

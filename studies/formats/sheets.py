@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from studies.formats.columns import Columns, Header, normalized
+from juryroom.core.spelling import normalized
+from studies.formats.columns import Columns, Header
 from studies.formats.rating_columns import layout_of
 from studies.formats.roles import role_of
 

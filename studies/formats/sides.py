@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from studies.formats.columns import normalized
+from juryroom.core.spelling import normalized
 
 NOUNS = (
     "model|system|response|output|answer|option|completion|reply|text|summary|translation|candidate|assistant|"

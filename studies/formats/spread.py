@@ -5,9 +5,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from juryroom.core.errors import Problem
+from juryroom.core.spelling import normalized
 from juryroom.core.wording import listed, say
 from studies.formats import surveys, wide
-from studies.formats.columns import SKIP, Batch, Columns, NoColumn, Parts, normalized, title_key
+from studies.formats.columns import SKIP, Batch, Columns, NoColumn, Parts, title_key
 from studies.formats.helper_columns import filled, is_named_like_a_remark
 from studies.formats.rating_columns import ADVICE, NAMES, NOT_RATERS, Layout
 from studies.formats.roles import ROLES, role_of

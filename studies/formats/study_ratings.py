@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from juryroom.core.errors import Problem
+from juryroom.core.errors import BadRow, Problem
+from juryroom.core.spelling import folded, normalized
 from juryroom.core.wording import say
-from studies.formats.columns import BadRow, folded, normalized
 from studies.formats.failures import FAILED, MISSING, is_failure
 from studies.formats.rating_columns import SLICE, rating_columns
 from studies.formats.ratings import RatingsReader

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from studies.formats.columns import normalized
+from juryroom.core.spelling import normalized
 
 # Google Forms' first column, in its owner's language.
 TIMESTAMPS = {

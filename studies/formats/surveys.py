@@ -7,13 +7,14 @@ from dataclasses import replace
 from itertools import compress
 from typing import Any
 
+from juryroom.core.spelling import folded, normalized
 from juryroom.core.wording import say
-from studies.formats.columns import Batch, Parts, folded, normalized
+from studies.formats.columns import Batch, Parts
 from studies.formats.helper_columns import filled, is_free_text, most
 from studies.formats.likeness import shape_of
-from studies.formats.scale_points import scale_point
 from studies.formats.survey_columns import RESPONDENT_IDS, compact, is_qualtrics
 from studies.formats.tools.base import Reading
+from studies.protocol.scale_points import scale_point
 
 # Qualtrics' Status, as words and as codes.
 NOT_RESPONSES = {

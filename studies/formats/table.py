@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import IO, TypeVar
 
-from juryroom.core.errors import Problem, Refusal
+from juryroom.core.errors import BadRow, Problem, Refusal
 from juryroom.core.wording import listed, paragraph, say
-from studies.formats.columns import ANY_COLUMNS, BadRow, Batch, Columns, NoColumn, Row, on_sheet
+from studies.formats.columns import ANY_COLUMNS, Batch, Columns, NoColumn, Row, on_sheet
 from studies.formats.delimited import delimited_batches
 from studies.formats.json_files import json_batches, object_batches
 from studies.formats.own_csv import restored_download

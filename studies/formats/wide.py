@@ -2,7 +2,7 @@
 
 import re
 
-from studies.formats.columns import normalized
+from juryroom.core.spelling import normalized
 
 SUMMARIES = {
     *("total", "totals", "grand_total", "sum", "average", "avg", "mean", "median", "overall", "summe", "gesamt"),

@@ -17,8 +17,9 @@ from openpyxl.utils import range_boundaries
 
 from juryroom.core.chunks import batched
 from juryroom.core.errors import Problem, Refusal, TooLarge
+from juryroom.core.spelling import normalized
 from juryroom.core.wording import listed, say
-from studies.formats.columns import SKIP, Batch, Columns, Header, NoColumn, normalized, on_sheet
+from studies.formats.columns import SKIP, Batch, Columns, Header, NoColumn, on_sheet
 from studies.formats.grid import HEADER_WITHIN, Rows, find_header, grid_batches
 from studies.formats.limits import MAX_FILE_BYTES, MAX_PACKED_ROWS
 from studies.formats.sheets import is_meant_to_fit, is_nobodys, role_of_sheets, without_sheet_names

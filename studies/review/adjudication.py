@@ -6,10 +6,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from juryroom.core.errors import Conflict, Problem, Refusal
+from juryroom.core.errors import BadRow, Conflict, Problem, Refusal
 from juryroom.core.wording import say, with_commas
 from studies.enrollment.names import on_record
-from studies.formats.columns import BadRow
 from studies.lifecycle.drafts import changing
 from studies.models import Adjudication, Slot, Study
 from studies.protocol.forms.base import ABSTAIN, Criterion, Label

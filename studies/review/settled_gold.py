@@ -7,11 +7,11 @@ from typing import Any
 from django.db import transaction
 
 from juryroom.core.errors import Conflict
+from juryroom.core.spelling import folded
 from juryroom.core.wording import say
 from studies.content.blinded_columns import MasksByText
 from studies.exchange.uploads.intake import store_file
 from studies.formats.bundle import as_line
-from studies.formats.columns import folded
 from studies.formats.gold_file import answer_columns, output_columns
 from studies.lifecycle.blinding.decisions import adopt_masks
 from studies.models import Adjudication, Study

@@ -8,10 +8,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from juryroom.core.errors import Conflict
+from juryroom.core.spelling import normalized
 from juryroom.core.wording import say
 from studies.enrollment import joining
 from studies.enrollment.names import on_record
-from studies.formats.columns import normalized
 from studies.lifecycle.drafts import changing, locked
 from studies.models import Participant, Study, System
 from studies.work import assignment

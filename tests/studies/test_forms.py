@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from studies.formats.columns import BadRow
+from juryroom.core.errors import BadRow
 from studies.protocol.checks import validate_protocol
 from studies.protocol.forms.labels import matches
 from tests.support import samples

@@ -13,12 +13,12 @@ from analytics.results.criterion.stray_values import stray_values
 from analytics.results.table import RatingTable
 from analytics.stats.estimate import Codes
 from juryroom.core.errors import Problem, Refusal
+from juryroom.core.spelling import folded, normalized
 from juryroom.core.wording import listed, say
-from studies.formats.columns import folded, normalized
 from studies.formats.failures import MISSING
-from studies.formats.scale_points import odd_fraction, scale_point
 from studies.formats.table import MAX_PROBLEMS
 from studies.protocol.forms.base import STATES
+from studies.protocol.scale_points import odd_fraction, scale_point
 
 BLANK = "blank"
 # A label's code counts down from −1 through these.

@@ -56,6 +56,14 @@ class TooMany(Refusal):
         self.wait = wait
 
 
+class BadRow(Exception):
+    """One row of a file is wrong. The reader adds its line and reads on, to report several at once."""
+
+    @property
+    def sentence(self) -> str:
+        return self.args[0]
+
+
 @contextmanager
 def naming(file: str) -> Iterator[None]:
     """Says which of several files a refusal is about."""

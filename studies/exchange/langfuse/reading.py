@@ -13,7 +13,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from juryroom.core.chunks import batched
-from juryroom.core.errors import Conflict, Refusal, TooLarge
+from juryroom.core.errors import BadRow, Conflict, Refusal, TooLarge
 from juryroom.core.fingerprint import fingerprint
 from juryroom.core.wording import say
 from studies.exchange.langfuse import connection, sources
@@ -23,7 +23,6 @@ from studies.exchange.langfuse.texts import prompt_and_output
 from studies.exchange.uploads.intake import store_file
 from studies.exchange.uploads.tally import tally
 from studies.formats import cells
-from studies.formats.columns import BadRow
 from studies.formats.json_files import storable
 from studies.formats.limits import MAX_FILE_BYTES, MAX_NAME_LENGTH
 from studies.lifecycle.drafts import locked, require_draft

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from juryroom.core.errors import BadRow
 from juryroom.core.wording import say
 from studies.formats import cells
-from studies.formats.columns import BadRow
 from studies.formats.failures import FAILED, FAILED_CALLS, is_failure
 from studies.formats.tools.base import Reading, Rows, Tool, slices_of
 

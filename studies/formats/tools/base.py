@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
-from studies.formats.columns import normalized
+from juryroom.core.spelling import normalized
 from studies.formats.json_files import storable, structured
 from studies.formats.limits import MAX_TEXT_BYTES
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from juryroom.core.errors import Problem, Refusal
+from juryroom.core.spelling import normalized
 from juryroom.core.wording import listed, say
-from studies.formats.columns import SKIP, normalized
+from studies.formats.columns import SKIP
 from studies.formats.tools.base import ANSWER_FIELDS, Reading, Rows, slices_of
 from studies.formats.tools.form_fields import (
     OUTPUT_NOUNS,

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from juryroom.core.spelling import normalized
 from studies.formats.cells import PROMPT_NAMES, Setting, content
-from studies.formats.columns import normalized
 
 TAGS = (("a", "1", "first", "left", "x"), ("b", "2", "second", "right", "y"), ("c", "3", "third"))
 SYSTEM_NOUNS, OUTPUT_NOUNS = "model|system|generator", "answer|response|output|completion|reply|text|summary"

@@ -8,12 +8,12 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-from studies.formats.columns import folded, normalized
+from juryroom.core.spelling import folded, normalized
 from studies.formats.limits import MAX_NAME_LENGTH
-from studies.formats.scale_points import scale_point
 from studies.formats.sides import side_named
 from studies.formats.tools.form_fields import OUTPUT_NOUNS, SYSTEM_NOUNS, Answer, Filled, has_a_third_output, pair_of
 from studies.protocol.forms import pairwise
+from studies.protocol.scale_points import scale_point
 
 FREE_TEXT = re.compile(r"(.+_)?(comments?|feedback|notes?|reasons?|rationale|why|explanation)")
 MOST_OPTIONS, FEW_OPTIONS = 100, 10

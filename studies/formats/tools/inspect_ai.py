@@ -5,10 +5,9 @@ import zlib
 from collections.abc import Iterator
 from typing import IO, Any
 
-from juryroom.core.errors import Problem, Refusal, TooLarge
+from juryroom.core.errors import BadRow, Problem, Refusal, TooLarge
 from juryroom.core.wording import say
 from studies.formats import cells, messages
-from studies.formats.columns import BadRow
 from studies.formats.json_files import parse_json
 from studies.formats.limits import MAX_FILE_BYTES, MAX_LINE_LENGTH
 from studies.formats.tools.base import BARE_QUESTION, Reading, Rows, Tool, slices_of

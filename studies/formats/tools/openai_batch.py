@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from juryroom.core.errors import Refusal
+from juryroom.core.errors import BadRow, Refusal
 from juryroom.core.wording import say
 from studies.formats import cells, messages
-from studies.formats.columns import BadRow
 from studies.formats.failures import FAILED_CALLS
 from studies.formats.tools.base import Reading, Rows, Tool, nested
 from studies.formats.tools.prompts import as_prompt

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from juryroom.core.errors import BadRow
+from juryroom.core.spelling import normalized
 from juryroom.core.wording import counted, listed, paragraph, say
 from studies.design.cyclic import MOST_BLOCKS
 from studies.design.layout import Layout
 from studies.design.sampling import NO_VALUE, slice_value
-from studies.formats.columns import BadRow, normalized
 from studies.formats.limits import MAX_SLICE_VALUES, MAX_SLOTS
 from studies.lifecycle.readiness.findings import Readiness
 from studies.models import Case, Output, Rating, Study, System

@@ -8,9 +8,10 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from juryroom.core.errors import BadRow
+from juryroom.core.spelling import normalized
 from juryroom.core.wording import say
 from raters.terms.rules import Section
-from studies.formats.columns import BadRow, normalized
 
 # One answer to one question. It is JSON, and each form says what it holds.
 Label = Any

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from juryroom.core.spelling import folded, normalized
 from juryroom.core.wording import say, with_commas
 from raters.terms.rules import Section
-from studies.formats.columns import folded, normalized
 from studies.protocol.forms.base import COMMAS, STATES, Criterion, Label, Line, Materials, Option, lines_of, state_in
 
 PASSING = ({"pass", "fail"}, "pass"), ({"correct", "incorrect"}, "correct"), ({"safe", "unsafe"}, "safe")

@@ -8,9 +8,10 @@ from typing import Any, Literal
 from pydantic import Field, ValidationError, field_validator
 
 from juryroom.core import wording
+from juryroom.core.errors import BadRow
+from juryroom.core.spelling import folded, normalized
 from juryroom.core.wording import say, with_commas
 from raters.terms.rules import Number, Section
-from studies.formats.columns import BadRow, folded, normalized
 from studies.protocol.forms.base import YES_NO, Criterion, Label, Line, Materials, Part, Text, lines_of, state_in
 
 MAX_ITEMS = 60

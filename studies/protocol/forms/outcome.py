@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from juryroom.core.errors import BadRow
 from juryroom.core.wording import say
-from studies.formats.columns import BadRow
 from studies.protocol.forms.base import YES_NO, BadAnswer, Criterion, Label, Materials, Part, Text
 
 PARTS = (

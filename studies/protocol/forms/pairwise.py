@@ -6,8 +6,9 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
+from juryroom.core.errors import BadRow
+from juryroom.core.spelling import normalized
 from juryroom.core.wording import say, with_commas
-from studies.formats.columns import BadRow, normalized
 from studies.protocol.forms.base import NON_ANSWERS, STATE_SPELLINGS, STATES, Criterion, Label, Materials, Option, Text
 
 CHOICES = (

@@ -6,9 +6,9 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
+from juryroom.core.spelling import normalized
 from juryroom.core.wording import say
 from raters.terms.rules import Count, Number
-from studies.formats.columns import normalized
 from studies.protocol.forms.base import (
     ORDINALS,
     PLACES,

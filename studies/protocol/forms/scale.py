@@ -6,11 +6,12 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from juryroom.core.errors import BadRow
+from juryroom.core.spelling import folded
 from juryroom.core.wording import say, with_commas
 from raters.terms.rules import Count, Section
-from studies.formats.columns import BadRow, folded
-from studies.formats.scale_points import scale_point
 from studies.protocol.forms.base import Criterion, Label, Line, Materials, Option, lines_of, state_in
+from studies.protocol.scale_points import scale_point
 
 NUMBERED = re.compile(r"([-−]?\d{1,4})(?:[.,]0+)?(?:\s*[-–—:=.)]\s*([^\d\s].*)|\s*[:=]\s*(.+))?")
 END_OF_NAME = re.compile(r"\s*(?:[:;,(。]|\.\s|\s[-–]\s|—)")

@@ -6,10 +6,10 @@ import pytest
 
 from juryroom import Refusal
 from studies.formats.gold_file import read_gold
-from studies.formats.scale_points import scale_point
 from studies.formats.study_ratings import read_ratings
 from studies.formats.table import Table
 from studies.protocol.checks import validate_protocol
+from studies.protocol.scale_points import scale_point
 
 LEVELS = {-2: "Awful", 1: "Poor: many faults", 2: "Weak", 3: "2 or more faults", 4: "Good", 5: "Excellent"}
 SCALE = validate_protocol(

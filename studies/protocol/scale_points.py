@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from studies.formats.columns import folded
+from juryroom.core.spelling import folded
 
 NUMBER = re.compile(r"[-+]?(\d{1,15}([.,]\d*)?|[.,]\d+)(e-\d{1,2}|e\+?0?\d)?")
 POINT = r"(?P<value>[-+]?\d{1,3}(?:[.,]\d{1,2})?)"
