@@ -10,6 +10,8 @@ from rest_framework.test import RequestsClient
 from tenancy.models.scoping import within
 from tenancy.organizations import accounts, members, tokens
 from tests.support.installation import Installation
+from tests.support.judges import Endpoint
+from tests.support.mail import mail_server
 from tests.support.team import Team
 
 settings.register_profile(
@@ -92,3 +94,19 @@ def installation(tmp_path_factory):
 @pytest.fixture
 def served_team(installation):
     return installation.new_team()
+
+
+@pytest.fixture
+def endpoint(settings):
+    settings.ALLOW_PRIVATE_CALLS = True
+    with Endpoint() as server:
+        yield server
+
+
+@pytest.fixture
+def mailbox(settings):
+    with mail_server() as box:
+        settings.EMAIL_URL, settings.DEFAULT_FROM_EMAIL = f"smtp://127.0.0.1:{box.port}", "studies@acme.example"
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", box.port
+        yield box

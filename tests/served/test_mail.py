@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.raters.test_sign_up import apply
+from tests.studies.enrollment.test_sign_up import apply
 from tests.support.installation import Installation
 from tests.support.mail import mail_server
 from tests.support.pages import Rater

@@ -4,8 +4,8 @@ import os
 import subprocess
 from contextlib import ExitStack
 
-from tests.deciding.crowd import mostly, rate_to_the_end
 from tests.support import samples
+from tests.support.crowd import mostly, rate_to_the_end
 from tests.support.installation import COMMAND, stop
 from tests.support.needs import EXAMPLES
 from tests.support.team import Study, eventually

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from juryroom import Refusal, analyze
-from tests.studies.test_other_tools import ratings_of
+from tests.studies.formats.test_other_tools import ratings_of
 from tests.support.needs import shared
 from tests.support.samples import as_xlsx
 
