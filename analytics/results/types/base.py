@@ -1,0 +1,85 @@
+"""What every part of the results is built from: a frozen model, text in any language, an estimate and a caveat."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, SerializationInfo, WithJsonSchema
+
+from analytics.stats import estimate as stats
+from analytics.stats.phrases import Phrase
+from juryroom.core import wording
+from juryroom.core.messages import Message
+
+
+def as_text(value: object) -> str | Message:
+    """Turns a phrase of the statistics, or a stored message, into a message. Other text stays as it is."""
+    if isinstance(value, Phrase):
+        return Message(value.template, **{name: _as_param(param) for name, param in value.values.items()})
+    if isinstance(value, dict):
+        return Message.from_json(value)
+    if isinstance(value, wording.Sentence):  # TRANSITION
+        return value.as_message
+    if isinstance(value, str | Message):
+        return value
+    raise ValueError("Expected a text or a message.")
+
+
+def _as_param(param: object) -> object:
+    return as_text(param) if isinstance(param, Phrase) else param
+
+
+def _dump_text(text: str | Message, info: SerializationInfo) -> Any:
+    if isinstance(text, str):
+        return text
+    if info.context == "sentences":  # TRANSITION
+        return wording.as_sentence(text)
+    return text.as_json() if info.context == "storage" else text.english
+
+
+Text = Annotated[
+    str | Message, PlainValidator(as_text), PlainSerializer(_dump_text), WithJsonSchema({"type": "string"})
+]
+
+
+class Result(BaseModel):
+    """A part of the results. Its fields have the names of the released JSON.
+
+    A field that holds its default is left out of the JSON. A field with no default is always there, even as null.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    def as_json(self) -> dict[str, Any]:
+        """Returns the released JSON, which is in English."""
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+    def as_stored(self) -> dict[str, Any]:
+        """Returns JSON in which each message is a code and its parameters. `model_validate` reads it back."""
+        return self.model_dump(mode="json", exclude_defaults=True, context="storage")
+
+    def as_legacy(self) -> dict[str, Any]:
+        """TRANSITION: the dictionary, with `wording`'s sentences in it, for code that has no types yet."""
+        return self.model_dump(exclude_defaults=True, context="sentences")
+
+
+class Estimate(Result):
+    """A number with its interval, at the confidence of the results."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+    n: int
+    method: Text
+    undefined: Text | None = None  # Why there is no value.
+    no_interval: Text | None = None  # Why there is a value, but no interval.
+
+    @classmethod
+    def of(cls, estimate: "stats.Estimate | Estimate", **fields: object) -> Self:
+        """Wraps an estimate of the statistics. `fields` are those that a subclass adds."""
+        return cls.model_validate(vars(estimate) | fields)
+
+
+class Caveat(Result):
+    """Something that could change what a reader makes of the numbers."""
+
+    code: str
+    message: Text
