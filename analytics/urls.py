@@ -5,11 +5,13 @@ from analytics.api import monitoring as api
 from analytics.operations import shared_links as sharing
 from analytics.operations.alerts import actions
 from analytics.pages import cases as browsing
-from analytics.pages import monitoring, results
+from analytics.pages import monitoring, results, study_home
 from analytics.pages import planning as deciding
 from analytics.pages.shared_report import shared_report
 
 urlpatterns = [
+    path("o/<slug:slug>/studies/<uuid:study_id>/", study_home.overview, name="study"),
+    path("o/<slug:slug>/studies/<uuid:study_id>/progress/", study_home.progress_panel, name="study-progress"),
     path("o/<slug:slug>/studies/<uuid:study_id>/plan/", deciding.plan_page, name="plan"),
     path("o/<slug:slug>/studies/<uuid:study_id>/history/", deciding.history_page, name="history"),
     path("api/v1/studies/<uuid:study_id>/plan/", deciding.PlanView.as_view(), name="api-plan"),

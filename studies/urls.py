@@ -22,8 +22,6 @@ from studies.pages import (
 )
 
 study_pages = [
-    path("", console.overview, name="study"),
-    path("progress/", console.progress_panel, name="study-progress"),
     path("jobs/", console.jobs_panel, name="study-jobs"),
     path("protocol/", protocols.read, name="protocol"),
     path("protocol/edit/", protocols.edit_as_form, name="edit-protocol"),

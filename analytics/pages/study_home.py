@@ -1,0 +1,83 @@
+"""A study's home. It shows the verdict so far and what waits in the inbox, which is why it is in this app."""
+
+import uuid
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from analytics.monitoring.inbox import inbox_of
+from analytics.report import figures
+from analytics.results.criterion.low_agreement import is_low
+from analytics.results.study.answers import LIVE
+from analytics.stored.results import served_results
+from studies.formats.gold_file import advice_for
+from studies.lifecycle.readiness.check import check_readiness
+from studies.models import LabelUse, Rating, Study, System
+from studies.pages.uploads import summary
+from studies.work import sealing
+from studies.work.access import study_or_404
+from studies.work.progress import progress_of
+from tenancy.background import jobs
+from tenancy.models import Job, Member, Role
+from tenancy.pages.access import MemberRequest, member_page
+
+
+@member_page(Role.VIEWER)
+def overview(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+    study = study_or_404(study_id)
+    # A job's outcome stays on the page until the next change to the study.
+    last_job = Job.objects.filter(subject=study.pk, finished_at__gte=study.changed_at).order_by("finished_at").last()
+    context: dict[str, Any] = {
+        "study": study,
+        "tab": "overview",
+        "jobs": jobs.unfinished_jobs(study.pk),
+        "last_job": last_job,
+        "last_job_summary": _job_summary(last_job) if last_job else "",
+        "ratings": Rating.objects.filter(study=study).count(),
+        "systems": System.objects.filter(study=study).order_by("name"),
+    }
+    if study.is_draft:
+        context |= {
+            "readiness": check_readiness(study),
+            "gold_columns": advice_for(study.protocol),
+            "earlier": Study.objects.exclude(state=Study.State.DRAFT).order_by("-created_at").only("title")[:100],
+            "pilots": Study.objects.filter(pilot_of=study).order_by("pilot_round"),
+        }
+        return render(request, "studies/draft.html", context)
+    context |= {
+        **_progress(study, request.member),
+        "seal": sealing.seal_on(study, str(request.member)),
+        "uses": LabelUse.objects.filter(study=study).order_by("pk"),
+        "purposes": LabelUse.Purpose.choices,
+        "has_labels": not all(criterion.compares for criterion in study.protocol.criteria),
+    }
+    return render(request, "analytics/study_home.html", context)
+
+
+@member_page(Role.VIEWER)
+def progress_panel(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+    study = study_or_404(study_id)
+    return render(request, "analytics/parts/progress.html", {"study": study, **_progress(study, request.member)})
+
+
+def _progress(study: Study, member: Member) -> dict[str, Any]:
+    results = served_results(study, str(member), LIVE)
+    primary = results["criteria"].get(study.protocol.primary, {})
+    alpha = primary["agreement"]["alpha"]["value"] if primary else None
+    caveats = {caveat["code"]: caveat["message"] for caveat in results["caveats"]}
+    glance = {
+        "waiting": sum(inbox_of(study).counts().values()) if member.can_manage else 0,
+        "unadjudicated": caveats.get("unadjudicated"),
+        "simulated": caveats.get("simulated_raters"),
+        "judgments": primary and primary["counts"]["judgments"],
+        "verdict": primary.get("verdict"),
+        "alpha": "–" if alpha is None else figures.figure(alpha),
+        "agree_too_little": primary and is_low(primary["agreement"]),
+        "caveats": sum(caveat["code"] not in figures.NOTES for caveat in results["caveats"]),
+    }
+    return {"progress": progress_of(study), "glance": glance}
+
+
+def _job_summary(job: Job) -> str:
+    return summary(job.arguments["kind"], job.worded["result"]) if job.result and "kind" in job.arguments else ""
