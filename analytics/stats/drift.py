@@ -27,7 +27,7 @@ class Cusum:
 class Drift:
     alarm: bool
     alarm_at: int | None  # Which hidden gold item, counted from 1, first raised it.
-    score: float
+    score: int | float
     threshold: float
 
 

@@ -38,6 +38,8 @@ def _dump_text(text: str | Message, info: SerializationInfo) -> Any:
 Text = Annotated[
     str | Message, PlainValidator(as_text), PlainSerializer(_dump_text), WithJsonSchema({"type": "string"})
 ]
+# A float, except that a figure held at a bound such as 0 or 1 stays an integer in the JSON.
+Number = Annotated[int | float, WithJsonSchema({"type": "number"})]
 
 
 class Result(BaseModel):
@@ -64,9 +66,9 @@ class Result(BaseModel):
 class Estimate(Result):
     """A number with its interval, at the confidence of the results."""
 
-    value: float | None
-    low: float | None
-    high: float | None
+    value: Number | None
+    low: Number | None
+    high: Number | None
     n: int
     method: Text
     undefined: Text | None = None  # Why there is no value.

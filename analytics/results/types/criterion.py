@@ -1,0 +1,144 @@
+"""One criterion's results. Raters either vote between outputs, or give each output a label."""
+
+from typing import Annotated, Any
+
+from pydantic import Discriminator, Tag
+
+from analytics.results.types.agreement import Agreement, Coefficient, DerivedLabels, RaterEstimate
+from analytics.results.types.base import Estimate, Number, Result, Text
+from analytics.results.types.comparison import Cut, GroupCut, LabelComparison, SliceCut, Variant, VoteComparison
+from analytics.results.types.votes import VoteDetails
+
+
+class NonAnswers(Result):
+    unknown: int
+    not_applicable: int
+    abstain: int
+
+    @property
+    def non_answers(self) -> int:
+        return self.unknown + self.not_applicable + self.abstain
+
+
+class VoteAnswers(NonAnswers):
+    first: int
+    second: int
+    tie: int
+    both_bad: int
+
+
+class Totals(Result):
+    judgments: int
+    units: int
+    cases: int
+    raters: int
+
+
+class VoteCounts(VoteAnswers, Totals):
+    pass
+
+
+class LabelCounts(NonAnswers, Totals):
+    answered: int
+
+
+class RankingCounts(LabelCounts):
+    pairs: int  # The votes that the rankings come to.
+
+
+Counts = VoteCounts | RankingCounts | LabelCounts
+
+
+class Effects(Result):
+    """The shares of the variance that go with the case, and with the rater."""
+
+    case: Estimate
+    rater: Estimate
+
+
+class Likeness(Result):
+    """What a plan starts from. `stats.likeness` explains the first five."""
+
+    sd: Number
+    case: Number | None
+    cluster: Number | None
+    rater: Number | None
+    shared: Number | None
+    cluster_size: float
+    load_skew: Number | None
+    ties: float | None
+    pass_rate: float | None
+
+
+class EarlierRevision(Cut):
+    """The judgments made under an earlier wording of the rubric."""
+
+    rubric_revisions: list[str]
+    counts: Counts
+    alpha: Coefficient
+
+
+class BaseCriterionResults(Result):
+    form: str
+    agreement: Agreement
+    sensitivity: list[Variant]  # The first is the comparison as reported.
+    slices: list[SliceCut]
+    groups: list[GroupCut]
+    effects: Effects | None
+    likeness: Likeness | None
+    derived_labels: DerivedLabels
+    judges: list[Any]  # TRANSITION: these three get their types with the calibration's.
+    between_judges: list[Any]
+    mix: Any
+    earlier_revisions: list[EarlierRevision] = []
+
+
+class VoteResults(BaseCriterionResults, VoteDetails, VoteComparison):
+    counts: VoteCounts | RankingCounts
+
+
+class ScaleUsed(Result):
+    level: str
+    labels: list[str]
+    declared: bool
+
+
+class SystemFailures(Result):
+    system: str
+    failure_rate: Estimate
+
+
+class ItemAgreement(Result):
+    alpha: Estimate
+    raw: Estimate
+
+
+class ChecklistItem(Result):
+    """Only the most answered items have `systems` and `agreement`."""
+
+    key: str | None
+    text: str
+    weight: Number
+    id: str
+    failure_rate: Estimate
+    systems: list[SystemFailures] | None = None
+    agreement: ItemAgreement | None = None
+
+
+class LabelResults(BaseCriterionResults, LabelComparison):
+    scale: ScaleUsed
+    counts: LabelCounts
+    severity: list[RaterEstimate]  # How far below the others each rater scores.
+    measure: Text = ""  # What a mean is, if it is not a level of a scale.
+    items: list[ChecklistItem] | None = None  # Of a checklist.
+    measures: dict[str, LabelComparison] | None = None  # Of an outcome.
+
+
+def _kind_of(results: object) -> str:
+    has_ranking = "ranking" in results if isinstance(results, dict) else isinstance(results, VoteResults)
+    return "votes" if has_ranking else "labels"
+
+
+CriterionResults = Annotated[
+    Annotated[VoteResults, Tag("votes")] | Annotated[LabelResults, Tag("labels")], Discriminator(_kind_of)
+]
