@@ -40,12 +40,13 @@ from analytics.monitoring import alarms, watch  # noqa: E402
 from analytics.results.study.gold_items import drift_rule  # noqa: E402
 from analytics.stored.results import bring_up_to_date  # noqa: E402
 from raters.pool.invitations import Invitee  # noqa: E402
-from studies.enrollment import inviting, joining, standing  # noqa: E402
+from studies.enrollment import inviting, joining  # noqa: E402
 from studies.exchange.uploads.intake import store_file  # noqa: E402
 from studies.lifecycle import drafts, states  # noqa: E402
 from studies.models import Judgment, Participant, Study  # noqa: E402
 from studies.models.record import counting  # noqa: E402
 from studies.protocol.checks import validate_protocol  # noqa: E402
+from studies.review import standing  # noqa: E402
 from studies.work import journey  # noqa: E402
 from studies.work.showing import shown_in  # noqa: E402
 from studies.work.submission import Answers, locked_task, store  # noqa: E402

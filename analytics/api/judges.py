@@ -17,8 +17,8 @@ from analytics.pages.results import SOURCE
 from juryroom.core.errors import Problem, Refusal
 from studies.api.serializers import Record
 from studies.judges import records, roster
-from studies.lifecycle.editables import JUDGE
 from studies.models import Judge
+from studies.operations.editables import JUDGE
 from studies.work import sealing
 from studies.work.access import study_or_404
 from tenancy import links

@@ -10,10 +10,10 @@ from django.db.models import Q
 from analytics.report import figures
 from analytics.results.study.schedule import Schedule
 from juryroom.core.wording import say
+from studies.content.turns import Content
 from studies.enrollment.names import Scrub, without_names
 from studies.exchange import judgment_records
 from studies.exchange.dossier import dossier_of
-from studies.formats.cells import Content
 from studies.judges.records import labels_of
 from studies.models import Adjudication, Case, Exclusion, Purpose, Rating, Study
 from studies.protocol.forms.base import Criterion, Label

@@ -19,7 +19,7 @@ from analytics.report.provenance import VARIANTS
 from analytics.stats.codes import distinct
 from analytics.stats.estimate import Codes, Mask
 from juryroom.core.wording import counted, say
-from studies.formats.cells import opening_of
+from studies.content.turns import opening_of
 from studies.formats.failures import FAILED
 from studies.judges.records import locked_among
 from studies.models import Case, Study

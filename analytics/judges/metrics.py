@@ -10,7 +10,7 @@ import regex
 from juryroom.core.errors import Conflict
 from juryroom.core.spelling import folded
 from juryroom.core.wording import say
-from studies.formats import cells
+from studies.content.turns import Content, visible_turns
 from studies.protocol.judge_settings import Metric
 
 SECONDS_FOR_A_PATTERN = 0.25
@@ -38,7 +38,7 @@ def needs_reference(metric: Metric) -> bool:
     return metric.metric not in ("pattern", "length")
 
 
-def score_of(metric: Metric, output: cells.Content, reference: cells.Content | None) -> float:
+def score_of(metric: Metric, output: Content, reference: Content | None) -> float:
     text = _last_word(output)
     if metric.metric == "length":
         return len(text)
@@ -52,9 +52,9 @@ def score_of(metric: Metric, output: cells.Content, reference: cells.Content | N
     return float(min(1, AGAINST_A_REFERENCE[metric.metric](text, expected)))
 
 
-def _last_word(content: cells.Content) -> str:
+def _last_word(content: Content) -> str:
     """Of a conversation, the assistant's last turn."""
-    turns = cells.turns(content)
+    turns = visible_turns(content)
     return next((text for role, text in reversed(turns) if role == "assistant"), turns[-1][1]) or ""
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from juryroom.core.wording import listed
-from studies.formats import cells
+from studies.content.turns import Content, visible_turns
 from studies.protocol.forms.base import PLACES, STATES, Criterion, Materials, Option
 from studies.protocol.forms.checklist import Checklist
 from studies.protocol.forms.labels import is_asked_of_each
@@ -56,7 +56,7 @@ def instructions(judge: ModelJudge, protocol: Protocol) -> str:
 
 
 def request_for(
-    judge: ModelJudge, protocol: Protocol, prompt: cells.Content, materials: Materials, outputs: Sequence[cells.Content]
+    judge: ModelJudge, protocol: Protocol, prompt: Content, materials: Materials, outputs: Sequence[Content]
 ) -> dict[str, Any]:
     """Returns the body of a call to /chat/completions, but for its token limit, which is set call by call."""
     questions = questions_of(judge.asked(protocol), len(outputs))
@@ -118,9 +118,9 @@ def _own_items(criterion: Criterion, materials: Materials) -> list[Any]:
     return criterion.items_for(materials) if isinstance(criterion, Checklist) and not criterion.items else []
 
 
-def _plain(content: cells.Content) -> Any:
+def _plain(content: Content) -> Any:
     return (
-        content if isinstance(content, str) else [{"role": role, "text": text} for role, text in cells.turns(content)]
+        content if isinstance(content, str) else [{"role": role, "text": text} for role, text in visible_turns(content)]
     )
 
 

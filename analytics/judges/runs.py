@@ -18,9 +18,9 @@ from juryroom.core.wording import paragraph, say
 from studies.judges import referrals
 from studies.judges.doubts import doubts_in
 from studies.judges.records import current_labels, rows_of
-from studies.lifecycle.drafts import changing
 from studies.models import Case, Judge, JudgeLabel, Study
 from studies.protocol.judge_settings import Metric, ModelJudge, dollars
+from studies.work.locking import change_study
 from tenancy.background import jobs
 from tenancy.models import Job
 
@@ -53,7 +53,7 @@ def start_run(judge: Judge, scope: str, cap: Decimal | None, refer: int | None, 
             cost=estimate.likely_cost.normalize(),
         )
         raise Refusal(Problem(message, field="cap"))
-    with changing(study, "judge.run", actor=actor, judge=judge.name, scope=scope, cap=str(cap or 0)):
+    with change_study(study, "judge.run", actor=actor, judge=judge.name, scope=scope, cap=str(cap or 0)):
         if jobs.unfinished_jobs(judge.pk).exists():
             raise Conflict(say("This judge is running already."))
         asked: dict[str, Any] = {"scope": scope, "cap": int((cap or 0) * 10**9), "rubric": judge.rubric_hash}
@@ -73,7 +73,7 @@ def start_run(judge: Judge, scope: str, cap: Decimal | None, refer: int | None, 
 def stop_run(judge: Judge, *, actor: str) -> None:
     if not (job := jobs.unfinished_jobs(judge.pk).first()):
         raise Conflict(say("This judge is not running."))
-    with changing(judge.study, "judge.stop", actor=actor, judge=judge.name):
+    with change_study(judge.study, "judge.stop", actor=actor, judge=judge.name):
         jobs.stop_job(
             job,
             say("{actor} stopped it. Its labels so far are kept, and the next run goes on from there.", actor=actor),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.utils.text import Truncator
 
 from analytics.results.study.gold_items import ItemRecord, item_records
-from studies.formats.cells import opening_of
+from studies.content.turns import opening_of
 from studies.models import Gold, Judgment, Retirement, Study
 from studies.models.material import gold_name
 

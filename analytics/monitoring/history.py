@@ -16,8 +16,8 @@ from raters.pay.statements import Statement
 from raters.work.exams import standing_of
 from studies.enrollment.paying import statements_for
 from studies.enrollment.pool_list import Profile, profile_of
-from studies.enrollment.roster import hourly
 from studies.models import Participant
+from studies.work.cost import hourly
 
 
 @dataclass(frozen=True)

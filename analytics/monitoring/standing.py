@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from analytics.models import Alert, AlertDecision
 from analytics.monitoring.trails import Answer, Rule, trails_in
 from raters.models import Sanction
-from studies.enrollment.standing import can_be_paused
 from studies.models import Judgment, Participant
+from studies.review.standing import can_be_paused
 
 
 @dataclass(frozen=True)

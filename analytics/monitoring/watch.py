@@ -12,10 +12,9 @@ from analytics.monitoring.alarms import Alarm
 from analytics.monitoring.trails import Answer, Rule, trails_in
 from juryroom.core.wording import paragraph, recipes_of, say
 from raters.work import breaks
-from studies.enrollment import standing
 from studies.models import Exclusion, Gold, Judgment, Participant, Purpose, Study
 from studies.protocol.schema import Protocol
-from studies.review import exclusions, retiring
+from studies.review import exclusions, retiring, standing
 from studies.work import participants
 
 Kind = Alert.Kind

@@ -15,10 +15,9 @@ from analytics.monitoring.standing import standings_of
 from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.typed_text import stated
 from juryroom.core.wording import counted, say
-from studies.enrollment import standing
 from studies.enrollment.names import on_record
 from studies.models import Exclusion, Participant
-from studies.review import retiring
+from studies.review import retiring, standing
 from studies.work import participants, sealing
 from studies.work.access import study_or_404
 from tenancy.api.base import Input

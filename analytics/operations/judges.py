@@ -11,8 +11,8 @@ from analytics.judges.workload import SCOPES
 from juryroom.core.wording import say
 from studies.exchange import label_uses
 from studies.judges import roster
-from studies.lifecycle.editables import DISAGREEMENT_TAG
 from studies.models import DisagreementTag, Judge
+from studies.operations.editables import DISAGREEMENT_TAG
 from studies.work.access import study_or_404
 from tenancy.api.base import Input
 from tenancy.models import Job, Member

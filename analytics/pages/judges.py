@@ -23,8 +23,8 @@ from juryroom.core.wording import say
 from studies.judges import roster
 from studies.judges.records import cost_of, current_labels
 from studies.judges.tuning import is_for_tuning
-from studies.lifecycle.editables import JUDGE
 from studies.models import DisagreementTag, Judge, JudgeLabel, Study
+from studies.operations.editables import JUDGE
 from studies.protocol.judge_settings import ModelJudge, dollars
 from studies.work import sealing
 from studies.work.access import study_or_404

@@ -11,13 +11,13 @@ from analytics.report import figures
 from analytics.results.criterion.low_agreement import is_low
 from analytics.results.study.answers import LIVE
 from analytics.stored.results import served_results
+from studies.enrollment.progress import progress_of
 from studies.formats.gold_file import advice_for
 from studies.lifecycle.readiness.check import check_readiness
 from studies.models import LabelUse, Rating, Study, System
 from studies.pages.uploads import summary
 from studies.work import sealing
 from studies.work.access import study_or_404
-from studies.work.progress import progress_of
 from tenancy.background import jobs
 from tenancy.models import Job, Member, Role
 from tenancy.pages.access import MemberRequest, member_page

@@ -7,9 +7,9 @@ from analytics.results.study.gate import look_at
 from analytics.results.study.looks import GO_ON, OUT_OF_CASES
 from studies.exchange.dossier import dossier_of
 from studies.lifecycle import states
-from studies.lifecycle.drafts import changing, locked
 from studies.models import Look, Round, Slot, Study
 from studies.work import slots
+from studies.work.locking import change_study, lock_study
 from studies.work.material import frozen_layout
 
 ACTOR = "the protocol"
@@ -26,9 +26,9 @@ def take_due_looks(study: Study) -> list[str]:
         outcome = OUT_OF_CASES if is_last and finding.outcome == GO_ON else finding.outcome
         layout = frozen_layout(study) if outcome == GO_ON and ahead <= len(study.plan.looks) else None
         with transaction.atomic():
-            if Look.objects.filter(study=locked(study), number=number).exists():
+            if Look.objects.filter(study=lock_study(study), number=number).exists():
                 break
-            with changing(study, "study.look", actor=ACTOR, look=number) as study:
+            with change_study(study, "study.look", actor=ACTOR, look=number) as study:
                 found = {"outcome": outcome, "judgments": judgments, "alpha": alpha, "summary": finding.summary}
                 Look.objects.create(organization_id=study.organization_id, study=study, number=number, **found)
                 if layout and study.is_running:

@@ -22,11 +22,12 @@ from juryroom.core.spelling import normalized
 from juryroom.core.wording import listed, say
 from studies.formats.bundle import is_bundle, read_bundle
 from studies.formats.columns import how_it_was_read
-from studies.formats.limits import MAX_FILE_BYTES, MAX_RESAMPLES, MIN_RESAMPLES
+from studies.formats.limits import MAX_FILE_BYTES
 from studies.formats.rating_columns import rating_columns
 from studies.formats.ratings import Ratings, RatingsReader
 from studies.formats.table import Table
 from studies.formats.tools.base import Reading
+from studies.protocol.schema import MAX_RESAMPLES, MIN_RESAMPLES
 
 MAX_CRITERIA = 200
 

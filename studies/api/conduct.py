@@ -15,10 +15,11 @@ from studies.api import conduct_serializers as shapes
 from studies.api.serializers import StoredSerializer, StudySerializer
 from studies.exchange import label_uses
 from studies.exchange.exports import file_name
-from studies.lifecycle import amendments, cloning, pilots
-from studies.lifecycle.editables import PROTOCOL
+from studies.exchange.uploads import adopted_gold
+from studies.lifecycle import amendments, cloning, pilots, unsealing
 from studies.models import Adjudication, Amendment, Exclusion, LabelUse, Study
-from studies.review import adjudication, disputes, exclusions, settled_gold
+from studies.operations.editables import PROTOCOL
+from studies.review import adjudication, disputes, exclusions
 from studies.work import sealing
 from studies.work.access import study_or_404
 from studies.work.rubrics import revisions_of
@@ -83,7 +84,7 @@ class Unseal(MemberView):
     @extend_schema(request=ReasonInput, responses=StudySerializer)
     def post(self, request: Request, study_id: uuid.UUID) -> Response:
         """Shows a sealed study's results before it closes. The report will say so."""
-        study = sealing.unseal(study_or_404(study_id), **self.body(ReasonInput), actor=str(self.member))
+        study = unsealing.unseal(study_or_404(study_id), **self.body(ReasonInput), actor=str(self.member))
         return Response(StudySerializer(study).data)
 
 
@@ -93,7 +94,7 @@ class StopRating(MemberView):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, study_id: uuid.UUID) -> Response:
         """Ends the member's own rating in this study, after which they may see its results."""
-        sealing.stop_rating(study_or_404(study_id), str(self.member))
+        unsealing.stop_rating(study_or_404(study_id), str(self.member))
         return Response(status=204)
 
 
@@ -154,7 +155,7 @@ class AdoptGold(MemberView):
         """Adds another study's adjudicated and unanimous units to this draft's gold."""
         study = study_or_404(study_id)
         source = study_or_404(self.body(shapes.SourceInput)["study"])
-        return Response(settled_gold.adopt_gold(study, source, actor=str(self.member)), status=201)
+        return Response(adopted_gold.adopt_gold(study, source, actor=str(self.member)), status=201)
 
 
 class Uses(MemberView):

@@ -10,13 +10,13 @@ from raters.models import Rater
 from raters.pool.invitations import MAX_AT_ONCE
 from studies.content.tells import Tell
 from studies.design.plan import Plan
+from studies.enrollment.progress import Progress
 from studies.enrollment.roster import RaterStanding
 from studies.exchange.judgment_records import JudgmentRecord
 from studies.models import Rating, Study
 from studies.protocol.schema import Protocol
 from studies.work.cost import LikelyCost
 from studies.work.exam_odds import Odds
-from studies.work.progress import Progress
 from tenancy.api.base import Input
 
 

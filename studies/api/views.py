@@ -16,19 +16,19 @@ from studies.api import serializers as shapes
 from studies.api.people import StudyFilter, study_in
 from studies.enrollment.inviting import invitations_to, invite
 from studies.enrollment.lists import people_in
+from studies.enrollment.progress import progress_of
 from studies.enrollment.roster import standings
 from studies.exchange import exports, judgment_records
 from studies.exchange.uploads import intake
 from studies.lifecycle import drafts, states
-from studies.lifecycle.editables import PROTOCOL
 from studies.lifecycle.readiness.check import check_readiness
 from studies.models import Rating, Study
+from studies.operations.editables import PROTOCOL
 from studies.protocol.checks import validate_protocol
 from studies.protocol.schema import Protocol
 from studies.protocol.yaml_text import MAX_TEXT_LENGTH, from_yaml
 from studies.work import sealing
 from studies.work.access import study_or_404
-from studies.work.progress import progress_of
 from studies.work.showing import random_preview
 from tenancy.api.base import JobStartedSerializer, MemberView, job_started
 from tenancy.models import Job

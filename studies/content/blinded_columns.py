@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from juryroom.core.fingerprint import fingerprint
+from studies.content import chat_messages
 from studies.content.blinding import (
     TURN_BREAK,
     Blinding,
@@ -15,7 +16,7 @@ from studies.content.blinding import (
 )
 from studies.content.blinding_rules import MASK, BlindingRules
 from studies.content.ranges import Range
-from studies.formats import cells, messages
+from studies.content.turns import Content, plain_text, visible_turns
 
 MasksByText = dict[str, list[Range]]  # By `text_key`.
 
@@ -29,9 +30,7 @@ class Blinder:
     # The words of the masks that the team added, by the case and the system that they hold for. "" stands for any.
     added_words: Mapping[tuple[str, str], list[str]] = field(default_factory=dict)
 
-    def output_columns(
-        self, content: cells.Content, system: str, prompt: cells.Content, case: str = ""
-    ) -> dict[str, Any]:
+    def output_columns(self, content: Content, system: str, prompt: Content, case: str = "") -> dict[str, Any]:
         turns = turns_of(content)
         scopes = {("", ""), (case, ""), ("", system), (case, system)}
         words = [word for scope in scopes for word in self.added_words.get(scope, [])]
@@ -39,9 +38,7 @@ class Blinder:
         answer = "\n".join(text for _, text in answer_turns(turns, blinding))
         return {"blinding": blinding, "masked": _masked(turns, blinding), "length": len(answer.strip())}
 
-    def gold_columns(
-        self, outputs: Sequence[cells.Content], systems: Collection[str], prompt: cells.Content
-    ) -> dict[str, Any]:
+    def gold_columns(self, outputs: Sequence[Content], systems: Collection[str], prompt: Content) -> dict[str, Any]:
         """Any of the systems could have written gold. A name left in it would tell raters which tasks are checks."""
         blindings, masked = [], []
         for output in outputs:
@@ -51,21 +48,21 @@ class Blinder:
         return {"blinding": blindings if any(blindings) else None, "masked": None if masked == outputs else masked}
 
     def _blind(
-        self, turns: list[tuple[str, str]], systems: Collection[str], prompt: cells.Content, words: list[str]
+        self, turns: list[tuple[str, str]], systems: Collection[str], prompt: Content, words: list[str]
     ) -> Blinding | None:
         decisions = self.decisions.get(text_key(prompt, turns), {}) if self.decisions else {}
         return blind(
-            turns, self.rules, systems=systems, prompt=cells.plain_text(prompt), decisions=decisions, added_words=words
+            turns, self.rules, systems=systems, prompt=plain_text(prompt), decisions=decisions, added_words=words
         )
 
 
-def turns_of(content: cells.Content) -> list[tuple[str, str]]:
+def turns_of(content: Content) -> list[tuple[str, str]]:
     """Returns the role and text of each turn. Reasoning that a message keeps apart becomes a turn before it."""
     if isinstance(content, str):
         return [("", content)]
     turns = []
-    for message, (role, text) in zip(content, cells.turns(content), strict=True):
-        reasoning = messages.reasoning_of(message)
+    for message, (role, text) in zip(content, visible_turns(content), strict=True):
+        reasoning = chat_messages.reasoning_of(message)
         if reasoning:
             turns.append(("reasoning", reasoning))
         if text or not reasoning:
@@ -73,31 +70,31 @@ def turns_of(content: cells.Content) -> list[tuple[str, str]]:
     return turns
 
 
-def whole_text(content: cells.Content) -> str:
+def whole_text(content: Content) -> str:
     """Returns the text in which the ranges of a blinding count."""
     return TURN_BREAK.join(text for _, text in turns_of(content))
 
 
-def text_key(prompt: cells.Content, turns: list[tuple[str, str]]) -> str:
+def text_key(prompt: Content, turns: list[tuple[str, str]]) -> str:
     """Identifies an output by its text, so that a decision holds for it after another upload, and as gold."""
-    return fingerprint([cells.plain_text(prompt), [text for _, text in turns]])
+    return fingerprint([plain_text(prompt), [text for _, text in turns]])
 
 
-def shown_content(content: cells.Content, blinding: Blinding | None, mask: str = MASK) -> cells.Content:
+def shown_content(content: Content, blinding: Blinding | None, mask: str = MASK) -> Content:
     """The mask is in the reader's language. Messages lose their other keys, which may hold reasoning or a name."""
-    return as_content(shown_turns(blinding, str(mask)) if blinding else cells.turns(content))
+    return as_content(shown_turns(blinding, str(mask)) if blinding else visible_turns(content))
 
 
-def answer_of(content: cells.Content, blinding: Blinding | None) -> cells.Content:
+def answer_of(content: Content, blinding: Blinding | None) -> Content:
     """Returns the output without its reasoning, and with no mask."""
     return as_content(answer_turns(turns_of(content), blinding))
 
 
-def as_content(turns: list[tuple[str, str]]) -> cells.Content:
+def as_content(turns: list[tuple[str, str]]) -> Content:
     if len(turns) == 1 and not turns[0][0]:
         return turns[0][1]
     return [{"role": role, "content": text} for role, text in turns]
 
 
-def _masked(turns: list[tuple[str, str]], blinding: Blinding | None) -> cells.Content | None:
+def _masked(turns: list[tuple[str, str]], blinding: Blinding | None) -> Content | None:
     return as_content(masked_turns(turns, blinding)) if blinding and "masked" in blinding else None

@@ -4,7 +4,7 @@ import re
 
 from juryroom.core.wording import say
 
-# As studies.formats.messages writes it.
+# As studies.content.chat_messages writes it.
 INTRODUCTION = re.compile(r"^Calls the tool `([^`\n]*)` with(?=\n\n```)", re.MULTILINE)
 
 

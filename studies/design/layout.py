@@ -9,8 +9,8 @@ from itertools import combinations, cycle, islice, takewhile
 from typing import Any, NamedTuple
 
 from juryroom.core.fingerprint import fingerprint
+from studies.content.turns import unit_digest
 from studies.design import cyclic, rounds, sampling
-from studies.formats.cells import unit_digest
 from studies.protocol.forms.ranking import FEWEST
 from studies.protocol.schema import BaselinePairs, Protocol, RandomPairs
 

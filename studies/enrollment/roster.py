@@ -12,12 +12,9 @@ from juryroom.core.wording import say
 from raters.models import ExamAttempt, Invitation
 from raters.pay import ledger
 from raters.pool.invitations import invitation_url
-from raters.terms.rules import HOUR_MS, Pay
 from studies.models import Participant, Study
 from studies.work import eligibility
-
-# Below this, an hourly rate says nothing.
-LEAST_MS = 60_000
+from studies.work.cost import hourly
 
 
 @dataclass(frozen=True)
@@ -41,10 +38,6 @@ class RaterStanding:
     revoked: bool
     mail: str
     screening: dict[str, Any]
-
-
-def hourly(pay: Pay, amount: int, milliseconds: int) -> Decimal | None:
-    return pay.major_units(amount * HOUR_MS // milliseconds) if milliseconds >= LEAST_MS else None
 
 
 def standings(

@@ -16,6 +16,7 @@ from django.utils.crypto import salted_hmac
 from juryroom.core.chunks import batched
 from juryroom.core.errors import BadRow, Conflict
 from juryroom.core.wording import say
+from studies.content.turns import Content, visible_turns
 from studies.design.orders import Counterbalance
 from studies.formats import cells
 from studies.formats.tools.filled_forms import CODES, OF_ONE_OUTPUT
@@ -92,8 +93,8 @@ def _tasks(study: Study) -> Iterator[dict[str, Any]]:
             yield task
 
 
-def _text(content: cells.Content) -> str:
-    return "\n\n".join(f"{role.upper()}: {text}" if role else text for role, text in cells.turns(content))
+def _text(content: Content) -> str:
+    return "\n\n".join(f"{role.upper()}: {text}" if role else text for role, text in visible_turns(content))
 
 
 def _config(protocol: Protocol, size: int, materials: Sequence[str]) -> str:

@@ -14,12 +14,12 @@ from juryroom.core.typed_text import stated
 from juryroom.core.wording import listed, paragraph, say, with_commas
 from studies.formats.bundle import checksum
 from studies.judges.tuning import is_for_tuning
-from studies.lifecycle.drafts import changing
 from studies.models import Case, LabelUse, Output, Study
 from studies.protocol.forms.base import Criterion, Materials, is_answer
 from studies.review import disputes
 from studies.review.disputes import JudgedUnit
 from studies.work import sealing
+from studies.work.locking import change_study
 
 
 def use_labels(study: Study, purpose: str, artifact: str, key: str = "", *, actor: str) -> IO[bytes]:
@@ -60,7 +60,7 @@ def open_tuning_cases(study: Study, judge: str, *, actor: str) -> None:
 
 
 def _record(study: Study, actor: str, digest: str, **what: Any) -> None:
-    with changing(study, "study.use_labels", actor=actor, **what) as study:
+    with change_study(study, "study.use_labels", actor=actor, **what) as study:
         LabelUse.objects.create(
             organization_id=study.organization_id, study=study, author=actor, checksum=digest, **what
         )

@@ -13,14 +13,13 @@ from juryroom.core.errors import BadRow
 from juryroom.core.fingerprint import fingerprint
 from juryroom.core.spelling import folded, normalized
 from juryroom.core.wording import say
-from studies.formats import messages
+from studies.content import chat_messages
+from studies.content.json_values import parse_json, structured
+from studies.content.turns import Content, visible_turns
 from studies.formats.columns import Row
-from studies.formats.json_files import parse_json, structured
 from studies.formats.limits import MAX_NAME_LENGTH, MAX_TEXT_BYTES
 from studies.protocol.forms.checklist import listed_in
 
-# Plain text, or a list of chat messages.
-Content = str | list[dict[str, Any]]
 MATERIALS = {"context": (), "reference": (), "checklist": ("rubrics",)}  # With their other names.
 PROMPT_NAMES = ("question", "instruction", "input", "query", "问题", "提示词")
 
@@ -104,48 +103,23 @@ def content(value: Any, field: str) -> Content:
     if value is None:
         return ""
     if isinstance(value, str) and len(value) < MAX_TEXT_BYTES // 4 and not value.lstrip().startswith("["):
-        return messages.as_text(value)  # Nearly every cell: it is neither messages nor too large.
+        return chat_messages.as_text(value)  # Nearly every cell: it is neither messages nor too large.
     if isinstance(value, str) and re.match(r'\s*\[\s*\{\s*"(role|content)"', value):
         with suppress(BadRow):  # A CSV cell can hold messages only as JSON. Anything else stays text.
-            value = parsed if messages.are_messages(parsed := parse_json(value)) else value
-    if messages.are_messages([value]):
+            value = parsed if chat_messages.are_messages(parsed := parse_json(value)) else value
+    if chat_messages.are_messages([value]):
         value = [value]
-    shown = value if messages.are_messages(value) else messages.as_text(value)
+    shown = value if chat_messages.are_messages(value) else chat_messages.as_text(value)
     if len((shown if isinstance(shown, str) else json.dumps(shown, ensure_ascii=False)).encode()) > MAX_TEXT_BYTES:
         raise BadRow(
             say("The {field} is larger than {most} MB, which is the limit.", field=field, most=MAX_TEXT_BYTES // 2**20)
         )
-    for _, text in turns(shown):
+    for _, text in visible_turns(shown):
         if text is None:
             raise BadRow(
                 say("The {field} has a message part that is not text, which cannot be shown to raters.", field=field)
             )
     return shown
-
-
-def turns(shown: Content) -> list[tuple[str, Any]]:
-    """Role and text of each turn. A message's other keys stay on the server, as they often name the model."""
-    if isinstance(shown, str):
-        return [("", shown)]
-    return [(messages.role_of(message), messages.text_of(message)) for message in shown]
-
-
-def plain_text(shown: Content) -> str:
-    return shown if isinstance(shown, str) else "\n\n".join(text for _, text in turns(shown))
-
-
-def opening_of(shown: Content, length: int = 400) -> str:
-    """On one line. Conversations may differ only in their last turn."""
-    return " ".join("".join(text for _, text in list(turns(shown))[-1:])[:length].split())
-
-
-def content_digest(shown: Content) -> str:
-    return fingerprint([" ".join(text.split()) for _, text in turns(shown)])
-
-
-def unit_digest(prompt_digest: str, output_digests: Iterable[str]) -> str:
-    """The same for a gold item and a unit of work that show the same thing, in either order."""
-    return fingerprint([prompt_digest, sorted(output_digests)])
 
 
 class Spellings:

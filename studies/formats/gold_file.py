@@ -7,9 +7,10 @@ from typing import Any
 from juryroom.core.errors import BadRow, Refusal
 from juryroom.core.spelling import normalized
 from juryroom.core.wording import listed, say
+from studies.content.json_values import structured
+from studies.content.turns import Content, plain_text
 from studies.formats import cells
 from studies.formats.columns import Columns, Header, Row, require_one_column_each
-from studies.formats.json_files import structured
 from studies.formats.sides import side_named
 from studies.formats.table import Table
 from studies.protocol.forms import labels, pairwise
@@ -31,7 +32,7 @@ PLAIN_ANSWERS = ("answer", "winner", "label", "gold", "golden", "score", "rating
 class GoldRecord:
     line: int
     setting: cells.Setting
-    outputs: list[cells.Content]
+    outputs: list[Content]
     answers: dict[str, Label]
     explanation: str
     use: str
@@ -106,7 +107,7 @@ def read_gold(table: Table, protocol: Protocol, mapping: Mapping[str, Sequence[s
             raise BadRow(
                 say("The use “{use}” is not training, exam or hidden. Leave it empty to have it dealt out.", use=use)
             )
-        explanation = cells.plain_text(cells.content(row.get("explanation"), "explanation"))
+        explanation = plain_text(cells.content(row.get("explanation"), "explanation"))
         yield GoldRecord(row.line, setting, outputs, answers, explanation, USES[normalized(use)])
 
     return table.records(replace(gold_columns(protocol), mapping=mapping), parse)

@@ -1,22 +1,20 @@
 """JSON Lines, a JSON array of objects, and the one object in which pandas and others wrap a table."""
 
 import json
-import math
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import chain, groupby, islice
 from typing import Any
 
 from juryroom.core.chunks import batched
 from juryroom.core.errors import BadRow, Problem, TooLarge
 from juryroom.core.wording import say
+from studies.content.json_values import explaining_limits, parse_json, storable, strict_decoder
 from studies.formats.columns import ANY_COLUMNS, Batch, Columns
-from studies.formats.limits import MAX_LINE_LENGTH, MAX_NESTING
-from studies.formats.text import BLOCK, UNSTORABLE, lines_in
+from studies.formats.limits import MAX_LINE_LENGTH
+from studies.formats.text import BLOCK, lines_in
 
-TOO_DEEP = say("The JSON is nested more than {most} deep, which is the limit.", most=MAX_NESTING)
 BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 
 # A line, and the value that starts on it or what is wrong with that.
@@ -73,8 +71,8 @@ def _streamed(blocks: Iterator[str]) -> Iterator[Found]:
         assert gap
         line, at, unclosed = line + gap[0].count("\n"), gap.end(), unclosed + gap[0].count("[") - gap[0].count("]")
         try:
-            with _explained():
-                value, end = _decoder.raw_decode(text, at)
+            with explaining_limits():
+                value, end = strict_decoder.raw_decode(text, at)
             yield line, storable(value)
             line, at = line + text.count("\n", at, end), end
         except json.JSONDecodeError as error:
@@ -119,75 +117,3 @@ def _unwrapped(value: Any, columns: Columns) -> Iterable[Any] | None:
     if plain_lists and len(set(map(len, parts))) == 1:
         return (dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True))
     return None
-
-
-def parse_json(text: str) -> Any:
-    try:
-        with _explained():
-            return storable(_decoder.decode(text))
-    except json.JSONDecodeError as error:
-        raise BadRow(
-            say(
-                "This is not valid JSON: {cause} at character {place}.",
-                cause=error.msg.removesuffix(" at"),
-                place=error.pos + 1,
-            )
-        ) from None
-
-
-def structured(value: Any) -> Any:
-    """A CSV cell or a tool's message can hold a list or an object only as JSON. Anything else stays as it is."""
-    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
-        with suppress(BadRow):
-            return parse_json(value)
-    return value
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except RecursionError:
-        raise BadRow(TOO_DEEP) from None
-    except json.JSONDecodeError:
-        raise
-    except ValueError:
-        raise BadRow(say("A number has too many digits. Put it between quotes.")) from None
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(value := dict(pairs)) < len(pairs):
-        raise BadRow(
-            say(
-                "The key “{key}” stands twice in one object.",
-                key=Counter((key for key, _ in pairs)).most_common(1)[0][0],
-            )
-        )
-    return value
-
-
-_decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
-
-
-def storable(value: Any, depth: int = 1) -> Any:
-    """The value as JSON that any database takes."""
-    if isinstance(value, str):
-        if not value.isprintable() and (found := UNSTORABLE.search(value)):
-            raise BadRow(
-                say(
-                    "A text holds \\u{found:04x}, which is not a character that can be stored. Remove it.",
-                    found=ord(found[0]),
-                )
-            )
-        return value
-    if value is None or isinstance(value, int):
-        return value
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None  # Python writes a missing value as NaN.
-    if not isinstance(value, dict | list | tuple):  # Parquet also has dates, decimals and bytes.
-        return storable(value.decode() if isinstance(value, bytes) else str(value))
-    if depth > MAX_NESTING:
-        raise BadRow(TOO_DEEP)
-    if isinstance(value, dict):
-        return {storable(key): storable(inner, depth + 1) for key, inner in value.items()}
-    return [storable(inner, depth + 1) for inner in value]

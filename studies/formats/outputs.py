@@ -9,6 +9,7 @@ from typing import Any
 from juryroom.core.errors import BadRow
 from juryroom.core.spelling import folded, normalized
 from juryroom.core.wording import listed, say
+from studies.content.turns import Content, visible_turns
 from studies.formats import cells
 from studies.formats.columns import Batch, Columns, Header, Row, require_one_column_each, title_key
 from studies.formats.failures import FAILED_CALLS, is_failed_call
@@ -52,7 +53,7 @@ class OutputRecord:
     case: str
     setting: cells.Setting
     system: str  # Empty in a file of questions alone.
-    output: cells.Content
+    output: Content
     fields: dict[str, Any]
     # If other runs may word the prompt differently: the data set's own text, or "" if only system messages may differ.
     question: str | None = None
@@ -211,7 +212,7 @@ def read_outputs(
             if len(systems.seen) > MAX_SYSTEMS:
                 raise BadRow(say("A study may have at most {most:,} systems.", most=MAX_SYSTEMS))
             content = cells.content(output, "output")
-            if any(is_failed_call(text) for _, text in cells.turns(content)):
+            if any(is_failed_call(text) for _, text in visible_turns(content)):
                 table.reading.left_out[FAILED_CALLS] += 1
                 continue
             yield OutputRecord(

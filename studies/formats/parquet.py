@@ -6,8 +6,8 @@ from pyarrow import parquet
 
 from juryroom.core.errors import BadRow, Problem, Refusal, TooLarge
 from juryroom.core.wording import say
+from studies.content.json_values import storable
 from studies.formats.columns import Batch, Columns
-from studies.formats.json_files import storable
 from studies.formats.limits import MAX_FILE_BYTES, MAX_PACKED_ROWS
 
 

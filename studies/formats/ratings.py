@@ -14,6 +14,7 @@ from juryroom.core.errors import BadRow, Problem
 from juryroom.core.fingerprint import fingerprint
 from juryroom.core.spelling import folded, normalized
 from juryroom.core.wording import say
+from studies.content.turns import visible_turns
 from studies.formats import cells, helper_columns, surveys, wide
 from studies.formats.columns import Batch, Columns, Header, NoColumn
 from studies.formats.failures import FAILED, is_failure
@@ -316,7 +317,7 @@ def _plain_numbers(column: Sequence[Any]) -> list[float] | None:
 
 def _case(cell: Any) -> str:
     if isinstance(cell, list):  # A whole prompt or conversation may stand for its case.
-        cell = " ".join(text for _, text in cells.turns(cells.content(cell, "case")))
+        cell = " ".join(text for _, text in visible_turns(cells.content(cell, "case")))
     if isinstance(cell, str) and len(cell := " ".join(cell.split())) > MAX_NAME_LENGTH:
         cell = f"{cell[:60]}… {fingerprint(cell)[:12]}"
     return cells.required_name(cell, "case")

@@ -1,7 +1,6 @@
 """A file's bytes as lines of text."""
 
 import io
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import IO
@@ -10,6 +9,7 @@ import chardet
 
 from juryroom.core.errors import Problem, Refusal, TooLarge
 from juryroom.core.wording import say
+from studies.content.json_values import UNSTORABLE
 from studies.formats.limits import MAX_LINE_LENGTH
 
 # What the console offers. The API and the command take any name that Python knows.
@@ -32,7 +32,6 @@ ENCODINGS = {
     "cp949": say("Korean (EUC-KR)"),
 }
 BLOCK = 2**18
-UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def encoding_of(start: bytes) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from studies.design.layout import LaidOut
 from studies.design.orders import Counterbalance
 from studies.judges.doubts import is_traceable
-from studies.lifecycle.drafts import changing
 from studies.models import Judge, Referral, Slot, Unit
+from studies.work.locking import change_study
 
 # The sample's positions all lie below it, so that raters do the sample first.
 AFTER_THE_SAMPLE = 2**62
@@ -30,7 +30,7 @@ def refer(judge: Judge, units: Iterable[LaidOut], most: int, *, actor: str) -> i
     """Until the judge has referred `most` in all, so it is safe to run twice. Returns how many that is."""
     rng = random.Random()
     places = Counterbalance(rng)
-    with changing(judge.study, "judge.refer", actor=actor, judge=judge.name) as study:
+    with change_study(judge.study, "judge.refer", actor=actor, judge=judge.name) as study:
         judge.study = study
         owner = {"organization_id": study.organization_id, "study": study}
         referrals, blocks = Referral.objects.filter(study=study), {block.block for block in study.plan.blocks}

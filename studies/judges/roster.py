@@ -9,10 +9,10 @@ from django.utils import timezone
 from juryroom.core.encryption import encrypted
 from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.wording import listed, say, with_commas
-from studies.lifecycle.drafts import changing
 from studies.models import Judge, Study, System
 from studies.protocol.checks import patched
 from studies.protocol.judge_settings import TUNED_ON, Metric, ModelJudge, settings_in
+from studies.work.locking import change_study
 from tenancy.background import jobs
 
 MOST_JUDGES = 20
@@ -36,7 +36,7 @@ def judge_or_404(study: Study, name: str) -> Judge:
 def add_judge(study: Study, document: Any, *, actor: str, like: Judge | None = None) -> Judge:
     """The document may hold an `api_key`. A variant of another judge uses that one's."""
     settings, key = _checked(study, document)
-    with changing(study, "judge.add", actor=actor, judge=settings.name) as study:
+    with change_study(study, "judge.add", actor=actor, judge=settings.name) as study:
         if judges_of(study).filter(name=settings.name).exists():
             raise Conflict(
                 Problem(say("The study has a judge named {name} already.", name=settings.name), field="name")
@@ -81,7 +81,7 @@ def change_judge(judge: Judge, patch: Any, *, afresh: bool = False, actor: str) 
             Problem(say("A stored key is never sent to another address. Give the key again."), field="api_key")
         )
     stored_key = judge.encrypted_key if key is None else key and encrypted(key)
-    with changing(judge.study, "judge.change", actor=actor, judge=judge.name) as study:
+    with change_study(judge.study, "judge.change", actor=actor, judge=judge.name) as study:
         current = judges_of(study).filter(pk=judge.pk)
         if not (afresh or settings.fingerprint() != before.fingerprint()):
             current.update(document=settings.document(), encrypted_key=stored_key)
@@ -93,7 +93,7 @@ def change_judge(judge: Judge, patch: Any, *, afresh: bool = False, actor: str) 
 
 def remove_judge(judge: Judge, *, actor: str) -> None:
     """It leaves the results. Its labels stay on record, and it still counts among the judges that were tried."""
-    with changing(judge.study, "judge.remove", actor=actor, judge=judge.name):
+    with change_study(judge.study, "judge.remove", actor=actor, judge=judge.name):
         for job in jobs.unfinished_jobs(judge.pk):
             jobs.stop_job(job, say("The judge was removed."))
         Judge.objects.filter(pk=judge.pk).update(retired_at=timezone.now(), encrypted_key="")

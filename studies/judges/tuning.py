@@ -1,7 +1,7 @@
 """Which cases may be read to tune a judge. The others are locked, and only they certify a tuned judge. No Django."""
 
 from juryroom.core.fingerprint import fingerprint
-from studies.formats.cells import Content, content_digest
+from studies.content.turns import Content, content_digest
 
 ONE_IN = 3
 

@@ -11,13 +11,14 @@ from juryroom.core.wording import counted, listed, say
 from studies.enrollment.consent import terms_of
 from studies.enrollment.names import on_record
 from studies.formats.bundle import frozen_hash
-from studies.lifecycle.drafts import changing, set_protocol
+from studies.lifecycle.drafts import set_protocol
 from studies.lifecycle.readiness.design import unknown_names
 from studies.models import Amendment, Judgment, Purpose, RubricRevision, Slot, Study
 from studies.models.record import counting, is_surplus
 from studies.protocol.checks import patched, validate_protocol
 from studies.protocol.schema import Protocol, wording_of
 from studies.work.eligibility import unknown_studies
+from studies.work.locking import change_study
 from studies.work.rubrics import as_asked_now, record_revision
 
 FROZEN = (
@@ -41,7 +42,7 @@ def amend(
 ) -> Amendment:
     """`set_aside` accepts that a new wording takes the judgments so far out of the results."""
     reason = on_record(study, reason, "reason")
-    with changing(study, "study.amend", actor=actor, reason=reason) as study:
+    with change_study(study, "study.amend", actor=actor, reason=reason) as study:
         if study.is_draft:
             raise Conflict(say("A draft needs no amendment. Edit it."))
         before = study.protocol

@@ -15,6 +15,7 @@ from studies.lifecycle.blinding.refresh import refresh_gold, refresh_study
 from studies.models import AddedMask, BlindingDecision, Case, Gold, Judge, Output, Study, System
 from studies.protocol.checks import validate_protocol
 from studies.work import sealing
+from studies.work.locking import change_study
 from tenancy.background import jobs
 
 QUICK_OUTPUTS = 10_000
@@ -40,7 +41,7 @@ def clone_study(source: Study, title: str = "", systems: Collection[str] | None 
 
 
 def copy_material(study: Study, source: str, systems: Collection[str], *, actor: str) -> Study:
-    with drafts.changing(study, "study.clone", actor=actor, source=source) as study:
+    with change_study(study, "study.clone", actor=actor, source=source) as study:
         if not Case.objects.filter(study=study).exists():  # The job may run twice.
             original = Study.objects.filter(pk=source).first()
             if original is None:

@@ -1,7 +1,6 @@
 """Creating and editing a study, up to the moment that it opens."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -14,6 +13,7 @@ from studies.models import Rating, Slot, Study, Unit
 from studies.models.value_words import value_in_words
 from studies.protocol.checks import patched, validate_protocol
 from studies.protocol.schema import Design, Protocol
+from studies.work.locking import change_study, lock_study
 from studies.work.rubrics import record_revision
 from tenancy.records import audit
 
@@ -57,22 +57,6 @@ def _creation_digest(protocol: Protocol) -> str:
     return fingerprint(document)
 
 
-def locked(study: Study) -> Study:
-    """A fresh copy. The lock still lets judgments that point at the study be stored."""
-    return Study.objects.select_for_update(no_key=True).get(pk=study.pk)
-
-
-@contextmanager
-def changing(study: Study, action: str, *, actor: str, **details: Any) -> Iterator[Study]:
-    """One whole, audited change to a study, after which its results are computed again."""
-    with transaction.atomic():
-        study = locked(study)
-        study.revision += 1
-        yield study
-        study.save()
-        audit.record(study.organization_id, action, study.pk, actor=actor, **details)
-
-
 def discard_slots(draft: Study) -> None:
     """Those that an interrupted opening left behind."""
     for model in (Slot, Unit):
@@ -91,7 +75,7 @@ def require_draft(study: Study) -> None:
 
 
 def edit_protocol(study: Study, patch: Any, *, replace: bool = False, actor: str) -> Study:
-    with changing(study, "study.edit", actor=actor) as study:
+    with change_study(study, "study.edit", actor=actor) as study:
         require_draft(study)
         before, blinding_rules = study.protocol.by_key, study.protocol.design.blinding_rules
         set_protocol(study, validate_protocol(patch if replace else patched(study.document, patch)))
@@ -113,9 +97,9 @@ def edit_protocol(study: Study, patch: Any, *, replace: bool = False, actor: str
 @transaction.atomic
 def blind_if_stale(study: Study, *, actor: str) -> Study:
     """Returns a fresh copy of the study. One that has opened is never blinded again."""
-    study = locked(study)
+    study = lock_study(study)
     if study.is_draft and study.blinding_is_stale:
-        with changing(study, "study.blind", actor=actor) as study:
+        with change_study(study, "study.blind", actor=actor) as study:
             refresh_study(study)
     return study
 

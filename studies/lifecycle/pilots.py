@@ -16,6 +16,7 @@ from studies.protocol.forms.labels import answers_in
 from studies.protocol.schema import Protocol
 from studies.review import disputes
 from studies.work import material
+from studies.work.locking import lock_study
 
 CASES, MOST_CASES = 10, 100
 MOST_UNITS = 50
@@ -44,7 +45,7 @@ def start_pilot(draft: Study, cases: int = CASES, *, actor: str) -> Study:
     """Opens a round on the draft's rubric as it stands, and closes any earlier one."""
     if not 1 <= cases <= MOST_CASES:
         raise Refusal(Problem(say("A pilot takes 1 to {most_cases} cases.", most_cases=MOST_CASES), field="cases"))
-    if not (draft := drafts.locked(draft)).is_draft:
+    if not (draft := lock_study(draft)).is_draft:
         raise Conflict(say("A pilot comes before opening. Clone the study, and pilot the copy."))
     states.close_pilots(draft, actor=actor)
     number = Study.objects.filter(pilot_of=draft).count() + 1

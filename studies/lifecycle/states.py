@@ -14,12 +14,13 @@ from raters.pool.invitations import withdraw_invitations
 from raters.terms.rules import Pay
 from studies.formats.bundle import checksum, frozen_hash
 from studies.lifecycle.blinding.refresh import BLINDING_TASK
-from studies.lifecycle.drafts import blind_if_stale, changing, discard_slots, locked, set_protocol
+from studies.lifecycle.drafts import blind_if_stale, discard_slots, set_protocol
 from studies.lifecycle.readiness.check import check_readiness
 from studies.lifecycle.readiness.findings import Readiness
 from studies.models import Gold, RubricRevision, Slot, Study, Unit
 from studies.protocol.checks import patched, validate_protocol
 from studies.work import material, slots
+from studies.work.locking import change_study, lock_study
 from tenancy.background import jobs
 from tenancy.models import Job
 from tenancy.records import audit
@@ -31,7 +32,7 @@ OPENING_TASK = "studies.tasks.open_large_study"
 @transaction.atomic
 def request_opening(study: Study, *, shorter_exam: bool, actor: str) -> Study | Job:
     """Opens a study at once, unless it is large enough to need a job."""
-    if (study := locked(study)).is_open:
+    if (study := lock_study(study)).is_open:
         return study
     if job := jobs.unfinished_jobs(study.pk).first():
         if job.task == OPENING_TASK:
@@ -66,7 +67,7 @@ def open_study(
     shorter = {} if readiness.shorter_exam is None else {"exam": {"items": readiness.shorter_exam}}
     protocol = validate_protocol(patched(study.document, shorter)).settled()
     with transaction.atomic():
-        if locked(study).is_draft:
+        if lock_study(study).is_draft:
             discard_slots(study)
     made = 0
     for made in _create_slots(study, readiness.uses):
@@ -76,7 +77,7 @@ def open_study(
         "outputs": checksum(material.output_rows(study)),
         "gold": checksum(material.gold_rows(study, readiness.uses)),
     }
-    with changing(study, "study.open", actor=actor) as study:
+    with change_study(study, "study.open", actor=actor) as study:
         if study.revision != revision + 1 or Slot.objects.filter(study=study).count() != (
             made if readiness.plan.looks else readiness.plan.slots
         ):
@@ -107,12 +108,12 @@ def resume_study(study: Study, *, actor: str) -> Study:
 @transaction.atomic
 def close_study(study: Study, *, actor: str) -> Study:
     """An answer that is still on its way will be paid, but stored as surplus."""
-    if (study := locked(study)).is_draft:
+    if (study := lock_study(study)).is_draft:
         raise Conflict(say("The study is a draft, so there is nothing to close."))
     if study.is_running:
         # A pilot's end must not show what the study that it prepares is still to find.
         unseals = study.sealed and not study.pilot_round
-        with changing(study, "study.close", actor=actor, unsealed=unseals) as study:
+        with change_study(study, "study.close", actor=actor, unsealed=unseals) as study:
             study.state, study.closed_at, study.sealed = (
                 Study.State.CLOSED,
                 timezone.now(),
@@ -123,7 +124,7 @@ def close_study(study: Study, *, actor: str) -> Study:
 
 @transaction.atomic
 def delete_draft(study: Study, *, actor: str) -> None:
-    study = locked(study)
+    study = lock_study(study)
     if not study.is_draft:
         raise Conflict(say("Only a draft can be deleted. A study that was opened is evidence."))
     audit.record(study.organization_id, "study.delete", study.pk, actor=actor, title=study.title)
@@ -141,14 +142,14 @@ def close_pilots(study: Study, *, actor: str) -> None:
 
 @transaction.atomic
 def _switch(study: Study, state: Study.State, action: str, actor: str) -> Study:
-    if not (study := locked(study)).is_running:
+    if not (study := lock_study(study)).is_running:
         raise Conflict(
             say("The study is a draft, so it cannot pause or resume.")
             if study.is_draft
             else say("The study is closed, so it cannot pause or resume.")
         )
     if study.state != state:
-        with changing(study, action, actor=actor) as study:
+        with change_study(study, action, actor=actor) as study:
             study.state = state
     return study
 
@@ -189,7 +190,7 @@ def _create_slots(study: Study, uses: dict[int, str]) -> Iterator[int]:
     for units, number in rounds or [(layout.units(), None)]:
         for write in slots.writers(study, units, number):
             with transaction.atomic():
-                if (now := locked(study)).revision != study.revision or not now.is_draft:
+                if (now := lock_study(study)).revision != study.revision or not now.is_draft:
                     return
                 made += write()
             yield made

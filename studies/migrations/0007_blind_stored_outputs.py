@@ -13,7 +13,7 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from juryroom.core.chunks import batched
 from studies.content.blinded_columns import Blinder
 from studies.content.blinding_rules import BlindingRules
-from studies.formats import cells
+from studies.content.turns import Content, visible_turns
 
 
 def blind_stored_outputs(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
@@ -61,8 +61,8 @@ def _blind_gold(gold: Any, blinder: Blinder, systems: list[str], *, is_draft: bo
 
 
 def _keep_as_seen(outputs: Any, gold: Any, design: dict[str, Any]) -> None:
-    def as_seen(content: cells.Content) -> dict[str, Any]:
-        return {"turns": [[role, [text]] for role, text in cells.turns(content)]}
+    def as_seen(content: Content) -> dict[str, Any]:
+        return {"turns": [[role, [text]] for role, text in visible_turns(content)]}
 
     masked = list(outputs.filter(masked__isnull=False).only("masked")) if design["self_naming"] == "mask" else []
     for output in masked:

@@ -16,8 +16,8 @@ from studies.api.people import ManagersView
 from studies.api.serializers import Record
 from studies.exchange.langfuse import connection, reading, sending
 from studies.formats.limits import MAX_SYSTEMS
-from studies.lifecycle.editables import study_row
 from studies.models import LangfuseScore, Study
+from studies.operations.editables import study_row
 from studies.protocol.forms.base import lines_of
 from studies.work import sealing
 from studies.work.access import study_or_404

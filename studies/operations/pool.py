@@ -11,8 +11,9 @@ from rest_framework.generics import get_object_or_404
 from juryroom.core.wording import say
 from raters.models import ExamAttempt, Rater
 from raters.pool import people
-from studies.enrollment import privacy, standing
-from studies.lifecycle.editables import RATER
+from studies.enrollment import privacy
+from studies.operations.editables import RATER
+from studies.review import standing
 from studies.work import participants
 from studies.work.access import study_or_404
 from tenancy.api.base import Input

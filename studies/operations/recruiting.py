@@ -8,7 +8,7 @@ from rest_framework import serializers
 from juryroom.core.wording import say
 from raters.pool.invitations import invitation_url
 from studies.enrollment import inviting, prolific, sign_up
-from studies.lifecycle.editables import PROLIFIC
+from studies.operations.editables import PROLIFIC
 from studies.work.access import study_or_404
 from tenancy.api.base import Input
 from tenancy.models import Job, Member

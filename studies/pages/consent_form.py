@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from juryroom.core.wording import say
 from raters.models import Invitation
+from raters.terms.language_names import language_name
 from studies.enrollment.joining import Agreement
-from studies.enrollment.language_names import language_name
 from studies.models import Participant, Study
 from studies.pages.answer_form import MAX_RATIONALE
 from tenancy.models import Member

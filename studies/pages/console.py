@@ -10,10 +10,10 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from studies.exchange import exports
+from studies.exchange.uploads import adopted_gold
 from studies.models import Study
 from studies.pages.answer_form import AnswerForm
 from studies.pages.uploads import summary
-from studies.review import settled_gold
 from studies.work.access import study_or_404
 from studies.work.showing import random_preview
 from tenancy.background import jobs
@@ -54,7 +54,7 @@ def preview(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
 def adopt_gold(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study = study_or_404(study_id)
     with refusals_as_messages(request):
-        stored = settled_gold.adopt_gold(study, study_or_404(request.POST.get("study", "")), actor=str(request.member))
+        stored = adopted_gold.adopt_gold(study, study_or_404(request.POST.get("study", "")), actor=str(request.member))
         messages.success(request, summary("gold", stored))
     return _home(request, study)
 

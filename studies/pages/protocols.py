@@ -7,8 +7,8 @@ from django.shortcuts import redirect, render
 
 from studies.content.text_changes import describe_change
 from studies.lifecycle import amendments, drafts
-from studies.lifecycle.editables import PROTOCOL
 from studies.models import Amendment, Study
+from studies.operations.editables import PROTOCOL
 from studies.pages.protocol_form import ProtocolForm, blank_protocol
 from studies.protocol.schema import Protocol
 from studies.protocol.yaml_text import as_yaml, from_yaml, parse_protocol

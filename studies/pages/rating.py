@@ -11,13 +11,14 @@ from django.utils import timezone
 
 from juryroom.core.typed_text import as_typed
 from raters.models import Invitation
-from studies.enrollment import joining, standing
+from studies.enrollment import joining
 from studies.models import Participant, Study, Task
 from studies.pages.answer_form import MAX_RATIONALE, AnswerForm
 from studies.pages.consent_form import ConsentForm
 from studies.pages.rater_link import rater_page
 from studies.pages.step_pages import consent_page, step_page
 from studies.protocol.schema import Protocol
+from studies.review import standing
 from studies.work import journey, participants, places, timekeeping
 from studies.work.journey import Step
 from studies.work.second_answers import repeats_stored_answer

@@ -18,8 +18,8 @@ from juryroom.core.wording import listed, say
 from raters.models import ProlificStudy, SignUpPage
 from raters.pool.invitations import invitation_url
 from raters.prolific import entry
+from raters.terms.language_names import language_name
 from studies.enrollment import consent, sign_up
-from studies.enrollment.language_names import language_name
 from studies.models import Study
 from studies.protocol.rater_rules import Recruit
 from studies.work import eligibility

@@ -13,9 +13,9 @@ from django.views.decorators.http import require_POST
 from juryroom.core.errors import Refusal
 from juryroom.core.wording import counted, reworded, say
 from studies.lifecycle import pilots
-from studies.lifecycle.editables import ADJUDICATION
 from studies.models import Adjudication, Exclusion, Participant, Study
 from studies.models.work import unit_name
+from studies.operations.editables import ADJUDICATION
 from studies.pages.answer_form import AnswerForm
 from studies.review import adjudication, disputes, exclusions
 from studies.work import sealing

@@ -11,10 +11,11 @@ from juryroom.core.wording import listed, say
 from raters.models import Invitation
 from raters.pay import ledger
 from raters.work import breaks, sanctions
-from studies.enrollment import consent, prolific, standing
+from studies.enrollment import consent, prolific
 from studies.models import Participant, Purpose, Study, Task
 from studies.pages.answer_form import AnswerForm
 from studies.pages.consent_form import ConsentForm
+from studies.review import standing
 from studies.work import eligibility
 from studies.work.feedback import feedback_for
 from studies.work.journey import Step

@@ -12,9 +12,8 @@ from juryroom.core.files.downloads import file_download
 from juryroom.core.typed_numbers import read_number
 from juryroom.core.wording import say
 from studies.exchange import exports, label_uses
-from studies.lifecycle import cloning, pilots, states
+from studies.lifecycle import cloning, pilots, states, unsealing
 from studies.models import Study
-from studies.work import sealing
 from studies.work.access import study_or_404
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, View, member_page, refusals_as_messages
@@ -62,7 +61,7 @@ def close(request: MemberRequest, study: Study, actor: str) -> None:
 
 @button
 def unseal(request: MemberRequest, study: Study, actor: str) -> None:
-    sealing.unseal(study, request.POST.get("reason", ""), actor=actor)
+    unsealing.unseal(study, request.POST.get("reason", ""), actor=actor)
 
 
 @button
@@ -93,4 +92,4 @@ def use_labels(request: MemberRequest, study: Study, actor: str) -> HttpResponse
     return file_download(exports.file_name(study, "preferences.jsonl"), file, "application/jsonl")
 
 
-stop_rating = button(lambda request, study, actor: sealing.stop_rating(study, actor), Role.VIEWER)
+stop_rating = button(lambda request, study, actor: unsealing.stop_rating(study, actor), Role.VIEWER)

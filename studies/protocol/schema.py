@@ -8,7 +8,6 @@ from juryroom.core.fingerprint import fingerprint
 from juryroom.core.wording import say
 from raters.terms.rules import Breaks, Count, Exam, Number, Pay, Section
 from studies.content.blinding_rules import BlindingRules
-from studies.formats.limits import MAX_RESAMPLES, MIN_RESAMPLES
 from studies.protocol.forms.base import COMMAS, Criterion, Key, Line, Text
 from studies.protocol.forms.category import Category
 from studies.protocol.forms.checklist import Checklist
@@ -39,6 +38,7 @@ AnyForm = Annotated[
     Discriminator(_form_of),
 ]
 Name = Annotated[Line, Field(min_length=1, max_length=200)]
+MIN_RESAMPLES, MAX_RESAMPLES = 200, 10_000
 
 
 class Population(Section):

@@ -9,13 +9,13 @@ from django.db.models import QuerySet
 from juryroom.core.errors import BadRow, Conflict, Problem, Refusal
 from juryroom.core.wording import say, with_commas
 from studies.enrollment.names import on_record
-from studies.lifecycle.drafts import changing
 from studies.models import Adjudication, Slot, Study
 from studies.protocol.forms.base import ABSTAIN, Criterion, Label
 from studies.protocol.forms.labels import gold_names, is_asked_of_each, recorded
 from studies.review import disputes
 from studies.review.disputes import JudgedUnit, Points
 from studies.work import sealing
+from studies.work.locking import change_study
 from studies.work.showing import Shown
 
 
@@ -64,7 +64,7 @@ def adjudicate(
         "evidence": on_record(study, evidence, "evidence"),
         "reason": on_record(study, reason, "reason"),
     }
-    with changing(study, "study.adjudicate", actor=actor, unit=unit_name[:30]) as study:
+    with change_study(study, "study.adjudicate", actor=actor, unit=unit_name[:30]) as study:
         unit, points = disputed_unit(study, unit_name, actor)
         if labels.keys() != points.keys():
             raise Refusal(

@@ -14,10 +14,10 @@ from raters.models import Sanction
 from raters.pool import people
 from raters.work import sanctions
 from studies.enrollment.names import for_a_rater, on_record
-from studies.lifecycle.drafts import changing
 from studies.models import Displacement, Exclusion, Judgment, Participant, Purpose, Slot, Study
 from studies.models.record import counting, is_excluded, is_surplus, with_slots
 from studies.work import budget, participants
+from studies.work.locking import change_study
 
 MAX_AT_ONCE = 1000
 
@@ -54,7 +54,7 @@ def exclude_answers(participant: Participant, answers: QuerySet[Judgment], **gro
 
 def restore(study: Study, sanction: Sanction, *, actor: str) -> None:
     """Once its sanction is lifted. Each unit keeps its count: a replacement is withdrawn, or its answer is surplus."""
-    with changing(study, "study.restore", actor=actor, sanction=str(sanction.pk)) as study:
+    with change_study(study, "study.restore", actor=actor, sanction=str(sanction.pk)) as study:
         units = Exclusion.objects.filter(sanction=sanction).values("judgment__unit")
         slots = list(Slot.objects.filter(unit__in=units).select_for_update(no_key=True).order_by("-pk"))
         standing: Any = with_slots(counting(Judgment.objects.filter(unit__in=units)))
@@ -112,7 +112,7 @@ def _record(
     participant: Participant, work: QuerySet[Judgment], sanction: Sanction, *, actor: str, **grounds: Any
 ) -> list[Exclusion]:
     """Returns the rows of those that were not yet excluded. The others get one too, as either may be lifted."""
-    with changing(participant.study, "study.exclude", actor=actor, sanction=str(sanction.pk)) as study:
+    with change_study(participant.study, "study.exclude", actor=actor, sanction=str(sanction.pk)) as study:
         replacing, owner = study.is_running and not budget.is_spent(study), {"organization_id": study.organization_id}
         found: Any = with_slots(work).annotate(excluded=is_excluded(), is_surplus=is_surplus()).select_related("unit")
         filled = {slot.pk: slot for slot in Slot.objects.filter(pk__in=found.values("filled_slot"))}

@@ -3,10 +3,10 @@
 from django.db.models import Exists, OuterRef, QuerySet
 
 from raters.models import Sanction
-from studies.lifecycle.drafts import changing
 from studies.models import Exclusion, Judgment, Participant, Purpose, Reinstatement, Slot
 from studies.models.record import is_excluded
 from studies.work import assignment
+from studies.work.locking import change_study
 
 
 def reinstate(participant: Participant, *, actor: str) -> None:
@@ -15,7 +15,7 @@ def reinstate(participant: Participant, *, actor: str) -> None:
     answers = [answer for answer in _held_back(participant) if _is_within_their_share(participant, answer)]
     if not answers:
         return
-    with changing(participant.study, "study.reinstate", actor=actor, rater=str(participant.rater)) as study:
+    with change_study(participant.study, "study.reinstate", actor=actor, rater=str(participant.rater)) as study:
         for answer in answers:
             slot = None
             if answer.purpose == Purpose.WORK:

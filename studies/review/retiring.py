@@ -11,10 +11,10 @@ from juryroom.core.wording import say
 from raters.pool import people
 from raters.work import exams
 from studies.enrollment.names import on_record
-from studies.lifecycle.drafts import changing
 from studies.models import Gold, Participant, Retirement, Slot, Study, Task, Unit
 from studies.models.work import unit_name
 from studies.work import gold_tasks, participants
+from studies.work.locking import change_study
 
 Stage = Participant.Stage
 
@@ -32,7 +32,7 @@ def retire_gold(study: Study, item: Gold, reason: str, now: datetime, *, actor: 
     reason = on_record(study, reason, "reason")
     people.take_turns(study.organization_id)
     everyone = [participants.lock(one) for one in Participant.objects.filter(study=study).order_by("rater")]
-    with changing(study, "study.retire_gold", actor=actor, item=str(item)) as study:
+    with change_study(study, "study.retire_gold", actor=actor, item=str(item)) as study:
         others = Gold.objects.filter(study=study, use=item.use, retirement=None).exclude(pk=item.pk)
         if study.is_draft or not item.use or Retirement.objects.filter(gold=item).exists():
             raise Conflict(say("This gold item is not in use."))
@@ -46,7 +46,7 @@ def retire_gold(study: Study, item: Gold, reason: str, now: datetime, *, actor: 
 
 def withdraw_unit(study: Study, unit_id: int, *, actor: str) -> None:
     """No further rater is shown it. The answers that it has stay."""
-    with changing(study, "study.withdraw_unit", actor=actor, unit=unit_name(unit_id)):
+    with change_study(study, "study.withdraw_unit", actor=actor, unit=unit_name(unit_id)):
         Slot.objects.filter(unit=unit_id, filled=False).update(filled=True, holder=None)
         Unit.objects.filter(pk=unit_id).update(withdrawn=True, review_free_at=None)
 

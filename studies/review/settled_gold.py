@@ -1,25 +1,15 @@
 """Gold for later studies, from units that were adjudicated or on which the raters were unanimous."""
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from django.db import transaction
-
-from juryroom.core.errors import Conflict
-from juryroom.core.spelling import folded
-from juryroom.core.wording import say
 from studies.content.blinded_columns import MasksByText
-from studies.exchange.uploads.intake import store_file
 from studies.formats.bundle import as_line
 from studies.formats.gold_file import answer_columns, output_columns
-from studies.lifecycle.blinding.decisions import adopt_masks
 from studies.models import Adjudication, Study
 from studies.protocol.forms.base import Criterion, Label, is_answer
-from studies.protocol.schema import Protocol
 from studies.review import disputes
 from studies.review.disputes import JudgedUnit
-from studies.work import sealing
 from studies.work.showing import unit_as_gold
 
 
@@ -40,35 +30,6 @@ def gold_rows(
         if shown and len(set(map(as_line, shown.outputs))) == len(shown.outputs):
             outputs = dict(zip(output_columns(len(shown.outputs)), shown.outputs, strict=True))
             yield {"prompt": shown.prompt, **shown.materials, **outputs, **answers, "explanation": _explained(unit)}
-
-
-def adopt_gold(study: Study, source: Study, *, actor: str) -> dict[str, Any]:
-    sealing.require_unsealed(source, actor)
-    alike = [one for one in source.protocol.criteria if _is_asked_alike(one, source.protocol, study.protocol)]
-    if not alike:
-        raise Conflict(
-            say(
-                "The two studies share no criterion with the same key, question, answers and number of outputs. "
-                "If a question was only reworded, download the other study's gold.jsonl, check it, and upload it "
-                "here."
-            )
-        )
-    # A mask that was written into the text would stay English, and show other raters which tasks are checks.
-    masks: MasksByText = {}
-    with tempfile.TemporaryFile() as file:
-        file.writelines(map(as_line, gold_rows(source, alike, masks)))
-        if not file.tell():
-            raise Conflict(say("That study has no unit that is adjudicated, or on which two or more raters all agree."))
-        with transaction.atomic():
-            adopt_masks(study, masks)
-            return store_file(study, "gold", file, "utf-8", actor=actor)
-
-
-def _is_asked_alike(criterion: Criterion, own: Protocol, other: Protocol) -> bool:
-    twin = other.by_key.get(criterion.key)
-    if twin is None or other.unit_size != own.unit_size:
-        return False
-    return (folded(twin.question), twin.answers()) == (folded(criterion.question), criterion.answers())
 
 
 def _settled(units: list[JudgedUnit], unit: JudgedUnit, criterion: Criterion, due: int) -> list[Label | None]:

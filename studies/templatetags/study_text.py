@@ -7,11 +7,11 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
 from juryroom.core.wording import counted, duration, say
+from raters.terms.language_names import language_name
 from raters.terms.money import format_money
 from studies.content.rendering import render_markdown
 from studies.content.tool_calls import translate_tool_calls
-from studies.enrollment.language_names import language_name
-from studies.formats import cells
+from studies.content.turns import Content, opening_of, visible_turns
 from studies.models.value_words import value_in_words
 from studies.protocol.forms.base import PLACES, RESPONSES
 
@@ -43,36 +43,36 @@ register.filter("unit_name", lambda unit: UNITS[unit])
 
 
 @register.filter
-def excerpt(outputs: list[cells.Content], place: int) -> str:
-    _, last_turn = cells.turns(outputs[place])[-1]
-    return cells.opening_of(translate_tool_calls(last_turn), 200)
+def excerpt(outputs: list[Content], place: int) -> str:
+    _, last_turn = visible_turns(outputs[place])[-1]
+    return opening_of(translate_tool_calls(last_turn), 200)
 
 
 @register.filter
-def markdown(shown: cells.Content) -> SafeString:
+def markdown(shown: Content) -> SafeString:
     """Renders a prompt or the team's own text. A formula depends on the device's fonts, so its source is at hand."""
     html = _rendered(shown)
     return html + _as_written(shown) if "<math" in html else html
 
 
 @register.filter
-def shown_output(output: cells.Content) -> SafeString:
+def shown_output(output: Content) -> SafeString:
     """Renders an output that is already blinded, with that same text as written below it."""
     return format_html('<div class="text" dir="auto" data-output>{}</div>{}', _rendered(output), _as_written(output))
 
 
-def _rendered(shown: cells.Content) -> SafeString:
+def _rendered(shown: Content) -> SafeString:
     return _by_turn(shown, lambda text: mark_safe(render_markdown(text)))
 
 
-def _as_written(shown: cells.Content) -> SafeString:
+def _as_written(shown: Content) -> SafeString:
     # A browser drops a line break that directly follows <pre>.
     source = _by_turn(shown, lambda text: text and format_html('<pre dir="auto"><samp>{}</samp></pre>', text))
     return format_html('<details class="written"><summary>{}</summary>{}</details>', say("As written"), source)
 
 
-def _by_turn(shown: cells.Content, as_html: Callable[[str], Any]) -> SafeString:
-    turns = [(value_in_words(role), as_html(translate_tool_calls(text))) for role, text in cells.turns(shown)]
+def _by_turn(shown: Content, as_html: Callable[[str], Any]) -> SafeString:
+    turns = [(value_in_words(role), as_html(translate_tool_calls(text))) for role, text in visible_turns(shown)]
     # A lone message shows as plain text does, so that the way a system's file was saved cannot mark it.
     if len(turns) == 1:
         return turns[0][1] or format_html('<p class="empty">{}</p>', say("(Empty response)"))

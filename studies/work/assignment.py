@@ -9,10 +9,10 @@ from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import IsNull
 
 from juryroom.core.database.prepared import Given, Prepared
-from studies.lifecycle.drafts import locked
 from studies.models import Judgment, Participant, Purpose, Slot, Task, Unit
 from studies.models.work import NEVER_LEASED
 from studies.work import senior_review
+from studies.work.locking import lock_study
 from studies.work.slots import has_rounds_to_come
 
 MAX_PASSED_ON = 2
@@ -71,7 +71,7 @@ def _take_a_place(participant: Participant, now: datetime) -> None:
     if len(plan.blocks) == 1 and plan.most_work(participant.study.protocol) >= plan.most_units:
         participant.block = plan.blocks[0].block
         return
-    study = locked(participant.study)  # Newcomers take turns, until each has written their block.
+    study = lock_study(participant.study)  # Newcomers take turns, until each has written their block.
     working = Participant.objects.filter(study=study).filter(exclusion=None, has_left=False)
     raters, free = Counter(working.values_list("block", flat=True)), owed_to(participant).filter(free_at__lte=now)
     blocks = sorted(random.sample(study.plan.blocks, len(study.plan.blocks)), key=lambda one: raters[one.block])

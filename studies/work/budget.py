@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from juryroom.core.database.prepared import Given, Prepared
 from raters.terms.rules import HOUR_MS
-from studies.lifecycle.drafts import locked
 from studies.models import Participant, Study
+from studies.work.locking import lock_study
 
 # More than can join and claim while one claim is under way.
 NEWCOMERS = 100
@@ -54,7 +54,7 @@ def room_for_a_task(participant: Participant, now: datetime, break_ms: int = 0) 
     most = pay.most_for_a_task(protocol.design.lease_ms + break_ms)
     if spent + leases + (raters + NEWCOMERS) * most <= pay.budget_units:
         return "yes"
-    locked(participant.study)  # Claims take turns, until each has written its own reservation.
+    lock_study(participant.study)  # Claims take turns, until each has written its own reservation.
     [(spent, leases, _)] = totals.all(**which)
     return _room(pay.budget_units - spent - most_for_a_task(participant, break_ms), leases)
 

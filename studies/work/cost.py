@@ -10,10 +10,9 @@ from django.db.models import Avg, Sum
 from juryroom.core.wording import say
 from raters.models import Payout
 from raters.pay import ledger, payouts
-from raters.terms.rules import HOUR_MS
+from raters.terms.rules import HOUR_MS, Pay
 from studies.design.effort import effort_of
 from studies.design.plan import Plan
-from studies.enrollment.roster import hourly
 from studies.models import Judgment, Output, Participant, Purpose, Study
 from studies.work import budget
 
@@ -21,6 +20,8 @@ from studies.work import budget
 CHARACTERS_A_SECOND = 18
 SECONDS_FOR_THE_PROMPT, SECONDS_AN_ANSWER = 10, 5
 SECONDS_FOR_AN_OUTCOME = 600
+# Below this, an hourly rate says nothing.
+LEAST_MS = 60_000
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,10 @@ class Spending:
     budget: Decimal | None
     budget_spent: bool
     budget_reserved: bool  # By open tasks, so that further raters must wait.
+
+
+def hourly(pay: Pay, amount: int, milliseconds: int) -> Decimal | None:
+    return pay.major_units(amount * HOUR_MS // milliseconds) if milliseconds >= LEAST_MS else None
 
 
 def likely_cost(study: Study, plan: Plan, raters: int) -> LikelyCost | None:

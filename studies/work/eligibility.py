@@ -9,8 +9,8 @@ from django.db.models import Count, Q, Sum
 
 from juryroom.core.wording import counted, say
 from raters.models import Credential, Rater
+from raters.terms.language_names import language_name
 from raters.work import exams
-from studies.enrollment.language_names import language_name
 from studies.models import Judgment, Participant, Purpose, Study
 from studies.protocol.rater_rules import Recruit
 

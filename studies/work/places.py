@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 from django.db.models import Exists, OuterRef, Q
 
 from raters.models import Invitation
-from studies.lifecycle.drafts import locked
 from studies.models import Participant, Study
+from studies.work.locking import lock_study
 
 FOR_GOOD = datetime(9000, 1, 1, tzinfo=UTC)
 
@@ -41,7 +41,7 @@ def keep(study: Study, invitation: Invitation, now: datetime, *, busy_until: dat
     if invitation.source != Invitation.Source.SIGN_UP:
         return True
     if invitation.place_until is None or invitation.place_until <= now:
-        locked(study)  # Newcomers take turns, until each has written their place.
+        lock_study(study)  # Newcomers take turns, until each has written their place.
         if not has_room(study, invitation, now):
             return False
     hold(study, invitation, busy_until)

@@ -8,7 +8,7 @@ from django.utils.html import strip_tags
 
 from studies.content.rendering import render_markdown
 from studies.content.tool_calls import translate_tool_calls
-from studies.formats import cells
+from studies.content.turns import Content, plain_text
 from studies.protocol.forms.base import ORDINALS
 from studies.work.showing import Shown
 
@@ -22,8 +22,8 @@ def source_of(quote: str, shown: Shown) -> str | None:
     return None
 
 
-def _shows(content: cells.Content, wanted: str) -> bool:
-    text = cells.plain_text(content)
+def _shows(content: Content, wanted: str) -> bool:
+    text = plain_text(content)
     return any(_holds(version, wanted) for version in {text, translate_tool_calls(text)})
 
 

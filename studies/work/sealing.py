@@ -4,15 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from django.db import transaction
-from django.utils import timezone
-
 from juryroom.core.errors import Conflict
 from juryroom.core.spelling import normalized
 from juryroom.core.wording import say
-from studies.enrollment import joining
-from studies.enrollment.names import on_record
-from studies.lifecycle.drafts import changing, locked
 from studies.models import Participant, Study, System
 from studies.work import assignment
 
@@ -73,20 +67,3 @@ def is_still_rating(study: Study, member: str) -> bool:
     """Someone who is paused, or has failed, may yet come back."""
     own = Participant.objects.filter(study=study, member=member).exclude(stage=Participant.Stage.FINISHED)
     return study.is_running and any(map(assignment.work_remains, own.select_related("study", "rater")))
-
-
-@transaction.atomic
-def stop_rating(study: Study, member: str) -> None:
-    for participant in Participant.objects.filter(study=study, member=member):
-        joining.leave(participant, timezone.now())
-
-
-@transaction.atomic
-def unseal(study: Study, reason: str, *, actor: str) -> Study:
-    reason = on_record(study, reason, "reason")
-    if (study := locked(study)).is_draft:
-        raise Conflict(say("A draft has nothing to unseal. Edit `analysis.sealed` in its protocol."))
-    if study.sealed:
-        with changing(study, "study.unseal", actor=actor, reason=reason) as study:
-            study.sealed, study.unsealed_at, study.unsealing_reason = False, timezone.now(), reason
-    return study

@@ -15,7 +15,8 @@ from juryroom.core.wording import say
 from studies.content.blinded_columns import MasksByText, shown_content, text_key, turns_of
 from studies.content.blinding import ranges_of
 from studies.content.blinding_rules import ENGLISH_MASK
-from studies.formats.cells import MATERIALS, Content
+from studies.content.turns import Content
+from studies.formats.cells import MATERIALS
 from studies.models import Case, Gold, Output, Study, Task, Unit
 from studies.models.material import Prompted
 from studies.protocol.forms.ranking import FEWEST

@@ -13,8 +13,8 @@ from juryroom.core.encryption import decrypted, encrypted
 from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.wording import say
 from studies.exchange.langfuse.client import NOT_LANGFUSE, Langfuse
-from studies.lifecycle.drafts import locked
 from studies.models import LangfuseProject, LangfuseTrace, Study
+from studies.work.locking import lock_study
 from tenancy.background import jobs
 from tenancy.models import Job
 from tenancy.records import audit
@@ -61,7 +61,7 @@ def connect(study: Study, address: str, public_key: str, secret_key: str, *, act
     values = {name: str(text)[:200] for name, text in found.items()}
     values |= {"address": address, "public_key": public_key, "encrypted_secret": encrypted(secret_key)}
     with transaction.atomic():
-        require_idle(study := locked(study))
+        require_idle(study := lock_study(study))
         if (before := project_of(study)) and before.remote_id != values["remote_id"]:
             if not study.is_draft:
                 raise Conflict(say("The outputs came from the project “{name}”. Give its keys.", name=before.name))
@@ -75,7 +75,7 @@ def connect(study: Study, address: str, public_key: str, secret_key: str, *, act
 @transaction.atomic
 def disconnect(study: Study, *, actor: str) -> None:
     """Forgets the secret, and stops any work. What was read and sent is remembered, for a later connection."""
-    connected_project(study := locked(study))
+    connected_project(study := lock_study(study))
     for job in jobs_of(study).filter(state__in=jobs.UNFINISHED):
         jobs.stop_job(job, say("The study was disconnected from Langfuse."))
     LangfuseProject.objects.filter(study=study).update(encrypted_secret="")

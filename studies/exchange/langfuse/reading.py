@@ -16,6 +16,8 @@ from juryroom.core.chunks import batched
 from juryroom.core.errors import BadRow, Conflict, Refusal, TooLarge
 from juryroom.core.fingerprint import fingerprint
 from juryroom.core.wording import say
+from studies.content.json_values import storable
+from studies.content.turns import Content, content_digest
 from studies.exchange.langfuse import connection, sources
 from studies.exchange.langfuse.client import NOT_LANGFUSE, Langfuse
 from studies.exchange.langfuse.sources import Run
@@ -23,10 +25,10 @@ from studies.exchange.langfuse.texts import prompt_and_output
 from studies.exchange.uploads.intake import store_file
 from studies.exchange.uploads.tally import tally
 from studies.formats import cells
-from studies.formats.json_files import storable
 from studies.formats.limits import MAX_FILE_BYTES, MAX_NAME_LENGTH
-from studies.lifecycle.drafts import locked, require_draft
+from studies.lifecycle.drafts import require_draft
 from studies.models import LangfuseProject, LangfuseTrace, Study
+from studies.work.locking import lock_study
 from tenancy.background import jobs
 from tenancy.models import Job
 from tenancy.records import audit
@@ -48,7 +50,7 @@ LEFT_OUT = {
 
 @transaction.atomic
 def request(study: Study, by: str, systems: Sequence[str], days: int, *, actor: str) -> Job:
-    require_draft(study := locked(study))
+    require_draft(study := lock_study(study))
     connection.connected_project(study)
     if jobs.unfinished_jobs(study.pk).exists():
         raise Conflict(say("Other work on this draft is under way. Try again when that is done."))
@@ -126,20 +128,20 @@ def _written(
                     project=project,
                     case=case,
                     system=system,
-                    digest=cells.content_digest(output),
+                    digest=content_digest(output),
                     trace_id=trace_id,
                     observation_id=observation_id,
                     environment=run.environment,
                 )
 
 
-def _differs_from_first(scratch: sqlite3.Connection, case: str, prompt: cells.Content) -> bool:
+def _differs_from_first(scratch: sqlite3.Connection, case: str, prompt: Content) -> bool:
     """A dataset item may have been edited between two experiments, whose outputs then cannot be compared."""
     keep_first = "INSERT INTO inputs VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET digest = digest RETURNING digest"
     return scratch.execute(keep_first, [case, digest := fingerprint(prompt)]).fetchall() != [(digest,)]
 
 
-def _case_of(run: Run, prompt: cells.Content) -> str:
+def _case_of(run: Run, prompt: Content) -> str:
     if run.item and len(str(run.item)) <= MAX_NAME_LENGTH:
         return cells.required_name(storable(run.item), "case")
     return cells.Setting(run.item or prompt, {}).case_name

@@ -17,10 +17,10 @@ from studies.exchange.langfuse.client import Langfuse, RateLimited
 from studies.exchange.langfuse.scores import scores_in
 from studies.formats import judged
 from studies.formats.dossier import Row
-from studies.lifecycle.drafts import locked
 from studies.models import Judgment, LangfuseProject, LangfuseScore, LangfuseTrace, Output, Purpose, Study
 from studies.models.record import counting
 from studies.work import sealing
+from studies.work.locking import lock_study
 from studies.work.rubrics import as_asked_now
 from tenancy.background import jobs
 from tenancy.models import Job
@@ -34,7 +34,7 @@ ScoreKey = tuple[int, str, str]  # The judgment, the score's name and the system
 
 @transaction.atomic
 def request(study: Study, *, actor: str) -> Job:
-    project = connection.connected_project(study := locked(study))
+    project = connection.connected_project(study := lock_study(study))
     if study.is_draft:
         raise Conflict(say("A draft has no judgments to send. Open the study first."))
     sealing.require_unsealed(study, actor)

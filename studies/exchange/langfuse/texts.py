@@ -2,15 +2,16 @@
 
 from typing import Any
 
+from studies.content.chat_messages import are_messages
+from studies.content.json_values import storable, structured
+from studies.content.turns import Content, visible_turns
 from studies.formats import cells
-from studies.formats.json_files import storable, structured
-from studies.formats.messages import are_messages
 
 # An object with one of these and nothing else stands for its value.
 WRAPPERS = {*cells.PROMPT_NAMES, "prompt", "text", "content", "output", "answer", "response", "result", "completion"}
 
 
-def prompt_and_output(given: Any, made: Any) -> tuple[cells.Content, cells.Content]:
+def prompt_and_output(given: Any, made: Any) -> tuple[Content, Content]:
     asked, answered = _turns(given, "prompt"), _turns(made, "output")
     # An agent often returns the whole conversation.
     if len(answered) > len(asked) and answered[: len(asked)] == asked:
@@ -21,10 +22,10 @@ def prompt_and_output(given: Any, made: Any) -> tuple[cells.Content, cells.Conte
 def _turns(value: Any, field: str) -> list[tuple[str, str]]:
     """The system prompt is part of the system under test: it would give that away, and part equal inputs."""
     shown = cells.content(storable(_unwrapped(structured(value))), field)
-    return [(role, text) for role, text in cells.turns(shown) if role != "system"]
+    return [(role, text) for role, text in visible_turns(shown) if role != "system"]
 
 
-def _content(turns: list[tuple[str, str]]) -> cells.Content:
+def _content(turns: list[tuple[str, str]]) -> Content:
     if len(turns) > 1:
         return [{"role": role, "content": text} for role, text in turns]
     return turns[0][1] if turns else ""

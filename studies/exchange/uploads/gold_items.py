@@ -6,7 +6,7 @@ from juryroom.core.chunks import batched
 from juryroom.core.errors import Problem, TooLarge
 from juryroom.core.wording import say
 from studies.content.blinded_columns import Blinder
-from studies.formats import cells
+from studies.content.turns import content_digest, plain_text, unit_digest
 from studies.formats.gold_file import GoldRecord, gold_columns, output_columns, read_gold
 from studies.formats.limits import MAX_GOLD
 from studies.formats.table import Problems, Table
@@ -29,9 +29,7 @@ def sample(record: GoldRecord) -> dict[str, str]:
         **dict(zip(output_columns(len(record.outputs)), record.outputs, strict=True)),
     }
     answers = {f"answer.{key}": str(label) for key, label in record.answers.items()}
-    return (
-        {name: cells.plain_text(text) for name, text in texts.items()} | answers | {"explanation": record.explanation}
-    )
+    return {name: plain_text(text) for name, text in texts.items()} | answers | {"explanation": record.explanation}
 
 
 def store(study: Study, records: Iterable[GoldRecord]) -> dict[str, Any]:
@@ -63,7 +61,7 @@ def clear(study: Study) -> None:
 
 
 def _new_gold(study: Study, record: GoldRecord, blinder: Blinder, systems: list[str]) -> Gold:
-    prompt_digest = cells.content_digest(record.setting.prompt)
+    prompt_digest = content_digest(record.setting.prompt)
     return Gold(
         organization_id=study.organization_id,
         study=study,
@@ -75,14 +73,14 @@ def _new_gold(study: Study, record: GoldRecord, blinder: Blinder, systems: list[
         answers=record.answers,
         explanation=record.explanation,
         use=record.use,
-        digest=cells.unit_digest(prompt_digest, map(cells.content_digest, record.outputs)),
+        digest=unit_digest(prompt_digest, map(content_digest, record.outputs)),
         **blinder.gold_columns(record.outputs, systems, record.setting.prompt),
     )
 
 
 def _meaning(study: Study, gold: Gold) -> tuple[Any, ...]:
     """The same in whatever order the outputs stand."""
-    digests = list(map(cells.content_digest, gold.outputs))
+    digests = list(map(content_digest, gold.outputs))
     named = dict(zip(gold_names(range(len(digests))), digests, strict=True))
     answers = {
         key: answers_in(criterion, _renamed(label, named) if digests[1:] else label, digests)

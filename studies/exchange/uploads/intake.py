@@ -19,8 +19,9 @@ from studies.formats.limits import MAX_FILE_BYTES
 from studies.formats.table import Table
 from studies.formats.tools import lm_eval
 from studies.formats.tools.base import Reading
-from studies.lifecycle.drafts import changing, require_draft
+from studies.lifecycle.drafts import require_draft
 from studies.models import Study
+from studies.work.locking import change_study
 from tenancy.background import jobs
 from tenancy.models import Job
 
@@ -150,7 +151,7 @@ def store(
         for upload, table in opened:
             with (
                 naming(upload.name if opened[1:] else ""),
-                changing(study, f"study.upload_{kind}", actor=actor) as study,
+                change_study(study, f"study.upload_{kind}", actor=actor) as study,
             ):
                 progress(0.5)
                 _require_unfrozen(study, kind)
@@ -176,7 +177,7 @@ def _summary(stored: list[dict[str, Any]], tables: list[Table], kind: str) -> di
 
 
 def clear_upload(study: Study, kind: str, *, actor: str) -> None:
-    with changing(study, f"study.clear_{kind}", actor=actor) as study:
+    with change_study(study, f"study.clear_{kind}", actor=actor) as study:
         _require_unfrozen(study, kind)
         KINDS[kind].clear(study)
 

@@ -9,6 +9,7 @@ from juryroom.core.errors import Problem, Refusal
 from juryroom.core.fingerprint import fingerprint
 from juryroom.core.wording import say
 from studies.content.blinded_columns import Blinder
+from studies.content.turns import Content, content_digest, plain_text
 from studies.exchange.uploads.tally import tally
 from studies.formats import cells
 from studies.formats.outputs import COLUMNS, OutputRecord, read_outputs
@@ -32,7 +33,7 @@ def fields(study: Study) -> list[str]:
 
 def sample(record: OutputRecord) -> dict[str, str]:
     texts = {"case": record.case, "prompt": record.setting.prompt, "system": record.system, "output": record.output}
-    return {name: cells.plain_text(text) for name, text in (texts | record.setting.materials).items()}
+    return {name: plain_text(text) for name, text in (texts | record.setting.materials).items()}
 
 
 def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
@@ -66,9 +67,7 @@ def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
     return {**counts, "systems": sorted(systems), "notes": notes}
 
 
-def _stored(
-    study: Study, keys: set[str], systems: set[str]
-) -> tuple[dict[str, Case], dict[tuple[int, int], cells.Content]]:
+def _stored(study: Study, keys: set[str], systems: set[str]) -> tuple[dict[str, Case], dict[tuple[int, int], Content]]:
     cases = {one.key: one for one in Case.objects.filter(study=study, key__in=keys)}
     outputs = Output.objects.filter(case__in=cases.values(), system__name__in=systems)
     return cases, {(case, system): text for case, system, text in outputs.values_list("case", "system", "content")}
@@ -134,17 +133,17 @@ def _store_cases(
     return worded_differently
 
 
-def _shared_prompt(case: Case, record: OutputRecord) -> cells.Content | None:
+def _shared_prompt(case: Case, record: OutputRecord) -> Content | None:
     """Returns None unless the record words the case's prompt differently, in a way that its tool allows."""
     if record.question is None or record.setting.prompt in ("", case.prompt):
         return None
     return shared_prompt(case.prompt, record.setting.prompt, record.question)
 
 
-def _set_prompt(case: Case, prompt: cells.Content) -> None:
+def _set_prompt(case: Case, prompt: Content) -> None:
     case.prompt = prompt
     case.layout = cells.Setting(prompt, case.materials).layout
-    case.prompt_digest = cells.content_digest(prompt)
+    case.prompt_digest = content_digest(prompt)
     case.digest = fingerprint([case.key, prompt, case.materials])
 
 
@@ -170,7 +169,7 @@ def _store_outputs(
     batch: list[OutputRecord],
     cases: dict[str, Case],
     systems: dict[str, System],
-    contents: dict[tuple[int, int], cells.Content],
+    contents: dict[tuple[int, int], Content],
     blinder: Blinder,
     counts: Counter[str],
     problems: Problems,
@@ -200,6 +199,6 @@ def _new_output(case: Case, system: System, record: OutputRecord, blinder: Blind
         system_id=system.pk,
         content=record.output,
         fields={name: value for name, value in record.fields.items() if value not in ("", case.slices.get(name))},
-        digest=cells.content_digest(record.output),
+        digest=content_digest(record.output),
         **blinder.output_columns(record.output, system.name, case.prompt, case.key),
     )

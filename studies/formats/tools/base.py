@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from juryroom.core.spelling import normalized
-from studies.formats.json_files import storable, structured
+from studies.content.json_values import storable, structured
 from studies.formats.limits import MAX_TEXT_BYTES
 
 # A line, and the record or row that starts on it.

@@ -3,7 +3,7 @@
 from typing import Any
 
 from juryroom.core.wording import say
-from studies.formats import messages
+from studies.content import chat_messages
 from studies.formats.tools.base import Reading, Rows, Tool, nested
 
 TITLES = ("messages", "conversations", "conversation")
@@ -19,8 +19,10 @@ def _outputs(records: Rows, reading: Reading) -> Rows:
         del record[title]
         turns = list(map(_message, given))
         if ANSWERED.isdisjoint(record):
-            end = max((at for at, turn in enumerate(turns, start=1) if messages.role_of(turn) == "user"), default=0)
-            turns, record["output"] = turns[:end], messages.as_output(turns[end:]) if turns[end:] else None
+            end = max(
+                (at for at, turn in enumerate(turns, start=1) if chat_messages.role_of(turn) == "user"), default=0
+            )
+            turns, record["output"] = turns[:end], chat_messages.as_output(turns[end:]) if turns[end:] else None
         yield line, record | {"prompt": turns}
 
 

@@ -7,8 +7,10 @@ from typing import IO, Any
 
 from juryroom.core.errors import BadRow, Problem, Refusal, TooLarge
 from juryroom.core.wording import say
-from studies.formats import cells, messages
-from studies.formats.json_files import parse_json
+from studies.content import chat_messages
+from studies.content.json_values import parse_json
+from studies.content.turns import plain_text, visible_turns
+from studies.formats import cells
 from studies.formats.limits import MAX_FILE_BYTES, MAX_LINE_LENGTH
 from studies.formats.tools.base import BARE_QUESTION, Reading, Rows, Tool, slices_of
 from studies.formats.tools.prompts import as_prompt
@@ -106,14 +108,14 @@ def _exchange(sample: dict[str, Any]) -> dict[str, Any]:
     told = conversation[:first_reply] + [message for message in replies if message["role"] == "user"]
     prompt = as_prompt([(message["role"], _text(message)) for message in told])
 
-    asked = cells.plain_text(prompt)
+    asked = plain_text(prompt)
     if question.strip() not in asked:  # A solver has replaced the input, such as a file's name by its text.
         question = ""
     elif options and all(option in asked for option in options):
         question = "\n".join([question, "", *options])
     return {
         "prompt": prompt,
-        "output": messages.as_output([_plain(message) for message in replies if message["role"] != "system"]),
+        "output": chat_messages.as_output([_plain(message) for message in replies if message["role"] != "system"]),
         BARE_QUESTION: question,
     }
 
@@ -152,7 +154,7 @@ def _resolved(value: Any, sample: dict[str, Any]) -> Any:
 
 
 def _text(message: dict[str, Any]) -> str:
-    [(_, text)] = cells.turns(cells.content([_plain(message)], "prompt"))
+    [(_, text)] = visible_turns(cells.content([_plain(message)], "prompt"))
     return text
 
 
@@ -164,7 +166,7 @@ def _plain(message: dict[str, Any]) -> dict[str, Any]:
     elif message["role"] == "tool" and isinstance(content, list):  # A screenshot must not cost the whole log.
         content = "\n\n".join(part.get("text", f"[{part['type']}]") for part in content)
     elif isinstance(content, list):
-        content = [part for part in content if not messages.is_reasoning(part)]
+        content = [part for part in content if not chat_messages.is_reasoning(part)]
     plain = {"role": message["role"], "content": content}
     if calls := message.get("tool_calls"):
         plain["tool_calls"] = [{"name": call["function"], "arguments": call["arguments"]} for call in calls]

@@ -7,9 +7,11 @@ from typing import Any
 
 from juryroom.core.errors import Refusal
 from juryroom.core.wording import say
-from studies.formats import cells, messages
+from studies.content import chat_messages
+from studies.content.json_values import structured
+from studies.content.turns import visible_turns
+from studies.formats import cells
 from studies.formats.failures import FAILED_CALLS
-from studies.formats.json_files import structured
 from studies.formats.tools import chat_templates, few_shot
 from studies.formats.tools.base import BARE_QUESTION, Reading, Rows, Tool, nested, slices_of
 
@@ -78,10 +80,10 @@ def _prompt(context: Any, document: Any) -> tuple[str, str]:
 
 def _plain_text(context: Any) -> str:
     """Returns a request as it would be with no chat template, without the examples that have turns of their own."""
-    if isinstance(context, list) and not messages.are_messages(context):
+    if isinstance(context, list) and not chat_messages.are_messages(context):
         context = context[0]
-    if messages.are_messages(conversation := structured(context)):
-        turns = cells.turns(cells.content(conversation, "prompt"))
+    if chat_messages.are_messages(conversation := structured(context)):
+        turns = visible_turns(cells.content(conversation, "prompt"))
     else:
         turns = chat_templates.turns_in(context.replace("\r\n", "\n"))
     last_question = max((place for place, (role, _) in enumerate(turns) if role == "user"), default=0)

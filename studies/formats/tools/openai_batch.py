@@ -4,7 +4,9 @@ from typing import Any
 
 from juryroom.core.errors import BadRow, Refusal
 from juryroom.core.wording import say
-from studies.formats import cells, messages
+from studies.content import chat_messages
+from studies.content.turns import visible_turns
+from studies.formats import cells
 from studies.formats.failures import FAILED_CALLS
 from studies.formats.tools.base import Reading, Rows, Tool, nested
 from studies.formats.tools.prompts import as_prompt
@@ -18,7 +20,7 @@ def _requests(records: Rows, reading: Reading) -> Rows:
         if record.get("url") and not record["url"].rstrip("/").endswith(TEXT_ENDPOINTS):
             raise BadRow(NO_TEXT)
         asked = cells.content(_asked(nested(record["body"])), "prompt")
-        prompt = as_prompt(cells.turns(asked))
+        prompt = as_prompt(visible_turns(asked))
         yield line, {"case": record["custom_id"], "prompt": prompt, "system": None, "output": None}
 
 
@@ -68,14 +70,16 @@ def _output(body: dict[str, Any]) -> Any:
     if body.get("choices"):
         choice = min(body["choices"], key=lambda choice: choice.get("index", 0))
         output = (
-            messages.as_output([{"role": "assistant"} | choice["message"]]) if "message" in choice else choice["text"]
+            chat_messages.as_output([{"role": "assistant"} | choice["message"]])
+            if "message" in choice
+            else choice["text"]
         )
         stop_reason = choice.get("finish_reason")
     elif "output" in body:
         if body.get("status") in ("failed", "cancelled"):
             return None
         turns = _as_messages(body["output"])
-        output = messages.as_output(turns) if turns else ""
+        output = chat_messages.as_output(turns) if turns else ""
         stop_reason = (body.get("incomplete_details") or {}).get("reason")
     elif "choices" in body:
         return None

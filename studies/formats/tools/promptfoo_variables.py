@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from studies.formats.messages import as_text
+from studies.content.chat_messages import as_text
 
 TAG = re.compile(r"\{\{[^{}]*\}\}|\{%[^%]*%\}")
 QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")

@@ -6,12 +6,12 @@ one system was given would be unfair to the others, and could give that system a
 
 import re
 
-from studies.formats import cells
+from studies.content.turns import Content, content_digest, plain_text, visible_turns
 
 Turn = tuple[str, str]  # A role and its text.
 
 
-def as_prompt(turns: list[Turn]) -> cells.Content:
+def as_prompt(turns: list[Turn]) -> Content:
     """Returns a lone question as plain text, so that it looks like the same question from another tool's file."""
     turns = [(role, text) for role, text in turns if text.strip()]
     if len(turns) == 1 and turns[0][0] == "user":
@@ -19,13 +19,13 @@ def as_prompt(turns: list[Turn]) -> cells.Content:
     return [{"role": role, "content": text} for role, text in turns] or ""
 
 
-def shared_prompt(stored: cells.Content, given: cells.Content, question: str) -> cells.Content | None:
+def shared_prompt(stored: Content, given: Content, question: str) -> Content | None:
     """Returns what two runs' prompts share, or None if they ask different things.
 
     `question` is the data set's own text, before any template. Without it, only system messages may differ.
     """
     stored_turns, given_turns = _turns(stored), _turns(given)
-    stored_text = cells.plain_text(stored)
+    stored_text = plain_text(stored)
     if question and not _holds(stored_text, question):
         return None
     if not question and _without_system(stored_turns) != _without_system(given_turns):
@@ -45,13 +45,13 @@ def shared_prompt(stored: cells.Content, given: cells.Content, question: str) ->
             common = _only_lines(text, stored_lines)
             shared.append((role, common if _holds(common, question) else question))
     prompt = as_prompt(shared)
-    if not _holds(cells.plain_text(prompt), question):
+    if not _holds(plain_text(prompt), question):
         return question
-    return stored if cells.content_digest(prompt) == cells.content_digest(stored) else prompt
+    return stored if content_digest(prompt) == content_digest(stored) else prompt
 
 
-def _turns(prompt: cells.Content) -> list[Turn]:
-    return [(role or "user", text) for role, text in cells.turns(prompt)]
+def _turns(prompt: Content) -> list[Turn]:
+    return [(role or "user", text) for role, text in visible_turns(prompt)]
 
 
 def _without_system(turns: list[Turn]) -> list[Turn]:

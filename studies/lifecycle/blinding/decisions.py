@@ -9,11 +9,12 @@ from studies.content.blinded_columns import MasksByText, text_key, turns_of, who
 from studies.content.blinding import ranges_of
 from studies.content.ranges import Range, is_covered, merged
 from studies.content.terms import find_spellings
-from studies.formats import cells
+from studies.content.turns import content_digest
 from studies.lifecycle.blinding.passages import UNDONE, Kind, Text, text_by_id, text_of_output, texts_of_gold
 from studies.lifecycle.blinding.refresh import refresh_gold, refresh_outputs
-from studies.lifecycle.drafts import changing, require_draft
+from studies.lifecycle.drafts import require_draft
 from studies.models import AddedMask, BlindingDecision, Gold, Output, Study
+from studies.work.locking import change_study
 
 Action = BlindingDecision.Action
 UNDOING = {"masked": Action.UNMASK, "hidden": Action.UNHIDE}
@@ -22,7 +23,7 @@ MOST_OUTPUTS = 1000  # That one passage is masked in at once.
 
 def undo_passage(study: Study, output: str, kind: Kind, passage: Range, *, actor: str) -> None:
     """Has raters see a passage as it was written."""
-    with changing(study, "study.undo_mask", actor=actor, output=output, kind=kind, passage=passage) as study:
+    with change_study(study, "study.undo_mask", actor=actor, output=output, kind=kind, passage=passage) as study:
         require_draft(study)
         text = text_by_id(study, output)
         decisions = BlindingDecision.objects.filter(study=study, text_key=_key_of(text))
@@ -39,7 +40,7 @@ def undo_passage(study: Study, output: str, kind: Kind, passage: Range, *, actor
 
 def redo_passage(study: Study, output: str, kind: Kind, passage: Range, *, actor: str) -> None:
     """Masks or hides a passage again after it was undone."""
-    with changing(study, "study.redo_mask", actor=actor, output=output, kind=kind, passage=passage) as study:
+    with change_study(study, "study.redo_mask", actor=actor, output=output, kind=kind, passage=passage) as study:
         require_draft(study)
         text = text_by_id(study, output)
         if is_covered(passage, merged(ranges_of(text.blinding, kind))):
@@ -54,7 +55,7 @@ def redo_passage(study: Study, output: str, kind: Kind, passage: Range, *, actor
 def add_mask(study: Study, words: str, *, output: str = "", case: str = "", system: str = "", actor: str) -> int:
     """Masks these words everywhere, or in the output, case or system given. Returns how many outputs have them."""
     # The log leaves the system out: under a seal, it would tell an adjudicator whose output has the mask.
-    with changing(study, "study.add_mask", actor=actor, output=output, case=case) as study:
+    with change_study(study, "study.add_mask", actor=actor, output=output, case=case) as study:
         require_draft(study)
         texts, passages = [], []
         for text in [text_by_id(study, output)] if output else _texts_in(study, case, system):
@@ -81,7 +82,7 @@ def add_mask(study: Study, words: str, *, output: str = "", case: str = "", syst
 
 def remove_mask(study: Study, words: str, *, case: str = "", system: str = "", actor: str) -> None:
     """Takes back a mask that was added with these very words, case and system."""
-    with changing(study, "study.remove_mask", actor=actor, case=case) as study:
+    with change_study(study, "study.remove_mask", actor=actor, case=case) as study:
         require_draft(study)
         deleted, _ = AddedMask.objects.filter(study=study, words=words, case=case, system=system).delete()
         if not deleted:
@@ -136,7 +137,7 @@ def _record(study: Study, passages: list[tuple[Text, Range]], action: str) -> No
 
 def _refresh(study: Study, texts: list[Text]) -> None:
     """Another system, or a gold item, may have the very same text for that prompt."""
-    prompts = {cells.content_digest(text.prompt) for text in texts}
+    prompts = {content_digest(text.prompt) for text in texts}
     refresh_outputs(study, Output.objects.filter(case__study=study, case__prompt_digest__in=prompts))
     refresh_gold(study, Gold.objects.filter(study=study, prompt_digest__in=prompts))
 

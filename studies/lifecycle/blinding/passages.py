@@ -12,7 +12,7 @@ from juryroom.core.errors import Problem, Refusal
 from juryroom.core.wording import say
 from studies.content.blinded_columns import whole_text
 from studies.content.blinding import Blinding, ranges_of
-from studies.formats import cells
+from studies.content.turns import Content, opening_of
 from studies.models import Gold, Output, Study
 from studies.protocol.forms.base import ORDINALS
 
@@ -29,8 +29,8 @@ class Text:
     id: str
     case: str
     system: str | None  # None for gold.
-    prompt: cells.Content
-    content: cells.Content
+    prompt: Content
+    content: Content
     blinding: Blinding | None
 
 
@@ -66,7 +66,7 @@ def ids_with(study: Study, kind: Kind) -> list[str]:
 
 def listing(study: Study, ids: Sequence[str], kind: Kind) -> list[Listed]:
     return [
-        Listed(text.id, text.case, text.system, cells.opening_of(text.prompt, 200), _passages(text, kind))
+        Listed(text.id, text.case, text.system, opening_of(text.prompt, 200), _passages(text, kind))
         for text in texts_by_id(study, ids)
     ]
 

@@ -8,7 +8,7 @@ from django.db.models import Count, Q
 from juryroom.core.wording import counted, listed, say
 from studies.content.blinding_rules import MASK
 from studies.content.makers import links_to_a_maker, mentions
-from studies.formats import cells
+from studies.content.turns import plain_text
 from studies.lifecycle.readiness.findings import Readiness
 from studies.models import Case, Gold, Output, Study
 
@@ -76,7 +76,7 @@ def _telling_links(study: Study) -> Iterator[str]:
     """Masking a name in a link would break the link."""
     rows = Output.objects.filter(case__study=study).values_list("case__key", "system__name", "content", "masked")
     for case, system, content, masked in rows.iterator():
-        if masked or mentions(text := cells.plain_text(content), system) or links_to_a_maker(text):
+        if masked or mentions(text := plain_text(content), system) or links_to_a_maker(text):
             yield (
                 say(
                     "The link or instructions for {system} in case “{case}” name the system. Give a neutral link, or "

@@ -5,8 +5,8 @@ from collections import Counter
 from juryroom.core.wording import paragraph, say
 from studies.content.blinded_columns import shown_content
 from studies.content.tells import Tell, find_tells
+from studies.content.turns import plain_text
 from studies.design.layout import Candidate, Layout
-from studies.formats import cells
 from studies.lifecycle.readiness.findings import Readiness
 from studies.models import Output, Study
 
@@ -27,7 +27,7 @@ def check(readiness: Readiness, study: Study, layout: Layout) -> None:
     cases = _sample(layout)
     ids = [output.id for case in cases for output in case.outputs]
     stored = Output.objects.only("content", "blinding").in_bulk(ids)
-    texts = {pk: cells.plain_text(shown_content(output.content, output.blinding)) for pk, output in stored.items()}
+    texts = {pk: plain_text(shown_content(output.content, output.blinding)) for pk, output in stored.items()}
     # An output can be removed while the checklist is being read.
     readiness.tells = find_tells(
         {output.system: texts[output.id] for output in case.outputs if output.id in texts} for case in cases

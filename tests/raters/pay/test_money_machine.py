@@ -21,11 +21,11 @@ from raters.pay import payout_files, payouts
 from raters.pool import people as pool
 from raters.pool.invitations import Invitee
 from raters.work import sanctions
-from studies.enrollment import inviting, joining, paying, standing
+from studies.enrollment import inviting, joining, paying
 from studies.exchange import integrity
 from studies.models import Judgment, Participant, Slot, Study
 from studies.models.record import counting, with_slots
-from studies.review import exclusions
+from studies.review import exclusions, standing
 from studies.work import journey, timekeeping
 from studies.work.submission import Answers, locked_task, skipping, store
 from tests.support import samples

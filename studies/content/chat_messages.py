@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from studies.formats.json_files import structured
+from studies.content.json_values import structured
 
 ROLES = {"model": "assistant", "ai": "assistant", "human": "user", "developer": "system", "function": "tool"}
 REASONING_TYPES = ("reasoning", "reasoning_text", "reasoning_content", "thinking", "redacted_thinking", "thought")

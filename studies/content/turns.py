@@ -1,0 +1,35 @@
+"""A prompt or an output as it is stored, its turns, and the digests by which two are known to be the same."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from juryroom.core.fingerprint import fingerprint
+from studies.content import chat_messages
+
+# Plain text, or a list of chat messages.
+Content = str | list[dict[str, Any]]
+
+
+def visible_turns(shown: Content) -> list[tuple[str, Any]]:
+    """Role and text of each turn. A message's other keys stay on the server, as they often name the model."""
+    if isinstance(shown, str):
+        return [("", shown)]
+    return [(chat_messages.role_of(message), chat_messages.text_of(message)) for message in shown]
+
+
+def plain_text(shown: Content) -> str:
+    return shown if isinstance(shown, str) else "\n\n".join(text for _, text in visible_turns(shown))
+
+
+def opening_of(shown: Content, length: int = 400) -> str:
+    """On one line. Conversations may differ only in their last turn."""
+    return " ".join("".join(text for _, text in list(visible_turns(shown))[-1:])[:length].split())
+
+
+def content_digest(shown: Content) -> str:
+    return fingerprint([" ".join(text.split()) for _, text in visible_turns(shown)])
+
+
+def unit_digest(prompt_digest: str, output_digests: Iterable[str]) -> str:
+    """The same for a gold item and a unit of work that show the same thing, in either order."""
+    return fingerprint([prompt_digest, sorted(output_digests)])

@@ -1,0 +1,48 @@
+"""Filling a draft's gold with the settled units of an earlier study."""
+
+import tempfile
+from typing import Any
+
+from django.db import transaction
+
+from juryroom.core.errors import Conflict
+from juryroom.core.spelling import folded
+from juryroom.core.wording import say
+from studies.content.blinded_columns import MasksByText
+from studies.exchange.uploads.intake import store_file
+from studies.formats.bundle import as_line
+from studies.lifecycle.blinding.decisions import adopt_masks
+from studies.models import Study
+from studies.protocol.forms.base import Criterion
+from studies.protocol.schema import Protocol
+from studies.review.settled_gold import gold_rows
+from studies.work import sealing
+
+
+def adopt_gold(study: Study, source: Study, *, actor: str) -> dict[str, Any]:
+    sealing.require_unsealed(source, actor)
+    alike = [one for one in source.protocol.criteria if _is_asked_alike(one, source.protocol, study.protocol)]
+    if not alike:
+        raise Conflict(
+            say(
+                "The two studies share no criterion with the same key, question, answers and number of outputs. "
+                "If a question was only reworded, download the other study's gold.jsonl, check it, and upload it "
+                "here."
+            )
+        )
+    # A mask that was written into the text would stay English, and show other raters which tasks are checks.
+    masks: MasksByText = {}
+    with tempfile.TemporaryFile() as file:
+        file.writelines(map(as_line, gold_rows(source, alike, masks)))
+        if not file.tell():
+            raise Conflict(say("That study has no unit that is adjudicated, or on which two or more raters all agree."))
+        with transaction.atomic():
+            adopt_masks(study, masks)
+            return store_file(study, "gold", file, "utf-8", actor=actor)
+
+
+def _is_asked_alike(criterion: Criterion, own: Protocol, other: Protocol) -> bool:
+    twin = other.by_key.get(criterion.key)
+    if twin is None or other.unit_size != own.unit_size:
+        return False
+    return (folded(twin.question), twin.answers()) == (folded(criterion.question), criterion.answers())
