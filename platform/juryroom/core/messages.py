@@ -8,8 +8,9 @@ import gettext
 import html
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from string import Formatter
-from typing import Any, Protocol, Self
+from typing import Any, Protocol
 
 CODE_SPAN = re.compile("`([^`]+)`")
 SCRIPTS_MEET = re.compile("[\u4e00-\u9fff][A-Za-z0-9]|[A-Za-z0-9%][\u4e00-\u9fff]")
@@ -22,6 +23,7 @@ class Catalog(Protocol):
 
 ENGLISH: Catalog = gettext.NullTranslations()
 _catalog = ENGLISH
+_declared: dict[str, "Message"] = {}
 
 
 def use_catalog(catalog: Catalog) -> None:
@@ -36,14 +38,15 @@ class Message:
     def __init__(self, template: str, /, **params: object) -> None:
         """The template has `str.format`'s named fields. A parameter that is itself a message is translated too."""
         self.template, self.plural, self.count = template, "", 1
-        formats = {name: spec or "" for _, name, spec, _ in Formatter().parse(template) if name} if params else {}
+        self.code = ""  # Only a declared message has one.
         self.params: dict[str, Text] = {}
-        for name, spec in formats.items():
+        for name, spec in _fields(template).items() if params else ():
             param = getattr(params[name], "as_message", params[name])  # TRANSITION: a Sentence of `wording`.
             self.params[name] = param if isinstance(param, Message) else format(param, spec)
 
     def __str__(self) -> str:
-        return self._worded(_catalog)
+        text = self._worded(_catalog)
+        return _TextWithCode(text, self.__html__()) if "`" in text else text
 
     def __format__(self, spec: str) -> str:
         return format(str(self), spec)
@@ -71,17 +74,37 @@ class Message:
         """The wording for the API, the audit log and files, whatever language is active."""
         return self._worded(ENGLISH)
 
+    def format(self, /, **params: Any) -> "Message":
+        """Fills in a message that was written without its parameters. One with a plural needs a `count`."""
+        if self.plural:
+            message = plural(self.template, self.plural, params.pop("count"), **params)
+        else:
+            message = Message(self.template, **params)
+        message.code = self.code
+        return message
+
     def as_json(self) -> dict[str, Any]:
+        """A declared message also carries its English, for the day when its code is no longer known."""
         params = {name: param.as_json() if isinstance(param, Message) else param for name, param in self.params.items()}
+        if self.code:
+            return {"code": self.code, "params": params, "count": self.count, "text": self.english}
         stored: dict[str, Any] = {"code": self.template, "params": params}
         return stored | {"plural": self.plural, "count": self.count} if self.plural else stored
 
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Self:
-        message = cls(stored["code"])
-        message.plural, message.count = stored.get("plural", ""), stored.get("count", 1)
+    @staticmethod
+    def from_json(stored: dict[str, Any]) -> "Message":
+        if "text" in stored:
+            declared = _declared.get(stored["code"])
+            if declared is None or not _fields(declared.plural or declared.template).keys() <= stored["params"].keys():
+                return StoredText(stored)
+            message = Message(declared.template)
+            message.code, message.plural = declared.code, declared.plural
+        else:
+            message = Message(stored["code"])
+            message.plural = stored.get("plural", "")
+        message.count = stored.get("count", 1)
         for name, param in stored["params"].items():
-            message.params[name] = param if isinstance(param, str) else cls.from_json(param)
+            message.params[name] = Message.from_json(param) if isinstance(param, dict) else param
         return message
 
     def _template_in(self, catalog: Catalog) -> str:
@@ -99,12 +122,47 @@ class Message:
         if not params:
             return mark_up(template)
         is_translated, text = template not in (self.template, self.plural), ""
-        for literal, name, _, _ in Formatter().parse(mark_up(template)):
+        for literal, name, _, _ in _parsed(mark_up(template)):
             for piece in (literal, params[name] if name else ""):
                 if is_translated and SCRIPTS_MEET.fullmatch(text[-1:] + piece[:1]):
                     text += " "  # Chinese takes a space where it meets a Latin name or a number.
                 text += piece
         return text
+
+
+class StoredText(Message):
+    """A stored message that is shown in the English that it was stored with, and is stored again as it was."""
+
+    def __init__(self, stored: dict[str, Any]) -> None:
+        super().__init__("{text}", text=stored["text"])
+        self.stored = stored
+
+    def as_json(self) -> dict[str, Any]:
+        return self.stored
+
+
+class _TextWithCode(str):
+    """A template calls `str()` on a value before it looks for `__html__`, so the markup has to travel with the text."""
+
+    markup: str
+
+    def __new__(cls, text: str, markup: str = "") -> "_TextWithCode":
+        self = super().__new__(cls, text)
+        self.markup = markup or html.escape(text)
+        return self
+
+    def __html__(self) -> str:
+        return self.markup
+
+
+@lru_cache(4096)
+def _parsed(template: str) -> list[tuple[str, str | None, str | None, str | None]]:
+    return list(Formatter().parse(template))
+
+
+def _fields(template: str) -> dict[str, str]:
+    """Returns the format specification of each named field."""
+    return {name: spec or "" for _, name, spec, _ in _parsed(template) if name}
 
 
 # Either a message of Juryroom's, or text that is shown as it is, such as a user's.
@@ -116,6 +174,15 @@ def plural(singular: str, plural: str, count: float, /, **params: object) -> Mes
     message = Message(plural, count=f"{count:,.15g}", **params)
     # gettext chooses by whole numbers, and 1.5 takes the plural.
     message.template, message.plural, message.count = singular, plural, int(count) if count % 1 == 0 else 2
+    return message
+
+
+def declare(code: str, template: str, plural: str = "") -> Message:
+    """Returns a message for rows that are kept for good. They store its code, so its English can be reworded."""
+    if code in _declared:
+        raise ValueError(f"The message {code} is declared twice.")
+    message = _declared[code] = Message(template)
+    message.code, message.plural = code, plural
     return message
 
 

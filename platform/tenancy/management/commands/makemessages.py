@@ -10,4 +10,6 @@ class Command(makemessages.Command):
         "--keyword=counted:2",
         "--keyword=Message",
         "--keyword=plural:1,2",
+        "--keyword=declare:2,2t",
+        "--keyword=declare:2,3,3t",
     ]
