@@ -56,8 +56,8 @@ class Alert(Worded):
         WITHDRAWN = "withdrawn"  # Its evidence is gone.
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
-    rater = models.ForeignKey(Rater, models.PROTECT, null=True, related_name="+")
+    study = models.ForeignKey(Study, models.CASCADE, related_name="alerts", db_index=False)
+    rater = models.ForeignKey(Rater, models.PROTECT, null=True, related_name="alerts")
     kind = models.CharField(max_length=20, choices=Kind)
     subject = models.CharField(max_length=60, blank=True)
     number = models.PositiveIntegerField(default=1, help_text="Above 1, an earlier alert on this was closed.")
@@ -69,10 +69,10 @@ class Alert(Worded):
     since = models.BigIntegerField(default=0)
     through = models.BigIntegerField(default=0)
     batch = models.PositiveIntegerField(null=True)
-    judgment = models.ForeignKey(Judgment, models.PROTECT, null=True, related_name="+")
+    judgment = models.ForeignKey(Judgment, models.PROTECT, null=True, related_name="alerts")
     action = models.CharField(max_length=20, default="flag", help_text="What the declared rule did.")
     # The latest of its decisions.
-    sanction = models.ForeignKey(Sanction, models.PROTECT, null=True, related_name="+")
+    sanction = models.ForeignKey(Sanction, models.PROTECT, null=True, related_name="alerts")
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     note = models.TextField(blank=True)
     closed_by = models.CharField(max_length=254, blank=True)
@@ -110,8 +110,8 @@ class Alert(Worded):
 class AlertDecision(Owned):
     """A pause or an exclusion that a rule or a lead decided on an alert. Each is lifted by itself."""
 
-    alert = models.ForeignKey(Alert, models.CASCADE, related_name="+")
-    sanction = models.OneToOneField(Sanction, models.PROTECT, related_name="+")
+    alert = models.ForeignKey(Alert, models.CASCADE, related_name="decisions")
+    sanction = models.OneToOneField(Sanction, models.PROTECT, related_name="alert_decision")
 
     def __str__(self) -> str:
         return f"Decision on alert {self.alert_id}"
@@ -121,7 +121,7 @@ class SharedLink(Owned):
     """Shows a study's report to whoever holds its secret. Revoking it deletes it."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+    study = models.ForeignKey(Study, models.CASCADE, related_name="shared_links")
     digest = models.CharField(max_length=64, unique=True)
     name = models.CharField(max_length=100, blank=True, help_text="Whom it is for. Only the team sees this.")
     source = models.CharField(max_length=10, blank=True, help_text="If empty, the one that the results begin with.")

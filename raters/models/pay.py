@@ -24,7 +24,7 @@ LONGEST_SENDING = timedelta(minutes=5)
 class Earnings(Busy):
     """One rater's running totals in one study. Every change to them holds the rater's lock."""
 
-    rater = models.ForeignKey(Rater, models.PROTECT, related_name="+")
+    rater = models.ForeignKey(Rater, models.PROTECT, related_name="%(class)ss")
     active_ms = models.BigIntegerField(default=0)
     accrued = models.CharField(max_length=80, default="0", help_text="The pay for work, as an exact fraction.")
     earned = models.BigIntegerField(default=0, help_text="That, rounded up.")
@@ -55,7 +55,7 @@ class LedgerEntry(Busy):
         BONUS = "bonus", say("Bonus")
         CORRECTION = "correction", say("Correction")
 
-    rater = models.ForeignKey(Rater, models.PROTECT, related_name="+")
+    rater = models.ForeignKey(Rater, models.PROTECT, related_name="ledger_entries")
     study_id = models.UUIDField()
     judgment_id = models.BigIntegerField(unique=True, null=True)
     kind = models.CharField(max_length=20, choices=Kind)
@@ -140,8 +140,8 @@ class PayoutLine(Owned):
     # Copied from the rater when the payout is prepared, and erased with the rater's own.
     PAYEE = ("name", "email", "paypal")
 
-    payout = models.ForeignKey(Payout, models.PROTECT, related_name="+", db_index=False)
-    rater = models.ForeignKey(Rater, models.PROTECT, related_name="+")
+    payout = models.ForeignKey(Payout, models.PROTECT, related_name="lines", db_index=False)
+    rater = models.ForeignKey(Rater, models.PROTECT, related_name="payout_lines")
     study_id = models.UUIDField(db_index=True)
     minor_units = models.BigIntegerField()
     name = models.TextField(blank=True)

@@ -72,7 +72,7 @@ class Rater(Busy):
 class Credential(Owned):
     """It exists only once a manager has verified it."""
 
-    rater = models.ForeignKey(Rater, models.PROTECT, related_name="+", db_index=False)
+    rater = models.ForeignKey(Rater, models.PROTECT, related_name="credentials", db_index=False)
     name = models.CharField(max_length=100)
     verified_by = models.CharField(max_length=254)
     verified_at = models.DateTimeField(default=timezone.now)
@@ -102,7 +102,7 @@ class Invitation(Owned):
         SENT = "sent"
         FAILED = "failed"
 
-    rater = models.ForeignKey(Rater, models.PROTECT, related_name="+")
+    rater = models.ForeignKey(Rater, models.PROTECT, related_name="invitations")
     study_id = models.UUIDField()
     nonce = models.CharField(max_length=40)
     digest = models.CharField(max_length=64, unique=True)
@@ -149,7 +149,7 @@ class TurnedAway(Owned):
 class Consent(Worded):
     WORDED = ("terms",)
 
-    rater = models.ForeignKey(Rater, models.PROTECT, related_name="+")
+    rater = models.ForeignKey(Rater, models.PROTECT, related_name="consents")
     study_id = models.UUIDField()
     version = models.PositiveIntegerField()
     terms = models.JSONField()

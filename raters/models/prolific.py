@@ -28,14 +28,14 @@ class ProlificStudy(Owned):
 
 
 class ProlificSubmission(Owned):
-    study = models.ForeignKey(ProlificStudy, models.PROTECT, related_name="+")
-    invitation = models.ForeignKey(Invitation, models.PROTECT, related_name="+")
+    study = models.ForeignKey(ProlificStudy, models.PROTECT, related_name="submissions")
+    invitation = models.ForeignKey(Invitation, models.PROTECT, related_name="prolific_submissions")
     remote_id = models.CharField(max_length=40, blank=True)
     status = models.CharField(max_length=40, default="ACTIVE")
     reduced_reward = models.BigIntegerField(
         null=True, help_text="What a screen-out or a partial approval paid, in minor units, once that is known."
     )
-    reward = models.ForeignKey(Payout, models.PROTECT, null=True, related_name="+")
+    reward = models.ForeignKey(Payout, models.PROTECT, null=True, related_name="prolific_submissions")
 
     class Meta:
         constraints = [

@@ -24,7 +24,7 @@ class Sanction(Worded):
         REVOCATION = "revocation", say("Qualification revoked")
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    rater = models.ForeignKey(Rater, models.PROTECT, related_name="+")
+    rater = models.ForeignKey(Rater, models.PROTECT, related_name="sanctions")
     study_id = models.UUIDField(db_index=True)
     rubric_hash = models.CharField(max_length=64)
     kind = models.CharField(max_length=10, choices=Kind)
@@ -62,7 +62,7 @@ class ExamAttempt(Owned):
     """A finished exam. One that was passed is the rater's qualification on that rubric."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    rater = models.ForeignKey(Rater, models.PROTECT, related_name="+")
+    rater = models.ForeignKey(Rater, models.PROTECT, related_name="exam_attempts")
     study_id = models.UUIDField()
     rubric_hash = models.CharField(max_length=64)
     number = models.PositiveSmallIntegerField()
@@ -72,7 +72,7 @@ class ExamAttempt(Owned):
     passed = models.BooleanField()
     finished_at = models.DateTimeField()
     expires_at = models.DateTimeField()
-    revocation = models.ForeignKey(Sanction, models.PROTECT, null=True, related_name="+")
+    revocation = models.ForeignKey(Sanction, models.PROTECT, null=True, related_name="revoked_attempts")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study_id", "rater", "number"], name="one_score_per_attempt")]

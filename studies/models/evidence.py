@@ -9,30 +9,30 @@ from studies.models.work import Participant, Purpose, Slot, Task, Unit
 from tenancy.models.scoping import Owned
 
 
-class Judgment(Busy):  # type: ignore[django-manager-missing]
+class Judgment(Busy):
     """The answer to a task, with the conditions under which it was made. The database refuses to change it."""
 
     class Review(models.TextChoices):
         SAMPLED = "sampled"
         SENIOR = "senior"
 
-    study = models.ForeignKey(Study, models.PROTECT, related_name="+", db_index=False)
-    task = models.OneToOneField(Task, models.PROTECT, related_name="+")
+    study = models.ForeignKey(Study, models.PROTECT, related_name="judgments", db_index=False)
+    task = models.OneToOneField(Task, models.PROTECT, related_name="judgment")
     purpose = models.CharField(max_length=20, choices=Purpose)
     protocol_hash = models.CharField(max_length=64)
     rubric_hash = models.CharField(max_length=64)
     interface_revision = models.PositiveSmallIntegerField()
 
-    case = models.ForeignKey(Case, models.PROTECT, null=True, related_name="+")
-    unit = models.ForeignKey(Unit, models.PROTECT, null=True, related_name="+", db_index=False)
-    gold = models.ForeignKey(Gold, models.PROTECT, null=True, related_name="+")
-    slot = models.OneToOneField(Slot, models.PROTECT, null=True, related_name="+")
+    case = models.ForeignKey(Case, models.PROTECT, null=True, related_name="judgments")
+    unit = models.ForeignKey(Unit, models.PROTECT, null=True, related_name="judgments", db_index=False)
+    gold = models.ForeignKey(Gold, models.PROTECT, null=True, related_name="judgments")
+    slot = models.OneToOneField(Slot, models.PROTECT, null=True, related_name="judgment")
     order = models.JSONField()
     outputs = models.JSONField(help_text="Output ids, in the order shown.")
     systems = models.JSONField(help_text="Names, in the order shown.")
     lengths = models.JSONField(help_text="The outputs' characters, in the order shown.")
 
-    rater = models.ForeignKey(Rater, models.PROTECT, related_name="+", db_index=False)
+    rater = models.ForeignKey(Rater, models.PROTECT, related_name="judgments", db_index=False)
     population = models.CharField(max_length=10)
     group = models.CharField(max_length=100)
     qualification_id = models.UUIDField(null=True)
@@ -83,7 +83,7 @@ class Rationale(Busy):
 class Reading(Owned):
     """How a pilot's rater understood a criterion, in their own words."""
 
-    participant = models.ForeignKey(Participant, models.PROTECT, related_name="+", db_index=False)
+    participant = models.ForeignKey(Participant, models.PROTECT, related_name="readings", db_index=False)
     criterion = models.CharField(max_length=40)
     text = models.TextField()
 
@@ -97,7 +97,7 @@ class Reading(Owned):
 class Rating(Owned):
     """A vote or a label collected elsewhere. Imported ratings are never pooled with judgments."""
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
+    study = models.ForeignKey(Study, models.CASCADE, related_name="ratings", db_index=False)
     criterion = models.CharField(max_length=40)
     case = models.CharField(max_length=200, blank=True)
     rater = models.CharField(max_length=200, blank=True)

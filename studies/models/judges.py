@@ -18,7 +18,7 @@ class Judge(Owned):
     """One version of a model judge or a metric."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
+    study = models.ForeignKey(Study, models.CASCADE, related_name="judges", db_index=False)
     name = models.CharField(max_length=40)
     version = models.PositiveIntegerField()
     document = models.JSONField("settings")
@@ -63,9 +63,9 @@ class JudgeLabel(Owned):
         ANSWERED = "answered"
         FAILED = "failed"
 
-    judge = models.ForeignKey(Judge, models.PROTECT, related_name="+", db_index=False)
+    judge = models.ForeignKey(Judge, models.PROTECT, related_name="labels", db_index=False)
     rubric_hash = models.CharField(max_length=64, blank=True)
-    case = models.ForeignKey(Case, models.PROTECT, related_name="+")
+    case = models.ForeignKey(Case, models.PROTECT, related_name="judge_labels")
     unit = models.CharField(max_length=32, help_text="A digest of its outputs, in any order.")
     turn = models.PositiveSmallIntegerField(help_text="Among the askings of its unit.")
     vote = models.PositiveSmallIntegerField()
@@ -99,9 +99,9 @@ class JudgeLabel(Owned):
 class Referral(Owned):
     """A unit beyond the sample that went to people, as a judge could not settle it."""
 
-    study = models.ForeignKey(Study, models.PROTECT, related_name="+")
-    unit = models.OneToOneField(Unit, models.PROTECT, related_name="+")
-    judge = models.ForeignKey(Judge, models.PROTECT, related_name="+")
+    study = models.ForeignKey(Study, models.PROTECT, related_name="referrals")
+    unit = models.OneToOneField(Unit, models.PROTECT, related_name="referral")
+    judge = models.ForeignKey(Judge, models.PROTECT, related_name="referrals")
     rubric_hash = models.CharField(max_length=64)
 
     def __str__(self) -> str:
@@ -119,7 +119,7 @@ class DisagreementTag(Owned):
         UNCLEAR_RUBRIC = "unclear_rubric", say("The rubric is unclear")
         SEVERAL_RIGHT_ANSWERS = "several_right_answers", say("There are several right answers")
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
+    study = models.ForeignKey(Study, models.CASCADE, related_name="disagreement_tags", db_index=False)
     disagreement = models.CharField(max_length=16, help_text="A digest of the judge's version, criterion and unit.")
     cause = models.CharField(max_length=30, choices=Cause)
     note = models.TextField(blank=True)

@@ -25,7 +25,7 @@ class LangfuseProject(Owned):
 class LangfuseTrace(Owned):
     """Where an output came from. It is kept apart from the output, so that it is never a slice and never shown."""
 
-    project = models.ForeignKey(LangfuseProject, models.CASCADE, related_name="+", db_index=False)
+    project = models.ForeignKey(LangfuseProject, models.CASCADE, related_name="traces", db_index=False)
     case = models.CharField(max_length=200)
     system = models.CharField(max_length=200)
     digest = models.CharField(max_length=64, help_text="Of the output: another text gets none of this trace's scores.")
@@ -51,8 +51,8 @@ class LangfuseScore(Owned):
         WITHDRAWING = "withdrawing"
         WITHDRAWN = "withdrawn"
 
-    project = models.ForeignKey(LangfuseProject, models.PROTECT, related_name="+")
-    judgment = models.ForeignKey(Judgment, models.PROTECT, related_name="+", db_index=False)
+    project = models.ForeignKey(LangfuseProject, models.PROTECT, related_name="scores")
+    judgment = models.ForeignKey(Judgment, models.PROTECT, related_name="langfuse_scores", db_index=False)
     name = models.CharField(max_length=200)
     system = models.CharField(max_length=200)
     state = models.CharField(max_length=12, choices=State, default=State.SENDING)

@@ -31,7 +31,7 @@ class Study(Owned):
     pay_exponent = models.PositiveSmallIntegerField(null=True, help_text="Of its amounts. It is set on opening.")
     frozen_plan = models.JSONField(default=dict)
     preregistration = models.JSONField(default=dict, help_text="The protocol, checksums and hash of the opening.")
-    pilot_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    pilot_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="pilots")
     pilot_round = models.PositiveSmallIntegerField(default=0, help_text="0 unless it is a pilot.")
     series = models.CharField(max_length=200, blank=True, help_text="Its history: a name, or the first study's id.")
     creation_key = models.CharField(max_length=64, blank=True, help_text="A digest of a client's idempotency key.")
@@ -89,7 +89,7 @@ class Study(Owned):
 
 
 class System(Owned):
-    study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
+    study = models.ForeignKey(Study, models.CASCADE, related_name="systems", db_index=False)
     name = models.CharField(max_length=200)
 
     class Meta:
@@ -102,7 +102,7 @@ class System(Owned):
 class Prompted(Owned):
     """What a rater sees above the outputs, which is alike for a case and for gold."""
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
+    study = models.ForeignKey(Study, models.CASCADE, db_index=False)
     prompt = models.JSONField()
     materials = models.JSONField(default=dict)
     layout = models.CharField(max_length=60)
@@ -112,12 +112,13 @@ class Prompted(Owned):
         abstract = True
 
 
-class Case(Prompted):  # type: ignore[django-manager-missing]
+class Case(Prompted):
     key = models.CharField(max_length=200)
     slices = models.JSONField(default=dict)
     digest = models.CharField(max_length=64)
 
     class Meta:
+        default_related_name = "cases"
         constraints = [models.UniqueConstraint(fields=["study", "key"], name="one_case_per_key")]
 
     def __str__(self) -> str:
@@ -127,7 +128,7 @@ class Case(Prompted):  # type: ignore[django-manager-missing]
 class Output(Owned):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     case = models.ForeignKey(Case, models.CASCADE, related_name="outputs", db_index=False)
-    system = models.ForeignKey(System, models.CASCADE, related_name="+")
+    system = models.ForeignKey(System, models.CASCADE, related_name="outputs")
     content = models.JSONField()
     fields = models.JSONField(default=dict, help_text="Further columns, where they differ from the case's slices.")
     digest = models.CharField(max_length=64)
@@ -158,6 +159,7 @@ class Gold(Prompted):
 
     class Meta:
         verbose_name_plural = "gold"
+        default_related_name = "gold"
         constraints = [models.UniqueConstraint(fields=["study", "digest"], name="one_gold_per_unit")]
 
     def __str__(self) -> str:
@@ -180,7 +182,7 @@ class BlindingDecision(Owned):
         UNMASK = "unmask"
         UNHIDE = "unhide"
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
+    study = models.ForeignKey(Study, models.CASCADE, related_name="blinding_decisions", db_index=False)
     text_key = models.CharField(max_length=64, help_text="A digest of the prompt and the output.")
     action = models.CharField(max_length=10, choices=Action)
     start = models.PositiveIntegerField()
@@ -198,7 +200,7 @@ class BlindingDecision(Owned):
 class AddedMask(Owned):
     """Words that the team chose to mask. They are kept so that outputs which come later get the mask too."""
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+    study = models.ForeignKey(Study, models.CASCADE, related_name="added_masks")
     words = models.TextField()
     case = models.TextField(blank=True, help_text="The key of the only case that it holds for.")
     system = models.TextField(blank=True, help_text="The name of the only system that it holds for.")

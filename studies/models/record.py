@@ -13,12 +13,13 @@ from tenancy.models.scoping import Owned
 
 
 class Entry(Owned):
-    study = models.ForeignKey(Study, models.PROTECT, related_name="+")
+    study = models.ForeignKey(Study, models.PROTECT)
     author = models.CharField(max_length=254)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         abstract = True
+        default_related_name = "%(class)ss"
 
     def __str__(self) -> str:
         return f"{self._meta.verbose_name} {self.pk}"
@@ -30,6 +31,7 @@ class RubricRevision(Entry):
     rubric_hash = models.CharField(max_length=64)
 
     class Meta:
+        default_related_name = "rubric_revisions"
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_revision_per_number")]
 
 
@@ -50,7 +52,7 @@ class Adjudication(Entry):
         SEVERAL_RIGHT_ANSWERS = "several_right_answers", say("There are several right answers")
         RATER_ERROR = "rater_error", say("A rater made a mistake")
 
-    unit = models.ForeignKey(Unit, models.PROTECT, related_name="+")
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="adjudications")
     systems = models.JSONField(help_text="Names, in the order shown.")
     labels = models.JSONField(help_text="By criterion, as in a judgment.")
     rubric_hash = models.CharField(max_length=64)
@@ -63,28 +65,28 @@ class Adjudication(Entry):
 class Exclusion(Entry):
     """It stands until its sanction is lifted."""
 
-    judgment = models.ForeignKey(Judgment, models.PROTECT, related_name="+", db_index=False)
-    sanction = models.ForeignKey(Sanction, models.PROTECT, related_name="+")
+    judgment = models.ForeignKey(Judgment, models.PROTECT, db_index=False)
+    sanction = models.ForeignKey(Sanction, models.PROTECT)
     rule = models.CharField(max_length=40, blank=True)
     declared = models.BooleanField(help_text="Whether the rule stood in the protocol when the study opened.")
     reason = models.TextField()
     replaced = models.BooleanField(help_text="Whether its unit went to another rater.")
 
-    class Meta:
+    class Meta(Entry.Meta):
         constraints = [models.UniqueConstraint(fields=["judgment", "sanction"], name="one_exclusion_per_sanction")]
 
 
 class Displacement(Entry):
     """Makes a replacement surplus, because the judgment that it replaced has come back."""
 
-    judgment = models.OneToOneField(Judgment, models.PROTECT, related_name="+")
+    judgment = models.OneToOneField(Judgment, models.PROTECT, related_name="displacement")
 
 
 class Reinstatement(Entry):
     """Makes an answer count that was stored as surplus, because the decision that made it so was lifted."""
 
     judgment = models.OneToOneField(Judgment, models.PROTECT, related_name="reinstatement")
-    slot = models.OneToOneField(Slot, models.PROTECT, null=True, related_name="+")
+    slot = models.OneToOneField(Slot, models.PROTECT, null=True, related_name="reinstatement")
 
 
 def is_excluded() -> models.Exists:
@@ -128,3 +130,6 @@ class LabelUse(Entry):
     criterion = models.CharField(max_length=40)
     pairs = models.PositiveIntegerField()
     checksum = models.CharField(max_length=64, help_text="Of the file that was handed out.")
+
+    class Meta:
+        default_related_name = "label_uses"

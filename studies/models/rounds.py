@@ -8,7 +8,7 @@ from tenancy.models.scoping import Owned
 
 
 class Step(Owned):
-    study = models.ForeignKey(Study, models.PROTECT, related_name="+", db_index=False)
+    study = models.ForeignKey(Study, models.PROTECT, related_name="%(class)ss", db_index=False)
     number = models.PositiveSmallIntegerField()
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -36,18 +36,18 @@ class Participant(Earnings):
 
     UNDER_WAY = (Stage.TRAINING, Stage.EXAM, Stage.WORK)
 
-    study = models.ForeignKey(Study, models.PROTECT, related_name="+", db_index=False)
-    invitation = models.OneToOneField(Invitation, models.PROTECT, related_name="+")
+    study = models.ForeignKey(Study, models.PROTECT, related_name="participants", db_index=False)
+    invitation = models.OneToOneField(Invitation, models.PROTECT, related_name="participant")
     stage = models.CharField(max_length=10, choices=Stage)
     has_left = models.BooleanField(default=False)
-    pause = models.ForeignKey(Sanction, models.PROTECT, null=True, related_name="+")
-    exclusion = models.ForeignKey(Sanction, models.PROTECT, null=True, related_name="+")
+    pause = models.ForeignKey(Sanction, models.PROTECT, null=True, related_name="paused_participants")
+    exclusion = models.ForeignKey(Sanction, models.PROTECT, null=True, related_name="excluded_participants")
     consent_version = models.PositiveIntegerField(default=0)
     demographics = models.JSONField(default=dict)
     member = models.CharField(max_length=254, blank=True, help_text="Their address, if they are on the team.")
     block = models.PositiveIntegerField(null=True, help_text="Given with their first task.")
     rubric_hash = models.CharField(max_length=64, help_text="The revision that they last answered under.")
-    qualification = models.ForeignKey(ExamAttempt, models.PROTECT, null=True, related_name="+")
+    qualification = models.ForeignKey(ExamAttempt, models.PROTECT, null=True, related_name="participants")
     queue = models.JSONField(default=list, help_text="The training or exam items to come, as [gold id, order].")
     queue_size = models.PositiveIntegerField(default=0, help_text="With those already done.")
     sitting = models.JSONField(default=list, help_text="This exam's answers so far, as [gold id, hit].")
@@ -96,15 +96,15 @@ class Participant(Earnings):
 
 
 class Unit(Owned):
-    study = models.ForeignKey(Study, models.PROTECT, related_name="+")
-    case = models.ForeignKey(Case, models.PROTECT, related_name="+")
+    study = models.ForeignKey(Study, models.PROTECT, related_name="units")
+    case = models.ForeignKey(Case, models.PROTECT, related_name="units")
     outputs = models.JSONField(help_text="Output ids. A display order is a list of indexes into this.")
     round = models.PositiveSmallIntegerField(null=True, help_text="In a study with several looks.")
     passed_on = models.PositiveSmallIntegerField(default=0, help_text="Abstentions that gave their slot back.")
     withdrawn = models.BooleanField(default=False, help_text="After a rater reported it.")
     reviewed = models.BooleanField(default=False, help_text="Whether a reviewer has judged it.")
     review_free_at = models.DateTimeField(null=True, help_text="Set while it waits for a reviewer.")
-    reviewer = models.ForeignKey(Participant, models.PROTECT, null=True, related_name="+")
+    reviewer = models.ForeignKey(Participant, models.PROTECT, null=True, related_name="reviewed_units")
 
     class Meta:
         indexes = [
@@ -124,12 +124,12 @@ def unit_name(pk: int) -> str:
 class Slot(Owned):
     """One judgment owed on a unit."""
 
-    study = models.ForeignKey(Study, models.PROTECT, related_name="+")
-    unit = models.ForeignKey(Unit, models.PROTECT, related_name="+", db_index=False)
+    study = models.ForeignKey(Study, models.PROTECT, related_name="slots")
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="slots", db_index=False)
     position = models.BigIntegerField(help_text="Random, and shared by a unit's slots.")
     order = models.JSONField()
     block = models.PositiveIntegerField(default=1)
-    holder = models.ForeignKey(Participant, models.PROTECT, null=True, related_name="+")
+    holder = models.ForeignKey(Participant, models.PROTECT, null=True, related_name="slots")
     free_at = models.DateTimeField(default=NEVER_LEASED)
     filled = models.BooleanField(default=False, help_text="Or, with no holder, no longer wanted.")
     is_replacement = models.BooleanField(default=False, help_text="For an excluded judgment.")
@@ -157,15 +157,15 @@ class Task(Busy):
         ANSWERED = "answered"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    participant = models.ForeignKey(Participant, models.PROTECT, related_name="+")
+    participant = models.ForeignKey(Participant, models.PROTECT, related_name="tasks")
     purpose = models.CharField(max_length=20, choices=Purpose)
-    slot = models.ForeignKey(Slot, models.PROTECT, null=True, related_name="+")
-    unit = models.ForeignKey(Unit, models.PROTECT, null=True, related_name="+")
-    gold = models.ForeignKey(Gold, models.PROTECT, null=True, related_name="+")
+    slot = models.ForeignKey(Slot, models.PROTECT, null=True, related_name="tasks")
+    unit = models.ForeignKey(Unit, models.PROTECT, null=True, related_name="tasks")
+    gold = models.ForeignKey(Gold, models.PROTECT, null=True, related_name="tasks")
     order = models.JSONField()
     rubric_hash = models.CharField(max_length=64, help_text="The revision that its page last showed.")
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
-    rater = models.ForeignKey(Rater, models.PROTECT, related_name="+", db_index=False)
+    rater = models.ForeignKey(Rater, models.PROTECT, related_name="tasks", db_index=False)
     served_at = models.DateTimeField()
     leased_until = models.DateTimeField()
     seconds = models.FloatField(null=True, help_text="The active time that its page has reported.")
