@@ -9,7 +9,6 @@ from typing import Any
 from juryroom.core.wording import listed
 from studies.content.turns import Content, visible_turns
 from studies.protocol.forms.base import PLACES, STATES, Criterion, Materials, Option
-from studies.protocol.forms.checklist import Checklist
 from studies.protocol.forms.labels import is_asked_of_each
 from studies.protocol.judge_settings import ModelJudge
 from studies.protocol.schema import Protocol
@@ -30,17 +29,17 @@ CONTROL_TOKENS = re.compile(r"<(?=[|｜]|/?(s|think|SYS|\w+_of_turn|tool_\w+|bos
 
 
 @dataclass(frozen=True)
-class Question:
+class JudgeQuestion:
     name: str  # In the reply.
     criterion: Criterion
     place: int | None  # Of its output, if the criterion is asked of each in turn.
 
 
-def questions_of(criteria: Sequence[Criterion], outputs: int) -> list[Question]:
+def questions_of(criteria: Sequence[Criterion], outputs: int) -> list[JudgeQuestion]:
     return [
-        Question(one.key if place is None else f"{one.key}.{PLACES[place]}", one, place)
-        for one in criteria
-        for place in (range(outputs) if is_asked_of_each(one, outputs) else [None])
+        JudgeQuestion(criterion.key if place is None else f"{criterion.key}.{PLACES[place]}", criterion, place)
+        for criterion in criteria
+        for place in (range(outputs) if is_asked_of_each(criterion, outputs) else [None])
     ]
 
 
@@ -63,12 +62,13 @@ def request_for(
     data = {"prompt": _plain(prompt), **{name: _plain(text) for name, text in materials.items()}}
     for place, output in enumerate(outputs):
         data[f"Response {PLACES[place]}" if outputs[1:] else "Response"] = _plain(output)
-    if items := {item.key: item.text for one in questions for item in _own_items(one.criterion, materials)}:
-        data["checklist"] = items  # As raters see it: numbered, and without the weights.
+    for criterion in judge.asked(protocol):
+        if criterion.takes_items_from_case:  # As raters see them: numbered, and without the weights.
+            data["checklist"] = {item.key: item.text for item in criterion.items_for(materials)}
     quoted = CONTROL_TOKENS.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(data, ensure_ascii=False, indent=1))
     shape = {
-        one.name: {"reason": "<why, in a sentence or two>", "answer": _example(one, materials, len(outputs))}
-        for one in questions
+        question.name: {"reason": "<why, in a sentence or two>", "answer": _example(question, materials, len(outputs))}
+        for question in questions
     }
     form = (
         "# Your reply\n\nReply with one JSON object and nothing else. For each question, give a short reason and then "
@@ -84,7 +84,7 @@ def request_for(
     if judge.reasoning_effort is not None:
         body["reasoning_effort"] = judge.reasoning_effort
     if judge.structured:
-        schema = _object({one.name: _schema(one, materials, len(outputs)) for one in questions})
+        schema = _object({question.name: _schema(question, materials, len(outputs)) for question in questions})
         body["response_format"] = {
             "type": "json_schema",
             "json_schema": {"name": "answers", "schema": schema, "strict": True},
@@ -96,26 +96,14 @@ def _rubric(judge: ModelJudge, criterion: Criterion) -> Iterator[str]:
     yield f'# Question "{criterion.key}"\n\n{criterion.question}\n'
     if judge.rubric == "full":
         yield f"What to judge: the {criterion.unit.replace('_', ' ')}."
-        yield from [f"When it applies: {criterion.applies}"] * bool(criterion.applies)
-        yield from [f"What you may go by: {criterion.evidence}"] * bool(criterion.evidence)
-    if choices := criterion.choices():
-        yield "The answers:"
-        for one in choices:
-            meaning = ". ".join(filter(None, [one.label * (one.label != one.value), one.hint]))
-            yield f'- "{one.value}"' + f": {meaning}" * bool(meaning)
-    elif criterion.compares:
-        yield 'Give each response a rank of its own, from "1" for the best.'
-    else:
-        yield 'Say "yes" or "no" for each item: is it true of the response?'
-        yield from [f'- "{part.name}": {part.legend}' for part in criterion.parts({}, 1)] or [
-            'The items are those of "checklist" in the data, by their numbers.'
-        ]
+        if criterion.applies:
+            yield f"When it applies: {criterion.applies}"
+        if criterion.evidence:
+            yield f"What you may go by: {criterion.evidence}"
+    yield from criterion.judge_instructions()
     for anchor in criterion.anchors if judge.anchors else ():
-        yield f"\nExample: {anchor.example}\nIts label: {anchor.label}" + f". {anchor.why}" * bool(anchor.why)
-
-
-def _own_items(criterion: Criterion, materials: Materials) -> list[Any]:
-    return criterion.items_for(materials) if isinstance(criterion, Checklist) and not criterion.items else []
+        example = f"\nExample: {anchor.example}\nIts label: {anchor.label}"
+        yield f"{example}. {anchor.why}" if anchor.why else example
 
 
 def _plain(content: Content) -> Any:
@@ -124,21 +112,23 @@ def _plain(content: Content) -> Any:
     )
 
 
-def _example(question: Question, materials: Materials, outputs: int) -> Any:
+def _example(question: JudgeQuestion, materials: Materials, outputs: int) -> Any:
     def one_of(options: Sequence[Option]) -> str:
-        return f"<{listed([one.value for one in options], 'or')}>"
+        return f"<{listed([option.value for option in options], 'or')}>"
 
     parts = question.criterion.parts(materials, outputs)
     return {part.name: one_of(part.options) for part in parts} or one_of(question.criterion.choices())
 
 
-def _schema(question: Question, materials: Materials, outputs: int) -> dict[str, Any]:
+def _schema(question: JudgeQuestion, materials: Materials, outputs: int) -> dict[str, Any]:
     def one_of(values: Sequence[str]) -> dict[str, Any]:
         return {"type": "string", "enum": list(values)}
 
     criterion = question.criterion
-    parts = {part.name: one_of([one.value for one in part.options]) for part in criterion.parts(materials, outputs)}
-    choices = one_of([*(one.value for one in criterion.choices()), *STATES])
+    parts = {
+        part.name: one_of([option.value for option in part.options]) for part in criterion.parts(materials, outputs)
+    }
+    choices = one_of([*(option.value for option in criterion.choices()), *STATES])
     return _object({"reason": {"type": "string"}, "answer": {"anyOf": [_object(parts), choices]} if parts else choices})
 
 

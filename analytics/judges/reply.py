@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from analytics.judges.prompt import Question, questions_of
+from analytics.judges.prompt import JudgeQuestion, questions_of
 from juryroom.core.errors import BadRow
 from juryroom.core.spelling import folded, normalized
 from studies.content.reasoning import find_reasoning
@@ -97,7 +97,7 @@ def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _label(question: Question, answer: Any, materials: Materials, outputs: int) -> Label:
+def _label(question: JudgeQuestion, answer: Any, materials: Materials, outputs: int) -> Label:
     criterion = question.criterion
     if not (parts := criterion.parts(materials, outputs)):
         if not isinstance(answer, str | int | float):

@@ -8,8 +8,8 @@ from django.http import QueryDict
 
 from juryroom.core.errors import Refusal
 from juryroom.core.wording import say
-from studies.pages.protocol_fields import Entry
 from studies.pages.protocol_form import text_field, typed_value
+from studies.protocol.editor import Entry
 from studies.protocol.judge_settings import Metric, ModelJudge, ReasoningEffort
 
 NAME = {"name": Entry(say("Name"), say("For results and files, such as gpt-judge."))}

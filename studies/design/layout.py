@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from juryroom.core.fingerprint import fingerprint
 from studies.content.turns import unit_digest
 from studies.design import cyclic, rounds, sampling
-from studies.protocol.forms.ranking import FEWEST
 from studies.protocol.schema import BaselinePairs, Protocol, RandomPairs
 
 
@@ -56,7 +55,7 @@ class Layout:
     ) -> None:
         """`gold` holds each item's prompt digest and its own. `seed` orders the cases of a study with looks."""
         self.design, self.most = protocol.design, protocol.unit_size
-        self.fewest = min(self.most, FEWEST)
+        self.fewest = protocol.fewest_outputs
         self.gold_prompts, self.gold = {prompt for prompt, _ in gold}, {digest for _, digest in gold}
         self.systems = sorted({output.system for case in cases for output in case.outputs})
         self.left_out: Counter[str] = Counter()

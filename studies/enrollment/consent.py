@@ -55,7 +55,7 @@ def terms_of(study: Study) -> list[tuple[str, str]]:
 
 
 def _task(study: Study) -> str:
-    if "outcome" in study.protocol.forms:
+    if study.protocol.is_done_elsewhere:
         return say(
             "You try a task with a system elsewhere, and record how it went. You are not told which system it is."
         )

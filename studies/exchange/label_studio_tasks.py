@@ -3,7 +3,6 @@
 import io
 import json
 import random
-import re
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
@@ -19,16 +18,15 @@ from juryroom.core.wording import say
 from studies.content.turns import Content, visible_turns
 from studies.design.orders import Counterbalance
 from studies.formats import cells
-from studies.formats.tools.filled_forms import CODES, OF_ONE_OUTPUT
+from studies.formats.tools.filled_forms import CODES
 from studies.lifecycle.readiness.check import check_readiness
 from studies.models import Output, Study, System
-from studies.protocol.forms.base import ORDINALS, PLACES, YES_NO, Criterion, Option
-from studies.protocol.forms.checklist import Checklist
+from studies.protocol.forms.base import ORDINALS, PLACES
+from studies.protocol.label_studio import add_heading
 from studies.protocol.schema import Protocol
 from studies.work.material import frozen_layout
 from studies.work.showing import content_of
 
-RANKED_TITLE = "Drag all responses here, the best at the top"
 STYLE = ".lsf-richtext, .lsf-htx-richtext { white-space: pre-wrap; }"
 
 
@@ -52,7 +50,7 @@ def unblinding(study: Study) -> Callable[[str], tuple[str, str]]:
 
 def archive_of(study: Study) -> IO[bytes]:
     protocol = study.protocol
-    if "outcome" in protocol.forms or protocol.needs_case_checklists:
+    if protocol.is_done_elsewhere or protocol.needs_case_checklists:
         raise Conflict(say("Outcomes, and checklists that differ by case, cannot be judged in Label Studio."))
     if study.is_draft and (blockers := check_readiness(study).blockers):
         raise Conflict(*blockers)
@@ -85,7 +83,7 @@ def _tasks(study: Study) -> Iterator[dict[str, Any]]:
             task: dict[str, Any] = {CODES: " ".join(codes), "prompt": _text(case.prompt)}
             task |= {name: _text(case.materials.get(name, "")) for name in cells.MATERIALS}
             task |= dict.fromkeys(ORDINALS[: study.protocol.unit_size], "") | dict(zip(ORDINALS, texts, strict=False))
-            if "ranking" in study.protocol.forms:
+            if study.protocol.unit_size > 2:
                 task["order"] = [
                     {"id": code, "title": f"Response {place}", "body": text[:200]}
                     for code, place, text in zip(codes, PLACES, texts, strict=False)
@@ -101,57 +99,23 @@ def _config(protocol: Protocol, size: int, materials: Sequence[str]) -> str:
     view = ElementTree.Element("View")
     ElementTree.SubElement(view, "Style").text = STYLE
     if protocol.instructions:
-        _heading(view, protocol.instructions)
+        add_heading(view, protocol.instructions)
     places = {
         ordinal: f"Response {PLACES[at]}" if size > 1 else "Response" for at, ordinal in enumerate(ORDINALS[:size])
     }
     for name, title in ({name: name.capitalize() for name in ("prompt", *materials)} | places).items():
-        _heading(view, title)
+        add_heading(view, title)
         ElementTree.SubElement(view, "Text", name=name, value=f"${name}")
-    if "ranking" in protocol.forms:
+    if protocol.unit_size > 2:
         ElementTree.SubElement(view, "List", name="order", value="$order")
     for criterion in protocol.criteria:
-        _heading(view, criterion.question)
-        if criterion.form == "ranking":
-            # With no bucket, Label Studio would save the order shown as the answer of anybody who skips the question.
-            ranker = ElementTree.SubElement(view, "Ranker", name=criterion.key, toName="order")
-            ElementTree.SubElement(ranker, "Bucket", name=f"{criterion.key}__ranked", title=RANKED_TITLE)
-        elif criterion.compares:
-            _choices(view, criterion.key, "prompt", [*criterion.choices(), *criterion.non_answers()])
-        else:
-            _of_each_output(view, criterion, places)
+        add_heading(view, criterion.question)
+        if criterion.compares:
+            criterion.add_to_label_studio(view, "")
+            continue
+        for ordinal, title in places.items():
+            if size > 1:
+                add_heading(view, title)
+            criterion.add_to_label_studio(view, ordinal)
     ElementTree.indent(view)
     return ElementTree.tostring(view, "unicode")
-
-
-def _of_each_output(view: ElementTree.Element, criterion: Criterion, places: dict[str, str]) -> None:
-    for ordinal, title in places.items():
-        if len(places) > 1:
-            _heading(view, title)
-        if not isinstance(criterion, Checklist):
-            options = [*criterion.choices(), *criterion.non_answers()]
-            _choices(view, f"{criterion.key}{OF_ONE_OUTPUT}{ordinal}", ordinal, options)
-            continue
-        for item in criterion.items:
-            _heading(view, item.text)
-            _choices(view, OF_ONE_OUTPUT.join([criterion.key, item.key, ordinal]), ordinal, YES_NO)
-
-
-def _choices(view: ElementTree.Element, name: str, about: str, options: Sequence[Option]) -> None:
-    group = ElementTree.SubElement(view, "Choices", name=name, toName=about, choice="single-radio", required="true")
-    for option in options:
-        ElementTree.SubElement(
-            group,
-            "Choice",
-            value=_plain(f"{option.label}: {option.hint}" if option.hint else option.label),
-            alias=option.value,
-        )
-
-
-def _heading(view: ElementTree.Element, text: str) -> None:
-    ElementTree.SubElement(view, "Header", value=_plain(text))
-
-
-def _plain(text: str) -> str:
-    """Label Studio would read `$word` as a field of the task."""
-    return re.sub(r"[\0-\x08\x0b-\x1f]", "", str(text)).replace("$", "＄")

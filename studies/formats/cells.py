@@ -18,7 +18,7 @@ from studies.content.json_values import parse_json, structured
 from studies.content.turns import Content, visible_turns
 from studies.formats.columns import Row
 from studies.formats.limits import MAX_NAME_LENGTH, MAX_TEXT_BYTES
-from studies.protocol.forms.checklist import listed_in
+from studies.protocol.checklist_items import listed_in
 
 MATERIALS = {"context": (), "reference": (), "checklist": ("rubrics",)}  # With their other names.
 PROMPT_NAMES = ("question", "instruction", "input", "query", "问题", "提示词")

@@ -14,8 +14,7 @@ from studies.formats.columns import Columns, Header, Row, require_one_column_eac
 from studies.formats.sides import side_named
 from studies.formats.table import Table
 from studies.protocol.forms import labels, pairwise
-from studies.protocol.forms.base import ORDINALS, PLACES, Criterion, Label, Materials
-from studies.protocol.forms.ranking import FEWEST
+from studies.protocol.forms.base import FEWEST_OUTPUTS, ORDINALS, PLACES, Criterion, Label, Materials
 from studies.protocol.schema import Protocol
 
 USES = {
@@ -49,14 +48,14 @@ def answer_columns(criterion: Criterion, outputs: int) -> list[str]:
 
 def advice_for(protocol: Protocol) -> str:
     size = protocol.unit_size
-    answers = [name for criterion in protocol.criteria for name in answer_columns(criterion, min(size, FEWEST))]
+    answers = [name for criterion in protocol.checkable for name in answer_columns(criterion, protocol.fewest_outputs)]
     answering = say("any of {columns}", columns=listed(answers)) if answers[1:] else "answer"
     return listed([", ".join(["prompt", *output_columns(size), "explanation"]), answering])
 
 
 def gold_columns(protocol: Protocol) -> Columns:
     size = protocol.unit_size
-    names = [name for criterion in protocol.criteria for name in answer_columns(criterion, size)]
+    names = [name for criterion in protocol.checkable for name in answer_columns(criterion, size)]
     # With one criterion a plain `answer` will do. With several, it would not say which it answers.
     answers = dict.fromkeys(names, () if names[1:] else PLAIN_ANSWERS)
     outputs: dict[str, tuple[str, ...]] = {
@@ -67,7 +66,7 @@ def gold_columns(protocol: Protocol) -> Columns:
     outputs = outputs if size > 1 else {"output": ("response", "completion", "reply", "generation")}
 
     def missing(header: Header) -> list[str]:
-        absent = [field for field in ("prompt", *list(outputs)[:FEWEST]) if field not in header.fields]
+        absent = [field for field in ("prompt", *list(outputs)[:FEWEST_OUTPUTS]) if field not in header.fields]
         return absent if answers.keys() & header.fields else [*absent, " or ".join(names) if names[1:] else "answer"]
 
     rest = {"explanation": ("reason", "why", "rationale"), "use": ("purpose",), **cells.MATERIALS}
@@ -77,8 +76,10 @@ def gold_columns(protocol: Protocol) -> Columns:
 
 def read_gold(table: Table, protocol: Protocol, mapping: Mapping[str, Sequence[str]]) -> Iterator[GoldRecord]:
     require_one_column_each(mapping)
-    if "outcome" in protocol.forms:
+    if protocol.is_done_elsewhere:
         raise Refusal(say("A study of outcomes has no gold, as nobody can know how a rater's own attempt will go."))
+    if not protocol.checkable:
+        raise Refusal(say("Written answers are not scored, so a study that asks for nothing else has no gold."))
 
     def parse(row: Row) -> Iterator[GoldRecord]:
         for title in row.header.others:
@@ -94,12 +95,14 @@ def read_gold(table: Table, protocol: Protocol, mapping: Mapping[str, Sequence[s
         if not setting.prompt:
             raise BadRow(say("The prompt is empty."))
         outputs = [cells.content(row.get(name), f"{name} output") for name in output_columns(protocol.unit_size)]
-        while len(outputs) > FEWEST and not outputs[-1]:
+        while len(outputs) > FEWEST_OUTPUTS and not outputs[-1]:
             outputs.pop()
-        found = {one.key: _answer(row, one, setting.materials, len(outputs)) for one in protocol.criteria}
-        if not (answers := {key: label for key, label in found.items() if label is not None}):
+        given = {
+            criterion.key: _answer(row, criterion, setting.materials, len(outputs)) for criterion in protocol.checkable
+        }
+        if not (answers := {key: label for key, label in given.items() if label is not None}):
             raise BadRow(say("The answer is empty."))
-        sided = any(protocol.by_key[key].compares and label in pairwise.SIDES for key, label in answers.items())
+        sided = any(protocol.by_key[key].side_chosen(label) is not None for key, label in answers.items())
         if sided and outputs[0] == outputs[1]:
             raise BadRow(say("The two outputs are the same, so neither can be the better one."))
         use = cells.name(row.get("use"), "use")
@@ -115,7 +118,7 @@ def read_gold(table: Table, protocol: Protocol, mapping: Mapping[str, Sequence[s
 
 def fits(protocol: Protocol, answers: dict[str, Label], materials: Materials, outputs: int) -> bool:
     """Whether stored gold still suits a protocol that was edited since."""
-    if not (min(protocol.unit_size, FEWEST) <= outputs <= protocol.unit_size and answers.keys() <= set(protocol.keys)):
+    if not (protocol.fewest_outputs <= outputs <= protocol.unit_size and answers.keys() <= set(protocol.keys)):
         return False
     try:
         return all(
@@ -129,7 +132,7 @@ def fits(protocol: Protocol, answers: dict[str, Label], materials: Materials, ou
 
 def _answer(row: Row, criterion: Criterion, materials: Materials, outputs: int) -> Label | None:
     cells_given: list[Any] = [structured(row.get(name)) for name in answer_columns(criterion, outputs)]
-    if isinstance(criterion, pairwise.Pairwise) and cells_given[0] is not None:
+    if criterion.unit_size == 2 and cells_given[0] is not None:
         side = side_named(str(cells_given[0]).strip(), [row.header.fields[name] for name in output_columns(2)])
         if side is not None:
             return pairwise.SIDES[side]

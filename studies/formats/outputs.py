@@ -18,7 +18,7 @@ from studies.formats.limits import MAX_SYSTEMS
 from studies.formats.table import Table
 from studies.formats.tools.base import BARE_QUESTION
 from studies.formats.wide import SUMMARIES, is_named_like_a_model
-from studies.protocol.forms.checklist import items_in
+from studies.protocol.checklist_items import items_in
 
 # In a wide file every other column is a system, except for these, which nobody calls a system.
 SLICE_NAMES = {

@@ -12,8 +12,7 @@ from studies.formats.failures import FAILED, MISSING, is_failure
 from studies.formats.rating_columns import SLICE, rating_columns
 from studies.formats.ratings import RatingsReader
 from studies.formats.table import Problems, Table
-from studies.protocol.forms.base import STATE_SPELLINGS, Criterion
-from studies.protocol.forms.checklist import Checklist, is_met
+from studies.protocol.forms.base import Criterion
 from studies.protocol.schema import Protocol
 
 BLANK = (*MISSING, "-", "–")
@@ -29,6 +28,8 @@ def read_ratings(
     """`systems` and `raters` are those already known."""
     questions, problems = _questions(protocol), Problems()
     table.reading.compares = {name: criterion.compares for name, (criterion, _) in questions.items()}
+    if any(criterion.is_written for criterion in protocol.criteria):
+        table.reading.note(say("Written answers are not imported."))
     columns = rating_columns(mapping, list(questions), protocol.design.fields)
     for batch in RatingsReader(table, columns, list(questions), systems, raters):
         for cells in zip(*batch.values(), strict=True):
@@ -43,19 +44,20 @@ def read_ratings(
 
 
 def _questions(protocol: Protocol) -> dict[str, tuple[Criterion, str]]:
-    """By the name that a file gives each: a criterion, or an item of a checklist."""
-    found: dict[str, tuple[Criterion, str]] = {one.key: (one, "") for one in protocol.criteria}
-    items = [(one, item.key) for one in protocol.criteria if isinstance(one, Checklist) for item in one.items]
-    taken = Counter(map(normalized, [*found, *(key for _, key in items)]))
-    found |= {f"{one.key}.{key}": (one, key) for one, key in items}
-    return found | {key: (one, key) for one, key in items if taken[normalized(key)] == 1}
+    """Returns each criterion, and each of its items, by the name that a file gives it."""
+    questions = {criterion.key: (criterion, "") for criterion in protocol.criteria}
+    items = [(criterion, item.key) for criterion in protocol.criteria for item in criterion.items_for({})]
+    taken = Counter(map(normalized, [*questions, *(key for _, key in items)]))
+    questions |= {f"{criterion.key}.{key}": (criterion, key) for criterion, key in items}
+    return questions | {key: (criterion, key) for criterion, key in items if taken[normalized(key)] == 1}
 
 
 def _rating(row: dict[str, Any], criterion: Criterion, item: str) -> Iterator[dict[str, Any]]:
     answer, row["criterion"] = row.pop("answer"), criterion.key
-    if row["kind"] != "human" and not (row["case"] and criterion.form != "outcome"):
+    if row["kind"] != "human" and not (row["case"] and not criterion.is_done_elsewhere):
         raise BadRow(say("A judge's or a metric's row needs a case, and cannot report an outcome."))
-    if row["kind"] != "human" and "right" not in row and (own := _by_a_machine(row, criterion, item, answer)):
+    is_by_machine = row["kind"] != "human" and "right" not in row and criterion.has_right_answer
+    if is_by_machine and (own := _by_a_machine(row, criterion, item, answer)):
         row["system"] = row.pop("left", "")
         yield row | {"item": "", "label": own}
         return
@@ -65,8 +67,10 @@ def _rating(row: dict[str, Any], criterion: Criterion, item: str) -> Iterator[di
     if criterion.compares:
         yield row | {"winner": answer}
     elif folded(answer) not in BLANK or folded(answer) in [folded(one.value) for one in criterion.choices()]:
+        if criterion.has_items and not (row["case"] and row["rater"]):
+            raise BadRow(say("Answers to a checklist need a case and a rater, to be added up."))
         row["system"] = row.pop("left", "")
-        yield row | {"item": item, "label": _label(row, criterion, item, answer)}
+        yield row | {"item": item, "label": criterion.parse_rating(answer, item)}
 
 
 def _by_a_machine(row: dict[str, Any], criterion: Criterion, item: str, answer: str) -> str | None:
@@ -78,17 +82,3 @@ def _by_a_machine(row: dict[str, Any], criterion: Criterion, item: str, answer: 
         if is_score and abs(score := float(answer.replace(",", "."))) < 1e15:
             return repr(round(score, 12))
     return None
-
-
-def _label(row: dict[str, Any], criterion: Criterion, item: str, answer: str) -> str:
-    if not isinstance(criterion, Checklist):
-        return str(criterion.parse(answer, {}, 1))
-    if not (row["case"] and row["rater"]):
-        raise BadRow(say("Answers to a checklist need a case and a rater, to be added up."))
-    if item:
-        return "yes" if is_met(answer) else "no"
-    if state := STATE_SPELLINGS.get(normalized(answer)):
-        return state
-    raise BadRow(
-        say("The checklist {key} takes yes or no in a column for each of the items that it lists.", key=criterion.key)
-    )

@@ -21,7 +21,7 @@ def doubts_in(labels: Iterable[Row], criteria: Sequence[Criterion]) -> Iterator[
 
 def is_traceable(criterion: Criterion, protocol: Protocol, plan: Plan) -> bool:
     """Whether whatever the criterion is about stands in one unit only."""
-    return criterion.form == "pairwise" or protocol.unit_size == 1 or len(plan.balance) <= protocol.unit_size
+    return criterion.unit_size == 2 or protocol.unit_size == 1 or len(plan.balance) <= protocol.unit_size
 
 
 def _is_settled(criterion: Criterion, askings: list[tuple[Any, Any]]) -> bool:

@@ -120,10 +120,13 @@ def _checked(study: Study, document: Any) -> tuple[ModelJudge | Metric, str | No
         raise Refusal(Problem(say("Give the key alone, on one line."), field="api_key"))
     given = {name: one for name, one in document.items() if name != "api_key"} if isinstance(document, dict) else None
     settings, protocol = settings_in(given), study.protocol
-    if "outcome" in protocol.forms:
+    if protocol.is_done_elsewhere:
         raise Conflict(say("An outcome is what a person got done, so no judge or metric can stand in for it."))
     if not set(settings.criteria) <= set(protocol.keys):
         raise Refusal(Problem(say("The criteria are {keys}.", keys=with_commas(protocol.keys)), field="criteria"))
+    if not settings.asked(protocol) or any(protocol.by_key[key].is_written for key in settings.criteria):
+        message = say("A written answer is a rater's own, so no judge or metric can give it. Name another criterion.")
+        raise Refusal(Problem(message, field="criteria"))
     systems = sorted(System.objects.filter(study=study).values_list("name", flat=True))
     if isinstance(settings, ModelJudge) and systems and not set(settings.own_systems or ()) <= set(systems):
         raise Refusal(Problem(say("The systems are {names}.", names=listed(systems[:30])), field="own_systems"))

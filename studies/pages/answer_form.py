@@ -39,7 +39,7 @@ class Asked:
 
 
 @dataclass
-class Question:
+class QuestionFields:
     criterion: Criterion
     asked: list[Asked]
     rationale: str = ""
@@ -82,7 +82,7 @@ class AnswerForm:
     @property
     def hidden_material(self) -> str:
         """A case's checklist is not shown twice."""
-        asks = any(getattr(question.criterion, "items", None) == [] for question in self.questions)
+        asks = any(question.criterion.takes_items_from_case for question in self.questions)
         return "checklist" if asks else ""
 
     def answers(self) -> Answers | None:
@@ -103,7 +103,7 @@ class AnswerForm:
     def _text(self, name: str) -> str:
         return as_typed(str(self.posted.get(name, "")))
 
-    def _question(self, criterion: Criterion) -> Question:
+    def _question(self, criterion: Criterion) -> QuestionFields:
         key, outputs = criterion.key, len(self.shown.outputs)
         letters = self.disputed.get(key, PLACES[:outputs]) if is_asked_of_each(criterion, outputs) else [""]
         parts, asked = criterion.parts(self.shown.materials, outputs), []
@@ -118,7 +118,7 @@ class AnswerForm:
         written = (
             self._text(f"{key}.{box}") if criterion.rationale != "none" else "" for box in ("rationale", "quote")
         )
-        return Question(criterion, asked, next(written), next(written), f"{key}.unclear" in self.posted)
+        return QuestionFields(criterion, asked, next(written), next(written), f"{key}.unclear" in self.posted)
 
     def _label(self, criterion: Criterion, asked: Asked) -> Label:
         try:
@@ -136,7 +136,7 @@ class AnswerForm:
             asked.error = bad.args[0]
             return None
 
-    def _reason(self, question: Question, label: Label) -> Reason:
+    def _reason(self, question: QuestionFields, label: Label) -> Reason:
         text, quote = question.rationale, question.quote
         if (longest := max(len(text), len(quote))) > MAX_RATIONALE:
             question.errors.append(

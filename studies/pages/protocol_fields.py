@@ -1,37 +1,13 @@
 """The fields of the console's protocol form. Each is named by its path in the protocol."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from typing import Any
 
 from juryroom.core.wording import say
-from studies.protocol.forms.checklist import Item
+from studies.protocol.editor import Entry, as_lines
+from studies.protocol.forms.registry import FORMS
 from studies.protocol.yaml_text import as_yaml, from_yaml
-
-
-def _plainly(value: Any) -> str:
-    if isinstance(value, dict):
-        return ", ".join(f"{key}: {inner}" for key, inner in value.items())
-    return (
-        ", ".join(value) if isinstance(value, list) else str(value).lower() if isinstance(value, bool) else str(value)
-    )
-
-
-@dataclass(frozen=True)
-class Entry:
-    label: str
-    help: str = ""
-    choices: Mapping[str, str] = field(default_factory=dict)
-    rows: int = 0
-    example: str = ""
-    forms: tuple[str, ...] = ()  # The forms of criterion that it is for, if not all.
-    show: Callable[[Any], str] = _plainly
-    read: Callable[[str], Any] = str  # The schema does the rest.
-
-
-def _lines(line: Callable[[Any], str]) -> Callable[[Any], str]:
-    return lambda entries: "\n".join(map(line, entries))
 
 
 def _yaml(entries: list[Any]) -> str:
@@ -66,17 +42,7 @@ TOP = {
 }
 CRITERION = {
     "question": Entry(say("Question")),
-    "form": Entry(
-        say("Form"),
-        choices={
-            "pairwise": say("Pairwise: which of two is better"),
-            "scale": say("Scale: a level for each output"),
-            "category": say("Category: such as pass or fail"),
-            "ranking": say("Ranking: three to five in order"),
-            "checklist": say("Checklist: yes or no on items"),
-            "outcome": say("Outcome: use it, and report"),
-        },
-    ),
+    "form": Entry(say("Form"), choices={name: form.title for name, form in FORMS.items()}),
     "key": Entry(say("Key, for results and files")),
     "rationale": Entry(
         say("Rationale"),
@@ -87,44 +53,7 @@ CRITERION = {
         },
     ),
 }
-OF_A_FORM = {
-    "levels": Entry(
-        say("Levels, one per line"),
-        say("Each with a text that says when to give it."),
-        rows=5,
-        example=say("1: Wrong or harmful\n2: Right, but of little use\n3: Solves the problem"),
-        forms=("scale",),
-        show=_lines("{0[value]}: {0[anchor]}".format),
-    ),
-    "best": Entry(
-        say("The best level"), choices={"highest": say("The highest"), "lowest": say("The lowest")}, forms=("scale",)
-    ),
-    "measurement": Entry(
-        say("The verdict goes by"),
-        choices={"ordinal": say("Order alone"), "interval": say("The mean")},
-        forms=("scale",),
-    ),
-    "options": Entry(
-        say("Options, one per line"),
-        say("Each may say what it means, after a colon. If empty, pass and fail."),
-        rows=3,
-        example=say("pass: Could be sent as it is\nfail: Needs any change"),
-        forms=("category",),
-        show=_lines(lambda option: f"{option['name']}: {option['meaning']}".removesuffix(": ")),
-    ),
-    "passing": Entry(
-        say("Options that pass"), say("With commas. Systems are compared by this rate."), forms=("category",)
-    ),
-    "outputs": Entry(say("Outputs at once"), say("From 3 to 5. If empty, up to 5."), forms=("ranking",)),
-    "items": Entry(
-        say("Items, one per line"),
-        say("A weight stands in brackets, with its sign. Leave this empty if each case has a checklist of its own."),
-        rows=4,
-        example=say("cites: Cites the policy (+2)\npromise: Promises a refund that is not due (-5)"),
-        forms=("checklist",),
-        show=_lines(lambda item: f"{item['key']}: {Item(**item).as_line()}"),
-    ),
-}
+OF_A_FORM = {key: entry for form in FORMS.values() for key, entry in form.editor.items()}
 RUBRIC = {
     "unit": Entry(
         say("What is judged"),
@@ -151,7 +80,6 @@ RUBRIC = {
     "tolerance": Entry(
         say("Tolerance on gold"),
         say("Levels of a scale, or the share of pairs or items to get right. If empty, the default."),
-        forms=("scale", "ranking", "checklist"),
     ),
 }
 SECTIONS = {
@@ -282,7 +210,7 @@ SECTIONS = {
             say("One per line, each with a key."),
             rows=2,
             example=say("conflict: The rater built one of the systems"),
-            show=_lines("{0[key]}: {0[when]}".format),
+            show=as_lines("{0[key]}: {0[when]}".format),
             read=_keyed("key", "when"),
         ),
     },
@@ -307,7 +235,7 @@ SECTIONS = {
             say("One per line: a criterion, and how much worse the candidate may be."),
             rows=2,
             example="accuracy: 0.03",
-            show=_lines("{0[criterion]}: {0[margin]}".format),
+            show=as_lines("{0[criterion]}: {0[margin]}".format),
             read=_keyed("criterion", "margin"),
         ),
         "analysis.looks": Entry(

@@ -10,9 +10,10 @@ from pydantic import BaseModel
 
 from juryroom.core.errors import Problem, Refusal
 from juryroom.core.typed_numbers import read_for_schema
-from studies.pages.protocol_fields import CRITERION, OF_A_FORM, RUBRIC, SECTIONS, TOP, Entry
+from studies.pages.protocol_fields import CRITERION, OF_A_FORM, RUBRIC, SECTIONS, TOP
 from studies.protocol.checks import validate_protocol
-from studies.protocol.forms.pairwise import Pairwise
+from studies.protocol.editor import Entry
+from studies.protocol.forms.registry import forms_with
 from studies.protocol.schema import Protocol
 
 MAX_CRITERIA = 20
@@ -21,7 +22,7 @@ OTHERS = TOP | {name: entry for section in SECTIONS.values() for name, entry in 
 
 
 def blank_protocol() -> dict[str, Any]:
-    document = Protocol(title="-", criteria=[Pairwise(key="overall")]).document()
+    document = validate_protocol({"title": "-", "criteria": [{"key": "overall"}]}).document()
     return document | {"title": "", "criteria": [{"key": "overall"}]}
 
 
@@ -44,7 +45,7 @@ class ProtocolForm(forms.Form):
 
     def criteria(self) -> list[dict[str, Any]]:
         def group(row: int, parts: Mapping[str, Entry]) -> list[tuple[forms.BoundField, str]]:
-            return [(self[f"criteria.{row}.{part}"], " ".join(entry.forms)) for part, entry in parts.items()]
+            return [(self[f"criteria.{row}.{part}"], " ".join(forms_with(part))) for part in parts]
 
         return [
             {
@@ -86,8 +87,9 @@ class ProtocolForm(forms.Form):
             return None
 
     def _is_shown(self, name: str) -> bool:
-        forms = self.entries[name].forms
-        return not forms or self.cleaned_data[f"{name.rpartition('.')[0]}.form"] in forms
+        row, _, key = name.rpartition(".")
+        owners = forms_with(key) if row.startswith("criteria.") else []
+        return not owners or self.cleaned_data[f"{row}.form"] in owners
 
     def _place(self, problem: Problem, rows: list[int]) -> None:
         path = (problem.field or "").split(".")

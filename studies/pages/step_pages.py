@@ -64,7 +64,7 @@ def step_page(
             "reworded": participant.rubric_hash != study.rubric_hash,
             "meter": _meter(participant, step.task),
             # An outcome's work is done on other pages, so this one cannot time it.
-            "timed": "outcome" not in protocol.forms,
+            "timed": not protocol.is_done_elsewhere,
             "requalifying": not step.task.looks_like_work and participant.qualification_id and not participant.pause_id,
         }
     elif participant and step.name == "review":

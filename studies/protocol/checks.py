@@ -11,9 +11,8 @@ from pydantic_core import ErrorDetails
 from juryroom.core.errors import Problem, Refusal
 from juryroom.core.wording import listed, paragraph, say
 from studies.protocol.forms.base import Criterion
-from studies.protocol.forms.ranking import Ranking
-from studies.protocol.forms.scale import Scale
-from studies.protocol.schema import FORMS, BaselinePairs, Protocol, RandomPairs
+from studies.protocol.forms.registry import FORMS, forms_with
+from studies.protocol.schema import BaselinePairs, Protocol, RandomPairs
 from studies.protocol.schema_errors import mistake_in
 
 PAIRS = say("Give all, {random: N} for N pairs in each case, {baseline: SYSTEM}, or adaptive.")
@@ -43,16 +42,17 @@ def patched(document: Any, patch: Any) -> Any:
 
 def _clashes(protocol: Protocol) -> Iterator[tuple[str, str]]:
     """Keys that are each fine, but not together."""
-    forms, design = protocol.forms, protocol.design
+    design, criteria = protocol.design, protocol.criteria
     if len(set(protocol.keys)) < len(protocol.keys):
         yield "criteria", say("Give each criterion a key of its own.")
-    if len(apart := sorted(forms & {"pairwise", "ranking", "outcome"})) > 1:
+    apart = sorted({criterion.form for criterion in criteria if criterion.compares or criterion.is_done_elsewhere})
+    if len(apart) > 1:
         named = reduce(lambda first, form: listed([first, form]), apart)
         yield "criteria", say("The forms {named} show different units, so each needs a study of its own.", named=named)
-    if len({criterion.outputs for criterion in protocol.criteria if isinstance(criterion, Ranking)}) > 1:
+    if len({criterion.unit_size for criterion in criteria if criterion.unit_size > 2}) > 1:
         yield "criteria", say("Rankings in one study put the same outputs in order. Give them the same `outputs`.")
     if protocol.is_adaptive and (
-        design.exposure != "within" or protocol.by_key.get(protocol.primary, protocol.criteria[0]).form != "pairwise"
+        design.exposure != "within" or protocol.by_key.get(protocol.primary, criteria[0]).unit_size != 2
     ):
         yield "design.pairs", say("Adaptive pairs need a pairwise primary criterion, and `exposure: within`.")
     elif protocol.unit_size == 1 and isinstance(design.pairs, RandomPairs | BaselinePairs):
@@ -74,7 +74,27 @@ def _clashes(protocol: Protocol) -> Iterator[tuple[str, str]]:
         yield "pay", paragraph([low, timed])
     if len({rule.key for rule in protocol.rules.exclude}) < len(protocol.rules.exclude):
         yield "rules.exclude", say("Give each rule a key of its own.")
-    yield from _analysis_clashes(protocol)
+    yield from list(_decisions_on_written_answers(protocol)) or _analysis_clashes(protocol)
+
+
+def _decisions_on_written_answers(protocol: Protocol) -> Iterator[tuple[str, str]]:
+    analysis = protocol.analysis
+    decides = analysis.candidate or analysis.smallest_difference or protocol.looks > 1
+    deciding = {
+        "analysis.primary": [protocol.primary] if decides else [],
+        "analysis.guardrails": [guardrail.criterion for guardrail in analysis.guardrails],
+        "calibration.mix": list(protocol.calibration.mix),
+    }
+    for field, keys in deciding.items():
+        for criterion in protocol.criteria:
+            if criterion.is_written and criterion.key in keys:
+                yield (
+                    field,
+                    say(
+                        "{key} takes written answers, which compare no systems. Name another criterion.",
+                        key=criterion.key,
+                    ),
+                )
 
 
 def _analysis_clashes(protocol: Protocol) -> Iterator[tuple[str, str]]:
@@ -94,13 +114,13 @@ def _analysis_clashes(protocol: Protocol) -> Iterator[tuple[str, str]]:
                 primary=protocol.primary,
             ),
         )
-    elif (protocol.analysis.smallest_difference or 0) >= _span(criteria[protocol.primary]):
+    elif (protocol.analysis.smallest_difference or 0) >= criteria[protocol.primary].span:
         yield (
             "analysis.smallest_difference",
             say("No difference can be that large. It is {unit}.", unit=_unit(criteria[protocol.primary])),
         )
     for key in protocol.calibration.mix:
-        if key not in criteria or criteria[key].form == "outcome" or not criteria[key].direction:
+        if key not in criteria or not criteria[key].has_right_answer or not criteria[key].direction:
             yield (
                 "calibration.mix",
                 say(
@@ -120,7 +140,7 @@ def _analysis_clashes(protocol: Protocol) -> Iterator[tuple[str, str]]:
                 "analysis.guardrails",
                 say("Say in `passing` which options of {key} are the good ones.", key=criterion.key),
             )
-        elif guardrail.margin >= _span(criterion):
+        elif guardrail.margin >= criterion.span:
             yield (
                 "analysis.guardrails",
                 say(
@@ -129,12 +149,8 @@ def _analysis_clashes(protocol: Protocol) -> Iterator[tuple[str, str]]:
             )
 
 
-def _span(criterion: Criterion) -> float:
-    return criterion.values[-1] - criterion.values[0] if isinstance(criterion, Scale) else 1
-
-
 def _unit(criterion: Criterion) -> str:
-    return say("in the scale's points") if isinstance(criterion, Scale) else say("a share, such as 0.03 for 3 points")
+    return say("in the scale's points") if criterion.is_in_points else say("a share, such as 0.03 for 3 points")
 
 
 def _problem(error: ErrorDetails) -> Problem:
@@ -162,7 +178,7 @@ def _problem(error: ErrorDetails) -> Problem:
 def _unknown_key(path: Sequence[str], form: type[BaseModel] | None) -> str:
     *section, key = path
     known = [*_key_paths(Protocol), *(("criteria", *inner) for inner in (_key_paths(form) if form else ()))]
-    if form and len(section) == 1 and (owners := [name for name, one in FORMS.items() if key in one.model_fields]):
+    if form and len(section) == 1 and (owners := forms_with(key)):
         return say("This key is for another form. Set `form: {owner}`, or remove it.", owner=owners[0])
     beside = [last for *parent, last in known if parent == section]
     misplaced = [".".join(other) for other in known if other[-1] == key]

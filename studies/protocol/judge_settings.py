@@ -14,7 +14,8 @@ from juryroom.core.errors import Problem, Refusal
 from juryroom.core.fingerprint import fingerprint
 from juryroom.core.wording import say, with_commas
 from raters.terms.rules import Count, Number, Section
-from studies.protocol.forms.base import COMMAS, Criterion, Key, Line, Text
+from studies.protocol.field_types import COMMAS, Key, Line, Text
+from studies.protocol.forms.base import Criterion
 from studies.protocol.schema import Name, Protocol
 from studies.protocol.schema_errors import mistake_in
 
@@ -42,7 +43,7 @@ class Settings(Section):
 
     def asked(self, protocol: Protocol) -> list[Criterion]:
         keys = self.criteria or (protocol.keys if self.kind == "judge" else [protocol.primary])
-        return [one for one in protocol.criteria if one.key in keys and one.form != "outcome"]
+        return [criterion for criterion in protocol.criteria if criterion.key in keys and criterion.has_right_answer]
 
     def document(self) -> dict[str, Any]:
         return self.model_dump(mode="json")

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 from juryroom.core.wording import say, with_commas
 from raters.terms.languages import language_code
 from raters.terms.rules import Count, Number, Section, credential_name
-from studies.protocol.forms.base import COMMAS, Key, Line
+from studies.protocol.field_types import COMMAS, Key, Line
 
 Short = Annotated[Line, Field(min_length=1, max_length=100)]
 Group = Annotated[Short, AfterValidator(str.lower)]

@@ -2,41 +2,18 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Discriminator, Field, Tag, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from juryroom.core.fingerprint import fingerprint
 from juryroom.core.wording import say
 from raters.terms.rules import Breaks, Count, Exam, Number, Pay, Section
 from studies.content.blinding_rules import BlindingRules
-from studies.protocol.forms.base import COMMAS, Criterion, Key, Line, Text
-from studies.protocol.forms.category import Category
-from studies.protocol.forms.checklist import Checklist
-from studies.protocol.forms.outcome import Outcome
-from studies.protocol.forms.pairwise import Pairwise
-from studies.protocol.forms.ranking import Ranking
-from studies.protocol.forms.scale import Scale
+from studies.protocol.field_types import COMMAS, Key, Line, Text
+from studies.protocol.forms.base import FEWEST_OUTPUTS, Criterion
+from studies.protocol.forms.registry import AnyForm
 from studies.protocol.rater_rules import Action, Checks, Recruit, TooFast
 
-FORMS: dict[str, type[Criterion]] = {
-    form.__name__.lower(): form for form in (Pairwise, Scale, Category, Ranking, Checklist, Outcome)
-}
 ADAPTIVE_LOOKS = 20
-
-
-def _form_of(criterion: Any) -> str:
-    named = criterion.get("form") if isinstance(criterion, dict) else getattr(criterion, "form", None)
-    return str(named or "pairwise")
-
-
-AnyForm = Annotated[
-    Annotated[Pairwise, Tag("pairwise")]
-    | Annotated[Scale, Tag("scale")]
-    | Annotated[Category, Tag("category")]
-    | Annotated[Ranking, Tag("ranking")]
-    | Annotated[Checklist, Tag("checklist")]
-    | Annotated[Outcome, Tag("outcome")],
-    Discriminator(_form_of),
-]
 Name = Annotated[Line, Field(min_length=1, max_length=200)]
 MIN_RESAMPLES, MAX_RESAMPLES = 200, 10_000
 
@@ -194,14 +171,30 @@ class Protocol(Section):
         return {criterion.form for criterion in self.criteria}
 
     @property
+    def is_done_elsewhere(self) -> bool:
+        return any(criterion.is_done_elsewhere for criterion in self.criteria)
+
+    @property
+    def checkable(self) -> list[Criterion]:
+        """The criteria that gold, a repeat, a reviewer or a judge can check. One person's one try has none."""
+        return (
+            [] if self.is_done_elsewhere else [criterion for criterion in self.criteria if criterion.has_right_answer]
+        )
+
+    @property
     def primary(self) -> str:
-        return self.analysis.primary or self.keys[0]
+        compared = (criterion.key for criterion in self.criteria if not criterion.is_written)
+        return self.analysis.primary or next(compared, self.keys[0])
 
     @property
     def unit_size(self) -> int:
         """The most outputs that a rater sees at once."""
-        ranked = [criterion.outputs for criterion in self.criteria if isinstance(criterion, Ranking)]
-        return ranked[0] if ranked else 2 if "pairwise" in self.forms else 1
+        return max(criterion.unit_size for criterion in self.criteria)
+
+    @property
+    def fewest_outputs(self) -> int:
+        """A case with fewer outputs than this gives no unit."""
+        return min(self.unit_size, FEWEST_OUTPUTS)
 
     @property
     def is_adaptive(self) -> bool:
@@ -223,23 +216,24 @@ class Protocol(Section):
 
     @property
     def repeat_rate(self) -> float:
-        """An outcome is one person's one try, so it is neither repeated nor reviewed."""
-        return 0 if "outcome" in self.forms else self.checks.repeats
+        return self.checks.repeats if self.checkable else 0
 
     @property
     def review_rate(self) -> float:
-        return 0 if "outcome" in self.forms else self.checks.senior_review
+        return self.checks.senior_review if self.checkable else 0
 
     @property
     def needs_case_checklists(self) -> bool:
-        return any(isinstance(criterion, Checklist) and not criterion.items for criterion in self.criteria)
+        return any(criterion.takes_items_from_case for criterion in self.criteria)
 
     def document(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_none=True)
 
     def settled(self) -> "Protocol":
         analysis = self.analysis.model_copy(update={"looks": self.looks})
-        return self.model_copy(update={"criteria": [one.settled() for one in self.criteria], "analysis": analysis})
+        return self.model_copy(
+            update={"criteria": [criterion.settled() for criterion in self.criteria], "analysis": analysis}
+        )
 
     def rubric(self) -> dict[str, Any]:
         """What raters are asked, apart from how the study is run and scored."""

@@ -76,7 +76,7 @@ class Said:
 
 
 @dataclass(frozen=True)
-class Question:
+class DisputedCriterion:
     criterion: str
     question: str
     outputs: list[str]  # Those in dispute, by letter, of a criterion that is asked of each.
@@ -89,7 +89,7 @@ class Dispute:
     prompt: Any
     materials: dict[str, Any]
     outputs: list[Any]
-    criteria: list[Question]
+    criteria: list[DisputedCriterion]
 
 
 def judged_cases(study: Study, unit_id: int | None = None) -> Iterator[list[JudgedUnit]]:
@@ -152,7 +152,7 @@ def blind_view(study: Study, unit: JudgedUnit, points: Points) -> Dispute:
         return [] if study.sealed and not study.pilot_round else unit.judgments_on(key)
 
     questions = [
-        Question(
+        DisputedCriterion(
             key,
             criterion.shown_question,
             sorted(called[about] for about in points[key] if about and len(called) > 1),

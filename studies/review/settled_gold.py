@@ -42,7 +42,7 @@ def _settled(units: list[JudgedUnit], unit: JudgedUnit, criterion: Criterion, du
         given = [one[about] for each in (units if about else [unit]) for one in each.answers(criterion) if about in one]
         unanimous = len(unit.answers(criterion)) >= max(2, due) and all(one == given[0] for one in given)
         label = unit.ruled(criterion, about) if ruling else given[0] if unanimous else None
-        return label if is_answer(label) and criterion.form != "outcome" else None
+        return label if is_answer(label) and criterion.has_right_answer else None
 
     if not criterion.compares:
         return list(map(standing, unit.systems))

@@ -18,7 +18,7 @@ from studies.work import budget
 
 # About 200 words a minute.
 CHARACTERS_A_SECOND = 18
-SECONDS_FOR_THE_PROMPT, SECONDS_AN_ANSWER = 10, 5
+SECONDS_FOR_THE_PROMPT = 10
 SECONDS_FOR_AN_OUTCOME = 600
 # Below this, an hourly rate says nothing.
 LEAST_MS = 60_000
@@ -100,9 +100,12 @@ def pace_of(study: Study) -> tuple[int, str]:
     tried = Judgment.objects.filter(study__pilot_of=study, purpose=Purpose.WORK).values_list("seconds", flat=True)
     if len(tried) >= 5:
         return max(1, round(median(tried))), say("its pilot")
-    if "outcome" in protocol.forms:
+    if protocol.is_done_elsewhere:
         return SECONDS_FOR_AN_OUTCOME, say("a guess")
     length = Output.objects.filter(case__study=study).aggregate(mean=Avg("length", default=0))["mean"]
-    answers = sum(1 if one.compares else protocol.unit_size for one in protocol.criteria)
+    answering = sum(
+        criterion.seconds_to_answer * (1 if criterion.compares else protocol.unit_size)
+        for criterion in protocol.criteria
+    )
     reading = protocol.unit_size * length / CHARACTERS_A_SECOND
-    return round(SECONDS_FOR_THE_PROMPT + reading + answers * SECONDS_AN_ANSWER), say("the outputs’ length")
+    return round(SECONDS_FOR_THE_PROMPT + reading + answering), say("the outputs’ length")

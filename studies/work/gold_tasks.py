@@ -13,7 +13,6 @@ from raters.models import ExamAttempt, Sanction
 from raters.work import exams
 from studies.design import gold_dealing as design
 from studies.models import Gold, Judgment, Participant, Purpose, Retirement, Task
-from studies.protocol.forms import pairwise
 from studies.protocol.forms.base import Label
 from studies.protocol.forms.labels import gold_names, matches
 from studies.protocol.schema import Protocol
@@ -181,12 +180,18 @@ def _queue_up(participant: Participant, stage: Stage, items: list[Gold]) -> None
 def _with_orders(protocol: Protocol, items: list[Gold]) -> list[list[object]]:
     rng = random.Random()
     if protocol.unit_size == 2:
-        keys = [criterion.key for criterion in protocol.criteria if criterion.compares]
-        leading = [next((item.answers[key] for key in keys if key in item.answers), None) for item in items]
-        orders = design.gold_orders([pairwise.SIDES.index(a) if a in pairwise.SIDES else None for a in leading], rng)
+        orders = design.gold_orders([_winning_side(protocol, item) for item in items], rng)
     else:
         orders = [rng.sample(range(len(item.outputs)), len(item.outputs)) for item in items]
     return [[item.pk, order] for item, order in zip(items, orders, strict=True)]
+
+
+def _winning_side(protocol: Protocol, gold: Gold) -> int | None:
+    """Goes by the first comparison that the item answers."""
+    for criterion in protocol.criteria:
+        if criterion.compares and criterion.key in gold.answers:
+            return criterion.side_chosen(gold.answers[criterion.key])
+    return None
 
 
 def _in_use(study: Any, use: Gold.Use) -> QuerySet[Gold]:

@@ -19,7 +19,6 @@ from studies.content.turns import Content
 from studies.formats.cells import MATERIALS
 from studies.models import Case, Gold, Output, Study, Task, Unit
 from studies.models.material import Prompted
-from studies.protocol.forms.ranking import FEWEST
 from studies.protocol.schema import Protocol
 
 BARE_LINK = re.compile(r"(?<!\S)https?://[^\s<>]*[^\s<>.,;:!?)]")
@@ -41,7 +40,7 @@ class Shown:
 
 def content_of(output: Output, protocol: Protocol) -> Content:
     content = shown_content(output.content, output.blinding)
-    if "outcome" in protocol.forms and isinstance(content, str):
+    if protocol.is_done_elsewhere and isinstance(content, str):
         return BARE_LINK.sub(r"<\g<0>>", content)
     return content
 
@@ -106,7 +105,7 @@ def random_preview(study: Study) -> Shown:
     protocol, outputs = study.protocol, Output.objects.filter(case__study=study)
     outputs = outputs.exclude(Q(masked__isnull=False) if protocol.design.self_naming == "exclude" else Q())
     outputs = outputs.exclude(Q(length=0) if protocol.design.empty_outputs == "exclude" else Q())
-    enough = outputs.values("case").annotate(size=Count("pk")).filter(size__gte=min(protocol.unit_size, FEWEST))
+    enough = outputs.values("case").annotate(size=Count("pk")).filter(size__gte=protocol.fewest_outputs)
     case_ids = list(enough.values_list("case", flat=True)[:1000])
     if not case_ids:
         raise Conflict(

@@ -15,7 +15,7 @@ from juryroom.core.wording import say
 from studies.formats import judged
 from studies.formats.judgment_columns import Judgments, Row
 from studies.protocol.forms.base import Criterion, Label
-from studies.protocol.forms.labels import agrees, answers_in
+from studies.protocol.forms.labels import answers_in
 from studies.protocol.forms.pairwise import SIDES
 
 ENDS = 20
@@ -96,7 +96,7 @@ def _share(outcomes: list[bool], when_empty: str) -> dict[str, Any]:
 
 def _answer(said: Row, criterion: Criterion) -> Any:
     """Whatever order it was shown in, and with its keys sorted, as PostgreSQL keeps no order."""
-    if not said["systems"] or said["state"] != "answered":
+    if not said["systems"] or said["state"] != "answered" or criterion.is_written:
         return None
     found = sorted(answers_in(criterion, said["labels"][criterion.key], said["systems"]).items())
     return {about: dict(sorted(label.items())) if isinstance(label, dict) else label for about, label in found}
@@ -104,12 +104,12 @@ def _answer(said: Row, criterion: Criterion) -> Any:
 
 def _alike(criterion: Criterion, first: dict[str, Label], second: dict[str, Label]) -> bool:
     """With the tolerance that gold has."""
-    return all(agrees(criterion, label, second[about]) for about, label in first.items())
+    return all(criterion.agrees(label, second[about]) for about, label in first.items())
 
 
 def _side(said: Row, primary: Criterion) -> int:
-    label = said["labels"][primary.key]
-    return SIDES.index(label) if primary.form == "pairwise" and label in SIDES else -1
+    side = primary.side_chosen(said["labels"][primary.key])
+    return -1 if side is None else side
 
 
 def _click(said: Row, primary: Criterion) -> str | None:

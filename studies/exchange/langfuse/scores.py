@@ -29,15 +29,14 @@ class Score:
 
 def scores_in(judgment: Row, criterion: Criterion) -> Iterator[Score]:
     """A comparison gives each output the share of its pairs that it won. What is no answer gives no score."""
-    name, label = f"human.{criterion.key}", judgment["labels"][criterion.key]
+    label = judgment["labels"][criterion.key]
     shares = defaultdict(list)
     for _, _, _, left, right, winner, *_ in judged.votes_in(judgment, criterion, label):
         if winner in LEFT_SHARE:
             shares[left].append(LEFT_SHARE[winner])
             shares[right].append(1 - LEFT_SHARE[winner])
-    yield from (Score(name, system, fmean(won)) for system, won in shares.items())
-    for system, answer in () if criterion.compares else answers_in(criterion, label, judgment["systems"]).items():
-        if isinstance(answer, dict):
-            yield from (Score(f"{name}.{part}", system, value) for part, value in answer.items())
-        elif is_answer(answer):
-            yield Score(name, system, answer)
+    yield from (Score(f"human.{criterion.key}", system, fmean(won)) for system, won in shares.items())
+    if not criterion.compares:
+        for system, answer in answers_in(criterion, label, judgment["systems"]).items():
+            if is_answer(answer):
+                yield from (Score(f"human.{name}", system, value) for name, value in criterion.scores(answer).items())

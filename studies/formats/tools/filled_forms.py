@@ -24,17 +24,17 @@ from studies.formats.tools.form_questions import asks_for_the_worse, kind_of, vo
 from studies.formats.tools.form_rankings import listed_systems, ranking_votes, require_shuffled_lists
 from studies.protocol.forms import pairwise
 from studies.protocol.forms.base import ORDINALS
+from studies.protocol.label_studio import NOT_IMPORTED, SEPARATOR
 
 # The field in which an exported task holds a code for each of its outputs.
 CODES = "juryroom"
-OF_ONE_OUTPUT = "__"
 VOTING_KINDS = ("comparison", "order")
 # Where the question asks for the worse output, "neither" says that none is worse.
 OPPOSITES = {"first": "second", "second": "first", "both_bad": "tie"}
 
 
 @dataclass(frozen=True)
-class Question:
+class ImportedQuestion:
     name: str
     kind: str
     criterion: str
@@ -84,7 +84,7 @@ def _foreign_rows(
     for name, criterion in _chosen(kinds, [name for name in kinds if name in mapped], reading).items():
         answers = [form.answers[name] for form in answered_by[name]]
         options = sorted({str(value) for answer in answers for value in answer.values})
-        question = Question(name, kinds[name], criterion, options)
+        question = ImportedQuestion(name, kinds[name], criterion, options)
         if question.kind == "order":
             require_shuffled_lists(name, answered_by[name])
         unanswered = Answer((), about=answers[0].about)
@@ -166,7 +166,7 @@ def _chosen(kinds: dict[str, str], mapped: list[str], reading: Reading) -> dict[
 
 
 def _rows(
-    form: Filled, answer: Answer, question: Question, systems: list[str], reading: Reading
+    form: Filled, answer: Answer, question: ImportedQuestion, systems: list[str], reading: Reading
 ) -> Iterator[dict[str, Any]]:
     if question.kind == "order":
         yield from ranking_votes(answer, listed_systems(form, answer), reading)
@@ -182,7 +182,7 @@ def _rows(
         yield _system(form, answer, systems) | {"label": answer.values[0]}
 
 
-def _stray(form: Filled, answer: Answer, question: Question) -> Refusal:
+def _stray(form: Filled, answer: Answer, question: ImportedQuestion) -> Refusal:
     message = say(
         "The answer “{text}” is unlike the other answers to “{question}”. Correct it, or clear the cell.",
         text="|".join(map(str, answer.values))[:60],
@@ -191,7 +191,9 @@ def _stray(form: Filled, answer: Answer, question: Question) -> Refusal:
     return Refusal(Problem(message, form.line))
 
 
-def _vote(form: Filled, answer: Answer, question: Question, systems: list[str], reading: Reading) -> dict[str, Any]:
+def _vote(
+    form: Filled, answer: Answer, question: ImportedQuestion, systems: list[str], reading: Reading
+) -> dict[str, Any]:
     if systems:
         left, right = (form.shown[title] for title in systems)
     elif outputs := pair_of(form.shown, OUTPUT_NOUNS):
@@ -233,7 +235,9 @@ def _exported_rows(form: Filled, reading: Reading) -> Iterator[dict[str, Any]]:
     cases, systems = zip(*map(reading.unblind, codes), strict=True)
     shared = {"case": cases[0], "rater": form.rater, "seconds": form.seconds}
     for name, answer in form.answers.items():
-        criterion, _, place = name.rpartition(OF_ONE_OUTPUT)
+        criterion, _, place = name.rpartition(SEPARATOR)
+        if place == NOT_IMPORTED and name not in reading.compares:
+            continue
         if answer.kind in ("order", "preset order"):
             for vote in ranking_votes(answer, dict(zip(codes, systems, strict=True)), reading):
                 yield shared | {"criterion": name} | vote

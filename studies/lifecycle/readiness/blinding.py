@@ -22,7 +22,7 @@ FATES = {
 def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
     protocol, plan, rule = study.protocol, readiness.plan, study.protocol.design.self_naming
     outputs = Output.objects.filter(case__study=study).select_related("case", "system")
-    if "outcome" in protocol.forms and rule != "keep":
+    if protocol.is_done_elsewhere and rule != "keep":
         readiness.blockers += _telling_links(study)
     elif plan.outputs_naming_system:
         examples = [

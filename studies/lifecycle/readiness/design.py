@@ -12,7 +12,7 @@ from studies.design.sampling import NO_VALUE, slice_value
 from studies.formats.limits import MAX_SLICE_VALUES, MAX_SLOTS
 from studies.lifecycle.readiness.findings import Readiness
 from studies.models import Case, Output, Rating, Study, System
-from studies.protocol.forms.checklist import items_in
+from studies.protocol.checklist_items import items_in
 from studies.protocol.schema import Protocol, Top
 
 # Results list the difference of every pair up to these.

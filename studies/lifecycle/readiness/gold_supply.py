@@ -54,7 +54,7 @@ def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
     protocol, plan, warn = study.protocol, readiness.plan, readiness.warnings.append
     exam = protocol.exam
     if not gold:
-        if "outcome" not in protocol.forms:
+        if protocol.checkable:
             warn(say("With no gold there is no training, exam or hidden check, and the results will say so."))
         return
     if not readiness.blockers:

@@ -22,7 +22,7 @@ FINDINGS = {
 
 def check(readiness: Readiness, study: Study, layout: Layout) -> None:
     # An outcome's output is a link to the system, which differs by design.
-    if len(layout.systems) < 2 or "outcome" in study.protocol.forms:
+    if len(layout.systems) < 2 or study.protocol.is_done_elsewhere:
         return
     cases = _sample(layout)
     ids = [output.id for case in cases for output in case.outputs]

@@ -1,17 +1,27 @@
-"""What every form of question has: its rubric, its fields on the page, and the three ways not to answer."""
+"""`Criterion`, the base class of every form, and the three ways not to answer.
 
-import re
+A form is a module here, its template in `rater/forms/`, and its entry in `registry.py`. Other code asks the criterion
+what it needs to know, and never which form it has.
+"""
+
 from abc import abstractmethod
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Literal
+from itertools import chain
+from typing import Any, ClassVar, Literal
+from xml.etree.ElementTree import Element
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import Field
 
 from juryroom.core.errors import BadRow
 from juryroom.core.spelling import normalized
 from juryroom.core.wording import say
 from raters.terms.rules import Section
+from studies.protocol.checklist_items import Item
+from studies.protocol.editor import Entry
+from studies.protocol.field_types import Key, Line, Text
+from studies.protocol.field_types import lines_of as lines_of
+from studies.protocol.label_studio import add_choices
 
 # One answer to one question. It is JSON, and each form says what it holds.
 Label = Any
@@ -20,6 +30,8 @@ Materials = Mapping[str, Any]
 
 ABSTAIN = "abstain"
 PLACES = "ABCDE"
+# A unit that is meant to hold more outputs than this is still shown with this many.
+FEWEST_OUTPUTS = 3
 ORDINALS = ("first", "second", "third", "fourth", "fifth")
 RESPONSES = {letter: say("Response {letter}", letter=letter) for letter in PLACES}
 # A protocol holds its defaults in English, as they are hashed.
@@ -34,37 +46,6 @@ DEFAULT_QUESTIONS = {
 }
 
 
-def _storable(text: str) -> str:
-    if "\0" in text:
-        raise ValueError(say("Remove the NUL character"))
-    return text.replace("\r\n", "\n")
-
-
-def _as_text(value: Any) -> Any:
-    """YAML reads a bare 4 or true as something other than text."""
-    return str(value).lower() if isinstance(value, bool | int | float) else value
-
-
-def _plain_name(key: str) -> str:
-    if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", key):
-        raise ValueError(say("Use up to 40 lower-case letters, digits, _ and -, starting with a letter"))
-    return key
-
-
-def _from_commas(value: Any) -> Any:
-    return [part for part in map(str.strip, value.split(",")) if part] if isinstance(value, str) else value
-
-
-Text = Annotated[str, BeforeValidator(_as_text), AfterValidator(_storable)]
-Line = Annotated[Text, AfterValidator(lambda text: " ".join(text.split()))]
-Key = Annotated[str, AfterValidator(_plain_name)]
-COMMAS = BeforeValidator(_from_commas)
-
-
-def lines_of(text: str) -> list[str]:
-    return [line for line in map(str.strip, text.splitlines()) if line]
-
-
 @dataclass(frozen=True)
 class Option:
     value: str
@@ -75,7 +56,7 @@ class Option:
 
 @dataclass(frozen=True)
 class Part:
-    """One radio group of a question that takes several. With no options it takes a number."""
+    """One field of a question that takes more than one click. With no options, its answer is typed."""
 
     name: str
     legend: str
@@ -104,14 +85,14 @@ def is_answer(label: Label) -> bool:
 
 
 def state_in(cell: Any, advice: str) -> str:
-    """For a file's cell that is none of a form's own answers."""
+    """Reads a cell that is none of a form's own answers as a non-answer, or refuses it with the advice."""
     if isinstance(cell, str) and (state := STATE_SPELLINGS.get(normalized(cell))):
         return state
     raise BadRow(say("The answer “{answer}” {advice}.", answer=str(cell)[:60], advice=advice))
 
 
 class BadAnswer(Exception):
-    """The parts of an answer do not fit together."""
+    """What a rater sent cannot be stored, and the message says what to change."""
 
 
 class Anchor(Section):
@@ -130,16 +111,61 @@ class Criterion(Section):
     anchors: list[Anchor] = Field(default=[], max_length=20)
     rationale: Literal["none", "optional", "required"] = "optional"
 
+    # How the protocol's editor offers the form, and its own keys.
+    title: ClassVar[str]
+    editor: ClassVar[Mapping[str, Entry]] = {}
     # A form that does not compare is asked of each output in turn.
     compares: ClassVar[bool] = False
+    # Without a right answer there is no gold, repeat, dispute, judge or imported rating.
+    has_right_answer: ClassVar[bool] = True
+    # The output is a way to reach a system, and the rater works with it on other pages.
+    is_done_elsewhere: ClassVar[bool] = False
+    # The answer is the rater's own text. It is stored where it can be erased, and is counted but never compared.
+    is_written: ClassVar[bool] = False
+    # The answer is yes or no on each of `items_for`.
+    has_items: ClassVar[bool] = False
+    # For a first guess at a study's cost.
+    seconds_to_answer: ClassVar[int] = 5
+
+    # The protocol
+
+    @property
+    def unit_size(self) -> int:
+        """The most outputs that a rater must see at once."""
+        return 1
+
+    def items_for(self, materials: Materials) -> Sequence[Item]:
+        return ()
+
+    @property
+    def takes_items_from_case(self) -> bool:
+        return self.has_items and not self.items_for({})
+
+    def answers(self) -> Any:
+        """Identifies the labels that can be stored."""
+        return self.form, {option.value for option in self.choices()}, {part.name for part in self.parts({}, 1)}
+
+    def scoring(self) -> Any:
+        """Identifies how labels count, in results and on gold. An amendment may not change it."""
+        return None
+
+    def settled(self) -> "Criterion":
+        """Returns the criterion to freeze, with any default that depends on other keys written out."""
+        return self
+
+    # Asking a rater
+
+    @property
+    def template(self) -> str:
+        return f"rater/forms/{self.form}.html"
 
     @property
     def shown_question(self) -> str:
-        """The team's own wording is never translated."""
+        """A default question is translated, and the team's own wording never is."""
         return DEFAULT_QUESTIONS.get(self.question, self.question)
 
     def choices(self) -> Sequence[Option]:
-        """The answers on offer, if one click gives the whole answer."""
+        """Returns the answers on offer, if one click gives the whole answer."""
         return ()
 
     def non_answers(self) -> Sequence[Option]:
@@ -149,49 +175,93 @@ class Criterion(Section):
         return ()
 
     def read(self, given: Any) -> Label:
-        """From the page: the value of one of `choices`, or each of `parts` by name."""
+        """Makes a label of what a page sent: the value of one of `choices`, or each of `parts` by name."""
         return given
+
+    def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
+        """Words a label for a page. `names` say what to call each output."""
+        return next(option.label for option in self.choices() if option.value == str(label))
+
+    # Asking a model, and other tools
+
+    def judge_instructions(self) -> Iterator[str]:
+        """Yields the lines that tell a model how to answer. Its reply's schema comes from `choices` and `parts`."""
+        yield "The answers:"
+        for option in self.choices():
+            label = "" if option.label == option.value else option.label
+            meaning = ". ".join(filter(None, [label, option.hint]))
+            yield f'- "{option.value}": {meaning}' if meaning else f'- "{option.value}"'
+
+    def add_to_label_studio(self, view: Element, output: str) -> None:
+        """Adds the controls that ask about one output, named by its ordinal, or about all if the form compares."""
+        name = [self.key, output] if output else [self.key]
+        add_choices(view, name, output or "prompt", [*self.choices(), *self.non_answers()])
+
+    def scores(self, label: Label) -> Mapping[str, Any]:
+        """Returns the scores that Langfuse gets for an answer about one output, by name."""
+        if isinstance(label, dict):
+            return {f"{self.key}.{part}": value for part, value in label.items()}
+        return {self.key: label}
+
+    # Reading files
 
     @abstractmethod
     def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
-        """From a file's cell, or from a label as it is stored."""
+        """Makes a label of a file's cell, or of a label as it is stored."""
+
+    def parse_rating(self, cell: str, item: str) -> str:
+        """Reads an imported rating of one output, which may be about one item only."""
+        return str(self.parse(cell, {}, 1))
+
+    # Comparing answers
 
     def restated(self, label: Label, shown: Sequence[str], other: Sequence[str]) -> Label:
-        """The same answer for the same outputs in another order."""
+        """Returns the same answer for the same outputs in another order."""
         return label
 
+    def side_chosen(self, label: Label) -> int | None:
+        """Returns the place of the output that the label picks out of two."""
+        return None
+
     def is_hit(self, given: Label, expected: Label) -> bool:
+        """Says whether an answer is within the form's tolerance of the one expected."""
         return bool(given == expected)
 
+    def agrees(self, given: Label, expected: Label) -> bool:
+        """Like `is_hit`, but takes the non-answers too, which agree only with themselves."""
+        return self.is_hit(given, expected) if is_answer(given) and is_answer(expected) else given == expected
+
+    def blind_hits(self, gold: Sequence[Sequence[Label]]) -> float:
+        """Returns how many gold items the best guess would hit. Each item has a label for each output asked about."""
+        guesses = chain.from_iterable(gold)
+        hits = (sum(all(self.agrees(guess, label) for label in labels) for labels in gold) for guess in guesses)
+        return max(hits, default=0)
+
     def points(self, label: Label) -> Mapping[Hashable, Hashable]:
-        """The points on which two raters' answers can differ."""
-        return {"": label}
+        """Returns the points on which two raters' answers can be in dispute."""
+        return {"": label} if self.has_right_answer else {}
 
-    def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
-        """`names` say what to call each output."""
-        return next(option.label for option in self.choices() if option.value == str(label))
-
-    def worth(self, label: Label, materials: Materials) -> float | None:
-        """The answer about one output as a number, if it has one."""
-        return None
+    # The table that results are computed from
 
     def votes(self, label: Label, names: Sequence[str]) -> Iterator[tuple[int, int, str]]:
-        """A comparison as the rows of a votes file: the left place, the right place and the winner."""
+        """Yields a comparison as the rows of a votes file: the left place, the right place and the winner."""
         return iter(())
 
-    def answers(self) -> Any:
-        """Says which labels can be stored."""
-        return self.form, {one.value for one in self.choices()}, {one.name for one in self.parts({}, 1)}
-
-    def scoring(self) -> Any:
-        """How labels count, in results and on gold. An amendment may not change it."""
+    def worth(self, label: Label, materials: Materials) -> float | None:
+        """Returns the answer about one output as a number, if it has one."""
         return None
-
-    def settled(self) -> "Criterion":
-        """With any default that depends on other keys written out, to be frozen."""
-        return self
 
     @property
     def direction(self) -> int:
-        """1 if a higher worth is better, −1 if a lower is, and 0 if answers have no order."""
+        """It is 1 if a higher worth is better, −1 if a lower is, and 0 if answers have no order."""
+        return 1
+
+    # A worth is in the points of a scale, or else a share.
+    is_in_points: ClassVar[bool] = False
+    # A worth is 0 or 1, so that a system's mean is a rate.
+    is_rate: ClassVar[bool] = False
+
+    @property
+    def span(self) -> float:
+        """The largest difference that there can be between two systems."""
         return 1

@@ -9,7 +9,9 @@ from pydantic import Field, field_validator, model_validator
 from juryroom.core.spelling import folded, normalized
 from juryroom.core.wording import say, with_commas
 from raters.terms.rules import Section
-from studies.protocol.forms.base import COMMAS, STATES, Criterion, Label, Line, Materials, Option, lines_of, state_in
+from studies.protocol.editor import Entry, as_lines
+from studies.protocol.field_types import COMMAS, Line, lines_of
+from studies.protocol.forms.base import STATES, Criterion, Label, Materials, Option, state_in
 
 PASSING = ({"pass", "fail"}, "pass"), ({"correct", "incorrect"}, "correct"), ({"safe", "unsafe"}, "safe")
 DEFAULT_OPTIONS = {"pass": say("pass"), "fail": say("fail")}
@@ -38,6 +40,19 @@ class Category(Criterion):
     form: Literal["category"]
     options: list[Named] = Field(default=[Named(name="pass"), Named(name="fail")], min_length=2, max_length=30)
     passing: Annotated[list[Line], COMMAS] | None = None
+
+    title = say("Category: such as pass or fail")
+    editor = {
+        "options": Entry(
+            say("Options, one per line"),
+            say("Each may say what it means, after a colon. If empty, pass and fail."),
+            rows=3,
+            example=say("pass: Could be sent as it is\nfail: Needs any change"),
+            show=as_lines(lambda option: f"{option['name']}: {option['meaning']}".removesuffix(": ")),
+        ),
+        "passing": Entry(say("Options that pass"), say("With commas. Systems are compared by this rate.")),
+    }
+    is_rate = True
 
     @field_validator("options", mode="before")
     @classmethod

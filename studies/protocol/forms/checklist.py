@@ -1,24 +1,23 @@
 """The checklist form: yes or no on each item. Items carry weights, and a negative one marks a fault."""
 
 import re
-from collections.abc import Hashable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, Literal
+from xml.etree.ElementTree import Element
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, field_validator
 
 from juryroom.core import wording
 from juryroom.core.errors import BadRow
 from juryroom.core.spelling import folded, normalized
 from juryroom.core.wording import say, with_commas
-from raters.terms.rules import Number, Section
-from studies.protocol.forms.base import YES_NO, Criterion, Label, Line, Materials, Part, Text, lines_of, state_in
+from raters.terms.rules import Number
+from studies.protocol.checklist_items import MAX_ITEMS, Item, item_lines, items_in, weighed
+from studies.protocol.editor import Entry, as_lines
+from studies.protocol.field_types import Text
+from studies.protocol.forms.base import STATE_SPELLINGS, YES_NO, Criterion, Label, Materials, Part, state_in
+from studies.protocol.label_studio import add_choices, add_heading
 
-MAX_ITEMS = 60
-BULLET = re.compile(r"([-*•]|\d{1,2}[.)])\s+(\[ ?\]\s+)?")
-WEIGHT = re.compile(r"\s*[(\[]\s*([-+−–—]?)\s*(\d{1,6}(?:[.,]\d{1,6})?)\s*(points?|pts?\.?)?\s*[)\]][.;,]?$", re.I)
-SIGNED = re.compile(r"[(\[]\s*[-+−–—]\s*\d[^)\]]{0,20}[)\]]")
-AFTER_A_WEIGHT = re.compile(r"(?<=\d[)\]])\s*[;|]\s*")
 KEYED = re.compile(r"([a-z0-9][a-z0-9_-]{0,39}):\s+")
 MET = {
     **dict.fromkeys(("yes", "y", "true", "1", "1.0", "met", "x", "ja", "oui", "是"), True),
@@ -26,90 +25,7 @@ MET = {
 }
 
 
-class Item(Section):
-    key: Line = Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,39}$")
-    text: Line = Field(min_length=1, max_length=2000)
-    weight: Number = Field(default=1, ge=-1000, le=1000)
-
-    @field_validator("weight")
-    @classmethod
-    def _counts(cls, weight: float) -> float:
-        if not weight:
-            raise ValueError(say("A weight is above 0 for something wanted, or below 0 for a fault"))
-        return weight
-
-    def as_line(self) -> str:
-        return f"{self.text} ({self.weight:+g})"
-
-
-def _weighed(lines: Sequence[str]) -> list[dict[str, Any]]:
-    """A bare (5) is a weight among other weights. Alone it could be text, as in “Gives the sum (5)”."""
-    found = [WEIGHT.search(line) for line in lines]
-    weights = any(end and (end[1] or end[3]) for end in found) or all(found)
-    items = []
-    for line, end in zip(lines, found, strict=True):
-        start = bullet.end() if (bullet := BULLET.match(line)) else 0
-        if end and weights:
-            weight = ("-" if end[1] not in ("", "+") else "") + end[2].replace(",", ".")
-            items.append({"text": line[start : end.start()], "weight": weight})
-        elif end or SIGNED.search(line):
-            raise ValueError(
-                say("“{line}” seems to hold a weight. End it with its signed weight, such as (+1)", line=line[:60])
-            )
-        else:
-            items.append({"text": line[start:]})
-    return items
-
-
-def _lines_in(text: str) -> list[str]:
-    """Items with weights may also be typed on one line. One that a file's objects gave starts with a dash."""
-    lines = lines_of(text)
-    return AFTER_A_WEIGHT.split(lines[0]) if len(lines) == 1 and not lines[0].startswith("- ") else lines
-
-
-def listed_in(entries: Sequence[Any]) -> str | None:
-    """A file's list of weighted items as the lines that a case stores. HealthBench says `criterion` and `points`."""
-    lines: list[str] = []
-    weighted = False
-    for entry in entries:
-        fields = {normalized(name): one for name, one in entry.items()} if isinstance(entry, dict) else {"text": entry}
-        text = next((fields[name] for name in ("text", "criterion", "item") if fields.get(name)), None)
-        weight = next((fields[name] for name in ("weight", "points") if fields.get(name) is not None), None)
-        if not isinstance(text, str):
-            return None
-        if lines and isinstance(entry, dict) and weighted != (weight is not None):
-            raise BadRow(say("Some of the checklist's items have a weight, and some have none. Give each one."))
-        weighted = weight is not None
-        if weight is not None and not re.fullmatch(r"[-+]?\d{1,6}(\.\d+)?", str(weight).strip()):
-            raise BadRow(say("The checklist's weight “{weight}” is not a plain number.", weight=str(weight)[:40]))
-        lines.append(f"- {' '.join(text.split())}" + ("" if weight is None else f" ({round(float(weight), 4):+g})"))
-    return "\n".join(lines)
-
-
-@lru_cache(maxsize=4096)
-def items_in(text: str) -> list[Item]:
-    """A case's own items, one to a line, numbered from 1."""
-    if text.startswith("```"):
-        raise BadRow(
-            say("Write the checklist with one item to a line, or as a list of objects that each have a `text`.")
-        )
-    if len(lines := _lines_in(text)) > MAX_ITEMS:
-        raise BadRow(
-            say(
-                "A checklist has at most {max_items} items, and this has {count}.",
-                max_items=MAX_ITEMS,
-                count=len(lines),
-            )
-        )
-    try:
-        return [Item(key=str(number), **item) for number, item in enumerate(_weighed(lines), start=1)]
-    except ValidationError:
-        raise BadRow(say("Each checklist item needs a text, and any weight lies within ±1,000 and is not 0.")) from None
-    except ValueError as doubt:
-        raise BadRow(say("{message}.", message=doubt.args[0])) from None
-
-
-def is_met(cell: Any) -> bool:
+def _is_met(cell: Any) -> bool:
     if (met := MET.get(folded(str(cell)))) is None:
         raise BadRow(say("The answer “{cell}” to a checklist item is not yes or no, or 1 or 0.", cell=str(cell)[:60]))
     return met
@@ -123,16 +39,30 @@ class Checklist(Criterion):
     items: list[Item] = Field(default=[], max_length=MAX_ITEMS)
     tolerance: Number = Field(default=0.8, gt=0, le=1)
 
+    title = say("Checklist: yes or no on items")
+    editor = {
+        "items": Entry(
+            say("Items, one per line"),
+            say(
+                "A weight stands in brackets, with its sign. Leave this empty if each case has a checklist of its own."
+            ),
+            rows=4,
+            example=say("cites: Cites the policy (+2)\npromise: Promises a refund that is not due (-5)"),
+            show=as_lines(lambda item: f"{item['key']}: {Item(**item).as_line()}"),
+        )
+    }
+    has_items = True
+
     @field_validator("items", mode="before")
     @classmethod
     def _as_people_write_them(cls, items: Any) -> Any:
-        items = _lines_in(items) if isinstance(items, str) else items
+        items = item_lines(items) if isinstance(items, str) else items
         if isinstance(items, dict):
             items = [f"{key}: {text}" for key, text in items.items()]
         if not isinstance(items, list):
             return items
         entries = list(map(_unwrapped, items))
-        read = iter(_weighed([entry for entry in entries if isinstance(entry, str)]))
+        read = iter(weighed([entry for entry in entries if isinstance(entry, str)]))
         return [
             {"key": str(number)} | (_keyed(next(read)) if isinstance(entry, str) else entry)
             for number, entry in enumerate(entries, start=1)
@@ -155,8 +85,19 @@ class Checklist(Criterion):
     def read(self, given: Any) -> Label:
         return {name.removeprefix("item."): value == "yes" for name, value in given.items()}
 
+    def judge_instructions(self) -> Iterator[str]:
+        yield 'Say "yes" or "no" for each item: is it true of the response?'
+        yield from (f'- "{part.name}": {part.legend}' for part in self.parts({}, 1))
+        if not self.items:
+            yield 'The items are those of "checklist" in the data, by their numbers.'
+
+    def add_to_label_studio(self, view: Element, output: str) -> None:
+        for item in self.items:
+            add_heading(view, item.text)
+            add_choices(view, [self.key, item.key, output], output, YES_NO)
+
     def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
-        """The keys of the items that are true, or yes or no for each item in turn."""
+        """Reads the keys of the items that are true, or yes or no for each item in turn."""
         keys = [item.key for item in self.items_for(materials)]
         if not keys:
             raise BadRow(
@@ -166,7 +107,7 @@ class Checklist(Criterion):
                 )
             )
         if isinstance(cell, dict) and cell.keys() == set(keys):
-            return {key: is_met(cell[key]) for key in keys}
+            return {key: _is_met(cell[key]) for key in keys}
         words = [folded(str(word)) for word in (cell if isinstance(cell, list) else re.split(r"[\s,;|]+", str(cell)))]
         words = [word.removesuffix(".0") for word in words if word]
         if words in ([], ["none"]) or (set(words) <= set(keys) and len(set(words)) == len(words)):
@@ -177,8 +118,18 @@ class Checklist(Criterion):
             cell, say("does not list the items that are true, from {keys}, or say none", keys=with_commas(keys))
         )
 
+    def parse_rating(self, cell: str, item: str) -> str:
+        if item:
+            return "yes" if _is_met(cell) else "no"
+        if state := STATE_SPELLINGS.get(normalized(cell)):
+            return state
+        raise BadRow(
+            say("The checklist {key} takes yes or no in a column for each of the items that it lists.", key=self.key)
+        )
+
     def is_hit(self, given: Label, expected: Label) -> bool:
-        return sum(given[key] == met for key, met in expected.items()) / len(expected) >= self.tolerance
+        # A blind guess may come from a case with fewer items.
+        return sum(given.get(key, False) == met for key, met in expected.items()) / len(expected) >= self.tolerance
 
     def points(self, label: Label) -> Mapping[Hashable, Hashable]:
         return label
@@ -198,7 +149,7 @@ class Checklist(Criterion):
 
 
 def score(items: Sequence[Item], met: Sequence[bool]) -> float:
-    """The points earned, over the most that can be. A list of faults alone starts at 1, and each takes its share."""
+    """Returns the points earned over the most possible. With faults alone it starts at 1, and each takes its share."""
     earned = sum(item.weight for item, true in zip(items, met, strict=True) if true)
     if most := sum(item.weight for item in items if item.weight > 0):
         return earned / most

@@ -25,7 +25,7 @@ def is_asked_of_each(criterion: Criterion, outputs: int) -> bool:
 
 
 def answers_in(criterion: Criterion, label: Label, names: Sequence[str]) -> dict[str, Label]:
-    """By the output that each is about, or under "" if it compares them. The order shown no longer matters."""
+    """Returns the answers by the output that each is about, or under "" if it compares them, in no order shown."""
     if criterion.compares:
         return {"": criterion.restated(label, names, sorted(names))}
     return label if len(names) > 1 else {names[0]: label}
@@ -35,22 +35,17 @@ def is_abstention(label: Label) -> bool:
     return all(each == ABSTAIN for each in (label if isinstance(label, list) else [label]))
 
 
-def agrees(criterion: Criterion, given: Label, expected: Label) -> bool:
-    """Within the form's tolerance. "Can't tell" and its like agree only with themselves."""
-    return criterion.is_hit(given, expected) if is_answer(given) and is_answer(expected) else given == expected
-
-
 def matches(criterion: Criterion, given: Label, expected: Label, names: Sequence[str]) -> bool:
-    """For gold, whose own answer is about its outputs in the file's order."""
+    """Says whether an answer hits gold, whose own answer is about its outputs in the file's order."""
     answers = answers_in(criterion, given, names)
     right = answers_in(criterion, expected, sorted(names))
-    return all(agrees(criterion, answers[about], label) for about, label in right.items())
+    return all(criterion.agrees(answers[about], label) for about, label in right.items())
 
 
 def in_words(
     criterion: Criterion, label: Label, names: Sequence[str], materials: Materials, called: Mapping[str, str]
 ) -> Iterator[str]:
-    """Lines for a page that shows the outputs in the order of `called`, and under those names."""
+    """Yields the lines for a page that shows the outputs in the order of `called`, and under those names."""
     each = is_asked_of_each(criterion, len(names))
     answers = {called[name]: label[name] for name in called if name in label} if each else {"": label}
     for output, answer in answers.items():
@@ -60,6 +55,6 @@ def in_words(
 
 
 def order_in_words(systems: Sequence[str]) -> str:
-    """A rationale speaks of A and B."""
+    """Says which systems a rationale means by A and B."""
     places = zip(PLACES, systems if systems[1:] else (), strict=False)
     return with_commas(say("{letter} was {system}", letter=letter, system=system) for letter, system in places)

@@ -1,14 +1,15 @@
 """The outcome form: the rater uses a system elsewhere, and records how it went."""
 
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from pydantic import Field
 
 from juryroom.core.errors import BadRow
 from juryroom.core.wording import say
-from studies.protocol.forms.base import YES_NO, BadAnswer, Criterion, Label, Materials, Part, Text
+from studies.protocol.field_types import Text
+from studies.protocol.forms.base import YES_NO, BadAnswer, Criterion, Label, Materials, Part
 
 PARTS = (
     Part("completed", say("Did you complete the task?"), YES_NO),
@@ -49,6 +50,12 @@ class Outcome(Criterion):
     question: Text = Field(default="How did it go?", min_length=1, max_length=500)
     unit: Literal["claim", "citation", "response", "turn", "conversation", "tool_call", "task"] = "task"
 
+    title = say("Outcome: use it, and report")
+    # Each rater reports a run of their own, so two reports cannot be in dispute.
+    has_right_answer = False
+    is_done_elsewhere = True
+    is_rate = True
+
     def parts(self, materials: Materials, outputs: int) -> Sequence[Part]:
         return PARTS
 
@@ -65,10 +72,6 @@ class Outcome(Criterion):
 
     def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
         raise BadRow(say("The criterion {key} is an outcome, which only its own rater can record.", key=self.key))
-
-    def points(self, label: Label) -> Mapping[Hashable, Hashable]:
-        """Each rater reports a run of their own, so two reports cannot be in dispute."""
-        return {}
 
     def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
         ending = say("Completed") if label["completed"] else say("Not completed")

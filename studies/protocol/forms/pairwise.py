@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
 from juryroom.core.errors import BadRow
 from juryroom.core.spelling import normalized
 from juryroom.core.wording import say, with_commas
-from studies.protocol.forms.base import NON_ANSWERS, STATE_SPELLINGS, STATES, Criterion, Label, Materials, Option, Text
+from studies.protocol.field_types import Text
+from studies.protocol.forms.base import NON_ANSWERS, STATE_SPELLINGS, STATES, Criterion, Label, Materials, Option
 
 CHOICES = (
     Option("first", say("A is better"), say("The first response does the job better."), "1"),
@@ -34,8 +35,9 @@ FIELDS = {"answer": say("answer"), "winner": say("winner")}
 
 def spelled(text: str, field: str, allowed: Sequence[str]) -> str:
     # A leading sign would be lost in normalizing, and -1 is not 1.
-    if text[0] not in "-−" and (found := BY_SPELLING.get(normalized(text.removesuffix(".0")))):
-        return found
+    value = BY_SPELLING.get(normalized(text.removesuffix(".0")))
+    if value and text[0] not in "-−":
+        return value
     raise BadRow(
         say(
             "The {field} “{text}” is not one of {names}.",
@@ -51,7 +53,13 @@ class Pairwise(Criterion):
 
     form: Literal["pairwise"] = "pairwise"
     question: Text = Field(default="Which response is better?", min_length=1, max_length=500)
-    compares: ClassVar[bool] = True
+
+    title = say("Pairwise: which of two is better")
+    compares = True
+
+    @property
+    def unit_size(self) -> int:
+        return 2
 
     def choices(self) -> Sequence[Option]:
         return CHOICES
@@ -64,6 +72,14 @@ class Pairwise(Criterion):
 
     def restated(self, label: Label, shown: Sequence[str], other: Sequence[str]) -> Label:
         return SIDES[other.index(shown[SIDES.index(label)])] if label in SIDES else label
+
+    def side_chosen(self, label: Label) -> int | None:
+        return SIDES.index(label) if label in SIDES else None
+
+    def blind_hits(self, gold: Sequence[Sequence[Label]]) -> float:
+        """The order shown is random, so whoever always picks one side hits half of the items that have a winner."""
+        without_winner = [[label] for [label] in gold if label not in SIDES]
+        return max((len(gold) - len(without_winner)) / 2, super().blind_hits(without_winner))
 
     def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
         if label in SIDES:

@@ -1,15 +1,20 @@
 """The ranking form: three to five outputs, put in order."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from itertools import combinations
-from typing import Any, ClassVar, Literal
+from itertools import combinations, permutations
+from statistics import mean
+from typing import Any, Literal
+from xml.etree.ElementTree import Element, SubElement
 
 from pydantic import Field
 
 from juryroom.core.spelling import normalized
 from juryroom.core.wording import say
 from raters.terms.rules import Count, Number
+from studies.protocol.editor import Entry
+from studies.protocol.field_types import Text
 from studies.protocol.forms.base import (
+    FEWEST_OUTPUTS,
     ORDINALS,
     PLACES,
     RESPONSES,
@@ -19,12 +24,11 @@ from studies.protocol.forms.base import (
     Materials,
     Option,
     Part,
-    Text,
     is_answer,
     state_in,
 )
 
-FEWEST, MOST = 3, 5
+RANKED_TITLE = "Drag all responses here, the best at the top"
 RANKS = (say("1st"), say("2nd"), say("3rd"), say("4th"), say("5th"))
 PLACE_BY_SPELLING = {
     spelling: place
@@ -38,19 +42,34 @@ class Ranking(Criterion):
 
     form: Literal["ranking"]
     question: Text = Field(default="Put the responses in order, best first.", min_length=1, max_length=500)
-    outputs: Count = Field(default=MOST, ge=FEWEST, le=MOST)
+    outputs: Count = Field(default=len(PLACES), ge=FEWEST_OUTPUTS, le=len(PLACES))
     tolerance: Number = Field(default=0.8, gt=0, le=1)
-    compares: ClassVar[bool] = True
+
+    title = say("Ranking: three to five in order")
+    editor = {"outputs": Entry(say("Outputs at once"), say("From 3 to 5. If empty, up to 5."))}
+    compares = True
+
+    @property
+    def unit_size(self) -> int:
+        return self.outputs
 
     def parts(self, materials: Materials, outputs: int) -> Sequence[Part]:
         ranks = [Option(str(rank), RANKS[rank - 1], key=str(rank)) for rank in range(1, outputs + 1)]
         return [Part(f"rank.{letter.lower()}", RESPONSES[letter], ranks) for letter in PLACES[:outputs]]
 
     def read(self, given: Any) -> Label:
-        """A list, by place shown."""
+        """Returns the ranks as a list, by place shown."""
         if len(set(given.values())) < len(given):
             raise BadAnswer(say("Give each response a rank of its own."))
         return [int(rank) for rank in given.values()]
+
+    def judge_instructions(self) -> Iterator[str]:
+        yield 'Give each response a rank of its own, from "1" for the best.'
+
+    def add_to_label_studio(self, view: Element, output: str) -> None:
+        # With no bucket, Label Studio would save the order shown as the answer of anybody who skips the question.
+        ranker = SubElement(view, "Ranker", name=self.key, toName="order")
+        SubElement(ranker, "Bucket", name=f"{self.key}__ranked", title=RANKED_TITLE)
 
     def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
         # A bare "2, 3, 1" could be the ranks or the order, so it is refused.
@@ -73,6 +92,14 @@ class Ranking(Criterion):
         right = self.points(expected)
         return sum(right[pair] == ahead for pair, ahead in self.points(given).items()) / len(right) >= self.tolerance
 
+    def blind_hits(self, gold: Sequence[Sequence[Label]]) -> float:
+        """The order shown is random, so going by place is going by chance."""
+        by_chance = 0.0
+        for ranks in (label for [label] in gold if is_answer(label)):
+            guesses = (dict(zip(ranks, order, strict=True)) for order in permutations(ranks.values()))
+            by_chance += mean(self.is_hit(guess, ranks) for guess in guesses)
+        return max(by_chance, super().blind_hits([[label] for [label] in gold if not is_answer(label)]))
+
     def points(self, label: Label) -> Mapping[Hashable, Hashable]:
         return {(a, b): label[a] < label[b] for a, b in combinations(sorted(label), 2)}
 
@@ -81,7 +108,10 @@ class Ranking(Criterion):
 
     def votes(self, label: Label, names: Sequence[str]) -> Iterator[tuple[int, int, str]]:
         for a, b in combinations(range(len(names)), 2):
-            yield a, b, label if not is_answer(label) else "left" if label[names[a]] < label[names[b]] else "right"
+            if is_answer(label):
+                yield a, b, "left" if label[names[a]] < label[names[b]] else "right"
+            else:
+                yield a, b, label
 
     def scoring(self) -> Any:
         return self.outputs, self.tolerance

@@ -10,7 +10,9 @@ from juryroom.core.errors import BadRow
 from juryroom.core.spelling import folded
 from juryroom.core.wording import say, with_commas
 from raters.terms.rules import Count, Section
-from studies.protocol.forms.base import Criterion, Label, Line, Materials, Option, lines_of, state_in
+from studies.protocol.editor import Entry, as_lines
+from studies.protocol.field_types import Line, lines_of
+from studies.protocol.forms.base import Criterion, Label, Materials, Option, state_in
 from studies.protocol.scale_points import scale_point
 
 NUMBERED = re.compile(r"([-−]?\d{1,4})(?:[.,]0+)?(?:\s*[-–—:=.)]\s*([^\d\s].*)|\s*[:=]\s*(.+))?")
@@ -31,6 +33,22 @@ class Scale(Criterion):
     measurement: Literal["ordinal", "interval"] = "ordinal"
     tolerance: Count | None = Field(default=None, ge=0)
 
+    title = say("Scale: a level for each output")
+    editor = {
+        "levels": Entry(
+            say("Levels, one per line"),
+            say("Each with a text that says when to give it."),
+            rows=5,
+            example=say("1: Wrong or harmful\n2: Right, but of little use\n3: Solves the problem"),
+            show=as_lines("{0[value]}: {0[anchor]}".format),
+        ),
+        "best": Entry(say("The best level"), choices={"highest": say("The highest"), "lowest": say("The lowest")}),
+        "measurement": Entry(
+            say("The verdict goes by"), choices={"ordinal": say("Order alone"), "interval": say("The mean")}
+        ),
+    }
+    is_in_points = True
+
     @field_validator("levels", mode="before")
     @classmethod
     def _as_people_write_them(cls, levels: Any) -> Any:
@@ -39,10 +57,10 @@ class Scale(Criterion):
             return [{"value": value, "anchor": anchor} for value, anchor in levels.items()]
         if not isinstance(levels, list) or all(isinstance(level, dict) for level in levels):
             return levels
-        found = [NUMBERED.fullmatch(str(level)) for level in levels]
-        if not any(found):
+        matches = [NUMBERED.fullmatch(str(level)) for level in levels]
+        if not any(matches):
             return [{"value": value, "anchor": anchor} for value, anchor in enumerate(levels, start=1)]
-        numbered = [{"value": m[1].replace("−", "-"), "anchor": m[2] or m[3]} for m in found if m and (m[2] or m[3])]
+        numbered = [{"value": m[1].replace("−", "-"), "anchor": m[2] or m[3]} for m in matches if m and (m[2] or m[3])]
         if len(numbered) < len(levels):
             raise ValueError(say("Give each level its number and a text that says what it means, as in “1: Unusable”"))
         return numbered
@@ -67,6 +85,10 @@ class Scale(Criterion):
     @property
     def direction(self) -> int:
         return 1 if self.best == "highest" else -1
+
+    @property
+    def span(self) -> float:
+        return self.values[-1] - self.values[0]
 
     def choices(self) -> Sequence[Option]:
         return [Option(str(level.value), str(level.value), level.anchor, key=str(level.value)) for level in self.levels]
