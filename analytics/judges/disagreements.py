@@ -50,7 +50,7 @@ def disagreements_in(study: Study, member: str, source: str | None) -> list[Disa
     """Of every judge."""
     sealing.require_unsealed(study, member)
     tags, found = {tag.disagreement: tag for tag in DisagreementTag.objects.filter(study=study)}, []
-    for key, results in served_results(study, member, source)["criteria"].items():
+    for key, results in served_results(study, member, source).as_legacy()["criteria"].items():
         for entry in results["judges"]:
             if entry["disagreements"] is None:
                 raise Conflict(BEING_LISTED if tuning_is_open(study) else NOT_OPEN)

@@ -9,7 +9,9 @@ from typing import Any
 from django.utils import timezone
 
 from analytics.models import Results
+from analytics.results.from_ratings import VERSION
 from analytics.results.study.answers import LIVE
+from analytics.results.types.document import LiveResults
 from raters.models import Credential, ExamAttempt, Rater
 from raters.pay import ledger
 from raters.pay.statements import Statement
@@ -69,7 +71,8 @@ def history_of(rater: Rater, *, reveal: bool) -> History:
         {one.pk: statement for one, statement in statements_for(rater)},
         {one.study_id: one.study.title for one in own},
     )
-    documents = dict(Results.objects.filter(study__in=titles).values_list("study", f"documents__{LIVE}"))
+    stored = Results.objects.filter(study__in=titles, version=VERSION).values_list("study", f"documents__{LIVE}")
+    documents = {study_id: LiveResults.model_validate(document).as_legacy() for study_id, document in stored}
     parts = []
     for one in own:
         pay, statement = one.study.protocol.pay, statements.get(one.pk)

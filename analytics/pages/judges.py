@@ -44,7 +44,7 @@ VARIANTS = {
 @member_page(Role.VIEWER)
 def judges(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study = study_or_404(study_id)
-    results = served_results(study, str(request.member), _source(request))
+    results = served_results(study, str(request.member), _source(request)).as_legacy()
     listed = [(one, runs.last_run(one)) for one in roster.judges_of(study)]
     context = {
         "judges": listed,
@@ -91,7 +91,7 @@ def judge(request: MemberRequest, study_id: uuid.UUID, judge: str) -> HttpRespon
         ],
         "has_unreadable": rereading.unreadable_labels(own).exists(),
         "variants": [(name, VARIANTS[name]) for name in roster.variants_of(own)],
-        "results": (results := served_results(study, str(request.member), _source(request))),
+        "results": (results := served_results(study, str(request.member), _source(request)).as_legacy()),
         "judged": judge_parts(results, only=own.name),
     }
     try:

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 
 from analytics.planning.study_plan import Asked, plan_of_study
 from analytics.report import charts
+from analytics.results.types.gate import GateAnswer, StudyHistory
 from analytics.stats.loads import MOST_SKEW
 from analytics.stored.gate import gate_for, history_of
 from juryroom.core.errors import Refusal
@@ -66,17 +67,18 @@ class PlanView(MemberView):
 
 
 class GateView(MemberView):
-    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @extend_schema(responses=GateAnswer)
     def get(self, request: Request, study_id: uuid.UUID) -> Response:
         """`pass`, `fail` or `undecided`. It is undecided until the study ends or stops at a declared look."""
-        return Response(gate_for(study_or_404(study_id), str(self.member)))
+        return Response(gate_for(study_or_404(study_id), str(self.member)).as_json())
 
 
 class HistoryView(MemberView):
-    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @extend_schema(responses=StudyHistory)
     def get(self, request: Request, study_id: uuid.UUID) -> Response:
         """The studies of its series, the oldest first."""
-        return Response({"next": None, "results": history_of(study_or_404(study_id), str(self.member))})
+        history = history_of(study_or_404(study_id), str(self.member))
+        return Response(StudyHistory(next=None, results=history).as_json())
 
 
 @member_page(Role.VIEWER)
@@ -99,7 +101,7 @@ def plan_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
 @member_page(Role.VIEWER)
 def history_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study = study_or_404(study_id)
-    versions = history_of(study, str(request.member))
+    versions = [entry.as_legacy() for entry in history_of(study, str(request.member))]
     style = "+.2f" if study.protocol.by_key[study.protocol.primary].form == "scale" else "+.1%"
     context = {"study": study, "tab": "history", "versions": versions[::-1], "style": style}
     return render(request, "analytics/history.html", context)

@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import RootModel
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -14,6 +15,7 @@ from analytics.pages.study_report import facts_of, report_download
 from analytics.report.parts import parts_of
 from analytics.report.shared_links import links_to
 from analytics.results.study.answers import IMPORTED, LIVE
+from analytics.results.types.served import ServedResults
 from analytics.stored.results import served_results
 from studies.work.access import study_or_404
 from tenancy.api.base import MemberView
@@ -23,11 +25,17 @@ from tenancy.pages.access import MemberRequest, member_page, refusals_as_message
 SOURCE = OpenApiParameter("source", enum=[LIVE, IMPORTED])
 
 
+class ResultsAnswer(RootModel[ServedResults]):
+    """The results of live judgments or of imported ratings, their sealed view, or none yet."""
+
+
 class ResultsView(MemberView):
-    @extend_schema(parameters=[SOURCE], responses=OpenApiTypes.OBJECT)
+    @extend_schema(parameters=[SOURCE], responses=ResultsAnswer)
     def get(self, request: Request, study_id: uuid.UUID) -> Response:
         """The latest results. `current` says whether they include every judgment so far."""
-        return Response(served_results(study_or_404(study_id), str(self.member), request.query_params.get("source")))
+        return Response(
+            served_results(study_or_404(study_id), str(self.member), request.query_params.get("source")).as_json()
+        )
 
 
 class ReportView(MemberView):
@@ -40,7 +48,7 @@ class ReportView(MemberView):
 @member_page(Role.VIEWER)
 def results_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study, source = study_or_404(study_id), request.GET.get("source")
-    results = served_results(study, str(request.member), source if source in (LIVE, IMPORTED) else None)
+    results = served_results(study, str(request.member), source if source in (LIVE, IMPORTED) else None).as_legacy()
     context = {"study": study, "tab": "results", "results": results, "facts": facts_of(results)}
     if not results["seal"]:
         where = [request.organization.slug, study.pk]

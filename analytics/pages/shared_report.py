@@ -36,7 +36,9 @@ def shared_report(request: HttpRequest, secret: str) -> HttpResponse:
     with within(link.organization_id):
         # It shows no more than its maker may see, and is no way round the seal for a signed-in member who rates.
         is_rating = request.user.is_authenticated and sealing.is_still_rating(link.study, str(request.user))
-        results = served_results(link.study, str(request.user) if is_rating else link.author, link.source or None)
+        results = served_results(
+            link.study, str(request.user) if is_rating else link.author, link.source or None
+        ).as_legacy()
         shared_links.note_opening(link)
     if results["seal"] and not link.study.sealed:
         results["seal"] = say("A member of the team is still rating, so estimates and labels stay hidden for now.")

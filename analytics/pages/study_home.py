@@ -62,7 +62,7 @@ def progress_panel(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
 
 
 def _progress(study: Study, member: Member) -> dict[str, Any]:
-    results = served_results(study, str(member), LIVE)
+    results = served_results(study, str(member), LIVE).as_legacy()
     primary = results["criteria"].get(study.protocol.primary, {})
     alpha = primary["agreement"]["alpha"]["value"] if primary else None
     caveats = {caveat["code"]: caveat["message"] for caveat in results["caveats"]}

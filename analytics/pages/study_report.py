@@ -17,7 +17,7 @@ from tenancy.records import audit
 
 
 def report_download(study: Study, member: str, source: str | None) -> HttpResponse:
-    results = served_results(study, member, source)
+    results = served_results(study, member, source).as_legacy()
     if not results["criteria"]:
         raise Conflict(say("There are no such results yet. If answers have just come in, ask again in a moment."))
     page = report_of(study, results)

@@ -150,7 +150,7 @@ def _likeness(study: Study, member: str, criterion: Criterion, like: str) -> tup
     pilots = Study.objects.filter(pilot_of=study).order_by("-pilot_round")[:1]
     earlier = series_of(study).exclude(pk=study.pk).exclude(state=Study.State.DRAFT).order_by("-created_at")[:1]
     for other in [study_or_404(like)] if like else [study, *pilots, *earlier]:
-        criteria = served_results(other, member)["criteria"]
+        criteria = served_results(other, member).as_legacy()["criteria"]
         results = criteria.get(criterion.key) or (next(iter(criteria.values()), None) if like else None)
         fits = results and results.get("likeness") and form_of(results) == _form_of(criterion)
         if results and fits and (like or other != study or results["counts"]["judgments"] >= ENOUGH_JUDGMENTS):
@@ -165,7 +165,7 @@ def _likeness(study: Study, member: str, criterion: Criterion, like: str) -> tup
 def _still_needed(
     study: Study, member: str, key: str, question: Question, difference: float, needed: dict[str, Any]
 ) -> dict[str, Any]:
-    counts = served_results(study, member, LIVE)["criteria"].get(key, {}).get("counts", {})
+    counts = served_results(study, member, LIVE).as_legacy()["criteria"].get(key, {}).get("counts", {})
     judgments, raters, per_unit = counts.get("judgments", 0), counts.get("raters", 0), needed["judgments_per_unit"]
     cases = math.floor(judgments / per_unit / question.units_per_case)
     power = question.power(difference, Size(cases, raters, per_unit)) if cases > 1 and raters >= per_unit else 0

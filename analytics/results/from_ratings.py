@@ -14,17 +14,18 @@ from analytics.results.criterion.choices import Choices
 from analytics.results.criterion.describe import Evidence, answers_of, describe_criterion
 from analytics.results.criterion.raters import describe_raters
 from analytics.results.table import RatingTable
+from analytics.results.types.document import RatingResults
 from analytics.stats import confidence
 from analytics.stats.codes import distinct
 from juryroom.core.wording import counted, say
 
 # Raise it with any change to what a document holds, and every stored one is computed again.
-VERSION = 5
+VERSION = 6
 
 Described = tuple[dict[str, Any], list[Caveat]]
 
 
-def results_document(tables: Mapping[str, RatingTable], choices: Choices) -> dict[str, Any]:
+def results_document(tables: Mapping[str, RatingTable], choices: Choices) -> RatingResults:
     """Computes the results from one table of ratings per criterion."""
     rows_of = {key: table.of(key) for key, table in tables.items()}
     # A file declares no primary criterion, so only one that is called "overall" is taken for it.
@@ -38,7 +39,7 @@ def results_document(tables: Mapping[str, RatingTable], choices: Choices) -> dic
     for table in reversed({id(table): table for table in tables.values()}.values()):
         raters |= {entry["rater"]: entry for entry in describe_raters(table, {}, None)}
         caveats += [item for item in source_caveats(table) if item not in caveats]
-    return assembled(described, list(raters.values()), caveats)
+    return RatingResults.model_validate(assembled(described, list(raters.values()), caveats))
 
 
 def _compares_systems(rows: RatingTable) -> bool:

@@ -2,7 +2,6 @@
 
 import uuid
 from contextlib import suppress
-from typing import Any
 
 from django.db.models import Q, QuerySet
 
@@ -10,10 +9,12 @@ from analytics.models import Results
 from analytics.report.gate import gate_markdown
 from analytics.results.from_ratings import VERSION
 from analytics.results.study.answers import LIVE
-from analytics.results.study.looks import UNDECIDED
-from analytics.stored.results import RECIPES, served_results
+from analytics.results.types.gate import Gate, GateAnswer, HistoryEntry, StudyHeadline
+from analytics.results.types.served import ServedLiveResults
+from analytics.stored.results import served_results
 from juryroom.core.errors import Conflict
-from juryroom.core.wording import reworded, say
+from juryroom.core.messages import Message
+from juryroom.core.wording import say
 from studies.models import Study
 from studies.protocol.schema import Protocol
 from studies.work.sealing import seal_on
@@ -22,21 +23,28 @@ from tenancy import links
 MOST_VERSIONS = 100
 
 
-def gate_for(study: Study, member: str) -> dict[str, Any]:
+def gate_for(study: Study, member: str) -> GateAnswer:
     analysis = Protocol.model_validate(study.preregistration.get("protocol", study.document)).analysis
-    if not analysis.candidate:
+    if not (analysis.candidate and analysis.baseline):
         raise Conflict(
             say("The gate needs `analysis.candidate` and `analysis.baseline` in the protocol when the study opens.")
         )
     results = served_results(study, member, LIVE)
-    waiting = results["seal"] or ("" if results["current"] else say("The newest evidence is not in the results yet."))
-    gate = {"status": UNDECIDED, "final": False, "reason": waiting} if waiting else results["gate"]
-    gate |= {"candidate": analysis.candidate, "baseline": analysis.baseline, "current": results["current"]}
+    if isinstance(results, ServedLiveResults) and results.current and results.gate:
+        gate = results.gate
+    else:
+        reason = results.seal or Message("The newest evidence is not in the results yet.")
+        gate = Gate(status="undecided", final=False, reason=reason)
     page = links.absolute_url("results", study.organization.slug, study.pk)
-    return gate | {
-        "protocol_hash": study.preregistration.get("hash"),
-        "markdown": gate_markdown(study.title, gate, results, page),
-    }
+    systems = {"candidate": analysis.candidate, "baseline": analysis.baseline}
+    return GateAnswer(
+        **vars(gate),
+        candidate=analysis.candidate,
+        baseline=analysis.baseline,
+        current=results.current,
+        protocol_hash=study.preregistration.get("hash"),
+        markdown=gate_markdown(study.title, gate.as_legacy() | systems, results.as_legacy(), page),
+    )
 
 
 def series_of(study: Study) -> QuerySet[Study]:
@@ -45,31 +53,26 @@ def series_of(study: Study) -> QuerySet[Study]:
     return Study.objects.filter(Q(series=name) | Q(pk=study.pk) | Q(pk__in=_as_id(name)), pilot_round=0)
 
 
-def history_of(study: Study, member: str) -> list[dict[str, Any]]:
-    """The oldest first."""
-    studies = list(series_of(study).order_by("-created_at")[:MOST_VERSIONS])[::-1]
-    stored = Results.objects.filter(study__in=studies, version=VERSION)
-    rows = stored.values_list("study", f"documents__{LIVE}__headline", f"documents__{RECIPES}")
-    headlines = {
-        pk: headline and headline | {"verdict": reworded(headline["verdict"], recipes)}
-        for pk, headline, recipes in rows
-    }
-    found = []
-    for one in studies:
-        headline = None if seal_on(one, member) else headlines.get(one.pk)
-        found.append(
-            {
-                "id": str(one.pk),
-                "title": one.title,
-                "state": one.state,
-                "created_at": one.created_at,
-                "same_rubric": one.protocol.rubric_hash() == study.protocol.rubric_hash(),
-                "candidate": one.protocol.analysis.candidate,
-                "baseline": one.protocol.analysis.baseline,
-                **(headline or dict.fromkeys(("verdict", "judgments", "lead", "gate"))),
-            }
+def history_of(study: Study, member: str) -> list[HistoryEntry]:
+    """Returns a line for each study of its series, the oldest first."""
+    versions = list(series_of(study).order_by("-created_at")[:MOST_VERSIONS])[::-1]
+    stored = Results.objects.filter(study__in=versions, version=VERSION)
+    headlines = dict(stored.values_list("study", f"documents__{LIVE}__headline"))
+    history = []
+    for version in versions:
+        headline = None if seal_on(version, member) else headlines.get(version.pk)
+        entry = HistoryEntry(
+            id=str(version.pk),
+            title=version.title,
+            state=version.state,
+            created_at=version.created_at,
+            same_rubric=version.protocol.rubric_hash() == study.protocol.rubric_hash(),
+            candidate=version.protocol.analysis.candidate,
+            baseline=version.protocol.analysis.baseline,
+            **(headline or dict.fromkeys(StudyHeadline.model_fields)),
         )
-    return found
+        history.append(entry)
+    return history
 
 
 def _as_id(name: str) -> list[uuid.UUID]:

@@ -5,6 +5,7 @@ from django.db.models import Sum
 
 from analytics.results.study.gate import look_at
 from analytics.results.study.looks import GO_ON, OUT_OF_CASES
+from juryroom.core.messages import Message, in_english
 from studies.exchange.dossier import dossier_of
 from studies.lifecycle import states
 from studies.models import Look, Round, Slot, Study
@@ -17,9 +18,8 @@ ACTOR = "the protocol"
 NEARLY_ALL = 0.9
 
 
-def take_due_looks(study: Study) -> list[str]:
-    """Safe to run twice. Returns what each look that it took found."""
-    summaries: list[str] = []
+def take_due_looks(study: Study) -> None:
+    """It is safe to run this twice."""
     while study.plan.looks and (number := _due(study)):
         finding, judgments, alpha = look_at(dossier_of(study), number)
         is_last, ahead = number == len(study.plan.looks), number + slots.ROUNDS_OUT
@@ -29,16 +29,22 @@ def take_due_looks(study: Study) -> list[str]:
             if Look.objects.filter(study=lock_study(study), number=number).exists():
                 break
             with change_study(study, "study.look", actor=ACTOR, look=number) as study:
-                found = {"outcome": outcome, "judgments": judgments, "alpha": alpha, "summary": finding.summary}
-                Look.objects.create(organization_id=study.organization_id, study=study, number=number, **found)
+                Look.objects.create(
+                    organization_id=study.organization_id,
+                    study=study,
+                    number=number,
+                    outcome=outcome,
+                    judgments=judgments,
+                    alpha=alpha,
+                    summary=in_english(finding.summary),
+                    summary_message=finding.summary.as_json() if isinstance(finding.summary, Message) else None,
+                )
                 if layout and study.is_running:
                     slots.release_round(
                         study, layout, ahead, finding.comparisons if study.protocol.is_adaptive else None
                     )
             if outcome != GO_ON:
                 study = states.close_study(study, actor=ACTOR)
-        summaries.append(finding.summary)
-    return summaries
 
 
 def _due(study: Study) -> int | None:

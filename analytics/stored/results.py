@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime, timedelta
 from functools import cache
-from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, Error, connections, transaction
 from django.db.migrations.recorder import MigrationRecorder
@@ -17,14 +16,19 @@ from analytics.judges.spot_checks import drift_flags, record_verdicts
 from analytics.models import Results
 from analytics.monitoring.flags import flags_in
 from analytics.monitoring.inbox import update_flags
-from analytics.results.criterion.sentences import recipes_in, reword
 from analytics.results.from_ratings import VERSION
 from analytics.results.study.answers import IMPORTED, LIVE
 from analytics.results.study.document import sources_in, study_documents
-from analytics.results.study.sealed import sealed_view
+from analytics.results.types.served import (
+    PendingResults,
+    ServedImportedResults,
+    ServedLiveResults,
+    ServedResults,
+    ServedSealedResults,
+)
 from analytics.stored.looks import take_due_looks
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import Recipe, recipes_of, say
+from juryroom.core.wording import say
 from studies.exchange.dossier import dossier_of
 from studies.models import Judgment, Participant, Rating, Study
 from studies.work.sealing import seal_on
@@ -38,7 +42,6 @@ REST_FACTOR = 3
 # Reading a large one also takes the database's time from its raters.
 LONG_REST_FACTOR = 9
 MANY = 100_000
-RECIPES = "recipes"  # Stored beside the sources' documents, and never served.
 
 
 def _with_answers() -> QuerySet[Study]:
@@ -74,19 +77,18 @@ def bring_up_to_date(study_id: str) -> None:
     with _lease_kept(study):
         # Counted before the looks, as a later answer may bring the next one due.
         answers = study.answers  # type: ignore[attr-defined]
-        of_looks: dict[str, Recipe] = {}
         if study.plan.looks:
-            of_looks = stored.values_list(f"documents__{RECIPES}", flat=True).get() or {}
-            of_looks |= recipes_of(take_due_looks(study))
+            take_due_looks(study)
             study = Study.objects.get(pk=study.pk)
         documents = study_documents(dossier := dossier_of(study))
-        recipes = recipes_in(documents, of_looks)
-    record_verdicts(study, documents)
-    update_flags(study, [*flags_in(documents[LIVE]), *drift_flags(study, documents[LIVE])])
+        as_stored = {name: document.as_stored() for name, document in documents.items()}
+        legacy = {name: document.as_legacy() for name, document in documents.items()}  # TRANSITION
+    record_verdicts(study, legacy)
+    update_flags(study, [*flags_in(legacy[LIVE]), *drift_flags(study, legacy[LIVE])])
     finished, done = timezone.now(), study.is_closed or (not study.is_draft and not dossier.study["judgments_owed"])
     with transaction.atomic():
         if not stored.filter(Q(computed_at__isnull=True) | Q(computed_at__lte=started)).update(
-            documents=documents | {RECIPES: recipes},
+            documents=as_stored | {"sources": sources_in(documents)},
             revision=study.revision,
             judgments=answers,
             version=VERSION,
@@ -145,22 +147,20 @@ def is_current(study: Study) -> bool:
     return not behind().filter(pk=study.pk).exists()
 
 
-def served_results(study: Study, member: str, source: str | None = None) -> dict[str, Any]:
-    """By default the live judgments or, while there are none, the imported ratings."""
+def served_results(study: Study, member: str, source: str | None = None) -> ServedResults:
+    """Returns what this member may see: by default of the live judgments or, while there are none, of the imported."""
     if source not in (None, LIVE, IMPORTED):
         raise Refusal(say("The source is {live} or {imported}.", live=LIVE, imported=IMPORTED))
     # Asked first: a worker that finishes in between then makes the answer too cautious, and never too bold.
     current = is_current(study)
     stored = Results.objects.filter(study=study, version=VERSION).first()
     documents = stored.documents if stored else {}
-    sources, seal = sources_in(documents), seal_on(study, member)
+    sources, seal = documents.get("sources", []), seal_on(study, member)
     source = source or next(iter(sources), LIVE)
     document = documents.get(source, {"criteria": {}, "raters": [], "caveats": []})
-    document = sealed_view(document) if seal else document
-    reword(document, documents.get(RECIPES))
-    # PostgreSQL does not keep the order of keys.
-    criteria = {key: document["criteria"][key] for key in study.protocol.keys if key in document["criteria"]}
-    return {
+    served = document | {
+        # PostgreSQL does not keep the order of keys.
+        "criteria": {key: document["criteria"][key] for key in study.protocol.keys if key in document["criteria"]},
         "current": current,
         "computed_at": stored.computed_at if stored else None,
         "sealed": bool(seal),
@@ -168,6 +168,9 @@ def served_results(study: Study, member: str, source: str | None = None) -> dict
         "source": source,
         "sources": sources,
         "protocol_hash": study.protocol_hash or None,
-        **document,
-        "criteria": criteria,
     }
+    if seal:
+        return ServedSealedResults.model_validate({"study": {}} | served)
+    if source not in documents:
+        return PendingResults.model_validate(served)
+    return (ServedLiveResults if source == LIVE else ServedImportedResults).model_validate(served)

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,6 +16,7 @@ from analytics.report.summary import summary_of
 from analytics.results.criterion.choices import Choices, Progress, quietly
 from analytics.results.from_ratings import results_document, unit_rows
 from analytics.results.table import RatingTable, rating_tables
+from analytics.results.types.document import RatingResults
 from analytics.stats.agreement import LEVELS
 from juryroom.core.errors import Refusal, TooLarge, naming
 from juryroom.core.spelling import normalized
@@ -35,18 +36,23 @@ MAX_CRITERIA = 200
 @dataclass(frozen=True, repr=False)
 class Analysis:
     title: str
-    results: dict[str, Any]
+    _results: RatingResults
     reading: list[str]  # What had to be inferred from the file.
     _units: Callable[[], Iterator[dict[str, Any]]]
 
+    @cached_property
+    def results(self) -> dict[str, Any]:
+        """The results document, as the API gives it."""
+        return self._results.as_json()
+
     def __repr__(self) -> str:
-        return summary_of(self.results, self.reading)
+        return summary_of(self._results.as_legacy(), self.reading)
 
     def report(self) -> str:
         """One self-contained HTML page."""
         from analytics.report.page import report_page  # Django's templates are slow to load.
 
-        return report_page(self.title, self.results, facts=self.reading)
+        return report_page(self.title, self._results.as_legacy(), facts=self.reading)
 
     def units(self) -> Iterator[dict[str, Any]]:
         """Each unit's counts by label, its majority label and its Dawid-Skene label."""

@@ -73,7 +73,7 @@ def _facts(study: Study, scrub: Scrub) -> dict[str, Any]:
         return at.isoformat() if at else None
 
     participants, retired = Participant.objects.filter(study=study), Retirement.objects.filter(study=study)
-    looks: Any = Look.objects.filter(study=study).order_by("number")
+    looks = Look.objects.filter(study=study).order_by("number")
     pilots = Study.objects.filter(pilot_of=study).order_by("pilot_round")
     return {
         "state": study.state,
@@ -88,8 +88,9 @@ def _facts(study: Study, scrub: Scrub) -> dict[str, Any]:
             Round.objects.filter(study=study).order_by("number").values("number", "slots", "last_unit", "comparisons")
         ),
         "looks": [
-            one | {"created_at": moment(one["created_at"])}
-            for one in looks.values("number", "outcome", "judgments", "alpha", "summary", "created_at")
+            {name: getattr(look, name) for name in ("number", "outcome", "judgments", "alpha")}
+            | {"summary": look.worded_summary, "created_at": moment(look.created_at)}
+            for look in looks
         ],
         "units_referred": Referral.objects.filter(study=study).count(),
         "referred_owed": Slot.objects.filter(

@@ -4,11 +4,13 @@ import hashlib
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from juryroom.core.errors import Refusal, TooLarge
 from juryroom.core.fingerprint import fingerprint
+from juryroom.core.messages import Message
 from juryroom.core.wording import say
 from studies.formats.dossier import TABLES, Dossier, Row
 from studies.formats.limits import MAX_BUNDLE_BYTES, MAX_LINE_LENGTH
@@ -20,8 +22,12 @@ FROZEN = ("cases", "outputs", "gold")
 
 
 def as_line(row: Any) -> bytes:
-    text = json.dumps(row, sort_keys=True, ensure_ascii=False, separators=(",", ":"), default=lambda at: at.isoformat())
+    text = json.dumps(row, sort_keys=True, ensure_ascii=False, separators=(",", ":"), default=_as_text)
     return f"{text}\n".encode()
+
+
+def _as_text(value: datetime | Message) -> str:
+    return value.english if isinstance(value, Message) else value.isoformat()
 
 
 def checksum(rows: Iterable[Any], copy_to: IO[bytes] | None = None) -> str:

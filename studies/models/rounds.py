@@ -3,6 +3,7 @@
 from django.db import models
 from django.utils import timezone
 
+from juryroom.core.messages import Message, Text
 from studies.models.material import Study
 from tenancy.models.scoping import Owned
 
@@ -30,4 +31,9 @@ class Look(Step):
     outcome = models.CharField(max_length=20)
     judgments = models.PositiveIntegerField(help_text="Those that it went by.")
     alpha = models.FloatField(help_text="Its own level, among all the looks.")
-    summary = models.TextField()
+    summary = models.TextField()  # In English.
+    summary_message = models.JSONField(null=True, help_text="Its code and parameters. Older looks have none.")
+
+    @property
+    def worded_summary(self) -> Text:
+        return Message.from_json(self.summary_message) if self.summary_message else self.summary

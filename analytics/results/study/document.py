@@ -19,6 +19,8 @@ from analytics.results.study.judges import StudyJudges
 from analytics.results.study.quality import describe_quality
 from analytics.results.study.schedule import Schedule
 from analytics.results.table import in_batches, rating_table
+from analytics.results.types.conduct import ConductedStudy
+from analytics.results.types.document import LiveResults, StudyResults
 from analytics.stats import confidence
 from juryroom.core.wording import counted, listed, say
 from studies.design.sampling import NO_VALUE
@@ -27,25 +29,26 @@ from studies.protocol.forms.base import Criterion
 from studies.protocol.schema import Protocol
 
 
-def study_documents(dossier: Dossier, progress: Progress = quietly) -> dict[str, dict[str, Any]]:
+def study_documents(dossier: Dossier, progress: Progress = quietly) -> dict[str, StudyResults]:
     """By source. Live judgments and imported ratings are never pooled."""
     names = [LIVE, IMPORTED] if any(row["kind"] == "human" for row in dossier.rows("ratings")) else [LIVE]
     judges = StudyJudges(dossier)
     with confidence.at_level(dossier.protocol.analysis.confidence):
         documents = {name: _document(source_of_results(dossier, name), judges, progress) for name in names}
-    if len(sources_in(documents)) == 2:
+    if IMPORTED in documents and (documents[LIVE]["study"].get("raters") or documents[LIVE]["study"].get("exclusions")):
         apart = caveat(
             "two_sources", say("This study has live judgments and imported ratings. They are reported apart.")
         )
         for document in documents.values():
             document["caveats"].append(apart)
-    return documents
+    return {name: (LiveResults if name == LIVE else StudyResults).model_validate(documents[name]) for name in names}
 
 
-def sources_in(documents: dict[str, dict[str, Any]]) -> list[str]:
-    """Those with something to show, the default first."""
-    live = LIVE in documents and (documents[LIVE]["study"].get("raters") or documents[LIVE]["study"].get("exclusions"))
-    return [LIVE] * bool(live) + [IMPORTED] * (IMPORTED in documents)
+def sources_in(documents: dict[str, StudyResults]) -> list[str]:
+    """Returns the sources that have something to show, the default first."""
+    study = documents[LIVE].study
+    is_judged = isinstance(study, ConductedStudy) and (study.raters or study.exclusions)
+    return [name for name in documents if name != LIVE or is_judged]
 
 
 def study_units(dossier: Dossier, name: str) -> Iterator[dict[str, Any]]:

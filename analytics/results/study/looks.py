@@ -10,6 +10,7 @@ from analytics.results.criterion.choices import Choices, Scale
 from analytics.results.criterion.comparison import compare, in_brief
 from analytics.results.study.decision import decided_by
 from analytics.results.table import RatingTable
+from analytics.results.types.base import Text, as_text
 from analytics.stats.phrases import gettext_noop
 from juryroom.core.wording import listed, paragraph, say
 from studies.design.rounds import Pair
@@ -31,7 +32,7 @@ GUARDRAILS = {
 @dataclass(frozen=True)
 class Finding:
     outcome: str
-    summary: str
+    summary: Text
     comparisons: list[Pair]  # Those that could still change it.
 
 
@@ -88,7 +89,9 @@ def finding_of(protocol: Protocol, criteria: Mapping[str, Any], systems: list[st
         elif {analysis.candidate, analysis.baseline} not in map(set, comparisons):
             comparisons.append((analysis.candidate, analysis.baseline))
     return Finding(
-        GO_ON if comparisons else outcome, results.get("verdict", say("Nothing has been compared yet.")), comparisons
+        GO_ON if comparisons else outcome,
+        as_text(results.get("verdict", say("Nothing has been compared yet."))),
+        comparisons,
     )
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import JsonValue
 
-from analytics.results.types.base import Estimate, Result, Text
+from analytics.results.types.base import Estimate, Number, Result, Text
 
 KappaName = Literal["kappa", "weighted_kappa_linear", "weighted_kappa_quadratic"]
 Measure = Literal["mean", "difference", "win_share", "head_to_head"]
@@ -93,7 +93,7 @@ class JudgeErrors(Result):
     kind: ErrorKind
     sentence: Text
     shift: Estimate
-    share_from_shift: float
+    share_from_shift: Number
 
 
 class MappingRule(Result):

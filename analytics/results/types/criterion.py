@@ -1,11 +1,12 @@
 """One criterion's results. Raters either vote between outputs, or give each output a label."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Discriminator, Tag
 
 from analytics.results.types.agreement import Agreement, Coefficient, DerivedLabels, RaterEstimate
 from analytics.results.types.base import Estimate, Number, Result, Text
+from analytics.results.types.calibration import BetweenJudges, JudgeResults, Mix
 from analytics.results.types.comparison import Cut, GroupCut, LabelComparison, SliceCut, Variant, VoteComparison
 from analytics.results.types.votes import VoteDetails
 
@@ -87,9 +88,9 @@ class BaseCriterionResults(Result):
     effects: Effects | None
     likeness: Likeness | None
     derived_labels: DerivedLabels
-    judges: list[Any]  # TRANSITION: these three get their types with the calibration's.
-    between_judges: list[Any]
-    mix: Any
+    judges: list[JudgeResults]
+    between_judges: list[BetweenJudges]
+    mix: Mix | None
     earlier_revisions: list[EarlierRevision] = []
 
 

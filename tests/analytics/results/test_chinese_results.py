@@ -4,12 +4,12 @@ import pytest
 from django.utils import translation
 
 from analytics.models import Results
-from analytics.results.criterion.sentences import recipes_in, reword
 from analytics.results.study.document import study_documents
+from analytics.results.types.calibration import MappingRule
 from analytics.stored.gate import history_of
 from analytics.stored.results import served_results
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.exchange.dossier import dossier_of
 from studies.lifecycle.preregistration import preregistration_of
 from studies.models import Study
@@ -32,35 +32,33 @@ def test_stored_results_are_chinese_on_a_page_and_english_in_the_api(finished):
     study = Study.objects.get()
     with translation.override("zh-hans"):
         results = served_results(study, "a reader")
-        found, looks = results["criteria"]["overall"], results["sequence"]["looks"]
-        assert str(found["verdict"]) == "Orion 胜过 Lyra。"
-        assert str(history_of(study, "a reader")[0]["verdict"]) == str(results["gate"]["reason"])
-        assert str(results["gate"]["reason"]) == "在 overall 上，Orion 优于 Lyra。"
-        assert str(found["agreement"]["alpha"]["undefined"]) == "没有评判单元得到两名评估员的回答。"
-        sentences = [one["message"] for one in results["caveats"]] + [one["summary"] for one in looks]
+        overall, looks = results.criteria["overall"], results.sequence.looks
+        assert str(overall.verdict) == "Orion 胜过 Lyra。"
+        assert str(history_of(study, "a reader")[0].verdict) == str(results.gate.reason)
+        assert str(results.gate.reason) == "在 overall 上，Orion 优于 Lyra。"
+        assert str(overall.agreement.alpha.undefined) == "没有评判单元得到两名评估员的回答。"
+        sentences = [caveat.message for caveat in results.caveats] + [look.summary for look in looks]
         assert len(looks) > 1
-        assert [one for one in sentences + results["study"]["facts"] if not is_chinese(one)] == []
+        assert [sentence for sentence in sentences + results.study.facts if not is_chinese(sentence)] == []
         answered = finished.results()
     assert answered["criteria"]["overall"]["verdict"] == "Orion beats Lyra."
-    assert answered["caveats"] == results["caveats"]
-    assert ("。" in str(answered), "recipes" in answered) == (False, False)
+    assert answered["caveats"] == results.as_json()["caveats"]
+    assert ("。" in str(answered), "params" in str(answered)) == (False, False)
 
 
 def test_what_is_stored_or_frozen_does_not_vary_with_the_language(finished):
     study = Study.objects.get()
     with translation.override("zh-hans"):
         documents, frozen = study_documents(dossier_of(study)), preregistration_of(study)
-    assert json.loads(json.dumps(documents["live"])) == Results.objects.get().documents["live"]
+    assert documents["live"].as_stored() == Results.objects.get().documents["live"]
     assert frozen == preregistration_of(study)
 
 
 def test_a_name_that_reads_like_a_sentence_is_not_translated():
-    document = {"criteria": {"pairs": {"measure": say("score"), "systems": [{"system": "score"}]}}}
-    stored, recipes = json.loads(json.dumps([document, recipes_in(document, {})]))
-    reword(stored, recipes)
-    found = stored["criteria"]["pairs"]
+    rules = [MappingRule(said=text, becomes="score") for text in (Message("score"), "score")]
+    read_back = [MappingRule.model_validate_json(json.dumps(rule.as_stored())) for rule in rules]
     with translation.override("zh-hans"):
-        assert (str(found["measure"]), str(found["systems"][0]["system"])) == ("得分", "score")
+        assert [(str(rule.said), str(rule.becomes)) for rule in read_back] == [("得分", "score"), ("score", "score")]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,55 @@
+"""The results as a whole: of a ratings file, and of a study."""
+
+from collections.abc import Sequence
+
+from analytics.results.types.base import Caveat, Result, Text
+from analytics.results.types.conduct import ConductedStudy, DeclaredStudy
+from analytics.results.types.criterion import Counts, CriterionResults
+from analytics.results.types.gate import Gate, GuardrailResult, PrimaryResult, StudyHeadline
+from analytics.results.types.looks import LookSequence
+from analytics.results.types.raters import LiveRaterResults, RaterResults
+
+
+class RatingResults(Result):
+    """What any ratings give. A file's results have nothing more."""
+
+    confidence: float
+    provisional: bool
+    criteria: dict[str, CriterionResults]
+    raters: Sequence[RaterResults]
+    caveats: list[Caveat]
+
+
+class PreregisteredCriterion(Result):
+    form: str
+    verdict: Text
+    counts: Counts
+
+
+class AsPreregistered(Result):
+    """The findings under the claim, the analysis and the rubric as they were frozen."""
+
+    claim: str
+    decision: str
+    confidence: float
+    criteria: dict[str, PreregisteredCriterion]
+    primary: PrimaryResult | None
+    guardrails: list[GuardrailResult]
+
+
+class StudyResults(RatingResults):
+    """What a study adds. The results of its imported ratings have nothing more."""
+
+    primary: PrimaryResult | None
+    guardrails: list[GuardrailResult]
+    as_preregistered: AsPreregistered | None
+    study: ConductedStudy | DeclaredStudy
+
+
+class LiveResults(StudyResults):
+    """The results of the judgments that a study collected itself."""
+
+    raters: list[LiveRaterResults]
+    sequence: LookSequence | None
+    gate: Gate | None
+    headline: StudyHeadline

@@ -1,0 +1,76 @@
+"""What the protocol said it would decide by, and what the release gate makes of that."""
+
+from datetime import datetime
+from typing import Literal
+
+from analytics.results.types.base import Estimate, Result, Text
+from analytics.results.types.comparison import Lead
+from analytics.results.types.looks import Outcome
+
+GuardrailStatus = Literal["met", "failed", "undecided"]
+GateStatus = Literal["pass", "fail", "undecided"]
+
+
+class PrimaryResult(Result):
+    """The candidate against the baseline on the primary criterion. The status goes by `decided_by`."""
+
+    criterion: str
+    systems: list[str]
+    difference: Lead | None
+    decided_by: Estimate | None
+    status: Literal["ahead", "behind", "undecided"]
+    why: Text | None
+
+
+class GuardrailResult(Result):
+    criterion: str
+    margin: float
+    systems: list[str]
+    lead: Estimate
+    status: GuardrailStatus
+
+
+class Gate(Result):
+    """Whether the candidate may ship. Until the gate can go by the evidence, it has only its first three fields."""
+
+    status: GateStatus
+    final: bool
+    reason: Text
+    outcome: Outcome | None = None
+    lead: Estimate | None = None
+    primary: PrimaryResult | None = None
+    guardrails: list[GuardrailResult] | None = None
+
+
+class GateAnswer(Gate):
+    candidate: str
+    baseline: str
+    current: bool
+    protocol_hash: str | None
+    markdown: str
+
+
+class StudyHeadline(Result):
+    """The line that a history shows for a study. All of it is null under a seal, or while there are no results."""
+
+    verdict: Text | None
+    judgments: int | None
+    lead: Estimate | None
+    gate: GateStatus | None
+
+
+class HistoryEntry(StudyHeadline):
+    id: str
+    title: str
+    state: str
+    created_at: datetime
+    same_rubric: bool
+    candidate: str | None
+    baseline: str | None
+
+
+class StudyHistory(Result):
+    """The studies of a series, the oldest first. There is never a next page."""
+
+    next: None
+    results: list[HistoryEntry]
