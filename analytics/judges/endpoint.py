@@ -86,7 +86,8 @@ def _checked_by(probe: Outcome, reply: Reply, judge: ModelJudge) -> Outcome:
 def _post(judge: ModelJudge, key: str, body: Mapping[str, Any]) -> Outcome:
     address, mark, query = judge.base_url.partition("?")
     try:
-        answer = outgoing.post(
+        answer = outgoing.call(
+            "POST",
             f"{address}/chat/completions{mark}{query}",
             json.dumps(body).encode(),
             {"Content-Type": "application/json", **_key_header(key, is_azure=bool(query))},

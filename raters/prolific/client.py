@@ -1,18 +1,21 @@
 """Prolific's API. Every call but the one that pays may be sent again."""
 
+import json
 import time
 from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal
 from itertools import count
 from typing import Any
+from urllib.parse import urlencode
 
-import requests
 from django.conf import settings
 
+from juryroom.core import outgoing
 from juryroom.core.errors import Conflict
 from juryroom.core.wording import say
 
 TIMEOUT = 20
+MOST_BYTES = 64 * 2**20
 PAGE_SIZE = 100
 BONUSES_AT_ONCE = 200
 BACKOFF = (1, 2, 4, 8, 16)
@@ -56,7 +59,7 @@ class Prolific:
         seen: set[str] = set()
         for page in count(1):
             query = {"study": study_id, "page": page, "page_size": PAGE_SIZE}
-            reply = self._repeatable("GET", "api/v1/submissions/", params=query)
+            reply = self._repeatable("GET", f"api/v1/submissions/?{urlencode(query)}")
             new = [row for row in reply.get("results", []) if row["id"] not in seen]
             yield from new
             seen.update(row["id"] for row in new)
@@ -64,47 +67,44 @@ class Prolific:
                 return
 
     def approve(self, submission_id: str) -> dict[str, Any]:
-        return self._repeatable("POST", f"api/v1/submissions/{submission_id}/transition/", json={"action": "APPROVE"})
+        return self._repeatable("POST", f"api/v1/submissions/{submission_id}/transition/", {"action": "APPROVE"})
 
     def set_up_bonuses(self, study_id: str, amounts: Mapping[str, Decimal]) -> dict[str, Any]:
         """Pays nothing yet. It takes major units, and answers in minor ones."""
         lines = "\n".join(f"{participant},{amount}" for participant, amount in amounts.items())
         body = {"study_id": study_id, "csv_bonuses": lines}
-        return self._repeatable("POST", "api/v1/submissions/bonus-payments/", json=body)
+        return self._repeatable("POST", "api/v1/submissions/bonus-payments/", body)
 
     def pay_bonuses(self, bonus_id: str) -> None:
         """A second call pays again, so this is sent exactly once."""
         _checked(self._send("POST", f"api/v1/bulk-bonus-payments/{bonus_id}/pay/"))
 
-    def _repeatable(self, method: str, path: str, **arguments: Any) -> dict[str, Any]:
-        response = self._send(method, path, **arguments)
+    def _repeatable(self, method: str, path: str, body: Mapping[str, str] | None = None) -> dict[str, Any]:
+        response = self._send(method, path, body)
         for wait in self.waits:
-            if response.status_code != 429 and response.status_code < 500:
+            if response.status != 429 and response.status < 500:
                 break
             asked = response.headers.get("Retry-After", "")
             time.sleep(min(int(asked) if asked.isdecimal() else wait, LONGEST_WAIT if self.waits[2:] else wait))
-            response = self._send(method, path, **arguments)
-        if isinstance(body := _body(_checked(response)), dict):
-            return body
+            response = self._send(method, path, body)
+        if isinstance(reply := _body(_checked(response)), dict):
+            return reply
         raise NoAnswer(say("Prolific’s answer could not be read."))
 
-    def _send(self, method: str, path: str, **arguments: Any) -> requests.Response:
+    def _send(self, method: str, path: str, body: Mapping[str, str] | None = None) -> outgoing.Answer:
         self.alive()
+        headers = {"Authorization": f"Token {self.token}"} if path.startswith("api/") else {}
+        if body:
+            headers["Content-Type"] = "application/json"
+        url, content = f"{settings.PROLIFIC_URL}/{path}", json.dumps(body).encode() if body else b""
         try:
-            return requests.request(
-                method,
-                f"{settings.PROLIFIC_URL}/{path}",
-                headers={"Authorization": f"Token {self.token}"} if path.startswith("api/") else {},
-                timeout=TIMEOUT,
-                allow_redirects=False,
-                **arguments,
-            )
-        except requests.RequestException:
+            return outgoing.call(method, url, content, headers, seconds=TIMEOUT, most_bytes=MOST_BYTES, trusted=True)
+        except outgoing.Unreachable:
             raise NoAnswer(say("Prolific did not answer.")) from None
 
 
-def _checked(response: requests.Response) -> requests.Response:
-    code = response.status_code
+def _checked(response: outgoing.Answer) -> outgoing.Answer:
+    code = response.status
     if 400 <= code < 500 and code != 408:
         body = body if isinstance(body := _body(response), dict) else {}
         error = body["error"] if isinstance(body.get("error"), dict) else body
@@ -115,8 +115,8 @@ def _checked(response: requests.Response) -> requests.Response:
     return response
 
 
-def _body(response: requests.Response) -> Any:
+def _body(response: outgoing.Answer) -> Any:
     try:
-        return response.json()
+        return json.loads(response.body)
     except ValueError:
         return None

@@ -1,7 +1,6 @@
 """Juryroom's own workbooks, read back whole: a table may go on over several sheets, and a long text stands apart."""
 
 import re
-import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -11,10 +10,10 @@ from juryroom.core.errors import Problem, Refusal
 from juryroom.core.files.spreadsheets import LONG_TEXT_COLUMNS, LONG_TEXTS, PIECE, POINTER, ROWS
 from juryroom.core.wording import say
 from studies.formats.columns import Batch, Columns
-from studies.formats.text import BLOCK
-from studies.formats.workbook import DAMAGE, workbook_batches
+from studies.formats.workbook import workbook_batches
+from studies.formats.xlsx import Sheet, open_sheets
 
-OWN_SHEET = re.compile(rf'<sheet [^>]*?name="((?:{ROWS}|{LONG_TEXTS})(?: \d+)?)"')
+OWN_SHEET = re.compile(rf"({ROWS}|{LONG_TEXTS})( \d+)?")
 PARTS = Columns(
     dict.fromkeys(LONG_TEXT_COLUMNS, ()),
     lambda header: [name for name in LONG_TEXT_COLUMNS if name not in header.fields],
@@ -28,28 +27,20 @@ CUT_SHORT = say(
 
 def whole_workbook_batches(file: IO[bytes], columns: Columns, sheet_name: str) -> Iterator[Batch | Problem]:
     """Reads any workbook. One that is not a download passes through unchanged."""
-    own_sheets = _own_sheets(file)
-    long_texts = _long_texts(file, [name for name in own_sheets if name.startswith(LONG_TEXTS)])
-    tables = [name for name in own_sheets if name.startswith(ROWS)]
-    for name in tables if len(own_sheets) > 1 and tables and not sheet_name else [sheet_name]:
-        for batch in workbook_batches(file, columns, name):
-            yield _with_whole_texts(batch, long_texts) if own_sheets and isinstance(batch, Batch) else batch
+    with open_sheets(file) as sheets:
+        own_sheets = [sheet.title for sheet in sheets if OWN_SHEET.fullmatch(sheet.title)]
+        long_texts = _long_texts(sheets, [name for name in own_sheets if name.startswith(LONG_TEXTS)])
+        tables = [name for name in own_sheets if name.startswith(ROWS)]
+        for name in tables if len(own_sheets) > 1 and tables and not sheet_name else [sheet_name]:
+            for batch in workbook_batches(sheets, columns, name):
+                yield _with_whole_texts(batch, long_texts) if own_sheets and isinstance(batch, Batch) else batch
 
 
-def _own_sheets(file: IO[bytes]) -> list[str]:
-    """Asks the archive, as openpyxl would first load every text of the workbook."""
-    try:
-        with zipfile.ZipFile(file).open("xl/workbook.xml") as index:
-            return OWN_SHEET.findall(index.read(BLOCK).decode())
-    except DAMAGE:
-        return []
-
-
-def _long_texts(file: IO[bytes], sheet_names: list[str]) -> dict[str, str]:
+def _long_texts(sheets: list[Sheet], sheet_names: list[str]) -> dict[str, str]:
     """Returns each long text under the place of its cell, such as rows!D2."""
     parts = defaultdict(list)
     for name in sheet_names:
-        for batch in workbook_batches(file, PARTS, name):
+        for batch in workbook_batches(sheets, PARTS, name):
             if isinstance(batch, Problem):
                 raise Refusal(PARTS.advice)
             for row in batch.rows():

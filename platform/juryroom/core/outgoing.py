@@ -1,4 +1,4 @@
-"""Calls to an address that a user gave. Unless the operator allows it, they cannot reach into the server's network."""
+"""The one door to the network. Unless the operator allows it, an address that a user gave cannot be a private one."""
 
 import time
 from collections.abc import Mapping
@@ -37,16 +37,25 @@ class Answer:
     status: int
     headers: Mapping[str, str]
     body: bytes
+    reason: str
 
 
-def post(url: str, body: bytes, headers: Mapping[str, str], *, seconds: float = 10, most_bytes: int = 0) -> Answer:
-    return call("POST", url, body, headers, seconds=seconds, most_bytes=most_bytes)
+def call(
+    method: str,
+    url: str,
+    body: bytes,
+    headers: Mapping[str, str],
+    *,
+    seconds: float = 10,
+    most_bytes: int = 0,
+    trusted: bool = False,
+) -> Answer:
+    """Sends one request. It follows no redirect, and reads no more of the answer than `most_bytes`.
 
-
-def call(method: str, url: str, body: bytes, headers: Mapping[str, str], *, seconds: float, most_bytes: int) -> Answer:
-    """It follows no redirect, and reads no more of the answer than `most_bytes`."""
+    A `trusted` address is one from the operator's settings: it may be private, and goes through the server's proxy.
+    """
     config = Config(
-        ip_filter_enable=not settings.ALLOW_PRIVATE_CALLS,
+        ip_filter_enable=not (trusted or settings.ALLOW_PRIVATE_CALLS),
         ip_filter_allow_loopback_ips=False,
         never_redirect=True,
         default_timeout=(SECONDS_TO_CONNECT, seconds),
@@ -56,14 +65,14 @@ def call(method: str, url: str, body: bytes, headers: Mapping[str, str], *, seco
     try:
         with Manager(config).get_session() as session:
             # A proxy or a .netrc of the server's is not for users' calls.
-            session.trust_env = False
+            session.trust_env = trusted
             sent = {"data": body, "headers": dict(headers)}
             with session.request(method, url, **sent, stream=True, allow_redirects=False) as response:
                 while len(read) < most_bytes and (part := response.raw.read1(min(most_bytes - len(read), 2**16), True)):
                     read += part
                     if time.monotonic() > deadline:
                         raise ReadTimeout
-                return Answer(response.status_code, response.headers, bytes(read))
+                return Answer(response.status_code, response.headers, bytes(read), response.reason)
     except InvalidIPAddress:
         raise Forbidden(PRIVATE) from None
     except (ReadTimeout, ReadTimeoutError):

@@ -102,7 +102,7 @@ def _deliver(delivery: Delivery) -> None:
             "webhook-timestamp": str(int(now.timestamp())),
             "webhook-signature": Signer(decrypted(webhook.encrypted_secret)).sign(name, now, delivery.body),
         }
-        status = outgoing.post(decrypted(webhook.encrypted_url), delivery.body.encode(), headers).status
+        status = outgoing.call("POST", decrypted(webhook.encrypted_url), delivery.body.encode(), headers).status
         outcome = say("It answered {status}.", status=status)
     except (outgoing.Unreachable, Conflict) as failure:
         outcome = failure.sentence
