@@ -16,8 +16,8 @@ from studies.exchange import judgment_records
 from studies.exchange.dossier import dossier_of
 from studies.judges.records import labels_of
 from studies.models import Adjudication, Case, Exclusion, Purpose, Rating, Study
-from studies.protocol.forms.base import Criterion, Label
-from studies.protocol.forms.labels import in_words, order_in_words
+from studies.protocol.forms.base import WRITTEN, Criterion, Label
+from studies.protocol.forms.labels import STATE_NAMES, answers_in, in_words, order_in_words
 from studies.protocol.forms.pairwise import WINNERS
 from studies.work.rubrics import as_asked_now
 from studies.work.showing import content_of
@@ -33,6 +33,7 @@ class Answer:
     reasons: Sequence[str] = ()
     quote: str = ""
     reworded: bool = False  # Its question has been, since.
+    written: Sequence[tuple[str, str]] = ()  # For each output, its system and the rater's text.
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,11 @@ def _lines(criterion: Criterion, label: Label, systems: list[str], case: Case) -
     return list(in_words(criterion, label, systems, case.materials, {name: name for name in systems}))
 
 
+def _written(criterion: Criterion, label: Label, systems: list[str], scrub: Scrub) -> list[tuple[str, str]]:
+    texts, no_text = answers_in(criterion, label, systems), STATE_NAMES | {WRITTEN: say("The text was erased.")}
+    return [(system, no_text.get(texts[system]) or scrub(texts[system])) for system in systems]
+
+
 def _judgments(study: Study, case: Case, scrub: Scrub) -> Iterator[Said]:
     rows, current = list(judgment_records.judgments_of(study).filter(case=case)), as_asked_now(study)
     last_unit = Schedule(dossier_of(study)).of_results().last_unit if study.plan.looks else None
@@ -80,10 +86,11 @@ def _judgments(study: Study, case: Case, scrub: Scrub) -> Iterator[Said]:
         answers = [
             Answer(
                 key,
-                _lines(criterion, one.labels[key], one.systems, case),
+                [] if criterion.is_written else _lines(criterion, one.labels[key], one.systems, case),
                 [scrub(one.rationales[key])] if key in one.rationales else [],
                 one.evidence.get(key, {}).get("quote", ""),
                 one.rubric_revision not in current[key],
+                _written(criterion, one.labels[key], one.systems, scrub) if criterion.is_written else (),
             )
             for key, criterion in study.protocol.by_key.items()
             if key in one.labels

@@ -34,6 +34,11 @@ def use_labels(study: Study, purpose: str, artifact: str, key: str = "", *, acto
         raise Refusal(
             Problem(say("The criteria are {names}.", names=with_commas(study.protocol.keys)), field="criterion")
         )
+    if criterion.is_written:
+        message = say(
+            "{key} takes written answers, which compare no systems. Name another criterion.", key=criterion.key
+        )
+        raise Refusal(Problem(message, field="criterion"))
     tuning = purpose == LabelUse.Purpose.JUDGE_TUNING
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     digest = checksum(

@@ -7,8 +7,8 @@ from django.http import QueryDict
 
 from juryroom.core.typed_text import as_typed
 from juryroom.core.wording import say
-from studies.protocol.forms.base import PLACES, RESPONSES, STATES, BadAnswer, Criterion, Label, Option, Part
-from studies.protocol.forms.labels import is_abstention, is_asked_of_each
+from studies.protocol.forms.base import PLACES, RESPONSES, STATES, BadAnswer, Criterion, Label, Option, Part, is_answer
+from studies.protocol.forms.labels import field_name, is_abstention, is_asked_of_each
 from studies.work.quotes import source_of
 from studies.work.showing import Shown
 from studies.work.submission import Answers, Reason
@@ -21,7 +21,7 @@ AS_ABOVE = (Option(IN_PARTS, say("As above")),)
 
 @dataclass
 class Group:
-    """A radio group or, with no options, a field for a number."""
+    """A radio group or, with no options, a field to type in."""
 
     name: str
     part: Part
@@ -71,7 +71,7 @@ class AnswerForm:
 
     @property
     def has_errors(self) -> bool:
-        return any(one.errors or any(asked.error for asked in one.asked) for one in self.questions)
+        return any(question.errors or any(asked.error for asked in question.asked) for question in self.questions)
 
     @property
     def is_short(self) -> bool:
@@ -86,18 +86,20 @@ class AnswerForm:
         return "checklist" if asks else ""
 
     def answers(self) -> Answers | None:
-        """The answers or, if there are none yet, errors beside the questions that they are about."""
+        """Returns the answers or, if there are none yet, puts errors beside the questions that they are about."""
         answers = Answers({})
         for question in self.questions:
-            key, labels = (
-                question.criterion.key,
-                {one.letter: self._label(question.criterion, one) for one in question.asked},
-            )
+            criterion, key = question.criterion, question.criterion.key
+            labels = {asked.letter: self._label(criterion, asked) for asked in question.asked}
             places = PLACES[: len(self.shown.outputs)]
             answers.labels[key] = labels[""] if "" in labels else [labels.get(letter) for letter in places]
+            for asked in question.asked:
+                if criterion.is_written and is_answer(labels[asked.letter]):
+                    answers.reasons |= {group.name: Reason(group.value) for group in asked.parts}
             if self.reasons and (reason := self._reason(question, answers.labels[key])) != Reason():
                 answers.reasons[key] = reason
-            answers.unclear.extend([key] * question.unclear)
+            if question.unclear:
+                answers.unclear.append(key)
         return None if self.has_errors else answers
 
     def _text(self, name: str) -> str:
@@ -108,17 +110,16 @@ class AnswerForm:
         letters = self.disputed.get(key, PLACES[:outputs]) if is_asked_of_each(criterion, outputs) else [""]
         parts, asked = criterion.parts(self.shown.materials, outputs), []
         for letter in letters:
-            name = f"{key}.{letter.lower()}" if letter else key
+            name = field_name(key, letter)
             options = AS_ABOVE if parts else criterion.choices()
             main = Group(name, Part("", letter and RESPONSES[letter], options), self._text(name))
             main.value = main.value or (IN_PARTS if parts else "")
-            asked.append(
-                Asked(letter, main, [Group(f"{name}.{p.name}", p, self._text(f"{name}.{p.name}")) for p in parts])
-            )
-        written = (
-            self._text(f"{key}.{box}") if criterion.rationale != "none" else "" for box in ("rationale", "quote")
-        )
-        return QuestionFields(criterion, asked, next(written), next(written), f"{key}.unclear" in self.posted)
+            names = [field_name(key, letter, part.name) for part in parts]
+            asked.append(Asked(letter, main, list(map(Group, names, parts, map(self._text, names)))))
+        question = QuestionFields(criterion, asked, unclear=f"{key}.unclear" in self.posted)
+        if criterion.rationale != "none":
+            question.rationale, question.quote = self._text(f"{key}.rationale"), self._text(f"{key}.quote")
+        return question
 
     def _label(self, criterion: Criterion, asked: Asked) -> Label:
         try:
@@ -129,7 +130,7 @@ class AnswerForm:
             for group in (asked.main, *asked.parts):
                 offered = [option.value for option in group.part.options]
                 if not group.value or (offered and group.value not in offered):
-                    lacking = say("“{legend}” has no answer yet.", legend=group.part.legend)
+                    lacking = group.part.when_blank or say("“{legend}” has no answer yet.", legend=group.part.legend)
                     raise BadAnswer(say("Choose one of the answers.") if group is asked.main else lacking)
             return criterion.read({group.part.name: group.value for group in asked.parts} or asked.main.value)
         except BadAnswer as bad:

@@ -31,7 +31,7 @@ class Reason:
 @dataclass(frozen=True)
 class Answers:
     labels: dict[str, Label]  # One that speaks of several outputs is a list, by place shown.
-    reasons: dict[str, Reason] = field(default_factory=dict)
+    reasons: dict[str, Reason] = field(default_factory=dict)  # All free text, under `Rationale.criterion`.
     unclear: list[str] = field(default_factory=list)
     skipped: bool = False  # For upsetting content. It is never scored.
 

@@ -29,6 +29,8 @@ Label = Any
 Materials = Mapping[str, Any]
 
 ABSTAIN = "abstain"
+# The label of a written answer, and the part that holds its text.
+WRITTEN, TEXT_PART = "written", "text"
 PLACES = "ABCDE"
 # A unit that is meant to hold more outputs than this is still shown with this many.
 FEWEST_OUTPUTS = 3
@@ -62,6 +64,7 @@ class Part:
     legend: str
     options: Sequence[Option] = ()
     input_mode: Literal["numeric", "decimal"] = "numeric"  # Which keys a phone offers for the number.
+    when_blank: str = ""  # What the rater is told, if the legend would not say it well.
 
 
 NON_ANSWERS = (

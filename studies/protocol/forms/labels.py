@@ -24,6 +24,11 @@ def is_asked_of_each(criterion: Criterion, outputs: int) -> bool:
     return outputs > 1 and not criterion.compares
 
 
+def field_name(key: str, letter: str, part: str = "") -> str:
+    """Names a field of the rater's page. The letter is its output's, if the criterion is asked of several."""
+    return ".".join(filter(None, (key, letter.lower(), part)))
+
+
 def answers_in(criterion: Criterion, label: Label, names: Sequence[str]) -> dict[str, Label]:
     """Returns the answers by the output that each is about, or under "" if it compares them, in no order shown."""
     if criterion.compares:

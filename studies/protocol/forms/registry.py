@@ -11,6 +11,7 @@ from studies.protocol.forms.outcome import Outcome
 from studies.protocol.forms.pairwise import Pairwise
 from studies.protocol.forms.ranking import Ranking
 from studies.protocol.forms.scale import Scale
+from studies.protocol.forms.text import WrittenAnswer
 
 FORMS: dict[str, type[Criterion]] = {
     "pairwise": Pairwise,
@@ -19,6 +20,7 @@ FORMS: dict[str, type[Criterion]] = {
     "ranking": Ranking,
     "checklist": Checklist,
     "outcome": Outcome,
+    "text": WrittenAnswer,
 }
 
 

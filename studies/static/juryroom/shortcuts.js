@@ -2,6 +2,7 @@
 
 const groups = [...document.querySelectorAll(".group")];
 const NUMBER_FIELD = "input[inputmode]";
+const TYPED_FIELD = `${NUMBER_FIELD}, textarea`;
 // Digits that follow each other within this time belong to one number.
 const NUMBER_PAUSE_MS = 1200;
 const SCROLL_STEPS = { ArrowUp: -40, ArrowDown: 40, ArrowLeft: 0, ArrowRight: 0 };
@@ -25,7 +26,7 @@ function activate(group) {
 
 function isOpen(group) {
   if (group.closest(".asked").querySelector(".main :checked:not([value=answer])")) return false;
-  return !group.querySelector(":checked") && !group.querySelector(NUMBER_FIELD)?.value;
+  return !group.querySelector(":checked") && !group.querySelector(TYPED_FIELD)?.value;
 }
 
 function moveOn() {
@@ -33,18 +34,18 @@ function moveOn() {
   if (!next) return;
   activate(next);
   next.scrollIntoView({ block: "nearest" });
-  next.querySelector(NUMBER_FIELD)?.focus();
+  next.querySelector(TYPED_FIELD)?.focus();
 }
 
 function step(by) {
   const shown = [...document.querySelectorAll(".group")];
   const next = shown[shown.indexOf(activeGroup()) + by];
-  const field = next?.querySelector(":checked") ?? next?.querySelector("input");
+  const field = next?.querySelector(":checked") ?? next?.querySelector("input, textarea");
   if (!field) return;
   field.focus();
   // As with Tab, a new number replaces the old one, and is not joined to it.
   if (field.matches(NUMBER_FIELD)) field.select();
-  else restingRadio = field;
+  else if (field.matches("input")) restingRadio = field;
 }
 
 // Returns whether the group, or the question that it is a part of, has an answer with this key.
@@ -171,7 +172,8 @@ function readOn({ key, target, shiftKey }) {
 // Returns whether the key was used.
 function onEnter({ target, repeat }, commanded) {
   if (!commanded && target.matches("textarea, a, button, summary, select")) return false;
-  if (!commanded && target.matches(NUMBER_FIELD) && groups.some(isOpen)) {
+  const awaitsText = groups.find(isOpen)?.querySelector("textarea");
+  if (!commanded && (awaitsText || (target.matches(NUMBER_FIELD) && groups.some(isOpen)))) {
     moveOn();
     if (document.activeElement === target && target.value) target.blur();
   } else if (!repeat) {
@@ -208,7 +210,7 @@ function onShortcut(event) {
   if (key === " ") {
     return endsNumber || readOn(event);
   } else if (key === "r") {
-    question?.querySelector("textarea")?.focus();
+    (question?.querySelector(".reason textarea") ?? question?.querySelector("textarea"))?.focus();
   } else if (key === "q") {
     quoteSelection(question);
   } else if (key === "i") {
@@ -225,7 +227,7 @@ function onShortcut(event) {
 function onKey(event) {
   const { key, target } = event;
   const commanded = event.ctrlKey || event.metaKey;
-  const writing = target.matches(`textarea, select, ${NUMBER_FIELD}`);
+  const writing = target.matches(`select, ${TYPED_FIELD}`);
   // Safari reports the Enter that ends an input method's word with 229 alone.
   const composing = event.isComposing || event.keyCode === 229;
   if ((writing && composing) || event.altKey || (target.form && target.form !== form)) return;

@@ -1,0 +1,63 @@
+"""The text form: the rater writes an answer, which is exported and browsed, and never ranked."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+from xml.etree.ElementTree import Element, SubElement
+
+from pydantic import Field
+
+from juryroom.core.errors import BadRow
+from juryroom.core.wording import say
+from raters.terms.rules import Count
+from studies.protocol.editor import Entry
+from studies.protocol.forms.base import STATES, TEXT_PART, WRITTEN, BadAnswer, Criterion, Label, Materials, Part
+from studies.protocol.label_studio import NOT_IMPORTED, SEPARATOR
+
+
+class WrittenAnswer(Criterion):
+    """The stored label is WRITTEN. Where the rater's text may be shown, it takes the label's place."""
+
+    form: Literal["text"]
+    rationale: Literal["none", "optional", "required"] = "none"
+    max_length: Count = Field(default=5000, ge=1, le=20_000)
+
+    title = say("Text: a written answer")
+    editor = {"max_length": Entry(say("Most characters"), say("Up to 20,000. If empty, 5,000."))}
+    has_right_answer = False
+    is_written = True
+    seconds_to_answer = 90
+
+    def parts(self, materials: Materials, outputs: int) -> Sequence[Part]:
+        return [Part(TEXT_PART, self.question, when_blank=say("Write your answer, or choose one of the others."))]
+
+    def read(self, given: Any) -> Label:
+        text = given[TEXT_PART]
+        if len(text) > self.max_length:
+            raise BadAnswer(
+                say(
+                    "Keep it to {max_rationale:,} characters. This has {longest:,}.",
+                    max_rationale=self.max_length,
+                    longest=len(text),
+                )
+            )
+        if text in (WRITTEN, *STATES):  # In a download, it would pass for that label.
+            raise BadAnswer(say("Write more than this one word, or choose one of the other answers."))
+        return WRITTEN
+
+    def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
+        return say("A written answer")
+
+    def add_to_label_studio(self, view: Element, output: str) -> None:
+        name = SEPARATOR.join([self.key, output, NOT_IMPORTED])
+        SubElement(view, "TextArea", name=name, toName=output, rows="5", maxSubmissions="1", editable="true")
+
+    def scores(self, label: Label) -> Mapping[str, Any]:
+        """A text may identify its writer, and could not be erased there."""
+        return {}
+
+    def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
+        raise BadRow(say("The criterion {key} takes a written answer, which only a rater here can give.", key=self.key))
+
+    @property
+    def direction(self) -> int:
+        return 0
