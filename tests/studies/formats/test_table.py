@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from juryroom.core.errors import Refusal
-from studies.formats import text, workbook
+from studies.formats import text, xlsx
 from studies.formats.gold_file import read_gold
 from studies.formats.outputs import read_outputs
 from studies.formats.table import Table
@@ -159,7 +159,7 @@ def test_a_workbook_with_two_such_sheets_needs_one_named():
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(workbook, "MAX_FILE_BYTES", 2**20)
+    monkeypatch.setattr(xlsx, "MAX_FILE_BYTES", 2**20)
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/worksheets/sheet1.xml", " " * 2**21)
     with pytest.raises(Refusal, match="at most 1 MB, unpacked"):
