@@ -1,12 +1,10 @@
 """Keeping each study's stored results up with its evidence, and serving them."""
 
-import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
 from datetime import datetime, timedelta
 from functools import cache
 
-from django.db import DEFAULT_DB_ALIAS, Error, connections, transaction
+from django.db import transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
@@ -30,11 +28,10 @@ from analytics.stored.looks import take_due_looks
 from juryroom.core.errors import Refusal
 from juryroom.core.wording import say
 from studies.exchange.dossier import dossier_of
-from studies.models import Judgment, Participant, Rating, Study
+from studies.models import Participant, Rating, Study
 from studies.work.sealing import seal_on
 from tenancy import links
-from tenancy.background import webhooks
-from tenancy.models.scoping import within
+from tenancy.background import leases, webhooks
 
 LEASE = timedelta(seconds=12)
 # After computing, a study rests this many times as long as it took, so that a busy one cannot hog the workers.
@@ -50,7 +47,7 @@ def _with_answers() -> QuerySet[Study]:
 
 
 def behind() -> QuerySet[Study]:
-    """The studies whose stored results, if any, lack something."""
+    """Returns the studies whose stored results, if any, lack something."""
     level = Q(results__revision=F("revision"), results__judgments=F("answers"), results__version=VERSION)
     return _with_answers().filter(Q(results__isnull=True) | ~level)
 
@@ -65,82 +62,58 @@ def is_long_work(study_id: str) -> bool:
 
 
 def bring_up_to_date(study_id: str) -> None:
-    """Safe to run twice. If it dies, the lease runs out and a sweep starts it again."""
-    # The counts are read before the rows, so results can hold more than they claim but never less.
+    """Computes and stores the results. It is safe to run twice, and if it dies a sweep starts it again."""
+    # The answers are counted before the looks and the rows, so results can hold more than they claim but never less.
     study = behind().filter(pk=study_id).first()
     if study is None:
         return
+    answers = study.answers  # type: ignore[attr-defined]
     Results.objects.get_or_create(organization_id=study.organization_id, study=study)
     stored, started = Results.objects.filter(study=study), timezone.now()
-    if not stored.filter(lease_until__lte=started).update(lease_until=started + LEASE):
+    if not leases.take(stored, LEASE):
         return
-    with _lease_kept(study):
-        # Counted before the looks, as a later answer may bring the next one due.
-        answers = study.answers  # type: ignore[attr-defined]
+    with leases.kept(stored, LEASE):
         if study.plan.looks:
             take_due_looks(study)
             study = Study.objects.get(pk=study.pk)
-        documents = study_documents(dossier := dossier_of(study))
-        as_stored = {name: document.as_stored() for name, document in documents.items()}
+        dossier = dossier_of(study)
+        documents = study_documents(dossier)
+        sources = sources_in(documents)
+        as_stored = {name: document.as_stored() for name, document in documents.items()} | {"sources": sources}
         legacy = {name: document.as_legacy() for name, document in documents.items()}  # TRANSITION
     record_verdicts(study, legacy)
     update_flags(study, [*flags_in(legacy[LIVE]), *drift_flags(study, legacy[LIVE])])
-    finished, done = timezone.now(), study.is_closed or (not study.is_draft and not dossier.study["judgments_owed"])
+    is_done = study.is_closed or (not study.is_draft and not dossier.study["judgments_owed"])
+    rest = (timezone.now() - started) * (LONG_REST_FACTOR if answers >= MANY and not is_done else REST_FACTOR)
+    included = {"revision": study.revision, "judgments": answers, "version": VERSION, "computed_at": started}
     with transaction.atomic():
-        if not stored.filter(Q(computed_at__isnull=True) | Q(computed_at__lte=started)).update(
-            documents=as_stored | {"sources": sources_in(documents)},
-            revision=study.revision,
-            judgments=answers,
-            version=VERSION,
-            computed_at=started,
-            lease_until=finished
-            + (finished - started) * (LONG_REST_FACTOR if answers >= MANY and not done else REST_FACTOR),
-        ):
+        not_overtaken = stored.filter(Q(computed_at__isnull=True) | Q(computed_at__lte=started))
+        if not leases.extend(not_overtaken, rest, documents=as_stored, **included):
             return
         about = {"study": str(study.pk), "results": links.absolute_url("api-results", study.pk)}
-        if sources_in(documents):
+        if sources:
             webhooks.announce("results.updated", about, gathered_by=str(study.pk))
+        # The last answer may have come between the counting and the reading. The next run then announces the end.
+        has_every_answer = _with_answers().filter(pk=study.pk, answers=answers).exists()  # type: ignore[misc]
         # An exclusion can open a finished study's slots again, and it then finishes anew.
-        if _has_it_all(study, answers) and stored.exclude(finished=done).update(finished=done) and done:
+        if has_every_answer and stored.exclude(finished=is_done).update(finished=is_done) and is_done:
             webhooks.announce("study.finished", about | {"state": study.state})
 
 
 def behind_since() -> Iterator[tuple[Study, datetime]]:
-    """Each study whose results lack something, and when the oldest such thing came."""
+    """Yields each study whose results lack something, and when the oldest such thing came."""
     stored = {"computed": F("results__revision"), "computed_by": F("results__version")}
     upgraded_at = cache(lambda: MigrationRecorder.Migration.objects.latest("applied").applied)
     for study in behind().annotate(included=Coalesce("results__judgments", 0), **stored):
-        newest_first = Judgment.objects.filter(study=study).order_by("-pk").values_list("submitted_at", flat=True)
+        newest_first = study.judgments.order_by("-pk").values_list("submitted_at", flat=True)
         missing = study.answers - study.included  # type: ignore[attr-defined]
         moments = list(newest_first[missing - 1 : missing]) if missing > 0 else []
-        if study.computed == study.revision and not moments and study.computed_by != VERSION:  # type: ignore[attr-defined]
+        if study.computed != study.revision:  # type: ignore[attr-defined]
+            moments.append(study.changed_at)
+        if not moments and study.computed_by != VERSION:  # type: ignore[attr-defined]
             # They lack no evidence. An upgrade or a restore outdated them, however old the study is.
-            yield study, max(study.changed_at, upgraded_at())
-        else:
-            yield study, min([*moments, *[study.changed_at] * (study.computed != study.revision or not moments)])  # type: ignore[attr-defined]
-
-
-def _has_it_all(study: Study, answers: int) -> bool:
-    """The last answer may have come between the counting and the reading. The next run then announces it."""
-    return _with_answers().filter(pk=study.pk, answers=answers).exists()  # type: ignore[misc]
-
-
-@contextmanager
-def _lease_kept(study: Study) -> Iterator[None]:
-    """So the lease can be short, and a dead worker's study is soon taken up, however long the work takes."""
-    done = threading.Event()
-
-    def renew() -> None:
-        with within(study.organization_id), closing(connections[DEFAULT_DB_ALIAS]), suppress(Error):
-            while not done.wait(LEASE.total_seconds() / 3):
-                Results.objects.filter(study=study).update(lease_until=timezone.now() + LEASE)
-
-    (renewing := threading.Thread(target=renew, daemon=True)).start()
-    try:
-        yield
-    finally:
-        done.set()
-        renewing.join()
+            moments.append(max(study.changed_at, upgraded_at()))
+        yield study, min(moments, default=study.changed_at)
 
 
 def is_current(study: Study) -> bool:

@@ -14,7 +14,7 @@ from prometheus_client.registry import Collector
 
 from analytics.stored import results
 from tenancy.background import webhooks
-from tenancy.models import Job
+from tenancy.background.jobs import unattended_jobs
 
 OF_THIS_PROCESS = CollectorRegistry()
 CYCLE = Histogram(
@@ -60,9 +60,8 @@ def _backlog() -> dict[tuple[str, str], float]:
     def age(since: datetime | None) -> float:
         return max(0, (timezone.now() - since).total_seconds()) if since else 0
 
-    unattended = Job.objects.filter(state__in=(Job.State.QUEUED, Job.State.RUNNING), lease_until__lte=timezone.now())
     jobs, behind = (
-        unattended.aggregate(n=Count("pk"), since=Min("lease_until")),
+        unattended_jobs().aggregate(n=Count("pk"), since=Min("lease_until")),
         [at for _, at in results.behind_since()],
     )
     return {

@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('studies', '0013_reverse_names'),
+        ("studies", "0013_reverse_names"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='look',
-            name='summary_message',
-            field=models.JSONField(help_text='Its code and parameters. Older looks have none.', null=True),
+            model_name="look",
+            name="summary_message",
+            field=models.JSONField(help_text="Its code and parameters. Older looks have none.", null=True),
         ),
     ]

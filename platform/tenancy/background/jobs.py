@@ -18,7 +18,7 @@ from django_scopes import scopes_disabled
 from juryroom.core.database.server_statements import for_the_server, run
 from juryroom.core.errors import Refusal
 from juryroom.core.wording import recipes_of, say
-from tenancy.background import fair_share
+from tenancy.background import fair_share, leases
 from tenancy.models import Job, JobChunk
 from tenancy.models.scoping import within
 
@@ -90,14 +90,14 @@ def unfinished_jobs(subject: uuid.UUID) -> QuerySet[Job]:
     return Job.objects.filter(subject=subject, state__in=UNFINISHED).order_by("created_at")
 
 
-def _unattended() -> QuerySet[Job]:
-    return Job.objects.filter(state__in=UNFINISHED, lease_until__lte=timezone.now())
+def unattended_jobs() -> QuerySet[Job]:
+    return leases.unleased(Job.objects.filter(state__in=UNFINISHED))
 
 
 def wake_unattended_jobs() -> None:
     # The sweep serves every organization; each job then runs within its own.
     with scopes_disabled():
-        for job in _unattended():
+        for job in unattended_jobs():
             wake(job)
         if (forgotten := Job.objects.filter(state=Job.State.HELD, created_at__lt=timezone.now() - HOLD)).exists():
             forgotten.delete()
@@ -105,8 +105,8 @@ def wake_unattended_jobs() -> None:
 
 def run_job(organization_id: int, job_id: str, work: Callable[[Job], dict[str, Any]], kind: str = "job") -> None:
     with fair_share.turn(organization_id, kind) as allowed, within(organization_id):
-        claim = {"state": Job.State.RUNNING, "lease_until": timezone.now() + LEASE, "attempts": F("attempts") + 1}
-        if not (allowed and _unattended().filter(pk=job_id).update(**claim)):
+        unfinished = Job.objects.filter(pk=job_id, state__in=UNFINISHED)
+        if not (allowed and leases.take(unfinished, LEASE, state=Job.State.RUNNING, attempts=F("attempts") + 1)):
             return
         job = Job.objects.get(pk=job_id)
         try:
@@ -119,8 +119,8 @@ def run_job(organization_id: int, job_id: str, work: Callable[[Job], dict[str, A
                 )
             _finish(job, state=Job.State.DONE, progress=1, result=work(job))
         except Again as again:
-            later = timezone.now() + timedelta(seconds=again.seconds)
-            Job.objects.filter(pk=job.pk, attempts=job.attempts).update(lease_until=later, attempts=0)
+            own = Job.objects.filter(pk=job.pk, attempts=job.attempts)
+            leases.extend(own, timedelta(seconds=again.seconds), attempts=0)
         except Refusal as refusal:
             _finish(job, state=Job.State.FAILED, errors=refusal.as_json())
         except (OperationalError, InterfaceError):
@@ -133,14 +133,14 @@ def run_job(organization_id: int, job_id: str, work: Callable[[Job], dict[str, A
 
 def report_progress(job: Job, share: float) -> None:
     """Also renews the lease. Inside a transaction it locks the row instead, which keeps other workers off as well."""
-    Job.objects.filter(pk=job.pk).update(progress=share, lease_until=timezone.now() + LEASE)
+    leases.extend(Job.objects.filter(pk=job.pk), LEASE, progress=share)
 
 
 def keep_going(job: Job, share: float, result: dict[str, Any], lease: timedelta) -> bool:
     """Also stores its arguments, for the next turn. False if it was stopped, or another worker has taken it over."""
     own = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
     kept = {"result": result, "arguments": job.arguments, "recipes": job.recipes | recipes_of(result)}
-    return bool(own.update(progress=share, lease_until=timezone.now() + lease, **kept))
+    return leases.extend(own, lease, progress=share, **kept)
 
 
 def stop_job(job: Job, reason: str) -> None:

@@ -1,3 +1,9 @@
+from datetime import timedelta
+from unittest.mock import patch
+
+import pytest
+
+from analytics.stored import results as stored
 from juryroom import analyze
 from tests.support import samples
 
@@ -77,3 +83,15 @@ def test_the_bootstrap_is_seeded_from_the_protocol(team):
         study.upload("ratings", file)
         found.append(study.results()["criteria"]["overall"]["differences"][0]["by_bootstrap"])
     assert found[0] == found[1] != found[2]
+
+
+def test_another_worker_computes_the_results_once_the_lease_of_a_dead_one_ends(team, rows, clock):
+    study = team.open_study()
+    with patch.object(stored, "study_documents", side_effect=SystemExit), pytest.raises(SystemExit):
+        stored.bring_up_to_date(study.id)
+    stored.bring_up_to_date(study.id)
+    assert (study.call("GET", "results/")["current"], stored.unattended().count()) == (False, 0)
+    clock.shift(stored.LEASE + timedelta(seconds=1))
+    assert stored.unattended().count() == 1
+    stored.bring_up_to_date(study.id)
+    assert study.call("GET", "results/")["current"]
