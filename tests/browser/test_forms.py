@@ -9,7 +9,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from studies.protocol.schema import FORMS
+from studies.protocol.forms.registry import FORMS
 from studies.protocol.yaml_text import as_yaml, from_yaml
 from tests.support import samples
 from tests.support.needs import EXAMPLES
@@ -24,6 +24,7 @@ ANSWERS = {
     "ranking": ("213", "Strengths"),
     "checklist": ("yyn", "Suggests water"),
     "outcome": ("y4.5\n2\nn", "Escalation rate"),
+    "text": ("\nx, u and 1 are typed.\t", "6 written answers"),
 }
 
 
@@ -35,8 +36,8 @@ def by_keyboard(page, keys):
 
 def by_touch(page):
     for place, group in enumerate(page.locator(".group").all()):
-        if group.locator("[inputmode]").count():
-            group.locator("input").fill("3")
+        if group.locator("[inputmode], textarea").count():
+            group.locator("input, textarea").fill("3")
         else:
             group.locator("input").nth(place if page.locator(".ranking").count() else 0).check()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
@@ -101,6 +102,30 @@ def test_changed_mind(served_team, new_page):
     by_keyboard(page, "")
     [row] = csv.DictReader(io.StringIO(study.call("GET", "downloads/judgments.csv").content.decode("utf-8-sig")))
     assert ([one["labels"] for one in study.judgments()], row["label.overall"]) == ([{"overall": 4}], "4")
+
+
+def test_a_written_answer_keeps_its_draft_and_sets_off_no_shortcut(served_team, new_page):
+    criteria = [{"key": "overall"}, {"key": "rewrite", "form": "text", "question": "Write a better reply."}]
+    study, page = served_team.open_study(criteria=criteria), new_page()
+    page.goto(study.rater().url)
+    page.keyboard.type("3x marks 2\nunder it")
+    page.reload()
+    page.keyboard.type("u")
+    with page.expect_navigation():
+        page.keyboard.press("Control+Enter")
+    [judgment] = study.judgments()
+    texts = dict(zip(judgment["systems"], ["x marks 2\nunder it", "unknown"], strict=True))
+    assert judgment["labels"] == {"overall": "tie", "rewrite": texts}
+
+
+def test_the_editor_shows_only_the_keys_of_the_chosen_form(served_team, new_page):
+    study, page = served_team.draft(), new_page()
+    page.goto(served_team.sign_in_url)
+    page.get_by_role("link", name="New study").wait_for()
+    page.goto(f"{served_team.url}{study.home}protocol/edit/")
+    for form, shown in (("scale", [True, False]), ("text", [False, True]), ("pairwise", [False, False])):
+        page.locator("[name='criteria.0.form']").select_option(form)
+        assert [page.locator(f"[name='criteria.0.{key}']").is_visible() for key in ("levels", "max_length")] == shown
 
 
 def test_a_ranking_is_dragged_into_order_and_a_passage_quoted(served_team, new_page):
