@@ -22,7 +22,7 @@ import numpy as np
 from scipy.special import expit
 
 from analytics.planning.assumptions import PAIRWISE, PASS_RATE, SCALE, assumptions_for
-from analytics.planning.sizing import Question, Size
+from analytics.planning.sizing import PowerModel, Size
 from analytics.results.criterion.choices import YES_NO, Choices, Scale
 from analytics.results.criterion.describe import answers_of
 from analytics.results.criterion.likeness import describe_likeness
@@ -186,7 +186,7 @@ class Design:
         truth = Crowd(world, Size(100_000, 100_000, 10), np.random.default_rng(2)).everything(range(100_000))
         return glance(self.protocol, [truth])[0]["candidate_lead"]["value"]
 
-    def question_after(self, pilot: Size, rng: Rng) -> Question:
+    def question_after(self, pilot: Size, rng: Rng) -> PowerModel:
         """With what the product measures in a pilot of this size."""
         world, systems = self.world, len(self.world.strengths)
         results, table, scale = glance(self.protocol, [Crowd(world, pilot, rng).everything(range(pilot.cases))])
@@ -197,9 +197,9 @@ class Design:
             assumed["pass_rate"] -= self.difference / 2
         units = math.comb(systems, 2) if world.form == PAIRWISE else systems
         gold = Plan(training_gold=3, exam_gold=20)
-        return Question(self.protocol, world.form, assumed, gold, systems, units, self.margin)
+        return PowerModel(self.protocol, world.form, assumed, gold, systems, units, self.margin)
 
-    def size_for(self, question: Question) -> Size | None:
+    def size_for(self, question: PowerModel) -> Size | None:
         if self.raters:
             return question.cases_for(self.difference, 0.8, self.raters, self.per_unit)
         return question.smallest(self.difference, 0.8, self.per_unit)

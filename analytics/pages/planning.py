@@ -102,6 +102,6 @@ def plan_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
 def history_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study = study_or_404(study_id)
     versions = [entry.as_legacy() for entry in history_of(study, str(request.member))]
-    style = "+.2f" if study.protocol.by_key[study.protocol.primary].form == "scale" else "+.1%"
+    style = "+.2f" if study.protocol.by_key[study.protocol.primary].is_in_points else "+.1%"
     context = {"study": study, "tab": "history", "versions": versions[::-1], "style": style}
     return render(request, "analytics/history.html", context)

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from analytics.planning.assumptions import PAIRWISE, PASS_RATE, Assumption
-from analytics.planning.sizing import MOST_CASES, Question, Size, least
+from analytics.planning.sizing import MOST_CASES, PowerModel, Size, least
 from juryroom.core.errors import Refusal
 from juryroom.core.wording import counted, listed, paragraph, say
 from raters.terms.money import format_money
@@ -19,7 +19,7 @@ WORTH_A_LIMIT = 0.15
 
 
 def plan_for(
-    question: Question,
+    question: PowerModel,
     assumptions: Sequence[Assumption],
     difference: float | None,
     target: float,
@@ -71,7 +71,7 @@ def plan_for(
     }
 
 
-def figures_of(question: Question, difference: float, size: Size) -> dict[str, Any]:
+def figures_of(question: PowerModel, difference: float, size: Size) -> dict[str, Any]:
     effort, pay = question.effort(size), question.protocol.pay
     is_priced = pay and (question.seconds or not (pay.per_hour or pay.hourly_floor))
     sample = question.sample(size)
@@ -91,13 +91,13 @@ def figures_of(question: Question, difference: float, size: Size) -> dict[str, A
     }
 
 
-def in_words(question: Question, difference: float) -> str:
+def in_words(question: PowerModel, difference: float) -> str:
     if question.form == PAIRWISE:
         return say("a win rate of {rate:.1%}", rate=(1 + difference) / 2)
     return say("a lead of {points}", points=_points(question, difference))
 
 
-def aim_of(question: Question, difference: float, target: float) -> str:
+def aim_of(question: PowerModel, difference: float, target: float) -> str:
     effect = in_words(question, difference)
     if question.margin is None:
         return say("To find {effect} with {power:.0%} power", effect=effect, power=target)
@@ -109,7 +109,7 @@ def aim_of(question: Question, difference: float, target: float) -> str:
     )
 
 
-def what_would_help(question: Question, difference: float, target: float, size: Size) -> str:
+def what_would_help(question: PowerModel, difference: float, target: float, size: Size) -> str:
     """For a size that falls short."""
     more_cases = question.cases_for(difference, target, size.raters, size.per_unit)
     more_raters = next(
@@ -137,13 +137,13 @@ def _cases_and_raters(size: Size) -> str:
     return listed([counted(size.cases, "case"), counted(size.raters, "rater")])
 
 
-def _points(question: Question, amount: float) -> str:
+def _points(question: PowerModel, amount: float) -> str:
     if question.form in (PAIRWISE, PASS_RATE):
         return say("{amount:.3g} percentage points", amount=100 * amount)
     return say("{amount:.3g} points", amount=amount)
 
 
-def _impossible(question: Question) -> str:
+def _impossible(question: PowerModel) -> str:
     fewest, most = -(question.margin or 0), question.largest_difference
     if question.form == PAIRWISE:
         return say(
@@ -154,7 +154,7 @@ def _impossible(question: Question) -> str:
     return say("Give a difference above {fewest:zg} and at most {most:g}.", fewest=fewest, most=most)
 
 
-def _allowing_for_loads(question: Question, difference: float, target: float, advice: list[str]) -> Question:
+def _allowing_for_loads(question: PowerModel, difference: float, target: float, advice: list[str]) -> PowerModel:
     """Returns the question to plan for: as it is or, if a few raters would do nearly all, with a limit on each."""
     design = question.protocol.design
     if design.max_per_rater or not question.assumed["load_skew"]:
@@ -186,7 +186,7 @@ def _allowing_for_loads(question: Question, difference: float, target: float, ad
 
 
 def _size_for(
-    question: Question, difference: float, target: float, cases: int | None, raters: int | None, advice: list[str]
+    question: PowerModel, difference: float, target: float, cases: int | None, raters: int | None, advice: list[str]
 ) -> tuple[Size, bool]:
     """Where the given cases or raters cannot do it, it is the size that can."""
     per_unit = question.protocol.design.judgments_per_unit
@@ -222,7 +222,7 @@ def _size_for(
     return least_one, bool(found) or not (cases or raters)
 
 
-def _with_enough_raters(question: Question, target: float, cases: int | None, raters: int | None) -> Size:
+def _with_enough_raters(question: PowerModel, target: float, cases: int | None, raters: int | None) -> Size:
     """Those beyond which further ones gain little."""
     per_unit = question.protocol.design.judgments_per_unit
     if not cases:
@@ -240,7 +240,7 @@ def _with_enough_raters(question: Question, target: float, cases: int | None, ra
 
 
 def _best_within(
-    question: Question,
+    question: PowerModel,
     target: float,
     cases: int | None,
     raters: int | None,
@@ -284,7 +284,7 @@ def _best_within(
     return found
 
 
-def _what_it_buys(question: Question, difference: float, target: float, size: Size) -> str:
+def _what_it_buys(question: PowerModel, difference: float, target: float, size: Size) -> str:
     has = say(
         "That is more than you have. You have enough for {size}, which give {power:.0%} power.",
         size=_cases_and_raters(size),
@@ -294,7 +294,7 @@ def _what_it_buys(question: Question, difference: float, target: float, size: Si
     return paragraph([has, say("They can find {effect}.", effect=in_words(question, found))]) if found else has
 
 
-def _remarks(question: Question, size: Size) -> Iterator[str]:
+def _remarks(question: PowerModel, size: Size) -> Iterator[str]:
     if question.cluster_size > 1:
         yield say(
             "The cases count as {clusters:,} independent ones. Further cases must come from new clusters.",

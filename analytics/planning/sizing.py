@@ -30,7 +30,7 @@ class Size:
 
 
 @dataclass(frozen=True)
-class Question:
+class PowerModel:
     """What a study is to show, and how it is run."""
 
     protocol: Protocol
@@ -79,7 +79,7 @@ class Question:
         loads = shares_of_work(size.raters, size.per_unit, self.assumed["load_skew"], most)
         return Sample(size.cases, min(self.cluster_size, size.cases), size.per_unit, loads)
 
-    def with_even_loads(self, difference: float, target: float, per_unit: int) -> "Question | None":
+    def with_even_loads(self, difference: float, target: float, per_unit: int) -> "PowerModel | None":
         """Returns this question under a `max_per_rater` that keeps the loads nearly even, if any size can answer it."""
         size = replace(self, assumed={**self.assumed, "load_skew": 0}).smallest(difference, target, per_unit)
         if size is None:

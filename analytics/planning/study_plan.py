@@ -9,7 +9,7 @@ import numpy as np
 
 from analytics.planning import plan
 from analytics.planning.assumptions import CROWD_LOAD_SKEW, PAIRWISE, PASS_RATE, SCALE, USUAL, assumptions_for, form_of
-from analytics.planning.sizing import Question, Size
+from analytics.planning.sizing import PowerModel, Size
 from analytics.results.criterion.choices import Cases
 from analytics.results.study.answers import LIVE
 from analytics.results.study.looks import criteria_to_decide
@@ -22,7 +22,6 @@ from studies.design.sampling import NO_VALUE, slice_value
 from studies.lifecycle.readiness.check import check_readiness
 from studies.models import Case, Participant, Study
 from studies.protocol.forms.base import Criterion
-from studies.protocol.forms.scale import Scale
 from studies.protocol.schema import Protocol
 from studies.work.access import study_or_404
 from studies.work.cost import pace_of
@@ -60,7 +59,7 @@ def plan_of_study(study: Study, member: str, asked: Asked) -> dict[str, Any]:
     raters = max(asked.raters or max(joined, frozen.raters_needed(protocol), protocol.design.min_raters), per_unit)
     size, cluster_size = Size(frozen.cases, raters, per_unit), _cluster_size(study, frozen.cases)
 
-    def question_on(criterion: Criterion, margin: float | None = None) -> tuple[Question, Any]:
+    def question_on(criterion: Criterion, margin: float | None = None) -> tuple[PowerModel, Any]:
         form = _form_of(criterion)
         assumptions = assumptions_for(
             form,
@@ -72,7 +71,9 @@ def plan_of_study(study: Study, member: str, asked: Asked) -> dict[str, Any]:
         values, seconds = {one.name: one.value for one in assumptions}, asked.seconds or pace_of(study)[0]
         systems, units_per_case = len(frozen.balance), frozen.units / frozen.cases
         together = _criteria_together(protocol, criterion)
-        return Question(protocol, form, values, frozen, systems, units_per_case, margin, seconds, together), assumptions
+        return PowerModel(
+            protocol, form, values, frozen, systems, units_per_case, margin, seconds, together
+        ), assumptions
 
     question, assumptions = question_on(protocol.by_key[key])
     difference = _difference(
@@ -105,7 +106,9 @@ def plan_of_study(study: Study, member: str, asked: Asked) -> dict[str, Any]:
 
 
 def _form_of(criterion: Criterion) -> str:
-    return PAIRWISE if criterion.compares else PASS_RATE if criterion.form in ("category", "outcome") else SCALE
+    if criterion.compares:
+        return PAIRWISE
+    return PASS_RATE if criterion.is_rate else SCALE
 
 
 def _criteria_together(protocol: Protocol, criterion: Criterion) -> int:
@@ -118,8 +121,7 @@ def _criteria_together(protocol: Protocol, criterion: Criterion) -> int:
 
 def _usual_for(protocol: Protocol, criterion: Criterion) -> dict[str, float]:
     """A scale's own range says more about its spread than the usual figure does, and so does who rates about loads."""
-    span = criterion.values[-1] - criterion.values[0] if isinstance(criterion, Scale) else 1
-    usual = USUAL | {"sd": span / 4}
+    usual = USUAL | {"sd": criterion.span / 4}
     if protocol.population.raters in ("crowd", "users"):
         usual["load_skew"] = CROWD_LOAD_SKEW
     return usual
@@ -138,7 +140,7 @@ def _cluster_size(study: Study, judged: int) -> float:
     return 1 + (typical_size(np.array(list(sizes.values()), dtype=float)) - 1) * kept
 
 
-def _difference(question: Question, asked: Asked, declared: float | None) -> float:
+def _difference(question: PowerModel, asked: Asked, declared: float | None) -> float:
     if asked.win_rate is not None and question.form == PAIRWISE:
         return 2 * asked.win_rate - 1
     usual = min(USUAL_DIFFERENCES.get(question.form) or question.assumed["sd"] / 4, question.largest_difference)
@@ -163,7 +165,7 @@ def _likeness(study: Study, member: str, criterion: Criterion, like: str) -> tup
 
 
 def _still_needed(
-    study: Study, member: str, key: str, question: Question, difference: float, needed: dict[str, Any]
+    study: Study, member: str, key: str, question: PowerModel, difference: float, needed: dict[str, Any]
 ) -> dict[str, Any]:
     counts = served_results(study, member, LIVE).as_legacy()["criteria"].get(key, {}).get("counts", {})
     judgments, raters, per_unit = counts.get("judgments", 0), counts.get("raters", 0), needed["judgments_per_unit"]
@@ -173,14 +175,14 @@ def _still_needed(
     return {name: max(0, needed[name] - count) for name, count in have.items()} | {"power_so_far": round(power, 3)}
 
 
-def _guardrail(key: str, question: Question, target: float, size: Size) -> dict[str, Any]:
+def _guardrail(key: str, question: PowerModel, target: float, size: Size) -> dict[str, Any]:
     """If the two are truly equal."""
     power = question.power(0, size)
     advice = plan.what_would_help(question, 0, target, size) if power < target else None
     return {"criterion": key, "margin": question.margin, "power": round(power, 3), "advice": advice}
 
 
-def _curves(question: Question, difference: float, size: Size, needed: dict[str, Any]) -> list[dict[str, Any]]:
+def _curves(question: PowerModel, difference: float, size: Size, needed: dict[str, Any]) -> list[dict[str, Any]]:
     most = 1.5 * max(size.cases, needed["cases"])
     counts = sorted({max(2, round(most * (step / CURVE_POINTS) ** 2)) for step in range(1, CURVE_POINTS + 1)})
     return [

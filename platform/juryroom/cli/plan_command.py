@@ -92,7 +92,7 @@ def plan(as_json: bool, **given: Any) -> None:
 def _planned(given: dict[str, Any]) -> dict[str, Any]:
     from analytics.planning import assumptions
     from analytics.planning.plan import plan_for
-    from analytics.planning.sizing import Question
+    from analytics.planning.sizing import PowerModel
     from studies.design.gold_dealing import TRAINING_ITEMS
     from studies.design.plan import Plan
 
@@ -115,7 +115,7 @@ def _planned(given: dict[str, Any]) -> dict[str, Any]:
     assumed = assumptions.assumptions_for(form, given, results, given["source"].name if results else "")
     difference = given["difference"] if given["win_rate"] is None else round(2 * given["win_rate"] - 1, 12)
     systems, exam = given["systems"], given["exam_items"]
-    question = Question(
+    question = PowerModel(
         _protocol(given),
         form,
         {one.name: one.value for one in assumed},

@@ -108,7 +108,7 @@ def test_the_results_give_only_counts(team, tmp_path):
     (bundle := tmp_path / "bundle.zip").write_bytes(download(study, "bundle.zip"))
     analysis = analyze(bundle)
     assert analysis.results["criteria"] == expected
-    assert "6 written answers" in analysis.summary()
+    assert "6 written answers" in repr(analysis)
 
 
 @pytest.mark.parametrize("criteria", [[TEXT], WITH_A_VOTE])
@@ -147,7 +147,7 @@ def test_names_are_masked_on_the_page_and_erasure_removes_the_text(team):
     assert "Regards, Quill" in json.dumps(rater.data())
     with ZipFile(io.BytesIO(download(study, "bundle.zip"))) as bundle:
         assert not any(b"Regards" in bundle.read(name) for name in bundle.namelist())
-    case = team.console().visit(f"{study.home}cases/case/?case=q1")
+    case = team.console().visit(f"{study.home}cases/read/?case=q1")
     assert case.html.select_one("[data-written]").text == "Regards, [rater]"
     team.call("POST", f"raters/{rater.name}/erase/")
     assert study.judgments()[0]["labels"] == {"rewrite": "written"}
@@ -160,7 +160,7 @@ def test_a_seal_hides_the_text(team):
     study.rater().look().send(**{"rewrite.text": "A secret."})
     assert study.results()["criteria"]["rewrite"]["counts"]["answered"] == 1
     results = team.console().visit(f"{study.home}results/")
-    case = results.visit(f"{study.home}cases/case/?case=q1")
+    case = results.visit(f"{study.home}cases/read/?case=q1")
     assert (results.status, case.status) == (200, 200)
     assert "A secret" not in f"{study.judgments()} {download(study, 'judgments.csv')} {case.text}"
     study.call("GET", "downloads/labels.csv", expect=409)
