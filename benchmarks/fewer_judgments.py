@@ -24,6 +24,7 @@ from scipy.special import expit
 from analytics.planning.assumptions import PAIRWISE, PASS_RATE, SCALE, assumptions_for
 from analytics.planning.sizing import PowerModel, Size
 from analytics.results.criterion.choices import YES_NO, Choices, Scale
+from analytics.results.criterion.comparison import compare
 from analytics.results.criterion.describe import answers_of
 from analytics.results.criterion.likeness import describe_likeness
 from analytics.results.study import looks
@@ -191,7 +192,8 @@ class Design:
         world, systems = self.world, len(self.world.strengths)
         results, table, scale = glance(self.protocol, [Crowd(world, pilot, rng).everything(range(pilot.cases))])
         counts = {"judgments": len(table.case), "cases": pilot.cases}
-        results |= {"likeness": describe_likeness(table, scale, results), "counts": counts}
+        likeness = describe_likeness(table, scale, compare(table, scale, Choices()))
+        results |= {"likeness": likeness and likeness.as_json(), "counts": counts}
         assumed = {one.name: one.value for one in assumptions_for(world.form, {}, results, "a pilot")}
         if world.form == PASS_RATE:
             assumed["pass_rate"] -= self.difference / 2

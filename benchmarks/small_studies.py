@@ -14,6 +14,7 @@ from analytics.results.criterion.describe import answers_of
 from analytics.results.criterion.headline import deciding_part
 from analytics.results.study import decision, looks
 from analytics.results.table import Coded, RatingTable, rating_table
+from analytics.results.types.comparison import Difference
 from analytics.stats import agreement
 from analytics.stats.labels import Labels
 
@@ -103,7 +104,7 @@ def share_naming_the_winner(panel: Panel, studies: int) -> tuple[float, float]:
     def simulate(rng: Random) -> tuple[bool, bool]:
         results = glance(panel.table(rng), panel.form)
         leads = [row for row in results["differences"] if row["systems"][0] == SYSTEMS[0]]
-        decided = sum(deciding_part(row, results["scale"])["decided"] for row in leads)
+        decided = sum(deciding_part(Difference(**row), results["scale"]).decided for row in leads)
         is_quoted = f"prefer {SYSTEMS[0]} to" in results["verdict"]
         return decided == panel.systems - 1, bool(decided) or is_quoted
 

@@ -33,13 +33,17 @@ def results_document(tables: Mapping[str, RatingTable], choices: Choices) -> Rat
     described = {}
     for key, rows in rows_of.items():
         own_choices = replace(choices, secondary=secondary).for_criterion(key)
-        by_people = describe_criterion(Evidence(rows), own_choices)
+        by_people = as_legacy(*describe_criterion(Evidence(rows), own_choices))
         described[key] = with_judges(by_people, rows, _machines(tables[key], key), own_choices)
     raters, caveats = dict[str, Any](), list[Caveat]()
     for table in reversed({id(table): table for table in tables.values()}.values()):
-        raters |= {entry["rater"]: entry for entry in describe_raters(table, {}, None)}
+        raters |= {entry.rater: entry for entry in describe_raters(table, {}, None)}
         caveats += [item for item in source_caveats(table) if item not in caveats]
     return RatingResults.model_validate(assembled(described, list(raters.values()), caveats))
+
+
+def as_legacy(results: Any, caveats: list[Any]) -> Described:  # TRANSITION
+    return results.as_legacy(), [caveat.as_legacy() for caveat in caveats]
 
 
 def _compares_systems(rows: RatingTable) -> bool:
@@ -79,7 +83,7 @@ def assembled(
 
 def unit_rows(table: RatingTable, key: str, choices: Choices) -> Iterator[dict[str, Any]]:
     """Every unit's raw distribution and derived labels, however many there are."""
-    return ({"criterion": key} | unit for unit in units.every_unit(answers_of(table, choices)[0]))
+    return ({"criterion": key} | vars(unit) for unit in units.every_unit(answers_of(table, choices)[0]))
 
 
 def source_caveats(table: RatingTable) -> Iterator[Caveat]:

@@ -41,6 +41,11 @@ def sorted_order(*keys: Codes) -> Codes:
     return packed
 
 
+def largest(sizes: Codes, count: int) -> Codes:
+    """Returns the places of the `count` largest sizes, in rising order of place. The first of equal sizes wins."""
+    return np.sort(np.argsort(-sizes, kind="stable")[:count])
+
+
 def summed(group: Codes, values: Floats | None, groups: int = 0) -> Floats:
     """Each group's sum or, with no values, its count."""
     return np.bincount(group, values, groups).astype(np.float64, copy=False)

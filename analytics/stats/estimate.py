@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from analytics.stats import confidence
+from analytics.stats.phrases import Wording
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.int64]
@@ -23,25 +24,25 @@ class Estimate:
     high: float | None
     n: int
     method: str
-    undefined: str | None = None  # Why there is no value.
-    no_interval: str | None = None  # Why there is a value, but no interval.
+    undefined: Wording | None = None  # Why there is no value.
+    no_interval: Wording | None = None  # Why there is a value, but no interval.
 
     def as_json(self) -> dict[str, Any]:
         reasons = ("undefined", "no_interval")
         return {name: value for name, value in vars(self).items() if value is not None or name not in reasons}
 
 
-def undefined(reason: str, n: int, method: str) -> Estimate:
+def undefined(reason: Wording, n: int, method: str) -> Estimate:
     return Estimate(None, None, None, n, method, undefined=reason)
 
 
-def with_margins(value: float, below: float, above: float, n: int, method: str, *, otherwise: str) -> Estimate:
+def with_margins(value: float, below: float, above: float, n: int, method: str, *, otherwise: Wording) -> Estimate:
     if not math.isfinite(below + above):
         return Estimate(float(value), None, None, n, method, no_interval=otherwise)
     return Estimate(float(value), float(value - below), float(value + above), n, method)
 
 
-def with_margin(value: float, margin: float, n: int, method: str, *, otherwise: str) -> Estimate:
+def with_margin(value: float, margin: float, n: int, method: str, *, otherwise: Wording) -> Estimate:
     return with_margins(value, margin, margin, n, method, otherwise=otherwise)
 
 
@@ -58,7 +59,7 @@ def wilson(share: Any, n: Any) -> tuple[Any, Any]:
     return np.where(share <= 0, 0, centre - half)[()], np.where(share >= 1, 1, centre + half)[()]
 
 
-def rate(hits: int, n: int, *, when_empty: str) -> Estimate:
+def rate(hits: int, n: int, *, when_empty: Wording) -> Estimate:
     """For trials that are independent."""
     method = "Wilson score interval"
     if not n:

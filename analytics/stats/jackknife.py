@@ -7,7 +7,7 @@ import numpy as np
 
 from analytics.stats import confidence
 from analytics.stats.estimate import Estimate, Floats, t_quantile, undefined, wilson
-from analytics.stats.phrases import gettext_noop
+from analytics.stats.phrases import Wording, gettext_noop
 
 ONE_LABEL = gettext_noop("Only one label was used, so chance explains all the agreement.")
 NO_OVERLAP = gettext_noop("No unit has answers from two raters.")
@@ -29,7 +29,7 @@ def jackknifed(
     value: float,
     without_each: Floats,
     basis: Basis,
-    if_undefined: str = ONE_LABEL,
+    if_undefined: Wording = ONE_LABEL,
     *,
     rests_on_rare_labels: bool = True,
 ) -> Estimate:
@@ -86,7 +86,9 @@ def _bounds_with_a_rare_label(value: float, without_each: Floats, basis: Basis) 
     return value - fall, value + reach(1 - value, (1 - value) / rare_units)
 
 
-def jackknifed_share(name: str, value: float, without_each: Floats, basis: Basis, if_undefined: str = "") -> Estimate:
+def jackknifed_share(
+    name: str, value: float, without_each: Floats, basis: Basis, if_undefined: Wording = ""
+) -> Estimate:
     """For a coefficient from 0 to 1."""
     wide = jackknifed(name, 2 * value - 1, 2 * without_each - 1, replace(basis, chance=0.5), if_undefined)
     share, low, high = (None if end is None else (end + 1) / 2 for end in (wide.value, wide.low, wide.high))

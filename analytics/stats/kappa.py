@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from analytics.stats.codes import count_of, sorted_order
+from analytics.stats.codes import count_of, largest, sorted_order
 from analytics.stats.estimate import Codes, Estimate, Floats, ratio, undefined
 from analytics.stats.jackknife import NO_OVERLAP, Basis, jackknifed
 from analytics.stats.labels import Labels
@@ -55,7 +55,7 @@ class Kappas:
 def rater_pairs(labels: Labels) -> RaterPairs:
     labels = labels.shared
     answers = np.bincount(labels.rater)
-    busiest = np.sort(np.argsort(-answers, kind="stable")[:MOST_RATERS])
+    busiest = largest(answers, MOST_RATERS)
     shape = (len(answers), len(labels.sizes))
     answered = sparse.csr_array((np.ones(len(labels.unit)), (labels.rater, labels.unit)), shape=shape)[busiest]
     shared = sparse.triu(answered @ answered.T, k=1).tocoo()

@@ -12,13 +12,14 @@ import numpy as np
 from analytics.stats import confidence
 from analytics.stats.codes import count_of, per_group, renumbered, summed
 from analytics.stats.estimate import Codes, Estimate, Floats, Mask, ratio, t_quantile, undefined, wilson
-from analytics.stats.phrases import gettext_noop
+from analytics.stats.phrases import Wording, gettext_noop
 
 # With fewer raters than this, by effective count, one of them did nearly all the judging.
 MIN_EFFECTIVE_RATERS = 1.5
 FEW_CASES = 10
 NEAR_AN_END = 0.3  # A rate this far from a half.
 TOO_FEW = gettext_noop("It rests on too few cases or raters.")
+NO_ANSWERS = gettext_noop("There are no such answers.")
 
 
 def clustering_name(by_rater: bool) -> str:
@@ -120,7 +121,7 @@ class Means:
         low, high = wilson(share, np.maximum(np.where(np.abs(share - 0.5) > NEAR_AN_END, worth, self.n), 1))
         return least + low * (most - least), least + high * (most - least)
 
-    def estimates(self, name: str, when_empty: str = gettext_noop("There are no such answers.")) -> list[Estimate]:
+    def estimates(self, name: str, when_empty: Wording = NO_ANSWERS) -> list[Estimate]:
         methods = [f"{name}; {confidence.percent()} interval {clustering_name(by_rater)}" for by_rater in (False, True)]
         found = []
         columns = (self.value, *self.bounds(), self.n, self.by_rater)

@@ -1,6 +1,6 @@
 """Statistics know no catalog. Their reasons and methods keep what they were made of, for a layer above to translate."""
 
-from typing import Any
+from typing import Any, Protocol
 
 
 class Phrase(str):
@@ -13,3 +13,12 @@ def gettext_noop(template: str, /, **values: Any) -> str:
     phrase = Phrase(template.format(**values) if values else template)
     phrase.template, phrase.values = template, values
     return phrase
+
+
+class Translatable(Protocol):
+    @property
+    def english(self) -> str: ...
+
+
+# A caller can also give a name or a reason of its own, in a type of its own, which is passed on untouched.
+Wording = str | Translatable

@@ -1,11 +1,12 @@
 import math
 
 from analytics.stats.estimate import Estimate, undefined, wilson
+from analytics.stats.phrases import Wording
 
 METHOD = "Newcombe's interval for a difference of proportions"
 
 
-def change(before: float, n_before: int, after: float, n_after: int, *, when_empty: str) -> Estimate:
+def change(before: float, n_before: int, after: float, n_after: int, *, when_empty: Wording) -> Estimate:
     """`after` minus `before`, each given as a sum of scores from 0 to 1. Fractional scores only make it wider."""
     if not (n_before and n_after):
         return undefined(when_empty, n_before + n_after, METHOD)

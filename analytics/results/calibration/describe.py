@@ -19,7 +19,6 @@ from analytics.results.calibration.shared_scale import NO_ANSWER, WITHHELD
 from analytics.results.calibration.verdict import CALIBRATED, NOT_CALIBRATED, verdict_on
 from analytics.results.criterion.caveats import Caveat, caveat
 from analytics.results.criterion.choices import YES_NO, Cases, Choices
-from analytics.results.criterion.comparison import focus_of
 from analytics.results.criterion.describe import answers_of
 from analytics.results.table import RatingTable
 from analytics.stats import confidence
@@ -59,7 +58,9 @@ def with_judges(
 
     fine = panel(items, replace(choices, known_scale=YES_NO), of_items=True) if items else None
     whole = panel(people, choices, of_items=False)
-    found, own = Calibration(whole, fine, machines, choices, focus_of(results, choices)).described()
+    names = [entry["system"] for entry in results.get("ranking") or results.get("systems", [])]
+    focus = choices.pair or ((names[0], names[1]) if names[1:] else None)  # TRANSITION: `comparison.focus_of`.
+    found, own = Calibration(whole, fine, machines, choices, focus).described()
     return results | found, [*caveats, *own]
 
 

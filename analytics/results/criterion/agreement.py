@@ -1,25 +1,39 @@
-"""A criterion's agreement, as it stands in the results."""
+"""Measures how far the raters agree on one criterion."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
-from typing import Any
 
 import numpy as np
 
-from analytics.results.criterion.caveats import Caveat, caveat
 from analytics.results.criterion.choices import Scale
 from analytics.results.table import RatingTable
+from analytics.results.types.agreement import (
+    AgreementMeasures,
+    Coefficient,
+    CoefficientCounts,
+    Confusion,
+    Disputed,
+    GroupAgreement,
+    PairKappa,
+    PairsLeftOut,
+    RaterEstimate,
+)
+from analytics.results.types.base import Caveat, Estimate
+from analytics.results.types.comparison import LabelShare
 from analytics.stats import agreement, intraclass, kappa
-from analytics.stats.codes import count_of, distinct, per_group
-from analytics.stats.estimate import Codes, Estimate, undefined
+from analytics.stats.codes import count_of, distinct, largest, per_group
+from analytics.stats.estimate import Codes, undefined
 from analytics.stats.labels import MOST_CATEGORIES, Labels, row_sums
-from analytics.stats.means import Clusters
-from juryroom.core.wording import counted, say
+from analytics.stats.means import Clusters, Means
+from analytics.stats.phrases import gettext_noop
+from juryroom.core.messages import Message, plural
 
 MOST_GROUPS = 10
 MOST_LABELS_LISTED = 30
-TOO_MANY_LABELS = say("There are more than {most_categories} different labels.", most_categories=MOST_CATEGORIES)
+TOO_MANY_LABELS = gettext_noop(
+    "There are more than {most_categories} different labels.", most_categories=MOST_CATEGORIES
+)
 
 
 @dataclass(frozen=True)
@@ -33,116 +47,142 @@ class Answers:
     labels: Labels
 
 
-def describe_agreement(answers: Answers) -> tuple[dict[str, Any], list[Caveat]]:
+def measure_agreement(
+    answers: Answers, label: Codes, disputed: Disputed, bar: float
+) -> tuple[AgreementMeasures, list[Caveat]]:
+    """`label` has each row's place on the scale, which is negative where the row gives no answer."""
     table, scale, labels = answers.table, answers.scale, answers.labels
     raters, units = distinct(table.rater[table.is_named("rater")]), count_of(answers.unit)
-    counts = {"raters": raters, "units": units, "missing": max(0, raters * units - len(labels.label))}
-
-    def with_counts(estimate: Estimate) -> dict[str, Any]:
-        return estimate.as_json() | {"counts": counts}
+    counts = CoefficientCounts(raters=raters, units=units, missing=max(0, raters * units - len(labels.label)))
 
     levels = agreement.LEVELS if scale.level != "nominal" else ["nominal"]
-    alphas = {level: with_counts(agreement.alpha(labels, level, scale.values)) for level in levels}
-    found: dict[str, Any] = {
-        "level": scale.level,
-        "alpha": alphas[scale.level],
-        "alpha_by_level": alphas,
-        "raw": with_counts(agreement.raw_agreement(labels)),
-        "fleiss_kappa": with_counts(agreement.fleiss_kappa(labels)),
-        "gwet_ac1": with_counts(agreement.gwet_ac1(labels)),
-    }
+    alphas = {level: Coefficient.of(agreement.alpha(labels, level, scale.values), counts=counts) for level in levels}
+    pairs = kappa.rater_pairs(labels)
+    mean_kappa, kappas = _cohen_kappas(answers, pairs, counts)
+    icc = kendall_w = mean_linear = linear = mean_quadratic = quadratic = None
     if scale.values is not None and scale.level != "nominal":
-        found["icc"] = {name: with_counts(icc) for name, icc in intraclass.intraclass(labels, scale.values).items()}
-        found["kendall_w"] = with_counts(intraclass.kendall_w(labels))
+        correlations = intraclass.intraclass(labels, scale.values)
+        icc = {name: Coefficient.of(correlation, counts=counts) for name, correlation in correlations.items()}
+        kendall_w = Coefficient.of(intraclass.kendall_w(labels), counts=counts)
+        mean_linear, linear = _cohen_kappas(answers, pairs, counts, "linear")
+        mean_quadratic, quadratic = _cohen_kappas(answers, pairs, counts, "quadratic")
 
-    pairs, answered = kappa.rater_pairs(labels), np.bincount(labels.rater)
-    kinds = {"cohen_kappa": None} | {f"weighted_kappa_{w}": w for w in ("linear", "quadratic") if "icc" in found}
-    for name, weights in kinds.items():
-        if labels.categories > MOST_CATEGORIES:
-            found |= {name: [], f"mean_{name}": with_counts(undefined(TOO_MANY_LABELS, 0, "Cohen's kappa"))}
-            continue
-        kappas = kappa.kappas(pairs, weights, scale.values)
-        found[f"mean_{name}"] = with_counts(kappas.mean)
-        found[name] = [
-            {"raters": [table.raters[a], table.raters[b]], **each.as_json()}
-            | {"counts": {"raters": 2, "units": each.n, "missing": int(answered[a] + answered[b]) - 2 * each.n}}
-            for (a, b), each in zip(pairs.pairs, kappas.each, strict=True)
-        ]
-    found["pairs_left_out"] = {"pairs": pairs.pairs_left_out, "raters": pairs.raters_left_out}
-    found |= {"confusion": _confusion(answers, pairs), "by_rater": _by_rater(answers), "by_group": _by_group(answers)}
-    return found, list(_left_out(pairs))
+    measures = AgreementMeasures(
+        level=scale.level,
+        alpha=alphas[scale.level],
+        alpha_by_level=alphas,
+        raw=Coefficient.of(agreement.raw_agreement(labels), counts=counts),
+        fleiss_kappa=Coefficient.of(agreement.fleiss_kappa(labels), counts=counts),
+        gwet_ac1=Coefficient.of(agreement.gwet_ac1(labels), counts=counts),
+        icc=icc,
+        kendall_w=kendall_w,
+        mean_cohen_kappa=mean_kappa,
+        cohen_kappa=kappas,
+        mean_weighted_kappa_linear=mean_linear,
+        weighted_kappa_linear=linear,
+        mean_weighted_kappa_quadratic=mean_quadratic,
+        weighted_kappa_quadratic=quadratic,
+        pairs_left_out=PairsLeftOut(pairs=pairs.pairs_left_out, raters=pairs.raters_left_out),
+        confusion=_confusion(answers, pairs),
+        by_rater=_by_rater(answers),
+        by_group=_by_group(answers),
+        prevalence=_prevalence(table, scale, label),
+        disputed=disputed,
+        bar=bar,
+    )
+    return measures, list(_pairs_left_out(pairs))
 
 
-def prevalence(table: RatingTable, scale: Scale, label: Codes) -> list[dict[str, Any]]:
-    """Each label's share of the answers. Among very many labels, the most common."""
-    given = label >= 0
-    label, clusters = label[given], Clusters(table.cluster[given], table.rater[given])
+def rater_estimates(raters: list[str], means: Means, method: str) -> list[RaterEstimate]:
+    """Names each rater's mean, and leaves out the raters who have none."""
+    estimates = enumerate(means.estimates(method))
+    return [RaterEstimate.of(estimate, rater=raters[code]) for code, estimate in estimates if estimate.n]
+
+
+def largest_groups(table: RatingTable, group: Codes) -> list[int]:
+    """Returns the codes of the named groups of raters that come up most in `group`, unless there is only one."""
+    sizes = np.bincount(group, minlength=len(table.groups))
+    sizes[[not name for name in table.groups]] = 0
+    codes = largest(sizes, min(MOST_GROUPS, int(np.count_nonzero(sizes)))).tolist()
+    return codes if len(codes) > 1 else []
+
+
+def _cohen_kappas(
+    answers: Answers, pairs: kappa.RaterPairs, counts: CoefficientCounts, weights: str | None = None
+) -> tuple[Coefficient, list[PairKappa]]:
+    """Returns the mean kappa, and the kappa of each pair of raters."""
+    if answers.labels.categories > MOST_CATEGORIES:
+        return Coefficient.of(undefined(TOO_MANY_LABELS, 0, "Cohen's kappa"), counts=counts), []
+    kappas = kappa.kappas(pairs, weights, answers.scale.values)
+    names, answered = answers.table.raters, np.bincount(answers.labels.rater).tolist()
+    by_pair = []
+    for (a, b), estimate in zip(pairs.pairs, kappas.each, strict=True):
+        shared = CoefficientCounts(raters=2, units=estimate.n, missing=answered[a] + answered[b] - 2 * estimate.n)
+        by_pair.append(PairKappa.of(estimate, raters=[names[a], names[b]], counts=shared))
+    return Coefficient.of(kappas.mean, counts=counts), by_pair
+
+
+def _prevalence(table: RatingTable, scale: Scale, label: Codes) -> list[LabelShare]:
+    """Returns each label's share of the answers. Among very many labels, it lists the most common."""
+    is_answer = label >= 0
+    label, clusters = label[is_answer], Clusters(table.cluster[is_answer], table.rater[is_answer])
     counts = np.bincount(label, minlength=len(scale.labels))
-    return [
-        {"label": scale.labels[code], "count": int(counts[code])}
-        | clusters.rates(label == code).estimates("Share of the answers")[0].as_json()
-        for code in np.sort(np.argsort(-counts, kind="stable")[:MOST_LABELS_LISTED])
-    ]
+    shares = []
+    for code in largest(counts, MOST_LABELS_LISTED):
+        [share] = clusters.rates(label == code).estimates("Share of the answers")
+        shares.append(LabelShare.of(share, label=scale.labels[code], count=counts[code]))
+    return shares
 
 
-def _confusion(answers: Answers, pairs: kappa.RaterPairs) -> dict[str, Any] | None:
-    """With two raters, the one's answers against the other's. With more, every rater's against every other's."""
+def _confusion(answers: Answers, pairs: kappa.RaterPairs) -> Confusion | None:
     labels = answers.labels
     if labels.categories > MOST_LABELS_LISTED or not pairs.pairs:
         return None
-    two = len(pairs.pairs) == 1
-    counts = kappa.two_rater_table(pairs) if two else agreement.confusion(labels)
+    if len(pairs.pairs) == 1:
+        counts, raters = kappa.two_rater_table(pairs), [answers.table.raters[rater] for rater in pairs.pairs[0]]
+    else:
+        counts, raters = agreement.confusion(labels), None
     if labels.mirror is not None:
         counts = counts + counts[np.ix_(labels.mirror, labels.mirror)]
-    raters = [answers.table.raters[rater] for rater in pairs.pairs[0]] if two else None
-    return {"labels": answers.scale.labels, "raters": raters, "counts": counts.tolist()}
+    return Confusion(labels=answers.scale.labels, raters=raters, counts=counts.tolist())
 
 
-def _by_rater(answers: Answers) -> list[dict[str, Any]]:
+def _by_rater(answers: Answers) -> list[RaterEstimate]:
     shared, names = answers.labels.shared, answers.table.raters
     rates = Clusters(shared.case, None, shared.rater, len(names)).rates(agreement.agreement_with_others(shared))
-    estimates = rates.estimates("Share of the other raters who said the same")
-    return [{"rater": name, **rate.as_json()} for name, rate in zip(names, estimates, strict=True) if rate.n]
+    return rater_estimates(names, rates, "Share of the other raters who said the same")
 
 
-def _by_group(answers: Answers) -> list[dict[str, Any]]:
-    """Raw agreement within each of the largest groups of raters, and between each two."""
+def _by_group(answers: Answers) -> list[GroupAgreement]:
+    """Returns the raw agreement within each of the largest groups of raters, and between each two."""
     labels, names, group = answers.labels, answers.table.groups, answers.table.group[answers.rows]
-    sizes = np.bincount(group, minlength=len(names)) * np.array(list(map(bool, names)))
-    largest = np.sort(np.argsort(-sizes, kind="stable")[: min(MOST_GROUPS, np.count_nonzero(sizes))])
-    if len(largest) < 2:
-        return []
-    parts = {code: labels.where(group == code) for code in largest.tolist()}
+    parts = {code: labels.where(group == code) for code in largest_groups(answers.table, group)}
     tallies = {code: part.tally(part.unit, len(labels.sizes)) for code, part in parts.items()}
-    found = []
+    entries = []
     for a, b in combinations_with_replacement(parts, 2):
-        itself = row_sums(tallies[a]) * (a == b)
-        pairs = row_sums(tallies[a]) * row_sums(tallies[b]) - itself
-        agreeing = (tallies[a].multiply(tallies[b]).sum(axis=1) - itself)[pairs > 0] / pairs[pairs > 0]
-        rate = Clusters(per_group(labels.unit, labels.case)[pairs > 0]).rates(agreeing)
-        entry = {
-            "groups": [names[a], names[b]],
-            "raw": rate.estimates("Raw agreement", say("They share no unit."))[0].as_json(),
-        }
+        with_itself, alpha = np.zeros(len(labels.sizes)), None
         if a == b:
-            entry["alpha"] = agreement.alpha(parts[a], answers.scale.level, answers.scale.values).as_json()
-        found.append(entry)
-    return found
+            with_itself = row_sums(tallies[a])
+            alpha = Estimate.of(agreement.alpha(parts[a], answers.scale.level, answers.scale.values))
+        pairs = row_sums(tallies[a]) * row_sums(tallies[b]) - with_itself
+        agreeing = (tallies[a].multiply(tallies[b]).sum(axis=1) - with_itself)[pairs > 0] / pairs[pairs > 0]
+        rate = Clusters(per_group(labels.unit, labels.case)[pairs > 0]).rates(agreeing)
+        [raw] = rate.estimates("Raw agreement", Message("They share no unit."))
+        entries.append(GroupAgreement(groups=[names[a], names[b]], raw=Estimate.of(raw), alpha=alpha))
+    return entries
 
 
-def _left_out(pairs: kappa.RaterPairs) -> Iterator[Caveat]:
-    parts = [counted(pairs.pairs_left_out, "pair")] * bool(pairs.pairs_left_out)
-    parts += [say("all pairs with the {count:,} least busy raters", count=pairs.raters_left_out)] * bool(
-        pairs.raters_left_out
-    )
+def _pairs_left_out(pairs: kappa.RaterPairs) -> Iterator[Caveat]:
+    parts = []
+    if pairs.pairs_left_out:
+        parts.append(plural("{count} pair", "{count} pairs", pairs.pairs_left_out))
+    if pairs.raters_left_out:
+        parts.append(Message("all pairs with the {count:,} least busy raters", count=pairs.raters_left_out))
     if parts:
-        left_out = say("{first}, and {second}", first=parts[0], second=parts[1]) if parts[1:] else parts[0]
-        yield caveat(
-            "rater_pairs_cut",
-            say(
-                "Cohen's kappa is listed, and averaged, for the {count:,} pairs of raters who share the most units. "
-                "That leaves out {left_out}. The other measures use every answer.",
-                count=len(pairs.pairs),
-                left_out=left_out,
-            ),
+        message = Message(
+            "Cohen's kappa is listed, and averaged, for the {count:,} pairs of raters who share the most units. "
+            "That leaves out {left_out}. The other measures use every answer.",
+            count=len(pairs.pairs),
+            left_out=Message("{first}, and {second}", first=parts[0], second=parts[1]) if parts[1:] else parts[0],
         )
+        yield Caveat(code="rater_pairs_cut", message=message)

@@ -1,3 +1,5 @@
+"""The settings of one analysis, which come from the command's options or from a study's protocol."""
+
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -48,7 +50,7 @@ class Cases:
         return replace(table, weight=self._weights(table)) if len(self.available) > 1 and len(table.case) else table
 
     def cluster_of(self, case: str) -> str:
-        """The declared one, or else the case together with its other turns."""
+        """Returns the declared cluster, or else the case together with its other turns."""
         first = first_turn_of(case)
         return next((f"={self.cluster[name]}" for name in (case, first) if name in self.cluster), first)
 
@@ -57,7 +59,7 @@ class Cases:
         return np.unique(np.array(keys, dtype=object), return_inverse=True)[1]
 
     def _weights(self, table: RatingTable) -> Floats:
-        """By the cases judged so far, so that a stratum that lags behind still has its due."""
+        """Weighs each stratum by its cases judged so far, so that one that lags behind still has its due."""
         codes = np.unique(table.case).tolist()
         strata = [self.stratum[table.cases[code]] for code in codes]
         judged, weights = Counter(strata), np.zeros(len(table.cases))

@@ -1,8 +1,4 @@
-"""What these answers say about the size that a study like this one needs."""
-
-from collections.abc import Mapping
-from dataclasses import asdict
-from typing import Any
+"""Measures how alike the answers on one case, or by one rater, are. The size that a study needs turns on it."""
 
 import numpy as np
 from scipy.special import expit
@@ -11,34 +7,58 @@ from analytics.results.criterion.choices import Scale
 from analytics.results.criterion.pairwise import votes_of
 from analytics.results.criterion.systems import labels_of
 from analytics.results.table import RatingTable
+from analytics.results.types.base import Estimate
+from analytics.results.types.comparison import Comparison, VoteComparison
+from analytics.results.types.criterion import Effects, Likeness
 from analytics.stats.codes import count_of, per_group, renumbered, summed
+from analytics.stats.effects import share_of_variance
+from analytics.stats.estimate import Codes, Floats
 from analytics.stats.likeness import likeness, typical_size
 from analytics.stats.loads import skew_of
 
 
-def describe_likeness(table: RatingTable, scale: Scale, results: Mapping[str, Any]) -> dict[str, Any] | None:
-    if table.are_votes:
-        table, votes = votes_of(table)
-        by_name = {entry["system"]: entry["strength"]["value"] for entry in results["ranking"]}
-        strength, values = np.array([by_name.get(name, 0) for name in table.systems]), votes.score
-        residuals = (values - expit(strength[votes.left] - strength[votes.right])) * np.sign(votes.right - votes.left)
-        subject = renumbered(np.minimum(votes.left, votes.right), np.maximum(votes.left, votes.right))
-        fitted = len(by_name) - 1
-    elif scale.values is None:
+def describe_effects(table: RatingTable, scale: Scale) -> Effects | None:
+    if not table.are_votes and scale.values is None:
         return None
-    else:
-        table = table.where(labels_of(table) >= 0)
-        subject, values = renumbered(table.left), scale.values[labels_of(table)]
-        residuals = values - (summed(subject, values) / summed(subject, None))[subject]
-        fitted = count_of(subject)
+    table, subject, values = _valued(table, scale)
+    if table.are_votes:
+        values = np.where(table.left < table.right, values, 1 - values)
+    return Effects(
+        case=Estimate.of(share_of_variance(subject, table.case, table.cluster, values, "case")),
+        rater=Estimate.of(share_of_variance(subject, table.rater, table.rater, values, "rater")),
+    )
+
+
+def describe_likeness(table: RatingTable, scale: Scale, comparison: Comparison) -> Likeness | None:
+    if not table.are_votes and scale.values is None:
+        return None
+    table, subject, values = _valued(table, scale)
     if not len(values):
         return None
+    if isinstance(comparison, VoteComparison):
+        by_name = {entry.system: entry.strength.value for entry in comparison.ranking}
+        strength = np.array([by_name.get(name, 0) for name in table.systems])
+        residuals = (values - expit(strength[table.left] - strength[table.right])) * np.sign(table.right - table.left)
+        fitted = len(by_name) - 1
+    else:
+        residuals = values - (summed(subject, values) / summed(subject, None))[subject]
+        fitted = count_of(subject)
     case, cluster, rater = (renumbered(codes) for codes in (table.case, table.cluster, table.rater))
     shares = likeness(residuals, subject, case, cluster, rater, fitted=fitted, are_scores=not table.are_votes)
-    is_rate = not table.are_votes and scale.values is not None and set(scale.values.tolist()) == {0, 1}
-    return asdict(shares) | {
-        "cluster_size": typical_size(summed(per_group(case, cluster), None)),
-        "load_skew": skew_of(rater, renumbered(case, subject)),
-        "ties": float(np.mean(values == 0.5)) if table.are_votes else None,
-        "pass_rate": float(values.mean()) if is_rate else None,
-    }
+    is_rate = scale.values is not None and set(scale.values.tolist()) == {0, 1}
+    return Likeness(
+        **vars(shares),
+        cluster_size=typical_size(summed(per_group(case, cluster), None)),
+        load_skew=skew_of(rater, renumbered(case, subject)),
+        ties=float(np.mean(values == 0.5)) if table.are_votes else None,
+        pass_rate=float(values.mean()) if is_rate else None,
+    )
+
+
+def _valued(table: RatingTable, scale: Scale) -> tuple[RatingTable, Codes, Floats]:
+    """Returns the rows that have a value, the system or pair of systems that each is about, and the values."""
+    if scale.values is None:
+        table, votes = votes_of(table)
+        return table, renumbered(np.minimum(votes.left, votes.right), np.maximum(votes.left, votes.right)), votes.score
+    table = table.where(labels_of(table) >= 0)
+    return table, renumbered(table.left), scale.values[labels_of(table)]

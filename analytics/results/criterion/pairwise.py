@@ -1,18 +1,19 @@
-"""One pairwise criterion's results."""
+"""Reads pairwise votes, and ranks the systems by them."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
-from analytics.results.criterion import biases, units
-from analytics.results.criterion.agreement import Answers, describe_agreement, prevalence
-from analytics.results.criterion.caveats import Caveat, caveat
+from analytics.results.criterion import biases
+from analytics.results.criterion.agreement import Answers
 from analytics.results.criterion.choices import Choices, Scale
-from analytics.results.criterion.head_to_head import describe_head_to_head, without_contradicted
+from analytics.results.criterion.head_to_head import describe_cycles, describe_pairs, without_contradicted
 from analytics.results.criterion.missing_answers import missing_by_system, missing_caveats
 from analytics.results.criterion.ranking import describe_ranking, ranking_caveats
 from analytics.results.table import RatingTable
+from analytics.results.types.base import Caveat
+from analytics.results.types.comparison import VoteComparison
+from analytics.results.types.votes import Elo, EloRating, VoteDetails
 from analytics.stats.codes import count_of, per_group, renumbered, summed
 from analytics.stats.elo import elo
 from analytics.stats.estimate import Codes, Floats, Mask
@@ -21,7 +22,7 @@ from analytics.stats.labels import Labels
 from analytics.stats.means import weighted
 from analytics.stats.ranking import rank
 from analytics.stats.votes import Votes
-from juryroom.core.wording import counted, listed, paragraph, say
+from juryroom.core.messages import Message, listed, paragraph, plural
 from studies.protocol.forms import pairwise
 
 WINNERS = list(pairwise.WINNERS.values())
@@ -32,14 +33,23 @@ SCALE = Scale("nominal", list(pairwise.VALUES[: len(SCORES)]), None, declared=Tr
 
 
 def winners_of(table: RatingTable) -> Codes:
-    """Each row's place in pairwise.VALUES."""
+    """Returns each row's place in pairwise.VALUES."""
     return np.array([WINNERS.index(answer) for answer in table.answers], dtype=np.int64)[table.answer]
+
+
+def picks_of(table: RatingTable) -> Codes:
+    """Returns each row's place on SCALE, or −1 if it does not compare the outputs."""
+    winner = winners_of(table)
+    return np.where(winner < len(SCORES), winner, -1)
+
+
+def count_votes(winner: Codes) -> dict[str, int]:
+    return dict(zip(pairwise.VALUES, np.bincount(winner, minlength=len(WINNERS)).tolist(), strict=True))
 
 
 def vote_answers(table: RatingTable) -> Answers:
     """The label is the system chosen, not its side. A rater counts once per unit, unless they contradict themselves."""
-    winner = winners_of(table)
-    unit = renumbered(table.case, np.minimum(table.left, table.right), np.maximum(table.left, table.right))
+    winner, unit = winners_of(table), _units_of(table)
     rows = np.flatnonzero(table.is_named("rater") & (winner < len(SCORES)))
     chosen = np.where(table.left[rows] < table.right[rows], winner[rows], MIRROR[winner[rows]])
     ballot = renumbered(unit[rows], table.rater[rows])
@@ -52,51 +62,87 @@ def vote_answers(table: RatingTable) -> Answers:
 
 
 def votes_of(table: RatingTable, *, drop_ties: bool = False) -> tuple[RatingTable, Votes]:
-    """Those that compare the outputs, and their rows."""
+    """Returns the rows that compare the outputs, and their votes."""
     winner = winners_of(table)
-    counted = winner < (2 if drop_ties else len(SCORES))
-    rows = table.where(counted)
-    return rows, Votes(rows.left, rows.right, SCORES[winner[counted]], rows.cluster, rows.rater, rows.weight)
+    is_vote = winner < (2 if drop_ties else len(SCORES))
+    rows = table.where(is_vote)
+    return rows, Votes(rows.left, rows.right, SCORES[winner[is_vote]], rows.cluster, rows.rater, rows.weight)
 
 
-def compare_by_votes(table: RatingTable, choices: Choices, *, brief: bool) -> tuple[dict[str, Any], list[Caveat]]:
-    """`brief` stops at the verdict, the ranking and the differences."""
-    rows, votes = votes_of(table, drop_ties=choices.drop_ties)
-    met = head_to_head(votes_of(table)[1] if choices.drop_ties else votes)
-    position, groups, on_position = biases.weigh_position(votes, rank(votes), table.systems)
-    groups, on_reversals = without_contradicted(groups, met, table.systems)
-    is_missing = winners_of(table) >= len(SCORES)
-    if is_missing.any():
-        unanswered = _unanswered_votes(table, is_missing)
-        groups = [group.allowing_for_missing(unanswered[group.systems]) for group in groups]
-    results = describe_ranking(groups, table.systems, Choices() if brief else choices)
-    results["position"] = position
-    missing = missing_by_system(table.systems, np.r_[table.left[is_missing], table.right[is_missing]])
-    for entry in results["ranking"]:
-        entry["missing"] = missing[entry["system"]]
-    if brief:
-        return results, []
-    caveats = [*on_position, *on_reversals, *ranking_caveats(groups, table.systems), *_unranked(table, results)]
-    if len(table.systems) > 2:  # Two systems always lack the same votes.
-        caveats += missing_caveats(missing)
-    for part, own in (describe_head_to_head(met, table.systems), biases.describe_length(rows, votes, results)):
-        results, caveats = results | part, caveats + own
-    return results | {"elo": _elo(rows, votes)}, caveats
+def votes_between(table: RatingTable, first: str, second: str) -> tuple[Votes, Floats]:
+    """Returns the votes between two systems, and whether the first won, tied or lost each: 1, 0 or −1."""
+    codes = [table.systems.index(system) if system in table.systems else -1 for system in (first, second)]
+    votes = votes_of(table.where(np.isin(table.left, codes) & np.isin(table.right, codes)))[1]
+    return votes, (2 * votes.score - 1) * np.where(votes.left == codes[0], 1, -1)
 
 
-def describe_votes(answers: Answers) -> tuple[dict[str, Any], list[Caveat]]:
-    """What the raters said, and how far they agree."""
-    winner = winners_of(answers.table)
-    agreement, own = describe_agreement(answers)
-    agreement["prevalence"] = prevalence(answers.table, SCALE, np.where(winner < len(SCORES), winner, -1))
-    agreement["disputed"] = units.disputed(answers, SCORES)
-    states = dict(zip(pairwise.VALUES, np.bincount(winner, minlength=len(WINNERS)).tolist(), strict=True))
-    return {"form": "pairwise", "counts": states, "agreement": agreement}, [*_repeats(answers), *own]
+class RankedVotes:
+    """The systems' strengths, less any claim that position, their own meetings or missing answers could undo."""
+
+    def __init__(self, table: RatingTable, *, drop_ties: bool) -> None:
+        self.table = table
+        self.rows, self.votes = votes_of(table, drop_ties=drop_ties)
+        self.met = head_to_head(votes_of(table)[1] if drop_ties else self.votes)
+        self.position, groups, on_position = biases.weigh_position(self.votes, rank(self.votes), table.systems)
+        self.groups, on_reversals = without_contradicted(groups, self.met, table.systems)
+        self.caveats = on_position + on_reversals
+        is_missing = winners_of(table) >= len(SCORES)
+        self.missing = missing_by_system(table.systems, np.r_[table.left[is_missing], table.right[is_missing]])
+        if is_missing.any():
+            unanswered = _unanswered_votes(table, is_missing)
+            self.groups = [group.allowing_for_missing(unanswered[group.systems]) for group in self.groups]
+
+    def compare(self, choices: Choices) -> VoteComparison:
+        return describe_ranking(self.groups, self.table.systems, choices, self.missing)
+
+    def describe(self, choices: Choices) -> tuple[VoteComparison, VoteDetails, list[Caveat]]:
+        """Returns the comparison, and all else that the votes show."""
+        comparison, systems = self.compare(choices), self.table.systems
+        caveats = [*self.caveats, *ranking_caveats(self.groups, systems), *_unranked(self.table, comparison)]
+        if len(systems) > 2:  # Two systems always lack the same votes.
+            caveats += missing_caveats(self.missing)
+        pairs, on_pairs = describe_pairs(self.met, systems)
+        cycles, on_cycles = describe_cycles(self.met, systems)
+        length, on_length = biases.describe_length(self.rows, self.votes, comparison)
+        details = VoteDetails(
+            position=self.position, pairs=pairs, cycles=cycles, length_adjusted=length, elo=_elo(self.rows, self.votes)
+        )
+        return comparison, details, [*caveats, *on_pairs, *on_cycles, *on_length]
+
+
+def repeat_caveats(answers: Answers) -> Iterator[Caveat]:
+    """Points out that raters voted more than once on a unit."""
+    named = answers.table.is_named("rater")
+    ballot, lines = renumbered(answers.unit[named], answers.table.rater[named]), answers.table.line[named]
+    if count_of(ballot) == len(ballot):
+        return
+    repeated = np.flatnonzero(np.bincount(ballot)[ballot] > 1)
+    first, again = np.sort(lines[ballot == ballot[repeated[lines[repeated].argmin()]]])[:2]
+    rows = plural("{count} row", "{count} rows", len(ballot) - count_of(ballot))
+    if first:
+        where = Message(
+            "Raters voted again on a unit in {rows}, as on lines {first} and {again}.",
+            rows=rows,
+            first=first,
+            again=again,
+        )
+    else:
+        where = Message("Raters voted again on a unit in {rows}.", rows=rows)
+    fate = Message(
+        "All enter the ranking. For agreement a rater counts once per unit, and not at all where they contradict "
+        "themselves."
+    )
+    yield Caveat(code="repeated_votes", message=paragraph([where, fate]))
+
+
+def _units_of(table: RatingTable) -> Codes:
+    """Numbers each case and pair of systems, whichever stood first."""
+    return renumbered(table.case, np.minimum(table.left, table.right), np.maximum(table.left, table.right))
 
 
 def _unanswered_votes(table: RatingTable, is_missing: Mask) -> Floats:
     """Returns each system's votes on units that no rater answered, in cases where the question seems to apply."""
-    unit = renumbered(table.case, np.minimum(table.left, table.right), np.maximum(table.left, table.right))
+    unit = _units_of(table)
     is_unanswered = (np.bincount(unit, ~is_missing) == 0)[unit]
     # Where a case has several units and none has an answer, the cause lies in the case and not in a system.
     has_several_units = np.bincount(per_group(unit, table.case)) > 1
@@ -105,45 +151,23 @@ def _unanswered_votes(table: RatingTable, is_missing: Mask) -> Floats:
     return summed(table.left, weight, len(table.systems)) + summed(table.right, weight, len(table.systems))
 
 
-def _elo(table: RatingTable, votes: Votes) -> dict[str, Any]:
+def _elo(table: RatingTable, votes: Votes) -> Elo:
     place = np.full(count_of(table.arrival), -1)
     place[table.arrival] = np.arange(len(table.arrival))
     order = place[place >= 0]
     ratings = elo(votes.left[order], votes.right[order], votes.score[order], votes.systems)
     played = np.bincount(np.r_[votes.left, votes.right])
     best_first = sorted(np.flatnonzero(played).tolist(), key=lambda system: -ratings[system])
-    return {
-        "method": "Online Elo from 1500, with K = 32. It depends on the order of the votes, and has no interval.",
-        "ratings": [{"system": table.systems[s], "rating": ratings[s], "n": int(played[s])} for s in best_first],
-    }
+    return Elo(
+        method="Online Elo from 1500, with K = 32. It depends on the order of the votes, and has no interval.",
+        ratings=[EloRating(system=table.systems[code], rating=ratings[code], n=played[code]) for code in best_first],
+    )
 
 
-def _unranked(table: RatingTable, results: dict[str, Any]) -> Iterator[Caveat]:
+def _unranked(table: RatingTable, comparison: VoteComparison) -> Iterator[Caveat]:
     shown = {table.systems[system] for system in np.flatnonzero(np.bincount(np.r_[table.left, table.right]))}
-    if unranked := sorted(shown - {entry["system"] for entry in results["ranking"]}):
-        message = say("No vote that counts involves {unranked}, so there is no rank.", unranked=listed(unranked[:10]))
-        yield caveat("unranked", message)
-
-
-def _repeats(answers: Answers) -> Iterator[Caveat]:
-    named = answers.table.is_named("rater")
-    ballot, lines = renumbered(answers.unit[named], answers.table.rater[named]), answers.table.line[named]
-    if repeats := len(ballot) - count_of(ballot):
-        repeated = np.flatnonzero(np.bincount(ballot)[ballot] > 1)
-        first, again = np.sort(lines[ballot == ballot[repeated[lines[repeated].argmin()]]])[:2]
-        rows = counted(repeats, "row")
-        where = (
-            say(
-                "Raters voted again on a unit in {rows}, as on lines {first} and {again}.",
-                rows=rows,
-                first=first,
-                again=again,
-            )
-            if first
-            else say("Raters voted again on a unit in {rows}.", rows=rows)
+    if unranked := sorted(shown - set(comparison.best_first)):
+        message = Message(
+            "No vote that counts involves {unranked}, so there is no rank.", unranked=listed(unranked[:10])
         )
-        fate = say(
-            "All enter the ranking. For agreement a rater counts once per unit, and not at all where they contradict "
-            "themselves."
-        )
-        yield caveat("repeated_votes", paragraph([where, fate]))
+        yield Caveat(code="unranked", message=message)

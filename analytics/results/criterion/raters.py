@@ -1,18 +1,18 @@
 """Each rater's counts, gold accuracy, timing and drift."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from analytics.results.criterion.pairwise import winners_of
+from analytics.results.criterion.pairwise import count_votes, winners_of
 from analytics.results.table import RatingTable
+from analytics.results.types.base import Estimate
+from analytics.results.types.raters import RaterCounts, RaterResults, Timing, VoterCounts
 from analytics.stats import drift
 from analytics.stats.codes import sorted_order
 from analytics.stats.estimate import rate
-from juryroom.core.wording import say
-from studies.protocol.forms import pairwise
+from juryroom.core.messages import Message
 
 
 @dataclass
@@ -25,33 +25,27 @@ class GoldRecord:
 
 def describe_raters(
     table: RatingTable, gold: Mapping[str, GoldRecord], cusum: drift.Cusum | None
-) -> list[dict[str, Any]]:
+) -> list[RaterResults]:
     order = sorted_order(table.rater)
     splits = np.searchsorted(table.rater[order], np.arange(1, len(table.raters)))
     rows_of = dict(zip(table.raters, np.split(order, splits), strict=False))
     winner, described = winners_of(table) if table.are_votes else None, []
     for rater in sorted({rater for rater, rows in rows_of.items() if rater and len(rows)} | gold.keys()):
         rows, record = rows_of.get(rater, order[:0]), gold.get(rater, GoldRecord())
-        states = [] if winner is None else np.bincount(winner[rows], minlength=len(pairwise.VALUES)).tolist()
         seconds = table.seconds[rows][~np.isnan(table.seconds[rows])]
-        described.append(
-            {
-                "rater": rater,
-                "counts": {
-                    # With several criteria, one judgment is a row for each.
-                    "judgments": int(np.bincount(table.criterion[rows]).max(initial=0)),
-                    "exam": len(record.exam),
-                    "hidden_gold": len(record.hidden),
-                    **dict(zip(pairwise.VALUES, states, strict=False)),
-                },
-                "gold_accuracy": _accuracy(record.hidden, say("This rater has answered no hidden gold.")),
-                "exam_accuracy": _accuracy(record.exam, say("This rater has answered no exam item.")),
-                "timing": {"median_seconds": float(np.median(seconds)) if len(seconds) else None},
-                "drift": asdict(drift.watch(record.hidden, cusum)) if cusum else None,
-            }
+        judgments = np.bincount(table.criterion[rows]).max(initial=0)  # A judgment has a row for each criterion.
+        counts = RaterCounts(judgments=judgments, exam=len(record.exam), hidden_gold=len(record.hidden))
+        results = RaterResults(
+            rater=rater,
+            counts=counts if winner is None else VoterCounts(**vars(counts), **count_votes(winner[rows])),
+            gold_accuracy=_accuracy(record.hidden, Message("This rater has answered no hidden gold.")),
+            exam_accuracy=_accuracy(record.exam, Message("This rater has answered no exam item.")),
+            timing=Timing(median_seconds=float(np.median(seconds)) if len(seconds) else None),
+            drift=drift.watch(record.hidden, cusum) if cusum else None,
         )
+        described.append(results)
     return described
 
 
-def _accuracy(hits: list[bool], when_empty: str) -> dict[str, Any]:
-    return rate(sum(hits), len(hits), when_empty=when_empty).as_json()
+def _accuracy(hits: list[bool], when_empty: Message) -> Estimate:
+    return Estimate.of(rate(sum(hits), len(hits), when_empty=when_empty))

@@ -1,4 +1,4 @@
-"""Working out the scale that labels are on, and which of them are no answer at all."""
+"""Works out the scale that labels are on, and which of them are no answer at all."""
 
 import re
 from collections import Counter
@@ -7,14 +7,14 @@ from typing import NoReturn
 
 import numpy as np
 
-from analytics.results.criterion.caveats import Caveat, caveat
 from analytics.results.criterion.choices import Choices, Scale
 from analytics.results.criterion.stray_values import stray_values
 from analytics.results.table import RatingTable
+from analytics.results.types.base import Caveat
 from analytics.stats.estimate import Codes
 from juryroom.core.errors import Problem, Refusal
+from juryroom.core.messages import Message, listed
 from juryroom.core.spelling import folded, normalized
-from juryroom.core.wording import listed, say
 from studies.formats.failures import MISSING
 from studies.formats.table import MAX_PROBLEMS
 from studies.protocol.forms.base import STATES
@@ -39,17 +39,17 @@ Key = str | float
 
 
 def read_scale(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list[Caveat]]:
-    """Also returns each row's label: a place on the scale, or a negative code for one of NON_ANSWERS."""
+    """Returns the scale, and each row's label: a place on the scale, or a negative code for one of NON_ANSWERS."""
     if known := choices.known_scale:
         place = {name: -1 - index for index, name in enumerate(STATES)} | {n: i for i, n in enumerate(known.labels)}
         return known, np.array([place.get(answer, -1) for answer in table.answers], dtype=np.int64)[table.answer], []
-    return _inferred(table, choices)
+    return _infer_scale(table, choices)
 
 
-def _inferred(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list[Caveat]]:
+def _infer_scale(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list[Caveat]]:
     uses = np.bincount(table.answer, minlength=len(table.answers))
     keys = {int(code): label_key(table.answers[code]) for code in np.flatnonzero(uses)}
-    declared = _declared(choices)
+    declared = _declared_levels(choices)
     states = _non_answers(keys, declared)
     keys = {code: key for code, key in keys.items() if code not in states}
     commonest_first = [table.answers[code] for code in sorted(keys, key=lambda code: -uses[code])]
@@ -71,29 +71,26 @@ def _inferred(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list[
     names = [f"{key:.15g}" if isinstance(key, float) else spellings.get(key, key) for key in levels]
     scale = _scale(levels, [level.strip() for level in choices.levels] or names, choices)
     codes = np.zeros(len(table.answers), dtype=np.int64)
-    codes[[*keys, *states]] = [
-        *map(place.__getitem__, keys.values()),
-        *(-1 - NON_ANSWERS.index(s) for s in states.values()),
-    ]
+    codes[list(keys)] = [place[key] for key in keys.values()]
+    codes[list(states)] = [-1 - NON_ANSWERS.index(state) for state in states.values()]
     label = codes[table.answer]
-    caveats = _scale_caveats(table, scale, label, choices)
+    caveats = [] if choices.scale or scale.declared else list(_assumed_scale_caveats(table, scale))
+    if scale.values is not None and not scale.declared:
+        caveats += _stray_caveats(table, scale, label, choices)
     if missing := Counter({table.answers[code] or "an empty cell": int(uses[code]) for code in states}):
         spelled = listed([f"{name} ({count:,})" for name, count in sorted(missing.items())])
-        caveats.append(
-            caveat(
-                "missing_answers", say("These count as missing answers, and not as labels: {spelled}.", spelled=spelled)
-            )
-        )
+        message = Message("These count as missing answers, and not as labels: {spelled}.", spelled=spelled)
+        caveats.append(Caveat(code="missing_answers", message=message))
     return scale, label, caveats
 
 
 def label_key(text: str) -> Key:
-    """What makes two labels the same: 4 and 4.0, or Yes and yes"""
+    """Returns a key that all spellings of one label share, such as 4 and 4.0, or Yes and yes."""
     point = scale_point(text)
     return point.value if point else folded(text)
 
 
-def _declared(choices: Choices) -> list[Key]:
+def _declared_levels(choices: Choices) -> list[Key]:
     levels = [label_key(level) for level in choices.levels]
     if levels and (len(set(levels)) < max(2, len(levels)) or "" in levels):
         raise Refusal("Give two or more different levels, lowest first, such as 1,2,3,4,5 or poor,fair,good.")
@@ -104,6 +101,7 @@ def _declared(choices: Choices) -> list[Key]:
 
 
 def _non_answers(keys: dict[int, Key], declared: list[Key]) -> dict[int, str]:
+    """Finds the answers that are no label, and returns which of NON_ANSWERS each means."""
     words = {code: key for code, key in keys.items() if isinstance(key, str) and key not in declared}
     states = {code: NON_ANSWER_SPELLINGS[word] for code, word in words.items() if word in NON_ANSWER_SPELLINGS}
     marks = {code for code, word in words.items() if word in BLANK_AMONG_NUMBERS}
@@ -115,6 +113,7 @@ def _non_answers(keys: dict[int, Key], declared: list[Key]) -> dict[int, str]:
 
 
 def _levels(table: RatingTable, keys: dict[int, Key], uses: Codes, level: str | None) -> list[Key]:
+    """Returns the labels that were used, lowest first. Refuses a label that does not fit in with the others."""
     words = {code: key for code, key in keys.items() if isinstance(key, str)}
     numbers = sorted({key for key in keys.values() if isinstance(key, float)})
     named = sorted(set(words.values()))
@@ -155,37 +154,26 @@ def _scale(levels: list[Key], names: list[str], choices: Choices) -> Scale:
     level, values = choices.scale or by_default if levels else "nominal", None
     if levels and (level != "nominal" or two_ends):
         # Words count from 1, or are 0 and 1 if there are two, so that the mean is a rate.
-        values = np.array(levels if numeric else np.arange(len(levels)) + (len(levels) > 2), dtype=np.float64)
+        first = 1 if len(levels) > 2 else 0
+        values = np.array(levels if numeric else np.arange(len(levels)) + first, dtype=np.float64)
     return Scale(level, names, values, declared=bool(choices.levels))
 
 
-def _scale_caveats(table: RatingTable, scale: Scale, label: Codes, choices: Choices) -> list[Caveat]:
-    found, size = [], len(scale.labels)
-    if not (choices.scale or scale.declared):
-        if scale.values is None and (size > 2 or (size == 2 and any(table.systems))):
-            found.append(
-                caveat(
-                    "scale_assumed",
-                    say(
-                        "The labels were taken as {size:,} categories with no order, so nothing is ranked. If they "
-                        "have an order, analyze them again with --levels.",
-                        size=size,
-                    ),
-                )
-            )
-        elif size > 2:
-            found.append(
-                caveat(
-                    "scale_assumed",
-                    say(
-                        "The labels were taken as numbers with equal steps between them. If they are ranks or codes, "
-                        "analyze them again with --scale."
-                    ),
-                )
-            )
-    if scale.values is not None and not scale.declared:
-        found += _stray_caveats(table, scale, label, choices)
-    return found
+def _assumed_scale_caveats(table: RatingTable, scale: Scale) -> Iterator[Caveat]:
+    size = len(scale.labels)
+    if scale.values is None and (size > 2 or (size == 2 and any(table.systems))):
+        message = Message(
+            "The labels were taken as {size:,} categories with no order, so nothing is ranked. If they have an order, "
+            "analyze them again with --levels.",
+            size=size,
+        )
+        yield Caveat(code="scale_assumed", message=message)
+    elif size > 2:
+        message = Message(
+            "The labels were taken as numbers with equal steps between them. If they are ranks or codes, analyze them "
+            "again with --scale."
+        )
+        yield Caveat(code="scale_assumed", message=message)
 
 
 def _stray_caveats(table: RatingTable, scale: Scale, label: Codes, choices: Choices) -> Iterator[Caveat]:
@@ -197,15 +185,13 @@ def _stray_caveats(table: RatingTable, scale: Scale, label: Codes, choices: Choi
     for stray in stray_values(scale.values, uses, measured=measured, are_penalties=choices.direction < 0):
         rows = np.flatnonzero(label == stray.place)
         if not stray.is_far_off:
-            yield caveat(
-                "stray_label",
-                say(
-                    "The label {label}, first on line {line}, stands apart from the others. Is it a typo, or a code "
-                    "for no answer?",
-                    label=scale.labels[stray.place],
-                    line=table.line[rows].min(),
-                ),
+            message = Message(
+                "The label {label}, first on line {line}, stands apart from the others. Is it a typo, or a code for no "
+                "answer?",
+                label=scale.labels[stray.place],
+                line=table.line[rows].min(),
             )
+            yield Caveat(code="stray_label", message=message)
             continue
         cause = (
             f"The label “{scale.labels[stray.place]}” lies far off the scale of the others, which run from "

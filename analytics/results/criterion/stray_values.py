@@ -1,4 +1,4 @@
-"""Finding the numbers that stand apart from a scale that nobody declared: typos, and codes for no answer."""
+"""Finds the numbers that stand apart from a scale that nobody declared: typos, and codes for no answer."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

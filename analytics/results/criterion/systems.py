@@ -1,24 +1,25 @@
-"""Systems compared by the labels that their outputs got."""
+"""Compares systems by the labels that their outputs got."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from analytics.results.criterion.agreement import MOST_LABELS_LISTED
-from analytics.results.criterion.caveats import Caveat, caveat, sample_caveats
+from analytics.results.criterion.caveats import sample_caveats
 from analytics.results.criterion.choices import Scale
 from analytics.results.criterion.missing_answers import missing_by_system, missing_caveats, unscored_caveats
 from analytics.results.criterion.verdict import verdict
 from analytics.results.table import RatingTable
+from analytics.results.types.base import Caveat, Estimate
+from analytics.results.types.comparison import Decision, Difference, Interval, LabelComparison, LabelShare, ScoredSystem
+from analytics.stats import difference
 from analytics.stats import scores as stats
-from analytics.stats.codes import per_group, renumbered
-from analytics.stats.difference import Difference
+from analytics.stats.codes import count_of, per_group, renumbered
 from analytics.stats.estimate import Codes, Mask
 from analytics.stats.means import Clusters, Means, weighted
 from analytics.stats.ranking import best_first, rank_ranges
-from juryroom.core.wording import counted, say
+from juryroom.core.messages import Message, plural
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class _Compared:
             best_first(self.direction * self.means.value).tolist(), key=lambda system: int(self.beats[:, system].sum())
         )
 
-    def verdict(self, names: list[str]) -> str:
+    def verdict(self, names: list[str]) -> Message:
         order = self.order
         return verdict([names[system] for system in order], self.beats[np.ix_(order, order)], by_score=self.direction)
 
@@ -48,6 +49,7 @@ def labels_of(table: RatingTable) -> Codes:
 
 
 def scored(table: RatingTable) -> RatingTable:
+    """Returns the rows that name a system and give it a label."""
     return table.where((labels_of(table) >= 0) & table.is_named("left"))
 
 
@@ -73,119 +75,126 @@ def _missing_answers(table: RatingTable) -> tuple[Codes, Codes]:
     return (np.r_[system, table.blanks.left], np.r_[case, table.blanks.case]) if table.blanks else (system, case)
 
 
-def compare_by_labels(table: RatingTable, scale: Scale, direction: int) -> tuple[dict[str, Any], list[Caveat]]:
-    found, caveats = _describe(table, scale, direction) if len(scored(table).case) else ({}, [])
-    missing = missing_by_system(table.systems, _missing_answers(table)[0])
-    for entry in found.get("systems", []):
-        entry["missing"] = missing[entry["system"]]
-    unscored = unscored_caveats(missing, [entry["system"] for entry in found.get("systems", [])])
-    return {"systems": [], "differences": []} | found, [*unscored, *caveats, *missing_caveats(missing)]
+def compare_by_labels(table: RatingTable, scale: Scale, direction: int) -> tuple[LabelComparison, list[Caveat]]:
+    """Its verdicts do not yet say whose view they are."""
+    rows, missing = scored(table), missing_by_system(table.systems, _missing_answers(table)[0])
+    if not len(rows.case):
+        return LabelComparison(systems=[], differences=[]), list(missing_caveats(missing))
+    system = renumbered(rows.left)
+    names = [table.systems[code] for code in per_group(system, rows.left)]
+    distributions = _distributions(rows, system, scale)
+    caveats = [
+        *unscored_caveats(missing, names),
+        *sample_caveats(Clusters(rows.cluster, rows.rater, weight=rows.weight)),
+    ]
+    if scale.values is None:
+        systems = [
+            ScoredSystem(system=name, distribution=distribution, missing=missing[name])
+            for name, distribution in zip(names, distributions, strict=True)
+        ]
+        return LabelComparison(systems=systems, differences=[]), [*caveats, *missing_caveats(missing)]
+
+    scores = scores_of(table, scale)
+    default = _compare(scores, scale, direction)
+    panel = _compare(replace(scores, rater=np.zeros_like(scores.rater)), scale, direction)
+    means, panel_means = (compared.means.estimates("Mean score over cases") for compared in (default, panel))
+    ranks = rank_ranges(default.beats).tolist()
+    systems = [
+        ScoredSystem(
+            system=names[code],
+            distribution=distributions[code],
+            mean=Estimate.of(means[code]),
+            mean_for_these_raters=Estimate.of(panel_means[code]),
+            rank=ranks[code] if default.pairs else None,
+            missing=missing[names[code]],
+        )
+        for code in default.order
+    ]
+    comparison = LabelComparison(
+        verdict=default.verdict(names) if default.pairs else "",
+        verdict_for_these_raters=panel.verdict(names) if default.pairs else "",
+        systems=systems,
+        differences=[_difference(place, default, panel, names) for place in range(len(default.pairs))],
+    )
+    return comparison, [*caveats, *_caveats(default, names, scale), *missing_caveats(missing)]
 
 
-def _describe(every_row: RatingTable, scale: Scale, direction: int) -> tuple[dict[str, Any], list[Caveat]]:
-    table = scored(every_row)
-    system, label = renumbered(table.left), labels_of(table)
-    names = [table.systems[code] for code in per_group(system, table.left)]
-    entries: list[dict[str, Any]] = [{"system": name, "distribution": []} for name in names]
-    unit = renumbered(system, table.case)
+def _distributions(table: RatingTable, system: Codes, scale: Scale) -> list[list[LabelShare]]:
+    """Returns each system's share of each label, unless the labels are too many to list."""
+    label, unit = labels_of(table), renumbered(system, table.case)
     once_per_case = weighted(1 / np.bincount(unit)[unit], table.weight)  # As in the mean.
-    clusters = Clusters(table.cluster, table.rater, system, len(names), once_per_case)
+    clusters = Clusters(table.cluster, table.rater, system, count_of(system), once_per_case)
+    distributions: list[list[LabelShare]] = [[] for _ in range(count_of(system))]
     for code, name in enumerate(scale.labels if len(scale.labels) <= MOST_LABELS_LISTED else []):
         counts, shares = np.bincount(system, label == code), clusters.rates(label == code).estimates("Share")
-        for entry, count, share in zip(entries, counts, shares, strict=True):
-            entry["distribution"].append({"label": name, "count": int(count), **share.as_json()})
-    caveats = list(sample_caveats(Clusters(table.cluster, table.rater, weight=table.weight)))
-    if scale.values is None:
-        return {"systems": entries}, caveats
-
-    scores = scores_of(every_row, scale)
-    default, panel = (
-        _compare(replace(scores, rater=raters), scale.limits, scale.level, direction)
-        for raters in (table.rater, np.zeros_like(table.rater))
-    )
-    for name, compared in (("mean", default), ("mean_for_these_raters", panel)):
-        for entry, mean in zip(entries, compared.means.estimates("Mean score over cases"), strict=True):
-            entry[name] = mean.as_json()
-    if not default.pairs:
-        return {"systems": entries}, caveats
-    found = {
-        "verdict": default.verdict(names),
-        "verdict_for_these_raters": panel.verdict(names),
-        "systems": [entries[code] | {"rank": rank_ranges(default.beats)[code].tolist()} for code in default.order],
-        "differences": [_difference(place, default, panel, names) for place in range(len(default.pairs))],
-    }
-    return found, [*caveats, *_caveats(default, names, scale)]
+        for distribution, count, share in zip(distributions, counts, shares, strict=True):
+            distribution.append(LabelShare.of(share, label=name, count=int(count)))
+    return distributions
 
 
-def _compare(scores: stats.Scores, limits: tuple[float, float], level: str, direction: int) -> _Compared:
-    means = stats.system_means(scores, limits)
-    pairs = stats.comparisons(scores, best_first(direction * means.value).tolist(), limits)
+def _compare(scores: stats.Scores, scale: Scale, direction: int) -> _Compared:
+    means = stats.system_means(scores, scale.limits)
+    pairs = stats.comparisons(scores, best_first(direction * means.value).tolist(), scale.limits)
     by_mean = stats.decisions({pair.systems: pair.difference for pair in pairs}, len(means.value))
     by_order = stats.decisions({pair.systems: pair.above for pair in pairs}, len(means.value))
-    above = (by_order if level == "ordinal" else by_mean).beats
+    above = (by_order if scale.level == "ordinal" else by_mean).beats
     return _Compared(means, pairs, by_mean, by_order, above if direction > 0 else above.T, direction)
 
 
-def _difference(place: int, default: _Compared, panel: _Compared, names: list[str]) -> dict[str, Any]:
+def _difference(place: int, default: _Compared, panel: _Compared, names: list[str]) -> Difference:
     pair = default.pairs[place]
     pairing = "paired by case" if pair.paired else "unpaired"
     in_means = f"Difference in mean score, {pairing}"
     in_order = f"Chance of the higher score, a tie counting half, {pairing}"
-    return {
-        "systems": [names[system] for system in pair.systems],
-        **pair.difference.estimate(in_means).as_json(),
-        "for_these_raters": panel.pairs[place].difference.estimate(in_means).as_json(),
-        **_decided(pair.systems, pair.difference, default.by_mean, panel.by_mean),
-        "by_order": pair.above.estimate(in_order).as_json()
-        | _decided(pair.systems, pair.above, default.by_order, panel.by_order),
-    }
+    return Difference.of(
+        _decision(pair.systems, pair.difference, in_means, default.by_mean, panel.by_mean),
+        systems=[names[system] for system in pair.systems],
+        for_these_raters=Estimate.of(panel.pairs[place].difference.estimate(in_means)),
+        by_order=_decision(pair.systems, pair.above, in_order, default.by_order, panel.by_order),
+    )
 
 
-def _decided(
-    systems: tuple[int, int], difference: Difference, default: stats.Decisions, panel: stats.Decisions
-) -> dict[str, Any]:
-    corrected = difference.estimate("", default.level)
-    decided: dict[str, Any] = {
-        "after_correction": {"low": corrected.low, "high": corrected.high},
-        "decided": default.settle(*systems),
-        "decided_for_these_raters": panel.settle(*systems),
-    }
-    if default.withhold(*systems) or (panel.withhold(*systems) and not decided["decided"]):
-        decided["withheld"] = "missing_answers"
-    return decided
+def _decision(
+    systems: tuple[int, int], lead: difference.Difference, method: str, default: stats.Decisions, panel: stats.Decisions
+) -> Decision:
+    corrected, is_decided = lead.estimate(method, default.level), default.settle(*systems)
+    is_withheld = default.withhold(*systems) or (panel.withhold(*systems) and not is_decided)
+    return Decision.of(
+        lead.estimate(method),
+        after_correction=Interval(low=corrected.low, high=corrected.high),
+        decided=is_decided,
+        decided_for_these_raters=panel.settle(*systems),
+        withheld="missing_answers" if is_withheld else None,
+    )
 
 
 def _caveats(compared: _Compared, names: list[str], scale: Scale) -> Iterator[Caveat]:
-    if unpaired := sum(not one.paired for one in compared.pairs):
-        yield caveat(
-            "unpaired",
-            say(
-                "In {comparisons} the systems were scored on different cases, which may differ in difficulty. "
-                "If they answered the same prompts, the case column should name the prompt.",
-                comparisons=counted(unpaired, "comparison"),
-            ),
+    if unpaired := sum(not pair.paired for pair in compared.pairs):
+        message = Message(
+            "In {comparisons} the systems were scored on different cases, which may differ in difficulty. If they "
+            "answered the same prompts, the case column should name the prompt.",
+            comparisons=plural("{count} comparison", "{count} comparisons", unpaired),
         )
+        yield Caveat(code="unpaired", message=message)
     above = compared.beats if compared.direction > 0 else compared.beats.T
     for a, b in np.argwhere(above & np.less.outer(compared.means.value, compared.means.value))[:1]:
-        cause = (
-            say("their means cover different cases, and the verdict goes by the cases that they share")
-            if compared.by_mean.beats[a, b]
-            else say("it gets the higher score more often, and on an ordinal scale that decides")
+        if compared.by_mean.beats[a, b]:
+            cause = Message("their means cover different cases, and the verdict goes by the cases that they share")
+        else:
+            cause = Message("it gets the higher score more often, and on an ordinal scale that decides")
+        message = Message(
+            "{name} scores above {other_name} though its mean is lower: {cause}.",
+            name=names[a],
+            other_name=names[b],
+            cause=cause,
         )
-        yield caveat(
-            "means_mislead",
-            say(
-                "{name} scores above {other_name} though its mean is lower: {cause}.",
-                name=names[a],
-                other_name=names[b],
-                cause=cause,
-            ),
-        )
+        yield Caveat(code="means_mislead", message=message)
     if (compared.by_mean.beats & ~compared.by_order.beats).any() and scale.level != "ordinal":
-        yield caveat("rests_on_distances", say("Some leads in the mean score are not decided by order alone."))
+        message = Message("Some leads in the mean score are not decided by order alone.")
+        yield Caveat(code="rests_on_distances", message=message)
     if len(names) > stats.ALL_PAIRS_UP_TO:
-        message = say(
+        message = Message(
             "The leader is compared with every system, and each other with the next {neighbours} below it.",
             neighbours=stats.NEIGHBOURS,
         )
-        yield caveat("differences_cut", message)
+        yield Caveat(code="differences_cut", message=message)

@@ -5,21 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from analytics.results.criterion.choices import Scale
-from analytics.results.criterion.pairwise import votes_of
+from analytics.results.criterion.pairwise import votes_between, votes_of
 from analytics.results.criterion.systems import labels_of, scored
 from analytics.results.table import RatingTable
 from analytics.stats.codes import count_of, distinct, summed
 from analytics.stats.estimate import Codes, Floats, ratio
-from analytics.stats.means import effective_count
 
 ENOUGH_TO_LEAN = 3  # A rater with fewer answers on the two has shown no view of their own.
 MOST_AGAINST = 0.2
+LANDSLIDE_SHARE, LANDSLIDE_WINS = 0.8, 8
 
 
 @dataclass(frozen=True)
 class Tally:
-    """From the leader's side. Votes are counted by vote, and scores by case."""
+    """How the leader fared against the other system. Votes are counted by vote, and scores by case."""
 
+    leader: str
+    other: str
     wins: int
     losses: int
     cases: int
@@ -31,12 +33,8 @@ class Tally:
         return set(np.flatnonzero(self.answers_by_rater).tolist())
 
     @property
-    def effective_raters(self) -> float:
-        return effective_count(self.answers_by_rater)
-
-    @property
-    def win_share(self) -> float:
-        return self.wins / max(self.wins + self.losses, 1)
+    def is_landslide(self) -> bool:
+        return self.wins >= LANDSLIDE_WINS and self.wins / (self.wins + self.losses) >= LANDSLIDE_SHARE
 
     @property
     def has_dissent(self) -> bool:
@@ -54,14 +52,13 @@ def answered_rows(table: RatingTable) -> RatingTable:
 
 
 def tally_of(table: RatingTable, scale: Scale, leader: str, other: str, direction: int) -> Tally:
-    pair = table.systems.index(leader), table.systems.index(other)
     if table.are_votes:
-        votes = votes_of(table.where(np.isin(table.left, pair) & np.isin(table.right, pair)))[1]
-        net = (2 * votes.score - 1) * np.where(votes.left == pair[0], 1, -1)
+        votes, net = votes_between(table, leader, other)
         by_rater = summed(votes.rater, None), summed(votes.rater, net)
-        return Tally(int((net > 0).sum()), int((net < 0).sum()), distinct(votes.case), *by_rater)
+        return Tally(leader, other, int((net > 0).sum()), int((net < 0).sum()), distinct(votes.case), *by_rater)
 
     assert scale.values is not None
+    pair = table.systems.index(leader), table.systems.index(other)
     rows = scored(table.where(np.isin(table.left, pair)))
     values, is_other = direction * scale.values[labels_of(rows)], rows.left == pair[1]
 
@@ -74,4 +71,4 @@ def tally_of(table: RatingTable, scale: Scale, leader: str, other: str, directio
 
     lead_by_case = leads_within(rows.case)[1]
     wins, losses = int((lead_by_case > 0).sum()), int((lead_by_case < 0).sum())
-    return Tally(wins, losses, distinct(rows.cluster), *leads_within(rows.rater))
+    return Tally(leader, other, wins, losses, distinct(rows.cluster), *leads_within(rows.rater))

@@ -5,7 +5,7 @@ from typing import Any
 
 from analytics.results.criterion.caveats import Caveat, caveat
 from analytics.results.criterion.comparison import ONE_RATERS_VIEW
-from analytics.results.criterion.describe import VARIANTS
+from analytics.results.criterion.cuts import VARIANTS
 from juryroom.core.wording import say
 from studies.protocol.schema import Protocol
 

@@ -146,9 +146,9 @@ def _live(source: Source, choices: Choices) -> tuple[dict[str, Any], list[dict[s
         return {}, [], []
     protocol, retired = dossier.protocol, {one["unit"] for one in dossier.study["retired_gold"]}
     tally, primary = Tally(dossier.judgments, retired), protocol.by_key[protocol.primary]
-    raters = describe_raters(tally.work(primary), tally.gold, drift_rule(protocol, dossier.plan))
+    described = describe_raters(tally.work(primary), tally.gold, drift_rule(protocol, dossier.plan))
     quality = describe_quality(dossier.judgments, primary, retired)
-    raters = [one | quality[one["rater"]] for one in raters]
+    raters = [one.as_legacy() | quality[one.rater] for one in described]
     conduct = conduct_of(dossier, tally, dict(choices.cases.stratum))
     return (
         conduct,
@@ -172,7 +172,7 @@ def _imported(dossier: Dossier, choices: Choices) -> tuple[dict[str, Any], list[
             if row[answer]
         )
         table = rating_table(in_batches(("criterion", "answer", *columns), rows))
-        raters |= {entry["rater"]: entry for entry in describe_raters(table, {}, None)}
+        raters |= {entry.rater: entry.as_legacy() for entry in describe_raters(table, {}, None)}
         found += [item for item in source_caveats(table) if item not in found]
     design = dossier.protocol.design
     cases = {row["case"] for row in dossier.rows("ratings")} if design.fields else set()

@@ -8,9 +8,9 @@ import numpy as np
 
 from analytics.results.criterion.caveats import Caveat, caveat
 from analytics.results.criterion.choices import YES_NO, Choices, Scale
-from analytics.results.criterion.comparison import HEADLINE, compare
+from analytics.results.criterion.comparison import compare
 from analytics.results.criterion.describe import Evidence, answers_of, describe_criterion
-from analytics.results.from_ratings import Described
+from analytics.results.from_ratings import Described, as_legacy
 from analytics.results.study.answers import Gathered
 from analytics.results.study.items import describe_items
 from juryroom.core.wording import paragraph, say
@@ -30,7 +30,7 @@ def choices_for(criterion: Criterion, gathered: Gathered, choices: Choices) -> C
 
 def describe_form(criterion: Criterion, gathered: Gathered, choices: Choices) -> Described:
     choices = choices_for(criterion, gathered, choices)
-    results, caveats = describe_criterion(gathered.part(), choices)
+    results, caveats = as_legacy(*describe_criterion(gathered.part(), choices))
     results["form"] = criterion.form
     if criterion.form in MEASURES and criterion.direction:
         results["measure"] = MEASURES[criterion.form]
@@ -86,10 +86,10 @@ def _measure(name: str, gathered: Gathered, choices: Choices) -> dict[str, Any]:
     scale = scale_of_part(name, evidence)
     choices = replace(choices, known_scale=scale, direction=-1, pair=None)
     choices = replace(choices, criteria_together=len(OUTCOME_MEASURES) * choices.criteria_together)
-    found = compare(answers_of(evidence.raw, choices)[0].table, scale, choices, brief=True)[0]
+    found = compare(answers_of(evidence.raw, choices)[0].table, scale, choices).as_legacy()
     for entry in found["systems"]:
         del entry["distribution"]
-    return {part: found[part] for part in HEADLINE if part in found}
+    return {part: found[part] for part in ("verdict", "systems", "differences") if part in found}
 
 
 def _of_one_system(results: dict[str, Any]) -> str:

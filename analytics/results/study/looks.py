@@ -38,9 +38,10 @@ class Finding:
 
 def glance(table: RatingTable, scale: Scale, choices: Choices) -> dict[str, Any]:
     """As much of one criterion's results as a decision needs."""
-    results = compare(table, scale, choices, brief=True)[0]
+    results = compare(table, scale, choices)
     by_order = scale.level == "ordinal"
-    return results | {"sensitivity": [in_brief(results, choices.pair, scale, choices)], "by_order": by_order}
+    reported = in_brief(results, choices.pair, scale, choices).as_legacy()
+    return results.as_legacy() | {"sensitivity": [reported], "by_order": by_order}
 
 
 def criteria_to_decide(protocol: Protocol) -> list[str]:

@@ -68,7 +68,7 @@ class DerivedLabels(Result):
     left_out: str = ""  # Why no unit is listed.
 
 
-class Agreement(Result):
+class AgreementMeasures(Result):
     level: str
     alpha: Coefficient
     alpha_by_level: dict[str, Coefficient]
@@ -91,8 +91,11 @@ class Agreement(Result):
     prevalence: list[LabelShare]
     disputed: Disputed
     bar: float
-    explanation: list[Text]  # The likely causes, if alpha is below the bar.
 
     @property
     def is_low(self) -> bool:
         return self.alpha.value is not None and self.alpha.value < self.bar
+
+
+class Agreement(AgreementMeasures):
+    explanation: list[Text]  # The likely causes, if alpha is below the bar.

@@ -50,6 +50,10 @@ class Result(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
+    def replace(self, **changes: object) -> Self:
+        """Returns a copy that has these values, validated as the original was."""
+        return self.model_validate(vars(self) | changes)
+
     def as_json(self) -> dict[str, Any]:
         """Returns the released JSON, which is in English."""
         return self.model_dump(mode="json", exclude_defaults=True)
@@ -78,6 +82,10 @@ class Estimate(Result):
     def of(cls, estimate: "stats.Estimate | Estimate", **fields: object) -> Self:
         """Wraps an estimate of the statistics. `fields` are those that a subclass adds."""
         return cls.model_validate(vars(estimate) | fields)
+
+    def bare(self) -> "Estimate":
+        """Returns the estimate without the fields that a subclass adds."""
+        return Estimate(**{name: getattr(self, name) for name in Estimate.model_fields})
 
 
 class Caveat(Result):

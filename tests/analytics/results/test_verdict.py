@@ -15,4 +15,4 @@ from analytics.results.criterion.verdict import verdict
     ],
 )
 def test_the_sentence_claims_only_what_is_decided(names, wins, sentence):
-    assert verdict(list(names), np.array([[a + b in wins for b in names] for a in names])) == sentence
+    assert verdict(list(names), np.array([[a + b in wins for b in names] for a in names])).english == sentence
