@@ -5,7 +5,7 @@ from celery import shared_task
 from django.utils import timezone
 
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.enrollment import privacy, prolific
 from studies.exchange.langfuse import reading, sending
 from studies.exchange.uploads import intake
@@ -78,4 +78,4 @@ def sweep_personal_data() -> None:
 def _study_of(job: Job) -> Study:
     if study := Study.objects.filter(pk=job.subject).first():
         return study
-    raise Refusal(say("The study was deleted."))
+    raise Refusal(Message("The study was deleted."))

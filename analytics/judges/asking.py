@@ -24,7 +24,7 @@ from analytics.judges.token_limit import TokenLimit
 from analytics.judges.workload import outputs_of, request_of
 from juryroom.core.encryption import decrypted
 from juryroom.core.fingerprint import fingerprint
-from juryroom.core.wording import paragraph, say
+from juryroom.core.messages import Message, in_english, paragraph
 from studies.content.blinded_columns import answer_of
 from studies.models import Judge, JudgeLabel
 from studies.protocol.judge_settings import Metric, ModelJudge
@@ -167,7 +167,7 @@ class Turn:
             self.later.append(outcome)
             JudgeLabel.objects.filter(pk=call.label.pk).update(attempts=F("attempts") + int(outcome.counts))
             if outcome.counts and call.label.attempts + 1 >= ATTEMPTS:
-                self._store(call.label, lengths=call.lengths, failure="no_reply", reply=outcome.why)
+                self._store(call.label, lengths=call.lengths, failure="no_reply", reply=in_english(outcome.why))
         elif allowance.is_lowered and outcome.completion.failure == "cut_off":
             # The cap cut this reply off, so it says nothing of the judge, and the next run asks again.
             self.capped = allowance.reserve
@@ -217,27 +217,29 @@ class Turn:
         tally.failures[failure] = tally.failures.get(failure, 0) + 1
         tally.failures_in_a_row += failure != "no_reference"
         if tally.failures_in_a_row >= (MOST_FAILURES if tally.answered else MOST_FAILURES_AT_FIRST):
-            times = say("It failed {times} times in a row.", times=tally.failures_in_a_row)
+            times = Message("It failed {times} times in a row.", times=tally.failures_in_a_row)
             reply = (
-                say("The last reply: {reply}", reply=endpoint.message_in(found["reply"])) if "reply" in found else ""
+                Message("The last reply: {reply}", reply=endpoint.message_in(found["reply"]))
+                if "reply" in found
+                else ""
             )
             self.stop.append(Stop(paragraph([times, FAILURES[failure], reply])))
 
 
 FAILURES = {
-    "refused": say("The model refused to answer."),
-    "cut_off": say("The reply was cut off. A higher `max_tokens` may help."),
-    "prompt_cut": say(
+    "refused": Message("The model refused to answer."),
+    "cut_off": Message("The reply was cut off. A higher `max_tokens` may help."),
+    "prompt_cut": Message(
         "The endpoint read only part of the prompt, so its answer is not used. Give the model a longer context "
         "(in Ollama, OLLAMA_CONTEXT_LENGTH), and run the judge again."
     ),
-    "unreadable": say("The reply was not the answer that was asked for."),
-    "rejected": say(
+    "unreadable": Message("The reply was not the answer that was asked for."),
+    "rejected": Message(
         "The endpoint rejected the call, or sent no chat completion. If it lacks structured output, set "
         "`structured` to false."
     ),
-    "no_reply": say("The endpoint gave no reply in {tries} tries.", tries=ATTEMPTS),
-    "no_reference": say("The case has no reference."),
-    "too_slow": say("The pattern took too long. Simplify it."),
-    "too_long": say("The output and its reference are too long for ROUGE-L."),
+    "no_reply": Message("The endpoint gave no reply in {tries} tries.", tries=ATTEMPTS),
+    "no_reference": Message("The case has no reference."),
+    "too_slow": Message("The pattern took too long. Simplify it."),
+    "too_long": Message("The output and its reference are too long for ROUGE-L."),
 }

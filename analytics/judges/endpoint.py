@@ -11,7 +11,7 @@ from analytics.judges.completion import Completion, read_completion, tokens_in
 from analytics.judges.reply import made_storable
 from analytics.judges.token_limit import NEWER_NAME, OLDER_NAME, TokenLimit
 from juryroom.core import outgoing
-from juryroom.core.wording import paragraph, say
+from juryroom.core.messages import Message, Text, paragraph
 from studies.protocol.judge_settings import ModelJudge
 
 MOST_BYTES = 2**20
@@ -31,7 +31,7 @@ class Reply:
 
 @dataclass(frozen=True)
 class Later:
-    why: str
+    why: Text
     seconds: float = 0  # If the endpoint said how long.
     counts: bool = True  # Against the unit. A rate limit is no fault of the unit's.
     cost: int | None = 0  # None if it may have been billed for any amount.
@@ -40,7 +40,7 @@ class Later:
 
 @dataclass(frozen=True)
 class Stop:
-    why: str
+    why: Text
     cost: int = 0
 
 
@@ -96,14 +96,14 @@ def _post(judge: ModelJudge, key: str, body: Mapping[str, Any]) -> Outcome:
         )
     except outgoing.Forbidden as refusal:
         return Stop(
-            say(
+            Message(
                 "The endpoint was not called. {why} To use it, set JURYROOM_ALLOW_PRIVATE_CALLS=true.",
                 why=refusal.args[0],
             )
         )
     except outgoing.Unreachable as silence:
         timed_out = isinstance(silence, outgoing.TimedOut)
-        why = say("The endpoint is silent. {why}", why=silence.args[0])
+        why = Message("The endpoint is silent. {why}", why=silence.args[0])
         return Later(why, cost=None if timed_out else 0, reached=timed_out)
     raw = made_storable(answer.body.decode(errors="replace"))
     # Some servers quote the key back. One that is a mere word protects nothing, and may stand in an answer.
@@ -131,7 +131,7 @@ def _key_header(key: str, *, is_azure: bool) -> dict[str, str]:
 
 
 def _failed(status: int, raw: str, headers: Mapping[str, str], body: Mapping[str, Any], cost: int) -> Outcome:
-    said = say("The endpoint answered {status}: {message}", status=status, message=message_in(raw))
+    said = Message("The endpoint answered {status}: {message}", status=status, message=message_in(raw))
     if status == 429 and "insufficient_quota" not in raw:
         return Later(said, _wait_asked(headers), counts=False, cost=cost)
     # OpenRouter answers 403 for one input that its moderation flags.
@@ -140,8 +140,8 @@ def _failed(status: int, raw: str, headers: Mapping[str, str], body: Mapping[str
         return Later(said, _wait_asked(headers), cost=cost)
     if is_rejected:
         return Reply(raw, Completion(failure="rejected"), sent=body)
-    advice = dict.fromkeys((401, 403), say("Check the key.")) | dict.fromkeys((402, 429), say("Add credit."))
-    return Stop(paragraph([said, advice.get(status, say("Check the address and the model."))]), cost)
+    advice = dict.fromkeys((401, 403), Message("Check the key.")) | dict.fromkeys((402, 429), Message("Add credit."))
+    return Stop(paragraph([said, advice.get(status, Message("Check the address and the model."))]), cost)
 
 
 def _wait_asked(headers: Mapping[str, str]) -> float:

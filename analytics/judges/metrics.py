@@ -8,8 +8,8 @@ from typing import Any
 import regex
 
 from juryroom.core.errors import Conflict
+from juryroom.core.messages import Message
 from juryroom.core.spelling import folded
-from juryroom.core.wording import say
 from studies.content.turns import Content, visible_turns
 from studies.protocol.judge_settings import Metric
 
@@ -27,7 +27,7 @@ class NoScore(Exception):
 def require_library(metric: Metric) -> None:
     if metric.metric in LIBRARIES and not find_spec(LIBRARIES[metric.metric]):
         raise Conflict(
-            say(
+            Message(
                 "BLEU, chrF and ROUGE need Juryroom's metrics extra, on the server and its workers. In its folder, "
                 'run pip install ".[metrics]".'
             )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from juryroom.core.wording import listed
+from juryroom.core.messages import in_english, listed
 from studies.content.turns import Content, visible_turns
 from studies.protocol.forms.base import PLACES, STATES, Criterion, Materials, Option
 from studies.protocol.forms.labels import is_asked_of_each
@@ -114,7 +114,7 @@ def _plain(content: Content) -> Any:
 
 def _example(question: JudgeQuestion, materials: Materials, outputs: int) -> Any:
     def one_of(options: Sequence[Option]) -> str:
-        return f"<{listed([option.value for option in options], 'or')}>"
+        return f"<{in_english(listed([option.value for option in options], 'or'))}>"
 
     parts = question.criterion.parts(materials, outputs)
     return {part.name: one_of(part.options) for part in parts} or one_of(question.criterion.choices())

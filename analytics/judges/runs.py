@@ -14,7 +14,7 @@ from analytics.judges.asking import Tally, Turn
 from analytics.judges.completion import read_completion
 from juryroom.core.chunks import batched
 from juryroom.core.errors import Conflict, Problem, Refusal
-from juryroom.core.wording import paragraph, say
+from juryroom.core.messages import Message, Text, paragraph
 from studies.judges import referrals
 from studies.judges.doubts import doubts_in
 from studies.judges.records import current_labels, rows_of
@@ -37,7 +37,7 @@ def start_run(judge: Judge, scope: str, cap: Decimal | None, refer: int | None, 
     scope = "all" if isinstance(settings, Metric) else scope
     estimate = workload.estimate_of(judge, scope, workload.layout_for_judges(study))
     if not settings.asked(study.protocol):
-        raise Conflict(say("The study no longer has any of this judge's criteria. Change the judge."))
+        raise Conflict(Message("The study no longer has any of this judge's criteria. Change the judge."))
     if isinstance(settings, Metric):
         metrics.require_library(settings)
         if (
@@ -45,24 +45,24 @@ def start_run(judge: Judge, scope: str, cap: Decimal | None, refer: int | None, 
             and not Case.objects.filter(study=study, materials__has_key="reference").exists()
         ):
             raise Conflict(
-                say("This metric compares each output with its case's `reference`, and the outputs had none.")
+                Message("This metric compares each output with its case's `reference`, and the outputs had none.")
             )
     elif cap is None and (settings.input_price or settings.output_price):
-        message = say(
+        message = Message(
             "Give the most that it may spend, in dollars. It is likely to cost {cost:f}.",
             cost=estimate.likely_cost.normalize(),
         )
         raise Refusal(Problem(message, field="cap"))
     with change_study(study, "judge.run", actor=actor, judge=judge.name, scope=scope, cap=str(cap or 0)):
         if jobs.unfinished_jobs(judge.pk).exists():
-            raise Conflict(say("This judge is running already."))
+            raise Conflict(Message("This judge is running already."))
         asked: dict[str, Any] = {"scope": scope, "cap": int((cap or 0) * 10**9), "rubric": judge.rubric_hash}
         most = study.plan.units if refer is None else refer
         return jobs.start_job(
             study.organization_id,
             TASK,
             judge.pk,
-            title=say("Running {judge}", judge=judge),
+            title=Message("Running {judge}", judge=judge),
             actor=actor,
             refer=most,
             **asked,
@@ -72,11 +72,13 @@ def start_run(judge: Judge, scope: str, cap: Decimal | None, refer: int | None, 
 @transaction.atomic
 def stop_run(judge: Judge, *, actor: str) -> None:
     if not (job := jobs.unfinished_jobs(judge.pk).first()):
-        raise Conflict(say("This judge is not running."))
+        raise Conflict(Message("This judge is not running."))
     with change_study(judge.study, "judge.stop", actor=actor, judge=judge.name):
         jobs.stop_job(
             job,
-            say("{actor} stopped it. Its labels so far are kept, and the next run goes on from there.", actor=actor),
+            Message(
+                "{actor} stopped it. Its labels so far are kept, and the next run goes on from there.", actor=actor
+            ),
         )
 
 
@@ -87,10 +89,10 @@ def last_run(judge: Judge) -> Job | None:
 def take_a_turn(job: Job) -> dict[str, Any]:
     judge, asked = Judge.objects.select_related("study").get(pk=job.subject), job.arguments
     if judge.rubric_hash != asked["rubric"]:
-        raise Refusal(say("The rubric was reworded during the run. Run the judge again, under the new wording."))
+        raise Refusal(Message("The rubric was reworded during the run. Run the judge again, under the new wording."))
     tally = Tally.stored_as(asked["tally"]) if "tally" in asked else _first_tally(job, judge)
 
-    def keep_going(waiting_because: str | None = None) -> bool:
+    def keep_going(waiting_because: Text | None = None) -> bool:
         job.arguments["tally"] = asdict(tally)
         summary = _summary(tally) | {"waiting_because": waiting_because}
         return jobs.keep_going(job, min(1, tally.done / max(tally.calls, 1)), summary, LEASE)
@@ -107,7 +109,7 @@ def take_a_turn(job: Job) -> dict[str, Any]:
         raise Refusal(turn.stop[0].why)
     if turn.capped and not (tally.done or tally.spent):
         raise Refusal(
-            say(
+            Message(
                 "The cap is below the ${cost:f} that one call could cost. Raise it.",
                 cost=dollars(turn.capped).normalize(),
             )
@@ -115,9 +117,9 @@ def take_a_turn(job: Job) -> dict[str, Any]:
     if is_over and wanted:
         return _summary(tally) | {"stopped_at_cap": bool(turn.capped), "referred": _refer(job, judge)}
     if turn.later and not (turn.later[-1].reached or tally.done or tally.spent):
-        raise Refusal(paragraph([turn.later[-1].why, say("Check the address.")]))
+        raise Refusal(paragraph([turn.later[-1].why, Message("Check the address.")]))
     if tally.silent_turns > MOST_SILENT_TURNS:
-        raise Refusal(paragraph([turn.later[-1].why, say("That has gone on too long. Run the judge again later.")]))
+        raise Refusal(paragraph([turn.later[-1].why, Message("That has gone on too long. Run the judge again later.")]))
     backoff = min(2 ** (tally.silent_turns - 1), LONGEST_BACKOFF)
     raise jobs.Again(max((one.seconds or backoff for one in turn.later), default=0))
 

@@ -14,7 +14,7 @@ from django.utils import translation
 from analytics.judges import completion, prompt
 from juryroom.core.errors import Conflict, TooLarge
 from juryroom.core.fingerprint import fingerprint
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from raters.terms.money import format_money
 from studies.design.layout import LaidOut, Layout
 from studies.judges.records import current_labels
@@ -50,7 +50,7 @@ class Estimate:
 def layout_for_judges(study: Study) -> Layout:
     if study.is_draft:
         raise Conflict(
-            say("Open the study first, which freezes its rubric and cases. No rater need be invited for that.")
+            Message("Open the study first, which freezes its rubric and cases. No rater need be invited for that.")
         )
     return frozen_layout(study)
 
@@ -108,7 +108,7 @@ def estimate_of(judge: Judge, scope: str, layout: Layout) -> Estimate:
         return Estimate(scope, units, 0, 0, 0, dollars(0), measured=True)
     if (calls := units * settings.votes * min(2, judge.study.protocol.unit_size)) > MOST_CALLS:
         raise TooLarge(
-            say(
+            Message(
                 "A judge may be asked at most {most:,} times in a study, and this comes to {calls:,}.",
                 most=MOST_CALLS,
                 calls=calls,

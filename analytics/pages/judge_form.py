@@ -5,83 +5,96 @@ from typing import Any, get_args
 
 from django import forms
 from django.http import QueryDict
+from django.utils.translation import gettext as _
 
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.pages.protocol_form import text_field, typed_value
 from studies.protocol.editor import Entry
 from studies.protocol.judge_settings import Metric, ModelJudge, ReasoningEffort
 
-NAME = {"name": Entry(say("Name"), say("For results and files, such as gpt-judge."))}
+NAME = {"name": Entry(Message("Name"), Message("For results and files, such as gpt-judge."))}
 MAIN = {
     "judge": {
         "model": Entry(
-            say("Model"), say("Name a dated snapshot if you can. Another model behind the name voids the verdict.")
+            Message("Model"),
+            Message("Name a dated snapshot if you can. Another model behind the name voids the verdict."),
         ),
         "base_url": Entry(
-            say("Endpoint"), say("Any that is compatible with OpenAI’s. Your prompts and outputs are sent to it.")
+            Message("Endpoint"),
+            Message("Any that is compatible with OpenAI’s. Your prompts and outputs are sent to it."),
         ),
-        "api_key": Entry(say("Key"), say("It is stored encrypted, and never shown again.")),
-        "input_price": Entry(say("Dollars per million input tokens"), say("0 for a model of your own.")),
-        "output_price": Entry(say("Dollars per million output tokens")),
-        "votes": Entry(say("Votes"), say("How often each unit is asked, in each order. The majority stands.")),
-        "prompt": Entry(say("Further guidance"), say("The judge reads the raters’ rubric, and then this."), rows=3),
+        "api_key": Entry(Message("Key"), Message("It is stored encrypted, and never shown again.")),
+        "input_price": Entry(Message("Dollars per million input tokens"), Message("0 for a model of your own.")),
+        "output_price": Entry(Message("Dollars per million output tokens")),
+        "votes": Entry(Message("Votes"), Message("How often each unit is asked, in each order. The majority stands.")),
+        "prompt": Entry(
+            Message("Further guidance"), Message("The judge reads the raters’ rubric, and then this."), rows=3
+        ),
     },
     "metric": {
         "metric": Entry(
-            say("Metric"),
-            say("All but a pattern and the length need a reference column in the outputs file."),
+            Message("Metric"),
+            Message("All but a pattern and the length need a reference column in the outputs file."),
             choices={
                 **{
-                    "exact_match": say("Exact match"),
-                    "pattern": say("Matches a pattern"),
-                    "length": say("Length"),
+                    "exact_match": Message("Exact match"),
+                    "pattern": Message("Matches a pattern"),
+                    "length": Message("Length"),
                     "bleu": "BLEU",
                 },
                 **{"chrf": "chrF", "rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rouge_l": "ROUGE-L"},
             },
         ),
         "pattern": Entry(
-            say("Pattern"), say("Only for that metric: a regular expression, to be found anywhere in the output.")
+            Message("Pattern"),
+            Message("Only for that metric: a regular expression, to be found anywhere in the output."),
         ),
         "best": Entry(
-            say("The better output has"), choices={"highest": say("The higher score"), "lowest": say("The lower score")}
+            Message("The better output has"),
+            choices={"highest": Message("The higher score"), "lowest": Message("The lower score")},
         ),
     },
 }
 TUNED_ON = Entry(
-    say("You tuned it on"),
-    say("Labels that helped to write it cannot also certify it."),
+    Message("You tuned it on"),
+    Message("Labels that helped to write it cannot also certify it."),
     choices={
-        "none": say("None of this study’s labels"),
-        "tuning_cases": say("The tuning cases"),
-        "all": say("Any of its labels"),
+        "none": Message("None of this study’s labels"),
+        "tuning_cases": Message("The tuning cases"),
+        "all": Message("Any of its labels"),
     },
 )
 FURTHER = {
     "judge": {
-        "criteria": Entry(say("Criteria"), say("Their keys, with commas. If empty, all.")),
+        "criteria": Entry(Message("Criteria"), Message("Their keys, with commas. If empty, all.")),
         "rubric": Entry(
-            say("It reads"), choices={"full": say("The whole rubric"), "short": say("Only the questions and answers")}
+            Message("It reads"),
+            choices={"full": Message("The whole rubric"), "short": Message("Only the questions and answers")},
         ),
-        "anchors": Entry(say("Anchor examples"), choices={"true": say("Are shown"), "false": say("Are left out")}),
-        "temperature": Entry(say("Temperature"), say("If empty, the endpoint’s own. Reasoning models take no other.")),
+        "anchors": Entry(
+            Message("Anchor examples"), choices={"true": Message("Are shown"), "false": Message("Are left out")}
+        ),
+        "temperature": Entry(
+            Message("Temperature"), Message("If empty, the endpoint’s own. Reasoning models take no other.")
+        ),
         "reasoning_effort": Entry(
-            say("Reasoning effort"),
-            say("Only for a model that reasons. Not every model takes every level."),
-            choices={"": say("The endpoint’s own"), **{level: level for level in get_args(ReasoningEffort)}},
+            Message("Reasoning effort"),
+            Message("Only for a model that reasons. Not every model takes every level."),
+            choices={"": Message("The endpoint’s own"), **{level: level for level in get_args(ReasoningEffort)}},
         ),
-        "max_tokens": Entry(say("Most tokens in a reply"), say("With any thinking.")),
+        "max_tokens": Entry(Message("Most tokens in a reply"), Message("With any thinking.")),
         "structured": Entry(
-            say("The reply’s form"), choices={"true": say("Is enforced by a schema"), "false": say("Is only asked for")}
+            Message("The reply’s form"),
+            choices={"true": Message("Is enforced by a schema"), "false": Message("Is only asked for")},
         ),
-        "timeout": Entry(say("Seconds to wait for a reply")),
-        "parallel": Entry(say("Calls at once")),
-        "own_systems": Entry(say("Systems of its own family"), say("With commas. If empty, the names decide.")),
+        "timeout": Entry(Message("Seconds to wait for a reply")),
+        "parallel": Entry(Message("Calls at once")),
+        "own_systems": Entry(Message("Systems of its own family"), Message("With commas. If empty, the names decide.")),
         "tuned_on": TUNED_ON,
     },
     "metric": {
-        "criteria": Entry(say("Criteria"), say("Their keys, with commas. If empty, the primary one.")),
+        "criteria": Entry(Message("Criteria"), Message("Their keys, with commas. If empty, the primary one.")),
         "tuned_on": TUNED_ON,
     },
 }
@@ -102,7 +115,7 @@ class JudgeForm(forms.Form):
             # It is shown again only within the page that refuses the form, so that it need not be typed twice.
             self.fields["api_key"].widget = forms.PasswordInput({"autocomplete": "new-password"}, render_value=True)
             if not self.is_new:
-                self.fields["api_key"].help_text = say("If empty, the stored one is kept.")
+                self.fields["api_key"].help_text = _("If empty, the stored one is kept.")
 
     def clean(self) -> None:
         for name, text in list(self.cleaned_data.items()):
@@ -127,4 +140,4 @@ class JudgeForm(forms.Form):
 
     def show(self, refusal: Refusal) -> None:
         for problem in refusal.problems:
-            self.add_error(problem.field if problem.field in self.fields else None, problem.message)
+            self.add_error(problem.field if problem.field in self.fields else None, str(problem.message))

@@ -7,7 +7,7 @@ from typing import Any
 from analytics.stats.likeness import USUAL_CASE_SHARE, USUAL_RATER_SHARE, USUAL_SHARED_SHARE
 from analytics.stats.power import LEAST_VARIANCE, Variances
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import say
+from juryroom.core.messages import Message, Text
 
 PAIRWISE, SCALE, PASS_RATE = "pairwise", "scale", "pass_rate"
 USUAL = {
@@ -27,17 +27,17 @@ NEEDED = {
     PASS_RATE: ("pass_rate", "case_share", "rater_share", "shared_share"),
 }
 MEANINGS = {
-    "ties": say("{value} of the votes are ties ({source})"),
-    "sd": say("{value} is the standard deviation of one system's scores ({source})"),
-    "pass_rate": say("{value} of the baseline's outputs pass ({source})"),
-    "case_share": say("{value} of the variance is a case favouring one system ({source})"),
-    "rater_share": say("{value} of the variance is a rater favouring one system ({source})"),
-    "shared_share": say("{value} of the variance is a case being hard for all, which cancels ({source})"),
-    "load_skew": say(
+    "ties": Message("{value} of the votes are ties ({source})"),
+    "sd": Message("{value} is the standard deviation of one system's scores ({source})"),
+    "pass_rate": Message("{value} of the baseline's outputs pass ({source})"),
+    "case_share": Message("{value} of the variance is a case favouring one system ({source})"),
+    "rater_share": Message("{value} of the variance is a rater favouring one system ({source})"),
+    "shared_share": Message("{value} of the variance is a case being hard for all, which cancels ({source})"),
+    "load_skew": Message(
         "{value} is the skew of raters' loads, where 0 is even and 1 gives the k-th busiest 1/k ({source})"
     ),
-    "cluster_size": say("{value} cases make one cluster, such as the turns of a conversation ({source})"),
-    "cluster_share": say("{value} of the variance is a case's whole cluster favouring that system ({source})"),
+    "cluster_size": Message("{value} cases make one cluster, such as the turns of a conversation ({source})"),
+    "cluster_share": Message("{value} of the variance is a case's whole cluster favouring that system ({source})"),
 }
 FEWEST_CASES = 8
 PLAIN_NUMBERS = ("sd", "load_skew", "cluster_size")
@@ -50,14 +50,12 @@ LEAST_NOISE, MORE_THAN_ALL = 0.05, 1.2
 class Assumption:
     name: str
     value: float
-    source: str
+    source: Text
 
     @property
-    def text(self) -> str:
-        return say(
-            MEANINGS[self.name],
-            value=f"{self.value:{'.3g' if self.name in PLAIN_NUMBERS else '.1%'}}",
-            source=self.source,
+    def text(self) -> Text:
+        return MEANINGS[self.name].format(
+            value=f"{self.value:{'.3g' if self.name in PLAIN_NUMBERS else '.1%'}}", source=self.source
         )
 
 
@@ -71,7 +69,7 @@ def assumptions_for(
     form: str,
     given: Mapping[str, float | None],
     results: Mapping[str, Any] | None = None,
-    origin: str = "",
+    origin: Text = "",
     *,
     usual: Mapping[str, float] = USUAL,
     cluster_size: float | None = None,
@@ -84,17 +82,17 @@ def assumptions_for(
 
     def assume(name: str, otherwise: float) -> Assumption:
         if (value := given.get(name)) is not None:
-            return Assumption(name, value, say("given"))
+            return Assumption(name, value, Message("given"))
         if name == "cluster_size" and cluster_size:
-            return Assumption(name, cluster_size, say("counted in this study's cases"))
+            return Assumption(name, cluster_size, Message("counted in this study's cases"))
         if name in shown:
-            return Assumption(name, shown[name], say("from {origin}", origin=origin))
-        source = say("assumed, as {origin} cannot show it", origin=origin) if results else say("assumed")
+            return Assumption(name, shown[name], Message("from {origin}", origin=origin))
+        source = Message("assumed, as {origin} cannot show it", origin=origin) if results else Message("assumed")
         return Assumption(name, otherwise, source)
 
     assumed = {name: assume(name, usual[name]) for name in (*NEEDED[form], "load_skew")}
     if sum(given.get(name) or 0 for name in assumed if name.endswith("_share")) >= 1:
-        raise Refusal(say("The shares of the variance must add up to less than 1."))
+        raise Refusal(Message("The shares of the variance must add up to less than 1."))
     size = assume("cluster_size", usual["cluster_size"])
     if size.value == 1:
         return list(assumed.values())

@@ -8,7 +8,7 @@ from typing import Any
 from analytics.planning.assumptions import PAIRWISE, PASS_RATE, Assumption
 from analytics.planning.sizing import MOST_CASES, PowerModel, Size, least
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import counted, listed, paragraph, say
+from juryroom.core.messages import Message, Text, listed, paragraph, plural
 from raters.terms.money import format_money
 from studies.design.rounds import cases_by_look
 
@@ -30,21 +30,21 @@ def plan_for(
     judgments: int | None = None,
 ) -> dict[str, Any]:
     """With no `difference` it works backwards, from the budget, the judgments or the cases."""
-    per_unit, advice, reachable = question.protocol.design.judgments_per_unit, list[str](), True
-    on_loads: list[str] = []
+    per_unit, advice, reachable = question.protocol.design.judgments_per_unit, list[Text](), True
+    on_loads: list[Text] = []
     if raters and raters < per_unit:
         raise Refusal(
-            say("Each unit gets {per_unit} different raters, so it takes at least that many.", per_unit=per_unit)
+            Message("Each unit gets {per_unit} different raters, so it takes at least that many.", per_unit=per_unit)
         )
     affordable = _best_within(question, target, cases, raters, budget, judgments) if budget or judgments else None
     if difference is None:
         size = affordable or _with_enough_raters(question, target, cases, raters)
         if (found := question.detectable(target, size)) is None:
             raise Refusal(
-                say(
+                Message(
                     "With {cases} and {raters}, nothing is sure to show.",
-                    cases=counted(size.cases, "case"),
-                    raters=counted(size.raters, "rater"),
+                    cases=plural("{count} case", "{count} cases", size.cases),
+                    raters=plural("{count} rater", "{count} raters", size.raters),
                 )
             )
         question, difference = (question, found) if question.margin is None else (replace(question, margin=found), 0)
@@ -91,25 +91,25 @@ def figures_of(question: PowerModel, difference: float, size: Size) -> dict[str,
     }
 
 
-def in_words(question: PowerModel, difference: float) -> str:
+def in_words(question: PowerModel, difference: float) -> Text:
     if question.form == PAIRWISE:
-        return say("a win rate of {rate:.1%}", rate=(1 + difference) / 2)
-    return say("a lead of {points}", points=_points(question, difference))
+        return Message("a win rate of {rate:.1%}", rate=(1 + difference) / 2)
+    return Message("a lead of {points}", points=_points(question, difference))
 
 
-def aim_of(question: PowerModel, difference: float, target: float) -> str:
+def aim_of(question: PowerModel, difference: float, target: float) -> Text:
     effect = in_words(question, difference)
     if question.margin is None:
-        return say("To find {effect} with {power:.0%} power", effect=effect, power=target)
-    return say(
+        return Message("To find {effect} with {power:.0%} power", effect=effect, power=target)
+    return Message(
         "To show with {power:.0%} power that the candidate trails by at most {margin}, if {truly}",
         power=target,
         margin=_points(question, question.margin),
-        truly=say("it has {effect}", effect=effect) if difference else say("the two are equal"),
+        truly=Message("it has {effect}", effect=effect) if difference else Message("the two are equal"),
     )
 
 
-def what_would_help(question: PowerModel, difference: float, target: float, size: Size) -> str:
+def what_would_help(question: PowerModel, difference: float, target: float, size: Size) -> Text:
     """For a size that falls short."""
     more_cases = question.cases_for(difference, target, size.raters, size.per_unit)
     more_raters = next(
@@ -122,39 +122,41 @@ def what_would_help(question: PowerModel, difference: float, target: float, size
     )
     per_unit = range(size.per_unit + 1, min(size.raters, MOST_PER_UNIT) + 1)
     deeper = next((n for n in per_unit if question.power(difference, replace(size, per_unit=n)) >= target), None)
-    ways = [counted(more_cases.cases, "case")] if more_cases else []
-    ways += [counted(more_raters, "rater")] if more_raters else []
-    ways += [say("{count} judgments for each unit", count=deeper)] if deeper else []
-    cannot = "" if deeper else say("More judgments cannot help with {size}.", size=_cases_and_raters(size))
+    ways = [plural("{count} case", "{count} cases", more_cases.cases)] if more_cases else []
+    ways += [plural("{count} rater", "{count} raters", more_raters)] if more_raters else []
+    ways += [Message("{count} judgments for each unit", count=deeper)] if deeper else []
+    cannot = "" if deeper else Message("More judgments cannot help with {size}.", size=_cases_and_raters(size))
     if ways:
-        return paragraph([cannot, say("With the rest unchanged, it takes {ways}.", ways=listed(ways, "or"))])
+        return paragraph([cannot, Message("With the rest unchanged, it takes {ways}.", ways=listed(ways, "or"))])
     ceiling = question.power(difference, replace(size, cases=MOST_CASES))
-    both = say("Even endless cases give these raters {power:.0%} power. It takes more of both.", power=ceiling)
+    both = Message("Even endless cases give these raters {power:.0%} power. It takes more of both.", power=ceiling)
     return paragraph([cannot, both])
 
 
-def _cases_and_raters(size: Size) -> str:
-    return listed([counted(size.cases, "case"), counted(size.raters, "rater")])
+def _cases_and_raters(size: Size) -> Text:
+    return listed(
+        [plural("{count} case", "{count} cases", size.cases), plural("{count} rater", "{count} raters", size.raters)]
+    )
 
 
-def _points(question: PowerModel, amount: float) -> str:
+def _points(question: PowerModel, amount: float) -> Text:
     if question.form in (PAIRWISE, PASS_RATE):
-        return say("{amount:.3g} percentage points", amount=100 * amount)
-    return say("{amount:.3g} points", amount=amount)
+        return Message("{amount:.3g} percentage points", amount=100 * amount)
+    return Message("{amount:.3g} points", amount=amount)
 
 
-def _impossible(question: PowerModel) -> str:
+def _impossible(question: PowerModel) -> Text:
     fewest, most = -(question.margin or 0), question.largest_difference
     if question.form == PAIRWISE:
-        return say(
+        return Message(
             "Give a win rate above {fewest:g} and, with so many ties, at most {most:g}. A tie counts half.",
             fewest=(1 + fewest) / 2,
             most=(1 + most) / 2,
         )
-    return say("Give a difference above {fewest:zg} and at most {most:g}.", fewest=fewest, most=most)
+    return Message("Give a difference above {fewest:zg} and at most {most:g}.", fewest=fewest, most=most)
 
 
-def _allowing_for_loads(question: PowerModel, difference: float, target: float, advice: list[str]) -> PowerModel:
+def _allowing_for_loads(question: PowerModel, difference: float, target: float, advice: list[Text]) -> PowerModel:
     """Returns the question to plan for: as it is or, if a few raters would do nearly all, with a limit on each."""
     design = question.protocol.design
     if design.max_per_rater or not question.assumed["load_skew"]:
@@ -167,7 +169,7 @@ def _allowing_for_loads(question: PowerModel, difference: float, target: float, 
     unlimited = question.smallest(difference, target, design.judgments_per_unit)
     if unlimited is None:
         advice.append(
-            say(
+            Message(
                 "The busiest raters would do so much of the work that no number of others is enough. This plan holds "
                 "only if you set max_per_rater to {limit}.",
                 limit=limit,
@@ -176,7 +178,7 @@ def _allowing_for_loads(question: PowerModel, difference: float, target: float, 
         return limited
     if limited.burden(size) <= (1 - WORTH_A_LIMIT) * question.burden(unlimited):
         advice.append(
-            say(
+            Message(
                 "Even loads cost less: {size} are enough if you set max_per_rater to {limit}.",
                 limit=limit,
                 size=_cases_and_raters(size),
@@ -186,7 +188,7 @@ def _allowing_for_loads(question: PowerModel, difference: float, target: float, 
 
 
 def _size_for(
-    question: PowerModel, difference: float, target: float, cases: int | None, raters: int | None, advice: list[str]
+    question: PowerModel, difference: float, target: float, cases: int | None, raters: int | None, advice: list[Text]
 ) -> tuple[Size, bool]:
     """Where the given cases or raters cannot do it, it is the size that can."""
     per_unit = question.protocol.design.judgments_per_unit
@@ -199,9 +201,9 @@ def _size_for(
     if raters and not (found := question.cases_for(difference, target, raters, per_unit)):
         ceiling = question.power(difference, Size(MOST_CASES, raters, per_unit))
         advice.append(
-            say(
+            Message(
                 "More judgments cannot help: {raters} give at most {power:.0%} power. It takes more raters.",
-                raters=counted(raters, "rater"),
+                raters=plural("{count} rater", "{count} raters", raters),
                 power=ceiling,
             )
         )
@@ -213,11 +215,14 @@ def _size_for(
         )
         if not (found := question.cheapest(one for one in sizes if question.power(difference, one) >= target)):
             advice.append(
-                say("More judgments cannot help with {cases}. It takes more cases.", cases=counted(cases, "case"))
+                Message(
+                    "More judgments cannot help with {cases}. It takes more cases.",
+                    cases=plural("{count} case", "{count} cases", cases),
+                )
             )
     if not (least_one := found or question.smallest(difference, target, per_unit)):
         raise Refusal(
-            say("No study of a likely size finds so small a difference. Give the smallest one that would matter.")
+            Message("No study of a likely size finds so small a difference. Give the smallest one that would matter.")
         )
     return least_one, bool(found) or not (cases or raters)
 
@@ -227,7 +232,7 @@ def _with_enough_raters(question: PowerModel, target: float, cases: int | None, 
     per_unit = question.protocol.design.judgments_per_unit
     if not cases:
         raise Refusal(
-            say(
+            Message(
                 "Say what to find (--win-rate, --difference or --margin), or what you have (--budget, "
                 "--judgments or --cases)."
             )
@@ -250,11 +255,11 @@ def _best_within(
     pay, per_unit = question.protocol.pay, question.protocol.design.judgments_per_unit
     if budget and not (pay and (question.seconds or not (pay.per_hour or pay.hourly_floor))):
         raise Refusal(
-            say("A budget needs the pay: --per-task, or --per-hour with --seconds. A floor needs --seconds too.")
+            Message("A budget needs the pay: --per-task, or --per-hour with --seconds. A floor needs --seconds too.")
         )
 
     if budget and pay and not (pay.per_task or pay.per_hour or pay.hourly_floor):
-        raise Refusal(say("Unpaid work uses no budget. Give the pay, or limit --judgments instead."))
+        raise Refusal(Message("Unpaid work uses no budget. Give the pay, or limit --judgments instead."))
 
     def is_over(size: Size) -> bool:
         spent = pay.major_units(question.effort(size).amount) if pay else 0
@@ -273,9 +278,13 @@ def _best_within(
     fewest = next(question.rater_counts(per_unit))
     found = min(sizes(), key=lambda size: question.detectable(target, size) or float("inf"), default=None)
     if found is None:
-        amount = format_money(budget, pay.currency) if budget and pay else counted(judgments or 0, "judgment")
+        amount = (
+            format_money(budget, pay.currency)
+            if budget and pay
+            else plural("{count} judgment", "{count} judgments", judgments or 0)
+        )
         raise Refusal(
-            say(
+            Message(
                 "{amount} would not cover {count} cases, with the raters' training and exams.",
                 amount=amount,
                 count=question.fewest_cases,
@@ -284,31 +293,31 @@ def _best_within(
     return found
 
 
-def _what_it_buys(question: PowerModel, difference: float, target: float, size: Size) -> str:
-    has = say(
+def _what_it_buys(question: PowerModel, difference: float, target: float, size: Size) -> Text:
+    has = Message(
         "That is more than you have. You have enough for {size}, which give {power:.0%} power.",
         size=_cases_and_raters(size),
         power=question.power(difference, size),
     )
     found = question.margin is None and question.detectable(target, size)
-    return paragraph([has, say("They can find {effect}.", effect=in_words(question, found))]) if found else has
+    return paragraph([has, Message("They can find {effect}.", effect=in_words(question, found))]) if found else has
 
 
-def _remarks(question: PowerModel, size: Size) -> Iterator[str]:
+def _remarks(question: PowerModel, size: Size) -> Iterator[Text]:
     if question.cluster_size > 1:
-        yield say(
+        yield Message(
             "The cases count as {clusters:,} independent ones. Further cases must come from new clusters.",
             clusters=round(question.sample(size).clusters),
         )
     if question.systems > 2 and question.margin is None:
-        yield say(
+        yield Message(
             "This is for one pair among {systems} systems, allowing for the comparison of every pair.",
             systems=question.systems,
         )
     if question.criteria > 1:
-        yield say(
+        yield Message(
             "This allows for the {count} criteria that are neither primary nor a guardrail, which are tested together.",
             count=question.criteria,
         )
     if (looks := len(cases_by_look(size.cases, question.protocol.looks, adaptive=False))) > 1:
-        yield say("This is the most that it takes. With {looks} looks it can stop sooner.", looks=looks)
+        yield Message("This is the most that it takes. With {looks} looks it can stop sooner.", looks=looks)

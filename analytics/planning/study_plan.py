@@ -17,7 +17,7 @@ from analytics.stats.likeness import typical_size
 from analytics.stored.gate import series_of
 from analytics.stored.results import served_results
 from juryroom.core.errors import Conflict, Problem, Refusal
-from juryroom.core.wording import say
+from juryroom.core.messages import Message, Text
 from studies.design.sampling import NO_VALUE, slice_value
 from studies.lifecycle.readiness.check import check_readiness
 from studies.models import Case, Participant, Study
@@ -48,11 +48,11 @@ class Asked:
 def plan_of_study(study: Study, member: str, asked: Asked) -> dict[str, Any]:
     protocol, key = study.protocol, asked.criterion or study.protocol.primary
     if key not in protocol.keys or not protocol.by_key[key].direction:
-        raise Refusal(Problem(say("Choose a criterion with better and worse answers."), field="criterion"))
+        raise Refusal(Problem(Message("Choose a criterion with better and worse answers."), field="criterion"))
     frozen = check_readiness(study).plan if study.is_draft else study.plan
     if len(frozen.balance) < 2 or not frozen.units:
         raise Conflict(
-            say("A plan is for a difference between systems. It needs the outputs of two or more, ready to open.")
+            Message("A plan is for a difference between systems. It needs the outputs of two or more, ready to open.")
         )
     joined = Participant.objects.filter(study=study, worked__gt=0).count()
     per_unit = protocol.design.judgments_per_unit
@@ -147,7 +147,7 @@ def _difference(question: PowerModel, asked: Asked, declared: float | None) -> f
     return asked.difference if asked.difference is not None else declared or usual
 
 
-def _likeness(study: Study, member: str, criterion: Criterion, like: str) -> tuple[Any, str]:
+def _likeness(study: Study, member: str, criterion: Criterion, like: str) -> tuple[Any, Text]:
     """From the study that was named; or else its own answers, its latest pilot, or the latest of its series."""
     pilots = Study.objects.filter(pilot_of=study).order_by("-pilot_round")[:1]
     earlier = series_of(study).exclude(pk=study.pk).exclude(state=Study.State.DRAFT).order_by("-created_at")[:1]
@@ -156,10 +156,10 @@ def _likeness(study: Study, member: str, criterion: Criterion, like: str) -> tup
         results = criteria.get(criterion.key) or (next(iter(criteria.values()), None) if like else None)
         fits = results and results.get("likeness") and form_of(results) == _form_of(criterion)
         if results and fits and (like or other != study or results["counts"]["judgments"] >= ENOUGH_JUDGMENTS):
-            return results, say("this study") if other == study else f"“{other}”"
+            return results, Message("this study") if other == study else f"“{other}”"
         if like:
             raise Conflict(
-                Problem(say("“{other}” has no answers of this form that you can see.", other=other), field="like")
+                Problem(Message("“{other}” has no answers of this form that you can see.", other=other), field="like")
             )
     return None, ""
 

@@ -44,7 +44,9 @@ def write_backup(path: Path) -> dict[str, int]:
             rows = {}
             for model in _kept(apps):
                 columns = [field.attname for field in model._meta.concrete_fields]
-                rows[model._meta.db_table] = archive.write_table(zipped, model._base_manager.all(), columns)
+                rows[model._meta.db_table] = archive.write_table(
+                    zipped, model._base_manager.all(), columns, word=lambda message: message.as_json()
+                )
             # One that the operator keeps elsewhere stays there.
             if not os.environ.get("JURYROOM_SECRET_KEY"):
                 zipped.writestr(KEY, settings.SECRET_KEY)

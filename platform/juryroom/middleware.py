@@ -12,11 +12,13 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import CSRF_TOKEN_LENGTH
 from django.template.loader import render_to_string
 from django.utils import translation
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from requests import RequestException
 
 from juryroom import metrics, probes
 from juryroom.core.errors import Conflict, Refusal, TooLarge, TooMany
-from juryroom.core.wording import say
+from juryroom.core.messages import in_english
 from studies.formats.limits import MAX_FILE_BYTES
 from tenancy.guards.receipts import attempt_of
 from tenancy.records.undoing import was_undone
@@ -25,7 +27,7 @@ logger, requests_log = logging.getLogger(__name__), logging.getLogger("juryroom.
 
 # Room for the form around a file.
 MOST_BYTES = MAX_FILE_BYTES + 2**20
-AWAY = say("The database is away, busy or full. Nothing is left half done. Try again in a moment.")
+AWAY = gettext_lazy("The database is away, busy or full. Nothing is left half done. Try again in a moment.")
 
 
 class Outermost:
@@ -53,7 +55,7 @@ class Outermost:
             return _refused(request, error, "429.html", {"Retry-After": str(error.wait)})
         if isinstance(error, RequestException) and request.path.startswith("/accounts/oidc/"):
             logger.error("The sign-in provider failed: %s", type(error).__name__)
-            (error := Refusal(say("Your sign-in provider does not answer. Try again in a moment."))).status = 502
+            (error := Refusal(_("Your sign-in provider does not answer. Try again in a moment."))).status = 502
         if isinstance(error, Refusal) and request.path.startswith("/accounts/"):
             return _refused(request, error, "refused.html", {})
         if isinstance(error, OperationalError | InterfaceError):
@@ -103,7 +105,7 @@ class OncePerForm:
 
 def _outage(request: HttpRequest, error: Exception) -> HttpResponse:
     logger.error("The database failed a request: %s", " ".join(str(error).split()))
-    (outage := Refusal(AWAY)).status = 503
+    (outage := Refusal(str(AWAY))).status = 503
     return _refused(request, outage, "503.html", {"Retry-After": "5"})
 
 
@@ -113,10 +115,10 @@ def _refuse_by_size(request: HttpRequest) -> HttpResponse | None:
     if stated.isdecimal() and int(stated) > MOST_BYTES:
         most = MAX_FILE_BYTES // 2**20
         refusal: Refusal = TooLarge(
-            say("A file may be at most {most} MB. Split it, and upload the parts in turn.", most=most)
+            _("A file may be at most {most} MB. Split it, and upload the parts in turn.").format(most=most)
         )
     elif not stated and "chunked" in request.META.get("HTTP_TRANSFER_ENCODING", "").lower():
-        (refusal := Refusal(say("Send the body with a Content-Length."))).status = 411
+        (refusal := Refusal(_("Send the body with a Content-Length."))).status = 411
     else:
         return None
     # The language middleware has not run yet.
@@ -128,6 +130,8 @@ def _refused(request: HttpRequest, refusal: Refusal, template: str, headers: dic
     """It needs no database."""
     if request.path.startswith("/api/"):
         return JsonResponse(
-            {"detail": refusal.sentence, "errors": refusal.as_json()}, status=refusal.status, headers=headers
+            {"detail": in_english(refusal.sentence), "errors": refusal.as_json()},
+            status=refusal.status,
+            headers=headers,
         )
     return HttpResponse(render_to_string(template, {"message": refusal}), status=refusal.status, headers=headers)

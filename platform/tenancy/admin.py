@@ -6,13 +6,13 @@ from django.contrib import admin
 from django.contrib.auth.models import Group
 from django.db.models import Model
 from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
 from knox.models import AuthToken
 
-from juryroom.core.wording import say
 from tenancy.models import AuditEntry, Erasure, Job, Member, Organization, User
 from tenancy.pages.operator_site import ReadOnlyAdmin
 
-admin.site.site_header = admin.site.site_title = say("Juryroom operations")
+admin.site.site_header = admin.site.site_title = _("Juryroom operations")
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 admin.site.unregister([AuthToken, Authenticator, EmailAddress, Group, SocialAccount, SocialApp, SocialToken])
 

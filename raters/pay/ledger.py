@@ -8,15 +8,16 @@ from fractions import Fraction
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from juryroom.core.errors import Conflict, Problem, Refusal
-from juryroom.core.wording import say
 from raters.models import Earnings, LedgerEntry
 from raters.terms.money import format_money
 from raters.terms.rules import MOST_PAY, Pay
 
 Kind = LedgerEntry.Kind
-ADJUSTMENTS = {"bonus": say("bonus"), "correction": say("correction")}
+ADJUSTMENTS = {"bonus": gettext_lazy("bonus"), "correction": gettext_lazy("correction")}
 
 
 def accrue(earnings: Earnings, amount: Fraction) -> None:
@@ -70,18 +71,19 @@ def adjust(earnings: Earnings, pay: Pay, kind: str, amount: Decimal, note: str, 
     """A bonus or a correction. A correction can take back only bonuses and corrections, never the pay for work."""
     if abs(amount) > MOST_PAY:
         most = format_money(MOST_PAY, pay.currency)
-        raise Refusal(Problem(say("One entry can be for at most {amount}.", amount=most), field="amount"))
+        raise Refusal(Problem(_("One entry can be for at most {amount}.").format(amount=most), field="amount"))
     units = pay.minor_units(amount)
     if units != int(units) or not units or (kind == Kind.BONUS and units < 0):
         if kind == Kind.BONUS:
             raise Refusal(
                 Problem(
-                    say("Give a positive amount that can be paid in {currency}.", currency=pay.currency), field="amount"
+                    _("Give a positive amount that can be paid in {currency}.").format(currency=pay.currency),
+                    field="amount",
                 )
             )
         raise Refusal(
             Problem(
-                say("Give an amount other than 0 that can be paid in {currency}.", currency=pay.currency),
+                _("Give an amount other than 0 that can be paid in {currency}.").format(currency=pay.currency),
                 field="amount",
             )
         )
@@ -90,18 +92,17 @@ def adjust(earnings: Earnings, pay: Pay, kind: str, amount: Decimal, note: str, 
         if (entry.kind, entry.minor_units) != (kind, int(units)):
             raise Conflict(
                 Problem(
-                    say("This key was used for a {kind} of {amount}.", kind=ADJUSTMENTS[entry.kind], amount=entry),
+                    _("This key was used for a {kind} of {amount}.").format(kind=ADJUSTMENTS[entry.kind], amount=entry),
                     field="key",
                 )
             )
         return entry
     if earnings.extras + units < 0:
         raise Conflict(
-            say(
+            _(
                 "Work done is work paid. A correction can take back only bonuses and earlier corrections, which "
-                "here come to {amount}.",
-                amount=pay.format_minor(earnings.extras),
-            )
+                "here come to {amount}."
+            ).format(amount=pay.format_minor(earnings.extras))
         )
     earnings.extras += int(units)
     return _post(earnings, pay, kind, int(units), now, note=note, key=key)

@@ -8,10 +8,11 @@ from urllib.parse import quote
 from django.db import transaction
 from django.http import Http404, HttpResponseBase
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from juryroom.core.errors import Conflict
 from juryroom.core.files.downloads import bare_csv_download, csv_download
-from juryroom.core.wording import listed, say
+from juryroom.core.messages import listed
 from raters.models import Payout, PayoutLine
 from raters.pay.overpayments import overpaying_payouts
 from raters.pool import people
@@ -59,7 +60,7 @@ def payments_in(payout: Payout) -> list[Payment]:
 def download(payout: Payout, name: str, *, again: bool, actor: str) -> HttpResponseBase:
     """Without `again`, refuses an unpaid payout that someone has downloaded, because they may be paying it."""
     if name not in FILES:
-        raise Http404(say("The files are {names}.", names=listed(FILES)))
+        raise Http404(_("The files are {names}.").format(names=listed(FILES)))
     people.take_turns(payout.organization_id)
     payout.refresh_from_db()
     _check_payable(payout)
@@ -71,13 +72,10 @@ def download(payout: Payout, name: str, *, again: bool, actor: str) -> HttpRespo
         response["First-Downloaded-At"] = payout.downloaded_at.isoformat()
     else:
         raise Conflict(
-            say(
+            _(
                 "{who} already downloaded {payout}, on {time} UTC. Make sure that it was not paid before you "
-                "download it again.",
-                who=payout.downloaded_by,
-                payout=payout,
-                time=f"{payout.downloaded_at:%Y-%m-%d %H:%M}",
-            )
+                "download it again."
+            ).format(who=payout.downloaded_by, payout=payout, time=f"{payout.downloaded_at:%Y-%m-%d %H:%M}")
         )
     audit.record(payout.organization_id, "payout.download", payout.pk, actor=actor, file=name)
     return response
@@ -85,14 +83,13 @@ def download(payout: Payout, name: str, *, again: bool, actor: str) -> HttpRespo
 
 def _check_payable(payout: Payout) -> None:
     if payout.method != Payout.Method.FILE or payout.state == Payout.State.CANCELLED:
-        raise Conflict(say("This payout is cancelled or goes through Prolific, so there is no file to pay from."))
+        raise Conflict(_("This payout is cancelled or goes through Prolific, so there is no file to pay from."))
     if payout.pk in overpaying_payouts():
         raise Conflict(
-            say(
+            _(
                 "{payout} would overpay, because a rater’s pay has been corrected. Cancel it and prepare another. "
-                "If its money has been sent, mark it paid.",
-                payout=payout,
-            )
+                "If its money has been sent, mark it paid."
+            ).format(payout=payout)
         )
 
 
@@ -102,17 +99,15 @@ def _plain_file(payout: Payout) -> HttpResponseBase:
 
 def _paypal_file(payout: Payout) -> HttpResponseBase:
     if payout.state == Payout.State.PAID:
-        raise Conflict(say("This payout is marked paid. Uploading its file to PayPal would pay everyone again."))
+        raise Conflict(_("This payout is marked paid. Uploading its file to PayPal would pay everyone again."))
     paypal.require_currency(payout.currency)
     payments = payments_in(payout)
     if lacking := [payment.rater for payment in payments if not payment.paypal]:
         raise Conflict(
-            say(
+            _(
                 "{count:,} of these raters had no PayPal address when this payout was prepared, such as {rater}. "
-                "Cancel it. Then add their addresses and prepare another, or prepare one for only those who have one.",
-                count=len(lacking),
-                rater=lacking[0],
-            )
+                "Cancel it. Then add their addresses and prepare another, or prepare one for only those who have one."
+            ).format(count=len(lacking), rater=lacking[0])
         )
     rows = [
         (payment.paypal, _paypal_amount(payment), payment.currency, payment.reference, PAYPAL_NOTE, "PAYPAL")
@@ -126,9 +121,8 @@ def _paypal_amount(payment: Payment) -> Decimal | int:
         return payment.amount
     if payment.amount % 1:
         raise Conflict(
-            say(
-                "PayPal takes no decimals in {currency}. Cancel this payout and prepare another, which rounds up.",
-                currency=payment.currency,
-            )
+            _(
+                "PayPal takes no decimals in {currency}. Cancel this payout and prepare another, which rounds up."
+            ).format(currency=payment.currency)
         )
     return int(payment.amount)

@@ -54,7 +54,7 @@ def statements_of(rater: Rater, accounts: Mapping[uuid.UUID, tuple[Pay, int]]) -
     found = {}
     for study_id, (pay, to_settle) in accounts.items():
         lines = [
-            Line(kind, LedgerEntry.Kind(kind).label, note, count, pay.major_units(amount), at)
+            Line(kind, str(LedgerEntry.Kind(kind).label), note, count, pay.major_units(amount), at)
             for study, kind, note, count, amount, at in sums
             if study == study_id
         ]

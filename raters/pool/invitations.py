@@ -11,11 +11,11 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 from django_scopes import scopes_disabled
 
 from juryroom.core.database.prepared import Given, Prepared
 from juryroom.core.errors import Conflict, Refusal
-from juryroom.core.wording import say
 from raters.models import Credential, Invitation, ProlificStudy, ProlificSubmission, Rater, SignUpPage, TurnedAway
 from raters.pool import people as pool
 from raters.pool import turned_away
@@ -57,16 +57,15 @@ def invite_raters(
 ) -> list[Invitation]:
     """One link for each. Someone who has one keeps it, so nobody counts as two raters."""
     if not 1 <= len(people) <= MAX_AT_ONCE:
-        raise Refusal(say("Make between 1 and {max_at_once:,} links at a time.", max_at_once=MAX_AT_ONCE))
+        raise Refusal(_("Make between 1 and {max_at_once:,} links at a time.").format(max_at_once=MAX_AT_ONCE))
     if twice := [who for who, times in Counter(one.identity for one in people).items() if who and times > 1]:
-        raise Refusal(say("“{name}” stands twice. If these are two people, tell them apart.", name=twice[0]))
+        raise Refusal(_("“{name}” stands twice. If these are two people, tell them apart.").format(name=twice[0]))
     pool.take_turns(organization_id)
     addresses = {turned_away.took_part(one.email): one.email for one in people if one.email}
     if erased := turned_away.known(study_id, addresses):
         raise Conflict(
-            say(
-                "{address} took part in this study before being erased. Take them off the list.",
-                address=addresses[erased[0]],
+            _("{address} took part in this study before being erased. Take them off the list.").format(
+                address=addresses[erased[0]]
             )
         )
     RATER_INVITATIONS.spend(organization_id, len(people))
@@ -136,11 +135,11 @@ def _known(people: Sequence[Invitee], in_study: list[Rater]) -> dict[str, Rater]
     named = [one.pseudonym for one in people if one.pseudonym]
     chosen = {rater.pseudonym: rater for rater in Rater.objects.filter(pseudonym__in=named)}
     if strangers := [name for name in named if name not in chosen]:
-        raise Refusal(say("The pool has no rater “{name}”.", name=strangers[0][:60]))
+        raise Refusal(_("The pool has no rater “{name}”.").format(name=strangers[0][:60]))
     known |= chosen
     for rater in (known[one.identity] for one in people if one.identity in known):
         if rater.erasure_asked_at:
-            raise Conflict(say("{rater} has asked to be erased, and cannot be invited.", rater=rater))
+            raise Conflict(_("{rater} has asked to be erased, and cannot be invited.").format(rater=rater))
     return known
 
 

@@ -11,10 +11,11 @@ from typing import Any, NoReturn
 from django.conf import settings
 from django.core import mail
 from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
 from juryroom.core.encryption import decrypted, encrypted
 from juryroom.core.errors import Refusal, TooMany
-from juryroom.core.wording import say
+from juryroom.core.messages import Message, Text
 from raters.models import Invitation
 from raters.pool.invitations import invitation_url
 from tenancy.background import jobs
@@ -56,19 +57,19 @@ def queue(invitations: Iterable[Invitation], *, paid: bool, actor: str) -> int:
         return 0
     ids = [one.pk for one in due]
     Invitation.objects.filter(pk__in=ids).update(mail=Invitation.Mail.QUEUED)
-    what: dict[str, Any] = {"title": say("Sending invitations"), "invitations": ids, "paid": paid}
+    what: dict[str, Any] = {"title": Message("Sending invitations"), "invitations": ids, "paid": paid}
     what["language"] = translation.get_language()
     jobs.start_job(due[0].organization_id, "raters.tasks.send_invitations", uuid.uuid4(), actor=actor, **what)
     return len(due)
 
 
-def queue_notice(organization_id: int, address: str, subject: str, news: str) -> None:
+def queue_notice(organization_id: int, address: str, subject: str, news: Text) -> None:
     """Sends a message that holds no link. The job keeps the address encrypted, and only until it ends."""
     if not (address and can_send()):
         return
-    body = say("Hello,\n\n{news}\n", news=news)
-    letter = {"subject": " ".join(str(subject).split()), "body": str(body), "to": [address]}
-    what: dict[str, Any] = {"title": say("Sending a message to a rater"), "letter": encrypted(json.dumps(letter))}
+    body = _("Hello,\n\n{news}\n").format(news=news)
+    letter = {"subject": " ".join(subject.split()), "body": body, "to": [address]}
+    what: dict[str, Any] = {"title": Message("Sending a message to a rater"), "letter": encrypted(json.dumps(letter))}
     jobs.start_job(organization_id, "raters.tasks.send_notice", uuid.uuid4(), actor="mail", **what)
 
 
@@ -123,7 +124,7 @@ def _try_later(job: Job, error: Exception, *, give_up: bool) -> NoReturn:
     # The error's text may hold an address.
     logger.error("The mail server did not take a message: %s", type(error).__name__)
     if give_up:
-        raise Refusal(say("The mail server did not take the mail. Ask the operator to check EMAIL_URL.")) from None
+        raise Refusal(Message("The mail server did not take the mail. Ask the operator to check EMAIL_URL.")) from None
     wait = min(max((timezone.now() - job.created_at) / 2, SHORTEST_WAIT), LONGEST_WAIT)
     raise jobs.Again(wait.total_seconds()) from None
 
@@ -145,32 +146,29 @@ def _send(invitation: Invitation, connection: Any, *, paid: bool) -> bool:
     """It quotes nothing that a stranger typed, so the public page cannot be used to send anyone a message."""
     organization, url = " ".join(invitation.organization.name.split()), invitation_url(invitation)
     subject, news = (
-        say("{organization} asks for your judgment", organization=organization),
-        say("{organization} invites you to judge some AI responses.", organization=organization),
+        _("{organization} asks for your judgment").format(organization=organization),
+        _("{organization} invites you to judge some AI responses.").format(organization=organization),
     )
     if invitation.state == Invitation.State.WAITING:
         subject, news = (
-            say("{organization} has your sign-up", organization=organization),
-            say("{organization} will write again if it approves your sign-up.", organization=organization),
+            _("{organization} has your sign-up").format(organization=organization),
+            _("{organization} will write again if it approves your sign-up.").format(organization=organization),
         )
     elif invitation.source == Invitation.Source.SIGN_UP:
         subject, news = (
-            say("You can start for {organization}", organization=organization),
-            say("{organization} has approved your sign-up.", organization=organization),
+            _("You can start for {organization}").format(organization=organization),
+            _("{organization} has approved your sign-up.").format(organization=organization),
         )
     about = (
-        say("It tells you about the task and the pay before you agree to anything.")
+        _("It tells you about the task and the pay before you agree to anything.")
         if paid
-        else say("It tells you about the task before you agree to anything.")
+        else _("It tells you about the task before you agree to anything.")
     )
-    body = say(
+    body = _(
         "Hello,\n\n{news} This is your personal link:\n\n{url}\n\n"
         "{about} It needs no password, so please do not share it.\n"
         "Keep it: it brings you back to where you were, on any device.\n\n"
-        "If you did not expect this, you can ignore it.\n",
-        news=news,
-        url=url,
-        about=about,
-    )
-    letter = mail.EmailMessage(str(subject), str(body), to=[invitation.rater.email])
+        "If you did not expect this, you can ignore it.\n"
+    ).format(news=news, url=url, about=about)
+    letter = mail.EmailMessage(subject, body, to=[invitation.rater.email])
     return bool(url) and _deliver(letter, connection)

@@ -8,11 +8,11 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import transaction
 from django.http import Http404
+from django.utils.translation import gettext as _
 
 from juryroom.core.database.prepared import Given, Prepared
 from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.typed_text import stated
-from juryroom.core.wording import say
 from raters.models import Credential, Rater
 from raters.terms.languages import language_code
 from raters.terms.rules import credential_name
@@ -28,7 +28,7 @@ _locked = Prepared[Rater](lambda: Rater.objects.select_for_update(no_key=True).f
 def rater_or_404(pseudonym: str) -> Rater:
     if rater := Rater.objects.filter(pseudonym=pseudonym.replace("\0", "")).first():
         return rater
-    raise Http404(say("No rater has that pseudonym."))
+    raise Http404(_("No rater has that pseudonym."))
 
 
 def locked(rater_id: Any) -> Rater:
@@ -57,11 +57,11 @@ def address(text: str, field: str = "email") -> str:
         if text:
             validate_email(text)
     except ValidationError:
-        raise Refusal(Problem(say("“{text}” is not an e-mail address.", text=text[:60]), field=field)) from None
+        raise Refusal(Problem(_("“{text}” is not an e-mail address.").format(text=text[:60]), field=field)) from None
     # PayPal's file cannot mark a cell as text, and a spreadsheet would run this one.
     if len(text) > 254 or text.startswith(("=", "+", "-", '"')):
         raise Refusal(
-            Problem(say("Juryroom cannot use the address “{text}”. Give another.", text=text[:60]), field=field)
+            Problem(_("Juryroom cannot use the address “{text}”. Give another.").format(text=text[:60]), field=field)
         )
     return text
 
@@ -70,7 +70,7 @@ def display_name(text: str) -> str:
     if len(name := " ".join(text.replace("\0", "").split())) > MAX_NAME:
         raise Refusal(
             Problem(
-                say("A name has at most {max_name} characters. Give each rater a line.", max_name=MAX_NAME),
+                _("A name has at most {max_name} characters. Give each rater a line.").format(max_name=MAX_NAME),
                 field="name",
             )
         )
@@ -81,7 +81,7 @@ def language_codes(names: Iterable[str]) -> list[str]:
     try:
         return sorted({language_code(name) for name in names if name.strip()})
     except ValueError as error:
-        raise Refusal(Problem(say("{message}.", message=error.args[0]), field="languages")) from None
+        raise Refusal(Problem(_("{message}.").format(message=error.args[0]), field="languages")) from None
 
 
 @transaction.atomic
@@ -93,13 +93,13 @@ def edit_rater(rater: Rater, changes: dict[str, Any], *, actor: str) -> None:
     values = {name: readers.get(name, lambda value: value)(value) for name, value in changes.items()}
     values = {name: value for name, value in values.items() if getattr(rater, name) != value}
     if "population" in values and Rater.Population.SIMULATED in (values["population"], rater.population):
-        raise Conflict(say("A simulated rater cannot become a person, nor a person a simulated rater."))
+        raise Conflict(_("A simulated rater cannot become a person, nor a person a simulated rater."))
     for name, value in values.items():
         setattr(rater, name, value)
     rater.email_confirmed = bool(rater.email) and (rater.email_confirmed or "email" in values)
     twins = Rater.objects.filter(email=rater.email, email_confirmed=True).exclude(pk=rater.pk)
     if rater.email_confirmed and (twin := twins.first()):
-        raise Conflict(Problem(say("{twin} already has this address.", twin=twin), field="email"))
+        raise Conflict(Problem(_("{twin} already has this address.").format(twin=twin), field="email"))
     rater.save()
     audit.record(rater.organization_id, "rater.edit", rater, actor=actor, fields=sorted(values))
 
@@ -115,7 +115,7 @@ def verify_credential(rater: Rater, name: str, *, actor: str) -> None:
 @transaction.atomic
 def withdraw_credential(rater: Rater, name: str, *, actor: str) -> None:
     if not Credential.objects.filter(rater=rater, name=credential_name(name)).delete()[0]:
-        raise Refusal(Problem(say("{rater} has no such credential.", rater=rater), field="name"))
+        raise Refusal(Problem(_("{rater} has no such credential.").format(rater=rater), field="name"))
     audit.record(rater.organization_id, "rater.credential.withdraw", rater, actor=actor)
 
 
@@ -123,7 +123,9 @@ def withdraw_credential(rater: Rater, name: str, *, actor: str) -> None:
 def keep_contacts_for(organization_id: int, days: int, *, actor: str) -> None:
     if days not in CONTACT_DAYS:
         raise Refusal(
-            Problem(say("Give {least} to {most:,} days.", least=CONTACT_DAYS[0], most=CONTACT_DAYS[-1]), field="days")
+            Problem(
+                _("Give {least} to {most:,} days.").format(least=CONTACT_DAYS[0], most=CONTACT_DAYS[-1]), field="days"
+            )
         )
     Organization.objects.filter(pk=organization_id).update(contact_days=days)
     audit.record(organization_id, "pool.retention", organization_id, actor=actor, days=days)
@@ -131,5 +133,5 @@ def keep_contacts_for(organization_id: int, days: int, *, actor: str) -> None:
 
 def _not_erased(rater: Rater) -> Rater:
     if rater.erased_at:
-        raise Conflict(say("{rater} was erased, so nothing more is stored about them.", rater=rater))
+        raise Conflict(_("{rater} was erased, so nothing more is stored about them.").format(rater=rater))
     return rater

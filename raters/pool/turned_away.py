@@ -4,11 +4,11 @@ import uuid
 from collections.abc import Iterable
 
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext_lazy as _
 
-from juryroom.core.wording import say
 from raters.models import TurnedAway
 
-TOOK_PART = say("You have taken part in this study already, and each person can do so once.")
+TOOK_PART = _("You have taken part in this study already, and each person can do so once.")
 
 
 def remember(organization_id: int, study_id: uuid.UUID, *marks: str) -> None:

@@ -12,7 +12,7 @@ from django.conf import settings
 
 from juryroom.core import outgoing
 from juryroom.core.errors import Conflict
-from juryroom.core.wording import say
+from juryroom.core.messages import Message, Text, declare
 
 TIMEOUT = 20
 MOST_BYTES = 64 * 2**20
@@ -20,12 +20,15 @@ PAGE_SIZE = 100
 BONUSES_AT_ONCE = 200
 BACKOFF = (1, 2, 4, 8, 16)
 LONGEST_WAIT = 30
+NO_ANSWER = declare("prolific.no_answer", "Prolific did not answer.")
+REFUSED = declare("prolific.refused", "Prolific answered {code}: {detail}")
+FAILED = declare("prolific.failed", "Prolific answered {code}.")
 
 
 class Refused(Conflict):
     """Prolific said no, so the call had no effect."""
 
-    def __init__(self, message: str, code: int) -> None:
+    def __init__(self, message: Text, code: int) -> None:
         super().__init__(message)
         self.code = code
 
@@ -89,7 +92,7 @@ class Prolific:
             response = self._send(method, path, body)
         if isinstance(reply := _body(_checked(response)), dict):
             return reply
-        raise NoAnswer(say("Prolific’s answer could not be read."))
+        raise NoAnswer(Message("Prolific’s answer could not be read."))
 
     def _send(self, method: str, path: str, body: Mapping[str, str] | None = None) -> outgoing.Answer:
         self.alive()
@@ -100,7 +103,7 @@ class Prolific:
         try:
             return outgoing.call(method, url, content, headers, seconds=TIMEOUT, most_bytes=MOST_BYTES, trusted=True)
         except outgoing.Unreachable:
-            raise NoAnswer(say("Prolific did not answer.")) from None
+            raise NoAnswer(NO_ANSWER) from None
 
 
 def _checked(response: outgoing.Answer) -> outgoing.Answer:
@@ -109,9 +112,9 @@ def _checked(response: outgoing.Answer) -> outgoing.Answer:
         body = body if isinstance(body := _body(response), dict) else {}
         error = body["error"] if isinstance(body.get("error"), dict) else body
         detail = error.get("detail") or error.get("message") or error.get("title") or response.reason
-        raise Refused(say("Prolific answered {code}: {detail}", code=code, detail=str(detail)[:300]), code)
+        raise Refused(REFUSED.format(code=code, detail=str(detail)[:300]), code)
     if not 200 <= code < 300:
-        raise NoAnswer(say("Prolific answered {code}.", code=code))
+        raise NoAnswer(FAILED.format(code=code))
     return response
 
 

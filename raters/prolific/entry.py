@@ -11,10 +11,11 @@ from django.conf import settings
 from django.core.cache import cache
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from juryroom.core.encryption import decrypted
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import say
 from raters.models import Invitation, ProlificStudy, ProlificSubmission, Rater
 from raters.pool import people, turned_away
 from raters.pool.invitations import new_invitation
@@ -26,7 +27,7 @@ ID = re.compile(r"[0-9A-Za-z]{1,40}")
 PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 ISSUER = "https://www.prolific.com"
 KEYS, KEYS_SECONDS = "prolific-keys", 24 * 3600
-UNVERIFIED = say("Prolific does not confirm this link. Open the study from Prolific again.")
+UNVERIFIED = gettext_lazy("Prolific does not confirm this link. Open the study from Prolific again.")
 
 
 def entry_url(study: ProlificStudy) -> str:
@@ -38,11 +39,11 @@ def entry_url(study: ProlificStudy) -> str:
 def enter(study: ProlificStudy, query: Mapping[str, Any]) -> Invitation:
     ids = {name: query.get(name, "") for name in PARAMETERS}
     if not all(map(ID.fullmatch, ids.values())) or ids["STUDY_ID"] != study.remote_id:
-        raise Refusal(UNVERIFIED)
+        raise Refusal(str(UNVERIFIED))
     participant, _, session = ids.values()
     client = Prolific(decrypted(study.encrypted_token), retries=2)
     if not (_is_signed(client, study, query, ids) if study.secure else _is_listed(client, ids)):
-        raise Refusal(UNVERIFIED)
+        raise Refusal(str(UNVERIFIED))
     _refresh_previous_submission(client, study, participant, session)
     return _admit(study, participant, session)
 
@@ -96,7 +97,7 @@ def _admit(study: ProlificStudy, participant: str, session: str) -> Invitation:
     """The same person is the same rater in every study."""
     people.take_turns(study.organization_id)
     if turned_away.known(study.study_id, [turned_away.took_part(participant)]):
-        raise Refusal(turned_away.TOOK_PART)
+        raise Refusal(str(turned_away.TOOK_PART))
     if rater := Rater.objects.filter(prolific_id=participant).first():
         Rater.objects.filter(pk=rater.pk).update(active_at=timezone.now())
     else:
@@ -104,9 +105,7 @@ def _admit(study: ProlificStudy, participant: str, session: str) -> Invitation:
     if (invitation := Invitation.objects.filter(study_id=study.study_id, rater=rater).first()) is None:
         (invitation := new_invitation(rater, study.study_id, source=Invitation.Source.PROLIFIC)).save()
     elif invitation.source != Invitation.Source.PROLIFIC:
-        raise Refusal(
-            say("You already have a personal link to this study. Please use that, and return this submission.")
-        )
+        raise Refusal(_("You already have a personal link to this study. Please use that, and return this submission."))
     ProlificSubmission.objects.get_or_create(
         organization_id=study.organization_id, study=study, remote_id=session, defaults={"invitation": invitation}
     )

@@ -1,6 +1,6 @@
 from babel import Locale
 
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 
 NAMES = {code: name for code, name in Locale("en").languages.items() if code.isalpha()}
 CODES = {
@@ -14,7 +14,7 @@ def language_code(text: str) -> str:
     code = CODES.get(spelled) or spelled.replace("_", "-").partition("-")[0]
     if code not in NAMES:
         raise ValueError(
-            say(
+            Message(
                 "“{text}” is no language that Juryroom knows. Give its English name, or a code such as de",
                 text=text[:40],
             )

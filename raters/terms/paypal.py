@@ -1,7 +1,7 @@
 """What PayPal's Payouts upload takes: https://developer.paypal.com/docs/api/reference/currency-codes/."""
 
 from juryroom.core.errors import Conflict
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 
 MOST_ROWS = 5000
 CURRENCIES = (
@@ -13,4 +13,6 @@ WITHOUT_DECIMALS = ("HUF", "JPY", "TWD")
 
 def require_currency(currency: str) -> None:
     if currency not in CURRENCIES:
-        raise Conflict(say("PayPal does not pay in {currency}. Pay another way, from payout.csv.", currency=currency))
+        raise Conflict(
+            Message("PayPal does not pay in {currency}. Pay another way, from payout.csv.", currency=currency)
+        )

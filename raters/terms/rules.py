@@ -18,7 +18,7 @@ from pydantic import (
     model_validator,
 )
 
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from raters.terms.money import format_money, is_currency_code, major_units, usual_exponent
 
 MOST_PAY = 10**8
@@ -31,7 +31,7 @@ def credential_name(text: str) -> str:
 
 def _not_a_flag(value: Any) -> Any:
     if isinstance(value, bool):
-        raise ValueError(say("Give a number, not true or false"))
+        raise ValueError(Message("Give a number, not true or false"))
     return value
 
 
@@ -86,13 +86,13 @@ class Pay(Section):
     @classmethod
     def _known_currency(cls, code: str) -> str:
         if not is_currency_code(code.upper()):
-            raise ValueError(say("Give a three-letter currency code, such as USD or EUR"))
+            raise ValueError(Message("Give a three-letter currency code, such as USD or EUR"))
         return code.upper()
 
     @model_validator(mode="after")
     def _one_rate(self) -> Self:
         if (self.per_task is None) == (self.per_hour is None):
-            raise ValueError(say("Give either `per_task` or `per_hour`"))
+            raise ValueError(Message("Give either `per_task` or `per_hour`"))
         return self
 
     @field_serializer("per_task", "per_hour", "hourly_floor", "budget")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from juryroom.core.fingerprint import fingerprint
+from juryroom.core.messages import Text
 from studies.content import chat_messages
 from studies.content.blinding import (
     TURN_BREAK,
@@ -80,7 +81,7 @@ def text_key(prompt: Content, turns: list[tuple[str, str]]) -> str:
     return fingerprint([plain_text(prompt), [text for _, text in turns]])
 
 
-def shown_content(content: Content, blinding: Blinding | None, mask: str = MASK) -> Content:
+def shown_content(content: Content, blinding: Blinding | None, mask: Text = MASK) -> Content:
     """The mask is in the reader's language. Messages lose their other keys, which may hold reasoning or a name."""
     return as_content(shown_turns(blinding, str(mask)) if blinding else visible_turns(content))
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 
-MASK = say("[name]")
-ENGLISH_MASK = str.__str__(MASK)
+MASK = Message("[name]")
+ENGLISH_MASK = MASK.english
 
 
 @dataclass(frozen=True)

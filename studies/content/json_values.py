@@ -9,11 +9,11 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from juryroom.core.errors import BadRow
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 
 MAX_NESTING = 64
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-TOO_DEEP = say("The JSON is nested more than {most} deep, which is the limit.", most=MAX_NESTING)
+TOO_DEEP = Message("The JSON is nested more than {most} deep, which is the limit.", most=MAX_NESTING)
 
 
 def parse_json(text: str) -> Any:
@@ -22,7 +22,7 @@ def parse_json(text: str) -> Any:
             return storable(strict_decoder.decode(text))
     except json.JSONDecodeError as error:
         raise BadRow(
-            say(
+            Message(
                 "This is not valid JSON: {cause} at character {place}.",
                 cause=error.msg.removesuffix(" at"),
                 place=error.pos + 1,
@@ -47,13 +47,13 @@ def explaining_limits() -> Iterator[None]:
     except json.JSONDecodeError:
         raise
     except ValueError:
-        raise BadRow(say("A number has too many digits. Put it between quotes.")) from None
+        raise BadRow(Message("A number has too many digits. Put it between quotes.")) from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(value := dict(pairs)) < len(pairs):
         raise BadRow(
-            say(
+            Message(
                 "The key “{key}” stands twice in one object.",
                 key=Counter((key for key, _ in pairs)).most_common(1)[0][0],
             )
@@ -69,7 +69,7 @@ def storable(value: Any, depth: int = 1) -> Any:
     if isinstance(value, str):
         if not value.isprintable() and (found := UNSTORABLE.search(value)):
             raise BadRow(
-                say(
+                Message(
                     "A text holds \\u{found:04x}, which is not a character that can be stored. Remove it.",
                     found=ord(found[0]),
                 )

@@ -2,7 +2,7 @@
 
 import re
 
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 
 # As studies.content.chat_messages writes it.
 INTRODUCTION = re.compile(r"^Calls the tool `([^`\n]*)` with(?=\n\n```)", re.MULTILINE)
@@ -10,4 +10,4 @@ INTRODUCTION = re.compile(r"^Calls the tool `([^`\n]*)` with(?=\n\n```)", re.MUL
 
 def translate_tool_calls(text: str) -> str:
     """Returns the text with each of those lines in the reader's language."""
-    return INTRODUCTION.sub(lambda line: str(say("Calls the tool `{name}` with", name=line[1])), text)
+    return INTRODUCTION.sub(lambda line: str(Message("Calls the tool `{name}` with", name=line[1])), text)

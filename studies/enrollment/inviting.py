@@ -7,9 +7,10 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404
+from django.utils.translation import gettext as _
 
 from juryroom.core.errors import Conflict
-from juryroom.core.wording import counted, listed, say
+from juryroom.core.messages import Message, listed, plural
 from raters.models import Invitation, Rater
 from raters.pool import invitations, mail
 from raters.pool import people as pool
@@ -35,7 +36,7 @@ def invitation_or_404(study: Study, pseudonym: str) -> Invitation:
     rater = pool.locked(pool.rater_or_404(pseudonym).pk)
     if invitation := invitations_to(study).filter(rater=rater).first():
         return invitation
-    raise Http404(say("That rater has no link to this study."))
+    raise Http404(_("That rater has no link to this study."))
 
 
 @transaction.atomic
@@ -44,13 +45,13 @@ def invite(
 ) -> Invited:
     """Links may be made for a draft. They tell the rater to come back until it opens."""
     if study.is_closed:
-        raise Conflict(say("The study is closed, so it takes no new raters."))
+        raise Conflict(_("The study is closed, so it takes no new raters."))
     people = [replace(one, group=invitations.group_name(one.group or group)) for one in people]
     made = invitations.invite_raters(
         study.organization_id, study.pk, people, population or study.protocol.population.raters, actor=actor
     )
     if not study.protocol.pay and any(one.rater.population == Rater.Population.CROWD for one in made):
-        raise Conflict(say("Crowd workers must be paid, and the protocol has no `pay`."))
+        raise Conflict(Message("Crowd workers must be paid, and the protocol has no `pay`."))
     mailed = mail.queue(made, paid=bool(study.protocol.pay), actor=actor) if send else 0
     return Invited(made, mailed, _notes(made))
 
@@ -74,7 +75,7 @@ def reissue(study: Study, pseudonym: str, *, actor: str) -> Invitation:
     """The old link stops working, and the new one leads to where they were."""
     invitation = invitation_or_404(study, pseudonym)
     if invitation.rater.erased_at:
-        raise Conflict(say("{rater} was erased, so they get no link.", rater=invitation.rater))
+        raise Conflict(_("{rater} was erased, so they get no link.").format(rater=invitation.rater))
     invitations.renew_secret(invitation)
     invitation.revoked, invitation.mail = False, ""
     invitation.save()
@@ -91,22 +92,22 @@ def _notes(made: list[Invitation]) -> list[str]:
     twins |= others.filter(name__in=[one.rater.name for one in made if one.rater.name and not one.rater.email])
     if names := list(twins.values_list("pseudonym", flat=True)[:5]):
         notes.append(
-            say(
+            _(
                 "The pool has others of the same name or unconfirmed address: {names}. They were not taken to be "
-                "the same people. To keep someone’s history and qualifications, invite them from the pool.",
-                names=listed(names),
-            )
+                "the same people. To keep someone’s history and qualifications, invite them from the pool."
+            ).format(names=listed(names))
         )
     if unreachable := [str(one.rater) for one in made if one.rater.prolific_id and not one.rater.email][:5]:
         notes.append(
-            say(
+            _(
                 "Only Prolific can reach and pay {names}. Connect this study to Prolific and invite them there: "
-                "work under a personal link cannot be paid through it.",
-                names=listed(unreachable),
-            )
+                "work under a personal link cannot be paid through it."
+            ).format(names=listed(unreachable))
         )
     if revoked := sum(one.revoked for one in made):
         notes.append(
-            say("{links} had been revoked. Reissue a link to let its rater back in.", links=counted(revoked, "link"))
+            _("{links} had been revoked. Reissue a link to let its rater back in.").format(
+                links=plural("{count} link", "{count} links", revoked)
+            )
         )
     return notes

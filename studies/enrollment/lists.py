@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import IO
 
+from django.utils.translation import gettext as _
+
 from juryroom.core.errors import Problem, Refusal
-from juryroom.core.wording import say
 from raters.pool import people as pool
 from raters.pool.invitations import MAX_AT_ONCE, Invitee
 from studies.formats.invitees import Listed, filed_people, typed_people
@@ -35,7 +36,7 @@ def people_in(
 def _checked(listed: Listed) -> Invitee:
     given = dict.fromkeys(("name", "email", "group", "languages", "paypal"), "") | listed
     if not (given["name"] or given["email"]):
-        raise Refusal(say("This row has neither a name nor an address."))
+        raise Refusal(_("This row has neither a name nor an address."))
     return Invitee(
         name=pool.display_name(given["name"]),
         email=pool.address(given["email"]),

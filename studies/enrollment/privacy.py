@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
 
-from juryroom.core.wording import say
 from raters.models import Appeal, Credential, Invitation, PayoutLine, ProlificSubmission, Rater
 from raters.pool import mail, people, turned_away
 from raters.prolific.statuses import SETTLED
@@ -86,13 +86,12 @@ def erase_what_is_due(organization: Organization, now: datetime) -> None:
 
 def _confirm_by_mail(rater: Rater) -> None:
     organization = rater.organization.name
-    subject = say("{organization} has erased your personal data", organization=organization)
-    news = say(
+    subject = _("{organization} has erased your personal data").format(organization=organization)
+    news = _(
         "{organization} has erased your name, your contact details and all that you wrote as a rater. Your links no "
         "longer work. Your answers and any record of pay stay, under a pseudonym. This is our last message, and your "
-        "address is not kept after it.",
-        organization=organization,
-    )
+        "address is not kept after it."
+    ).format(organization=organization)
     mail.queue_notice(rater.organization_id, rater.email, subject, news)
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from juryroom.core.wording import say
+from django.utils.translation import gettext as _
+
 from raters.prolific.entry import entry_url
 from studies.enrollment import prolific, prolific_rewards
 from studies.models import Participant, Study
@@ -71,10 +72,8 @@ def connection_view(study: Study) -> Connection | None:
             )
         )
     least = prolific.MINIMUM_HOURLY.get(pay.currency, 0)
-    warning = say(
-        "Prolific asks for at least {least} {currency} an hour. An hourly floor makes sure of it.",
-        least=least,
-        currency=pay.currency,
+    warning = _("Prolific asks for at least {least} {currency} an hour. An hourly floor makes sure of it.").format(
+        least=least, currency=pay.currency
     )
     return Connection(
         id=connection.pk,

@@ -7,8 +7,8 @@ from decimal import Decimal
 from typing import Any
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from juryroom.core.wording import say
 from raters.models import ExamAttempt, Invitation
 from raters.pay import ledger
 from raters.pool.invitations import invitation_url
@@ -49,10 +49,12 @@ def standings(
     joined = Participant.objects.filter(study=study, rater__in=raters).select_related("qualification")
     by_rater = {row.rater_id: row for row in joined}
     exams = {
-        one.rater_id: say("{score}, carried over", score=one.qualification.score) for one in joined if one.qualification
+        one.rater_id: _("{score}, carried over").format(score=one.qualification.score)
+        for one in joined
+        if one.qualification
     }
     for attempt in ExamAttempt.objects.filter(study_id=study.pk, rater__in=raters).order_by("number"):
-        exams[attempt.rater_id] = say("{score} on attempt {number}", score=attempt.score, number=attempt.number)
+        exams[attempt.rater_id] = _("{score} on attempt {number}").format(score=attempt.score, number=attempt.number)
     lacking = eligibility.unmet(
         study, [one.rater for one in invitations if one.rater_id not in by_rater], timezone.now()
     )

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from juryroom.core.errors import Conflict, Problem, Refusal
-from juryroom.core.wording import listed, paragraph, say
+from juryroom.core.messages import listed, paragraph
 from raters.models import Invitation, Rater, SignUpPage
 from raters.pool import invitations, mail, people, turned_away
 from studies.enrollment.inviting import invitation_or_404, invitations_to
@@ -17,11 +19,11 @@ from studies.work.slots import has_rounds_to_come
 from tenancy import links
 from tenancy.records import audit
 
-NO_FIT = say("Thank you for your interest. This study is looking for other people.")
-FULL = say(
+NO_FIT = gettext_lazy("Thank you for your interest. This study is looking for other people.")
+FULL = gettext_lazy(
     "Thank you for your interest. All the places for people like you are taken for now. One may come free later."
 )
-NO_LINK = say("This address has signed up before, and has no working link. Please ask the organizers.")
+NO_LINK = gettext_lazy("This address has signed up before, and has no working link. Please ask the organizers.")
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def page_url(study: Study) -> str | None:
 @transaction.atomic
 def open_page(study: Study, *, actor: str) -> None:
     if study.is_closed:
-        raise Conflict(say("The study is closed, so it takes no new raters."))
+        raise Conflict(_("The study is closed, so it takes no new raters."))
     SignUpPage.objects.get_or_create(organization_id=study.organization_id, study_id=study.pk)
     audit.record(study.organization_id, "sign_up.open", study.pk, actor=actor)
 
@@ -57,16 +59,16 @@ def close_page(study: Study, *, actor: str) -> None:
 def why_shut(study: Study, now: datetime) -> str | None:
     if not study.is_open:
         return (
-            say("This study has closed.")
+            _("This study has closed.")
             if study.is_closed
-            else say("This study is not taking sign-ups yet. Try again later.")
+            else _("This study is not taking sign-ups yet. Try again later.")
         )
     if (
         places.is_full(study, now)
         or budget.is_spent(study)
         or not (Slot.objects.filter(study=study, filled=False).exists() or has_rounds_to_come(study))
     ):
-        return say("All the places in this study are taken for now. One may come free later.")
+        return _("All the places in this study are taken for now. One may come free later.")
     return None
 
 
@@ -85,7 +87,7 @@ def sign_up(study: Study, application: Application, now: datetime) -> str | None
     if outcome is None:
         return None
     if (url := invitations.invitation_url(outcome)) is None:
-        raise Conflict(NO_LINK)
+        raise Conflict(str(NO_LINK))
     return url
 
 
@@ -93,9 +95,11 @@ def sign_up(study: Study, application: Application, now: datetime) -> str | None
 def decide(study: Study, pseudonym: str, now: datetime, *, admit: bool, actor: str) -> None:
     invitation = invitation_or_404(study, pseudonym)
     if invitation.state == Invitation.State.ADMITTED:
-        raise Conflict(say("{rater} is admitted already. To shut them out, revoke their link.", rater=invitation.rater))
+        raise Conflict(
+            _("{rater} is admitted already. To shut them out, revoke their link.").format(rater=invitation.rater)
+        )
     if admit and not places.keep(study, invitation, now, busy_until=now):
-        raise Conflict(say("The places for this rater are taken. Amend the quota, or wait for one to come free."))
+        raise Conflict(_("The places for this rater are taken. Amend the quota, or wait for one to come free."))
     invitation.state = Invitation.State.ADMITTED if admit else Invitation.State.DECLINED
     invitation.mail = "" if admit else invitation.mail
     invitation.save()
@@ -110,14 +114,14 @@ def _answer_at_once(study: Study, application: Application, now: datetime) -> In
     rater = _applicant(study, application)
     # One of their links must not unlock another that a manager may have replaced, so it is not shown.
     if invitations_to(study).filter(rater=rater).exists():
-        return say("You have a link to this study already. Use that, or ask the organizers for a new one.")
+        return _("You have a link to this study already. Use that, or ask the organizers for a new one.")
     return why_shut(study, now) or _admit(study, rater, application, now, form_digest=form_digest)
 
 
 def _answer_by_mail(study: Study, application: Application, now: datetime) -> str | None:
     """Returns a refusal for the page. That never depends on the address, or it would tell who has signed up."""
     rater, shut = _applicant(study, application), why_shut(study, now)
-    refusal = shut or (None if _fits(study, application) else NO_FIT)
+    refusal = shut or (None if _fits(study, application) else str(NO_FIT))
     if earlier := invitations_to(study).filter(rater=rater).first():
         if earlier.mail != Invitation.Mail.QUEUED and mail.spend_allowance(rater.email, study.pk):
             _write_to(rater, study, earlier)
@@ -135,8 +139,8 @@ def _write_to(rater: Rater, study: Study, outcome: Invitation | str) -> None:
         outcome.mail = ""
         if mail.queue([outcome], paid=bool(study.protocol.pay), actor=str(rater)):
             return
-    subject = say("Your sign-up with {organization}", organization=study.organization.name)
-    news = [outcome if isinstance(outcome, str) else NO_LINK, say("If you did not sign up, you can ignore this.")]
+    subject = _("Your sign-up with {organization}").format(organization=study.organization.name)
+    news = [outcome if isinstance(outcome, str) else str(NO_LINK), _("If you did not sign up, you can ignore this.")]
     mail.queue_notice(study.organization_id, rater.email, subject, paragraph(news))
 
 
@@ -155,18 +159,18 @@ def _admit(
     waits, same_answers = f"full:{who}", f"full:{who}:{sorted(application.screening.items())}"
     marks = turned_away.known(study.pk, [who, waits, same_answers, turned_away.took_part(who)])
     if waits in marks and same_answers not in marks:
-        return FULL
+        return str(FULL)
     if not _fits(study, application) or rater.erasure_asked_at or {*marks} - {waits, same_answers}:
         turned_away.remember(study.organization_id, study.pk, who)
-        return NO_FIT
+        return str(NO_FIT)
     before = transaction.savepoint()
     rater.languages, rater.active_at = sorted({*rater.languages, *application.languages}), now
     rater.save()
     # A manager who approves each sign-up can verify a credential first.
     if not recruit.approval and (lacking := eligibility.unmet(study, [rater], now)):
         transaction.savepoint_rollback(before)
-        return say(
-            "This study needs {names}. If you have that, give your earlier link.", names=listed(lacking[rater.pk])
+        return _("This study needs {names}. If you have that, give your earlier link.").format(
+            names=listed(lacking[rater.pk])
         )
     invitation = invitations.new_invitation(
         rater,
@@ -182,7 +186,7 @@ def _admit(
     if not has_place(study, invitation, now):
         transaction.savepoint_rollback(before)
         turned_away.remember(study.organization_id, study.pk, waits, same_answers)
-        return FULL
+        return str(FULL)
     return invitation
 
 
@@ -192,19 +196,17 @@ def _applicant(study: Study, application: Application) -> Rater:
         secret = application.earlier_link.partition("/r/")[2].partition("/")[0]
         earlier = invitations.find_invitation(secret)
         if earlier is None or earlier.organization_id != study.organization_id:
-            raise Refusal(Problem(say("That is not a working link to one of our studies."), field="earlier_link"))
+            raise Refusal(Problem(_("That is not a working link to one of our studies."), field="earlier_link"))
         return people.locked(earlier.rater_id)
     if not (email := people.address(application.email)):
-        raise Refusal(Problem(say("Give your e-mail address."), field="email"))
+        raise Refusal(Problem(_("Give your e-mail address."), field="email"))
     known = Rater.objects.filter(email=email)
     if mail.can_send():
         here = known.filter(pk__in=invitations_to(study).values("rater"))
         if rater := here.first() or known.filter(email_confirmed=True).first():
             return people.locked(rater.pk)
     elif known.exists():
-        message = say(
-            "This address is registered already. Give one of your earlier links below, or ask the organizers."
-        )
+        message = _("This address is registered already. Give one of your earlier links below, or ask the organizers.")
         raise Refusal(Problem(message, field="email"))
     details = {"name": people.display_name(application.name), "email": email, "email_confirmed": mail.can_send()}
     return people.new_rater(study.organization_id, study.protocol.population.raters, **details)

@@ -11,10 +11,10 @@ from typing import IO, Any
 from xml.etree import ElementTree
 
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 
 from juryroom.core.chunks import batched
 from juryroom.core.errors import BadRow, Conflict
-from juryroom.core.wording import say
 from studies.content.turns import Content, visible_turns
 from studies.design.orders import Counterbalance
 from studies.formats import cells
@@ -42,7 +42,7 @@ def unblinding(study: Study) -> Callable[[str], tuple[str, str]]:
 
     def unblind(code: str) -> tuple[str, str]:
         if code not in by_code():
-            raise BadRow(say("This study did not export these tasks, or no longer holds their outputs."))
+            raise BadRow(_("This study did not export these tasks, or no longer holds their outputs."))
         return by_code()[code]
 
     return unblind
@@ -51,7 +51,7 @@ def unblinding(study: Study) -> Callable[[str], tuple[str, str]]:
 def archive_of(study: Study) -> IO[bytes]:
     protocol = study.protocol
     if protocol.is_done_elsewhere or protocol.needs_case_checklists:
-        raise Conflict(say("Outcomes, and checklists that differ by case, cannot be judged in Label Studio."))
+        raise Conflict(_("Outcomes, and checklists that differ by case, cannot be judged in Label Studio."))
     if study.is_draft and (blockers := check_readiness(study).blockers):
         raise Conflict(*blockers)
     size = min(protocol.unit_size, System.objects.filter(study=study).count())

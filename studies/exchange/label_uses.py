@@ -8,10 +8,11 @@ from statistics import fmean
 from typing import IO, Any
 
 from django.db.models import F
+from django.utils.translation import gettext as _
 
 from juryroom.core.errors import Conflict, Problem, Refusal
+from juryroom.core.messages import listed, paragraph, with_commas
 from juryroom.core.typed_text import stated
-from juryroom.core.wording import listed, paragraph, say, with_commas
 from studies.formats.bundle import checksum
 from studies.judges.tuning import is_for_tuning
 from studies.models import Case, LabelUse, Output, Study
@@ -28,15 +29,15 @@ def use_labels(study: Study, purpose: str, artifact: str, key: str = "", *, acto
     artifact, criterion = stated(artifact, "artifact", 200), study.protocol.by_key.get(key or study.protocol.primary)
     if purpose not in LabelUse.Purpose.values:
         raise Refusal(
-            Problem(say("The purpose is {names}.", names=listed(LabelUse.Purpose.values, "or")), field="purpose")
+            Problem(_("The purpose is {names}.").format(names=listed(LabelUse.Purpose.values, "or")), field="purpose")
         )
     if criterion is None:
         raise Refusal(
-            Problem(say("The criteria are {names}.", names=with_commas(study.protocol.keys)), field="criterion")
+            Problem(_("The criteria are {names}.").format(names=with_commas(study.protocol.keys)), field="criterion")
         )
     if criterion.is_written:
-        message = say(
-            "{key} takes written answers, which compare no systems. Name another criterion.", key=criterion.key
+        message = _("{key} takes written answers, which compare no systems. Name another criterion.").format(
+            key=criterion.key
         )
         raise Refusal(Problem(message, field="criterion"))
     tuning = purpose == LabelUse.Purpose.JUDGE_TUNING
@@ -48,11 +49,11 @@ def use_labels(study: Study, purpose: str, artifact: str, key: str = "", *, acto
     if not (pairs := sum(1 for _ in file)):
         file.close()
         none = (
-            say("No judgment made here on a tuning case prefers an output on {key}.", key=criterion.key)
+            _("No judgment made here on a tuning case prefers an output on {key}.").format(key=criterion.key)
             if tuning
-            else say("No judgment made here prefers an output on {key}.", key=criterion.key)
+            else _("No judgment made here prefers an output on {key}.").format(key=criterion.key)
         )
-        raise Conflict(paragraph([none, say("Imported ratings are not exported.")]))
+        raise Conflict(paragraph([none, _("Imported ratings are not exported.")]))
     _record(study, actor, digest, purpose=purpose, artifact=artifact, criterion=criterion.key, pairs=pairs)
     return file
 

@@ -7,11 +7,12 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from juryroom.core.database.snapshot import snapshot
 from juryroom.core.errors import Conflict
 from juryroom.core.files import archive
-from juryroom.core.wording import say
+from juryroom.core.messages import in_english
 from raters.models import Invitation, Payout, ProlificStudy, SignUpPage
 from raters.pool import people
 from studies.enrollment import paying
@@ -44,14 +45,14 @@ def export(organization: Organization, *, actor: str) -> IO[bytes]:
         for study in Study.objects.filter(state__in=(Study.State.OPEN, Study.State.PAUSED)):
             if reason := sealing.seal_on(study, actor):
                 raise Conflict(
-                    say("An export would show the results of “{study}”. {reason}", study=study, reason=reason)
+                    _("An export would show the results of “{study}”. {reason}").format(study=study, reason=reason)
                 )
         counts = {}
         for model in (model for model in erasure.owned_models() if model._meta.db_table not in NO_DATA):
             table, extra = model._meta.db_table, ["user__email"] if model is Member else []
             left_out = ("recipes", *WITHHELD.get(table, ()))
             columns = [one.attname for one in model._meta.concrete_fields if one.attname not in left_out]
-            counts[table] = archive.write_table(zipped, model.objects.all(), columns + extra)
+            counts[table] = archive.write_table(zipped, model.objects.all(), columns + extra, word=in_english)
         about: dict[str, Any] = {"slug": organization.slug, "name": organization.name, "rows": counts}
         made = {"format": FORMAT, "version": VERSION, "created_at": timezone.now().isoformat()}
         zipped.writestr(archive.MANIFEST, json.dumps(made | about, indent=2))
@@ -67,10 +68,7 @@ def erase(organization: Organization, *, despite_unpaid: bool, actor: str) -> No
     unpaid = Payout.objects.exclude(state__in=(Payout.State.PAID, Payout.State.CANCELLED))
     if not despite_unpaid and (paying.owed() or unpaid.exists()):
         raise Conflict(
-            say(
-                "Raters are still owed money, and the ledger would go too. Pay them first, or say to erase "
-                "despite that."
-            )
+            _("Raters are still owed money, and the ledger would go too. Pay them first, or say to erase despite that.")
         )
     Invitation.objects.update(revoked=True)
     SignUpPage.objects.all().delete()

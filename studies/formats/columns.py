@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, reduce
+from functools import lru_cache
 from typing import Any
 
 from juryroom.core.errors import Problem, Refusal
+from juryroom.core.messages import Message, Text, joined_by, listed, paragraph, with_commas
 from juryroom.core.spelling import normalized
-from juryroom.core.wording import listed, paragraph, say, with_commas
 
 SKIP = "skip"  # In a mapping, the columns to leave out.
 
@@ -19,7 +19,7 @@ def mapping_of(pairs: Iterable[str]) -> dict[str, list[str]]:
         name, _, title = pair.partition("=")
         if not title:
             raise Refusal(
-                say("Write a mapping as FIELD=COLUMN, such as rater=worker. It got “{pair}”.", pair=pair[:100])
+                Message("Write a mapping as FIELD=COLUMN, such as rater=worker. It got “{pair}”.", pair=pair[:100])
             )
         mapping[name.strip().lower()].append(title.strip())
     return dict(mapping)
@@ -28,31 +28,33 @@ def mapping_of(pairs: Iterable[str]) -> dict[str, list[str]]:
 def require_one_column_each(mapping: Mapping[str, Sequence[str]], *but: str) -> None:
     for name, titles in mapping.items():
         if len(titles) > 1 and name not in (SKIP, *but):
-            only = say("Only {fields} take several.", fields=listed(but)) if but else ""
-            raise Refusal(paragraph([say("Map one column to {name}.", name=name), only]))
+            only = Message("Only {fields} take several.", fields=listed(but)) if but else ""
+            raise Refusal(paragraph([Message("Map one column to {name}.", name=name), only]))
 
 
-def how_it_was_read(recognized: Mapping[str, str], unread: Sequence[str], raters: Sequence[str] = ()) -> Iterator[str]:
-    def some(titles: Sequence[str]) -> str:
-        more = [say("{count:,} more", count=len(titles) - 12)] if titles[12:] else []
+def how_it_was_read(recognized: Mapping[str, str], unread: Sequence[str], raters: Sequence[str] = ()) -> Iterator[Text]:
+    def some(titles: Sequence[str]) -> Text:
+        more = [Message("{count:,} more", count=len(titles) - 12)] if titles[12:] else []
         return listed([*(f"“{title}”" for title in titles[:12]), *more])
 
     renamed = [
-        say("“{title}” as {field}", title=title, field=name)
+        Message("“{title}” as {field}", title=title, field=name)
         for name, title in recognized.items()
         if title.lower() != name
     ]
-    if renamed := renamed + [say("{columns} as raters", columns=some(raters))] * bool(raters):
-        yield say("Read {columns}.", columns=listed(renamed))
+    if renamed := renamed + [Message("{columns} as raters", columns=some(raters))] * bool(raters):
+        yield Message("Read {columns}.", columns=listed(renamed))
     if unread:
-        yield say("Not read: {columns}.", columns=some(unread))
+        yield Message("Not read: {columns}.", columns=some(unread))
 
 
 def on_sheet(problem: Problem, sheet: str) -> Problem:
     """Where several sheets are read, a line's number is not enough to find it."""
     if not sheet or problem.line is None:
         return problem
-    return replace(problem, message=say("{message} (On the sheet “{sheet}”.)", message=problem.message, sheet=sheet))
+    return replace(
+        problem, message=Message("{message} (On the sheet “{sheet}”.)", message=problem.message, sheet=sheet)
+    )
 
 
 class NoColumn(Refusal):
@@ -87,7 +89,7 @@ class Columns:
     # For each field, the names that it goes by. Where a file has several, the earliest in this list wins.
     names: Mapping[str, Sequence[str]]
     missing: Callable[[Header], list[str]]
-    advice: str
+    advice: Text
     mapping: Mapping[str, Sequence[str]] = field(default_factory=dict)
     rows_at_once: int = 50
     questions: Sequence[str] = ()
@@ -95,12 +97,14 @@ class Columns:
     is_foreign: Callable[[Iterable[str]], object] = lambda titles: False
     # The fields that a mapping may give a name that is no column's, such as a system that a survey's questions name.
     take_names: Callable[[Header], Sequence[str]] = lambda header: ()
-    note: Callable[[str], None] = lambda sentence: None  # Tells the user what had to be assumed.
+    note: Callable[[Text], None] = lambda sentence: None  # Tells the user what had to be assumed.
 
     def __post_init__(self) -> None:
         for name in self.mapping.keys() - {*self.names, SKIP}:
             fields = with_commas(self.names)
-            raise Refusal(say("There is no field “{name}” to map. The fields are {fields}.", name=name, fields=fields))
+            raise Refusal(
+                Message("There is no field “{name}” to map. The fields are {fields}.", name=name, fields=fields)
+            )
 
     def recognize(self, titles: Sequence[str]) -> Header:
         by_name = {title_key(title): title for title in titles}
@@ -134,9 +138,9 @@ class Columns:
         if self.is_foreign(titles):
             return header
         if missing := self.lacking(header):
-            message = say(
+            message = Message(
                 "No column for {missing} among {found}. {advice}",
-                missing=reduce(lambda some, one: listed([some, one], "or"), missing),
+                missing=joined_by("or", missing),
                 found=", ".join(f"“{title[:40]}”" for title in titles[:12] if title),
                 advice=self.advice,
             )
@@ -144,7 +148,9 @@ class Columns:
         seen, recognized = set(), set(map(title_key, header.fields.values()))
         for title in filter(None, titles):
             if title in seen or (title in header.others and title_key(title) in recognized):
-                raise Refusal(Problem(say("Two columns are named “{title}”. Rename or remove one.", title=title), line))
+                raise Refusal(
+                    Problem(Message("Two columns are named “{title}”. Rename or remove one.", title=title), line)
+                )
             seen.add(title)
         return header
 

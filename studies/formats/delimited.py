@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from juryroom.core.errors import Problem
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.formats.columns import Batch, Columns
 from studies.formats.grid import HEADER_WITHIN, Rows, find_header, grid_batches
 from studies.formats.limits import MAX_LINE_LENGTH
@@ -40,7 +40,7 @@ def delimited_batches(blocks: Iterator[str], columns: Columns) -> Iterator[Batch
     padded = f"{separator} " in "".join(head[above].split('"')[::2])
     line = skipped + above + 1
     reader = RowReader(chain(head[above:], lines), line, separator, padded, columns.note)
-    advice = say("If a text holds {separator}, put that text between quotes.", separator=repr(separator))
+    advice = Message("If a text holds {separator}, put that text between quotes.", separator=repr(separator))
     bad_quotes: list[Problem] = []
 
     def rows_up_to_a_bad_quote() -> Iterator[Rows]:

@@ -1,10 +1,10 @@
 """How files say that a call to a model gave nothing to read. That is a failure, and never a tie or an output."""
 
+from juryroom.core.messages import Message
 from juryroom.core.spelling import folded
-from juryroom.core.wording import say
 
 FAILED = "failed"
-FAILED_CALLS = say("failed calls to a model")
+FAILED_CALLS = Message("failed calls to a model")
 API_ERROR = "$ERROR$"  # What FastChat and Arena-Hard write in place of a reply.
 NETWORK_ERROR = "**NETWORK ERROR DUE TO HIGH TRAFFIC. PLEASE REGENERATE OR REFRESH THIS PAGE.**"  # FastChat's server.
 # How spreadsheets, pandas and R write a cell with nothing in it.

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from juryroom.core.errors import BadRow, Refusal
+from juryroom.core.messages import Message, Text, listed
 from juryroom.core.spelling import normalized
-from juryroom.core.wording import listed, say
 from studies.content.json_values import structured
 from studies.content.turns import Content, plain_text
 from studies.formats import cells
@@ -46,10 +46,10 @@ def answer_columns(criterion: Criterion, outputs: int) -> list[str]:
     return [f"answer.{criterion.key}.{place}" for place in ORDINALS[:outputs]] if each else [f"answer.{criterion.key}"]
 
 
-def advice_for(protocol: Protocol) -> str:
+def advice_for(protocol: Protocol) -> Text:
     size = protocol.unit_size
     answers = [name for criterion in protocol.checkable for name in answer_columns(criterion, protocol.fewest_outputs)]
-    answering = say("any of {columns}", columns=listed(answers)) if answers[1:] else "answer"
+    answering = Message("any of {columns}", columns=listed(answers)) if answers[1:] else "answer"
     return listed([", ".join(["prompt", *output_columns(size), "explanation"]), answering])
 
 
@@ -70,22 +70,22 @@ def gold_columns(protocol: Protocol) -> Columns:
         return absent if answers.keys() & header.fields else [*absent, " or ".join(names) if names[1:] else "answer"]
 
     rest = {"explanation": ("reason", "why", "rationale"), "use": ("purpose",), **cells.MATERIALS}
-    advice = say("A gold file for this study has the columns {columns}.", columns=advice_for(protocol))
+    advice = Message("A gold file for this study has the columns {columns}.", columns=advice_for(protocol))
     return Columns({"prompt": cells.PROMPT_NAMES, **outputs, **rest, **answers}, missing, advice)
 
 
 def read_gold(table: Table, protocol: Protocol, mapping: Mapping[str, Sequence[str]]) -> Iterator[GoldRecord]:
     require_one_column_each(mapping)
     if protocol.is_done_elsewhere:
-        raise Refusal(say("A study of outcomes has no gold, as nobody can know how a rater's own attempt will go."))
+        raise Refusal(Message("A study of outcomes has no gold, as nobody can know how a rater's own attempt will go."))
     if not protocol.checkable:
-        raise Refusal(say("Written answers are not scored, so a study that asks for nothing else has no gold."))
+        raise Refusal(Message("Written answers are not scored, so a study that asks for nothing else has no gold."))
 
     def parse(row: Row) -> Iterator[GoldRecord]:
         for title in row.header.others:
             if title.casefold().startswith("answer."):
                 raise BadRow(
-                    say(
+                    Message(
                         "The column “{title}” fits no criterion. The columns are {columns}.",
                         title=title,
                         columns=advice_for(protocol),
@@ -93,7 +93,7 @@ def read_gold(table: Table, protocol: Protocol, mapping: Mapping[str, Sequence[s
                 )
         setting = cells.setting_of(row)
         if not setting.prompt:
-            raise BadRow(say("The prompt is empty."))
+            raise BadRow(Message("The prompt is empty."))
         outputs = [cells.content(row.get(name), f"{name} output") for name in output_columns(protocol.unit_size)]
         while len(outputs) > FEWEST_OUTPUTS and not outputs[-1]:
             outputs.pop()
@@ -101,14 +101,16 @@ def read_gold(table: Table, protocol: Protocol, mapping: Mapping[str, Sequence[s
             criterion.key: _answer(row, criterion, setting.materials, len(outputs)) for criterion in protocol.checkable
         }
         if not (answers := {key: label for key, label in given.items() if label is not None}):
-            raise BadRow(say("The answer is empty."))
+            raise BadRow(Message("The answer is empty."))
         sided = any(protocol.by_key[key].side_chosen(label) is not None for key, label in answers.items())
         if sided and outputs[0] == outputs[1]:
-            raise BadRow(say("The two outputs are the same, so neither can be the better one."))
+            raise BadRow(Message("The two outputs are the same, so neither can be the better one."))
         use = cells.name(row.get("use"), "use")
         if normalized(use) not in USES:
             raise BadRow(
-                say("The use “{use}” is not training, exam or hidden. Leave it empty to have it dealt out.", use=use)
+                Message(
+                    "The use “{use}” is not training, exam or hidden. Leave it empty to have it dealt out.", use=use
+                )
             )
         explanation = plain_text(cells.content(row.get("explanation"), "explanation"))
         yield GoldRecord(row.line, setting, outputs, answers, explanation, USES[normalized(use)])

@@ -8,7 +8,7 @@ from operator import iadd
 from typing import TypeVar
 
 from juryroom.core.errors import Problem
-from juryroom.core.wording import say
+from juryroom.core.messages import Message, Text
 from studies.formats.columns import Batch, Columns, Header, title_key
 from studies.formats.header_rows import read_header_rows
 from studies.formats.survey_columns import is_survey
@@ -42,21 +42,21 @@ def _nearness(header: Header) -> tuple[bool, int, int]:
 
 
 def grid_batches(
-    top: Sequence[Sequence[str]], line: int, body: Iterator[Rows], columns: Columns, stray_advice: str
+    top: Sequence[Sequence[str]], line: int, body: Iterator[Rows], columns: Columns, stray_advice: Text
 ) -> Iterator[Batch | Problem]:
     """The last row of `top` is the header that `find_header` chose, on `line`. `body` has the rows under it."""
     lines, rows = next(body, ((), ()))
     heading = read_header_rows(top, rows, columns)
     header = replace(columns.require(heading.titles, line, heading.parts), texts=heading.texts)
     if heading.taken:
-        columns.note(say("The header goes on to line {line}.", line=lines[heading.taken - 1]))
+        columns.note(Message("The header goes on to line {line}.", line=lines[heading.taken - 1]))
     grid = _Grid(header, [*top, *rows[: heading.taken]], columns, stray_advice)
     for lines_and_rows in chain([(lines[heading.taken :], rows[heading.taken :])], body):
         yield from grid.batches(*lines_and_rows)
 
 
 class _Grid:
-    def __init__(self, header: Header, top: Sequence[Sequence[str]], columns: Columns, stray_advice: str) -> None:
+    def __init__(self, header: Header, top: Sequence[Sequence[str]], columns: Columns, stray_advice: Text) -> None:
         self.header, self.columns, self.stray_advice = header, columns, stray_advice
         self.top = {_spelling(row) for row in top}
         self.top_starts = {spelling[0] for spelling in self.top if spelling}
@@ -89,7 +89,7 @@ class _Grid:
                 kept[line] = cells
                 continue
             if sorted(filter(None, titles)) != sorted(filter(None, self.titles)):
-                yield Problem(say("This line is another header, with other columns. Give each table a file."), line)
+                yield Problem(Message("This line is another header, with other columns. Give each table a file."), line)
             elif titles != self.titles:
                 yield from self._batch(kept)
                 self.titles, kept = titles, {}
@@ -104,7 +104,7 @@ class _Grid:
     def _stray_cell(self, cells: list[str], line: int) -> Problem | None:
         for index, (title, cell) in enumerate(zip_longest(self.titles, cells)):
             if index and cell and not title:  # pandas writes its index as a first column with no name.
-                message = say(
+                message = Message(
                     "Cell {number} (“{text}”) has no column name above it. {advice}",
                     number=index + 1,
                     text=cell[:40],

@@ -11,8 +11,8 @@ from itertools import islice, pairwise
 from statistics import fmean
 from typing import Any
 
+from juryroom.core.messages import Message, Text
 from juryroom.core.spelling import folded, normalized
-from juryroom.core.wording import say
 from studies.formats.annotations import annotations_among, is_like_the_outputs
 from studies.formats.failures import MISSING
 from studies.formats.likeness import shape_of
@@ -171,7 +171,7 @@ def not_raters(cells: Cells) -> set[str]:
     return helpers
 
 
-def doubt_about(answers: Counter[str], others: Counter[str]) -> str | None:
+def doubt_about(answers: Counter[str], others: Counter[str]) -> Text | None:
     """Says why a column that was taken for a rater may be something else, given the other columns' answers."""
     answers, others = _without_non_answers(answers), _without_non_answers(others)
     if not answers or not others:
@@ -181,9 +181,9 @@ def doubt_about(answers: Counter[str], others: Counter[str]) -> str | None:
     # On a scale with decimals, two raters need never give the same number.
     may_all_differ = is_measured and not (others_are_whole and len(answers) >= ENOUGH_ROWS)
     if not may_all_differ and set(map(_meaning, answers)).isdisjoint(map(_meaning, others)):
-        return say("shares no answer with the others. Give --map rater=COLUMN for each rater")
+        return Message("shares no answer with the others. Give --map rater=COLUMN for each rater")
     if _share_in_common(answers, others) <= 1 / 3:
-        return say("few of its answers are like the others’. Give --map rater=COLUMN for each rater")
+        return Message("few of its answers are like the others’. Give --map rater=COLUMN for each rater")
     return None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import IO
 
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.formats import cells
 from studies.formats.columns import Columns, Row
 from studies.formats.table import Table
@@ -23,7 +23,7 @@ FIELDS = {
 COLUMNS = Columns(
     FIELDS,
     lambda header: [] if {"email", "name"} & header.fields.keys() else ["email", "name"],
-    say(
+    Message(
         "Give the file a header with `email` or `name`, and optionally `group`, `languages` and `paypal`. A plain list "
         "of addresses can be pasted instead."
     ),

@@ -9,7 +9,7 @@ from typing import Any
 
 from juryroom.core.chunks import batched
 from juryroom.core.errors import BadRow, Problem, TooLarge
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.content.json_values import explaining_limits, parse_json, storable, strict_decoder
 from studies.formats.columns import ANY_COLUMNS, Batch, Columns
 from studies.formats.limits import MAX_LINE_LENGTH
@@ -47,7 +47,7 @@ def _batch(keys: tuple[str, ...] | None, rows: list[Found], columns: Columns) ->
     if keys is None:
         for line, value in rows:
             yield Problem(
-                value.sentence if isinstance(value, BadRow) else say("Each row must be an object, in braces."), line
+                value.sentence if isinstance(value, BadRow) else Message("Each row must be an object, in braces."), line
             )
         return
     header = columns.require(keys, rows[0][0])
@@ -79,16 +79,16 @@ def _streamed(blocks: Iterator[str]) -> Iterator[Found]:
             cut_short = len(text) - error.pos < 10 or error.msg.startswith("Unterminated string")
             if cut_short and len(text) - at > MAX_LINE_LENGTH:
                 raise TooLarge(
-                    Problem(say("One JSON object may be at most {most} MB.", most=MAX_LINE_LENGTH // 2**20), line)
+                    Problem(Message("One JSON object may be at most {most} MB.", most=MAX_LINE_LENGTH // 2**20), line)
                 ) from None
             if more := cut_short and "".join(islice(blocks, 1 + (len(text) - at) // BLOCK)):
                 text, at = text[at:] + more, 0
                 continue
             if at < len(text) or unclosed:
-                cause = error.msg.removesuffix(" at") if error.pos < len(text) else say("the file ends too soon")
+                cause = error.msg.removesuffix(" at") if error.pos < len(text) else Message("the file ends too soon")
                 yield (
                     line + text.count("\n", at, error.pos),
-                    BadRow(say("This is not valid JSON: {cause}.", cause=cause)),
+                    BadRow(Message("This is not valid JSON: {cause}.", cause=cause)),
                 )
             return
         except BadRow as bad:

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any
 
 from juryroom.core.errors import BadRow
+from juryroom.core.messages import Message, listed
 from juryroom.core.spelling import folded, normalized
-from juryroom.core.wording import listed, say
 from studies.content.turns import Content, visible_turns
 from studies.formats import cells
 from studies.formats.columns import Batch, Columns, Header, Row, require_one_column_each, title_key
@@ -57,7 +57,7 @@ class OutputRecord:
     fields: dict[str, Any]
     # If other runs may word the prompt differently: the data set's own text, or "" if only system messages may differ.
     question: str | None = None
-    without_prompt: str = ""  # Its tool's own refusal, if no file has given the case a prompt.
+    without_prompt: Message | None = None  # Its tool's own refusal, if no file has given the case a prompt.
 
 
 def _is_long(header: Header) -> bool:
@@ -89,7 +89,7 @@ def _outputs_in(row: Row, fields: dict[str, Any], declared: set[str], system: st
     if _is_long(row.header):
         if row.get("output") is None:
             raise BadRow(
-                say("The row has no output. Remove the row, or give an empty text if the system wrote nothing.")
+                Message("The row has no output. Remove the row, or give an empty text if the system wrote nothing.")
             )
         return [(row.get("system") if "system" in row.header.fields else system, row.get("output"))]
     if sides := _side_by_side(row.header):
@@ -147,7 +147,9 @@ COLUMNS = Columns(
     },
     missing=_missing,
     holds="outputs",
-    advice=say("An outputs file has the columns case, prompt, system and output; or prompt and one column per system."),
+    advice=Message(
+        "An outputs file has the columns case, prompt, system and output; or prompt and one column per system."
+    ),
 )
 
 
@@ -179,7 +181,7 @@ def read_outputs(
             helpers = _not_systems_in(held, systems, is_whole_file=is_whole_file)
             if helpers := [title for title in helpers if title_key(title) not in declared]:
                 declared.update(map(title_key, helpers))
-                note = say(
+                note = Message(
                     "Taken for ids or notes, and not for systems: {columns}. If one is a system, map each system’s "
                     "column as output.",
                     columns=listed([f"“{title}”" for title in helpers]),
@@ -197,26 +199,26 @@ def read_outputs(
         elif setting.prompt:
             case = setting.case_name
         else:
-            raise BadRow(say("The prompt is empty."))
+            raise BadRow(Message("The prompt is empty."))
         tool = table.tool
         question = row.cells.get(BARE_QUESTION, "") if tool and tool.prompts_vary else None
         if tool and tool.goes_first:
             yield OutputRecord(row.line, case, setting, "", "", fields, question)
             return
         if not (outputs := _outputs_in(row, fields, declared, named or table.reading.name.rpartition(".")[0])):
-            raise BadRow(say("The row has a prompt and no outputs."))
+            raise BadRow(Message("The row has a prompt and no outputs."))
         if isinstance(setting.prompt, str) and len(setting.prompt) < 12 and _sums_up(setting.prompt, outputs):
-            raise BadRow(say("The row “{prompt}” seems to sum up the others. Remove it.", prompt=setting.prompt))
+            raise BadRow(Message("The row “{prompt}” seems to sum up the others. Remove it.", prompt=setting.prompt))
         for title, output in outputs:
             system = systems.check(cells.required_name(title, "system"))
             if len(systems.seen) > MAX_SYSTEMS:
-                raise BadRow(say("A study may have at most {most:,} systems.", most=MAX_SYSTEMS))
+                raise BadRow(Message("A study may have at most {most:,} systems.", most=MAX_SYSTEMS))
             content = cells.content(output, "output")
             if any(is_failed_call(text) for _, text in visible_turns(content)):
                 table.reading.left_out[FAILED_CALLS] += 1
                 continue
             yield OutputRecord(
-                row.line, case, setting, system, content, fields, question, tool.without_prompt if tool else ""
+                row.line, case, setting, system, content, fields, question, tool.without_prompt if tool else None
             )
 
     return table.records(replace(COLUMNS, missing=missing, mapping=mapping or {}), parse, look_ahead)

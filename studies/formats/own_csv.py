@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from typing import IO
 
 from juryroom.core.files.spreadsheets import FORMULA, unguarded
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.formats.limits import MAX_LINE_LENGTH
 from studies.formats.text import BLOCK
 from studies.formats.tools.base import Reading
@@ -33,7 +33,7 @@ OWN_HEADERS = (
 OWN_HEADER = re.compile("|".join(OWN_HEADERS))
 # A guard, or a character inside a cell that reading a file as lines would change.
 NEEDS_RESTORING = re.compile(r"'[=+\-@\t\r]|\r(?!\n)|\n\ufeff")
-EDITED = say(
+EDITED = Message(
     "The file has the columns of a download, but a text in it starts with =, +, - or @ and has no apostrophe in front. "
     "So every apostrophe was kept as part of its text."
 )

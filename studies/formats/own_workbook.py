@@ -8,7 +8,7 @@ from typing import IO
 
 from juryroom.core.errors import Problem, Refusal
 from juryroom.core.files.spreadsheets import LONG_TEXT_COLUMNS, LONG_TEXTS, PIECE, POINTER, ROWS
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.formats.columns import Batch, Columns
 from studies.formats.workbook import workbook_batches
 from studies.formats.xlsx import Sheet, open_sheets
@@ -17,9 +17,9 @@ OWN_SHEET = re.compile(rf"({ROWS}|{LONG_TEXTS})( \d+)?")
 PARTS = Columns(
     dict.fromkeys(LONG_TEXT_COLUMNS, ()),
     lambda header: [name for name in LONG_TEXT_COLUMNS if name not in header.fields],
-    say("Leave the sheet “{sheet}” as it was downloaded.", sheet=LONG_TEXTS),
+    Message("Leave the sheet “{sheet}” as it was downloaded.", sheet=LONG_TEXTS),
 )
-CUT_SHORT = say(
+CUT_SHORT = Message(
     "A text in this row is cut short, and the sheet “{sheet}” does not hold the rest. Download the file again.",
     sheet=LONG_TEXTS,
 )

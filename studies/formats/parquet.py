@@ -5,7 +5,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from juryroom.core.errors import BadRow, Problem, Refusal, TooLarge
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.content.json_values import storable
 from studies.formats.columns import Batch, Columns
 from studies.formats.limits import MAX_FILE_BYTES, MAX_PACKED_ROWS
@@ -18,7 +18,7 @@ def parquet_batches(file: IO[bytes], columns: Columns) -> Iterator[Batch | Probl
         groups = [table.metadata.row_group(index) for index in range(table.num_row_groups)]
         if sum(group.total_byte_size for group in groups) > MAX_FILE_BYTES or table.metadata.num_rows > MAX_PACKED_ROWS:
             raise TooLarge(
-                say(
+                Message(
                     "A file may be at most {most} MB unpacked, and {rows:,} rows.",
                     most=MAX_FILE_BYTES // 2**20,
                     rows=MAX_PACKED_ROWS,
@@ -32,7 +32,7 @@ def parquet_batches(file: IO[bytes], columns: Columns) -> Iterator[Batch | Probl
             yield Batch(header, range(line, line + len(batch)), cells)
             line += len(batch)
     except (pa.ArrowException, OSError, UnicodeError) as error:
-        raise Refusal(say("This Parquet file is damaged: {error}", error=error)) from None
+        raise Refusal(Message("This Parquet file is damaged: {error}", error=error)) from None
 
 
 def _cells(column: Any, first_line: int) -> list[Any]:

@@ -11,23 +11,23 @@ from copy import copy
 from itertools import accumulate, islice, repeat, tee
 
 from juryroom.core.errors import Problem
-from juryroom.core.wording import say
+from juryroom.core.messages import Message, Text
 from studies.formats.likeness import LONGEST_NAME, RegularColumns, shape_of
 
 NEIGHBOURS = 100  # The lines on either side of a doubtful row that it is compared with.
-QUOTING = say('Put the whole cell between quotes, and write each quote inside it twice ("").')
+QUOTING = Message('Put the whole cell between quotes, and write each quote inside it twice ("").')
 
 Rows = list[list[str]]
 
 
 class BadQuote(Exception):
-    def __init__(self, message: str, line: int) -> None:
+    def __init__(self, message: Text, line: int) -> None:
         self.problem = Problem(message, line)
 
 
 class RowReader:
     def __init__(
-        self, lines: Iterator[str], line: int, separator: str, padded: bool, note: Callable[[str], None]
+        self, lines: Iterator[str], line: int, separator: str, padded: bool, note: Callable[[Text], None]
     ) -> None:
         """The first of `lines` is the header's, and has the number `line`."""
         self.lines = tee(lines, 1)[0]  # A copy of a tee reads ahead, and loses nothing.
@@ -124,13 +124,13 @@ class RowReader:
     def _row_with_a_stray(self, error: csv.Error | None) -> tuple[Sequence[int], Rows, bool]:
         line, text = self.line, next(copy(self.lines))
         if error and not self._is_a_row_by_itself(text):
-            message = say(
+            message = Message(
                 "A quoted cell in this row does not end properly ({error}). {quoting}", error=error, quoting=QUOTING
             )
             raise BadQuote(message, line)
         if not self.has_stray:
             self.has_stray = True
-            self.note(say("Quotes that enclose no cell, first on line {line}, were read as text.", line=line))
+            self.note(Message("Quotes that enclose no cell, first on line {line}, were read as text.", line=line))
         self._advance(1)
         return [line], [self._split(text)], True
 
@@ -183,7 +183,7 @@ class RowReader:
         else:
             is_stray = False if is_unlike or self._is_prose([opening, *swallowed]) else None
         if is_stray is None or self._speaks_against(is_stray, row, [opening, *swallowed]):
-            message = say(
+            message = Message(
                 "A quote opens on this line and closes on line {last}, but the lines between look like rows of their "
                 "own. If they are, put that cell between quotes and write the quote inside it twice. If they are one "
                 "cell, save the file as xlsx or JSON.",

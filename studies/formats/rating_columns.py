@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from juryroom.core.errors import Refusal
+from juryroom.core.messages import Message
 from juryroom.core.spelling import normalized
-from juryroom.core.wording import say
 from studies.formats.columns import Columns, Header, require_one_column_each
 from studies.formats.helper_columns import is_named_like_a_remark, is_named_like_an_id
 from studies.formats.outputs import SLICE_NAMES
@@ -53,8 +53,8 @@ NOT_RATERS = {
 }
 SLICE = "slice "
 ROWS_AT_ONCE = 500  # More would outgrow the processor's cache, and keep waking the garbage collector.
-VOTES_ADVICE = say("A votes file has the columns case, rater, left, right and winner.")
-ADVICE = say(
+VOTES_ADVICE = Message("A votes file has the columns case, rater, left, right and winner.")
+ADVICE = Message(
     "{votes_advice} A labels file has case, rater and label, or case and one column per rater, or rater and one "
     "column per case. Map other columns as FIELD=COLUMN: in the upload's mapping, or with --map.",
     votes_advice=VOTES_ADVICE,
@@ -154,7 +154,7 @@ def rating_columns(
     several = [name for name in ("rater", "system") if len(mapping.get(name, ())) > 1]
     if len(several) + bool({"label", "winner"} & mapping.keys()) > 1:
         raise Refusal(
-            say("A column for each rater, or for each system, holds the answers. Map no other column of answers.")
+            Message("A column for each rater, or for each system, holds the answers. Map no other column of answers.")
         )
     names = NAMES | {f"{SLICE}{field}": (normalized(field),) for field in slices}
     return Columns(names, _missing, ADVICE, mapping, ROWS_AT_ONCE, questions, holds="ratings", take_names=_take_names)

@@ -12,8 +12,8 @@ from typing import Any
 
 from juryroom.core.errors import BadRow, Problem
 from juryroom.core.fingerprint import fingerprint
+from juryroom.core.messages import Message, Text
 from juryroom.core.spelling import folded, normalized
-from juryroom.core.wording import say
 from studies.content.turns import visible_turns
 from studies.formats import cells, helper_columns, surveys, wide
 from studies.formats.columns import Batch, Columns, Header, NoColumn
@@ -113,7 +113,7 @@ class RatingsReader:
         lone = (layout.fields.keys() ^ self.layout.fields.keys()) & {"case", "rater", "system", "left"}
         if lone:
             self.problems.add(
-                Problem(say("This row and the first differ in whether they have a {lone}.", lone=min(lone)), line)
+                Problem(Message("This row and the first differ in whether they have a {lone}.", lone=min(lone)), line)
             )
         return not lone
 
@@ -193,7 +193,7 @@ class RatingsReader:
         new = set(raters) - self.vetted
         self.vetted |= new
         for name in sorted(filter(wide.is_named_like_a_model, new)):
-            message = say(
+            message = Message(
                 "The rater “{name}” is named like a model. Add a `kind` column that says human or judge.", name=name
             )
             self.problems.add(Problem(message, lines[raters.index(name)]))
@@ -213,7 +213,7 @@ class RatingsReader:
     def _system(self, cell: Any, field: str) -> str:
         system = self.systems.check(cells.required_name(cell, field))
         if len(self.systems.seen) > MAX_SYSTEMS:
-            raise BadRow(say("There may be at most {most:,} systems.", most=MAX_SYSTEMS))
+            raise BadRow(Message("There may be at most {most:,} systems.", most=MAX_SYSTEMS))
         return system
 
     def _criterion(self, cell: Any) -> str:
@@ -221,7 +221,7 @@ class RatingsReader:
         key = normalized(named) or named
         if self.keys and key not in self.criteria:
             raise BadRow(
-                say(
+                Message(
                     "The study has no criterion “{named}”. In the criterion column, name {keys}.",
                     named=named,
                     keys=", ".join(self.keys),
@@ -243,7 +243,8 @@ class RatingsReader:
             if system:
                 self.problems.add(
                     Problem(
-                        say("“{system}” is on both sides. A vote compares two different systems.", system=system), line
+                        Message("“{system}” is on both sides. A vote compares two different systems.", system=system),
+                        line,
                     )
                 )
         if any(folded(answer) in self.systems.seen for answer in set(answers)):
@@ -253,7 +254,7 @@ class RatingsReader:
     def _winner(self, text: str, left: str = "", right: str = "") -> str:
         """Reads a side, another answer, or the name of the system that won."""
         if not text:
-            raise BadRow(say("The winner is empty. Remove the row or, if the rater gave no answer, write abstain."))
+            raise BadRow(Message("The winner is empty. Remove the row or, if the rater gave no answer, write abstain."))
         by_name = {folded(left): "left", folded(right): "right"}.get(folded(text))
         is_answer = normalized(text) in pairwise.BY_SPELLING or side_by_title(text, self.side_titles) is not None
         if by_name and not is_answer:
@@ -264,7 +265,7 @@ class RatingsReader:
         winner = pairwise.WINNERS[pairwise.spelled(text, "winner", allowed) if side is None else pairwise.SIDES[side]]
         if by_name and winner != by_name:
             raise BadRow(
-                say(
+                Message(
                     "The winner “{text}” could be the system of that name, or the answer. Write left or right.",
                     text=text,
                 )
@@ -275,7 +276,7 @@ class RatingsReader:
         line, case = self.last_row
         if normalized(str(case)) in wide.SUMMARIES:
             self.problems.add(
-                Problem(say("The last row, “{case}”, seems to sum up the others. Remove it.", case=case), line)
+                Problem(Message("The last row, “{case}”, seems to sum up the others. Remove it.", case=case), line)
             )
         everyones = Counter[str]()
         for answers in self.answers_by_column.values():
@@ -285,14 +286,16 @@ class RatingsReader:
             others = Counter({answer: everyones[answer] - answers[answer] for answer in (*usual, *answers)})
             if doubt := _doubt_about_a_rater(title, answers, +others):
                 self.problems.add(
-                    Problem(say("The column “{title}” was taken for a rater, but {doubt}.", title=title, doubt=doubt))
+                    Problem(
+                        Message("The column “{title}” was taken for a rater, but {doubt}.", title=title, doubt=doubt)
+                    )
                 )
                 return
 
 
-def _doubt_about_a_rater(title: str, answers: Counter[str], others: Counter[str]) -> str | None:
+def _doubt_about_a_rater(title: str, answers: Counter[str], others: Counter[str]) -> Text | None:
     if wide.is_named_like_a_model(title):
-        return say(
+        return Message(
             "is named like a model. For scores of systems, give --map system=COLUMN for each. For a judge's labels, "
             "give one row to each label, with a `kind` column"
         )
@@ -328,7 +331,7 @@ def _kind(cell: Any) -> str:
     if kind.casefold() in ("llm", "model", "ai"):
         return "judge"
     if kind.casefold() not in KINDS:
-        raise BadRow(say("The kind “{kind}” is not one of {kinds}.", kind=kind, kinds=", ".join(KINDS)))
+        raise BadRow(Message("The kind “{kind}” is not one of {kinds}.", kind=kind, kinds=", ".join(KINDS)))
     return kind.casefold()
 
 

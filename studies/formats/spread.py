@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from juryroom.core.errors import Problem
+from juryroom.core.messages import Message, Text, listed
 from juryroom.core.spelling import normalized
-from juryroom.core.wording import listed, say
 from studies.formats import surveys, wide
 from studies.formats.columns import SKIP, Batch, Columns, NoColumn, Parts, title_key
 from studies.formats.helper_columns import filled, is_named_like_a_remark
@@ -39,14 +39,16 @@ class SpreadReader:
         answers = self._meanings(parts, layout)
         self._require_mapped_names(answers)
         if not header.parts.by_title:
-            note = say("Read as a survey: a row for each rater, and {count:,} columns of answers.", count=len(answers))
+            note = Message(
+                "Read as a survey: a row for each rater, and {count:,} columns of answers.", count=len(answers)
+            )
             self.reading.note(note)
         if {"left", "right"} <= layout.fields.keys():
             return replace(layout, answers=answers)
         sides = self._sides(answers)
         return Layout(bool(sides), layout.fields, {title: said | sides for title, said in answers.items()})
 
-    def _refusal(self, message: str, offered: Sequence[str] = ()) -> NoColumn:
+    def _refusal(self, message: Text, offered: Sequence[str] = ()) -> NoColumn:
         """The console lets its user map the `offered` names as it does columns."""
         return NoColumn(Problem(message), titles=offered)
 
@@ -74,7 +76,7 @@ class SpreadReader:
     def _no_answers(self) -> NoColumn:
         titles = ", ".join(f"“{title[:40]}”" for title in self.batch.header.titles[:12] if title)
         return self._refusal(
-            say("No column for {missing} among {found}. {advice}", missing="case", found=titles, advice=ADVICE)
+            Message("No column for {missing} among {found}. {advice}", missing="case", found=titles, advice=ADVICE)
         )
 
     def _items(self, layout: Layout) -> list[str]:
@@ -109,7 +111,7 @@ class SpreadReader:
         levels = zip(*parts.by_title.values(), strict=True)
         if self._unmatched("criterion") or "criterion" in (role_of(set(level), self.columns) for level in levels):
             return titles
-        message = say(
+        message = Message(
             "The questions “{first}” and “{second}” take different answers. Map each column to read as case=COLUMN, "
             "or leave the others out with skip=COLUMN.",
             first=kinds[0][0][:60],
@@ -155,7 +157,7 @@ class SpreadReader:
         return meanings
 
     def _unknown_level(self, names: list[str]) -> NoColumn:
-        message = say(
+        message = Message(
             "The columns’ titles repeat {names}. Say what those are by mapping one of them, as in system={example}, "
             "criterion={example}, rater={example} or case={example}.",
             names=listed([f"“{name[:60]}”" for name in names[:MOST_NAMED]]),
@@ -168,7 +170,7 @@ class SpreadReader:
             used = {normalized(said[role]) for said in answers.values() if role in said}
             for name in self._unmatched(role):
                 if not any(normalized(name) in value for value in used):
-                    raise self._refusal(say("No column’s title is or holds “{name}”.", name=name[:60]))
+                    raise self._refusal(Message("No column’s title is or holds “{name}”.", name=name[:60]))
 
     def _sides(self, answers: dict[str, dict[str, str]]) -> dict[str, str]:
         """Returns the two systems if the answers are votes between them, and nothing if they are labels."""
@@ -182,10 +184,12 @@ class SpreadReader:
         if not wants_votes and not (len(names) == 2 and all(map(wide.is_named_like_a_model, names))):
             return {}
         if len(names) != 2 or any(map(str.isdigit, names)):
-            raise self._refusal(say("Name the two systems that were compared, by mapping left=NAME and right=NAME."))
+            raise self._refusal(
+                Message("Name the two systems that were compared, by mapping left=NAME and right=NAME.")
+            )
         left, right = sorted(names, key=lambda name: side_named(name) or 0)
         self.reading.note(
-            say(
+            Message(
                 "The answers were read as votes between “{left}” and “{right}”, shown in that order. To name other "
                 "systems or another order, map left=NAME and right=NAME.",
                 left=left,

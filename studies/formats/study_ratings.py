@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from juryroom.core.errors import BadRow, Problem
+from juryroom.core.messages import Message
 from juryroom.core.spelling import folded, normalized
-from juryroom.core.wording import say
 from studies.formats.failures import FAILED, MISSING, is_failure
 from studies.formats.rating_columns import SLICE, rating_columns
 from studies.formats.ratings import RatingsReader
@@ -29,7 +29,7 @@ def read_ratings(
     questions, problems = _questions(protocol), Problems()
     table.reading.compares = {name: criterion.compares for name, (criterion, _) in questions.items()}
     if any(criterion.is_written for criterion in protocol.criteria):
-        table.reading.note(say("Written answers are not imported."))
+        table.reading.note(Message("Written answers are not imported."))
     columns = rating_columns(mapping, list(questions), protocol.design.fields)
     for batch in RatingsReader(table, columns, list(questions), systems, raters):
         for cells in zip(*batch.values(), strict=True):
@@ -55,20 +55,24 @@ def _questions(protocol: Protocol) -> dict[str, tuple[Criterion, str]]:
 def _rating(row: dict[str, Any], criterion: Criterion, item: str) -> Iterator[dict[str, Any]]:
     answer, row["criterion"] = row.pop("answer"), criterion.key
     if row["kind"] != "human" and not (row["case"] and not criterion.is_done_elsewhere):
-        raise BadRow(say("A judge's or a metric's row needs a case, and cannot report an outcome."))
+        raise BadRow(Message("A judge's or a metric's row needs a case, and cannot report an outcome."))
     is_by_machine = row["kind"] != "human" and "right" not in row and criterion.has_right_answer
     if is_by_machine and (own := _by_a_machine(row, criterion, item, answer)):
         row["system"] = row.pop("left", "")
         yield row | {"item": "", "label": own}
         return
     if criterion.compares != ("right" in row):
-        takes = say("votes, with left, right and winner") if criterion.compares else say("labels, and this is a vote")
-        raise BadRow(say("The criterion {key} takes {takes}.", key=criterion.key, takes=takes))
+        takes = (
+            Message("votes, with left, right and winner")
+            if criterion.compares
+            else Message("labels, and this is a vote")
+        )
+        raise BadRow(Message("The criterion {key} takes {takes}.", key=criterion.key, takes=takes))
     if criterion.compares:
         yield row | {"winner": answer}
     elif folded(answer) not in BLANK or folded(answer) in [folded(one.value) for one in criterion.choices()]:
         if criterion.has_items and not (row["case"] and row["rater"]):
-            raise BadRow(say("Answers to a checklist need a case and a rater, to be added up."))
+            raise BadRow(Message("Answers to a checklist need a case and a rater, to be added up."))
         row["system"] = row.pop("left", "")
         yield row | {"item": item, "label": criterion.parse_rating(answer, item)}
 

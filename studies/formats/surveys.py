@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import compress
 from typing import Any
 
+from juryroom.core.messages import Message
 from juryroom.core.spelling import folded, normalized
-from juryroom.core.wording import say
 from studies.formats.columns import Batch, Parts
 from studies.formats.helper_columns import filled, is_free_text, most
 from studies.formats.likeness import shape_of
@@ -48,7 +48,7 @@ def responses_in(batch: Batch, rater_column: str | None, reading: Reading) -> Ba
         return replace(batch, cells=cells)
     statuses = next((column for title, column in cells.items() if compact(title) in ("status", "responsetype")), None)
     is_real = [folded(str(status)) not in NOT_RESPONSES for status in statuses or [""] * len(lines)]
-    reading.left_out[say("previews, tests and spam")] += is_real.count(False)
+    reading.left_out[Message("previews, tests and spam")] += is_real.count(False)
     for title, column in cells.items():
         cells[title] = ["" if str(cell) == SEEN_BUT_UNANSWERED else cell for cell in compress(column, is_real)]
     return Batch(batch.header, list(compress(lines, is_real)), cells)

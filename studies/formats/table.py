@@ -8,7 +8,7 @@ from itertools import chain
 from typing import IO, TypeVar
 
 from juryroom.core.errors import BadRow, Problem, Refusal
-from juryroom.core.wording import listed, paragraph, say
+from juryroom.core.messages import Message, Text, listed, paragraph
 from studies.formats.columns import ANY_COLUMNS, Batch, Columns, NoColumn, Row, on_sheet
 from studies.formats.delimited import delimited_batches
 from studies.formats.json_files import json_batches, object_batches
@@ -24,16 +24,16 @@ MAX_PROBLEMS = 20
 # A comment or a Markdown fence above JSON is then reported as bad JSON, and not as bad CSV.
 JSON_START = re.compile(r"(\s*(//|#|```).*\n){0,30}\s*(\{|\[\s*[{\[\]])")
 OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": say(
+    b"\xd0\xcf\x11\xe0": Message(
         "This is an old or password-protected Excel workbook. Save it as xlsx, with no password, or as CSV."
     ),
-    b"\x1f\x8b": say("This is a gzip archive. Unpack it first."),
-    b"%PDF": say("This is a PDF. Save the table as CSV or xlsx."),
-    b"<View": say("This is a Label Studio labelling config, which holds no answers. Export the project as JSON."),
+    b"\x1f\x8b": Message("This is a gzip archive. Unpack it first."),
+    b"%PDF": Message("This is a PDF. Save the table as CSV or xlsx."),
+    b"<View": Message("This is a Label Studio labelling config, which holds no answers. Export the project as JSON."),
 }
 HELD_ELSEWHERE = {
-    "outputs": say("This file is {tool}, with outputs and no ratings. Upload it to a study as outputs."),
-    "ratings": say("This file is {tool}, with ratings. Upload it under “Ratings collected elsewhere”."),
+    "outputs": Message("This file is {tool}, with outputs and no ratings. Upload it to a study as outputs."),
+    "ratings": Message("This file is {tool}, with ratings. Upload it under “Ratings collected elsewhere”."),
 }
 # What a tool's reader raises if a record is not as that tool writes it.
 MISSHAPEN = (LookupError, TypeError, AttributeError, ValueError, StopIteration, RuntimeError)
@@ -49,7 +49,7 @@ class Problems:
     def add(self, problem: Problem) -> None:
         problem = on_sheet(problem, self.sheet)
         if len(self.found) == MAX_PROBLEMS:
-            raise Refusal(*self._by_line(), say("Reading stopped after {most} problems.", most=MAX_PROBLEMS))
+            raise Refusal(*self._by_line(), Message("Reading stopped after {most} problems.", most=MAX_PROBLEMS))
         if problem not in self.found:
             self.found.append(problem)
 
@@ -76,20 +76,22 @@ class Table:
     sheet_being_read: str = ""  # If several are read.
 
     @property
-    def encoding_note(self) -> str:
+    def encoding_note(self) -> Text:
         """An older encoding is a guess that the user should hear of."""
         if not self.encoding or self.encoding.startswith("utf"):
             return ""
-        return say(
+        return Message(
             "The file is not Unicode, and was read as {encoding}. If its text looks wrong, name its encoding.",
             encoding=self.encoding,
         )
 
     @property
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Text]:
         """What was left out of another tool's file, and what had to be assumed."""
-        counts = [say("{what} ({count:,})", what=what, count=count) for what, count in (+self.reading.left_out).items()]
-        return [say("Left out: {what}.", what=listed(counts))] * bool(counts) + list(self.reading.notes)
+        counts = [
+            Message("{what} ({count:,})", what=what, count=count) for what, count in (+self.reading.left_out).items()
+        ]
+        return [Message("Left out: {what}.", what=listed(counts))] * bool(counts) + list(self.reading.notes)
 
     def records(
         self,
@@ -128,7 +130,7 @@ class Table:
             self.titles |= dict.fromkeys(self.reading.questions)
         problems.refuse_if_any()
         if empty and not (self.tool and (self.tool.goes_first or self.tool.may_be_empty)):
-            raise Refusal(say("The file has no rows. {advice}", advice=paragraph(self.notes) or columns.advice))
+            raise Refusal(Message("The file has no rows. {advice}", advice=paragraph(self.notes) or columns.advice))
 
     def goes_first(self) -> bool:
         """Whether other files of the same upload need this one."""
@@ -146,7 +148,7 @@ class Table:
         if self.tool is None:
             return batches
         if self.tool.holds not in ("", columns.holds):
-            raise Refusal(say(HELD_ELSEWHERE[self.tool.holds], tool=self.tool.name))
+            raise Refusal(HELD_ELSEWHERE[self.tool.holds].format(tool=self.tool.name))
         self.reading.mapping = columns.mapping
         if self.tool.maps_answers:
             others = {name: titles for name, titles in columns.mapping.items() if name not in ANSWER_FIELDS}
@@ -172,7 +174,7 @@ class Table:
         except BadRow as bad:
             raise Refusal(Problem(bad.sentence, line)) from None
         except MISSHAPEN as error:
-            message = say(
+            message = Message(
                 "The file looks like {tool}, but a part is missing or of another shape ({cause}). Export it again.",
                 tool=tool.name,
                 cause=str(error)[:100],

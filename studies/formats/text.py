@@ -8,28 +8,28 @@ from typing import IO
 import chardet
 
 from juryroom.core.errors import Problem, Refusal, TooLarge
-from juryroom.core.wording import say
+from juryroom.core.messages import Message, Text
 from studies.content.json_values import UNSTORABLE
 from studies.formats.limits import MAX_LINE_LENGTH
 
 # What the console offers. The API and the command take any name that Python knows.
 ENCODINGS = {
-    "utf-8": say("Unicode (UTF-8)"),
-    "cp1252": say("Western European (Windows-1252)"),
-    "cp1250": say("Central European (Windows-1250)"),
-    "cp1257": say("Baltic (Windows-1257)"),
-    "cp1254": say("Turkish (Windows-1254)"),
-    "cp1251": say("Cyrillic (Windows-1251)"),
-    "cp1253": say("Greek (Windows-1253)"),
-    "cp1255": say("Hebrew (Windows-1255)"),
-    "cp1256": say("Arabic (Windows-1256)"),
-    "cp1258": say("Vietnamese (Windows-1258)"),
-    "cp874": say("Thai (Windows-874)"),
-    "mac_roman": say("Western European (Mac)"),
-    "gb18030": say("Simplified Chinese (GB18030)"),
-    "big5": say("Traditional Chinese (Big5)"),
-    "cp932": say("Japanese (Shift JIS)"),
-    "cp949": say("Korean (EUC-KR)"),
+    "utf-8": Message("Unicode (UTF-8)"),
+    "cp1252": Message("Western European (Windows-1252)"),
+    "cp1250": Message("Central European (Windows-1250)"),
+    "cp1257": Message("Baltic (Windows-1257)"),
+    "cp1254": Message("Turkish (Windows-1254)"),
+    "cp1251": Message("Cyrillic (Windows-1251)"),
+    "cp1253": Message("Greek (Windows-1253)"),
+    "cp1255": Message("Hebrew (Windows-1255)"),
+    "cp1256": Message("Arabic (Windows-1256)"),
+    "cp1258": Message("Vietnamese (Windows-1258)"),
+    "cp874": Message("Thai (Windows-874)"),
+    "mac_roman": Message("Western European (Mac)"),
+    "gb18030": Message("Simplified Chinese (GB18030)"),
+    "big5": Message("Traditional Chinese (Big5)"),
+    "cp932": Message("Japanese (Shift JIS)"),
+    "cp949": Message("Korean (EUC-KR)"),
 }
 BLOCK = 2**18
 
@@ -40,7 +40,7 @@ def encoding_of(start: bytes) -> str:
     if not start or guess["encoding"] in (None, "ascii"):
         return "utf-8"
     if guess["confidence"] < chardet.MINIMUM_THRESHOLD:
-        message = say(
+        message = Message(
             "The file is not Unicode, and its text does not show which encoding it has. Name it, such as cp1252 "
             "(Western European) or gb18030 (Chinese): under Encoding in the console, in the API’s `encoding` field, "
             "or with --encoding. Or save the file as “CSV UTF-8”."
@@ -52,7 +52,7 @@ def encoding_of(start: bytes) -> str:
 def lines_in(blocks: Iterable[str]) -> Iterator[str]:
     def whole_lines(block: str) -> io.StringIO:
         if len(block) > MAX_LINE_LENGTH and not block.endswith("\n"):
-            raise TooLarge(say("A line may be at most {most} MB.", most=MAX_LINE_LENGTH // 2**20))
+            raise TooLarge(Message("A line may be at most {most} MB.", most=MAX_LINE_LENGTH // 2**20))
         return io.StringIO(block)
 
     return chain.from_iterable(map(whole_lines, blocks))
@@ -63,29 +63,29 @@ def blocks_of(file: IO[bytes], encoding: str) -> Iterator[str]:
     try:
         text = io.TextIOWrapper(file, encoding, errors="surrogateescape")
     except (LookupError, ValueError):
-        raise Refusal(Problem(say("Name a text encoding, such as cp1252 or gb18030."), field="encoding")) from None
+        raise Refusal(Problem(Message("Name a text encoding, such as cp1252 or gb18030."), field="encoding")) from None
     line = 1
     try:
         while block := text.read(BLOCK):
             block += text.readline(MAX_LINE_LENGTH)
             if ("\0" in block or not block.isascii()) and (found := UNSTORABLE.search(block)):
-                what = say("a NUL byte") if found[0] == "\0" else say("bytes")
+                what = Message("a NUL byte") if found[0] == "\0" else Message("bytes")
                 raise _not_text(line + block.count("\n", 0, found.start()), what, encoding)
             line += block.count("\n")
             # Files joined end to end each bring their byte order mark.
             yield block.removeprefix("\ufeff").replace("\n\ufeff", "\n")
     except UnicodeError:
-        raise _not_text(line, say("bytes"), encoding) from None
+        raise _not_text(line, Message("bytes"), encoding) from None
     finally:
         if not file.closed:
             text.detach()
 
 
-def _not_text(line: int, what: str, encoding: str) -> Refusal:
-    advice = say("Save it as “CSV UTF-8”, or name its encoding, such as cp1252 (Western) or gb18030 (Chinese).")
+def _not_text(line: int, what: Text, encoding: str) -> Refusal:
+    advice = Message("Save it as “CSV UTF-8”, or name its encoding, such as cp1252 (Western) or gb18030 (Chinese).")
     return Refusal(
         Problem(
-            say(
+            Message(
                 "This line holds {what} that cannot be read as {encoding} text. {advice}",
                 what=what,
                 encoding=encoding,

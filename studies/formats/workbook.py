@@ -6,8 +6,8 @@ from itertools import dropwhile, islice
 
 from juryroom.core.chunks import batched
 from juryroom.core.errors import Problem, Refusal
+from juryroom.core.messages import Message, Text, listed
 from juryroom.core.spelling import normalized
-from juryroom.core.wording import listed, say
 from studies.formats.columns import SKIP, Batch, Columns, Header, NoColumn, on_sheet
 from studies.formats.grid import HEADER_WITHIN, Rows, find_header, grid_batches
 from studies.formats.sheets import is_meant_to_fit, is_nobodys, role_of_sheets, without_sheet_names
@@ -21,7 +21,7 @@ def workbook_batches(sheets: list[Sheet], columns: Columns, sheet_name: str) -> 
     if named := [sheet for sheet in sheets if sheet.title.casefold() == sheet_name.casefold()]:
         return _sheet_batches(named, columns)
     titles = listed([sheet.title for sheet in sheets])
-    raise Refusal(say("The workbook has no sheet “{name}”. It has {sheets}.", name=sheet_name, sheets=titles))
+    raise Refusal(Message("The workbook has no sheet “{name}”. It has {sheets}.", name=sheet_name, sheets=titles))
 
 
 def _sheet_batches(sheets: list[Sheet], columns: Columns) -> Iterator[Batch | Problem]:
@@ -45,7 +45,7 @@ def _sheet_batches(sheets: list[Sheet], columns: Columns) -> Iterator[Batch | Pr
         raters = {sheet.title: _raters_in(heads[sheet], *headers[sheet]) for sheet in kept}
         role = role_of_sheets({sheet.title: headers[sheet][1] for sheet in kept}, raters, columns)
     if role is None:
-        message = say(
+        message = Message(
             "The sheets {names} each hold such a table. Name one with --sheet, or leave the others out by mapping "
             "skip=SHEET.",
             names=_quoted(fitting),
@@ -57,9 +57,9 @@ def _sheet_batches(sheets: list[Sheet], columns: Columns) -> Iterator[Batch | Pr
                 own_columns.require(header.titles, start)
             except NoColumn as lack:
                 raise NoColumn(on_sheet(lack.problems[0], sheet.title), titles=[sheet.title]) from None
-    columns.note(say("Read the sheets {names}, one for each {field}.", names=_quoted(kept), field=role or "rater"))
+    columns.note(Message("Read the sheets {names}, one for each {field}.", names=_quoted(kept), field=role or "rater"))
     if unread := [sheet for sheet in heads if sheet not in kept]:
-        columns.note(say("These sheets were not read: {names}.", names=_quoted(unread)))
+        columns.note(Message("These sheets were not read: {names}.", names=_quoted(unread)))
     for sheet in kept:
         for batch in _table_batches(sheet, headers[sheet][0], own_columns):
             if isinstance(batch, Problem):
@@ -68,7 +68,7 @@ def _sheet_batches(sheets: list[Sheet], columns: Columns) -> Iterator[Batch | Pr
                 yield replace(batch, header=replace(batch.header, sheet=sheet.title, sheet_role=role))
 
 
-def _quoted(sheets: list[Sheet]) -> str:
+def _quoted(sheets: list[Sheet]) -> Text:
     return listed([f"“{sheet.title}”" for sheet in sheets])
 
 
@@ -89,4 +89,4 @@ def _table_batches(sheet: Sheet, start: int, columns: Columns) -> Iterator[Batch
         for batch in batched(dropwhile(lambda row: row[0] <= start, sheet.rows(merged)), columns.rows_at_once):
             yield [line for line, _ in batch], [cells + [""] * (width - len(cells)) for _, cells in batch]
 
-    return grid_batches(top, start, body(), columns, say("Name that column, or empty it."))
+    return grid_batches(top, start, body(), columns, Message("Name that column, or empty it."))

@@ -15,7 +15,7 @@ from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils import range_boundaries
 
 from juryroom.core.errors import Refusal, TooLarge
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.formats.limits import MAX_FILE_BYTES, MAX_PACKED_ROWS
 
 # openpyxl passes on whatever its zip and XML readers raise.
@@ -58,7 +58,7 @@ class Sheet:
         carried: dict[int, tuple[int, str]] = {}
         for line, values in enumerate(self._worksheet.iter_rows(values_only=True), start=1):
             if line > MAX_PACKED_ROWS:
-                raise TooLarge(say("A sheet may have at most {most:,} rows.", most=MAX_PACKED_ROWS))
+                raise TooLarge(Message("A sheet may have at most {most:,} rows.", most=MAX_PACKED_ROWS))
             cells = list(map(_cell_text, values))
             while cells and not cells[-1]:
                 cells.pop()
@@ -78,7 +78,7 @@ def open_sheets(file: IO[bytes]) -> Iterator[list[Sheet]]:
     """Refuses a workbook that is too large, or that turns out to be damaged while it is being read."""
     try:
         if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > MAX_FILE_BYTES:
-            raise TooLarge(say("A file may be at most {most} MB, unpacked.", most=MAX_FILE_BYTES // 2**20))
+            raise TooLarge(Message("A file may be at most {most} MB, unpacked.", most=MAX_FILE_BYTES // 2**20))
         reader = ExcelReader(file, read_only=True, data_only=True, keep_links=False)
         reader.read()
         with closing(reader.wb) as book:
@@ -86,7 +86,7 @@ def open_sheets(file: IO[bytes]) -> Iterator[list[Sheet]]:
             yield [Sheet(sheet, zipfile.Path(reader.archive, paths[sheet.title])) for sheet in book.worksheets]
     except (*DAMAGE, expat.ExpatError):
         raise Refusal(
-            say("This is a zip archive, and not a whole Excel workbook. Save it again as xlsx or CSV.")
+            Message("This is a zip archive, and not a whole Excel workbook. Save it again as xlsx or CSV.")
         ) from None
 
 

@@ -5,10 +5,11 @@ from typing import Any
 from django.db.models import Max, QuerySet
 from django.http import Http404
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from juryroom.core.encryption import encrypted
 from juryroom.core.errors import Conflict, Problem, Refusal
-from juryroom.core.wording import listed, say, with_commas
+from juryroom.core.messages import Message, listed, with_commas
 from studies.models import Judge, Study, System
 from studies.protocol.checks import patched
 from studies.protocol.judge_settings import TUNED_ON, Metric, ModelJudge, settings_in
@@ -39,17 +40,17 @@ def add_judge(study: Study, document: Any, *, actor: str, like: Judge | None = N
     with change_study(study, "judge.add", actor=actor, judge=settings.name) as study:
         if judges_of(study).filter(name=settings.name).exists():
             raise Conflict(
-                Problem(say("The study has a judge named {name} already.", name=settings.name), field="name")
+                Problem(_("The study has a judge named {name} already.").format(name=settings.name), field="name")
             )
         if judges_of(study).count() >= MOST_JUDGES:
-            raise Conflict(say("A study may have {most} judges and metrics. Remove one.", most=MOST_JUDGES))
+            raise Conflict(_("A study may have {most} judges and metrics. Remove one.").format(most=MOST_JUDGES))
         inherited = {"encrypted_key": like.encrypted_key, "variant_of": like.name} if like else {}
         return _new_version(study, settings, actor, {"encrypted_key": key and encrypted(key)} | inherited)
 
 
 def add_variant(judge: Judge, variant: str, *, actor: str) -> Judge:
     if variant not in variants_of(judge):
-        raise Conflict(say("That variant would be asked just what this judge is asked."))
+        raise Conflict(_("That variant would be asked just what this judge is asked."))
     name = f"{judge.name[:26]}-{variant.replace('_', '-')}"
     return add_judge(judge.study, judge.document | VARIANTS[variant] | {"name": name}, actor=actor, like=judge)
 
@@ -72,14 +73,12 @@ def change_judge(judge: Judge, patch: Any, *, afresh: bool = False, actor: str) 
     settings, key = _checked(judge.study, patched(judge.document, patch))
     before = judge.settings
     if settings.name != judge.name or settings.kind != before.kind:
-        raise Refusal(Problem(say("A judge keeps its name and its kind. Add another."), field="name"))
+        raise Refusal(Problem(_("A judge keeps its name and its kind. Add another."), field="name"))
     if TUNED_ON.index(settings.tuned_on) < TUNED_ON.index(before.tuned_on):
-        raise Conflict(Problem(say("Labels that were used to tune it stay used."), field="tuned_on"))
+        raise Conflict(Problem(_("Labels that were used to tune it stay used."), field="tuned_on"))
     moved = getattr(settings, "base_url", "") != getattr(before, "base_url", "")
     if moved and judge.encrypted_key and key is None:
-        raise Refusal(
-            Problem(say("A stored key is never sent to another address. Give the key again."), field="api_key")
-        )
+        raise Refusal(Problem(_("A stored key is never sent to another address. Give the key again."), field="api_key"))
     stored_key = judge.encrypted_key if key is None else key and encrypted(key)
     with change_study(judge.study, "judge.change", actor=actor, judge=judge.name) as study:
         current = judges_of(study).filter(pk=judge.pk)
@@ -87,7 +86,7 @@ def change_judge(judge: Judge, patch: Any, *, afresh: bool = False, actor: str) 
             current.update(document=settings.document(), encrypted_key=stored_key)
             return judge_or_404(study, judge.name)
         if jobs.unfinished_jobs(judge.pk).exists() or not current.update(retired_at=timezone.now(), encrypted_key=""):
-            raise Conflict(say("The judge is running, or has just been changed. Stop it first."))
+            raise Conflict(_("The judge is running, or has just been changed. Stop it first."))
         return _new_version(study, settings, actor, {"encrypted_key": stored_key, "variant_of": judge.variant_of})
 
 
@@ -95,7 +94,7 @@ def remove_judge(judge: Judge, *, actor: str) -> None:
     """It leaves the results. Its labels stay on record, and it still counts among the judges that were tried."""
     with change_study(judge.study, "judge.remove", actor=actor, judge=judge.name):
         for job in jobs.unfinished_jobs(judge.pk):
-            jobs.stop_job(job, say("The judge was removed."))
+            jobs.stop_job(job, Message("The judge was removed."))
         Judge.objects.filter(pk=judge.pk).update(retired_at=timezone.now(), encrypted_key="")
 
 
@@ -117,21 +116,21 @@ def _checked(study: Study, document: Any) -> tuple[ModelJudge | Metric, str | No
     if key is not None and not (
         isinstance(key, str) and len(key) <= 4000 and key.isascii() and key.strip().isprintable()
     ):
-        raise Refusal(Problem(say("Give the key alone, on one line."), field="api_key"))
+        raise Refusal(Problem(_("Give the key alone, on one line."), field="api_key"))
     given = {name: one for name, one in document.items() if name != "api_key"} if isinstance(document, dict) else None
     settings, protocol = settings_in(given), study.protocol
     if protocol.is_done_elsewhere:
-        raise Conflict(say("An outcome is what a person got done, so no judge or metric can stand in for it."))
+        raise Conflict(_("An outcome is what a person got done, so no judge or metric can stand in for it."))
     if not set(settings.criteria) <= set(protocol.keys):
-        raise Refusal(Problem(say("The criteria are {keys}.", keys=with_commas(protocol.keys)), field="criteria"))
+        raise Refusal(Problem(_("The criteria are {keys}.").format(keys=with_commas(protocol.keys)), field="criteria"))
     if not settings.asked(protocol) or any(protocol.by_key[key].is_written for key in settings.criteria):
-        message = say("A written answer is a rater's own, so no judge or metric can give it. Name another criterion.")
+        message = _("A written answer is a rater's own, so no judge or metric can give it. Name another criterion.")
         raise Refusal(Problem(message, field="criteria"))
     systems = sorted(System.objects.filter(study=study).values_list("name", flat=True))
     if isinstance(settings, ModelJudge) and systems and not set(settings.own_systems or ()) <= set(systems):
-        raise Refusal(Problem(say("The systems are {names}.", names=listed(systems[:30])), field="own_systems"))
+        raise Refusal(Problem(_("The systems are {names}.").format(names=listed(systems[:30])), field="own_systems"))
     if isinstance(settings, Metric) and not all(one.direction for one in settings.asked(protocol)):
         raise Refusal(
-            Problem(say("A metric needs a criterion with better and worse answers. Say which pass."), field="criteria")
+            Problem(_("A metric needs a criterion with better and worse answers. Say which pass."), field="criteria")
         )
     return settings, key and key.strip()

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from juryroom.core.chunks import batched
 from juryroom.core.errors import Problem, Refusal
-from juryroom.core.wording import listed, say
+from juryroom.core.messages import Message, listed
 from studies.lifecycle import drafts
 from studies.lifecycle.blinding.refresh import refresh_gold, refresh_study
 from studies.models import AddedMask, BlindingDecision, Case, Gold, Judge, Output, Study, System
@@ -27,7 +27,7 @@ def clone_study(source: Study, title: str = "", systems: Collection[str] | None 
     sealing.require_no_seal_on_systems(source)  # The copy would be a draft, whose outputs anyone may download.
     known = sorted(System.objects.filter(study=source).values_list("name", flat=True))
     if systems is not None and (not set(systems) <= set(known) or (known and not systems)):
-        raise Refusal(Problem(say("Keep one or more of {names}.", names=listed(known[:30])), field="systems"))
+        raise Refusal(Problem(Message("Keep one or more of {names}.", names=listed(known[:30])), field="systems"))
     protocol = validate_protocol(source.document | {"title": title or f"{source.title[:190]} (copy)"})
     series, kept = source.series or str(source.pk), list(systems or known)
     study = drafts.create_study(source.organization_id, protocol, actor=actor, series=series)
@@ -35,7 +35,7 @@ def clone_study(source: Study, title: str = "", systems: Collection[str] | None 
         _copies([judge], pk=uuid.uuid4(), study=study, version=1, calibrated_on=[])[0].save()
     if Output.objects.filter(case__study=source).count() <= QUICK_OUTPUTS:
         return copy_material(study, str(source.pk), kept, actor=actor)
-    what: dict[str, Any] = {"title": say("Copying the cases"), "source": str(source.pk), "systems": kept}
+    what: dict[str, Any] = {"title": Message("Copying the cases"), "source": str(source.pk), "systems": kept}
     jobs.start_job(study.organization_id, "studies.tasks.copy_large_study", study.pk, actor=actor, **what)
     return study
 
@@ -45,7 +45,7 @@ def copy_material(study: Study, source: str, systems: Collection[str], *, actor:
         if not Case.objects.filter(study=study).exists():  # The job may run twice.
             original = Study.objects.filter(pk=source).first()
             if original is None:
-                raise Refusal(say("The study was deleted."))
+                raise Refusal(Message("The study was deleted."))
             copy_cases(original, Case.objects.filter(study=original), study, systems)
             for batch in batched(Gold.objects.filter(study=original).iterator(200), 200):
                 Gold.objects.bulk_create(_copies(batch, pk=None, study=study))

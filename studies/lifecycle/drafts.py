@@ -7,7 +7,7 @@ from django.db import IntegrityError, transaction
 
 from juryroom.core.errors import Conflict
 from juryroom.core.fingerprint import fingerprint
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.lifecycle.blinding.refresh import refresh_study, request_refresh
 from studies.models import Rating, Slot, Study, Unit
 from studies.models.value_words import value_in_words
@@ -37,13 +37,13 @@ def create_once(
         return create_study(organization_id, protocol, actor=actor, **marks, **standing), True
     study = Study.objects.get(creation_key=marks["creation_key"])
     if study.created_as != marks["created_as"]:
-        raise Conflict(say("That Idempotency-Key has created a study with another protocol. Use a new one."))
+        raise Conflict(Message("That Idempotency-Key has created a study with another protocol. Use a new one."))
     if (study.protocol.analysis.candidate, study.protocol.analysis.baseline) != (
         protocol.analysis.candidate,
         protocol.analysis.baseline,
     ):
         raise Conflict(
-            say("The study that this created has since been given another candidate or baseline. Use a new key.")
+            Message("The study that this created has since been given another candidate or baseline. Use a new key.")
         )
     return study, False
 
@@ -67,7 +67,7 @@ def discard_slots(draft: Study) -> None:
 def require_draft(study: Study) -> None:
     if not study.is_draft:
         raise Conflict(
-            say(
+            Message(
                 "The study is {state}, so its protocol and files are frozen. Amend or clone it.",
                 state=value_in_words(study.state),
             )
@@ -83,7 +83,7 @@ def edit_protocol(study: Study, patch: Any, *, replace: bool = False, actor: str
         for key in Rating.objects.filter(study=study).values_list("criterion", flat=True).distinct():
             if key not in study.protocol.keys or study.protocol.by_key[key].answers() != before[key].answers():
                 raise Conflict(
-                    say(
+                    Message(
                         "Imported ratings use the criterion “{key}”. "
                         "Keep it and its answers, or remove the ratings first.",
                         key=key,

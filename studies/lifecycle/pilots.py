@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from juryroom.core.errors import Conflict, Problem, Refusal
-from juryroom.core.wording import say
 from studies.design.sampling import draw
 from studies.lifecycle import cloning, drafts, states
 from studies.models import Case, Judgment, Reading, Study
@@ -44,15 +44,15 @@ class Findings:
 def start_pilot(draft: Study, cases: int = CASES, *, actor: str) -> Study:
     """Opens a round on the draft's rubric as it stands, and closes any earlier one."""
     if not 1 <= cases <= MOST_CASES:
-        raise Refusal(Problem(say("A pilot takes 1 to {most_cases} cases.", most_cases=MOST_CASES), field="cases"))
+        raise Refusal(Problem(_("A pilot takes 1 to {most_cases} cases.").format(most_cases=MOST_CASES), field="cases"))
     if not (draft := lock_study(draft)).is_draft:
-        raise Conflict(say("A pilot comes before opening. Clone the study, and pilot the copy."))
+        raise Conflict(_("A pilot comes before opening. Clone the study, and pilot the copy."))
     states.close_pilots(draft, actor=actor)
     number = Study.objects.filter(pilot_of=draft).count() + 1
     protocol = _for_a_pilot(draft, number)
     layout = material.layout_of(draft, protocol, {})
     if not layout.cases:
-        raise Conflict(say("A pilot needs cases that raters can judge. Upload the outputs first."))
+        raise Conflict(_("A pilot needs cases that raters can judge. Upload the outputs first."))
     chosen = draw([case.digest for case in layout.cases], cases, seed=-number)
     pilot = drafts.create_study(draft.organization_id, protocol, actor=actor, pilot_of=draft, pilot_round=number)
     cloning.copy_cases(draft, Case.objects.filter(study=draft, digest__in=chosen), pilot, layout.systems)
@@ -61,7 +61,7 @@ def start_pilot(draft: Study, cases: int = CASES, *, actor: str) -> Study:
 
 def findings_of(pilot: Study) -> Findings:
     if not pilot.pilot_round:
-        raise Conflict(say("This study is no pilot. Start one from a draft."))
+        raise Conflict(_("This study is no pilot. Start one from a draft."))
     tally: Counter[tuple[str, str]] = Counter()
     troubled = []
     for unit in disputes.judged_units(pilot):

@@ -1,9 +1,7 @@
 """The dated statement of what a study was going to do. Nothing that happens after opening changes a byte of it."""
 
-from django.utils import translation
-
 from juryroom.core.errors import Conflict
-from juryroom.core.wording import counted, say
+from juryroom.core.messages import Message, plural
 from studies.formats.bundle import FROZEN
 from studies.models import Study
 from studies.protocol.schema import Protocol
@@ -12,7 +10,7 @@ from studies.protocol.yaml_text import as_yaml
 
 def preregistration_of(study: Study) -> str:
     if study.is_draft:
-        raise Conflict(say("A study is preregistered by opening it."))
+        raise Conflict(Message("A study is preregistered by opening it."))
     frozen, plan = study.preregistration, study.plan
     protocol = Protocol.model_validate(frozen["protocol"])
     # In the schema's order, and without any key that the schema has gained since.
@@ -25,8 +23,10 @@ def preregistration_of(study: Study) -> str:
         "blocks": [vars(one) for one in plan.blocks],
         "strata": [vars(one) for one in plan.strata],
     }
-    with translation.override("en"):
-        size = f"{counted(plan.slots, 'judgment')} on {counted(plan.units, 'unit')} of {counted(plan.cases, 'case')}"
+    judgments = plural("{count} judgment", "{count} judgments", plan.slots)
+    units = plural("{count} unit", "{count} units", plan.units)
+    cases = plural("{count} case", "{count} cases", plan.cases)
+    size = f"{judgments.english} on {units.english} of {cases.english}"
     sections = [
         f"PREREGISTRATION\n\n{protocol.title}",
         f"Frozen on {study.opened_at:%Y-%m-%d at %H:%M:%S} UTC, before any judgment, under the SHA-256 hash",

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from juryroom.core.database.bulk import tell_the_planner
 from juryroom.core.errors import Conflict
-from juryroom.core.wording import counted, say
+from juryroom.core.messages import Message, plural
 from raters.pool.invitations import withdraw_invitations
 from raters.terms.rules import Pay
 from studies.formats.bundle import checksum, frozen_hash
@@ -38,15 +38,15 @@ def request_opening(study: Study, *, shorter_exam: bool, actor: str) -> Study | 
         if job.task == OPENING_TASK:
             return job
         if job.task == BLINDING_TASK:
-            raise Conflict(say("The outputs are still being masked. Open the study when that is done."))
-        raise Conflict(say("A file is still being stored. Open the study when that is done."))
+            raise Conflict(Message("The outputs are still being masked. Open the study when that is done."))
+        raise Conflict(Message("A file is still being stored. Open the study when that is done."))
     if _require_ready(study, shorter_exam).plan.slots <= QUICK_SLOTS:
         return open_study(study, shorter_exam=shorter_exam, actor=actor)
     return jobs.start_job(
         study.organization_id,
         OPENING_TASK,
         study.pk,
-        title=say("Opening the study"),
+        title=Message("Opening the study"),
         actor=actor,
         shorter_exam=shorter_exam,
     )
@@ -81,7 +81,7 @@ def open_study(
         if study.revision != revision + 1 or Slot.objects.filter(study=study).count() != (
             made if readiness.plan.looks else readiness.plan.slots
         ):
-            raise Conflict(say("The study changed while it was being opened. Open it again."))
+            raise Conflict(Message("The study changed while it was being opened. Open it again."))
         study.pay_exponent = _exponent_for(protocol.pay) if protocol.pay else None
         set_protocol(study, protocol)
         gold = Gold.objects.filter(study=study)
@@ -109,7 +109,7 @@ def resume_study(study: Study, *, actor: str) -> Study:
 def close_study(study: Study, *, actor: str) -> Study:
     """An answer that is still on its way will be paid, but stored as surplus."""
     if (study := lock_study(study)).is_draft:
-        raise Conflict(say("The study is a draft, so there is nothing to close."))
+        raise Conflict(Message("The study is a draft, so there is nothing to close."))
     if study.is_running:
         # A pilot's end must not show what the study that it prepares is still to find.
         unseals = study.sealed and not study.pilot_round
@@ -126,7 +126,7 @@ def close_study(study: Study, *, actor: str) -> Study:
 def delete_draft(study: Study, *, actor: str) -> None:
     study = lock_study(study)
     if not study.is_draft:
-        raise Conflict(say("Only a draft can be deleted. A study that was opened is evidence."))
+        raise Conflict(Message("Only a draft can be deleted. A study that was opened is evidence."))
     audit.record(study.organization_id, "study.delete", study.pk, actor=actor, title=study.title)
     close_pilots(study, actor=actor)
     withdraw_invitations(study.pk)
@@ -144,9 +144,9 @@ def close_pilots(study: Study, *, actor: str) -> None:
 def _switch(study: Study, state: Study.State, action: str, actor: str) -> Study:
     if not (study := lock_study(study)).is_running:
         raise Conflict(
-            say("The study is a draft, so it cannot pause or resume.")
+            Message("The study is a draft, so it cannot pause or resume.")
             if study.is_draft
-            else say("The study is closed, so it cannot pause or resume.")
+            else Message("The study is closed, so it cannot pause or resume.")
         )
     if study.state != state:
         with change_study(study, action, actor=actor) as study:
@@ -157,17 +157,19 @@ def _switch(study: Study, state: Study.State, action: str, actor: str) -> Study:
 def _require_ready(study: Study, shorter_exam: bool) -> Readiness:
     if not study.is_draft:
         raise Conflict(
-            say("The study is closed, and cannot be opened again.") if study.is_closed else say("Resume the study.")
+            Message("The study is closed, and cannot be opened again.")
+            if study.is_closed
+            else Message("Resume the study.")
         )
     readiness = check_readiness(study)
     if readiness.blockers:
         raise Conflict(*readiness.blockers)
     if readiness.shorter_exam is not None and not shorter_exam:
         raise Conflict(
-            say(
+            Message(
                 "The exam needs {items}, and has {shorter_exam}. Add gold, or choose a shorter exam: set "
                 'exam.items to {shorter_exam}, or send "shorter_exam": true.',
-                items=counted(study.protocol.exam.items, "gold item"),
+                items=plural("{count} gold item", "{count} gold items", study.protocol.exam.items),
                 shorter_exam=readiness.shorter_exam,
             )
         )

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from juryroom.core.errors import Conflict
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.enrollment import joining
 from studies.enrollment.names import on_record
 from studies.models import Participant, Study
@@ -21,7 +21,7 @@ def stop_rating(study: Study, member: str) -> None:
 def unseal(study: Study, reason: str, *, actor: str) -> Study:
     reason = on_record(study, reason, "reason")
     if (study := lock_study(study)).is_draft:
-        raise Conflict(say("A draft has nothing to unseal. Edit `analysis.sealed` in its protocol."))
+        raise Conflict(Message("A draft has nothing to unseal. Edit `analysis.sealed` in its protocol."))
     if study.sealed:
         with change_study(study, "study.unseal", actor=actor, reason=reason) as study:
             study.sealed, study.unsealed_at, study.unsealing_reason = False, timezone.now(), reason

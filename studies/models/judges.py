@@ -5,9 +5,9 @@ from functools import cached_property
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from juryroom.core.fingerprint import fingerprint
-from juryroom.core.wording import say
 from studies.models.material import Case, Study
 from studies.models.work import Unit
 from studies.protocol.judge_settings import Metric, ModelJudge, settings_in
@@ -112,12 +112,12 @@ class DisagreementTag(Owned):
     """Why a judge and people parted on a unit."""
 
     class Cause(models.TextChoices):
-        JUDGE_ERROR = "judge_error", say("The judge got it wrong")
-        IGNORED_RUBRIC = "ignored_rubric", say("The judge ignored the rubric")
-        SWAYED = "swayed", say("Length, style or position swayed the judge")
-        PEOPLE_ERROR = "people_error", say("People got it wrong")
-        UNCLEAR_RUBRIC = "unclear_rubric", say("The rubric is unclear")
-        SEVERAL_RIGHT_ANSWERS = "several_right_answers", say("There are several right answers")
+        JUDGE_ERROR = "judge_error", _("The judge got it wrong")
+        IGNORED_RUBRIC = "ignored_rubric", _("The judge ignored the rubric")
+        SWAYED = "swayed", _("Length, style or position swayed the judge")
+        PEOPLE_ERROR = "people_error", _("People got it wrong")
+        UNCLEAR_RUBRIC = "unclear_rubric", _("The rubric is unclear")
+        SEVERAL_RIGHT_ANSWERS = "several_right_answers", _("There are several right answers")
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="disagreement_tags", db_index=False)
     disagreement = models.CharField(max_length=16, help_text="A digest of the judge's version, criterion and unit.")

@@ -7,9 +7,10 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpRespons
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils import dateformat, timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import say
 from raters.models import Consent, ExamAttempt, Invitation, Rater
 from raters.pay import payouts
 from raters.pool import mail, people
@@ -21,9 +22,9 @@ from studies.work import participants
 from studies.work.journey import Step
 
 SAVED = {
-    "erasure": say("You have left every study. You will be erased as soon as you have been paid."),
-    "appeal": say("Your appeal has been sent. The answer will stand here."),
-    "paypal": say("Your PayPal address is saved."),
+    "erasure": gettext_lazy("You have left every study. You will be erased as soon as you have been paid."),
+    "appeal": gettext_lazy("Your appeal has been sent. The answer will stand here."),
+    "paypal": gettext_lazy("Your PayPal address is saved."),
 }
 
 
@@ -36,7 +37,7 @@ def account(request: HttpRequest, invitation: Invitation, participant: Participa
                 return _erase(request, rater)
             return HttpResponseRedirect(f"{request.path}?saved={_change(request, rater)}", status=303)
         except Refusal as refusal:
-            problem = refusal.problems[0].message
+            problem = str(refusal.problems[0].message)
     return render(
         request,
         "rater/account.html",
@@ -53,7 +54,7 @@ def data(request: HttpRequest, invitation: Invitation, participant: Participant 
 
 def _erase(request: HttpRequest, rater: Rater) -> HttpResponse:
     if request.POST["erase"] != "yes":
-        raise Refusal(say("Nothing was erased. To be erased, tick “I understand” first."))
+        raise Refusal(_("Nothing was erased. To be erased, tick “I understand” first."))
     if not privacy.ask_for_erasure(rater, timezone.now(), actor=str(rater)):
         return HttpResponseRedirect(f"{request.path}?saved=erasure", status=303)
     context = {"step": Step("stopped", "erased"), "mailed": bool(rater.email) and mail.can_send()}
@@ -76,9 +77,9 @@ def _context(request: HttpRequest, invitation: Invitation) -> dict[str, Any]:
     rater, now = invitation.rater, timezone.now()
     consents = list(Consent.objects.filter(rater=rater).order_by("-given_at", "-version"))
     # Titles tend to name the systems, so a study goes by the day on which the rater joined it.
-    days = {one.study_id: dateformat.format(one.given_at, str(say("j F Y"))) for one in consents}
-    names = {study_id: say("The study that you joined on {day}", day=day) for study_id, day in days.items()}
-    names[invitation.study_id] = say("This study")
+    days = {one.study_id: dateformat.format(one.given_at, _("j F Y")) for one in consents}
+    names = {study_id: _("The study that you joined on {day}").format(day=day) for study_id, day in days.items()}
+    names[invitation.study_id] = _("This study")
     statements = sorted(paying.statements_for(rater), key=lambda entry: entry[0].study_id != invitation.study_id)
     passed = ExamAttempt.objects.filter(rater=rater, passed=True).order_by("-finished_at")
     assert request.resolver_match

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from django.http import QueryDict
+from django.utils.translation import gettext as _
 
+from juryroom.core.messages import Message
 from juryroom.core.typed_text import as_typed
-from juryroom.core.wording import say
 from studies.protocol.forms.base import PLACES, RESPONSES, STATES, BadAnswer, Criterion, Label, Option, Part, is_answer
 from studies.protocol.forms.labels import field_name, is_abstention, is_asked_of_each
 from studies.work.quotes import source_of
@@ -16,7 +17,7 @@ from studies.work.submission import Answers, Reason
 MAX_RATIONALE = 5000
 # With this, a question that takes several clicks is answered by its parts.
 IN_PARTS = "answer"
-AS_ABOVE = (Option(IN_PARTS, say("As above")),)
+AS_ABOVE = (Option(IN_PARTS, Message("As above")),)
 
 
 @dataclass
@@ -124,14 +125,16 @@ class AnswerForm:
     def _label(self, criterion: Criterion, asked: Asked) -> Label:
         try:
             if any(len(self.posted.getlist(group.name)) > 1 for group in (asked.main, *asked.parts)):
-                raise BadAnswer(say("Choose one answer only."))
+                raise BadAnswer(_("Choose one answer only."))
             if asked.main.value in STATES:
                 return asked.main.value
             for group in (asked.main, *asked.parts):
                 offered = [option.value for option in group.part.options]
                 if not group.value or (offered and group.value not in offered):
-                    lacking = group.part.when_blank or say("“{legend}” has no answer yet.", legend=group.part.legend)
-                    raise BadAnswer(say("Choose one of the answers.") if group is asked.main else lacking)
+                    lacking = group.part.when_blank or _("“{legend}” has no answer yet.").format(
+                        legend=group.part.legend
+                    )
+                    raise BadAnswer(_("Choose one of the answers.") if group is asked.main else lacking)
             return criterion.read({group.part.name: group.value for group in asked.parts} or asked.main.value)
         except BadAnswer as bad:
             asked.error = bad.args[0]
@@ -141,16 +144,14 @@ class AnswerForm:
         text, quote = question.rationale, question.quote
         if (longest := max(len(text), len(quote))) > MAX_RATIONALE:
             question.errors.append(
-                say(
-                    "Keep it to {max_rationale:,} characters. This has {longest:,}.",
-                    max_rationale=MAX_RATIONALE,
-                    longest=longest,
+                _("Keep it to {max_rationale:,} characters. This has {longest:,}.").format(
+                    max_rationale=MAX_RATIONALE, longest=longest
                 )
             )
             return Reason()
         if not text and question.criterion.rationale == "required" and not is_abstention(label):
-            question.errors.append(say("Give a reason for your answer."))
+            question.errors.append(_("Give a reason for your answer."))
         source = source_of(quote, self.shown) if quote else ""
         if source is None:
-            question.errors.append(say("The quoted passage is not on this page. Copy it exactly, or leave it out."))
+            question.errors.append(_("The quoted passage is not on this page. Copy it exactly, or leave it out."))
         return Reason(text, quote, source or "")

@@ -5,8 +5,8 @@ from datetime import datetime
 from django.core import signing
 from django.http import QueryDict
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from juryroom.core.wording import say
 from raters.models import Invitation
 from raters.terms.language_names import language_name
 from studies.enrollment.joining import Agreement
@@ -38,9 +38,9 @@ class ConsentForm:
         """None, with `error` set, if something needs mending."""
         readings = {one.key: text for one, text in self.criteria} if self.asks_readings else {}
         if not all(0 < len(text) <= MAX_RATIONALE for text in readings.values()):
-            self.error = say("Please say in a few words how you read each question.")
+            self.error = _("Please say in a few words how you read each question.")
         elif not all(ticked for *_, ticked in self.languages):
-            self.error = say("This study is only for people who are fluent in the languages below.")
+            self.error = _("This study is only for people who are fluent in the languages below.")
         if self.error:
             return None
         version = self._text("_consent")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.protocol.editor import Entry, as_lines
 from studies.protocol.forms.registry import FORMS
 from studies.protocol.yaml_text import as_yaml, from_yaml
@@ -33,140 +33,151 @@ def _quotas(text: str) -> Any:
     return found if re.fullmatch(r"(.+?[:=]\s*\d+\s*[,;]?)", text) else text
 
 
-ACTIONS = {"pause": say("Pause and retrain"), "exclude_batch": say("Exclude the batch"), "flag": say("Only flag it")}
+ACTIONS = {
+    "pause": Message("Pause and retrain"),
+    "exclude_batch": Message("Exclude the batch"),
+    "flag": Message("Only flag it"),
+}
 TOP = {
-    "title": Entry(say("Title"), say("For your team. Raters never see it.")),
+    "title": Entry(Message("Title"), Message("For your team. Raters never see it.")),
     "instructions": Entry(
-        say("Instructions"), say("What makes a response good? Raters read this first. Markdown works."), rows=6
+        Message("Instructions"), Message("What makes a response good? Raters read this first. Markdown works."), rows=6
     ),
 }
 CRITERION = {
-    "question": Entry(say("Question")),
-    "form": Entry(say("Form"), choices={name: form.title for name, form in FORMS.items()}),
-    "key": Entry(say("Key, for results and files")),
+    "question": Entry(Message("Question")),
+    "form": Entry(Message("Form"), choices={name: form.title for name, form in FORMS.items()}),
+    "key": Entry(Message("Key, for results and files")),
     "rationale": Entry(
-        say("Rationale"),
+        Message("Rationale"),
         choices={
-            "optional": say("Raters may give a reason"),
-            "required": say("Raters must give a reason"),
-            "none": say("No reason"),
+            "optional": Message("Raters may give a reason"),
+            "required": Message("Raters must give a reason"),
+            "none": Message("No reason"),
         },
     ),
 }
 OF_A_FORM = {key: entry for form in FORMS.values() for key, entry in form.editor.items()}
 RUBRIC = {
     "unit": Entry(
-        say("What is judged"),
+        Message("What is judged"),
         choices={
-            "": say("The usual for this form"),
-            "response": say("Response"),
-            "claim": say("Claim"),
-            "citation": say("Citation"),
-            "turn": say("Turn"),
-            "conversation": say("Conversation"),
-            "tool_call": say("Tool call"),
-            "task": say("Task"),
+            "": Message("The usual for this form"),
+            "response": Message("Response"),
+            "claim": Message("Claim"),
+            "citation": Message("Citation"),
+            "turn": Message("Turn"),
+            "conversation": Message("Conversation"),
+            "tool_call": Message("Tool call"),
+            "task": Message("Task"),
         },
     ),
-    "applies": Entry(say("When it applies"), rows=1),
-    "evidence": Entry(say("What raters may go by"), rows=1),
+    "applies": Entry(Message("When it applies"), rows=1),
+    "evidence": Entry(Message("What raters may go by"), rows=1),
     "anchors": Entry(
-        say("Anchor examples, as YAML"),
+        Message("Anchor examples, as YAML"),
         rows=3,
-        example=say("- example: A polite reply with the wrong amount\n  label: worse\n  why: Facts outrank tone."),
+        example=Message("- example: A polite reply with the wrong amount\n  label: worse\n  why: Facts outrank tone."),
         show=_yaml,
         read=from_yaml,
     ),
     "tolerance": Entry(
-        say("Tolerance on gold"),
-        say("Levels of a scale, or the share of pairs or items to get right. If empty, the default."),
+        Message("Tolerance on gold"),
+        Message("Levels of a scale, or the share of pairs or items to get right. If empty, the default."),
     ),
 }
 SECTIONS = {
-    say("Design"): {
+    Message("Design"): {
         "design.judgments_per_unit": Entry(
-            say("Raters per unit"), say("Each output, pair or ranking gets this many people.")
+            Message("Raters per unit"), Message("Each output, pair or ranking gets this many people.")
         ),
-        "design.min_raters": Entry(say("Fewest raters in all"), say("With fewer, the results say so.")),
-        "design.max_per_rater": Entry(say("Most tasks per rater"), say("If empty, no limit.")),
+        "design.min_raters": Entry(Message("Fewest raters in all"), Message("With fewer, the results say so.")),
+        "design.max_per_rater": Entry(Message("Most tasks per rater"), Message("If empty, no limit.")),
         "design.pairs": Entry(
-            say("Pairs"), say("all, or random: 3 for each case, or baseline: SYSTEM, or adaptive"), read=_pairs
+            Message("Pairs"), Message("all, or random: 3 for each case, or baseline: SYSTEM, or adaptive"), read=_pairs
         ),
         "design.exposure": Entry(
-            say("A rater sees"),
+            Message("A rater sees"),
             choices={
-                "within": say("Every system"),
-                "between": say("One system, or one pair"),
-                "blocks": say("A balanced block"),
+                "within": Message("Every system"),
+                "between": Message("One system, or one pair"),
+                "blocks": Message("A balanced block"),
             },
         ),
-        "design.block_size": Entry(say("Systems in a block"), say("If empty, one more than a unit shows.")),
-        "design.lease_minutes": Entry(say("Minutes to hold a task"), say("After that, someone else may take it.")),
+        "design.block_size": Entry(Message("Systems in a block"), Message("If empty, one more than a unit shows.")),
+        "design.lease_minutes": Entry(
+            Message("Minutes to hold a task"), Message("After that, someone else may take it.")
+        ),
     },
-    say("Claim and population"): {
-        "claim": Entry(say("Claim"), say("What the study could show."), rows=2),
-        "decision": Entry(say("Decision"), say("What you will do, given which result."), rows=2),
+    Message("Claim and population"): {
+        "claim": Entry(Message("Claim"), Message("What the study could show."), rows=2),
+        "decision": Entry(Message("Decision"), Message("What you will do, given which result."), rows=2),
         "population.raters": Entry(
-            say("Who rates"),
+            Message("Who rates"),
             choices={
-                "internal": say("Colleagues"),
-                "expert": say("Experts"),
-                "crowd": say("Crowd"),
-                "users": say("Users"),
+                "internal": Message("Colleagues"),
+                "expert": Message("Experts"),
+                "crowd": Message("Crowd"),
+                "users": Message("Users"),
             },
         ),
-        "population.cases": Entry(say("What the cases stand for"), rows=2),
-        "content_warning": Entry(say("Content warning"), say("Raters read it before they agree."), rows=2),
+        "population.cases": Entry(Message("What the cases stand for"), rows=2),
+        "content_warning": Entry(Message("Content warning"), Message("Raters read it before they agree."), rows=2),
     },
-    say("Cases and outputs"): {
-        "design.slices": Entry(say("Slices"), say("Columns of the outputs file to report by, with commas.")),
-        "design.cluster": Entry(say("Independent unit"), say("case, or a column such as customer.")),
-        "design.sample.cases": Entry(say("Cases to sample"), say("If empty, all are judged.")),
-        "design.sample.by": Entry(say("Sample by"), say("A column whose values are the strata.")),
+    Message("Cases and outputs"): {
+        "design.slices": Entry(Message("Slices"), Message("Columns of the outputs file to report by, with commas.")),
+        "design.cluster": Entry(Message("Independent unit"), Message("case, or a column such as customer.")),
+        "design.sample.cases": Entry(Message("Cases to sample"), Message("If empty, all are judged.")),
+        "design.sample.by": Entry(Message("Sample by"), Message("A column whose values are the strata.")),
         "design.sample.allocation": Entry(
-            say("Each stratum gets"), choices={"": say("Its share"), "equal": say("The same number")}
+            Message("Each stratum gets"), choices={"": Message("Its share"), "equal": Message("The same number")}
         ),
-        "design.sample.seed": Entry(say("Sample’s seed")),
+        "design.sample.seed": Entry(Message("Sample’s seed")),
         "design.self_naming": Entry(
-            say("An output that names its maker"),
-            choices={"mask": say("Mask the name"), "exclude": say("Leave it out"), "keep": say("Show it as it is")},
+            Message("An output that names its maker"),
+            choices={
+                "mask": Message("Mask the name"),
+                "exclude": Message("Leave it out"),
+                "keep": Message("Show it as it is"),
+            },
         ),
-        "design.mask_terms": Entry(say("Further names to mask"), say("Such as a code name, with commas.")),
+        "design.mask_terms": Entry(Message("Further names to mask"), Message("Such as a code name, with commas.")),
         "design.reasoning": Entry(
-            say("Reasoning and chat control tokens"), choices={"hide": say("Hide them"), "show": say("Show them")}
+            Message("Reasoning and chat control tokens"),
+            choices={"hide": Message("Hide them"), "show": Message("Show them")},
         ),
         "design.empty_outputs": Entry(
-            say("An empty output"), choices={"show": say("Judge it"), "exclude": say("Leave it out")}
+            Message("An empty output"), choices={"show": Message("Judge it"), "exclude": Message("Leave it out")}
         ),
         "design.missing_outputs": Entry(
-            say("A case that lacks an output"),
-            choices={"use_the_rest": say("Judge the rest"), "exclude_case": say("Leave it out")},
+            Message("A case that lacks an output"),
+            choices={"use_the_rest": Message("Judge the rest"), "exclude_case": Message("Leave it out")},
         ),
     },
-    say("Who may rate"): {
-        "recruit.languages": Entry(say("Languages"), say("With commas, such as German, fr.")),
+    Message("Who may rate"): {
+        "recruit.languages": Entry(Message("Languages"), Message("With commas, such as German, fr.")),
         "recruit.credentials": Entry(
-            say("Verified credentials"), say("With commas. You verify them on a rater’s page.")
+            Message("Verified credentials"), Message("With commas. You verify them on a rater’s page.")
         ),
         "recruit.qualified_in": Entry(
-            say("Qualified in"), say("The ids of earlier studies whose exam they have passed.")
+            Message("Qualified in"), Message("The ids of earlier studies whose exam they have passed.")
         ),
-        "recruit.min_tasks": Entry(say("Earlier tasks, at least")),
-        "recruit.min_accuracy": Entry(say("Right on earlier checks"), say("A share, from 0 to 1.")),
+        "recruit.min_tasks": Entry(Message("Earlier tasks, at least")),
+        "recruit.min_accuracy": Entry(Message("Right on earlier checks"), Message("A share, from 0 to 1.")),
         "recruit.demographics": Entry(
-            say("Demographic questions, as YAML"),
-            say("Asked with the consent, and optional for the rater. You see only counts."),
+            Message("Demographic questions, as YAML"),
+            Message("Asked with the consent, and optional for the rater. You see only counts."),
             rows=3,
-            example=say("- key: age\n  question: How old are you?\n  options: [18 to 34, 35 to 54, 55 or more]"),
+            example=Message("- key: age\n  question: How old are you?\n  options: [18 to 34, 35 to 54, 55 or more]"),
             show=_yaml,
             read=from_yaml,
         ),
     },
-    say("The public page"): {
+    Message("The public page"): {
         "recruit.screening": Entry(
-            say("Screening questions, as YAML"),
+            Message("Screening questions, as YAML"),
             rows=4,
-            example=say(
+            example=Message(
                 "- key: role\n  question: What is your work?\n  options: [Nurse, Doctor, Other]\n  accept: [Nurse, "
                 "Doctor]"
             ),
@@ -174,106 +185,115 @@ SECTIONS = {
             read=from_yaml,
         ),
         "recruit.group_by": Entry(
-            say("Group by"), say("The key of the screening question whose answer is their group.")
+            Message("Group by"), Message("The key of the screening question whose answer is their group.")
         ),
-        "recruit.quotas": Entry(say("Quotas"), say("Such as nurse: 10, doctor: 5"), read=_quotas),
-        "recruit.places": Entry(say("Places in all"), say("If empty, no limit.")),
+        "recruit.quotas": Entry(Message("Quotas"), Message("Such as nurse: 10, doctor: 5"), read=_quotas),
+        "recruit.places": Entry(Message("Places in all"), Message("If empty, no limit.")),
         "recruit.approval": Entry(
-            say("A sign-up"), choices={"false": say("Is admitted at once"), "true": say("Waits for approval")}
+            Message("A sign-up"),
+            choices={"false": Message("Is admitted at once"), "true": Message("Waits for approval")},
         ),
-        "recruit.idle_hours": Entry(say("Idle hours"), say("After these, a place goes to someone else.")),
+        "recruit.idle_hours": Entry(Message("Idle hours"), Message("After these, a place goes to someone else.")),
     },
-    say("Exam and checks"): {
-        "exam.items": Entry(say("Exam items"), say("0 means no exam.")),
-        "exam.pass_mark": Entry(say("Pass mark"), say("A share, from 0 to 1.")),
-        "exam.attempts": Entry(say("Exam attempts")),
-        "checks.hidden_gold": Entry(say("Hidden gold"), say("The share of tasks that are checks, from 0 to 0.5.")),
-        "checks.repeats": Entry(say("Repeats"), say("The share of tasks that a rater has seen before.")),
-        "checks.senior_review": Entry(say("Senior review"), say("The share of each batch that a reviewer judges too.")),
-        "exam.valid_days": Entry(say("Days that a pass is valid")),
-        "rules.gold_drift": Entry(say("On drift in hidden gold"), choices=ACTIONS),
-        "rules.too_fast.seconds": Entry(say("Too fast, in seconds"), say("0 means no limit.")),
-        "rules.too_fast.action": Entry(say("If that happens often"), choices=ACTIONS),
-        "rules.min_agreement": Entry(say("Least agreement"), say("Below this alpha, the report opens with a caveat.")),
+    Message("Exam and checks"): {
+        "exam.items": Entry(Message("Exam items"), Message("0 means no exam.")),
+        "exam.pass_mark": Entry(Message("Pass mark"), Message("A share, from 0 to 1.")),
+        "exam.attempts": Entry(Message("Exam attempts")),
+        "checks.hidden_gold": Entry(
+            Message("Hidden gold"), Message("The share of tasks that are checks, from 0 to 0.5.")
+        ),
+        "checks.repeats": Entry(Message("Repeats"), Message("The share of tasks that a rater has seen before.")),
+        "checks.senior_review": Entry(
+            Message("Senior review"), Message("The share of each batch that a reviewer judges too.")
+        ),
+        "exam.valid_days": Entry(Message("Days that a pass is valid")),
+        "rules.gold_drift": Entry(Message("On drift in hidden gold"), choices=ACTIONS),
+        "rules.too_fast.seconds": Entry(Message("Too fast, in seconds"), Message("0 means no limit.")),
+        "rules.too_fast.action": Entry(Message("If that happens often"), choices=ACTIONS),
+        "rules.min_agreement": Entry(
+            Message("Least agreement"), Message("Below this alpha, the report opens with a caveat.")
+        ),
     },
-    say("Adjudication and exclusion"): {
+    Message("Adjudication and exclusion"): {
         "rules.adjudicate": Entry(
-            say("Units to adjudicate"),
+            Message("Units to adjudicate"),
             choices={
-                "none": say("None"),
-                "no_majority": say("With no majority"),
-                "any_disagreement": say("With any disagreement"),
+                "none": Message("None"),
+                "no_majority": Message("With no majority"),
+                "any_disagreement": Message("With any disagreement"),
             },
         ),
         "rules.exclude": Entry(
-            say("Grounds for exclusion"),
-            say("One per line, each with a key."),
+            Message("Grounds for exclusion"),
+            Message("One per line, each with a key."),
             rows=2,
-            example=say("conflict: The rater built one of the systems"),
+            example=Message("conflict: The rater built one of the systems"),
             show=as_lines("{0[key]}: {0[when]}".format),
             read=_keyed("key", "when"),
         ),
     },
-    say("Breaks"): {
-        "breaks.batch_size": Entry(say("Tasks per batch")),
-        "breaks.minutes": Entry(say("Minutes of break"), say("After each batch. 0 means no breaks.")),
-        "breaks.daily_hours": Entry(say("Hours per day"), say("0 means no limit.")),
+    Message("Breaks"): {
+        "breaks.batch_size": Entry(Message("Tasks per batch")),
+        "breaks.minutes": Entry(Message("Minutes of break"), Message("After each batch. 0 means no breaks.")),
+        "breaks.daily_hours": Entry(Message("Hours per day"), Message("0 means no limit.")),
     },
-    say("Pay"): {
-        "pay.per_task": Entry(say("Pay per task"), say("Leave this section empty for an unpaid study.")),
-        "pay.per_hour": Entry(say("Or pay per hour")),
-        "pay.currency": Entry(say("Currency"), say("Such as EUR. If empty, USD.")),
-        "pay.hourly_floor": Entry(say("Hourly floor"), say("Each rater is topped up to it at payout.")),
-        "pay.budget": Entry(say("Budget"), say("No new task is handed out beyond it.")),
+    Message("Pay"): {
+        "pay.per_task": Entry(Message("Pay per task"), Message("Leave this section empty for an unpaid study.")),
+        "pay.per_hour": Entry(Message("Or pay per hour")),
+        "pay.currency": Entry(Message("Currency"), Message("Such as EUR. If empty, USD.")),
+        "pay.hourly_floor": Entry(Message("Hourly floor"), Message("Each rater is topped up to it at payout.")),
+        "pay.budget": Entry(Message("Budget"), Message("No new task is handed out beyond it.")),
     },
-    say("Analysis"): {
-        "analysis.primary": Entry(say("Primary criterion"), say("Its key. If empty, the first.")),
-        "analysis.candidate": Entry(say("Candidate"), say("The system that you might ship.")),
-        "analysis.baseline": Entry(say("Baseline"), say("The one that it must beat.")),
+    Message("Analysis"): {
+        "analysis.primary": Entry(Message("Primary criterion"), Message("Its key. If empty, the first.")),
+        "analysis.candidate": Entry(Message("Candidate"), Message("The system that you might ship.")),
+        "analysis.baseline": Entry(Message("Baseline"), Message("The one that it must beat.")),
         "analysis.guardrails": Entry(
-            say("Guardrails"),
-            say("One per line: a criterion, and how much worse the candidate may be."),
+            Message("Guardrails"),
+            Message("One per line: a criterion, and how much worse the candidate may be."),
             rows=2,
             example="accuracy: 0.03",
             show=as_lines("{0[criterion]}: {0[margin]}".format),
             read=_keyed("criterion", "margin"),
         ),
         "analysis.looks": Entry(
-            say("Looks"), say("With several, the study stops as soon as one finds the answer clear.")
+            Message("Looks"), Message("With several, the study stops as soon as one finds the answer clear.")
         ),
-        "analysis.goal": Entry(say("What a look must settle"), say("best, or top: 3, or order"), read=_pairs),
+        "analysis.goal": Entry(Message("What a look must settle"), Message("best, or top: 3, or order"), read=_pairs),
         "analysis.smallest_difference": Entry(
-            say("The smallest difference that matters"),
-            say("In a margin’s terms. The study can stop once none is left."),
+            Message("The smallest difference that matters"),
+            Message("In a margin’s terms. The study can stop once none is left."),
         ),
-        "analysis.confidence": Entry(say("Confidence")),
+        "analysis.confidence": Entry(Message("Confidence")),
         "analysis.generalize_to": Entry(
-            say("The verdict is about"),
-            choices={"cases, raters": say("Raters like these"), "cases": say("These raters only")},
+            Message("The verdict is about"),
+            choices={"cases, raters": Message("Raters like these"), "cases": Message("These raters only")},
         ),
-        "analysis.ties": Entry(say("A tie"), choices={"half": say("Counts half for each"), "drop": say("Is left out")}),
+        "analysis.ties": Entry(
+            Message("A tie"), choices={"half": Message("Counts half for each"), "drop": Message("Is left out")}
+        ),
         "analysis.sealed": Entry(
-            say("Results"), choices={"false": say("Show as they come"), "true": say("Seal until closing")}
+            Message("Results"), choices={"false": Message("Show as they come"), "true": Message("Seal until closing")}
         ),
         "analysis.bootstrap": Entry(
-            say("Bootstrap resamples"), say("Adds a second interval as a check. If empty, none.")
+            Message("Bootstrap resamples"), Message("Adds a second interval as a check. If empty, none.")
         ),
     },
-    say("Judges"): {
+    Message("Judges"): {
         "calibration.min_kappa": Entry(
-            say("A judge’s least kappa"), say("With people. Its whole interval must lie above this.")
+            Message("A judge’s least kappa"), Message("With people. Its whole interval must lie above this.")
         ),
         "calibration.weights": Entry(
-            say("A near miss on a scale"),
+            Message("A near miss on a scale"),
             choices={
-                "none": say("Is a miss"),
-                "linear": say("Counts by its size"),
-                "quadratic": say("Counts by its square"),
+                "none": Message("Is a miss"),
+                "linear": Message("Counts by its size"),
+                "quadratic": Message("Counts by its square"),
             },
         ),
         "calibration.mix": Entry(
-            say("Weighted mix, as YAML"),
-            say("By criterion, the weight of people and of each judge or metric."),
+            Message("Weighted mix, as YAML"),
+            Message("By criterion, the weight of people and of each judge or metric."),
             rows=2,
             example="overall: {people: 0.5, my-judge: 0.3, chrf: 0.2}",
             show=lambda mix: as_yaml(mix) if mix else "",

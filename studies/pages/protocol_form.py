@@ -60,7 +60,7 @@ class ProtocolForm(forms.Form):
     def sections(self) -> list[tuple[str, list[forms.BoundField], bool]]:
         """Each section's name, its fields, and whether any of them is wrong."""
         return [
-            (heading, [self[name] for name in section], any(name in self.errors for name in section))
+            (str(heading), [self[name] for name in section], any(name in self.errors for name in section))
             for heading, section in SECTIONS.items()
         ]
 
@@ -97,7 +97,7 @@ class ProtocolForm(forms.Form):
             path[1] = str(rows[int(path[1])])  # Empty rows were left out of the document.
         names = (".".join(path[:length]) for length in range(len(path), 0, -1))
         name = next((name for name in names if name in self.fields), None)
-        self.add_error(name, problem.message if name == ".".join(path) else str(problem))
+        self.add_error(name, str(problem.message if name == ".".join(path) else problem))
 
 
 def typed_value(field: forms.Field, text: str, schema: type[BaseModel], path: str) -> str:
@@ -108,7 +108,9 @@ def typed_value(field: forms.Field, text: str, schema: type[BaseModel], path: st
 def text_field(entry: Entry, initial: str) -> forms.CharField:
     widget: forms.Widget = forms.TextInput()
     if entry.choices:
-        widget = forms.Select(choices=list(entry.choices.items()))
+        widget = forms.Select(choices=[(value, str(label)) for value, label in entry.choices.items()])
     elif entry.rows:
         widget = forms.Textarea(attrs={"rows": entry.rows, "placeholder": entry.example})
-    return forms.CharField(label=entry.label, help_text=entry.help, required=False, widget=widget, initial=initial)
+    return forms.CharField(
+        label=str(entry.label), help_text=str(entry.help), required=False, widget=widget, initial=initial
+    )

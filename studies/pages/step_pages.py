@@ -6,8 +6,9 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
-from juryroom.core.wording import listed, say
+from juryroom.core.messages import listed
 from raters.models import Invitation
 from raters.pay import ledger
 from raters.work import breaks, sanctions
@@ -98,11 +99,11 @@ def _meter(participant: Participant, task: Task) -> Meter:
         total = participant.queue_size
         done = total - len(participant.queue)
         if task.purpose == Purpose.TRAINING:
-            return Meter(say("Practice {number} of {total}", number=done + 1, total=total), done, total)
-        return Meter(say("Exam item {number} of {total}", number=done + 1, total=total), done, total)
+            return Meter(_("Practice {number} of {total}").format(number=done + 1, total=total), done, total)
+        return Meter(_("Exam item {number} of {total}").format(number=done + 1, total=total), done, total)
     done = participant.worked
     total = max(consent.most_tasks(study), done + 1)
     size, minutes = breaks.batch_rule(participant.rater, protocol.breaks)
     until_break = size - participant.rater.batch_answers
-    note = say("break after {count} more", count=until_break) if minutes and 0 < until_break < total - done else ""
-    return Meter(say("Task {number:,} of at most {total:,}", number=done + 1, total=total), done, total, note)
+    note = _("break after {count} more").format(count=until_break) if minutes and 0 < until_break < total - done else ""
+    return Meter(_("Task {number:,} of at most {total:,}").format(number=done + 1, total=total), done, total, note)

@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import Field, ValidationError, field_validator
 
 from juryroom.core.errors import BadRow
+from juryroom.core.messages import Message
 from juryroom.core.spelling import normalized
-from juryroom.core.wording import say
 from raters.terms.rules import Number, Section
 from studies.protocol.field_types import Line, lines_of
 
@@ -29,7 +29,7 @@ class Item(Section):
     @classmethod
     def _counts(cls, weight: float) -> float:
         if not weight:
-            raise ValueError(say("A weight is above 0 for something wanted, or below 0 for a fault"))
+            raise ValueError(Message("A weight is above 0 for something wanted, or below 0 for a fault"))
         return weight
 
     def as_line(self) -> str:
@@ -48,7 +48,7 @@ def weighed(lines: Sequence[str]) -> list[dict[str, Any]]:
             items.append({"text": line[start : end.start()], "weight": weight})
         elif end or SIGNED.search(line):
             raise ValueError(
-                say("“{line}” seems to hold a weight. End it with its signed weight, such as (+1)", line=line[:60])
+                Message("“{line}” seems to hold a weight. End it with its signed weight, such as (+1)", line=line[:60])
             )
         else:
             items.append({"text": line[start:]})
@@ -74,10 +74,10 @@ def listed_in(entries: Sequence[Any]) -> str | None:
         if not isinstance(text, str):
             return None
         if lines and isinstance(entry, dict) and weighted != (weight is not None):
-            raise BadRow(say("Some of the checklist's items have a weight, and some have none. Give each one."))
+            raise BadRow(Message("Some of the checklist's items have a weight, and some have none. Give each one."))
         weighted = weight is not None
         if weight is not None and not re.fullmatch(r"[-+]?\d{1,6}(\.\d+)?", str(weight).strip()):
-            raise BadRow(say("The checklist's weight “{weight}” is not a plain number.", weight=str(weight)[:40]))
+            raise BadRow(Message("The checklist's weight “{weight}” is not a plain number.", weight=str(weight)[:40]))
         lines.append(f"- {' '.join(text.split())}" + ("" if weight is None else f" ({round(float(weight), 4):+g})"))
     return "\n".join(lines)
 
@@ -87,11 +87,11 @@ def items_in(text: str) -> list[Item]:
     """Reads a case's own items, one to a line, numbered from 1."""
     if text.startswith("```"):
         raise BadRow(
-            say("Write the checklist with one item to a line, or as a list of objects that each have a `text`.")
+            Message("Write the checklist with one item to a line, or as a list of objects that each have a `text`.")
         )
     if len(lines := item_lines(text)) > MAX_ITEMS:
         raise BadRow(
-            say(
+            Message(
                 "A checklist has at most {max_items} items, and this has {count}.",
                 max_items=MAX_ITEMS,
                 count=len(lines),
@@ -100,6 +100,8 @@ def items_in(text: str) -> list[Item]:
     try:
         return [Item(key=str(number), **item) for number, item in enumerate(weighed(lines), start=1)]
     except ValidationError:
-        raise BadRow(say("Each checklist item needs a text, and any weight lies within ±1,000 and is not 0.")) from None
+        raise BadRow(
+            Message("Each checklist item needs a text, and any weight lies within ±1,000 and is not 0.")
+        ) from None
     except ValueError as doubt:
-        raise BadRow(say("{message}.", message=doubt.args[0])) from None
+        raise BadRow(Message("{message}.", message=doubt.args[0])) from None

@@ -2,25 +2,24 @@
 
 import difflib
 from collections.abc import Iterator, Sequence
-from functools import reduce
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from juryroom.core.errors import Problem, Refusal
-from juryroom.core.wording import listed, paragraph, say
+from juryroom.core.messages import Message, Text, joined_by, paragraph
 from studies.protocol.forms.base import Criterion
 from studies.protocol.forms.registry import FORMS, forms_with
 from studies.protocol.schema import BaselinePairs, Protocol, RandomPairs
 from studies.protocol.schema_errors import mistake_in
 
-PAIRS = say("Give all, {random: N} for N pairs in each case, {baseline: SYSTEM}, or adaptive.")
+PAIRS = Message("Give all, {random: N} for N pairs in each case, {baseline: SYSTEM}, or adaptive.")
 
 
 def validate_protocol(document: Any) -> Protocol:
     if not isinstance(document, dict):
-        raise Refusal(say("A protocol is a mapping of keys to values, with at least `title` and `criteria`."))
+        raise Refusal(Message("A protocol is a mapping of keys to values, with at least `title` and `criteria`."))
     try:
         protocol = Protocol.model_validate(document)
     except ValidationError as error:
@@ -40,44 +39,47 @@ def patched(document: Any, patch: Any) -> Any:
     return {key: value for key, value in merged.items() if value is not None or key not in document}
 
 
-def _clashes(protocol: Protocol) -> Iterator[tuple[str, str]]:
+def _clashes(protocol: Protocol) -> Iterator[tuple[str, Text]]:
     """Keys that are each fine, but not together."""
     design, criteria = protocol.design, protocol.criteria
     if len(set(protocol.keys)) < len(protocol.keys):
-        yield "criteria", say("Give each criterion a key of its own.")
+        yield "criteria", Message("Give each criterion a key of its own.")
     apart = sorted({criterion.form for criterion in criteria if criterion.compares or criterion.is_done_elsewhere})
     if len(apart) > 1:
-        named = reduce(lambda first, form: listed([first, form]), apart)
-        yield "criteria", say("The forms {named} show different units, so each needs a study of its own.", named=named)
+        named = joined_by("and", apart)
+        yield (
+            "criteria",
+            Message("The forms {named} show different units, so each needs a study of its own.", named=named),
+        )
     if len({criterion.unit_size for criterion in criteria if criterion.unit_size > 2}) > 1:
-        yield "criteria", say("Rankings in one study put the same outputs in order. Give them the same `outputs`.")
+        yield "criteria", Message("Rankings in one study put the same outputs in order. Give them the same `outputs`.")
     if protocol.is_adaptive and (
         design.exposure != "within" or protocol.by_key.get(protocol.primary, criteria[0]).unit_size != 2
     ):
-        yield "design.pairs", say("Adaptive pairs need a pairwise primary criterion, and `exposure: within`.")
+        yield "design.pairs", Message("Adaptive pairs need a pairwise primary criterion, and `exposure: within`.")
     elif protocol.unit_size == 1 and isinstance(design.pairs, RandomPairs | BaselinePairs):
-        yield "design.pairs", say("No criterion compares outputs, so there are no pairs to choose. Remove it.")
+        yield "design.pairs", Message("No criterion compares outputs, so there are no pairs to choose. Remove it.")
     if design.block_size and design.block_size < protocol.unit_size:
         yield (
             "design.block_size",
-            say("A block needs room for the {unit_size} systems of one unit.", unit_size=protocol.unit_size),
+            Message("A block needs room for the {unit_size} systems of one unit.", unit_size=protocol.unit_size),
         )
     if protocol.population.raters == "crowd" and not protocol.pay:
-        yield "pay", say("Crowd workers must be paid. Give at least `pay.per_task` or `pay.per_hour`.")
+        yield "pay", Message("Crowd workers must be paid. Give at least `pay.per_task` or `pay.per_hour`.")
     if (
         (pay := protocol.pay)
         and pay.budget is not None
         and (most := pay.most_for_a_task(design.lease_ms)) > pay.budget_units
     ):
-        low = say("The budget is less than the pay for one task, which can be {pay}.", pay=pay.format_minor(most))
-        timed = say("Raise it, or lower `design.lease_minutes`.") if most > pay.most_for_a_task(0) else ""
+        low = Message("The budget is less than the pay for one task, which can be {pay}.", pay=pay.format_minor(most))
+        timed = Message("Raise it, or lower `design.lease_minutes`.") if most > pay.most_for_a_task(0) else ""
         yield "pay", paragraph([low, timed])
     if len({rule.key for rule in protocol.rules.exclude}) < len(protocol.rules.exclude):
-        yield "rules.exclude", say("Give each rule a key of its own.")
+        yield "rules.exclude", Message("Give each rule a key of its own.")
     yield from list(_decisions_on_written_answers(protocol)) or _analysis_clashes(protocol)
 
 
-def _decisions_on_written_answers(protocol: Protocol) -> Iterator[tuple[str, str]]:
+def _decisions_on_written_answers(protocol: Protocol) -> Iterator[tuple[str, Text]]:
     analysis = protocol.analysis
     decides = analysis.candidate or analysis.smallest_difference or protocol.looks > 1
     deciding = {
@@ -90,26 +92,28 @@ def _decisions_on_written_answers(protocol: Protocol) -> Iterator[tuple[str, str
             if criterion.is_written and criterion.key in keys:
                 yield (
                     field,
-                    say(
+                    Message(
                         "{key} takes written answers, which compare no systems. Name another criterion.",
                         key=criterion.key,
                     ),
                 )
 
 
-def _analysis_clashes(protocol: Protocol) -> Iterator[tuple[str, str]]:
-    criteria, known = protocol.by_key, say("The criteria are {keys}.", keys=", ".join(protocol.keys))
+def _analysis_clashes(protocol: Protocol) -> Iterator[tuple[str, Text]]:
+    criteria, known = protocol.by_key, Message("The criteria are {keys}.", keys=", ".join(protocol.keys))
     if protocol.primary not in criteria:
         yield "analysis.primary", known
     elif protocol.analysis.candidate and not criteria[protocol.primary].direction:
         yield (
             "analysis.primary",
-            say("To compare the candidate on {primary}, name its good options in `passing`.", primary=protocol.primary),
+            Message(
+                "To compare the candidate on {primary}, name its good options in `passing`.", primary=protocol.primary
+            ),
         )
     elif protocol.looks > 1 and not criteria[protocol.primary].direction:
         yield (
             "analysis.looks",
-            say(
+            Message(
                 "For a look to find a winner on {primary}, name its good options in `passing`.",
                 primary=protocol.primary,
             ),
@@ -117,13 +121,13 @@ def _analysis_clashes(protocol: Protocol) -> Iterator[tuple[str, str]]:
     elif (protocol.analysis.smallest_difference or 0) >= criteria[protocol.primary].span:
         yield (
             "analysis.smallest_difference",
-            say("No difference can be that large. It is {unit}.", unit=_unit(criteria[protocol.primary])),
+            Message("No difference can be that large. It is {unit}.", unit=_unit(criteria[protocol.primary])),
         )
     for key in protocol.calibration.mix:
         if key not in criteria or not criteria[key].has_right_answer or not criteria[key].direction:
             yield (
                 "calibration.mix",
-                say(
+                Message(
                     "A mix needs a criterion with better and worse answers, and not {key}. {known}",
                     key=key,
                     known=known,
@@ -133,24 +137,24 @@ def _analysis_clashes(protocol: Protocol) -> Iterator[tuple[str, str]]:
         if (criterion := criteria.get(guardrail.criterion)) is None:
             yield (
                 "analysis.guardrails",
-                say("There is no criterion {criterion}. {known}", criterion=guardrail.criterion, known=known),
+                Message("There is no criterion {criterion}. {known}", criterion=guardrail.criterion, known=known),
             )
         elif not criterion.direction:
             yield (
                 "analysis.guardrails",
-                say("Say in `passing` which options of {key} are the good ones.", key=criterion.key),
+                Message("Say in `passing` which options of {key} are the good ones.", key=criterion.key),
             )
         elif guardrail.margin >= criterion.span:
             yield (
                 "analysis.guardrails",
-                say(
+                Message(
                     "The margin on {key} could never be missed. It is {unit}.", key=criterion.key, unit=_unit(criterion)
                 ),
             )
 
 
-def _unit(criterion: Criterion) -> str:
-    return say("in the scale's points") if criterion.is_in_points else say("a share, such as 0.03 for 3 points")
+def _unit(criterion: Criterion) -> Text:
+    return Message("in the scale's points") if criterion.is_in_points else Message("a share, such as 0.03 for 3 points")
 
 
 def _problem(error: ErrorDetails) -> Problem:
@@ -160,35 +164,35 @@ def _problem(error: ErrorDetails) -> Problem:
     if where[:2] == ["design", "pairs"]:
         return Problem(PAIRS, field="design.pairs")
     if where[:2] == ["analysis", "goal"]:
-        return Problem(say("Give best, {top: N} or order."), field="analysis.goal")
+        return Problem(Message("Give best, {top: N} or order."), field="analysis.goal")
     if error["type"] == "union_tag_invalid":
-        return Problem(say("The form is one of {forms}.", forms=", ".join(FORMS)), field=f"{path}.form")
+        return Problem(Message("The form is one of {forms}.", forms=", ".join(FORMS)), field=f"{path}.form")
     if error["type"] == "extra_forbidden" and error["input"] is None:
-        doubt = say(
+        doubt = Message(
             "If it is the rest of a value with a comma in it, put that value in quotes, or leave the comma out."
         )
-        return Problem(paragraph([say("This key is unknown, and has no value."), doubt]), field=path)
+        return Problem(paragraph([Message("This key is unknown, and has no value."), doubt]), field=path)
     if error["type"] in ("extra_forbidden", "invalid_key"):
         return Problem(_unknown_key([*(p for p in where[:-1] if isinstance(p, str)), str(where[-1])], form), field=path)
     if error["type"] == "model_type":
-        return Problem(say("Give a mapping of keys to values."), field=path)
+        return Problem(Message("Give a mapping of keys to values."), field=path)
     return Problem(mistake_in(error), field=path)
 
 
-def _unknown_key(path: Sequence[str], form: type[BaseModel] | None) -> str:
+def _unknown_key(path: Sequence[str], form: type[BaseModel] | None) -> Text:
     *section, key = path
     known = [*_key_paths(Protocol), *(("criteria", *inner) for inner in (_key_paths(form) if form else ()))]
     if form and len(section) == 1 and (owners := forms_with(key)):
-        return say("This key is for another form. Set `form: {owner}`, or remove it.", owner=owners[0])
+        return Message("This key is for another form. Set `form: {owner}`, or remove it.", owner=owners[0])
     beside = [last for *parent, last in known if parent == section]
     misplaced = [".".join(other) for other in known if other[-1] == key]
     nearest = difflib.get_close_matches(key.lower(), beside, n=1, cutoff=0.7) or misplaced
     advice = (
-        say("Did you mean `{nearest}`?", nearest=nearest[0])
+        Message("Did you mean `{nearest}`?", nearest=nearest[0])
         if nearest
-        else say("Remove it. The keys here are {beside}.", beside=", ".join(beside))
+        else Message("Remove it. The keys here are {beside}.", beside=", ".join(beside))
     )
-    return say("Juryroom does not act on this key. {advice}", advice=advice)
+    return Message("Juryroom does not act on this key. {advice}", advice=advice)
 
 
 def _key_paths(model: type[BaseModel]) -> Iterator[tuple[str, ...]]:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from juryroom.core.messages import Message, Text
+
 
 def _as_plain_text(value: Any) -> str:
     if isinstance(value, dict):
@@ -15,11 +17,11 @@ def _as_plain_text(value: Any) -> str:
 
 @dataclass(frozen=True)
 class Entry:
-    label: str
-    help: str = ""
-    choices: Mapping[str, str] = field(default_factory=dict)
+    label: Message
+    help: Text = ""
+    choices: Mapping[str, Text] = field(default_factory=dict)
     rows: int = 0
-    example: str = ""
+    example: Text = ""
     show: Callable[[Any], str] = _as_plain_text
     read: Callable[[str], Any] = str  # The schema does the rest.
 

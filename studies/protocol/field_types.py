@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator
 
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 
 
 def _storable(text: str) -> str:
     if "\0" in text:
-        raise ValueError(say("Remove the NUL character"))
+        raise ValueError(Message("Remove the NUL character"))
     return text.replace("\r\n", "\n")
 
 
@@ -21,7 +21,7 @@ def _as_text(value: Any) -> Any:
 
 def _plain_name(key: str) -> str:
     if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", key):
-        raise ValueError(say("Use up to 40 lower-case letters, digits, _ and -, starting with a letter"))
+        raise ValueError(Message("Use up to 40 lower-case letters, digits, _ and -, starting with a letter"))
     return key
 
 

@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 
 from juryroom.core.errors import Problem, Refusal
 from juryroom.core.fingerprint import fingerprint
-from juryroom.core.wording import say, with_commas
+from juryroom.core.messages import Message, with_commas
 from raters.terms.rules import Count, Number, Section
 from studies.protocol.field_types import COMMAS, Key, Line, Text
 from studies.protocol.forms.base import Criterion
@@ -38,7 +38,7 @@ class Settings(Section):
     @classmethod
     def _plain(cls, name: str) -> str:
         if not re.fullmatch(r"[a-z0-9][a-z0-9._-]{0,39}", name := name.lower().replace(" ", "-")) or name == "people":
-            raise ValueError(say("Use up to 40 letters, digits, dots, _ and -, and not “people”"))
+            raise ValueError(Message("Use up to 40 letters, digits, dots, _ and -, and not “people”"))
         return name
 
     def asked(self, protocol: Protocol) -> list[Criterion]:
@@ -82,11 +82,11 @@ class ModelJudge(Settings):
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in url:
             raise ValueError(
-                say("Give the address that /chat/completions goes after, such as https://api.openai.com/v1")
+                Message("Give the address that /chat/completions goes after, such as https://api.openai.com/v1")
             )
         if "@" in parts.netloc or parts.fragment or (parts.query and not AZURE_QUERY.fullmatch(parts.query)):
             raise ValueError(
-                say(
+                Message(
                     "Leave any password out of the address, and any query but Azure’s `api-version`. "
                     "The key has a field of its own"
                 )
@@ -109,21 +109,21 @@ class Metric(Settings):
     @model_validator(mode="after")
     def _has_its_pattern(self) -> Self:
         if bool(self.pattern) != (self.metric == "pattern"):
-            raise ValueError(say("Give a `pattern` for the metric `pattern`, and for no other"))
+            raise ValueError(Message("Give a `pattern` for the metric `pattern`, and for no other"))
         # Compiling writes out each repeat, so large counts would fill the memory.
         counts = [max(1, int(count)) for count in re.findall(r"\{\s*(\d+)", self.pattern)]
         if max(counts, default=0) > 1000 or (re.search(r"\)\s*\{", self.pattern) and math.prod(counts) > 100_000):
-            raise ValueError(say("The pattern's counts, as in x{1000}, are too large"))
+            raise ValueError(Message("The pattern's counts, as in x{1000}, are too large"))
         try:
             regex.compile(self.pattern)
         except (regex.error, RecursionError) as error:
-            raise ValueError(say("The pattern is no regular expression: {error}", error=error)) from None
+            raise ValueError(Message("The pattern is no regular expression: {error}", error=error)) from None
         return self
 
 
 def settings_in(document: Any) -> ModelJudge | Metric:
     if not isinstance(document, dict):
-        raise Refusal(say("A judge is a mapping of keys to values, with a `name`, and a `model` or a `metric`."))
+        raise Refusal(Message("A judge is a mapping of keys to values, with a `name`, and a `model` or a `metric`."))
     shape = Metric if "metric" in document or document.get("kind") == "metric" else ModelJudge
     try:
         return shape.model_validate(document)
@@ -133,9 +133,13 @@ def settings_in(document: Any) -> ModelJudge | Metric:
 
 def _problem(error: ErrorDetails, shape: type[Settings]) -> Problem:
     if error["type"] == "extra_forbidden":
-        advice = say("Unknown key. Use {keys}.", keys=with_commas(shape.model_fields))
+        advice: str | Message = Message("Unknown key. Use {keys}.", keys=with_commas(shape.model_fields))
     elif error["type"] == "missing":
-        advice = say("Give this (prices are 0 for a model of your own).") if shape is ModelJudge else say("Give this.")
+        advice = (
+            Message("Give this (prices are 0 for a model of your own).")
+            if shape is ModelJudge
+            else Message("Give this.")
+        )
     else:
         advice = mistake_in(error)
     return Problem(advice, field=str(error["loc"][0]) if error["loc"] else "pattern")

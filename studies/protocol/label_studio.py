@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement
 
+from juryroom.core.messages import in_english
+
 if TYPE_CHECKING:
     from studies.protocol.forms.base import Option
 
@@ -21,7 +23,7 @@ def add_heading(view: Element, text: str) -> None:
 def add_choices(view: Element, name: Sequence[str], about: str, options: Sequence["Option"]) -> None:
     group = SubElement(view, "Choices", name=SEPARATOR.join(name), toName=about, choice="single-radio", required="true")
     for option in options:
-        text = f"{option.label}: {option.hint}" if option.hint else option.label
+        text = ": ".join(in_english(text) for text in (option.label, option.hint) if text)
         SubElement(group, "Choice", value=_escaped(text), alias=option.value)
 
 

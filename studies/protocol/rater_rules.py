@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from juryroom.core.wording import say, with_commas
+from juryroom.core.messages import Message, with_commas
 from raters.terms.languages import language_code
 from raters.terms.rules import Count, Number, Section, credential_name
 from studies.protocol.field_types import COMMAS, Key, Line
@@ -23,7 +23,7 @@ class RaterQuestion(Section):
     @model_validator(mode="after")
     def _distinct_options(self) -> Self:
         if len({option.lower() for option in self.options}) < len(self.options):
-            raise ValueError(say("An option stands twice"))
+            raise ValueError(Message("An option stands twice"))
         return self
 
 
@@ -34,7 +34,7 @@ class ScreeningQuestion(RaterQuestion):
     def _accepts_options(self) -> Self:
         if odd := [one for one in self.accept if one.lower() not in map(str.lower, self.options)]:
             raise ValueError(
-                say(
+                Message(
                     "`accept` names “{name}”, and the options are {names}", name=odd[0], names=with_commas(self.options)
                 )
             )
@@ -66,12 +66,14 @@ class Recruit(Section):
     def _groups_are_options(self) -> Self:
         for questions in (self.screening, self.demographics):
             if len({one.key for one in questions}) < len(questions):
-                raise ValueError(say("Give each question a key of its own"))
+                raise ValueError(Message("Give each question a key of its own"))
         if (self.quotas or self.group_by) and self.group_by not in [one.key for one in self.screening]:
-            raise ValueError(say("Name in `group_by` the screening question whose answer is a rater's group"))
+            raise ValueError(Message("Name in `group_by` the screening question whose answer is a rater's group"))
         if odd := sorted(self.quotas.keys() - self.groups):
             raise ValueError(
-                say("`quotas` names “{name}”, and the groups are {names}", name=odd[0], names=with_commas(self.groups))
+                Message(
+                    "`quotas` names “{name}”, and the groups are {names}", name=odd[0], names=with_commas(self.groups)
+                )
             )
         return self
 

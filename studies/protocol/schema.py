@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from juryroom.core.fingerprint import fingerprint
-from juryroom.core.wording import say
+from juryroom.core.messages import Message, plural
 from raters.terms.rules import Breaks, Count, Exam, Number, Pay, Section
 from studies.content.blinding_rules import BlindingRules
 from studies.protocol.field_types import COMMAS, Key, Line, Text
@@ -58,7 +58,7 @@ class Design(Section):
     @model_validator(mode="after")
     def _size_needs_blocks(self) -> Self:
         if self.block_size and self.exposure != "blocks":
-            raise ValueError(say("`block_size` is for `exposure: blocks`. Set that, or remove it"))
+            raise ValueError(Message("`block_size` is for `exposure: blocks`. Set that, or remove it"))
         return self
 
     @property
@@ -121,13 +121,15 @@ class Analysis(Section):
     @classmethod
     def _always_cases(cls, named: list[str]) -> list[str]:
         if "cases" not in named:
-            raise ValueError(say("Give [cases, raters], or [cases] for a fixed panel"))
+            raise ValueError(Message("Give [cases, raters], or [cases] for a fixed panel"))
         return sorted(set(named))
 
     @model_validator(mode="after")
     def _two_systems(self) -> Self:
         if (self.candidate or self.baseline or self.guardrails) and len({self.candidate, self.baseline} - {None}) < 2:
-            raise ValueError(say("Name two different systems as `candidate` and `baseline`. Guardrails compare those"))
+            raise ValueError(
+                Message("Name two different systems as `candidate` and `baseline`. Guardrails compare those")
+            )
         return self
 
 
@@ -210,9 +212,15 @@ class Protocol(Section):
         return {1: "output", 2: "pair"}.get(self.unit_size, "ranking")
 
     @property
-    def unit_name(self) -> str:
-        """`unit_noun` is for `counted`. This one can stand in a sentence by itself."""
-        return {1: say("output"), 2: say("pair")}.get(self.unit_size, say("ranking"))
+    def unit_name(self) -> Message:
+        return {1: Message("output"), 2: Message("pair")}.get(self.unit_size, Message("ranking"))
+
+    def count_units(self, count: int) -> Message:
+        if self.unit_size == 1:
+            return plural("{count} output", "{count} outputs", count)
+        if self.unit_size == 2:
+            return plural("{count} pair", "{count} pairs", count)
+        return plural("{count} ranking", "{count} rankings", count)
 
     @property
     def repeat_rate(self) -> float:

@@ -6,60 +6,66 @@ from typing import Any
 
 from pydantic_core import ErrorDetails
 
-from juryroom.core.wording import listed, say
+from juryroom.core.messages import Message, Text, listed
 
 NO_NUMBER = ("int_parsing", "float_parsing", "decimal_parsing")
 PLAIN = (
-    say("Field required."),
-    say("Input should be a valid string."),
-    say("Input should be a valid list."),
-    say("Input should be a valid dictionary."),
-    say("Input should be a valid integer."),
-    say("Input should be a valid integer, unable to parse string as an integer."),
-    say("Input should be a valid integer, got a number with a fractional part."),
-    say("Input should be a valid number."),
-    say("Input should be a valid number, unable to parse string as a number."),
-    say("Input should be a finite number."),
-    say("Input should be a valid decimal."),
-    say("Input should be a valid boolean."),
-    say("Input should be a valid boolean, unable to interpret input."),
-    say("String should have at least 1 character."),
-    say("Value should have at least 1 item after validation, not 0."),
+    Message("Field required."),
+    Message("Input should be a valid string."),
+    Message("Input should be a valid list."),
+    Message("Input should be a valid dictionary."),
+    Message("Input should be a valid integer."),
+    Message("Input should be a valid integer, unable to parse string as an integer."),
+    Message("Input should be a valid integer, got a number with a fractional part."),
+    Message("Input should be a valid number."),
+    Message("Input should be a valid number, unable to parse string as a number."),
+    Message("Input should be a finite number."),
+    Message("Input should be a valid decimal."),
+    Message("Input should be a valid boolean."),
+    Message("Input should be a valid boolean, unable to interpret input."),
+    Message("String should have at least 1 character."),
+    Message("Value should have at least 1 item after validation, not 0."),
 )
 
 
-def mistake_in(error: ErrorDetails) -> str:
+def mistake_in(error: ErrorDetails) -> Text:
     """A message of a rare kind stays in English."""
     context = error.get("ctx", {})
     if error["type"] == "value_error":
-        return say("{sentence}.", sentence=context["error"].args[0])
+        return Message("{sentence}.", sentence=context["error"].args[0])
     if error["type"] in NO_NUMBER and (advice := _on_a_number(str(error["input"]).strip())):
         return advice
     message = f"{error['msg']}."
     return next((one for one in (*PLAIN, *_with_limits(context)) if one == message), message)
 
 
-def _on_a_number(typed: str) -> str | None:
+def _on_a_number(typed: str) -> Text | None:
     if percent := re.fullmatch(r"(\d{1,3}(?:\.\d{1,6})?) ?%", typed):
-        return say("Write {typed} as {share:g}.", typed=typed, share=float(percent[1]) / 100)
+        return Message("Write {typed} as {share:g}.", typed=typed, share=float(percent[1]) / 100)
     if re.search(r"\d", typed):
-        return say("Write the number in digits alone, with a point before any decimals, such as 1000 or 0.10.")
+        return Message("Write the number in digits alone, with a point before any decimals, such as 1000 or 0.10.")
     return None
 
 
-def _with_limits(context: dict[str, Any]) -> Iterator[str]:
+def _with_limits(context: dict[str, Any]) -> Iterator[Text]:
     """Each sentence that an error with this context could have."""
     if "expected" in context:
-        yield say("Input should be {choices}.", choices=listed(re.findall("'[^']*'", context["expected"]), "or"))
+        yield Message("Input should be {choices}.", choices=listed(re.findall("'[^']*'", context["expected"]), "or"))
     for name in context.keys() & {"gt", "ge", "lt", "le", "min_length", "max_length", "decimal_places"}:
         limit, actual = str(context[name]).removesuffix(".0"), context.get("actual_length")
-        yield say("Input should be greater than {limit}.", limit=limit)
-        yield say("Input should be greater than or equal to {limit}.", limit=limit)
-        yield say("Input should be less than {limit}.", limit=limit)
-        yield say("Input should be less than or equal to {limit}.", limit=limit)
-        yield say("String should have at most {limit} characters.", limit=limit)
-        yield say("Value should have at most {limit} items after validation, not {actual}.", limit=limit, actual=actual)
-        yield say("Decimal input should have no more than {limit} decimal places.", limit=limit)
-        yield say("List should have at least 1 item after validation, not 0.")
-        yield say("List should have at least {limit} items after validation, not {actual}.", limit=limit, actual=actual)
-        yield say("List should have at most {limit} items after validation, not {actual}.", limit=limit, actual=actual)
+        yield Message("Input should be greater than {limit}.", limit=limit)
+        yield Message("Input should be greater than or equal to {limit}.", limit=limit)
+        yield Message("Input should be less than {limit}.", limit=limit)
+        yield Message("Input should be less than or equal to {limit}.", limit=limit)
+        yield Message("String should have at most {limit} characters.", limit=limit)
+        yield Message(
+            "Value should have at most {limit} items after validation, not {actual}.", limit=limit, actual=actual
+        )
+        yield Message("Decimal input should have no more than {limit} decimal places.", limit=limit)
+        yield Message("List should have at least 1 item after validation, not 0.")
+        yield Message(
+            "List should have at least {limit} items after validation, not {actual}.", limit=limit, actual=actual
+        )
+        yield Message(
+            "List should have at most {limit} items after validation, not {actual}.", limit=limit, actual=actual
+        )

@@ -13,7 +13,7 @@ from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.scalarstring import walk_tree
 
 from juryroom.core.errors import Problem, Refusal
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.protocol.checks import validate_protocol
 from studies.protocol.schema import Protocol
 
@@ -31,7 +31,7 @@ class _AsWritten(SafeConstructor):
     def text(self, node: ScalarNode) -> Any:
         end = node.end_mark
         if not node.style and end.buffer and NUMBER_SIGN.match(end.buffer, end.pointer):
-            advice = say("YAML drops everything from the # on. Put the text in quotes, or a space after the #.")
+            advice = Message("YAML drops everything from the # on. Put the text in quotes, or a space after the #.")
             raise Refusal(Problem(advice, end.line + 1))
         return self.construct_yaml_str(node)
 
@@ -45,16 +45,20 @@ _AsWritten.add_constructor("tag:yaml.org,2002:timestamp", _AsWritten.construct_y
 def from_yaml(text: str | bytes) -> Any:
     """Reads JSON too."""
     if len(text) > MAX_TEXT_LENGTH:
-        raise Refusal(say("A protocol has at most {max_text_length:,} characters.", max_text_length=MAX_TEXT_LENGTH))
+        raise Refusal(
+            Message("A protocol has at most {max_text_length:,} characters.", max_text_length=MAX_TEXT_LENGTH)
+        )
     try:
         reader = YAML(typ="safe", pure=True)
         reader.Constructor = _AsWritten
         return reader.load(text)
     except MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        raise Refusal(Problem(say("This is not valid YAML or JSON: {problem}.", problem=error.problem), line)) from None
+        raise Refusal(
+            Problem(Message("This is not valid YAML or JSON: {problem}.", problem=error.problem), line)
+        ) from None
     except (YAMLError, RecursionError, ValueError, TypeError) as error:
-        raise Refusal(say("This is not valid YAML or JSON: {error}.", error=error)) from None
+        raise Refusal(Message("This is not valid YAML or JSON: {error}.", error=error)) from None
 
 
 def parse_protocol(text: str) -> Protocol:

@@ -5,8 +5,10 @@ from typing import Any
 from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext_lazy
 
-from juryroom.core.wording import counted, duration, say
+from juryroom.core.messages import duration
 from raters.terms.language_names import language_name
 from raters.terms.money import format_money
 from studies.content.rendering import render_markdown
@@ -16,30 +18,51 @@ from studies.models.value_words import value_in_words
 from studies.protocol.forms.base import PLACES, RESPONSES
 
 register = template.Library()
-register.filter("counted", counted)
 register.filter("duration", duration)
 register.filter("in_words", value_in_words)
 register.filter("response_name", lambda place: RESPONSES[PLACES[place]])
 
 BY_ORDINAL = (
-    say("First response"),
-    say("Second response"),
-    say("Third response"),
-    say("Fourth response"),
-    say("Fifth response"),
+    gettext_lazy("First response"),
+    gettext_lazy("Second response"),
+    gettext_lazy("Third response"),
+    gettext_lazy("Fourth response"),
+    gettext_lazy("Fifth response"),
 )
 register.filter("ordinal_name", lambda place: BY_ORDINAL[place])
 
 UNITS = {
-    "claim": say("Each claim that is made."),
-    "citation": say("Each citation."),
-    "response": say("The response as a whole."),
-    "turn": say("The last turn, in the light of those before it."),
-    "conversation": say("The whole conversation."),
-    "tool_call": say("The tool calls."),
-    "task": say("The task, from start to finish."),
+    "claim": gettext_lazy("Each claim that is made."),
+    "citation": gettext_lazy("Each citation."),
+    "response": gettext_lazy("The response as a whole."),
+    "turn": gettext_lazy("The last turn, in the light of those before it."),
+    "conversation": gettext_lazy("The whole conversation."),
+    "tool_call": gettext_lazy("The tool calls."),
+    "task": gettext_lazy("The task, from start to finish."),
 }
 register.filter("unit_name", lambda unit: UNITS[unit])
+
+COUNTS = {
+    "answer": ngettext_lazy("{count:,} answer", "{count:,} answers", "count"),
+    "case": ngettext_lazy("{count:,} case", "{count:,} cases", "count"),
+    "gold item": ngettext_lazy("{count:,} gold item", "{count:,} gold items", "count"),
+    "human judgment": ngettext_lazy("{count:,} human judgment", "{count:,} human judgments", "count"),
+    "imported rating": ngettext_lazy("{count:,} imported rating", "{count:,} imported ratings", "count"),
+    "item": ngettext_lazy("{count:,} item", "{count:,} items", "count"),
+    "judgment": ngettext_lazy("{count:,} judgment", "{count:,} judgments", "count"),
+    "output": ngettext_lazy("{count:,} output", "{count:,} outputs", "count"),
+    "pair": ngettext_lazy("{count:,} pair", "{count:,} pairs", "count"),
+    "ranking": ngettext_lazy("{count:,} ranking", "{count:,} rankings", "count"),
+    "rater": ngettext_lazy("{count:,} rater", "{count:,} raters", "count"),
+    "system": ngettext_lazy("{count:,} system", "{count:,} systems", "count"),
+    "unit": ngettext_lazy("{count:,} unit", "{count:,} units", "count"),
+}
+
+
+@register.filter
+def counted(count: int, noun: str) -> str:
+    """Returns a phrase such as "2 cases", for a sentence that holds several counts."""
+    return COUNTS[noun].format(count=count)
 
 
 @register.filter
@@ -68,14 +91,14 @@ def _rendered(shown: Content) -> SafeString:
 def _as_written(shown: Content) -> SafeString:
     # A browser drops a line break that directly follows <pre>.
     source = _by_turn(shown, lambda text: text and format_html('<pre dir="auto"><samp>{}</samp></pre>', text))
-    return format_html('<details class="written"><summary>{}</summary>{}</details>', say("As written"), source)
+    return format_html('<details class="written"><summary>{}</summary>{}</details>', _("As written"), source)
 
 
 def _by_turn(shown: Content, as_html: Callable[[str], Any]) -> SafeString:
     turns = [(value_in_words(role), as_html(translate_tool_calls(text))) for role, text in visible_turns(shown)]
     # A lone message shows as plain text does, so that the way a system's file was saved cannot mark it.
     if len(turns) == 1:
-        return turns[0][1] or format_html('<p class="empty">{}</p>', say("(Empty response)"))
+        return turns[0][1] or format_html('<p class="empty">{}</p>', _("(Empty response)"))
     return format_html_join("", '<div class="turn"><span class="role">{}</span>{}</div>', turns)
 
 
@@ -86,12 +109,10 @@ def money(amount: Decimal, currency: str) -> str:
 
 @register.filter
 def languages(codes: list[str]) -> str:
-    return ", ".join(str(language_name(code)) for code in codes)
+    return ", ".join(language_name(code) for code in codes)
 
 
 @register.filter
 def chance(share: float) -> str:
     """Never rounded to a certainty."""
-    return (
-        say("under 0.1%") if share < 0.001 else say("over 99%") if share > 0.99 else f"{share:.{int(share < 0.095)}%}"
-    )
+    return _("under 0.1%") if share < 0.001 else _("over 99%") if share > 0.99 else f"{share:.{int(share < 0.095)}%}"

@@ -7,7 +7,7 @@ from statistics import median
 
 from django.db.models import Avg, Sum
 
-from juryroom.core.wording import say
+from juryroom.core.messages import Message, Text
 from raters.models import Payout
 from raters.pay import ledger, payouts
 from raters.terms.rules import HOUR_MS, Pay
@@ -33,7 +33,7 @@ class LikelyCost:
     tasks: int  # With training, exams, checks and reviews.
     hours: float
     seconds_per_task: int
-    pace_from: str
+    pace_from: Text
 
 
 @dataclass(frozen=True)
@@ -95,17 +95,17 @@ def spending_of(study: Study, everyone: Sequence[Participant]) -> Spending | Non
     )
 
 
-def pace_of(study: Study) -> tuple[int, str]:
+def pace_of(study: Study) -> tuple[int, Text]:
     protocol = study.protocol
     tried = Judgment.objects.filter(study__pilot_of=study, purpose=Purpose.WORK).values_list("seconds", flat=True)
     if len(tried) >= 5:
-        return max(1, round(median(tried))), say("its pilot")
+        return max(1, round(median(tried))), Message("its pilot")
     if protocol.is_done_elsewhere:
-        return SECONDS_FOR_AN_OUTCOME, say("a guess")
+        return SECONDS_FOR_AN_OUTCOME, Message("a guess")
     length = Output.objects.filter(case__study=study).aggregate(mean=Avg("length", default=0))["mean"]
     answering = sum(
         criterion.seconds_to_answer * (1 if criterion.compares else protocol.unit_size)
         for criterion in protocol.criteria
     )
     reading = protocol.unit_size * length / CHARACTERS_A_SECOND
-    return round(SECONDS_FOR_THE_PROMPT + reading + answering), say("the outputs’ length")
+    return round(SECONDS_FOR_THE_PROMPT + reading + answering), Message("the outputs’ length")

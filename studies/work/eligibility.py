@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from django.db.models import Count, Q, Sum
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
-from juryroom.core.wording import counted, say
+from juryroom.core.messages import Message, Text
 from raters.models import Credential, Rater
 from raters.terms.language_names import language_name
 from raters.work import exams
@@ -19,16 +21,20 @@ FEWEST_CHECKS = 10
 
 def requirements(recruit: Recruit) -> dict[str, str]:
     """In words that raters may read, by a name that `_met` gives them too."""
-    named = {f"language {code}": say("fluent {language}", language=language_name(code)) for code in recruit.languages}
-    named |= {f"credential {name}": say("the verified credential “{name}”", name=name) for name in recruit.credentials}
-    named |= {f"study {study_id}": say("a qualification from an earlier study") for study_id in recruit.qualified_in}
+    named = {
+        f"language {code}": _("fluent {language}").format(language=language_name(code)) for code in recruit.languages
+    }
+    named |= {
+        f"credential {name}": _("the verified credential “{name}”").format(name=name) for name in recruit.credentials
+    }
+    named |= {f"study {study_id}": _("a qualification from an earlier study") for study_id in recruit.qualified_in}
     if recruit.min_tasks:
-        named["tasks"] = say("{tasks} done in earlier studies", tasks=counted(recruit.min_tasks, "task"))
+        named["tasks"] = ngettext(
+            "{count:,} task done in earlier studies", "{count:,} tasks done in earlier studies", recruit.min_tasks
+        ).format(count=recruit.min_tasks)
     if recruit.min_accuracy:
-        named["accuracy"] = say(
-            "{min_accuracy:.0%} right on {fewest_checks} or more checks in earlier studies",
-            min_accuracy=recruit.min_accuracy,
-            fewest_checks=FEWEST_CHECKS,
+        named["accuracy"] = _("{min_accuracy:.0%} right on {fewest_checks} or more checks in earlier studies").format(
+            min_accuracy=recruit.min_accuracy, fewest_checks=FEWEST_CHECKS
         )
     return named
 
@@ -44,10 +50,10 @@ def unmet(study: Study, raters: Sequence[Rater], now: datetime) -> dict[uuid.UUI
     return {rater: list(dict.fromkeys(texts)) for rater, texts in lacking.items() if texts}
 
 
-def unknown_studies(recruit: Recruit) -> Iterator[str]:
+def unknown_studies(recruit: Recruit) -> Iterator[Text]:
     for study_id in recruit.qualified_in:
         if not ((earlier := Study.objects.filter(pk=study_id).first()) and earlier.plan.exam_gold):
-            yield say(
+            yield Message(
                 "recruit.qualified_in names {study_id}, which is not the id of a study that has opened with an exam.",
                 study_id=study_id,
             )

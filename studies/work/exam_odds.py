@@ -3,11 +3,10 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from juryroom.core.wording import say
+from django.utils.translation import gettext as _
+
 from studies.design.guessing import MOST_ITEMS, chance_of_guessing
 from studies.models import Gold, Study
-
-RATERS = {say("A weak rater"): 0.7, say("A fair rater"): 0.8, say("A good rater"): 0.9}
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ def exam_odds(study: Study, gold_ids: Collection[int]) -> list[Odds]:
         return []
     exam = study.protocol.exam.model_copy(update={"items": min(study.protocol.exam.items, len(gold_ids))})
     guesser = chance_of_guessing(study.protocol, [(answers, len(outputs)) for answers, outputs in items])
+    raters = {_("A guesser"): guesser, _("A weak rater"): 0.7, _("A fair rater"): 0.8, _("A good rater"): 0.9}
     return [
-        Odds(who, accuracy, exam.odds(accuracy), exam.odds(accuracy, exam.attempts))
-        for who, accuracy in {say("A guesser"): guesser, **RATERS}.items()
+        Odds(who, accuracy, exam.odds(accuracy), exam.odds(accuracy, exam.attempts)) for who, accuracy in raters.items()
     ]

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from juryroom.core.wording import say
+from django.utils.translation import gettext_lazy as _
+
 from raters.models import ExamAttempt
 from raters.work import exams
 from studies.models import Gold, Judgment, Participant, Purpose
@@ -10,7 +11,7 @@ from studies.protocol.forms import labels
 from studies.protocol.schema import Protocol
 from studies.work.showing import Shown, shown_as
 
-CALLED = (say("The first"), say("The second"), say("The third"), say("The fourth"), say("The fifth"))
+CALLED = (_("The first"), _("The second"), _("The third"), _("The fourth"), _("The fifth"))
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def expected_answers(protocol: Protocol, item: Gold) -> list[tuple[str, list[str
 def _called(item: Gold) -> dict[str, str]:
     """The task page went by letters. These may stand in another order, so they go by other names."""
     names = labels.gold_names(range(len(item.outputs)))
-    return dict(zip(names, CALLED, strict=False))
+    return dict(zip(names, map(str, CALLED), strict=False))
 
 
 def _item(judgment: Judgment, participant: Participant) -> ItemFeedback:

@@ -8,9 +8,9 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 from django.http import Http404
+from django.utils.translation import gettext as _
 
 from juryroom.core.database.prepared import Given, Prepared
-from juryroom.core.wording import say
 from raters.models import Invitation
 from raters.pool import people
 from studies.models import Participant, Study, Task
@@ -62,7 +62,7 @@ def participant_or_404(study: Study, pseudonym: str) -> Participant:
     )
     if participant := found.first():
         return participant
-    raise Http404(say("That rater has not joined this study."))
+    raise Http404(_("That rater has not joined this study."))
 
 
 def lock(participant: Participant) -> Participant:

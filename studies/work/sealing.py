@@ -5,22 +5,22 @@ from collections.abc import Mapping
 from typing import Any
 
 from juryroom.core.errors import Conflict
+from juryroom.core.messages import Message, Text
 from juryroom.core.spelling import normalized
-from juryroom.core.wording import say
 from studies.models import Participant, Study, System
 from studies.work import assignment
 
-SEALED = say("The study is sealed, so estimates and labels stay hidden until it is closed or unsealed.")
-STILL_RATING = say(
+SEALED = Message("The study is sealed, so estimates and labels stay hidden until it is closed or unsealed.")
+STILL_RATING = Message(
     "You are rating in this study, so estimates and labels stay hidden from you until you finish or stop."
 )
-NAMES_SYSTEMS = say(
+NAMES_SYSTEMS = Message(
     "The study is sealed, and this would show an adjudicator which system wrote what. It waits until the study is "
     "closed or unsealed."
 )
 
 
-def seal_on(study: Study, member: str) -> str | None:
+def seal_on(study: Study, member: str) -> Text | None:
     """Why this member gets the sealed view, if they do."""
     return SEALED if study.sealed else STILL_RATING if is_still_rating(study, member) else None
 

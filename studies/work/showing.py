@@ -8,10 +8,10 @@ from functools import cache
 from typing import Any
 
 from django.db.models import Count, F, Q
+from django.utils.translation import gettext as _
 
 from juryroom.core.database.prepared import Given, Prepared
 from juryroom.core.errors import Conflict
-from juryroom.core.wording import say
 from studies.content.blinded_columns import MasksByText, shown_content, text_key, turns_of
 from studies.content.blinding import ranges_of
 from studies.content.blinding_rules import ENGLISH_MASK
@@ -109,9 +109,8 @@ def random_preview(study: Study) -> Shown:
     case_ids = list(enough.values_list("case", flat=True)[:1000])
     if not case_ids:
         raise Conflict(
-            say(
-                "A preview needs a case with the outputs for one {unit_noun}. Upload them first.",
-                unit_noun=say(protocol.unit_noun),
+            _("A preview needs a case with the outputs for one {unit_noun}. Upload them first.").format(
+                unit_noun=protocol.unit_name
             )
         )
     case = Case.objects.get(pk=random.choice(case_ids))

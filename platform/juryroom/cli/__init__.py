@@ -11,7 +11,7 @@ from juryroom.cli.plan_command import plan
 from juryroom.cli.shared import set_up_mistakes, start
 from juryroom.cli.study_commands import study
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import printable
+from juryroom.core.typed_text import printable
 
 OPERATING = [installation.backup, installation.restore, installation.check, installation.adopt_key]
 

@@ -12,7 +12,7 @@ import click
 
 from juryroom.cli.saving import saving
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import printable
+from juryroom.core.typed_text import printable
 from studies.formats.columns import mapping_of
 
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
@@ -95,7 +95,7 @@ def analyze(
         progress.clear()
     if as_json:
         for note in found.reading:
-            click.echo(printable(note), err=True)
+            click.echo(printable(str(note)), err=True)
     click.echo(json.dumps(found.results, allow_nan=False) if as_json else repr(found))
     for path in filter(None, (report, units)):
         click.echo(f"Wrote {path}", err=True)

@@ -14,7 +14,8 @@ import click
 from juryroom.cli.saving import saving
 from juryroom.cli.shared import set_up_mistakes, start
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import counted, printable
+from juryroom.core.messages import plural
+from juryroom.core.typed_text import printable
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -42,9 +43,9 @@ def _organization(slug: str) -> Iterator[Any]:
 
 
 def _summary(rows: dict[str, int]) -> str:
-    return (
-        f"{counted(rows['tenancy_organization'], 'organization')} and {counted(rows['studies_judgment'], 'judgment')}"
-    )
+    organizations = plural("{count} organization", "{count} organizations", rows["tenancy_organization"])
+    judgments = plural("{count} judgment", "{count} judgments", rows["studies_judgment"])
+    return f"{organizations} and {judgments}"
 
 
 @click.command()
@@ -103,8 +104,10 @@ def check(as_json: bool) -> None:
     from juryroom.checking import check_installation
 
     found: Any = check_installation()
-    summary = f"{counted(found['judgments'], 'judgment')} of {counted(found['organizations'], 'organization')} checked"
-    lines = [*found["faults"], f"{summary}: {counted(len(found['faults']), 'fault')}."]
+    judgments = plural("{count} judgment", "{count} judgments", found["judgments"])
+    organizations = plural("{count} organization", "{count} organizations", found["organizations"])
+    faults = plural("{count} fault", "{count} faults", len(found["faults"]))
+    lines = [*found["faults"], f"{judgments} of {organizations} checked: {faults}."]
     click.echo(json.dumps(found) if as_json else printable("\n".join(lines)))
     sys.exit(1 if found["faults"] else 0)
 

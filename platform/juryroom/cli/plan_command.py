@@ -10,7 +10,8 @@ from typing import Any
 import click
 
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import printable
+from juryroom.core.messages import worded
+from juryroom.core.typed_text import printable
 from studies.formats.columns import mapping_of
 
 
@@ -128,7 +129,7 @@ def _planned(given: dict[str, Any]) -> dict[str, Any]:
     limits = {name: given[name] for name in ("cases", "raters", "judgments")}
     budget = Decimal(str(given["budget"])) if given["budget"] else None
     difference = 0 if difference is None and given["margin"] else difference
-    return plan_for(question, assumed, difference, given["power"], budget=budget, **limits)
+    return worded(plan_for(question, assumed, difference, given["power"], budget=budget, **limits))
 
 
 def _results_of(given: dict[str, Any]) -> dict[str, Any]:

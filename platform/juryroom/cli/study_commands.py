@@ -15,7 +15,8 @@ import click
 from juryroom.cli.saving import saving
 from juryroom.core.errors import Refusal
 from juryroom.core.fingerprint import fingerprint
-from juryroom.core.wording import counted, listed, printable
+from juryroom.core.messages import listed, plural
+from juryroom.core.typed_text import printable
 
 if TYPE_CHECKING:
     from juryroom.client import Client
@@ -198,12 +199,13 @@ def _once_current(server: "Client", path: str) -> Any:
 
 
 def _progress_line(state: str, progress: dict[str, Any]) -> str:
-    parts = [f"{state.capitalize()}: {progress['filled']:,} of {counted(progress['slots'], 'judgment')}"]
-    parts.append(counted(progress["raters_joined"], "rater"))
-    parts += [f"{progress['looks_taken']} of {counted(progress['looks'], 'look')}"] * bool(progress["looks"])
-    parts += [f"needs {counted(progress['new_raters_needed'], 'more rater')}"] * bool(
-        progress["new_raters_needed"] and state == "open"
-    )
+    slots = plural("{count} judgment", "{count} judgments", progress["slots"])
+    raters = plural("{count} rater", "{count} raters", progress["raters_joined"])
+    parts = [f"{state.capitalize()}: {progress['filled']:,} of {slots}", raters.english]
+    if looks := progress["looks"]:
+        parts.append(f"{progress['looks_taken']} of {plural('{count} look', '{count} looks', looks)}")
+    if (needed := progress["new_raters_needed"]) and state == "open":
+        parts.append(f"needs {plural('{count} more rater', '{count} more raters', needed)}")
     parts += [f"{progress['leased']:,} out with raters"] * bool(progress["leased"])
     parts += ["the budget is spent"] * bool(progress["spending"] and progress["spending"]["budget_spent"])
     return ", ".join(parts)

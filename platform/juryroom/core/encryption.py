@@ -6,7 +6,11 @@ from cryptography.fernet import Fernet, InvalidToken
 from django.utils.crypto import salted_hmac
 
 from juryroom.core.errors import Conflict
-from juryroom.core.wording import say
+from juryroom.core.messages import declare
+
+KEY_CHANGED = declare(
+    "secret.key_changed", "The installation's secret key has changed since this secret was saved. Enter it again."
+)
 
 
 def encrypted(secret: str) -> str:
@@ -17,9 +21,7 @@ def decrypted(stored: str) -> str:
     try:
         return _cipher().decrypt(stored).decode()
     except InvalidToken:
-        raise Conflict(
-            say("The installation's secret key has changed since this secret was saved. Enter it again.")
-        ) from None
+        raise Conflict(KEY_CHANGED) from None
 
 
 def _cipher() -> Fernet:

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
-from juryroom.core.wording import lines, say
+from juryroom.core.messages import Message, Text, in_english, lines
 
 
 @dataclass(frozen=True)
 class Problem:
-    message: str
+    message: Text
     line: int | None = None
     field: str | None = None
 
@@ -18,10 +18,12 @@ class Problem:
         return str(self.sentence)
 
     @property
-    def sentence(self) -> str:
+    def sentence(self) -> Text:
         if self.line is not None:
-            return say("Line {line}: {message}", line=self.line, message=self.message)
-        return say("{field}: {message}", field=self.field, message=self.message) if self.field else self.message
+            return Message("Line {line}: {message}", line=self.line, message=self.message)
+        if self.field:
+            return Message("{field}: {message}", field=self.field, message=self.message)
+        return self.message
 
 
 class Refusal(Exception):
@@ -29,13 +31,13 @@ class Refusal(Exception):
 
     status = 400
 
-    def __init__(self, *problems: Problem | str) -> None:
-        self.problems = [Problem(problem) if isinstance(problem, str) else problem for problem in problems]
+    def __init__(self, *problems: Problem | Text) -> None:
+        self.problems = [problem if isinstance(problem, Problem) else Problem(problem) for problem in problems]
         self.sentence = lines(problem.sentence for problem in self.problems)
         super().__init__(self.sentence)
 
     def as_json(self) -> list[dict[str, Any]]:
-        return [asdict(problem) for problem in self.problems]
+        return [vars(problem) | {"message": in_english(problem.message)} for problem in self.problems]
 
 
 class Conflict(Refusal):
@@ -51,7 +53,7 @@ class TooLarge(Refusal):
 class TooMany(Refusal):
     status = 429
 
-    def __init__(self, message: str, *, wait: int) -> None:
+    def __init__(self, message: Text, *, wait: int) -> None:
         super().__init__(message)
         self.wait = wait
 
@@ -60,7 +62,7 @@ class BadRow(Exception):
     """One row of a file is wrong. The reader adds its line and reads on, to report several at once."""
 
     @property
-    def sentence(self) -> str:
+    def sentence(self) -> Text:
         return self.args[0]
 
 

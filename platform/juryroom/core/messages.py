@@ -190,7 +190,16 @@ def in_english(text: Text) -> str:
     return text.english if isinstance(text, Message) else text
 
 
-def _joined(parts: Sequence[Text], join: Callable[[Text, Text], Message]) -> Text:
+def worded(document: Any) -> Any:
+    """Returns a copy of a JSON document in which each message is text, in the active language."""
+    if isinstance(document, dict):
+        return {key: worded(part) for key, part in document.items()}
+    if isinstance(document, list | tuple):
+        return [worded(part) for part in document]
+    return str(document) if isinstance(document, Message) else document
+
+
+def _joined(parts: Sequence[Text], join: Callable[[Text, Text], Text]) -> Text:
     """Joins the two halves of the list, so that a long one does not nest deeply."""
     if len(parts) < 2:
         return parts[0] if parts else ""
@@ -221,6 +230,11 @@ def listed(names: Sequence[Text], conjunction: str = "and") -> Text:
     if conjunction == "or":
         return Message("{others} or {last}", others=with_commas(names[:-1]), last=names[-1])
     return Message("{others} and {last}", others=with_commas(names[:-1]), last=names[-1])
+
+
+def joined_by(conjunction: str, names: Sequence[Text]) -> Text:
+    """Joins names as in "a and b and c"."""
+    return _joined(names, lambda first, rest: listed([first, rest], conjunction))
 
 
 def duration(seconds: float) -> Message:

@@ -10,16 +10,18 @@ from requests_hardened import Config, Manager
 from requests_hardened.ip_filter import InvalidIPAddress
 from urllib3.exceptions import HTTPError, ReadTimeoutError
 
-from juryroom.core.wording import say
+from juryroom.core.messages import Text, declare
 
 SECONDS_TO_CONNECT = 5
-PRIVATE = say("It leads to a private address, which the operator has not allowed.")
+PRIVATE = declare("call.private", "It leads to a private address, which the operator has not allowed.")
+TIMED_OUT = declare("call.timed_out", "It did not answer within {seconds:g} seconds.")
+NO_ANSWER = declare("call.no_answer", "It did not answer ({error}).")
 
 
 class Unreachable(Exception):
     """Its text is safe to show: it never quotes the address, which may hold a secret."""
 
-    def __init__(self, sentence: str) -> None:
+    def __init__(self, sentence: Text) -> None:
         super().__init__(sentence)
         self.sentence = sentence
 
@@ -76,6 +78,6 @@ def call(
     except InvalidIPAddress:
         raise Forbidden(PRIVATE) from None
     except (ReadTimeout, ReadTimeoutError):
-        raise TimedOut(say("It did not answer within {seconds:g} seconds.", seconds=seconds)) from None
+        raise TimedOut(TIMED_OUT.format(seconds=seconds)) from None
     except (RequestException, HTTPError, ValueError) as error:
-        raise Unreachable(say("It did not answer ({error}).", error=type(error).__name__)) from None
+        raise Unreachable(NO_ANSWER.format(error=type(error).__name__)) from None

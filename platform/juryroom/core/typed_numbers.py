@@ -8,7 +8,7 @@ from typing import Any, get_args
 from pydantic import BaseModel
 
 from juryroom.core.errors import Problem, Refusal
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 
 # Arabic's marks, and what Chinese and Japanese input methods type for a point, a comma or a minus.
 OTHER_MARKS = str.maketrans({"٫": ".", "。": ".", "،": ",", "٬": ",", "、": ",", "−": "-", "–": "-", "’": "'"})
@@ -28,7 +28,7 @@ def read_number(typed: str, *, whole: bool = False, field: str | None = None) ->
     """
     text = "".join(str(unicodedata.decimal(character, character)) for character in _with_plain_marks(typed))
     if not whole and THOUSANDS_OR_DECIMALS.fullmatch(text):
-        message = say(
+        message = Message(
             "“{typed}” could mean two numbers. Write {thousands} for the larger, or {fraction} for the smaller.",
             typed=typed.strip(),
             thousands=re.sub(r"[.,]", "", text),

@@ -1,8 +1,10 @@
+import re
+
 from juryroom.core.errors import Problem, Refusal
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 
 MAX_LENGTH = 5000
-NOUNS = {"reason": say("reason"), "note": say("note"), "appeal": say("appeal")}
+NOUNS = {"reason": Message("reason"), "note": Message("note"), "appeal": Message("appeal")}
 
 
 def as_typed(text: str) -> str:
@@ -15,9 +17,14 @@ def stated(text: str, field: str, longest: int = MAX_LENGTH) -> str:
     text = as_typed(text)
     noun = NOUNS.get(field, field)
     if not text:
-        raise Refusal(Problem(say("Give the {noun}. It goes on record.", noun=noun), field=field))
+        raise Refusal(Problem(Message("Give the {noun}. It goes on record.", noun=noun), field=field))
     if len(text) > longest:
         raise Refusal(
-            Problem(say("Keep the {noun} to {longest:,} characters.", noun=noun, longest=longest), field=field)
+            Problem(Message("Keep the {noun} to {longest:,} characters.", noun=noun, longest=longest), field=field)
         )
     return text
+
+
+def printable(text: str) -> str:
+    """Keeps a name in a file from sending commands to a terminal."""
+    return re.sub(r"[\0-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", text)

@@ -17,7 +17,7 @@ from django_scopes import scopes_disabled
 
 from juryroom.core.database.server_statements import for_the_server, run
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import recipes_of, say
+from juryroom.core.messages import Message, Text
 from tenancy.background import fair_share, leases
 from tenancy.models import Job, JobChunk
 from tenancy.models.scoping import within
@@ -44,7 +44,7 @@ def start_job(
     task: str,
     subject: uuid.UUID,
     *,
-    title: str,
+    title: Text,
     actor: str,
     chunks: Iterable[bytes] = (),
     held: bool = False,
@@ -57,7 +57,6 @@ def start_job(
         title=title,
         actor=actor,
         arguments=arguments,
-        recipes=recipes_of(title),
         state=Job.State.HELD if held else Job.State.QUEUED,
     )
     # Django would send each as text, twice the size.
@@ -112,7 +111,7 @@ def run_job(organization_id: int, job_id: str, work: Callable[[Job], dict[str, A
         try:
             if job.attempts > MAX_ATTEMPTS:
                 raise Refusal(
-                    say(
+                    Message(
                         "This work was interrupted {times} times. Ask the operator to check the worker.",
                         times=MAX_ATTEMPTS,
                     )
@@ -122,13 +121,15 @@ def run_job(organization_id: int, job_id: str, work: Callable[[Job], dict[str, A
             own = Job.objects.filter(pk=job.pk, attempts=job.attempts)
             leases.extend(own, timedelta(seconds=again.seconds), attempts=0)
         except Refusal as refusal:
-            _finish(job, state=Job.State.FAILED, errors=refusal.as_json())
+            _finish(job, state=Job.State.FAILED, errors=_errors_of(refusal))
         except (OperationalError, InterfaceError):
             logger.exception("The database failed during job %s, which runs again when its lease ends.", job.pk)
         except Exception:
             logger.exception("Job %s failed.", job.pk)
-            fault = Refusal(say("Juryroom failed at this work, and stored none of it. The worker's log has the cause."))
-            _finish(job, state=Job.State.FAILED, errors=fault.as_json())
+            fault = Refusal(
+                Message("Juryroom failed at this work, and stored none of it. The worker's log has the cause.")
+            )
+            _finish(job, state=Job.State.FAILED, errors=_errors_of(fault))
 
 
 def report_progress(job: Job, share: float) -> None:
@@ -139,13 +140,13 @@ def report_progress(job: Job, share: float) -> None:
 def keep_going(job: Job, share: float, result: dict[str, Any], lease: timedelta) -> bool:
     """Also stores its arguments, for the next turn. False if it was stopped, or another worker has taken it over."""
     own = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
-    kept = {"result": result, "arguments": job.arguments, "recipes": job.recipes | recipes_of(result)}
+    kept = {"result": result, "arguments": job.arguments}
     return leases.extend(own, lease, progress=share, **kept)
 
 
-def stop_job(job: Job, reason: str) -> None:
-    outcome = {"state": Job.State.FAILED, "errors": Refusal(reason).as_json(), "finished_at": timezone.now()}
-    Job.objects.filter(pk=job.pk, state__in=UNFINISHED).update(recipes=job.recipes | recipes_of(reason), **outcome)
+def stop_job(job: Job, reason: Text) -> None:
+    outcome = {"state": Job.State.FAILED, "errors": _errors_of(Refusal(reason)), "finished_at": timezone.now()}
+    Job.objects.filter(pk=job.pk, state__in=UNFINISHED).update(**outcome)
 
 
 @contextmanager
@@ -157,8 +158,11 @@ def job_file(job: Job) -> Iterator[IO[bytes]]:
         yield file
 
 
+def _errors_of(refusal: Refusal) -> list[dict[str, Any]]:
+    return [vars(problem) for problem in refusal.problems]
+
+
 @transaction.atomic
 def _finish(job: Job, **outcome: Any) -> None:
-    outcome |= {"finished_at": timezone.now(), "recipes": job.recipes | recipes_of(outcome)}
-    Job.objects.filter(pk=job.pk, state=Job.State.RUNNING).update(**outcome)
+    Job.objects.filter(pk=job.pk, state=Job.State.RUNNING).update(finished_at=timezone.now(), **outcome)
     JobChunk.objects.filter(job=job).delete()

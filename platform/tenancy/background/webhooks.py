@@ -12,19 +12,21 @@ from django.core.validators import URLValidator
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from standardwebhooks import Webhook as Signer
 
 from juryroom.core import outgoing
 from juryroom.core.encryption import decrypted, encrypted
 from juryroom.core.errors import Conflict, Problem, Refusal
-from juryroom.core.wording import recipes_of, say
+from juryroom.core.messages import Text, declare
 from tenancy.models import Delivery, Webhook
 from tenancy.records import audit
 
 EVENTS = {
-    "study.finished": say("A study has closed, or has all its judgments, and its results are in"),
-    "results.updated": say("A study has new results"),
-    "rater.alert": say("An alert has come to the inbox"),
+    "study.finished": gettext_lazy("A study has closed, or has all its judgments, and its results are in"),
+    "results.updated": gettext_lazy("A study has new results"),
+    "rater.alert": gettext_lazy("An alert has come to the inbox"),
 }
 TEST = "webhook.test"
 MOST_WEBHOOKS = 10
@@ -35,6 +37,7 @@ KEPT = timedelta(days=30)
 # New results come every few seconds while people rate.
 QUIET = timedelta(minutes=1)
 State = Delivery.State
+ANSWERED = declare("delivery.answered", "It answered {status}.")
 
 
 @transaction.atomic
@@ -43,9 +46,9 @@ def add_webhook(organization_id: int, url: str, events: Collection[str], *, acto
     try:
         URLValidator(["http", "https"])(url)
     except ValidationError:
-        raise Refusal(Problem(say("Give an address that starts with https:// or http://."), field="url")) from None
+        raise Refusal(Problem(_("Give an address that starts with https:// or http://."), field="url")) from None
     if Webhook.objects.count() >= MOST_WEBHOOKS:
-        raise Conflict(say("An organization may have {most} webhooks. Remove one first.", most=MOST_WEBHOOKS))
+        raise Conflict(_("An organization may have {most} webhooks. Remove one first.").format(most=MOST_WEBHOOKS))
     secret, host = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}", url.split("/")[2].rpartition("@")[2]
     webhook = Webhook.objects.create(
         organization_id=organization_id,
@@ -103,16 +106,16 @@ def _deliver(delivery: Delivery) -> None:
             "webhook-signature": Signer(decrypted(webhook.encrypted_secret)).sign(name, now, delivery.body),
         }
         status = outgoing.call("POST", decrypted(webhook.encrypted_url), delivery.body.encode(), headers).status
-        outcome = say("It answered {status}.", status=status)
+        outcome: Text = ANSWERED.format(status=status)
     except (outgoing.Unreachable, Conflict) as failure:
         outcome = failure.sentence
-    row, said = Delivery.objects.filter(pk=delivery.pk), {"outcome": outcome, "recipes": recipes_of(outcome)}
+    row = Delivery.objects.filter(pk=delivery.pk)
     if 200 <= status < 300:
-        row.update(state=State.DELIVERED, **said)
+        row.update(state=State.DELIVERED, outcome=outcome)
     elif status == 410:
         Webhook.objects.filter(pk=webhook.pk).update(enabled=False)
-        Delivery.objects.filter(webhook=webhook, state=State.WAITING).update(state=State.FAILED, **said)
+        Delivery.objects.filter(webhook=webhook, state=State.WAITING).update(state=State.FAILED, outcome=outcome)
     elif delivery.attempts > len(RETRIES) or delivery.event == TEST:
-        row.update(state=State.FAILED, **said)
+        row.update(state=State.FAILED, outcome=outcome)
     else:
-        row.update(due_at=timezone.now() + timedelta(seconds=RETRIES[delivery.attempts - 1]), **said)
+        row.update(due_at=timezone.now() + timedelta(seconds=RETRIES[delivery.attempts - 1]), outcome=outcome)

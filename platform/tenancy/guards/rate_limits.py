@@ -8,13 +8,13 @@ from django.core.cache import caches
 from django.http import HttpRequest
 
 from juryroom.core.errors import TooMany
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from tenancy import links
 
 
 @dataclass(frozen=True)
 class Limit:
-    what: str
+    what: Message
     most: int
     seconds: int
     # The shared cache is a table. A limit on reading counts in each process, so that reading never waits for a writer.
@@ -22,17 +22,16 @@ class Limit:
 
     def spend(self, who: object, amount: int = 1) -> None:
         window, passed = divmod(int(time.time()), self.seconds)
-        # An f-string would translate `what`, and so count each language apart.
-        counts, key = caches[self.cache], links.digest(self.what + f":{who}:{window}")
+        counts, key = caches[self.cache], links.digest(f"{self.what.english}:{who}:{window}")
         if (spent := counts.get(key, 0) + amount) > self.most:
             wait = self.seconds - passed
             pause = (
-                say("{seconds} seconds", seconds=wait)
+                Message("{seconds} seconds", seconds=wait)
                 if wait < 120
-                else say("{minutes} minutes", minutes=wait // 60 + 1)
+                else Message("{minutes} minutes", minutes=wait // 60 + 1)
             )
             raise TooMany(
-                say(
+                Message(
                     "That passes the limit of {most:,} {what}. Try again in {pause}.",
                     most=self.most,
                     what=self.what,
@@ -43,14 +42,14 @@ class Limit:
         counts.set(key, spent, self.seconds)
 
 
-API_CALLS = Limit(say("calls a minute for one token"), 3000, 60, "process")
-RATER_INVITATIONS = Limit(say("raters’ links an hour for one organization"), 20_000, 3600)
-MEMBER_INVITATIONS = Limit(say("members’ invitations an hour for one organization"), 200, 3600)
-SIGN_UPS = Limit(say("sign-ups in ten minutes from one address"), 600, 600)
-SIGN_UP_MAIL = Limit(say("messages a day to one mailbox"), 10, 86_400)
-SIGN_UP_MAIL_FOR_A_STUDY = Limit(say("messages a day to one address about one study"), 3, 86_400)
-PROLIFIC_ENTRIES = Limit(say("arrivals in ten minutes from one address"), 600, 600)
-LINK_TRIES = Limit(say("sign-in and invitation links a minute from one address"), 600, 60)
+API_CALLS = Limit(Message("calls a minute for one token"), 3000, 60, "process")
+RATER_INVITATIONS = Limit(Message("raters’ links an hour for one organization"), 20_000, 3600)
+MEMBER_INVITATIONS = Limit(Message("members’ invitations an hour for one organization"), 200, 3600)
+SIGN_UPS = Limit(Message("sign-ups in ten minutes from one address"), 600, 600)
+SIGN_UP_MAIL = Limit(Message("messages a day to one mailbox"), 10, 86_400)
+SIGN_UP_MAIL_FOR_A_STUDY = Limit(Message("messages a day to one address about one study"), 3, 86_400)
+PROLIFIC_ENTRIES = Limit(Message("arrivals in ten minutes from one address"), 600, 600)
+LINK_TRIES = Limit(Message("sign-in and invitation links a minute from one address"), 600, 60)
 
 
 def address_of(request: HttpRequest) -> str:

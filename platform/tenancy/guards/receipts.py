@@ -20,10 +20,10 @@ from django.db import transaction
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext_lazy as _
 
 from juryroom.core.database.write_hooks import before_each_write
 from juryroom.core.errors import Conflict
-from juryroom.core.wording import say
 from tenancy.models import Receipt
 
 RESPONSE_KEPT = timedelta(minutes=15)
@@ -34,13 +34,13 @@ LONGEST_WAIT = timedelta(seconds=90)
 MOST_DOWNLOAD_BYTES = 20 * 2**20
 FORM_TYPES = ("multipart/form-data", "application/x-www-form-urlencoded")
 
-ALREADY_DONE = say("This was sent before, and was carried out then. It was not done a second time.")
-UNFINISHED = say(
+ALREADY_DONE = _("This was sent before, and was carried out then. It was not done a second time.")
+UNFINISHED = _(
     "This was sent before. That attempt has made changes, and is either still running or was cut short. "
     "Check what it did before you start again."
 )
-UNDONE = say("This was carried out before, and has been undone since. To do it again, open the page again.")
-REPLACED = say("This was sent twice, and the later copy is being carried out instead.")
+UNDONE = _("This was carried out before, and has been undone since. To do it again, open the page again.")
+REPLACED = _("This was sent twice, and the later copy is being carried out instead.")
 
 
 class Attempt(ExitStack):
@@ -74,12 +74,12 @@ class Attempt(ExitStack):
                     return response
                 # A reload sends a form again only if it was answered with a page. After a redirect, someone meant to.
                 if not response.has_header("Location"):
-                    raise Conflict(UNDONE)
+                    raise Conflict(str(UNDONE))
                 Receipt.objects.filter(pk=receipt.pk).delete()
                 continue
             age = timezone.now() - receipt.created_at
             if receipt.made_changes and age > LONGEST_WAIT:
-                raise Conflict(UNFINISHED)
+                raise Conflict(str(UNFINISHED))
             if age > LEASE:
                 Receipt.objects.filter(pk=receipt.pk, made_changes=False).delete()
             time.sleep(0.1)
@@ -117,14 +117,14 @@ class Attempt(ExitStack):
         if receipt.made_changes:
             return
         if not Receipt.objects.filter(pk=receipt.pk).update(made_changes=True):
-            raise Conflict(REPLACED)
+            raise Conflict(str(REPLACED))
         transaction.on_commit(partial(setattr, receipt, "made_changes", True))
 
     def _stored_response(self, receipt: Receipt) -> HttpResponse:
         if receipt.failed:
-            raise Conflict(UNFINISHED)
+            raise Conflict(str(UNFINISHED))
         if not receipt.encrypted_response or receipt.created_at < timezone.now() - RESPONSE_KEPT:
-            raise Conflict(ALREADY_DONE)
+            raise Conflict(str(ALREADY_DONE))
         return _unpacked(self.cipher.decrypt(receipt.encrypted_response))
 
 

@@ -6,10 +6,9 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
+from juryroom.core.database.message_fields import MessageField
 from juryroom.core.errors import Problem
-from juryroom.core.wording import reworded
 from tenancy.models.scoping import Owned
-from tenancy.models.worded import Worded
 
 
 class Job(Owned):
@@ -24,31 +23,30 @@ class Job(Owned):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     task = models.CharField(max_length=100)
-    title = models.CharField(max_length=300)
+    title = MessageField()
     subject = models.UUIDField(db_index=True)
     arguments = models.JSONField(default=dict)
     actor = models.CharField(max_length=254)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     progress = models.FloatField(default=0)
-    result = models.JSONField(null=True)
-    errors = models.JSONField(default=list)
-    recipes = models.JSONField(default=dict)
+    result = MessageField(null=True)
+    errors = MessageField(default=list)
     attempts = models.PositiveSmallIntegerField(default=0)
     lease_until = models.DateTimeField(default=timezone.now)
     created_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
-        return self.title
+        return str(self.title)
 
     @property
     def worded(self) -> dict[str, Any]:
-        """Its title, result and errors, as a page shows them."""
-        return reworded({"title": self.title, "result": self.result, "errors": self.errors}, self.recipes)
+        """TRANSITION"""
+        return {"result": self.result}
 
     @property
     def problems(self) -> list[Problem]:
-        return [Problem(**one) for one in self.worded["errors"]]
+        return [Problem(**error) for error in self.errors]
 
 
 class JobChunk(Owned):
@@ -74,10 +72,8 @@ class Webhook(Owned):
         return self.host
 
 
-class Delivery(Worded):
+class Delivery(Owned):
     """One event on its way to one webhook."""
-
-    WORDED = ("outcome",)
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -91,7 +87,7 @@ class Delivery(Worded):
     body = models.TextField()
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     attempts = models.PositiveSmallIntegerField(default=0)
-    outcome = models.CharField(max_length=200, blank=True)
+    outcome = MessageField(default=str, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     due_at = models.DateTimeField(default=timezone.now)
 

@@ -7,8 +7,9 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
 from django.db import models
 from django.utils import timezone
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
 
-from juryroom.core.wording import say
 from tenancy.models.scoping import Owned
 
 
@@ -37,13 +38,13 @@ class Organization(models.Model):
 
 class Role(models.TextChoices):
     # From least to most: each may do all that the ones before it may.
-    VIEWER = "viewer", say("Viewer")
-    MANAGER = "manager", say("Manager")
-    OWNER = "owner", say("Owner")
+    VIEWER = "viewer", _("Viewer")
+    MANAGER = "manager", _("Manager")
+    OWNER = "owner", _("Owner")
 
 
 # As they stand within a sentence.
-ROLE_NOUNS: dict[str, str] = {Role.VIEWER: say("viewer"), Role.MANAGER: say("manager"), Role.OWNER: say("owner")}
+ROLE_NOUNS: dict[str, str | Promise] = {Role.VIEWER: _("viewer"), Role.MANAGER: _("manager"), Role.OWNER: _("owner")}
 
 
 class Member(Owned):

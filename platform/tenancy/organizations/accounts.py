@@ -7,10 +7,10 @@ from allauth.mfa.models import Authenticator
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django_scopes import scopes_disabled
 
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import say
 from tenancy import links
 from tenancy.models import Member, SignInLink, User
 from tenancy.records import audit
@@ -23,9 +23,9 @@ def clean_email(email: str) -> str:
     try:
         validate_email(email)
     except ValidationError:
-        raise Refusal(say("“{email}” is not an e-mail address.", email=email)) from None
+        raise Refusal(_("“{email}” is not an e-mail address.").format(email=email)) from None
     if len(email) > 254:
-        raise Refusal(say("An e-mail address has at most 254 characters."))
+        raise Refusal(_("An e-mail address has at most 254 characters."))
     return email
 
 

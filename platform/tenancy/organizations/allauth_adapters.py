@@ -12,16 +12,17 @@ from django.dispatch import receiver
 from django.http import HttpRequest
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django_scopes import scopes_disabled
 
 from juryroom.core.encryption import decrypted, encrypted
 from juryroom.core.errors import Conflict
-from juryroom.core.wording import say
 from tenancy.guards.rate_limits import address_of
 from tenancy.models import User
 from tenancy.organizations import accounts, members
 
-HANDED_OVER = say(
+HANDED_OVER = gettext_lazy(
     "This account was made by an invitation link, which anyone could have used. So its password and any "
     "second factor have been removed. You can set them again under Account."
 )
@@ -36,7 +37,7 @@ class InvitationOnlyAdapter(DefaultAccountAdapter):
 
     def get_reauthentication_methods(self, user: User) -> list[dict[str, str]]:
         """Someone who came by a link or by single sign-on sets a password first, to confirm such changes with."""
-        first = {"id": "password", "description": say("Set a password"), "url": reverse("password")}
+        first = {"id": "password", "description": _("Set a password"), "url": reverse("password")}
         return super().get_reauthentication_methods(user) or [first]
 
     def login(self, request: HttpRequest, user: User) -> None:
@@ -53,7 +54,7 @@ class EncryptingAdapter(DefaultMFAAdapter):
             return decrypted(encrypted_text)
         except Conflict:
             raise Conflict(
-                say(
+                _(
                     "The server's secret key has changed, so your second factor cannot be checked. Whoever runs the "
                     "server can remove it with “juryroom sign-in YOUR-EMAIL --reset-2fa”."
                 )

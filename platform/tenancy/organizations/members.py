@@ -7,10 +7,11 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django_scopes import scopes_disabled
 
 from juryroom.core.errors import Conflict, Refusal
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from tenancy import links
 from tenancy.guards.rate_limits import MEMBER_INVITATIONS
 from tenancy.models import ApiToken, Member, MemberInvitation, Organization, Role, User
@@ -28,16 +29,18 @@ made_a_viewer = Signal()
 @transaction.atomic
 def create_organization(slug: str, owner_email: str, *, name: str = "", actor: str) -> Member:
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,49}", slug):
-        raise Refusal(say("“{slug}” cannot be a slug. Use up to 50 lower-case letters, digits and hyphens.", slug=slug))
+        raise Refusal(
+            _("“{slug}” cannot be a slug. Use up to 50 lower-case letters, digits and hyphens.").format(slug=slug)
+        )
     if len(name) > 100:
-        raise Refusal(say("An organization's name has at most 100 characters."))
+        raise Refusal(_("An organization's name has at most 100 characters."))
     owner = accounts.find_user(owner_email) or accounts.create_user(owner_email)
     accounts.hand_to_its_owner(owner)
     try:
         organization = Organization.objects.create(slug=slug, name=name or slug)
     except IntegrityError:
         raise Conflict(
-            say("The organization “{slug}” already exists. To get back in, use `juryroom sign-in`.", slug=slug)
+            Message("The organization “{slug}” already exists. To get back in, use `juryroom sign-in`.", slug=slug)
         ) from None
     audit.record(organization.pk, "organization.create", slug, actor=actor, owner=owner.email)
     return Member.objects.create(organization=organization, user=owner, role=Role.OWNER)
@@ -54,7 +57,7 @@ def invite_member(email: str, role: Role, *, by: Member) -> tuple[MemberInvitati
     """Returns the invitation and its link, which cannot be shown again."""
     email = accounts.clean_email(email)
     if Member.objects.filter(user__email=email).exists():
-        raise Conflict(say("{email} is already a member.", email=email))
+        raise Conflict(_("{email} is already a member.").format(email=email))
     MEMBER_INVITATIONS.spend(by.organization_id)
     MemberInvitation.objects.filter(email=email).delete()
     secret = links.new_secret()
@@ -90,9 +93,9 @@ def find_invitation(secret: str) -> MemberInvitation | None:
 def accept_invitation(invitation: MemberInvitation, user: User | None, password: str | None = None) -> User:
     """Joins as `user`, or as a new account with this password."""
     with within(invitation.organization_id):
-        spent, _ = MemberInvitation.objects.filter(pk=invitation.pk).delete()
+        spent, _by_model = MemberInvitation.objects.filter(pk=invitation.pk).delete()
         if not spent:
-            raise Conflict(say("This invitation has just been used."))
+            raise Conflict(_("This invitation has just been used."))
         user = user or accounts.create_user(invitation.email, password, unproven=True)
         Member.objects.get_or_create(
             organization_id=invitation.organization_id, user=user, defaults={"role": invitation.role}
@@ -127,4 +130,4 @@ def remove_member(member: Member, *, actor: str) -> None:
 def _keep_an_owner_besides(member: Member) -> None:
     owners = list(Member.objects.select_for_update().filter(role=Role.OWNER).order_by("pk"))
     if owners == [member]:
-        raise Conflict(say("An organization needs an owner. Make someone else an owner first."))
+        raise Conflict(_("An organization needs an owner. Make someone else an owner first."))

@@ -11,11 +11,10 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils.html import conditional_escape
-from django.utils.safestring import mark_safe
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import say
 from tenancy.models import ROLE_NOUNS, Member, Organization, Role, User
 from tenancy.models.scoping import within
 from tenancy.organizations.members import memberships_of
@@ -42,10 +41,8 @@ def member_page(role: Role) -> Callable[[View], View]:
             request.organization = request.member.organization
             if not request.member.holds(role):
                 raise PermissionDenied(
-                    say(
-                        "This needs the {needed} role, and yours is {own}.",
-                        needed=ROLE_NOUNS[role],
-                        own=ROLE_NOUNS[request.member.role],
+                    _("This needs the {needed} role, and yours is {own}.").format(
+                        needed=ROLE_NOUNS[role], own=ROLE_NOUNS[request.member.role]
                     )
                 )
             with within(request.organization.pk):
@@ -62,4 +59,4 @@ def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
         yield
     except Refusal as refusal:
         for problem in refusal.problems:
-            messages.error(request, mark_safe(conditional_escape(problem.sentence)))
+            messages.error(request, conditional_escape(str(problem.sentence)))

@@ -11,9 +11,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.text import slugify
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 
-from juryroom.core.wording import say
 from tenancy.guards.rate_limits import LINK_TRIES, address_of
 from tenancy.models import SignInLink
 from tenancy.organizations import accounts, members
@@ -24,7 +25,9 @@ CAME_BY_LINK = "came_by_link"
 
 class NewPasswordForm(forms.Form):
     password = PasswordField(
-        label=say("Choose a password"), autocomplete="new-password", help_text=say("10 characters or more.")
+        label=gettext_lazy("Choose a password"),
+        autocomplete="new-password",
+        help_text=gettext_lazy("10 characters or more."),
     )
 
     def clean_password(self) -> str:
@@ -34,9 +37,11 @@ class NewPasswordForm(forms.Form):
 
 class SetUpForm(NewPasswordForm):
     organization = forms.CharField(
-        label=say("Organization"), max_length=100, help_text=say("Your team or company. Raters see this name.")
+        label=gettext_lazy("Organization"),
+        max_length=100,
+        help_text=gettext_lazy("Your team or company. Raters see this name."),
     )
-    email = forms.EmailField(label=say("Your e-mail address"), max_length=254)
+    email = forms.EmailField(label=gettext_lazy("Your e-mail address"), max_length=254)
 
     field_order = ["organization", "email"]
 
@@ -107,8 +112,8 @@ def password(request: SignedInRequest) -> HttpResponse:
         form.save()
         update_session_auth_hash(request, request.user)
         request.session.pop(CAME_BY_LINK, None)
-        messages.success(request, say("Your password is set."))
+        messages.success(request, _("Your password is set."))
         return redirect("mfa_activate_totp" if "next" in request.GET else "home")
     if "next" in request.GET and request.method == "GET":
-        messages.info(request, say("Two-factor sign-in needs a password, with which you confirm changes to it."))
+        messages.info(request, _("Two-factor sign-in needs a password, with which you confirm changes to it."))
     return render(request, "tenancy/password.html", {"form": form})

@@ -15,7 +15,7 @@ from urllib3.util import Retry
 
 from juryroom.core import outgoing
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import paragraph, say
+from juryroom.core.messages import Message, Text, paragraph
 
 PAGE = 50
 MOST_PAGES = 20_000
@@ -23,7 +23,7 @@ MOST_BYTES = 64 * 2**20
 LONGEST_WAIT = 120
 # A self-hosted server answers 501 for what only a later version has.
 ABSENT = (404, 405, 501)
-NOT_LANGFUSE = say("The answer is not one that Langfuse gives. Check the address.")
+NOT_LANGFUSE = Message("The answer is not one that Langfuse gives. Check the address.")
 
 Record = dict[str, Any]
 
@@ -51,7 +51,7 @@ class Langfuse:
     def get(self, path: str, **query: Any) -> Record:
         body = self._call("GET", f"{path}?{urlencode(query)}" if query else path)
         if len(body) >= MOST_BYTES:
-            raise Refusal(say("One answer from Langfuse was larger than {most} MB.", most=MOST_BYTES // 2**20))
+            raise Refusal(Message("One answer from Langfuse was larger than {most} MB.", most=MOST_BYTES // 2**20))
         with suppress(ValueError, RecursionError):
             if isinstance(answer := json.loads(body), dict):
                 return answer
@@ -78,7 +78,7 @@ class Langfuse:
                 onward = {"page": number + 1}
             else:
                 return
-        raise Refusal(say("Langfuse holds more than {most:,} pages of these. Read fewer days.", most=MOST_PAGES))
+        raise Refusal(Message("Langfuse holds more than {most:,} pages of these. Read fewer days.", most=MOST_PAGES))
 
     def put_score(self, score: Record) -> None:
         """One to a call: only the latest servers take a list."""
@@ -98,10 +98,10 @@ class Langfuse:
             try:
                 answer = outgoing.call(method, url, body, headers, seconds=self.seconds, most_bytes=MOST_BYTES)
             except outgoing.Forbidden as refusal:
-                advice = say("To use it, set JURYROOM_ALLOW_PRIVATE_CALLS=true.")
-                raise Refusal(paragraph([say("Langfuse was not called."), refusal.sentence, advice])) from None
+                advice = Message("To use it, set JURYROOM_ALLOW_PRIVATE_CALLS=true.")
+                raise Refusal(paragraph([Message("Langfuse was not called."), refusal.sentence, advice])) from None
             except outgoing.Unreachable as silence:
-                trouble = paragraph([say("Langfuse could not be reached."), silence.sentence])
+                trouble = paragraph([Message("Langfuse could not be reached."), silence.sentence])
             else:
                 if answer.status in (200, 201, 202, 204, also_fine):
                     return answer.body
@@ -112,17 +112,19 @@ class Langfuse:
                     wait = Retry().parse_retry_after(answer.headers["Retry-After"])
             if number == self.tries or wait > LONGEST_WAIT:
                 error = RateLimited if rate_limited_tries == number else Refusal
-                raise error(paragraph([trouble, say("Try again later.")]))
+                raise error(paragraph([trouble, Message("Try again later.")]))
             time.sleep(wait)
 
-    def _passing_trouble(self, answer: outgoing.Answer) -> str:
+    def _passing_trouble(self, answer: outgoing.Answer) -> Text:
         """Raises if trying again cannot help."""
-        said = say("Langfuse answered {status}.", status=answer.status)
+        said: Text = Message("Langfuse answered {status}.", status=answer.status)
         if answer.status in (401, 403):
-            raise Refusal(paragraph([said, say("Check the two keys, and that the address is that of their region.")]))
+            raise Refusal(
+                paragraph([said, Message("Check the two keys, and that the address is that of their region.")])
+            )
         if answer.status in ABSENT or answer.status < 400:
             error = Absent if answer.status in ABSENT else Refusal
-            raise error(paragraph([said, say("Check the address.")]))
+            raise error(paragraph([said, Message("Check the address.")]))
         if answer.status in (408, 429) or answer.status >= 500:
             return said
         with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):

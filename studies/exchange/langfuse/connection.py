@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from juryroom.core.encryption import decrypted, encrypted
 from juryroom.core.errors import Conflict, Problem, Refusal
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.exchange.langfuse.client import NOT_LANGFUSE, Langfuse
 from studies.models import LangfuseProject, LangfuseTrace, Study
 from studies.work.locking import lock_study
@@ -29,7 +29,7 @@ def project_of(study: Study) -> LangfuseProject | None:
 
 def connected_project(study: Study) -> LangfuseProject:
     if (project := project_of(study)) is None or not project.encrypted_secret:
-        raise Conflict(say("Connect the study to Langfuse first."))
+        raise Conflict(Message("Connect the study to Langfuse first."))
     return project
 
 
@@ -42,18 +42,18 @@ def jobs_of(study: Study) -> QuerySet[Job]:
 def require_idle(study: Study) -> None:
     """The caller holds the study's lock."""
     if jobs_of(study).filter(state__in=jobs.UNFINISHED).exists():
-        raise Conflict(say("Juryroom is still talking to Langfuse. Try again when that is done."))
+        raise Conflict(Message("Juryroom is still talking to Langfuse. Try again when that is done."))
 
 
 def connect(study: Study, address: str, public_key: str, secret_key: str, *, actor: str) -> LangfuseProject:
     """An empty secret keeps the one that is stored, which never goes to another address."""
     address, before = _checked(address), project_of(study)
     if before is None and not study.is_draft:
-        raise Conflict(say("Only a draft can take outputs from Langfuse. Clone this study, and connect the copy."))
+        raise Conflict(Message("Only a draft can take outputs from Langfuse. Clone this study, and connect the copy."))
     if not secret_key and before and before.encrypted_secret and before.address == address:
         secret_key = decrypted(before.encrypted_secret)
     if not secret_key:
-        raise Refusal(Problem(say("Give the project’s secret key."), field="secret_key"))
+        raise Refusal(Problem(Message("Give the project’s secret key."), field="secret_key"))
     projects, _ = Langfuse(address, public_key, secret_key, tries=1, seconds=15).page("projects")
     found = {"remote_id": projects[0].get("id"), "name": projects[0].get("name")} if projects else {}
     if not found or not all(isinstance(text, str) and text.isprintable() for text in found.values()):
@@ -64,7 +64,7 @@ def connect(study: Study, address: str, public_key: str, secret_key: str, *, act
         require_idle(study := lock_study(study))
         if (before := project_of(study)) and before.remote_id != values["remote_id"]:
             if not study.is_draft:
-                raise Conflict(say("The outputs came from the project “{name}”. Give its keys.", name=before.name))
+                raise Conflict(Message("The outputs came from the project “{name}”. Give its keys.", name=before.name))
             LangfuseTrace.objects.filter(project=before).delete()
         owner: dict[str, Any] = {"organization_id": study.organization_id, "study": study}
         project, _ = LangfuseProject.objects.update_or_create(**owner, defaults=values)
@@ -77,7 +77,7 @@ def disconnect(study: Study, *, actor: str) -> None:
     """Forgets the secret, and stops any work. What was read and sent is remembered, for a later connection."""
     connected_project(study := lock_study(study))
     for job in jobs_of(study).filter(state__in=jobs.UNFINISHED):
-        jobs.stop_job(job, say("The study was disconnected from Langfuse."))
+        jobs.stop_job(job, Message("The study was disconnected from Langfuse."))
     LangfuseProject.objects.filter(study=study).update(encrypted_secret="")
     audit.record(study.organization_id, "langfuse.disconnect", study.pk, actor=actor)
 
@@ -97,4 +97,4 @@ def _checked(address: str) -> str:
         parts = urlsplit(address)
         if parts.scheme in ("http", "https") and parts.hostname and not set("@?# ") & set(address):
             return address.rstrip("/").removesuffix("/api/public")
-    raise Refusal(Problem(say("Give Langfuse’s address, such as https://cloud.langfuse.com."), field="address"))
+    raise Refusal(Problem(Message("Give Langfuse’s address, such as https://cloud.langfuse.com."), field="address"))

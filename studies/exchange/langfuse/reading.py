@@ -15,7 +15,7 @@ from django.utils import timezone
 from juryroom.core.chunks import batched
 from juryroom.core.errors import BadRow, Conflict, Refusal, TooLarge
 from juryroom.core.fingerprint import fingerprint
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.content.json_values import storable
 from studies.content.turns import Content, content_digest
 from studies.exchange.langfuse import connection, sources
@@ -34,17 +34,17 @@ from tenancy.models import Job
 from tenancy.records import audit
 
 SOURCES = {
-    "experiment": say("Experiments, by name"),
-    "name": say("Traces, by name"),
-    "tag": say("Traces, by tag"),
-    "release": say("Traces, by release"),
-    "version": say("Traces, by version"),
+    "experiment": Message("Experiments, by name"),
+    "name": Message("Traces, by name"),
+    "tag": Message("Traces, by tag"),
+    "release": Message("Traces, by release"),
+    "version": Message("Traces, by version"),
 }
 LEFT_OUT = {
-    "empty": say("No input or no output"),
-    "unshowable": say("Not text, or too large"),
-    "repeated": say("An earlier run of the same case"),
-    "other_input": say("Another input for the same dataset item"),
+    "empty": Message("No input or no output"),
+    "unshowable": Message("Not text, or too large"),
+    "repeated": Message("An earlier run of the same case"),
+    "other_input": Message("Another input for the same dataset item"),
 }
 
 
@@ -53,11 +53,11 @@ def request(study: Study, by: str, systems: Sequence[str], days: int, *, actor: 
     require_draft(study := lock_study(study))
     connection.connected_project(study)
     if jobs.unfinished_jobs(study.pk).exists():
-        raise Conflict(say("Other work on this draft is under way. Try again when that is done."))
+        raise Conflict(Message("Other work on this draft is under way. Try again when that is done."))
     audit.record(study.organization_id, "langfuse.read", study.pk, actor=actor, by=by)
     since = (timezone.now() - timedelta(days=days)).strftime("%Y-%m-%dT%H:%M:%SZ")
     what: dict[str, Any] = {"by": by, "systems": list(systems), "since": since}
-    title = say("Reading outputs from Langfuse")
+    title = Message("Reading outputs from Langfuse")
     return jobs.start_job(study.organization_id, connection.READING, study.pk, title=title, actor=actor, **what)
 
 
@@ -70,7 +70,9 @@ def read(study: Study, job: Job) -> dict[str, Any]:
         for batch in batched(_written(project, _runs(langfuse, job), file, counts), 200):
             LangfuseTrace.objects.bulk_create(batch, ignore_conflicts=True)
         if not file.tell():
-            raise Refusal(say("None of what Langfuse has under those names has both an input and an output in text."))
+            raise Refusal(
+                Message("None of what Langfuse has under those names has both an input and an output in text.")
+            )
         langfuse.alive()
         try:
             stored = store_file(
@@ -122,7 +124,9 @@ def _written(
                 row = {"case": case, "prompt": prompt, "system": system, "output": output}
                 file.write(f"{json.dumps(row, ensure_ascii=False)}\n".encode())
                 if file.tell() > MAX_FILE_BYTES:
-                    raise TooLarge(say("These outputs pass {most} MB. Read fewer days.", most=MAX_FILE_BYTES // 2**20))
+                    raise TooLarge(
+                        Message("These outputs pass {most} MB. Read fewer days.", most=MAX_FILE_BYTES // 2**20)
+                    )
                 yield LangfuseTrace(
                     organization_id=project.organization_id,
                     project=project,

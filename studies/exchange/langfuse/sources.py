@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import listed, paragraph, say
+from juryroom.core.messages import Message, listed, paragraph
 from studies.exchange.langfuse.client import Absent, Langfuse, Record
 
 # What can name a trace's system, with its field in a root observation and in an older server's trace.
@@ -96,8 +96,10 @@ class _Names:
         if self.missing:
             missing = listed([f"“{name}”" for name in sorted(self.missing)[:NAMES_SHOWN]])
             there = listed([f"“{name}”" for name in islice(self.others, NAMES_SHOWN)])
-            lack = say("In those days, Langfuse has nothing under {names}.", names=missing)
-            raise Refusal(paragraph([lack, say("It has {names}.", names=there) if there else say("Read more days.")]))
+            lack = Message("In those days, Langfuse has nothing under {names}.", names=missing)
+            raise Refusal(
+                paragraph([lack, Message("It has {names}.", names=there) if there else Message("Read more days.")])
+            )
 
 
 def _if_served(rows: Iterator[Record]) -> Iterator[Record] | None:

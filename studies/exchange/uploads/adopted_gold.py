@@ -6,8 +6,8 @@ from typing import Any
 from django.db import transaction
 
 from juryroom.core.errors import Conflict
+from juryroom.core.messages import Message
 from juryroom.core.spelling import folded
-from juryroom.core.wording import say
 from studies.content.blinded_columns import MasksByText
 from studies.exchange.uploads.intake import store_file
 from studies.formats.bundle import as_line
@@ -24,7 +24,7 @@ def adopt_gold(study: Study, source: Study, *, actor: str) -> dict[str, Any]:
     alike = [one for one in source.protocol.criteria if _is_asked_alike(one, source.protocol, study.protocol)]
     if not alike:
         raise Conflict(
-            say(
+            Message(
                 "The two studies share no criterion with the same key, question, answers and number of outputs. "
                 "If a question was only reworded, download the other study's gold.jsonl, check it, and upload it "
                 "here."
@@ -35,7 +35,9 @@ def adopt_gold(study: Study, source: Study, *, actor: str) -> dict[str, Any]:
     with tempfile.TemporaryFile() as file:
         file.writelines(map(as_line, gold_rows(source, alike, masks)))
         if not file.tell():
-            raise Conflict(say("That study has no unit that is adjudicated, or on which two or more raters all agree."))
+            raise Conflict(
+                Message("That study has no unit that is adjudicated, or on which two or more raters all agree.")
+            )
         with transaction.atomic():
             adopt_masks(study, masks)
             return store_file(study, "gold", file, "utf-8", actor=actor)

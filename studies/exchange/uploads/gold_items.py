@@ -4,7 +4,7 @@ from typing import Any
 
 from juryroom.core.chunks import batched
 from juryroom.core.errors import Problem, TooLarge
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.content.blinded_columns import Blinder
 from studies.content.turns import content_digest, plain_text, unit_digest
 from studies.formats.gold_file import GoldRecord, gold_columns, output_columns, read_gold
@@ -47,11 +47,13 @@ def store(study: Study, records: Iterable[GoldRecord]) -> dict[str, Any]:
             elif _meaning(study, earlier) == _meaning(study, item):
                 counts["already_present"] += 1
             else:
-                message = say("This item is already gold, with another answer, explanation, context or use. Keep one.")
+                message = Message(
+                    "This item is already gold, with another answer, explanation, context or use. Keep one."
+                )
                 problems.add(Problem(message, record.line))
         counts["added"] += len(Gold.objects.bulk_create(new))
         if counts["added"] > room:
-            raise TooLarge(say("A study may have at most {most:,} gold items.", most=MAX_GOLD))
+            raise TooLarge(Message("A study may have at most {most:,} gold items.", most=MAX_GOLD))
     problems.refuse_if_any()
     return dict(counts)
 

@@ -12,7 +12,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import connection, transaction
 
 from juryroom.core.errors import Refusal, TooLarge, naming
-from juryroom.core.wording import listed, say
+from juryroom.core.messages import Message, listed
 from studies.exchange.uploads import gold_items, outputs, ratings
 from studies.formats.columns import mapping_of
 from studies.formats.limits import MAX_FILE_BYTES
@@ -28,9 +28,9 @@ from tenancy.models import Job
 # Each of these modules can `read` a table, `store` its records, show one as a `sample`, and `clear` them.
 KINDS: dict[str, Any] = {"outputs": outputs, "gold": gold_items, "ratings": ratings}
 TITLES = {
-    "outputs": say("Storing outputs from {files}"),
-    "gold": say("Storing gold from {files}"),
-    "ratings": say("Storing ratings from {files}"),
+    "outputs": Message("Storing outputs from {files}"),
+    "gold": Message("Storing gold from {files}"),
+    "ratings": Message("Storing ratings from {files}"),
 }
 QUICK_BYTES, LONG_JOB_BYTES = 2**20, 64 * 2**20
 MAX_FILES = 100
@@ -74,10 +74,10 @@ def is_quick(uploads: Sequence[Upload]) -> bool:
 
 def _checked(study: Study, kind: str, files: Sequence[UploadedFile], how: dict[str, Any]) -> list[Upload]:
     if not 0 < len(files) <= MAX_FILES:
-        raise Refusal(say("Choose from 1 to {most} files.", most=MAX_FILES))
+        raise Refusal(Message("Choose from 1 to {most} files.", most=MAX_FILES))
     if sum(file.size or 0 for file in files) > MAX_FILE_BYTES:
         raise TooLarge(
-            say(
+            Message(
                 "A file may be at most {most} MB. Split it, and upload the parts in turn.", most=MAX_FILE_BYTES // 2**20
             )
         )
@@ -91,7 +91,9 @@ def _job(study: Study, kind: str, files: Sequence[UploadedFile], uploads: list[U
         study.organization_id,
         "studies.tasks.store_upload",
         study.pk,
-        title=say(TITLES[kind], files=listed([upload.name[:60] for upload in uploads[:3]] + ["…"] * (len(files) > 3))),
+        title=TITLES[kind].format(
+            files=listed([upload.name[:60] for upload in uploads[:3]] + ["…"] * (len(files) > 3))
+        ),
         actor=actor,
         chunks=(chunk for file in files for chunk in file.chunks(2**20)),
         held=held,
@@ -135,7 +137,7 @@ def store(
     study: Study, kind: str, opened: Opened, *, actor: str, progress: Progress = lambda share: None
 ) -> dict[str, Any]:
     if not (opened := [(upload, table) for upload, table in opened if not upload.dropped]):
-        raise Refusal(say("Every file is left out. Keep one, or discard the upload."))
+        raise Refusal(Message("Every file is left out. Keep one, or discard the upload."))
     size, done = sum(upload.size for upload, _ in opened), 0
     # A first reading finds bad rows without holding a lock that raters wait for, and lets a long job show progress.
     in_one_pass = connection.vendor == "postgresql" and study.is_draft and size < LONG_JOB_BYTES
@@ -157,7 +159,7 @@ def store(
                 _require_unfrozen(study, kind)
                 stored.append(KINDS[kind].store(study, read(study, kind, upload, table)))
         if all(table.tool is lm_eval.RESULTS for _, table in opened):
-            raise Refusal(say("A results file holds only scores and the model’s name. Upload its samples with it."))
+            raise Refusal(Message("A results file holds only scores and the model’s name. Upload its samples with it."))
     return _summary(stored, [table for _, table in opened], kind)
 
 

@@ -7,7 +7,7 @@ from juryroom.core.chunks import batched
 from juryroom.core.database.bulk import insert_all, tell_the_planner
 from juryroom.core.errors import Problem, Refusal
 from juryroom.core.fingerprint import fingerprint
-from juryroom.core.wording import say
+from juryroom.core.messages import Message, Text
 from studies.content.blinded_columns import Blinder
 from studies.content.turns import Content, content_digest, plain_text
 from studies.exchange.uploads.tally import tally
@@ -63,7 +63,9 @@ def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
         refresh_gold(study, Gold.objects.filter(study=study))
     notes = list(_notes(study)) if len(systems) > 1 else []
     if worded_differently:
-        notes.append(say("The runs’ prompts differ, as in a system message or a template. Raters see what they share."))
+        notes.append(
+            Message("The runs’ prompts differ, as in a system message or a template. Raters see what they share.")
+        )
     return {**counts, "systems": sorted(systems), "notes": notes}
 
 
@@ -73,9 +75,9 @@ def _stored(study: Study, keys: set[str], systems: set[str]) -> tuple[dict[str, 
     return cases, {(case, system): text for case, system, text in outputs.values_list("case", "system", "content")}
 
 
-def _notes(study: Study) -> Iterator[str]:
+def _notes(study: Study) -> Iterator[Text]:
     if Output.objects.filter(case__study=study).count() <= Case.objects.filter(study=study).count():
-        yield say(
+        yield Message(
             "No two systems share a case. Outputs join on their case column or, without one, on the whole prompt, "
             "with any system message."
         )
@@ -107,11 +109,11 @@ def _store_cases(
                 _set_prompt(case, prompt)
                 shortened[case.key] = case
         if case is None and not setting.prompt and record.without_prompt:
-            raise Refusal(Problem(say(record.without_prompt, case=record.case), record.line))
+            raise Refusal(Problem(record.without_prompt.format(case=record.case), record.line))
         if case is None and not setting.prompt:
             problems.add(
                 Problem(
-                    say("The prompt is empty. If the questions are in a file of their own, upload that too."),
+                    Message("The prompt is empty. If the questions are in a file of their own, upload that too."),
                     record.line,
                 )
             )
@@ -119,7 +121,7 @@ def _store_cases(
             cases[record.case] = _new_case(study, record)
             new.append(cases[record.case])
         elif differing := _differing_part(case, setting):
-            message = say(
+            message = Message(
                 "Case “{key}” already has another {differing}. Give this row a case of its own, or match it.",
                 key=case.key,
                 differing=differing,
@@ -183,7 +185,7 @@ def _store_outputs(
         elif contents[case.pk, system.pk] == record.output:
             counts["outputs_already_present"] += 1
         else:
-            message = say(
+            message = Message(
                 "“{name}” already has a different output for case “{key}”. A case takes one from each.",
                 name=system.name,
                 key=case.key,

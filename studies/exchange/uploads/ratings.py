@@ -8,7 +8,7 @@ from django.db.models import Q
 from juryroom.core.chunks import batched
 from juryroom.core.errors import Problem, Refusal
 from juryroom.core.fingerprint import fingerprint
-from juryroom.core.wording import say, with_commas
+from juryroom.core.messages import Message, Text, with_commas
 from studies.exchange.label_studio_tasks import unblinding
 from studies.exchange.uploads.tally import tally
 from studies.formats.rating_columns import NAMES, PEOPLE
@@ -66,7 +66,7 @@ def store(study: Study, records: Iterable[Record]) -> dict[str, Any]:
                 elif named and rating.repeat == 1 and rating.ballot in answers:
                     problems.add(_contradiction(record, answers[rating.ballot]))
                 elif once and meet(rating.ballot) > 1:
-                    message = say(
+                    message = Message(
                         "“{rater}” gave another label here on an earlier line. Keep one, or map `system`.",
                         rater=rating.rater,
                     )
@@ -81,7 +81,7 @@ def store(study: Study, records: Iterable[Record]) -> dict[str, Any]:
         and 0 < counts["already_present", False] < earlier.filter(Q(rater="") | Q(case="")).count()
     ):
         raise Refusal(
-            say(
+            Message(
                 "Some ratings equal ones stored earlier, and with no rater or case they could be new or the "
                 "same. Add those columns, or upload one file that holds both the earlier ratings and the new."
             )
@@ -90,19 +90,19 @@ def store(study: Study, records: Iterable[Record]) -> dict[str, Any]:
     return {**totals, "notes": list(_notes(study))}
 
 
-def _notes(study: Study) -> Iterator[str]:
+def _notes(study: Study) -> Iterator[Text]:
     """Only its user can tell whether a name is a person's."""
     ratings = Rating.objects.filter(study=study)
     for kind, sentence in (
-        ("human", say("Taken for people: {names}.")),
-        ("judge", say("Taken for model judges: {names}.")),
+        ("human", Message("Taken for people: {names}.")),
+        ("judge", Message("Taken for model judges: {names}.")),
     ):
         names = ratings.filter(kind=kind).exclude(rater="").order_by("rater").values_list("rater", flat=True).distinct()
         if shown := list(names[: MOST_NAMED + 1]):
-            yield say(sentence, names=with_commas([*shown[:MOST_NAMED], *["…"] * len(shown[MOST_NAMED:])]))
+            yield sentence.format(names=with_commas([*shown[:MOST_NAMED], *["…"] * len(shown[MOST_NAMED:])]))
     known = System.objects.filter(study=study).values("name")
     if known.exists() and not ratings.filter(Q(left__in=known) | Q(system__in=known) | Q(left="", system="")).exists():
-        yield say("The ratings name none of the systems whose outputs this study holds.")
+        yield Message("The ratings name none of the systems whose outputs this study holds.")
 
 
 def clear(study: Study) -> None:
@@ -126,7 +126,7 @@ def _new_rating(study: Study, record: Record) -> Rating:
 
 def _contradiction(record: Record, stored: str) -> Problem:
     return Problem(
-        say(
+        Message(
             "An earlier upload has “{rater}” answering {stored} here, and this row says {answer}. To "
             "correct ratings, remove all the imported ones and upload them again.",
             rater=record["rater"],

@@ -3,7 +3,7 @@
 from typing import Any
 
 from juryroom.core.errors import BadRow
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.formats import cells
 from studies.formats.failures import FAILED, FAILED_CALLS, is_failure
 from studies.formats.tools.base import Reading, Rows, Tool, slices_of
@@ -12,7 +12,7 @@ from studies.formats.tools.base import Reading, Rows, Tool, slices_of
 def _about(record: dict[str, Any]) -> dict[str, Any]:
     prompt = "\n\n".join(filter(None, [record["instruction"], record.get("input")]))
     if not prompt:
-        raise BadRow(say("The prompt is empty."))
+        raise BadRow(Message("The prompt is empty."))
     return {"case": cells.Setting(cells.content(prompt, "prompt"), {}).case_name, "prompt": prompt}
 
 
@@ -50,6 +50,12 @@ def _winner(preference: Any) -> str:
 
 ANNOTATED = {"instruction", "generator_1", "generator_2", "output_1", "output_2", "annotator", "preference"}
 TOOLS = [
-    Tool(say("AlpacaEval outputs"), "outputs", {"instruction", "output", "generator"}, _outputs, unless={"case", "id"}),
-    Tool(say("AlpacaEval annotations"), "ratings", ANNOTATED, _annotations),
+    Tool(
+        Message("AlpacaEval outputs"),
+        "outputs",
+        {"instruction", "output", "generator"},
+        _outputs,
+        unless={"case", "id"},
+    ),
+    Tool(Message("AlpacaEval annotations"), "ratings", ANNOTATED, _annotations),
 ]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
+from juryroom.core.messages import Message, Text
 from juryroom.core.spelling import normalized
 from studies.content.json_values import storable, structured
 from studies.formats.limits import MAX_TEXT_BYTES
@@ -34,17 +35,17 @@ class Reading:
     compares: Mapping[str, bool] = field(default_factory=dict)  # By each question of the study.
     unblind: Callable[[str], tuple[str, str]] | None = None  # The case and the system of an exported output.
     mapping: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    left_out: Counter[str] = field(default_factory=Counter)  # By the reason.
-    notes: dict[str, None] = field(default_factory=dict)
+    left_out: Counter[Text] = field(default_factory=Counter)  # By the reason.
+    notes: dict[Text, None] = field(default_factory=dict)
     questions: list[str] = field(default_factory=list)  # A form's, by the titles under which they can be mapped.
 
-    def note(self, sentence: str) -> None:
+    def note(self, sentence: Text) -> None:
         self.notes[sentence] = None
 
 
 @dataclass(frozen=True)
 class Tool:
-    name: str
+    name: Text
     holds: str  # outputs or ratings
     keys: set[str]  # A file whose first record has all of these is the tool's.
     rows: Callable[[Rows, Reading], Rows]
@@ -53,7 +54,7 @@ class Tool:
     may_be_empty: bool = False  # Its reader decides whether a file that gives no rows is refused.
     prompts_vary: bool = False  # Runs may word one case differently, and raters then see what they share.
     maps_answers: bool = False  # Its reader takes a mapping's winner and label for the names of a form's questions.
-    without_prompt: str = ""  # The refusal for a {case} whose prompt no other file has given.
+    without_prompt: Message | None = None  # The refusal for a {case} whose prompt no other file has given.
 
     @cached_property
     def _spelled(self) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.content import chat_messages
 from studies.formats.tools.base import Reading, Rows, Tool, nested
 
@@ -33,4 +33,4 @@ def _message(turn: dict[str, Any]) -> dict[str, Any]:
     return {"role": {"gpt": "assistant", "human": "user"}.get(turn["from"], turn["from"]), "content": turn["value"]}
 
 
-TOOLS = [Tool(say("chat messages"), "outputs", {title}, _outputs, unless={"prompt"}) for title in TITLES]
+TOOLS = [Tool(Message("chat messages"), "outputs", {title}, _outputs, unless={"prompt"}) for title in TITLES]

@@ -1,7 +1,7 @@
 """Juryroom's own downloads that hold answers, and are not laid out as a votes or a labels file."""
 
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.formats.tools.base import Reading, Rows, Tool
 
 OF_ANY_RATING = ("criterion", "group", "kind", "seconds")
@@ -21,12 +21,14 @@ def _imported_ratings(records: Rows, reading: Reading) -> Rows:
 
 
 def _refuse_judgments(records: Rows, reading: Reading) -> Rows:
-    raise Refusal(say("This is a study's `judgments` download, with gold and repeats. Use its `votes` or `labels`."))
+    raise Refusal(
+        Message("This is a study's `judgments` download, with gold and repeats. Use its `votes` or `labels`.")
+    )
 
 
 def _refuse_judge_labels(records: Rows, reading: Reading) -> Rows:
     raise Refusal(
-        say(
+        Message(
             "This is a study's `judge-labels` download, which mixes every version of its judges and is not a ratings "
             "file. Give a judge's labels as a votes or a labels file with a `kind` column."
         )
@@ -35,7 +37,7 @@ def _refuse_judge_labels(records: Rows, reading: Reading) -> Rows:
 
 TOOLS = [
     Tool(
-        say("a download of imported ratings"),
+        Message("a download of imported ratings"),
         "ratings",
         {*IF_GIVEN, "pseudonym", "criterion", "item", "left", "right", "winner", "label", "kind"},
         _imported_ratings,

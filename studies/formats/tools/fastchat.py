@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.formats import cells
 from studies.formats.failures import API_ERROR, FAILED, FAILED_CALLS
 from studies.formats.tools.base import Reading, Rows, Tool, nested, slices_of
@@ -88,10 +88,10 @@ def _battles_by_column(records: Rows, reading: Reading) -> Rows:
         yield line, {title: cell for title, cell in record.items() if title not in (*ONE_HOT, *SIDES)} | row
 
 
-JUDGMENTS, BATTLES = say("MT-Bench judgments"), say("Arena-style battles")
+JUDGMENTS, BATTLES = Message("MT-Bench judgments"), Message("Arena-style battles")
 TOOLS = [
-    Tool(say("MT-Bench questions"), "outputs", {"question_id", "turns"}, _questions, goes_first=True),
-    Tool(say("MT-Bench answers"), "outputs", {"question_id", "model_id", "choices"}, _answers),
+    Tool(Message("MT-Bench questions"), "outputs", {"question_id", "turns"}, _questions, goes_first=True),
+    Tool(Message("MT-Bench answers"), "outputs", {"question_id", "model_id", "choices"}, _answers),
     Tool(JUDGMENTS, "ratings", {"question_id", "model_1", "model_2", "g1_winner", "g2_winner"}, _pair_judgments),
     Tool(JUDGMENTS, "ratings", {"question_id", "model", "judge", "judgment", "score"}, _single_judgments),
     Tool(BATTLES, "ratings", {"question_id", *SIDES, "winner", "judge", "turn"}, _battles),

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from juryroom.core.errors import Problem, Refusal
+from juryroom.core.messages import Message, listed
 from juryroom.core.spelling import normalized
-from juryroom.core.wording import listed, say
 from studies.formats.columns import SKIP
 from studies.formats.tools.base import ANSWER_FIELDS, Reading, Rows, slices_of
 from studies.formats.tools.form_fields import (
@@ -44,7 +44,7 @@ class ImportedQuestion:
 def ratings_in(forms: Sequence[Filled], reading: Reading, answer_prefix: str = "") -> Rows:
     """`answer_prefix` stands before a question's name in the title of its column."""
     if not forms:
-        raise Refusal(say("Nobody has answered any of this file’s tasks."))
+        raise Refusal(Message("Nobody has answered any of this file’s tasks."))
     if CODES in forms[0].shown:
         rows: Iterator[tuple[Filled, dict[str, Any]]] = (
             (form, row) for form in forms for row in _exported_rows(form, reading)
@@ -56,7 +56,7 @@ def ratings_in(forms: Sequence[Filled], reading: Reading, answer_prefix: str = "
         # An output stands in several tasks. As for a rater here, the first label counts.
         ballot = repr([row.get(name) for name in ("case", "rater", "criterion", "system")])
         if "system" in row and first_task.setdefault(ballot, form.task) != form.task:
-            reading.left_out[say("labels for an output that their rater had labelled before")] += 1
+            reading.left_out[Message("labels for an output that their rater had labelled before")] += 1
         else:
             yield form.line, row
 
@@ -103,7 +103,7 @@ def _mapped_questions(names: list[str], reading: Reading, answer_prefix: str) ->
             if normalized(title) in by_title:
                 mapped[by_title[normalized(title)]] = field
             elif field not in (SKIP, normalized(title)):
-                message = say(
+                message = Message(
                     "The file has no question “{title}”. Its questions are {questions}.",
                     title=title,
                     questions=listed([answer_prefix + name for name in names]),
@@ -151,7 +151,7 @@ def _chosen(kinds: dict[str, str], mapped: list[str], reading: Reading) -> dict[
         fitting = [name for name in fitting if kinds[name] != "comparison" or not asks_for_the_worse(name)] or fitting
         if len(criteria) > 1 or len(fitting) != 1:
             raise Refusal(
-                say(
+                Message(
                     "The file’s questions are {questions}, and the study’s criteria are {criteria}. Give a criterion "
                     "a question’s name as its key or, in a study of one criterion, map the question as label or "
                     "winner.",
@@ -161,7 +161,9 @@ def _chosen(kinds: dict[str, str], mapped: list[str], reading: Reading) -> dict[
             )
         chosen = {fitting[0]: next(iter(criteria))}
     if others := [name for name in kinds if name not in chosen]:
-        reading.note(say("The study has no criterion for {questions}, so it left them out.", questions=listed(others)))
+        reading.note(
+            Message("The study has no criterion for {questions}, so it left them out.", questions=listed(others))
+        )
     return chosen
 
 
@@ -183,7 +185,7 @@ def _rows(
 
 
 def _stray(form: Filled, answer: Answer, question: ImportedQuestion) -> Refusal:
-    message = say(
+    message = Message(
         "The answer “{text}” is unlike the other answers to “{question}”. Correct it, or clear the cell.",
         text="|".join(map(str, answer.values))[:60],
         question=question.name,
@@ -198,7 +200,7 @@ def _vote(
         left, right = (form.shown[title] for title in systems)
     elif outputs := pair_of(form.shown, OUTPUT_NOUNS):
         reading.note(
-            say(
+            Message(
                 "The file names no systems, so {fields} stand for them. If the sides were shuffled, add the "
                 "systems as model_a and model_b.",
                 fields=listed(outputs),
@@ -206,13 +208,15 @@ def _vote(
         )
         left, right = outputs
     else:
-        raise Refusal(say("The tasks do not say what was compared. Give each a model_a and a model_b."))
+        raise Refusal(Message("The tasks do not say what was compared. Give each a model_a and a model_b."))
     if (vote := vote_in(str(answer.values[0]), form, systems)) is None:
         raise _stray(form, answer, question)
     if asks_for_the_worse(question.name):
         vote = OPPOSITES.get(vote, vote)
         reading.note(
-            say("“{question}” asks for the worse output, so each vote goes to the other one.", question=question.name)
+            Message(
+                "“{question}” asks for the worse output, so each vote goes to the other one.", question=question.name
+            )
         )
     if answer.kind == "comparison" and side_of(answer.about) == 1:
         left, right = right, left
@@ -230,7 +234,7 @@ def _system(form: Filled, answer: Answer, systems: list[str]) -> dict[str, Any]:
 
 def _exported_rows(form: Filled, reading: Reading) -> Iterator[dict[str, Any]]:
     if reading.unblind is None:
-        raise Refusal(say("These tasks are blinded. Upload the file to the study that exported them."))
+        raise Refusal(Message("These tasks are blinded. Upload the file to the study that exported them."))
     codes = form.shown[CODES].split()
     cases, systems = zip(*map(reading.unblind, codes), strict=True)
     shared = {"case": cases[0], "rater": form.rater, "seconds": form.seconds}

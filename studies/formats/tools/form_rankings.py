@@ -11,11 +11,11 @@ from itertools import combinations
 from typing import Any
 
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.formats.tools.base import Reading
 from studies.formats.tools.form_fields import Answer, Filled, value_of
 
-UNTOUCHED = say("rankings that nobody moved or finished")
+UNTOUCHED = Message("rankings that nobody moved or finished")
 CRITICAL_Z = 1.96
 
 
@@ -54,7 +54,7 @@ def require_shuffled_lists(name: str, forms: Sequence[Filled]) -> None:
     together = untouched + moved
     for winner, loser in moved:
         if _leads(moved, winner, loser) and _leads(untouched, loser, winner) and not _leads(together, winner, loser):
-            message = say(
+            message = Message(
                 "The rankings in “{name}” cannot say whether “{winner}” or “{loser}” is better. The lists mostly "
                 "showed “{loser}” first, and Label Studio saves a list that nobody touched just like one that its "
                 "annotator agreed with. Shuffle each task’s list, or give the Ranker one Bucket to drag the items "

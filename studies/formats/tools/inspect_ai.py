@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from juryroom.core.errors import BadRow, Problem, Refusal, TooLarge
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.content import chat_messages
 from studies.content.json_values import parse_json
 from studies.content.turns import plain_text, visible_turns
@@ -42,13 +42,13 @@ def logs_in(file: IO[bytes]) -> Iterator[tuple[int, dict[str, Any]]]:
     sizes = [part.file_size for part in archive.infolist()]
     if sum(sizes) > MAX_FILE_BYTES or max(sizes) > MAX_LINE_LENGTH:
         limits = {"most": MAX_FILE_BYTES // 2**20, "each": MAX_LINE_LENGTH // 2**20}
-        raise TooLarge(say("A log may be at most {most} MB unpacked, and {each} MB for one sample.", **limits))
+        raise TooLarge(Message("A log may be at most {most} MB unpacked, and {each} MB for one sample.", **limits))
 
     def document(name: str) -> Any:
         try:
             return parse_json(archive.read(name).decode())
         except (zipfile.BadZipFile, zlib.error, ZstdError, EOFError, UnicodeError, RuntimeError):
-            raise Refusal(say("The log is damaged at {part}. Copy it again.", part=name)) from None
+            raise Refusal(Message("The log is damaged at {part}. Copy it again.", part=name)) from None
         except BadRow as bad:
             raise Refusal(Problem(bad.sentence, field=name)) from None
 
@@ -62,9 +62,9 @@ def _outputs(logs: Rows, reading: Reading) -> Rows:
         task, number = log["eval"]["task"], 0
         for number, sample in enumerate(log.get("samples") or (), start=1):
             if sample.get("epoch", 1) > 1:
-                reading.left_out[say("later epochs of a sample")] += 1
+                reading.left_out[Message("later epochs of a sample")] += 1
             elif _has_failed(sample):
-                reading.left_out[say("samples that ended in an error, or with no output")] += 1
+                reading.left_out[Message("samples that ended in an error, or with no output")] += 1
             else:
                 row = {
                     "case": f"{task}/{sample['id']}",
@@ -75,7 +75,7 @@ def _outputs(logs: Rows, reading: Reading) -> Rows:
                 }
                 yield number, slices_of(sample.get("metadata")) | row
         if not number:
-            raise Refusal(say("This Inspect log holds no samples. Run the task again, with its samples logged."))
+            raise Refusal(Message("This Inspect log holds no samples. Run the task again, with its samples logged."))
 
 
 def _has_failed(sample: dict[str, Any]) -> bool:
@@ -173,4 +173,4 @@ def _plain(message: dict[str, Any]) -> dict[str, Any]:
     return plain
 
 
-TOOLS = [Tool(say("an Inspect log"), "outputs", {"eval", "plan", "version"}, _outputs, prompts_vary=True)]
+TOOLS = [Tool(Message("an Inspect log"), "outputs", {"eval", "plan", "version"}, _outputs, prompts_vary=True)]

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.formats.tools.base import Reading, Rows, Tool, nested
 from studies.formats.tools.filled_forms import CODES, ratings_in
 from studies.formats.tools.form_fields import Answer, Filled, brief, case_of, is_shown_text
 
-SKIPPED, UNANSWERED = say("skipped annotations"), say("tasks with no annotation")
+SKIPPED, UNANSWERED = Message("skipped annotations"), Message("tasks with no annotation")
 BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement"}
 UNSORTED = "_"  # Where a Ranker with buckets keeps the items that were dragged into none.
 
@@ -53,7 +53,7 @@ def _minimal(records: Rows, reading: Reading) -> Rows:
 def _questions(titles: list[str]) -> list[str]:
     """A record has the task's fields, its id, the answers and then the annotator."""
     if titles.index("annotator") < titles.index("id"):
-        raise Refusal(say("This export does not tell answers from a task’s fields. Export the project as JSON."))
+        raise Refusal(Message("This export does not tell answers from a task’s fields. Export the project as JSON."))
     between = titles[titles.index("id") + 1 : titles.index("annotator")]
     return [title for title in between if title not in (*BOOKKEEPING, CODES) and not is_shown_text(title)]
 
@@ -87,7 +87,7 @@ def _minimal_answer(cell: Any) -> Answer | None:
     return _answer(cell, "") if isinstance(cell, dict) else Answer([cell])
 
 
-NAME = say("a Label Studio export")
+NAME = Message("a Label Studio export")
 TOOLS = [
     Tool(NAME, "ratings", {"id", "data", "annotations"}, _full, maps_answers=True),
     Tool(NAME, "ratings", {"id", "annotator", "annotation_id", "lead_time"}, _minimal, maps_answers=True),

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.content import chat_messages
 from studies.content.json_values import structured
 from studies.content.turns import visible_turns
@@ -34,7 +34,7 @@ def _outputs(samples: Rows, reading: Reading) -> Rows:
     if not (system := reading.system or reading.models.get(run)):
         system = f"run {run}" if run else reading.name.rpartition(".")[0] or "lm-eval"
         reading.note(
-            say(
+            Message(
                 "The samples do not name their model, so it is called “{system}”. Upload the run’s results file "
                 "with them, or name the system.",
                 system=system,
@@ -98,7 +98,7 @@ def _multiple_choice(sample: dict[str, Any], requests: list[list[Any]]) -> tuple
     if "acc_mutual_info" in (sample["metrics"] or ()):  # Each option is scored a second time, with no context.
         requests = requests[: len(requests) // 2]
     if len(requests) < 2:
-        raise Refusal(say("This task scores a given text by its likelihood. The model wrote and chose nothing."))
+        raise Refusal(Message("This task scores a given text by its likelihood. The model wrote and chose nothing."))
     if all(request[0] == requests[0][0] for request in requests):
         prompt, question = _prompt(requests[0][0], sample["doc"])
         options = [request[1].strip() for request in requests]
@@ -135,7 +135,9 @@ def _labelled_line(prompt: str, option: str) -> str:
 
 
 RESULTS = Tool(
-    say("lm-evaluation-harness results"), "outputs", {"results", "configs", "n-shot"}, _model_names, goes_first=True
+    Message("lm-evaluation-harness results"), "outputs", {"results", "configs", "n-shot"}, _model_names, goes_first=True
 )
-SAMPLES = Tool(say("lm-evaluation-harness samples"), "outputs", {"doc_id", "doc", "resps"}, _outputs, prompts_vary=True)
+SAMPLES = Tool(
+    Message("lm-evaluation-harness samples"), "outputs", {"doc_id", "doc", "resps"}, _outputs, prompts_vary=True
+)
 TOOLS = [SAMPLES, RESULTS]

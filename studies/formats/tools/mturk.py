@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from juryroom.core.errors import Problem, Refusal
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.formats.tools.base import Reading, Rows, Tool, spelling_of
 from studies.formats.tools.filled_forms import ratings_in
 from studies.formats.tools.form_fields import Answer, Filled, brief, case_of
@@ -19,7 +19,7 @@ def _assignments(records: Rows, reading: Reading) -> Rows:
         for line, record in records:
             about = {spelling_of(title): str(cell or "").strip() for title, cell in record.items()}
             if about["assignmentstatus"].lower() == "rejected" or about.get("reject"):
-                reading.left_out[say("rejected assignments")] += 1
+                reading.left_out[Message("rejected assignments")] += 1
                 continue
             cells = _under("answer.", record)
             for name, cell in cells.items():
@@ -52,7 +52,7 @@ def _require_ticks(ticks: Counter[str], other_lines: dict[str, list[int]]) -> No
     """A stray cell in a column of true and false would otherwise become a question of its own."""
     for name, lines in other_lines.items():
         if ticks[name] > len(lines):
-            message = say("“Answer.{name}” holds true or false on other lines. Correct this one.", name=name)
+            message = Message("“Answer.{name}” holds true or false on other lines. Correct this one.", name=name)
             raise Refusal(Problem(message, lines[0]))
 
 
@@ -63,7 +63,7 @@ def _under(prefix: str, record: dict[str, Any]) -> dict[str, str]:
 
 def _demographics(records: Rows, reading: Reading) -> Rows:
     raise Refusal(
-        say(
+        Message(
             "This is Prolific’s demographic export, which holds no outputs and no ratings. To recruit there, connect "
             "the study to Prolific on its Raters page."
         )
@@ -72,7 +72,7 @@ def _demographics(records: Rows, reading: Reading) -> Rows:
 
 TOOLS = [
     Tool(
-        say("MTurk batch results"),
+        Message("MTurk batch results"),
         "ratings",
         {"HITId", "WorkerId", "AssignmentStatus"},
         _assignments,

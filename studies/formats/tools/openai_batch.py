@@ -3,7 +3,7 @@
 from typing import Any
 
 from juryroom.core.errors import BadRow, Refusal
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.content import chat_messages
 from studies.content.turns import visible_turns
 from studies.formats import cells
@@ -12,7 +12,7 @@ from studies.formats.tools.base import Reading, Rows, Tool, nested
 from studies.formats.tools.prompts import as_prompt
 
 TEXT_ENDPOINTS = ("/completions", "/responses")
-NO_TEXT = say("This batch asks for no text. Only chat completions, responses and completions can be judged.")
+NO_TEXT = Message("This batch asks for no text. Only chat completions, responses and completions can be judged.")
 
 
 def _requests(records: Rows, reading: Reading) -> Rows:
@@ -62,7 +62,7 @@ def _results(records: Rows, reading: Reading) -> Rows:
         system = reading.system or body.get("model") or reading.name.rpartition(".")[0]
         yield line, {"case": record["custom_id"], "prompt": None, "system": system, "output": output}
     if not has_outputs and not reading.stand_in:  # An error file may come along with other files.
-        raise Refusal(say("Every request in this file failed. Upload the batch’s output file, with its requests."))
+        raise Refusal(Message("Every request in this file failed. Upload the batch’s output file, with its requests."))
 
 
 def _output(body: dict[str, Any]) -> Any:
@@ -90,12 +90,12 @@ def _output(body: dict[str, Any]) -> Any:
 
 # A table of the user's own may have a custom_id too, beside its prompts or its ratings.
 OWN_TABLE = {"prompt", *cells.PROMPT_NAMES, "messages", "output", "rater", "label", "winner"}
-NO_REQUEST = say(
+NO_REQUEST = Message(
     "These batch results hold no prompts, and no request has the custom_id “{case}”. Upload the batch’s file of "
     "requests with them."
 )
 REQUESTS = Tool(
-    say("OpenAI batch requests"),
+    Message("OpenAI batch requests"),
     "outputs",
     {"custom_id", "body"},
     _requests,
@@ -105,7 +105,7 @@ REQUESTS = Tool(
 )
 TOOLS = [REQUESTS] + [
     Tool(
-        say("OpenAI batch results"),
+        Message("OpenAI batch results"),
         "outputs",
         {"custom_id", outcome},
         _results,

@@ -6,7 +6,7 @@ from typing import Any
 
 from juryroom.core.errors import Problem, Refusal
 from juryroom.core.fingerprint import fingerprint
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.formats.tools.base import Reading, Rows, Tool, slices_of
 from studies.formats.tools.promptfoo_providers import Column, provider_names, shortened
 from studies.formats.tools.promptfoo_variables import shown_variables
@@ -35,17 +35,19 @@ def _outputs(
     names = provider_names(columns, providers, reading)
     if several := len({column.prompt for column in columns}) > 1:
         reading.note(
-            say(
+            Message(
                 "The run has several prompts, so each provider and prompt is a system. Raters see a test’s "
                 "variables, as its prompt would tell which it is."
             )
         )
     answered = [(line, result) for line, result in results if not _has_failed(result)]
-    reading.left_out[say("provider errors, with no output")] += len(results) - len(answered)
+    reading.left_out[Message("provider errors, with no output")] += len(results) - len(answered)
     prompts = _prompts([result for _, result in answered], templates, several)
     for line, result in answered:
         if not (prompt := prompts[result["testIdx"]]):
-            message = say("This test’s prompts differ and use none of its variables, so raters have nothing to read.")
+            message = Message(
+                "This test’s prompts differ and use none of its variables, so raters have nothing to read."
+            )
             raise Refusal(Problem(message, line))
         system = names[_column(result)]
         row = {
@@ -99,7 +101,7 @@ def _column(result: dict[str, Any]) -> Column:
     return Column(result["promptIdx"], provider.get("label") or provider["id"], _template(result))
 
 
-NAME = say("promptfoo results")
+NAME = Message("promptfoo results")
 TOOLS = [
     Tool(NAME, "outputs", {"evalId", "results"}, _document),
     Tool(NAME, "outputs", {"provider", "testIdx", "promptIdx"}, _lines),

@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from juryroom.core.fingerprint import fingerprint
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.formats.tools.base import Reading
 
 # A system's name is shown in reports, so these settings stay out of it.
@@ -39,7 +39,7 @@ def provider_names(columns: set[Column], configured: Any, reading: Reading) -> d
         if len(set(endings)) != len(places):
             endings = [f" #{number}" for number in range(1, len(places) + 1)]
             reading.note(
-                say(
+                Message(
                     "Several providers are called “{name}”, and the file does not say how they differ, so they are "
                     "numbered in the order of the config. Give each a label to name it.",
                     name=name,

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from django.utils.translation import gettext as _
+
 from juryroom.core.chunks import batched
 from juryroom.core.errors import Conflict, Problem, Refusal
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.content.blinded_columns import MasksByText, text_key, turns_of, whole_text
 from studies.content.blinding import ranges_of
 from studies.content.ranges import Range, is_covered, merged
@@ -63,13 +65,13 @@ def add_mask(study: Study, words: str, *, output: str = "", case: str = "", syst
                 texts.append(text)
                 passages += [(text, spelling) for spelling in spellings]
             if len(texts) > MOST_OUTPUTS:
-                message = say(
+                too_common = Message(
                     "That stands in over {most:,} outputs. Add it to `design.mask_terms`, or give a case.",
                     most=MOST_OUTPUTS,
                 )
-                raise Refusal(Problem(message, field="text"))
+                raise Refusal(Problem(too_common, field="text"))
         if not texts:
-            message = say("“{words}” was not found there. Copy it as the output has it.", words=words)
+            message = _("“{words}” was not found there. Copy it as the output has it.").format(words=words)
             raise Refusal(Problem(message, field="text"))
         _record(study, passages, Action.MASK)
         if not output:
@@ -147,4 +149,4 @@ def _key_of(text: Text) -> str:
 
 
 def _no_such_passage() -> Conflict:
-    return Conflict(say("That output has no such passage. Load the list again."))
+    return Conflict(_("That output has no such passage. Load the list again."))

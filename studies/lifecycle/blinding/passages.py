@@ -7,9 +7,9 @@ from typing import Literal
 from uuid import UUID
 
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from juryroom.core.errors import Problem, Refusal
-from juryroom.core.wording import say
 from studies.content.blinded_columns import whole_text
 from studies.content.blinding import Blinding, ranges_of
 from studies.content.turns import Content, opening_of
@@ -74,7 +74,7 @@ def listing(study: Study, ids: Sequence[str], kind: Kind) -> list[Listed]:
 def text_by_id(study: Study, output_id: str) -> Text:
     for text in texts_by_id(study, [output_id]):
         return text
-    raise Refusal(Problem(say("The study has no such output. It may have been removed."), field="output"))
+    raise Refusal(Problem(_("The study has no such output. It may have been removed."), field="output"))
 
 
 def texts_by_id(study: Study, ids: Sequence[str]) -> list[Text]:

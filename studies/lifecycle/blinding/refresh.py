@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from juryroom.core.chunks import batched
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.content.blinded_columns import Blinder
 from studies.content.ranges import Range
 from studies.models import AddedMask, BlindingDecision, Gold, Output, Study, System
@@ -32,7 +32,9 @@ def request_refresh(study: Study, *, actor: str) -> None:
         refresh_study(study)
     else:
         study.blinding_is_stale = True
-        jobs.start_job(study.organization_id, BLINDING_TASK, study.pk, title=say("Masking the outputs"), actor=actor)
+        jobs.start_job(
+            study.organization_id, BLINDING_TASK, study.pk, title=Message("Masking the outputs"), actor=actor
+        )
 
 
 def refresh_study(study: Study) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Count, Q
 
-from juryroom.core.wording import counted, listed, say
+from juryroom.core.messages import Message, Text, listed, plural
 from studies.content.blinding_rules import MASK
 from studies.content.makers import links_to_a_maker, mentions
 from studies.content.turns import plain_text
@@ -13,9 +13,9 @@ from studies.lifecycle.readiness.findings import Readiness
 from studies.models import Case, Gold, Output, Study
 
 FATES = {
-    "mask": say("raters will read {mask} in place of the name", mask=MASK),
-    "exclude": say("no rater will see them"),
-    "keep": say("raters will see them as they are"),
+    "mask": Message("raters will read {mask} in place of the name", mask=MASK),
+    "exclude": Message("no rater will see them"),
+    "keep": Message("raters will see them as they are"),
 }
 
 
@@ -26,16 +26,16 @@ def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
         readiness.blockers += _telling_links(study)
     elif plan.outputs_naming_system:
         examples = [
-            say("{system} in case “{case}”", system=output.system, case=output.case)
+            Message("{system} in case “{case}”", system=output.system, case=output.case)
             for output in outputs.filter(masked__isnull=False)[:3]
         ]
         readiness.warnings.append(
-            say(
+            Message(
                 "A system seems to name itself or its maker in {outputs} ({examples}), which affects {units}. By "
                 "`design.self_naming: {rule}`, {fate}. The rules are mask, exclude and keep.",
-                outputs=counted(plan.outputs_naming_system, "output"),
+                outputs=plural("{count} output", "{count} outputs", plan.outputs_naming_system),
                 examples=listed(examples),
-                units=counted(plan.units_naming_system, protocol.unit_noun),
+                units=protocol.count_units(plan.units_naming_system),
                 rule=rule,
                 fate=FATES[rule],
             )
@@ -46,7 +46,7 @@ def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
         Case.objects.filter(study=study).values_list("prompt_digest", flat=True)
     ):
         readiness.warnings.append(
-            say(
+            Message(
                 "A rater meets each prompt several times, so hidden gold with a prompt of its own stands out late in "
                 "the study. Gold written for the study's own prompts does not."
             )
@@ -54,7 +54,7 @@ def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
     briefing = "\n".join([*_texts(protocol.rubric()), *(item.explanation for item in gold)])
     if named := [name for name in (*readiness.systems, *protocol.design.mask_terms) if mentions(briefing, name)]:
         readiness.warnings.append(
-            say("The instructions, criteria or gold explanations name {named}.", named=listed(named[:5]))
+            Message("The instructions, criteria or gold explanations name {named}.", named=listed(named[:5]))
         )
 
 
@@ -68,17 +68,21 @@ def _count_passages(readiness: Readiness, study: Study, gold: list[Gold]) -> Non
     if naming := sum(item.masked is not None for item in gold):
         fate = FATES["keep" if study.protocol.design.self_naming == "keep" else "mask"]
         readiness.warnings.append(
-            say("An output names a maker in {items}: {fate}.", items=counted(naming, "gold item"), fate=fate)
+            Message(
+                "An output names a maker in {items}: {fate}.",
+                items=plural("{count} gold item", "{count} gold items", naming),
+                fate=fate,
+            )
         )
 
 
-def _telling_links(study: Study) -> Iterator[str]:
+def _telling_links(study: Study) -> Iterator[Text]:
     """Masking a name in a link would break the link."""
     rows = Output.objects.filter(case__study=study).values_list("case__key", "system__name", "content", "masked")
     for case, system, content, masked in rows.iterator():
         if masked or mentions(text := plain_text(content), system) or links_to_a_maker(text):
             yield (
-                say(
+                Message(
                     "The link or instructions for {system} in case “{case}” name the system. Give a neutral link, or "
                     "set `design.self_naming: keep` to run the study unblinded.",
                     system=system,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from django.db.models import Count, Q
 
-from juryroom.core.wording import counted, say
+from juryroom.core.messages import Message, Text, plural
 from raters.terms.money import format_money
 from studies.design.plan import Plan, plan_of
 from studies.lifecycle.readiness import blinding, design, gold_supply, tells
@@ -25,7 +25,7 @@ def check_readiness(study: Study) -> Readiness:
     if readiness.cases:
         readiness.blockers += design.unknown_names(study, protocol)
     else:
-        readiness.blockers.append(say("Upload the outputs to be judged."))
+        readiness.blockers.append(Message("Upload the outputs to be judged."))
     if not readiness.blockers:
         _lay_out(readiness, study)
     uses = Counter(readiness.uses.values())
@@ -80,16 +80,16 @@ def _check_cost(readiness: Readiness, study: Study) -> None:
     held = pay.major_units(pay.most_for_a_task(study.protocol.design.lease_ms) - pay.most_for_a_task(0))
     if cost.amount + held > pay.budget:
         amounts = {"budget": pay.budget, "cost": cost.amount, "held": held}
-        named = {name: format_money(amount, pay.currency) for name, amount in amounts.items()}
-        named["raters"] = counted(readiness.raters_needed, "rater")
+        named: dict[str, Text] = {name: format_money(amount, pay.currency) for name, amount in amounts.items()}
+        named["raters"] = plural("{count} rater", "{count} raters", readiness.raters_needed)
         readiness.warnings.append(
-            say(
+            Message(
                 "The budget of {budget} will stop the study early. With {raters}, finishing it takes about {cost}, "
                 "and {held} must be free for a task to be handed out.",
                 **named,
             )
             if held
-            else say(
+            else Message(
                 "The budget of {budget} will stop the study early. With {raters}, finishing it takes about {cost}.",
                 **named,
             )

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from juryroom.core.errors import BadRow
+from juryroom.core.messages import Message, Text, listed, paragraph, plural
 from juryroom.core.spelling import normalized
-from juryroom.core.wording import counted, listed, paragraph, say
 from studies.design.cyclic import MOST_BLOCKS
 from studies.design.layout import Layout
 from studies.design.sampling import NO_VALUE, slice_value
@@ -19,7 +19,7 @@ from studies.protocol.schema import Protocol, Top
 MOST_RANKED, MOST_SCORED = 100, 30
 
 
-def unknown_names(study: Study, protocol: Protocol) -> Iterator[str]:
+def unknown_names(study: Study, protocol: Protocol) -> Iterator[Text]:
     """Systems and slice fields that the protocol names, and the files do not bear out."""
     systems = sorted(System.objects.filter(study=study).values_list("name", flat=True))
     analysis = protocol.analysis
@@ -27,14 +27,14 @@ def unknown_names(study: Study, protocol: Protocol) -> Iterator[str]:
     for key, name in (named | {"design.pairs": protocol.design.baseline}).items():
         imported = Rating.objects.filter(study=study, left=name) | Rating.objects.filter(study=study, system=name)
         if name and name not in systems and (key == "design.pairs" or not imported.exists()):
-            yield say(
+            yield Message(
                 "{key} names “{name}”, and the systems are {systems}.", key=key, name=name, systems=listed(systems[:10])
             )
     if protocol.design.fields:
         yield from _unknown_fields(study, protocol)
 
 
-def _unknown_fields(study: Study, protocol: Protocol) -> Iterator[str]:
+def _unknown_fields(study: Study, protocol: Protocol) -> Iterator[Text]:
     design, titles = protocol.design, set()
     values: dict[str, set[str]] = {field: set() for field in design.fields}
     for slices in Case.objects.filter(study=study).values_list("slices", flat=True).iterator():
@@ -50,18 +50,20 @@ def _unknown_fields(study: Study, protocol: Protocol) -> Iterator[str]:
     }
     for field, seen in values.items():
         if normalized(field) in varying:
-            yield say(
+            yield Message(
                 "“{field}” differs between the rows of case “{varying}”. A case has one value.",
                 field=field,
                 varying=varying[normalized(field)],
             )
         elif seen == {NO_VALUE}:
             others = (
-                say("The cases' further columns are {titles}.", titles=listed(sorted(titles)[:12])) if titles else ""
+                Message("The cases' further columns are {titles}.", titles=listed(sorted(titles)[:12]))
+                if titles
+                else ""
             )
-            yield paragraph([say("The design names the field “{field}”, which no case has.", field=field), others])
+            yield paragraph([Message("The design names the field “{field}”, which no case has.", field=field), others])
         elif field in design.slices and len(seen) > MAX_SLICE_VALUES:
-            yield say(
+            yield Message(
                 "The slice “{field}” has {count:,} values, and the limit is {max_slice_values}. Group them.",
                 field=field,
                 count=len(seen),
@@ -69,20 +71,20 @@ def _unknown_fields(study: Study, protocol: Protocol) -> Iterator[str]:
             )
 
 
-def impossible(layout: Layout, protocol: Protocol) -> Iterator[str]:
+def impossible(layout: Layout, protocol: Protocol) -> Iterator[Text]:
     design, systems = protocol.design, len(layout.systems)
     slots = layout.units_before_gold() * design.judgments_per_unit
     if layout.left_out["incomplete"] and not slots:
-        yield say("No case has an output from every system, so `design.missing_outputs: exclude_case` leaves none.")
+        yield Message("No case has an output from every system, so `design.missing_outputs: exclude_case` leaves none.")
     elif not slots and systems == 1:
-        yield say(
+        yield Message(
             "Only {system} has outputs here, and a comparison needs more. Upload another system’s file.",
             system=layout.systems[0],
         )
     elif not slots:
-        fewest = (say("one system"), say("two systems"), say("three systems"))[layout.fewest - 1]
+        fewest = (Message("one system"), Message("two systems"), Message("three systems"))[layout.fewest - 1]
         yield (
-            say(
+            Message(
                 "No case has outputs from {fewest} that the design can use. Rows about the same prompt need the same "
                 "`case`. If a column such as `id` numbers the rows, it was read as the case: remove the outputs, and "
                 "upload them without it.",
@@ -90,14 +92,14 @@ def impossible(layout: Layout, protocol: Protocol) -> Iterator[str]:
             )
         )
     elif slots > MAX_SLOTS:
-        yield say(
+        yield Message(
             "The study needs {slots:,} judgments, and the limit is {max_slots:,}. Sample the cases or the pairs.",
             slots=slots,
             max_slots=MAX_SLOTS,
         )
     if layout.blocks is None:
         yield (
-            say(
+            Message(
                 "Balancing {systems} systems in blocks of {block_size} takes more than {most_blocks} groups of "
                 "raters. Choose another `design.block_size`, or `exposure: within`.",
                 systems=systems,
@@ -108,27 +110,27 @@ def impossible(layout: Layout, protocol: Protocol) -> Iterator[str]:
     if protocol.looks > 1:
         yield from _without_looks(layout, protocol)
     if design.sample and len(layout.strata) > design.sample.cases:
-        yield say(
+        yield Message(
             "A sample of {cases} cannot hold a case from each of the {count:,} strata.",
             cases=design.sample.cases,
             count=len(layout.strata),
         )
 
 
-def _without_looks(layout: Layout, protocol: Protocol) -> Iterator[str]:
+def _without_looks(layout: Layout, protocol: Protocol) -> Iterator[Text]:
     systems, goal = len(layout.systems), protocol.analysis.goal
     most = MOST_RANKED if protocol.by_key[protocol.primary].compares else MOST_SCORED
     if systems < 2:
-        yield say("A look compares systems, and there is one. Remove `analysis.looks`.")
+        yield Message("A look compares systems, and there is one. Remove `analysis.looks`.")
     elif protocol.is_adaptive or not protocol.analysis.candidate:
         if systems > most:
-            yield say(
+            yield Message(
                 "Looks can settle a goal among at most {most} systems, and there are {systems}.",
                 most=most,
                 systems=systems,
             )
         if isinstance(goal, Top) and goal.top >= systems:
-            yield say(
+            yield Message(
                 "`analysis.goal` asks for the top {top} of only {systems} systems.", top=goal.top, systems=systems
             )
 
@@ -137,7 +139,7 @@ def check(readiness: Readiness, study: Study, layout: Layout) -> None:
     plan, protocol, noun = readiness.plan, study.protocol, study.protocol.unit_name
     if not plan.units:
         readiness.blockers.append(
-            say("Every {noun} is also gold, and gold is never work. Add cases, or remove gold.", noun=noun)
+            Message("Every {noun} is also gold, and gold is never work. Add cases, or remove gold.", noun=noun)
         )
         return
     if protocol.needs_case_checklists:
@@ -145,85 +147,97 @@ def check(readiness: Readiness, study: Study, layout: Layout) -> None:
     readiness.warnings += [*_on_cases(readiness, protocol, layout.left_out), *_on_design(readiness, protocol)]
 
 
-def _without_checklists(study: Study) -> Iterator[str]:
+def _without_checklists(study: Study) -> Iterator[Text]:
     for key, materials in Case.objects.filter(study=study).values_list("key", "materials").iterator():
         try:
             if not isinstance(text := materials.get("checklist"), str) or not items_in(text):
-                raise BadRow(say("It has no checklist. Give each case one in a `checklist` column, or list `items`."))
+                raise BadRow(
+                    Message("It has no checklist. Give each case one in a `checklist` column, or list `items`.")
+                )
         except BadRow as bad:
             yield paragraph(
-                [say("A criterion takes its items from each case, and cannot from “{key}”.", key=key), bad.args[0]]
+                [Message("A criterion takes its items from each case, and cannot from “{key}”.", key=key), bad.args[0]]
             )
             return
 
 
-def _on_cases(readiness: Readiness, protocol: Protocol, left_out: Counter[str]) -> Iterator[str]:
+def _on_cases(readiness: Readiness, protocol: Protocol, left_out: Counter[str]) -> Iterator[Text]:
     plan, design = readiness.plan, protocol.design
     if plan.missing_outputs and design.missing_outputs == "use_the_rest":
         yield (
-            say(
+            Message(
                 "The files lack {outputs}. By `design.missing_outputs`, the other outputs of those cases are still "
                 "judged.",
-                outputs=counted(plan.missing_outputs, "output"),
+                outputs=plural("{count} output", "{count} outputs", plan.missing_outputs),
             )
         )
     if plan.empty_outputs:
         fate = (
-            say("Raters will see each as an empty response, by `design.empty_outputs`.")
+            Message("Raters will see each as an empty response, by `design.empty_outputs`.")
             if design.empty_outputs == "show"
-            else say("None will be judged, by `design.empty_outputs`.")
+            else Message("None will be judged, by `design.empty_outputs`.")
         )
-        yield paragraph([say("The files hold {outputs}.", outputs=counted(plan.empty_outputs, "empty output")), fate])
+        yield paragraph(
+            [
+                Message(
+                    "The files hold {outputs}.",
+                    outputs=plural("{count} empty output", "{count} empty outputs", plan.empty_outputs),
+                ),
+                fate,
+            ]
+        )
     if left_out["incomplete"]:
-        yield say(
+        yield Message(
             "By `design.missing_outputs`, the study leaves out {cases}.",
-            cases=counted(left_out["incomplete"], "incomplete case"),
+            cases=plural("{count} incomplete case", "{count} incomplete cases", left_out["incomplete"]),
         )
     if left_out["too_few"]:
-        yield say(
+        yield Message(
             "The study leaves out {cases} without the outputs that a unit needs.",
-            cases=counted(left_out["too_few"], "case"),
+            cases=plural("{count} case", "{count} cases", left_out["too_few"]),
         )
     if plan.units_kept_for_gold:
-        kept = counted(plan.units_kept_for_gold, protocol.unit_noun)
-        yield say("Gold is never also work, so the results will leave out {kept}.", kept=kept)
+        kept = protocol.count_units(plan.units_kept_for_gold)
+        yield Message("Gold is never also work, so the results will leave out {kept}.", kept=kept)
 
 
-def _on_design(readiness: Readiness, protocol: Protocol) -> Iterator[str]:
+def _on_design(readiness: Readiness, protocol: Protocol) -> Iterator[Text]:
     plan, design, analysis = readiness.plan, protocol.design, protocol.analysis
     if unseen := [share.system for share in plan.balance if not share.units]:
-        yield say(
+        yield Message(
             "No {unit_name} shows {unseen}, so the results will say nothing about that.",
             unit_name=protocol.unit_name,
             unseen=listed(unseen[:10]),
         )
     if 0 < len(plan.looks) < protocol.looks:
-        yield say(
+        yield Message(
             "So few cases leave room for {looks}, and not {declared}.",
-            looks=counted(len(plan.looks), "look"),
+            looks=plural("{count} look", "{count} looks", len(plan.looks)),
             declared=protocol.looks,
         )
     if len(plan.groups) > 1:
-        yield say(
+        yield Message(
             "The comparisons do not connect: the systems fall into {count} groups, each ranked by itself.",
             count=len(plan.groups),
         )
     if design.exposure != "within" and len(plan.blocks) == 1:
-        yield say(
+        yield Message(
             "With {systems}, `exposure: {exposure}` still shows each rater all.",
-            systems=counted(len(plan.balance), "system"),
+            systems=plural("{count} system", "{count} systems", len(plan.balance)),
             exposure=design.exposure,
         )
     elif len(plan.blocks) > 1 and "raters" in analysis.generalize_to and min(b.raters for b in plan.blocks) < 2:
-        yield say("A block can be finished by one rater, whose taste would pass for the systems' quality. Invite more.")
+        yield Message(
+            "A block can be finished by one rater, whose taste would pass for the systems' quality. Invite more."
+        )
     if design.sample and design.sample.cases > plan.cases:
-        yield say(
+        yield Message(
             "The sample asks for {cases:,} cases, and there are {available:,}. All will be judged.",
             cases=design.sample.cases,
             available=plan.cases,
         )
     if lone := [one.stratum for one in plan.strata if one.sampled == 1 < one.available]:
-        yield say(
+        yield Message(
             "One sampled case must stand for all of {lone}. A larger sample would be safer.", lone=listed(lone[:5])
         )
     if (
@@ -232,6 +246,6 @@ def _on_design(readiness: Readiness, protocol: Protocol) -> Iterator[str]:
         and protocol.unit_size == 2
         and design.baseline not in (analysis.candidate, analysis.baseline)
     ):
-        yield say(
+        yield Message(
             "The candidate never meets the baseline in these pairs, so a guardrail on a comparison cannot be decided."
         )

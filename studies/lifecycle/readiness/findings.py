@@ -1,5 +1,6 @@
 from dataclasses import dataclass, field
 
+from juryroom.core.messages import Text
 from studies.content.tells import Tell
 from studies.design.plan import Plan
 from studies.work.cost import LikelyCost
@@ -19,6 +20,6 @@ class Readiness:
     masked_outputs: int = 0  # Those of gold are counted too, here and in the next.
     outputs_with_hidden_text: int = 0
     tells: list[Tell] = field(default_factory=list)
-    blockers: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    blockers: list[Text] = field(default_factory=list)
+    warnings: list[Text] = field(default_factory=list)
     shorter_exam: int | None = None  # The longest exam that the gold allows, if the protocol asks for more.

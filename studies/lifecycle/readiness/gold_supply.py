@@ -5,7 +5,7 @@ from itertools import islice
 
 from django.db.models import Count
 
-from juryroom.core.wording import counted, listed, say
+from juryroom.core.messages import Message, Text, in_english, listed, plural
 from studies.design.gold_dealing import deal_gold
 from studies.formats.gold_file import fits
 from studies.lifecycle.readiness.findings import Readiness
@@ -28,7 +28,7 @@ def deal(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
     rows = Gold.objects.filter(study=study).values_list("pk", "layout", "answers", "materials", "outputs")
     for pk, layout, answers, materials, outputs in rows.iterator(200):
         if not fits(protocol, answers, materials, len(outputs)) and not readiness.blockers:
-            readiness.blockers.append(say("The gold no longer fits the criteria. Remove it, and upload it anew."))
+            readiness.blockers.append(Message("The gold no longer fits the criteria. Remove it, and upload it anew."))
         if looks and (look := _look(layout, len(outputs))) not in looks:
             unlike[pk] = look
     free = sorted((item.pk for item in gold if not item.use), key=lambda pk: pk not in unlike)
@@ -39,12 +39,12 @@ def deal(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
     if exposed := [pk for pk in unlike if readiness.uses.get(pk) == Gold.Use.HIDDEN]:
         readiness.uses = {pk: use for pk, use in readiness.uses.items() if pk not in exposed}
         readiness.warnings.append(
-            say(
+            Message(
                 "{items} will not be used as hidden gold, because raters could spot the difference: cases show "
                 "{looks}, and this gold shows {unlike}. Give the gold file the outputs file's columns, and its form "
                 "of prompt: text, or chat messages.",
-                items=counted(len(exposed), "gold item"),
-                looks=min(looks),
+                items=plural("{count} gold item", "{count} gold items", len(exposed)),
+                looks=min(looks, key=in_english),
                 unlike=unlike[exposed[0]],
             )
         )
@@ -55,13 +55,13 @@ def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
     exam = protocol.exam
     if not gold:
         if protocol.checkable:
-            warn(say("With no gold there is no training, exam or hidden check, and the results will say so."))
+            warn(Message("With no gold there is no training, exam or hidden check, and the results will say so."))
         return
     if not readiness.blockers:
         readiness.exam_odds = exam_odds(study, [pk for pk, use in readiness.uses.items() if use == Gold.Use.EXAM])
     if readiness.exam_odds and (luck := readiness.exam_odds[0].in_the_end) > MOST_LUCK:
         warn(
-            say(
+            Message(
                 "A guesser has a {luck:.0%} chance of passing the exam. Lengthen it, or raise its pass mark.", luck=luck
             )
         )
@@ -69,26 +69,26 @@ def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
         readiness.shorter_exam = plan.exam_gold
     elif exam.attempts > 1 and exam.items and plan.exam_gold < 2 * exam.items:
         warn(
-            say(
+            Message(
                 "A retake will repeat items whose answers the rater has seen. {count} exam items would avoid it.",
                 count=2 * exam.items,
             )
         )
     if protocol.checks.hidden_gold and not plan.hidden_gold:
-        warn(say("No gold is left to hide among the tasks, so nothing will check raters while they work."))
+        warn(Message("No gold is left to hide among the tasks, so nothing will check raters while they work."))
     if unexplained := sum(not item.explanation for item in gold if readiness.uses.get(item.pk) in ("training", "exam")):
         warn(
-            say(
+            Message(
                 "Raters will get no explanation for {items}, as the file gives none.",
-                items=counted(unexplained, "gold item"),
+                items=plural("{count} gold item", "{count} gold items", unexplained),
             )
         )
 
 
-def _looks_of_work(study: Study) -> set[str]:
+def _looks_of_work(study: Study) -> set[Text]:
     sizes = Case.objects.filter(study=study).annotate(size=Count("outputs")).values_list("layout", "size")
     return {_look(layout, min(size, study.protocol.unit_size)) for layout, size in set(sizes.iterator())}
 
 
-def _look(layout: str, outputs: int) -> str:
-    return listed([layout, counted(outputs, "output")])
+def _look(layout: str, outputs: int) -> Text:
+    return listed([layout, plural("{count} output", "{count} outputs", outputs)])

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from juryroom.core.wording import paragraph, say
+from juryroom.core.messages import Message, Text, paragraph
 from studies.content.blinded_columns import shown_content
 from studies.content.tells import Tell, find_tells
 from studies.content.turns import plain_text
@@ -14,9 +14,13 @@ from studies.models import Output, Study
 OUTPUTS_READ, FEWEST_PER_SYSTEM, MOST_PER_SYSTEM = 1200, 25, 200
 MOST_WARNINGS = 12
 FINDINGS = {
-    "opening": say("{count} of {total} outputs of {system} start with “{text}”, against {others} of the others’ {of}."),
-    "ending": say("{count} of {total} outputs of {system} end with “{text}”, against {others} of the others’ {of}."),
-    "token": say("{count} of {total} outputs of {system} have “{text}”, against {others} of the others’ {of}."),
+    "opening": Message(
+        "{count} of {total} outputs of {system} start with “{text}”, against {others} of the others’ {of}."
+    ),
+    "ending": Message(
+        "{count} of {total} outputs of {system} end with “{text}”, against {others} of the others’ {of}."
+    ),
+    "token": Message("{count} of {total} outputs of {system} have “{text}”, against {others} of the others’ {of}."),
 }
 
 
@@ -48,7 +52,7 @@ def _sample(layout: Layout) -> list[Candidate]:
     return cases
 
 
-def _warning(tell: Tell) -> str:
+def _warning(tell: Tell) -> Text:
     counts = {"count": tell.outputs, "total": tell.of_outputs, "others": tell.others, "of": tell.of_others}
-    finding = say(FINDINGS[tell.kind], system=tell.system, text=tell.text, **counts)
-    return paragraph([finding, say("Raters may know the system by it.")])
+    finding = FINDINGS[tell.kind].format(system=tell.system, text=tell.text, **counts)
+    return paragraph([finding, Message("Raters may know the system by it.")])

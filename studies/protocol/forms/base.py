@@ -14,8 +14,8 @@ from xml.etree.ElementTree import Element
 from pydantic import Field
 
 from juryroom.core.errors import BadRow
+from juryroom.core.messages import Message, in_english
 from juryroom.core.spelling import normalized
-from juryroom.core.wording import say
 from raters.terms.rules import Section
 from studies.protocol.checklist_items import Item
 from studies.protocol.editor import Entry
@@ -35,15 +35,15 @@ PLACES = "ABCDE"
 # A unit that is meant to hold more outputs than this is still shown with this many.
 FEWEST_OUTPUTS = 3
 ORDINALS = ("first", "second", "third", "fourth", "fifth")
-RESPONSES = {letter: say("Response {letter}", letter=letter) for letter in PLACES}
+RESPONSES = {letter: Message("Response {letter}", letter=letter) for letter in PLACES}
 # A protocol holds its defaults in English, as they are hashed.
 DEFAULT_QUESTIONS = {
-    question: question
+    question.english: question
     for question in (
-        say("Which response is better?"),
-        say("Put the responses in order, best first."),
-        say("Which of these are true of the response?"),
-        say("How did it go?"),
+        Message("Which response is better?"),
+        Message("Put the responses in order, best first."),
+        Message("Which of these are true of the response?"),
+        Message("How did it go?"),
     )
 }
 
@@ -51,8 +51,8 @@ DEFAULT_QUESTIONS = {
 @dataclass(frozen=True)
 class Option:
     value: str
-    label: str
-    hint: str = ""
+    label: str | Message
+    hint: str | Message = ""
     key: str = ""  # On the keyboard.
 
 
@@ -61,16 +61,16 @@ class Part:
     """One field of a question that takes more than one click. With no options, its answer is typed."""
 
     name: str
-    legend: str
+    legend: str | Message
     options: Sequence[Option] = ()
     input_mode: Literal["numeric", "decimal"] = "numeric"  # Which keys a phone offers for the number.
-    when_blank: str = ""  # What the rater is told, if the legend would not say it well.
+    when_blank: str | Message = ""  # What the rater is told, if the legend would not say it well.
 
 
 NON_ANSWERS = (
-    Option("unknown", say("Can’t tell"), say("What is shown is not enough to decide."), "u"),
-    Option("not_applicable", say("Doesn’t apply"), say("The question makes no sense for this item."), "d"),
-    Option(ABSTAIN, say("Abstain"), say("You are not the right person to judge this one."), "x"),
+    Option("unknown", Message("Can’t tell"), Message("What is shown is not enough to decide."), "u"),
+    Option("not_applicable", Message("Doesn’t apply"), Message("The question makes no sense for this item."), "d"),
+    Option(ABSTAIN, Message("Abstain"), Message("You are not the right person to judge this one."), "x"),
 )
 STATES = tuple(option.value for option in NON_ANSWERS)
 STATE_SPELLINGS = {
@@ -80,18 +80,18 @@ STATE_SPELLINGS = {
     **dict.fromkeys(("n_a", "doesn_t_apply"), "not_applicable"),
     **dict.fromkeys(("abstained", "skip", "skipped"), ABSTAIN),
 }
-YES_NO = (Option("yes", say("Yes"), key="y"), Option("no", say("No"), key="n"))
+YES_NO = (Option("yes", Message("Yes"), key="y"), Option("no", Message("No"), key="n"))
 
 
 def is_answer(label: Label) -> bool:
     return label not in STATES
 
 
-def state_in(cell: Any, advice: str) -> str:
+def state_in(cell: Any, advice: Message) -> str:
     """Reads a cell that is none of a form's own answers as a non-answer, or refuses it with the advice."""
     if isinstance(cell, str) and (state := STATE_SPELLINGS.get(normalized(cell))):
         return state
-    raise BadRow(say("The answer “{answer}” {advice}.", answer=str(cell)[:60], advice=advice))
+    raise BadRow(Message("The answer “{answer}” {advice}.", answer=str(cell)[:60], advice=advice))
 
 
 class BadAnswer(Exception):
@@ -115,7 +115,7 @@ class Criterion(Section):
     rationale: Literal["none", "optional", "required"] = "optional"
 
     # How the protocol's editor offers the form, and its own keys.
-    title: ClassVar[str]
+    title: ClassVar[Message]
     editor: ClassVar[Mapping[str, Entry]] = {}
     # A form that does not compare is asked of each output in turn.
     compares: ClassVar[bool] = False
@@ -165,7 +165,7 @@ class Criterion(Section):
     @property
     def shown_question(self) -> str:
         """A default question is translated, and the team's own wording never is."""
-        return DEFAULT_QUESTIONS.get(self.question, self.question)
+        return str(DEFAULT_QUESTIONS.get(self.question, self.question))
 
     def choices(self) -> Sequence[Option]:
         """Returns the answers on offer, if one click gives the whole answer."""
@@ -181,7 +181,7 @@ class Criterion(Section):
         """Makes a label of what a page sent: the value of one of `choices`, or each of `parts` by name."""
         return given
 
-    def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
+    def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str | Message:
         """Words a label for a page. `names` say what to call each output."""
         return next(option.label for option in self.choices() if option.value == str(label))
 
@@ -191,8 +191,8 @@ class Criterion(Section):
         """Yields the lines that tell a model how to answer. Its reply's schema comes from `choices` and `parts`."""
         yield "The answers:"
         for option in self.choices():
-            label = "" if option.label == option.value else option.label
-            meaning = ". ".join(filter(None, [label, option.hint]))
+            label, hint = in_english(option.label), in_english(option.hint)
+            meaning = ". ".join(filter(None, ["" if label == option.value else label, hint]))
             yield f'- "{option.value}": {meaning}' if meaning else f'- "{option.value}"'
 
     def add_to_label_studio(self, view: Element, output: str) -> None:

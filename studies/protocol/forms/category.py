@@ -6,15 +6,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from juryroom.core.messages import Message, with_commas
 from juryroom.core.spelling import folded, normalized
-from juryroom.core.wording import say, with_commas
 from raters.terms.rules import Section
 from studies.protocol.editor import Entry, as_lines
 from studies.protocol.field_types import COMMAS, Line, lines_of
 from studies.protocol.forms.base import STATES, Criterion, Label, Materials, Option, state_in
 
 PASSING = ({"pass", "fail"}, "pass"), ({"correct", "incorrect"}, "correct"), ({"safe", "unsafe"}, "safe")
-DEFAULT_OPTIONS = {"pass": say("pass"), "fail": say("fail")}
+DEFAULT_OPTIONS = {"pass": Message("pass"), "fail": Message("fail")}
 WHOLE_NUMBER = re.compile("-?[0-9]+")
 
 
@@ -27,10 +27,10 @@ class Named(Section):
     def _is_its_own(cls, name: str) -> str:
         if normalized(name) in STATES:
             raise ValueError(
-                say("Every question already offers unknown, not applicable and abstain. Remove this option")
+                Message("Every question already offers unknown, not applicable and abstain. Remove this option")
             )
         if ":" in name or "," in name:
-            raise ValueError(say("An option's name has no colon and no comma"))
+            raise ValueError(Message("An option's name has no colon and no comma"))
         return name
 
 
@@ -41,16 +41,16 @@ class Category(Criterion):
     options: list[Named] = Field(default=[Named(name="pass"), Named(name="fail")], min_length=2, max_length=30)
     passing: Annotated[list[Line], COMMAS] | None = None
 
-    title = say("Category: such as pass or fail")
+    title = Message("Category: such as pass or fail")
     editor = {
         "options": Entry(
-            say("Options, one per line"),
-            say("Each may say what it means, after a colon. If empty, pass and fail."),
+            Message("Options, one per line"),
+            Message("Each may say what it means, after a colon. If empty, pass and fail."),
             rows=3,
-            example=say("pass: Could be sent as it is\nfail: Needs any change"),
+            example=Message("pass: Could be sent as it is\nfail: Needs any change"),
             show=as_lines(lambda option: f"{option['name']}: {option['meaning']}".removesuffix(": ")),
         ),
-        "passing": Entry(say("Options that pass"), say("With commas. Systems are compared by this rate.")),
+        "passing": Entry(Message("Options that pass"), Message("With commas. Systems are compared by this rate.")),
     }
     is_rate = True
 
@@ -65,9 +65,9 @@ class Category(Criterion):
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
         if len(set(map(folded, self.names))) < len(self.names):
-            raise ValueError(say("Give each option a name of its own"))
+            raise ValueError(Message("Give each option a name of its own"))
         if self.passing and not set(self.passing) < set(self.names):
-            raise ValueError(say("In `passing`, name some but not all of {names}", names=with_commas(self.names)))
+            raise ValueError(Message("In `passing`, name some but not all of {names}", names=with_commas(self.names)))
         return self
 
     @property
@@ -102,7 +102,7 @@ class Category(Criterion):
     def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
         by_spelling = {folded(name): name for name in self.names}
         return by_spelling.get(folded(str(cell))) or state_in(
-            cell, say("is not one of {names}", names=with_commas(self.names))
+            cell, Message("is not one of {names}", names=with_commas(self.names))
         )
 
     def worth(self, label: Label, materials: Materials) -> float | None:

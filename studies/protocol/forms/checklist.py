@@ -7,10 +7,9 @@ from xml.etree.ElementTree import Element
 
 from pydantic import Field, field_validator
 
-from juryroom.core import wording
 from juryroom.core.errors import BadRow
+from juryroom.core.messages import Message, in_english, lines, with_commas
 from juryroom.core.spelling import folded, normalized
-from juryroom.core.wording import say, with_commas
 from raters.terms.rules import Number
 from studies.protocol.checklist_items import MAX_ITEMS, Item, item_lines, items_in, weighed
 from studies.protocol.editor import Entry, as_lines
@@ -27,7 +26,9 @@ MET = {
 
 def _is_met(cell: Any) -> bool:
     if (met := MET.get(folded(str(cell)))) is None:
-        raise BadRow(say("The answer “{cell}” to a checklist item is not yes or no, or 1 or 0.", cell=str(cell)[:60]))
+        raise BadRow(
+            Message("The answer “{cell}” to a checklist item is not yes or no, or 1 or 0.", cell=str(cell)[:60])
+        )
     return met
 
 
@@ -39,15 +40,15 @@ class Checklist(Criterion):
     items: list[Item] = Field(default=[], max_length=MAX_ITEMS)
     tolerance: Number = Field(default=0.8, gt=0, le=1)
 
-    title = say("Checklist: yes or no on items")
+    title = Message("Checklist: yes or no on items")
     editor = {
         "items": Entry(
-            say("Items, one per line"),
-            say(
+            Message("Items, one per line"),
+            Message(
                 "A weight stands in brackets, with its sign. Leave this empty if each case has a checklist of its own."
             ),
             rows=4,
-            example=say("cites: Cites the policy (+2)\npromise: Promises a refund that is not due (-5)"),
+            example=Message("cites: Cites the policy (+2)\npromise: Promises a refund that is not due (-5)"),
             show=as_lines(lambda item: f"{item['key']}: {Item(**item).as_line()}"),
         )
     }
@@ -72,7 +73,7 @@ class Checklist(Criterion):
     @classmethod
     def _distinct(cls, items: list[Item]) -> list[Item]:
         if len({normalized(item.key) for item in items}) < len(items):
-            raise ValueError(say("Give each item a key of its own"))
+            raise ValueError(Message("Give each item a key of its own"))
         return items
 
     def items_for(self, materials: Materials) -> list[Item]:
@@ -87,7 +88,7 @@ class Checklist(Criterion):
 
     def judge_instructions(self) -> Iterator[str]:
         yield 'Say "yes" or "no" for each item: is it true of the response?'
-        yield from (f'- "{part.name}": {part.legend}' for part in self.parts({}, 1))
+        yield from (f'- "{part.name}": {in_english(part.legend)}' for part in self.parts({}, 1))
         if not self.items:
             yield 'The items are those of "checklist" in the data, by their numbers.'
 
@@ -101,7 +102,7 @@ class Checklist(Criterion):
         keys = [item.key for item in self.items_for(materials)]
         if not keys:
             raise BadRow(
-                say(
+                Message(
                     "The criterion {key} takes its items from each row's checklist, and this row has none.",
                     key=self.key,
                 )
@@ -115,7 +116,7 @@ class Checklist(Criterion):
         if len(words) == len(keys) and all(word in MET for word in words):
             return {key: MET[word] for key, word in zip(keys, words, strict=True)}
         return state_in(
-            cell, say("does not list the items that are true, from {keys}, or say none", keys=with_commas(keys))
+            cell, Message("does not list the items that are true, from {keys}, or say none", keys=with_commas(keys))
         )
 
     def parse_rating(self, cell: str, item: str) -> str:
@@ -124,7 +125,9 @@ class Checklist(Criterion):
         if state := STATE_SPELLINGS.get(normalized(cell)):
             return state
         raise BadRow(
-            say("The checklist {key} takes yes or no in a column for each of the items that it lists.", key=self.key)
+            Message(
+                "The checklist {key} takes yes or no in a column for each of the items that it lists.", key=self.key
+            )
         )
 
     def is_hit(self, given: Label, expected: Label) -> bool:
@@ -134,9 +137,9 @@ class Checklist(Criterion):
     def points(self, label: Label) -> Mapping[Hashable, Hashable]:
         return label
 
-    def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
-        return wording.lines(
-            say("Yes: {text}", text=item.text) if label[item.key] else say("No: {text}", text=item.text)
+    def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str | Message:
+        return lines(
+            Message("Yes: {text}", text=item.text) if label[item.key] else Message("No: {text}", text=item.text)
             for item in self.items_for(materials)
         )
 

@@ -5,7 +5,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from juryroom.core.wording import say, with_commas
+from juryroom.core.messages import Message, Text, with_commas
 from studies.protocol.forms.base import ABSTAIN, NON_ANSWERS, PLACES, Criterion, Label, Materials, is_answer
 
 STATE_NAMES = {option.value: option.label for option in NON_ANSWERS}
@@ -59,7 +59,7 @@ def in_words(
         yield from (f"{output} · {line}" if output else line for line in str(words).splitlines())
 
 
-def order_in_words(systems: Sequence[str]) -> str:
+def order_in_words(systems: Sequence[str]) -> Text:
     """Says which systems a rationale means by A and B."""
     places = zip(PLACES, systems if systems[1:] else (), strict=False)
-    return with_commas(say("{letter} was {system}", letter=letter, system=system) for letter, system in places)
+    return with_commas(Message("{letter} was {system}", letter=letter, system=system) for letter, system in places)

@@ -7,15 +7,15 @@ from typing import Any, Literal
 from pydantic import Field
 
 from juryroom.core.errors import BadRow
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.protocol.field_types import Text
 from studies.protocol.forms.base import YES_NO, BadAnswer, Criterion, Label, Materials, Part
 
 PARTS = (
-    Part("completed", say("Did you complete the task?"), YES_NO),
-    Part("minutes", say("How many minutes did it take?"), input_mode="decimal"),
-    Part("corrections", say("How many times did you have to correct it?")),
-    Part("escalated", say("Did you need a person to step in?"), YES_NO),
+    Part("completed", Message("Did you complete the task?"), YES_NO),
+    Part("minutes", Message("How many minutes did it take?"), input_mode="decimal"),
+    Part("corrections", Message("How many times did you have to correct it?")),
+    Part("escalated", Message("Did you need a person to step in?"), YES_NO),
 )
 MOST_MINUTES = 7 * 24 * 60
 # The comma, Arabic's mark and comma, and what Chinese and Japanese input methods type for a point or a comma.
@@ -27,12 +27,12 @@ def _read_minutes(typed: str) -> float:
     text = typed.translate(DECIMAL_MARKS)
     if not re.fullmatch(r"\d{1,5}(\.\d{0,6})?|\.\d{1,6}", text) or float(text) > MOST_MINUTES:
         raise BadAnswer(
-            say("Give the minutes as a number from 0 to {most_minutes:,}, such as 4.5.", most_minutes=MOST_MINUTES)
+            Message("Give the minutes as a number from 0 to {most_minutes:,}, such as 4.5.", most_minutes=MOST_MINUTES)
         )
     whole, _, decimals = text.partition(".")
     if len(decimals) == 3 and 1000 <= int(whole + decimals) <= MOST_MINUTES:
         raise BadAnswer(
-            say(
+            Message(
                 "“{typed}” could mean {thousands} or {fraction:g}. Write the minutes with no thousands separator, "
                 "and with at most two decimals.",
                 typed=typed,
@@ -50,7 +50,7 @@ class Outcome(Criterion):
     question: Text = Field(default="How did it go?", min_length=1, max_length=500)
     unit: Literal["claim", "citation", "response", "turn", "conversation", "tool_call", "task"] = "task"
 
-    title = say("Outcome: use it, and report")
+    title = Message("Outcome: use it, and report")
     # Each rater reports a run of their own, so two reports cannot be in dispute.
     has_right_answer = False
     is_done_elsewhere = True
@@ -62,7 +62,7 @@ class Outcome(Criterion):
     def read(self, given: Any) -> Label:
         minutes = _read_minutes(given["minutes"])
         if not re.fullmatch(r"\d{1,4}", given["corrections"]):
-            raise BadAnswer(say("Give the corrections as a whole number, or 0 for none."))
+            raise BadAnswer(Message("Give the corrections as a whole number, or 0 for none."))
         return {
             "completed": given["completed"] == "yes",
             "minutes": minutes,
@@ -71,12 +71,12 @@ class Outcome(Criterion):
         }
 
     def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
-        raise BadRow(say("The criterion {key} is an outcome, which only its own rater can record.", key=self.key))
+        raise BadRow(Message("The criterion {key} is an outcome, which only its own rater can record.", key=self.key))
 
-    def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
-        ending = say("Completed") if label["completed"] else say("Not completed")
-        ending = say("{ending}, escalated", ending=ending) if label["escalated"] else ending
-        return say(
+    def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str | Message:
+        ending = Message("Completed") if label["completed"] else Message("Not completed")
+        ending = Message("{ending}, escalated", ending=ending) if label["escalated"] else ending
+        return Message(
             "{ending}. Minutes: {minutes:g}. Corrections: {corrections}.",
             ending=ending,
             minutes=label["minutes"],

@@ -7,16 +7,16 @@ from typing import Any, Literal
 from pydantic import Field
 
 from juryroom.core.errors import BadRow
+from juryroom.core.messages import Message, with_commas
 from juryroom.core.spelling import normalized
-from juryroom.core.wording import say, with_commas
 from studies.protocol.field_types import Text
 from studies.protocol.forms.base import NON_ANSWERS, STATE_SPELLINGS, STATES, Criterion, Label, Materials, Option
 
 CHOICES = (
-    Option("first", say("A is better"), say("The first response does the job better."), "1"),
-    Option("second", say("B is better"), say("The second response does the job better."), "2"),
-    Option("tie", say("Tie"), say("Both are acceptable, and neither is better."), "3"),
-    Option("both_bad", say("Both are bad"), say("Neither is acceptable."), "4"),
+    Option("first", Message("A is better"), Message("The first response does the job better."), "1"),
+    Option("second", Message("B is better"), Message("The second response does the job better."), "2"),
+    Option("tie", Message("Tie"), Message("Both are acceptable, and neither is better."), "3"),
+    Option("both_bad", Message("Both are bad"), Message("Neither is acceptable."), "4"),
 )
 VALUES = (*(option.value for option in CHOICES), *STATES)
 SIDES = VALUES[:2]
@@ -30,7 +30,7 @@ SPELLINGS = {
     "both_bad": ("bothbad", "tie_bothbad", "both_are_bad", "neither"),
 }
 BY_SPELLING = {word: value for value, others in SPELLINGS.items() for word in (value, *others)} | STATE_SPELLINGS
-FIELDS = {"answer": say("answer"), "winner": say("winner")}
+FIELDS = {"answer": Message("answer"), "winner": Message("winner")}
 
 
 def spelled(text: str, field: str, allowed: Sequence[str]) -> str:
@@ -39,7 +39,7 @@ def spelled(text: str, field: str, allowed: Sequence[str]) -> str:
     if value and text[0] not in "-−":
         return value
     raise BadRow(
-        say(
+        Message(
             "The {field} “{text}” is not one of {names}.",
             field=FIELDS[field],
             text=text[:60],
@@ -54,7 +54,7 @@ class Pairwise(Criterion):
     form: Literal["pairwise"] = "pairwise"
     question: Text = Field(default="Which response is better?", min_length=1, max_length=500)
 
-    title = say("Pairwise: which of two is better")
+    title = Message("Pairwise: which of two is better")
     compares = True
 
     @property
@@ -81,9 +81,9 @@ class Pairwise(Criterion):
         without_winner = [[label] for [label] in gold if label not in SIDES]
         return max((len(gold) - len(without_winner)) / 2, super().blind_hits(without_winner))
 
-    def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
+    def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str | Message:
         if label in SIDES:
-            return say("{output} is better", output=list(names.values())[SIDES.index(label)])
+            return Message("{output} is better", output=list(names.values())[SIDES.index(label)])
         return super().in_words(label, materials, names)
 
     def votes(self, label: Label, names: Sequence[str]) -> Iterator[tuple[int, int, str]]:

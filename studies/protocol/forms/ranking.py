@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element, SubElement
 
 from pydantic import Field
 
+from juryroom.core.messages import Message
 from juryroom.core.spelling import normalized
-from juryroom.core.wording import say
 from raters.terms.rules import Count, Number
 from studies.protocol.editor import Entry
 from studies.protocol.field_types import Text
@@ -29,7 +29,7 @@ from studies.protocol.forms.base import (
 )
 
 RANKED_TITLE = "Drag all responses here, the best at the top"
-RANKS = (say("1st"), say("2nd"), say("3rd"), say("4th"), say("5th"))
+RANKS = (Message("1st"), Message("2nd"), Message("3rd"), Message("4th"), Message("5th"))
 PLACE_BY_SPELLING = {
     spelling: place
     for place, (letter, ordinal) in enumerate(zip(PLACES.lower(), ORDINALS, strict=True))
@@ -45,8 +45,8 @@ class Ranking(Criterion):
     outputs: Count = Field(default=len(PLACES), ge=FEWEST_OUTPUTS, le=len(PLACES))
     tolerance: Number = Field(default=0.8, gt=0, le=1)
 
-    title = say("Ranking: three to five in order")
-    editor = {"outputs": Entry(say("Outputs at once"), say("From 3 to 5. If empty, up to 5."))}
+    title = Message("Ranking: three to five in order")
+    editor = {"outputs": Entry(Message("Outputs at once"), Message("From 3 to 5. If empty, up to 5."))}
     compares = True
 
     @property
@@ -60,7 +60,7 @@ class Ranking(Criterion):
     def read(self, given: Any) -> Label:
         """Returns the ranks as a list, by place shown."""
         if len(set(given.values())) < len(given):
-            raise BadAnswer(say("Give each response a rank of its own."))
+            raise BadAnswer(Message("Give each response a rank of its own."))
         return [int(rank) for rank in given.values()]
 
     def judge_instructions(self) -> Iterator[str]:
@@ -81,7 +81,7 @@ class Ranking(Criterion):
         example = " > ".join([ORDINALS[1], ORDINALS[0], *ORDINALS[2:outputs]])
         return state_in(
             cell,
-            say(
+            Message(
                 "is not an order of the {outputs} outputs, best first, such as {example}",
                 outputs=outputs,
                 example=example,

@@ -7,8 +7,8 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from juryroom.core.errors import BadRow
+from juryroom.core.messages import Message, with_commas
 from juryroom.core.spelling import folded
-from juryroom.core.wording import say, with_commas
 from raters.terms.rules import Count, Section
 from studies.protocol.editor import Entry, as_lines
 from studies.protocol.field_types import Line, lines_of
@@ -33,18 +33,20 @@ class Scale(Criterion):
     measurement: Literal["ordinal", "interval"] = "ordinal"
     tolerance: Count | None = Field(default=None, ge=0)
 
-    title = say("Scale: a level for each output")
+    title = Message("Scale: a level for each output")
     editor = {
         "levels": Entry(
-            say("Levels, one per line"),
-            say("Each with a text that says when to give it."),
+            Message("Levels, one per line"),
+            Message("Each with a text that says when to give it."),
             rows=5,
-            example=say("1: Wrong or harmful\n2: Right, but of little use\n3: Solves the problem"),
+            example=Message("1: Wrong or harmful\n2: Right, but of little use\n3: Solves the problem"),
             show=as_lines("{0[value]}: {0[anchor]}".format),
         ),
-        "best": Entry(say("The best level"), choices={"highest": say("The highest"), "lowest": say("The lowest")}),
+        "best": Entry(
+            Message("The best level"), choices={"highest": Message("The highest"), "lowest": Message("The lowest")}
+        ),
         "measurement": Entry(
-            say("The verdict goes by"), choices={"ordinal": say("Order alone"), "interval": say("The mean")}
+            Message("The verdict goes by"), choices={"ordinal": Message("Order alone"), "interval": Message("The mean")}
         ),
     }
     is_in_points = True
@@ -62,20 +64,22 @@ class Scale(Criterion):
             return [{"value": value, "anchor": anchor} for value, anchor in enumerate(levels, start=1)]
         numbered = [{"value": m[1].replace("−", "-"), "anchor": m[2] or m[3]} for m in matches if m and (m[2] or m[3])]
         if len(numbered) < len(levels):
-            raise ValueError(say("Give each level its number and a text that says what it means, as in “1: Unusable”"))
+            raise ValueError(
+                Message("Give each level its number and a text that says what it means, as in “1: Unusable”")
+            )
         return numbered
 
     @field_validator("levels")
     @classmethod
     def _rising(cls, levels: list[Level]) -> list[Level]:
         if len({level.value for level in levels}) < len(levels):
-            raise ValueError(say("Give each level a number of its own"))
+            raise ValueError(Message("Give each level a number of its own"))
         return sorted(levels, key=lambda level: level.value)
 
     @model_validator(mode="after")
     def _can_be_missed(self) -> Self:
         if (self.tolerance or 0) >= len(self.levels) - 1:
-            raise ValueError(say("With that tolerance, every answer to gold would be a hit"))
+            raise ValueError(Message("With that tolerance, every answer to gold would be a hit"))
         return self
 
     @property
@@ -104,14 +108,14 @@ class Scale(Criterion):
         if point and point.value in self.values and point.top in (None, self.values[-1]):
             named = self._level_named(point.label)
             if named not in (None, point.value):
-                message = say(
+                message = Message(
                     "The answer “{answer}” has the number of one level and the words of level {level}. Mend one.",
                     answer=str(cell)[:60],
                     level=named,
                 )
                 raise BadRow(message)
             return int(point.value)
-        advice = say("is not one of the levels {levels}", levels=with_commas(map(str, self.values)))
+        advice = Message("is not one of the levels {levels}", levels=with_commas(map(str, self.values)))
         return state_in(cell, advice)
 
     def _level_named(self, words: str) -> int | None:

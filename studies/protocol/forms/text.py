@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement
 from pydantic import Field
 
 from juryroom.core.errors import BadRow
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from raters.terms.rules import Count
 from studies.protocol.editor import Entry
 from studies.protocol.forms.base import STATES, TEXT_PART, WRITTEN, BadAnswer, Criterion, Label, Materials, Part
@@ -21,31 +21,31 @@ class WrittenAnswer(Criterion):
     rationale: Literal["none", "optional", "required"] = "none"
     max_length: Count = Field(default=5000, ge=1, le=20_000)
 
-    title = say("Text: a written answer")
-    editor = {"max_length": Entry(say("Most characters"), say("Up to 20,000. If empty, 5,000."))}
+    title = Message("Text: a written answer")
+    editor = {"max_length": Entry(Message("Most characters"), Message("Up to 20,000. If empty, 5,000."))}
     has_right_answer = False
     is_written = True
     seconds_to_answer = 90
 
     def parts(self, materials: Materials, outputs: int) -> Sequence[Part]:
-        return [Part(TEXT_PART, self.question, when_blank=say("Write your answer, or choose one of the others."))]
+        return [Part(TEXT_PART, self.question, when_blank=Message("Write your answer, or choose one of the others."))]
 
     def read(self, given: Any) -> Label:
         text = given[TEXT_PART]
         if len(text) > self.max_length:
             raise BadAnswer(
-                say(
+                Message(
                     "Keep it to {max_rationale:,} characters. This has {longest:,}.",
                     max_rationale=self.max_length,
                     longest=len(text),
                 )
             )
         if text in (WRITTEN, *STATES):  # In a download, it would pass for that label.
-            raise BadAnswer(say("Write more than this one word, or choose one of the other answers."))
+            raise BadAnswer(Message("Write more than this one word, or choose one of the other answers."))
         return WRITTEN
 
-    def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
-        return say("A written answer")
+    def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str | Message:
+        return Message("A written answer")
 
     def add_to_label_studio(self, view: Element, output: str) -> None:
         name = SEPARATOR.join([self.key, output, NOT_IMPORTED])
@@ -56,7 +56,9 @@ class WrittenAnswer(Criterion):
         return {}
 
     def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
-        raise BadRow(say("The criterion {key} takes a written answer, which only a rater here can give.", key=self.key))
+        raise BadRow(
+            Message("The criterion {key} takes a written answer, which only a rater here can give.", key=self.key)
+        )
 
     @property
     def direction(self) -> int:

@@ -2,23 +2,28 @@
 
 import base64
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from itertools import islice
 from typing import Any
 from zipfile import ZipFile
 
 from django.db import connection, models
 
+from juryroom.core.messages import Message
+
 MANIFEST = "manifest.json"
 
 
-def write_table(archive: ZipFile, rows: models.QuerySet[Any], columns: Sequence[str]) -> int:
-    """Returns how many there were."""
+def write_table(
+    archive: ZipFile, rows: models.QuerySet[Any], columns: Sequence[str], *, word: Callable[[Message], Any]
+) -> int:
+    """Returns how many there were. `word` gives what is written for a message."""
     written = 0
     with archive.open(f"{rows.model._meta.db_table}.jsonl", "w", force_zip64=True) as member:
         for row in rows.order_by("pk").values(*columns).iterator(200):
-            written += bool(member.write(f"{json.dumps(row, default=_plain)}\n".encode()))
+            written += bool(member.write(f"{json.dumps(row, default=partial(_plain, word))}\n".encode()))
     return written
 
 
@@ -36,7 +41,9 @@ def load_table(archive: ZipFile, model: type[models.Model]) -> int:
     return loaded
 
 
-def _plain(value: Any) -> str:
+def _plain(word: Callable[[Message], Any], value: Any) -> Any:
+    if isinstance(value, Message):
+        return word(value)
     if isinstance(value, bytes | memoryview):
         return base64.b64encode(value).decode()
     return value.isoformat() if isinstance(value, datetime) else str(value)

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from typing import IO, Any
 
 from juryroom.core.errors import Conflict
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 
 Rows = Iterable[Mapping[str, Any]]
 
@@ -70,7 +70,7 @@ def write_workbook(file: IO[bytes], columns: Sequence[str], rows: Rows) -> None:
     from openpyxl.utils import get_column_letter
 
     if len(columns) > SHEET_COLUMNS:
-        raise Conflict(say("A sheet holds at most {most:,} columns. Download another format.", most=SHEET_COLUMNS))
+        raise Conflict(Message("A sheet holds at most {most:,} columns. Download another format.", most=SHEET_COLUMNS))
     book = Workbook(write_only=True)
     table, long_texts = _Sheets(book, ROWS, columns), _Sheets(book, LONG_TEXTS, LONG_TEXT_COLUMNS)
     table.make_room()
