@@ -18,7 +18,7 @@ from requests import RequestException
 
 from juryroom import metrics, probes
 from juryroom.core.errors import Conflict, Refusal, TooLarge, TooMany
-from juryroom.core.messages import in_english
+from juryroom.core.messages import Message, in_english
 from studies.formats.limits import MAX_FILE_BYTES
 from tenancy.guards.receipts import attempt_of
 from tenancy.records.undoing import was_undone
@@ -115,10 +115,10 @@ def _refuse_by_size(request: HttpRequest) -> HttpResponse | None:
     if stated.isdecimal() and int(stated) > MOST_BYTES:
         most = MAX_FILE_BYTES // 2**20
         refusal: Refusal = TooLarge(
-            _("A file may be at most {most} MB. Split it, and upload the parts in turn.").format(most=most)
+            Message("A file may be at most {most} MB. Split it, and upload the parts in turn.", most=most)
         )
     elif not stated and "chunked" in request.META.get("HTTP_TRANSFER_ENCODING", "").lower():
-        (refusal := Refusal(_("Send the body with a Content-Length."))).status = 411
+        (refusal := Refusal(Message("Send the body with a Content-Length."))).status = 411
     else:
         return None
     # The language middleware has not run yet.
