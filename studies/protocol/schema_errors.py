@@ -36,7 +36,7 @@ def mistake_in(error: ErrorDetails) -> Text:
     if error["type"] in NO_NUMBER and (advice := _on_a_number(str(error["input"]).strip())):
         return advice
     message = f"{error['msg']}."
-    return next((one for one in (*PLAIN, *_with_limits(context)) if one == message), message)
+    return next((known for known in (*PLAIN, *_with_limits(context)) if known.english == message), message)
 
 
 def _on_a_number(typed: str) -> Text | None:
@@ -47,7 +47,7 @@ def _on_a_number(typed: str) -> Text | None:
     return None
 
 
-def _with_limits(context: dict[str, Any]) -> Iterator[Text]:
+def _with_limits(context: dict[str, Any]) -> Iterator[Message]:
     """Each sentence that an error with this context could have."""
     if "expected" in context:
         yield Message("Input should be {choices}.", choices=listed(re.findall("'[^']*'", context["expected"]), "or"))
