@@ -9,7 +9,7 @@ from analytics.results.types.calibration import MappingRule
 from analytics.stored.gate import history_of
 from analytics.stored.results import served_results
 from juryroom.core.errors import Refusal
-from juryroom.core.messages import Message
+from juryroom.core.messages import Message, in_english
 from studies.exchange.dossier import dossier_of
 from studies.lifecycle.preregistration import preregistration_of
 from studies.models import Study
@@ -79,7 +79,8 @@ def test_a_mistake_in_a_protocol_is_explained_in_either_language(part, english, 
         with pytest.raises(Refusal) as refused:
             validate_protocol({"title": "A study", "criteria": [{"key": "overall"}]} | part)
         [problem] = refused.value.problems
-        assert (problem.message.endswith(english), str(problem.message).endswith(chinese)) == (True, True)
+        assert in_english(problem.message).endswith(english)
+        assert str(problem.message).endswith(chinese)
 
 
 def test_the_protocol_form_and_its_errors_are_chinese(team):

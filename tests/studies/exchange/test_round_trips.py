@@ -74,7 +74,7 @@ def assert_inert(content, ending):
 
 def outputs_in(content):
     table = Table(io.BytesIO(content))
-    return [record.output for record in read_outputs(table)], table.notes
+    return [record.output for record in read_outputs(table)], list(map(str, table.notes))
 
 
 def by_case_and_system(rows):

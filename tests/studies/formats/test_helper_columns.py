@@ -73,7 +73,7 @@ def test_an_unusual_rater_stays_one(read, column):
 
 def systems_in(content, **options):
     table = Table(io.BytesIO(content.encode()))
-    return {record.system for record in read_outputs(table, **options)}, table.notes
+    return {record.system for record in read_outputs(table, **options)}, list(map(str, table.notes))
 
 
 def outputs(title, column, answer="Report {} finds that sales rose."):

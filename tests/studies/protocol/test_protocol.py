@@ -99,7 +99,7 @@ def test_a_mistake_is_named(change, field, advice):
         validate_protocol(LEAST | change)
     [problem] = refusal.value.problems
     assert problem.field == field
-    assert advice in problem.message
+    assert advice in str(problem.message)
 
 
 def test_it_survives_being_written_as_yaml():

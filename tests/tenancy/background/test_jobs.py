@@ -48,4 +48,4 @@ def test_a_job_that_keeps_killing_its_worker_is_given_up(job, clock):
         clock.shift(jobs.LEASE)
     run(job, die)
     assert job.state == "failed"
-    assert "interrupted 5 times" in job.errors[0]["message"]
+    assert "interrupted 5 times" in str(job.problems[0])

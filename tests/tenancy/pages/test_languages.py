@@ -1,16 +1,11 @@
 """Pages follow the reader's language. What is stored, sent or answered by the API stays English."""
 
-import json
-
 import pytest
 from django.db import OperationalError, connection
-from django.template import Context, Template
 from django.test import Client
 from django.utils import translation
-from django.utils.html import conditional_escape
 
 from juryroom.core.errors import TooMany
-from juryroom.core.wording import counted, recipes_of, reworded, say
 from juryroom.middleware import MOST_BYTES
 from tenancy.guards.rate_limits import MEMBER_INVITATIONS
 from tests.support import samples
@@ -97,39 +92,7 @@ def test_a_form_says_what_is_wrong_in_chinese(team):
     assert all(text in page.text for text in ("且不能是“people”。", "请填写有效的数值。", "请填写此项", "或等于 9。"))
 
 
-def test_a_key_in_a_sentence_shows_as_code_and_a_users_backticks_as_text():
-    sentence = say("Say in `passing` which options of {key} are the good ones.", key="`<b>`")
-    assert conditional_escape(sentence) == "Say in <code>passing</code> which options of `&lt;b&gt;` are the good ones."
-
-
 def test_a_limit_counts_both_languages_together(db, clock):
     MEMBER_INVITATIONS.spend("someone", MEMBER_INVITATIONS.most)
     with translation.override("zh-hans"), pytest.raises(TooMany, match="超出了限额"):
         MEMBER_INVITATIONS.spend("someone")
-
-
-def test_a_sentence_is_english_as_a_value_and_translated_as_text():
-    with translation.override("zh-hans"):
-        sentence = say("{judgments} excluded.", judgments=counted(1200, "judgment"))
-        assert sentence == json.loads(json.dumps(sentence)) == "1,200 judgments excluded."
-        assert str(sentence) == f"{sentence}" == "已排除 1,200 个评判。"
-    assert str(sentence) == "1,200 judgments excluded."
-
-
-def test_recipes_survive_json():
-    document = {"said": [say("{judgments} excluded.", judgments=counted(1, "judgment"))], "typed": "Paused.", "n": 3}
-    stored, recipes = json.loads(json.dumps([document, recipes_of(document)]))
-    read = reworded(stored, recipes)
-    assert read == document
-    with translation.override("zh-hans"):
-        assert (str(read["said"][0]), str(read["typed"])) == ("已排除 1 个评判。", "Paused.")
-
-
-def test_a_users_text_stays_text():
-    sentence = say("{email} is already a member.", email=AWKWARD)
-    read = reworded(*json.loads(json.dumps([sentence, recipes_of(sentence)])))
-    assert read == f"{AWKWARD} is already a member."
-    with translation.override("zh-hans"):
-        assert str(read) == f"{AWKWARD} 已经是成员。"
-        shown = Template("{{ sentence }}").render(Context({"sentence": read}))
-    assert shown == "{name} {0} 100% %(name)s &lt;b&gt;bold&lt;/b&gt; 已经是成员。"
