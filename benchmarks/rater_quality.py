@@ -44,7 +44,6 @@ from studies.enrollment import inviting, joining  # noqa: E402
 from studies.exchange.uploads.intake import store_file  # noqa: E402
 from studies.lifecycle import drafts, states  # noqa: E402
 from studies.models import Judgment, Participant, Study  # noqa: E402
-from studies.models.record import counting  # noqa: E402
 from studies.protocol.checks import validate_protocol  # noqa: E402
 from studies.review import standing  # noqa: E402
 from studies.work import journey  # noqa: E402
@@ -199,7 +198,7 @@ def ranking_gain(organization: int, studies: int) -> bool:
                 for one in found["differences"]
             )
             decided.append(mean(clear and value * (a - b) > 0 for clear, value, a, b in ahead))
-            counted = set(counting(Judgment.objects.filter(study=study)).values_list("pk", flat=True))
+            counted = set(study.judgments.counted().values_list("pk", flat=True))
             careless.append(sum(len(counted.intersection(one.careless)) for one in raters) / len(counted))
             tasks.append(Judgment.objects.filter(study=study).count())
             for one in raters:

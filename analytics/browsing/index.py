@@ -23,7 +23,6 @@ from analytics.stats.agreement import unit_agreement
 from analytics.stats.codes import count_of, summed
 from analytics.stats.estimate import Codes, Mask
 from studies.exchange.dossier import dossier_of
-from studies.formats import judged
 from studies.formats.failures import FAILED
 from studies.models import Participant, Rating, Study
 from studies.protocol.forms import pairwise
@@ -83,7 +82,7 @@ def _read(study: Study, scope: Scope, as_of: tuple[int, int]) -> Index:
     dossier, criterion, judgments_by = dossier_of(study), study.protocol.by_key[scope.criterion], {}
     if scope.source == LIVE:
         found = dossier.judgments
-        counts = np.bincount(found.rater[found.each(judged.counts)]).tolist()
+        counts = np.bincount(found.rater[found.counted()]).tolist()
         judgments_by = dict(zip(found.raters, counts, strict=False))
         # Nothing here needs the times, so their column carries each judgment's number into the table.
         numbered = replace(found, seconds=np.arange(len(found.rater), dtype=np.float64))

@@ -15,8 +15,7 @@ from juryroom.core.wording import listed, say
 from studies.enrollment.names import on_record
 from studies.judges.records import current_labels
 from studies.judges.roster import judges_of
-from studies.models import DisagreementTag, Judgment, LabelUse, Output, Rationale, Study
-from studies.models.record import counting
+from studies.models import DisagreementTag, LabelUse, Output, Rationale, Study
 from studies.protocol.forms.base import PLACES
 from studies.protocol.forms.labels import order_in_words
 from studies.work import sealing
@@ -91,7 +90,7 @@ def evidence_on(study: Study, one: Disagreement) -> dict[str, Any]:
     ):
         return {}
     shown: Shown = shown_as(own[0].case, [content_of(output, study.protocol) for output in own])
-    judgments = counting(Judgment.objects.filter(study=study, case=own[0].case_id))
+    judgments = own[0].case.judgments.counted(with_referred=True)
     about = [pk for pk, systems in judgments.values_list("pk", "systems") if set(one.systems) <= set(systems)]
     rationales = Rationale.objects.filter(judgment__in=about, criterion=one.criterion).exclude(text="")
     judge = judges_of(study).filter(name=one.judge).first()

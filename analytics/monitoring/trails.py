@@ -8,16 +8,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import QuerySet
-
 from analytics.models import Alert
 from analytics.monitoring import alarms
 from analytics.monitoring.alarms import Alarm
 from analytics.results.study.gold_items import drift_rule
 from analytics.stats import drift
 from analytics.stats.spell import spell_around
-from studies.models import Judgment, Purpose, Study
-from studies.models.record import is_excluded
+from studies.models import Purpose, Study
+from studies.models.evidence import JudgmentQuerySet
 
 # The share of hasty answers in careful work, and in careless work.
 HASTY_IF_CAREFUL, HASTY_IF_CARELESS = 0.02, 0.6
@@ -40,12 +38,12 @@ class Answer(NamedTuple):
         return self.purpose == Purpose.WORK and not self.excluded
 
 
-def trails_in(judgments: QuerySet[Judgment]) -> dict[tuple[uuid.UUID, uuid.UUID | None], list[Answer]]:
+def trails_in(judgments: JudgmentQuerySet) -> dict[tuple[uuid.UUID, uuid.UUID | None], list[Answer]]:
     """Returns the answers to work and its checks, in order, for each study and rater."""
     columns = ("pk", "batch", "purpose", "state", "hit", "too_fast", "seconds", "submitted_at", "gold__retirement")
-    rows = judgments.filter(batch__isnull=False).annotate(excluded=is_excluded()).order_by("pk")
+    rows = judgments.filter(batch__isnull=False).with_standing().order_by("pk")
     trails = defaultdict(list)
-    for study_id, rater_id, *values in rows.values_list("study", "rater", *columns, "excluded"):
+    for study_id, rater_id, *values in rows.values_list("study", "rater", *columns, "is_excluded"):
         trails[study_id, rater_id].append(Answer(*values))
     return trails
 

@@ -13,6 +13,7 @@ from analytics.monitoring.trails import Answer, Rule, trails_in
 from juryroom.core.wording import paragraph, recipes_of, say
 from raters.work import breaks
 from studies.models import Exclusion, Gold, Judgment, Participant, Purpose, Study
+from studies.models.evidence import JudgmentQuerySet
 from studies.protocol.schema import Protocol
 from studies.review import exclusions, retiring, standing
 from studies.work import participants
@@ -78,7 +79,7 @@ def retire_gold(study: Study, item: Gold, reason: str, now: datetime, *, actor: 
     return passed, undone
 
 
-def _answers(participant: Participant) -> QuerySet[Judgment]:
+def _answers(participant: Participant) -> JudgmentQuerySet:
     return Judgment.objects.filter(study_id=participant.study_id, rater_id=participant.rater_id).order_by("pk")
 
 
@@ -96,7 +97,7 @@ def _read_until(participant: Participant, kind: str) -> int:
     return rung.aggregate(last=Max("through", default=0))["last"]
 
 
-def _unread(participant: Participant, kind: str) -> QuerySet[Judgment]:
+def _unread(participant: Participant, kind: str) -> JudgmentQuerySet:
     return _answers(participant).filter(pk__gt=_read_until(participant, kind))
 
 

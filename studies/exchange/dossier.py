@@ -28,7 +28,6 @@ from studies.models import (
     Unit,
 )
 from studies.models.material import gold_name
-from studies.models.work import unit_name
 from studies.review import adjudication
 from studies.work import material
 from studies.work.slots import slots_to_come
@@ -58,7 +57,7 @@ def dossier_of(study: Study) -> Dossier:
         "gold": partial(material.gold_rows, study),
         "exclusions": partial(_exclusions, study, scrub),
         "adjudications": partial(_adjudications, study, scrub),
-        "judgments": partial(judgment_rows, study, whole=True),
+        "judgments": partial(judgment_records.plain_records, study.judgments.all(), whole=True),
         "ratings": partial(_ratings, study),
         "judges": partial(judge_rows, study),
         "judge_labels": partial(label_rows, study),
@@ -134,21 +133,13 @@ def _adjudications(study: Study, scrub: Scrub) -> Iterator[Row]:
         Adjudication.objects.filter(study=study).annotate(case_key=F("unit__case__key")).order_by("pk").iterator()
     ):
         yield {name: getattr(row, name) for name in ("systems", "labels", "rule", "cause", "created_at")} | {
-            "unit": unit_name(row.unit_id),
+            "unit": row.unit_id,
             "case": row.case_key,
             "rubric_revision": row.rubric_hash,
             "author": authors.setdefault(row.author, f"adjudicator-{len(authors) + 1}"),
             "evidence": scrub(row.evidence),
             "reason": scrub(row.reason),
         }
-
-
-def judgment_rows(study: Study, *, whole: bool = False) -> Iterator[Row]:
-    """The query is scoped at the call, so the rows can be streamed after the scope has ended."""
-    found = (
-        vars(judgment_records.record_of(row)) for row in judgment_records.judgments_of(study, whole=whole).iterator()
-    )
-    return ({name: value for name, value in row.items() if name not in ("rationales", "evidence")} for row in found)
 
 
 def _ratings(study: Study) -> Iterator[Row]:

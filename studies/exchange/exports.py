@@ -22,7 +22,7 @@ from studies.design.sampling import slice_value
 from studies.enrollment.inviting import invitations_to
 from studies.enrollment.roster import RaterStanding, standings
 from studies.exchange import judgment_records, label_studio_tasks
-from studies.exchange.dossier import RATING_FIELDS, dossier_of, judgment_rows
+from studies.exchange.dossier import RATING_FIELDS, dossier_of
 from studies.formats import judged
 from studies.formats.bundle import write_bundle
 from studies.formats.cells import MATERIALS
@@ -74,7 +74,7 @@ def _records(study: Study, *, sealed: bool) -> Iterator[dict[str, Any]]:
         # The response is streamed after the view has left its scope, and no scope may stay open across a yield.
         with within(study.organization_id):
             batch = judgment_records.records_of(
-                list(judgment_records.judgments_of(study).filter(pk__gt=last)[:500]), sealed=sealed
+                list(judgment_records.record_rows(study.judgments.filter(pk__gt=last))[:500]), sealed=sealed
             )
         if not batch:
             return
@@ -120,7 +120,7 @@ def _counted_answers(study: Study, member: str, *, compares: bool) -> Iterator[t
     criteria = [(one, current[one.key]) for one in study.protocol.criteria if one.compares == compares]
     return (
         (judgment, criterion, judgment["labels"][criterion.key])
-        for judgment in filter(judged.counts, judgment_rows(study))
+        for judgment in judgment_records.plain_records(study.judgments.counted())
         for criterion, revisions in criteria
         if judgment["rubric_revision"] in revisions
     )

@@ -12,7 +12,6 @@ from raters.pay.overpayments import overpaying_payouts
 from studies.enrollment import paying
 from studies.formats.bundle import checksum, frozen_hash
 from studies.models import Amendment, Exclusion, Judgment, Participant, Reinstatement, Slot, Study, Task, Unit
-from studies.models.record import counting
 from studies.work import material
 from studies.work.slots import slots_due
 
@@ -74,7 +73,7 @@ def _slots(study: Study) -> Iterator[tuple[int, str, str]]:
     misplaced = judgments.alias(due=Coalesce("slot__unit", "reinstatement__slot__unit")).exclude(unit=F("due"))
     yield misplaced.count(), "judgment", "in the slot of another unit"
     yield abs(slots.filter(is_replacement=False).count() - slots_due(study)), "slot", "more or fewer than planned"
-    held = Counter(dict(counting(judgments).values_list("unit").annotate(Count("pk"))))
+    held = Counter(dict(judgments.counted(with_referred=True).values_list("unit").annotate(Count("pk"))))
     held.update(dict(slots.filter(filled=False).values_list("unit").annotate(Count("pk"))))
     # An exclusion after closing, or with no budget left, is not replaced.
     short = set(Exclusion.objects.filter(study=study, replaced=False).values_list("judgment__unit", flat=True))

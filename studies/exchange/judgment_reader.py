@@ -1,84 +1,30 @@
 """Reading a study's judgments into columns, without building a record for each."""
 
 import json
-from functools import partial, reduce
+from itertools import compress
 from typing import Any
 
-from django.db.models import Exists, Func, IntegerField, OuterRef, TextField, Value
-from django.db.models.functions import Cast, Coalesce
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
-from juryroom.core.chunks import batched
-from raters.models import Rater
-from studies.formats.judgment_columns import Gatherer, Judgments, Row
-from studies.models import Case, Displacement, Exclusion, Gold, Judgment, Participant, Referral, Reinstatement, Study
+from studies.exchange.judgment_records import FLAGS
+from studies.formats.judgment_columns import Judgments, Pattern, in_columns
+from studies.models import Study
 from studies.models.material import gold_name
 
-# JSON escapes it, and a group's name has no white space but spaces.
-APART = "\x1f"
-NUMBERS = ("hit", "gold", "too_fast", "surplus")
-TEXTS = ("systems", "labels", "purpose", "rubric_hash", "population", "state", "review", "group")
+CONDITIONS = ("purpose", "rubric_hash", "population", "group", "state", "hit", "review")
 
 
 def read_judgments(study: Study) -> Judgments:
-    out = Exclusion.objects.filter(study=study, sanction__lifted_at=None).values_list("judgment", flat=True)
-    marks = dict.fromkeys(out, f"{APART}excluded")
-    for pk in Displacement.objects.filter(study=study).values_list("judgment", flat=True):
-        marks[pk] = f"{marks.get(pk, '')}{APART}surplus"
-    for pk in Reinstatement.objects.filter(study=study).values_list("judgment", flat=True):
-        marks[pk] = f"{marks.get(pk, '')}{APART}reinstated"
-    text, gatherer = partial(Cast, output_field=TextField()), Gatherer()
-    columns = (
-        "pk",
-        _said(),
-        "case",
-        text("rater"),
-        Coalesce("unit", 0),
-        Coalesce("batch", 0),
-        "seconds",
-        text("lengths"),
-    )
-    rows = Judgment.objects.filter(study=study).order_by("pk").values_list(*columns)
-    for part in batched(rows.iterator(20_000), 20_000):
-        ids, said, case, rater, unit, batch, seconds, lengths = zip(*part, strict=True)
-        # Asked after the rows were read, so that none of a unit that was just referred can pass as the sample's.
-        if sent := set(Referral.objects.filter(study=study).values_list("unit", flat=True)):
-            said = tuple(f"{one}{APART}referred" if at in sent else one for one, at in zip(said, unit, strict=True))
-        gatherer.add(
-            saying=(one + marks.get(pk, "") for pk, one in zip(ids, said, strict=True)) if marks else said,
-            lengths=json.loads("[" + ",".join(one[1:-1] for one in lengths if one != "[]") + "]"),
-            **{"case": case, "rater": rater, "unit": unit, "batch": batch, "seconds": seconds},
-        )
-    joined = Rater.objects.filter(pk__in=Participant.objects.filter(study=study).values("rater"))
-    gold = {str(pk): gold_name(digest) for pk, digest in Gold.objects.filter(study=study).values_list("pk", "digest")}
-    judged = Case.objects.filter(Exists(Judgment.objects.filter(case=OuterRef("pk"))), study=study)
-    cases: dict[Any, str] = {None: "", **dict(judged.values_list("pk", "key"))}
-    return gatherer.done(
-        partial(_saying, gold), cases.__getitem__, dict(joined.values_list(text("pk"), "pseudonym")).__getitem__
-    )
+    # JSON comes as text, so that it can be part of a key and is parsed only once for each pattern.
+    systems, labels, lengths = (Cast(name, TextField()) for name in ("systems", "labels", "lengths"))
+    own: list[Any] = ["case__key", "rater__pseudonym", "unit", "batch", "seconds", lengths]
+    shared: list[Any] = [systems, labels, "gold__digest", *CONDITIONS, *FLAGS.values()]
+    rows = study.judgments.with_standing().order_by("pk").values_list(*own, *shared)
+    return in_columns(((row[6:], *row[:5], json.loads(row[5])) for row in rows.iterator(20_000)), _pattern)
 
 
-def _said() -> Func:
-    """All that a judgment says, as one text, which the database joins faster than we could."""
-    numbers = (
-        Coalesce(Cast(Cast(name, IntegerField()), TextField()), Value(""), output_field=TextField()) for name in NUMBERS
-    )
-    parts = [*numbers, *(Cast(name, TextField()) for name in TEXTS)]
-    spaced = reduce(lambda left, part: [*left, Value(APART), part], parts[1:], list[Any](parts[:1]))
-    return Func(*spaced, template="(%(expressions)s)", arg_joiner=" || ", output_field=TextField())
-
-
-def _saying(gold: dict[str, str], text: str) -> Row:
-    parts = text.split(APART)
-    said: dict[str, Any] = dict(zip((*NUMBERS, *TEXTS), parts, strict=False))
-    flags = [flag for flag in ("too_fast", "surplus") if said.pop(flag) == "1"] + parts[len(NUMBERS) + len(TEXTS) :]
-    if "reinstated" in flags:  # It undoes the surplus that was stored, and not that of a later displacement.
-        flags.remove("reinstated")
-        flags.remove("surplus")
-    return said | {
-        "systems": json.loads(said["systems"]),
-        "labels": json.loads(said["labels"]),
-        "rubric_revision": said["rubric_hash"],
-        "hit": {"1": True, "0": False}.get(said["hit"]),
-        "gold": gold.get(said["gold"]),
-        "flags": flags,
-    }
+def _pattern(shared: tuple[Any, ...]) -> Pattern:
+    systems, labels, gold, *rest = shared
+    conditions, flags = rest[: len(CONDITIONS)], list(compress(FLAGS, rest[len(CONDITIONS) :]))
+    return Pattern(json.loads(systems), json.loads(labels), gold and gold_name(gold), flags, *conditions)

@@ -1,16 +1,16 @@
 """The judgment record as it leaves the server: the same through the API, in a download and in a bundle."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
-from studies.models import Judgment, Rationale, Referral, Study
+from studies.formats.unit_names import unit_name
+from studies.models import Rationale, Study
+from studies.models.evidence import JudgmentQuerySet
 from studies.models.material import gold_name
-from studies.models.record import is_excluded, is_surplus
-from studies.models.work import unit_name
 
 AS_STORED = (
     *("purpose", "systems", "labels", "unclear", "state", "hit", "outputs", "lengths", "order", "population", "group"),
@@ -22,7 +22,16 @@ DETAILS = (
     *("unclear", "outputs", "order", "block", "started_at", "submitted_at"),
     *("protocol_hash", "interface_revision", "qualification_id"),
 )
-FLAGS = ("late", "too_fast", "reported", "surplus", "excluded", "referred")
+FREE_TEXT = ("rationales", "evidence")
+# Each flag, and the column that sets it.
+FLAGS = {
+    "late": "late",
+    "too_fast": "too_fast",
+    "reported": "reported",
+    "surplus": "is_surplus",
+    "excluded": "is_excluded",
+    "referred": "is_referred",
+}
 
 
 @dataclass
@@ -58,36 +67,32 @@ class JudgmentRecord:
     evidence: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
-def judgments_of(study: Study, *, whole: bool = True) -> QuerySet[Any, dict[str, Any]]:
-    others = (
-        "pk",
-        "unit",
-        "gold__digest",
-        "case__key",
-        "rater__pseudonym",
-        "qualification_id",
-        "rubric_hash",
-        "is_surplus",
-    )
-    judgments = Judgment.objects.filter(study=study).annotate(
-        excluded=is_excluded(),
-        is_surplus=is_surplus(),
-        referred=Exists(Referral.objects.filter(unit=OuterRef("unit"))),
-    )
-    return judgments.values(*(name for name in (*AS_STORED, *FLAGS, *others) if whole or name not in DETAILS)).order_by(
-        "pk"
-    )
+def judgments_of(study: Study) -> QuerySet[Any, dict[str, Any]]:
+    return record_rows(study.judgments.all())
+
+
+def record_rows(judgments: JudgmentQuerySet, *, whole: bool = True) -> QuerySet[Any, dict[str, Any]]:
+    """Returns the columns that `record_of` needs, in the order in which the judgments were given."""
+    others = ("pk", "unit", "gold__digest", "case__key", "rater__pseudonym", "qualification_id", "rubric_hash")
+    columns = [name for name in (*AS_STORED, *FLAGS.values(), *others) if whole or name not in DETAILS]
+    return judgments.with_standing().order_by("pk").values(*columns)
+
+
+def plain_records(judgments: JudgmentQuerySet, *, whole: bool = False) -> Iterator[dict[str, Any]]:
+    """Returns records with no free text. They can be streamed after the organization's scope has ended."""
+    records = (vars(record_of(row)) for row in record_rows(judgments, whole=whole).iterator())
+    return ({name: value for name, value in record.items() if name not in FREE_TEXT} for record in records)
 
 
 def record_of(row: dict[str, Any]) -> JudgmentRecord:
-    """Without its free text."""
-    row = dict.fromkeys(DETAILS) | row | {"surplus": row["is_surplus"]}
+    """Leaves its free text empty."""
+    row = dict.fromkeys(DETAILS) | row
     return JudgmentRecord(
         id=row["pk"],
         unit=unit_name(row["unit"]) if row["unit"] else gold_name(row["gold__digest"]),
         case=row["case__key"],
         rater=row["rater__pseudonym"],
-        flags=[flag for flag in FLAGS if row[flag]],
+        flags=[flag for flag, column in FLAGS.items() if row[column]],
         qualification=row["qualification_id"] and str(row["qualification_id"]),
         rubric_revision=row["rubric_hash"],
         **{name: row[name] for name in AS_STORED},
@@ -99,8 +104,8 @@ def records_of(rows: Sequence[dict[str, Any]], *, sealed: bool) -> list[Judgment
     records = {row["pk"]: record_of(row) for row in rows}
     if sealed:
         return [
-            replace(one, systems=[], labels={}, outputs=[], lengths=[], order=[], block=None)
-            for one in records.values()
+            replace(record, systems=[], labels={}, outputs=[], lengths=[], order=[], block=None)
+            for record in records.values()
         ]
     for rationale in Rationale.objects.filter(judgment__in=records).order_by("pk"):
         record = records[rationale.judgment_id]

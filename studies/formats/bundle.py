@@ -4,6 +4,7 @@ import hashlib
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields
 from datetime import datetime
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
@@ -13,12 +14,15 @@ from juryroom.core.fingerprint import fingerprint
 from juryroom.core.messages import Message
 from juryroom.core.wording import say
 from studies.formats.dossier import TABLES, Dossier, Row
+from studies.formats.judgment_columns import Entry, Judgments, Pattern, in_columns
 from studies.formats.limits import MAX_BUNDLE_BYTES, MAX_LINE_LENGTH
+from studies.formats.unit_names import unit_id_in, unit_name
 
 FORMAT, VERSION = "juryroom-bundle", 1
 MANIFEST = "manifest.json"
 FILES = ("protocol.json", "study.json", *(f"{table}.jsonl" for table in TABLES))
 FROZEN = ("cases", "outputs", "gold")
+PATTERN_FIELDS = [field.name for field in fields(Pattern) if field.name != "gold"]
 
 
 def as_line(row: Any) -> bytes:
@@ -46,7 +50,7 @@ def frozen_hash(protocol: Mapping[str, Any], checksums: Mapping[str, str]) -> st
 
 def write_bundle(dossier: Dossier, file: IO[bytes]) -> str:
     """Returns its seal: the checksum of its manifest."""
-    contents = [[dossier.preregistered], [dossier.study], *map(dossier.rows, TABLES)]
+    contents = [[dossier.preregistered], [dossier.study], *(_as_written(dossier, table) for table in TABLES)]
     with ZipFile(file, "w") as archive:
 
         def write(name: str, rows: Iterable[Any]) -> str:
@@ -57,6 +61,11 @@ def write_bundle(dossier: Dossier, file: IO[bytes]) -> str:
 
         checksums = {name: write(name, rows) for name, rows in zip(FILES, contents, strict=True)}
         return write(MANIFEST, [{"format": FORMAT, "version": VERSION, "checksums": checksums}])
+
+
+def _as_written(dossier: Dossier, table: str) -> Iterator[Row]:
+    for row in dossier.rows(table):
+        yield row | {"unit": unit_name(row["unit"])} if table == "adjudications" else row
 
 
 def is_bundle(file: IO[bytes]) -> bool:
@@ -76,15 +85,33 @@ def read_bundle(file: IO[bytes]) -> tuple[Dossier, str]:
         archive = ZipFile(file)
         checksums = _verified(archive)
 
-        def rows(name: str) -> Iterator[Row]:
+        def lines(name: str) -> Iterator[Row]:
             with archive.open(name) as member:
                 yield from map(json.loads, iter(lambda: member.readline(MAX_LINE_LENGTH), b""))
 
-        dossier = Dossier(next(rows("study.json")), next(rows("protocol.json")), lambda name: rows(f"{name}.jsonl"))
+        def rows(table: str) -> Iterator[Row]:
+            for row in lines(f"{table}.jsonl"):
+                yield row | {"unit": unit_id_in(row["unit"])} if table == "adjudications" else row
+
+        facts, protocol = next(lines("study.json")), next(lines("protocol.json"))
+        dossier = Dossier(facts, protocol, rows, lambda: _judgments_in(rows("judgments")))
         _check_hashes(dossier, {name: checksums[f"{name}.jsonl"] for name in FROZEN})
     except (BadZipFile, zlib.error, EOFError, ValueError, KeyError, TypeError, StopIteration, RuntimeError):
         raise _altered("It cannot be read as one") from None
     return dossier, checksums[MANIFEST]
+
+
+def _judgments_in(records: Iterable[Row]) -> Judgments:
+    patterns: dict[str, Pattern] = {}
+
+    def entry_of(record: Row) -> Entry:
+        unit_id = unit_id_in(record["unit"])
+        shared: Row = {name: record[name] for name in PATTERN_FIELDS} | {"gold": None if unit_id else record["unit"]}
+        if (key := repr(shared)) not in patterns:
+            patterns[key] = Pattern(**shared)
+        return key, record["case"], record["rater"], unit_id, record["batch"], record["seconds"], record["lengths"]
+
+    return in_columns(map(entry_of, records), patterns.__getitem__)
 
 
 def _verified(archive: ZipFile) -> dict[str, str]:

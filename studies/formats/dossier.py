@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from studies.design.plan import Plan
-from studies.formats.judgment_columns import Judgments, judgments_in
+from studies.formats.judgment_columns import Judgments
 from studies.protocol.schema import Protocol, wording_of
 
 Row = dict[str, Any]
@@ -30,12 +30,12 @@ class Dossier:
     study: dict[str, Any]
     preregistered: dict[str, Any]  # The protocol as it was frozen or, of a draft, as it stands.
     rows: Callable[[str], Iterator[Row]]  # Of one of TABLES, from its start.
-    read_judgments: Callable[[], Judgments] | None = None  # A quicker way than through their rows.
+    read_judgments: Callable[[], Judgments]
 
     @cached_property
     def judgments(self) -> Judgments:
         """Read once, so that every use sees the same ones."""
-        return self.read_judgments() if self.read_judgments else judgments_in(self.rows("judgments"))
+        return self.read_judgments()
 
     @cached_property
     def amendments(self) -> list[Row]:

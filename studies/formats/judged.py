@@ -22,13 +22,6 @@ VOTE_COLUMNS = (
 LABEL_COLUMNS = ("criterion", "case", "rater", "system", "label", "seconds", "group")
 
 
-def counts(judgment: Row, *, with_excluded: bool = False, referred: bool = False) -> bool:
-    """The units that a judge referred are no fair sample, so their answers count only where they are asked for."""
-    flags = judgment["flags"]
-    stands = "surplus" not in flags and (with_excluded or "excluded" not in flags)
-    return judgment["purpose"] == "work" and stands and ("referred" in flags) == referred
-
-
 def votes_in(judgment: Row, criterion: Criterion, label: Label) -> Iterator[tuple[Any, ...]]:
     """In the order of VOTE_COLUMNS. A ranking gives one for each two of its outputs."""
     who, systems, lengths = (judgment["case"], judgment["rater"]), judgment["systems"], judgment["lengths"]

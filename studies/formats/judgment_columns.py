@@ -1,89 +1,79 @@
-"""A study's judgments by column. Most say the same as many others, so what they say is kept, and worked on, once."""
+"""A study's judgments as columns. Most are much like many others, so what they share is kept and worked on once."""
 
+from array import array
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import count
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from juryroom.core.chunks import batched
+from studies.protocol.forms.base import Label
 
-Row = dict[str, Any]
-SAID = ("purpose", "systems", "labels", "rubric_revision", "population", "group", "state", "hit", "review", "flags")
+# One judgment: a key for its pattern, its case, rater, unit, batch, seconds, and the lengths of its outputs.
+Entry = tuple[Any, str | None, str, int | None, int | None, float, Sequence[int]]
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """An answer and its conditions, without who gave it, on which case, or when."""
+
+    systems: list[str]
+    labels: dict[str, Label]
+    gold: str | None  # The item's name, if it answers one.
+    flags: list[str]
+    purpose: str
+    rubric_revision: str
+    population: str
+    group: str
+    state: str
+    hit: bool | None
+    review: str
 
 
 @dataclass(frozen=True)
 class Judgments:
-    """In the order in which they were given."""
+    """Each array has a value for every judgment, in the order in which they were given."""
 
-    sayings: list[Row]  # Each has SAID, and `gold`: the item's name, if it is one.
+    patterns: list[Pattern]
     cases: list[str]
     raters: list[str]
-    saying: NDArray[np.int64]
+    pattern: NDArray[np.int64]
     case: NDArray[np.int64]
     rater: NDArray[np.int64]
-    unit: NDArray[np.int64]  # Its number, or 0 for gold.
+    unit: NDArray[np.int64]  # Its id, or 0 for gold.
     batch: NDArray[np.int64]  # 0 in training and the exam.
     seconds: NDArray[np.float64]
     lengths: NDArray[np.int64]  # Of all the outputs shown, one judgment after another.
 
-    def each(self, fact: Callable[[Row], Any], dtype: Any = bool) -> NDArray[Any]:
-        """For every judgment, a fact about what it says."""
-        return np.array([fact(one) for one in self.sayings], dtype=dtype)[self.saying]
+    def each(self, fact: Callable[[Pattern], Any], dtype: Any = bool) -> NDArray[Any]:
+        """Returns, for every judgment, a fact about its pattern."""
+        return np.array([fact(pattern) for pattern in self.patterns], dtype=dtype)[self.pattern]
+
+    def counted(self, *, with_excluded: bool = False, with_referred: bool = False) -> NDArray[np.bool_]:
+        """Marks those that enter the results. This is the twin of `study.judgments.counted()`."""
+        left_out = {"surplus"}
+        if not with_excluded:
+            left_out.add("excluded")
+        if not with_referred:
+            left_out.add("referred")
+        return self.each(lambda pattern: pattern.purpose == "work" and left_out.isdisjoint(pattern.flags))
 
     def first_length(self) -> NDArray[np.int64]:
-        sizes = self.each(lambda one: len(one["systems"]), np.int64)
+        """Returns where each judgment's own lengths begin in `lengths`."""
+        sizes = self.each(lambda pattern: len(pattern.systems), np.int64)
         return np.cumsum(sizes) - sizes
 
 
-class Gatherer:
-    """Takes judgments a batch at a time, by keys that stand for their saying, case and rater."""
-
-    def __init__(self) -> None:
-        self.keys: dict[str, dict[Any, int]] = {
-            name: defaultdict(count().__next__) for name in ("saying", "case", "rater")
-        }
-        self.parts: dict[str, list[Any]] = defaultdict(list)
-
-    def add(self, **columns: Iterable[Any]) -> None:
-        for name, column in columns.items():
-            values = map(self.keys[name].__getitem__, column) if name in self.keys else column
-            self.parts[name].append(np.fromiter(values, np.float64 if name == "seconds" else np.int64))
-
-    def done(self, saying: Callable[[Any], Row], case: Callable[[Any], str], rater: Callable[[Any], str]) -> Judgments:
-        """Each function gives what a key stands for."""
-        names = ("saying", "case", "rater", "unit", "batch", "seconds", "lengths")
-        columns = [np.concatenate(self.parts.pop(name, [np.zeros(0, np.int64)])) for name in names]
-        sayings, cases, raters = (
-            list(map(of, self.keys[name])) for name, of in zip(names, (saying, case, rater), strict=False)
-        )
-        return Judgments(sayings, cases, raters, *columns)  # type: ignore[arg-type]
-
-
-def judgments_in(rows: Iterable[Row]) -> Judgments:
-    """From whole records, as a bundle has them."""
-    gatherer, sayings = Gatherer(), dict[Hashable, Row]()
-
-    def key_of(row: Row) -> str:
-        said = {name: row[name] for name in SAID} | {"gold": None if row["systems"] else row["unit"]}
-        sayings.setdefault(key := repr(said), said)
-        return key
-
-    for batch in batched(rows, 4096):
-        gatherer.add(
-            saying=map(key_of, batch),
-            case=_column(batch, "case", ""),
-            rater=_column(batch, "rater", ""),
-            unit=(int(row["unit"].removeprefix("unit-")) if row["systems"] else 0 for row in batch),
-            batch=_column(batch, "batch", 0),
-            seconds=_column(batch, "seconds", 0),
-            lengths=chain.from_iterable(_column(batch, "lengths", [])),
-        )
-    return gatherer.done(sayings.__getitem__, str, str)
-
-
-def _column(rows: Sequence[Row], name: str, blank: Any) -> list[Any]:
-    return [row[name] or blank for row in rows]
+def in_columns(entries: Iterable[Entry], read_pattern: Callable[[Any], Pattern]) -> Judgments:
+    """Calls `read_pattern` once for each different key."""
+    patterns, cases, raters = (defaultdict[Any, int](count().__next__) for _ in range(3))
+    codes, seconds, lengths = array("q"), array("d"), array("q")
+    for key, case, rater, unit, batch, time_taken, output_lengths in entries:
+        codes.extend((patterns[key], cases[case or ""], raters[rater], unit or 0, batch or 0))
+        seconds.append(time_taken)
+        lengths.extend(output_lengths)
+    columns: Any = (*np.array(codes).reshape(-1, 5).T.copy(), np.array(seconds), np.array(lengths))
+    return Judgments(list(map(read_pattern, patterns)), list(cases), list(raters), *columns)

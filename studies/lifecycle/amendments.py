@@ -13,8 +13,7 @@ from studies.enrollment.names import on_record
 from studies.formats.bundle import frozen_hash
 from studies.lifecycle.drafts import set_protocol
 from studies.lifecycle.readiness.design import unknown_names
-from studies.models import Amendment, Judgment, Purpose, RubricRevision, Slot, Study
-from studies.models.record import counting, is_surplus
+from studies.models import Amendment, RubricRevision, Slot, Study
 from studies.protocol.checks import patched, validate_protocol
 from studies.protocol.schema import Protocol, wording_of
 from studies.work.eligibility import unknown_studies
@@ -68,7 +67,7 @@ def amend(
             document=study.document,
             changes=changes,
             protocol_hash=study.protocol_hash,
-            judgments=Judgment.objects.filter(study=study, purpose=Purpose.WORK).count(),
+            judgments=study.judgments.work().count(),
             sealed=study.sealed,
         )
 
@@ -102,7 +101,7 @@ def _check_rewording(study: Study, after: Protocol, set_aside: bool) -> None:
     reworded = [key for key in after.keys if wording_of(old, key) != wording_of(new, key)]
     if not reworded:
         return
-    work = Judgment.objects.filter(~is_surplus(), study=study, purpose=Purpose.WORK)
+    work = study.judgments.work().not_surplus()
     used = RubricRevision.objects.filter(study=study, rubric_hash__in=work.values("rubric_hash"))
     going_back = all(any(wording_of(row.rubric, key) == wording_of(new, key) for row in used) for key in reworded)
     left = 0 if study.is_closed else Slot.objects.filter(study=study, filled=False, free_at__lte=timezone.now()).count()
@@ -110,7 +109,7 @@ def _check_rewording(study: Study, after: Protocol, set_aside: bool) -> None:
         raise Conflict(
             Problem(say("No task is left that a new wording could apply to. Clone the study."), field="criteria")
         )
-    current, work = as_asked_now(study), counting(work)
+    current, work = as_asked_now(study), study.judgments.counted(with_referred=True)
     lost = work.filter(rubric_hash__in={revision for key in reworded for revision in current[key]}).count()
     if lost and not set_aside:
         raise Conflict(

@@ -1,12 +1,59 @@
-"""What raters said."""
+"""What raters answered, and which of those answers count."""
+
+from typing import ClassVar, Self
 
 from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from django.db.models.functions import Coalesce
 
 from juryroom.core.database.prepared import Busy
-from raters.models import Rater
+from raters.models import Rater, Sanction
 from studies.models.material import Case, Gold, Study
 from studies.models.work import Participant, Purpose, Slot, Task, Unit
-from tenancy.models.scoping import Owned
+from tenancy.models.scoping import Owned, OwnedManager
+
+# As it stands today. A judgment's own `surplus` says only how it was stored.
+IS_SURPLUS = Q(surplus=True, reinstatement__isnull=True) | Q(displacement__isnull=False)
+
+
+def _is_excluded() -> Exists:
+    return Exists(Sanction.objects.filter(exclusions__judgment=OuterRef("pk"), lifted_at=None))
+
+
+def _is_referred() -> Exists:
+    return Exists(Unit.objects.filter(pk=OuterRef("unit"), referral__isnull=False))
+
+
+class JudgmentQuerySet(models.QuerySet["Judgment"]):
+    def counted(self, *, with_referred: bool = False) -> Self:
+        """Keeps those that enter the results: work that is neither excluded nor surplus.
+
+        The units that a judge referred to people are no fair sample, so their judgments are reported apart.
+        A criterion's results then use those that were given under its present wording.
+        The twin of this, for a dossier or a bundle, is `Judgments.counted` in `studies.formats.judgment_columns`.
+        """
+        judgments = self.work().not_excluded().not_surplus()
+        return judgments if with_referred else judgments.filter(~_is_referred())
+
+    def work(self) -> Self:
+        return self.filter(purpose=Purpose.WORK)
+
+    def not_excluded(self) -> Self:
+        return self.filter(~_is_excluded())
+
+    def not_surplus(self) -> Self:
+        return self.filter(~IS_SURPLUS)
+
+    def with_standing(self) -> Self:
+        """Adds `is_excluded`, `is_surplus` and `is_referred`, the reasons why work may not count."""
+        return self.annotate(is_excluded=_is_excluded(), is_surplus=IS_SURPLUS, is_referred=_is_referred())
+
+    def with_slots(self) -> Self:
+        """Adds `filled_slot`: the id of the slot that each filled, when it came or when it was reinstated."""
+        return self.annotate(filled_slot=Coalesce("slot", "reinstatement__slot", output_field=models.BigIntegerField()))
+
+
+JudgmentManager = OwnedManager.from_queryset(JudgmentQuerySet)
 
 
 class Judgment(Busy):
@@ -52,6 +99,8 @@ class Judgment(Busy):
     started_at = models.DateTimeField()
     submitted_at = models.DateTimeField()
     seconds = models.FloatField(help_text="Active time.")
+
+    objects: ClassVar[JudgmentManager["Judgment"]] = JudgmentManager()
 
     class Meta:
         indexes = [

@@ -1,14 +1,13 @@
 """What the team did to a study. Each is a further row, and the database refuses to change those about evidence."""
 
 from django.db import models
-from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from juryroom.core.wording import say
 from raters.models import Sanction
 from studies.models.evidence import Judgment
 from studies.models.material import Gold, Study
-from studies.models.work import Purpose, Slot, Unit
+from studies.models.work import Slot, Unit
 from tenancy.models.scoping import Owned
 
 
@@ -87,30 +86,6 @@ class Reinstatement(Entry):
 
     judgment = models.OneToOneField(Judgment, models.PROTECT, related_name="reinstatement")
     slot = models.OneToOneField(Slot, models.PROTECT, null=True, related_name="reinstatement")
-
-
-def is_excluded() -> models.Exists:
-    """For a query on judgments."""
-    return models.Exists(Exclusion.objects.filter(judgment=models.OuterRef("pk"), sanction__lifted_at=None))
-
-
-def is_surplus() -> models.Q:
-    """As it stands today. The judgment's own `surplus` says only how it was stored."""
-    displaced = models.Exists(Displacement.objects.filter(judgment=models.OuterRef("pk")))
-    reinstated = models.Exists(Reinstatement.objects.filter(judgment=models.OuterRef("pk")))
-    return (models.Q(surplus=True) & ~reinstated) | displaced
-
-
-def with_slots(judgments: models.QuerySet[Judgment]) -> models.QuerySet[Judgment]:
-    """Adds `filled_slot`: the id of the slot that each filled, when it came or when it was reinstated."""
-    return judgments.annotate(
-        filled_slot=Coalesce("slot", "reinstatement__slot", output_field=models.BigIntegerField())
-    )
-
-
-def counting(judgments: models.QuerySet[Judgment]) -> models.QuerySet[Judgment]:
-    """Those that enter the results."""
-    return judgments.filter(~is_excluded(), ~is_surplus(), purpose=Purpose.WORK)
 
 
 class Retirement(Entry):

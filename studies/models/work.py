@@ -7,6 +7,7 @@ from django.db import models
 
 from juryroom.core.database.prepared import Busy
 from raters.models import Earnings, ExamAttempt, Invitation, Rater, Sanction
+from studies.formats.unit_names import unit_name
 from studies.models.material import Case, Gold, Study
 from tenancy.links import new_secret
 from tenancy.models.scoping import Owned
@@ -115,10 +116,6 @@ class Unit(Owned):
 
     def __str__(self) -> str:
         return unit_name(self.pk)
-
-
-def unit_name(pk: int) -> str:
-    return f"unit-{pk}"
 
 
 class Slot(Owned):

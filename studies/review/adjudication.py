@@ -1,6 +1,5 @@
 """Settling disputed units. The raters' own answers stay as they are, and agreement is always theirs."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -9,6 +8,7 @@ from django.db.models import QuerySet
 from juryroom.core.errors import BadRow, Conflict, Problem, Refusal
 from juryroom.core.wording import say, with_commas
 from studies.enrollment.names import on_record
+from studies.formats.unit_names import unit_id_in
 from studies.models import Adjudication, Slot, Study
 from studies.protocol.forms.base import ABSTAIN, Criterion, Label
 from studies.protocol.forms.labels import gold_names, is_asked_of_each, recorded
@@ -37,8 +37,7 @@ def waiting_in(study: Study) -> Iterator[tuple[JudgedUnit, Points]]:
 def disputed_unit(study: Study, name: str, member: str) -> tuple[JudgedUnit, Points]:
     """It may have been adjudicated before, as a mistake is mended by a further row."""
     sealing.require_done_rating(study, member)
-    named = re.fullmatch(r"unit-([0-9]{1,18})", name)
-    unit_id = int(named[1]) if named else 0
+    unit_id = unit_id_in(name) or 0
     for unit in (unit for units in disputes.judged_cases(study, unit_id) for unit in units if unit.id == unit_id):
         points = unit.to_settle(study.protocol) or unit.to_settle(study.protocol, again=True)
         if points and not _open_slots(study).filter(unit=unit.id).exists():

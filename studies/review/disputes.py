@@ -10,10 +10,9 @@ from typing import Any
 from django.db.models import F
 
 from juryroom.core.wording import say
+from studies.formats.unit_names import unit_name
 from studies.models import Adjudication, Judgment, Rationale, Study, Unit
-from studies.models.record import counting
 from studies.models.value_words import value_in_words
-from studies.models.work import unit_name
 from studies.protocol.forms.base import ORDINALS, PLACES, Criterion, Label, is_answer
 from studies.protocol.forms.labels import answers_in, in_words
 from studies.protocol.schema import Protocol
@@ -96,7 +95,7 @@ def judged_cases(study: Study, unit_id: int | None = None) -> Iterator[list[Judg
     """The units of each case, or of the one case that has this unit."""
     cases = Unit.objects.filter(study=study, pk=unit_id).values("case") if unit_id is not None else None
     adjudications = Adjudication.objects.filter(study=study).annotate(case=F("unit__case")).order_by("pk")
-    counted = counting(Judgment.objects.filter(study=study))
+    counted = study.judgments.counted(with_referred=True)
     if cases is not None:
         adjudications, counted = adjudications.filter(unit__case__in=cases), counted.filter(case__in=cases)
     current, criteria = as_asked_now(study), study.protocol.by_key

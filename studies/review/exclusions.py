@@ -15,7 +15,7 @@ from raters.pool import people
 from raters.work import sanctions
 from studies.enrollment.names import for_a_rater, on_record
 from studies.models import Displacement, Exclusion, Judgment, Participant, Purpose, Slot, Study
-from studies.models.record import counting, is_excluded, is_surplus, with_slots
+from studies.models.evidence import JudgmentQuerySet
 from studies.work import budget, participants
 from studies.work.locking import change_study
 
@@ -36,7 +36,7 @@ def exclude(
     grounds: dict[str, Any] = {"rule": rule, "declared": _was_declared(study, rule), "reason": reason, "actor": actor}
     if rater:
         return _exclude_rater(study, rater, grounds)
-    work = Judgment.objects.filter(study=study, purpose=Purpose.WORK, pk__in=judgments)
+    work = study.judgments.work().filter(pk__in=judgments)
     if strangers := set(judgments) - set(work.values_list("pk", flat=True)):
         raise Refusal(
             Problem(say("Judgment {name} is not among this study's work.", name=min(strangers)), field="judgments")
@@ -48,7 +48,7 @@ def exclude(
 
 def exclude_answers(participant: Participant, answers: QuerySet[Judgment], **grounds: Any) -> list[Exclusion]:
     """Those of them that are this rater's work. The caller holds the rater's lock."""
-    new = _work_of(participant).filter(~is_excluded(), pk__in=answers.values("pk"))
+    new = _work_of(participant).not_excluded().filter(pk__in=answers.values("pk"))
     return _record(participant, new, _impose(participant, Sanction.Kind.ANSWERS, grounds), **grounds) if new else []
 
 
@@ -57,7 +57,7 @@ def restore(study: Study, sanction: Sanction, *, actor: str) -> None:
     with change_study(study, "study.restore", actor=actor, sanction=str(sanction.pk)) as study:
         units = Exclusion.objects.filter(sanction=sanction).values("judgment__unit")
         slots = list(Slot.objects.filter(unit__in=units).select_for_update(no_key=True).order_by("-pk"))
-        standing: Any = with_slots(counting(Judgment.objects.filter(unit__in=units)))
+        standing: Any = Judgment.objects.filter(unit__in=units).counted(with_referred=True).with_slots()
         answers, held = dict(standing.values_list("filled_slot", "pk")), defaultdict(list)
         for slot in (slot for slot in slots if not slot.filled or slot.pk in answers):
             held[slot.unit_id].append(slot)
@@ -95,7 +95,7 @@ def _exclude_rater(study: Study, pseudonym: str, grounds: dict[str, Any]) -> lis
     return _record(participant, _work_of(participant), sanction, **grounds)
 
 
-def _work_of(participant: Participant) -> QuerySet[Judgment]:
+def _work_of(participant: Participant) -> JudgmentQuerySet:
     return Judgment.objects.filter(study_id=participant.study_id, rater_id=participant.rater_id, purpose=Purpose.WORK)
 
 
@@ -109,17 +109,17 @@ def _impose(participant: Participant, kind: str, grounds: dict[str, Any]) -> San
 
 
 def _record(
-    participant: Participant, work: QuerySet[Judgment], sanction: Sanction, *, actor: str, **grounds: Any
+    participant: Participant, work: JudgmentQuerySet, sanction: Sanction, *, actor: str, **grounds: Any
 ) -> list[Exclusion]:
     """Returns the rows of those that were not yet excluded. The others get one too, as either may be lifted."""
     with change_study(participant.study, "study.exclude", actor=actor, sanction=str(sanction.pk)) as study:
         replacing, owner = study.is_running and not budget.is_spent(study), {"organization_id": study.organization_id}
-        found: Any = with_slots(work).annotate(excluded=is_excluded(), is_surplus=is_surplus()).select_related("unit")
+        found: Any = work.with_slots().with_standing().select_related("unit")
         filled = {slot.pk: slot for slot in Slot.objects.filter(pk__in=found.values("filled_slot"))}
         rows, slots, grounds["reason"] = [], [], on_record(study, grounds["reason"], "reason")
         for one in found:
             slot = filled.get(one.filled_slot)
-            if replaced := bool(replacing and slot and not (one.excluded or one.is_surplus or one.unit.withdrawn)):
+            if replaced := bool(replacing and slot and not (one.is_excluded or one.is_surplus or one.unit.withdrawn)):
                 same = {name: getattr(slot, name) for name in ("unit_id", "position", "order", "block")}
                 slots.append(Slot(**owner, **same, study=study, is_replacement=True))
             rows.append(
@@ -128,7 +128,7 @@ def _record(
                 )
             )
         Slot.objects.bulk_create(slots)
-        return [row for row, one in zip(Exclusion.objects.bulk_create(rows), found, strict=True) if not one.excluded]
+        return [row for row, one in zip(Exclusion.objects.bulk_create(rows), found, strict=True) if not one.is_excluded]
 
 
 def _was_declared(study: Study, key: str) -> bool:

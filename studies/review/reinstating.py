@@ -4,7 +4,6 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from raters.models import Sanction
 from studies.models import Exclusion, Judgment, Participant, Purpose, Reinstatement, Slot
-from studies.models.record import is_excluded
 from studies.work import assignment
 from studies.work.locking import change_study
 
@@ -49,7 +48,7 @@ def _held_back(participant: Participant) -> QuerySet[Judgment]:
         surplus = surplus.filter(submitted_at__lt=study.closed_at)
     # A review that did not count went back to the reviewers' queue.
     surplus = surplus.exclude(purpose=Purpose.REVIEW)
-    return surplus.filter(Exists(landed), ~Exists(landed.filter(lifted_at=None)), ~is_excluded()).order_by("pk")
+    return surplus.filter(Exists(landed), ~Exists(landed.filter(lifted_at=None))).not_excluded().order_by("pk")
 
 
 def _is_within_their_share(participant: Participant, answer: Judgment) -> bool:

@@ -11,8 +11,8 @@ from juryroom.core.wording import say
 from raters.pool import people
 from raters.work import exams
 from studies.enrollment.names import on_record
+from studies.formats.unit_names import unit_name
 from studies.models import Gold, Participant, Retirement, Slot, Study, Task, Unit
-from studies.models.work import unit_name
 from studies.work import gold_tasks, participants
 from studies.work.locking import change_study
 

@@ -64,14 +64,15 @@ class Source:
             rows = self._table_rows(criterion, given)
             imported, _ = _finished(criterion, in_batches(VOTE_FIELDS if criterion.compares else LABEL_FIELDS, rows))
             return Gathered(Evidence(imported), lowest=self._lowest(criterion))
-        found, rulings = self.dossier.judgments, self._rulings(criterion, revisions)
-        asked = found.each(lambda one: one["rubric_revision"] in revisions and judged.counts(one, with_excluded=True))
-        every = asked & found.each(judged.counts)
-        asked &= self.last_unit is None or found.unit <= self.last_unit
+        judgments, rulings = self.dossier.judgments, self._rulings(criterion, revisions)
+        asked = judgments.each(lambda pattern: pattern.rubric_revision in revisions)
+        asked &= judgments.counted(with_excluded=True)
+        every = asked & judgments.counted()
+        asked &= self.last_unit is None or judgments.unit <= self.last_unit
         counting = asked & every
         states = Counter[str]()
-        for saying, times in enumerate(np.bincount(found.saying[counting]).tolist()):
-            label = found.sayings[saying]["labels"][criterion.key]
+        for code, times in enumerate(np.bincount(judgments.pattern[counting]).tolist()):
+            label = judgments.patterns[code].labels[criterion.key]
             states[label if label in STATES else "answered"] += times
 
         def table(keep: Mask, rulings: Mapping[Any, Any]) -> tuple[RatingTable, int]:
@@ -81,26 +82,25 @@ class Source:
         adjudicated = table(counting, rulings)[0] if rulings else None
         with_excluded = table(asked, {})[0] if (asked & ~counting).any() else None
         with_overrun = table(every, {})[0] if (every & ~counting).any() else None
-        units = len(np.unique(found.unit[counting]))
+        units = len(np.unique(judgments.unit[counting]))
         return Gathered(
             Evidence(raw, adjudicated, with_excluded, with_overrun), +states, units, repeats, self._lowest(criterion)
         )
 
     def _columns(self, criterion: Criterion, rows: Codes, rulings: Mapping[Any, Any]) -> Iterator[dict[str, Any]]:
-        """Judgments that say the same give the same rows, unless a ruling or their case's checklist sets them apart."""
+        """Judgments of one pattern give the same rows, unless a ruling or their case's checklist sets them apart."""
         if not len(rows):
             return
-        found, ruled_cases = self.dossier.judgments, {key[0] for key in rulings if isinstance(key, tuple)}
-        own_case = np.array([case in ruled_cases or case in self.checklists for case in found.cases])[found.case[rows]]
-        own_unit = np.isin(
-            found.unit[rows], [int(key.removeprefix("unit-")) for key in rulings if isinstance(key, str)]
-        )
-        kind = renumbered(found.saying[rows], own_case * (found.case[rows] + 1), own_unit * found.unit[rows])
+        judgments, ruled_cases = self.dossier.judgments, {key[0] for key in rulings if isinstance(key, tuple)}
+        case, unit = judgments.case[rows], judgments.unit[rows]
+        own_case = np.array([name in ruled_cases or name in self.checklists for name in judgments.cases])[case]
+        own_unit = np.isin(unit, [key for key in rulings if isinstance(key, int)])
+        kind = renumbered(judgments.pattern[rows], np.where(own_case, case + 1, 0), np.where(own_unit, unit, 0))
         made = []
         for row in per_group(kind, rows).tolist():
             # Its lengths are the outputs' places, by which each judgment's own are looked up below.
-            alike = {"case": found.cases[found.case[row]], "unit": f"unit-{found.unit[row]}", "lengths": range(5)}
-            judgment = found.sayings[found.saying[row]] | alike | {"rater": "", "seconds": 0}
+            alike = {"case": judgments.cases[judgments.case[row]], "unit": judgments.unit[row], "lengths": range(5)}
+            judgment = vars(judgments.patterns[judgments.pattern[row]]) | alike | {"rater": "", "seconds": 0}
             made.append(list(self._table_rows(criterion, _rows_of(judgment, criterion, rulings))))
         sizes = np.array(list(map(len, made)))
         times = sizes[kind]
@@ -111,7 +111,7 @@ class Source:
         fields = VOTE_FIELDS if criterion.compares else LABEL_FIELDS
         columns: dict[str, Any] = dict(zip(fields, zip(*chain.from_iterable(made), strict=True), strict=False))
         lengths = {
-            name: found.lengths[found.first_length()[judgment_of] + np.array(columns[name])[made_row]]
+            name: judgments.lengths[judgments.first_length()[judgment_of] + np.array(columns[name])[made_row]]
             for name in fields
             if name.endswith("_length")
         }
@@ -120,9 +120,9 @@ class Source:
                 {name: Coded(column, made_row) for name, column in columns.items()}
                 | lengths
                 | {
-                    "case": Coded(found.cases, found.case[judgment_of]),
-                    "rater": Coded(found.raters, found.rater[judgment_of]),
-                    "seconds": found.seconds[judgment_of],
+                    "case": Coded(judgments.cases, judgments.case[judgment_of]),
+                    "rater": Coded(judgments.raters, judgments.rater[judgment_of]),
+                    "seconds": judgments.seconds[judgment_of],
                 }
             )
 
@@ -156,8 +156,9 @@ class Source:
             yield first[ballot] | {"label": label}
 
     def referred(self, criterion: Criterion, revisions: Collection[str]) -> RatingTable:
-        found = self.dossier.judgments
-        keep = found.each(lambda one: one["rubric_revision"] in revisions and judged.counts(one, referred=True))
+        judgments = self.dossier.judgments
+        keep = judgments.each(lambda pattern: pattern.rubric_revision in revisions and "referred" in pattern.flags)
+        keep &= judgments.counted(with_referred=True)
         return _finished(criterion, self._columns(criterion, np.flatnonzero(keep), {}))[0].of(WHOLE)
 
     def _table_rows(self, criterion: Criterion, rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:

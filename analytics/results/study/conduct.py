@@ -14,7 +14,6 @@ from analytics.stats.codes import per_group
 from analytics.stats.phrases import gettext_noop
 from juryroom.core.wording import counted, listed, paragraph, say
 from studies.design.plan import Plan
-from studies.formats import judged
 from studies.formats.dossier import Dossier, Row
 from studies.formats.judgment_columns import Judgments
 from studies.protocol.forms.base import Criterion
@@ -47,31 +46,36 @@ DAYS = [
 class Tally:
     """Who judged what, and how they did on gold."""
 
-    def __init__(self, found: Judgments, retired: Collection[str]) -> None:
-        self.found, self.retired, self.counted = found, retired, np.flatnonzero(found.each(judged.counts))
-        self.surplus = int(found.each(lambda one: one["purpose"] == "work" and "surplus" in one["flags"]).sum())
-        self.cases = {found.cases[case] for case in np.unique(found.case[self.counted]).tolist()}
-        latest = per_group(found.rater[self.counted], found.saying[self.counted] + 1).tolist()
+    def __init__(self, judgments: Judgments, retired: Collection[str]) -> None:
+        self.judgments, self.retired, self.counted = judgments, retired, np.flatnonzero(judgments.counted())
+        self.surplus = int(
+            judgments.each(lambda pattern: pattern.purpose == "work" and "surplus" in pattern.flags).sum()
+        )
+        self.cases = {judgments.cases[case] for case in np.unique(judgments.case[self.counted]).tolist()}
+        latest = per_group(judgments.rater[self.counted], judgments.pattern[self.counted] + 1).tolist()
         # The population of each whose work counts.
         self.raters = {
-            found.raters[rater]: found.sayings[one - 1]["population"] for rater, one in enumerate(latest) if one
+            judgments.raters[rater]: judgments.patterns[code - 1].population
+            for rater, code in enumerate(latest)
+            if code
         }
         # Someone who only reviewed, or whose work is all excluded, still has an entry.
-        self.gold = {rater: GoldRecord() for rater in found.raters}
+        self.gold = {rater: GoldRecord() for rater in judgments.raters}
         self.gold_answers: list[tuple[str, str, bool]] = []
-        scored = found.each(lambda one: one["hit"] is not None)
-        for rater, saying in zip(found.rater[scored].tolist(), found.saying[scored].tolist(), strict=True):
-            said, record = found.sayings[saying], self.gold[found.raters[rater]]
-            self.gold_answers.append((found.raters[rater], said["gold"], said["hit"]))
-            if said["purpose"] != "training" and said["gold"] not in retired:
-                (record.exam if said["purpose"] == "exam" else record.hidden).append(said["hit"])
+        scored = judgments.each(lambda pattern: pattern.hit is not None)
+        for rater, code in zip(judgments.rater[scored].tolist(), judgments.pattern[scored].tolist(), strict=True):
+            pattern, record = judgments.patterns[code], self.gold[judgments.raters[rater]]
+            assert pattern.gold and pattern.hit is not None
+            self.gold_answers.append((judgments.raters[rater], pattern.gold, pattern.hit))
+            if pattern.purpose != "training" and pattern.gold not in retired:
+                (record.exam if pattern.purpose == "exam" else record.hidden).append(pattern.hit)
 
     def work(self, primary: Criterion) -> RatingTable:
         """One row for each judgment that counts. Its answer is to the primary criterion, if that is pairwise."""
-        found, rows, sided = self.found, self.counted, primary.form == "pairwise"
-        winners = [WINNERS[one["labels"][primary.key]] if sided else "" for one in found.sayings]
-        columns: dict[str, Any] = {"case": ["-"], "rater": Coded(found.raters, found.rater[rows])}
-        columns |= {"seconds": found.seconds[rows], "answer": Coded(winners, found.saying[rows])}
+        judgments, rows, sided = self.judgments, self.counted, primary.form == "pairwise"
+        winners = [WINNERS[pattern.labels[primary.key]] if sided else "" for pattern in judgments.patterns]
+        columns: dict[str, Any] = {"case": ["-"], "rater": Coded(judgments.raters, judgments.rater[rows])}
+        columns |= {"seconds": judgments.seconds[rows], "answer": Coded(winners, judgments.pattern[rows])}
         return rating_table([columns | ({"right": [""]} if sided else {})] if len(rows) else [])
 
 

@@ -13,7 +13,6 @@ from analytics.results.study.forms import choices_for
 from analytics.results.study.schedule import NO_LOOK, Footing, Schedule
 from analytics.stats import confidence
 from juryroom.core.wording import paragraph, say
-from studies.formats import judged
 from studies.formats.dossier import Dossier
 
 UNDECLARED_EXCLUSIONS = say(
@@ -30,7 +29,7 @@ def look_at(dossier: Dossier, number: int) -> tuple[looks.Finding, int, float]:
     schedule = Schedule(dossier)
     footing, found = schedule.at_look(number), dossier.judgments
     criteria, systems = _glance(dossier, footing), [one.system for one in dossier.plan.balance if one.units]
-    judgments = int((found.each(judged.counts) & (found.unit <= (footing.last_unit or 0))).sum())
+    judgments = int((found.counted() & (found.unit <= (footing.last_unit or 0))).sum())
     return looks.finding_of(schedule.frozen, criteria, systems), judgments, schedule.levels[number - 1]
 
 

@@ -12,8 +12,7 @@ from analytics.stats.codes import renumbered, sorted_order
 from analytics.stats.estimate import Codes, Floats, Mask, rate, ratio, wilson
 from analytics.stats.proportions import change
 from juryroom.core.wording import say
-from studies.formats import judged
-from studies.formats.judgment_columns import Judgments, Row
+from studies.formats.judgment_columns import Judgments, Pattern
 from studies.protocol.forms.base import Criterion, Label
 from studies.protocol.forms.labels import answers_in
 from studies.protocol.forms.pairwise import SIDES
@@ -39,12 +38,13 @@ class Tasks:
     click: Codes  # The answer as it stood on the page, or −1 for gold.
 
 
-def describe_quality(found: Judgments, primary: Criterion, retired: Collection[str]) -> dict[str, dict[str, Any]]:
+def describe_quality(judgments: Judgments, primary: Criterion, retired: Collection[str]) -> dict[str, dict[str, Any]]:
     """By rater, on the primary criterion."""
-    answers = [_answer(one, primary) for one in found.sayings]
-    answer = _codes([one and str(one) for one in answers])[found.saying]
-    unit = renumbered(found.unit, _codes([one["rubric_revision"] for one in found.sayings])[found.saying])
-    work = found.each(lambda one: one["purpose"] == "work") & (answer >= 0)
+    answers = [_answer(pattern, primary) for pattern in judgments.patterns]
+    answer = _codes([answer and str(answer) for answer in answers])[judgments.pattern]
+    revision = _codes([pattern.rubric_revision for pattern in judgments.patterns])[judgments.pattern]
+    unit = renumbered(judgments.unit, revision)
+    work = judgments.each(lambda pattern: pattern.purpose == "work") & (answer >= 0)
 
     def alike(first: Mask, second: Mask, key: Codes) -> dict[int, list[bool]]:
         """Each of the first against the earliest of the second that has its key."""
@@ -52,24 +52,25 @@ def describe_quality(found: Judgments, primary: Criterion, retired: Collection[s
         other = np.full(len(key), -1)
         other[key[later]] = later
         rows, outcomes = np.flatnonzero(first & (other[key] >= 0)), defaultdict(list)
-        for rater, a, b in zip(found.rater[rows], found.saying[rows], found.saying[other[key[rows]]], strict=True):
+        for rater, a, b in zip(
+            judgments.rater[rows], judgments.pattern[rows], judgments.pattern[other[key[rows]]], strict=True
+        ):
             outcomes[rater].append(_alike(primary, answers[a], answers[b]))
         return outcomes
 
-    repeats = alike(work, found.each(lambda one: one["purpose"] == "repeat"), renumbered(unit, found.rater))
-    sampled, senior = (found.each(lambda one, part=part: one["review"] == part) for part in ("sampled", "senior"))  # type: ignore[misc]
-    reviews = alike(work & sampled, senior, unit)
-    checks = {name: np.bincount(found.rater[found.each(_is(name))], minlength=len(found.raters)) for name in CHECKS}
+    repeats = alike(work, judgments.each(_is("repeat")), renumbered(unit, judgments.rater))
+    reviews = alike(work & judgments.each(_is("sampled")), judgments.each(_is("senior")), unit)
+    checks = {name: np.bincount(judgments.rater, judgments.each(_is(name))) for name in CHECKS}
     columns: tuple[Any, ...] = (
-        found.batch,
-        found.seconds,
-        _scores(found, retired, unit, answer, work),
-        found.each(lambda one: _side(one, primary), np.int64),
-        _codes([_click(one, primary) for one in found.sayings])[found.saying],
+        judgments.batch,
+        judgments.seconds,
+        _scores(judgments, retired, unit, answer, work),
+        judgments.each(lambda pattern: _side(pattern, primary), np.int64),
+        _codes([_click(pattern, primary) for pattern in judgments.patterns])[judgments.pattern],
     )
-    tasks = np.flatnonzero(found.each(lambda one: one["state"] == "answered") & (found.batch > 0))
-    tasks = tasks[sorted_order(found.rater[tasks])]
-    own = np.split(tasks, np.searchsorted(found.rater[tasks], np.arange(1, len(found.raters))))
+    tasks = np.flatnonzero(judgments.each(lambda pattern: pattern.state == "answered") & (judgments.batch > 0))
+    tasks = tasks[sorted_order(judgments.rater[tasks])]
+    own = np.split(tasks, np.searchsorted(judgments.rater[tasks], np.arange(1, len(judgments.raters))))
     return {
         name: {
             "checks": {check: int(counts[rater]) for check, counts in checks.items()},
@@ -77,12 +78,12 @@ def describe_quality(found: Judgments, primary: Criterion, retired: Collection[s
             "review_agreement": _share(reviews[rater], say("No answer was reviewed.")),
             **_habits(Tasks(*(column[own[rater]] for column in columns))),
         }
-        for rater, name in enumerate(found.raters)
+        for rater, name in enumerate(judgments.raters)
     }
 
 
-def _is(check: str) -> Callable[[Row], bool]:
-    return lambda one: check in (one["purpose"], one["state"], one["review"], *one["flags"])
+def _is(check: str) -> Callable[[Pattern], bool]:
+    return lambda pattern: check in (pattern.purpose, pattern.state, pattern.review, *pattern.flags)
 
 
 def _codes(texts: list[Any]) -> Codes:
@@ -94,12 +95,12 @@ def _share(outcomes: list[bool], when_empty: str) -> dict[str, Any]:
     return rate(sum(outcomes), len(outcomes), when_empty=when_empty).as_json()
 
 
-def _answer(said: Row, criterion: Criterion) -> Any:
+def _answer(pattern: Pattern, criterion: Criterion) -> Any:
     """Whatever order it was shown in, and with its keys sorted, as PostgreSQL keeps no order."""
-    if not said["systems"] or said["state"] != "answered" or criterion.is_written:
+    if not pattern.systems or pattern.state != "answered" or criterion.is_written:
         return None
-    found = sorted(answers_in(criterion, said["labels"][criterion.key], said["systems"]).items())
-    return {about: dict(sorted(label.items())) if isinstance(label, dict) else label for about, label in found}
+    answers = sorted(answers_in(criterion, pattern.labels[criterion.key], pattern.systems).items())
+    return {about: dict(sorted(label.items())) if isinstance(label, dict) else label for about, label in answers}
 
 
 def _alike(criterion: Criterion, first: dict[str, Label], second: dict[str, Label]) -> bool:
@@ -107,26 +108,26 @@ def _alike(criterion: Criterion, first: dict[str, Label], second: dict[str, Labe
     return all(criterion.agrees(label, second[about]) for about, label in first.items())
 
 
-def _side(said: Row, primary: Criterion) -> int:
-    side = primary.side_chosen(said["labels"][primary.key])
+def _side(pattern: Pattern, primary: Criterion) -> int:
+    side = primary.side_chosen(pattern.labels[primary.key])
     return -1 if side is None else side
 
 
-def _click(said: Row, primary: Criterion) -> str | None:
-    label, systems = said["labels"][primary.key], said["systems"]
+def _click(pattern: Pattern, primary: Criterion) -> str | None:
+    label, systems = pattern.labels[primary.key], pattern.systems
     by_place = [label[name] for name in systems] if isinstance(label, dict) and systems[1:] else [label]
-    return str([sorted(one.items()) if isinstance(one, dict) else one for one in by_place]) if systems else None
+    return str([sorted(part.items()) if isinstance(part, dict) else part for part in by_place]) if systems else None
 
 
-def _scores(found: Judgments, retired: Collection[str], unit: Codes, answer: Codes, work: Mask) -> Floats:
-    counted, same = found.each(judged.counts) & work, renumbered(unit, answer + 1)
+def _scores(judgments: Judgments, retired: Collection[str], unit: Codes, answer: Codes, work: Mask) -> Floats:
+    counted, same = judgments.counted() & work, renumbered(unit, answer + 1)
     agreeing, others = (np.bincount(key, counted)[key] - counted for key in (same, unit))
 
-    def hit(said: Row) -> float:
-        scored = said["purpose"] == "hidden_gold" and said["hit"] is not None and said["gold"] not in retired
-        return said["hit"] if scored else np.nan
+    def hit(pattern: Pattern) -> float:
+        scored = pattern.purpose == "hidden_gold" and pattern.hit is not None and pattern.gold not in retired
+        return bool(pattern.hit) if scored else np.nan
 
-    return np.where(work, ratio(agreeing, others), found.each(hit, np.float64))
+    return np.where(work, ratio(agreeing, others), judgments.each(hit, np.float64))
 
 
 def _habits(tasks: Tasks) -> dict[str, Any]:

@@ -15,10 +15,8 @@ from studies.exchange import judgment_records
 from studies.exchange.langfuse import connection, sources
 from studies.exchange.langfuse.client import Langfuse, RateLimited
 from studies.exchange.langfuse.scores import scores_in
-from studies.formats import judged
 from studies.formats.dossier import Row
-from studies.models import Judgment, LangfuseProject, LangfuseScore, LangfuseTrace, Output, Purpose, Study
-from studies.models.record import counting
+from studies.models import LangfuseProject, LangfuseScore, LangfuseTrace, Output, Study
 from studies.work import sealing
 from studies.work.locking import lock_study
 from studies.work.rubrics import as_asked_now
@@ -47,7 +45,7 @@ def request(study: Study, *, actor: str) -> Job:
 def scores_to_withdraw(project: LangfuseProject) -> int:
     """Those whose judgment was excluded, or became surplus, after they were sent."""
     there = LangfuseScore.objects.filter(project=project).exclude(state=State.WITHDRAWN)
-    return there.exclude(judgment__in=counting(Judgment.objects.filter(study=project.study_id))).count()
+    return there.exclude(judgment__in=project.study.judgments.counted()).count()
 
 
 def send(job: Job) -> dict[str, Any]:
@@ -60,9 +58,7 @@ def send(job: Job) -> dict[str, Any]:
     sealing.require_unsealed(study, job.actor)
     project, counts = connection.connected_project(study), Counter(job.result or {"sent": 0, "withdrawn": 0})
     langfuse, ends = connection.client_for(project, job, lambda: counts), time.monotonic() + TURN_SECONDS
-    work = (
-        judgment_records.judgments_of(study).filter(purpose=Purpose.WORK).exclude(population=Rater.Population.SIMULATED)
-    )
+    work = judgment_records.record_rows(study.judgments.work().exclude(population=Rater.Population.SIMULATED))
     place = job.arguments
     total, done = work.count(), work.filter(pk__lte=place["after"]).count()
     while batch := [vars(judgment_records.record_of(row)) for row in work.filter(pk__gt=place["after"])[:AT_ONCE]]:
@@ -150,7 +146,9 @@ def _due(
 ) -> Iterator[tuple[ScoreKey, tuple[LangfuseTrace, dict[str, Any]]]]:
     """The answers that the votes and labels files hold. A rationale may identify its writer, so none is sent."""
     traces, current = _traces_of(project, judgments), as_asked_now(study)
-    for judgment in filter(judged.counts, judgments):
+    counted = study.judgments.counted().filter(pk__in=[judgment["id"] for judgment in judgments])
+    counted_ids = set(counted.values_list("pk", flat=True))
+    for judgment in (judgment for judgment in judgments if judgment["id"] in counted_ids):
         criteria = (one for one in study.protocol.criteria if judgment["rubric_revision"] in current[one.key])
         for score in (score for criterion in criteria for score in scores_in(judgment, criterion)):
             if trace := traces.get((judgment["case"], score.system)):

@@ -24,7 +24,6 @@ from raters.work import sanctions
 from studies.enrollment import inviting, joining, paying
 from studies.exchange import integrity
 from studies.models import Judgment, Participant, Slot, Study
-from studies.models.record import counting, with_slots
 from studies.review import exclusions, standing
 from studies.work import journey, timekeeping
 from studies.work.submission import Answers, locked_task, skipping, store
@@ -271,8 +270,8 @@ class Pool(RuleBasedStateMachine):
 
     @invariant()
     def no_unit_has_more_than_its_count_and_none_has_less_while_there_is_money(self):
-        in_slots = with_slots(Judgment.objects.all()).exclude(filled_slot=None)
-        held = Counter(counting(in_slots).values_list("study", "unit"))
+        in_slots = Judgment.objects.with_slots().exclude(filled_slot=None)
+        held = Counter(in_slots.counted(with_referred=True).values_list("study", "unit"))
         held.update(Slot.objects.filter(filled=False).values_list("study", "unit"))
         assert max(held.values()) <= PER_UNIT
         assert [count for (study, _), count in held.items() if study == self.studies[0].pk] == [PER_UNIT] * 3
