@@ -1,15 +1,19 @@
 from django.urls import include, path
 
-from studies.api import conduct, people
-from studies.api import views as api
+from studies.api import masks as masks_api
+from studies.api import people
+from studies.api import review as review_api
+from studies.api import studies as studies_api
 from studies.exchange.uploads.intake import KINDS
-from studies.operations import blinding, organization
-from studies.operations import pay as pay_actions
-from studies.operations import pool as pool_actions
-from studies.operations import recruiting as recruiting_actions
+from studies.operations import blinding, files, lifecycle, organization, pay, standing
+from studies.operations import langfuse as langfuse_operations
+from studies.operations import recruiting as recruiting_operations
+from studies.operations import review as review_operations
 from studies.pages import (
     account,
     console,
+    langfuse,
+    masks,
     new_study,
     pool,
     protocols,
@@ -17,9 +21,9 @@ from studies.pages import (
     rating,
     recruiting,
     review,
-    steps,
     uploads,
 )
+from tenancy.api.routes import routes_of
 
 study_pages = [
     path("jobs/", console.jobs_panel, name="study-jobs"),
@@ -27,63 +31,19 @@ study_pages = [
     path("protocol/edit/", protocols.edit_as_form, name="edit-protocol"),
     path("protocol/yaml/", protocols.edit_as_yaml, name="edit-protocol-yaml"),
     *(path(f"{kind}/", uploads.upload, {"kind": kind}, name=f"upload-{kind}") for kind in KINDS),
-    *(path(f"{kind}/remove/", uploads.clear, {"kind": kind}, name=f"remove-{kind}") for kind in KINDS),
     path("uploads/<uuid:job_id>/", uploads.check, name="check-upload"),
     path("preview/", console.preview, name="preview"),
-    path("gold/adopt/", console.adopt_gold, name="adopt-gold"),
     path("protocol/amend/", protocols.amend, name="amend"),
-    path("pilots/", steps.start_pilot, name="start-pilot"),
-    path("open/", steps.open_study, name="open-study"),
-    path("pause/", steps.pause, name="pause-study"),
-    path("resume/", steps.resume, name="resume-study"),
-    path("close/", steps.close, name="close-study"),
-    path("unseal/", steps.unseal, name="unseal"),
-    path("clone/", steps.clone, name="clone-study"),
-    path("delete/", steps.delete_draft, name="delete-study"),
-    path("uses/", steps.use_labels, name="use-labels"),
     path("review/", review.review, name="review"),
     path("review/adjudicate/", review.adjudicate, name="adjudicate"),
-    path("review/exclude/", review.exclude, name="exclude"),
-    path("raters/me/stop/", steps.stop_rating, name="stop-rating"),
     path("raters/", raters.raters, name="raters"),
     path("raters/invite/", raters.make_links, name="invite-raters"),
     path("raters/me/", raters.rate_it_yourself, name="rate-it-yourself"),
+    path("masks/", masks.masks_page, name="masks"),
+    path("langfuse/", langfuse.langfuse_page, name="langfuse"),
     path("prolific/", raters.prolific_page, name="prolific"),
-    path("downloads/<str:name>", console.download, name="download"),
 ]
 
-study_calls = [
-    path("", api.OneStudy.as_view(), name="api-study"),
-    path("outputs/", api.Upload.as_view(), {"kind": "outputs"}, name="api-outputs"),
-    path("gold/", api.Upload.as_view(), {"kind": "gold"}, name="api-gold"),
-    path("ratings/", api.Ratings.as_view(), {"kind": "ratings"}, name="api-ratings"),
-    path("checklist/", api.Checklist.as_view(), name="api-checklist"),
-    path("preview/", api.Preview.as_view(), name="api-preview"),
-    path("open/", api.Open.as_view(), name="api-open"),
-    path("close/", api.Close.as_view(), name="api-close"),
-    path("pause/", api.Pause.as_view(), name="api-pause"),
-    path("resume/", api.Resume.as_view(), name="api-resume"),
-    path("gold/adopt/", conduct.AdoptGold.as_view(), name="api-adopt-gold"),
-    path("pilots/", conduct.Pilots.as_view(), name="api-pilots"),
-    path("findings/", conduct.Findings.as_view(), name="api-findings"),
-    path("rubrics/", conduct.Rubrics.as_view(), name="api-rubrics"),
-    path("amendments/", conduct.Amendments.as_view(), name="api-amendments"),
-    path("unseal/", conduct.Unseal.as_view(), name="api-unseal"),
-    path("clone/", conduct.Clone.as_view(), name="api-clone"),
-    path("disputes/", conduct.Disputes.as_view(), name="api-disputes"),
-    path("adjudications/", conduct.Adjudications.as_view(), name="api-adjudications"),
-    path("exclusions/", conduct.Exclusions.as_view(), name="api-exclusions"),
-    path("uses/", conduct.Uses.as_view(), name="api-uses"),
-    path("raters/me/stop/", conduct.StopRating.as_view(), name="api-stop-rating"),
-    path("bundle/", api.Bundle.as_view(), name="api-bundle"),
-    path("invitations/", api.Invitations.as_view(), name="api-invitations"),
-    path("raters/", api.Raters.as_view(), name="api-raters"),
-    path("sign-up/", people.SignUp.as_view(), name="api-sign-up"),
-    path("prolific/", people.ProlificConnection.as_view(), name="api-prolific"),
-    path("progress/", api.StudyProgress.as_view(), name="api-progress"),
-    path("judgments/", api.Judgments.as_view(), name="api-judgments"),
-    path("downloads/<str:name>", api.Download.as_view(), name="api-download"),
-]
 
 urlpatterns = [
     path("r/<slug:secret>/", rating.rate, name="rate"),
@@ -93,30 +53,28 @@ urlpatterns = [
     path("p/<uuid:key>/", recruiting.prolific_entry, name="prolific-entry"),
     path("o/<slug:slug>/pool/", pool.pool_page, name="pool"),
     path("o/<slug:slug>/pool/invite/", pool.invite_from_pool, name="invite-from-pool"),
-    path("o/<slug:slug>/raters/<slug:rater>/data/", pool.rater_data, name="rater-data"),
     path("o/<slug:slug>/payouts/", pool.payouts, name="payouts"),
-    path("o/<slug:slug>/payouts/<uuid:payout_id>/files/<str:file>", pool.payout_file, name="payout-file"),
     path("o/<slug:slug>/", console.studies, name="studies"),
     path("o/<slug:slug>/studies/new/", new_study.from_a_template, name="new-study"),
     path("o/<slug:slug>/studies/new/form/", protocols.edit_as_form, name="new-study-form"),
     path("o/<slug:slug>/studies/new/yaml/", protocols.edit_as_yaml, name="new-study-yaml"),
     path("o/<slug:slug>/studies/<uuid:study_id>/", include(study_pages)),
-    path("api/v1/studies/", api.Studies.as_view(), name="api-studies"),
-    path("api/v1/studies/<uuid:study_id>/", include(study_calls)),
-    path("api/v1/ledger/", api.Ledger.as_view(), name="api-ledger"),
-    path("api/v1/raters/", people.Pool.as_view(), name="api-pool"),
-    path("api/v1/raters/<slug:rater>/data/", people.RaterData.as_view(), name="api-rater-data"),
-    path("api/v1/decisions/", people.Decisions.as_view(), name="api-decisions"),
-    path("api/v1/payouts/", people.Payouts.as_view(), name="api-payouts"),
-    path("api/v1/payouts/owed/", people.Owed.as_view(), name="api-owed"),
-    path("api/v1/payouts/overpaid/", people.Overpaid.as_view(), name="api-overpaid"),
-    path("api/v1/payouts/<uuid:payout_id>/files/<str:file>", people.PayoutFile.as_view(), name="api-payout-file"),
-    path("o/<slug:slug>/organization/export/", organization.export_page, name="export-organization"),
-    path("api/v1/organization/export/", organization.Export.as_view(), name="api-export-organization"),
-    path("", include("studies.operations.langfuse")),
-    *blinding.routes,
-    *organization.actions.routes,
-    *recruiting_actions.actions.routes,
-    *pool_actions.actions.routes,
-    *pay_actions.actions.routes,
+    *routes_of(
+        studies_api.organization_actions,
+        studies_api.actions,
+        people.organization_actions,
+        people.actions,
+        review_api.actions,
+        masks_api.actions,
+        lifecycle.organization_actions,
+        lifecycle.actions,
+        files.actions,
+        blinding.actions,
+        review_operations.actions,
+        recruiting_operations.actions,
+        standing.actions,
+        pay.actions,
+        langfuse_operations.actions,
+        organization.actions,
+    ),
 ]

@@ -1,32 +1,32 @@
 """The inbox, a rater's history and a study's gold, by the API."""
 
-import uuid
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
 
 from analytics.models import Alert
 from analytics.monitoring.gold_table import GoldItem, gold_table
 from analytics.monitoring.history import History, history_of
 from analytics.monitoring.inbox import inbox_of
-from analytics.monitoring.standing import Range, standings_of
+from analytics.monitoring.standing import standings_of
 from raters.pool import people
-from studies.api.people import StudyFilter, study_in
-from studies.api.serializers import Record
-from studies.models import Rationale
+from studies.models import Rationale, Study
+from studies.operations.base import StudyQuery
 from studies.work import sealing
 from studies.work.access import study_or_404
 from studies.work.submission import REPORT
-from tenancy.api.base import MemberView
-from tenancy.models import Role
+from tenancy.models import Member, Role
+from tenancy.operations.actions import Actions
+from tenancy.operations.answers import Page
+
+actions = Actions(study_id=study_or_404)
 
 
-class RangeSerializer(Record):
-    class Meta:
-        dataclass = Range
+class RangeSerializer(serializers.Serializer):
+    first = serializers.IntegerField()
+    last = serializers.IntegerField()
+    judgments = serializers.IntegerField()
+    batches = serializers.ListField(child=serializers.IntegerField())
 
 
 class AlertDecisionSerializer(serializers.Serializer):
@@ -71,7 +71,7 @@ class AlertSerializer(serializers.ModelSerializer):
         return note.text if note else None
 
 
-class AlertFilter(StudyFilter):
+class AlertQuery(StudyQuery):
     state = serializers.ChoiceField(Alert.State.values, default=Alert.State.OPEN)
 
 
@@ -83,48 +83,26 @@ class InboxSerializer(serializers.Serializer):
     erasures = serializers.IntegerField(help_text="That wait for a payment.")
 
 
-class HistorySerializer(Record):
-    class Meta:
-        dataclass = History
+@actions.get("inbox/", "inbox", StudyQuery, Role.MANAGER)
+def read_inbox(member: Member, study: Study | None) -> InboxSerializer:
+    """How much waits, in one study or in all."""
+    return InboxSerializer(inbox_of(study).counts())
 
 
-class GoldItemSerializer(Record):
-    class Meta:
-        dataclass = GoldItem
+@actions.get("alerts/", "alerts", AlertQuery, Role.MANAGER)
+def list_alerts(member: Member, study: Study | None, state: str) -> Page[AlertSerializer]:
+    alerts = Alert.objects.filter(state=state).select_related("rater", "study")
+    return Page(alerts.filter(study=study) if study else alerts, "created_at")
 
 
-class Inbox(MemberView):
-    role_to_read = Role.MANAGER
-
-    @extend_schema(parameters=[StudyFilter], responses=InboxSerializer)
-    def get(self, request: Request) -> Response:
-        """How much waits, in one study or in all."""
-        return Response(inbox_of(study_in(request)).counts())
+@actions.get("raters/<slug:rater>/", "rater")
+def read_rater(member: Member, rater: str) -> History:
+    """Their qualifications, and in each study their quality, hours and statement."""
+    return history_of(people.rater_or_404(rater), reveal=member.can_manage)
 
 
-class Alerts(MemberView):
-    role_to_read = Role.MANAGER
-    serializer_class = AlertSerializer
-    ordering = ("created_at",)
-
-    @extend_schema(parameters=[AlertFilter], responses=AlertSerializer(many=True))
-    def get(self, request: Request) -> Response:
-        (wanted := AlertFilter(data=request.query_params)).is_valid(raise_exception=True)
-        alerts = Alert.objects.filter(state=wanted.validated_data["state"]).select_related("rater", "study")
-        return self.page_of(alerts.filter(study=study) if (study := study_in(request)) else alerts)
-
-
-class OneRater(MemberView):
-    serializer_class = HistorySerializer
-
-    def get(self, request: Request, rater: str) -> Response:
-        """Their qualifications, and in each study their quality, hours and statement."""
-        return Response(self.get_serializer(history_of(people.rater_or_404(rater), reveal=self.member.can_manage)).data)
-
-
-class GoldItems(MemberView):
-    @extend_schema(responses=GoldItemSerializer(many=True))
-    def get(self, request: Request, study_id: uuid.UUID) -> Response:
-        """How each gold item has fared, the suspect ones first."""
-        sealing.require_done_rating(study := study_or_404(study_id), str(self.member))
-        return Response({"next": None, "results": GoldItemSerializer(gold_table(study), many=True).data})
+@actions.get("studies/<uuid:study_id>/gold/items/", "gold-items")
+def list_gold_items(member: Member, study: Study) -> list[GoldItem]:
+    """How each gold item has fared, the suspect ones first."""
+    sealing.require_done_rating(study, str(member))
+    return gold_table(study)

@@ -8,6 +8,7 @@ from django.db.models import BigIntegerField
 from django.utils import timezone
 from rest_framework import serializers
 from rest_framework.generics import get_object_or_404
+from typing_extensions import TypedDict
 
 from analytics.models import Alert
 from analytics.monitoring import watch
@@ -16,16 +17,17 @@ from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.typed_text import stated
 from juryroom.core.wording import counted, say
 from studies.enrollment.names import on_record
-from studies.models import Exclusion, Participant
+from studies.models import Exclusion, Participant, Study
 from studies.review import retiring, standing
 from studies.work import participants, sealing
 from studies.work.access import study_or_404
-from tenancy.api.base import Input
 from tenancy.models import Member
-from tenancy.operations.actions import Actions, Done, ReasonInput
+from tenancy.operations.actions import Actions
+from tenancy.operations.answers import Done
+from tenancy.operations.inputs import Input, ReasonInput
 from tenancy.records import audit
 
-actions = Actions()
+actions = Actions(study_id=study_or_404)
 
 
 class NoteInput(Input):
@@ -37,6 +39,15 @@ class RangeInput(ReasonInput):
 
     first = serializers.IntegerField(default=None, min_value=0, max_value=BigIntegerField.MAX_BIGINT)
     last = serializers.IntegerField(default=None, min_value=0, max_value=BigIntegerField.MAX_BIGINT)
+
+
+class WorkExcluded(TypedDict):
+    excluded: int
+
+
+class GoldRetired(TypedDict):
+    passed: int
+    alarms_undone: int
 
 
 @actions.add("alerts/<uuid:alert_id>/close/", NoteInput)
@@ -59,7 +70,7 @@ def pause_on_alert(member: Member, alert_id: uuid.UUID, reason: str) -> Done:
 
 @actions.add("alerts/<uuid:alert_id>/exclude-batch/", ReasonInput)
 @transaction.atomic
-def exclude_batch(member: Member, alert_id: uuid.UUID, reason: str) -> Done:
+def exclude_batch(member: Member, alert_id: uuid.UUID, reason: str) -> Done[WorkExcluded]:
     """Excludes the batch in which the alarm rang. Its pay stays."""
     if (alert := _standing_alert(alert_id)).batch is None:
         raise Conflict(say("This alert is not about one batch. Exclude judgments on the study's Review tab."))
@@ -69,7 +80,9 @@ def exclude_batch(member: Member, alert_id: uuid.UUID, reason: str) -> Done:
 
 @actions.add("alerts/<uuid:alert_id>/exclude-range/", RangeInput)
 @transaction.atomic
-def exclude_range(member: Member, alert_id: uuid.UUID, reason: str, first: int | None, last: int | None) -> Done:
+def exclude_range(
+    member: Member, alert_id: uuid.UUID, reason: str, first: int | None, last: int | None
+) -> Done[WorkExcluded]:
     """Excludes the work in the alert's `range`, which runs from the estimated change point. Its pay stays."""
     alert = _standing_alert(alert_id)
     if (estimate := standings_of([alert])[alert.pk].range) is None:
@@ -96,9 +109,9 @@ def withdraw_item(member: Member, alert_id: uuid.UUID) -> Done:
 
 
 @actions.add("studies/<uuid:study_id>/gold/<slug:item>/retire/", ReasonInput)
-def retire_gold(member: Member, study_id: uuid.UUID, item: str, reason: str) -> Done:
+def retire_gold(member: Member, study: Study, item: str, reason: str) -> Done[GoldRetired]:
     """Takes a gold item out of use, and rescores those whom it hurt."""
-    sealing.require_done_rating(study := study_or_404(study_id), str(member))
+    sealing.require_done_rating(study, str(member))
     passed, undone = watch.retire_gold(
         study, retiring.gold_or_404(study, item), reason, timezone.now(), actor=str(member)
     )
@@ -132,7 +145,7 @@ def _grounds(reason: str, member: Member) -> dict[str, Any]:
     return {"rule": "", "declared": False, "reason": stated(reason, "reason"), "actor": str(member)}
 
 
-def _closed_by_excluding(alert: Alert, member: Member, excluded: list[Exclusion]) -> Done:
+def _closed_by_excluding(alert: Alert, member: Member, excluded: list[Exclusion]) -> Done[WorkExcluded]:
     if excluded:
         alert.add_decision(excluded[0].sanction)
     message = say("{judgments} excluded.", judgments=counted(len(excluded), "judgment"))

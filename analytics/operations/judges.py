@@ -1,25 +1,31 @@
 """What a lead can do with a judge, in the console and by the API."""
 
-import uuid
+from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
+from typing import Any
 
-from django.urls import reverse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.request import Request
+from typing_extensions import TypedDict
 
 from analytics.judges import disagreements, runs
 from analytics.judges.workload import SCOPES
 from juryroom.core.wording import say
 from studies.exchange import label_uses
 from studies.judges import roster
-from studies.models import DisagreementTag, Judge
-from studies.operations.editables import DISAGREEMENT_TAG
-from studies.work.access import study_or_404
-from tenancy.api.base import Input
+from studies.models import DisagreementTag, Judge, Study
+from studies.operations.base import study_actions
+from studies.operations.editables import DISAGREEMENT_TAG, JUDGE
+from studies.operations.lifecycle import JSON_ONLY
 from tenancy.models import Job, Member
-from tenancy.operations.actions import Actions, Done
+from tenancy.operations.answers import Created, Done, job_url
+from tenancy.operations.inputs import Input
 
-actions = Actions()
-ONE = "studies/<uuid:study_id>/judges/<str:judge>/"
+actions = study_actions()
+JUDGE_ROUTE = "judges/<str:judge>/"
 
 
 class RunInput(Input):
@@ -49,60 +55,100 @@ class TagInput(Input):
     note = serializers.CharField(default="", allow_blank=True, max_length=2000)
 
 
-@actions.add(f"{ONE}run/", RunInput)
-def run_judge(
-    member: Member, study_id: uuid.UUID, judge: str, scope: str, cap: Decimal | None, refer: int | None
-) -> Job:
+class VariantAdded(TypedDict):
+    name: str
+
+
+class NewVersion(TypedDict):
+    version: int
+
+
+@dataclass(frozen=True)
+class JudgeRecord:
+    name: str
+    version: int
+    settings: dict[str, Any]
+    has_key: bool
+    fingerprint: str
+    variant_of: str | None
+    created_at: datetime
+    last_run: str | None
+
+
+def record_of(judge: Judge) -> JudgeRecord:
+    run = runs.last_run(judge)
+    return JudgeRecord(
+        name=judge.name,
+        version=judge.version,
+        settings=judge.document,
+        has_key=bool(judge.encrypted_key),
+        fingerprint=judge.fingerprint,
+        variant_of=judge.variant_of or None,
+        created_at=judge.created_at,
+        last_run=job_url(run) if run else None,
+    )
+
+
+@actions.post("judges/", "judges", view_options=JSON_ONLY)
+@extend_schema(request=OpenApiTypes.OBJECT)
+def add_judge(member: Member, study: Study, request: Request) -> Created[JudgeRecord]:
+    """The body is the settings of a model judge, with any `api_key`, or of a metric."""
+    return Created(record_of(roster.add_judge(study, request.data, actor=str(member))))
+
+
+@actions.patch(JUDGE_ROUTE, "judge", edits=JUDGE, view_options=JSON_ONLY)
+@extend_schema(request=OpenApiTypes.OBJECT)
+def change_judge(member: Member, study: Study, judge: str, request: Request) -> JudgeRecord:
+    """A change to what it is asked makes a new version, which has no labels and no verdict."""
+    return record_of(roster.change_judge(roster.judge_or_404(study, judge), request.data, actor=str(member)))
+
+
+@actions.add(f"{JUDGE_ROUTE}run/", RunInput)
+def run_judge(member: Member, study: Study, judge: str, scope: str, cap: Decimal | None, refer: int | None) -> Job:
     """Asks what this version has not yet been asked. The job's `result` has its counts and spending so far."""
-    return runs.start_run(_judge(study_id, judge), scope, cap, refer, actor=str(member))
+    return runs.start_run(roster.judge_or_404(study, judge), scope, cap, refer, actor=str(member))
 
 
-@actions.add(f"{ONE}stop/")
-def stop_judge(member: Member, study_id: uuid.UUID, judge: str) -> Done:
+@actions.add(f"{JUDGE_ROUTE}stop/")
+def stop_judge(member: Member, study: Study, judge: str) -> Done:
     """Its labels so far are kept."""
-    runs.stop_run(_judge(study_id, judge), actor=str(member))
+    runs.stop_run(roster.judge_or_404(study, judge), actor=str(member))
     return Done(say("The run is stopped."))
 
 
-@actions.add(f"{ONE}variants/", VariantInput)
-def add_variant(member: Member, study_id: uuid.UUID, judge: str, variant: str) -> Done:
+@actions.add(f"{JUDGE_ROUTE}variants/", VariantInput)
+def add_variant(member: Member, study: Study, judge: str, variant: str) -> Done[VariantAdded]:
     """A copy of the judge with one thing left out."""
-    made = roster.add_variant(_judge(study_id, judge), variant, actor=str(member))
-    page = reverse("judge", args=[member.organization.slug, study_id, made.name])
-    return Done(say("{judge} is added. Run it, to compare the two.", judge=made), {"name": made.name}, page)
+    saved = roster.add_variant(roster.judge_or_404(study, judge), variant, actor=str(member))
+    page = ("judge", study.pk, saved.name)
+    return Done(say("{judge} is added. Run it, to compare the two.", judge=saved), {"name": saved.name}, page)
 
 
-@actions.add(f"{ONE}afresh/")
-def start_afresh(member: Member, study_id: uuid.UUID, judge: str) -> Done:
+@actions.add(f"{JUDGE_ROUTE}afresh/")
+def start_afresh(member: Member, study: Study, judge: str) -> Done[NewVersion]:
     """A new version with the same settings and no labels, as when the model behind its name has changed."""
-    made = roster.change_judge(_judge(study_id, judge), {}, afresh=True, actor=str(member))
+    saved = roster.change_judge(roster.judge_or_404(study, judge), {}, afresh=True, actor=str(member))
     return Done(
-        say("This is version {version}. Run it, for a new verdict.", version=made.version), {"version": made.version}
+        say("This is version {version}. Run it, for a new verdict.", version=saved.version), {"version": saved.version}
     )
 
 
-@actions.add(f"{ONE}remove/")
-def remove_judge(member: Member, study_id: uuid.UUID, judge: str) -> Done:
+@actions.add(f"{JUDGE_ROUTE}remove/")
+def remove_judge(member: Member, study: Study, judge: str) -> Done:
     """It leaves the results. Its labels stay on record."""
-    roster.remove_judge(_judge(study_id, judge), actor=str(member))
-    return Done(
-        say("{judge} is removed.", judge=judge), page=reverse("judges", args=[member.organization.slug, study_id])
-    )
+    roster.remove_judge(roster.judge_or_404(study, judge), actor=str(member))
+    return Done(say("{judge} is removed.", judge=judge), page=("judges", study.pk))
 
 
-@actions.add("studies/<uuid:study_id>/disagreements/open/", TuningInput)
-def open_tuning_cases(member: Member, study_id: uuid.UUID, judge: str) -> Done:
+@actions.add("disagreements/open/", TuningInput)
+def open_tuning_cases(member: Member, study: Study, judge: str) -> Done:
     """Lists the disagreements on a third of the cases. A judge that is saved after this is certified on the others."""
-    label_uses.open_tuning_cases(study_or_404(study_id), judge, actor=str(member))
+    label_uses.open_tuning_cases(study, judge, actor=str(member))
     return Done(say("The tuning cases are open."))
 
 
-@actions.add("studies/<uuid:study_id>/disagreements/<slug:disagreement>/tag/", TagInput, edits=DISAGREEMENT_TAG)
-def tag_disagreement(member: Member, study_id: uuid.UUID, disagreement: str, cause: str, note: str) -> Done:
+@actions.add("disagreements/<slug:disagreement>/tag/", TagInput, edits=DISAGREEMENT_TAG)
+def tag_disagreement(member: Member, study: Study, disagreement: str, cause: str, note: str) -> Done:
     """Says why the judge and people parted."""
-    disagreements.tag(study_or_404(study_id), disagreement, cause, note, actor=str(member))
+    disagreements.tag(study, disagreement, cause, note, actor=str(member))
     return Done(say("The cause is saved."))
-
-
-def _judge(study_id: uuid.UUID, name: str) -> Judge:
-    return roster.judge_or_404(study_or_404(study_id), name)

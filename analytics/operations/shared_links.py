@@ -2,22 +2,21 @@
 
 import uuid
 
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.generics import get_object_or_404
-from rest_framework.request import Request
-from rest_framework.response import Response
+from typing_extensions import TypedDict
 
 from analytics.models import SharedLink
 from analytics.report import shared_links
 from analytics.results.study.answers import IMPORTED, LIVE
 from juryroom.core.wording import say
-from studies.work.access import study_or_404
-from tenancy.api.base import Input, MemberView
+from studies.models import Study
+from studies.operations.base import study_actions
 from tenancy.models import Member, Role
-from tenancy.operations.actions import Actions, Done
+from tenancy.operations.answers import Done, Page
+from tenancy.operations.inputs import Input
 
-actions = Actions()
+actions = study_actions()
 
 
 class SharingInput(Input):
@@ -32,25 +31,25 @@ class SharedLinkSerializer(serializers.ModelSerializer):
         fields = ["id", "name", "source", "author", "created_at", "opened_on"]
 
 
-@actions.add("studies/<uuid:study_id>/shared-links/add/", SharingInput)
-def share_report(member: Member, study_id: uuid.UUID, name: str, source: str) -> Done:
+class NewSharedLink(TypedDict):
+    id: uuid.UUID
+    url: str
+
+
+@actions.get("shared-links/", "shared-links", role=Role.MANAGER)
+def list_shared_links(member: Member, study: Study) -> Page[SharedLinkSerializer]:
+    """The links that show this study's report, without their addresses."""
+    return Page(shared_links.links_to(study), "created_at")
+
+
+@actions.add("shared-links/add/", SharingInput)
+def share_report(member: Member, study: Study, name: str, source: str) -> Done[NewSharedLink]:
     """Answers with the link's `id`, and its `url`, which is given only now."""
-    link, url = shared_links.share(study_or_404(study_id), name, source, actor=str(member))
+    link, url = shared_links.share(study, name, source, actor=str(member))
     return Done(say("Copy the link now. It is not shown again."), {"id": link.pk, "url": url}, to_copy=url)
 
 
-@actions.add("studies/<uuid:study_id>/shared-links/<uuid:link_id>/revoke/")
-def unshare_report(member: Member, study_id: uuid.UUID, link_id: uuid.UUID) -> Done:
-    shared_links.revoke(get_object_or_404(shared_links.links_to(study_or_404(study_id)), pk=link_id), actor=str(member))
+@actions.add("shared-links/<uuid:link_id>/revoke/")
+def unshare_report(member: Member, study: Study, link_id: uuid.UUID) -> Done:
+    shared_links.revoke(get_object_or_404(shared_links.links_to(study), pk=link_id), actor=str(member))
     return Done(say("The link is revoked, and shows nothing from now on."))
-
-
-class SharedLinks(MemberView):
-    role_to_read = Role.MANAGER
-    serializer_class = SharedLinkSerializer
-    ordering = ("created_at",)
-
-    @extend_schema(responses=SharedLinkSerializer(many=True))
-    def get(self, request: Request, study_id: uuid.UUID) -> Response:
-        """The links that show this study's report, without their addresses."""
-        return self.page_of(shared_links.links_to(study_or_404(study_id)))

@@ -208,7 +208,7 @@ REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer"}
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "tenancy.api.schema.OperationSchema",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Juryroom",
@@ -217,6 +217,10 @@ SPECTACULAR_SETTINGS = {
     "OAS_VERSION": "3.1.0",  # The protocol's schema comes from pydantic, which writes this dialect.
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [
+        "drf_spectacular.hooks.postprocess_schema_enums",
+        "tenancy.api.schema.add_typed_components",
+    ],
     "ENUM_NAME_OVERRIDES": {
         "RuleActionEnum": ["pause", "exclude_batch", "flag"],
         "AdjudicationCauseEnum": "studies.models.Adjudication.Cause",

@@ -8,6 +8,7 @@ urlpatterns = [
     path("api/v1/schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
     path("admin/", admin.site.urls),
     path("", include("tenancy.urls")),
+    path("", include("raters.urls")),
     path("", include("studies.urls")),
     path("", include("analytics.urls")),
 ]

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import F, QuerySet, Sum
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from juryroom.core.errors import Conflict
@@ -19,6 +20,10 @@ from tenancy.records import audit
 # A rater's id and a study's.
 Account = tuple[uuid.UUID, uuid.UUID]
 State = Payout.State
+
+
+def payout_or_404(payout_id: uuid.UUID) -> Payout:
+    return get_object_or_404(Payout, pk=payout_id)
 
 
 def live_lines() -> QuerySet[PayoutLine]:

@@ -9,7 +9,6 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
-from rest_framework.generics import get_object_or_404
 
 from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.wording import say, with_commas
@@ -59,10 +58,6 @@ class Overpaid:
     currency: str
     covered: Decimal  # How much of the amount their unpaid earnings in other studies make up for.
     on_hold: bool  # A payout to them is only prepared, so the money may not have left.
-
-
-def payout_or_404(payout_id: uuid.UUID) -> Payout:
-    return get_object_or_404(Payout, pk=payout_id)
 
 
 @transaction.atomic

@@ -1,13 +1,12 @@
-"""What can be edited about a study and its raters."""
+"""What can be edited about a study."""
 
 import uuid
+from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
 
 from juryroom.core.wording import say
-from raters.models import Rater
-from raters.pool import people
 from studies.enrollment import prolific
 from studies.enrollment.prolific_view import connection_view
 from studies.judges import roster
@@ -29,39 +28,29 @@ def _latest_adjudication(member: Member, study_id: uuid.UUID, unit_id: int) -> A
     return Adjudication.objects.filter(study=study_id, unit=unit_id).order_by("pk").last()
 
 
-PROTOCOL = Editable("protocol", ("document",), load=lambda member, study_id: study_or_404(study_id), lock=study_row)
+PROTOCOL = Editable(
+    "protocol", {"document": dict}, load=lambda member, study_id: study_or_404(study_id), lock=study_row
+)
 JUDGE = Editable(
     "judge",
-    ("document",),
+    {"document": dict},
     load=lambda member, study_id, judge: roster.judge_or_404(study_or_404(study_id), judge),
     lock=study_row,
 )
 # Its labels would name the systems to someone who must stay blind.
-ADJUDICATION = Editable("adjudication", ("id", "author", "created_at"), load=_latest_adjudication, lock=study_row)
+ADJUDICATION = Editable(
+    "adjudication", {"id": int, "author": str, "created_at": datetime}, load=_latest_adjudication, lock=study_row
+)
 DISAGREEMENT_TAG = Editable(
     "disagreement tag",
-    ("cause", "note"),
+    {"cause": str, "note": str},
     load=_tag,
     lock=study_row,
     labels={"cause": say("Why did they differ?"), "note": say("Note")},
 )
-RATER = Editable(
-    "rater",
-    ("name", "email", "paypal", "languages", "population", "is_reviewer"),
-    load=lambda member, rater: people.rater_or_404(rater),
-    lock=lambda member, rater: Rater.objects.filter(pseudonym=rater),
-    labels={
-        "name": say("The rater’s name"),
-        "email": say("E-mail address"),
-        "paypal": say("PayPal address"),
-        "languages": say("Languages, with commas"),
-        "population": say("Population"),
-        "is_reviewer": say("Is a reviewer"),
-    },
-)
 PROLIFIC = Editable(
     "prolific",
-    ("prolific_study", "codes"),
+    {"prolific_study": str, "codes": dict[str, str]},
     load=lambda member, study_id: connection_view(study_or_404(study_id)),
     lock=lambda member, study_id: Organization.objects.filter(pk=member.organization_id),
     labels={

@@ -1,36 +1,23 @@
 """Langfuse, in the console and by the API."""
 
-import uuid
 from dataclasses import dataclass
-from typing import Any
 
-from django.http import HttpResponse
-from django.shortcuts import render
-from django.urls import path
 from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
 
 from juryroom.core.wording import say
-from studies.api.people import ManagersView
-from studies.api.serializers import Record
 from studies.exchange.langfuse import connection, reading, sending
 from studies.formats.limits import MAX_SYSTEMS
 from studies.models import LangfuseScore, Study
+from studies.operations.base import study_actions
 from studies.operations.editables import study_row
 from studies.protocol.forms.base import lines_of
-from studies.work import sealing
 from studies.work.access import study_or_404
-from tenancy import links
-from tenancy.api.base import Input
-from tenancy.background import jobs
 from tenancy.guards.edits import Editable
 from tenancy.models import Job, Member, Role
-from tenancy.operations.actions import Actions, Done
-from tenancy.pages.access import MemberRequest, member_page
+from tenancy.operations.answers import Done, job_url
+from tenancy.operations.inputs import Input
 
-actions = Actions()
-LANGFUSE = "studies/<uuid:study_id>/langfuse/"
+actions = study_actions()
 
 
 class LangfuseKeysInput(Input):
@@ -64,11 +51,6 @@ class LangfuseStatus:
     job: str | None = None
 
 
-class LangfuseStatusSerializer(Record):
-    class Meta:
-        dataclass = LangfuseStatus
-
-
 def status_of(study: Study, job: Job | None) -> LangfuseStatus:
     if (project := connection.project_of(study)) is None:
         return LangfuseStatus()
@@ -79,74 +61,46 @@ def status_of(study: Study, job: Job | None) -> LangfuseStatus:
         project=project.name,
         scores=LangfuseScore.objects.filter(project=project, state=LangfuseScore.State.SENT).count(),
         scores_to_withdraw=sending.scores_to_withdraw(project),
-        job=links.absolute_url("api-job", job.pk) if job else None,
+        job=job_url(job) if job else None,
     )
 
 
 CONNECTION = Editable(
     "langfuse",
-    ("connected", "address", "public_key"),
+    {"connected": bool, "address": str, "public_key": str},
     load=lambda member, study_id: status_of(study_or_404(study_id), None),
     lock=study_row,
     labels={"address": say("Langfuse’s address"), "public_key": say("Public key")},
 )
 
 
-@member_page(Role.MANAGER)
-def page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
-    job = connection.jobs_of(study := study_or_404(study_id)).last()
-    counts: dict[str, Any] = (job and job.result) or {}
-    context = {
-        "study": study,
-        "tab": "overview",
-        "status": status_of(study, job),
-        "seal": sealing.seal_on(study, str(request.member)),
-        "job": job,
-        "running": job and job.state in jobs.UNFINISHED,
-        "sources": reading.SOURCES.items(),
-        "systems": "\n".join(job.arguments.get("systems", ())) if job and job.state == Job.State.FAILED else "",
-        "left_out": [(why, counts[name]) for name, why in reading.LEFT_OUT.items() if counts.get(name)],
-    }
-    return render(request, "studies/langfuse.html", context)
+@actions.get("langfuse/", "langfuse", role=Role.MANAGER)
+def read_status(member: Member, study: Study) -> LangfuseStatus:
+    """The connection, the scores that were sent, and the latest job. It never gives the secret key."""
+    return status_of(study, connection.jobs_of(study).last())
 
 
-class Status(ManagersView):
-    serializer_class = LangfuseStatusSerializer
-
-    def get(self, request: Request, study_id: uuid.UUID) -> Response:
-        """The connection, the scores that were sent, and the latest job. It never gives the secret key."""
-        study = study_or_404(study_id)
-        return Response(self.get_serializer(status_of(study, connection.jobs_of(study).last())).data)
-
-
-@actions.add(f"{LANGFUSE}connect/", LangfuseKeysInput, edits=CONNECTION)
-def connect_langfuse(member: Member, study_id: uuid.UUID, **keys: str) -> Done:
+@actions.add("langfuse/connect/", LangfuseKeysInput, edits=CONNECTION)
+def connect_langfuse(member: Member, study: Study, **keys: str) -> Done:
     """Checks the keys with Langfuse, and stores the secret one encrypted."""
-    project = connection.connect(study_or_404(study_id), **keys, actor=str(member))
+    project = connection.connect(study, **keys, actor=str(member))
     return Done(say("The study is connected to the project “{name}”.", name=project.name))
 
 
-@actions.add(f"{LANGFUSE}disconnect/")
-def disconnect_langfuse(member: Member, study_id: uuid.UUID) -> Done:
+@actions.add("langfuse/disconnect/")
+def disconnect_langfuse(member: Member, study: Study) -> Done:
     """Forgets the secret key. Outputs stay here, and scores stay there."""
-    connection.disconnect(study_or_404(study_id), actor=str(member))
+    connection.disconnect(study, actor=str(member))
     return Done(say("The study is disconnected, and the secret key is forgotten."))
 
 
-@actions.add(f"{LANGFUSE}read/", LangfuseReadInput)
-def read_from_langfuse(member: Member, study_id: uuid.UUID, by: str, systems: list[str], days: int) -> Job:
+@actions.add("langfuse/read/", LangfuseReadInput)
+def read_from_langfuse(member: Member, study: Study, by: str, systems: list[str], days: int) -> Job:
     """Adds outputs to a draft. Experiments are joined on the dataset item, and traces on the input."""
-    return reading.request(study_or_404(study_id), by, systems, days, actor=str(member))
+    return reading.request(study, by, systems, days, actor=str(member))
 
 
-@actions.add(f"{LANGFUSE}send/")
-def send_to_langfuse(member: Member, study_id: uuid.UUID) -> Job:
+@actions.add("langfuse/send/")
+def send_to_langfuse(member: Member, study: Study) -> Job:
     """Sends the scores that Langfuse lacks, and deletes those whose judgment no longer counts."""
-    return sending.request(study_or_404(study_id), actor=str(member))
-
-
-urlpatterns = [
-    path(f"o/<slug:slug>/{LANGFUSE}", page, name="langfuse"),
-    path(f"api/v1/{LANGFUSE}", Status.as_view(), name="api-langfuse"),
-    *actions.routes,
-]
+    return sending.request(study, actor=str(member))

@@ -1,21 +1,18 @@
 """An organization's export and erasure, in the console and by the API."""
 
+from typing import Annotated
+
 from django.http import HttpResponseBase
-from django.shortcuts import redirect
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.request import Request
 
 from juryroom.core.errors import Problem, Refusal
 from juryroom.core.files.downloads import file_download
 from juryroom.core.wording import say
 from studies.exchange import organization
-from tenancy.api.base import Input
-from tenancy.api.owners import OwnersView
 from tenancy.models import Member, Role
-from tenancy.operations.actions import Actions, Done
-from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
+from tenancy.operations.actions import Actions, Button
+from tenancy.operations.answers import Done
+from tenancy.operations.inputs import Input
 
 actions = Actions()
 
@@ -36,20 +33,10 @@ def erase_organization(member: Member, confirm: str, despite_unpaid: bool) -> Do
     return Done(say("{confirm} is shut, and its data is being erased.", confirm=confirm), page="/")
 
 
-@member_page(Role.OWNER)
-def export_page(request: MemberRequest) -> HttpResponseBase:
-    with refusals_as_messages(request):
-        return _download(request.member)
-    return redirect("organization", request.organization.slug)
-
-
-class Export(OwnersView):
-    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
-    def get(self, request: Request) -> HttpResponseBase:
-        """Every table, as JSON Lines in a zip. It is refused while a running study is sealed."""
-        return _download(self.member)
-
-
-def _download(member: Member) -> HttpResponseBase:
+@actions.get(
+    "organization/export/", "export-organization", role=Role.OWNER, button=Button("export-organization", "organization")
+)
+def export_organization(member: Member) -> Annotated[HttpResponseBase, "application/zip"]:
+    """Every table, as JSON Lines in a zip. It is refused while a running study is sealed."""
     file = organization.export(member.organization, actor=str(member))
     return file_download(f"{member.organization.slug}-export.zip", file, "application/zip")

@@ -1,6 +1,5 @@
-"""Bonuses, corrections and payouts, in the console and by the API."""
+"""Bonuses, corrections and payouts, which need each study's terms of pay."""
 
-import uuid
 from decimal import Decimal
 
 from django.utils import timezone
@@ -8,21 +7,22 @@ from rest_framework import serializers
 
 from juryroom.core.wording import counted, paragraph, say
 from raters.models import LedgerEntry, Payout, PayoutLine
+from raters.operations.serializers import LedgerEntrySerializer, PayoutSerializer
 from raters.pay import payouts
 from raters.pay.ledger import ADJUSTMENTS
 from raters.pay.overpayments import find_overpayments, overpaying_payouts
 from raters.terms.money import format_money
-from studies.api.people import PayoutSerializer
-from studies.api.serializers import LedgerEntrySerializer
 from studies.enrollment import paying, privacy, prolific
-from studies.models import Participant
+from studies.models import Participant, Study
+from studies.operations.base import StudyField
 from studies.work import participants
 from studies.work.access import study_or_404
-from tenancy.api.base import Input
 from tenancy.models import Member
-from tenancy.operations.actions import Actions, Done
+from tenancy.operations.actions import Actions
+from tenancy.operations.answers import Done
+from tenancy.operations.inputs import Input
 
-actions = Actions()
+actions = Actions(study_id=study_or_404, payout_id=payouts.payout_or_404)
 
 
 class AdjustmentInput(Input):
@@ -40,7 +40,7 @@ class ReducedRewardInput(Input):
 
 
 class PayoutInput(Input):
-    study = serializers.UUIDField(default=None, allow_null=True, help_text="If not given, all studies.")
+    study = StudyField(default=None, allow_null=True, help_text="If not given, all studies.")
     currency = serializers.CharField(default="", allow_blank=True, help_text="Needed if several are owed.")
     paypal_only = serializers.BooleanField(default=False, help_text="Leave out those with no PayPal address.")
 
@@ -51,17 +51,17 @@ class CancellationInput(Input):
 
 @actions.add("studies/<uuid:study_id>/raters/<slug:rater>/ledger/", AdjustmentInput)
 def adjust_pay(
-    member: Member, study_id: uuid.UUID, rater: str, kind: str, amount: Decimal, note: str, key: str
-) -> Done:
+    member: Member, study: Study, rater: str, kind: str, amount: Decimal, note: str, key: str
+) -> Done[LedgerEntrySerializer]:
     """Adds a bonus or a correction to the ledger, and answers with the entry."""
-    participant = participants.participant_or_404(study_or_404(study_id), rater)
+    participant = participants.participant_or_404(study, rater)
     entry = paying.adjust(participant, kind, amount, note, key, timezone.now(), actor=str(member))
     added = say(
         "A {kind} of {amount} is in the ledger.",
         kind=ADJUSTMENTS[kind],
         amount=format_money(entry.amount, entry.currency),
     )
-    return Done(paragraph([added, *_overpayment_warnings(participant)]), LedgerEntrySerializer(entry).data)
+    return Done(paragraph([added, *_overpayment_warnings(participant)]), LedgerEntrySerializer(entry))
 
 
 def _overpayment_warnings(participant: Participant) -> list[str]:
@@ -81,12 +81,12 @@ def _overpayment_warnings(participant: Participant) -> list[str]:
 
 
 @actions.add("payouts/prepare/", PayoutInput)
-def prepare_payout(member: Member, study: uuid.UUID | None, currency: str, paypal_only: bool) -> Done:
+def prepare_payout(member: Member, study: Study | None, currency: str, paypal_only: bool) -> Done[PayoutSerializer]:
     """Settles the hourly floor, puts all that is owed into a payout, and answers with it."""
     payout = paying.prepare_payout(
         member.organization_id,
         timezone.now(),
-        study=study_or_404(study) if study else None,
+        study=study,
         currency=currency,
         paypal_only=paypal_only,
         actor=str(member),
@@ -98,23 +98,22 @@ def prepare_payout(member: Member, study: uuid.UUID | None, currency: str, paypa
         raters=counted(payout.raters, "rater"),
     )
     return Done(
-        paragraph([message, say("Pay from its file, then mark it paid.")]), PayoutSerializer(payout).data, "payouts"
+        paragraph([message, say("Pay from its file, then mark it paid.")]), PayoutSerializer(payout), ("payouts",)
     )
 
 
 @actions.add("payouts/<uuid:payout_id>/paid/")
-def mark_paid(member: Member, payout_id: uuid.UUID) -> Done:
+def mark_paid(member: Member, payout: Payout) -> Done:
     """It can be done once."""
-    payouts.conclude(payout := paying.payout_or_404(payout_id), Payout.State.PAID, actor=str(member))
+    payouts.conclude(payout, Payout.State.PAID, actor=str(member))
     for rater in privacy.waiting_for_erasure():
         privacy.erase_if_paid(rater, timezone.now())
     return Done(say("{payout} is marked paid.", payout=payout))
 
 
 @actions.add("payouts/<uuid:payout_id>/cancel/", CancellationInput)
-def cancel_payout(member: Member, payout_id: uuid.UUID, unless_downloaded: bool) -> Done:
+def cancel_payout(member: Member, payout: Payout, unless_downloaded: bool) -> Done:
     """Says that it was not paid. Its amounts are owed again."""
-    payout = paying.payout_or_404(payout_id)
     paying.cancel_payout(payout, timezone.now(), unless_downloaded=unless_downloaded, actor=str(member))
     sentences = [say("{payout} is cancelled, and its amounts are owed again.", payout=payout)]
     if payout.downloaded_by:
@@ -123,7 +122,7 @@ def cancel_payout(member: Member, payout_id: uuid.UUID, unless_downloaded: bool)
 
 
 @actions.add("studies/<uuid:study_id>/prolific/record/", ReducedRewardInput)
-def record_prolific_payment(member: Member, study_id: uuid.UUID, submission: int, amount: Decimal) -> Done:
+def record_prolific_payment(member: Member, study: Study, submission: int, amount: Decimal) -> Done:
     """Says what Prolific paid for a screen-out or a partial approval, where its API does not."""
-    prolific.record_reduced_reward(study_or_404(study_id), submission, amount, actor=str(member))
+    prolific.record_reduced_reward(study, submission, amount, actor=str(member))
     return Done(say("That is recorded. A bonus pays whatever they earned beyond it."))

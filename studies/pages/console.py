@@ -1,19 +1,14 @@
-"""The list of studies, and a study's preview, running jobs and downloads."""
+"""The list of studies, and a study's preview and running jobs."""
 
 import uuid
 
-from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpResponse, HttpResponseBase
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from studies.exchange import exports
-from studies.exchange.uploads import adopted_gold
 from studies.models import Study
 from studies.pages.answer_form import AnswerForm
-from studies.pages.uploads import summary
 from studies.work.access import study_or_404
 from studies.work.showing import random_preview
 from tenancy.background import jobs
@@ -46,26 +41,4 @@ def preview(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
             "step": {"name": "task"},
         }
         return render(request, "studies/preview.html", context)
-    return _home(request, study)
-
-
-@member_page(Role.MANAGER)
-@require_POST
-def adopt_gold(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
-    study = study_or_404(study_id)
-    with refusals_as_messages(request):
-        stored = adopted_gold.adopt_gold(study, study_or_404(request.POST.get("study", "")), actor=str(request.member))
-        messages.success(request, summary("gold", stored))
-    return _home(request, study)
-
-
-@member_page(Role.VIEWER)
-def download(request: MemberRequest, study_id: uuid.UUID, name: str) -> HttpResponseBase:
-    study = study_or_404(study_id)
-    with refusals_as_messages(request):
-        return exports.download(study, name, str(request.member))
-    return _home(request, study)
-
-
-def _home(request: MemberRequest, study: Study) -> HttpResponse:
     return redirect("study", request.organization.slug, study.pk)

@@ -1,20 +1,16 @@
-"""The organization's pool and payouts, in the console."""
-
-import uuid
+"""The pages of the pool and of payouts. They are here since they show each rater's work, and each study's dues."""
 
 from django.core.paginator import Paginator
-from django.http import HttpResponse, HttpResponseBase
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from juryroom.core.errors import Refusal
 from juryroom.core.wording import say
 from raters.models import LedgerEntry, Payout
-from raters.pay import payout_files
 from raters.pay.overpayments import overpaying_payouts
 from raters.pay.payouts import payouts_with_changed_addresses
-from raters.pool import people
-from studies.enrollment import own_data, paying, pool_list
+from studies.enrollment import paying, pool_list
 from studies.enrollment.lists import people_in
 from studies.models import Study
 from studies.pages.raters import invite_and_show
@@ -52,11 +48,6 @@ def invite_from_pool(request: MemberRequest) -> HttpResponse:
 
 
 @member_page(Role.MANAGER)
-def rater_data(request: MemberRequest, rater: str) -> HttpResponseBase:
-    return own_data.download(people.rater_or_404(rater), actor=str(request.member))
-
-
-@member_page(Role.MANAGER)
 def payouts(request: MemberRequest) -> HttpResponse:
     owed = paying.owed()
     context = {
@@ -66,15 +57,7 @@ def payouts(request: MemberRequest) -> HttpResponse:
         "overpaid": paying.overpaid(),
         "overpaying": overpaying_payouts(),
         "readdressed": payouts_with_changed_addresses(),
-        "currencies": sorted({one.currency for one in owed if not one.through_prolific}),
+        "currencies": sorted({due.currency for due in owed if not due.through_prolific}),
         "page": Paginator(Payout.objects.order_by("-created_at"), 30).get_page(request.GET.get("page")),
     }
     return render(request, "studies/payouts.html", context)
-
-
-@member_page(Role.MANAGER)
-def payout_file(request: MemberRequest, payout_id: uuid.UUID, file: str) -> HttpResponseBase:
-    with refusals_as_messages(request):
-        payout = paying.payout_or_404(payout_id)
-        return payout_files.download(payout, file, again="again" in request.GET, actor=str(request.member))
-    return redirect("payouts", request.organization.slug)

@@ -1,4 +1,4 @@
-"""A study's raters in the console: the ways in, their links, their standing and their pay."""
+"""A study's raters in the console: how they join, their links, their standing and their pay."""
 
 import uuid
 from urllib.parse import urlsplit
@@ -24,6 +24,7 @@ from studies.enrollment.prolific_view import connection_view
 from studies.enrollment.roster import demographics_of, standings
 from studies.formats.text import ENCODINGS
 from studies.models import Study
+from studies.operations.recruiting import InvitationsInput
 from studies.work import eligibility, places
 from studies.work.access import study_or_404
 from tenancy.background import jobs
@@ -54,13 +55,15 @@ class InviteForm(forms.Form):
     count = WholeNumberField(
         label=say("Or this many unnamed links"),
         required=False,
-        min_value=1,
-        max_value=MAX_AT_ONCE,
         help_text=say("With nothing filled in, as many as the study needs."),
+        **InvitationsInput.limits_of("count"),
     )
     population = forms.ChoiceField(label=say("Who are they?"), choices=Rater.KINDS_OF_PEOPLE, required=False)
     group = forms.CharField(
-        label=say("Group"), required=False, max_length=100, help_text=say("Results are also given by group.")
+        label=say("Group"),
+        required=False,
+        help_text=say("Results are also given by group."),
+        **InvitationsInput.limits_of("group"),
     )
 
 

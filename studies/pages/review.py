@@ -1,6 +1,5 @@
 """A study's review: the blind queue of disputed units, and exclusions. For a pilot, its findings."""
 
-import re
 import uuid
 from typing import Any
 
@@ -8,16 +7,14 @@ from django.contrib import messages
 from django.db.models import Count, Max
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 
-from juryroom.core.errors import Refusal
-from juryroom.core.wording import counted, reworded, say
+from juryroom.core.wording import reworded, say
 from studies.lifecycle import pilots
 from studies.models import Adjudication, Exclusion, Participant, Study
 from studies.models.work import unit_name
 from studies.operations.editables import ADJUDICATION
 from studies.pages.answer_form import AnswerForm
-from studies.review import adjudication, disputes, exclusions
+from studies.review import adjudication, disputes
 from studies.work import sealing
 from studies.work.access import study_or_404
 from tenancy.models import Role
@@ -60,27 +57,6 @@ def adjudicate(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         if waiting:
             return redirect(f"{request.path}?unit={waiting[passed % len(waiting)]}")
         messages.success(request, say("No unit waits to be adjudicated."))
-    return redirect("review", request.organization.slug, study.pk)
-
-
-@member_page(Role.MANAGER)
-@require_POST
-def exclude(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
-    study, ids = study_or_404(study_id), request.POST.get("judgments", "").replace(",", " ").split()
-    grounds = {name: request.POST.get(name, "") for name in ("rater", "rule", "reason")}
-    with refusals_as_messages(request):
-        if not all(re.fullmatch("[0-9]{1,18}", one) for one in ids):
-            raise Refusal(say("Give the judgments by their ids, as in judgments.csv, such as 12, 40."))
-        new = exclusions.exclude(study, judgments=list(map(int, ids)), actor=str(request.member), **grounds)
-        replaced = sum(one.replaced for one in new)
-        messages.success(
-            request,
-            say(
-                "{judgments} excluded, and {replaced:,} offered to other raters.",
-                judgments=counted(len(new), "judgment"),
-                replaced=replaced,
-            ),
-        )
     return redirect("review", request.organization.slug, study.pk)
 
 

@@ -13,9 +13,10 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import counted, paragraph, say
+from juryroom.core.wording import say
 from studies.exchange.uploads import intake
-from studies.formats.columns import SKIP, how_it_was_read, mapping_of
+from studies.exchange.uploads.summary import summary
+from studies.formats.columns import SKIP, mapping_of
 from studies.formats.table import Table
 from studies.formats.text import ENCODINGS
 from studies.models import Study
@@ -84,15 +85,6 @@ def check(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID) -> Htt
     return render(request, "studies/upload.html", context | {"files": files})
 
 
-@member_page(Role.MANAGER)
-@require_POST
-def clear(request: MemberRequest, study_id: uuid.UUID, kind: str) -> HttpResponse:
-    study = study_or_404(study_id)
-    with refusals_as_messages(request):
-        intake.clear_upload(study, kind, actor=str(request.member))
-    return redirect("study", request.organization.slug, study.pk)
-
-
 def _as_posted(upload: intake.Upload, form: QueryDict) -> intake.Upload:
     """A column's list posts FIELD=COLUMN, or nothing where the column is read as recognized."""
     given = {name: [text.replace("\0", "") for text in form.getlist(f"{name}-{upload.number}")] for name in POSTED}
@@ -140,16 +132,3 @@ def _columns(upload: intake.Upload, table: Table, kind: str, samples: list[dict[
         else:
             read_as = say("not read") if title in table.unread or kind != "ratings" or not samples else say("answers")
         yield {"title": title, "chosen": chosen.get(title, ""), "read_as": "" if title in chosen else read_as}
-
-
-def summary(kind: str, stored: dict[str, Any]) -> str:
-    added = {
-        "outputs": counted(stored["added"], "case"),
-        "gold": counted(stored["added"], "gold item"),
-        "ratings": counted(stored["added"], "rating"),
-    }[kind]
-    sentences = [say("{added} added, {present:,} already present.", added=added, present=stored["already_present"])]
-    if kind == "outputs":
-        sentences.append(say("{added} added.", added=counted(stored["outputs_added"], "output")))
-    sentences += how_it_was_read(stored["columns"], [] if stored["recognized_as"] else stored["unread"])
-    return paragraph([*sentences, *stored["notes"], stored["encoding_note"]])

@@ -1,7 +1,6 @@
 """What every API call shares: the token's organization and role, paging, and one shape for errors."""
 
 import json
-from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from typing import Any
 
@@ -18,13 +17,14 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from juryroom.core.errors import Problem, Refusal, TooLarge, TooMany
-from tenancy import links
+from juryroom.core.errors import Refusal, TooLarge, TooMany
 from tenancy.guards import rate_limits
 from tenancy.guards.edits import Editable, unchanged
 from tenancy.guards.receipts import attempt_of
-from tenancy.models import ApiToken, Job, Member, Role, User
+from tenancy.models import ApiToken, Member, User
 from tenancy.models.scoping import within
+from tenancy.operations.actions import Operation
+from tenancy.operations.inputs import problems_in
 
 
 class MemberTokenAuthentication(TokenAuthentication):
@@ -36,10 +36,10 @@ class MemberTokenAuthentication(TokenAuthentication):
         user, credential = super().authenticate_credentials(token)
         # The token is what picks the organization.
         with scopes_disabled():
-            found = ApiToken.objects.select_related("member__user").filter(credential=credential).first()
-        if found is None:
+            api_token = ApiToken.objects.select_related("member__user").filter(credential=credential).first()
+        if api_token is None:
             raise exceptions.AuthenticationFailed("Invalid token.")
-        return user, found
+        return user, api_token
 
 
 class MemberTokenScheme(OpenApiAuthenticationExtension):
@@ -55,22 +55,16 @@ class Cursor(pagination.CursorPagination):
     page_size_query_param = "page_size"
     max_page_size = 1000
 
-    def get_ordering(self, request: Request, queryset: Any, view: Any) -> tuple[str, ...]:
-        return view.ordering
-
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any] | None:
         try:
             return super().paginate_queryset(queryset, request, view)
         except (ValueError, ValidationError):  # The cursor belongs to another list.
             raise exceptions.NotFound(self.invalid_cursor_message) from None
 
-    def get_paginated_response(self, data: Any) -> Response:
-        return Response({"next": self.get_next_link(), "results": data})
-
     def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
         described = super().get_paginated_response_schema(schema)
         del described["properties"]["previous"]
-        return described
+        return described | {"required": ["next", "results"]}
 
 
 class ProblemSerializer(serializers.Serializer):
@@ -79,17 +73,9 @@ class ProblemSerializer(serializers.Serializer):
     field = serializers.CharField(allow_null=True)
 
 
-class JobStartedSerializer(serializers.Serializer):
-    job = serializers.URLField()
-
-
-class Input(serializers.Serializer):
-    """A request body. Unlike DRF's default, it refuses a key that it would otherwise ignore."""
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if unknown := sorted(set(self.initial_data) - set(self.fields)):
-            raise serializers.ValidationError(dict.fromkeys(unknown, f"Unknown key. Use {', '.join(self.fields)}."))
-        return attrs
+class ErrorSerializer(serializers.Serializer):
+    detail = serializers.CharField()
+    errors = ProblemSerializer(many=True)  # type: ignore[assignment]
 
 
 class Repeated(Exception):
@@ -105,13 +91,10 @@ class MemberView(generics.GenericAPIView):
     authentication_classes = [MemberTokenAuthentication]
     metadata_class = None  # The schema describes the calls, so OPTIONS does not.
     pagination_class = Cursor
-    ordering: tuple[str, ...] = ("pk",)
-    role_to_read = Role.VIEWER
-    role_to_write = Role.MANAGER
+    operations: dict[str, Operation]  # By HTTP method.
     uses_receipts = True  # False for a call that recognizes its Idempotency-Key by itself.
     editable: Editable | None = None  # Its version is the ETag of a GET, and a change may ask for it with If-Match.
     member: Member
-    token: ApiToken
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         with ExitStack() as self.scope:
@@ -121,12 +104,14 @@ class MemberView(generics.GenericAPIView):
         super().initial(request, *args, **kwargs)
         if not isinstance(request.auth, ApiToken):
             raise exceptions.NotAuthenticated
-        self.token, self.member = request.auth, request.auth.member
-        rate_limits.API_CALLS.spend(self.token.pk)
-        if self.token.read_only and request.method not in SAFE_METHODS:
+        token, self.member = request.auth, request.auth.member
+        rate_limits.API_CALLS.spend(token.pk)
+        if token.read_only and request.method not in SAFE_METHODS:
             raise exceptions.PermissionDenied("This token is read-only.")
-        role = self.role_to_read if request.method in SAFE_METHODS else self.role_to_write
-        if not self.member.holds(role):
+        operation = self.operations.get("GET" if request.method == "HEAD" else str(request.method))
+        if operation is None:
+            raise exceptions.MethodNotAllowed(str(request.method))
+        if not self.member.holds(role := operation.role):
             raise exceptions.PermissionDenied(f"This needs the {role} role, and this token's is {self.member.role}.")
         self.scope.enter_context(within(self.member.organization_id))
         key = request.headers.get("Idempotency-Key")
@@ -148,14 +133,6 @@ class MemberView(generics.GenericAPIView):
     def _stop_if_repeated(self, request: HttpRequest, key: str) -> None:
         if earlier_response := attempt_of(request).begin(request, request.headers["Authorization"], key):
             raise Repeated(earlier_response)
-
-    def body(self, shape: type[Input]) -> dict[str, Any]:
-        serializer = shape(data=self.request.data)
-        serializer.is_valid(raise_exception=True)
-        return serializer.validated_data
-
-    def page_of(self, rows: Any, prepare: Callable[[Any], Any] = list) -> Response:
-        return self.get_paginated_response(self.get_serializer(prepare(self.paginate_queryset(rows)), many=True).data)
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         """Whatever the client accepts: asking a download for text/csv must not be refused."""
@@ -183,18 +160,3 @@ class MemberView(generics.GenericAPIView):
         body = json.dumps({"detail": str(refusal), "errors": refusal.as_json()}, ensure_ascii=False)
         response.data = json.loads(body.encode(errors="replace"))
         return response
-
-
-def job_started(job: Job) -> Response:
-    return Response({"job": links.absolute_url("api-job", job.pk)}, status=202)
-
-
-def problems_in(detail: Any, field: str | None = None) -> Iterator[Problem]:
-    if isinstance(detail, dict):
-        for key, inner in detail.items():
-            yield from problems_in(inner, field or (None if key in ("detail", "non_field_errors") else key))
-    elif isinstance(detail, list):
-        for inner in detail:
-            yield from problems_in(inner, field)
-    else:
-        yield Problem(str(detail), field=field)

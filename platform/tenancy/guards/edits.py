@@ -13,6 +13,7 @@ from typing import Any
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
+from typing_extensions import TypedDict
 
 from juryroom.core.database.write_hooks import before_each_write
 from juryroom.core.errors import Conflict
@@ -35,13 +36,19 @@ class Editable:
     """A kind of thing that can be edited. `load` and `lock` take the member, and the ids in the edit's route."""
 
     name: str
-    attributes: tuple[str, ...]
+    attributes: Mapping[str, Any]  # The type of each value that an edit overwrites, by its name.
     load: Callable[..., Any]  # Returns an object with those attributes, or None if nothing is saved yet.
     lock: Callable[..., QuerySet[Any]]  # The row on which its edits take turns.
     labels: Mapping[str, str] = field(default_factory=dict)  # Of the form's fields. One with no label is never shown.
 
     def __post_init__(self) -> None:
         EDITABLES[self.name] = self
+
+    @property
+    def values_type(self) -> object:
+        """The type of what `values_of` returns, for the OpenAPI schema."""
+        types = {name: kind | None for name, kind in self.attributes.items()}
+        return TypedDict(f"Saved{self.name.title().replace(' ', '')}", types)  # type: ignore[operator]
 
     def values_of(self, subject: Any) -> dict[str, Any]:
         """A template gives an empty string where a view has None."""

@@ -1,129 +1,111 @@
-"""A change that is both a button in the console and a POST in the API. Declaring it once keeps the two alike."""
+"""Declaring an operation once: its route, input, role and answer, for the API and for the console.
 
-from collections.abc import Callable
+`tenancy.api.routes` makes the views of these declarations, and `tenancy.api.schema` their OpenAPI description.
+"""
+
+import inspect
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partialmethod
+from typing import Any, TypeVar
 
-from django.contrib import messages
-from django.http import HttpResponse
-from django.shortcuts import redirect
-from django.urls import URLPattern, path, reverse
-from django.utils.http import url_has_allowed_host_and_scheme
-from django.views.decorators.http import require_POST
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
+from tenancy.guards.edits import Editable
+from tenancy.models import Member, Role
+from tenancy.operations.inputs import Query
 
-from juryroom.core.errors import Refusal
-from tenancy.api.base import Input, JobStartedSerializer, MemberView, job_started, problems_in
-from tenancy.guards.edits import Editable, Stale
-from tenancy.models import Job, Role
-from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
-from tenancy.pages.edit_forms import BACK, PLUMBING, editing, stale_page
-from tenancy.pages.number_fields import with_numbers_read
+Function = TypeVar("Function", bound=Callable[..., object])
 
 
 @dataclass(frozen=True)
-class Done:
-    message: str
-    data: dict[str, Any] = field(default_factory=dict)  # For the API.
-    page: str = ""  # The console's next route or path, if not the page with the button.
-    to_copy: str = ""  # The console shows it with a button.
+class Button:
+    """An operation's route in the console: a form's target or, for a GET, a link's."""
+
+    name: str
+    back: str = ""  # The name of the page that it returns to, if not the one that it was pressed on.
+    route: str = ""  # If it is not the same as in the API.
 
 
-class DoneSerializer(serializers.Serializer):
-    detail = serializers.CharField()
+@dataclass(frozen=True)
+class Operation:
+    function: Callable[..., object]
+    actions: "Actions"
+    method: str
+    route: str
+    name: str  # The route is called api-NAME.
+    shape: type[Query] | None
+    role: Role
+    edits: Editable | None = None  # The saved values that it overwrites. Its form needs the `edit_version` tag.
+    button: Button | None = None
+    operation_id: str = ""  # In the schema. By default it is made of the route.
+    view_options: Mapping[str, object] = field(default_factory=dict)  # Attributes of the route's `MemberView`.
 
+    @property
+    def answer_type(self) -> Any:
+        return self.function.__annotations__["return"]
 
-class ReasonInput(Input):
-    reason = serializers.CharField()
+    def run(self, member: Member, ids: Mapping[str, Any], read_input: Callable[[], object], request: object) -> object:
+        """Calls the function with the member, the route's arguments in their order, and the input's fields by name.
 
-
-Action = Callable[..., Done | Job]
+        It gets the `request` only if it has such a parameter. The input is read last, so a wrong id is always a 404.
+        """
+        loaders = self.actions.loaders
+        arguments = [loaders[name](value) if name in loaders else value for name, value in ids.items()]
+        fields = self.shape.validated(read_input()) if self.shape else {}
+        if "request" in inspect.signature(self.function).parameters:
+            fields["request"] = request
+        return self.function(member, *arguments, **fields)
 
 
 class Actions:
-    def __init__(self) -> None:
-        self.routes: list[URLPattern] = []
+    """Operations whose routes start with `prefix`. A loader replaces the route's argument of its name with a row."""
+
+    def __init__(self, prefix: str = "", **loaders: Callable[[Any], object]) -> None:
+        self.prefix, self.loaders = prefix, loaders
+        self.operations: list[Operation] = []
+
+    def declare(
+        self,
+        method: str,
+        route: str,
+        name: str,
+        shape: type[Query] | None = None,
+        role: Role | None = None,
+        **options: Any,
+    ) -> Callable[[Function], Function]:
+        """Declares a call. By default a viewer may read and a manager may change. `options` are `Operation`'s."""
+        role = role or (Role.VIEWER if method == "GET" else Role.MANAGER)
+
+        def register(function: Function) -> Function:
+            self.operations.append(Operation(function, self, method, route, name, shape, role, **options))
+            return function
+
+        return register
+
+    get = partialmethod(declare, "GET")
+    post = partialmethod(declare, "POST")
+    patch = partialmethod(declare, "PATCH")
+    delete = partialmethod(declare, "DELETE")
 
     def add(
-        self, route: str, shape: type[Input] | None = None, role: Role = Role.MANAGER, *, edits: Editable | None = None
-    ) -> Callable[[Action], Action]:
-        """The action is called with the member, and with the route's arguments and the body's fields by name.
+        self, route: str, shape: type[Query] | None = None, role: Role = Role.MANAGER, *, edits: Editable | None = None
+    ) -> Callable[[Function], Function]:
+        """Declares the usual change: a POST and a button at the same route, both named after the function."""
 
-        One that overwrites saved values names them in `edits`, and its form has the `edit_version` tag.
-        """
-
-        def register(action: Action) -> Action:
-            name = action.__name__.replace("_", "-")
-            self.routes += [
-                path(
-                    f"o/<slug:slug>/{route}", member_page(role)(require_POST(_button(action, shape, edits))), name=name
-                ),
-                path(f"api/v1/{route}", _call(action, shape, role, edits).as_view(), name=f"api-{name}"),
-            ]
-            return action
+        def register(function: Function) -> Function:
+            operation_id = function.__name__
+            name = operation_id.replace("_", "-")
+            if edits:
+                self.get(route, name, role=role, operation_id=f"{operation_id}_retrieve")(_reader_of(edits))
+            declare = self.post(route, name, shape, role, edits=edits, button=Button(name), operation_id=operation_id)
+            return declare(function)
 
         return register
 
 
-def _button(action: Action, shape: type[Input] | None, edits: Editable | None) -> Callable[..., HttpResponse]:
-    def view(request: MemberRequest, **ids: Any) -> HttpResponse:
-        posted, slug = request.POST.copy(), request.organization.slug
-        for name in PLUMBING:
-            posted.pop(name, None)
-        back = request.POST.get(BACK) or request.headers.get("Referer", "")
-        if not url_has_allowed_host_and_scheme(back, {request.get_host()}):
-            back = reverse("studies", args=[slug])
-        with refusals_as_messages(request):
-            try:
-                with editing(request, edits, **ids):
-                    body = shape(data=with_numbers_read(posted, shape)) if shape else Input(data={})
-                    if not body.is_valid():
-                        raise Refusal(*problems_in(body.errors))
-                    done = action(request.member, **ids, **body.validated_data)
-            except Stale as refusal:
-                return stale_page(request, refusal, back, **ids)
-            if isinstance(done, Done):
-                messages.success(request, done.message)
-                if done.to_copy:
-                    messages.success(request, done.to_copy, extra_tags="copyable")
-                if done.page:
-                    return redirect(done.page if done.page.startswith("/") else reverse(done.page, args=[slug]))
-        return redirect(back)
+def _reader_of(editable: Editable) -> Callable[..., object]:
+    def read_saved_values(member: Member, *loaded: object, request: Any) -> object:
+        """The values that a POST here would overwrite. Their version is in the ETag header."""
+        return editable.values_of(editable.load(member, **request.resolver_match.kwargs))
 
-    return view
-
-
-def _call(action: Action, shape: type[Input] | None, role: Role, edits: Editable | None) -> type[MemberView]:
-    answer = JobStartedSerializer if action.__annotations__["return"] is Job else DoneSerializer
-
-    class Call(MemberView):
-        role_to_write = role
-
-        @extend_schema(
-            operation_id=action.__name__,
-            description=action.__doc__ or "",
-            request=shape,
-            responses={200 if answer is DoneSerializer else 202: answer},
-        )
-        def post(self, request: Request, **ids: Any) -> Response:
-            done = action(self.member, **ids, **(self.body(shape) if shape else {}))
-            return job_started(done) if isinstance(done, Job) else Response({"detail": done.message, **done.data})
-
-    if edits is None:
-        return Call
-    saved_values: Editable = edits
-
-    class Edit(Call):
-        role_to_read = role
-        editable: Editable = saved_values
-
-        @extend_schema(operation_id=f"{action.__name__}_retrieve", responses=OpenApiTypes.OBJECT)
-        def get(self, request: Request, **ids: Any) -> Response:
-            """The values that a POST here would overwrite. Their version is in the ETag header."""
-            return Response(self.editable.values_of(self.editable.load(self.member, **ids)))
-
-    return Edit
+    read_saved_values.__annotations__["return"] = editable.values_type
+    return read_saved_values

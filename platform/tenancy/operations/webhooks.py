@@ -4,14 +4,16 @@ import uuid
 
 from rest_framework import serializers
 from rest_framework.generics import get_object_or_404
+from typing_extensions import TypedDict
 
 from juryroom.core.wording import say
-from tenancy.api.base import Input
 from tenancy.background import webhooks
 from tenancy.models import Member, Role, Webhook
-from tenancy.operations.actions import Actions, Done
+from tenancy.operations.actions import Actions
+from tenancy.operations.answers import Done
+from tenancy.operations.inputs import Input
 
-actions = Actions()
+actions = Actions("webhooks/", webhook_id=lambda pk: get_object_or_404(Webhook, pk=pk))
 
 
 class WebhookInput(Input):
@@ -21,8 +23,13 @@ class WebhookInput(Input):
     )
 
 
-@actions.add("webhooks/add/", WebhookInput, Role.OWNER)
-def add_webhook(member: Member, url: str, events: list[str]) -> Done:
+class NewWebhook(TypedDict):
+    id: uuid.UUID
+    secret: str
+
+
+@actions.add("add/", WebhookInput, Role.OWNER)
+def add_webhook(member: Member, url: str, events: list[str]) -> Done[NewWebhook]:
     """Answers with its `id`, and the `secret` that signs its calls, which is given only now."""
     webhook, secret = webhooks.add_webhook(member.organization_id, url, events, actor=str(member))
     return Done(
@@ -31,16 +38,16 @@ def add_webhook(member: Member, url: str, events: list[str]) -> Done:
     )
 
 
-@actions.add("webhooks/<uuid:webhook_id>/test/", role=Role.OWNER)
-def test_webhook(member: Member, webhook_id: uuid.UUID) -> Done:
+@actions.add("<uuid:webhook_id>/test/", role=Role.OWNER)
+def test_webhook(member: Member, webhook: Webhook) -> Done:
     """Sends it a `webhook.test` event, and switches it on again if it was off."""
-    (webhook := get_object_or_404(Webhook, pk=webhook_id)).enabled = True
+    webhook.enabled = True
     webhook.save()
     webhooks.queue(webhook, webhooks.TEST, {})
     return Done(say("A test event is on its way. Reload to see how it went."))
 
 
-@actions.add("webhooks/<uuid:webhook_id>/remove/", role=Role.OWNER)
-def remove_webhook(member: Member, webhook_id: uuid.UUID) -> Done:
-    webhooks.remove_webhook(get_object_or_404(Webhook, pk=webhook_id), actor=str(member))
+@actions.add("<uuid:webhook_id>/remove/", role=Role.OWNER)
+def remove_webhook(member: Member, webhook: Webhook) -> Done:
+    webhooks.remove_webhook(webhook, actor=str(member))
     return Done(say("The webhook is removed."))

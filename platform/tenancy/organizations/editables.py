@@ -8,14 +8,14 @@ from tenancy.models import Member, Organization
 
 ROLE = Editable(
     "role",
-    ("role",),
+    {"role": str},
     load=lambda member, member_id: get_object_or_404(Member, pk=member_id),
     lock=lambda member, member_id: Member.objects.filter(pk=member_id),
     labels={"role": say("Role")},
 )
 RETENTION = Editable(
     "retention",
-    ("contact_days",),
+    {"contact_days": int},
     load=lambda member: Organization.objects.get(pk=member.organization_id),
     lock=lambda member: Organization.objects.filter(pk=member.organization_id),
     labels={"days": say("Days")},

@@ -1,0 +1,78 @@
+"""A rater's record in the pool, and how long contact details are kept."""
+
+import re
+from typing import Any
+
+from rest_framework import serializers
+
+from juryroom.core.wording import say
+from raters.models import Rater
+from raters.pool import people
+from tenancy.guards.edits import Editable
+from tenancy.models import Member, Role
+from tenancy.operations.actions import Actions
+from tenancy.operations.answers import Done
+from tenancy.operations.inputs import Input
+from tenancy.organizations.editables import RETENTION
+
+actions = Actions(rater=people.rater_or_404)
+RATER = Editable(
+    "rater",
+    {"name": str, "email": str, "paypal": str, "languages": list[str], "population": str, "is_reviewer": bool},
+    load=lambda member, rater: people.rater_or_404(rater),
+    lock=lambda member, rater: Rater.objects.filter(pseudonym=rater),
+    labels={
+        "name": say("The rater’s name"),
+        "email": say("E-mail address"),
+        "paypal": say("PayPal address"),
+        "languages": say("Languages, with commas"),
+        "population": say("Population"),
+        "is_reviewer": say("Is a reviewer"),
+    },
+)
+
+
+class RaterInput(Input):
+    name = serializers.CharField(required=False, allow_blank=True)
+    email = serializers.CharField(required=False, allow_blank=True)
+    paypal = serializers.CharField(required=False, allow_blank=True)
+    languages = serializers.ListField(child=serializers.CharField(allow_blank=True), required=False, max_length=50)
+    population = serializers.ChoiceField(Rater.Population.values, required=False)
+    is_reviewer = serializers.BooleanField(required=False)
+
+
+class CredentialInput(Input):
+    name = serializers.CharField()
+
+
+class RetentionInput(Input):
+    days = serializers.IntegerField()
+
+
+@actions.add("raters/<slug:rater>/edit/", RaterInput, edits=RATER)
+def edit_rater(member: Member, rater: Rater, **changes: Any) -> Done:
+    """Changes the fields that are given."""
+    if "languages" in changes:
+        changes["languages"] = re.split("[,，、]", ",".join(changes["languages"]))
+    people.edit_rater(rater, changes, actor=str(member))
+    return Done(say("Saved."))
+
+
+@actions.add("raters/<slug:rater>/credentials/verify/", CredentialInput)
+def verify_credential(member: Member, rater: Rater, name: str) -> Done:
+    """Records that you have checked it."""
+    people.verify_credential(rater, name, actor=str(member))
+    return Done(say("The credential is on record, as verified by you."))
+
+
+@actions.add("raters/<slug:rater>/credentials/withdraw/", CredentialInput)
+def withdraw_credential(member: Member, rater: Rater, name: str) -> Done:
+    people.withdraw_credential(rater, name, actor=str(member))
+    return Done(say("The credential is withdrawn."))
+
+
+@actions.add("pool/retention/", RetentionInput, Role.OWNER, edits=RETENTION)
+def set_retention(member: Member, days: int) -> Done:
+    """How long an idle rater's contact details are kept."""
+    people.keep_contacts_for(member.organization_id, days, actor=str(member))
+    return Done(say("Contact details are now erased after {days:,} idle days.", days=days))

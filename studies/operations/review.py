@@ -1,0 +1,68 @@
+"""Adjudicating disputed units, and excluding judgments."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from django.http import QueryDict
+from rest_framework import serializers
+from typing_extensions import TypedDict
+
+from juryroom.core.errors import Refusal
+from juryroom.core.wording import counted, say
+from studies.models import Adjudication, Study
+from studies.operations.base import study_actions
+from studies.operations.lifecycle import JSON_ONLY
+from studies.operations.serializers import AdjudicatedSerializer
+from studies.review import adjudication, exclusions
+from tenancy.models import Member
+from tenancy.operations.actions import Button
+from tenancy.operations.answers import Created
+from tenancy.operations.inputs import ReasonInput
+
+actions = study_actions()
+
+
+class AdjudicationInput(ReasonInput):
+    unit = serializers.CharField()
+    labels = serializers.DictField(help_text="By criterion, about the outputs in the queue's order.")
+    cause = serializers.ChoiceField(Adjudication.Cause.choices)
+    evidence = serializers.CharField()
+
+
+class ExclusionInput(ReasonInput):
+    rater = serializers.CharField(default="", help_text="A pseudonym.")
+    judgments = serializers.ListField(child=serializers.IntegerField(min_value=0, max_value=2**62), required=False)
+    rule = serializers.CharField(default="", allow_blank=True, help_text="A key under `rules.exclude`.")
+
+    @classmethod
+    def from_form(cls, typed: QueryDict) -> Mapping[str, Any]:
+        """The form has the judgments' ids in one text, and sends the fields that were left empty too."""
+        ids = typed.get("judgments", "").replace(",", " ").split()
+        if not all(re.fullmatch("[0-9]{1,18}", judgment_id) for judgment_id in ids):
+            raise Refusal(say("Give the judgments by their ids, as in judgments.csv, such as 12, 40."))
+        return {name: typed[name] for name in typed if typed[name]} | {"judgments": ids}
+
+
+class Excluded(TypedDict):
+    excluded: int
+    replaced: int
+
+
+@actions.post("adjudications/", "adjudications", AdjudicationInput, view_options=JSON_ONLY)
+def adjudicate(member: Member, study: Study, unit: str, **ruling: Any) -> Created[AdjudicatedSerializer]:
+    """The answer names no system, so that the adjudicator stays blind."""
+    return Created(AdjudicatedSerializer(adjudication.adjudicate(study, unit, **ruling, actor=str(member))))
+
+
+@actions.post("exclusions/", "exclusions", ExclusionInput, button=Button("exclude", "review", "review/exclude/"))
+def exclude(member: Member, study: Study, **fields: Any) -> Created[Excluded]:
+    """Excludes some judgments, or all of a rater's. Their pay stays."""
+    added = exclusions.exclude(study, **fields, actor=str(member))
+    replaced = sum(exclusion.replaced for exclusion in added)
+    message = say(
+        "{judgments} excluded, and {replaced:,} offered to other raters.",
+        judgments=counted(len(added), "judgment"),
+        replaced=replaced,
+    )
+    return Created(Excluded(excluded=len(added), replaced=replaced), message)
