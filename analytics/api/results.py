@@ -8,7 +8,7 @@ from rest_framework.request import Request
 
 from analytics.pages.study_report import report_download
 from analytics.results.study.answers import IMPORTED, LIVE
-from analytics.results.types.gate import GateAnswer, HistoryEntry
+from analytics.results.types.gate import GateAnswer, StudyHistory
 from analytics.results.types.served import ServedResults
 from analytics.stored.gate import gate_for, history_of
 from analytics.stored.results import served_results
@@ -42,6 +42,6 @@ def read_gate(member: Member, study: Study) -> GateAnswer:
 
 
 @actions.get("history/", "history")
-def list_history(member: Member, study: Study) -> list[HistoryEntry]:
+def list_history(member: Member, study: Study) -> StudyHistory:
     """The studies of its series, the oldest first."""
-    return history_of(study, str(member))
+    return StudyHistory(next=None, results=history_of(study, str(member)))
