@@ -9,13 +9,13 @@ from analytics.stats.bradley_terry import Fit, penalty
 from analytics.stats.codes import summed
 from analytics.stats.estimate import Floats
 from analytics.stats.means import Means, weighted
-from analytics.stats.phrases import gettext_noop
+from analytics.stats.phrases import Phrase
 from analytics.stats.votes import Votes
 
 MAX_ITERATIONS = 40
 TOLERANCE = 1e-8
-CONFOUNDED = gettext_noop("It cannot be told apart from the systems' own strengths.")
-SEPARATED = gettext_noop("Together with the systems it explains the votes perfectly, so it has no finite estimate.")
+CONFOUNDED = Phrase("It cannot be told apart from the systems' own strengths.")
+SEPARATED = Phrase("Together with the systems it explains the votes perfectly, so it has no finite estimate.")
 
 
 class NoFit(Exception):
@@ -33,19 +33,19 @@ class Adjusted:
     def effect_with_error(self, votes: Votes) -> Means:
         weights = self.covariance[-1]
         influence = self.residuals * (weights[votes.left] - weights[votes.right] + weights[-1] * self.term)
-        found = votes.clusters.around(np.array([self.effect]), weighted(influence, votes.weight), (-np.inf, np.inf))
+        means = votes.clusters.around(np.array([self.effect]), weighted(influence, votes.weight), (-np.inf, np.inf))
         # As for strengths: where every cluster says the same, each case counts as one vote.
-        fallback = np.sqrt(weights[-1] * len(influence) / found.cases)
-        return replace(found, error=np.where(found.error > 1e-5 * np.sqrt(weights[-1]), found.error, fallback))
+        fallback = np.sqrt(weights[-1] * len(influence) / means.cases)
+        return replace(means, error=np.where(means.error > 1e-5 * np.sqrt(weights[-1]), means.error, fallback))
 
 
 def length_term(left: Floats, right: Floats) -> Floats:
-    """From −1 to 1, so that one very long or empty output cannot dominate. Twice as long is ⅓."""
+    """Scales the gap in length to between −1 and 1, so that no very long output dominates. Twice as long is ⅓."""
     return (left - right) / np.where(left + right > 0, left + right, 1)
 
 
 def adjusted_for(votes: Votes, wins: Floats, plain: Fit, term: Floats) -> Adjusted:
-    """Newton's method, from the plain fit and with its penalty, if it has one."""
+    """Fits by Newton's method, from the plain fit and with its penalty, if it has one."""
     size = len(wins)
     games = weighted(np.ones_like(term), votes.weight)
     pair, score, z = votes.left * size + votes.right, weighted(votes.score, votes.weight), term

@@ -10,31 +10,31 @@ from analytics.stats.codes import count_of, renumbered
 from analytics.stats.estimate import Codes, Estimate, Floats, ratio, undefined
 from analytics.stats.jackknife import NO_OVERLAP, jackknifed, jackknifed_share
 from analytics.stats.labels import Labels, row_sums
-from analytics.stats.phrases import gettext_noop
+from analytics.stats.phrases import Phrase
 
 LEVELS = ("nominal", "ordinal", "interval", "ratio")
 MOST_RATIO_VALUES = 2000
 ALPHAS = {
-    "nominal": gettext_noop("Krippendorff's alpha, nominal"),
-    "ordinal": gettext_noop("Krippendorff's alpha, ordinal"),
-    "interval": gettext_noop("Krippendorff's alpha, interval"),
-    "ratio": gettext_noop("Krippendorff's alpha, ratio"),
+    "nominal": Phrase("Krippendorff's alpha, nominal"),
+    "ordinal": Phrase("Krippendorff's alpha, ordinal"),
+    "interval": Phrase("Krippendorff's alpha, interval"),
+    "ratio": Phrase("Krippendorff's alpha, ratio"),
 }
 
 
 def unit_agreement(labels: Labels) -> Floats:
-    """The share of pairs of raters who agree on each unit. NaN where there is no pair."""
+    """Returns the share of pairs of raters who agree on each unit. NaN where there is no pair."""
     return ratio(row_sums(labels.counts, 2) - labels.sizes, labels.sizes * (labels.sizes - 1))
 
 
 def agreement_with_others(labels: Labels) -> Floats:
-    """For each row, the share of the unit's other raters who said the same."""
+    """Returns, for each row, the share of the unit's other raters who said the same."""
     cell = renumbered(labels.unit, labels.label)
     return ratio(np.bincount(cell)[cell] - 1, labels.sizes[labels.unit] - 1)
 
 
 def confusion(labels: Labels) -> Codes:
-    """How often one rater said the row where another said the column. Each two raters count once each way round."""
+    """Returns how often one rater said the row where another said the column. Each two count both ways round."""
     counts = labels.counts
     pairs = (counts.T @ counts).toarray() - np.diag(counts.sum(axis=0))
     return pairs.round().astype(np.int64)
@@ -42,15 +42,12 @@ def confusion(labels: Labels) -> Codes:
 
 def raw_agreement(labels: Labels) -> Estimate:
     observed = _observed(labels.shared, labels.shared.case_of_unit)
-    return jackknifed_share(gettext_noop("Raw agreement"), observed[0], observed[1:], labels.basis)
+    return jackknifed_share(Phrase("Raw agreement"), observed[0], observed[1:], labels.basis)
 
 
 def fleiss_kappa(labels: Labels) -> Estimate:
-    name = (
-        gettext_noop("Fleiss' kappa")
-        if np.ptp(labels.sizes[labels.sizes > 0].tolist() or [0]) == 0
-        else gettext_noop("Fleiss' kappa (Gwet's form)")
-    )
+    is_balanced = np.ptp(labels.sizes[labels.sizes > 0].tolist() or [0]) == 0
+    name = Phrase("Fleiss' kappa") if is_balanced else Phrase("Fleiss' kappa (Gwet's form)")
     return _against_chance(labels, name, lambda alike: alike)
 
 
@@ -58,14 +55,14 @@ def gwet_ac1(labels: Labels) -> Estimate:
     others = labels.categories - 1
     return _against_chance(
         labels,
-        gettext_noop("Gwet's AC1 on {count} categories", count=labels.categories),
+        Phrase("Gwet's AC1 on {count} categories", count=labels.categories),
         lambda alike: ratio(1 - alike, others),
         rests_on_rare_labels=False,
     )
 
 
 def _observed(labels: Labels, case_of_unit: Codes) -> Floats:
-    """Raw agreement: first on all cases, then without each."""
+    """Returns the raw agreement: first on all cases, then without each."""
     shares = unit_agreement(labels)
     shared, cases = ~np.isnan(shares), count_of(case_of_unit)
     sums, units = (np.r_[0, np.bincount(case_of_unit[shared], weights, cases)] for weights in (shares[shared], None))
@@ -73,9 +70,9 @@ def _observed(labels: Labels, case_of_unit: Codes) -> Floats:
 
 
 def _against_chance(
-    labels: Labels, name: str, chance_from: Callable[[Floats], Floats], *, rests_on_rare_labels: bool = True
+    labels: Labels, name: Phrase, chance_from: Callable[[Floats], Floats], *, rests_on_rare_labels: bool = True
 ) -> Estimate:
-    """Gwet's convention for unequal numbers of raters: label shares are the mean of every unit's own shares."""
+    """Corrects agreement for chance. By Gwet's convention, label shares are the mean of every unit's own shares."""
     if not labels.basis.units:
         return undefined(NO_OVERLAP, 0, labels.named(name))
     case, case_of_unit = renumbered(labels.case), np.zeros(len(labels.sizes), dtype=np.int64)
@@ -102,7 +99,7 @@ def alpha(labels: Labels, level: str = "nominal", values: Floats | None = None) 
     if not labels.basis.units:
         return undefined(NO_OVERLAP, 0, name)
     if level == "ratio" and values is not None and (values[0] < 0 or len(values) > MOST_RATIO_VALUES):
-        reason = gettext_noop(
+        reason = Phrase(
             "It needs values of 0 or more, and at most {most_ratio_values:,} different ones.",
             most_ratio_values=MOST_RATIO_VALUES,
         )

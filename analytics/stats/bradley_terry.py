@@ -31,7 +31,7 @@ class Fit:
 
 
 def win_matrix(left: Codes, right: Codes, score: Floats, systems: int, weight: Floats | None = None) -> Floats:
-    """Row beats column. `score` is the left system's: 1, ½ or 0."""
+    """Counts how often row beats column. `score` is the left system's: 1, ½ or 0."""
     counts = np.zeros(3 * systems * systems)
     at_once = max(2**16, len(counts))  # Parts that fit the processor's cache take a third of the time.
     for start in range(0, len(score), at_once):
@@ -53,7 +53,7 @@ def wins_in(counts: Floats) -> Floats:
 
 
 def penalty(wins: Floats, tiers: Codes) -> Floats:
-    """The wins to add where no finite fit exists: a tie for each one-sided pair."""
+    """Returns the wins to add where no finite fit exists: a tie for each one-sided pair."""
     one_sided = (tiers[:, None] != tiers[None, :]) & (wins + wins.T > 0)
     # A system that swept many opponents gets about one tie in all, so the penalty stays weak.
     opponents = np.maximum(one_sided.sum(axis=1), 1)
@@ -61,7 +61,7 @@ def penalty(wins: Floats, tiers: Codes) -> Floats:
 
 
 def fit(wins: Floats, max_iterations: int = MAX_ITERATIONS) -> Fit:
-    """Newton's method."""
+    """Fits the strengths by Newton's method."""
     systems = len(wins)
     tiers = connected_components(wins > 0, connection="strong")[1].astype(np.int64)
     wins = wins + penalty(wins, tiers) if tiers.any() else wins
@@ -83,7 +83,7 @@ def fit(wins: Floats, max_iterations: int = MAX_ITERATIONS) -> Fit:
 
 
 def gaps(strengths: Floats) -> Floats:
-    """Row minus column."""
+    """Returns each row's strength minus each column's."""
     return strengths[:, None] - strengths[None, :]
 
 

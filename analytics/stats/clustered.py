@@ -1,7 +1,7 @@
 """Intervals for a Bradley-Terry fit, by the clustering that means.py describes."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -64,8 +64,9 @@ class Uncertainty:
         ]
 
     def margins(self, *, by_rater: bool) -> Margins:
+        """Returns the intervals for raters like these or, if not `by_rater`, for these raters alone."""
         covariances = self.covariances if by_rater else self.covariances[:1]
-        overall, fit, size = min(self.clusters[: 1 + by_rater]), self.fit, len(self.fit.strengths)
+        overall, fit, size = min(self.clusters[: 2 if by_rater else 1]), self.fit, len(self.fit.strengths)
         own_clusters = self.votes.footing.fewest(by_rater=by_rater)
         # It is 1, unless a system rests on far fewer clusters than the others.
         widening = np.sqrt(small_sample_factor(own_clusters) / small_sample_factor(overall))
@@ -73,24 +74,27 @@ class Uncertainty:
         errors *= np.maximum.outer(widening, widening)
         cases = self.votes.footing.cases
 
-        def margins_at(alpha: float) -> Floats:
-            if size == 2 and not self.adjusted and np.mean(self.votes.score == 0.5) > 0.5:
-                margins = self._margins_among_ties(alpha, by_rater=by_rater)
-            else:
-                swept = lowest_share_after_sweep(cases, own_clusters, confidence.alpha())
-                margins = self._difference_margins(errors, own_clusters, logit(np.minimum.outer(swept, swept)), alpha)
+        @lru_cache(maxsize=2)  # Holm's last level comes up again, and so does the plain one.
+        def margins_at(alpha: float, criteria: int) -> Floats:
+            with confidence.for_criteria(criteria):
+                if size == 2 and not self.adjusted and np.mean(self.votes.score == 0.5) > 0.5:
+                    margins = self._margins_among_ties(alpha, by_rater=by_rater)
+                else:
+                    swept = lowest_share_after_sweep(cases, own_clusters, confidence.alpha())
+                    after_sweep = logit(np.minimum.outer(swept, swept))
+                    margins = self._difference_margins(errors, own_clusters, after_sweep, alpha)
             return _bounded_while_running(margins, np.abs(self.gap))
 
-        alpha, comparisons = confidence.alpha(), size * (size - 1) // 2
-        beats = holm(lambda level: self.gap > margins_at(level) + 1e-9, comparisons, alpha)
-        differences = margins_at(alpha)
-        corrected = margins_at(last_holm_level(beats, comparisons, alpha)) if size > 2 else differences
+        alpha, criteria, comparisons = confidence.alpha(), confidence.criteria(), size * (size - 1) // 2
+        beats = holm(lambda level: self.gap > margins_at(level, criteria) + 1e-9, comparisons, alpha)
+        corrected = margins_at(last_holm_level(beats, comparisons, alpha), criteria)
+        differences = margins_at(alpha, criteria)
         # Like a mean, a system's own strength does not depend on which other criteria there are.
-        with confidence.for_one_criterion():
-            if fit.penalized or size == 2:
-                strengths = _from_differences(margins_at(alpha))
-            else:
-                own_errors = widening * self._errors(list(map(np.diag, covariances)), np.diag(fit.covariance))
+        if fit.penalized or size == 2:
+            strengths = _from_differences(margins_at(alpha, 1))
+        else:
+            own_errors = widening * self._errors(list(map(np.diag, covariances)), np.diag(fit.covariance))
+            with confidence.for_criteria(1):
                 strengths = self._strength_margins(np.maximum(own_errors, TINY), own_clusters)
         return Margins(by_rater, strengths, differences, corrected, beats, own_clusters < min(overall, FEW_CASES))
 
@@ -155,6 +159,7 @@ class Uncertainty:
         return np.isfinite(shortest_path(sparse.csr_array(self.wins > 0), unweighted=True))
 
     def _sandwich(self, cluster: Codes, residuals: Floats) -> Floats:
+        """Returns the cluster-robust covariance of the strengths."""
         votes, size = self.votes, len(self.fit.strengths)
         bread = self.adjusted.covariance if self.adjusted else self.fit.covariance
         terms = [(votes.left, residuals), (votes.right, -residuals)]

@@ -29,7 +29,7 @@ def renumbered(*keys: Codes) -> Codes:
 
 
 def sorted_order(*keys: Codes) -> Codes:
-    """Stable, with the first key leading."""
+    """Returns the stable order of the rows, with the first key leading."""
     key, bits = _combined(keys), len(keys[0]).bit_length()
     if count_of(key) << bits > MAX_KEY:
         return np.argsort(key, kind="stable")
@@ -47,15 +47,15 @@ def largest(sizes: Codes, count: int) -> Codes:
 
 
 def summed(group: Codes, values: Floats | None, groups: int = 0) -> Floats:
-    """Each group's sum or, with no values, its count."""
+    """Returns each group's sum or, with no values, its count."""
     return np.bincount(group, values, groups).astype(np.float64, copy=False)
 
 
 def per_group(group: Codes, values: Codes) -> Codes:
-    """For a value that is the same throughout each group."""
-    found = np.zeros(count_of(group), dtype=values.dtype)
-    found[group] = values
-    return found
+    """Returns each group's value, for values that are the same throughout each group."""
+    by_group = np.zeros(count_of(group), dtype=values.dtype)
+    by_group[group] = values
+    return by_group
 
 
 def _combined(keys: tuple[Codes, ...]) -> Codes:

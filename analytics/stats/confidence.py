@@ -31,7 +31,7 @@ def at_level(level: float) -> Iterator[None]:
 
 @contextmanager
 def spending(share: float) -> Iterator[None]:
-    """For one look among several, which may use only this share of the chance of a false finding."""
+    """Lets one look among several use only this share of the chance of a false finding."""
     token = _spent.set(share)
     try:
         yield
@@ -50,8 +50,8 @@ def comparing(*, criteria: int, running: bool) -> Iterator[None]:
         _running.reset(running_token)
 
 
-def for_one_criterion() -> AbstractContextManager[None]:
-    return comparing(criteria=1, running=_running.get())
+def for_criteria(count: int) -> AbstractContextManager[None]:
+    return comparing(criteria=count, running=_running.get())
 
 
 def for_comparison(plain_alpha: float, information: Any) -> Any:
@@ -65,6 +65,10 @@ def for_comparison(plain_alpha: float, information: Any) -> Any:
     r = np.maximum(information * TYPICAL_LEAD**2, 1e-12)
     bound = np.sqrt((1 + 1 / r) * (np.log1p(r) - 2 * np.log(SHARE_WHILE_RUNNING * shared_alpha)))
     return np.maximum(2 * special.ndtr(-bound), SMALLEST_ALPHA)
+
+
+def criteria() -> int:
+    return _criteria.get()
 
 
 def is_running() -> bool:
@@ -92,4 +96,6 @@ def z() -> float:
 
 
 def percent(of: float | None = None) -> str:
-    return f"{100 * (of or _level.get()):.5g}%" + " sequential" * (_spent.get() < 1)
+    """Names the level, as an interval's method states it."""
+    figure = f"{100 * (of or _level.get()):.5g}%"
+    return f"{figure} sequential" if _spent.get() < 1 else figure

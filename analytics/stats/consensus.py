@@ -25,29 +25,29 @@ class DawidSkene:
 
 
 def majority(labels: Labels) -> Codes:
-    """Each unit's most common label. NONE where two lead together, or it has no answer."""
+    """Returns each unit's most common label, or NONE where two lead together, or it has no answer."""
     counts, units = labels.counts.tocoo(), len(labels.sizes)
     most = np.zeros(units)
     np.maximum.at(most, counts.row, counts.data)
-    leading, found = counts.data == most[counts.row], np.full(units, NONE)
-    found[counts.row[leading]] = counts.col[leading]
-    return np.where(np.bincount(counts.row[leading], minlength=units) == 1, found, NONE)
+    leading, label = counts.data == most[counts.row], np.full(units, NONE)
+    label[counts.row[leading]] = counts.col[leading]
+    return np.where(np.bincount(counts.row[leading], minlength=units) == 1, label, NONE)
 
 
 def dawid_skene(labels: Labels, max_iterations: int = MAX_ITERATIONS, tolerance: float = TOLERANCE) -> DawidSkene:
-    """EM from the shares of the vote, until the log-likelihood per answer gains less than `tolerance`."""
+    """Runs EM from the shares of the vote, until the log-likelihood per answer gains less than `tolerance`."""
     size, raters, answers = labels.categories, count_of(labels.rater), len(labels.label)
     places = (labels.unit.astype(np.int32), (labels.rater * size + labels.label).astype(np.int32))
-    said = sparse.csr_array((np.ones(answers), places), shape=(len(labels.sizes), raters * size))
+    given = sparse.csr_array((np.ones(answers), places), shape=(len(labels.sizes), raters * size))
     answered, ones = (labels.sizes > 0).astype(np.float64), np.ones(size)
-    beliefs = (said @ np.tile(np.eye(size), (raters, 1))) / np.maximum(labels.sizes, 1)[:, None]
+    beliefs = (given @ np.tile(np.eye(size), (raters, 1))) / np.maximum(labels.sizes, 1)[:, None]
     before, iterations, converged = -np.inf, 0, False
     while iterations < max_iterations and not converged:
-        counts = (said.T @ beliefs).reshape(raters, size, size) + SMOOTHING  # By rater, answer and truth.
+        counts = (given.T @ beliefs).reshape(raters, size, size) + SMOOTHING  # By rater, answer and truth.
         if labels.mirror is not None:
             counts = counts + counts[:, labels.mirror][:, :, labels.mirror]
         prior = labels.both_ways(answered @ beliefs) + 1e-12
-        beliefs = said @ np.log(counts / counts.sum(axis=1, keepdims=True)).reshape(-1, size)
+        beliefs = given @ np.log(counts / counts.sum(axis=1, keepdims=True)).reshape(-1, size)
         # Only a unit with very many answers could underflow, so most data is spared a slow pass.
         peak = beliefs.max(axis=1) if beliefs.min() < -600 else None
         if peak is not None:

@@ -6,24 +6,24 @@ from analytics.stats.codes import count_of, per_group, renumbered, summed
 from analytics.stats.estimate import Codes, Estimate, Floats, undefined
 from analytics.stats.jackknife import jackknifed
 from analytics.stats.paired import NOTHING_SHARED, Paired
-from analytics.stats.phrases import gettext_noop
+from analytics.stats.phrases import Phrase
 
-NO_SPREAD = gettext_noop("One of the two gave the same answer throughout.")
+NO_SPREAD = Phrase("One of the two gave the same answer throughout.")
 SPEARMAN, KENDALL = "Spearman's rho", "Kendall's tau-b"
 
 
 def correlations(pairs: Paired) -> dict[str, Estimate]:
     a, b = (np.unique(np.round(side, 9), return_inverse=True)[1] for side in (pairs.a, pairs.b))
-    found = {}
+    estimates = {}
     for key, name, measure in (("spearman", SPEARMAN, _spearman), ("kendall_tau", KENDALL, _kendall)):
         if min(count_of(a), count_of(b)) < 2:
-            found[key] = undefined(NO_SPREAD if pairs.units else NOTHING_SHARED, pairs.units, name)
+            estimates[key] = undefined(NO_SPREAD if pairs.units else NOTHING_SHARED, pairs.units, name)
             continue
         value, influence = measure(a, b, pairs.weight / pairs.weight.sum())
         share = summed(pairs.own_cluster, pairs.weight) / pairs.weight.sum()
         without_each = value - summed(pairs.own_cluster, influence) / np.maximum(1 - share, 1e-9)
-        found[key] = jackknifed(name, value, without_each, pairs.basis(0.5))
-    return found
+        estimates[key] = jackknifed(name, value, without_each, pairs.basis(0.5))
+    return estimates
 
 
 def _spearman(a: Codes, b: Codes, weight: Floats) -> tuple[float, Floats]:
@@ -46,27 +46,27 @@ def _kendall(a: Codes, b: Codes, weight: Floats) -> tuple[float, Floats]:
 def _normalized(
     both: tuple[float, Floats], first: tuple[float, Floats], second: tuple[float, Floats], weight: Floats
 ) -> tuple[float, Floats]:
-    """Each is a sum, and how it grows with each row's weight."""
+    """Returns the correlation and each row's influence, from three sums and how each grows with a row's weight."""
     scale = np.sqrt(first[0] * second[0])
     value = both[0] / scale
     return float(value), weight * (both[1] / scale - value / 2 * (first[1] / first[0] + second[1] / second[0]))
 
 
 def _lead(codes: Codes, weight: Floats) -> Floats:
-    """The weight below each row, less that above it."""
+    """Returns the weight below each row, less that above it."""
     mass = summed(codes, weight)
     return (2 * np.cumsum(mass) - mass - mass.sum())[codes]
 
 
 def _concordance(a: Codes, b: Codes, weight: Floats) -> Floats:
-    """The weight that agrees with each row on order, less that against. Two rows meet at their top differing bit."""
+    """Returns the weight concordant with each row, less the discordant. Rows meet at their top differing bit."""
     a, b = (a, b) if count_of(a) >= count_of(b) else (b, a)
-    found = np.zeros(len(a))
+    concordance = np.zeros(len(a))
     for shift in range((count_of(b) - 1).bit_length()):
         group, bit = b >> (shift + 1), (b >> shift) & 1
         cell = renumbered(group, a)
         mass = summed(cell * 2 + bit, weight, 2 * count_of(cell)).reshape(-1, 2)
         totals = summed(group * 2 + bit, weight, 2 * count_of(group)).reshape(-1, 2)
         lead = 2 * np.cumsum(mass, axis=0) - mass - (2 * np.cumsum(totals, axis=0) - totals)[per_group(cell, group)]
-        found += lead[cell, 1 - bit] * (2 * bit - 1)
-    return found
+        concordance += lead[cell, 1 - bit] * (2 * bit - 1)
+    return concordance

@@ -11,7 +11,7 @@ from analytics.stats import confidence
 from analytics.stats.estimate import Estimate, Floats, t_quantile
 from analytics.stats.means import TOO_FEW, Clusters, Means, clustering_name
 from analytics.stats.missing import Leeway
-from analytics.stats.phrases import gettext_noop
+from analytics.stats.phrases import Phrase
 from analytics.stats.sweep import lowest_share_after_sweep
 
 # Until about this many cases have differed, the data cannot show that the answers on one case are independent.
@@ -75,7 +75,7 @@ class Difference:
         n = int(self.means.n[0])
         if not low < high:
             least, most = self.means.limits
-            reason = TOO_FEW if least < most else gettext_noop("Every answer is the same.")
+            reason = TOO_FEW if least < most else Phrase("Every answer is the same.")
             return Estimate(self.value, None, None, n, name, no_interval=reason)
         clustering = clustering_name(bool(self.means.by_rater[0]))
         method = f"{name}; {confidence.percent()} interval {clustering}{confidence.comparison_note()}"

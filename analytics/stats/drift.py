@@ -54,7 +54,7 @@ def cusum_for(pass_mark: float, volume: int) -> Cusum:
 
 
 def alarm_chance(cusum: Cusum, accuracy: float, items: int) -> float:
-    """The chance that a steady rater sets off the alarm within this many items."""
+    """Returns the chance that a steady rater sets off the alarm within this many items."""
     rise, fall = cusum.per_miss, -cusum.per_hit
     quiet = np.zeros(cusum.threshold)  # The chance of each score, with no alarm so far.
     quiet[0] = 1
@@ -68,7 +68,7 @@ def alarm_chance(cusum: Cusum, accuracy: float, items: int) -> float:
 
 
 def scores(hits: Iterable[bool], cusum: Cusum) -> list[int]:
-    """After each item."""
+    """Returns the score after each item."""
     steps = (cusum.per_hit if hit else cusum.per_miss for hit in hits)
     return list(accumulate(steps, lambda score, step: max(0, score + step), initial=0))[1:]
 

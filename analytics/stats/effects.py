@@ -5,10 +5,10 @@ import numpy as np
 from analytics.stats import confidence
 from analytics.stats.codes import count_of, per_group, renumbered, summed
 from analytics.stats.estimate import Codes, Estimate, Floats, ratio, t_quantile, undefined
-from analytics.stats.phrases import gettext_noop
+from analytics.stats.phrases import Phrase
 
 MOST_FOLDS = 50
-NOUNS = {"case": gettext_noop("case"), "rater": gettext_noop("rater")}
+NOUNS = {"case": Phrase("case"), "rater": Phrase("rater")}
 
 
 def share_of_variance(subject: Codes, source: Codes, cluster: Codes, values: Floats, noun: str) -> Estimate:
@@ -21,9 +21,7 @@ def share_of_variance(subject: Codes, source: Codes, cluster: Codes, values: Flo
     centred = values - ratio(summed(subject, values), summed(subject, None))[subject]
     if rows == count_of(cell) or count_of(cell) == subjects or not centred.any():
         return undefined(
-            gettext_noop(
-                "It needs answers that vary, from several {noun}s with several answers each.", noun=NOUNS[noun]
-            ),
+            Phrase("It needs answers that vary, from several {noun}s with several answers each.", noun=NOUNS[noun]),
             rows,
             name,
         )
@@ -40,7 +38,7 @@ def share_of_variance(subject: Codes, source: Codes, cluster: Codes, values: Flo
     value = float(np.nan_to_num(shares[0]))
     error = float(np.sqrt((folds - 1) * shares[1:].var()))
     if folds < 3 or not error > 1e-9:
-        reason = gettext_noop("It rests on too few {noun}s, or they are all alike.", noun=NOUNS[noun])
+        reason = Phrase("It rests on too few {noun}s, or they are all alike.", noun=NOUNS[noun])
         return Estimate(float(np.clip(value, 0, 1)), None, None, rows, name, no_interval=reason)
     margin = float(t_quantile(confidence.alpha(), folds - 1)) * error
     # An estimate below 0 is chance. It is shown as 0, with the whole margin above it.

@@ -23,36 +23,36 @@ class Estimate:
     low: float | None
     high: float | None
     n: int
-    method: str
+    method: Wording
     undefined: Wording | None = None  # Why there is no value.
     no_interval: Wording | None = None  # Why there is a value, but no interval.
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, Any]:  # TRANSITION
         reasons = ("undefined", "no_interval")
         return {name: value for name, value in vars(self).items() if value is not None or name not in reasons}
 
 
-def undefined(reason: Wording, n: int, method: str) -> Estimate:
+def undefined(reason: Wording, n: int, method: Wording) -> Estimate:
     return Estimate(None, None, None, n, method, undefined=reason)
 
 
-def with_margins(value: float, below: float, above: float, n: int, method: str, *, otherwise: Wording) -> Estimate:
+def with_margins(value: float, below: float, above: float, n: int, method: Wording, *, otherwise: Wording) -> Estimate:
     if not math.isfinite(below + above):
         return Estimate(float(value), None, None, n, method, no_interval=otherwise)
     return Estimate(float(value), float(value - below), float(value + above), n, method)
 
 
-def with_margin(value: float, margin: float, n: int, method: str, *, otherwise: Wording) -> Estimate:
+def with_margin(value: float, margin: float, n: int, method: Wording, *, otherwise: Wording) -> Estimate:
     return with_margins(value, margin, margin, n, method, otherwise=otherwise)
 
 
 def t_quantile(alpha: Any, degrees: Any) -> Any:
-    """Two-sided. Infinite when the clusters amount to barely more than one, where t runs into the thousands."""
+    """Returns the two-sided quantile. It is infinite for barely more than one cluster, where t runs into thousands."""
     return np.where(degrees >= 0.5, -special.stdtrit(np.maximum(degrees, 0.5), alpha / 2), np.inf)[()]
 
 
 def wilson(share: Any, n: Any) -> tuple[Any, Any]:
-    """The score interval, for numbers or for arrays."""
+    """Returns the score interval, for numbers or for arrays."""
     z = confidence.z()
     centre = (share + z**2 / (2 * n)) / (1 + z**2 / n)
     half = z * np.sqrt(np.maximum(share * (1 - share), 0) / n + z**2 / (4 * n * n)) / (1 + z**2 / n)
@@ -60,7 +60,7 @@ def wilson(share: Any, n: Any) -> tuple[Any, Any]:
 
 
 def rate(hits: int, n: int, *, when_empty: Wording) -> Estimate:
-    """For trials that are independent."""
+    """Estimates a rate from trials that are independent."""
     method = "Wilson score interval"
     if not n:
         return undefined(when_empty, 0, method)
@@ -69,19 +69,19 @@ def rate(hits: int, n: int, *, when_empty: Wording) -> Estimate:
 
 
 def ratio(top: Any, bottom: Any, *, least: float = 0) -> Floats:
-    """NaN, with no warning, wherever the bottom is not above `least`."""
+    """Divides, and gives NaN with no warning wherever the bottom is not above `least`."""
     top, bottom = np.broadcast_arrays(top, bottom)
     return np.divide(top, bottom, out=np.full(top.shape, np.nan), where=bottom > least)
 
 
 def holm(decided_at: Callable[[float], Mask], comparisons: int, alpha: float) -> Mask:
-    """Holm's procedure: the chance of any false claim among all the comparisons is alpha."""
-    found = decided_at(alpha / max(comparisons, 1))
-    while 0 < (count := int(found.sum())) < comparisons:
-        found = found | decided_at(alpha / (comparisons - count))
-        if found.sum() == count:
+    """Runs Holm's procedure, by which the chance of any false claim among all the comparisons is alpha."""
+    decided = decided_at(alpha / max(comparisons, 1))
+    while 0 < (count := int(decided.sum())) < comparisons:
+        decided = decided | decided_at(alpha / (comparisons - count))
+        if decided.sum() == count:
             break
-    return found
+    return decided
 
 
 def last_holm_level(decided: Mask, comparisons: int, alpha: float) -> float:

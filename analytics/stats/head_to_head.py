@@ -39,16 +39,16 @@ def head_to_head(votes: Votes) -> HeadToHead:
 
 
 def clear_wins(met: HeadToHead, systems: int) -> Mask:
-    """Row beats column in their own meetings, beyond chance after Bonferroni's correction."""
+    """Marks where row beats column in their own meetings, beyond chance after Bonferroni's correction."""
     low, high = met.points.bounds(confidence.alpha() / max(len(met.first), 1))
     return _as_matrix(met, low > 0.5, high < 0.5, systems)
 
 
 def cycles(met: HeadToHead, systems: int) -> list[Cycle]:
-    """The shortest cycle in each knot of systems: of clear wins if there is one, else of bare majorities."""
+    """Returns the shortest cycle in each knot of systems: of clear wins if there is one, or else of bare majorities."""
     clear = _cycles_among(clear_wins(met, systems))
-    found = clear or _cycles_among(_as_matrix(met, met.points.value > 0.5, met.points.value < 0.5, systems))
-    return [Cycle(ring, decided=bool(clear)) for ring in found]
+    rings = clear or _cycles_among(_as_matrix(met, met.points.value > 0.5, met.points.value < 0.5, systems))
+    return [Cycle(ring, decided=bool(clear)) for ring in rings]
 
 
 def _as_matrix(met: HeadToHead, first_wins: Mask, second_wins: Mask, systems: int) -> Mask:
@@ -58,7 +58,7 @@ def _as_matrix(met: HeadToHead, first_wins: Mask, second_wins: Mask, systems: in
 
 
 def _cycles_among(beats: Mask) -> list[list[int]]:
-    knot_of, found = connected_components(beats, connection="strong")[1], []
+    knot_of, rings = connected_components(beats, connection="strong")[1], []
     for knot in np.flatnonzero(np.bincount(knot_of) > 1):
         members = np.flatnonzero(knot_of == knot)
         within = np.ascontiguousarray(beats[np.ix_(members, members)])
@@ -67,5 +67,5 @@ def _cycles_among(beats: Mask) -> list[list[int]]:
         path = [end]
         while path[0] != start:
             path.insert(0, previous[start, path[0]])
-        found.append(members[path].tolist())
-    return sorted(found)
+        rings.append(members[path].tolist())
+    return sorted(rings)

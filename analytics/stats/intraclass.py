@@ -9,15 +9,15 @@ from analytics.stats.codes import count_of, distinct, renumbered, summed
 from analytics.stats.estimate import Estimate, Floats, ratio, undefined
 from analytics.stats.jackknife import jackknifed, jackknifed_share
 from analytics.stats.labels import Labels, row_sums
-from analytics.stats.phrases import Phrase, gettext_noop
+from analytics.stats.phrases import Phrase
 
-INCOMPLETE = gettext_noop("It needs every rater to have rated every unit.")
-NO_SPREAD = gettext_noop("The scores do not vary enough, or there is one unit only.")
+INCOMPLETE = Phrase("It needs every rater to have rated every unit.")
+NO_SPREAD = Phrase("The scores do not vary enough, or there is one unit only.")
 # Shrout and Fleiss's numbers for the models.
 MODELS = {
-    1: gettext_noop("one-way"),
-    2: gettext_noop("two-way, absolute agreement"),
-    3: gettext_noop("two-way, consistency"),
+    1: Phrase("one-way"),
+    2: Phrase("two-way, absolute agreement"),
+    3: Phrase("two-way, consistency"),
 }
 
 
@@ -34,7 +34,7 @@ class _Anova:
 
 
 def intraclass(labels: Labels, values: Floats) -> dict[str, Estimate]:
-    """`icc_2_1` is model 2 for one rater's score, and `icc_2_k` for the mean of a unit's scores."""
+    """Returns the six correlations: `icc_2_1` is model 2 for one rater's score, and `icc_2_k` for a unit's mean."""
     shared = labels.shared
     scores = values[shared.label]
     anova = _anova(shared, scores)
@@ -46,19 +46,19 @@ def intraclass(labels: Labels, values: Floats) -> dict[str, Estimate]:
         2: ratio(between - error, between + (k - 1) * error + ratio(k * (raters - error), units), least=least),
         3: ratio(between - error, between + (k - 1) * error, least=least),
     }
-    found: dict[str, Estimate] = {}
+    estimates: dict[str, Estimate] = {}
     for model, icc in singles.items():
         name = _name(model, "1")
         single = jackknifed(name, icc[0] if labels.basis.chance > 0 else np.nan, icc[1:], labels.basis, NO_SPREAD)
         if model > 1 and not _is_complete(shared):
             single = undefined(INCOMPLETE, labels.basis.units, name)
-        found |= {f"icc_{model}_1": single, f"icc_{model}_k": _of_the_mean(single, float(k[0]), _name(model, "k"))}
-    return found
+        estimates |= {f"icc_{model}_1": single, f"icc_{model}_k": _of_the_mean(single, float(k[0]), _name(model, "k"))}
+    return estimates
 
 
 def kendall_w(labels: Labels) -> Estimate:
     """Each rater's scores become ranks among the units, which the jackknife holds fixed. Ties share a rank."""
-    name, shared = gettext_noop("Kendall's W, corrected for ties"), labels.shared
+    name, shared = Phrase("Kendall's W, corrected for ties"), labels.shared
     if not _is_complete(shared):
         return undefined(INCOMPLETE, labels.basis.units, name)
     tied = renumbered(shared.rater, shared.label)
@@ -91,15 +91,15 @@ def _anova(labels: Labels, scores: Floats) -> _Anova:
     return _Anova(units, answers, per_unit, of_units - of_mean, squares - of_units, ratio(of_raters, units) - of_mean)
 
 
-def _name(model: int, of: str) -> str:
-    return gettext_noop("ICC({model},{of}), {kind}", model=model, of=of, kind=MODELS[model])
+def _name(model: int, of: str) -> Phrase:
+    return Phrase("ICC({model},{of}), {kind}", model=model, of=of, kind=MODELS[model])
 
 
-def _of_the_mean(single: Estimate, k: float, name: str) -> Estimate:
-    """By Spearman and Brown's formula, which rises throughout, and so carries the interval over."""
+def _of_the_mean(single: Estimate, k: float, name: Phrase) -> Estimate:
+    """Applies Spearman and Brown's formula, which rises throughout, and so carries the interval over."""
     method = name
-    if isinstance(single.method, Phrase) and "name" in single.method.values:  # It also says how the interval was found.
-        method = gettext_noop(single.method.template, **single.method.values | {"name": name})
+    if isinstance(single.method, Phrase) and "name" in single.method.params:  # It also says how the interval was found.
+        method = Phrase(single.method.code, **single.method.params | {"name": name})
     if single.value is None:
         return replace(single, method=method)
     value, low, high = (
@@ -107,7 +107,7 @@ def _of_the_mean(single: Estimate, k: float, name: str) -> Estimate:
         for end in (single.value, single.low, single.high)
     )
     if value is None or value < -1e6:
-        return undefined(gettext_noop("The units' mean scores do not vary."), single.n, method)
+        return undefined(Phrase("The units' mean scores do not vary."), single.n, method)
     return replace(
         single, value=value, low=None if low is None else max(low, min(value, -1.0)), high=high, method=method
     )

@@ -7,10 +7,10 @@ import numpy as np
 
 from analytics.stats import confidence
 from analytics.stats.estimate import Estimate, Floats, t_quantile, undefined, wilson
-from analytics.stats.phrases import Wording, gettext_noop
+from analytics.stats.phrases import Phrase, Wording
 
-ONE_LABEL = gettext_noop("Only one label was used, so chance explains all the agreement.")
-NO_OVERLAP = gettext_noop("No unit has answers from two raters.")
+ONE_LABEL = Phrase("Only one label was used, so chance explains all the agreement.")
+NO_OVERLAP = Phrase("No unit has answers from two raters.")
 # Two answers drawn at random differ less often than this when one label makes up about two thirds of all.
 ONE_LABEL_DOMINATES = 0.45
 
@@ -25,7 +25,7 @@ class Basis:
 
 
 def jackknifed(
-    name: str,
+    name: Wording,
     value: float,
     without_each: Floats,
     basis: Basis,
@@ -33,14 +33,14 @@ def jackknifed(
     *,
     rests_on_rare_labels: bool = True,
 ) -> Estimate:
-    """For a coefficient from −1 to 1, on the atanh scale."""
+    """Gives an interval to a coefficient from −1 to 1, on the atanh scale."""
     if not basis.units:
         return undefined(NO_OVERLAP, 0, name)
     if np.isnan(value := float(value)):
         return undefined(if_undefined, basis.units, name)
     value = 1.0 if value > 1 - 1e-12 else value
     if basis.cases < 2:
-        return Estimate(value, None, None, basis.units, name, no_interval=gettext_noop("It rests on one case."))
+        return Estimate(value, None, None, basis.units, name, no_interval=Phrase("It rests on one case."))
     if max(np.abs(without_each).max(), abs(value)) < 1 - 1e-9 and np.ptp(without_each) > 1e-12:
         error = np.sqrt((len(without_each) - 1) * np.arctanh(without_each).var())
         low, high = np.tanh(
@@ -54,14 +54,14 @@ def jackknifed(
             float(low),
             float(high),
             basis.units,
-            gettext_noop("{name}; {level} jackknife over cases", name=name, level=confidence.percent()),
+            Phrase("{name}; {level} jackknife over cases", name=name, level=confidence.percent()),
         )
     # Unanimous data has no spread to jackknife, and must not get an interval of zero width.
     chance = max(basis.chance, 1e-9)
     low, high = (1 - (1 - end) / chance for end in wilson(max(0, 1 - (1 - value) * chance), basis.cases))
     if rests_on_rare_labels and np.isnan(without_each).any():
         high = 1  # One case holds every rare label, and it may be the odd one.
-    method = gettext_noop("{name}; {level} score interval over cases", name=name, level=confidence.percent())
+    method = Phrase("{name}; {level} score interval over cases", name=name, level=confidence.percent())
     return Estimate(value, min(value, max(-1.0, float(low))), max(value, float(high)), basis.units, method)
 
 
@@ -87,9 +87,9 @@ def _bounds_with_a_rare_label(value: float, without_each: Floats, basis: Basis) 
 
 
 def jackknifed_share(
-    name: str, value: float, without_each: Floats, basis: Basis, if_undefined: Wording = ""
+    name: Wording, value: float, without_each: Floats, basis: Basis, if_undefined: Wording = ""
 ) -> Estimate:
-    """For a coefficient from 0 to 1."""
+    """Gives an interval to a coefficient from 0 to 1."""
     wide = jackknifed(name, 2 * value - 1, 2 * without_each - 1, replace(basis, chance=0.5), if_undefined)
     share, low, high = (None if end is None else (end + 1) / 2 for end in (wide.value, wide.low, wide.high))
     return replace(wide, value=share, low=low, high=high)

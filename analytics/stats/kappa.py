@@ -11,16 +11,16 @@ from analytics.stats.estimate import Codes, Estimate, Floats, ratio, undefined
 from analytics.stats.jackknife import NO_OVERLAP, Basis, jackknifed
 from analytics.stats.labels import Labels
 from analytics.stats.means import weighted
-from analytics.stats.phrases import gettext_noop
+from analytics.stats.phrases import Phrase
 
 MOST_RATERS = 1000
 MOST_PAIRS = 2000
 NAMES = {
-    None: gettext_noop("Cohen's kappa"),
-    "linear": gettext_noop("Cohen's kappa with linear weights"),
-    "quadratic": gettext_noop("Cohen's kappa with quadratic weights"),
+    None: Phrase("Cohen's kappa"),
+    "linear": Phrase("Cohen's kappa with linear weights"),
+    "quadratic": Phrase("Cohen's kappa with quadratic weights"),
 }
-SAME_THROUGHOUT = gettext_noop(
+SAME_THROUGHOUT = Phrase(
     "On the units that they share, the raters gave one answer throughout, so chance explains it all."
 )
 
@@ -35,7 +35,7 @@ class RaterPairs:
     raters_left_out: int
 
     def shared_rows(self) -> Iterator[tuple[Codes, Codes]]:
-        """For each pair, the one rater's rows and the other's, unit by unit."""
+        """Yields, for each pair, the one rater's rows and the other's, unit by unit."""
         labels, order = self.labels, sorted_order(self.labels.rater)
         rows_of = np.split(order, np.cumsum(np.bincount(labels.rater))[:-1])
         row_on_unit = np.full(len(labels.sizes), -1)
@@ -65,7 +65,7 @@ def rater_pairs(labels: Labels) -> RaterPairs:
 
 
 def kappas(pairs: RaterPairs, weights: str | None = None, values: Floats | None = None) -> Kappas:
-    """`weights` are linear or quadratic, in the distance between the labels' `values`."""
+    """Returns each pair's kappa and their mean. `weights` are linear or quadratic in the labels' `values`."""
     labels = pairs.labels
     name = labels.named(NAMES[weights])
     distance = distances(labels.categories, weights, values)
@@ -74,14 +74,14 @@ def kappas(pairs: RaterPairs, weights: str | None = None, values: Floats | None 
     shift, lost, used = np.zeros(cases), np.zeros(cases), np.zeros(len(labels.sizes), dtype=bool)
     for first, second in pairs.shared_rows():
         own_cases, case = np.unique(labels.case[first], return_inverse=True)
-        found, chance = leaving_out(labels.label[first], labels.label[second], case, distance, mirror=labels.mirror)
-        each.append(jackknifed(name, found[0], found[1:], Basis(len(first), len(own_cases), chance), SAME_THROUGHOUT))
-        if not np.isnan(found[0]):
-            shift[own_cases] += np.nan_to_num(found[1:]) - found[0]
-            lost[own_cases] += np.isnan(found[1:])
+        own, chance = leaving_out(labels.label[first], labels.label[second], case, distance, mirror=labels.mirror)
+        each.append(jackknifed(name, own[0], own[1:], Basis(len(first), len(own_cases), chance), SAME_THROUGHOUT))
+        if not np.isnan(own[0]):
+            shift[own_cases] += np.nan_to_num(own[1:]) - own[0]
+            lost[own_cases] += np.isnan(own[1:])
             used[labels.unit[first]] = True
     defined = [kappa.value for kappa in each if kappa.value is not None]
-    mean_name = gettext_noop(
+    mean_name = Phrase(
         "{name}, mean over {defined:,} of the {pairs:,} pairs of raters listed",
         name=name,
         defined=len(defined),
@@ -96,7 +96,7 @@ def kappas(pairs: RaterPairs, weights: str | None = None, values: Floats | None 
 
 
 def two_rater_table(pairs: RaterPairs) -> Codes:
-    """For the first pair: how often the one said the row where the other said the column."""
+    """Counts, for the first pair, how often the one said the row where the other said the column."""
     (first, second), label, size = next(pairs.shared_rows()), pairs.labels.label, pairs.labels.categories
     return np.bincount(label[first] * size + label[second], minlength=size * size).reshape(size, size)
 
@@ -104,13 +104,13 @@ def two_rater_table(pairs: RaterPairs) -> Codes:
 def distances(categories: int, weights: str | None, values: Floats | None) -> Floats:
     if not weights or values is None:
         return 1 - np.eye(categories)
-    return (np.abs(np.subtract.outer(values, values)) / (np.ptp(values) or 1)) ** (1 + (weights == "quadratic"))
+    return (np.abs(np.subtract.outer(values, values)) / (np.ptp(values) or 1)) ** (2 if weights == "quadratic" else 1)
 
 
 def leaving_out(
     a: Codes, b: Codes, case: Codes, distance: Floats, *, mirror: Codes | None = None, weight: Floats | None = None
 ) -> tuple[Floats, float]:
-    """Kappa on all cases and then without each, and how often the two would differ by chance."""
+    """Returns kappa on all cases and then without each, and how often the two would differ by chance."""
     rows, size = count_of(case) + 1, len(distance)
     margins = []
     for own in (a, b):

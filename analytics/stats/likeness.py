@@ -35,7 +35,7 @@ class Likeness:
 
 @dataclass(frozen=True)
 class _Correlation:
-    """Between the two answers of some kind of pair."""
+    """The correlation between the two answers of some kind of pair."""
 
     value: float
     pairs: float  # The effective number, in both orders.
@@ -49,7 +49,7 @@ class _Answers:
         self._grouped = cache(self._group_by)
 
     def correlation(self, same: tuple[str, ...], different: tuple[str, ...], usual: float) -> _Correlation | None:
-        """Over the pairs of answers that agree in every key of `same`, and in none of `different`.
+        """Correlates the pairs of answers that agree in every key of `same`, and in none of `different`.
 
         The first key is the source. Pairs from a source with many answers weigh less, as they tell of that one alone.
         """
@@ -95,7 +95,7 @@ def likeness(
         return answers.correlation((source,), ("subject", *different), usual) if are_scores else None
 
     def favour(source: str, different: tuple[str, ...], usual: float, others_in_mean: float) -> float | None:
-        """The share that is `source` favouring one system. Other sources add `others_in_mean` to a fitted mean."""
+        """Returns the share that is `source` favouring one system. Others add `others_in_mean` to a fitted mean."""
         within = answers.correlation((source, "subject"), different, usual)
         across = for_all_systems(source, different, usual)
         # Where each rater scores one system, their taste cannot be told from their severity.

@@ -12,14 +12,14 @@ import numpy as np
 from analytics.stats import confidence
 from analytics.stats.codes import count_of, per_group, renumbered, summed
 from analytics.stats.estimate import Codes, Estimate, Floats, Mask, ratio, t_quantile, undefined, wilson
-from analytics.stats.phrases import Wording, gettext_noop
+from analytics.stats.phrases import Phrase, Wording
 
 # With fewer raters than this, by effective count, one of them did nearly all the judging.
 MIN_EFFECTIVE_RATERS = 1.5
 FEW_CASES = 10
 NEAR_AN_END = 0.3  # A rate this far from a half.
-TOO_FEW = gettext_noop("It rests on too few cases or raters.")
-NO_ANSWERS = gettext_noop("There are no such answers.")
+TOO_FEW = Phrase("It rests on too few cases or raters.")
+NO_ANSWERS = Phrase("There are no such answers.")
 
 
 def clustering_name(by_rater: bool) -> str:
@@ -75,7 +75,7 @@ def footing(system: Codes, case: Codes, rater: Codes, cases: float, raters: floa
 
 @dataclass(frozen=True)
 class Means:
-    """One for each group of rows."""
+    """A mean and its standard error for each group of rows."""
 
     value: Floats  # NaN for an empty group.
     error: Floats
@@ -92,13 +92,13 @@ class Means:
         return Means(value, error, degrees, cases, n, by_rater, self.limits, self.is_rate)
 
     def resting_on(self, clusters: float) -> "Means":
-        """For an estimate whose weakest part has no more clusters than these."""
+        """Widens the error for an estimate whose weakest part has no more clusters than these."""
         fewest = np.minimum(self.degrees + 1, clusters)
         error = self.error * np.sqrt(small_sample_factor(fewest) / small_sample_factor(self.degrees + 1))
         return replace(self, error=error, degrees=fewest - 1)
 
     def bounds(self, alpha: float | None = None) -> tuple[Floats, Floats]:
-        """NaN where there is no interval."""
+        """Returns the intervals' ends, which are NaN where there is no interval."""
         (least, most), t = self.limits, t_quantile(alpha or confidence.alpha(), self.degrees)
         t = np.where(np.isfinite(t) & (most > least), t, np.nan)
         low, high = self.value - t * self.error, self.value + t * self.error
@@ -123,17 +123,17 @@ class Means:
 
     def estimates(self, name: str, when_empty: Wording = NO_ANSWERS) -> list[Estimate]:
         methods = [f"{name}; {confidence.percent()} interval {clustering_name(by_rater)}" for by_rater in (False, True)]
-        found = []
+        estimates = []
         columns = (self.value, *self.bounds(), self.n, self.by_rater)
         for value, low, high, n, by_rater in zip(*(column.tolist() for column in columns), strict=True):
             if not n:
-                found.append(undefined(when_empty, 0, name))
+                estimates.append(undefined(when_empty, 0, name))
             elif low < high:
-                found.append(Estimate(value, min(low, value), max(high, value), n, methods[by_rater]))
+                estimates.append(Estimate(value, min(low, value), max(high, value), n, methods[by_rater]))
             else:
-                reason = TOO_FEW if self.limits[0] < self.limits[1] else gettext_noop("Every answer is the same.")
-                found.append(Estimate(value, None, None, n, name, no_interval=reason))
-        return found
+                reason = TOO_FEW if self.limits[0] < self.limits[1] else Phrase("Every answer is the same.")
+                estimates.append(Estimate(value, None, None, n, name, no_interval=reason))
+        return estimates
 
 
 class Clusters:
@@ -173,7 +173,7 @@ class Clusters:
         return self.means(hits.astype(np.float64, copy=False), (0, 1), is_rate=True)
 
     def around(self, value: Floats, influence: Floats, limits: tuple[float, float], *, is_rate: bool = False) -> Means:
-        """For any estimate whose error is the sum of its rows' influences."""
+        """Returns the clustered error of any estimate that is off by the sum of its rows' influences."""
         variances = [
             small_sample_factor(effective) * total
             for effective, total in zip(self.effective, self._sums_of_squares(influence), strict=True)

@@ -12,9 +12,9 @@ from analytics.stats.codes import count_of, distinct, per_group, renumbered, sum
 from analytics.stats.estimate import Codes, Estimate, Floats, Mask, t_quantile, undefined, with_margin
 from analytics.stats.jackknife import Basis, jackknifed
 from analytics.stats.means import TOO_FEW, Clusters
-from analytics.stats.phrases import gettext_noop
+from analytics.stats.phrases import Phrase, Wording
 
-NOTHING_SHARED = gettext_noop("They have answered no unit in common.")
+NOTHING_SHARED = Phrase("They have answered no unit in common.")
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,13 @@ class Said:
         return summed(self.unit, self.weight, units)
 
     def modes(self) -> "Said":
-        """Each unit's most common answer. Where several are, they share a weight of 1."""
+        """Returns each unit's most common answer. Where several are, they share a weight of 1."""
         most = np.zeros(count_of(self.unit))
         np.maximum.at(most, self.unit, self.weight)
         return self.where(self.weight == most[self.unit])._shared()
 
     def medians(self) -> "Said":
-        """Likewise, for answers that have an order."""
+        """Returns each unit's median answer. Where two are, they share a weight of 1."""
         totals = self.totals(0)
         through = np.cumsum(self.weight) - (np.cumsum(totals) - totals)[self.unit]
         half = totals[self.unit] / 2
@@ -67,7 +67,7 @@ class Paired:
         return Paired(**{name: getattr(self, name)[keep] for name in ("unit", "cluster", "a", "b", "weight")})
 
     def both_ways(self, swapped: Callable[[Any], Any]) -> "Paired":
-        """Each pair of outputs in both orientations, so that renaming a system changes nothing."""
+        """Counts each pair of outputs in both orientations, so that renaming a system changes nothing."""
         a, b = np.r_[self.a, swapped(self.a)], np.r_[self.b, swapped(self.b)]
         return Paired(np.tile(self.unit, 2), np.tile(self.cluster, 2), a, b, np.tile(self.weight / 2, 2))
 
@@ -98,28 +98,28 @@ def paired(a: Said, b: Said, cluster_of: Codes) -> Paired:
 
 
 def with_each_other(people: Said, cluster_of: Codes) -> Paired:
-    """Each answer meets the others on its unit, and counts once in all, as it does when it meets a judge's."""
+    """Pairs each answer with the others on its unit. It counts once in all, as it does when it meets a judge's."""
     first, second = _joined(people, people)
     unit = people.unit[first]
     others = (people.weight[second] - (first == second)) / np.maximum(people.totals(0)[unit] - 1, 1)
-    found = Paired(unit, cluster_of[unit], people.answer[first], people.answer[second], people.weight[first] * others)
-    return found.where(others > 0)
+    pairs = Paired(unit, cluster_of[unit], people.answer[first], people.answer[second], people.weight[first] * others)
+    return pairs.where(others > 0)
 
 
-def kappa_of(pairs: Paired, distance: Floats, name: str) -> Estimate:
+def kappa_of(pairs: Paired, distance: Floats, name: Wording) -> Estimate:
     if not pairs.units:
         return undefined(NOTHING_SHARED, 0, name)
-    found, chance = _kappas(pairs, distance)
-    return jackknifed(name, found[0], found[1:], pairs.basis(chance))
+    kappas, chance = _kappas(pairs, distance)
+    return jackknifed(name, kappas[0], kappas[1:], pairs.basis(chance))
 
 
 def kappa_change(before: Paired, after: Paired, distance: Floats, name: str) -> Estimate:
-    """Both must be on the same units."""
+    """Returns the kappa `after` less that `before`. Both must be on the same units."""
     if not before.units:
         return undefined(NOTHING_SHARED, 0, name)
     change = _kappas(after, distance)[0] - _kappas(before, distance)[0]
     if np.isnan(change[0]):
-        return undefined(gettext_noop("One of the two kappas is undefined."), before.units, name)
+        return undefined(Phrase("One of the two kappas is undefined."), before.units, name)
     cases, spread = len(change) - 1, change[1:].var()
     margin = (
         t_quantile(confidence.alpha(), before.basis(0).cases - 1) * np.sqrt((cases - 1) * spread)
@@ -127,7 +127,7 @@ def kappa_change(before: Paired, after: Paired, distance: Floats, name: str) -> 
         else np.inf
     )
     method = f"{name}; {confidence.percent()} jackknife over cases"
-    reason = gettext_noop("Every case gives the same change.") if spread <= 1e-20 and cases > 1 else TOO_FEW
+    reason = Phrase("Every case gives the same change.") if spread <= 1e-20 and cases > 1 else TOO_FEW
     return with_margin(change[0], margin, before.units, method, otherwise=reason)
 
 

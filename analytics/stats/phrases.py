@@ -1,18 +1,23 @@
-"""Statistics know no catalog. Their reasons and methods keep what they were made of, for a layer above to translate."""
+"""The methods and reasons that the statistics name. The results turn each phrase into a message, in any language."""
 
-from typing import Any, Protocol
-
-
-class Phrase(str):
-    template: str
-    values: dict[str, Any]
+from dataclasses import dataclass
+from typing import Protocol
 
 
-def gettext_noop(template: str, /, **values: Any) -> str:
-    """Like `str.format`, under a name that xgettext looks for."""
-    phrase = Phrase(template.format(**values) if values else template)
-    phrase.template, phrase.values = template, values
-    return phrase
+@dataclass(init=False)
+class Phrase:
+    code: str  # The English, with `str.format`'s named fields. It is the message id in the catalog.
+    params: dict[str, object]
+
+    def __init__(self, code: str, /, **params: object) -> None:
+        self.code, self.params = code, params
+
+    def __str__(self) -> str:
+        return self.english
+
+    @property
+    def english(self) -> str:
+        return self.code.format(**self.params)
 
 
 class Translatable(Protocol):
@@ -20,5 +25,9 @@ class Translatable(Protocol):
     def english(self) -> str: ...
 
 
-# A caller can also give a name or a reason of its own, in a type of its own, which is passed on untouched.
+# A caller may give a message of its own as a method or a reason. It is passed on untouched.
 Wording = str | Translatable
+
+
+def gettext_noop(template: str) -> str:  # TRANSITION
+    return template

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
+from analytics.stats.clustered import LANDSLIDE
 from analytics.stats.difference import CASES_TO_TRUST_ANSWERS
 from analytics.stats.estimate import Floats, t_quantile
 from analytics.stats.means import MIN_EFFECTIVE_RATERS
@@ -13,12 +14,13 @@ from analytics.stats.means import MIN_EFFECTIVE_RATERS
 QUANTILES = (np.arange(24) + 0.5) / 24
 LEAST_VARIANCE = 0.01  # Of one vote.
 ORDER_GROWTH = 1 / 3
-LANDSLIDE_LEAD = 0.775  # Past this share of wins less losses, a ranking goes by the score interval.
+# Past this share of wins less losses, a ranking goes by the score interval. The variance grows as 1 / (1 - lead²).
+LANDSLIDE_LEAD = round((1 - 1 / LANDSLIDE) ** 0.5, 3)
 
 
 @dataclass(frozen=True)
 class Variances:
-    """Of the difference, as one judgment of each system on one case shows it."""
+    """The variances of the difference, as one judgment of each system on one case shows it."""
 
     case: float
     rater: float
@@ -72,7 +74,7 @@ class Outlook:
         return self._chance_to_clear(lead, self.t * np.sqrt(self.estimated))
 
     def power_of_order(self, lead: float) -> float:
-        """For scores that are compared by their order, where the score bound asks more of a large lead.
+        """Returns the power for scores compared by their order, where the score bound asks more of a large lead.
 
         The growth is fitted to simulated scales of five.
         """
@@ -81,12 +83,12 @@ class Outlook:
         return self._chance_to_clear(lead, self.t * np.sqrt(self.estimated * growth))
 
     def power_of_strengths(self, lead: float, ties: float) -> float:
-        """For a verdict from Bradley-Terry strengths. `lead` is the share of wins less that of losses."""
+        """Returns the power of a verdict from strengths. `lead` is the share of wins less that of losses."""
         margins = self.t * np.sqrt(self.estimated / max(1 - ties - lead**2, LEAST_VARIANCE))
         return self._chance_to_clear(lead, np.interp(margins, *_leads_that_decide(ties), right=np.inf))
 
     def power_of_rates(self, lead: float, margin: float) -> float:
-        """For wins less losses, as of pass against fail, where Tango's score bound must also lie above -`margin`."""
+        """Returns the power for wins less losses, where Tango's score bound must also lie above -`margin`."""
         variance, clusters = self.parts.case + self.parts.rater + self.parts.noise, self.sample.clusters
         decisive = min(variance + lead**2, 1)
         pairs = variance / self.estimated  # The independent pairs of answers that the study is worth.

@@ -35,7 +35,7 @@ class Population:
         return np.nan_to_num(ratio(own, summed(self.side, own)[self.side]))
 
     def mean(self, values: Floats, shares: Floats) -> tuple[float, Floats]:
-        """Also returns each unit's influence on it."""
+        """Returns the mean, and each unit's influence on it."""
         means = summed(self.side, shares * values)
         return float(self.sign * shares @ values), self.sign * shares * (values - means[self.side])
 
@@ -67,7 +67,7 @@ class PeoplesMean:
         return self.clusters.around(np.array([self.value]), self.influence, limits, is_rate=is_rate)
 
     def joined(self, value: float, own_weight: float, by_unit: Floats, limits: tuple[float, float]) -> Means:
-        """For an estimate that also rests on something that no rater gave, with this influence from each unit."""
+        """Gives an error to an estimate that also rests on what no rater gave, with this influence from each unit."""
         cluster, rows = self.population.cluster, self.sample.unit
         rest, answers = summed(cluster, by_unit * (self.answers == 0)), np.bincount(cluster, self.answers)
         spread = by_unit[rows] / self.answers[rows] + rest[cluster[rows]] / answers[cluster[rows]]
@@ -78,7 +78,10 @@ class PeoplesMean:
 def powered(
     people: PeoplesMean, guesses: Floats, limits: tuple[float, float], *, is_rate: bool, sent: Mask | None = None
 ) -> Means:
-    """A guess is NaN where the judge has none. The units in `sent` had a better chance of people's answers."""
+    """Returns people's mean, corrected by the judge's guesses.
+
+    A guess is NaN where the judge has none. The units in `sent` had a better chance of people's answers.
+    """
     population, plain = people.population, people.alone(limits, is_rate=is_rate)
     cases, clusters = people.clusters.overall[0], count_of(population.cluster)
     if cases < FEWEST_CASES:
@@ -89,7 +92,8 @@ def powered(
         by_cluster = np.column_stack([summed(population.cluster, influence) for _, influence in controls])
         weights = np.linalg.lstsq(by_cluster, own, rcond=1e-9)[0]
         # A judge that points the wrong way is more likely chance than a find.
-        if weights[0] > 0 or len(controls) == (sent is not None):
+        is_judge_dropped = sent is not None and len(controls) == 1
+        if weights[0] > 0 or is_judge_dropped:
             break
         controls = controls[1:]
     explained = 1 - float(ratio(((own - by_cluster @ weights) ** 2).sum(), own @ own, least=1e-20))
@@ -105,7 +109,7 @@ def powered(
 
 
 def _control(people: PeoplesMean, guesses: Floats) -> tuple[float, Floats]:
-    """The guesses' mean on the sample less that on all, and each unit's influence on this gap."""
+    """Returns the guesses' mean on the sample less that on all, and each unit's influence on this gap."""
     population, known = people.population, ~np.isnan(guesses)
     typical = summed(population.side, population.shares(known) * np.nan_to_num(guesses))
     centred = np.where(known, guesses - typical[population.side], 0)

@@ -7,7 +7,7 @@ METHOD = "Newcombe's interval for a difference of proportions"
 
 
 def change(before: float, n_before: int, after: float, n_after: int, *, when_empty: Wording) -> Estimate:
-    """`after` minus `before`, each given as a sum of scores from 0 to 1. Fractional scores only make it wider."""
+    """Estimates `after` minus `before`, each a sum of scores from 0 to 1. Fractional scores only widen the interval."""
     if not (n_before and n_after):
         return undefined(when_empty, n_before + n_after, METHOD)
     a, b = after / n_after, before / n_before

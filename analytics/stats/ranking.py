@@ -66,17 +66,17 @@ class RankedGroup:
 
 
 def best_first(values: Floats) -> Codes:
-    """Rounding keeps equal systems in the order of their codes, whatever the order of the rows."""
+    """Orders the systems. Rounding keeps equal systems in the order of their codes, whatever the order of the rows."""
     return np.argsort(-values.round(9), kind="stable")
 
 
 def rank_ranges(beats: Mask) -> Codes:
-    """The best and the worst rank that each system could have."""
+    """Returns the best and the worst rank that each system could have."""
     return np.c_[1 + beats.sum(axis=0), len(beats) - beats.sum(axis=1)]
 
 
 def rank(votes: Votes) -> list[RankedGroup]:
-    """The group with the most votes comes first."""
+    """Ranks each group of systems that votes connect. The group with the most votes comes first."""
     if not len(votes.score):
         return []
     wins = bradley_terry.win_matrix(votes.left, votes.right, votes.score, votes.systems, votes.weight)

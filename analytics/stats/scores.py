@@ -75,7 +75,7 @@ class Decisions:
 
 
 def system_means(scores: Scores, limits: tuple[float, float]) -> Means:
-    """Each case counts once, however many raters scored it."""
+    """Returns each system's mean score. Each case counts once, however many raters scored it."""
     systems, unit = count_of(scores.system), renumbered(scores.system, scores.case)
     weights = weighted(1 / np.bincount(unit)[unit], scores.weight)
     weights /= np.bincount(scores.system, weights)[scores.system]
@@ -87,7 +87,7 @@ def system_means(scores: Scores, limits: tuple[float, float]) -> Means:
 
 
 def comparisons(scores: Scores, best_first: list[int], limits: tuple[float, float]) -> list[Comparison]:
-    """Every pair or, among many systems, the leader with each, and each with those just below it."""
+    """Compares every pair or, among many systems, the leader with each, and each with those just below it."""
     rows_of = np.split(sorted_order(scores.system), np.cumsum(np.bincount(scores.system))[:-1])
     reach = len(best_first) if len(best_first) <= ALL_PAIRS_UP_TO else NEIGHBOURS
     return [
@@ -98,7 +98,7 @@ def comparisons(scores: Scores, best_first: list[int], limits: tuple[float, floa
 
 
 def decisions(differences: Mapping[tuple[int, int], Difference], systems: int) -> Decisions:
-    """It allows for all pairs, compared or not, as the data chose which were."""
+    """Decides which system beats which. It allows for all pairs, compared or not, as the data chose which were."""
 
     def decided_at(alpha: float, tested: Mapping[tuple[int, int], Difference] = differences) -> Mask:
         decided = np.zeros((systems, systems), dtype=bool)
@@ -115,7 +115,7 @@ def decisions(differences: Mapping[tuple[int, int], Difference], systems: int) -
 
 
 def severity(labels: Labels, values: Floats) -> Means:
-    """How far below the unit's other raters each rater scores."""
+    """Returns how far below the unit's other raters each rater scores."""
     shared = labels.shared
     own = values[shared.label]
     others = ratio(np.bincount(shared.unit, own)[shared.unit] - own, shared.sizes[shared.unit] - 1)
@@ -173,7 +173,7 @@ def _by_side(group: Codes, side: Codes, values: Floats | None, groups: int = 0) 
 
 
 def _placements(stratum: Codes, side: Codes, level: Codes, weights: Floats) -> tuple[Floats, float]:
-    """For each score, how often the first system is ahead when it meets the other system's scores in its stratum.
+    """Returns, for each score, how often the first system is ahead when it meets the other's scores in its stratum.
 
     Also returns the share of all those meetings in which the two scores differ.
     """

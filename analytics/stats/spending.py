@@ -12,7 +12,7 @@ SMALLEST = 1e-9
 
 @lru_cache(maxsize=256)
 def obrien_fleming(fractions: tuple[float, ...], alpha: float) -> list[float]:
-    """Each look's two-sided level, by Lan and DeMets' spending function. `fractions` are of all the information."""
+    """Returns each look's two-sided level by Lan and DeMets' spending function, at these shares of the information."""
     spent = 4 * special.ndtr(special.ndtri(alpha / 4) / np.sqrt(fractions))
     # Where a sum that has crossed no boundary yet can be, and how likely that is.
     places, mass, levels = np.zeros(1), np.ones(1), []
@@ -33,14 +33,14 @@ def obrien_fleming(fractions: tuple[float, ...], alpha: float) -> list[float]:
 
 
 def levels_at(cases: Sequence[int], alpha: float, *, evenly: bool) -> list[float]:
-    """For looks after so many cases. Spending `evenly` holds however the pairs were chosen in between."""
+    """Returns the levels of looks after so many cases. Spending `evenly` holds however pairs were chosen in between."""
     if evenly or len(cases) == 1:
         return [alpha / len(cases)] * len(cases)
     return obrien_fleming(tuple(count / cases[-1] for count in cases), alpha)
 
 
 def curtailed(fraction: float, alpha: float) -> float:
-    """The level for a study that was cut short in sight of its results.
+    """Returns the level for a study that was cut short in sight of its results.
 
     By Lan, Simon and Halperin: a finding stands only if the rest, showing nothing, would hardly have undone it.
     """

@@ -26,14 +26,12 @@ from analytics.stats.codes import count_of, distinct, largest, per_group
 from analytics.stats.estimate import Codes, undefined
 from analytics.stats.labels import MOST_CATEGORIES, Labels, row_sums
 from analytics.stats.means import Clusters, Means
-from analytics.stats.phrases import gettext_noop
 from juryroom.core.messages import Message, plural
+from juryroom.core.wording import say  # TRANSITION
 
 MOST_GROUPS = 10
 MOST_LABELS_LISTED = 30
-TOO_MANY_LABELS = gettext_noop(
-    "There are more than {most_categories} different labels.", most_categories=MOST_CATEGORIES
-)
+TOO_MANY_LABELS = say("There are more than {most_categories} different labels.", most_categories=MOST_CATEGORIES)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from analytics.stats.phrases import Phrase
+from analytics.results.types.base import as_text
+from juryroom.core import wording
 from juryroom.core.wording import say
 
 # Only these hold sentences, so a system or a label that happens to read like one stays as it is.
@@ -15,6 +16,4 @@ UNWORDED = {"derived_labels", "disputed", "disagreements", "differences", "pairs
 
 
 def as_sentence(text: Any) -> Any:
-    if not isinstance(text, Phrase):
-        return text
-    return say(text.template, **{name: as_sentence(value) for name, value in text.values.items()})
+    return say(text) if type(text) is str else wording.as_sentence(as_text(text))

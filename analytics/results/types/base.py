@@ -13,7 +13,8 @@ from juryroom.core.messages import Message
 def as_text(value: object) -> str | Message:
     """Turns a phrase of the statistics, or a stored message, into a message. Other text stays as it is."""
     if isinstance(value, Phrase):
-        return Message(value.template, **{name: _as_param(param) for name, param in value.values.items()})
+        params = {name: as_text(param) if isinstance(param, Phrase) else param for name, param in value.params.items()}
+        return Message(value.code, **params)
     if isinstance(value, dict):
         return Message.from_json(value)
     if isinstance(value, wording.Sentence):  # TRANSITION
@@ -21,10 +22,6 @@ def as_text(value: object) -> str | Message:
     if isinstance(value, str | Message):
         return value
     raise ValueError("Expected a text or a message.")
-
-
-def _as_param(param: object) -> object:
-    return as_text(param) if isinstance(param, Phrase) else param
 
 
 def _dump_text(text: str | Message, info: SerializationInfo) -> Any:

@@ -9,6 +9,7 @@ class Command(makemessages.Command):
         "--keyword=say",
         "--keyword=counted:2",
         "--keyword=Message",
+        "--keyword=Phrase",
         "--keyword=plural:1,2",
         "--keyword=declare:2,2t",
         "--keyword=declare:2,3,3t",
