@@ -87,7 +87,7 @@ def page_of_units(study: Study, asked: Filters, number: str | None) -> dict[str,
 def _narrowed(study: Study, index: Index, asked: Filters) -> Iterator[tuple[str, str, str]]:
     """The filters that a link has set, each with its name, its value and what it does."""
     if asked.including in INCLUDING:
-        yield "including", asked.including, INCLUDING[asked.including]
+        yield "including", asked.including, str(INCLUDING[asked.including])
     if asked.wording:
         yield "wording", asked.wording, say("Under an earlier wording of the rubric")
     if index.item:
@@ -112,7 +112,7 @@ def _unit(index: Index, rows: Codes, keep: Mask, raw: Index) -> dict[str, Any]:
         own = _counted(raw, [row for row in of_the_case if _systems_of(raw, row) == systems])
 
     def in_words(counts: Counter[str]) -> str:
-        return figures.unit_answers({"systems": systems, "counts": counts}, pairwise=index.compares)
+        return str(figures.describe_answers(counts, systems, pairwise=index.compares))
 
     return {
         "case": case,

@@ -1,12 +1,16 @@
-"""What a results document says of raters and gold that the lead should look at. None of it ever acts. No Django."""
+"""What the results say of raters and gold that the lead should look at. None of it ever acts. No Django."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
-from typing import Any
 
 from analytics.monitoring import charts
 from analytics.results.criterion.low_agreement import lone_raters
+from analytics.results.types.agreement import Agreement, RaterEstimate
+from analytics.results.types.base import Estimate
+from analytics.results.types.conduct import ConductedStudy
+from analytics.results.types.document import LiveResults
+from analytics.results.types.raters import LiveRaterResults, RaterResults
 from juryroom.core.wording import counted, duration, say
 
 FEWEST_PAIRS, LOW_AGREEMENT = 4, 0.6
@@ -48,122 +52,110 @@ class Flag:
     tally: Tally
 
 
-def flags_in(document: Mapping[str, Any]) -> Iterator[Flag]:
-    study, raters = document["study"], document["raters"]
-    if "suspect_gold" not in study:
+def flags_in(results: LiveResults) -> Iterator[Flag]:
+    study, raters = results.study, results.raters
+    if not isinstance(study, ConductedStudy):
         return
     for rater in raters:
         yield from _one_sided(rater)
         yield from _tiring(rater)
-        yield from _low(rater, raters, "repeat_agreement", "inconsistent", say("their own first answer"))
-        yield from _low(rater, raters, "review_agreement", "review", say("the reviewer"))
+    yield from _low(
+        {rater.rater: rater.repeat_agreement for rater in raters}, "inconsistent", say("their own first answer")
+    )
+    yield from _low({rater.rater: rater.review_agreement for rater in raters}, "review", say("the reviewer"))
     yield from _slow(raters)
-    agreement = document["criteria"][study["primary"]]["agreement"]
-    typical, apart = lone_raters(agreement)
-    for rater in apart:
+    yield from _disagreeing(results.criteria[study.primary].agreement)
+    yield from _on_gold(study)
+
+
+def _disagreeing(agreement: Agreement) -> Iterator[Flag]:
+    typical, apart = lone_raters(agreement.as_json())
+    for rater in map(RaterEstimate.model_validate, apart):
         yield Flag(
             "disagreement",
-            rater["rater"],
+            rater.rater,
             say(
                 "Agrees with the others {own:.0%} of the time, and the typical rater {typical:.0%}. They may read the"
                 " instructions differently, or be right.",
-                own=rater["value"],
+                own=rater.value,
                 typical=typical,
             ),
             charts.bars(
                 say("Agreement with the others"),
-                _share(say("This rater"), rater),
+                _own_bar(rater),
                 (say("Typical"), typical, f"{typical:.0%}"),
             ),
-            Tally((1 - rater["value"]) * rater["n"], rater["n"], FEWEST_FURTHER, 1 - (rater["value"] + typical) / 2),
+            Tally((1 - rater.value) * rater.n, rater.n, FEWEST_FURTHER, 1 - (rater.value + typical) / 2),
         )
-    yield from _on_gold(study)
 
 
-def _share(label: str, found: Mapping[str, Any]) -> tuple[str, float, str]:
-    value, low, high = found["value"], found["low"], found.get("high")
-    return (
-        label,
-        value,
-        f"{value:.0%}"
-        if low is None
-        else say("{value:.0%} ({low:.0%} to {high:.0%})", value=value, low=low, high=high),
-    )
+def _own_bar(share: Estimate) -> tuple[str, float, str]:
+    """Returns the bar of the rater whom a flag is about."""
+    text = f"{share.value:.0%}"
+    if share.low is not None:
+        text = say("{value:.0%} ({low:.0%} to {high:.0%})", value=share.value, low=share.low, high=share.high)
+    return say("This rater"), share.value or 0, text
 
 
-def _one_sided(rater: Mapping[str, Any]) -> Iterator[Flag]:
-    if found := rater["one_sided"]:
-        count, total, side = found["count"], found["of"], found["side"]
+def _hits(share: Estimate) -> int:
+    return round((share.value or 0) * share.n)
+
+
+def _one_sided(rater: LiveRaterResults) -> Iterator[Flag]:
+    if habit := rater.one_sided:
+        count, total, side = habit.count, habit.of, habit.side
         label, template = SIDES[side]
         rows = (label, count, f"{count:,}"), (say("Any other"), total - count, f"{total - count:,}")
         message = say(template, count=count, total=total)
         chart = charts.bars(say("Answers"), *rows, most=total)
         if side:  # The flag may rest on one run of picks, whose length never grows.
-            picks = rater["first_position_rate"]
-            total, firsts = picks["n"], round(picks["value"] * picks["n"])
+            total, firsts = rater.first_position_rate.n, _hits(rater.first_position_rate)
             count = firsts if side == "first" else total - firsts
-        yield Flag("one_sided", rater["rater"], message, chart, Tally(count, total, FEWEST_FURTHER, MOSTLY_ONE_SIDE))
+        yield Flag("one_sided", rater.rater, message, chart, Tally(count, total, FEWEST_FURTHER, MOSTLY_ONE_SIDE))
 
 
-def _tiring(rater: Mapping[str, Any]) -> Iterator[Flag]:
-    ends = rater["first_against_last"]
-    first, last, change = ends["first"], ends["last"], ends["change"]
-    if min(first["scored"], last["scored"]) >= FEWEST_AT_EACH_END and change["high"] < DROP:
-        rows = [
-            (
-                label,
-                end["agreement"],
-                say(
-                    "{share:.0%} of {scored:,}, in {time} each",
-                    share=end["agreement"],
-                    scored=end["scored"],
-                    time=duration(end["median_seconds"]),
-                ),
-            )
-            for label, end in ((say("At the end"), last), (say("At the start"), first))
-        ]
-        yield Flag(
-            "tiring",
-            rater["rater"],
-            say(
-                "Matches gold and the others {drop:.0f} points less at the end of a batch than at its start "
-                "({low:.0f} to {high:.0f}). Shorter batches may help.",
-                drop=-100 * change["value"],
-                low=-100 * change["high"],
-                high=-100 * change["low"],
-            ),
-            charts.bars(say("The last 20 of each batch, against the first 20"), *rows),
-            Tally(-change["value"] * last["scored"], last["scored"], FEWEST_AT_EACH_END, -change["value"] / 2),
-        )
+def _tiring(rater: LiveRaterResults) -> Iterator[Flag]:
+    first, last, change = rater.first_against_last.first, rater.first_against_last.last, rater.first_against_last.change
+    if change.value is None or change.low is None or change.high is None:
+        return
+    if min(first.scored, last.scored) < FEWEST_AT_EACH_END or change.high >= DROP:
+        return
+    rows = []
+    for label, end in ((say("At the end"), last), (say("At the start"), first)):
+        time = duration(end.median_seconds or 0)
+        text = say("{share:.0%} of {scored:,}, in {time} each", share=end.agreement, scored=end.scored, time=time)
+        rows.append((label, end.agreement or 0, text))
+    message = say(
+        "Matches gold and the others {drop:.0f} points less at the end of a batch than at its start "
+        "({low:.0f} to {high:.0f}). Shorter batches may help.",
+        drop=-100 * change.value,
+        low=-100 * change.high,
+        high=-100 * change.low,
+    )
+    chart = charts.bars(say("The last 20 of each batch, against the first 20"), *rows)
+    tally = Tally(-change.value * last.scored, last.scored, FEWEST_AT_EACH_END, -change.value / 2)
+    yield Flag("tiring", rater.rater, message, chart, tally)
 
 
-def _low(rater: Mapping[str, Any], raters: list[dict[str, Any]], measure: str, kind: str, whom: str) -> Iterator[Flag]:
-    found = rater[measure]
-    if found["n"] >= FEWEST_PAIRS and found["high"] < LOW_AGREEMENT:
-        others, rows = (
-            [one[measure] for one in raters if one is not rater and one[measure]["n"]],
-            [_share(say("This rater"), found)],
-        )
-        if total := sum(one["n"] for one in others):
-            rows.append(
-                (say("The others"), share := sum(one["value"] * one["n"] for one in others) / total, f"{share:.0%}")
-            )
+def _low(agreement_by_rater: dict[str, Estimate], kind: str, whom: str) -> Iterator[Flag]:
+    """Flags the raters who clearly agree too little with `whom`."""
+    for rater, own in agreement_by_rater.items():
+        if own.n < FEWEST_PAIRS or own.high is None or own.high >= LOW_AGREEMENT:
+            continue
+        others, rows = [share for name, share in agreement_by_rater.items() if name != rater], [_own_bar(own)]
+        if total := sum(share.n for share in others):
+            usual = sum(map(_hits, others)) / total
+            rows.append((say("The others"), usual, f"{usual:.0%}"))
         message = say(
-            "Agreed with {whom} on {agreed} of {units}.",
-            whom=whom,
-            agreed=round(found["value"] * found["n"]),
-            units=counted(found["n"], "unit"),
+            "Agreed with {whom} on {agreed} of {units}.", whom=whom, agreed=_hits(own), units=counted(own.n, "unit")
         )
         chart = charts.bars(say("Agreement with {whom}", whom=whom), *rows)
-        tally = Tally(round((1 - found["value"]) * found["n"]), found["n"], FEWEST_PAIRS, LOW_AGREEMENT)
-        yield Flag(kind, rater["rater"], message, chart, tally)
+        yield Flag(kind, rater, message, chart, Tally(own.n - _hits(own), own.n, FEWEST_PAIRS, LOW_AGREEMENT))
 
 
-def _slow(raters: list[dict[str, Any]]) -> Iterator[Flag]:
-    paces = {
-        one["rater"]: one["timing"]["median_seconds"] for one in raters if one["counts"]["judgments"] >= FEWEST_TIMED
-    }
-    counts = {rater["rater"]: rater["counts"]["judgments"] for rater in raters}
+def _slow(raters: Sequence[RaterResults]) -> Iterator[Flag]:
+    counts = {rater.rater: rater.counts.judgments for rater in raters}
+    paces = {rater.rater: rater.timing.median_seconds or 0 for rater in raters if counts[rater.rater] >= FEWEST_TIMED}
     usual = median(paces.values()) if len(paces) > 2 else 0
     for rater, seconds in paces.items():
         # Against a pace of a few seconds, it is the others who need looking at.
@@ -178,25 +170,25 @@ def _slow(raters: list[dict[str, Any]]) -> Iterator[Flag]:
             yield Flag("too_slow", rater, message, chart, Tally.until_doubled(counts[rater], FEWEST_TIMED))
 
 
-def _on_gold(study: Mapping[str, Any]) -> Iterator[Flag]:
-    for item in study["suspect_gold"]:
-        good, hits = item["good_raters"], item["good_hits"]
+def _on_gold(study: ConductedStudy) -> Iterator[Flag]:
+    for item in study.suspect_gold:
+        good, hits = item.good_raters, item.good_hits
         rows = (say("Missed it"), good - hits, f"{good - hits:,}"), (say("Got it right"), hits, f"{hits:,}")
         yield Flag(
             "suspect_gold",
-            item["unit"],
+            item.unit,
             say(
                 "{missed} of {raters} who do well on other gold missed {item}. Its answer may be wrong, or open to "
                 "doubt.",
                 missed=good - hits,
                 raters=counted(good, "rater"),
-                item=item["unit"],
+                item=item.unit,
             ),
             charts.bars(say("Good raters"), *rows, most=good),
             Tally(good - hits, good, fewest=3, share=0.5),
         )
-    if unchecked := study["raters_past_hidden_gold"]:
-        total = max(unchecked, sum(one["raters"] for one in study["raters"]))
+    if unchecked := study.raters_past_hidden_gold:
+        total = max(unchecked, sum(population.raters for population in study.raters))
         rows = (
             (say("Unchecked"), unchecked, f"{unchecked:,}"),
             (say("Still checked"), total - unchecked, f"{total - unchecked:,}"),

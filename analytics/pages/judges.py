@@ -15,7 +15,7 @@ from analytics.judges import disagreements, guide, rereading, runs, workload
 from analytics.judges.allowance import Replies, full_allowance
 from analytics.judges.asking import FAILURES
 from analytics.pages.judge_form import JudgeForm
-from analytics.report.judges import judge_parts
+from analytics.report.judges import judge_sections
 from analytics.results.study.answers import IMPORTED, LIVE
 from analytics.stored.results import served_results
 from juryroom.core.errors import Refusal
@@ -44,14 +44,14 @@ VARIANTS = {
 @member_page(Role.VIEWER)
 def judges(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study = study_or_404(study_id)
-    results = served_results(study, str(request.member), _source(request)).as_legacy()
+    results = served_results(study, str(request.member), _source(request))
     listed = [(one, runs.last_run(one)) for one in roster.judges_of(study)]
     context = {
         "judges": listed,
         "running": any(run and not run.finished_at for _, run in listed),
         "results": results,
-        "seal": results["seal"],
-        "judged": judge_parts(results),
+        "seal": results.seal,
+        "judged": judge_sections(results),
     }
     return _page(request, study, "judges", context)
 
@@ -91,8 +91,8 @@ def judge(request: MemberRequest, study_id: uuid.UUID, judge: str) -> HttpRespon
         ],
         "has_unreadable": rereading.unreadable_labels(own).exists(),
         "variants": [(name, VARIANTS[name]) for name in roster.variants_of(own)],
-        "results": (results := served_results(study, str(request.member), _source(request)).as_legacy()),
-        "judged": judge_parts(results, only=own.name),
+        "results": (results := served_results(study, str(request.member), _source(request))),
+        "judged": judge_sections(results, only=own.name),
     }
     try:
         context |= _before_a_run(own, str(request.member))

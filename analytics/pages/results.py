@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from analytics.pages.study_report import facts_of, report_download
-from analytics.report.parts import parts_of
+from analytics.report.parts import results_context
 from analytics.report.shared_links import links_to
 from analytics.results.study.answers import IMPORTED, LIVE
 from analytics.results.types.served import ServedResults
@@ -48,15 +48,14 @@ class ReportView(MemberView):
 @member_page(Role.VIEWER)
 def results_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study, source = study_or_404(study_id), request.GET.get("source")
-    results = served_results(study, str(request.member), source if source in (LIVE, IMPORTED) else None).as_legacy()
+    results = served_results(study, str(request.member), source if source in (LIVE, IMPORTED) else None)
     context = {"study": study, "tab": "results", "results": results, "facts": facts_of(results)}
-    if not results["seal"]:
+    if not results.seal:
         where = [request.organization.slug, study.pk]
         context |= {"browse": reverse("cases", args=where), "read": reverse("case", args=where)}
     if request.member.can_manage:
         context["shared_links"] = links_to(study)
-    context["has_judges"] = any(one.get("judges") for one in results["criteria"].values())
-    return render(request, "analytics/results.html", context | parts_of(results))
+    return render(request, "analytics/results.html", context | results_context(results))
 
 
 @member_page(Role.VIEWER)

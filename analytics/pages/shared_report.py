@@ -1,7 +1,7 @@
 """The report, as someone with a shared link reads it."""
 
 import re
-from typing import Any
+from collections.abc import Sequence
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -11,6 +11,9 @@ from django.views.decorators.http import require_safe
 from analytics.pages.study_report import report_of
 from analytics.report import shared_links
 from analytics.report.page import POLICY
+from analytics.results.types.agreement import UnitAnswers
+from analytics.results.types.document import RatingResults
+from analytics.results.types.served import ServedResults
 from analytics.stored.results import served_results
 from juryroom.core.wording import say
 from studies.work import sealing
@@ -36,22 +39,33 @@ def shared_report(request: HttpRequest, secret: str) -> HttpResponse:
     with within(link.organization_id):
         # It shows no more than its maker may see, and is no way round the seal for a signed-in member who rates.
         is_rating = request.user.is_authenticated and sealing.is_still_rating(link.study, str(request.user))
-        results = served_results(
-            link.study, str(request.user) if is_rating else link.author, link.source or None
-        ).as_legacy()
+        results = served_results(link.study, str(request.user) if is_rating else link.author, link.source or None)
         shared_links.note_opening(link)
-    if results["seal"] and not link.study.sealed:
-        results["seal"] = say("A member of the team is still rating, so estimates and labels stay hidden for now.")
+    if results.seal and not link.study.sealed:
+        seal = say("A member of the team is still rating, so estimates and labels stay hidden for now.")
+        results = results.model_copy(update={"seal": seal})
     return HttpResponse(
-        EMAIL_ADDRESS.sub("[…]", report_of(link.study, _nameless(results), shared=True)), headers=HEADERS
+        EMAIL_ADDRESS.sub("[…]", report_of(link.study, _without_case_names(results), shared=True)), headers=HEADERS
     )
 
 
-def _nameless(results: dict[str, Any]) -> dict[str, Any]:
-    """An imported case may go by its whole prompt, so each gets a number."""
+def _without_case_names(results: ServedResults) -> ServedResults:
+    """Gives each case a number, as an imported case may go by its whole prompt."""
+    if not isinstance(results, RatingResults):
+        return results  # Sealed results name no case.
     numbers: dict[str, str] = {}
-    for found in results["criteria"].values():
-        listed = (found["agreement"].get("disputed") or {}).get("units", [])
-        for unit in (*listed, *(found.get("derived_labels") or {}).get("units", [])):
-            unit["case"] = numbers.setdefault(unit["case"], f"#{len(numbers) + 1}")
-    return results | {"caveats": [one for one in results["caveats"] if one["code"] != "case_spellings"]}
+
+    def numbered(units: Sequence[UnitAnswers]) -> list[UnitAnswers]:
+        for unit in units:
+            numbers.setdefault(unit.case, f"#{len(numbers) + 1}")
+        return [unit.model_copy(update={"case": numbers[unit.case]}) for unit in units]
+
+    criteria = {}
+    for key, criterion in results.criteria.items():
+        agreement, derived = criterion.agreement, criterion.derived_labels
+        disputed = agreement.disputed.model_copy(update={"units": numbered(agreement.disputed.units)})
+        agreement = agreement.model_copy(update={"disputed": disputed})
+        derived = derived.model_copy(update={"units": numbered(derived.units)})
+        criteria[key] = criterion.model_copy(update={"agreement": agreement, "derived_labels": derived})
+    caveats = [caveat for caveat in results.caveats if caveat.code != "case_spellings"]
+    return results.model_copy(update={"criteria": criteria, "caveats": caveats})

@@ -8,7 +8,6 @@ from django.shortcuts import render
 
 from analytics.monitoring.inbox import inbox_of
 from analytics.report import figures
-from analytics.results.criterion.low_agreement import is_low
 from analytics.results.study.answers import LIVE
 from analytics.stored.results import served_results
 from studies.enrollment.progress import progress_of
@@ -62,21 +61,14 @@ def progress_panel(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
 
 
 def _progress(study: Study, member: Member) -> dict[str, Any]:
-    results = served_results(study, str(member), LIVE).as_legacy()
-    primary = results["criteria"].get(study.protocol.primary, {})
-    alpha = primary["agreement"]["alpha"]["value"] if primary else None
-    caveats = {caveat["code"]: caveat["message"] for caveat in results["caveats"]}
-    glance = {
+    results = served_results(study, str(member), LIVE)
+    return {
+        "progress": progress_of(study),
         "waiting": sum(inbox_of(study).counts().values()) if member.can_manage else 0,
-        "unadjudicated": caveats.get("unadjudicated"),
-        "simulated": caveats.get("simulated_raters"),
-        "judgments": primary and primary["counts"]["judgments"],
-        "verdict": primary.get("verdict"),
-        "alpha": "–" if alpha is None else figures.figure(alpha),
-        "agree_too_little": primary and is_low(primary["agreement"]),
-        "caveats": sum(caveat["code"] not in figures.NOTES for caveat in results["caveats"]),
+        "primary": results.criteria.get(study.protocol.primary),
+        "caveats": {caveat.code: caveat.message for caveat in results.caveats},
+        "caveat_count": sum(caveat.code not in figures.NOTES for caveat in results.caveats),
     }
-    return {"progress": progress_of(study), "glance": glance}
 
 
 def _job_summary(job: Job) -> str:

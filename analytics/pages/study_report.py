@@ -1,12 +1,11 @@
 """A study's report, as a download or for a shared link."""
 
-from typing import Any
-
 from django.http import HttpResponse
 from django.utils.dateformat import format as format_date
 
 from analytics.report.page import POLICY, report_page
-from analytics.results.criterion.caveats import caveat
+from analytics.results.types.base import Caveat
+from analytics.results.types.served import ServedResults
 from analytics.stored.results import served_results
 from juryroom.core.errors import Conflict
 from juryroom.core.files.downloads import as_attachment
@@ -17,8 +16,8 @@ from tenancy.records import audit
 
 
 def report_download(study: Study, member: str, source: str | None) -> HttpResponse:
-    results = served_results(study, member, source).as_legacy()
-    if not results["criteria"]:
+    results = served_results(study, member, source)
+    if not results.criteria:
         raise Conflict(say("There are no such results yet. If answers have just come in, ask again in a moment."))
     page = report_of(study, results)
     audit.record(study.organization_id, "study.download", study.pk, actor=member, file="report.html")
@@ -27,16 +26,16 @@ def report_download(study: Study, member: str, source: str | None) -> HttpRespon
     )
 
 
-def report_of(study: Study, results: dict[str, Any], *, shared: bool = False) -> str:
-    if shared and results["source"] not in results["sources"]:
+def report_of(study: Study, results: ServedResults, *, shared: bool = False) -> str:
+    if shared and results.source not in results.sources:
         return report_page(study.title, None, facts=[], shared=True)
-    if not results["current"]:
+    if not results.current:
         late = say("Newer evidence has come in, and is not in this report.")
-        results["caveats"].insert(0, caveat("not_current", late))
+        results = results.model_copy(update={"caveats": [Caveat(code="not_current", message=late), *results.caveats]})
     return report_page(study.title, results, facts=facts_of(results), shared=shared)
 
 
-def facts_of(results: dict[str, Any]) -> list[str]:
-    if not results["computed_at"]:
+def facts_of(results: ServedResults) -> list[str]:
+    if not results.computed_at:
         return []
-    return [say("Computed on {moment} UTC.", moment=format_date(results["computed_at"], str(say("d F Y, H:i"))))]
+    return [say("Computed on {moment} UTC.", moment=format_date(results.computed_at, str(say("d F Y, H:i"))))]

@@ -3,29 +3,31 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Any
 
 from analytics.report.figures import figure
-from juryroom.core.wording import say
+from analytics.results.types.agreement import Confusion
+from analytics.results.types.base import Estimate
+from analytics.results.types.calibration import JudgeConfusion
+from analytics.results.types.comparison import RankedSystem, ScoredSystem
+from juryroom.core.messages import Message, Text
 
 # An interval from very few raters can be enormous. Past this many logits it runs off the edge.
 MAX_OVERHANG = 4
 SHADES = 8
 MATRIX_SIZE = 12
-PAIRWISE_LABELS = {
-    "first": say("One system"),
-    "second": say("The other"),
-    "tie": say("Tie"),
-    "both_bad": say("Both bad"),
+PAIRWISE_LABELS: dict[str, Text] = {
+    "first": Message("One system"),
+    "second": Message("The other"),
+    "tie": Message("Tie"),
+    "both_bad": Message("Both bad"),
 }
-
-Estimate = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Mark:
-    entry: dict[str, Any]
+    entry: RankedSystem | ScoredSystem
     estimate: Estimate
     point: str
     line: tuple[str, str] | None
@@ -42,74 +44,76 @@ class IntervalChart:
 class Cell:
     text: str = ""
     shade: str = ""  # A class of the stylesheet.
-    title: str = ""
-    count: str = ""
+    title: Text | None = ""
+    count: Text = ""
     behind: dict[str, str] | None = None  # The filters that find its units.
 
 
 @dataclass(frozen=True)
 class Matrix:
-    columns: list[str]
-    rows: list[tuple[str, list[Cell]]]
+    columns: list[Text]
+    rows: list[tuple[Text, list[Cell]]]
 
 
 @dataclass(frozen=True)
 class Segment:
-    label: str
+    label: Text
     count: int
     share: float
     start: str
     width: str
     fill: str  # A class of the stylesheet.
-    answer: str = ""  # As the list of cases filters by it.
+    answer: str  # As the list of cases filters by it.
 
 
-def strengths_chart(ranking: Sequence[dict[str, Any]]) -> IntervalChart:
-    points = max(abs(entry["strength"]["value"]) for entry in ranking)
-    ends = max(abs(entry["strength"][end] or 0) for entry in ranking for end in ("low", "high"))
+def strengths_chart(ranking: Sequence[RankedSystem]) -> IntervalChart:
+    points = max(abs(entry.strength.value or 0) for entry in ranking)
+    ends = max(abs(end or 0) for entry in ranking for end in (entry.strength.low, entry.strength.high))
     reach = max(0.1, points, min(ends, points + MAX_OVERHANG))
-    return _intervals(ranking, "strength", -reach, reach)
+    return _interval_chart(
+        [(entry, entry.strength, entry.strength_for_these_raters) for entry in ranking], -reach, reach
+    )
 
 
-def means_chart(systems: Sequence[dict[str, Any]], *, share: bool = False) -> IntervalChart:
-    ends = [
-        entry["mean"][end] for entry in systems for end in ("value", "low", "high") if entry["mean"][end] is not None
-    ]
+def means_chart(systems: Sequence[ScoredSystem], *, share: bool = False) -> IntervalChart:
+    rows = [(entry, entry.mean, entry.mean_for_these_raters) for entry in systems if entry.mean]
+    ends = [end for _, mean, _ in rows for end in (mean.value, mean.low, mean.high) if end is not None]
     padding = 0.5 if max(ends) - min(ends) < 1e-9 else 0
-    return _intervals(systems, "mean", min(ends) - padding, max(ends) + padding, share=share)
+    return _interval_chart(rows, min(ends) - padding, max(ends) + padding, share=share)
 
 
-def _intervals(
-    entries: Sequence[dict[str, Any]], name: str, least: float, most: float, *, share: bool = False
+def _interval_chart(
+    rows: Sequence[tuple[RankedSystem | ScoredSystem, Estimate, Estimate | None]],
+    least: float,
+    most: float,
+    *,
+    share: bool = False,
 ) -> IntervalChart:
-    def place(value: float) -> str:
-        return f"{min(100, max(0, 3 + 94 * (value - least) / (most - least))):.2f}%"
+    """Lays out rows of a system, its estimate, and its estimate for these raters alone."""
+
+    def place(value: float | None) -> str:
+        return f"{min(100, max(0, 3 + 94 * ((value or 0) - least) / (most - least))):.2f}%"
 
     def span(estimate: Estimate | None) -> tuple[str, str] | None:
-        return (place(estimate["low"]), place(estimate["high"])) if estimate and estimate["low"] is not None else None
+        return (place(estimate.low), place(estimate.high)) if estimate and estimate.low is not None else None
 
-    marks = [
-        Mark(
-            entry,
-            entry[name],
-            place(entry[name]["value"]),
-            span(entry[name]),
-            span(entry.get(f"{name}_for_these_raters")),
-        )
-        for entry in entries
-    ]
-    rough = (most - least) / 6
-    step = next(size for factor in (1, 2, 5, 10, 20) if (size := factor * 10 ** math.floor(math.log10(rough))) >= rough)
+    marks = [Mark(entry, estimate, place(estimate.value), span(estimate), span(band)) for entry, estimate, band in rows]
+    step = _round_step((most - least) / 6)
     ticks = [step * count for count in range(math.ceil(least / step), math.floor(most / step) + 1)]
-    return IntervalChart(
-        marks, [(place(tick), figure(100 * tick, "g") + "%" if share else figure(tick, "g")) for tick in ticks]
-    )
+    labels = [(place(tick), figure(100 * tick, "g") + "%" if share else figure(tick, "g")) for tick in ticks]
+    return IntervalChart(marks, labels)
+
+
+def _round_step(least: float) -> float:
+    """Returns the first of … 0.5, 1, 2, 5, 10, 20 … that is at least this."""
+    magnitude = 10 ** math.floor(math.log10(least))
+    return next(factor * magnitude for factor in (1, 2, 5, 10, 20) if factor * magnitude >= least)
 
 
 def square_matrix(names: Sequence[str], cell: Callable[[str, str], Cell]) -> Matrix:
     """Long names would make wide columns, so columns go by the rows' numbers."""
     short = max(map(len, names)) <= 10 and len(names) <= 6
-    rows = [
+    rows: list[tuple[Text, list[Cell]]] = [
         (name if short else f"{number}. {name}", [cell(name, other) for other in names])
         for number, name in enumerate(names, start=1)
     ]
@@ -117,47 +121,41 @@ def square_matrix(names: Sequence[str], cell: Callable[[str, str], Cell]) -> Mat
 
 
 def shade(value: float) -> str:
-    """For a value from −1 to 1."""
+    """Returns the stylesheet's class for a value from −1 to 1."""
     return f"{'up' if value >= 0 else 'down'}-{round(min(abs(value), 1) * 4)}"
 
 
 def stacked_bar(
-    counts: Sequence[tuple[str, int]], shares: Sequence[float] = (), *, ordered: bool = False
+    parts: Sequence[tuple[Text, int, str]], shares: Sequence[float] = (), *, ordered: bool
 ) -> list[Segment]:
-    """`shares` are for counts that do not all weigh the same."""
-    total = sum(count for _, count in counts) or 1
-    shares = shares or [count / total for _, count in counts]
-    return [
-        Segment(
-            label,
-            count,
-            share,
-            f"{start:.2%}",
-            f"{share:.2%}",
-            f"step-{round(index * (SHADES - 1) / max(len(counts) - 1, 1))}" if ordered else f"kind-{index % SHADES}",
-        )
-        for index, ((label, count), share, start) in enumerate(
-            zip(counts, shares, accumulate(shares, initial=0), strict=False)
-        )
-    ]
+    """Lays out parts of a label, a count and an answer. `shares` are for counts that do not all weigh the same."""
+    total = sum(count for _, count, _ in parts) or 1
+    segments, start = [], 0.0
+    for index, (label, count, answer) in enumerate(parts):
+        share = shares[index] if shares else count / total
+        fill = f"step-{round(index * (SHADES - 1) / max(len(parts) - 1, 1))}" if ordered else f"kind-{index % SHADES}"
+        segments.append(Segment(label, count, share, f"{start:.2%}", f"{share:.2%}", fill, answer))
+        start += share
+    return segments
 
 
-def confusion_matrix(confusion: dict[str, Any] | None, pairwise: bool, *, of_people: bool = False) -> Matrix | None:
-    """Each row in shares of itself. A judge's leads to no units, as reading those would tune it."""
-    if confusion is None or len(confusion["labels"]) > MATRIX_SIZE:
+def confusion_matrix(confusion: Confusion | JudgeConfusion | None, pairwise: bool) -> Matrix | None:
+    """Gives each row in shares of itself. A judge's cells link to no units, as reading those would tune it."""
+    if confusion is None or len(confusion.labels) > MATRIX_SIZE:
         return None
-    names = [PAIRWISE_LABELS[label] if pairwise else label for label in confusion["labels"]]
+    names = [PAIRWISE_LABELS[label] if pairwise else label for label in confusion.labels]
 
     def cell(row: int, column: int) -> Cell:
-        part, whole = confusion["counts"][row][column], sum(confusion["counts"][row])
-        title = say("{part:,.15g} of {whole:,.15g}", part=part, whole=whole)
-        behind = {"cell": f"{row}-{column}", "row_rater": (confusion.get("raters") or [""])[0]}
-        return Cell(f"{part / whole:.0%}", shade(part / whole), title, behind=behind if of_people and part else None)
+        part, whole, behind = confusion.counts[row][column], sum(confusion.counts[row]), None
+        title = Message("{part:,.15g} of {whole:,.15g}", part=part, whole=whole)
+        if part and isinstance(confusion, Confusion):
+            behind = {"cell": f"{row}-{column}", "row_rater": confusion.raters[0] if confusion.raters else ""}
+        return Cell(f"{part / whole:.0%}", shade(part / whole), title, behind=behind)
 
     rows = [
         (name, [cell(row, column) for column in range(len(names))])
         for row, name in enumerate(names)
-        if sum(confusion["counts"][row]) and not (pairwise and row == 1)  # That one only mirrors the row above.
+        if sum(confusion.counts[row]) and not (pairwise and row == 1)  # That one only mirrors the row above.
     ]
     return Matrix(names, rows)
 

@@ -1,66 +1,60 @@
 """The gate's answer as Markdown, for a pull request."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
 
 from analytics.report import figures
+from analytics.results.types.base import Estimate
+from analytics.results.types.criterion import CriterionResults, VoteResults
+from analytics.results.types.document import RatingResults
+from analytics.results.types.gate import Gate, PrimaryResult
+from analytics.results.types.served import ServedResults
+from juryroom.core.messages import Text, in_english
 
 HEADINGS = {"pass": "✅ Pass", "fail": "❌ Fail", "undecided": "⏳ Undecided"}
 
 
-def gate_markdown(title: str, gate: Mapping[str, Any], results: Mapping[str, Any], page: str) -> str:
+def gate_markdown(title: str, gate: Gate, candidate: str, baseline: str, results: ServedResults, page: str) -> str:
     lines = [
-        f"### {HEADINGS[gate['status']]}: {_text(gate['candidate'])} against {_text(gate['baseline'])}",
+        f"### {HEADINGS[gate.status]}: {_escaped(candidate)} against {_escaped(baseline)}",
         "",
-        _text(gate["reason"]),
+        _escaped(gate.reason),
     ]
-    if "lead" in gate:
-        rows = [_primary_row(gate, results)]
-        for guardrail in gate["guardrails"]:
-            key = guardrail["criterion"]
-            style = _style_of_lead(results, key)
-            role = f"Guardrail: at least {figures.figure(-guardrail['margin'], style)}"
-            rows.append((key, role, _estimate(guardrail["lead"], style), guardrail["status"]))
+    if gate.lead and gate.primary and isinstance(results, RatingResults):
+        primary = results.criteria[gate.primary.criterion]
+        rows = [(gate.primary.criterion, *_role_and_lead(gate.primary, gate.lead, primary), str(gate.primary.status))]
+        for guardrail in gate.guardrails or []:
+            style = _style_of_lead(results.criteria[guardrail.criterion])
+            role = f"Guardrail: at least {figures.figure(-guardrail.margin, style)}"
+            rows.append((guardrail.criterion, role, figures.with_interval(guardrail.lead, style), guardrail.status))
         lines += ["", "| Criterion | Role | Candidate’s lead | Status |", "|---|---|---|---|"]
-        lines += [f"| {_text(key)} | {role} | {lead} | {status} |" for key, role, lead, status in rows]
-        counts = results["criteria"][gate["primary"]["criterion"]]["counts"]
-        simulated = any(one["code"] == "simulated_raters" for one in results["caveats"])
-        lines += ["", figures.counted_basis(counts, simulated=simulated)]
-        if caveats := [one["message"] for one in results["caveats"] if one["code"] not in figures.NOTES]:
+        lines += [f"| {_escaped(key)} | {role} | {lead} | {status} |" for key, role, lead, status in rows]
+        simulated = any(caveat.code == "simulated_raters" for caveat in results.caveats)
+        lines += ["", figures.counted_basis(primary.counts, simulated=simulated).english]
+        if caveats := [caveat for caveat in results.caveats if caveat.code not in figures.NOTES]:
             lines += ["", "<details><summary>What could change this</summary>", ""]
-            lines += [*(f"- {_text(message)}" for message in caveats), "", "</details>"]
-    return "\n".join([*lines, "", f"[{_text(title)}](<{page}>)", ""])
+            lines += [*(f"- {_escaped(caveat.message)}" for caveat in caveats), "", "</details>"]
+    return "\n".join([*lines, "", f"[{_escaped(title)}](<{page}>)", ""])
 
 
-def _text(text: str) -> str:
-    """Names stay text: no markup, link, table cell or mention comes of them."""
-    escaped = re.sub(r"[\\`*_\[\]<>|#~!&$]", r"\\\g<0>", " ".join(text.split()))
+def _escaped(text: Text) -> str:
+    """Keeps names as text: no markup, link, table cell or mention comes of them."""
+    escaped = re.sub(r"[\\`*_\[\]<>|#~!&$]", r"\\\g<0>", " ".join(in_english(text).split()))
     return re.sub(r"@|:(?=//)|(?<=www)\.", "\\g<0>\u2060", escaped)
 
 
-def _primary_row(gate: Mapping[str, Any], results: Mapping[str, Any]) -> tuple[str, str, str, str]:
+def _role_and_lead(primary: PrimaryResult, lead: Estimate, criterion: CriterionResults) -> tuple[str, str]:
     """Shows the lead in plain terms, unless the status goes by another measure that says otherwise."""
-    primary, lead = gate["primary"], gate["lead"]
-    key, status = primary["criterion"], primary["status"]
-    lead_is_clear = lead["low"] is not None and (lead["low"] > 0 or lead["high"] < 0)
-    if lead_is_clear == (status != "undecided") or not primary["decided_by"]:
-        return key, "Primary", _estimate(lead, _style_of_lead(results, key)), status
-    criterion = results["criteria"][key]
-    if "ranking" in criterion:
+    lead_is_clear = lead.low is not None and lead.high is not None and (lead.low > 0 or lead.high < 0)
+    if lead_is_clear == (primary.status != "undecided") or not primary.decided_by:
+        return "Primary", figures.with_interval(lead, _style_of_lead(criterion))
+    if isinstance(criterion, VoteResults):
         measure, style = "difference in strength", "+.2f"
-    elif criterion["scale"]["level"] == "ordinal":
+    elif criterion.scale.level == "ordinal":
         measure, style = "chance of the higher score", ".1%"
     else:
-        measure, style = "difference in mean", _style_of_lead(results, key)
-    return key, f"Primary, by the {measure}", _estimate(primary["decided_by"], style), status
+        measure, style = "difference in mean", _style_of_lead(criterion)
+    return f"Primary, by the {measure}", figures.with_interval(primary.decided_by, style)
 
 
-def _style_of_lead(results: Mapping[str, Any], key: str) -> str:
-    return "+.2f" if results["criteria"][key]["form"] == "scale" else "+.1%"
-
-
-def _estimate(estimate: Mapping[str, Any], style: str) -> str:
-    if estimate["value"] is None:
-        return "undefined"
-    return f"{figures.figure(estimate['value'], style)} {figures.interval(dict(estimate), style)}"
+def _style_of_lead(criterion: CriterionResults) -> str:
+    return "+.2f" if criterion.form == "scale" else "+.1%"

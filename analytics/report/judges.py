@@ -1,162 +1,189 @@
-"""For the templates: judges and metrics, in the report and in the console alike."""
+"""Judges and metrics against people, as the report, the console and the terminal show them."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
 
 from analytics.report import figures
-from analytics.report.charts import confusion_matrix
-from juryroom.core.wording import counted, listed, say, with_commas
+from analytics.report.charts import Matrix, confusion_matrix
+from analytics.report.figures import Row, counted
+from analytics.results.types.base import Estimate
+from analytics.results.types.calibration import BetweenJudges, CombinedEstimate, JudgeResults, JudgeSlice, Mix, MixRow
+from analytics.results.types.criterion import CriterionResults, VoteResults
+from analytics.results.types.document import RatingResults, StudyResults
+from analytics.results.types.served import ServedResults
+from juryroom.core.messages import Message, Text, listed, with_commas
 
 VERDICTS = {
-    "calibrated": (say("calibrated"), "good"),
-    "not_calibrated": (say("not calibrated"), "bad"),
-    "undecided": (say("undecided"), "warn"),
+    "calibrated": (Message("calibrated"), "good"),
+    "not_calibrated": (Message("not calibrated"), "bad"),
+    "undecided": (Message("undecided"), "warn"),
 }
-MEASURES = {
+MEASURES: dict[str, tuple[Text, str]] = {
     "kappa": ("Cohen’s kappa", ".2f"),
-    "weighted_kappa_linear": (say("Kappa, linear weights"), ".2f"),
-    "weighted_kappa_quadratic": (say("Kappa, quadratic weights"), ".2f"),
-    "raw": (say("Raw agreement"), ".0%"),
+    "weighted_kappa_linear": (Message("Kappa, linear weights"), ".2f"),
+    "weighted_kappa_quadratic": (Message("Kappa, quadratic weights"), ".2f"),
+    "raw": (Message("Raw agreement"), ".0%"),
     "spearman": ("Spearman’s rho", ".2f"),
     "kendall_tau": ("Kendall’s tau", ".2f"),
 }
 
 
-def judge_parts(document: dict[str, Any], only: str = "") -> list[dict[str, Any]]:
-    """One for each criterion that has judges."""
-    questions, found = document.get("study", {}).get("questions", {}), []
-    for key, results in document["criteria"].items():
-        judges = [one for one in results.get("judges", []) if only in ("", one["judge"])]
-        style = ".1%" if "ranking" in results or "measure" in results else ".2f"
-        between = [one for one in results.get("between_judges", []) if not only or only in one["judges"]]
-        mix = None if only or not results.get("mix") else results["mix"]
-        if judges:
-            found.append(
-                {
-                    "heading": (questions.get(key) or key) if len(document["criteria"]) > 1 else "",
-                    "judges": [_judge(one, "ranking" in results, style) for one in judges],
-                    "key": key,
-                    "between": between,
-                    "mix": mix and mix | {"rows": [row | {"name": name_of(row)} for row in mix["rows"]]},
-                    "style": style,
-                    "alone": bool(only),
-                }
+@dataclass(frozen=True)
+class JudgeCard:
+    """One judge's results on one criterion, with the sentences and tables that are made from them."""
+
+    judge: JudgeResults
+    criterion: CriterionResults
+
+    @property
+    def style(self) -> str:
+        return ".1%" if isinstance(self.criterion, VoteResults) or self.criterion.measure else ".2f"
+
+    @property
+    def ceiling(self) -> Estimate:
+        """People's agreement with each other, by the kappa that the verdict goes by."""
+        return getattr(self.judge.ceiling, self.judge.decided_by)
+
+    def notes(self) -> Iterator[Text]:
+        judge, ceiling = self.judge, self.ceiling
+        if judge.counts.units:
+            yield _describe_coverage(judge)
+        if len(judge.ranking) > 1 and not judge.counts.human_judgments:
+            order = " > ".join(judge.ranking[:10])
+            yield Message("Its own order, which no person has checked, is {systems}.", systems=order)
+        if judge.tuned_on == "tuning_cases":
+            yield Message("The tuning cases may have shaped it, so its agreement is from the locked cases alone.")
+        if ceiling.high is not None and ceiling.high < judge.bar and judge.verdict != "calibrated":
+            yield Message(
+                "People reach only {kappa} with each other, so no judge is likely to pass. "
+                "A clearer rubric would help both.",
+                kappa=figures.figure(ceiling.value),
             )
-    return found
+        if judge.verdict == "calibrated" and judge.setup and judge.setup.judges_tried > 1:
+            yield Message(
+                "{count} judges or versions were tried on these labels. The best of several looks better than it is.",
+                count=judge.setup.judges_tried,
+            )
+
+    def measures(self) -> list[tuple[Row, Estimate, Estimate | None]]:
+        """Lists its agreement with each person, with people's own and with its agreement with their majority."""
+        own, people, majority = vars(self.judge), vars(self.judge.ceiling), vars(self.judge.against_majority)
+        return [
+            (Row(name, own[key], style), people[key], majority.get(key))
+            for key, (name, style) in MEASURES.items()
+            if own[key].value is not None
+        ]
+
+    def leanings(self) -> list[Row]:
+        """Lists its biases, its consistency, and how it ranks the systems."""
+        judge, bias, ranking = self.judge, self.judge.bias, self.judge.ranking_agreement
+        family = Message(
+            "Favours its own family ({own}) more than people do, by", own=with_commas(bias.own_systems[:5])
+        )
+        rows = [Row(Message("Picks the first output"), judge.first_position_rate, ".0%")]
+        if judge.first_position_rate.value is not None:
+            rows.append(Row(Message("People pick the first output"), bias.peoples_first_position_rate, ".0%"))
+        rows += [
+            Row(Message("Favours longer outputs more than people do, by"), bias.length, f"+{self.style}"),
+            Row(family, bias.own_family, f"+{self.style}"),
+            Row(Message("Its answer holds in the other order"), judge.consistency.orders, ".0%"),
+            Row(Message("Its answer holds when asked again"), judge.consistency.repeats, ".0%"),
+            Row(Message("Ranks the systems as people do: Spearman’s rho"), ranking.spearman),
+            Row(Message("Ranks the systems as people do: Kendall’s tau"), ranking.kendall_tau),
+        ]
+        return [row for row in rows if row.estimate.value is not None]
+
+    def estimates(self) -> list[tuple[CombinedEstimate, str]]:
+        """Lists the estimates that combine it with people, each with its number format."""
+        rows = self.judge.combined.estimates if self.judge.combined else []
+        return [(row, self.style if row.label is None else ".1%") for row in rows]
+
+    def differs_for_these_raters(self) -> bool:
+        return any(row.for_these_raters != row.combined for row, _ in self.estimates())
+
+    def has_too_few_cases(self) -> bool:
+        return any(row.too_few_cases for row, _ in self.estimates())
+
+    def slices(self) -> list[tuple[JudgeSlice, Estimate, Estimate]]:
+        """Lists each slice with the kappa that the verdict goes by: the judge's, and people's own."""
+        kappa = self.judge.decided_by
+        return [(row, getattr(row, kappa), getattr(row.ceiling, kappa)) for row in self.judge.slices]
+
+    def mapping_rules(self) -> Text:
+        rules = self.judge.mapping.rules if self.judge.mapping else []
+        return with_commas(Message("{said} as {becomes}", said=rule.said, becomes=rule.becomes) for rule in rules)
+
+    def matrix(self) -> Matrix | None:
+        return confusion_matrix(self.judge.confusion, isinstance(self.criterion, VoteResults))
 
 
-def name_of(row: dict[str, Any]) -> str:
-    systems = row["systems"] or [say("All outputs")]
-    name = {
-        "mean": systems[0],
-        "win_share": say("{system} against all", system=systems[0]),
-        "difference": " − ".join(systems),
-        "head_to_head": say("{system} against {other}", system=systems[0], other=systems[-1]),
-    }[row["measure"]]
-    return say("{field}: {message}", field=name, message=row["label"]) if "label" in row else name
+@dataclass(frozen=True)
+class JudgeSection:
+    key: str
+    heading: str
+    cards: list[JudgeCard]
+    between: list[BetweenJudges]
+    mix: Mix | None
+    alone: bool  # It is on one judge's own page.
 
 
-def coverage_of(one: dict[str, Any]) -> str:
-    counts = one["counts"]
-    reach = one["about"].get("reach") or {"asked": counts["units"], "units": counts["units"]}
-    not_asked = reach["units"] - reach["asked"]
-    if reach["asked"] == counts["units"] or not not_asked:
-        units = counted(counts["units"] + not_asked, "unit")
-        parts = [say("It labelled {count:,} of {units}", count=counts["labelled"], units=units)]
+def judge_sections(results: RatingResults | ServedResults, only: str = "") -> list[JudgeSection]:
+    """Returns a section for each criterion that has judges, or that has the judge who is called `only`."""
+    if not isinstance(results, RatingResults):
+        return []
+    questions, sections = results.study.questions if isinstance(results, StudyResults) else {}, []
+    for key, criterion in results.criteria.items():
+        if cards := [JudgeCard(judge, criterion) for judge in criterion.judges if only in ("", judge.judge)]:
+            heading = (questions.get(key) or key) if len(results.criteria) > 1 else ""
+            between = [row for row in criterion.between_judges if not only or only in row.judges]
+            sections.append(JudgeSection(key, heading, cards, between, None if only else criterion.mix, bool(only)))
+    return sections
+
+
+def estimate_name(row: CombinedEstimate | MixRow) -> Text:
+    """Says what a row estimates, such as one system against another."""
+    name = row.systems[0] if row.systems else Message("All outputs")
+    if row.measure == "win_share":
+        name = Message("{system} against all", system=name)
+    elif row.measure == "difference":
+        name = " − ".join(row.systems)
+    elif row.measure == "head_to_head":
+        name = Message("{system} against {other}", system=name, other=row.systems[-1])
+    if isinstance(row, CombinedEstimate) and row.label is not None:
+        return Message("{field}: {message}", field=name, message=row.label)
+    return name
+
+
+def _describe_coverage(judge: JudgeResults) -> Message:
+    counts, reach = judge.counts, judge.setup and judge.setup.reach
+    not_asked = reach.units - reach.asked if reach else 0
+    if not reach or not not_asked or reach.asked == counts.units:
+        units = counted(counts.units + not_asked, "unit")
+        parts = [Message("It labelled {count:,} of {units}", count=counts.labelled, units=units)]
         if not_asked:
-            parts.append(say("has not been asked about {count:,}", count=not_asked))
+            parts.append(Message("has not been asked about {count:,}", count=not_asked))
     else:
         # What the criterion counts is not what the judge was shown, as a ranking holds several pairs.
         parts = [
-            say(
+            Message(
                 "It has been asked about {asked:,} of the study’s {units}. They hold {held:,} pairs or outputs, of "
                 "which it labelled {count:,}",
-                asked=reach["asked"],
-                units=counted(reach["units"], "unit"),
-                held=counts["units"],
-                count=counts["labelled"],
+                asked=reach.asked,
+                units=counted(reach.units, "unit"),
+                held=counts.units,
+                count=counts.labelled,
             )
         ]
-    if counts["abstained"]:
-        parts.append(say("abstained on {count:,}", count=counts["abstained"]))
-    if counts["split"]:
-        parts.append(say("contradicted itself on {count:,}", count=counts["split"]))
-    if counts["failures"]:
-        answers = counted(counts["answers"], "answer")
-        parts.append(say("failed in {count:,} of {answers}", count=counts["failures"], answers=answers))
-    return say(
+    if counts.abstained:
+        parts.append(Message("abstained on {count:,}", count=counts.abstained))
+    if counts.split:
+        parts.append(Message("contradicted itself on {count:,}", count=counts.split))
+    if counts.failures:
+        answers = counted(counts.answers, "answer")
+        parts.append(Message("failed in {count:,} of {answers}", count=counts.failures, answers=answers))
+    return Message(
         "{labelled}. It is held against {judgments} on {units}.",
         labelled=listed(parts),
-        judgments=counted(counts["human_judgments"], "human judgment"),
-        units=counted(counts["shared_units"], "unit"),
+        judgments=counted(counts.human_judgments, "human judgment"),
+        units=counted(counts.shared_units, "unit"),
     )
-
-
-def _judge(one: dict[str, Any], pairwise: bool, style: str) -> dict[str, Any]:
-    combined = one["combined"]
-    return one | {
-        "badge": VERDICTS[one["verdict"]],
-        "deciding": one[one["decided_by"]],
-        "deciding_ceiling": one["ceiling"][one["decided_by"]],
-        "notes": list(_notes(one)),
-        "measures": [
-            (name, form, one[key], one["ceiling"][key], one["against_majority"].get(key))
-            for key, (name, form) in MEASURES.items()
-            if one[key]["value"] is not None
-        ],
-        "rules": with_commas(
-            say("{said} as {becomes}", said=rule["said"], becomes=rule["becomes"])
-            for rule in (one["mapping"] or {}).get("rules", [])
-        ),
-        "matrix": confusion_matrix(one["confusion"], pairwise),
-        "leanings": [row for row in _leanings(one, style) if row[1]["value"] is not None],
-        "slices": [
-            row
-            | {
-                "badge": VERDICTS[row["verdict"]],
-                "deciding": row[one["decided_by"]],
-                "deciding_ceiling": row["ceiling"][one["decided_by"]],
-            }
-            for row in one["slices"]
-        ],
-        "estimates": [
-            row | {"name": name_of(row), "style": ".1%" if "label" in row else style} for row in combined["estimates"]
-        ]
-        if combined
-        else [],
-        "by_rater": combined and any(row["for_these_raters"] != row["combined"] for row in combined["estimates"]),
-        "too_few_cases": combined and any(row["too_few_cases"] for row in combined["estimates"]),
-    }
-
-
-def _notes(one: dict[str, Any]) -> Iterator[str]:
-    yield from [coverage_of(one)] * bool(one["counts"]["units"])
-    if len(one["ranking"]) > 1 and not one["counts"]["human_judgments"]:
-        yield say("Its own order, which no person has checked, is {systems}.", systems=" > ".join(one["ranking"][:10]))
-    if one["tuned_on"] == "tuning_cases":
-        yield say("The tuning cases may have shaped it, so its agreement is from the locked cases alone.")
-    ceiling = one["ceiling"][one["decided_by"]]
-    if ceiling["high"] is not None and ceiling["high"] < one["bar"] and one["verdict"] != "calibrated":
-        yield say(
-            "People reach only {kappa} with each other, so no judge is likely to pass. "
-            "A clearer rubric would help both.",
-            kappa=figures.figure(ceiling["value"]),
-        )
-    if one["verdict"] == "calibrated" and (tried := one["about"].get("judges_tried", 0)) > 1:
-        yield say(
-            "{count} judges or versions were tried on these labels. The best of several looks better than it is.",
-            count=tried,
-        )
-
-
-def _leanings(one: dict[str, Any], style: str) -> Iterator[tuple[str, dict[str, Any], str]]:
-    bias, own = one["bias"], with_commas(one["bias"]["own_systems"][:5])
-    yield say("Picks the first output"), one["first_position_rate"], ".0%"
-    if one["first_position_rate"]["value"] is not None:
-        yield say("People pick the first output"), bias["peoples_first_position_rate"], ".0%"
-    yield say("Favours longer outputs more than people do, by"), bias["length"], f"+{style}"
-    yield say("Favours its own family ({own}) more than people do, by", own=own), bias["own_family"], f"+{style}"
-    yield say("Its answer holds in the other order"), one["consistency"]["orders"], ".0%"
-    yield say("Its answer holds when asked again"), one["consistency"]["repeats"], ".0%"
-    yield say("Ranks the systems as people do: Spearman’s rho"), one["ranking_agreement"]["spearman"], ".2f"
-    yield say("Ranks the systems as people do: Kendall’s tau"), one["ranking_agreement"]["kendall_tau"], ".2f"

@@ -1,158 +1,166 @@
 """A methods paragraph that could go into a paper. It names only what was done to these ratings."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from analytics.report.figures import counted_raters, figure
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext_lazy
+
+from analytics.report.figures import counted, counted_raters, figure
+from analytics.results.types.criterion import CriterionResults, LabelResults, RankingCounts, VoteResults
+from analytics.results.types.document import LiveResults, RatingResults, StudyResults
 from analytics.stats import confidence
-from juryroom.core.wording import counted, listed, paragraph, say
+from juryroom.core.messages import Text, in_english, listed, paragraph
 
 KINDS = {
-    "pairwise": say("pairwise judgment"),
-    "ranking": say("ranking"),
-    "scale": say("label"),
-    "category": say("label"),
-    "checklist": say("completed checklist"),
-    "outcome": say("reported outcome"),
+    "pairwise": ngettext_lazy("{count:,} pairwise judgment", "{count:,} pairwise judgments", "count"),
+    "ranking": ngettext_lazy("{count:,} ranking", "{count:,} rankings", "count"),
+    "scale": ngettext_lazy("{count:,} label", "{count:,} labels", "count"),
+    "category": ngettext_lazy("{count:,} label", "{count:,} labels", "count"),
+    "checklist": ngettext_lazy("{count:,} completed checklist", "{count:,} completed checklists", "count"),
+    "outcome": ngettext_lazy("{count:,} reported outcome", "{count:,} reported outcomes", "count"),
 }
 FORMS = {
-    "ranking": say("Each ranking entered as a vote on every two of its outputs."),
-    "checklist": say("An output scored the weight of the items true of it, as a share of the most that it could earn."),
-    "outcome": say("An attempt scores 1 if the task was completed, and 0 if not."),
+    "ranking": gettext_lazy("Each ranking entered as a vote on every two of its outputs."),
+    "checklist": gettext_lazy(
+        "An output scored the weight of the items true of it, as a share of the most that it could earn."
+    ),
+    "outcome": gettext_lazy("An attempt scores 1 if the task was completed, and 0 if not."),
 }
 LEVELS = {
-    "nominal": say("the nominal level"),
-    "ordinal": say("the ordinal level"),
-    "interval": say("the interval level"),
-    "ratio": say("the ratio level"),
+    "nominal": gettext_lazy("the nominal level"),
+    "ordinal": gettext_lazy("the ordinal level"),
+    "interval": gettext_lazy("the interval level"),
+    "ratio": gettext_lazy("the ratio level"),
 }
 
 
-def methods_of(document: dict[str, Any]) -> list[str]:
-    """One paragraph for each criterion."""
-    return [paragraph(_sentences(key, results, document)) for key, results in document["criteria"].items()]
+def methods_of(document: RatingResults) -> list[Text]:
+    """Returns one paragraph for each criterion."""
+    return [paragraph(_sentences(key, results, document)) for key, results in document.criteria.items()]
 
 
-def _sentences(key: str, results: dict[str, Any], document: dict[str, Any]) -> Iterator[str]:
-    level, counts = confidence.percent(document["confidence"]), results["counts"]
+def _sentences(key: str, results: CriterionResults, document: RatingResults) -> Iterator[str]:
+    level = confidence.percent(document.confidence)
     yield _what_was_analysed(key, results, document)
-    if left_out := counts["unknown"] + counts["not_applicable"] + counts["abstain"]:
-        yield say(
-            "Of these, {count:,} were abstentions, unknown or not applicable, and counted as missing.", count=left_out
+    if left_out := results.counts.non_answers:
+        yield _("Of these, {count:,} were abstentions, unknown or not applicable, and counted as missing.").format(
+            count=left_out
         )
-    if results["form"] in FORMS:
-        yield FORMS[results["form"]]
-    if any(row["variant"] == "with_adjudication" for row in results["sensitivity"]):
-        yield say("The estimates rest on the raters' own answers. An adjudicator's enter only a separate analysis.")
-    if results["differences"]:
-        dropped = document.get("study", {}).get("analysis", {}).get("ties") == "drop"
-        yield from _on_votes(results, dropped) if "ranking" in results else _on_scores(results)
+    if results.form in FORMS:
+        yield str(FORMS[results.form])
+    if any(row.variant == "with_adjudication" for row in results.sensitivity):
+        yield _("The estimates rest on the raters' own answers. An adjudicator's enter only a separate analysis.")
+    if results.differences:
+        dropped = isinstance(document, StudyResults) and document.study.analysis.ties == "drop"
+        yield from _on_votes(results, dropped) if isinstance(results, VoteResults) else _on_scores(results)
         yield from _on_intervals(results, document, level)
-    if results["agreement"]["alpha"]["value"] is not None:
+    if results.agreement.alpha.value is not None:
         yield _on_agreement(results, level)
-    if results["judges"]:
-        yield say(
+    if results.judges:
+        yield _(
             "Labels by models and metrics entered none of the above. Each was compared with every raw human judgment "
             "on the same unit by Cohen's kappa, with a delete-one-case jackknife."
         )
-    if any(one["combined"] for one in results["judges"]):
-        yield say("Combined estimates use prediction-powered inference (Angelopoulos, Duchi and Zrnic, 2023).")
+    if any(judge.combined for judge in results.judges):
+        yield _("Combined estimates use prediction-powered inference (Angelopoulos, Duchi and Zrnic, 2023).")
 
 
-def _what_was_analysed(key: str, results: dict[str, Any], document: dict[str, Any]) -> str:
-    counts, entries = results["counts"], results.get("ranking") or results.get("systems") or []
-    kind = KINDS["pairwise" if "ranking" in results and "pairs" not in counts else results["form"]]
-    answers = counted(counts["judgments"], kind)
-    if len(document["criteria"]) > 1:
-        answers = say("{answers} on the criterion “{criterion}”", answers=answers, criterion=key)
-    scope = listed([counted(counts["cases"], "case"), *[counted(len(entries), "system")] * bool(entries)])
-    if not counts["raters"]:
-        return say("We analysed {answers}, covering {scope}.", answers=answers, scope=scope)
-    simulated = any(caveat["code"] == "simulated_raters" for caveat in document["caveats"])
-    raters = counted_raters(counts["raters"], simulated=simulated)
-    return say(
-        "We analysed {answers}, given by {raters}, covering {scope}.", answers=answers, raters=raters, scope=scope
+def _what_was_analysed(key: str, results: CriterionResults, document: RatingResults) -> str:
+    counts, systems = results.counts, len(results.best_first)
+    kind = KINDS[
+        "pairwise" if isinstance(results, VoteResults) and not isinstance(counts, RankingCounts) else results.form
+    ]
+    answers = kind.format(count=counts.judgments)
+    if len(document.criteria) > 1:
+        answers = _("{answers} on the criterion “{criterion}”").format(answers=answers, criterion=key)
+    cases = counted(counts.cases, "case")
+    scope = listed([cases, counted(systems, "system")]) if systems else cases
+    if not counts.raters:
+        return _("We analysed {answers}, covering {scope}.").format(answers=answers, scope=scope)
+    simulated = any(caveat.code == "simulated_raters" for caveat in document.caveats)
+    raters = counted_raters(counts.raters, simulated=simulated)
+    return _("We analysed {answers}, given by {raters}, covering {scope}.").format(
+        answers=answers, raters=raters, scope=scope
     )
 
 
-def _on_intervals(results: dict[str, Any], document: dict[str, Any], level: str) -> Iterator[str]:
-    if "by rater" in results["differences"][0]["method"]:
-        yield say(
+def _on_intervals(results: CriterionResults, document: RatingResults, level: str) -> Iterator[str]:
+    method = in_english(results.differences[0].method)
+    if "by rater" in method:
+        yield _(
             "The {level} intervals use standard errors clustered by case and by rater (Cameron, Gelbach and Miller, "
-            "2011), never below either one-way error, and a t distribution on the effective number of clusters.",
-            level=level,
-        )
+            "2011), never below either one-way error, and a t distribution on the effective number of clusters."
+        ).format(level=level)
     else:
-        yield say(
-            "The {level} intervals use standard errors clustered by case, and so do not generalize to other raters.",
-            level=level,
-        )
-    if (cluster := document.get("study", {}).get("cluster", "case")) != "case":
-        yield say("In this clustering, all cases with one value of {field} counted as one case.", field=cluster)
-    yield say(
+        yield _(
+            "The {level} intervals use standard errors clustered by case, and so do not generalize to other raters."
+        ).format(level=level)
+    if isinstance(document, StudyResults) and (cluster := document.study.cluster) != "case":
+        yield _("In this clustering, all cases with one value of {field} counted as one case.").format(field=cluster)
+    yield _(
         "Claims that one system is ahead, and ranges of ranks, are corrected for multiple comparisons by Holm's "
         "procedure."
     )
-    method = results["differences"][0]["method"]
     if "criteria" in method:
-        yield say("They are also corrected, by Bonferroni's method, for the number of secondary criteria.")
+        yield _("They are also corrected, by Bonferroni's method, for the number of secondary criteria.")
     if "running study" in method:
-        yield say("Comparisons use Robbins' normal mixture bound, which holds however often the results are read.")
-    elif sequence := document.get("sequence"):
-        yield say("The intervals are repeated ones, which hold over all {count} looks.", count=len(sequence["planned"]))
+        yield _("Comparisons use Robbins' normal mixture bound, which holds however often the results are read.")
+    elif isinstance(document, LiveResults) and (sequence := document.sequence):
+        yield _("The intervals are repeated ones, which hold over all {count} looks.").format(
+            count=len(sequence.planned)
+        )
 
 
-def _on_agreement(results: dict[str, Any], level: str) -> str:
-    agreement = results["agreement"]
-    alpha, value = agreement["alpha"], figure(agreement["alpha"]["value"])
-    if alpha["low"] is not None:
+def _on_agreement(results: CriterionResults, level: str) -> str:
+    agreement = results.agreement
+    alpha, value = agreement.alpha, figure(agreement.alpha.value)
+    if alpha.low is not None:
         how = (
-            say("a delete-one-case jackknife") if "jackknife" in alpha["method"] else say("a score interval over cases")
+            _("a delete-one-case jackknife")
+            if "jackknife" in in_english(alpha.method)
+            else _("a score interval over cases")
         )
-        ends = {end: figure(alpha[end]) for end in ("low", "high")}
-        value = say("{value} ({level} interval {low} to {high}, by {how})", value=value, level=level, how=how, **ends)
-    found = {"units": counted(alpha["n"], "unit"), "scale": LEVELS[agreement["level"]], "alpha": value}
-    if "ranking" in results:
-        return say(
+        ends = {"low": figure(alpha.low), "high": figure(alpha.high)}
+        value = _("{value} ({level} interval {low} to {high}, by {how})").format(
+            value=value, level=level, how=how, **ends
+        )
+    params = {"units": counted(alpha.n, "unit"), "scale": LEVELS[agreement.level], "alpha": value}
+    if isinstance(results, VoteResults):
+        return _(
             "Over the {units} with two or more answers, taking the system chosen as the label, Krippendorff's alpha at "
-            "{scale} was {alpha}, and raw agreement was {raw:.0%}.",
-            raw=agreement["raw"]["value"],
-            **found,
-        )
-    return say(
+            "{scale} was {alpha}, and raw agreement was {raw:.0%}."
+        ).format(raw=agreement.raw.value, **params)
+    return _(
         "Over the {units} with two or more answers, Krippendorff's alpha at {scale} was {alpha}, and raw agreement was "
-        "{raw:.0%}.",
-        raw=agreement["raw"]["value"],
-        **found,
-    )
+        "{raw:.0%}."
+    ).format(raw=agreement.raw.value, **params)
 
 
-def _on_votes(results: dict[str, Any], ties_dropped: bool) -> Iterator[str]:
+def _on_votes(results: VoteResults, ties_dropped: bool) -> Iterator[str]:
     if ties_dropped:
-        yield say(
+        yield _(
             "Strengths are maximum-likelihood estimates under the Bradley-Terry model (Bradley and Terry, 1952), with "
             "a tie or a verdict that both were bad left out."
         )
     else:
-        yield say(
+        yield _(
             "Strengths are maximum-likelihood estimates under the Bradley-Terry model (Bradley and Terry, 1952), with "
             "a tie or a verdict that both were bad counted as half a win for each side."
         )
-    if any("penalty" in entry["strength"]["method"] for entry in results["ranking"]):
-        yield say("No finite estimate existed, so about one tie was added for each system that swept its opponents.")
-    if results["length_adjusted"]["ranking"]:
-        yield say("A second fit adds the difference in output length, divided by the two lengths' sum, as a covariate.")
-    if "strength_by_bootstrap" in results["ranking"][0]:
-        yield say("Percentile intervals from a seeded cluster bootstrap are given as a check.")
+    if any("penalty" in in_english(entry.strength.method) for entry in results.ranking):
+        yield _("No finite estimate existed, so about one tie was added for each system that swept its opponents.")
+    if results.length_adjusted.ranking:
+        yield _("A second fit adds the difference in output length, divided by the two lengths' sum, as a covariate.")
+    if results.ranking[0].strength_by_bootstrap:
+        yield _("Percentile intervals from a seeded cluster bootstrap are given as a check.")
 
 
-def _on_scores(results: dict[str, Any]) -> Iterator[str]:
-    unpaired = {"unpaired" in difference["method"] for difference in results["differences"]}
-    paired = say("paired by case where they shared any") if any(unpaired) else say("paired by case")
-    yield say(
+def _on_scores(results: LabelResults) -> Iterator[str]:
+    unpaired = {"unpaired" in in_english(difference.method) for difference in results.differences}
+    paired = _("paired by case where they shared any") if any(unpaired) else _("paired by case")
+    yield _(
         "Systems were compared, {pairing}, by the difference in their mean scores and by the chance that one's score "
-        "exceeds the other's, which uses order alone.",
-        pairing=say("unpaired") if all(unpaired) else paired,
-    )
-    is_ordinal = results["scale"]["level"] == "ordinal"
-    yield say("The latter decides the verdict.") if is_ordinal else say("The former decides the verdict.")
+        "exceeds the other's, which uses order alone."
+    ).format(pairing=_("unpaired") if all(unpaired) else paired)
+    is_ordinal = results.scale.level == "ordinal"
+    yield _("The latter decides the verdict.") if is_ordinal else _("The former decides the verdict.")

@@ -10,8 +10,11 @@ from django.conf import settings
 from django.template import Context, Engine
 from django.utils import translation
 
-from analytics.report.parts import parts_of
+from analytics.report.parts import results_context
+from analytics.results.types.document import RatingResults
+from analytics.results.types.served import ServedResults
 from juryroom.core import messages
+from juryroom.core.messages import Text
 from juryroom.core.wording import use_catalog
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
@@ -23,13 +26,16 @@ _engine = Engine(
 )
 
 
-def report_page(title: str, document: dict[str, Any] | None, *, facts: Sequence[str], shared: bool = False) -> str:
-    """In the active language. `facts` say where the ratings came from."""
+def report_page(
+    title: str, results: RatingResults | ServedResults | None, *, facts: Sequence[Text], shared: bool = False
+) -> str:
+    """Renders the report in the active language. `facts` say where the ratings came from."""
     _find_the_catalog()
     styles = "".join((files(package) / "static" / "juryroom" / name).read_text("utf-8") for package, name in STYLES)
     context = {"title": title, "facts": facts, "styles": styles, "policy": POLICY, "unfolded": True, "shared": shared}
-    page = _engine.get_template("analytics/report.html")
-    return page.render(Context(context | (parts_of(document) if document else {}), use_l10n=False, use_tz=False))
+    if results:
+        context |= results_context(results)
+    return _engine.get_template("analytics/report.html").render(Context(context, use_l10n=False, use_tz=False))
 
 
 def in_language(language: str) -> AbstractContextManager[Any]:
@@ -38,7 +44,7 @@ def in_language(language: str) -> AbstractContextManager[Any]:
 
 
 def _find_the_catalog() -> None:
-    """Outside the server, Django is told that and nothing else."""
+    """Outside the server, tells Django where the translations are, and nothing else."""
     if not settings.configured:
         settings.configure(LANGUAGE_CODE="en", LOCALE_PATHS=[str(files("tenancy") / "locale")])
         apps.populate([])

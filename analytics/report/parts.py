@@ -1,240 +1,227 @@
-"""What the templates need. The report and the console's results page are built from these same parts."""
+"""The context of the results' templates. The report and the console's results page are built from the same."""
 
 from collections import Counter
-from dataclasses import replace
 from itertools import groupby
-from operator import itemgetter
 from typing import Any
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from analytics.report import charts, figures
 from analytics.report.charts import MATRIX_SIZE, Cell, Matrix, confusion_matrix
-from analytics.report.judges import judge_parts
+from analytics.report.decisions import decision_cards
+from analytics.report.judges import judge_sections
 from analytics.report.methods import methods_of
-from analytics.report.provenance import cuts_of, looks_of, provenance_of
-from analytics.results.criterion.low_agreement import is_low
+from analytics.report.provenance import conduct_context, cut_tables, look_rows
 from analytics.results.study.answers import part_id
+from analytics.results.types.agreement import PairKappa
+from analytics.results.types.conduct import ConductedStudy
+from analytics.results.types.criterion import CriterionResults, LabelResults, VoteResults
+from analytics.results.types.document import LiveResults, RatingResults, StudyResults
+from analytics.results.types.raters import RaterQuality, RaterResults
+from analytics.results.types.sealed import SealedCriterion, SealedResults
+from analytics.results.types.served import PendingResults, ServedResults, ServedSealedResults
 from analytics.stats import confidence
-from juryroom.core.wording import listed, say
+from juryroom.core.messages import Text, in_english, listed
 from studies.protocol.forms.base import DEFAULT_QUESTIONS
 
-STANDING = ("provisional", "stopped")
+# Where on the page a caveat goes. Any other is a note, or goes under "What could change this".
+PLACES = {"provisional": "standing", "stopped": "standing", "low_agreement": "opening", "internal_panel": "internal"}
 ROWS = 50
 DIFFERENCE_ROWS = 30
 DISPUTED_ROWS = 15
 ITEM_COLUMNS = 4
 MEASURES = {
-    "minutes": (say("Minutes"), ".1f"),
-    "corrections": (say("Corrections"), ".1f"),
-    "escalated": (say("Escalation rate"), ".0%"),
+    "minutes": (gettext_lazy("Minutes"), ".1f"),
+    "corrections": (gettext_lazy("Corrections"), ".1f"),
+    "escalated": (gettext_lazy("Escalation rate"), ".0%"),
 }
-MEANS = {"score": say("Score"), "completion rate": say("Completion rate"), "pass rate": say("Pass rate")}
+MEANS = {
+    "score": gettext_lazy("Score"),
+    "completion rate": gettext_lazy("Completion rate"),
+    "pass rate": gettext_lazy("Pass rate"),
+}
 FEW_VOTES = 10  # A cell with no more than these is shaded at half strength or less.
 
 
-def parts_of(document: dict[str, Any]) -> dict[str, Any]:
-    codes = {caveat["code"] for caveat in document["caveats"]}
-    simulated, raters = "simulated_raters" in codes, document["raters"]
-    study, seal = document.get("study", {}), document.get("seal")
-    criteria = sorted(document["criteria"].items(), key=lambda item: item[0] != study.get("primary"))
+def results_context(results: RatingResults | ServedResults) -> dict[str, Any]:
+    if isinstance(results, PendingResults):
+        return {}
+    study = results.study if isinstance(results, StudyResults | SealedResults) else None
+    codes = {caveat.code for caveat in results.caveats}
+    context = _raters_context(list(results.raters))
+    context |= {"level": confidence.percent(results.confidence), "simulated": "simulated_raters" in codes}
+    for caveat in results.caveats:
+        place = PLACES.get(caveat.code, "notes" if caveat.code in figures.NOTES else "caveats")
+        context.setdefault(place, []).append(caveat.message)
+    context["sections"] = []
+    for key in sorted(results.criteria, key=lambda key: study is not None and key != study.primary):
+        question = study.questions.get(key, "") if study else ""
+        section = _section(results.criteria[key], context["simulated"])
+        context["sections"].append(section | {"key": key, "question": DEFAULT_QUESTIONS.get(question, question)})
+    if isinstance(results, ServedSealedResults):
+        context["seal"] = results.seal
+    else:
+        context |= {
+            "judged": judge_sections(results),
+            "methods": methods_of(results),
+            "one_rater": "one_rater" in codes,
+        }
+    if isinstance(results, StudyResults):
+        context["decisions"] = decision_cards(results)
+        context["one_rater"] |= results.study.analysis.generalize_to == ["cases"]
+    if isinstance(study, ConductedStudy):
+        context |= conduct_context(study) | {"weighted": len(study.strata) > 1}
+    if isinstance(results, LiveResults):
+        context |= {"gate": results.gate, "looks": results.sequence and look_rows(results.sequence)}
+    return context
+
+
+def _raters_context(raters: list[RaterResults]) -> dict[str, Any]:
+    """Picks the raters to list, any with an alarm and then the busiest, and the columns that have something to show."""
+    ordered = sorted(raters, key=lambda rater: (not (rater.drift and rater.drift.alarm), -rater.counts.judgments))
+    live = [rater for rater in raters if isinstance(rater, RaterQuality)]
     return {
-        "sections": [
-            {
-                "key": key,
-                "question": DEFAULT_QUESTIONS.get(asked := study.get("questions", {}).get(key, ""), asked),
-                "results": results,
-            }
-            | _of_agreement(results["agreement"])
-            | ({} if seal else _section(results, simulated))
-            for key, results in criteria
-        ],
-        "judged": judge_parts(document),
-        "seal": seal,
-        "weighted": len(study.get("strata", [])) > 1,
-        "level": confidence.percent(document.get("confidence")),
-        "decisions": list(figures.decisions(document)),
-        "gate": document.get("gate"),
-        "looks": looks_of(document),
-        "standing": [one["message"] for one in document["caveats"] if one["code"] in STANDING],
-        "provenance": provenance_of(document),
-        "opening": [one["message"] for one in document["caveats"] if one["code"] == "low_agreement"],
-        "caveats": [
-            one["message"]
-            for one in document["caveats"]
-            if one["code"] not in {*figures.NOTES, *STANDING, "low_agreement"}
-        ],
-        "notes": [one["message"] for one in document["caveats"] if one["code"] in figures.NOTES - {"internal_panel"}],
-        "raters": sorted(raters, key=_most_notable_first)[:ROWS],
+        "raters": ordered[:ROWS],
         "all_raters": len(raters),
-        "checked": any(rater["exam_accuracy"]["n"] or rater["gold_accuracy"]["n"] for rater in raters),
-        "repeated": any(rater.get("repeat_agreement", {}).get("n") for rater in raters),
-        "reviewed": any(rater.get("review_agreement", {}).get("n") for rater in raters),
-        "timed": any(rater["timing"]["median_seconds"] is not None for rater in raters),
-        "simulated": simulated,
-        "one_rater": "one_rater" in codes or study.get("analysis", {}).get("generalize_to") == ["cases"],
-        "methods": [] if seal else methods_of(document),
+        "checked": any(rater.exam_accuracy.n or rater.gold_accuracy.n for rater in raters),
+        "repeated": any(rater.repeat_agreement.n for rater in live),
+        "reviewed": any(rater.review_agreement.n for rater in live),
+        "timed": any(rater.timing.median_seconds is not None for rater in raters),
     }
 
 
-def _most_notable_first(rater: dict[str, Any]) -> tuple[bool, int]:
-    return not (rater["drift"] and rater["drift"]["alarm"]), -rater["counts"]["judgments"]
-
-
-def _of_agreement(agreement: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "coefficients": [row for row in figures.coefficients(agreement) if row[1]["value"] is not None],
-        "undefined": figures.undefined_coefficients(agreement),
-        "low": is_low(agreement),
-        "kappas": _kappa_matrix(agreement),
+def _section(results: CriterionResults | SealedCriterion, simulated: bool) -> dict[str, Any]:
+    """Returns the context of one criterion. A seal leaves only its agreement."""
+    section = {
+        "results": results,
+        "coefficients": figures.coefficients(results.agreement),
+        "undefined": figures.undefined_coefficients(results.agreement),
+        "kappas": _kappa_matrix(results.agreement.cohen_kappa),
     }
-
-
-def _section(results: dict[str, Any], simulated: bool) -> dict[str, Any]:
-    pairwise, ordered = "ranking" in results, results["form"] == "scale"
-    confusion = None if results["form"] == "checklist" else results["agreement"]["confusion"]
-    return {
+    if isinstance(results, SealedCriterion):
+        return section
+    pairwise = isinstance(results, VoteResults)
+    return section | {
         "style": figures.style_of(results),
-        "cuts": cuts_of(results),
-        "basis": figures.counted_basis(results["counts"], simulated=simulated),
+        "cuts": cut_tables(results),
+        "basis": figures.counted_basis(results.counts, simulated=simulated),
         "holds_for": figures.whom_it_holds_for(results),
         "adjudicated": figures.adjudicated_verdict(results),
-        "corrected": len(results["differences"]) > 1,
-        "differences": results["differences"][:DIFFERENCE_ROWS],
-        "confusion": confusion_matrix(confusion, pairwise, of_people=True),
-        "states": _answers_bar(results, pairwise),
-        "disputed": _disputed(results, pairwise),
-        **(_of_votes(results) if pairwise else _of_labels(results, ordered)),
+        "corrected": len(results.differences) > 1,
+        "differences": results.differences[:DIFFERENCE_ROWS],
+        "confusion": None if results.form == "checklist" else confusion_matrix(results.agreement.confusion, pairwise),
+        "states": _answers_bar(results),
+        "disputed": _disputed_rows(results, pairwise),
+        **(_votes_context(results) if isinstance(results, VoteResults) else _labels_context(results)),
     }
 
 
-def _answers_bar(results: dict[str, Any], pairwise: bool) -> list[charts.Segment]:
-    counts, labels = results["counts"], results["agreement"]["prevalence"]
-    states = [
+def _answers_bar(results: CriterionResults) -> list[charts.Segment]:
+    counts, labels = dict(results.counts), results.agreement.prevalence
+    parts: list[tuple[Text, int, str]] = [
         (name, counts[state], figures.ANY_ANSWER if state == "answered" else state)
         for state, name in figures.STATES.items()
         if state in counts
     ]
-    if not pairwise and results["form"] != "checklist":
-        others = say("Other labels"), counts["answered"] - sum(one["count"] for one in labels), ""
-        rest = [state for state in [others, *states[1:]] if state[1]]
-        states = [(one["label"], one["count"], one["label"]) for one in labels] + rest
-    ordered = results["form"] == "scale" and len(states) == len(labels)
-    bar = charts.stacked_bar([(name, count) for name, count, _ in states], ordered=ordered)
-    return [replace(segment, answer=answer) for segment, (_, _, answer) in zip(bar, states, strict=True)]
+    if isinstance(results, LabelResults) and results.form != "checklist":
+        others = _("Other labels"), results.counts.answered - sum(share.count for share in labels), ""
+        rest = [part for part in [others, *parts[1:]] if part[1]]
+        parts = [*((share.label, share.count, share.label) for share in labels), *rest]
+    return charts.stacked_bar(parts, ordered=results.form == "scale" and len(parts) == len(labels))
 
 
-def _of_votes(results: dict[str, Any]) -> dict[str, Any]:
-    ranking, adjusted = results["ranking"], results["length_adjusted"]["ranking"]
-    ties_dropped = any(row["variant"] == "ties_as_half" for row in results["sensitivity"])
+def _votes_context(results: VoteResults) -> dict[str, Any]:
+    adjusted, groups = results.length_adjusted.ranking, groupby(results.ranking, lambda entry: entry.group)
+    ties_dropped = any(row.variant == "ties_as_half" for row in results.sensitivity)
     return {
-        "charts": [charts.strengths_chart(list(group)) for _, group in groupby(ranking, itemgetter("group"))],
+        "charts": [charts.strengths_chart(list(entries)) for _group, entries in groups],
         "adjusted_chart": charts.strengths_chart(adjusted) if adjusted else None,
-        "wins": _win_matrix([entry["system"] for entry in ranking[:MATRIX_SIZE]], results["pairs"])
-        if ranking
-        else None,
+        "wins": _win_matrix(results) if results.ranking else None,
         "voted": figures.ANY_SIDE if ties_dropped else figures.ANY_ANSWER,
-        "elo": results["elo"]["ratings"][:ROWS],
+        "elo": results.elo.ratings[:ROWS],
     }
 
 
-def _of_labels(results: dict[str, Any], ordered: bool) -> dict[str, Any]:
-    systems = results["systems"]
-    bars = [
-        (
-            entry["system"],
-            charts.stacked_bar(
-                [(s["label"], s["count"]) for s in entry["distribution"]],
-                [s["value"] for s in entry["distribution"]],
-                ordered=ordered,
-            ),
-        )
-        for entry in systems[:ROWS]
-        if entry["distribution"] and results["form"] not in ("checklist", "outcome")
-    ]
-    by_size = sorted(results["severity"], key=lambda rater: -abs(rater["value"]))[:ROWS]
+def _labels_context(results: LabelResults) -> dict[str, Any]:
+    systems, bars, measures = results.systems, [], []
+    for entry in systems[:ROWS]:
+        if entry.distribution and results.form not in ("checklist", "outcome"):
+            parts = [(share.label, share.count, "") for share in entry.distribution]
+            shares = [share.value or 0 for share in entry.distribution]
+            bars.append((entry.system, charts.stacked_bar(parts, shares, ordered=results.form == "scale")))
+    if systems and results.measures:
+        for name, (heading, style) in MEASURES.items():
+            chart = charts.means_chart(results.measures[name].systems, share="%" in style)
+            measures.append((part_id(name), heading, style, results.measures[name], chart))
+    most_severe = sorted(results.severity, key=lambda rater: -abs(rater.value))[:ROWS]
     return {
-        "charts": [charts.means_chart(systems, share="measure" in results)] if systems and "mean" in systems[0] else [],
-        "means": MEANS.get(results.get("measure", ""), say("Mean scores")),
-        "checklist": results.get("items", [])[:ROWS],
-        "all_items": len(results.get("items", [])),
-        "item_systems": sorted(entry["system"] for entry in systems) if 1 < len(systems) <= ITEM_COLUMNS else [],
-        "measures": [
-            (
-                part_id(name),
-                heading,
-                style,
-                results["measures"][name],
-                charts.means_chart(results["measures"][name]["systems"], share="%" in style),
-            )
-            for name, (heading, style) in MEASURES.items()
-            if systems and "measures" in results
-        ],
+        "charts": [charts.means_chart(systems, share=bool(results.measure))] if systems and systems[0].mean else [],
+        "means": MEANS.get(in_english(results.measure), _("Mean scores")),
+        "checklist": (results.items or [])[:ROWS],
+        "item_systems": sorted(results.best_first) if 1 < len(systems) <= ITEM_COLUMNS else [],
+        "measures": measures,
         "distributions": bars,
-        "severity": sorted(by_size, key=lambda rater: -rater["value"]),
+        "severity": sorted(most_severe, key=lambda rater: -rater.value),
     }
 
 
-def _win_matrix(names: list[str], pairs: list[dict[str, Any]]) -> Matrix:
-    rates = {tuple(pair["systems"]): (pair["win"], pair["tie"], pair["loss"]) for pair in pairs}
-    rates |= {(b, a): found[::-1] for (a, b), found in rates.items()}
+def _win_matrix(results: VoteResults) -> Matrix:
+    rates = {}
+    for pair in results.pairs:
+        first, second = pair.systems
+        rates[first, second] = pair.win, pair.tie, pair.loss
+        rates[second, first] = pair.loss, pair.tie, pair.win
 
     def cell(row: str, column: str) -> Cell:
         if (row, column) not in rates:
             return Cell()
         win, tie, loss = rates[row, column]
         won, tied, lost = (
-            say("{share:.0%} {interval}", share=rate["value"], interval=figures.interval(rate, ".0%"))
+            _("{share:.0%} {interval}").format(share=rate.value, interval=figures.interval(rate, ".0%"))
             for rate in (win, tie, loss)
         )
-        title = say(
-            "{system} against {other}: won {won}, tied {tied}, lost {lost}",
-            system=row,
-            other=column,
-            won=won,
-            tied=tied,
-            lost=lost,
+        title = _("{system} against {other}: won {won}, tied {tied}, lost {lost}").format(
+            system=row, other=column, won=won, tied=tied, lost=lost
         )
         behind = {"system": row, "versus": column, "answer": figures.ANY_ANSWER}
-        text = f"{100 * win['value']:.0f}–{100 * loss['value']:.0f}"
-        lead = (win["value"] - loss["value"]) * win["n"] / (win["n"] + FEW_VOTES)
-        return Cell(text, charts.shade(lead), title, say("of {count:,}", count=win["n"]), behind)
+        wins, losses = win.value or 0, loss.value or 0
+        shade = charts.shade((wins - losses) * win.n / (win.n + FEW_VOTES))
+        return Cell(f"{100 * wins:.0f}–{100 * losses:.0f}", shade, title, _("of {count:,}").format(count=win.n), behind)
 
-    return charts.square_matrix(names, cell)
+    return charts.square_matrix(results.best_first[:MATRIX_SIZE], cell)
 
 
-def _kappa_matrix(agreement: dict[str, Any]) -> Matrix | None:
-    kappas = {frozenset(kappa["raters"]): kappa for kappa in agreement["cohen_kappa"]}
+def _kappa_matrix(pairs: list[PairKappa]) -> Matrix | None:
+    kappas = {frozenset(kappa.raters): kappa for kappa in pairs}
     shared: Counter[str] = Counter()
-    for kappa in agreement["cohen_kappa"]:
-        shared.update(dict.fromkeys(kappa["raters"], kappa["n"]))
+    for kappa in pairs:
+        shared.update(dict.fromkeys(kappa.raters, kappa.n))
 
     def cell(row: str, column: str) -> Cell:
         kappa = kappas.get(frozenset((row, column)))
-        if kappa is None or kappa["value"] is None:
-            return Cell("–", title=kappa["undefined"]) if kappa else Cell()
-        title = say(
-            "{rater} and {other}: {interval}, on {count:,} units",
-            rater=row,
-            other=column,
-            interval=figures.interval(kappa),
-            count=kappa["n"],
+        if kappa is None or kappa.value is None:
+            return Cell("–", title=kappa.undefined) if kappa else Cell()
+        title = _("{rater} and {other}: {interval}, on {count:,} units").format(
+            rater=row, other=column, interval=figures.interval(kappa), count=kappa.n
         )
         behind = {"rater": row, "shared_with": column, "units": "shared"}
-        return Cell(figures.figure(kappa["value"]), charts.shade(kappa["value"]), title, behind=behind)
+        return Cell(figures.figure(kappa.value), charts.shade(kappa.value), title, behind=behind)
 
     return charts.square_matrix(sorted(dict(shared.most_common(MATRIX_SIZE))), cell) if kappas else None
 
 
-def _disputed(results: dict[str, Any], pairwise: bool) -> list[dict[str, Any]]:
-    derived = {(unit["case"], *unit["systems"]): unit["dawid_skene"] for unit in results["derived_labels"]["units"]}
+def _disputed_rows(results: CriterionResults, pairwise: bool) -> list[dict[str, Any]]:
+    derived = {(unit.case, *unit.systems): unit.dawid_skene for unit in results.derived_labels.units}
     return [
         {
-            "case": unit["case"],
-            "systems": listed(unit["systems"]),
-            "behind": dict(zip(("case", "system", "versus"), (unit["case"], *unit["systems"]), strict=False)),
-            "answers": figures.unit_answers(unit, pairwise=pairwise),
-            "majority": figures.unit_label(unit, unit["majority"], pairwise=pairwise),
+            "case": unit.case,
+            "systems": listed(unit.systems),
+            "behind": dict(zip(("case", "system", "versus"), (unit.case, *unit.systems), strict=False)),
+            "answers": figures.describe_answers(unit.counts, unit.systems, pairwise=pairwise),
+            "majority": figures.describe_label(unit.majority, unit.systems, pairwise=pairwise),
             "dawid_skene": derived
-            and figures.unit_label(unit, derived[unit["case"], *unit["systems"]], pairwise=pairwise),
+            and figures.describe_label(derived[unit.case, *unit.systems], unit.systems, pairwise=pairwise),
         }
-        for unit in results["agreement"]["disputed"]["units"][:DISPUTED_ROWS]
+        for unit in results.agreement.disputed.units[:DISPUTED_ROWS]
     ]

@@ -1,25 +1,33 @@
-"""For the templates: a result cut in other ways, and how its study was run."""
+"""A result cut in other ways, and how its study was run, as the report shows them."""
 
+from collections.abc import Iterator
 from itertools import zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
-from analytics.report.figures import ANY_ANSWER, ANY_SIDE
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from analytics.report.figures import ANY_ANSWER, ANY_SIDE, counted
 from analytics.results.study.conduct import day, who_rated
-from juryroom.core.wording import counted, listed, say, with_semicolons
+from analytics.results.types.comparison import Cut, SystemMean
+from analytics.results.types.conduct import ConductedStudy
+from analytics.results.types.criterion import CriterionResults
+from analytics.results.types.looks import LookSequence
+from juryroom.core.messages import listed, with_semicolons
 from studies.content.text_changes import describe_change
 
 CAUSES = {
-    "unclear_rubric": say("an unclear rubric"),
-    "several_right_answers": say("several right answers"),
-    "rater_error": say("a rater’s error"),
+    "unclear_rubric": gettext_lazy("an unclear rubric"),
+    "several_right_answers": gettext_lazy("several right answers"),
+    "rater_error": gettext_lazy("a rater’s error"),
 }
 VARIANTS = {
-    "as_reported": say("As reported"),
-    "with_excluded": say("With the excluded judgments"),
-    "with_overrun": say("With the answers that came after the last look"),
-    "with_adjudication": say("With the adjudicator’s answers"),
-    "ties_dropped": say("With ties left out"),
-    "ties_as_half": say("With ties as half a win each"),
+    "as_reported": gettext_lazy("As reported"),
+    "with_excluded": gettext_lazy("With the excluded judgments"),
+    "with_overrun": gettext_lazy("With the answers that came after the last look"),
+    "with_adjudication": gettext_lazy("With the adjudicator’s answers"),
+    "ties_dropped": gettext_lazy("With ties left out"),
+    "ties_as_half": gettext_lazy("With ties as half a win each"),
 }
 BEHIND = {
     "as_reported": {"including": ""},
@@ -31,58 +39,73 @@ BEHIND = {
 }
 
 
-def cuts_of(results: dict[str, Any]) -> list[dict[str, Any]]:
-    """Tables, each with a heading, a note, and rows with a name and the filters that find their units."""
-    variants = [(VARIANTS[row["variant"]], row, BEHIND[row["variant"]]) for row in results["sensitivity"]]
-    tables: list[tuple[str, str, list[Any]]] = [(say("With and without"), "", variants if variants[1:] else [])]
-    for field in dict.fromkeys(row["field"] for row in results["slices"]):
-        own = (row for row in results["slices"] if row["field"] == field)
-        rows = [(row["value"], row, {"slice": f"{field}: {row['value']}"}) for row in own]
-        tables.append((say("By {field}", field=field), say("Each interval is widened for the number of values."), rows))
-    groups = [(row["group"], row, {"group": row["group"]}) for row in results["groups"]]
-    tables.append((say("By group of raters"), say("Each interval is widened for the number of groups."), groups))
-    earlier = [
-        (say("Wording {number}", number=number), row, {"wording": row["rubric_revisions"][0]})
-        for number, row in enumerate(results.get("earlier_revisions", []), start=1)
-    ]
-    tables.append((say("Under earlier wordings of the rubric"), say("These are not in the results above."), earlier))
-    found = []
-    for heading, note, rows in tables:
-        pair = next((row["difference"]["systems"] for _, row, _ in rows if row["difference"]), None)
-        if pair or any("mean" in entry for _, row, _ in rows for entry in row["systems"]):
-            found.append({"heading": heading, "note": note, "rows": rows, "pair": pair})
-    return found
+class CutTable(NamedTuple):
+    heading: str
+    note: str
+    rows: list[tuple[object, Cut, dict[str, str]]]  # Each has a name, and the filters that find its units.
+
+    @property
+    def pair(self) -> list[str] | None:
+        return next((cut.difference.systems for _name, cut, _filters in self.rows if cut.difference), None)
+
+    @property
+    def has_means(self) -> bool:
+        return any(isinstance(entry, SystemMean) for _name, cut, _filters in self.rows for entry in cut.systems)
 
 
-def provenance_of(document: dict[str, Any]) -> dict[str, Any] | None:
-    study = document.get("study", {})
-    if "facts" not in study:
-        return None
+def cut_tables(results: CriterionResults) -> list[CutTable]:
+    """Returns the tables that have a difference or a mean to show."""
+    return [table for table in _all_cut_tables(results) if table.pair or table.has_means]
+
+
+def _all_cut_tables(results: CriterionResults) -> Iterator[CutTable]:
+    if len(results.sensitivity) > 1:
+        yield CutTable(
+            _("With and without"),
+            "",
+            [(VARIANTS[cut.variant], cut, BEHIND[cut.variant]) for cut in results.sensitivity],
+        )
+    for field in dict.fromkeys(cut.field for cut in results.slices):
+        yield CutTable(
+            _("By {field}").format(field=field),
+            _("Each interval is widened for the number of values."),
+            [(cut.value, cut, {"slice": f"{field}: {cut.value}"}) for cut in results.slices if cut.field == field],
+        )
+    yield CutTable(
+        _("By group of raters"),
+        _("Each interval is widened for the number of groups."),
+        [(cut.group, cut, {"group": cut.group}) for cut in results.groups],
+    )
+    earlier = CutTable(_("Under earlier wordings of the rubric"), _("These are not in the results above."), [])
+    for number, cut in enumerate(results.earlier_revisions, start=1):
+        earlier.rows.append((_("Wording {number}").format(number=number), cut, {"wording": cut.rubric_revisions[0]}))
+    yield earlier
+
+
+def conduct_context(study: ConductedStudy) -> dict[str, Any]:
+    """Returns the context of the card that says how the study was run."""
     causes = [
-        say("{units} for {cause}", units=counted(row["units"], "unit"), cause=CAUSES[row["cause"]])
-        for row in study["adjudications"]
+        _("{units} for {cause}").format(units=counted(row.units, "unit"), cause=CAUSES[row.cause])
+        for row in study.adjudications
     ]
-    return study | {
-        "who": who_rated(study["raters"]),
-        "internal": next((one["message"] for one in document["caveats"] if one["code"] == "internal_panel"), ""),
+    amendments = [
+        (amendment, day(amendment.created_at), [describe_change(dict(change)) for change in amendment.changes])
+        for amendment in study.amendments
+    ]
+    return {
+        "conduct": study,
+        "who": who_rated(list(map(dict, study.raters))),
         "causes": with_semicolons(causes),
-        "amendments": [
-            row | {"day": day(row["created_at"]), "changes": list(map(describe_change, row["changes"]))}
-            for row in study["amendments"]
-        ],
+        "amendments": amendments,
     }
 
 
-def looks_of(document: dict[str, Any]) -> list[dict[str, Any]]:
-    """Those that were taken and, while it runs, the next."""
-    if not (sequence := document.get("sequence")):
-        return []
+def look_rows(sequence: LookSequence) -> list[dict[str, Any]]:
+    """Lists the looks that were taken and, while the study runs, the next."""
     rows = []
-    for planned, look, released in zip_longest(sequence["planned"], sequence["looks"], sequence["rounds"]):
-        pairs = [
-            say("{system} against {other}", system=a, other=b) for a, b in (released and released["comparisons"]) or []
-        ]
-        rows.append(
-            planned | {"look": look, "spent_on": listed(pairs) if len(pairs) <= 3 else counted(len(pairs), "pair")}
-        )
-    return rows[: len(sequence["looks"]) + (sequence["state"] == "running")]
+    for planned, look, released in zip_longest(sequence.planned, sequence.looks, sequence.rounds):
+        comparisons = (released and released.comparisons) or []
+        pairs = [_("{system} against {other}").format(system=system, other=other) for system, other in comparisons]
+        spent_on = listed(pairs) if len(pairs) <= 3 else counted(len(pairs), "pair")
+        rows.append({"planned": planned, "look": look, "spent_on": spent_on})
+    return rows[: len(sequence.looks) + 1 if sequence.state == "running" else len(sequence.looks)]

@@ -3,119 +3,126 @@
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from analytics.report import figures
-from analytics.report.judges import judge_parts
+from analytics.report.decisions import decision_cards
+from analytics.report.figures import counted, with_interval
+from analytics.report.judges import VERDICTS, JudgeCard, estimate_name
+from analytics.results.types.agreement import Agreement
+from analytics.results.types.criterion import CriterionResults, LabelResults, VoteResults
+from analytics.results.types.document import RatingResults, StudyResults
 from analytics.stats import confidence
-from juryroom.core.wording import counted, printable
+from juryroom.core.messages import Text, in_english, paragraph
+from juryroom.core.wording import printable
 
 WIDTH = 100
 MOST_SYSTEMS = 20
 
 
-def summary_of(document: dict[str, Any], reading: Sequence[str]) -> str:
-    criteria = document["criteria"]
-    blocks = [
-        [*[key.upper()] * (len(criteria) > 1), *_wrapped(results["verdict"]), *_wrapped(figures.basis(results))]
-        for key, results in criteria.items()
-    ]
-    for one in figures.decisions(document):
-        lines = [f"{status.upper()}. {sentence}".removeprefix(". ") for status, sentence in one["lines"]]
-        blocks.append(_section(one["heading"], _bullets(filter(None, [one["claim"], one["decision"], *lines]))))
-    level = confidence.percent(document["confidence"])
-    caveats = sorted(document["caveats"], key=lambda caveat: caveat["code"] in figures.NOTES)
+def summary_of(results: RatingResults, reading: Sequence[Text]) -> str:
+    """Returns the summary. `reading` says what had to be inferred from the file."""
+    blocks, has_several = [], len(results.criteria) > 1
+    for key, criterion in results.criteria.items():
+        counts = figures.counted_basis(criterion.counts, simulated=False)
+        basis = paragraph([counts, figures.whom_it_holds_for(criterion), figures.adjudicated_verdict(criterion)])
+        lines = [*_wrapped(criterion.verdict), *_wrapped(basis)]
+        blocks.append([key.upper(), *lines] if has_several else lines)
+    for card in decision_cards(results) if isinstance(results, StudyResults) else []:
+        lines = [f"{status.upper()}. {sentence}".removeprefix(". ") for status, sentence in card.lines]
+        blocks.append(_section(card.heading.english, _bullets(filter(None, [card.claim, card.decision, *lines]))))
+    level = confidence.percent(results.confidence)
+    caveats = sorted(results.caveats, key=lambda caveat: caveat.code in figures.NOTES)
     blocks.append(_section("The file", _bullets(reading)))
-    blocks.append(_section("Keep in mind", _bullets(caveat["message"] for caveat in caveats)))
-    for key, results in criteria.items():
-        on = f" on {key}" if len(criteria) > 1 else ""
-        blocks.append(_section(f"Systems{on}", _systems(results, level)))
-        blocks.append(_section(f"Failure rates{on}", _items(results)))
-        blocks.append(_section(f"Agreement{on}, with {level} intervals", _agreement(results["agreement"])))
-        blocks.append(_section(f"Judges and metrics{on}, against people", _judges(key, results)))
+    blocks.append(_section("Keep in mind", _bullets(caveat.message for caveat in caveats)))
+    for key, criterion in results.criteria.items():
+        on = f" on {key}" if has_several else ""
+        if isinstance(criterion, VoteResults):
+            blocks.append(_section(f"Systems{on}", _ranking(criterion, level)))
+        else:
+            blocks.append(_section(f"Systems{on}", _scores(criterion, level)))
+            blocks.append(_section(f"Failure rates{on}", _failure_rates(criterion)))
+        blocks.append(_section(f"Agreement{on}, with {level} intervals", _agreement(criterion.agreement)))
+        blocks.append(_section(f"Judges and metrics{on}, against people", _judges(criterion)))
     return printable("\n\n".join("\n".join(block) for block in blocks if block))
 
 
-def _judges(key: str, results: dict[str, Any]) -> Iterator[str]:
-    for part in judge_parts({"criteria": {key: results}}):
-        for one in part["judges"]:
-            yield from _wrapped(f"{one['judge']}: {one['badge'][0].upper()}. {one['why']}", "  ")
-            yield from _wrapped(
-                " ".join([*one["notes"], *filter(None, [one["errors"] and one["errors"]["sentence"]])]), "    "
-            )
-            rows = [
-                [f"  {name}", _estimate(own, form), "" if top["value"] is None else f"people: {_estimate(top, form)}"]
-                for name, form, own, top, _ in one["measures"]
-            ]
-            rows += [[f"  {name}", _estimate(found, form), ""] for name, found, form in one["leanings"]]
-            for row in one["estimates"][:MOST_SYSTEMS]:
-                worth = f"it was worth {counted(row['worth'] or 0, 'human judgment')}"
-                rows.append([f"  Combined: {row['name']}", _estimate(row["combined"], row["style"]), worth])
-            yield from _table(rows)
+def _judges(criterion: CriterionResults) -> Iterator[str]:
+    for judge in criterion.judges:
+        card, verdict = JudgeCard(judge, criterion), VERDICTS[judge.verdict][0].english
+        yield from _wrapped(f"{judge.judge}: {verdict.upper()}. {judge.why}", "  ")
+        yield from _wrapped(paragraph([*card.notes(), judge.errors.sentence if judge.errors else ""]), "    ")
+        rows = []
+        for (name, own, style), people, _ in card.measures():
+            ceiling = "" if people.value is None else f"people: {with_interval(people, style)}"
+            rows.append([f"  {name}", with_interval(own, style), ceiling])
+        rows += [[f"  {name}", with_interval(estimate, style), ""] for name, estimate, style in card.leanings()]
+        for row, style in card.estimates()[:MOST_SYSTEMS]:
+            worth = f"it was worth {counted(row.worth or 0, 'human judgment')}"
+            rows.append([f"  Combined: {estimate_name(row)}", with_interval(row.combined, style), worth])
+        yield from _table(rows)
 
 
-def _items(results: dict[str, Any]) -> Iterator[str]:
-    if items := results.get("items", [])[:MOST_SYSTEMS]:
-        yield from _table([[_estimate(one["failure_rate"], ".0%"), textwrap.shorten(one["text"], 70)] for one in items])
+def _failure_rates(criterion: LabelResults) -> Iterator[str]:
+    items = (criterion.items or [])[:MOST_SYSTEMS]
+    return _table([[with_interval(item.failure_rate, ".0%"), textwrap.shorten(item.text, 70)] for item in items])
 
 
-def _systems(results: dict[str, Any], level: str) -> Iterator[str]:
-    measure = "Strength" if "ranking" in results else results.get("measure", "mean score").capitalize()
-    rows = [["Rank", "System", f"{measure} ({level} interval)"]]
-    for entry in results.get("ranking", []):
-        group = f" in group {entry['group']}" if results["ranking"][-1]["group"] > 1 else ""
-        rows.append([figures.rank_text(entry["rank"]) + group, entry["system"], _estimate(entry["strength"])])
-        if "strength_by_bootstrap" in entry:
-            rows[-1].append(f"bootstrap {figures.interval(entry['strength_by_bootstrap'])}")
-    for entry in results.get("systems", []):
-        if "mean" in entry:
-            rows.append(
-                [
-                    figures.rank_text(entry.get("rank", (1, 1))),
-                    entry["system"],
-                    _estimate(entry["mean"], figures.style_of(results)),
-                ]
-            )
+def _ranking(criterion: VoteResults, level: str) -> Iterator[str]:
+    rows = [["Rank", "System", f"Strength ({level} interval)"]]
+    for entry in criterion.ranking:
+        group = f" in group {entry.group}" if criterion.ranking[-1].group > 1 else ""
+        rows.append([figures.rank_text(entry.rank) + group, entry.system, with_interval(entry.strength)])
+        if entry.strength_by_bootstrap:
+            rows[-1].append(f"bootstrap {figures.interval(entry.strength_by_bootstrap)}")
+    yield from _system_table(rows, [entry.missing or 0 for entry in criterion.ranking])
+    if (first := criterion.position.first_position_rate).n:
+        yield f"  The first output won {with_interval(first, '.0%')} of the votes that picked a side."
+    if adjusted := criterion.length_adjusted.verdict:
+        yield from _wrapped(f"Adjusted for length: {adjusted}", "  ")
+
+
+def _scores(criterion: LabelResults, level: str) -> Iterator[str]:
+    rows = [["Rank", "System", f"{in_english(criterion.measure or 'mean score').capitalize()} ({level} interval)"]]
+    for entry in criterion.systems:
+        if entry.mean:
+            mean = with_interval(entry.mean, figures.style_of(criterion))
+            rows.append([figures.rank_text(entry.rank or (1, 1)), entry.system, mean])
         else:
-            shares = [f"{share['label']} {share['value']:.0%}" for share in entry["distribution"]]
+            shares = [f"{share.label} {share.value:.0%}" for share in entry.distribution or []]
             rows[0] = ["System", "Labels"]
-            rows.append([entry["system"], ", ".join(shares)])
-    entries = results.get("ranking") or results.get("systems", [])
-    if any(entry["missing"] for entry in entries):
-        column, counts = len(rows[0]), [f"{entry['missing']:,}" for entry in entries]
-        for row, cell in zip(rows, ["Missing answers", *counts], strict=True):
+            rows.append([entry.system, ", ".join(shares)])
+    return _system_table(rows, [entry.missing for entry in criterion.systems])
+
+
+def _system_table(rows: list[list[str]], missing: list[int]) -> Iterator[str]:
+    """Prints a heading and a row for each system, with a column for their missing answers if they have any."""
+    if any(missing):
+        column = len(rows[0])
+        for row, cell in zip(rows, ["Missing answers", *(f"{count:,}" for count in missing)], strict=True):
             row.insert(column, cell)
     if len(rows) > 1:
         yield from _table(rows[: MOST_SYSTEMS + 1])
     if len(rows) > MOST_SYSTEMS + 1:
         yield f"  … and {len(rows) - 1 - MOST_SYSTEMS:,} more, which --report and --json list."
-    if (first := results.get("position", {}).get("first_position_rate")) and first["n"]:
-        yield f"  The first output won {_estimate(first, '.0%')} of the votes that picked a side."
-    if adjusted := results.get("length_adjusted", {}).get("verdict"):
-        yield from _wrapped(f"Adjusted for length: {adjusted}", "  ")
 
 
-def _agreement(agreement: dict[str, Any]) -> Iterator[str]:
-    if not agreement["alpha"]["n"]:
-        return
-    found = figures.coefficients(agreement)
-    yield from _table([[name, _estimate(one, style)] for name, one, style in found if one["value"] is not None])
-    yield from _bullets([*figures.undefined_coefficients(agreement), *agreement["explanation"][1:]])
-
-
-def _estimate(estimate: dict[str, Any], style: str = ".2f") -> str:
-    return f"{figures.figure(estimate['value'], style)} {figures.interval(estimate, style)}"
+def _agreement(agreement: Agreement) -> Iterator[str]:
+    if agreement.alpha.n:
+        rows = figures.coefficients(agreement)
+        yield from _table([[in_english(name), with_interval(estimate, style)] for name, estimate, style in rows])
+        yield from _bullets([*figures.undefined_coefficients(agreement), *agreement.explanation[1:]])
 
 
 def _section(heading: str, lines: Iterable[str]) -> list[str]:
     return [heading, *body] if (body := list(lines)) else []
 
 
-def _wrapped(text: str, first: str = "") -> list[str]:
-    return textwrap.wrap(text, WIDTH, initial_indent=first, subsequent_indent=" " * len(first), break_on_hyphens=False)
+def _wrapped(text: Text, first: str = "") -> list[str]:
+    rest = " " * len(first)
+    return textwrap.wrap(in_english(text), WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False)
 
 
-def _bullets(texts: Iterable[str]) -> Iterator[str]:
+def _bullets(texts: Iterable[Text]) -> Iterator[str]:
     return (line for text in texts for line in _wrapped(text, "  - "))
 
 

@@ -36,14 +36,13 @@ def gate_for(study: Study, member: str) -> GateAnswer:
         reason = results.seal or Message("The newest evidence is not in the results yet.")
         gate = Gate(status="undecided", final=False, reason=reason)
     page = links.absolute_url("results", study.organization.slug, study.pk)
-    systems = {"candidate": analysis.candidate, "baseline": analysis.baseline}
     return GateAnswer(
         **vars(gate),
         candidate=analysis.candidate,
         baseline=analysis.baseline,
         current=results.current,
         protocol_hash=study.preregistration.get("hash"),
-        markdown=gate_markdown(study.title, gate.as_legacy() | systems, results.as_legacy(), page),
+        markdown=gate_markdown(study.title, gate, analysis.candidate, analysis.baseline, results, page),
     )
 
 

@@ -17,6 +17,7 @@ from analytics.monitoring.inbox import update_flags
 from analytics.results.from_ratings import VERSION
 from analytics.results.study.answers import IMPORTED, LIVE
 from analytics.results.study.document import sources_in, study_documents
+from analytics.results.types.document import LiveResults
 from analytics.results.types.served import (
     PendingResults,
     ServedImportedResults,
@@ -80,9 +81,10 @@ def bring_up_to_date(study_id: str) -> None:
         documents = study_documents(dossier)
         sources = sources_in(documents)
         as_stored = {name: document.as_stored() for name, document in documents.items()} | {"sources": sources}
-        legacy = {name: document.as_legacy() for name, document in documents.items()}  # TRANSITION
-    record_verdicts(study, legacy)
-    update_flags(study, [*flags_in(legacy[LIVE]), *drift_flags(study, legacy[LIVE])])
+    record_verdicts(study, documents.values())
+    live = documents[LIVE]
+    assert isinstance(live, LiveResults)
+    update_flags(study, [*flags_in(live), *drift_flags(study, live)])
     is_done = study.is_closed or (not study.is_draft and not dossier.study["judgments_owed"])
     rest = (timezone.now() - started) * (LONG_REST_FACTOR if answers >= MANY and not is_done else REST_FACTOR)
     included = {"revision": study.revision, "judgments": answers, "version": VERSION, "computed_at": started}

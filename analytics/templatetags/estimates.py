@@ -1,42 +1,46 @@
+"""Filters and tags that show the results' numbers."""
+
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any
 from urllib.parse import urlencode
 
 from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 
-from analytics.report import figures
-from juryroom.core.wording import counted, duration, paragraph, say, with_commas
-
-MEASURES = {
-    "exam_accuracy": say("Right in the exam"),
-    "gold_accuracy": say("Right on hidden gold"),
-    "repeat_agreement": say("Agrees with themselves"),
-    "review_agreement": say("Agrees with the reviewer"),
-    "agreement": say("Agrees with the others"),
-    "first_position_rate": say("Picks the first response"),
-}
+from analytics.report import figures, judges
+from analytics.results.types.base import Estimate
+from juryroom.core.messages import duration, paragraph, with_commas
 
 register = template.Library()
-register.filter("counted", counted)
+register.filter("counted", figures.counted)
 register.filter("duration", duration)
 register.filter("figure", figures.figure)
 register.filter("interval", figures.interval)
 register.filter("paragraph", paragraph)
 register.filter("with_commas", with_commas)
+register.filter("estimate_name", judges.estimate_name)
 register.filter("rank", figures.rank_text)
 
 
-@register.filter
-def estimate(found: dict[str, Any], style: str = ".2f") -> SafeString:
-    """A value with its interval, or the reason why it has none."""
-    if found["value"] is None:
-        return format_html('<span class="muted" title="{}">{}</span>', found["undefined"], say("undefined"))
-    value, ends = figures.figure(found["value"], style), figures.interval(found, style)
+@register.filter("estimate")
+def show_estimate(estimate: Estimate, style: str = ".2f") -> SafeString:
+    """Shows a value with its interval, or the reason why it has none."""
+    estimate = Estimate.model_construct(**estimate) if isinstance(estimate, dict) else estimate  # TRANSITION
+    if estimate.value is None:
+        return format_html('<span class="muted" title="{}">{}</span>', estimate.undefined, _("undefined"))
+    value, ends = figures.figure(estimate.value, style), figures.interval(estimate, style)
     return format_html(
-        '{} <span class="interval" title="{}">{}</span>', value, found.get("no_interval", found["method"]), ends
+        '{} <span class="interval" title="{}">{}</span>', value, estimate.no_interval or estimate.method, ends
     )
+
+
+@register.filter
+def verdict_badge(verdict: str) -> SafeString:
+    name, tone = judges.VERDICTS[verdict]
+    return format_html('<span class="badge {}">{}</span>', tone, name)
 
 
 @register.simple_block_tag(takes_context=True)
@@ -49,7 +53,7 @@ def behind(context: template.Context, content: str, *given: Mapping[str, str] | 
         url = context["read"] if filters["case"] else ""
     else:
         url, section = context["browse"], context.get("section") or {}
-        filters = {"source": context["results"]["source"], "criterion": section.get("key", ""), **filters}
+        filters = {"source": context["results"].source, "criterion": section.get("key", ""), **filters}
     query = urlencode({name: value for name, value in filters.items() if value})
     return format_html('<a class="behind" href="{}?{}">{}</a>', url, query, content) if url else content
 
@@ -60,12 +64,19 @@ def failing_answer(weight: float) -> str:
 
 
 @register.filter
-def dollars(amount: Any) -> str:
-    """A judge's run may cost less than a cent."""
+def dollars(amount: Decimal | str) -> str:
+    """Shows four decimals of a small amount, as a judge's run may cost less than a cent."""
     return f"${float(amount):,.{4 if 0 < float(amount) < 0.1 else 2}f}"
 
 
 @register.filter
-def measures(quality: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
-    """Those of a rater's rates that rest on something."""
-    return [(label, quality[name]) for name, label in MEASURES.items() if quality[name] and quality[name]["n"]]
+def measures(quality: Any) -> Any:  # TRANSITION
+    names = {
+        "exam_accuracy": _("Right in the exam"),
+        "gold_accuracy": _("Right on hidden gold"),
+        "repeat_agreement": _("Agrees with themselves"),
+        "review_agreement": _("Agrees with the reviewer"),
+        "agreement": _("Agrees with the others"),
+        "first_position_rate": _("Picks the first response"),
+    }
+    return [(label, quality[name]) for name, label in names.items() if quality[name] and quality[name]["n"]]

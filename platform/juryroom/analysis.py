@@ -46,13 +46,13 @@ class Analysis:
         return self._results.as_json()
 
     def __repr__(self) -> str:
-        return summary_of(self._results.as_legacy(), self.reading)
+        return summary_of(self._results, self.reading)
 
     def report(self) -> str:
         """One self-contained HTML page."""
         from analytics.report.page import report_page  # Django's templates are slow to load.
 
-        return report_page(self.title, self._results.as_legacy(), facts=self.reading)
+        return report_page(self.title, self._results, facts=self.reading)
 
     def units(self) -> Iterator[dict[str, Any]]:
         """Each unit's counts by label, its majority label and its Dawid-Skene label."""

@@ -9,6 +9,7 @@ from statistics import median
 import pytest
 
 from analytics.monitoring import alarms, flags
+from analytics.results.types.raters import RaterCounts, RaterResults, Timing
 from analytics.tasks import watch_raters
 from studies.design.checks import is_sampled, repeat_is_due
 from tests.support import samples
@@ -126,7 +127,11 @@ def test_professional_raters_real_timings_raise_no_alarm():
         seconds[row["rater"]].append(int(row["time_ms"]) / 1000)
     assert [alarms.haste_alarm([one < 2 for one in own], own, 2) for own in seconds.values()] == [None] * 10
     paces = [
-        {"rater": r, "counts": {"judgments": len(own)}, "timing": {"median_seconds": median(own)}}
+        RaterResults.model_construct(
+            rater=r,
+            counts=RaterCounts(judgments=len(own), exam=0, hidden_gold=0),
+            timing=Timing(median_seconds=median(own)),
+        )
         for r, own in seconds.items()
     ]
     assert list(flags._slow(paces)) == []
