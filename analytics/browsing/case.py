@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Q
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from analytics.report import figures
 from analytics.results.study.schedule import Schedule
-from juryroom.core.wording import say
+from juryroom.core.messages import Text
 from studies.content.turns import Content
 from studies.enrollment.names import Scrub, without_names
 from studies.exchange import judgment_records
@@ -22,7 +24,11 @@ from studies.protocol.forms.pairwise import WINNERS
 from studies.work.rubrics import as_asked_now
 from studies.work.showing import content_of
 
-FLAGS = {"late": say("came late"), "too_fast": say("too fast"), "reported": say("reported the item")}
+FLAGS = {
+    "late": gettext_lazy("came late"),
+    "too_fast": gettext_lazy("too fast"),
+    "reported": gettext_lazy("reported the item"),
+}
 SIDE_OF = {winner: side for side, winner in WINNERS.items()}
 
 
@@ -47,7 +53,7 @@ class Said:
     by_a_judge: bool = False  # A model's label or a metric's score, run here or imported.
 
     @property
-    def order(self) -> str:
+    def order(self) -> Text:
         return order_in_words(self.systems) or "".join(self.systems)
 
 
@@ -73,8 +79,8 @@ def _lines(criterion: Criterion, label: Label, systems: list[str], case: Case) -
 
 
 def _written(criterion: Criterion, label: Label, systems: list[str], scrub: Scrub) -> list[tuple[str, str]]:
-    texts, no_text = answers_in(criterion, label, systems), STATE_NAMES | {WRITTEN: say("The text was erased.")}
-    return [(system, no_text.get(texts[system]) or scrub(texts[system])) for system in systems]
+    texts, no_text = answers_in(criterion, label, systems), STATE_NAMES | {WRITTEN: _("The text was erased.")}
+    return [(system, str(no_text.get(texts[system], "")) or scrub(texts[system])) for system in systems]
 
 
 def _judgments(study: Study, case: Case, scrub: Scrub) -> Iterator[Said]:
@@ -96,7 +102,7 @@ def _judgments(study: Study, case: Case, scrub: Scrub) -> Iterator[Said]:
             if key in one.labels
         ]
         standing = _standing(one, answers, overrun=last_unit is not None and row["unit"] > last_unit)
-        notes = [FLAGS[flag] for flag in one.flags if flag in FLAGS]
+        notes = [str(FLAGS[flag]) for flag in one.flags if flag in FLAGS]
         yield Said(
             one.rater, one.systems, answers, *standing, [*notes, scrub(grounds[one.id])] if one.id in grounds else notes
         )
@@ -104,16 +110,16 @@ def _judgments(study: Study, case: Case, scrub: Scrub) -> Iterator[Said]:
 
 def _standing(one: judgment_records.JudgmentRecord, answers: list[Answer], *, overrun: bool) -> tuple[str, str]:
     if "excluded" in one.flags:
-        return say("excluded from the results"), "bad"
+        return _("excluded from the results"), "bad"
     apart = {
-        say("a repeat, not counted"): one.purpose == Purpose.REPEAT,
-        say("a senior review, not counted"): one.purpose == Purpose.REVIEW,
-        say("surplus, not counted"): "surplus" in one.flags,
-        say("referred by a judge, reported apart"): "referred" in one.flags,
-        say("after the last look, not counted"): overrun,
-        say("under an earlier rubric, reported apart"): all(answer.reworded for answer in answers),
+        _("a repeat, not counted"): one.purpose == Purpose.REPEAT,
+        _("a senior review, not counted"): one.purpose == Purpose.REVIEW,
+        _("surplus, not counted"): "surplus" in one.flags,
+        _("referred by a judge, reported apart"): "referred" in one.flags,
+        _("after the last look, not counted"): overrun,
+        _("under an earlier rubric, reported apart"): all(answer.reworded for answer in answers),
     }
-    return next(((why, "warn") for why, holds in apart.items() if holds), (say("counts"), "good"))
+    return next(((why, "warn") for why, holds in apart.items() if holds), (_("counts"), "good"))
 
 
 def _adjudications(study: Study, case: Case, scrub: Scrub) -> Iterator[Said]:
@@ -128,11 +134,11 @@ def _adjudications(study: Study, case: Case, scrub: Scrub) -> Iterator[Said]:
             if key in one.labels
         ]
         notes = [scrub(one.evidence), scrub(one.reason)]
-        yield Said(say("The adjudicator"), one.systems, answers, say("replaces the raters’ answers"), "good", notes)
+        yield Said(_("The adjudicator"), one.systems, answers, _("replaces the raters’ answers"), "good", notes)
 
 
 def _ratings(study: Study, key: str) -> Iterator[Said]:
-    standings = {"judge": say("a model’s label, imported"), "metric": say("a metric’s score, imported")}
+    standings = {"judge": _("a model’s label, imported"), "metric": _("a metric’s score, imported")}
     ballots: dict[tuple[Any, ...], list[Answer]] = defaultdict(list)
     for one in Rating.objects.filter(study=study, case=key).order_by("pk"):
         systems = [one.left, one.right] if one.winner else [one.system] if one.system else []
@@ -141,9 +147,9 @@ def _ratings(study: Study, key: str) -> Iterator[Said]:
         else:
             words = " · ".join(filter(None, (one.item, one.label)))
         ballots[one.pseudonym, one.kind, one.repeat, *systems].append(Answer(one.criterion, [words]))
-    for (rater, kind, _, *systems), answers in ballots.items():
-        standing = (standings[kind], "") if kind in standings else (say("imported, counts there"), "good")
-        yield Said(rater or say("Unnamed"), systems, answers, *standing, by_a_judge=kind in standings)
+    for (rater, kind, _repeat, *systems), answers in ballots.items():
+        standing = (standings[kind], "") if kind in standings else (_("imported, counts there"), "good")
+        yield Said(rater or _("Unnamed"), systems, answers, *standing, by_a_judge=kind in standings)
 
 
 def _judges(study: Study, case: Case) -> Iterator[Said]:
@@ -159,8 +165,8 @@ def _judges(study: Study, case: Case) -> Iterator[Said]:
         ]
         if one.score is not None:
             answers.append(Answer("", [f"{one.score:.4g}"]))
-        standing = say("a metric’s score") if one.judge.document["kind"] == "metric" else say("a model’s label")
-        notes = [say("No usable reply")] if one.failure else []
+        standing = _("a metric’s score") if one.judge.document["kind"] == "metric" else _("a model’s label")
+        notes = [_("No usable reply")] if one.failure else []
         yield Said(one.judge.name, one.systems, answers, standing, notes=notes, by_a_judge=True)
 
 

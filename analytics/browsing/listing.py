@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from django.core.paginator import Paginator
 from django.db.models import Count, QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
 
 from analytics.browsing.filters import JUDGE, MOST_CHOICES, Filters, is_in_slice, matching_answers, matching_cases
 from analytics.browsing.index import Index, index_of
@@ -18,7 +20,7 @@ from analytics.report.parts import MEASURES
 from analytics.report.provenance import VARIANTS
 from analytics.stats.codes import distinct
 from analytics.stats.estimate import Codes, Mask
-from juryroom.core.wording import counted, say
+from juryroom.core.messages import plural
 from studies.content.turns import opening_of
 from studies.formats.failures import FAILED
 from studies.judges.records import locked_among
@@ -31,10 +33,10 @@ INCLUDING = {name: VARIANTS[f"with_{name}"] for name in ("excluded", "overrun")}
 ANSWER_NAMES = {
     **figures.STATES,
     ANY_ANSWER: figures.STATES["answered"],
-    ANY_SIDE: say("Either is better"),
-    FAILED: say("No usable reply"),
+    ANY_SIDE: gettext_lazy("Either is better"),
+    FAILED: gettext_lazy("No usable reply"),
 }
-LOCKED_ROW = {"answers": say("Not shown, as this case is locked"), "all_answers": "", "raters_own": ""}
+LOCKED_ROW = {"answers": gettext_lazy("Not shown, as this case is locked"), "all_answers": "", "raters_own": ""}
 
 
 def page_of_cases(study: Study, asked: Filters, number: str | None, *, sealed: bool) -> dict[str, Any]:
@@ -49,10 +51,10 @@ def page_of_cases(study: Study, asked: Filters, number: str | None, *, sealed: b
     page = Paginator(keys, PER_PAGE).get_page(number)
     shown = _named(study, list(page)).annotate(size=Count("outputs")).order_by("pk")
     rows = [
-        {"case": key, "prompt": opening_of(prompt), "outputs": counted(size, "output")}
+        {"case": key, "prompt": opening_of(prompt), "outputs": plural("{count} output", "{count} outputs", size)}
         for key, prompt, size in shown.values_list("key", "prompt", "size")
     ]
-    return {"page": page, "rows": rows, "total": counted(page.paginator.count, "case")}
+    return {"page": page, "rows": rows, "total": plural("{count} case", "{count} cases", page.paginator.count)}
 
 
 def page_of_units(study: Study, asked: Filters, number: str | None) -> dict[str, Any]:
@@ -89,14 +91,14 @@ def _narrowed(study: Study, index: Index, asked: Filters) -> Iterator[tuple[str,
     if asked.including in INCLUDING:
         yield "including", asked.including, str(INCLUDING[asked.including])
     if asked.wording:
-        yield "wording", asked.wording, say("Under an earlier wording of the rubric")
+        yield "wording", asked.wording, _("Under an earlier wording of the rubric")
     if index.item:
         texts = {item.key: item.text for item in getattr(study.protocol.by_key[asked.criterion], "items", [])}
         texts |= {name: heading for name, (heading, _) in MEASURES.items() if not texts}
-        yield "item", asked.item, say("Answers on: {item}", item=texts.get(index.item, index.item))
+        yield "item", asked.item, _("Answers on: {item}").format(item=texts.get(index.item, index.item))
     if cell := asked.cell_in(index):
         row, column = (PAIRWISE_LABELS[index.answers[at]] if index.compares else index.answers[at] for at in cell)
-        yield "cell", asked.cell, say("One rater chose “{row}”, and another “{column}”", row=row, column=column)
+        yield "cell", asked.cell, _("One rater chose “{row}”, and another “{column}”").format(row=row, column=column)
 
 
 def _named(study: Study, keys: list[str]) -> QuerySet[Case]:
@@ -141,16 +143,15 @@ def _counted(index: Index, rows: Iterable[int]) -> Counter[str]:
 def _total(index: Index, keep: Mask, units: int, of_judges: bool) -> str:
     raters = sum(bool(index.raters[code]) for code in np.flatnonzero(np.bincount(index.rater[keep])).tolist())
     counts = {
-        "units": counted(units, "unit"),
-        "cases": counted(distinct(index.case[keep]), "case"),
-        "answers": counted(int(keep.sum()), "answer"),
+        "units": plural("{count} unit", "{count} units", units),
+        "cases": plural("{count} case", "{count} cases", distinct(index.case[keep])),
+        "answers": plural("{count} answer", "{count} answers", int(keep.sum())),
     }
     if of_judges:
-        return say("{units} in {cases}, with {answers} by models or metrics, and none by people.", **counts)
-    return say(
-        "{units} in {cases}, with {answers} from {judgments} by {raters}.",
-        judgments=counted(distinct(index.judgment[keep]), "judgment"),
-        raters=counted(raters, "rater"),
+        return _("{units} in {cases}, with {answers} by models or metrics, and none by people.").format(**counts)
+    return _("{units} in {cases}, with {answers} from {judgments} by {raters}.").format(
+        judgments=plural("{count} judgment", "{count} judgments", distinct(index.judgment[keep])),
+        raters=plural("{count} rater", "{count} raters", raters),
         **counts,
     )
 
@@ -158,8 +159,12 @@ def _total(index: Index, keep: Mask, units: int, of_judges: bool) -> str:
 def _note(index: Index, keep: Mask, asked: Filters) -> str:
     """A rater's row in the results counts all their work, and not only what one criterion's results rest on."""
     if asked.source == JUDGE and (asked.answer or asked.winner):
-        return say("Only the tuning cases are filtered by a judge’s answer. The locked cases are left out.")
+        return _("Only the tuning cases are filtered by a judge’s answer. The locked cases are left out.")
     total = index.judgments_by.get(asked.rater, 0)
     if total <= distinct(index.judgment[keep]):
         return ""
-    return say("In the whole study, {rater} has {judgments}.", rater=asked.rater, judgments=counted(total, "judgment"))
+    return ngettext(
+        "In the whole study, {rater} has {count:,} judgment.",
+        "In the whole study, {rater} has {count:,} judgments.",
+        total,
+    ).format(count=total, rater=asked.rater)

@@ -2,16 +2,17 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any
 
 from django.http import Http404
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from analytics.report import figures
 from analytics.stored.results import served_results
 from juryroom.core.errors import Conflict
 from juryroom.core.fingerprint import fingerprint
-from juryroom.core.wording import listed, say
+from juryroom.core.messages import joined_by
 from studies.enrollment.names import on_record
 from studies.judges.records import current_labels
 from studies.judges.roster import judges_of
@@ -22,8 +23,10 @@ from studies.work import sealing
 from studies.work.showing import Shown, content_of, shown_as
 from tenancy.records import audit
 
-NOT_OPEN = say("Open the tuning cases first. That goes on record, as it changes which labels can certify a judge.")
-BEING_LISTED = say("A worker is listing the disagreements. Ask again in a moment.")
+NOT_OPEN = gettext_lazy(
+    "Open the tuning cases first. That goes on record, as it changes which labels can certify a judge."
+)
+BEING_LISTED = gettext_lazy("A worker is listing the disagreements. Ask again in a moment.")
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ def disagreements_in(study: Study, member: str, source: str | None) -> list[Disa
     for key, results in served_results(study, member, source).as_legacy()["criteria"].items():
         for entry in results["judges"]:
             if entry["disagreements"] is None:
-                raise Conflict(BEING_LISTED if tuning_is_open(study) else NOT_OPEN)
+                raise Conflict(str(BEING_LISTED if tuning_is_open(study) else NOT_OPEN))
             for unit in entry["disagreements"]["units"]:
                 where = unit["case"], unit["systems"], unit["item"]
                 tag = tags.get(name := fingerprint([entry["judge"], entry["about"].get("version"), key, *where])[:16])
@@ -67,7 +70,7 @@ def disagreements_in(study: Study, member: str, source: str | None) -> list[Disa
 
 def causes_among(found: list[Disagreement]) -> list[tuple[str, int]]:
     return [
-        (DisagreementTag.Cause(cause).label, n)
+        (str(DisagreementTag.Cause(cause).label), n)
         for cause, n in Counter(one.cause for one in found if one.cause).most_common()
     ]
 
@@ -116,9 +119,9 @@ def _in_words(judge: str, unit: dict[str, Any], pairwise: bool) -> str:
         unit | {"counts": {label: round(n) for label, n in unit["people"].items()}}, pairwise=pairwise
     )
     labels = [figures.unit_label(unit, label, pairwise=pairwise) for label in unit["judge"]]
-    chosen = reduce(lambda first, second: listed([first, second]), labels)
+    chosen = joined_by("and", labels)
     if labels[1:]:
-        return say(
-            "People gave {people}. {judge} was split between {chosen}.", people=people, judge=judge, chosen=chosen
+        return _("People gave {people}. {judge} was split between {chosen}.").format(
+            people=people, judge=judge, chosen=chosen
         )
-    return say("People gave {people}. {judge} chose {chosen}.", people=people, judge=judge, chosen=chosen)
+    return _("People gave {people}. {judge} chose {chosen}.").format(people=people, judge=judge, chosen=chosen)

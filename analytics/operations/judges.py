@@ -5,6 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
+from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -13,7 +14,6 @@ from typing_extensions import TypedDict
 
 from analytics.judges import disagreements, runs
 from analytics.judges.workload import SCOPES
-from juryroom.core.wording import say
 from studies.exchange import label_uses
 from studies.judges import roster
 from studies.models import DisagreementTag, Judge, Study
@@ -113,7 +113,7 @@ def run_judge(member: Member, study: Study, judge: str, scope: str, cap: Decimal
 def stop_judge(member: Member, study: Study, judge: str) -> Done:
     """Its labels so far are kept."""
     runs.stop_run(roster.judge_or_404(study, judge), actor=str(member))
-    return Done(say("The run is stopped."))
+    return Done(_("The run is stopped."))
 
 
 @actions.add(f"{JUDGE_ROUTE}variants/", VariantInput)
@@ -121,7 +121,7 @@ def add_variant(member: Member, study: Study, judge: str, variant: str) -> Done[
     """A copy of the judge with one thing left out."""
     saved = roster.add_variant(roster.judge_or_404(study, judge), variant, actor=str(member))
     page = ("judge", study.pk, saved.name)
-    return Done(say("{judge} is added. Run it, to compare the two.", judge=saved), {"name": saved.name}, page)
+    return Done(_("{judge} is added. Run it, to compare the two.").format(judge=saved), {"name": saved.name}, page)
 
 
 @actions.add(f"{JUDGE_ROUTE}afresh/")
@@ -129,7 +129,8 @@ def start_afresh(member: Member, study: Study, judge: str) -> Done[NewVersion]:
     """A new version with the same settings and no labels, as when the model behind its name has changed."""
     saved = roster.change_judge(roster.judge_or_404(study, judge), {}, afresh=True, actor=str(member))
     return Done(
-        say("This is version {version}. Run it, for a new verdict.", version=saved.version), {"version": saved.version}
+        _("This is version {version}. Run it, for a new verdict.").format(version=saved.version),
+        {"version": saved.version},
     )
 
 
@@ -137,18 +138,18 @@ def start_afresh(member: Member, study: Study, judge: str) -> Done[NewVersion]:
 def remove_judge(member: Member, study: Study, judge: str) -> Done:
     """It leaves the results. Its labels stay on record."""
     roster.remove_judge(roster.judge_or_404(study, judge), actor=str(member))
-    return Done(say("{judge} is removed.", judge=judge), page=("judges", study.pk))
+    return Done(_("{judge} is removed.").format(judge=judge), page=("judges", study.pk))
 
 
 @actions.add("disagreements/open/", TuningInput)
 def open_tuning_cases(member: Member, study: Study, judge: str) -> Done:
     """Lists the disagreements on a third of the cases. A judge that is saved after this is certified on the others."""
     label_uses.open_tuning_cases(study, judge, actor=str(member))
-    return Done(say("The tuning cases are open."))
+    return Done(_("The tuning cases are open."))
 
 
 @actions.add("disagreements/<slug:disagreement>/tag/", TagInput, edits=DISAGREEMENT_TAG)
 def tag_disagreement(member: Member, study: Study, disagreement: str, cause: str, note: str) -> Done:
     """Says why the judge and people parted."""
     disagreements.tag(study, disagreement, cause, note, actor=str(member))
-    return Done(say("The cause is saved."))
+    return Done(_("The cause is saved."))

@@ -2,6 +2,7 @@
 
 import uuid
 
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.generics import get_object_or_404
 from typing_extensions import TypedDict
@@ -9,7 +10,6 @@ from typing_extensions import TypedDict
 from analytics.models import SharedLink
 from analytics.report import shared_links
 from analytics.results.study.answers import IMPORTED, LIVE
-from juryroom.core.wording import say
 from studies.models import Study
 from studies.operations.base import study_actions
 from tenancy.models import Member, Role
@@ -46,10 +46,10 @@ def list_shared_links(member: Member, study: Study) -> Page[SharedLinkSerializer
 def share_report(member: Member, study: Study, name: str, source: str) -> Done[NewSharedLink]:
     """Answers with the link's `id`, and its `url`, which is given only now."""
     link, url = shared_links.share(study, name, source, actor=str(member))
-    return Done(say("Copy the link now. It is not shown again."), {"id": link.pk, "url": url}, to_copy=url)
+    return Done(_("Copy the link now. It is not shown again."), {"id": link.pk, "url": url}, to_copy=url)
 
 
 @actions.add("shared-links/<uuid:link_id>/revoke/")
 def unshare_report(member: Member, study: Study, link_id: uuid.UUID) -> Done:
     shared_links.revoke(get_object_or_404(shared_links.links_to(study), pk=link_id), actor=str(member))
-    return Done(say("The link is revoked, and shows nothing from now on."))
+    return Done(_("The link is revoked, and shows nothing from now on."))

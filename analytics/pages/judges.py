@@ -10,6 +10,8 @@ from django.core.paginator import Paginator
 from django.db.models import Count, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from analytics.judges import disagreements, guide, rereading, runs, workload
 from analytics.judges.allowance import Replies, full_allowance
@@ -19,7 +21,6 @@ from analytics.report.judges import judge_sections
 from analytics.results.study.answers import IMPORTED, LIVE
 from analytics.stored.results import served_results
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import say
 from studies.judges import roster
 from studies.judges.records import cost_of, current_labels
 from studies.judges.tuning import is_for_tuning
@@ -35,9 +36,9 @@ from tenancy.pages.edit_forms import editing
 PER_PAGE = 5
 REPLIES_SEARCHED = 100
 VARIANTS = {
-    "no_voting": say("Try it with no voting"),
-    "short_rubric": say("Try it with a shorter rubric"),
-    "no_anchors": say("Try it with no anchors"),
+    "no_voting": gettext_lazy("Try it with no voting"),
+    "short_rubric": gettext_lazy("Try it with a shorter rubric"),
+    "no_anchors": gettext_lazy("Try it with no anchors"),
 }
 
 
@@ -164,7 +165,7 @@ def _edit(request: MemberRequest, study: Study, own: Judge | None, kind: str) ->
             if own and saved.pk != own.pk:
                 messages.success(
                     request,
-                    say("This is version {version}. It has no labels and no verdict yet.", version=saved.version),
+                    _("This is version {version}. It has no labels and no verdict yet.").format(version=saved.version),
                 )
             return redirect("judge", request.organization.slug, study.pk, saved.name)
     response = _page(request, study, "form", {"form": form, "judge": own})

@@ -15,7 +15,7 @@ from analytics.results.types.agreement import UnitAnswers
 from analytics.results.types.document import RatingResults
 from analytics.results.types.served import ServedResults
 from analytics.stored.results import served_results
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.work import sealing
 from tenancy.guards import rate_limits
 from tenancy.models.scoping import within
@@ -42,7 +42,7 @@ def shared_report(request: HttpRequest, secret: str) -> HttpResponse:
         results = served_results(link.study, str(request.user) if is_rating else link.author, link.source or None)
         shared_links.note_opening(link)
     if results.seal and not link.study.sealed:
-        seal = say("A member of the team is still rating, so estimates and labels stay hidden for now.")
+        seal = Message("A member of the team is still rating, so estimates and labels stay hidden for now.")
         results = results.model_copy(update={"seal": seal})
     return HttpResponse(
         EMAIL_ADDRESS.sub("[…]", report_of(link.study, _without_case_names(results), shared=True)), headers=HEADERS

@@ -72,4 +72,4 @@ def _progress(study: Study, member: Member) -> dict[str, Any]:
 
 
 def _job_summary(job: Job) -> str:
-    return summary(job.arguments["kind"], job.worded["result"]) if job.result and "kind" in job.arguments else ""
+    return summary(job.arguments["kind"], job.result) if job.result and "kind" in job.arguments else ""

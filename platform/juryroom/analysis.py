@@ -19,8 +19,8 @@ from analytics.results.table import RatingTable, rating_tables
 from analytics.results.types.document import RatingResults
 from analytics.stats.agreement import LEVELS
 from juryroom.core.errors import Refusal, TooLarge, naming
+from juryroom.core.messages import Message, in_english, listed
 from juryroom.core.spelling import normalized
-from juryroom.core.wording import listed, say
 from studies.formats.bundle import is_bundle, read_bundle
 from studies.formats.columns import how_it_was_read
 from studies.formats.limits import MAX_FILE_BYTES
@@ -112,8 +112,8 @@ def analyze(
     def units() -> Iterator[dict[str, Any]]:
         return (row for key, table in tables.items() for row in unit_rows(table.of(key), key, choices))
 
-    title = listed([reader.table.reading.name for reader in readers if reader.table.reading.name]) or say("Ratings")
-    return Analysis(title, results, [note for reader in readers for note in _reading(reader)], units)
+    title = listed([reader.table.reading.name for reader in readers if reader.table.reading.name]) or Message("Ratings")
+    return Analysis(in_english(title), results, [note for reader in readers for note in _reading(reader)], units)
 
 
 def _by_criterion(tables: list[RatingTable]) -> dict[str, RatingTable]:
@@ -147,8 +147,10 @@ def _of_a_bundle(file: IO[bytes], name: str | None, progress: Progress) -> Analy
     documents = study_documents(dossier, progress)
     if (name := name or next(iter(sources_in(documents)), "live")) not in documents:
         raise Refusal(f"The bundle holds no {name} ratings.")
-    reading = [say("The bundle's checksums and its protocol's hash hold. Its seal is {seal}.", seal=seal)]
-    return Analysis(dossier.protocol.title, documents[name], reading, partial(study_units, dossier, name))
+    reading = [Message("The bundle's checksums and its protocol's hash hold. Its seal is {seal}.", seal=seal)]
+    return Analysis(
+        dossier.protocol.title, documents[name], [*map(in_english, reading)], partial(study_units, dossier, name)
+    )
 
 
 @contextmanager
@@ -198,6 +200,6 @@ def _require_something_to_analyze(tables: dict[str, RatingTable], *, on_a_scale:
 
 def _reading(reader: RatingsReader) -> list[str]:
     table = reader.table
-    known = [say("Recognized as {tool}.", tool=table.tool.name)] if table.tool else []
+    known = [Message("Recognized as {tool}.", tool=table.tool.name)] if table.tool else []
     columns = how_it_was_read(table.recognized, [] if table.tool else list(table.unread), list(reader.rater_columns))
-    return list(filter(None, [*known, *table.notes, *columns, table.encoding_note]))
+    return [in_english(note) for note in (*known, *table.notes, *columns, table.encoding_note) if note]

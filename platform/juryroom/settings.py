@@ -207,7 +207,7 @@ KNOX_TOKEN_MODEL = "knox.AuthToken"
 REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer"}
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_RENDERER_CLASSES": ["tenancy.api.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "tenancy.api.schema.OperationSchema",
 }
 SPECTACULAR_SETTINGS = {

@@ -3,9 +3,10 @@
 import re
 from typing import Any
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from rest_framework import serializers
 
-from juryroom.core.wording import say
 from raters.models import Rater
 from raters.pool import people
 from tenancy.guards.edits import Editable
@@ -22,12 +23,12 @@ RATER = Editable(
     load=lambda member, rater: people.rater_or_404(rater),
     lock=lambda member, rater: Rater.objects.filter(pseudonym=rater),
     labels={
-        "name": say("The rater’s name"),
-        "email": say("E-mail address"),
-        "paypal": say("PayPal address"),
-        "languages": say("Languages, with commas"),
-        "population": say("Population"),
-        "is_reviewer": say("Is a reviewer"),
+        "name": gettext_lazy("The rater’s name"),
+        "email": gettext_lazy("E-mail address"),
+        "paypal": gettext_lazy("PayPal address"),
+        "languages": gettext_lazy("Languages, with commas"),
+        "population": gettext_lazy("Population"),
+        "is_reviewer": gettext_lazy("Is a reviewer"),
     },
 )
 
@@ -55,24 +56,24 @@ def edit_rater(member: Member, rater: Rater, **changes: Any) -> Done:
     if "languages" in changes:
         changes["languages"] = re.split("[,，、]", ",".join(changes["languages"]))
     people.edit_rater(rater, changes, actor=str(member))
-    return Done(say("Saved."))
+    return Done(_("Saved."))
 
 
 @actions.add("raters/<slug:rater>/credentials/verify/", CredentialInput)
 def verify_credential(member: Member, rater: Rater, name: str) -> Done:
     """Records that you have checked it."""
     people.verify_credential(rater, name, actor=str(member))
-    return Done(say("The credential is on record, as verified by you."))
+    return Done(_("The credential is on record, as verified by you."))
 
 
 @actions.add("raters/<slug:rater>/credentials/withdraw/", CredentialInput)
 def withdraw_credential(member: Member, rater: Rater, name: str) -> Done:
     people.withdraw_credential(rater, name, actor=str(member))
-    return Done(say("The credential is withdrawn."))
+    return Done(_("The credential is withdrawn."))
 
 
 @actions.add("pool/retention/", RetentionInput, Role.OWNER, edits=RETENTION)
 def set_retention(member: Member, days: int) -> Done:
     """How long an idle rater's contact details are kept."""
     people.keep_contacts_for(member.organization_id, days, actor=str(member))
-    return Done(say("Contact details are now erased after {days:,} idle days.", days=days))
+    return Done(_("Contact details are now erased after {days:,} idle days.").format(days=days))

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from django.db.models import Count, Exists, F, OuterRef, Q, Sum
 from django.db.models.functions import Coalesce
+from django.template.defaultfilters import pluralize
 
-from juryroom.core.wording import counted
 from raters.models import LedgerEntry, Payout, PayoutLine
 from raters.pay.overpayments import overpaying_payouts
 from studies.enrollment import paying
@@ -22,7 +22,7 @@ def faults_in(study: Study) -> Iterator[str]:
     yield from _hashes(study)
     for amiss, noun, fault in (*_answers(study), *_slots(study), *_money(study)):
         if amiss:
-            yield f"{counted(amiss, noun)}: {fault}."
+            yield f"{amiss:,} {noun}{pluralize(amiss)}: {fault}."
 
 
 def faults_in_payouts() -> Iterator[str]:

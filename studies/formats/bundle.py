@@ -12,7 +12,6 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 from juryroom.core.errors import Refusal, TooLarge
 from juryroom.core.fingerprint import fingerprint
 from juryroom.core.messages import Message
-from juryroom.core.wording import say
 from studies.formats.dossier import TABLES, Dossier, Row
 from studies.formats.judgment_columns import Entry, Judgments, Pattern, in_columns
 from studies.formats.limits import MAX_BUNDLE_BYTES, MAX_LINE_LENGTH
@@ -117,14 +116,14 @@ def _judgments_in(records: Iterable[Row]) -> Judgments:
 def _verified(archive: ZipFile) -> dict[str, str]:
     names = archive.namelist()
     if sum(entry.file_size for entry in archive.infolist()) > MAX_BUNDLE_BYTES:
-        raise TooLarge(say("A bundle may be at most {most} GB, unpacked.", most=MAX_BUNDLE_BYTES // 2**30))
+        raise TooLarge(Message("A bundle may be at most {most} GB, unpacked.", most=MAX_BUNDLE_BYTES // 2**30))
     if MANIFEST not in names:
         raise _altered(f"It has no {MANIFEST} at its top")
     with archive.open(MANIFEST) as member:
         manifest = json.loads(member.read(2**20))
     if (manifest["format"], manifest["version"]) != (FORMAT, VERSION):
         raise Refusal(
-            say(
+            Message(
                 "This Juryroom reads bundles of version {version}, and this one is of another. Upgrade Juryroom.",
                 version=VERSION,
             )
@@ -152,4 +151,4 @@ def _check_hashes(dossier: Dossier, checksums: Mapping[str, str]) -> None:
 
 
 def _altered(how: str) -> Refusal:
-    return Refusal(say("This bundle was altered or damaged. {how}. Download it again.", how=how))
+    return Refusal(Message("This bundle was altered or damaged. {how}. Download it again.", how=how))

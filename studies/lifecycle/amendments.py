@@ -5,9 +5,10 @@ from decimal import Decimal
 from typing import Any
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from juryroom.core.errors import Conflict, Problem, Refusal
-from juryroom.core.wording import counted, listed, say
+from juryroom.core.messages import listed, plural
 from studies.enrollment.consent import terms_of
 from studies.enrollment.names import on_record
 from studies.formats.bundle import frozen_hash
@@ -43,12 +44,12 @@ def amend(
     reason = on_record(study, reason, "reason")
     with change_study(study, "study.amend", actor=actor, reason=reason) as study:
         if study.is_draft:
-            raise Conflict(say("A draft needs no amendment. Edit it."))
+            raise Conflict(_("A draft needs no amendment. Edit it."))
         before = study.protocol
         after = validate_protocol(patch if replace else patched(study.document, patch)).settled()
         changes = list(_changes(before.document(), after.document(), ""))
         if not changes:
-            raise Refusal(say("That changes nothing."))
+            raise Refusal(_("That changes nothing."))
         unknown = [*unknown_names(study, after), *unknown_studies(after.recruit)]
         if problems := [*_forbidden(before, after, changes), *map(Problem, unknown)]:
             raise Conflict(*problems)
@@ -86,13 +87,13 @@ def _forbidden(before: Protocol, after: Protocol, changes: list[dict[str, Any]])
     fixed = FROZEN + (BEHIND_THE_LOOKS if before.looks > 1 else ())
     for key in (change["key"] for change in changes):
         if any(f"{key}.".startswith(f"{frozen}.") for frozen in fixed):
-            yield Problem(say("The study's work rests on this, so it cannot be amended. Clone the study."), field=key)
+            yield Problem(_("The study's work rests on this, so it cannot be amended. Clone the study."), field=key)
     old, new = ([(one.key, one.answers(), one.scoring()) for one in each.criteria] for each in (before, after))
     if old != new:
-        message = say("Only wording can be amended: not the criteria themselves, their answers, weights or tolerance.")
+        message = _("Only wording can be amended: not the criteria themselves, their answers, weights or tolerance.")
         yield Problem(message, field="criteria")
     if before.pay != after.pay and not _pays_no_less(before, after):
-        message = say("Raters agreed to these terms. Pay can be raised and the budget changed, but no more than that.")
+        message = _("Raters agreed to these terms. Pay can be raised and the budget changed, but no more than that.")
         yield Problem(message, field="pay")
 
 
@@ -107,20 +108,17 @@ def _check_rewording(study: Study, after: Protocol, set_aside: bool) -> None:
     left = 0 if study.is_closed else Slot.objects.filter(study=study, filled=False, free_at__lte=timezone.now()).count()
     if not (left or going_back):
         raise Conflict(
-            Problem(say("No task is left that a new wording could apply to. Clone the study."), field="criteria")
+            Problem(_("No task is left that a new wording could apply to. Clone the study."), field="criteria")
         )
     current, work = as_asked_now(study), study.judgments.counted(with_referred=True)
     lost = work.filter(rubric_hash__in={revision for key in reworded for revision in current[key]}).count()
     if lost and not set_aside:
         raise Conflict(
-            say(
+            _(
                 "Labels under different wordings are never pooled, so this takes {judgments} out of the results "
                 "on {names}, with {left:,} still to be handed out. If that is worth it, choose to set them aside, "
-                'or send "set_aside": true.',
-                judgments=counted(lost, "judgment"),
-                names=listed(reworded),
-                left=left,
-            )
+                'or send "set_aside": true.'
+            ).format(judgments=plural("{count} judgment", "{count} judgments", lost), names=listed(reworded), left=left)
         )
 
 

@@ -2,8 +2,8 @@
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
-from juryroom.core.wording import say
 from raters.models import Sanction
 from studies.models.evidence import Judgment
 from studies.models.material import Gold, Study
@@ -47,9 +47,9 @@ class Adjudication(Entry):
     """The latest on a unit stands."""
 
     class Cause(models.TextChoices):
-        UNCLEAR_RUBRIC = "unclear_rubric", say("The rubric is unclear")
-        SEVERAL_RIGHT_ANSWERS = "several_right_answers", say("There are several right answers")
-        RATER_ERROR = "rater_error", say("A rater made a mistake")
+        UNCLEAR_RUBRIC = "unclear_rubric", _("The rubric is unclear")
+        SEVERAL_RIGHT_ANSWERS = "several_right_answers", _("There are several right answers")
+        RATER_ERROR = "rater_error", _("A rater made a mistake")
 
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="adjudications")
     systems = models.JSONField(help_text="Names, in the order shown.")
@@ -97,8 +97,8 @@ class Retirement(Entry):
 
 class LabelUse(Entry):
     class Purpose(models.TextChoices):
-        TRAINING = "training", say("training a model")
-        JUDGE_TUNING = "judge_tuning", say("tuning a judge")
+        TRAINING = "training", _("training a model")
+        JUDGE_TUNING = "judge_tuning", _("tuning a judge")
 
     purpose = models.CharField(max_length=20, choices=Purpose)
     artifact = models.CharField(max_length=200)

@@ -1,10 +1,11 @@
 """Checking and correcting what is masked and hidden, in the console and by the API."""
 
 from django.core.paginator import Paginator
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from rest_framework import serializers
 from typing_extensions import TypedDict
 
-from juryroom.core.wording import counted, say
 from studies.lifecycle.blinding import decisions, passages
 from studies.lifecycle.blinding.passages import KINDS, Kind
 from studies.models import AddedMask, Study
@@ -46,7 +47,10 @@ def add_mask(member: Member, study: Study, text: str, output: str, case: str, sy
     """Masks these words in a draft's outputs and gold: wherever they stand, or only in an output, case or system."""
     count = decisions.add_mask(study, text, output=output, case=case, system=system, actor=str(member))
     return Done(
-        say("“{text}” is masked in {outputs}.", text=text, outputs=counted(count, "output")), {"outputs": count}
+        ngettext("“{text}” is masked in {count:,} output.", "“{text}” is masked in {count:,} outputs.", count).format(
+            count=count, text=text
+        ),
+        {"outputs": count},
     )
 
 
@@ -54,21 +58,21 @@ def add_mask(member: Member, study: Study, text: str, output: str, case: str, sy
 def remove_mask(member: Member, study: Study, text: str, case: str, system: str) -> Done:
     """Takes back a mask that was added to a draft, in all of its outputs and gold."""
     decisions.remove_mask(study, text, case=case, system=system, actor=str(member))
-    return Done(say("There is no added mask for “{text}” any more.", text=text))
+    return Done(_("There is no added mask for “{text}” any more.").format(text=text))
 
 
 @actions.add("masks/undo/", PassageInput)
 def undo_mask(member: Member, study: Study, output: str, start: int, end: int, kind: Kind) -> Done:
     """Has raters see a masked or hidden passage of a draft as it was written."""
     decisions.undo_passage(study, output, kind, (start, end), actor=str(member))
-    return Done(say("Raters will see that passage as it was written."))
+    return Done(_("Raters will see that passage as it was written."))
 
 
 @actions.add("masks/redo/", PassageInput)
 def redo_mask(member: Member, study: Study, output: str, start: int, end: int, kind: Kind) -> Done:
     """Masks or hides a passage again after it was undone."""
     decisions.redo_passage(study, output, kind, (start, end), actor=str(member))
-    return Done(say("Raters will not see that passage."))
+    return Done(_("Raters will not see that passage."))
 
 
 def added_masks(study: Study) -> list[AddedMask]:

@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
 
-from juryroom.core.wording import say
 from studies.enrollment import prolific
 from studies.enrollment.prolific_view import connection_view
 from studies.judges import roster
@@ -46,7 +46,7 @@ DISAGREEMENT_TAG = Editable(
     {"cause": str, "note": str},
     load=_tag,
     lock=study_row,
-    labels={"cause": say("Why did they differ?"), "note": say("Note")},
+    labels={"cause": _("Why did they differ?"), "note": _("Note")},
 )
 PROLIFIC = Editable(
     "prolific",
@@ -54,8 +54,8 @@ PROLIFIC = Editable(
     load=lambda member, study_id: connection_view(study_or_404(study_id)),
     lock=lambda member, study_id: Organization.objects.filter(pk=member.organization_id),
     labels={
-        "prolific_study": say("The study’s id on Prolific"),
-        "currency": say("Its currency on Prolific"),
+        "prolific_study": _("The study’s id on Prolific"),
+        "currency": _("Its currency on Prolific"),
         **prolific.ENDINGS,
     },
 )

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from rest_framework import serializers
 
-from juryroom.core.wording import say
 from studies.exchange.langfuse import connection, reading, sending
 from studies.formats.limits import MAX_SYSTEMS
 from studies.models import LangfuseScore, Study
@@ -70,7 +71,7 @@ CONNECTION = Editable(
     {"connected": bool, "address": str, "public_key": str},
     load=lambda member, study_id: status_of(study_or_404(study_id), None),
     lock=study_row,
-    labels={"address": say("Langfuse’s address"), "public_key": say("Public key")},
+    labels={"address": gettext_lazy("Langfuse’s address"), "public_key": gettext_lazy("Public key")},
 )
 
 
@@ -84,14 +85,14 @@ def read_status(member: Member, study: Study) -> LangfuseStatus:
 def connect_langfuse(member: Member, study: Study, **keys: str) -> Done:
     """Checks the keys with Langfuse, and stores the secret one encrypted."""
     project = connection.connect(study, **keys, actor=str(member))
-    return Done(say("The study is connected to the project “{name}”.", name=project.name))
+    return Done(_("The study is connected to the project “{name}”.").format(name=project.name))
 
 
 @actions.add("langfuse/disconnect/")
 def disconnect_langfuse(member: Member, study: Study) -> Done:
     """Forgets the secret key. Outputs stay here, and scores stay there."""
     connection.disconnect(study, actor=str(member))
-    return Done(say("The study is disconnected, and the secret key is forgotten."))
+    return Done(_("The study is disconnected, and the secret key is forgotten."))
 
 
 @actions.add("langfuse/read/", LangfuseReadInput)

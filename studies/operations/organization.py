@@ -3,11 +3,11 @@
 from typing import Annotated
 
 from django.http import HttpResponseBase
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from juryroom.core.errors import Problem, Refusal
 from juryroom.core.files.downloads import file_download
-from juryroom.core.wording import say
 from studies.exchange import organization
 from tenancy.models import Member, Role
 from tenancy.operations.actions import Actions, Button
@@ -27,10 +27,10 @@ def erase_organization(member: Member, confirm: str, despite_unpaid: bool) -> Do
     """Deletes all of its data, for good. This token stops working at once."""
     if confirm != member.organization.slug:
         raise Refusal(
-            Problem(say("Give the organization's slug, {slug}.", slug=member.organization.slug), field="confirm")
+            Problem(_("Give the organization's slug, {slug}.").format(slug=member.organization.slug), field="confirm")
         )
     organization.erase(member.organization, despite_unpaid=despite_unpaid, actor=str(member))
-    return Done(say("{confirm} is shut, and its data is being erased.", confirm=confirm), page="/")
+    return Done(_("{confirm} is shut, and its data is being erased.").format(confirm=confirm), page="/")
 
 
 @actions.get(

@@ -3,9 +3,11 @@
 from decimal import Decimal
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from rest_framework import serializers
 
-from juryroom.core.wording import counted, paragraph, say
+from juryroom.core.messages import paragraph
 from raters.models import LedgerEntry, Payout, PayoutLine
 from raters.operations.serializers import LedgerEntrySerializer, PayoutSerializer
 from raters.pay import payouts
@@ -56,10 +58,8 @@ def adjust_pay(
     """Adds a bonus or a correction to the ledger, and answers with the entry."""
     participant = participants.participant_or_404(study, rater)
     entry = paying.adjust(participant, kind, amount, note, key, timezone.now(), actor=str(member))
-    added = say(
-        "A {kind} of {amount} is in the ledger.",
-        kind=ADJUSTMENTS[kind],
-        amount=format_money(entry.amount, entry.currency),
+    added = _("A {kind} of {amount} is in the ledger.").format(
+        kind=ADJUSTMENTS[kind], amount=format_money(entry.amount, entry.currency)
     )
     return Done(paragraph([added, *_overpayment_warnings(participant)]), LedgerEntrySerializer(entry))
 
@@ -68,13 +68,12 @@ def _overpayment_warnings(participant: Participant) -> list[str]:
     theirs = Payout.objects.filter(pk__in=PayoutLine.objects.filter(rater=participant.rater_id).values("payout"))
     if held := theirs.filter(pk__in=overpaying_payouts()):
         return [
-            say("{payout} is on hold. If its money has not been sent, cancel it.", payout=payout) for payout in held
+            _("{payout} is on hold. If its money has not been sent, cancel it.").format(payout=payout)
+            for payout in held
         ]
     return [
-        say(
-            "{rater} is overpaid by {amount}, which comes off their next payment in any study.",
-            rater=participant.rater,
-            amount=format_money(overpayment.amount, overpayment.currency),
+        _("{rater} is overpaid by {amount}, which comes off their next payment in any study.").format(
+            rater=participant.rater, amount=format_money(overpayment.amount, overpayment.currency)
         )
         for overpayment in find_overpayments(rater=participant.rater_id, study_id=participant.study_id)
     ]
@@ -91,14 +90,11 @@ def prepare_payout(member: Member, study: Study | None, currency: str, paypal_on
         paypal_only=paypal_only,
         actor=str(member),
     )
-    message = say(
-        "{payout} has {amount} for {raters}.",
-        payout=payout,
-        amount=format_money(payout.amount, payout.currency),
-        raters=counted(payout.raters, "rater"),
-    )
+    message = ngettext(
+        "{payout} has {amount} for {count:,} rater.", "{payout} has {amount} for {count:,} raters.", payout.raters
+    ).format(count=payout.raters, payout=payout, amount=format_money(payout.amount, payout.currency))
     return Done(
-        paragraph([message, say("Pay from its file, then mark it paid.")]), PayoutSerializer(payout), ("payouts",)
+        paragraph([message, _("Pay from its file, then mark it paid.")]), PayoutSerializer(payout), ("payouts",)
     )
 
 
@@ -108,16 +104,16 @@ def mark_paid(member: Member, payout: Payout) -> Done:
     payouts.conclude(payout, Payout.State.PAID, actor=str(member))
     for rater in privacy.waiting_for_erasure():
         privacy.erase_if_paid(rater, timezone.now())
-    return Done(say("{payout} is marked paid.", payout=payout))
+    return Done(_("{payout} is marked paid.").format(payout=payout))
 
 
 @actions.add("payouts/<uuid:payout_id>/cancel/", CancellationInput)
 def cancel_payout(member: Member, payout: Payout, unless_downloaded: bool) -> Done:
     """Says that it was not paid. Its amounts are owed again."""
     paying.cancel_payout(payout, timezone.now(), unless_downloaded=unless_downloaded, actor=str(member))
-    sentences = [say("{payout} is cancelled, and its amounts are owed again.", payout=payout)]
+    sentences = [_("{payout} is cancelled, and its amounts are owed again.").format(payout=payout)]
     if payout.downloaded_by:
-        sentences.append(say("{who} downloaded its file, which must not be paid from.", who=payout.downloaded_by))
+        sentences.append(_("{who} downloaded its file, which must not be paid from.").format(who=payout.downloaded_by))
     return Done(paragraph(sentences))
 
 
@@ -125,4 +121,4 @@ def cancel_payout(member: Member, payout: Payout, unless_downloaded: bool) -> Do
 def record_prolific_payment(member: Member, study: Study, submission: int, amount: Decimal) -> Done:
     """Says what Prolific paid for a screen-out or a partial approval, where its API does not."""
     prolific.record_reduced_reward(study, submission, amount, actor=str(member))
-    return Done(say("That is recorded. A bonus pays whatever they earned beyond it."))
+    return Done(_("That is recorded. A bonus pays whatever they earned beyond it."))

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.http import QueryDict
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 from typing_extensions import TypedDict
 
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import counted, say
+from juryroom.core.messages import plural
 from studies.models import Adjudication, Study
 from studies.operations.base import study_actions
 from studies.operations.lifecycle import JSON_ONLY
@@ -40,7 +41,7 @@ class ExclusionInput(ReasonInput):
         """The form has the judgments' ids in one text, and sends the fields that were left empty too."""
         ids = typed.get("judgments", "").replace(",", " ").split()
         if not all(re.fullmatch("[0-9]{1,18}", judgment_id) for judgment_id in ids):
-            raise Refusal(say("Give the judgments by their ids, as in judgments.csv, such as 12, 40."))
+            raise Refusal(_("Give the judgments by their ids, as in judgments.csv, such as 12, 40."))
         return {name: typed[name] for name in typed if typed[name]} | {"judgments": ids}
 
 
@@ -60,9 +61,7 @@ def exclude(member: Member, study: Study, **fields: Any) -> Created[Excluded]:
     """Excludes some judgments, or all of a rater's. Their pay stays."""
     added = exclusions.exclude(study, **fields, actor=str(member))
     replaced = sum(exclusion.replaced for exclusion in added)
-    message = say(
-        "{judgments} excluded, and {replaced:,} offered to other raters.",
-        judgments=counted(len(added), "judgment"),
-        replaced=replaced,
+    message = _("{judgments} excluded, and {replaced:,} offered to other raters.").format(
+        judgments=plural("{count} judgment", "{count} judgments", len(added)), replaced=replaced
     )
     return Created(Excluded(excluded=len(added), replaced=replaced), message)

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from django.http import HttpResponseBase
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from rest_framework.generics import get_object_or_404
 from typing_extensions import TypedDict
 
-from juryroom.core.wording import say
 from raters.models import ExamAttempt
 from raters.pool import people
 from studies.enrollment import own_data, privacy
@@ -43,9 +43,9 @@ def erase_rater(member: Member, rater: str) -> Done[Erasure]:
     """Answers with `erased`, which is false while they are still owed money."""
     erased = privacy.ask_for_erasure(people.rater_or_404(rater), timezone.now(), actor=str(member))
     return Done(
-        say("{rater} is erased.", rater=rater)
+        _("{rater} is erased.").format(rater=rater)
         if erased
-        else say("{rater} will be erased once they are paid.", rater=rater),
+        else _("{rater} will be erased once they are paid.").format(rater=rater),
         {"erased": erased},
     )
 
@@ -54,7 +54,7 @@ def erase_rater(member: Member, rater: str) -> Done[Erasure]:
 def pause_rater(member: Member, study: Study, rater: str, reason: str) -> Done[DecisionMade]:
     """The rater reads the reason. Answers with the `decision`."""
     sanction = standing.pause(participants.participant_or_404(study, rater), reason, actor=str(member))
-    return Done(say("{rater} is paused.", rater=rater), {"decision": sanction.pk})
+    return Done(_("{rater} is paused.").format(rater=rater), {"decision": sanction.pk})
 
 
 @actions.add("qualifications/<uuid:qualification_id>/revoke/", ReasonInput)
@@ -64,7 +64,7 @@ def revoke_qualification(member: Member, qualification_id: uuid.UUID, reason: st
         get_object_or_404(ExamAttempt, pk=qualification_id), reason, actor=str(member)
     )
     return Done(
-        say("The qualification is revoked. They are examined again before any further task."), {"decision": sanction.pk}
+        _("The qualification is revoked. They are examined again before any further task."), {"decision": sanction.pk}
     )
 
 
@@ -72,10 +72,10 @@ def revoke_qualification(member: Member, qualification_id: uuid.UUID, reason: st
 def lift_decision(member: Member, decision_id: uuid.UUID, reason: str) -> Done:
     """Undoes a pause, an exclusion or a revocation, and upholds any open appeal against it."""
     standing.lift(standing.sanction_or_404(decision_id), reason, timezone.now(), actor=str(member))
-    return Done(say("The decision is lifted, and what it took is restored."))
+    return Done(_("The decision is lifted, and what it took is restored."))
 
 
 @actions.add("decisions/<uuid:decision_id>/refuse-appeal/", ReasonInput)
 def refuse_appeal(member: Member, decision_id: uuid.UUID, reason: str) -> Done:
     standing.refuse_appeal(standing.sanction_or_404(decision_id), reason, actor=str(member))
-    return Done(say("The appeal is refused."))
+    return Done(_("The appeal is refused."))

@@ -3,10 +3,10 @@
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import say
 from raters.models import LedgerEntry, Payout
 from raters.pay.overpayments import overpaying_payouts
 from raters.pay.payouts import payouts_with_changed_addresses
@@ -42,7 +42,7 @@ def invite_from_pool(request: MemberRequest) -> HttpResponse:
     study = study_or_404(request.POST.get("study", ""))
     with refusals_as_messages(request):
         if not (chosen := request.POST.getlist("raters")):
-            raise Refusal(say("Tick the raters to invite."))
+            raise Refusal(_("Tick the raters to invite."))
         return invite_and_show(request, study, people_in(raters=chosen))
     return redirect("pool", request.organization.slug)
 

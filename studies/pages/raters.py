@@ -11,9 +11,11 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
 from django.views.decorators.http import require_POST
 
-from juryroom.core.wording import counted, listed, say
+from juryroom.core.messages import listed
 from raters.models import Rater
 from raters.pool import mail
 from raters.pool.invitations import MAX_AT_ONCE, Invitee, invitation_url
@@ -37,32 +39,32 @@ PER_PAGE = 200
 
 class InviteForm(forms.Form):
     names = forms.CharField(
-        label=say("Names or e-mail addresses, one per line"),
+        label=gettext_lazy("Names or e-mail addresses, one per line"),
         required=False,
         widget=forms.Textarea(attrs={"rows": 5}),
-        help_text=say(
+        help_text=gettext_lazy(
             "Only managers see them. An address is the same person in every study, with their qualifications."
         ),
     )
     file = forms.FileField(
-        label=say("Or a file"),
+        label=gettext_lazy("Or a file"),
         required=False,
-        help_text=say("With the columns email or name, and any of group, languages, paypal."),
+        help_text=gettext_lazy("With the columns email or name, and any of group, languages, paypal."),
     )
     encoding = forms.ChoiceField(
-        label=say("Encoding"), choices=[("", say("Detect it")), *ENCODINGS.items()], required=False
+        label=gettext_lazy("Encoding"), choices=[("", gettext_lazy("Detect it")), *ENCODINGS.items()], required=False
     )
     count = WholeNumberField(
-        label=say("Or this many unnamed links"),
+        label=gettext_lazy("Or this many unnamed links"),
         required=False,
-        help_text=say("With nothing filled in, as many as the study needs."),
+        help_text=gettext_lazy("With nothing filled in, as many as the study needs."),
         **InvitationsInput.limits_of("count"),
     )
-    population = forms.ChoiceField(label=say("Who are they?"), choices=Rater.KINDS_OF_PEOPLE, required=False)
+    population = forms.ChoiceField(label=gettext_lazy("Who are they?"), choices=Rater.KINDS_OF_PEOPLE, required=False)
     group = forms.CharField(
-        label=say("Group"),
+        label=gettext_lazy("Group"),
         required=False,
-        help_text=say("Results are also given by group."),
+        help_text=gettext_lazy("Results are also given by group."),
         **InvitationsInput.limits_of("group"),
     )
 
@@ -95,7 +97,10 @@ def invite_and_show(
     invited = invite(study, people, population, group, actor=str(request.member))
     if invited.mailed:
         messages.success(
-            request, say("Sending {invitations} by e-mail.", invitations=counted(invited.mailed, "invitation"))
+            request,
+            ngettext(
+                "Sending {count:,} invitation by e-mail.", "Sending {count:,} invitations by e-mail.", invited.mailed
+            ).format(count=invited.mailed),
         )
     for note in invited.notes:
         messages.warning(request, note)
@@ -115,7 +120,7 @@ def rate_it_yourself(request: MemberRequest, study_id: uuid.UUID) -> HttpRespons
             return redirect(urlsplit(url).path)
         messages.warning(
             request,
-            say("Your link is revoked, or cannot be shown. Make a new link for {rater} below.", rater=own.rater),
+            _("Your link is revoked, or cannot be shown. Make a new link for {rater} below.").format(rater=own.rater),
         )
     return redirect("raters", request.organization.slug, study.pk)
 
@@ -150,7 +155,7 @@ def _raters_page(request: MemberRequest, study: Study, form: InviteForm) -> Http
         "requires": listed(list(dict.fromkeys(eligibility.requirements(recruit).values()))),
         "public_url": request.member.can_manage and sign_up.page_url(study),
         "places": [(group, taken[group], recruit.quotas.get(group)) for group in recruit.groups]
-        + [(say("In all"), taken.total(), recruit.places)],
+        + [(_("In all"), taken.total(), recruit.places)],
         "demographics": list(zip(recruit.demographics, demographics_of(study).values(), strict=True)),
     }
     return render(request, "studies/raters.html", context)

@@ -10,10 +10,10 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import say
 from studies.exchange.uploads import intake
 from studies.exchange.uploads.summary import summary
 from studies.formats.columns import SKIP, mapping_of
@@ -47,7 +47,7 @@ def check(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID) -> Htt
     study = study_or_404(study_id)
     home = redirect("study", request.organization.slug, study.pk)
     if not (job := Job.objects.filter(pk=job_id, subject=study.pk, state=Job.State.HELD).first()):
-        messages.info(request, say("That upload no longer waits: it was stored, discarded, or left for over a day."))
+        messages.info(request, _("That upload no longer waits: it was stored, discarded, or left for over a day."))
         return home
     if "discard" in request.POST:
         job.delete()
@@ -128,7 +128,7 @@ def _columns(upload: intake.Upload, table: Table, kind: str, samples: list[dict[
         if title in found:
             read_as = found[title]
         elif kind == "outputs" and samples:
-            read_as = "output" if title in systems else say("a slice field")
+            read_as = "output" if title in systems else _("a slice field")
         else:
-            read_as = say("not read") if title in table.unread or kind != "ratings" or not samples else say("answers")
+            read_as = _("not read") if title in table.unread or kind != "ratings" or not samples else _("answers")
         yield {"title": title, "chosen": chosen.get(title, ""), "read_as": "" if title in chosen else read_as}

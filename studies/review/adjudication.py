@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from juryroom.core.errors import BadRow, Conflict, Problem, Refusal
-from juryroom.core.wording import say, with_commas
+from juryroom.core.messages import Message, with_commas
 from studies.enrollment.names import on_record
 from studies.formats.unit_names import unit_id_in
 from studies.models import Adjudication, Slot, Study
@@ -43,7 +44,7 @@ def disputed_unit(study: Study, name: str, member: str) -> tuple[JudgedUnit, Poi
         if points and not _open_slots(study).filter(unit=unit.id).exists():
             return unit, points
     raise Conflict(
-        say("That unit is not in the queue. `rules.adjudicate` sends units there, once all their raters are in.")
+        Message("That unit is not in the queue. `rules.adjudicate` sends units there, once all their raters are in.")
     )
 
 
@@ -56,7 +57,9 @@ def adjudicate(
     """
     if cause not in Adjudication.Cause.values:
         raise Refusal(
-            Problem(say("The cause is one of {names}.", names=with_commas(Adjudication.Cause.values)), field="cause")
+            Problem(
+                _("The cause is one of {names}.").format(names=with_commas(Adjudication.Cause.values)), field="cause"
+            )
         )
     grounds = {
         "cause": cause,
@@ -68,7 +71,7 @@ def adjudicate(
         if labels.keys() != points.keys():
             raise Refusal(
                 Problem(
-                    say("Give a label for each criterion in dispute: {names}.", names=with_commas(points)),
+                    _("Give a label for each criterion in dispute: {names}.").format(names=with_commas(points)),
                     field="labels",
                 )
             )
@@ -79,7 +82,7 @@ def adjudicate(
             if is_asked_of_each(criterion, len(unit.systems)):
                 label = {system: answer for system, answer in label.items() if answer is not None}
                 if not label.keys() >= set(points[key]):
-                    raise Refusal(Problem(say("Give an answer for each output in dispute."), field=f"labels.{key}"))
+                    raise Refusal(Problem(_("Give an answer for each output in dispute."), field=f"labels.{key}"))
             settled[key] = label
         same = {"unit_id": unit.id, "systems": unit.systems, "labels": settled, "author": actor, **grounds}
         latest = Adjudication.objects.filter(unit=unit.id).order_by("pk").last()
@@ -101,13 +104,13 @@ def _read(criterion: Criterion, given: Any, shown: Shown) -> Label:
         given = dict(zip(gold_names(range(outputs)), given, strict=False))
     try:
         if each and not (isinstance(given, list) and len(given) == outputs):
-            raise BadRow(say("Give a list with an answer for each of the {outputs} outputs.", outputs=outputs))
+            raise BadRow(_("Give a list with an answer for each of the {outputs} outputs.").format(outputs=outputs))
         labels = [
             None if each and one is None else criterion.parse(one, shown.materials, outputs)
             for one in (given if each else [given])
         ]
         if ABSTAIN in labels:
-            raise BadRow(say("An adjudication cannot abstain. Leave the unit to someone else."))
+            raise BadRow(_("An adjudication cannot abstain. Leave the unit to someone else."))
     except BadRow as bad:
         raise Refusal(Problem(bad.args[0], field=f"labels.{criterion.key}")) from None
     if each:

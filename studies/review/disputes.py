@@ -8,8 +8,8 @@ from operator import attrgetter
 from typing import Any
 
 from django.db.models import F
+from django.utils.translation import gettext as _
 
-from juryroom.core.wording import say
 from studies.formats.unit_names import unit_name
 from studies.models import Adjudication, Judgment, Rationale, Study, Unit
 from studies.models.value_words import value_in_words
@@ -143,7 +143,7 @@ def blind_view(study: Study, unit: JudgedUnit, points: Points) -> Dispute:
         words = in_words(criterion, judgment.labels[criterion.key], judgment.systems, shown.materials, called)
         source = called[judgment.systems[ORDINALS.index(reason.source)]] if reason.source in ORDINALS else reason.source
         order = ", ".join(called[system] for system in judgment.systems) if judgment.systems != unit.systems else ""
-        quote = reason.quote and say("“{quote}” ({source})", quote=reason.quote, source=value_in_words(source))
+        quote = reason.quote and _("“{quote}” ({source})").format(quote=reason.quote, source=value_in_words(source))
         return Said(list(words), reason.text, quote, criterion.key in judgment.unclear, order if reason.text else "")
 
     def heard(key: str) -> list[Judgment]:

@@ -6,10 +6,11 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from juryroom.core.errors import Problem, Refusal
+from juryroom.core.messages import Message, with_commas
 from juryroom.core.typed_text import stated
-from juryroom.core.wording import say, with_commas
 from raters.models import Sanction
 from raters.pool import people
 from raters.work import sanctions
@@ -29,17 +30,17 @@ def exclude(
     """Some judgments, or all of a rater's, who then gets no further task. Doing it again adds nothing."""
     reason, known = stated(reason, "reason"), [one.key for one in study.protocol.rules.exclude]
     if bool(rater) == bool(judgments) or len(judgments) > MAX_AT_ONCE:
-        raise Refusal(say("Name either a rater, or up to {max_at_once:,} judgments.", max_at_once=MAX_AT_ONCE))
+        raise Refusal(_("Name either a rater, or up to {max_at_once:,} judgments.").format(max_at_once=MAX_AT_ONCE))
     if rule and rule not in known:
-        advice = say("Name one of {names}, or none.", names=with_commas(known)) if known else say("Leave it out.")
-        raise Refusal(Problem(say("`rules.exclude` has no such rule. {advice}", advice=advice), field="rule"))
+        advice = _("Name one of {names}, or none.").format(names=with_commas(known)) if known else _("Leave it out.")
+        raise Refusal(Problem(Message("`rules.exclude` has no such rule. {advice}", advice=advice), field="rule"))
     grounds: dict[str, Any] = {"rule": rule, "declared": _was_declared(study, rule), "reason": reason, "actor": actor}
     if rater:
         return _exclude_rater(study, rater, grounds)
     work = study.judgments.work().filter(pk__in=judgments)
     if strangers := set(judgments) - set(work.values_list("pk", flat=True)):
         raise Refusal(
-            Problem(say("Judgment {name} is not among this study's work.", name=min(strangers)), field="judgments")
+            Problem(_("Judgment {name} is not among this study's work.").format(name=min(strangers)), field="judgments")
         )
     people.take_turns(study.organization_id)
     theirs = Participant.objects.filter(study=study, rater__in=work.values("rater")).order_by("rater")
@@ -83,7 +84,7 @@ def _exclusions_under(sanction: Sanction) -> QuerySet[Exclusion]:
 def _exclude_rater(study: Study, pseudonym: str, grounds: dict[str, Any]) -> list[Exclusion]:
     found = Participant.objects.filter(study=study, rater__pseudonym=pseudonym.replace("\0", "")).first()
     if found is None:
-        raise Refusal(Problem(say("No rater with that pseudonym has joined this study."), field="rater"))
+        raise Refusal(Problem(_("No rater with that pseudonym has joined this study."), field="rater"))
     if (participant := participants.lock(found)).exclusion_id:
         return []
     participants.put_down(participant)

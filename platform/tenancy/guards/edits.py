@@ -13,11 +13,13 @@ from typing import Any
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
+from django.utils.functional import Promise
+from django.utils.translation import gettext as _
 from typing_extensions import TypedDict
 
 from juryroom.core.database.write_hooks import before_each_write
 from juryroom.core.errors import Conflict
-from juryroom.core.wording import say
+from juryroom.core.messages import Text
 from tenancy.models import Member
 
 EDITABLES: dict[str, "Editable"] = {}
@@ -28,7 +30,7 @@ class Stale(Conflict):
 
     def __init__(self, editable: "Editable") -> None:
         self.editable = editable
-        super().__init__(say("This was changed after you opened it, so your edit was not saved."))
+        super().__init__(_("This was changed after you opened it, so your edit was not saved."))
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,9 @@ class Editable:
     attributes: Mapping[str, Any]  # The type of each value that an edit overwrites, by its name.
     load: Callable[..., Any]  # Returns an object with those attributes, or None if nothing is saved yet.
     lock: Callable[..., QuerySet[Any]]  # The row on which its edits take turns.
-    labels: Mapping[str, str] = field(default_factory=dict)  # Of the form's fields. One with no label is never shown.
+    labels: Mapping[str, Text | Promise] = field(
+        default_factory=dict
+    )  # Of the form's fields. One with no label is never shown.
 
     def __post_init__(self) -> None:
         EDITABLES[self.name] = self

@@ -2,11 +2,11 @@
 
 import uuid
 
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.generics import get_object_or_404
 from typing_extensions import TypedDict
 
-from juryroom.core.wording import say
 from tenancy.background import webhooks
 from tenancy.models import Member, Role, Webhook
 from tenancy.operations.actions import Actions
@@ -33,7 +33,7 @@ def add_webhook(member: Member, url: str, events: list[str]) -> Done[NewWebhook]
     """Answers with its `id`, and the `secret` that signs its calls, which is given only now."""
     webhook, secret = webhooks.add_webhook(member.organization_id, url, events, actor=str(member))
     return Done(
-        say("Copy its signing secret now. It is not shown again:\n{secret}", secret=secret),
+        _("Copy its signing secret now. It is not shown again:\n{secret}").format(secret=secret),
         {"id": webhook.pk, "secret": secret},
     )
 
@@ -44,10 +44,10 @@ def test_webhook(member: Member, webhook: Webhook) -> Done:
     webhook.enabled = True
     webhook.save()
     webhooks.queue(webhook, webhooks.TEST, {})
-    return Done(say("A test event is on its way. Reload to see how it went."))
+    return Done(_("A test event is on its way. Reload to see how it went."))
 
 
 @actions.add("<uuid:webhook_id>/remove/", role=Role.OWNER)
 def remove_webhook(member: Member, webhook: Webhook) -> Done:
     webhooks.remove_webhook(webhook, actor=str(member))
-    return Done(say("The webhook is removed."))
+    return Done(_("The webhook is removed."))

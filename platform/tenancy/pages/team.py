@@ -4,9 +4,9 @@ from allauth.mfa.models import Authenticator
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from juryroom.core.wording import say
 from tenancy.models import Member, Role
 from tenancy.operations.team import InvitationInput, TokenInput
 from tenancy.organizations import members, tokens
@@ -15,17 +15,17 @@ from tenancy.pages.number_fields import WholeNumberField
 
 
 class InviteForm(forms.Form):
-    email = forms.EmailField(label=say("E-mail address"), **InvitationInput.limits_of("email"))
-    role = forms.TypedChoiceField(label=say("Role"), choices=Role.choices, coerce=Role, initial=Role.MANAGER)
+    email = forms.EmailField(label=_("E-mail address"), **InvitationInput.limits_of("email"))
+    role = forms.TypedChoiceField(label=_("Role"), choices=Role.choices, coerce=Role, initial=Role.MANAGER)
 
 
 class TokenForm(forms.Form):
-    name = forms.CharField(label=say("What is it for?"), **TokenInput.limits_of("name"))
-    read_only = forms.BooleanField(label=say("It may only read"), required=False)
+    name = forms.CharField(label=_("What is it for?"), **TokenInput.limits_of("name"))
+    read_only = forms.BooleanField(label=_("It may only read"), required=False)
     days = WholeNumberField(
-        label=say("Days until it expires"),
+        label=_("Days until it expires"),
         required=False,
-        help_text=say("If empty, never."),
+        help_text=_("If empty, never."),
         **TokenInput.limits_of("days"),
     )
 

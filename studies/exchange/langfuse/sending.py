@@ -9,7 +9,7 @@ from typing import Any
 from django.db import transaction
 
 from juryroom.core.errors import Conflict
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from raters.models import Rater
 from studies.exchange import judgment_records
 from studies.exchange.langfuse import connection, sources
@@ -34,11 +34,11 @@ ScoreKey = tuple[int, str, str]  # The judgment, the score's name and the system
 def request(study: Study, *, actor: str) -> Job:
     project = connection.connected_project(study := lock_study(study))
     if study.is_draft:
-        raise Conflict(say("A draft has no judgments to send. Open the study first."))
+        raise Conflict(Message("A draft has no judgments to send. Open the study first."))
     sealing.require_unsealed(study, actor)
     connection.require_idle(study)
     audit.record(study.organization_id, "langfuse.send", study.pk, actor=actor)
-    title = say("Sending scores to Langfuse")
+    title = Message("Sending scores to Langfuse")
     return jobs.start_job(study.organization_id, connection.SENDING, project.pk, title=title, actor=actor, after=0)
 
 

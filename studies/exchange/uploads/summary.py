@@ -2,18 +2,20 @@
 
 from typing import Any
 
-from juryroom.core.wording import counted, paragraph, say
+from juryroom.core.messages import Message, paragraph, plural
 from studies.formats.columns import how_it_was_read
 
 
 def summary(kind: str, stored: dict[str, Any]) -> str:
     added = {
-        "outputs": counted(stored["added"], "case"),
-        "gold": counted(stored["added"], "gold item"),
-        "ratings": counted(stored["added"], "rating"),
+        "outputs": plural("{count} case", "{count} cases", stored["added"]),
+        "gold": plural("{count} gold item", "{count} gold items", stored["added"]),
+        "ratings": plural("{count} rating", "{count} ratings", stored["added"]),
     }[kind]
-    sentences = [say("{added} added, {present:,} already present.", added=added, present=stored["already_present"])]
+    sentences = [Message("{added} added, {present:,} already present.", added=added, present=stored["already_present"])]
     if kind == "outputs":
-        sentences.append(say("{added} added.", added=counted(stored["outputs_added"], "output")))
+        sentences.append(
+            Message("{added} added.", added=plural("{count} output", "{count} outputs", stored["outputs_added"]))
+        )
     sentences += how_it_was_read(stored["columns"], [] if stored["recognized_as"] else stored["unread"])
     return paragraph([*sentences, *stored["notes"], stored["encoding_note"]])
