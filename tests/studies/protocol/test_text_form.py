@@ -141,7 +141,7 @@ def test_it_is_asked_of_each_output_and_shown_with_its_case(team):
 
 def test_names_are_masked_on_the_page_and_erasure_removes_the_text(team):
     study = text_study(team)
-    invited = study.call("POST", "invitations/", json={"people": [{"name": "Zoe Quill"}]})
+    invited = study.call("POST", "invitations/", json={"names": ["Zoe Quill"]})
     rater = Rater(team.new_session(), invited["urls"][0], invited["raters"][0]).consent()
     rater.work(writing("Regards, Quill"))
     assert "Regards, Quill" in json.dumps(rater.data())
