@@ -31,6 +31,7 @@ from studies.formats.rating_columns import QUANTITIES
 from studies.judges.records import LabelRecord, label_record, labels_of
 from studies.lifecycle.preregistration import preregistration_of
 from studies.models import Case, Output, Rating, Study
+from studies.models.evidence import JudgmentQuerySet
 from studies.protocol.forms.base import ORDINALS
 from studies.review import settled_gold
 from studies.work import sealing
@@ -68,13 +69,13 @@ def file_name(study: Study, ending: str) -> str:
     return f"{slugify(study.title)[:50] or 'study'}-{ending}"
 
 
-def _records(study: Study, *, sealed: bool) -> Iterator[dict[str, Any]]:
+def _records(study: Study, judgments: JudgmentQuerySet, *, sealed: bool) -> Iterator[dict[str, Any]]:
     last = 0
     while True:
         # The response is streamed after the view has left its scope, and no scope may stay open across a yield.
         with within(study.organization_id):
             batch = judgment_records.records_of(
-                list(judgment_records.record_rows(study.judgments.filter(pk__gt=last))[:500]), sealed=sealed
+                list(judgment_records.record_rows(judgments.filter(pk__gt=last))[:500]), sealed=sealed
             )
         if not batch:
             return
@@ -110,7 +111,9 @@ def _judgments(study: Study, member: str) -> Table:
         column for field in fields(judgment_records.JudgmentRecord) for column in spread.get(field.name, [field.name])
     ]
     types = _types_in(judgment_records.JudgmentRecord) | dict.fromkeys(by_place["lengths"], int)
-    return Table(columns, _records(study, sealed=bool(sealing.seal_on(study, member))), types, flat)
+    return Table(
+        columns, _records(study, study.judgments.all(), sealed=bool(sealing.seal_on(study, member))), types, flat
+    )
 
 
 def _counted_answers(study: Study, member: str, *, compares: bool) -> Iterator[tuple[Any, ...]]:
@@ -118,9 +121,12 @@ def _counted_answers(study: Study, member: str, *, compares: bool) -> Iterator[t
     sealing.require_unsealed(study, member)
     current = as_asked_now(study)
     criteria = [(one, current[one.key]) for one in study.protocol.criteria if one.compares == compares]
+    counted = study.judgments.counted()
+    needs_texts = any(criterion.is_written for criterion, _revisions in criteria)
+    judgments = _records(study, counted, sealed=False) if needs_texts else judgment_records.plain_records(counted)
     return (
         (judgment, criterion, judgment["labels"][criterion.key])
-        for judgment in judgment_records.plain_records(study.judgments.counted())
+        for judgment in judgments
         for criterion, revisions in criteria
         if judgment["rubric_revision"] in revisions
     )

@@ -11,6 +11,8 @@ from studies.formats.unit_names import unit_name
 from studies.models import Rationale, Study
 from studies.models.evidence import JudgmentQuerySet
 from studies.models.material import gold_name
+from studies.protocol.forms.base import PLACES, TEXT_PART
+from studies.protocol.forms.labels import field_name, gold_names
 
 AS_STORED = (
     *("purpose", "systems", "labels", "unclear", "state", "hit", "outputs", "lengths", "order", "population", "group"),
@@ -113,4 +115,17 @@ def records_of(rows: Sequence[dict[str, Any]], *, sealed: bool) -> list[Judgment
             record.rationales[rationale.criterion] = rationale.text
         if rationale.quote:
             record.evidence[rationale.criterion] = {"quote": rationale.quote, "source": rationale.source}
+    for record in records.values():
+        if record.rationales:
+            _move_written_answers_into_labels(record)
     return list(records.values())
+
+
+def _move_written_answers_into_labels(record: JudgmentRecord) -> None:
+    """A text that was erased leaves the stored label, which says only that there was one."""
+    names, texts = record.systems or gold_names(record.order), record.rationales
+    for key, label in record.labels.items():
+        record.labels[key] = texts.pop(field_name(key, "", TEXT_PART), label)
+        for letter, name in zip(PLACES, names, strict=False):
+            if text := texts.pop(field_name(key, letter, TEXT_PART), ""):
+                label[name] = text

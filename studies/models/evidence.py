@@ -117,7 +117,7 @@ class Rationale(Busy):
     """Free text may identify its writer, so it lives apart from the judgment, where it can be erased."""
 
     judgment = models.ForeignKey(Judgment, models.PROTECT, related_name="rationales", db_index=False)
-    criterion = models.CharField(max_length=40)
+    criterion = models.CharField(max_length=50, help_text="Its key or, for a written answer, its field on the page.")
     text = models.TextField(blank=True)
     quote = models.TextField(blank=True)
     source = models.CharField(max_length=20, blank=True, help_text="Where the quote stands: prompt, first, context…")

@@ -11,7 +11,7 @@ from studies.formats.limits import MAX_SYSTEMS
 from studies.models import LangfuseScore, Study
 from studies.operations.base import study_actions
 from studies.operations.editables import study_row
-from studies.protocol.forms.base import lines_of
+from studies.protocol.field_types import lines_of
 from studies.work.access import study_or_404
 from tenancy.guards.edits import Editable
 from tenancy.models import Job, Member, Role

@@ -96,7 +96,7 @@ class AnswerForm:
             answers.labels[key] = labels[""] if "" in labels else [labels.get(letter) for letter in places]
             for asked in question.asked:
                 if criterion.is_written and is_answer(labels[asked.letter]):
-                    answers.reasons |= {group.name: Reason(group.value) for group in asked.parts}
+                    answers.reasons.update({group.name: Reason(group.value) for group in asked.parts})
             if self.reasons and (reason := self._reason(question, answers.labels[key])) != Reason():
                 answers.reasons[key] = reason
             if question.unclear:

@@ -20,7 +20,6 @@ from raters.terms.rules import Section
 from studies.protocol.checklist_items import Item
 from studies.protocol.editor import Entry
 from studies.protocol.field_types import Key, Line, Text
-from studies.protocol.field_types import lines_of as lines_of
 from studies.protocol.label_studio import add_choices
 
 # One answer to one question. It is JSON, and each form says what it holds.
