@@ -24,7 +24,7 @@ ONLY_OF_PEOPLE = ("units", "group", "with_group", "shared_with", "cell", "includ
 
 
 @member_page(Role.VIEWER)
-def cases(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+def cases_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study, asked, number = study_or_404(study_id), Filters.given_in(request.GET), request.GET.get("page")
     if sealing.is_still_rating(study, str(request.member)):
         return _still_rating(request, study)
@@ -68,30 +68,32 @@ def _completed(study: Study, asked: Filters) -> Filters:
 
 
 @member_page(Role.VIEWER)
-def case(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+def case_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     """Its key may hold any character, so it comes in the query."""
     study, key = study_or_404(study_id), request.GET.get("case", "").replace("\0", "")
     if not key:
         return redirect("cases", request.organization.slug, study.pk)
     if sealing.is_still_rating(study, str(request.member)):
         return _still_rating(request, study)
-    seal, found = sealing.seal_on(study, str(request.member)), Case.objects.filter(study=study, key=key).first()
-    if not found and (seal or not Rating.objects.filter(study=study, case=key).exists()):
+    seal, case = sealing.seal_on(study, str(request.member)), Case.objects.filter(study=study, key=key).first()
+    if not case and (seal or not Rating.objects.filter(study=study, case=key).exists()):
         raise Http404("This study has no such case.")
-    context = {"study": study, "tab": "cases", "seal": seal, "key": key, "case": found}
+    context = {"study": study, "tab": "cases", "seal": seal, "key": key, "case": case}
     asked = Filters() if seal else Filters.given_in(request.GET)
     systems = sorted({asked.system, asked.versus} - {""})
-    if found:
-        outputs = [one for one in outputs_of(study, found, sealed=bool(seal)) if not systems or one[0] in systems]
-        slices = sealing.visible_slices(study, found.slices)
-        context |= {"shown": shown_as(found, []), "outputs": outputs, "slices": slices.items()}
+    if case:
+        outputs = outputs_of(study, case, sealed=bool(seal))
+        if systems:
+            outputs = [output for output in outputs if output[0] in systems]
+        slices = sealing.visible_slices(study, case.slices)
+        context |= {"shown": shown_as(case, []), "outputs": outputs, "slices": slices.items()}
     if not seal:
         locked = key in locked_among(study, [key])
-        everything = said_of(study, key, found, systems)
+        everything = said_of(study, key, case, systems)
         # The locked cases certify a judge, so nobody who tunes one may read its labels on them.
-        said = [entry for entry in everything if not (locked and entry.by_a_judge)]
+        readable = [entry for entry in everything if not (locked and entry.by_a_judge)]
         context |= {
-            "page": Paginator(said, 2 * PER_PAGE).get_page(request.GET.get("page")),
+            "page": Paginator(readable, 2 * PER_PAGE).get_page(request.GET.get("page")),
             "has_judges": judges_of(study).exists() or any(entry.by_a_judge for entry in everything),
             "locked": locked,
         }

@@ -43,10 +43,10 @@ VARIANTS = {
 
 
 @member_page(Role.VIEWER)
-def judges(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+def judges_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study = study_or_404(study_id)
     results = served_results(study, str(request.member), _source(request))
-    listed = [(one, runs.last_run(one)) for one in roster.judges_of(study)]
+    listed = [(judge, runs.last_run(judge)) for judge in roster.judges_of(study)]
     context = {
         "judges": listed,
         "running": any(run and not run.finished_at for _, run in listed),
@@ -64,16 +64,18 @@ def new_judge(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
 
 @member_page(Role.MANAGER)
 def edit_judge(request: MemberRequest, study_id: uuid.UUID, judge: str) -> HttpResponse:
-    own = roster.judge_or_404(study := study_or_404(study_id), judge)
-    return _edit(request, study, own, own.settings.kind)
+    study = study_or_404(study_id)
+    current = roster.judge_or_404(study, judge)
+    return _edit(request, study, current, current.settings.kind)
 
 
 @member_page(Role.VIEWER)
-def judge(request: MemberRequest, study_id: uuid.UUID, judge: str) -> HttpResponse:
-    own = roster.judge_or_404(study := study_or_404(study_id), judge)
-    run, labels = runs.last_run(own), current_labels(own)
-    context: dict[str, Any] = {"judge": own, "run": run, "running": run and not run.finished_at}
-    context["cost"] = cost = cost_of(own)
+def judge_page(request: MemberRequest, study_id: uuid.UUID, judge: str) -> HttpResponse:
+    study = study_or_404(study_id)
+    current = roster.judge_or_404(study, judge)
+    run, labels = runs.last_run(current), current_labels(current)
+    context: dict[str, Any] = {"judge": current, "run": run, "running": run and not run.finished_at}
+    context["cost"] = cost = cost_of(current)
     context["is_cost_of_last_run"] = (
         cost and run and run.state == "done" and (run.result or {}).get("spent") == str(cost)
     )
@@ -90,13 +92,13 @@ def judge(request: MemberRequest, study_id: uuid.UUID, judge: str) -> HttpRespon
             (count, FAILURES[kind], is_open and _readable_reply(failed.filter(failure=kind)))
             for kind, count in failed.values_list("failure").annotate(Count("pk")).order_by("failure")
         ],
-        "has_unreadable": rereading.unreadable_labels(own).exists(),
-        "variants": [(name, VARIANTS[name]) for name in roster.variants_of(own)],
+        "has_unreadable": rereading.unreadable_labels(current).exists(),
+        "variants": [(name, VARIANTS[name]) for name in roster.variants_of(current)],
         "results": (results := served_results(study, str(request.member), _source(request))),
-        "judged": judge_sections(results, only=own.name),
+        "judged": judge_sections(results, only=current.name),
     }
     try:
-        context |= _before_a_run(own, str(request.member))
+        context |= _before_a_run(current, str(request.member))
     except Refusal as refusal:
         context["cannot_run"] = str(refusal)
     return _page(request, study, "judge", context)
@@ -108,16 +110,15 @@ def read_disagreements(request: MemberRequest, study_id: uuid.UUID) -> HttpRespo
     is_open = disagreements.tuning_is_open(study)
     context: dict[str, Any] = {"name": name, "is_open": is_open, "seal": sealing.seal_on(study, member)}
     try:
-        found = [
-            one for one in disagreements.disagreements_in(study, member, _source(request)) if name in ("", one.judge)
-        ]
+        of_all_judges = disagreements.disagreements_in(study, member, _source(request))
     except Refusal:
         return _page(request, study, "disagreements", context | {"waiting": is_open})
-    page = Paginator(found, PER_PAGE).get_page(request.GET.get("page"))
+    listed = [disagreement for disagreement in of_all_judges if name in ("", disagreement.judge)]
+    page = Paginator(listed, PER_PAGE).get_page(request.GET.get("page"))
     context |= {
         "page": page,
-        "units": [(one, disagreements.evidence_on(study, one)) for one in page],
-        "counted": disagreements.causes_among(found),
+        "units": [(disagreement, disagreements.evidence_on(study, disagreement)) for disagreement in page],
+        "counted": disagreements.causes_among(listed),
         "causes": DisagreementTag.Cause.choices,
     }
     return _page(request, study, "disagreements", context)
@@ -149,26 +150,26 @@ def _source(request: MemberRequest) -> str | None:
     return source if (source := request.GET.get("source")) in (LIVE, IMPORTED) else None
 
 
-def _edit(request: MemberRequest, study: Study, own: Judge | None, kind: str) -> HttpResponse:
-    form = JudgeForm(kind, own.document if own else None, request.POST if request.method == "POST" else None)
+def _edit(request: MemberRequest, study: Study, current: Judge | None, kind: str) -> HttpResponse:
+    form = JudgeForm(kind, current.document if current else None, request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
             document, actor = form.document() | {"kind": kind}, str(request.member)
-            if own:
-                with editing(request, JUDGE, study_id=study.pk, judge=own.name):
-                    saved = roster.change_judge(own, document, actor=actor)
+            if current:
+                with editing(request, JUDGE, study_id=study.pk, judge=current.name):
+                    saved = roster.change_judge(current, document, actor=actor)
             else:
                 saved = roster.add_judge(study, document, actor=actor)
         except Refusal as refusal:
             form.show(refusal)
         else:
-            if own and saved.pk != own.pk:
+            if current and saved.pk != current.pk:
                 messages.success(
                     request,
                     _("This is version {version}. It has no labels and no verdict yet.").format(version=saved.version),
                 )
             return redirect("judge", request.organization.slug, study.pk, saved.name)
-    response = _page(request, study, "form", {"form": form, "judge": own})
+    response = _page(request, study, "form", {"form": form, "judge": current})
     response.status_code = 400 if form.errors else 200
     return response
 
@@ -177,14 +178,16 @@ def _before_a_run(judge: Judge, member: str) -> dict[str, Any]:
     layout, study = workload.layout_for_judges(judge.study), judge.study
     if not isinstance(judge.settings, ModelJudge):
         return {}
-    estimates = [workload.estimate_of(judge, scope, layout) for scope in workload.SCOPES[: 1 + bool(layout.not_drawn)]]
+    scopes = workload.SCOPES if layout.not_drawn else ["sample"]
+    estimates = [workload.estimate_of(judge, scope, layout) for scope in scopes]
     [first] = islice(workload.askings(judge, layout, "sample"), 1)
     body = workload.request_of(judge, workload.outputs_of(first))[1]
     # Room for a wrong guess, and for the most that the last call could cost.
     spare = dollars(full_allowance(judge.settings, body, judge.settings.max_tokens, Replies()).reserve)
     return {
         "estimates": [
-            (one, (2 * one.likely_cost + spare).quantize(Decimal("0.01"), ROUND_CEILING)) for one in estimates
+            (estimate, (2 * estimate.likely_cost + spare).quantize(Decimal("0.01"), ROUND_CEILING))
+            for estimate in estimates
         ],
         # The second message holds outputs, in the order of their systems' names.
         "messages_sent": body["messages"][: 1 if sealing.seal_on(study, member) else 2],

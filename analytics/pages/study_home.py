@@ -11,10 +11,10 @@ from analytics.report import figures
 from analytics.results.study.answers import LIVE
 from analytics.stored.results import served_results
 from studies.enrollment.progress import progress_of
+from studies.exchange.uploads.summary import summary
 from studies.formats.gold_file import advice_for
 from studies.lifecycle.readiness.check import check_readiness
 from studies.models import LabelUse, Rating, Study, System
-from studies.pages.uploads import summary
 from studies.work import sealing
 from studies.work.access import study_or_404
 from tenancy.background import jobs

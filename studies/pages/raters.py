@@ -82,11 +82,11 @@ def make_links(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         return redirect("raters", request.organization.slug, study.pk)
     if form.is_valid():
         with refusals_as_messages(request):
-            given = form.cleaned_data
+            fields = form.cleaned_data
             enough = min(max(study.plan.raters_needed(study.protocol), study.protocol.design.min_raters), MAX_AT_ONCE)
-            count = given["count"] or (None if given["names"] or given["file"] else enough)
-            people = people_in([given["names"]], given["file"], count=count, encoding=given["encoding"])
-            return invite_and_show(request, study, people, given["population"], given["group"])
+            count = fields["count"] or (None if fields["names"] or fields["file"] else enough)
+            people = people_in([fields["names"]], fields["file"], count=count, encoding=fields["encoding"])
+            return invite_and_show(request, study, people, fields["population"], fields["group"])
     return _raters_page(request, study, form)
 
 
@@ -113,14 +113,16 @@ def rate_it_yourself(request: MemberRequest, study_id: uuid.UUID) -> HttpRespons
     """A member is always the same rater, so that nobody counts as two."""
     study, address = study_or_404(study_id), str(request.member)
     with refusals_as_messages(request):
-        [own] = invite(
+        [invitation] = invite(
             study, [Invitee(email=address.lower())], Rater.Population.INTERNAL, send=False, actor=address
         ).invitations
-        if url := invitation_url(own):
+        if url := invitation_url(invitation):
             return redirect(urlsplit(url).path)
         messages.warning(
             request,
-            _("Your link is revoked, or cannot be shown. Make a new link for {rater} below.").format(rater=own.rater),
+            _("Your link is revoked, or cannot be shown. Make a new link for {rater} below.").format(
+                rater=invitation.rater
+            ),
         )
     return redirect("raters", request.organization.slug, study.pk)
 

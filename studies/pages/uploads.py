@@ -52,8 +52,8 @@ def check(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID) -> Htt
     if "discard" in request.POST:
         job.delete()
         return home
-    kind, shown = job.arguments["kind"], [intake.Upload(**one) for one in job.arguments["uploads"]]
-    uploads = [_as_posted(one, request.POST) for one in shown] if request.POST else shown
+    kind, shown = job.arguments["kind"], [intake.Upload(**fields) for fields in job.arguments["uploads"]]
+    uploads = [_as_posted(upload, request.POST) for upload in shown] if request.POST else shown
     job.arguments["uploads"] = list(map(asdict, uploads))
     # Changed choices are shown before they are stored.
     confirmed = "store" in request.POST and uploads == shown
@@ -76,12 +76,12 @@ def check(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID) -> Htt
                     job.delete()
                     messages.success(request, summary(kind, stored))
                     return home
-        files = [_shown(study, kind, one, table) for one, table in opened]
+        files = [_shown(study, kind, upload, table) for upload, table in opened]
     context.setdefault(
         "refusal", next(filter(None, (file["refusal"] for file in files if not file["upload"].dropped)), None)
     )
-    said = {note for file in files for note in file["notes"]}
-    context["notes"] = [note for note in context.get("stored", {}).get("notes", []) if note not in said]
+    shown_notes = {note for file in files for note in file["notes"]}
+    context["notes"] = [note for note in context.get("stored", {}).get("notes", []) if note not in shown_notes]
     return render(request, "studies/upload.html", context | {"files": files})
 
 
@@ -121,12 +121,12 @@ def _shown(study: Study, kind: str, upload: intake.Upload, table: Table) -> dict
 
 def _columns(upload: intake.Upload, table: Table, kind: str, samples: list[dict[str, str]]) -> Iterator[dict[str, str]]:
     chosen = {title: name for name, titles in mapping_of(upload.map).items() for title in titles}
-    found = {title: name for name, title in table.recognized.items()}
+    recognized = {title: name for name, title in table.recognized.items()}
     systems = {sample.get("system") for sample in samples}
     # A sheet or a grid's row that was mapped comes first, so that it is not cut off after a long survey's columns.
     for title in filter(None, dict.fromkeys(name for name in chosen if name not in table.titles) | table.titles):
-        if title in found:
-            read_as = found[title]
+        if title in recognized:
+            read_as = recognized[title]
         elif kind == "outputs" and samples:
             read_as = "output" if title in systems else _("a slice field")
         else:

@@ -11,10 +11,9 @@ from pydantic_core import to_jsonable_python
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
-from rest_framework.utils.encoders import JSONEncoder
 
-from juryroom.core.messages import Message
 from tenancy.api.base import Cursor, MemberView
+from tenancy.api.renderers import EnglishEncoder
 from tenancy.models import Job
 from tenancy.operations.actions import Actions, Operation
 from tenancy.operations.answers import Accepted, Answer, Done, JobStarted, Page, job_url
@@ -84,8 +83,4 @@ def _as_json(body: Any) -> Any:
         return body.data
     if hasattr(body, "as_json"):  # The results have their own rule for which keys are left out.
         return body.as_json()
-    return to_jsonable_python(body, fallback=_plain_value)
-
-
-def _plain_value(value: object) -> object:
-    return value.english if isinstance(value, Message) else JSONEncoder().default(value)
+    return to_jsonable_python(body, fallback=EnglishEncoder().default)
