@@ -43,7 +43,9 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Said:
+class Entry:
+    """The answers that one rater, adjudicator or judge gave on one unit."""
+
     who: str
     systems: list[str]  # In the order shown.
     answers: list[Answer]
@@ -58,20 +60,20 @@ class Said:
 
 
 def outputs_of(study: Study, case: Case, *, sealed: bool) -> list[tuple[str, Content]]:
-    """Under seal they have no names, and stand in the order of their ids, which are random."""
+    """Lists each system and its output. Under seal the names are empty, and the order is that of random ids."""
     outputs = case.outputs.select_related("system").order_by("pk" if sealed else "system__name")
     if sealed:
         keeps_names = study.protocol.design.self_naming == "keep"
-        return [("", one.masked if keeps_names and one.masked else content_of(one, study.protocol)) for one in outputs]
-    return [(one.system.name, content_of(one, study.protocol)) for one in outputs]
+        return [("", (keeps_names and output.masked) or content_of(output, study.protocol)) for output in outputs]
+    return [(output.system.name, content_of(output, study.protocol)) for output in outputs]
 
 
-def said_of(study: Study, key: str, case: Case | None, systems: Collection[str]) -> list[Said]:
-    """About units that hold all of these systems. An imported rating may name a case that the study does not hold."""
+def said_of(study: Study, key: str, case: Case | None, systems: Collection[str]) -> list[Entry]:
+    """Lists the answers on units with all of these systems. An imported rating's case may not be in the study."""
     scrub = without_names(study)
-    found = [*_adjudications(study, case, scrub), *_judgments(study, case, scrub)] if case else []
-    found += [*_ratings(study, key), *(_judges(study, case) if case else ())]
-    return [one for one in found if set(systems) <= set(one.systems)]
+    entries = [*_adjudications(study, case, scrub), *_judgments(study, case, scrub)] if case else []
+    entries += [*_ratings(study, key), *(_judges(study, case) if case else ())]
+    return [entry for entry in entries if set(systems) <= set(entry.systems)]
 
 
 def _lines(criterion: Criterion, label: Label, systems: list[str], case: Case) -> list[str]:
@@ -83,91 +85,95 @@ def _written(criterion: Criterion, label: Label, systems: list[str], scrub: Scru
     return [(system, str(no_text.get(texts[system], "")) or scrub(texts[system])) for system in systems]
 
 
-def _judgments(study: Study, case: Case, scrub: Scrub) -> Iterator[Said]:
+def _judgments(study: Study, case: Case, scrub: Scrub) -> Iterator[Entry]:
     rows, current = list(judgment_records.record_rows(case.judgments.all())), as_asked_now(study)
     last_unit = Schedule(dossier_of(study)).of_results().last_unit if study.plan.looks else None
     exclusions = Exclusion.objects.filter(judgment__case=case, sanction__lifted_at=None)
     grounds = dict(exclusions.values_list("judgment", "reason"))
-    for row, one in zip(rows, judgment_records.records_of(rows, sealed=False), strict=True):
+    for row, record in zip(rows, judgment_records.records_of(rows, sealed=False), strict=True):
         answers = [
             Answer(
                 key,
-                [] if criterion.is_written else _lines(criterion, one.labels[key], one.systems, case),
-                [scrub(one.rationales[key])] if key in one.rationales else [],
-                one.evidence.get(key, {}).get("quote", ""),
-                one.rubric_revision not in current[key],
-                _written(criterion, one.labels[key], one.systems, scrub) if criterion.is_written else (),
+                [] if criterion.is_written else _lines(criterion, record.labels[key], record.systems, case),
+                [scrub(record.rationales[key])] if key in record.rationales else [],
+                record.evidence.get(key, {}).get("quote", ""),
+                record.rubric_revision not in current[key],
+                _written(criterion, record.labels[key], record.systems, scrub) if criterion.is_written else (),
             )
             for key, criterion in study.protocol.by_key.items()
-            if key in one.labels
+            if key in record.labels
         ]
-        standing = _standing(one, answers, overrun=last_unit is not None and row["unit"] > last_unit)
-        notes = [str(FLAGS[flag]) for flag in one.flags if flag in FLAGS]
-        yield Said(
-            one.rater, one.systems, answers, *standing, [*notes, scrub(grounds[one.id])] if one.id in grounds else notes
-        )
+        standing = _standing(record, answers, overrun=last_unit is not None and row["unit"] > last_unit)
+        notes = [str(FLAGS[flag]) for flag in record.flags if flag in FLAGS]
+        if record.id in grounds:
+            notes.append(scrub(grounds[record.id]))
+        yield Entry(record.rater, record.systems, answers, *standing, notes)
 
 
-def _standing(one: judgment_records.JudgmentRecord, answers: list[Answer], *, overrun: bool) -> tuple[str, str]:
-    if "excluded" in one.flags:
+def _standing(record: judgment_records.JudgmentRecord, answers: list[Answer], *, overrun: bool) -> tuple[str, str]:
+    if "excluded" in record.flags:
         return _("excluded from the results"), "bad"
     apart = {
-        _("a repeat, not counted"): one.purpose == Purpose.REPEAT,
-        _("a senior review, not counted"): one.purpose == Purpose.REVIEW,
-        _("surplus, not counted"): "surplus" in one.flags,
-        _("referred by a judge, reported apart"): "referred" in one.flags,
+        _("a repeat, not counted"): record.purpose == Purpose.REPEAT,
+        _("a senior review, not counted"): record.purpose == Purpose.REVIEW,
+        _("surplus, not counted"): "surplus" in record.flags,
+        _("referred by a judge, reported apart"): "referred" in record.flags,
         _("after the last look, not counted"): overrun,
         _("under an earlier rubric, reported apart"): all(answer.reworded for answer in answers),
     }
     return next(((why, "warn") for why, holds in apart.items() if holds), (_("counts"), "good"))
 
 
-def _adjudications(study: Study, case: Case, scrub: Scrub) -> Iterator[Said]:
-    """The latest on each unit."""
+def _adjudications(study: Study, case: Case, scrub: Scrub) -> Iterator[Entry]:
+    """Yields the latest adjudication of each unit."""
     current = as_asked_now(study)
-    for one in {row.unit_id: row for row in Adjudication.objects.filter(unit__case=case).order_by("pk")}.values():
+    latest = {row.unit_id: row for row in Adjudication.objects.filter(unit__case=case).order_by("pk")}
+    for decision in latest.values():
         answers = [
             Answer(
-                key, _lines(criterion, one.labels[key], one.systems, case), reworded=one.rubric_hash not in current[key]
+                key,
+                _lines(criterion, decision.labels[key], decision.systems, case),
+                reworded=decision.rubric_hash not in current[key],
             )
             for key, criterion in study.protocol.by_key.items()
-            if key in one.labels
+            if key in decision.labels
         ]
-        notes = [scrub(one.evidence), scrub(one.reason)]
-        yield Said(_("The adjudicator"), one.systems, answers, _("replaces the raters’ answers"), "good", notes)
+        notes = [scrub(decision.evidence), scrub(decision.reason)]
+        yield Entry(_("The adjudicator"), decision.systems, answers, _("replaces the raters’ answers"), "good", notes)
 
 
-def _ratings(study: Study, key: str) -> Iterator[Said]:
+def _ratings(study: Study, key: str) -> Iterator[Entry]:
     standings = {"judge": _("a model’s label, imported"), "metric": _("a metric’s score, imported")}
     ballots: dict[tuple[Any, ...], list[Answer]] = defaultdict(list)
-    for one in Rating.objects.filter(study=study, case=key).order_by("pk"):
-        systems = [one.left, one.right] if one.winner else [one.system] if one.system else []
-        if one.winner:
-            words = figures.unit_label({"systems": systems}, SIDE_OF.get(one.winner, one.winner), pairwise=True)
+    for rating in Rating.objects.filter(study=study, case=key).order_by("pk"):
+        if rating.winner:
+            systems = [rating.left, rating.right]
+            words = str(figures.describe_label(SIDE_OF.get(rating.winner, rating.winner), systems, pairwise=True))
         else:
-            words = " · ".join(filter(None, (one.item, one.label)))
-        ballots[one.pseudonym, one.kind, one.repeat, *systems].append(Answer(one.criterion, [words]))
+            systems = [rating.system] if rating.system else []
+            words = " · ".join(filter(None, (rating.item, rating.label)))
+        ballots[rating.pseudonym, rating.kind, rating.repeat, *systems].append(Answer(rating.criterion, [words]))
     for (rater, kind, _repeat, *systems), answers in ballots.items():
         standing = (standings[kind], "") if kind in standings else (_("imported, counts there"), "good")
-        yield Said(rater or _("Unnamed"), systems, answers, *standing, by_a_judge=kind in standings)
+        yield Entry(rater or _("Unnamed"), systems, answers, *standing, by_a_judge=kind in standings)
 
 
-def _judges(study: Study, case: Case) -> Iterator[Said]:
-    """Their present versions, under the rubric as it is worded now."""
+def _judges(study: Study, case: Case) -> Iterator[Entry]:
+    """Yields the labels of the judges' present versions, under the rubric as it is worded now."""
     labels = labels_of(study).filter(
         Q(rubric_hash="") | Q(rubric_hash=study.rubric_hash), case=case, judge__retired_at=None
     )
-    for one in labels:
+    for label in labels:
         answers = [
-            Answer(key, _lines(criterion, one.labels[key], one.systems, case), list(_reasons(one.reasons, key)))
+            Answer(key, _lines(criterion, label.labels[key], label.systems, case), list(_reasons(label.reasons, key)))
             for key, criterion in study.protocol.by_key.items()
-            if key in one.labels
+            if key in label.labels
         ]
-        if one.score is not None:
-            answers.append(Answer("", [f"{one.score:.4g}"]))
-        standing = _("a metric’s score") if one.judge.document["kind"] == "metric" else _("a model’s label")
-        notes = [_("No usable reply")] if one.failure else []
-        yield Said(one.judge.name, one.systems, answers, standing, notes=notes, by_a_judge=True)
+        if label.score is not None:
+            answers.append(Answer("", [f"{label.score:.4g}"]))
+        standing = _("a metric’s score") if label.judge.document["kind"] == "metric" else _("a model’s label")
+        notes = [_("No usable reply")] if label.failure else []
+        yield Entry(label.judge.name, label.systems, answers, standing, notes=notes, by_a_judge=True)
 
 
 def _reasons(reasons: Mapping[str, str], key: str) -> Iterable[str]:

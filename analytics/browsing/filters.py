@@ -53,7 +53,7 @@ class Filters:
 
     @classmethod
     def given_in(cls, query: Mapping[str, object]) -> "Filters":
-        return cls(**{one.name: str(query.get(one.name, "")).replace("\0", "")[:500] for one in fields(cls)})
+        return cls(**{field.name: str(query.get(field.name, "")).replace("\0", "")[:500] for field in fields(cls)})
 
     @property
     def about_cases(self) -> "Filters":
@@ -74,13 +74,13 @@ class Filters:
 
 
 def matching_cases(study: Study, asked: Filters, *, sealed: bool) -> QuerySet[Case]:
-    cases = _found(study, asked.search.strip(), in_outputs=not sealed)
+    cases = _cases_containing(study, asked.search.strip(), in_outputs=not sealed)
     for system in filter(None, (asked.system, asked.versus)):
         cases = cases.filter(Exists(Output.objects.filter(case=OuterRef("pk"), system__name=system)))
     return cases.order_by("pk")
 
 
-def _found(study: Study, text: str, *, in_outputs: bool) -> QuerySet[Case]:
+def _cases_containing(study: Study, text: str, *, in_outputs: bool) -> QuerySet[Case]:
     cases = Case.objects.filter(study=study)
     if not text:
         return cases
@@ -98,7 +98,7 @@ def is_in_slice(slices: Mapping[str, object], asked: Filters) -> bool:
 
 
 def slice_choices(study: Study) -> list[str]:
-    """From the first cases, for fields with few enough values to choose among."""
+    """Lists the slices of the first cases, for fields with few enough values to choose among."""
     rows = list(Case.objects.filter(study=study).order_by("pk").values_list("slices", flat=True)[:1000])
     rows += Rating.objects.filter(study=study).order_by("pk").values_list("slices", flat=True)[:1000]
     values = defaultdict(set)
@@ -124,8 +124,8 @@ def matching_answers(study: Study, index: Index, asked: Filters) -> Mask:
 def _by_case(study: Study, index: Index, asked: Filters) -> Iterator[Mask]:
     if text := asked.search.strip():
         named = {case for case in index.cases if text.casefold() in case.casefold()}
-        found = _found(study, text, in_outputs=True).values_list("key", flat=True)
-        yield _among(index.cases, index.case, named | set(found))
+        keys = _cases_containing(study, text, in_outputs=True).values_list("key", flat=True)
+        yield _among(index.cases, index.case, named | set(keys))
     if asked.source == JUDGE and (asked.answer or asked.winner):  # To be listed would give the label away.
         yield ~_among(index.cases, index.case, locked_among(study, index.cases))
     if asked.slice:
@@ -134,7 +134,9 @@ def _by_case(study: Study, index: Index, asked: Filters) -> Iterator[Mask]:
             add_slices_of_ratings(
                 slices, Rating.objects.filter(study=study).order_by("pk").values_list("case", "slices")
             )
-        yield _among(index.cases, index.case, {one for one in index.cases if is_in_slice(slices.get(one, {}), asked)})
+        yield _among(
+            index.cases, index.case, {case for case in index.cases if is_in_slice(slices.get(case, {}), asked)}
+        )
     for system in filter(None, (asked.system, asked.versus)):
         yield _among(index.systems, index.left, {system}) | _among(index.systems, index.right, {system})
 
@@ -154,14 +156,14 @@ def _by_answer(index: Index, asked: Filters) -> Iterator[Mask]:
 
 
 def _by_rater(index: Index, asked: Filters) -> Iterator[Mask]:
-    for names, codes, one, other in (
+    for names, codes, name, other in (
         (index.groups, index.group, asked.group, asked.with_group),
         (index.raters, index.rater, asked.rater, asked.shared_with),
     ):
-        if one and other:
-            yield meeting(index, _among(names, codes, {one}), _among(names, codes, {other}))
-        elif one or other:
-            yield _among(names, codes, {one or other})
+        if name and other:
+            yield meeting(index, _among(names, codes, {name}), _among(names, codes, {other}))
+        elif name or other:
+            yield _among(names, codes, {name or other})
 
 
 def _by_cell(index: Index, asked: Filters) -> Iterator[Mask]:

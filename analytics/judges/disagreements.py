@@ -9,6 +9,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from analytics.report import figures
+from analytics.results.types import calibration
+from analytics.results.types.criterion import VoteResults
+from analytics.results.types.document import RatingResults
 from analytics.stored.results import served_results
 from juryroom.core.errors import Conflict
 from juryroom.core.fingerprint import fingerprint
@@ -20,7 +23,7 @@ from studies.models import DisagreementTag, LabelUse, Output, Rationale, Study
 from studies.protocol.forms.base import PLACES
 from studies.protocol.forms.labels import order_in_words
 from studies.work import sealing
-from studies.work.showing import Shown, content_of, shown_as
+from studies.work.showing import content_of, shown_as
 from tenancy.records import audit
 
 NOT_OPEN = gettext_lazy(
@@ -49,78 +52,78 @@ def tuning_is_open(study: Study) -> bool:
 
 
 def disagreements_in(study: Study, member: str, source: str | None) -> list[Disagreement]:
-    """Of every judge."""
+    """Lists the disagreements of every judge."""
     sealing.require_unsealed(study, member)
-    tags, found = {tag.disagreement: tag for tag in DisagreementTag.objects.filter(study=study)}, []
-    for key, results in served_results(study, member, source).as_legacy()["criteria"].items():
-        for entry in results["judges"]:
-            if entry["disagreements"] is None:
+    results = served_results(study, member, source)
+    if not isinstance(results, RatingResults):
+        return []
+    tags, rows = {tag.disagreement: tag for tag in DisagreementTag.objects.filter(study=study)}, []
+    for key, criterion in results.criteria.items():
+        for judge in criterion.judges:
+            if judge.disagreements is None:
                 raise Conflict(str(BEING_LISTED if tuning_is_open(study) else NOT_OPEN))
-            for unit in entry["disagreements"]["units"]:
-                where = unit["case"], unit["systems"], unit["item"]
-                tag = tags.get(name := fingerprint([entry["judge"], entry["about"].get("version"), key, *where])[:16])
-                said = unit["people"], unit["judge"], _in_words(entry["judge"], unit, "ranking" in results)
-                found.append(
-                    Disagreement(
-                        name, entry["judge"], key, *where, *said, tag.cause if tag else None, tag.note if tag else ""
-                    )
+            for unit in judge.disagreements.units:
+                where = unit.case, unit.systems, unit.item
+                name = fingerprint([judge.judge, judge.setup and judge.setup.version, key, *where])[:16]
+                in_words = _in_words(judge.judge, unit, isinstance(criterion, VoteResults))
+                cause, note = (tags[name].cause, tags[name].note) if name in tags else (None, "")
+                rows.append(
+                    Disagreement(name, judge.judge, key, *where, unit.people, unit.judge, in_words, cause, note)
                 )
-    return found
+    return rows
 
 
-def causes_among(found: list[Disagreement]) -> list[tuple[str, int]]:
-    return [
-        (str(DisagreementTag.Cause(cause).label), n)
-        for cause, n in Counter(one.cause for one in found if one.cause).most_common()
-    ]
+def causes_among(disagreements: list[Disagreement]) -> list[tuple[str, int]]:
+    counts = Counter(disagreement.cause for disagreement in disagreements if disagreement.cause)
+    return [(str(DisagreementTag.Cause(cause).label), count) for cause, count in counts.most_common()]
 
 
 def tag(study: Study, name: str, cause: str, note: str, *, actor: str) -> None:
-    if not any(one.id == name for source in ("live", "imported") for one in disagreements_in(study, actor, source)):
+    if not any(row.id == name for source in ("live", "imported") for row in disagreements_in(study, actor, source)):
         raise Http404("This study has no such disagreement.")
-    said = {"cause": cause, "note": note and on_record(study, note, "note"), "author": actor}
+    fields = {"cause": cause, "note": note and on_record(study, note, "note"), "author": actor}
     DisagreementTag.objects.update_or_create(
-        organization_id=study.organization_id, study=study, disagreement=name, defaults=said
+        organization_id=study.organization_id, study=study, disagreement=name, defaults=fields
     )
     audit.record(study.organization_id, "judge.tag", study.pk, actor=actor, cause=cause)
 
 
-def evidence_on(study: Study, one: Disagreement) -> dict[str, Any]:
-    """The outputs, if they are here, and the reasons that each side gave."""
-    outputs = Output.objects.filter(case__study=study, case__key=one.case, system__name__in=one.systems)
-    if len(own := sorted(outputs.select_related("system", "case"), key=lambda each: each.system.name)) < max(
-        1, len(one.systems)
-    ):
+def evidence_on(study: Study, disagreement: Disagreement) -> dict[str, Any]:
+    """Returns the outputs and the reasons that each side gave, or nothing if the study lacks the outputs."""
+    systems, key = disagreement.systems, disagreement.criterion
+    stored = Output.objects.filter(case__study=study, case__key=disagreement.case, system__name__in=systems)
+    outputs = sorted(stored.select_related("system", "case"), key=lambda output: output.system.name)
+    if not outputs or len(outputs) < len(systems):
         return {}
-    shown: Shown = shown_as(own[0].case, [content_of(output, study.protocol) for output in own])
-    judgments = own[0].case.judgments.counted(with_referred=True)
-    about = [pk for pk, systems in judgments.values_list("pk", "systems") if set(one.systems) <= set(systems)]
-    rationales = Rationale.objects.filter(judgment__in=about, criterion=one.criterion).exclude(text="")
-    judge = judges_of(study).filter(name=one.judge).first()
-    labels = current_labels(judge).filter(case=own[0].case_id).order_by("pk") if judge else ()
+    case = outputs[0].case
+    shown = shown_as(case, [content_of(output, study.protocol) for output in outputs])
+    judgments = case.judgments.counted(with_referred=True).values_list("pk", "systems")
+    on_this_unit = [pk for pk, judged in judgments if set(systems) <= set(judged)]
+    rationales = Rationale.objects.filter(judgment__in=on_this_unit, criterion=key).exclude(text="")
+    judge = judges_of(study).filter(name=disagreement.judge).first()
+    labels = current_labels(judge).filter(case=case).order_by("pk") if judge else ()
     return {
         "shown": shown,
-        "outputs": list(zip(one.systems, shown.outputs, strict=True)),
+        "outputs": list(zip(systems, shown.outputs, strict=True)),
         "peoples_reasons": [
-            (order_in_words(each.judgment.systems), each.text) for each in rationales.select_related("judgment")[:20]
+            (order_in_words(row.judgment.systems), row.text) for row in rationales.select_related("judgment")[:20]
         ],
         "judges_reasons": [
             (order_in_words(label.systems), label.reasons[name])
             for label in labels
-            if set(one.systems) <= set(label.systems)
-            for name in (one.criterion, f"{one.criterion}.{PLACES[label.systems.index(one.systems[0])]}")
+            if set(systems) <= set(label.systems)
+            for name in (key, f"{key}.{PLACES[label.systems.index(systems[0])]}")
             if label.reasons.get(name)
         ],
     }
 
 
-def _in_words(judge: str, unit: dict[str, Any], pairwise: bool) -> str:
-    people = figures.unit_answers(
-        unit | {"counts": {label: round(n) for label, n in unit["people"].items()}}, pairwise=pairwise
-    )
-    labels = [figures.unit_label(unit, label, pairwise=pairwise) for label in unit["judge"]]
+def _in_words(judge: str, unit: calibration.Disagreement, pairwise: bool) -> str:
+    counts = {label: round(count) for label, count in unit.people.items()}
+    people = figures.describe_answers(counts, unit.systems, pairwise=pairwise)
+    labels = [str(figures.describe_label(label, unit.systems, pairwise=pairwise)) for label in unit.judge]
     chosen = joined_by("and", labels)
-    if labels[1:]:
+    if len(labels) > 1:
         return _("People gave {people}. {judge} was split between {chosen}.").format(
             people=people, judge=judge, chosen=chosen
         )

@@ -24,7 +24,7 @@ class GoldItem:
 
 
 def gold_table(study: Study) -> list[GoldItem]:
-    """The suspect ones first, then the most missed."""
+    """Lists the gold items: the suspect ones first, then the most missed."""
     rows = Retirement.objects.filter(study=study).values_list("gold__digest", "reason")
     retired = {gold_name(digest): reason for digest, reason in rows}
     scored = Judgment.objects.filter(study=study, hit__isnull=False).order_by("pk")
@@ -33,14 +33,10 @@ def gold_table(study: Study) -> list[GoldItem]:
         for rater, digest, hit in scored.values_list("rater", "gold__digest", "hit").iterator()
     )
     records = item_records(answers, study.protocol.exam.pass_mark, retired)
-    items = [
-        GoldItem(
-            str(one),
-            one.use,
-            Truncator(opening_of(one.prompt)).chars(80),
-            **vars(records.get(str(one), ItemRecord())),
-            retired=retired.get(str(one)),
+    items = []
+    for gold in Gold.objects.filter(study=study).exclude(use="").only("digest", "use", "prompt").iterator():
+        name, prompt = str(gold), Truncator(opening_of(gold.prompt)).chars(80)
+        items.append(
+            GoldItem(name, gold.use, prompt, **vars(records.get(name, ItemRecord())), retired=retired.get(name))
         )
-        for one in Gold.objects.filter(study=study).exclude(use="").only("digest", "use", "prompt").iterator()
-    ]
-    return sorted(items, key=lambda one: (not one.suspect, one.hits / one.raters if one.raters else 2, one.item))
+    return sorted(items, key=lambda row: (not row.suspect, row.hits / row.raters if row.raters else 2, row.item))

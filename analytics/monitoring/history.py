@@ -4,14 +4,19 @@ import uuid
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from typing import Any
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from pydantic import model_serializer
 
 from analytics.models import Results
 from analytics.results.from_ratings import VERSION
 from analytics.results.study.answers import LIVE
+from analytics.results.types.agreement import RaterEstimate
+from analytics.results.types.base import Estimate
 from analytics.results.types.document import LiveResults
+from analytics.results.types.raters import RaterQuality, Timing
+from analytics.stats.drift import Drift
 from raters.models import Credential, ExamAttempt, Rater
 from raters.pay import ledger
 from raters.pay.statements import Statement
@@ -34,6 +39,34 @@ class Qualification:
     expires_at: datetime
 
 
+class Quality(RaterQuality):
+    """A rater's entry in a study's latest results. It holds no label and no system, so a seal does not hide it."""
+
+    rater: str
+    gold_accuracy: Estimate
+    exam_accuracy: Estimate
+    timing: Timing
+    drift: Drift | None
+    agreement: RaterEstimate | None  # With the others, on the primary criterion.
+
+    @model_serializer(mode="wrap")
+    def _serialize(self, handler, info):  # type: ignore[no-untyped-def]  # An annotation would replace its schema.
+        """Leaves out the keys that the results leave out, also when it is a part of a history."""
+        return handler(self) if info.exclude_defaults else self.as_json()
+
+    def rates(self) -> list[tuple[str, Estimate]]:
+        """Lists the rates that rest on something, with their names."""
+        rates = [
+            (_("Right in the exam"), self.exam_accuracy),
+            (_("Right on hidden gold"), self.gold_accuracy),
+            (_("Agrees with themselves"), self.repeat_agreement),
+            (_("Agrees with the reviewer"), self.review_agreement),
+            (_("Agrees with the others"), self.agreement),
+            (_("Picks the first response"), self.first_position_rate),
+        ]
+        return [(name, rate) for name, rate in rates if rate and rate.n]
+
+
 @dataclass(frozen=True)
 class Part:
     study: uuid.UUID
@@ -47,7 +80,7 @@ class Part:
     currency: str | None
     earned: Decimal | None
     statement: Statement | None  # It lists payouts, so a viewer gets none.
-    quality: dict[str, Any] | None  # Their entry in the study's latest results.
+    quality: Quality | None
 
 
 @dataclass(frozen=True)
@@ -66,56 +99,49 @@ class History:
 
 
 def history_of(rater: Rater, *, reveal: bool) -> History:
-    own = list(Participant.objects.filter(rater=rater).select_related("study").order_by("-pk"))
-    statements, titles = (
-        {one.pk: statement for one, statement in statements_for(rater)},
-        {one.study_id: one.study.title for one in own},
-    )
+    participants = list(Participant.objects.filter(rater=rater).select_related("study").order_by("-pk"))
+    statements = {participant.pk: statement for participant, statement in statements_for(rater)}
+    titles = {participant.study_id: participant.study.title for participant in participants}
     stored = Results.objects.filter(study__in=titles, version=VERSION).values_list("study", f"documents__{LIVE}")
-    documents = {study_id: LiveResults.model_validate(document).as_legacy() for study_id, document in stored}
+    qualities = {pk: _quality_in(LiveResults.model_validate(document), rater.pseudonym) for pk, document in stored}
     parts = []
-    for one in own:
-        pay, statement = one.study.protocol.pay, statements.get(one.pk)
-        parts.append(
-            Part(
-                one.study_id,
-                one.study.title,
-                one.study.is_running,
-                one.status,
-                one.worked,
-                one.skipped,
-                round(one.active_ms / 1000),
-                hourly(pay, one.total + ledger.shortfall(one, pay), one.active_ms) if pay else None,
-                pay.currency if pay else None,
-                statement.total if statement else None,
-                statement if reveal else None,
-                _quality(documents.get(one.study_id), rater.pseudonym),
+    for participant in participants:
+        study, pay, statement = participant.study, participant.study.protocol.pay, statements.get(participant.pk)
+        active_ms = participant.active_ms
+        part = Part(
+            study=study.pk,
+            title=study.title,
+            running=study.is_running,
+            stage=participant.status,
+            tasks=participant.worked,
+            skipped=participant.skipped,
+            active_seconds=round(active_ms / 1000),
+            hourly=hourly(pay, participant.total + ledger.shortfall(participant, pay), active_ms) if pay else None,
+            currency=pay.currency if pay else None,
+            earned=statement.total if statement else None,
+            statement=statement if reveal else None,
+            quality=qualities.get(study.pk),
+        )
+        parts.append(part)
+    exams = []
+    for exam in ExamAttempt.objects.filter(rater=rater).order_by("-finished_at", "-number"):
+        title, status = titles[exam.study_id], standing_of(exam, timezone.now())
+        exams.append(
+            Qualification(
+                exam.pk, exam.study_id, title, exam.hits, exam.items, status, exam.finished_at, exam.expires_at
             )
         )
-    exams = [
-        Qualification(
-            one.pk,
-            one.study_id,
-            titles[one.study_id],
-            one.hits,
-            one.items,
-            standing_of(one, timezone.now()),
-            one.finished_at,
-            one.expires_at,
-        )
-        for one in ExamAttempt.objects.filter(rater=rater).order_by("-finished_at", "-number")
-    ]
     credentials = [
-        Verified(one.name, one.verified_by, one.verified_at) for one in Credential.objects.filter(rater=rater)
+        Verified(row.name, row.verified_by, row.verified_at) for row in Credential.objects.filter(rater=rater)
     ]
-    return History(profile_of(rater, own, [one.name for one in credentials], reveal=reveal), credentials, exams, parts)
+    profile = profile_of(rater, participants, [credential.name for credential in credentials], reveal=reveal)
+    return History(profile, credentials, exams, parts)
 
 
-def _quality(document: dict[str, Any] | None, pseudonym: str) -> dict[str, Any] | None:
-    """It holds no label and no system, so a seal does not hide it."""
-    entry = next((one for one in document["raters"] if one["rater"] == pseudonym), None) if document else None
-    if not (document and entry):
+def _quality_in(results: LiveResults, pseudonym: str) -> Quality | None:
+    entry = next((entry for entry in results.raters if entry.rater == pseudonym), None)
+    if entry is None:
         return None
-    by_rater = document["criteria"][document["study"]["primary"]]["agreement"].get("by_rater", [])
-    shared = next((one for one in by_rater if one["rater"] == pseudonym), None)
-    return {name: value for name, value in entry.items() if name != "counts"} | {"agreement": shared}
+    by_rater = results.criteria[results.study.primary].agreement.by_rater
+    agreement = next((estimate for estimate in by_rater if estimate.rater == pseudonym), None)
+    return Quality(**{name: value for name, value in entry if name != "counts"}, agreement=agreement)

@@ -9,6 +9,7 @@ from rest_framework import serializers
 
 from analytics.planning.inputs import LIMITS
 from analytics.planning.study_plan import Asked, plan_of_study
+from analytics.planning.types import StudyPlan
 from juryroom.core.errors import Refusal
 from studies.models import Study
 from studies.operations.base import study_actions
@@ -45,6 +46,6 @@ class PlanQuery(Query):
 
 
 @actions.get("plan/", "plan", PlanQuery)
-def plan_study(member: Member, study: Study, **asked: Any) -> dict[str, Any]:
+def plan_study(member: Member, study: Study, **asked: Any) -> StudyPlan:
     """The power of the study's design, the size that it would take, and what is still needed."""
     return plan_of_study(study, str(member), Asked(**asked))

@@ -29,9 +29,9 @@ def plan_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     context: dict[str, Any] = {"study": study, "tab": "plan", "criterion": criterion, "others": others}
     try:
         asked = Asked(**PlanQuery.validated(PlanQuery.from_form(request.GET)))
-        found = plan_of_study(study, str(request.member), asked)
-        context |= {"plan": found, "chart": charts.power_curves(found["curves"], found["design"], found["target"])}
-        context["assumed"] = {entry["name"]: entry["value"] for entry in found["needed"]["assumptions"]}
+        plan = plan_of_study(study, str(request.member), asked)
+        context |= {"plan": plan, "chart": charts.power_chart(plan)}
+        context["assumed"] = {assumption.name: assumption.value for assumption in plan.needed.assumptions}
     except Refusal as refusal:
         context["problems"] = refusal.problems
     return render(request, "analytics/plan.html", context)
@@ -40,7 +40,7 @@ def plan_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
 @member_page(Role.VIEWER)
 def history_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study = study_or_404(study_id)
-    versions = [entry.as_legacy() for entry in history_of(study, str(request.member))]
+    versions = history_of(study, str(request.member))
     style = "+.2f" if study.protocol.by_key[study.protocol.primary].is_in_points else "+.1%"
     context = {"study": study, "tab": "history", "versions": versions[::-1], "style": style}
     return render(request, "analytics/history.html", context)

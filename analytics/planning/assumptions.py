@@ -1,9 +1,9 @@
 """What a plan takes for granted about the answers, and where each figure came from. No Django."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
 
+from analytics.planning.types import Assumption
+from analytics.results.types.criterion import CriterionResults, VoteResults
 from analytics.stats.likeness import USUAL_CASE_SHARE, USUAL_RATER_SHARE, USUAL_SHARED_SHARE
 from analytics.stats.power import LEAST_VARIANCE, Variances
 from juryroom.core.errors import Refusal
@@ -46,49 +46,40 @@ PRIOR_ANSWERS = 10
 LEAST_NOISE, MORE_THAN_ALL = 0.05, 1.2
 
 
-@dataclass(frozen=True)
-class Assumption:
-    name: str
-    value: float
-    source: Text
-
-    @property
-    def text(self) -> Text:
-        return MEANINGS[self.name].format(
-            value=f"{self.value:{'.3g' if self.name in PLAIN_NUMBERS else '.1%'}}", source=self.source
-        )
-
-
-def form_of(results: Mapping[str, Any]) -> str:
-    if "ranking" in results:
+def form_of(results: CriterionResults) -> str:
+    if isinstance(results, VoteResults):
         return PAIRWISE
-    return SCALE if (results["likeness"] or {}).get("pass_rate") is None else PASS_RATE
+    return PASS_RATE if results.likeness and results.likeness.pass_rate is not None else SCALE
 
 
 def assumptions_for(
     form: str,
     given: Mapping[str, float | None],
-    results: Mapping[str, Any] | None = None,
+    results: CriterionResults | None = None,
     origin: Text = "",
     *,
     usual: Mapping[str, float] = USUAL,
     cluster_size: float | None = None,
 ) -> list[Assumption]:
-    """What is given comes first, then what one criterion's `results` can show, and then what is usual.
+    """Takes each figure from what is given, else from what one criterion's `results` show, else from what is usual.
 
     A study passes the `cluster_size` of its own cases, which comes before that of any results.
     """
     shown = _shown_by(results, usual) if results else {}
 
     def assume(name: str, otherwise: float) -> Assumption:
-        if (value := given.get(name)) is not None:
-            return Assumption(name, value, Message("given"))
-        if name == "cluster_size" and cluster_size:
-            return Assumption(name, cluster_size, Message("counted in this study's cases"))
-        if name in shown:
-            return Assumption(name, shown[name], Message("from {origin}", origin=origin))
-        source = Message("assumed, as {origin} cannot show it", origin=origin) if results else Message("assumed")
-        return Assumption(name, otherwise, source)
+        value = given.get(name)
+        if value is not None:
+            source = Message("given")
+        elif name == "cluster_size" and cluster_size:
+            value, source = cluster_size, Message("counted in this study's cases")
+        elif name in shown:
+            value, source = shown[name], Message("from {origin}", origin=origin)
+        else:
+            value = otherwise
+            source = Message("assumed, as {origin} cannot show it", origin=origin) if results else Message("assumed")
+        text = MEANINGS[name].format(value=format(value, ".3g" if name in PLAIN_NUMBERS else ".1%"), source=source)
+        return Assumption(name=name, value=value, source=source, text=text)
 
     assumed = {name: assume(name, usual[name]) for name in (*NEEDED[form], "load_skew")}
     if sum(given.get(name) or 0 for name in assumed if name.endswith("_share")) >= 1:
@@ -100,28 +91,26 @@ def assumptions_for(
     return [*assumed.values(), size, assume("cluster_share", assumed["case_share"].value)]
 
 
-def _shown_by(results: Mapping[str, Any], usual: Mapping[str, float]) -> dict[str, float]:
+def _shown_by(results: CriterionResults, usual: Mapping[str, float]) -> dict[str, float]:
     """Returns the figures that these results can show, under the names of the assumptions."""
-    likeness, counts = results["likeness"], results["counts"]
-    if not likeness or counts["cases"] < FEWEST_CASES:
+    likeness, counts = results.likeness, results.counts
+    if not likeness or counts.cases < FEWEST_CASES:
         return {}
-    shown = {name: likeness[name] for name in ("load_skew", "cluster_size")}
-    rates = ["ties"]
-    if likeness["sd"]:  # Scores that are all the same say nothing of how they would vary.
-        shown["sd"] = likeness["sd"]
-        rates.append("pass_rate")
-    weight = counts["judgments"] / (counts["judgments"] + PRIOR_ANSWERS)
-    for rate in rates:
-        if likeness[rate] is not None:
-            shown[rate] = weight * likeness[rate] + (1 - weight) * usual[rate]
+    shown, rates = {"load_skew": likeness.load_skew, "cluster_size": likeness.cluster_size}, {"ties": likeness.ties}
+    if likeness.sd:  # Scores that are all the same say nothing of how they would vary.
+        shown["sd"], rates["pass_rate"] = likeness.sd, likeness.pass_rate
+    weight = counts.judgments / (counts.judgments + PRIOR_ANSWERS)
+    for name, rate in rates.items():
+        if rate is not None:
+            shown[name] = weight * rate + (1 - weight) * usual[name]
     # Answers that hardly vary cannot be split into shares.
-    if (likeness["case"] or 0) + (likeness["rater"] or 0) <= MORE_THAN_ALL:
-        shown |= {f"{part}_share": likeness[part] for part in ("case", "cluster", "rater", "shared")}
+    if (likeness.case or 0) + (likeness.rater or 0) <= MORE_THAN_ALL:
+        shown |= {f"{part}_share": getattr(likeness, part) for part in ("case", "cluster", "rater", "shared")}
     return {name: value for name, value in shown.items() if value is not None}
 
 
 def variances_of(form: str, assumed: Mapping[str, float], difference: float) -> Variances:
-    """In the terms of a guardrail's margin: for votes, the share of wins less that of losses."""
+    """Splits the variance of a lead, which for votes is the share of wins less that of losses."""
     if form == PAIRWISE:
         total = max(1 - assumed["ties"] - difference**2, LEAST_VARIANCE)
     elif form == PASS_RATE:

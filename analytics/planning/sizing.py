@@ -45,7 +45,7 @@ class PowerModel:
 
     @cached_property
     def alpha(self) -> float:
-        """Of the last look, and of one comparison among all. An earlier look can only add to the power."""
+        """The level of one comparison at the last look. An earlier look can only add to the power."""
         protocol = self.protocol
         looks = levels_at(range(1, protocol.looks + 1), 1 - protocol.analysis.confidence, evenly=protocol.is_adaptive)
         return looks[-1] / self.criteria / (1 if self.margin is not None else math.comb(self.systems, 2))
@@ -80,7 +80,7 @@ class PowerModel:
         return Sample(size.cases, min(self.cluster_size, size.cases), size.per_unit, loads)
 
     def with_even_loads(self, difference: float, target: float, per_unit: int) -> "PowerModel | None":
-        """Returns this question under a `max_per_rater` that keeps the loads nearly even, if any size can answer it."""
+        """Returns this model under a `max_per_rater` that keeps the loads nearly even, if any size has the power."""
         size = replace(self, assumed={**self.assumed, "load_skew": 0}).smallest(difference, target, per_unit)
         if size is None:
             return None
@@ -90,6 +90,12 @@ class PowerModel:
 
     def judgments(self, size: Size) -> int:
         return math.ceil(size.cases * self.units_per_case) * size.per_unit
+
+    @property
+    def can_be_priced(self) -> bool:
+        """Pay by the hour, or with an hourly floor, needs the seconds that a task takes."""
+        pay = self.protocol.pay
+        return bool(pay and (self.seconds or not (pay.per_hour or pay.hourly_floor)))
 
     def effort(self, size: Size) -> Effort:
         return effort_of(self.protocol, replace(self.gold, slots=self.judgments(size)), size.raters, self.seconds or 0)
@@ -101,7 +107,7 @@ class PowerModel:
             count = max(count + 1, round(count * 1.06))
 
     def cases_for(self, difference: float, target: float, raters: int, per_unit: int) -> Size | None:
-        """It counts in whole clusters."""
+        """Returns the size with the fewest whole clusters that reaches the target power, if any does."""
 
         def size_of(clusters: int) -> Size:
             return Size(math.ceil(clusters * self.cluster_size), raters, per_unit)
@@ -111,11 +117,11 @@ class PowerModel:
         return size_of(clusters) if clusters else None
 
     def burden(self, size: Size) -> int:
-        """What sizes are compared by: their tasks, and the finding of their raters."""
+        """Returns what sizes are compared by: their tasks, and the finding of their raters."""
         return self.effort(size).tasks + TASKS_TO_RECRUIT * size.raters
 
     def cheapest(self, sizes: Iterable[Size | None]) -> Size | None:
-        """Among those that its raters can do, and that leave each of them some work."""
+        """Returns the least burdensome size that its raters can do, and that leaves each of them some work."""
         most = self._most_work
         fitting = (size for size in sizes if size and size.raters <= self.judgments(size) <= most * size.raters)
         return min(fitting, key=self.burden, default=None)
@@ -129,7 +135,7 @@ class PowerModel:
         return best
 
     def detectable(self, target: float, size: Size) -> float | None:
-        """The smallest difference that it finds, or for a guardrail the smallest margin."""
+        """Returns the smallest difference that this size finds or, for a guardrail, the smallest margin."""
         steps, largest = 10_000, self.largest_difference if self.margin is None else 10 * self.assumed.get("sd", 0.1)
 
         def is_found(step: int) -> bool:
@@ -137,8 +143,8 @@ class PowerModel:
                 return self.power(largest * step / steps, size) >= target
             return replace(self, margin=largest * step / steps).power(0, size) >= target
 
-        found = least(is_found, 1, steps)
-        return largest * found / steps if found else None
+        step = least(is_found, 1, steps)
+        return largest * step / steps if step else None
 
     @cached_property
     def _most_work(self) -> float:
@@ -146,7 +152,7 @@ class PowerModel:
 
     @property
     def _worth_of_a_case(self) -> float:
-        """In direct comparisons of the two. A ranking also learns about them from their votes against others."""
+        """A case's worth in direct comparisons of two systems. A ranking also learns from their other votes."""
         if self.form != PAIRWISE:
             return 1
         shown = max(2, min(self.protocol.unit_size, self.systems))
@@ -157,7 +163,7 @@ class PowerModel:
 
 
 def least(holds: Callable[[int], bool], low: int, high: int) -> int | None:
-    """By bisection, for something that holds from some number on."""
+    """Returns the least number for which something holds that also holds for all above it."""
     if not holds(high):
         return None
     return low + bisect_left(range(low, high), True, key=holds)

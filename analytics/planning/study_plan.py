@@ -3,16 +3,26 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from analytics.planning import plan
 from analytics.planning.assumptions import CROWD_LOAD_SKEW, PAIRWISE, PASS_RATE, SCALE, USUAL, assumptions_for, form_of
 from analytics.planning.sizing import PowerModel, Size
+from analytics.planning.types import (
+    Assumption,
+    DesignPower,
+    GuardrailPower,
+    NeededSize,
+    PowerCurve,
+    StillNeeded,
+    StudyPlan,
+)
 from analytics.results.criterion.choices import Cases
 from analytics.results.study.answers import LIVE
 from analytics.results.study.looks import criteria_to_decide
+from analytics.results.types.criterion import CriterionResults
+from analytics.results.types.document import RatingResults
 from analytics.stats.likeness import typical_size
 from analytics.stored.gate import series_of
 from analytics.stored.results import served_results
@@ -45,7 +55,7 @@ class Asked:
     like: str = ""  # The id of a study to take the likeness of answers from.
 
 
-def plan_of_study(study: Study, member: str, asked: Asked) -> dict[str, Any]:
+def plan_of_study(study: Study, member: str, asked: Asked) -> StudyPlan:
     protocol, key = study.protocol, asked.criterion or study.protocol.primary
     if key not in protocol.keys or not protocol.by_key[key].direction:
         raise Refusal(Problem(Message("Choose a criterion with better and worse answers."), field="criterion"))
@@ -59,50 +69,52 @@ def plan_of_study(study: Study, member: str, asked: Asked) -> dict[str, Any]:
     raters = max(asked.raters or max(joined, frozen.raters_needed(protocol), protocol.design.min_raters), per_unit)
     size, cluster_size = Size(frozen.cases, raters, per_unit), _cluster_size(study, frozen.cases)
 
-    def question_on(criterion: Criterion, margin: float | None = None) -> tuple[PowerModel, Any]:
+    def model_of(criterion: Criterion, margin: float | None = None) -> tuple[PowerModel, list[Assumption]]:
         form = _form_of(criterion)
         assumptions = assumptions_for(
             form,
             {"load_skew": asked.load_skew, "cluster_size": asked.cluster_size, "cluster_share": asked.cluster_share},
-            *_likeness(study, member, criterion, asked.like),
+            *_similar_results(study, member, criterion, asked.like),
             usual=_usual_for(protocol, criterion),
             cluster_size=cluster_size,
         )
-        values, seconds = {one.name: one.value for one in assumptions}, asked.seconds or pace_of(study)[0]
+        values = {assumption.name: assumption.value for assumption in assumptions}
         systems, units_per_case = len(frozen.balance), frozen.units / frozen.cases
-        together = _criteria_together(protocol, criterion)
-        return PowerModel(
-            protocol, form, values, frozen, systems, units_per_case, margin, seconds, together
-        ), assumptions
+        seconds, together = asked.seconds or pace_of(study)[0], _criteria_together(protocol, criterion)
+        model = PowerModel(protocol, form, values, frozen, systems, units_per_case, margin, seconds, together)
+        return model, assumptions
 
-    question, assumptions = question_on(protocol.by_key[key])
-    difference = _difference(
-        question, asked, protocol.analysis.smallest_difference if key == protocol.primary else None
+    model, assumptions = model_of(protocol.by_key[key])
+    difference = _difference(model, asked, protocol.analysis.smallest_difference if key == protocol.primary else None)
+    needed = plan.plan_for(model, assumptions, difference, asked.power)
+    guardrails = []
+    for guardrail in protocol.analysis.guardrails:
+        if guardrail.margin:
+            own = model_of(protocol.by_key[guardrail.criterion], guardrail.margin)[0]
+            power = own.power(0, size)
+            advice = plan.what_would_help(own, 0, asked.power, size) if power < asked.power else None
+            guardrails.append(
+                GuardrailPower(
+                    criterion=guardrail.criterion, margin=guardrail.margin, power=round(power, 3), advice=advice
+                )
+            )
+    return StudyPlan(
+        criterion=key,
+        target=asked.power,
+        seconds=model.seconds,
+        needed=needed,
+        design=_design_power(model, difference, asked.power, size),
+        still_needed=_still_needed(study, member, key, model, needed) if study.is_running else None,
+        guardrails=guardrails,
+        curves=_curves(model, size, needed),
     )
-    needed = plan.plan_for(question, assumptions, difference, asked.power)
-    design, found = plan.figures_of(question, difference, size), question.detectable(asked.power, size)
-    design |= {
-        "detectable": found,
-        "can_find": plan.in_words(question, found) if found else None,
-        "advice": plan.what_would_help(question, difference, asked.power, size)
-        if design["power"] < asked.power
-        else None,
-    }
-    guardrails = [
-        (one, question_on(protocol.by_key[one.criterion], one.margin)[0])
-        for one in protocol.analysis.guardrails
-        if one.margin
-    ]
-    return {
-        "criterion": key,
-        "target": asked.power,
-        "seconds": question.seconds,
-        "needed": needed,
-        "design": design,
-        "still_needed": _still_needed(study, member, key, question, difference, needed) if study.is_running else None,
-        "guardrails": [_guardrail(one.criterion, own, asked.power, size) for one, own in guardrails],
-        "curves": _curves(question, difference, size, needed),
-    }
+
+
+def _design_power(model: PowerModel, difference: float, target: float, size: Size) -> DesignPower:
+    figures, smallest = plan.figures_of(model, difference, size), model.detectable(target, size)
+    can_find = plan.describe_effect(model, smallest) if smallest else None
+    advice = plan.what_would_help(model, difference, target, size) if figures.power < target else None
+    return DesignPower(**dict(figures), detectable=smallest, can_find=can_find, advice=advice)
 
 
 def _form_of(criterion: Criterion) -> str:
@@ -112,7 +124,7 @@ def _form_of(criterion: Criterion) -> str:
 
 
 def _criteria_together(protocol: Protocol, criterion: Criterion) -> int:
-    """Criteria beyond the primary and the guardrails share one chance of a false finding."""
+    """Counts the criteria that share this one's chance of a false finding. A deciding criterion has its own."""
     deciding = criteria_to_decide(protocol)
     if criterion.key in deciding:
         return 1
@@ -120,7 +132,7 @@ def _criteria_together(protocol: Protocol, criterion: Criterion) -> int:
 
 
 def _usual_for(protocol: Protocol, criterion: Criterion) -> dict[str, float]:
-    """A scale's own range says more about its spread than the usual figure does, and so does who rates about loads."""
+    """Returns the usual assumptions, with the spread of this scale and the loads of this kind of rater."""
     usual = USUAL | {"sd": criterion.span / 4}
     if protocol.population.raters in ("crowd", "users"):
         usual["load_skew"] = CROWD_LOAD_SKEW
@@ -140,22 +152,25 @@ def _cluster_size(study: Study, judged: int) -> float:
     return 1 + (typical_size(np.array(list(sizes.values()), dtype=float)) - 1) * kept
 
 
-def _difference(question: PowerModel, asked: Asked, declared: float | None) -> float:
-    if asked.win_rate is not None and question.form == PAIRWISE:
+def _difference(model: PowerModel, asked: Asked, declared: float | None) -> float:
+    if asked.win_rate is not None and model.form == PAIRWISE:
         return 2 * asked.win_rate - 1
-    usual = min(USUAL_DIFFERENCES.get(question.form) or question.assumed["sd"] / 4, question.largest_difference)
+    usual = min(USUAL_DIFFERENCES.get(model.form) or model.assumed["sd"] / 4, model.largest_difference)
     return asked.difference if asked.difference is not None else declared or usual
 
 
-def _likeness(study: Study, member: str, criterion: Criterion, like: str) -> tuple[Any, Text]:
-    """From the study that was named; or else its own answers, its latest pilot, or the latest of its series."""
+def _similar_results(
+    study: Study, member: str, criterion: Criterion, like: str
+) -> tuple[CriterionResults | None, Text]:
+    """Returns results to plan by and their origin: the study `like`, else this one, its pilot or its predecessor."""
     pilots = Study.objects.filter(pilot_of=study).order_by("-pilot_round")[:1]
     earlier = series_of(study).exclude(pk=study.pk).exclude(state=Study.State.DRAFT).order_by("-created_at")[:1]
     for other in [study_or_404(like)] if like else [study, *pilots, *earlier]:
-        criteria = served_results(other, member).as_legacy()["criteria"]
+        served = served_results(other, member)
+        criteria = served.criteria if isinstance(served, RatingResults) else {}
         results = criteria.get(criterion.key) or (next(iter(criteria.values()), None) if like else None)
-        fits = results and results.get("likeness") and form_of(results) == _form_of(criterion)
-        if results and fits and (like or other != study or results["counts"]["judgments"] >= ENOUGH_JUDGMENTS):
+        fits = results and results.likeness and form_of(results) == _form_of(criterion)
+        if results and fits and (like or other != study or results.counts.judgments >= ENOUGH_JUDGMENTS):
             return results, Message("this study") if other == study else f"“{other}”"
         if like:
             raise Conflict(
@@ -164,31 +179,22 @@ def _likeness(study: Study, member: str, criterion: Criterion, like: str) -> tup
     return None, ""
 
 
-def _still_needed(
-    study: Study, member: str, key: str, question: PowerModel, difference: float, needed: dict[str, Any]
-) -> dict[str, Any]:
-    counts = served_results(study, member, LIVE).as_legacy()["criteria"].get(key, {}).get("counts", {})
-    judgments, raters, per_unit = counts.get("judgments", 0), counts.get("raters", 0), needed["judgments_per_unit"]
-    cases = math.floor(judgments / per_unit / question.units_per_case)
-    power = question.power(difference, Size(cases, raters, per_unit)) if cases > 1 and raters >= per_unit else 0
-    have = {"judgments": judgments, "raters": raters}
-    return {name: max(0, needed[name] - count) for name, count in have.items()} | {"power_so_far": round(power, 3)}
+def _still_needed(study: Study, member: str, key: str, model: PowerModel, needed: NeededSize) -> StillNeeded:
+    so_far, per_unit = served_results(study, member, LIVE).criteria.get(key), needed.judgments_per_unit
+    judgments, raters = (so_far.counts.judgments, so_far.counts.raters) if so_far else (0, 0)
+    cases = math.floor(judgments / per_unit / model.units_per_case)
+    power = model.power(needed.difference, Size(cases, raters, per_unit)) if cases > 1 and raters >= per_unit else 0
+    more_judgments, more_raters = max(0, needed.judgments - judgments), max(0, needed.raters - raters)
+    return StillNeeded(judgments=more_judgments, raters=more_raters, power_so_far=round(power, 3))
 
 
-def _guardrail(key: str, question: PowerModel, target: float, size: Size) -> dict[str, Any]:
-    """If the two are truly equal."""
-    power = question.power(0, size)
-    advice = plan.what_would_help(question, 0, target, size) if power < target else None
-    return {"criterion": key, "margin": question.margin, "power": round(power, 3), "advice": advice}
-
-
-def _curves(question: PowerModel, difference: float, size: Size, needed: dict[str, Any]) -> list[dict[str, Any]]:
-    most = 1.5 * max(size.cases, needed["cases"])
+def _curves(model: PowerModel, size: Size, needed: NeededSize) -> list[PowerCurve]:
+    """Returns the power by the number of cases, with the design's raters and with those that are needed."""
+    most, curves = 1.5 * max(size.cases, needed.cases), []
     counts = sorted({max(2, round(most * (step / CURVE_POINTS) ** 2)) for step in range(1, CURVE_POINTS + 1)})
-    return [
-        {
-            "raters": raters,
-            "points": [[n, round(question.power(difference, Size(n, raters, size.per_unit)), 3)] for n in counts],
-        }
-        for raters in sorted({size.raters, needed["raters"]})
-    ]
+    for raters in sorted({size.raters, needed.raters}):
+        points = [
+            (cases, round(model.power(needed.difference, Size(cases, raters, size.per_unit)), 3)) for cases in counts
+        ]
+        curves.append(PowerCurve(raters=raters, points=points))
+    return curves

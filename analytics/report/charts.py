@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+from analytics.planning.types import StudyPlan
 from analytics.report.figures import figure
 from analytics.results.types.agreement import Confusion
 from analytics.results.types.base import Estimate
@@ -160,8 +161,8 @@ def confusion_matrix(confusion: Confusion | JudgeConfusion | None, pairwise: boo
     return Matrix(names, rows)
 
 
-def power_curves(curves: Sequence[dict[str, Any]], design: dict[str, Any], target: float) -> dict[str, Any]:
-    most, left = curves[0]["points"][-1][0], 13
+def power_chart(plan: StudyPlan) -> dict[str, Any]:
+    most, left, design = plan.curves[0].points[-1][0], 13, plan.design
 
     def x(cases: float) -> str:
         return f"{left + (96 - left) * cases / most:.2f}%"
@@ -169,15 +170,15 @@ def power_curves(curves: Sequence[dict[str, Any]], design: dict[str, Any], targe
     def y(power: float) -> str:
         return f"{88 - 84 * power:.2f}%"
 
-    step = min(one * 10**power for power in range(8) for one in (1, 2, 5) if 4.5 * one * 10**power >= most)
+    step = max(1, int(_round_step(most / 4.5)))
+    lines = {
+        curve.raters: list(pairwise((x(cases), y(power)) for cases, power in curve.points)) for curve in plan.curves
+    }
     return {
         "left": f"{left}%",
         "rows": [(y(share / 4), f"{share / 4:.0%}") for share in range(5)],
         "columns": [(x(cases), f"{cases:,}") for cases in range(0, most + 1, step)],
-        "target": y(target),
-        "mark": (x(design["cases"]), y(design["power"])),
-        "curves": [
-            (one["raters"] == design["raters"], one["raters"], list(pairwise((x(n), y(p)) for n, p in one["points"])))
-            for one in curves
-        ],
+        "target": y(plan.target),
+        "mark": (x(design.cases), y(design.power)),
+        "curves": [(raters == design.raters, raters, curve) for raters, curve in lines.items()],
     }

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
-from typing import Any
 from urllib.parse import urlencode
 
 from django import template
@@ -28,7 +27,6 @@ register.filter("rank", figures.rank_text)
 @register.filter("estimate")
 def show_estimate(estimate: Estimate, style: str = ".2f") -> SafeString:
     """Shows a value with its interval, or the reason why it has none."""
-    estimate = Estimate.model_construct(**estimate) if isinstance(estimate, dict) else estimate  # TRANSITION
     if estimate.value is None:
         return format_html('<span class="muted" title="{}">{}</span>', estimate.undefined, _("undefined"))
     value, ends = figures.figure(estimate.value, style), figures.interval(estimate, style)
@@ -67,16 +65,3 @@ def failing_answer(weight: float) -> str:
 def dollars(amount: Decimal | str) -> str:
     """Shows four decimals of a small amount, as a judge's run may cost less than a cent."""
     return f"${float(amount):,.{4 if 0 < float(amount) < 0.1 else 2}f}"
-
-
-@register.filter
-def measures(quality: Any) -> Any:  # TRANSITION
-    names = {
-        "exam_accuracy": _("Right in the exam"),
-        "gold_accuracy": _("Right on hidden gold"),
-        "repeat_agreement": _("Agrees with themselves"),
-        "review_agreement": _("Agrees with the reviewer"),
-        "agreement": _("Agrees with the others"),
-        "first_position_rate": _("Picks the first response"),
-    }
-    return [(label, quality[name]) for name, label in names.items() if quality[name] and quality[name]["n"]]

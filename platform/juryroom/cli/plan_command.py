@@ -5,14 +5,18 @@ import math
 import textwrap
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from juryroom.core.errors import Refusal
-from juryroom.core.messages import worded
 from juryroom.core.typed_text import printable
 from studies.formats.columns import mapping_of
+
+if TYPE_CHECKING:  # The command's help must not wait for numpy and scipy.
+    from analytics.planning.types import NeededSize
+    from analytics.results.types.criterion import CriterionResults
+    from studies.protocol.schema import Protocol
 
 
 class Number(click.ParamType):
@@ -86,11 +90,11 @@ def plan(as_json: bool, **given: Any) -> None:
     juryroom plan --margin 0.03 --pass-rate 0.9
     juryroom plan --budget 900 --per-task 0.15 --from pilot.csv
     """
-    found = _planned(given)
-    click.echo(json.dumps(found) if as_json else printable(_in_words(found)))
+    needed = _needed_size(given)
+    click.echo(json.dumps(needed.as_json()) if as_json else printable(_in_words(needed)))
 
 
-def _planned(given: dict[str, Any]) -> dict[str, Any]:
+def _needed_size(given: dict[str, Any]) -> "NeededSize":
     from analytics.planning import assumptions
     from analytics.planning.plan import plan_for
     from analytics.planning.sizing import PowerModel
@@ -116,11 +120,11 @@ def _planned(given: dict[str, Any]) -> dict[str, Any]:
     assumed = assumptions.assumptions_for(form, given, results, given["source"].name if results else "")
     difference = given["difference"] if given["win_rate"] is None else round(2 * given["win_rate"] - 1, 12)
     systems, exam = given["systems"], given["exam_items"]
-    question = PowerModel(
+    model = PowerModel(
         _protocol(given),
         form,
-        {one.name: one.value for one in assumed},
-        Plan(training_gold=TRAINING_ITEMS * bool(exam), exam_gold=exam, hidden_gold=10**7),
+        {assumption.name: assumption.value for assumption in assumed},
+        Plan(training_gold=TRAINING_ITEMS if exam else 0, exam_gold=exam, hidden_gold=10**7),
         systems,
         math.comb(systems, 2) if form == assumptions.PAIRWISE else systems,
         given["margin"],
@@ -129,21 +133,21 @@ def _planned(given: dict[str, Any]) -> dict[str, Any]:
     limits = {name: given[name] for name in ("cases", "raters", "judgments")}
     budget = Decimal(str(given["budget"])) if given["budget"] else None
     difference = 0 if difference is None and given["margin"] else difference
-    return worded(plan_for(question, assumed, difference, given["power"], budget=budget, **limits))
+    return plan_for(model, assumed, difference, given["power"], budget=budget, **limits)
 
 
-def _results_of(given: dict[str, Any]) -> dict[str, Any]:
+def _results_of(given: dict[str, Any]) -> "CriterionResults":
     from juryroom.analysis import analyze
 
-    criteria = analyze(given["source"], columns=mapping_of(given["mapped"])).results["criteria"]
+    criteria = analyze(given["source"], columns=mapping_of(given["mapped"]))._results.criteria
     if (results := criteria.get(given["criterion"].lower() or next(iter(criteria)))) is None:
         raise Refusal(f"The file's criteria are {', '.join(criteria)}.")
-    if not results["likeness"]:
+    if not results.likeness:
         raise Refusal("A plan needs votes, scores, or pass and fail. That file's labels have no order.")
     return results
 
 
-def _protocol(given: dict[str, Any]) -> Any:
+def _protocol(given: dict[str, Any]) -> "Protocol":
     from studies.protocol.checks import validate_protocol
 
     rates = {name: given[name].replace(",", ".") for name in ("per_task", "per_hour", "hourly_floor") if given[name]}
@@ -166,32 +170,30 @@ def _protocol(given: dict[str, Any]) -> Any:
     )
 
 
-def _raters_in_words(plan: dict[str, Any]) -> str:
-    limit = f" with at most {plan['max_per_rater']:,} tasks each" if plan["max_per_rater"] else ""
-    effective = round(plan["effective_raters"])
-    worth = f", whose uneven loads make them count as {effective:,}" if effective < plan["raters"] else ""
-    return f"{plan['raters']:,}{limit}{worth}"
+def _raters_in_words(needed: "NeededSize") -> str:
+    limit = f" with at most {needed.max_per_rater:,} tasks each" if needed.max_per_rater else ""
+    effective = round(needed.effective_raters)
+    worth = f", whose uneven loads make them count as {effective:,}" if effective < needed.raters else ""
+    return f"{needed.raters:,}{limit}{worth}"
 
 
-def _in_words(found: dict[str, Any]) -> str:
+def _in_words(needed: "NeededSize") -> str:
+    unpriced = "Give --per-task, or --per-hour and --seconds, for this"
     rows = [
-        ("Cases", f"{found['cases']:,}"),
-        ("Raters", _raters_in_words(found)),
-        ("Judgments", f"{found['judgments']:,}, at {found['judgments_per_unit']} for each unit"),
-        ("Tasks", f"{found['tasks']:,}, with training, exams, hidden gold, repeats and review"),
-        ("Hours", "Give --seconds for this" if found["hours"] is None else f"{found['hours']:,}"),
-        (
-            "Cost",
-            f"{Decimal(found['cost']):,} {found['currency']}"
-            if found["cost"]
-            else "Give --per-task, or --per-hour and --seconds, for this",
-        ),
-        ("Power", f"{found['power']:.0%}"),
+        ("Cases", f"{needed.cases:,}"),
+        ("Raters", _raters_in_words(needed)),
+        ("Judgments", f"{needed.judgments:,}, at {needed.judgments_per_unit} for each unit"),
+        ("Tasks", f"{needed.tasks:,}, with training, exams, hidden gold, repeats and review"),
+        ("Hours", "Give --seconds for this" if needed.hours is None else f"{needed.hours:,}"),
+        ("Cost", f"{Decimal(needed.cost):,} {needed.currency}" if needed.cost else unpriced),
+        ("Power", f"{needed.power:.0%}"),
     ]
-    blocks = [f"{found['aim']}:", "\n".join(f"  {name:<11}{text}" for name, text in rows)]
-    advice = [textwrap.fill(text, 100) for text in found["advice"]]
-    blocks = [*blocks, *advice] if found["reachable"] else ["What you have is not enough.", *advice, *blocks]
-    blocks.append("\n".join(["It takes for granted that:", *(f"  - {one['text']}" for one in found["assumptions"])]))
-    if all(one["source"] == "assumed" for one in found["assumptions"]):
+    blocks = [f"{needed.aim}:", "\n".join(f"  {name:<11}{text}" for name, text in rows)]
+    advice = [textwrap.fill(str(text), 100) for text in needed.advice]
+    blocks = [*blocks, *advice] if needed.reachable else ["What you have is not enough.", *advice, *blocks]
+    blocks.append(
+        "\n".join(["It takes for granted that:", *(f"  - {assumption.text}" for assumption in needed.assumptions)])
+    )
+    if all(str(assumption.source) == "assumed" for assumption in needed.assumptions):
         blocks.append("Your own answers may differ much. Give those of a pilot with --from FILE.")
     return "\n\n".join(blocks)
