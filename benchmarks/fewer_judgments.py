@@ -128,13 +128,13 @@ def protocol_for(world: World, pairs: Any = "all", **analysis: Any) -> Protocol:
     return validate_protocol({"title": "-", "criteria": [criterion], "design": {"pairs": pairs}, "analysis": analysis})
 
 
-def glance(protocol: Protocol, batches: list[Batch], spent: float = 1) -> tuple[dict[str, Any], RatingTable, Scale]:
+def glance(protocol: Protocol, batches: list[Batch], spent: float = 1) -> tuple[looks.Glance, RatingTable, Scale]:
     analysis, known = protocol.analysis, {"scale": FIVE, "category": YES_NO}.get(protocol.criteria[0].form)
     choices = Choices(
         known_scale=known, spent=spent, pair=(analysis.candidate, analysis.baseline) if analysis.candidate else None
     )
     answers = answers_of(rating_table(batches), choices)[0]
-    return looks.glance(answers.table, answers.scale, choices), answers.table, answers.scale
+    return looks.glance_at(answers.table, answers.scale, choices), answers.table, answers.scale
 
 
 @dataclass(frozen=True)
@@ -155,9 +155,9 @@ def with_looks(
         results = glance(protocol, batches, 1 if naive else level / 0.05)[0]
         finding = looks.finding_of(protocol, {"overall": results}, systems)
         chosen.append(finding.comparisons if protocol.is_adaptive else None)
-        if finding.outcome != looks.GO_ON:
+        if finding.outcome != "go_on":
             break
-    leader = (results.get("ranking") or results["systems"])[0]["system"]
+    leader = results.comparison.best_first[0]
     return Ending(finding.outcome, sum(len(batch["answer"]) for batch in batches), leader)
 
 
@@ -185,7 +185,7 @@ class Design:
             return 0
         world = replace(self.world, turns=1, skew=0)
         truth = Crowd(world, Size(100_000, 100_000, 10), np.random.default_rng(2)).everything(range(100_000))
-        return glance(self.protocol, [truth])[0]["candidate_lead"]["value"]
+        return glance(self.protocol, [truth])[0].reported.candidate_lead.value
 
     def question_after(self, pilot: Size, rng: Rng) -> PowerModel:
         """With what the product measures in a pilot of this size."""
@@ -227,10 +227,10 @@ class Design:
     def succeeds(self, size: Size, rng: Rng) -> bool:
         if self.looks > 1:
             ending = self.run(size, rng)
-            return (ending.outcome, ending.leader) == (looks.WINNER, NAMES[0])
+            return (ending.outcome, ending.leader) == ("winner", NAMES[0])
         results = glance(self.protocol, [Crowd(self.world, size, rng).everything(range(size.cases))])[0]
-        gate = looks.gate_of(self.protocol, {"overall": results})
-        return gate["guardrails"][0]["status"] == "met" if self.margin else gate["primary"]["status"] == "ahead"
+        gate = looks.rule_on_candidate(self.protocol, {"overall": results})
+        return gate.guardrails[0].status == "met" if self.margin else gate.primary.status == "ahead"
 
 
 PAIR = World([0.3, 0])
@@ -310,7 +310,7 @@ def stopping(scale: float, data: Path) -> Iterator[str]:
     ):
         null = Design("", World([0, 0]), looks=10)
         false, naive = (
-            np.mean([null.run(own, rng, naive=naive).outcome == looks.WINNER for _ in range(studies)])
+            np.mean([null.run(own, rng, naive=naive).outcome == "winner" for _ in range(studies)])
             for naive in (False, True)
         )
         print(
@@ -348,16 +348,16 @@ def adaptive(scale: float, data: Path) -> Iterator[str]:
         print(f"The best of {systems}, {gap} apart, with {size.cases:,} cases and {size.raters:,} raters; 20 looks")
         for name, pairs, studies in (("adaptive", "adaptive", 200), ("uniform", {"random": systems}, 800 // systems)):
             runs = [race(world, size, pairs, rng) for _ in range(max(3, round(studies * scale)))]
-            right = np.mean([(run.outcome, run.leader) == (looks.WINNER, NAMES[0]) for run in runs])
-            wrong = np.mean([run.outcome == looks.WINNER and run.leader != NAMES[0] for run in runs])
+            right = np.mean([(run.outcome, run.leader) == ("winner", NAMES[0]) for run in runs])
+            wrong = np.mean([run.outcome == "winner" and run.leader != NAMES[0] for run in runs])
             used[name] = np.mean([run.judgments for run in runs])
             print(f"  {name}: {used[name]:,.0f} judgments; right in {right:.1%} of {len(runs)}, wrong in {wrong:.1%}")
             yield from [f"{name} is right among {systems}"] * bool(right < 0.95)
         print(f"  The share of uniform's judgments: {used['adaptive'] / used['uniform']:.2f} (at most {most:.2f})")
         yield from [f"adaptive's share among {systems}"] * bool(used["adaptive"] > most * used["uniform"])
         few = Counter(race(world, Size(100, 12, 3), "adaptive", rng).outcome for _ in range(round(200 * scale)))
-        print(f"  With only 100 cases and 12 raters, {few[looks.GO_ON]} of {few.total()} end undecided")
-        yield from [f"too few cases among {systems}"] * (few[looks.GO_ON] < 0.95 * few.total())
+        print(f"  With only 100 cases and 12 raters, {few['go_on']} of {few.total()} end undecided")
+        yield from [f"too few cases among {systems}"] * (few["go_on"] < 0.95 * few.total())
 
 
 def replay(scale: float, data: Path) -> Iterator[str]:
@@ -376,7 +376,7 @@ def replay(scale: float, data: Path) -> Iterator[str]:
         endings, left = zip(*runs, strict=True)
         print(
             f"  With `{case}` as the case: {np.mean([one.judgments for one in endings]):,.0f} votes used, "
-            f"{np.mean(left):.0f} systems left, decided in {sum(one.outcome != looks.GO_ON for one in endings)} of "
+            f"{np.mean(left):.0f} systems left, decided in {sum(ending.outcome != 'go_on' for ending in endings)} of "
             f"{len(runs)} orders; leaders {dict(Counter(one.leader for one in endings))}"
         )
     yield from ()

@@ -72,7 +72,7 @@ def estimate(people: RatingTable, judge: RatingTable, referred: Any = None, doub
     found = describe_combined(
         panel, panel.sources[0], About(uses_referrals=True), np.ones(panel.units, bool), choices, None
     )
-    return found["estimates"][0]
+    return found.estimates[0].as_json()
 
 
 def simulated(design: Design, judge: Callable[[Any, Rng], Any], rng: Rng) -> dict[str, Any]:

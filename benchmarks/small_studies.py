@@ -14,7 +14,6 @@ from analytics.results.criterion.describe import answers_of
 from analytics.results.criterion.headline import deciding_part
 from analytics.results.study import decision, looks
 from analytics.results.table import Coded, RatingTable, rating_table
-from analytics.results.types.comparison import Difference
 from analytics.stats import agreement
 from analytics.stats.labels import Labels
 
@@ -75,10 +74,10 @@ class Panel:
         return float((ndtr(lead - steps) - ndtr(-lead - steps)).sum())
 
 
-def glance(table: RatingTable, form: str, **choices: Any) -> dict[str, Any]:
+def glance(table: RatingTable, form: str, **choices: Any) -> looks.Glance:
     chosen = Choices(known_scale=KNOWN_SCALES[form], **choices)
     answers = answers_of(table, chosen)[0]
-    return looks.glance(answers.table, answers.scale, chosen) | {"scale": answers.scale}
+    return looks.glance_at(answers.table, answers.scale, chosen)
 
 
 def share_of(simulate: Callable[[Random], Any], studies: int) -> Any:
@@ -86,13 +85,13 @@ def share_of(simulate: Callable[[Random], Any], studies: int) -> Any:
     return np.mean([simulate(rng) for _ in range(studies)], axis=0)
 
 
-def covers(estimate: dict[str, Any], truth: float) -> bool:
-    return estimate["low"] is None or estimate["low"] <= truth <= estimate["high"]
+def covers(estimate: Any, truth: float) -> bool:
+    return estimate.low is None or estimate.low <= truth <= estimate.high
 
 
 def coverage(panel: Panel, studies: int) -> float:
     def simulate(rng: Random) -> bool:
-        difference = glance(panel.table(rng), panel.form, pair=PAIR)["sensitivity"][0]["difference"]
+        difference = glance(panel.table(rng), panel.form, pair=PAIR).reported.difference
         return covers(difference, panel.true_difference)
 
     return share_of(simulate, studies)
@@ -103,9 +102,9 @@ def share_naming_the_winner(panel: Panel, studies: int) -> tuple[float, float]:
 
     def simulate(rng: Random) -> tuple[bool, bool]:
         results = glance(panel.table(rng), panel.form)
-        leads = [row for row in results["differences"] if row["systems"][0] == SYSTEMS[0]]
-        decided = sum(deciding_part(Difference(**row), results["scale"]).decided for row in leads)
-        is_quoted = f"prefer {SYSTEMS[0]} to" in results["verdict"]
+        leads = [row for row in results.comparison.differences if row.systems[0] == SYSTEMS[0]]
+        decided = sum(deciding_part(row, results.scale).decided for row in leads)
+        is_quoted = f"prefer {SYSTEMS[0]} to" in str(results.comparison.verdict)
         return decided == panel.systems - 1, bool(decided) or is_quoted
 
     return share_of(simulate, studies)
@@ -113,8 +112,8 @@ def share_naming_the_winner(panel: Panel, studies: int) -> tuple[float, float]:
 
 def has_winner(table: RatingTable, form: str, **choices: Any) -> bool:
     """Whether the candidate would be reported as ahead or behind."""
-    reported = glance(table, form, pair=PAIR, **choices)["sensitivity"][0]
-    return reported["ahead"] is not None and not reported.get("one_raters_view")
+    reported = glance(table, form, pair=PAIR, **choices).reported
+    return reported.ahead is not None and not reported.one_raters_view
 
 
 def at_the_end(panel: Panel, rng: Random) -> bool:
@@ -179,7 +178,7 @@ def near_the_ceiling(rates: tuple[float, float], cases: int, per_unit: int, stud
         rater = rng.random((2 * cases, 40)).argsort()[:, :per_unit].ravel()
         columns = {"case": Coded(NUMBERS, case), "rater": Coded(NUMBERS, rater), "left": Coded(SYSTEMS, system)}
         table = rating_table([columns | {"answer": Coded(YES_NO.labels, 1 * (felt > needed))}])
-        lead = glance(table, PASS_RATE, pair=PAIR)["candidate_lead"]
+        lead = glance(table, PASS_RATE, pair=PAIR).reported.candidate_lead
         return covers(lead, rates[1] - rates[0]), decision.status_of(lead, 0.03) == "met"
 
     return share_of(simulate, studies)
@@ -194,7 +193,7 @@ def alpha_coverage(cases: int, raters: int, error: float, studies: int) -> float
     def simulate(rng: Random) -> float:
         label = (rng.random(cases) < truly_rare)[unit] != (rng.random(len(unit)) < error)
         alpha = agreement.alpha(Labels(unit, unit, rater, 1 * label, 2))
-        return np.nan if alpha.value is None else covers(alpha.as_json(), truth)
+        return np.nan if alpha.value is None else covers(alpha, truth)
 
     rng = np.random.default_rng(0)
     return float(np.nanmean([simulate(rng) for _ in range(studies)]))

@@ -94,7 +94,7 @@ def conduct_context(study: ConductedStudy) -> dict[str, Any]:
     ]
     return {
         "conduct": study,
-        "who": who_rated(list(map(dict, study.raters))),
+        "who": who_rated(study.raters),
         "causes": with_semicolons(causes),
         "amendments": amendments,
     }

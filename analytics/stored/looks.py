@@ -4,7 +4,6 @@ from django.db import transaction
 from django.db.models import Sum
 
 from analytics.results.study.gate import look_at
-from analytics.results.study.looks import GO_ON, OUT_OF_CASES
 from juryroom.core.messages import Message, in_english
 from studies.exchange.dossier import dossier_of
 from studies.lifecycle import states
@@ -23,8 +22,8 @@ def take_due_looks(study: Study) -> None:
     while study.plan.looks and (number := _due(study)):
         finding, judgments, alpha = look_at(dossier_of(study), number)
         is_last, ahead = number == len(study.plan.looks), number + slots.ROUNDS_OUT
-        outcome = OUT_OF_CASES if is_last and finding.outcome == GO_ON else finding.outcome
-        layout = frozen_layout(study) if outcome == GO_ON and ahead <= len(study.plan.looks) else None
+        outcome = "out_of_cases" if is_last and finding.outcome == "go_on" else finding.outcome
+        layout = frozen_layout(study) if outcome == "go_on" and ahead <= len(study.plan.looks) else None
         with transaction.atomic():
             if Look.objects.filter(study=lock_study(study), number=number).exists():
                 break
@@ -43,7 +42,7 @@ def take_due_looks(study: Study) -> None:
                     slots.release_round(
                         study, layout, ahead, finding.comparisons if study.protocol.is_adaptive else None
                     )
-            if outcome != GO_ON:
+            if outcome != "go_on":
                 study = states.close_study(study, actor=ACTOR)
 
 

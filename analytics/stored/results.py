@@ -16,7 +16,7 @@ from analytics.monitoring.flags import flags_in
 from analytics.monitoring.inbox import update_flags
 from analytics.results.from_ratings import VERSION
 from analytics.results.study.answers import IMPORTED, LIVE
-from analytics.results.study.document import sources_in, study_documents
+from analytics.results.study.document import sources_of, study_documents
 from analytics.results.types.document import LiveResults
 from analytics.results.types.served import (
     PendingResults,
@@ -78,8 +78,7 @@ def bring_up_to_date(study_id: str) -> None:
             take_due_looks(study)
             study = Study.objects.get(pk=study.pk)
         dossier = dossier_of(study)
-        documents = study_documents(dossier)
-        sources = sources_in(documents)
+        sources, documents = sources_of(dossier), study_documents(dossier)
         as_stored = {name: document.as_stored() for name, document in documents.items()} | {"sources": sources}
     record_verdicts(study, documents.values())
     live = documents[LIVE]

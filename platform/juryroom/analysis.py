@@ -140,12 +140,12 @@ def _lower_is_better_on(tables: dict[str, RatingTable], asked: bool | str | Sequ
 
 
 def _of_a_bundle(file: IO[bytes], name: str | None, progress: Progress) -> Analysis:
-    from analytics.results.study.document import sources_in, study_documents, study_units
+    from analytics.results.study.document import sources_of, study_documents, study_units
 
     progress("Checking the bundle", None)
     dossier, seal = read_bundle(io.BytesIO(file.read()))  # `units` reads it again, after the file is closed.
     documents = study_documents(dossier, progress)
-    if (name := name or next(iter(sources_in(documents)), "live")) not in documents:
+    if (name := name or next(iter(sources_of(dossier)), "live")) not in documents:
         raise Refusal(f"The bundle holds no {name} ratings.")
     reading = [Message("The bundle's checksums and its protocol's hash hold. Its seal is {seal}.", seal=seal)]
     return Analysis(

@@ -1,8 +1,7 @@
 """What people would have said of every unit, from their sample and a judge's labels on the rest."""
 
 from collections.abc import Iterator
-from dataclasses import fields, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +9,8 @@ from analytics.results.calibration.machines import About
 from analytics.results.calibration.panel import Panel, Rows, Source
 from analytics.results.calibration.targets import Target, targets_of
 from analytics.results.criterion.choices import Choices
+from analytics.results.types.base import Estimate
+from analytics.results.types.calibration import Combined, CombinedEstimate
 from analytics.stats.codes import summed
 from analytics.stats.estimate import Codes, Floats, Mask, ratio
 from analytics.stats.powered import FEWEST_CASES, powered
@@ -20,35 +21,45 @@ PEOPLE_ALONE, COMBINED = "People's sample alone", "Prediction-powered estimate o
 
 def describe_combined(
     panel: Panel, source: Source, about: About, usable: Mask, choices: Choices, focus: tuple[str, str] | None
-) -> dict[str, Any] | None:
-    """`usable` are the units whose labels did not tune it. None unless it shares people's units and goes beyond."""
+) -> Combined | None:
+    """Returns None unless the judge shares people's units and goes beyond them. `usable` units did not tune it."""
     sampled, usable = panel.judged > 0, usable & source.answered
     if not ((usable & sampled).any() and (usable & ~sampled).any()):
         return None
     design = _Design(panel, source.asked | sampled, with_referrals=about.uses_referrals)
-    found = []
-    for target, named, numbers, guesses in _quantities(panel, source, focus):
-        units, limits = np.flatnonzero(target.units & (design.weight > 0)), (0, 1) if named else panel.limits
-        population = target.population(panel, units, design.weight)
+    estimates = []
+    for target, label, numbers, guesses in _quantities(panel, source, focus):
+        units = np.flatnonzero(target.units & (design.weight > 0))
+        limits = panel.limits if label is None else (0, 1)
         own = target.turned(np.where(usable, guesses, np.nan)[units], units, 0)
-        if not (estimates := design.estimates(target, units, numbers, own, limits, by_rater=not choices.fixed_panel)):
+        means = design.means(target, units, numbers, own, limits, by_rater=not choices.fixed_panel)
+        if means is None:
             continue
-        panels = design.estimates(target, units, numbers, own, limits, by_rater=False) or estimates
-        itself = (guesses if named else source.score)[units]
-        known = ~np.isnan(itself)
-        alone = population.mean(target.turned(np.nan_to_num(itself), units, 0.5), population.shares(known))[0]
-        found.append(
-            {
-                **target.named,
-                **named,
-                **estimates,
-                "for_these_raters": panels["combined"],
-                "judge_alone": alone if set(population.side[known]) == set(population.side) else None,
-                "units": len(units),
-            }
+        for_these_raters = design.means(target, units, numbers, own, limits, by_rater=False) or means
+        population = target.population(panel, units, design.weight)
+        scores = (source.score if label is None else guesses)[units]
+        known = ~np.isnan(scores)
+        alone = population.mean(target.turned(np.nan_to_num(scores), units, 0.5), population.shares(known))[0]
+        estimate = CombinedEstimate(
+            measure=target.measure,
+            systems=target.systems,
+            label=label,
+            **vars(means),
+            for_these_raters=for_these_raters.combined,
+            judge_alone=alone if set(population.side[known]) == set(population.side) else None,
+            units=len(units),
         )
-    used = len(design.rows.unit) - len(panel.people.unit)
-    return {"estimates": found[:MOST_ESTIMATES], "referred_used": used} if found else None
+        estimates.append(estimate)
+    referred_used = len(design.rows.unit) - len(panel.people.unit)
+    return Combined(estimates=estimates[:MOST_ESTIMATES], referred_used=referred_used) if estimates else None
+
+
+@dataclass(frozen=True)
+class _Means:
+    people: Estimate
+    combined: Estimate
+    worth: int | None
+    too_few_cases: bool
 
 
 class _Design:
@@ -62,11 +73,11 @@ class _Design:
         if with_referrals and len(panel.referred.unit):
             self.sent, beyond = panel.doubted, panel.doubted & everything & ~sampled
             extra = panel.referred.where(beyond[panel.referred.unit])
-            self.rows = Rows(*(np.r_[getattr(self.rows, one.name), getattr(extra, one.name)] for one in fields(Rows)))
+            self.rows = Rows(**{name: np.r_[column, getattr(extra, name)] for name, column in vars(self.rows).items()})
             done = len(np.unique(extra.unit)) / max(1, int(beyond.sum()))
             self.chance = self.in_sample + (1 - self.in_sample) * done * self.sent
 
-    def estimates(
+    def means(
         self,
         target: Target,
         units: Codes,
@@ -75,7 +86,7 @@ class _Design:
         limits: tuple[float, float],
         *,
         by_rater: bool,
-    ) -> dict[str, Any] | None:
+    ) -> _Means | None:
         population = target.population(self.panel, units, self.weight)
         alone, together = (
             target.peoples_mean(population, units, replace(rows, number=numbers[rows.label]), chance, by_rater=by_rater)
@@ -86,26 +97,29 @@ class _Design:
         is_rate = target.measure != "difference" and set(numbers.tolist()) == {0, 1} and limits == (0, 1)
         limits, sent = target.limits(limits), None if self.sent is None else self.sent[units]
         [plain] = alone.alone(limits, is_rate=is_rate).estimates(PEOPLE_ALONE)
-        [found] = powered(together, guesses, limits, is_rate=is_rate, sent=sent).estimates(COMBINED)
-        widths = [one.high - one.low for one in (plain, found) if one.low is not None and one.high is not None]
+        [combined] = powered(together, guesses, limits, is_rate=is_rate, sent=sent).estimates(COMBINED)
+        widths = [mean.high - mean.low for mean in (plain, combined) if mean.low is not None and mean.high is not None]
         answers = len(together.sample.unit)
-        return {
-            "people": plain.as_json(),
-            "combined": replace(found, n=answers).as_json(),
-            "worth": max(0, round(plain.n * (widths[0] / widths[1]) ** 2) - answers) if widths[1:] else None,
-            "too_few_cases": bool(together.clusters.overall[0] < FEWEST_CASES),
-        }
+        return _Means(
+            people=Estimate.of(plain),
+            combined=Estimate.of(combined, n=answers),
+            worth=max(0, round(plain.n * (widths[0] / widths[1]) ** 2) - answers) if widths[1:] else None,
+            too_few_cases=bool(together.clusters.overall[0] < FEWEST_CASES),
+        )
 
 
 def _quantities(
     panel: Panel, source: Source, focus: tuple[str, str] | None
-) -> Iterator[tuple[Target, dict[str, str], Floats, Floats]]:
-    """Each with what a label counts for, and the judge's guess for each unit. Labels with no order count as shares."""
+) -> Iterator[tuple[Target, str | None, Floats, Floats]]:
+    """Yields each target with what each label counts for, and the judge's guess for each unit.
+
+    Where labels have no order, a target comes once for each label, whose share is then estimated.
+    """
     for target in targets_of(panel, focus):
         if panel.values is not None:
-            yield target, {}, panel.values, source.signal
+            yield target, None, panel.values, source.signal
         elif source.labels and target.measure == "mean" and panel.categories <= MOST_ESTIMATES:
-            said = source.labels
+            given = source.labels
             for code, label in enumerate(panel.scale.labels):
-                share = summed(said.unit, said.weight * (said.answer == code), panel.units)
-                yield target, {"label": label}, np.eye(panel.categories)[code], np.where(source.answered, share, np.nan)
+                share = summed(given.unit, given.weight * (given.answer == code), panel.units)
+                yield target, label, np.eye(panel.categories)[code], np.where(source.answered, share, np.nan)

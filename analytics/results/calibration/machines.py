@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from analytics.results.table import RatingTable
+from analytics.results.types.calibration import JudgeSetup, OutsideJudge
+from juryroom.core.messages import Text
 
 PEOPLE = "people"
 
@@ -12,11 +13,11 @@ PEOPLE = "people"
 @dataclass(frozen=True)
 class About:
     kind: str = "judge"
-    facts: Mapping[str, Any] = field(default_factory=dict)  # For the reader: the model, the version, the cost.
+    facts: JudgeSetup | OutsideJudge = field(default_factory=OutsideJudge)
     own_systems: Collection[str] | None = None  # Of its own family. If None, the names decide.
     model: str = ""
     tuned_on: str = "none"  # Or tuning_cases, or all.
-    voided: str = ""  # Why no verdict holds.
+    voided: Text | None = None  # Why no verdict holds.
     uses_referrals: bool = False
 
 

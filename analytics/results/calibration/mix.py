@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -10,24 +9,23 @@ from analytics.results.calibration.machines import PEOPLE
 from analytics.results.calibration.panel import Panel, Source
 from analytics.results.calibration.targets import Target, targets_of
 from analytics.results.criterion.choices import Choices
-from analytics.results.criterion.sentences import as_sentence
-from analytics.stats.estimate import Floats, undefined
+from analytics.results.types.base import Estimate
+from analytics.results.types.calibration import Mix, MixPart, MixRow, MixWeight
+from analytics.stats.estimate import Floats
 from analytics.stats.means import Clusters
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 
 NAME = "Declared mix"
 
 
-def describe_mix(
-    panel: Panel, declared: Mapping[str, float], choices: Choices, focus: tuple[str, str] | None
-) -> dict[str, Any]:
+def describe_mix(panel: Panel, declared: Mapping[str, float], choices: Choices, focus: tuple[str, str] | None) -> Mix:
     weights = {name: weight / sum(declared.values()) for name, weight in sorted(declared.items())}
     sources = {source.name.casefold(): source for source in panel.sources}
     scores = {
         name: _from_0_to_1(panel, sources.get(name.casefold()), choices.direction) for name in weights if name != PEOPLE
     }
     rows = [_mixed(panel, target, weights, scores, choices) for target in targets_of(panel, focus)]
-    return {"weights": [{"part": name, "weight": weight} for name, weight in weights.items()], "rows": rows}
+    return Mix(weights=[MixWeight(part=name, weight=weight) for name, weight in weights.items()], rows=rows)
 
 
 def _scaled(panel: Panel, values: Floats, direction: int) -> Floats:
@@ -35,44 +33,48 @@ def _scaled(panel: Panel, values: Floats, direction: int) -> Floats:
     return (values - least if direction > 0 else most - values) / ((most - least) or 1)
 
 
-def _from_0_to_1(panel: Panel, source: Source | None, direction: int) -> Floats | str:
-    """Or else why it has no such scores."""
+def _from_0_to_1(panel: Panel, source: Source | None, direction: int) -> Floats | Message:
+    """Returns the source's score for each unit, or else why it has no such scores."""
     if source is None:
-        return say("It has given no labels.")
+        return Message("It has given no labels.")
     if not np.isnan(source.score).all():
         return _scaled(panel, source.score, direction)
     if ((source.signal < 0) | (source.signal > 1)).any():
-        return say("Its scores do not lie from 0 to 1, so they cannot be mixed.")
+        return Message("Its scores do not lie from 0 to 1, so they cannot be mixed.")
     return source.signal if direction > 0 else 1 - source.signal
 
 
 def _mixed(
-    panel: Panel, target: Target, weights: Mapping[str, float], scores: Mapping[str, Floats | str], choices: Choices
-) -> dict[str, Any]:
+    panel: Panel, target: Target, weights: Mapping[str, float], scores: Mapping[str, Floats | Message], choices: Choices
+) -> MixRow:
     units, limits = np.flatnonzero(target.units), target.limits((0, 1))
     parts, value, by_unit = {}, 0.0, np.zeros(len(units))
     for name, own in scores.items():
-        known = np.zeros(panel.units, dtype=bool) if isinstance(own, str) else ~np.isnan(own)
+        known = np.zeros(panel.units, dtype=bool) if isinstance(own, Message) else ~np.isnan(own)
         population = target.population(panel, units, panel.weights(known))
-        if isinstance(own, str) or not units.size or set(population.side[known[units]]) != set(population.side):
-            parts[name] = undefined(own if isinstance(own, str) else say("It has no label here."), 0, name)
+        if isinstance(own, Message) or not units.size or set(population.side[known[units]]) != set(population.side):
+            reason = own if isinstance(own, Message) else Message("It has no label here.")
+            parts[name] = Estimate.lacking(reason, name)
             continue
         values = target.turned(np.nan_to_num(own[units]), units, 0.5)
         mean, influence = population.mean(values, population.shares(known[units]))
         clusters = Clusters(population.cluster[known[units]])
-        [parts[name]] = clusters.around(np.array([mean]), influence[known[units]], limits).estimates(name)
+        [part] = clusters.around(np.array([mean]), influence[known[units]], limits).estimates(name)
+        parts[name] = Estimate.of(part)
         value, by_unit = value + weights[name] * mean, by_unit + weights[name] * influence
     means = Clusters(panel.cluster[units]).around(np.array([value]), by_unit, limits)
     if PEOPLE in weights:
         rows = replace(panel.people, number=_scaled(panel, panel.people.number, choices.direction))
         population = target.population(panel, units, panel.weights(panel.judged > 0))
         people = target.peoples_mean(population, units, rows, np.ones(panel.units), by_rater=not choices.fixed_panel)
-        parts[PEOPLE] = undefined(say("No person has answered here."), 0, PEOPLE)
+        parts[PEOPLE] = Estimate.lacking(Message("No person has answered here."), PEOPLE)
         if people:
-            [parts[PEOPLE]] = people.alone(limits, is_rate=False).estimates("People")
+            parts[PEOPLE] = Estimate.of(people.alone(limits, is_rate=False).estimates("People")[0])
             means = people.joined(value + weights[PEOPLE] * people.value, weights[PEOPLE], by_unit, limits)
-    lacking = [name for name in weights if parts[name].value is None]
+    lacking = next((name for name in weights if parts[name].value is None), None)
     if lacking:
-        reason = say("{field}: {message}", field=lacking[0], message=as_sentence(parts[lacking[0]].undefined))
-    mix = undefined(reason, 0, NAME) if lacking else means.estimates(NAME)[0]
-    return target.named | {"mix": mix.as_json(), "parts": [{"part": name, **parts[name].as_json()} for name in weights]}
+        mix = Estimate.lacking(Message("{field}: {message}", field=lacking, message=parts[lacking].undefined), NAME)
+    else:
+        mix = Estimate.of(means.estimates(NAME)[0])
+    listed = [MixPart.of(parts[name], part=name) for name in weights]
+    return MixRow(measure=target.measure, systems=target.systems, mix=mix, parts=listed)

@@ -1,8 +1,9 @@
 """People, judges and metrics on one numbering of the units. A pair's label is about its systems in name order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,7 @@ class Rows:
     unit: Codes
 
     def where(self, keep: Mask | Codes) -> "Rows":
-        return Rows(*(getattr(self, one.name)[keep] for one in fields(self)))
+        return Rows(*(column[keep] for column in vars(self).values()))
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Panel:
         self.compares, self.known, self.doubts = people.are_votes, cases, machines.doubts
         own, nothing = _each_machine(machines.tables), people.where(np.zeros(len(people.case), dtype=bool))
         silent = machines.about.keys() - {name for name, _, _ in own}
-        own = sorted([*own, *((name, machines.about[name].kind, nothing) for name in silent)], key=lambda one: one[:2])
+        own = sorted([*own, *((name, machines.about[name].kind, nothing) for name in silent)], key=itemgetter(0, 1))
         tables = [people, *filter(None, [machines.referred]), *machines.tables]
         self.parts, self.cases, self.systems = (
             sorted({name for table in tables for name in getattr(table, names)})
@@ -71,11 +72,11 @@ class Panel:
         self.values, self.categories = pairwise.SCORES if self.compares else self.scale.values, len(self.scale.labels)
 
         human = [self._rows(table, self._peoples(table, scale)) for table in (people, machines.referred or nothing)]
-        readings = [self._reading(*one) for one in own]
+        readings = [self._reading(name, kind, table) for name, kind, table in own]
         rows = [self._rows(table, reading) for (_, _, table), reading in zip(own, readings, strict=True)]
         rows = [
-            _as_pairs(one, human[0]) if self.compares and not table.are_votes else one
-            for one, (_, _, table) in zip(rows, own, strict=True)
+            _as_pairs(its_rows, human[0]) if self.compares and not table.are_votes else its_rows
+            for its_rows, (_, _, table) in zip(rows, own, strict=True)
         ]
         answers, referred, *rows = self._numbered([*human, *rows])
         self.people = answers.where(answers.label >= 0)
@@ -84,8 +85,8 @@ class Panel:
         self.judged = self.said.totals(self.units)
         self.score = self.mean_by_unit(self.people.unit, self.people.number)
         self.sources = [
-            self._source(name, kind, one, reading, table.are_votes)
-            for (name, kind, table), one, reading in zip(own, rows, readings, strict=True)
+            self._source(name, kind, its_rows, reading, table.are_votes)
+            for (name, kind, table), its_rows, reading in zip(own, rows, readings, strict=True)
         ]
 
     @cached_property
@@ -103,12 +104,12 @@ class Panel:
 
     @cached_property
     def doubted(self) -> Mask:
-        found = self.in_cases(self.doubts)
-        for unit in np.flatnonzero(found).tolist():
-            found[unit] = any(
-                set(self.systems_of(unit)) <= set(one) for one in self.doubts[self.cases[self.case[unit]]]
+        doubted = self.in_cases(self.doubts)
+        for unit in np.flatnonzero(doubted).tolist():
+            doubted[unit] = any(
+                set(self.systems_of(unit)) <= set(systems) for systems in self.doubts[self.cases[self.case[unit]]]
             )
-        return found
+        return doubted
 
     @cached_property
     def _stands_for(self) -> Floats:
@@ -215,15 +216,15 @@ class Panel:
         return rows.where(table.is_named("case"))  # Nothing says which unit the others are about.
 
     def _numbered(self, every: list[Rows]) -> list[Rows]:
-        keys = [np.concatenate([getattr(one, key) for one in every]) for key in ("case", "first", "second", "part")]
+        keys = [np.concatenate([getattr(rows, key) for rows in every]) for key in ("case", "first", "second", "part")]
         unit = renumbered(*keys)
         self.units = count_of(unit)
         self.case, self.first, self.second, self.part = (per_group(unit, key) for key in keys)
         self.length = np.full(self.units, np.nan)
-        lengths = np.concatenate([one.length for one in every])
+        lengths = np.concatenate([rows.length for rows in every])
         np.fmax.at(self.length, unit, lengths)
-        ends = np.cumsum([len(one.case) for one in every])
-        return [replace(one, unit=own) for one, own in zip(every, np.split(unit, ends[:-1]), strict=True)]
+        ends = np.cumsum([len(rows.case) for rows in every])
+        return [replace(rows, unit=own) for rows, own in zip(every, np.split(unit, ends[:-1]), strict=True)]
 
     def _source(self, name: str, kind: str, rows: Rows, reading: Reading, votes: bool) -> Source:
         """A unit has its label if the answers outnumber the abstentions."""

@@ -9,7 +9,7 @@ from analytics.results.criterion.choices import Scale
 from analytics.results.criterion.scale import NON_ANSWER_SPELLINGS, Key, label_key
 from analytics.stats.estimate import Codes, Floats
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import listed, say
+from juryroom.core.messages import Message, listed
 from studies.formats.failures import FAILED, is_failure
 
 WITHHELD, NO_ANSWER, OFF_SCALE = -1, -2, -3
@@ -59,7 +59,7 @@ def reading_of(name: str, kind: str, answers: Sequence[str], scale: Scale) -> Re
     if not all(isinstance(key, float) for key in given):
         if strange := [text for text, code in zip(answers, codes, strict=True) if code is None]:
             raise Refusal(
-                say(
+                Message(
                     "“{name}” answers “{strange}”, and people answer {labels}. Write its labels as theirs are written "
                     "or, where it gave none, as {failed}.",
                     name=name,

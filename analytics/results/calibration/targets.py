@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
 from analytics.results.calibration.panel import Panel, Rows
+from analytics.results.types.calibration import Measure
 from analytics.stats.codes import count_of, summed
 from analytics.stats.estimate import Codes, Floats, Mask
 from analytics.stats.powered import PeoplesMean, Population, Sample
@@ -17,17 +17,13 @@ MOST_SYSTEMS, MOST_PAIRS = 30, 15
 
 @dataclass(frozen=True)
 class Target:
-    measure: str  # mean, difference, win_share or head_to_head.
+    measure: Measure
     systems: list[str]
     units: Mask
     second: Mask  # The units that a difference subtracts, or that have the target's system in second place.
 
-    @property
-    def named(self) -> dict[str, Any]:
-        return {"measure": self.measure, "systems": self.systems}
-
     def turned(self, values: Floats, units: Codes, even: float) -> Floats:
-        """A pair's numbers as they stand for the target's system."""
+        """Returns a pair's numbers as they stand for the target's system."""
         is_pair = self.measure in ("win_share", "head_to_head")
         return np.where(self.second[units] & is_pair, 2 * even - values, values)
 
@@ -41,10 +37,10 @@ class Target:
     def peoples_mean(
         self, population: Population, units: Codes, rows: Rows, chance: Floats, *, by_rater: bool
     ) -> PeoplesMean | None:
-        """None if a side lacks answers."""
+        """Returns None if a side lacks answers."""
         rows = rows.where(np.isin(rows.unit, units))
         place = np.searchsorted(units, rows.unit)
-        if len(set(population.side[place].tolist())) < 1 + (self.measure == "difference"):
+        if len(set(population.side[place].tolist())) < (2 if self.measure == "difference" else 1):
             return None
         values = self.turned(rows.number, rows.unit, 0.5)
         return PeoplesMean(population, Sample(place, rows.rater * by_rater, values, chance[units]))
@@ -66,13 +62,14 @@ def targets_of(panel: Panel, focus: tuple[str, str] | None) -> Iterator[Target]:
                 "head_to_head", names, (panel.first == min(a, b)) & (panel.second == max(a, b)), panel.second == a
             )
         else:
-            cases = [summed(panel.case[panel.first == one], None, count_of(panel.case)) > 0 for one in (a, b)]
+            cases = [summed(panel.case[panel.first == side], None, count_of(panel.case)) > 0 for side in (a, b)]
             # Paired, unless the two were mostly given different cases.
             both = cases[0] & cases[1]
             kept = both[panel.case] | (2 * both.sum() < min(map(np.sum, cases)))
             yield Target("difference", names, np.isin(panel.first, (a, b)) & kept, panel.first == b)
     for system in systems if not panel.compares or len(systems) > 2 else ():
-        names, own = [panel.systems[system]] * bool(panel.systems[system]), panel.first == system
+        names = [panel.systems[system]] if panel.systems[system] else []
+        own = panel.first == system
         if panel.compares:
             yield Target("win_share", names, own | (panel.second == system), ~own)
         else:

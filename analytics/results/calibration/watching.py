@@ -1,65 +1,75 @@
 """Where a judge and people part: the units to read, and whether it has grown worse over time."""
 
-from dataclasses import asdict
-from typing import Any
-
 import numpy as np
 
 from analytics.results.calibration.panel import Panel, Source
+from analytics.results.types.calibration import Disagreement, Disagreements, JudgeDrift
 from analytics.stats.change_point import steepest_fall
 from analytics.stats.codes import renumbered, summed
 from analytics.stats.estimate import Codes, Floats, Mask, ratio
 from analytics.stats.paired import Said, paired
+from juryroom.core.messages import Message
 
 MOST_DISAGREEMENTS = 300
 
 
-def drift_of(panel: Panel, source: Source) -> dict[str, Any] | None:
-    """In the order in which people answered, and in that in which the judge did. Either may have changed."""
+def drift_of(panel: Panel, source: Source) -> JudgeDrift | None:
+    """Looks for a fall in the order of people's answers, and in that of the judge's. Either may have changed."""
     agreement = _agreement(panel, source)
     units = ~np.isnan(agreement)
     shown = renumbered(panel.case, panel.first, panel.second)
-    found = []
+    falls = []
     # A judge goes through one case at a time, so its turns are by case.
     for whose, rows, turn in (("people", panel.people, shown), ("judge", source.rows, panel.case)):
         latest = np.zeros(panel.units)
         np.maximum.at(latest, rows.unit, rows.arrival)
         if fall := steepest_fall(_in_turn(renumbered(turn[units]), agreement[units], latest[units])):
-            found.append(asdict(fall) | {"in_the_order_of": whose})
-    return next((one for one in found if one["alarm"]), found[0] if found else None)
+            falls.append(JudgeDrift.model_validate(vars(fall) | {"in_the_order_of": whose}))
+    return max(falls, key=lambda drift: drift.alarm, default=None)
 
 
-def disagreements_of(panel: Panel, source: Source, units: Mask) -> dict[str, Any]:
-    """The units on which most people said something else. Those with the most people against it come first."""
+def fall_in_words(drift: JudgeDrift) -> Message:
+    if drift.in_the_order_of == "people":
+        return Message(
+            "They agreed {before:.0%} of the time in people's first {units_before:,} checks, and {after:.0%} in the "
+            "{units_after:,} since.",
+            **vars(drift),
+        )
+    return Message(
+        "They agreed {before:.0%} of the time in its first {units_before:,} checks, and {after:.0%} in the "
+        "{units_after:,} since.",
+        **vars(drift),
+    )
+
+
+def disagreements_of(panel: Panel, source: Source, units: Mask) -> Disagreements:
+    """Lists the units on which most people said something else. Those with the most people against it come first."""
     agreement = _agreement(panel, source)
     apart = np.flatnonzero(units & (agreement <= 0.5) & (agreement < _top_share(panel)))
     listed = apart[np.argsort(-(panel.judged * (1 - 2 * agreement))[apart].round(9), kind="stable")]
 
-    def answers(said: Said | None, unit: int) -> dict[str, float]:
-        assert said
-        own = slice(*np.searchsorted(said.unit, [unit, unit + 1]))
+    def answers(given: Said | None, unit: int) -> dict[str, float]:
+        assert given
+        own = slice(*np.searchsorted(given.unit, [unit, unit + 1]))
         return dict(
-            zip([panel.scale.labels[code] for code in said.answer[own]], said.weight[own].tolist(), strict=True)
+            zip([panel.scale.labels[code] for code in given.answer[own]], given.weight[own].tolist(), strict=True)
         )
 
-    return {
-        "of": int(np.count_nonzero(units & ~np.isnan(agreement))),
-        "count": len(apart),
-        "units": [
-            {
-                "case": panel.cases[panel.case[unit]],
-                "systems": panel.systems_of(unit),
-                "item": panel.parts[panel.part[unit]],
-                "people": answers(panel.said, unit),
-                "judge": list(answers(source.labels, unit)),
-            }
-            for unit in listed[:MOST_DISAGREEMENTS].tolist()
-        ],
-    }
+    worst = [
+        Disagreement(
+            case=panel.cases[panel.case[unit]],
+            systems=panel.systems_of(unit),
+            item=panel.parts[panel.part[unit]],
+            people=answers(panel.said, unit),
+            judge=list(answers(source.labels, unit)),
+        )
+        for unit in listed[:MOST_DISAGREEMENTS].tolist()
+    ]
+    return Disagreements(of=int(np.count_nonzero(units & ~np.isnan(agreement))), count=len(apart), units=worst)
 
 
 def _agreement(panel: Panel, source: Source) -> Floats:
-    """For each unit, the share of people who gave its label."""
+    """Returns, for each unit, the share of people who gave its label."""
     if source.labels is None:
         return np.full(panel.units, np.nan)
     pairs = paired(source.labels, panel.said, panel.cluster)

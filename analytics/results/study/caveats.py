@@ -1,247 +1,233 @@
 """Caveats that come from how a study was run, and not from its numbers."""
 
 from collections.abc import Iterator
-from typing import Any
+from itertools import chain
 
-from analytics.results.criterion.caveats import Caveat, caveat
-from analytics.results.criterion.sentences import as_sentence
-from analytics.results.study.conduct import PEOPLE, Tally, day, standing_exclusions
-from juryroom.core.wording import counted, listed, paragraph, say
+from analytics.results.criterion.choices import Cases
+from analytics.results.study.conduct import Tally, day, standing_exclusions
+from analytics.results.study.schedule import adjudication_to_come
+from analytics.results.types.base import Caveat
+from analytics.results.types.conduct import ConductedStudy
+from analytics.results.types.raters import LiveRaterResults
+from juryroom.core.messages import Message, Text, listed, paragraph, plural
 from studies.content.blinding_rules import MASK
+from studies.design.sampling import NO_VALUE
 from studies.formats.dossier import Dossier
 
+PEOPLE = {
+    "internal": Message("colleagues"),
+    "expert": Message("experts"),
+    "crowd": Message("crowd workers"),
+    "users": Message("users"),
+}
 
-def live_caveats(dossier: Dossier, tally: Tally, conduct: dict[str, Any]) -> list[Caveat]:
-    kinds = (_on_standing(dossier), _on_raters(dossier, tally), _on_work(dossier, tally, conduct), _on_rules(dossier))
-    return [item for kind in kinds for item in kind]
+Notes = Iterator[tuple[str, Text]]  # Each is a caveat's code and its message.
 
 
-def on_checks(dossier: Dossier, conduct: dict[str, Any], raters: list[dict[str, Any]]) -> Iterator[Caveat]:
-    protocol = dossier.protocol
-    if drifting := [
-        one["rater"] for one in raters if one["drift"] and one["drift"]["alarm"] and one["counts"]["judgments"]
-    ]:
-        yield caveat(
-            "drift_alarm",
-            say(
-                "Misses on hidden gold raised the drift alarm for {drifting}. Whatever was not excluded of their work "
-                "is still counted.",
-                drifting=listed(drifting),
-            ),
-        )
-    if suspect := conduct["suspect_gold"]:
-        yield caveat(
-            "suspect_gold",
-            say("Good raters keep missing {items}, which may be faulty.", items=counted(len(suspect), "gold item")),
-        )
-    if retired := conduct["retired_gold"]:
-        yield caveat(
-            "retired_gold",
-            say("The team retired {items}, and raters were rescored.", items=counted(len(retired), "gold item")),
-        )
-    if "outcome" in protocol.forms:
-        return
-    if not protocol.repeat_rate:
-        yield caveat("no_repeats", say("No repeats checked whether raters agree with themselves."))
-    sampled, reviewed = (
-        sum(one[part][name] for one in raters) for part, name in (("checks", "sampled"), ("review_agreement", "n"))
+def live_caveats(
+    dossier: Dossier, tally: Tally, conduct: ConductedStudy, raters: list[LiveRaterResults]
+) -> list[Caveat]:
+    notes = chain(
+        _on_standing(dossier),
+        _on_raters(dossier, tally),
+        _on_coverage(dossier, tally, conduct),
+        _on_what_is_left_out(dossier, tally),
+        _on_rules(dossier),
+        _on_gold(conduct, raters),
+        () if "outcome" in dossier.protocol.forms else _on_second_opinions(dossier, raters),
     )
-    if not protocol.review_rate:
-        yield caveat("no_senior_review", say("Senior review was switched off."))
-    elif reviewed < sampled:
-        done = say(
-            "A reviewer has judged {reviewed:,} of the {answers} sampled for senior review.",
-            reviewed=reviewed,
-            answers=counted(sampled, "answer"),
+    return [Caveat(code=code, message=message) for code, message in notes]
+
+
+def imported_caveats(dossier: Dossier, known: Cases, on_sources: list[Caveat]) -> list[Caveat]:
+    message = Message("These ratings were collected elsewhere. Juryroom did not blind, examine or check them.")
+    caveats, design = [Caveat(code="imported", message=message), *on_sources], dossier.protocol.design
+    cases = {row["case"] for row in dossier.rows("ratings")} if design.fields else set()
+    if design.cluster != "case" and (loose := cases - known.cluster.keys()):
+        message = Message(
+            "The protocol clusters by {cluster}, which is unknown for {cases}. Each counts by itself, so the "
+            "intervals may be too narrow. Add that column.",
+            cluster=design.cluster,
+            cases=plural("{count} case", "{count} cases", len(loose)),
         )
-        yield caveat(
-            "no_senior_review",
-            done if reviewed else say("No eligible reviewer took part, so senior review was skipped."),
-        )
+        caveats.append(Caveat(code="not_clustered", message=message))
+    values = {field: {known.slices.get(field, {}).get(case, NO_VALUE) for case in cases} for field in design.slices}
+    if lacking := [field for field in design.slices if values[field] == {NO_VALUE}]:
+        message = Message("The ratings have no {lacking} to be reported by.", lacking=listed(lacking, "or"))
+        caveats.append(Caveat(code="not_sliced", message=message))
+    return caveats
 
 
 def use_caveats(dossier: Dossier) -> Iterator[Caveat]:
+    """Says where labels on these cases went into tuning a judge or training a model."""
     earliest = {(use["own"], use["purpose"], use["artifact"]): use for use in reversed(dossier.study["uses"])}
     for use in reversed(earliest.values()):
-        whose = (
-            say("This study's labels")
-            if use["own"]
-            else say("Another study's labels on {prompts} of these", prompts=counted(use["cases"], "prompt"))
-        )
+        whose = Message("This study's labels")
+        if not use["own"]:
+            prompts = plural("{count} prompt", "{count} prompts", use["cases"])
+            whose = Message("Another study's labels on {prompts} of these", prompts=prompts)
         if use["purpose"] == "judge_tuning":
-            yield caveat(
-                "labels_used",
-                say(
-                    "{whose} were opened on {day} to tune the judge “{artifact}”, on the tuning cases only. Those are "
-                    "no longer an untouched check, so a judge saved since is certified on the rest.",
-                    whose=whose,
-                    day=day(use["created_at"]),
-                    artifact=use["artifact"],
-                ),
+            sentence = Message(
+                "{whose} were opened on {day} to tune the judge “{artifact}”, on the tuning cases only. Those are "
+                "no longer an untouched check, so a judge saved since is certified on the rest."
             )
-            continue
-        yield caveat(
-            "labels_used",
-            say(
+        else:
+            sentence = Message(
                 "{whose} were exported on {day} to train “{artifact}”. For that, and for anything built on it, this "
-                "result is no longer an untouched check.",
-                whose=whose,
-                day=day(use["created_at"]),
-                artifact=use["artifact"],
-            ),
-        )
+                "result is no longer an untouched check."
+            )
+        message = sentence.format(whose=whose, day=day(use["created_at"]), artifact=use["artifact"])
+        yield Caveat(code="labels_used", message=message)
 
 
-def _on_standing(dossier: Dossier) -> Iterator[Caveat]:
+def _on_standing(dossier: Dossier) -> Notes:
     study = dossier.study
     if study["simulated"]:
-        yield caveat(
-            "simulated_raters", say("Simulated raters gave these answers, or some of them. They are not people.")
-        )
+        yield "simulated_raters", Message("Simulated raters gave these answers, or some of them. They are not people.")
     if study["pilot_round"]:
-        yield caveat("pilot", say("This is a pilot. Its labels are development data, and confirm nothing."))
+        yield "pilot", Message("This is a pilot. Its labels are development data, and confirm nothing.")
     if seen := [row for row in dossier.amendments if row["judgments"] and not row["sealed"]]:
-        yield caveat(
-            "amended",
-            say(
-                "The protocol had {amendments} after results could be seen.", amendments=counted(len(seen), "amendment")
-            ),
-        )
-    if unsealed := study["unsealed"]:
-        yield caveat(
-            "unsealed",
-            say(
-                "The study was unsealed early, on {day}: “{reason}”", day=day(unsealed["at"]), reason=unsealed["reason"]
-            ),
-        )
+        amendments = plural("{count} amendment", "{count} amendments", len(seen))
+        yield "amended", Message("The protocol had {amendments} after results could be seen.", amendments=amendments)
+    if study["unsealed"]:
+        when, reason = day(study["unsealed"]["at"]), study["unsealed"]["reason"]
+        yield "unsealed", Message("The study was unsealed early, on {day}: “{reason}”", day=when, reason=reason)
 
 
-def _on_raters(dossier: Dossier, tally: Tally) -> Iterator[Caveat]:
+def _on_raters(dossier: Dossier, tally: Tally) -> Notes:
     protocol, populations = dossier.protocol, set(tally.raters.values()) - {"simulated"}
     declared = protocol.population.raters
     if 0 < len(tally.raters) < protocol.design.min_raters:
-        yield caveat(
-            "below_min_raters",
-            say(
-                "This rests on {raters}, and the protocol asks for at least {min_raters}.",
-                raters=counted(len(tally.raters), "rater"),
-                min_raters=protocol.design.min_raters,
-            ),
+        message = Message(
+            "This rests on {raters}, and the protocol asks for at least {min_raters}.",
+            raters=plural("{count} rater", "{count} raters", len(tally.raters)),
+            min_raters=protocol.design.min_raters,
         )
+        yield "below_min_raters", message
     if "internal" in (populations if tally.raters or dossier.study["simulated"] else {declared}):
-        yield caveat(
-            "internal_panel", say("An internal panel is not the users' voice. Colleagues know and want other things.")
-        )
+        message = Message("An internal panel is not the users' voice. Colleagues know and want other things.")
+        yield "internal_panel", message
     if others := sorted(populations - {declared}):
-        meant, *actual = (say("{people}s", people=as_sentence(PEOPLE[name])) for name in (declared, *others))
-        message = say("The protocol says that {meant} rate, and {actual} did.", meant=meant, actual=listed(actual))
-        yield caveat("other_population", message)
+        meant, actual = PEOPLE[declared], listed([PEOPLE[name] for name in others])
+        message = Message("The protocol says that {meant} rate, and {actual} did.", meant=meant, actual=actual)
+        yield "other_population", message
     if len(dossier.plan.blocks) > 1 and "raters" not in protocol.analysis.generalize_to:
-        yield caveat(
-            "raters_confounded",
-            say(
-                "Different raters saw different systems, and the intervals take the raters as fixed. A strict rater "
-                "would look like a worse system."
-            ),
+        message = Message(
+            "Different raters saw different systems, and the intervals take the raters as fixed. A strict rater "
+            "would look like a worse system."
         )
+        yield "raters_confounded", message
 
 
-def _on_work(dossier: Dossier, tally: Tally, conduct: dict[str, Any]) -> Iterator[Caveat]:
-    plan, study, noun = dossier.plan, dossier.study, dossier.protocol.unit_noun
-    if referred := study["units_referred"]:
-        yield caveat(
-            "referred",
-            say(
-                "A judge referred {units} to people. Those are no fair sample, so their answers enter only the "
-                "estimates that combine people with a judge.",
-                units=counted(referred, noun),
-            ),
+def _on_coverage(dossier: Dossier, tally: Tally, conduct: ConductedStudy) -> Notes:
+    plan, study = dossier.plan, dossier.study
+    if study["units_referred"]:
+        message = Message(
+            "A judge referred {units} to people. Those are no fair sample, so their answers enter only the "
+            "estimates that combine people with a judge.",
+            units=dossier.protocol.count_units(study["units_referred"]),
         )
+        yield "referred", message
     if (owed := study["judgments_owed"] - study["referred_owed"]) and not plan.looks:
-        share = say("{done:,} of {judgments}", done=plan.slots - owed, judgments=counted(plan.slots, "judgment"))
-        yield caveat(
-            "incomplete",
-            say("The study was closed with {share}.", share=share)
-            if study["state"] == "closed"
-            else say("The study has {share}.", share=share),
-        )
-    if tally.cases and (empty := [one["stratum"] for one in conduct["strata"] if not one["judged"]]):
-        yield caveat(
-            "empty_strata",
-            say("No case of {empty} is judged, so the estimates do not cover those.", empty=listed(empty[:5])),
-        )
-    if unseen := [share.system for share in plan.balance if not share.units]:
-        yield caveat(
-            "never_shown",
-            say("The design shows no rater {unseen}, so nothing here is about that.", unseen=listed(unseen[:10])),
-        )
+        planned = plural("{count} judgment", "{count} judgments", plan.slots)
+        share = Message("{done:,} of {judgments}", done=plan.slots - owed, judgments=planned)
+        if study["state"] == "closed":
+            yield "incomplete", Message("The study was closed with {share}.", share=share)
+        else:
+            yield "incomplete", Message("The study has {share}.", share=share)
+    empty = listed([stratum.stratum for stratum in conduct.strata if not stratum.judged][:5])
+    if tally.cases and empty:
+        message = Message("No case of {empty} is judged, so the estimates do not cover those.", empty=empty)
+        yield "empty_strata", message
+    if unseen := listed([balance.system for balance in plan.balance if not balance.units][:10]):
+        message = Message("The design shows no rater {unseen}, so nothing here is about that.", unseen=unseen)
+        yield "never_shown", message
+
+
+def _on_what_is_left_out(dossier: Dossier, tally: Tally) -> Notes:
+    protocol, plan, study = dossier.protocol, dossier.plan, dossier.study
     if plan.cases_left_out:
-        message = say(
-            "This leaves out {cases} without the outputs that the design needs.",
-            cases=counted(plan.cases_left_out, "case"),
-        )
-        yield caveat("cases_left_out", message)
+        cases = plural("{count} case", "{count} cases", plan.cases_left_out)
+        message = Message("This leaves out {cases} without the outputs that the design needs.", cases=cases)
+        yield "cases_left_out", message
     if tally.surplus:
-        yield caveat(
-            "surplus",
-            say(
-                "This leaves out {answers} as surplus: too late, or replaced on appeal.",
-                answers=counted(tally.surplus, "answer"),
-            ),
-        )
+        late = plural("{count} answer", "{count} answers", tally.surplus)
+        yield "surplus", Message("This leaves out {answers} as surplus: too late, or replaced on appeal.", answers=late)
     if undeclared := sum(not row["declared"] for row in standing_exclusions(dossier)):
-        message = say(
-            "This leaves out {judgments} on grounds that were not declared beforehand.",
-            judgments=counted(undeclared, "judgment"),
-        )
-        yield caveat("undeclared_exclusions", message)
-    if withdrawn := study["units_withdrawn"]:
-        yield caveat(
-            "units_withdrawn",
-            say("The team withdrew {units} that raters had reported as upsetting.", units=counted(withdrawn, noun)),
-        )
-    if waiting := study["units_to_adjudicate"]:
-        yield caveat(
-            "unadjudicated",
-            say("The protocol's adjudication is still to come for {units}.", units=counted(waiting, "unit")),
-        )
+        count = plural("{count} judgment", "{count} judgments", undeclared)
+        message = Message("This leaves out {judgments} on grounds that were not declared beforehand.", judgments=count)
+        yield "undeclared_exclusions", message
+    if study["units_withdrawn"]:
+        units = protocol.count_units(study["units_withdrawn"])
+        message = Message("The team withdrew {units} that raters had reported as upsetting.", units=units)
+        yield "units_withdrawn", message
+    if study["units_to_adjudicate"]:
+        yield "unadjudicated", adjudication_to_come(study["units_to_adjudicate"])
     if plan.outputs_naming_system:
         fate = {
-            "mask": say("Raters read {mask} in place of the name.", mask=MASK),
-            "exclude": say("Those outputs were left out."),
-            "keep": say("Raters saw them as they are, and may have known the system."),
-        }[dossier.protocol.design.self_naming]
-        naming = say(
+            "mask": Message("Raters read {mask} in place of the name.", mask=MASK),
+            "exclude": Message("Those outputs were left out."),
+            "keep": Message("Raters saw them as they are, and may have known the system."),
+        }[protocol.design.self_naming]
+        naming = Message(
             "A system named itself or its maker in {outputs}, which affects {units}.",
-            outputs=counted(plan.outputs_naming_system, "output"),
-            units=counted(plan.units_naming_system, noun),
+            outputs=plural("{count} output", "{count} outputs", plan.outputs_naming_system),
+            units=protocol.count_units(plan.units_naming_system),
         )
-        yield caveat("blinding", paragraph([naming, fate]))
-    if plan.empty_outputs and dossier.protocol.design.empty_outputs == "exclude":
-        message = say(
-            "This leaves out {outputs}, which flatters whatever wrote nothing.",
-            outputs=counted(plan.empty_outputs, "empty output"),
-        )
-        yield caveat("empty_left_out", message)
+        yield "blinding", paragraph([naming, fate])
+    if plan.empty_outputs and protocol.design.empty_outputs == "exclude":
+        outputs = plural("{count} empty output", "{count} empty outputs", plan.empty_outputs)
+        message = Message("This leaves out {outputs}, which flatters whatever wrote nothing.", outputs=outputs)
+        yield "empty_left_out", message
     if plan.units_kept_for_gold:
-        yield caveat(
-            "gold_overlap",
-            say("This leaves out {units} that served as gold.", units=counted(plan.units_kept_for_gold, noun)),
-        )
-    if unchecked := study["raters_past_hidden_gold"]:
-        message = say(
-            "Hidden gold ran out for {raters}, whose later work went unchecked.", raters=counted(unchecked, "rater")
-        )
-        yield caveat("hidden_gold_ran_out", message)
+        units = protocol.count_units(plan.units_kept_for_gold)
+        yield "gold_overlap", Message("This leaves out {units} that served as gold.", units=units)
 
 
-def _on_rules(dossier: Dossier) -> Iterator[Caveat]:
+def _on_rules(dossier: Dossier) -> Notes:
+    if unchecked := dossier.study["raters_past_hidden_gold"]:
+        raters = plural("{count} rater", "{count} raters", unchecked)
+        message = Message("Hidden gold ran out for {raters}, whose later work went unchecked.", raters=raters)
+        yield "hidden_gold_ran_out", message
     if "outcome" in dossier.protocol.forms:
-        yield caveat("self_reported", say("Raters reported their own outcomes, which no exam or gold can check."))
+        yield "self_reported", Message("Raters reported their own outcomes, which no exam or gold can check.")
     else:
         if not dossier.plan.exam_gold:
-            yield caveat("no_exam", say("Raters took no exam."))
+            yield "no_exam", Message("Raters took no exam.")
         if not dossier.plan.hidden_gold:
-            yield caveat("no_hidden_gold", say("No hidden gold checked raters while they worked."))
+            yield "no_hidden_gold", Message("No hidden gold checked raters while they worked.")
     if not dossier.protocol.breaks.minutes:
-        yield caveat("no_breaks", say("Raters were not made to take breaks."))
+        yield "no_breaks", Message("Raters were not made to take breaks.")
+
+
+def _on_gold(conduct: ConductedStudy, raters: list[LiveRaterResults]) -> Notes:
+    if drifting := [entry.rater for entry in raters if entry.drift and entry.drift.alarm and entry.counts.judgments]:
+        message = Message(
+            "Misses on hidden gold raised the drift alarm for {drifting}. Whatever was not excluded of their work "
+            "is still counted.",
+            drifting=listed(drifting),
+        )
+        yield "drift_alarm", message
+    if conduct.suspect_gold:
+        items = plural("{count} gold item", "{count} gold items", len(conduct.suspect_gold))
+        yield "suspect_gold", Message("Good raters keep missing {items}, which may be faulty.", items=items)
+    if conduct.retired_gold:
+        items = plural("{count} gold item", "{count} gold items", len(conduct.retired_gold))
+        yield "retired_gold", Message("The team retired {items}, and raters were rescored.", items=items)
+
+
+def _on_second_opinions(dossier: Dossier, raters: list[LiveRaterResults]) -> Notes:
+    if not dossier.protocol.repeat_rate:
+        yield "no_repeats", Message("No repeats checked whether raters agree with themselves.")
+    sampled, reviewed = sum(entry.checks.sampled for entry in raters), sum(entry.review_agreement.n for entry in raters)
+    if not dossier.protocol.review_rate:
+        yield "no_senior_review", Message("Senior review was switched off.")
+    elif sampled and not reviewed:
+        yield "no_senior_review", Message("No eligible reviewer took part, so senior review was skipped.")
+    elif reviewed < sampled:
+        message = Message(
+            "A reviewer has judged {reviewed:,} of the {answers} sampled for senior review.",
+            reviewed=reviewed,
+            answers=plural("{count} answer", "{count} answers", sampled),
+        )
+        yield "no_senior_review", message

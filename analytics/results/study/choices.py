@@ -31,7 +31,9 @@ def choices_of(source: Source, protocol: Protocol, progress: Progress) -> Choice
         kappa_weights=protocol.calibration.weights,
         spent=footing.spent,
         running=footing.running,
-        secondary=[each.key for each in protocol.criteria if each.direction and each.key not in deciding],
+        secondary=[
+            criterion.key for criterion in protocol.criteria if criterion.direction and criterion.key not in deciding
+        ],
         drop_ties=analysis.ties == "drop",
         fixed_panel="raters" not in analysis.generalize_to,
         pair=(analysis.candidate, analysis.baseline) if analysis.candidate and analysis.baseline else None,
@@ -53,7 +55,7 @@ def _cases(source: Source, design: Design) -> Cases:
     return Cases(
         cluster={case: value for case, value in clusters.items() if value != NO_VALUE},
         stratum=values(design.sample.by if design.sample else None) if strata else {},
-        available={one.stratum: one.available for one in strata},
+        available={stratum.stratum: stratum.available for stratum in strata},
         slices={field: values(field) for field in design.slices if slices},
     )
 

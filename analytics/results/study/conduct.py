@@ -1,7 +1,7 @@
 """How a study was run: who rated, and what was left out or changed."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -10,36 +10,39 @@ import numpy as np
 from analytics.results.criterion.raters import GoldRecord
 from analytics.results.study.gold_items import item_records
 from analytics.results.table import Coded, RatingTable, rating_table
+from analytics.results.types.conduct import (
+    AdjudicatedUnits,
+    ConductedStudy,
+    DeclaredStudy,
+    ExclusionGrounds,
+    JudgedStratum,
+    ProtocolAmendment,
+    RaterPopulation,
+    SelfNaming,
+    SuspectGold,
+)
 from analytics.stats.codes import per_group
-from analytics.stats.phrases import gettext_noop
-from juryroom.core.wording import counted, listed, paragraph, say
+from juryroom.core.messages import Message, Text, listed, paragraph, plural
 from studies.design.plan import Plan
 from studies.formats.dossier import Dossier, Row
 from studies.formats.judgment_columns import Judgments
 from studies.protocol.forms.base import Criterion
 from studies.protocol.forms.pairwise import WINNERS
-from studies.protocol.schema import BaselinePairs, RandomPairs, Sample
+from studies.protocol.schema import BaselinePairs, Protocol, RandomPairs, Sample
 
-PEOPLE = {
-    "internal": gettext_noop("colleague"),
-    "expert": gettext_noop("expert"),
-    "crowd": gettext_noop("crowd worker"),
-    "users": gettext_noop("user"),
-    "simulated": gettext_noop("simulated rater"),
-}
 DAYS = [
-    gettext_noop("{day} January {year}"),
-    gettext_noop("{day} February {year}"),
-    gettext_noop("{day} March {year}"),
-    gettext_noop("{day} April {year}"),
-    gettext_noop("{day} May {year}"),
-    gettext_noop("{day} June {year}"),
-    gettext_noop("{day} July {year}"),
-    gettext_noop("{day} August {year}"),
-    gettext_noop("{day} September {year}"),
-    gettext_noop("{day} October {year}"),
-    gettext_noop("{day} November {year}"),
-    gettext_noop("{day} December {year}"),
+    Message("{day} January {year}"),
+    Message("{day} February {year}"),
+    Message("{day} March {year}"),
+    Message("{day} April {year}"),
+    Message("{day} May {year}"),
+    Message("{day} June {year}"),
+    Message("{day} July {year}"),
+    Message("{day} August {year}"),
+    Message("{day} September {year}"),
+    Message("{day} October {year}"),
+    Message("{day} November {year}"),
+    Message("{day} December {year}"),
 ]
 
 
@@ -79,60 +82,84 @@ class Tally:
         return rating_table([columns | ({"right": [""]} if sided else {})] if len(rows) else [])
 
 
-def conduct_of(dossier: Dossier, tally: Tally, stratum_of: dict[str, str]) -> dict[str, Any]:
-    judged_cases = Counter(map(stratum_of.get, tally.cases))
+def declared_in(protocol: Protocol) -> DeclaredStudy:
+    return DeclaredStudy(
+        title=protocol.title,
+        claim=protocol.claim,
+        decision=protocol.decision,
+        population=protocol.population,
+        analysis=protocol.analysis,
+        primary=protocol.primary,
+        questions={criterion.key: criterion.question for criterion in protocol.criteria},
+        cluster=protocol.design.cluster,
+        stratified_by=protocol.design.sample.by if protocol.design.sample else None,
+    )
+
+
+def conduct_of(dossier: Dossier, tally: Tally, stratum_of: Mapping[str, str]) -> ConductedStudy:
+    protocol, plan = dossier.protocol, dossier.plan
+    populations, judged_cases = Counter(tally.raters.values()), Counter(map(stratum_of.get, tally.cases))
     grounds = Counter((row["rule"], row["declared"], row["reason"]) for row in standing_exclusions(dossier))
-    items = item_records(tally.gold_answers, dossier.protocol.exam.pass_mark, tally.retired)
-    rulings = {row["unit"]: row["cause"] for row in dossier.rows("adjudications")}
-    changed = ("reason", "changes", "created_at", "judgments", "sealed", "protocol_hash")
-    return {
-        "raters": [{"population": name, "raters": n} for name, n in sorted(Counter(tally.raters.values()).items())],
-        "strata": [vars(one) | {"judged": judged_cases[one.stratum]} for one in dossier.plan.strata],
-        "amendments": [{name: row[name] for name in changed} for row in dossier.amendments],
-        "exclusions": [
-            {"rule": rule, "declared": declared, "reason": reason, "judgments": n}
-            for (rule, declared, reason), n in grounds.most_common(100)
+    items = item_records(tally.gold_answers, protocol.exam.pass_mark, tally.retired)
+    causes = Counter({row["unit"]: row["cause"] for row in dossier.rows("adjudications")}.values())
+    return ConductedStudy(
+        **vars(declared_in(protocol)),
+        raters=[RaterPopulation(population=name, raters=count) for name, count in sorted(populations.items())],
+        strata=[JudgedStratum(**vars(stratum), judged=judged_cases[stratum.stratum]) for stratum in plan.strata],
+        amendments=[ProtocolAmendment.model_validate(row, extra="ignore") for row in dossier.amendments],
+        exclusions=[
+            ExclusionGrounds(rule=rule, declared=declared, reason=reason, judgments=count)
+            for (rule, declared, reason), count in grounds.most_common(100)
         ],
-        "adjudications": [{"cause": cause, "units": n} for cause, n in sorted(Counter(rulings.values()).items())],
-        "self_naming": {
-            "rule": dossier.protocol.design.self_naming,
-            "outputs": dossier.plan.outputs_naming_system,
-            "units": dossier.plan.units_naming_system,
-        },
-        "suspect_gold": [{"unit": name, **vars(one)} for name, one in sorted(items.items()) if one.suspect],
-        **{name: dossier.study[name] for name in ("retired_gold", "raters_past_hidden_gold")},
-        "facts": list(_facts(dossier)),
-    }
+        adjudications=[AdjudicatedUnits(cause=cause, units=count) for cause, count in sorted(causes.items())],
+        self_naming=SelfNaming(
+            rule=protocol.design.self_naming, outputs=plan.outputs_naming_system, units=plan.units_naming_system
+        ),
+        suspect_gold=[SuspectGold(unit=name, **vars(item)) for name, item in sorted(items.items()) if item.suspect],
+        retired_gold=dossier.study["retired_gold"],
+        raters_past_hidden_gold=dossier.study["raters_past_hidden_gold"],
+        facts=list(_facts(dossier)),
+    )
 
 
 def standing_exclusions(dossier: Dossier) -> list[Row]:
-    """For each judgment that is left out, the first grounds that still stand."""
+    """Returns, for each judgment that is left out, the first grounds that still stand."""
     first: dict[int, Row] = {}
     for row in (row for row in dossier.rows("exclusions") if not row["lifted_at"]):
         first.setdefault(row["judgment"], row)
     return list(first.values())
 
 
-def who_rated(raters: list[dict[str, Any]]) -> str:
-    return listed([counted(entry["raters"], PEOPLE[entry["population"]]) for entry in raters])
+def who_rated(populations: list[RaterPopulation]) -> Text:
+    return listed([_count_people(entry.population, entry.raters) for entry in populations])
 
 
-def day(moment: str) -> str:
+def _count_people(population: str, count: int) -> Message:
+    return {
+        "internal": plural("{count} colleague", "{count} colleagues", count),
+        "expert": plural("{count} expert", "{count} experts", count),
+        "crowd": plural("{count} crowd worker", "{count} crowd workers", count),
+        "users": plural("{count} user", "{count} users", count),
+        "simulated": plural("{count} simulated rater", "{count} simulated raters", count),
+    }[population]
+
+
+def day(moment: str) -> Message:
     at = datetime.fromisoformat(moment)
-    return say(DAYS[at.month - 1], day=at.day, year=at.year)
+    return DAYS[at.month - 1].format(day=at.day, year=at.year)
 
 
-def _drawn(plan: Plan, sample: Sample) -> str:
-    available = counted(sum(one.available for one in plan.strata), "case")
-    drawn = say(
+def _drawn(plan: Plan, sample: Sample) -> Text:
+    available = plural("{count} case", "{count} cases", sum(stratum.available for stratum in plan.strata))
+    drawn = Message(
         "{cases:,} of {available} were drawn with the seed {seed}.",
         cases=plan.cases,
         available=available,
         seed=sample.seed,
     )
     if sample.by:
-        allocation = say("equal allocation") if sample.allocation == "equal" else say("proportional allocation")
-        drawn = say(
+        allocation = Message("equal allocation") if sample.allocation == "equal" else Message("proportional allocation")
+        drawn = Message(
             "{cases:,} of {available} were drawn with the seed {seed}, by {field} with {allocation}.",
             cases=plan.cases,
             available=available,
@@ -140,47 +167,53 @@ def _drawn(plan: Plan, sample: Sample) -> str:
             field=sample.by,
             allocation=allocation,
         )
-    weights = say("Estimates weigh each stratum by its share of all the cases.")
+    weights = Message("Estimates weigh each stratum by its share of all the cases.")
     return paragraph([drawn, weights]) if plan.strata[1:] else drawn
 
 
-def _facts(dossier: Dossier) -> Iterator[str]:
+def _facts(dossier: Dossier) -> Iterator[Text]:
     protocol, plan, study = dossier.protocol, dossier.plan, dossier.study
-    design, noun = protocol.design, protocol.unit_noun
-    unit, raters = protocol.unit_name, counted(design.judgments_per_unit, "rater")
+    design = protocol.design
+    unit, raters = protocol.unit_name, plural("{count} rater", "{count} raters", design.judgments_per_unit)
     due = (
-        say(
+        Message(
             "Each {unit} was due {raters}, in random order and with its order counterbalanced.",
             unit=unit,
             raters=raters,
         )
         if protocol.unit_size > 1
-        else say("Each {unit} was due {raters}, in random order.", unit=unit, raters=raters)
+        else Message("Each {unit} was due {raters}, in random order.", unit=unit, raters=raters)
     )
-    yield paragraph([say("Raters were not told which system wrote what."), due])
+    yield paragraph([Message("Raters were not told which system wrote what."), due])
     if isinstance(design.pairs, RandomPairs):
-        yield say(
+        yield Message(
             "Each case gave up to {units}, dealt so that the systems take equal parts.",
-            units=counted(design.pairs.random, noun),
+            units=protocol.count_units(design.pairs.random),
         )
     elif protocol.is_adaptive:
-        yield say(
+        yield Message(
             "After the first two rounds, pairs were chosen among the comparisons that an earlier look had left open."
         )
     elif isinstance(design.pairs, BaselinePairs):
-        yield say("Each {unit} held {baseline}.", unit=unit, baseline=design.pairs.baseline)
+        yield Message("Each {unit} held {baseline}.", unit=unit, baseline=design.pairs.baseline)
     if plan.looks:
         spent = (
-            say("Error was spent in equal parts.")
+            Message("Error was spent in equal parts.")
             if protocol.is_adaptive
-            else say("Error was spent by Lan and DeMets' O'Brien-Fleming function.")
+            else Message("Error was spent by Lan and DeMets' O'Brien-Fleming function.")
         )
         yield paragraph(
-            [say("The cases came in random order, in up to {rounds}.", rounds=counted(len(plan.looks), "round")), spent]
+            [
+                Message(
+                    "The cases came in random order, in up to {rounds}.",
+                    rounds=plural("{count} round", "{count} rounds", len(plan.looks)),
+                ),
+                spent,
+            ]
         )
     if len(plan.blocks) > 1:
-        size = counted(len(plan.blocks[0].systems), "system")
-        yield say(
+        size = plural("{count} system", "{count} systems", len(plan.blocks[0].systems))
+        yield Message(
             "Raters were dealt into {count} blocks, and each saw only the {size} of their own.",
             count=len(plan.blocks),
             size=size,
@@ -188,49 +221,62 @@ def _facts(dossier: Dossier) -> Iterator[str]:
     if design.sample:
         yield _drawn(plan, design.sample)
     if design.cluster != "case":
-        yield say("In every interval, the cases that share a value of {cluster} count as one.", cluster=design.cluster)
+        yield Message(
+            "In every interval, the cases that share a value of {cluster} count as one.", cluster=design.cluster
+        )
     if plan.missing_outputs:
         fate = (
-            say("Those cases' other outputs were used wherever they made up a unit.")
+            Message("Those cases' other outputs were used wherever they made up a unit.")
             if design.missing_outputs == "use_the_rest"
-            else say("Those cases were left out.")
+            else Message("Those cases were left out.")
         )
-        yield paragraph([say("The files lacked {outputs}.", outputs=counted(plan.missing_outputs, "output")), fate])
+        yield paragraph(
+            [
+                Message(
+                    "The files lacked {outputs}.",
+                    outputs=plural("{count} output", "{count} outputs", plan.missing_outputs),
+                ),
+                fate,
+            ]
+        )
     if plan.empty_outputs:
-        outputs = counted(plan.empty_outputs, "empty output")
+        outputs = plural("{count} empty output", "{count} empty outputs", plan.empty_outputs)
         yield (
-            say("The files held {outputs}, which the protocol had shown to raters.", outputs=outputs)
+            Message("The files held {outputs}, which the protocol had shown to raters.", outputs=outputs)
             if design.empty_outputs == "show"
-            else say("The files held {outputs}, which the protocol had left out.", outputs=outputs)
+            else Message("The files held {outputs}, which the protocol had left out.", outputs=outputs)
         )
     if plan.exam_gold:
-        yield say(
+        yield Message(
             "Raters had to get {hits_needed} of {items} right.",
             hits_needed=protocol.exam.hits_needed,
-            items=counted(protocol.exam.items, "exam item"),
+            items=plural("{count} exam item", "{count} exam items", protocol.exam.items),
         )
     if plan.hidden_gold:
-        yield say(
+        yield Message(
             "Up to {hidden_gold:.0%} of their tasks were hidden checks, which enter no result.",
             hidden_gold=protocol.checks.hidden_gold,
         )
     if study["raters_paused"]:
-        yield say(
+        yield Message(
             "{raters} had a pause, which leaves their answers as they are.",
-            raters=counted(study["raters_paused"], "rater"),
+            raters=plural("{count} rater", "{count} raters", study["raters_paused"]),
         )
     if back := {row["judgment"] for row in dossier.rows("exclusions")} - {
         row["judgment"] for row in standing_exclusions(dossier)
     }:
-        yield say("The exclusion of {judgments} was lifted.", judgments=counted(len(back), "judgment"))
+        yield Message(
+            "The exclusion of {judgments} was lifted.",
+            judgments=plural("{count} judgment", "{count} judgments", len(back)),
+        )
     if study["pilots"]:
-        yield say(
+        yield Message(
             "The rubric went through {rounds}, whose labels are not in here.",
-            rounds=counted(len(study["pilots"]), "pilot round"),
+            rounds=plural("{count} pilot round", "{count} pilot rounds", len(study["pilots"])),
         )
     if dossier.protocols[0].analysis.sealed and not study["unsealed"] and study["state"] == "closed":
-        yield say("The results were sealed until the study closed.")
-    yield say(
+        yield Message("The results were sealed until the study closed.")
+    yield Message(
         "The protocol was frozen on {day} under the hash {preregistered_hash}.",
         day=day(study["opened_at"]),
         preregistered_hash=study["preregistered_hash"],

@@ -1,69 +1,76 @@
 """What the protocol said it would decide by: the primary criterion, and the guardrails. None offsets another."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
 
-from analytics.results.criterion.caveats import Caveat, caveat
 from analytics.results.criterion.comparison import ONE_RATERS_VIEW
 from analytics.results.criterion.cuts import VARIANTS
-from juryroom.core.wording import say
+from analytics.results.types.base import Caveat, Estimate
+from analytics.results.types.comparison import Cut
+from analytics.results.types.criterion import CriterionResults
+from analytics.results.types.gate import GuardrailResult, GuardrailStatus, PrimaryResult, PrimaryStatus
+from juryroom.core.messages import Message
 from studies.protocol.schema import Protocol
 
-STATUSES = {"met": say("met"), "failed": say("failed"), "undecided": say("undecided")}
+STATUSES = {"met": Message("met"), "failed": Message("failed"), "undecided": Message("undecided")}
 
 
-def status_of(lead: dict[str, Any], margin: float) -> str:
-    """Met if the whole interval lies above −margin, and failed if it all lies below."""
-    if lead["low"] is None:
+def status_of(lead: Estimate, margin: float) -> GuardrailStatus:
+    """A guardrail is met if the whole interval lies above −margin, and failed if it all lies below."""
+    if lead.low is None or lead.high is None:
         return "undecided"
-    return "met" if lead["low"] >= -margin else "failed" if lead["high"] < -margin else "undecided"
+    if lead.low >= -margin:
+        return "met"
+    return "failed" if lead.high < -margin else "undecided"
 
 
-def decided_by(protocol: Protocol, criteria: dict[str, Any]) -> dict[str, Any]:
-    return {"primary": _primary(protocol, criteria), "guardrails": _guardrails(protocol, criteria)}
+def candidate_lead(cut: Cut) -> Estimate:
+    assert cut.candidate_lead, "A protocol with a candidate decides only by criteria that compare the systems."
+    return cut.candidate_lead
 
 
-def _guardrails(protocol: Protocol, criteria: dict[str, Any]) -> list[dict[str, Any]]:
-    analysis = protocol.analysis
-    return [
-        {
-            "criterion": guardrail.criterion,
-            "margin": guardrail.margin,
-            "systems": [analysis.candidate, analysis.baseline],
-            "lead": (lead := criteria[guardrail.criterion]["candidate_lead"]),
-            "status": status_of(lead, guardrail.margin),
-        }
-        for guardrail in analysis.guardrails
-    ]
+def judge_guardrails(protocol: Protocol, reported: Mapping[str, Cut]) -> list[GuardrailResult]:
+    """`reported` has each criterion's comparison in brief."""
+    systems, results = list(filter(None, [protocol.analysis.candidate, protocol.analysis.baseline])), []
+    for guardrail in protocol.analysis.guardrails:
+        lead = candidate_lead(reported[guardrail.criterion])
+        status = status_of(lead, guardrail.margin)
+        results.append(GuardrailResult(**vars(guardrail), systems=systems, lead=lead, status=status))
+    return results
 
 
-def _primary(protocol: Protocol, criteria: dict[str, Any]) -> dict[str, Any] | None:
+def judge_primary(protocol: Protocol, reported: Mapping[str, Cut]) -> PrimaryResult | None:
+    """Returns None if the protocol names no candidate."""
     candidate, baseline = protocol.analysis.candidate, protocol.analysis.baseline
-    if not candidate:
+    if not (candidate and baseline):
         return None
-    reported = criteria[protocol.primary]["sensitivity"][0]
-    status = {candidate: "ahead", baseline: "behind", None: "undecided"}[reported["ahead"]]
-    estimates = {name: reported[name] for name in ("difference", "decided_by")}
-    if reported.get("one_raters_view"):
+    cut = reported[protocol.primary]
+    difference, decided_by = cut.difference, cut.decided_by or None
+    status: PrimaryStatus = "undecided"
+    if cut.one_raters_view:
         no_interval = {"low": None, "high": None, "no_interval": ONE_RATERS_VIEW}
-        status, estimates = "undecided", {name: part and part | no_interval for name, part in estimates.items()}
-    return {
-        "criterion": protocol.primary,
-        "systems": [candidate, baseline],
-        **estimates,
-        "status": status,
-        "why": reported.get("why"),
-    }
+        difference = difference and difference.replace(**no_interval)
+        decided_by = decided_by and decided_by.replace(**no_interval)
+    elif cut.ahead:
+        status = "ahead" if cut.ahead == candidate else "behind"
+    return PrimaryResult(
+        criterion=protocol.primary,
+        systems=[candidate, baseline],
+        difference=difference,
+        decided_by=decided_by,
+        status=status,
+        why=cut.why or None,
+    )
 
 
-def guardrail_caveats(guardrails: list[dict[str, Any]], criteria: dict[str, Any]) -> Iterator[Caveat]:
+def guardrail_caveats(guardrails: list[GuardrailResult], criteria: Mapping[str, CriterionResults]) -> Iterator[Caveat]:
     for guardrail in guardrails:
-        for variant in criteria[guardrail["criterion"]]["sensitivity"][1:]:
-            if (status := status_of(variant["candidate_lead"], guardrail["margin"])) != guardrail["status"]:
-                message = say(
+        for variant in criteria[guardrail.criterion].sensitivity[1:]:
+            status = status_of(candidate_lead(variant), guardrail.margin)
+            if status != guardrail.status:
+                message = Message(
                     "The guardrail on {criterion} would be {status} {how}.",
-                    criterion=guardrail["criterion"],
+                    criterion=guardrail.criterion,
                     status=STATUSES[status],
-                    how=VARIANTS[variant["variant"]],
+                    how=VARIANTS[variant.variant],
                 )
-                yield caveat("sensitive", message)
+                yield Caveat(code="sensitive", message=message)

@@ -1,54 +1,62 @@
 """A study's results from its dossier. The server and `juryroom analyze` on a bundle both call this."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from analytics.results.calibration.describe import with_judges
-from analytics.results.criterion.caveats import Caveat, caveat
 from analytics.results.criterion.choices import Choices, Progress, quietly
+from analytics.results.criterion.describe import Described
 from analytics.results.criterion.raters import describe_raters
-from analytics.results.from_ratings import Described, assembled, source_caveats, unit_rows
-from analytics.results.study import caveats, decision
+from analytics.results.from_ratings import describe_sources, merge_caveats, unit_rows
+from analytics.results.study import caveats
 from analytics.results.study.answers import IMPORTED, LIVE, WHOLE, Source
 from analytics.results.study.choices import choices_of, source_of_results
-from analytics.results.study.conduct import Tally, conduct_of
+from analytics.results.study.conduct import Tally, conduct_of, declared_in, standing_exclusions
+from analytics.results.study.decision import guardrail_caveats, judge_guardrails, judge_primary
 from analytics.results.study.forms import choices_for, describe_form
 from analytics.results.study.gate import gate_of
 from analytics.results.study.gold_items import drift_rule
 from analytics.results.study.judges import StudyJudges
 from analytics.results.study.quality import describe_quality
 from analytics.results.study.schedule import Schedule
-from analytics.results.table import in_batches, rating_table
-from analytics.results.types.conduct import ConductedStudy
-from analytics.results.types.document import LiveResults, StudyResults
+from analytics.results.table import RatingTable, in_batches, rating_table
+from analytics.results.types.base import Caveat
+from analytics.results.types.conduct import DeclaredStudy
+from analytics.results.types.criterion import CriterionResults, EarlierRevision
+from analytics.results.types.document import AsPreregistered, LiveResults, PreregisteredCriterion, StudyResults
+from analytics.results.types.gate import Gate, StudyHeadline
+from analytics.results.types.raters import LiveRaterResults, RaterResults
 from analytics.stats import confidence
-from juryroom.core.wording import counted, listed, say
-from studies.design.sampling import NO_VALUE
+from juryroom.core.messages import Message, plural
 from studies.formats.dossier import Dossier
 from studies.protocol.forms.base import Criterion
 from studies.protocol.schema import Protocol
 
+TWO_SOURCES = Message("This study has live judgments and imported ratings. They are reported apart.")
+
+# How the answers were collected, who gave them, and the caveats on that.
+Provenance = tuple[DeclaredStudy, Sequence[RaterResults], list[Caveat]]
+
+
+def sources_of(dossier: Dossier) -> list[str]:
+    """Returns the sources that have something to show, the default first."""
+    sources = []
+    if dossier.study["opened_at"] and (dossier.judgments.counted().any() or standing_exclusions(dossier)):
+        sources.append(LIVE)
+    if any(row["kind"] == "human" for row in dossier.rows("ratings")):
+        sources.append(IMPORTED)
+    return sources
+
 
 def study_documents(dossier: Dossier, progress: Progress = quietly) -> dict[str, StudyResults]:
-    """By source. Live judgments and imported ratings are never pooled."""
-    names = [LIVE, IMPORTED] if any(row["kind"] == "human" for row in dossier.rows("ratings")) else [LIVE]
-    judges = StudyJudges(dossier)
+    """Returns the results by source, and the live ones even if empty. The sources are never pooled."""
+    sources, judges = sources_of(dossier), StudyJudges(dossier)
+    on_sources = [Caveat(code="two_sources", message=TWO_SOURCES)] if len(sources) == 2 else []
     with confidence.at_level(dossier.protocol.analysis.confidence):
-        documents = {name: _document(source_of_results(dossier, name), judges, progress) for name in names}
-    if IMPORTED in documents and (documents[LIVE]["study"].get("raters") or documents[LIVE]["study"].get("exclusions")):
-        apart = caveat(
-            "two_sources", say("This study has live judgments and imported ratings. They are reported apart.")
-        )
-        for document in documents.values():
-            document["caveats"].append(apart)
-    return {name: (LiveResults if name == LIVE else StudyResults).model_validate(documents[name]) for name in names}
-
-
-def sources_in(documents: dict[str, StudyResults]) -> list[str]:
-    """Returns the sources that have something to show, the default first."""
-    study = documents[LIVE].study
-    is_judged = isinstance(study, ConductedStudy) and (study.raters or study.exclusions)
-    return [name for name in documents if name != LIVE or is_judged]
+        return {
+            name: _document(source_of_results(dossier, name), judges, on_sources, progress)
+            for name in dict.fromkeys([LIVE, *sources])
+        }
 
 
 def study_units(dossier: Dossier, name: str) -> Iterator[dict[str, Any]]:
@@ -58,140 +66,126 @@ def study_units(dossier: Dossier, name: str) -> Iterator[dict[str, Any]]:
         yield from unit_rows(gathered.tables.raw.of(WHOLE), criterion.key, choices_for(criterion, gathered, Choices()))
 
 
-def _progress_of(dossier: Dossier, document: dict[str, Any]) -> dict[str, Any]:
-    """The looks so far, the gate, and the line that a history shows."""
-    schedule, gate, primary = Schedule(dossier), gate_of(dossier), document["criteria"][dossier.protocol.primary]
-    document["caveats"][:0] = schedule.caveats()
-    ruling = gate if gate and "lead" in gate else {}
-    headline = {
-        "verdict": ruling.get("reason") or primary["verdict"],
-        "judgments": primary["counts"]["judgments"],
-        "lead": ruling.get("lead") or primary.get("candidate_lead"),
-        "gate": gate and gate["status"],
-    }
-    progress = {"provisional": schedule.is_provisional, "sequence": schedule.described()}
-    return progress | {"gate": gate, "headline": headline}
-
-
-def _document(source: Source, judges: StudyJudges, progress: Progress) -> dict[str, Any]:
-    dossier, protocol = source.dossier, source.dossier.protocol
-    choices = choices_of(source, protocol, progress)
+def _document(source: Source, judges: StudyJudges, on_sources: list[Caveat], progress: Progress) -> StudyResults:
+    dossier, protocol, is_live = source.dossier, source.dossier.protocol, source.name == LIVE
+    choices, schedule = choices_of(source, protocol, progress), Schedule(dossier)
     described = {criterion.key: _criterion(source, criterion, judges, choices) for criterion in protocol.criteria}
-    conduct, raters, found = _live(source, choices) if source.name == LIVE else _imported(dossier, choices)
-    document = assembled(described, raters, [*found, *caveats.use_caveats(dossier)])
-    decided = decision.decided_by(protocol, document["criteria"])
-    document["caveats"] += decision.guardrail_caveats(decided["guardrails"], document["criteria"])
-    declared = protocol.model_dump(mode="json", include={"title", "claim", "decision", "population", "analysis"})
-    questions = {criterion.key: criterion.question for criterion in protocol.criteria}
-    study = declared | {"primary": protocol.primary, "questions": questions, "cluster": protocol.design.cluster}
-    study["stratified_by"] = protocol.design.sample and protocol.design.sample.by
-    decided |= _progress_of(dossier, document) if source.name == LIVE else {}
-    return document | decided | {"as_preregistered": _as_preregistered(source, progress), "study": study | conduct}
+    criteria = {key: results for key, (results, _) in described.items()}
+    reported = {key: results.sensitivity[0] for key, results in criteria.items()}
+    guardrails = judge_guardrails(protocol, reported)
+    study, raters, on_conduct = (
+        _live_provenance(dossier, choices) if is_live else _imported_provenance(dossier, choices)
+    )
+    results = StudyResults(
+        confidence=confidence.level(),
+        provisional=is_live and schedule.is_provisional,
+        criteria=criteria,
+        raters=raters,
+        caveats=[
+            *(schedule.caveats() if is_live else []),
+            *merge_caveats([*on_conduct, *caveats.use_caveats(dossier)], described),
+            *guardrail_caveats(guardrails, criteria),
+            *on_sources,
+        ],
+        primary=judge_primary(protocol, reported),
+        guardrails=guardrails,
+        as_preregistered=_as_preregistered(source, progress),
+        study=study,
+    )
+    if not is_live:
+        return results
+    gate = gate_of(dossier)
+    headline = _headline(criteria[protocol.primary], gate)
+    return LiveResults(**vars(results), sequence=schedule.sequence(), gate=gate, headline=headline)
 
 
-def _as_preregistered(source: Source, progress: Progress) -> dict[str, Any] | None:
-    """The headline under the frozen claim and analysis, if those or the rubric were amended."""
-    frozen, now = source.dossier.protocols[0], source.dossier.protocol
-    if _declared(frozen) == _declared(now):
+def _headline(primary: CriterionResults, gate: Gate | None) -> StudyHeadline:
+    """Goes by the gate once that has weighed the evidence, and until then by the primary criterion."""
+    verdict, lead = (gate.reason, gate.lead) if gate and gate.lead else (primary.verdict, primary.candidate_lead)
+    status = gate.status if gate else None
+    return StudyHeadline(verdict=verdict, judgments=primary.counts.judgments, lead=lead, gate=status)
+
+
+def _as_preregistered(source: Source, progress: Progress) -> AsPreregistered | None:
+    """Returns the findings under the frozen claim and analysis, if those or the rubric were amended."""
+    frozen = source.dossier.protocols[0]
+    if _what_findings_rest_on(frozen) == _what_findings_rest_on(source.dossier.protocol):
         return None
+    criteria, reported = {}, {}
     with confidence.at_level(frozen.analysis.confidence):
         choices = choices_of(source, frozen, progress)
-        criteria = {}
         for criterion in frozen.criteria:
-            as_frozen = source.dossier.as_frozen(criterion.key)
-            criteria[criterion.key] = describe_form(criterion, source.gather(criterion, as_frozen), choices)[0]
-    return {
-        "claim": frozen.claim,
-        "decision": frozen.decision,
-        "confidence": frozen.analysis.confidence,
-        "criteria": {
-            key: {part: found[part] for part in ("form", "verdict", "counts")} for key, found in criteria.items()
-        },
-        **decision.decided_by(frozen, criteria),
-    }
+            gathered = source.gather(criterion, source.dossier.as_frozen(criterion.key))
+            results = describe_form(criterion, gathered, choices)[0]
+            criteria[criterion.key] = PreregisteredCriterion.model_validate(results, from_attributes=True)
+            reported[criterion.key] = results.sensitivity[0]
+    return AsPreregistered(
+        claim=frozen.claim,
+        decision=frozen.decision,
+        confidence=frozen.analysis.confidence,
+        criteria=criteria,
+        primary=judge_primary(frozen, reported),
+        guardrails=judge_guardrails(frozen, reported),
+    )
 
 
-def _declared(protocol: Protocol) -> tuple[Any, ...]:
+def _what_findings_rest_on(protocol: Protocol) -> tuple[str, ...]:
     return protocol.claim, protocol.decision, protocol.design.cluster, str(protocol.analysis), protocol.rubric_hash()
 
 
 def _criterion(source: Source, criterion: Criterion, judges: StudyJudges, choices: Choices) -> Described:
-    *earlier, present = source.dossier.wordings(criterion.key)
-    gathered = source.gather(criterion, present)
+    gathered = source.gather(criterion, source.dossier.wordings(criterion.key)[-1])
     raw = gathered.tables.raw
-    results, found = with_judges(
+    results, on_results = with_judges(
         describe_form(criterion, gathered, choices),
         raw.of(WHOLE),
         judges.on(criterion, source),
         choices_for(criterion, gathered, choices),
         raw.where(raw.is_named("criterion")) if criterion.form == "checklist" else None,
     )
-    for revisions in earlier if source.name == LIVE else ():
-        own = describe_form(criterion, source.gather(criterion, revisions), choices)[0]
-        if own["counts"]["judgments"]:
-            brief = own["sensitivity"][0] | {"counts": own["counts"], "alpha": own["agreement"]["alpha"]}
-            del brief["variant"]
-            results.setdefault("earlier_revisions", []).append({"rubric_revisions": sorted(revisions), **brief})
-    if apart := sum(one["counts"]["judgments"] for one in results.get("earlier_revisions", [])):
-        message = say(
-            "The rubric was reworded, so the {judgments} from before that are reported apart.",
-            judgments=counted(apart, "judgment"),
-        )
-        found.append(caveat("reworded", message))
-    return results, found
-
-
-def _live(source: Source, choices: Choices) -> tuple[dict[str, Any], list[dict[str, Any]], list[Caveat]]:
-    if not (dossier := source.dossier).study["opened_at"]:
-        return {}, [], []
-    protocol, retired = dossier.protocol, {one["unit"] for one in dossier.study["retired_gold"]}
-    tally, primary = Tally(dossier.judgments, retired), protocol.by_key[protocol.primary]
-    described = describe_raters(tally.work(primary), tally.gold, drift_rule(protocol, dossier.plan))
-    quality = describe_quality(dossier.judgments, primary, retired)
-    raters = [one.as_legacy() | quality[one.rater] for one in described]
-    conduct = conduct_of(dossier, tally, dict(choices.cases.stratum))
-    return (
-        conduct,
-        raters,
-        [*caveats.live_caveats(dossier, tally, conduct), *caveats.on_checks(dossier, conduct, raters)],
+    earlier = list(_earlier_revisions(source, criterion, choices)) if source.name == LIVE else []
+    if not earlier:
+        return results, on_results
+    apart = plural("{count} judgment", "{count} judgments", sum(revision.counts.judgments for revision in earlier))
+    message = Message(
+        "The rubric was reworded, so the {judgments} from before that are reported apart.", judgments=apart
     )
+    return results.replace(earlier_revisions=earlier), [*on_results, Caveat(code="reworded", message=message)]
 
 
-def _imported(dossier: Dossier, choices: Choices) -> tuple[dict[str, Any], list[dict[str, Any]], list[Caveat]]:
-    found = [
-        caveat(
-            "imported", say("These ratings were collected elsewhere. Juryroom did not blind, examine or check them.")
-        )
-    ]
-    raters: dict[str, dict[str, Any]] = {}
-    for answer, sides in (("label", ()), ("winner", ("left", "right"))):
-        columns = ("case", "rater", "seconds", "kind", *sides)
-        rows = (
-            (f"{row['criterion']}.{row['item']}", row[answer], *map(row.get, columns))
-            for row in dossier.rows("ratings")
-            if row[answer]
-        )
-        table = rating_table(in_batches(("criterion", "answer", *columns), rows))
-        raters |= {entry.rater: entry.as_legacy() for entry in describe_raters(table, {}, None)}
-        found += [item for item in source_caveats(table) if item not in found]
-    design = dossier.protocol.design
-    cases = {row["case"] for row in dossier.rows("ratings")} if design.fields else set()
-    if design.cluster != "case" and (loose := len(cases - choices.cases.cluster.keys())):
-        found.append(
-            caveat(
-                "not_clustered",
-                say(
-                    "The protocol clusters by {cluster}, which is unknown for {cases}. Each counts by itself, so the "
-                    "intervals may be too narrow. Add that column.",
-                    cluster=design.cluster,
-                    cases=counted(loose, "case"),
-                ),
-            )
-        )
-    if lacking := [
-        f for f in design.slices if {choices.cases.slices.get(f, {}).get(c, NO_VALUE) for c in cases} == {NO_VALUE}
-    ]:
-        found.append(
-            caveat("not_sliced", say("The ratings have no {lacking} to be reported by.", lacking=listed(lacking, "or")))
-        )
-    return {}, [raters[name] for name in sorted(raters)], found
+def _earlier_revisions(source: Source, criterion: Criterion, choices: Choices) -> Iterator[EarlierRevision]:
+    for revisions in source.dossier.wordings(criterion.key)[:-1]:
+        results = describe_form(criterion, source.gather(criterion, revisions), choices)[0]
+        if results.counts.judgments:
+            cut = {name: value for name, value in results.sensitivity[0] if name != "variant"}
+            alpha = results.agreement.alpha
+            yield EarlierRevision(**cut, rubric_revisions=sorted(revisions), counts=results.counts, alpha=alpha)
+
+
+def _live_provenance(dossier: Dossier, choices: Choices) -> Provenance:
+    if not dossier.study["opened_at"]:
+        return declared_in(dossier.protocol), [], []
+    protocol, retired = dossier.protocol, {item["unit"] for item in dossier.study["retired_gold"]}
+    tally, primary = Tally(dossier.judgments, retired), protocol.by_key[protocol.primary]
+    records = describe_raters(tally.work(primary), tally.gold, drift_rule(protocol, dossier.plan))
+    quality = describe_quality(dossier.judgments, primary, retired)
+    raters = [LiveRaterResults(**vars(record), **vars(quality[record.rater])) for record in records]
+    conduct = conduct_of(dossier, tally, choices.cases.stratum)
+    return conduct, raters, caveats.live_caveats(dossier, tally, conduct, raters)
+
+
+def _imported_provenance(dossier: Dossier, choices: Choices) -> Provenance:
+    raters, on_sources = describe_sources([_imported(dossier, "label"), _imported(dossier, "winner", "left", "right")])
+    raters.sort(key=lambda entry: entry.rater)
+    return declared_in(dossier.protocol), raters, caveats.imported_caveats(dossier, choices.cases, on_sources)
+
+
+def _imported(dossier: Dossier, answer: str, *sides: str) -> RatingTable:
+    """Returns the imported ratings that have an answer in this column, whatever their criterion."""
+    columns = ("case", "rater", "seconds", "kind", *sides)
+    rows = (
+        (f"{row['criterion']}.{row['item']}", row[answer], *map(row.get, columns))
+        for row in dossier.rows("ratings")
+        if row[answer]
+    )
+    return rating_table(in_batches(("criterion", "answer", *columns), rows))

@@ -2,24 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from analytics.results.criterion.caveats import Caveat, caveat
 from analytics.results.criterion.choices import YES_NO, Choices, Scale
 from analytics.results.criterion.comparison import compare
-from analytics.results.criterion.describe import Evidence, answers_of, describe_criterion
-from analytics.results.from_ratings import Described, as_legacy
+from analytics.results.criterion.describe import Described, Evidence, answers_of, describe_criterion
 from analytics.results.study.answers import Gathered
 from analytics.results.study.items import describe_items
-from juryroom.core.wording import paragraph, say
+from analytics.results.types.base import Caveat
+from analytics.results.types.comparison import LabelComparison
+from analytics.results.types.criterion import Counts, LabelResults, RankingCounts, VoteResults
+from juryroom.core.messages import Message, Text, paragraph, plural
 from studies.protocol.forms import scale as scale_form
 from studies.protocol.forms.base import STATES, Criterion
 from studies.protocol.forms.category import Category
 from studies.protocol.forms.checklist import Checklist
 
-MEASURES = {"checklist": say("score"), "outcome": say("completion rate"), "category": say("pass rate")}
+MEASURES = {"checklist": Message("score"), "outcome": Message("completion rate"), "category": Message("pass rate")}
 OUTCOME_MEASURES = ("minutes", "corrections", "escalated")
 
 
@@ -30,29 +30,33 @@ def choices_for(criterion: Criterion, gathered: Gathered, choices: Choices) -> C
 
 def describe_form(criterion: Criterion, gathered: Gathered, choices: Choices) -> Described:
     choices = choices_for(criterion, gathered, choices)
-    results, caveats = as_legacy(*describe_criterion(gathered.part(), choices))
-    results["form"] = criterion.form
-    if criterion.form in MEASURES and criterion.direction:
-        results["measure"] = MEASURES[criterion.form]
-    if len(results.get("systems", [])) == 1 and "mean" in results["systems"][0]:
-        results["verdict"] = _of_one_system(results)
-    elif results.get("systems") == [] and not results["counts"]["answered"]:
-        results["verdict"] = say("No answer has judged an output yet.")
-    if criterion.form == "ranking" and gathered.units:
-        states = {state: gathered.states[state] for state in ("answered", *STATES)}
-        kept = {name: results["counts"][name] for name in ("cases", "raters")}
-        totals = {
-            "judgments": gathered.states.total(),
-            "units": gathered.units,
-            "pairs": results["counts"]["judgments"],
-        }
-        results["counts"] = totals | kept | states
-    elif isinstance(criterion, Checklist):
-        results["items"], cut = describe_items(criterion, gathered.tables.raw, choices)
-        caveats += cut
+    results, caveats = describe_criterion(gathered.part(), choices)
+    if isinstance(results, VoteResults):
+        is_ranked = criterion.form == "ranking" and gathered.units
+        counts = _ranking_counts(results.counts, gathered) if is_ranked else results.counts
+        return results.replace(form=criterion.form, counts=counts), caveats
+    measure = MEASURES.get(criterion.form, "") if criterion.direction else ""
+    items = measures = None
+    if isinstance(criterion, Checklist):
+        items, on_items = describe_items(criterion, gathered.tables.raw, choices)
+        caveats += on_items
     elif criterion.form == "outcome":
-        results["measures"] = {name: _measure(name, gathered, choices) for name in OUTCOME_MEASURES}
+        measures = {name: _measure(name, gathered, choices) for name in OUTCOME_MEASURES}
+    verdict = _label_verdict(results, measure)
+    results = results.replace(form=criterion.form, verdict=verdict, measure=measure, items=items, measures=measures)
     return results, [*caveats, *_repeats(gathered)]
+
+
+def _ranking_counts(votes: Counts, gathered: Gathered) -> RankingCounts:
+    """Counts whole rankings, and not the votes that they come to."""
+    return RankingCounts(
+        judgments=gathered.states.total(),
+        units=gathered.units,
+        pairs=votes.judgments,
+        cases=votes.cases,
+        raters=votes.raters,
+        **{state: gathered.states[state] for state in ("answered", *STATES)},
+    )
 
 
 def _scale_of(criterion: Criterion, gathered: Gathered) -> Scale:
@@ -75,38 +79,42 @@ def _numbers(evidence: Evidence, span: tuple[float, float] | None = None) -> Sca
 
 
 def scale_of_part(name: str, evidence: Evidence) -> Scale:
-    """Of a checklist's item, or of what an outcome measures."""
+    """Returns the scale of a checklist's item, or of what an outcome measures."""
     given = evidence.raw
     is_ticked = name == "escalated" or any(given.answers[code] in YES_NO.labels for code in np.unique(given.answer))
     return YES_NO if is_ticked else _numbers(evidence)
 
 
-def _measure(name: str, gathered: Gathered, choices: Choices) -> dict[str, Any]:
+def _measure(name: str, gathered: Gathered, choices: Choices) -> LabelComparison:
     evidence = gathered.part(name)
     scale = scale_of_part(name, evidence)
     choices = replace(choices, known_scale=scale, direction=-1, pair=None)
     choices = replace(choices, criteria_together=len(OUTCOME_MEASURES) * choices.criteria_together)
-    found = compare(answers_of(evidence.raw, choices)[0].table, scale, choices).as_legacy()
-    for entry in found["systems"]:
-        del entry["distribution"]
-    return {part: found[part] for part in ("verdict", "systems", "differences") if part in found}
+    comparison = compare(answers_of(evidence.raw, choices)[0].table, scale, choices)
+    assert isinstance(comparison, LabelComparison)
+    systems = [entry.replace(distribution=None) for entry in comparison.systems]
+    return LabelComparison(verdict=comparison.verdict, systems=systems, differences=comparison.differences)
 
 
-def _of_one_system(results: dict[str, Any]) -> str:
-    [entry], measure = results["systems"], results.get("measure", say("mean score"))
-    mean, style = entry["mean"], ".0%" if "measure" in results else ".2f"
-    named = {"measure": measure, "system": entry["system"]}
-    named |= {end: f"{mean[end]:z{style}}" for end in ("value", "low", "high") if mean[end] is not None}
-    if mean["low"] is None:
-        return say("The {measure} of {system} is {value}.", **named)
-    return say("The {measure} of {system} is {value}, and could be from {low} to {high}.", **named)
+def _label_verdict(results: LabelResults, measure: Text) -> Text:
+    """Returns the verdict, which for a lone system is its mean."""
+    if not results.systems and not results.counts.answered:
+        return Message("No answer has judged an output yet.")
+    if len(results.systems) != 1 or not (mean := results.systems[0].mean):
+        return results.verdict
+    style = "z.0%" if measure else "z.2f"
+    params = {"measure": measure or Message("mean score"), "system": results.systems[0].system}
+    params |= {end: format(getattr(mean, end) or 0, style) for end in ("value", "low", "high")}
+    if mean.low is None:
+        return Message("The {measure} of {system} is {value}.", **params)
+    return Message("The {measure} of {system} is {value}, and could be from {low} to {high}.", **params)
 
 
 def _repeats(gathered: Gathered) -> Iterator[Caveat]:
     if gathered.repeats:
-        met = (
-            say("Raters met an output again in another unit 1 time.")
-            if gathered.repeats == 1
-            else say("Raters met an output again in another unit {repeats:,} times.", repeats=gathered.repeats)
+        met = plural(
+            "Raters met an output again in another unit {count} time.",
+            "Raters met an output again in another unit {count} times.",
+            gathered.repeats,
         )
-        yield caveat("repeated_labels", paragraph([met, say("Their first answer on it counts.")]))
+        yield Caveat(code="repeated_labels", message=paragraph([met, Message("Their first answer on it counts.")]))

@@ -1,7 +1,6 @@
 """What a look finds and what the release gate says, under the protocol as it was frozen."""
 
 from dataclasses import replace
-from typing import Any
 
 from analytics.results.criterion.choices import quietly
 from analytics.results.criterion.describe import answers_of
@@ -11,29 +10,30 @@ from analytics.results.study.choices import choices_of
 from analytics.results.study.conduct import standing_exclusions
 from analytics.results.study.forms import choices_for
 from analytics.results.study.schedule import NO_LOOK, Footing, Schedule
+from analytics.results.types.gate import Gate
 from analytics.stats import confidence
-from juryroom.core.wording import paragraph, say
+from juryroom.core.messages import Message, paragraph
 from studies.formats.dossier import Dossier
 
-UNDECLARED_EXCLUSIONS = say(
+UNDECLARED_EXCLUSIONS = Message(
     "The answer changes with exclusions that the protocol did not declare, so the gate gives none. "
     "Without the excluded judgments:"
 )
-ADJUDICATION_DIFFERS = say(
+ADJUDICATION_DIFFERS = Message(
     "The raters' own answers and the adjudicator's lead to different answers, so the gate gives none."
 )
 
 
 def look_at(dossier: Dossier, number: int) -> tuple[looks.Finding, int, float]:
-    """What that look finds, how many judgments it goes by, and its level."""
+    """Returns what that look finds, how many judgments it goes by, and its level."""
     schedule = Schedule(dossier)
-    footing, found = schedule.at_look(number), dossier.judgments
-    criteria, systems = _glance(dossier, footing), [one.system for one in dossier.plan.balance if one.units]
-    judgments = int((found.counted() & (found.unit <= (footing.last_unit or 0))).sum())
+    footing, answers = schedule.at_look(number), dossier.judgments
+    criteria, systems = _glances(dossier, footing), [share.system for share in dossier.plan.balance if share.units]
+    judgments = int((answers.counted() & (answers.unit <= (footing.last_unit or 0))).sum())
     return looks.finding_of(schedule.frozen, criteria, systems), judgments, schedule.levels[number - 1]
 
 
-def _glance(dossier: Dossier, footing: Footing, variant: str = "raw") -> dict[str, Any]:
+def _glances(dossier: Dossier, footing: Footing, variant: str = "raw") -> dict[str, looks.Glance]:
     """Compares the systems on the criteria that decide. `variant` names one of the tables of `Evidence`."""
     frozen, source, criteria = dossier.protocols[0], Source(dossier, LIVE, footing.last_unit), {}
     with confidence.at_level(frozen.analysis.confidence):
@@ -44,33 +44,33 @@ def _glance(dossier: Dossier, footing: Footing, variant: str = "raw") -> dict[st
             if variant == "adjudicated" and evidence.adjudicated:
                 own = replace(own, fixed_panel=True)  # As in the results' own variant.
             answers = answers_of(getattr(evidence, variant) or evidence.raw, own)[0]
-            criteria[key] = looks.glance(answers.table, answers.scale, own)
+            criteria[key] = looks.glance_at(answers.table, answers.scale, own)
     return criteria
 
 
-def gate_of(dossier: Dossier) -> dict[str, Any] | None:
+def gate_of(dossier: Dossier) -> Gate | None:
     frozen, schedule = dossier.protocols[0], Schedule(dossier)
     if not frozen.analysis.candidate:
         return None
-    if isinstance(footing := schedule.of_the_gate(), str):
-        return {"status": looks.UNDECIDED, "final": footing == NO_LOOK, "reason": footing}
+    if reason := schedule.why_the_gate_waits():
+        return Gate(status="undecided", final=reason is NO_LOOK, reason=reason)
 
-    def gate_on(variant: str) -> dict[str, Any]:
-        return looks.gate_of(frozen, _glance(dossier, footing, variant))
+    def gate_on(variant: str) -> Gate:
+        return looks.rule_on_candidate(frozen, _glances(dossier, schedule.of_results(), variant))
 
     gate = gate_on("raw")
-    reasons, is_decided, doubts = [looks.reason_for(gate)], gate["status"] != looks.UNDECIDED, []
+    reasons, doubts = [gate.reason], []
     if schedule.was_cut_short:
-        reasons.append(say("The study was closed early with its results in sight, so the intervals are wider."))
+        reasons.append(Message("The study was closed early with its results in sight, so the intervals are wider."))
     exclusions = standing_exclusions(dossier)
-    if exclusions and gate_on("with_excluded")["status"] != gate["status"]:
-        if not is_decided:
-            reasons.append(say("It was decided before judgments were excluded. To settle it, clone the study."))
+    if exclusions and gate_on("with_excluded").status != gate.status:
+        if gate.status == "undecided":
+            reasons.append(Message("It was decided before judgments were excluded. To settle it, clone the study."))
         elif not all(row["declared"] for row in exclusions):
             doubts.append(UNDECLARED_EXCLUSIONS)
-    if any(dossier.rows("adjudications")) and (adjudicated := gate_on("adjudicated"))["status"] != gate["status"]:
+    if any(dossier.rows("adjudications")) and (adjudicated := gate_on("adjudicated")).status != gate.status:
         doubts.insert(0, ADJUDICATION_DIFFERS)
-        reasons.append(say("With the adjudicator's answers: {reason}", reason=looks.reason_for(adjudicated)))
+        reasons.append(Message("With the adjudicator's answers: {reason}", reason=adjudicated.reason))
     if doubts:
-        gate |= {"status": looks.UNDECIDED, "outcome": looks.GO_ON}
-    return gate | {"final": True, "reason": paragraph([*doubts, *reasons])}
+        return gate.replace(status="undecided", outcome="go_on", reason=paragraph([*doubts, *reasons]))
+    return gate.replace(reason=paragraph(reasons))

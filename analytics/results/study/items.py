@@ -1,19 +1,20 @@
 """A checklist item by item: how often each is failed, by which system, and how far raters agree on it."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from analytics.results.criterion.caveats import Caveat, caveat
 from analytics.results.criterion.choices import Choices
 from analytics.results.study.answers import part_id
 from analytics.results.table import RatingTable
+from analytics.results.types.base import Caveat, Estimate
+from analytics.results.types.criterion import ChecklistItem, ItemAgreement, SystemFailures
 from analytics.stats import agreement
 from analytics.stats.codes import per_group, renumbered
+from analytics.stats.estimate import Mask
 from analytics.stats.labels import Labels
 from analytics.stats.means import Clusters
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.protocol.forms.checklist import MAX_ITEMS, Checklist, Item, items_in
 
 MOST_LISTED = 5000
@@ -22,7 +23,7 @@ NAME = "Failure rate"
 
 def describe_items(
     criterion: Checklist, ratings: RatingTable, choices: Choices
-) -> tuple[list[dict[str, Any]], list[Caveat]]:
+) -> tuple[list[ChecklistItem], list[Caveat]]:
     """To fail an item is to lack something wanted, or to show a fault."""
     table = _items_only(ratings, choices)
     names, own = table.criteria, {item.key: item for item in criterion.items}
@@ -34,40 +35,49 @@ def describe_items(
     raters = None if choices.fixed_panel else table.rater
     rates = Clusters(table.cluster, raters, table.criterion, len(names), table.weight).rates(failed).estimates(NAME)
     by_size = sorted(items, key=lambda code: (-rates[code].n, -(rates[code].value or 0)))
-    entries: dict[int, dict[str, Any]] = {}
+    entries = {}
     for place, code in enumerate(by_size[:MOST_LISTED]):
-        entries[code] = {"key": names[code] if own else None, "text": items[code].text, "weight": items[code].weight}
-        entries[code] |= {"id": part_id(names[code]), "failure_rate": rates[code].as_json()}
-        if place < MAX_ITEMS:
-            rows = table.criterion == code
-            entries[code]["systems"] = _by_system(table.where(rows), failed[rows], choices)
-            entries[code]["agreement"] = _agreement(table.where(rows))
+        rows = table.criterion == code if place < MAX_ITEMS else None
+        entries[code] = ChecklistItem(
+            key=names[code] if own else None,
+            text=items[code].text,
+            weight=items[code].weight,
+            id=part_id(names[code]),
+            failure_rate=Estimate.of(rates[code]),
+            systems=None if rows is None else _by_system(table.where(rows), failed[rows], choices),
+            agreement=None if rows is None else _agreement(table.where(rows)),
+        )
     order = list(own)
     listed = sorted(entries, key=lambda code: order.index(names[code]) if own else -(rates[code].value or 0))
-    message = say(
+    message = Message(
         "Failure rates are listed for the {most_listed:,} items with the most answers, of {count:,}.",
         most_listed=MOST_LISTED,
         count=len(items),
     )
-    return [entries[code] for code in listed], [caveat("items_cut", message)] * (len(items) > MOST_LISTED)
+    caveats = [Caveat(code="items_cut", message=message)] if len(items) > MOST_LISTED else []
+    return [entries[code] for code in listed], caveats
 
 
 def _items_only(table: RatingTable, choices: Choices) -> RatingTable:
     return choices.cases.applied_to(table.where(table.is_named("criterion")))
 
 
-def _is_met(table: RatingTable) -> Any:
+def _is_met(table: RatingTable) -> Mask:
     return table.answer == (table.answers.index("yes") if "yes" in table.answers else -1)
 
 
-def _by_system(table: RatingTable, failed: Any, choices: Choices) -> list[dict[str, Any]]:
+def _by_system(table: RatingTable, failed: Mask, choices: Choices) -> list[SystemFailures]:
     table = replace(table, rater=np.zeros_like(table.rater)) if choices.fixed_panel else table
     system = renumbered(table.left)
     names = [table.systems[code] for code in per_group(system, table.left)]
     rates = Clusters(table.cluster, table.rater, system, len(names), table.weight).rates(failed).estimates(NAME)
-    return [{"system": name, "failure_rate": rate.as_json()} for name, rate in zip(names, rates, strict=True) if name]
+    return [
+        SystemFailures(system=name, failure_rate=Estimate.of(rate))
+        for name, rate in zip(names, rates, strict=True)
+        if name
+    ]
 
 
-def _agreement(table: RatingTable) -> dict[str, Any]:
+def _agreement(table: RatingTable) -> ItemAgreement:
     labels = Labels(renumbered(table.case, table.left), table.cluster, table.rater, _is_met(table).astype(np.int64), 2)
-    return {"alpha": agreement.alpha(labels).as_json(), "raw": agreement.raw_agreement(labels).as_json()}
+    return ItemAgreement(alpha=Estimate.of(agreement.alpha(labels)), raw=Estimate.of(agreement.raw_agreement(labels)))

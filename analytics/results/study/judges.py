@@ -8,12 +8,13 @@ from typing import Any
 from analytics.results.calibration.machines import About, Machines
 from analytics.results.study.answers import IMPORTED, LIVE, WHOLE, Source, parts_of
 from analytics.results.table import RatingTable, in_batches, rating_table
-from juryroom.core.wording import listed, say
+from analytics.results.types.calibration import JudgeSetup, OutsideJudge
+from juryroom.core.messages import Message, listed
 from studies.formats.dossier import Dossier, Row
 from studies.formats.failures import FAILED
 from studies.judges.doubts import is_traceable
 from studies.judges.tuning import is_for_tuning
-from studies.protocol.forms.base import Criterion
+from studies.protocol.forms.base import Criterion, Materials
 from studies.protocol.forms.labels import answers_in
 from studies.protocol.judge_settings import TUNED_ON, Metric, ModelJudge, settings_in
 
@@ -34,21 +35,21 @@ class StudyJudges:
 
     def on(self, criterion: Criterion, people: Source) -> Machines:
         protocol = self.dossier.protocol
-        names = {name for name, one in self.settings.items() if criterion in one.asked(protocol)}
+        names = {name for name, settings in self.settings.items() if criterion in settings.asked(protocol)}
         if criterion.key not in self._tables:
             self._tables[criterion.key] = list(self._tables_on(criterion, names))
         tables, about = self._tables[criterion.key], {name: self._about(name) for name in names}
         if not (tables or about):
             return Machines()
         for name in {name or table.groups[0] for table in tables for name in table.raters} - names:
-            about[name] = About(facts={"imported": True}, tuned_on=TUNED_ON[bool(self.tunings)])
+            about[name] = About(facts=OutsideJudge(imported=True), tuned_on=TUNED_ON[bool(self.tunings)])
         referred, doubts, live = None, dict[str, list[list[str]]](), people.name == LIVE
         if live and self.dossier.study["units_referred"] and is_traceable(criterion, protocol, self.dossier.plan):
             referred = people.referred(criterion, self.dossier.wordings(criterion.key)[-1])
             for row in self.dossier.rows("doubts"):
                 doubts.setdefault(row["case"], []).append(row["systems"])
         is_open = any(use["own"] for use in self.tunings)
-        needed = is_open or any(one.tuned_on == "tuning_cases" for one in about.values())
+        needed = is_open or any(judge.tuned_on == "tuning_cases" for judge in about.values())
         mix = protocol.calibration.mix.get(criterion.key, {})
         return Machines(tables, about, referred, doubts, self._tuning_cases if needed else (), is_open, mix, live)
 
@@ -67,26 +68,23 @@ class StudyJudges:
             use["purpose"] == "training" and use["artifact"].casefold() in (name, model.casefold()) for use in earlier
         )
         seen = 2 if trained else any(use["purpose"] == "judge_tuning" for use in earlier)
-        voided = ""
+        voided = None
         if row["served_models"][1:]:
-            voided = say(
+            voided = Message(
                 "The model changed: the endpoint has answered as {served_models}. Start it afresh.",
                 served_models=listed(row["served_models"][:4]),
             )
         elif row["prompts"] > 1:
-            voided = say("Its prompt changed with an upgrade of Juryroom. Start it afresh.")
+            voided = Message("Its prompt changed with an upgrade of Juryroom. Start it afresh.")
         elif not row["prompts"] and model and (row["reworded"] or row["version"] > 1):
             voided = (
-                say("The rubric was reworded, and it has not run since.")
+                Message("The rubric was reworded, and it has not run since.")
                 if row["reworded"]
-                else say("It was changed, and it has not run since.")
+                else Message("It was changed, and it has not run since.")
             )
-        facts = {
-            key: row[key] for key in ("version", "fingerprint", "variant_of", "served_models", "cost", "judges_tried")
-        }
         return About(
             settings.kind,
-            facts | {"settings": row["settings"], "reach": row.get("reach")},
+            JudgeSetup.model_validate({"reach": None} | row, extra="ignore"),
             getattr(settings, "own_systems", None),
             model,
             TUNED_ON[max(seen, TUNED_ON.index(row["tuned_on"]))],
@@ -130,12 +128,12 @@ class StudyJudges:
                 for part, answer in parts_of(criterion, row["label"], self._checklist(row["case"])):
                     yield part, *who, row["system"], answer, None
 
-    def _checklist(self, case: str) -> Any:
+    def _checklist(self, case: str) -> Materials:
         return self.imported.checklists.get(case, {})
 
 
 def _turned(score: float | None, metric: Metric, criterion: Criterion) -> str:
-    """So that it rises and falls with the criterion's own answers."""
+    """Turns a metric's score so that it rises and falls with the criterion's own answers."""
     if score is None:
         return FAILED
     is_with = (metric.best == "highest") == (criterion.direction > 0)

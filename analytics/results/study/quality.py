@@ -4,14 +4,17 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from itertools import count
+from statistics import median
 from typing import Any
 
 import numpy as np
 
+from analytics.results.types.base import Estimate
+from analytics.results.types.raters import BatchChange, BatchEnd, Checks, FirstAgainstLast, OneSided, RaterQuality
 from analytics.stats.codes import renumbered, sorted_order
 from analytics.stats.estimate import Codes, Floats, Mask, rate, ratio, wilson
 from analytics.stats.proportions import change
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.formats.judgment_columns import Judgments, Pattern
 from studies.protocol.forms.base import Criterion, Label
 from studies.protocol.forms.labels import answers_in
@@ -24,7 +27,6 @@ MOST_BATCHES = 20
 RUN, ON_ONE_SIDE = 25, 23
 FEWEST_PICKS, USUAL_SIDE = 12, 0.72
 FEWEST_ALIKE, ALL_ALIKE, OTHERS_DIFFER = 20, 0.9, 0.6
-CHECKS = ("repeat", "review", "sampled", "skipped", "too_fast")
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,8 @@ class Tasks:
     click: Codes  # The answer as it stood on the page, or −1 for gold.
 
 
-def describe_quality(judgments: Judgments, primary: Criterion, retired: Collection[str]) -> dict[str, dict[str, Any]]:
-    """By rater, on the primary criterion."""
+def describe_quality(judgments: Judgments, primary: Criterion, retired: Collection[str]) -> dict[str, RaterQuality]:
+    """Returns each rater's quality on the primary criterion."""
     answers = [_answer(pattern, primary) for pattern in judgments.patterns]
     answer = _codes([answer and str(answer) for answer in answers])[judgments.pattern]
     revision = _codes([pattern.rubric_revision for pattern in judgments.patterns])[judgments.pattern]
@@ -60,7 +62,7 @@ def describe_quality(judgments: Judgments, primary: Criterion, retired: Collecti
 
     repeats = alike(work, judgments.each(_is("repeat")), renumbered(unit, judgments.rater))
     reviews = alike(work & judgments.each(_is("sampled")), judgments.each(_is("senior")), unit)
-    checks = {name: np.bincount(judgments.rater, judgments.each(_is(name))) for name in CHECKS}
+    checks = {name: np.bincount(judgments.rater, judgments.each(_is(name))) for name in Checks.model_fields}
     columns: tuple[Any, ...] = (
         judgments.batch,
         judgments.seconds,
@@ -72,12 +74,12 @@ def describe_quality(judgments: Judgments, primary: Criterion, retired: Collecti
     tasks = tasks[sorted_order(judgments.rater[tasks])]
     own = np.split(tasks, np.searchsorted(judgments.rater[tasks], np.arange(1, len(judgments.raters))))
     return {
-        name: {
-            "checks": {check: int(counts[rater]) for check, counts in checks.items()},
-            "repeat_agreement": _share(repeats[rater], say("No unit came twice.")),
-            "review_agreement": _share(reviews[rater], say("No answer was reviewed.")),
-            **_habits(Tasks(*(column[own[rater]] for column in columns))),
-        }
+        name: _quality(
+            Checks(**{check: int(counts[rater]) for check, counts in checks.items()}),
+            repeats[rater],
+            reviews[rater],
+            Tasks(*(column[own[rater]] for column in columns)),
+        )
         for rater, name in enumerate(judgments.raters)
     }
 
@@ -91,8 +93,8 @@ def _codes(texts: list[Any]) -> Codes:
     return np.array([numbering[text] if text else -1 for text in texts], dtype=np.int64)
 
 
-def _share(outcomes: list[bool], when_empty: str) -> dict[str, Any]:
-    return rate(sum(outcomes), len(outcomes), when_empty=when_empty).as_json()
+def _share(outcomes: list[bool], when_empty: Message) -> Estimate:
+    return Estimate.of(rate(sum(outcomes), len(outcomes), when_empty=when_empty))
 
 
 def _answer(pattern: Pattern, criterion: Criterion) -> Any:
@@ -130,7 +132,7 @@ def _scores(judgments: Judgments, retired: Collection[str], unit: Codes, answer:
     return np.where(work, ratio(agreeing, others), judgments.each(hit, np.float64))
 
 
-def _habits(tasks: Tasks) -> dict[str, Any]:
+def _quality(checks: Checks, repeats: list[bool], reviews: list[bool], tasks: Tasks) -> RaterQuality:
     batches, starts, sizes = np.unique(tasks.batch, return_index=True, return_counts=True)
     ends = {
         batch: (np.arange(start, start + (end := min(ENDS, size // 2))), np.arange(start + size - end, start + size))
@@ -139,45 +141,49 @@ def _habits(tasks: Tasks) -> dict[str, Any]:
     }
     pooled = (np.concatenate([both[end] for both in ends.values()] or [starts[:0]]) for end in (0, 1))
     picks = tasks.side[tasks.side >= 0]
-    return {
-        "first_position_rate": _share((picks == 0).tolist(), say("No side was picked.")),
-        "one_sided": _one_side(picks) or _one_answer(tasks),
-        "first_against_last": _first_against_last(tasks, next(pooled), next(pooled)),
-        "batches": [
-            {"batch": batch, **_first_against_last(tasks, *ends[batch])} for batch in list(ends)[-MOST_BATCHES:]
+    return RaterQuality(
+        checks=checks,
+        repeat_agreement=_share(repeats, Message("No unit came twice.")),
+        review_agreement=_share(reviews, Message("No answer was reviewed.")),
+        first_position_rate=_share((picks == 0).tolist(), Message("No side was picked.")),
+        one_sided=_one_side(picks) or _one_answer(tasks),
+        first_against_last=_first_against_last(tasks, next(pooled), next(pooled)),
+        batches=[
+            BatchChange(batch=batch, **vars(_first_against_last(tasks, *ends[batch])))
+            for batch in list(ends)[-MOST_BATCHES:]
         ],
-    }
+    )
 
 
-def _one_side(picks: Codes) -> dict[str, Any] | None:
+def _one_side(picks: Codes) -> OneSided | None:
     second = int(picks.sum())
     most = max(second, len(picks) - second)
     if len(picks) >= FEWEST_PICKS and wilson(most / len(picks), len(picks))[0] > USUAL_SIDE:
-        return {"side": SIDES[second == most], "count": most, "of": len(picks)}
+        return OneSided(side=SIDES[second == most], count=most, of=len(picks))
     runs = np.convolve(picks, np.ones(RUN, np.int64), "valid") if len(picks) >= RUN else np.array([RUN // 2])
     second = int(runs[np.abs(2 * runs - RUN).argmax()])
     most = max(second, RUN - second)
-    return {"side": SIDES[second == most], "count": most, "of": RUN} if most >= ON_ONE_SIDE else None
+    return OneSided(side=SIDES[second == most], count=most, of=RUN) if most >= ON_ONE_SIDE else None
 
 
-def _one_answer(tasks: Tasks) -> dict[str, Any] | None:
-    """Where the others give another. It does not say which, so a seal need not hide it."""
+def _one_answer(tasks: Tasks) -> OneSided | None:
+    """Finds one answer given nearly always, where others differ. It does not say which, so no seal hides it."""
     clicks, counts = np.unique(tasks.click[tasks.click >= 0], return_counts=True)
     if not len(clicks) or counts.max() < ALL_ALIKE * counts.sum():
         return None
     scores = tasks.score[(tasks.click == clicks[counts.argmax()]) & ~np.isnan(tasks.score)]
     differs = len(scores) >= FEWEST_ALIKE and scores.mean() < OTHERS_DIFFER
-    return {"side": None, "count": int(counts.max()), "of": int(counts.sum())} if differs else None
+    return OneSided(side=None, count=int(counts.max()), of=int(counts.sum())) if differs else None
 
 
-def _first_against_last(tasks: Tasks, first: Codes, last: Codes) -> dict[str, Any]:
-    ends, sums = {}, []
-    for name, rows in (("first", first), ("last", last)):
-        scores, seconds = tasks.score[rows], np.sort(tasks.seconds[rows]).tolist()
-        total, scored = float(np.nansum(scores)), int(np.count_nonzero(scores == scores))
-        middle = (seconds[len(rows) // 2] + seconds[(len(rows) - 1) // 2]) / 2 if seconds else None
-        ends[name] = {"answers": len(rows), "scored": scored, "agreement": total / scored if scored else None}
-        ends[name]["median_seconds"] = middle
+def _first_against_last(tasks: Tasks, first: Codes, last: Codes) -> FirstAgainstLast:
+    ends, sums = [], []
+    for rows in (first, last):
+        scores, seconds = tasks.score[rows], tasks.seconds[rows].tolist()
+        total, scored = float(np.nansum(scores)), int(np.count_nonzero(~np.isnan(scores)))
+        agreement, middle = total / scored if scored else None, median(seconds) if seconds else None
+        ends.append(BatchEnd(answers=len(rows), scored=scored, agreement=agreement, median_seconds=middle))
         sums.append((total, scored))
-    reason = say("No gold and no other rater's answer covers both ends of a batch.")
-    return ends | {"change": change(*sums[0], *sums[1], when_empty=reason).as_json()}
+    reason = Message("No gold and no other rater's answer covers both ends of a batch.")
+    difference = change(*sums[0], *sums[1], when_empty=reason)
+    return FirstAgainstLast(first=ends[0], last=ends[1], change=Estimate.of(difference))

@@ -1,26 +1,24 @@
 """Where a study stands among its looks: which judgments its results rest on, at which level, and what the gate says."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
-from analytics.results.criterion.caveats import Caveat, caveat
-from analytics.results.study.looks import GO_ON, GUARDRAIL, NO_DIFFERENCE, OUT_OF_CASES, WINNER
+from analytics.results.types.base import Caveat
+from analytics.results.types.looks import LookRound, LookSequence, PlannedLook, SequenceState, TakenLook
 from analytics.stats.spending import curtailed, levels_at
-from juryroom.core.wording import counted, paragraph, say
+from juryroom.core.messages import Message, Text, paragraph, plural
 from studies.formats.dossier import Dossier
 
-NO_LOOK = say("The study was closed before its first look.")
-STILL_RUNNING = say(
+NO_LOOK = Message("The study was closed before its first look.")
+STILL_RUNNING = Message(
     "The study is still running. Until it has ended, a verdict needs stronger evidence and comparisons have wider "
     "intervals, so that they hold however often you look."
 )
 # With a smaller share of its judgments in, curtailment would ask more of a study than the bound for a running one.
 CURTAILED_FROM = 0.75
 REASONS = {
-    WINNER: say("the result was clear"),
-    NO_DIFFERENCE: say("no difference that matters was left"),
-    GUARDRAIL: say("the candidate had failed a guardrail"),
+    "winner": Message("the result was clear"),
+    "no_difference": Message("no difference that matters was left"),
+    "guardrail": Message("the candidate had failed a guardrail"),
 }
 
 
@@ -36,7 +34,7 @@ class Schedule:
         self.dossier, self.study, self.frozen = dossier, dossier.study, dossier.protocols[0]
         self.cases, self.taken = dossier.plan.looks, dossier.study["looks"]
         self.alpha = 1 - self.frozen.analysis.confidence
-        self.outcome = self.taken[-1]["outcome"] if self.taken else GO_ON
+        self.outcome = self.taken[-1]["outcome"] if self.taken else "go_on"
         self.is_closed = self.study["state"] == "closed"
 
     @property
@@ -55,7 +53,7 @@ class Schedule:
         """Whether judgments that will count are still to come."""
         if self.is_closed or not self.study["opened_at"]:
             return False
-        return self.outcome == GO_ON if self.cases else self.owed > 0
+        return self.outcome == "go_on" if self.cases else self.owed > 0
 
     @property
     def was_cut_short(self) -> bool:
@@ -76,76 +74,68 @@ class Schedule:
             return Footing(running=True)
         return Footing(curtailed(share_in, self.alpha) / self.alpha)
 
-    def of_the_gate(self) -> Footing | str:
-        """Or else why it cannot decide."""
-        study = self.study
-        if not study["opened_at"]:
-            return say("The study has not been opened.")
+    def why_the_gate_waits(self) -> Text | None:
+        """Returns why the gate cannot go by the evidence, or None if it can."""
+        if not self.study["opened_at"]:
+            return Message("The study has not been opened.")
         if self.is_provisional:
-            standing = (
-                say(
-                    "It has taken {count} of up to {looks}.",
-                    count=len(self.taken),
-                    looks=counted(len(self.cases), "look"),
-                )
-                if self.cases
-                else say("It is owed {judgments}.", judgments=counted(self.owed, "more judgment"))
-            )
-            return paragraph([say("The study is still running."), standing])
-        if waiting := study["units_to_adjudicate"]:
-            return say("The protocol's adjudication is still to come for {units}.", units=counted(waiting, "unit"))
-        return NO_LOOK if self.cases and not self.taken else self.of_results()
+            if self.cases:
+                looks = plural("{count} look", "{count} looks", len(self.cases))
+                standing = Message("It has taken {count} of up to {looks}.", count=len(self.taken), looks=looks)
+            else:
+                owed = plural("{count} more judgment", "{count} more judgments", self.owed)
+                standing = Message("It is owed {judgments}.", judgments=owed)
+            return paragraph([Message("The study is still running."), standing])
+        if waiting := self.study["units_to_adjudicate"]:
+            return adjudication_to_come(waiting)
+        return NO_LOOK if self.cases and not self.taken else None
 
-    def described(self) -> dict[str, Any] | None:
+    def sequence(self) -> LookSequence | None:
         if not self.cases:
             return None
-        ended = {GO_ON: "closed" if self.is_closed else "running", OUT_OF_CASES: "complete"}
-        rounds = [{name: one[name] for name in ("number", "slots", "comparisons")} for one in self.study["rounds"]]
-        return {
-            "state": ended.get(self.outcome, "stopped"),
-            "provisional": self.outcome == GO_ON,
-            "planned": [{"cases": cases, "alpha": level} for cases, level in zip(self.cases, self.levels, strict=True)],
-            "looks": self.taken,
-            "rounds": rounds,
-        }
+        state: SequenceState = "complete" if self.outcome == "out_of_cases" else "stopped"
+        if self.outcome == "go_on":
+            state = "closed" if self.is_closed else "running"
+        return LookSequence(
+            state=state,
+            provisional=self.outcome == "go_on",
+            planned=[
+                PlannedLook(cases=cases, alpha=level) for cases, level in zip(self.cases, self.levels, strict=True)
+            ],
+            looks=[TakenLook(**look) for look in self.taken],
+            rounds=[LookRound.model_validate(row, extra="ignore") for row in self.study["rounds"]],
+        )
 
-    def caveats(self) -> Iterator[Caveat]:
-        look = say("look {number} of {looks}", number=len(self.taken), looks=len(self.cases))
+    def caveats(self) -> list[Caveat]:
         if not self.cases:
-            if self.is_provisional:
-                yield caveat("provisional", STILL_RUNNING)
-            return
+            return [Caveat(code="provisional", message=STILL_RUNNING)] if self.is_provisional else []
+        return [Caveat(code="provisional" if self.outcome == "go_on" else "stopped", message=self._standing())]
+
+    def _standing(self) -> Text:
+        """Says where a study with looks stands."""
+        look = Message("look {number} of {looks}", number=len(self.taken), looks=len(self.cases))
         if self.outcome in REASONS:
-            early = say("The size of a lead tends to be overstated when it stops a study.")
-            stopped = say(
+            early = Message("The size of a lead tends to be overstated when it stops a study.")
+            stopped = Message(
                 "The study stopped at {look}, as {reason}. The intervals allow for the looks.",
                 look=look,
                 reason=REASONS[self.outcome],
             )
-            yield caveat("stopped", paragraph([stopped, early if len(self.taken) < len(self.cases) else ""]))
-        elif self.outcome == OUT_OF_CASES:
-            yield caveat(
-                "stopped",
-                say("The study used all its cases, and is undecided. The intervals allow for its looks."),
+            return paragraph([stopped, early]) if len(self.taken) < len(self.cases) else stopped
+        if self.outcome == "out_of_cases":
+            return Message("The study used all its cases, and is undecided. The intervals allow for its looks.")
+        if self.is_closed and self.taken:
+            return Message(
+                "The study was closed between looks. These are the results of {look}, which did not stop it.", look=look
             )
-        elif self.is_closed and self.taken:
-            yield caveat(
-                "provisional",
-                say(
-                    "The study was closed between looks. These are the results of {look}, which did not stop it.",
-                    look=look,
-                ),
-            )
-        elif self.is_closed:
-            yield caveat(
-                "provisional", say("The study was closed before its first look, so these numbers decide nothing.")
-            )
-        else:
-            cases = counted(self.cases[len(self.taken)], "case")
-            yield caveat(
-                "provisional",
-                say(
-                    "These numbers are provisional. Only a declared look can decide, and the next comes after {cases}.",
-                    cases=cases,
-                ),
-            )
+        if self.is_closed:
+            return Message("The study was closed before its first look, so these numbers decide nothing.")
+        return Message(
+            "These numbers are provisional. Only a declared look can decide, and the next comes after {cases}.",
+            cases=plural("{count} case", "{count} cases", self.cases[len(self.taken)]),
+        )
+
+
+def adjudication_to_come(units: int) -> Message:
+    waiting = plural("{count} unit", "{count} units", units)
+    return Message("The protocol's adjudication is still to come for {units}.", units=waiting)

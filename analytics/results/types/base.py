@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, SerializationInfo, WithJsonSchema
 
 from analytics.stats import estimate as stats
-from analytics.stats.phrases import Phrase
+from analytics.stats.phrases import Phrase, Wording
 from juryroom.core import wording
 from juryroom.core.messages import Message
 
@@ -79,6 +79,11 @@ class Estimate(Result):
     def of(cls, estimate: "stats.Estimate | Estimate", **fields: object) -> Self:
         """Wraps an estimate of the statistics. `fields` are those that a subclass adds."""
         return cls.model_validate(vars(estimate) | fields)
+
+    @classmethod
+    def lacking(cls, reason: Wording, method: Wording, *, n: int = 0) -> Self:
+        """Returns an estimate that has no value, for this reason."""
+        return cls.of(stats.undefined(reason, n, method))
 
     def bare(self) -> "Estimate":
         """Returns the estimate without the fields that a subclass adds."""

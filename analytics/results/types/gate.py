@@ -7,6 +7,7 @@ from analytics.results.types.base import Estimate, Result, Text
 from analytics.results.types.comparison import Lead
 from analytics.results.types.looks import Outcome
 
+PrimaryStatus = Literal["ahead", "behind", "undecided"]
 GuardrailStatus = Literal["met", "failed", "undecided"]
 GateStatus = Literal["pass", "fail", "undecided"]
 
@@ -18,7 +19,7 @@ class PrimaryResult(Result):
     systems: list[str]
     difference: Lead | None
     decided_by: Estimate | None
-    status: Literal["ahead", "behind", "undecided"]
+    status: PrimaryStatus
     why: Text | None
 
 
