@@ -2,13 +2,14 @@ import uuid
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
-from juryroom.core.wording import say
+from juryroom.core.database.message_fields import MessageField
+from juryroom.core.messages import Text
 from raters.models import Rater, Sanction
 from studies.models import Judgment, Study
 from tenancy.background import webhooks
 from tenancy.models.scoping import Owned
-from tenancy.models.worded import Worded
 
 
 class Results(Owned):
@@ -31,24 +32,22 @@ class Results(Owned):
         return f"Results of {self.study}"
 
 
-class Alert(Worded):
+class Alert(Owned):
     """Something about a rater, an item or a judge that a lead should look at, with the evidence."""
 
-    WORDED = ("message", "chart", "note")
-
     class Kind(models.TextChoices):
-        GOLD_DRIFT = "gold_drift", say("Drift on hidden gold")
-        TOO_FAST = "too_fast", say("Too fast")
-        TOO_SLOW = "too_slow", say("Very slow")
-        ONE_SIDED = "one_sided", say("All on one side")
-        INCONSISTENT = "inconsistent", say("Inconsistent on repeats")
-        TIRING = "tiring", say("Tiring within batches")
-        REVIEW = "review", say("Differs from the reviewer")
-        DISAGREEMENT = "disagreement", say("Differs from the others")
-        SUSPECT_GOLD = "suspect_gold", say("Gold that good raters miss")
-        GOLD_RAN_OUT = "gold_ran_out", say("Hidden gold ran out")
-        REPORTED = "reported", say("An item was reported")
-        JUDGE_DRIFT = "judge_drift", say("A judge and people drift apart")
+        GOLD_DRIFT = "gold_drift", _("Drift on hidden gold")
+        TOO_FAST = "too_fast", _("Too fast")
+        TOO_SLOW = "too_slow", _("Very slow")
+        ONE_SIDED = "one_sided", _("All on one side")
+        INCONSISTENT = "inconsistent", _("Inconsistent on repeats")
+        TIRING = "tiring", _("Tiring within batches")
+        REVIEW = "review", _("Differs from the reviewer")
+        DISAGREEMENT = "disagreement", _("Differs from the others")
+        SUSPECT_GOLD = "suspect_gold", _("Gold that good raters miss")
+        GOLD_RAN_OUT = "gold_ran_out", _("Hidden gold ran out")
+        REPORTED = "reported", _("An item was reported")
+        JUDGE_DRIFT = "judge_drift", _("A judge and people drift apart")
 
     class State(models.TextChoices):
         OPEN = "open"
@@ -61,8 +60,8 @@ class Alert(Worded):
     kind = models.CharField(max_length=20, choices=Kind)
     subject = models.CharField(max_length=60, blank=True)
     number = models.PositiveIntegerField(default=1, help_text="Above 1, an earlier alert on this was closed.")
-    message = models.TextField()
-    chart = models.JSONField()
+    message = MessageField()
+    chart = MessageField()
     faults = models.FloatField(null=True, help_text="The hasty answers, misses or disagreements that it rests on.")
     observed = models.PositiveIntegerField(null=True, help_text="For a flag from the results, out of how many.")
     # An alarm rests on the rater's judgments with ids in this range. A flag from the results has none.
@@ -74,7 +73,7 @@ class Alert(Worded):
     # The latest of its decisions.
     sanction = models.ForeignKey(Sanction, models.PROTECT, null=True, related_name="alerts")
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
-    note = models.TextField(blank=True)
+    note = MessageField(default=str, blank=True)
     closed_by = models.CharField(max_length=254, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     closed_at = models.DateTimeField(null=True)
@@ -102,7 +101,7 @@ class Alert(Worded):
         self.sanction = sanction
         self.save()
 
-    def close(self, state: State, note: str, actor: str) -> None:
+    def close(self, state: State, note: Text, actor: str) -> None:
         self.state, self.note, self.closed_by, self.closed_at = state, note, actor, timezone.now()
         self.save()
 

@@ -60,10 +60,12 @@ class AlertSerializer(serializers.ModelSerializer):
     )
     judgment = serializers.IntegerField(source="judgment_id", allow_null=True)
     report = serializers.SerializerMethodField(help_text="What the rater wrote in reporting an item.")
+    message = serializers.CharField()
+    note = serializers.CharField(required=False, allow_blank=True)
 
     class Meta:
         model = Alert
-        exclude = ["organization", "sanction", "since", "through", "recipes", "faults", "observed"]
+        exclude = ["organization", "sanction", "since", "through", "faults", "observed"]
         list_serializer_class = AlertListSerializer
 
     def get_report(self, alert: Alert) -> str | None:

@@ -9,9 +9,20 @@ from analytics.results.calibration.verdict import CALIBRATED, NOT_CALIBRATED
 from analytics.results.types.calibration import JudgeResults
 from analytics.results.types.document import RatingResults
 from juryroom.core.fingerprint import fingerprint
-from juryroom.core.wording import say
+from juryroom.core.messages import declare
 from studies.judges.roster import judges_of
 from studies.models import Judge, Study
+
+SINCE = declare("chart.since", "Since")
+BEFORE = declare("chart.before", "Before")
+JUDGE_DRIFT = declare("alert.judge_drift", "On {criterion}, {judge} and people have drifted apart. {fall}")
+AGREEMENT = declare("chart.agreement_with_people", "Agreement with people")
+NO_LONGER_CALIBRATED = declare(
+    "alert.no_longer_calibrated", "On {criterion}, {judge} was calibrated in “{study}”, and is not here. {why}"
+)
+HERE = declare("chart.here", "Here")
+BAR = declare("chart.bar", "The bar")
+KAPPA = declare("chart.kappa", "Kappa with people")
 
 
 def record_verdicts(study: Study, documents: Collection[RatingResults]) -> None:
@@ -34,31 +45,20 @@ def drift_flags(study: Study, results: RatingResults) -> Iterator[Flag]:
         subject = fingerprint([name, setup and setup.version, key])[:32]
         if drift and drift.alarm:
             rows = (
-                (say("Since"), drift.after, f"{drift.after:.0%}"),
-                (say("Before"), drift.before, f"{drift.before:.0%}"),
+                (SINCE, drift.after, f"{drift.after:.0%}"),
+                (BEFORE, drift.before, f"{drift.before:.0%}"),
             )
-            message = say(
-                "On {criterion}, {judge} and people have drifted apart. {fall}",
-                criterion=key,
-                judge=name,
-                fall=fall_in_words(dict(drift)),
-            )
+            message = JUDGE_DRIFT.format(criterion=key, judge=name, fall=fall_in_words(dict(drift)))
             misses = (1 - drift.before) * drift.units_before + (1 - drift.after) * drift.units_after
             checks, halfway = drift.units_before + drift.units_after, (drift.before + drift.after) / 2
             tally = Tally(misses, checks, FEWEST_FURTHER, 1 - halfway)
-            yield Flag("judge_drift", subject, message, charts.bars(say("Agreement with people"), *rows), tally)
+            yield Flag("judge_drift", subject, message, charts.bars(AGREEMENT, *rows), tally)
         elif entry.verdict == NOT_CALIBRATED and setup and (earlier := _calibrated_in(study, setup.fingerprint, key)):
             kappa, bar = entry.deciding_kappa.value or 0, entry.bar
-            message = say(
-                "On {criterion}, {judge} was calibrated in “{study}”, and is not here. {why}",
-                criterion=key,
-                judge=name,
-                study=earlier,
-                why=entry.why,
-            )
-            rows_now = (say("Here"), max(kappa, 0), f"{kappa:.2f}"), (say("The bar"), bar, f"{bar:g}")
+            message = NO_LONGER_CALIBRATED.format(criterion=key, judge=name, study=earlier, why=entry.why)
+            rows_now = (HERE, max(kappa, 0), f"{kappa:.2f}"), (BAR, bar, f"{bar:g}")
             tally = Tally.until_doubled(entry.deciding_kappa.n, FEWEST_FURTHER)
-            yield Flag("judge_drift", subject, message, charts.bars(say("Kappa with people"), *rows_now), tally)
+            yield Flag("judge_drift", subject, message, charts.bars(KAPPA, *rows_now), tally)
 
 
 def _judges_by_criterion(results: RatingResults) -> list[tuple[str, JudgeResults]]:

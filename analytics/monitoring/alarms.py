@@ -5,21 +5,40 @@ from dataclasses import dataclass
 
 from analytics.monitoring import charts
 from analytics.stats import drift
-from juryroom.core.wording import say
+from juryroom.core.messages import Text, declare, plural
 
 # One quick answer is an easy task. Professional raters gave 2% of theirs in under a second.
 HASTY, AMONG = 8, 20
+MISSED_SINCE = declare("alert.missed_since", "Has missed {more:,} more since, which makes {total:,}.")
+GOLD_DRIFT_AFTER_CALM = declare(
+    "alert.gold_drift_after_calm",
+    "Missed {missed} of the last {last} hidden gold items, after {right} right of {earlier} before that.",
+)
+GOLD_DRIFT = declare("alert.gold_drift", "Missed {missed} of the last {last} hidden gold items.")
+GOLD_DRIFT_REASON = declare(
+    "sanction.gold_drift",
+    "Some tasks have a known answer. You missed {missed} of the last {last} of those, which is more than "
+    "careful work explains.",
+)
+FAST_TASKS = declare("alert.fast_tasks", "{fast} of {tasks} tasks in a row in under {time}")
+FAST_SINCE = declare("alert.fast_since", "Has answered {more:,} more as fast since, which makes {total:,}.")
+TOO_FAST = declare("alert.too_fast", "Answered {fact}.")
+TOO_FAST_REASON = declare("sanction.too_fast", "You answered {fact}, which is too fast to read them.")
+DRIFT_TITLE = declare("chart.drift", "The drift score after each hidden gold item. Misses are marked.")
+ALARM = declare("chart.alarm", "alarm")
+HASTE_TITLE = declare("chart.haste", "Seconds for each task. Fast ones are marked.")
+LIMIT = declare("chart.limit", "limit")
 
 
 @dataclass(frozen=True)
 class Alarm:
     at: int  # The index of the answer that raised it.
-    for_the_lead: str
-    for_the_rater: str
+    for_the_lead: Text
+    for_the_rater: Text
     chart: charts.Chart
     # These three also cover the answers that came after it.
     faults: int
-    since_then: str
+    since_then: Text
     chart_to_date: charts.Chart
 
 
@@ -30,24 +49,13 @@ def drift_alarm(hits: Sequence[bool], cusum: drift.Cusum) -> Alarm | None:
     calm = max((number for number, score in enumerate(path, start=1) if not score), default=0)
     missed, last = count - calm - sum(hits[calm:count]), count - calm
     later = sum(not hit for hit in hits[count:])
-    update = say("Has missed {more:,} more since, which makes {total:,}.", more=later, total=missed + later)
+    update = MISSED_SINCE.format(more=later, total=missed + later)
     return Alarm(
         count - 1,
-        say(
-            "Missed {missed} of the last {last} hidden gold items, after {right} right of {earlier} before that.",
-            missed=missed,
-            last=last,
-            right=sum(hits[:calm]),
-            earlier=calm,
-        )
+        GOLD_DRIFT_AFTER_CALM.format(missed=missed, last=last, right=sum(hits[:calm]), earlier=calm)
         if calm
-        else say("Missed {missed} of the last {last} hidden gold items.", missed=missed, last=last),
-        say(
-            "Some tasks have a known answer. You missed {missed} of the last {last} of those, which is more than "
-            "careful work explains.",
-            missed=missed,
-            last=last,
-        ),
+        else GOLD_DRIFT.format(missed=missed, last=last),
+        GOLD_DRIFT_REASON.format(missed=missed, last=last),
         chart=_drift_chart(hits[:count], cusum),
         faults=missed + later,
         since_then=update if later else "",
@@ -58,17 +66,15 @@ def drift_alarm(hits: Sequence[bool], cusum: drift.Cusum) -> Alarm | None:
 def haste_alarm(hasty: Sequence[bool], seconds: Sequence[float], limit: float) -> Alarm | None:
     for end in range(HASTY, len(hasty) + 1):
         if sum(window := hasty[max(0, end - AMONG) : end]) >= HASTY:
-            under = say("1 second") if limit == 1 else say("{seconds:,.15g} seconds", seconds=limit)
-            fact = say(
-                "{fast} of {tasks} tasks in a row in under {time}", fast=sum(window), tasks=len(window), time=under
-            )
+            under = plural("{count} second", "{count} seconds", limit)
+            fact = FAST_TASKS.format(fast=sum(window), tasks=len(window), time=under)
             later = sum(hasty[end:])
             total = sum(window) + later
-            update = say("Has answered {more:,} more as fast since, which makes {total:,}.", more=later, total=total)
+            update = FAST_SINCE.format(more=later, total=total)
             return Alarm(
                 end - 1,
-                say("Answered {fact}.", fact=fact),
-                say("You answered {fact}, which is too fast to read them.", fact=fact),
+                TOO_FAST.format(fact=fact),
+                TOO_FAST_REASON.format(fact=fact),
                 chart=_haste_chart(hasty[:end], seconds[:end], limit),
                 faults=total,
                 since_then=update if later else "",
@@ -82,11 +88,11 @@ def _drift_chart(hits: Sequence[bool], cusum: drift.Cusum) -> charts.Chart:
         [score / drift.SCALE for score in drift.scores(hits, cusum)],
         [not hit for hit in hits],
         cusum.threshold / drift.SCALE,
-        title=say("The drift score after each hidden gold item. Misses are marked."),
-        limit_name=say("alarm"),
+        title=DRIFT_TITLE,
+        limit_name=ALARM,
     )
 
 
 def _haste_chart(hasty: Sequence[bool], seconds: Sequence[float], limit: float) -> charts.Chart:
-    title = say("Seconds for each task. Fast ones are marked.")
-    return charts.series(seconds, hasty, limit, title=title, limit_name=say("limit"))
+    title = HASTE_TITLE
+    return charts.series(seconds, hasty, limit, title=title, limit_name=LIMIT)

@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
+from juryroom.core.messages import Text
+
 MOST_POINTS = 60
 
 Chart = dict[str, Any]
 
 
-def series(values: Sequence[float], marked: Sequence[bool], limit: float, *, title: str, limit_name: str) -> Chart:
+def series(values: Sequence[float], marked: Sequence[bool], limit: float, *, title: Text, limit_name: Text) -> Chart:
     points = [[round(value, 2), mark] for value, mark in zip(values, marked, strict=True)][-MOST_POINTS:]
     return {"title": title, "points": points, "limit": limit, "limit_name": limit_name}
 
 
-def bars(title: str, *rows: tuple[str, float, str], most: float = 1) -> Chart:
+def bars(title: Text, *rows: tuple[Text, float, Text], most: float = 1) -> Chart:
     """Each row is a label, a value and its text. The first is the one that the alert is about."""
     return {"title": title, "bars": [[label, value / (most or 1), text] for label, value, text in rows]}
 

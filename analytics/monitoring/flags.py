@@ -11,20 +11,66 @@ from analytics.results.types.base import Estimate
 from analytics.results.types.conduct import ConductedStudy
 from analytics.results.types.document import LiveResults
 from analytics.results.types.raters import LiveRaterResults, RaterResults
-from juryroom.core.wording import counted, duration, say
+from juryroom.core.messages import Text, declare, duration, plural
 
 FEWEST_PAIRS, LOW_AGREEMENT = 4, 0.6
 FEWEST_TIMED, SLOWER = 10, 3
 FEWEST_AT_EACH_END, DROP = 15, -0.05
 FEWEST_FURTHER, MOSTLY_ONE_SIDE = 12, 0.85
 SIDES = {
-    "first": (say("First"), say("Picked the first response {count:,} times in {total:,}.")),
-    "second": (say("Second"), say("Picked the second response {count:,} times in {total:,}.")),
+    "first": (
+        declare("chart.first", "First"),
+        declare("alert.first_side", "Picked the first response {count:,} times in {total:,}."),
+    ),
+    "second": (
+        declare("chart.second", "Second"),
+        declare("alert.second_side", "Picked the second response {count:,} times in {total:,}."),
+    ),
     None: (
-        say("That answer"),
-        say("Gave the same answer, which the others mostly did not, {count:,} times in {total:,}."),
+        declare("chart.that_answer", "That answer"),
+        declare(
+            "alert.same_answer", "Gave the same answer, which the others mostly did not, {count:,} times in {total:,}."
+        ),
     ),
 }
+OWN_FIRST_ANSWER = declare("alert.own_first_answer", "their own first answer")
+THE_REVIEWER = declare("alert.the_reviewer", "the reviewer")
+DISAGREEMENT = declare(
+    "alert.disagreement",
+    "Agrees with the others {own:.0%} of the time, and the typical rater {typical:.0%}. They may read the"
+    " instructions differently, or be right.",
+)
+AGREEMENT = declare("chart.agreement", "Agreement with the others")
+TYPICAL = declare("chart.typical", "Typical")
+SHARE = declare("chart.share", "{value:.0%} ({low:.0%} to {high:.0%})")
+THIS_RATER = declare("chart.this_rater", "This rater")
+ANY_OTHER = declare("chart.any_other", "Any other")
+ANSWERS = declare("chart.answers", "Answers")
+AT_THE_END = declare("chart.at_the_end", "At the end")
+AT_THE_START = declare("chart.at_the_start", "At the start")
+SHARE_AND_TIME = declare("chart.share_and_time", "{share:.0%} of {scored:,}, in {time} each")
+TIRING = declare(
+    "alert.tiring",
+    "Matches gold and the others {drop:.0f} points less at the end of a batch than at its start "
+    "({low:.0f} to {high:.0f}). Shorter batches may help.",
+)
+BATCH_ENDS = declare("chart.batch_ends", "The last 20 of each batch, against the first 20")
+OTHERS = declare("chart.others", "The others")
+AGREED_WITH = declare("alert.agreed_with", "Agreed with {whom} on {agreed} of {units}.")
+AGREEMENT_WITH = declare("chart.agreement_with", "Agreement with {whom}")
+TOO_SLOW = declare("alert.too_slow", "Takes {own} for a task, and the typical rater {typical}.")
+MEDIAN_TIME = declare("chart.median_time", "Median time for a task")
+MISSED = declare("chart.missed", "Missed it")
+RIGHT = declare("chart.right", "Got it right")
+SUSPECT_GOLD = declare(
+    "alert.suspect_gold",
+    "{missed} of {raters} who do well on other gold missed {item}. Its answer may be wrong, or open to doubt.",
+)
+GOOD_RATERS = declare("chart.good_raters", "Good raters")
+UNCHECKED = declare("chart.unchecked", "Unchecked")
+STILL_CHECKED = declare("chart.still_checked", "Still checked")
+GOLD_RAN_OUT = declare("alert.gold_ran_out", "Hidden gold ran out for {raters}, whose further work goes unchecked.")
+RATERS = declare("chart.raters", "Raters")
 
 
 @dataclass(frozen=True)
@@ -47,7 +93,7 @@ class Tally:
 class Flag:
     kind: str
     subject: str  # A pseudonym, a gold item, or nothing for the whole study.
-    message: str
+    message: Text
     chart: charts.Chart
     tally: Tally
 
@@ -59,10 +105,8 @@ def flags_in(results: LiveResults) -> Iterator[Flag]:
     for rater in raters:
         yield from _one_sided(rater)
         yield from _tiring(rater)
-    yield from _low(
-        {rater.rater: rater.repeat_agreement for rater in raters}, "inconsistent", say("their own first answer")
-    )
-    yield from _low({rater.rater: rater.review_agreement for rater in raters}, "review", say("the reviewer"))
+    yield from _low({rater.rater: rater.repeat_agreement for rater in raters}, "inconsistent", OWN_FIRST_ANSWER)
+    yield from _low({rater.rater: rater.review_agreement for rater in raters}, "review", THE_REVIEWER)
     yield from _slow(raters)
     yield from _disagreeing(results.criteria[study.primary].agreement)
     yield from _on_gold(study)
@@ -74,27 +118,22 @@ def _disagreeing(agreement: Agreement) -> Iterator[Flag]:
         yield Flag(
             "disagreement",
             rater.rater,
-            say(
-                "Agrees with the others {own:.0%} of the time, and the typical rater {typical:.0%}. They may read the"
-                " instructions differently, or be right.",
-                own=rater.value,
-                typical=typical,
-            ),
+            DISAGREEMENT.format(own=rater.value, typical=typical),
             charts.bars(
-                say("Agreement with the others"),
+                AGREEMENT,
                 _own_bar(rater),
-                (say("Typical"), typical, f"{typical:.0%}"),
+                (TYPICAL, typical, f"{typical:.0%}"),
             ),
             Tally((1 - rater.value) * rater.n, rater.n, FEWEST_FURTHER, 1 - (rater.value + typical) / 2),
         )
 
 
-def _own_bar(share: Estimate) -> tuple[str, float, str]:
+def _own_bar(share: Estimate) -> tuple[Text, float, Text]:
     """Returns the bar of the rater whom a flag is about."""
-    text = f"{share.value:.0%}"
+    text: Text = f"{share.value:.0%}"
     if share.low is not None:
-        text = say("{value:.0%} ({low:.0%} to {high:.0%})", value=share.value, low=share.low, high=share.high)
-    return say("This rater"), share.value or 0, text
+        text = SHARE.format(value=share.value, low=share.low, high=share.high)
+    return THIS_RATER, share.value or 0, text
 
 
 def _hits(share: Estimate) -> int:
@@ -105,9 +144,9 @@ def _one_sided(rater: LiveRaterResults) -> Iterator[Flag]:
     if habit := rater.one_sided:
         count, total, side = habit.count, habit.of, habit.side
         label, template = SIDES[side]
-        rows = (label, count, f"{count:,}"), (say("Any other"), total - count, f"{total - count:,}")
-        message = say(template, count=count, total=total)
-        chart = charts.bars(say("Answers"), *rows, most=total)
+        rows = (label, count, f"{count:,}"), (ANY_OTHER, total - count, f"{total - count:,}")
+        message = template.format(count=count, total=total)
+        chart = charts.bars(ANSWERS, *rows, most=total)
         if side:  # The flag may rest on one run of picks, whose length never grows.
             total, firsts = rater.first_position_rate.n, _hits(rater.first_position_rate)
             count = firsts if side == "first" else total - firsts
@@ -121,23 +160,17 @@ def _tiring(rater: LiveRaterResults) -> Iterator[Flag]:
     if min(first.scored, last.scored) < FEWEST_AT_EACH_END or change.high >= DROP:
         return
     rows = []
-    for label, end in ((say("At the end"), last), (say("At the start"), first)):
+    for label, end in ((AT_THE_END, last), (AT_THE_START, first)):
         time = duration(end.median_seconds or 0)
-        text = say("{share:.0%} of {scored:,}, in {time} each", share=end.agreement, scored=end.scored, time=time)
+        text = SHARE_AND_TIME.format(share=end.agreement, scored=end.scored, time=time)
         rows.append((label, end.agreement or 0, text))
-    message = say(
-        "Matches gold and the others {drop:.0f} points less at the end of a batch than at its start "
-        "({low:.0f} to {high:.0f}). Shorter batches may help.",
-        drop=-100 * change.value,
-        low=-100 * change.high,
-        high=-100 * change.low,
-    )
-    chart = charts.bars(say("The last 20 of each batch, against the first 20"), *rows)
+    message = TIRING.format(drop=-100 * change.value, low=-100 * change.high, high=-100 * change.low)
+    chart = charts.bars(BATCH_ENDS, *rows)
     tally = Tally(-change.value * last.scored, last.scored, FEWEST_AT_EACH_END, -change.value / 2)
     yield Flag("tiring", rater.rater, message, chart, tally)
 
 
-def _low(agreement_by_rater: dict[str, Estimate], kind: str, whom: str) -> Iterator[Flag]:
+def _low(agreement_by_rater: dict[str, Estimate], kind: str, whom: Text) -> Iterator[Flag]:
     """Flags the raters who clearly agree too little with `whom`."""
     for rater, own in agreement_by_rater.items():
         if own.n < FEWEST_PAIRS or own.high is None or own.high >= LOW_AGREEMENT:
@@ -145,11 +178,9 @@ def _low(agreement_by_rater: dict[str, Estimate], kind: str, whom: str) -> Itera
         others, rows = [share for name, share in agreement_by_rater.items() if name != rater], [_own_bar(own)]
         if total := sum(share.n for share in others):
             usual = sum(map(_hits, others)) / total
-            rows.append((say("The others"), usual, f"{usual:.0%}"))
-        message = say(
-            "Agreed with {whom} on {agreed} of {units}.", whom=whom, agreed=_hits(own), units=counted(own.n, "unit")
-        )
-        chart = charts.bars(say("Agreement with {whom}", whom=whom), *rows)
+            rows.append((OTHERS, usual, f"{usual:.0%}"))
+        message = AGREED_WITH.format(whom=whom, agreed=_hits(own), units=plural("{count} unit", "{count} units", own.n))
+        chart = charts.bars(AGREEMENT_WITH.format(whom=whom), *rows)
         yield Flag(kind, rater, message, chart, Tally(own.n - _hits(own), own.n, FEWEST_PAIRS, LOW_AGREEMENT))
 
 
@@ -160,41 +191,31 @@ def _slow(raters: Sequence[RaterResults]) -> Iterator[Flag]:
     for rater, seconds in paces.items():
         # Against a pace of a few seconds, it is the others who need looking at.
         if usual and seconds > max(SLOWER * usual, 30):
-            rows = (say("This rater"), seconds, duration(seconds)), (say("Typical"), usual, duration(usual))
-            message = say(
-                "Takes {own} for a task, and the typical rater {typical}.",
-                own=duration(seconds),
-                typical=duration(usual),
-            )
-            chart = charts.bars(say("Median time for a task"), *rows, most=seconds)
+            rows = (THIS_RATER, seconds, duration(seconds)), (TYPICAL, usual, duration(usual))
+            message = TOO_SLOW.format(own=duration(seconds), typical=duration(usual))
+            chart = charts.bars(MEDIAN_TIME, *rows, most=seconds)
             yield Flag("too_slow", rater, message, chart, Tally.until_doubled(counts[rater], FEWEST_TIMED))
 
 
 def _on_gold(study: ConductedStudy) -> Iterator[Flag]:
     for item in study.suspect_gold:
         good, hits = item.good_raters, item.good_hits
-        rows = (say("Missed it"), good - hits, f"{good - hits:,}"), (say("Got it right"), hits, f"{hits:,}")
+        rows = (MISSED, good - hits, f"{good - hits:,}"), (RIGHT, hits, f"{hits:,}")
         yield Flag(
             "suspect_gold",
             item.unit,
-            say(
-                "{missed} of {raters} who do well on other gold missed {item}. Its answer may be wrong, or open to "
-                "doubt.",
-                missed=good - hits,
-                raters=counted(good, "rater"),
-                item=item.unit,
+            SUSPECT_GOLD.format(
+                missed=good - hits, raters=plural("{count} rater", "{count} raters", good), item=item.unit
             ),
-            charts.bars(say("Good raters"), *rows, most=good),
+            charts.bars(GOOD_RATERS, *rows, most=good),
             Tally(good - hits, good, fewest=3, share=0.5),
         )
     if unchecked := study.raters_past_hidden_gold:
         total = max(unchecked, sum(population.raters for population in study.raters))
         rows = (
-            (say("Unchecked"), unchecked, f"{unchecked:,}"),
-            (say("Still checked"), total - unchecked, f"{total - unchecked:,}"),
+            (UNCHECKED, unchecked, f"{unchecked:,}"),
+            (STILL_CHECKED, total - unchecked, f"{total - unchecked:,}"),
         )
-        message = say(
-            "Hidden gold ran out for {raters}, whose further work goes unchecked.", raters=counted(unchecked, "rater")
-        )
-        chart = charts.bars(say("Raters"), *rows, most=total)
+        message = GOLD_RAN_OUT.format(raters=plural("{count} rater", "{count} raters", unchecked))
+        chart = charts.bars(RATERS, *rows, most=total)
         yield Flag("gold_ran_out", "", message, chart, Tally.until_doubled(unchecked, fewest=1))

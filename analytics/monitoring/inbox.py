@@ -11,7 +11,6 @@ from django.utils import timezone
 
 from analytics.models import Alert
 from analytics.monitoring.flags import Flag, Tally
-from juryroom.core.wording import recipes_of
 from raters.models import Appeal, Invitation, Payout, Rater
 from raters.models.pay import LONGEST_SENDING
 from studies.enrollment.privacy import waiting_for_erasure
@@ -75,7 +74,6 @@ def update_flags(study: Study, found: Iterable[Flag]) -> None:
         evidence: dict[str, Any] = {
             "message": flag.message,
             "chart": flag.chart,
-            "recipes": recipes_of([flag.message, flag.chart]),
             "state": State.OPEN,
             "closed_at": None,
             "faults": flag.tally.faults,

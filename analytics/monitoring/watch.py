@@ -10,7 +10,7 @@ from analytics.models import Alert, AlertDecision
 from analytics.monitoring import charts
 from analytics.monitoring.alarms import Alarm
 from analytics.monitoring.trails import Answer, Rule, trails_in
-from juryroom.core.wording import paragraph, recipes_of, say
+from juryroom.core.messages import Text, declare, paragraph
 from raters.work import breaks
 from studies.models import Exclusion, Gold, Judgment, Participant, Purpose, Study
 from studies.models.evidence import JudgmentQuerySet
@@ -19,7 +19,13 @@ from studies.review import exclusions, retiring, standing
 from studies.work import participants
 
 Kind = Alert.Kind
-REPORTED_GOLD = say("A rater reported it as upsetting.")
+REPORTED_GOLD = declare("gold.reported", "A rater reported it as upsetting.")
+FAULTY_CHECK = declare("sanction.faulty_check", "One of the checks was faulty. Without it, your work was fine.")
+GOLD_RETIRED = declare("alert.gold_retired", "It rested on {item}, which was retired.")
+SKIPPED = declare("chart.skipped", "Skipped it")
+ANSWERED = declare("chart.answered", "Answered it")
+REPORTED = declare("alert.reported", "Reported {item} as upsetting.")
+SHOWN_IT = declare("chart.shown_it", "Raters who had been shown it by then")
 
 
 @transaction.atomic
@@ -60,7 +66,7 @@ def exclude_range(participant: Participant, alert: Alert, first: int, last: int,
 
 
 @transaction.atomic
-def retire_gold(study: Study, item: Gold, reason: str, now: datetime, *, actor: str) -> tuple[int, int]:
+def retire_gold(study: Study, item: Gold, reason: Text, now: datetime, *, actor: str) -> tuple[int, int]:
     """Returns how many raters now pass the exam, and how many alarms are undone."""
     passed, undone = retiring.retire_gold(study, item, reason, now, actor=actor), 0
     hurt = Judgment.objects.filter(study=study, gold=item, hit=False, purpose=Purpose.HIDDEN_GOLD).values("rater")
@@ -71,9 +77,9 @@ def retire_gold(study: Study, item: Gold, reason: str, now: datetime, *, actor: 
         if Rule.of(participant.study, alert.kind).first_alarm(trail, after=alert.since):
             continue
         for decision in AlertDecision.objects.filter(alert=alert, sanction__lifted_at=None).select_related("sanction"):
-            apology = say("One of the checks was faulty. Without it, your work was fine.")
+            apology = FAULTY_CHECK
             standing.lift(decision.sanction, apology, now, actor=actor)
-        alert.close(Alert.State.WITHDRAWN, say("It rested on {item}, which was retired.", item=item), actor)
+        alert.close(Alert.State.WITHDRAWN, GOLD_RETIRED.format(item=item), actor)
         undone += 1
     Participant.objects.filter(study=study, rater__in=hurt).update(unwatched=True)
     return passed, undone
@@ -113,7 +119,7 @@ def _update_open_alerts(participant: Participant, rule: Rule, trail: list[Answer
         # Where the rule acted, the message and the chart stay as they were, for they are the grounds of its decision.
         if alert.action == "flag":
             message, chart = paragraph([alarm.for_the_lead, alarm.since_then]), alarm.chart_to_date
-            news |= {"message": message, "chart": chart, "recipes": recipes_of([message, chart])}
+            news |= {"message": message, "chart": chart}
             # Hasty answers that the lead was shown do not count toward the next alert. A rule that acts needs them.
             if only_flags and not rule.is_drift:
                 news["through"] = trail[-1].id
@@ -166,11 +172,11 @@ def _pass_on_reports(participant: Participant) -> None:
         shown = Judgment.objects.filter(study=participant.study, unit=report.unit, gold=report.gold)
         skipped, total = shown.filter(state="skipped").count(), shown.count()
         rows = (
-            (say("Skipped it"), skipped, f"{skipped:,}"),
-            (say("Answered it"), total - skipped, f"{total - skipped:,}"),
+            (SKIPPED, skipped, f"{skipped:,}"),
+            (ANSWERED, total - skipped, f"{total - skipped:,}"),
         )
-        message = say("Reported {item} as upsetting.", item=report.gold or report.unit)
-        chart = charts.bars(say("Raters who had been shown it by then"), *rows, most=total)
+        message = REPORTED.format(item=report.gold or report.unit)
+        chart = charts.bars(SHOWN_IT, *rows, most=total)
         Alert.objects.create(
             organization_id=participant.organization_id,
             study=participant.study,

@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import BigIntegerField
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.generics import get_object_or_404
 from typing_extensions import TypedDict
@@ -14,8 +15,8 @@ from analytics.models import Alert
 from analytics.monitoring import watch
 from analytics.monitoring.standing import standings_of
 from juryroom.core.errors import Conflict, Problem, Refusal
+from juryroom.core.messages import Text, declare, plural
 from juryroom.core.typed_text import stated
-from juryroom.core.wording import counted, say
 from studies.enrollment.names import on_record
 from studies.models import Exclusion, Participant, Study
 from studies.review import retiring, standing
@@ -28,6 +29,9 @@ from tenancy.operations.inputs import Input, ReasonInput
 from tenancy.records import audit
 
 actions = Actions(study_id=study_or_404)
+PAUSED = declare("alert.paused", "Paused.")
+WITHDRAWN = declare("alert.withdrawn", "Withdrawn.")
+EXCLUDED = declare("alert.excluded", "{judgments} excluded.")
 
 
 class NoteInput(Input):
@@ -55,7 +59,7 @@ class GoldRetired(TypedDict):
 def close_alert(member: Member, alert_id: uuid.UUID, note: str) -> Done:
     """Takes it out of the inbox. Whatever its rule did stands."""
     alert = _open_alert(alert_id)
-    return _closed(alert, member, note and on_record(alert.study, note, "note"), say("The alert is closed."))
+    return _closed(alert, member, note and on_record(alert.study, note, "note"), _("The alert is closed."))
 
 
 @actions.add("alerts/<uuid:alert_id>/pause/", ReasonInput)
@@ -63,9 +67,9 @@ def close_alert(member: Member, alert_id: uuid.UUID, note: str) -> Done:
 def pause_on_alert(member: Member, alert_id: uuid.UUID, reason: str) -> Done:
     """Pauses the alert's rater, who reads the reason."""
     if not (alert := _standing_alert(alert_id)).may_pause:
-        raise Conflict(say("Disagreeing with others, or reporting an item, is never a reason to pause someone."))
+        raise Conflict(_("Disagreeing with others, or reporting an item, is never a reason to pause someone."))
     alert.add_decision(standing.pause(_participant(alert), reason, actor=str(member)))
-    return _closed(alert, member, say("Paused."), say("{rater} is paused.", rater=alert.rater))
+    return _closed(alert, member, PAUSED, _("{rater} is paused.").format(rater=alert.rater))
 
 
 @actions.add("alerts/<uuid:alert_id>/exclude-batch/", ReasonInput)
@@ -73,7 +77,7 @@ def pause_on_alert(member: Member, alert_id: uuid.UUID, reason: str) -> Done:
 def exclude_batch(member: Member, alert_id: uuid.UUID, reason: str) -> Done[WorkExcluded]:
     """Excludes the batch in which the alarm rang. Its pay stays."""
     if (alert := _standing_alert(alert_id)).batch is None:
-        raise Conflict(say("This alert is not about one batch. Exclude judgments on the study's Review tab."))
+        raise Conflict(_("This alert is not about one batch. Exclude judgments on the study's Review tab."))
     excluded = watch.exclude_batch(participants.lock(_participant(alert)), alert.batch, **_grounds(reason, member))
     return _closed_by_excluding(alert, member, excluded)
 
@@ -86,10 +90,10 @@ def exclude_range(
     """Excludes the work in the alert's `range`, which runs from the estimated change point. Its pay stays."""
     alert = _standing_alert(alert_id)
     if (estimate := standings_of([alert])[alert.pk].range) is None:
-        raise Conflict(say("This alert has no change point. Exclude judgments on the study's Review tab."))
+        raise Conflict(_("This alert has no change point. Exclude judgments on the study's Review tab."))
     first, last = estimate.first if first is None else first, estimate.last if last is None else last
     if first > last:
-        raise Refusal(Problem(say("The range ends before it begins."), field="last"))
+        raise Refusal(Problem(_("The range ends before it begins."), field="last"))
     participant = participants.lock(_participant(alert))
     excluded = watch.exclude_range(participant, alert, first, last, **_grounds(reason, member))
     return _closed_by_excluding(alert, member, excluded)
@@ -100,12 +104,12 @@ def exclude_range(
 def withdraw_item(member: Member, alert_id: uuid.UUID) -> Done:
     """Shows a reported item to no further rater."""
     if (report := (alert := _open_alert(alert_id)).judgment) is None:
-        raise Conflict(say("This alert is no report of an item."))
+        raise Conflict(_("This alert is no report of an item."))
     if report.unit_id:
         retiring.withdraw_unit(alert.study, report.unit_id, actor=str(member))
     elif report.gold and not hasattr(report.gold, "retirement"):
         watch.retire_gold(alert.study, report.gold, watch.REPORTED_GOLD, timezone.now(), actor=str(member))
-    return _closed(alert, member, say("Withdrawn."), say("No further rater is shown that item."))
+    return _closed(alert, member, WITHDRAWN, _("No further rater is shown that item."))
 
 
 @actions.add("studies/<uuid:study_id>/gold/<slug:item>/retire/", ReasonInput)
@@ -115,11 +119,10 @@ def retire_gold(member: Member, study: Study, item: str, reason: str) -> Done[Go
     passed, undone = watch.retire_gold(
         study, retiring.gold_or_404(study, item), reason, timezone.now(), actor=str(member)
     )
-    message = say(
-        "{item} is retired. That lets {raters} pass the exam, and undoes {alarms}.",
+    message = _("{item} is retired. That lets {raters} pass the exam, and undoes {alarms}.").format(
         item=item,
-        raters=counted(passed, "rater"),
-        alarms=counted(undone, "alarm"),
+        raters=plural("{count} rater", "{count} raters", passed),
+        alarms=plural("{count} alarm", "{count} alarms", undone),
     )
     return Done(message, {"passed": passed, "alarms_undone": undone})
 
@@ -131,13 +134,13 @@ def _standing_alert(alert_id: uuid.UUID) -> Alert:
         participants.lock(_participant(alert))
         alert = Alert.objects.get(pk=alert_id)
     if alert.state == Alert.State.WITHDRAWN:
-        raise Conflict(say("This alert is withdrawn already."))
+        raise Conflict(_("This alert is withdrawn already."))
     return alert
 
 
 def _open_alert(alert_id: uuid.UUID) -> Alert:
     if (alert := _standing_alert(alert_id)).state == Alert.State.CLOSED:
-        raise Conflict(say("This alert is closed already."))
+        raise Conflict(_("This alert is closed already."))
     return alert
 
 
@@ -148,7 +151,7 @@ def _grounds(reason: str, member: Member) -> dict[str, Any]:
 def _closed_by_excluding(alert: Alert, member: Member, excluded: list[Exclusion]) -> Done[WorkExcluded]:
     if excluded:
         alert.add_decision(excluded[0].sanction)
-    message = say("{judgments} excluded.", judgments=counted(len(excluded), "judgment"))
+    message = EXCLUDED.format(judgments=plural("{count} judgment", "{count} judgments", len(excluded)))
     _closed(alert, member, message, message)
     return Done(message, {"excluded": len(excluded)})
 
@@ -157,7 +160,7 @@ def _participant(alert: Alert) -> Participant:
     return Participant.objects.get(study=alert.study, rater=alert.rater_id or uuid.UUID(int=0))
 
 
-def _closed(alert: Alert, member: Member, note: str, message: str) -> Done:
+def _closed(alert: Alert, member: Member, note: Text, message: Text) -> Done:
     if alert.state == Alert.State.OPEN:
         alert.close(Alert.State.CLOSED, note, str(member))
         audit.record(alert.organization_id, "alert.close", alert.pk, actor=str(member))

@@ -15,7 +15,7 @@ from analytics.monitoring.history import history_of
 from analytics.monitoring.inbox import inbox_of
 from analytics.monitoring.standing import standings_of
 from analytics.monitoring.watch import REPORTED_GOLD
-from juryroom.core.wording import recipes_of, reworded, with_commas
+from juryroom.core.messages import with_commas
 from raters.models import Rater
 from raters.pool import people
 from raters.work import sanctions
@@ -99,7 +99,7 @@ def gold(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         item = retiring.gold_or_404(study, chosen.item)
         context |= {
             "chosen": chosen,
-            "retired": reworded(chosen.retired, recipes_of(REPORTED_GOLD)),
+            "retired": REPORTED_GOLD if chosen.retired == REPORTED_GOLD.english else chosen.retired,
             "shown": shown_as(item, item.shown_outputs),
             "expected": expected_answers(study.protocol, item),
             "explanation": item.explanation,

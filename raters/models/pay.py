@@ -9,14 +9,14 @@ from decimal import Decimal
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
+from juryroom.core.database.message_fields import MessageField
 from juryroom.core.database.prepared import Busy
-from juryroom.core.wording import say
 from raters.models.people import Rater
 from raters.terms import paypal
 from raters.terms.money import major_units
 from tenancy.models.scoping import Owned
-from tenancy.models.worded import Worded
 
 LONGEST_SENDING = timedelta(minutes=5)
 
@@ -46,14 +46,14 @@ class LedgerEntry(Busy):
     """Money owed to a rater. The database refuses to change or delete an entry, so a balance is a sum."""
 
     class Kind(models.TextChoices):
-        TASK = "task", say("Tasks")
-        SKIP = "skip", say("Tasks passed on")
-        TIME = "time", say("Time between tasks")
-        FLOOR = "floor", say("Top-up to the hourly floor")
-        REWARD = "reward", say("Top-up to Prolific’s reward")
-        ROUNDING = "rounding", say("Rounded up for PayPal")
-        BONUS = "bonus", say("Bonus")
-        CORRECTION = "correction", say("Correction")
+        TASK = "task", _("Tasks")
+        SKIP = "skip", _("Tasks passed on")
+        TIME = "time", _("Time between tasks")
+        FLOOR = "floor", _("Top-up to the hourly floor")
+        REWARD = "reward", _("Top-up to Prolific’s reward")
+        ROUNDING = "rounding", _("Rounded up for PayPal")
+        BONUS = "bonus", _("Bonus")
+        CORRECTION = "correction", _("Correction")
 
     rater = models.ForeignKey(Rater, models.PROTECT, related_name="ledger_entries")
     study_id = models.UUIDField()
@@ -83,22 +83,20 @@ class LedgerEntry(Busy):
         return major_units(self.minor_units, self.exponent)
 
 
-class Payout(Worded):
+class Payout(Owned):
     """A run of payments. Unless it is cancelled, its lines are in no other."""
 
-    WORDED = ("note",)
-
     class Method(models.TextChoices):
-        FILE = "file", say("By file")
-        PROLIFIC_REWARD = "prolific_reward", say("Prolific reward")
-        PROLIFIC_BONUS = "prolific_bonus", say("Prolific bonus")
+        FILE = "file", _("By file")
+        PROLIFIC_REWARD = "prolific_reward", _("Prolific reward")
+        PROLIFIC_BONUS = "prolific_bonus", _("Prolific bonus")
 
     class State(models.TextChoices):
-        PREPARED = "prepared"
-        SENDING = "sending"
-        UNKNOWN = "unknown"
-        PAID = "paid"
-        CANCELLED = "cancelled"
+        PREPARED = "prepared", _("prepared")
+        SENDING = "sending", _("sending")
+        UNKNOWN = "unknown", _("unknown")
+        PAID = "paid", _("paid")
+        CANCELLED = "cancelled", _("cancelled")
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     study_id = models.UUIDField(null=True, help_text="If it is for one study only.")
@@ -109,7 +107,7 @@ class Payout(Worded):
     minor_units = models.BigIntegerField()
     raters = models.PositiveIntegerField()
     reference = models.CharField(max_length=100, blank=True, help_text="The payment service's id for it.")
-    note = models.TextField(blank=True)
+    note = MessageField(default=str, blank=True)
     author = models.CharField(max_length=254)
     created_at = models.DateTimeField(default=timezone.now)
     changed_at = models.DateTimeField(default=timezone.now)

@@ -4,21 +4,21 @@ import uuid
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
+from juryroom.core.database.message_fields import MessageField, VerbatimDecoder
 from juryroom.core.database.prepared import Busy
-from juryroom.core.wording import say
 from tenancy.links import new_secret
 from tenancy.models.scoping import Owned
-from tenancy.models.worded import Worded
 
 
 class Rater(Busy):
     class Population(models.TextChoices):
-        INTERNAL = "internal", say("Colleagues")
-        EXPERT = "expert", say("Experts")
-        CROWD = "crowd", say("Crowd workers")
-        USERS = "users", say("Real users")
-        SIMULATED = "simulated", say("Simulated raters")
+        INTERNAL = "internal", _("Colleagues")
+        EXPERT = "expert", _("Experts")
+        CROWD = "crowd", _("Crowd workers")
+        USERS = "users", _("Real users")
+        SIMULATED = "simulated", _("Simulated raters")
 
     KINDS_OF_PEOPLE = [(value, label) for value, label in Population.choices if value != "simulated"]
 
@@ -146,13 +146,11 @@ class TurnedAway(Owned):
         return self.digest
 
 
-class Consent(Worded):
-    WORDED = ("terms",)
-
+class Consent(Owned):
     rater = models.ForeignKey(Rater, models.PROTECT, related_name="consents")
     study_id = models.UUIDField()
     version = models.PositiveIntegerField()
-    terms = models.JSONField()
+    terms = MessageField(decoder=VerbatimDecoder)
     given_at = models.DateTimeField()
 
     class Meta:

@@ -5,36 +5,35 @@ from datetime import datetime
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
-from juryroom.core.wording import say
+from juryroom.core.database.message_fields import MessageField
 from raters.models.people import Rater
 from tenancy.models.scoping import Owned
-from tenancy.models.worded import Worded
 
 
-class Sanction(Worded):
+class Sanction(Owned):
     """A decision that costs a rater something. They can read its reason, and appeal."""
 
-    WORDED = ("reason", "lifting_reason")
-
     class Kind(models.TextChoices):
-        PAUSE = "pause", say("Paused")
-        EXCLUSION = "exclusion", say("Excluded from the study")
-        ANSWERS = "answers", say("Answers left out of the results")
-        REVOCATION = "revocation", say("Qualification revoked")
+        PAUSE = "pause", gettext_lazy("Paused")
+        EXCLUSION = "exclusion", gettext_lazy("Excluded from the study")
+        ANSWERS = "answers", gettext_lazy("Answers left out of the results")
+        REVOCATION = "revocation", gettext_lazy("Qualification revoked")
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     rater = models.ForeignKey(Rater, models.PROTECT, related_name="sanctions")
     study_id = models.UUIDField(db_index=True)
     rubric_hash = models.CharField(max_length=64)
     kind = models.CharField(max_length=10, choices=Kind)
-    reason = models.TextField()
+    reason = MessageField()
     author = models.CharField(max_length=254)
     created_at = models.DateTimeField(default=timezone.now)
     retrained_at = models.DateTimeField(null=True, help_text="When retraining ended a pause.")
     lifted_at = models.DateTimeField(null=True)
     lifted_by = models.CharField(max_length=254, blank=True)
-    lifting_reason = models.TextField(blank=True)
+    lifting_reason = MessageField(default=str, blank=True)
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()}: {self.rater}"
@@ -82,7 +81,7 @@ class ExamAttempt(Owned):
 
     @property
     def score(self) -> str:
-        return say("{hits} of {items}", hits=self.hits, items=self.items)
+        return _("{hits} of {items}").format(hits=self.hits, items=self.items)
 
     def status(self, now: datetime) -> str:
         if not self.passed:

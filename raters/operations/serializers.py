@@ -26,10 +26,11 @@ class PayoutSerializer(serializers.ModelSerializer):
     amount = serializers.CharField(help_text="A decimal, in major units.")
     in_doubt = serializers.BooleanField(source="is_in_doubt")
     overpays = serializers.SerializerMethodField(help_text="It is prepared, and a correction has put it on hold.")
+    note = serializers.CharField(required=False, allow_blank=True)
 
     class Meta:
         model = Payout
-        exclude = ["organization", "study_id", "minor_units", "exponent", "recipes"]
+        exclude = ["organization", "study_id", "minor_units", "exponent"]
 
     @cached_property
     def _overpaying(self) -> set[uuid.UUID]:
@@ -49,7 +50,9 @@ class DecisionSerializer(serializers.ModelSerializer):
     study = serializers.UUIDField(source="study_id")
     rater = serializers.CharField()
     appeal = AppealSerializer(allow_null=True)
+    reason = serializers.CharField()
+    lifting_reason = serializers.CharField(required=False, allow_blank=True)
 
     class Meta:
         model = Sanction
-        exclude = ["organization", "study_id", "rubric_hash", "recipes"]
+        exclude = ["organization", "study_id", "rubric_hash"]

@@ -9,9 +9,9 @@ from django.db import transaction
 from django.db.models import F, QuerySet, Sum
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from juryroom.core.errors import Conflict
-from juryroom.core.wording import recipes_of, say
 from raters.models import LedgerEntry, Payout, PayoutLine, Rater
 from raters.pool import people
 from raters.terms.rules import Pay
@@ -85,7 +85,6 @@ def create_payout(
 def move(payout: Payout, to: State, **details: Any) -> bool:
     """False if someone else has moved it since it was read."""
     changes = {"state": to, "changed_at": timezone.now(), **details}
-    changes |= {"recipes": recipes_of(details["note"])} if "note" in details else {}
     moved = Payout.objects.filter(pk=payout.pk, state=payout.state, changed_at=payout.changed_at).update(**changes)
     vars(payout).update(changes if moved else {})
     return bool(moved)
@@ -98,11 +97,11 @@ def conclude(payout: Payout, to: State, *, actor: str) -> None:
     if payout.state in (State.PAID, State.CANCELLED):
         day = f"{payout.changed_at:%Y-%m-%d}"
         if payout.state == State.PAID:
-            raise Conflict(say("This payout was already marked paid, on {day}.", day=day))
-        raise Conflict(say("This payout was already marked cancelled, on {day}.", day=day))
+            raise Conflict(_("This payout was already marked paid, on {day}.").format(day=day))
+        raise Conflict(_("This payout was already marked cancelled, on {day}.").format(day=day))
     by_hand = payout.method == Payout.Method.FILE or to == State.CANCELLED
     if not (payout.is_in_doubt or (payout.state == State.PREPARED and by_hand)):
-        raise Conflict(say("Juryroom sends this payout to Prolific, and marks it paid when Prolific takes it."))
+        raise Conflict(_("Juryroom sends this payout to Prolific, and marks it paid when Prolific takes it."))
     if not move(payout, to):
-        raise Conflict(say("This payout changed a moment ago. Look at it again."))
+        raise Conflict(_("This payout changed a moment ago. Look at it again."))
     audit.record(payout.organization_id, f"payout.{to}", payout.pk, actor=actor)

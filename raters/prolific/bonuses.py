@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import Sum
 
 from juryroom.core.errors import Conflict
-from juryroom.core.wording import say
+from juryroom.core.messages import Message, declare
 from raters.models import Payout, PayoutLine, ProlificStudy
 from raters.pay import payouts
 from raters.pay.overpayments import overpaying_payouts
@@ -14,6 +14,11 @@ from raters.prolific.entry import ID
 from raters.terms.money import major_units
 
 State = Payout.State
+NOT_PAID = declare("payout.not_paid", "{reason} Nothing was paid, so it can be sent again.")
+LOOK_IT_UP = declare(
+    "payout.look_it_up", "Look for the bonus {id} in Prolific, and then mark {payout} as paid or as not paid."
+)
+MAYBE_PAID = declare("payout.maybe_paid", "{reason} The money may have moved. {advice}")
 
 
 def send(payout: Payout, study: ProlificStudy, client: Prolific) -> None:
@@ -25,7 +30,7 @@ def send(payout: Payout, study: ProlificStudy, client: Prolific) -> None:
     bonus = client.set_up_bonuses(study.remote_id, amounts)
     if round(bonus.get("amount") or 0) != payout.minor_units or not ID.fullmatch(str(bonus.get("id", ""))):
         raise Conflict(
-            say(
+            Message(
                 "Prolific did not read the bonuses of {payout} as {amount}, so they were not paid.",
                 payout=payout,
                 amount=payout.amount,
@@ -35,7 +40,7 @@ def send(payout: Payout, study: ProlificStudy, client: Prolific) -> None:
         people.take_turns(payout.organization_id)
         if payout.pk in overpaying_payouts():
             raise Conflict(
-                say("A rater’s pay was corrected just now, so {payout} was not sent. Try again.", payout=payout)
+                Message("A rater’s pay was corrected just now, so {payout} was not sent. Try again.", payout=payout)
             )
         if not payouts.move(payout, State.SENDING, reference=bonus["id"], note=""):
             return
@@ -45,19 +50,15 @@ def send(payout: Payout, study: ProlificStudy, client: Prolific) -> None:
         payouts.move(
             payout,
             State.PREPARED,
-            note=say("{reason} Nothing was paid, so it can be sent again.", reason=refused.sentence),
+            note=NOT_PAID.format(reason=refused.sentence),
         )
         raise Conflict(payout.note) from None
     except NoAnswer as silence:
-        advice = say(
-            "Look for the bonus {id} in Prolific, and then mark {payout} as paid or as not paid.",
-            id=bonus["id"],
-            payout=payout,
-        )
+        advice = LOOK_IT_UP.format(id=bonus["id"], payout=payout)
         payouts.move(
             payout,
             State.UNKNOWN,
-            note=say("{reason} The money may have moved. {advice}", reason=silence.sentence, advice=advice),
+            note=MAYBE_PAID.format(reason=silence.sentence, advice=advice),
         )
         raise Conflict(payout.note) from None
     payouts.move(payout, State.PAID)

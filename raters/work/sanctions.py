@@ -5,16 +5,17 @@ import uuid
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from juryroom.core.errors import Conflict
+from juryroom.core.messages import Text, in_english
 from juryroom.core.typed_text import stated
-from juryroom.core.wording import say
 from raters.models import Appeal, Rater, Sanction
 from raters.pool import people
 from tenancy.records import audit
 
 
-def impose(rater: Rater, kind: str, reason: str, *, study_id: uuid.UUID, rubric_hash: str, actor: str) -> Sanction:
+def impose(rater: Rater, kind: str, reason: Text, *, study_id: uuid.UUID, rubric_hash: str, actor: str) -> Sanction:
     sanction = Sanction.objects.create(
         organization_id=rater.organization_id,
         rater=rater,
@@ -38,26 +39,26 @@ def appeal(sanction: Sanction, text: str) -> None:
     text, rater = stated(text, "appeal"), people.locked(sanction.rater_id)
     sanction.refresh_from_db()
     if sanction.lifted_at or Appeal.objects.filter(sanction=sanction).exclude(state=Appeal.State.OPEN).exists():
-        raise Conflict(say("This has been decided already."))
+        raise Conflict(_("This has been decided already."))
     Appeal.objects.update_or_create(organization_id=rater.organization_id, sanction=sanction, defaults={"text": text})
 
 
-def lift(sanction: Sanction, reason: str, *, actor: str) -> None:
+def lift(sanction: Sanction, reason: Text, *, actor: str) -> None:
     """An open appeal is upheld by it. The caller holds the rater's lock."""
     if sanction.lifted_at:
-        raise Conflict(say("This decision has been lifted already."))
+        raise Conflict(_("This decision has been lifted already."))
     sanction.lifted_at, sanction.lifted_by, sanction.lifting_reason = timezone.now(), actor, reason
     sanction.save()
     _decide(sanction, Appeal.State.UPHELD, reason, actor)
     audit.record(sanction.organization_id, "rater.lift", sanction.rater, actor=actor, sanction=str(sanction.pk))
 
 
-def refuse_appeal(sanction: Sanction, reason: str, *, actor: str) -> None:
+def refuse_appeal(sanction: Sanction, reason: Text, *, actor: str) -> None:
     if not _decide(sanction, Appeal.State.REFUSED, reason, actor):
-        raise Conflict(say("No appeal against this decision is open."))
+        raise Conflict(_("No appeal against this decision is open."))
     audit.record(sanction.organization_id, "appeal.refuse", sanction.rater, actor=actor, sanction=str(sanction.pk))
 
 
-def _decide(sanction: Sanction, state: Appeal.State, reason: str, actor: str) -> int:
+def _decide(sanction: Sanction, state: Appeal.State, reason: Text, actor: str) -> int:
     waiting = Appeal.objects.filter(sanction=sanction, state=Appeal.State.OPEN)
-    return waiting.update(state=state, decision=reason, decided_by=actor, decided_at=timezone.now())
+    return waiting.update(state=state, decision=in_english(reason), decided_by=actor, decided_at=timezone.now())

@@ -1,20 +1,90 @@
 """What a rater is told before they agree. These very sentences are stored with their consent."""
 
-from juryroom.core.wording import counted, listed, paragraph, say
+from juryroom.core.messages import Message, Text, declare, listed, paragraph, plural
 from raters.terms.money import format_money
 from studies.design.checks import most_repeats
 from studies.design.gold_dealing import most_hidden_gold
 from studies.models import Study
 
-TRIAL = say("It is the instructions that are being tested, not you. Tell us wherever they leave you unsure.")
-CHOICE = say(
+TRIAL = declare(
+    "consent.trial", "It is the instructions that are being tested, not you. Tell us wherever they leave you unsure."
+)
+CHOICE = declare(
+    "consent.choice",
     "You can skip or report any item that upsets you, and leave at any time. Neither counts against "
-    "you. If you are ever paused or excluded, you are told why, and can appeal."
+    "you. If you are ever paused or excluded, you are told why, and can appeal.",
 )
 ACTIONS = {
-    "pause": say("you are paused"),
-    "exclude_batch": say("that batch of your answers is left out of the results"),
+    "pause": declare("consent.pause", "you are paused"),
+    "exclude_batch": declare("consent.exclude_batch", "that batch of your answers is left out of the results"),
 }
+WARNING_HEADING = declare("consent.warning_heading", "Content warning")
+TASK_HEADING = declare("consent.task_heading", "The task")
+MOST_TASKS = declare("consent.most_tasks", "There are at most {tasks} for you.")
+TRIAL_HEADING = declare("consent.trial_heading", "A trial run")
+ENTRY_HEADING = declare("consent.entry_heading", "Before you start")
+CHECKS_HEADING = declare("consent.checks_heading", "Checks")
+REST_HEADING = declare("consent.rest_heading", "Rest")
+PAY_HEADING = declare("consent.pay_heading", "Pay")
+CHOICE_HEADING = declare("consent.choice_heading", "Your choice")
+STORED_HEADING = declare("consent.stored_heading", "What is stored")
+TRY_A_TASK = declare(
+    "consent.try_a_task",
+    "You try a task with a system elsewhere, and record how it went. You are not told which system it is.",
+)
+RATE_ONE = declare(
+    "consent.rate_one",
+    "You read a prompt and a response, and answer questions about it. You are not told what wrote it.",
+)
+COMPARE_TWO = declare(
+    "consent.compare_two",
+    "You read a prompt and two responses, and say which is better. You are not told what wrote them.",
+)
+RANK_SEVERAL = declare(
+    "consent.rank_several", "You put several responses to a prompt in order. You are not told what wrote them."
+)
+PRACTICE = declare("consent.practice", "You practise on {items}, with feedback.")
+EXAM = declare(
+    "consent.exam",
+    "You take an exam of {items}, unless a recent pass of yours carries over. You need {hits_needed} "
+    "right, and have {attempts}.",
+)
+HIDDEN_GOLD = declare("consent.hidden_gold", "Some tasks have a known answer, and look like any other.")
+IF_YOU_MISS = declare("consent.if_you_miss", "If you miss many of those, {action}.")
+REPEATS = declare("consent.repeats", "A few tasks may come twice.")
+REVIEW = declare("consent.review", "A reviewer may judge some of your tasks too.")
+IF_TOO_FAST = declare("consent.if_too_fast", "If you often answer in under {time}, {action}.")
+MONITORING = declare(
+    "consent.monitoring", "The organizers see your pace, and how your answers compare with other raters’."
+)
+DISAGREEING = declare("consent.disagreeing", "Disagreeing is never a reason to stop you.")
+BREAKS = declare("consent.breaks", "After every {tasks} comes a {minutes:g}-minute break.")
+DAILY_LIMIT = declare("consent.daily_limit", "You can work up to {time} a day.")
+PER_TASK_AND_EXAM = declare(
+    "consent.per_task_and_exam", "{rate} for each task that you answer, practice and exam included, right or wrong."
+)
+PER_TASK = declare("consent.per_task", "{rate} for each task that you answer, right or wrong.")
+UNPAID_SKIPS = declare("consent.unpaid_skips", "That leaves out tasks that you skip or abstain on.")
+PER_HOUR = declare("consent.per_hour", "{amount} for each hour of work.")
+HOURLY_FLOOR = declare("consent.hourly_floor", "You get at least {amount} an hour.")
+PAID_TIME = declare(
+    "consent.paid_time",
+    "Your time includes the instructions, practice, exam, feedback and required breaks, and up to "
+    "{time} for each task.",
+)
+PAY_STAYS = declare("consent.pay_stays", "What you have earned is never taken back.")
+YOUR_ANSWERS = declare("consent.your_answers", "Your answers")
+YOUR_WRITING = declare("consent.your_writing", "what you write")
+YOUR_TIMES = declare("consent.your_times", "how long each task took")
+ABOUT_YOU = declare("consent.about_you", "your answers to the questions about you")
+STORED = declare(
+    "consent.stored",
+    "{names}, under a pseudonym. The people who invited you can tell which pseudonym is yours. Other "
+    "raters see none of it. Your name and contact details are erased {days} days after you last take "
+    "part. You can download your data, or ask for erasure, at any time.",
+)
+
+BEFORE_SIGNING_UP = (WARNING_HEADING, TASK_HEADING, ENTRY_HEADING, PAY_HEADING, STORED_HEADING)
 
 
 def most_tasks(study: Study) -> int:
@@ -34,53 +104,47 @@ def most_tasks(study: Study) -> int:
     return min(most, protocol.design.max_per_rater or most)
 
 
-def terms_of(study: Study) -> list[tuple[str, str]]:
-    terms = [
-        (say("Content warning"), study.protocol.content_warning),
+def terms_of(study: Study) -> list[tuple[Message, Text]]:
+    terms: list[tuple[Message, Text]] = [
+        (WARNING_HEADING, study.protocol.content_warning),
         (
-            say("The task"),
+            TASK_HEADING,
             paragraph(
-                [_task(study), say("There are at most {tasks} for you.", tasks=counted(most_tasks(study), "task"))]
+                [_task(study), MOST_TASKS.format(tasks=plural("{count} task", "{count} tasks", most_tasks(study)))]
             ),
         ),
-        (say("A trial run"), TRIAL if study.pilot_round else ""),
-        (say("Before you start"), _entry(study)),
-        (say("Checks"), _checks(study)),
-        (say("Rest"), _rest(study)),
-        (say("Pay"), _pay(study)),
-        (say("Your choice"), CHOICE),
-        (say("What is stored"), _stored(study)),
+        (TRIAL_HEADING, TRIAL if study.pilot_round else ""),
+        (ENTRY_HEADING, _entry(study)),
+        (CHECKS_HEADING, _checks(study)),
+        (REST_HEADING, _rest(study)),
+        (PAY_HEADING, _pay(study)),
+        (CHOICE_HEADING, CHOICE),
+        (STORED_HEADING, _stored(study)),
     ]
     return [(heading, text) for heading, text in terms if text]
 
 
-def _task(study: Study) -> str:
+def _task(study: Study) -> Text:
     if study.protocol.is_done_elsewhere:
-        return say(
-            "You try a task with a system elsewhere, and record how it went. You are not told which system it is."
-        )
+        return TRY_A_TASK
     return {
-        1: say("You read a prompt and a response, and answer questions about it. You are not told what wrote it."),
-        2: say("You read a prompt and two responses, and say which is better. You are not told what wrote them."),
+        1: RATE_ONE,
+        2: COMPARE_TWO,
     }.get(
         study.protocol.unit_size,
-        say("You put several responses to a prompt in order. You are not told what wrote them."),
+        RANK_SEVERAL,
     )
 
 
-def _entry(study: Study) -> str:
+def _entry(study: Study) -> Text:
     exam, sentences = study.protocol.exam, []
     if study.plan.training_gold:
-        sentences.append(
-            say("You practise on {items}, with feedback.", items=counted(study.plan.training_gold, "item"))
-        )
+        sentences.append(PRACTICE.format(items=plural("{count} item", "{count} items", study.plan.training_gold)))
     if study.plan.exam_gold:
-        attempts = say("1 attempt") if exam.attempts == 1 else say("{number:,} attempts", number=exam.attempts)
+        attempts = plural("{count} attempt", "{count} attempts", exam.attempts)
         sentences.append(
-            say(
-                "You take an exam of {items}, unless a recent pass of yours carries over. You need {hits_needed} "
-                "right, and have {attempts}.",
-                items=counted(exam.items, "item"),
+            EXAM.format(
+                items=plural("{count} item", "{count} items", exam.items),
                 hits_needed=exam.hits_needed,
                 attempts=attempts,
             )
@@ -88,78 +152,63 @@ def _entry(study: Study) -> str:
     return paragraph(sentences)
 
 
-def _checks(study: Study) -> str:
+def _checks(study: Study) -> Text:
     protocol, sentences = study.protocol, []
     rules = protocol.rules
     if study.plan.hidden_gold:
-        sentences.append(say("Some tasks have a known answer, and look like any other."))
+        sentences.append(HIDDEN_GOLD)
         if action := ACTIONS.get(rules.gold_drift):
-            sentences.append(say("If you miss many of those, {action}.", action=action))
+            sentences.append(IF_YOU_MISS.format(action=action))
     if protocol.repeat_rate:
-        sentences.append(say("A few tasks may come twice."))
+        sentences.append(REPEATS)
     if protocol.review_rate:
-        sentences.append(say("A reviewer may judge some of your tasks too."))
+        sentences.append(REVIEW)
     if rules.too_fast.seconds and (action := ACTIONS.get(rules.too_fast.action)):
         seconds = rules.too_fast.seconds
-        time = say("1 second") if seconds == 1 else say("{number:,.15g} seconds", number=seconds)
-        sentences.append(say("If you often answer in under {time}, {action}.", time=time, action=action))
-    sentences.append(say("The organizers see your pace, and how your answers compare with other raters’."))
-    return paragraph([*sentences, say("Disagreeing is never a reason to stop you.")])
+        time = plural("{count} second", "{count} seconds", seconds)
+        sentences.append(IF_TOO_FAST.format(time=time, action=action))
+    sentences.append(MONITORING)
+    return paragraph([*sentences, DISAGREEING])
 
 
-def _rest(study: Study) -> str:
+def _rest(study: Study) -> Text:
     rules, sentences = study.protocol.breaks, []
     if rules.minutes:
         sentences.append(
-            say(
-                "After every {tasks} comes a {minutes:g}-minute break.",
-                tasks=counted(rules.batch_size, "task"),
-                minutes=rules.minutes,
-            )
+            BREAKS.format(tasks=plural("{count} task", "{count} tasks", rules.batch_size), minutes=rules.minutes)
         )
     if rules.daily_hours:
-        time = say("1 hour") if rules.daily_hours == 1 else say("{number:,.15g} hours", number=rules.daily_hours)
-        sentences.append(say("You can work up to {time} a day.", time=time))
+        time = plural("{count} hour", "{count} hours", rules.daily_hours)
+        sentences.append(DAILY_LIMIT.format(time=time))
     return paragraph(sentences)
 
 
-def _pay(study: Study) -> str:
+def _pay(study: Study) -> Text:
     pay = study.protocol.pay
     if pay is None:
         return ""
     if pay.per_task is not None:
         rate = format_money(pay.per_task, pay.currency)
         offer = (
-            say("{rate} for each task that you answer, practice and exam included, right or wrong.", rate=rate)
+            PER_TASK_AND_EXAM.format(rate=rate)
             if study.plan.training_gold or study.plan.exam_gold
-            else say("{rate} for each task that you answer, right or wrong.", rate=rate)
+            else PER_TASK.format(rate=rate)
         )
-        sentences = [offer, say("That leaves out tasks that you skip or abstain on.")]
+        sentences = [offer, UNPAID_SKIPS]
     else:
-        sentences = [say("{amount} for each hour of work.", amount=format_money(pay.per_hour or 0, pay.currency))]
+        sentences = [PER_HOUR.format(amount=format_money(pay.per_hour or 0, pay.currency))]
     if pay.hourly_floor:
-        sentences.append(say("You get at least {amount} an hour.", amount=format_money(pay.hourly_floor, pay.currency)))
+        sentences.append(HOURLY_FLOOR.format(amount=format_money(pay.hourly_floor, pay.currency)))
     if pay.hourly_floor or pay.per_hour:
         minutes = study.protocol.design.lease_minutes
-        time = say("1 minute") if minutes == 1 else say("{number:,.15g} minutes", number=minutes)
-        sentences.append(
-            say(
-                "Your time includes the instructions, practice, exam, feedback and required breaks, and up to "
-                "{time} for each task.",
-                time=time,
-            )
-        )
-    return paragraph([*sentences, say("What you have earned is never taken back.")])
+        time = plural("{count} minute", "{count} minutes", minutes)
+        sentences.append(PAID_TIME.format(time=time))
+    return paragraph([*sentences, PAY_STAYS])
 
 
-def _stored(study: Study) -> str:
+def _stored(study: Study) -> Text:
     recruit, days = study.protocol.recruit, study.organization.contact_days
-    stored = [say("Your answers"), say("what you write"), say("how long each task took")]
-    stored += [say("your answers to the questions about you")] * bool(recruit.screening or recruit.demographics)
-    return say(
-        "{names}, under a pseudonym. The people who invited you can tell which pseudonym is yours. Other "
-        "raters see none of it. Your name and contact details are erased {days} days after you last take "
-        "part. You can download your data, or ask for erasure, at any time.",
-        names=listed(stored),
-        days=days,
-    )
+    stored = [YOUR_ANSWERS, YOUR_WRITING, YOUR_TIMES]
+    if recruit.screening or recruit.demographics:
+        stored.append(ABOUT_YOU)
+    return STORED.format(names=listed(stored), days=days)

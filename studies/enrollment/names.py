@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from juryroom.core.messages import Text, in_english
 from juryroom.core.typed_text import MAX_LENGTH, stated
 from raters.models import Invitation, Rater
 from studies.models import Study, System
@@ -22,24 +23,24 @@ def without_names(study: Study) -> Scrub:
     return _scrub(names, _words_of(names), set())
 
 
-def on_record(study: Study, text: str, field: str, longest: int = MAX_LENGTH) -> str:
+def on_record(study: Study, text: Text, field: str, longest: int = MAX_LENGTH) -> str:
     """A study's record cannot be changed, so a name that got into it could never be erased."""
-    return without_names(study)(stated(text, field, longest))
+    return without_names(study)(stated(in_english(text), field, longest))
 
 
-def for_a_rater(study: Study, rater: Rater, text: str, field: str = "reason", longest: int = MAX_LENGTH) -> str:
+def for_a_rater(study: Study, rater: Rater, text: Text, field: str = "reason", longest: int = MAX_LENGTH) -> Text:
     """To stay readable, a word of another's name counts only with a capital. Their own becomes their pseudonym."""
     everyone = _details(study)
     own = [name for details in everyone if details[0] == rater.pk for name in details[1:]]
     others = [name for details in everyone if details[0] != rater.pk for name in details[1:]]
     capitalized = _words_of(details[1] for details in everyone if details[0] != rater.pk) - _words_of(own)
-    masked = _scrub(others, set(), capitalized)(stated(text, field, longest))
+    masked = _scrub(others, set(), capitalized)(stated(in_english(text), field, longest))
     masked = _scrub(own, _words_of([rater.name]), _words_of(own), rater.pseudonym)(masked)
     # A system's name of one or two letters would be found in any sentence, and gives nothing away.
     names = sorted(System.objects.filter(study=study).values_list("name", flat=True), key=len, reverse=True)
     either = "|".join(re.escape(name) for name in names if len(name) > 2) or "(?!)"
     masked = re.sub(rf"(?i)(?<![A-Za-z0-9])(?:{either})(?![A-Za-z0-9])", "[system]", masked)
-    return text if masked == text else masked  # A rule's own sentence stays one that can be translated.
+    return text if masked == in_english(text) else masked  # A rule's own sentence stays one that can be translated.
 
 
 def _details(study: Study) -> list[tuple[Any, ...]]:

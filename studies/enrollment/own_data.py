@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponseBase
 
 from juryroom.core.files.downloads import json_download
-from juryroom.core.wording import Sentence
+from juryroom.core.messages import worded
 from raters.models import Consent, Credential, ExamAttempt, Invitation, LedgerEntry, Rater, Sanction
 from raters.work import sanctions
 from studies.enrollment.paying import statements_for
@@ -26,16 +26,7 @@ def download(rater: Rater, *, actor: str) -> HttpResponseBase:
     data = _data_of(rater)
     for study in data["studies"] if actor != rater.pseudonym else ():
         study.pop("demographics", None)  # The team is shown only counts of those.
-    return json_download(f"{rater}.json", _translated(data))
-
-
-def _translated(value: Any) -> Any:
-    """Puts Juryroom's own sentences into the reader's language, where JSON would have them in English."""
-    if isinstance(value, dict):
-        return {key: _translated(inner) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return [_translated(inner) for inner in value]
-    return str(value) if isinstance(value, Sentence) else value
+    return json_download(f"{rater}.json", worded(data))
 
 
 def _data_of(rater: Rater) -> dict[str, Any]:

@@ -9,9 +9,10 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from juryroom.core.errors import Conflict, Problem, Refusal
-from juryroom.core.wording import say, with_commas
+from juryroom.core.messages import Message, in_english, with_commas
 from raters.models import Invitation, LedgerEntry, Payout, PayoutLine, Rater
 from raters.pay import ledger, payouts
 from raters.pay.overpayments import find_overpayments
@@ -69,11 +70,11 @@ def adjust(
     study, rater = participant.study, participant.rater
     if study.protocol.pay is None or rater.erased_at:
         raise Conflict(
-            say("{rater} was erased, and cannot be paid.", rater=rater)
+            _("{rater} was erased, and cannot be paid.").format(rater=rater)
             if rater.erased_at
-            else say("This study has no `pay`.")
+            else Message("This study has no `pay`.")
         )
-    note = for_a_rater(study, rater, note, "note", 300)[:400]
+    note = in_english(for_a_rater(study, rater, note, "note", 300))[:400]
     entry = ledger.adjust(participant, study.protocol.pay, kind, amount, note, key, now)
     participant.save()
     audit.record(study.organization_id, f"ledger.{kind}", rater, actor=actor, entry=entry.pk)
@@ -111,7 +112,9 @@ def _overpaid_accounts(raters: Any) -> list[Due]:
     """Returns these raters' overpaid accounts. An amount is negative, unless settling will make up for it."""
     excess = {(over.rater_id, over.study_id): over.minor_units for over in find_overpayments(rater__in=raters)}
     accounts = []
-    for participant in Participant.objects.filter(rater__in={rater for rater, _ in excess}).select_related("study"):
+    for participant in Participant.objects.filter(rater__in={rater for rater, _study in excess}).select_related(
+        "study"
+    ):
         account, pay = (participant.rater_id, participant.study_id), participant.study.protocol.pay
         if pay and account in excess:
             accounts.append(Due(participant, pay, ledger.unsettled(participant, pay) - excess[account]))
@@ -194,7 +197,8 @@ def prepare_payout(
     if len(currencies := sorted({due.pay.currency for due in found})) > 1:
         raise Refusal(
             Problem(
-                say("A payout has one currency. Choose among {names}.", names=with_commas(currencies)), field="currency"
+                _("A payout has one currency. Choose among {names}.").format(names=with_commas(currencies)),
+                field="currency",
             )
         )
     if paypal_only and currencies:
@@ -202,8 +206,8 @@ def prepare_payout(
     first = set(list(dict.fromkeys(due.participant.rater_id for due in found))[: paypal.MOST_ROWS])
     if not (amounts := settle([due for due in found if due.participant.rater_id in first], now)):
         if paypal_only:
-            raise Conflict(say("No rater with a PayPal address is owed anything that is not in a payout already."))
-        raise Conflict(say("Nobody is owed anything that is not in a payout already."))
+            raise Conflict(_("No rater with a PayPal address is owed anything that is not in a payout already."))
+        raise Conflict(_("Nobody is owed anything that is not in a payout already."))
     pay, payout_id = found[0].pay, uuid.uuid4()
     if pay.currency in paypal.WITHOUT_DECIMALS:
         _round_up_for_paypal(amounts, pay, payout_id, now)
@@ -242,7 +246,7 @@ def settle(due_now: list[Due], now: datetime) -> dict[Account, int]:
 def _round_up_for_paypal(lines: dict[Account, int], pay: Pay, payout_id: uuid.UUID, now: datetime) -> None:
     """Adds to the ledger, and to these lines, what makes each payment to a PayPal address whole."""
     payments: Counter[uuid.UUID] = Counter()
-    for (rater, _), amount in lines.items():
+    for (rater, _study), amount in lines.items():
         payments[rater] += amount
     paid_study = {rater: study for (rater, study), amount in lines.items() if amount > 0}
     with_paypal = Participant.objects.filter(rater__in=payments, study__in=set(paid_study.values()))
@@ -262,12 +266,10 @@ def cancel_payout(payout: Payout, now: datetime, *, unless_downloaded: bool, act
     payout.refresh_from_db()
     if unless_downloaded and payout.state == Payout.State.PREPARED and payout.downloaded_by not in ("", actor):
         raise Conflict(
-            say(
+            _(
                 "{payout} is not cancelled, because {who} has downloaded it. Make sure that it was not paid before "
-                "you cancel it.",
-                payout=payout,
-                who=payout.downloaded_by,
-            )
+                "you cancel it."
+            ).format(payout=payout, who=payout.downloaded_by)
         )
     payouts.conclude(payout, Payout.State.CANCELLED, actor=actor)
     _reverse_roundings(payout, now)
@@ -277,7 +279,7 @@ def _reverse_roundings(payout: Payout, now: datetime) -> None:
     raters = PayoutLine.objects.filter(payout=payout).values("rater")
     entries = ledger.roundings_for(payout.pk).filter(rater__in=raters)
     roundings = {(entry.rater_id, entry.study_id): entry for entry in entries}
-    for participant in Participant.objects.filter(rater__in={rater for rater, _ in roundings}).order_by("rater"):
+    for participant in Participant.objects.filter(rater__in={rater for rater, _study in roundings}).order_by("rater"):
         if rounding := roundings.get((participant.rater_id, participant.study_id)):
             participant = participants.lock(participant)
             pay = participant.study.protocol.pay

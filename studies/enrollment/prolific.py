@@ -14,7 +14,7 @@ from rest_framework.generics import get_object_or_404
 from juryroom.core.chunks import batched
 from juryroom.core.encryption import decrypted, encrypted
 from juryroom.core.errors import Conflict, Problem, Refusal
-from juryroom.core.wording import listed, say
+from juryroom.core.messages import Message, listed
 from raters.models import Invitation, Payout, ProlificStudy, ProlificSubmission
 from raters.pay import payouts
 from raters.pay.overpayments import overpaying_payouts
@@ -39,13 +39,13 @@ from tenancy.models import Job
 from tenancy.records import audit
 
 ENDINGS = {
-    "completed": say("Did all that there was"),
-    "failed_exam": say("Failed the exam"),
-    "stopped": say("Was paused or excluded"),
-    "left": say("Chose to leave"),
-    "no_work": say("Found no work left"),
-    "not_eligible": say("Lacked a requirement"),
-    "no_consent": say("Did not consent"),
+    "completed": Message("Did all that there was"),
+    "failed_exam": Message("Failed the exam"),
+    "stopped": Message("Was paused or excluded"),
+    "left": Message("Chose to leave"),
+    "no_work": Message("Found no work left"),
+    "not_eligible": Message("Lacked a requirement"),
+    "no_consent": Message("Did not consent"),
 }
 BY_CODE_TYPE = {"COMPLETED": "completed", "NO_CONSENT": "no_consent", "FAILED_ATTENTION_CHECK": "failed_exam"}
 BY_REASON = {
@@ -55,7 +55,11 @@ BY_REASON = {
     "ineligible": "not_eligible",
     "no_consent": "no_consent",
 }
-JOB_TITLES = {"sync": say("Reading submissions"), "approve": say("Approving submissions"), "pay": say("Paying bonuses")}
+JOB_TITLES = {
+    "sync": Message("Reading submissions"),
+    "approve": Message("Approving submissions"),
+    "pay": Message("Paying bonuses"),
+}
 # The least that Prolific allows for an hour.
 MINIMUM_HOURLY = {"GBP": 6, "USD": 8}
 
@@ -69,25 +73,25 @@ def connect(study: Study, remote_id: str, token: str, currency: str, codes: Mapp
     pay, before = study.protocol.pay, connection_of(study)
     if pay is None or pay.currency not in MINIMUM_HOURLY:
         raise Conflict(
-            say(
+            Message(
                 "Prolific pays in {names}. Give the protocol `pay` in one of them.",
                 names=listed(list(MINIMUM_HOURLY), "or"),
             )
         )
     if not ID.fullmatch(remote_id):
         raise Refusal(
-            Problem(say("Give the study's id, as it stands in its address on Prolific."), field="prolific_study")
+            Problem(Message("Give the study's id, as it stands in its address on Prolific."), field="prolific_study")
         )
     token = token or (decrypted(before.encrypted_token) if before else "")
     if not (token.isascii() and token.isprintable() and token):
-        raise Refusal(Problem(say("Give an API token from Prolific."), field="token"))
+        raise Refusal(Problem(Message("Give an API token from Prolific."), field="token"))
     try:
         remote = Prolific(token, retries=2).study(remote_id)
     except Refused as refused:
-        raise Refusal(say("{reason} Check the token and the study's id.", reason=refused.sentence)) from None
+        raise Refusal(Message("{reason} Check the token and the study's id.", reason=refused.sentence)) from None
     if {currency.upper(), remote.get("currency_code") or pay.currency} != {pay.currency}:
         raise Conflict(
-            say(
+            Message(
                 "This study pays in {currency}, and so must the one on Prolific: amounts are sent as they are.",
                 currency=pay.currency,
             )
@@ -96,9 +100,11 @@ def connect(study: Study, remote_id: str, token: str, currency: str, codes: Mapp
     with transaction.atomic():
         people.take_turns(study.organization_id)
         if ProlificStudy.objects.filter(remote_id=remote_id).exclude(study_id=study.pk).exists():
-            raise Conflict(say("Another study is connected to that one. Make a new study on Prolific."))
+            raise Conflict(Message("Another study is connected to that one. Make a new study on Prolific."))
         if ProlificSubmission.objects.filter(study__study_id=study.pk).exclude(study__remote_id=remote_id).exists():
-            raise Conflict(say("People have come through the connected study, so it cannot be exchanged for another."))
+            raise Conflict(
+                Message("People have come through the connected study, so it cannot be exchanged for another.")
+            )
         owner: dict[str, Any] = {"organization_id": study.organization_id, "study_id": study.pk}
         ProlificStudy.objects.update_or_create(**owner, defaults=values | _terms(remote))
         audit.record(study.organization_id, "prolific.connect", study.pk, actor=actor, prolific_study=remote_id)
@@ -125,14 +131,14 @@ def request(study: Study, doing: str, raters: Collection[str] = (), *, actor: st
     """`doing` is sync, approve or pay. One runs at a time, as Prolific refuses payments side by side."""
     people.take_turns(study.organization_id)
     if (connection := connection_of(study)) is None:
-        raise Conflict(say("Connect the study to Prolific first."))
+        raise Conflict(Message("Connect the study to Prolific first."))
     if jobs.unfinished_jobs(connection.pk).exists():
-        raise Conflict(say("Juryroom is still talking to Prolific. Try again when that is done."))
+        raise Conflict(Message("Juryroom is still talking to Prolific. Try again when that is done."))
     known = ProlificSubmission.objects.filter(study=connection).values_list("invitation__rater__pseudonym", flat=True)
     if strangers := set(raters) - set(known):
         raise Refusal(
             Problem(
-                say("“{name}” did not come to this study through Prolific.", name=min(strangers)[:60]),
+                Message("“{name}” did not come to this study through Prolific.", name=min(strangers)[:60]),
                 field="raters",
             )
         )
@@ -166,13 +172,13 @@ def record_reduced_reward(study: Study, submission_id: int, amount: Decimal, *, 
     people.take_turns(study.organization_id)
     connection, pay = connection_of(study), study.protocol.pay
     if connection is None or pay is None:
-        raise Conflict(say("Connect the study to Prolific first."))
+        raise Conflict(Message("Connect the study to Prolific first."))
     submission = get_object_or_404(submissions_of(connection), pk=submission_id)
     if unrecorded_reward(submission, connection) is not None:
-        raise Conflict(say("What Prolific paid for this submission is known already."))
+        raise Conflict(Message("What Prolific paid for this submission is known already."))
     submission.reduced_reward = int(pay.minor_units(amount))
     if submission.reduced_reward > connection.reward:
-        message = say("That is more than the whole reward of {amount}.", amount=pay.format_minor(connection.reward))
+        message = Message("That is more than the whole reward of {amount}.", amount=pay.format_minor(connection.reward))
         raise Refusal(Problem(message, field="amount"))
     submission.save(update_fields=["reduced_reward"])
     audit.record(study.organization_id, "prolific.record", study.pk, actor=actor, amount=f"{amount} {pay.currency}")
@@ -181,7 +187,7 @@ def record_reduced_reward(study: Study, submission_id: int, amount: Decimal, *, 
 
 def _terms(remote: Mapping[str, Any]) -> dict[str, Any]:
     if not isinstance(reward := remote.get("reward"), int | float):
-        raise Conflict(say("Prolific did not say what this study's reward is."))
+        raise Conflict(Message("Prolific did not say what this study's reward is."))
     return {"reward": round(reward), "secure": bool(remote.get("is_external_study_url_secure"))}
 
 
@@ -190,15 +196,15 @@ def _codes(remote: Mapping[str, Any], given: Mapping[str, str]) -> dict[str, str
     codes = {BY_CODE_TYPE[kind]: code for code, kind in reversed(known.items()) if kind in BY_CODE_TYPE}
     for ending, code in ((ending, code) for ending, code in given.items() if code):
         if code not in known:
-            message = say(
+            message = Message(
                 "The study on Prolific has no code “{code}”. It has {names}.",
                 code=code[:40],
-                names=listed(list(known)) or say("none"),
+                names=listed(list(known)) or Message("none"),
             )
             raise Refusal(Problem(message, field=ending))
         codes[ending] = code
     if "completed" not in codes:
-        raise Refusal(Problem(say("Give the completion code for those who finish."), field="completed"))
+        raise Refusal(Problem(Message("Give the completion code for those who finish."), field="completed"))
     return codes
 
 

@@ -50,7 +50,7 @@ def export(organization: Organization, *, actor: str) -> IO[bytes]:
         counts = {}
         for model in (model for model in erasure.owned_models() if model._meta.db_table not in NO_DATA):
             table, extra = model._meta.db_table, ["user__email"] if model is Member else []
-            left_out = ("recipes", *WITHHELD.get(table, ()))
+            left_out = WITHHELD.get(table, ())
             columns = [one.attname for one in model._meta.concrete_fields if one.attname not in left_out]
             counts[table] = archive.write_table(zipped, model.objects.all(), columns + extra, word=in_english)
         about: dict[str, Any] = {"slug": organization.slug, "name": organization.name, "rows": counts}

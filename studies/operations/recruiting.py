@@ -3,11 +3,11 @@
 from typing import Any
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 from typing_extensions import TypedDict
 
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import say
 from raters.models import Rater
 from raters.pool.invitations import MAX_AT_ONCE, invitation_url
 from studies.enrollment import inviting, prolific, sign_up
@@ -31,7 +31,7 @@ class ProlificInput(Input):
     def get_fields(self) -> dict[str, serializers.Field]:
         # An f-string would translate `who`, and the API is described in English.
         return super().get_fields() | {
-            ending: serializers.CharField(default="", allow_blank=True, help_text="The code for: " + who + ".")
+            ending: serializers.CharField(default="", allow_blank=True, help_text=f"The code for: {who.english}" + ".")
             for ending, who in prolific.ENDINGS.items()
         }
 
@@ -87,7 +87,7 @@ def invite_raters(
 def revoke_link(member: Member, study: Study, rater: str) -> Done:
     """The link stops working. Their answers and pay stay."""
     inviting.revoke(study, rater, timezone.now(), actor=str(member))
-    return Done(say("The link of {rater} no longer works.", rater=rater))
+    return Done(_("The link of {rater} no longer works.").format(rater=rater))
 
 
 @actions.add(f"{RATER}/reissue/")
@@ -95,7 +95,7 @@ def reissue_link(member: Member, study: Study, rater: str) -> Done[Link]:
     """Answers with `url`. The old link stops working."""
     invitation = inviting.reissue(study, rater, actor=str(member))
     return Done(
-        say("{rater} has a new link, and the old one no longer works.", rater=rater),
+        _("{rater} has a new link, and the old one no longer works.").format(rater=rater),
         {"url": invitation_url(invitation)},
     )
 
@@ -103,27 +103,27 @@ def reissue_link(member: Member, study: Study, rater: str) -> Done[Link]:
 @actions.add(f"{RATER}/approve/")
 def approve_sign_up(member: Member, study: Study, rater: str) -> Done:
     sign_up.decide(study, rater, timezone.now(), admit=True, actor=str(member))
-    return Done(say("{rater} is admitted.", rater=rater))
+    return Done(_("{rater} is admitted.").format(rater=rater))
 
 
 @actions.add(f"{RATER}/decline/")
 def decline_sign_up(member: Member, study: Study, rater: str) -> Done:
     sign_up.decide(study, rater, timezone.now(), admit=False, actor=str(member))
-    return Done(say("{rater} is declined.", rater=rater))
+    return Done(_("{rater} is declined.").format(rater=rater))
 
 
 @actions.add("sign-up/open/")
 def open_sign_up(member: Member, study: Study) -> Done[Link]:
     """Answers with the public page's `url`."""
     sign_up.open_page(study, actor=str(member))
-    return Done(say("Anyone with the public page’s address can now sign up."), {"url": sign_up.page_url(study)})
+    return Done(_("Anyone with the public page’s address can now sign up."), {"url": sign_up.page_url(study)})
 
 
 @actions.add("sign-up/close/")
 def close_sign_up(member: Member, study: Study) -> Done:
     """Its address is gone for good."""
     sign_up.close_page(study, actor=str(member))
-    return Done(say("The public page is closed. Those who signed up keep their links."))
+    return Done(_("The public page is closed. Those who signed up keep their links."))
 
 
 @actions.add("prolific/connect/", ProlificInput, edits=PROLIFIC)
@@ -132,7 +132,7 @@ def connect_prolific(
 ) -> Done:
     """Checks the token and the codes with Prolific."""
     prolific.connect(study, prolific_study, token, currency, codes, actor=str(member))
-    return Done(say("The study is connected. Give Prolific its entry address as the study’s URL."))
+    return Done(_("The study is connected. Give Prolific its entry address as the study’s URL."))
 
 
 @actions.add("prolific/sync/")

@@ -1,6 +1,7 @@
 """The pages that strangers reach: a study's public sign-up, and the entry from Prolific."""
 
 import uuid
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -8,13 +9,16 @@ from django import forms
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import render
 from django.utils import timezone
+from django.utils.functional import Promise
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_http_methods
 from django_scopes import scopes_disabled
 
 from juryroom.core.errors import Conflict, Refusal
-from juryroom.core.wording import listed, say
+from juryroom.core.messages import listed
 from raters.models import ProlificStudy, SignUpPage
 from raters.pool.invitations import invitation_url
 from raters.prolific import entry
@@ -28,25 +32,24 @@ from tenancy import links
 from tenancy.guards.rate_limits import PROLIFIC_ENTRIES, SIGN_UPS, address_of
 from tenancy.models.scoping import within
 
-BEFORE_SIGNING_UP = ("Content warning", "The task", "Before you start", "Pay", "What is stored")
-YES_NO = [("Yes", say("Yes")), ("No", say("No"))]
+YES_NO = [("Yes", gettext_lazy("Yes")), ("No", gettext_lazy("No"))]
 
 
 class SignUpForm(forms.Form):
     form_key = forms.CharField(widget=forms.HiddenInput, min_length=40, max_length=40, initial=links.new_secret)
-    name = forms.CharField(label=say("Your name (optional)"), required=False, max_length=100)
-    email = forms.CharField(label=say("Your e-mail address"), required=False, widget=forms.EmailInput)
+    name = forms.CharField(label=gettext_lazy("Your name (optional)"), required=False, max_length=100)
+    email = forms.CharField(label=gettext_lazy("Your e-mail address"), required=False, widget=forms.EmailInput)
     earlier_link = forms.CharField(
-        label=say("Your link to an earlier study"),
+        label=gettext_lazy("Your link to an earlier study"),
         required=False,
-        help_text=say("With it, you keep your history and your qualifications, and need give no address."),
+        help_text=gettext_lazy("With it, you keep your history and your qualifications, and need give no address."),
     )
 
     def __init__(self, recruit: Recruit, data: QueryDict | None) -> None:
         super().__init__(data, label_suffix="")
         self.recruit = recruit
-        questions = {
-            f"language.{code}": (say("Are you fluent in {language}?", language=language_name(code)), YES_NO)
+        questions: dict[str, tuple[str, Sequence[tuple[str, str | Promise]]]] = {
+            f"language.{code}": (_("Are you fluent in {language}?").format(language=language_name(code)), YES_NO)
             for code in recruit.languages
         }
         questions |= {
@@ -75,7 +78,7 @@ def public_page(request: HttpRequest, key: str) -> HttpResponse:
     with scopes_disabled():
         page = SignUpPage.objects.filter(key=key).first()
     if page is None:
-        return _turned_away(request, say("This sign-up page does not exist, or has closed."), 404)
+        return _turned_away(request, _("This sign-up page does not exist, or has closed."), 404)
     with within(page.organization_id):
         return _sign_up(request, Study.objects.get(pk=page.study_id))
 
@@ -86,20 +89,20 @@ def prolific_entry(request: HttpRequest, key: uuid.UUID) -> HttpResponse:
     with scopes_disabled():
         connection = ProlificStudy.objects.filter(pk=key).first()
     if connection is None:
-        return _turned_away(request, say("This link does not work. Please return the study on Prolific."), 404)
+        return _turned_away(request, _("This link does not work. Please return the study on Prolific."), 404)
     PROLIFIC_ENTRIES.spend(address_of(request))
     try:
         with within(connection.organization_id):
             url = invitation_url(entry.enter(connection, request.GET))
     except Conflict:
         return _turned_away(
-            request, say("Prolific cannot confirm your link just now. Reload this page in a minute."), 503
+            request, _("Prolific cannot confirm your link just now. Reload this page in a minute."), 503
         )
     except Refusal as refusal:
         return _turned_away(request, str(refusal), 403)
     if url is None:
         return _turned_away(
-            request, say("The organizers have withdrawn your link. Please return the study on Prolific."), 403
+            request, _("The organizers have withdrawn your link. Please return the study on Prolific."), 403
         )
     return HttpResponseRedirect(urlsplit(url).path, status=303)
 
@@ -118,10 +121,10 @@ def _sign_up(request: HttpRequest, study: Study) -> HttpResponse:
         except Conflict as conflict:
             return _turned_away(request, str(conflict), 409)
         except Refusal as refusal:
-            form.add_error(refusal.problems[0].field, refusal.problems[0].message)
+            form.add_error(refusal.problems[0].field, str(refusal.problems[0].message))
         else:
             return render(request, "rater/signed_up.html", context | {"url": url})
-    context["terms"] = [term for term in consent.terms_of(study) if term[0] in BEFORE_SIGNING_UP]
+    context["terms"] = [term for term in consent.terms_of(study) if term[0] in consent.BEFORE_SIGNING_UP]
     context["needs"] = listed(list(dict.fromkeys(eligibility.requirements(recruit).values())))
     return render(request, "rater/sign_up.html", context, status=400 if posted else 200)
 

@@ -7,8 +7,9 @@ from django.contrib import messages
 from django.db.models import Count, Max
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 
-from juryroom.core.wording import reworded, say
+from juryroom.core.messages import Text, in_english
 from studies.lifecycle import pilots
 from studies.models import Adjudication, Exclusion, Participant, Study
 from studies.models.work import unit_name
@@ -33,16 +34,21 @@ def review(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     if study.pilot_round:
         return render(request, "studies/findings.html", context | {"findings": pilots.findings_of(study)})
     grounds = ("judgment__rater__pseudonym", "rule", "declared", "reason", "author", "sanction__lifted_at")
-    excluded: Any = Exclusion.objects.filter(study=study).values(*grounds, "sanction__recipes")
+    excluded: Any = Exclusion.objects.filter(study=study).values(*grounds, "sanction__reason")
     latest = excluded.annotate(count=Count("pk"), at=Max("created_at")).order_by("-at")[:MOST_LISTED]
     context |= {
         "waiting": sum(1 for _ in adjudication.waiting_in(study)),
         "settled": Adjudication.objects.filter(study=study).values("unit").distinct().count(),
         "adjudications": Adjudication.objects.filter(study=study).order_by("-pk")[:MOST_LISTED],
-        "exclusions": [row | {"reason": reworded(row["reason"], row["sanction__recipes"])} for row in latest],
+        "exclusions": [row | {"reason": _translatable(row["reason"], row["sanction__reason"])} for row in latest],
         "participants": Participant.objects.filter(study=study).select_related("rater").order_by("pk"),
     }
     return render(request, "studies/review.html", context)
+
+
+def _translatable(reason: str, told: Text | None) -> Text:
+    """An exclusion has its reason in English. If the rater was told just that by a rule, it has a translation."""
+    return told if told and in_english(told) == reason else reason
 
 
 @member_page(Role.MANAGER)
@@ -56,7 +62,7 @@ def adjudicate(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         passed = waiting.index(after) + 1 if (after := request.GET.get("after", "")) in waiting else 0
         if waiting:
             return redirect(f"{request.path}?unit={waiting[passed % len(waiting)]}")
-        messages.success(request, say("No unit waits to be adjudicated."))
+        messages.success(request, _("No unit waits to be adjudicated."))
     return redirect("review", request.organization.slug, study.pk)
 
 

@@ -5,9 +5,10 @@ from datetime import datetime
 
 from django.db import transaction
 from django.http import Http404
+from django.utils.translation import gettext as _
 
 from juryroom.core.errors import Conflict
-from juryroom.core.wording import say
+from juryroom.core.messages import Text
 from raters.pool import people
 from raters.work import exams
 from studies.enrollment.names import on_record
@@ -23,11 +24,11 @@ def gold_or_404(study: Study, name: str) -> Gold:
     named = re.fullmatch("gold-([0-9a-f]{12})", name)
     if named and (item := Gold.objects.filter(study=study, digest__startswith=named[1]).first()):
         return item
-    raise Http404(say("This study has no such gold item."))
+    raise Http404(_("This study has no such gold item."))
 
 
 @transaction.atomic
-def retire_gold(study: Study, item: Gold, reason: str, now: datetime, *, actor: str) -> int:
+def retire_gold(study: Study, item: Gold, reason: Text, now: datetime, *, actor: str) -> int:
     """In every exam, it now counts as right for those who missed it. Returns how many raters pass because of that."""
     reason = on_record(study, reason, "reason")
     people.take_turns(study.organization_id)
@@ -35,9 +36,9 @@ def retire_gold(study: Study, item: Gold, reason: str, now: datetime, *, actor: 
     with change_study(study, "study.retire_gold", actor=actor, item=str(item)) as study:
         others = Gold.objects.filter(study=study, use=item.use, retirement=None).exclude(pk=item.pk)
         if study.is_draft or not item.use or Retirement.objects.filter(gold=item).exists():
-            raise Conflict(say("This gold item is not in use."))
+            raise Conflict(_("This gold item is not in use."))
         if item.use == Gold.Use.EXAM and study.is_running and not others.exists():
-            raise Conflict(say("This is the exam's last item. Without it, nobody could be examined."))
+            raise Conflict(_("This is the exam's last item. Without it, nobody could be examined."))
         Retirement.objects.create(
             organization_id=study.organization_id, study=study, gold=item, reason=reason, author=actor
         )

@@ -5,10 +5,11 @@ from datetime import datetime
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from rest_framework.generics import get_object_or_404
 
 from juryroom.core.errors import Conflict
-from juryroom.core.wording import say
+from juryroom.core.messages import Text
 from raters.models import ExamAttempt, Sanction
 from raters.pool import people
 from raters.work import exams, sanctions
@@ -32,15 +33,14 @@ def can_be_paused(participant: Participant) -> bool:
 
 
 @transaction.atomic
-def pause(participant: Participant, reason: str, *, actor: str) -> Sanction:
+def pause(participant: Participant, reason: Text, *, actor: str) -> Sanction:
     """They get no task until they have retrained, or it is lifted. Their answers so far stay."""
     participant = participants.lock(participant)
     study = participant.study
     if not can_be_paused(participant):
         raise Conflict(
-            say(
-                "Only a rater at work in a running study can be paused, and this one is {status}.",
-                status=value_in_words(participant.status),
+            _("Only a rater at work in a running study can be paused, and this one is {status}.").format(
+                status=value_in_words(participant.status)
             )
         )
     participants.put_down(participant)
@@ -81,7 +81,7 @@ def revoke_qualification(qualification: ExamAttempt, reason: str, *, actor: str)
     rater, study = people.locked(qualification.rater_id), Study.objects.get(pk=qualification.study_id)
     qualification.refresh_from_db()
     if (status := qualification.status(timezone.now())) != "valid":
-        raise Conflict(say("This qualification is not valid: it is {status}.", status=value_in_words(status)))
+        raise Conflict(_("This qualification is not valid: it is {status}.").format(status=value_in_words(status)))
     qualification.revocation = sanction = sanctions.impose(
         rater,
         Sanction.Kind.REVOCATION,
@@ -95,7 +95,7 @@ def revoke_qualification(qualification: ExamAttempt, reason: str, *, actor: str)
 
 
 @transaction.atomic
-def lift(sanction: Sanction, reason: str, now: datetime, *, actor: str) -> None:
+def lift(sanction: Sanction, reason: Text, now: datetime, *, actor: str) -> None:
     """Restores what was lost: their work, their place, their qualification and their answers."""
     participant = participants.lock(Participant.objects.get(study=sanction.study_id, rater=sanction.rater_id))
     study = participant.study

@@ -95,7 +95,7 @@ def analyze(
         progress.clear()
     if as_json:
         for note in found.reading:
-            click.echo(printable(str(note)), err=True)
+            click.echo(printable(note), err=True)
     click.echo(json.dumps(found.results, allow_nan=False) if as_json else repr(found))
     for path in filter(None, (report, units)):
         click.echo(f"Wrote {path}", err=True)

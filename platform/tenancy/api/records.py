@@ -40,6 +40,7 @@ class WebhookSerializer(serializers.ModelSerializer):
 
 class DeliverySerializer(serializers.ModelSerializer):
     webhook = serializers.UUIDField(source="webhook_id")
+    outcome = serializers.CharField(required=False, allow_blank=True)
 
     class Meta:
         model = Delivery

@@ -1,7 +1,6 @@
 """Work that is done outside a request: jobs, and the delivery of webhooks."""
 
 import uuid
-from typing import Any
 
 from django.db import models
 from django.utils import timezone
@@ -38,11 +37,6 @@ class Job(Owned):
 
     def __str__(self) -> str:
         return str(self.title)
-
-    @property
-    def worded(self) -> dict[str, Any]:
-        """TRANSITION"""
-        return {"result": self.result}
 
     @property
     def problems(self) -> list[Problem]:

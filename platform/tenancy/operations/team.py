@@ -6,11 +6,11 @@ from typing import cast
 
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.request import Request
 
 from juryroom.core.errors import Problem, Refusal
-from juryroom.core.messages import Message
 from tenancy.models import ROLE_NOUNS, ApiToken, Member, Role
 from tenancy.operations.actions import Actions, Button
 from tenancy.operations.answers import Answer, Created, Page
@@ -89,7 +89,7 @@ def read_member(member: Member, colleague: Member) -> MemberSerializer:
 )
 def change_role(member: Member, colleague: Member, role: str) -> Answer[MemberSerializer]:
     members.change_role(colleague, Role(role), actor=str(member))
-    message = Message("The role of {member} is now {role}.", member=colleague, role=ROLE_NOUNS[colleague.role])
+    message = _("The role of {member} is now {role}.").format(member=colleague, role=ROLE_NOUNS[colleague.role])
     return Answer(MemberSerializer(colleague), message)
 
 

@@ -14,8 +14,6 @@ def summary(kind: str, stored: dict[str, Any]) -> str:
     }[kind]
     sentences = [Message("{added} added, {present:,} already present.", added=added, present=stored["already_present"])]
     if kind == "outputs":
-        sentences.append(
-            Message("{added} added.", added=plural("{count} output", "{count} outputs", stored["outputs_added"]))
-        )
-    sentences += how_it_was_read(stored["columns"], [] if stored["recognized_as"] else stored["unread"])
-    return paragraph([*sentences, *stored["notes"], stored["encoding_note"]])
+        sentences.append(plural("{count} output added.", "{count} outputs added.", stored["outputs_added"]))
+    columns = how_it_was_read(stored["columns"], [] if stored["recognized_as"] else stored["unread"])
+    return str(paragraph([*sentences, *columns, *stored["notes"], stored["encoding_note"]]))
