@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
 
 from django.db.models import Count, Exists, F, OuterRef, QuerySet
 from django.utils import timezone
@@ -33,7 +32,7 @@ class Progress:
     reviews_waiting: int
     reviewers: int
     places_taken: dict[str, int]  # On the public page, by group.
-    demographics: dict[str, Any]
+    demographics: dict[str, dict[str, int]]
 
 
 def progress_of(study: Study) -> Progress:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -37,7 +36,7 @@ class RaterStanding:
     url: str | None
     revoked: bool
     mail: str
-    screening: dict[str, Any]
+    screening: dict[str, str]
 
 
 def standings(

@@ -62,9 +62,8 @@ class Cursor(pagination.CursorPagination):
             raise exceptions.NotFound(self.invalid_cursor_message) from None
 
     def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
-        described = super().get_paginated_response_schema(schema)
-        del described["properties"]["previous"]
-        return described | {"required": ["next", "results"]}
+        properties = {"next": {"type": ["string", "null"], "format": "uri"}, "results": schema}
+        return {"type": "object", "properties": properties, "required": list(properties)}
 
 
 class ProblemSerializer(serializers.Serializer):

@@ -22,6 +22,14 @@ def test_no_fraction_of_the_offer_is_lost(team, pay, offer, amounts):
     assert [entry["amount"] for entry in study.ledger()] == amounts
 
 
+@pytest.mark.parametrize(("currency", "amount"), [("JPY", "15"), ("KWD", "0.125")])
+def test_totals_in_the_api_have_the_digits_of_their_currency(team, currency, amount):
+    study = team.open_study(cases=1, pay={"per_task": amount, "currency": currency})
+    study.rater().work()
+    totals = study.progress()["spending"]["earned"], study.every("raters/")[0]["earned"]
+    assert (*totals, team.every("payouts/owed/")[0]["amount"]) == (amount,) * 3
+
+
 def test_with_no_pay_no_money_appears(team):
     study = team.open_study(cases=2)
     pages = Rater(team.new_session(), study.links(1)[0]).work()
