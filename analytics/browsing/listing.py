@@ -16,7 +16,6 @@ from analytics.browsing.index import Index, index_of
 from analytics.report import figures
 from analytics.report.charts import PAIRWISE_LABELS
 from analytics.report.figures import ANY_ANSWER, ANY_SIDE
-from analytics.report.parts import MEASURES
 from analytics.report.provenance import VARIANTS
 from analytics.stats.codes import distinct
 from analytics.stats.estimate import Codes, Mask
@@ -93,8 +92,9 @@ def _narrowed(study: Study, index: Index, asked: Filters) -> Iterator[tuple[str,
     if asked.wording:
         yield "wording", asked.wording, _("Under an earlier wording of the rubric")
     if index.item:
-        texts = {item.key: item.text for item in getattr(study.protocol.by_key[asked.criterion], "items", [])}
-        texts |= {name: heading for name, (heading, _) in MEASURES.items() if not texts}
+        criterion = study.protocol.by_key[asked.criterion]
+        texts = {item.key: item.text for item in criterion.items_for({})}
+        texts |= {name: str(part.heading) for name, part in criterion.part_measures.items()}
         yield "item", asked.item, _("Answers on: {item}").format(item=texts.get(index.item, index.item))
     if cell := asked.cell_in(index):
         row, column = (PAIRWISE_LABELS[index.answers[at]] if index.compares else index.answers[at] for at in cell)

@@ -60,8 +60,8 @@ def _without_case_names(results: ServedResults) -> ServedResults:
             numbers.setdefault(unit.case, f"#{len(numbers) + 1}")
         return [unit.model_copy(update={"case": numbers[unit.case]}) for unit in units]
 
-    criteria = {}
-    for key, criterion in results.criteria.items():
+    criteria = dict(results.criteria)
+    for key, criterion in results.compared.items():
         agreement, derived = criterion.agreement, criterion.derived_labels
         disputed = agreement.disputed.model_copy(update={"units": numbered(agreement.disputed.units)})
         agreement = agreement.model_copy(update={"disputed": disputed})

@@ -9,6 +9,7 @@ from analytics.results.types.document import AsPreregistered, StudyResults
 from analytics.results.types.gate import GuardrailResult, PrimaryResult
 from analytics.stats import confidence
 from juryroom.core.messages import Message, Text, paragraph
+from studies.protocol.forms.registry import FORMS
 
 STANDINGS = {
     "ahead": Message("On {criterion}, the primary criterion, {candidate} is better than {baseline}."),
@@ -56,7 +57,7 @@ def _status_lines(results: StudyResults | AsPreregistered) -> Iterator[tuple[str
     if results.primary:
         yield results.primary.status, _describe_primary(results.primary)
     for guardrail in results.guardrails:
-        on_a_scale = results.criteria[guardrail.criterion].form == "scale"
+        on_a_scale = FORMS[results.criteria[guardrail.criterion].form].is_in_points
         yield guardrail.status, _describe_guardrail(guardrail, on_a_scale)
 
 

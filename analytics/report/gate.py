@@ -9,6 +9,7 @@ from analytics.results.types.document import RatingResults
 from analytics.results.types.gate import Gate, PrimaryResult
 from analytics.results.types.served import ServedResults
 from juryroom.core.messages import Text, in_english
+from studies.protocol.forms.registry import FORMS
 
 HEADINGS = {"pass": "✅ Pass", "fail": "❌ Fail", "undecided": "⏳ Undecided"}
 
@@ -20,10 +21,10 @@ def gate_markdown(title: str, gate: Gate, candidate: str, baseline: str, results
         _escaped(gate.reason),
     ]
     if gate.lead and gate.primary and isinstance(results, RatingResults):
-        primary = results.criteria[gate.primary.criterion]
+        primary = results.compared[gate.primary.criterion]
         rows = [(gate.primary.criterion, *_role_and_lead(gate.primary, gate.lead, primary), str(gate.primary.status))]
         for guardrail in gate.guardrails or []:
-            style = _style_of_lead(results.criteria[guardrail.criterion])
+            style = _style_of_lead(results.compared[guardrail.criterion])
             role = f"Guardrail: at least {figures.figure(-guardrail.margin, style)}"
             rows.append((guardrail.criterion, role, figures.with_interval(guardrail.lead, style), guardrail.status))
         lines += ["", "| Criterion | Role | Candidate’s lead | Status |", "|---|---|---|---|"]
@@ -57,4 +58,4 @@ def _role_and_lead(primary: PrimaryResult, lead: Estimate, criterion: CriterionR
 
 
 def _style_of_lead(criterion: CriterionResults) -> str:
-    return "+.2f" if criterion.form == "scale" else "+.1%"
+    return "+.2f" if FORMS[criterion.form].is_in_points else "+.1%"

@@ -132,7 +132,7 @@ def judge_sections(results: RatingResults | ServedResults, only: str = "") -> li
     if not isinstance(results, RatingResults):
         return []
     questions, sections = results.study.questions if isinstance(results, StudyResults) else {}, []
-    for key, criterion in results.criteria.items():
+    for key, criterion in results.compared.items():
         if cards := [JudgeCard(judge, criterion) for judge in criterion.judges if only in ("", judge.judge)]:
             heading = (questions.get(key) or key) if len(results.criteria) > 1 else ""
             between = [row for row in criterion.between_judges if not only or only in row.judges]

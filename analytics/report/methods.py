@@ -3,29 +3,16 @@
 from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext_lazy
+from django.utils.translation import gettext_lazy
 
 from analytics.report.figures import counted, counted_raters, figure
 from analytics.results.types.criterion import CriterionResults, LabelResults, RankingCounts, VoteResults
 from analytics.results.types.document import LiveResults, RatingResults, StudyResults
 from analytics.stats import confidence
 from juryroom.core.messages import Text, in_english, listed, paragraph
+from studies.protocol.forms.pairwise import count_of_votes
+from studies.protocol.forms.registry import FORMS
 
-KINDS = {
-    "pairwise": ngettext_lazy("{count:,} pairwise judgment", "{count:,} pairwise judgments", "count"),
-    "ranking": ngettext_lazy("{count:,} ranking", "{count:,} rankings", "count"),
-    "scale": ngettext_lazy("{count:,} label", "{count:,} labels", "count"),
-    "category": ngettext_lazy("{count:,} label", "{count:,} labels", "count"),
-    "checklist": ngettext_lazy("{count:,} completed checklist", "{count:,} completed checklists", "count"),
-    "outcome": ngettext_lazy("{count:,} reported outcome", "{count:,} reported outcomes", "count"),
-}
-FORMS = {
-    "ranking": gettext_lazy("Each ranking entered as a vote on every two of its outputs."),
-    "checklist": gettext_lazy(
-        "An output scored the weight of the items true of it, as a share of the most that it could earn."
-    ),
-    "outcome": gettext_lazy("An attempt scores 1 if the task was completed, and 0 if not."),
-}
 LEVELS = {
     "nominal": gettext_lazy("the nominal level"),
     "ordinal": gettext_lazy("the ordinal level"),
@@ -35,8 +22,8 @@ LEVELS = {
 
 
 def methods_of(document: RatingResults) -> list[Text]:
-    """Returns one paragraph for each criterion."""
-    return [paragraph(_sentences(key, results, document)) for key, results in document.criteria.items()]
+    """Returns one paragraph for each criterion that was analysed."""
+    return [paragraph(_sentences(key, results, document)) for key, results in document.compared.items()]
 
 
 def _sentences(key: str, results: CriterionResults, document: RatingResults) -> Iterator[str]:
@@ -46,8 +33,8 @@ def _sentences(key: str, results: CriterionResults, document: RatingResults) -> 
         yield _("Of these, {count:,} were abstentions, unknown or not applicable, and counted as missing.").format(
             count=left_out
         )
-    if results.form in FORMS:
-        yield str(FORMS[results.form])
+    if method := FORMS[results.form].method:
+        yield str(method)
     if any(row.variant == "with_adjudication" for row in results.sensitivity):
         yield _("The estimates rest on the raters' own answers. An adjudicator's enter only a separate analysis.")
     if results.differences:
@@ -67,10 +54,9 @@ def _sentences(key: str, results: CriterionResults, document: RatingResults) -> 
 
 def _what_was_analysed(key: str, results: CriterionResults, document: RatingResults) -> str:
     counts, systems = results.counts, len(results.best_first)
-    kind = KINDS[
-        "pairwise" if isinstance(results, VoteResults) and not isinstance(counts, RankingCounts) else results.form
-    ]
-    answers = kind.format(count=counts.judgments)
+    # An imported ranking comes as its votes.
+    are_votes = isinstance(results, VoteResults) and not isinstance(counts, RankingCounts)
+    answers = str((count_of_votes if are_votes else FORMS[results.form].count_in_words)(counts.judgments))
     if len(document.criteria) > 1:
         answers = _("{answers} on the criterion “{criterion}”").format(answers=answers, criterion=key)
     cases = counted(counts.cases, "case")

@@ -16,7 +16,7 @@ from analytics.report.provenance import conduct_context, cut_tables, look_rows
 from analytics.results.study.answers import part_id
 from analytics.results.types.agreement import PairKappa
 from analytics.results.types.conduct import ConductedStudy
-from analytics.results.types.criterion import CriterionResults, LabelResults, VoteResults
+from analytics.results.types.criterion import Counts, CriterionResults, LabelResults, VoteResults, WrittenResults
 from analytics.results.types.document import LiveResults, RatingResults, StudyResults
 from analytics.results.types.raters import RaterQuality, RaterResults
 from analytics.results.types.sealed import SealedCriterion, SealedResults
@@ -24,6 +24,7 @@ from analytics.results.types.served import PendingResults, ServedResults, Served
 from analytics.stats import confidence
 from juryroom.core.messages import Text, in_english, listed
 from studies.protocol.forms.base import DEFAULT_QUESTIONS
+from studies.protocol.forms.registry import FORMS
 
 # Where on the page a caveat goes. Any other is a note, or goes under "What could change this".
 PLACES = {"provisional": "standing", "stopped": "standing", "low_agreement": "opening", "internal_panel": "internal"}
@@ -31,11 +32,6 @@ ROWS = 50
 DIFFERENCE_ROWS = 30
 DISPUTED_ROWS = 15
 ITEM_COLUMNS = 4
-MEASURES = {
-    "minutes": (gettext_lazy("Minutes"), ".1f"),
-    "corrections": (gettext_lazy("Corrections"), ".1f"),
-    "escalated": (gettext_lazy("Escalation rate"), ".0%"),
-}
 MEANS = {
     "score": gettext_lazy("Score"),
     "completion rate": gettext_lazy("Completion rate"),
@@ -63,6 +59,7 @@ def results_context(results: RatingResults | ServedResults) -> dict[str, Any]:
         context["seal"] = results.seal
     else:
         context |= {
+            "compared": len(results.compared),
             "judged": judge_sections(results),
             "methods": methods_of(results),
             "one_rater": "one_rater" in codes,
@@ -91,8 +88,13 @@ def _raters_context(raters: list[RaterResults]) -> dict[str, Any]:
     }
 
 
-def _section(results: CriterionResults | SealedCriterion, simulated: bool) -> dict[str, Any]:
+def _section(results: CriterionResults | WrittenResults | SealedCriterion, simulated: bool) -> dict[str, Any]:
     """Returns the context of one criterion. A seal leaves only its agreement."""
+    if isinstance(results, WrittenResults):
+        basis = figures.counted_basis(results.counts, simulated=simulated)
+        return {"results": results, "basis": basis, "states": charts.stacked_bar(_states(results.counts))}
+    if results.agreement is None:
+        return {"results": results}
     section = {
         "results": results,
         "coefficients": figures.coefficients(results.agreement),
@@ -110,25 +112,30 @@ def _section(results: CriterionResults | SealedCriterion, simulated: bool) -> di
         "adjudicated": figures.adjudicated_verdict(results),
         "corrected": len(results.differences) > 1,
         "differences": results.differences[:DIFFERENCE_ROWS],
-        "confusion": None if results.form == "checklist" else confusion_matrix(results.agreement.confusion, pairwise),
+        "confusion": None if FORMS[results.form].has_items else confusion_matrix(results.agreement.confusion, pairwise),
         "states": _answers_bar(results),
         "disputed": _disputed_rows(results, pairwise),
         **(_votes_context(results) if isinstance(results, VoteResults) else _labels_context(results)),
     }
 
 
-def _answers_bar(results: CriterionResults) -> list[charts.Segment]:
-    counts, labels = dict(results.counts), results.agreement.prevalence
-    parts: list[tuple[Text, int, str]] = [
-        (name, counts[state], figures.ANY_ANSWER if state == "answered" else state)
+def _states(counts: Counts) -> list[tuple[Text, int, str]]:
+    """Returns each kind of answer with its name, its count and its filter on the Cases tab."""
+    by_state = dict(counts)
+    return [
+        (name, by_state[state], figures.ANY_ANSWER if state == "answered" else state)
         for state, name in figures.STATES.items()
-        if state in counts
+        if state in by_state
     ]
-    if isinstance(results, LabelResults) and results.form != "checklist":
+
+
+def _answers_bar(results: CriterionResults) -> list[charts.Segment]:
+    form, parts, labels = FORMS[results.form], _states(results.counts), results.agreement.prevalence
+    if isinstance(results, LabelResults) and not form.has_items:
         others = _("Other labels"), results.counts.answered - sum(share.count for share in labels), ""
         rest = [part for part in [others, *parts[1:]] if part[1]]
         parts = [*((share.label, share.count, share.label) for share in labels), *rest]
-    return charts.stacked_bar(parts, ordered=results.form == "scale" and len(parts) == len(labels))
+    return charts.stacked_bar(parts, ordered=form.is_in_points and len(parts) == len(labels))
 
 
 def _votes_context(results: VoteResults) -> dict[str, Any]:
@@ -144,16 +151,17 @@ def _votes_context(results: VoteResults) -> dict[str, Any]:
 
 
 def _labels_context(results: LabelResults) -> dict[str, Any]:
-    systems, bars, measures = results.systems, [], []
+    form, systems, bars, measures = FORMS[results.form], results.systems, [], []
     for entry in systems[:ROWS]:
-        if entry.distribution and results.form not in ("checklist", "outcome"):
+        if entry.distribution and not (form.has_items or form.part_measures):
             parts = [(share.label, share.count, "") for share in entry.distribution]
             shares = [share.value or 0 for share in entry.distribution]
-            bars.append((entry.system, charts.stacked_bar(parts, shares, ordered=results.form == "scale")))
+            bars.append((entry.system, charts.stacked_bar(parts, shares, ordered=form.is_in_points)))
     if systems and results.measures:
-        for name, (heading, style) in MEASURES.items():
-            chart = charts.means_chart(results.measures[name].systems, share="%" in style)
-            measures.append((part_id(name), heading, style, results.measures[name], chart))
+        for name, part in form.part_measures.items():
+            chart = charts.means_chart(results.measures[name].systems, share=part.is_rate)
+            style = ".0%" if part.is_rate else ".1f"
+            measures.append((part_id(name), part.heading, style, results.measures[name], chart))
     most_severe = sorted(results.severity, key=lambda rater: -abs(rater.value))[:ROWS]
     return {
         "charts": [charts.means_chart(systems, share=bool(results.measure))] if systems and systems[0].mean else [],

@@ -9,7 +9,7 @@ from analytics.report.decisions import decision_cards
 from analytics.report.figures import counted, with_interval
 from analytics.report.judges import VERDICTS, JudgeCard, estimate_name
 from analytics.results.types.agreement import Agreement
-from analytics.results.types.criterion import CriterionResults, LabelResults, VoteResults
+from analytics.results.types.criterion import CriterionResults, LabelResults, VoteResults, WrittenResults
 from analytics.results.types.document import RatingResults, StudyResults
 from analytics.stats import confidence
 from juryroom.core.messages import Text, in_english, paragraph
@@ -22,10 +22,11 @@ MOST_SYSTEMS = 20
 def summary_of(results: RatingResults, reading: Sequence[Text]) -> str:
     """Returns the summary. `reading` says what had to be inferred from the file."""
     blocks, has_several = [], len(results.criteria) > 1
-    for key, criterion in results.criteria.items():
-        counts = figures.counted_basis(criterion.counts, simulated=False)
-        basis = paragraph([counts, figures.whom_it_holds_for(criterion), figures.adjudicated_verdict(criterion)])
-        lines = [*_wrapped(criterion.verdict), *_wrapped(basis)]
+    for key, reported in results.criteria.items():
+        basis: Text = figures.counted_basis(reported.counts, simulated=False)
+        if not isinstance(reported, WrittenResults):
+            basis = paragraph([basis, figures.whom_it_holds_for(reported), figures.adjudicated_verdict(reported)])
+        lines = [*_wrapped(reported.verdict), *_wrapped(basis)]
         blocks.append([key.upper(), *lines] if has_several else lines)
     for card in decision_cards(results) if isinstance(results, StudyResults) else []:
         lines = [f"{status.upper()}. {sentence}".removeprefix(". ") for status, sentence in card.lines]
@@ -34,7 +35,7 @@ def summary_of(results: RatingResults, reading: Sequence[Text]) -> str:
     caveats = sorted(results.caveats, key=lambda caveat: caveat.code in figures.NOTES)
     blocks.append(_section("The file", _bullets(reading)))
     blocks.append(_section("Keep in mind", _bullets(caveat.message for caveat in caveats)))
-    for key, criterion in results.criteria.items():
+    for key, criterion in results.compared.items():
         on = f" on {key}" if has_several else ""
         if isinstance(criterion, VoteResults):
             blocks.append(_section(f"Systems{on}", _ranking(criterion, level)))

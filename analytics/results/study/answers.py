@@ -16,15 +16,13 @@ from analytics.stats.estimate import Codes, Mask
 from juryroom.core.fingerprint import fingerprint
 from studies.formats import judged
 from studies.formats.dossier import Dossier, Row
-from studies.protocol.forms.base import STATES, Criterion, Label, Materials, is_answer
-from studies.protocol.forms.checklist import Checklist, score
+from studies.protocol.forms.base import STATES, Criterion, Label, Materials
+from studies.protocol.forms.base import WHOLE as WHOLE
 from studies.protocol.forms.labels import answers_in
 
 LIVE, IMPORTED = "live", "imported"
 VOTE_FIELDS = ["answer" if column == "winner" else column for column in judged.VOTE_COLUMNS]
 LABEL_FIELDS = [{"system": "left", "label": "answer"}.get(column, column) for column in judged.LABEL_COLUMNS]
-# In a table of labels, the `criterion` column tells the whole answer from its parts.
-WHOLE = ""
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,7 @@ class Source:
             given = (tuple(map(row.get, columns)) for row in self.imported(criterion, human=True))
             rows = self._table_rows(criterion, given)
             imported, _ = _finished(criterion, in_batches(VOTE_FIELDS if criterion.compares else LABEL_FIELDS, rows))
-            return Gathered(Evidence(imported), lowest=self._lowest(criterion))
+            return Gathered(Evidence(imported), lowest=criterion.lowest_worth(self.checklists.values()))
         judgments, rulings = self.dossier.judgments, self._rulings(criterion, revisions)
         asked = judgments.each(lambda pattern: pattern.rubric_revision in revisions)
         asked &= judgments.counted(with_excluded=True)
@@ -84,7 +82,11 @@ class Source:
         with_overrun = table(every, {})[0] if (every & ~counting).any() else None
         units = len(np.unique(judgments.unit[counting]))
         return Gathered(
-            Evidence(raw, adjudicated, with_excluded, with_overrun), +states, units, repeats, self._lowest(criterion)
+            Evidence(raw, adjudicated, with_excluded, with_overrun),
+            +states,
+            units,
+            repeats,
+            criterion.lowest_worth(self.checklists.values()),
         )
 
     def _columns(self, criterion: Criterion, rows: Codes, rulings: Mapping[Any, Any]) -> Iterator[dict[str, Any]]:
@@ -125,12 +127,6 @@ class Source:
                     "seconds": judgments.seconds[judgment_of],
                 }
             )
-
-    def _lowest(self, criterion: Criterion) -> float:
-        if not isinstance(criterion, Checklist):
-            return 0
-        lists = [criterion.items] if criterion.items else map(criterion.items_for, self.checklists.values())
-        return min((score(items, [item.weight < 0 for item in items]) for items in lists if items), default=0)
 
     def _rulings(self, criterion: Criterion, revisions: Collection[str]) -> dict[Any, Any]:
         """The latest for each unit or, as an output may stand in several units, for each output."""
@@ -194,19 +190,8 @@ def part_id(name: str) -> str:
 
 
 def parts_of(criterion: Criterion, label: Label, materials: Materials) -> Iterator[tuple[str, str]]:
-    if not (is_answer(label) and isinstance(label, dict)):
-        yield WHOLE, str(label)
-    elif isinstance(criterion, Checklist):
-        if (worth := criterion.worth(label, materials)) is not None:
-            yield WHOLE, repr(round(worth, 6) + 0.0)
-        for item in criterion.items_for(materials):
-            if item.key in label:
-                # A case's own items go by their text, which other cases may share.
-                yield item.key if criterion.items else item.as_line(), "yes" if label[item.key] else "no"
-    else:
-        for part, answer in label.items():
-            text = ("no", "yes")[answer] if isinstance(answer, bool) else repr(float(answer))
-            yield WHOLE if part == "completed" else part, text
+    """Yields a label's rows. A non-answer or a judge's failure is one row, whatever the form."""
+    yield from [(WHOLE, label)] if isinstance(label, str) else criterion.table_rows(label, materials)
 
 
 def _first_answers(table: RatingTable) -> tuple[RatingTable, int]:

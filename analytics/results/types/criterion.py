@@ -9,6 +9,8 @@ from analytics.results.types.base import Estimate, Number, Result, Text
 from analytics.results.types.calibration import BetweenJudges, JudgeResults, Mix
 from analytics.results.types.comparison import Cut, GroupCut, LabelComparison, SliceCut, Variant, VoteComparison
 from analytics.results.types.votes import VoteDetails
+from juryroom.core.messages import Message
+from studies.protocol.forms.registry import FORMS
 
 
 class NonAnswers(Result):
@@ -135,11 +137,30 @@ class LabelResults(BaseCriterionResults, LabelComparison):
     measures: dict[str, LabelComparison] | None = None  # Of an outcome.
 
 
+class WrittenResults(Result):
+    """Written answers are only counted."""
+
+    form: str
+    counts: LabelCounts
+
+    @property
+    def verdict(self) -> Message:
+        """It stands where a verdict would, and says that there is none."""
+        answers = FORMS[self.form].count_in_words(self.counts.answered)
+        return Message("{answers}, to be read by case. No system is ranked.", answers=answers)
+
+
 def _kind_of(results: object) -> str:
-    has_ranking = "ranking" in results if isinstance(results, dict) else isinstance(results, VoteResults)
-    return "votes" if has_ranking else "labels"
+    fields = results if isinstance(results, dict) else vars(results)
+    if "agreement" not in fields:
+        return "written"
+    return "votes" if "ranking" in fields else "labels"
 
 
-CriterionResults = Annotated[
-    Annotated[VoteResults, Tag("votes")] | Annotated[LabelResults, Tag("labels")], Discriminator(_kind_of)
+CriterionResults = VoteResults | LabelResults
+AnyCriterionResults = Annotated[
+    Annotated[VoteResults, Tag("votes")]
+    | Annotated[LabelResults, Tag("labels")]
+    | Annotated[WrittenResults, Tag("written")],
+    Discriminator(_kind_of),
 ]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from analytics.results.types.base import Caveat, Result, Text
 from analytics.results.types.conduct import ConductedStudy, DeclaredStudy
-from analytics.results.types.criterion import Counts, CriterionResults
+from analytics.results.types.criterion import AnyCriterionResults, Counts, CriterionResults, WrittenResults
 from analytics.results.types.gate import Gate, GuardrailResult, PrimaryResult, StudyHeadline
 from analytics.results.types.looks import LookSequence
 from analytics.results.types.raters import LiveRaterResults, RaterResults
@@ -15,9 +15,14 @@ class RatingResults(Result):
 
     confidence: float
     provisional: bool
-    criteria: dict[str, CriterionResults]
+    criteria: dict[str, AnyCriterionResults]
     raters: Sequence[RaterResults]
     caveats: list[Caveat]
+
+    @property
+    def compared(self) -> dict[str, CriterionResults]:
+        """The criteria that have agreement and a verdict, which written answers lack."""
+        return {key: results for key, results in self.criteria.items() if not isinstance(results, WrittenResults)}
 
 
 class PreregisteredCriterion(Result):

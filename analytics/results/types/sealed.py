@@ -58,7 +58,7 @@ class SealedAgreement(Sealed):
 class SealedCriterion(Sealed):
     form: str
     counts: SealedCounts
-    agreement: SealedAgreement
+    agreement: SealedAgreement | None = None  # Written answers have none.
 
 
 class SealedRaterCounts(Sealed):

@@ -5,7 +5,7 @@ what it needs to know, and never which form it has.
 """
 
 from abc import abstractmethod
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, ClassVar, Literal
@@ -14,7 +14,7 @@ from xml.etree.ElementTree import Element
 from pydantic import Field
 
 from juryroom.core.errors import BadRow
-from juryroom.core.messages import Message, in_english
+from juryroom.core.messages import Message, in_english, plural
 from juryroom.core.spelling import normalized
 from raters.terms.rules import Section
 from studies.protocol.checklist_items import Item
@@ -30,6 +30,8 @@ Materials = Mapping[str, Any]
 ABSTAIN = "abstain"
 # The label of a written answer, and the part that holds its text.
 WRITTEN, TEXT_PART = "written", "text"
+# In a table of labels, this names the whole answer, as against its parts.
+WHOLE = ""
 PLACES = "ABCDE"
 # A unit that is meant to hold more outputs than this is still shown with this many.
 FEWEST_OUTPUTS = 3
@@ -64,6 +66,23 @@ class Part:
     options: Sequence[Option] = ()
     input_mode: Literal["numeric", "decimal"] = "numeric"  # Which keys a phone offers for the number.
     when_blank: str | Message = ""  # What the rater is told, if the legend would not say it well.
+
+
+@dataclass(frozen=True)
+class LabelScale:
+    """Every label that an output can get, in order, and what each is worth."""
+
+    level: Literal["nominal", "ordinal", "interval"]
+    labels: Sequence[str]
+    values: Sequence[float] | None
+
+
+@dataclass(frozen=True)
+class PartMeasure:
+    """A part of an answer on which systems are also compared. Less of it is better."""
+
+    heading: Message
+    is_rate: bool = False
 
 
 NON_ANSWERS = (
@@ -128,6 +147,15 @@ class Criterion(Section):
     has_items: ClassVar[bool] = False
     # For a first guess at a study's cost.
     seconds_to_answer: ClassVar[int] = 5
+    # A label is worth the points of a scale, or else a share.
+    is_in_points: ClassVar[bool] = False
+    # A label is worth 0 or 1, so that a system's mean is a rate.
+    is_rate: ClassVar[bool] = False
+    # What results call a system's mean, if it is a share.
+    measure: ClassVar[Message | None] = None
+    part_measures: ClassVar[Mapping[str, PartMeasure]] = {}
+    # What the report's methods say of how an answer was counted.
+    method: ClassVar[Message | None] = None
 
     # The protocol
 
@@ -249,6 +277,17 @@ class Criterion(Section):
         """Yields a comparison as the rows of a votes file: the left place, the right place and the winner."""
         return iter(())
 
+    def table_rows(self, label: Label, materials: Materials) -> Iterator[tuple[str, str]]:
+        """Yields the rows of an answer about one output: WHOLE or a part's name, and what it says there."""
+        yield WHOLE, str(label)
+
+    def label_scale(self) -> LabelScale | None:
+        """Returns None if the whole answer is a number, from `lowest_worth` to 1."""
+        return None
+
+    def lowest_worth(self, cases: Iterable[Materials]) -> float:
+        return 0
+
     def worth(self, label: Label, materials: Materials) -> float | None:
         """Returns the answer about one output as a number, if it has one."""
         return None
@@ -258,12 +297,11 @@ class Criterion(Section):
         """It is 1 if a higher worth is better, −1 if a lower is, and 0 if answers have no order."""
         return 1
 
-    # A worth is in the points of a scale, or else a share.
-    is_in_points: ClassVar[bool] = False
-    # A worth is 0 or 1, so that a system's mean is a rate.
-    is_rate: ClassVar[bool] = False
-
     @property
     def span(self) -> float:
         """The largest difference that there can be between two systems."""
         return 1
+
+    @staticmethod
+    def count_in_words(count: int) -> Message:
+        return plural("{count} label", "{count} labels", count)

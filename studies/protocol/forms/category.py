@@ -11,7 +11,15 @@ from juryroom.core.spelling import folded, normalized
 from raters.terms.rules import Section
 from studies.protocol.editor import Entry, as_lines
 from studies.protocol.field_types import COMMAS, Line, lines_of
-from studies.protocol.forms.base import STATES, Criterion, Label, Materials, Option, state_in
+from studies.protocol.forms.base import (
+    STATES,
+    Criterion,
+    Label,
+    LabelScale,
+    Materials,
+    Option,
+    state_in,
+)
 
 PASSING = ({"pass", "fail"}, "pass"), ({"correct", "incorrect"}, "correct"), ({"safe", "unsafe"}, "safe")
 DEFAULT_OPTIONS = {"pass": Message("pass"), "fail": Message("fail")}
@@ -53,6 +61,7 @@ class Category(Criterion):
         "passing": Entry(Message("Options that pass"), Message("With commas. Systems are compared by this rate.")),
     }
     is_rate = True
+    measure = Message("pass rate")
 
     @field_validator("options", mode="before")
     @classmethod
@@ -104,6 +113,9 @@ class Category(Criterion):
         return by_spelling.get(folded(str(cell))) or state_in(
             cell, Message("is not one of {names}", names=with_commas(self.names))
         )
+
+    def label_scale(self) -> LabelScale:
+        return LabelScale("nominal", self.names, [name in self.passes for name in self.names] if self.passes else None)
 
     def worth(self, label: Label, materials: Materials) -> float | None:
         return float(label in self.passes) if self.passes else None

@@ -1,20 +1,29 @@
 """The checklist form: yes or no on each item. Items carry weights, and a negative one marks a fault."""
 
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 from xml.etree.ElementTree import Element
 
 from pydantic import Field, field_validator
 
 from juryroom.core.errors import BadRow
-from juryroom.core.messages import Message, in_english, lines, with_commas
+from juryroom.core.messages import Message, in_english, lines, plural, with_commas
 from juryroom.core.spelling import folded, normalized
 from raters.terms.rules import Number
 from studies.protocol.checklist_items import MAX_ITEMS, Item, item_lines, items_in, weighed
 from studies.protocol.editor import Entry, as_lines
 from studies.protocol.field_types import Text
-from studies.protocol.forms.base import STATE_SPELLINGS, YES_NO, Criterion, Label, Materials, Part, state_in
+from studies.protocol.forms.base import (
+    STATE_SPELLINGS,
+    WHOLE,
+    YES_NO,
+    Criterion,
+    Label,
+    Materials,
+    Part,
+    state_in,
+)
 from studies.protocol.label_studio import add_choices, add_heading
 
 KEYED = re.compile(r"([a-z0-9][a-z0-9_-]{0,39}):\s+")
@@ -53,6 +62,8 @@ class Checklist(Criterion):
         )
     }
     has_items = True
+    measure = Message("score")
+    method = Message("An output scored the weight of the items true of it, as a share of the most that it could earn.")
 
     @field_validator("items", mode="before")
     @classmethod
@@ -143,12 +154,28 @@ class Checklist(Criterion):
             for item in self.items_for(materials)
         )
 
+    def table_rows(self, label: Label, materials: Materials) -> Iterator[tuple[str, str]]:
+        if (worth := self.worth(label, materials)) is not None:
+            yield WHOLE, repr(round(worth, 6) + 0.0)
+        for item in self.items_for(materials):
+            if item.key in label:
+                # A case's own items go by their text, which other cases may share.
+                yield item.key if self.items else item.as_line(), "yes" if label[item.key] else "no"
+
+    def lowest_worth(self, cases: Iterable[Materials]) -> float:
+        lists = [self.items] if self.items else map(self.items_for, cases)
+        return min((score(items, [item.weight < 0 for item in items]) for items in lists if items), default=0)
+
     def worth(self, label: Label, materials: Materials) -> float | None:
         items = self.items_for(materials)
         return score(items, [label[item.key] for item in items]) if len(label) == len(items) else None
 
     def scoring(self) -> Any:
         return {item.key: item.weight for item in self.items}, self.tolerance
+
+    @staticmethod
+    def count_in_words(count: int) -> Message:
+        return plural("{count} completed checklist", "{count} completed checklists", count)
 
 
 def score(items: Sequence[Item], met: Sequence[bool]) -> float:

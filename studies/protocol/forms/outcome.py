@@ -1,15 +1,25 @@
 """The outcome form: the rater uses a system elsewhere, and records how it went."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from pydantic import Field
 
 from juryroom.core.errors import BadRow
-from juryroom.core.messages import Message
+from juryroom.core.messages import Message, plural
 from studies.protocol.field_types import Text
-from studies.protocol.forms.base import YES_NO, BadAnswer, Criterion, Label, Materials, Part
+from studies.protocol.forms.base import (
+    WHOLE,
+    YES_NO,
+    BadAnswer,
+    Criterion,
+    Label,
+    LabelScale,
+    Materials,
+    Part,
+    PartMeasure,
+)
 
 PARTS = (
     Part("completed", Message("Did you complete the task?"), YES_NO),
@@ -55,6 +65,13 @@ class Outcome(Criterion):
     has_right_answer = False
     is_done_elsewhere = True
     is_rate = True
+    measure = Message("completion rate")
+    part_measures = {
+        "minutes": PartMeasure(Message("Minutes")),
+        "corrections": PartMeasure(Message("Corrections")),
+        "escalated": PartMeasure(Message("Escalation rate"), is_rate=True),
+    }
+    method = Message("An attempt scores 1 if the task was completed, and 0 if not.")
 
     def parts(self, materials: Materials, outputs: int) -> Sequence[Part]:
         return PARTS
@@ -83,5 +100,17 @@ class Outcome(Criterion):
             corrections=label["corrections"],
         )
 
+    def table_rows(self, label: Label, materials: Materials) -> Iterator[tuple[str, str]]:
+        for part, answer in label.items():
+            text = ("no", "yes")[answer] if isinstance(answer, bool) else repr(float(answer))
+            yield WHOLE if part == "completed" else part, text
+
+    def label_scale(self) -> LabelScale:
+        return LabelScale("nominal", ["no", "yes"], [0, 1])
+
     def worth(self, label: Label, materials: Materials) -> float | None:
         return float(label["completed"])
+
+    @staticmethod
+    def count_in_words(count: int) -> Message:
+        return plural("{count} reported outcome", "{count} reported outcomes", count)

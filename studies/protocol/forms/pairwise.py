@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from juryroom.core.errors import BadRow
-from juryroom.core.messages import Message, with_commas
+from juryroom.core.messages import Message, plural, with_commas
 from juryroom.core.spelling import normalized
 from studies.protocol.field_types import Text
 from studies.protocol.forms.base import NON_ANSWERS, STATE_SPELLINGS, STATES, Criterion, Label, Materials, Option
@@ -46,6 +46,10 @@ def spelled(text: str, field: str, allowed: Sequence[str]) -> str:
             names=with_commas(allowed),
         )
     )
+
+
+def count_of_votes(count: int) -> Message:
+    return plural("{count} pairwise judgment", "{count} pairwise judgments", count)
 
 
 class Pairwise(Criterion):

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from pydantic import Field
 
-from juryroom.core.messages import Message
+from juryroom.core.messages import Message, plural
 from juryroom.core.spelling import normalized
 from raters.terms.rules import Count, Number
 from studies.protocol.editor import Entry
@@ -48,6 +48,7 @@ class Ranking(Criterion):
     title = Message("Ranking: three to five in order")
     editor = {"outputs": Entry(Message("Outputs at once"), Message("From 3 to 5. If empty, up to 5."))}
     compares = True
+    method = Message("Each ranking entered as a vote on every two of its outputs.")
 
     @property
     def unit_size(self) -> int:
@@ -115,3 +116,7 @@ class Ranking(Criterion):
 
     def scoring(self) -> Any:
         return self.outputs, self.tolerance
+
+    @staticmethod
+    def count_in_words(count: int) -> Message:
+        return plural("{count} ranking", "{count} rankings", count)

@@ -12,7 +12,7 @@ from juryroom.core.spelling import folded
 from raters.terms.rules import Count, Section
 from studies.protocol.editor import Entry, as_lines
 from studies.protocol.field_types import Line, lines_of
-from studies.protocol.forms.base import Criterion, Label, Materials, Option, state_in
+from studies.protocol.forms.base import Criterion, Label, LabelScale, Materials, Option, state_in
 from studies.protocol.scale_points import scale_point
 
 NUMBERED = re.compile(r"([-−]?\d{1,4})(?:[.,]0+)?(?:\s*[-–—:=.)]\s*([^\d\s].*)|\s*[:=]\s*(.+))?")
@@ -130,6 +130,9 @@ class Scale(Criterion):
 
     def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str:
         return f"{label}: {self.levels[self.values.index(label)].anchor}"
+
+    def label_scale(self) -> LabelScale:
+        return LabelScale(self.measurement, list(map(str, self.values)), self.values)
 
     def worth(self, label: Label, materials: Materials) -> float | None:
         return float(label)

@@ -7,10 +7,20 @@ from xml.etree.ElementTree import Element, SubElement
 from pydantic import Field
 
 from juryroom.core.errors import BadRow
-from juryroom.core.messages import Message
+from juryroom.core.messages import Message, plural
 from raters.terms.rules import Count
 from studies.protocol.editor import Entry
-from studies.protocol.forms.base import STATES, TEXT_PART, WRITTEN, BadAnswer, Criterion, Label, Materials, Part
+from studies.protocol.forms.base import (
+    STATES,
+    TEXT_PART,
+    WRITTEN,
+    BadAnswer,
+    Criterion,
+    Label,
+    LabelScale,
+    Materials,
+    Part,
+)
 from studies.protocol.label_studio import NOT_IMPORTED, SEPARATOR
 
 
@@ -60,6 +70,13 @@ class WrittenAnswer(Criterion):
             Message("The criterion {key} takes a written answer, which only a rater here can give.", key=self.key)
         )
 
+    def label_scale(self) -> LabelScale:
+        return LabelScale("nominal", [WRITTEN], None)
+
     @property
     def direction(self) -> int:
         return 0
+
+    @staticmethod
+    def count_in_words(count: int) -> Message:
+        return plural("{count} written answer", "{count} written answers", count)
