@@ -108,7 +108,7 @@ class JudgeForm(forms.Form):
         self.kind, self.is_new = kind, stored is None
         self.schema: type[ModelJudge | Metric] = ModelJudge if kind == "judge" else Metric
         shape = self.schema.model_fields
-        values = stored or {name: one.default for name, one in shape.items() if not one.is_required()}
+        values = stored or {name: field.default for name, field in shape.items() if not field.is_required()}
         for name, entry in ((NAME if self.is_new else {}) | MAIN[kind] | FURTHER[kind]).items():
             self.fields[name] = text_field(entry, "" if values.get(name) is None else entry.show(values[name]))
         if "api_key" in self.fields:

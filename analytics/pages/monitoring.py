@@ -45,12 +45,13 @@ def inbox(request: MemberRequest) -> HttpResponse:
         alerts = (alerts.filter(study=only) if only else alerts).order_by("-closed_at")
     page = Paginator(alerts, PER_PAGE).get_page(request.GET.get("page"))
     appeals, sign_ups = list(waiting.appeals[:MOST_LISTED]), list(waiting.sign_ups[:MOST_LISTED])
-    studies = Study.objects.in_bulk({one.sanction.study_id for one in appeals} | {one.study_id for one in sign_ups})
+    study_ids = {appeal.sanction.study_id for appeal in appeals} | {sign_up.study_id for sign_up in sign_ups}
+    studies = Study.objects.in_bulk(study_ids)
     appealed = AlertDecision.objects.filter(sanction__in=[appeal.pk for appeal in appeals]).select_related("alert")
     behind = {decision.sanction_id: decision.alert for decision in appealed}
     standings = standings_of(list(page))
     lacking = {
-        pk: eligibility.unmet(study, [one.rater for one in sign_ups if one.study_id == pk], timezone.now())
+        pk: eligibility.unmet(study, [sign_up.rater for sign_up in sign_ups if sign_up.study_id == pk], timezone.now())
         for pk, study in studies.items()
     }
     context = {
@@ -59,11 +60,12 @@ def inbox(request: MemberRequest) -> HttpResponse:
         "page": page,
         "alerts": [_shown(alert) | {"standing": standings[alert.pk]} for alert in page],
         "appeals": [
-            (one, studies[one.sanction.study_id], _shown(behind[one.pk]) if one.pk in behind else None)
-            for one in appeals
+            (appeal, studies[appeal.sanction.study_id], _shown(behind[appeal.pk]) if appeal.pk in behind else None)
+            for appeal in appeals
         ],
         "sign_ups": [
-            (one, studies[one.study_id], with_commas(lacking[one.study_id].get(one.rater_id, ()))) for one in sign_ups
+            (sign_up, studies[sign_up.study_id], with_commas(lacking[sign_up.study_id].get(sign_up.rater_id, ())))
+            for sign_up in sign_ups
         ],
         "payouts": waiting.payouts,
         "erasures": waiting.erasures[:MOST_LISTED],
@@ -95,7 +97,7 @@ def gold(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         "odds": exam_odds(study, list(exam)),
         "page": Paginator(items, MOST_LISTED).get_page(request.GET.get("page")),
     }
-    if chosen := next((one for one in items if one.item == request.GET.get("item")), None):
+    if chosen := next((row for row in items if row.item == request.GET.get("item")), None):
         item = retiring.gold_or_404(study, chosen.item)
         context |= {
             "chosen": chosen,

@@ -53,8 +53,8 @@ class SignUpForm(forms.Form):
             for code in recruit.languages
         }
         questions |= {
-            f"screening.{one.key}": (one.question, [(option, option) for option in one.options])
-            for one in recruit.screening
+            f"screening.{asked.key}": (asked.question, [(option, option) for option in asked.options])
+            for asked in recruit.screening
         }
         for name, (label, options) in questions.items():
             self.fields[name] = forms.ChoiceField(label=label, choices=options, widget=forms.RadioSelect)
@@ -65,7 +65,7 @@ class SignUpForm(forms.Form):
         return sign_up.Application(
             **{name: given[name] for name in ("form_key", "name", "email", "earlier_link")},
             languages=[code for code in self.recruit.languages if given[f"language.{code}"] == "Yes"],
-            screening={one.key: given[f"screening.{one.key}"] for one in self.recruit.screening},
+            screening={asked.key: given[f"screening.{asked.key}"] for asked in self.recruit.screening},
         )
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from analytics.planning.inputs import LIMITS
 from juryroom.core.errors import Refusal
 from juryroom.core.typed_text import printable
 from studies.formats.columns import mapping_of
@@ -42,14 +43,16 @@ SHARE, COUNT = Number(0, 0.95), click.IntRange(1, 10**7)
 
 
 @click.command()
-@click.option("--win-rate", type=Number(0, 1), help="To find, in a pairwise study. A tie counts half.")
-@click.option("--difference", type=Number(-2000, 2000), help="To find, in a scale's points or as a share that passes.")
+@click.option("--win-rate", type=Number(*LIMITS["win_rate"]), help="To find, in a pairwise study. A tie counts half.")
+@click.option(
+    "--difference", type=Number(*LIMITS["difference"]), help="To find, in a scale's points or as a share that passes."
+)
 @click.option("--margin", type=Number(1e-6, 2000), help="Of a guardrail, to be shown to hold.")
-@click.option("--power", type=Number(0.5, 0.99), default=0.8, show_default=True)
+@click.option("--power", type=Number(*LIMITS["power"]), default=0.8, show_default=True)
 @click.option("--budget", type=click.FloatRange(0.01, 1e12), help="What you can spend.")
 @click.option("--judgments", type=COUNT, help="The most that you can collect.")
 @click.option("--cases", type=click.IntRange(2, 10**7), help="If you have no more.")
-@click.option("--raters", type=click.IntRange(1, 20_000), help="If you have no more.")
+@click.option("--raters", type=click.IntRange(*map(int, LIMITS["raters"])), help="If you have no more.")
 @click.option(
     "--from", "source", type=click.Path(path_type=Path), help="A ratings file or a bundle of similar answers."
 )
@@ -61,9 +64,17 @@ SHARE, COUNT = Number(0, 0.95), click.IntRange(1, 10**7)
 @click.option("--case-share", type=SHARE, help="Of the variance: a case favouring one system.")
 @click.option("--rater-share", type=SHARE, help="Of the variance: a rater favouring one system.")
 @click.option("--shared-share", type=SHARE, help="Of the variance of scores: a case being hard for all.")
-@click.option("--cluster-size", type=Number(1, 100_000), help="Cases that go together, as a conversation's turns do.")
-@click.option("--cluster-share", type=SHARE, help="Of the variance: a whole cluster favouring one system.")
-@click.option("--load-skew", type=Number(0, 2), help="0 if raters do even shares, 1 if the k-th busiest does 1/k.")
+@click.option(
+    "--cluster-size", type=Number(*LIMITS["cluster_size"]), help="Cases that go together, as a conversation's turns do."
+)
+@click.option(
+    "--cluster-share",
+    type=Number(*LIMITS["cluster_share"]),
+    help="Of the variance: a whole cluster favouring one system.",
+)
+@click.option(
+    "--load-skew", type=Number(*LIMITS["load_skew"]), help="0 if raters do even shares, 1 if the k-th busiest does 1/k."
+)
 @click.option("--max-per-rater", type=COUNT, help="A limit on each rater's tasks, which evens their loads.")
 @click.option("--systems", type=click.IntRange(2, 1000), default=2, show_default=True)
 @click.option("--per-unit", type=click.IntRange(1, 1000), default=3, show_default=True, help="Raters for each unit.")
@@ -71,7 +82,7 @@ SHARE, COUNT = Number(0, 0.95), click.IntRange(1, 10**7)
 @click.option("--adaptive", is_flag=True, help="With adaptive pairs, whose looks share the error evenly.")
 @click.option("--confidence", type=Number(0.5, 0.999), default=0.95, show_default=True)
 @click.option("--fixed-panel", is_flag=True, help="Only these raters matter, and not others like them.")
-@click.option("--seconds", type=Number(0.1, 86_400), help="For one task.")
+@click.option("--seconds", type=Number(*LIMITS["seconds"]), help="For one task.")
 @click.option("--per-task", help="Pay.")
 @click.option("--per-hour", help="Pay.")
 @click.option("--hourly-floor")

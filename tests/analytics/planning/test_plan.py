@@ -270,3 +270,10 @@ def test_a_running_study_plans_on_its_real_loads(team):
             one_task(rater, choose)
     study.results()
     assert assumed(study.call("GET", "plan/")["needed"])["load_skew"] == pytest.approx(1, abs=0.1)
+
+
+def test_the_api_has_the_limits_of_the_command(team):
+    study = team.open_study(cases=4)
+    assert study.call("GET", "plan/?seconds=0.1")["design"]["cases"] == 4
+    for query in ("seconds=0.05", "win_rate=1.1", "win_rate=0.4", "difference=-0.1", "power=nan"):
+        study.call("GET", f"plan/?{query}", expect=400)
