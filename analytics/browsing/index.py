@@ -96,7 +96,7 @@ def _read(study: Study, scope: Scope, as_of: tuple[int, int]) -> Index:
     parts = gathered.tables.raw.criteria if scope.item else []
     item = next((name for name in parts if part_id(name) == scope.item), WHOLE)
     evidence, choices = gathered.part(item), choices_for(criterion, gathered, Choices())
-    choices = replace(choices, known_scale=scale_of_part(item, evidence)) if item else choices
+    choices = replace(choices, known_scale=scale_of_part(criterion, item, evidence)) if item else choices
     answers = answers_of(_table_of(evidence, scope), choices)[0]
     if not scope.of_judges:
         return replace(_of_people(answers, judgments_by, live=scope.source == LIVE), item=item)

@@ -62,7 +62,7 @@ def drift_flags(study: Study, results: RatingResults) -> Iterator[Flag]:
 
 
 def _judges_by_criterion(results: RatingResults) -> list[tuple[str, JudgeResults]]:
-    return [(key, judge) for key, criterion in results.criteria.items() for judge in criterion.judges]
+    return [(key, judge) for key, criterion in results.compared.items() for judge in criterion.judges]
 
 
 def _calibrated_in(study: Study, setup_fingerprint: str, key: str) -> Study | None:

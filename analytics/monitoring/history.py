@@ -142,6 +142,7 @@ def _quality_in(results: LiveResults, pseudonym: str) -> Quality | None:
     entry = next((entry for entry in results.raters if entry.rater == pseudonym), None)
     if entry is None:
         return None
-    by_rater = results.criteria[results.study.primary].agreement.by_rater
+    primary = results.compared.get(results.study.primary)
+    by_rater = primary.agreement.by_rater if primary else []
     agreement = next((estimate for estimate in by_rater if estimate.rater == pseudonym), None)
     return Quality(**{name: value for name, value in entry if name != "counts"}, agreement=agreement)

@@ -92,7 +92,11 @@ def _section(results: CriterionResults | WrittenResults | SealedCriterion, simul
     """Returns the context of one criterion. A seal leaves only its agreement."""
     if isinstance(results, WrittenResults):
         basis = figures.counted_basis(results.counts, simulated=simulated)
-        return {"results": results, "basis": basis, "states": charts.stacked_bar(_states(results.counts))}
+        return {
+            "results": results,
+            "basis": basis,
+            "states": charts.stacked_bar(_states(results.counts), ordered=False),
+        }
     if results.agreement is None:
         return {"results": results}
     section = {

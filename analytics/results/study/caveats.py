@@ -34,7 +34,7 @@ def live_caveats(
         _on_what_is_left_out(dossier, tally),
         _on_rules(dossier),
         _on_gold(conduct, raters),
-        () if "outcome" in dossier.protocol.forms else _on_second_opinions(dossier, raters),
+        _on_second_opinions(dossier, raters) if dossier.protocol.checkable else (),
     )
     return [Caveat(code=code, message=message) for code, message in notes]
 
@@ -189,9 +189,9 @@ def _on_rules(dossier: Dossier) -> Notes:
         raters = plural("{count} rater", "{count} raters", unchecked)
         message = Message("Hidden gold ran out for {raters}, whose later work went unchecked.", raters=raters)
         yield "hidden_gold_ran_out", message
-    if "outcome" in dossier.protocol.forms:
+    if dossier.protocol.is_done_elsewhere:
         yield "self_reported", Message("Raters reported their own outcomes, which no exam or gold can check.")
-    else:
+    elif dossier.protocol.checkable:
         if not dossier.plan.exam_gold:
             yield "no_exam", Message("Raters took no exam.")
         if not dossier.plan.hidden_gold:

@@ -75,7 +75,7 @@ class Tally:
 
     def work(self, primary: Criterion) -> RatingTable:
         """One row for each judgment that counts. Its answer is to the primary criterion, if that is pairwise."""
-        judgments, rows, sided = self.judgments, self.counted, primary.form == "pairwise"
+        judgments, rows, sided = self.judgments, self.counted, primary.unit_size == 2
         winners = [WINNERS[pattern.labels[primary.key]] if sided else "" for pattern in judgments.patterns]
         columns: dict[str, Any] = {"case": ["-"], "rater": Coded(judgments.raters, judgments.rater[rows])}
         columns |= {"seconds": judgments.seconds[rows], "answer": Coded(winners, judgments.pattern[rows])}

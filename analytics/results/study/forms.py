@@ -1,5 +1,6 @@
 """A criterion's results, with what its form adds to those of plain votes or labels."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,15 +13,17 @@ from analytics.results.study.answers import Gathered
 from analytics.results.study.items import describe_items
 from analytics.results.types.base import Caveat
 from analytics.results.types.comparison import LabelComparison
-from analytics.results.types.criterion import Counts, LabelResults, RankingCounts, VoteResults
+from analytics.results.types.criterion import (
+    Counts,
+    LabelCounts,
+    LabelResults,
+    RankingCounts,
+    VoteResults,
+    WrittenResults,
+)
+from analytics.stats.codes import distinct, renumbered
 from juryroom.core.messages import Message, Text, paragraph, plural
-from studies.protocol.forms import scale as scale_form
-from studies.protocol.forms.base import STATES, Criterion
-from studies.protocol.forms.category import Category
-from studies.protocol.forms.checklist import Checklist
-
-MEASURES = {"checklist": Message("score"), "outcome": Message("completion rate"), "category": Message("pass rate")}
-OUTCOME_MEASURES = ("minutes", "corrections", "escalated")
+from studies.protocol.forms.base import STATES, WRITTEN, Criterion
 
 
 def choices_for(criterion: Criterion, gathered: Gathered, choices: Choices) -> Choices:
@@ -32,19 +35,33 @@ def describe_form(criterion: Criterion, gathered: Gathered, choices: Choices) ->
     choices = choices_for(criterion, gathered, choices)
     results, caveats = describe_criterion(gathered.part(), choices)
     if isinstance(results, VoteResults):
-        is_ranked = criterion.form == "ranking" and gathered.units
+        is_ranked = criterion.unit_size > 2 and gathered.units
         counts = _ranking_counts(results.counts, gathered) if is_ranked else results.counts
         return results.replace(form=criterion.form, counts=counts), caveats
-    measure = MEASURES.get(criterion.form, "") if criterion.direction else ""
+    measure = criterion.measure if criterion.measure and criterion.direction else ""
     items = measures = None
-    if isinstance(criterion, Checklist):
+    if criterion.has_items:
         items, on_items = describe_items(criterion, gathered.tables.raw, choices)
         caveats += on_items
-    elif criterion.form == "outcome":
-        measures = {name: _measure(name, gathered, choices) for name in OUTCOME_MEASURES}
+    if criterion.part_measures:
+        measures = {name: _measure(criterion, name, gathered, choices) for name in criterion.part_measures}
     verdict = _label_verdict(results, measure)
     results = results.replace(form=criterion.form, verdict=verdict, measure=measure, items=items, measures=measures)
     return results, [*caveats, *_repeats(gathered)]
+
+
+def count_written_answers(criterion: Criterion, gathered: Gathered) -> WrittenResults:
+    table = gathered.tables.raw
+    times = Counter(table.answers[code] for code in table.answer.tolist())
+    counts = LabelCounts(
+        judgments=times.total(),
+        units=distinct(renumbered(table.case, table.left)),
+        cases=distinct(table.case),
+        raters=distinct(table.rater),
+        answered=times[WRITTEN],
+        **{state: times[state] for state in STATES},
+    )
+    return WrittenResults(form=criterion.form, counts=counts)
 
 
 def _ranking_counts(votes: Counts, gathered: Gathered) -> RankingCounts:
@@ -60,13 +77,11 @@ def _ranking_counts(votes: Counts, gathered: Gathered) -> RankingCounts:
 
 
 def _scale_of(criterion: Criterion, gathered: Gathered) -> Scale:
-    if isinstance(criterion, scale_form.Scale):
-        values = np.array(criterion.values, dtype=np.float64)
-        return Scale(criterion.measurement, list(map(str, criterion.values)), values, declared=True)
-    if isinstance(criterion, Category):
-        passes = np.isin(criterion.names, criterion.passes).astype(np.float64)
-        return Scale("nominal", criterion.names, passes if passes.any() else None, declared=True)
-    return _numbers(gathered.part(), (gathered.lowest, 1)) if isinstance(criterion, Checklist) else YES_NO
+    scale = criterion.label_scale()
+    if scale is None:
+        return _numbers(gathered.part(), (gathered.lowest, 1))
+    values = None if scale.values is None else np.array(scale.values, dtype=np.float64)
+    return Scale(scale.level, list(scale.labels), values, declared=True)
 
 
 def _numbers(evidence: Evidence, span: tuple[float, float] | None = None) -> Scale:
@@ -78,18 +93,17 @@ def _numbers(evidence: Evidence, span: tuple[float, float] | None = None) -> Sca
     return Scale("interval", labels, values, declared=False, span=span or (0, max(2 * values[-1], 1)))
 
 
-def scale_of_part(name: str, evidence: Evidence) -> Scale:
+def scale_of_part(criterion: Criterion, name: str, evidence: Evidence) -> Scale:
     """Returns the scale of a checklist's item, or of what an outcome measures."""
-    given = evidence.raw
-    is_ticked = name == "escalated" or any(given.answers[code] in YES_NO.labels for code in np.unique(given.answer))
-    return YES_NO if is_ticked else _numbers(evidence)
+    part = criterion.part_measures.get(name)
+    return _numbers(evidence) if part and not part.is_rate else YES_NO
 
 
-def _measure(name: str, gathered: Gathered, choices: Choices) -> LabelComparison:
+def _measure(criterion: Criterion, name: str, gathered: Gathered, choices: Choices) -> LabelComparison:
     evidence = gathered.part(name)
-    scale = scale_of_part(name, evidence)
+    scale = scale_of_part(criterion, name, evidence)
     choices = replace(choices, known_scale=scale, direction=-1, pair=None)
-    choices = replace(choices, criteria_together=len(OUTCOME_MEASURES) * choices.criteria_together)
+    choices = replace(choices, criteria_together=len(criterion.part_measures) * choices.criteria_together)
     comparison = compare(answers_of(evidence.raw, choices)[0].table, scale, choices)
     assert isinstance(comparison, LabelComparison)
     systems = [entry.replace(distribution=None) for entry in comparison.systems]

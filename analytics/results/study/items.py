@@ -15,18 +15,19 @@ from analytics.stats.estimate import Mask
 from analytics.stats.labels import Labels
 from analytics.stats.means import Clusters
 from juryroom.core.messages import Message
-from studies.protocol.forms.checklist import MAX_ITEMS, Checklist, Item, items_in
+from studies.protocol.checklist_items import MAX_ITEMS, Item, items_in
+from studies.protocol.forms.base import Criterion
 
 MOST_LISTED = 5000
 NAME = "Failure rate"
 
 
 def describe_items(
-    criterion: Checklist, ratings: RatingTable, choices: Choices
+    criterion: Criterion, ratings: RatingTable, choices: Choices
 ) -> tuple[list[ChecklistItem], list[Caveat]]:
     """To fail an item is to lack something wanted, or to show a fault."""
     table = _items_only(ratings, choices)
-    names, own = table.criteria, {item.key: item for item in criterion.items}
+    names, own = table.criteria, {item.key: item for item in criterion.items_for({})}
     items: dict[int, Item] = {
         code: own.get(name) or items_in(f"- {name}")[0] for code, name in enumerate(names) if name
     }
