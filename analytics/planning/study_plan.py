@@ -167,7 +167,7 @@ def _similar_results(
     earlier = series_of(study).exclude(pk=study.pk).exclude(state=Study.State.DRAFT).order_by("-created_at")[:1]
     for other in [study_or_404(like)] if like else [study, *pilots, *earlier]:
         served = served_results(other, member)
-        criteria = served.criteria if isinstance(served, RatingResults) else {}
+        criteria = served.compared if isinstance(served, RatingResults) else {}
         results = criteria.get(criterion.key) or (next(iter(criteria.values()), None) if like else None)
         fits = results and results.likeness and form_of(results) == _form_of(criterion)
         if results and fits and (like or other != study or results.counts.judgments >= ENOUGH_JUDGMENTS):
