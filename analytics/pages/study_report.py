@@ -2,6 +2,7 @@
 
 from django.http import HttpResponse
 from django.utils.dateformat import format as format_date
+from django.utils.translation import gettext as _
 
 from analytics.report.page import POLICY, report_page
 from analytics.results.types.base import Caveat
@@ -9,7 +10,7 @@ from analytics.results.types.served import ServedResults
 from analytics.stored.results import served_results
 from juryroom.core.errors import Conflict
 from juryroom.core.files.downloads import as_attachment
-from juryroom.core.wording import say
+from juryroom.core.messages import Message
 from studies.exchange.exports import file_name
 from studies.models import Study
 from tenancy.records import audit
@@ -18,7 +19,7 @@ from tenancy.records import audit
 def report_download(study: Study, member: str, source: str | None) -> HttpResponse:
     results = served_results(study, member, source)
     if not results.criteria:
-        raise Conflict(say("There are no such results yet. If answers have just come in, ask again in a moment."))
+        raise Conflict(_("There are no such results yet. If answers have just come in, ask again in a moment."))
     page = report_of(study, results)
     audit.record(study.organization_id, "study.download", study.pk, actor=member, file="report.html")
     return HttpResponse(
@@ -30,7 +31,7 @@ def report_of(study: Study, results: ServedResults, *, shared: bool = False) -> 
     if shared and results.source not in results.sources:
         return report_page(study.title, None, facts=[], shared=True)
     if not results.current:
-        late = say("Newer evidence has come in, and is not in this report.")
+        late = Message("Newer evidence has come in, and is not in this report.")
         results = results.model_copy(update={"caveats": [Caveat(code="not_current", message=late), *results.caveats]})
     return report_page(study.title, results, facts=facts_of(results), shared=shared)
 
@@ -38,4 +39,4 @@ def report_of(study: Study, results: ServedResults, *, shared: bool = False) -> 
 def facts_of(results: ServedResults) -> list[str]:
     if not results.computed_at:
         return []
-    return [say("Computed on {moment} UTC.", moment=format_date(results.computed_at, str(say("d F Y, H:i"))))]
+    return [_("Computed on {moment} UTC.").format(moment=format_date(results.computed_at, _("d F Y, H:i")))]

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from analytics.report.figures import counted, figure, interval
+from analytics.report.figures import figure, interval
 from analytics.results.types.comparison import Interval
 from analytics.results.types.document import AsPreregistered, StudyResults
 from analytics.results.types.gate import GuardrailResult, PrimaryResult
 from analytics.stats import confidence
+from juryroom.core.counts import counted
 from juryroom.core.messages import Message, Text, paragraph
 from studies.protocol.forms.registry import FORMS
 

@@ -2,28 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from analytics.results.types.agreement import Agreement
 from analytics.results.types.base import Estimate
 from analytics.results.types.comparison import Interval
 from analytics.results.types.criterion import Counts, CriterionResults, LabelResults
 from analytics.results.types.sealed import SealedAgreement
-from juryroom.core.messages import Message, Text, in_english, plural, with_commas, with_semicolons
-from juryroom.core.wording import as_sentence
+from juryroom.core.counts import counted
+from juryroom.core.messages import Message, Text, in_english, with_commas, with_semicolons
 
-COUNTS: dict[str, Callable[[float], Message]] = {
-    "answer": lambda count: plural("{count} answer", "{count} answers", count),
-    "case": lambda count: plural("{count} case", "{count} cases", count),
-    "human judgment": lambda count: plural("{count} human judgment", "{count} human judgments", count),
-    "judgment": lambda count: plural("{count} judgment", "{count} judgments", count),
-    "pair": lambda count: plural("{count} pair", "{count} pairs", count),
-    "rater": lambda count: plural("{count} rater", "{count} raters", count),
-    "simulated rater": lambda count: plural("{count} simulated rater", "{count} simulated raters", count),
-    "system": lambda count: plural("{count} system", "{count} systems", count),
-    "unit": lambda count: plural("{count} unit", "{count} units", count),
-}
 STATES = {
     "first": Message("First is better"),
     "second": Message("Second is better"),
@@ -79,10 +68,6 @@ class Row(NamedTuple):
     name: Text
     estimate: Estimate
     style: str = ".2f"
-
-
-def counted(count: float, noun: str) -> Message:
-    return COUNTS[noun](count)
 
 
 def figure(number: float | None, style: str = ".2f") -> str:
@@ -208,11 +193,3 @@ def describe_label(label: str | None, systems: Sequence[str], *, pairwise: bool)
         return NO_LABELS.get(label) or (figure(float(label), ".4g") if COMPUTED.fullmatch(label) else f"“{label}”")
     sides = dict(zip(("first", "second"), systems, strict=True))
     return sides[label] if label in sides else PAIR_LABELS.get(label, label)
-
-
-def unit_answers(unit: Any, *, pairwise: bool) -> Any:  # TRANSITION
-    return as_sentence(describe_answers(unit["counts"], unit["systems"], pairwise=pairwise))
-
-
-def unit_label(unit: Any, label: str | None, *, pairwise: bool) -> Any:  # TRANSITION
-    return as_sentence(describe_label(label, unit["systems"], pairwise=pairwise))

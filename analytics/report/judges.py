@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from analytics.report import figures
 from analytics.report.charts import Matrix, confusion_matrix
-from analytics.report.figures import Row, counted
+from analytics.report.figures import Row
 from analytics.results.types.base import Estimate
 from analytics.results.types.calibration import BetweenJudges, CombinedEstimate, JudgeResults, JudgeSlice, Mix, MixRow
 from analytics.results.types.criterion import CriterionResults, VoteResults
 from analytics.results.types.document import RatingResults, StudyResults
 from analytics.results.types.served import ServedResults
+from juryroom.core.counts import counted
 from juryroom.core.messages import Message, Text, listed, with_commas
 
 VERDICTS = {

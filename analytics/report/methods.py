@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from analytics.report.figures import counted, counted_raters, figure
+from analytics.report.figures import counted_raters, figure
 from analytics.results.types.criterion import CriterionResults, LabelResults, RankingCounts, VoteResults
 from analytics.results.types.document import LiveResults, RatingResults, StudyResults
 from analytics.stats import confidence
+from juryroom.core.counts import counted
 from juryroom.core.messages import Text, in_english, listed, paragraph
 from studies.protocol.forms.pairwise import count_of_votes
 from studies.protocol.forms.registry import FORMS

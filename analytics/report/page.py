@@ -15,7 +15,6 @@ from analytics.results.types.document import RatingResults
 from analytics.results.types.served import ServedResults
 from juryroom.core import messages
 from juryroom.core.messages import Text
-from juryroom.core.wording import use_catalog
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 STYLES = (("tenancy", "juryroom.css"), ("analytics", "results.css"))
@@ -48,5 +47,4 @@ def _find_the_catalog() -> None:
     if not settings.configured:
         settings.configure(LANGUAGE_CODE="en", LOCALE_PATHS=[str(files("tenancy") / "locale")])
         apps.populate([])
-        use_catalog(translation.gettext)
         messages.use_catalog(translation)

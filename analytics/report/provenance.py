@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from analytics.report.figures import ANY_ANSWER, ANY_SIDE, counted
+from analytics.report.figures import ANY_ANSWER, ANY_SIDE
 from analytics.results.study.conduct import day, who_rated
 from analytics.results.types.comparison import Cut, SystemMean
 from analytics.results.types.conduct import ConductedStudy
 from analytics.results.types.criterion import CriterionResults
 from analytics.results.types.looks import LookSequence
+from juryroom.core.counts import counted
 from juryroom.core.messages import listed, with_semicolons
 from studies.content.text_changes import describe_change
 

@@ -14,7 +14,6 @@ from analytics.results.types.served import ServedLiveResults
 from analytics.stored.results import served_results
 from juryroom.core.errors import Conflict
 from juryroom.core.messages import Message
-from juryroom.core.wording import say
 from studies.models import Study
 from studies.protocol.schema import Protocol
 from studies.work.sealing import seal_on
@@ -27,7 +26,7 @@ def gate_for(study: Study, member: str) -> GateAnswer:
     analysis = Protocol.model_validate(study.preregistration.get("protocol", study.document)).analysis
     if not (analysis.candidate and analysis.baseline):
         raise Conflict(
-            say("The gate needs `analysis.candidate` and `analysis.baseline` in the protocol when the study opens.")
+            Message("The gate needs `analysis.candidate` and `analysis.baseline` in the protocol when the study opens.")
         )
     results = served_results(study, member, LIVE)
     if isinstance(results, ServedLiveResults) and results.current and results.gate:

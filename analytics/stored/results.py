@@ -9,6 +9,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from analytics.judges.spot_checks import drift_flags, record_verdicts
 from analytics.models import Results
@@ -27,7 +28,6 @@ from analytics.results.types.served import (
 )
 from analytics.stored.looks import take_due_looks
 from juryroom.core.errors import Refusal
-from juryroom.core.wording import say
 from studies.exchange.dossier import dossier_of
 from studies.models import Participant, Rating, Study
 from studies.work.sealing import seal_on
@@ -124,7 +124,7 @@ def is_current(study: Study) -> bool:
 def served_results(study: Study, member: str, source: str | None = None) -> ServedResults:
     """Returns what this member may see: by default of the live judgments or, while there are none, of the imported."""
     if source not in (None, LIVE, IMPORTED):
-        raise Refusal(say("The source is {live} or {imported}.", live=LIVE, imported=IMPORTED))
+        raise Refusal(_("The source is {live} or {imported}.").format(live=LIVE, imported=IMPORTED))
     # Asked first: a worker that finishes in between then makes the answer too cautious, and never too bold.
     current = is_current(study)
     stored = Results.objects.filter(study=study, version=VERSION).first()

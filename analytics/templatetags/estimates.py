@@ -11,10 +11,11 @@ from django.utils.translation import gettext as _
 
 from analytics.report import figures, judges
 from analytics.results.types.base import Estimate
+from juryroom.core.counts import counted
 from juryroom.core.messages import duration, paragraph, with_commas
 
 register = template.Library()
-register.filter("counted", figures.counted)
+register.filter("counted", counted)
 register.filter("duration", duration)
 register.filter("figure", figures.figure)
 register.filter("interval", figures.interval)

@@ -111,13 +111,13 @@ def _outage(request: HttpRequest, error: Exception) -> HttpResponse:
 
 def _refuse_by_size(request: HttpRequest) -> HttpResponse | None:
     """Before any of the body is read."""
-    stated = request.META.get("CONTENT_LENGTH") or ""
-    if stated.isdecimal() and int(stated) > MOST_BYTES:
+    length = request.META.get("CONTENT_LENGTH") or ""
+    if length.isdecimal() and int(length) > MOST_BYTES:
         most = MAX_FILE_BYTES // 2**20
         refusal: Refusal = TooLarge(
             Message("A file may be at most {most} MB. Split it, and upload the parts in turn.", most=most)
         )
-    elif not stated and "chunked" in request.META.get("HTTP_TRANSFER_ENCODING", "").lower():
+    elif not length and "chunked" in request.META.get("HTTP_TRANSFER_ENCODING", "").lower():
         (refusal := Refusal(Message("Send the body with a Content-Length."))).status = 411
     else:
         return None

@@ -10,7 +10,6 @@ from juryroom.core.fingerprint import fingerprint
 from juryroom.core.messages import Message
 from studies.lifecycle.blinding.refresh import refresh_study, request_refresh
 from studies.models import Rating, Slot, Study, Unit
-from studies.models.value_words import value_in_words
 from studies.protocol.checks import patched, validate_protocol
 from studies.protocol.schema import Design, Protocol
 from studies.work.locking import change_study, lock_study
@@ -69,7 +68,7 @@ def require_draft(study: Study) -> None:
         raise Conflict(
             Message(
                 "The study is {state}, so its protocol and files are frozen. Amend or clone it.",
-                state=value_in_words(study.state),
+                state=Message(study.state),
             )
         )
 

@@ -4,7 +4,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_noop as _
 
 _WORDS = {
-    # Studies, and a rater's standing in one.
+    # A study in the history of its series, and a rater’s standing in one.
     *(_("draft"), _("open"), _("paused"), _("closed")),
     *(_("training"), _("exam"), _("excluded"), _("failed"), _("unexamined"), _("finished"), _("invited"), _("waiting")),
     # Populations, as a protocol names them.

@@ -4,8 +4,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from juryroom.core.counts import counted
 from juryroom.core.fingerprint import fingerprint
-from juryroom.core.messages import Message, plural
+from juryroom.core.messages import Message
 from raters.terms.rules import Breaks, Count, Exam, Number, Pay, Section
 from studies.content.blinding_rules import BlindingRules
 from studies.protocol.field_types import COMMAS, Key, Line, Text
@@ -216,11 +217,7 @@ class Protocol(Section):
         return {1: Message("output"), 2: Message("pair")}.get(self.unit_size, Message("ranking"))
 
     def count_units(self, count: int) -> Message:
-        if self.unit_size == 1:
-            return plural("{count} output", "{count} outputs", count)
-        if self.unit_size == 2:
-            return plural("{count} pair", "{count} pairs", count)
-        return plural("{count} ranking", "{count} rankings", count)
+        return counted(count, self.unit_noun)
 
     @property
     def repeat_rate(self) -> float:

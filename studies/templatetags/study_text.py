@@ -6,8 +6,9 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext_lazy
+from django.utils.translation import gettext_lazy
 
+from juryroom.core.counts import counted
 from juryroom.core.messages import duration
 from raters.terms.language_names import language_name
 from raters.terms.money import format_money
@@ -18,6 +19,7 @@ from studies.models.value_words import value_in_words
 from studies.protocol.forms.base import PLACES, RESPONSES
 
 register = template.Library()
+register.filter("counted", counted)
 register.filter("duration", duration)
 register.filter("in_words", value_in_words)
 register.filter("response_name", lambda place: RESPONSES[PLACES[place]])
@@ -41,28 +43,6 @@ UNITS = {
     "task": gettext_lazy("The task, from start to finish."),
 }
 register.filter("unit_name", lambda unit: UNITS[unit])
-
-COUNTS = {
-    "answer": ngettext_lazy("{count:,} answer", "{count:,} answers", "count"),
-    "case": ngettext_lazy("{count:,} case", "{count:,} cases", "count"),
-    "gold item": ngettext_lazy("{count:,} gold item", "{count:,} gold items", "count"),
-    "human judgment": ngettext_lazy("{count:,} human judgment", "{count:,} human judgments", "count"),
-    "imported rating": ngettext_lazy("{count:,} imported rating", "{count:,} imported ratings", "count"),
-    "item": ngettext_lazy("{count:,} item", "{count:,} items", "count"),
-    "judgment": ngettext_lazy("{count:,} judgment", "{count:,} judgments", "count"),
-    "output": ngettext_lazy("{count:,} output", "{count:,} outputs", "count"),
-    "pair": ngettext_lazy("{count:,} pair", "{count:,} pairs", "count"),
-    "ranking": ngettext_lazy("{count:,} ranking", "{count:,} rankings", "count"),
-    "rater": ngettext_lazy("{count:,} rater", "{count:,} raters", "count"),
-    "system": ngettext_lazy("{count:,} system", "{count:,} systems", "count"),
-    "unit": ngettext_lazy("{count:,} unit", "{count:,} units", "count"),
-}
-
-
-@register.filter
-def counted(count: int, noun: str) -> str:
-    """Returns a phrase such as "2 cases", for a sentence that holds several counts."""
-    return COUNTS[noun].format(count=count)
 
 
 @register.filter

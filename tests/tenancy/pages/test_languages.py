@@ -1,12 +1,18 @@
 """Pages follow the reader's language. What is stored, sent or answered by the API stays English."""
 
+import json
+from zipfile import ZipFile
+
 import pytest
 from django.db import OperationalError, connection
 from django.test import Client
 from django.utils import translation
 
+from analytics.models import Alert
 from juryroom.core.errors import TooMany
 from juryroom.middleware import MOST_BYTES
+from raters.models import Sanction
+from studies.exchange.organization import export
 from tenancy.guards.rate_limits import MEMBER_INVITATIONS
 from tests.support import samples
 from tests.support.judges import Endpoint, error, run
@@ -72,6 +78,19 @@ def test_a_stored_alert_is_read_in_each_readers_language(team):
     team.call("POST", f"alerts/{alert['id']}/exclude-batch/", json={"reason": "Careless."})
     assert "已排除" in inbox.visit("?closed=1").text
     assert alert["message"] in inbox.visit("?closed=1&language=en").text
+
+
+def test_what_a_chinese_request_stores_has_a_code_and_is_exported_in_english(team, rows):
+    study = team.open_study(cases=12, gold=samples.gold(hidden=30), exam={"items": 0}, checks={"hidden_gold": 0.5})
+    study.rater().work(samples.worse_side)
+    in_chinese(team).visit("/o/acme/inbox/").send("form[action*=exclude-batch]", reason="Careless.")
+    alert = Alert.objects.get(kind="gold_drift")
+    assert (alert.message.code, alert.note.code) == ("alert.gold_drift", "alert.excluded")
+    assert Sanction.objects.get(kind="pause").reason.code == "sanction.gold_drift"
+    study.call("POST", "close/")
+    with translation.override("zh-hans"), ZipFile(export(alert.organization, actor="owner")) as zipped:
+        exported = [json.loads(line) for line in zipped.read("analytics_alert.jsonl").splitlines()]
+    assert "Missed 5 of the last 5 hidden gold items." in [row["message"] for row in exported]
 
 
 def test_a_judge_is_sent_english_and_its_failure_is_read_in_chinese(team, settings):
