@@ -6,8 +6,9 @@ BIN := .venv/bin
 demo: .venv/.installed
 	$(BIN)/juryroom serve --demo
 
+# A file's tests stay together, as they may share a server. Without bytecode, each process would compile the source again.
 test: .venv/.installed .venv/node_modules/axe-core
-	$(BIN)/pytest
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses=logical --dist=loadfile --no-loadscope-reorder
 
 lint: .venv/.lint-installed
 	$(BIN)/ruff check .

@@ -1,14 +1,17 @@
+import gc
 from datetime import UTC, datetime
 
 import pytest
+import requests
 import time_machine
 from django.core import signals
 from django.db import close_old_connections, connection
 from hypothesis import HealthCheck, settings
-from rest_framework.test import RequestsClient
+from rest_framework.test import DjangoTestAdapter
 
 from tenancy.models.scoping import within
 from tenancy.organizations import accounts, members, tokens
+from tests.support.databases import copy_migrated_sqlite, postgresql_database
 from tests.support.installation import Installation
 from tests.support.judges import Endpoint
 from tests.support.mail import mail_server
@@ -19,17 +22,58 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+# The collector's default is to go through every loaded module again and again, which takes a tenth of the time.
+gc.set_threshold(50_000)
 
-@pytest.hookimpl(tryfirst=True)
+# The files that take longest start first, so that no core is left alone with one at the end.
+SLOW_FIRST = ("tests/served/", "tests/released/", "tests/browser/", "tests/juryroom/cli/", "tests/analytics/planning/")
+
+
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    """What axe-core finds on a page does not depend on the database."""
+    """Marks the tests that use a database before `-m` chooses, and sorts them after pytest-django has."""
     for item in items:
+        # What axe-core finds on a page does not depend on the database.
         if {"db", "installation", "fresh"} & set(item.fixturenames) and "inspector" not in item.fixturenames:
             item.add_marker("database")
+    yield
+    items.sort(key=place_in_queue)
+
+
+def place_in_queue(item):
+    return next((place for place, folder in enumerate(SLOW_FIRST) if item.nodeid.startswith(folder)), len(SLOW_FIRST))
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_test_environment, django_db_blocker):
+    """Replaces pytest-django's own, which would migrate in every process and on every run."""
+    if connection.vendor == "sqlite":
+        with django_db_blocker.unblock():
+            connection.ensure_connection()
+            copy_migrated_sqlite(connection.connection)
+        yield
+    else:
+        with postgresql_database(connection.settings_dict["NAME"], migrated=True):
+            yield
+
+
+@pytest.fixture(scope="session")
+def new_session():
+    """Makes HTTP sessions with the application in this process. It is loaded once, as in a server."""
+    application = DjangoTestAdapter()
+
+    def make():
+        session = requests.Session()
+        session.trust_env = False  # No proxy is involved, and looking for one would slow every request.
+        session.mount("http://", application)
+        session.mount("https://", application)
+        return session
+
+    return make
 
 
 @pytest.fixture
-def new_team(db):
+def new_team(db, new_session):
     """Makes organizations that are served in this process, inside a transaction that is rolled back."""
     # Between requests Django would close the connection that holds that transaction.
     signals.request_started.disconnect(close_old_connections)
@@ -38,7 +82,7 @@ def new_team(db):
     def make(slug):
         member = members.create_organization(slug, f"owner@{slug}.example", actor="test")
         _, token = tokens.create_token(member, "Test", actor="test")
-        team = Team("http://testserver", RequestsClient, slug, token, accounts.sign_in_url(member.user))
+        team = Team("http://testserver", new_session, slug, token, accounts.sign_in_url(member.user))
         team.id = member.organization_id
         return team
 
@@ -86,7 +130,7 @@ def clock():
 @pytest.fixture(scope="session")
 def installation(tmp_path_factory):
     """A real server and worker, on SQLite or, with DATABASE_URL and REDIS_URL, on PostgreSQL and Redis."""
-    with Installation(tmp_path_factory.mktemp("installation")) as running:
+    with Installation(tmp_path_factory.mktemp("installation"), migrated=True) as running:
         running.serve()
         yield running
 

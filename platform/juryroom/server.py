@@ -50,7 +50,6 @@ def run_server(listener: socket.socket, processes: int | None) -> None:
     connections.close_all()
     # What is loaded by now lives for good, so the collector need not go through it again and again.
     gc.freeze()
-    gc.set_threshold(20_000)
     options = {
         "bind": f"fd://{listener.detach()}",
         # SQLite has one writer, for which further processes would only fight.

@@ -1,5 +1,6 @@
 """What every command does first."""
 
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +23,8 @@ NO_DATA = (
 
 def set_up_django() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "juryroom.settings"
+    # By default the collector runs so often that it slows loading, migrating and serving alike.
+    gc.set_threshold(20_000)
     django.setup()
     app.set_current()
 

@@ -16,7 +16,7 @@ from tests.support.team import Study, Team, eventually
 def test_a_backup_made_while_people_rate_restores_from_sqlite_into_either_database(tmp_path):
     """With DATABASE_URL, the restore is into PostgreSQL."""
     file = tmp_path / "backup.zip"
-    with Installation(tmp_path / "old", sqlite=True) as old, Installation(tmp_path / "new") as new:
+    with Installation(tmp_path / "old", sqlite=True, migrated=True) as old, Installation(tmp_path / "new") as new:
         old.serve()
         team = old.new_team()
         done = reviewed_study(team, pay={"per_task": "0.125"}, gold=samples.gold(exam=1), exam={"items": 0})

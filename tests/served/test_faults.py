@@ -24,7 +24,7 @@ def test_two_servers_and_two_workers_lose_nothing_when_each_service_is_killed():
 
 
 def test_a_server_that_is_told_to_stop_finishes_its_requests_and_logs_json(tmp_path):
-    with Installation(tmp_path) as installation:
+    with Installation(tmp_path, migrated=True) as installation:
         installation.env["JURYROOM_LOG"] = "json"
         installation.serve()
         team = installation.new_team()
@@ -50,7 +50,7 @@ def test_a_server_that_is_told_to_stop_finishes_its_requests_and_logs_json(tmp_p
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can cap the files of a running process.")
 def test_a_full_disk_gives_a_page_that_keeps_the_answer(tmp_path):
-    with Installation(tmp_path, sqlite=True) as installation:
+    with Installation(tmp_path, sqlite=True, migrated=True) as installation:
         installation.serve()
         study = installation.new_team().open_study(pay={"per_task": "1"})
         page, server = study.rater().look(), psutil.Process(installation.server.pid)

@@ -14,7 +14,7 @@ def test_a_run_outlives_its_worker_and_asks_no_finished_unit_again(tmp_path):
             killed.wait(60)
         return better(asked)
 
-    with Installation(tmp_path) as site, Endpoint(model) as endpoint:
+    with Installation(tmp_path, migrated=True) as site, Endpoint(model) as endpoint:
         site.env["JURYROOM_ALLOW_PRIVATE_CALLS"] = "true"
         site.serve()
         study = site.new_team().open_study(cases=20)

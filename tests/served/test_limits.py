@@ -21,7 +21,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can 
 
 @pytest.fixture(scope="module")
 def capped(tmp_path_factory):
-    with Installation(tmp_path_factory.mktemp("capped")) as installation:
+    with Installation(tmp_path_factory.mktemp("capped"), migrated=True) as installation:
         installation.serve("--processes", "1")
         team = installation.new_team()
         team.open_study().results()

@@ -19,7 +19,7 @@ def mailbox():
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory, mailbox):
-    with Installation(tmp_path_factory.mktemp("mail")) as running:
+    with Installation(tmp_path_factory.mktemp("mail"), migrated=True) as running:
         running.env |= {"EMAIL_URL": f"smtp://127.0.0.1:{mailbox.port}", "EMAIL_FROM": "studies@acme.example"}
         running.serve()
         yield running

@@ -43,7 +43,7 @@ def test_the_calls_of_the_api_and_of_judges(tmp_path):
     (tmp_path / "outputs.csv").write_text(blocks("docs/tutorial.md", "csv")[0])
     (tmp_path / "examples").symlink_to(EXAMPLES)
     script = "".join(blocks(f"docs/{page}.md", "sh")[0] for page in ("api", "judges", "forms"))
-    with Installation(tmp_path / "site") as site, LocalServer(lambda call: reply("first")) as model:
+    with Installation(tmp_path / "site", migrated=True) as site, LocalServer(lambda call: reply("first")) as model:
         site.env["JURYROOM_ALLOW_PRIVATE_CALLS"] = "true"
         site.serve()
         assert f"{site.url}/sign-in/" in run(blocks("docs/tutorial.md", "sh")[0], tmp_path, site.env)

@@ -4,19 +4,17 @@ import json
 import os
 import re
 import secrets
+import sqlite3
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import psutil
-import psycopg
-import redis
 import requests
 
-from tests.support.needs import absent
+from tests.support.databases import copy_migrated_sqlite, postgresql_database
 from tests.support.team import Team, eventually
 
 COMMAND = Path(sys.executable).with_name("juryroom")
@@ -31,7 +29,9 @@ for line in sys.stdin:
 
 
 class Installation(ExitStack):
-    def __init__(self, folder, sqlite=False):
+    """Its database is empty. With `migrated` it has its tables already, which saves the first command many seconds."""
+
+    def __init__(self, folder, sqlite=False, migrated=False):
         super().__init__()
         self.folder = folder
         folder.mkdir(exist_ok=True)
@@ -40,7 +40,11 @@ class Installation(ExitStack):
         if sqlite:
             self.env = {name: value for name, value in self.env.items() if name not in ("DATABASE_URL", "REDIS_URL")}
         if "DATABASE_URL" in self.env:
-            self._create_database(f"juryroom_test_{secrets.token_hex(4)}")
+            self.env["DATABASE_URL"] = self.enter_context(postgresql_database(migrated=migrated))
+        elif migrated:
+            (folder / "data").mkdir(mode=0o700)
+            with closing(sqlite3.connect(folder / "data" / "juryroom.sqlite3")) as database:
+                copy_migrated_sqlite(database)
 
     def run(self, *arguments, **env):
         return subprocess.run([COMMAND, *arguments], env=self.env | env, capture_output=True, text=True, timeout=120)
@@ -89,23 +93,6 @@ class Installation(ExitStack):
 
     def logs(self):
         return "".join(log.read_text() for log in self.folder.glob("*.log"))
-
-    def _create_database(self, name):
-        url = self.env["DATABASE_URL"]
-        try:
-            server = self.enter_context(psycopg.connect(url, autocommit=True))
-        except psycopg.OperationalError as error:
-            absent(f"PostgreSQL does not answer at DATABASE_URL: {error}")
-        server.execute(f"CREATE DATABASE {name}")
-        self.callback(server.execute, f"DROP DATABASE {name} WITH (FORCE)")
-        self.env["DATABASE_URL"] = urlsplit(url)._replace(path=name).geturl()
-        if "REDIS_URL" in self.env:
-            broker = redis.Redis.from_url(self.env["REDIS_URL"])
-            try:
-                broker.ping()
-            except redis.ConnectionError as error:
-                absent(f"Redis does not answer at REDIS_URL: {error}")
-            self.callback(lambda: [broker.delete(key) for key in broker.scan_iter(f"juryroom:{name}:*")])
 
 
 def stop(process):

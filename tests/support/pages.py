@@ -1,5 +1,6 @@
 """Pages as a browser without JavaScript sees them."""
 
+from functools import cached_property
 from urllib.parse import urljoin
 
 from bs4 import BeautifulSoup
@@ -11,7 +12,10 @@ class Page:
     def __init__(self, session, response):
         assert response.status_code != 500, response.text
         self.session, self.response, self.status = session, response, response.status_code
-        self.html = BeautifulSoup(response.text, "html.parser")
+
+    @cached_property
+    def html(self):
+        return BeautifulSoup(self.response.text, "html.parser")
 
     @classmethod
     def open(cls, session, url):

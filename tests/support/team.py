@@ -13,11 +13,15 @@ from tests.support import samples
 from tests.support.pages import Page, Rater
 
 
-def eventually(condition, seconds=60):
-    for _ in range(seconds * 10):
-        if found := condition():
-            return found
-        time.sleep(0.1)
+def eventually(condition, seconds=180):
+    """Returns the condition's first true value. It asks ever more rarely, as asking takes time from the worker."""
+    waited = 0
+    while waited < seconds:
+        if value := condition():
+            return value
+        pause = min(0.02 + waited / 4, 0.5)
+        time.sleep(pause)
+        waited += pause
     raise AssertionError(f"It did not happen within {seconds} seconds.")
 
 
