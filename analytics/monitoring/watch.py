@@ -33,7 +33,8 @@ def watch(participant: Participant) -> None:
     """Safe to run twice: each alarm records how far it has read."""
     if not (participant := participants.lock(participant)).unwatched:
         return
-    Participant.objects.filter(pk=participant.pk).update(unwatched=False)
+    participant.unwatched = False
+    participant.save(update_fields=["unwatched"])
     _pass_on_reports(participant)
     trail = _trail(participant)
     for kind in (Kind.GOLD_DRIFT, Kind.TOO_FAST):
@@ -51,7 +52,7 @@ def exclude_batch(participant: Participant, batch: int, **grounds: Any) -> list[
         breaks.end_batch(participant.rater)
         participants.put_down(participant)
         participant.excluded_batch = batch
-        participant.save()
+        participant.save(update_fields=["excluded_batch", "reserved_until"])
     return exclusions.exclude_answers(participant, _answers(participant).filter(batch=batch), **grounds)
 
 

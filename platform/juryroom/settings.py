@@ -73,7 +73,7 @@ CSRF_COOKIE_NAME = "juryroom_csrf"
 DATABASES: dict[str, dict[str, Any]]
 if DATABASE_URL:
     DATABASES = {"default": environ.Env.db_url_config(DATABASE_URL) | {"CONN_HEALTH_CHECKS": True}}
-    # Only the statements of tenancy.statements are prepared: Django's own cursors cannot be.
+    # Only those of juryroom.core.database.prepared are prepared: Django's own cursors cannot be.
     DATABASES["default"]["OPTIONS"] = {"connect_timeout": 10, "prepare_threshold": 2} | DATABASES["default"].get(
         "OPTIONS", {}
     )

@@ -12,7 +12,6 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from juryroom.core.database.message_fields import MessageField
-from juryroom.core.database.prepared import Busy
 from raters.models.people import Rater
 from raters.terms import paypal
 from raters.terms.money import major_units
@@ -21,7 +20,7 @@ from tenancy.models.scoping import Owned
 LONGEST_SENDING = timedelta(minutes=5)
 
 
-class Earnings(Busy):
+class Earnings(Owned):
     """One rater's running totals in one study. Every change to them holds the rater's lock."""
 
     rater = models.ForeignKey(Rater, models.PROTECT, related_name="%(class)ss")
@@ -42,7 +41,7 @@ class Earnings(Busy):
         return self.earned + self.topped_up + self.extras
 
 
-class LedgerEntry(Busy):
+class LedgerEntry(Owned):
     """Money owed to a rater. The database refuses to change or delete an entry, so a balance is a sum."""
 
     class Kind(models.TextChoices):

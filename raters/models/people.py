@@ -7,12 +7,11 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from juryroom.core.database.message_fields import MessageField, VerbatimDecoder
-from juryroom.core.database.prepared import Busy
 from tenancy.links import new_secret
 from tenancy.models.scoping import Owned
 
 
-class Rater(Busy):
+class Rater(Owned):
     class Population(models.TextChoices):
         INTERNAL = "internal", _("Colleagues")
         EXPERT = "expert", _("Experts")

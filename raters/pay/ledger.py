@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from juryroom.core.database import prepared
 from juryroom.core.errors import Conflict, Problem, Refusal
 from raters.models import Earnings, LedgerEntry
 from raters.terms.money import format_money
@@ -124,5 +125,5 @@ def _post(earnings: Earnings, pay: Pay, kind: str, amount: int, now: datetime, *
         created_at=now,
         **details,
     )
-    entry.save()
+    prepared.insert(entry)
     return entry

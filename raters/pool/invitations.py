@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from django_scopes import scopes_disabled
 
-from juryroom.core.database.prepared import Given, Prepared
+from juryroom.core.database.prepared import PreparedQuery
 from juryroom.core.errors import Conflict, Refusal
 from raters.models import Credential, Invitation, ProlificStudy, ProlificSubmission, Rater, SignUpPage, TurnedAway
 from raters.pool import people as pool
@@ -24,11 +24,6 @@ from tenancy.guards.rate_limits import RATER_INVITATIONS
 from tenancy.records import audit
 
 MAX_AT_ONCE = 1000
-
-# The secret is what picks the organization.
-_by_digest = Prepared[Invitation](
-    lambda: Invitation.objects.filter(digest=Given("digest", "text"), revoked=False), scoped=False
-)
 
 
 @dataclass(frozen=True)
@@ -118,7 +113,13 @@ def invitation_url(invitation: Invitation) -> str | None:
 
 
 def find_invitation(secret: str) -> Invitation | None:
-    return _by_digest.first(digest=links.digest(secret))
+    return _by_digest.first(links.digest(secret))
+
+
+@PreparedQuery
+def _by_digest(digest: str) -> QuerySet[Invitation]:
+    with scopes_disabled():  # The secret is what picks the organization.
+        return Invitation.objects.filter(digest=digest, revoked=False)
 
 
 def belongs_to_the_erased(secret: str) -> bool:

@@ -1,16 +1,18 @@
 """An organization's raters, across its studies."""
 
 import secrets
+import uuid
 from collections.abc import Iterable
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
 
-from juryroom.core.database.prepared import Given, Prepared
+from juryroom.core.database.prepared import PreparedQuery
 from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.typed_text import stated
 from raters.models import Credential, Rater
@@ -22,8 +24,6 @@ from tenancy.records import audit
 MAX_NAME = 100
 CONTACT_DAYS = range(7, 3651)
 
-_locked = Prepared[Rater](lambda: Rater.objects.select_for_update(no_key=True).filter(pk=Given("pk", "uuid")))
-
 
 def rater_or_404(pseudonym: str) -> Rater:
     if rater := Rater.objects.filter(pseudonym=pseudonym.replace("\0", "")).first():
@@ -31,11 +31,16 @@ def rater_or_404(pseudonym: str) -> Rater:
     raise Http404(_("No rater has that pseudonym."))
 
 
-def locked(rater_id: Any) -> Rater:
+def locked(rater_id: uuid.UUID) -> Rater:
     """One rater's requests take turns, however many tabs, devices or studies they come from."""
-    if (rater := _locked.first(pk=rater_id)) is None:
+    if (rater := _lock_rater.first(rater_id)) is None:
         raise Rater.DoesNotExist
     return rater
+
+
+@PreparedQuery
+def _lock_rater(rater_id: uuid.UUID) -> QuerySet[Rater]:
+    return Rater.objects.select_for_update(no_key=True).filter(pk=rater_id)
 
 
 def take_turns(organization_id: int) -> None:

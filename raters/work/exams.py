@@ -7,13 +7,9 @@ from typing import Any
 
 from django.db.models import Exists, Max, OuterRef, QuerySet
 
-from juryroom.core.database.prepared import Given, Prepared
+from juryroom.core.database.prepared import PreparedQuery
 from raters.models import ExamAttempt, Rater, Sanction
 from raters.terms.rules import Exam
-
-_doubted = Prepared[tuple[uuid.UUID]](
-    lambda: _doubts(Given("rater", "uuid"), Given("rubric", "text"), Given("since", "time")).values_list("pk")[:1]
-)
 
 
 def attempts_in(rater: Rater, study_id: uuid.UUID) -> QuerySet[ExamAttempt]:
@@ -46,8 +42,15 @@ def attempts_left(rater: Rater, study_id: uuid.UUID, exam: Exam) -> int:
 
 
 def standing_of(attempt: ExamAttempt, now: datetime) -> str:
-    status, which = attempt.status(now), {"rubric": attempt.rubric_hash, "since": attempt.finished_at}
-    return "held back" if status == "valid" and _doubted.first(rater=attempt.rater_id, **which) else status
+    status = attempt.status(now)
+    if status == "valid" and _first_doubt.first(attempt.rater_id, attempt.rubric_hash, attempt.finished_at):
+        return "held back"
+    return status
+
+
+@PreparedQuery
+def _first_doubt(rater_id: uuid.UUID, rubric_hash: str, since: datetime) -> QuerySet[Sanction, tuple[uuid.UUID]]:
+    return _doubts(rater_id, rubric_hash, since).values_list("pk")[:1]
 
 
 def qualifications(now: datetime) -> QuerySet[ExamAttempt]:

@@ -8,6 +8,7 @@ still drop a letter or a digit, the whole text is shown as written.
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from html import escape
 from typing import Any
 
@@ -25,10 +26,13 @@ MAX_HIGHLIGHTED = 20_000
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
+@lru_cache(maxsize=256)
 def render_markdown(text: str, *, typeset: bool = True) -> str:
+    """Keeps the latest, as all the raters of a unit are shown it at about the same time."""
     env = {"typeset": typeset}
     tokens = _markdown.parse(text, env)
-    if _letters_and_digits(text) - _letters_and_digits("".join(_shown_texts(tokens))):
+    shown = "".join(_shown_texts(tokens))
+    if shown != text and _letters_and_digits(text) - _letters_and_digits(shown):
         html = f'<pre class="unrendered"><code>{escape(text)}</code></pre>'
     else:
         html = _markdown.renderer.render(tokens, _markdown.options, env)

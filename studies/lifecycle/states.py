@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from juryroom.core.database.bulk import tell_the_planner
+from juryroom.core.database.bulk import analyze_tables
 from juryroom.core.errors import Conflict
 from juryroom.core.messages import Message, plural
 from raters.pool.invitations import withdraw_invitations
@@ -197,7 +197,7 @@ def _create_slots(study: Study, uses: dict[int, str]) -> Iterator[int]:
                 made += write()
             yield made
     if made > 2000:
-        tell_the_planner(Unit, Slot)
+        analyze_tables(Unit, Slot)
 
 
 def _first_rounds(looks: list[int]) -> range:

@@ -6,7 +6,6 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Coalesce
 
-from juryroom.core.database.prepared import Busy
 from raters.models import Rater, Sanction
 from studies.models.material import Case, Gold, Study
 from studies.models.work import Participant, Purpose, Slot, Task, Unit
@@ -56,7 +55,7 @@ class JudgmentQuerySet(models.QuerySet["Judgment"]):
 JudgmentManager = OwnedManager.from_queryset(JudgmentQuerySet)
 
 
-class Judgment(Busy):
+class Judgment(Owned):
     """The answer to a task, with the conditions under which it was made. The database refuses to change it."""
 
     class Review(models.TextChoices):
@@ -113,7 +112,7 @@ class Judgment(Busy):
         return f"Judgment {self.pk}"
 
 
-class Rationale(Busy):
+class Rationale(Owned):
     """Free text may identify its writer, so it lives apart from the judgment, where it can be erased."""
 
     judgment = models.ForeignKey(Judgment, models.PROTECT, related_name="rationales", db_index=False)

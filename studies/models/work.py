@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 
 from django.db import models
 
-from juryroom.core.database.prepared import Busy
 from raters.models import Earnings, ExamAttempt, Invitation, Rater, Sanction
 from studies.formats.unit_names import unit_name
 from studies.models.material import Case, Gold, Study
@@ -68,6 +67,8 @@ class Participant(Earnings):
     worked = models.PositiveIntegerField(default=0, help_text="Answers to work, and to the checks among it.")
     repeated = models.PositiveIntegerField(default=0)
     skipped = models.PositiveIntegerField(default=0, help_text="For upsetting content.")
+
+    had_open_task: bool  # In any study, when `participants.lock` read this row.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "rater"], name="one_participant_per_rater")]
@@ -145,7 +146,7 @@ class Slot(Owned):
         return f"slot-{self.pk}"
 
 
-class Task(Busy):
+class Task(Owned):
     """One showing to one rater. Its random id is the only id that reaches the browser."""
 
     class State(models.TextChoices):

@@ -1,6 +1,7 @@
 """Leasing, freeing and filling slots. Callers hold the rater's lock, inside a transaction."""
 
 import random
+import uuid
 from collections import Counter
 from datetime import datetime
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import IsNull
 
-from juryroom.core.database.prepared import Given, Prepared
+from juryroom.core.database.prepared import PreparedQuery, PreparedUpdate
 from studies.models import Judgment, Participant, Purpose, Slot, Task, Unit
 from studies.models.work import NEVER_LEASED
 from studies.work import senior_review
@@ -18,93 +19,98 @@ from studies.work.slots import has_rounds_to_come
 MAX_PASSED_ON = 2
 
 
-def _owed(study: Any, rater: Any, block: Any) -> QuerySet[Slot]:
+def _owed(study_id: uuid.UUID, rater_id: uuid.UUID, block: int | None) -> QuerySet[Slot]:
     # A plain subquery is looked up for each slot. As NOT EXISTS, the planner may read all that the rater has done.
-    judged = Subquery(Judgment.objects.filter(rater=rater, unit=OuterRef("unit")).values("pk")[:1])
-    owed = Slot.objects.filter(study=study, filled=False).filter(IsNull(judged, True))
+    judged = Subquery(Judgment.objects.filter(rater=rater_id, unit=OuterRef("unit")).values("pk")[:1])
+    owed = Slot.objects.filter(study=study_id, filled=False).filter(IsNull(judged, True))
     return owed if block is None else owed.filter(block=block)
 
 
-def _walk(side: str, *, free: bool) -> Prepared[Slot]:
-    def build() -> QuerySet[Slot]:
-        slots = _owed(Given("study", "uuid"), Given("rater", "uuid"), Given("block"))
-        if free:
-            slots = slots.filter(free_at__lte=Given("now", "time")).select_for_update(skip_locked=True, no_key=True)
-        return slots.filter(**{f"position__{side}": Given("cursor")}).order_by("position", "free_at", "pk")[:1]
+@PreparedQuery
+def _first_owed(
+    study_id: uuid.UUID, rater_id: uuid.UUID, block: int | None, cursor: int, free_at: datetime | None, *, ahead: bool
+) -> QuerySet[Slot]:
+    """Looks ahead of the cursor, or behind it. With `free_at`, it finds a slot that is free by then, and locks it."""
+    slots = _owed(study_id, rater_id, block)
+    if free_at is not None:
+        slots = slots.filter(free_at__lte=free_at).select_for_update(skip_locked=True, no_key=True)
+    slots = slots.filter(position__gt=cursor) if ahead else slots.filter(position__lte=cursor)
+    return slots.order_by("position", "free_at", "pk")[:1]
 
-    return Prepared[Slot](build)
+
+@PreparedUpdate
+def _lease_slot(slot_id: int, holder_id: int, until: datetime) -> tuple[QuerySet[Slot], dict[str, Any]]:
+    return Slot.objects.filter(pk=slot_id), {"holder": holder_id, "free_at": until}
 
 
-_WALKS = {free: (_walk("gt", free=free), _walk("lte", free=free)) for free in (True, False)}
-_lease = Prepared[Slot](
-    lambda: Slot.objects.filter(pk=Given("pk")), {"holder": Given("holder"), "free_at": Given("until", "time")}
-)
-_fill = Prepared[Slot](
-    lambda: Slot.objects.filter(pk=Given("pk"), holder=Given("holder"), filled=False), {"filled": True}
-)
+@PreparedUpdate
+def fill_held_slot(slot_id: int, holder_id: int) -> tuple[QuerySet[Slot], dict[str, Any]]:
+    """Fills the slot in one statement, unless it has gone to someone else."""
+    return Slot.objects.filter(pk=slot_id, holder=holder_id, filled=False), {"filled": True}
 
 
 def owed_to(participant: Participant) -> QuerySet[Slot]:
-    """Unfilled slots, leased or not, of the units in this rater's block that they have not answered."""
+    """Returns the unfilled slots, leased or not, of the units in this rater's block that they have not answered."""
     return _owed(participant.study_id, participant.rater_id, participant.block)
 
 
 def work_remains(participant: Participant) -> bool:
     if participant.has_had_their_share:
         return False
-    has_slots = owed_to(participant).exists() if participant.block is None else _next_of(participant) is not None
+    has_slots = owed_to(participant).exists() if participant.block is None else _next_slot(participant) is not None
     return has_slots or has_rounds_to_come(participant.study) or senior_review.waiting_for(participant).exists()
 
 
 def next_free_slot(participant: Participant, now: datetime) -> Slot | None:
     """Locks the slot until the transaction ends, and passes over any that another claim has locked."""
     if participant.block is None:
-        _take_a_place(participant, now)
+        _join_a_block(participant, now)
     if participant.block is None or participant.has_had_their_share:
         return None
-    return _next_of(participant, free_at=now)
+    return _next_slot(participant, free_at=now)
 
 
-def _take_a_place(participant: Participant, now: datetime) -> None:
-    """In the emptiest block that has a free slot. It waits for the first task, so who fails the exam takes none."""
+def _join_a_block(participant: Participant, now: datetime) -> None:
+    """Picks the emptiest block that has a free slot. This waits for the first task, so a failed exam takes no place."""
     plan = participant.study.plan
     if len(plan.blocks) == 1 and plan.most_work(participant.study.protocol) >= plan.most_units:
         participant.block = plan.blocks[0].block
         return
     study = lock_study(participant.study)  # Newcomers take turns, until each has written their block.
-    working = Participant.objects.filter(study=study).filter(exclusion=None, has_left=False)
-    raters, free = Counter(working.values_list("block", flat=True)), owed_to(participant).filter(free_at__lte=now)
-    blocks = sorted(random.sample(study.plan.blocks, len(study.plan.blocks)), key=lambda one: raters[one.block])
-    if block := next((one for one in blocks if free.filter(block=one.block).exists()), None):
-        participant.block = block.block
-        # Raters who cannot do it all start where the last will stop. Else the last units would have too few left.
-        if (most := study.plan.most_work(study.protocol)) < block.units and not study.plan.looks:
-            positions = Slot.objects.filter(study=study, block=block.block).values_list("position", flat=True)
-            participant.cursor = (
-                positions.order_by("position").distinct()[int(raters[block.block] * most) % block.units] - 1
-            )
+    raters = Counter(study.participants.filter(exclusion=None, has_left=False).values_list("block", flat=True))
+    free = owed_to(participant).filter(free_at__lte=now)
+    blocks = sorted(random.sample(study.plan.blocks, len(study.plan.blocks)), key=lambda block: raters[block.block])
+    block = next((block for block in blocks if free.filter(block=block.block).exists()), None)
+    if block is None:
+        return
+    participant.block = block.block
+    # Raters who cannot do it all start where the last will stop. Else the last units would have too few left.
+    most = study.plan.most_work(study.protocol)
+    if most < block.units and not study.plan.looks:
+        slots = study.slots.filter(block=block.block).order_by("position")
+        start = int(raters[block.block] * most) % block.units
+        participant.cursor = slots.values_list("position", flat=True).distinct()[start] - 1
 
 
-def _next_of(participant: Participant, free_at: datetime | None = None) -> Slot | None:
+def _next_slot(participant: Participant, free_at: datetime | None = None) -> Slot | None:
     """Everyone walks the units in one random order, so part-judged units come first.
 
     Going on from the rater's cursor keeps a claim from scanning all that they have done. Slots that were freed
     behind it are picked up on reaching the end. Within a unit an expired lease goes last, as its rater may return.
     A look waits for its round, so a study with looks always starts from the front.
     """
-    ahead, behind = _WALKS[free_at is not None]
-    whose = {"study": participant.study_id, "rater": participant.rater_id, "block": participant.block}
-    where = {"cursor": 0 if participant.study.plan.looks else participant.cursor, "now": free_at}
-    return ahead.first(**whose, **where) or behind.first(**whose, **where)
+    cursor = 0 if participant.study.plan.looks else participant.cursor
+    where = (participant.study_id, participant.rater_id, participant.block, cursor, free_at)
+    return _first_owed.first(*where, ahead=True) or _first_owed.first(*where, ahead=False)
 
 
 def lease(slot: Slot, participant: Participant, until: datetime) -> None:
-    _lease.update(pk=slot.pk, holder=participant.pk, until=until)
+    _lease_slot(slot.pk, participant.pk, until)
     participant.cursor = slot.position
 
 
 def renew(task: Task, until: datetime, now: datetime) -> bool:
-    """False if what the task showed has gone to someone else."""
+    """Returns False if what the task showed has gone to someone else."""
     if task.purpose == Purpose.REVIEW:
         theirs = Q(reviewer=task.participant_id, review_free_at__isnull=False) | Q(review_free_at__lte=now)
         return bool(
@@ -125,13 +131,8 @@ def release(task: Task) -> None:
         held.update(review_free_at=NEVER_LEASED)
 
 
-def fill_own(task: Task) -> bool:
-    """The usual case, in one statement: False if the task's slot is no longer theirs."""
-    return bool(_fill.update(pk=task.slot_id, holder=task.participant_id))
-
-
 def reclaim(task: Task, now: datetime) -> Slot | None:
-    """The slot that an answer may fill: its own or, for a late answer, a free one with the same display order."""
+    """Returns the slot that an answer may fill: its own or, if it is late, a free one with the same display order."""
     if slot := _held_for(task).select_for_update(no_key=True).first():
         return slot
     free = owed_to(task.participant).filter(free_at__lte=now, unit=task.unit)

@@ -1,31 +1,28 @@
 """Showing and scoring gold: training, the exam, and checks hidden among the work. Callers hold the rater's lock."""
 
 import random
+import uuid
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Any
 
 from django.db.models import QuerySet
 
-from juryroom.core.database.prepared import Given, Prepared
+from juryroom.core.database.prepared import PreparedQuery
 from raters.models import ExamAttempt, Sanction
 from raters.work import exams
 from studies.design import gold_dealing as design
-from studies.models import Gold, Judgment, Participant, Purpose, Retirement, Task
+from studies.models import Gold, Judgment, Participant, Purpose, Task
 from studies.protocol.forms.base import Label
 from studies.protocol.forms.labels import gold_names, matches
 from studies.protocol.schema import Protocol
 
 Stage = Participant.Stage
 
-_unseen = Prepared[Gold](
-    lambda: (
-        _in_use(Given("study", "uuid"), Gold.Use.HIDDEN)
-        .exclude(digest__in=_shown(Given("rater", "uuid")))
-        .order_by("?")[:1]
-    )
-)
+
+@PreparedQuery
+def _unseen_hidden_gold(study_id: uuid.UUID, rater_id: uuid.UUID) -> QuerySet[Gold]:
+    return _in_use(study_id, Gold.Use.HIDDEN).exclude(digest__in=_shown(rater_id)).order_by("?")[:1]
 
 
 def is_hit(protocol: Protocol, gold: Gold, labels: Mapping[str, Label], order: Sequence[int]) -> bool:
@@ -35,7 +32,7 @@ def is_hit(protocol: Protocol, gold: Gold, labels: Mapping[str, Label], order: S
 
 
 def begin(participant: Participant, now: datetime) -> None:
-    """With a qualification that carries over, straight to the work."""
+    """Starts their training or, if a qualification carries over, admits them to the work."""
     study = participant.study
     if study.plan.exam_gold and (
         earlier := exams.carried_over(participant.rater, study.rubric_hash, study.protocol.exam, now)
@@ -54,7 +51,7 @@ def require_qualification(participant: Participant, now: datetime) -> None:
 
 
 def admit(participant: Participant, qualification: ExamAttempt | None, now: datetime) -> None:
-    """To the work. This ends a pause."""
+    """Admits them to the work, which ends a pause."""
     if participant.pause_id:
         Sanction.objects.filter(pk=participant.pause_id, lifted_at=None).update(retrained_at=now)
     participant.stage, participant.queue, participant.pause = Stage.WORK, [], None
@@ -81,7 +78,7 @@ def is_next_in_queue(participant: Participant, task: Task) -> bool:
 
 
 def move_on(participant: Participant, task: Task, hit: bool | None, now: datetime) -> None:
-    """After an answer in training or the exam. Training gives feedback on each item, the exam only at its end."""
+    """Follows an answer in training, which gives feedback on each item, or in the exam, which does at its end."""
     if hit is None:
         assert task.gold_id
         replace_item(participant, task.gold_id, now)
@@ -101,23 +98,21 @@ def replace_item(participant: Participant, gold_id: int, now: datetime) -> None:
     if len(participant.queue) == len(before):
         return
     taken = {pk for pk, _ in (*before, *participant.sitting)}
-    spare = (
-        [one for one in _least_seen_first(participant) if one.pk not in taken]
-        if participant.stage == Stage.EXAM
-        else []
-    )
-    participant.queue += _with_orders(participant.study.protocol, spare[:1])
-    participant.queue_size -= not spare
+    exam_items = _least_seen_first(participant) if participant.stage == Stage.EXAM else []
+    if spare := [item for item in exam_items if item.pk not in taken]:
+        participant.queue += _with_orders(participant.study.protocol, spare[:1])
+    else:
+        participant.queue_size -= 1
     _advance(participant, now)
 
 
 def hidden_gold_due(participant: Participant) -> Gold | None:
-    """None as well once the rater has seen it all, here or in another study. Work then goes on unchecked."""
+    """Returns None as well once the rater has seen it all, here or in another study. Work then goes on unchecked."""
     study = participant.study
     rate = study.protocol.checks.hidden_gold if study.plan.hidden_gold else 0
     if participant.gold_ran_out or not design.hidden_gold_is_due(participant.seed, participant.worked, rate):
         return None
-    item = _unseen.first(study=participant.study_id, rater=participant.rater_id)
+    item = _unseen_hidden_gold.first(participant.study_id, participant.rater_id)
     participant.gold_ran_out = item is None
     return item
 
@@ -142,7 +137,7 @@ def _start_exam(participant: Participant, now: datetime) -> None:
 
 def _mark_exam(participant: Participant, now: datetime) -> None:
     study, rater, exam = participant.study, participant.rater, participant.study.protocol.exam
-    retired = set(Retirement.objects.filter(study=study).values_list("gold", flat=True))
+    retired = set(study.retirements.values_list("gold", flat=True))
     missed, size = [pk for pk, hit in participant.sitting if not hit and pk not in retired], _exam_size(participant)
     # Skips leave it open if the answers to those items could have gone either way.
     if len(participant.sitting) - len(missed) < exam.needed_of(size) <= size - len(missed):
@@ -151,7 +146,7 @@ def _mark_exam(participant: Participant, now: datetime) -> None:
     attempt = exams.record_attempt(
         rater, exam, len(participant.sitting), missed, study_id=study.pk, rubric_hash=study.rubric_hash, now=now
     )
-    answers = Judgment.objects.filter(rater=rater, study=study, purpose=Purpose.EXAM)
+    answers = rater.judgments.filter(study=study, purpose=Purpose.EXAM)
     participant.feedback_on = answers.latest("pk").task_id
     if attempt.passed:
         admit(participant, attempt, now)
@@ -194,8 +189,8 @@ def _winning_side(protocol: Protocol, gold: Gold) -> int | None:
     return None
 
 
-def _in_use(study: Any, use: Gold.Use) -> QuerySet[Gold]:
-    items = Gold.objects.filter(study=study, use=use, retirement=None)
+def _in_use(study_id: uuid.UUID, use: Gold.Use) -> QuerySet[Gold]:
+    items = Gold.objects.filter(study=study_id, use=use, retirement=None)
     return items.only("answers", "outputs", "digest")
 
 
@@ -205,5 +200,5 @@ def _usable(participant: Participant, use: Gold.Use) -> QuerySet[Gold]:
     return _in_use(participant.study_id, use).exclude(digest__in=skipped.values("gold__digest"))
 
 
-def _shown(rater: Any) -> QuerySet[Task, str | None]:
-    return Task.objects.filter(rater=rater, gold__isnull=False).values_list("gold__digest", flat=True)
+def _shown(rater_id: uuid.UUID) -> QuerySet[Task, str | None]:
+    return Task.objects.filter(rater=rater_id, gold__isnull=False).values_list("gold__digest", flat=True)

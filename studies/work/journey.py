@@ -53,9 +53,9 @@ def finish_review(participant: Participant, task_id: uuid.UUID, now: datetime, r
 def current_step(participant: Participant, now: datetime) -> Step:
     """Leases a task if the rater may have one and holds none."""
     participant = participants.lock(participant)
-    step, rubric_hash = _ending(participant) or _decide(participant, now), participant.study.rubric_hash
-    if step.task and step.task.rubric_hash != rubric_hash:
-        step.task.rubric_hash = rubric_hash
+    step = _ending(participant) or _decide(participant, now)
+    if step.task and step.task.rubric_hash != participant.study.rubric_hash:
+        step.task.rubric_hash = participant.study.rubric_hash
         step.task.save(update_fields=["rubric_hash"])
     if step.reason == "finished":
         places.finish(participant, now)
@@ -70,7 +70,7 @@ def showing(task: Task) -> Step:
 
 
 def _ending(participant: Participant) -> Step | None:
-    """What holds whether or not there is work."""
+    """Returns the step that holds whether or not there is work."""
     study = participant.study
     if participant.feedback_on:
         return Step("review")
@@ -90,7 +90,7 @@ def _ending(participant: Participant) -> Step | None:
 
 
 def _decide(participant: Participant, now: datetime) -> Step:
-    held = participants.open_task(participant)
+    held = participants.open_task(participant) if participant.had_open_task else None
     task = held if held and held.participant_id == participant.pk else None
     if task and task.leased_until > now:
         return showing(task)
@@ -113,7 +113,7 @@ def _decide(participant: Participant, now: datetime) -> Step:
 
 
 def _hold(participant: Participant, now: datetime) -> Step | None:
-    """What keeps this rater from any new lease."""
+    """Returns the step that keeps this rater from any new lease, if there is one."""
     protocol = participant.study.protocol
     rest = breaks.rest_due(participant.rater, protocol.breaks, now)
     break_ms = active_time.unpaid_break_ms(participant.rater, rest)
@@ -126,7 +126,7 @@ def _hold(participant: Participant, now: datetime) -> Step | None:
     if rest:
         step = _while_work_remains(participant, Step("break", rest=rest))
         if step.rest and active_time.count_break(payer, payer.study.protocol.pay, rest):
-            timekeeping.save(payer)
+            timekeeping.save_totals(payer)
         return step
     breaks.start_batch_if_due(participant.rater, protocol.breaks, now)
     return _while_work_remains(participant, Step("wait", "reserved")) if room == "reserved" else None
@@ -137,8 +137,9 @@ def _payer_of(participant: Participant, break_ms: int, now: datetime) -> Partici
     rater = participant.rater
     if rater.break_study == participant.study_id or participant.study.protocol.breaks.minutes > rater.break_minutes:
         return participant
-    if found := Participant.objects.filter(rater=rater, study=rater.break_study, study__state=Study.State.OPEN).first():
-        (other := participants.fresh(found)).rater = rater
+    if other := rater.participants.filter(study=rater.break_study, study__state=Study.State.OPEN).first():
+        other = participants.fresh(other)
+        other.rater = rater
         if other.study.protocol.pay and budget.room_for_a_task(other, now, break_ms) != "spent":
             return other
     return participant

@@ -6,11 +6,12 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
+from django_scopes import scopes_disabled
 
-from juryroom.core.database.prepared import Given, Prepared
+from juryroom.core.database.prepared import PreparedQuery
 from raters.models import Invitation
 from raters.pool import people
 from studies.models import Participant, Study, Task
@@ -23,64 +24,68 @@ def _with_version() -> QuerySet[Participant]:
     return Participant.objects.annotate(revision=F("study__revision"), changed_at=F("study__changed_at"))
 
 
-_by_invitation = Prepared[Participant](
-    lambda: _with_version().filter(invitation=Given("invitation")).only("study", "rater")
-)
-# The secret is what picks the organization.
-_by_link = Prepared[Participant](
-    lambda: (
-        _with_version()
-        .filter(invitation__digest=Given("digest", "text"), invitation__revoked=False)
-        .select_related("invitation")
-        .only("organization", "study", "rater", "invitation")
-    ),
-    scoped=False,
-)
-_fresh = Prepared[Participant](
-    lambda: _with_version().select_related("invitation", "qualification").filter(pk=Given("pk"))
-)
-_open_task = Prepared[Task](lambda: Task.objects.filter(rater=Given("rater", "uuid"), state=Task.State.OPEN))
+@PreparedQuery
+def _by_invitation(invitation_id: int) -> QuerySet[Participant]:
+    return _with_version().filter(invitation=invitation_id).only("study", "rater")
+
+
+@PreparedQuery
+def _by_link(digest: str) -> QuerySet[Participant]:
+    with scopes_disabled():  # The secret is what picks the organization.
+        linked = _with_version().filter(invitation__digest=digest, invitation__revoked=False)
+    return linked.select_related("invitation").only("organization", "study", "rater", "invitation")
+
+
+@PreparedQuery
+def _by_id(participant_id: int) -> QuerySet[Participant]:
+    open_tasks = Task.objects.filter(rater=OuterRef("rater"), state=Task.State.OPEN)
+    whole = _with_version().select_related("invitation", "qualification").filter(pk=participant_id)
+    return whole.annotate(had_open_task=Exists(open_tasks))
+
+
+@PreparedQuery
+def _open_task_of(rater_id: uuid.UUID) -> QuerySet[Task]:
+    return Task.objects.filter(rater=rater_id, state=Task.State.OPEN)
 
 
 def find_participant(invitation: Invitation) -> Participant | None:
-    """With its study. Other fields are read only if they are asked for, so lock it, or take a fresh copy."""
-    participant = _by_invitation.first(invitation=invitation.pk)
+    """Loads only its study. For its other fields, lock it or take a fresh copy."""
+    participant = _by_invitation.first(invitation.pk)
     return participant and _with_study(participant)
 
 
 def behind_link(secret: str) -> Participant | None:
-    """As `find_participant`, with its invitation. It needs no organization in scope."""
-    if participant := _by_link.first(digest=links.digest(secret)):
+    """Works as `find_participant` does, and loads the invitation too. It needs no organization in scope."""
+    if participant := _by_link.first(links.digest(secret)):
         with within(participant.organization_id):
             return _with_study(participant)
     return None
 
 
 def participant_or_404(study: Study, pseudonym: str) -> Participant:
-    found = Participant.objects.select_related("study", "rater").filter(
-        study=study, rater=people.rater_or_404(pseudonym)
-    )
-    if participant := found.first():
+    rater = people.rater_or_404(pseudonym)
+    if participant := rater.participants.select_related("study").filter(study=study).first():
         return participant
     raise Http404(_("That rater has not joined this study."))
 
 
 def lock(participant: Participant) -> Participant:
-    """A fresh copy, under the rater's lock. Take it before the study's, and several in the order of the raters' ids."""
-    rater, found = people.locked(participant.rater_id), fresh(participant)
-    found.rater = found.invitation.rater = rater
-    return found
+    """Returns a fresh copy under the rater's lock. Take that before the study's, and several in the order of ids."""
+    rater = people.locked(participant.rater_id)
+    participant = fresh(participant)
+    participant.rater = participant.invitation.rater = rater
+    return participant
 
 
 def fresh(participant: Participant) -> Participant:
-    if (found := _fresh.first(pk=participant.pk)) is None:
+    if (current := _by_id.first(participant.pk)) is None:
         raise Participant.DoesNotExist
-    return _with_study(found)
+    return _with_study(current)
 
 
 def open_task(participant: Participant) -> Task | None:
-    """The rater's one open task, which may belong to another study."""
-    return _open_task.first(rater=participant.rater_id)
+    """Returns the rater's one open task, which may belong to another study."""
+    return _open_task_of.first(participant.rater_id)
 
 
 def put_down(participant: Participant) -> None:

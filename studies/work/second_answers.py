@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from studies.models import Judgment, Purpose, Rationale, Task
+from studies.models import Judgment, Purpose, Task
 from studies.protocol.forms.base import Label
 from studies.protocol.forms.labels import answers_in, gold_names, recorded
 from studies.protocol.schema import Protocol
-from studies.work.showing import names_and_lengths
+from studies.work.showing import outputs_of
 from studies.work.submission import Answers
 
 
@@ -15,11 +15,11 @@ def repeats_stored_answer(task: Task, answers: Answers, protocol: Protocol) -> b
     judgments = Judgment.objects.filter(rater=task.rater_id)
     judgment = judgments.filter(task=task).first()
     if judgment is None and task.purpose == Purpose.WORK:
-        judgment = judgments.filter(unit=task.unit, purpose=Purpose.WORK).first()
+        judgment = judgments.work().filter(unit=task.unit).first()
     if judgment is None or (judgment.state == "skipped") != answers.skipped or judgment.unclear != answers.unclear:
         return False
 
-    rationales = Rationale.objects.filter(judgment=judgment)
+    rationales = judgment.rationales.all()
     stored_reasons = {rationale.criterion: (rationale.text, rationale.quote) for rationale in rationales}
     if stored_reasons != {key: (reason.text, reason.quote) for key, reason in answers.reasons.items()}:
         return False
@@ -33,7 +33,7 @@ def repeats_stored_answer(task: Task, answers: Answers, protocol: Protocol) -> b
 def _output_names(task: Task) -> list[str]:
     if task.unit is None:
         return gold_names(task.order)
-    return [name for name, _ in names_and_lengths([task.unit.outputs[index] for index in task.order])]
+    return [output.system.name for output in outputs_of(task.unit, task.order)]
 
 
 def _in_any_order(labels: Mapping[str, Label], names: Sequence[str], protocol: Protocol) -> dict[str, Label]:

@@ -4,8 +4,11 @@ import random
 from datetime import datetime, timedelta
 from typing import Any
 
+from juryroom.core.database import prepared
 from studies.models import Participant, Purpose, Task
 from studies.work import assignment, budget, gold_tasks, repeats, senior_review
+
+SET_BY_A_LEASE = ("pending", "reserved", "reserved_until", "block", "cursor", "gold_ran_out")
 
 
 def take_up_again(participant: Participant, held: Task | None, now: datetime) -> Task | None:
@@ -31,10 +34,11 @@ def take_up_again(participant: Participant, held: Task | None, now: datetime) ->
 def serve_next(participant: Participant, held: Task | None, now: datetime) -> Task | None:
     until = _lease_end(participant, now)
     if participant.stage == Participant.Stage.WORK:
-        what = _next_work(participant, until, now)
+        subject = _next_work(participant, until, now)
     else:
-        what = dict(zip(("gold_id", "order"), participant.queue[0], strict=True), purpose=participant.stage)
-    if what is None:
+        gold_id, order = participant.queue[0]
+        subject = {"purpose": participant.stage, "gold_id": gold_id, "order": order}
+    if subject is None:
         return None
     task = Task(
         organization_id=participant.organization_id,
@@ -43,10 +47,10 @@ def serve_next(participant: Participant, held: Task | None, now: datetime) -> Ta
         rubric_hash=participant.study.rubric_hash,
         served_at=now,
         leased_until=until,
-        **what,
+        **subject,
     )
     _reserve(participant, held, task, until)
-    task.save(force_insert=True)
+    prepared.insert(task)
     return task
 
 
@@ -75,7 +79,7 @@ def _reserve(participant: Participant, held: Task | None, task: Task, until: dat
         Participant.objects.filter(pk=held.participant_id).update(reserved_until=None)
     participant.pending, participant.reserved_until = task.pk, until
     participant.reserved = budget.most_for_a_task(participant)
-    participant.save()
+    prepared.update(participant, SET_BY_A_LEASE)
 
 
 def _is_still_due(task: Task, participant: Participant) -> bool:

@@ -2,15 +2,15 @@
 
 import random
 import re
+import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from functools import lru_cache
 
-from django.db.models import Count, F, Q
+from django.db.models import Count, QuerySet
 from django.utils.translation import gettext as _
 
-from juryroom.core.database.prepared import Given, Prepared
+from juryroom.core.database.prepared import PreparedQuery
 from juryroom.core.errors import Conflict
 from studies.content.blinded_columns import MasksByText, shown_content, text_key, turns_of
 from studies.content.blinding import ranges_of
@@ -22,13 +22,6 @@ from studies.models.material import Prompted
 from studies.protocol.schema import Protocol
 
 BARE_LINK = re.compile(r"(?<!\S)https?://[^\s<>]*[^\s<>.,;:!?)]")
-
-_unit = Prepared[Unit](
-    lambda: (
-        Unit.objects.filter(pk=Given("pk")).select_related("case").only("outputs", "case__prompt", "case__materials")
-    )
-)
-_gold = Prepared[Gold](lambda: Gold.objects.filter(pk=Given("pk")).only("prompt", "materials", "outputs", "blinding"))
 
 
 @dataclass(frozen=True)
@@ -51,9 +44,8 @@ def shown_as(setting: Prompted, outputs: Sequence[Content]) -> Shown:
 
 
 def shown_unit(protocol: Protocol, unit_id: int, order: Sequence[int]) -> Shown:
-    [unit] = _unit.all(pk=unit_id)
-    outputs = _outputs_by_id([unit.outputs[index] for index in order], "content", "blinding")
-    return shown_as(unit.case, [content_of(output, protocol) for output in outputs])
+    [unit] = _unit_with_case.all(unit_id)
+    return shown_as(unit.case, [content_of(output, protocol) for output in outputs_of(unit, order)])
 
 
 def unit_as_gold(protocol: Protocol, unit_id: int, order: Sequence[int], masks: MasksByText | None = None) -> Shown:
@@ -61,9 +53,9 @@ def unit_as_gold(protocol: Protocol, unit_id: int, order: Sequence[int], masks: 
 
     They are added to `masks` if that is given. Otherwise they are written into the text, in English.
     """
-    [unit] = _unit.all(pk=unit_id)
+    [unit] = _unit_with_case.all(unit_id)
     contents = []
-    for output in _outputs_by_id([unit.outputs[index] for index in order], "content", "masked", "blinding"):
+    for output in outputs_of(unit, order):
         names_itself = output.masked or "masked" in (output.blinding or {})
         if not names_itself or protocol.design.self_naming == "keep":
             contents.append(output.content)
@@ -78,33 +70,46 @@ def unit_as_gold(protocol: Protocol, unit_id: int, order: Sequence[int], masks: 
 def shown_in(task: Task, protocol: Protocol) -> Shown:
     if task.unit_id:
         return shown_unit(protocol, task.unit_id, task.order)
-    [item] = _gold.all(pk=task.gold_id)
+    assert task.gold_id
+    [item] = _gold_item.all(task.gold_id)
     return shown_as(item, [item.shown_outputs[index] for index in task.order])
 
 
-def names_and_lengths(output_ids: Sequence[str]) -> list[tuple[str, int]]:
-    """For the record alone: no page may have them."""
-    outputs: Any = _outputs_by_id(output_ids, "length") if output_ids else []
-    return [(output.name, output.length) for output in outputs]
+def outputs_of(unit: Unit, order: Sequence[int]) -> list[Output]:
+    """Returns them in the order shown, with their systems. They are shared, so do not change them."""
+    outputs = _frozen_outputs(*unit.outputs)
+    return [outputs[unit.outputs[index]] for index in order]
 
 
-def _outputs_by_id(ids: Sequence[str], *columns: str) -> list[Output]:
-    found = {str(one.pk): one for one in _outputs(len(ids), columns).all(**{f"id{n}": pk for n, pk in enumerate(ids)})}
-    return [found[pk] for pk in ids]
+@lru_cache(maxsize=128)
+def _frozen_outputs(*output_ids: str) -> dict[str, Output]:
+    """A unit's outputs never change. They are needed again for its answer, and its other raters come soon after."""
+    return {str(output.pk): output for output in _outputs.all(*map(uuid.UUID, output_ids))}
 
 
-@cache
-def _outputs(count: int, columns: tuple[str, ...]) -> Prepared[Output]:
-    ids: list[Any] = [Given(f"id{number}", "uuid") for number in range(count)]
-    named = {"name": F("system__name")} if "length" in columns else {}
-    return Prepared[Output](lambda: Output.objects.filter(pk__in=ids).only(*columns).annotate(**named))
+@PreparedQuery
+def _outputs(*output_ids: uuid.UUID) -> QuerySet[Output]:
+    outputs = Output.objects.filter(pk__in=output_ids).select_related("system")
+    return outputs.only("content", "masked", "blinding", "length", "system__name")
+
+
+@PreparedQuery
+def _unit_with_case(unit_id: int) -> QuerySet[Unit]:
+    return Unit.objects.filter(pk=unit_id).select_related("case").only("outputs", "case__prompt", "case__materials")
+
+
+@PreparedQuery
+def _gold_item(gold_id: int) -> QuerySet[Gold]:
+    return Gold.objects.filter(pk=gold_id).only("prompt", "materials", "outputs", "blinding")
 
 
 def random_preview(study: Study) -> Shown:
     """Leases nothing and stores nothing."""
     protocol, outputs = study.protocol, Output.objects.filter(case__study=study)
-    outputs = outputs.exclude(Q(masked__isnull=False) if protocol.design.self_naming == "exclude" else Q())
-    outputs = outputs.exclude(Q(length=0) if protocol.design.empty_outputs == "exclude" else Q())
+    if protocol.design.self_naming == "exclude":
+        outputs = outputs.filter(masked__isnull=True)
+    if protocol.design.empty_outputs == "exclude":
+        outputs = outputs.exclude(length=0)
     enough = outputs.values("case").annotate(size=Count("pk")).filter(size__gte=protocol.fewest_outputs)
     case_ids = list(enough.values_list("case", flat=True)[:1000])
     if not case_ids:

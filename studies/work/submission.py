@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from juryroom.core.database.prepared import Given, Prepared
+from django.db.models import QuerySet
+
+from juryroom.core.database import prepared
+from juryroom.core.database.prepared import PreparedQuery
 from raters.pay import ledger
 from raters.work import breaks
 from studies.models import Judgment, Participant, Purpose, Rationale, Task
@@ -13,7 +16,7 @@ from studies.protocol.forms.base import ABSTAIN, Label
 from studies.protocol.forms.labels import gold_names, is_abstention, is_asked_of_each, recorded
 from studies.protocol.schema import Protocol
 from studies.work import assignment, gold_tasks, participants, senior_review, timekeeping
-from studies.work.showing import names_and_lengths
+from studies.work.showing import outputs_of
 
 # Raise it with any change to the task page that could sway an answer.
 INTERFACE_REVISION = 4
@@ -40,25 +43,25 @@ class Answers:
         return all(map(is_abstention, self.labels.values()))
 
 
-_unanswered = Prepared[Task](
-    lambda: (
-        Task.objects.select_related("unit", "gold")
-        .filter(pk=Given("pk", "uuid"), participant=Given("participant"))
-        .exclude(state=Task.State.ANSWERED)
-    )
-)
+@PreparedQuery
+def _unanswered_task(task_id: uuid.UUID, participant_id: int) -> QuerySet[Task]:
+    tasks = Task.objects.select_related("unit", "gold").filter(pk=task_id, participant=participant_id)
+    return tasks.exclude(state=Task.State.ANSWERED)
 
 
 def locked_task(participant: Participant, task_id: uuid.UUID) -> Task | None:
-    """Takes the rater's lock, for the rest of the transaction. None if the task is answered already."""
+    """Takes the rater's lock, for the rest of the transaction. Returns None if the task is answered already."""
     participant = participants.lock(participant)
-    if task := _unanswered.first(pk=task_id, participant=participant.pk):
+    if task := _unanswered_task.first(task_id, participant.pk):
         task.participant = participant
     return task
 
 
 def skipping(protocol: Protocol, outputs: int, report: str | None = None) -> Answers:
-    labels = {one.key: [ABSTAIN] * outputs if is_asked_of_each(one, outputs) else ABSTAIN for one in protocol.criteria}
+    labels: dict[str, Label] = {
+        criterion.key: [ABSTAIN] * outputs if is_asked_of_each(criterion, outputs) else ABSTAIN
+        for criterion in protocol.criteria
+    }
     return Answers(labels, {} if report is None else {REPORT: Reason(report)}, skipped=True)
 
 
@@ -70,37 +73,49 @@ def store(task: Task, answers: Answers, now: datetime, reported: float | None = 
     participant, protocol = task.participant, task.participant.study.protocol
     if participant.rater.erased_at or _was_answered_on_another_page(participant, task):
         return None
-    counts = participant.study.is_running and participant.is_active
-    counts &= not (task.looks_like_work and participant.excluded_batch == participant.rater.batch)
+    counts = participant.study.is_running and participant.is_active and not _is_in_excluded_batch(task)
     _close(task)
     slot, surplus = _take_slot(task, answers, now) if counts else (None, task.looks_like_work)
     review = senior_review.note_answer(task, usable=not (surplus or answers.abstained))
     timekeeping.count_task(participant, task, now, reported)
     task.state = Task.State.ANSWERED
-    task.save()
+    prepared.update(task, ("state", "seconds"))
     judgment = _record(task, answers, now, slot_id=slot, surplus=surplus, review=review)
 
-    participant.answered += 1
-    participant.rubric_hash = task.rubric_hash
-    # A skip is no step forward, so the hidden gold that was due is due again.
-    participant.worked += task.looks_like_work and not answers.skipped
-    participant.repeated += task.purpose == Purpose.REPEAT
-    participant.skipped += answers.skipped
-    missed = task.purpose == Purpose.HIDDEN_GOLD and judgment.hit is False
-    participant.unwatched |= missed or judgment.too_fast or judgment.reported
+    _count_answer(participant, task, judgment)
     breaks.count_answer(participant.rater, participant.study_id, protocol.breaks, now, in_batch=task.looks_like_work)
     if protocol.pay:
         ledger.pay_for_judgment(participant, protocol.pay, judgment.pk, skipped=answers.abstained, now=now)
     if participant.is_active and gold_tasks.is_next_in_queue(participant, task):
         gold_tasks.move_on(participant, task, judgment.hit, now)
-    timekeeping.save(participant)
+        participant.save()
+    timekeeping.save_totals(participant)
     return judgment
+
+
+def _is_in_excluded_batch(task: Task) -> bool:
+    return task.looks_like_work and task.participant.excluded_batch == task.participant.rater.batch
+
+
+def _count_answer(participant: Participant, task: Task, judgment: Judgment) -> None:
+    participant.answered += 1
+    participant.rubric_hash = task.rubric_hash
+    # A skip is no step forward, so the hidden gold that was due is due again.
+    if judgment.state == "skipped":
+        participant.skipped += 1
+    elif task.looks_like_work:
+        participant.worked += 1
+    if task.purpose == Purpose.REPEAT:
+        participant.repeated += 1
+    missed_gold = task.purpose == Purpose.HIDDEN_GOLD and judgment.hit is False
+    if missed_gold or judgment.too_fast or judgment.reported:
+        participant.unwatched = True
 
 
 def _was_answered_on_another_page(participant: Participant, task: Task) -> bool:
     if task.purpose != Purpose.WORK or participant.pending == task.pk:
         return False
-    return Judgment.objects.filter(rater=participant.rater, unit=task.unit, purpose=Purpose.WORK).exists()
+    return participant.rater.judgments.work().filter(unit=task.unit).exists()
 
 
 def _close(task: Task) -> None:
@@ -122,7 +137,7 @@ def _take_slot(task: Task, answers: Answers, now: datetime) -> tuple[int | None,
         return None, False
     if participant.has_had_their_share:
         return None, True
-    if not answers.abstained and assignment.fill_own(task):
+    if task.slot_id and not answers.abstained and assignment.fill_held_slot(task.slot_id, participant.pk):
         return task.slot_id, False
     slot = assignment.reclaim(task, now)
     if slot is None:
@@ -133,27 +148,26 @@ def _take_slot(task: Task, answers: Answers, now: datetime) -> tuple[int | None,
 def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Judgment:
     participant = task.participant
     study, rater = participant.study, participant.rater
-    outputs = [task.unit.outputs[index] for index in task.order] if task.unit else []
-    shown = names_and_lengths(outputs)
-    systems = [name for name, _ in shown]
+    outputs = outputs_of(task.unit, task.order) if task.unit else []
+    systems = [output.system.name for output in outputs]
     labels = {key: recorded(label, systems or gold_names(task.order)) for key, label in answers.labels.items()}
     hasty = (now - task.served_at).total_seconds() < study.protocol.rules.too_fast.seconds
     judgment = Judgment(
         organization_id=study.organization_id,
-        study=study,
-        task=task,
+        study_id=study.pk,
+        task_id=task.pk,
         purpose=task.purpose,
         protocol_hash=study.protocol_hash,
         rubric_hash=task.rubric_hash,
         interface_revision=INTERFACE_REVISION,
         case_id=task.unit.case_id if task.unit else None,
-        unit=task.unit,
-        gold=task.gold,
+        unit_id=task.unit_id,
+        gold_id=task.gold_id,
         order=task.order,
-        outputs=outputs,
+        outputs=[str(output.pk) for output in outputs],
         systems=systems,
-        lengths=[length for _, length in shown],
-        rater=rater,
+        lengths=[output.length for output in outputs],
+        rater_id=rater.pk,
         population=rater.population,
         group=participant.invitation.group or rater.population,
         block=participant.block or 1,
@@ -174,7 +188,8 @@ def _record(task: Task, answers: Answers, now: datetime, **standing: Any) -> Jud
         seconds=task.seconds or 0,
         **standing,
     )
-    judgment.save()
+    prepared.insert(judgment)
     for key, reason in answers.reasons.items():
-        Rationale(organization_id=study.organization_id, judgment=judgment, criterion=key, **vars(reason)).save()
+        rationale = Rationale(organization_id=study.organization_id, judgment=judgment, criterion=key, **vars(reason))
+        prepared.insert(rationale)
     return judgment

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.db import transaction
 
+from juryroom.core.database import prepared
 from raters.work import active_time
 from studies.models import Participant, Task
 from studies.work import participants
@@ -12,6 +13,14 @@ from studies.work import participants
 MOST_READING = 600
 # A page that has been reporting does so this often, so an answer that comes with no report lacks no more.
 HEARTBEAT = 15
+RATER_TOTALS = (
+    *("counted_until", "day_started_at", "day_seconds", "day_hours", "last_answer_at", "active_at"),
+    *("batch_answers", "batch_size", "break_minutes", "break_study"),
+)
+PARTICIPANT_TOTALS = (
+    *("active_ms", "accrued", "earned", "posted", "pending", "reserved_until", "rubric_hash"),
+    *("answered", "worked", "repeated", "skipped", "samples_owed", "unwatched"),
+)
 
 
 @transaction.atomic
@@ -22,8 +31,8 @@ def heartbeat(participant: Participant, task_id: uuid.UUID, reported: float, now
     if not (task and task.pk == task_id == participant.pending and participant.study.is_running):
         return False
     count_task(participant, task, now, reported)
-    task.save(update_fields=["seconds"])
-    save(participant)
+    prepared.update(task, ("seconds",))
+    save_totals(participant)
     return True
 
 
@@ -36,14 +45,15 @@ def count_task(participant: Participant, task: Task, now: datetime, reported: fl
 
 
 def count_reading(participant: Participant, since: datetime, now: datetime, reported: float | None) -> None:
-    """For the instructions and for feedback. The caller saves the participant."""
+    """Counts time on the instructions or on feedback. The caller saves the participant."""
     _count(participant, since, now, min(MOST_READING, MOST_READING if reported is None else reported))
     participant.rater.save()
 
 
-def save(participant: Participant) -> None:
-    participant.rater.save()
-    participant.save()
+def save_totals(participant: Participant) -> None:
+    """Saves what time and answers change, on the participant and on its rater."""
+    prepared.update(participant.rater, RATER_TOTALS)
+    prepared.update(participant, PARTICIPANT_TOTALS)
 
 
 def _count(participant: Participant, since: datetime, now: datetime, most: float) -> float:

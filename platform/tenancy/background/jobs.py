@@ -10,12 +10,12 @@ from typing import IO, Any
 
 from celery import current_app
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
-from juryroom.core.database.server_statements import for_the_server, run
+from juryroom.core.database import prepared
 from juryroom.core.errors import Refusal
 from juryroom.core.messages import Message, Text
 from tenancy.background import fair_share, leases
@@ -26,7 +26,6 @@ logger = logging.getLogger(__name__)
 
 LEASE = timedelta(minutes=2)
 HOLD = timedelta(days=1)
-ADD_CHUNK = "INSERT INTO tenancy_jobchunk (organization_id, job_id, content) VALUES (%s, %s, %s)"
 MAX_ATTEMPTS = 5
 UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
 
@@ -59,11 +58,9 @@ def start_job(
         arguments=arguments,
         state=Job.State.HELD if held else Job.State.QUEUED,
     )
-    # Django would send each as text, twice the size.
-    add_chunk, _ = for_the_server(ADD_CHUNK, [Job._meta.pk] * 3)
-    job_id = Job._meta.pk.get_db_prep_value(job.pk, connection)
     for content in chunks:
-        run(connection, add_chunk, [organization_id, job_id, content], fetch=False)
+        # `save` would send it as text, at twice the size.
+        prepared.insert(JobChunk(organization_id=organization_id, job=job, content=content))
     if not held:
         _wake_soon(job)
     return job

@@ -12,8 +12,10 @@ Handler = Callable[[HttpRequest], HttpResponse]
 
 
 def operator_scope_middleware(get_response: Handler) -> Handler:
+    admin_path = reverse("admin:index")
+
     def middleware(request: HttpRequest) -> HttpResponse:
-        if request.path.startswith(reverse("admin:index")) and request.user.is_staff:
+        if request.path.startswith(admin_path) and request.user.is_staff:
             with scopes_disabled():
                 return get_response(request)
         return get_response(request)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from juryroom.core.chunks import batched
-from juryroom.core.database.bulk import insert_all, tell_the_planner
+from juryroom.core.database.bulk import analyze_tables, insert_all
 from juryroom.core.errors import Problem, Refusal
 from juryroom.core.fingerprint import fingerprint
 from juryroom.core.messages import Message, Text
@@ -51,7 +51,7 @@ def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
             known = {row.case for row in batch if had_cases or row.case not in new_here}
             # Once for the checks of foreign keys, and after that only for a file whose cases must be looked up.
             if number >= analyze_at and (known or analyze_at == FIRST_ANALYSIS):
-                tell_the_planner(Case, Output)
+                analyze_tables(Case, Output)
                 analyze_at = 10 * number
             cases, contents = _stored(study, known, {row.system for row in batch}) if known else ({}, {})
             counts.update("already_present" if key in cases else "added" for key in new_here)

@@ -105,7 +105,7 @@ def test_one_cycle_costs_the_same_few_queries_however_much_is_done(team, queries
     )
     rater = study.rater()
     rater.answer()
-    assert {queries(rater.answer) for _ in range(10)} == {24}
+    assert {queries(rater.answer) for _ in range(10)} == {22}
 
 
 def test_a_busy_database_gives_a_page_that_keeps_the_answer(team, monkeypatch):

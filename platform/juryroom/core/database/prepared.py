@@ -1,169 +1,130 @@
-"""Queries that are compiled once and run often. Building a query costs Django several times what running it does."""
+"""Statements that are compiled once and run often. Building a query costs Django several times what running it does.
 
-from collections.abc import Callable
-from functools import cache, cached_property
-from typing import Any, Generic, Self, TypeVar
+`@PreparedQuery` and `@PreparedUpdate` decorate an ordinary function that builds a queryset. The function is called
+once, with a placeholder for each positional argument, so it may branch only on None and on keyword arguments.
+Like any query, the statement sees only the organization in scope, and raises if there is none.
+"""
+
+import uuid
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import cache
+from typing import Any, Generic, ParamSpec, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
-from django.db.models import sql
-from django.db.models.base import ModelState
-from django_scopes import ScopeError, get_scope, scope, scopes_disabled
+from django_scopes import ScopeError, get_scope, scope
 
-from juryroom.core.database.server_statements import for_the_server, run
-from tenancy.models.scoping import Owned
+from juryroom.core.database import internals
 
-Row = TypeVar("Row")
-FIELDS: dict[str, Any] = {"int": models.BigIntegerField, "uuid": models.UUIDField, "time": models.DateTimeField}
+Arguments, Row = ParamSpec("Arguments"), TypeVar("Row")
+FIELD_FOR: dict[type, Any] = {
+    int: models.BigIntegerField,
+    float: models.FloatField,
+    str: models.TextField,
+    uuid.UUID: models.UUIDField,
+    datetime: models.DateTimeField,
+}
 
 
-class Given(models.Expression):
-    """Stands for a value that comes with each call."""
+class Placeholder(models.Expression):
+    """Stands for the argument at `place` or, with no place, for the organization in scope."""
 
-    def __init__(self, name: str, kind: str = "int") -> None:
-        super().__init__(FIELDS.get(kind, models.TextField)())
-        self.name = name
+    def __init__(self, kind: type, place: int | None = None) -> None:
+        super().__init__(FIELD_FOR[kind]())
+        self.place = place
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         return "%s", [self]
 
-
-class Prepared(Generic[Row]):
-    """As with any query, it sees only the organization in scope, and raises if there is none."""
-
-    def __init__(self, build: Callable[[], Any], changes: dict[str, Any] | None = None, *, scoped: bool = True) -> None:
-        """With `changes`, it is an update of what `build` finds."""
-        self.build, self.changes, self.scoped = build, changes, scoped
-
-    def first(self, **values: Any) -> Row | None:
-        return next(iter(self.all(**values)), None)
-
-    def all(self, **values: Any) -> list[Row]:
-        rows, _ = self._run(values)
-        return [self._made(row) for row in self._compiled[0].apply_converters(rows, self._converters)]
-
-    def update(self, **values: Any) -> int:
-        return self._run(values)[1]
-
-    def _run(self, values: dict[str, Any]) -> tuple[list[Any], int]:
-        if self.scoped:
-            values["organization"] = _organization()
-        connection, (_, statement, parameters) = connections[DEFAULT_DB_ALIAS], self._compiled
-        bound = [
-            one.output_field.get_db_prep_value(values[one.name], connection) if isinstance(one, Given) else one
-            for one in parameters
-        ]
-        return run(connection, statement, bound, fetch=not self.changes)
-
-    @cached_property
-    def _compiled(self) -> tuple[Any, str, Any]:
-        with scope(organization=Given("organization")) if self.scoped else scopes_disabled():
-            query = self.build().query
-        if self.changes:
-            query = query.chain(sql.UpdateQuery)
-            query.add_update_values(self.changes)
-        compiler = query.get_compiler(DEFAULT_DB_ALIAS)
-        return compiler, *for_the_server(*compiler.as_sql())
-
-    @cached_property
-    def _converters(self) -> Any:
-        compiler = self._compiled[0]
-        return compiler.get_converters([column for column, *_ in compiler.select])
-
-    @cached_property
-    def _made(self) -> Callable[[list[Any]], Any]:
-        """Gives what the queryset would: tuples, or instances with their related rows and annotations."""
-        compiler = self._compiled[0]
-        if compiler.query.values_select or not compiler.query.default_cols:
-            return tuple
-        make = _maker(compiler.klass_info, compiler.select)
-
-        def instance(row: list[Any]) -> Any:
-            vars(made := make(row)).update({name: row[place] for name, place in compiler.annotation_col_map.items()})
-            return made
-
-        return instance
+    def value_in(self, values: Sequence[Any], connection: Any) -> Any:
+        if self.place is not None:
+            return self.output_field.get_db_prep_value(values[self.place], connection, prepared=True)
+        if "organization" not in (current := get_scope()):
+            raise ScopeError("A scope on dimension(s) organization needs to be active for this query.")
+        return current["organization"]
 
 
-def _maker(about: dict[str, Any], columns: list[Any]) -> Callable[[list[Any]], Any]:
-    """Fills an instance's attributes at once, as unpickling does. Related rows are those that it points to."""
-    model, places = about["model"], about["select_fields"]
-    names, first, end = [columns[place][0].target.attname for place in places], places[0], places[-1] + 1
-    key = first + names.index(model._meta.pk.attname)
-    related = {one["field"].cache_name: _maker(one, columns) for one in about.get("related_klass_infos", ())}
+class PreparedQuery(Generic[Arguments, Row]):
+    """Its function returns a queryset of instances, or of tuples."""
 
-    def make(row: list[Any]) -> Any:
-        if row[key] is None:
-            return None
-        made, state = model.__new__(model), ModelState()
-        state.db, state.adding = DEFAULT_DB_ALIAS, False
-        state.fields_cache = {name: other(row) for name, other in related.items()}
-        vars(made).update(zip(names, row[first:end], strict=True), _state=state)
-        if isinstance(made, Busy):
-            made._remember(names)
-        return made
+    def __init__(self, build: Callable[Arguments, models.QuerySet[Any, Row]]) -> None:
+        self.build = build
 
-    return make
+    def all(self, *values: Arguments.args, **variant: Arguments.kwargs) -> list[Row]:
+        statement, parameters, read = _compiled_select(self.build, *map(type, values), **variant)
+        return read(_execute(statement, parameters, values, fetch=True)[0])
+
+    def first(self, *values: Arguments.args, **variant: Arguments.kwargs) -> Row | None:
+        rows = self.all(*values, **variant)
+        return rows[0] if rows else None
 
 
-class Busy(Owned):
-    """A row that every task writes. Saving sends only what has changed, by a statement that is built once."""
+class PreparedUpdate(Generic[Arguments]):
+    """Its function returns a queryset, and the changes to make to it. Calling it returns how many rows changed."""
 
-    class Meta:
-        abstract = True
+    def __init__(self, build: Callable[Arguments, tuple[models.QuerySet[Any], dict[str, Any]]]) -> None:
+        self.build = build
 
-    def save(self, **options: Any) -> None:
-        connection, meta = connections[DEFAULT_DB_ALIAS], self._meta
-        if self._state.adding:
-            fields = tuple(one for one in meta.concrete_fields if not one.primary_key or self.pk is not None)
-        else:
-            now, before = vars(self), vars(self).get("_stored", {})
-            changed = (one for one in meta.concrete_fields if one.attname in now and not one.primary_key)
-            fields = tuple(one for one in changed if before.get(one.attname, Busy) != now[one.attname])
-            if only := options.get("update_fields"):
-                fields = tuple(one for one in fields if one.name in only)
-        if not fields:
-            return
-        values = [one.get_db_prep_save(getattr(self, one.attname), connection) for one in fields]
-        if self._state.adding:
-            [(made,)], _ = run(connection, _insert(type(self), fields), values, fetch=True)
-            self.pk = made if self.pk is None else self.pk
-        else:
-            values.append(meta.pk.get_db_prep_save(self.pk, connection))
-            run(connection, _update(type(self), fields), values, fetch=False)
-        self._state.adding, self._state.db = False, DEFAULT_DB_ALIAS
-        self._remember([one.attname for one in fields])
-
-    @classmethod
-    def from_db(cls, db: str | None, field_names: Any, values: Any) -> Self:  # type: ignore[override]
-        made = super().from_db(db, field_names, values)
-        made._remember(field_names)
-        return made
-
-    def refresh_from_db(self, *arguments: Any, **options: Any) -> None:
-        super().refresh_from_db(*arguments, **options)
-        vars(self).pop("_stored", None)
-
-    def _remember(self, names: list[str]) -> None:
-        now = vars(self)
-        kept = {name: value.copy() if type(value := now[name]) in (list, dict) else value for name in names}
-        now["_stored"] = now.get("_stored", {}) | kept
+    def __call__(self, *values: Arguments.args, **variant: Arguments.kwargs) -> int:
+        statement, parameters = _compiled_update(self.build, *map(type, values), **variant)
+        return _execute(statement, parameters, values, fetch=False)[1]
 
 
-def _organization() -> int:
-    if "organization" not in (current := get_scope()):
-        raise ScopeError("A scope on dimension(s) organization needs to be active for this query.")
-    return current["organization"]
+def insert(row: models.Model) -> None:
+    """Does what `row.save(force_insert=True)` does, for a model with no `auto_now` field, and sends no signal."""
+    statement, fields = _insert_statement(type(row))
+    [(key,)] = _write(row, statement, fields, fetch=True)
+    row.pk = row.pk or key
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+
+
+def update(row: models.Model, field_names: tuple[str, ...]) -> None:
+    """Does what `row.save(update_fields=field_names)` does, with the same limits as `insert`."""
+    _write(row, *_update_statement(type(row), field_names), fetch=False)
+
+
+def _execute(statement: str, parameters: list[Any], values: Sequence[Any], *, fetch: bool) -> tuple[list[Any], int]:
+    connection = connections[DEFAULT_DB_ALIAS]
+    bound = [given.value_in(values, connection) if isinstance(given, Placeholder) else given for given in parameters]
+    return internals.execute(connection, statement, bound, fetch=fetch)
+
+
+def _write(row: models.Model, statement: str, fields: list[Any], *, fetch: bool) -> list[Any]:
+    connection = connections[DEFAULT_DB_ALIAS]
+    values = [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
+    return internals.execute(connection, statement, values, fetch=fetch)[0]
+
+
+def _with_placeholders(build: Callable[..., Any], kinds: Sequence[type], variant: dict[str, Any]) -> Any:
+    placeholders = [None if kind is type(None) else Placeholder(kind, place) for place, kind in enumerate(kinds)]
+    with scope(organization=Placeholder(int)):
+        return build(*placeholders, **variant)
 
 
 @cache
-def _insert(model: Any, fields: tuple[Any, ...]) -> str:
-    columns, places = ", ".join(f'"{one.column}"' for one in fields), ", ".join(["%s"] * len(fields))
-    table, key = model._meta.db_table, model._meta.pk.column
-    return for_the_server(f'INSERT INTO "{table}" ({columns}) VALUES ({places}) RETURNING "{key}"', fields)[0]
+def _compiled_select(build: Any, *kinds: type, **variant: Any) -> tuple[str, list[Any], internals.RowReader]:
+    statement, parameters, read = internals.compile_select(_with_placeholders(build, kinds, variant))
+    return *internals.prepare_statement(statement, parameters), read
 
 
 @cache
-def _update(model: Any, fields: tuple[Any, ...]) -> str:
-    changes = ", ".join(f'"{one.column}" = %s' for one in fields)
-    table, key = model._meta.db_table, model._meta.pk
-    return for_the_server(f'UPDATE "{table}" SET {changes} WHERE "{key.column}" = %s', [*fields, key])[0]
+def _compiled_update(build: Any, *kinds: type, **variant: Any) -> tuple[str, list[Any]]:
+    return internals.prepare_statement(*internals.compile_update(*_with_placeholders(build, kinds, variant)))
+
+
+@cache
+def _insert_statement(model: Any) -> tuple[str, list[Any]]:
+    meta = model._meta
+    fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
+    columns, places = ", ".join(f'"{field.column}"' for field in fields), ", ".join(["%s"] * len(fields))
+    statement = f'INSERT INTO "{meta.db_table}" ({columns}) VALUES ({places}) RETURNING "{meta.pk.column}"'
+    return internals.prepare_statement(statement, fields)
+
+
+@cache
+def _update_statement(model: Any, field_names: tuple[str, ...]) -> tuple[str, list[Any]]:
+    meta = model._meta
+    fields = [meta.get_field(name) for name in field_names]
+    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
+    statement = f'UPDATE "{meta.db_table}" SET {changes} WHERE "{meta.pk.column}" = %s'
+    return internals.prepare_statement(statement, [*fields, meta.pk])
