@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from statistics import median
 
 from analytics.monitoring import charts
-from analytics.results.criterion.low_agreement import lone_raters
-from analytics.results.types.agreement import Agreement, RaterEstimate
+from analytics.results.criterion.low_agreement import find_lone_raters
+from analytics.results.types.agreement import Agreement
 from analytics.results.types.base import Estimate
 from analytics.results.types.conduct import ConductedStudy
 from analytics.results.types.document import LiveResults
@@ -113,8 +113,8 @@ def flags_in(results: LiveResults) -> Iterator[Flag]:
 
 
 def _disagreeing(agreement: Agreement) -> Iterator[Flag]:
-    typical, apart = lone_raters(agreement.as_json())
-    for rater in map(RaterEstimate.model_validate, apart):
+    typical, apart = find_lone_raters(agreement.by_rater)
+    for rater in apart:
         yield Flag(
             "disagreement",
             rater.rater,

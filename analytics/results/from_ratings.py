@@ -36,7 +36,7 @@ def results_document(tables: Mapping[str, RatingTable], choices: Choices) -> Rat
         described[key] = with_judges(by_people, rows, _machines(tables[key], key), own_choices)
     raters, caveats = describe_sources(reversed({id(table): table for table in tables.values()}.values()))
     return RatingResults(
-        confidence=confidence.level(),
+        confidence=confidence.current().level,
         provisional=False,
         criteria={key: results for key, (results, _) in described.items()},
         raters=raters,

@@ -76,7 +76,7 @@ class Uncertainty:
 
         @lru_cache(maxsize=2)  # Holm's last level comes up again, and so does the plain one.
         def margins_at(alpha: float, criteria: int) -> Floats:
-            with confidence.for_criteria(criteria):
+            with confidence.using(criteria=criteria):
                 if size == 2 and not self.adjusted and np.mean(self.votes.score == 0.5) > 0.5:
                     margins = self._margins_among_ties(alpha, by_rater=by_rater)
                 else:
@@ -85,7 +85,7 @@ class Uncertainty:
                     margins = self._difference_margins(errors, own_clusters, after_sweep, alpha)
             return _bounded_while_running(margins, np.abs(self.gap))
 
-        alpha, criteria, comparisons = confidence.alpha(), confidence.criteria(), size * (size - 1) // 2
+        alpha, criteria, comparisons = confidence.alpha(), confidence.current().criteria, size * (size - 1) // 2
         beats = holm(lambda level: self.gap > margins_at(level, criteria) + 1e-9, comparisons, alpha)
         corrected = margins_at(last_holm_level(beats, comparisons, alpha), criteria)
         differences = margins_at(alpha, criteria)
@@ -94,7 +94,7 @@ class Uncertainty:
             strengths = _from_differences(margins_at(alpha, 1))
         else:
             own_errors = widening * self._errors(list(map(np.diag, covariances)), np.diag(fit.covariance))
-            with confidence.for_criteria(1):
+            with confidence.using(criteria=1):
                 strengths = self._strength_margins(np.maximum(own_errors, TINY), own_clusters)
         return Margins(by_rater, strengths, differences, corrected, beats, own_clusters < min(overall, FEW_CASES))
 
@@ -195,6 +195,6 @@ def _from_differences(margins: Floats) -> Floats:
 
 
 def _bounded_while_running(margins: Floats, size: Floats) -> Any:
-    if not confidence.is_running():
+    if not confidence.current().running:
         return margins
     return np.where(np.isfinite(margins), np.minimum(margins, size + WIDEST_WHILE_RUNNING), margins)

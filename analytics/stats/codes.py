@@ -51,6 +51,11 @@ def summed(group: Codes, values: Floats | None, groups: int = 0) -> Floats:
     return np.bincount(group, values, groups).astype(np.float64, copy=False)
 
 
+def total_and_without_each(sums: Floats) -> Floats:
+    """Returns the total of these sums, followed by the total without each in turn, as a jackknife needs."""
+    return sums.sum() - np.r_[0.0, sums]
+
+
 def per_group(group: Codes, values: Codes) -> Codes:
     """Returns each group's value, for values that are the same throughout each group."""
     by_group = np.zeros(count_of(group), dtype=values.dtype)

@@ -1,8 +1,9 @@
 """The level of every interval and test in one analysis. It is ambient, as no result may use another by oversight."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,44 +15,30 @@ SHARE_WHILE_RUNNING = 0.2
 TYPICAL_LEAD = 0.4
 SMALLEST_ALPHA = 1e-30
 
-_level = ContextVar("confidence", default=0.95)
-_spent = ContextVar("spent", default=1.0)
-_criteria = ContextVar("criteria", default=1)
-_running = ContextVar("running", default=False)
+
+@dataclass(frozen=True)
+class Setting:
+    level: float = 0.95
+    spent: float = 1  # The share of the chance of a false finding that this look may use, as one of several.
+    criteria: int = 1  # How many criteria share that chance, when systems are compared.
+    running: bool = False  # Whether comparisons of systems must hold however often they are read.
+
+
+_setting = ContextVar("confidence", default=Setting())  # noqa: B039
+
+
+def current() -> Setting:
+    return _setting.get()
 
 
 @contextmanager
-def at_level(level: float) -> Iterator[None]:
-    token = _level.set(level)
+def using(**changes: Any) -> Iterator[None]:
+    """Changes these fields of the setting, for the statistics computed within the block."""
+    token = _setting.set(replace(current(), **changes))
     try:
         yield
     finally:
-        _level.reset(token)
-
-
-@contextmanager
-def spending(share: float) -> Iterator[None]:
-    """Lets one look among several use only this share of the chance of a false finding."""
-    token = _spent.set(share)
-    try:
-        yield
-    finally:
-        _spent.reset(token)
-
-
-@contextmanager
-def comparing(*, criteria: int, running: bool) -> Iterator[None]:
-    """Makes comparisons of systems allow for this many criteria and, in a running study, for any number of readings."""
-    criteria_token, running_token = _criteria.set(criteria), _running.set(running)
-    try:
-        yield
-    finally:
-        _criteria.reset(criteria_token)
-        _running.reset(running_token)
-
-
-def for_criteria(count: int) -> AbstractContextManager[None]:
-    return comparing(criteria=count, running=_running.get())
+        _setting.reset(token)
 
 
 def for_comparison(plain_alpha: float, information: Any) -> Any:
@@ -59,36 +46,28 @@ def for_comparison(plain_alpha: float, information: Any) -> Any:
 
     In a running study this is the tail beyond Robbins' normal mixture bound, which holds however often it is read.
     """
-    shared_alpha = plain_alpha / _criteria.get()
-    if not _running.get():
+    shared_alpha = plain_alpha / current().criteria
+    if not current().running:
         return shared_alpha
     r = np.maximum(information * TYPICAL_LEAD**2, 1e-12)
     bound = np.sqrt((1 + 1 / r) * (np.log1p(r) - 2 * np.log(SHARE_WHILE_RUNNING * shared_alpha)))
     return np.maximum(2 * special.ndtr(-bound), SMALLEST_ALPHA)
 
 
-def criteria() -> int:
-    return _criteria.get()
-
-
-def is_running() -> bool:
-    return _running.get()
-
-
 def comparison_note() -> str:
     """Returns what a comparison's method must add to say why its interval is wider."""
-    note = ", valid however often a running study is read" if _running.get() else ""
-    if _criteria.get() > 1:
-        note += f", corrected for {_criteria.get()} criteria"
+    note = ", valid however often a running study is read" if current().running else ""
+    if current().criteria > 1:
+        note += f", corrected for {current().criteria} criteria"
     return note
 
 
 def level() -> float:
-    return _level.get()
+    return current().level
 
 
 def alpha() -> float:
-    return (1 - _level.get()) * _spent.get()
+    return (1 - current().level) * current().spent
 
 
 def z() -> float:
@@ -97,5 +76,5 @@ def z() -> float:
 
 def percent(of: float | None = None) -> str:
     """Names the level, as an interval's method states it."""
-    figure = f"{100 * (of or _level.get()):.5g}%"
-    return f"{figure} sequential" if _spent.get() < 1 else figure
+    figure = f"{100 * (of or current().level):.5g}%"
+    return f"{figure} sequential" if current().spent < 1 else figure

@@ -3,7 +3,7 @@
 import numpy as np
 
 from analytics.stats import confidence
-from analytics.stats.codes import count_of, per_group, renumbered, summed
+from analytics.stats.codes import count_of, per_group, renumbered, summed, total_and_without_each
 from analytics.stats.estimate import Codes, Estimate, Floats, ratio, t_quantile, undefined
 from analytics.stats.phrases import Phrase
 
@@ -27,13 +27,9 @@ def share_of_variance(subject: Codes, source: Codes, cluster: Codes, values: Flo
         )
     fold = renumbered(renumbered(cluster) % MOST_FOLDS)
     fold_of_cell, folds = per_group(cell, fold), count_of(fold)
-
-    def leaving_out(by_fold: Floats) -> Floats:
-        return by_fold.sum() - np.r_[0.0, by_fold]
-
-    answers, squares = leaving_out(summed(fold, None)), leaving_out(summed(fold, centred**2))
-    explained = leaving_out(summed(fold_of_cell, summed(cell, centred) ** 2 / summed(cell, None)))
-    within = ratio(squares - explained, answers - leaving_out(summed(fold_of_cell, None)))
+    answers, squares = total_and_without_each(summed(fold, None)), total_and_without_each(summed(fold, centred**2))
+    explained = total_and_without_each(summed(fold_of_cell, summed(cell, centred) ** 2 / summed(cell, None)))
+    within = ratio(squares - explained, answers - total_and_without_each(summed(fold_of_cell, None)))
     shares = 1 - ratio(within, squares / (answers * (1 - subjects / rows)), least=1e-12)
     value = float(np.nan_to_num(shares[0]))
     error = float(np.sqrt((folds - 1) * shares[1:].var()))

@@ -27,10 +27,6 @@ class Estimate:
     undefined: Wording | None = None  # Why there is no value.
     no_interval: Wording | None = None  # Why there is a value, but no interval.
 
-    def as_json(self) -> dict[str, Any]:  # TRANSITION
-        reasons = ("undefined", "no_interval")
-        return {name: value for name, value in vars(self).items() if value is not None or name not in reasons}
-
 
 def undefined(reason: Wording, n: int, method: Wording) -> Estimate:
     return Estimate(None, None, None, n, method, undefined=reason)

@@ -24,12 +24,6 @@ class HeadToHead:
     points: Means  # A tie is half a win.
 
 
-@dataclass(frozen=True)
-class Cycle:
-    systems: list[int]  # Each beats the next, and the last beats the first.
-    decided: bool  # Whether every link is beyond chance, allowing for the number of pairs.
-
-
 def head_to_head(votes: Votes) -> HeadToHead:
     first, second = np.minimum(votes.left, votes.right), np.maximum(votes.left, votes.right)
     pair, score = renumbered(first, second), np.where(votes.left == first, votes.score, 1 - votes.score)
@@ -44,11 +38,11 @@ def clear_wins(met: HeadToHead, systems: int) -> Mask:
     return _as_matrix(met, low > 0.5, high < 0.5, systems)
 
 
-def cycles(met: HeadToHead, systems: int) -> list[Cycle]:
-    """Returns the shortest cycle in each knot of systems: of clear wins if there is one, or else of bare majorities."""
-    clear = _cycles_among(clear_wins(met, systems))
-    rings = clear or _cycles_among(_as_matrix(met, met.points.value > 0.5, met.points.value < 0.5, systems))
-    return [Cycle(ring, decided=bool(clear)) for ring in rings]
+def cycles(met: HeadToHead, systems: int) -> tuple[list[list[int]], bool]:
+    """Returns the shortest cycle in each knot of systems, and whether they are of clear wins or of bare majorities."""
+    if clear := _cycles_among(clear_wins(met, systems)):
+        return clear, True
+    return _cycles_among(_as_matrix(met, met.points.value > 0.5, met.points.value < 0.5, systems)), False
 
 
 def _as_matrix(met: HeadToHead, first_wins: Mask, second_wins: Mask, systems: int) -> Mask:

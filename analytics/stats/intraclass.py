@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from analytics.stats.codes import count_of, distinct, renumbered, summed
+from analytics.stats.codes import count_of, distinct, renumbered, summed, total_and_without_each
 from analytics.stats.estimate import Estimate, Floats, ratio, undefined
 from analytics.stats.jackknife import jackknifed, jackknifed_share
 from analytics.stats.labels import Labels, row_sums
@@ -75,14 +75,10 @@ def _is_complete(labels: Labels) -> bool:
 
 def _anova(labels: Labels, scores: Floats) -> _Anova:
     x, cases = scores - scores.sum() / max(len(scores), 1), count_of(labels.case)
-
-    def leaving_out(by_case: Floats) -> Floats:
-        return by_case.sum() - np.r_[0.0, by_case]
-
-    answers, total, squares = (leaving_out(summed(labels.case, weights, cases)) for weights in (None, x, x * x))
+    answers, total, squares = (total_and_without_each(summed(labels.case, terms, cases)) for terms in (None, x, x * x))
     units, size_squares, of_units = (
-        leaving_out(summed(labels.case_of_unit, weights, cases))
-        for weights in (None, labels.sizes.astype(np.float64) ** 2, np.bincount(labels.unit, x) ** 2 / labels.sizes)
+        total_and_without_each(summed(labels.case_of_unit, terms, cases))
+        for terms in (None, labels.sizes.astype(np.float64) ** 2, np.bincount(labels.unit, x) ** 2 / labels.sizes)
     )
     by_rater = sparse.csr_array((x, (labels.case, labels.rater)), shape=(cases, count_of(labels.rater)))
     totals = by_rater.sum(axis=0)

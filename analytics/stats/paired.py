@@ -18,39 +18,39 @@ NOTHING_SHARED = Phrase("They have answered no unit in common.")
 
 
 @dataclass(frozen=True)
-class Said:
+class Responses:
     """One source's answers, in the order of their units, with one row for each different answer to a unit."""
 
     unit: Codes
     answer: Any  # Codes of labels, or numbers.
     weight: Floats
 
-    def where(self, keep: Mask) -> "Said":
-        return Said(self.unit[keep], self.answer[keep], self.weight[keep])
+    def where(self, keep: Mask) -> "Responses":
+        return Responses(self.unit[keep], self.answer[keep], self.weight[keep])
 
     def totals(self, units: int) -> Floats:
         return summed(self.unit, self.weight, units)
 
-    def modes(self) -> "Said":
+    def modes(self) -> "Responses":
         """Returns each unit's most common answer. Where several are, they share a weight of 1."""
         most = np.zeros(count_of(self.unit))
         np.maximum.at(most, self.unit, self.weight)
         return self.where(self.weight == most[self.unit])._shared()
 
-    def medians(self) -> "Said":
+    def medians(self) -> "Responses":
         """Returns each unit's median answer. Where two are, they share a weight of 1."""
         totals = self.totals(0)
         through = np.cumsum(self.weight) - (np.cumsum(totals) - totals)[self.unit]
         half = totals[self.unit] / 2
         return self.where((through >= half) & (through - self.weight <= half))._shared()
 
-    def _shared(self) -> "Said":
+    def _shared(self) -> "Responses":
         return replace(self, weight=1 / np.bincount(self.unit)[self.unit])
 
 
-def tallied(unit: Codes, answer: Any) -> Said:
+def tallied(unit: Codes, answer: Any) -> Responses:
     cell = renumbered(unit, np.unique(answer, return_inverse=True)[1])
-    return Said(per_group(cell, unit), per_group(cell, answer), summed(cell, None))
+    return Responses(per_group(cell, unit), per_group(cell, answer), summed(cell, None))
 
 
 @dataclass(frozen=True)
@@ -91,13 +91,13 @@ class Paired:
         return replace(means.estimates(name, NOTHING_SHARED)[0], n=self.units)
 
 
-def paired(a: Said, b: Said, cluster_of: Codes) -> Paired:
+def paired(a: Responses, b: Responses, cluster_of: Codes) -> Paired:
     first, second = _joined(a, b)
     unit = a.unit[first]
     return Paired(unit, cluster_of[unit], a.answer[first], b.answer[second], a.weight[first] * b.weight[second])
 
 
-def with_each_other(people: Said, cluster_of: Codes) -> Paired:
+def with_each_other(people: Responses, cluster_of: Codes) -> Paired:
     """Pairs each answer with the others on its unit. It counts once in all, as it does when it meets a judge's."""
     first, second = _joined(people, people)
     unit = people.unit[first]
@@ -135,7 +135,7 @@ def _kappas(pairs: Paired, distance: Floats) -> tuple[Floats, float]:
     return kappa.leaving_out(pairs.a, pairs.b, pairs.own_cluster, distance, weight=pairs.weight)
 
 
-def _joined(a: Said, b: Said) -> tuple[Codes, Codes]:
+def _joined(a: Responses, b: Responses) -> tuple[Codes, Codes]:
     start = np.searchsorted(b.unit, a.unit)
     sizes = np.searchsorted(b.unit, a.unit, side="right") - start
     first = np.repeat(np.arange(len(a.unit)), sizes)

@@ -27,7 +27,3 @@ class Translatable(Protocol):
 
 # A caller may give a message of its own as a method or a reason. It is passed on untouched.
 Wording = str | Translatable
-
-
-def gettext_noop(template: str) -> str:  # TRANSITION
-    return template

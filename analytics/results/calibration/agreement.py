@@ -11,7 +11,7 @@ from analytics.stats.codes import summed
 from analytics.stats.estimate import Floats, Mask, ratio
 from analytics.stats.jackknife import jackknifed_share
 from analytics.stats.labels import MOST_CATEGORIES
-from analytics.stats.paired import NOTHING_SHARED, Paired, Said, kappa_of
+from analytics.stats.paired import NOTHING_SHARED, Paired, Responses, kappa_of
 from juryroom.core.messages import Message
 
 KAPPAS: dict[str, KappaName] = {
@@ -65,7 +65,7 @@ def confusion_of(panel: Panel, source: Source, units: Mask) -> JudgeConfusion | 
     return JudgeConfusion(labels=panel.scale.labels, counts=counts.round(6).tolist()) if counts.any() else None
 
 
-def _label_pairs(panel: Panel, a: Said | None, b: Said | None, units: Mask) -> Paired | None:
+def _label_pairs(panel: Panel, a: Responses | None, b: Responses | None, units: Mask) -> Paired | None:
     """Returns None if either source gives scores and not labels."""
     return panel.labels_paired(a, b, units) if a and b else None
 

@@ -100,7 +100,7 @@ class Calibration:
         whole, about, (panel, fine) = self.whole, self._about(source), self._finest(source)
         units, standing = self._certifying(panel, fine), self._standings[source.name, source.kind]
         usable = self._certifying(whole, source) & (about.tuned_on != "all")
-        with confidence.spending(self.choices.spent):
+        with confidence.using(spent=self.choices.spent):
             combined = describe_combined(whole, source, about, usable, self.choices, self.focus)
         to_read = panel.in_cases(self.machines.tuning_cases)
         mapping = errors.fit_mapping(panel, fine, units, self._weights)
@@ -169,7 +169,7 @@ class Calibration:
             present = sorted(set(values[panel.case[source.asked & (panel.judged > 0)]]))
             for value in present:
                 # By Bonferroni's correction, or among many slices one would stand out by chance.
-                with confidence.at_level(1 - confidence.alpha() / len(present)):
+                with confidence.using(level=1 - confidence.alpha() / len(present)):
                     against_people = self._against_people(source, values == value)
                 slices.append(JudgeSlice(field=field, value=value, **vars(against_people)))
         return slices

@@ -66,7 +66,7 @@ def _by_labels(panel: Panel, pairs: Paired) -> tuple[Estimate, Message, float]:
         name, meant = (Message("a tie"), [2, 3]) if label > 1 else (Message("a side"), [0, 1])
     gaps = np.isin(pairs.a, meant).astype(np.float64) - np.isin(pairs.b, meant)
     method = f"Its share of {in_english(name)} less people's"
-    with confidence.at_level(1 - confidence.alpha() / max(panel.categories - 1, 1)):
+    with confidence.using(level=1 - confidence.alpha() / max(panel.categories - 1, 1)):
         shift = pairs.mean(gaps, (-1, 1), method)
     wrong = float(np.average(pairs.a != pairs.b, weights=pairs.weight))
     lean = Message(

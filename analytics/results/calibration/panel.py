@@ -16,7 +16,7 @@ from analytics.results.table import RatingTable
 from analytics.stats import paired
 from analytics.stats.codes import count_of, per_group, renumbered, sorted_order, summed
 from analytics.stats.estimate import Codes, Floats, Mask, ratio
-from analytics.stats.paired import Paired, Said
+from analytics.stats.paired import Paired, Responses
 from studies.formats.failures import FAILED
 
 MOST_JUDGES = 20
@@ -48,7 +48,7 @@ class Source:
     name: str
     kind: str
     rows: Rows
-    labels: Said | None  # One for each unit, unless its answers split. None if it gives scores.
+    labels: Responses | None  # One for each unit, unless its answers split. None if it gives scores.
     score: Floats  # For each unit, in people's terms. NaN if it has none.
     signal: Floats  # Its own number, on any scale. For a pair, 0 is even.
     asked: Mask
@@ -144,23 +144,23 @@ class Panel:
     def systems_of(self, unit: int) -> list[str]:
         return [self.systems[code] for code in sorted({self.first[unit], self.second[unit]}) if self.systems[code]]
 
-    def labels_paired(self, a: Said, b: Said | None, units: Mask) -> Paired:
+    def labels_paired(self, a: Responses, b: Responses | None, units: Mask) -> Paired:
         """With no `b`, the answers of `a` meet each other."""
         return self._paired(a, b, units, pairwise.MIRROR.__getitem__)
 
-    def numbers_paired(self, a: Said, b: Said | None, units: Mask) -> Paired:
+    def numbers_paired(self, a: Responses, b: Responses | None, units: Mask) -> Paired:
         return self._paired(a, b, units, np.negative)
 
-    def numbers(self, source: Source | None) -> Said:
+    def numbers(self, source: Source | None) -> Responses:
         """Of people, if no source is given."""
         if source is None:
             values = np.full(self.categories, np.nan) if self.values is None else self.values - self.compares / 2
             said = replace(self.said, answer=values[self.said.answer])
         else:
-            said = Said(np.arange(self.units), source.signal, np.ones(self.units))
+            said = Responses(np.arange(self.units), source.signal, np.ones(self.units))
         return said.where(~np.isnan(said.answer))
 
-    def _paired(self, a: Said, b: Said | None, units: Mask, swapped: Any) -> Paired:
+    def _paired(self, a: Responses, b: Responses | None, units: Mask, swapped: Any) -> Paired:
         a = a.where(units[a.unit])
         pairs = paired.with_each_other(a, self.cluster) if b is None else paired.paired(a, b, self.cluster)
         pairs = replace(pairs, weight=pairs.weight * self._stands_for[pairs.unit])
@@ -264,7 +264,7 @@ def _as_pairs(scores: Rows, people: Rows) -> Rows:
     met = np.zeros((size, size), dtype=bool)
     met[people.first, people.second] = True
     scores = scores.where(sorted_order(scores.case, scores.first))
-    by_case = Said(scores.case, np.arange(len(scores.case)), np.ones(len(scores.case)))
+    by_case = Responses(scores.case, np.arange(len(scores.case)), np.ones(len(scores.case)))
     both = paired.paired(by_case, by_case, np.arange(count_of(scores.case)))
     both = both.where(met[scores.first[both.a], scores.first[both.b]])
     a, b = scores.where(both.a), scores.where(both.b)

@@ -7,7 +7,7 @@ from analytics.results.types.calibration import Disagreement, Disagreements, Jud
 from analytics.stats.change_point import steepest_fall
 from analytics.stats.codes import renumbered, summed
 from analytics.stats.estimate import Codes, Floats, Mask, ratio
-from analytics.stats.paired import Said, paired
+from analytics.stats.paired import Responses, paired
 from juryroom.core.messages import Message
 
 MOST_DISAGREEMENTS = 300
@@ -48,7 +48,7 @@ def disagreements_of(panel: Panel, source: Source, units: Mask) -> Disagreements
     apart = np.flatnonzero(units & (agreement <= 0.5) & (agreement < _top_share(panel)))
     listed = apart[np.argsort(-(panel.judged * (1 - 2 * agreement))[apart].round(9), kind="stable")]
 
-    def answers(given: Said | None, unit: int) -> dict[str, float]:
+    def answers(given: Responses | None, unit: int) -> dict[str, float]:
         assert given
         own = slice(*np.searchsorted(given.unit, [unit, unit + 1]))
         return dict(

@@ -23,15 +23,14 @@ from analytics.results.types.base import Caveat, Estimate
 from analytics.results.types.comparison import LabelShare
 from analytics.stats import agreement, intraclass, kappa
 from analytics.stats.codes import count_of, distinct, largest, per_group
-from analytics.stats.estimate import Codes, undefined
+from analytics.stats.estimate import Codes
 from analytics.stats.labels import MOST_CATEGORIES, Labels, row_sums
 from analytics.stats.means import Clusters, Means
 from juryroom.core.messages import Message, plural
-from juryroom.core.wording import say  # TRANSITION
 
 MOST_GROUPS = 10
 MOST_LABELS_LISTED = 30
-TOO_MANY_LABELS = say("There are more than {most_categories} different labels.", most_categories=MOST_CATEGORIES)
+TOO_MANY_LABELS = Message("There are more than {most_categories} different labels.", most_categories=MOST_CATEGORIES)
 
 
 @dataclass(frozen=True)
@@ -110,7 +109,7 @@ def _cohen_kappas(
 ) -> tuple[Coefficient, list[PairKappa]]:
     """Returns the mean kappa, and the kappa of each pair of raters."""
     if answers.labels.categories > MOST_CATEGORIES:
-        return Coefficient.of(undefined(TOO_MANY_LABELS, 0, "Cohen's kappa"), counts=counts), []
+        return Coefficient.of(Estimate.lacking(TOO_MANY_LABELS, "Cohen's kappa"), counts=counts), []
     kappas = kappa.kappas(pairs, weights, answers.scale.values)
     names, answered = answers.table.raters, np.bincount(answers.labels.rater).tolist()
     by_pair = []

@@ -12,7 +12,7 @@ from analytics.results.types.base import Caveat, Estimate
 from analytics.results.types.comparison import VoteComparison
 from analytics.results.types.votes import LengthAdjusted, Position
 from analytics.stats.adjusted import Adjusted, NoFit, adjusted_for, length_term
-from analytics.stats.estimate import Floats, undefined
+from analytics.stats.estimate import Floats
 from analytics.stats.ranking import RankedGroup, rank
 from analytics.stats.votes import Votes
 from juryroom.core.messages import Message, paragraph, plural
@@ -29,7 +29,7 @@ def weigh_position(
     """Measures the sway of position, and withdraws any claim that rests on a system having stood first more often."""
     picks, name = votes.where(votes.score != 0.5), "Log-odds for standing first, beside the strengths"
     [rate] = picks.clusters.rates(picks.score).estimates("Share of picks", NO_PICKS)
-    adjusted, advantage = None, Estimate.of(undefined(NO_PICKS if rate.value is None else WINNER_FIRST, rate.n, name))
+    adjusted, advantage = None, Estimate.lacking(NO_PICKS if rate.value is None else WINNER_FIRST, name, n=rate.n)
     if rate.value not in (None, 0, 1):
         adjusted, advantage = _effect(groups[0], np.ones(len(groups[0].votes.score)), name)
     position = Position(first_position_rate=Estimate.of(rate), advantage=advantage)
@@ -73,7 +73,7 @@ def describe_length(table: RatingTable, votes: Votes, plain: VoteComparison) -> 
     name = "Log-odds per unit of (left − right) / (left + right) length, beside the strengths"
     measured = ~np.isnan(table.left_length + table.right_length)
     if not measured.any():
-        effect = Estimate.of(undefined(Message("The votes do not give the outputs' lengths."), 0, name))
+        effect = Estimate.lacking(Message("The votes do not give the outputs' lengths."), name)
         return LengthAdjusted(effect=effect, verdict=None, ranking=[], differences=[]), []
     table, votes = table.where(measured), votes.where(measured)
     group = rank(votes)[0]
@@ -107,7 +107,7 @@ def _effect(group: RankedGroup, term: Floats, name: str) -> tuple[Adjusted | Non
     try:
         adjusted = adjusted_for(group.votes, group.wins, group.fit, term)
     except NoFit as reason:
-        return None, Estimate.of(undefined(reason.args[0], len(term), name))
+        return None, Estimate.lacking(reason.args[0], name, n=len(term))
     return adjusted, Estimate.of(adjusted.effect_with_error(group.votes).estimates(name)[0])
 
 

@@ -1,8 +1,6 @@
 """Compares the systems on any set of rows: all of them, a slice, or a variant."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -26,7 +24,6 @@ from analytics.results.types.votes import VoteDetails
 from analytics.stats import confidence
 from analytics.stats import scores as stats
 from analytics.stats.difference import net_wins
-from analytics.stats.estimate import undefined
 from juryroom.core.messages import Message, paragraph
 
 MOST_LISTED = 20
@@ -36,7 +33,7 @@ NEVER_COMPARED = Message("No answers compare the two.")
 
 def compare(table: RatingTable, scale: Scale, choices: Choices) -> Comparison:
     """Returns the verdict, the systems and their differences, which is all that a cut or a look needs."""
-    with _at_the_chosen_level(choices):
+    with confidence.using(spent=choices.spent, criteria=choices.criteria_together, running=choices.running):
         bare, caveats = _compare_briefly(_rows_to_compare(table, choices), scale, choices)
         return _completed(bare, caveats, table, scale, choices, brief=True)
 
@@ -47,7 +44,7 @@ def compare_in_full(
     """Adds any bootstrap, the verdict's assumptions and, for a fixed panel, what holds for other raters."""
     rows = _rows_to_compare(table, choices)
     bare: Comparison
-    with _at_the_chosen_level(choices):
+    with confidence.using(spent=choices.spent, criteria=choices.criteria_together, running=choices.running):
         if table.are_votes:
             bare, details, caveats = RankedVotes(rows, drop_ties=choices.drop_ties).describe(choices)
         else:
@@ -91,15 +88,6 @@ def in_brief(comparison: Comparison, focus: tuple[str, str] | None, scale: Scale
         candidate_lead=comparison.candidate_lead,
         why=comparison.why,
     )
-
-
-@contextmanager
-def _at_the_chosen_level(choices: Choices) -> Iterator[None]:
-    with (
-        confidence.spending(choices.spent),
-        confidence.comparing(criteria=choices.criteria_together, running=choices.running),
-    ):
-        yield
 
 
 def _rows_to_compare(table: RatingTable, choices: Choices) -> RatingTable:
@@ -170,7 +158,7 @@ def _lead_in_votes(
     name = "Candidate's win rate less its loss rate"
     votes, net = votes_between(table, *pair)
     if not len(net):
-        return Estimate.of(undefined(NEVER_COMPARED, 0, name))
+        return Estimate.lacking(NEVER_COMPARED, name)
     net_rate = net_wins(net, votes.clusters)
     is_for_others = holds_for != "one_rater" and table.raters != [""] and not choices.fixed_panel
     if is_for_others and not votes.clusters.by_rater[0]:  # Other raters judged other pairs, but one judged these two.
@@ -191,6 +179,6 @@ def _lead_in_scores(table: RatingTable, scale: Scale, pair: tuple[str, ...]) -> 
     name, rows = "Candidate's lead in the mean", scored(table)
     sides = [np.flatnonzero(rows.left == table.systems.index(system)) for system in pair if system in table.systems]
     if len(sides) < 2 or not all(map(len, sides)):
-        return Estimate.of(undefined(NEVER_COMPARED, 0, name))
+        return Estimate.lacking(NEVER_COMPARED, name)
     compared = stats.compare(scores_of(table, scale), sides[0], sides[1], scale.limits)
     return Estimate.of(compared.difference.estimate(f"{name}, {'paired by case' if compared.paired else 'unpaired'}"))

@@ -66,7 +66,7 @@ class Cutter:
         rows = self.table.where(keep)
         counts = CutCounts(answers=len(rows.case), cases=distinct(rows.case), raters=distinct(rows.rater))
         # By Bonferroni's correction, or among many parts one would stand out by chance.
-        with confidence.at_level(1 - confidence.alpha() / parts):
+        with confidence.using(level=1 - confidence.alpha() / parts):
             return counts, self._cut(compare(rows, self.scale, self.choices))
 
 

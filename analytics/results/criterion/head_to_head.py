@@ -56,10 +56,8 @@ def describe_pairs(met: HeadToHead, systems: Sequence[str]) -> tuple[list[PairRa
 
 
 def describe_cycles(met: HeadToHead, systems: Sequence[str]) -> tuple[list[Cycle], list[Caveat]]:
-    named = [
-        Cycle(systems=[systems[code] for code in cycle.systems], decided=cycle.decided)
-        for cycle in cycles(met, len(systems))
-    ]
+    rings, decided = cycles(met, len(systems))
+    named = [Cycle(systems=[systems[code] for code in ring], decided=decided) for ring in rings]
     are_few = len(np.union1d(met.first, met.second)) <= FEW_SYSTEMS
     return named, [_cycle_caveat(cycle) for cycle in named if cycle.decided or are_few]
 

@@ -14,7 +14,6 @@ from analytics.stats.estimate import Floats
 from analytics.stats.means import FEW_CASES, MIN_EFFECTIVE_RATERS, effective_count
 from juryroom.core.messages import Message, Text, paragraph, plural, with_semicolons
 
-RATERS_LIKE_THEM, ONE_RATER = "raters_like_them", "one_rater"  # TRANSITION
 MOST_QUOTED, MOST_CHECKED = 3, 10
 MORE_RATERS = Message("More raters are needed to speak for others.")
 

@@ -1,7 +1,6 @@
 """Explains why raters disagree, as far as the numbers can say."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -19,15 +18,6 @@ from juryroom.core.messages import Message, Text, listed, paragraph
 def as_figure(alpha: float, bar: float) -> str:
     """Formats alpha, and never rounds it up to a bar that it misses."""
     return f"{min(alpha, bar - 0.01) if alpha < bar else alpha:z.2f}"
-
-
-def is_low(agreement: dict[str, Any]) -> bool:  # TRANSITION: use `agreement.is_low`.
-    return agreement["alpha"]["value"] is not None and agreement["alpha"]["value"] < agreement["bar"]
-
-
-def lone_raters(agreement: dict[str, Any]) -> tuple[float, list[dict[str, Any]]]:  # TRANSITION: use the next.
-    typical, apart = find_lone_raters([RaterEstimate(**rater) for rater in agreement["by_rater"]])
-    return typical, [rater.as_legacy() for rater in apart]
 
 
 def find_lone_raters(raters: Sequence[RaterEstimate]) -> tuple[float, list[RaterEstimate]]:

@@ -130,7 +130,7 @@ def _by_bootstrap(default: Estimate | stats.Estimate, draws: Floats, choices: Ch
 def _strength(group: RankedGroup, margins: Margins, system: int) -> Estimate:
     strength, votes = group.fit.strengths[system], round(group.games[system].sum())
     below, above = margins.strengths[system]
-    with confidence.for_criteria(1):
+    with confidence.using(criteria=1):
         return Estimate.of(with_margins(strength, below, above, votes, _method(group, margins), otherwise=TOO_FEW))
 
 

@@ -52,7 +52,7 @@ def study_documents(dossier: Dossier, progress: Progress = quietly) -> dict[str,
     """Returns the results by source, and the live ones even if empty. The sources are never pooled."""
     sources, judges = sources_of(dossier), StudyJudges(dossier)
     on_sources = [Caveat(code="two_sources", message=TWO_SOURCES)] if len(sources) == 2 else []
-    with confidence.at_level(dossier.protocol.analysis.confidence):
+    with confidence.using(level=dossier.protocol.analysis.confidence):
         return {
             name: _document(source_of_results(dossier, name), judges, on_sources, progress)
             for name in dict.fromkeys([LIVE, *sources])
@@ -77,7 +77,7 @@ def _document(source: Source, judges: StudyJudges, on_sources: list[Caveat], pro
         _live_provenance(dossier, choices) if is_live else _imported_provenance(dossier, choices)
     )
     results = StudyResults(
-        confidence=confidence.level(),
+        confidence=confidence.current().level,
         provisional=is_live and schedule.is_provisional,
         criteria=criteria,
         raters=raters,
@@ -112,7 +112,7 @@ def _as_preregistered(source: Source, progress: Progress) -> AsPreregistered | N
     if _what_findings_rest_on(frozen) == _what_findings_rest_on(source.dossier.protocol):
         return None
     criteria, reported = {}, {}
-    with confidence.at_level(frozen.analysis.confidence):
+    with confidence.using(level=frozen.analysis.confidence):
         choices = choices_of(source, frozen, progress)
         for criterion in frozen.criteria:
             gathered = source.gather(criterion, source.dossier.as_frozen(criterion.key))

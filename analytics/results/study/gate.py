@@ -36,7 +36,7 @@ def look_at(dossier: Dossier, number: int) -> tuple[looks.Finding, int, float]:
 def _glances(dossier: Dossier, footing: Footing, variant: str = "raw") -> dict[str, looks.Glance]:
     """Compares the systems on the criteria that decide. `variant` names one of the tables of `Evidence`."""
     frozen, source, criteria = dossier.protocols[0], Source(dossier, LIVE, footing.last_unit), {}
-    with confidence.at_level(frozen.analysis.confidence):
+    with confidence.using(level=frozen.analysis.confidence):
         choices = replace(choices_of(source, frozen, quietly), spent=footing.spent, running=footing.running)
         for key in looks.criteria_to_decide(frozen):
             gathered = source.gather(frozen.by_key[key], dossier.as_frozen(key))

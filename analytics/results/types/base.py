@@ -6,7 +6,6 @@ from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, Ser
 
 from analytics.stats import estimate as stats
 from analytics.stats.phrases import Phrase, Wording
-from juryroom.core import wording
 from juryroom.core.messages import Message
 
 
@@ -17,8 +16,6 @@ def as_text(value: object) -> str | Message:
         return Message(value.code, **params)
     if isinstance(value, dict):
         return Message.from_json(value)
-    if isinstance(value, wording.Sentence):  # TRANSITION
-        return value.as_message
     if isinstance(value, str | Message):
         return value
     raise ValueError("Expected a text or a message.")
@@ -27,8 +24,6 @@ def as_text(value: object) -> str | Message:
 def _dump_text(text: str | Message, info: SerializationInfo) -> Any:
     if isinstance(text, str):
         return text
-    if info.context == "sentences":  # TRANSITION
-        return wording.as_sentence(text)
     return text.as_json() if info.context == "storage" else text.english
 
 
@@ -58,10 +53,6 @@ class Result(BaseModel):
     def as_stored(self) -> dict[str, Any]:
         """Returns JSON in which each message is a code and its parameters. `model_validate` reads it back."""
         return self.model_dump(mode="json", exclude_defaults=True, context="storage")
-
-    def as_legacy(self) -> dict[str, Any]:
-        """TRANSITION: the dictionary, with `wording`'s sentences in it, for code that has no types yet."""
-        return self.model_dump(exclude_defaults=True, context="sentences")
 
 
 class Estimate(Result):

@@ -25,7 +25,7 @@ def test_readings_of_a_running_study_add_next_to_no_false_winners():
 
 
 def test_the_bound_for_a_running_study_is_robbins_mixture():
-    with confidence.comparing(criteria=1, running=True):
+    with confidence.using(criteria=1, running=True):
         # With se = 0.1, r is 16, and the bound is the root of (1 + 1/16) · (2 ln 100 + ln 17).
         assert t_quantile(confidence.for_comparison(0.05, 100), 1e9) == pytest.approx(3.5772, abs=1e-4)
 
