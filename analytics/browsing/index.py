@@ -14,7 +14,7 @@ from analytics.results.criterion.choices import Cases, Choices
 from analytics.results.criterion.describe import Evidence, answers_of
 from analytics.results.criterion.pairwise import MIRROR, winners_of
 from analytics.results.criterion.systems import labels_of
-from analytics.results.study.answers import LIVE, WHOLE, part_id
+from analytics.results.study.answers import LIVE, part_id
 from analytics.results.study.choices import source_of_results
 from analytics.results.study.forms import choices_for, scale_of_part
 from analytics.results.study.judges import StudyJudges
@@ -26,7 +26,7 @@ from studies.exchange.dossier import dossier_of
 from studies.formats.failures import FAILED
 from studies.models import Participant, Rating, Study
 from studies.protocol.forms import pairwise
-from studies.protocol.forms.base import ABSTAIN, STATES
+from studies.protocol.forms.base import ABSTAIN, STATES, WHOLE
 
 # Past this many judgments, a running study is read again when its results are, and not after every answer.
 MANY = 20_000

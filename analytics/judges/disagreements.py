@@ -58,7 +58,7 @@ def disagreements_in(study: Study, member: str, source: str | None) -> list[Disa
     if not isinstance(results, RatingResults):
         return []
     tags, rows = {tag.disagreement: tag for tag in DisagreementTag.objects.filter(study=study)}, []
-    for key, criterion in results.criteria.items():
+    for key, criterion in results.compared.items():
         for judge in criterion.judges:
             if judge.disagreements is None:
                 raise Conflict(str(BEING_LISTED if tuning_is_open(study) else NOT_OPEN))

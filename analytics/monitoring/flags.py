@@ -108,7 +108,8 @@ def flags_in(results: LiveResults) -> Iterator[Flag]:
     yield from _low({rater.rater: rater.repeat_agreement for rater in raters}, "inconsistent", OWN_FIRST_ANSWER)
     yield from _low({rater.rater: rater.review_agreement for rater in raters}, "review", THE_REVIEWER)
     yield from _slow(raters)
-    yield from _disagreeing(results.criteria[study.primary].agreement)
+    if primary := results.compared.get(study.primary):
+        yield from _disagreeing(primary.agreement)
     yield from _on_gold(study)
 
 

@@ -170,8 +170,9 @@ class Protocol(Section):
         return {criterion.key: criterion for criterion in self.criteria}
 
     @property
-    def forms(self) -> set[str]:
-        return {criterion.form for criterion in self.criteria}
+    def compared(self) -> list[Criterion]:
+        """The criteria whose answers compare systems and raters. Written answers are only counted."""
+        return [criterion for criterion in self.criteria if not criterion.is_written]
 
     @property
     def is_done_elsewhere(self) -> bool:
@@ -186,8 +187,7 @@ class Protocol(Section):
 
     @property
     def primary(self) -> str:
-        compared = (criterion.key for criterion in self.criteria if not criterion.is_written)
-        return self.analysis.primary or next(compared, self.keys[0])
+        return self.analysis.primary or (self.compared or self.criteria)[0].key
 
     @property
     def unit_size(self) -> int:

@@ -16,8 +16,7 @@ from analytics.stats.estimate import Codes, Mask
 from juryroom.core.fingerprint import fingerprint
 from studies.formats import judged
 from studies.formats.dossier import Dossier, Row
-from studies.protocol.forms.base import STATES, Criterion, Label, Materials
-from studies.protocol.forms.base import WHOLE as WHOLE
+from studies.protocol.forms.base import STATES, WHOLE, Criterion, Label, Materials
 from studies.protocol.forms.labels import answers_in
 
 LIVE, IMPORTED = "live", "imported"

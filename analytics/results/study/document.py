@@ -9,11 +9,11 @@ from analytics.results.criterion.describe import Described
 from analytics.results.criterion.raters import describe_raters
 from analytics.results.from_ratings import describe_sources, merge_caveats, unit_rows
 from analytics.results.study import caveats
-from analytics.results.study.answers import IMPORTED, LIVE, WHOLE, Source
+from analytics.results.study.answers import IMPORTED, LIVE, Source
 from analytics.results.study.choices import choices_of, source_of_results
 from analytics.results.study.conduct import Tally, conduct_of, declared_in, standing_exclusions
 from analytics.results.study.decision import guardrail_caveats, judge_guardrails, judge_primary
-from analytics.results.study.forms import choices_for, describe_form
+from analytics.results.study.forms import choices_for, count_written_answers, describe_form
 from analytics.results.study.gate import gate_of
 from analytics.results.study.gold_items import drift_rule
 from analytics.results.study.judges import StudyJudges
@@ -22,14 +22,14 @@ from analytics.results.study.schedule import Schedule
 from analytics.results.table import RatingTable, in_batches, rating_table
 from analytics.results.types.base import Caveat
 from analytics.results.types.conduct import DeclaredStudy
-from analytics.results.types.criterion import CriterionResults, EarlierRevision
+from analytics.results.types.criterion import AnyCriterionResults, EarlierRevision, WrittenResults
 from analytics.results.types.document import AsPreregistered, LiveResults, PreregisteredCriterion, StudyResults
 from analytics.results.types.gate import Gate, StudyHeadline
 from analytics.results.types.raters import LiveRaterResults, RaterResults
 from analytics.stats import confidence
 from juryroom.core.messages import Message, plural
 from studies.formats.dossier import Dossier
-from studies.protocol.forms.base import Criterion
+from studies.protocol.forms.base import WHOLE, Criterion
 from studies.protocol.schema import Protocol
 
 TWO_SOURCES = Message("This study has live judgments and imported ratings. They are reported apart.")
@@ -61,7 +61,7 @@ def study_documents(dossier: Dossier, progress: Progress = quietly) -> dict[str,
 
 def study_units(dossier: Dossier, name: str) -> Iterator[dict[str, Any]]:
     source = source_of_results(dossier, name)
-    for criterion in dossier.protocol.criteria:
+    for criterion in dossier.protocol.compared:
         gathered = source.gather(criterion, dossier.wordings(criterion.key)[-1])
         yield from unit_rows(gathered.tables.raw.of(WHOLE), criterion.key, choices_for(criterion, gathered, Choices()))
 
@@ -69,9 +69,10 @@ def study_units(dossier: Dossier, name: str) -> Iterator[dict[str, Any]]:
 def _document(source: Source, judges: StudyJudges, on_sources: list[Caveat], progress: Progress) -> StudyResults:
     dossier, protocol, is_live = source.dossier, source.dossier.protocol, source.name == LIVE
     choices, schedule = choices_of(source, protocol, progress), Schedule(dossier)
-    described = {criterion.key: _criterion(source, criterion, judges, choices) for criterion in protocol.criteria}
-    criteria = {key: results for key, (results, _) in described.items()}
-    reported = {key: results.sensitivity[0] for key, results in criteria.items()}
+    described = {criterion.key: _criterion(source, criterion, judges, choices) for criterion in protocol.compared}
+    compared = {key: results for key, (results, _) in described.items()}
+    criteria = {key: compared.get(key) or _written(source, criterion) for key, criterion in protocol.by_key.items()}
+    reported = {key: results.sensitivity[0] for key, results in compared.items()}
     guardrails = judge_guardrails(protocol, reported)
     study, raters, on_conduct = (
         _live_provenance(dossier, choices) if is_live else _imported_provenance(dossier, choices)
@@ -84,7 +85,7 @@ def _document(source: Source, judges: StudyJudges, on_sources: list[Caveat], pro
         caveats=[
             *(schedule.caveats() if is_live else []),
             *merge_caveats([*on_conduct, *caveats.use_caveats(dossier)], described),
-            *guardrail_caveats(guardrails, criteria),
+            *guardrail_caveats(guardrails, compared),
             *on_sources,
         ],
         primary=judge_primary(protocol, reported),
@@ -99,9 +100,11 @@ def _document(source: Source, judges: StudyJudges, on_sources: list[Caveat], pro
     return LiveResults(**vars(results), sequence=schedule.sequence(), gate=gate, headline=headline)
 
 
-def _headline(primary: CriterionResults, gate: Gate | None) -> StudyHeadline:
+def _headline(primary: AnyCriterionResults, gate: Gate | None) -> StudyHeadline:
     """Goes by the gate once that has weighed the evidence, and until then by the primary criterion."""
-    verdict, lead = (gate.reason, gate.lead) if gate and gate.lead else (primary.verdict, primary.candidate_lead)
+    verdict, lead = primary.verdict, None if isinstance(primary, WrittenResults) else primary.candidate_lead
+    if gate and gate.lead:
+        verdict, lead = gate.reason, gate.lead
     status = gate.status if gate else None
     return StudyHeadline(verdict=verdict, judgments=primary.counts.judgments, lead=lead, gate=status)
 
@@ -114,7 +117,7 @@ def _as_preregistered(source: Source, progress: Progress) -> AsPreregistered | N
     criteria, reported = {}, {}
     with confidence.using(level=frozen.analysis.confidence):
         choices = choices_of(source, frozen, progress)
-        for criterion in frozen.criteria:
+        for criterion in frozen.compared:
             gathered = source.gather(criterion, source.dossier.as_frozen(criterion.key))
             results = describe_form(criterion, gathered, choices)[0]
             criteria[criterion.key] = PreregisteredCriterion.model_validate(results, from_attributes=True)
@@ -141,7 +144,7 @@ def _criterion(source: Source, criterion: Criterion, judges: StudyJudges, choice
         raw.of(WHOLE),
         judges.on(criterion, source),
         choices_for(criterion, gathered, choices),
-        raw.where(raw.is_named("criterion")) if criterion.form == "checklist" else None,
+        raw.where(raw.is_named("criterion")) if criterion.has_items else None,
     )
     earlier = list(_earlier_revisions(source, criterion, choices)) if source.name == LIVE else []
     if not earlier:
@@ -151,6 +154,10 @@ def _criterion(source: Source, criterion: Criterion, judges: StudyJudges, choice
         "The rubric was reworded, so the {judgments} from before that are reported apart.", judgments=apart
     )
     return results.replace(earlier_revisions=earlier), [*on_results, Caveat(code="reworded", message=message)]
+
+
+def _written(source: Source, criterion: Criterion) -> WrittenResults:
+    return count_written_answers(criterion, source.gather(criterion, source.dossier.wordings(criterion.key)[-1]))
 
 
 def _earlier_revisions(source: Source, criterion: Criterion, choices: Choices) -> Iterator[EarlierRevision]:

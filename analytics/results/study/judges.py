@@ -6,7 +6,7 @@ from itertools import chain, combinations
 from typing import Any
 
 from analytics.results.calibration.machines import About, Machines
-from analytics.results.study.answers import IMPORTED, LIVE, WHOLE, Source, parts_of
+from analytics.results.study.answers import IMPORTED, LIVE, Source, parts_of
 from analytics.results.table import RatingTable, in_batches, rating_table
 from analytics.results.types.calibration import JudgeSetup, OutsideJudge
 from juryroom.core.messages import Message, listed
@@ -14,7 +14,7 @@ from studies.formats.dossier import Dossier, Row
 from studies.formats.failures import FAILED
 from studies.judges.doubts import is_traceable
 from studies.judges.tuning import is_for_tuning
-from studies.protocol.forms.base import Criterion, Materials
+from studies.protocol.forms.base import WHOLE, Criterion, Materials
 from studies.protocol.forms.labels import answers_in
 from studies.protocol.judge_settings import TUNED_ON, Metric, ModelJudge, settings_in
 
