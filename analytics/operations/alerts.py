@@ -16,7 +16,7 @@ from analytics.monitoring import watch
 from analytics.monitoring.standing import standings_of
 from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.messages import Text, declare, plural
-from juryroom.core.typed_text import stated
+from juryroom.core.typed_text import required_text
 from studies.enrollment.names import on_record
 from studies.models import Exclusion, Participant, Study
 from studies.review import retiring, standing
@@ -145,7 +145,7 @@ def _open_alert(alert_id: uuid.UUID) -> Alert:
 
 
 def _grounds(reason: str, member: Member) -> dict[str, Any]:
-    return {"rule": "", "declared": False, "reason": stated(reason, "reason"), "actor": str(member)}
+    return {"rule": "", "declared": False, "reason": required_text(reason, "reason"), "actor": str(member)}
 
 
 def _closed_by_excluding(alert: Alert, member: Member, excluded: list[Exclusion]) -> Done[WorkExcluded]:

@@ -1,12 +1,11 @@
 from django.apps import AppConfig
 from django.utils import translation
 
-from juryroom.core import messages, wording
+from juryroom.core import messages
 
 
 class TenancyConfig(AppConfig):
     name = "tenancy"
 
     def ready(self) -> None:
-        wording.use_catalog(translation.gettext)
         messages.use_catalog(translation)

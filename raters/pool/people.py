@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from juryroom.core.database.prepared import PreparedQuery
 from juryroom.core.errors import Conflict, Problem, Refusal
-from juryroom.core.typed_text import stated
+from juryroom.core.typed_text import required_text
 from raters.models import Credential, Rater
 from raters.terms.languages import language_code
 from raters.terms.rules import credential_name
@@ -111,7 +111,7 @@ def edit_rater(rater: Rater, changes: dict[str, Any], *, actor: str) -> None:
 
 @transaction.atomic
 def verify_credential(rater: Rater, name: str, *, actor: str) -> None:
-    name, rater = credential_name(stated(name, "name", MAX_NAME))[:MAX_NAME], _not_erased(locked(rater.pk))
+    name, rater = credential_name(required_text(name, "name", MAX_NAME))[:MAX_NAME], _not_erased(locked(rater.pk))
     owner = {"organization_id": rater.organization_id, "rater": rater}
     Credential.objects.get_or_create(**owner, name=name, defaults={"verified_by": actor})
     audit.record(rater.organization_id, "rater.credential.verify", rater, actor=actor)

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from juryroom.core.errors import Conflict
 from juryroom.core.messages import Text, in_english
-from juryroom.core.typed_text import stated
+from juryroom.core.typed_text import required_text
 from raters.models import Appeal, Rater, Sanction
 from raters.pool import people
 from tenancy.records import audit
@@ -36,7 +36,7 @@ def sanctions_of(rater: Rater) -> QuerySet[Sanction]:
 @transaction.atomic
 def appeal(sanction: Sanction, text: str) -> None:
     """Once for each decision. Until it is decided, sending it again replaces its text."""
-    text, rater = stated(text, "appeal"), people.locked(sanction.rater_id)
+    text, rater = required_text(text, "appeal"), people.locked(sanction.rater_id)
     sanction.refresh_from_db()
     if sanction.lifted_at or Appeal.objects.filter(sanction=sanction).exclude(state=Appeal.State.OPEN).exists():
         raise Conflict(_("This has been decided already."))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from juryroom.core.messages import Text, in_english
-from juryroom.core.typed_text import MAX_LENGTH, stated
+from juryroom.core.typed_text import MAX_LENGTH, required_text
 from raters.models import Invitation, Rater
 from studies.models import Study, System
 
@@ -25,7 +25,7 @@ def without_names(study: Study) -> Scrub:
 
 def on_record(study: Study, text: Text, field: str, longest: int = MAX_LENGTH) -> str:
     """A study's record cannot be changed, so a name that got into it could never be erased."""
-    return without_names(study)(stated(in_english(text), field, longest))
+    return without_names(study)(required_text(in_english(text), field, longest))
 
 
 def for_a_rater(study: Study, rater: Rater, text: Text, field: str = "reason", longest: int = MAX_LENGTH) -> Text:
@@ -34,7 +34,7 @@ def for_a_rater(study: Study, rater: Rater, text: Text, field: str = "reason", l
     own = [name for details in everyone if details[0] == rater.pk for name in details[1:]]
     others = [name for details in everyone if details[0] != rater.pk for name in details[1:]]
     capitalized = _words_of(details[1] for details in everyone if details[0] != rater.pk) - _words_of(own)
-    masked = _scrub(others, set(), capitalized)(stated(in_english(text), field, longest))
+    masked = _scrub(others, set(), capitalized)(required_text(in_english(text), field, longest))
     masked = _scrub(own, _words_of([rater.name]), _words_of(own), rater.pseudonym)(masked)
     # A system's name of one or two letters would be found in any sentence, and gives nothing away.
     names = sorted(System.objects.filter(study=study).values_list("name", flat=True), key=len, reverse=True)

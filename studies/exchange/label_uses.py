@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.messages import listed, paragraph, with_commas
-from juryroom.core.typed_text import stated
+from juryroom.core.typed_text import required_text
 from studies.formats.bundle import checksum
 from studies.judges.tuning import is_for_tuning
 from studies.models import Case, LabelUse, Output, Study
@@ -26,7 +26,10 @@ from studies.work.locking import change_study
 def use_labels(study: Study, purpose: str, artifact: str, key: str = "", *, actor: str) -> IO[bytes]:
     """Returns the pairs as JSON Lines. To tune a judge, only the tuning cases' are given."""
     sealing.require_unsealed(study, actor)
-    artifact, criterion = stated(artifact, "artifact", 200), study.protocol.by_key.get(key or study.protocol.primary)
+    artifact, criterion = (
+        required_text(artifact, "artifact", 200),
+        study.protocol.by_key.get(key or study.protocol.primary),
+    )
     if purpose not in LabelUse.Purpose.values:
         raise Refusal(
             Problem(_("The purpose is {names}.").format(names=listed(LabelUse.Purpose.values, "or")), field="purpose")
@@ -61,7 +64,7 @@ def use_labels(study: Study, purpose: str, artifact: str, key: str = "", *, acto
 def open_tuning_cases(study: Study, judge: str, *, actor: str) -> None:
     """Lets the team read where judges and people part, on those cases."""
     sealing.require_unsealed(study, actor)
-    what = {"artifact": stated(judge, "judge", 200), "criterion": study.protocol.primary, "pairs": 0}
+    what = {"artifact": required_text(judge, "judge", 200), "criterion": study.protocol.primary, "pairs": 0}
     _record(study, actor, "", purpose=LabelUse.Purpose.JUDGE_TUNING, **what)
 
 

@@ -12,7 +12,7 @@ from rest_framework import serializers
 from rest_framework.parsers import BaseParser, JSONParser
 from rest_framework.request import Request
 
-from juryroom.core.typed_text import stated
+from juryroom.core.typed_text import required_text
 from studies.lifecycle import amendments, cloning, drafts, pilots, states, unsealing
 from studies.models import Study
 from studies.operations.base import study_actions
@@ -81,7 +81,7 @@ class CloningStarted(JobStarted):
 def create_study(member: Member, request: Request) -> Created[StudySerializer] | StudySerializer:
     """Creates a draft. The body is the protocol, as JSON or YAML."""
     series, protocol = request.query_params.get("series", "").strip(), validate_protocol(request.data)
-    series = series and stated(series, "series", 200)
+    series = series and required_text(series, "series", 200)
     if key := request.headers.get("Idempotency-Key"):
         study, is_new = drafts.create_once(member.organization_id, protocol, key, series=series, actor=str(member))
     else:

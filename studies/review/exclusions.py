@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from juryroom.core.errors import Problem, Refusal
 from juryroom.core.messages import Message, with_commas
-from juryroom.core.typed_text import stated
+from juryroom.core.typed_text import required_text
 from raters.models import Sanction
 from raters.pool import people
 from raters.work import sanctions
@@ -28,7 +28,7 @@ def exclude(
     study: Study, *, rater: str = "", judgments: Collection[int] = (), rule: str = "", reason: str, actor: str
 ) -> list[Exclusion]:
     """Some judgments, or all of a rater's, who then gets no further task. Doing it again adds nothing."""
-    reason, known = stated(reason, "reason"), [one.key for one in study.protocol.rules.exclude]
+    reason, known = required_text(reason, "reason"), [one.key for one in study.protocol.rules.exclude]
     if bool(rater) == bool(judgments) or len(judgments) > MAX_AT_ONCE:
         raise Refusal(_("Name either a rater, or up to {max_at_once:,} judgments.").format(max_at_once=MAX_AT_ONCE))
     if rule and rule not in known:

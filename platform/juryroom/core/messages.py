@@ -41,7 +41,7 @@ class Message:
         self.code = ""  # Only a declared message has one.
         self.params: dict[str, Text] = {}
         for name, spec in _fields(template).items() if params else ():
-            param = getattr(params[name], "as_message", params[name])  # TRANSITION: a Sentence of `wording`.
+            param = params[name]
             self.params[name] = param if isinstance(param, Message) else format(param, spec)
 
     def __str__(self) -> str:

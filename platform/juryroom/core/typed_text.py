@@ -12,8 +12,8 @@ def as_typed(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\0", "").strip()
 
 
-def stated(text: str, field: str, longest: int = MAX_LENGTH) -> str:
-    """A text that goes on record."""
+def required_text(text: str, field: str, longest: int = MAX_LENGTH) -> str:
+    """Returns a typed text that goes on record. Refuses one that is empty or too long."""
     text = as_typed(text)
     noun = NOUNS.get(field, field)
     if not text:

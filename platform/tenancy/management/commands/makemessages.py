@@ -2,12 +2,10 @@ from django.core.management.commands import makemessages
 
 
 class Command(makemessages.Command):
-    """Also finds the sentences of `juryroom.core.wording`."""
+    """Also finds the messages of `juryroom.core.messages`."""
 
     xgettext_options = [
         *makemessages.Command.xgettext_options,
-        "--keyword=say",
-        "--keyword=counted:2",
         "--keyword=Message",
         "--keyword=Phrase",
         "--keyword=plural:1,2",
