@@ -26,10 +26,8 @@ from studies.work.locking import change_study
 def use_labels(study: Study, purpose: str, artifact: str, key: str = "", *, actor: str) -> IO[bytes]:
     """Returns the pairs as JSON Lines. To tune a judge, only the tuning cases' are given."""
     sealing.require_unsealed(study, actor)
-    artifact, criterion = (
-        required_text(artifact, "artifact", 200),
-        study.protocol.by_key.get(key or study.protocol.primary),
-    )
+    artifact = required_text(artifact, "artifact", 200)
+    criterion = study.protocol.by_key.get(key or study.protocol.primary)
     if purpose not in LabelUse.Purpose.values:
         raise Refusal(
             Problem(_("The purpose is {names}.").format(names=listed(LabelUse.Purpose.values, "or")), field="purpose")
