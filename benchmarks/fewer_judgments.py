@@ -16,6 +16,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import combinations, islice
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -190,11 +191,13 @@ class Design:
     def question_after(self, pilot: Size, rng: Rng) -> PowerModel:
         """With what the product measures in a pilot of this size."""
         world, systems = self.world, len(self.world.strengths)
-        results, table, scale = glance(self.protocol, [Crowd(world, pilot, rng).everything(range(pilot.cases))])
-        counts = {"judgments": len(table.case), "cases": pilot.cases}
+        _, table, scale = glance(self.protocol, [Crowd(world, pilot, rng).everything(range(pilot.cases))])
         likeness = describe_likeness(table, scale, compare(table, scale, Choices()))
-        results |= {"likeness": likeness and likeness.as_json(), "counts": counts}
-        assumed = {one.name: one.value for one in assumptions_for(world.form, {}, results, "a pilot")}
+        # The planner reads nothing else of a pilot's results.
+        results = SimpleNamespace(
+            likeness=likeness, counts=SimpleNamespace(judgments=len(table.case), cases=pilot.cases)
+        )
+        assumed = {entry.name: entry.value for entry in assumptions_for(world.form, {}, results, "a pilot")}
         if world.form == PASS_RATE:
             assumed["pass_rate"] -= self.difference / 2
         units = math.comb(systems, 2) if world.form == PAIRWISE else systems

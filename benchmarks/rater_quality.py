@@ -35,10 +35,10 @@ from django.core.management import call_command  # noqa: E402
 from django.db import transaction  # noqa: E402
 from django.utils import timezone  # noqa: E402
 
-from analytics.models import Alert, Results  # noqa: E402
+from analytics.models import Alert  # noqa: E402
 from analytics.monitoring import alarms, watch  # noqa: E402
 from analytics.results.study.gold_items import drift_rule  # noqa: E402
-from analytics.stored.results import bring_up_to_date  # noqa: E402
+from analytics.stored.results import bring_up_to_date, served_results  # noqa: E402
 from raters.pool.invitations import Invitee  # noqa: E402
 from studies.enrollment import inviting, joining  # noqa: E402
 from studies.exchange.uploads.intake import store_file  # noqa: E402
@@ -189,13 +189,13 @@ def ranking_gain(organization: int, studies: int) -> bool:
             study = open_study(organization, 30, STRENGTHS, {"training": 3, "exam": 60, "hidden": 80}, **keys)
             raters = run(study, kinds, seed, retrains=True)
             bring_up_to_date(str(study.pk))
-            found = Results.objects.get(study=study).documents["live"]["criteria"]["overall"]
+            results = served_results(study, "benchmark").criteria["overall"]
             errors[arm].append(
-                mean((one["strength"]["value"] - STRENGTHS[one["system"]]) ** 2 for one in found["ranking"]) ** 0.5
+                mean((entry.strength.value - STRENGTHS[entry.system]) ** 2 for entry in results.ranking) ** 0.5
             )
             ahead = (
-                (one["low"] > 0 or one["high"] < 0, one["value"], *map(STRENGTHS.get, one["systems"]))
-                for one in found["differences"]
+                (lead.low > 0 or lead.high < 0, lead.value, *map(STRENGTHS.get, lead.systems))
+                for lead in results.differences
             )
             decided.append(mean(clear and value * (a - b) > 0 for clear, value, a, b in ahead))
             counted = set(study.judgments.counted().values_list("pk", flat=True))

@@ -1,10 +1,11 @@
 """The inbox, a rater's history and a study's gold, by the API."""
 
-from typing import Any
-
+from drf_spectacular.utils import extend_schema_field
+from pydantic import RootModel
 from rest_framework import serializers
 
 from analytics.models import Alert
+from analytics.monitoring.charts import Chart
 from analytics.monitoring.gold_table import GoldItem, gold_table
 from analytics.monitoring.history import History, history_of
 from analytics.monitoring.inbox import inbox_of
@@ -37,13 +38,13 @@ class AlertDecisionSerializer(serializers.Serializer):
     lifted_at = serializers.DateTimeField(allow_null=True)
 
 
-class AlertListSerializer(serializers.ListSerializer):
-    def to_representation(self, data: Any) -> list[Any]:
-        alerts = list(data)
-        standings = standings_of(alerts)
-        for alert in alerts:
-            alert.standing = standings[alert.pk]
-        return super().to_representation(alerts)
+class AlertChart(RootModel[Chart]):
+    """The evidence."""
+
+
+@extend_schema_field(AlertChart)  # type: ignore[arg-type]
+class ChartField(serializers.JSONField):
+    pass
 
 
 class AlertSerializer(serializers.ModelSerializer):
@@ -61,12 +62,12 @@ class AlertSerializer(serializers.ModelSerializer):
     judgment = serializers.IntegerField(source="judgment_id", allow_null=True)
     report = serializers.SerializerMethodField(help_text="What the rater wrote in reporting an item.")
     message = serializers.CharField()
+    chart = ChartField()
     note = serializers.CharField(required=False, allow_blank=True)
 
     class Meta:
         model = Alert
         exclude = ["organization", "sanction", "since", "through", "faults", "observed"]
-        list_serializer_class = AlertListSerializer
 
     def get_report(self, alert: Alert) -> str | None:
         note = alert.judgment_id and Rationale.objects.filter(judgment=alert.judgment_id, criterion=REPORT).first()
@@ -94,7 +95,14 @@ def read_inbox(member: Member, study: Study | None) -> InboxSerializer:
 @actions.get("alerts/", "alerts", AlertQuery, Role.MANAGER)
 def list_alerts(member: Member, study: Study | None, state: str) -> Page[AlertSerializer]:
     alerts = Alert.objects.filter(state=state).select_related("rater", "study")
-    return Page(alerts.filter(study=study) if study else alerts, "created_at")
+    return Page(alerts.filter(study=study) if study else alerts, "created_at", _with_standings)
+
+
+def _with_standings(alerts: list[Alert]) -> list[Alert]:
+    standings = standings_of(alerts)
+    for alert in alerts:
+        alert.standing = standings[alert.pk]  # type: ignore[attr-defined]
+    return alerts
 
 
 @actions.get("raters/<slug:rater>/", "rater")

@@ -68,7 +68,7 @@ def outputs_of(study: Study, case: Case, *, sealed: bool) -> list[tuple[str, Con
     return [(output.system.name, content_of(output, study.protocol)) for output in outputs]
 
 
-def said_of(study: Study, key: str, case: Case | None, systems: Collection[str]) -> list[Entry]:
+def entries_on(study: Study, key: str, case: Case | None, systems: Collection[str]) -> list[Entry]:
     """Lists the answers on units with all of these systems. An imported rating's case may not be in the study."""
     scrub = without_names(study)
     entries = [*_adjudications(study, case, scrub), *_judgments(study, case, scrub)] if case else []

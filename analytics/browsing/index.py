@@ -81,18 +81,20 @@ def index_of(study: Study, scope: Scope) -> Index:
 def _read(study: Study, scope: Scope, as_of: tuple[int, int]) -> Index:
     dossier, criterion, judgments_by = dossier_of(study), study.protocol.by_key[scope.criterion], {}
     if scope.source == LIVE:
-        found = dossier.judgments
-        counts = np.bincount(found.rater[found.counted()]).tolist()
-        judgments_by = dict(zip(found.raters, counts, strict=False))
+        judgments = dossier.judgments
+        counts = np.bincount(judgments.rater[judgments.counted()]).tolist()
+        judgments_by = dict(zip(judgments.raters, counts, strict=False))
         # Nothing here needs the times, so their column carries each judgment's number into the table.
-        numbered = replace(found, seconds=np.arange(len(found.rater), dtype=np.float64))
+        numbered = replace(judgments, seconds=np.arange(len(judgments.rater), dtype=np.float64))
         dossier = replace(dossier, read_judgments=lambda: numbered)
     else:
         by_question = Rating.objects.filter(study=study, kind="human").values("pseudonym", "criterion", "item")
         judgments_by = dict(by_question.annotate(count=Count("pk")).order_by("count").values_list("pseudonym", "count"))
     source = source_of_results(dossier, scope.source)
     wordings = dossier.wordings(criterion.key)
-    gathered = source.gather(criterion, next((one for one in wordings if scope.wording in one), wordings[-1]))
+    gathered = source.gather(
+        criterion, next((revisions for revisions in wordings if scope.wording in revisions), wordings[-1])
+    )
     parts = gathered.tables.raw.criteria if scope.item else []
     item = next((name for name in parts if part_id(name) == scope.item), WHOLE)
     evidence, choices = gathered.part(item), choices_for(criterion, gathered, Choices())
@@ -101,7 +103,9 @@ def _read(study: Study, scope: Scope, as_of: tuple[int, int]) -> Index:
     if not scope.of_judges:
         return replace(_of_people(answers, judgments_by, live=scope.source == LIVE), item=item)
     machines = StudyJudges(dossier).on(criterion, source)
-    whole = replace(machines, tables=[one.where(~one.is_named("criterion")) for one in machines.tables], referred=None)
+    whole = replace(
+        machines, tables=[table.where(~table.is_named("criterion")) for table in machines.tables], referred=None
+    )
     people = replace(answers.table, criteria=[""] * len(answers.table.criteria))
     return _of_judges(Panel(people, answers.scale, whole, Cases()))
 
@@ -147,7 +151,7 @@ def _of_people(answers: Answers, judgments_by: dict[str, int], *, live: bool) ->
 
 def _of_judges(panel: Panel) -> Index:
     def column(name: str) -> Codes:
-        return np.concatenate([np.zeros(0, np.int64), *(getattr(one.rows, name) for one in panel.sources)])
+        return np.concatenate([np.zeros(0, np.int64), *(getattr(judge.rows, name) for judge in panel.sources)])
 
     label, swapped, first, second = column("label"), column("swapped") > 0, column("first"), column("second")
     label = np.where(swapped & (label >= 0), MIRROR[label.clip(0, 3)], label)
@@ -159,13 +163,15 @@ def _of_judges(panel: Panel) -> Index:
     answer[is_score] = len(names) + place
     names += [f"{score:.4g}" for score in scores.tolist()]
     unit = column("unit")
-    rater = np.repeat(np.arange(len(panel.sources)), np.array([len(one.rows.unit) for one in panel.sources], np.int64))
+    rater = np.repeat(
+        np.arange(len(panel.sources)), np.array([len(judge.rows.unit) for judge in panel.sources], np.int64)
+    )
     nothing = np.zeros(len(unit), dtype=bool)
     return Index(
         compares=panel.compares,
         cases=panel.cases,
         systems=panel.systems,
-        raters=[one.name for one in panel.sources],
+        raters=[judge.name for judge in panel.sources],
         groups=[""],
         answers=names,
         unit=unit,
@@ -184,7 +190,7 @@ def _of_judges(panel: Panel) -> Index:
 
 
 def meeting(index: Index, some: Mask, others: Mask) -> Mask:
-    """The answers of either kind, on the units where agreement holds one of `some` against one of `others`."""
+    """Marks the answers of either kind on the units where agreement holds one of `some` against one of `others`."""
     some, others = some & index.in_agreement, others & index.in_agreement
     a, b, both = (summed(index.unit[rows], None, count_of(index.unit)) for rows in (some, others, some & others))
     return (a * b > both)[index.unit] & (some | others)

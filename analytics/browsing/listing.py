@@ -70,7 +70,8 @@ def page_of_units(study: Study, asked: Filters, number: str | None) -> dict[str,
         locked = locked_among(study, [row["case"] for row in rows])
         rows = [row | LOCKED_ROW if row["case"] in locked else row for row in rows]
     prompts = dict(_named(study, [row["case"] for row in rows]).values_list("key", "prompt"))
-    answers = [ANY_ANSWER, *[ANY_SIDE] * index.compares, *index.answers[:MOST_CHOICES], *filter(None, [asked.answer])]
+    answers = [ANY_ANSWER, ANY_SIDE] if index.compares else [ANY_ANSWER]
+    answers += [*index.answers[:MOST_CHOICES], *filter(None, [asked.answer])]
     return {
         "page": page,
         "rows": [row | {"prompt": opening_of(prompts.get(row["case"], ""))} for row in rows],
@@ -86,7 +87,7 @@ def page_of_units(study: Study, asked: Filters, number: str | None) -> dict[str,
 
 
 def _narrowed(study: Study, index: Index, asked: Filters) -> Iterator[tuple[str, str, str]]:
-    """The filters that a link has set, each with its name, its value and what it does."""
+    """Lists the filters that a link has set, each with its name, its value and what it does."""
     if asked.including in INCLUDING:
         yield "including", asked.including, str(INCLUDING[asked.including])
     if asked.wording:
@@ -106,7 +107,7 @@ def _named(study: Study, keys: list[str]) -> QuerySet[Case]:
 
 
 def _unit(index: Index, rows: Codes, keep: Mask, raw: Index) -> dict[str, Any]:
-    """An adjudicator's answer stands in for each rater's, so `raw` has what they said themselves."""
+    """Returns a unit's row. An adjudicator's answer stands in for each rater's, so `raw` has their own."""
     case, systems = index.cases[index.case[rows[0]]], _systems_of(index, rows[0])
     answers = own = _counted(index, rows)
     if raw is not index and case in raw.cases:
@@ -131,7 +132,7 @@ def _systems_of(index: Index, row: int) -> list[str]:
 
 
 def _counted(index: Index, rows: Iterable[int]) -> Counter[str]:
-    """A pair's `first` is then the system that is first by name."""
+    """Counts the answers in these rows. A pair's `first` is the system that is first by name."""
     counts: Counter[str] = Counter()
     for row in rows:
         answer = index.answers[index.answer[row]]

@@ -34,7 +34,7 @@ class Inbox:
 
 
 def inbox_of(study: Study | None = None) -> Inbox:
-    """Of one study, or of the organization."""
+    """Returns what waits in one study, or in the whole organization."""
     stalled = Q(state=Payout.State.SENDING, changed_at__lt=timezone.now() - LONGEST_SENDING)
     own: dict[str, Any] = {"study_id": study.pk} if study else {}
     running = Study.objects.exclude(state=Study.State.CLOSED).values("pk")
@@ -51,7 +51,7 @@ def inbox_of(study: Study | None = None) -> Inbox:
 
 
 def waiting_count(request: HttpRequest) -> dict[str, Any]:
-    """For the console's menu. It is counted only if a template asks."""
+    """Gives the console's menu its count, which is computed only if a template asks for it."""
 
     def count() -> int:
         with within(request.organization.pk):  # type: ignore[attr-defined]
@@ -60,15 +60,15 @@ def waiting_count(request: HttpRequest) -> dict[str, Any]:
     return {"inbox_count": count}
 
 
-def update_flags(study: Study, found: Iterable[Flag]) -> None:
-    """An open flag follows its evidence, and goes when that does. A closed one is raised anew if its cause goes on."""
-    flags = {(flag.kind, flag.subject): flag for flag in found}
-    known = {(one.kind, one.subject): one for one in Alert.objects.filter(study=study, through=0).order_by("number")}
-    ours = Participant.objects.filter(study=study, rater__pseudonym__in=[subject for _, subject in flags])
-    raters = dict(ours.values_list("rater__pseudonym", "rater"))
-    excluded = set(ours.filter(exclusion__isnull=False).values_list("rater__pseudonym", flat=True))
+def update_flags(study: Study, raised: Iterable[Flag]) -> None:
+    """Makes the open alerts match these flags. An alert that was closed is raised anew if its cause goes on."""
+    flags = {(flag.kind, flag.subject): flag for flag in raised}
+    known = {(alert.kind, alert.subject): alert for alert in study.alerts.filter(through=0).order_by("number")}
+    flagged = Participant.objects.filter(study=study, rater__pseudonym__in=[subject for _, subject in flags])
+    raters = dict(flagged.values_list("rater__pseudonym", "rater"))
+    excluded = set(flagged.filter(exclusion__isnull=False).values_list("rater__pseudonym", flat=True))
     flags = {key: flag for key, flag in flags.items() if flag.subject not in excluded}
-    gone = [one.pk for key, one in known.items() if key not in flags]
+    gone = [alert.pk for key, alert in known.items() if key not in flags]
     Alert.objects.filter(pk__in=gone, state=State.OPEN).update(state=State.WITHDRAWN, closed_at=timezone.now())
     for (kind, subject), flag in flags.items():
         evidence: dict[str, Any] = {
@@ -95,7 +95,7 @@ def update_flags(study: Study, found: Iterable[Flag]) -> None:
 
 
 def _has_gone_on(closed: Alert, tally: Tally) -> bool:
-    """Whether what came after the alert was closed shows the same by itself. The old evidence never goes away."""
+    """Returns whether the evidence since the alert was closed shows the same by itself."""
     if closed.faults is not None and closed.observed is not None:
         faults, observed = tally.faults - closed.faults, tally.observed - closed.observed
         if observed >= tally.fewest and faults >= tally.share * observed - ROUNDING:

@@ -7,7 +7,7 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
-from analytics.browsing.case import outputs_of, said_of
+from analytics.browsing.case import entries_on, outputs_of
 from analytics.browsing.filters import JUDGE, Filters, slice_choices
 from analytics.browsing.listing import PER_PAGE, page_of_cases, page_of_units
 from analytics.results.study.answers import IMPORTED, LIVE
@@ -42,7 +42,7 @@ def cases_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
 
 
 def _still_applying(study: Study, asked: Filters, query: QueryDict) -> Filters:
-    """The form still sends the filters of the source and the criterion that it was shown for."""
+    """Drops the filters that the form still sends for the source or the criterion that it was shown for."""
     if query.get("source") == "":
         return asked.about_cases
     if query.get("shown_source", asked.source) != asked.source:
@@ -54,7 +54,7 @@ def _still_applying(study: Study, asked: Filters, query: QueryDict) -> Filters:
 
 
 def _completed(study: Study, asked: Filters) -> Filters:
-    """Answers are of one source and one criterion: by default, those that the results begin with."""
+    """Fills in the source and the criterion of the answers: by default, those that the results begin with."""
     is_imported = Rating.objects.filter(study=study).exists() and not Judgment.objects.filter(study=study).exists()
     if asked == asked.about_cases and (not is_imported or Case.objects.filter(study=study).exists()):
         return asked
@@ -69,7 +69,7 @@ def _completed(study: Study, asked: Filters) -> Filters:
 
 @member_page(Role.VIEWER)
 def case_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
-    """Its key may hold any character, so it comes in the query."""
+    """Shows one case. Its key may hold any character, so it comes in the query."""
     study, key = study_or_404(study_id), request.GET.get("case", "").replace("\0", "")
     if not key:
         return redirect("cases", request.organization.slug, study.pk)
@@ -89,7 +89,7 @@ def case_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         context |= {"shown": shown_as(case, []), "outputs": outputs, "slices": slices.items()}
     if not seal:
         locked = key in locked_among(study, [key])
-        everything = said_of(study, key, case, systems)
+        everything = entries_on(study, key, case, systems)
         # The locked cases certify a judge, so nobody who tunes one may read its labels on them.
         readable = [entry for entry in everything if not (locked and entry.by_a_judge)]
         context |= {

@@ -8,8 +8,9 @@ from functools import partial
 from analytics.planning.assumptions import PAIRWISE, PASS_RATE
 from analytics.planning.sizing import MOST_CASES, PowerModel, Size, least
 from analytics.planning.types import Assumption, NeededSize, SizeFigures
+from juryroom.core.counts import counted
 from juryroom.core.errors import Refusal
-from juryroom.core.messages import Message, Text, listed, paragraph, plural
+from juryroom.core.messages import Message, Text, listed, paragraph
 from raters.terms.money import format_money
 from studies.design.rounds import cases_by_look
 
@@ -42,7 +43,7 @@ def plan_for(
         size = affordable or _with_enough_raters(model, target, cases, raters)
         smallest = model.detectable(target, size)
         if smallest is None:
-            counts = {"cases": _cases(size.cases), "raters": _raters(size.raters)}
+            counts = {"cases": counted(size.cases, "case"), "raters": counted(size.raters, "rater")}
             raise Refusal(Message("With {cases} and {raters}, nothing is sure to show.", **counts))
         model, difference = (model, smallest) if model.margin is None else (replace(model, margin=smallest), 0)
     else:
@@ -112,9 +113,9 @@ def what_would_help(model: PowerModel, difference: float, target: float, size: S
 
     ways = []
     if more_cases := model.cases_for(difference, target, size.raters, size.per_unit):
-        ways.append(_cases(more_cases.cases))
+        ways.append(counted(more_cases.cases, "case"))
     if more_raters := next((count for count in model.rater_counts(size.per_unit) if is_enough(raters=count)), None):
-        ways.append(_raters(more_raters))
+        ways.append(counted(more_raters, "rater"))
     depths = range(size.per_unit + 1, min(size.raters, MOST_PER_UNIT) + 1)
     if deeper := next((count for count in depths if is_enough(per_unit=count)), None):
         ways.append(Message("{count} judgments for each unit", count=deeper))
@@ -126,16 +127,8 @@ def what_would_help(model: PowerModel, difference: float, target: float, size: S
     return paragraph([cannot, both])
 
 
-def _cases(count: int) -> Message:
-    return plural("{count} case", "{count} cases", count)
-
-
-def _raters(count: int) -> Message:
-    return plural("{count} rater", "{count} raters", count)
-
-
 def _cases_and_raters(size: Size) -> Text:
-    return listed([_cases(size.cases), _raters(size.raters)])
+    return listed([counted(size.cases, "case"), counted(size.raters, "rater")])
 
 
 def _points(model: PowerModel, amount: float) -> Text:
@@ -167,22 +160,15 @@ def _allowing_for_loads(model: PowerModel, difference: float, target: float, adv
     limit = limited.protocol.design.max_per_rater
     unlimited = model.smallest(difference, target, design.judgments_per_unit)
     if unlimited is None:
-        advice.append(
-            Message(
-                "The busiest raters would do so much of the work that no number of others is enough. This plan holds "
-                "only if you set max_per_rater to {limit}.",
-                limit=limit,
-            )
+        only_with_a_limit = Message(
+            "The busiest raters would do so much of the work that no number of others is enough. This plan holds "
+            "only if you set max_per_rater to {limit}."
         )
+        advice.append(only_with_a_limit.format(limit=limit))
         return limited
     if limited.burden(size) <= (1 - WORTH_A_LIMIT) * model.burden(unlimited):
-        advice.append(
-            Message(
-                "Even loads cost less: {size} are enough if you set max_per_rater to {limit}.",
-                limit=limit,
-                size=_cases_and_raters(size),
-            )
-        )
+        cheaper = Message("Even loads cost less: {size} are enough if you set max_per_rater to {limit}.")
+        advice.append(cheaper.format(limit=limit, size=_cases_and_raters(size)))
     return model
 
 
@@ -204,13 +190,15 @@ def _size_for(
             too_few = Message(
                 "More judgments cannot help: {raters} give at most {power:.0%} power. It takes more raters."
             )
-            advice.append(too_few.format(raters=_raters(raters), power=ceiling))
+            advice.append(too_few.format(raters=counted(raters, "rater"), power=ceiling))
     elif cases:
         depths = range(per_unit, MOST_PER_UNIT + 1)
         sizes = (Size(cases, count, depth) for depth in depths for count in model.rater_counts(depth))
         within_limits = model.cheapest(size for size in sizes if model.power(difference, size) >= target)
         if not within_limits:
-            advice.append(Message("More judgments cannot help with {cases}. It takes more cases.", cases=_cases(cases)))
+            advice.append(
+                Message("More judgments cannot help with {cases}. It takes more cases.", cases=counted(cases, "case"))
+            )
     needed = within_limits or model.smallest(difference, target, per_unit)
     if not needed:
         raise Refusal(
@@ -267,7 +255,7 @@ def _best_within(
             break
         sizes.append(size)
     if not sizes:
-        amount: Text = plural("{count} judgment", "{count} judgments", judgments or 0)
+        amount: Text = counted(judgments or 0, "judgment")
         if budget and pay:
             amount = format_money(budget, pay.currency)
         too_little = Message("{amount} would not cover {count} cases, with the raters' training and exams.")

@@ -12,7 +12,8 @@ from analytics.results.types.agreement import Agreement
 from analytics.results.types.criterion import CriterionResults, LabelResults, VoteResults, WrittenResults
 from analytics.results.types.document import RatingResults, StudyResults
 from analytics.stats import confidence
-from juryroom.core.messages import Text, in_english, paragraph, plural
+from juryroom.core.counts import counted
+from juryroom.core.messages import Text, in_english, paragraph
 from juryroom.core.typed_text import printable
 
 WIDTH = 100
@@ -58,7 +59,7 @@ def _judges(criterion: CriterionResults) -> Iterator[str]:
             rows.append([f"  {name}", with_interval(own, style), ceiling])
         rows += [[f"  {name}", with_interval(estimate, style), ""] for name, estimate, style in card.leanings()]
         for row, style in card.estimates()[:MOST_SYSTEMS]:
-            worth = f"it was worth {plural('{count} human judgment', '{count} human judgments', row.worth or 0)}"
+            worth = f"it was worth {counted(row.worth or 0, 'human judgment')}"
             rows.append([f"  Combined: {estimate_name(row)}", with_interval(row.combined, style), worth])
         yield from _table(rows)
 

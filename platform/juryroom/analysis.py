@@ -36,23 +36,23 @@ MAX_CRITERIA = 200
 @dataclass(frozen=True, repr=False)
 class Analysis:
     title: str
-    _results: RatingResults
+    typed_results: RatingResults
     reading: list[str]  # What had to be inferred from the file.
     _units: Callable[[], Iterator[dict[str, Any]]]
 
     @cached_property
     def results(self) -> dict[str, Any]:
         """The results document, as the API gives it."""
-        return self._results.as_json()
+        return self.typed_results.as_json()
 
     def __repr__(self) -> str:
-        return summary_of(self._results, self.reading)
+        return summary_of(self.typed_results, self.reading)
 
     def report(self) -> str:
         """One self-contained HTML page."""
         from analytics.report.page import report_page  # Django's templates are slow to load.
 
-        return report_page(self.title, self._results, facts=self.reading)
+        return report_page(self.title, self.typed_results, facts=self.reading)
 
     def units(self) -> Iterator[dict[str, Any]]:
         """Each unit's counts by label, its majority label and its Dawid-Skene label."""

@@ -150,7 +150,7 @@ def _needed_size(given: dict[str, Any]) -> "NeededSize":
 def _results_of(given: dict[str, Any]) -> "CriterionResults":
     from juryroom.analysis import analyze
 
-    criteria = analyze(given["source"], columns=mapping_of(given["mapped"]))._results.compared
+    criteria = analyze(given["source"], columns=mapping_of(given["mapped"])).typed_results.compared
     if (results := criteria.get(given["criterion"].lower() or next(iter(criteria), ""))) is None:
         raise Refusal(f"The file's criteria are {', '.join(criteria) or 'all written answers'}.")
     if not results.likeness:
