@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterator
 
 from analytics.monitoring import charts
 from analytics.monitoring.flags import FEWEST_FURTHER, Flag, Tally
-from analytics.results.calibration.describe import fall_in_words
-from analytics.results.calibration.verdict import CALIBRATED, NOT_CALIBRATED
+from analytics.results.calibration.watching import fall_in_words
 from analytics.results.types.calibration import JudgeResults
 from analytics.results.types.document import RatingResults
 from juryroom.core.fingerprint import fingerprint
@@ -33,7 +32,7 @@ def record_verdicts(study: Study, documents: Collection[RatingResults]) -> None:
             [entry.setup.fingerprint, key]
             for key, entry in entries
             if entry.setup
-            and (entry.judge, entry.setup.version, entry.verdict) == (judge.name, judge.version, CALIBRATED)
+            and (entry.judge, entry.setup.version, entry.verdict) == (judge.name, judge.version, "calibrated")
         ]
         if calibrated_on != judge.calibrated_on:
             Judge.objects.filter(pk=judge.pk).update(calibrated_on=calibrated_on)
@@ -48,12 +47,12 @@ def drift_flags(study: Study, results: RatingResults) -> Iterator[Flag]:
                 (SINCE, drift.after, f"{drift.after:.0%}"),
                 (BEFORE, drift.before, f"{drift.before:.0%}"),
             )
-            message = JUDGE_DRIFT.format(criterion=key, judge=name, fall=fall_in_words(dict(drift)))
+            message = JUDGE_DRIFT.format(criterion=key, judge=name, fall=fall_in_words(drift))
             misses = (1 - drift.before) * drift.units_before + (1 - drift.after) * drift.units_after
             checks, halfway = drift.units_before + drift.units_after, (drift.before + drift.after) / 2
             tally = Tally(misses, checks, FEWEST_FURTHER, 1 - halfway)
             yield Flag("judge_drift", subject, message, charts.bars(AGREEMENT, *rows), tally)
-        elif entry.verdict == NOT_CALIBRATED and setup and (earlier := _calibrated_in(study, setup.fingerprint, key)):
+        elif entry.verdict == "not_calibrated" and setup and (earlier := _calibrated_in(study, setup.fingerprint, key)):
             kappa, bar = entry.deciding_kappa.value or 0, entry.bar
             message = NO_LONGER_CALIBRATED.format(criterion=key, judge=name, study=earlier, why=entry.why)
             rows_now = (HERE, max(kappa, 0), f"{kappa:.2f}"), (BAR, bar, f"{bar:g}")

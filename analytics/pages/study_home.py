@@ -61,7 +61,7 @@ def progress_panel(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
 
 
 def _progress(study: Study, member: Member) -> dict[str, Any]:
-    results = served_results(study, str(member), LIVE)
+    results = served_results(study, str(member), LIVE, brief=True)
     return {
         "progress": progress_of(study),
         "waiting": sum(inbox_of(study).counts().values()) if member.can_manage else 0,

@@ -28,7 +28,7 @@ def gate_for(study: Study, member: str) -> GateAnswer:
         raise Conflict(
             Message("The gate needs `analysis.candidate` and `analysis.baseline` in the protocol when the study opens.")
         )
-    results = served_results(study, member, LIVE)
+    results = served_results(study, member, LIVE, brief=True)
     if isinstance(results, ServedLiveResults) and results.current and results.gate:
         gate = results.gate
     else:

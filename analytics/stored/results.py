@@ -40,6 +40,8 @@ REST_FACTOR = 3
 # Reading a large one also takes the database's time from its raters.
 LONG_REST_FACTOR = 9
 MANY = 100_000
+# Each has an entry for every two systems, every two raters or every unit.
+LONG_LISTS = {"differences", "pairs", "cohen_kappa", "weighted_kappa_linear", "weighted_kappa_quadratic", "units"}
 
 
 def _with_answers() -> QuerySet[Study]:
@@ -121,8 +123,11 @@ def is_current(study: Study) -> bool:
     return not behind().filter(pk=study.pk).exists()
 
 
-def served_results(study: Study, member: str, source: str | None = None) -> ServedResults:
-    """Returns what this member may see: by default of the live judgments or, while there are none, of the imported."""
+def served_results(study: Study, member: str, source: str | None = None, *, brief: bool = False) -> ServedResults:
+    """Returns what this member may see: by default of the live judgments or, while there are none, of the imported.
+
+    `brief` is for what is polled. It empties the lists that make big results slow to read.
+    """
     if source not in (None, LIVE, IMPORTED):
         raise Refusal(_("The source is {live} or {imported}.").format(live=LIVE, imported=IMPORTED))
     # Asked first: a worker that finishes in between then makes the answer too cautious, and never too bold.
@@ -132,6 +137,10 @@ def served_results(study: Study, member: str, source: str | None = None) -> Serv
     sources, seal = documents.get("sources", []), seal_on(study, member)
     source = source or next(iter(sources), LIVE)
     document = documents.get(source, {"criteria": {}, "raters": [], "caveats": []})
+    if brief:
+        for criterion in document["criteria"].values():
+            for part in (criterion, criterion["agreement"], criterion["derived_labels"]):
+                part.update({name: [] for name in LONG_LISTS & part.keys()})
     served = document | {
         # PostgreSQL does not keep the order of keys.
         "criteria": {key: document["criteria"][key] for key in study.protocol.keys if key in document["criteria"]},

@@ -219,7 +219,3 @@ def _caveats(judges: list[JudgeResults], machines: Machines) -> Iterator[Caveat]
             fall = watching.fall_in_words(judge.drift)
             message = Message("{judge} and people have drifted apart. {fall}", judge=judge.judge, fall=fall)
             yield Caveat(code="judge_drift", message=message)
-
-
-def fall_in_words(drift: dict) -> Message:  # TRANSITION
-    return watching.fall_in_words(watching.JudgeDrift(**drift))

@@ -77,6 +77,3 @@ def _labels_to_settle(kappa: float, end_past_the_bar: float, bar: float, judgmen
     reach, gap = abs(stretched(end_past_the_bar) - stretched(kappa)), abs(stretched(bar) - stretched(kappa))
     more = judgments * ((reach / max(gap, 1e-9) * (1 + special.ndtri(POWER) / confidence.z())) ** 2 - 1)
     return max(1, int(float(f"{more:.2g}"))) if more <= MOST_LABELS else None
-
-
-CALIBRATED, NOT_CALIBRATED = "calibrated", "not_calibrated"  # TRANSITION

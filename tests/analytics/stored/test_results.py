@@ -5,6 +5,7 @@ import pytest
 
 from analytics.stored import results as stored
 from juryroom import analyze
+from studies.models import Study
 from tests.support import samples
 
 VOTES = "case,rater,left,right,winner,kind\n1,r,A,B,left,human\n2,r,A,B,right,human\n1,gpt,A,B,left,judge\n"
@@ -95,3 +96,13 @@ def test_another_worker_computes_the_results_once_the_lease_of_a_dead_one_ends(t
     assert stored.unattended().count() == 1
     stored.bring_up_to_date(study.id)
     assert study.call("GET", "results/")["current"]
+
+
+def test_brief_results_lack_only_the_long_lists(team, rows):
+    study = team.open_study()
+    study.rater().answer()
+    full = study.results()
+    overall = full["criteria"]["overall"]
+    assert all([overall["differences"], overall["pairs"], overall["derived_labels"]["units"]])
+    overall |= {"differences": [], "pairs": [], "derived_labels": {"units": []}}
+    assert stored.served_results(Study.objects.get(), "a reader", brief=True).as_json() == full
