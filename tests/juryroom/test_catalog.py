@@ -9,7 +9,9 @@ import sys
 from pathlib import Path
 
 from babel.messages.pofile import read_po
+from django.urls import get_resolver
 
+from juryroom.core.messages import _declared
 from tests.support.needs import absent
 
 ROOT = Path(__file__).parents[2]
@@ -35,6 +37,13 @@ def test_every_message_is_translated_with_its_fields_and_compiled():
             )
         assert chinese and not message.fuzzy, english
         assert (served, set(FIELD.findall(chinese))) == (chinese, set(FIELD.findall(english)))
+
+
+def test_it_holds_every_declared_message():
+    get_resolver().check()  # The pages import every module that declares one.
+    templates = {message.template for message in _declared.values()}
+    assert len(templates) > 80
+    assert templates <= {english for _, english in messages(ROOT / CATALOG)}
 
 
 def test_it_holds_every_message_of_the_code(tmp_path):

@@ -75,11 +75,8 @@ class Message:
         return self._worded(ENGLISH)
 
     def format(self, /, **params: Any) -> "Message":
-        """Fills in a message that was written without its parameters. One with a plural needs a `count`."""
-        if self.plural:
-            message = plural(self.template, self.plural, params.pop("count"), **params)
-        else:
-            message = Message(self.template, **params)
+        """Fills in a message that was written without its parameters."""
+        message = Message(self.template, **params)
         message.code = self.code
         return message
 
@@ -87,7 +84,7 @@ class Message:
         """A declared message also carries its English, for the day when its code is no longer known."""
         params = {name: param.as_json() if isinstance(param, Message) else param for name, param in self.params.items()}
         if self.code:
-            return {"code": self.code, "params": params, "count": self.count, "text": self.english}
+            return {"code": self.code, "params": params, "text": self.english}
         stored: dict[str, Any] = {"code": self.template, "params": params}
         return stored | {"plural": self.plural, "count": self.count} if self.plural else stored
 
@@ -95,14 +92,12 @@ class Message:
     def from_json(stored: dict[str, Any]) -> "Message":
         if "text" in stored:
             declared = _declared.get(stored["code"])
-            if declared is None or not _fields(declared.plural or declared.template).keys() <= stored["params"].keys():
+            if declared is None or not _fields(declared.template).keys() <= stored["params"].keys():
                 return StoredText(stored)
-            message = Message(declared.template)
-            message.code, message.plural = declared.code, declared.plural
+            message = declared.format()
         else:
             message = Message(stored["code"])
-            message.plural = stored.get("plural", "")
-        message.count = stored.get("count", 1)
+            message.plural, message.count = stored.get("plural", ""), stored.get("count", 1)
         for name, param in stored["params"].items():
             message.params[name] = Message.from_json(param) if isinstance(param, dict) else param
         return message
@@ -177,12 +172,12 @@ def plural(singular: str, plural: str, count: float, /, **params: object) -> Mes
     return message
 
 
-def declare(code: str, template: str, plural: str = "") -> Message:
+def declare(code: str, template: str) -> Message:
     """Returns a message for rows that are kept for good. They store its code, so its English can be reworded."""
     if code in _declared:
         raise ValueError(f"The message {code} is declared twice.")
     message = _declared[code] = Message(template)
-    message.code, message.plural = code, plural
+    message.code = code
     return message
 
 

@@ -9,6 +9,5 @@ class Command(makemessages.Command):
         "--keyword=Message",
         "--keyword=Phrase",
         "--keyword=plural:1,2",
-        "--keyword=declare:2,2t",
-        "--keyword=declare:2,3,3t",
+        "--keyword=declare:2",
     ]
