@@ -94,9 +94,9 @@ def test_a_users_text_stays_text():
 
 
 def test_a_declared_message_is_stored_by_its_code_and_follows_a_rewording(reword):
-    row = stored(reword("Paused for {count} day.", "Paused for {count} days.").format(count=2))
+    row = stored(reword("Paused for {count} days.").format(count=2))
     assert (json.loads(row)["code"], json.loads(row)["params"]) == ("test.paused", {"count": "2"})
-    reword("A pause of {count} day.", "A pause of {count} days.")
+    reword("A pause of {count} days.")
     assert read(row).english == "A pause of 2 days."
 
 
