@@ -29,15 +29,14 @@ def describe_ranking(
     groups: Sequence[RankedGroup], systems: Sequence[str], choices: Choices, missing: Mapping[str, int]
 ) -> VoteComparison:
     """Its verdicts do not yet say whose view they are. `missing` has the answers that each system lacks."""
-    ranking, differences, verdicts, panel_verdicts = [], [], [], []
+    ranking, differences, verdicts, panel_verdicts = [], list[Difference](), [], []
     for number, group in enumerate(groups, start=1):
         names, order = [systems[code] for code in group.systems], group.order.tolist()
         ranks, draws = rank_ranges(group.default.beats), None
         if choices.bootstrap:
             progress = partial(choices.progress, "Resampling")
             draws = resampled_strengths(group.votes, choices.bootstrap, choices.seed, progress)
-        reach = len(order) if len(order) <= ALL_PAIRS_UP_TO else NEIGHBOURS
-        for place, code in enumerate(order):
+        for code in order:
             strength = _strength(group, group.default, code)
             entry = RankedSystem(
                 system=names[code],
@@ -50,9 +49,7 @@ def describe_ranking(
                 missing=missing.get(names[code]),
             )
             ranking.append(entry)
-            differences += [
-                _difference(group, names, code, other, draws, choices) for other in order[place + 1 :][:reach]
-            ]
+        differences += _differences(group, names, draws, choices)
         best_first = [names[code] for code in order]
         verdicts.append(verdict(best_first, group.default.beats[np.ix_(order, order)]))
         panel_verdicts.append(verdict(best_first, group.these_raters.beats[np.ix_(order, order)]))
@@ -134,26 +131,30 @@ def _strength(group: RankedGroup, margins: Margins, system: int) -> Estimate:
         return Estimate.of(with_margins(strength, below, above, votes, _method(group, margins), otherwise=TOO_FEW))
 
 
-def _difference(
-    group: RankedGroup, names: Sequence[str], a: int, b: int, draws: Floats | None, choices: Choices
-) -> Difference:
-    gap, votes = group.fit.strengths[a] - group.fit.strengths[b], round(group.games[a, b])
+def _differences(group: RankedGroup, names: list[str], draws: Floats | None, choices: Choices) -> Iterator[Difference]:
+    """Yields each system's lead over each one below it or, among very many systems, over its neighbours."""
+    default, panel, order = group.default, group.these_raters, group.order.tolist()
+    method, panel_method = _method(group, default), _method(group, panel)
+    strengths, games = group.fit.strengths.tolist(), group.games
 
-    def estimate(reach: Floats, margins: Margins) -> stats.Estimate:
-        return with_margins(gap, reach[a, b], reach[b, a], votes, _method(group, margins), otherwise=TOO_FEW)
+    def estimate(a: int, b: int, margins: Floats, method: str) -> stats.Estimate:
+        gap, votes = strengths[a] - strengths[b], round(games.item(a, b))
+        return with_margins(gap, margins.item(a, b), margins.item(b, a), votes, method, otherwise=TOO_FEW)
 
-    default, panel = group.default, group.these_raters
-    plain, corrected = estimate(default.differences, default), estimate(default.corrected, default)
-    return Difference.of(
-        plain,
-        systems=[names[a], names[b]],
-        after_correction=Interval(low=corrected.low, high=corrected.high),
-        for_these_raters=Estimate.of(estimate(panel.differences, panel)),
-        decided=bool(default.beats[a, b]),
-        decided_for_these_raters=bool(panel.beats[a, b]),
-        withheld="missing_answers" if group.reversible is not None and group.reversible[a, b] else None,
-        by_bootstrap=None if draws is None else _by_bootstrap(plain, draws[:, a] - draws[:, b], choices),
-    )
+    reach = len(order) if len(order) <= ALL_PAIRS_UP_TO else NEIGHBOURS
+    for place, a in enumerate(order):
+        for b in order[place + 1 :][:reach]:
+            plain, corrected = estimate(a, b, default.differences, method), estimate(a, b, default.corrected, method)
+            yield Difference.of(
+                plain,
+                systems=[names[a], names[b]],
+                after_correction=Interval(low=corrected.low, high=corrected.high),
+                for_these_raters=Estimate.of(estimate(a, b, panel.differences, panel_method)),
+                decided=bool(default.beats[a, b]),
+                decided_for_these_raters=bool(panel.beats[a, b]),
+                withheld="missing_answers" if group.reversible is not None and group.reversible[a, b] else None,
+                by_bootstrap=None if draws is None else _by_bootstrap(plain, draws[:, a] - draws[:, b], choices),
+            )
 
 
 def _name_some(systems: Sequence[str], codes: Codes) -> Text:

@@ -9,27 +9,24 @@ from analytics.stats.phrases import Phrase, Wording
 from juryroom.core.messages import Message
 
 
-def as_text(value: object) -> str | Message:
-    """Turns a phrase of the statistics, or a stored message, into a message. Other text stays as it is."""
-    if isinstance(value, Phrase):
-        params = {name: as_text(param) if isinstance(param, Phrase) else param for name, param in value.params.items()}
-        return Message(value.code, **params)
+def _as_message(value: object) -> Message:
+    """Accepts a message, a stored one, or a phrase of the statistics."""
+    if isinstance(value, Message):
+        return value
     if isinstance(value, dict):
         return Message.from_json(value)
-    if isinstance(value, str | Message):
-        return value
-    raise ValueError("Expected a text or a message.")
+    if not isinstance(value, Phrase):
+        raise ValueError("Expected a text or a message.")
+    params = {name: _as_message(param) if isinstance(param, Phrase) else param for name, param in value.params.items()}
+    return Message(value.code, **params)
 
 
-def _dump_text(text: str | Message, info: SerializationInfo) -> Any:
-    if isinstance(text, str):
-        return text
-    return text.as_json() if info.context == "storage" else text.english
+def _dump_message(message: Message, info: SerializationInfo) -> Any:
+    return message.as_json() if info.context == "storage" else message.english
 
 
-Text = Annotated[
-    str | Message, PlainValidator(as_text), PlainSerializer(_dump_text), WithJsonSchema({"type": "string"})
-]
+_Message = Annotated[Message, PlainValidator(_as_message), PlainSerializer(_dump_message)]
+Text = Annotated[str | _Message, WithJsonSchema({"type": "string"})]
 # A float, except that a figure held at a bound such as 0 or 1 stays an integer in the JSON.
 Number = Annotated[int | float, WithJsonSchema({"type": "number"})]
 
