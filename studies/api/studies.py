@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 from studies.content.tells import Tell
 from studies.design.plan import Plan
 from studies.enrollment.progress import Progress, progress_of
-from studies.exchange.judgment_records import JudgmentRecord, judgments_of, records_of
+from studies.exchange.judgment_records import JudgmentRecord, record_rows, records_of
 from studies.lifecycle import pilots
 from studies.lifecycle.readiness.check import check_readiness
 from studies.models import Amendment, LabelUse, Rating, Study
@@ -91,7 +91,7 @@ def read_progress(member: Member, study: Study) -> Progress:
 def list_judgments(member: Member, study: Study) -> Page[JudgmentRecord]:
     """Every answer given in this study, gold included."""
     sealed = bool(sealing.seal_on(study, str(member)))
-    return Page(judgments_of(study), prepare=lambda judgments: records_of(judgments, sealed=sealed))
+    return Page(record_rows(study.judgments.all()), prepare=lambda judgments: records_of(judgments, sealed=sealed))
 
 
 @actions.get("ratings/", "ratings")

@@ -136,6 +136,8 @@ def kind_of(line: str) -> Kind:
 
 
 def _has_formula(line: str) -> bool:
+    if "$" not in line and "\\" not in line:
+        return False
     return any(not (match[0][0] == "$" and VARIABLE.match(line, match.end())) for match in FORMULA.finditer(line))
 
 

@@ -13,20 +13,7 @@ from studies.exchange.judgment_reader import read_judgments
 from studies.formats.dossier import Dossier, Row
 from studies.formats.rating_columns import QUANTITIES
 from studies.judges.records import doubt_rows, judge_rows, label_rows
-from studies.models import (
-    Adjudication,
-    Amendment,
-    Exclusion,
-    Look,
-    Participant,
-    Rating,
-    Referral,
-    Retirement,
-    Round,
-    Slot,
-    Study,
-    Unit,
-)
+from studies.models import Study
 from studies.models.material import gold_name
 from studies.review import adjudication
 from studies.work import material
@@ -71,30 +58,24 @@ def _facts(study: Study, scrub: Scrub) -> dict[str, Any]:
     def moment(at: Any) -> str | None:
         return at.isoformat() if at else None
 
-    participants, retired = Participant.objects.filter(study=study), Retirement.objects.filter(study=study)
-    looks = Look.objects.filter(study=study).order_by("number")
-    pilots = Study.objects.filter(pilot_of=study).order_by("pilot_round")
+    participants, retired = study.participants, study.retirements
+    looks = study.looks.order_by("number")
+    pilots = study.pilots.order_by("pilot_round")
     return {
         "state": study.state,
         "preregistered_hash": study.preregistration.get("hash"),
         "opened_at": moment(study.opened_at),
         "closed_at": moment(study.closed_at),
         "plan": study.frozen_plan,
-        "judgments_owed": 0
-        if study.is_draft
-        else Slot.objects.filter(study=study, filled=False).count() + slots_to_come(study),
-        "rounds": list(
-            Round.objects.filter(study=study).order_by("number").values("number", "slots", "last_unit", "comparisons")
-        ),
+        "judgments_owed": 0 if study.is_draft else study.slots.filter(filled=False).count() + slots_to_come(study),
+        "rounds": list(study.rounds.order_by("number").values("number", "slots", "last_unit", "comparisons")),
         "looks": [
             {name: getattr(look, name) for name in ("number", "outcome", "judgments", "alpha")}
             | {"summary": look.worded_summary, "created_at": moment(look.created_at)}
             for look in looks
         ],
-        "units_referred": Referral.objects.filter(study=study).count(),
-        "referred_owed": Slot.objects.filter(
-            unit__in=Referral.objects.filter(study=study).values("unit"), filled=False
-        ).count(),
+        "units_referred": study.referrals.count(),
+        "referred_owed": study.slots.filter(unit__referral__isnull=False, filled=False).count(),
         "units_to_adjudicate": sum(1 for _ in adjudication.waiting_in(study)),
         "raters_past_hidden_gold": participants.filter(gold_ran_out=True).count(),
         "raters_paused": Sanction.objects.filter(study_id=study.pk, kind=Sanction.Kind.PAUSE)
@@ -105,33 +86,31 @@ def _facts(study: Study, scrub: Scrub) -> dict[str, Any]:
             {"unit": gold_name(digest), "reason": scrub(reason)}
             for digest, reason in retired.order_by("pk").values_list("gold__digest", "reason")
         ],
-        "units_withdrawn": Unit.objects.filter(study=study, withdrawn=True).count(),
+        "units_withdrawn": study.units.filter(withdrawn=True).count(),
         "simulated": participants.filter(rater__population=Rater.Population.SIMULATED).exists(),
         "pilot_round": study.pilot_round,
-        "pilots": [{"round": one.pilot_round, "rubric_revision": one.rubric_hash} for one in pilots],
+        "pilots": [{"round": pilot.pilot_round, "rubric_revision": pilot.rubric_hash} for pilot in pilots],
         "unsealed": study.unsealed_at and {"at": moment(study.unsealed_at), "reason": scrub(study.unsealing_reason)},
         "uses": list(label_uses.uses_touching(study)),
     }
 
 
 def _amendments(study: Study, scrub: Scrub) -> Iterator[Row]:
-    for row in Amendment.objects.filter(study=study).order_by("pk"):
+    for row in study.amendments.order_by("pk"):
         same = {name: getattr(row, name) for name in ("changes", "protocol_hash", "judgments", "sealed")}
         yield same | {"protocol": row.document, "reason": scrub(row.reason), "created_at": row.created_at.isoformat()}
 
 
 def _exclusions(study: Study, scrub: Scrub) -> Iterator[Row]:
     columns = ("judgment", "rule", "declared", "reason", "replaced", "created_at")
-    rows = Exclusion.objects.filter(study=study).order_by("pk").values(*columns, lifted_at=F("sanction__lifted_at"))
+    rows = study.exclusions.order_by("pk").values(*columns, lifted_at=F("sanction__lifted_at"))
     for row in rows.iterator():
         yield {**row, "reason": scrub(row["reason"])}
 
 
 def _adjudications(study: Study, scrub: Scrub) -> Iterator[Row]:
     authors: dict[str, str] = {}  # An adjudicator may also have rated.
-    for row in (
-        Adjudication.objects.filter(study=study).annotate(case_key=F("unit__case__key")).order_by("pk").iterator()
-    ):
+    for row in study.adjudications.annotate(case_key=F("unit__case__key")).order_by("pk").iterator():
         yield {name: getattr(row, name) for name in ("systems", "labels", "rule", "cause", "created_at")} | {
             "unit": row.unit_id,
             "case": row.case_key,
@@ -143,7 +122,5 @@ def _adjudications(study: Study, scrub: Scrub) -> Iterator[Row]:
 
 
 def _ratings(study: Study) -> Iterator[Row]:
-    for rater, *rest in (
-        Rating.objects.filter(study=study).order_by("pk").values_list("pseudonym", *RATING_FIELDS).iterator()
-    ):
+    for rater, *rest in study.ratings.order_by("pk").values_list("pseudonym", *RATING_FIELDS).iterator():
         yield dict(zip(RATING_FIELDS, rest, strict=True), rater=rater)

@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from studies.formats.unit_names import unit_name
-from studies.models import Rationale, Study
+from studies.models import Rationale
 from studies.models.evidence import JudgmentQuerySet
 from studies.models.material import gold_name
 from studies.protocol.forms.base import PLACES, TEXT_PART
@@ -67,10 +67,6 @@ class JudgmentRecord:
     interface_revision: int
     rationales: dict[str, str] = field(default_factory=dict)
     evidence: dict[str, dict[str, str]] = field(default_factory=dict)
-
-
-def judgments_of(study: Study) -> QuerySet[Any, dict[str, Any]]:
-    return record_rows(study.judgments.all())
 
 
 def record_rows(judgments: JudgmentQuerySet, *, whole: bool = True) -> QuerySet[Any, dict[str, Any]]:

@@ -3,8 +3,8 @@
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from studies.formats.unit_names import unit_name
 from studies.models import Adjudication, Amendment, Study
-from studies.models.work import unit_name
 from studies.protocol.schema import Protocol
 
 

@@ -10,9 +10,9 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from juryroom.core.messages import Text, in_english
+from studies.formats.unit_names import unit_name
 from studies.lifecycle import pilots
 from studies.models import Adjudication, Exclusion, Participant, Study
-from studies.models.work import unit_name
 from studies.operations.editables import ADJUDICATION
 from studies.pages.answer_form import AnswerForm
 from studies.review import adjudication, disputes

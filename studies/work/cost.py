@@ -13,7 +13,7 @@ from raters.pay import ledger, payouts
 from raters.terms.rules import HOUR_MS, Pay
 from studies.design.effort import effort_of
 from studies.design.plan import Plan
-from studies.models import Judgment, Output, Participant, Purpose, Study
+from studies.models import Judgment, Output, Participant, Study
 from studies.work import budget
 
 # About 200 words a minute.
@@ -56,7 +56,7 @@ def hourly(pay: Pay, amount: int, milliseconds: int) -> Decimal | None:
 
 
 def likely_cost(study: Study, plan: Plan, raters: int) -> LikelyCost | None:
-    """For the fewest raters who can finish it, each passing the exam at once."""
+    """Prices the study for the fewest raters who can finish it, each passing the exam at once."""
     protocol, pay = study.protocol, study.protocol.pay
     if pay is None or not raters:
         return None
@@ -72,12 +72,13 @@ def spending_of(study: Study, everyone: Sequence[Participant]) -> Spending | Non
     if pay is None:
         return None
 
-    def money(amount: int) -> Decimal:
-        return pay.major_units(amount)
-
-    earned, shortfall = sum(one.total for one in everyone), sum(ledger.shortfall(one, pay) for one in everyone)
-    milliseconds = sum(one.active_ms for one in everyone)
-    rates = [hourly(pay, one.total + ledger.shortfall(one, pay), one.active_ms) for one in everyone]
+    money, earned, shortfall, milliseconds, rates = pay.major_units, 0, 0, 0, []
+    for participant in everyone:
+        top_up = ledger.shortfall(participant, pay)
+        earned += participant.total
+        shortfall += top_up
+        milliseconds += participant.active_ms
+        rates.append(hourly(pay, participant.total + top_up, participant.active_ms))
     paid = payouts.live_lines().filter(study_id=study.pk, payout__state=Payout.State.PAID)
     room = budget.room_for_a_newcomer(study)
     return Spending(
@@ -96,8 +97,9 @@ def spending_of(study: Study, everyone: Sequence[Participant]) -> Spending | Non
 
 
 def pace_of(study: Study) -> tuple[int, Text]:
+    """Returns the likely seconds for a task, and what that goes by."""
     protocol = study.protocol
-    tried = Judgment.objects.filter(study__pilot_of=study, purpose=Purpose.WORK).values_list("seconds", flat=True)
+    tried = Judgment.objects.work().filter(study__pilot_of=study).values_list("seconds", flat=True)
     if len(tried) >= 5:
         return max(1, round(median(tried))), Message("its pilot")
     if protocol.is_done_elsewhere:

@@ -20,7 +20,7 @@ FEWEST_CHECKS = 10
 
 
 def requirements(recruit: Recruit) -> dict[str, str]:
-    """In words that raters may read, by a name that `_met` gives them too."""
+    """Returns each in words that raters may read, under the name that `_met` gives it too."""
     named = {
         f"language {code}": _("fluent {language}").format(language=language_name(code)) for code in recruit.languages
     }
@@ -40,19 +40,21 @@ def requirements(recruit: Recruit) -> dict[str, str]:
 
 
 def unmet(study: Study, raters: Sequence[Rater], now: datetime) -> dict[uuid.UUID, list[str]]:
-    """For those who lack something. A rater with no languages on record is asked with the consent."""
+    """Returns what each rater lacks, if anything. A rater with no languages on record is asked with the consent."""
     recruit, met = study.protocol.recruit, defaultdict(set)
-    for rater, name in _met(study, raters, now):
-        met[rater].add(name)
-    lacking = {
-        one.pk: [text for name, text in requirements(recruit).items() if name not in met[one.pk]] for one in raters
-    }
-    return {rater: list(dict.fromkeys(texts)) for rater, texts in lacking.items() if texts}
+    for rater_id, name in _met(study, raters, now):
+        met[rater_id].add(name)
+    required, lacking = requirements(recruit), {}
+    for rater in raters:
+        if texts := [text for name, text in required.items() if name not in met[rater.pk]]:
+            lacking[rater.pk] = list(dict.fromkeys(texts))
+    return lacking
 
 
 def unknown_studies(recruit: Recruit) -> Iterator[Text]:
     for study_id in recruit.qualified_in:
-        if not ((earlier := Study.objects.filter(pk=study_id).first()) and earlier.plan.exam_gold):
+        earlier = Study.objects.filter(pk=study_id).first()
+        if earlier is None or not earlier.plan.exam_gold:
             yield Message(
                 "recruit.qualified_in names {study_id}, which is not the id of a study that has opened with an exam.",
                 study_id=study_id,
@@ -61,13 +63,13 @@ def unknown_studies(recruit: Recruit) -> Iterator[Text]:
 
 def _met(study: Study, raters: Sequence[Rater], now: datetime) -> Iterator[tuple[uuid.UUID, str]]:
     recruit = study.protocol.recruit
-    yield from ((one.pk, f"language {code}") for one in raters for code in one.languages or recruit.languages)
+    yield from ((rater.pk, f"language {code}") for rater in raters for code in rater.languages or recruit.languages)
     if recruit.credentials:
         held = Credential.objects.filter(rater__in=raters).values_list("rater", "name")
         yield from ((rater, f"credential {name}") for rater, name in held)
     for earlier in Study.objects.filter(pk__in=recruit.qualified_in):
         passed = exams.qualifications(now).filter(rater__in=raters)
-        carried = Participant.objects.filter(study=earlier, qualification__in=passed).values("qualification")
+        carried = earlier.participants.filter(qualification__in=passed).values("qualification")
         for rater in passed.filter(Q(study_id=earlier.pk) | Q(pk__in=carried)).values_list("rater", flat=True):
             yield rater, f"study {earlier.pk}"
     if recruit.min_tasks:

@@ -18,7 +18,7 @@ class Odds:
 
 
 def exam_odds(study: Study, gold_ids: Collection[int]) -> list[Odds]:
-    """For an exam on these items. It takes retakes as independent, which flatters one that repeats its items."""
+    """Returns the odds of passing on these items. Taking retakes as independent flatters an exam that repeats them."""
     items = Gold.objects.filter(pk__in=sorted(gold_ids)[:MOST_ITEMS]).values_list("answers", "outputs")
     if not items:
         return []

@@ -11,7 +11,7 @@ from studies.protocol.forms import labels
 from studies.protocol.schema import Protocol
 from studies.work.showing import Shown, shown_as
 
-CALLED = (_("The first"), _("The second"), _("The third"), _("The fourth"), _("The fifth"))
+ORDINAL_NAMES = (_("The first"), _("The second"), _("The third"), _("The fourth"), _("The fifth"))
 
 
 @dataclass(frozen=True)
@@ -39,45 +39,45 @@ class Feedback:
 
 
 def feedback_for(participant: Participant) -> Feedback:
-    """One training item, or the misses of the exam just taken."""
+    """Returns feedback on one training item, or on the misses of the exam just taken."""
     assert participant.feedback_on
     last = Judgment.objects.select_related("gold").get(task_id=participant.feedback_on)
     if last.purpose == Purpose.TRAINING:
-        return Feedback([_item(last, participant)])
+        return Feedback([_item_feedback(last, participant)])
     rater, study = participant.rater, participant.study
     attempt = exams.attempts_in(rater, study.pk).latest("number")
-    answers = Judgment.objects.filter(rater=rater, study=study, gold__in=attempt.missed, hit=False, pk__lte=last.pk)
+    answers = rater.judgments.filter(study=study, gold__in=attempt.missed, hit=False, pk__lte=last.pk)
     latest = {answer.gold_id: answer for answer in answers.select_related("gold").order_by("pk")}
-    misses = [_item(latest[item], participant) for item in attempt.missed]
+    misses = [_item_feedback(latest[item], participant) for item in attempt.missed]
     return Feedback(misses, attempt, max(0, exams.attempts_left(rater, study.pk, study.protocol.exam)))
 
 
 def expected_answers(protocol: Protocol, item: Gold) -> list[tuple[str, list[str]]]:
-    """In words, by criterion."""
-    called = _called(item)
+    """Returns the gold answer to each criterion, in words."""
+    spoken = _output_names(item)
     return [
-        (key, list(labels.in_words(criterion, item.answers[key], list(called), item.materials, called)))
+        (key, list(labels.in_words(criterion, item.answers[key], list(spoken), item.materials, spoken)))
         for key, criterion in protocol.by_key.items()
         if key in item.answers
     ]
 
 
-def _called(item: Gold) -> dict[str, str]:
+def _output_names(item: Gold) -> dict[str, str]:
     """The task page went by letters. These may stand in another order, so they go by other names."""
     names = labels.gold_names(range(len(item.outputs)))
-    return dict(zip(names, map(str, CALLED), strict=False))
+    return dict(zip(names, map(str, ORDINAL_NAMES), strict=False))
 
 
-def _item(judgment: Judgment, participant: Participant) -> ItemFeedback:
+def _item_feedback(judgment: Judgment, participant: Participant) -> ItemFeedback:
     item = judgment.gold
     assert item
     names, stored = labels.gold_names(judgment.order), labels.gold_names(sorted(judgment.order))
-    called, expected = _called(item), dict(expected_answers(participant.study.protocol, item))
+    spoken, expected = _output_names(item), dict(expected_answers(participant.study.protocol, item))
     markings = [
         Marking(
             criterion.shown_question,
             hit=labels.matches(criterion, judgment.labels[key], item.answers[key], names),
-            given=list(labels.in_words(criterion, judgment.labels[key], names, item.materials, called)),
+            given=list(labels.in_words(criterion, judgment.labels[key], names, item.materials, spoken)),
             expected=expected[criterion.key],
         )
         for key, criterion in participant.study.protocol.by_key.items()

@@ -39,7 +39,7 @@ def _by_link(digest: str) -> QuerySet[Participant]:
 @PreparedQuery
 def _by_id(participant_id: int) -> QuerySet[Participant]:
     open_tasks = Task.objects.filter(rater=OuterRef("rater"), state=Task.State.OPEN)
-    whole = _with_version().select_related("invitation", "qualification").filter(pk=participant_id)
+    whole: QuerySet[Any] = _with_version().select_related("invitation", "qualification").filter(pk=participant_id)
     return whole.annotate(had_open_task=Exists(open_tasks))
 
 

@@ -13,7 +13,7 @@ FOR_GOOD = datetime(9000, 1, 1, tzinfo=UTC)
 
 
 def taken(study: Study, now: datetime) -> Counter[str]:
-    """By group."""
+    """Counts the places that are held, by group."""
     out = Q(stage__in=(Participant.Stage.FAILED, Participant.Stage.UNEXAMINED)) | Q(exclusion__isnull=False)
     dropped = Participant.objects.filter(out, invitation=OuterRef("pk"))
     holders = Invitation.objects.filter(~Exists(dropped), study_id=study.pk, revoked=False, place_until__gt=now)
@@ -21,12 +21,12 @@ def taken(study: Study, now: datetime) -> Counter[str]:
 
 
 def is_full(study: Study, now: datetime, group: str | None = None) -> bool:
-    """For this group or, with none named, for every one."""
+    """Says whether it is full for this group or, with none named, for every group."""
     recruit = study.protocol.recruit
     if not (recruit.places or recruit.quotas):
         return False
     held, groups = taken(study, now), recruit.groups if group is None else [group]
-    closed = bool(groups) and all(one in recruit.quotas and held[one] >= recruit.quotas[one] for one in groups)
+    closed = bool(groups) and all(name in recruit.quotas and held[name] >= recruit.quotas[name] for name in groups)
     return closed or bool(recruit.places and held.total() >= recruit.places)
 
 
@@ -51,18 +51,18 @@ def keep(study: Study, invitation: Invitation, now: datetime, *, busy_until: dat
 def hold(study: Study, invitation: Invitation, busy_until: datetime) -> None:
     until = busy_until + timedelta(hours=study.protocol.recruit.idle_hours)
     if invitation.place_until is None or invitation.place_until < until - timedelta(seconds=30):
-        _set(invitation, until)
+        _save_place(invitation, until)
 
 
 def finish(participant: Participant, now: datetime) -> None:
-    _set(participant.invitation, FOR_GOOD if participant.worked else now)
+    _save_place(participant.invitation, FOR_GOOD if participant.worked else now)
 
 
 def give_back(invitation: Invitation, now: datetime) -> None:
-    _set(invitation, now)
+    _save_place(invitation, now)
 
 
-def _set(invitation: Invitation, until: datetime) -> None:
+def _save_place(invitation: Invitation, until: datetime) -> None:
     if invitation.source == Invitation.Source.SIGN_UP and invitation.place_until != until:
         invitation.place_until = until
         invitation.save(update_fields=["place_until"])

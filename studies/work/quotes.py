@@ -14,11 +14,11 @@ from studies.work.showing import Shown
 
 
 def source_of(quote: str, shown: Shown) -> str | None:
-    """Where it stands: an output by its place, the prompt, or one of the materials. `several` if in more than one."""
+    """Returns where it stands: an output by its place, the prompt, one of the materials, or `several`."""
     wanted = _bare(quote)
     for texts in (dict(zip(ORDINALS, shown.outputs, strict=False)), {"prompt": shown.prompt, **shown.materials}):
-        if found := [name for name, content in texts.items() if _shows(content, wanted)]:
-            return "several" if found[1:] else found[0]
+        if sources := [name for name, content in texts.items() if _shows(content, wanted)]:
+            return "several" if len(sources) > 1 else sources[0]
     return None
 
 
@@ -28,9 +28,9 @@ def _shows(content: Content, wanted: str) -> bool:
 
 
 def _holds(text: str, wanted: str) -> bool:
-    """As written or as rendered. The page's own key quotes a formula as written, and a browser as typeset."""
+    """Looks in it as written and as rendered. The page's key quotes a formula as written, and a browser as typeset."""
     rendered = (unescape(strip_tags(render_markdown(text, typeset=typeset))) for typeset in (False, True))
-    return bool(wanted) and any(wanted in _bare(one) for one in chain([text], rendered))
+    return bool(wanted) and any(wanted in _bare(version) for version in chain([text], rendered))
 
 
 def _bare(text: str) -> str:

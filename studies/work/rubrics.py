@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from studies.models import RubricRevision, Study
+from studies.models import Study
 from studies.protocol.schema import wording_of
 from studies.protocol.yaml_text import as_yaml, diff
 
@@ -18,15 +18,11 @@ class Revision:
 
 
 def record_revision(study: Study, *, actor: str) -> None:
-    """Unless the rubric is as it was. The caller holds the study's lock."""
-    last, rubric_hash = (
-        RubricRevision.objects.filter(study=study).order_by("number").last(),
-        study.protocol.rubric_hash(),
-    )
+    """Does nothing if the rubric is as it was. The caller holds the study's lock."""
+    last, rubric_hash = study.rubric_revisions.order_by("number").last(), study.protocol.rubric_hash()
     if last is None or last.rubric_hash != rubric_hash:
-        RubricRevision.objects.create(
+        study.rubric_revisions.create(
             organization_id=study.organization_id,
-            study=study,
             number=last.number + 1 if last else 1,
             rubric=study.protocol.rubric(),
             rubric_hash=rubric_hash,
@@ -35,18 +31,18 @@ def record_revision(study: Study, *, actor: str) -> None:
 
 
 def revisions_of(study: Study) -> list[Revision]:
-    found, before = [], None
-    for row in RubricRevision.objects.filter(study=study).order_by("number"):
+    revisions, before = [], None
+    for row in study.rubric_revisions.order_by("number"):
         # PostgreSQL does not keep the order of keys, so the schema restores it.
         text = as_yaml(study.protocol.model_validate({"title": "-", **row.rubric}).rubric())
-        found.append(Revision(row.number, row.rubric_hash, row.author, row.created_at, diff(before or text, text)))
+        revisions.append(Revision(row.number, row.rubric_hash, row.author, row.created_at, diff(before or text, text)))
         before = text
-    return found
+    return revisions
 
 
 def as_asked_now(study: Study) -> dict[str, set[str]]:
-    """For each criterion, the revisions that worded it as it is worded now. Only their labels may be pooled."""
-    now, rows = study.protocol.rubric(), list(RubricRevision.objects.filter(study=study))
+    """Returns, for each criterion, the revisions that worded it as it is now. Only their labels may be pooled."""
+    now, rows = study.protocol.rubric(), list(study.rubric_revisions.all())
     return {
         key: {row.rubric_hash for row in rows if wording_of(row.rubric, key) == wording_of(now, key)}
         for key in study.protocol.keys

@@ -7,7 +7,7 @@ from typing import Any
 from juryroom.core.errors import Conflict
 from juryroom.core.messages import Message, Text
 from juryroom.core.spelling import normalized
-from studies.models import Participant, Study, System
+from studies.models import Participant, Study
 from studies.work import assignment
 
 SEALED = Message("The study is sealed, so estimates and labels stay hidden until it is closed or unsealed.")
@@ -21,8 +21,10 @@ NAMES_SYSTEMS = Message(
 
 
 def seal_on(study: Study, member: str) -> Text | None:
-    """Why this member gets the sealed view, if they do."""
-    return SEALED if study.sealed else STILL_RATING if is_still_rating(study, member) else None
+    """Returns why this member gets the sealed view, if they do."""
+    if study.sealed:
+        return SEALED
+    return STILL_RATING if is_still_rating(study, member) else None
 
 
 def require_unsealed(study: Study, member: str) -> None:
@@ -31,7 +33,7 @@ def require_unsealed(study: Study, member: str) -> None:
 
 
 def require_no_seal_on_systems(study: Study) -> None:
-    """For whatever shows no answer, but would let an adjudicator match a text to its system."""
+    """Guards whatever shows no answer, but would let an adjudicator match a text to its system."""
     if study.sealed:
         raise Conflict(NAMES_SYSTEMS)
 
@@ -41,7 +43,7 @@ def without_system_names(study: Study, text: str) -> str:
     if not study.sealed:
         return text
     patterns = []
-    names = [*System.objects.filter(study=study).values_list("name", flat=True), *study.protocol.design.mask_terms]
+    names = [*study.systems.values_list("name", flat=True), *study.protocol.design.mask_terms]
     for name in sorted(names, key=len, reverse=True):
         if not name.isdigit():  # A number alone names nothing, and the text is full of them.
             words = r"\s+".join(map(re.escape, name.split()))
@@ -50,7 +52,7 @@ def without_system_names(study: Study, text: str) -> str:
 
 
 def visible_slices(study: Study, slices: Mapping[str, Any]) -> dict[str, Any]:
-    """Under a seal, only the fields that the design names. A spare column often describes one system's output."""
+    """Under a seal, keeps only the fields that the design names. A spare column often describes one system's output."""
     if not study.sealed:
         return dict(slices)
     declared = set(map(normalized, study.protocol.design.fields))
@@ -58,12 +60,12 @@ def visible_slices(study: Study, slices: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def require_done_rating(study: Study, member: str) -> None:
-    """For views that name no system, but show what other raters said."""
+    """Guards views that name no system, but show what other raters answered."""
     if is_still_rating(study, member):
         raise Conflict(STILL_RATING)
 
 
 def is_still_rating(study: Study, member: str) -> bool:
     """Someone who is paused, or has failed, may yet come back."""
-    own = Participant.objects.filter(study=study, member=member).exclude(stage=Participant.Stage.FINISHED)
-    return study.is_running and any(map(assignment.work_remains, own.select_related("study", "rater")))
+    own = study.participants.filter(member=member).exclude(stage=Participant.Stage.FINISHED)
+    return study.is_running and any(map(assignment.work_remains, own.select_related("rater")))

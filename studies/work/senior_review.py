@@ -13,12 +13,12 @@ Review = Judgment.Review
 
 
 def waiting_for(participant: Participant) -> QuerySet[Unit]:
-    """Leased or not. A reviewer who has a block sees only its units, as their own work would suffer otherwise."""
+    """Includes leased units. A reviewer who has a block sees only its units, or their own work would suffer."""
     if not participant.rater.is_reviewer:
         return Unit.objects.none()
-    judged = Judgment.objects.filter(rater_id=participant.rater_id, unit=OuterRef("pk"))
+    judged = participant.rater.judgments.filter(unit=OuterRef("pk"))
     units = Unit.objects.filter(~Exists(judged), study_id=participant.study_id, review_free_at__isnull=False)
-    if participant.block and participant.study.plan.blocks[1:]:
+    if participant.block and len(participant.study.plan.blocks) > 1:
         return units.filter(Exists(Slot.objects.filter(unit=OuterRef("pk"), block=participant.block)))
     return units
 
@@ -53,9 +53,8 @@ def note_answer(task: Task, *, usable: bool) -> str:
         return ""
     size, _ = breaks.batch_rule(rater, protocol.breaks)
     # A place that falls on a check passes to the next piece of work.
-    participant.samples_owed += is_sampled(
-        participant.seed, rater.batch, rater.batch_answers, size, protocol.review_rate
-    )
+    if is_sampled(participant.seed, rater.batch, rater.batch_answers, size, protocol.review_rate):
+        participant.samples_owed += 1
     if not (participant.samples_owed and usable and task.purpose == Purpose.WORK):
         return ""
     participant.samples_owed -= 1

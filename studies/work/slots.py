@@ -12,7 +12,7 @@ from juryroom.core.database.bulk import insert_all
 from studies.design.layout import LaidOut, Layout
 from studies.design.orders import Counterbalance
 from studies.design.rounds import Pair
-from studies.models import Look, Referral, Round, Slot, Study, Unit
+from studies.models import Round, Slot, Study, Unit
 
 # The next round is out already, so that nobody waits for the last answers of this one.
 ROUNDS_OUT = 2
@@ -20,25 +20,25 @@ BITS_FOR_A_ROUND = 54
 
 
 def writers(study: Study, units: Iterable[LaidOut], number: int | None = None) -> Iterator[Callable[[], int]]:
-    """Each writes a batch, and says how many slots that was. Within a round, the units stand in random order."""
+    """Returns functions that each write a batch and count its slots. A round's units stand in random order."""
     rng, per_unit = random.Random(), study.protocol.design.judgments_per_unit
     places, owner = Counterbalance(rng), {"organization_id": study.organization_id, "study_id": study.pk}
 
     def write(batch: Sequence[LaidOut]) -> int:
-        rows = [
-            {**owner, "case_id": one.case.id, "outputs": [str(each.id) for each in one.outputs], "round": number}
-            for one in batch
-        ]
+        rows = []
+        for unit in batch:
+            output_ids = [str(output.id) for output in unit.outputs]
+            rows.append({**owner, "case_id": unit.case.id, "outputs": output_ids, "round": number})
         insert_all(Unit, rows)
         slots = []
-        for unit, one in zip(rows, batch, strict=True):
-            position = (
-                (number << BITS_FOR_A_ROUND) + rng.getrandbits(BITS_FOR_A_ROUND) if number else rng.getrandbits(62)
-            )
-            for order, block in zip(
-                places.orders([each.system for each in one.outputs], per_unit), one.blocks, strict=True
-            ):
-                slots.append({**owner, "unit_id": unit["id"], "position": position, "order": order, "block": block})
+        for row, unit in zip(rows, batch, strict=True):
+            if number:
+                position = (number << BITS_FOR_A_ROUND) + rng.getrandbits(BITS_FOR_A_ROUND)
+            else:
+                position = rng.getrandbits(62)
+            orders = places.orders([output.system for output in unit.outputs], per_unit)
+            for order, block in zip(orders, unit.blocks, strict=True):
+                slots.append({**owner, "unit_id": row["id"], "position": position, "order": order, "block": block})
         return insert_all(Slot, slots)
 
     return (partial(write, batch) for batch in batched(_shuffled_within_cases(units, rng), max(1, 1000 // per_unit)))
@@ -59,11 +59,10 @@ def units_of_round(
 
 
 def record_round(study: Study, number: int, comparisons: Sequence[Pair] | None = None) -> Round:
-    """Once its slots are written."""
-    units = Unit.objects.filter(study=study, round__lte=number)
-    return Round.objects.create(
+    """Call it once the round's slots are written."""
+    units = study.units.filter(round__lte=number)
+    return study.rounds.create(
         organization_id=study.organization_id,
-        study=study,
         number=number,
         slots=units.filter(round=number).count() * study.protocol.design.judgments_per_unit,
         last_unit=units.aggregate(last=Max("pk"))["last"] or 0,
@@ -79,32 +78,27 @@ def release_round(study: Study, layout: Layout, number: int, comparisons: Sequen
 
 
 def slots_due(study: Study) -> int:
-    """All that have been written, replacements aside."""
+    """Counts all that have been written, replacements aside."""
     if study.plan.looks:
-        return Round.objects.filter(study=study).aggregate(slots=Sum("slots", default=0))["slots"]
-    referred = Referral.objects.filter(study=study).count() if study.protocol.design.sample else 0
+        return study.rounds.aggregate(slots=Sum("slots", default=0))["slots"]
+    referred = study.referrals.count() if study.protocol.design.sample else 0
     return study.plan.slots + referred * study.protocol.design.judgments_per_unit
 
 
 def has_rounds_to_come(study: Study) -> bool:
-    return (
-        bool(study.plan.looks)
-        and study.is_running
-        and Round.objects.filter(study=study).count() < len(study.plan.looks)
-    )
+    return bool(study.plan.looks) and study.is_running and study.rounds.count() < len(study.plan.looks)
 
 
 def slots_to_come(study: Study) -> int:
-    """If no look stops the study, and adaptive pairs stay as they are."""
-    if not (study.plan.looks and (rounds := list(Round.objects.filter(study=study).order_by("number")))) or has_stopped(
-        study
-    ):
+    """Returns how many are still to be written, if no look stops the study and adaptive pairs stay as they are."""
+    rounds = list(study.rounds.order_by("number")) if study.plan.looks else []
+    if not rounds or has_stopped(study):
         return 0
     if not study.protocol.is_adaptive:
-        return study.plan.slots - sum(one.slots for one in rounds)
+        return study.plan.slots - sum(released.slots for released in rounds)
     before, done, every = ([0, *study.plan.looks][at] for at in (len(rounds) - 1, len(rounds), -1))
     return round(rounds[-1].slots / (done - before) * (every - done))
 
 
 def has_stopped(study: Study) -> bool:
-    return bool(study.plan.looks) and Look.objects.filter(study=study).exclude(outcome="go_on").exists()
+    return bool(study.plan.looks) and study.looks.exclude(outcome="go_on").exists()

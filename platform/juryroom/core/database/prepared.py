@@ -16,7 +16,10 @@ from django_scopes import ScopeError, get_scope, scope
 
 from juryroom.core.database import internals
 
-Arguments, Row = ParamSpec("Arguments"), TypeVar("Row")
+Arguments = ParamSpec("Arguments")
+Row = TypeVar("Row")
+Kinds = tuple[type, ...]  # Of the positional arguments.
+Variant = tuple[tuple[str, Any], ...]  # The keyword arguments.
 FIELD_FOR: dict[type, Any] = {
     int: models.BigIntegerField,
     float: models.FloatField,
@@ -51,7 +54,7 @@ class PreparedQuery(Generic[Arguments, Row]):
         self.build = build
 
     def all(self, *values: Arguments.args, **variant: Arguments.kwargs) -> list[Row]:
-        statement, parameters, read = _compiled_select(self.build, *map(type, values), **variant)
+        statement, parameters, read = _compiled_select(self.build, tuple(map(type, values)), tuple(variant.items()))
         return read(_execute(statement, parameters, values, fetch=True)[0])
 
     def first(self, *values: Arguments.args, **variant: Arguments.kwargs) -> Row | None:
@@ -66,7 +69,7 @@ class PreparedUpdate(Generic[Arguments]):
         self.build = build
 
     def __call__(self, *values: Arguments.args, **variant: Arguments.kwargs) -> int:
-        statement, parameters = _compiled_update(self.build, *map(type, values), **variant)
+        statement, parameters = _compiled_update(self.build, tuple(map(type, values)), tuple(variant.items()))
         return _execute(statement, parameters, values, fetch=False)[1]
 
 
@@ -95,20 +98,20 @@ def _write(row: models.Model, statement: str, fields: list[Any], *, fetch: bool)
     return internals.execute(connection, statement, values, fetch=fetch)[0]
 
 
-def _with_placeholders(build: Callable[..., Any], kinds: Sequence[type], variant: dict[str, Any]) -> Any:
+def _with_placeholders(build: Callable[..., Any], kinds: Kinds, variant: Variant) -> Any:
     placeholders = [None if kind is type(None) else Placeholder(kind, place) for place, kind in enumerate(kinds)]
     with scope(organization=Placeholder(int)):
-        return build(*placeholders, **variant)
+        return build(*placeholders, **dict(variant))
 
 
 @cache
-def _compiled_select(build: Any, *kinds: type, **variant: Any) -> tuple[str, list[Any], internals.RowReader]:
+def _compiled_select(build: Any, kinds: Kinds, variant: Variant) -> tuple[str, list[Any], internals.RowReader]:
     statement, parameters, read = internals.compile_select(_with_placeholders(build, kinds, variant))
     return *internals.prepare_statement(statement, parameters), read
 
 
 @cache
-def _compiled_update(build: Any, *kinds: type, **variant: Any) -> tuple[str, list[Any]]:
+def _compiled_update(build: Any, kinds: Kinds, variant: Variant) -> tuple[str, list[Any]]:
     return internals.prepare_statement(*internals.compile_update(*_with_placeholders(build, kinds, variant)))
 
 
