@@ -71,8 +71,8 @@ def test_what_fails_or_is_killed_changes_nothing_and_can_be_run_again(tmp_path, 
 
 
 def test_an_installation_that_was_begun_anew_does_not_replace_the_backup(tmp_path, good):
-    with Installation(tmp_path / "site") as site:
-        site.run("sign-in", "nobody@example.org")  # Like a server's start, this makes the tables.
+    with Installation(tmp_path / "site", migrated=True) as site:
+        site.run("sign-in", "nobody@example.org")  # Like a server's start, this marks the database with the key.
         checked = site.run("check")
         assert (checked.returncode, "is empty" in checked.stdout) == (1, True)
         assert "No backup was written" in site.run("backup", good).stderr

@@ -111,7 +111,10 @@ def test_it_ends_with_its_draft_or_its_organization(team, rows):
 
 @pytest.mark.database
 def test_it_comes_back_with_a_backup(tmp_path):
-    with Installation(tmp_path / "old", sqlite=True, migrated=True) as old, Installation(tmp_path / "new") as new:
+    with (
+        Installation(tmp_path / "old", sqlite=True, migrated=True) as old,
+        Installation(tmp_path / "new", migrated=True) as new,
+    ):
         old.serve()
         (study := disputed_study(team := old.new_team())).results()
         kept, revoked = share(study), share(study)
