@@ -48,7 +48,7 @@ class RatingTable:
     cases: list[str]
     raters: list[str]
     systems: list[str]
-    answers: list[str]
+    answers: list[str | float]  # A score that was computed stays a number.
     groups: list[str]
     criterion: Codes
     case: Codes
@@ -133,7 +133,7 @@ class _Rows:
         }
         lists = {}
         for names, seen in numbering.items():
-            lists[names], place = sorted(seen), np.empty(len(seen), dtype=np.int64)
+            lists[names], place = sorted(seen, key=str), np.empty(len(seen), dtype=np.int64)
             place[np.fromiter(map(seen.__getitem__, lists[names]), np.int64)] = np.arange(len(seen))
             columns |= {name: place[columns[name]] for name in NAMED if NAMED[name] == names}
         lengths = [np.nan_to_num(columns[name]).clip(max=2**24).astype(np.int64) for name in QUANTITIES[1:]]

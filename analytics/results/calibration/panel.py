@@ -183,7 +183,7 @@ class Panel:
             places = {
                 winner: at if at < len(pairwise.SCORES) else WITHHELD for at, winner in enumerate(pairwise.WINNERS)
             }
-            label = np.array([(places | {FAILED: NO_ANSWER})[answer] for answer in table.answers], dtype=np.int64)
+            label = np.array([(places | {FAILED: NO_ANSWER})[str(answer)] for answer in table.answers], np.int64)
             return Reading(label, np.where(label >= 0, pairwise.SCORES[label.clip(0)], np.nan), True)
         used = np.unique(table.answer)
         own = reading_of(name, kind, _used(table), SCORES if self.compares else self.scale)
@@ -254,7 +254,7 @@ def _each_machine(tables: Sequence[RatingTable]) -> list[tuple[str, str, RatingT
     ]
 
 
-def _used(table: RatingTable) -> list[str]:
+def _used(table: RatingTable) -> list[str | float]:
     return [table.answers[code] for code in np.unique(table.answer).tolist()]
 
 

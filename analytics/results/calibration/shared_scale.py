@@ -27,14 +27,16 @@ class Reading:
     comparable: bool  # Whether its numbers mean what people's do.
 
 
-def widened(scale: Scale, judges: Iterable[Sequence[str]]) -> Scale:
+def widened(scale: Scale, judges: Iterable[Sequence[str | float]]) -> Scale:
     """With the labels that only a judge used, as those are disagreements too."""
     if scale.declared:
         return scale
     names = {label_key(name): name for name in scale.labels}
     numeric, known = all(isinstance(key, float) for key in names), set(names)
     for answers in judges:
-        new = {key: text for text in answers if (key := label_key(text)) not in known and _state(text) is None}
+        new = {
+            key: text for text in map(str, answers) if (key := label_key(text)) not in known and _state(text) is None
+        }
         numbers = all(isinstance(key, float) for key in new)
         if numeric and numbers and len(new) <= MOST_NEW_LEVELS:
             names = {key: f"{key:.15g}" for key in new} | names
@@ -48,16 +50,17 @@ def widened(scale: Scale, judges: Iterable[Sequence[str]]) -> Scale:
     )
 
 
-def reading_of(name: str, kind: str, answers: Sequence[str], scale: Scale) -> Reading:
+def reading_of(name: str, kind: str, answers: Sequence[str | float], scale: Scale) -> Reading:
     places: dict[Key, int] = {label_key(label): place for place, label in enumerate(scale.labels)}
-    keys = [label_key(text) for text in answers]
+    texts = list(map(str, answers))
+    keys = [label_key(answer) if isinstance(answer, str) else answer for answer in answers]
     exact = {label: place for place, label in enumerate(scale.labels)}
-    codes = [exact.get(text, places.get(key, _state(text))) for text, key in zip(answers, keys, strict=True)]
+    codes = [exact.get(text, places.get(key, _state(text))) for text, key in zip(texts, keys, strict=True)]
     given = [key for key, code in zip(keys, codes, strict=True) if code is None or code >= 0]
     numbers = np.array([key if isinstance(key, float) else np.nan for key in keys])
     values = np.full(len(scale.labels), np.nan) if scale.values is None else scale.values
     if not all(isinstance(key, float) for key in given):
-        if strange := [text for text, code in zip(answers, codes, strict=True) if code is None]:
+        if strange := [text for text, code in zip(texts, codes, strict=True) if code is None]:
             raise Refusal(
                 Message(
                     "“{name}” answers “{strange}”, and people answer {labels}. Write its labels as theirs are written "

@@ -34,7 +34,7 @@ SCALE = Scale("nominal", list(pairwise.VALUES[: len(SCORES)]), None, declared=Tr
 
 def winners_of(table: RatingTable) -> Codes:
     """Returns each row's place in pairwise.VALUES."""
-    return np.array([WINNERS.index(answer) for answer in table.answers], dtype=np.int64)[table.answer]
+    return np.array([WINNERS.index(str(answer)) for answer in table.answers], dtype=np.int64)[table.answer]
 
 
 def picks_of(table: RatingTable) -> Codes:

@@ -42,42 +42,43 @@ def read_scale(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list
     """Returns the scale, and each row's label: a place on the scale, or a negative code for one of NON_ANSWERS."""
     if known := choices.known_scale:
         place = {name: -1 - index for index, name in enumerate(STATES)} | {n: i for i, n in enumerate(known.labels)}
-        return known, np.array([place.get(answer, -1) for answer in table.answers], dtype=np.int64)[table.answer], []
+        return known, np.array([place.get(str(answer), -1) for answer in table.answers], np.int64)[table.answer], []
     return _infer_scale(table, choices)
 
 
 def _infer_scale(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list[Caveat]]:
-    uses = np.bincount(table.answer, minlength=len(table.answers))
-    keys = {int(code): label_key(table.answers[code]) for code in np.flatnonzero(uses)}
+    texts = list(map(str, table.answers))
+    uses = np.bincount(table.answer, minlength=len(texts))
+    keys = {int(code): label_key(texts[code]) for code in np.flatnonzero(uses)}
     declared = _declared_levels(choices)
     states = _non_answers(keys, declared)
     keys = {code: key for code, key in keys.items() if code not in states}
-    commonest_first = [table.answers[code] for code in sorted(keys, key=lambda code: -uses[code])]
+    commonest_first = [texts[code] for code in sorted(keys, key=lambda code: -uses[code])]
     if fraction := odd_fraction(commonest_first):
-        _refuse(table, table.answers.index(fraction), "is a fraction on another scale than the other labels.")
+        _refuse(table, texts.index(fraction), "is a fraction on another scale than the other labels.")
     levels = declared or _levels(table, keys, uses, choices.scale)
     place = {key: index for index, key in enumerate(levels)}
     for code, key in keys.items():
         if key not in place:
             _refuse(table, code, f"is not one of the levels {', '.join(choices.levels)}.")
-        if isinstance(key, float) and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", table.answers[code]):
+        if isinstance(key, float) and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", texts[code]):
             _refuse(
                 table, code, "could have a decimal comma or a thousands separator. Write it with a point, or without."
             )
         if choices.scale == "ratio" and isinstance(key, float) and key < 0:
             _refuse(table, code, "is below 0, where a ratio scale starts.")
 
-    spellings = {keys[code]: table.answers[code] for code in sorted(keys, key=lambda code: uses[code])}
+    spellings = {keys[code]: texts[code] for code in sorted(keys, key=lambda code: uses[code])}
     names = [f"{key:.15g}" if isinstance(key, float) else spellings.get(key, key) for key in levels]
     scale = _scale(levels, [level.strip() for level in choices.levels] or names, choices)
-    codes = np.zeros(len(table.answers), dtype=np.int64)
+    codes = np.zeros(len(texts), dtype=np.int64)
     codes[list(keys)] = [place[key] for key in keys.values()]
     codes[list(states)] = [-1 - NON_ANSWERS.index(state) for state in states.values()]
     label = codes[table.answer]
     caveats = [] if choices.scale or scale.declared else list(_assumed_scale_caveats(table, scale))
     if scale.values is not None and not scale.declared:
         caveats += _stray_caveats(table, scale, label, choices)
-    if missing := Counter({table.answers[code] or "an empty cell": int(uses[code]) for code in states}):
+    if missing := Counter({texts[code] or "an empty cell": int(uses[code]) for code in states}):
         spelled = listed([f"{name} ({count:,})" for name, count in sorted(missing.items())])
         message = Message("These count as missing answers, and not as labels: {spelled}.", spelled=spelled)
         caveats.append(Caveat(code="missing_answers", message=message))
@@ -206,4 +207,4 @@ def _stray_caveats(table: RatingTable, scale: Scale, label: Codes, choices: Choi
 
 def _refuse(table: RatingTable, answer: int, cause: str) -> NoReturn:
     line = int(table.line[table.answer == answer].min())
-    raise Refusal(Problem(f"The label “{table.answers[answer][:60]}” {cause}", line))
+    raise Refusal(Problem(f"The label “{str(table.answers[answer])[:60]}” {cause}", line))

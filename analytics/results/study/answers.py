@@ -188,7 +188,7 @@ def part_id(name: str) -> str:
     return fingerprint(name)[:12]
 
 
-def parts_of(criterion: Criterion, label: Label, materials: Materials) -> Iterator[tuple[str, str]]:
+def parts_of(criterion: Criterion, label: Label, materials: Materials) -> Iterator[tuple[str, str | float]]:
     """Yields a label's rows. A non-answer or a judge's failure is one row, whatever the form."""
     yield from [(WHOLE, label)] if isinstance(label, str) else criterion.table_rows(label, materials)
 

@@ -86,9 +86,9 @@ def _scale_of(criterion: Criterion, gathered: Gathered) -> Scale:
 
 def _numbers(evidence: Evidence, span: tuple[float, float] | None = None) -> Scale:
     tables = filter(None, vars(evidence).values())
-    texts = {table.answers[code] for table in tables for code in np.unique(table.answer)} - set(STATES)
-    labels = sorted(texts, key=float) or ["0.0"]
-    values = np.array(labels, dtype=np.float64)
+    answers = {table.answers[code] for table in tables for code in np.unique(table.answer)} - set(STATES)
+    scores = sorted(answers, key=float) or [0.0]
+    labels, values = list(map(str, scores)), np.array(scores, dtype=np.float64)
     # Minutes and corrections have no top, and an interval on unanimous answers needs one.
     return Scale("interval", labels, values, declared=False, span=span or (0, max(2 * values[-1], 1)))
 

@@ -132,9 +132,9 @@ class StudyJudges:
         return self.imported.checklists.get(case, {})
 
 
-def _turned(score: float | None, metric: Metric, criterion: Criterion) -> str:
+def _turned(score: float | None, metric: Metric, criterion: Criterion) -> str | float:
     """Turns a metric's score so that it rises and falls with the criterion's own answers."""
     if score is None:
         return FAILED
     is_with = (metric.best == "highest") == (criterion.direction > 0)
-    return repr(round(score if is_with else -score if metric.metric == "length" else 1 - score, 12) + 0.0)
+    return round(score if is_with else -score if metric.metric == "length" else 1 - score, 12) + 0.0

@@ -277,7 +277,7 @@ class Criterion(Section):
         """Yields a comparison as the rows of a votes file: the left place, the right place and the winner."""
         return iter(())
 
-    def table_rows(self, label: Label, materials: Materials) -> Iterator[tuple[str, str]]:
+    def table_rows(self, label: Label, materials: Materials) -> Iterator[tuple[str, str | float]]:
         """Yields the rows of an answer about one output: WHOLE or a part's name, and what it says there."""
         yield WHOLE, str(label)
 

@@ -154,9 +154,9 @@ class Checklist(Criterion):
             for item in self.items_for(materials)
         )
 
-    def table_rows(self, label: Label, materials: Materials) -> Iterator[tuple[str, str]]:
+    def table_rows(self, label: Label, materials: Materials) -> Iterator[tuple[str, str | float]]:
         if (worth := self.worth(label, materials)) is not None:
-            yield WHOLE, repr(round(worth, 6) + 0.0)
+            yield WHOLE, round(worth, 6) + 0.0
         for item in self.items_for(materials):
             if item.key in label:
                 # A case's own items go by their text, which other cases may share.

@@ -100,10 +100,10 @@ class Outcome(Criterion):
             corrections=label["corrections"],
         )
 
-    def table_rows(self, label: Label, materials: Materials) -> Iterator[tuple[str, str]]:
+    def table_rows(self, label: Label, materials: Materials) -> Iterator[tuple[str, str | float]]:
         for part, answer in label.items():
-            text = ("no", "yes")[answer] if isinstance(answer, bool) else repr(float(answer))
-            yield WHOLE if part == "completed" else part, text
+            value = ("no", "yes")[answer] if isinstance(answer, bool) else float(answer)
+            yield WHOLE if part == "completed" else part, value
 
     def label_scale(self) -> LabelScale:
         return LabelScale("nominal", ["no", "yes"], [0, 1])
