@@ -89,16 +89,16 @@ def analyze(
     mapping = {name: [titles] if isinstance(titles, str) else titles for name, titles in (columns or {}).items()}
     readers: list[RatingsReader] = []
     with ExitStack() as stack:
-        for one in (source, *more):
-            is_file = isinstance(one, str | os.PathLike)
-            file = stack.enter_context(_opened(Path(one)) if is_file else _as_file(one))
+        for given in (source, *more):
+            is_file = isinstance(given, str | os.PathLike)
+            file = stack.enter_context(_opened(Path(given)) if is_file else _as_file(given))
             if is_bundle(file):
                 if more or mapping or scale or levels or lower_is_better or bootstrap or seed or min_kappa is not None:
                     raise Refusal(
                         "A bundle is analyzed alone, as its protocol says, with no mapping, scale, bar or bootstrap."
                     )
                 return _of_a_bundle(file, of, progress)
-            table = Table(file, encoding if is_file else "utf-8", sheet, Reading(Path(one).name if is_file else ""))
+            table = Table(file, encoding if is_file else "utf-8", sheet, Reading(Path(given).name if is_file else ""))
             readers.append(RatingsReader(table, rating_columns(mapping)))
         if of:
             raise Refusal("Only a bundle has sources to choose from.")
@@ -110,17 +110,18 @@ def analyze(
     results = results_document(tables, choices)
 
     def units() -> Iterator[dict[str, Any]]:
-        return (row for key, table in tables.items() for row in unit_rows(table.of(key), key, choices))
+        for key, table in tables.items():
+            yield from unit_rows(table.of(key), key, choices.for_criterion(key))
 
     title = listed([reader.table.reading.name for reader in readers if reader.table.reading.name]) or Message("Ratings")
     return Analysis(in_english(title), results, [note for reader in readers for note in _reading(reader)], units)
 
 
 def _by_criterion(tables: list[RatingTable]) -> dict[str, RatingTable]:
-    found = {key: table for table in tables for key in table.keys}
-    if len(found) < sum(len(table.keys) for table in tables):
+    by_key = {key: table for table in tables for key in table.keys}
+    if len(by_key) < sum(len(table.keys) for table in tables):
         raise Refusal("One criterion has both votes and labels. Give each kind a criterion of its own.")
-    return dict(sorted(found.items(), key=lambda one: one[0] != "overall"))
+    return dict(sorted(by_key.items(), key=lambda item: item[0] != "overall"))
 
 
 def _lower_is_better_on(tables: dict[str, RatingTable], asked: bool | str | Sequence[str]) -> list[str]:

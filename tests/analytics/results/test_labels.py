@@ -243,6 +243,7 @@ def test_a_far_value_is_kept_once_it_is_declared_real():
     penalties = [0, 1, 2, 5] * 10 + [25]
     for options in ({"scale": "ratio"}, {"levels": [0, 1, 2, 5, 25]}, {"lower_is_better": True}):
         assert overall(by_rater(penalties), **options)["scale"]["labels"][-1] == "25"
+        assert "25" in {unit["majority"] for unit in analyze(by_rater(penalties), **options).units()}
 
 
 def test_a_level_saved_with_its_name_is_its_number():
