@@ -8,13 +8,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from analytics.report.figures import ANY_ANSWER, ANY_SIDE
-from analytics.results.study.conduct import day, who_rated
+from analytics.results.study.conduct import who_rated
 from analytics.results.types.comparison import Cut, SystemMean
 from analytics.results.types.conduct import ConductedStudy
 from analytics.results.types.criterion import CriterionResults
 from analytics.results.types.looks import LookSequence
 from juryroom.core.counts import counted
-from juryroom.core.messages import listed, with_semicolons
+from juryroom.core.messages import Day, listed, with_semicolons
 from studies.content.text_changes import describe_change
 
 CAUSES = {
@@ -90,7 +90,7 @@ def conduct_context(study: ConductedStudy) -> dict[str, Any]:
         for row in study.adjudications
     ]
     amendments = [
-        (amendment, day(amendment.created_at), [describe_change(dict(change)) for change in amendment.changes])
+        (amendment, Day(amendment.created_at), [describe_change(dict(change)) for change in amendment.changes])
         for amendment in study.amendments
     ]
     return {

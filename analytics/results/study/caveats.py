@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import chain
 
 from analytics.results.criterion.choices import Cases
-from analytics.results.study.conduct import Tally, day, standing_exclusions
+from analytics.results.study.conduct import Tally, standing_exclusions
 from analytics.results.study.schedule import adjudication_to_come
 from analytics.results.types.base import Caveat
 from analytics.results.types.conduct import ConductedStudy
 from analytics.results.types.raters import LiveRaterResults
-from juryroom.core.messages import Message, Text, listed, paragraph, plural
+from juryroom.core.messages import Day, Message, Text, listed, paragraph, plural
 from studies.content.blinding_rules import MASK
 from studies.design.sampling import NO_VALUE
 from studies.formats.dossier import Dossier
@@ -76,7 +76,7 @@ def use_caveats(dossier: Dossier) -> Iterator[Caveat]:
                 "{whose} were exported on {day} to train “{artifact}”. For that, and for anything built on it, this "
                 "result is no longer an untouched check."
             )
-        message = sentence.format(whose=whose, day=day(use["created_at"]), artifact=use["artifact"])
+        message = sentence.format(whose=whose, day=Day(use["created_at"]), artifact=use["artifact"])
         yield Caveat(code="labels_used", message=message)
 
 
@@ -90,7 +90,7 @@ def _on_standing(dossier: Dossier) -> Notes:
         amendments = plural("{count} amendment", "{count} amendments", len(seen))
         yield "amended", Message("The protocol had {amendments} after results could be seen.", amendments=amendments)
     if study["unsealed"]:
-        when, reason = day(study["unsealed"]["at"]), study["unsealed"]["reason"]
+        when, reason = Day(study["unsealed"]["at"]), study["unsealed"]["reason"]
         yield "unsealed", Message("The study was unsealed early, on {day}: “{reason}”", day=when, reason=reason)
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -22,28 +21,13 @@ from analytics.results.types.conduct import (
     SuspectGold,
 )
 from analytics.stats.codes import per_group
-from juryroom.core.messages import Message, Text, listed, paragraph, plural
+from juryroom.core.messages import Day, Message, Text, listed, paragraph, plural
 from studies.design.plan import Plan
 from studies.formats.dossier import Dossier, Row
 from studies.formats.judgment_columns import Judgments
 from studies.protocol.forms.base import Criterion
 from studies.protocol.forms.pairwise import WINNERS
 from studies.protocol.schema import BaselinePairs, Protocol, RandomPairs, Sample
-
-DAYS = [
-    Message("{day} January {year}"),
-    Message("{day} February {year}"),
-    Message("{day} March {year}"),
-    Message("{day} April {year}"),
-    Message("{day} May {year}"),
-    Message("{day} June {year}"),
-    Message("{day} July {year}"),
-    Message("{day} August {year}"),
-    Message("{day} September {year}"),
-    Message("{day} October {year}"),
-    Message("{day} November {year}"),
-    Message("{day} December {year}"),
-]
 
 
 class Tally:
@@ -118,7 +102,7 @@ def conduct_of(dossier: Dossier, tally: Tally, stratum_of: Mapping[str, str]) ->
         suspect_gold=[SuspectGold(unit=name, **vars(item)) for name, item in sorted(items.items()) if item.suspect],
         retired_gold=dossier.study["retired_gold"],
         raters_past_hidden_gold=dossier.study["raters_past_hidden_gold"],
-        facts=list(_facts(dossier)),
+        facts=[*_design_facts(protocol, plan), *_events(dossier)],
     )
 
 
@@ -144,52 +128,29 @@ def _count_people(population: str, count: int) -> Message:
     }[population]
 
 
-def day(moment: str) -> Message:
-    at = datetime.fromisoformat(moment)
-    return DAYS[at.month - 1].format(day=at.day, year=at.year)
-
-
 def _drawn(plan: Plan, sample: Sample) -> Text:
     available = plural("{count} case", "{count} cases", sum(stratum.available for stratum in plan.strata))
-    drawn = Message(
-        "{cases:,} of {available} were drawn with the seed {seed}.",
-        cases=plan.cases,
-        available=available,
-        seed=sample.seed,
-    )
+    sentence = Message("{cases:,} of {available} were drawn with the seed {seed}.")
     if sample.by:
-        allocation = Message("equal allocation") if sample.allocation == "equal" else Message("proportional allocation")
-        drawn = Message(
-            "{cases:,} of {available} were drawn with the seed {seed}, by {field} with {allocation}.",
-            cases=plan.cases,
-            available=available,
-            seed=sample.seed,
-            field=sample.by,
-            allocation=allocation,
-        )
+        sentence = Message("{cases:,} of {available} were drawn with the seed {seed}, by {field} with {allocation}.")
+    allocation = Message("equal allocation") if sample.allocation == "equal" else Message("proportional allocation")
+    drawn = sentence.format(
+        cases=plan.cases, available=available, seed=sample.seed, field=sample.by, allocation=allocation
+    )
     weights = Message("Estimates weigh each stratum by its share of all the cases.")
     return paragraph([drawn, weights]) if plan.strata[1:] else drawn
 
 
-def _facts(dossier: Dossier) -> Iterator[Text]:
-    protocol, plan, study = dossier.protocol, dossier.plan, dossier.study
-    design = protocol.design
-    unit, raters = protocol.unit_name, plural("{count} rater", "{count} raters", design.judgments_per_unit)
-    due = (
-        Message(
-            "Each {unit} was due {raters}, in random order and with its order counterbalanced.",
-            unit=unit,
-            raters=raters,
-        )
-        if protocol.unit_size > 1
-        else Message("Each {unit} was due {raters}, in random order.", unit=unit, raters=raters)
-    )
-    yield paragraph([Message("Raters were not told which system wrote what."), due])
+def _design_facts(protocol: Protocol, plan: Plan) -> Iterator[Text]:
+    design, unit = protocol.design, protocol.unit_name
+    due = Message("Each {unit} was due {raters}, in random order.")
+    if protocol.unit_size > 1:
+        due = Message("Each {unit} was due {raters}, in random order and with its order counterbalanced.")
+    raters = plural("{count} rater", "{count} raters", design.judgments_per_unit)
+    yield paragraph([Message("Raters were not told which system wrote what."), due.format(unit=unit, raters=raters)])
     if isinstance(design.pairs, RandomPairs):
-        yield Message(
-            "Each case gave up to {units}, dealt so that the systems take equal parts.",
-            units=protocol.count_units(design.pairs.random),
-        )
+        units = protocol.count_units(design.pairs.random)
+        yield Message("Each case gave up to {units}, dealt so that the systems take equal parts.", units=units)
     elif protocol.is_adaptive:
         yield Message(
             "After the first two rounds, pairs were chosen among the comparisons that an earlier look had left open."
@@ -197,26 +158,16 @@ def _facts(dossier: Dossier) -> Iterator[Text]:
     elif isinstance(design.pairs, BaselinePairs):
         yield Message("Each {unit} held {baseline}.", unit=unit, baseline=design.pairs.baseline)
     if plan.looks:
-        spent = (
-            Message("Error was spent in equal parts.")
-            if protocol.is_adaptive
-            else Message("Error was spent by Lan and DeMets' O'Brien-Fleming function.")
-        )
-        yield paragraph(
-            [
-                Message(
-                    "The cases came in random order, in up to {rounds}.",
-                    rounds=plural("{count} round", "{count} rounds", len(plan.looks)),
-                ),
-                spent,
-            ]
-        )
+        spent = Message("Error was spent by Lan and DeMets' O'Brien-Fleming function.")
+        if protocol.is_adaptive:
+            spent = Message("Error was spent in equal parts.")
+        rounds = plural("{count} round", "{count} rounds", len(plan.looks))
+        yield paragraph([Message("The cases came in random order, in up to {rounds}.", rounds=rounds), spent])
     if len(plan.blocks) > 1:
-        size = plural("{count} system", "{count} systems", len(plan.blocks[0].systems))
         yield Message(
             "Raters were dealt into {count} blocks, and each saw only the {size} of their own.",
             count=len(plan.blocks),
-            size=size,
+            size=plural("{count} system", "{count} systems", len(plan.blocks[0].systems)),
         )
     if design.sample:
         yield _drawn(plan, design.sample)
@@ -225,59 +176,46 @@ def _facts(dossier: Dossier) -> Iterator[Text]:
             "In every interval, the cases that share a value of {cluster} count as one.", cluster=design.cluster
         )
     if plan.missing_outputs:
-        fate = (
-            Message("Those cases' other outputs were used wherever they made up a unit.")
-            if design.missing_outputs == "use_the_rest"
-            else Message("Those cases were left out.")
-        )
-        yield paragraph(
-            [
-                Message(
-                    "The files lacked {outputs}.",
-                    outputs=plural("{count} output", "{count} outputs", plan.missing_outputs),
-                ),
-                fate,
-            ]
-        )
+        fate = Message("Those cases were left out.")
+        if design.missing_outputs == "use_the_rest":
+            fate = Message("Those cases' other outputs were used wherever they made up a unit.")
+        outputs = plural("{count} output", "{count} outputs", plan.missing_outputs)
+        yield paragraph([Message("The files lacked {outputs}.", outputs=outputs), fate])
     if plan.empty_outputs:
         outputs = plural("{count} empty output", "{count} empty outputs", plan.empty_outputs)
-        yield (
-            Message("The files held {outputs}, which the protocol had shown to raters.", outputs=outputs)
-            if design.empty_outputs == "show"
-            else Message("The files held {outputs}, which the protocol had left out.", outputs=outputs)
-        )
+        if design.empty_outputs == "show":
+            yield Message("The files held {outputs}, which the protocol had shown to raters.", outputs=outputs)
+        else:
+            yield Message("The files held {outputs}, which the protocol had left out.", outputs=outputs)
     if plan.exam_gold:
-        yield Message(
-            "Raters had to get {hits_needed} of {items} right.",
-            hits_needed=protocol.exam.hits_needed,
-            items=plural("{count} exam item", "{count} exam items", protocol.exam.items),
+        needed, items = (
+            protocol.exam.hits_needed,
+            plural("{count} exam item", "{count} exam items", protocol.exam.items),
         )
+        yield Message("Raters had to get {hits_needed} of {items} right.", hits_needed=needed, items=items)
     if plan.hidden_gold:
         yield Message(
             "Up to {hidden_gold:.0%} of their tasks were hidden checks, which enter no result.",
             hidden_gold=protocol.checks.hidden_gold,
         )
+
+
+def _events(dossier: Dossier) -> Iterator[Text]:
+    study = dossier.study
     if study["raters_paused"]:
-        yield Message(
-            "{raters} had a pause, which leaves their answers as they are.",
-            raters=plural("{count} rater", "{count} raters", study["raters_paused"]),
-        )
-    if back := {row["judgment"] for row in dossier.rows("exclusions")} - {
-        row["judgment"] for row in standing_exclusions(dossier)
-    }:
-        yield Message(
-            "The exclusion of {judgments} was lifted.",
-            judgments=plural("{count} judgment", "{count} judgments", len(back)),
-        )
+        raters = plural("{count} rater", "{count} raters", study["raters_paused"])
+        yield Message("{raters} had a pause, which leaves their answers as they are.", raters=raters)
+    ever_excluded = {row["judgment"] for row in dossier.rows("exclusions")}
+    if lifted := ever_excluded - {row["judgment"] for row in standing_exclusions(dossier)}:
+        judgments = plural("{count} judgment", "{count} judgments", len(lifted))
+        yield Message("The exclusion of {judgments} was lifted.", judgments=judgments)
     if study["pilots"]:
-        yield Message(
-            "The rubric went through {rounds}, whose labels are not in here.",
-            rounds=plural("{count} pilot round", "{count} pilot rounds", len(study["pilots"])),
-        )
+        rounds = plural("{count} pilot round", "{count} pilot rounds", len(study["pilots"]))
+        yield Message("The rubric went through {rounds}, whose labels are not in here.", rounds=rounds)
     if dossier.protocols[0].analysis.sealed and not study["unsealed"] and study["state"] == "closed":
         yield Message("The results were sealed until the study closed.")
     yield Message(
         "The protocol was frozen on {day} under the hash {preregistered_hash}.",
-        day=day(study["opened_at"]),
+        day=Day(study["opened_at"]),
         preregistered_hash=study["preregistered_hash"],
     )

@@ -8,6 +8,7 @@ import gettext
 import html
 import re
 from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
 from functools import lru_cache
 from string import Formatter
 from typing import Any, Protocol
@@ -90,6 +91,8 @@ class Message:
 
     @staticmethod
     def from_json(stored: dict[str, Any]) -> "Message":
+        if stored["code"] == "day":
+            return Day(stored["params"]["moment"])
         if "text" in stored:
             declared = _declared.get(stored["code"])
             if declared is None or not _fields(declared.template).keys() <= stored["params"].keys():
@@ -123,6 +126,16 @@ class Message:
                     text += " "  # Chinese takes a space where it meets a Latin name or a number.
                 text += piece
         return text
+
+
+class Day(Message):
+    """The day of a moment in ISO format, written as the reader's language writes a date."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {"code": "day", "params": {"moment": self.template}}
+
+    def _template_in(self, catalog: Catalog) -> str:
+        return catalog.gettext("{date.day} {date:%B %Y}").format(date=datetime.fromisoformat(self.template))
 
 
 class StoredText(Message):

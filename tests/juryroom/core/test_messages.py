@@ -8,7 +8,7 @@ from django.utils import translation
 
 from juryroom.core import messages
 from juryroom.core.database.message_fields import MessageDecoder, MessageEncoder, VerbatimDecoder
-from juryroom.core.messages import Message, declare, duration, listed, paragraph, plural, worded
+from juryroom.core.messages import Day, Message, declare, duration, listed, paragraph, plural, worded
 
 AWKWARD = "{name} {0} 100% %(name)s <b>bold</b>"
 
@@ -120,3 +120,10 @@ def test_a_code_is_declared_once(reword):
     reword("Paused.")
     with pytest.raises(ValueError, match="declared twice"):
         declare("test.paused", "Withdrawn.")
+
+
+def test_a_stored_day_is_written_in_the_readers_language():
+    stored = json.dumps(Message("On {day}", day=Day("2026-03-07T09:30:00+00:00")), cls=MessageEncoder)
+    day = json.loads(stored, cls=MessageDecoder).params["day"]
+    with translation.override("zh-hans"):
+        assert (day.english, str(day)) == ("7 March 2026", "2026 年 3 月 7 日")
