@@ -51,16 +51,16 @@ def revoke_links_made_by(*, member: Member, actor: str, **_: Any) -> None:
 
 
 def link_with(secret: str) -> SharedLink | None:
-    """It ends as soon as its organization's erasure is asked for."""
+    """Finds the link with this secret. It ends as soon as its organization's erasure is asked for."""
     erased = Erasure.objects.filter(finished_at=None).values("organization_id")
     # The secret is what picks the organization.
     with scopes_disabled():
-        found = SharedLink.objects.filter(digest=links.digest(secret)).exclude(organization__in=erased)
-        return found.select_related("study").first()
+        matching = SharedLink.objects.filter(digest=links.digest(secret)).exclude(organization__in=erased)
+        return matching.select_related("study").first()
 
 
 def note_opening(link: SharedLink) -> None:
-    """Once a day, so that a stranger cannot fill the audit log."""
+    """Records that the link was opened. It does so once a day, so that a stranger cannot fill the audit log."""
     today = timezone.now().date()
     if link.opened_on != today:
         with transaction.atomic():
