@@ -24,14 +24,15 @@ ANSWERS = {
     "ranking": ("213", "Strengths"),
     "checklist": ("yyn", "Suggests water"),
     "outcome": ("y4.5\n2\nn", "Escalation rate"),
-    "text": ("\nx, u and 1 are typed.\t", "6 written answers"),
+    "text": ("\nx, u and 1 are typed.", "6 written answers"),
 }
 
 
 def by_keyboard(page, keys):
     page.keyboard.type(keys)
+    send = "Control+Enter" if page.locator("textarea:focus").count() else "Enter"
     with page.expect_navigation():
-        page.keyboard.press("Enter")
+        page.keyboard.press(send)
 
 
 def by_touch(page):
