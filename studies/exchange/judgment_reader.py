@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
+from juryroom.core.database.snapshot import snapshot
 from studies.exchange.judgment_records import FLAGS
 from studies.formats.judgment_columns import Judgments, Pattern, in_columns
 from studies.models import Study
@@ -21,7 +22,8 @@ def read_judgments(study: Study) -> Judgments:
     own: list[Any] = ["case__key", "rater__pseudonym", "unit", "batch", "seconds", lengths]
     shared: list[Any] = [systems, labels, "gold__digest", *CONDITIONS, *FLAGS.values()]
     rows = study.judgments.with_standing().order_by("pk").values_list(*own, *shared)
-    return in_columns(((row[6:], *row[:5], json.loads(row[5])) for row in rows.iterator(20_000)), _pattern)
+    with snapshot():
+        return in_columns(((row[6:], *row[:5], json.loads(row[5])) for row in rows.iterator(20_000)), _pattern)
 
 
 def _pattern(shared: tuple[Any, ...]) -> Pattern:

@@ -14,6 +14,8 @@ def snapshot() -> Iterator[None]:
     elif connection.vendor == "postgresql":
         with transaction.atomic():
             connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            # A subquery for each row makes a long reading look costly, and compiling it takes longer than running it.
+            connection.cursor().execute("SET LOCAL jit = off")
             yield
     else:
         with deferred_transactions(), transaction.atomic():
