@@ -7,7 +7,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from analytics.planning.inputs import LIMITS
+from analytics.planning.inputs import LIMITS, MOST_RATERS
 from analytics.planning.study_plan import Asked, plan_of_study
 from analytics.planning.types import StudyPlan
 from juryroom.core.errors import Refusal
@@ -21,8 +21,7 @@ actions = study_actions()
 
 def _number(name: str, help_text: str = "") -> serializers.Field:
     least, most = LIMITS[name]
-    field = serializers.IntegerField if name == "raters" else serializers.FloatField
-    return field(required=False, min_value=least, max_value=most, help_text=help_text)
+    return serializers.FloatField(required=False, min_value=least, max_value=most, help_text=help_text)
 
 
 class PlanQuery(Query):
@@ -30,7 +29,7 @@ class PlanQuery(Query):
     win_rate = _number("win_rate", "A tie counts half.")
     difference = _number("difference", "In a margin's terms.")
     power = _number("power")
-    raters = _number("raters")
+    raters = serializers.IntegerField(required=False, min_value=1, max_value=MOST_RATERS)
     seconds = _number("seconds", "For one task.")
     load_skew = _number("load_skew", "0 for even loads, 1 if the k-th busiest does 1/k.")
     cluster_size = _number("cluster_size", "By default that of the study's cases.")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from analytics.planning.inputs import LIMITS
+from analytics.planning.inputs import LIMITS, MOST_RATERS
 from juryroom.core.errors import Refusal
 from juryroom.core.typed_text import printable
 from studies.formats.columns import mapping_of
@@ -52,7 +52,7 @@ SHARE, COUNT = Number(0, 0.95), click.IntRange(1, 10**7)
 @click.option("--budget", type=click.FloatRange(0.01, 1e12), help="What you can spend.")
 @click.option("--judgments", type=COUNT, help="The most that you can collect.")
 @click.option("--cases", type=click.IntRange(2, 10**7), help="If you have no more.")
-@click.option("--raters", type=click.IntRange(*map(int, LIMITS["raters"])), help="If you have no more.")
+@click.option("--raters", type=click.IntRange(1, MOST_RATERS), help="If you have no more.")
 @click.option(
     "--from", "source", type=click.Path(path_type=Path), help="A ratings file or a bundle of similar answers."
 )
