@@ -9,11 +9,9 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from juryroom.core.errors import BadRow
-from juryroom.core.messages import Message
 
 MAX_NESTING = 64
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-TOO_DEEP = Message("The JSON is nested more than {most} deep, which is the limit.", most=MAX_NESTING)
 
 
 def parse_json(text: str) -> Any:
@@ -22,11 +20,9 @@ def parse_json(text: str) -> Any:
             return storable(strict_decoder.decode(text))
     except json.JSONDecodeError as error:
         raise BadRow(
-            Message(
-                "This is not valid JSON: {cause} at character {place}.",
-                cause=error.msg.removesuffix(" at"),
-                place=error.pos + 1,
-            )
+            "This is not valid JSON: {cause} at character {place}.",
+            cause=error.msg.removesuffix(" at"),
+            place=error.pos + 1,
         ) from None
 
 
@@ -43,20 +39,17 @@ def explaining_limits() -> Iterator[None]:
     try:
         yield
     except RecursionError:
-        raise BadRow(TOO_DEEP) from None
+        raise _too_deep() from None
     except json.JSONDecodeError:
         raise
     except ValueError:
-        raise BadRow(Message("A number has too many digits. Put it between quotes.")) from None
+        raise BadRow("A number has too many digits. Put it between quotes.") from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(value := dict(pairs)) < len(pairs):
         raise BadRow(
-            Message(
-                "The key “{key}” stands twice in one object.",
-                key=Counter((key for key, _ in pairs)).most_common(1)[0][0],
-            )
+            "The key “{key}” stands twice in one object.", key=Counter((key for key, _ in pairs)).most_common(1)[0][0]
         )
     return value
 
@@ -69,10 +62,8 @@ def storable(value: Any, depth: int = 1) -> Any:
     if isinstance(value, str):
         if not value.isprintable() and (found := UNSTORABLE.search(value)):
             raise BadRow(
-                Message(
-                    "A text holds \\u{found:04x}, which is not a character that can be stored. Remove it.",
-                    found=ord(found[0]),
-                )
+                "A text holds \\u{found:04x}, which is not a character that can be stored. Remove it.",
+                found=ord(found[0]),
             )
         return value
     if value is None or isinstance(value, int):
@@ -82,7 +73,11 @@ def storable(value: Any, depth: int = 1) -> Any:
     if not isinstance(value, dict | list | tuple):  # Parquet also has dates, decimals and bytes.
         return storable(value.decode() if isinstance(value, bytes) else str(value))
     if depth > MAX_NESTING:
-        raise BadRow(TOO_DEEP)
+        raise _too_deep()
     if isinstance(value, dict):
         return {storable(key): storable(inner, depth + 1) for key, inner in value.items()}
     return [storable(inner, depth + 1) for inner in value]
+
+
+def _too_deep() -> BadRow:
+    return BadRow("The JSON is nested more than {most} deep, which is the limit.", most=MAX_NESTING)

@@ -42,7 +42,7 @@ def unblinding(study: Study) -> Callable[[str], tuple[str, str]]:
 
     def unblind(code: str) -> tuple[str, str]:
         if code not in by_code():
-            raise BadRow(_("This study did not export these tasks, or no longer holds their outputs."))
+            raise BadRow("This study did not export these tasks, or no longer holds their outputs.")
         return by_code()[code]
 
     return unblind

@@ -11,7 +11,6 @@ from typing import Any
 
 from juryroom.core.errors import BadRow
 from juryroom.core.fingerprint import fingerprint
-from juryroom.core.messages import Message
 from juryroom.core.spelling import folded, normalized
 from studies.content import chat_messages
 from studies.content.json_values import parse_json, structured
@@ -54,18 +53,16 @@ def setting_of(row: Row) -> Setting:
 
 def name(value: Any, field: str) -> str:
     if isinstance(value, dict | list):
-        raise BadRow(Message("The {field} must be a short text or a number.", field=field))
+        raise BadRow("The {field} must be a short text or a number.", field=field)
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     text = "" if value is None else unicodedata.normalize("NFC", " ".join(str(value).split()))
     if len(text) > MAX_NAME_LENGTH:
         raise BadRow(
-            Message(
-                "The {field} “{text}…” is longer than {most} characters, which is the limit.",
-                field=field,
-                text=text[:40],
-                most=MAX_NAME_LENGTH,
-            )
+            "The {field} “{text}…” is longer than {most} characters, which is the limit.",
+            field=field,
+            text=text[:40],
+            most=MAX_NAME_LENGTH,
         )
     return text
 
@@ -73,7 +70,7 @@ def name(value: Any, field: str) -> str:
 def required_name(value: Any, field: str) -> str:
     if text := name(value, field):
         return text
-    raise BadRow(Message("The {field} is empty.", field=field))
+    raise BadRow("The {field} is empty.", field=field)
 
 
 def quantity(value: Any, field: str) -> float | None:
@@ -83,20 +80,16 @@ def quantity(value: Any, field: str) -> float | None:
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         whole, decimal = text.replace(",", ""), text.replace(",", ".")
         raise BadRow(
-            Message(
-                "The {field} “{text}” could mean {whole} or {decimal}. Write one of those.",
-                field=field,
-                text=text,
-                whole=whole,
-                decimal=decimal,
-            )
+            "The {field} “{text}” could mean {whole} or {decimal}. Write one of those.",
+            field=field,
+            text=text,
+            whole=whole,
+            decimal=decimal,
         )
     with suppress(ValueError):
         if 0 <= (number := float(text.replace(",", "."))) < math.inf:
             return number
-    raise BadRow(
-        Message("The {field} “{text}” is not a plain number of 0 or more, such as 1234.5.", field=field, text=text)
-    )
+    raise BadRow("The {field} “{text}” is not a plain number of 0 or more, such as 1234.5.", field=field, text=text)
 
 
 def content(value: Any, field: str) -> Content:
@@ -112,16 +105,12 @@ def content(value: Any, field: str) -> Content:
     shown = value if chat_messages.are_messages(value) else chat_messages.as_text(value)
     if len((shown if isinstance(shown, str) else json.dumps(shown, ensure_ascii=False)).encode()) > MAX_TEXT_BYTES:
         raise BadRow(
-            Message(
-                "The {field} is larger than {most} MB, which is the limit.", field=field, most=MAX_TEXT_BYTES // 2**20
-            )
+            "The {field} is larger than {most} MB, which is the limit.", field=field, most=MAX_TEXT_BYTES // 2**20
         )
     for _, text in visible_turns(shown):
         if text is None:
             raise BadRow(
-                Message(
-                    "The {field} has a message part that is not text, which cannot be shown to raters.", field=field
-                )
+                "The {field} has a message part that is not text, which cannot be shown to raters.", field=field
             )
     return shown
 
@@ -137,11 +126,9 @@ class Spellings:
         earlier = self.seen.setdefault(folded(spelling), spelling)
         if earlier != spelling:
             raise BadRow(
-                Message(
-                    "The {what} “{spelling}” differs from “{earlier}” only in letter case or typing. Use one.",
-                    what=self.what,
-                    spelling=spelling,
-                    earlier=earlier,
-                )
+                "The {what} “{spelling}” differs from “{earlier}” only in letter case or typing. Use one.",
+                what=self.what,
+                spelling=spelling,
+                earlier=earlier,
             )
         return spelling

@@ -85,15 +85,13 @@ def read_gold(table: Table, protocol: Protocol, mapping: Mapping[str, Sequence[s
         for title in row.header.others:
             if title.casefold().startswith("answer."):
                 raise BadRow(
-                    Message(
-                        "The column “{title}” fits no criterion. The columns are {columns}.",
-                        title=title,
-                        columns=advice_for(protocol),
-                    )
+                    "The column “{title}” fits no criterion. The columns are {columns}.",
+                    title=title,
+                    columns=advice_for(protocol),
                 )
         setting = cells.setting_of(row)
         if not setting.prompt:
-            raise BadRow(Message("The prompt is empty."))
+            raise BadRow("The prompt is empty.")
         outputs = [cells.content(row.get(name), f"{name} output") for name in output_columns(protocol.unit_size)]
         while len(outputs) > FEWEST_OUTPUTS and not outputs[-1]:
             outputs.pop()
@@ -101,16 +99,14 @@ def read_gold(table: Table, protocol: Protocol, mapping: Mapping[str, Sequence[s
             criterion.key: _answer(row, criterion, setting.materials, len(outputs)) for criterion in protocol.checkable
         }
         if not (answers := {key: label for key, label in given.items() if label is not None}):
-            raise BadRow(Message("The answer is empty."))
+            raise BadRow("The answer is empty.")
         sided = any(protocol.by_key[key].side_chosen(label) is not None for key, label in answers.items())
         if sided and outputs[0] == outputs[1]:
-            raise BadRow(Message("The two outputs are the same, so neither can be the better one."))
+            raise BadRow("The two outputs are the same, so neither can be the better one.")
         use = cells.name(row.get("use"), "use")
         if normalized(use) not in USES:
             raise BadRow(
-                Message(
-                    "The use “{use}” is not training, exam or hidden. Leave it empty to have it dealt out.", use=use
-                )
+                "The use “{use}” is not training, exam or hidden. Leave it empty to have it dealt out.", use=use
             )
         explanation = plain_text(cells.content(row.get("explanation"), "explanation"))
         yield GoldRecord(row.line, setting, outputs, answers, explanation, USES[normalized(use)])

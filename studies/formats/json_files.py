@@ -88,7 +88,7 @@ def _streamed(blocks: Iterator[str]) -> Iterator[Found]:
                 cause = error.msg.removesuffix(" at") if error.pos < len(text) else Message("the file ends too soon")
                 yield (
                     line + text.count("\n", at, error.pos),
-                    BadRow(Message("This is not valid JSON: {cause}.", cause=cause)),
+                    BadRow("This is not valid JSON: {cause}.", cause=cause),
                 )
             return
         except BadRow as bad:

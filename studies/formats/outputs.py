@@ -88,9 +88,7 @@ def _outputs_in(row: Row, fields: dict[str, Any], declared: set[str], system: st
         return [(title, row.cells[title]) for title in mapped if row.cells[title] is not None]
     if _is_long(row.header):
         if row.get("output") is None:
-            raise BadRow(
-                Message("The row has no output. Remove the row, or give an empty text if the system wrote nothing.")
-            )
+            raise BadRow("The row has no output. Remove the row, or give an empty text if the system wrote nothing.")
         return [(row.get("system") if "system" in row.header.fields else system, row.get("output"))]
     if sides := _side_by_side(row.header):
         return [(fields.pop(system, None), fields.pop(output)) for system, output in sides if output in fields]
@@ -199,20 +197,20 @@ def read_outputs(
         elif setting.prompt:
             case = setting.case_name
         else:
-            raise BadRow(Message("The prompt is empty."))
+            raise BadRow("The prompt is empty.")
         tool = table.tool
         question = row.cells.get(BARE_QUESTION, "") if tool and tool.prompts_vary else None
         if tool and tool.goes_first:
             yield OutputRecord(row.line, case, setting, "", "", fields, question)
             return
         if not (outputs := _outputs_in(row, fields, declared, named or table.reading.name.rpartition(".")[0])):
-            raise BadRow(Message("The row has a prompt and no outputs."))
+            raise BadRow("The row has a prompt and no outputs.")
         if isinstance(setting.prompt, str) and len(setting.prompt) < 12 and _sums_up(setting.prompt, outputs):
-            raise BadRow(Message("The row “{prompt}” seems to sum up the others. Remove it.", prompt=setting.prompt))
+            raise BadRow("The row “{prompt}” seems to sum up the others. Remove it.", prompt=setting.prompt)
         for title, output in outputs:
             system = systems.check(cells.required_name(title, "system"))
             if len(systems.seen) > MAX_SYSTEMS:
-                raise BadRow(Message("A study may have at most {most:,} systems.", most=MAX_SYSTEMS))
+                raise BadRow("A study may have at most {most:,} systems.", most=MAX_SYSTEMS)
             content = cells.content(output, "output")
             if any(is_failed_call(text) for _, text in visible_turns(content)):
                 table.reading.left_out[FAILED_CALLS] += 1

@@ -213,7 +213,7 @@ class RatingsReader:
     def _system(self, cell: Any, field: str) -> str:
         system = self.systems.check(cells.required_name(cell, field))
         if len(self.systems.seen) > MAX_SYSTEMS:
-            raise BadRow(Message("There may be at most {most:,} systems.", most=MAX_SYSTEMS))
+            raise BadRow("There may be at most {most:,} systems.", most=MAX_SYSTEMS)
         return system
 
     def _criterion(self, cell: Any) -> str:
@@ -221,11 +221,9 @@ class RatingsReader:
         key = normalized(named) or named
         if self.keys and key not in self.criteria:
             raise BadRow(
-                Message(
-                    "The study has no criterion “{named}”. In the criterion column, name {keys}.",
-                    named=named,
-                    keys=", ".join(self.keys),
-                )
+                "The study has no criterion “{named}”. In the criterion column, name {keys}.",
+                named=named,
+                keys=", ".join(self.keys),
             )
         return self.criteria.get(key, named.lower())
 
@@ -254,7 +252,7 @@ class RatingsReader:
     def _winner(self, text: str, left: str = "", right: str = "") -> str:
         """Reads a side, another answer, or the name of the system that won."""
         if not text:
-            raise BadRow(Message("The winner is empty. Remove the row or, if the rater gave no answer, write abstain."))
+            raise BadRow("The winner is empty. Remove the row or, if the rater gave no answer, write abstain.")
         by_name = {folded(left): "left", folded(right): "right"}.get(folded(text))
         is_answer = normalized(text) in pairwise.BY_SPELLING or side_by_title(text, self.side_titles) is not None
         if by_name and not is_answer:
@@ -265,10 +263,7 @@ class RatingsReader:
         winner = pairwise.WINNERS[pairwise.spelled(text, "winner", allowed) if side is None else pairwise.SIDES[side]]
         if by_name and winner != by_name:
             raise BadRow(
-                Message(
-                    "The winner “{text}” could be the system of that name, or the answer. Write left or right.",
-                    text=text,
-                )
+                "The winner “{text}” could be the system of that name, or the answer. Write left or right.", text=text
             )
         return winner
 
@@ -331,7 +326,7 @@ def _kind(cell: Any) -> str:
     if kind.casefold() in ("llm", "model", "ai"):
         return "judge"
     if kind.casefold() not in KINDS:
-        raise BadRow(Message("The kind “{kind}” is not one of {kinds}.", kind=kind, kinds=", ".join(KINDS)))
+        raise BadRow("The kind “{kind}” is not one of {kinds}.", kind=kind, kinds=", ".join(KINDS))
     return kind.casefold()
 
 

@@ -55,7 +55,7 @@ def _questions(protocol: Protocol) -> dict[str, tuple[Criterion, str]]:
 def _rating(row: dict[str, Any], criterion: Criterion, item: str) -> Iterator[dict[str, Any]]:
     answer, row["criterion"] = row.pop("answer"), criterion.key
     if row["kind"] != "human" and not (row["case"] and not criterion.is_done_elsewhere):
-        raise BadRow(Message("A judge's or a metric's row needs a case, and cannot report an outcome."))
+        raise BadRow("A judge's or a metric's row needs a case, and cannot report an outcome.")
     is_by_machine = row["kind"] != "human" and "right" not in row and criterion.has_right_answer
     if is_by_machine and (own := _by_a_machine(row, criterion, item, answer)):
         row["system"] = row.pop("left", "")
@@ -67,12 +67,12 @@ def _rating(row: dict[str, Any], criterion: Criterion, item: str) -> Iterator[di
             if criterion.compares
             else Message("labels, and this is a vote")
         )
-        raise BadRow(Message("The criterion {key} takes {takes}.", key=criterion.key, takes=takes))
+        raise BadRow("The criterion {key} takes {takes}.", key=criterion.key, takes=takes)
     if criterion.compares:
         yield row | {"winner": answer}
     elif folded(answer) not in BLANK or folded(answer) in [folded(one.value) for one in criterion.choices()]:
         if criterion.has_items and not (row["case"] and row["rater"]):
-            raise BadRow(Message("Answers to a checklist need a case and a rater, to be added up."))
+            raise BadRow("Answers to a checklist need a case and a rater, to be added up.")
         row["system"] = row.pop("left", "")
         yield row | {"item": item, "label": criterion.parse_rating(answer, item)}
 

@@ -74,10 +74,10 @@ def listed_in(entries: Sequence[Any]) -> str | None:
         if not isinstance(text, str):
             return None
         if lines and isinstance(entry, dict) and weighted != (weight is not None):
-            raise BadRow(Message("Some of the checklist's items have a weight, and some have none. Give each one."))
+            raise BadRow("Some of the checklist's items have a weight, and some have none. Give each one.")
         weighted = weight is not None
         if weight is not None and not re.fullmatch(r"[-+]?\d{1,6}(\.\d+)?", str(weight).strip()):
-            raise BadRow(Message("The checklist's weight “{weight}” is not a plain number.", weight=str(weight)[:40]))
+            raise BadRow("The checklist's weight “{weight}” is not a plain number.", weight=str(weight)[:40])
         lines.append(f"- {' '.join(text.split())}" + ("" if weight is None else f" ({round(float(weight), 4):+g})"))
     return "\n".join(lines)
 
@@ -86,22 +86,14 @@ def listed_in(entries: Sequence[Any]) -> str | None:
 def items_in(text: str) -> list[Item]:
     """Reads a case's own items, one to a line, numbered from 1."""
     if text.startswith("```"):
-        raise BadRow(
-            Message("Write the checklist with one item to a line, or as a list of objects that each have a `text`.")
-        )
+        raise BadRow("Write the checklist with one item to a line, or as a list of objects that each have a `text`.")
     if len(lines := item_lines(text)) > MAX_ITEMS:
         raise BadRow(
-            Message(
-                "A checklist has at most {max_items} items, and this has {count}.",
-                max_items=MAX_ITEMS,
-                count=len(lines),
-            )
+            "A checklist has at most {max_items} items, and this has {count}.", max_items=MAX_ITEMS, count=len(lines)
         )
     try:
         return [Item(key=str(number), **item) for number, item in enumerate(weighed(lines), start=1)]
     except ValidationError:
-        raise BadRow(
-            Message("Each checklist item needs a text, and any weight lies within ±1,000 and is not 0.")
-        ) from None
+        raise BadRow("Each checklist item needs a text, and any weight lies within ±1,000 and is not 0.") from None
     except ValueError as doubt:
-        raise BadRow(Message("{message}.", message=doubt.args[0])) from None
+        raise BadRow("{message}.", message=doubt.args[0]) from None

@@ -104,15 +104,15 @@ def _read(criterion: Criterion, given: Any, shown: Shown) -> Label:
         given = dict(zip(gold_names(range(outputs)), given, strict=False))
     try:
         if each and not (isinstance(given, list) and len(given) == outputs):
-            raise BadRow(_("Give a list with an answer for each of the {outputs} outputs.").format(outputs=outputs))
+            raise BadRow("Give a list with an answer for each of the {outputs} outputs.", outputs=outputs)
         labels = [
             None if each and one is None else criterion.parse(one, shown.materials, outputs)
             for one in (given if each else [given])
         ]
         if ABSTAIN in labels:
-            raise BadRow(_("An adjudication cannot abstain. Leave the unit to someone else."))
+            raise BadRow("An adjudication cannot abstain. Leave the unit to someone else.")
     except BadRow as bad:
-        raise Refusal(Problem(bad.args[0], field=f"labels.{criterion.key}")) from None
+        raise Refusal(Problem(bad.sentence, field=f"labels.{criterion.key}")) from None
     if each:
         return labels
     return list(labels[0].values()) if criterion.compares and isinstance(labels[0], dict) else labels[0]

@@ -61,9 +61,10 @@ class TooMany(Refusal):
 class BadRow(Exception):
     """One row of a file is wrong. The reader adds its line and reads on, to report several at once."""
 
-    @property
-    def sentence(self) -> Text:
-        return self.args[0]
+    def __init__(self, template: str, /, **params: object) -> None:
+        """Takes what a `Message` takes."""
+        self.sentence = Message(template, **params)
+        super().__init__(self.sentence)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from studies.formats.tools.base import Reading, Rows, Tool, slices_of
 def _about(record: dict[str, Any]) -> dict[str, Any]:
     prompt = "\n\n".join(filter(None, [record["instruction"], record.get("input")]))
     if not prompt:
-        raise BadRow(Message("The prompt is empty."))
+        raise BadRow("The prompt is empty.")
     return {"case": cells.Setting(cells.content(prompt, "prompt"), {}).case_name, "prompt": prompt}
 
 

@@ -12,13 +12,16 @@ from studies.formats.tools.base import Reading, Rows, Tool, nested
 from studies.formats.tools.prompts import as_prompt
 
 TEXT_ENDPOINTS = ("/completions", "/responses")
-NO_TEXT = Message("This batch asks for no text. Only chat completions, responses and completions can be judged.")
+
+
+def _no_text() -> BadRow:
+    return BadRow("This batch asks for no text. Only chat completions, responses and completions can be judged.")
 
 
 def _requests(records: Rows, reading: Reading) -> Rows:
     for line, record in records:
         if record.get("url") and not record["url"].rstrip("/").endswith(TEXT_ENDPOINTS):
-            raise BadRow(NO_TEXT)
+            raise _no_text()
         asked = cells.content(_asked(nested(record["body"])), "prompt")
         prompt = as_prompt(visible_turns(asked))
         yield line, {"case": record["custom_id"], "prompt": prompt, "system": None, "output": None}
@@ -84,7 +87,7 @@ def _output(body: dict[str, Any]) -> Any:
     elif "choices" in body:
         return None
     else:
-        raise BadRow(NO_TEXT)
+        raise _no_text()
     return None if stop_reason == "content_filter" and not output else output
 
 

@@ -151,12 +151,10 @@ def _without_checklists(study: Study) -> Iterator[Text]:
     for key, materials in Case.objects.filter(study=study).values_list("key", "materials").iterator():
         try:
             if not isinstance(text := materials.get("checklist"), str) or not items_in(text):
-                raise BadRow(
-                    Message("It has no checklist. Give each case one in a `checklist` column, or list `items`.")
-                )
+                raise BadRow("It has no checklist. Give each case one in a `checklist` column, or list `items`.")
         except BadRow as bad:
             yield paragraph(
-                [Message("A criterion takes its items from each case, and cannot from “{key}”.", key=key), bad.args[0]]
+                [Message("A criterion takes its items from each case, and cannot from “{key}”.", key=key), bad.sentence]
             )
             return
 

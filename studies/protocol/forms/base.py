@@ -109,7 +109,7 @@ def state_in(cell: Any, advice: Message) -> str:
     """Reads a cell that is none of a form's own answers as a non-answer, or refuses it with the advice."""
     if isinstance(cell, str) and (state := STATE_SPELLINGS.get(normalized(cell))):
         return state
-    raise BadRow(Message("The answer “{answer}” {advice}.", answer=str(cell)[:60], advice=advice))
+    raise BadRow("The answer “{answer}” {advice}.", answer=str(cell)[:60], advice=advice)
 
 
 class BadAnswer(Exception):

@@ -35,9 +35,7 @@ MET = {
 
 def _is_met(cell: Any) -> bool:
     if (met := MET.get(folded(str(cell)))) is None:
-        raise BadRow(
-            Message("The answer “{cell}” to a checklist item is not yes or no, or 1 or 0.", cell=str(cell)[:60])
-        )
+        raise BadRow("The answer “{cell}” to a checklist item is not yes or no, or 1 or 0.", cell=str(cell)[:60])
     return met
 
 
@@ -113,10 +111,7 @@ class Checklist(Criterion):
         keys = [item.key for item in self.items_for(materials)]
         if not keys:
             raise BadRow(
-                Message(
-                    "The criterion {key} takes its items from each row's checklist, and this row has none.",
-                    key=self.key,
-                )
+                "The criterion {key} takes its items from each row's checklist, and this row has none.", key=self.key
             )
         if isinstance(cell, dict) and cell.keys() == set(keys):
             return {key: _is_met(cell[key]) for key in keys}
@@ -136,9 +131,7 @@ class Checklist(Criterion):
         if state := STATE_SPELLINGS.get(normalized(cell)):
             return state
         raise BadRow(
-            Message(
-                "The checklist {key} takes yes or no in a column for each of the items that it lists.", key=self.key
-            )
+            "The checklist {key} takes yes or no in a column for each of the items that it lists.", key=self.key
         )
 
     def is_hit(self, given: Label, expected: Label) -> bool:

@@ -88,7 +88,7 @@ class Outcome(Criterion):
         }
 
     def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
-        raise BadRow(Message("The criterion {key} is an outcome, which only its own rater can record.", key=self.key))
+        raise BadRow("The criterion {key} is an outcome, which only its own rater can record.", key=self.key)
 
     def in_words(self, label: Label, materials: Materials, names: Mapping[str, str]) -> str | Message:
         ending = Message("Completed") if label["completed"] else Message("Not completed")

@@ -39,12 +39,7 @@ def spelled(text: str, field: str, allowed: Sequence[str]) -> str:
     if value and text[0] not in "-−":
         return value
     raise BadRow(
-        Message(
-            "The {field} “{text}” is not one of {names}.",
-            field=FIELDS[field],
-            text=text[:60],
-            names=with_commas(allowed),
-        )
+        "The {field} “{text}” is not one of {names}.", field=FIELDS[field], text=text[:60], names=with_commas(allowed)
     )
 
 

@@ -108,12 +108,11 @@ class Scale(Criterion):
         if point and point.value in self.values and point.top in (None, self.values[-1]):
             named = self._level_named(point.label)
             if named not in (None, point.value):
-                message = Message(
+                raise BadRow(
                     "The answer “{answer}” has the number of one level and the words of level {level}. Mend one.",
                     answer=str(cell)[:60],
                     level=named,
                 )
-                raise BadRow(message)
             return int(point.value)
         advice = Message("is not one of the levels {levels}", levels=with_commas(map(str, self.values)))
         return state_in(cell, advice)

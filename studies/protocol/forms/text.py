@@ -66,9 +66,7 @@ class WrittenAnswer(Criterion):
         return {}
 
     def parse(self, cell: Any, materials: Materials, outputs: int) -> Label:
-        raise BadRow(
-            Message("The criterion {key} takes a written answer, which only a rater here can give.", key=self.key)
-        )
+        raise BadRow("The criterion {key} takes a written answer, which only a rater here can give.", key=self.key)
 
     def label_scale(self) -> LabelScale:
         return LabelScale("nominal", [WRITTEN], None)

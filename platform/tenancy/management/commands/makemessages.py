@@ -8,6 +8,7 @@ class Command(makemessages.Command):
         *makemessages.Command.xgettext_options,
         "--keyword=Message",
         "--keyword=Phrase",
+        "--keyword=BadRow",
         "--keyword=plural:1,2",
         "--keyword=declare:2",
     ]
