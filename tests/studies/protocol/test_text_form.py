@@ -15,7 +15,7 @@ from juryroom.core.errors import Refusal
 from studies.exchange.langfuse.scores import scores_in
 from studies.protocol.checks import validate_protocol
 from tests.support import samples
-from tests.support.judges import Endpoint, judged_by
+from tests.support.judges import judged_by
 from tests.support.pages import Rater
 
 TEXT = {"key": "rewrite", "form": "text", "question": "Write a better reply."}
@@ -208,11 +208,10 @@ def test_what_needs_a_score_is_refused(team):
     assert "only a rater here" in study.upload("ratings", ratings, expect=400)["detail"]
 
 
-def test_a_judge_is_asked_the_other_criteria(team):
+def test_a_judge_is_asked_the_other_criteria(team, endpoint):
     study = team.open_study(cases=1, criteria=WITH_A_VOTE)
-    with Endpoint() as endpoint:
-        assert judged_by(study, endpoint)["judge"] == "bot"
-        assert {"rewrite" in asked.system for asked in endpoint.asked} == {False}
+    assert judged_by(study, endpoint)["judge"] == "bot"
+    assert {"rewrite" in asked.system for asked in endpoint.asked} == {False}
 
 
 def test_langfuse_gets_no_score_for_it():
