@@ -6,6 +6,7 @@ from zipfile import ZipFile
 import pytest
 from django.db import OperationalError, connection
 from django.test import Client
+from django.urls import reverse
 from django.utils import translation
 
 from analytics.models import Alert
@@ -83,8 +84,10 @@ def test_a_stored_alert_is_read_in_each_readers_language(team):
 def test_what_a_chinese_request_stores_has_a_code_and_is_exported_in_english(team, rows):
     study = team.open_study(cases=12, gold=samples.gold(hidden=30), exam={"items": 0}, checks={"hidden_gold": 0.5})
     study.rater().work(samples.worse_side)
-    in_chinese(team).visit("/o/acme/inbox/").send("form[action*=exclude-batch]", reason="Careless.")
     alert = Alert.objects.get(kind="gold_drift")
+    action = reverse("exclude-batch", args=["acme", alert.pk])
+    in_chinese(team).visit("/o/acme/inbox/").send(f'form[action="{action}"]', reason="Careless.")
+    alert.refresh_from_db()
     assert (alert.message.code, alert.note.code) == ("alert.gold_drift", "alert.excluded")
     assert Sanction.objects.get(kind="pause").reason.code == "sanction.gold_drift"
     study.call("POST", "close/")
