@@ -84,7 +84,7 @@ def test_a_stored_alert_is_read_in_each_readers_language(team):
 def test_what_a_chinese_request_stores_has_a_code_and_is_exported_in_english(team, rows):
     study = team.open_study(cases=12, gold=samples.gold(hidden=30), exam={"items": 0}, checks={"hidden_gold": 0.5})
     study.rater().work(samples.worse_side)
-    alert = Alert.objects.get(kind="gold_drift")
+    alert = Alert.objects.get(pk=study.alerts("gold_drift")[0]["id"])
     action = reverse("exclude-batch", args=["acme", alert.pk])
     in_chinese(team).visit("/o/acme/inbox/").send(f'form[action="{action}"]', reason="Careless.")
     alert.refresh_from_db()

@@ -43,7 +43,7 @@ class MessageField(models.JSONField):
 class TextToMessageField(migrations.AlterField):
     """A migration step that turns a text column into a `MessageField`. Each row keeps its text."""
 
-    def database_forwards(self, app_label: str, editor: BaseDatabaseSchemaEditor, *states: ProjectState) -> None:  # type: ignore[override]
+    def database_forwards(self, app_label: str, editor: BaseDatabaseSchemaEditor, *states: ProjectState) -> None:
         table, column = f"{app_label}_{self.model_name_lower}", self.name
         if editor.connection.vendor == "postgresql":
             editor.execute(f"ALTER TABLE {table} ALTER COLUMN {column} TYPE jsonb USING to_jsonb({column})")
@@ -51,7 +51,7 @@ class TextToMessageField(migrations.AlterField):
             editor.execute(f"UPDATE {table} SET {column} = json_quote({column})")
             super().database_forwards(app_label, editor, *states)
 
-    def database_backwards(self, app_label: str, editor: BaseDatabaseSchemaEditor, *states: ProjectState) -> None:  # type: ignore[override]
+    def database_backwards(self, app_label: str, editor: BaseDatabaseSchemaEditor, *states: ProjectState) -> None:
         table, column = f"{app_label}_{self.model_name_lower}", self.name
         if editor.connection.vendor == "postgresql":
             editor.execute(f"ALTER TABLE {table} ALTER COLUMN {column} TYPE text USING {column} #>> '{{}}'")
