@@ -139,7 +139,8 @@ def served_results(study: Study, member: str, source: str | None = None, *, brie
     document = documents.get(source, {"criteria": {}, "raters": [], "caveats": []})
     if brief:
         for criterion in document["criteria"].values():
-            for part in (criterion, criterion["agreement"], criterion["derived_labels"]):
+            # Written answers have neither of these parts.
+            for part in (criterion, criterion.get("agreement", {}), criterion.get("derived_labels", {})):
                 part.update({name: [] for name in LONG_LISTS & part.keys()})
     served = document | {
         # PostgreSQL does not keep the order of keys.
