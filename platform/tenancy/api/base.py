@@ -23,7 +23,7 @@ from tenancy.guards.edits import Editable, unchanged
 from tenancy.guards.receipts import attempt_of
 from tenancy.models import ApiToken, Member, User
 from tenancy.models.scoping import within
-from tenancy.operations.actions import Operation
+from tenancy.operations.actions import Operation, default_role
 from tenancy.operations.inputs import problems_in
 
 
@@ -107,10 +107,9 @@ class MemberView(generics.GenericAPIView):
         rate_limits.API_CALLS.spend(token.pk)
         if token.read_only and request.method not in SAFE_METHODS:
             raise exceptions.PermissionDenied("This token is read-only.")
-        operation = self.operations.get("GET" if request.method == "HEAD" else str(request.method))
-        if operation is None:
-            raise exceptions.MethodNotAllowed(str(request.method))
-        if not self.member.holds(role := operation.role):
+        method = "GET" if request.method in SAFE_METHODS else str(request.method)
+        role = self.operations[method].role if method in self.operations else default_role(method)
+        if not self.member.holds(role):
             raise exceptions.PermissionDenied(f"This needs the {role} role, and this token's is {self.member.role}.")
         self.scope.enter_context(within(self.member.organization_id))
         key = request.headers.get("Idempotency-Key")

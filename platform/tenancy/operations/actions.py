@@ -73,7 +73,7 @@ class Actions:
         **options: Any,
     ) -> Callable[[Function], Function]:
         """Declares a call. By default a viewer may read and a manager may change. `options` are `Operation`'s."""
-        role = role or (Role.VIEWER if method == "GET" else Role.MANAGER)
+        role = role or default_role(method)
 
         def register(function: Function) -> Function:
             self.operations.append(Operation(function, self, method, route, name, shape, role, **options))
@@ -100,6 +100,10 @@ class Actions:
             return declare(function)
 
         return register
+
+
+def default_role(method: str) -> Role:
+    return Role.VIEWER if method == "GET" else Role.MANAGER
 
 
 def _reader_of(editable: Editable) -> Callable[..., object]:
