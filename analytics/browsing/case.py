@@ -1,9 +1,8 @@
-"""One case, with all that was said of it. People go by their pseudonyms, also in what they wrote."""
+"""One case with its outputs, and every answer on it. People go by their pseudonyms, also in what they wrote."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from django.db.models import Q
 from django.utils.translation import gettext as _
@@ -17,7 +16,7 @@ from studies.enrollment.names import Scrub, without_names
 from studies.exchange import judgment_records
 from studies.exchange.dossier import dossier_of
 from studies.judges.records import labels_of
-from studies.models import Adjudication, Case, Exclusion, Purpose, Rating, Study
+from studies.models import Adjudication, Case, Exclusion, Purpose, Study
 from studies.protocol.forms.base import WRITTEN, Criterion, Label
 from studies.protocol.forms.labels import STATE_NAMES, answers_in, in_words, order_in_words
 from studies.protocol.forms.pairwise import WINNERS
@@ -71,21 +70,21 @@ def outputs_of(study: Study, case: Case, *, sealed: bool) -> list[tuple[str, Con
 def entries_on(study: Study, key: str, case: Case | None, systems: Collection[str]) -> list[Entry]:
     """Lists the answers on units with all of these systems. An imported rating's case may not be in the study."""
     scrub = without_names(study)
-    entries = [*_adjudications(study, case, scrub), *_judgments(study, case, scrub)] if case else []
-    entries += [*_ratings(study, key), *(_judges(study, case) if case else ())]
+    entries = [*_adjudication_entries(study, case, scrub), *_judgment_entries(study, case, scrub)] if case else []
+    entries += [*_imported_entries(study, key), *(_judge_entries(study, case) if case else ())]
     return [entry for entry in entries if set(systems) <= set(entry.systems)]
 
 
-def _lines(criterion: Criterion, label: Label, systems: list[str], case: Case) -> list[str]:
+def _label_lines(criterion: Criterion, label: Label, systems: list[str], case: Case) -> list[str]:
     return list(in_words(criterion, label, systems, case.materials, {name: name for name in systems}))
 
 
-def _written(criterion: Criterion, label: Label, systems: list[str], scrub: Scrub) -> list[tuple[str, str]]:
+def _written_texts(criterion: Criterion, label: Label, systems: list[str], scrub: Scrub) -> list[tuple[str, str]]:
     texts, no_text = answers_in(criterion, label, systems), STATE_NAMES | {WRITTEN: _("The text was erased.")}
     return [(system, str(no_text.get(texts[system], "")) or scrub(texts[system])) for system in systems]
 
 
-def _judgments(study: Study, case: Case, scrub: Scrub) -> Iterator[Entry]:
+def _judgment_entries(study: Study, case: Case, scrub: Scrub) -> Iterator[Entry]:
     rows, current = list(judgment_records.record_rows(case.judgments.all())), as_asked_now(study)
     last_unit = Schedule(dossier_of(study)).of_results().last_unit if study.plan.looks else None
     exclusions = Exclusion.objects.filter(judgment__case=case, sanction__lifted_at=None)
@@ -94,11 +93,11 @@ def _judgments(study: Study, case: Case, scrub: Scrub) -> Iterator[Entry]:
         answers = [
             Answer(
                 key,
-                [] if criterion.is_written else _lines(criterion, record.labels[key], record.systems, case),
+                [] if criterion.is_written else _label_lines(criterion, record.labels[key], record.systems, case),
                 [scrub(record.rationales[key])] if key in record.rationales else [],
                 record.evidence.get(key, {}).get("quote", ""),
                 record.rubric_revision not in current[key],
-                _written(criterion, record.labels[key], record.systems, scrub) if criterion.is_written else (),
+                _written_texts(criterion, record.labels[key], record.systems, scrub) if criterion.is_written else (),
             )
             for key, criterion in study.protocol.by_key.items()
             if key in record.labels
@@ -111,6 +110,7 @@ def _judgments(study: Study, case: Case, scrub: Scrub) -> Iterator[Entry]:
 
 
 def _standing(record: judgment_records.JudgmentRecord, answers: list[Answer], *, overrun: bool) -> tuple[str, str]:
+    """Says whether a judgment counts in the results, and if not why. The second value is the badge's tone."""
     if "excluded" in record.flags:
         return _("excluded from the results"), "bad"
     apart = {
@@ -124,7 +124,7 @@ def _standing(record: judgment_records.JudgmentRecord, answers: list[Answer], *,
     return next(((why, "warn") for why, holds in apart.items() if holds), (_("counts"), "good"))
 
 
-def _adjudications(study: Study, case: Case, scrub: Scrub) -> Iterator[Entry]:
+def _adjudication_entries(study: Study, case: Case, scrub: Scrub) -> Iterator[Entry]:
     """Yields the latest adjudication of each unit."""
     current = as_asked_now(study)
     latest = {row.unit_id: row for row in Adjudication.objects.filter(unit__case=case).order_by("pk")}
@@ -132,7 +132,7 @@ def _adjudications(study: Study, case: Case, scrub: Scrub) -> Iterator[Entry]:
         answers = [
             Answer(
                 key,
-                _lines(criterion, decision.labels[key], decision.systems, case),
+                _label_lines(criterion, decision.labels[key], decision.systems, case),
                 reworded=decision.rubric_hash not in current[key],
             )
             for key, criterion in study.protocol.by_key.items()
@@ -142,30 +142,30 @@ def _adjudications(study: Study, case: Case, scrub: Scrub) -> Iterator[Entry]:
         yield Entry(_("The adjudicator"), decision.systems, answers, _("replaces the raters’ answers"), "good", notes)
 
 
-def _ratings(study: Study, key: str) -> Iterator[Entry]:
+def _imported_entries(study: Study, key: str) -> Iterator[Entry]:
     standings = {"judge": _("a model’s label, imported"), "metric": _("a metric’s score, imported")}
-    ballots: dict[tuple[Any, ...], list[Answer]] = defaultdict(list)
-    for rating in Rating.objects.filter(study=study, case=key).order_by("pk"):
+    ballots: dict[tuple[str, str, int, tuple[str, ...]], list[Answer]] = defaultdict(list)
+    for rating in study.ratings.filter(case=key).order_by("pk"):
         if rating.winner:
             systems = [rating.left, rating.right]
             words = str(figures.describe_label(SIDE_OF.get(rating.winner, rating.winner), systems, pairwise=True))
         else:
             systems = [rating.system] if rating.system else []
             words = " · ".join(filter(None, (rating.item, rating.label)))
-        ballots[rating.pseudonym, rating.kind, rating.repeat, *systems].append(Answer(rating.criterion, [words]))
-    for (rater, kind, _repeat, *systems), answers in ballots.items():
+        ballots[rating.pseudonym, rating.kind, rating.repeat, tuple(systems)].append(Answer(rating.criterion, [words]))
+    for (rater, kind, _repeat, shown), answers in ballots.items():
         standing = (standings[kind], "") if kind in standings else (_("imported, counts there"), "good")
-        yield Entry(rater or _("Unnamed"), systems, answers, *standing, by_a_judge=kind in standings)
+        yield Entry(rater or _("Unnamed"), list(shown), answers, *standing, by_a_judge=kind in standings)
 
 
-def _judges(study: Study, case: Case) -> Iterator[Entry]:
+def _judge_entries(study: Study, case: Case) -> Iterator[Entry]:
     """Yields the labels of the judges' present versions, under the rubric as it is worded now."""
     labels = labels_of(study).filter(
         Q(rubric_hash="") | Q(rubric_hash=study.rubric_hash), case=case, judge__retired_at=None
     )
     for label in labels:
         answers = [
-            Answer(key, _lines(criterion, label.labels[key], label.systems, case), list(_reasons(label.reasons, key)))
+            Answer(key, _label_lines(criterion, label.labels[key], label.systems, case), _reasons(label.reasons, key))
             for key, criterion in study.protocol.by_key.items()
             if key in label.labels
         ]
@@ -176,6 +176,6 @@ def _judges(study: Study, case: Case) -> Iterator[Entry]:
         yield Entry(label.judge.name, label.systems, answers, standing, notes=notes, by_a_judge=True)
 
 
-def _reasons(reasons: Mapping[str, str], key: str) -> Iterable[str]:
-    """A judge that is asked about each output gives a reason for each, under KEY.A, KEY.B and so on."""
-    return (reason for name, reason in sorted(reasons.items()) if reason and name.partition(".")[0] == key)
+def _reasons(reasons: Mapping[str, str], key: str) -> list[str]:
+    """Lists a judge's reasons on one criterion. If it was asked about each output, they are under KEY.A, KEY.B, …"""
+    return [reason for name, reason in sorted(reasons.items()) if reason and name.partition(".")[0] == key]

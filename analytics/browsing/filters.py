@@ -4,12 +4,13 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, fields
+from itertools import chain
 
 import numpy as np
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
-from analytics.browsing.index import Index, Scope, meeting
+from analytics.browsing.index import Index, Scope, compared_with
 from analytics.report.figures import ANY_ANSWER, ANY_SIDE
 from analytics.results.criterion.pairwise import MIRROR
 from analytics.results.study.answers import IMPORTED
@@ -18,7 +19,7 @@ from analytics.stats.estimate import Codes, Mask
 from studies.design.sampling import NO_VALUE, slice_value
 from studies.formats.failures import FAILED
 from studies.judges.records import locked_among
-from studies.models import Case, Output, Rating, Study
+from studies.models import Case, Output, Study
 from studies.protocol.forms.base import STATES
 from studies.protocol.forms.pairwise import SIDES
 from studies.work import sealing
@@ -57,6 +58,7 @@ class Filters:
 
     @property
     def about_cases(self) -> "Filters":
+        """Only those of the filters that pick cases, and need no answers."""
         return Filters(self.search, self.slice, self.system, self.versus)
 
     @property
@@ -68,6 +70,7 @@ class Filters:
         )
 
     def cell_in(self, index: Index) -> tuple[int, int] | None:
+        """Returns the row and the column of the confusion matrix that `cell` names, if the matrix has them."""
         places = {str(place): place for place in range(len(MIRROR if index.compares else index.answers))}
         row, _, column = self.cell.partition("-")
         return (places[row], places[column]) if row in places and column in places else None
@@ -81,7 +84,7 @@ def matching_cases(study: Study, asked: Filters, *, sealed: bool) -> QuerySet[Ca
 
 
 def _cases_containing(study: Study, text: str, *, in_outputs: bool) -> QuerySet[Case]:
-    cases = Case.objects.filter(study=study)
+    cases = study.cases.all()
     if not text:
         return cases
     # SQLite keeps JSON with escapes for what is not ASCII, and PostgreSQL without.
@@ -99,8 +102,8 @@ def is_in_slice(slices: Mapping[str, object], asked: Filters) -> bool:
 
 def slice_choices(study: Study) -> list[str]:
     """Lists the slices of the first cases, for fields with few enough values to choose among."""
-    rows = list(Case.objects.filter(study=study).order_by("pk").values_list("slices", flat=True)[:1000])
-    rows += Rating.objects.filter(study=study).order_by("pk").values_list("slices", flat=True)[:1000]
+    rows = list(study.cases.order_by("pk").values_list("slices", flat=True)[:1000])
+    rows += study.ratings.order_by("pk").values_list("slices", flat=True)[:1000]
     values = defaultdict(set)
     for row in rows:
         for field, value in sealing.visible_slices(study, row).items():
@@ -110,69 +113,60 @@ def slice_choices(study: Study) -> list[str]:
 
 
 def matching_answers(study: Study, index: Index, asked: Filters) -> Mask:
+    """Marks the answers in the index that pass every filter."""
     keep = np.ones(len(index.unit), dtype=bool)
-    for rows in (
-        *_by_case(study, index, asked),
-        *_by_answer(index, asked),
-        *_by_rater(index, asked),
-        *_by_cell(index, asked),
-    ):
-        keep &= rows
+    for mask in chain(_case_masks(study, index, asked), _answer_masks(index, asked), _rater_masks(index, asked)):
+        keep &= mask
     return keep
 
 
-def _by_case(study: Study, index: Index, asked: Filters) -> Iterator[Mask]:
+def _case_masks(study: Study, index: Index, asked: Filters) -> Iterator[Mask]:
     if text := asked.search.strip():
         named = {case for case in index.cases if text.casefold() in case.casefold()}
         keys = _cases_containing(study, text, in_outputs=True).values_list("key", flat=True)
-        yield _among(index.cases, index.case, named | set(keys))
+        yield _is_among(index.cases, index.case, named | set(keys))
     if asked.source == JUDGE and (asked.answer or asked.winner):  # To be listed would give the label away.
-        yield ~_among(index.cases, index.case, locked_among(study, index.cases))
+        yield ~_is_among(index.cases, index.case, locked_among(study, index.cases))
     if asked.slice:
-        slices = dict(Case.objects.filter(study=study).values_list("key", "slices"))
+        slices = dict(study.cases.values_list("key", "slices"))
         if IMPORTED in (asked.source, asked.against):
-            add_slices_of_ratings(
-                slices, Rating.objects.filter(study=study).order_by("pk").values_list("case", "slices")
-            )
-        yield _among(
-            index.cases, index.case, {case for case in index.cases if is_in_slice(slices.get(case, {}), asked)}
-        )
+            add_slices_of_ratings(slices, study.ratings.order_by("pk").values_list("case", "slices"))
+        in_slice = {case for case in index.cases if is_in_slice(slices.get(case, {}), asked)}
+        yield _is_among(index.cases, index.case, in_slice)
     for system in filter(None, (asked.system, asked.versus)):
-        yield _among(index.systems, index.left, {system}) | _among(index.systems, index.right, {system})
+        yield _is_among(index.systems, index.left, {system}) | _is_among(index.systems, index.right, {system})
 
 
-def _by_answer(index: Index, asked: Filters) -> Iterator[Mask]:
+def _answer_masks(index: Index, asked: Filters) -> Iterator[Mask]:
     if asked.answer:
         several = {ANY_ANSWER: set(index.answers) - {*STATES, FAILED}, ANY_SIDE: set(SIDES)}
-        yield _among(index.answers, index.answer, several.get(asked.answer, {asked.answer}))
+        yield _is_among(index.answers, index.answer, several.get(asked.answer, {asked.answer}))
     if asked.winner:
         first, second = (
-            _among(index.answers, index.answer, {answer}) & _among(index.systems, side, {asked.winner})
+            _is_among(index.answers, index.answer, {answer}) & _is_among(index.systems, side, {asked.winner})
             for answer, side in (("first", index.left), ("second", index.right))
         )
         yield first | second
     if asked.units:
         yield index.disputed if asked.units == "disputed" else index.in_agreement
+    if cell := asked.cell_in(index):
+        whose = _is_among(index.raters, index.rater, {asked.row_rater}) if asked.row_rater else True
+        # A pair's two systems have no order, so its cell also holds the answers that are the other way round.
+        cells = {cell, tuple(MIRROR[list(cell)])} if index.compares else {cell}
+        yield np.any([compared_with(index, whose & (index.label == a), index.label == b) for a, b in cells], axis=0)
 
 
-def _by_rater(index: Index, asked: Filters) -> Iterator[Mask]:
+def _rater_masks(index: Index, asked: Filters) -> Iterator[Mask]:
     for names, codes, name, other in (
         (index.groups, index.group, asked.group, asked.with_group),
         (index.raters, index.rater, asked.rater, asked.shared_with),
     ):
         if name and other:
-            yield meeting(index, _among(names, codes, {name}), _among(names, codes, {other}))
+            yield compared_with(index, _is_among(names, codes, {name}), _is_among(names, codes, {other}))
         elif name or other:
-            yield _among(names, codes, {name or other})
+            yield _is_among(names, codes, {name or other})
 
 
-def _by_cell(index: Index, asked: Filters) -> Iterator[Mask]:
-    """A pair's two systems have no order, so its cell also holds the answers that are the other way round."""
-    if cell := asked.cell_in(index):
-        whose = _among(index.raters, index.rater, {asked.row_rater}) if asked.row_rater else True
-        cells = {cell, tuple(MIRROR[list(cell)])} if index.compares else {cell}
-        yield np.any([meeting(index, whose & (index.label == a), index.label == b) for a, b in cells], axis=0)
-
-
-def _among(names: list[str], codes: Codes, wanted: Collection[str]) -> Mask:
+def _is_among(names: list[str], codes: Codes, wanted: Collection[str]) -> Mask:
+    """Marks the codes whose name is one of those wanted."""
     return np.array([name in wanted for name in names], dtype=bool)[codes]

@@ -7,24 +7,24 @@ import numpy as np
 from django.db.models import Count, Sum
 
 from analytics.models import Results
+from analytics.results.calibration.describe import build_panel
 from analytics.results.calibration.panel import Panel
 from analytics.results.calibration.shared_scale import NO_ANSWER, WITHHELD
 from analytics.results.criterion.agreement import Answers
-from analytics.results.criterion.choices import Cases, Choices
-from analytics.results.criterion.describe import Evidence, answers_of
+from analytics.results.criterion.choices import Choices
+from analytics.results.criterion.describe import answers_of
 from analytics.results.criterion.pairwise import MIRROR, winners_of
 from analytics.results.criterion.systems import labels_of
 from analytics.results.study.answers import LIVE, part_id
 from analytics.results.study.choices import source_of_results
 from analytics.results.study.forms import choices_for, scale_of_part
 from analytics.results.study.judges import StudyJudges
-from analytics.results.table import RatingTable
 from analytics.stats.agreement import unit_agreement
 from analytics.stats.codes import count_of, summed
 from analytics.stats.estimate import Codes, Mask
 from studies.exchange.dossier import dossier_of
 from studies.formats.failures import FAILED
-from studies.models import Participant, Rating, Study
+from studies.models import Study
 from studies.protocol.forms import pairwise
 from studies.protocol.forms.base import ABSTAIN, STATES, WHOLE
 
@@ -71,14 +71,16 @@ class Index:
 
 
 def index_of(study: Study, scope: Scope) -> Index:
-    answers = Participant.objects.filter(study=study).aggregate(count=Sum("answered"))["count"] or 0
+    """Returns the answers in this scope. They are cached until the study changes or gets new answers."""
+    answers = study.participants.aggregate(count=Sum("answered"))["count"] or 0
     included = Results.objects.filter(study=study).values_list("judgments", flat=True).first() or 0
     as_of = study.revision, included if included > MANY else answers
-    return _read(study, scope, as_of)
+    return _read_index(study, scope, as_of)
 
 
 @lru_cache(4)
-def _read(study: Study, scope: Scope, as_of: tuple[int, int]) -> Index:
+def _read_index(study: Study, scope: Scope, as_of: tuple[int, int]) -> Index:
+    """Builds the index from the study's dossier. `as_of` is only a part of the cache's key."""
     dossier, criterion, judgments_by = dossier_of(study), study.protocol.by_key[scope.criterion], {}
     if scope.source == LIVE:
         judgments = dossier.judgments
@@ -88,7 +90,7 @@ def _read(study: Study, scope: Scope, as_of: tuple[int, int]) -> Index:
         numbered = replace(judgments, seconds=np.arange(len(judgments.rater), dtype=np.float64))
         dossier = replace(dossier, read_judgments=lambda: numbered)
     else:
-        by_question = Rating.objects.filter(study=study, kind="human").values("pseudonym", "criterion", "item")
+        by_question = study.ratings.filter(kind="human").values("pseudonym", "criterion", "item")
         judgments_by = dict(by_question.annotate(count=Count("pk")).order_by("count").values_list("pseudonym", "count"))
     source = source_of_results(dossier, scope.source)
     wordings = dossier.wordings(criterion.key)
@@ -99,23 +101,16 @@ def _read(study: Study, scope: Scope, as_of: tuple[int, int]) -> Index:
     item = next((name for name in parts if part_id(name) == scope.item), WHOLE)
     evidence, choices = gathered.part(item), choices_for(criterion, gathered, Choices())
     choices = replace(choices, known_scale=scale_of_part(criterion, item, evidence)) if item else choices
-    answers = answers_of(_table_of(evidence, scope), choices)[0]
-    if not scope.of_judges:
-        return replace(_of_people(answers, judgments_by, live=scope.source == LIVE), item=item)
-    machines = StudyJudges(dossier).on(criterion, source)
-    whole = replace(
-        machines, tables=[table.where(~table.is_named("criterion")) for table in machines.tables], referred=None
-    )
-    people = replace(answers.table, criteria=[""] * len(answers.table.criteria))
-    return _of_judges(Panel(people, answers.scale, whole, Cases()))
+    wider = {"excluded": evidence.with_excluded, "overrun": evidence.with_overrun}.get(scope.including)
+    table = wider or (scope.adjudicated and evidence.adjudicated) or evidence.raw
+    if scope.of_judges:
+        machines = replace(StudyJudges(dossier).on(criterion, source), referred=None)
+        return _index_of_judges(build_panel(table, machines, choices, of_items=False))
+    answers = answers_of(table, choices)[0]
+    return replace(_index_of_people(answers, judgments_by, live=scope.source == LIVE), item=item)
 
 
-def _table_of(tables: Evidence, scope: Scope) -> RatingTable:
-    wider = {"excluded": tables.with_excluded, "overrun": tables.with_overrun}.get(scope.including)
-    return wider or (scope.adjudicated and tables.adjudicated) or tables.raw
-
-
-def _of_people(answers: Answers, judgments_by: dict[str, int], *, live: bool) -> Index:
+def _index_of_people(answers: Answers, judgments_by: dict[str, int], *, live: bool) -> Index:
     table, labels = answers.table, answers.labels
     if table.are_votes:
         names, answer = list(pairwise.VALUES), winners_of(table)
@@ -149,7 +144,7 @@ def _of_people(answers: Answers, judgments_by: dict[str, int], *, live: bool) ->
     )
 
 
-def _of_judges(panel: Panel) -> Index:
+def _index_of_judges(panel: Panel) -> Index:
     def column(name: str) -> Codes:
         return np.concatenate([np.zeros(0, np.int64), *(getattr(judge.rows, name) for judge in panel.sources)])
 
@@ -163,9 +158,7 @@ def _of_judges(panel: Panel) -> Index:
     answer[is_score] = len(names) + place
     names += [f"{score:.4g}" for score in scores.tolist()]
     unit = column("unit")
-    rater = np.repeat(
-        np.arange(len(panel.sources)), np.array([len(judge.rows.unit) for judge in panel.sources], np.int64)
-    )
+    sizes = np.array([len(judge.rows.unit) for judge in panel.sources], np.int64)
     nothing = np.zeros(len(unit), dtype=bool)
     return Index(
         compares=panel.compares,
@@ -178,7 +171,7 @@ def _of_judges(panel: Panel) -> Index:
         case=column("case"),
         left=np.where(swapped, second, first),
         right=np.where(swapped, first, second),
-        rater=rater,
+        rater=np.repeat(np.arange(len(sizes)), sizes),
         group=np.zeros_like(unit),
         answer=answer,
         judgment=np.arange(len(unit)),
@@ -189,7 +182,7 @@ def _of_judges(panel: Panel) -> Index:
     )
 
 
-def meeting(index: Index, some: Mask, others: Mask) -> Mask:
+def compared_with(index: Index, some: Mask, others: Mask) -> Mask:
     """Marks the answers of either kind on the units where agreement holds one of `some` against one of `others`."""
     some, others = some & index.in_agreement, others & index.in_agreement
     a, b, both = (summed(index.unit[rows], None, count_of(index.unit)) for rows in (some, others, some & others))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from django.core.paginator import Paginator
-from django.db.models import Count, QuerySet
+from django.db.models import Count
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
@@ -19,11 +19,11 @@ from analytics.report.figures import ANY_ANSWER, ANY_SIDE
 from analytics.report.provenance import VARIANTS
 from analytics.stats.codes import distinct
 from analytics.stats.estimate import Codes, Mask
-from juryroom.core.messages import plural
+from juryroom.core.counts import counted
 from studies.content.turns import opening_of
 from studies.formats.failures import FAILED
 from studies.judges.records import locked_among
-from studies.models import Case, Study
+from studies.models import Study
 from studies.protocol.forms.pairwise import SIDES
 from studies.work import sealing
 
@@ -39,6 +39,7 @@ LOCKED_ROW = {"answers": gettext_lazy("Not shown, as this case is locked"), "all
 
 
 def page_of_cases(study: Study, asked: Filters, number: str | None, *, sealed: bool) -> dict[str, Any]:
+    """Returns the context of a page of the cases that match, without their answers."""
     cases = matching_cases(study, asked, sealed=sealed)
     keys: Any = cases.values_list("key", flat=True)
     if asked.slice:
@@ -48,15 +49,16 @@ def page_of_cases(study: Study, asked: Filters, number: str | None, *, sealed: b
             if is_in_slice(sealing.visible_slices(study, slices), asked)
         ]
     page = Paginator(keys, PER_PAGE).get_page(number)
-    shown = _named(study, list(page)).annotate(size=Count("outputs")).order_by("pk")
+    shown = study.cases.filter(key__in=list(page)).annotate(size=Count("outputs")).order_by("pk")
     rows = [
-        {"case": key, "prompt": opening_of(prompt), "outputs": plural("{count} output", "{count} outputs", size)}
+        {"case": key, "prompt": opening_of(prompt), "outputs": counted(size, "output")}
         for key, prompt, size in shown.values_list("key", "prompt", "size")
     ]
-    return {"page": page, "rows": rows, "total": plural("{count} case", "{count} cases", page.paginator.count)}
+    return {"page": page, "rows": rows, "total": counted(page.paginator.count, "case")}
 
 
 def page_of_units(study: Study, asked: Filters, number: str | None) -> dict[str, Any]:
+    """Returns the context of a page of the units whose answers match, with the choices for the filters."""
     index = index_of(study, asked.scope)
     raw_scope = replace(asked.scope, adjudicated=False, including="")
     raw = index if raw_scope == asked.scope else index_of(study, raw_scope)
@@ -65,20 +67,20 @@ def page_of_units(study: Study, asked: Filters, number: str | None) -> dict[str,
     page = Paginator(range(len(units)), PER_PAGE).get_page(number)
     shown = units[list(page)]
     on_page = np.flatnonzero(np.isin(index.unit, shown))
-    rows = [_unit(index, on_page[index.unit[on_page] == unit], keep, raw) for unit in shown]
+    rows = [_unit_row(index, on_page[index.unit[on_page] == unit], keep, raw) for unit in shown]
     if asked.source == JUDGE:
         locked = locked_among(study, [row["case"] for row in rows])
         rows = [row | LOCKED_ROW if row["case"] in locked else row for row in rows]
-    prompts = dict(_named(study, [row["case"] for row in rows]).values_list("key", "prompt"))
+    prompts = dict(study.cases.filter(key__in=[row["case"] for row in rows]).values_list("key", "prompt"))
     answers = [ANY_ANSWER, ANY_SIDE] if index.compares else [ANY_ANSWER]
     answers += [*index.answers[:MOST_CHOICES], *filter(None, [asked.answer])]
     return {
         "page": page,
         "rows": [row | {"prompt": opening_of(prompts.get(row["case"], ""))} for row in rows],
-        "total": _total(index, keep, len(units), asked.source == JUDGE),
-        "note": _note(index, keep, asked),
+        "total": _describe_total(index, keep, len(units), asked.source == JUDGE),
+        "note": _describe_omissions(index, keep, asked),
         "compares": index.compares,
-        "narrowed": list(_narrowed(study, index, asked)),
+        "narrowed": list(_filters_from_links(study, index, asked)),
         "raters": [name for name in index.raters if name][: 10 * MOST_CHOICES],
         "groups": [name for name in index.groups if name][:MOST_CHOICES],
         "answers": [(name, ANSWER_NAMES.get(name, name)) for name in dict.fromkeys(answers)],
@@ -86,7 +88,7 @@ def page_of_units(study: Study, asked: Filters, number: str | None) -> dict[str,
     }
 
 
-def _narrowed(study: Study, index: Index, asked: Filters) -> Iterator[tuple[str, str, str]]:
+def _filters_from_links(study: Study, index: Index, asked: Filters) -> Iterator[tuple[str, str, str]]:
     """Lists the filters that a link has set, each with its name, its value and what it does."""
     if asked.including in INCLUDING:
         yield "including", asked.including, str(INCLUDING[asked.including])
@@ -102,17 +104,13 @@ def _narrowed(study: Study, index: Index, asked: Filters) -> Iterator[tuple[str,
         yield "cell", asked.cell, _("One rater chose “{row}”, and another “{column}”").format(row=row, column=column)
 
 
-def _named(study: Study, keys: list[str]) -> QuerySet[Case]:
-    return Case.objects.filter(study=study, key__in=keys)
-
-
-def _unit(index: Index, rows: Codes, keep: Mask, raw: Index) -> dict[str, Any]:
+def _unit_row(index: Index, rows: Codes, keep: Mask, raw: Index) -> dict[str, Any]:
     """Returns a unit's row. An adjudicator's answer stands in for each rater's, so `raw` has their own."""
     case, systems = index.cases[index.case[rows[0]]], _systems_of(index, rows[0])
-    answers = own = _counted(index, rows)
+    answers = raters_own = _count_answers(index, rows)
     if raw is not index and case in raw.cases:
         of_the_case = np.flatnonzero(raw.case == raw.cases.index(case)).tolist()
-        own = _counted(raw, [row for row in of_the_case if _systems_of(raw, row) == systems])
+        raters_own = _count_answers(raw, [row for row in of_the_case if _systems_of(raw, row) == systems])
 
     def in_words(counts: Counter[str]) -> str:
         return str(figures.describe_answers(counts, systems, pairwise=index.compares))
@@ -120,9 +118,9 @@ def _unit(index: Index, rows: Codes, keep: Mask, raw: Index) -> dict[str, Any]:
     return {
         "case": case,
         "systems": systems,
-        "answers": in_words(_counted(index, rows[keep[rows]])),
+        "answers": in_words(_count_answers(index, rows[keep[rows]])),
         "all_answers": "" if keep[rows].all() else in_words(answers),
-        "raters_own": "" if own == answers else in_words(own),
+        "raters_own": "" if raters_own == answers else in_words(raters_own),
         "disputed": index.disputed[rows].any(),
     }
 
@@ -131,7 +129,7 @@ def _systems_of(index: Index, row: int) -> list[str]:
     return sorted({index.systems[index.left[row]], index.systems[index.right[row]]} - {""})
 
 
-def _counted(index: Index, rows: Iterable[int]) -> Counter[str]:
+def _count_answers(index: Index, rows: Iterable[int]) -> Counter[str]:
     """Counts the answers in these rows. A pair's `first` is the system that is first by name."""
     counts: Counter[str] = Counter()
     for row in rows:
@@ -141,24 +139,24 @@ def _counted(index: Index, rows: Iterable[int]) -> Counter[str]:
     return counts
 
 
-def _total(index: Index, keep: Mask, units: int, of_judges: bool) -> str:
+def _describe_total(index: Index, keep: Mask, units: int, of_judges: bool) -> str:
     raters = sum(bool(index.raters[code]) for code in np.flatnonzero(np.bincount(index.rater[keep])).tolist())
     counts = {
-        "units": plural("{count} unit", "{count} units", units),
-        "cases": plural("{count} case", "{count} cases", distinct(index.case[keep])),
-        "answers": plural("{count} answer", "{count} answers", int(keep.sum())),
+        "units": counted(units, "unit"),
+        "cases": counted(distinct(index.case[keep]), "case"),
+        "answers": counted(int(keep.sum()), "answer"),
     }
     if of_judges:
         return _("{units} in {cases}, with {answers} by models or metrics, and none by people.").format(**counts)
     return _("{units} in {cases}, with {answers} from {judgments} by {raters}.").format(
-        judgments=plural("{count} judgment", "{count} judgments", distinct(index.judgment[keep])),
-        raters=plural("{count} rater", "{count} raters", raters),
+        judgments=counted(distinct(index.judgment[keep]), "judgment"),
+        raters=counted(raters, "rater"),
         **counts,
     )
 
 
-def _note(index: Index, keep: Mask, asked: Filters) -> str:
-    """A rater's row in the results counts all their work, and not only what one criterion's results rest on."""
+def _describe_omissions(index: Index, keep: Mask, asked: Filters) -> str:
+    """Says what the list leaves out: the locked cases, or a rater's work that these results do not rest on."""
     if asked.source == JUDGE and (asked.answer or asked.winner):
         return _("Only the tuning cases are filtered by a judge’s answer. The locked cases are left out.")
     total = index.judgments_by.get(asked.rater, 0)

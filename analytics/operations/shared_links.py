@@ -39,7 +39,7 @@ class NewSharedLink(TypedDict):
 @actions.get("shared-links/", "shared-links", role=Role.MANAGER)
 def list_shared_links(member: Member, study: Study) -> Page[SharedLinkSerializer]:
     """The links that show this study's report, without their addresses."""
-    return Page(shared_links.links_to(study), "created_at")
+    return Page(study.shared_links.all(), "created_at")
 
 
 @actions.add("shared-links/add/", SharingInput)
@@ -51,5 +51,5 @@ def share_report(member: Member, study: Study, name: str, source: str) -> Done[N
 
 @actions.add("shared-links/<uuid:link_id>/revoke/")
 def unshare_report(member: Member, study: Study, link_id: uuid.UUID) -> Done:
-    shared_links.revoke(get_object_or_404(shared_links.links_to(study), pk=link_id), actor=str(member))
+    shared_links.revoke(get_object_or_404(study.shared_links.all(), pk=link_id), actor=str(member))
     return Done(_("The link is revoked, and shows nothing from now on."))

@@ -8,7 +8,6 @@ from django.urls import reverse
 
 from analytics.pages.study_report import facts_of
 from analytics.report.parts import results_context
-from analytics.report.shared_links import links_to
 from analytics.results.study.answers import IMPORTED, LIVE
 from analytics.stored.results import served_results
 from studies.work.access import study_or_404
@@ -25,5 +24,5 @@ def results_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         where = [request.organization.slug, study.pk]
         context |= {"browse": reverse("cases", args=where), "read": reverse("case", args=where)}
     if request.member.can_manage:
-        context["shared_links"] = links_to(study)
+        context["shared_links"] = study.shared_links.order_by("created_at")
     return render(request, "analytics/results.html", context | results_context(results))

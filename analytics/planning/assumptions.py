@@ -47,6 +47,7 @@ LEAST_NOISE, MORE_THAN_ALL = 0.05, 1.2
 
 
 def form_of(results: CriterionResults) -> str:
+    """Returns which of the three kinds of plan these results can inform."""
     if isinstance(results, VoteResults):
         return PAIRWISE
     return PASS_RATE if results.likeness and results.likeness.pass_rate is not None else SCALE
@@ -65,7 +66,7 @@ def assumptions_for(
 
     A study passes the `cluster_size` of its own cases, which comes before that of any results.
     """
-    shown = _shown_by(results, usual) if results else {}
+    shown = _figures_shown_by(results, usual) if results else {}
 
     def assume(name: str, otherwise: float) -> Assumption:
         value = given.get(name)
@@ -91,7 +92,7 @@ def assumptions_for(
     return [*assumed.values(), size, assume("cluster_share", assumed["case_share"].value)]
 
 
-def _shown_by(results: CriterionResults, usual: Mapping[str, float]) -> dict[str, float]:
+def _figures_shown_by(results: CriterionResults, usual: Mapping[str, float]) -> dict[str, float]:
     """Returns the figures that these results can show, under the names of the assumptions."""
     likeness, counts = results.likeness, results.counts
     if not likeness or counts.cases < FEWEST_CASES:

@@ -38,9 +38,9 @@ def plan_for(
         raise Refusal(
             Message("Each unit gets {per_unit} different raters, so it takes at least that many.", per_unit=per_unit)
         )
-    affordable = _best_within(model, target, cases, raters, budget, judgments) if budget or judgments else None
+    affordable = _best_affordable_size(model, target, cases, raters, budget, judgments) if budget or judgments else None
     if difference is None:
-        size = affordable or _with_enough_raters(model, target, cases, raters)
+        size = affordable or _size_with_enough_raters(model, target, cases, raters)
         smallest = model.detectable(target, size)
         if smallest is None:
             counts = {"cases": counted(size.cases, "case"), "raters": counted(size.raters, "rater")}
@@ -51,10 +51,10 @@ def plan_for(
             raise Refusal(_describe_allowed_range(model))
         if not (cases and raters):
             model = _allowing_for_loads(model, difference, target, on_loads)
-        size, reachable = _size_for(model, difference, target, cases, raters, advice)
+        size, reachable = _needed_size(model, difference, target, cases, raters, advice)
         if affordable and model.power(difference, affordable) < target:
             reachable = False
-            advice.append(_what_it_buys(model, difference, target, affordable))
+            advice.append(_describe_affordable_size(model, difference, target, affordable))
     return NeededSize(
         aim=_describe_aim(model, difference, target),
         effect=describe_effect(model, difference),
@@ -62,14 +62,15 @@ def plan_for(
         difference=difference,
         win_rate=(1 + difference) / 2 if model.form == PAIRWISE else None,
         margin=model.margin,
-        **dict(figures_of(model, difference, size)),
+        **dict(size_figures(model, difference, size)),
         reachable=reachable,
-        advice=[*advice, *on_loads, *_remarks(model, size)],
+        advice=[*advice, *on_loads, *_remarks_on_design(model, size)],
         assumptions=list(assumptions),
     )
 
 
-def figures_of(model: PowerModel, difference: float, size: Size) -> SizeFigures:
+def size_figures(model: PowerModel, difference: float, size: Size) -> SizeFigures:
+    """Works out what a study of this size takes in work and money, and its power to find the difference."""
     effort, pay, sample = model.effort(size), model.protocol.pay, model.sample(size)
     return SizeFigures(
         cases=size.cases,
@@ -90,7 +91,7 @@ def figures_of(model: PowerModel, difference: float, size: Size) -> SizeFigures:
 def describe_effect(model: PowerModel, difference: float) -> Text:
     if model.form == PAIRWISE:
         return Message("a win rate of {rate:.1%}", rate=(1 + difference) / 2)
-    return Message("a lead of {points}", points=_points(model, difference))
+    return Message("a lead of {points}", points=_describe_points(model, difference))
 
 
 def _describe_aim(model: PowerModel, difference: float, target: float) -> Text:
@@ -100,7 +101,7 @@ def _describe_aim(model: PowerModel, difference: float, target: float) -> Text:
     return Message(
         "To show with {power:.0%} power that the candidate trails by at most {margin}, if {truly}",
         power=target,
-        margin=_points(model, model.margin),
+        margin=_describe_points(model, model.margin),
         truly=Message("it has {effect}", effect=effect) if difference else Message("the two are equal"),
     )
 
@@ -131,7 +132,7 @@ def _cases_and_raters(size: Size) -> Text:
     return listed([counted(size.cases, "case"), counted(size.raters, "rater")])
 
 
-def _points(model: PowerModel, amount: float) -> Text:
+def _describe_points(model: PowerModel, amount: float) -> Text:
     if model.form in (PAIRWISE, PASS_RATE):
         return Message("{amount:.3g} percentage points", amount=100 * amount)
     return Message("{amount:.3g} points", amount=amount)
@@ -172,7 +173,7 @@ def _allowing_for_loads(model: PowerModel, difference: float, target: float, adv
     return model
 
 
-def _size_for(
+def _needed_size(
     model: PowerModel, difference: float, target: float, cases: int | None, raters: int | None, advice: list[Text]
 ) -> tuple[Size, bool]:
     """Returns a size, and whether the given cases or raters are enough. If they are not, it adds to `advice`."""
@@ -207,7 +208,7 @@ def _size_for(
     return needed, bool(within_limits) or not (cases or raters)
 
 
-def _with_enough_raters(model: PowerModel, target: float, cases: int | None, raters: int | None) -> Size:
+def _size_with_enough_raters(model: PowerModel, target: float, cases: int | None, raters: int | None) -> Size:
     """Returns the size with these cases, and with as many raters as still make a difference."""
     per_unit = model.protocol.design.judgments_per_unit
     if not cases:
@@ -224,7 +225,7 @@ def _with_enough_raters(model: PowerModel, target: float, cases: int | None, rat
     return next((size for size in sizes if (model.detectable(target, size) or 2 * best) <= 1.1 * best), sizes[0])
 
 
-def _best_within(
+def _best_affordable_size(
     model: PowerModel,
     target: float,
     cases: int | None,
@@ -238,7 +239,6 @@ def _best_within(
         raise Refusal(
             Message("A budget needs the pay: --per-task, or --per-hour with --seconds. A floor needs --seconds too.")
         )
-
     if budget and pay and not (pay.per_task or pay.per_hour or pay.hourly_floor):
         raise Refusal(Message("Unpaid work uses no budget. Give the pay, or limit --judgments instead."))
 
@@ -263,7 +263,7 @@ def _best_within(
     return min(sizes, key=lambda size: model.detectable(target, size) or float("inf"))
 
 
-def _what_it_buys(model: PowerModel, difference: float, target: float, size: Size) -> Text:
+def _describe_affordable_size(model: PowerModel, difference: float, target: float, size: Size) -> Text:
     has = Message(
         "That is more than you have. You have enough for {size}, which give {power:.0%} power.",
         size=_cases_and_raters(size),
@@ -274,7 +274,7 @@ def _what_it_buys(model: PowerModel, difference: float, target: float, size: Siz
     return has
 
 
-def _remarks(model: PowerModel, size: Size) -> Iterator[Text]:
+def _remarks_on_design(model: PowerModel, size: Size) -> Iterator[Text]:
     if model.cluster_size > 1:
         yield Message(
             "The cases count as {clusters:,} independent ones. Further cases must come from new clusters.",

@@ -56,6 +56,7 @@ class PowerModel:
         return limits.get(self.form, 10 * self.assumed.get("sd", 0))
 
     def power(self, difference: float, size: Size) -> float:
+        """Returns the chance that a study of this size finds a true difference of this much."""
         parts = variances_of(self.form, self.assumed, difference)
         parts = replace(parts, noise=parts.noise / self._worth_of_a_case)
         by_rater = "raters" in self.protocol.analysis.generalize_to
@@ -75,6 +76,7 @@ class PowerModel:
         return math.ceil(FEW_CASES * self.cluster_size)
 
     def sample(self, size: Size) -> Sample:
+        """Returns the size as the statistics see it: in clusters of cases, and each rater's share of the work."""
         most = self._most_work / self.judgments(size)
         loads = shares_of_work(size.raters, size.per_unit, self.assumed["load_skew"], most)
         return Sample(size.cases, min(self.cluster_size, size.cases), size.per_unit, loads)
@@ -101,6 +103,7 @@ class PowerModel:
         return effort_of(self.protocol, replace(self.gold, slots=self.judgments(size)), size.raters, self.seconds or 0)
 
     def rater_counts(self, per_unit: int) -> Iterator[int]:
+        """Yields the numbers of raters to try, from the fewest allowed, in steps of about 6%."""
         count = max(self.protocol.design.min_raters, per_unit, 2)
         while count <= MOST_RATERS:
             yield count
@@ -127,6 +130,7 @@ class PowerModel:
         return min(fitting, key=self.burden, default=None)
 
     def smallest(self, difference: float, target: float, per_unit: int) -> Size | None:
+        """Returns the least burdensome size that reaches the target power, if any does."""
         best: Size | None = None
         for raters in self.rater_counts(per_unit):
             if best and self.burden(Size(1, raters, per_unit)) > self.burden(best):

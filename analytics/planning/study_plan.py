@@ -30,7 +30,7 @@ from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.messages import Message, Text
 from studies.design.sampling import NO_VALUE, slice_value
 from studies.lifecycle.readiness.check import check_readiness
-from studies.models import Case, Participant, Study
+from studies.models import Study
 from studies.protocol.forms.base import Criterion
 from studies.protocol.schema import Protocol
 from studies.work.access import study_or_404
@@ -43,6 +43,8 @@ USUAL_DIFFERENCES = {PAIRWISE: 0.1, PASS_RATE: 0.05}
 
 @dataclass(frozen=True)
 class Asked:
+    """What a member may set for a plan. The rest comes from the study."""
+
     criterion: str = ""
     win_rate: float | None = None
     difference: float | None = None
@@ -64,7 +66,7 @@ def plan_of_study(study: Study, member: str, asked: Asked) -> StudyPlan:
         raise Conflict(
             Message("A plan is for a difference between systems. It needs the outputs of two or more, ready to open.")
         )
-    joined = Participant.objects.filter(study=study, worked__gt=0).count()
+    joined = study.participants.filter(worked__gt=0).count()
     per_unit = protocol.design.judgments_per_unit
     raters = max(asked.raters or max(joined, frozen.raters_needed(protocol), protocol.design.min_raters), per_unit)
     size, cluster_size = Size(frozen.cases, raters, per_unit), _cluster_size(study, frozen.cases)
@@ -75,7 +77,7 @@ def plan_of_study(study: Study, member: str, asked: Asked) -> StudyPlan:
             form,
             {"load_skew": asked.load_skew, "cluster_size": asked.cluster_size, "cluster_share": asked.cluster_share},
             *_similar_results(study, member, criterion, asked.like),
-            usual=_usual_for(protocol, criterion),
+            usual=_usual_assumptions(protocol, criterion),
             cluster_size=cluster_size,
         )
         values = {assumption.name: assumption.value for assumption in assumptions}
@@ -85,19 +87,18 @@ def plan_of_study(study: Study, member: str, asked: Asked) -> StudyPlan:
         return model, assumptions
 
     model, assumptions = model_of(protocol.by_key[key])
-    difference = _difference(model, asked, protocol.analysis.smallest_difference if key == protocol.primary else None)
+    difference = _difference_to_find(
+        model, asked, protocol.analysis.smallest_difference if key == protocol.primary else None
+    )
     needed = plan.plan_for(model, assumptions, difference, asked.power)
     guardrails = []
     for guardrail in protocol.analysis.guardrails:
-        if guardrail.margin:
-            own = model_of(protocol.by_key[guardrail.criterion], guardrail.margin)[0]
-            power = own.power(0, size)
-            advice = plan.what_would_help(own, 0, asked.power, size) if power < asked.power else None
-            guardrails.append(
-                GuardrailPower(
-                    criterion=guardrail.criterion, margin=guardrail.margin, power=round(power, 3), advice=advice
-                )
-            )
+        if margin := guardrail.margin:
+            guarded = model_of(protocol.by_key[guardrail.criterion], margin)[0]
+            power = guarded.power(0, size)
+            advice = plan.what_would_help(guarded, 0, asked.power, size) if power < asked.power else None
+            power = round(power, 3)
+            guardrails.append(GuardrailPower(criterion=guardrail.criterion, margin=margin, power=power, advice=advice))
     return StudyPlan(
         criterion=key,
         target=asked.power,
@@ -111,7 +112,7 @@ def plan_of_study(study: Study, member: str, asked: Asked) -> StudyPlan:
 
 
 def _design_power(model: PowerModel, difference: float, target: float, size: Size) -> DesignPower:
-    figures, smallest = plan.figures_of(model, difference, size), model.detectable(target, size)
+    figures, smallest = plan.size_figures(model, difference, size), model.detectable(target, size)
     can_find = plan.describe_effect(model, smallest) if smallest else None
     advice = plan.what_would_help(model, difference, target, size) if figures.power < target else None
     return DesignPower(**dict(figures), detectable=smallest, can_find=can_find, advice=advice)
@@ -131,7 +132,7 @@ def _criteria_together(protocol: Protocol, criterion: Criterion) -> int:
     return sum(1 for other in protocol.criteria if other.direction and other.key not in deciding)
 
 
-def _usual_for(protocol: Protocol, criterion: Criterion) -> dict[str, float]:
+def _usual_assumptions(protocol: Protocol, criterion: Criterion) -> dict[str, float]:
     """Returns the usual assumptions, with the spread of this scale and the loads of this kind of rater."""
     usual = USUAL | {"sd": criterion.span / 4}
     if protocol.population.raters in ("crowd", "users"):
@@ -141,7 +142,7 @@ def _usual_for(protocol: Protocol, criterion: Criterion) -> dict[str, float]:
 
 def _cluster_size(study: Study, judged: int) -> float:
     """Returns the typical size of a cluster among the `judged` cases, with clusters as the results will count them."""
-    field, cases = study.protocol.design.cluster, Case.objects.filter(study=study)
+    field, cases = study.protocol.design.cluster, study.cases
     declared = {}
     if field != "case":
         values = ((key, slice_value(slices, field)) for key, slices in cases.values_list("key", "slices").iterator())
@@ -152,7 +153,8 @@ def _cluster_size(study: Study, judged: int) -> float:
     return 1 + (typical_size(np.array(list(sizes.values()), dtype=float)) - 1) * kept
 
 
-def _difference(model: PowerModel, asked: Asked, declared: float | None) -> float:
+def _difference_to_find(model: PowerModel, asked: Asked, declared: float | None) -> float:
+    """Returns the difference that was asked for, else the protocol's smallest that matters, else a usual one."""
     if asked.win_rate is not None and model.form == PAIRWISE:
         return 2 * asked.win_rate - 1
     usual = min(USUAL_DIFFERENCES.get(model.form) or model.assumed["sd"] / 4, model.largest_difference)
@@ -180,6 +182,7 @@ def _similar_results(
 
 
 def _still_needed(study: Study, member: str, key: str, model: PowerModel, needed: NeededSize) -> StillNeeded:
+    """Compares the judgments and raters that a running study has with those that it needs."""
     so_far, per_unit = served_results(study, member, LIVE).criteria.get(key), needed.judgments_per_unit
     judgments, raters = (so_far.counts.judgments, so_far.counts.raters) if so_far else (0, 0)
     cases = math.floor(judgments / per_unit / model.units_per_case)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 from analytics.planning.types import StudyPlan
 from analytics.report.figures import figure
@@ -52,8 +51,8 @@ class Cell:
 
 @dataclass(frozen=True)
 class Matrix:
-    columns: list[Text]
-    rows: list[tuple[Text, list[Cell]]]
+    columns: Sequence[Text]
+    rows: Sequence[tuple[Text, list[Cell]]]
 
 
 @dataclass(frozen=True)
@@ -68,6 +67,7 @@ class Segment:
 
 
 def strengths_chart(ranking: Sequence[RankedSystem]) -> IntervalChart:
+    """Lays out the systems' Bradley-Terry strengths, on an axis that has 0 in its middle."""
     points = max(abs(entry.strength.value or 0) for entry in ranking)
     ends = max(abs(end or 0) for entry in ranking for end in (entry.strength.low, entry.strength.high))
     reach = max(0.1, points, min(ends, points + MAX_OVERHANG))
@@ -112,13 +112,13 @@ def _round_step(least: float) -> float:
 
 
 def square_matrix(names: Sequence[str], cell: Callable[[str, str], Cell]) -> Matrix:
-    """Long names would make wide columns, so columns go by the rows' numbers."""
+    """Lays out a cell for every two names. Long names would make wide columns, so those go by the rows' numbers."""
     short = max(map(len, names)) <= 10 and len(names) <= 6
-    rows: list[tuple[Text, list[Cell]]] = [
+    rows = [
         (name if short else f"{number}. {name}", [cell(name, other) for other in names])
         for number, name in enumerate(names, start=1)
     ]
-    return Matrix(list(names) if short else [str(number + 1) for number in range(len(names))], rows)
+    return Matrix(names if short else [str(number + 1) for number in range(len(names))], rows)
 
 
 def shade(value: float) -> str:
@@ -161,7 +161,8 @@ def confusion_matrix(confusion: Confusion | JudgeConfusion | None, pairwise: boo
     return Matrix(names, rows)
 
 
-def power_chart(plan: StudyPlan) -> dict[str, Any]:
+def power_chart(plan: StudyPlan) -> dict[str, object]:
+    """Lays out the plan's curves of power by the number of cases, with a mark for the study's own design."""
     most, left, design = plan.curves[0].points[-1][0], 13, plan.design
 
     def x(cases: float) -> str:

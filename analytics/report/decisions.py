@@ -55,6 +55,7 @@ def _with_confidence(heading: Message, level: float) -> Message:
 
 
 def _status_lines(results: StudyResults | AsPreregistered) -> Iterator[tuple[str, Text]]:
+    """Yields the status and a sentence for the primary criterion, and for each guardrail."""
     if results.primary:
         yield results.primary.status, _describe_primary(results.primary)
     for guardrail in results.guardrails:

@@ -91,28 +91,25 @@ def with_interval(estimate: Estimate, style: str = ".2f") -> str:
     return f"{figure(estimate.value, style)} {interval(estimate, style).english}"
 
 
-def means_are_shares(results: CriterionResults) -> bool:
-    """Returns whether the systems' means are rates or checklist scores, and not points on a scale."""
-    return isinstance(results, LabelResults) and bool(results.measure)
+def style_of_means(results: CriterionResults) -> str:
+    """Returns the number format: percent for rates and checklist scores, and decimals for points on a scale."""
+    return ".0%" if isinstance(results, LabelResults) and results.measure else ".2f"
 
 
-def style_of(results: CriterionResults) -> str:
-    return ".0%" if means_are_shares(results) else ".2f"
-
-
-def rank_text(rank: Sequence[int]) -> str:
+def format_rank(rank: Sequence[int]) -> str:
     return f"{rank[0]}–{rank[1]}" if rank[0] != rank[1] else str(rank[0])
 
 
-def counted_raters(number: int, *, simulated: bool) -> Message:
+def describe_rater_count(number: int, *, simulated: bool) -> Message:
     return counted(number, "simulated rater" if simulated else "rater")
 
 
-def counted_basis(counts: Counts, *, simulated: bool) -> Message:
+def describe_basis(counts: Counts, *, simulated: bool) -> Message:
+    """Says how many judgments, cases and raters a result rests on."""
     judgments, cases = counted(counts.judgments, "judgment"), counted(counts.cases, "case")
     if not counts.raters:
         return Message("From {judgments} on {cases}.", judgments=judgments, cases=cases)
-    raters = counted_raters(counts.raters, simulated=simulated)
+    raters = describe_rater_count(counts.raters, simulated=simulated)
     return Message("From {judgments} on {cases} by {raters}.", judgments=judgments, cases=cases, raters=raters)
 
 
@@ -134,6 +131,7 @@ def whom_it_holds_for(results: CriterionResults) -> Text:
 
 
 def adjudicated_verdict(results: CriterionResults) -> Text:
+    """Says what the verdict would be with the adjudicator's answers, if there are any."""
     for row in results.sensitivity:
         if row.variant == "with_adjudication" and row.verdict:
             return Message("With the adjudicator’s answers in place of the raters’: {verdict}", verdict=row.verdict)

@@ -16,9 +16,9 @@ HEADINGS = {"pass": "✅ Pass", "fail": "❌ Fail", "undecided": "⏳ Undecided"
 
 def gate_markdown(title: str, gate: Gate, candidate: str, baseline: str, results: ServedResults, page: str) -> str:
     lines = [
-        f"### {HEADINGS[gate.status]}: {_escaped(candidate)} against {_escaped(baseline)}",
+        f"### {HEADINGS[gate.status]}: {_escape(candidate)} against {_escape(baseline)}",
         "",
-        _escaped(gate.reason),
+        _escape(gate.reason),
     ]
     if gate.lead and gate.primary and isinstance(results, RatingResults):
         primary = results.compared[gate.primary.criterion]
@@ -28,23 +28,23 @@ def gate_markdown(title: str, gate: Gate, candidate: str, baseline: str, results
             role = f"Guardrail: at least {figures.figure(-guardrail.margin, style)}"
             rows.append((guardrail.criterion, role, figures.with_interval(guardrail.lead, style), guardrail.status))
         lines += ["", "| Criterion | Role | Candidate’s lead | Status |", "|---|---|---|---|"]
-        lines += [f"| {_escaped(key)} | {role} | {lead} | {status} |" for key, role, lead, status in rows]
+        lines += [f"| {_escape(key)} | {role} | {lead} | {status} |" for key, role, lead, status in rows]
         simulated = any(caveat.code == "simulated_raters" for caveat in results.caveats)
-        lines += ["", figures.counted_basis(primary.counts, simulated=simulated).english]
+        lines += ["", figures.describe_basis(primary.counts, simulated=simulated).english]
         if caveats := [caveat for caveat in results.caveats if caveat.code not in figures.NOTES]:
             lines += ["", "<details><summary>What could change this</summary>", ""]
-            lines += [*(f"- {_escaped(caveat.message)}" for caveat in caveats), "", "</details>"]
-    return "\n".join([*lines, "", f"[{_escaped(title)}](<{page}>)", ""])
+            lines += [*(f"- {_escape(caveat.message)}" for caveat in caveats), "", "</details>"]
+    return "\n".join([*lines, "", f"[{_escape(title)}](<{page}>)", ""])
 
 
-def _escaped(text: Text) -> str:
+def _escape(text: Text) -> str:
     """Keeps names as text: no markup, link, table cell or mention comes of them."""
     escaped = re.sub(r"[\\`*_\[\]<>|#~!&$]", r"\\\g<0>", " ".join(in_english(text).split()))
     return re.sub(r"@|:(?=//)|(?<=www)\.", "\\g<0>\u2060", escaped)
 
 
 def _role_and_lead(primary: PrimaryResult, lead: Estimate, criterion: CriterionResults) -> tuple[str, str]:
-    """Shows the lead in plain terms, unless the status goes by another measure that says otherwise."""
+    """Returns the primary criterion's two cells. They show the plain lead, unless the status goes against it."""
     lead_is_clear = lead.low is not None and lead.high is not None and (lead.low > 0 or lead.high < 0)
     if lead_is_clear == (primary.status != "undecided") or not primary.decided_by:
         return "Primary", figures.with_interval(lead, _style_of_lead(criterion))

@@ -46,6 +46,7 @@ class JudgeCard:
         return getattr(self.judge.ceiling, self.judge.decided_by)
 
     def notes(self) -> Iterator[Text]:
+        """Yields sentences on how much the judge covered, and on what weakens its verdict."""
         judge, ceiling = self.judge, self.ceiling
         if judge.counts.units:
             yield _describe_coverage(judge)
@@ -68,11 +69,11 @@ class JudgeCard:
 
     def measures(self) -> list[tuple[Row, Estimate, Estimate | None]]:
         """Lists its agreement with each person, with people's own and with its agreement with their majority."""
-        own, people, majority = vars(self.judge), vars(self.judge.ceiling), vars(self.judge.against_majority)
+        judge, people, majority = vars(self.judge), vars(self.judge.ceiling), vars(self.judge.against_majority)
         return [
-            (Row(name, own[key], style), people[key], majority.get(key))
+            (Row(name, judge[key], style), people[key], majority.get(key))
             for key, (name, style) in MEASURES.items()
-            if own[key].value is not None
+            if judge[key].value is not None
         ]
 
     def leanings(self) -> list[Row]:
@@ -156,6 +157,7 @@ def estimate_name(row: CombinedEstimate | MixRow) -> Text:
 
 
 def _describe_coverage(judge: JudgeResults) -> Message:
+    """Says how many units the judge labelled, and how many human judgments it is held against."""
     counts, reach = judge.counts, judge.setup and judge.setup.reach
     not_asked = reach.units - reach.asked if reach else 0
     if not reach or not not_asked or reach.asked == counts.units:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from analytics.report.figures import counted_raters, figure
+from analytics.report.figures import describe_rater_count, figure
 from analytics.results.types.criterion import CriterionResults, LabelResults, RankingCounts, VoteResults
 from analytics.results.types.document import LiveResults, RatingResults, StudyResults
 from analytics.stats import confidence
@@ -22,14 +22,14 @@ LEVELS = {
 }
 
 
-def methods_of(document: RatingResults) -> list[Text]:
+def methods_paragraphs(document: RatingResults) -> list[Text]:
     """Returns one paragraph for each criterion that was analysed."""
-    return [paragraph(_sentences(key, results, document)) for key, results in document.compared.items()]
+    return [paragraph(_describe_analysis(key, results, document)) for key, results in document.compared.items()]
 
 
-def _sentences(key: str, results: CriterionResults, document: RatingResults) -> Iterator[str]:
+def _describe_analysis(key: str, results: CriterionResults, document: RatingResults) -> Iterator[str]:
     level = confidence.percent(document.confidence)
-    yield _what_was_analysed(key, results, document)
+    yield _describe_data(key, results, document)
     if left_out := results.counts.non_answers:
         yield _("Of these, {count:,} were abstentions, unknown or not applicable, and counted as missing.").format(
             count=left_out
@@ -40,10 +40,13 @@ def _sentences(key: str, results: CriterionResults, document: RatingResults) -> 
         yield _("The estimates rest on the raters' own answers. An adjudicator's enter only a separate analysis.")
     if results.differences:
         dropped = isinstance(document, StudyResults) and document.study.analysis.ties == "drop"
-        yield from _on_votes(results, dropped) if isinstance(results, VoteResults) else _on_scores(results)
-        yield from _on_intervals(results, document, level)
+        if isinstance(results, VoteResults):
+            yield from _describe_vote_model(results, dropped)
+        else:
+            yield from _describe_score_comparison(results)
+        yield from _describe_intervals(results, document, level)
     if results.agreement.alpha.value is not None:
-        yield _on_agreement(results, level)
+        yield _describe_agreement(results, level)
     if results.judges:
         yield _(
             "Labels by models and metrics entered none of the above. Each was compared with every raw human judgment "
@@ -53,7 +56,7 @@ def _sentences(key: str, results: CriterionResults, document: RatingResults) -> 
         yield _("Combined estimates use prediction-powered inference (Angelopoulos, Duchi and Zrnic, 2023).")
 
 
-def _what_was_analysed(key: str, results: CriterionResults, document: RatingResults) -> str:
+def _describe_data(key: str, results: CriterionResults, document: RatingResults) -> str:
     counts, systems = results.counts, len(results.best_first)
     # An imported ranking comes as its votes.
     are_votes = isinstance(results, VoteResults) and not isinstance(counts, RankingCounts)
@@ -65,13 +68,13 @@ def _what_was_analysed(key: str, results: CriterionResults, document: RatingResu
     if not counts.raters:
         return _("We analysed {answers}, covering {scope}.").format(answers=answers, scope=scope)
     simulated = any(caveat.code == "simulated_raters" for caveat in document.caveats)
-    raters = counted_raters(counts.raters, simulated=simulated)
+    raters = describe_rater_count(counts.raters, simulated=simulated)
     return _("We analysed {answers}, given by {raters}, covering {scope}.").format(
         answers=answers, raters=raters, scope=scope
     )
 
 
-def _on_intervals(results: CriterionResults, document: RatingResults, level: str) -> Iterator[str]:
+def _describe_intervals(results: CriterionResults, document: RatingResults, level: str) -> Iterator[str]:
     method = in_english(results.differences[0].method)
     if "by rater" in method:
         yield _(
@@ -98,15 +101,12 @@ def _on_intervals(results: CriterionResults, document: RatingResults, level: str
         )
 
 
-def _on_agreement(results: CriterionResults, level: str) -> str:
+def _describe_agreement(results: CriterionResults, level: str) -> str:
     agreement = results.agreement
     alpha, value = agreement.alpha, figure(agreement.alpha.value)
     if alpha.low is not None:
-        how = (
-            _("a delete-one-case jackknife")
-            if "jackknife" in in_english(alpha.method)
-            else _("a score interval over cases")
-        )
+        is_jackknife = "jackknife" in in_english(alpha.method)
+        how = _("a delete-one-case jackknife") if is_jackknife else _("a score interval over cases")
         ends = {"low": figure(alpha.low), "high": figure(alpha.high)}
         value = _("{value} ({level} interval {low} to {high}, by {how})").format(
             value=value, level=level, how=how, **ends
@@ -123,7 +123,7 @@ def _on_agreement(results: CriterionResults, level: str) -> str:
     ).format(raw=agreement.raw.value, **params)
 
 
-def _on_votes(results: VoteResults, ties_dropped: bool) -> Iterator[str]:
+def _describe_vote_model(results: VoteResults, ties_dropped: bool) -> Iterator[str]:
     if ties_dropped:
         yield _(
             "Strengths are maximum-likelihood estimates under the Bradley-Terry model (Bradley and Terry, 1952), with "
@@ -142,7 +142,7 @@ def _on_votes(results: VoteResults, ties_dropped: bool) -> Iterator[str]:
         yield _("Percentile intervals from a seeded cluster bootstrap are given as a check.")
 
 
-def _on_scores(results: LabelResults) -> Iterator[str]:
+def _describe_score_comparison(results: LabelResults) -> Iterator[str]:
     unpaired = {"unpaired" in in_english(difference.method) for difference in results.differences}
     paired = _("paired by case where they shared any") if any(unpaired) else _("paired by case")
     yield _(

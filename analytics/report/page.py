@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from importlib.resources import files
-from typing import Any
 
 from django.apps import apps
 from django.conf import settings
@@ -29,7 +28,7 @@ def report_page(
     title: str, results: RatingResults | ServedResults | None, *, facts: Sequence[Text], shared: bool = False
 ) -> str:
     """Renders the report in the active language. `facts` say where the ratings came from."""
-    _find_the_catalog()
+    _configure_translations()
     styles = "".join((files(package) / "static" / "juryroom" / name).read_text("utf-8") for package, name in STYLES)
     context = {"title": title, "facts": facts, "styles": styles, "policy": POLICY, "unfolded": True, "shared": shared}
     if results:
@@ -37,12 +36,12 @@ def report_page(
     return _engine.get_template("analytics/report.html").render(Context(context, use_l10n=False, use_tz=False))
 
 
-def in_language(language: str) -> AbstractContextManager[Any]:
-    _find_the_catalog()
+def in_language(language: str) -> AbstractContextManager[None]:
+    _configure_translations()
     return translation.override(language)
 
 
-def _find_the_catalog() -> None:
+def _configure_translations() -> None:
     """Outside the server, tells Django where the translations are, and nothing else."""
     if not settings.configured:
         settings.configure(LANGUAGE_CODE="en", LOCALE_PATHS=[str(files("tenancy") / "locale")])

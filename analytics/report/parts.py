@@ -11,7 +11,7 @@ from analytics.report import charts, figures
 from analytics.report.charts import MATRIX_SIZE, Cell, Matrix, confusion_matrix
 from analytics.report.decisions import decision_cards
 from analytics.report.judges import judge_sections
-from analytics.report.methods import methods_of
+from analytics.report.methods import methods_paragraphs
 from analytics.report.provenance import conduct_context, cut_tables, look_rows
 from analytics.results.study.answers import part_id
 from analytics.results.types.agreement import PairKappa
@@ -41,11 +41,12 @@ FEW_VOTES = 10  # A cell with no more than these is shaded at half strength or l
 
 
 def results_context(results: RatingResults | ServedResults) -> dict[str, Any]:
+    """Returns the context of `analytics/parts/all.html`."""
     if isinstance(results, PendingResults):
         return {}
     study = results.study if isinstance(results, StudyResults | SealedResults) else None
     codes = {caveat.code for caveat in results.caveats}
-    context = _raters_context(list(results.raters))
+    context: dict[str, Any] = _raters_context(list(results.raters))
     context |= {"level": confidence.percent(results.confidence), "simulated": "simulated_raters" in codes}
     for caveat in results.caveats:
         place = PLACES.get(caveat.code, "notes" if caveat.code in figures.NOTES else "caveats")
@@ -53,7 +54,7 @@ def results_context(results: RatingResults | ServedResults) -> dict[str, Any]:
     context["sections"] = []
     for key in sorted(results.criteria, key=lambda key: study is not None and key != study.primary):
         question = study.questions.get(key, "") if study else ""
-        section = _section(results.criteria[key], context["simulated"])
+        section = _criterion_context(results.criteria[key], context["simulated"])
         context["sections"].append(section | {"key": key, "question": DEFAULT_QUESTIONS.get(question, question)})
     if isinstance(results, ServedSealedResults):
         context["seal"] = results.seal
@@ -61,7 +62,7 @@ def results_context(results: RatingResults | ServedResults) -> dict[str, Any]:
         context |= {
             "compared": len(results.compared),
             "judged": judge_sections(results),
-            "methods": methods_of(results),
+            "methods": methods_paragraphs(results),
             "one_rater": "one_rater" in codes,
         }
     if isinstance(results, StudyResults):
@@ -74,7 +75,7 @@ def results_context(results: RatingResults | ServedResults) -> dict[str, Any]:
     return context
 
 
-def _raters_context(raters: list[RaterResults]) -> dict[str, Any]:
+def _raters_context(raters: list[RaterResults]) -> dict[str, object]:
     """Picks the raters to list, any with an alarm and then the busiest, and the columns that have something to show."""
     ordered = sorted(raters, key=lambda rater: (not (rater.drift and rater.drift.alarm), -rater.counts.judgments))
     live = [rater for rater in raters if isinstance(rater, RaterQuality)]
@@ -88,15 +89,12 @@ def _raters_context(raters: list[RaterResults]) -> dict[str, Any]:
     }
 
 
-def _section(results: CriterionResults | WrittenResults | SealedCriterion, simulated: bool) -> dict[str, Any]:
+def _criterion_context(results: CriterionResults | WrittenResults | SealedCriterion, simulated: bool) -> dict[str, Any]:
     """Returns the context of one criterion. A seal leaves only its agreement."""
     if isinstance(results, WrittenResults):
-        basis = figures.counted_basis(results.counts, simulated=simulated)
-        return {
-            "results": results,
-            "basis": basis,
-            "states": charts.stacked_bar(_states(results.counts), ordered=False),
-        }
+        basis = figures.describe_basis(results.counts, simulated=simulated)
+        states = charts.stacked_bar(_answer_counts(results.counts), ordered=False)
+        return {"results": results, "basis": basis, "states": states}
     if results.agreement is None:
         return {"results": results}
     section = {
@@ -109,9 +107,9 @@ def _section(results: CriterionResults | WrittenResults | SealedCriterion, simul
         return section
     pairwise = isinstance(results, VoteResults)
     return section | {
-        "style": figures.style_of(results),
+        "style": figures.style_of_means(results),
         "cuts": cut_tables(results),
-        "basis": figures.counted_basis(results.counts, simulated=simulated),
+        "basis": figures.describe_basis(results.counts, simulated=simulated),
         "holds_for": figures.whom_it_holds_for(results),
         "adjudicated": figures.adjudicated_verdict(results),
         "corrected": len(results.differences) > 1,
@@ -123,7 +121,7 @@ def _section(results: CriterionResults | WrittenResults | SealedCriterion, simul
     }
 
 
-def _states(counts: Counts) -> list[tuple[Text, int, str]]:
+def _answer_counts(counts: Counts) -> list[tuple[Text, int, str]]:
     """Returns each kind of answer with its name, its count and its filter on the Cases tab."""
     by_state = dict(counts)
     return [
@@ -134,7 +132,8 @@ def _states(counts: Counts) -> list[tuple[Text, int, str]]:
 
 
 def _answers_bar(results: CriterionResults) -> list[charts.Segment]:
-    form, parts, labels = FORMS[results.form], _states(results.counts), results.agreement.prevalence
+    """Lays out the bar of all the answers: by label where there are labels, and else by kind."""
+    form, parts, labels = FORMS[results.form], _answer_counts(results.counts), results.agreement.prevalence
     if isinstance(results, LabelResults) and not form.has_items:
         others = _("Other labels"), results.counts.answered - sum(share.count for share in labels), ""
         rest = [part for part in [others, *parts[1:]] if part[1]]
@@ -142,7 +141,7 @@ def _answers_bar(results: CriterionResults) -> list[charts.Segment]:
     return charts.stacked_bar(parts, ordered=form.is_in_points and len(parts) == len(labels))
 
 
-def _votes_context(results: VoteResults) -> dict[str, Any]:
+def _votes_context(results: VoteResults) -> dict[str, object]:
     adjusted, groups = results.length_adjusted.ranking, groupby(results.ranking, lambda entry: entry.group)
     ties_dropped = any(row.variant == "ties_as_half" for row in results.sensitivity)
     return {
@@ -154,7 +153,7 @@ def _votes_context(results: VoteResults) -> dict[str, Any]:
     }
 
 
-def _labels_context(results: LabelResults) -> dict[str, Any]:
+def _labels_context(results: LabelResults) -> dict[str, object]:
     form, systems, bars, measures = FORMS[results.form], results.systems, [], []
     for entry in systems[:ROWS]:
         if entry.distribution and not (form.has_items or form.part_measures):
@@ -179,6 +178,7 @@ def _labels_context(results: LabelResults) -> dict[str, Any]:
 
 
 def _win_matrix(results: VoteResults) -> Matrix:
+    """Lays out how often each of the best systems won and lost against each other one."""
     rates = {}
     for pair in results.pairs:
         first, second = pair.systems
@@ -205,6 +205,7 @@ def _win_matrix(results: VoteResults) -> Matrix:
 
 
 def _kappa_matrix(pairs: list[PairKappa]) -> Matrix | None:
+    """Lays out Cohen's kappa for every two of the raters who share the most units."""
     kappas = {frozenset(kappa.raters): kappa for kappa in pairs}
     shared: Counter[str] = Counter()
     for kappa in pairs:
@@ -223,7 +224,7 @@ def _kappa_matrix(pairs: list[PairKappa]) -> Matrix | None:
     return charts.square_matrix(sorted(dict(shared.most_common(MATRIX_SIZE))), cell) if kappas else None
 
 
-def _disputed_rows(results: CriterionResults, pairwise: bool) -> list[dict[str, Any]]:
+def _disputed_rows(results: CriterionResults, pairwise: bool) -> list[dict[str, object]]:
     derived = {(unit.case, *unit.systems): unit.dawid_skene for unit in results.derived_labels.units}
     return [
         {

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from analytics.report.figures import ANY_ANSWER, ANY_SIDE
-from analytics.results.study.conduct import who_rated
 from analytics.results.types.comparison import Cut, SystemMean
 from analytics.results.types.conduct import ConductedStudy
 from analytics.results.types.criterion import CriterionResults
 from analytics.results.types.looks import LookSequence
 from juryroom.core.counts import counted
-from juryroom.core.messages import Day, listed, with_semicolons
+from juryroom.core.messages import Day, Message, listed, plural, with_semicolons
 from studies.content.text_changes import describe_change
 
 CAUSES = {
@@ -41,6 +40,8 @@ BEHIND = {
 
 
 class CutTable(NamedTuple):
+    """The same comparison on several subsets of the answers, such as one for each slice."""
+
     heading: str
     note: str
     rows: list[tuple[object, Cut, dict[str, str]]]  # Each has a name, and the filters that find its units.
@@ -83,7 +84,7 @@ def _all_cut_tables(results: CriterionResults) -> Iterator[CutTable]:
     yield earlier
 
 
-def conduct_context(study: ConductedStudy) -> dict[str, Any]:
+def conduct_context(study: ConductedStudy) -> dict[str, object]:
     """Returns the context of the card that says how the study was run."""
     causes = [
         _("{units} for {cause}").format(units=counted(row.units, "unit"), cause=CAUSES[row.cause])
@@ -95,15 +96,25 @@ def conduct_context(study: ConductedStudy) -> dict[str, Any]:
     ]
     return {
         "conduct": study,
-        "who": who_rated(study.raters),
+        "who": listed([_count_people(entry.population, entry.raters) for entry in study.raters]),
         "causes": with_semicolons(causes),
         "amendments": amendments,
     }
 
 
-def look_rows(sequence: LookSequence) -> list[dict[str, Any]]:
+def _count_people(population: str, count: int) -> Message:
+    return {
+        "internal": plural("{count} colleague", "{count} colleagues", count),
+        "expert": plural("{count} expert", "{count} experts", count),
+        "crowd": plural("{count} crowd worker", "{count} crowd workers", count),
+        "users": plural("{count} user", "{count} users", count),
+        "simulated": counted(count, "simulated rater"),
+    }[population]
+
+
+def look_rows(sequence: LookSequence) -> list[dict[str, object]]:
     """Lists the looks that were taken and, while the study runs, the next."""
-    rows = []
+    rows: list[dict[str, object]] = []
     for planned, look, released in zip_longest(sequence.planned, sequence.looks, sequence.rounds):
         comparisons = (released and released.comparisons) or []
         pairs = [_("{system} against {other}").format(system=system, other=other) for system, other in comparisons]

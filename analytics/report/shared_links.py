@@ -1,9 +1,6 @@
 """Links that show a study's report to someone with no account."""
 
-from typing import Any
-
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
@@ -17,13 +14,9 @@ from tenancy.records import audit
 READER = "a reader with the link"
 
 
-def links_to(study: Study) -> QuerySet[SharedLink]:
-    return SharedLink.objects.filter(study=study).order_by("created_at")
-
-
 @transaction.atomic
 def share(study: Study, name: str, source: str, *, actor: str) -> tuple[SharedLink, str]:
-    """Returns the row and its address, which cannot be shown again."""
+    """Creates a link, and returns it with its address, which cannot be shown again."""
     sealing.require_done_rating(study, actor)
     secret = links.new_secret()
     link = SharedLink.objects.create(
@@ -44,8 +37,8 @@ def revoke(link: SharedLink, *, actor: str) -> None:
     link.delete()
 
 
-def revoke_links_made_by(*, member: Member, actor: str, **_: Any) -> None:
-    """A removed member has seen the address of each link that they made, and could go on reading through it."""
+def revoke_links_made_by(*, member: Member, actor: str, **_: object) -> None:
+    """Revokes a removed member's links, as they know the addresses and could go on reading through them."""
     for link in SharedLink.objects.filter(author=str(member)):
         revoke(link, actor=actor)
 

@@ -24,10 +24,10 @@ def summary_of(results: RatingResults, reading: Sequence[Text]) -> str:
     """Returns the summary. `reading` says what had to be inferred from the file."""
     blocks, has_several = [], len(results.criteria) > 1
     for key, reported in results.criteria.items():
-        basis: Text = figures.counted_basis(reported.counts, simulated=False)
+        basis: Text = figures.describe_basis(reported.counts, simulated=False)
         if not isinstance(reported, WrittenResults):
             basis = paragraph([basis, figures.whom_it_holds_for(reported), figures.adjudicated_verdict(reported)])
-        lines = [*_wrapped(reported.verdict), *_wrapped(basis)]
+        lines = [*_wrap(reported.verdict), *_wrap(basis)]
         blocks.append([key.upper(), *lines] if has_several else lines)
     for card in decision_cards(results) if isinstance(results, StudyResults) else []:
         lines = [f"{status.upper()}. {sentence}".removeprefix(". ") for status, sentence in card.lines]
@@ -39,24 +39,24 @@ def summary_of(results: RatingResults, reading: Sequence[Text]) -> str:
     for key, criterion in results.compared.items():
         on = f" on {key}" if has_several else ""
         if isinstance(criterion, VoteResults):
-            blocks.append(_section(f"Systems{on}", _ranking(criterion, level)))
+            blocks.append(_section(f"Systems{on}", _ranking_lines(criterion, level)))
         else:
-            blocks.append(_section(f"Systems{on}", _scores(criterion, level)))
-            blocks.append(_section(f"Failure rates{on}", _failure_rates(criterion)))
-        blocks.append(_section(f"Agreement{on}, with {level} intervals", _agreement(criterion.agreement)))
-        blocks.append(_section(f"Judges and metrics{on}, against people", _judges(criterion)))
+            blocks.append(_section(f"Systems{on}", _score_lines(criterion, level)))
+            blocks.append(_section(f"Failure rates{on}", _failure_rate_lines(criterion)))
+        blocks.append(_section(f"Agreement{on}, with {level} intervals", _agreement_lines(criterion.agreement)))
+        blocks.append(_section(f"Judges and metrics{on}, against people", _judge_lines(criterion)))
     return printable("\n\n".join("\n".join(block) for block in blocks if block))
 
 
-def _judges(criterion: CriterionResults) -> Iterator[str]:
+def _judge_lines(criterion: CriterionResults) -> Iterator[str]:
     for judge in criterion.judges:
         card, verdict = JudgeCard(judge, criterion), VERDICTS[judge.verdict][0].english
-        yield from _wrapped(f"{judge.judge}: {verdict.upper()}. {judge.why}", "  ")
-        yield from _wrapped(paragraph([*card.notes(), judge.errors.sentence if judge.errors else ""]), "    ")
+        yield from _wrap(f"{judge.judge}: {verdict.upper()}. {judge.why}", "  ")
+        yield from _wrap(paragraph([*card.notes(), judge.errors.sentence if judge.errors else ""]), "    ")
         rows = []
-        for (name, own, style), people, _ in card.measures():
+        for (name, estimate, style), people, _ in card.measures():
             ceiling = "" if people.value is None else f"people: {with_interval(people, style)}"
-            rows.append([f"  {name}", with_interval(own, style), ceiling])
+            rows.append([f"  {name}", with_interval(estimate, style), ceiling])
         rows += [[f"  {name}", with_interval(estimate, style), ""] for name, estimate, style in card.leanings()]
         for row, style in card.estimates()[:MOST_SYSTEMS]:
             worth = f"it was worth {counted(row.worth or 0, 'human judgment')}"
@@ -64,31 +64,31 @@ def _judges(criterion: CriterionResults) -> Iterator[str]:
         yield from _table(rows)
 
 
-def _failure_rates(criterion: LabelResults) -> Iterator[str]:
+def _failure_rate_lines(criterion: LabelResults) -> Iterator[str]:
     items = (criterion.items or [])[:MOST_SYSTEMS]
     return _table([[with_interval(item.failure_rate, ".0%"), textwrap.shorten(item.text, 70)] for item in items])
 
 
-def _ranking(criterion: VoteResults, level: str) -> Iterator[str]:
+def _ranking_lines(criterion: VoteResults, level: str) -> Iterator[str]:
     rows = [["Rank", "System", f"Strength ({level} interval)"]]
     for entry in criterion.ranking:
         group = f" in group {entry.group}" if criterion.ranking[-1].group > 1 else ""
-        rows.append([figures.rank_text(entry.rank) + group, entry.system, with_interval(entry.strength)])
+        rows.append([figures.format_rank(entry.rank) + group, entry.system, with_interval(entry.strength)])
         if entry.strength_by_bootstrap:
             rows[-1].append(f"bootstrap {figures.interval(entry.strength_by_bootstrap)}")
     yield from _system_table(rows, [entry.missing or 0 for entry in criterion.ranking])
     if (first := criterion.position.first_position_rate).n:
         yield f"  The first output won {with_interval(first, '.0%')} of the votes that picked a side."
     if adjusted := criterion.length_adjusted.verdict:
-        yield from _wrapped(f"Adjusted for length: {adjusted}", "  ")
+        yield from _wrap(f"Adjusted for length: {adjusted}", "  ")
 
 
-def _scores(criterion: LabelResults, level: str) -> Iterator[str]:
+def _score_lines(criterion: LabelResults, level: str) -> Iterator[str]:
     rows = [["Rank", "System", f"{in_english(criterion.measure or 'mean score').capitalize()} ({level} interval)"]]
     for entry in criterion.systems:
         if entry.mean:
-            mean = with_interval(entry.mean, figures.style_of(criterion))
-            rows.append([figures.rank_text(entry.rank or (1, 1)), entry.system, mean])
+            mean = with_interval(entry.mean, figures.style_of_means(criterion))
+            rows.append([figures.format_rank(entry.rank or (1, 1)), entry.system, mean])
         else:
             shares = [f"{share.label} {share.value:.0%}" for share in entry.distribution or []]
             rows[0] = ["System", "Labels"]
@@ -97,7 +97,7 @@ def _scores(criterion: LabelResults, level: str) -> Iterator[str]:
 
 
 def _system_table(rows: list[list[str]], missing: list[int]) -> Iterator[str]:
-    """Prints a heading and a row for each system, with a column for their missing answers if they have any."""
+    """Yields a heading and a row for each system, with a column for their missing answers if they have any."""
     if any(missing):
         column = len(rows[0])
         for row, cell in zip(rows, ["Missing answers", *(f"{count:,}" for count in missing)], strict=True):
@@ -108,7 +108,7 @@ def _system_table(rows: list[list[str]], missing: list[int]) -> Iterator[str]:
         yield f"  … and {len(rows) - 1 - MOST_SYSTEMS:,} more, which --report and --json list."
 
 
-def _agreement(agreement: Agreement) -> Iterator[str]:
+def _agreement_lines(agreement: Agreement) -> Iterator[str]:
     if agreement.alpha.n:
         rows = figures.coefficients(agreement)
         yield from _table([[in_english(name), with_interval(estimate, style)] for name, estimate, style in rows])
@@ -119,22 +119,22 @@ def _section(heading: str, lines: Iterable[str]) -> list[str]:
     return [heading, *body] if (body := list(lines)) else []
 
 
-def _wrapped(text: Text, first: str = "") -> list[str]:
-    rest = " " * len(first)
-    return textwrap.wrap(in_english(text), WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False)
+def _wrap(text: Text, indent: str = "") -> list[str]:
+    rest = " " * len(indent)
+    return textwrap.wrap(in_english(text), WIDTH, initial_indent=indent, subsequent_indent=rest, break_on_hyphens=False)
 
 
 def _bullets(texts: Iterable[Text]) -> Iterator[str]:
-    return (line for text in texts for line in _wrapped(text, "  - "))
+    return (line for text in texts for line in _wrap(text, "  - "))
 
 
 def _table(rows: list[list[str]]) -> Iterator[str]:
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=False)] + [0]
+    widths = [max(map(_display_width, column)) for column in zip(*rows, strict=False)] + [0]
     for row in rows:
         yield "".join(
-            f"  {cell}{' ' * (width - _width(cell))}" for cell, width in zip(row, widths, strict=False)
+            f"  {cell}{' ' * (width - _display_width(cell))}" for cell, width in zip(row, widths, strict=False)
         ).rstrip()
 
 
-def _width(text: str) -> int:
+def _display_width(text: str) -> int:
     return len(text) + sum(unicodedata.east_asian_width(character) in "WF" for character in text)

@@ -22,7 +22,7 @@ register.filter("interval", figures.interval)
 register.filter("paragraph", paragraph)
 register.filter("with_commas", with_commas)
 register.filter("estimate_name", judges.estimate_name)
-register.filter("rank", figures.rank_text)
+register.filter("rank", figures.format_rank)
 
 
 @register.filter("estimate")
@@ -43,11 +43,11 @@ def verdict_badge(verdict: str) -> SafeString:
 
 
 @register.simple_block_tag(takes_context=True)
-def behind(context: template.Context, content: str, *given: Mapping[str, str] | None, **filters: str) -> str:
+def behind(context: template.Context, content: str, *link_filters: Mapping[str, str] | None, **filters: str) -> str:
     """On the results page, links its content to the units behind it. A report has nowhere to link to."""
-    if not context.get("browse") or not all(given):
+    if not context.get("browse") or not all(link_filters):
         return content
-    filters |= next(filter(None, given), {})
+    filters |= next(filter(None, link_filters), {})
     if "case" in filters:
         url = context["read"] if filters["case"] else ""
     else:
@@ -59,6 +59,7 @@ def behind(context: template.Context, content: str, *given: Mapping[str, str] | 
 
 @register.filter
 def failing_answer(weight: float) -> str:
+    """Returns the answer by which a checklist's item of this weight is failed."""
     return "yes" if weight < 0 else "no"
 
 

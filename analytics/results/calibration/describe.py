@@ -39,8 +39,8 @@ def with_judges(
     results, caveats = described
     if not (machines.about or any(len(table.case) for table in machines.tables)):
         return described
-    whole, focus = _panel(people, machines, choices, of_items=False), focus_of(results, choices)
-    by_item = _panel(items, machines, replace(choices, known_scale=YES_NO), of_items=True) if items else None
+    whole, focus = build_panel(people, machines, choices, of_items=False), focus_of(results, choices)
+    by_item = build_panel(items, machines, replace(choices, known_scale=YES_NO), of_items=True) if items else None
     calibration = Calibration(whole, by_item, machines, choices, focus)
     judges = [calibration.judge(source) for source in whole.sources]
     between = [calibration.between(a, b) for a, b in combinations(whole.sources[:MOST_COMPARED], 2)]
@@ -48,7 +48,8 @@ def with_judges(
     return results.replace(judges=judges, between_judges=between, mix=mix), [*caveats, *_caveats(judges, machines)]
 
 
-def _panel(people: RatingTable, machines: Machines, choices: Choices, *, of_items: bool) -> Panel:
+def build_panel(people: RatingTable, machines: Machines, choices: Choices, *, of_items: bool) -> Panel:
+    """Puts people and machines side by side, on either their whole answers or a checklist's items."""
     answers, referred = answers_of(people, choices)[0], None if of_items else machines.referred
     own = replace(
         machines,

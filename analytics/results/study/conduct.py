@@ -21,7 +21,7 @@ from analytics.results.types.conduct import (
     SuspectGold,
 )
 from analytics.stats.codes import per_group
-from juryroom.core.messages import Day, Message, Text, listed, paragraph, plural
+from juryroom.core.messages import Day, Message, Text, paragraph, plural
 from studies.design.plan import Plan
 from studies.formats.dossier import Dossier, Row
 from studies.formats.judgment_columns import Judgments
@@ -112,20 +112,6 @@ def standing_exclusions(dossier: Dossier) -> list[Row]:
     for row in (row for row in dossier.rows("exclusions") if not row["lifted_at"]):
         first.setdefault(row["judgment"], row)
     return list(first.values())
-
-
-def who_rated(populations: list[RaterPopulation]) -> Text:
-    return listed([_count_people(entry.population, entry.raters) for entry in populations])
-
-
-def _count_people(population: str, count: int) -> Message:
-    return {
-        "internal": plural("{count} colleague", "{count} colleagues", count),
-        "expert": plural("{count} expert", "{count} experts", count),
-        "crowd": plural("{count} crowd worker", "{count} crowd workers", count),
-        "users": plural("{count} user", "{count} users", count),
-        "simulated": plural("{count} simulated rater", "{count} simulated raters", count),
-    }[population]
 
 
 def _drawn(plan: Plan, sample: Sample) -> Text:
