@@ -13,8 +13,9 @@ import small_studies as small
 from designs import Design, Random
 
 from analytics.stats import agreement, intraclass, kappa, scores
+from analytics.stats.arrays import Floats
 from analytics.stats.bradley_terry import gaps
-from analytics.stats.estimate import Estimate, Floats
+from analytics.stats.estimate import Estimate
 from analytics.stats.labels import Labels
 from analytics.stats.ranking import rank, rank_ranges
 from analytics.stats.votes import Votes
@@ -119,11 +120,9 @@ def on_scales(studies: int) -> Iterator[list[str]]:
         for _ in range(studies):
             drawn = design.scores(rng)
             means, compared = scores.system_means(drawn, (1, 5)), scores.comparisons(drawn, order, (1, 5))
-            measures = [
-                [means.of(np.array([s])) for s in order],
-                *zip(*((c.difference, c.above) for c in compared), strict=True),
-            ]
-            found.append([[np.r_[one.value, *one.bounds()] for one in measure] for measure in measures])
+            leads = zip(*((pair.difference, pair.above) for pair in compared), strict=True)
+            intervals = [[np.r_[lead.value, *lead.bounds()] for lead in measure] for measure in leads]
+            found.append([np.c_[means.value, *means.bounds()][order], *intervals])
         value, low, high = np.moveaxis(found, -1, 0)
         truth = value.mean(axis=0)  # Each estimate is a plain mean, so its average over all the studies is the truth.
         yield [name, *(held(f"Scale, {name}", share) for share in ((low <= truth) & (truth <= high)).mean(axis=(0, 2)))]

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from analytics.stats import bradley_terry
-from analytics.stats.estimate import Codes, Floats
+from analytics.stats.arrays import Codes, Floats
 from analytics.stats.scores import Scores
 from analytics.stats.votes import Votes
 

@@ -21,7 +21,7 @@ from crowdkit.aggregation import DawidSkene
 from designs import PER_UNIT, Design
 
 from analytics.stats import agreement, bradley_terry, consensus
-from analytics.stats.estimate import Floats
+from analytics.stats.arrays import Floats
 from analytics.stats.labels import Labels
 from analytics.stats.ranking import rank
 from analytics.stats.votes import Votes

@@ -14,14 +14,12 @@ from analytics.results.criterion.agreement import Answers
 from analytics.results.criterion.choices import Choices
 from analytics.results.criterion.describe import answers_of
 from analytics.results.criterion.pairwise import MIRROR, winners_of
-from analytics.results.criterion.systems import labels_of
 from analytics.results.study.answers import LIVE, part_id
 from analytics.results.study.choices import source_of_results
 from analytics.results.study.forms import choices_for, scale_of_part
 from analytics.results.study.judges import StudyJudges
 from analytics.stats.agreement import unit_agreement
-from analytics.stats.codes import count_of, summed
-from analytics.stats.estimate import Codes, Mask
+from analytics.stats.arrays import Codes, Mask, count_of, summed
 from studies.exchange.dossier import dossier_of
 from studies.formats.failures import FAILED
 from studies.models import Study
@@ -115,7 +113,7 @@ def _index_of_people(answers: Answers, judgments_by: dict[str, int], *, live: bo
     if table.are_votes:
         names, answer = list(pairwise.VALUES), winners_of(table)
     else:
-        names, label = [*answers.scale.labels, *STATES], labels_of(table)
+        names, label = [*answers.scale.labels, *STATES], table.label_codes
         answer = np.where(label < 0, len(answers.scale.labels) - 1 - label, label)
     in_agreement, disputed = np.zeros((2, len(answer)), dtype=bool)
     in_agreement[answers.rows] = labels.sizes[labels.unit] > 1

@@ -17,8 +17,7 @@ from analytics.report import figures
 from analytics.report.charts import PAIRWISE_LABELS
 from analytics.report.figures import ANY_ANSWER, ANY_SIDE
 from analytics.report.provenance import VARIANTS
-from analytics.stats.codes import distinct
-from analytics.stats.estimate import Codes, Mask
+from analytics.stats.arrays import Codes, Mask, distinct
 from juryroom.core.counts import counted
 from studies.content.turns import opening_of
 from studies.formats.failures import FAILED

@@ -13,7 +13,7 @@ from analytics.monitoring import alarms
 from analytics.monitoring.alarms import Alarm
 from analytics.results.study.gold_items import drift_rule
 from analytics.stats import drift
-from analytics.stats.spell import spell_around
+from analytics.stats.drift import spell_around
 from studies.models import Purpose, Study
 from studies.models.evidence import JudgmentQuerySet
 

@@ -17,7 +17,7 @@ from analytics.results.types.base import Caveat
 from analytics.results.types.document import RatingResults
 from analytics.results.types.raters import RaterResults
 from analytics.stats import confidence
-from analytics.stats.codes import distinct
+from analytics.stats.arrays import distinct
 from juryroom.core.messages import Message, plural
 
 # Raise it with any change to what a document holds, and every stored one is computed again.

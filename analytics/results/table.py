@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from analytics.stats.codes import sorted_order
-from analytics.stats.estimate import Codes, Floats, Mask
+from analytics.stats.arrays import Codes, Floats, Mask, sorted_order
 from juryroom.core.chunks import batched
 from studies.formats.rating_columns import QUANTITIES
 
@@ -72,6 +71,12 @@ class RatingTable:
     def cluster(self) -> Codes:
         return self.case if self.larger_cluster is None else self.larger_cluster
 
+    @property
+    def label_codes(self) -> Codes:
+        """The `label` column, of a table whose scale has been read."""
+        assert self.label is not None
+        return self.label
+
     def where(self, keep: Mask) -> "RatingTable":
         columns = {name: column for name, column in vars(self).items() if isinstance(column, np.ndarray)}
         if keep.all():
@@ -104,7 +109,7 @@ def rating_tables(batches: Iterable[Mapping[str, Any]]) -> list[RatingTable]:
             people.add(batch)
             continue
         human = [kind == "human" for kind in kinds]
-        others = [not one for one in human]
+        others = [kind != "human" for kind in kinds]
         people.add({name: list(compress(column, human)) for name, column in batch.items()})
         machines.add({name: list(compress(column, others)) for name, column in {**batch, "group": kinds}.items()})
     return [

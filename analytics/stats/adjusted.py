@@ -5,17 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, log_expit
 
+from analytics.stats.arrays import Floats, summed
 from analytics.stats.bradley_terry import Fit, penalty
-from analytics.stats.codes import summed
-from analytics.stats.estimate import Floats
 from analytics.stats.means import Means, weighted
-from analytics.stats.phrases import Phrase
 from analytics.stats.votes import Votes
+from juryroom.core.messages import Message
 
 MAX_ITERATIONS = 40
 TOLERANCE = 1e-8
-CONFOUNDED = Phrase("It cannot be told apart from the systems' own strengths.")
-SEPARATED = Phrase("Together with the systems it explains the votes perfectly, so it has no finite estimate.")
+CONFOUNDED = Message("It cannot be told apart from the systems' own strengths.")
+SEPARATED = Message("Together with the systems it explains the votes perfectly, so it has no finite estimate.")
 
 
 class NoFit(Exception):

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from analytics.stats.codes import count_of, renumbered
-from analytics.stats.estimate import Codes, Estimate, Floats, ratio, undefined
+from analytics.stats.arrays import Codes, Floats, count_of, ratio, renumbered
+from analytics.stats.estimate import Estimate, undefined
 from analytics.stats.jackknife import NO_OVERLAP, jackknifed, jackknifed_share
 from analytics.stats.labels import Labels, row_sums
-from analytics.stats.phrases import Phrase
+from juryroom.core.messages import Message
 
 LEVELS = ("nominal", "ordinal", "interval", "ratio")
 MOST_RATIO_VALUES = 2000
 ALPHAS = {
-    "nominal": Phrase("Krippendorff's alpha, nominal"),
-    "ordinal": Phrase("Krippendorff's alpha, ordinal"),
-    "interval": Phrase("Krippendorff's alpha, interval"),
-    "ratio": Phrase("Krippendorff's alpha, ratio"),
+    "nominal": Message("Krippendorff's alpha, nominal"),
+    "ordinal": Message("Krippendorff's alpha, ordinal"),
+    "interval": Message("Krippendorff's alpha, interval"),
+    "ratio": Message("Krippendorff's alpha, ratio"),
 }
 
 
@@ -42,12 +42,12 @@ def confusion(labels: Labels) -> Codes:
 
 def raw_agreement(labels: Labels) -> Estimate:
     observed = _observed(labels.shared, labels.shared.case_of_unit)
-    return jackknifed_share(Phrase("Raw agreement"), observed[0], observed[1:], labels.basis)
+    return jackknifed_share(Message("Raw agreement"), observed[0], observed[1:], labels.basis)
 
 
 def fleiss_kappa(labels: Labels) -> Estimate:
     is_balanced = np.ptp(labels.sizes[labels.sizes > 0].tolist() or [0]) == 0
-    name = Phrase("Fleiss' kappa") if is_balanced else Phrase("Fleiss' kappa (Gwet's form)")
+    name = Message("Fleiss' kappa") if is_balanced else Message("Fleiss' kappa (Gwet's form)")
     return _against_chance(labels, name, lambda alike: alike)
 
 
@@ -55,7 +55,7 @@ def gwet_ac1(labels: Labels) -> Estimate:
     others = labels.categories - 1
     return _against_chance(
         labels,
-        Phrase("Gwet's AC1 on {count} categories", count=labels.categories),
+        Message("Gwet's AC1 on {count} categories", count=labels.categories),
         lambda alike: ratio(1 - alike, others),
         rests_on_rare_labels=False,
     )
@@ -70,7 +70,7 @@ def _observed(labels: Labels, case_of_unit: Codes) -> Floats:
 
 
 def _against_chance(
-    labels: Labels, name: Phrase, chance_from: Callable[[Floats], Floats], *, rests_on_rare_labels: bool = True
+    labels: Labels, name: Message, chance_from: Callable[[Floats], Floats], *, rests_on_rare_labels: bool = True
 ) -> Estimate:
     """Corrects agreement for chance. By Gwet's convention, label shares are the mean of every unit's own shares."""
     if not labels.basis.units:
@@ -99,7 +99,7 @@ def alpha(labels: Labels, level: str = "nominal", values: Floats | None = None) 
     if not labels.basis.units:
         return undefined(NO_OVERLAP, 0, name)
     if level == "ratio" and values is not None and (values[0] < 0 or len(values) > MOST_RATIO_VALUES):
-        reason = Phrase(
+        reason = Message(
             "It needs values of 0 or more, and at most {most_ratio_values:,} different ones.",
             most_ratio_values=MOST_RATIO_VALUES,
         )

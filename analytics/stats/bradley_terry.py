@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit, log_expit
 
-from analytics.stats.estimate import Codes, Floats, Mask
+from analytics.stats.arrays import Codes, Floats, Mask
 
 TOLERANCE = 1e-10
 MAX_ITERATIONS = 200

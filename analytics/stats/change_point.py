@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import xlogy
 
-from analytics.stats.estimate import Floats
+from analytics.stats.arrays import Floats
 
 FEWEST_ON_EACH_SIDE = 20
 # Twice the log-likelihood ratio. benchmarks/judges.py measures its false alarms under constant watching.

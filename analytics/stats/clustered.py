@@ -11,12 +11,11 @@ from scipy.special import expit, logit
 
 from analytics.stats import bradley_terry, confidence
 from analytics.stats.adjusted import Adjusted
+from analytics.stats.arrays import Codes, Floats, Mask, count_of
 from analytics.stats.bradley_terry import Fit, gaps
-from analytics.stats.codes import count_of
-from analytics.stats.difference import net_wins
-from analytics.stats.estimate import Codes, Floats, Mask, holm, last_holm_level, t_quantile
+from analytics.stats.difference import lowest_share_after_sweep, net_wins
+from analytics.stats.estimate import holm, last_holm_level, t_quantile
 from analytics.stats.means import FEW_CASES, small_sample_factor, two_way, weighted
-from analytics.stats.sweep import lowest_share_after_sweep
 from analytics.stats.votes import Votes
 
 # One-sided votes say less about the size of a lead than even ones. Past this ratio of variances, a win rate of about

@@ -62,10 +62,6 @@ def comparison_note() -> str:
     return note
 
 
-def level() -> float:
-    return current().level
-
-
 def alpha() -> float:
     return (1 - current().level) * current().spent
 

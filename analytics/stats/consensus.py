@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from analytics.stats.codes import count_of
-from analytics.stats.estimate import Codes, Floats
+from analytics.stats.arrays import Codes, Floats, count_of
 from analytics.stats.labels import Labels
 
 NONE = -1

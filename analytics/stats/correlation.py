@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from analytics.stats.codes import count_of, per_group, renumbered, summed
-from analytics.stats.estimate import Codes, Estimate, Floats, undefined
+from analytics.stats.arrays import Codes, Floats, count_of, per_group, renumbered, summed
+from analytics.stats.estimate import Estimate, undefined
 from analytics.stats.jackknife import jackknifed
 from analytics.stats.paired import NOTHING_SHARED, Paired
-from analytics.stats.phrases import Phrase
+from juryroom.core.messages import Message
 
-NO_SPREAD = Phrase("One of the two gave the same answer throughout.")
+NO_SPREAD = Message("One of the two gave the same answer throughout.")
 SPEARMAN, KENDALL = "Spearman's rho", "Kendall's tau-b"
 
 

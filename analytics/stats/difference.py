@@ -6,16 +6,20 @@ differ, when one nearly always wins, and when answers are missing.
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
 
 from analytics.stats import confidence
-from analytics.stats.estimate import Estimate, Floats, t_quantile
-from analytics.stats.means import TOO_FEW, Clusters, Means, clustering_name
+from analytics.stats.arrays import Floats
+from analytics.stats.estimate import Estimate, t_quantile
+from analytics.stats.means import Clusters, Means, clustering_name
 from analytics.stats.missing import Leeway
-from analytics.stats.phrases import Phrase
-from analytics.stats.sweep import lowest_share_after_sweep
 
 # Until about this many cases have differed, the data cannot show that the answers on one case are independent.
 CASES_TO_TRUST_ANSWERS = 5
+# With two or three raters, all of them can share one taste by chance, and that happens too often to ignore.
+FEW_CLUSTERS = 3.5
 
 
 @dataclass(frozen=True)
@@ -74,9 +78,7 @@ class Difference:
         low, high = self.bounds(alpha)
         n = int(self.means.n[0])
         if not low < high:
-            least, most = self.means.limits
-            reason = TOO_FEW if least < most else Phrase("Every answer is the same.")
-            return Estimate(self.value, None, None, n, name, no_interval=reason)
+            return Estimate(self.value, None, None, n, name, no_interval=self.means.why_no_interval)
         clustering = clustering_name(bool(self.means.by_rater[0]))
         method = f"{name}; {confidence.percent()} interval {clustering}{confidence.comparison_note()}"
         if self.leeway:
@@ -124,16 +126,29 @@ def tango_lower_bound(lead: float, decisive: float, pairs: float, t: float) -> f
 
     `decisive` is the share of the `pairs` that are not ties.
     """
-    losses = (decisive - lead) / 2
-
-    def is_rejected(supposed: float) -> bool:
-        slope = (2 - lead) * supposed - decisive
-        likeliest_losses = (math.sqrt(max(slope**2 + 8 * losses * supposed * (1 - supposed), 0)) - slope) / 4
-        variance = 2 * likeliest_losses + supposed * (1 - supposed)
-        return pairs * (lead - supposed) ** 2 > t**2 * variance
-
     low, high = -1.0, lead
     for _ in range(45):
         middle = (low + high) / 2
-        low, high = (middle, high) if is_rejected(middle) else (low, middle)
+        is_rejected = pairs * (lead - middle) ** 2 > t**2 * tango_variance(lead, decisive, middle)
+        low, high = (middle, high) if is_rejected else (low, middle)
     return low
+
+
+def tango_variance(lead: float, decisive: float, supposed: float) -> float:
+    """Returns the likeliest variance of one pair of answers, if the true lead were the `supposed` one."""
+    slope, losses = (2 - lead) * supposed - decisive, (decisive - lead) / 2
+    likeliest_losses = (math.sqrt(max(slope**2 + 8 * losses * supposed * (1 - supposed), 0)) - slope) / 4
+    return 2 * likeliest_losses + supposed * (1 - supposed)
+
+
+def lowest_share_after_sweep(cases: Any, clusters: Any, alpha: float) -> Any:
+    """Returns the lowest win rate that is still plausible after one system has won on all of these cases.
+
+    It is the exact binomial bound. With few `clusters`, which is the lesser of the effective cases and raters, it is
+    no higher than the score bound with Student's t. No other result on those cases may be said to show more.
+    """
+    cases = np.maximum(cases, 1)
+    information = cases / 4
+    exact = (confidence.for_comparison(alpha, information) / 2) ** (1 / cases)
+    t = t_quantile(confidence.for_comparison(confidence.alpha(), information), clusters - 1)
+    return np.where(clusters < FEW_CLUSTERS, np.minimum(exact, cases / (cases + t**2)), exact)[()]

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
@@ -14,6 +14,9 @@ FALSE_ALARMS = 0.045
 MIN_VOLUME = 50
 # Scores are whole thousandths, so that the chance of a false alarm can be computed exactly.
 SCALE = 1000
+# Before the evidence, any two answers are as likely to be the edge of a careless spell. That it began with the very
+# first answer is as likely as this many of them together. That it still goes on is likelier yet, as few raters recover.
+FROM_THE_START, STILL_GOING = 20, 200
 
 
 @dataclass(frozen=True)
@@ -77,3 +80,22 @@ def watch(hits: Iterable[bool], cusum: Cusum) -> Drift:
     path = scores(hits, cusum)
     alarm_at = next((number for number, score in enumerate(path, start=1) if score >= cusum.threshold), None)
     return Drift(alarm_at is not None, alarm_at, path[-1] / SCALE if path else 0, cusum.threshold / SCALE)
+
+
+def spell_around(evidence: Sequence[float], alarm_at: int) -> range:
+    """Returns the indexes of the answers in the spell of careless work within which an alarm rang.
+
+    `evidence` holds each answer's log likelihood ratio of careless against careful work, or 0 if it shows neither.
+    Each edge is the median of its posterior, which puts the fewest answers on the wrong side of it.
+    """
+    before = _reach(evidence[:alarm_at][::-1], FROM_THE_START)
+    after = _reach(evidence[alarm_at + 1 :], STILL_GOING)
+    return range(alarm_at - before, alarm_at + after + 1)
+
+
+def _reach(evidence: Sequence[float], weight_of_all: float) -> int:
+    """Returns how many of these answers, which lead away from the alarm, belong to the spell."""
+    log_odds = np.cumsum([0, *evidence])
+    odds = np.exp(log_odds - log_odds.max())
+    odds[-1] *= weight_of_all
+    return int(np.searchsorted(odds.cumsum(), odds.sum() / 2))

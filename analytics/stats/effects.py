@@ -3,41 +3,38 @@
 import numpy as np
 
 from analytics.stats import confidence
-from analytics.stats.codes import count_of, per_group, renumbered, summed, total_and_without_each
-from analytics.stats.estimate import Codes, Estimate, Floats, ratio, t_quantile, undefined
-from analytics.stats.phrases import Phrase
+from analytics.stats.arrays import Codes, Floats, count_of, per_group, ratio, renumbered, summed, total_and_without_each
+from analytics.stats.estimate import Estimate, t_quantile, undefined
+from analytics.stats.jackknife import jackknife_error
+from juryroom.core.messages import Message
 
 MOST_FOLDS = 50
-NOUNS = {"case": Phrase("case"), "rater": Phrase("rater")}
+NOUNS = {"case": Message("case"), "rater": Message("rater")}
 
 
 def share_of_variance(subject: Codes, source: Codes, cluster: Codes, values: Floats, noun: str) -> Estimate:
-    """Kelley's epsilon squared: one less the variance among answers from one `source`, over that among all.
+    """Returns Kelley's epsilon squared: one less the variance among answers from one `source`, over that among all.
 
     Both are taken within each `subject`, which is a system or a pair of them. Each source lies within one `cluster`.
     """
     name, rows = f"Share of the variance within systems that goes with the {noun}", len(values)
+    word = NOUNS[noun]
     cell, subjects = renumbered(source, subject), count_of(subject)
     centred = values - ratio(summed(subject, values), summed(subject, None))[subject]
     if rows == count_of(cell) or count_of(cell) == subjects or not centred.any():
-        return undefined(
-            Phrase("It needs answers that vary, from several {noun}s with several answers each.", noun=NOUNS[noun]),
-            rows,
-            name,
-        )
+        reason = Message("It needs answers that vary, from several {noun}s with several answers each.", noun=word)
+        return undefined(reason, rows, name)
     fold = renumbered(renumbered(cluster) % MOST_FOLDS)
     fold_of_cell, folds = per_group(cell, fold), count_of(fold)
     answers, squares = total_and_without_each(summed(fold, None)), total_and_without_each(summed(fold, centred**2))
     explained = total_and_without_each(summed(fold_of_cell, summed(cell, centred) ** 2 / summed(cell, None)))
     within = ratio(squares - explained, answers - total_and_without_each(summed(fold_of_cell, None)))
     shares = 1 - ratio(within, squares / (answers * (1 - subjects / rows)), least=1e-12)
-    value = float(np.nan_to_num(shares[0]))
-    error = float(np.sqrt((folds - 1) * shares[1:].var()))
-    if folds < 3 or not error > 1e-9:
-        reason = Phrase("It rests on too few {noun}s, or they are all alike.", noun=NOUNS[noun])
-        return Estimate(float(np.clip(value, 0, 1)), None, None, rows, name, no_interval=reason)
-    margin = float(t_quantile(confidence.alpha(), folds - 1)) * error
     # An estimate below 0 is chance. It is shown as 0, with the whole margin above it.
-    value = float(np.clip(value, 0, 1))
+    value, error = float(np.clip(np.nan_to_num(shares[0]), 0, 1)), jackknife_error(shares[1:])
+    if folds < 3 or not error > 1e-9:
+        reason = Message("It rests on too few {noun}s, or they are all alike.", noun=word)
+        return Estimate(value, None, None, rows, name, no_interval=reason)
+    margin = float(t_quantile(confidence.alpha(), folds - 1)) * error
     method = f"{name}; {confidence.percent()} jackknife over {noun}s"
     return Estimate(value, max(value - margin, 0), min(value + margin, 1), rows, method)

@@ -2,7 +2,7 @@
 
 import math
 
-from analytics.stats.estimate import Codes, Floats
+from analytics.stats.arrays import Codes, Floats
 
 START = 1500.0
 K = 32

@@ -6,15 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
 from analytics.stats import confidence
-from analytics.stats.phrases import Wording
-
-Floats = NDArray[np.float64]
-Codes = NDArray[np.int64]
-Mask = NDArray[np.bool_]
+from analytics.stats.arrays import Mask
+from juryroom.core.messages import Text
 
 
 @dataclass(frozen=True)
@@ -23,23 +19,20 @@ class Estimate:
     low: float | None
     high: float | None
     n: int
-    method: Wording
-    undefined: Wording | None = None  # Why there is no value.
-    no_interval: Wording | None = None  # Why there is a value, but no interval.
+    method: Text
+    undefined: Text | None = None  # Why there is no value.
+    no_interval: Text | None = None  # Why there is a value, but no interval.
 
 
-def undefined(reason: Wording, n: int, method: Wording) -> Estimate:
+def undefined(reason: Text, n: int, method: Text) -> Estimate:
     return Estimate(None, None, None, n, method, undefined=reason)
 
 
-def with_margins(value: float, below: float, above: float, n: int, method: Wording, *, otherwise: Wording) -> Estimate:
+def with_margins(value: float, below: float, above: float, n: int, method: Text, *, otherwise: Text) -> Estimate:
+    """Returns the value with an interval that reaches this far. `otherwise` says why an endless one is left out."""
     if not math.isfinite(below + above):
         return Estimate(float(value), None, None, n, method, no_interval=otherwise)
     return Estimate(float(value), float(value - below), float(value + above), n, method)
-
-
-def with_margin(value: float, margin: float, n: int, method: Wording, *, otherwise: Wording) -> Estimate:
-    return with_margins(value, margin, margin, n, method, otherwise=otherwise)
 
 
 def t_quantile(alpha: Any, degrees: Any) -> Any:
@@ -55,7 +48,7 @@ def wilson(share: Any, n: Any) -> tuple[Any, Any]:
     return np.where(share <= 0, 0, centre - half)[()], np.where(share >= 1, 1, centre + half)[()]
 
 
-def rate(hits: int, n: int, *, when_empty: Wording) -> Estimate:
+def rate(hits: int, n: int, *, when_empty: Text) -> Estimate:
     """Estimates a rate from trials that are independent."""
     method = "Wilson score interval"
     if not n:
@@ -64,10 +57,15 @@ def rate(hits: int, n: int, *, when_empty: Wording) -> Estimate:
     return Estimate(hits / n, float(low), float(high), n, method)
 
 
-def ratio(top: Any, bottom: Any, *, least: float = 0) -> Floats:
-    """Divides, and gives NaN with no warning wherever the bottom is not above `least`."""
-    top, bottom = np.broadcast_arrays(top, bottom)
-    return np.divide(top, bottom, out=np.full(top.shape, np.nan), where=bottom > least)
+def change_in_rate(before: float, n_before: int, after: float, n_after: int, *, when_empty: Text) -> Estimate:
+    """Estimates `after` minus `before`, each a sum of scores from 0 to 1. Fractional scores only widen the interval."""
+    method = "Newcombe's interval for a difference of proportions"
+    if not (n_before and n_after):
+        return undefined(when_empty, n_before + n_after, method)
+    a, b = after / n_after, before / n_before
+    (a_low, a_high), (b_low, b_high) = wilson(a, n_after), wilson(b, n_before)
+    low, high = a - b - math.hypot(a - a_low, b_high - b), a - b + math.hypot(a_high - a, b - b_low)
+    return Estimate(a - b, low, high, n_before + n_after, method)
 
 
 def holm(decided_at: Callable[[float], Mask], comparisons: int, alpha: float) -> Mask:

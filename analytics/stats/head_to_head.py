@@ -6,8 +6,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components, shortest_path
 
 from analytics.stats import confidence
-from analytics.stats.codes import count_of, per_group, renumbered
-from analytics.stats.estimate import Codes, Mask
+from analytics.stats.arrays import Codes, Mask, count_of, per_group, renumbered
 from analytics.stats.means import Clusters, Means
 from analytics.stats.votes import Votes
 

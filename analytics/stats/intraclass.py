@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from analytics.stats.codes import count_of, distinct, renumbered, summed, total_and_without_each
-from analytics.stats.estimate import Estimate, Floats, ratio, undefined
+from analytics.stats.arrays import Floats, count_of, distinct, ratio, renumbered, summed, total_and_without_each
+from analytics.stats.estimate import Estimate, undefined
 from analytics.stats.jackknife import jackknifed, jackknifed_share
 from analytics.stats.labels import Labels, row_sums
-from analytics.stats.phrases import Phrase
+from juryroom.core.messages import Message
 
-INCOMPLETE = Phrase("It needs every rater to have rated every unit.")
-NO_SPREAD = Phrase("The scores do not vary enough, or there is one unit only.")
+INCOMPLETE = Message("It needs every rater to have rated every unit.")
+NO_SPREAD = Message("The scores do not vary enough, or there is one unit only.")
 # Shrout and Fleiss's numbers for the models.
 MODELS = {
-    1: Phrase("one-way"),
-    2: Phrase("two-way, absolute agreement"),
-    3: Phrase("two-way, consistency"),
+    1: Message("one-way"),
+    2: Message("two-way, absolute agreement"),
+    3: Message("two-way, consistency"),
 }
 
 
@@ -58,7 +58,7 @@ def intraclass(labels: Labels, values: Floats) -> dict[str, Estimate]:
 
 def kendall_w(labels: Labels) -> Estimate:
     """Each rater's scores become ranks among the units, which the jackknife holds fixed. Ties share a rank."""
-    name, shared = Phrase("Kendall's W, corrected for ties"), labels.shared
+    name, shared = Message("Kendall's W, corrected for ties"), labels.shared
     if not _is_complete(shared):
         return undefined(INCOMPLETE, labels.basis.units, name)
     tied = renumbered(shared.rater, shared.label)
@@ -87,15 +87,15 @@ def _anova(labels: Labels, scores: Floats) -> _Anova:
     return _Anova(units, answers, per_unit, of_units - of_mean, squares - of_units, ratio(of_raters, units) - of_mean)
 
 
-def _name(model: int, of: str) -> Phrase:
-    return Phrase("ICC({model},{of}), {kind}", model=model, of=of, kind=MODELS[model])
+def _name(model: int, of: str) -> Message:
+    return Message("ICC({model},{of}), {kind}", model=model, of=of, kind=MODELS[model])
 
 
-def _of_the_mean(single: Estimate, k: float, name: Phrase) -> Estimate:
+def _of_the_mean(single: Estimate, k: float, name: Message) -> Estimate:
     """Applies Spearman and Brown's formula, which rises throughout, and so carries the interval over."""
     method = name
-    if isinstance(single.method, Phrase) and "name" in single.method.params:  # It also says how the interval was found.
-        method = Phrase(single.method.code, **single.method.params | {"name": name})
+    if isinstance(single.method, Message) and "name" in single.method.params:  # It also names the kind of interval.
+        method = single.method.format(**single.method.params | {"name": name})
     if single.value is None:
         return replace(single, method=method)
     value, low, high = (
@@ -103,7 +103,7 @@ def _of_the_mean(single: Estimate, k: float, name: Phrase) -> Estimate:
         for end in (single.value, single.low, single.high)
     )
     if value is None or value < -1e6:
-        return undefined(Phrase("The units' mean scores do not vary."), single.n, method)
+        return undefined(Message("The units' mean scores do not vary."), single.n, method)
     return replace(
         single, value=value, low=None if low is None else max(low, min(value, -1.0)), high=high, method=method
     )

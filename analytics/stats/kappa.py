@@ -6,21 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from analytics.stats.codes import count_of, largest, sorted_order
-from analytics.stats.estimate import Codes, Estimate, Floats, ratio, undefined
+from analytics.stats.arrays import Codes, Floats, count_of, largest, ratio, rows_by
+from analytics.stats.estimate import Estimate, undefined
 from analytics.stats.jackknife import NO_OVERLAP, Basis, jackknifed
 from analytics.stats.labels import Labels
 from analytics.stats.means import weighted
-from analytics.stats.phrases import Phrase
+from juryroom.core.messages import Message
 
 MOST_RATERS = 1000
 MOST_PAIRS = 2000
 NAMES = {
-    None: Phrase("Cohen's kappa"),
-    "linear": Phrase("Cohen's kappa with linear weights"),
-    "quadratic": Phrase("Cohen's kappa with quadratic weights"),
+    None: Message("Cohen's kappa"),
+    "linear": Message("Cohen's kappa with linear weights"),
+    "quadratic": Message("Cohen's kappa with quadratic weights"),
 }
-SAME_THROUGHOUT = Phrase(
+SAME_THROUGHOUT = Message(
     "On the units that they share, the raters gave one answer throughout, so chance explains it all."
 )
 
@@ -36,8 +36,7 @@ class RaterPairs:
 
     def shared_rows(self) -> Iterator[tuple[Codes, Codes]]:
         """Yields, for each pair, the one rater's rows and the other's, unit by unit."""
-        labels, order = self.labels, sorted_order(self.labels.rater)
-        rows_of = np.split(order, np.cumsum(np.bincount(labels.rater))[:-1])
+        labels, rows_of = self.labels, rows_by(self.labels.rater)
         row_on_unit = np.full(len(labels.sizes), -1)
         for first, second in self.pairs:
             row_on_unit[labels.unit[rows_of[first]]] = rows_of[first]
@@ -81,14 +80,14 @@ def kappas(pairs: RaterPairs, weights: str | None = None, values: Floats | None 
             lost[own_cases] += np.isnan(own[1:])
             used[labels.unit[first]] = True
     defined = [kappa.value for kappa in each if kappa.value is not None]
-    mean_name = Phrase(
+    if not defined:
+        return Kappas(each, undefined(SAME_THROUGHOUT if each else NO_OVERLAP, 0, name))
+    mean_name = Message(
         "{name}, mean over {defined:,} of the {pairs:,} pairs of raters listed",
         name=name,
         defined=len(defined),
         pairs=len(each),
     )
-    if not defined:
-        return Kappas(each, undefined(SAME_THROUGHOUT if each else NO_OVERLAP, 0, name))
     involved = np.unique(labels.case_of_unit[used])
     without_each = ratio(sum(defined) + shift, len(defined) - lost)[involved]
     basis = Basis(int(used.sum()), len(involved), labels.basis.chance)

@@ -6,10 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from analytics.stats.codes import count_of, per_group, renumbered
-from analytics.stats.estimate import Codes, Floats, Mask
+from analytics.stats.arrays import Codes, Floats, Mask, count_of, per_group, renumbered
 from analytics.stats.jackknife import Basis
-from analytics.stats.phrases import Phrase
+from juryroom.core.messages import Message
 
 # Past this many, labels are measurements and not categories, and tables of them are left out.
 MOST_CATEGORIES = 200
@@ -71,9 +70,9 @@ class Labels:
         """Averages counts by label over the two orientations."""
         return counts if self.mirror is None else (counts + counts[..., self.mirror]) / 2
 
-    def named(self, method: Phrase) -> Phrase:
+    def named(self, method: Message) -> Message:
         """Adds to a method's name that each unit counts both ways round, if it does."""
-        return method if self.mirror is None else Phrase("{method}, each unit in both orientations", method=method)
+        return method if self.mirror is None else Message("{method}, each unit in both orientations", method=method)
 
 
 def row_sums(counts: sparse.csr_array, power: int = 1) -> Floats:

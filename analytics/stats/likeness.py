@@ -11,8 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from analytics.stats.codes import count_of, per_group, renumbered, summed
-from analytics.stats.estimate import Codes, Floats
+from analytics.stats.arrays import Codes, Floats, count_of, per_group, renumbered, summed
 
 FEWEST_PAIRS = 20
 # Those of the simulated studies in docs/statistics.md.

@@ -5,8 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from analytics.stats.codes import count_of, summed
-from analytics.stats.estimate import Codes, Floats
+from analytics.stats.arrays import Codes, Floats, count_of, summed
 
 MOST_SKEW = 2.0
 SKEWS = np.linspace(0, MOST_SKEW, 201).round(2).tolist()

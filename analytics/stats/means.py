@@ -4,22 +4,24 @@ This is Cameron, Gelbach and Miller's two-way clustering, never below either one
 number of clusters. docs/statistics.md has the formulas.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from analytics.stats import confidence
-from analytics.stats.codes import count_of, per_group, renumbered, summed
-from analytics.stats.estimate import Codes, Estimate, Floats, Mask, ratio, t_quantile, undefined, wilson
-from analytics.stats.phrases import Phrase, Wording
+from analytics.stats.arrays import Codes, Floats, Mask, count_of, per_group, ratio, renumbered, summed
+from analytics.stats.estimate import Estimate, t_quantile, undefined, wilson
+from juryroom.core.messages import Message, Text
 
 # With fewer raters than this, by effective count, one of them did nearly all the judging.
 MIN_EFFECTIVE_RATERS = 1.5
 FEW_CASES = 10
 NEAR_AN_END = 0.3  # A rate this far from a half.
-TOO_FEW = Phrase("It rests on too few cases or raters.")
-NO_ANSWERS = Phrase("There are no such answers.")
+TOO_FEW = Message("It rests on too few cases or raters.")
+NO_ANSWERS = Message("There are no such answers.")
 
 
 def clustering_name(by_rater: bool) -> str:
@@ -86,10 +88,9 @@ class Means:
     limits: tuple[float, float]  # What one answer can be.
     is_rate: bool = False
 
-    def of(self, groups: Codes) -> "Means":
-        arrays: tuple[Any, ...] = (self.value, self.error, self.degrees, self.cases, self.n, self.by_rater)
-        value, error, degrees, cases, n, by_rater = (array[groups] for array in arrays)
-        return Means(value, error, degrees, cases, n, by_rater, self.limits, self.is_rate)
+    @property
+    def why_no_interval(self) -> Message:
+        return TOO_FEW if self.limits[0] < self.limits[1] else Message("Every answer is the same.")
 
     def resting_on(self, clusters: float) -> "Means":
         """Widens the error for an estimate whose weakest part has no more clusters than these."""
@@ -121,18 +122,20 @@ class Means:
         low, high = wilson(share, np.maximum(np.where(np.abs(share - 0.5) > NEAR_AN_END, worth, self.n), 1))
         return least + low * (most - least), least + high * (most - least)
 
-    def estimates(self, name: str, when_empty: Wording = NO_ANSWERS) -> list[Estimate]:
+    def estimates(self, name: str, when_empty: Text = NO_ANSWERS, *, groups: Codes | None = None) -> list[Estimate]:
+        """Returns the mean and interval of every group, or of these `groups`. `name` says what it is a mean of."""
         methods = [f"{name}; {confidence.percent()} interval {clustering_name(by_rater)}" for by_rater in (False, True)]
         estimates = []
-        columns = (self.value, *self.bounds(), self.n, self.by_rater)
+        columns: Sequence[NDArray] = (self.value, *self.bounds(), self.n, self.by_rater)
+        if groups is not None:
+            columns = [column[groups] for column in columns]
         for value, low, high, n, by_rater in zip(*(column.tolist() for column in columns), strict=True):
             if not n:
                 estimates.append(undefined(when_empty, 0, name))
             elif low < high:
                 estimates.append(Estimate(value, min(low, value), max(high, value), n, methods[by_rater]))
             else:
-                reason = TOO_FEW if self.limits[0] < self.limits[1] else Phrase("Every answer is the same.")
-                estimates.append(Estimate(value, None, None, n, name, no_interval=reason))
+                estimates.append(Estimate(value, None, None, n, name, no_interval=self.why_no_interval))
         return estimates
 
 

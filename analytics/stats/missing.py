@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analytics.stats.estimate import Floats, Mask, ratio
+from analytics.stats.arrays import Floats, Mask, ratio
 
 # One system's share of missing answers is above the other's by more than chance at this many standard errors.
 BEYOND_CHANCE = 2

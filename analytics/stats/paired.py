@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from analytics.stats import confidence, kappa
-from analytics.stats.codes import count_of, distinct, per_group, renumbered, summed
-from analytics.stats.estimate import Codes, Estimate, Floats, Mask, t_quantile, undefined, with_margin
-from analytics.stats.jackknife import Basis, jackknifed
+from analytics.stats.arrays import Codes, Floats, Mask, count_of, distinct, per_group, renumbered, summed
+from analytics.stats.estimate import Estimate, t_quantile, undefined, with_margins
+from analytics.stats.jackknife import Basis, jackknife_error, jackknifed
 from analytics.stats.means import TOO_FEW, Clusters
-from analytics.stats.phrases import Phrase, Wording
+from juryroom.core.messages import Message, Text
 
-NOTHING_SHARED = Phrase("They have answered no unit in common.")
+NOTHING_SHARED = Message("They have answered no unit in common.")
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def with_each_other(people: Responses, cluster_of: Codes) -> Paired:
     return pairs.where(others > 0)
 
 
-def kappa_of(pairs: Paired, distance: Floats, name: Wording) -> Estimate:
+def kappa_of(pairs: Paired, distance: Floats, name: Text) -> Estimate:
     if not pairs.units:
         return undefined(NOTHING_SHARED, 0, name)
     kappas, chance = _kappas(pairs, distance)
@@ -119,16 +119,14 @@ def kappa_change(before: Paired, after: Paired, distance: Floats, name: str) -> 
         return undefined(NOTHING_SHARED, 0, name)
     change = _kappas(after, distance)[0] - _kappas(before, distance)[0]
     if np.isnan(change[0]):
-        return undefined(Phrase("One of the two kappas is undefined."), before.units, name)
-    cases, spread = len(change) - 1, change[1:].var()
-    margin = (
-        t_quantile(confidence.alpha(), before.basis(0).cases - 1) * np.sqrt((cases - 1) * spread)
-        if spread > 1e-20
-        else np.inf
-    )
+        return undefined(Message("One of the two kappas is undefined."), before.units, name)
+    margin, reason = np.inf, TOO_FEW
+    if change[1:].var() > 1e-20:
+        margin = t_quantile(confidence.alpha(), before.basis(0).cases - 1) * jackknife_error(change[1:])
+    elif len(change[1:]) > 1 and not np.isnan(change).any():
+        reason = Message("Every case gives the same change.")
     method = f"{name}; {confidence.percent()} jackknife over cases"
-    reason = Phrase("Every case gives the same change.") if spread <= 1e-20 and cases > 1 else TOO_FEW
-    return with_margin(change[0], margin, before.units, method, otherwise=reason)
+    return with_margins(change[0], margin, margin, before.units, method, otherwise=reason)
 
 
 def _kappas(pairs: Paired, distance: Floats) -> tuple[Floats, float]:

@@ -6,9 +6,10 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
+from analytics.stats.arrays import Floats
 from analytics.stats.clustered import LANDSLIDE
-from analytics.stats.difference import CASES_TO_TRUST_ANSWERS
-from analytics.stats.estimate import Floats, t_quantile
+from analytics.stats.difference import CASES_TO_TRUST_ANSWERS, tango_variance
+from analytics.stats.estimate import t_quantile
 from analytics.stats.means import MIN_EFFECTIVE_RATERS
 
 QUANTILES = (np.arange(24) + 0.5) / 24
@@ -95,10 +96,7 @@ class Outlook:
         if self.sample.answers > clusters:  # Further answers in a cluster count only once enough clusters differ.
             trusted = decisive * clusters / (decisive * clusters + CASES_TO_TRUST_ANSWERS)
             pairs = np.minimum(pairs, clusters + (self.sample.answers - clusters) * trusted)
-        # The variance of one pair of answers, if the candidate trailed by exactly the margin.
-        slope, losses = -(2 - lead) * margin - decisive, (decisive - lead) / 2
-        likeliest_losses = (np.sqrt(max(slope**2 - 8 * losses * margin * (1 + margin), 0)) - slope) / 4
-        at_margin = 2 * likeliest_losses - margin * (1 + margin)
+        at_margin = tango_variance(lead, decisive, -margin)
         return self._chance_to_clear(lead + margin, self.t * np.sqrt(np.maximum(self.estimated, at_margin / pairs)))
 
     def _chance_to_clear(self, effect: float, needed: Floats) -> float:

@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analytics.stats.codes import count_of, summed
-from analytics.stats.estimate import Codes, Floats, Mask, ratio
+from analytics.stats.arrays import Codes, Floats, Mask, count_of, ratio, summed
 from analytics.stats.means import Clusters, Means
 
 # With fewer judged cases, fitting the judge's weight costs more than it gives.

@@ -1,5 +1,6 @@
 """From votes to a ranking: strengths, differences, both intervals, and who beats whom."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,9 +9,9 @@ from scipy.sparse.csgraph import connected_components
 
 from analytics.stats import bradley_terry
 from analytics.stats.adjusted import Adjusted
+from analytics.stats.arrays import Codes, Floats, Mask, count_of, summed
 from analytics.stats.clustered import Margins, Uncertainty
-from analytics.stats.codes import summed
-from analytics.stats.estimate import Codes, Floats, Mask
+from analytics.stats.means import weighted
 from analytics.stats.missing import reversible_leads
 from analytics.stats.votes import Votes
 
@@ -34,12 +35,9 @@ class RankedGroup:
     @cached_property
     def games(self) -> Floats:
         """The votes between each two systems, whatever their weight."""
-        votes = self.votes
-        wins = (
-            self.wins
-            if votes.weight is None
-            else bradley_terry.win_matrix(votes.left, votes.right, votes.score, len(self.wins))
-        )
+        votes, wins = self.votes, self.wins
+        if votes.weight is not None:
+            wins = bradley_terry.win_matrix(votes.left, votes.right, votes.score, len(wins))
         return wins + wins.T
 
     def withdrawing(self, default: Mask, these_raters: Mask) -> "RankedGroup":
@@ -107,3 +105,22 @@ def _ranked(
     these_raters = uncertainty.margins(by_rater=False)
     default = uncertainty.margins(by_rater=True) if by_rater else these_raters
     return RankedGroup(systems, votes, wins, fit, these_raters, default)
+
+
+def resampled_strengths(votes: Votes, resamples: int, seed: int, progress: Callable[[float], None]) -> Floats:
+    """Returns a seeded cluster bootstrap of the strengths, as a check on the default intervals.
+
+    It draws cases and raters independently. A draw that leaves some systems unconnected has no fit, and is dropped.
+    """
+    rng, clusters, size = np.random.default_rng(seed), votes.clusters, votes.systems
+    cell, draws = bradley_terry.cells(votes.left, votes.right, votes.score, size), []
+    for done in range(resamples):
+        weights = weighted(np.ones(len(cell)), votes.weight)
+        for codes in clusters.codes[: 2 if clusters.by_rater[0] else 1]:
+            count = count_of(codes)
+            weights *= np.bincount(rng.integers(count, size=count), minlength=count)[codes]
+        wins = bradley_terry.wins_in(summed(cell, weights, 3 * size * size))
+        if connected_components(wins > 0, directed=False)[0] == 1:
+            draws.append(bradley_terry.fit(wins).strengths)
+        progress((done + 1) / resamples)
+    return np.array(draws).reshape(-1, size)

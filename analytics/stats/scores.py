@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from analytics.stats import confidence
-from analytics.stats.codes import count_of, per_group, renumbered, sorted_order, summed
+from analytics.stats.arrays import Codes, Floats, Mask, count_of, per_group, ratio, renumbered, rows_by, summed
 from analytics.stats.difference import Difference, Spread
-from analytics.stats.estimate import Codes, Floats, Mask, holm, last_holm_level, ratio
+from analytics.stats.estimate import holm, last_holm_level
 from analytics.stats.labels import Labels
 from analytics.stats.means import MIN_EFFECTIVE_RATERS, Clusters, Means, effective_count, footing, weighted
 from analytics.stats.missing import Leeway, MissingScores
@@ -88,7 +88,7 @@ def system_means(scores: Scores, limits: tuple[float, float]) -> Means:
 
 def comparisons(scores: Scores, best_first: list[int], limits: tuple[float, float]) -> list[Comparison]:
     """Compares every pair or, among many systems, the leader with each, and each with those just below it."""
-    rows_of = np.split(sorted_order(scores.system), np.cumsum(np.bincount(scores.system))[:-1])
+    rows_of = rows_by(scores.system)
     reach = len(best_first) if len(best_first) <= ALL_PAIRS_UP_TO else NEIGHBOURS
     return [
         compare(scores, rows_of[a], rows_of[b], limits)

@@ -3,7 +3,7 @@ from functools import cached_property
 
 import numpy as np
 
-from analytics.stats.estimate import Codes, Floats, Mask
+from analytics.stats.arrays import Codes, Floats, Mask
 from analytics.stats.means import Clusters, Footing, footing
 
 

@@ -7,8 +7,7 @@ from analytics.results.criterion.agreement import MOST_LABELS_LISTED, TOO_MANY_L
 from analytics.results.types.base import Estimate
 from analytics.results.types.calibration import JudgeConfusion, KappaName, LabelAgreement, SourceAgreement
 from analytics.stats import correlation, kappa
-from analytics.stats.codes import summed
-from analytics.stats.estimate import Floats, Mask, ratio
+from analytics.stats.arrays import Floats, Mask, ratio, summed
 from analytics.stats.jackknife import jackknifed_share
 from analytics.stats.labels import MOST_CATEGORIES
 from analytics.stats.paired import NOTHING_SHARED, Paired, Responses, kappa_of

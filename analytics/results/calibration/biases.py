@@ -8,8 +8,7 @@ from analytics.results.calibration.panel import Panel, Rows, Source
 from analytics.results.types.base import Estimate, Text
 from analytics.results.types.calibration import JudgeBias, JudgeConsistency
 from analytics.stats import paired
-from analytics.stats.codes import renumbered
-from analytics.stats.estimate import Floats
+from analytics.stats.arrays import Floats, renumbered
 from analytics.stats.means import Clusters
 from analytics.stats.powered import Population
 from juryroom.core.messages import Message

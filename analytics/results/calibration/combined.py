@@ -11,8 +11,7 @@ from analytics.results.calibration.targets import Target, targets_of
 from analytics.results.criterion.choices import Choices
 from analytics.results.types.base import Estimate
 from analytics.results.types.calibration import Combined, CombinedEstimate
-from analytics.stats.codes import summed
-from analytics.stats.estimate import Codes, Floats, Mask, ratio
+from analytics.stats.arrays import Codes, Floats, Mask, ratio, summed
 from analytics.stats.powered import FEWEST_CASES, powered
 
 MOST_ESTIMATES = 45

@@ -21,8 +21,7 @@ from analytics.results.table import RatingTable
 from analytics.results.types.base import Caveat, Estimate, Text
 from analytics.results.types.calibration import AgainstPeople, BetweenJudges, JudgeCounts, JudgeResults, JudgeSlice
 from analytics.stats import confidence
-from analytics.stats.codes import summed
-from analytics.stats.estimate import Floats, Mask
+from analytics.stats.arrays import Floats, Mask, summed
 from analytics.stats.labels import MOST_CATEGORIES
 from analytics.stats.paired import kappa_change
 from juryroom.core.messages import Message, listed

@@ -12,8 +12,7 @@ from analytics.results.criterion.pairwise import MIRROR
 from analytics.results.types.base import Estimate, Text
 from analytics.results.types.calibration import ErrorKind, JudgeErrors, LabelMapping, MappingRule
 from analytics.stats import confidence
-from analytics.stats.codes import summed
-from analytics.stats.estimate import Codes, Floats, Mask
+from analytics.stats.arrays import Codes, Floats, Mask, summed
 from analytics.stats.paired import Paired, kappa_change, kappa_of
 from juryroom.core.messages import Message, in_english
 

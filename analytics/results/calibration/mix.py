@@ -11,7 +11,7 @@ from analytics.results.calibration.targets import Target, targets_of
 from analytics.results.criterion.choices import Choices
 from analytics.results.types.base import Estimate
 from analytics.results.types.calibration import Mix, MixPart, MixRow, MixWeight
-from analytics.stats.estimate import Floats
+from analytics.stats.arrays import Floats
 from analytics.stats.means import Clusters
 from juryroom.core.messages import Message
 

@@ -14,8 +14,7 @@ from analytics.results.criterion import pairwise
 from analytics.results.criterion.choices import Cases, Scale
 from analytics.results.table import RatingTable
 from analytics.stats import paired
-from analytics.stats.codes import count_of, per_group, renumbered, sorted_order, summed
-from analytics.stats.estimate import Codes, Floats, Mask, ratio
+from analytics.stats.arrays import Codes, Floats, Mask, count_of, per_group, ratio, renumbered, sorted_order, summed
 from analytics.stats.paired import Paired, Responses
 from studies.formats.failures import FAILED
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from analytics.results.criterion.choices import Scale
 from analytics.results.criterion.scale import NON_ANSWER_SPELLINGS, Key, label_key
-from analytics.stats.estimate import Codes, Floats
+from analytics.stats.arrays import Codes, Floats
 from juryroom.core.errors import Refusal
 from juryroom.core.messages import Message, listed
 from studies.formats.failures import FAILED, is_failure

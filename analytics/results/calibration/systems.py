@@ -8,9 +8,8 @@ from analytics.results.calibration.panel import Panel, Source
 from analytics.results.types.base import Estimate
 from analytics.results.types.calibration import RankingAgreement
 from analytics.stats import bradley_terry, confidence
-from analytics.stats.codes import count_of, renumbered, summed
+from analytics.stats.arrays import Codes, Floats, count_of, ratio, renumbered, summed
 from analytics.stats.correlation import KENDALL, SPEARMAN
-from analytics.stats.estimate import Codes, Floats, ratio
 from analytics.stats.ranking import best_first
 from juryroom.core.messages import Message
 

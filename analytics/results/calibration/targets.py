@@ -8,8 +8,7 @@ import numpy as np
 
 from analytics.results.calibration.panel import Panel, Rows
 from analytics.results.types.calibration import Measure
-from analytics.stats.codes import count_of, summed
-from analytics.stats.estimate import Codes, Floats, Mask
+from analytics.stats.arrays import Codes, Floats, Mask, count_of, summed
 from analytics.stats.powered import PeoplesMean, Population, Sample
 
 MOST_SYSTEMS, MOST_PAIRS = 30, 15

@@ -4,9 +4,8 @@ import numpy as np
 
 from analytics.results.calibration.panel import Panel, Source
 from analytics.results.types.calibration import Disagreement, Disagreements, JudgeDrift
+from analytics.stats.arrays import Codes, Floats, Mask, ratio, renumbered, summed
 from analytics.stats.change_point import steepest_fall
-from analytics.stats.codes import renumbered, summed
-from analytics.stats.estimate import Codes, Floats, Mask, ratio
 from analytics.stats.paired import Responses, paired
 from juryroom.core.messages import Message
 

@@ -22,8 +22,7 @@ from analytics.results.types.agreement import (
 from analytics.results.types.base import Caveat, Estimate
 from analytics.results.types.comparison import LabelShare
 from analytics.stats import agreement, intraclass, kappa
-from analytics.stats.codes import count_of, distinct, largest, per_group
-from analytics.stats.estimate import Codes
+from analytics.stats.arrays import Codes, count_of, distinct, largest
 from analytics.stats.labels import MOST_CATEGORIES, Labels, row_sums
 from analytics.stats.means import Clusters, Means
 from juryroom.core.messages import Message, plural
@@ -163,7 +162,7 @@ def _by_group(answers: Answers) -> list[GroupAgreement]:
             alpha = Estimate.of(agreement.alpha(parts[a], answers.scale.level, answers.scale.values))
         pairs = row_sums(tallies[a]) * row_sums(tallies[b]) - with_itself
         agreeing = (tallies[a].multiply(tallies[b]).sum(axis=1) - with_itself)[pairs > 0] / pairs[pairs > 0]
-        rate = Clusters(per_group(labels.unit, labels.case)[pairs > 0]).rates(agreeing)
+        rate = Clusters(labels.case_of_unit[pairs > 0]).rates(agreeing)
         [raw] = rate.estimates("Raw agreement", Message("They share no unit."))
         entries.append(GroupAgreement(groups=[names[a], names[b]], raw=Estimate.of(raw), alpha=alpha))
     return entries

@@ -12,7 +12,7 @@ from analytics.results.types.base import Caveat, Estimate
 from analytics.results.types.comparison import VoteComparison
 from analytics.results.types.votes import LengthAdjusted, Position
 from analytics.stats.adjusted import Adjusted, NoFit, adjusted_for, length_term
-from analytics.stats.estimate import Floats
+from analytics.stats.arrays import Floats
 from analytics.stats.ranking import RankedGroup, rank
 from analytics.stats.votes import Votes
 from juryroom.core.messages import Message, paragraph, plural
@@ -72,13 +72,12 @@ def describe_length(table: RatingTable, votes: Votes, plain: VoteComparison) -> 
     """Ranks the systems at equal length, on the largest connected group of the votes that give both lengths."""
     name = "Log-odds per unit of (left − right) / (left + right) length, beside the strengths"
     measured = ~np.isnan(table.left_length + table.right_length)
-    if not measured.any():
-        effect = Estimate.lacking(Message("The votes do not give the outputs' lengths."), name)
-        return LengthAdjusted(effect=effect, verdict=None, ranking=[], differences=[]), []
-    table, votes = table.where(measured), votes.where(measured)
-    group = rank(votes)[0]
-    term = length_term(table.left_length, table.right_length)[np.isin(votes.left, group.systems)]
-    adjusted, effect = _effect(group, term, name)
+    adjusted, effect = None, Estimate.lacking(Message("The votes do not give the outputs' lengths."), name)
+    if measured.any():
+        table, votes = table.where(measured), votes.where(measured)
+        group = rank(votes)[0]
+        term = length_term(table.left_length, table.right_length)[np.isin(votes.left, group.systems)]
+        adjusted, effect = _effect(group, term, name)
     if not adjusted:
         return LengthAdjusted(effect=effect, verdict=None, ranking=[], differences=[]), []
     fair = describe_ranking([group.adjusted(adjusted)], table.systems, Choices(), missing={})

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from analytics.results.table import RatingTable
-from analytics.stats.estimate import Codes, Floats
+from analytics.stats.arrays import Codes, Floats
 from studies.formats.turns import first_turn_of
 
 # What is being done, and the share of it that is finished if that is known.

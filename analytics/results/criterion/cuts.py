@@ -14,8 +14,7 @@ from analytics.results.types.base import Caveat
 from analytics.results.types.comparison import Comparison, Cut, CutCounts, GroupCut, SliceCut, Variant
 from analytics.results.types.criterion import BaseCriterionResults
 from analytics.stats import confidence
-from analytics.stats.codes import distinct
-from analytics.stats.estimate import Mask
+from analytics.stats.arrays import Mask, distinct
 from juryroom.core.messages import Message
 from studies.design.sampling import NO_VALUE
 

@@ -9,7 +9,6 @@ from analytics.results.criterion.choices import Choices, has_turns
 from analytics.results.criterion.comparison import compare, compare_in_full, focus_of
 from analytics.results.criterion.cuts import Cutter, cut_caveats
 from analytics.results.criterion.likeness import describe_effects, describe_likeness
-from analytics.results.criterion.systems import labels_of
 from analytics.results.table import RatingTable
 from analytics.results.types.agreement import Agreement
 from analytics.results.types.base import Caveat
@@ -24,7 +23,7 @@ from analytics.results.types.criterion import (
     VoteCounts,
     VoteResults,
 )
-from analytics.stats.codes import distinct
+from analytics.stats.arrays import distinct
 from juryroom.core.messages import Message
 
 MANY = 0.2  # As a share of the judgments.
@@ -58,7 +57,7 @@ def describe_criterion(evidence: Evidence, choices: Choices) -> Described:
     comparison, details, on_comparison = compare_in_full(table, scale, choices)
 
     choices.progress("Measuring agreement", None)
-    label, values = (pairwise.picks_of(table), pairwise.SCORES) if details else (labels_of(table), scale.values)
+    label, values = (pairwise.picks_of(table), pairwise.SCORES) if details else (table.label_codes, scale.values)
     measures, on_agreement = measure_agreement(answers, label, units.disputed(answers, values), choices.min_agreement)
     severity = labelled.describe_severity(answers)
     explanation = low_agreement.explanation(answers, measures, details.position if details else None, severity)
@@ -70,8 +69,9 @@ def describe_criterion(evidence: Evidence, choices: Choices) -> Described:
     # There is no focus if nothing is left without the excluded judgments.
     focus = focus_of(comparison, choices) or focus_of(variants.get("with_excluded", comparison), choices)
     cutter = Cutter(table, scale, choices, focus)
+    label_form = "category" if scale.level == "nominal" else "scale"
     common = BaseCriterionResults(
-        form="pairwise" if details else labelled.form_of(scale),
+        form="pairwise" if details else label_form,
         agreement=agreement,
         sensitivity=cutter.by_variant(variants),
         slices=cutter.by_slice(),
@@ -112,7 +112,7 @@ def _counts(table: RatingTable, agreement: Agreement) -> VoteCounts | LabelCount
     totals = Totals(judgments=len(table.case), units=basis.units, cases=distinct(table.case), raters=basis.raters)
     if table.are_votes:
         return VoteCounts(**vars(totals), **pairwise.count_votes(pairwise.winners_of(table)))
-    return LabelCounts(**vars(totals), **labelled.count_labels(labels_of(table)))
+    return LabelCounts(**vars(totals), **labelled.count_labels(table.label_codes))
 
 
 def _variants(

@@ -6,8 +6,8 @@ import numpy as np
 
 from analytics.results.types.base import Caveat, Estimate
 from analytics.results.types.votes import Cycle, PairRates
+from analytics.stats.arrays import largest
 from analytics.stats.bradley_terry import gaps
-from analytics.stats.codes import largest
 from analytics.stats.head_to_head import HeadToHead, clear_wins, cycles
 from analytics.stats.ranking import RankedGroup
 from juryroom.core.messages import Message
@@ -38,9 +38,9 @@ def without_contradicted(
 
 def describe_pairs(met: HeadToHead, systems: Sequence[str]) -> tuple[list[PairRates], list[Caveat]]:
     listed = largest(met.win.n, MOST_PAIRS)
-    wins = map(Estimate.of, met.win.of(listed).estimates("Win rate"))
-    ties = map(Estimate.of, met.tie.of(listed).estimates("Tie rate"))
-    losses = map(Estimate.of, met.loss.of(listed).estimates("Loss rate"))
+    wins = map(Estimate.of, met.win.estimates("Win rate", groups=listed))
+    ties = map(Estimate.of, met.tie.estimates("Tie rate", groups=listed))
+    losses = map(Estimate.of, met.loss.estimates("Loss rate", groups=listed))
     pairs = [
         PairRates(systems=[systems[met.first[pair]], systems[met.second[pair]]], win=win, tie=tie, loss=loss)
         for pair, win, tie, loss in zip(listed, wins, ties, losses, strict=True)

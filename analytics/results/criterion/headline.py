@@ -9,8 +9,7 @@ from analytics.results.criterion.choices import Choices, Scale
 from analytics.results.criterion.tally import Tally, answered_rows, tally_of
 from analytics.results.table import RatingTable
 from analytics.results.types.comparison import Comparison, Decision, Difference, HoldsFor, VoteComparison
-from analytics.stats.codes import summed
-from analytics.stats.estimate import Floats
+from analytics.stats.arrays import Floats, summed
 from analytics.stats.means import FEW_CASES, MIN_EFFECTIVE_RATERS, effective_count
 from juryroom.core.messages import Message, Text, paragraph, plural, with_semicolons
 

@@ -5,16 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from analytics.results.criterion.agreement import Answers, rater_estimates
-from analytics.results.criterion.choices import Choices, Scale
+from analytics.results.criterion.choices import Choices
 from analytics.results.criterion.low_agreement import as_figure
 from analytics.results.criterion.scale import BLANK, NON_ANSWERS, read_scale
-from analytics.results.criterion.systems import labels_of
 from analytics.results.table import RatingTable
 from analytics.results.types.agreement import Agreement, RaterEstimate
 from analytics.results.types.base import Caveat
 from analytics.stats import scores as stats
-from analytics.stats.codes import count_of, per_group, renumbered
-from analytics.stats.estimate import Codes, Mask
+from analytics.stats.arrays import Codes, Mask, count_of, per_group, renumbered
 from analytics.stats.labels import Labels
 from juryroom.core.errors import Problem, Refusal
 from juryroom.core.messages import Message, plural
@@ -31,7 +29,7 @@ def label_answers(table: RatingTable, choices: Choices) -> tuple[Answers, list[C
     if table.raters != [""] and not choices.known_scale:
         ballot = renumbered(table.case, table.left, table.rater)
         if repeats := len(ballot) - count_of(ballot):
-            first = _first_of_each(table, ballot, labels_of(table))
+            first = _first_of_each(table, ballot, table.label_codes)
             message = Message(
                 "The same answer by the same rater stands again in {rows}, such as line {line}. Each counts once.",
                 rows=plural("{count} row", "{count} rows", repeats),
@@ -39,14 +37,10 @@ def label_answers(table: RatingTable, choices: Choices) -> tuple[Answers, list[C
             )
             caveats.append(Caveat(code="repeated_labels", message=message))
             table = table.where(first)
-    label = labels_of(table)
+    label = table.label_codes
     unit, rows = renumbered(table.case, table.left), np.flatnonzero(table.is_named("rater") & (label >= 0))
     labels = Labels(unit[rows], table.cluster[rows], table.rater[rows], label[rows], max(1, len(scale.labels)))
     return Answers(replace(table, blanks=blanks), scale, unit, rows, labels), caveats
-
-
-def form_of(scale: Scale) -> str:
-    return "category" if scale.level == "nominal" else "scale"
 
 
 def count_labels(label: Codes) -> dict[str, int]:

@@ -5,14 +5,12 @@ from scipy.special import expit
 
 from analytics.results.criterion.choices import Scale
 from analytics.results.criterion.pairwise import votes_of
-from analytics.results.criterion.systems import labels_of
 from analytics.results.table import RatingTable
 from analytics.results.types.base import Estimate
 from analytics.results.types.comparison import Comparison, VoteComparison
 from analytics.results.types.criterion import Effects, Likeness
-from analytics.stats.codes import count_of, per_group, renumbered, summed
+from analytics.stats.arrays import Codes, Floats, count_of, per_group, renumbered, summed
 from analytics.stats.effects import share_of_variance
-from analytics.stats.estimate import Codes, Floats
 from analytics.stats.likeness import likeness, typical_size
 from analytics.stats.loads import skew_of
 
@@ -60,5 +58,5 @@ def _valued(table: RatingTable, scale: Scale) -> tuple[RatingTable, Codes, Float
     if scale.values is None:
         table, votes = votes_of(table)
         return table, renumbered(np.minimum(votes.left, votes.right), np.maximum(votes.left, votes.right)), votes.score
-    table = table.where(labels_of(table) >= 0)
-    return table, renumbered(table.left), scale.values[labels_of(table)]
+    table = table.where(table.label_codes >= 0)
+    return table, renumbered(table.left), scale.values[table.label_codes]

@@ -6,17 +6,16 @@ import numpy as np
 
 from analytics.results.criterion import biases
 from analytics.results.criterion.agreement import Answers
+from analytics.results.criterion.caveats import missing_by_system, missing_caveats
 from analytics.results.criterion.choices import Choices, Scale
 from analytics.results.criterion.head_to_head import describe_cycles, describe_pairs, without_contradicted
-from analytics.results.criterion.missing_answers import missing_by_system, missing_caveats
 from analytics.results.criterion.ranking import describe_ranking, ranking_caveats
 from analytics.results.table import RatingTable
 from analytics.results.types.base import Caveat
 from analytics.results.types.comparison import VoteComparison
 from analytics.results.types.votes import Elo, EloRating, VoteDetails
-from analytics.stats.codes import count_of, per_group, renumbered, summed
+from analytics.stats.arrays import Codes, Floats, Mask, count_of, per_group, renumbered, sorted_order, summed
 from analytics.stats.elo import elo
-from analytics.stats.estimate import Codes, Floats, Mask
 from analytics.stats.head_to_head import head_to_head
 from analytics.stats.labels import Labels
 from analytics.stats.means import weighted
@@ -152,9 +151,8 @@ def _unanswered_votes(table: RatingTable, is_missing: Mask) -> Floats:
 
 
 def _elo(table: RatingTable, votes: Votes) -> Elo:
-    place = np.full(count_of(table.arrival), -1)
-    place[table.arrival] = np.arange(len(table.arrival))
-    order = place[place >= 0]
+    """Rates the systems by Elo, taking the votes in the order in which they came."""
+    order = sorted_order(table.arrival)
     ratings = elo(votes.left[order], votes.right[order], votes.score[order], votes.systems)
     played = np.bincount(np.r_[votes.left, votes.right])
     best_first = sorted(np.flatnonzero(played).tolist(), key=lambda system: -ratings[system])

@@ -13,11 +13,11 @@ from analytics.results.types.base import Caveat, Estimate
 from analytics.results.types.comparison import Difference, Interval, RankedSystem, VoteComparison
 from analytics.stats import confidence
 from analytics.stats import estimate as stats
-from analytics.stats.bootstrap import resampled_strengths
+from analytics.stats.arrays import Codes, Floats
 from analytics.stats.clustered import Margins
-from analytics.stats.estimate import Codes, Floats, with_margins
+from analytics.stats.estimate import with_margins
 from analytics.stats.means import TOO_FEW, clustering_name
-from analytics.stats.ranking import RankedGroup, rank_ranges
+from analytics.stats.ranking import RankedGroup, rank_ranges, resampled_strengths
 from juryroom.core.messages import Message, Text, listed, paragraph
 
 ALL_PAIRS_UP_TO = 100

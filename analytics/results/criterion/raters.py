@@ -10,7 +10,7 @@ from analytics.results.table import RatingTable
 from analytics.results.types.base import Estimate
 from analytics.results.types.raters import RaterCounts, RaterResults, Timing, VoterCounts
 from analytics.stats import drift
-from analytics.stats.codes import sorted_order
+from analytics.stats.arrays import rows_by
 from analytics.stats.estimate import rate
 from juryroom.core.messages import Message
 
@@ -26,12 +26,10 @@ class GoldRecord:
 def describe_raters(
     table: RatingTable, gold: Mapping[str, GoldRecord], cusum: drift.Cusum | None
 ) -> list[RaterResults]:
-    order = sorted_order(table.rater)
-    splits = np.searchsorted(table.rater[order], np.arange(1, len(table.raters)))
-    rows_of = dict(zip(table.raters, np.split(order, splits), strict=False))
+    rows_of = dict(zip(table.raters, rows_by(table.rater), strict=False))
     winner, described = winners_of(table) if table.are_votes else None, []
     for rater in sorted({rater for rater, rows in rows_of.items() if rater and len(rows)} | gold.keys()):
-        rows, record = rows_of.get(rater, order[:0]), gold.get(rater, GoldRecord())
+        rows, record = rows_of.get(rater, np.zeros(0, np.int64)), gold.get(rater, GoldRecord())
         seconds = table.seconds[rows][~np.isnan(table.seconds[rows])]
         judgments = np.bincount(table.criterion[rows]).max(initial=0)  # A judgment has a row for each criterion.
         counts = RaterCounts(judgments=judgments, exam=len(record.exam), hidden_gold=len(record.hidden))

@@ -11,7 +11,7 @@ from analytics.results.criterion.choices import Choices, Scale
 from analytics.results.criterion.stray_values import stray_values
 from analytics.results.table import RatingTable
 from analytics.results.types.base import Caveat
-from analytics.stats.estimate import Codes
+from analytics.stats.arrays import Codes
 from juryroom.core.errors import Problem, Refusal
 from juryroom.core.messages import Message, listed
 from juryroom.core.spelling import folded, normalized
@@ -40,10 +40,12 @@ Key = str | float
 
 def read_scale(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list[Caveat]]:
     """Returns the scale, and each row's label: a place on the scale, or a negative code for one of NON_ANSWERS."""
-    if known := choices.known_scale:
-        place = {name: -1 - index for index, name in enumerate(STATES)} | {n: i for i, n in enumerate(known.labels)}
-        return known, np.array([place.get(str(answer), -1) for answer in table.answers], np.int64)[table.answer], []
-    return _infer_scale(table, choices)
+    known = choices.known_scale
+    if not known:
+        return _infer_scale(table, choices)
+    place = {name: -1 - index for index, name in enumerate(STATES)}
+    place |= {name: index for index, name in enumerate(known.labels)}
+    return known, np.array([place.get(str(answer), -1) for answer in table.answers], np.int64)[table.answer], []
 
 
 def _infer_scale(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list[Caveat]]:
@@ -151,9 +153,14 @@ def _stray_among_words(keys: dict[int, Key], uses: Codes) -> int | None:
 def _scale(levels: list[Key], names: list[str], choices: Choices) -> Scale:
     numeric = bool(levels) and all(isinstance(level, float) for level in levels)
     two_ends = len(levels) == 2 and (numeric or tuple(levels) in WORSE_AND_BETTER)
-    by_default = "nominal" if two_ends else "interval" if numeric else "ordinal" if choices.levels else "nominal"
-    level, values = choices.scale or by_default if levels else "nominal", None
-    if levels and (level != "nominal" or two_ends):
+    if levels and choices.scale:
+        level = choices.scale
+    elif levels and not two_ends and (numeric or choices.levels):
+        level = "interval" if numeric else "ordinal"
+    else:
+        level = "nominal"
+    values = None
+    if level != "nominal" or two_ends:
         # Words count from 1, or are 0 and 1 if there are two, so that the mean is a rate.
         first = 1 if len(levels) > 2 else 0
         values = np.array(levels if numeric else np.arange(len(levels)) + first, dtype=np.float64)

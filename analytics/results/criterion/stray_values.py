@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analytics.stats.estimate import Codes, Floats
+from analytics.stats.arrays import Codes, Floats
 
 # What survey tools and spreadsheets write where there is no answer.
 NINES = {sign * nines for sign in (1, -1) for nines in (999, 9999, 99999, 999999)}

@@ -6,17 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analytics.results.criterion.agreement import MOST_LABELS_LISTED
-from analytics.results.criterion.caveats import sample_caveats
+from analytics.results.criterion.caveats import missing_by_system, missing_caveats, sample_caveats, unscored_caveats
 from analytics.results.criterion.choices import Scale
-from analytics.results.criterion.missing_answers import missing_by_system, missing_caveats, unscored_caveats
 from analytics.results.criterion.verdict import verdict
 from analytics.results.table import RatingTable
 from analytics.results.types.base import Caveat, Estimate
 from analytics.results.types.comparison import Decision, Difference, Interval, LabelComparison, LabelShare, ScoredSystem
 from analytics.stats import difference
 from analytics.stats import scores as stats
-from analytics.stats.codes import count_of, per_group, renumbered
-from analytics.stats.estimate import Codes, Mask
+from analytics.stats.arrays import Codes, Mask, count_of, per_group, renumbered
 from analytics.stats.means import Clusters, Means, weighted
 from analytics.stats.ranking import best_first, rank_ranges
 from juryroom.core.messages import Message, plural
@@ -43,21 +41,16 @@ class _Compared:
         return verdict([names[system] for system in order], self.beats[np.ix_(order, order)], by_score=self.direction)
 
 
-def labels_of(table: RatingTable) -> Codes:
-    assert table.label is not None
-    return table.label
-
-
 def scored(table: RatingTable) -> RatingTable:
     """Returns the rows that name a system and give it a label."""
-    return table.where((labels_of(table) >= 0) & table.is_named("left"))
+    return table.where((table.label_codes >= 0) & table.is_named("left"))
 
 
 def scores_of(table: RatingTable, scale: Scale) -> stats.Scores:
     """Returns the scored rows, with the systems numbered among those that have a score, and the missing answers."""
     assert scale.values is not None
     rows = scored(table)
-    label, rising = labels_of(rows), np.unique(scale.values, return_inverse=True)[1]
+    label, rising = rows.label_codes, np.unique(scale.values, return_inverse=True)[1]
     system = renumbered(rows.left)
     number_of = np.full(len(table.systems), -1)
     number_of[rows.left] = system
@@ -70,7 +63,7 @@ def scores_of(table: RatingTable, scale: Scale) -> stats.Scores:
 
 def _missing_answers(table: RatingTable) -> tuple[Codes, Codes]:
     """Returns the system and the case of each rating that has no label, an empty cell included."""
-    is_missing = labels_of(table) < 0
+    is_missing = table.label_codes < 0
     system, case = table.left[is_missing], table.case[is_missing]
     return (np.r_[system, table.blanks.left], np.r_[case, table.blanks.case]) if table.blanks else (system, case)
 
@@ -121,7 +114,7 @@ def compare_by_labels(table: RatingTable, scale: Scale, direction: int) -> tuple
 
 def _distributions(table: RatingTable, system: Codes, scale: Scale) -> list[list[LabelShare]]:
     """Returns each system's share of each label, unless the labels are too many to list."""
-    label, unit = labels_of(table), renumbered(system, table.case)
+    label, unit = table.label_codes, renumbered(system, table.case)
     once_per_case = weighted(1 / np.bincount(unit)[unit], table.weight)  # As in the mean.
     clusters = Clusters(table.cluster, table.rater, system, count_of(system), once_per_case)
     distributions: list[list[LabelShare]] = [[] for _ in range(count_of(system))]

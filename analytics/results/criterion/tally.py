@@ -6,10 +6,9 @@ import numpy as np
 
 from analytics.results.criterion.choices import Scale
 from analytics.results.criterion.pairwise import votes_between, votes_of
-from analytics.results.criterion.systems import labels_of, scored
+from analytics.results.criterion.systems import scored
 from analytics.results.table import RatingTable
-from analytics.stats.codes import count_of, distinct, summed
-from analytics.stats.estimate import Codes, Floats, ratio
+from analytics.stats.arrays import Codes, Floats, count_of, distinct, ratio, summed
 
 ENOUGH_TO_LEAN = 3  # A rater with fewer answers on the two has shown no view of their own.
 MOST_AGAINST = 0.2
@@ -60,7 +59,7 @@ def tally_of(table: RatingTable, scale: Scale, leader: str, other: str, directio
     assert scale.values is not None
     pair = table.systems.index(leader), table.systems.index(other)
     rows = scored(table.where(np.isin(table.left, pair)))
-    values, is_other = direction * scale.values[labels_of(rows)], rows.left == pair[1]
+    values, is_other = direction * scale.values[rows.label_codes], rows.left == pair[1]
 
     def leads_within(group: Codes) -> tuple[Floats, Floats]:
         """Returns each group's answers on the less judged of the two, and its lead, which is NaN if that is none."""

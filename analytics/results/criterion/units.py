@@ -8,8 +8,7 @@ from analytics.results.criterion.agreement import Answers
 from analytics.results.types.agreement import DerivedLabel, DerivedLabels, Disputed, UnitAnswers
 from analytics.stats import consensus
 from analytics.stats.agreement import unit_agreement
-from analytics.stats.codes import per_group
-from analytics.stats.estimate import Codes, Floats
+from analytics.stats.arrays import Codes, Floats, per_group
 from analytics.stats.labels import MOST_CATEGORIES
 
 MOST_DISPUTED = 100

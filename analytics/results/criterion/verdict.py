@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations, compress
 
-from analytics.stats.estimate import Mask
+from analytics.stats.arrays import Mask
 from juryroom.core.messages import Message, listed, plural, with_semicolons
 
 MOST_NAMED = 4

@@ -11,8 +11,7 @@ import numpy as np
 
 from analytics.results.criterion.describe import Evidence
 from analytics.results.table import Coded, RatingTable, in_batches, rating_table
-from analytics.stats.codes import per_group, renumbered
-from analytics.stats.estimate import Codes, Mask
+from analytics.stats.arrays import Codes, Mask, per_group, renumbered
 from juryroom.core.fingerprint import fingerprint
 from studies.formats import judged
 from studies.formats.dossier import Dossier, Row

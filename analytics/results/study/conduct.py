@@ -20,7 +20,7 @@ from analytics.results.types.conduct import (
     SelfNaming,
     SuspectGold,
 )
-from analytics.stats.codes import per_group
+from analytics.stats.arrays import per_group
 from juryroom.core.messages import Day, Message, Text, paragraph, plural
 from studies.design.plan import Plan
 from studies.formats.dossier import Dossier, Row

@@ -21,7 +21,7 @@ from analytics.results.types.criterion import (
     VoteResults,
     WrittenResults,
 )
-from analytics.stats.codes import distinct, renumbered
+from analytics.stats.arrays import distinct, renumbered
 from juryroom.core.messages import Message, Text, paragraph, plural
 from studies.protocol.forms.base import STATES, WRITTEN, Criterion
 

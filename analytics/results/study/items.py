@@ -10,8 +10,7 @@ from analytics.results.table import RatingTable
 from analytics.results.types.base import Caveat, Estimate
 from analytics.results.types.criterion import ChecklistItem, ItemAgreement, SystemFailures
 from analytics.stats import agreement
-from analytics.stats.codes import per_group, renumbered
-from analytics.stats.estimate import Mask
+from analytics.stats.arrays import Mask, per_group, renumbered
 from analytics.stats.labels import Labels
 from analytics.stats.means import Clusters
 from juryroom.core.messages import Message

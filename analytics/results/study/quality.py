@@ -11,9 +11,8 @@ import numpy as np
 
 from analytics.results.types.base import Estimate
 from analytics.results.types.raters import BatchChange, BatchEnd, Checks, FirstAgainstLast, OneSided, RaterQuality
-from analytics.stats.codes import renumbered, sorted_order
-from analytics.stats.estimate import Codes, Floats, Mask, rate, ratio, wilson
-from analytics.stats.proportions import change
+from analytics.stats.arrays import Codes, Floats, Mask, ratio, renumbered, sorted_order
+from analytics.stats.estimate import change_in_rate, rate, wilson
 from juryroom.core.messages import Message
 from studies.formats.judgment_columns import Judgments, Pattern
 from studies.protocol.forms.base import Criterion, Label
@@ -185,5 +184,5 @@ def _first_against_last(tasks: Tasks, first: Codes, last: Codes) -> FirstAgainst
         ends.append(BatchEnd(answers=len(rows), scored=scored, agreement=agreement, median_seconds=middle))
         sums.append((total, scored))
     reason = Message("No gold and no other rater's answer covers both ends of a batch.")
-    difference = change(*sums[0], *sums[1], when_empty=reason)
+    difference = change_in_rate(*sums[0], *sums[1], when_empty=reason)
     return FirstAgainstLast(first=ends[0], last=ends[1], change=Estimate.of(difference))

@@ -5,20 +5,16 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, SerializationInfo, WithJsonSchema
 
 from analytics.stats import estimate as stats
-from analytics.stats.phrases import Phrase, Wording
 from juryroom.core.messages import Message
 
 
 def _as_message(value: object) -> Message:
-    """Accepts a message, a stored one, or a phrase of the statistics."""
+    """Accepts a message, or a stored one."""
     if isinstance(value, Message):
         return value
     if isinstance(value, dict):
         return Message.from_json(value)
-    if not isinstance(value, Phrase):
-        raise ValueError("Expected a text or a message.")
-    params = {name: _as_message(param) if isinstance(param, Phrase) else param for name, param in value.params.items()}
-    return Message(value.code, **params)
+    raise ValueError("Expected a text or a message.")
 
 
 def _dump_message(message: Message, info: SerializationInfo) -> Any:
@@ -69,7 +65,7 @@ class Estimate(Result):
         return cls.model_validate(vars(estimate) | fields)
 
     @classmethod
-    def lacking(cls, reason: Wording, method: Wording, *, n: int = 0) -> Self:
+    def lacking(cls, reason: Text, method: Text, *, n: int = 0) -> Self:
         """Returns an estimate that has no value, for this reason."""
         return cls.of(stats.undefined(reason, n, method))
 

@@ -7,7 +7,7 @@ import pytest
 from django.apps import apps
 
 from analytics.models import AlertDecision
-from analytics.stats.spell import spell_around
+from analytics.stats.drift import spell_around
 from analytics.tasks import watch_raters
 from tests.analytics.monitoring.test_monitoring import checked, watched
 from tests.support import samples

@@ -6,7 +6,7 @@ from analytics.results.types.base import Estimate
 from analytics.results.types.comparison import Cut
 from analytics.stats.estimate import undefined
 from analytics.stats.jackknife import NO_OVERLAP
-from analytics.stats.phrases import Phrase
+from juryroom.core.messages import Message
 
 
 def test_a_default_is_left_out_and_any_other_none_is_null():
@@ -18,7 +18,7 @@ def test_a_default_is_left_out_and_any_other_none_is_null():
 
 
 def test_a_reason_from_the_statistics_is_translated_after_storage_and_english_in_json():
-    estimate = Estimate.of(undefined(NO_OVERLAP, 0, Phrase("Gwet's AC1 on {count} categories", count=3)))
+    estimate = Estimate.of(undefined(NO_OVERLAP, 0, Message("Gwet's AC1 on {count} categories", count=3)))
     read = Estimate.model_validate(json.loads(json.dumps(estimate.as_stored())))
     with translation.override("zh-hans"):
         assert str(read.undefined) == "没有评判单元得到两名评估员的回答。"

@@ -1,8 +1,13 @@
-"""Sorting and numbering by several keys of small whole numbers, faster than numpy's general tools do."""
+"""The types of arrays, and tools to sort, number and sum by codes, faster than numpy's general ones do."""
+
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from analytics.stats.estimate import Codes, Floats
+Floats = NDArray[np.float64]
+Codes = NDArray[np.int64]  # Whole numbers from 0, each of which stands for a case, a rater, a label or the like.
+Mask = NDArray[np.bool_]
 
 MAX_KEY = 2**62
 
@@ -41,6 +46,11 @@ def sorted_order(*keys: Codes) -> Codes:
     return packed
 
 
+def rows_by(group: Codes) -> list[Codes]:
+    """Returns the rows of each group, in their order."""
+    return np.split(sorted_order(group), np.cumsum(np.bincount(group))[:-1])
+
+
 def largest(sizes: Codes, count: int) -> Codes:
     """Returns the places of the `count` largest sizes, in rising order of place. The first of equal sizes wins."""
     return np.sort(np.argsort(-sizes, kind="stable")[:count])
@@ -61,6 +71,12 @@ def per_group(group: Codes, values: Codes) -> Codes:
     by_group = np.zeros(count_of(group), dtype=values.dtype)
     by_group[group] = values
     return by_group
+
+
+def ratio(top: Any, bottom: Any, *, least: float = 0) -> Floats:
+    """Divides, and gives NaN with no warning wherever the bottom is not above `least`."""
+    top, bottom = np.broadcast_arrays(top, bottom)
+    return np.divide(top, bottom, out=np.full(top.shape, np.nan), where=bottom > least)
 
 
 def _combined(keys: tuple[Codes, ...]) -> Codes:
