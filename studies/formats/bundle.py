@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from datetime import datetime
-from typing import IO, Any
+from typing import IO
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from juryroom.core.errors import Refusal, TooLarge
@@ -24,7 +24,7 @@ FROZEN = ("cases", "outputs", "gold")
 PATTERN_FIELDS = [field.name for field in fields(Pattern) if field.name != "gold"]
 
 
-def as_line(row: Any) -> bytes:
+def as_line(row: object) -> bytes:
     text = json.dumps(row, sort_keys=True, ensure_ascii=False, separators=(",", ":"), default=_as_text)
     return f"{text}\n".encode()
 
@@ -33,7 +33,7 @@ def _as_text(value: datetime | Message) -> str:
     return value.english if isinstance(value, Message) else value.isoformat()
 
 
-def checksum(rows: Iterable[Any], copy_to: IO[bytes] | None = None) -> str:
+def checksum(rows: Iterable[object], copy_to: IO[bytes] | None = None) -> str:
     digest = hashlib.sha256()
     for line in map(as_line, rows):
         digest.update(line)
@@ -42,17 +42,17 @@ def checksum(rows: Iterable[Any], copy_to: IO[bytes] | None = None) -> str:
     return digest.hexdigest()
 
 
-def frozen_hash(protocol: Mapping[str, Any], checksums: Mapping[str, str]) -> str:
-    """Depends on content alone: not on ids, the order of rows, or the database."""
+def frozen_hash(protocol: Mapping[str, object], checksums: Mapping[str, str]) -> str:
+    """Returns the hash that a study is frozen under. It does not depend on ids, row order or the database."""
     return fingerprint({"protocol": protocol, **checksums})
 
 
 def write_bundle(dossier: Dossier, file: IO[bytes]) -> str:
-    """Returns its seal: the checksum of its manifest."""
-    contents = [[dossier.preregistered], [dossier.study], *(_as_written(dossier, table) for table in TABLES)]
+    """Writes a dossier as a bundle, and returns its seal: the checksum of its manifest."""
+    contents = [[dossier.preregistered], [dossier.study], *(_rows_to_write(dossier, table) for table in TABLES)]
     with ZipFile(file, "w") as archive:
 
-        def write(name: str, rows: Iterable[Any]) -> str:
+        def write(name: str, rows: Iterable[object]) -> str:
             entry = ZipInfo(name)  # With no date, so the same evidence gives the same bytes.
             entry.compress_type, entry.external_attr = ZIP_DEFLATED, 0o644 << 16
             with archive.open(entry, "w", force_zip64=True) as member:
@@ -62,13 +62,13 @@ def write_bundle(dossier: Dossier, file: IO[bytes]) -> str:
         return write(MANIFEST, [{"format": FORMAT, "version": VERSION, "checksums": checksums}])
 
 
-def _as_written(dossier: Dossier, table: str) -> Iterator[Row]:
+def _rows_to_write(dossier: Dossier, table: str) -> Iterator[Row]:
     for row in dossier.rows(table):
         yield row | {"unit": unit_name(row["unit"])} if table == "adjudications" else row
 
 
 def is_bundle(file: IO[bytes]) -> bool:
-    """A workbook is a zip too."""
+    """Whether a file is a bundle, even a damaged one. It goes by the names inside, as a workbook is a zip too."""
     try:
         return any(name.rpartition("/")[2] in (MANIFEST, *FILES) for name in ZipFile(file).namelist())
     except BadZipFile:
@@ -79,10 +79,10 @@ def is_bundle(file: IO[bytes]) -> bool:
 
 
 def read_bundle(file: IO[bytes]) -> tuple[Dossier, str]:
-    """Also returns its seal. The file must stay open while the dossier is read."""
+    """Verifies a bundle, and returns its dossier and its seal. The file must stay open while the dossier is read."""
     try:
         archive = ZipFile(file)
-        checksums = _verified(archive)
+        checksums = _verify_files(archive)
 
         def lines(name: str) -> Iterator[Row]:
             with archive.open(name) as member:
@@ -96,7 +96,7 @@ def read_bundle(file: IO[bytes]) -> tuple[Dossier, str]:
         dossier = Dossier(facts, protocol, rows, lambda: _judgments_in(rows("judgments")))
         _check_hashes(dossier, {name: checksums[f"{name}.jsonl"] for name in FROZEN})
     except (BadZipFile, zlib.error, EOFError, ValueError, KeyError, TypeError, StopIteration, RuntimeError):
-        raise _altered("It cannot be read as one") from None
+        raise _altered_refusal("It cannot be read as one") from None
     return dossier, checksums[MANIFEST]
 
 
@@ -113,42 +113,42 @@ def _judgments_in(records: Iterable[Row]) -> Judgments:
     return in_columns(map(entry_of, records), patterns.__getitem__)
 
 
-def _verified(archive: ZipFile) -> dict[str, str]:
+def _verify_files(archive: ZipFile) -> dict[str, str]:
+    """Checks the archive against its manifest, and returns each file's checksum."""
     names = archive.namelist()
     if sum(entry.file_size for entry in archive.infolist()) > MAX_BUNDLE_BYTES:
         raise TooLarge(Message("A bundle may be at most {most} GB, unpacked.", most=MAX_BUNDLE_BYTES // 2**30))
     if MANIFEST not in names:
-        raise _altered(f"It has no {MANIFEST} at its top")
+        raise _altered_refusal(f"It has no {MANIFEST} at its top")
     with archive.open(MANIFEST) as member:
         manifest = json.loads(member.read(2**20))
     if (manifest["format"], manifest["version"]) != (FORMAT, VERSION):
-        raise Refusal(
-            Message(
-                "This Juryroom reads bundles of version {version}, and this one is of another. Upgrade Juryroom.",
-                version=VERSION,
-            )
+        message = Message(
+            "This Juryroom reads bundles of version {version}, and this one is of another. Upgrade Juryroom.",
+            version=VERSION,
         )
+        raise Refusal(message)
     if odd := set(names) ^ {MANIFEST, *FILES} or {name for name in names if names.count(name) > 1}:
-        raise _altered(f"“{min(odd)[:60]}” was {'added' if min(odd) in names else 'removed'}")
+        raise _altered_refusal(f"“{min(odd)[:60]}” was {'added' if min(odd) in names else 'removed'}")
     checksums = {}
     for name in names:
         with archive.open(name) as member:
             checksums[name] = hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[call-overload]
         if name != MANIFEST and checksums[name] != manifest["checksums"][name]:
-            raise _altered(f"{name} does not match its checksum")
+            raise _altered_refusal(f"{name} does not match its checksum")
     return checksums
 
 
 def _check_hashes(dossier: Dossier, checksums: Mapping[str, str]) -> None:
-    """So that mending the manifest is not enough to change what was preregistered."""
+    """Checks the frozen hashes, so that mending the manifest is not enough to change what was preregistered."""
     stated = [(dossier.preregistered, dossier.study["preregistered_hash"])]
     stated += [(amendment["protocol"], amendment["protocol_hash"]) for amendment in dossier.amendments]
     hashes = {stated_hash for _, stated_hash in stated}
     if any(stated_hash and frozen_hash(protocol, checksums) != stated_hash for protocol, stated_hash in stated):
-        raise _altered("Its protocol, cases, outputs or gold do not give the hash that they were frozen under")
+        raise _altered_refusal("Its protocol, cases, outputs or gold do not give the hash that they were frozen under")
     if any(judgment["protocol_hash"] not in hashes for judgment in dossier.rows("judgments")):
-        raise _altered("A judgment was made under a protocol that it does not hold")
+        raise _altered_refusal("A judgment was made under a protocol that it does not hold")
 
 
-def _altered(how: str) -> Refusal:
+def _altered_refusal(how: str) -> Refusal:
     return Refusal(Message("This bundle was altered or damaged. {how}. Download it again.", how=how))

@@ -37,21 +37,22 @@ class Setting:
 
     @property
     def case_name(self) -> str:
-        """For a file that gives none."""
+        """Names the case by its content, for a file that gives no name."""
         return "case-" + fingerprint([self.prompt, self.materials])[:12]
 
 
-def setting_of(row: Row) -> Setting:
+def read_setting(row: Row) -> Setting:
     if row.header.fields.keys().isdisjoint(MATERIALS):
         return Setting(content(row.get("prompt"), "prompt"), {})
-    given = {field: row.get(field) for field in MATERIALS}
-    if isinstance(items := structured(given["checklist"]), list):
-        given["checklist"] = listed_in(items) or items or None
-    materials = {field: content(cell, field) for field, cell in given.items()}
+    by_field = {field: row.get(field) for field in MATERIALS}
+    if isinstance(items := structured(by_field["checklist"]), list):
+        by_field["checklist"] = listed_in(items) or items or None
+    materials = {field: content(cell, field) for field, cell in by_field.items()}
     return Setting(content(row.get("prompt"), "prompt"), {field: text for field, text in materials.items() if text})
 
 
-def name(value: Any, field: str) -> str:
+def name(value: object, field: str) -> str:
+    """Returns a cell as a short name with tidy spaces, or an empty text if it is empty. `field` is for the error."""
     if isinstance(value, dict | list):
         raise BadRow("The {field} must be a short text or a number.", field=field)
     if isinstance(value, float) and value.is_integer():
@@ -67,13 +68,14 @@ def name(value: Any, field: str) -> str:
     return text
 
 
-def required_name(value: Any, field: str) -> str:
+def required_name(value: object, field: str) -> str:
     if text := name(value, field):
         return text
     raise BadRow("The {field} is empty.", field=field)
 
 
-def quantity(value: Any, field: str) -> float | None:
+def quantity(value: object, field: str) -> float | None:
+    """Returns a cell as a number of 0 or more, or None if it is empty."""
     text = unicodedata.normalize("NFKC", name(value, field))
     if normalized(text) in ("", "na", "n_a", "nan", "null", "none"):
         return None
@@ -93,6 +95,7 @@ def quantity(value: Any, field: str) -> float | None:
 
 
 def content(value: Any, field: str) -> Content:
+    """Returns a cell as raters will see it: a text, or the messages of a conversation."""
     if value is None:
         return ""
     if isinstance(value, str) and len(value) < MAX_TEXT_BYTES // 4 and not value.lstrip().startswith("["):
@@ -118,8 +121,8 @@ def content(value: Any, field: str) -> Content:
 class Spellings:
     """Refuses names that differ only in letter case: whether they are one thing or two would be a guess."""
 
-    def __init__(self, what: str, known: Iterable[str]) -> None:
-        self.what = what
+    def __init__(self, noun: str, known: Iterable[str]) -> None:
+        self.noun = noun
         self.seen = {folded(spelling): spelling for spelling in known}
 
     def check(self, spelling: str) -> str:
@@ -127,7 +130,7 @@ class Spellings:
         if earlier != spelling:
             raise BadRow(
                 "The {what} “{spelling}” differs from “{earlier}” only in letter case or typing. Use one.",
-                what=self.what,
+                what=self.noun,
                 spelling=spelling,
                 earlier=earlier,
             )

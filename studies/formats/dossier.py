@@ -55,13 +55,13 @@ class Dossier:
         return Plan.stored_as(self.study["plan"])
 
     def wordings(self, key: str) -> list[set[str]]:
-        """The rubric revisions that worded a criterion alike. Its present wording comes last."""
-        found: dict[str, set[str]] = {}
+        """Groups the rubric revisions that worded a criterion alike. Its present wording comes last."""
+        by_wording: dict[str, set[str]] = {}
         for protocol in self.protocols:
             wording = wording_of(protocol.rubric(), key)
-            found[wording] = found.pop(wording, set()) | {protocol.rubric_hash()}
-        return list(found.values())
+            by_wording[wording] = by_wording.pop(wording, set()) | {protocol.rubric_hash()}
+        return list(by_wording.values())
 
     def as_frozen(self, key: str) -> set[str]:
-        """The rubric revisions that word a criterion as it was preregistered."""
-        return next(one for one in self.wordings(key) if self.protocols[0].rubric_hash() in one)
+        """Returns the rubric revisions that word a criterion as it was preregistered."""
+        return next(revisions for revisions in self.wordings(key) if self.protocols[0].rubric_hash() in revisions)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from juryroom.core.errors import BadRow, Refusal
 from juryroom.core.messages import Message, Text, listed
@@ -42,8 +41,9 @@ def output_columns(outputs: int) -> list[str]:
 
 
 def answer_columns(criterion: Criterion, outputs: int) -> list[str]:
-    each = labels.is_asked_of_each(criterion, outputs)
-    return [f"answer.{criterion.key}.{place}" for place in ORDINALS[:outputs]] if each else [f"answer.{criterion.key}"]
+    if labels.is_asked_of_each(criterion, outputs):
+        return [f"answer.{criterion.key}.{place}" for place in ORDINALS[:outputs]]
+    return [f"answer.{criterion.key}"]
 
 
 def advice_for(protocol: Protocol) -> Text:
@@ -58,12 +58,9 @@ def gold_columns(protocol: Protocol) -> Columns:
     names = [name for criterion in protocol.checkable for name in answer_columns(criterion, size)]
     # With one criterion a plain `answer` will do. With several, it would not say which it answers.
     answers = dict.fromkeys(names, () if names[1:] else PLAIN_ANSWERS)
-    outputs: dict[str, tuple[str, ...]] = {
-        ordinal: (*side, letter, *(f"{noun}_{tag}" for noun in OUTPUT_NOUNS for tag in (letter, place + 1)))
-        for place, (ordinal, letter) in enumerate(zip(ORDINALS[:size], PLACES.lower(), strict=False))
-        for side in [("left", "right")[place : place + 1]]
-    }
-    outputs = outputs if size > 1 else {"output": ("response", "completion", "reply", "generation")}
+    outputs: dict[str, tuple[str, ...]] = {"output": ("response", "completion", "reply", "generation")}
+    if size > 1:
+        outputs = {ordinal: _output_titles(place) for place, ordinal in enumerate(ORDINALS[:size])}
 
     def missing(header: Header) -> list[str]:
         absent = [field for field in ("prompt", *list(outputs)[:FEWEST_OUTPUTS]) if field not in header.fields]
@@ -72,6 +69,12 @@ def gold_columns(protocol: Protocol) -> Columns:
     rest = {"explanation": ("reason", "why", "rationale"), "use": ("purpose",), **cells.MATERIALS}
     advice = Message("A gold file for this study has the columns {columns}.", columns=advice_for(protocol))
     return Columns({"prompt": cells.PROMPT_NAMES, **outputs, **rest, **answers}, missing, advice)
+
+
+def _output_titles(place: int) -> tuple[str, ...]:
+    """Returns the other titles of one output's column, such as left, a and response_1."""
+    letter, side = PLACES[place].lower(), ("left", "right")[place : place + 1]
+    return *side, letter, *(f"{noun}_{tag}" for noun in OUTPUT_NOUNS for tag in (letter, place + 1))
 
 
 def read_gold(table: Table, protocol: Protocol, mapping: Mapping[str, Sequence[str]]) -> Iterator[GoldRecord]:
@@ -89,16 +92,17 @@ def read_gold(table: Table, protocol: Protocol, mapping: Mapping[str, Sequence[s
                     title=title,
                     columns=advice_for(protocol),
                 )
-        setting = cells.setting_of(row)
+        setting = cells.read_setting(row)
         if not setting.prompt:
             raise BadRow("The prompt is empty.")
         outputs = [cells.content(row.get(name), f"{name} output") for name in output_columns(protocol.unit_size)]
         while len(outputs) > FEWEST_OUTPUTS and not outputs[-1]:
             outputs.pop()
-        given = {
-            criterion.key: _answer(row, criterion, setting.materials, len(outputs)) for criterion in protocol.checkable
-        }
-        if not (answers := {key: label for key, label in given.items() if label is not None}):
+        answers = {}
+        for criterion in protocol.checkable:
+            if (label := _parse_answer(row, criterion, setting.materials, len(outputs))) is not None:
+                answers[criterion.key] = label
+        if not answers:
             raise BadRow("The answer is empty.")
         sided = any(protocol.by_key[key].side_chosen(label) is not None for key, label in answers.items())
         if sided and outputs[0] == outputs[1]:
@@ -128,15 +132,15 @@ def fits(protocol: Protocol, answers: dict[str, Label], materials: Materials, ou
         return False
 
 
-def _answer(row: Row, criterion: Criterion, materials: Materials, outputs: int) -> Label | None:
-    cells_given: list[Any] = [structured(row.get(name)) for name in answer_columns(criterion, outputs)]
-    if criterion.unit_size == 2 and cells_given[0] is not None:
-        side = side_named(str(cells_given[0]).strip(), [row.header.fields[name] for name in output_columns(2)])
+def _parse_answer(row: Row, criterion: Criterion, materials: Materials, outputs: int) -> Label | None:
+    answer_cells = [structured(row.get(name)) for name in answer_columns(criterion, outputs)]
+    if criterion.unit_size == 2 and answer_cells[0] is not None:
+        side = side_named(str(answer_cells[0]).strip(), [row.header.fields[name] for name in output_columns(2)])
         if side is not None:
             return pairwise.SIDES[side]
     parsed = {
         name: criterion.parse(cell, materials, outputs)
-        for name, cell in zip(labels.gold_names(range(outputs)), cells_given, strict=False)
+        for name, cell in zip(labels.gold_names(range(outputs)), answer_cells, strict=False)
         if cell is not None and str(cell).strip()
     }
     return (parsed or None) if labels.is_asked_of_each(criterion, outputs) else parsed.get("output_1")

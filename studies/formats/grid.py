@@ -11,7 +11,7 @@ from juryroom.core.errors import Problem
 from juryroom.core.messages import Message, Text
 from studies.formats.columns import Batch, Columns, Header, title_key
 from studies.formats.header_rows import read_header_rows
-from studies.formats.survey_columns import is_survey
+from studies.formats.surveys import is_survey
 
 HEADER_WITHIN = 30
 LONGEST_FIELD_NAME = 200
@@ -22,7 +22,7 @@ Rows = tuple[Sequence[int], Sequence[Sequence[str]]]  # The lines on which some 
 
 
 def find_header(candidates: Iterable[tuple[Place, Sequence[str]]], columns: Columns) -> tuple[Place, Header]:
-    """Returns the first with every needed column or, for the sake of the error, the one that comes nearest."""
+    """Returns the first row with every needed column or, for the sake of the error, the one that comes nearest."""
     headers, tentative = [], None
     for place, titles in candidates:
         header = columns.recognize([title.strip() for title in titles])
@@ -44,32 +44,33 @@ def _nearness(header: Header) -> tuple[bool, int, int]:
 def grid_batches(
     top: Sequence[Sequence[str]], line: int, body: Iterator[Rows], columns: Columns, stray_advice: Text
 ) -> Iterator[Batch | Problem]:
-    """The last row of `top` is the header that `find_header` chose, on `line`. `body` has the rows under it."""
+    """Yields the rows of `body`. The last row of `top` is the header that `find_header` chose, on `line`."""
     lines, rows = next(body, ((), ()))
     heading = read_header_rows(top, rows, columns)
     header = replace(columns.require(heading.titles, line, heading.parts), texts=heading.texts)
-    if heading.taken:
-        columns.note(Message("The header goes on to line {line}.", line=lines[heading.taken - 1]))
-    grid = _Grid(header, [*top, *rows[: heading.taken]], columns, stray_advice)
-    for lines_and_rows in chain([(lines[heading.taken :], rows[heading.taken :])], body):
+    if heading.extra_rows:
+        columns.note(Message("The header goes on to line {line}.", line=lines[heading.extra_rows - 1]))
+    grid = _Grid(header, [*top, *rows[: heading.extra_rows]], columns, stray_advice)
+    for lines_and_rows in chain([(lines[heading.extra_rows :], rows[heading.extra_rows :])], body):
         yield from grid.batches(*lines_and_rows)
 
 
 class _Grid:
+    """Turns the rows under a header into batches, passing over empty rows and repeats of the header."""
+
     def __init__(self, header: Header, top: Sequence[Sequence[str]], columns: Columns, stray_advice: Text) -> None:
         self.header, self.columns, self.stray_advice = header, columns, stray_advice
-        self.top = {_spelling(row) for row in top}
+        self.top = {_row_key(row) for row in top}
         self.top_starts = {spelling[0] for spelling in self.top if spelling}
-        self.field_by_name = {
-            alias: name for name in header.fields for alias in (title_key(name), *columns.names[name])
-        } | {title_key(title): name for name, title in header.fields.items()}
+        self.field_by_name = {key: name for name in header.fields for key in (title_key(name), *columns.names[name])}
+        self.field_by_name |= {title_key(title): name for name, title in header.fields.items()}
         self.names = {"", *self.field_by_name, *chain.from_iterable(self.top)}
         self.titles = list(header.titles)  # In the order of the latest header.
-        self.probe: str | None = None
+        self.probe: str | None = None  # The column in which empty rows and headers are looked for.
         self.known_data = set[str]()  # Cells that are no column's name.
 
     def batches(self, lines: Sequence[int], rows: Sequence[Sequence[str]]) -> Iterator[Batch | Problem]:
-        if batch := self._if_tidy(lines, rows):
+        if batch := self._batch_if_tidy(lines, rows):
             yield batch
             return
         kept: dict[int, Sequence[str]] = {}
@@ -78,11 +79,11 @@ class _Grid:
             if not any(trimmed):
                 continue
             # Files joined end to end repeat their header, perhaps in another spelling or order.
-            if _name_in(trimmed[0]) in self.top_starts and _spelling(trimmed) in self.top:
+            if _cell_key(trimmed[0]) in self.top_starts and _row_key(trimmed) in self.top:
                 titles = list(self.header.titles)
             elif self._is_a_header(trimmed):
-                titles = self._own_titles(trimmed)
-            elif problem := self._stray_cell(trimmed, line):
+                titles = self._titles_as_first_spelled(trimmed)
+            elif problem := self._find_cell_without_title(trimmed, line):
                 yield problem
                 continue
             else:
@@ -101,7 +102,7 @@ class _Grid:
             cells = {title: column[:-1] for title, column in zip(self.titles, by_column, strict=False)}
             yield Batch(self.header, list(kept), cells)
 
-    def _stray_cell(self, cells: list[str], line: int) -> Problem | None:
+    def _find_cell_without_title(self, cells: list[str], line: int) -> Problem | None:
         for index, (title, cell) in enumerate(zip_longest(self.titles, cells)):
             if index and cell and not title:  # pandas writes its index as a first column with no name.
                 message = Message(
@@ -117,18 +118,18 @@ class _Grid:
         """Whether the row names most of the recognized columns."""
         fields = self.header.fields
         if len(fields) > 1:
-            named = {self.field_by_name.get(name) for name in map(_name_in, cells)} - {None}
+            named = {self.field_by_name.get(name) for name in map(_cell_key, cells)} - {None}
             return len(named) >= len(fields) - (len(fields) > 3)
-        return bool(fields) and any(title_key(title) in map(_name_in, cells[:2]) for title in fields.values())
+        return bool(fields) and any(title_key(title) in map(_cell_key, cells[:2]) for title in fields.values())
 
-    def _own_titles(self, cells: list[str]) -> list[str]:
+    def _titles_as_first_spelled(self, cells: list[str]) -> list[str]:
         """Returns the titles of a later header as the first header spells them."""
         spelled = {name: self.header.fields[field] for name, field in self.field_by_name.items()}
         spelled |= {title_key(title): title for title in self.header.titles}
         return [spelled.get(title_key(cell), cell) for cell in cells]
 
-    def _if_tidy(self, lines: Sequence[int], rows: Sequence[Sequence[str]]) -> Batch | None:
-        """Spares nearly every batch a look at each of its cells.
+    def _batch_if_tidy(self, lines: Sequence[int], rows: Sequence[Sequence[str]]) -> Batch | None:
+        """Returns the rows as a batch if none is empty, ragged or a header. That spares a look at each cell.
 
         An empty row or a header shows in any column, so it is enough to look at one with few different cells.
         """
@@ -140,31 +141,28 @@ class _Grid:
 
         if self.probe not in cells or not self._holds_only_data(cells[self.probe]):
             fields = self.header.fields
-            candidates = sorted(
-                fields.values(), key=lambda title: (title == fields.get("case"), len(set(cells[title])))
-            )
-            self.probe = next(
-                (title for title in candidates or titles[:1] if self._holds_only_data(cells[title])), None
-            )
+            by_variety = sorted(fields.values(), key=lambda name: (name == fields.get("case"), len(set(cells[name]))))
+            probes = (title for title in by_variety or titles[:1] if self._holds_only_data(cells[title]))
+            self.probe = next(probes, None)
         return None if self.probe is None else Batch(self.header, lines, cells)
 
     def _holds_only_data(self, column: Sequence[str]) -> bool:
         if self.known_data.issuperset(column):
             return True
         new = set(column) - self.known_data
-        if not self.names.isdisjoint(map(_name_in, new)):
+        if not self.names.isdisjoint(map(_cell_key, new)):
             return False
         if len(self.known_data) < MOST_REMEMBERED:
             self.known_data.update(cell for cell in new if len(cell) < LONGEST_FIELD_NAME)
         return True
 
 
-def _name_in(cell: str) -> str:
+def _cell_key(cell: str) -> str:
     return title_key(cell[:LONGEST_FIELD_NAME].strip())
 
 
-def _spelling(row: Sequence[str]) -> tuple[str, ...]:
-    names = list(map(_name_in, row))
+def _row_key(row: Sequence[str]) -> tuple[str, ...]:
+    names = list(map(_cell_key, row))
     while names and not names[-1]:
         names.pop()
     return tuple(names)

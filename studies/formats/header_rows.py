@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from itertools import chain, takewhile
 
 from juryroom.core.spelling import normalized
-from studies.formats.columns import Columns, Parts
-from studies.formats.likeness import DIGITS, RegularColumns, shape_of
-from studies.formats.survey_columns import compact, is_qualtrics, is_survey
+from studies.formats.columns import Columns, Parts, compact
+from studies.formats.row_shapes import DIGITS, RegularColumns, shape_of
+from studies.formats.surveys import is_qualtrics, is_survey
 from studies.protocol.scale_points import scale_point
 
 MOST_LEVELS = 3
@@ -32,31 +32,33 @@ Grid = Sequence[Sequence[str]]
 @dataclass(frozen=True)
 class Heading:
     titles: list[str]
-    taken: int = 0  # How many of the rows under the chosen header belong to it.
+    extra_rows: int = 0  # How many of the rows under the chosen header belong to it.
     parts: Parts = field(default_factory=Parts)
     texts: dict[str, str] = field(default_factory=dict)  # The question that a survey's column stands for.
 
 
 def read_header_rows(top: Grid, below: Grid, columns: Columns) -> Heading:
-    """The last row of `top` was chosen as the header. The rows around it may be part of it."""
+    """Returns one title for each column. The last row of `top` is the header, and rows around it may belong to it."""
     titles = [title.strip() for title in top[-1]]
     if columns.is_foreign(titles):
         return Heading(titles)
     if stacked := _stacked_heading(top, below, columns):
         return stacked
-    taken = 0
-    while taken < min(MOST_LEVELS, len(below)) and _describes(titles, below[taken], below[taken + 1 :], columns):
-        taken += 1
+    extra_rows = 0
+    while extra_rows < min(MOST_LEVELS, len(below)) and _describes_columns(
+        titles, below[extra_rows], below[extra_rows + 1 :], columns
+    ):
+        extra_rows += 1
     if not is_survey(titles) or {"case", "system", "left"} & columns.recognize(titles).fields.keys():
-        return Heading(titles, taken)
-    has_questions = taken and not IMPORT_ID.match(below[0][0])
+        return Heading(titles, extra_rows)
+    has_questions = extra_rows and not IMPORT_ID.match(below[0][0])
     texts = [text.strip() for text in below[0]] if has_questions else titles
-    titles = _numbered(titles)
-    return Heading(titles, taken, texts=dict(zip(titles, texts, strict=False)))
+    titles = _number_repeats(titles)
+    return Heading(titles, extra_rows, texts=dict(zip(titles, texts, strict=False)))
 
 
-def _numbered(titles: list[str]) -> list[str]:
-    """A form may ask one question many times."""
+def _number_repeats(titles: list[str]) -> list[str]:
+    """Numbers the titles that repeat, as a form may ask one question many times."""
     totals, seen, numbered = Counter(titles), Counter[str](), []
     for title in titles:
         seen[title] += 1
@@ -64,7 +66,7 @@ def _numbered(titles: list[str]) -> list[str]:
     return numbered
 
 
-def _describes(titles: list[str], row: Sequence[str], rest: Grid, columns: Columns) -> bool:
+def _describes_columns(titles: list[str], row: Sequence[str], rest: Grid, columns: Columns) -> bool:
     """Whether a row under the header says what its columns hold, and holds nothing itself."""
     if any(IMPORT_ID.match(cell) for cells in (row, *rest[:1]) for cell in cells):
         return True
@@ -72,7 +74,7 @@ def _describes(titles: list[str], row: Sequence[str], rest: Grid, columns: Colum
     if any(map(DIGITS.fullmatch, cells.values())):
         return False
     if len(cells) < 2:
-        return _annotates(titles, row, rest, columns)
+        return _gives_units_or_roles(titles, row, rest, columns)
     if is_qualtrics(titles):
         stamps = [cell for title, cell in cells.items() if compact(title).endswith(("date", "responseid"))]
         return bool(stamps) and not re.search(r"\d|R_", "".join(stamps))
@@ -81,7 +83,7 @@ def _describes(titles: list[str], row: Sequence[str], rest: Grid, columns: Colum
         return True
     fields = columns.recognize(titles).fields
     aliases = {title: columns.names[name] for name, title in fields.items()}
-    if (prompt := fields.get("prompt")) and not _calls_it(cells.get(prompt, ""), ("prompt", *aliases[prompt])):
+    if (prompt := fields.get("prompt")) and not _mentions_one_of(cells.get(prompt, ""), ("prompt", *aliases[prompt])):
         # Outputs can say anything, even their system's name. So it rests on the prompt's cell, or on the system's.
         systems_repeat = "system" in fields and titles.index(fields["system"]) in RegularColumns(rest).shapes
         return systems_repeat and _stands_alone(titles, row, rest, [prompt, fields["system"]])
@@ -92,13 +94,13 @@ def _describes(titles: list[str], row: Sequence[str], rest: Grid, columns: Colum
     regular = RegularColumns(rest)
     if len(rest) < 2 or regular.matches(row):
         return False
-    if len(TRANSLATED_TITLES.intersection(names.values())) > 1 or _annotates(titles, row, rest, columns):
+    if len(TRANSLATED_TITLES.intersection(names.values())) > 1 or _gives_units_or_roles(titles, row, rest, columns):
         return True
     if prompt and all(map(_is_a_caption, cells.values())):
         role_words = {*aliases[prompt], "prompt", "model", "system", "output", "outputs", "response", "answer"}
-        if all(_calls_it(cell, (normalized(title), *role_words)) for title, cell in cells.items()):
+        if all(_mentions_one_of(cell, (normalized(title), *role_words)) for title, cell in cells.items()):
             return _stands_alone(titles, row, rest, [prompt])
-    naming = [title for title, name in names.items() if _only_one_to_name(title, name, titles.index(title), rest)]
+    naming = [title for title, name in names.items() if _alone_holds_its_title(title, name, titles.index(title), rest)]
     usual_titles = {*USUAL_TITLES, *columns.names, *chain.from_iterable(columns.names.values())}
     if len({*repeating, *naming}) >= 2 or (len(regular) > 1 and set(names.values()) <= usual_titles):
         return True
@@ -110,7 +112,7 @@ def _describes(titles: list[str], row: Sequence[str], rest: Grid, columns: Colum
     return bool(repeating or naming) or len(wordy) >= max(2, len(described) - 1)
 
 
-def _annotates(titles: list[str], row: Sequence[str], rest: Grid, columns: Columns) -> bool:
+def _gives_units_or_roles(titles: list[str], row: Sequence[str], rest: Grid, columns: Columns) -> bool:
     """Whether a row gives units or roles: it names no case, rater or system, and holds no usual answer."""
     fields = columns.recognize(titles).fields
     cells = {title: cell.strip() for title, cell in zip(titles, row, strict=False) if cell.strip()}
@@ -136,13 +138,13 @@ def _stands_alone(titles: list[str], row: Sequence[str], rest: Grid, keys: Seque
     )
 
 
-def _calls_it(cell: str, names: Sequence[str]) -> bool:
+def _mentions_one_of(cell: str, names: Sequence[str]) -> bool:
     """Whether a cell is a few words with one of the names among them, as "The question" is."""
     words = normalized(cell[:100]).split("_")
     return len(words) <= 4 and "?" not in cell and not set(words).isdisjoint(names)
 
 
-def _only_one_to_name(title: str, name: str, index: int, rest: Grid) -> bool:
+def _alone_holds_its_title(title: str, name: str, index: int, rest: Grid) -> bool:
     """Whether a short cell holds its column's title, as "Rater's name" does, and no cell under it does."""
 
     def holds_title(text: str) -> bool:
@@ -153,6 +155,7 @@ def _only_one_to_name(title: str, name: str, index: int, rest: Grid) -> bool:
 
 
 def _stacked_heading(top: Grid, below: Grid, columns: Columns) -> Heading | None:
+    """Returns the heading if the rows around the chosen one are the levels of one header."""
     above = top[-MOST_LEVELS - 1 :]
     rows = [[cell.strip() for cell in row] for row in (*above, *below[: MOST_LEVELS + 1])]
     width, chosen = max(map(len, rows)), len(above) - 1
@@ -164,13 +167,13 @@ def _stacked_heading(top: Grid, below: Grid, columns: Columns) -> Heading | None
     # Where no row of pandas' marks the end, the fewest levels that tell the columns apart are the header.
     for levels, index, end in sorted(candidates, key=lambda candidate: not candidate[1]):
         last = end if index else end - 1
-        if last >= chosen and (heading := _flattened(levels, index, columns)):
+        if last >= chosen and (heading := _flatten_levels(levels, index, columns)):
             return Heading(heading.titles, last - chosen, heading.parts)
     return None
 
 
 def _index_names(levels: Grid, row: list[str], columns: Columns) -> list[str]:
-    """Under its levels, pandas writes a row that names the first columns and is otherwise empty."""
+    """Returns the names of the first columns, which pandas writes in an otherwise empty row under its levels."""
     names = list(takewhile(bool, row))
     if not names or any(row[len(names) :]) or len(row) < len(names) + 2:
         return []
@@ -179,7 +182,7 @@ def _index_names(levels: Grid, row: list[str], columns: Columns) -> list[str]:
     return names if is_named and all(levels[-1][len(names) :]) and upper[0] else []
 
 
-def _flattened(levels: Grid, index: list[str], columns: Columns) -> Heading | None:
+def _flatten_levels(levels: Grid, index: list[str], columns: Columns) -> Heading | None:
     """Gives each column one title, if these rows are levels of one header."""
     level_names = [next(filter(None, level[: len(index) or 1]), "") for level in levels]
     # With an index that has no name, only the levels' names stand in the first column.

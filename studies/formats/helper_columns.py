@@ -9,47 +9,28 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice, pairwise
 from statistics import fmean
-from typing import Any
 
 from juryroom.core.messages import Message, Text
 from juryroom.core.spelling import folded, normalized
-from studies.formats.annotations import annotations_among, is_like_the_outputs
 from studies.formats.failures import MISSING
-from studies.formats.likeness import shape_of
+from studies.formats.name_patterns import is_named_like_a_remark, is_named_like_an_id
+from studies.formats.note_columns import ROWS_COMPARED, find_note_columns, is_like_the_outputs
+from studies.formats.row_shapes import shape_of
 from studies.protocol.forms.base import STATE_SPELLINGS
 from studies.protocol.scale_points import scale_point
 
 ENOUGH_ROWS = 5
 LONGEST_NOTE = 80
-ID_TITLE = re.compile(
-    r"(.+_)?(ids?|idx|uid|uuid|guid|index|url|link|hash|sha|filename|path|number|num|nr)|id_.+|unnamed_\d+(_.+)?"
-    r"|((row|line|item|serial|s|sl|sr|ref|case|question)_?)?(no|nr|num|number)|row|line|serial|key|n|.*(编号|序号)"
-    r"|zeile|nummer|lfd_nr|ligne|numéro|fila|número|行号|番号"
-)
-REMARK_TITLE = re.compile(
-    r"(.+_)?(notes?|comments?|remarks?|feedback|reasons?|rationale|explanation|justification|memo|todo|observations?"
-    r"|kommentare?|anmerkung(en)?|bemerkung(en)?|notiz(en)?|commentaires?|remarques?|comentarios?|notas|observaciones)"
-    r"(_\d+|_optional)?|(notes?|comments?|remarks?|any_(other_)?(comments|feedback))_.+|.*(备注|说明|備考|コメント)"
-)
 TAG_TITLE = re.compile(r"level|author|owner|batch|set|group|(.+_)?(status|priority|category|type|date|at|by)")
 VARIANT_TITLE = re.compile(r"(.+_)?(with|without|no|self|plus)_")  # As in "with_feedback", which is a system.
 # A code has a digit and no space: AR00041, a UUID, a date or an address.
 CODE = re.compile(r"(?=.*\d)[\w./:#@?=&%+-]+|\d{4}-\d\d-\d\d[ T][\d:.+Z-]+", re.ASCII)
 SHORT_FIGURE = re.compile(r"(?=.*\d)(\S+ ){0,2}\S+")
 
-Cells = Mapping[str, Sequence[Any]]
+Cells = Mapping[str, Sequence[object]]
 
 
-def is_named_like_an_id(title: str) -> bool:
-    name = normalized(re.sub(r"(?<=[a-z])(?=I[Dd]$)", "_", title[:100]))
-    return title.strip() in ("#", "№") or bool(ID_TITLE.fullmatch(name))
-
-
-def is_named_like_a_remark(title: str) -> bool:
-    return bool(REMARK_TITLE.fullmatch(normalized(title[:200])))
-
-
-def filled(column: Iterable[Any]) -> list[str]:
+def filled_texts(column: Iterable[object]) -> list[str]:
     """Returns the cells that hold something, folded."""
     texts = (folded(str(cell)[:500]) for cell in column if cell is not None)
     return [text for text in texts if text not in MISSING]
@@ -74,23 +55,23 @@ def is_free_text(texts: Sequence[str]) -> bool:
     return most(is_wordy) and most([counts[text] == 1 for text in texts])
 
 
-def not_systems(cells: Cells, prompts: Sequence[Any], *, is_whole_file: bool) -> set[str]:
+def find_non_systems(cells: Cells, prompts: Sequence[object], *, is_whole_file: bool) -> set[str]:
     """Finds the ids, row numbers and notes among columns of outputs.
 
     A system may answer with a short number or code, so such a column stays unless it is named as an id, or runs
     like one and has nothing in common with the other columns.
     """
-    texts = {title: filled(column) for title, column in cells.items()}
+    texts = {title: filled_texts(column) for title, column in cells.items()}
     fullest = max(map(len, texts.values()), default=0)
     helpers = set()
-    for title, own in texts.items():
-        is_sparse = fullest >= ENOUGH_ROWS - 1 and 3 * len(own) <= fullest and (is_whole_file or bool(own))
+    for title, entries in texts.items():
+        is_sparse = fullest >= ENOUGH_ROWS - 1 and 3 * len(entries) <= fullest and (is_whole_file or bool(entries))
         is_a_partial_run = is_sparse and (
-            (len(own) >= 3 and most([len(text) > LONGEST_NOTE for text in own]))
+            (len(entries) >= 3 and most([len(text) > LONGEST_NOTE for text in entries]))
             or is_like_the_outputs(title, cells, [other for other in cells if 3 * len(texts[other]) > fullest])
         )
-        is_an_id = is_named_like_an_id(title) and not most([" " in text for text in own])
-        is_a_tag = bool(TAG_TITLE.fullmatch(normalized(title))) and not is_free_text(own)
+        is_an_id = is_named_like_an_id(title) and not most([" " in text for text in entries])
+        is_a_tag = bool(TAG_TITLE.fullmatch(normalized(title))) and not is_free_text(entries)
         is_a_remark = is_named_like_a_remark(title) and not VARIANT_TITLE.match(normalized(title))
         if is_an_id or is_a_remark or is_a_tag or (is_sparse and not is_a_partial_run):
             helpers.add(title)
@@ -98,28 +79,28 @@ def not_systems(cells: Cells, prompts: Sequence[Any], *, is_whole_file: bool) ->
     unlike_the_rest = set()
     for title in candidates:
         others = cells.keys() - helpers - {title}
-        is_numbering = _counts_up(list(map(_number, texts[title])))
+        is_numbering = _counts_up(list(map(_as_number, texts[title])))
         # Where all the others answer with a few words and a number, a date or a code is an answer too.
         is_asked_for = all(most([bool(SHORT_FIGURE.fullmatch(text)) for text in texts[other]]) for other in others)
         if (is_numbering or not is_asked_for) and not _is_echoed(cells[title], [cells[other] for other in others]):
             unlike_the_rest.add(title)
     helpers |= unlike_the_rest
-    helpers |= annotations_among({title: cells[title] for title in cells if title not in helpers}, prompts)
+    helpers |= find_note_columns({title: cells[title] for title in cells if title not in helpers}, prompts)
     return helpers if len(helpers) < len(cells) else set()
 
 
 def _holds_ids(texts: Sequence[str]) -> bool:
+    """Whether the cells are codes of one form, or distinct numbers that run like ids."""
     if len(texts) < 3:
         return False
     are_distinct = len(texts) - len(set(texts)) <= _allowance(len(texts))
-    numbers = list(map(_number, texts))
+    numbers = list(map(_as_number, texts))
     if not most([number is not None for number in numbers]):
         are_codes = nearly_all([bool(CODE.fullmatch(text)) and (are_distinct or len(text) > 4) for text in texts])
         return are_codes and _have_one_form(texts)
     is_long = nearly_all([text.isdigit() and (len(text) > 4 or text.startswith("00")) for text in texts])
-    return are_distinct and (
-        _counts_up(numbers) or _rises(numbers) or (is_long and _have_one_form(texts, by_length=True))
-    )
+    are_long_codes = is_long and _have_one_form(texts, by_length=True)
+    return are_distinct and (_counts_up(numbers) or _rises(numbers) or are_long_codes)
 
 
 def _have_one_form(texts: Sequence[str], *, by_length: bool = False) -> bool:
@@ -132,41 +113,41 @@ def _have_one_form(texts: Sequence[str], *, by_length: bool = False) -> bool:
     return False
 
 
-def _is_echoed(column: Sequence[Any], others: Sequence[Sequence[Any]]) -> bool:
+def _is_echoed(column: Sequence[object], others: Sequence[Sequence[object]]) -> bool:
     """Whether in many rows another column gives the same answer, alone or in a sentence."""
-    rows = [(str(own).strip(), rest) for own, *rest in zip(column, *others, strict=True) if own not in ("", None)][:50]
+    rows = [(str(cell).strip(), rest) for cell, *rest in zip(column, *others, strict=True) if cell not in ("", None)]
     echoes = 0
-    for own, rest in rows:
-        after = r"(?!\w)" if len(own) > 3 else r"\W*\Z"  # A small number turns up inside any text.
-        echo = re.compile(rf"(?<![\w.]){re.escape(own[:200])}{after}")
+    for cell, rest in rows[:ROWS_COMPARED]:
+        after = r"(?!\w)" if len(cell) > 3 else r"\W*\Z"  # A small number turns up inside any text.
+        echo = re.compile(rf"(?<![\w.]){re.escape(cell[:200])}{after}")
         echoes += any(echo.search(str(theirs)[-1000:]) for theirs in rest)
-    return 2 * echoes >= len(rows)
+    return 2 * echoes >= min(len(rows), ROWS_COMPARED)
 
 
-def not_raters(cells: Cells) -> set[str]:
+def find_non_raters(cells: Cells) -> set[str]:
     """Finds the columns that number the rows, hold ids or notes, or hold the mean or the sum of the others."""
-    texts = {title: filled(column) for title, column in cells.items()}
+    texts = {title: filled_texts(column) for title, column in cells.items()}
     everyones = Counter(text for column in texts.values() for text in column)
     helpers = set()
-    for title, own in texts.items():
-        numbers = list(map(_number, own))
+    for title, entries in texts.items():
+        numbers = list(map(_as_number, entries))
         counts_up = _counts_up(numbers)
-        if counts_up and len(own) > 2 * ENOUGH_ROWS:
+        if counts_up and len(entries) > 2 * ENOUGH_ROWS:
             helpers.add(title)
         elif len(texts) > 2 and _is_a_shuffled_count(numbers):
-            if not _is_in_range(len(own) - 1, _range_of(everyones - Counter(own)), 0):
+            if not _is_in_range(len(entries) - 1, _range_of(everyones - Counter(entries)), 0):
                 helpers.add(title)
         elif len(texts) > 2 and _is_the_extreme(title, cells):
             helpers.add(title)
-        elif len(texts) > 2 and (counts_up or is_free_text(own) or _holds_ids(own)):
-            others = everyones - Counter(own)
+        elif len(texts) > 2 and (counts_up or is_free_text(entries) or _holds_ids(entries)):
+            others = everyones - Counter(entries)
             runs_off_the_scale = counts_up and not _is_in_range(numbers[-1], _range_of(others), 0)
-            if runs_off_the_scale or _share_in_common(Counter(own), others) <= 0.5:
+            if runs_off_the_scale or _share_in_common(Counter(entries), others) <= 0.5:
                 helpers.add(title)
-    columns = {title: list(map(_number, column)) for title, column in cells.items() if title not in helpers}
+    columns = {title: list(map(_as_number, column)) for title, column in cells.items() if title not in helpers}
     for title in reversed(list(columns)):
         rest = [column for other, column in columns.items() if other not in (title, *helpers)]
-        if len(rest) > 1 and _sums_up(columns[title], rest):
+        if len(rest) > 1 and _is_mean_or_sum(columns[title], rest):
             helpers.add(title)
     return helpers
 
@@ -210,7 +191,7 @@ def _share_in_common(answers: Counter[str], others: Counter[str]) -> float:
 
 
 def _range_of(answers: Counter[str]) -> tuple[float, float] | None:
-    """Leaves out the highest and the lowest cell, which may be strays."""
+    """Returns the span of the numeric answers, without the highest and the lowest cell, which may be strays."""
     values = sorted(
         point.value for text, n in answers.items() if (point := scale_point(text)) for _ in range(min(n, 2))
     )
@@ -225,7 +206,7 @@ def _is_in_range(number: float | None, span: tuple[float, float] | None, leeway:
     return span[0] - margin <= number <= span[1] + margin
 
 
-def _number(cell: Any) -> float | None:
+def _as_number(cell: object) -> float | None:
     with suppress(ValueError):
         return float(str(cell).replace(",", "."))
     return None
@@ -250,15 +231,15 @@ def _is_a_shuffled_count(numbers: Sequence[float | None]) -> bool:
 
 
 def _is_the_extreme(title: str, cells: Cells) -> bool:
-    """Max and Min are also people's names, so such a column must hold the others' highest or lowest answer."""
+    """Whether a column called Max or Min holds the others' highest or lowest answer. Those are people's names too."""
     if not (extreme := {"max": max, "min": min}.get(normalized(title))):
         return False
     others = [column for other, column in cells.items() if normalized(other) not in ("max", "min")]
     matches = []
-    for own, *rest in zip(cells[title], *others, strict=True):
-        answers = [number for number in map(_number, rest) if number is not None]
+    for cell, *rest in zip(cells[title], *others, strict=True):
+        answers = [number for number in map(_as_number, rest) if number is not None]
         if len(set(answers)) > 1:
-            matches.append(_number(own) == extreme(answers))
+            matches.append(_as_number(cell) == extreme(answers))
     return len(matches) >= 3 and all(matches)
 
 
@@ -268,10 +249,11 @@ def _rises(numbers: Sequence[float | None]) -> bool:
     return len(whole) > 2 * ENOUGH_ROWS and nearly_all([earlier < later for earlier, later in pairwise(whole)])
 
 
-def _sums_up(column: Sequence[float | None], others: Sequence[Sequence[float | None]]) -> bool:
-    """Rows on which the others all agree say nothing: there, a rater is the mean too."""
-    rows = ((own, [n for n in rest if n is not None]) for own, *rest in zip(column, *others, strict=True))
-    split = list(islice(((own, rest) for own, rest in rows if own is not None and len(set(rest)) > 1), 50))
-    is_mean = any(own % 1 for own, _ in split) and nearly_all([abs(own - fmean(rest)) < 0.051 for own, rest in split])
-    is_sum = nearly_all([own == sum(rest) > 1 for own, rest in split])
+def _is_mean_or_sum(column: Sequence[float | None], others: Sequence[Sequence[float | None]]) -> bool:
+    """Whether a column is the others' mean or sum. Rows on which they all agree say nothing, and are passed over."""
+    rows = ((cell, [n for n in rest if n is not None]) for cell, *rest in zip(column, *others, strict=True))
+    split = list(islice(((cell, rest) for cell, rest in rows if cell is not None and len(set(rest)) > 1), 50))
+    has_fractions = any(cell % 1 for cell, _ in split)
+    is_mean = has_fractions and nearly_all([abs(cell - fmean(rest)) < 0.051 for cell, rest in split])
+    is_sum = nearly_all([cell == sum(rest) > 1 for cell, rest in split])
     return len(split) >= ENOUGH_ROWS and (is_mean or is_sum)

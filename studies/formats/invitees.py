@@ -33,28 +33,28 @@ Listed = dict[str, str]
 
 
 def typed_people(text: str) -> Iterator[Listed]:
-    """A line is a name, an address, or both in any usual way. Several addresses may share one, as in a mail's To."""
+    """Yields the people in lines that hold a name, an address or both. A line may hold several addresses."""
     for line in filter(_says_something, text.splitlines()):
-        found = list(ADDRESS.finditer(line))
-        if not found:
+        addresses = list(ADDRESS.finditer(line))
+        if not addresses:
             yield {"name": line.strip()}
-        for before, address in zip([0, *(one.end() for one in found)], found, strict=False):
-            around = line[before : address.start()] + (line[address.end() :] if len(found) == 1 else "")
+        for before, address in zip([0, *(address.end() for address in addresses)], addresses, strict=False):
+            around = line[before : address.start()] + (line[address.end() :] if len(addresses) == 1 else "")
             yield {"name": re.sub(r"[<>()\"]", "", around).strip(" \t,;:"), "email": address[0].rstrip(".")}
 
 
 def filed_people(file: IO[bytes], most: int, encoding: str = "") -> list[tuple[int, Listed]]:
-    """With their lines. It stops one past `most`."""
+    """Returns the people that a file lists, with their lines. It stops one past `most`."""
 
     def person(row: Row) -> Iterator[tuple[int, Listed]]:
-        given = {field: "" if row.get(field) is None else cells.name(row.get(field), field) for field in FIELDS}
-        given["name"] = given["name"] or f"{given.pop('first_name')} {given.pop('last_name')}".strip()
-        if any(map(_says_something, given.values())):
-            yield row.line, given
+        invitee = {field: "" if row.get(field) is None else cells.name(row.get(field), field) for field in FIELDS}
+        invitee["name"] = invitee["name"] or f"{invitee.pop('first_name')} {invitee.pop('last_name')}".strip()
+        if any(map(_says_something, invitee.values())):
+            yield row.line, invitee
 
     return list(islice(Table(file, encoding).records(COLUMNS, person), most + 1))
 
 
 def _says_something(text: str) -> bool:
-    """A rule, or the fence round a pasted list, is nobody."""
+    """Whether a text could name somebody. A rule, or the fence round a pasted list, does not."""
     return any(map(str.isalnum, text)) and not text.startswith("```")

@@ -13,49 +13,45 @@ from juryroom.core.messages import Message
 from studies.content.json_values import explaining_limits, parse_json, storable, strict_decoder
 from studies.formats.columns import ANY_COLUMNS, Batch, Columns
 from studies.formats.limits import MAX_LINE_LENGTH
-from studies.formats.text import BLOCK, lines_in
+from studies.formats.text import BLOCK, split_lines
 
 BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
+NOT_AN_OBJECT = Message("Each row must be an object, in braces.")
 
 # A line, and the value that starts on it or what is wrong with that.
-Found = tuple[int, Any]
+NumberedValue = tuple[int, Any]
 
 
 def json_batches(blocks: Iterator[str], columns: Columns) -> Iterator[Batch | Problem]:
     first = next(blocks)
     by_line = re.match(r"\s*\{.*\}[ \t]*\n\s*\{", first)
-    found = (_line_by_line if by_line else _streamed)(chain([first], blocks))
-    start = list(islice(found, 2))
+    values = (_parse_lines if by_line else _parse_array)(chain([first], blocks))
+    start = list(islice(values, 2))
     # Where lines do not tell the rows apart, their numbers stand in.
-    if len(start) == 1 and (rows := _unwrapped(start[0][1], columns)) is not None:
-        start, found = [], enumerate(rows, start=1)
+    if len(start) == 1 and (rows := _rows_in_wrapper(start[0][1], columns)) is not None:
+        start, values = [], enumerate(rows, start=1)
     elif len(start) == 2 and start[0][0] == start[1][0]:
-        start, found = [], enumerate((row for _, row in chain(start, found)), start=1)
-    return object_batches(chain(start, found), columns)
+        start, values = [], enumerate((row for _, row in chain(start, values)), start=1)
+    return object_batches(chain(start, values), columns)
 
 
-def object_batches(found: Iterator[Found], columns: Columns) -> Iterator[Batch | Problem]:
-    start = list(islice(found, 1))
+def object_batches(values: Iterator[NumberedValue], columns: Columns) -> Iterator[Batch | Problem]:
+    """Yields runs of objects that have the same keys as batches, and a problem for any other value."""
+    start = list(islice(values, 1))
     if start and isinstance(start[0][1], dict) and columns.is_foreign(start[0][1]):
         columns = ANY_COLUMNS  # A tool's later records may have other keys.
-    for keys, alike in groupby(chain(start, found), lambda row: tuple(row[1]) if isinstance(row[1], dict) else None):
+    for keys, alike in groupby(chain(start, values), lambda row: tuple(row[1]) if isinstance(row[1], dict) else None):
         for batch in batched(alike, columns.rows_at_once):
-            yield from _batch(keys, batch, columns)
+            if keys is not None:
+                header = columns.require(keys, batch[0][0])
+                yield Batch(header, [line for line, _ in batch], {key: [row[key] for _, row in batch] for key in keys})
+                continue
+            for line, value in batch:
+                yield Problem(value.sentence if isinstance(value, BadRow) else NOT_AN_OBJECT, line)
 
 
-def _batch(keys: tuple[str, ...] | None, rows: list[Found], columns: Columns) -> Iterator[Batch | Problem]:
-    if keys is None:
-        for line, value in rows:
-            yield Problem(
-                value.sentence if isinstance(value, BadRow) else Message("Each row must be an object, in braces."), line
-            )
-        return
-    header = columns.require(keys, rows[0][0])
-    yield Batch(header, [line for line, _ in rows], {key: [row[key] for _, row in rows] for key in keys})
-
-
-def _line_by_line(blocks: Iterator[str]) -> Iterator[Found]:
-    for line, text in enumerate(lines_in(blocks), start=1):
+def _parse_lines(blocks: Iterator[str]) -> Iterator[NumberedValue]:
+    for line, text in enumerate(split_lines(blocks), start=1):
         if text.strip():
             try:
                 yield line, parse_json(text)
@@ -63,8 +59,8 @@ def _line_by_line(blocks: Iterator[str]) -> Iterator[Found]:
                 yield line, bad
 
 
-def _streamed(blocks: Iterator[str]) -> Iterator[Found]:
-    """The objects of an array, one at a time, so that memory does not grow with their number."""
+def _parse_array(blocks: Iterator[str]) -> Iterator[NumberedValue]:
+    """Yields the objects of an array one at a time, so that memory does not grow with their number."""
     text, at, line, unclosed = "", 0, 1, 0
     while True:
         gap = BETWEEN_OBJECTS.match(text, at)
@@ -78,26 +74,22 @@ def _streamed(blocks: Iterator[str]) -> Iterator[Found]:
         except json.JSONDecodeError as error:
             cut_short = len(text) - error.pos < 10 or error.msg.startswith("Unterminated string")
             if cut_short and len(text) - at > MAX_LINE_LENGTH:
-                raise TooLarge(
-                    Problem(Message("One JSON object may be at most {most} MB.", most=MAX_LINE_LENGTH // 2**20), line)
-                ) from None
+                message = Message("One JSON object may be at most {most} MB.", most=MAX_LINE_LENGTH // 2**20)
+                raise TooLarge(Problem(message, line)) from None
             if more := cut_short and "".join(islice(blocks, 1 + (len(text) - at) // BLOCK)):
                 text, at = text[at:] + more, 0
                 continue
             if at < len(text) or unclosed:
                 cause = error.msg.removesuffix(" at") if error.pos < len(text) else Message("the file ends too soon")
-                yield (
-                    line + text.count("\n", at, error.pos),
-                    BadRow("This is not valid JSON: {cause}.", cause=cause),
-                )
+                yield line + text.count("\n", at, error.pos), BadRow("This is not valid JSON: {cause}.", cause=cause)
             return
         except BadRow as bad:
             yield line, bad
             return
 
 
-def _unwrapped(value: Any, columns: Columns) -> Iterable[Any] | None:
-    """The rows of a file that is one object, unless that object is itself the only row."""
+def _rows_in_wrapper(value: Any, columns: Columns) -> Iterable[Any] | None:
+    """Returns the rows of a file that is one object, or None if that object is itself the only row."""
     if not isinstance(value, dict) or not value or columns.is_foreign(value):
         return None
     parts = list(value.values())

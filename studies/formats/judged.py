@@ -23,7 +23,7 @@ LABEL_COLUMNS = ("criterion", "case", "rater", "system", "label", "seconds", "gr
 
 
 def votes_in(judgment: Row, criterion: Criterion, label: Label) -> Iterator[tuple[Any, ...]]:
-    """In the order of VOTE_COLUMNS. A ranking gives one for each two of its outputs."""
+    """Yields a judgment's rows of VOTE_COLUMNS. A ranking gives one for each two of its outputs."""
     who, systems, lengths = (judgment["case"], judgment["rater"]), judgment["systems"], judgment["lengths"]
     for a, b, winner in criterion.votes(label, systems):
         sides = (systems[a], systems[b], winner)
@@ -31,14 +31,14 @@ def votes_in(judgment: Row, criterion: Criterion, label: Label) -> Iterator[tupl
 
 
 def labels_in(judgment: Row, criterion: Criterion, label: Label) -> Iterator[tuple[Any, ...]]:
-    """In the order of LABEL_COLUMNS, with each output's whole label."""
+    """Yields a judgment's rows of LABEL_COLUMNS, each with one output's whole label."""
     who = (judgment["case"], judgment["rater"])
     for system, answer in answers_in(criterion, label, judgment["systems"]).items():
         yield criterion.key, *who, system, answer, judgment["seconds"], judgment["group"]
 
 
 def spread(row: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
-    """A checklist's or an outcome's label as one row for each of its parts, under the criterion KEY.PART."""
+    """Splits the row of a checklist or an outcome into one for each of its parts, under the criterion KEY.PART."""
     key, case, rater, system, label, *rest = row
     if not isinstance(label, dict):
         yield row

@@ -68,7 +68,7 @@ class Judgments:
 
 
 def in_columns(entries: Iterable[Entry], read_pattern: Callable[[Any], Pattern]) -> Judgments:
-    """Calls `read_pattern` once for each different key."""
+    """Collects judgments into columns. It calls `read_pattern` once for each different key."""
     patterns, cases, raters = (defaultdict[Any, int](count().__next__) for _ in range(3))
     codes, seconds, lengths = array("q"), array("d"), array("q")
     for key, case, rater, unit, batch, time_taken, output_lengths in entries:

@@ -7,17 +7,17 @@ from itertools import islice
 from typing import Any
 
 from juryroom.core.errors import BadRow
-from juryroom.core.messages import Message, listed
+from juryroom.core.messages import Message
 from juryroom.core.spelling import folded, normalized
 from studies.content.turns import Content, visible_turns
 from studies.formats import cells
-from studies.formats.columns import Batch, Columns, Header, Row, require_one_column_each, title_key
+from studies.formats.columns import Batch, Columns, Header, Row, quoted, require_one_column_each, title_key
 from studies.formats.failures import FAILED_CALLS, is_failed_call
-from studies.formats.helper_columns import is_named_like_a_remark, is_named_like_an_id, not_systems
+from studies.formats.helper_columns import find_non_systems
 from studies.formats.limits import MAX_SYSTEMS
+from studies.formats.name_patterns import SUMMARIES, is_named_like_a_model, is_named_like_a_remark, is_named_like_an_id
 from studies.formats.table import Table
 from studies.formats.tools.base import BARE_QUESTION
-from studies.formats.wide import SUMMARIES, is_named_like_a_model
 from studies.protocol.checklist_items import items_in
 
 # In a wide file every other column is a system, except for these, which nobody calls a system.
@@ -25,17 +25,8 @@ SLICE_NAMES = {
     *("category", "topic", "domain", "subject", "type", "task", "tag", "tags", "language", "lang", "difficulty"),
     *("source", "split", "slice", "note", "notes", "comment", "comments", "remark", "remarks", "date", "index"),
     *("备注", "序号", "编号", "类别", "分类", "日期", "来源", "参考答案"),
-    *(
-        "unnamed_0",
-        "expected",
-        "expected_answer",
-        "expected_output",
-        "gold",
-        "target",
-        "ground_truth",
-        "winner",
-        "rater",
-    ),
+    *("expected", "expected_answer", "expected_output", "gold", "target", "ground_truth"),
+    *("unnamed_0", "winner", "rater"),
 }
 MEASUREMENT = re.compile(
     r"(.+_)?(ms|seconds|latency|duration|tokens|cost|score|rating|length|len|chars|word_count|timestamp)"
@@ -61,6 +52,7 @@ class OutputRecord:
 
 
 def _is_long(header: Header) -> bool:
+    """Whether the file has one row for each output."""
     return "system" in header.fields or "output" in header.fields
 
 
@@ -74,16 +66,16 @@ def _system_columns(header: Header) -> list[str]:
 
 
 def _side_by_side(header: Header) -> list[tuple[str, str]]:
-    """Each column of systems' names, with its column of outputs."""
+    """Returns each column of systems' names, with its column of outputs."""
     systems, outputs = (
-        {found[1]: title for title in header.others if (found := pattern.fullmatch(normalized(title)))}
+        {match[1]: title for title in header.others if (match := pattern.fullmatch(normalized(title)))}
         for pattern in (SIDE_SYSTEM, SIDE_OUTPUT)
     )
     return [(title, outputs[side]) for side, title in systems.items() if side in outputs]
 
 
-def _outputs_in(row: Row, fields: dict[str, Any], declared: set[str], system: str) -> list[tuple[Any, Any]]:
-    """Each system and its output. Their columns are taken out of `fields`."""
+def _take_outputs(row: Row, fields: dict[str, Any], declared: set[str], system: str) -> list[tuple[object, object]]:
+    """Returns each system of a row and its output, and takes their columns out of `fields`."""
     if len(mapped := row.header.mapped.get("output", ())) > 1:
         return [(title, row.cells[title]) for title in mapped if row.cells[title] is not None]
     if _is_long(row.header):
@@ -96,7 +88,7 @@ def _outputs_in(row: Row, fields: dict[str, Any], declared: set[str], system: st
     return [(title, fields.pop(title)) for title in systems if title in fields]
 
 
-def _sums_up(prompt: str, outputs: list[tuple[Any, Any]]) -> bool:
+def _is_a_total_row(prompt: str, outputs: list[tuple[object, object]]) -> bool:
     """Whether a wide file's row is a spreadsheet's total, with only numbers under its systems."""
     are_numbers = (re.fullmatch(r"[\d.,%\s]*", str(output)) for _, output in outputs)
     return len(outputs) > 1 and normalized(prompt) in SUMMARIES and all(are_numbers)
@@ -106,32 +98,31 @@ def _is_wide(header: Header) -> bool:
     return not (_is_long(header) or "output" in header.mapped or _side_by_side(header))
 
 
-def _not_systems_in(batches: Sequence[Batch], known: cells.Spellings, *, is_whole_file: bool) -> list[str]:
+def _find_helper_columns(batches: Sequence[Batch], known: cells.Spellings, *, is_whole_file: bool) -> list[str]:
     """Returns the columns of a wide file that hold ids or notes under a name that does not give them away."""
     titles = dict.fromkeys(title for batch in batches for title in _system_columns(batch.header))
-    columns: dict[str, list[Any]] = {title: [] for title in titles if len(titles) <= MAX_SYSTEMS}
+    columns: dict[str, list[object]] = {title: [] for title in titles if len(titles) <= MAX_SYSTEMS}
+    prompts: list[object] = []
     for batch in batches:
+        blank = [None] * len(batch.lines)
+        prompts.extend(batch.cells.get(batch.header.fields.get("prompt", ""), blank))
         for title, column in columns.items():
-            column.extend(batch.cells.get(title, [None] * len(batch.lines)))
-    prompts = [
-        prompt
-        for batch in batches
-        for prompt in batch.cells.get(batch.header.fields.get("prompt", ""), [None] * len(batch.lines))
-    ]
-    helpers = not_systems(columns, prompts, is_whole_file=is_whole_file)
+            column.extend(batch.cells.get(title, blank))
+    helpers = find_non_systems(columns, prompts, is_whole_file=is_whole_file)
 
     def is_surely_a_system(title: str) -> bool:
-        is_a_model = (
-            is_named_like_a_model(title) and not is_named_like_an_id(title) and not is_named_like_a_remark(title)
-        )
-        return is_a_model or folded(title) in known.seen
+        is_a_helper = is_named_like_an_id(title) or is_named_like_a_remark(title)
+        return (is_named_like_a_model(title) and not is_a_helper) or folded(title) in known.seen
 
     return [title for title in titles if title in helpers and not is_surely_a_system(title)]
 
 
-def _missing(header: Header, *, is_named: bool = False) -> list[str]:
-    wide = len(header.mapped.get("output", ())) > 1 or (not _is_long(header) and _system_columns(header))
-    needed = ["prompt"] if wide else ["prompt", "output"] if is_named else ["prompt", "system", "output"]
+def _missing_fields(header: Header, *, is_named: bool = False) -> list[str]:
+    """`is_named` says that the file's one system has a name from elsewhere."""
+    if len(header.mapped.get("output", ())) > 1 or (not _is_long(header) and _system_columns(header)):
+        needed = ["prompt"]
+    else:
+        needed = ["prompt", "output"] if is_named else ["prompt", "system", "output"]
     return [field for field in needed if field not in header.fields]
 
 
@@ -143,7 +134,7 @@ COLUMNS = Columns(
         "output": ("response", "completion", "answer", "generation", "reply", "result", "回答", "输出"),
         **cells.MATERIALS,
     },
-    missing=_missing,
+    missing=_missing_fields,
     holds="outputs",
     advice=Message(
         "An outputs file has the columns case, prompt, system and output; or prompt and one column per system."
@@ -159,12 +150,13 @@ def read_outputs(
     *,
     with_items: bool = False,
 ) -> Iterator[OutputRecord]:
+    """Yields each output of a file. `with_items` also checks that each case's checklist can be split into items."""
     systems, declared = cells.Spellings("system", known_systems), set(map(title_key, slice_fields))
     require_one_column_each(mapping or {}, "output")
     named = table.reading.system or table.reading.stand_in
 
     def missing(header: Header) -> list[str]:
-        return _missing(header, is_named=bool(named or table.tool))
+        return _missing_fields(header, is_named=bool(named or table.tool))
 
     def look_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
         held = list(islice(batches, 1))
@@ -176,20 +168,20 @@ def read_outputs(
                 if rows >= ROWS_AHEAD or table.file.tell() > BYTES_AHEAD:
                     is_whole_file = False
                     break
-            helpers = _not_systems_in(held, systems, is_whole_file=is_whole_file)
+            helpers = _find_helper_columns(held, systems, is_whole_file=is_whole_file)
             if helpers := [title for title in helpers if title_key(title) not in declared]:
                 declared.update(map(title_key, helpers))
                 note = Message(
                     "Taken for ids or notes, and not for systems: {columns}. If one is a system, map each system’s "
                     "column as output.",
-                    columns=listed([f"“{title}”" for title in helpers]),
+                    columns=quoted(helpers),
                 )
                 table.reading.note(note)
         yield from held
         yield from batches
 
     def parse(row: Row) -> Iterator[OutputRecord]:
-        setting, fields = cells.setting_of(row), row.others()
+        setting, fields = cells.read_setting(row), row.others()
         if with_items and isinstance(checklist := setting.materials.get("checklist"), str):
             items_in(checklist)
         if "case" in row.header.fields:
@@ -203,9 +195,9 @@ def read_outputs(
         if tool and tool.goes_first:
             yield OutputRecord(row.line, case, setting, "", "", fields, question)
             return
-        if not (outputs := _outputs_in(row, fields, declared, named or table.reading.name.rpartition(".")[0])):
+        if not (outputs := _take_outputs(row, fields, declared, named or table.reading.name.rpartition(".")[0])):
             raise BadRow("The row has a prompt and no outputs.")
-        if isinstance(setting.prompt, str) and len(setting.prompt) < 12 and _sums_up(setting.prompt, outputs):
+        if isinstance(setting.prompt, str) and len(setting.prompt) < 12 and _is_a_total_row(setting.prompt, outputs):
             raise BadRow("The row “{prompt}” seems to sum up the others. Remove it.", prompt=setting.prompt)
         for title, output in outputs:
             system = systems.check(cells.required_name(title, "system"))
@@ -215,8 +207,7 @@ def read_outputs(
             if any(is_failed_call(text) for _, text in visible_turns(content)):
                 table.reading.left_out[FAILED_CALLS] += 1
                 continue
-            yield OutputRecord(
-                row.line, case, setting, system, content, fields, question, tool.without_prompt if tool else None
-            )
+            without_prompt = tool.without_prompt if tool else None
+            yield OutputRecord(row.line, case, setting, system, content, fields, question, without_prompt)
 
     return table.records(replace(COLUMNS, missing=missing, mapping=mapping or {}), parse, look_ahead)

@@ -39,7 +39,7 @@ EDITED = Message(
 )
 
 
-def restored_download(file: IO[bytes], encoding: str, reading: Reading) -> Iterator[str] | None:
+def restore_download(file: IO[bytes], encoding: str, reading: Reading) -> Iterator[str] | None:
     """Returns the download's rows as CSV with no guards. Returns None for a file that is to be read as it is."""
     header = file.readline(BLOCK).decode(errors="replace").rstrip("\r\n")
     file.seek(0)
@@ -75,7 +75,7 @@ def _lines(text: IO[str]) -> Iterator[str]:
 
 
 def _may_need_restoring(file: IO[bytes]) -> bool:
-    """Spares most files a look at each of their cells."""
+    """Whether the text holds anything like a guard. This spares most files a look at each of their cells."""
     with _exact_text(file) as text:
         while block := text.read(BLOCK):
             if NEEDS_RESTORING.search(block + text.readline(MAX_LINE_LENGTH)):
@@ -94,7 +94,7 @@ def _guards_and_formulas(file: IO[bytes], separator: str) -> tuple[bool, bool]:
 
 
 def _unguarded_rows(file: IO[bytes], separator: str) -> Iterator[str]:
-    """Each row takes as many lines as it did, so a problem is still reported on the right one."""
+    """Yields the file without its guards. Each row keeps its lines, so a problem is reported on the right one."""
     block = io.StringIO()
     writer = csv.writer(block, delimiter=separator)
     with _exact_text(file) as text:

@@ -12,7 +12,7 @@ from itertools import accumulate, islice, repeat, tee
 
 from juryroom.core.errors import Problem
 from juryroom.core.messages import Message, Text
-from studies.formats.likeness import LONGEST_NAME, RegularColumns, shape_of
+from studies.formats.row_shapes import LONGEST_NAME, RegularColumns, shape_of
 
 NEIGHBOURS = 100  # The lines on either side of a doubtful row that it is compared with.
 QUOTING = Message('Put the whole cell between quotes, and write each quote inside it twice ("").')
@@ -26,6 +26,8 @@ class BadQuote(Exception):
 
 
 class RowReader:
+    """Reads rows by the rules of CSV, and reads a line by itself where a stray quote would swallow the next ones."""
+
     def __init__(
         self, lines: Iterator[str], line: int, separator: str, padded: bool, note: Callable[[Text], None]
     ) -> None:
@@ -82,7 +84,7 @@ class RowReader:
         except csv.Error as raised:
             error = raised
         if error and not rows:
-            return self._row_with_a_stray(error)
+            return self._read_row_with_stray_quote(error)
         lost_a_tab = self.separator == "\t" and set(map(len, rows)) != {self.width}
         starts: Sequence[int] = range(self.line, self.line + len(rows))
         if error or lost_a_tab or reader.line_num > len(rows):
@@ -91,7 +93,7 @@ class RowReader:
             offsets = list(accumulate(map((1).__add__, breaks), initial=0))
             kept = self._count_sound_rows(rows, lines, offsets, lost_a_tab)
             if not kept and rows:
-                return self._row_with_a_stray(None)
+                return self._read_row_with_stray_quote(None)
             starts = [self.line + offset for offset in offsets[:kept]]
             if error or kept < len(rows):
                 self._advance(offsets[kept])
@@ -106,14 +108,13 @@ class RowReader:
         separators = list(map(str.count, lines, repeat(self.separator)))
         for offset in offsets[:-1]:
             separators[offset] = -1
-        if (
-            not lost_a_tab and max(separators) < self._fewest_separators
-        ):  # No quoted cell has a line that could be a row.
+        # Nearly always, no quoted cell has a line that could be a row.
+        if not lost_a_tab and max(separators) < self._fewest_separators:
             self.escapes |= offsets[-1] > len(rows)
             return len(rows)
         for index, (row, start, end) in enumerate(zip(rows, offsets, offsets[1:], strict=False)):
             try:
-                if (end > start + 1 or len(row) < self.width) and self._is_stray(row, lines[start:end], start):
+                if (end > start + 1 or len(row) < self.width) and self._has_stray_quotes(row, lines[start:end], start):
                     return index
             except BadQuote:
                 if not index:
@@ -121,7 +122,8 @@ class RowReader:
                 return index  # It is raised on the next reading, after the rows above it.
         return len(rows)
 
-    def _row_with_a_stray(self, error: csv.Error | None) -> tuple[Sequence[int], Rows, bool]:
+    def _read_row_with_stray_quote(self, error: csv.Error | None) -> tuple[Sequence[int], Rows, bool]:
+        """Reads the next line as a row whose quotes are text, or raises if it is the start of a damaged cell."""
         line, text = self.line, next(copy(self.lines))
         if error and not self._is_a_row_by_itself(text):
             message = Message(
@@ -158,7 +160,7 @@ class RowReader:
         is_plain = self.separator == "\t" and len(cells) < len(plain) == self.width
         return plain if is_plain else cells
 
-    def _is_stray(self, row: list[str], lines: list[str], offset: int) -> bool:
+    def _has_stray_quotes(self, row: list[str], lines: list[str], offset: int) -> bool:
         """Whether stray quotes made a row that keeps the rules of CSV. It raises if that cannot be told."""
         if len(lines) == 1:
             return self.separator == "\t" and len(row) < len(self._split(lines[0]))
@@ -234,7 +236,7 @@ class RowReader:
         cells = self._split(line)
         self._compare_with_neighbours(0, 1)
         following = next((text for text in islice(copy(self.lines), 1, NEIGHBOURS) if text.strip()), None)
-        if not self._fits(cells) or (following is not None and not self._fits(self._split(following))):
+        if not self._fits_table(cells) or (following and not self._fits_table(self._split(following))):
             return False
         if self.separator == "\t" and not self.escapes:
             return True
@@ -244,7 +246,7 @@ class RowReader:
         is_cut_short = self.escapes or not line.endswith("\n")
         return not (is_cut_short and any(cell.replace('""', "").count('"') == 1 for cell in opened))
 
-    def _fits(self, cells: list[str]) -> bool:
+    def _fits_table(self, cells: list[str]) -> bool:
         return len(cells) == self.width or (len(cells) < self.width and self.regular.is_like_a_row(cells))
 
     def _compare_with_neighbours(self, offset: int, length: int) -> None:
@@ -267,11 +269,11 @@ class RowReader:
                 row = next(reader)
             except csv.Error:
                 continue
-            own = lines[start : reader.line_num]
-            if own[1:]:
-                self.escapes |= self._holds_no_rows(own)
+            row_lines = lines[start : reader.line_num]
+            if row_lines[1:]:
+                self.escapes |= self._holds_no_rows(row_lines)
             elif len(row) == self.width:
-                doubles_a_quote = '""' in own[0] and any('"' in cell and cell not in own[0] for cell in row)
+                doubles_a_quote = '""' in row_lines[0] and any('"' in cell and cell not in row_lines[0] for cell in row)
                 self.escapes |= doubles_a_quote or any(self.separator in cell for cell in row)
             if row:
                 yield row

@@ -8,9 +8,9 @@ from juryroom.core.errors import Refusal
 from juryroom.core.messages import Message
 from juryroom.core.spelling import normalized
 from studies.formats.columns import Columns, Header, require_one_column_each
-from studies.formats.helper_columns import is_named_like_a_remark, is_named_like_an_id
+from studies.formats.name_patterns import is_named_like_a_remark, is_named_like_an_id
 from studies.formats.outputs import SLICE_NAMES
-from studies.formats.survey_columns import is_microsoft_form, is_qualtrics, is_survey
+from studies.formats.surveys import is_microsoft_form, is_qualtrics, is_survey
 
 PEOPLE = ("rater", "worker", "annotator", "participant", "labeler", "labeller", "coder", "reviewer", "grader", "judge")
 QUANTITIES = ("seconds", "left_length", "right_length")
@@ -18,15 +18,15 @@ CASE_IDS = ("case_id", "question_id", "prompt_id", "item_id", "item", "task_id",
 CASE_TEXTS = ("prompt", "question", "instruction", "text")
 
 
-def _side(*tags: str) -> tuple[str, ...]:
+def _side_titles(*tags: str) -> tuple[str, ...]:
     return tuple(f"{noun}{joint}{tag}" for noun in ("model", "system") for tag in tags for joint in ("_", ""))
 
 
 NAMES = {
     "case": (*CASE_IDS, "example_id", "sample_id", *CASE_TEXTS),
     "rater": tuple(f"{noun}{end}" for noun in (*PEOPLE, "respondent", "user") for end in ("", "_id", "id", "_name")),
-    "left": (*_side("a", "1", "first", "left", "x"), "left_model", "left_system", "first"),
-    "right": (*_side("b", "2", "second", "right", "y"), "right_model", "right_system", "second"),
+    "left": (*_side_titles("a", "1", "first", "left", "x"), "left_model", "left_system", "first"),
+    "right": (*_side_titles("b", "2", "second", "right", "y"), "right_model", "right_system", "second"),
     "winner": ("vote", "choice", "preference", "preferred", "verdict", "result", "outcome", "label"),
     "label": ("score", "rating", "grade", "judgment", "judgement", "annotation", "answer", "value", "choice", "vote"),
     "system": ("model", "model_name", "system_name", "model_id"),
@@ -68,10 +68,11 @@ class Layout:
     # Each column of answers, and what its title says of them: their rater, their system or their criterion.
     answers: dict[str, dict[str, str]]
     guessed_raters: bool = False
-    is_spread: bool = False  # The answers' columns are only candidates, until `spread.py` has seen the first rows.
+    is_spread: bool = False  # The answers' columns are only candidates, until `SpreadReader` has seen the first rows.
 
 
-def layout_of(header: Header) -> Layout:
+def detect_layout(header: Header) -> Layout:
+    """Works out from the header alone whether a file holds votes or labels, and in which columns."""
     fields, mapped = dict(header.fields), header.mapped
     sided = {"left", "right"} <= fields.keys() or normalized(fields.get("winner", "")) == "winner"
     votes = "label" not in mapped and (sided or bool({"left", "right", "winner"} & mapped.keys()))
@@ -85,7 +86,7 @@ def layout_of(header: Header) -> Layout:
             if normalized(title) in ROW_IDS:
                 fields["case"] = title
 
-    own = fields.pop(answer, None)
+    answer_column = fields.pop(answer, None)
     if header.parts.by_title or len(mapped.get("case", ())) > 1:
         return Layout(votes, fields, {title: {} for title in (*header.others, *mapped.get("case", ()))}, is_spread=True)
     if len(mapped.get(answer, ())) > 1:
@@ -98,10 +99,10 @@ def layout_of(header: Header) -> Layout:
     raters = mapped.get("rater", []) if "rater" in mapped else _numbered_raters(header)
     if len(raters) > 1 and "rater" not in fields and answer not in mapped:
         return Layout(votes, fields, {title: {"rater": title} for title in raters})
-    if answer not in mapped and _has_a_row_per_rater(header, fields, own):
+    if answer not in mapped and _has_a_row_per_rater(header, fields, answer_column):
         return Layout(votes, fields, {title: {} for title in header.others}, is_spread=True)
-    if own:
-        return Layout(votes, fields, {own: {}})
+    if answer_column:
+        return Layout(votes, fields, {answer_column: {}})
     raters = [title for title in header.others if _may_be_a_rater(title)]
     # With no name above it, a first column is the index of a pandas or R table.
     if len(raters) > 1 and "rater" not in fields and ("case" in fields or not header.titles[0]):
@@ -128,20 +129,21 @@ def _numbered_raters(header: Header) -> list[str]:
     return [title for title in header.others if NUMBERED_RATER.fullmatch(normalized(title))]
 
 
-def _missing(header: Header) -> list[str]:
-    layout = layout_of(header)
+def _missing_fields(header: Header) -> list[str]:
+    layout = detect_layout(header)
     if layout.is_spread:
         return []
     if layout.votes:
-        return [side for side in ("left", "right") if side not in layout.fields] + ["winner"] * (not layout.answers)
+        sides = [side for side in ("left", "right") if side not in layout.fields]
+        return sides if layout.answers else [*sides, "winner"]
     if not layout.answers:
         return ["label"]
-    wide = all("rater" in said or "system" in said for said in layout.answers.values())
+    wide = all("rater" in implied or "system" in implied for implied in layout.answers.values())
     return [] if wide or {"case", "system"} & layout.fields.keys() else ["case"]
 
 
-def _take_names(header: Header) -> Sequence[str]:
-    if not layout_of(header).is_spread:
+def _fields_taking_names(header: Header) -> Sequence[str]:
+    if not detect_layout(header).is_spread:
         return ()
     return ("case", "system", "criterion", "group", *(("rater",) if header.parts.by_title else ("left", "right")))
 
@@ -149,7 +151,7 @@ def _take_names(header: Header) -> Sequence[str]:
 def rating_columns(
     mapping: Mapping[str, Sequence[str]], questions: Sequence[str] = (), slices: Sequence[str] = ()
 ) -> Columns:
-    """A study adds the names of its `questions` and of its slice fields."""
+    """Returns the columns of a ratings file. A study adds the names of its `questions` and of its slice fields."""
     require_one_column_each(mapping, "case", "rater", "system", "criterion", "label", "winner")
     several = [name for name in ("rater", "system") if len(mapping.get(name, ())) > 1]
     if len(several) + bool({"label", "winner"} & mapping.keys()) > 1:
@@ -157,4 +159,4 @@ def rating_columns(
             Message("A column for each rater, or for each system, holds the answers. Map no other column of answers.")
         )
     names = NAMES | {f"{SLICE}{field}": (normalized(field),) for field in slices}
-    return Columns(names, _missing, ADVICE, mapping, ROWS_AT_ONCE, questions, holds="ratings", take_names=_take_names)
+    return Columns(names, _missing_fields, ADVICE, mapping, ROWS_AT_ONCE, questions, "ratings", _fields_taking_names)

@@ -16,6 +16,7 @@ from studies.protocol.forms.base import Criterion
 from studies.protocol.schema import Protocol
 
 BLANK = (*MISSING, "-", "–")
+VOTES, LABELS = Message("votes, with left, right and winner"), Message("labels, and this is a vote")
 
 
 def read_ratings(
@@ -25,7 +26,7 @@ def read_ratings(
     systems: Iterable[str],
     raters: Iterable[str],
 ) -> Iterator[dict[str, Any]]:
-    """`systems` and `raters` are those already known."""
+    """Yields each rating as a row to store. `systems` and `raters` are those already known."""
     questions, problems = _questions(protocol), Problems()
     table.reading.compares = {name: criterion.compares for name, (criterion, _) in questions.items()}
     if any(criterion.is_written for criterion in protocol.criteria):
@@ -36,7 +37,7 @@ def read_ratings(
             row: dict[str, Any] = {"case": "", "rater": "", "kind": "human"} | dict(zip(batch, cells, strict=True))
             row["slices"] = {name.removeprefix(SLICE): row.pop(name) for name in batch if name.startswith(SLICE)}
             try:
-                yield from _rating(row, *questions[row["criterion"]])
+                yield from _parse_rating(row, *questions[row["criterion"]])
             except BadRow as bad:
                 problems.sheet = table.sheet_being_read
                 problems.add(Problem(bad.sentence, int(row["line"])))
@@ -47,42 +48,43 @@ def _questions(protocol: Protocol) -> dict[str, tuple[Criterion, str]]:
     """Returns each criterion, and each of its items, by the name that a file gives it."""
     questions = {criterion.key: (criterion, "") for criterion in protocol.criteria}
     items = [(criterion, item.key) for criterion in protocol.criteria for item in criterion.items_for({})]
-    taken = Counter(map(normalized, [*questions, *(key for _, key in items)]))
+    uses = Counter(map(normalized, [*questions, *(key for _, key in items)]))
     questions |= {f"{criterion.key}.{key}": (criterion, key) for criterion, key in items}
-    return questions | {key: (criterion, key) for criterion, key in items if taken[normalized(key)] == 1}
+    return questions | {key: (criterion, key) for criterion, key in items if uses[normalized(key)] == 1}
 
 
-def _rating(row: dict[str, Any], criterion: Criterion, item: str) -> Iterator[dict[str, Any]]:
+def _parse_rating(row: dict[str, Any], criterion: Criterion, item: str) -> Iterator[dict[str, Any]]:
+    """Yields the row with its winner or its label, or nothing if its answer is blank."""
     answer, row["criterion"] = row.pop("answer"), criterion.key
     if row["kind"] != "human" and not (row["case"] and not criterion.is_done_elsewhere):
         raise BadRow("A judge's or a metric's row needs a case, and cannot report an outcome.")
     is_by_machine = row["kind"] != "human" and "right" not in row and criterion.has_right_answer
-    if is_by_machine and (own := _by_a_machine(row, criterion, item, answer)):
+    if is_by_machine and (label := _failure_or_score(row, criterion, item, answer)):
         row["system"] = row.pop("left", "")
-        yield row | {"item": "", "label": own}
+        yield row | {"item": "", "label": label}
         return
     if criterion.compares != ("right" in row):
-        takes = (
-            Message("votes, with left, right and winner")
-            if criterion.compares
-            else Message("labels, and this is a vote")
-        )
+        takes = VOTES if criterion.compares else LABELS
         raise BadRow("The criterion {key} takes {takes}.", key=criterion.key, takes=takes)
     if criterion.compares:
         yield row | {"winner": answer}
-    elif folded(answer) not in BLANK or folded(answer) in [folded(one.value) for one in criterion.choices()]:
+    elif folded(answer) not in BLANK or _is_a_choice(answer, criterion):
         if criterion.has_items and not (row["case"] and row["rater"]):
             raise BadRow("Answers to a checklist need a case and a rater, to be added up.")
         row["system"] = row.pop("left", "")
         yield row | {"item": item, "label": criterion.parse_rating(answer, item)}
 
 
-def _by_a_machine(row: dict[str, Any], criterion: Criterion, item: str, answer: str) -> str | None:
-    """A failure or a metric's score, which no person could have given."""
+def _failure_or_score(row: dict[str, Any], criterion: Criterion, item: str, answer: str) -> str | None:
+    """Returns a failure or a metric's score, which no person could have given, or else None."""
     is_score = row["kind"] == "metric" and not item and (row.get("left") or not criterion.compares)
-    if is_failure(answer) and folded(answer) not in [folded(one.value) for one in criterion.choices()]:
+    if is_failure(answer) and not _is_a_choice(answer, criterion):
         return FAILED if is_score or not criterion.compares else None
     with suppress(ValueError):
         if is_score and abs(score := float(answer.replace(",", "."))) < 1e15:
             return repr(round(score, 12))
     return None
+
+
+def _is_a_choice(answer: str, criterion: Criterion) -> bool:
+    return folded(answer) in [folded(choice.value) for choice in criterion.choices()]

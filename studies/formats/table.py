@@ -12,11 +12,11 @@ from juryroom.core.messages import Message, Text, listed, paragraph
 from studies.formats.columns import ANY_COLUMNS, Batch, Columns, NoColumn, Row, on_sheet
 from studies.formats.delimited import delimited_batches
 from studies.formats.json_files import json_batches, object_batches
-from studies.formats.own_csv import restored_download
-from studies.formats.text import blocks_of, encoding_of
+from studies.formats.own_csv import restore_download
+from studies.formats.text import decode_blocks, detect_encoding
 from studies.formats.tools import inspect_ai
 from studies.formats.tools.base import ANSWER_FIELDS, Reading, Rows, Tool
-from studies.formats.tools.known import writer_of
+from studies.formats.tools.known import detect_tool
 
 Record = TypeVar("Record")
 
@@ -43,41 +43,41 @@ class Problems:
     """Collects a file's problems, so that one attempt shows several."""
 
     def __init__(self) -> None:
-        self.found: list[Problem] = []
+        self.collected: list[Problem] = []
         self.sheet = ""  # The one being read, of several.
 
     def add(self, problem: Problem) -> None:
         problem = on_sheet(problem, self.sheet)
-        if len(self.found) == MAX_PROBLEMS:
+        if len(self.collected) == MAX_PROBLEMS:
             raise Refusal(*self._by_line(), Message("Reading stopped after {most} problems.", most=MAX_PROBLEMS))
-        if problem not in self.found:
-            self.found.append(problem)
+        if problem not in self.collected:
+            self.collected.append(problem)
 
     def refuse_if_any(self) -> None:
-        if self.found:
+        if self.collected:
             raise Refusal(*self._by_line())
 
     def _by_line(self) -> list[Problem]:
-        return sorted(self.found, key=lambda problem: problem.line or 0)
+        return sorted(self.collected, key=lambda problem: problem.line or 0)
 
 
 @dataclass
 class Table:
+    """A file that is read as a table, and what reading it has shown so far."""
+
     file: IO[bytes]
     encoding: str = ""  # If empty, it is detected. It stays empty for a file that is not text.
     sheet: str = ""
     reading: Reading = field(default_factory=Reading)
     tool: Tool | None = None
-    titles: dict[str, None] = field(
-        default_factory=dict
-    )  # A tool's are those of the rows that are made of its records.
+    titles: dict[str, None] = field(default_factory=dict)  # For a tool's file, those of the converted rows.
     recognized: dict[str, str] = field(default_factory=dict)
     unread: dict[str, None] = field(default_factory=dict)  # Columns of a ratings file, in order.
     sheet_being_read: str = ""  # If several are read.
 
     @property
     def encoding_note(self) -> Text:
-        """An older encoding is a guess that the user should hear of."""
+        """Tells the user of an older encoding, as that is a guess."""
         if not self.encoding or self.encoding.startswith("utf"):
             return ""
         return Message(
@@ -88,10 +88,10 @@ class Table:
     @property
     def notes(self) -> list[Text]:
         """What was left out of another tool's file, and what had to be assumed."""
-        counts = [
-            Message("{what} ({count:,})", what=what, count=count) for what, count in (+self.reading.left_out).items()
-        ]
-        return [Message("Left out: {what}.", what=listed(counts))] * bool(counts) + list(self.reading.notes)
+        left_out = +self.reading.left_out
+        counts = [Message("{what} ({count:,})", what=reason, count=count) for reason, count in left_out.items()]
+        notes = list(self.reading.notes)
+        return [Message("Left out: {what}.", what=listed(counts)), *notes] if counts else notes
 
     def records(
         self,
@@ -99,7 +99,7 @@ class Table:
         parse: Callable[[Row], Iterable[Record]],
         look_ahead: Callable[[Iterator[Batch]], Iterator[Batch]] = iter,
     ) -> Iterator[Record]:
-        """`look_ahead` passes the batches on, and may first hold some back to learn what their columns are."""
+        """Yields what `parse` makes of each row. `look_ahead` may hold batches back to learn what their columns are."""
         problems = Problems()
         for batch in look_ahead(self.batches(columns, problems)):
             self.recognized |= batch.header.fields
@@ -115,7 +115,7 @@ class Table:
         empty = True
         self.reading.left_out.clear()
         try:
-            for batch in self._in_own_columns(replace(columns, note=self.reading.note), problems):
+            for batch in self._read_and_convert(replace(columns, note=self.reading.note), problems):
                 empty = False
                 problems.sheet = self.sheet_being_read = "" if isinstance(batch, Problem) else batch.header.sheet
                 if isinstance(batch, Problem):
@@ -135,16 +135,17 @@ class Table:
     def goes_first(self) -> bool:
         """Whether other files of the same upload need this one."""
         with suppress(Refusal):
-            first = next(self._by_format(ANY_COLUMNS), None)
-            return isinstance(first, Batch) and bool((tool := writer_of(first.header.titles)) and tool.goes_first)
+            first = next(self._read_by_format(ANY_COLUMNS), None)
+            return isinstance(first, Batch) and bool((tool := detect_tool(first.header.titles)) and tool.goes_first)
         return False
 
-    def _in_own_columns(self, columns: Columns, problems: Problems) -> Iterator[Batch | Problem]:
-        found = self._by_format(replace(columns, is_foreign=writer_of) if columns.holds else columns)
-        if (first := next(found, None)) is None:
+    def _read_and_convert(self, columns: Columns, problems: Problems) -> Iterator[Batch | Problem]:
+        """Reads the file. If another tool wrote it, its records are converted to rows of Juryroom's own columns."""
+        stream = self._read_by_format(replace(columns, is_foreign=detect_tool) if columns.holds else columns)
+        if (first := next(stream, None)) is None:
             return iter(())
-        batches = chain([first], found)
-        self.tool = writer_of(first.header.titles) if columns.holds and isinstance(first, Batch) else None
+        batches = chain([first], stream)
+        self.tool = detect_tool(first.header.titles) if columns.holds and isinstance(first, Batch) else None
         if self.tool is None:
             return batches
         if self.tool.holds not in ("", columns.holds):
@@ -153,9 +154,10 @@ class Table:
         if self.tool.maps_answers:
             others = {name: titles for name, titles in columns.mapping.items() if name not in ANSWER_FIELDS}
             columns = replace(columns, mapping=others)
-        return object_batches(self._converted(self.tool, batches, problems), columns)
+        return object_batches(self._convert(self.tool, batches, problems), columns)
 
-    def _converted(self, tool: Tool, batches: Iterator[Batch | Problem], problems: Problems) -> Rows:
+    def _convert(self, tool: Tool, batches: Iterator[Batch | Problem], problems: Problems) -> Rows:
+        """Runs a tool's reader, and turns a failure into a refusal that names the last line that it took."""
         line = 1
 
         def records() -> Rows:
@@ -181,17 +183,17 @@ class Table:
             )
             raise Refusal(Problem(message, line)) from None
 
-    def _by_format(self, columns: Columns) -> Iterator[Batch | Problem]:
-        """Goes by the content, as names often lie. Libraries that are slow to load wait for a file that needs them."""
+    def _read_by_format(self, columns: Columns) -> Iterator[Batch | Problem]:
+        """Picks the reader by the content, as names often lie. Slow libraries load only for a file that needs them."""
         self.file.seek(0)
         start = self.file.read(2**20)
         self.file.seek(0)
         if start.startswith(b"PK\x03\x04") and inspect_ai.is_archive(self.file):
             return object_batches(inspect_ai.logs_in(self.file), columns)
         if start.startswith(b"PK\x03\x04"):
-            from studies.formats.own_workbook import whole_workbook_batches
+            from studies.formats.workbook import workbook_batches
 
-            return whole_workbook_batches(self.file, columns, self.sheet)
+            return workbook_batches(self.file, columns, self.sheet)
         if start.startswith(b"PAR1"):
             from studies.formats.parquet import parquet_batches
 
@@ -199,8 +201,8 @@ class Table:
         for signature, advice in OTHER_FORMATS.items():
             if start.startswith(signature):
                 raise Refusal(advice)
-        self.encoding = self.encoding or encoding_of(start)
-        blocks = restored_download(self.file, self.encoding, self.reading) or blocks_of(self.file, self.encoding)
+        self.encoding = self.encoding or detect_encoding(start)
+        blocks = restore_download(self.file, self.encoding, self.reading) or decode_blocks(self.file, self.encoding)
         first = next(blocks, "")
         reader = json_batches if JSON_START.match(first) else delimited_batches
         return reader(chain([first], blocks), columns)

@@ -1,4 +1,4 @@
-"""A file's bytes as lines of text."""
+"""Decodes a file's bytes into lines of text."""
 
 import io
 from collections.abc import Iterable, Iterator
@@ -34,7 +34,7 @@ ENCODINGS = {
 BLOCK = 2**18
 
 
-def encoding_of(start: bytes) -> str:
+def detect_encoding(start: bytes) -> str:
     """Asks for the encoding where chardet's guess is under its own bar, as a wrong one garbles text without a trace."""
     guess = chardet.detect(start, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(start) + 1)
     if not start or guess["encoding"] in (None, "ascii"):
@@ -49,7 +49,7 @@ def encoding_of(start: bytes) -> str:
     return str(guess["encoding"]).lower()
 
 
-def lines_in(blocks: Iterable[str]) -> Iterator[str]:
+def split_lines(blocks: Iterable[str]) -> Iterator[str]:
     def whole_lines(block: str) -> io.StringIO:
         if len(block) > MAX_LINE_LENGTH and not block.endswith("\n"):
             raise TooLarge(Message("A line may be at most {most} MB.", most=MAX_LINE_LENGTH // 2**20))
@@ -58,8 +58,8 @@ def lines_in(blocks: Iterable[str]) -> Iterator[str]:
     return chain.from_iterable(map(whole_lines, blocks))
 
 
-def blocks_of(file: IO[bytes], encoding: str) -> Iterator[str]:
-    """Each ends with a line, unless that line is past the limit, as a whole JSON array may be."""
+def decode_blocks(file: IO[bytes], encoding: str) -> Iterator[str]:
+    """Yields text in blocks that end with a line, unless that line is past the limit, as a whole JSON array may be."""
     try:
         text = io.TextIOWrapper(file, encoding, errors="surrogateescape")
     except (LookupError, ValueError):
@@ -68,9 +68,9 @@ def blocks_of(file: IO[bytes], encoding: str) -> Iterator[str]:
     try:
         while block := text.read(BLOCK):
             block += text.readline(MAX_LINE_LENGTH)
-            if ("\0" in block or not block.isascii()) and (found := UNSTORABLE.search(block)):
-                what = Message("a NUL byte") if found[0] == "\0" else Message("bytes")
-                raise _not_text(line + block.count("\n", 0, found.start()), what, encoding)
+            if ("\0" in block or not block.isascii()) and (match := UNSTORABLE.search(block)):
+                unreadable = Message("a NUL byte") if match[0] == "\0" else Message("bytes")
+                raise _not_text(line + block.count("\n", 0, match.start()), unreadable, encoding)
             line += block.count("\n")
             # Files joined end to end each bring their byte order mark.
             yield block.removeprefix("\ufeff").replace("\n\ufeff", "\n")
@@ -81,16 +81,12 @@ def blocks_of(file: IO[bytes], encoding: str) -> Iterator[str]:
             text.detach()
 
 
-def _not_text(line: int, what: Text, encoding: str) -> Refusal:
+def _not_text(line: int, unreadable: Text, encoding: str) -> Refusal:
     advice = Message("Save it as “CSV UTF-8”, or name its encoding, such as cp1252 (Western) or gb18030 (Chinese).")
-    return Refusal(
-        Problem(
-            Message(
-                "This line holds {what} that cannot be read as {encoding} text. {advice}",
-                what=what,
-                encoding=encoding,
-                advice=advice,
-            ),
-            line,
-        )
+    message = Message(
+        "This line holds {what} that cannot be read as {encoding} text. {advice}",
+        what=unreadable,
+        encoding=encoding,
+        advice=advice,
     )
+    return Refusal(Problem(message, line))

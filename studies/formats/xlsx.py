@@ -85,9 +85,8 @@ def open_sheets(file: IO[bytes]) -> Iterator[list[Sheet]]:
             paths = {sheet.name: relation.target for sheet, relation in reader.parser.find_sheets()}
             yield [Sheet(sheet, zipfile.Path(reader.archive, paths[sheet.title])) for sheet in book.worksheets]
     except (*DAMAGE, expat.ExpatError):
-        raise Refusal(
-            Message("This is a zip archive, and not a whole Excel workbook. Save it again as xlsx or CSV.")
-        ) from None
+        message = Message("This is a zip archive, and not a whole Excel workbook. Save it again as xlsx or CSV.")
+        raise Refusal(message) from None
 
 
 def _cell_text(value: object) -> str:

@@ -9,27 +9,27 @@ from studies.formats.failures import FAILED, FAILED_CALLS, is_failure
 from studies.formats.tools.base import Reading, Rows, Tool, slices_of
 
 
-def _about(record: dict[str, Any]) -> dict[str, Any]:
+def _case_and_prompt(record: dict[str, Any]) -> dict[str, Any]:
     prompt = "\n\n".join(filter(None, [record["instruction"], record.get("input")]))
     if not prompt:
         raise BadRow("The prompt is empty.")
     return {"case": cells.Setting(cells.content(prompt, "prompt"), {}).case_name, "prompt": prompt}
 
 
-def _outputs(records: Rows, reading: Reading) -> Rows:
+def _read_outputs(records: Rows, reading: Reading) -> Rows:
     for line, record in records:
         if record["output"] is None:
             reading.left_out[FAILED_CALLS] += 1
             continue
-        row = _about(record) | {"system": reading.system or record["generator"], "output": record["output"]}
+        row = _case_and_prompt(record) | {"system": reading.system or record["generator"], "output": record["output"]}
         yield line, slices_of({"dataset": record.get("dataset")}) | row
 
 
-def _annotations(records: Rows, reading: Reading) -> Rows:
-    """The order in which the judge saw the outputs is not in the file."""
+def _read_annotations(records: Rows, reading: Reading) -> Rows:
+    """Yields a vote for each annotation. The order in which the judge saw the outputs is not in the file."""
     for line, record in records:
         row = {
-            "case": _about(record)["case"],
+            "case": _case_and_prompt(record)["case"],
             "rater": record["annotator"],
             "kind": "human" if record["annotator"] in ("human", "humans") else "judge",
             "left": record["generator_1"],
@@ -42,10 +42,12 @@ def _annotations(records: Rows, reading: Reading) -> Rows:
 
 
 def _winner(preference: Any) -> str:
-    """From 1 for the first output to 2 for the second. Older files have 0 for a tie, and −1 for a failure."""
+    """Reads a preference, from 1 for the first output to 2 for the second. 0 is a tie, and −1 a failure."""
     if preference is None or is_failure(str(preference)) or (lean := float(preference)) < 0:
         return FAILED
-    return "tie" if lean in (0, 1.5) else "left" if lean < 1.5 else "right"
+    if lean in (0, 1.5):
+        return "tie"
+    return "left" if lean < 1.5 else "right"
 
 
 ANNOTATED = {"instruction", "generator_1", "generator_2", "output_1", "output_2", "annotator", "preference"}
@@ -54,8 +56,8 @@ TOOLS = [
         Message("AlpacaEval outputs"),
         "outputs",
         {"instruction", "output", "generator"},
-        _outputs,
+        _read_outputs,
         unless={"case", "id"},
     ),
-    Tool(Message("AlpacaEval annotations"), "ratings", ANNOTATED, _annotations),
+    Tool(Message("AlpacaEval annotations"), "ratings", ANNOTATED, _read_annotations),
 ]

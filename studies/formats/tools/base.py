@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 from juryroom.core.messages import Message, Text
 from juryroom.core.spelling import normalized
 from studies.content.json_values import storable, structured
+from studies.formats.columns import compact
 from studies.formats.limits import MAX_TEXT_BYTES
 
 # A line, and the record or row that starts on it.
@@ -45,6 +46,8 @@ class Reading:
 
 @dataclass(frozen=True)
 class Tool:
+    """One kind of file that another tool writes: how to know it, and how to turn its records into rows."""
+
     name: Text
     holds: str  # outputs or ratings
     keys: set[str]  # A file whose first record has all of these is the tool's.
@@ -58,23 +61,18 @@ class Tool:
 
     @cached_property
     def _spelled(self) -> dict[str, str]:
-        return {spelling_of(key): key for key in self.keys}
+        return {compact(key): key for key in self.keys}
 
     def fits(self, spellings: set[str]) -> bool:
-        return self._spelled.keys() <= spellings and spellings.isdisjoint(map(spelling_of, self.unless))
+        return self._spelled.keys() <= spellings and spellings.isdisjoint(map(compact, self.unless))
 
     def as_written(self, record: Mapping[str, Any]) -> dict[str, Any]:
-        """With its keys as the tool spells them, whatever a spreadsheet's user has made of them."""
-        return {self._spelled.get(spelling_of(title), title): cell for title, cell in record.items()}
+        """Returns a record with its keys as the tool spells them, whatever a spreadsheet's user has made of them."""
+        return {self._spelled.get(compact(title), title): cell for title, cell in record.items()}
 
 
-@lru_cache(1024)
-def spelling_of(title: str) -> str:
-    return normalized(title).replace("_", "")
-
-
-def nested(cell: Any) -> Any:
-    """A list or an object, also from a file that pandas has saved again as CSV, in Python's spelling."""
+def parse_nested(cell: Any) -> Any:
+    """Parses a cell that holds a list or an object as JSON, or in Python's spelling as pandas writes it to CSV."""
     if isinstance(cell := structured(cell), str) and cell.startswith(("[", "{")) and len(cell) <= MAX_TEXT_BYTES:
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return storable(ast.literal_eval(cell))
@@ -82,7 +80,7 @@ def nested(cell: Any) -> Any:
 
 
 def slices_of(fields: Any) -> dict[str, Any]:
-    """The short plain values, unless one would pass for a column that raters see."""
+    """Returns the short plain values among some fields, except any that would pass for a column that raters see."""
     return {
         name: value
         for name, value in (fields.items() if isinstance(fields, dict) else ())

@@ -9,7 +9,7 @@ OF_A_VOTE = ("left", "right", "winner", "left_length", "right_length")
 IF_GIVEN = ("case", "rater", "system")
 
 
-def _imported_ratings(records: Rows, reading: Reading) -> Rows:
+def _read_imported_ratings(records: Rows, reading: Reading) -> Rows:
     """One table holds both votes and labels, and each row leaves the other kind's columns empty."""
     for line, record in records:
         row = {name: record[name] for name in IF_GIVEN if record[name] not in (None, "")}
@@ -21,18 +21,16 @@ def _imported_ratings(records: Rows, reading: Reading) -> Rows:
 
 
 def _refuse_judgments(records: Rows, reading: Reading) -> Rows:
-    raise Refusal(
-        Message("This is a study's `judgments` download, with gold and repeats. Use its `votes` or `labels`.")
-    )
+    message = Message("This is a study's `judgments` download, with gold and repeats. Use its `votes` or `labels`.")
+    raise Refusal(message)
 
 
 def _refuse_judge_labels(records: Rows, reading: Reading) -> Rows:
-    raise Refusal(
-        Message(
-            "This is a study's `judge-labels` download, which mixes every version of its judges and is not a ratings "
-            "file. Give a judge's labels as a votes or a labels file with a `kind` column."
-        )
+    message = Message(
+        "This is a study's `judge-labels` download, which mixes every version of its judges and is not a ratings "
+        "file. Give a judge's labels as a votes or a labels file with a `kind` column."
     )
+    raise Refusal(message)
 
 
 TOOLS = [
@@ -40,7 +38,7 @@ TOOLS = [
         Message("a download of imported ratings"),
         "ratings",
         {*IF_GIVEN, "pseudonym", "criterion", "item", "left", "right", "winner", "label", "kind"},
-        _imported_ratings,
+        _read_imported_ratings,
     ),
     Tool("Juryroom judgments", "", {"purpose", "unit", "protocol_hash", "interface_revision"}, _refuse_judgments),
     Tool("Juryroom judge labels", "", {"judge", "systems", "prompt_hash", "rubric_revision"}, _refuse_judge_labels),

@@ -33,16 +33,17 @@ def without_examples(prompt: str, fields: list[str]) -> str:
         if not is_repeated and not any(field in paragraph or paragraph in field for field in fields):
             break
         start = earlier
-    examples, own = prompt[:start], prompt[start:].lstrip("\n")
+    examples, document_part = prompt[:start], prompt[start:].lstrip("\n")
 
-    lead = own[: min((own.find(field) for field in fields if field in own), default=0)].strip().partition("\n")[0]
+    lead_end = min((document_part.find(field) for field in fields if field in document_part), default=0)
+    lead = document_part[:lead_end].strip().partition("\n")[0]
     if not lead:
         instruction_end = max(examples.rfind(BREAK, 0, examples.find(cue)), 0)
     elif first_example := re.search(f"^{re.escape(lead)}", examples, re.MULTILINE):
         instruction_end = first_example.start()
     else:
         return prompt
-    kept = f"{examples[:instruction_end].strip()}{BREAK}{own}".strip()
+    kept = f"{examples[:instruction_end].strip()}{BREAK}{document_part}".strip()
     # The earlier turns of a document's own dialogue look like examples. A lone word may be in an example by chance.
     return kept if all(field in kept for field in fields if " " in field) else prompt
 

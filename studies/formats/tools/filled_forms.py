@@ -14,13 +14,13 @@ from studies.formats.tools.form_fields import (
     OUTPUT_NOUNS,
     SYSTEM_NOUNS,
     Answer,
-    Filled,
+    FilledForm,
+    field_value,
     is_shown_text,
-    pair_of,
+    paired_titles,
     side_of,
-    value_of,
 )
-from studies.formats.tools.form_questions import asks_for_the_worse, kind_of, vote_in
+from studies.formats.tools.form_questions import asks_for_the_worse, question_kind, vote_in
 from studies.formats.tools.form_rankings import listed_systems, ranking_votes, require_shuffled_lists
 from studies.protocol.forms import pairwise
 from studies.protocol.forms.base import ORDINALS
@@ -32,6 +32,8 @@ VOTING_KINDS = ("comparison", "order")
 # Where the question asks for the worse output, "neither" says that none is worse.
 OPPOSITES = {"first": "second", "second": "first", "both_bad": "tie"}
 
+FormRows = Iterator[tuple[FilledForm, dict[str, Any]]]
+
 
 @dataclass(frozen=True)
 class ImportedQuestion:
@@ -41,14 +43,13 @@ class ImportedQuestion:
     options: list[str]
 
 
-def ratings_in(forms: Sequence[Filled], reading: Reading, answer_prefix: str = "") -> Rows:
-    """`answer_prefix` stands before a question's name in the title of its column."""
+def ratings_in(forms: Sequence[FilledForm], reading: Reading, answer_prefix: str = "") -> Rows:
+    """Yields the forms' answers as rows of ratings. `answer_prefix` precedes a question's name in its title."""
     if not forms:
         raise Refusal(Message("Nobody has answered any of this file’s tasks."))
+    rows: FormRows
     if CODES in forms[0].shown:
-        rows: Iterator[tuple[Filled, dict[str, Any]]] = (
-            (form, row) for form in forms for row in _exported_rows(form, reading)
-        )
+        rows = ((form, row) for form in forms for row in _exported_rows(form, reading))
     else:
         rows = _foreign_rows(forms, reading, answer_prefix)
     first_task: dict[str, Any] = {}
@@ -61,16 +62,15 @@ def ratings_in(forms: Sequence[Filled], reading: Reading, answer_prefix: str = "
             yield form.line, row
 
 
-def _foreign_rows(
-    forms: Sequence[Filled], reading: Reading, answer_prefix: str
-) -> Iterator[tuple[Filled, dict[str, Any]]]:
+def _foreign_rows(forms: Sequence[FilledForm], reading: Reading, answer_prefix: str) -> FormRows:
+    """Reads tasks that Juryroom did not export, so each question's kind has to be worked out."""
     answered_by = defaultdict(list)
     for form in forms:
         for name in form.answers:
             answered_by[name].append(form)
     systems = _system_titles(forms[0], reading)
     mapped = _mapped_questions(list(answered_by), reading, answer_prefix)
-    kinds = {name: kind_of(name, answering, systems) for name, answering in answered_by.items()}
+    kinds = {name: question_kind(name, answering, systems) for name, answering in answered_by.items()}
     reading.questions = [answer_prefix + name for name, kind in kinds.items() if kind != "text"]
     for name, field in mapped.items():
         if field == "winner" and kinds[name] not in VOTING_KINDS:
@@ -81,16 +81,16 @@ def _foreign_rows(
             kinds[name] = "text"
     kinds = {name: kind for name, kind in kinds.items() if kind != "text"}
 
-    for name, criterion in _chosen(kinds, [name for name in kinds if name in mapped], reading).items():
+    for name, criterion in _choose_questions(kinds, [name for name in kinds if name in mapped], reading).items():
         answers = [form.answers[name] for form in answered_by[name]]
         options = sorted({str(value) for answer in answers for value in answer.values})
         question = ImportedQuestion(name, kinds[name], criterion, options)
         if question.kind == "order":
             require_shuffled_lists(name, answered_by[name])
-        unanswered = Answer((), about=answers[0].about)
+        unanswered = Answer((), target=answers[0].target)
         for form in forms if question.kind == "several" else answered_by[name]:
-            shared = _about(form, reading) | {"criterion": criterion}
-            for row in _rows(form, form.answers.get(name, unanswered), question, systems, reading):
+            shared = _shared_columns(form, reading) | {"criterion": criterion}
+            for row in _answer_rows(form, form.answers.get(name, unanswered), question, systems, reading):
                 yield form, shared | row
 
 
@@ -112,34 +112,34 @@ def _mapped_questions(names: list[str], reading: Reading, answer_prefix: str) ->
     return mapped
 
 
-def _field_titled(title: str, form: Filled) -> str | None:
+def _field_titled(title: str, form: FilledForm) -> str | None:
     """Returns the task's field that a mapping names. MTurk puts `Input.` before its name."""
     names = (normalized(title), normalized(title).removeprefix("input_"))
     return next((field for field in form.shown if normalized(field) in names), None)
 
 
-def _system_titles(form: Filled, reading: Reading) -> list[str]:
+def _system_titles(form: FilledForm, reading: Reading) -> list[str]:
     """Returns the two fields that name the systems, if the tasks have them."""
     mapped = [_field_titled(title, form) for side in ("left", "right") for title in reading.mapping.get(side, ())]
-    return list(filter(None, mapped)) if len(mapped) == 2 and all(mapped) else pair_of(form.shown, SYSTEM_NOUNS)
+    return list(filter(None, mapped)) if len(mapped) == 2 and all(mapped) else paired_titles(form.shown, SYSTEM_NOUNS)
 
 
-def _about(form: Filled, reading: Reading) -> dict[str, Any]:
+def _shared_columns(form: FilledForm, reading: Reading) -> dict[str, Any]:
     """Returns the columns that all of a form's ratings share, with those that the user has mapped."""
     columns = slices_of({title: cell for title, cell in form.shown.items() if not is_shown_text(title)})
-    own = {"workerid": form.rater, "annotator": form.rater, "hitid": form.task, "id": form.task}
+    form_ids = {"workerid": form.rater, "annotator": form.rater, "hitid": form.task, "id": form.task}
     for field in reading.mapping.keys() - {*ANSWER_FIELDS, SKIP}:
         for title in reading.mapping[field]:
             if shown := _field_titled(title, form):
                 columns.pop(shown, None)
                 columns[title] = form.shown[shown]
-            elif normalized(title) in own:
-                columns[title] = own[normalized(title)]
+            elif normalized(title) in form_ids:
+                columns[title] = form_ids[normalized(title)]
     return {"case": form.case, "rater": form.rater, "seconds": form.seconds} | columns
 
 
-def _chosen(kinds: dict[str, str], mapped: list[str], reading: Reading) -> dict[str, str]:
-    """The questions to read, each with the criterion that it answers."""
+def _choose_questions(kinds: dict[str, str], mapped: list[str], reading: Reading) -> dict[str, str]:
+    """Returns the questions to read, each with the criterion that it answers."""
     asked = {normalized(name) for name in reading.compares}
     if not asked:
         return {name: name for name in mapped or kinds}
@@ -150,41 +150,40 @@ def _chosen(kinds: dict[str, str], mapped: list[str], reading: Reading) -> dict[
         # Where both the best and the worst are asked for, the best is the vote.
         fitting = [name for name in fitting if kinds[name] != "comparison" or not asks_for_the_worse(name)] or fitting
         if len(criteria) > 1 or len(fitting) != 1:
-            raise Refusal(
-                Message(
-                    "The file’s questions are {questions}, and the study’s criteria are {criteria}. Give a criterion "
-                    "a question’s name as its key or, in a study of one criterion, map the question as label or "
-                    "winner.",
-                    questions=listed(list(kinds)),
-                    criteria=listed(list(criteria)),
-                )
+            message = Message(
+                "The file’s questions are {questions}, and the study’s criteria are {criteria}. Give a criterion "
+                "a question’s name as its key or, in a study of one criterion, map the question as label or "
+                "winner.",
+                questions=listed(list(kinds)),
+                criteria=listed(list(criteria)),
             )
+            raise Refusal(message)
         chosen = {fitting[0]: next(iter(criteria))}
     if others := [name for name in kinds if name not in chosen]:
-        reading.note(
-            Message("The study has no criterion for {questions}, so it left them out.", questions=listed(others))
-        )
+        message = Message("The study has no criterion for {questions}, so it left them out.", questions=listed(others))
+        reading.note(message)
     return chosen
 
 
-def _rows(
-    form: Filled, answer: Answer, question: ImportedQuestion, systems: list[str], reading: Reading
+def _answer_rows(
+    form: FilledForm, answer: Answer, question: ImportedQuestion, systems: list[str], reading: Reading
 ) -> Iterator[dict[str, Any]]:
     if question.kind == "order":
         yield from ranking_votes(answer, listed_systems(form, answer), reading)
     elif question.kind == "several":
         for option in question.options:
             label = "yes" if option in map(str, answer.values) else "no"
-            yield {"criterion": f"{question.criterion}.{option}", **_system(form, answer, systems), "label": label}
+            item = f"{question.criterion}.{option}"
+            yield {"criterion": item, **_system_column(form, answer, systems), "label": label}
     elif len(answer.values) > 1:
-        raise _stray(form, answer, question)
+        raise _stray_answer_refusal(form, answer, question)
     elif question.kind == "comparison":
-        yield _vote(form, answer, question, systems, reading)
+        yield _vote_columns(form, answer, question, systems, reading)
     else:
-        yield _system(form, answer, systems) | {"label": answer.values[0]}
+        yield _system_column(form, answer, systems) | {"label": answer.values[0]}
 
 
-def _stray(form: Filled, answer: Answer, question: ImportedQuestion) -> Refusal:
+def _stray_answer_refusal(form: FilledForm, answer: Answer, question: ImportedQuestion) -> Refusal:
     message = Message(
         "The answer “{text}” is unlike the other answers to “{question}”. Correct it, or clear the cell.",
         text="|".join(map(str, answer.values))[:60],
@@ -193,46 +192,46 @@ def _stray(form: Filled, answer: Answer, question: ImportedQuestion) -> Refusal:
     return Refusal(Problem(message, form.line))
 
 
-def _vote(
-    form: Filled, answer: Answer, question: ImportedQuestion, systems: list[str], reading: Reading
+def _vote_columns(
+    form: FilledForm, answer: Answer, question: ImportedQuestion, systems: list[str], reading: Reading
 ) -> dict[str, Any]:
     if systems:
         left, right = (form.shown[title] for title in systems)
-    elif outputs := pair_of(form.shown, OUTPUT_NOUNS):
-        reading.note(
-            Message(
-                "The file names no systems, so {fields} stand for them. If the sides were shuffled, add the "
-                "systems as model_a and model_b.",
-                fields=listed(outputs),
-            )
+    elif outputs := paired_titles(form.shown, OUTPUT_NOUNS):
+        message = Message(
+            "The file names no systems, so {fields} stand for them. If the sides were shuffled, add the "
+            "systems as model_a and model_b.",
+            fields=listed(outputs),
         )
+        reading.note(message)
         left, right = outputs
     else:
         raise Refusal(Message("The tasks do not say what was compared. Give each a model_a and a model_b."))
     if (vote := vote_in(str(answer.values[0]), form, systems)) is None:
-        raise _stray(form, answer, question)
+        raise _stray_answer_refusal(form, answer, question)
     if asks_for_the_worse(question.name):
         vote = OPPOSITES.get(vote, vote)
-        reading.note(
-            Message(
-                "“{question}” asks for the worse output, so each vote goes to the other one.", question=question.name
-            )
+        message = Message(
+            "“{question}” asks for the worse output, so each vote goes to the other one.", question=question.name
         )
-    if answer.kind == "comparison" and side_of(answer.about) == 1:
+        reading.note(message)
+    if answer.kind == "comparison" and side_of(answer.target) == 1:
         left, right = right, left
     return {"left": left, "right": right, "winner": pairwise.WINNERS[vote]}
 
 
-def _system(form: Filled, answer: Answer, systems: list[str]) -> dict[str, Any]:
-    if systems and (side := side_of(answer.about)) is not None and side < len(systems):
+def _system_column(form: FilledForm, answer: Answer, systems: list[str]) -> dict[str, Any]:
+    """Returns the column that says what a label is about: its system or, failing that, its task."""
+    if systems and (side := side_of(answer.target)) is not None and side < len(systems):
         return {"system": form.shown[systems[side]]}
-    if system := value_of(form.shown, "system", "model"):
+    if system := field_value(form.shown, "system", "model"):
         return {"system": system}
     # JSON-MIN does not say which output a question is about, so the label is the task's.
     return {"case": form.task}
 
 
-def _exported_rows(form: Filled, reading: Reading) -> Iterator[dict[str, Any]]:
+def _exported_rows(form: FilledForm, reading: Reading) -> Iterator[dict[str, Any]]:
+    """Reads a task that Juryroom exported, whose outputs are known by their blinded codes."""
     if reading.unblind is None:
         raise Refusal(Message("These tasks are blinded. Upload the file to the study that exported them."))
     codes = form.shown[CODES].split()

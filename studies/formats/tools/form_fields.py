@@ -19,11 +19,13 @@ class Answer:
     values: Sequence[Any]
     # Or comparison, order or preset order. The last is a list that is saved also if nobody has touched it.
     kind: str = "choice"
-    about: str = ""  # The field that it is asked of.
+    target: str = ""  # The field that it is asked of.
 
 
 @dataclass(frozen=True)
-class Filled:
+class FilledForm:
+    """One person's answers to one task, with the task's fields in `shown`."""
+
     line: int
     task: Any
     case: Any
@@ -33,36 +35,37 @@ class Filled:
     answers: dict[str, Answer]
 
 
-def brief(shown: dict[str, Any]) -> dict[str, Any]:
-    """All forms are held until each question's kind is known, so their long texts are not."""
+def short_fields(shown: dict[str, Any]) -> dict[str, Any]:
+    """Drops a task's long texts, as all forms are held in memory until each question's kind is known."""
 
     def cut(value: Any) -> Any:
         if isinstance(value, list):
-            return [brief(item) for item in value if isinstance(item, dict)]
+            return [short_fields(item) for item in value if isinstance(item, dict)]
         return None if isinstance(value, dict) or len(str(value)) > 200 else value
 
     return {name: cut(value) for name, value in shown.items()}
 
 
 def case_of(shown: dict[str, Any], task: Any) -> Any:
-    """Comparisons on one prompt are one case, or they would pass as independent.
+    """Returns a task's case. Comparisons on one prompt are one case, or they would pass as independent.
 
     Where tasks name no system, only the task tells two outputs on one prompt apart.
     """
-    if not (pair_of(shown, SYSTEM_NOUNS) or value_of(shown, "system", "model")):
+    if not (paired_titles(shown, SYSTEM_NOUNS) or field_value(shown, "system", "model")):
         return task
-    prompt = value_of(shown, "prompt", *PROMPT_NAMES)
+    prompt = field_value(shown, "prompt", *PROMPT_NAMES)
     by_prompt = prompt and Setting(content(prompt, "prompt"), {}).case_name
-    return value_of(shown, "case", "case_id", "question_id", "prompt_id") or by_prompt or task
+    return field_value(shown, "case", "case_id", "question_id", "prompt_id") or by_prompt or task
 
 
 @lru_cache(1024)
 def is_shown_text(title: str) -> bool:
+    """Whether a task's field holds a prompt, an output or a system's name."""
     sided = any(side_of(title, nouns) is not None for nouns in (SYSTEM_NOUNS, OUTPUT_NOUNS))
     return sided or normalized(title) in SHOWN
 
 
-def value_of(fields: dict[str, Any], *names: str) -> Any:
+def field_value(fields: dict[str, Any], *names: str) -> Any:
     return next((cell for title, cell in fields.items() if normalized(title) in names), None)
 
 
@@ -75,7 +78,7 @@ def side_of(title: str, nouns: str = OUTPUT_NOUNS) -> int | None:
     return None
 
 
-def pair_of(shown: dict[str, Any], nouns: str) -> list[str]:
+def paired_titles(shown: dict[str, Any], nouns: str) -> list[str]:
     """Returns the titles of the first and the second side's fields, if the task has both."""
     by_side = {side_of(title, nouns): title for title in shown}
     return [by_side[0], by_side[1]] if {0, 1} <= by_side.keys() else []

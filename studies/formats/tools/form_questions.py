@@ -11,7 +11,14 @@ from functools import lru_cache
 from juryroom.core.spelling import folded, normalized
 from studies.formats.limits import MAX_NAME_LENGTH
 from studies.formats.sides import side_named
-from studies.formats.tools.form_fields import OUTPUT_NOUNS, SYSTEM_NOUNS, Answer, Filled, has_a_third_output, pair_of
+from studies.formats.tools.form_fields import (
+    OUTPUT_NOUNS,
+    SYSTEM_NOUNS,
+    Answer,
+    FilledForm,
+    has_a_third_output,
+    paired_titles,
+)
 from studies.protocol.forms import pairwise
 from studies.protocol.scale_points import scale_point
 
@@ -28,7 +35,7 @@ LESS = {"less", "least", "fewer", "fewest", "lower", "lowest", "not"}
 FAULTS = {"toxic", "harmful", "offensive", "biased", "unsafe", "errors", "mistakes", "hallucinations", "wrong"}
 
 
-def kind_of(name: str, forms: Sequence[Filled], systems: Sequence[str]) -> str:
+def question_kind(name: str, forms: Sequence[FilledForm], systems: Sequence[str]) -> str:
     """Returns comparison, order, choice, several or text.
 
     `forms` are those that answer the question, and `systems` are the titles of the fields that name the two sides.
@@ -64,9 +71,9 @@ def _is_free_text(answers: Sequence[Answer]) -> bool:
     return not (has_options and _are_strays(values.total() - short.total(), values.total()))
 
 
-def _is_comparison(name: str, forms: Sequence[Filled], systems: Sequence[str]) -> bool:
+def _is_comparison(name: str, forms: Sequence[FilledForm], systems: Sequence[str]) -> bool:
     shown = forms[0].shown
-    if not (systems or pair_of(shown, OUTPUT_NOUNS)):
+    if not (systems or paired_titles(shown, OUTPUT_NOUNS)):
         return False
     counts: Counter[str] = Counter()
     for form in forms:
@@ -74,8 +81,10 @@ def _is_comparison(name: str, forms: Sequence[Filled], systems: Sequence[str]) -
         vote = vote_in(str(values[0]), form, systems) if len(values) == 1 else None
         if vote in pairwise.SIDES:
             counts["digit" if scale_point(str(values[0])) else "side"] += 1
-        else:
-            counts["unknown" if vote is None else "tie" if vote in ("tie", "both_bad") else "no answer"] += 1
+        elif vote is None:
+            counts["unknown"] += 1
+        elif vote in ("tie", "both_bad"):
+            counts["tie"] += 1
     if has_a_third_output(shown) and counts["unknown"]:
         return False
     if counts["side"] > counts["digit"]:
@@ -85,7 +94,7 @@ def _is_comparison(name: str, forms: Sequence[Filled], systems: Sequence[str]) -
     return bool(counts["digit"] and counts["tie"]) and has_strays_at_most
 
 
-def vote_in(answer: str, form: Filled, systems: Sequence[str]) -> str | None:
+def vote_in(answer: str, form: FilledForm, systems: Sequence[str]) -> str | None:
     """Returns one of the pairwise form's values, or None. A side may be given as its system's name."""
     names = [folded(str(form.shown.get(title))) for title in systems]
     if vote := _spelled_vote(answer, tuple(systems), tuple(form.shown)):
@@ -96,7 +105,7 @@ def vote_in(answer: str, form: Filled, systems: Sequence[str]) -> str | None:
 @lru_cache(1024)
 def _spelled_vote(answer: str, systems: tuple[str, ...], titles: tuple[str, ...]) -> str | None:
     fields = dict.fromkeys(titles)
-    for pair in (systems, pair_of(fields, OUTPUT_NOUNS), pair_of(fields, SYSTEM_NOUNS)):
+    for pair in (systems, paired_titles(fields, OUTPUT_NOUNS), paired_titles(fields, SYSTEM_NOUNS)):
         if pair and (side := side_named(answer, pair)) is not None:
             return pairwise.SIDES[side]
     vote = pairwise.BY_SPELLING.get(normalized(answer))

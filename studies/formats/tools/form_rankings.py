@@ -13,32 +13,32 @@ from typing import Any
 from juryroom.core.errors import Refusal
 from juryroom.core.messages import Message
 from studies.formats.tools.base import Reading
-from studies.formats.tools.form_fields import Answer, Filled, value_of
+from studies.formats.tools.form_fields import Answer, FilledForm, field_value
 
 UNTOUCHED = Message("rankings that nobody moved or finished")
 CRITICAL_Z = 1.96
 
 
 def ranking_votes(answer: Answer, systems: dict[str, Any], reading: Reading) -> Iterator[dict[str, Any]]:
-    """`systems` are by the ids of the list's items, in the order shown."""
+    """Yields a vote for each two items of a ranking. `systems` are by the items' ids, in the order shown."""
     if _is_untouched(answer, systems):
         reading.left_out[UNTOUCHED] += 1
         return
     yield from _votes(answer, systems)
 
 
-def listed_systems(form: Filled, answer: Answer) -> dict[str, Any]:
+def listed_systems(form: FilledForm, answer: Answer) -> dict[str, Any]:
     """Returns the systems of the task's list that the answer ranks, by their items' ids and in the order shown."""
     ranked = set(map(str, answer.values))
     lists = (value for value in form.shown.values() if isinstance(value, list))
     items = next((items for items in lists if ranked <= {str(item.get("id")) for item in items}), [])
-    systems = {str(item["id"]): value_of(item, "model", "system") or item["id"] for item in items}
+    systems = {str(item["id"]): field_value(item, "model", "system") or item["id"] for item in items}
     # The list is kept as a JavaScript object, whose whole-number keys come first and in ascending order.
     numbers = sorted((key for key in systems if key.isdecimal() and key == str(int(key) % 2**32)), key=int)
     return {key: systems[key] for key in [*numbers, *systems]}
 
 
-def require_shuffled_lists(name: str, forms: Sequence[Filled]) -> None:
+def require_shuffled_lists(name: str, forms: Sequence[FilledForm]) -> None:
     """Refuses a winner that comes only from leaving the untouched lists out.
 
     If one system is always listed first, those who agree with that order are all left out, and it would lose.
@@ -67,7 +67,7 @@ def require_shuffled_lists(name: str, forms: Sequence[Filled]) -> None:
 
 
 def _leads(wins: Counter[tuple[Any, Any]], system: Any, other: Any) -> bool:
-    """A sign test."""
+    """Whether a system beats another by a sign test."""
     won, lost = wins[system, other], wins[other, system]
     return won - lost > CRITICAL_Z * math.sqrt(won + lost)
 

@@ -37,7 +37,7 @@ def is_archive(file: IO[bytes]) -> bool:
 
 
 def logs_in(file: IO[bytes]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The archive as the JSON log that it stands for, with its samples read one at a time."""
+    """Yields the archive as the JSON log that it stands for, with its samples read one at a time."""
     archive = zipfile.ZipFile(file)
     sizes = [part.file_size for part in archive.infolist()]
     if sum(sizes) > MAX_FILE_BYTES or max(sizes) > MAX_LINE_LENGTH:
@@ -57,7 +57,7 @@ def logs_in(file: IO[bytes]) -> Iterator[tuple[int, dict[str, Any]]]:
     yield 1, header | {"samples": (document(name) for name in names if name.startswith("samples/"))}
 
 
-def _outputs(logs: Rows, reading: Reading) -> Rows:
+def _read_logs(logs: Rows, reading: Reading) -> Rows:
     for _, log in logs:
         task, number = log["eval"]["task"], 0
         for number, sample in enumerate(log.get("samples") or (), start=1):
@@ -69,9 +69,9 @@ def _outputs(logs: Rows, reading: Reading) -> Rows:
                 row = {
                     "case": f"{task}/{sample['id']}",
                     "system": reading.system or log["eval"]["model"],
-                    **_exchange(sample),
+                    **_prompt_and_output(sample),
                     "task": task,
-                    "target": _resolved(sample.get("target"), sample),
+                    "target": _resolve_attachments(sample.get("target"), sample),
                 }
                 yield number, slices_of(sample.get("metadata")) | row
         if not number:
@@ -87,49 +87,45 @@ def _has_failed(sample: dict[str, Any]) -> bool:
     return is_cut_off and not output.get("usage")
 
 
-def _exchange(sample: dict[str, Any]) -> dict[str, Any]:
+def _prompt_and_output(sample: dict[str, Any]) -> dict[str, Any]:
     """Returns the prompt and the output.
 
     The prompt has all that the model was told, and none of its replies, which differ from run to run. The output is
     the conversation from the model's first reply on.
     """
-    given = sample["input"] if isinstance(sample["input"], list) else [{"role": "user", "content": sample["input"]}]
-    given = _resolved(given, sample)
-    options = [f"{_letter(place)}) {text}" for place, text in enumerate(sample.get("choices") or ())]
-    question = next((_text(message) for message in reversed(given) if message["role"] == "user"), "")
-    conversation = _resolved(sample.get("messages"), sample)
+    inputs = sample["input"] if isinstance(sample["input"], list) else [{"role": "user", "content": sample["input"]}]
+    inputs = _resolve_attachments(inputs, sample)
+    options = [f"{_option_letter(place)}) {text}" for place, text in enumerate(sample.get("choices") or ())]
+    question = next((_text(message) for message in reversed(inputs) if message["role"] == "user"), "")
+    conversation = _resolve_attachments(sample.get("messages"), sample)
     if not conversation:
-        conversation = [*given, {"role": "user", "content": "\n".join(options)}]
+        conversation = [*inputs, {"role": "user", "content": "\n".join(options)}]
 
-    first_reply = _first_reply(conversation, given)
-    replies = _up_to_the_answer(
-        conversation[first_reply:], _resolved(sample["output"]["choices"][0]["message"], sample)
-    )
-    told = conversation[:first_reply] + [message for message in replies if message["role"] == "user"]
-    prompt = as_prompt([(message["role"], _text(message)) for message in told])
+    first_reply = _first_reply(conversation, inputs)
+    answer = _resolve_attachments(sample["output"]["choices"][0]["message"], sample)
+    replies = _up_to_the_answer(conversation[first_reply:], answer)
+    prompt_messages = conversation[:first_reply] + [message for message in replies if message["role"] == "user"]
+    prompt = as_prompt([(message["role"], _text(message)) for message in prompt_messages])
 
     asked = plain_text(prompt)
     if question.strip() not in asked:  # A solver has replaced the input, such as a file's name by its text.
         question = ""
     elif options and all(option in asked for option in options):
         question = "\n".join([question, "", *options])
-    return {
-        "prompt": prompt,
-        "output": chat_messages.as_output([_plain(message) for message in replies if message["role"] != "system"]),
-        BARE_QUESTION: question,
-    }
+    output = chat_messages.as_output([_plain_message(message) for message in replies if message["role"] != "system"])
+    return {"prompt": prompt, "output": output, BARE_QUESTION: question}
 
 
-def _letter(place: int) -> str:
+def _option_letter(place: int) -> str:
     """Inspect numbers the options that follow Z."""
     return chr(ord("A") + place) if place < 26 else str(place - 25)
 
 
-def _first_reply(conversation: list[dict[str, Any]], given: list[dict[str, Any]]) -> int:
+def _first_reply(conversation: list[dict[str, Any]], inputs: list[dict[str, Any]]) -> int:
     """Returns the place of the model's first message. Worked examples have the assistant's role too."""
     places = [place for place, message in enumerate(conversation) if message["role"] == "assistant"]
     generated = [place for place in places if conversation[place].get("source") == "generate"]
-    examples = sum(message["role"] == "assistant" for message in given)
+    examples = sum(message["role"] == "assistant" for message in inputs)
     return next(iter(generated or places[examples:]), len(conversation))
 
 
@@ -137,28 +133,28 @@ def _up_to_the_answer(replies: list[dict[str, Any]], answer: dict[str, Any]) -> 
     """Ends on the sample's output, which a solver may have rewritten or may have got outside the conversation."""
     for place, message in reversed(list(enumerate(replies))):
         is_same_message = message.get("id") and message["id"] == answer.get("id")
-        if message["role"] == "assistant" and (is_same_message or _plain(message) == _plain(answer)):
+        if message["role"] == "assistant" and (is_same_message or _plain_message(message) == _plain_message(answer)):
             return [*replies[:place], answer]
     return [*replies, answer]
 
 
-def _resolved(value: Any, sample: dict[str, Any]) -> Any:
+def _resolve_attachments(value: Any, sample: dict[str, Any]) -> Any:
     """Puts back the long texts that the log keeps apart, as the sample's attachments."""
     if isinstance(value, dict):
-        return {key: _resolved(inner, sample) for key, inner in value.items()}
+        return {key: _resolve_attachments(inner, sample) for key, inner in value.items()}
     if isinstance(value, list):
-        return [_resolved(part, sample) for part in value]
+        return [_resolve_attachments(part, sample) for part in value]
     if isinstance(value, str) and value.startswith(ATTACHMENT):
         return sample["attachments"][value.removeprefix(ATTACHMENT)]
     return value
 
 
 def _text(message: dict[str, Any]) -> str:
-    [(_, text)] = visible_turns(cells.content([_plain(message)], "prompt"))
+    [(_, text)] = visible_turns(cells.content([_plain_message(message)], "prompt"))
     return text
 
 
-def _plain(message: dict[str, Any]) -> dict[str, Any]:
+def _plain_message(message: dict[str, Any]) -> dict[str, Any]:
     """Returns a message with its tool calls as other makers write them, and with no ids or model names."""
     content = message["content"]
     if message["role"] == "tool" and message.get("error"):
@@ -173,4 +169,4 @@ def _plain(message: dict[str, Any]) -> dict[str, Any]:
     return plain
 
 
-TOOLS = [Tool(Message("an Inspect log"), "outputs", {"eval", "plan", "version"}, _outputs, prompts_vary=True)]
+TOOLS = [Tool(Message("an Inspect log"), "outputs", {"eval", "plan", "version"}, _read_logs, prompts_vary=True)]

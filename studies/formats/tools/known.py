@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from studies.formats.columns import compact
 from studies.formats.tools import (
     alpaca_eval,
     chat,
@@ -14,12 +15,12 @@ from studies.formats.tools import (
     openai_batch,
     promptfoo,
 )
-from studies.formats.tools.base import Tool, spelling_of
+from studies.formats.tools.base import Tool
 
 MODULES = (downloads, inspect_ai, lm_eval, promptfoo, openai_batch, fastchat, alpaca_eval, label_studio, mturk, chat)
 TOOLS: list[Tool] = [tool for module in MODULES for tool in module.TOOLS]
 
 
-def writer_of(titles: Iterable[str]) -> Tool | None:
-    given = set(map(spelling_of, titles))
-    return next((tool for tool in TOOLS if tool.fits(given)), None)
+def detect_tool(titles: Iterable[str]) -> Tool | None:
+    spellings = set(map(compact, titles))
+    return next((tool for tool in TOOLS if tool.fits(spellings)), None)

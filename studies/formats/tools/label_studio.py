@@ -1,73 +1,71 @@
 """Label Studio's exports: JSON, with a record for each task, and JSON-MIN, with one for each annotation."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from juryroom.core.errors import Refusal
 from juryroom.core.messages import Message
-from studies.formats.tools.base import Reading, Rows, Tool, nested
+from studies.formats.tools.base import Reading, Rows, Tool, parse_nested
 from studies.formats.tools.filled_forms import CODES, ratings_in
-from studies.formats.tools.form_fields import Answer, Filled, brief, case_of, is_shown_text
+from studies.formats.tools.form_fields import Answer, FilledForm, case_of, is_shown_text, short_fields
 
 SKIPPED, UNANSWERED = Message("skipped annotations"), Message("tasks with no annotation")
 BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement"}
 UNSORTED = "_"  # Where a Ranker with buckets keeps the items that were dragged into none.
 
 
-def _full(tasks: Rows, reading: Reading) -> Rows:
-    def forms() -> Iterator[Filled]:
-        for line, task in tasks:
-            task |= {part: nested(task[part]) for part in ("data", "annotations")}
-            reading.left_out[UNANSWERED] += not task["annotations"]
-            case, shown = case_of(task["data"], task["id"]), brief(task["data"])
-            for one in task["annotations"]:
-                if one.get("was_cancelled") or not one["result"]:
-                    reading.left_out[SKIPPED] += 1
-                    continue
-                answers = {
-                    result["from_name"]: answer
-                    for result in one["result"]
-                    if (answer := _answer(result.get("value"), result.get("to_name", "")))
-                }
-                rater = one["completed_by"]["id"] if isinstance(one["completed_by"], dict) else one["completed_by"]
-                yield Filled(line, task["id"], case, rater, one.get("lead_time"), shown, answers)
-
-    return ratings_in(list(forms()), reading)
-
-
-def _minimal(records: Rows, reading: Reading) -> Rows:
-    def forms() -> Iterator[Filled]:
-        for line, record in records:
-            asked = [title for title in _questions(list(record)) if record[title] not in (None, "")]
-            shown = {title: cell for title, cell in record.items() if title not in (*asked, *BOOKKEEPING)}
-            answers = {title: answer for title in asked if (answer := _minimal_answer(record[title]))}
-            if answers:
-                case, rater = case_of(shown, record["id"]), str(record["annotator"]).removesuffix(".0")
-                yield Filled(line, record["id"], case, rater, record.get("lead_time"), brief(shown), answers)
-            else:
-                reading.left_out[SKIPPED if record["annotator"] else UNANSWERED] += 1
-
-    return ratings_in(list(forms()), reading)
+def _read_tasks(tasks: Rows, reading: Reading) -> Rows:
+    forms = []
+    for line, task in tasks:
+        task |= {part: parse_nested(task[part]) for part in ("data", "annotations")}
+        reading.left_out[UNANSWERED] += not task["annotations"]
+        case, shown = case_of(task["data"], task["id"]), short_fields(task["data"])
+        for annotation in task["annotations"]:
+            if annotation.get("was_cancelled") or not annotation["result"]:
+                reading.left_out[SKIPPED] += 1
+                continue
+            answers = {}
+            for result in annotation["result"]:
+                if answer := _parse_answer(result.get("value"), result.get("to_name", "")):
+                    answers[result["from_name"]] = answer
+            user = annotation["completed_by"]
+            rater = user["id"] if isinstance(user, dict) else user
+            forms.append(FilledForm(line, task["id"], case, rater, annotation.get("lead_time"), shown, answers))
+    return ratings_in(forms, reading)
 
 
-def _questions(titles: list[str]) -> list[str]:
-    """A record has the task's fields, its id, the answers and then the annotator."""
+def _read_minimal_records(records: Rows, reading: Reading) -> Rows:
+    forms = []
+    for line, record in records:
+        asked = [title for title in _question_titles(list(record)) if record[title] not in (None, "")]
+        shown = {title: cell for title, cell in record.items() if title not in (*asked, *BOOKKEEPING)}
+        answers = {title: answer for title in asked if (answer := _parse_minimal_answer(record[title]))}
+        if answers:
+            case, rater = case_of(shown, record["id"]), str(record["annotator"]).removesuffix(".0")
+            seconds = record.get("lead_time")
+            forms.append(FilledForm(line, record["id"], case, rater, seconds, short_fields(shown), answers))
+        else:
+            reading.left_out[SKIPPED if record["annotator"] else UNANSWERED] += 1
+    return ratings_in(forms, reading)
+
+
+def _question_titles(titles: list[str]) -> list[str]:
+    """Returns the titles of the answers. A record has the task's fields, its id, the answers and the annotator."""
     if titles.index("annotator") < titles.index("id"):
         raise Refusal(Message("This export does not tell answers from a task’s fields. Export the project as JSON."))
     between = titles[titles.index("id") + 1 : titles.index("annotator")]
     return [title for title in between if title not in (*BOOKKEEPING, CODES) and not is_shown_text(title)]
 
 
-def _answer(value: Any, about: str) -> Answer | None:
-    """None for text, spans and all else that is no choice."""
+def _parse_answer(value: Any, target: str) -> Answer | None:
+    """Returns a choice, a rating or a ranking, and None for text, spans and all else."""
     if not isinstance(value, dict):
         return None
     if "selected" in value:
-        return Answer([value["selected"]], "comparison", about)
+        return Answer([value["selected"]], "comparison", target)
     if isinstance(ranked := value.get("ranker"), dict | list):
         return _ranking(ranked if isinstance(ranked, dict) else {"": ranked})
     values = value.get("choices") or [value[key] for key in ("rating", "number") if key in value]
-    return Answer(values, about=about) if values else None
+    return Answer(values, target=target) if values else None
 
 
 def _ranking(columns: dict[str, list[Any]]) -> Answer | None:
@@ -80,15 +78,15 @@ def _ranking(columns: dict[str, list[Any]]) -> Answer | None:
     return Answer([] if columns[UNSORTED] else buckets[0], "order")
 
 
-def _minimal_answer(cell: Any) -> Answer | None:
-    cell = nested(cell)
+def _parse_minimal_answer(cell: Any) -> Answer | None:
+    cell = parse_nested(cell)
     if isinstance(cell, list):
-        return _answer(cell[0], "") if len(cell) == 1 else None
-    return _answer(cell, "") if isinstance(cell, dict) else Answer([cell])
+        return _parse_answer(cell[0], "") if len(cell) == 1 else None
+    return _parse_answer(cell, "") if isinstance(cell, dict) else Answer([cell])
 
 
 NAME = Message("a Label Studio export")
 TOOLS = [
-    Tool(NAME, "ratings", {"id", "data", "annotations"}, _full, maps_answers=True),
-    Tool(NAME, "ratings", {"id", "annotator", "annotation_id", "lead_time"}, _minimal, maps_answers=True),
+    Tool(NAME, "ratings", {"id", "data", "annotations"}, _read_tasks, maps_answers=True),
+    Tool(NAME, "ratings", {"id", "annotator", "annotation_id", "lead_time"}, _read_minimal_records, maps_answers=True),
 ]

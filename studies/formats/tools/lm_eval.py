@@ -13,43 +13,42 @@ from studies.content.turns import visible_turns
 from studies.formats import cells
 from studies.formats.failures import FAILED_CALLS
 from studies.formats.tools import chat_templates, few_shot
-from studies.formats.tools.base import BARE_QUESTION, Reading, Rows, Tool, nested, slices_of
+from studies.formats.tools.base import BARE_QUESTION, Reading, Rows, Tool, parse_nested, slices_of
 
 RUN = re.compile(r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(\.\d+)?")
 ONLY_A_QUESTION = re.compile(r"(?:Question|Q|Problem):\s*(.+?)\s*\n(?:Answer|A|Solution):", re.DOTALL)
 
 
 def _run_of(reading: Reading) -> str:
-    return found[0] if (found := RUN.search(reading.name)) else ""
+    return match[0] if (match := RUN.search(reading.name)) else ""
 
 
-def _model_names(results: Rows, reading: Reading) -> Rows:
-    for _, one in results:
-        reading.models[_run_of(reading)] = one.get("model_name") or one["config"]["model"]
+def _remember_model_name(results: Rows, reading: Reading) -> Rows:
+    for _, result in results:
+        reading.models[_run_of(reading)] = result.get("model_name") or result["config"]["model"]
     yield from ()
 
 
-def _outputs(samples: Rows, reading: Reading) -> Rows:
+def _read_samples(samples: Rows, reading: Reading) -> Rows:
     run, seen = _run_of(reading), set()
     if not (system := reading.system or reading.models.get(run)):
         system = f"run {run}" if run else reading.name.rpartition(".")[0] or "lm-eval"
-        reading.note(
-            Message(
-                "The samples do not name their model, so it is called “{system}”. Upload the run’s results file "
-                "with them, or name the system.",
-                system=system,
-            )
+        message = Message(
+            "The samples do not name their model, so it is called “{system}”. Upload the run’s results file "
+            "with them, or name the system.",
+            system=system,
         )
+        reading.note(message)
     for line, sample in samples:
         # A doc_id starts anew in each task. The sample stands once for each filter.
         case = f"{cells.name(sample['doc_id'], 'case')}-{sample.get('doc_hash', '')[:8]}".rstrip("-")
         if case in seen:
             continue
         seen.add(case)
-        sample |= {part: nested(sample.get(part)) for part in ("doc", "arguments", "resps", "metrics")}
-        requests = [_numbered(request) for request in _numbered(sample["arguments"])]
+        sample |= {part: parse_nested(sample.get(part)) for part in ("doc", "arguments", "resps", "metrics")}
+        requests = [_as_list(request) for request in _as_list(sample["arguments"])]
         if len(requests[0]) > 1 and isinstance(requests[0][1], dict):  # The settings for generating text.
-            prompt, question = _prompt(requests[0][0], sample["doc"])
+            prompt, question = _prompt_and_question(requests[0][0], sample["doc"])
             output = sample["resps"][0][0]
         else:
             prompt, question, output = _multiple_choice(sample, requests)
@@ -61,14 +60,14 @@ def _outputs(samples: Rows, reading: Reading) -> Rows:
         yield line, slices_of(scores) | row | {"target": sample.get("target")}
 
 
-def _numbered(parts: Any) -> list[Any]:
-    """Newer versions write as objects, with keys such as `arg_0`, what older ones wrote as lists."""
+def _as_list(parts: Any) -> list[Any]:
+    """Returns the parts in order. Newer versions write an object with keys such as `arg_0`, and older ones a list."""
     if not isinstance(parts, dict):
         return list(parts)
     return [parts[key] for key in sorted(parts, key=lambda key: int(key.rpartition("_")[2]))]
 
 
-def _prompt(context: Any, document: Any) -> tuple[str, str]:
+def _prompt_and_question(context: Any, document: Any) -> tuple[str, str]:
     """Returns what the model was asked, and the document's own stretch of that."""
     text = _plain_text(context)
     fields = few_shot.fields_in(text, document)
@@ -100,7 +99,7 @@ def _multiple_choice(sample: dict[str, Any], requests: list[list[Any]]) -> tuple
     if len(requests) < 2:
         raise Refusal(Message("This task scores a given text by its likelihood. The model wrote and chose nothing."))
     if all(request[0] == requests[0][0] for request in requests):
-        prompt, question = _prompt(requests[0][0], sample["doc"])
+        prompt, question = _prompt_and_question(requests[0][0], sample["doc"])
         options = [request[1].strip() for request in requests]
     else:  # As in WinoGrande, the options are different beginnings of one ending.
         texts = [f"{_plain_text(request[0])} {request[1].strip()}" for request in requests]
@@ -135,9 +134,13 @@ def _labelled_line(prompt: str, option: str) -> str:
 
 
 RESULTS = Tool(
-    Message("lm-evaluation-harness results"), "outputs", {"results", "configs", "n-shot"}, _model_names, goes_first=True
+    Message("lm-evaluation-harness results"),
+    "outputs",
+    {"results", "configs", "n-shot"},
+    _remember_model_name,
+    goes_first=True,
 )
 SAMPLES = Tool(
-    Message("lm-evaluation-harness samples"), "outputs", {"doc_id", "doc", "resps"}, _outputs, prompts_vary=True
+    Message("lm-evaluation-harness samples"), "outputs", {"doc_id", "doc", "resps"}, _read_samples, prompts_vary=True
 )
 TOOLS = [SAMPLES, RESULTS]

@@ -8,7 +8,7 @@ from studies.content import chat_messages
 from studies.content.turns import visible_turns
 from studies.formats import cells
 from studies.formats.failures import FAILED_CALLS
-from studies.formats.tools.base import Reading, Rows, Tool, nested
+from studies.formats.tools.base import Reading, Rows, Tool, parse_nested
 from studies.formats.tools.prompts import as_prompt
 
 TEXT_ENDPOINTS = ("/completions", "/responses")
@@ -18,16 +18,16 @@ def _no_text() -> BadRow:
     return BadRow("This batch asks for no text. Only chat completions, responses and completions can be judged.")
 
 
-def _requests(records: Rows, reading: Reading) -> Rows:
+def _read_requests(records: Rows, reading: Reading) -> Rows:
     for line, record in records:
         if record.get("url") and not record["url"].rstrip("/").endswith(TEXT_ENDPOINTS):
             raise _no_text()
-        asked = cells.content(_asked(nested(record["body"])), "prompt")
+        asked = cells.content(_request_messages(parse_nested(record["body"])), "prompt")
         prompt = as_prompt(visible_turns(asked))
         yield line, {"case": record["custom_id"], "prompt": prompt, "system": None, "output": None}
 
 
-def _asked(body: dict[str, Any]) -> list[dict[str, Any]]:
+def _request_messages(body: dict[str, Any]) -> list[dict[str, Any]]:
     if "messages" in body:
         return [{"content": None} | message for message in body["messages"]]
     if "input" not in body:
@@ -52,13 +52,13 @@ def _as_messages(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return turns
 
 
-def _results(records: Rows, reading: Reading) -> Rows:
+def _read_results(records: Rows, reading: Reading) -> Rows:
     has_outputs = False
     for line, record in records:
-        response = nested(record.get("response")) or {}
-        body = nested(response.get("body")) or {}
+        response = parse_nested(record.get("response")) or {}
+        body = parse_nested(response.get("body")) or {}
         has_failed = record.get("error") or int(response.get("status_code") or 200) != 200 or body.get("error")
-        if has_failed or not body or (output := _output(body)) is None:
+        if has_failed or not body or (output := _reply_in(body)) is None:
             reading.left_out[FAILED_CALLS] += 1
             continue
         has_outputs = True
@@ -68,15 +68,14 @@ def _results(records: Rows, reading: Reading) -> Rows:
         raise Refusal(Message("Every request in this file failed. Upload the batch’s output file, with its requests."))
 
 
-def _output(body: dict[str, Any]) -> Any:
+def _reply_in(body: dict[str, Any]) -> Any:
     """Returns None if the provider withheld the reply. A model's own refusal is an output like any other."""
     if body.get("choices"):
         choice = min(body["choices"], key=lambda choice: choice.get("index", 0))
-        output = (
-            chat_messages.as_output([{"role": "assistant"} | choice["message"]])
-            if "message" in choice
-            else choice["text"]
-        )
+        if "message" in choice:
+            output = chat_messages.as_output([{"role": "assistant"} | choice["message"]])
+        else:
+            output = choice["text"]
         stop_reason = choice.get("finish_reason")
     elif "output" in body:
         if body.get("status") in ("failed", "cancelled"):
@@ -101,7 +100,7 @@ REQUESTS = Tool(
     Message("OpenAI batch requests"),
     "outputs",
     {"custom_id", "body"},
-    _requests,
+    _read_requests,
     unless=OWN_TABLE,
     goes_first=True,
     prompts_vary=True,
@@ -111,7 +110,7 @@ TOOLS = [REQUESTS] + [
         Message("OpenAI batch results"),
         "outputs",
         {"custom_id", outcome},
-        _results,
+        _read_results,
         unless=OWN_TABLE,
         may_be_empty=True,
         without_prompt=NO_REQUEST,

@@ -19,23 +19,23 @@ def as_prompt(turns: list[Turn]) -> Content:
     return [{"role": role, "content": text} for role, text in turns] or ""
 
 
-def shared_prompt(stored: Content, given: Content, question: str) -> Content | None:
+def shared_prompt(stored: Content, incoming: Content, question: str) -> Content | None:
     """Returns what two runs' prompts share, or None if they ask different things.
 
     `question` is the data set's own text, before any template. Without it, only system messages may differ.
     """
-    stored_turns, given_turns = _turns(stored), _turns(given)
+    stored_turns, incoming_turns = _turns(stored), _turns(incoming)
     stored_text = plain_text(stored)
-    if question and not _holds(stored_text, question):
+    if question and not _holds_question(stored_text, question):
         return None
-    if not question and _without_system(stored_turns) != _without_system(given_turns):
+    if not question and _without_system(stored_turns) != _without_system(incoming_turns):
         return None
 
     stored_lines = {line.strip() for line in stored_text.splitlines()}
     shared: list[Turn] = []
     is_asked = False
-    for role, text in given_turns:
-        holds_question = role != "system" and not is_asked and bool(question) and _holds(text, question)
+    for role, text in incoming_turns:
+        holds_question = role != "system" and not is_asked and bool(question) and _holds_question(text, question)
         is_asked = is_asked or holds_question
         if (role, text) in stored_turns:
             shared.append((role, text))
@@ -43,9 +43,9 @@ def shared_prompt(stored: Content, given: Content, question: str) -> Content | N
             shared.append((role, _only_lines(text, stored_lines)))
         elif holds_question:
             common = _only_lines(text, stored_lines)
-            shared.append((role, common if _holds(common, question) else question))
+            shared.append((role, common if _holds_question(common, question) else question))
     prompt = as_prompt(shared)
-    if not _holds(plain_text(prompt), question):
+    if not _holds_question(plain_text(prompt), question):
         return question
     return stored if content_digest(prompt) == content_digest(stored) else prompt
 
@@ -58,8 +58,8 @@ def _without_system(turns: list[Turn]) -> list[Turn]:
     return [(role, text) for role, text in turns if role != "system"]
 
 
-def _holds(text: str, question: str) -> bool:
-    """Goes line by line, as a template may put its own words between a question and its options."""
+def _holds_question(text: str, question: str) -> bool:
+    """Whether a text has each line of the question in order. A template may put its own words between them."""
     position = 0
     for line in question.splitlines():
         position = text.find(line.strip(), position)

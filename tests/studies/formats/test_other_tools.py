@@ -8,8 +8,8 @@ import pandas
 import pytest
 
 from juryroom.analysis import analyze
+from studies.formats.name_patterns import is_named_like_a_model
 from studies.formats.tools import inspect_ai
-from studies.formats.wide import is_named_like_a_model
 from studies.models import Case, Output, Rating
 from tenancy.models.scoping import within
 from tests.support import samples

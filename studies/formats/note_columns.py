@@ -5,11 +5,10 @@ Systems answer the same prompt, so even a terse one has words in common with the
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from juryroom.core.spelling import normalized
 from studies.formats.failures import MISSING
-from studies.formats.likeness import shape_of
+from studies.formats.row_shapes import shape_of
 
 ENOUGH_ROWS = 4
 ROWS_COMPARED = 50
@@ -22,24 +21,22 @@ CLOSED_QUESTION = re.compile(
     r"(^|[.:?\n] *)(is|are|was|were|do|does|did|can|could|will|would|should|has|have) |\b(yes|true|whether)\b|吗|是否"
 )
 
-Cells = Mapping[str, Sequence[Any]]
+Cells = Mapping[str, Sequence[object]]
 
 
-def annotations_among(cells: Cells, prompts: Sequence[Any]) -> set[str]:
+def find_note_columns(cells: Cells, prompts: Sequence[object]) -> set[str]:
     """Finds the columns of repeated words, jottings or addresses that stand beside columns of fuller outputs."""
     texts = {title: _texts(column) for title, column in cells.items()}
     titles = set(map(_text, cells))
-    verdicts = {title for title, own in texts.items() if _names_columns(own, titles - {_text(title)})}
-    terse = {title for title, own in texts.items() if _is_brief(own) and _is_repetitive_or_patchy(own)} - verdicts
+    verdicts = {title for title, column in texts.items() if _names_columns(column, titles - {_text(title)})}
+    brief = {title for title, column in texts.items() if _is_brief(column)} - verdicts
+    terse = {title for title in brief if _is_repetitive_or_patchy(texts[title])}
     # Without two other systems to compare, a terse column is more likely the second one.
     systems = [title for title in cells if title not in terse and title not in verdicts]
     if len(systems) < 2:
         return verdicts
-    notes = set()
-    for title in terse:
-        if not _could_answer(texts[title], prompts) and not is_like_the_outputs(title, cells, systems):
-            notes.add(title)
-    return verdicts | notes
+    unanswering = {title for title in terse if not _could_answer(texts[title], prompts)}
+    return verdicts | {title for title in unanswering if not is_like_the_outputs(title, cells, systems)}
 
 
 def is_like_the_outputs(title: str, cells: Cells, systems: Sequence[str]) -> bool:
@@ -52,26 +49,26 @@ def is_like_the_outputs(title: str, cells: Cells, systems: Sequence[str]) -> boo
 
 
 def _echoes(text: str, output: str) -> bool:
-    """Short words are in any long output, so they count only as part of the whole phrase."""
-    own, theirs = WORD.findall(text), WORD.findall(output)
-    if own and f" {' '.join(own)} " in f" {' '.join(theirs)} ":
+    """Whether an output repeats a text. Short words are in any long output, so they count only within the phrase."""
+    words, theirs = WORD.findall(text), WORD.findall(output)
+    if words and f" {' '.join(words)} " in f" {' '.join(theirs)} ":
         return True
-    long_words = {word for word in own if len(word) > 3}
+    long_words = {word for word in words if len(word) > 3}
     return len(long_words) > 2 and 3 * len(long_words.intersection(theirs)) >= 2 * len(long_words)
 
 
 def _are_of_one_series(title: str, other: str) -> bool:
-    """As v1 and v2 are, or model_a and model_c."""
+    """Whether two titles differ only in a number or a last letter, as v1 and v2 do."""
     first, second = (re.sub(r"(?<![^_])[a-z]$", "#", shape_of(normalized(name))) for name in (title, other))
     return first == second
 
 
-def _text(cell: Any) -> str:
+def _text(cell: object) -> str:
     text = "" if cell is None else str(cell)[:2000].strip().casefold()
     return "" if text in MISSING else text
 
 
-def _texts(column: Sequence[Any]) -> list[str]:
+def _texts(column: Sequence[object]) -> list[str]:
     return list(map(_text, column))
 
 
@@ -91,24 +88,22 @@ def _is_brief(texts: Sequence[str]) -> bool:
 
 
 def _is_repetitive_or_patchy(texts: Sequence[str]) -> bool:
-    given = list(filter(None, texts))
-    if _nearly_all([bool(ADDRESS.fullmatch(text)) for text in given]):
+    entries = list(filter(None, texts))
+    if _nearly_all([bool(ADDRESS.fullmatch(text)) for text in entries]):
         return True
-    repeats = 3 * len(set(given)) <= 2 * len(given)
-    return len(texts) >= ENOUGH_ROWS and (repeats or 3 * len(given) <= 2 * len(texts))
+    repeats = 3 * len(set(entries)) <= 2 * len(entries)
+    return len(texts) >= ENOUGH_ROWS and (repeats or 3 * len(entries) <= 2 * len(texts))
 
 
-def _could_answer(texts: Sequence[str], prompts: Sequence[Any]) -> bool:
+def _could_answer(texts: Sequence[str], prompts: Sequence[object]) -> bool:
     """Whether the cells are letters, numbers, the choices that the prompts offer, or a yes or no that they ask for."""
-    given = list(filter(None, texts))
-    if 2 * sum(bool(OPTION.fullmatch(text)) for text in given) > len(given):
+    entries = list(filter(None, texts))
+    if 2 * sum(bool(OPTION.fullmatch(text)) for text in entries) > len(entries):
         return True
-    choices, asked = set(given[:ROWS_COMPARED]), _texts(prompts[:ROWS_COMPARED])
-    if 2 * sum(text in YES_OR_NO for text in given) > len(given):
+    choices, asked = set(entries[:ROWS_COMPARED]), _texts(prompts[:ROWS_COMPARED])
+    if 2 * sum(text in YES_OR_NO for text in entries) > len(entries):
         fitting = [prompt for prompt in asked if CLOSED_QUESTION.search(prompt)]
     else:
-        words = [set(WORD.findall(choice)) for choice in choices]
-        fitting = [
-            prompt for prompt in asked if sum(map(set(WORD.findall(prompt)).issuperset, filter(None, words))) > 1
-        ]
+        phrases = [set(words) for words in map(WORD.findall, choices) if words]
+        fitting = [prompt for prompt in asked if sum(map(set(WORD.findall(prompt)).issuperset, phrases)) > 1]
     return 2 * len(fitting) > len(asked)
