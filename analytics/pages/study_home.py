@@ -12,7 +12,7 @@ from analytics.results.study.answers import LIVE
 from analytics.stored.results import served_results
 from studies.enrollment.progress import progress_of
 from studies.exchange.uploads.summary import summary
-from studies.formats.gold_file import advice_for
+from studies.formats.gold_file import describe_gold_columns
 from studies.lifecycle.readiness.check import check_readiness
 from studies.models import LabelUse, Rating, Study, System
 from studies.work import sealing
@@ -39,7 +39,7 @@ def overview(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     if study.is_draft:
         context |= {
             "readiness": check_readiness(study),
-            "gold_columns": advice_for(study.protocol),
+            "gold_columns": describe_gold_columns(study.protocol),
             "earlier": Study.objects.exclude(state=Study.State.DRAFT).order_by("-created_at").only("title")[:100],
             "pilots": Study.objects.filter(pilot_of=study).order_by("pilot_round"),
         }

@@ -22,7 +22,7 @@ from juryroom.core.errors import Refusal, TooLarge, naming
 from juryroom.core.messages import Message, in_english, listed
 from juryroom.core.spelling import normalized
 from studies.formats.bundle import is_bundle, read_bundle
-from studies.formats.columns import how_it_was_read
+from studies.formats.columns import column_notes
 from studies.formats.limits import MAX_FILE_BYTES
 from studies.formats.rating_columns import rating_columns
 from studies.formats.ratings import Ratings, RatingsReader
@@ -202,5 +202,5 @@ def _require_something_to_analyze(tables: dict[str, RatingTable], *, on_a_scale:
 def _reading(reader: RatingsReader) -> list[str]:
     table = reader.table
     known = [Message("Recognized as {tool}.", tool=table.tool.name)] if table.tool else []
-    columns = how_it_was_read(table.recognized, [] if table.tool else list(table.unread), list(reader.rater_columns))
+    columns = column_notes(table.recognized, [] if table.tool else list(table.unread), list(reader.rater_columns))
     return [in_english(note) for note in (*known, *table.notes, *columns, table.encoding_note) if note]

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from juryroom.core.errors import Problem, Refusal
 from raters.pool import people as pool
 from raters.pool.invitations import MAX_AT_ONCE, Invitee
-from studies.formats.invitees import Listed, filed_people, typed_people
+from studies.formats.invitees import ListedPerson, people_in_file, people_in_text
 
 
 def people_in(
@@ -20,8 +20,8 @@ def people_in(
     encoding: str = "",
 ) -> list[Invitee]:
     """`count` adds unnamed links, up to that many in all."""
-    people = [_checked(one) for line in names for one in typed_people(line)]
-    for line, one in filed_people(file, MAX_AT_ONCE, encoding) if file else ():
+    people = [_checked(one) for line in names for one in people_in_text(line)]
+    for line, one in people_in_file(file, MAX_AT_ONCE, encoding) if file else ():
         try:
             people.append(_checked(one))
         except Refusal as refusal:
@@ -33,7 +33,7 @@ def people_in(
     return people + [Invitee()] * ((count or 0) - len(people))
 
 
-def _checked(listed: Listed) -> Invitee:
+def _checked(listed: ListedPerson) -> Invitee:
     given = dict.fromkeys(("name", "email", "group", "languages", "paypal"), "") | listed
     if not (given["name"] or given["email"]):
         raise Refusal(_("This row has neither a name nor an address."))

@@ -9,7 +9,7 @@ from django.db.models.functions import Cast
 
 from juryroom.core.database.snapshot import snapshot
 from studies.exchange.judgment_records import FLAGS
-from studies.formats.judgment_columns import Judgments, Pattern, in_columns
+from studies.formats.judgment_columns import Judgments, Pattern, collect_judgments
 from studies.models import Study
 from studies.models.material import gold_name
 
@@ -23,7 +23,7 @@ def read_judgments(study: Study) -> Judgments:
     shared: list[Any] = [systems, labels, "gold__digest", *CONDITIONS, *FLAGS.values()]
     rows = study.judgments.with_standing().order_by("pk").values_list(*own, *shared)
     with snapshot():
-        return in_columns(((row[6:], *row[:5], json.loads(row[5])) for row in rows.iterator(20_000)), _pattern)
+        return collect_judgments(((row[6:], *row[:5], json.loads(row[5])) for row in rows.iterator(20_000)), _pattern)
 
 
 def _pattern(shared: tuple[Any, ...]) -> Pattern:

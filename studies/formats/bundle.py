@@ -13,7 +13,7 @@ from juryroom.core.errors import Refusal, TooLarge
 from juryroom.core.fingerprint import fingerprint
 from juryroom.core.messages import Message
 from studies.formats.dossier import TABLES, Dossier, Row
-from studies.formats.judgment_columns import Entry, Judgments, Pattern, in_columns
+from studies.formats.judgment_columns import Entry, Judgments, Pattern, collect_judgments
 from studies.formats.limits import MAX_BUNDLE_BYTES, MAX_LINE_LENGTH
 from studies.formats.unit_names import unit_id_in, unit_name
 
@@ -110,7 +110,7 @@ def _judgments_in(records: Iterable[Row]) -> Judgments:
             patterns[key] = Pattern(**shared)
         return key, record["case"], record["rater"], unit_id, record["batch"], record["seconds"], record["lengths"]
 
-    return in_columns(map(entry_of, records), patterns.__getitem__)
+    return collect_judgments(map(entry_of, records), patterns.__getitem__)
 
 
 def _verify_files(archive: ZipFile) -> dict[str, str]:

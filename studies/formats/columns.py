@@ -13,7 +13,7 @@ from juryroom.core.spelling import normalized
 SKIP = "skip"  # In a mapping, the columns to leave out.
 
 
-def mapping_of(pairs: Iterable[str]) -> dict[str, list[str]]:
+def parse_mapping(pairs: Iterable[str]) -> dict[str, list[str]]:
     mapping = defaultdict(list)
     for pair in pairs:
         name, _, title = pair.partition("=")
@@ -32,7 +32,9 @@ def require_one_column_each(mapping: Mapping[str, Sequence[str]], *except_for: s
             raise Refusal(paragraph([Message("Map one column to {name}.", name=name), only]))
 
 
-def how_it_was_read(recognized: Mapping[str, str], unread: Sequence[str], raters: Sequence[str] = ()) -> Iterator[Text]:
+def column_notes(recognized: Mapping[str, str], unread: Sequence[str], raters: Sequence[str] = ()) -> Iterator[Text]:
+    """Tells the user which columns were read under another name, and which were not read."""
+
     def first_few(titles: Sequence[str]) -> Text:
         more = [Message("{count:,} more", count=len(titles) - 12)] if titles[12:] else []
         return listed([*(f"“{title}”" for title in titles[:12]), *more])

@@ -46,7 +46,7 @@ def answer_columns(criterion: Criterion, outputs: int) -> list[str]:
     return [f"answer.{criterion.key}"]
 
 
-def advice_for(protocol: Protocol) -> Text:
+def describe_gold_columns(protocol: Protocol) -> Text:
     size = protocol.unit_size
     answers = [name for criterion in protocol.checkable for name in answer_columns(criterion, protocol.fewest_outputs)]
     answering = Message("any of {columns}", columns=listed(answers)) if answers[1:] else "answer"
@@ -67,7 +67,7 @@ def gold_columns(protocol: Protocol) -> Columns:
         return absent if answers.keys() & header.fields else [*absent, " or ".join(names) if names[1:] else "answer"]
 
     rest = {"explanation": ("reason", "why", "rationale"), "use": ("purpose",), **cells.MATERIALS}
-    advice = Message("A gold file for this study has the columns {columns}.", columns=advice_for(protocol))
+    advice = Message("A gold file for this study has the columns {columns}.", columns=describe_gold_columns(protocol))
     return Columns({"prompt": cells.PROMPT_NAMES, **outputs, **rest, **answers}, missing, advice)
 
 
@@ -90,7 +90,7 @@ def read_gold(table: Table, protocol: Protocol, mapping: Mapping[str, Sequence[s
                 raise BadRow(
                     "The column “{title}” fits no criterion. The columns are {columns}.",
                     title=title,
-                    columns=advice_for(protocol),
+                    columns=describe_gold_columns(protocol),
                 )
         setting = cells.read_setting(row)
         if not setting.prompt:
@@ -118,7 +118,7 @@ def read_gold(table: Table, protocol: Protocol, mapping: Mapping[str, Sequence[s
     return table.records(replace(gold_columns(protocol), mapping=mapping), parse)
 
 
-def fits(protocol: Protocol, answers: dict[str, Label], materials: Materials, outputs: int) -> bool:
+def suits_protocol(protocol: Protocol, answers: dict[str, Label], materials: Materials, outputs: int) -> bool:
     """Whether stored gold still suits a protocol that was edited since."""
     if not (protocol.fewest_outputs <= outputs <= protocol.unit_size and answers.keys() <= set(protocol.keys)):
         return False

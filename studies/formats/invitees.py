@@ -29,10 +29,10 @@ COLUMNS = Columns(
     ),
 )
 
-Listed = dict[str, str]
+ListedPerson = dict[str, str]
 
 
-def typed_people(text: str) -> Iterator[Listed]:
+def people_in_text(text: str) -> Iterator[ListedPerson]:
     """Yields the people in lines that hold a name, an address or both. A line may hold several addresses."""
     for line in filter(_says_something, text.splitlines()):
         addresses = list(ADDRESS.finditer(line))
@@ -43,10 +43,10 @@ def typed_people(text: str) -> Iterator[Listed]:
             yield {"name": re.sub(r"[<>()\"]", "", around).strip(" \t,;:"), "email": address[0].rstrip(".")}
 
 
-def filed_people(file: IO[bytes], most: int, encoding: str = "") -> list[tuple[int, Listed]]:
+def people_in_file(file: IO[bytes], most: int, encoding: str = "") -> list[tuple[int, ListedPerson]]:
     """Returns the people that a file lists, with their lines. It stops one past `most`."""
 
-    def person(row: Row) -> Iterator[tuple[int, Listed]]:
+    def person(row: Row) -> Iterator[tuple[int, ListedPerson]]:
         invitee = {field: "" if row.get(field) is None else cells.name(row.get(field), field) for field in FIELDS}
         invitee["name"] = invitee["name"] or f"{invitee.pop('first_name')} {invitee.pop('last_name')}".strip()
         if any(map(_says_something, invitee.values())):

@@ -67,7 +67,7 @@ class Judgments:
         return np.cumsum(sizes) - sizes
 
 
-def in_columns(entries: Iterable[Entry], read_pattern: Callable[[Any], Pattern]) -> Judgments:
+def collect_judgments(entries: Iterable[Entry], read_pattern: Callable[[Any], Pattern]) -> Judgments:
     """Collects judgments into columns. It calls `read_pattern` once for each different key."""
     patterns, cases, raters = (defaultdict[Any, int](count().__next__) for _ in range(3))
     codes, seconds, lengths = array("q"), array("d"), array("q")

@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST
 from juryroom.core.errors import Refusal
 from studies.exchange.uploads import intake
 from studies.exchange.uploads.summary import summary
-from studies.formats.columns import SKIP, mapping_of
+from studies.formats.columns import SKIP, parse_mapping
 from studies.formats.table import Table
 from studies.formats.text import ENCODINGS
 from studies.models import Study
@@ -120,7 +120,7 @@ def _shown(study: Study, kind: str, upload: intake.Upload, table: Table) -> dict
 
 
 def _columns(upload: intake.Upload, table: Table, kind: str, samples: list[dict[str, str]]) -> Iterator[dict[str, str]]:
-    chosen = {title: name for name, titles in mapping_of(upload.map).items() for title in titles}
+    chosen = {title: name for name, titles in parse_mapping(upload.map).items() for title in titles}
     recognized = {title: name for name, title in table.recognized.items()}
     systems = {sample.get("system") for sample in samples}
     # A sheet or a grid's row that was mapped comes first, so that it is not cut off after a long survey's columns.

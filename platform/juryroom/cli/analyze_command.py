@@ -13,7 +13,7 @@ import click
 from juryroom.cli.saving import saving
 from juryroom.core.errors import Refusal
 from juryroom.core.typed_text import printable
-from studies.formats.columns import mapping_of
+from studies.formats.columns import parse_mapping
 
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 UNIT_COLUMNS = ("criterion", "case", "systems", "counts", "majority", "dawid_skene", "dawid_skene_probability")
@@ -80,7 +80,11 @@ def analyze(
     progress = ProgressLine()
     try:
         found = analysis.analyze(
-            *files, columns=mapping_of(mapped), levels=levels.split(",") if levels else (), progress=progress, **options
+            *files,
+            columns=parse_mapping(mapped),
+            levels=levels.split(",") if levels else (),
+            progress=progress,
+            **options,
         )
         with ExitStack() as outputs:  # Neither file is replaced until both are written.
             if report:

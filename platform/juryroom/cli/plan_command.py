@@ -12,7 +12,7 @@ import click
 from analytics.planning.inputs import LIMITS, MOST_RATERS
 from juryroom.core.errors import Refusal
 from juryroom.core.typed_text import printable
-from studies.formats.columns import mapping_of
+from studies.formats.columns import parse_mapping
 
 if TYPE_CHECKING:  # The command's help must not wait for numpy and scipy.
     from analytics.planning.types import NeededSize
@@ -150,7 +150,7 @@ def _needed_size(given: dict[str, Any]) -> "NeededSize":
 def _results_of(given: dict[str, Any]) -> "CriterionResults":
     from juryroom.analysis import analyze
 
-    criteria = analyze(given["source"], columns=mapping_of(given["mapped"])).typed_results.compared
+    criteria = analyze(given["source"], columns=parse_mapping(given["mapped"])).typed_results.compared
     if (results := criteria.get(given["criterion"].lower() or next(iter(criteria), ""))) is None:
         raise Refusal(f"The file's criteria are {', '.join(criteria) or 'all written answers'}.")
     if not results.likeness:

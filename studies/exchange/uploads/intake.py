@@ -14,7 +14,7 @@ from django.db import connection, transaction
 from juryroom.core.errors import Refusal, TooLarge, naming
 from juryroom.core.messages import Message, listed
 from studies.exchange.uploads import gold_items, outputs, ratings
-from studies.formats.columns import mapping_of
+from studies.formats.columns import parse_mapping
 from studies.formats.limits import MAX_FILE_BYTES
 from studies.formats.table import Table
 from studies.formats.tools import lm_eval
@@ -81,7 +81,7 @@ def _checked(study: Study, kind: str, files: Sequence[UploadedFile], how: dict[s
                 "A file may be at most {most} MB. Split it, and upload the parts in turn.", most=MAX_FILE_BYTES // 2**20
             )
         )
-    mapping_of(how.get("map", ()))
+    parse_mapping(how.get("map", ()))
     _require_unfrozen(study, kind)
     return [Upload(file.name or "", file.size or 0, number=number, **how) for number, file in enumerate(files)]
 
@@ -126,7 +126,7 @@ def tables_of(uploads: Sequence[Upload], files: Sequence[IO[bytes]]) -> Opened:
 
 
 def read(study: Study, kind: str, upload: Upload, table: Table) -> Iterator[Any]:
-    return KINDS[kind].read(study, table, mapping_of(upload.map))
+    return KINDS[kind].read(study, table, parse_mapping(upload.map))
 
 
 def store_file(study: Study, kind: str, file: IO[bytes], encoding: str = "", **options: Any) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from juryroom.core.messages import Message, paragraph, plural
-from studies.formats.columns import how_it_was_read
+from studies.formats.columns import column_notes
 
 
 def summary(kind: str, stored: dict[str, Any]) -> str:
@@ -15,5 +15,5 @@ def summary(kind: str, stored: dict[str, Any]) -> str:
     sentences = [Message("{added} added, {present:,} already present.", added=added, present=stored["already_present"])]
     if kind == "outputs":
         sentences.append(plural("{count} output added.", "{count} outputs added.", stored["outputs_added"]))
-    columns = how_it_was_read(stored["columns"], [] if stored["recognized_as"] else stored["unread"])
+    columns = column_notes(stored["columns"], [] if stored["recognized_as"] else stored["unread"])
     return str(paragraph([*sentences, *columns, *stored["notes"], stored["encoding_note"]]))

@@ -7,7 +7,7 @@ from django.db.models import Count
 
 from juryroom.core.messages import Message, Text, in_english, listed, plural
 from studies.design.gold_dealing import deal_gold
-from studies.formats.gold_file import fits
+from studies.formats.gold_file import suits_protocol
 from studies.lifecycle.readiness.findings import Readiness
 from studies.models import Case, Gold, Study
 from studies.work.exam_odds import exam_odds
@@ -27,7 +27,7 @@ def deal(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
     looks, unlike = _looks_of_work(study), {}
     rows = Gold.objects.filter(study=study).values_list("pk", "layout", "answers", "materials", "outputs")
     for pk, layout, answers, materials, outputs in rows.iterator(200):
-        if not fits(protocol, answers, materials, len(outputs)) and not readiness.blockers:
+        if not suits_protocol(protocol, answers, materials, len(outputs)) and not readiness.blockers:
             readiness.blockers.append(Message("The gold no longer fits the criteria. Remove it, and upload it anew."))
         if looks and (look := _look(layout, len(outputs))) not in looks:
             unlike[pk] = look

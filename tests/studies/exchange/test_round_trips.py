@@ -12,7 +12,7 @@ from juryroom import analysis
 from juryroom.core.errors import Refusal
 from juryroom.core.files import spreadsheets
 from juryroom.core.files.downloads import TABLE_FORMATS
-from studies.formats.invitees import filed_people
+from studies.formats.invitees import people_in_file
 from studies.formats.outputs import read_outputs
 from studies.formats.table import Table
 from studies.models import Gold
@@ -158,7 +158,7 @@ def test_answers_come_back_unchanged(team, tmp_path, ending, name, criterion, an
     (file := tmp_path / f"{name}.{ending}").write_bytes(download(study, file.name))
     described = json.dumps(analysis.analyze(file).results["criteria"])
     assert ('"@cf/orion"' in described, '"\'-lyra"' in described) == (True, True)
-    people = filed_people(io.BytesIO(download(study, f"raters.{ending}")), 10)
+    people = people_in_file(io.BytesIO(download(study, f"raters.{ending}")), 10)
     assert [person["group"] for _, person in people] == ["=night shift"] * 2
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from juryroom import Refusal, analyze
 from studies.formats.gold_file import read_gold
-from studies.formats.invitees import filed_people
+from studies.formats.invitees import people_in_file
 from studies.formats.outputs import read_outputs
 from studies.formats.table import Table
 from studies.protocol.checks import validate_protocol
@@ -66,7 +66,7 @@ def test_stray_quotes_in_outputs_gold_and_a_list_of_raters():
     protocol = validate_protocol({"title": "T", "criteria": [{"key": "overall"}]})
     assert [item.outputs for item in read_gold(table(gold), protocol, {})] == [['"a', "b"], ['c"', "d"]]
     people = 'name\temail\n"Rater one\tone@x.example\nRater two"\ttwo@x.example\n'
-    assert [row["email"] for _, row in filed_people(io.BytesIO(people.encode()), 9)] == [
+    assert [row["email"] for _, row in people_in_file(io.BytesIO(people.encode()), 9)] == [
         "one@x.example",
         "two@x.example",
     ]
