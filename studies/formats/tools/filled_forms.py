@@ -10,17 +10,19 @@ from juryroom.core.messages import Message, listed
 from juryroom.core.spelling import normalized
 from studies.formats.columns import SKIP
 from studies.formats.tools.base import ANSWER_FIELDS, Reading, Rows, slices_of
-from studies.formats.tools.form_fields import (
+from studies.formats.tools.form_questions import (
     OUTPUT_NOUNS,
     SYSTEM_NOUNS,
     Answer,
     FilledForm,
+    asks_for_the_worse,
     field_value,
     is_shown_text,
     paired_titles,
+    question_kind,
     side_of,
+    vote_in,
 )
-from studies.formats.tools.form_questions import asks_for_the_worse, question_kind, vote_in
 from studies.formats.tools.form_rankings import listed_systems, ranking_votes, require_shuffled_lists
 from studies.protocol.forms import pairwise
 from studies.protocol.forms.base import ORDINALS

@@ -13,7 +13,7 @@ from typing import Any
 from juryroom.core.errors import Refusal
 from juryroom.core.messages import Message
 from studies.formats.tools.base import Reading
-from studies.formats.tools.form_fields import Answer, FilledForm, field_value
+from studies.formats.tools.form_questions import Answer, FilledForm, field_value
 
 UNTOUCHED = Message("rankings that nobody moved or finished")
 CRITICAL_Z = 1.96

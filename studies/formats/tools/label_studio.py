@@ -6,7 +6,7 @@ from juryroom.core.errors import Refusal
 from juryroom.core.messages import Message
 from studies.formats.tools.base import Reading, Rows, Tool, parse_nested
 from studies.formats.tools.filled_forms import CODES, ratings_in
-from studies.formats.tools.form_fields import Answer, FilledForm, case_of, is_shown_text, short_fields
+from studies.formats.tools.form_questions import Answer, FilledForm, case_of, is_shown_text, short_fields
 
 SKIPPED, UNANSWERED = Message("skipped annotations"), Message("tasks with no annotation")
 BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement"}

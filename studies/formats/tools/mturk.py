@@ -8,7 +8,7 @@ from juryroom.core.messages import Message
 from studies.formats.columns import compact
 from studies.formats.tools.base import Reading, Rows, Tool
 from studies.formats.tools.filled_forms import ratings_in
-from studies.formats.tools.form_fields import Answer, FilledForm, case_of, short_fields
+from studies.formats.tools.form_questions import Answer, FilledForm, case_of, short_fields
 
 TICKS = ("true", "false")
 
