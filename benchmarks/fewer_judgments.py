@@ -28,7 +28,7 @@ from analytics.results.criterion.choices import YES_NO, Choices, Scale
 from analytics.results.criterion.comparison import compare
 from analytics.results.criterion.describe import answers_of
 from analytics.results.criterion.likeness import describe_likeness
-from analytics.results.study import looks
+from analytics.results.study import decision
 from analytics.results.table import Coded, RatingTable, rating_table
 from analytics.stats.spending import levels_at
 from studies.design import cyclic, rounds
@@ -129,13 +129,13 @@ def protocol_for(world: World, pairs: Any = "all", **analysis: Any) -> Protocol:
     return validate_protocol({"title": "-", "criteria": [criterion], "design": {"pairs": pairs}, "analysis": analysis})
 
 
-def glance(protocol: Protocol, batches: list[Batch], spent: float = 1) -> tuple[looks.Glance, RatingTable, Scale]:
+def glance(protocol: Protocol, batches: list[Batch], spent: float = 1) -> tuple[decision.Glance, RatingTable, Scale]:
     analysis, known = protocol.analysis, {"scale": FIVE, "category": YES_NO}.get(protocol.criteria[0].form)
     choices = Choices(
         known_scale=known, spent=spent, pair=(analysis.candidate, analysis.baseline) if analysis.candidate else None
     )
     answers = answers_of(rating_table(batches), choices)[0]
-    return looks.glance_at(answers.table, answers.scale, choices), answers.table, answers.scale
+    return decision.glance_at(answers.table, answers.scale, choices), answers.table, answers.scale
 
 
 @dataclass(frozen=True)
@@ -154,7 +154,7 @@ def with_looks(
     for start, end, level in zip([0, *by_look], by_look, levels, strict=False):
         batches.append(judge(range(start, end), chosen.pop(0)))
         results = glance(protocol, batches, 1 if naive else level / 0.05)[0]
-        finding = looks.finding_of(protocol, {"overall": results}, systems)
+        finding = decision.finding_of(protocol, {"overall": results}, systems)
         chosen.append(finding.comparisons if protocol.is_adaptive else None)
         if finding.outcome != "go_on":
             break
@@ -232,7 +232,7 @@ class Design:
             ending = self.run(size, rng)
             return (ending.outcome, ending.leader) == ("winner", NAMES[0])
         results = glance(self.protocol, [Crowd(self.world, size, rng).everything(range(size.cases))])[0]
-        gate = looks.rule_on_candidate(self.protocol, {"overall": results})
+        gate = decision.rule_on_candidate(self.protocol, {"overall": results})
         return gate.guardrails[0].status == "met" if self.margin else gate.primary.status == "ahead"
 
 

@@ -70,7 +70,7 @@ def estimate(people: RatingTable, judge: RatingTable, referred: Any = None, doub
     choices = Choices()
     panel = Panel(people, SCALE, Machines([judge], referred=referred, doubts=doubts or {}), choices.cases)
     found = describe_combined(
-        panel, panel.sources[0], About(uses_referrals=True), np.ones(panel.units, bool), choices, None
+        panel, panel.judges[0], About(uses_referrals=True), np.ones(panel.units, bool), choices, None
     )
     return found.estimates[0].as_json()
 

@@ -12,7 +12,7 @@ from scipy.special import expit, ndtr, ndtri
 from analytics.results.criterion.choices import YES_NO, Choices, Scale
 from analytics.results.criterion.describe import answers_of
 from analytics.results.criterion.headline import deciding_part
-from analytics.results.study import decision, looks
+from analytics.results.study import decision
 from analytics.results.table import Coded, RatingTable, rating_table
 from analytics.stats import agreement
 from analytics.stats.labels import Labels
@@ -74,10 +74,10 @@ class Panel:
         return float((ndtr(lead - steps) - ndtr(-lead - steps)).sum())
 
 
-def glance(table: RatingTable, form: str, **choices: Any) -> looks.Glance:
+def glance(table: RatingTable, form: str, **choices: Any) -> decision.Glance:
     chosen = Choices(known_scale=KNOWN_SCALES[form], **choices)
     answers = answers_of(table, chosen)[0]
-    return looks.glance_at(answers.table, answers.scale, chosen)
+    return decision.glance_at(answers.table, answers.scale, chosen)
 
 
 def share_of(simulate: Callable[[Random], Any], studies: int) -> Any:
@@ -179,7 +179,7 @@ def near_the_ceiling(rates: tuple[float, float], cases: int, per_unit: int, stud
         columns = {"case": Coded(NUMBERS, case), "rater": Coded(NUMBERS, rater), "left": Coded(SYSTEMS, system)}
         table = rating_table([columns | {"answer": Coded(YES_NO.labels, 1 * (felt > needed))}])
         lead = glance(table, PASS_RATE, pair=PAIR).reported.candidate_lead
-        return covers(lead, rates[1] - rates[0]), decision.status_of(lead, 0.03) == "met"
+        return covers(lead, rates[1] - rates[0]), decision.guardrail_status(lead, 0.03) == "met"
 
     return share_of(simulate, studies)
 

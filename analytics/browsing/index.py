@@ -14,8 +14,7 @@ from analytics.results.criterion.agreement import Answers
 from analytics.results.criterion.choices import Choices
 from analytics.results.criterion.describe import answers_of
 from analytics.results.criterion.pairwise import MIRROR, winners_of
-from analytics.results.study.answers import LIVE, part_id
-from analytics.results.study.choices import source_of_results
+from analytics.results.study.answers import LIVE, Source, part_id
 from analytics.results.study.forms import choices_for, scale_of_part
 from analytics.results.study.judges import StudyJudges
 from analytics.stats.agreement import unit_agreement
@@ -90,11 +89,8 @@ def _read_index(study: Study, scope: Scope, as_of: tuple[int, int]) -> Index:
     else:
         by_question = study.ratings.filter(kind="human").values("pseudonym", "criterion", "item")
         judgments_by = dict(by_question.annotate(count=Count("pk")).order_by("count").values_list("pseudonym", "count"))
-    source = source_of_results(dossier, scope.source)
-    wordings = dossier.wordings(criterion.key)
-    gathered = source.gather(
-        criterion, next((revisions for revisions in wordings if scope.wording in revisions), wordings[-1])
-    )
+    source, wordings = Source(dossier, scope.source), dossier.wordings(criterion.key)
+    gathered = source.gather(criterion, next((revisions for revisions in wordings if scope.wording in revisions), ()))
     parts = gathered.tables.raw.criteria if scope.item else []
     item = next((name for name in parts if part_id(name) == scope.item), WHOLE)
     evidence, choices = gathered.part(item), choices_for(criterion, gathered, Choices())
@@ -144,7 +140,7 @@ def _index_of_people(answers: Answers, judgments_by: dict[str, int], *, live: bo
 
 def _index_of_judges(panel: Panel) -> Index:
     def column(name: str) -> Codes:
-        return np.concatenate([np.zeros(0, np.int64), *(getattr(judge.rows, name) for judge in panel.sources)])
+        return np.concatenate([np.zeros(0, np.int64), *(getattr(judge.rows, name) for judge in panel.judges)])
 
     label, swapped, first, second = column("label"), column("swapped") > 0, column("first"), column("second")
     label = np.where(swapped & (label >= 0), MIRROR[label.clip(0, 3)], label)
@@ -156,13 +152,13 @@ def _index_of_judges(panel: Panel) -> Index:
     answer[is_score] = len(names) + place
     names += [f"{score:.4g}" for score in scores.tolist()]
     unit = column("unit")
-    sizes = np.array([len(judge.rows.unit) for judge in panel.sources], np.int64)
+    sizes = np.array([len(judge.rows.unit) for judge in panel.judges], np.int64)
     nothing = np.zeros(len(unit), dtype=bool)
     return Index(
         compares=panel.compares,
         cases=panel.cases,
         systems=panel.systems,
-        raters=[judge.name for judge in panel.sources],
+        raters=[judge.name for judge in panel.judges],
         groups=[""],
         answers=names,
         unit=unit,

@@ -20,7 +20,7 @@ from analytics.planning.types import (
 )
 from analytics.results.criterion.choices import Cases
 from analytics.results.study.answers import LIVE
-from analytics.results.study.looks import criteria_to_decide
+from analytics.results.study.decision import criteria_to_decide
 from analytics.results.types.criterion import CriterionResults
 from analytics.results.types.document import RatingResults
 from analytics.stats.likeness import typical_size

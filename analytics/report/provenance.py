@@ -11,7 +11,7 @@ from analytics.report.figures import ANY_ANSWER, ANY_SIDE
 from analytics.results.types.comparison import Cut, SystemMean
 from analytics.results.types.conduct import ConductedStudy
 from analytics.results.types.criterion import CriterionResults
-from analytics.results.types.looks import LookSequence
+from analytics.results.types.gate import LookSequence
 from juryroom.core.counts import counted
 from juryroom.core.messages import Day, Message, listed, plural, with_semicolons
 from studies.content.text_changes import describe_change

@@ -1,8 +1,8 @@
-"""How far two sources agree on units, by every measure that their answers allow."""
+"""How far a judge agrees with people, or with another judge, by every measure that their answers allow."""
 
 import numpy as np
 
-from analytics.results.calibration.panel import Panel, Source
+from analytics.results.calibration.panel import Judge, Panel
 from analytics.results.criterion.agreement import MOST_LABELS_LISTED, TOO_MANY_LABELS
 from analytics.results.types.base import Estimate
 from analytics.results.types.calibration import JudgeConfusion, KappaName, LabelAgreement, SourceAgreement
@@ -24,18 +24,20 @@ NO_TWO_PEOPLE = Message("No such unit has answers from two people.")
 
 
 def distance_of(panel: Panel, weights: str) -> Floats:
+    """Returns how far every two labels count as disagreeing, under these weights for kappa."""
     return kappa.distances(panel.categories, None if weights == "none" else weights, panel.values)
 
 
-def with_people(panel: Panel, source: Source, units: Mask) -> SourceAgreement:
-    """Measures the source's label against each raw judgment on the unit."""
-    labels = _label_pairs(panel, source.labels, panel.said, units)
-    numbers = panel.numbers_paired(panel.numbers(source), panel.numbers(None), units)
+def with_people(panel: Panel, judge: Judge, units: Mask) -> SourceAgreement:
+    """Measures the judge's label against each raw judgment on the unit."""
+    labels = _label_pairs(panel, judge.labels, panel.human_labels, units)
+    numbers = panel.numbers_paired(panel.numbers(judge), panel.numbers(None), units)
     return _measures(panel, labels, numbers, "against each raw human judgment")
 
 
 def among_people(panel: Panel, units: Mask) -> SourceAgreement:
-    labels = panel.labels_paired(panel.said, None, units)
+    """Measures each person's answer against the others' on the unit. A judge can hardly do better."""
+    labels = panel.labels_paired(panel.human_labels, None, units)
     numbers = panel.numbers_paired(panel.numbers(None), None, units)
     measures = _measures(panel, labels, numbers, "of each person with the others")
     if labels.units:
@@ -43,29 +45,30 @@ def among_people(panel: Panel, units: Mask) -> SourceAgreement:
     return SourceAgreement(**{name: estimate.replace(undefined=NO_TWO_PEOPLE) for name, estimate in measures})
 
 
-def between(panel: Panel, a: Source, b: Source) -> SourceAgreement:
+def between_judges(panel: Panel, a: Judge, b: Judge) -> SourceAgreement:
     everywhere = np.ones(panel.units, dtype=bool)
     labels = _label_pairs(panel, a.labels, b.labels, everywhere)
     numbers = panel.numbers_paired(panel.numbers(a), panel.numbers(b), everywhere)
     return _measures(panel, labels, numbers, "between the two")
 
 
-def with_majority(panel: Panel, source: Source, units: Mask) -> LabelAgreement:
-    """Measures the source against people's most common answer, on the units that have one."""
-    modes = panel.said.modes()
-    labels = _label_pairs(panel, source.labels, modes.where(modes.weight == 1), units)
+def with_majority(panel: Panel, judge: Judge, units: Mask) -> LabelAgreement:
+    """Measures the judge against people's most common answer, on the units that have one."""
+    modes = panel.human_labels.modes()
+    labels = _label_pairs(panel, judge.labels, modes.where(modes.weight == 1), units)
     return _label_measures(panel, labels, "against people's most common answer")
 
 
-def confusion_of(panel: Panel, source: Source, units: Mask) -> JudgeConfusion | None:
-    if source.labels is None or panel.categories > MOST_LABELS_LISTED:
+def confusion_of(panel: Panel, judge: Judge, units: Mask) -> JudgeConfusion | None:
+    """Counts which label people gave for each of the judge's, unless there are too many labels or none."""
+    if judge.labels is None or panel.categories > MOST_LABELS_LISTED:
         return None
-    counts = panel.labels_paired(source.labels, panel.said, units).confusion(panel.categories)
+    counts = panel.labels_paired(judge.labels, panel.human_labels, units).confusion(panel.categories)
     return JudgeConfusion(labels=panel.scale.labels, counts=counts.round(6).tolist()) if counts.any() else None
 
 
 def _label_pairs(panel: Panel, a: Responses | None, b: Responses | None, units: Mask) -> Paired | None:
-    """Returns None if either source gives scores and not labels."""
+    """Returns None if either side gives scores and not labels."""
     return panel.labels_paired(a, b, units) if a and b else None
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from analytics.results.calibration.agreement import GIVES_SCORES, NO_ORDER
 from analytics.results.calibration.machines import About
-from analytics.results.calibration.panel import Panel, Rows, Source
+from analytics.results.calibration.panel import Judge, Panel, Rows
 from analytics.results.types.base import Estimate, Text
 from analytics.results.types.calibration import JudgeBias, JudgeConsistency
 from analytics.stats import paired
@@ -18,28 +18,32 @@ SAME_LENGTH = Message("No outputs that both judged are known to differ in length
 SAME_FAMILY = Message("No outputs that both judged are known to differ in family.")
 
 
-def describe_bias(panel: Panel, source: Source, about: About, direction: int) -> JudgeBias:
-    own = _own_systems(panel, source, about)
-    is_own = np.isin(np.arange(len(panel.systems)), [panel.systems.index(name) for name in own]).astype(np.float64)
+def describe_bias(panel: Panel, judge: Judge, about: About, direction: int) -> JudgeBias:
+    """Measures how much more than people the judge favours longer outputs, and systems of its own family."""
+    family = _own_systems(panel, judge, about)
+    in_family = np.isin(np.arange(len(panel.systems)), [panel.systems.index(name) for name in family]).astype(
+        np.float64
+    )
     if panel.compares:
-        longer, kin = np.sign(panel.length), is_own[panel.first] - is_own[panel.second]
+        longer, kin = np.sign(panel.length), in_family[panel.first] - in_family[panel.second]
     else:
         measured = panel.length[~np.isnan(panel.length)]
         longer = np.sign(panel.length - (np.median(measured) if len(measured) else 0))
-        kin = 2 * is_own[panel.first] - 1
-    shared = panel.people.where(source.asked[panel.people.unit])
+        kin = 2 * in_family[panel.first] - 1
+    shared = panel.people.where(judge.asked[panel.people.unit])
     return JudgeBias(
         peoples_first_position_rate=first_position_rate(panel, shared, "human"),
-        length=_favour(panel, source, longer, direction, "the longer output", SAME_LENGTH),
-        own_family=_favour(panel, source, kin, direction, "its own family", SAME_FAMILY),
-        own_systems=own,
+        length=_extra_favour(panel, judge, longer, direction, "the longer output", SAME_LENGTH),
+        own_family=_extra_favour(panel, judge, kin, direction, "its own family", SAME_FAMILY),
+        own_systems=family,
     )
 
 
-def _own_systems(panel: Panel, source: Source, about: About) -> list[str]:
+def _own_systems(panel: Panel, judge: Judge, about: About) -> list[str]:
+    """Lists the systems of the judge's own family: as declared, or else by their names."""
     if about.own_systems is not None:
         return [name for name in panel.systems if name in about.own_systems]
-    model = (about.model or source.name) if source.kind == "judge" else ""
+    model = (about.model or judge.name) if judge.kind == "judge" else ""
     return [name for name in panel.systems if model and name and family_of(name) == family_of(model)]
 
 
@@ -58,11 +62,14 @@ def first_position_rate(panel: Panel, rows: Rows, kind: str) -> Estimate:
     return Estimate.of(rates.estimates(name, Message("No answer picked a side."))[0])
 
 
-def _favour(panel: Panel, source: Source, side: Floats, direction: int, what: str, if_alike: Text) -> Estimate:
-    """`side` is 1 where the first system has the trait, and −1 where the second has it, or a lone one lacks it."""
-    name = f"How much more it favours {what} than people do"
-    error = (source.score - panel.score) * (direction or 1)
-    if np.isnan(source.score).all():
+def _extra_favour(panel: Panel, judge: Judge, side: Floats, direction: int, trait: str, if_alike: Text) -> Estimate:
+    """Estimates how much more the judge favours a trait than people do.
+
+    `side` is 1 where the first system has the trait, and −1 where the second has it, or a lone one lacks it.
+    """
+    name = f"How much more it favours {trait} than people do"
+    error = (judge.score - panel.score) * (direction or 1)
+    if np.isnan(judge.score).all():
         return Estimate.lacking(NO_ORDER if panel.values is None else GIVES_SCORES, name)
     units = ~np.isnan(error + side) & (side != 0)
     if not units.any() or not (panel.compares or np.ptp(side[units])):
@@ -75,8 +82,9 @@ def _favour(panel: Panel, source: Source, side: Floats, direction: int, what: st
     return Estimate.of(means.estimates(name)[0])
 
 
-def describe_consistency(panel: Panel, source: Source) -> JudgeConsistency:
-    rows = source.rows.where(source.rows.label >= 0)
+def describe_consistency(panel: Panel, judge: Judge) -> JudgeConsistency:
+    """Measures how often the judge's answer holds in the other order, and when it is asked again."""
+    rows = judge.rows.where(judge.rows.label >= 0)
     asking = renumbered(rows.unit, rows.swapped.astype(np.int64))
     cluster_of = np.zeros(len(asking), np.int64)
     cluster_of[asking] = panel.cluster[rows.unit]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from analytics.results.calibration.machines import About
-from analytics.results.calibration.panel import Panel, Rows, Source
+from analytics.results.calibration.panel import Judge, Panel, Rows
 from analytics.results.calibration.targets import Target, targets_of
 from analytics.results.criterion.choices import Choices
 from analytics.results.types.base import Estimate
@@ -19,24 +19,27 @@ PEOPLE_ALONE, COMBINED = "People's sample alone", "Prediction-powered estimate o
 
 
 def describe_combined(
-    panel: Panel, source: Source, about: About, usable: Mask, choices: Choices, focus: tuple[str, str] | None
+    panel: Panel, judge: Judge, about: About, usable: Mask, choices: Choices, focus: tuple[str, str] | None
 ) -> Combined | None:
-    """Returns None unless the judge shares people's units and goes beyond them. `usable` units did not tune it."""
-    sampled, usable = panel.judged > 0, usable & source.answered
+    """Returns the prediction-powered estimates, or None unless the judge shares people's units and goes beyond them.
+
+    The `usable` units are those that did not tune it.
+    """
+    sampled, usable = panel.judged > 0, usable & judge.answered
     if not ((usable & sampled).any() and (usable & ~sampled).any()):
         return None
-    design = _Design(panel, source.asked | sampled, with_referrals=about.uses_referrals)
+    design = _Design(panel, judge.asked | sampled, with_referrals=about.uses_referrals)
     estimates = []
-    for target, label, numbers, guesses in _quantities(panel, source, focus):
+    for target, label, numbers, guesses in _quantities(panel, judge, focus):
         units = np.flatnonzero(target.units & (design.weight > 0))
         limits = panel.limits if label is None else (0, 1)
-        own = target.turned(np.where(usable, guesses, np.nan)[units], units, 0)
-        means = design.means(target, units, numbers, own, limits, by_rater=not choices.fixed_panel)
+        usable_guesses = target.turned(np.where(usable, guesses, np.nan)[units], units, 0)
+        means = design.means(target, units, numbers, usable_guesses, limits, by_rater=not choices.fixed_panel)
         if means is None:
             continue
-        for_these_raters = design.means(target, units, numbers, own, limits, by_rater=False) or means
+        for_these_raters = design.means(target, units, numbers, usable_guesses, limits, by_rater=False) or means
         population = target.population(panel, units, design.weight)
-        scores = (source.score if label is None else guesses)[units]
+        scores = (judge.score if label is None else guesses)[units]
         known = ~np.isnan(scores)
         alone = population.mean(target.turned(np.nan_to_num(scores), units, 0.5), population.shares(known))[0]
         estimate = CombinedEstimate(
@@ -86,6 +89,7 @@ class _Design:
         *,
         by_rater: bool,
     ) -> _Means | None:
+        """Estimates a target from people alone, and with the judge's guesses. None means too few answers."""
         population = target.population(self.panel, units, self.weight)
         alone, together = (
             target.peoples_mean(population, units, replace(rows, number=numbers[rows.label]), chance, by_rater=by_rater)
@@ -102,13 +106,13 @@ class _Design:
         return _Means(
             people=Estimate.of(plain),
             combined=Estimate.of(combined, n=answers),
-            worth=max(0, round(plain.n * (widths[0] / widths[1]) ** 2) - answers) if widths[1:] else None,
+            worth=max(0, round(plain.n * (widths[0] / widths[1]) ** 2) - answers) if len(widths) == 2 else None,
             too_few_cases=bool(together.clusters.overall[0] < FEWEST_CASES),
         )
 
 
 def _quantities(
-    panel: Panel, source: Source, focus: tuple[str, str] | None
+    panel: Panel, judge: Judge, focus: tuple[str, str] | None
 ) -> Iterator[tuple[Target, str | None, Floats, Floats]]:
     """Yields each target with what each label counts for, and the judge's guess for each unit.
 
@@ -116,9 +120,9 @@ def _quantities(
     """
     for target in targets_of(panel, focus):
         if panel.values is not None:
-            yield target, None, panel.values, source.signal
-        elif source.labels and target.measure == "mean" and panel.categories <= MOST_ESTIMATES:
-            given = source.labels
+            yield target, None, panel.values, judge.signal
+        elif judge.labels and target.measure == "mean" and panel.categories <= MOST_ESTIMATES:
+            labels = judge.labels
             for code, label in enumerate(panel.scale.labels):
-                share = summed(given.unit, given.weight * (given.answer == code), panel.units)
-                yield target, label, np.eye(panel.categories)[code], np.where(source.answered, share, np.nan)
+                share = summed(labels.unit, labels.weight * (labels.answer == code), panel.units)
+                yield target, label, np.eye(panel.categories)[code], np.where(judge.answered, share, np.nan)

@@ -11,14 +11,14 @@ from analytics.results.calibration import agreement, biases, errors, systems, wa
 from analytics.results.calibration.combined import describe_combined
 from analytics.results.calibration.machines import About, Machines
 from analytics.results.calibration.mix import describe_mix
-from analytics.results.calibration.panel import MOST_JUDGES, Panel, Source
+from analytics.results.calibration.panel import MOST_JUDGES, Judge, Panel
 from analytics.results.calibration.shared_scale import NO_ANSWER, WITHHELD
 from analytics.results.calibration.verdict import verdict_on
 from analytics.results.criterion.choices import YES_NO, Cases, Choices
 from analytics.results.criterion.comparison import focus_of
 from analytics.results.criterion.describe import Described, answers_of
 from analytics.results.table import RatingTable
-from analytics.results.types.base import Caveat, Estimate, Text
+from analytics.results.types.base import Caveat, Estimate
 from analytics.results.types.calibration import AgainstPeople, BetweenJudges, JudgeCounts, JudgeResults, JudgeSlice
 from analytics.stats import confidence
 from analytics.stats.arrays import Floats, Mask, summed
@@ -28,7 +28,6 @@ from juryroom.core.messages import Message, listed
 from studies.design.sampling import NO_VALUE
 
 MOST_COMPARED = 10
-TUNED_ON_ALL = Message("These labels were used to tune it, so they cannot also certify it.")
 
 
 def with_judges(
@@ -41,8 +40,8 @@ def with_judges(
     whole, focus = build_panel(people, machines, choices, of_items=False), focus_of(results, choices)
     by_item = build_panel(items, machines, replace(choices, known_scale=YES_NO), of_items=True) if items else None
     calibration = Calibration(whole, by_item, machines, choices, focus)
-    judges = [calibration.judge(source) for source in whole.sources]
-    between = [calibration.between(a, b) for a, b in combinations(whole.sources[:MOST_COMPARED], 2)]
+    judges = [calibration.describe_judge(judge) for judge in whole.judges]
+    between = [calibration.compare_judges(a, b) for a, b in combinations(whole.judges[:MOST_COMPARED], 2)]
     mix = describe_mix(whole, machines.mix, choices, focus) if machines.mix else None
     return results.replace(judges=judges, between_judges=between, mix=mix), [*caveats, *_caveats(judges, machines)]
 
@@ -50,18 +49,20 @@ def with_judges(
 def build_panel(people: RatingTable, machines: Machines, choices: Choices, *, of_items: bool) -> Panel:
     """Puts people and machines side by side, on either their whole answers or a checklist's items."""
     answers, referred = answers_of(people, choices)[0], None if of_items else machines.referred
-    own = replace(
+    matching = replace(
         machines,
         tables=[table.where(table.is_named("criterion") == of_items) for table in machines.tables],
         about={} if of_items else machines.about,
         referred=referred and answers_of(referred, replace(choices, cases=Cases()))[0].table,
     )
     rows = answers.table if of_items else replace(answers.table, criteria=[""] * len(answers.table.criteria))
-    return Panel(rows, answers.scale, own, choices.cases)
+    return Panel(rows, answers.scale, matching, choices.cases)
 
 
 @dataclass(frozen=True)
 class Calibration:
+    """Holds each judge of a panel against people, and against the other judges."""
+
     whole: Panel
     items: Panel | None  # A checklist's, on which its kappas are.
     machines: Machines
@@ -69,112 +70,110 @@ class Calibration:
     focus: tuple[str, str] | None
 
     @cached_property
-    def _standings(self) -> dict[tuple[str, str] | None, Floats]:
-        """The systems' standings by each source's name and kind. People have the key None."""
-        return {
-            (source.name, source.kind) if source else None: systems.standing_of(
-                self.whole, source, self.choices.direction
-            )
-            for source in (None, *self.whole.sources)
-        }
+    def _standings(self) -> dict[tuple[str, str], Floats]:
+        """The systems' standings by each judge's name and kind."""
+        whole, direction = self.whole, self.choices.direction
+        return {(judge.name, judge.kind): systems.standing_of(whole, judge, direction) for judge in whole.judges}
+
+    @cached_property
+    def _peoples_standing(self) -> Floats:
+        return systems.standing_of(self.whole, None, self.choices.direction)
 
     @property
     def _weights(self) -> str:
         return self.choices.kappa_weights if (self.items or self.whole).values is not None else "none"
 
-    def _about(self, source: Source) -> About:
-        return self.machines.about.get(source.name, About())
+    def _about(self, judge: Judge) -> About:
+        return self.machines.about.get(judge.name, About())
 
-    def _finest(self, source: Source) -> tuple[Panel, Source]:
-        """Returns the panel and the source for a checklist's items if it answered those, and else for the whole."""
-        own = [other for other in self.items.sources if other.name == source.name] if self.items else []
-        return (self.items, own[0]) if self.items and own else (self.whole, source)
+    def _finest(self, judge: Judge) -> tuple[Panel, Judge]:
+        """Returns the panel and the judge on a checklist's items if it answered those, and else on the whole."""
+        for by_item in self.items.judges if self.items else ():
+            if self.items and by_item.name == judge.name:
+                return self.items, by_item
+        return self.whole, judge
 
-    def _certifying(self, panel: Panel, source: Source) -> Mask:
-        """Returns the units that may certify the source: those that it was not tuned on."""
-        if self._about(source).tuned_on == "tuning_cases":
+    def _certifying(self, panel: Panel, judge: Judge) -> Mask:
+        """Returns the units that may certify the judge: those that it was not tuned on."""
+        if self._about(judge).tuned_on == "tuning_cases":
             return ~panel.in_cases(self.machines.tuning_cases)
         return np.ones(panel.units, dtype=bool)
 
-    def judge(self, source: Source) -> JudgeResults:
-        whole, about, (panel, fine) = self.whole, self._about(source), self._finest(source)
-        units, standing = self._certifying(panel, fine), self._standings[source.name, source.kind]
-        usable = self._certifying(whole, source) & (about.tuned_on != "all")
+    def describe_judge(self, judge: Judge) -> JudgeResults:
+        whole, about, (panel, fine) = self.whole, self._about(judge), self._finest(judge)
+        units, standing = self._certifying(panel, fine), self._standings[judge.name, judge.kind]
+        usable = self._certifying(whole, judge) & (about.tuned_on != "all")
         with confidence.using(spent=self.choices.spent):
-            combined = describe_combined(whole, source, about, usable, self.choices, self.focus)
+            combined = describe_combined(whole, judge, about, usable, self.choices, self.focus)
         to_read = panel.in_cases(self.machines.tuning_cases)
         mapping = errors.fit_mapping(panel, fine, units, self._weights)
         return JudgeResults(
-            **vars(self._against_people(source, np.ones(len(whole.cases), dtype=bool))),
-            judge=source.name,
-            kind=source.kind,
+            **vars(self._against_people(judge, np.ones(len(whole.cases), dtype=bool))),
+            judge=judge.name,
+            kind=judge.kind,
             about=about.facts,
             bar=self.choices.min_kappa,
             decided_by=agreement.KAPPAS[self._weights],
             tuned_on=about.tuned_on,
-            voided=self._voided(source),
+            voided=about.voided,
             against_majority=agreement.with_majority(panel, fine, units),
             errors=errors.describe_errors(panel, fine, units, mapping),
             mapping=mapping,
-            first_position_rate=biases.first_position_rate(whole, source.rows, source.kind),
-            bias=biases.describe_bias(whole, source, about, self.choices.direction),
-            consistency=biases.describe_consistency(whole, source),
+            first_position_rate=biases.first_position_rate(whole, judge.rows, judge.kind),
+            bias=biases.describe_bias(whole, judge, about, self.choices.direction),
+            consistency=biases.describe_consistency(whole, judge),
             ranking=systems.order_of(whole, standing),
-            ranking_agreement=systems.ranking_agreement(standing, self._standings[None]),
-            slices=self._slices(source),
+            ranking_agreement=systems.ranking_agreement(standing, self._peoples_standing),
+            slices=self._slices(judge),
             combined=combined,
             drift=watching.drift_of(panel, fine) if self.machines.live else None,
             disagreements=watching.disagreements_of(panel, fine, to_read) if self.machines.tuning_is_open else None,
         )
 
-    def _voided(self, source: Source) -> Text | None:
-        about = self._about(source)
-        return about.voided or (TUNED_ON_ALL if about.tuned_on == "all" else None)
-
-    def _against_people(self, source: Source, cases: Mask) -> AgainstPeople:
-        """Holds the source against people on these of the whole panel's cases."""
-        whole, (panel, fine) = self.whole, self._finest(source)
-        own = cases[whole.case]
-        within = own if panel is whole else panel.in_cases({whole.cases[at] for at in np.flatnonzero(cases)})
+    def _against_people(self, judge: Judge, cases: Mask) -> AgainstPeople:
+        """Holds the judge against people on these of the whole panel's cases."""
+        whole, (panel, fine) = self.whole, self._finest(judge)
+        in_cases = cases[whole.case]
+        within = in_cases if panel is whole else panel.in_cases({whole.cases[at] for at in np.flatnonzero(cases)})
         units = within & self._certifying(panel, fine) & fine.answered
         measures = agreement.with_people(panel, fine, units)
-        shared = own & self._certifying(whole, source) & source.answered & (whole.judged > 0)
-        rows = source.rows.where(own[source.rows.unit])
-        split = np.zeros(0) if source.labels is None else source.labels.unit[source.labels.weight < 1]
+        shared = in_cases & self._certifying(whole, judge) & judge.answered & (whole.judged > 0)
+        rows = judge.rows.where(in_cases[judge.rows.unit])
+        split = np.zeros(0) if judge.labels is None else judge.labels.unit[judge.labels.weight < 1]
         withheld = summed(rows.unit[rows.label == WITHHELD], None, whole.units) > 0
         counts = JudgeCounts(
             answers=len(rows.unit),
             failures=int((rows.label == NO_ANSWER).sum()),
-            units=int((own & source.asked).sum()),
-            labelled=int((own & source.answered).sum()),
-            abstained=int((own & withheld & ~source.answered).sum()),
-            split=int(own[np.unique(split).astype(np.int64)].sum()),
+            units=int((in_cases & judge.asked).sum()),
+            labelled=int((in_cases & judge.answered).sum()),
+            abstained=int((in_cases & withheld & ~judge.answered).sum()),
+            split=int(in_cases[np.unique(split).astype(np.int64)].sum()),
             shared_units=int(shared.sum()),
             independent_cases=len(np.unique(whole.cluster[shared])),
             human_judgments=int(whole.judged[shared].sum()),
         )
         kappa = getattr(measures, agreement.KAPPAS[self._weights])
         return AgainstPeople(
-            **vars(verdict_on(kappa, self.choices.min_kappa, counts, self._voided(source))),
+            **vars(verdict_on(kappa, self.choices.min_kappa, counts, self._about(judge).voided)),
             **vars(measures),
             counts=counts,
             ceiling=agreement.among_people(panel, units),
             confusion=agreement.confusion_of(panel, fine, units),
         )
 
-    def _slices(self, source: Source) -> list[JudgeSlice]:
+    def _slices(self, judge: Judge) -> list[JudgeSlice]:
         panel, slices = self.whole, []
         for field, value_of in self.choices.cases.slices.items():
             values = np.array([value_of.get(case, NO_VALUE) for case in panel.cases], dtype=object)
-            present = sorted(set(values[panel.case[source.asked & (panel.judged > 0)]]))
+            present = sorted(set(values[panel.case[judge.asked & (panel.judged > 0)]]))
             for value in present:
                 # By Bonferroni's correction, or among many slices one would stand out by chance.
                 with confidence.using(level=1 - confidence.alpha() / len(present)):
-                    against_people = self._against_people(source, values == value)
+                    against_people = self._against_people(judge, values == value)
                 slices.append(JudgeSlice(field=field, value=value, **vars(against_people)))
         return slices
 
-    def between(self, a: Source, b: Source) -> BetweenJudges:
+    def compare_judges(self, a: Judge, b: Judge) -> BetweenJudges:
         (panel, first), (other, second) = self._finest(a), self._finest(b)
         if panel is not other:
             panel, first, second = self.whole, a, b
@@ -182,11 +181,13 @@ class Calibration:
         change = Estimate.lacking(agreement.GIVES_SCORES, name)
         if first.labels and second.labels and panel.categories <= MOST_CATEGORIES:
             units = first.answered & second.answered & self._certifying(panel, a) & self._certifying(panel, b)
-            before, after = (panel.labels_paired(labels, panel.said, units) for labels in (first.labels, second.labels))
+            before, after = (
+                panel.labels_paired(labels, panel.human_labels, units) for labels in (first.labels, second.labels)
+            )
             change = Estimate.of(kappa_change(before, after, agreement.distance_of(panel, self._weights), name))
         standings = self._standings[a.name, a.kind], self._standings[b.name, b.kind]
         return BetweenJudges(
-            **vars(agreement.between(panel, first, second)),
+            **vars(agreement.between_judges(panel, first, second)),
             judges=[a.name, b.name],
             ranking_agreement=systems.ranking_agreement(*standings),
             kappa_change=change,
@@ -208,12 +209,9 @@ def _caveats(judges: list[JudgeResults], machines: Machines) -> Iterator[Caveat]
     for judge in judges:
         failing = [row for row in judge.slices if row.verdict == "not_calibrated"]
         if judge.verdict == "calibrated" and failing:
-            where = listed(
-                [Message("{field} is {value}", field=row.field, value=row.value) for row in failing[:5]], "or"
-            )
-            message = Message(
-                "{judge} is calibrated overall, but not where {failing}.", judge=judge.judge, failing=where
-            )
+            places = [Message("{field} is {value}", field=row.field, value=row.value) for row in failing[:5]]
+            sentence = Message("{judge} is calibrated overall, but not where {failing}.")
+            message = sentence.format(judge=judge.judge, failing=listed(places, "or"))
             yield Caveat(code="judge_slice", message=message)
         if judge.drift and judge.drift.alarm:
             fall = watching.fall_in_words(judge.drift)

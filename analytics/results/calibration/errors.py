@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from analytics.results.calibration.agreement import distance_of
-from analytics.results.calibration.panel import Panel, Source
+from analytics.results.calibration.panel import Judge, Panel
 from analytics.results.criterion.agreement import MOST_LABELS_LISTED
 from analytics.results.criterion.pairwise import MIRROR
 from analytics.results.types.base import Estimate, Text
@@ -20,13 +20,14 @@ FEWEST_UNITS = 15  # On each side of the split.
 MOSTLY = 0.5
 
 
-def describe_errors(panel: Panel, source: Source, units: Mask, mapping: LabelMapping | None) -> JudgeErrors | None:
-    if source.labels is None or panel.categories > MOST_LABELS_LISTED:
+def describe_errors(panel: Panel, judge: Judge, units: Mask, mapping: LabelMapping | None) -> JudgeErrors | None:
+    """Says whether the judge's errors are mostly a steady shift, or noise. A judge that gives scores has None."""
+    if judge.labels is None or panel.categories > MOST_LABELS_LISTED:
         return None
-    pairs = panel.labels_paired(source.labels, panel.said, units)
+    pairs = panel.labels_paired(judge.labels, panel.human_labels, units)
     if not pairs.units:
         return None
-    shift, lean, share = _by_points(panel, pairs) if panel.is_ordered else _by_labels(panel, pairs)
+    shift, lean, share = _shift_in_points(panel, pairs) if panel.is_ordered else _shift_in_labels(panel, pairs)
     is_mended = mapping and mapping.change and (mapping.change.low or 0) > 0
     kind: ErrorKind
     if (pairs.a == pairs.b).all():
@@ -41,27 +42,26 @@ def describe_errors(panel: Panel, source: Source, units: Mask, mapping: LabelMap
     return JudgeErrors(kind=kind, sentence=sentence, shift=shift, share_from_shift=share)
 
 
-def _by_points(panel: Panel, pairs: Paired) -> tuple[Estimate, Message, float]:
+def _shift_in_points(panel: Panel, pairs: Paired) -> tuple[Estimate, Message, float]:
     """Returns the shift on an ordered scale, the same in words, and its share of the error."""
     assert panel.values is not None
     error, span = panel.values[pairs.a] - panel.values[pairs.b], float(np.ptp(panel.values))
     shift = pairs.mean(error, (-span, span), "Its label less people's")
     value, size = shift.value or 0, float(np.average(np.abs(error), weights=pairs.weight))
-    lean = (
-        Message("it scores {gap:.2f} higher than people.", gap=value)
-        if value > 0
-        else Message("it scores {gap:.2f} lower than people.", gap=abs(value))
-    )
+    if value > 0:
+        lean = Message("it scores {gap:.2f} higher than people.", gap=value)
+    else:
+        lean = Message("it scores {gap:.2f} lower than people.", gap=abs(value))
     return Estimate.of(shift), lean, abs(value) / size if size else 0
 
 
-def _by_labels(panel: Panel, pairs: Paired) -> tuple[Estimate, Message, float]:
-    """The shift is in the label whose share differs most, with an interval that allows for that choice."""
-    own, theirs = (summed(side, pairs.weight, panel.categories) / pairs.weight.sum() for side in (pairs.a, pairs.b))
-    label = int(np.lexsort((own - theirs, np.abs(own - theirs).round(9)))[-1])
+def _shift_in_labels(panel: Panel, pairs: Paired) -> tuple[Estimate, Message, float]:
+    """Returns the same for the label whose share differs most, with an interval that allows for that choice."""
+    judges, peoples = (summed(side, pairs.weight, panel.categories) / pairs.weight.sum() for side in (pairs.a, pairs.b))
+    label = int(np.lexsort((judges - peoples, np.abs(judges - peoples).round(9)))[-1])
     name: Text = f"“{panel.scale.labels[label]}”"
     meant = [label]
-    if panel.compares and abs(own[2:].sum() - theirs[2:].sum()) >= abs(own[label] - theirs[label]):
+    if panel.compares and abs(judges[2:].sum() - peoples[2:].sum()) >= abs(judges[label] - peoples[label]):
         name, meant = (Message("a tie"), [2, 3]) if label > 1 else (Message("a side"), [0, 1])
     gaps = np.isin(pairs.a, meant).astype(np.float64) - np.isin(pairs.b, meant)
     method = f"Its share of {in_english(name)} less people's"
@@ -71,35 +71,35 @@ def _by_labels(panel: Panel, pairs: Paired) -> tuple[Estimate, Message, float]:
     lean = Message(
         "it chooses {answer} {own:.0%} of the time, and people {theirs:.0%}.",
         answer=name,
-        own=own[meant].sum(),
-        theirs=theirs[meant].sum(),
+        own=judges[meant].sum(),
+        theirs=peoples[meant].sum(),
     )
-    return Estimate.of(shift), lean, float(np.abs(own - theirs).sum()) / 2 / wrong if wrong else 0
+    return Estimate.of(shift), lean, float(np.abs(judges - peoples).sum()) / 2 / wrong if wrong else 0
 
 
-def fit_mapping(panel: Panel, source: Source, units: Mask, weights: str) -> LabelMapping | None:
-    """Fits it on half of the cases, which a hash of their names picks, and tests it on the others."""
+def fit_mapping(panel: Panel, judge: Judge, units: Mask, weights: str) -> LabelMapping | None:
+    """Fits a mapping from the judge's answers to people's labels on half of the cases, and tests it on the rest."""
     if panel.categories > MOST_LABELS_LISTED:
         return None
+    # A hash of a case's name picks its half.
     to_fit = np.array([zlib.crc32(name.encode()) >> 7 & 1 for name in panel.cluster_names], dtype=bool)[panel.case]
-    answers = source.labels or panel.numbers(source)
-    fit, test = (panel.labels_paired(answers, panel.said, units & half) for half in (to_fit, ~to_fit))
+    answers = judge.labels or panel.numbers(judge)
+    fit, test = (panel.labels_paired(answers, panel.human_labels, units & half) for half in (to_fit, ~to_fit))
     in_order = panel.values is not None and len(set(panel.values)) == panel.categories
-    if min(fit.units, test.units) < FEWEST_UNITS or (source.labels is None and not in_order):
+    if min(fit.units, test.units) < FEWEST_UNITS or (judge.labels is None and not in_order):
         return None
-    given = np.unique(np.r_[fit.a, test.a])
-    becomes = (
-        _by_rank(panel, fit, given) if panel.is_ordered or source.labels is None else _by_likeliest(panel, fit, given)
-    )
-    mapped, distance = replace(test, a=becomes[np.searchsorted(given, test.a)]), distance_of(panel, weights)
+    used = np.unique(np.r_[fit.a, test.a])
+    by_rank = panel.is_ordered or judge.labels is None
+    becomes = _map_by_rank(panel, fit, used) if by_rank else _map_to_likeliest(panel, fit, used)
+    mapped, distance = replace(test, a=becomes[np.searchsorted(used, test.a)]), distance_of(panel, weights)
     before = change = None
     rules: list[tuple[Text, int]]
-    if source.labels:
+    if judge.labels:
         before = Estimate.of(kappa_of(test, distance, "Kappa on the test cases, as it is"))
         change = Estimate.of(kappa_change(test, mapped, distance, "Change in kappa on the test cases"))
-        rules = [(panel.scale.labels[old], new) for old, new in zip(given, becomes, strict=True) if old != new]
+        rules = [(panel.scale.labels[old], new) for old, new in zip(used, becomes, strict=True) if old != new]
     else:
-        rules = [(_span(given[becomes == new]), new) for new in dict.fromkeys(becomes.tolist())]
+        rules = [(_describe_range(used[becomes == new]), new) for new in dict.fromkeys(becomes.tolist())]
     return LabelMapping(
         rules=[MappingRule(said=old, becomes=panel.scale.labels[new]) for old, new in rules],
         fitted_on=fit.units,
@@ -110,23 +110,24 @@ def fit_mapping(panel: Panel, source: Source, units: Mask, weights: str) -> Labe
     )
 
 
-def _span(scores: Floats) -> Text:
+def _describe_range(scores: Floats) -> Text:
     low, high = f"{scores[0]:.4g}", f"{scores[-1]:.4g}"
     return low if low == high else Message("{low} to {high}", low=low, high=high)
 
 
-def _by_rank(panel: Panel, fit: Paired, given: Codes | Floats) -> Codes:
-    """Each answer becomes the label that stands at the same percentile among people's."""
+def _map_by_rank(panel: Panel, fit: Paired, answers: Codes | Floats) -> Codes:
+    """Maps each answer to the label that stands at the same percentile among people's."""
     assert panel.values is not None
-    own = summed(np.searchsorted(given, fit.a), fit.weight, len(given))
+    judges = summed(np.searchsorted(answers, fit.a), fit.weight, len(answers))
     rising = np.argsort(panel.values)
-    theirs = np.cumsum(summed(fit.b, fit.weight, panel.categories)[rising])
-    middle = np.clip(np.cumsum(own) - own / 2, 1e-6, theirs[-1] - 1e-6)
-    return rising[np.searchsorted(theirs, middle)]
+    peoples = np.cumsum(summed(fit.b, fit.weight, panel.categories)[rising])
+    middle = np.clip(np.cumsum(judges) - judges / 2, 1e-6, peoples[-1] - 1e-6)
+    return rising[np.searchsorted(peoples, middle)]
 
 
-def _by_likeliest(panel: Panel, fit: Paired, given: Codes) -> Codes:
+def _map_to_likeliest(panel: Panel, fit: Paired, answers: Codes) -> Codes:
+    """Maps each answer to the label that people most often gave with it."""
     counts = fit.confusion(panel.categories) + 1e-6 * np.eye(panel.categories)
     if panel.compares:  # A tie cannot become a side, as it names none.
         counts[np.ix_(np.arange(4) == MIRROR, np.arange(4) != MIRROR)] = 0
-    return counts.argmax(axis=1)[given]
+    return counts.argmax(axis=1)[answers]

@@ -12,6 +12,8 @@ PEOPLE = "people"
 
 @dataclass(frozen=True)
 class About:
+    """What is known of one judge or metric, apart from its labels."""
+
     kind: str = "judge"
     facts: JudgeSetup | OutsideJudge = field(default_factory=OutsideJudge)
     own_systems: Collection[str] | None = None  # Of its own family. If None, the names decide.
@@ -23,7 +25,8 @@ class About:
 
 @dataclass(frozen=True)
 class Machines:
-    # In each, a row's rater is the judge or the metric, and its group is that kind.
+    """All the judges and metrics on one criterion. In a table, a row's rater is one, and its group is its kind."""
+
     tables: Sequence[RatingTable] = ()
     about: Mapping[str, About] = field(default_factory=dict)
     referred: RatingTable | None = None  # People's answers on the units that a judge sent them.

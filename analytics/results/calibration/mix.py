@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from analytics.results.calibration.machines import PEOPLE
-from analytics.results.calibration.panel import Panel, Source
+from analytics.results.calibration.panel import Judge, Panel
 from analytics.results.calibration.targets import Target, targets_of
 from analytics.results.criterion.choices import Choices
 from analytics.results.types.base import Estimate
@@ -15,16 +15,18 @@ from analytics.stats.arrays import Floats
 from analytics.stats.means import Clusters
 from juryroom.core.messages import Message
 
-NAME = "Declared mix"
+METHOD = "Declared mix"
 
 
 def describe_mix(panel: Panel, declared: Mapping[str, float], choices: Choices, focus: tuple[str, str] | None) -> Mix:
     weights = {name: weight / sum(declared.values()) for name, weight in sorted(declared.items())}
-    sources = {source.name.casefold(): source for source in panel.sources}
+    judges = {judge.name.casefold(): judge for judge in panel.judges}
     scores = {
-        name: _from_0_to_1(panel, sources.get(name.casefold()), choices.direction) for name in weights if name != PEOPLE
+        name: _scores_from_0_to_1(panel, judges.get(name.casefold()), choices.direction)
+        for name in weights
+        if name != PEOPLE
     }
-    rows = [_mixed(panel, target, weights, scores, choices) for target in targets_of(panel, focus)]
+    rows = [_mix_row(panel, target, weights, scores, choices) for target in targets_of(panel, focus)]
     return Mix(weights=[MixWeight(part=name, weight=weight) for name, weight in weights.items()], rows=rows)
 
 
@@ -33,30 +35,35 @@ def _scaled(panel: Panel, values: Floats, direction: int) -> Floats:
     return (values - least if direction > 0 else most - values) / ((most - least) or 1)
 
 
-def _from_0_to_1(panel: Panel, source: Source | None, direction: int) -> Floats | Message:
-    """Returns the source's score for each unit, or else why it has no such scores."""
-    if source is None:
+def _scores_from_0_to_1(panel: Panel, judge: Judge | None, direction: int) -> Floats | Message:
+    """Returns the judge's score for each unit, or else why it has no such scores."""
+    if judge is None:
         return Message("It has given no labels.")
-    if not np.isnan(source.score).all():
-        return _scaled(panel, source.score, direction)
-    if ((source.signal < 0) | (source.signal > 1)).any():
+    if not np.isnan(judge.score).all():
+        return _scaled(panel, judge.score, direction)
+    if ((judge.signal < 0) | (judge.signal > 1)).any():
         return Message("Its scores do not lie from 0 to 1, so they cannot be mixed.")
-    return source.signal if direction > 0 else 1 - source.signal
+    return judge.signal if direction > 0 else 1 - judge.signal
 
 
-def _mixed(
+def _mix_row(
     panel: Panel, target: Target, weights: Mapping[str, float], scores: Mapping[str, Floats | Message], choices: Choices
 ) -> MixRow:
+    """Estimates one target from each part of the mix, and from their weighted sum."""
     units, limits = np.flatnonzero(target.units), target.limits((0, 1))
     parts, value, by_unit = {}, 0.0, np.zeros(len(units))
-    for name, own in scores.items():
-        known = np.zeros(panel.units, dtype=bool) if isinstance(own, Message) else ~np.isnan(own)
+    for name, part_scores in scores.items():
+        known = np.zeros(panel.units, dtype=bool) if isinstance(part_scores, Message) else ~np.isnan(part_scores)
         population = target.population(panel, units, panel.weights(known))
-        if isinstance(own, Message) or not units.size or set(population.side[known[units]]) != set(population.side):
-            reason = own if isinstance(own, Message) else Message("It has no label here.")
+        if (
+            isinstance(part_scores, Message)
+            or not units.size
+            or set(population.side[known[units]]) != set(population.side)
+        ):
+            reason = part_scores if isinstance(part_scores, Message) else Message("It has no label here.")
             parts[name] = Estimate.lacking(reason, name)
             continue
-        values = target.turned(np.nan_to_num(own[units]), units, 0.5)
+        values = target.turned(np.nan_to_num(part_scores[units]), units, 0.5)
         mean, influence = population.mean(values, population.shares(known[units]))
         clusters = Clusters(population.cluster[known[units]])
         [part] = clusters.around(np.array([mean]), influence[known[units]], limits).estimates(name)
@@ -73,8 +80,8 @@ def _mixed(
             means = people.joined(value + weights[PEOPLE] * people.value, weights[PEOPLE], by_unit, limits)
     lacking = next((name for name in weights if parts[name].value is None), None)
     if lacking:
-        mix = Estimate.lacking(Message("{field}: {message}", field=lacking, message=parts[lacking].undefined), NAME)
+        mix = Estimate.lacking(Message("{field}: {message}", field=lacking, message=parts[lacking].undefined), METHOD)
     else:
-        mix = Estimate.of(means.estimates(NAME)[0])
+        mix = Estimate.of(means.estimates(METHOD)[0])
     listed = [MixPart.of(parts[name], part=name) for name in weights]
     return MixRow(measure=target.measure, systems=target.systems, mix=mix, parts=listed)

@@ -20,7 +20,7 @@ MOST_NEW_CATEGORIES = 50
 
 @dataclass(frozen=True)
 class Reading:
-    """For each different answer."""
+    """What each different answer in a table means on people's scale."""
 
     label: Codes  # Its place on the scale, or one of the three negative codes.
     number: Floats
@@ -28,14 +28,16 @@ class Reading:
 
 
 def widened(scale: Scale, judges: Iterable[Sequence[str | float]]) -> Scale:
-    """With the labels that only a judge used, as those are disagreements too."""
+    """Returns the scale with the labels that only a judge used, as those are disagreements too."""
     if scale.declared:
         return scale
     names = {label_key(name): name for name in scale.labels}
     numeric, known = all(isinstance(key, float) for key in names), set(names)
     for answers in judges:
         new = {
-            key: text for text in map(str, answers) if (key := label_key(text)) not in known and _state(text) is None
+            key: text
+            for text in map(str, answers)
+            if (key := label_key(text)) not in known and _non_answer_code(text) is None
         }
         numbers = all(isinstance(key, float) for key in new)
         if numeric and numbers and len(new) <= MOST_NEW_LEVELS:
@@ -51,15 +53,16 @@ def widened(scale: Scale, judges: Iterable[Sequence[str | float]]) -> Scale:
 
 
 def reading_of(name: str, kind: str, answers: Sequence[str | float], scale: Scale) -> Reading:
+    """Reads a judge's answers as people's labels or, failing that, as scores. It refuses any other text."""
     places: dict[Key, int] = {label_key(label): place for place, label in enumerate(scale.labels)}
     texts = list(map(str, answers))
     keys = [label_key(answer) if isinstance(answer, str) else answer for answer in answers]
     exact = {label: place for place, label in enumerate(scale.labels)}
-    codes = [exact.get(text, places.get(key, _state(text))) for text, key in zip(texts, keys, strict=True)]
-    given = [key for key, code in zip(keys, codes, strict=True) if code is None or code >= 0]
+    codes = [exact.get(text, places.get(key, _non_answer_code(text))) for text, key in zip(texts, keys, strict=True)]
+    real_answers = [key for key, code in zip(keys, codes, strict=True) if code is None or code >= 0]
     numbers = np.array([key if isinstance(key, float) else np.nan for key in keys])
     values = np.full(len(scale.labels), np.nan) if scale.values is None else scale.values
-    if not all(isinstance(key, float) for key in given):
+    if not all(isinstance(key, float) for key in real_answers):
         if strange := [text for text, code in zip(texts, codes, strict=True) if code is None]:
             raise Refusal(
                 Message(
@@ -71,8 +74,10 @@ def reading_of(name: str, kind: str, answers: Sequence[str | float], scale: Scal
                     failed=FAILED,
                 )
             )
-    elif sorted(values) == [0, 1] and set(given) <= {0.0, 1.0}:  # A match or a miss, against a pass or a fail.
-        codes = [values.tolist().index(key) if key in given else code for key, code in zip(keys, codes, strict=True)]
+    elif sorted(values) == [0, 1] and set(real_answers) <= {0.0, 1.0}:  # A match or a miss, against a pass or a fail.
+        codes = [
+            values.tolist().index(key) if key in real_answers else code for key, code in zip(keys, codes, strict=True)
+        ]
     elif None in codes or (kind == "metric" and scale.values is not None):
         label = np.array([OFF_SCALE if code is None else min(code, 0) or OFF_SCALE for code in codes], dtype=np.int64)
         return Reading(label, numbers, kind == "judge" and all(isinstance(key, float) for key in places))
@@ -80,5 +85,7 @@ def reading_of(name: str, kind: str, answers: Sequence[str | float], scale: Scal
     return Reading(label, np.where(label >= 0, values[label.clip(0)], np.nan), scale.values is not None)
 
 
-def _state(text: str) -> int | None:
-    return NO_ANSWER if is_failure(text) else WITHHELD if label_key(text) in NON_ANSWER_SPELLINGS else None
+def _non_answer_code(text: str) -> int | None:
+    if is_failure(text):
+        return NO_ANSWER
+    return WITHHELD if label_key(text) in NON_ANSWER_SPELLINGS else None

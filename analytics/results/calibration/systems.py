@@ -1,10 +1,10 @@
-"""How each source ranks the systems, and how far two rankings agree."""
+"""How people and each judge rank the systems, and how far two rankings agree."""
 
 import numpy as np
 from scipy import stats
 from scipy.sparse.csgraph import connected_components
 
-from analytics.results.calibration.panel import Panel, Source
+from analytics.results.calibration.panel import Judge, Panel
 from analytics.results.types.base import Estimate
 from analytics.results.types.calibration import RankingAgreement
 from analytics.stats import bradley_terry, confidence
@@ -18,20 +18,22 @@ MOST_SYSTEMS_RESAMPLED = 100
 MOST_GROUPS = 500
 
 
-def standing_of(panel: Panel, source: Source | None, direction: int) -> Floats:
-    """Returns each system's standing by a source, or else by people. Higher is better, and NaN is none.
+def standing_of(panel: Panel, judge: Judge | None, direction: int) -> Floats:
+    """Returns each system's standing by a judge, or else by people. Higher is better, and NaN is none.
 
     The first row is as it is, and the rest are resamples.
-    Resampling gives each group of cases a random weight, the same for every source.
+    Resampling gives each group of cases a random weight, the same for people and every judge.
     """
-    own = panel.score if source is None else source.score if panel.compares else source.signal
-    units = ~np.isnan(own)
-    weight = panel.weights(units) * (panel.judged if source is None and panel.compares else 1)
+    scores = panel.score
+    if judge:
+        scores = judge.score if panel.compares else judge.signal
+    units = ~np.isnan(scores)
+    weight = panel.weights(units) * (panel.judged if judge is None and panel.compares else 1)
     group, size = (renumbered(panel.cluster) % MOST_GROUPS)[units], len(panel.systems)
     draws = np.ones((1, MOST_GROUPS))
     if 3 <= size <= MOST_SYSTEMS_RESAMPLED + 1 and count_of(renumbered(group)) > 1:
         draws = np.r_[draws, np.random.default_rng(0).exponential(size=(RESAMPLES, MOST_GROUPS))]
-    first, second, own, weight = panel.first[units], panel.second[units], own[units], weight[units]
+    first, second, scores, weight = panel.first[units], panel.second[units], scores[units], weight[units]
 
     def resampled(cell: Codes, values: Floats, cells: int) -> Floats:
         used, place = np.unique(cell, return_inverse=True)
@@ -41,10 +43,10 @@ def standing_of(panel: Panel, source: Source | None, direction: int) -> Floats:
         return totals
 
     if not panel.compares:
-        means = (direction or 1) * ratio(resampled(first, weight * own, size), resampled(first, weight, size))
+        means = (direction or 1) * ratio(resampled(first, weight * scores, size), resampled(first, weight, size))
         return np.where(list(map(bool, panel.systems)), means, np.nan)
-    wins = resampled(first * size + second, weight * own, size**2)
-    wins = (wins + resampled(second * size + first, weight * (1 - own), size**2)).reshape(len(draws), size, size)
+    wins = resampled(first * size + second, weight * scores, size**2)
+    wins = (wins + resampled(second * size + first, weight * (1 - scores), size**2)).reshape(len(draws), size, size)
     strengths = np.full((len(draws), size), np.nan)
     if units.any():
         part = connected_components(wins[0] > 0, directed=False)[1]
@@ -58,8 +60,9 @@ def order_of(panel: Panel, standing: Floats) -> list[str]:
 
 
 def ranking_agreement(a: Floats, b: Floats) -> RankingAgreement:
+    """Correlates two standings from `standing_of`, on the systems that both have."""
     shared, draws = ~np.isnan(a[0] + b[0]), min(len(a), len(b))
-    a, b = (stats.rankdata(own[:draws, shared].round(9), axis=1) for own in (a, b))
+    a, b = (stats.rankdata(standing[:draws, shared].round(9), axis=1) for standing in (a, b))
     size = int(shared.sum())
     if size < 3 or not (np.ptp(a[0]) and np.ptp(b[0])):
         reason = Message("One of the two ties every system.")
@@ -68,8 +71,10 @@ def ranking_agreement(a: Floats, b: Floats) -> RankingAgreement:
         spearman, kendall = Estimate.lacking(reason, SPEARMAN, n=size), Estimate.lacking(reason, KENDALL, n=size)
     else:
         first, second = np.triu_indices(size, 1)
-        spearman = _estimate(_cosine(a - (size + 1) / 2, b - (size + 1) / 2), size, SPEARMAN)
-        kendall = _estimate(_cosine(*(np.sign(ranks[:, first] - ranks[:, second]) for ranks in (a, b))), size, KENDALL)
+        spearman = _with_bootstrap_interval(_cosine(a - (size + 1) / 2, b - (size + 1) / 2), size, SPEARMAN)
+        kendall = _with_bootstrap_interval(
+            _cosine(*(np.sign(ranks[:, first] - ranks[:, second]) for ranks in (a, b))), size, KENDALL
+        )
     same_leader = bool(np.array_equal(a[0] == a[0].max(), b[0] == b[0].max())) if size > 1 else None
     return RankingAgreement(spearman=spearman, kendall_tau=kendall, same_leader=same_leader)
 
@@ -78,8 +83,8 @@ def _cosine(a: Floats, b: Floats) -> Floats:
     return np.nan_to_num(ratio((a * b).sum(axis=1), np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1))))
 
 
-def _estimate(correlations: Floats, size: int, name: str) -> Estimate:
-    """The first correlation is that of the rankings as they are, and the rest are of resamples."""
+def _with_bootstrap_interval(correlations: Floats, size: int, name: str) -> Estimate:
+    """Returns the first correlation, with an interval from the rest, which are of resamples."""
     value, name = float(correlations[0]), f"{name} between the two rankings"
     if len(correlations) == 1:
         reason = Message("There is one case, or over 100 systems.")

@@ -16,6 +16,8 @@ MOST_SYSTEMS, MOST_PAIRS = 30, 15
 
 @dataclass(frozen=True)
 class Target:
+    """One quantity to estimate, and the units that it is about."""
+
     measure: Measure
     systems: list[str]
     units: Mask
@@ -36,7 +38,7 @@ class Target:
     def peoples_mean(
         self, population: Population, units: Codes, rows: Rows, chance: Floats, *, by_rater: bool
     ) -> PeoplesMean | None:
-        """Returns None if a side lacks answers."""
+        """Returns people's estimate of the target, or None if a side lacks answers."""
         rows = rows.where(np.isin(rows.unit, units))
         place = np.searchsorted(units, rows.unit)
         if len(set(population.side[place].tolist())) < (2 if self.measure == "difference" else 1):
@@ -46,7 +48,7 @@ class Target:
 
 
 def targets_of(panel: Panel, focus: tuple[str, str] | None) -> Iterator[Target]:
-    """The pair in focus comes first."""
+    """Yields the comparisons of pairs, with the pair in focus first, and then each system's own figure."""
     size, nowhere = len(panel.systems), np.zeros(panel.units, dtype=bool)
     answers = summed(np.r_[panel.first, panel.second], np.tile(panel.judged, 2), size)
     systems = sorted(np.argsort(-answers, kind="stable")[: min(MOST_SYSTEMS, np.count_nonzero(answers))].tolist())
@@ -57,9 +59,8 @@ def targets_of(panel: Panel, focus: tuple[str, str] | None) -> Iterator[Target]:
     for a, b in pairs:
         names = [panel.systems[a], panel.systems[b]]
         if panel.compares:
-            yield Target(
-                "head_to_head", names, (panel.first == min(a, b)) & (panel.second == max(a, b)), panel.second == a
-            )
+            of_the_pair = (panel.first == min(a, b)) & (panel.second == max(a, b))
+            yield Target("head_to_head", names, of_the_pair, panel.second == a)
         else:
             cases = [summed(panel.case[panel.first == side], None, count_of(panel.case)) > 0 for side in (a, b)]
             # Paired, unless the two were mostly given different cases.
@@ -68,8 +69,8 @@ def targets_of(panel: Panel, focus: tuple[str, str] | None) -> Iterator[Target]:
             yield Target("difference", names, np.isin(panel.first, (a, b)) & kept, panel.first == b)
     for system in systems if not panel.compares or len(systems) > 2 else ():
         names = [panel.systems[system]] if panel.systems[system] else []
-        own = panel.first == system
+        has_it_first = panel.first == system
         if panel.compares:
-            yield Target("win_share", names, own | (panel.second == system), ~own)
+            yield Target("win_share", names, has_it_first | (panel.second == system), ~has_it_first)
         else:
-            yield Target("mean", names, own, nowhere)
+            yield Target("mean", names, has_it_first, nowhere)

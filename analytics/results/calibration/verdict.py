@@ -17,6 +17,7 @@ MOST_LABELS = 1_000_000
 
 
 def verdict_on(kappa: Estimate, bar: float, counts: JudgeCounts, voided: Text | None) -> JudgeVerdict:
+    """Calls a judge calibrated if its kappa's whole interval is above the bar, and not if it is all below."""
     if voided:
         return _undecided(Message("No verdict holds. {voided}", voided=voided))
     if not counts.labelled:
@@ -69,7 +70,7 @@ def _kappa_in_words(kappa: str, counts: JudgeCounts) -> Message:
 
 
 def _labels_to_settle(kappa: float, end_past_the_bar: float, bar: float, judgments: int) -> int | None:
-    """The interval narrows with the root of the labels, and must clear the bar four times in five."""
+    """Estimates how many more judgments would clear the bar four times in five. An interval narrows with their root."""
 
     def stretched(value: float) -> float:
         return math.atanh(max(-0.999, min(value, 0.999)))

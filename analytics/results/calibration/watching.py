@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from analytics.results.calibration.panel import Panel, Source
+from analytics.results.calibration.panel import Judge, Panel
 from analytics.results.types.calibration import Disagreement, Disagreements, JudgeDrift
 from analytics.stats.arrays import Codes, Floats, Mask, ratio, renumbered, summed
 from analytics.stats.change_point import steepest_fall
@@ -12,17 +12,17 @@ from juryroom.core.messages import Message
 MOST_DISAGREEMENTS = 300
 
 
-def drift_of(panel: Panel, source: Source) -> JudgeDrift | None:
+def drift_of(panel: Panel, judge: Judge) -> JudgeDrift | None:
     """Looks for a fall in the order of people's answers, and in that of the judge's. Either may have changed."""
-    agreement = _agreement(panel, source)
+    agreement = _agreement_by_unit(panel, judge)
     units = ~np.isnan(agreement)
     shown = renumbered(panel.case, panel.first, panel.second)
     falls = []
     # A judge goes through one case at a time, so its turns are by case.
-    for whose, rows, turn in (("people", panel.people, shown), ("judge", source.rows, panel.case)):
+    for whose, rows, turn in (("people", panel.people, shown), ("judge", judge.rows, panel.case)):
         latest = np.zeros(panel.units)
         np.maximum.at(latest, rows.unit, rows.arrival)
-        if fall := steepest_fall(_in_turn(renumbered(turn[units]), agreement[units], latest[units])):
+        if fall := steepest_fall(_means_in_time_order(renumbered(turn[units]), agreement[units], latest[units])):
             falls.append(JudgeDrift.model_validate(vars(fall) | {"in_the_order_of": whose}))
     return max(falls, key=lambda drift: drift.alarm, default=None)
 
@@ -41,47 +41,46 @@ def fall_in_words(drift: JudgeDrift) -> Message:
     )
 
 
-def disagreements_of(panel: Panel, source: Source, units: Mask) -> Disagreements:
+def disagreements_of(panel: Panel, judge: Judge, units: Mask) -> Disagreements:
     """Lists the units on which most people said something else. Those with the most people against it come first."""
-    agreement = _agreement(panel, source)
+    agreement = _agreement_by_unit(panel, judge)
     apart = np.flatnonzero(units & (agreement <= 0.5) & (agreement < _top_share(panel)))
     listed = apart[np.argsort(-(panel.judged * (1 - 2 * agreement))[apart].round(9), kind="stable")]
 
-    def answers(given: Responses | None, unit: int) -> dict[str, float]:
-        assert given
-        own = slice(*np.searchsorted(given.unit, [unit, unit + 1]))
-        return dict(
-            zip([panel.scale.labels[code] for code in given.answer[own]], given.weight[own].tolist(), strict=True)
-        )
+    def answers(labels: Responses | None, unit: int) -> dict[str, float]:
+        assert labels
+        rows = range(*np.searchsorted(labels.unit, [unit, unit + 1]))
+        return {panel.scale.labels[labels.answer[row]]: float(labels.weight[row]) for row in rows}
 
     worst = [
         Disagreement(
             case=panel.cases[panel.case[unit]],
             systems=panel.systems_of(unit),
             item=panel.parts[panel.part[unit]],
-            people=answers(panel.said, unit),
-            judge=list(answers(source.labels, unit)),
+            people=answers(panel.human_labels, unit),
+            judge=list(answers(judge.labels, unit)),
         )
         for unit in listed[:MOST_DISAGREEMENTS].tolist()
     ]
     return Disagreements(of=int(np.count_nonzero(units & ~np.isnan(agreement))), count=len(apart), units=worst)
 
 
-def _agreement(panel: Panel, source: Source) -> Floats:
-    """Returns, for each unit, the share of people who gave its label."""
-    if source.labels is None:
+def _agreement_by_unit(panel: Panel, judge: Judge) -> Floats:
+    """Returns, for each unit, the share of people who gave the judge's label."""
+    if judge.labels is None:
         return np.full(panel.units, np.nan)
-    pairs = paired(source.labels, panel.said, panel.cluster)
+    pairs = paired(judge.labels, panel.human_labels, panel.cluster)
     same, total = (summed(pairs.unit, pairs.weight * counts, panel.units) for counts in (pairs.a == pairs.b, 1))
     return ratio(same, total)
 
 
 def _top_share(panel: Panel) -> Floats:
+    """Returns, for each unit, the share of people who gave its most common label."""
     most = np.zeros(panel.units)
-    np.maximum.at(most, panel.said.unit, panel.said.weight)
+    np.maximum.at(most, panel.human_labels.unit, panel.human_labels.weight)
     return ratio(most, panel.judged) - 1e-9
 
 
-def _in_turn(turn: Codes, values: Floats, moments: Floats) -> Floats:
+def _means_in_time_order(turn: Codes, values: Floats, moments: Floats) -> Floats:
     sizes = summed(turn, None)
     return (summed(turn, values) / sizes)[np.argsort(summed(turn, moments) / sizes, kind="stable")]

@@ -9,6 +9,7 @@ from analytics.results.study.schedule import adjudication_to_come
 from analytics.results.types.base import Caveat
 from analytics.results.types.conduct import ConductedStudy
 from analytics.results.types.raters import LiveRaterResults
+from juryroom.core.counts import counted
 from juryroom.core.messages import Day, Message, Text, listed, paragraph, plural
 from studies.content.blinding_rules import MASK
 from studies.design.sampling import NO_VALUE
@@ -28,13 +29,13 @@ def live_caveats(
     dossier: Dossier, tally: Tally, conduct: ConductedStudy, raters: list[LiveRaterResults]
 ) -> list[Caveat]:
     notes = chain(
-        _on_standing(dossier),
-        _on_raters(dossier, tally),
-        _on_coverage(dossier, tally, conduct),
-        _on_what_is_left_out(dossier, tally),
-        _on_rules(dossier),
-        _on_gold(conduct, raters),
-        _on_second_opinions(dossier, raters) if dossier.protocol.checkable else (),
+        _status_caveats(dossier),
+        _rater_caveats(dossier, tally),
+        _coverage_caveats(dossier, tally, conduct),
+        _omission_caveats(dossier, tally),
+        _missing_check_caveats(dossier),
+        _gold_caveats(conduct, raters),
+        _review_caveats(dossier, raters) if dossier.protocol.checkable else (),
     )
     return [Caveat(code=code, message=message) for code, message in notes]
 
@@ -48,7 +49,7 @@ def imported_caveats(dossier: Dossier, known: Cases, on_sources: list[Caveat]) -
             "The protocol clusters by {cluster}, which is unknown for {cases}. Each counts by itself, so the "
             "intervals may be too narrow. Add that column.",
             cluster=design.cluster,
-            cases=plural("{count} case", "{count} cases", len(loose)),
+            cases=counted(len(loose), "case"),
         )
         caveats.append(Caveat(code="not_clustered", message=message))
     values = {field: {known.slices.get(field, {}).get(case, NO_VALUE) for case in cases} for field in design.slices}
@@ -80,7 +81,7 @@ def use_caveats(dossier: Dossier) -> Iterator[Caveat]:
         yield Caveat(code="labels_used", message=message)
 
 
-def _on_standing(dossier: Dossier) -> Notes:
+def _status_caveats(dossier: Dossier) -> Notes:
     study = dossier.study
     if study["simulated"]:
         yield "simulated_raters", Message("Simulated raters gave these answers, or some of them. They are not people.")
@@ -94,13 +95,13 @@ def _on_standing(dossier: Dossier) -> Notes:
         yield "unsealed", Message("The study was unsealed early, on {day}: “{reason}”", day=when, reason=reason)
 
 
-def _on_raters(dossier: Dossier, tally: Tally) -> Notes:
+def _rater_caveats(dossier: Dossier, tally: Tally) -> Notes:
     protocol, populations = dossier.protocol, set(tally.raters.values()) - {"simulated"}
     declared = protocol.population.raters
     if 0 < len(tally.raters) < protocol.design.min_raters:
         message = Message(
             "This rests on {raters}, and the protocol asks for at least {min_raters}.",
-            raters=plural("{count} rater", "{count} raters", len(tally.raters)),
+            raters=counted(len(tally.raters), "rater"),
             min_raters=protocol.design.min_raters,
         )
         yield "below_min_raters", message
@@ -119,7 +120,7 @@ def _on_raters(dossier: Dossier, tally: Tally) -> Notes:
         yield "raters_confounded", message
 
 
-def _on_coverage(dossier: Dossier, tally: Tally, conduct: ConductedStudy) -> Notes:
+def _coverage_caveats(dossier: Dossier, tally: Tally, conduct: ConductedStudy) -> Notes:
     plan, study = dossier.plan, dossier.study
     if study["units_referred"]:
         message = Message(
@@ -129,8 +130,7 @@ def _on_coverage(dossier: Dossier, tally: Tally, conduct: ConductedStudy) -> Not
         )
         yield "referred", message
     if (owed := study["judgments_owed"] - study["referred_owed"]) and not plan.looks:
-        planned = plural("{count} judgment", "{count} judgments", plan.slots)
-        share = Message("{done:,} of {judgments}", done=plan.slots - owed, judgments=planned)
+        share = Message("{done:,} of {judgments}", done=plan.slots - owed, judgments=counted(plan.slots, "judgment"))
         if study["state"] == "closed":
             yield "incomplete", Message("The study was closed with {share}.", share=share)
         else:
@@ -144,17 +144,17 @@ def _on_coverage(dossier: Dossier, tally: Tally, conduct: ConductedStudy) -> Not
         yield "never_shown", message
 
 
-def _on_what_is_left_out(dossier: Dossier, tally: Tally) -> Notes:
+def _omission_caveats(dossier: Dossier, tally: Tally) -> Notes:
     protocol, plan, study = dossier.protocol, dossier.plan, dossier.study
     if plan.cases_left_out:
-        cases = plural("{count} case", "{count} cases", plan.cases_left_out)
+        cases = counted(plan.cases_left_out, "case")
         message = Message("This leaves out {cases} without the outputs that the design needs.", cases=cases)
         yield "cases_left_out", message
     if tally.surplus:
-        late = plural("{count} answer", "{count} answers", tally.surplus)
+        late = counted(tally.surplus, "answer")
         yield "surplus", Message("This leaves out {answers} as surplus: too late, or replaced on appeal.", answers=late)
     if undeclared := sum(not row["declared"] for row in standing_exclusions(dossier)):
-        count = plural("{count} judgment", "{count} judgments", undeclared)
+        count = counted(undeclared, "judgment")
         message = Message("This leaves out {judgments} on grounds that were not declared beforehand.", judgments=count)
         yield "undeclared_exclusions", message
     if study["units_withdrawn"]:
@@ -171,7 +171,7 @@ def _on_what_is_left_out(dossier: Dossier, tally: Tally) -> Notes:
         }[protocol.design.self_naming]
         naming = Message(
             "A system named itself or its maker in {outputs}, which affects {units}.",
-            outputs=plural("{count} output", "{count} outputs", plan.outputs_naming_system),
+            outputs=counted(plan.outputs_naming_system, "output"),
             units=protocol.count_units(plan.units_naming_system),
         )
         yield "blinding", paragraph([naming, fate])
@@ -184,9 +184,9 @@ def _on_what_is_left_out(dossier: Dossier, tally: Tally) -> Notes:
         yield "gold_overlap", Message("This leaves out {units} that served as gold.", units=units)
 
 
-def _on_rules(dossier: Dossier) -> Notes:
+def _missing_check_caveats(dossier: Dossier) -> Notes:
     if unchecked := dossier.study["raters_past_hidden_gold"]:
-        raters = plural("{count} rater", "{count} raters", unchecked)
+        raters = counted(unchecked, "rater")
         message = Message("Hidden gold ran out for {raters}, whose later work went unchecked.", raters=raters)
         yield "hidden_gold_ran_out", message
     if dossier.protocol.is_done_elsewhere:
@@ -200,7 +200,7 @@ def _on_rules(dossier: Dossier) -> Notes:
         yield "no_breaks", Message("Raters were not made to take breaks.")
 
 
-def _on_gold(conduct: ConductedStudy, raters: list[LiveRaterResults]) -> Notes:
+def _gold_caveats(conduct: ConductedStudy, raters: list[LiveRaterResults]) -> Notes:
     if drifting := [entry.rater for entry in raters if entry.drift and entry.drift.alarm and entry.counts.judgments]:
         message = Message(
             "Misses on hidden gold raised the drift alarm for {drifting}. Whatever was not excluded of their work "
@@ -209,14 +209,14 @@ def _on_gold(conduct: ConductedStudy, raters: list[LiveRaterResults]) -> Notes:
         )
         yield "drift_alarm", message
     if conduct.suspect_gold:
-        items = plural("{count} gold item", "{count} gold items", len(conduct.suspect_gold))
+        items = counted(len(conduct.suspect_gold), "gold item")
         yield "suspect_gold", Message("Good raters keep missing {items}, which may be faulty.", items=items)
     if conduct.retired_gold:
-        items = plural("{count} gold item", "{count} gold items", len(conduct.retired_gold))
+        items = counted(len(conduct.retired_gold), "gold item")
         yield "retired_gold", Message("The team retired {items}, and raters were rescored.", items=items)
 
 
-def _on_second_opinions(dossier: Dossier, raters: list[LiveRaterResults]) -> Notes:
+def _review_caveats(dossier: Dossier, raters: list[LiveRaterResults]) -> Notes:
     if not dossier.protocol.repeat_rate:
         yield "no_repeats", Message("No repeats checked whether raters agree with themselves.")
     sampled, reviewed = sum(entry.checks.sampled for entry in raters), sum(entry.review_agreement.n for entry in raters)
@@ -228,6 +228,6 @@ def _on_second_opinions(dossier: Dossier, raters: list[LiveRaterResults]) -> Not
         message = Message(
             "A reviewer has judged {reviewed:,} of the {answers} sampled for senior review.",
             reviewed=reviewed,
-            answers=plural("{count} answer", "{count} answers", sampled),
+            answers=counted(sampled, "answer"),
         )
         yield "no_senior_review", message

@@ -1,25 +1,18 @@
 """What a study's protocol and cases decide about its analysis."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
-from analytics.results.criterion.choices import Cases, Choices, Progress
+from analytics.results.criterion.choices import Cases, Choices, Progress, quietly
 from analytics.results.study.answers import IMPORTED, LIVE, Source
-from analytics.results.study.looks import criteria_to_decide
-from analytics.results.study.schedule import Footing, Schedule
+from analytics.results.study.decision import criteria_to_decide
 from juryroom.core.fingerprint import fingerprint
 from studies.design.sampling import NO_VALUE, slice_value
-from studies.formats.dossier import Dossier
 from studies.protocol.schema import Design, Protocol
 
 
-def source_of_results(dossier: Dossier, name: str) -> Source:
-    return Source(dossier, name, Schedule(dossier).of_results().last_unit)
-
-
-def choices_of(source: Source, protocol: Protocol, progress: Progress) -> Choices:
+def choices_of(source: Source, protocol: Protocol, progress: Progress = quietly) -> Choices:
+    """Returns the settings for analysing this source under this version of the protocol."""
     dossier, analysis = source.dossier, protocol.analysis
-    footing = Schedule(dossier).of_results() if source.name == LIVE else Footing()
     deciding = criteria_to_decide(protocol)
     return Choices(
         bootstrap=analysis.bootstrap or 0,
@@ -29,19 +22,20 @@ def choices_of(source: Source, protocol: Protocol, progress: Progress) -> Choice
         min_agreement=protocol.rules.min_agreement,
         min_kappa=protocol.calibration.min_kappa,
         kappa_weights=protocol.calibration.weights,
-        spent=footing.spent,
-        running=footing.running,
+        spent=source.footing.spent,
+        running=source.footing.running,
         secondary=[
             criterion.key for criterion in protocol.criteria if criterion.direction and criterion.key not in deciding
         ],
         drop_ties=analysis.ties == "drop",
         fixed_panel="raters" not in analysis.generalize_to,
         pair=(analysis.candidate, analysis.baseline) if analysis.candidate and analysis.baseline else None,
-        cases=_cases(source, protocol.design),
+        cases=_describe_cases(source, protocol.design),
     )
 
 
-def _cases(source: Source, design: Design) -> Cases:
+def _describe_cases(source: Source, design: Design) -> Cases:
+    """Looks up each case's cluster, stratum and slices."""
     strata = source.dossier.plan.strata if source.name == LIVE else []
     rows = source.dossier.rows("cases") if design.fields or strata else ()
     slices = {row["case"]: row["slices"] for row in rows}
@@ -49,7 +43,7 @@ def _cases(source: Source, design: Design) -> Cases:
         add_slices_of_ratings(slices, ((row["case"], row["slices"]) for row in source.dossier.rows("ratings")))
 
     def values(field: str | None) -> dict[str, str]:
-        return {case: slice_value(own, field) if field else "all" for case, own in slices.items()}
+        return {case: slice_value(case_slices, field) if field else "all" for case, case_slices in slices.items()}
 
     clusters = values(design.cluster) if design.cluster != "case" else {}
     return Cases(
@@ -60,8 +54,10 @@ def _cases(source: Source, design: Design) -> Cases:
     )
 
 
-def add_slices_of_ratings(by_case: dict[str, Any], ratings: Iterable[tuple[str, Mapping[str, Any]]]) -> None:
-    """What an imported rating says of its case goes before what the study's own case does."""
+def add_slices_of_ratings(
+    by_case: dict[str, dict[str, object]], ratings: Iterable[tuple[str, Mapping[str, object]]]
+) -> None:
+    """Updates `by_case` with the slices of imported ratings, which go before those of the study's own case."""
     for case, slices in ratings:
-        if case and (own := {field: value for field, value in slices.items() if value}):
-            by_case[case] = by_case.get(case, {}) | own
+        if case and (filled := {field: value for field, value in slices.items() if value}):
+            by_case[case] = by_case.get(case, {}) | filled

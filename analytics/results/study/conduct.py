@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from analytics.results.types.conduct import (
     SuspectGold,
 )
 from analytics.stats.arrays import per_group
+from juryroom.core.counts import counted
 from juryroom.core.messages import Day, Message, Text, paragraph, plural
 from studies.design.plan import Plan
 from studies.formats.dossier import Dossier, Row
@@ -58,15 +58,15 @@ class Tally:
                 (record.exam if pattern.purpose == "exam" else record.hidden).append(pattern.hit)
 
     def work(self, primary: Criterion) -> RatingTable:
-        """One row for each judgment that counts. Its answer is to the primary criterion, if that is pairwise."""
+        """Returns the judgments that count. The table's answers are to the primary criterion, if that is pairwise."""
         judgments, rows, sided = self.judgments, self.counted, primary.unit_size == 2
         winners = [WINNERS[pattern.labels[primary.key]] if sided else "" for pattern in judgments.patterns]
-        columns: dict[str, Any] = {"case": ["-"], "rater": Coded(judgments.raters, judgments.rater[rows])}
+        columns: dict[str, object] = {"case": ["-"], "rater": Coded(judgments.raters, judgments.rater[rows])}
         columns |= {"seconds": judgments.seconds[rows], "answer": Coded(winners, judgments.pattern[rows])}
         return rating_table([columns | ({"right": [""]} if sided else {})] if len(rows) else [])
 
 
-def declared_in(protocol: Protocol) -> DeclaredStudy:
+def describe_declared(protocol: Protocol) -> DeclaredStudy:
     return DeclaredStudy(
         title=protocol.title,
         claim=protocol.claim,
@@ -80,14 +80,14 @@ def declared_in(protocol: Protocol) -> DeclaredStudy:
     )
 
 
-def conduct_of(dossier: Dossier, tally: Tally, stratum_of: Mapping[str, str]) -> ConductedStudy:
+def describe_conduct(dossier: Dossier, tally: Tally, stratum_of: Mapping[str, str]) -> ConductedStudy:
     protocol, plan = dossier.protocol, dossier.plan
     populations, judged_cases = Counter(tally.raters.values()), Counter(map(stratum_of.get, tally.cases))
     grounds = Counter((row["rule"], row["declared"], row["reason"]) for row in standing_exclusions(dossier))
     items = item_records(tally.gold_answers, protocol.exam.pass_mark, tally.retired)
     causes = Counter({row["unit"]: row["cause"] for row in dossier.rows("adjudications")}.values())
     return ConductedStudy(
-        **vars(declared_in(protocol)),
+        **vars(describe_declared(protocol)),
         raters=[RaterPopulation(population=name, raters=count) for name, count in sorted(populations.items())],
         strata=[JudgedStratum(**vars(stratum), judged=judged_cases[stratum.stratum]) for stratum in plan.strata],
         amendments=[ProtocolAmendment.model_validate(row, extra="ignore") for row in dossier.amendments],
@@ -102,7 +102,7 @@ def conduct_of(dossier: Dossier, tally: Tally, stratum_of: Mapping[str, str]) ->
         suspect_gold=[SuspectGold(unit=name, **vars(item)) for name, item in sorted(items.items()) if item.suspect],
         retired_gold=dossier.study["retired_gold"],
         raters_past_hidden_gold=dossier.study["raters_past_hidden_gold"],
-        facts=[*_design_facts(protocol, plan), *_events(dossier)],
+        facts=[*_design_facts(protocol, plan), *_facts_of_the_run(dossier)],
     )
 
 
@@ -114,8 +114,8 @@ def standing_exclusions(dossier: Dossier) -> list[Row]:
     return list(first.values())
 
 
-def _drawn(plan: Plan, sample: Sample) -> Text:
-    available = plural("{count} case", "{count} cases", sum(stratum.available for stratum in plan.strata))
+def _describe_sample(plan: Plan, sample: Sample) -> Text:
+    available = counted(sum(stratum.available for stratum in plan.strata), "case")
     sentence = Message("{cases:,} of {available} were drawn with the seed {seed}.")
     if sample.by:
         sentence = Message("{cases:,} of {available} were drawn with the seed {seed}, by {field} with {allocation}.")
@@ -124,15 +124,16 @@ def _drawn(plan: Plan, sample: Sample) -> Text:
         cases=plan.cases, available=available, seed=sample.seed, field=sample.by, allocation=allocation
     )
     weights = Message("Estimates weigh each stratum by its share of all the cases.")
-    return paragraph([drawn, weights]) if plan.strata[1:] else drawn
+    return paragraph([drawn, weights]) if len(plan.strata) > 1 else drawn
 
 
 def _design_facts(protocol: Protocol, plan: Plan) -> Iterator[Text]:
+    """Yields the sentences that describe the study's design."""
     design, unit = protocol.design, protocol.unit_name
     due = Message("Each {unit} was due {raters}, in random order.")
     if protocol.unit_size > 1:
         due = Message("Each {unit} was due {raters}, in random order and with its order counterbalanced.")
-    raters = plural("{count} rater", "{count} raters", design.judgments_per_unit)
+    raters = counted(design.judgments_per_unit, "rater")
     yield paragraph([Message("Raters were not told which system wrote what."), due.format(unit=unit, raters=raters)])
     if isinstance(design.pairs, RandomPairs):
         units = protocol.count_units(design.pairs.random)
@@ -153,10 +154,10 @@ def _design_facts(protocol: Protocol, plan: Plan) -> Iterator[Text]:
         yield Message(
             "Raters were dealt into {count} blocks, and each saw only the {size} of their own.",
             count=len(plan.blocks),
-            size=plural("{count} system", "{count} systems", len(plan.blocks[0].systems)),
+            size=counted(len(plan.blocks[0].systems), "system"),
         )
     if design.sample:
-        yield _drawn(plan, design.sample)
+        yield _describe_sample(plan, design.sample)
     if design.cluster != "case":
         yield Message(
             "In every interval, the cases that share a value of {cluster} count as one.", cluster=design.cluster
@@ -165,8 +166,7 @@ def _design_facts(protocol: Protocol, plan: Plan) -> Iterator[Text]:
         fate = Message("Those cases were left out.")
         if design.missing_outputs == "use_the_rest":
             fate = Message("Those cases' other outputs were used wherever they made up a unit.")
-        outputs = plural("{count} output", "{count} outputs", plan.missing_outputs)
-        yield paragraph([Message("The files lacked {outputs}.", outputs=outputs), fate])
+        yield paragraph([Message("The files lacked {outputs}.", outputs=counted(plan.missing_outputs, "output")), fate])
     if plan.empty_outputs:
         outputs = plural("{count} empty output", "{count} empty outputs", plan.empty_outputs)
         if design.empty_outputs == "show":
@@ -174,11 +174,10 @@ def _design_facts(protocol: Protocol, plan: Plan) -> Iterator[Text]:
         else:
             yield Message("The files held {outputs}, which the protocol had left out.", outputs=outputs)
     if plan.exam_gold:
-        needed, items = (
-            protocol.exam.hits_needed,
-            plural("{count} exam item", "{count} exam items", protocol.exam.items),
+        items = plural("{count} exam item", "{count} exam items", protocol.exam.items)
+        yield Message(
+            "Raters had to get {hits_needed} of {items} right.", hits_needed=protocol.exam.hits_needed, items=items
         )
-        yield Message("Raters had to get {hits_needed} of {items} right.", hits_needed=needed, items=items)
     if plan.hidden_gold:
         yield Message(
             "Up to {hidden_gold:.0%} of their tasks were hidden checks, which enter no result.",
@@ -186,15 +185,14 @@ def _design_facts(protocol: Protocol, plan: Plan) -> Iterator[Text]:
         )
 
 
-def _events(dossier: Dossier) -> Iterator[Text]:
+def _facts_of_the_run(dossier: Dossier) -> Iterator[Text]:
     study = dossier.study
     if study["raters_paused"]:
-        raters = plural("{count} rater", "{count} raters", study["raters_paused"])
+        raters = counted(study["raters_paused"], "rater")
         yield Message("{raters} had a pause, which leaves their answers as they are.", raters=raters)
     ever_excluded = {row["judgment"] for row in dossier.rows("exclusions")}
     if lifted := ever_excluded - {row["judgment"] for row in standing_exclusions(dossier)}:
-        judgments = plural("{count} judgment", "{count} judgments", len(lifted))
-        yield Message("The exclusion of {judgments} was lifted.", judgments=judgments)
+        yield Message("The exclusion of {judgments} was lifted.", judgments=counted(len(lifted), "judgment"))
     if study["pilots"]:
         rounds = plural("{count} pilot round", "{count} pilot rounds", len(study["pilots"]))
         yield Message("The rubric went through {rounds}, whose labels are not in here.", rounds=rounds)

@@ -1,7 +1,6 @@
 """A study's results from its dossier. The server and `juryroom analyze` on a bundle both call this."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from analytics.results.calibration.describe import with_judges
 from analytics.results.criterion.choices import Choices, Progress, quietly
@@ -10,8 +9,8 @@ from analytics.results.criterion.raters import describe_raters
 from analytics.results.from_ratings import describe_sources, merge_caveats, unit_rows
 from analytics.results.study import caveats
 from analytics.results.study.answers import IMPORTED, LIVE, Source
-from analytics.results.study.choices import choices_of, source_of_results
-from analytics.results.study.conduct import Tally, conduct_of, declared_in, standing_exclusions
+from analytics.results.study.choices import choices_of
+from analytics.results.study.conduct import Tally, describe_conduct, describe_declared, standing_exclusions
 from analytics.results.study.decision import guardrail_caveats, judge_guardrails, judge_primary
 from analytics.results.study.forms import choices_for, count_written_answers, describe_form
 from analytics.results.study.gate import gate_of
@@ -27,7 +26,8 @@ from analytics.results.types.document import AsPreregistered, LiveResults, Prere
 from analytics.results.types.gate import Gate, StudyHeadline
 from analytics.results.types.raters import LiveRaterResults, RaterResults
 from analytics.stats import confidence
-from juryroom.core.messages import Message, plural
+from juryroom.core.counts import counted
+from juryroom.core.messages import Message
 from studies.formats.dossier import Dossier
 from studies.protocol.forms.base import WHOLE, Criterion
 from studies.protocol.schema import Protocol
@@ -54,24 +54,32 @@ def study_documents(dossier: Dossier, progress: Progress = quietly) -> dict[str,
     on_sources = [Caveat(code="two_sources", message=TWO_SOURCES)] if len(sources) == 2 else []
     with confidence.using(level=dossier.protocol.analysis.confidence):
         return {
-            name: _document(source_of_results(dossier, name), judges, on_sources, progress)
+            name: _results_of_source(Source(dossier, name), judges, on_sources, progress)
             for name in dict.fromkeys([LIVE, *sources])
         }
 
 
-def study_units(dossier: Dossier, name: str) -> Iterator[dict[str, Any]]:
-    source = source_of_results(dossier, name)
+def study_units(dossier: Dossier, name: str) -> Iterator[dict[str, object]]:
+    """Yields every unit's answers and derived labels, for `juryroom analyze --units`."""
+    source = Source(dossier, name)
     for criterion in dossier.protocol.compared:
-        gathered = source.gather(criterion, dossier.wordings(criterion.key)[-1])
+        gathered = source.gather(criterion)
         yield from unit_rows(gathered.tables.raw.of(WHOLE), criterion.key, choices_for(criterion, gathered, Choices()))
 
 
-def _document(source: Source, judges: StudyJudges, on_sources: list[Caveat], progress: Progress) -> StudyResults:
+def _results_of_source(
+    source: Source, judges: StudyJudges, on_sources: list[Caveat], progress: Progress
+) -> StudyResults:
     dossier, protocol, is_live = source.dossier, source.dossier.protocol, source.name == LIVE
     choices, schedule = choices_of(source, protocol, progress), Schedule(dossier)
-    described = {criterion.key: _criterion(source, criterion, judges, choices) for criterion in protocol.compared}
+    described = {
+        criterion.key: _describe_with_judges(source, criterion, judges, choices) for criterion in protocol.compared
+    }
     compared = {key: results for key, (results, _) in described.items()}
-    criteria = {key: compared.get(key) or _written(source, criterion) for key, criterion in protocol.by_key.items()}
+    criteria = {
+        key: compared.get(key) or count_written_answers(criterion, source.gather(criterion))
+        for key, criterion in protocol.by_key.items()
+    }
     reported = {key: results.sensitivity[0] for key, results in compared.items()}
     guardrails = judge_guardrails(protocol, reported)
     study, raters, on_conduct = (
@@ -101,7 +109,7 @@ def _document(source: Source, judges: StudyJudges, on_sources: list[Caveat], pro
 
 
 def _headline(primary: AnyCriterionResults, gate: Gate | None) -> StudyHeadline:
-    """Goes by the gate once that has weighed the evidence, and until then by the primary criterion."""
+    """Returns the study's line in a history: the gate's, once that has weighed the evidence, or the verdict."""
     verdict, lead = primary.verdict, None if isinstance(primary, WrittenResults) else primary.candidate_lead
     if gate and gate.lead:
         verdict, lead = gate.reason, gate.lead
@@ -136,8 +144,9 @@ def _what_findings_rest_on(protocol: Protocol) -> tuple[str, ...]:
     return protocol.claim, protocol.decision, protocol.design.cluster, str(protocol.analysis), protocol.rubric_hash()
 
 
-def _criterion(source: Source, criterion: Criterion, judges: StudyJudges, choices: Choices) -> Described:
-    gathered = source.gather(criterion, source.dossier.wordings(criterion.key)[-1])
+def _describe_with_judges(source: Source, criterion: Criterion, judges: StudyJudges, choices: Choices) -> Described:
+    """Returns one criterion's results, with its judges and with the answers under its earlier wordings."""
+    gathered = source.gather(criterion)
     raw = gathered.tables.raw
     results, on_results = with_judges(
         describe_form(criterion, gathered, choices),
@@ -149,15 +158,11 @@ def _criterion(source: Source, criterion: Criterion, judges: StudyJudges, choice
     earlier = list(_earlier_revisions(source, criterion, choices)) if source.name == LIVE else []
     if not earlier:
         return results, on_results
-    apart = plural("{count} judgment", "{count} judgments", sum(revision.counts.judgments for revision in earlier))
+    apart = counted(sum(revision.counts.judgments for revision in earlier), "judgment")
     message = Message(
         "The rubric was reworded, so the {judgments} from before that are reported apart.", judgments=apart
     )
     return results.replace(earlier_revisions=earlier), [*on_results, Caveat(code="reworded", message=message)]
-
-
-def _written(source: Source, criterion: Criterion) -> WrittenResults:
-    return count_written_answers(criterion, source.gather(criterion, source.dossier.wordings(criterion.key)[-1]))
 
 
 def _earlier_revisions(source: Source, criterion: Criterion, choices: Choices) -> Iterator[EarlierRevision]:
@@ -171,23 +176,25 @@ def _earlier_revisions(source: Source, criterion: Criterion, choices: Choices) -
 
 def _live_provenance(dossier: Dossier, choices: Choices) -> Provenance:
     if not dossier.study["opened_at"]:
-        return declared_in(dossier.protocol), [], []
+        return describe_declared(dossier.protocol), [], []
     protocol, retired = dossier.protocol, {item["unit"] for item in dossier.study["retired_gold"]}
     tally, primary = Tally(dossier.judgments, retired), protocol.by_key[protocol.primary]
     records = describe_raters(tally.work(primary), tally.gold, drift_rule(protocol, dossier.plan))
     quality = describe_quality(dossier.judgments, primary, retired)
     raters = [LiveRaterResults(**vars(record), **vars(quality[record.rater])) for record in records]
-    conduct = conduct_of(dossier, tally, choices.cases.stratum)
+    conduct = describe_conduct(dossier, tally, choices.cases.stratum)
     return conduct, raters, caveats.live_caveats(dossier, tally, conduct, raters)
 
 
 def _imported_provenance(dossier: Dossier, choices: Choices) -> Provenance:
-    raters, on_sources = describe_sources([_imported(dossier, "label"), _imported(dossier, "winner", "left", "right")])
+    raters, on_sources = describe_sources(
+        [_imported_table(dossier, "label"), _imported_table(dossier, "winner", "left", "right")]
+    )
     raters.sort(key=lambda entry: entry.rater)
-    return declared_in(dossier.protocol), raters, caveats.imported_caveats(dossier, choices.cases, on_sources)
+    return describe_declared(dossier.protocol), raters, caveats.imported_caveats(dossier, choices.cases, on_sources)
 
 
-def _imported(dossier: Dossier, answer: str, *sides: str) -> RatingTable:
+def _imported_table(dossier: Dossier, answer: str, *sides: str) -> RatingTable:
     """Returns the imported ratings that have an answer in this column, whatever their criterion."""
     columns = ("case", "rater", "seconds", "kind", *sides)
     rows = (

@@ -1,7 +1,6 @@
 """A criterion's results, with what its form adds to those of plain votes or labels."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -27,11 +26,13 @@ from studies.protocol.forms.base import STATES, WRITTEN, Criterion
 
 
 def choices_for(criterion: Criterion, gathered: Gathered, choices: Choices) -> Choices:
+    """Returns the study's choices with this criterion's scale and direction."""
     known = None if criterion.compares else _scale_of(criterion, gathered)
     return replace(choices, known_scale=known, direction=criterion.direction).for_criterion(criterion.key)
 
 
 def describe_form(criterion: Criterion, gathered: Gathered, choices: Choices) -> Described:
+    """Returns what people found on a criterion, with a checklist's items or an outcome's measures."""
     choices = choices_for(criterion, gathered, choices)
     results, caveats = describe_criterion(gathered.part(), choices)
     if isinstance(results, VoteResults):
@@ -44,10 +45,18 @@ def describe_form(criterion: Criterion, gathered: Gathered, choices: Choices) ->
         items, on_items = describe_items(criterion, gathered.tables.raw, choices)
         caveats += on_items
     if criterion.part_measures:
-        measures = {name: _measure(criterion, name, gathered, choices) for name in criterion.part_measures}
+        measures = {name: _compare_on_measure(criterion, name, gathered, choices) for name in criterion.part_measures}
+    if gathered.repeats:
+        repeats = plural(
+            "Raters met an output again in another unit {count} time.",
+            "Raters met an output again in another unit {count} times.",
+            gathered.repeats,
+        )
+        message = paragraph([repeats, Message("Their first answer on it counts.")])
+        caveats.append(Caveat(code="repeated_labels", message=message))
     verdict = _label_verdict(results, measure)
     results = results.replace(form=criterion.form, verdict=verdict, measure=measure, items=items, measures=measures)
-    return results, [*caveats, *_repeats(gathered)]
+    return results, caveats
 
 
 def count_written_answers(criterion: Criterion, gathered: Gathered) -> WrittenResults:
@@ -79,12 +88,13 @@ def _ranking_counts(votes: Counts, gathered: Gathered) -> RankingCounts:
 def _scale_of(criterion: Criterion, gathered: Gathered) -> Scale:
     scale = criterion.label_scale()
     if scale is None:
-        return _numbers(gathered.part(), (gathered.lowest, 1))
+        return _numeric_scale(gathered.part(), (gathered.lowest, 1))
     values = None if scale.values is None else np.array(scale.values, dtype=np.float64)
     return Scale(scale.level, list(scale.labels), values, declared=True)
 
 
-def _numbers(evidence: Evidence, span: tuple[float, float] | None = None) -> Scale:
+def _numeric_scale(evidence: Evidence, span: tuple[float, float] | None = None) -> Scale:
+    """Returns a scale whose labels are the numbers that occur in the answers."""
     tables = filter(None, vars(evidence).values())
     answers = {table.answers[code] for table in tables for code in np.unique(table.answer)} - set(STATES)
     scores = sorted(answers, key=float) or [0.0]
@@ -96,10 +106,10 @@ def _numbers(evidence: Evidence, span: tuple[float, float] | None = None) -> Sca
 def scale_of_part(criterion: Criterion, name: str, evidence: Evidence) -> Scale:
     """Returns the scale of a checklist's item, or of what an outcome measures."""
     part = criterion.part_measures.get(name)
-    return _numbers(evidence) if part and not part.is_rate else YES_NO
+    return _numeric_scale(evidence) if part and not part.is_rate else YES_NO
 
 
-def _measure(criterion: Criterion, name: str, gathered: Gathered, choices: Choices) -> LabelComparison:
+def _compare_on_measure(criterion: Criterion, name: str, gathered: Gathered, choices: Choices) -> LabelComparison:
     evidence = gathered.part(name)
     scale = scale_of_part(criterion, name, evidence)
     choices = replace(choices, known_scale=scale, direction=-1, pair=None)
@@ -122,13 +132,3 @@ def _label_verdict(results: LabelResults, measure: Text) -> Text:
     if mean.low is None:
         return Message("The {measure} of {system} is {value}.", **params)
     return Message("The {measure} of {system} is {value}, and could be from {low} to {high}.", **params)
-
-
-def _repeats(gathered: Gathered) -> Iterator[Caveat]:
-    if gathered.repeats:
-        met = plural(
-            "Raters met an output again in another unit {count} time.",
-            "Raters met an output again in another unit {count} times.",
-            gathered.repeats,
-        )
-        yield Caveat(code="repeated_labels", message=paragraph([met, Message("Their first answer on it counts.")]))

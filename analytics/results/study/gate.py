@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from analytics.results.criterion.choices import quietly
 from analytics.results.criterion.describe import answers_of
-from analytics.results.study import looks
+from analytics.results.study import decision
 from analytics.results.study.answers import LIVE, Source
 from analytics.results.study.choices import choices_of
 from analytics.results.study.conduct import standing_exclusions
@@ -24,31 +23,32 @@ ADJUDICATION_DIFFERS = Message(
 )
 
 
-def look_at(dossier: Dossier, number: int) -> tuple[looks.Finding, int, float]:
+def look_at(dossier: Dossier, number: int) -> tuple[decision.Finding, int, float]:
     """Returns what that look finds, how many judgments it goes by, and its level."""
     schedule = Schedule(dossier)
     footing, answers = schedule.at_look(number), dossier.judgments
     criteria, systems = _glances(dossier, footing), [share.system for share in dossier.plan.balance if share.units]
     judgments = int((answers.counted() & (answers.unit <= (footing.last_unit or 0))).sum())
-    return looks.finding_of(schedule.frozen, criteria, systems), judgments, schedule.levels[number - 1]
+    return decision.finding_of(schedule.frozen, criteria, systems), judgments, schedule.levels[number - 1]
 
 
-def _glances(dossier: Dossier, footing: Footing, variant: str = "raw") -> dict[str, looks.Glance]:
+def _glances(dossier: Dossier, footing: Footing, variant: str = "raw") -> dict[str, decision.Glance]:
     """Compares the systems on the criteria that decide. `variant` names one of the tables of `Evidence`."""
-    frozen, source, criteria = dossier.protocols[0], Source(dossier, LIVE, footing.last_unit), {}
+    frozen, source, criteria = dossier.protocols[0], Source(dossier, LIVE, footing), {}
     with confidence.using(level=frozen.analysis.confidence):
-        choices = replace(choices_of(source, frozen, quietly), spent=footing.spent, running=footing.running)
-        for key in looks.criteria_to_decide(frozen):
+        choices = choices_of(source, frozen)
+        for key in decision.criteria_to_decide(frozen):
             gathered = source.gather(frozen.by_key[key], dossier.as_frozen(key))
-            own, evidence = choices_for(frozen.by_key[key], gathered, choices), gathered.part()
+            criterion_choices, evidence = choices_for(frozen.by_key[key], gathered, choices), gathered.part()
             if variant == "adjudicated" and evidence.adjudicated:
-                own = replace(own, fixed_panel=True)  # As in the results' own variant.
-            answers = answers_of(getattr(evidence, variant) or evidence.raw, own)[0]
-            criteria[key] = looks.glance_at(answers.table, answers.scale, own)
+                criterion_choices = replace(criterion_choices, fixed_panel=True)  # As in the results' own variant.
+            answers = answers_of(getattr(evidence, variant) or evidence.raw, criterion_choices)[0]
+            criteria[key] = decision.glance_at(answers.table, answers.scale, criterion_choices)
     return criteria
 
 
 def gate_of(dossier: Dossier) -> Gate | None:
+    """Returns whether the candidate may ship. It stays undecided if exclusions or adjudication put that in doubt."""
     frozen, schedule = dossier.protocols[0], Schedule(dossier)
     if not frozen.analysis.candidate:
         return None
@@ -56,7 +56,7 @@ def gate_of(dossier: Dossier) -> Gate | None:
         return Gate(status="undecided", final=reason is NO_LOOK, reason=reason)
 
     def gate_on(variant: str) -> Gate:
-        return looks.rule_on_candidate(frozen, _glances(dossier, schedule.of_results(), variant))
+        return decision.rule_on_candidate(frozen, _glances(dossier, schedule.of_results(), variant))
 
     gate = gate_on("raw")
     reasons, doubts = [gate.reason], []

@@ -1,6 +1,6 @@
 """How each gold item fares, and which ones good raters keep missing."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
@@ -27,7 +27,7 @@ class ItemRecord:
 
 
 def drift_rule(protocol: Protocol, plan: Plan) -> Cusum | None:
-    """The one that both the results and the live alarm use."""
+    """Returns the rule for the drift alarm, which the results and the live monitoring share."""
     volume = most_hidden_gold(plan.most_units, protocol.checks.hidden_gold, plan.hidden_gold)
     return cusum_for(protocol.exam.pass_mark, volume) if volume else None
 
@@ -35,21 +35,26 @@ def drift_rule(protocol: Protocol, plan: Plan) -> Cusum | None:
 def item_records(
     answers: Iterable[tuple[str, str, bool]], pass_mark: float, retired: Collection[str]
 ) -> dict[str, ItemRecord]:
-    """`answers` are rater, item and hit, in order. Only a first answer counts, as feedback gives the item away."""
-    first: dict[str, dict[str, bool]] = defaultdict(dict)
+    """Returns each gold item's record, from answers that are a rater, an item and a hit, in the order given.
+
+    Only a rater's first answer counts, as feedback gives the item away. A good rater does well on the other items.
+    """
+    first_hits: dict[str, dict[str, bool]] = defaultdict(dict)
     for rater, item, hit in answers:
-        first[rater].setdefault(item, hit)
-    tallies: dict[str, Counter[tuple[bool, bool]]] = defaultdict(Counter)
-    for own in first.values():
-        live = {item: hit for item, hit in own.items() if item not in retired}
+        first_hits[rater].setdefault(item, hit)
+    by_all, by_good = defaultdict(list), defaultdict(list)
+    for raters_hits in first_hits.values():
+        live = {item: hit for item, hit in raters_hits.items() if item not in retired}
         right = sum(live.values())
-        for item, hit in own.items():
-            others, hits = len(live) - (item in live), right - live.get(item, 0)
-            tallies[item][others >= FEWEST_OTHER_ITEMS and hits >= (pass_mark - LEEWAY) * others - 1e-9, hit] += 1
+        for item, hit in raters_hits.items():
+            by_all[item].append(hit)
+            others, right_on_others = len(live) - (item in live), right - live.get(item, 0)
+            if others >= FEWEST_OTHER_ITEMS and right_on_others >= (pass_mark - LEEWAY) * others - 1e-9:
+                by_good[item].append(hit)
     records = {}
-    for item, tally in tallies.items():
-        good, missed = tally[True, True] + tally[True, False], tally[True, False]
+    for item, hits in by_all.items():
+        good, missed = len(by_good[item]), by_good[item].count(False)
         unlikely = missed > 2 and special.bdtrc(missed - 1, good, 1 - honest_accuracy(pass_mark)) < CHANCE
         suspect = bool(unlikely and 2 * missed >= good and item not in retired)
-        records[item] = ItemRecord(tally.total(), tally[True, True] + tally[False, True], good, good - missed, suspect)
+        records[item] = ItemRecord(len(hits), sum(hits), good, good - missed, suspect)
     return records

@@ -18,37 +18,37 @@ from studies.protocol.checklist_items import MAX_ITEMS, Item, items_in
 from studies.protocol.forms.base import Criterion
 
 MOST_LISTED = 5000
-NAME = "Failure rate"
+METHOD = "Failure rate"
 
 
 def describe_items(
     criterion: Criterion, ratings: RatingTable, choices: Choices
 ) -> tuple[list[ChecklistItem], list[Caveat]]:
-    """To fail an item is to lack something wanted, or to show a fault."""
-    table = _items_only(ratings, choices)
-    names, own = table.criteria, {item.key: item for item in criterion.items_for({})}
+    """Returns each item's failure rates and agreement. To fail is to lack something wanted, or to show a fault."""
+    table = choices.cases.applied_to(ratings.where(ratings.is_named("criterion")))
+    names, declared = table.criteria, {item.key: item for item in criterion.items_for({})}
     items: dict[int, Item] = {
-        code: own.get(name) or items_in(f"- {name}")[0] for code, name in enumerate(names) if name
+        code: declared.get(name) or items_in(f"- {name}")[0] for code, name in enumerate(names) if name
     }
     faults = np.array([code in items and items[code].weight < 0 for code in range(len(names))], dtype=bool)
     failed = _is_met(table) == faults[table.criterion]
     raters = None if choices.fixed_panel else table.rater
-    rates = Clusters(table.cluster, raters, table.criterion, len(names), table.weight).rates(failed).estimates(NAME)
+    rates = Clusters(table.cluster, raters, table.criterion, len(names), table.weight).rates(failed).estimates(METHOD)
     by_size = sorted(items, key=lambda code: (-rates[code].n, -(rates[code].value or 0)))
     entries = {}
     for place, code in enumerate(by_size[:MOST_LISTED]):
         rows = table.criterion == code if place < MAX_ITEMS else None
         entries[code] = ChecklistItem(
-            key=names[code] if own else None,
+            key=names[code] if declared else None,
             text=items[code].text,
             weight=items[code].weight,
             id=part_id(names[code]),
             failure_rate=Estimate.of(rates[code]),
-            systems=None if rows is None else _by_system(table.where(rows), failed[rows], choices),
+            systems=None if rows is None else _failures_by_system(table.where(rows), failed[rows], choices),
             agreement=None if rows is None else _agreement(table.where(rows)),
         )
-    order = list(own)
-    listed = sorted(entries, key=lambda code: order.index(names[code]) if own else -(rates[code].value or 0))
+    order = list(declared)
+    listed = sorted(entries, key=lambda code: order.index(names[code]) if declared else -(rates[code].value or 0))
     message = Message(
         "Failure rates are listed for the {most_listed:,} items with the most answers, of {count:,}.",
         most_listed=MOST_LISTED,
@@ -58,19 +58,15 @@ def describe_items(
     return [entries[code] for code in listed], caveats
 
 
-def _items_only(table: RatingTable, choices: Choices) -> RatingTable:
-    return choices.cases.applied_to(table.where(table.is_named("criterion")))
-
-
 def _is_met(table: RatingTable) -> Mask:
     return table.answer == (table.answers.index("yes") if "yes" in table.answers else -1)
 
 
-def _by_system(table: RatingTable, failed: Mask, choices: Choices) -> list[SystemFailures]:
+def _failures_by_system(table: RatingTable, failed: Mask, choices: Choices) -> list[SystemFailures]:
     table = replace(table, rater=np.zeros_like(table.rater)) if choices.fixed_panel else table
     system = renumbered(table.left)
     names = [table.systems[code] for code in per_group(system, table.left)]
-    rates = Clusters(table.cluster, table.rater, system, len(names), table.weight).rates(failed).estimates(NAME)
+    rates = Clusters(table.cluster, table.rater, system, len(names), table.weight).rates(failed).estimates(METHOD)
     return [
         SystemFailures(system=name, failure_rate=Estimate.of(rate))
         for name, rate in zip(names, rates, strict=True)

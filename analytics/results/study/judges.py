@@ -1,9 +1,9 @@
 """A dossier's judges and metrics, whether run here or imported, as tables for one criterion at a time."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, combinations
-from typing import Any
 
 from analytics.results.calibration.machines import About, Machines
 from analytics.results.study.answers import IMPORTED, LIVE, Source, parts_of
@@ -16,15 +16,15 @@ from studies.judges.doubts import is_traceable
 from studies.judges.tuning import is_for_tuning
 from studies.protocol.forms.base import WHOLE, Criterion, Materials
 from studies.protocol.forms.labels import answers_in
-from studies.protocol.judge_settings import TUNED_ON, Metric, ModelJudge, settings_in
+from studies.protocol.judge_settings import Metric, ModelJudge, settings_in
 
 LABEL_FIELDS = ("criterion", "case", "rater", "group", "left", "answer", "left_length")
 VOTE_FIELDS = (*LABEL_FIELDS, "right", "right_length")
-Rows = Iterator[tuple[Any, ...]]
+Rows = Iterator[tuple[object, ...]]  # In the order of either list of fields.
 
 
 class StudyJudges:
-    """Their labels are held against people's live judgments and against their imported ratings alike."""
+    """A study's judges and metrics. They are held against people's live judgments and imported ratings alike."""
 
     def __init__(self, dossier: Dossier) -> None:
         self.dossier, self.imported = dossier, Source(dossier, IMPORTED)
@@ -34,6 +34,7 @@ class StudyJudges:
         self._tables: dict[str, list[RatingTable]] = {}
 
     def on(self, criterion: Criterion, people: Source) -> Machines:
+        """Returns their labels on a criterion, with what it takes to hold those against these people."""
         protocol = self.dossier.protocol
         names = {name for name, settings in self.settings.items() if criterion in settings.asked(protocol)}
         if criterion.key not in self._tables:
@@ -42,10 +43,10 @@ class StudyJudges:
         if not (tables or about):
             return Machines()
         for name in {name or table.groups[0] for table in tables for name in table.raters} - names:
-            about[name] = About(facts=OutsideJudge(imported=True), tuned_on=TUNED_ON[bool(self.tunings)])
+            about[name] = About(facts=OutsideJudge(imported=True), tuned_on="tuning_cases" if self.tunings else "none")
         referred, doubts, live = None, dict[str, list[list[str]]](), people.name == LIVE
         if live and self.dossier.study["units_referred"] and is_traceable(criterion, protocol, self.dossier.plan):
-            referred = people.referred(criterion, self.dossier.wordings(criterion.key)[-1])
+            referred = people.referred(criterion)
             for row in self.dossier.rows("doubts"):
                 doubts.setdefault(row["case"], []).append(row["systems"])
         is_open = any(use["own"] for use in self.tunings)
@@ -55,59 +56,43 @@ class StudyJudges:
 
     @cached_property
     def _tuning_cases(self) -> set[str]:
-        """A case of imported ratings that has no prompt here goes by its name."""
+        """The cases that a judge may be tuned on. An imported rating's case with no prompt here goes by its name."""
         sides = {row["case"]: is_for_tuning(row["prompt"]) for row in self.dossier.rows("cases")}
         others = {row["case"] for row in self.dossier.rows("ratings")} - sides.keys()
         return {case for case, tuning in sides.items() if tuning} | set(filter(is_for_tuning, others))
 
     def _about(self, name: str) -> About:
+        """Returns what the study knows of one of its judges. Labels used before it was saved may have shaped it."""
         row, settings = self.rows[name], self.settings[name]
         model = settings.model if isinstance(settings, ModelJudge) else ""
-        earlier = [use for use in self.dossier.study["uses"] if use["created_at"] < row["created_at"]]
-        trained = any(
-            use["purpose"] == "training" and use["artifact"].casefold() in (name, model.casefold()) for use in earlier
-        )
-        seen = 2 if trained else any(use["purpose"] == "judge_tuning" for use in earlier)
-        voided = None
-        if row["served_models"][1:]:
-            voided = Message(
-                "The model changed: the endpoint has answered as {served_models}. Start it afresh.",
-                served_models=listed(row["served_models"][:4]),
-            )
-        elif row["prompts"] > 1:
-            voided = Message("Its prompt changed with an upgrade of Juryroom. Start it afresh.")
-        elif not row["prompts"] and model and (row["reworded"] or row["version"] > 1):
-            voided = (
-                Message("The rubric was reworded, and it has not run since.")
-                if row["reworded"]
-                else Message("It was changed, and it has not run since.")
-            )
-        return About(
-            settings.kind,
-            JudgeSetup.model_validate({"reach": None} | row, extra="ignore"),
-            getattr(settings, "own_systems", None),
-            model,
-            TUNED_ON[max(seen, TUNED_ON.index(row["tuned_on"]))],
-            voided,
-            row["uses_referrals"],
-        )
+        tuned_on = row["tuned_on"]
+        for use in self.dossier.study["uses"]:
+            if use["created_at"] >= row["created_at"]:
+                continue
+            if use["purpose"] == "training" and use["artifact"].casefold() in (name, model.casefold()):
+                tuned_on = "all"
+            elif use["purpose"] == "judge_tuning" and tuned_on == "none":
+                tuned_on = "tuning_cases"
+        setup = JudgeSetup.model_validate({"reach": None} | row, extra="ignore")
+        own_systems, voided = getattr(settings, "own_systems", None), _why_void(row, model, tuned_on)
+        return About(settings.kind, setup, own_systems, model, tuned_on, voided, row["uses_referrals"])
 
     def _tables_on(self, criterion: Criterion, names: set[str]) -> Iterator[RatingTable]:
-        votes: list[tuple[Any, ...]] = []
-        labels: list[tuple[Any, ...]] = []
-        own = (row for row in self.dossier.rows("judge_labels") if row["judge"] in names) if names else ()
-        for row in chain(self._run_here(criterion, own), self._brought(criterion)):
-            (votes if len(row) == len(VOTE_FIELDS) else labels).append(row)
-        for fields, rows in ((VOTE_FIELDS, votes), (LABEL_FIELDS, labels)):
-            if rows:
+        """Yields a table of their votes and one of their labels, of those that there are."""
+        by_width = defaultdict(list)
+        labels = (row for row in self.dossier.rows("judge_labels") if row["judge"] in names) if names else ()
+        for row in chain(self._rows_from_runs(criterion, labels), self._imported_rows(criterion)):
+            by_width[len(row)].append(row)
+        for fields in (VOTE_FIELDS, LABEL_FIELDS):
+            if rows := by_width[len(fields)]:
                 yield rating_table(in_batches(fields, rows))
 
-    def _run_here(self, criterion: Criterion, rows: Iterable[Row]) -> Rows:
+    def _rows_from_runs(self, criterion: Criterion, rows: Iterable[Row]) -> Rows:
         for row in rows:
             settings, systems, lengths = self.settings[row["judge"]], row["systems"], row["lengths"]
             who, label = (row["case"], row["judge"], settings.kind), row["labels"].get(criterion.key)
             if isinstance(settings, Metric):
-                yield WHOLE, *who, systems[0], _turned(row["score"], settings, criterion), lengths[0]
+                yield WHOLE, *who, systems[0], _directed_score(row["score"], settings, criterion), lengths[0]
             elif criterion.compares:
                 failures = ((a, b, FAILED) for a, b in combinations(range(len(systems)), 2))
                 for a, b, winner in failures if label is None else criterion.votes(label, systems):
@@ -118,7 +103,7 @@ class StudyJudges:
                     for part, answer in parts_of(criterion, answers[system], self._checklist(row["case"])):
                         yield part, *who, system, answer, length
 
-    def _brought(self, criterion: Criterion) -> Rows:
+    def _imported_rows(self, criterion: Criterion) -> Rows:
         for row in self.imported.imported(criterion, human=False):
             name = row["rater"] or row["kind"]
             who = (row["case"], f"{name} (imported)" if name in self.rows else name, row["kind"])
@@ -132,9 +117,28 @@ class StudyJudges:
         return self.imported.checklists.get(case, {})
 
 
-def _turned(score: float | None, metric: Metric, criterion: Criterion) -> str | float:
+def _why_void(row: Row, model: str, tuned_on: str) -> Message | None:
+    """Says why no verdict on this judge can hold, if there is a reason."""
+    if len(row["served_models"]) > 1:
+        return Message(
+            "The model changed: the endpoint has answered as {served_models}. Start it afresh.",
+            served_models=listed(row["served_models"][:4]),
+        )
+    if row["prompts"] > 1:
+        return Message("Its prompt changed with an upgrade of Juryroom. Start it afresh.")
+    if model and not row["prompts"] and row["reworded"]:
+        return Message("The rubric was reworded, and it has not run since.")
+    if model and not row["prompts"] and row["version"] > 1:
+        return Message("It was changed, and it has not run since.")
+    if tuned_on == "all":
+        return Message("These labels were used to tune it, so they cannot also certify it.")
+    return None
+
+
+def _directed_score(score: float | None, metric: Metric, criterion: Criterion) -> str | float:
     """Turns a metric's score so that it rises and falls with the criterion's own answers."""
     if score is None:
         return FAILED
-    is_with = (metric.best == "highest") == (criterion.direction > 0)
-    return round(score if is_with else -score if metric.metric == "length" else 1 - score, 12) + 0.0
+    if (metric.best == "highest") != (criterion.direction > 0):
+        score = -score if metric.metric == "length" else 1 - score
+    return round(score, 12) + 0.0

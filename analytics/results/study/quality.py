@@ -41,53 +41,54 @@ class Tasks:
 
 def describe_quality(judgments: Judgments, primary: Criterion, retired: Collection[str]) -> dict[str, RaterQuality]:
     """Returns each rater's quality on the primary criterion."""
-    answers = [_answer(pattern, primary) for pattern in judgments.patterns]
-    answer = _codes([answer and str(answer) for answer in answers])[judgments.pattern]
-    revision = _codes([pattern.rubric_revision for pattern in judgments.patterns])[judgments.pattern]
+    answers = [_canonical_answer(pattern, primary) for pattern in judgments.patterns]
+    answer = _number_texts([str(answer) if answer else "" for answer in answers])[judgments.pattern]
+    revision = _number_texts([pattern.rubric_revision for pattern in judgments.patterns])[judgments.pattern]
     unit = renumbered(judgments.unit, revision)
     work = judgments.each(lambda pattern: pattern.purpose == "work") & (answer >= 0)
 
-    def alike(first: Mask, second: Mask, key: Codes) -> dict[int, list[bool]]:
-        """Each of the first against the earliest of the second that has its key."""
+    def matches_by_rater(first: Mask, second: Mask, key: Codes) -> dict[int, list[bool]]:
+        """Compares each of the first with the earliest of the second that has its key, as tolerantly as gold."""
         later = np.flatnonzero(second & (answer >= 0))[::-1]
         other = np.full(len(key), -1)
         other[key[later]] = later
         rows, outcomes = np.flatnonzero(first & (other[key] >= 0)), defaultdict(list)
-        for rater, a, b in zip(
-            judgments.rater[rows], judgments.pattern[rows], judgments.pattern[other[key[rows]]], strict=True
-        ):
-            outcomes[rater].append(_alike(primary, answers[a], answers[b]))
+        for row in rows.tolist():
+            labels, others = answers[judgments.pattern[row]], answers[judgments.pattern[other[key[row]]]]
+            outcomes[judgments.rater[row]].append(all(primary.agrees(labels[name], others[name]) for name in labels))
         return outcomes
 
-    repeats = alike(work, judgments.each(_is("repeat")), renumbered(unit, judgments.rater))
-    reviews = alike(work & judgments.each(_is("sampled")), judgments.each(_is("senior")), unit)
-    checks = {name: np.bincount(judgments.rater, judgments.each(_is(name))) for name in Checks.model_fields}
+    repeats = matches_by_rater(work, judgments.each(_is_marked("repeat")), renumbered(unit, judgments.rater))
+    reviews = matches_by_rater(work & judgments.each(_is_marked("sampled")), judgments.each(_is_marked("senior")), unit)
+    checks = {name: np.bincount(judgments.rater, judgments.each(_is_marked(name))) for name in Checks.model_fields}
     columns: tuple[Any, ...] = (
         judgments.batch,
         judgments.seconds,
-        _scores(judgments, retired, unit, answer, work),
-        judgments.each(lambda pattern: _side(pattern, primary), np.int64),
-        _codes([_click(pattern, primary) for pattern in judgments.patterns])[judgments.pattern],
+        _task_scores(judgments, retired, unit, answer, work),
+        judgments.each(lambda pattern: _side_picked(pattern, primary), np.int64),
+        _number_texts([_answer_as_clicked(pattern, primary) for pattern in judgments.patterns])[judgments.pattern],
     )
     tasks = np.flatnonzero(judgments.each(lambda pattern: pattern.state == "answered") & (judgments.batch > 0))
     tasks = tasks[sorted_order(judgments.rater[tasks])]
-    own = np.split(tasks, np.searchsorted(judgments.rater[tasks], np.arange(1, len(judgments.raters))))
+    tasks_by_rater = np.split(tasks, np.searchsorted(judgments.rater[tasks], np.arange(1, len(judgments.raters))))
     return {
-        name: _quality(
+        name: _rater_quality(
             Checks(**{check: int(counts[rater]) for check, counts in checks.items()}),
             repeats[rater],
             reviews[rater],
-            Tasks(*(column[own[rater]] for column in columns)),
+            Tasks(*(column[tasks_by_rater[rater]] for column in columns)),
         )
         for rater, name in enumerate(judgments.raters)
     }
 
 
-def _is(check: str) -> Callable[[Pattern], bool]:
+def _is_marked(check: str) -> Callable[[Pattern], bool]:
+    """Returns a test for judgments that have this as their purpose, their state, their review or a flag."""
     return lambda pattern: check in (pattern.purpose, pattern.state, pattern.review, *pattern.flags)
 
 
-def _codes(texts: list[Any]) -> Codes:
+def _number_texts(texts: list[str]) -> Codes:
+    """Gives equal texts one number, and an empty text −1."""
     numbering: dict[str, int] = defaultdict(count().__next__)
     return np.array([numbering[text] if text else -1 for text in texts], dtype=np.int64)
 
@@ -96,31 +97,27 @@ def _share(outcomes: list[bool], when_empty: Message) -> Estimate:
     return Estimate.of(rate(sum(outcomes), len(outcomes), when_empty=when_empty))
 
 
-def _answer(pattern: Pattern, criterion: Criterion) -> Any:
-    """Whatever order it was shown in, and with its keys sorted, as PostgreSQL keeps no order."""
+def _canonical_answer(pattern: Pattern, criterion: Criterion) -> dict[str, Label]:
+    """Returns an answer in a form that ignores the order shown, and the order of keys, which PostgreSQL drops."""
     if not pattern.systems or pattern.state != "answered" or criterion.is_written:
-        return None
+        return {}
     answers = sorted(answers_in(criterion, pattern.labels[criterion.key], pattern.systems).items())
-    return {about: dict(sorted(label.items())) if isinstance(label, dict) else label for about, label in answers}
+    return {name: dict(sorted(label.items())) if isinstance(label, dict) else label for name, label in answers}
 
 
-def _alike(criterion: Criterion, first: dict[str, Label], second: dict[str, Label]) -> bool:
-    """With the tolerance that gold has."""
-    return all(criterion.agrees(label, second[about]) for about, label in first.items())
-
-
-def _side(pattern: Pattern, primary: Criterion) -> int:
+def _side_picked(pattern: Pattern, primary: Criterion) -> int:
     side = primary.side_chosen(pattern.labels[primary.key])
     return -1 if side is None else side
 
 
-def _click(pattern: Pattern, primary: Criterion) -> str | None:
+def _answer_as_clicked(pattern: Pattern, primary: Criterion) -> str:
     label, systems = pattern.labels[primary.key], pattern.systems
     by_place = [label[name] for name in systems] if isinstance(label, dict) and systems[1:] else [label]
-    return str([sorted(part.items()) if isinstance(part, dict) else part for part in by_place]) if systems else None
+    return str([sorted(part.items()) if isinstance(part, dict) else part for part in by_place]) if systems else ""
 
 
-def _scores(judgments: Judgments, retired: Collection[str], unit: Codes, answer: Codes, work: Mask) -> Floats:
+def _task_scores(judgments: Judgments, retired: Collection[str], unit: Codes, answer: Codes, work: Mask) -> Floats:
+    """Scores each judgment: by a hit on hidden gold, or by the share of the other raters who said the same."""
     counted, same = judgments.counted() & work, renumbered(unit, answer + 1)
     agreeing, others = (np.bincount(key, counted)[key] - counted for key in (same, unit))
 
@@ -131,7 +128,7 @@ def _scores(judgments: Judgments, retired: Collection[str], unit: Codes, answer:
     return np.where(work, ratio(agreeing, others), judgments.each(hit, np.float64))
 
 
-def _quality(checks: Checks, repeats: list[bool], reviews: list[bool], tasks: Tasks) -> RaterQuality:
+def _rater_quality(checks: Checks, repeats: list[bool], reviews: list[bool], tasks: Tasks) -> RaterQuality:
     batches, starts, sizes = np.unique(tasks.batch, return_index=True, return_counts=True)
     ends = {
         batch: (np.arange(start, start + (end := min(ENDS, size // 2))), np.arange(start + size - end, start + size))
@@ -145,7 +142,7 @@ def _quality(checks: Checks, repeats: list[bool], reviews: list[bool], tasks: Ta
         repeat_agreement=_share(repeats, Message("No unit came twice.")),
         review_agreement=_share(reviews, Message("No answer was reviewed.")),
         first_position_rate=_share((picks == 0).tolist(), Message("No side was picked.")),
-        one_sided=_one_side(picks) or _one_answer(tasks),
+        one_sided=_favoured_side(picks) or _favoured_answer(tasks),
         first_against_last=_first_against_last(tasks, next(pooled), next(pooled)),
         batches=[
             BatchChange(batch=batch, **vars(_first_against_last(tasks, *ends[batch])))
@@ -154,7 +151,8 @@ def _quality(checks: Checks, repeats: list[bool], reviews: list[bool], tasks: Ta
     )
 
 
-def _one_side(picks: Codes) -> OneSided | None:
+def _favoured_side(picks: Codes) -> OneSided | None:
+    """Finds a side that the rater picks far more often than chance, overall or in one run of answers."""
     second = int(picks.sum())
     most = max(second, len(picks) - second)
     if len(picks) >= FEWEST_PICKS and wilson(most / len(picks), len(picks))[0] > USUAL_SIDE:
@@ -165,7 +163,7 @@ def _one_side(picks: Codes) -> OneSided | None:
     return OneSided(side=SIDES[second == most], count=most, of=RUN) if most >= ON_ONE_SIDE else None
 
 
-def _one_answer(tasks: Tasks) -> OneSided | None:
+def _favoured_answer(tasks: Tasks) -> OneSided | None:
     """Finds one answer given nearly always, where others differ. It does not say which, so no seal hides it."""
     clicks, counts = np.unique(tasks.click[tasks.click >= 0], return_counts=True)
     if not len(clicks) or counts.max() < ALL_ALIKE * counts.sum():
@@ -176,6 +174,7 @@ def _one_answer(tasks: Tasks) -> OneSided | None:
 
 
 def _first_against_last(tasks: Tasks, first: Codes, last: Codes) -> FirstAgainstLast:
+    """Compares the scores and the speed at the start of batches with those at their end."""
     ends, sums = [], []
     for rows in (first, last):
         scores, seconds = tasks.score[rows], tasks.seconds[rows].tolist()

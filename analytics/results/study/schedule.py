@@ -1,10 +1,11 @@
-"""Where a study stands among its looks: which judgments its results rest on, at which level, and what the gate says."""
+"""Where a study stands among its looks: which judgments its results rest on, and at which level they are tested."""
 
 from dataclasses import dataclass
 
 from analytics.results.types.base import Caveat
-from analytics.results.types.looks import LookRound, LookSequence, PlannedLook, SequenceState, TakenLook
+from analytics.results.types.gate import LookRound, LookSequence, PlannedLook, SequenceState, TakenLook
 from analytics.stats.spending import curtailed, levels_at
+from juryroom.core.counts import counted
 from juryroom.core.messages import Message, Text, paragraph, plural
 from studies.formats.dossier import Dossier
 
@@ -24,6 +25,8 @@ REASONS = {
 
 @dataclass(frozen=True)
 class Footing:
+    """Which judgments an analysis rests on, and how strict its tests are."""
+
     spent: float = 1  # Of the chance of a false finding, the share that this analysis may use.
     last_unit: int | None = None  # If later ones do not count.
     running: bool = False  # Whether it must hold however often the results are read.
@@ -62,7 +65,7 @@ class Schedule:
         return self.is_closed and self.owed > 0 and in_sight and not self.cases
 
     def of_results(self) -> Footing:
-        """While it runs, a bound that holds at every reading. Once it has ended, the test that its ending calls for."""
+        """Returns the results' footing: a bound that holds at every reading, or the test that the ending calls for."""
         if self.is_provisional:
             return Footing(running=True)
         if self.cases:
@@ -109,9 +112,9 @@ class Schedule:
     def caveats(self) -> list[Caveat]:
         if not self.cases:
             return [Caveat(code="provisional", message=STILL_RUNNING)] if self.is_provisional else []
-        return [Caveat(code="provisional" if self.outcome == "go_on" else "stopped", message=self._standing())]
+        return [Caveat(code="provisional" if self.outcome == "go_on" else "stopped", message=self._describe_standing())]
 
-    def _standing(self) -> Text:
+    def _describe_standing(self) -> Text:
         """Says where a study with looks stands."""
         look = Message("look {number} of {looks}", number=len(self.taken), looks=len(self.cases))
         if self.outcome in REASONS:
@@ -132,10 +135,9 @@ class Schedule:
             return Message("The study was closed before its first look, so these numbers decide nothing.")
         return Message(
             "These numbers are provisional. Only a declared look can decide, and the next comes after {cases}.",
-            cases=plural("{count} case", "{count} cases", self.cases[len(self.taken)]),
+            cases=counted(self.cases[len(self.taken)], "case"),
         )
 
 
 def adjudication_to_come(units: int) -> Message:
-    waiting = plural("{count} unit", "{count} units", units)
-    return Message("The protocol's adjudication is still to come for {units}.", units=waiting)
+    return Message("The protocol's adjudication is still to come for {units}.", units=counted(units, "unit"))

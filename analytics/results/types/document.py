@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from analytics.results.types.base import Caveat, Result, Text
 from analytics.results.types.conduct import ConductedStudy, DeclaredStudy
 from analytics.results.types.criterion import AnyCriterionResults, Counts, CriterionResults, WrittenResults
-from analytics.results.types.gate import Gate, GuardrailResult, PrimaryResult, StudyHeadline
-from analytics.results.types.looks import LookSequence
+from analytics.results.types.gate import Gate, GuardrailResult, LookSequence, PrimaryResult, StudyHeadline
 from analytics.results.types.raters import LiveRaterResults, RaterResults
 
 

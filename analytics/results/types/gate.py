@@ -1,15 +1,16 @@
-"""What the protocol said it would decide by, and what the release gate makes of that."""
+"""What the protocol said it would decide by, what each look found, and what the release gate makes of that."""
 
 from datetime import datetime
 from typing import Literal
 
 from analytics.results.types.base import Estimate, Result, Text
 from analytics.results.types.comparison import Lead
-from analytics.results.types.looks import Outcome
 
 PrimaryStatus = Literal["ahead", "behind", "undecided"]
 GuardrailStatus = Literal["met", "failed", "undecided"]
 GateStatus = Literal["pass", "fail", "undecided"]
+Outcome = Literal["go_on", "winner", "no_difference", "guardrail", "out_of_cases"]
+SequenceState = Literal["running", "stopped", "complete", "closed"]
 
 
 class PrimaryResult(Result):
@@ -29,6 +30,34 @@ class GuardrailResult(Result):
     systems: list[str]
     lead: Estimate
     status: GuardrailStatus
+
+
+class PlannedLook(Result):
+    cases: int
+    alpha: float
+
+
+class TakenLook(Result):
+    number: int
+    outcome: Outcome
+    judgments: int
+    alpha: float
+    summary: Text
+    created_at: str
+
+
+class LookRound(Result):
+    number: int
+    slots: int
+    comparisons: list[list[str]] | None  # The pairs that it was spent on, if a look chose them.
+
+
+class LookSequence(Result):
+    state: SequenceState
+    provisional: bool
+    planned: list[PlannedLook]
+    looks: list[TakenLook]
+    rounds: list[LookRound]
 
 
 class Gate(Result):
