@@ -21,9 +21,7 @@ SAME_FAMILY = Message("No outputs that both judged are known to differ in family
 def describe_bias(panel: Panel, judge: Judge, about: About, direction: int) -> JudgeBias:
     """Measures how much more than people the judge favours longer outputs, and systems of its own family."""
     family = _own_systems(panel, judge, about)
-    in_family = np.isin(np.arange(len(panel.systems)), [panel.systems.index(name) for name in family]).astype(
-        np.float64
-    )
+    in_family = np.array([name in family for name in panel.systems], dtype=np.float64)
     if panel.compares:
         longer, kin = np.sign(panel.length), in_family[panel.first] - in_family[panel.second]
     else:

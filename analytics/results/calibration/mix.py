@@ -21,11 +21,8 @@ METHOD = "Declared mix"
 def describe_mix(panel: Panel, declared: Mapping[str, float], choices: Choices, focus: tuple[str, str] | None) -> Mix:
     weights = {name: weight / sum(declared.values()) for name, weight in sorted(declared.items())}
     judges = {judge.name.casefold(): judge for judge in panel.judges}
-    scores = {
-        name: _scores_from_0_to_1(panel, judges.get(name.casefold()), choices.direction)
-        for name in weights
-        if name != PEOPLE
-    }
+    machines = [name for name in weights if name != PEOPLE]
+    scores = {name: _scores_from_0_to_1(panel, judges.get(name.casefold()), choices.direction) for name in machines}
     rows = [_mix_row(panel, target, weights, scores, choices) for target in targets_of(panel, focus)]
     return Mix(weights=[MixWeight(part=name, weight=weight) for name, weight in weights.items()], rows=rows)
 
@@ -53,15 +50,13 @@ def _mix_row(
     units, limits = np.flatnonzero(target.units), target.limits((0, 1))
     parts, value, by_unit = {}, 0.0, np.zeros(len(units))
     for name, part_scores in scores.items():
-        known = np.zeros(panel.units, dtype=bool) if isinstance(part_scores, Message) else ~np.isnan(part_scores)
+        if isinstance(part_scores, Message):
+            parts[name] = Estimate.lacking(part_scores, name)
+            continue
+        known = ~np.isnan(part_scores)
         population = target.population(panel, units, panel.weights(known))
-        if (
-            isinstance(part_scores, Message)
-            or not units.size
-            or set(population.side[known[units]]) != set(population.side)
-        ):
-            reason = part_scores if isinstance(part_scores, Message) else Message("It has no label here.")
-            parts[name] = Estimate.lacking(reason, name)
+        if not units.size or set(population.side[known[units]]) != set(population.side):
+            parts[name] = Estimate.lacking(Message("It has no label here."), name)
             continue
         values = target.turned(np.nan_to_num(part_scores[units]), units, 0.5)
         mean, influence = population.mean(values, population.shares(known[units]))

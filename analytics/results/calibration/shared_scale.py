@@ -34,11 +34,8 @@ def widened(scale: Scale, judges: Iterable[Sequence[str | float]]) -> Scale:
     names = {label_key(name): name for name in scale.labels}
     numeric, known = all(isinstance(key, float) for key in names), set(names)
     for answers in judges:
-        new = {
-            key: text
-            for text in map(str, answers)
-            if (key := label_key(text)) not in known and _non_answer_code(text) is None
-        }
+        labels = {label_key(text): text for text in map(str, answers) if _non_answer_code(text) is None}
+        new = {key: text for key, text in labels.items() if key not in known}
         numbers = all(isinstance(key, float) for key in new)
         if numeric and numbers and len(new) <= MOST_NEW_LEVELS:
             names = {key: f"{key:.15g}" for key in new} | names
@@ -59,10 +56,10 @@ def reading_of(name: str, kind: str, answers: Sequence[str | float], scale: Scal
     keys = [label_key(answer) if isinstance(answer, str) else answer for answer in answers]
     exact = {label: place for place, label in enumerate(scale.labels)}
     codes = [exact.get(text, places.get(key, _non_answer_code(text))) for text, key in zip(texts, keys, strict=True)]
-    real_answers = [key for key, code in zip(keys, codes, strict=True) if code is None or code >= 0]
+    answered = [key for key, code in zip(keys, codes, strict=True) if code is None or code >= 0]
     numbers = np.array([key if isinstance(key, float) else np.nan for key in keys])
     values = np.full(len(scale.labels), np.nan) if scale.values is None else scale.values
-    if not all(isinstance(key, float) for key in real_answers):
+    if not all(isinstance(key, float) for key in answered):
         if strange := [text for text, code in zip(texts, codes, strict=True) if code is None]:
             raise Refusal(
                 Message(
@@ -74,10 +71,8 @@ def reading_of(name: str, kind: str, answers: Sequence[str | float], scale: Scal
                     failed=FAILED,
                 )
             )
-    elif sorted(values) == [0, 1] and set(real_answers) <= {0.0, 1.0}:  # A match or a miss, against a pass or a fail.
-        codes = [
-            values.tolist().index(key) if key in real_answers else code for key, code in zip(keys, codes, strict=True)
-        ]
+    elif sorted(values) == [0, 1] and set(answered) <= {0.0, 1.0}:  # A match or a miss, against a pass or a fail.
+        codes = [values.tolist().index(key) if key in answered else code for key, code in zip(keys, codes, strict=True)]
     elif None in codes or (kind == "metric" and scale.values is not None):
         label = np.array([OFF_SCALE if code is None else min(code, 0) or OFF_SCALE for code in codes], dtype=np.int64)
         return Reading(label, numbers, kind == "judge" and all(isinstance(key, float) for key in places))
