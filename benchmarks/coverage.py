@@ -119,7 +119,7 @@ def on_scales(studies: int) -> Iterator[list[str]]:
         rng, found = np.random.default_rng(seed), []
         for _ in range(studies):
             drawn = design.scores(rng)
-            means, compared = scores.system_means(drawn, (1, 5)), scores.comparisons(drawn, order, (1, 5))
+            means, compared = scores.system_means(drawn, (1, 5)), scores.compare_pairs(drawn, order, (1, 5))
             leads = zip(*((pair.difference, pair.above) for pair in compared), strict=True)
             intervals = [[np.r_[lead.value, *lead.bounds()] for lead in measure] for measure in leads]
             found.append([np.c_[means.value, *means.bounds()][order], *intervals])

@@ -24,13 +24,13 @@ from scipy.special import expit
 
 from analytics.planning.assumptions import PAIRWISE, PASS_RATE, SCALE, assumptions_for
 from analytics.planning.sizing import PowerModel, Size
-from analytics.results.criterion.choices import YES_NO, Choices, Scale
 from analytics.results.criterion.comparison import compare
-from analytics.results.criterion.describe import answers_of
+from analytics.results.criterion.describe import read_answers
 from analytics.results.criterion.likeness import describe_likeness
+from analytics.results.criterion.options import YES_NO, Options, Scale
 from analytics.results.study import decision
 from analytics.results.table import Coded, RatingTable, rating_table
-from analytics.stats.spending import levels_at
+from analytics.stats.spending import look_levels
 from studies.design import cyclic, rounds
 from studies.design.plan import Plan
 from studies.formats.turns import case_of_turn
@@ -131,11 +131,11 @@ def protocol_for(world: World, pairs: Any = "all", **analysis: Any) -> Protocol:
 
 def glance(protocol: Protocol, batches: list[Batch], spent: float = 1) -> tuple[decision.Glance, RatingTable, Scale]:
     analysis, known = protocol.analysis, {"scale": FIVE, "category": YES_NO}.get(protocol.criteria[0].form)
-    choices = Choices(
+    options = Options(
         known_scale=known, spent=spent, pair=(analysis.candidate, analysis.baseline) if analysis.candidate else None
     )
-    answers = answers_of(rating_table(batches), choices)[0]
-    return decision.glance_at(answers.table, answers.scale, choices), answers.table, answers.scale
+    answers = read_answers(rating_table(batches), options)[0]
+    return decision.glance_at(answers.table, answers.scale, options), answers.table, answers.scale
 
 
 @dataclass(frozen=True)
@@ -150,7 +150,7 @@ def with_looks(
 ) -> Ending:
     """As on a server, a look chooses the pairs of the round after the next, which is already out."""
     by_look = rounds.cases_by_look(cases, protocol.looks, adaptive=protocol.is_adaptive)
-    levels, batches, chosen = levels_at(by_look, 0.05, evenly=protocol.is_adaptive), [], [None, None]
+    levels, batches, chosen = look_levels(by_look, 0.05, evenly=protocol.is_adaptive), [], [None, None]
     for start, end, level in zip([0, *by_look], by_look, levels, strict=False):
         batches.append(judge(range(start, end), chosen.pop(0)))
         results = glance(protocol, batches, 1 if naive else level / 0.05)[0]
@@ -192,7 +192,7 @@ class Design:
         """With what the product measures in a pilot of this size."""
         world, systems = self.world, len(self.world.strengths)
         _, table, scale = glance(self.protocol, [Crowd(world, pilot, rng).everything(range(pilot.cases))])
-        likeness = describe_likeness(table, scale, compare(table, scale, Choices()))
+        likeness = describe_likeness(table, scale, compare(table, scale, Options()))
         # The planner reads nothing else of a pilot's results.
         results = SimpleNamespace(
             likeness=likeness, counts=SimpleNamespace(judgments=len(table.case), cases=pilot.cases)

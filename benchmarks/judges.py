@@ -21,7 +21,7 @@ from scipy.special import expit
 from analytics.results.calibration.combined import describe_combined
 from analytics.results.calibration.machines import About, Machines
 from analytics.results.calibration.panel import Panel
-from analytics.results.criterion.choices import Choices
+from analytics.results.criterion.options import Options
 from analytics.results.criterion.pairwise import SCALE
 from analytics.results.table import Coded, RatingTable, rating_table
 from analytics.stats.change_point import steepest_fall
@@ -67,10 +67,10 @@ def table(case: Any, rater: Any, answer: Any, kind: str = "") -> RatingTable:
 
 def estimate(people: RatingTable, judge: RatingTable, referred: Any = None, doubts: Any = None) -> dict[str, Any]:
     """By the code that a study's results use."""
-    choices = Choices()
-    panel = Panel(people, SCALE, Machines([judge], referred=referred, doubts=doubts or {}), choices.cases)
+    options = Options()
+    panel = Panel(people, SCALE, Machines([judge], referred=referred, doubts=doubts or {}), options.cases)
     found = describe_combined(
-        panel, panel.judges[0], About(uses_referrals=True), np.ones(panel.units, bool), choices, None
+        panel, panel.judges[0], About(uses_referrals=True), np.ones(panel.units, bool), options, None
     )
     return found.estimates[0].as_json()
 

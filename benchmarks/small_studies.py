@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, ndtr, ndtri
 
-from analytics.results.criterion.choices import YES_NO, Choices, Scale
-from analytics.results.criterion.describe import answers_of
+from analytics.results.criterion.describe import read_answers
 from analytics.results.criterion.headline import deciding_part
+from analytics.results.criterion.options import YES_NO, Options, Scale
 from analytics.results.study import decision
 from analytics.results.table import Coded, RatingTable, rating_table
 from analytics.stats import agreement
@@ -74,9 +74,9 @@ class Panel:
         return float((ndtr(lead - steps) - ndtr(-lead - steps)).sum())
 
 
-def glance(table: RatingTable, form: str, **choices: Any) -> decision.Glance:
-    chosen = Choices(known_scale=KNOWN_SCALES[form], **choices)
-    answers = answers_of(table, chosen)[0]
+def glance(table: RatingTable, form: str, **options: Any) -> decision.Glance:
+    chosen = Options(known_scale=KNOWN_SCALES[form], **options)
+    answers = read_answers(table, chosen)[0]
     return decision.glance_at(answers.table, answers.scale, chosen)
 
 
@@ -110,9 +110,9 @@ def share_naming_the_winner(panel: Panel, studies: int) -> tuple[float, float]:
     return share_of(simulate, studies)
 
 
-def has_winner(table: RatingTable, form: str, **choices: Any) -> bool:
+def has_winner(table: RatingTable, form: str, **options: Any) -> bool:
     """Whether the candidate would be reported as ahead or behind."""
-    reported = glance(table, form, pair=PAIR, **choices).reported
+    reported = glance(table, form, pair=PAIR, **options).reported
     return reported.ahead is not None and not reported.one_raters_view
 
 

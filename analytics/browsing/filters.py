@@ -14,7 +14,7 @@ from analytics.browsing.index import Index, Scope, compared_with
 from analytics.report.figures import ANY_ANSWER, ANY_SIDE
 from analytics.results.criterion.pairwise import MIRROR
 from analytics.results.study.answers import IMPORTED
-from analytics.results.study.choices import add_slices_of_ratings
+from analytics.results.study.options import add_slices_of_ratings
 from analytics.stats.arrays import Codes, Mask
 from studies.design.sampling import NO_VALUE, slice_value
 from studies.formats.failures import FAILED

@@ -11,14 +11,14 @@ from analytics.results.calibration.describe import build_panel
 from analytics.results.calibration.panel import Panel
 from analytics.results.calibration.shared_scale import NO_ANSWER, WITHHELD
 from analytics.results.criterion.agreement import Answers
-from analytics.results.criterion.choices import Choices
-from analytics.results.criterion.describe import answers_of
-from analytics.results.criterion.pairwise import MIRROR, winners_of
+from analytics.results.criterion.describe import read_answers
+from analytics.results.criterion.options import Options
+from analytics.results.criterion.pairwise import MIRROR, winner_codes
 from analytics.results.study.answers import LIVE, Source, part_id
-from analytics.results.study.forms import choices_for, scale_of_part
+from analytics.results.study.forms import options_for, scale_of_part
 from analytics.results.study.judges import StudyJudges
 from analytics.stats.agreement import unit_agreement
-from analytics.stats.arrays import Codes, Mask, count_of, summed
+from analytics.stats.arrays import Codes, Mask, code_count, sum_by
 from studies.exchange.dossier import dossier_of
 from studies.formats.failures import FAILED
 from studies.models import Study
@@ -93,21 +93,21 @@ def _read_index(study: Study, scope: Scope, as_of: tuple[int, int]) -> Index:
     gathered = source.gather(criterion, next((revisions for revisions in wordings if scope.wording in revisions), ()))
     parts = gathered.tables.raw.criteria if scope.item else []
     item = next((name for name in parts if part_id(name) == scope.item), WHOLE)
-    evidence, choices = gathered.part(item), choices_for(criterion, gathered, Choices())
-    choices = replace(choices, known_scale=scale_of_part(criterion, item, evidence)) if item else choices
+    evidence, options = gathered.part(item), options_for(criterion, gathered, Options())
+    options = replace(options, known_scale=scale_of_part(criterion, item, evidence)) if item else options
     wider = {"excluded": evidence.with_excluded, "overrun": evidence.with_overrun}.get(scope.including)
     table = wider or (scope.adjudicated and evidence.adjudicated) or evidence.raw
     if scope.of_judges:
         machines = replace(StudyJudges(dossier).on(criterion, source), referred=None)
-        return _index_of_judges(build_panel(table, machines, choices, of_items=False))
-    answers = answers_of(table, choices)[0]
+        return _index_of_judges(build_panel(table, machines, options, of_items=False))
+    answers = read_answers(table, options)[0]
     return replace(_index_of_people(answers, judgments_by, live=scope.source == LIVE), item=item)
 
 
 def _index_of_people(answers: Answers, judgments_by: dict[str, int], *, live: bool) -> Index:
     table, labels = answers.table, answers.labels
     if table.are_votes:
-        names, answer = list(pairwise.VALUES), winners_of(table)
+        names, answer = list(pairwise.VALUES), winner_codes(table)
     else:
         names, label = [*answers.scale.labels, *STATES], table.label_codes
         answer = np.where(label < 0, len(answers.scale.labels) - 1 - label, label)
@@ -179,5 +179,5 @@ def _index_of_judges(panel: Panel) -> Index:
 def compared_with(index: Index, some: Mask, others: Mask) -> Mask:
     """Marks the answers of either kind on the units where agreement holds one of `some` against one of `others`."""
     some, others = some & index.in_agreement, others & index.in_agreement
-    a, b, both = (summed(index.unit[rows], None, count_of(index.unit)) for rows in (some, others, some & others))
+    a, b, both = (sum_by(index.unit[rows], None, code_count(index.unit)) for rows in (some, others, some & others))
     return (a * b > both)[index.unit] & (some | others)

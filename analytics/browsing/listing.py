@@ -17,7 +17,7 @@ from analytics.report import figures
 from analytics.report.charts import PAIRWISE_LABELS
 from analytics.report.figures import ANY_ANSWER, ANY_SIDE
 from analytics.report.provenance import VARIANTS
-from analytics.stats.arrays import Codes, Mask, distinct
+from analytics.stats.arrays import Codes, Mask, count_distinct
 from juryroom.core.counts import counted
 from studies.content.turns import opening_of
 from studies.formats.failures import FAILED
@@ -142,13 +142,13 @@ def _describe_total(index: Index, keep: Mask, units: int, of_judges: bool) -> st
     raters = sum(bool(index.raters[code]) for code in np.flatnonzero(np.bincount(index.rater[keep])).tolist())
     counts = {
         "units": counted(units, "unit"),
-        "cases": counted(distinct(index.case[keep]), "case"),
+        "cases": counted(count_distinct(index.case[keep]), "case"),
         "answers": counted(int(keep.sum()), "answer"),
     }
     if of_judges:
         return _("{units} in {cases}, with {answers} by models or metrics, and none by people.").format(**counts)
     return _("{units} in {cases}, with {answers} from {judgments} by {raters}.").format(
-        judgments=counted(distinct(index.judgment[keep]), "judgment"),
+        judgments=counted(count_distinct(index.judgment[keep]), "judgment"),
         raters=counted(raters, "rater"),
         **counts,
     )
@@ -159,7 +159,7 @@ def _describe_omissions(index: Index, keep: Mask, asked: Filters) -> str:
     if asked.source == JUDGE and (asked.answer or asked.winner):
         return _("Only the tuning cases are filtered by a judge’s answer. The locked cases are left out.")
     total = index.judgments_by.get(asked.rater, 0)
-    if total <= distinct(index.judgment[keep]):
+    if total <= count_distinct(index.judgment[keep]):
         return ""
     return ngettext(
         "In the whole study, {rater} has {count:,} judgment.",

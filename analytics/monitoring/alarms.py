@@ -43,9 +43,9 @@ class Alarm:
 
 
 def drift_alarm(hits: Sequence[bool], cusum: drift.Cusum) -> Alarm | None:
-    if (count := drift.watch(hits, cusum).alarm_at) is None:
+    if (count := drift.detect_drift(hits, cusum).alarm_at) is None:
         return None
-    path = drift.scores(hits[:count], cusum)
+    path = drift.running_scores(hits[:count], cusum)
     calm = max((number for number, score in enumerate(path, start=1) if not score), default=0)
     missed, last = count - calm - sum(hits[calm:count]), count - calm
     later = sum(not hit for hit in hits[count:])
@@ -85,7 +85,7 @@ def haste_alarm(hasty: Sequence[bool], seconds: Sequence[float], limit: float) -
 
 def _drift_chart(hits: Sequence[bool], cusum: drift.Cusum) -> charts.Chart:
     return charts.series(
-        [score / drift.SCALE for score in drift.scores(hits, cusum)],
+        [score / drift.SCALE for score in drift.running_scores(hits, cusum)],
         [not hit for hit in hits],
         cusum.threshold / drift.SCALE,
         title=DRIFT_TITLE,

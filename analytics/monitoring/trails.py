@@ -13,7 +13,7 @@ from analytics.monitoring import alarms
 from analytics.monitoring.alarms import Alarm
 from analytics.results.study.gold_items import drift_rule
 from analytics.stats import drift
-from analytics.stats.drift import spell_around
+from analytics.stats.drift import careless_spell
 from studies.models import Purpose, Study
 from studies.models.evidence import JudgmentQuerySet
 
@@ -81,7 +81,7 @@ class Rule:
 
     def spell(self, trail: Sequence[Answer], last: Answer) -> Sequence[Answer]:
         """Returns the answers between the estimated change points on either side of the one that raised an alarm."""
-        indexes = spell_around(self._evidence(trail), trail.index(last))
+        indexes = careless_spell(self._evidence(trail), trail.index(last))
         return trail[indexes.start : indexes.stop]
 
     def _evidence(self, trail: Sequence[Answer]) -> list[float]:

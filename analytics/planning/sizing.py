@@ -10,7 +10,7 @@ from analytics.planning.assumptions import PAIRWISE, PASS_RATE, SCALE, variances
 from analytics.stats.loads import shares_of_work
 from analytics.stats.means import FEW_CASES
 from analytics.stats.power import Sample, outlook
-from analytics.stats.spending import levels_at
+from analytics.stats.spending import look_levels
 from studies.design.effort import Effort, effort_of
 from studies.design.plan import Plan
 from studies.protocol.schema import Protocol
@@ -47,7 +47,7 @@ class PowerModel:
     def alpha(self) -> float:
         """The level of one comparison at the last look. An earlier look can only add to the power."""
         protocol = self.protocol
-        looks = levels_at(range(1, protocol.looks + 1), 1 - protocol.analysis.confidence, evenly=protocol.is_adaptive)
+        looks = look_levels(range(1, protocol.looks + 1), 1 - protocol.analysis.confidence, evenly=protocol.is_adaptive)
         return looks[-1] / self.criteria / (1 if self.margin is not None else math.comb(self.systems, 2))
 
     @property

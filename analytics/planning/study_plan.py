@@ -18,12 +18,12 @@ from analytics.planning.types import (
     StillNeeded,
     StudyPlan,
 )
-from analytics.results.criterion.choices import Cases
+from analytics.results.criterion.options import Cases
 from analytics.results.study.answers import LIVE
 from analytics.results.study.decision import criteria_to_decide
 from analytics.results.types.criterion import CriterionResults
 from analytics.results.types.document import RatingResults
-from analytics.stats.likeness import typical_size
+from analytics.stats.likeness import typical_cluster_size
 from analytics.stored.gate import series_of
 from analytics.stored.results import served_results
 from juryroom.core.errors import Conflict, Problem, Refusal
@@ -150,7 +150,7 @@ def _cluster_size(study: Study, judged: int) -> float:
     sizes = Counter(map(Cases(cluster=declared).cluster_of, cases.values_list("key", flat=True).iterator()))
     # A sample of the cases keeps each of a case's companions with this chance.
     kept = (judged - 1) / max(sizes.total() - 1, 1)
-    return 1 + (typical_size(np.array(list(sizes.values()), dtype=float)) - 1) * kept
+    return 1 + (typical_cluster_size(np.array(list(sizes.values()), dtype=float)) - 1) * kept
 
 
 def _difference_to_find(model: PowerModel, asked: Asked, declared: float | None) -> float:

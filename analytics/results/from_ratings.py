@@ -9,31 +9,31 @@ import numpy as np
 from analytics.results.calibration.describe import with_judges
 from analytics.results.calibration.machines import Machines
 from analytics.results.criterion import units
-from analytics.results.criterion.choices import Choices
-from analytics.results.criterion.describe import Described, Evidence, answers_of, describe_criterion
+from analytics.results.criterion.describe import Described, Evidence, describe_criterion, read_answers
+from analytics.results.criterion.options import Options
 from analytics.results.criterion.raters import describe_raters
 from analytics.results.table import RatingTable
 from analytics.results.types.base import Caveat
 from analytics.results.types.document import RatingResults
 from analytics.results.types.raters import RaterResults
 from analytics.stats import confidence
-from analytics.stats.arrays import distinct
+from analytics.stats.arrays import count_distinct
 from juryroom.core.messages import Message, plural
 
 # Raise it with any change to what a document holds, and every stored one is computed again.
 VERSION = 6
 
 
-def results_document(tables: Mapping[str, RatingTable], choices: Choices) -> RatingResults:
+def results_document(tables: Mapping[str, RatingTable], options: Options) -> RatingResults:
     """Computes the results from one table of ratings per criterion."""
-    rows_of = {key: table.of(key) for key, table in tables.items()}
+    rows_of = {key: table.for_criterion(key) for key, table in tables.items()}
     # A file declares no primary criterion, so only one that is called "overall" is taken for it.
     secondary = [key for key, rows in rows_of.items() if key != "overall" and _compares_systems(rows)]
     described = {}
     for key, rows in rows_of.items():
-        own_choices = replace(choices, secondary=secondary).for_criterion(key)
-        by_people = describe_criterion(Evidence(rows), own_choices)
-        described[key] = with_judges(by_people, rows, _machines(tables[key], key), own_choices)
+        criterion_options = replace(options, secondary=secondary).for_criterion(key)
+        by_people = describe_criterion(Evidence(rows), criterion_options)
+        described[key] = with_judges(by_people, rows, _machine_rows(tables[key], key), criterion_options)
     raters, caveats = describe_sources(reversed({id(table): table for table in tables.values()}.values()))
     return RatingResults(
         confidence=confidence.current().level,
@@ -54,14 +54,15 @@ def describe_sources(tables: Iterable[RatingTable]) -> tuple[list[RaterResults],
 
 
 def _compares_systems(rows: RatingTable) -> bool:
-    return bool(len(rows.case)) and (rows.are_votes or distinct(rows.left) > 1)
+    return bool(len(rows.case)) and (rows.are_votes or count_distinct(rows.left) > 1)
 
 
-def _machines(table: RatingTable, key: str) -> Machines:
+def _machine_rows(table: RatingTable, key: str) -> Machines:
+    """Returns the rows by judges and metrics on this criterion."""
     if table.machines is None:
         return Machines()
-    own = table.machines.of(key)
-    return Machines([replace(own, criteria=[""], criterion=np.zeros_like(own.criterion))])
+    rows = table.machines.for_criterion(key)
+    return Machines([replace(rows, criteria=[""], criterion=np.zeros_like(rows.criterion))])
 
 
 def merge_caveats(general: Iterable[Caveat], described: Mapping[str, Described]) -> list[Caveat]:
@@ -77,9 +78,9 @@ def merge_caveats(general: Iterable[Caveat], described: Mapping[str, Described])
     return sorted(merged, key=lambda caveat: caveat.code not in ("simulated_raters", "low_agreement"))
 
 
-def unit_rows(table: RatingTable, key: str, choices: Choices) -> Iterator[dict[str, Any]]:
-    """Every unit's raw distribution and derived labels, however many there are."""
-    return ({"criterion": key} | vars(unit) for unit in units.every_unit(answers_of(table, choices)[0]))
+def unit_rows(table: RatingTable, key: str, options: Options) -> Iterator[dict[str, Any]]:
+    """Yields every unit's raw distribution and derived labels, however many there are."""
+    return ({"criterion": key} | vars(unit) for unit in units.every_unit(read_answers(table, options)[0]))
 
 
 def _source_caveats(table: RatingTable) -> Iterator[Caveat]:

@@ -37,9 +37,9 @@ class Coded:
 
 @dataclass(frozen=True)
 class RatingTable:
-    """Codes follow the sorted names, and rows are sorted, so nothing depends on the order in which ratings came.
+    """One row for each rating. Codes follow the sorted names, and rows are sorted, so the source's order is lost.
 
-    A name that the source did not give is empty, and a quantity is NaN.
+    Only `arrival` keeps it. A name that the source did not give is empty, and a quantity is NaN.
     """
 
     are_votes: bool
@@ -78,12 +78,12 @@ class RatingTable:
         return self.label
 
     def where(self, keep: Mask) -> "RatingTable":
-        columns = {name: column for name, column in vars(self).items() if isinstance(column, np.ndarray)}
         if keep.all():
             return self
+        columns = {name: column for name, column in vars(self).items() if isinstance(column, np.ndarray)}
         return replace(self, blanks=None, **{name: column[keep] for name, column in columns.items()})  # type: ignore[arg-type]
 
-    def of(self, key: str) -> "RatingTable":
+    def for_criterion(self, key: str) -> "RatingTable":
         return self.where(self.criterion == (self.criteria.index(key) if key in self.criteria else -1))
 
     @property
@@ -92,16 +92,17 @@ class RatingTable:
         return sorted({*self.criteria, *(self.machines.criteria if self.machines else ())})
 
     def is_named(self, column: str) -> Mask:
+        """Marks the rows that have a name in this column."""
         return np.array(list(map(bool, getattr(self, NAMED[column]))), dtype=bool)[getattr(self, column)]
 
 
 def rating_table(batches: Iterable[Mapping[str, Any]]) -> RatingTable:
-    """Each batch has equally long columns, by field. Only people's rows are the table's own."""
+    """Builds the table from batches of equally long columns, by field. Only people's rows are the table's own."""
     return next(iter(rating_tables(batches)), None) or _Rows().table()
 
 
 def rating_tables(batches: Iterable[Mapping[str, Any]]) -> list[RatingTable]:
-    """One of votes and one of labels, of those that there are."""
+    """Builds a table of votes and a table of labels, for those of the two that the batches hold."""
     rows: dict[bool, tuple[_Rows, _Rows]] = defaultdict(lambda: (_Rows(), _Rows()))
     for batch in batches:
         people, machines = rows["right" in batch]
@@ -119,6 +120,8 @@ def rating_tables(batches: Iterable[Mapping[str, Any]]) -> list[RatingTable]:
 
 
 class _Rows:
+    """Collects batches, and numbers their names as they come."""
+
     def __init__(self) -> None:
         self.numbering: dict[str, dict[str, int]] = {names: defaultdict(count().__next__) for names in NAMED.values()}
         self.parts: dict[str, list[Any]] = defaultdict(list)
@@ -126,8 +129,9 @@ class _Rows:
 
     def add(self, batch: Mapping[str, Any]) -> None:
         size, self.are_votes = len(batch["answer"]), "right" in batch
-        for name, names in NAMED.items() if size else ():
-            self.parts[name].append(np.broadcast_to(_numbered(batch.get(name, [""]), self.numbering[names]), size))
+        if size:
+            for name, names in NAMED.items():
+                self.parts[name].append(np.broadcast_to(_numbered(batch.get(name, [""]), self.numbering[names]), size))
         for name, blank in {"line": 0, **dict.fromkeys(QUANTITIES, np.nan)}.items():
             self.parts[name].append(np.broadcast_to(np.array(batch.get(name, blank), dtype=type(blank)), size))
 
@@ -152,6 +156,7 @@ class _Rows:
 
 
 def in_batches(fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[dict[str, Sequence[Any]]]:
+    """Turns rows into the batches of columns that a table is built from."""
     for batch in batched(rows, 4096):
         yield dict(zip(fields, zip(*batch, strict=True), strict=True))
 
@@ -165,7 +170,7 @@ def _numbered(column: Sequence[str] | Coded, numbering: dict[str, int]) -> Any:
 
 
 def _with_own_cases(table: RatingTable) -> RatingTable:
-    """A rating that names no case is a case of its own."""
+    """Gives each rating that names no case a case of its own."""
     lone = table.case == 0
     case = np.where(lone, len(table.cases) + np.cumsum(lone) - 1, table.case)
     return replace(table, case=case, cases=table.cases + [""] * int(lone.sum()))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, log_expit
 
-from analytics.stats.arrays import Floats, summed
+from analytics.stats.arrays import Floats, sum_by
 from analytics.stats.bradley_terry import Fit, penalty
 from analytics.stats.means import Means, weighted
 from analytics.stats.votes import Votes
@@ -23,6 +23,8 @@ class NoFit(Exception):
 
 @dataclass(frozen=True)
 class Adjusted:
+    """A fit of the strengths together with the effect of one more term."""
+
     fit: Fit
     term: Floats  # For each vote, in the left output's favour.
     effect: float
@@ -30,9 +32,10 @@ class Adjusted:
     residuals: Floats
 
     def effect_with_error(self, votes: Votes) -> Means:
+        """Returns the effect with its clustered standard error."""
         weights = self.covariance[-1]
         influence = self.residuals * (weights[votes.left] - weights[votes.right] + weights[-1] * self.term)
-        means = votes.clusters.around(np.array([self.effect]), weighted(influence, votes.weight), (-np.inf, np.inf))
+        means = votes.clusters.with_error(np.array([self.effect]), weighted(influence, votes.weight), (-np.inf, np.inf))
         # As for strengths: where every cluster says the same, each case counts as one vote.
         fallback = np.sqrt(weights[-1] * len(influence) / means.cases)
         return replace(means, error=np.where(means.error > 1e-5 * np.sqrt(weights[-1]), means.error, fallback))
@@ -43,53 +46,51 @@ def length_term(left: Floats, right: Floats) -> Floats:
     return (left - right) / np.where(left + right > 0, left + right, 1)
 
 
-def adjusted_for(votes: Votes, wins: Floats, plain: Fit, term: Floats) -> Adjusted:
-    """Fits by Newton's method, from the plain fit and with its penalty, if it has one."""
+def fit_with_term(votes: Votes, wins: Floats, plain: Fit, term: Floats) -> Adjusted:
+    """Fits the strengths and the term's effect by Newton's method, from the plain fit and with its penalty, if any."""
     size = len(wins)
     games = weighted(np.ones_like(term), votes.weight)
     pair, score, z = votes.left * size + votes.right, weighted(votes.score, votes.weight), term
     if np.ptp(term) == 0:  # The same for every vote, so counts will do.
-        score, games = summed(pair, score, size * size), summed(pair, games, size * size)
+        score, games = sum_by(pair, score, size * size), sum_by(pair, games, size * size)
         pair, z = np.arange(size * size), np.full(size * size, term[0])
     added = penalty(wins, plain.tiers).ravel()
     if len(tied := np.flatnonzero(added)):
-        pair, score, games, z = (
-            np.r_[pair, tied],
-            np.r_[score, added[tied]],
-            np.r_[games, added[tied]],
-            np.r_[z, 0 * tied],
-        )
+        pair, z = np.r_[pair, tied], np.r_[z, 0 * tied]
+        score, games = np.r_[score, added[tied]], np.r_[games, added[tied]]
 
-    def logits(at: Floats) -> Floats:
-        return np.subtract.outer(at[:-1], at[:-1]).ravel()[pair] + at[-1] * z
+    def logits(params: Floats) -> Floats:
+        return np.subtract.outer(params[:-1], params[:-1]).ravel()[pair] + params[-1] * z
 
-    def likelihood(at: Floats) -> float:
-        margin = logits(at)
+    def likelihood(params: Floats) -> float:
+        margin = logits(params)
         return float(games @ log_expit(margin) - (games - score) @ margin)
 
     def by_pair(values: Floats) -> Floats:
-        return summed(pair, values, size * size).reshape(size, size)
+        return sum_by(pair, values, size * size).reshape(size, size)
 
     def by_system(values: Floats) -> Floats:
-        return (sums := by_pair(values)).sum(axis=1) - sums.sum(axis=0)
+        sums = by_pair(values)
+        return sums.sum(axis=1) - sums.sum(axis=0)
 
-    at, centring = np.r_[plain.strengths, 0.0], np.pad(np.full((size, size), 1 / size), (0, 1))
+    params, centring = np.r_[plain.strengths, 0.0], np.pad(np.full((size, size), 1 / size), (0, 1))
     for iteration in range(MAX_ITERATIONS):
-        chances = expit(logits(at))
+        chances = expit(logits(params))
         residuals, weights = score - games * chances, games * chances * (1 - chances)
-        linked, across = (sums := by_pair(weights)) + sums.T, by_system(weights * z)
+        by_pairs, across = by_pair(weights), by_system(weights * z)
+        linked = by_pairs + by_pairs.T
         information = np.block([[np.diag(linked.sum(axis=1)) - linked, across[:, None]], [across, weights @ z**2]])
         unexplained = information[-1, -1] - across @ np.linalg.lstsq((information + centring)[:-1, :-1], across)[0]
-        if unexplained <= 1e-9 * (games @ z**2) or np.abs(at).max() > 100:
+        if unexplained <= 1e-9 * (games @ z**2) or np.abs(params).max() > 100:
             raise NoFit(SEPARATED if iteration else CONFOUNDED)
         step = np.linalg.lstsq(information + centring, np.r_[by_system(residuals), residuals @ z])[0]
         if np.abs(step).max() < TOLERANCE:
-            at, covariance = at + step, np.linalg.inv(information + centring) - centring
-            strengths = at[:-1] - at[:-1].mean()
-            fitted = expit(strengths[votes.left] - strengths[votes.right] + at[-1] * term)
+            params, covariance = params + step, np.linalg.inv(information + centring) - centring
+            strengths = params[:-1] - params[:-1].mean()
+            fitted = expit(strengths[votes.left] - strengths[votes.right] + params[-1] * term)
             fit = Fit(strengths, covariance[:-1, :-1], plain.tiers, converged=True)
-            return Adjusted(fit, term, float(at[-1]), covariance, votes.score - fitted)
-        while np.abs(step).max() > 0.5 and likelihood(at + step) < likelihood(at):
+            return Adjusted(fit, term, float(params[-1]), covariance, votes.score - fitted)
+        while np.abs(step).max() > 0.5 and likelihood(params + step) < likelihood(params):
             step /= 2
-        at = at + step
+        params = params + step
     raise NoFit(SEPARATED)

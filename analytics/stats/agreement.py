@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from analytics.stats.arrays import Codes, Floats, count_of, ratio, renumbered
+from analytics.stats.arrays import Codes, Floats, code_count, ratio, renumber
 from analytics.stats.estimate import Estimate, undefined
-from analytics.stats.jackknife import NO_OVERLAP, jackknifed, jackknifed_share
+from analytics.stats.jackknife import NO_OVERLAP, jackknife, jackknife_share
 from analytics.stats.labels import Labels, row_sums
 from juryroom.core.messages import Message
 
@@ -29,7 +29,7 @@ def unit_agreement(labels: Labels) -> Floats:
 
 def agreement_with_others(labels: Labels) -> Floats:
     """Returns, for each row, the share of the unit's other raters who said the same."""
-    cell = renumbered(labels.unit, labels.label)
+    cell = renumber(labels.unit, labels.label)
     return ratio(np.bincount(cell)[cell] - 1, labels.sizes[labels.unit] - 1)
 
 
@@ -41,19 +41,19 @@ def confusion(labels: Labels) -> Codes:
 
 
 def raw_agreement(labels: Labels) -> Estimate:
-    observed = _observed(labels.shared, labels.shared.case_of_unit)
-    return jackknifed_share(Message("Raw agreement"), observed[0], observed[1:], labels.basis)
+    observed = _observed_agreement(labels.shared, labels.shared.case_of_unit)
+    return jackknife_share(Message("Raw agreement"), observed[0], observed[1:], labels.basis)
 
 
 def fleiss_kappa(labels: Labels) -> Estimate:
     is_balanced = np.ptp(labels.sizes[labels.sizes > 0].tolist() or [0]) == 0
     name = Message("Fleiss' kappa") if is_balanced else Message("Fleiss' kappa (Gwet's form)")
-    return _against_chance(labels, name, lambda alike: alike)
+    return _correct_for_chance(labels, name, lambda alike: alike)
 
 
 def gwet_ac1(labels: Labels) -> Estimate:
     others = labels.categories - 1
-    return _against_chance(
+    return _correct_for_chance(
         labels,
         Message("Gwet's AC1 on {count} categories", count=labels.categories),
         lambda alike: ratio(1 - alike, others),
@@ -61,30 +61,28 @@ def gwet_ac1(labels: Labels) -> Estimate:
     )
 
 
-def _observed(labels: Labels, case_of_unit: Codes) -> Floats:
+def _observed_agreement(labels: Labels, case_of_unit: Codes) -> Floats:
     """Returns the raw agreement: first on all cases, then without each."""
     shares = unit_agreement(labels)
-    shared, cases = ~np.isnan(shares), count_of(case_of_unit)
+    shared, cases = ~np.isnan(shares), code_count(case_of_unit)
     sums, units = (np.r_[0, np.bincount(case_of_unit[shared], weights, cases)] for weights in (shares[shared], None))
     return ratio(sums.sum() - sums, units.sum() - units)
 
 
-def _against_chance(
+def _correct_for_chance(
     labels: Labels, name: Message, chance_from: Callable[[Floats], Floats], *, rests_on_rare_labels: bool = True
 ) -> Estimate:
     """Corrects agreement for chance. By Gwet's convention, label shares are the mean of every unit's own shares."""
     if not labels.basis.units:
         return undefined(NO_OVERLAP, 0, labels.named(name))
-    case, case_of_unit = renumbered(labels.case), np.zeros(len(labels.sizes), dtype=np.int64)
+    case, case_of_unit = renumber(labels.case), np.zeros(len(labels.sizes), dtype=np.int64)
     case_of_unit[labels.unit] = case
-    by_case = labels.both_ways(labels.tally(case, count_of(case), 1 / labels.sizes[labels.unit]))
+    by_case = labels.both_ways(labels.tally(case, code_count(case), 1 / labels.sizes[labels.unit]))
     total, units = by_case.sum(axis=0), np.r_[0, row_sums(by_case)]
     squares = total @ total - np.r_[0, 2 * (by_case @ total) - row_sums(by_case, 2)]
     chance = chance_from(ratio(squares, (units.sum() - units) ** 2, least=1e-9))
-    values = ratio(_observed(labels, case_of_unit) - chance, 1 - chance, least=1e-12)
-    return jackknifed(
-        labels.named(name), values[0], values[1:], labels.basis, rests_on_rare_labels=rests_on_rare_labels
-    )
+    values = ratio(_observed_agreement(labels, case_of_unit) - chance, 1 - chance, least=1e-12)
+    return jackknife(labels.named(name), values[0], values[1:], labels.basis, rests_on_rare_labels=rests_on_rare_labels)
 
 
 @dataclass(frozen=True)
@@ -94,7 +92,7 @@ class _Distance:
 
 
 def alpha(labels: Labels, level: str = "nominal", values: Floats | None = None) -> Estimate:
-    """`values` are the labels as rising numbers, which the interval and ratio levels need."""
+    """Returns Krippendorff's alpha. The interval and ratio levels need the labels' `values`, in rising order."""
     name, shared = labels.named(ALPHAS[level]), labels.shared
     if not labels.basis.units:
         return undefined(NO_OVERLAP, 0, name)
@@ -115,10 +113,11 @@ def alpha(labels: Labels, level: str = "nominal", values: Floats | None = None) 
     expected = total @ to_all - np.r_[0, 2 * (by_case @ to_all) - distance.within(by_case)]
     pairs = answers.sum() - answers - 1 / copies
     alphas = 1 - ratio(pairs * (seen.sum() - seen), expected, least=1e-12 * expected[0])
-    return jackknifed(name, alphas[0] if np.count_nonzero(total) > 1 else np.nan, alphas[1:], labels.basis)
+    return jackknife(name, alphas[0] if np.count_nonzero(total) > 1 else np.nan, alphas[1:], labels.basis)
 
 
 def _distance(level: str, values: Floats, total: Floats) -> _Distance:
+    """Returns the distance between labels at this level. `total` counts the answers with each label."""
     if level == "nominal":
         return _Distance(lambda rows: row_sums(rows) ** 2 - row_sums(rows, 2), lambda counts: counts.sum() - counts)
     if level == "ratio":

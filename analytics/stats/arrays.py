@@ -12,19 +12,20 @@ Mask = NDArray[np.bool_]
 MAX_KEY = 2**62
 
 
-def count_of(codes: Codes) -> int:
+def code_count(codes: Codes) -> int:
+    """Returns how many codes there are, which is one more than the highest."""
     return int(codes.max(initial=-1)) + 1
 
 
-def distinct(codes: Codes) -> int:
+def count_distinct(codes: Codes) -> int:
     return int(np.count_nonzero(np.bincount(codes)))
 
 
-def renumbered(*keys: Codes) -> Codes:
+def renumber(*keys: Codes) -> Codes:
     """Numbers the distinct combinations of the keys from 0, in sorted order."""
     key = _combined(keys)
-    if count_of(key) <= 4 * len(key):
-        present = np.zeros(count_of(key), dtype=bool)
+    if code_count(key) <= 4 * len(key):
+        present = np.zeros(code_count(key), dtype=bool)
         present[key] = True
         return key if present.all() else (np.cumsum(present) - 1)[key]
     order = sorted_order(key)
@@ -36,7 +37,7 @@ def renumbered(*keys: Codes) -> Codes:
 def sorted_order(*keys: Codes) -> Codes:
     """Returns the stable order of the rows, with the first key leading."""
     key, bits = _combined(keys), len(keys[0]).bit_length()
-    if count_of(key) << bits > MAX_KEY:
+    if code_count(key) << bits > MAX_KEY:
         return np.argsort(key, kind="stable")
     # Sorting numbers that carry their row in their low bits takes a fraction of the time of an argsort.
     packed = key << bits
@@ -56,7 +57,7 @@ def largest(sizes: Codes, count: int) -> Codes:
     return np.sort(np.argsort(-sizes, kind="stable")[:count])
 
 
-def summed(group: Codes, values: Floats | None, groups: int = 0) -> Floats:
+def sum_by(group: Codes, values: Floats | None, groups: int = 0) -> Floats:
     """Returns each group's sum or, with no values, its count."""
     return np.bincount(group, values, groups).astype(np.float64, copy=False)
 
@@ -68,7 +69,7 @@ def total_and_without_each(sums: Floats) -> Floats:
 
 def per_group(group: Codes, values: Codes) -> Codes:
     """Returns each group's value, for values that are the same throughout each group."""
-    by_group = np.zeros(count_of(group), dtype=values.dtype)
+    by_group = np.zeros(code_count(group), dtype=values.dtype)
     by_group[group] = values
     return by_group
 
@@ -82,6 +83,6 @@ def ratio(top: Any, bottom: Any, *, least: float = 0) -> Floats:
 def _combined(keys: tuple[Codes, ...]) -> Codes:
     key = keys[0].astype(np.int64, copy=False)
     for further in keys[1:]:
-        if (size := count_of(further)) > 1:
-            key = (key if count_of(key) * size < MAX_KEY else renumbered(key)) * size + further
+        if (size := code_count(further)) > 1:
+            key = (key if code_count(key) * size < MAX_KEY else renumber(key)) * size + further
     return key

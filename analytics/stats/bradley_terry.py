@@ -36,9 +36,9 @@ def win_matrix(left: Codes, right: Codes, score: Floats, systems: int, weight: F
     at_once = max(2**16, len(counts))  # Parts that fit the processor's cache take a third of the time.
     for start in range(0, len(score), at_once):
         part = slice(start, start + at_once)
-        own = None if weight is None else weight[part]
-        counts += np.bincount(cells(left[part], right[part], score[part], systems), own, len(counts))
-    return wins_in(counts)
+        part_weight = None if weight is None else weight[part]
+        counts += np.bincount(cells(left[part], right[part], score[part], systems), part_weight, len(counts))
+    return wins_from_cells(counts)
 
 
 def cells(left: Codes, right: Codes, score: Floats, systems: int) -> Codes:
@@ -46,7 +46,8 @@ def cells(left: Codes, right: Codes, score: Floats, systems: int) -> Codes:
     return left * (3 * systems) + right * 3 + (2 * score).astype(np.int64)
 
 
-def wins_in(counts: Floats) -> Floats:
+def wins_from_cells(counts: Floats) -> Floats:
+    """Turns the count of votes in each of the `cells` into a matrix of wins. A tie is half a win for each."""
     systems = math.isqrt(len(counts) // 3)
     lost, tied, won = counts.reshape(systems, systems, 3).transpose(2, 0, 1)
     return won + lost.T + (tied + tied.T) / 2

@@ -22,7 +22,7 @@ class Fall:
 
 
 def steepest_fall(agreement: Floats) -> Fall | None:
-    """Each value lies from 0 to 1. Fractions only make an alarm less likely."""
+    """Finds where agreement most clearly fell. Values lie from 0 to 1; fractions only make an alarm less likely."""
     size = len(agreement)
     splits = np.arange(FEWEST_ON_EACH_SIDE, size - FEWEST_ON_EACH_SIDE + 1)
     if not len(splits):

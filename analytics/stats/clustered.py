@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +10,7 @@ from scipy.special import expit, logit
 
 from analytics.stats import bradley_terry, confidence
 from analytics.stats.adjusted import Adjusted
-from analytics.stats.arrays import Codes, Floats, Mask, count_of
+from analytics.stats.arrays import Codes, Floats, Mask, code_count
 from analytics.stats.bradley_terry import Fit, gaps
 from analytics.stats.difference import lowest_share_after_sweep, net_wins
 from analytics.stats.estimate import holm, last_holm_level, t_quantile
@@ -45,13 +44,15 @@ class Margins:
         differences, corrected = (
             np.where(withdrawn, np.maximum(margins, gap), margins) for margins in (self.differences, self.corrected)
         )
-        strengths = _from_differences(differences) if len(gap) == 2 else self.strengths
+        strengths = _margins_from_gaps(differences) if len(gap) == 2 else self.strengths
         return replace(
             self, strengths=strengths, differences=differences, corrected=corrected, beats=self.beats & ~claims
         )
 
 
 class Uncertainty:
+    """The clustered covariances of a fit, from which its margins follow."""
+
     def __init__(self, votes: Votes, wins: Floats, fit: Fit, adjusted: Adjusted | None = None) -> None:
         self.votes, self.wins, self.fit, self.adjusted = votes, wins, fit, adjusted
         self.gap = gaps(fit.strengths)
@@ -66,12 +67,12 @@ class Uncertainty:
         """Returns the intervals for raters like these or, if not `by_rater`, for these raters alone."""
         covariances = self.covariances if by_rater else self.covariances[:1]
         overall, fit, size = min(self.clusters[: 2 if by_rater else 1]), self.fit, len(self.fit.strengths)
-        own_clusters = self.votes.footing.fewest(by_rater=by_rater)
+        own_clusters = self.votes.by_system.fewest(by_rater=by_rater)
         # It is 1, unless a system rests on far fewer clusters than the others.
         widening = np.sqrt(small_sample_factor(own_clusters) / small_sample_factor(overall))
-        errors = self._errors(list(map(_of_differences, covariances)), _of_differences(fit.covariance))
+        errors = self._errors(list(map(_gap_variances, covariances)), _gap_variances(fit.covariance))
         errors *= np.maximum.outer(widening, widening)
-        cases = self.votes.footing.cases
+        cases = self.votes.by_system.cases
 
         @lru_cache(maxsize=2)  # Holm's last level comes up again, and so does the plain one.
         def margins_at(alpha: float, criteria: int) -> Floats:
@@ -90,7 +91,7 @@ class Uncertainty:
         differences = margins_at(alpha, criteria)
         # Like a mean, a system's own strength does not depend on which other criteria there are.
         if fit.penalized or size == 2:
-            strengths = _from_differences(margins_at(alpha, 1))
+            strengths = _margins_from_gaps(margins_at(alpha, 1))
         else:
             own_errors = widening * self._errors(list(map(np.diag, covariances)), np.diag(fit.covariance))
             with confidence.using(criteria=1):
@@ -136,19 +137,19 @@ class Uncertainty:
 
     @cached_property
     def _if_independent(self) -> Floats:
-        return np.maximum(_of_differences(self.fit.covariance), TINY)
+        return np.maximum(_gap_variances(self.fit.covariance), TINY)
 
     @cached_property
     def _saturation(self) -> Floats:
         """How many times as large each difference's variance is as it would be between equal systems."""
-        if_even = _of_differences(bradley_terry.fit((self.wins + self.wins.T) / 2).covariance)
+        if_even = _gap_variances(bradley_terry.fit((self.wins + self.wins.T) / 2).covariance)
         return self._if_independent / np.maximum(if_even, TINY)
 
     @cached_property
     def _landslides(self) -> Mask:
-        """The score interval is for a single lopsided link, so the two must have met, or share an opponent."""
-        met = (self.wins + self.wins.T > 0).astype(np.float32)
-        return self.fit.apart | ((self._saturation > LANDSLIDE) & (met + met @ met > 0))
+        """The pairs whose votes are one-sided. The score interval is for one link, so they met or share an opponent."""
+        have_met = (self.wins + self.wins.T > 0).astype(np.float32)
+        return self.fit.apart | ((self._saturation > LANDSLIDE) & (have_met + have_met @ have_met > 0))
 
     @cached_property
     def _leads_to(self) -> Mask:
@@ -164,12 +165,13 @@ class Uncertainty:
         terms = [(votes.left, residuals), (votes.right, -residuals)]
         if self.adjusted:
             terms.append((np.full(len(cluster), size), residuals * self.adjusted.term))
-        shape = (count_of(cluster), len(bread))
+        shape = (code_count(cluster), len(bread))
         if shape[0] * shape[1] <= 4 * len(cluster):
             flat = sum(
                 np.bincount(cluster * shape[1] + column, values, shape[0] * shape[1]) for column, values in terms
             )
-            meat = (scores := np.reshape(flat, shape)).T @ scores
+            scores = np.reshape(flat, shape)
+            meat = scores.T @ scores
         else:
             columns, values = map(np.concatenate, zip(*terms, strict=True))
             scores = sparse.csr_array((values, (np.tile(cluster, len(terms)), columns)), shape=shape)
@@ -177,6 +179,7 @@ class Uncertainty:
         return (bread @ meat @ bread)[:size, :size]
 
     def _errors(self, variances: list[Floats], if_independent: Floats) -> Floats:
+        """Returns the standard errors, from the variances by case and, if given, by rater and by both."""
         variance = two_way(*variances) if len(variances) == 3 else variances[0]
         # When every cluster says just the same, as with nothing but ties, their spread is zero and says nothing.
         # The score interval that counts each case as one vote stands in.
@@ -184,16 +187,16 @@ class Uncertainty:
         return np.sqrt(np.maximum(np.where(variance > 1e-9 * if_independent, variance, one_vote_per_case), 0))
 
 
-def _of_differences(covariance: Floats) -> Floats:
+def _gap_variances(covariance: Floats) -> Floats:
     return np.add.outer(np.diag(covariance), np.diag(covariance)) - 2 * covariance
 
 
-def _from_differences(margins: Floats) -> Floats:
-    """A strength is the mean of its differences from all systems, so the mean of their margins bounds its own."""
+def _margins_from_gaps(margins: Floats) -> Floats:
+    """Returns the strengths' margins. A strength is the mean of its differences, so their mean margin bounds it."""
     return np.c_[margins.mean(axis=1), margins.mean(axis=0)]
 
 
-def _bounded_while_running(margins: Floats, size: Floats) -> Any:
+def _bounded_while_running(margins: Floats, size: Floats) -> Floats:
     if not confidence.current().running:
         return margins
     return np.where(np.isfinite(margins), np.minimum(margins, size + WIDEST_WHILE_RUNNING), margins)

@@ -63,14 +63,16 @@ def comparison_note() -> str:
 
 
 def alpha() -> float:
+    """Returns the chance of a false finding that this look may use."""
     return (1 - current().level) * current().spent
 
 
 def z() -> float:
+    """Returns the two-sided normal quantile at `alpha()`."""
     return float(special.ndtri(1 - alpha() / 2))
 
 
-def percent(of: float | None = None) -> str:
+def percent(level: float | None = None) -> str:
     """Names the level, as an interval's method states it."""
-    figure = f"{100 * (of or current().level):.5g}%"
+    figure = f"{100 * (level or current().level):.5g}%"
     return f"{figure} sequential" if current().spent < 1 else figure

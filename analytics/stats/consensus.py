@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from analytics.stats.arrays import Codes, Floats, count_of
+from analytics.stats.arrays import Codes, Floats, code_count
 from analytics.stats.labels import Labels
 
 NONE = -1
@@ -35,18 +35,18 @@ def majority(labels: Labels) -> Codes:
 
 def dawid_skene(labels: Labels, max_iterations: int = MAX_ITERATIONS, tolerance: float = TOLERANCE) -> DawidSkene:
     """Runs EM from the shares of the vote, until the log-likelihood per answer gains less than `tolerance`."""
-    size, raters, answers = labels.categories, count_of(labels.rater), len(labels.label)
+    size, raters, answers = labels.categories, code_count(labels.rater), len(labels.label)
     places = (labels.unit.astype(np.int32), (labels.rater * size + labels.label).astype(np.int32))
-    given = sparse.csr_array((np.ones(answers), places), shape=(len(labels.sizes), raters * size))
+    responses = sparse.csr_array((np.ones(answers), places), shape=(len(labels.sizes), raters * size))
     answered, ones = (labels.sizes > 0).astype(np.float64), np.ones(size)
-    beliefs = (given @ np.tile(np.eye(size), (raters, 1))) / np.maximum(labels.sizes, 1)[:, None]
-    before, iterations, converged = -np.inf, 0, False
+    beliefs = (responses @ np.tile(np.eye(size), (raters, 1))) / np.maximum(labels.sizes, 1)[:, None]
+    previous, iterations, converged = -np.inf, 0, False
     while iterations < max_iterations and not converged:
-        counts = (given.T @ beliefs).reshape(raters, size, size) + SMOOTHING  # By rater, answer and truth.
+        counts = (responses.T @ beliefs).reshape(raters, size, size) + SMOOTHING  # By rater, answer and truth.
         if labels.mirror is not None:
             counts = counts + counts[:, labels.mirror][:, :, labels.mirror]
         prior = labels.both_ways(answered @ beliefs) + 1e-12
-        beliefs = given @ np.log(counts / counts.sum(axis=1, keepdims=True)).reshape(-1, size)
+        beliefs = responses @ np.log(counts / counts.sum(axis=1, keepdims=True)).reshape(-1, size)
         # Only a unit with very many answers could underflow, so most data is spared a slow pass.
         peak = beliefs.max(axis=1) if beliefs.min() < -600 else None
         if peak is not None:
@@ -56,7 +56,7 @@ def dawid_skene(labels: Labels, max_iterations: int = MAX_ITERATIONS, tolerance:
         evidence = beliefs @ ones
         beliefs /= evidence[:, None]
         likelihood = (np.log(evidence).sum() + (0 if peak is None else peak.sum())) / answers
-        before, iterations, converged = likelihood, iterations + 1, bool(likelihood - before < tolerance)
+        previous, iterations, converged = likelihood, iterations + 1, bool(likelihood - previous < tolerance)
     best = beliefs.argmax(axis=1)
     probability = beliefs[np.arange(len(best)), best]
     alone = (beliefs > probability[:, None] - 1e-9) @ ones == 1

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from analytics.stats.arrays import Codes, Floats, count_of, per_group, renumbered, summed
+from analytics.stats.arrays import Codes, Floats, code_count, per_group, renumber, sum_by
 from analytics.stats.estimate import Estimate, undefined
-from analytics.stats.jackknife import jackknifed
+from analytics.stats.jackknife import jackknife
 from analytics.stats.paired import NOTHING_SHARED, Paired
 from juryroom.core.messages import Message
 
@@ -13,33 +13,36 @@ SPEARMAN, KENDALL = "Spearman's rho", "Kendall's tau-b"
 
 
 def correlations(pairs: Paired) -> dict[str, Estimate]:
+    """Returns both correlations, under their names in the results."""
     a, b = (np.unique(np.round(side, 9), return_inverse=True)[1] for side in (pairs.a, pairs.b))
     estimates = {}
     for key, name, measure in (("spearman", SPEARMAN, _spearman), ("kendall_tau", KENDALL, _kendall)):
-        if min(count_of(a), count_of(b)) < 2:
+        if min(code_count(a), code_count(b)) < 2:
             estimates[key] = undefined(NO_SPREAD if pairs.units else NOTHING_SHARED, pairs.units, name)
             continue
         value, influence = measure(a, b, pairs.weight / pairs.weight.sum())
-        share = summed(pairs.own_cluster, pairs.weight) / pairs.weight.sum()
-        without_each = value - summed(pairs.own_cluster, influence) / np.maximum(1 - share, 1e-9)
-        estimates[key] = jackknifed(name, value, without_each, pairs.basis(0.5))
+        share = sum_by(pairs.own_cluster, pairs.weight) / pairs.weight.sum()
+        without_each = value - sum_by(pairs.own_cluster, influence) / np.maximum(1 - share, 1e-9)
+        estimates[key] = jackknife(name, value, without_each, pairs.basis(0.5))
     return estimates
 
 
 def _spearman(a: Codes, b: Codes, weight: Floats) -> tuple[float, Floats]:
-    ranks = _lead(a, weight), _lead(b, weight)
+    ranks = _centred_ranks(a, weight), _centred_ranks(b, weight)
 
     def product(first: int, second: int) -> tuple[float, Floats]:
-        """A row also moves every other row's rank."""
+        """Returns the mean product of ranks and each row's influence, which includes moving the others' ranks."""
         x, y, codes = ranks[first], ranks[second], (a, b)
-        return float(weight @ (x * y)), x * y - _lead(codes[first], weight * y) - _lead(codes[second], weight * x)
+        return float(weight @ (x * y)), x * y - _centred_ranks(codes[first], weight * y) - _centred_ranks(
+            codes[second], weight * x
+        )
 
     return _normalized(product(0, 1), product(0, 0), product(1, 1), weight)
 
 
 def _kendall(a: Codes, b: Codes, weight: Floats) -> tuple[float, Floats]:
-    rows = _concordance(a, b, weight), 1 - summed(a, weight)[a], 1 - summed(b, weight)[b]
-    both, first, second = ((float(weight @ own), 2 * own) for own in rows)
+    rows = _concordance(a, b, weight), 1 - sum_by(a, weight)[a], 1 - sum_by(b, weight)[b]
+    both, first, second = ((float(weight @ terms), 2 * terms) for terms in rows)
     return _normalized(both, first, second, weight)
 
 
@@ -52,21 +55,21 @@ def _normalized(
     return float(value), weight * (both[1] / scale - value / 2 * (first[1] / first[0] + second[1] / second[0]))
 
 
-def _lead(codes: Codes, weight: Floats) -> Floats:
+def _centred_ranks(codes: Codes, weight: Floats) -> Floats:
     """Returns the weight below each row, less that above it."""
-    mass = summed(codes, weight)
+    mass = sum_by(codes, weight)
     return (2 * np.cumsum(mass) - mass - mass.sum())[codes]
 
 
 def _concordance(a: Codes, b: Codes, weight: Floats) -> Floats:
     """Returns the weight concordant with each row, less the discordant. Rows meet at their top differing bit."""
-    a, b = (a, b) if count_of(a) >= count_of(b) else (b, a)
+    a, b = (a, b) if code_count(a) >= code_count(b) else (b, a)
     concordance = np.zeros(len(a))
-    for shift in range((count_of(b) - 1).bit_length()):
+    for shift in range((code_count(b) - 1).bit_length()):
         group, bit = b >> (shift + 1), (b >> shift) & 1
-        cell = renumbered(group, a)
-        mass = summed(cell * 2 + bit, weight, 2 * count_of(cell)).reshape(-1, 2)
-        totals = summed(group * 2 + bit, weight, 2 * count_of(group)).reshape(-1, 2)
+        cell = renumber(group, a)
+        mass = sum_by(cell * 2 + bit, weight, 2 * code_count(cell)).reshape(-1, 2)
+        totals = sum_by(group * 2 + bit, weight, 2 * code_count(group)).reshape(-1, 2)
         lead = 2 * np.cumsum(mass, axis=0) - mass - (2 * np.cumsum(totals, axis=0) - totals)[per_group(cell, group)]
         concordance += lead[cell, 1 - bit] * (2 * bit - 1)
     return concordance

@@ -38,6 +38,8 @@ class Spread:
 
 @dataclass(frozen=True)
 class Difference:
+    """How far the first system is ahead of the second, and all that its interval depends on."""
+
     means: Means  # Of one group. The middle of its limits is where the systems are even.
     spread: Spread
     leeway: Leeway | None = None  # What the missing answers could change.
@@ -51,6 +53,7 @@ class Difference:
         return sum(self.means.limits) / 2
 
     def resting_on(self, clusters: float) -> "Difference":
+        """Widens the error for an estimate whose weakest part has no more clusters than these."""
         return replace(self, means=self.means.resting_on(clusters))
 
     def bounds(self, alpha: float | None = None) -> tuple[float, float]:

@@ -40,7 +40,7 @@ def honest_accuracy(pass_mark: float) -> float:
 
 @lru_cache
 def cusum_for(pass_mark: float, volume: int) -> Cusum:
-    """Tells an honest rater, five points above the pass mark, from one who has fallen to guessing.
+    """Returns the CUSUM that tells an honest rater, five points above the pass mark, from one who is guessing.
 
     The threshold is the lowest that wrongly flags at most 4.5% of honest raters over `volume` items.
     """
@@ -70,30 +70,30 @@ def alarm_chance(cusum: Cusum, accuracy: float, items: int) -> float:
     return 1 - float(quiet.sum())
 
 
-def scores(hits: Iterable[bool], cusum: Cusum) -> list[int]:
+def running_scores(hits: Iterable[bool], cusum: Cusum) -> list[int]:
     """Returns the score after each item."""
     steps = (cusum.per_hit if hit else cusum.per_miss for hit in hits)
     return list(accumulate(steps, lambda score, step: max(0, score + step), initial=0))[1:]
 
 
-def watch(hits: Iterable[bool], cusum: Cusum) -> Drift:
-    path = scores(hits, cusum)
+def detect_drift(hits: Iterable[bool], cusum: Cusum) -> Drift:
+    path = running_scores(hits, cusum)
     alarm_at = next((number for number, score in enumerate(path, start=1) if score >= cusum.threshold), None)
     return Drift(alarm_at is not None, alarm_at, path[-1] / SCALE if path else 0, cusum.threshold / SCALE)
 
 
-def spell_around(evidence: Sequence[float], alarm_at: int) -> range:
+def careless_spell(evidence: Sequence[float], alarm_at: int) -> range:
     """Returns the indexes of the answers in the spell of careless work within which an alarm rang.
 
     `evidence` holds each answer's log likelihood ratio of careless against careful work, or 0 if it shows neither.
     Each edge is the median of its posterior, which puts the fewest answers on the wrong side of it.
     """
-    before = _reach(evidence[:alarm_at][::-1], FROM_THE_START)
-    after = _reach(evidence[alarm_at + 1 :], STILL_GOING)
+    before = _spell_length(evidence[:alarm_at][::-1], FROM_THE_START)
+    after = _spell_length(evidence[alarm_at + 1 :], STILL_GOING)
     return range(alarm_at - before, alarm_at + after + 1)
 
 
-def _reach(evidence: Sequence[float], weight_of_all: float) -> int:
+def _spell_length(evidence: Sequence[float], weight_of_all: float) -> int:
     """Returns how many of these answers, which lead away from the alarm, belong to the spell."""
     log_odds = np.cumsum([0, *evidence])
     odds = np.exp(log_odds - log_odds.max())

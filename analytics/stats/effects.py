@@ -3,7 +3,7 @@
 import numpy as np
 
 from analytics.stats import confidence
-from analytics.stats.arrays import Codes, Floats, count_of, per_group, ratio, renumbered, summed, total_and_without_each
+from analytics.stats.arrays import Codes, Floats, code_count, per_group, ratio, renumber, sum_by, total_and_without_each
 from analytics.stats.estimate import Estimate, t_quantile, undefined
 from analytics.stats.jackknife import jackknife_error
 from juryroom.core.messages import Message
@@ -19,16 +19,16 @@ def share_of_variance(subject: Codes, source: Codes, cluster: Codes, values: Flo
     """
     name, rows = f"Share of the variance within systems that goes with the {noun}", len(values)
     word = NOUNS[noun]
-    cell, subjects = renumbered(source, subject), count_of(subject)
-    centred = values - ratio(summed(subject, values), summed(subject, None))[subject]
-    if rows == count_of(cell) or count_of(cell) == subjects or not centred.any():
+    cell, subjects = renumber(source, subject), code_count(subject)
+    centred = values - ratio(sum_by(subject, values), sum_by(subject, None))[subject]
+    if rows == code_count(cell) or code_count(cell) == subjects or not centred.any():
         reason = Message("It needs answers that vary, from several {noun}s with several answers each.", noun=word)
         return undefined(reason, rows, name)
-    fold = renumbered(renumbered(cluster) % MOST_FOLDS)
-    fold_of_cell, folds = per_group(cell, fold), count_of(fold)
-    answers, squares = total_and_without_each(summed(fold, None)), total_and_without_each(summed(fold, centred**2))
-    explained = total_and_without_each(summed(fold_of_cell, summed(cell, centred) ** 2 / summed(cell, None)))
-    within = ratio(squares - explained, answers - total_and_without_each(summed(fold_of_cell, None)))
+    fold = renumber(renumber(cluster) % MOST_FOLDS)
+    fold_of_cell, folds = per_group(cell, fold), code_count(fold)
+    answers, squares = total_and_without_each(sum_by(fold, None)), total_and_without_each(sum_by(fold, centred**2))
+    explained = total_and_without_each(sum_by(fold_of_cell, sum_by(cell, centred) ** 2 / sum_by(cell, None)))
+    within = ratio(squares - explained, answers - total_and_without_each(sum_by(fold_of_cell, None)))
     shares = 1 - ratio(within, squares / (answers * (1 - subjects / rows)), least=1e-12)
     # An estimate below 0 is chance. It is shown as 0, with the whole margin above it.
     value, error = float(np.clip(np.nan_to_num(shares[0]), 0, 1)), jackknife_error(shares[1:])

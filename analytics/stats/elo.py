@@ -10,6 +10,7 @@ AT_ONCE = 50_000
 
 
 def elo(left: Codes, right: Codes, score: Floats, systems: int) -> list[float]:
+    """Returns each system's rating after these votes. `score` is the left system's."""
     # In natural logs, which saves a third of the time of a loop that no array operation can replace.
     scale, exp = 400 / math.log(10), math.exp
     strengths, step = [0.0] * systems, K / scale

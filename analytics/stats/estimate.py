@@ -25,6 +25,7 @@ class Estimate:
 
 
 def undefined(reason: Text, n: int, method: Text) -> Estimate:
+    """Returns an estimate that has no value, for this reason."""
     return Estimate(None, None, None, n, method, undefined=reason)
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from analytics.stats.arrays import Floats, count_of, distinct, ratio, renumbered, summed, total_and_without_each
+from analytics.stats.arrays import Floats, code_count, count_distinct, ratio, renumber, sum_by, total_and_without_each
 from analytics.stats.estimate import Estimate, undefined
-from analytics.stats.jackknife import jackknifed, jackknifed_share
+from analytics.stats.jackknife import jackknife, jackknife_share
 from analytics.stats.labels import Labels, row_sums
 from juryroom.core.messages import Message
 
@@ -49,7 +49,7 @@ def intraclass(labels: Labels, values: Floats) -> dict[str, Estimate]:
     estimates: dict[str, Estimate] = {}
     for model, icc in singles.items():
         name = _name(model, "1")
-        single = jackknifed(name, icc[0] if labels.basis.chance > 0 else np.nan, icc[1:], labels.basis, NO_SPREAD)
+        single = jackknife(name, icc[0] if labels.basis.chance > 0 else np.nan, icc[1:], labels.basis, NO_SPREAD)
         if model > 1 and not _is_complete(shared):
             single = undefined(INCOMPLETE, labels.basis.units, name)
         estimates |= {f"icc_{model}_1": single, f"icc_{model}_k": _of_the_mean(single, float(k[0]), _name(model, "k"))}
@@ -57,30 +57,30 @@ def intraclass(labels: Labels, values: Floats) -> dict[str, Estimate]:
 
 
 def kendall_w(labels: Labels) -> Estimate:
-    """Each rater's scores become ranks among the units, which the jackknife holds fixed. Ties share a rank."""
+    """Returns Kendall's W. Each rater's scores become ranks, which ties share and the jackknife holds fixed."""
     name, shared = Message("Kendall's W, corrected for ties"), labels.shared
     if not _is_complete(shared):
         return undefined(INCOMPLETE, labels.basis.units, name)
-    tied = renumbered(shared.rater, shared.label)
+    tied = renumber(shared.rater, shared.label)
     counts = np.bincount(tied)
-    ranks = (np.cumsum(counts) - counts / 2)[tied] - renumbered(shared.rater) * len(shared.sizes)
+    ranks = (np.cumsum(counts) - counts / 2)[tied] - renumber(shared.rater) * len(shared.sizes)
     anova = _anova(shared, ranks)
     w = ratio(anova.between, anova.between + anova.within - anova.raters, least=1e-6)
-    return jackknifed_share(name, w[0], w[1:], labels.basis, NO_SPREAD)
+    return jackknife_share(name, w[0], w[1:], labels.basis, NO_SPREAD)
 
 
 def _is_complete(labels: Labels) -> bool:
-    return bool((labels.sizes == distinct(labels.rater)).all())
+    return bool((labels.sizes == count_distinct(labels.rater)).all())
 
 
 def _anova(labels: Labels, scores: Floats) -> _Anova:
-    x, cases = scores - scores.sum() / max(len(scores), 1), count_of(labels.case)
-    answers, total, squares = (total_and_without_each(summed(labels.case, terms, cases)) for terms in (None, x, x * x))
+    x, cases = scores - scores.sum() / max(len(scores), 1), code_count(labels.case)
+    answers, total, squares = (total_and_without_each(sum_by(labels.case, terms, cases)) for terms in (None, x, x * x))
     units, size_squares, of_units = (
-        total_and_without_each(summed(labels.case_of_unit, terms, cases))
+        total_and_without_each(sum_by(labels.case_of_unit, terms, cases))
         for terms in (None, labels.sizes.astype(np.float64) ** 2, np.bincount(labels.unit, x) ** 2 / labels.sizes)
     )
-    by_rater = sparse.csr_array((x, (labels.case, labels.rater)), shape=(cases, count_of(labels.rater)))
+    by_rater = sparse.csr_array((x, (labels.case, labels.rater)), shape=(cases, code_count(labels.rater)))
     totals = by_rater.sum(axis=0)
     of_raters = totals @ totals - np.r_[0, 2 * (by_rater @ totals) - row_sums(by_rater, 2)]
     of_mean, per_unit = ratio(total**2, answers), ratio(answers - ratio(size_squares, answers), units - 1)
@@ -92,7 +92,7 @@ def _name(model: int, of: str) -> Message:
 
 
 def _of_the_mean(single: Estimate, k: float, name: Message) -> Estimate:
-    """Applies Spearman and Brown's formula, which rises throughout, and so carries the interval over."""
+    """Turns one rater's correlation into a mean's by Spearman and Brown, whose rising formula carries the interval."""
     method = name
     if isinstance(single.method, Message) and "name" in single.method.params:  # It also names the kind of interval.
         method = single.method.format(**single.method.params | {"name": name})

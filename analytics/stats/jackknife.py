@@ -25,7 +25,7 @@ class Basis:
     chance: float  # How often two answers drawn at random would differ.
 
 
-def jackknifed(
+def jackknife(
     name: Text,
     value: float,
     without_each: Floats,
@@ -80,9 +80,9 @@ def _bounds_with_a_rare_label(value: float, without_each: Floats, basis: Basis) 
     return value - fall, value + reach(1 - value, (1 - value) / rare_units)
 
 
-def jackknifed_share(name: Text, value: float, without_each: Floats, basis: Basis, if_undefined: Text = "") -> Estimate:
+def jackknife_share(name: Text, value: float, without_each: Floats, basis: Basis, if_undefined: Text = "") -> Estimate:
     """Gives an interval to a coefficient from 0 to 1."""
-    wide = jackknifed(name, 2 * value - 1, 2 * without_each - 1, replace(basis, chance=0.5), if_undefined)
+    wide = jackknife(name, 2 * value - 1, 2 * without_each - 1, replace(basis, chance=0.5), if_undefined)
     share, low, high = (None if end is None else (end + 1) / 2 for end in (wide.value, wide.low, wide.high))
     return replace(wide, value=share, low=low, high=high)
 

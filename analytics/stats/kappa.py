@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from analytics.stats.arrays import Codes, Floats, count_of, largest, ratio, rows_by
+from analytics.stats.arrays import Codes, Floats, code_count, largest, ratio, rows_by
 from analytics.stats.estimate import Estimate, undefined
-from analytics.stats.jackknife import NO_OVERLAP, Basis, jackknifed
+from analytics.stats.jackknife import NO_OVERLAP, Basis, jackknife
 from analytics.stats.labels import Labels
 from analytics.stats.means import weighted
 from juryroom.core.messages import Message
@@ -47,11 +47,12 @@ class RaterPairs:
 
 @dataclass(frozen=True)
 class Kappas:
-    each: list[Estimate]
+    by_pair: list[Estimate]
     mean: Estimate
 
 
 def rater_pairs(labels: Labels) -> RaterPairs:
+    """Chooses the pairs of raters for whom kappa is computed."""
     labels = labels.shared
     answers = np.bincount(labels.rater)
     busiest = largest(answers, MOST_RATERS)
@@ -68,30 +69,34 @@ def kappas(pairs: RaterPairs, weights: str | None = None, values: Floats | None 
     labels = pairs.labels
     name = labels.named(NAMES[weights])
     distance = distances(labels.categories, weights, values)
-    each, cases = [], count_of(labels.case)
+    by_pair, cases = [], code_count(labels.case)
     # What leaving out each case does to the sum of the kappas, and to their number.
     shift, lost, used = np.zeros(cases), np.zeros(cases), np.zeros(len(labels.sizes), dtype=bool)
     for first, second in pairs.shared_rows():
-        own_cases, case = np.unique(labels.case[first], return_inverse=True)
-        own, chance = leaving_out(labels.label[first], labels.label[second], case, distance, mirror=labels.mirror)
-        each.append(jackknifed(name, own[0], own[1:], Basis(len(first), len(own_cases), chance), SAME_THROUGHOUT))
-        if not np.isnan(own[0]):
-            shift[own_cases] += np.nan_to_num(own[1:]) - own[0]
-            lost[own_cases] += np.isnan(own[1:])
+        shared_cases, case = np.unique(labels.case[first], return_inverse=True)
+        kappa, chance = kappa_without_each(
+            labels.label[first], labels.label[second], case, distance, mirror=labels.mirror
+        )
+        by_pair.append(
+            jackknife(name, kappa[0], kappa[1:], Basis(len(first), len(shared_cases), chance), SAME_THROUGHOUT)
+        )
+        if not np.isnan(kappa[0]):
+            shift[shared_cases] += np.nan_to_num(kappa[1:]) - kappa[0]
+            lost[shared_cases] += np.isnan(kappa[1:])
             used[labels.unit[first]] = True
-    defined = [kappa.value for kappa in each if kappa.value is not None]
+    defined = [estimate.value for estimate in by_pair if estimate.value is not None]
     if not defined:
-        return Kappas(each, undefined(SAME_THROUGHOUT if each else NO_OVERLAP, 0, name))
+        return Kappas(by_pair, undefined(SAME_THROUGHOUT if by_pair else NO_OVERLAP, 0, name))
     mean_name = Message(
         "{name}, mean over {defined:,} of the {pairs:,} pairs of raters listed",
         name=name,
         defined=len(defined),
-        pairs=len(each),
+        pairs=len(by_pair),
     )
     involved = np.unique(labels.case_of_unit[used])
     without_each = ratio(sum(defined) + shift, len(defined) - lost)[involved]
     basis = Basis(int(used.sum()), len(involved), labels.basis.chance)
-    return Kappas(each, jackknifed(mean_name, float(np.mean(defined)), without_each, basis))
+    return Kappas(by_pair, jackknife(mean_name, float(np.mean(defined)), without_each, basis))
 
 
 def two_rater_table(pairs: RaterPairs) -> Codes:
@@ -101,19 +106,20 @@ def two_rater_table(pairs: RaterPairs) -> Codes:
 
 
 def distances(categories: int, weights: str | None, values: Floats | None) -> Floats:
+    """Returns how far apart each two labels are, from 0 to 1. With no weights, all that differ are 1 apart."""
     if not weights or values is None:
         return 1 - np.eye(categories)
     return (np.abs(np.subtract.outer(values, values)) / (np.ptp(values) or 1)) ** (2 if weights == "quadratic" else 1)
 
 
-def leaving_out(
+def kappa_without_each(
     a: Codes, b: Codes, case: Codes, distance: Floats, *, mirror: Codes | None = None, weight: Floats | None = None
 ) -> tuple[Floats, float]:
     """Returns kappa on all cases and then without each, and how often the two would differ by chance."""
-    rows, size = count_of(case) + 1, len(distance)
+    rows, size = code_count(case) + 1, len(distance)
     margins = []
-    for own in (a, b):
-        by_case = np.bincount((case + 1) * size + own, weight, rows * size).reshape(rows, size)
+    for answers in (a, b):
+        by_case = np.bincount((case + 1) * size + answers, weight, rows * size).reshape(rows, size)
         without = by_case.sum(axis=0) - by_case
         margins.append(without if mirror is None else (without + without[:, mirror]) / 2)
     seen, units = np.bincount(case + 1, weighted(distance[a, b], weight)), margins[0].sum(axis=1)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from analytics.stats.arrays import Codes, Floats, Mask, count_of, per_group, renumbered
+from analytics.stats.arrays import Codes, Floats, Mask, code_count, per_group, renumber
 from analytics.stats.jackknife import Basis
 from juryroom.core.messages import Message
 
@@ -16,7 +16,7 @@ MOST_CATEGORIES = 200
 
 @dataclass(frozen=True)
 class Labels:
-    """At most one row per unit and rater. A missing answer has no row. Each unit belongs to one case."""
+    """Raters' labels, with at most one row per unit and rater, and none for a missing answer. A unit has one case."""
 
     unit: Codes
     case: Codes
@@ -47,13 +47,13 @@ class Labels:
     def shared(self) -> "Labels":
         """The rows of units with two or more answers, with units and cases numbered anew."""
         rows = self if self.sizes.min(initial=2) >= 2 else self.where(self.sizes[self.unit] >= 2)
-        return replace(rows, unit=renumbered(rows.unit), case=renumbered(rows.case))
+        return replace(rows, unit=renumber(rows.unit), case=renumber(rows.case))
 
     @cached_property
     def basis(self) -> Basis:
         shared = self.shared
         shares = shared.both_ways(np.bincount(shared.label, minlength=self.categories) / max(len(shared.label), 1))
-        return Basis(len(shared.sizes), count_of(shared.case), 1 - float(shares @ shares))
+        return Basis(len(shared.sizes), code_count(shared.case), 1 - float(shares @ shares))
 
     def tally(self, row: Codes, rows: int, weights: Floats | None = None) -> sparse.csr_array:
         """Sums the labels by `row`, which might be the unit or the case."""
@@ -76,5 +76,6 @@ class Labels:
 
 
 def row_sums(counts: sparse.csr_array, power: int = 1) -> Floats:
+    """Sums each row, after raising its cells to this power."""
     raised = sparse.csr_array((counts.data**power, counts.indices, counts.indptr), shape=counts.shape)
     return raised @ np.ones(counts.shape[1])

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from analytics.stats.arrays import Codes, Floats, count_of, per_group, renumbered, summed
+from analytics.stats.arrays import Codes, Floats, code_count, per_group, renumber, sum_by
 
 FEWEST_PAIRS = 20
 # Those of the simulated studies in docs/statistics.md.
@@ -58,35 +58,35 @@ class _Answers:
             for also_same in combinations(different, count):
                 part, part_sizes, sums = self._grouped(frozenset(same + also_same))
                 group_of_part = per_group(part, group)
-                products += (-1) ** count * summed(group_of_part, sums**2)
-                pairs += (-1) ** count * summed(group_of_part, part_sizes**2)
+                products += (-1) ** count * sum_by(group_of_part, sums**2)
+                pairs += (-1) ** count * sum_by(group_of_part, part_sizes**2)
         if pairs.sum() < 2 * FEWEST_PAIRS:
             return None
         source = per_group(group, self.keys[same[0]])
-        answers = summed(source, sizes)
-        weights = (1 + usual * answers / count_of(self.keys["subject"]))[source] ** -2.0
+        answers = sum_by(source, sizes)
+        weights = (1 + usual * answers / code_count(self.keys["subject"]))[source] ** -2.0
         weights /= weights @ pairs
         parts, loads = weights * pairs, answers / answers.sum()
         lost = 2 * parts @ loads[source] - loads @ loads
         return _Correlation(float(weights @ products), 1 / float(weights @ parts), 1 / float(parts @ parts), lost)
 
     def _group_by(self, names: frozenset[str]) -> tuple[Codes, Floats, Floats]:
-        group = renumbered(*(self.keys[name] for name in sorted(names)))
-        return group, summed(group, None), summed(group, self.values)
+        group = renumber(*(self.keys[name] for name in sorted(names)))
+        return group, sum_by(group, None), sum_by(group, self.values)
 
 
 def likeness(
     residuals: Floats, subject: Codes, case: Codes, cluster: Codes, rater: Codes, *, fitted: int, are_scores: bool
 ) -> Likeness:
-    """A subject is a pair of systems for votes, and a system for scores. Codes run from 0 without gaps.
+    """Estimates the shares of the variance. A subject is a pair of systems for votes, and a system for scores.
 
-    `fitted` is the number of strengths or means that were fitted to get the residuals.
+    Codes run from 0 without gaps. `fitted` is the number of strengths or means that were fitted to get the residuals.
     """
     sd = float(np.sqrt(np.mean(residuals**2)))
     if sd < 1e-6:
         return Likeness(0)
     answers = _Answers(residuals / sd, subject=subject, case=case, cluster=cluster, rater=rater)
-    subjects, is_clustered = count_of(subject), count_of(cluster) < count_of(case)
+    subjects, is_clustered = code_count(subject), code_count(cluster) < code_count(case)
     # Scores of different systems are compared, which uses up one system's worth of the groups.
     independent = 1 - 1 / subjects if are_scores and subjects > 1 else 1
 
@@ -101,7 +101,7 @@ def likeness(
         if within is None or within.lost > 0.9 or (are_scores and source == "rater" and across is None):
             return None
         estimate = (within.value - (across.value if across else 0) + others_in_mean) / (1 - within.lost)
-        shrunk = _shrunk(estimate, within, max(within.groups * independent - 1, 1), usual)
+        shrunk = _shrink_share(estimate, within, max(within.groups * independent - 1, 1), usual)
         # Too low a share wastes the whole study, and too high a one only some judgments. So a high one stands.
         return min(max(float(estimate), shrunk), 1)
 
@@ -110,22 +110,22 @@ def likeness(
     by_cluster = None
     if is_clustered:
         by_cluster = favour("cluster", ("case", "rater"), by_case or USUAL_CASE_SHARE, noise_in_mean)
-    cases_in_mean = (by_case or 0) / count_of(cluster)
+    cases_in_mean = (by_case or 0) / code_count(cluster)
     by_rater = favour(
         "rater", ("cluster" if is_clustered else "case",), USUAL_RATER_SHARE, noise_in_mean + cases_in_mean
     )
     shared = None if are_scores else 0.0
     if difficulty := for_all_systems("case", ("rater",), USUAL_SHARED_SHARE):
-        shared = _shrunk(difficulty.value, difficulty, max(difficulty.groups - 1, 1), USUAL_SHARED_SHARE)
+        shared = _shrink_share(difficulty.value, difficulty, max(difficulty.groups - 1, 1), USUAL_SHARED_SHARE)
     return Likeness(sd, by_case, by_cluster, by_rater, shared)
 
 
-def typical_size(sizes: Floats) -> float:
+def typical_cluster_size(sizes: Floats) -> float:
     """Returns the size of the average case's cluster. The cases divided by it are the effective number of clusters."""
     return float(sizes @ sizes / sizes.sum())
 
 
-def _shrunk(estimate: float, evidence: _Correlation, degrees: float, usual: float) -> float:
+def _shrink_share(estimate: float, evidence: _Correlation, degrees: float, usual: float) -> float:
     """Returns the share's posterior mean. The variance between groups varies as a chi-square on `degrees`."""
     shares = POSSIBLE_SHARES
     noise = np.sqrt(evidence.groups / evidence.pairs)  # About one over the answers in a group.

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from analytics.stats.arrays import Codes, Floats, count_of, summed
+from analytics.stats.arrays import Codes, Floats, code_count, sum_by
 
 MOST_SKEW = 2.0
 SKEWS = np.linspace(0, MOST_SKEW, 201).round(2).tolist()
@@ -23,12 +23,12 @@ def shares_of_work(raters: int, per_unit: int, skew: float, most: float = 1) -> 
     return np.minimum(shares * factors[np.argmax(shares * factors <= most)], most)
 
 
-def skew_of(rater: Codes, unit: Codes) -> float | None:
+def estimate_skew(rater: Codes, unit: Codes) -> float | None:
     """Returns the skew that gives these judgments' effective number of raters. Codes run from 0 without gaps.
 
     It is None if most raters judge most units, because nobody could then have done much more than the others.
     """
-    loads, units = summed(rater, None), count_of(unit)
+    loads, units = sum_by(rater, None), code_count(unit)
     per_unit = round(len(rater) / units)
     if len(loads) < 2 * per_unit or units < 2:
         return None

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analytics.stats import confidence
-from analytics.stats.arrays import Codes, Floats, Mask, count_of, per_group, ratio, renumbered, summed
+from analytics.stats.arrays import Codes, Floats, Mask, code_count, per_group, ratio, renumber, sum_by
 from analytics.stats.estimate import Estimate, t_quantile, undefined, wilson
 from juryroom.core.messages import Message, Text
 
@@ -33,6 +33,7 @@ def weighted(values: Floats, weight: Floats | None) -> Floats:
 
 
 def two_way(case: Floats, rater: Floats, cell: Floats) -> Floats:
+    """Combines the variances by case, by rater and by both into the two-way clustered one."""
     return np.maximum(case + rater - cell, np.maximum(case, rater))
 
 
@@ -42,12 +43,13 @@ def effective_count(sizes: Floats) -> float:
 
 
 def small_sample_factor(effective: Any) -> Any:
+    """Returns n / (n − 1), by which a variance from this many effective clusters is raised."""
     return np.where(effective > 1, effective / np.maximum(effective - 1, 1e-9), 1)
 
 
 @dataclass(frozen=True)
-class Footing:
-    """The clusters behind each system, where they may be far fewer than those behind all."""
+class SystemClusters:
+    """The effective numbers of cases and raters behind each system, which may be far below those behind all."""
 
     cases: Floats
     raters: Floats
@@ -57,18 +59,18 @@ class Footing:
         return np.minimum(self.cases, self.raters) if by_rater else self.cases
 
 
-def footing(system: Codes, case: Codes, rater: Codes, cases: float, raters: float) -> Footing:
-    """A system with at most half of all the `cases` or `raters` gets its own effective count. The rest keep those."""
+def system_clusters(system: Codes, case: Codes, rater: Codes, cases: float, raters: float) -> SystemClusters:
+    """Counts each system's effective clusters if it has at most half of all `cases` or `raters`. Others keep those."""
 
     def counts(cluster: Codes) -> tuple[Floats, Floats]:
-        cell = renumbered(cluster, system)
-        owner, sizes = per_group(cell, system), summed(cell, None)
-        return summed(owner, None), np.nan_to_num(ratio(summed(owner, sizes) ** 2, summed(owner, sizes**2)))
+        cell = renumber(cluster, system)
+        owner, sizes = per_group(cell, system), sum_by(cell, None)
+        return sum_by(owner, None), np.nan_to_num(ratio(sum_by(owner, sizes) ** 2, sum_by(owner, sizes**2)))
 
-    (distinct, own_cases), (_, own_raters) = counts(case), counts(rater)
-    few_cases = (distinct <= cases / 2) | (distinct == 1)
+    (distinct_cases, own_cases), (_, own_raters) = counts(case), counts(rater)
+    few_cases = (distinct_cases <= cases / 2) | (distinct_cases == 1)
     few_raters = (own_raters <= raters / 2) | (own_raters < MIN_EFFECTIVE_RATERS)
-    return Footing(
+    return SystemClusters(
         np.where(few_cases, own_cases, cases),
         np.where(few_raters, np.minimum(own_raters, raters), raters),
         lopsided=~few_cases & (own_cases <= cases / 2) & (own_cases < FEW_CASES),
@@ -153,10 +155,11 @@ class Clusters:
         """`weight` is how many cases each row's own stands for, relative to the others."""
         self.group, self.groups = np.zeros(len(case), dtype=np.int64) if group is None else group, groups
         self.n, self.weight = np.bincount(self.group, minlength=groups), weight
-        self.total = self.n.astype(np.float64) if weight is None else summed(self.group, weight, groups)
-        self.codes = [renumbered(case, self.group)]
-        if rater is not None and count_of(rater) > 1:
-            self.codes += [renumbered(rater, self.group), renumbered(self.codes[0], rater)]
+        self.total = self.n.astype(np.float64) if weight is None else sum_by(self.group, weight, groups)
+        # Each row's cluster by case and, with several raters, by rater and by both.
+        self.codes = [renumber(case, self.group)]
+        if rater is not None and code_count(rater) > 1:
+            self.codes += [renumber(rater, self.group), renumber(self.codes[0], rater)]
         self.owners = [per_group(codes, self.group) for codes in self.codes]
         squares = self._sums_of_squares(weight)
         self.effective = [np.nan_to_num(ratio(self.total**2, total)) for total in squares]
@@ -168,14 +171,17 @@ class Clusters:
         return float(self.effective[0][0]), float(self.effective[1][0]) if len(self.effective) > 1 else 1.0
 
     def means(self, values: Floats, limits: tuple[float, float], *, is_rate: bool = False) -> Means:
+        """Returns each group's mean with its clustered error. `limits` are what one value can be."""
         mean = ratio(np.bincount(self.group, weighted(values, self.weight), self.groups), self.total)
         influence = weighted(values - mean[self.group], self.weight) / self.total[self.group]
-        return self.around(mean, influence, limits, is_rate=is_rate)
+        return self.with_error(mean, influence, limits, is_rate=is_rate)
 
     def rates(self, hits: Mask | Floats) -> Means:
         return self.means(hits.astype(np.float64, copy=False), (0, 1), is_rate=True)
 
-    def around(self, value: Floats, influence: Floats, limits: tuple[float, float], *, is_rate: bool = False) -> Means:
+    def with_error(
+        self, value: Floats, influence: Floats, limits: tuple[float, float], *, is_rate: bool = False
+    ) -> Means:
         """Returns the clustered error of any estimate that is off by the sum of its rows' influences."""
         variances = [
             small_sample_factor(effective) * total
@@ -189,6 +195,6 @@ class Clusters:
 
     def _sums_of_squares(self, values: Floats | None) -> list[Floats]:
         return [
-            summed(owner, summed(codes, values) ** 2, self.groups)
+            sum_by(owner, sum_by(codes, values) ** 2, self.groups)
             for codes, owner in zip(self.codes, self.owners, strict=True)
         ]

@@ -26,12 +26,15 @@ class Shift:
     strictness: float  # From 0 to 1: how much of the usual margin must remain after the first of those.
 
     def widen(self, margin: float, t: float) -> float:
+        """Returns the margin that also allows for this shift."""
         worst_case = self.from_unanswered + self.strictness * margin
         return max(worst_case, self.from_excess + math.hypot(margin, t * self.excess_error))
 
 
 @dataclass(frozen=True)
 class Leeway:
+    """How far missing answers could move an estimate down, and up."""
+
     down: Shift
     up: Shift
 
@@ -57,7 +60,7 @@ class MissingScores:
         self.excess = lacking * np.where(is_surplus, np.nan_to_num(ratio(surplus, shares)), 0)
 
     def leeway(self, falls: Floats | float, rises: Floats | float) -> Leeway | None:
-        """`falls` and `rises` are how far each case's lead moves if one system's answers there go to an extreme."""
+        """Returns the leeway, given how far each case's lead `falls` or `rises` if one system's answers are extreme."""
         if not (self.unanswered.any() or self.excess.any()):
             return None
         return Leeway(self._shift(falls), self._shift(rises))

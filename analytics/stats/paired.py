@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from analytics.stats import confidence, kappa
-from analytics.stats.arrays import Codes, Floats, Mask, count_of, distinct, per_group, renumbered, summed
+from analytics.stats.arrays import Codes, Floats, Mask, code_count, count_distinct, per_group, renumber, sum_by
 from analytics.stats.estimate import Estimate, t_quantile, undefined, with_margins
-from analytics.stats.jackknife import Basis, jackknife_error, jackknifed
+from analytics.stats.jackknife import Basis, jackknife, jackknife_error
 from analytics.stats.means import TOO_FEW, Clusters
 from juryroom.core.messages import Message, Text
 
@@ -29,28 +29,29 @@ class Responses:
         return Responses(self.unit[keep], self.answer[keep], self.weight[keep])
 
     def totals(self, units: int) -> Floats:
-        return summed(self.unit, self.weight, units)
+        return sum_by(self.unit, self.weight, units)
 
     def modes(self) -> "Responses":
         """Returns each unit's most common answer. Where several are, they share a weight of 1."""
-        most = np.zeros(count_of(self.unit))
+        most = np.zeros(code_count(self.unit))
         np.maximum.at(most, self.unit, self.weight)
-        return self.where(self.weight == most[self.unit])._shared()
+        return self.where(self.weight == most[self.unit])._sharing_weight()
 
     def medians(self) -> "Responses":
         """Returns each unit's median answer. Where two are, they share a weight of 1."""
         totals = self.totals(0)
         through = np.cumsum(self.weight) - (np.cumsum(totals) - totals)[self.unit]
         half = totals[self.unit] / 2
-        return self.where((through >= half) & (through - self.weight <= half))._shared()
+        return self.where((through >= half) & (through - self.weight <= half))._sharing_weight()
 
-    def _shared(self) -> "Responses":
+    def _sharing_weight(self) -> "Responses":
         return replace(self, weight=1 / np.bincount(self.unit)[self.unit])
 
 
-def tallied(unit: Codes, answer: Any) -> Responses:
-    cell = renumbered(unit, np.unique(answer, return_inverse=True)[1])
-    return Responses(per_group(cell, unit), per_group(cell, answer), summed(cell, None))
+def tally_responses(unit: Codes, answer: Any) -> Responses:
+    """Counts how often each different answer was given on each unit."""
+    cell = renumber(unit, np.unique(answer, return_inverse=True)[1])
+    return Responses(per_group(cell, unit), per_group(cell, answer), sum_by(cell, None))
 
 
 @dataclass(frozen=True)
@@ -73,18 +74,19 @@ class Paired:
 
     @cached_property
     def own_cluster(self) -> Codes:
-        return renumbered(self.cluster)
+        return renumber(self.cluster)
 
     @cached_property
     def units(self) -> int:
-        return distinct(self.unit)
+        return count_distinct(self.unit)
 
     def basis(self, chance: float) -> Basis:
-        sizes = summed(self.own_cluster, self.weight)
+        """Returns the units and effective cases that a coefficient on these pairs rests on."""
+        sizes = sum_by(self.own_cluster, self.weight)
         return Basis(self.units, max(round(sizes.sum() ** 2 / (sizes @ sizes)), min(len(sizes), 2)), chance)
 
     def confusion(self, categories: int) -> Floats:
-        return summed(self.a * categories + self.b, self.weight, categories**2).reshape(categories, categories)
+        return sum_by(self.a * categories + self.b, self.weight, categories**2).reshape(categories, categories)
 
     def mean(self, values: Floats, limits: tuple[float, float], name: str) -> Estimate:
         means = Clusters(self.cluster, weight=self.weight).means(values, limits)
@@ -92,12 +94,13 @@ class Paired:
 
 
 def paired(a: Responses, b: Responses, cluster_of: Codes) -> Paired:
+    """Pairs each of one source's answers with each of the other's on the same unit."""
     first, second = _joined(a, b)
     unit = a.unit[first]
     return Paired(unit, cluster_of[unit], a.answer[first], b.answer[second], a.weight[first] * b.weight[second])
 
 
-def with_each_other(people: Responses, cluster_of: Codes) -> Paired:
+def pair_with_each_other(people: Responses, cluster_of: Codes) -> Paired:
     """Pairs each answer with the others on its unit. It counts once in all, as it does when it meets a judge's."""
     first, second = _joined(people, people)
     unit = people.unit[first]
@@ -106,11 +109,11 @@ def with_each_other(people: Responses, cluster_of: Codes) -> Paired:
     return pairs.where(others > 0)
 
 
-def kappa_of(pairs: Paired, distance: Floats, name: Text) -> Estimate:
+def paired_kappa(pairs: Paired, distance: Floats, name: Text) -> Estimate:
     if not pairs.units:
         return undefined(NOTHING_SHARED, 0, name)
     kappas, chance = _kappas(pairs, distance)
-    return jackknifed(name, kappas[0], kappas[1:], pairs.basis(chance))
+    return jackknife(name, kappas[0], kappas[1:], pairs.basis(chance))
 
 
 def kappa_change(before: Paired, after: Paired, distance: Floats, name: str) -> Estimate:
@@ -130,10 +133,11 @@ def kappa_change(before: Paired, after: Paired, distance: Floats, name: str) -> 
 
 
 def _kappas(pairs: Paired, distance: Floats) -> tuple[Floats, float]:
-    return kappa.leaving_out(pairs.a, pairs.b, pairs.own_cluster, distance, weight=pairs.weight)
+    return kappa.kappa_without_each(pairs.a, pairs.b, pairs.own_cluster, distance, weight=pairs.weight)
 
 
 def _joined(a: Responses, b: Responses) -> tuple[Codes, Codes]:
+    """Returns the rows of `a` and of `b` for each pair of answers on the same unit."""
     start = np.searchsorted(b.unit, a.unit)
     sizes = np.searchsorted(b.unit, a.unit, side="right") - start
     first = np.repeat(np.arange(len(a.unit)), sizes)

@@ -32,6 +32,8 @@ class Variances:
 
 @dataclass(frozen=True)
 class Sample:
+    """The size of a planned study, and how its raters share the work."""
+
     cases: int
     cluster_size: float
     per_unit: int
@@ -57,7 +59,7 @@ class Sample:
 
     @property
     def effective_raters(self) -> float:
-        """Chance makes the real loads a little less even than the expected ones."""
+        """The effective number of raters. Chance makes the real loads a little less even than the expected ones."""
         return 1 / (self.same_rater + self.unseen / self.answers)
 
 
@@ -72,6 +74,7 @@ class Outlook:
     t: float
 
     def power_of_means(self, lead: float) -> float:
+        """Returns the power of the t interval for a difference in means."""
         return self._chance_to_clear(lead, self.t * np.sqrt(self.estimated))
 
     def power_of_order(self, lead: float) -> float:
@@ -104,7 +107,7 @@ class Outlook:
 
 
 def outlook(parts: Variances, sample: Sample, alpha: float, *, by_rater: bool) -> Outlook:
-    """`by_rater` is whether the result must hold for other raters too, which one rater alone cannot show."""
+    """Predicts a study's error. `by_rater` is whether its result must hold for other raters, which one cannot show."""
     answers, unseen, raters = sample.answers, sample.unseen, sample.effective_raters
     of_cases = parts.cluster / sample.clusters + (parts.case - parts.cluster) / sample.cases
     by_case = of_cases + (parts.noise + parts.rater * unseen) / answers
@@ -154,7 +157,7 @@ def _variance_by_rater(parts: Variances, sample: Sample) -> Floats:
 
 
 def _relative_chi_square(degrees: float) -> Floats:
-    """A search for a size asks thousands of times, so the degrees are rounded for the cache."""
+    """Returns quantiles of chi-square over its degrees, which are rounded so that a search can use the cache."""
     return _chi_square_quantiles(float(f"{max(degrees, 1):.3g}"))
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analytics.stats.arrays import Codes, Floats, Mask, count_of, ratio, summed
+from analytics.stats.arrays import Codes, Floats, Mask, code_count, ratio, sum_by
 from analytics.stats.means import Clusters, Means
 
 # With fewer judged cases, fitting the judge's weight costs more than it gives.
@@ -30,12 +30,13 @@ class Population:
         return 1 - 2 * self.side
 
     def shares(self, weight: Floats | Mask) -> Floats:
-        own = self.weight * weight
-        return np.nan_to_num(ratio(own, summed(self.side, own)[self.side]))
+        """Returns each unit's share of its side, after weighting it further by `weight`."""
+        weights = self.weight * weight
+        return np.nan_to_num(ratio(weights, sum_by(self.side, weights)[self.side]))
 
     def mean(self, values: Floats, shares: Floats) -> tuple[float, Floats]:
         """Returns the mean, and each unit's influence on it."""
-        means = summed(self.side, shares * values)
+        means = sum_by(self.side, shares * values)
         return float(self.sign * shares @ values), self.sign * shares * (values - means[self.side])
 
 
@@ -50,31 +51,32 @@ class Sample:
 
 
 class PeoplesMean:
-    """Each unit counts once, however many people answered it."""
+    """The mean of people's answers over a population. Each unit counts once, however many people answered it."""
 
     def __init__(self, population: Population, sample: Sample) -> None:
         self.population, self.sample = population, sample
         self.answers = np.bincount(sample.unit, minlength=len(population.side))
         self.shares = population.shares(np.nan_to_num(ratio(self.answers > 0, sample.chance)))
         side, row_shares = population.side[sample.unit], self.shares[sample.unit] / self.answers[sample.unit]
-        means = summed(side, row_shares * sample.value)
+        means = sum_by(side, row_shares * sample.value)
         self.value = float(means[0] - means[1:].sum())
         self.influence = (1 - 2 * side) * row_shares * (sample.value - means[side])
         self.clusters = Clusters(population.cluster[sample.unit], sample.rater, weight=row_shares)
 
     def alone(self, limits: tuple[float, float], *, is_rate: bool) -> Means:
-        return self.clusters.around(np.array([self.value]), self.influence, limits, is_rate=is_rate)
+        """Returns the mean with its clustered error, with no help from a judge."""
+        return self.clusters.with_error(np.array([self.value]), self.influence, limits, is_rate=is_rate)
 
     def joined(self, value: float, own_weight: float, by_unit: Floats, limits: tuple[float, float]) -> Means:
         """Gives an error to an estimate that also rests on what no rater gave, with this influence from each unit."""
         cluster, rows = self.population.cluster, self.sample.unit
-        rest, answers = summed(cluster, by_unit * (self.answers == 0)), np.bincount(cluster, self.answers)
+        rest, answers = sum_by(cluster, by_unit * (self.answers == 0)), np.bincount(cluster, self.answers)
         spread = by_unit[rows] / self.answers[rows] + rest[cluster[rows]] / answers[cluster[rows]]
-        means = self.clusters.around(np.clip([value], *limits), own_weight * self.influence + spread, limits)
+        means = self.clusters.with_error(np.clip([value], *limits), own_weight * self.influence + spread, limits)
         return replace(means, error=np.sqrt(means.error**2 + (rest[answers == 0] ** 2).sum()))
 
 
-def powered(
+def powered_mean(
     people: PeoplesMean, guesses: Floats, limits: tuple[float, float], *, is_rate: bool, sent: Mask | None = None
 ) -> Means:
     """Returns people's mean, corrected by the judge's guesses.
@@ -82,20 +84,23 @@ def powered(
     A guess is NaN where the judge has none. The units in `sent` had a better chance of people's answers.
     """
     population, plain = people.population, people.alone(limits, is_rate=is_rate)
-    cases, clusters = people.clusters.overall[0], count_of(population.cluster)
+    cases, clusters = people.clusters.overall[0], code_count(population.cluster)
     if cases < FEWEST_CASES:
         return plain
-    own = summed(population.cluster[people.sample.unit], people.influence, clusters)
-    controls = [_control(people, guesses), *([] if sent is None else [_control(people, sent.astype(np.float64))])]
+    by_people = sum_by(population.cluster[people.sample.unit], people.influence, clusters)
+    controls = [
+        _control_variate(people, guesses),
+        *([] if sent is None else [_control_variate(people, sent.astype(np.float64))]),
+    ]
     while controls:
-        by_cluster = np.column_stack([summed(population.cluster, influence) for _, influence in controls])
-        weights = np.linalg.lstsq(by_cluster, own, rcond=1e-9)[0]
+        by_cluster = np.column_stack([sum_by(population.cluster, influence) for _, influence in controls])
+        weights = np.linalg.lstsq(by_cluster, by_people, rcond=1e-9)[0]
         # A judge that points the wrong way is more likely chance than a find.
         is_judge_dropped = sent is not None and len(controls) == 1
         if weights[0] > 0 or is_judge_dropped:
             break
         controls = controls[1:]
-    explained = 1 - float(ratio(((own - by_cluster @ weights) ** 2).sum(), own @ own, least=1e-20))
+    explained = 1 - float(ratio(((by_people - by_cluster @ weights) ** 2).sum(), by_people @ by_people, least=1e-20))
     if not (controls and explained > 1e-9):
         return plain
     gaps, influences = map(np.array, zip(*controls, strict=True))
@@ -107,14 +112,14 @@ def powered(
     return replace(means, error=np.sqrt(variance), n=np.ceil(plain.n * worth).astype(np.int64), is_rate=is_rate)
 
 
-def _control(people: PeoplesMean, guesses: Floats) -> tuple[float, Floats]:
+def _control_variate(people: PeoplesMean, guesses: Floats) -> tuple[float, Floats]:
     """Returns the guesses' mean on the sample less that on all, and each unit's influence on this gap."""
     population, known = people.population, ~np.isnan(guesses)
-    typical = summed(population.side, population.shares(known) * np.nan_to_num(guesses))
+    typical = sum_by(population.side, population.shares(known) * np.nan_to_num(guesses))
     centred = np.where(known, guesses - typical[population.side], 0)
     centred[np.abs(centred) < 1e-9] = 0
-    (sampled, own), (overall, everyones) = (
+    (sampled, on_sample), (overall, on_all) = (
         population.mean(centred, shares) for shares in (people.shares, population.shares(np.ones(len(known))))
     )
-    influence = own - everyones
+    influence = on_sample - on_all
     return sampled - overall, np.where(np.abs(influence) < 1e-14, 0, influence)

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from analytics.stats import bradley_terry
 from analytics.stats.adjusted import Adjusted
-from analytics.stats.arrays import Codes, Floats, Mask, count_of, summed
+from analytics.stats.arrays import Codes, Floats, Mask, code_count, sum_by
 from analytics.stats.clustered import Margins, Uncertainty
 from analytics.stats.means import weighted
 from analytics.stats.missing import reversible_leads
@@ -60,7 +60,10 @@ class RankedGroup:
         return replace(self.withdrawing(default, these_raters), reversible=withheld)
 
     def adjusted(self, adjusted: Adjusted) -> "RankedGroup":
-        return _ranked(self.systems, self.votes, self.wins, adjusted.fit, adjusted, by_rater=self.default.by_rater)
+        """Ranks the same systems again, by a fit that has one more term."""
+        return _ranked_group(
+            self.systems, self.votes, self.wins, adjusted.fit, adjusted, by_rater=self.default.by_rater
+        )
 
 
 def best_first(values: Floats) -> Codes:
@@ -79,7 +82,7 @@ def rank(votes: Votes) -> list[RankedGroup]:
         return []
     wins = bradley_terry.win_matrix(votes.left, votes.right, votes.score, votes.systems, votes.weight)
     group_of = connected_components(wins > 0, directed=False)[1]
-    votes_in, groups = summed(group_of, wins.sum(axis=1)), []
+    votes_in, groups = sum_by(group_of, wins.sum(axis=1)), []
     for group in best_first(votes_in)[: np.count_nonzero(votes_in)]:
         systems, within = np.flatnonzero(group_of == group), votes
         if len(systems) < votes.systems:
@@ -88,11 +91,11 @@ def rank(votes: Votes) -> list[RankedGroup]:
         own_wins = wins[np.ix_(systems, systems)]
         # Among several raters, a group that one of them judged alone gets no claim about others.
         by_rater = bool(within.clusters.by_rater[0] or votes.clusters.by_rater[0])
-        groups.append(_ranked(systems, within, own_wins, bradley_terry.fit(own_wins), by_rater=by_rater))
+        groups.append(_ranked_group(systems, within, own_wins, bradley_terry.fit(own_wins), by_rater=by_rater))
     return groups
 
 
-def _ranked(
+def _ranked_group(
     systems: Codes,
     votes: Votes,
     wins: Floats,
@@ -117,9 +120,9 @@ def resampled_strengths(votes: Votes, resamples: int, seed: int, progress: Calla
     for done in range(resamples):
         weights = weighted(np.ones(len(cell)), votes.weight)
         for codes in clusters.codes[: 2 if clusters.by_rater[0] else 1]:
-            count = count_of(codes)
+            count = code_count(codes)
             weights *= np.bincount(rng.integers(count, size=count), minlength=count)[codes]
-        wins = bradley_terry.wins_in(summed(cell, weights, 3 * size * size))
+        wins = bradley_terry.wins_from_cells(sum_by(cell, weights, 3 * size * size))
         if connected_components(wins > 0, directed=False)[0] == 1:
             draws.append(bradley_terry.fit(wins).strengths)
         progress((done + 1) / resamples)

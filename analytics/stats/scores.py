@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from analytics.stats import confidence
-from analytics.stats.arrays import Codes, Floats, Mask, count_of, per_group, ratio, renumbered, rows_by, summed
+from analytics.stats.arrays import Codes, Floats, Mask, code_count, per_group, ratio, renumber, rows_by, sum_by
 from analytics.stats.difference import Difference, Spread
 from analytics.stats.estimate import holm, last_holm_level
 from analytics.stats.labels import Labels
-from analytics.stats.means import MIN_EFFECTIVE_RATERS, Clusters, Means, effective_count, footing, weighted
+from analytics.stats.means import MIN_EFFECTIVE_RATERS, Clusters, Means, effective_count, system_clusters, weighted
 from analytics.stats.missing import Leeway, MissingScores
 
 ALL_PAIRS_UP_TO = 30
@@ -28,6 +28,8 @@ class Unanswered:
 
 @dataclass(frozen=True)
 class Scores:
+    """The scores that systems' outputs got, with one row for each rating."""
+
     system: Codes
     case: Codes
     rater: Codes
@@ -39,18 +41,19 @@ class Scores:
 
     @property
     def independent(self) -> Codes:
+        """Each row's cluster, which is its case unless cases come in larger ones."""
         return self.case if self.cluster is None else self.cluster
 
     @cached_property
     def has_several_raters(self) -> bool:
-        return effective_count(summed(self.rater, self.weight)) >= MIN_EFFECTIVE_RATERS
+        return effective_count(sum_by(self.rater, self.weight)) >= MIN_EFFECTIVE_RATERS
 
     @cached_property
     def shares_cases(self) -> Mask:
         """For each system, whether some other system was scored on one of its cases."""
-        output = renumbered(self.case, self.system)
+        output = renumber(self.case, self.system)
         case, system = per_group(output, self.case), per_group(output, self.system)
-        return summed(system, (np.bincount(case) > 1)[case].astype(np.float64)) > 0
+        return sum_by(system, (np.bincount(case) > 1)[case].astype(np.float64)) > 0
 
 
 @dataclass(frozen=True)
@@ -67,26 +70,26 @@ class Decisions:
     reversible: Mask  # It would be, but for the missing answers.
     level: float  # At which Holm's procedure stopped.
 
-    def settle(self, a: int, b: int) -> bool:
+    def is_decided(self, a: int, b: int) -> bool:
         return bool(self.beats[a, b] or self.beats[b, a])
 
-    def withhold(self, a: int, b: int) -> bool:
+    def is_withheld(self, a: int, b: int) -> bool:
         return bool(self.reversible[a, b] or self.reversible[b, a])
 
 
 def system_means(scores: Scores, limits: tuple[float, float]) -> Means:
     """Returns each system's mean score. Each case counts once, however many raters scored it."""
-    systems, unit = count_of(scores.system), renumbered(scores.system, scores.case)
+    systems, unit = code_count(scores.system), renumber(scores.system, scores.case)
     weights = weighted(1 / np.bincount(unit)[unit], scores.weight)
     weights /= np.bincount(scores.system, weights)[scores.system]
     scored = np.bincount(scores.system) > 0
     means = np.where(scored, np.bincount(scores.system, weights * scores.value), np.nan)
     clusters = Clusters(scores.independent, scores.rater, scores.system, systems, scores.weight)
     influence = weights * (scores.value - means[scores.system])
-    return clusters.around(means, influence, limits, is_rate=_are_pass_or_fail(scores.value, limits))
+    return clusters.with_error(means, influence, limits, is_rate=_are_pass_or_fail(scores.value, limits))
 
 
-def comparisons(scores: Scores, best_first: list[int], limits: tuple[float, float]) -> list[Comparison]:
+def compare_pairs(scores: Scores, best_first: list[int], limits: tuple[float, float]) -> list[Comparison]:
     """Compares every pair or, among many systems, the leader with each, and each with those just below it."""
     rows_of = rows_by(scores.system)
     reach = len(best_first) if len(best_first) <= ALL_PAIRS_UP_TO else NEIGHBOURS
@@ -97,7 +100,7 @@ def comparisons(scores: Scores, best_first: list[int], limits: tuple[float, floa
     ]
 
 
-def decisions(differences: Mapping[tuple[int, int], Difference], systems: int) -> Decisions:
+def decide_pairs(differences: Mapping[tuple[int, int], Difference], systems: int) -> Decisions:
     """Decides which system beats which. It allows for all pairs, compared or not, as the data chose which were."""
 
     def decided_at(alpha: float, tested: Mapping[tuple[int, int], Difference] = differences) -> Mask:
@@ -110,42 +113,44 @@ def decisions(differences: Mapping[tuple[int, int], Difference], systems: int) -
     pairs = systems * (systems - 1) // 2
     beats = holm(decided_at, pairs, confidence.alpha())
     level = last_holm_level(beats, pairs, confidence.alpha())
-    as_if_complete = {pair: replace(own, leeway=None) for pair, own in differences.items() if own.leeway}
+    as_if_complete = {pair: replace(lead, leeway=None) for pair, lead in differences.items() if lead.leeway}
     return Decisions(beats, decided_at(level, as_if_complete) & ~beats, level)
 
 
 def severity(labels: Labels, values: Floats) -> Means:
     """Returns how far below the unit's other raters each rater scores."""
     shared = labels.shared
-    own = values[shared.label]
-    others = ratio(np.bincount(shared.unit, own)[shared.unit] - own, shared.sizes[shared.unit] - 1)
+    score = values[shared.label]
+    others = ratio(np.bincount(shared.unit, score)[shared.unit] - score, shared.sizes[shared.unit] - 1)
     span = float(np.ptp(values))
-    return Clusters(shared.case, None, shared.rater, count_of(labels.rater)).means(others - own, (-span, span))
+    return Clusters(shared.case, None, shared.rater, code_count(labels.rater)).means(others - score, (-span, span))
 
 
 def compare(scores: Scores, first: Codes, second: Codes, limits: tuple[float, float]) -> Comparison:
     """Compares two systems, given by their rows, on the cases that they share. Only if there are none, on all."""
     systems, rows = (int(scores.system[first[0]]), int(scores.system[second[0]])), np.r_[first, second]
-    case, side = renumbered(scores.case[rows]), (np.arange(len(rows)) >= len(first)).astype(np.int64)
+    case, side = renumber(scores.case[rows]), (np.arange(len(rows)) >= len(first)).astype(np.int64)
     sizes = _by_side(case, side, None)
     shared = sizes.min(axis=1) > 0
     paired = bool(shared.any())
     if paired:
         rows, case, side = rows[shared[case]], case[shared[case]], side[shared[case]]
-    weight, cluster = None if scores.weight is None else scores.weight[rows], renumbered(scores.independent[rows])
+    weight, cluster = None if scores.weight is None else scores.weight[rows], renumber(scores.independent[rows])
     weights = weighted(1 / sizes[case, side], weight)
     weights /= np.bincount(side, weights)[side]
     clusters, values = Clusters(cluster, scores.rater[rows], weight=weight), scores.value[rows]
 
-    means, span = summed(side, weights * values), limits[1] - limits[0]
-    in_means = clusters.around(means[:1] - means[1:], weights * (values - means[side]) * (1 - 2 * side), (-span, span))
+    means, span = sum_by(side, weights * values), limits[1] - limits[0]
+    in_means = clusters.with_error(
+        means[:1] - means[1:], weights * (values - means[side]) * (1 - 2 * side), (-span, span)
+    )
 
-    stratum = renumbered(case) if paired else np.zeros_like(case)
+    stratum = renumber(case) if paired else np.zeros_like(case)
     placed, differing = _placements(stratum, side, scores.level[rows], weights)
     within = (np.bincount(stratum, weights * placed) / np.bincount(stratum, weights))[stratum]
     above = float(weights @ placed) / 2
     # Both systems' rows carry a case's own departure from the whole, so each takes half of it.
-    in_order = clusters.around(np.array([above]), weights * (placed - within + (within - above) / 2), (0, 1))
+    in_order = clusters.with_error(np.array([above]), weights * (placed - within + (within - above) / 2), (0, 1))
 
     answers = 2 / float((1 / np.bincount(side)).sum())
     mean_square = _mean_square_difference(stratum, side, values - limits[0], weights)
@@ -154,7 +159,11 @@ def compare(scores: Scores, first: Codes, second: Codes, limits: tuple[float, fl
     difference = Difference(in_means, Spread(answers, differing, mean_square, pass_or_fail), mean_leeway)
     chance = Difference(in_order, Spread(answers, differing, differing / 4, is_win_or_loss=True), order_leeway)
 
-    fewest = footing(side, cluster, scores.rater[rows], *clusters.overall).fewest(by_rater=clusters.by_rater[0]).min()
+    fewest = (
+        system_clusters(side, cluster, scores.rater[rows], *clusters.overall)
+        .fewest(by_rater=clusters.by_rater[0])
+        .min()
+    )
     is_one_raters_view = scores.has_several_raters and not clusters.by_rater[0]
     # Where cases are shared at all they are real prompts, and two sets of prompts may differ in difficulty.
     is_confounded = not paired and scores.shares_cases[list(systems)].any()
@@ -169,7 +178,7 @@ def _are_pass_or_fail(values: Floats, limits: tuple[float, float]) -> bool:
 
 def _by_side(group: Codes, side: Codes, values: Floats | None, groups: int = 0) -> Floats:
     """Sums the values into a row for each group and a column for each of the two systems."""
-    return summed(group * 2 + side, values, 2 * (groups or count_of(group))).reshape(-1, 2)
+    return sum_by(group * 2 + side, values, 2 * (groups or code_count(group))).reshape(-1, 2)
 
 
 def _placements(stratum: Codes, side: Codes, level: Codes, weights: Floats) -> tuple[Floats, float]:
@@ -177,7 +186,7 @@ def _placements(stratum: Codes, side: Codes, level: Codes, weights: Floats) -> t
 
     Also returns the share of all those meetings in which the two scores differ.
     """
-    cell = renumbered(stratum, level)
+    cell = renumber(stratum, level)
     mass, totals = _by_side(cell, side, weights), _by_side(stratum, side, weights)
     own_stratum = per_group(cell, stratum)
     earlier_strata = (np.cumsum(totals, axis=0) - totals)[own_stratum]
@@ -208,8 +217,8 @@ def _leeways(
     if not any(map(len, missing_cases)):
         return None, None
     rows = np.concatenate(rows_of)
-    every_case = renumbered(np.r_[scores.case[rows], *missing_cases])
-    case, missing_case, cases = every_case[: len(rows)], every_case[len(rows) :], count_of(every_case)
+    every_case = renumber(np.r_[scores.case[rows], *missing_cases])
+    case, missing_case, cases = every_case[: len(rows)], every_case[len(rows) :], code_count(every_case)
     side, missing_side = (np.repeat([0, 1], list(map(len, sides))) for sides in (rows_of, missing_cases))
     answered, case_weight = _by_side(case, side, None, cases), np.ones(cases)
     if scores.weight is not None:

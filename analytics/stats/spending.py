@@ -32,14 +32,14 @@ def obrien_fleming(fractions: tuple[float, ...], alpha: float) -> list[float]:
     return levels
 
 
-def levels_at(cases: Sequence[int], alpha: float, *, evenly: bool) -> list[float]:
+def look_levels(cases: Sequence[int], alpha: float, *, evenly: bool) -> list[float]:
     """Returns the levels of looks after so many cases. Spending `evenly` holds however pairs were chosen in between."""
     if evenly or len(cases) == 1:
         return [alpha / len(cases)] * len(cases)
     return obrien_fleming(tuple(count / cases[-1] for count in cases), alpha)
 
 
-def curtailed(fraction: float, alpha: float) -> float:
+def curtailed_level(fraction: float, alpha: float) -> float:
     """Returns the level for a study that was cut short in sight of its results.
 
     By Lan, Simon and Halperin: a finding stands only if the rest, showing nothing, would hardly have undone it.

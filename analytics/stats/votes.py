@@ -1,10 +1,12 @@
+"""Pairwise votes as arrays, with one row for each vote."""
+
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from analytics.stats.arrays import Codes, Floats, Mask
-from analytics.stats.means import Clusters, Footing, footing
+from analytics.stats.arrays import Codes, Floats, Mask, code_count
+from analytics.stats.means import Clusters, SystemClusters, system_clusters
 
 
 @dataclass(frozen=True)
@@ -24,13 +26,13 @@ class Votes:
 
     @cached_property
     def systems(self) -> int:
-        return int(np.maximum(self.left.max(initial=-1), self.right.max(initial=-1))) + 1
+        return max(code_count(self.left), code_count(self.right))
 
     @cached_property
     def clusters(self) -> Clusters:
         return Clusters(self.case, self.rater, weight=self.weight)
 
     @cached_property
-    def footing(self) -> Footing:
+    def by_system(self) -> SystemClusters:
         both_sides = np.r_[self.left, self.right], np.tile(self.case, 2), np.tile(self.rater, 2)
-        return footing(*both_sides, *self.clusters.overall)
+        return system_clusters(*both_sides, *self.clusters.overall)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from analytics.report.summary import summary_of
-from analytics.results.criterion.choices import Choices, Progress, quietly
+from analytics.results.criterion.options import Options, Progress, ignore_progress
 from analytics.results.from_ratings import results_document, unit_rows
 from analytics.results.table import RatingTable, rating_tables
 from analytics.results.types.document import RatingResults
@@ -72,7 +72,7 @@ def analyze(
     bootstrap: int = 0,
     seed: int = 0,
     min_kappa: float | None = None,
-    progress: Progress = quietly,
+    progress: Progress = ignore_progress,
 ) -> Analysis:
     """`source` is a path, a pandas DataFrame or a list of dicts. Input that cannot be right raises `Refusal`.
 
@@ -104,14 +104,14 @@ def analyze(
             raise Refusal("Only a bundle has sources to choose from.")
         tables = _by_criterion(rating_tables(_with_progress(readers, progress)))
     _require_something_to_analyze(tables, on_a_scale=bool(scale or levels), bootstrap=bool(bootstrap))
-    choices = Choices(scale, list(map(str, levels)), bootstrap, seed, progress)
-    choices = replace(choices, lower_is_better=_lower_is_better_on(tables, lower_is_better))
-    choices = choices if min_kappa is None else replace(choices, min_kappa=min_kappa)
-    results = results_document(tables, choices)
+    options = Options(scale, list(map(str, levels)), bootstrap, seed, progress)
+    options = replace(options, lower_is_better=_lower_is_better_on(tables, lower_is_better))
+    options = options if min_kappa is None else replace(options, min_kappa=min_kappa)
+    results = results_document(tables, options)
 
     def units() -> Iterator[dict[str, Any]]:
         for key, table in tables.items():
-            yield from unit_rows(table.of(key), key, choices.for_criterion(key))
+            yield from unit_rows(table.for_criterion(key), key, options.for_criterion(key))
 
     title = listed([reader.table.reading.name for reader in readers if reader.table.reading.name]) or Message("Ratings")
     return Analysis(in_english(title), results, [note for reader in readers for note in _reading(reader)], units)

@@ -7,10 +7,10 @@ from analytics.results.criterion.agreement import MOST_LABELS_LISTED, TOO_MANY_L
 from analytics.results.types.base import Estimate
 from analytics.results.types.calibration import JudgeConfusion, KappaName, LabelAgreement, SourceAgreement
 from analytics.stats import correlation, kappa
-from analytics.stats.arrays import Floats, Mask, ratio, summed
-from analytics.stats.jackknife import jackknifed_share
+from analytics.stats.arrays import Floats, Mask, ratio, sum_by
+from analytics.stats.jackknife import jackknife_share
 from analytics.stats.labels import MOST_CATEGORIES
-from analytics.stats.paired import NOTHING_SHARED, Paired, Responses, kappa_of
+from analytics.stats.paired import NOTHING_SHARED, Paired, Responses, paired_kappa
 from juryroom.core.messages import Message
 
 KAPPAS: dict[str, KappaName] = {
@@ -93,7 +93,7 @@ def _kappa(panel: Panel, pairs: Paired | None, weights: str, how: str) -> Estima
         return Estimate.lacking(TOO_MANY_LABELS, method)
     if weights != "none" and panel.values is None:
         return Estimate.lacking(NO_ORDER, method)
-    return Estimate.of(kappa_of(pairs, distance_of(panel, weights), method))
+    return Estimate.of(paired_kappa(pairs, distance_of(panel, weights), method))
 
 
 def _raw_agreement(panel: Panel, pairs: Paired | None, how: str) -> Estimate:
@@ -102,6 +102,6 @@ def _raw_agreement(panel: Panel, pairs: Paired | None, how: str) -> Estimate:
         return Estimate.lacking(GIVES_SCORES, method)
     if not pairs.units:
         return Estimate.lacking(TOO_MANY_LABELS if panel.categories > MOST_CATEGORIES else NOTHING_SHARED, method)
-    same, total = (summed(pairs.own_cluster, pairs.weight * counts) for counts in (pairs.a == pairs.b, 1))
+    same, total = (sum_by(pairs.own_cluster, pairs.weight * counts) for counts in (pairs.a == pairs.b, 1))
     without_each = ratio(same.sum() - same, total.sum() - total, least=1e-9)
-    return Estimate.of(jackknifed_share(method, same.sum() / total.sum(), without_each, pairs.basis(0.5)))
+    return Estimate.of(jackknife_share(method, same.sum() / total.sum(), without_each, pairs.basis(0.5)))

@@ -8,7 +8,7 @@ from analytics.results.calibration.panel import Judge, Panel, Rows
 from analytics.results.types.base import Estimate, Text
 from analytics.results.types.calibration import JudgeBias, JudgeConsistency
 from analytics.stats import paired
-from analytics.stats.arrays import Floats, renumbered
+from analytics.stats.arrays import Floats, renumber
 from analytics.stats.means import Clusters
 from analytics.stats.powered import Population
 from juryroom.core.messages import Message
@@ -76,21 +76,23 @@ def _extra_favour(panel: Panel, judge: Judge, side: Floats, direction: int, trai
     sides = np.zeros(len(side), np.int64) if panel.compares else (side < 0).astype(np.int64)
     population = Population(panel.cluster[units], sides, np.ones(len(side)))
     value, influence = population.mean(error * side if panel.compares else error, population.shares(side != 0))
-    means = Clusters(population.cluster).around(np.array([value]), influence, (-span, span))
+    means = Clusters(population.cluster).with_error(np.array([value]), influence, (-span, span))
     return Estimate.of(means.estimates(name)[0])
 
 
 def describe_consistency(panel: Panel, judge: Judge) -> JudgeConsistency:
     """Measures how often the judge's answer holds in the other order, and when it is asked again."""
     rows = judge.rows.where(judge.rows.label >= 0)
-    asking = renumbered(rows.unit, rows.swapped.astype(np.int64))
+    asking = renumber(rows.unit, rows.swapped.astype(np.int64))
     cluster_of = np.zeros(len(asking), np.int64)
     cluster_of[asking] = panel.cluster[rows.unit]
     one_way, other_way = rows.where(rows.swapped), rows.where(~rows.swapped)
     orders = paired.paired(
-        paired.tallied(one_way.unit, one_way.label), paired.tallied(other_way.unit, other_way.label), panel.cluster
+        paired.tally_responses(one_way.unit, one_way.label),
+        paired.tally_responses(other_way.unit, other_way.label),
+        panel.cluster,
     )
-    repeats = paired.with_each_other(paired.tallied(asking, rows.label), cluster_of)
+    repeats = paired.pair_with_each_other(paired.tally_responses(asking, rows.label), cluster_of)
     return JudgeConsistency(
         orders=_share_that_holds(orders, "in the other order", Message("No unit was asked in both orders.")),
         repeats=_share_that_holds(repeats, "when asked again", Message("Nothing was asked twice.")),

@@ -8,18 +8,18 @@ import numpy as np
 from analytics.results.calibration.machines import About
 from analytics.results.calibration.panel import Judge, Panel, Rows
 from analytics.results.calibration.targets import Target, targets_of
-from analytics.results.criterion.choices import Choices
+from analytics.results.criterion.options import Options
 from analytics.results.types.base import Estimate
 from analytics.results.types.calibration import Combined, CombinedEstimate
-from analytics.stats.arrays import Codes, Floats, Mask, ratio, summed
-from analytics.stats.powered import FEWEST_CASES, powered
+from analytics.stats.arrays import Codes, Floats, Mask, ratio, sum_by
+from analytics.stats.powered import FEWEST_CASES, powered_mean
 
 MOST_ESTIMATES = 45
 PEOPLE_ALONE, COMBINED = "People's sample alone", "Prediction-powered estimate of what people would have said"
 
 
 def describe_combined(
-    panel: Panel, judge: Judge, about: About, usable: Mask, choices: Choices, focus: tuple[str, str] | None
+    panel: Panel, judge: Judge, about: About, usable: Mask, options: Options, focus: tuple[str, str] | None
 ) -> Combined | None:
     """Returns the prediction-powered estimates, or None unless the judge shares people's units and goes beyond them.
 
@@ -34,7 +34,7 @@ def describe_combined(
         units = np.flatnonzero(target.units & (design.weight > 0))
         limits = panel.limits if label is None else (0, 1)
         usable_guesses = target.turned(np.where(usable, guesses, np.nan)[units], units, 0)
-        means = design.means(target, units, numbers, usable_guesses, limits, by_rater=not choices.fixed_panel)
+        means = design.means(target, units, numbers, usable_guesses, limits, by_rater=not options.fixed_panel)
         if means is None:
             continue
         for_these_raters = design.means(target, units, numbers, usable_guesses, limits, by_rater=False) or means
@@ -100,7 +100,7 @@ class _Design:
         is_rate = target.measure != "difference" and set(numbers.tolist()) == {0, 1} and limits == (0, 1)
         limits, sent = target.limits(limits), None if self.sent is None else self.sent[units]
         [plain] = alone.alone(limits, is_rate=is_rate).estimates(PEOPLE_ALONE)
-        [combined] = powered(together, guesses, limits, is_rate=is_rate, sent=sent).estimates(COMBINED)
+        [combined] = powered_mean(together, guesses, limits, is_rate=is_rate, sent=sent).estimates(COMBINED)
         widths = [mean.high - mean.low for mean in (plain, combined) if mean.low is not None and mean.high is not None]
         answers = len(together.sample.unit)
         return _Means(
@@ -124,5 +124,5 @@ def _quantities(
         elif judge.labels and target.measure == "mean" and panel.categories <= MOST_ESTIMATES:
             labels = judge.labels
             for code, label in enumerate(panel.scale.labels):
-                share = summed(labels.unit, labels.weight * (labels.answer == code), panel.units)
+                share = sum_by(labels.unit, labels.weight * (labels.answer == code), panel.units)
                 yield target, label, np.eye(panel.categories)[code], np.where(judge.answered, share, np.nan)

@@ -14,14 +14,14 @@ from analytics.results.calibration.mix import describe_mix
 from analytics.results.calibration.panel import MOST_JUDGES, Judge, Panel
 from analytics.results.calibration.shared_scale import NO_ANSWER, WITHHELD
 from analytics.results.calibration.verdict import verdict_on
-from analytics.results.criterion.choices import YES_NO, Cases, Choices
-from analytics.results.criterion.comparison import focus_of
-from analytics.results.criterion.describe import Described, answers_of
+from analytics.results.criterion.comparison import focus_pair
+from analytics.results.criterion.describe import Described, read_answers
+from analytics.results.criterion.options import YES_NO, Cases, Options
 from analytics.results.table import RatingTable
 from analytics.results.types.base import Caveat, Estimate
 from analytics.results.types.calibration import AgainstPeople, BetweenJudges, JudgeCounts, JudgeResults, JudgeSlice
 from analytics.stats import confidence
-from analytics.stats.arrays import Floats, Mask, summed
+from analytics.stats.arrays import Floats, Mask, sum_by
 from analytics.stats.labels import MOST_CATEGORIES
 from analytics.stats.paired import kappa_change
 from juryroom.core.messages import Message, listed
@@ -31,32 +31,32 @@ MOST_COMPARED = 10
 
 
 def with_judges(
-    described: Described, people: RatingTable, machines: Machines, choices: Choices, items: RatingTable | None = None
+    described: Described, people: RatingTable, machines: Machines, options: Options, items: RatingTable | None = None
 ) -> Described:
     """Adds the judges to what people found. `people` are the raw answers, and `items` those to a checklist's items."""
     results, caveats = described
     if not (machines.about or any(len(table.case) for table in machines.tables)):
         return described
-    whole, focus = build_panel(people, machines, choices, of_items=False), focus_of(results, choices)
-    by_item = build_panel(items, machines, replace(choices, known_scale=YES_NO), of_items=True) if items else None
-    calibration = Calibration(whole, by_item, machines, choices, focus)
+    whole, focus = build_panel(people, machines, options, of_items=False), focus_pair(results, options)
+    by_item = build_panel(items, machines, replace(options, known_scale=YES_NO), of_items=True) if items else None
+    calibration = Calibration(whole, by_item, machines, options, focus)
     judges = [calibration.describe_judge(judge) for judge in whole.judges]
     between = [calibration.compare_judges(a, b) for a, b in combinations(whole.judges[:MOST_COMPARED], 2)]
-    mix = describe_mix(whole, machines.mix, choices, focus) if machines.mix else None
+    mix = describe_mix(whole, machines.mix, options, focus) if machines.mix else None
     return results.replace(judges=judges, between_judges=between, mix=mix), [*caveats, *_caveats(judges, machines)]
 
 
-def build_panel(people: RatingTable, machines: Machines, choices: Choices, *, of_items: bool) -> Panel:
+def build_panel(people: RatingTable, machines: Machines, options: Options, *, of_items: bool) -> Panel:
     """Puts people and machines side by side, on either their whole answers or a checklist's items."""
-    answers, referred = answers_of(people, choices)[0], None if of_items else machines.referred
+    answers, referred = read_answers(people, options)[0], None if of_items else machines.referred
     matching = replace(
         machines,
         tables=[table.where(table.is_named("criterion") == of_items) for table in machines.tables],
         about={} if of_items else machines.about,
-        referred=referred and answers_of(referred, replace(choices, cases=Cases()))[0].table,
+        referred=referred and read_answers(referred, replace(options, cases=Cases()))[0].table,
     )
     rows = answers.table if of_items else replace(answers.table, criteria=[""] * len(answers.table.criteria))
-    return Panel(rows, answers.scale, matching, choices.cases)
+    return Panel(rows, answers.scale, matching, options.cases)
 
 
 @dataclass(frozen=True)
@@ -66,22 +66,22 @@ class Calibration:
     whole: Panel
     items: Panel | None  # A checklist's, on which its kappas are.
     machines: Machines
-    choices: Choices
+    options: Options
     focus: tuple[str, str] | None
 
     @cached_property
     def _standings(self) -> dict[tuple[str, str], Floats]:
         """The systems' standings by each judge's name and kind."""
-        whole, direction = self.whole, self.choices.direction
+        whole, direction = self.whole, self.options.direction
         return {(judge.name, judge.kind): systems.standing_of(whole, judge, direction) for judge in whole.judges}
 
     @cached_property
     def _peoples_standing(self) -> Floats:
-        return systems.standing_of(self.whole, None, self.choices.direction)
+        return systems.standing_of(self.whole, None, self.options.direction)
 
     @property
     def _weights(self) -> str:
-        return self.choices.kappa_weights if (self.items or self.whole).values is not None else "none"
+        return self.options.kappa_weights if (self.items or self.whole).values is not None else "none"
 
     def _about(self, judge: Judge) -> About:
         return self.machines.about.get(judge.name, About())
@@ -103,8 +103,8 @@ class Calibration:
         whole, about, (panel, fine) = self.whole, self._about(judge), self._finest(judge)
         units, standing = self._certifying(panel, fine), self._standings[judge.name, judge.kind]
         usable = self._certifying(whole, judge) & (about.tuned_on != "all")
-        with confidence.using(spent=self.choices.spent):
-            combined = describe_combined(whole, judge, about, usable, self.choices, self.focus)
+        with confidence.using(spent=self.options.spent):
+            combined = describe_combined(whole, judge, about, usable, self.options, self.focus)
         to_read = panel.in_cases(self.machines.tuning_cases)
         mapping = errors.fit_mapping(panel, fine, units, self._weights)
         return JudgeResults(
@@ -112,7 +112,7 @@ class Calibration:
             judge=judge.name,
             kind=judge.kind,
             about=about.facts,
-            bar=self.choices.min_kappa,
+            bar=self.options.min_kappa,
             decided_by=agreement.KAPPAS[self._weights],
             tuned_on=about.tuned_on,
             voided=about.voided,
@@ -120,7 +120,7 @@ class Calibration:
             errors=errors.describe_errors(panel, fine, units, mapping),
             mapping=mapping,
             first_position_rate=biases.first_position_rate(whole, judge.rows, judge.kind),
-            bias=biases.describe_bias(whole, judge, about, self.choices.direction),
+            bias=biases.describe_bias(whole, judge, about, self.options.direction),
             consistency=biases.describe_consistency(whole, judge),
             ranking=systems.order_of(whole, standing),
             ranking_agreement=systems.ranking_agreement(standing, self._peoples_standing),
@@ -140,7 +140,7 @@ class Calibration:
         shared = in_cases & self._certifying(whole, judge) & judge.answered & (whole.judged > 0)
         rows = judge.rows.where(in_cases[judge.rows.unit])
         split = np.zeros(0) if judge.labels is None else judge.labels.unit[judge.labels.weight < 1]
-        withheld = summed(rows.unit[rows.label == WITHHELD], None, whole.units) > 0
+        withheld = sum_by(rows.unit[rows.label == WITHHELD], None, whole.units) > 0
         counts = JudgeCounts(
             answers=len(rows.unit),
             failures=int((rows.label == NO_ANSWER).sum()),
@@ -154,7 +154,7 @@ class Calibration:
         )
         kappa = getattr(measures, agreement.KAPPAS[self._weights])
         return AgainstPeople(
-            **vars(verdict_on(kappa, self.choices.min_kappa, counts, self._about(judge).voided)),
+            **vars(verdict_on(kappa, self.options.min_kappa, counts, self._about(judge).voided)),
             **vars(measures),
             counts=counts,
             ceiling=agreement.among_people(panel, units),
@@ -163,7 +163,7 @@ class Calibration:
 
     def _slices(self, judge: Judge) -> list[JudgeSlice]:
         panel, slices = self.whole, []
-        for field, value_of in self.choices.cases.slices.items():
+        for field, value_of in self.options.cases.slices.items():
             values = np.array([value_of.get(case, NO_VALUE) for case in panel.cases], dtype=object)
             present = sorted(set(values[panel.case[judge.asked & (panel.judged > 0)]]))
             for value in present:

@@ -12,8 +12,8 @@ from analytics.results.criterion.pairwise import MIRROR
 from analytics.results.types.base import Estimate, Text
 from analytics.results.types.calibration import ErrorKind, JudgeErrors, LabelMapping, MappingRule
 from analytics.stats import confidence
-from analytics.stats.arrays import Codes, Floats, Mask, summed
-from analytics.stats.paired import Paired, kappa_change, kappa_of
+from analytics.stats.arrays import Codes, Floats, Mask, sum_by
+from analytics.stats.paired import Paired, kappa_change, paired_kappa
 from juryroom.core.messages import Message, in_english
 
 FEWEST_UNITS = 15  # On each side of the split.
@@ -57,7 +57,7 @@ def _shift_in_points(panel: Panel, pairs: Paired) -> tuple[Estimate, Message, fl
 
 def _shift_in_labels(panel: Panel, pairs: Paired) -> tuple[Estimate, Message, float]:
     """Returns the same for the label whose share differs most, with an interval that allows for that choice."""
-    judges, peoples = (summed(side, pairs.weight, panel.categories) / pairs.weight.sum() for side in (pairs.a, pairs.b))
+    judges, peoples = (sum_by(side, pairs.weight, panel.categories) / pairs.weight.sum() for side in (pairs.a, pairs.b))
     label = int(np.lexsort((judges - peoples, np.abs(judges - peoples).round(9)))[-1])
     name: Text = f"“{panel.scale.labels[label]}”"
     meant = [label]
@@ -95,7 +95,7 @@ def fit_mapping(panel: Panel, judge: Judge, units: Mask, weights: str) -> LabelM
     before = change = None
     rules: list[tuple[Text, int]]
     if judge.labels:
-        before = Estimate.of(kappa_of(test, distance, "Kappa on the test cases, as it is"))
+        before = Estimate.of(paired_kappa(test, distance, "Kappa on the test cases, as it is"))
         change = Estimate.of(kappa_change(test, mapped, distance, "Change in kappa on the test cases"))
         rules = [(panel.scale.labels[old], new) for old, new in zip(used, becomes, strict=True) if old != new]
     else:
@@ -105,7 +105,7 @@ def fit_mapping(panel: Panel, judge: Judge, units: Mask, weights: str) -> LabelM
         fitted_on=fit.units,
         tested_on=test.units,
         before=before,
-        after=Estimate.of(kappa_of(mapped, distance, "Kappa on the test cases, after the mapping")),
+        after=Estimate.of(paired_kappa(mapped, distance, "Kappa on the test cases, after the mapping")),
         change=change,
     )
 
@@ -118,9 +118,9 @@ def _describe_range(scores: Floats) -> Text:
 def _map_by_rank(panel: Panel, fit: Paired, answers: Codes | Floats) -> Codes:
     """Maps each answer to the label that stands at the same percentile among people's."""
     assert panel.values is not None
-    judges = summed(np.searchsorted(answers, fit.a), fit.weight, len(answers))
+    judges = sum_by(np.searchsorted(answers, fit.a), fit.weight, len(answers))
     rising = np.argsort(panel.values)
-    peoples = np.cumsum(summed(fit.b, fit.weight, panel.categories)[rising])
+    peoples = np.cumsum(sum_by(fit.b, fit.weight, panel.categories)[rising])
     middle = np.clip(np.cumsum(judges) - judges / 2, 1e-6, peoples[-1] - 1e-6)
     return rising[np.searchsorted(peoples, middle)]
 

@@ -8,7 +8,7 @@ import numpy as np
 from analytics.results.calibration.machines import PEOPLE
 from analytics.results.calibration.panel import Judge, Panel
 from analytics.results.calibration.targets import Target, targets_of
-from analytics.results.criterion.choices import Choices
+from analytics.results.criterion.options import Options
 from analytics.results.types.base import Estimate
 from analytics.results.types.calibration import Mix, MixPart, MixRow, MixWeight
 from analytics.stats.arrays import Floats
@@ -18,12 +18,12 @@ from juryroom.core.messages import Message
 METHOD = "Declared mix"
 
 
-def describe_mix(panel: Panel, declared: Mapping[str, float], choices: Choices, focus: tuple[str, str] | None) -> Mix:
+def describe_mix(panel: Panel, declared: Mapping[str, float], options: Options, focus: tuple[str, str] | None) -> Mix:
     weights = {name: weight / sum(declared.values()) for name, weight in sorted(declared.items())}
     judges = {judge.name.casefold(): judge for judge in panel.judges}
     machines = [name for name in weights if name != PEOPLE]
-    scores = {name: _scores_from_0_to_1(panel, judges.get(name.casefold()), choices.direction) for name in machines}
-    rows = [_mix_row(panel, target, weights, scores, choices) for target in targets_of(panel, focus)]
+    scores = {name: _scores_from_0_to_1(panel, judges.get(name.casefold()), options.direction) for name in machines}
+    rows = [_mix_row(panel, target, weights, scores, options) for target in targets_of(panel, focus)]
     return Mix(weights=[MixWeight(part=name, weight=weight) for name, weight in weights.items()], rows=rows)
 
 
@@ -44,7 +44,7 @@ def _scores_from_0_to_1(panel: Panel, judge: Judge | None, direction: int) -> Fl
 
 
 def _mix_row(
-    panel: Panel, target: Target, weights: Mapping[str, float], scores: Mapping[str, Floats | Message], choices: Choices
+    panel: Panel, target: Target, weights: Mapping[str, float], scores: Mapping[str, Floats | Message], options: Options
 ) -> MixRow:
     """Estimates one target from each part of the mix, and from their weighted sum."""
     units, limits = np.flatnonzero(target.units), target.limits((0, 1))
@@ -61,14 +61,14 @@ def _mix_row(
         values = target.turned(np.nan_to_num(part_scores[units]), units, 0.5)
         mean, influence = population.mean(values, population.shares(known[units]))
         clusters = Clusters(population.cluster[known[units]])
-        [part] = clusters.around(np.array([mean]), influence[known[units]], limits).estimates(name)
+        [part] = clusters.with_error(np.array([mean]), influence[known[units]], limits).estimates(name)
         parts[name] = Estimate.of(part)
         value, by_unit = value + weights[name] * mean, by_unit + weights[name] * influence
-    means = Clusters(panel.cluster[units]).around(np.array([value]), by_unit, limits)
+    means = Clusters(panel.cluster[units]).with_error(np.array([value]), by_unit, limits)
     if PEOPLE in weights:
-        rows = replace(panel.people, number=_scaled(panel, panel.people.number, choices.direction))
+        rows = replace(panel.people, number=_scaled(panel, panel.people.number, options.direction))
         population = target.population(panel, units, panel.weights(panel.judged > 0))
-        people = target.peoples_mean(population, units, rows, np.ones(panel.units), by_rater=not choices.fixed_panel)
+        people = target.peoples_mean(population, units, rows, np.ones(panel.units), by_rater=not options.fixed_panel)
         parts[PEOPLE] = Estimate.lacking(Message("No person has answered here."), PEOPLE)
         if people:
             parts[PEOPLE] = Estimate.of(people.alone(limits, is_rate=False).estimates("People")[0])

@@ -11,10 +11,10 @@ import numpy as np
 from analytics.results.calibration.machines import Machines
 from analytics.results.calibration.shared_scale import NO_ANSWER, WITHHELD, Reading, reading_of, widened
 from analytics.results.criterion import pairwise
-from analytics.results.criterion.choices import Cases, Scale
+from analytics.results.criterion.options import Cases, Scale
 from analytics.results.table import RatingTable
 from analytics.stats import paired
-from analytics.stats.arrays import Codes, Floats, Mask, count_of, per_group, ratio, renumbered, sorted_order, summed
+from analytics.stats.arrays import Codes, Floats, Mask, code_count, per_group, ratio, renumber, sorted_order, sum_by
 from analytics.stats.paired import Paired, Responses
 from studies.formats.failures import FAILED
 
@@ -91,7 +91,7 @@ class Panel:
             judges_rows.append(_scores_as_votes(rows, human[0]) if self.compares and not table.are_votes else rows)
         answers, referred, *judges_rows = self._number_units([*human, *judges_rows])
         self.people, self.referred = answers.where(answers.label >= 0), referred.where(referred.label >= 0)
-        self.human_labels = paired.tallied(self.people.unit, self.people.label)
+        self.human_labels = paired.tally_responses(self.people.unit, self.people.label)
         self.judged = self.human_labels.totals(self.units)
         self.score = self.mean_by_unit(self.people.unit, self.people.number)
         self.judges = [
@@ -142,14 +142,14 @@ class Panel:
         if len(self.known.available) < 2:
             return units.astype(np.float64)
         one_of_each = np.flatnonzero(units)[np.unique(self.case[units], return_index=True)[1]]
-        held = summed(self.stratum[one_of_each], None, len(self.known.available))
+        held = sum_by(self.stratum[one_of_each], None, len(self.known.available))
         return np.nan_to_num(ratio(list(self.known.available.values()), held))[self.stratum] * units
 
     def in_cases(self, names: Container[str]) -> Mask:
         return np.array([name in names for name in self.cases], dtype=bool)[self.case]
 
     def mean_by_unit(self, unit: Codes, values: Floats) -> Floats:
-        return ratio(summed(unit, values, self.units), summed(unit, None, self.units))
+        return ratio(sum_by(unit, values, self.units), sum_by(unit, None, self.units))
 
     def systems_of(self, unit: int) -> list[str]:
         return [self.systems[code] for code in sorted({self.first[unit], self.second[unit]}) if self.systems[code]]
@@ -172,7 +172,7 @@ class Panel:
 
     def _paired(self, a: Responses, b: Responses | None, units: Mask, swapped: Callable[[Any], Any]) -> Paired:
         a = a.where(units[a.unit])
-        pairs = paired.with_each_other(a, self.cluster) if b is None else paired.paired(a, b, self.cluster)
+        pairs = paired.pair_with_each_other(a, self.cluster) if b is None else paired.paired(a, b, self.cluster)
         pairs = replace(pairs, weight=pairs.weight * self._stands_for[pairs.unit])
         pairs = pairs.where(pairs.weight > 0)
         return pairs.both_ways(swapped) if self.compares else pairs
@@ -234,8 +234,8 @@ class Panel:
         keys = [
             np.concatenate([getattr(rows, key) for rows in all_rows]) for key in ("case", "first", "second", "part")
         ]
-        unit = renumbered(*keys)
-        self.units = count_of(unit)
+        unit = renumber(*keys)
+        self.units = code_count(unit)
         self.case, self.first, self.second, self.part = (per_group(unit, key) for key in keys)
         self.length = np.full(self.units, np.nan)
         lengths = np.concatenate([rows.length for rows in all_rows])
@@ -247,18 +247,18 @@ class Panel:
         """Sums up a judge's answers by unit. A unit has a label if its answers outnumber its abstentions."""
         is_answer = (rows.label != WITHHELD) & (rows.label != NO_ANSWER)
         counts = [
-            summed(rows.unit, which.astype(np.float64), self.units) for which in (is_answer, rows.label == WITHHELD)
+            sum_by(rows.unit, which.astype(np.float64), self.units) for which in (is_answer, rows.label == WITHHELD)
         ]
         answered = counts[0] > counts[1]
         kept = rows.where(is_answer & answered[rows.unit])
         signal, labels = self.mean_by_unit(kept.unit, kept.number), None
         if (kept.label >= 0).all():
-            tally = paired.tallied(kept.unit, kept.label)
+            tally = paired.tally_responses(kept.unit, kept.label)
             labels = tally.medians() if self.is_ordered else tally.modes()
         score = signal if reading.comparable else np.full(self.units, np.nan)
         if self.compares:
             score, signal = (signal, signal - 0.5) if votes else ((np.sign(signal) + 1) / 2, signal)
-        return Judge(name, kind, rows, labels, score, signal, summed(rows.unit, None, self.units) > 0, answered)
+        return Judge(name, kind, rows, labels, score, signal, sum_by(rows.unit, None, self.units) > 0, answered)
 
 
 def _split_by_judge(tables: Sequence[RatingTable]) -> list[tuple[str, str, RatingTable]]:
@@ -279,12 +279,12 @@ def _answers_used(table: RatingTable) -> list[str | float]:
 
 def _scores_as_votes(scores: Rows, people: Rows) -> Rows:
     """Turns a score for each output into votes, on the pairs of systems that people compared. The higher wins."""
-    size = max(count_of(scores.first), count_of(people.second))
+    size = max(code_count(scores.first), code_count(people.second))
     compared = np.zeros((size, size), dtype=bool)
     compared[people.first, people.second] = True
     scores = scores.where(sorted_order(scores.case, scores.first))
     by_case = Responses(scores.case, np.arange(len(scores.case)), np.ones(len(scores.case)))
-    both = paired.paired(by_case, by_case, np.arange(count_of(scores.case)))
+    both = paired.paired(by_case, by_case, np.arange(code_count(scores.case)))
     both = both.where(compared[scores.first[both.a], scores.first[both.b]])
     a, b = scores.where(both.a), scores.where(both.b)
     lead = np.round(a.number - b.number, 9)

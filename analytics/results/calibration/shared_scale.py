@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from analytics.results.criterion.choices import Scale
+from analytics.results.criterion.options import Scale
 from analytics.results.criterion.scale import NON_ANSWER_SPELLINGS, Key, label_key
 from analytics.stats.arrays import Codes, Floats
 from juryroom.core.errors import Refusal

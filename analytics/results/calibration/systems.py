@@ -8,7 +8,7 @@ from analytics.results.calibration.panel import Judge, Panel
 from analytics.results.types.base import Estimate
 from analytics.results.types.calibration import RankingAgreement
 from analytics.stats import bradley_terry, confidence
-from analytics.stats.arrays import Codes, Floats, count_of, ratio, renumbered, summed
+from analytics.stats.arrays import Codes, Floats, code_count, ratio, renumber, sum_by
 from analytics.stats.correlation import KENDALL, SPEARMAN
 from analytics.stats.ranking import best_first
 from juryroom.core.messages import Message
@@ -29,17 +29,17 @@ def standing_of(panel: Panel, judge: Judge | None, direction: int) -> Floats:
         scores = judge.score if panel.compares else judge.signal
     units = ~np.isnan(scores)
     weight = panel.weights(units) * (panel.judged if judge is None and panel.compares else 1)
-    group, size = (renumbered(panel.cluster) % MOST_GROUPS)[units], len(panel.systems)
+    group, size = (renumber(panel.cluster) % MOST_GROUPS)[units], len(panel.systems)
     draws = np.ones((1, MOST_GROUPS))
-    if 3 <= size <= MOST_SYSTEMS_RESAMPLED + 1 and count_of(renumbered(group)) > 1:
+    if 3 <= size <= MOST_SYSTEMS_RESAMPLED + 1 and code_count(renumber(group)) > 1:
         draws = np.r_[draws, np.random.default_rng(0).exponential(size=(RESAMPLES, MOST_GROUPS))]
     first, second, scores, weight = panel.first[units], panel.second[units], scores[units], weight[units]
 
     def resampled(cell: Codes, values: Floats, cells: int) -> Floats:
         used, place = np.unique(cell, return_inverse=True)
-        by_group = summed(group * len(used) + place, values, MOST_GROUPS * len(used)) if len(draws) > 1 else None
+        by_group = sum_by(group * len(used) + place, values, MOST_GROUPS * len(used)) if len(draws) > 1 else None
         totals = np.zeros((len(draws), cells))
-        totals[:, used] = summed(place, values) if by_group is None else draws @ by_group.reshape(MOST_GROUPS, -1)
+        totals[:, used] = sum_by(place, values) if by_group is None else draws @ by_group.reshape(MOST_GROUPS, -1)
         return totals
 
     if not panel.compares:

@@ -8,7 +8,7 @@ import numpy as np
 
 from analytics.results.calibration.panel import Panel, Rows
 from analytics.results.types.calibration import Measure
-from analytics.stats.arrays import Codes, Floats, Mask, count_of, summed
+from analytics.stats.arrays import Codes, Floats, Mask, code_count, sum_by
 from analytics.stats.powered import PeoplesMean, Population, Sample
 
 MOST_SYSTEMS, MOST_PAIRS = 30, 15
@@ -50,7 +50,7 @@ class Target:
 def targets_of(panel: Panel, focus: tuple[str, str] | None) -> Iterator[Target]:
     """Yields the comparisons of pairs, with the pair in focus first, and then each system's own figure."""
     size, nowhere = len(panel.systems), np.zeros(panel.units, dtype=bool)
-    answers = summed(np.r_[panel.first, panel.second], np.tile(panel.judged, 2), size)
+    answers = sum_by(np.r_[panel.first, panel.second], np.tile(panel.judged, 2), size)
     systems = sorted(np.argsort(-answers, kind="stable")[: min(MOST_SYSTEMS, np.count_nonzero(answers))].tolist())
     named = {panel.systems.index(name) for name in focus or () if name in panel.systems}
     pairs = [(panel.systems.index(focus[0]), panel.systems.index(focus[1]))] if focus and len(named) == 2 else []
@@ -62,7 +62,7 @@ def targets_of(panel: Panel, focus: tuple[str, str] | None) -> Iterator[Target]:
             of_the_pair = (panel.first == min(a, b)) & (panel.second == max(a, b))
             yield Target("head_to_head", names, of_the_pair, panel.second == a)
         else:
-            cases = [summed(panel.case[panel.first == side], None, count_of(panel.case)) > 0 for side in (a, b)]
+            cases = [sum_by(panel.case[panel.first == side], None, code_count(panel.case)) > 0 for side in (a, b)]
             # Paired, unless the two were mostly given different cases.
             both = cases[0] & cases[1]
             kept = both[panel.case] | (2 * both.sum() < min(map(np.sum, cases)))

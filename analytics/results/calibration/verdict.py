@@ -4,7 +4,7 @@ import math
 
 from scipy import special
 
-from analytics.results.criterion.low_agreement import as_figure
+from analytics.results.criterion.low_agreement import format_alpha
 from analytics.results.types.base import Estimate, Text
 from analytics.results.types.calibration import JudgeCounts, JudgeVerdict
 from analytics.stats import confidence
@@ -29,7 +29,7 @@ def verdict_on(kappa: Estimate, bar: float, counts: JudgeCounts, voided: Text | 
         return _undecided(why)
     if kappa.value is None:
         return _undecided(Message("Its kappa with people is undefined. {reason}", reason=kappa.undefined))
-    figure = _kappa_in_words(as_figure(kappa.value, bar), counts)
+    figure = _kappa_in_words(format_alpha(kappa.value, bar), counts)
     judgments, cases = counts.human_judgments, counts.independent_cases
     if cases < FEW_CASES or kappa.low is None or kappa.high is None:
         why = Message(

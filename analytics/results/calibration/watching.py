@@ -4,7 +4,7 @@ import numpy as np
 
 from analytics.results.calibration.panel import Judge, Panel
 from analytics.results.types.calibration import Disagreement, Disagreements, JudgeDrift
-from analytics.stats.arrays import Codes, Floats, Mask, ratio, renumbered, summed
+from analytics.stats.arrays import Codes, Floats, Mask, ratio, renumber, sum_by
 from analytics.stats.change_point import steepest_fall
 from analytics.stats.paired import Responses, paired
 from juryroom.core.messages import Message
@@ -16,13 +16,13 @@ def drift_of(panel: Panel, judge: Judge) -> JudgeDrift | None:
     """Looks for a fall in the order of people's answers, and in that of the judge's. Either may have changed."""
     agreement = _agreement_by_unit(panel, judge)
     units = ~np.isnan(agreement)
-    shown = renumbered(panel.case, panel.first, panel.second)
+    shown = renumber(panel.case, panel.first, panel.second)
     falls = []
     # A judge goes through one case at a time, so its turns are by case.
     for whose, rows, turn in (("people", panel.people, shown), ("judge", judge.rows, panel.case)):
         latest = np.zeros(panel.units)
         np.maximum.at(latest, rows.unit, rows.arrival)
-        if fall := steepest_fall(_means_in_time_order(renumbered(turn[units]), agreement[units], latest[units])):
+        if fall := steepest_fall(_means_in_time_order(renumber(turn[units]), agreement[units], latest[units])):
             falls.append(JudgeDrift.model_validate(vars(fall) | {"in_the_order_of": whose}))
     return max(falls, key=lambda drift: drift.alarm, default=None)
 
@@ -70,7 +70,7 @@ def _agreement_by_unit(panel: Panel, judge: Judge) -> Floats:
     if judge.labels is None:
         return np.full(panel.units, np.nan)
     pairs = paired(judge.labels, panel.human_labels, panel.cluster)
-    same, total = (summed(pairs.unit, pairs.weight * counts, panel.units) for counts in (pairs.a == pairs.b, 1))
+    same, total = (sum_by(pairs.unit, pairs.weight * counts, panel.units) for counts in (pairs.a == pairs.b, 1))
     return ratio(same, total)
 
 
@@ -82,5 +82,5 @@ def _top_share(panel: Panel) -> Floats:
 
 
 def _means_in_time_order(turn: Codes, values: Floats, moments: Floats) -> Floats:
-    sizes = summed(turn, None)
-    return (summed(turn, values) / sizes)[np.argsort(summed(turn, moments) / sizes, kind="stable")]
+    sizes = sum_by(turn, None)
+    return (sum_by(turn, values) / sizes)[np.argsort(sum_by(turn, moments) / sizes, kind="stable")]

@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from analytics.results.criterion.choices import Scale
+from analytics.results.criterion.options import Scale
 from analytics.results.table import RatingTable
 from analytics.results.types.agreement import (
     AgreementMeasures,
@@ -22,7 +22,7 @@ from analytics.results.types.agreement import (
 from analytics.results.types.base import Caveat, Estimate
 from analytics.results.types.comparison import LabelShare
 from analytics.stats import agreement, intraclass, kappa
-from analytics.stats.arrays import Codes, count_of, distinct, largest
+from analytics.stats.arrays import Codes, code_count, count_distinct, largest
 from analytics.stats.labels import MOST_CATEGORIES, Labels, row_sums
 from analytics.stats.means import Clusters, Means
 from juryroom.core.messages import Message, plural
@@ -46,9 +46,9 @@ class Answers:
 def measure_agreement(
     answers: Answers, label: Codes, disputed: Disputed, bar: float
 ) -> tuple[AgreementMeasures, list[Caveat]]:
-    """`label` has each row's place on the scale, which is negative where the row gives no answer."""
+    """Computes every measure of agreement. `label` has each row's place on the scale, or is negative for no answer."""
     table, scale, labels = answers.table, answers.scale, answers.labels
-    raters, units = distinct(table.rater[table.is_named("rater")]), count_of(answers.unit)
+    raters, units = count_distinct(table.rater[table.is_named("rater")]), code_count(answers.unit)
     counts = CoefficientCounts(raters=raters, units=units, missing=max(0, raters * units - len(labels.label)))
 
     levels = agreement.LEVELS if scale.level != "nominal" else ["nominal"]
@@ -80,13 +80,13 @@ def measure_agreement(
         weighted_kappa_quadratic=quadratic,
         pairs_left_out=PairsLeftOut(pairs=pairs.pairs_left_out, raters=pairs.raters_left_out),
         confusion=_confusion(answers, pairs),
-        by_rater=_by_rater(answers),
-        by_group=_by_group(answers),
+        by_rater=_agreement_by_rater(answers),
+        by_group=_agreement_by_group(answers),
         prevalence=_prevalence(table, scale, label),
         disputed=disputed,
         bar=bar,
     )
-    return measures, list(_pairs_left_out(pairs))
+    return measures, list(_left_out_caveats(pairs))
 
 
 def rater_estimates(raters: list[str], means: Means, method: str) -> list[RaterEstimate]:
@@ -112,7 +112,7 @@ def _cohen_kappas(
     kappas = kappa.kappas(pairs, weights, answers.scale.values)
     names, answered = answers.table.raters, np.bincount(answers.labels.rater).tolist()
     by_pair = []
-    for (a, b), estimate in zip(pairs.pairs, kappas.each, strict=True):
+    for (a, b), estimate in zip(pairs.pairs, kappas.by_pair, strict=True):
         shared = CoefficientCounts(raters=2, units=estimate.n, missing=answered[a] + answered[b] - 2 * estimate.n)
         by_pair.append(PairKappa.of(estimate, raters=[names[a], names[b]], counts=shared))
     return Coefficient.of(kappas.mean, counts=counts), by_pair
@@ -143,13 +143,13 @@ def _confusion(answers: Answers, pairs: kappa.RaterPairs) -> Confusion | None:
     return Confusion(labels=answers.scale.labels, raters=raters, counts=counts.tolist())
 
 
-def _by_rater(answers: Answers) -> list[RaterEstimate]:
+def _agreement_by_rater(answers: Answers) -> list[RaterEstimate]:
     shared, names = answers.labels.shared, answers.table.raters
     rates = Clusters(shared.case, None, shared.rater, len(names)).rates(agreement.agreement_with_others(shared))
     return rater_estimates(names, rates, "Share of the other raters who said the same")
 
 
-def _by_group(answers: Answers) -> list[GroupAgreement]:
+def _agreement_by_group(answers: Answers) -> list[GroupAgreement]:
     """Returns the raw agreement within each of the largest groups of raters, and between each two."""
     labels, names, group = answers.labels, answers.table.groups, answers.table.group[answers.rows]
     parts = {code: labels.where(group == code) for code in largest_groups(answers.table, group)}
@@ -168,7 +168,7 @@ def _by_group(answers: Answers) -> list[GroupAgreement]:
     return entries
 
 
-def _pairs_left_out(pairs: kappa.RaterPairs) -> Iterator[Caveat]:
+def _left_out_caveats(pairs: kappa.RaterPairs) -> Iterator[Caveat]:
     parts = []
     if pairs.pairs_left_out:
         parts.append(plural("{count} pair", "{count} pairs", pairs.pairs_left_out))

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit
 
-from analytics.results.criterion.choices import Choices
+from analytics.results.criterion.options import Options
 from analytics.results.criterion.ranking import describe_ranking
 from analytics.results.table import RatingTable
 from analytics.results.types.base import Caveat, Estimate
 from analytics.results.types.comparison import VoteComparison
 from analytics.results.types.votes import LengthAdjusted, Position
-from analytics.stats.adjusted import Adjusted, NoFit, adjusted_for, length_term
+from analytics.stats.adjusted import Adjusted, NoFit, fit_with_term, length_term
 from analytics.stats.arrays import Floats
 from analytics.stats.ranking import RankedGroup, rank
 from analytics.stats.votes import Votes
@@ -31,17 +31,17 @@ def weigh_position(
     [rate] = picks.clusters.rates(picks.score).estimates("Share of picks", NO_PICKS)
     adjusted, advantage = None, Estimate.lacking(NO_PICKS if rate.value is None else WINNER_FIRST, name, n=rate.n)
     if rate.value not in (None, 0, 1):
-        adjusted, advantage = _effect(groups[0], np.ones(len(groups[0].votes.score)), name)
+        adjusted, advantage = _fit_effect(groups[0], np.ones(len(groups[0].votes.score)), name)
     position = Position(first_position_rate=Estimate.of(rate), advantage=advantage)
 
-    met = np.zeros((votes.systems,) * 2, dtype=bool)
-    met[votes.left, votes.right] = True
-    if len(votes.score) >= ENOUGH_TO_EXPECT_BOTH_ORDERS and not (met & met.T).any():
+    has_faced = np.zeros((votes.systems,) * 2, dtype=bool)
+    has_faced[votes.left, votes.right] = True
+    if len(votes.score) >= ENOUGH_TO_EXPECT_BOTH_ORDERS and not (has_faced & has_faced.T).any():
         message = Message(
             "No two systems appear in both orders, so a liking for one side would look like a better system."
         )
         return position, groups, [Caveat(code="fixed_order", message=message)]
-    if not (adjusted and _is_clear(advantage)):
+    if not (adjusted and _excludes_zero(advantage)):
         return position, groups, []
 
     main = groups[0]
@@ -77,13 +77,13 @@ def describe_length(table: RatingTable, votes: Votes, plain: VoteComparison) -> 
         table, votes = table.where(measured), votes.where(measured)
         group = rank(votes)[0]
         term = length_term(table.left_length, table.right_length)[np.isin(votes.left, group.systems)]
-        adjusted, effect = _effect(group, term, name)
+        adjusted, effect = _fit_effect(group, term, name)
     if not adjusted:
         return LengthAdjusted(effect=effect, verdict=None, ranking=[], differences=[]), []
-    fair = describe_ranking([group.adjusted(adjusted)], table.systems, Choices(), missing={})
+    fair = describe_ranking([group.adjusted(adjusted)], table.systems, Options(), missing={})
     length = LengthAdjusted(effect=effect, verdict=fair.verdict, ranking=fair.ranking, differences=fair.differences)
     lost = _count_lost_leads(plain, fair)
-    if not (lost and _is_clear(effect)):
+    if not (lost and _excludes_zero(effect)):
         return length, []
     message = Message(
         "Raters favour {output}, and at equal length {leads} could not be claimed. Adjusted for length: {verdict}",
@@ -101,14 +101,14 @@ def _count_lost_leads(plain: VoteComparison, adjusted: VoteComparison) -> int:
     return len(claimed - {tuple(row.systems) for row in adjusted.differences if row.decided})
 
 
-def _effect(group: RankedGroup, term: Floats, name: str) -> tuple[Adjusted | None, Estimate]:
+def _fit_effect(group: RankedGroup, term: Floats, name: str) -> tuple[Adjusted | None, Estimate]:
     """Fits the strengths with one more term. Returns the fit, if there is one, and the term's effect."""
     try:
-        adjusted = adjusted_for(group.votes, group.wins, group.fit, term)
+        adjusted = fit_with_term(group.votes, group.wins, group.fit, term)
     except NoFit as reason:
         return None, Estimate.lacking(reason.args[0], name, n=len(term))
     return adjusted, Estimate.of(adjusted.effect_with_error(group.votes).estimates(name)[0])
 
 
-def _is_clear(effect: Estimate) -> bool:
+def _excludes_zero(effect: Estimate) -> bool:
     return effect.low is not None and effect.high is not None and not effect.low <= 0 <= effect.high

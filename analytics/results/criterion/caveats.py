@@ -14,6 +14,7 @@ MOST_NAMED = 10
 
 
 def sample_caveats(clusters: Clusters) -> Iterator[Caveat]:
+    """Points out that the answers come from one rater, few raters or few cases."""
     cases, raters = clusters.overall
     if not clusters.by_rater[0]:
         message = Message(
@@ -37,7 +38,7 @@ def sample_caveats(clusters: Clusters) -> Iterator[Caveat]:
 
 
 def missing_by_system(systems: Sequence[str], codes: Codes) -> dict[str, int]:
-    """`codes` has a system's code for each answer that it lacks."""
+    """Counts the answers that each system lacks. `codes` has a system's code for each of them."""
     return dict(zip(systems, np.bincount(codes, minlength=len(systems)).tolist(), strict=True))
 
 
@@ -51,6 +52,7 @@ def missing_caveats(missing: Mapping[str, int]) -> Iterator[Caveat]:
 
 
 def unscored_caveats(missing: Mapping[str, int], scored: Collection[str]) -> Iterator[Caveat]:
+    """Names the systems that have only missing answers."""
     if unscored := [system for system, count in missing.items() if system and count and system not in scored]:
         names = listed(unscored[:MOST_NAMED])
         message = Message("Every answer about {systems} is missing, so there is no rank.", systems=names)

@@ -7,14 +7,14 @@ from typing import TypeVar
 import numpy as np
 
 from analytics.results.criterion.agreement import largest_groups
-from analytics.results.criterion.choices import Choices, Scale
-from analytics.results.criterion.comparison import compare, in_brief
+from analytics.results.criterion.comparison import compare, summarize
+from analytics.results.criterion.options import Options, Scale
 from analytics.results.table import RatingTable
 from analytics.results.types.base import Caveat
 from analytics.results.types.comparison import Comparison, Cut, CutCounts, GroupCut, SliceCut, Variant
 from analytics.results.types.criterion import BaseCriterionResults
 from analytics.stats import confidence
-from analytics.stats.arrays import Mask, distinct
+from analytics.stats.arrays import Mask, count_distinct
 from juryroom.core.messages import Message
 from studies.design.sampling import NO_VALUE
 
@@ -35,7 +35,7 @@ class Cutter:
 
     table: RatingTable
     scale: Scale
-    choices: Choices
+    options: Options
     focus: tuple[str, str] | None
 
     def by_variant(self, variants: Mapping[str, Comparison]) -> list[Variant]:
@@ -43,7 +43,7 @@ class Cutter:
 
     def by_slice(self) -> list[SliceCut]:
         cuts = []
-        for field, value_of in self.choices.cases.slices.items():
+        for field, value_of in self.options.cases.slices.items():
             values = np.array([value_of.get(case, NO_VALUE) for case in self.table.cases], dtype=object)
             present = sorted(set(values[np.unique(self.table.case)]))
             for value in present:
@@ -59,14 +59,14 @@ class Cutter:
         return cuts
 
     def _cut(self, comparison: Comparison) -> Cut:
-        return in_brief(comparison, self.focus, self.scale, self.choices)
+        return summarize(comparison, self.focus, self.scale, self.options)
 
     def _cut_part(self, keep: Mask, *, parts: int) -> tuple[CutCounts, Cut]:
         rows = self.table.where(keep)
-        counts = CutCounts(answers=len(rows.case), cases=distinct(rows.case), raters=distinct(rows.rater))
+        counts = CutCounts(answers=len(rows.case), cases=count_distinct(rows.case), raters=count_distinct(rows.rater))
         # By Bonferroni's correction, or among many parts one would stand out by chance.
         with confidence.using(level=1 - confidence.alpha() / parts):
-            return counts, self._cut(compare(rows, self.scale, self.choices))
+            return counts, self._cut(compare(rows, self.scale, self.options))
 
 
 def cut_caveats(results: BaseCriterionResults) -> Iterator[Caveat]:

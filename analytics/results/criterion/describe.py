@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from analytics.results.criterion import labelled, low_agreement, pairwise, units
 from analytics.results.criterion.agreement import Answers, measure_agreement
-from analytics.results.criterion.choices import Choices, has_turns
-from analytics.results.criterion.comparison import compare, compare_in_full, focus_of
+from analytics.results.criterion.comparison import compare, compare_in_full, focus_pair
 from analytics.results.criterion.cuts import Cutter, cut_caveats
 from analytics.results.criterion.likeness import describe_effects, describe_likeness
+from analytics.results.criterion.options import Options, has_turns
 from analytics.results.table import RatingTable
 from analytics.results.types.agreement import Agreement
 from analytics.results.types.base import Caveat
@@ -23,7 +23,7 @@ from analytics.results.types.criterion import (
     VoteCounts,
     VoteResults,
 )
-from analytics.stats.arrays import distinct
+from analytics.stats.arrays import count_distinct
 from juryroom.core.messages import Message
 
 MANY = 0.2  # As a share of the judgments.
@@ -42,33 +42,35 @@ class Evidence:
     with_overrun: RatingTable | None = None
 
 
-def answers_of(table: RatingTable, choices: Choices) -> tuple[Answers, list[Caveat]]:
+def read_answers(table: RatingTable, options: Options) -> tuple[Answers, list[Caveat]]:
     """Reads the rows as votes or as labels, with the clusters and weights of their cases."""
-    table = choices.cases.applied_to(table)
-    return (pairwise.vote_answers(table), []) if table.are_votes else labelled.label_answers(table, choices)
+    table = options.cases.applied_to(table)
+    return (pairwise.vote_answers(table), []) if table.are_votes else labelled.label_answers(table, options)
 
 
-def describe_criterion(evidence: Evidence, choices: Choices) -> Described:
+def describe_criterion(evidence: Evidence, options: Options) -> Described:
     """Returns what people found. The results have no judges in them."""
-    answers, on_reading = answers_of(evidence.raw, choices)
+    answers, on_reading = read_answers(evidence.raw, options)
     table, scale = answers.table, answers.scale
 
-    choices.progress("Comparing the systems", None)
-    comparison, details, on_comparison = compare_in_full(table, scale, choices)
+    options.progress("Comparing the systems", None)
+    comparison, details, on_comparison = compare_in_full(table, scale, options)
 
-    choices.progress("Measuring agreement", None)
-    label, values = (pairwise.picks_of(table), pairwise.SCORES) if details else (table.label_codes, scale.values)
-    measures, on_agreement = measure_agreement(answers, label, units.disputed(answers, values), choices.min_agreement)
+    options.progress("Measuring agreement", None)
+    label, values = (pairwise.pick_codes(table), pairwise.SCORES) if details else (table.label_codes, scale.values)
+    measures, on_agreement = measure_agreement(
+        answers, label, units.disputed_units(answers, values), options.min_agreement
+    )
     severity = labelled.describe_severity(answers)
-    explanation = low_agreement.explanation(answers, measures, details.position if details else None, severity)
+    explanation = low_agreement.explain_disagreement(answers, measures, details.position if details else None, severity)
     agreement = Agreement(**vars(measures), explanation=explanation)
-    counts = _counts(table, agreement)
+    counts = _count_answers(table, agreement)
 
-    choices.progress("Checking what the result rests on", None)
-    variants = {"as_reported": comparison, **dict(_variants(evidence, answers, counts, choices))}
+    options.progress("Checking what the result rests on", None)
+    variants = {"as_reported": comparison, **dict(_compare_variants(evidence, answers, counts, options))}
     # There is no focus if nothing is left without the excluded judgments.
-    focus = focus_of(comparison, choices) or focus_of(variants.get("with_excluded", comparison), choices)
-    cutter = Cutter(table, scale, choices, focus)
+    focus = focus_pair(comparison, options) or focus_pair(variants.get("with_excluded", comparison), options)
+    cutter = Cutter(table, scale, options, focus)
     label_form = "category" if scale.level == "nominal" else "scale"
     common = BaseCriterionResults(
         form="pairwise" if details else label_form,
@@ -107,29 +109,29 @@ def describe_criterion(evidence: Evidence, choices: Choices) -> Described:
     return results, caveats
 
 
-def _counts(table: RatingTable, agreement: Agreement) -> VoteCounts | LabelCounts:
+def _count_answers(table: RatingTable, agreement: Agreement) -> VoteCounts | LabelCounts:
     basis = agreement.alpha.counts
-    totals = Totals(judgments=len(table.case), units=basis.units, cases=distinct(table.case), raters=basis.raters)
+    totals = Totals(judgments=len(table.case), units=basis.units, cases=count_distinct(table.case), raters=basis.raters)
     if table.are_votes:
-        return VoteCounts(**vars(totals), **pairwise.count_votes(pairwise.winners_of(table)))
+        return VoteCounts(**vars(totals), **pairwise.count_votes(pairwise.winner_codes(table)))
     return LabelCounts(**vars(totals), **labelled.count_labels(table.label_codes))
 
 
-def _variants(
-    evidence: Evidence, answers: Answers, counts: VoteCounts | LabelCounts, choices: Choices
+def _compare_variants(
+    evidence: Evidence, answers: Answers, counts: VoteCounts | LabelCounts, options: Options
 ) -> Iterator[tuple[str, Comparison]]:
     """Compares the systems again with each other set of answers, and with the other rule for ties."""
     # One adjudicator's rulings say nothing about other raters, so the panel is then taken as fixed.
-    for name, table, own_choices in (
-        ("with_excluded", evidence.with_excluded, choices),
-        ("with_overrun", evidence.with_overrun, choices),
-        ("with_adjudication", evidence.adjudicated, replace(choices, fixed_panel=True)),
+    for name, table, variant_options in (
+        ("with_excluded", evidence.with_excluded, options),
+        ("with_overrun", evidence.with_overrun, options),
+        ("with_adjudication", evidence.adjudicated, replace(options, fixed_panel=True)),
     ):
         if table:
-            yield name, compare(answers_of(table, choices)[0].table, answers.scale, own_choices)
+            yield name, compare(read_answers(table, options)[0].table, answers.scale, variant_options)
     if isinstance(counts, VoteCounts) and counts.tie + counts.both_bad:
-        name = "ties_as_half" if choices.drop_ties else "ties_dropped"
-        yield name, compare(answers.table, answers.scale, replace(choices, drop_ties=not choices.drop_ties))
+        name = "ties_as_half" if options.drop_ties else "ties_dropped"
+        yield name, compare(answers.table, answers.scale, replace(options, drop_ties=not options.drop_ties))
 
 
 def _answer_caveats(counts: VoteCounts | LabelCounts) -> Iterator[Caveat]:

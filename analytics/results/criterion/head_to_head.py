@@ -18,10 +18,10 @@ FEW_SYSTEMS = 6
 
 
 def without_contradicted(
-    groups: Sequence[RankedGroup], met: HeadToHead, systems: Sequence[str]
+    groups: Sequence[RankedGroup], meetings: HeadToHead, systems: Sequence[str]
 ) -> tuple[list[RankedGroup], list[Caveat]]:
     """Withdraws each claim that a system beats one that clearly wins their own meetings."""
-    direct, kept, caveats = clear_wins(met, len(systems)), [], []
+    direct, kept, caveats = clear_wins(meetings, len(systems)), [], []
     for group in groups:
         lost = direct[np.ix_(group.systems, group.systems)].T
         for a, b in group.systems[np.argwhere(lost & (gaps(group.fit.strengths) > 0))[:3]]:
@@ -36,29 +36,31 @@ def without_contradicted(
     return kept, caveats
 
 
-def describe_pairs(met: HeadToHead, systems: Sequence[str]) -> tuple[list[PairRates], list[Caveat]]:
-    listed = largest(met.win.n, MOST_PAIRS)
-    wins = map(Estimate.of, met.win.estimates("Win rate", groups=listed))
-    ties = map(Estimate.of, met.tie.estimates("Tie rate", groups=listed))
-    losses = map(Estimate.of, met.loss.estimates("Loss rate", groups=listed))
+def describe_pairs(meetings: HeadToHead, systems: Sequence[str]) -> tuple[list[PairRates], list[Caveat]]:
+    """Lists the win, tie and loss rates of the pairs with the most votes."""
+    listed = largest(meetings.win.n, MOST_PAIRS)
+    wins = map(Estimate.of, meetings.win.estimates("Win rate", groups=listed))
+    ties = map(Estimate.of, meetings.tie.estimates("Tie rate", groups=listed))
+    losses = map(Estimate.of, meetings.loss.estimates("Loss rate", groups=listed))
     pairs = [
-        PairRates(systems=[systems[met.first[pair]], systems[met.second[pair]]], win=win, tie=tie, loss=loss)
+        PairRates(systems=[systems[meetings.first[pair]], systems[meetings.second[pair]]], win=win, tie=tie, loss=loss)
         for pair, win, tie, loss in zip(listed, wins, ties, losses, strict=True)
     ]
-    if len(listed) == len(met.first):
+    if len(listed) == len(meetings.first):
         return pairs, []
     message = Message(
         "Win rates are listed for the {most_pairs:,} pairs with the most votes, and not for {left_out:,} more.",
         most_pairs=MOST_PAIRS,
-        left_out=len(met.first) - len(listed),
+        left_out=len(meetings.first) - len(listed),
     )
     return pairs, [Caveat(code="pairs_cut", message=message)]
 
 
-def describe_cycles(met: HeadToHead, systems: Sequence[str]) -> tuple[list[Cycle], list[Caveat]]:
-    rings, decided = cycles(met, len(systems))
+def describe_cycles(meetings: HeadToHead, systems: Sequence[str]) -> tuple[list[Cycle], list[Caveat]]:
+    """Lists the cycles of preference, with a caveat for each that is clear or is among few systems."""
+    rings, decided = cycles(meetings, len(systems))
     named = [Cycle(systems=[systems[code] for code in ring], decided=decided) for ring in rings]
-    are_few = len(np.union1d(met.first, met.second)) <= FEW_SYSTEMS
+    are_few = len(np.union1d(meetings.first, meetings.second)) <= FEW_SYSTEMS
     return named, [_cycle_caveat(cycle) for cycle in named if cycle.decided or are_few]
 
 

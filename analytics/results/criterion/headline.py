@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from analytics.results.criterion.caveats import FEW_RATERS
-from analytics.results.criterion.choices import Choices, Scale
-from analytics.results.criterion.tally import Tally, answered_rows, tally_of
+from analytics.results.criterion.options import Options, Scale
+from analytics.results.criterion.tally import Tally, answered_rows, tally_pair
 from analytics.results.table import RatingTable
 from analytics.results.types.comparison import Comparison, Decision, Difference, HoldsFor, VoteComparison
-from analytics.stats.arrays import Floats, summed
+from analytics.stats.arrays import Floats, sum_by
 from analytics.stats.means import FEW_CASES, MIN_EFFECTIVE_RATERS, effective_count
 from juryroom.core.messages import Message, Text, paragraph, plural, with_semicolons
 
@@ -22,22 +22,25 @@ def deciding_part(difference: Difference, scale: Scale) -> Decision:
     return difference.by_order if difference.by_order and scale.level == "ordinal" else difference
 
 
-def even_of(scale: Scale) -> float:
+def even_value(scale: Scale) -> float:
     """Returns the value of the deciding estimate between two equal systems."""
     return 0.5 if scale.level == "ordinal" else 0
 
 
 def leader_first(difference: Difference, scale: Scale, direction: int) -> tuple[str, str]:
+    """Returns the two systems, with the one that is ahead first."""
     first, second = difference.systems
-    lead = deciding_part(difference, scale).value - even_of(scale)
+    lead = deciding_part(difference, scale).value - even_value(scale)
     return (first, second) if lead * direction >= 0 else (second, first)
 
 
 @dataclass(frozen=True)
 class Headline:
+    """Words the verdict of one comparison."""
+
     table: RatingTable
     scale: Scale
-    choices: Choices
+    options: Options
     bare: Comparison  # Its verdicts say only which system beats which.
 
     def verdict(self, *, brief: bool, quote_panel: bool = True) -> tuple[Text, HoldsFor | None]:
@@ -45,20 +48,24 @@ class Headline:
         if not self.bare.differences:
             return self.bare.verdict, None
         claim, holds_for = self._claim(quote_panel=quote_panel)
-        notes = [self._direction, self._withheld(self.bare.differences), *([] if brief else self._assumptions())]
+        notes = [
+            self._direction_note,
+            self._withheld_note(self.bare.differences),
+            *([] if brief else self._assumptions()),
+        ]
         return paragraph([claim, *notes]), holds_for
 
     def verdict_for_these_raters(self) -> Text:
-        return paragraph([self.bare.verdict_for_these_raters, self._direction if self.bare.differences else None])
+        return paragraph([self.bare.verdict_for_these_raters, self._direction_note if self.bare.differences else None])
 
     def why_the_candidate_is_undecided(self) -> Text | None:
         """Returns what is known of the candidate against the baseline, where “cannot be told apart” would hide it."""
-        difference = self.bare.difference_between(self.choices.pair)
+        difference = self.bare.difference_between(self.options.pair)
         if not difference:
             return None
         if not deciding_part(difference, self.scale).decided:
-            return self._withheld([difference]) or self._panel_preference([difference])
-        if self._sole_rater and not self.choices.fixed_panel:
+            return self._withheld_note([difference]) or self._panel_preference([difference])
+        if self._sole_rater and not self.options.fixed_panel:
             view = Message(
                 "The preference is for {choice}, but one rater, {rater}, gave all or nearly all of the answers.",
                 choice=self._preference(self._tally(difference)),
@@ -70,7 +77,7 @@ class Headline:
     @cached_property
     def _answers_by_rater(self) -> Floats:
         rows = answered_rows(self.table)
-        return summed(rows.rater, rows.weight)
+        return sum_by(rows.rater, rows.weight)
 
     @cached_property
     def _sole_rater(self) -> str | None:
@@ -84,18 +91,19 @@ class Headline:
         return [row for row in self.bare.differences if deciding_part(row, self.scale).decided]
 
     @property
-    def _direction(self) -> Message | None:
+    def _direction_note(self) -> Message | None:
         if self.table.are_votes:
             return None
-        if self.choices.direction < 0:
+        if self.options.direction < 0:
             return Message("Lower is better.")
-        return None if self.choices.known_scale else Message("Higher is taken as better.")
+        return None if self.options.known_scale else Message("Higher is taken as better.")
 
     def _claim(self, *, quote_panel: bool) -> tuple[Text, HoldsFor]:
+        """Returns the verdict's main sentences, and whose view they are."""
         verdict = self.bare.verdict
         if self._sole_rater and self._decided:
-            return paragraph([self._one_raters_view(), None if self.choices.fixed_panel else MORE_RATERS]), "one_rater"
-        if self._sole_rater is not None or self.choices.fixed_panel:
+            return paragraph([self._one_raters_view(), None if self.options.fixed_panel else MORE_RATERS]), "one_rater"
+        if self._sole_rater is not None or self.options.fixed_panel:
             return paragraph([verdict, self._too_few_cases()]), "one_rater" if self._sole_rater else "these_raters"
         if quote_panel and (preference := self._panel_preference(self.bare.differences)):
             wider = Message("For raters like them: {verdict}", verdict=verdict) if self._decided else None
@@ -103,26 +111,29 @@ class Headline:
         return paragraph([verdict, self._too_few_cases()]), "raters_like_them"
 
     def _one_raters_view(self) -> Text:
+        """Says that the verdict is the view of the rater who gave all or nearly all of the answers."""
         verdict, rater = self.bare.verdict, self._sole_rater
         view = Message("In the view of one rater, {rater}: {verdict}", rater=rater, verdict=verdict)
-        answers = summed(answered_rows(self.table).rater, None)
-        own, total = answers.max(), answers.sum()
-        if own == total:
+        answers = sum_by(answered_rows(self.table).rater, None)
+        their_answers, total = answers.max(), answers.sum()
+        if their_answers == total:
             return view
         if all(self._tally(row).is_shared_by(int(answers.argmax())) for row in self._decided[:MOST_CHECKED]):
-            return paragraph([view, Message("They gave {own:,.0f} of the {all:,.0f} answers.", own=own, all=total)])
+            return paragraph(
+                [view, Message("They gave {own:,.0f} of the {all:,.0f} answers.", own=their_answers, all=total)]
+            )
         return Message(
             "One rater, {rater}, gave {own:,.0f} of the {all:,.0f} answers. Pooled with the few others: {verdict}",
             rater=rater,
-            own=own,
+            own=their_answers,
             all=total,
             verdict=verdict,
         )
 
     def _tally(self, difference: Difference) -> Tally:
-        direction = 1 if self.table.are_votes else self.choices.direction or 1
+        direction = 1 if self.table.are_votes else self.options.direction or 1
         leader, other = leader_first(difference, self.scale, direction)
-        return tally_of(self.table, self.scale, leader, other, direction)
+        return tally_pair(self.table, self.scale, leader, other, direction)
 
     def _panel_preference(self, differences: list[Difference]) -> Text | None:
         """Says what these raters prefer, where that is clear and only their number keeps it from holding for others."""
@@ -140,16 +151,17 @@ class Headline:
                 raters |= tally.raters
         if not raters:
             return None
-        choices = with_semicolons(clauses)
+        preferences = with_semicolons(clauses)
         if len(raters) == 1:
             name = self.table.raters[min(raters)]
-            sentence = Message("One rater, {rater}, prefers {choices}.", rater=name, choices=choices)
+            sentence = Message("One rater, {rater}, prefers {choices}.", rater=name, choices=preferences)
         else:
-            sentence = Message("These {count} raters prefer {choices}.", count=len(raters), choices=choices)
+            sentence = Message("These {count} raters prefer {choices}.", count=len(raters), choices=preferences)
         rest = Message("For these raters alone: {verdict}", verdict=self.bare.verdict_for_these_raters)
         return paragraph([sentence, rest if has_more else None, MORE_RATERS])
 
     def _preference(self, tally: Tally) -> Message:
+        """Words a tally, as in “A to B, by 9 votes to 2”."""
         params = {"leader": tally.leader, "other": tally.other, "losses": tally.losses}
         if self.table.are_votes:
             votes = plural("{count} vote", "{count} votes", tally.wins)
@@ -164,11 +176,11 @@ class Headline:
         if part.decided_for_these_raters or part.decided or part.withheld:
             return None
         tally = self._tally(top)
-        if tally.losses or not tally.is_landslide or (tally.cases >= FEW_CASES and not self.choices.running):
+        if tally.losses or not tally.is_landslide or (tally.cases >= FEW_CASES and not self.options.running):
             return None
         return Message("So far raters prefer {choice}, but more cases are needed.", choice=self._preference(tally))
 
-    def _withheld(self, differences: list[Difference]) -> Message | None:
+    def _withheld_note(self, differences: list[Difference]) -> Message | None:
         """Names the first lead that missing answers could reverse."""
         withheld = next((row for row in differences if deciding_part(row, self.scale).withheld), None)
         if not withheld:

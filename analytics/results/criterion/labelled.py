@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from analytics.results.criterion.agreement import Answers, rater_estimates
-from analytics.results.criterion.choices import Choices
-from analytics.results.criterion.low_agreement import as_figure
+from analytics.results.criterion.low_agreement import format_alpha
+from analytics.results.criterion.options import Options
 from analytics.results.criterion.scale import BLANK, NON_ANSWERS, read_scale
 from analytics.results.table import RatingTable
 from analytics.results.types.agreement import Agreement, RaterEstimate
 from analytics.results.types.base import Caveat
 from analytics.stats import scores as stats
-from analytics.stats.arrays import Codes, Mask, count_of, per_group, renumbered
+from analytics.stats.arrays import Codes, Mask, code_count, per_group, renumber
 from analytics.stats.labels import Labels
 from juryroom.core.errors import Problem, Refusal
 from juryroom.core.messages import Message, plural
@@ -20,15 +20,15 @@ from studies.formats.table import MAX_PROBLEMS
 from studies.protocol.forms.base import STATES
 
 
-def label_answers(table: RatingTable, choices: Choices) -> tuple[Answers, list[Caveat]]:
+def label_answers(table: RatingTable, options: Options) -> tuple[Answers, list[Caveat]]:
     """Gives each row its label, sets blank rows aside, and drops repeated ones."""
-    scale, label, caveats = read_scale(table, choices)
+    scale, label, caveats = read_scale(table, options)
     is_blank = label == -1 - NON_ANSWERS.index(BLANK)
     blanks = table.where(is_blank) if is_blank.any() else None
     table = replace(table, label=label).where(~is_blank)
-    if table.raters != [""] and not choices.known_scale:
-        ballot = renumbered(table.case, table.left, table.rater)
-        if repeats := len(ballot) - count_of(ballot):
+    if table.raters != [""] and not options.known_scale:
+        ballot = renumber(table.case, table.left, table.rater)
+        if repeats := len(ballot) - code_count(ballot):
             first = _first_of_each(table, ballot, table.label_codes)
             message = Message(
                 "The same answer by the same rater stands again in {rows}, such as line {line}. Each counts once.",
@@ -38,7 +38,7 @@ def label_answers(table: RatingTable, choices: Choices) -> tuple[Answers, list[C
             caveats.append(Caveat(code="repeated_labels", message=message))
             table = table.where(first)
     label = table.label_codes
-    unit, rows = renumbered(table.case, table.left), np.flatnonzero(table.is_named("rater") & (label >= 0))
+    unit, rows = renumber(table.case, table.left), np.flatnonzero(table.is_named("rater") & (label >= 0))
     labels = Labels(unit[rows], table.cluster[rows], table.rater[rows], label[rows], max(1, len(scale.labels)))
     return Answers(replace(table, blanks=blanks), scale, unit, rows, labels), caveats
 
@@ -49,6 +49,7 @@ def count_labels(label: Codes) -> dict[str, int]:
 
 
 def describe_severity(answers: Answers) -> list[RaterEstimate]:
+    """Returns how far below the other raters each one scores, if the labels have values."""
     if answers.scale.values is None:
         return []
     severity = stats.severity(answers.labels, answers.scale.values)
@@ -82,7 +83,7 @@ def verdict_on_agreement(agreement: Agreement) -> Message:
     alpha, bar = agreement.alpha, agreement.bar
     if alpha.value is None:
         return Message("Agreement is undefined. {reason}", reason=alpha.undefined)
-    figure = as_figure(alpha.value, bar)
+    figure = format_alpha(alpha.value, bar)
     if alpha.low is not None and alpha.low >= bar:
         return Message("The raters agree well: alpha is {figure}.", figure=figure)
     if alpha.high is not None and alpha.high < bar:

@@ -3,22 +3,23 @@
 import numpy as np
 from scipy.special import expit
 
-from analytics.results.criterion.choices import Scale
-from analytics.results.criterion.pairwise import votes_of
+from analytics.results.criterion.options import Scale
+from analytics.results.criterion.pairwise import read_votes
 from analytics.results.table import RatingTable
 from analytics.results.types.base import Estimate
 from analytics.results.types.comparison import Comparison, VoteComparison
 from analytics.results.types.criterion import Effects, Likeness
-from analytics.stats.arrays import Codes, Floats, count_of, per_group, renumbered, summed
+from analytics.stats.arrays import Codes, Floats, code_count, per_group, renumber, sum_by
 from analytics.stats.effects import share_of_variance
-from analytics.stats.likeness import likeness, typical_size
-from analytics.stats.loads import skew_of
+from analytics.stats.likeness import likeness, typical_cluster_size
+from analytics.stats.loads import estimate_skew
 
 
 def describe_effects(table: RatingTable, scale: Scale) -> Effects | None:
+    """Returns the shares of the variance that go with the case and the rater, if the answers have values."""
     if not table.are_votes and scale.values is None:
         return None
-    table, subject, values = _valued(table, scale)
+    table, subject, values = _rows_with_values(table, scale)
     if table.are_votes:
         values = np.where(table.left < table.right, values, 1 - values)
     return Effects(
@@ -28,9 +29,10 @@ def describe_effects(table: RatingTable, scale: Scale) -> Effects | None:
 
 
 def describe_likeness(table: RatingTable, scale: Scale, comparison: Comparison) -> Likeness | None:
+    """Returns the figures that a plan for a similar study starts from, if the answers have values."""
     if not table.are_votes and scale.values is None:
         return None
-    table, subject, values = _valued(table, scale)
+    table, subject, values = _rows_with_values(table, scale)
     if not len(values):
         return None
     if isinstance(comparison, VoteComparison):
@@ -39,24 +41,24 @@ def describe_likeness(table: RatingTable, scale: Scale, comparison: Comparison) 
         residuals = (values - expit(strength[table.left] - strength[table.right])) * np.sign(table.right - table.left)
         fitted = len(by_name) - 1
     else:
-        residuals = values - (summed(subject, values) / summed(subject, None))[subject]
-        fitted = count_of(subject)
-    case, cluster, rater = (renumbered(codes) for codes in (table.case, table.cluster, table.rater))
+        residuals = values - (sum_by(subject, values) / sum_by(subject, None))[subject]
+        fitted = code_count(subject)
+    case, cluster, rater = (renumber(codes) for codes in (table.case, table.cluster, table.rater))
     shares = likeness(residuals, subject, case, cluster, rater, fitted=fitted, are_scores=not table.are_votes)
     is_rate = scale.values is not None and set(scale.values.tolist()) == {0, 1}
     return Likeness(
         **vars(shares),
-        cluster_size=typical_size(summed(per_group(case, cluster), None)),
-        load_skew=skew_of(rater, renumbered(case, subject)),
+        cluster_size=typical_cluster_size(sum_by(per_group(case, cluster), None)),
+        load_skew=estimate_skew(rater, renumber(case, subject)),
         ties=float(np.mean(values == 0.5)) if table.are_votes else None,
         pass_rate=float(values.mean()) if is_rate else None,
     )
 
 
-def _valued(table: RatingTable, scale: Scale) -> tuple[RatingTable, Codes, Floats]:
+def _rows_with_values(table: RatingTable, scale: Scale) -> tuple[RatingTable, Codes, Floats]:
     """Returns the rows that have a value, the system or pair of systems that each is about, and the values."""
     if scale.values is None:
-        table, votes = votes_of(table)
-        return table, renumbered(np.minimum(votes.left, votes.right), np.maximum(votes.left, votes.right)), votes.score
+        table, votes = read_votes(table)
+        return table, renumber(np.minimum(votes.left, votes.right), np.maximum(votes.left, votes.right)), votes.score
     table = table.where(table.label_codes >= 0)
-    return table, renumbered(table.left), scale.values[table.label_codes]
+    return table, renumber(table.left), scale.values[table.label_codes]

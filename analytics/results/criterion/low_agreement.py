@@ -15,7 +15,7 @@ from analytics.stats.labels import MOST_CATEGORIES
 from juryroom.core.messages import Message, Text, listed, paragraph
 
 
-def as_figure(alpha: float, bar: float) -> str:
+def format_alpha(alpha: float, bar: float) -> str:
     """Formats alpha, and never rounds it up to a bar that it misses."""
     return f"{min(alpha, bar - 0.01) if alpha < bar else alpha:z.2f}"
 
@@ -30,11 +30,12 @@ def find_lone_raters(raters: Sequence[RaterEstimate]) -> tuple[float, list[Rater
 
 
 def agreement_caveats(agreement: Agreement, *, compares_systems: bool) -> Iterator[Caveat]:
+    """Points out that agreement is below the bar, or that it cannot be measured."""
     alpha, bar = agreement.alpha, agreement.bar
     if alpha.value is not None and agreement.is_low:
         shortfall = Message(
             "Agreement beyond chance falls short: alpha is {figure}, and the bar is {bar:g}.",
-            figure=as_figure(alpha.value, bar),
+            figure=format_alpha(alpha.value, bar),
             bar=bar,
         )
         if compares_systems:
@@ -47,7 +48,7 @@ def agreement_caveats(agreement: Agreement, *, compares_systems: bool) -> Iterat
         yield Caveat(code="no_overlap", message=message)
 
 
-def explanation(
+def explain_disagreement(
     answers: Answers, agreement: AgreementMeasures, position: Position | None, severity: list[RaterEstimate]
 ) -> list[Text]:
     """Returns the causes of low agreement, the likeliest first. It is empty if agreement is not low."""
@@ -148,6 +149,7 @@ def _margin(rater: RaterEstimate, end: float | None, raters: int) -> float:
 
 
 def _kind_of_disagreement(answers: Answers) -> Message | None:
+    """Says which labels the raters mostly split between."""
     labels, scale = answers.labels, answers.scale
     if not 2 < labels.categories <= MOST_CATEGORIES:
         return None

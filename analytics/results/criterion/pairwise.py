@@ -7,14 +7,14 @@ import numpy as np
 from analytics.results.criterion import biases
 from analytics.results.criterion.agreement import Answers
 from analytics.results.criterion.caveats import missing_by_system, missing_caveats
-from analytics.results.criterion.choices import Choices, Scale
 from analytics.results.criterion.head_to_head import describe_cycles, describe_pairs, without_contradicted
+from analytics.results.criterion.options import Options, Scale
 from analytics.results.criterion.ranking import describe_ranking, ranking_caveats
 from analytics.results.table import RatingTable
 from analytics.results.types.base import Caveat
 from analytics.results.types.comparison import VoteComparison
 from analytics.results.types.votes import Elo, EloRating, VoteDetails
-from analytics.stats.arrays import Codes, Floats, Mask, count_of, per_group, renumbered, sorted_order, summed
+from analytics.stats.arrays import Codes, Floats, Mask, code_count, per_group, renumber, sorted_order, sum_by
 from analytics.stats.elo import elo
 from analytics.stats.head_to_head import head_to_head
 from analytics.stats.labels import Labels
@@ -31,14 +31,14 @@ MIRROR = np.array([1, 0, 2, 3])
 SCALE = Scale("nominal", list(pairwise.VALUES[: len(SCORES)]), None, declared=True)
 
 
-def winners_of(table: RatingTable) -> Codes:
+def winner_codes(table: RatingTable) -> Codes:
     """Returns each row's place in pairwise.VALUES."""
     return np.array([WINNERS.index(str(answer)) for answer in table.answers], dtype=np.int64)[table.answer]
 
 
-def picks_of(table: RatingTable) -> Codes:
+def pick_codes(table: RatingTable) -> Codes:
     """Returns each row's place on SCALE, or −1 if it does not compare the outputs."""
-    winner = winners_of(table)
+    winner = winner_codes(table)
     return np.where(winner < len(SCORES), winner, -1)
 
 
@@ -47,12 +47,12 @@ def count_votes(winner: Codes) -> dict[str, int]:
 
 
 def vote_answers(table: RatingTable) -> Answers:
-    """The label is the system chosen, not its side. A rater counts once per unit, unless they contradict themselves."""
-    winner, unit = winners_of(table), _units_of(table)
+    """Labels each vote by the system chosen. A rater counts once per unit, unless they contradict themselves."""
+    winner, unit = winner_codes(table), _unit_codes(table)
     rows = np.flatnonzero(table.is_named("rater") & (winner < len(SCORES)))
     chosen = np.where(table.left[rows] < table.right[rows], winner[rows], MIRROR[winner[rows]])
-    ballot = renumbered(unit[rows], table.rater[rows])
-    if count_of(ballot) < len(rows):
+    ballot = renumber(unit[rows], table.rater[rows])
+    if code_count(ballot) < len(rows):
         contradicted = np.bincount(ballot, chosen != per_group(ballot, chosen)[ballot]) > 0
         kept = np.sort(per_group(ballot, np.arange(len(rows)))[~contradicted])
         rows, chosen = rows[kept], chosen[kept]
@@ -60,9 +60,9 @@ def vote_answers(table: RatingTable) -> Answers:
     return Answers(table, SCALE, unit, rows, labels)
 
 
-def votes_of(table: RatingTable, *, drop_ties: bool = False) -> tuple[RatingTable, Votes]:
+def read_votes(table: RatingTable, *, drop_ties: bool = False) -> tuple[RatingTable, Votes]:
     """Returns the rows that compare the outputs, and their votes."""
-    winner = winners_of(table)
+    winner = winner_codes(table)
     is_vote = winner < (2 if drop_ties else len(SCORES))
     rows = table.where(is_vote)
     return rows, Votes(rows.left, rows.right, SCORES[winner[is_vote]], rows.cluster, rows.rater, rows.weight)
@@ -71,7 +71,7 @@ def votes_of(table: RatingTable, *, drop_ties: bool = False) -> tuple[RatingTabl
 def votes_between(table: RatingTable, first: str, second: str) -> tuple[Votes, Floats]:
     """Returns the votes between two systems, and whether the first won, tied or lost each: 1, 0 or −1."""
     codes = [table.systems.index(system) if system in table.systems else -1 for system in (first, second)]
-    votes = votes_of(table.where(np.isin(table.left, codes) & np.isin(table.right, codes)))[1]
+    votes = read_votes(table.where(np.isin(table.left, codes) & np.isin(table.right, codes)))[1]
     return votes, (2 * votes.score - 1) * np.where(votes.left == codes[0], 1, -1)
 
 
@@ -80,28 +80,28 @@ class RankedVotes:
 
     def __init__(self, table: RatingTable, *, drop_ties: bool) -> None:
         self.table = table
-        self.rows, self.votes = votes_of(table, drop_ties=drop_ties)
-        self.met = head_to_head(votes_of(table)[1] if drop_ties else self.votes)
+        self.rows, self.votes = read_votes(table, drop_ties=drop_ties)
+        self.meetings = head_to_head(read_votes(table)[1] if drop_ties else self.votes)
         self.position, groups, on_position = biases.weigh_position(self.votes, rank(self.votes), table.systems)
-        self.groups, on_reversals = without_contradicted(groups, self.met, table.systems)
+        self.groups, on_reversals = without_contradicted(groups, self.meetings, table.systems)
         self.caveats = on_position + on_reversals
-        is_missing = winners_of(table) >= len(SCORES)
+        is_missing = winner_codes(table) >= len(SCORES)
         self.missing = missing_by_system(table.systems, np.r_[table.left[is_missing], table.right[is_missing]])
         if is_missing.any():
             unanswered = _unanswered_votes(table, is_missing)
             self.groups = [group.allowing_for_missing(unanswered[group.systems]) for group in self.groups]
 
-    def compare(self, choices: Choices) -> VoteComparison:
-        return describe_ranking(self.groups, self.table.systems, choices, self.missing)
+    def compare(self, options: Options) -> VoteComparison:
+        return describe_ranking(self.groups, self.table.systems, options, self.missing)
 
-    def describe(self, choices: Choices) -> tuple[VoteComparison, VoteDetails, list[Caveat]]:
+    def describe(self, options: Options) -> tuple[VoteComparison, VoteDetails, list[Caveat]]:
         """Returns the comparison, and all else that the votes show."""
-        comparison, systems = self.compare(choices), self.table.systems
-        caveats = [*self.caveats, *ranking_caveats(self.groups, systems), *_unranked(self.table, comparison)]
+        comparison, systems = self.compare(options), self.table.systems
+        caveats = [*self.caveats, *ranking_caveats(self.groups, systems), *_unranked_caveats(self.table, comparison)]
         if len(systems) > 2:  # Two systems always lack the same votes.
             caveats += missing_caveats(self.missing)
-        pairs, on_pairs = describe_pairs(self.met, systems)
-        cycles, on_cycles = describe_cycles(self.met, systems)
+        pairs, on_pairs = describe_pairs(self.meetings, systems)
+        cycles, on_cycles = describe_cycles(self.meetings, systems)
         length, on_length = biases.describe_length(self.rows, self.votes, comparison)
         details = VoteDetails(
             position=self.position, pairs=pairs, cycles=cycles, length_adjusted=length, elo=_elo(self.rows, self.votes)
@@ -112,12 +112,12 @@ class RankedVotes:
 def repeat_caveats(answers: Answers) -> Iterator[Caveat]:
     """Points out that raters voted more than once on a unit."""
     named = answers.table.is_named("rater")
-    ballot, lines = renumbered(answers.unit[named], answers.table.rater[named]), answers.table.line[named]
-    if count_of(ballot) == len(ballot):
+    ballot, lines = renumber(answers.unit[named], answers.table.rater[named]), answers.table.line[named]
+    if code_count(ballot) == len(ballot):
         return
     repeated = np.flatnonzero(np.bincount(ballot)[ballot] > 1)
     first, again = np.sort(lines[ballot == ballot[repeated[lines[repeated].argmin()]]])[:2]
-    rows = plural("{count} row", "{count} rows", len(ballot) - count_of(ballot))
+    rows = plural("{count} row", "{count} rows", len(ballot) - code_count(ballot))
     if first:
         where = Message(
             "Raters voted again on a unit in {rows}, as on lines {first} and {again}.",
@@ -134,20 +134,20 @@ def repeat_caveats(answers: Answers) -> Iterator[Caveat]:
     yield Caveat(code="repeated_votes", message=paragraph([where, fate]))
 
 
-def _units_of(table: RatingTable) -> Codes:
+def _unit_codes(table: RatingTable) -> Codes:
     """Numbers each case and pair of systems, whichever stood first."""
-    return renumbered(table.case, np.minimum(table.left, table.right), np.maximum(table.left, table.right))
+    return renumber(table.case, np.minimum(table.left, table.right), np.maximum(table.left, table.right))
 
 
 def _unanswered_votes(table: RatingTable, is_missing: Mask) -> Floats:
     """Returns each system's votes on units that no rater answered, in cases where the question seems to apply."""
-    unit = _units_of(table)
+    unit = _unit_codes(table)
     is_unanswered = (np.bincount(unit, ~is_missing) == 0)[unit]
     # Where a case has several units and none has an answer, the cause lies in the case and not in a system.
     has_several_units = np.bincount(per_group(unit, table.case)) > 1
     is_unanswered &= ~(has_several_units & (np.bincount(table.case, ~is_missing) == 0))[table.case]
     weight = weighted(is_unanswered.astype(np.float64), table.weight)
-    return summed(table.left, weight, len(table.systems)) + summed(table.right, weight, len(table.systems))
+    return sum_by(table.left, weight, len(table.systems)) + sum_by(table.right, weight, len(table.systems))
 
 
 def _elo(table: RatingTable, votes: Votes) -> Elo:
@@ -162,7 +162,7 @@ def _elo(table: RatingTable, votes: Votes) -> Elo:
     )
 
 
-def _unranked(table: RatingTable, comparison: VoteComparison) -> Iterator[Caveat]:
+def _unranked_caveats(table: RatingTable, comparison: VoteComparison) -> Iterator[Caveat]:
     shown = {table.systems[system] for system in np.flatnonzero(np.bincount(np.r_[table.left, table.right]))}
     if unranked := sorted(shown - set(comparison.best_first)):
         message = Message(

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from analytics.results.criterion.caveats import sample_caveats
-from analytics.results.criterion.choices import Choices
+from analytics.results.criterion.options import Options
 from analytics.results.criterion.verdict import verdict
 from analytics.results.types.base import Caveat, Estimate
 from analytics.results.types.comparison import Difference, Interval, RankedSystem, VoteComparison
@@ -26,16 +26,16 @@ MOST_NAMED = 5
 
 
 def describe_ranking(
-    groups: Sequence[RankedGroup], systems: Sequence[str], choices: Choices, missing: Mapping[str, int]
+    groups: Sequence[RankedGroup], systems: Sequence[str], options: Options, missing: Mapping[str, int]
 ) -> VoteComparison:
-    """Its verdicts do not yet say whose view they are. `missing` has the answers that each system lacks."""
+    """Lists the systems, with their `missing` answers, and the differences. No verdict says yet whose view it is."""
     ranking, differences, verdicts, panel_verdicts = [], list[Difference](), [], []
     for number, group in enumerate(groups, start=1):
         names, order = [systems[code] for code in group.systems], group.order.tolist()
         ranks, draws = rank_ranges(group.default.beats), None
-        if choices.bootstrap:
-            progress = partial(choices.progress, "Resampling")
-            draws = resampled_strengths(group.votes, choices.bootstrap, choices.seed, progress)
+        if options.bootstrap:
+            progress = partial(options.progress, "Resampling")
+            draws = resampled_strengths(group.votes, options.bootstrap, options.seed, progress)
         for code in order:
             strength = _strength(group, group.default, code)
             entry = RankedSystem(
@@ -45,23 +45,24 @@ def describe_ranking(
                 rating=1500 + 400 * group.fit.strengths[code] / math.log(10),
                 rank=ranks[code].tolist(),
                 group=number,
-                strength_by_bootstrap=None if draws is None else _by_bootstrap(strength, draws[:, code], choices),
+                strength_by_bootstrap=None if draws is None else _by_bootstrap(strength, draws[:, code], options),
                 missing=missing.get(names[code]),
             )
             ranking.append(entry)
-        differences += _differences(group, names, draws, choices)
+        differences += _differences(group, names, draws, options)
         best_first = [names[code] for code in order]
         verdicts.append(verdict(best_first, group.default.beats[np.ix_(order, order)]))
         panel_verdicts.append(verdict(best_first, group.these_raters.beats[np.ix_(order, order)]))
     return VoteComparison(
-        verdict=_joined(verdicts),
-        verdict_for_these_raters=_joined(panel_verdicts),
+        verdict=_join_verdicts(verdicts),
+        verdict_for_these_raters=_join_verdicts(panel_verdicts),
         ranking=ranking,
         differences=differences,
     )
 
 
 def ranking_caveats(groups: Sequence[RankedGroup], systems: Sequence[str]) -> Iterator[Caveat]:
+    """Points out what weakens a ranking: groups that never met, clean sweeps, and too few cases or raters."""
     if len(groups) > 1:
         message = Message("No comparison links the {count} groups, so each is ranked by itself.", count=len(groups))
         yield Caveat(code="disconnected", message=message)
@@ -82,7 +83,7 @@ def ranking_caveats(groups: Sequence[RankedGroup], systems: Sequence[str]) -> It
                 thin=thin,
             )
             yield Caveat(code="thin_systems", message=message)
-        if lopsided := _name_some(systems, group.systems[group.votes.footing.lopsided]):
+        if lopsided := _name_some(systems, group.systems[group.votes.by_system.lopsided]):
             message = Message(
                 "A few cases hold most of the votes on {lopsided}, so those intervals may be too narrow.",
                 lopsided=lopsided,
@@ -100,7 +101,7 @@ def ranking_caveats(groups: Sequence[RankedGroup], systems: Sequence[str]) -> It
         yield from sample_caveats(groups[0].votes.clusters)
 
 
-def _joined(verdicts: list[Message]) -> Text:
+def _join_verdicts(verdicts: list[Message]) -> Text:
     """Makes one verdict of those on each group of systems."""
     if len(verdicts) > 1:
         apart = Message("The systems fall into {count} groups that never met.", count=len(verdicts))
@@ -108,16 +109,16 @@ def _joined(verdicts: list[Message]) -> Text:
     return verdicts[0] if verdicts else Message("No vote has compared two systems yet.")
 
 
-def _method(group: RankedGroup, margins: Margins) -> str:
+def _method_name(group: RankedGroup, margins: Margins) -> str:
     fit = "Bradley-Terry with a one-tie penalty" if group.fit.penalized else "Bradley-Terry"
     return f"{fit}; {confidence.percent()} interval {clustering_name(margins.by_rater)}{confidence.comparison_note()}"
 
 
-def _by_bootstrap(default: Estimate | stats.Estimate, draws: Floats, choices: Choices) -> Estimate:
+def _by_bootstrap(default: Estimate | stats.Estimate, draws: Floats, options: Options) -> Estimate:
     """Returns the same value as `default`, with the percentile interval of the resampled values."""
-    resamples = f"{len(draws):,} cluster resamples, seed {choices.seed}"
+    resamples = f"{len(draws):,} cluster resamples, seed {options.seed}"
     method = f"Bradley-Terry; {confidence.percent()} percentile interval from {resamples}"
-    if default.low is None or 2 * len(draws) < choices.bootstrap or np.ptp(draws) < 1e-9:
+    if default.low is None or 2 * len(draws) < options.bootstrap or np.ptp(draws) < 1e-9:
         reason = Message("The resamples do not vary, or too few of them connect all the systems.")
         return Estimate(value=default.value, low=None, high=None, n=default.n, method=method, no_interval=reason)
     low, high = np.quantile(draws, [confidence.alpha() / 2, 1 - confidence.alpha() / 2]).tolist()
@@ -128,13 +129,13 @@ def _strength(group: RankedGroup, margins: Margins, system: int) -> Estimate:
     strength, votes = group.fit.strengths[system], round(group.games[system].sum())
     below, above = margins.strengths[system]
     with confidence.using(criteria=1):
-        return Estimate.of(with_margins(strength, below, above, votes, _method(group, margins), otherwise=TOO_FEW))
+        return Estimate.of(with_margins(strength, below, above, votes, _method_name(group, margins), otherwise=TOO_FEW))
 
 
-def _differences(group: RankedGroup, names: list[str], draws: Floats | None, choices: Choices) -> Iterator[Difference]:
+def _differences(group: RankedGroup, names: list[str], draws: Floats | None, options: Options) -> Iterator[Difference]:
     """Yields each system's lead over each one below it or, among very many systems, over its neighbours."""
     default, panel, order = group.default, group.these_raters, group.order.tolist()
-    method, panel_method = _method(group, default), _method(group, panel)
+    method, panel_method = _method_name(group, default), _method_name(group, panel)
     strengths, games = group.fit.strengths.tolist(), group.games
 
     def estimate(a: int, b: int, margins: Floats, method: str) -> stats.Estimate:
@@ -153,7 +154,7 @@ def _differences(group: RankedGroup, names: list[str], draws: Floats | None, cho
                 decided=bool(default.beats[a, b]),
                 decided_for_these_raters=bool(panel.beats[a, b]),
                 withheld="missing_answers" if group.reversible is not None and group.reversible[a, b] else None,
-                by_bootstrap=None if draws is None else _by_bootstrap(plain, draws[:, a] - draws[:, b], choices),
+                by_bootstrap=None if draws is None else _by_bootstrap(plain, draws[:, a] - draws[:, b], options),
             )
 
 

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from analytics.results.criterion.choices import Choices, Scale
+from analytics.results.criterion.options import Options, Scale
 from analytics.results.criterion.stray_values import stray_values
 from analytics.results.table import RatingTable
 from analytics.results.types.base import Caveat
@@ -38,48 +38,49 @@ WORSE_AND_BETTER = [
 Key = str | float
 
 
-def read_scale(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list[Caveat]]:
+def read_scale(table: RatingTable, options: Options) -> tuple[Scale, Codes, list[Caveat]]:
     """Returns the scale, and each row's label: a place on the scale, or a negative code for one of NON_ANSWERS."""
-    known = choices.known_scale
+    known = options.known_scale
     if not known:
-        return _infer_scale(table, choices)
+        return _infer_scale(table, options)
     place = {name: -1 - index for index, name in enumerate(STATES)}
     place |= {name: index for index, name in enumerate(known.labels)}
     return known, np.array([place.get(str(answer), -1) for answer in table.answers], np.int64)[table.answer], []
 
 
-def _infer_scale(table: RatingTable, choices: Choices) -> tuple[Scale, Codes, list[Caveat]]:
+def _infer_scale(table: RatingTable, options: Options) -> tuple[Scale, Codes, list[Caveat]]:
+    """Works out the scale from the labels and the options, and refuses a label that does not fit it."""
     texts = list(map(str, table.answers))
     uses = np.bincount(table.answer, minlength=len(texts))
     keys = {int(code): label_key(texts[code]) for code in np.flatnonzero(uses)}
-    declared = _declared_levels(choices)
+    declared = _declared_levels(options)
     states = _non_answers(keys, declared)
     keys = {code: key for code, key in keys.items() if code not in states}
     commonest_first = [texts[code] for code in sorted(keys, key=lambda code: -uses[code])]
     if fraction := odd_fraction(commonest_first):
         _refuse(table, texts.index(fraction), "is a fraction on another scale than the other labels.")
-    levels = declared or _levels(table, keys, uses, choices.scale)
+    levels = declared or _used_levels(table, keys, uses, options.scale)
     place = {key: index for index, key in enumerate(levels)}
     for code, key in keys.items():
         if key not in place:
-            _refuse(table, code, f"is not one of the levels {', '.join(choices.levels)}.")
+            _refuse(table, code, f"is not one of the levels {', '.join(options.levels)}.")
         if isinstance(key, float) and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", texts[code]):
             _refuse(
                 table, code, "could have a decimal comma or a thousands separator. Write it with a point, or without."
             )
-        if choices.scale == "ratio" and isinstance(key, float) and key < 0:
+        if options.scale == "ratio" and isinstance(key, float) and key < 0:
             _refuse(table, code, "is below 0, where a ratio scale starts.")
 
     spellings = {keys[code]: texts[code] for code in sorted(keys, key=lambda code: uses[code])}
     names = [f"{key:.15g}" if isinstance(key, float) else spellings.get(key, key) for key in levels]
-    scale = _scale(levels, [level.strip() for level in choices.levels] or names, choices)
+    scale = _build_scale(levels, [level.strip() for level in options.levels] or names, options)
     codes = np.zeros(len(texts), dtype=np.int64)
     codes[list(keys)] = [place[key] for key in keys.values()]
     codes[list(states)] = [-1 - NON_ANSWERS.index(state) for state in states.values()]
     label = codes[table.answer]
-    caveats = [] if choices.scale or scale.declared else list(_assumed_scale_caveats(table, scale))
+    caveats = [] if options.scale or scale.declared else list(_assumed_scale_caveats(table, scale))
     if scale.values is not None and not scale.declared:
-        caveats += _stray_caveats(table, scale, label, choices)
+        caveats += _stray_caveats(table, scale, label, options)
     if missing := Counter({texts[code] or "an empty cell": int(uses[code]) for code in states}):
         spelled = listed([f"{name} ({count:,})" for name, count in sorted(missing.items())])
         message = Message("These count as missing answers, and not as labels: {spelled}.", spelled=spelled)
@@ -93,8 +94,8 @@ def label_key(text: str) -> Key:
     return point.value if point else folded(text)
 
 
-def _declared_levels(choices: Choices) -> list[Key]:
-    levels = [label_key(level) for level in choices.levels]
+def _declared_levels(options: Options) -> list[Key]:
+    levels = [label_key(level) for level in options.levels]
     if levels and (len(set(levels)) < max(2, len(levels)) or "" in levels):
         raise Refusal("Give two or more different levels, lowest first, such as 1,2,3,4,5 or poor,fair,good.")
     numbers = [level for level in levels if isinstance(level, float)]
@@ -115,7 +116,7 @@ def _non_answers(keys: dict[int, Key], declared: list[Key]) -> dict[int, str]:
     return states | dict.fromkeys(marks if among_numbers or declared else dashes, BLANK)
 
 
-def _levels(table: RatingTable, keys: dict[int, Key], uses: Codes, level: str | None) -> list[Key]:
+def _used_levels(table: RatingTable, keys: dict[int, Key], uses: Codes, level: str | None) -> list[Key]:
     """Returns the labels that were used, lowest first. Refuses a label that does not fit in with the others."""
     words = {code: key for code, key in keys.items() if isinstance(key, str)}
     numbers = sorted({key for key in keys.values() if isinstance(key, float)})
@@ -150,12 +151,13 @@ def _stray_among_words(keys: dict[int, Key], uses: Codes) -> int | None:
     )
 
 
-def _scale(levels: list[Key], names: list[str], choices: Choices) -> Scale:
+def _build_scale(levels: list[Key], names: list[str], options: Options) -> Scale:
+    """Builds the scale on these levels. Unless its kind is given, numbers are an interval scale and words nominal."""
     numeric = bool(levels) and all(isinstance(level, float) for level in levels)
     two_ends = len(levels) == 2 and (numeric or tuple(levels) in WORSE_AND_BETTER)
-    if levels and choices.scale:
-        level = choices.scale
-    elif levels and not two_ends and (numeric or choices.levels):
+    if levels and options.scale:
+        level = options.scale
+    elif levels and not two_ends and (numeric or options.levels):
         level = "interval" if numeric else "ordinal"
     else:
         level = "nominal"
@@ -164,7 +166,7 @@ def _scale(levels: list[Key], names: list[str], choices: Choices) -> Scale:
         # Words count from 1, or are 0 and 1 if there are two, so that the mean is a rate.
         first = 1 if len(levels) > 2 else 0
         values = np.array(levels if numeric else np.arange(len(levels)) + first, dtype=np.float64)
-    return Scale(level, names, values, declared=bool(choices.levels))
+    return Scale(level, names, values, declared=bool(options.levels))
 
 
 def _assumed_scale_caveats(table: RatingTable, scale: Scale) -> Iterator[Caveat]:
@@ -184,13 +186,13 @@ def _assumed_scale_caveats(table: RatingTable, scale: Scale) -> Iterator[Caveat]
         yield Caveat(code="scale_assumed", message=message)
 
 
-def _stray_caveats(table: RatingTable, scale: Scale, label: Codes, choices: Choices) -> Iterator[Caveat]:
+def _stray_caveats(table: RatingTable, scale: Scale, label: Codes, options: Options) -> Iterator[Caveat]:
     """Refuses a label that is far off the scale, as one such value can make a winner. Points out a milder one."""
     assert scale.values is not None
     uses = np.bincount(label[label >= 0], minlength=len(scale.values))
     # Penalties that are written as negative numbers have a long tail too, and cannot be on a ratio scale.
-    measured = choices.scale == "ratio" or (choices.scale == "interval" and scale.values.max() <= 0)
-    for stray in stray_values(scale.values, uses, measured=measured, are_penalties=choices.direction < 0):
+    measured = options.scale == "ratio" or (options.scale == "interval" and scale.values.max() <= 0)
+    for stray in stray_values(scale.values, uses, measured=measured, are_penalties=options.direction < 0):
         rows = np.flatnonzero(label == stray.place)
         if not stray.is_far_off:
             message = Message(
@@ -213,5 +215,6 @@ def _stray_caveats(table: RatingTable, scale: Scale, label: Codes, choices: Choi
 
 
 def _refuse(table: RatingTable, answer: int, cause: str) -> NoReturn:
+    """Refuses the file at the first line that has this answer."""
     line = int(table.line[table.answer == answer].min())
     raise Refusal(Problem(f"The label “{str(table.answers[answer])[:60]}” {cause}", line))

@@ -23,7 +23,7 @@ class Stray:
 
 
 def stray_values(values: Floats, uses: Codes, *, measured: bool, are_penalties: bool) -> Iterator[Stray]:
-    """`values` are distinct and rising. Penalties may have a long tail, and `measured` values a very long one."""
+    """Checks both ends of distinct, rising values. Penalties may have a long tail, `measured` ones a very long one."""
     places = np.arange(len(values))
     for from_outside in (places, places[::-1]):
         candidates = (
@@ -46,11 +46,11 @@ def _stray(
     if not (stands_apart or is_lone_negative):
         return None
 
-    own = set(values[outer].tolist())
+    outliers = set(values[outer].tolist())
     is_rare = bool(uses[inner].sum() >= max(ENOUGH_TO_SHOW_A_SCALE, 3 * uses[outer].sum()))
     if measured:
-        is_far_off = own <= NINES and gap >= FAR * width
-    elif own <= MISSING_CODES:
+        is_far_off = outliers <= NINES and gap >= FAR * width
+    elif outliers <= MISSING_CODES:
         is_far_off = _is_code(nearest, rest, gap, is_rare=is_rare)
     else:
         # Anything from 0 to 10, or up to 100 if the others are past 10, may be the far end of a little-used scale.

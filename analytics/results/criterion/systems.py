@@ -7,14 +7,14 @@ import numpy as np
 
 from analytics.results.criterion.agreement import MOST_LABELS_LISTED
 from analytics.results.criterion.caveats import missing_by_system, missing_caveats, sample_caveats, unscored_caveats
-from analytics.results.criterion.choices import Scale
+from analytics.results.criterion.options import Scale
 from analytics.results.criterion.verdict import verdict
 from analytics.results.table import RatingTable
 from analytics.results.types.base import Caveat, Estimate
 from analytics.results.types.comparison import Decision, Difference, Interval, LabelComparison, LabelShare, ScoredSystem
 from analytics.stats import difference
 from analytics.stats import scores as stats
-from analytics.stats.arrays import Codes, Mask, count_of, per_group, renumbered
+from analytics.stats.arrays import Codes, Mask, code_count, per_group, renumber
 from analytics.stats.means import Clusters, Means, weighted
 from analytics.stats.ranking import best_first, rank_ranges
 from juryroom.core.messages import Message, plural
@@ -22,6 +22,8 @@ from juryroom.core.messages import Message, plural
 
 @dataclass(frozen=True)
 class _Compared:
+    """The systems' means, and each pair's comparison and decision."""
+
     means: Means
     pairs: list[stats.Comparison]
     by_mean: stats.Decisions
@@ -31,7 +33,7 @@ class _Compared:
 
     @property
     def order(self) -> list[int]:
-        """Means over different cases can stand in another order than the comparisons do."""
+        """The systems, best first. Decided comparisons come before means, which may cover different cases."""
         return sorted(
             best_first(self.direction * self.means.value).tolist(), key=lambda system: int(self.beats[:, system].sum())
         )
@@ -41,17 +43,17 @@ class _Compared:
         return verdict([names[system] for system in order], self.beats[np.ix_(order, order)], by_score=self.direction)
 
 
-def scored(table: RatingTable) -> RatingTable:
+def scored_rows(table: RatingTable) -> RatingTable:
     """Returns the rows that name a system and give it a label."""
     return table.where((table.label_codes >= 0) & table.is_named("left"))
 
 
-def scores_of(table: RatingTable, scale: Scale) -> stats.Scores:
+def read_scores(table: RatingTable, scale: Scale) -> stats.Scores:
     """Returns the scored rows, with the systems numbered among those that have a score, and the missing answers."""
     assert scale.values is not None
-    rows = scored(table)
+    rows = scored_rows(table)
     label, rising = rows.label_codes, np.unique(scale.values, return_inverse=True)[1]
-    system = renumbered(rows.left)
+    system = renumber(rows.left)
     number_of = np.full(len(table.systems), -1)
     number_of[rows.left] = system
     lacking, case = _missing_answers(table)
@@ -69,11 +71,11 @@ def _missing_answers(table: RatingTable) -> tuple[Codes, Codes]:
 
 
 def compare_by_labels(table: RatingTable, scale: Scale, direction: int) -> tuple[LabelComparison, list[Caveat]]:
-    """Its verdicts do not yet say whose view they are."""
-    rows, missing = scored(table), missing_by_system(table.systems, _missing_answers(table)[0])
+    """Lists the systems and their differences, with verdicts that do not yet say whose view they are."""
+    rows, missing = scored_rows(table), missing_by_system(table.systems, _missing_answers(table)[0])
     if not len(rows.case):
         return LabelComparison(systems=[], differences=[]), list(missing_caveats(missing))
-    system = renumbered(rows.left)
+    system = renumber(rows.left)
     names = [table.systems[code] for code in per_group(system, rows.left)]
     distributions = _distributions(rows, system, scale)
     caveats = [
@@ -87,7 +89,7 @@ def compare_by_labels(table: RatingTable, scale: Scale, direction: int) -> tuple
         ]
         return LabelComparison(systems=systems, differences=[]), [*caveats, *missing_caveats(missing)]
 
-    scores = scores_of(table, scale)
+    scores = read_scores(table, scale)
     default = _compare(scores, scale, direction)
     panel = _compare(replace(scores, rater=np.zeros_like(scores.rater)), scale, direction)
     means, panel_means = (compared.means.estimates("Mean score over cases") for compared in (default, panel))
@@ -107,17 +109,17 @@ def compare_by_labels(table: RatingTable, scale: Scale, direction: int) -> tuple
         verdict=default.verdict(names) if default.pairs else "",
         verdict_for_these_raters=panel.verdict(names) if default.pairs else "",
         systems=systems,
-        differences=[_difference(place, default, panel, names) for place in range(len(default.pairs))],
+        differences=[_describe_difference(place, default, panel, names) for place in range(len(default.pairs))],
     )
-    return comparison, [*caveats, *_caveats(default, names, scale), *missing_caveats(missing)]
+    return comparison, [*caveats, *_comparison_caveats(default, names, scale), *missing_caveats(missing)]
 
 
 def _distributions(table: RatingTable, system: Codes, scale: Scale) -> list[list[LabelShare]]:
     """Returns each system's share of each label, unless the labels are too many to list."""
-    label, unit = table.label_codes, renumbered(system, table.case)
+    label, unit = table.label_codes, renumber(system, table.case)
     once_per_case = weighted(1 / np.bincount(unit)[unit], table.weight)  # As in the mean.
-    clusters = Clusters(table.cluster, table.rater, system, count_of(system), once_per_case)
-    distributions: list[list[LabelShare]] = [[] for _ in range(count_of(system))]
+    clusters = Clusters(table.cluster, table.rater, system, code_count(system), once_per_case)
+    distributions: list[list[LabelShare]] = [[] for _ in range(code_count(system))]
     for code, name in enumerate(scale.labels if len(scale.labels) <= MOST_LABELS_LISTED else []):
         counts, shares = np.bincount(system, label == code), clusters.rates(label == code).estimates("Share")
         for distribution, count, share in zip(distributions, counts, shares, strict=True):
@@ -126,42 +128,43 @@ def _distributions(table: RatingTable, system: Codes, scale: Scale) -> list[list
 
 
 def _compare(scores: stats.Scores, scale: Scale, direction: int) -> _Compared:
+    """Compares the systems both by their means and by the order of their scores."""
     means = stats.system_means(scores, scale.limits)
-    pairs = stats.comparisons(scores, best_first(direction * means.value).tolist(), scale.limits)
-    by_mean = stats.decisions({pair.systems: pair.difference for pair in pairs}, len(means.value))
-    by_order = stats.decisions({pair.systems: pair.above for pair in pairs}, len(means.value))
+    pairs = stats.compare_pairs(scores, best_first(direction * means.value).tolist(), scale.limits)
+    by_mean = stats.decide_pairs({pair.systems: pair.difference for pair in pairs}, len(means.value))
+    by_order = stats.decide_pairs({pair.systems: pair.above for pair in pairs}, len(means.value))
     above = (by_order if scale.level == "ordinal" else by_mean).beats
     return _Compared(means, pairs, by_mean, by_order, above if direction > 0 else above.T, direction)
 
 
-def _difference(place: int, default: _Compared, panel: _Compared, names: list[str]) -> Difference:
+def _describe_difference(place: int, default: _Compared, panel: _Compared, names: list[str]) -> Difference:
     pair = default.pairs[place]
     pairing = "paired by case" if pair.paired else "unpaired"
     in_means = f"Difference in mean score, {pairing}"
     in_order = f"Chance of the higher score, a tie counting half, {pairing}"
     return Difference.of(
-        _decision(pair.systems, pair.difference, in_means, default.by_mean, panel.by_mean),
+        _describe_decision(pair.systems, pair.difference, in_means, default.by_mean, panel.by_mean),
         systems=[names[system] for system in pair.systems],
         for_these_raters=Estimate.of(panel.pairs[place].difference.estimate(in_means)),
-        by_order=_decision(pair.systems, pair.above, in_order, default.by_order, panel.by_order),
+        by_order=_describe_decision(pair.systems, pair.above, in_order, default.by_order, panel.by_order),
     )
 
 
-def _decision(
+def _describe_decision(
     systems: tuple[int, int], lead: difference.Difference, method: str, default: stats.Decisions, panel: stats.Decisions
 ) -> Decision:
-    corrected, is_decided = lead.estimate(method, default.level), default.settle(*systems)
-    is_withheld = default.withhold(*systems) or (panel.withhold(*systems) and not is_decided)
+    corrected, is_decided = lead.estimate(method, default.level), default.is_decided(*systems)
+    is_withheld = default.is_withheld(*systems) or (panel.is_withheld(*systems) and not is_decided)
     return Decision.of(
         lead.estimate(method),
         after_correction=Interval(low=corrected.low, high=corrected.high),
         decided=is_decided,
-        decided_for_these_raters=panel.settle(*systems),
+        decided_for_these_raters=panel.is_decided(*systems),
         withheld="missing_answers" if is_withheld else None,
     )
 
 
-def _caveats(compared: _Compared, names: list[str], scale: Scale) -> Iterator[Caveat]:
+def _comparison_caveats(compared: _Compared, names: list[str], scale: Scale) -> Iterator[Caveat]:
     if unpaired := sum(not pair.paired for pair in compared.pairs):
         message = Message(
             "In {comparisons} the systems were scored on different cases, which may differ in difficulty. If they "

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analytics.results.criterion.choices import Scale
-from analytics.results.criterion.pairwise import votes_between, votes_of
-from analytics.results.criterion.systems import scored
+from analytics.results.criterion.options import Scale
+from analytics.results.criterion.pairwise import read_votes, votes_between
+from analytics.results.criterion.systems import scored_rows
 from analytics.results.table import RatingTable
-from analytics.stats.arrays import Codes, Floats, count_of, distinct, ratio, summed
+from analytics.stats.arrays import Codes, Floats, code_count, count_distinct, ratio, sum_by
 
 ENOUGH_TO_LEAN = 3  # A rater with fewer answers on the two has shown no view of their own.
 MOST_AGAINST = 0.2
@@ -47,27 +47,28 @@ class Tally:
 
 
 def answered_rows(table: RatingTable) -> RatingTable:
-    return votes_of(table)[0] if table.are_votes else scored(table)
+    return read_votes(table)[0] if table.are_votes else scored_rows(table)
 
 
-def tally_of(table: RatingTable, scale: Scale, leader: str, other: str, direction: int) -> Tally:
+def tally_pair(table: RatingTable, scale: Scale, leader: str, other: str, direction: int) -> Tally:
+    """Counts the leader's wins and losses against the other system. `direction` is −1 if lower is better."""
     if table.are_votes:
         votes, net = votes_between(table, leader, other)
-        by_rater = summed(votes.rater, None), summed(votes.rater, net)
-        return Tally(leader, other, int((net > 0).sum()), int((net < 0).sum()), distinct(votes.case), *by_rater)
+        by_rater = sum_by(votes.rater, None), sum_by(votes.rater, net)
+        return Tally(leader, other, int((net > 0).sum()), int((net < 0).sum()), count_distinct(votes.case), *by_rater)
 
     assert scale.values is not None
     pair = table.systems.index(leader), table.systems.index(other)
-    rows = scored(table.where(np.isin(table.left, pair)))
+    rows = scored_rows(table.where(np.isin(table.left, pair)))
     values, is_other = direction * scale.values[rows.label_codes], rows.left == pair[1]
 
     def leads_within(group: Codes) -> tuple[Floats, Floats]:
         """Returns each group's answers on the less judged of the two, and its lead, which is NaN if that is none."""
-        cell, size = 2 * group + is_other, 2 * count_of(group)
-        counts = summed(cell, None, size).reshape(-1, 2)
-        means = ratio(summed(cell, values, size).reshape(-1, 2), counts)
+        cell, size = 2 * group + is_other, 2 * code_count(group)
+        counts = sum_by(cell, None, size).reshape(-1, 2)
+        means = ratio(sum_by(cell, values, size).reshape(-1, 2), counts)
         return counts.min(axis=1), (means[:, 0] - means[:, 1]).round(9)
 
     lead_by_case = leads_within(rows.case)[1]
     wins, losses = int((lead_by_case > 0).sum()), int((lead_by_case < 0).sum())
-    return Tally(leader, other, wins, losses, distinct(rows.cluster), *leads_within(rows.rater))
+    return Tally(leader, other, wins, losses, count_distinct(rows.cluster), *leads_within(rows.rater))

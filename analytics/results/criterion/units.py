@@ -15,7 +15,7 @@ MOST_DISPUTED = 100
 MOST_DERIVED = 5000
 
 
-def disputed(answers: Answers, values: Floats | None) -> Disputed:
+def disputed_units(answers: Answers, values: Floats | None) -> Disputed:
     """Lists the units on which raters split, those furthest apart first: by the labels' `values` if there are any."""
     labels = answers.labels
     agreement, sizes = unit_agreement(labels), labels.sizes
@@ -39,6 +39,7 @@ def disputed(answers: Answers, values: Floats | None) -> Disputed:
 
 
 def derived_labels(answers: Answers) -> DerivedLabels:
+    """Lists every unit's derived labels, unless there are too many units."""
     if np.count_nonzero(answers.labels.sizes) > MOST_DERIVED:
         reason = f"There are more than {MOST_DERIVED:,} units. `juryroom analyze --units` has all."
         return DerivedLabels(units=[], left_out=reason)
@@ -46,7 +47,7 @@ def derived_labels(answers: Answers) -> DerivedLabels:
 
 
 def every_unit(answers: Answers) -> Iterator[DerivedLabel]:
-    """`dawid_skene` is None throughout where no two raters share a unit, as it then has nothing to go on."""
+    """Yields each unit's answers and derived labels. Dawid-Skene gives none if no two raters share a unit."""
     labels, names = answers.labels, answers.scale.labels
     units = np.flatnonzero(labels.sizes)
     model = consensus.dawid_skene(labels) if labels.basis.units and labels.categories <= MOST_CATEGORIES else None
@@ -63,10 +64,10 @@ def _answers_on(answers: Answers, units: Codes) -> Iterator[UnitAnswers]:
     for unit in units.tolist():
         row, cells = row_of[unit], slice(counts.indptr[unit], counts.indptr[unit + 1])
         systems = sorted({table.left[row], table.right[row] if table.are_votes else table.left[row]})
-        given = zip(counts.indices[cells].tolist(), counts.data[cells].tolist(), strict=True)
+        label_counts = zip(counts.indices[cells].tolist(), counts.data[cells].tolist(), strict=True)
         yield UnitAnswers(
             case=table.cases[table.case[row]],
             systems=[table.systems[system] for system in systems if table.systems[system]],
-            counts={names[label]: int(count) for label, count in given},
+            counts={names[label]: int(count) for label, count in label_counts},
             majority=None if majority[unit] == consensus.NONE else names[majority[unit]],
         )

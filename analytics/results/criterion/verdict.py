@@ -16,7 +16,7 @@ WORDS = {
 
 
 def verdict(names: Sequence[str], beats: Mask, *, by_score: int = 0) -> Message:
-    """`names` are best first, and `beats` is row beats column in that order. `by_score` is 1 or −1 for scores."""
+    """Says who beats whom. `names` are best first, `beats` is row beats column, and `by_score` is ±1 for scores."""
     leads, verb = WORDS[by_score]
     if len(names) > MOST_NAMED:
         return _about_the_leader(names, beats, leads, verb)

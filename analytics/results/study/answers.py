@@ -12,7 +12,7 @@ import numpy as np
 from analytics.results.criterion.describe import Evidence
 from analytics.results.study.schedule import Footing, Schedule
 from analytics.results.table import Coded, RatingTable, in_batches, rating_table
-from analytics.stats.arrays import Codes, Mask, per_group, renumbered
+from analytics.stats.arrays import Codes, Mask, per_group, renumber
 from juryroom.core.fingerprint import fingerprint
 from studies.formats import judged
 from studies.formats.dossier import Dossier, Row
@@ -39,7 +39,7 @@ class Gathered:
 
     def part(self, name: str = WHOLE) -> Evidence:
         """Returns the tables with only the rows of one part, which by default is the whole answer."""
-        return Evidence(**{kind: table and table.of(name) for kind, table in vars(self.tables).items()})
+        return Evidence(**{kind: table and table.for_criterion(name) for kind, table in vars(self.tables).items()})
 
 
 class Source:
@@ -104,9 +104,7 @@ class Source:
         case, unit = judgments.case[chosen], judgments.unit[chosen]
         case_matters = np.array([name in ruled_cases or name in self.checklists for name in judgments.cases])[case]
         unit_matters = np.isin(unit, [key for key in rulings if isinstance(key, int)])
-        kind = renumbered(
-            judgments.pattern[chosen], np.where(case_matters, case + 1, 0), np.where(unit_matters, unit, 0)
-        )
+        kind = renumber(judgments.pattern[chosen], np.where(case_matters, case + 1, 0), np.where(unit_matters, unit, 0))
         rows_by_kind = []
         for example in per_group(kind, chosen).tolist():
             where = {"case": judgments.cases[judgments.case[example]], "unit": judgments.unit[example]}
@@ -161,7 +159,7 @@ class Source:
         judgments, revisions = self.dossier.judgments, self.dossier.wordings(criterion.key)[-1]
         keep = judgments.each(lambda pattern: pattern.rubric_revision in revisions and "referred" in pattern.flags)
         keep &= judgments.counted(with_referred=True)
-        return _build_table(criterion, self._columns(criterion, np.flatnonzero(keep), {}))[0].of(WHOLE)
+        return _build_table(criterion, self._columns(criterion, np.flatnonzero(keep), {}))[0].for_criterion(WHOLE)
 
     def _split_into_parts(self, criterion: Criterion, rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
         """Names each row's part in place of its criterion. A checklist's or an outcome's label becomes several rows."""
@@ -186,7 +184,7 @@ def _build_table(criterion: Criterion, batches: Iterable[Mapping[str, object]]) 
     table = rating_table(batches)
     if criterion.compares:
         return table, 0
-    ballot = renumbered(table.criterion, table.case, table.left, table.rater)
+    ballot = renumber(table.criterion, table.case, table.left, table.rater)
     withheld = np.isin(table.answer, [code for code, answer in enumerate(table.answers) if answer in STATES])
     worst_first = np.lexsort((-table.arrival, ~withheld))
     keep = (per_group(ballot[worst_first], worst_first)[ballot] == np.arange(len(ballot))) | ~table.is_named("rater")

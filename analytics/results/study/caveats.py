@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from analytics.results.criterion.choices import Cases
+from analytics.results.criterion.options import Cases
 from analytics.results.study.conduct import Tally, standing_exclusions
 from analytics.results.study.schedule import adjudication_to_come
 from analytics.results.types.base import Caveat

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise, product
 
-from analytics.results.criterion.choices import Choices, Scale
-from analytics.results.criterion.comparison import ONE_RATERS_VIEW, compare, in_brief
+from analytics.results.criterion.comparison import ONE_RATERS_VIEW, compare, summarize
 from analytics.results.criterion.cuts import VARIANTS
 from analytics.results.criterion.headline import deciding_part
+from analytics.results.criterion.options import Options, Scale
 from analytics.results.table import RatingTable
 from analytics.results.types.base import Caveat, Estimate
 from analytics.results.types.comparison import Comparison, Cut, VoteComparison
@@ -117,10 +117,10 @@ def guardrail_caveats(guardrails: list[GuardrailResult], criteria: Mapping[str, 
                 yield Caveat(code="sensitive", message=message)
 
 
-def glance_at(table: RatingTable, scale: Scale, choices: Choices) -> Glance:
+def glance_at(table: RatingTable, scale: Scale, options: Options) -> Glance:
     """Compares the systems, without the agreement and the other parts of the full results."""
-    comparison = compare(table, scale, choices)
-    return Glance(comparison, in_brief(comparison, choices.pair, scale, choices), scale)
+    comparison = compare(table, scale, options)
+    return Glance(comparison, summarize(comparison, options.pair, scale, options), scale)
 
 
 def criteria_to_decide(protocol: Protocol) -> list[str]:

@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Sequence
 
 from analytics.results.calibration.describe import with_judges
-from analytics.results.criterion.choices import Choices, Progress, quietly
 from analytics.results.criterion.describe import Described
+from analytics.results.criterion.options import Options, Progress, ignore_progress
 from analytics.results.criterion.raters import describe_raters
 from analytics.results.from_ratings import describe_sources, merge_caveats, unit_rows
 from analytics.results.study import caveats
 from analytics.results.study.answers import IMPORTED, LIVE, Source
-from analytics.results.study.choices import choices_of
 from analytics.results.study.conduct import Tally, describe_conduct, describe_declared, standing_exclusions
 from analytics.results.study.decision import guardrail_caveats, judge_guardrails, judge_primary
-from analytics.results.study.forms import choices_for, count_written_answers, describe_form
+from analytics.results.study.forms import count_written_answers, describe_form, options_for
 from analytics.results.study.gate import gate_of
 from analytics.results.study.gold_items import drift_rule
 from analytics.results.study.judges import StudyJudges
+from analytics.results.study.options import options_of
 from analytics.results.study.quality import describe_quality
 from analytics.results.study.schedule import Schedule
 from analytics.results.table import RatingTable, in_batches, rating_table
@@ -48,7 +48,7 @@ def sources_of(dossier: Dossier) -> list[str]:
     return sources
 
 
-def study_documents(dossier: Dossier, progress: Progress = quietly) -> dict[str, StudyResults]:
+def study_documents(dossier: Dossier, progress: Progress = ignore_progress) -> dict[str, StudyResults]:
     """Returns the results by source, and the live ones even if empty. The sources are never pooled."""
     sources, judges = sources_of(dossier), StudyJudges(dossier)
     on_sources = [Caveat(code="two_sources", message=TWO_SOURCES)] if len(sources) == 2 else []
@@ -64,16 +64,18 @@ def study_units(dossier: Dossier, name: str) -> Iterator[dict[str, object]]:
     source = Source(dossier, name)
     for criterion in dossier.protocol.compared:
         gathered = source.gather(criterion)
-        yield from unit_rows(gathered.tables.raw.of(WHOLE), criterion.key, choices_for(criterion, gathered, Choices()))
+        yield from unit_rows(
+            gathered.tables.raw.for_criterion(WHOLE), criterion.key, options_for(criterion, gathered, Options())
+        )
 
 
 def _results_of_source(
     source: Source, judges: StudyJudges, on_sources: list[Caveat], progress: Progress
 ) -> StudyResults:
     dossier, protocol, is_live = source.dossier, source.dossier.protocol, source.name == LIVE
-    choices, schedule = choices_of(source, protocol, progress), Schedule(dossier)
+    options, schedule = options_of(source, protocol, progress), Schedule(dossier)
     described = {
-        criterion.key: _describe_with_judges(source, criterion, judges, choices) for criterion in protocol.compared
+        criterion.key: _describe_with_judges(source, criterion, judges, options) for criterion in protocol.compared
     }
     compared = {key: results for key, (results, _) in described.items()}
     criteria = {
@@ -83,7 +85,7 @@ def _results_of_source(
     reported = {key: results.sensitivity[0] for key, results in compared.items()}
     guardrails = judge_guardrails(protocol, reported)
     study, raters, on_conduct = (
-        _live_provenance(dossier, choices) if is_live else _imported_provenance(dossier, choices)
+        _live_provenance(dossier, options) if is_live else _imported_provenance(dossier, options)
     )
     results = StudyResults(
         confidence=confidence.current().level,
@@ -124,10 +126,10 @@ def _as_preregistered(source: Source, progress: Progress) -> AsPreregistered | N
         return None
     criteria, reported = {}, {}
     with confidence.using(level=frozen.analysis.confidence):
-        choices = choices_of(source, frozen, progress)
+        options = options_of(source, frozen, progress)
         for criterion in frozen.compared:
             gathered = source.gather(criterion, source.dossier.as_frozen(criterion.key))
-            results = describe_form(criterion, gathered, choices)[0]
+            results = describe_form(criterion, gathered, options)[0]
             criteria[criterion.key] = PreregisteredCriterion.model_validate(results, from_attributes=True)
             reported[criterion.key] = results.sensitivity[0]
     return AsPreregistered(
@@ -144,18 +146,18 @@ def _what_findings_rest_on(protocol: Protocol) -> tuple[str, ...]:
     return protocol.claim, protocol.decision, protocol.design.cluster, str(protocol.analysis), protocol.rubric_hash()
 
 
-def _describe_with_judges(source: Source, criterion: Criterion, judges: StudyJudges, choices: Choices) -> Described:
+def _describe_with_judges(source: Source, criterion: Criterion, judges: StudyJudges, options: Options) -> Described:
     """Returns one criterion's results, with its judges and with the answers under its earlier wordings."""
     gathered = source.gather(criterion)
     raw = gathered.tables.raw
     results, on_results = with_judges(
-        describe_form(criterion, gathered, choices),
-        raw.of(WHOLE),
+        describe_form(criterion, gathered, options),
+        raw.for_criterion(WHOLE),
         judges.on(criterion, source),
-        choices_for(criterion, gathered, choices),
+        options_for(criterion, gathered, options),
         raw.where(raw.is_named("criterion")) if criterion.has_items else None,
     )
-    earlier = list(_earlier_revisions(source, criterion, choices)) if source.name == LIVE else []
+    earlier = list(_earlier_revisions(source, criterion, options)) if source.name == LIVE else []
     if not earlier:
         return results, on_results
     apart = counted(sum(revision.counts.judgments for revision in earlier), "judgment")
@@ -165,16 +167,16 @@ def _describe_with_judges(source: Source, criterion: Criterion, judges: StudyJud
     return results.replace(earlier_revisions=earlier), [*on_results, Caveat(code="reworded", message=message)]
 
 
-def _earlier_revisions(source: Source, criterion: Criterion, choices: Choices) -> Iterator[EarlierRevision]:
+def _earlier_revisions(source: Source, criterion: Criterion, options: Options) -> Iterator[EarlierRevision]:
     for revisions in source.dossier.wordings(criterion.key)[:-1]:
-        results = describe_form(criterion, source.gather(criterion, revisions), choices)[0]
+        results = describe_form(criterion, source.gather(criterion, revisions), options)[0]
         if results.counts.judgments:
             cut = {name: value for name, value in results.sensitivity[0] if name != "variant"}
             alpha = results.agreement.alpha
             yield EarlierRevision(**cut, rubric_revisions=sorted(revisions), counts=results.counts, alpha=alpha)
 
 
-def _live_provenance(dossier: Dossier, choices: Choices) -> Provenance:
+def _live_provenance(dossier: Dossier, options: Options) -> Provenance:
     if not dossier.study["opened_at"]:
         return describe_declared(dossier.protocol), [], []
     protocol, retired = dossier.protocol, {item["unit"] for item in dossier.study["retired_gold"]}
@@ -182,16 +184,16 @@ def _live_provenance(dossier: Dossier, choices: Choices) -> Provenance:
     records = describe_raters(tally.work(primary), tally.gold, drift_rule(protocol, dossier.plan))
     quality = describe_quality(dossier.judgments, primary, retired)
     raters = [LiveRaterResults(**vars(record), **vars(quality[record.rater])) for record in records]
-    conduct = describe_conduct(dossier, tally, choices.cases.stratum)
+    conduct = describe_conduct(dossier, tally, options.cases.stratum)
     return conduct, raters, caveats.live_caveats(dossier, tally, conduct, raters)
 
 
-def _imported_provenance(dossier: Dossier, choices: Choices) -> Provenance:
+def _imported_provenance(dossier: Dossier, options: Options) -> Provenance:
     raters, on_sources = describe_sources(
         [_imported_table(dossier, "label"), _imported_table(dossier, "winner", "left", "right")]
     )
     raters.sort(key=lambda entry: entry.rater)
-    return describe_declared(dossier.protocol), raters, caveats.imported_caveats(dossier, choices.cases, on_sources)
+    return describe_declared(dossier.protocol), raters, caveats.imported_caveats(dossier, options.cases, on_sources)
 
 
 def _imported_table(dossier: Dossier, answer: str, *sides: str) -> RatingTable:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from analytics.results.criterion.choices import YES_NO, Choices, Scale
 from analytics.results.criterion.comparison import compare
-from analytics.results.criterion.describe import Described, Evidence, answers_of, describe_criterion
+from analytics.results.criterion.describe import Described, Evidence, describe_criterion, read_answers
+from analytics.results.criterion.options import YES_NO, Options, Scale
 from analytics.results.study.answers import Gathered
 from analytics.results.study.items import describe_items
 from analytics.results.types.base import Caveat
@@ -20,21 +20,21 @@ from analytics.results.types.criterion import (
     VoteResults,
     WrittenResults,
 )
-from analytics.stats.arrays import distinct, renumbered
+from analytics.stats.arrays import count_distinct, renumber
 from juryroom.core.messages import Message, Text, paragraph, plural
 from studies.protocol.forms.base import STATES, WRITTEN, Criterion
 
 
-def choices_for(criterion: Criterion, gathered: Gathered, choices: Choices) -> Choices:
-    """Returns the study's choices with this criterion's scale and direction."""
+def options_for(criterion: Criterion, gathered: Gathered, options: Options) -> Options:
+    """Returns the study's options with this criterion's scale and direction."""
     known = None if criterion.compares else _scale_of(criterion, gathered)
-    return replace(choices, known_scale=known, direction=criterion.direction).for_criterion(criterion.key)
+    return replace(options, known_scale=known, direction=criterion.direction).for_criterion(criterion.key)
 
 
-def describe_form(criterion: Criterion, gathered: Gathered, choices: Choices) -> Described:
+def describe_form(criterion: Criterion, gathered: Gathered, options: Options) -> Described:
     """Returns what people found on a criterion, with a checklist's items or an outcome's measures."""
-    choices = choices_for(criterion, gathered, choices)
-    results, caveats = describe_criterion(gathered.part(), choices)
+    options = options_for(criterion, gathered, options)
+    results, caveats = describe_criterion(gathered.part(), options)
     if isinstance(results, VoteResults):
         is_ranked = criterion.unit_size > 2 and gathered.units
         counts = _ranking_counts(results.counts, gathered) if is_ranked else results.counts
@@ -42,10 +42,10 @@ def describe_form(criterion: Criterion, gathered: Gathered, choices: Choices) ->
     measure = criterion.measure if criterion.measure and criterion.direction else ""
     items = measures = None
     if criterion.has_items:
-        items, on_items = describe_items(criterion, gathered.tables.raw, choices)
+        items, on_items = describe_items(criterion, gathered.tables.raw, options)
         caveats += on_items
     if criterion.part_measures:
-        measures = {name: _compare_on_measure(criterion, name, gathered, choices) for name in criterion.part_measures}
+        measures = {name: _compare_on_measure(criterion, name, gathered, options) for name in criterion.part_measures}
     if gathered.repeats:
         repeats = plural(
             "Raters met an output again in another unit {count} time.",
@@ -64,9 +64,9 @@ def count_written_answers(criterion: Criterion, gathered: Gathered) -> WrittenRe
     times = Counter(table.answers[code] for code in table.answer.tolist())
     counts = LabelCounts(
         judgments=times.total(),
-        units=distinct(renumbered(table.case, table.left)),
-        cases=distinct(table.case),
-        raters=distinct(table.rater),
+        units=count_distinct(renumber(table.case, table.left)),
+        cases=count_distinct(table.case),
+        raters=count_distinct(table.rater),
         answered=times[WRITTEN],
         **{state: times[state] for state in STATES},
     )
@@ -109,12 +109,12 @@ def scale_of_part(criterion: Criterion, name: str, evidence: Evidence) -> Scale:
     return _numeric_scale(evidence) if part and not part.is_rate else YES_NO
 
 
-def _compare_on_measure(criterion: Criterion, name: str, gathered: Gathered, choices: Choices) -> LabelComparison:
+def _compare_on_measure(criterion: Criterion, name: str, gathered: Gathered, options: Options) -> LabelComparison:
     evidence = gathered.part(name)
     scale = scale_of_part(criterion, name, evidence)
-    choices = replace(choices, known_scale=scale, direction=-1, pair=None)
-    choices = replace(choices, criteria_together=len(criterion.part_measures) * choices.criteria_together)
-    comparison = compare(answers_of(evidence.raw, choices)[0].table, scale, choices)
+    options = replace(options, known_scale=scale, direction=-1, pair=None)
+    options = replace(options, criteria_together=len(criterion.part_measures) * options.criteria_together)
+    comparison = compare(read_answers(evidence.raw, options)[0].table, scale, options)
     assert isinstance(comparison, LabelComparison)
     systems = [entry.replace(distribution=None) for entry in comparison.systems]
     return LabelComparison(verdict=comparison.verdict, systems=systems, differences=comparison.differences)

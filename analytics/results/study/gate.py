@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from analytics.results.criterion.describe import answers_of
+from analytics.results.criterion.describe import read_answers
 from analytics.results.study import decision
 from analytics.results.study.answers import LIVE, Source
-from analytics.results.study.choices import choices_of
 from analytics.results.study.conduct import standing_exclusions
-from analytics.results.study.forms import choices_for
+from analytics.results.study.forms import options_for
+from analytics.results.study.options import options_of
 from analytics.results.study.schedule import NO_LOOK, Footing, Schedule
 from analytics.results.types.gate import Gate
 from analytics.stats import confidence
@@ -36,14 +36,14 @@ def _glances(dossier: Dossier, footing: Footing, variant: str = "raw") -> dict[s
     """Compares the systems on the criteria that decide. `variant` names one of the tables of `Evidence`."""
     frozen, source, criteria = dossier.protocols[0], Source(dossier, LIVE, footing), {}
     with confidence.using(level=frozen.analysis.confidence):
-        choices = choices_of(source, frozen)
+        options = options_of(source, frozen)
         for key in decision.criteria_to_decide(frozen):
             gathered = source.gather(frozen.by_key[key], dossier.as_frozen(key))
-            criterion_choices, evidence = choices_for(frozen.by_key[key], gathered, choices), gathered.part()
+            criterion_options, evidence = options_for(frozen.by_key[key], gathered, options), gathered.part()
             if variant == "adjudicated" and evidence.adjudicated:
-                criterion_choices = replace(criterion_choices, fixed_panel=True)  # As in the results' own variant.
-            answers = answers_of(getattr(evidence, variant) or evidence.raw, criterion_choices)[0]
-            criteria[key] = decision.glance_at(answers.table, answers.scale, criterion_choices)
+                criterion_options = replace(criterion_options, fixed_panel=True)  # As in the results' own variant.
+            answers = read_answers(getattr(evidence, variant) or evidence.raw, criterion_options)[0]
+            criteria[key] = decision.glance_at(answers.table, answers.scale, criterion_options)
     return criteria
 
 

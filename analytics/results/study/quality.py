@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from analytics.results.criterion.raters import share_of_hits
 from analytics.results.types.base import Estimate
 from analytics.results.types.raters import BatchChange, BatchEnd, Checks, FirstAgainstLast, OneSided, RaterQuality
-from analytics.stats.arrays import Codes, Floats, Mask, ratio, renumbered, sorted_order
-from analytics.stats.estimate import change_in_rate, rate, wilson
+from analytics.stats.arrays import Codes, Floats, Mask, ratio, renumber, sorted_order
+from analytics.stats.estimate import change_in_rate, wilson
 from juryroom.core.messages import Message
 from studies.formats.judgment_columns import Judgments, Pattern
 from studies.protocol.forms.base import Criterion, Label
@@ -44,7 +45,7 @@ def describe_quality(judgments: Judgments, primary: Criterion, retired: Collecti
     answers = [_canonical_answer(pattern, primary) for pattern in judgments.patterns]
     answer = _number_texts([str(answer) if answer else "" for answer in answers])[judgments.pattern]
     revision = _number_texts([pattern.rubric_revision for pattern in judgments.patterns])[judgments.pattern]
-    unit = renumbered(judgments.unit, revision)
+    unit = renumber(judgments.unit, revision)
     work = judgments.each(lambda pattern: pattern.purpose == "work") & (answer >= 0)
 
     def matches_by_rater(first: Mask, second: Mask, key: Codes) -> dict[int, list[bool]]:
@@ -58,7 +59,7 @@ def describe_quality(judgments: Judgments, primary: Criterion, retired: Collecti
             outcomes[judgments.rater[row]].append(all(primary.agrees(labels[name], others[name]) for name in labels))
         return outcomes
 
-    repeats = matches_by_rater(work, judgments.each(_is_marked("repeat")), renumbered(unit, judgments.rater))
+    repeats = matches_by_rater(work, judgments.each(_is_marked("repeat")), renumber(unit, judgments.rater))
     reviews = matches_by_rater(work & judgments.each(_is_marked("sampled")), judgments.each(_is_marked("senior")), unit)
     checks = {name: np.bincount(judgments.rater, judgments.each(_is_marked(name))) for name in Checks.model_fields}
     columns: tuple[Any, ...] = (
@@ -93,10 +94,6 @@ def _number_texts(texts: list[str]) -> Codes:
     return np.array([numbering[text] if text else -1 for text in texts], dtype=np.int64)
 
 
-def _share(outcomes: list[bool], when_empty: Message) -> Estimate:
-    return Estimate.of(rate(sum(outcomes), len(outcomes), when_empty=when_empty))
-
-
 def _canonical_answer(pattern: Pattern, criterion: Criterion) -> dict[str, Label]:
     """Returns an answer in a form that ignores the order shown, and the order of keys, which PostgreSQL drops."""
     if not pattern.systems or pattern.state != "answered" or criterion.is_written:
@@ -118,7 +115,7 @@ def _answer_as_clicked(pattern: Pattern, primary: Criterion) -> str:
 
 def _task_scores(judgments: Judgments, retired: Collection[str], unit: Codes, answer: Codes, work: Mask) -> Floats:
     """Scores each judgment: by a hit on hidden gold, or by the share of the other raters who said the same."""
-    counted, same = judgments.counted() & work, renumbered(unit, answer + 1)
+    counted, same = judgments.counted() & work, renumber(unit, answer + 1)
     agreeing, others = (np.bincount(key, counted)[key] - counted for key in (same, unit))
 
     def hit(pattern: Pattern) -> float:
@@ -139,9 +136,9 @@ def _rater_quality(checks: Checks, repeats: list[bool], reviews: list[bool], tas
     picks = tasks.side[tasks.side >= 0]
     return RaterQuality(
         checks=checks,
-        repeat_agreement=_share(repeats, Message("No unit came twice.")),
-        review_agreement=_share(reviews, Message("No answer was reviewed.")),
-        first_position_rate=_share((picks == 0).tolist(), Message("No side was picked.")),
+        repeat_agreement=share_of_hits(repeats, Message("No unit came twice.")),
+        review_agreement=share_of_hits(reviews, Message("No answer was reviewed.")),
+        first_position_rate=share_of_hits((picks == 0).tolist(), Message("No side was picked.")),
         one_sided=_favoured_side(picks) or _favoured_answer(tasks),
         first_against_last=_first_against_last(tasks, next(pooled), next(pooled)),
         batches=[

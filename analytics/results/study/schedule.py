@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from analytics.results.types.base import Caveat
 from analytics.results.types.gate import LookRound, LookSequence, PlannedLook, SequenceState, TakenLook
-from analytics.stats.spending import curtailed, levels_at
+from analytics.stats.spending import curtailed_level, look_levels
 from juryroom.core.counts import counted
 from juryroom.core.messages import Message, Text, paragraph, plural
 from studies.formats.dossier import Dossier
@@ -42,7 +42,7 @@ class Schedule:
 
     @property
     def levels(self) -> list[float]:
-        return levels_at(self.cases, self.alpha, evenly=self.frozen.is_adaptive)
+        return look_levels(self.cases, self.alpha, evenly=self.frozen.is_adaptive)
 
     def at_look(self, number: int) -> Footing:
         return Footing(self.levels[number - 1] / self.alpha, self.study["rounds"][number - 1]["last_unit"])
@@ -75,7 +75,7 @@ class Schedule:
         share_in = max(0, 1 - self.owed / self.dossier.plan.slots)
         if share_in < CURTAILED_FROM:
             return Footing(running=True)
-        return Footing(curtailed(share_in, self.alpha) / self.alpha)
+        return Footing(curtailed_level(share_in, self.alpha) / self.alpha)
 
     def why_the_gate_waits(self) -> Text | None:
         """Returns why the gate cannot go by the evidence, or None if it can."""

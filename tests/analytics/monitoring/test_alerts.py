@@ -7,7 +7,7 @@ import pytest
 from django.apps import apps
 
 from analytics.models import AlertDecision
-from analytics.stats.drift import spell_around
+from analytics.stats.drift import careless_spell
 from analytics.tasks import watch_raters
 from tests.analytics.monitoring.test_monitoring import checked, watched
 from tests.support import samples
@@ -145,7 +145,7 @@ def test_a_range_that_makes_no_sense_is_refused(team, clock):
 
 def test_with_no_evidence_between_two_checks_the_change_is_put_halfway():
     careful, unchecked, miss = [-9.0], [0.0] * 10, [9.0]
-    assert spell_around(careful * 3 + unchecked + miss + unchecked, alarm_at=13) == range(8, 24)
+    assert careless_spell(careful * 3 + unchecked + miss + unchecked, alarm_at=13) == range(8, 24)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from analytics.planning.sizing import Size
-from analytics.stats.loads import shares_of_work, skew_of
+from analytics.stats.loads import estimate_skew, shares_of_work
 from benchmarks.fewer_judgments import DESIGNS, Crowd, World
 
 BY_NAME = {design.name: design for design in DESIGNS}
@@ -46,11 +46,11 @@ def test_a_small_pilot_never_shows_that_raters_are_all_alike():
 @pytest.mark.parametrize("skew", [0, 0.5, 1, 1.5])
 def test_the_skew_of_loads_is_read_from_the_judgments(skew):
     batch = Crowd(World([0, 0], skew=skew), Size(3000, 20, 3), np.random.default_rng(0)).everything(range(3000))
-    assert skew_of(batch["rater"].codes, batch["case"].codes) == pytest.approx(skew, abs=0.1)
+    assert estimate_skew(batch["rater"].codes, batch["case"].codes) == pytest.approx(skew, abs=0.1)
 
 
 def test_raters_who_all_judge_everything_show_no_skew():
-    assert skew_of(np.tile(np.arange(3), 50), np.arange(50).repeat(3)) is None
+    assert estimate_skew(np.tile(np.arange(3), 50), np.arange(50).repeat(3)) is None
 
 
 def test_nobody_takes_more_than_a_unit_or_a_limit_allows():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from analytics.stats.drift import alarm_chance, cusum_for, watch
+from analytics.stats.drift import alarm_chance, cusum_for, detect_drift
 
 
 def test_the_default_pass_mark_gives_the_published_constants():
@@ -16,8 +16,8 @@ def test_one_honest_rater_in_twenty_at_most_is_flagged(pass_mark, volume):
     simulated = np.random.default_rng(1).random((4000, volume)) < honest
     exact = alarm_chance(cusum, honest, volume)
     assert exact <= 0.05
-    assert np.mean([watch(hits, cusum).alarm for hits in simulated.tolist()]) == pytest.approx(exact, abs=0.012)
+    assert np.mean([detect_drift(hits, cusum).alarm for hits in simulated.tolist()]) == pytest.approx(exact, abs=0.012)
 
 
 def test_a_good_start_does_not_hide_a_later_fall():
-    assert watch([True] * 100 + [False] * 5, cusum_for(0.8, 50)).alarm_at == 105
+    assert detect_drift([True] * 100 + [False] * 5, cusum_for(0.8, 50)).alarm_at == 105

@@ -4,7 +4,7 @@ import pytest
 from django.db import IntegrityError, transaction
 from scipy import special
 
-from analytics.stats.spending import levels_at
+from analytics.stats.spending import look_levels
 from juryroom import analyze
 from studies.exchange.integrity import faults_in
 from studies.models import Look, Study
@@ -22,7 +22,7 @@ def looked_at(team, looks=5, cases=100, pairs="all", systems=("Orion", "Lyra"), 
 
 
 def test_the_boundaries_are_lan_and_demets():
-    levels = levels_at([1, 2, 3, 4, 5], 0.05, evenly=False)
+    levels = look_levels([1, 2, 3, 4, 5], 0.05, evenly=False)
     assert [-special.ndtri(level / 2) for level in levels] == pytest.approx(
         [4.877, 3.357, 2.680, 2.290, 2.031], abs=1e-3
     )

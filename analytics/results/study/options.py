@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from analytics.results.criterion.choices import Cases, Choices, Progress, quietly
+from analytics.results.criterion.options import Cases, Options, Progress, ignore_progress
 from analytics.results.study.answers import IMPORTED, LIVE, Source
 from analytics.results.study.decision import criteria_to_decide
 from juryroom.core.fingerprint import fingerprint
@@ -10,11 +10,11 @@ from studies.design.sampling import NO_VALUE, slice_value
 from studies.protocol.schema import Design, Protocol
 
 
-def choices_of(source: Source, protocol: Protocol, progress: Progress = quietly) -> Choices:
+def options_of(source: Source, protocol: Protocol, progress: Progress = ignore_progress) -> Options:
     """Returns the settings for analysing this source under this version of the protocol."""
     dossier, analysis = source.dossier, protocol.analysis
     deciding = criteria_to_decide(protocol)
-    return Choices(
+    return Options(
         bootstrap=analysis.bootstrap or 0,
         # From the protocol as it was frozen, so nobody can try seeds until one pleases.
         seed=int((dossier.study["preregistered_hash"] or fingerprint(dossier.preregistered))[:8], 16),

@@ -14,7 +14,7 @@ from studies.formats.turns import first_turn_of
 Progress = Callable[[str, float | None], None]
 
 
-def quietly(doing: str, share: float | None) -> None:
+def ignore_progress(doing: str, share: float | None) -> None:
     pass
 
 
@@ -45,6 +45,7 @@ class Cases:
     slices: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # By field.
 
     def applied_to(self, table: RatingTable) -> RatingTable:
+        """Gives the table's rows the clusters and the weights of their cases."""
         if self.cluster or has_turns(table):
             table = replace(table, larger_cluster=self._clusters(table.cases)[table.case])
         return replace(table, weight=self._weights(table)) if len(self.available) > 1 and len(table.case) else table
@@ -68,16 +69,17 @@ class Cases:
 
 
 def has_turns(table: RatingTable) -> bool:
+    """Tells whether some cases are later turns of a conversation."""
     return any(first_turn_of(case) != case for case in table.cases)
 
 
 @dataclass(frozen=True)
-class Choices:
+class Options:
     scale: str | None = None  # The labels' level of measurement.
     levels: Sequence[str] = ()  # Every label that was on offer, lowest first.
     bootstrap: int = 0  # Resamples.
     seed: int = 0
-    progress: Progress = quietly
+    progress: Progress = ignore_progress
     min_kappa: float = 0.7  # A judge's, with people.
     lower_is_better: Collection[str] = ()  # The criteria of a file on which it is.
     criteria_together: int = 1  # How many criteria share one chance of a false finding with this one.
@@ -94,6 +96,7 @@ class Choices:
     pair: tuple[str, str] | None = None  # The candidate and the baseline.
     cases: Cases = field(default_factory=Cases)
 
-    def for_criterion(self, key: str) -> "Choices":
+    def for_criterion(self, key: str) -> "Options":
+        """Sets the direction and the correction for several criteria that apply to this one."""
         direction = -1 if key in self.lower_is_better else self.direction
         return replace(self, direction=direction, criteria_together=len(self.secondary) if key in self.secondary else 1)
