@@ -7,7 +7,6 @@ class Command(makemessages.Command):
     xgettext_options = [
         *makemessages.Command.xgettext_options,
         "--keyword=Message",
-        "--keyword=Phrase",
         "--keyword=BadRow",
         "--keyword=plural:1,2",
         "--keyword=declare:2",
