@@ -77,6 +77,9 @@ def test_every_row_is_there_with_every_value(restored):
         if count and table not in CACHES:
             released = rows_in(FOLDER / "backup.zip", table)
             assert len(released) == count
+            for row in released:
+                # It held how to translate the row's English text, and no column does that now. The text is checked.
+                row.pop("recipes", None)
             assert_kept({table: rows_in(restored.folder / "again.zip", table)}, {table: released})
 
 
