@@ -11,7 +11,7 @@ REPEAT_GAP = 10
 
 
 def repeat_is_due(seed: str, answered: int, repeated: int, rate: float) -> bool:
-    """As with hidden gold, there is one in each stretch of 1/rate tasks. One that cannot be shown then comes later."""
+    """Says whether to repeat a unit now. One falls in each stretch of 1/rate tasks, or later if none can be shown."""
     if not rate or answered <= REPEAT_GAP or repeated > (stretch := stretch_of(answered, rate)):
         return False
     return repeated < stretch or place_in(f"repeat:{seed}", stretch, rate) <= answered
@@ -19,13 +19,13 @@ def repeat_is_due(seed: str, answered: int, repeated: int, rate: float) -> bool:
 
 @lru_cache
 def most_repeats(units: int, others: int, rate: float) -> int:
-    """The most that a rater meets while judging this many units, among this many other checks."""
+    """Returns the most repeats that a rater meets while judging this many units, among this many other checks."""
     share = exactly(rate)
     return math.ceil((units + others) * share / (1 - share)) if units > REPEAT_GAP + 1 else 0
 
 
 def is_sampled(seed: str, batch: int, position: int, size: int, rate: float) -> bool:
-    """Each batch gives its share, rounded up, from random places. `position` counts from 0."""
+    """Says whether an answer goes to review. A batch gives its share, rounded up. `position` counts from 0."""
     wanted = math.ceil(exactly(rate) * size)
     if not wanted:
         return False

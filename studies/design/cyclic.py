@@ -12,19 +12,19 @@ MOST_BLOCKS = 200
 
 
 def deck(systems: int, size: int, rng: random.Random) -> Iterator[Subset]:
-    """Every subset of that size in turn, without end. Neighbours come first, which connects the systems soonest."""
-    return cycle(subset for base in _bases(systems, size, rng) for subset in _orbit(base, systems))
+    """Yields every subset of that size, without end. Neighbours come first, which connects the systems soonest."""
+    return cycle(subset for base in _orbit_bases(systems, size, rng) for subset in _orbit(base, systems))
 
 
 def balanced_blocks(systems: int, size: int, *, every_subset: bool = False) -> list[Subset] | None:
-    """Blocks in which every two systems are together equally often. None if that takes too many."""
+    """Returns blocks in which every two systems are together equally often, or None if that takes too many."""
     if 1 < size < systems and not every_subset and (ring := _difference_set(systems, size)):
         return ring
     return list(combinations(range(systems), size)) if math.comb(systems, size) <= MOST_BLOCKS else None
 
 
 def _difference_set(systems: int, size: int) -> list[Subset] | None:
-    """One block for each system, which is the fewest possible."""
+    """Returns one block for each system, which is the fewest possible, or None if it finds no such design."""
     if size * (size - 1) % (systems - 1) or math.comb(systems - 2, size - 2) > 200_000:
         return None
     for rest in combinations(range(2, systems), size - 2):
@@ -39,8 +39,8 @@ def _orbit(base: Subset, systems: int) -> list[Subset]:
     return list(dict.fromkeys(tuple(sorted((at + turn) % systems for at in base)) for turn in range(systems)))
 
 
-def _bases(systems: int, size: int, rng: random.Random) -> Iterator[Subset]:
-    """One subset from each orbit."""
+def _orbit_bases(systems: int, size: int, rng: random.Random) -> Iterator[Subset]:
+    """Yields one subset from each orbit."""
     if (count := math.comb(systems - 1, size - 1)) <= MOST_ORBITS:
         others = rng.sample(list(combinations(range(1, systems), size - 1)), count)
     else:

@@ -26,14 +26,14 @@ class Effort:
 
 
 def effort_of(protocol: Protocol, plan: Plan, raters: int, seconds: float) -> Effort:
-    """If each rater passes the exam at once."""
+    """Estimates the tasks, time and pay, assuming that each rater passes the exam at once."""
     units, rules, pay = math.ceil(plan.slots / raters), protocol.breaks, protocol.pay
     hidden = most_hidden_gold(units, protocol.checks.hidden_gold, plan.hidden_gold)
     checks = hidden + most_repeats(units, hidden, protocol.repeat_rate)
-    entry = plan.training_gold + min(protocol.exam.items, plan.exam_gold)
-    tasks = raters * (entry + checks) + plan.slots + math.ceil(plan.slots * protocol.review_rate)
+    entry_tasks = plan.training_gold + min(protocol.exam.items, plan.exam_gold)
+    tasks = raters * (entry_tasks + checks) + plan.slots + math.ceil(plan.slots * protocol.review_rate)
     breaks = (units + checks - 1) // rules.batch_size * rules.minutes * 60
-    around = SECONDS_FOR_INSTRUCTIONS + plan.training_gold * seconds + breaks
-    milliseconds = round(1000 * (tasks * seconds + raters * around))
+    overhead_seconds = SECONDS_FOR_INSTRUCTIONS + plan.training_gold * seconds + breaks
+    milliseconds = round(1000 * (tasks * seconds + raters * overhead_seconds))
     work = math.ceil(pay.for_work(tasks, milliseconds)) if pay else 0
     return Effort(tasks, milliseconds, work, max(work, pay.floor_for(milliseconds)) if pay else 0)

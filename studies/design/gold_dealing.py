@@ -14,7 +14,7 @@ TRAINING_ITEMS = 3
 
 
 def gold_orders(better: Sequence[int | None], rng: random.Random) -> list[Order]:
-    """Orders for a set of gold items, given the index of each one's better output, if it has one.
+    """Returns display orders for gold items, given the index of each one's better output, if it has one.
 
     The better output comes first in a random half, so that always picking one side cannot pass by luck.
     """
@@ -22,14 +22,17 @@ def gold_orders(better: Sequence[int | None], rng: random.Random) -> list[Order]
     lead = rng.randrange(2)
     places = [(lead + number) % 2 for number in range(sided)]
     rng.shuffle(places)
-    return [
-        rng.choice([AS_STORED, SWAPPED]) if index is None else AS_STORED if places.pop() == index else SWAPPED
-        for index in better
-    ]
+    orders = []
+    for index in better:
+        if index is None:
+            orders.append(rng.choice([AS_STORED, SWAPPED]))
+        else:
+            orders.append(AS_STORED if places.pop() == index else SWAPPED)
+    return orders
 
 
 def deal_gold(free: int, declared: Counter[str], protocol: Protocol) -> Counter[str]:
-    """How many of the `free` items, which name no use, go to each use. One exam's worth comes first."""
+    """Returns how many of the `free` items, which name no use, go to each use. One exam's worth comes first."""
     exam, hiding = protocol.exam, protocol.checks.hidden_gold > 0
     dealt: Counter[str] = Counter()
 
@@ -48,29 +51,31 @@ def deal_gold(free: int, declared: Counter[str], protocol: Protocol) -> Counter[
 
 
 def hidden_gold_is_due(seed: str, answered: int, rate: float) -> bool:
-    """One gold item falls at a random place in each stretch of 1/rate tasks: the rate is exact, the place is not."""
+    """Says whether the next task is hidden gold. One falls at a random place in each stretch of 1/rate tasks."""
     return bool(rate) and answered == place_in(seed, stretch_of(answered, rate), rate)
 
 
 def stretch_of(answered: int, rate: float) -> int:
+    """Returns the number of the stretch of 1/rate tasks that the next task falls in."""
     share = exactly(rate)
     return answered * share.numerator // share.denominator
 
 
 @lru_cache(maxsize=20_000)
 def place_in(seed: str, stretch: int, rate: float) -> int:
+    """Returns the seeded random place of the one check in a stretch."""
     places = range(math.ceil(stretch / exactly(rate)), math.ceil((stretch + 1) / exactly(rate)))
     return random.Random(f"{seed}:{stretch}").choice(places)
 
 
 @lru_cache
 def exactly(rate: float) -> Fraction:
-    """As it was written, and not as a float holds it."""
+    """Returns the rate as it was written, and not as a float holds it."""
     return Fraction(str(rate))
 
 
 @lru_cache
 def most_hidden_gold(units: int, rate: float, available: int) -> int:
-    """The most hidden gold that a rater meets while judging this many units."""
+    """Returns the most hidden gold that a rater meets while judging this many units."""
     share = exactly(rate)
     return min(available, math.ceil(units * share / (1 - share)))

@@ -11,7 +11,7 @@ MOST_ITEMS = 60
 
 
 def chance_of_guessing(protocol: Protocol, gold: Sequence[tuple[Mapping[str, Label], int]]) -> float:
-    """`gold` has each item's answers, and its number of outputs. Criteria are taken as independent."""
+    """Takes criteria as independent. `gold` has each item's answers, and its number of outputs."""
     chances, gold = [], gold[:MOST_ITEMS]
     for key, criterion in protocol.by_key.items():
         asked = [answers_in(criterion, labels[key], gold_names(range(size))) for labels, size in gold if key in labels]

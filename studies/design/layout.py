@@ -60,8 +60,8 @@ class Layout:
         self.systems = sorted({output.system for case in cases for output in case.outputs})
         self.left_out: Counter[str] = Counter()
         self.kept_for_gold = 0
-        usable = [kept for case in sorted(cases, key=lambda case: case.digest) if (kept := self._after_rules(case))]
-        self.cases, self.strata = self._sampled(usable)
+        usable = [kept for case in sorted(cases, key=lambda case: case.digest) if (kept := self._usable_part(case))]
+        self.cases, self.strata = self._draw_sample(usable)
         self.looks = (
             rounds.cases_by_look(len(self.cases), protocol.looks, adaptive=protocol.is_adaptive)
             if protocol.looks > 1
@@ -76,8 +76,8 @@ class Layout:
         self.blocks = self._blocks()
 
     def units_before_gold(self) -> int:
-        """Without listing them, so that a design past the limit is refused quickly."""
-        return sum(self._units_in(len(case.outputs)) for case in self.cases)
+        """Counts the units without listing them, so that a design past the limit is refused quickly."""
+        return sum(self._units_per_case(len(case.outputs)) for case in self.cases)
 
     def units(self, *, beyond_the_sample: bool = False) -> Iterator[LaidOut]:
         rng, self.kept_for_gold = random.Random(0), 0
@@ -87,7 +87,7 @@ class Layout:
             present = tuple(output.system for output in case.outputs)
             if present not in decks:
                 decks[present] = self._deck(present, rng)
-            for places in islice(decks[present], self._units_in(len(present))):
+            for places in islice(decks[present], self._units_per_case(len(present))):
                 outputs = [case.outputs[place] for place in sorted(places)]
                 if self._is_gold(case, outputs):
                     self.kept_for_gold += 1
@@ -95,13 +95,15 @@ class Layout:
                     yield LaidOut(case, outputs, self._blocks_for(outputs, turns, rng))
 
     def units_of(self, places: range, comparisons: Sequence[rounds.Pair] | None) -> Iterator[LaidOut]:
-        """Of the cases in these places: as they were planned, or among the `comparisons` that a look left open."""
+        """Yields the units of the cases in these places: as planned, or among the `comparisons` left open."""
         cases = self.cases[places.start : places.stop]
         if comparisons is None:
             ids = {case.id for case in self.cases[: places.stop]}
             earlier = ids - {case.id for case in cases}
             yield from (
-                one for one in takewhile(lambda one: one.case.id in ids, self.units()) if one.case.id not in earlier
+                unit
+                for unit in takewhile(lambda unit: unit.case.id in ids, self.units())
+                if unit.case.id not in earlier
             )
             return
         dealer = rounds.Dealer(comparisons, random.Random(places.start))
@@ -111,7 +113,8 @@ class Layout:
                 if not self._is_gold(case, shown := [outputs[system] for system in sorted(pair)]):
                     yield LaidOut(case, shown, [1] * self.design.judgments_per_unit)
 
-    def _after_rules(self, case: Candidate) -> Candidate | None:
+    def _usable_part(self, case: Candidate) -> Candidate | None:
+        """Returns the case without the outputs that the design excludes, or None if the case is left out."""
         design, outputs = self.design, case.outputs
         if design.self_naming == "exclude":
             outputs = [output for output in outputs if not output.names_itself]
@@ -126,26 +129,30 @@ class Layout:
             return replace(case, outputs=outputs)
         return None
 
-    def _sampled(self, cases: list[Candidate]) -> tuple[list[Candidate], list[Stratum]]:
+    def _draw_sample(self, cases: list[Candidate]) -> tuple[list[Candidate], list[Stratum]]:
         if not (sample := self.design.sample):
             return cases, []
         digests = defaultdict(list)
         for case in cases:
             digests[case.stratum].append(case.digest)
-        given = sampling.allocate({stratum: len(own) for stratum, own in digests.items()}, sample)
-        drawn = {digest for name, count in given.items() for digest in sampling.draw(digests[name], count, sample.seed)}
-        strata = [Stratum(stratum, len(digests[stratum]), count) for stratum, count in given.items()]
+        allocation = sampling.allocate({stratum: len(members) for stratum, members in digests.items()}, sample)
+        drawn = {
+            digest for name, count in allocation.items() for digest in sampling.draw(digests[name], count, sample.seed)
+        }
+        strata = [Stratum(stratum, len(digests[stratum]), count) for stratum, count in allocation.items()]
         return [case for case in cases if case.digest in drawn], strata
 
-    def _units_in(self, present: int) -> int:
+    def _units_per_case(self, present: int) -> int:
         size, pairs = min(self.most, present), self.design.pairs
         if isinstance(pairs, BaselinePairs):
             return math.ceil((present - 1) / (size - 1))
-        most = pairs.random if isinstance(pairs, RandomPairs) else present if pairs == "adaptive" else 10**18
-        return min(math.comb(present, size), most)
+        possible = math.comb(present, size)
+        if isinstance(pairs, RandomPairs):
+            return min(possible, pairs.random)
+        return min(possible, present) if pairs == "adaptive" else possible
 
     def _deck(self, present: Sequence[str], rng: random.Random) -> Iterator[Sequence[int]]:
-        """Places in a case's outputs, unit by unit. It goes on from one case to the next that has the same systems."""
+        """Deals places in a case's outputs, unit by unit, going on to the next case that has the same systems."""
         size, pairs = min(self.most, len(present)), self.design.pairs
         # The deck starts with the systems that have the fewest other chances.
         seats = sorted(rng.sample(range(len(present)), len(present)), key=lambda seat: self._chances[present[seat]])
@@ -162,20 +169,20 @@ class Layout:
         return case.prompt_digest in self.gold_prompts and unit_digest(case.prompt_digest, digests) in self.gold
 
     def _block_size(self) -> int:
-        """The systems that one rater may see."""
+        """Returns how many systems one rater may see."""
         wanted = {"between": self.most, "blocks": self.design.block_size or self.most + 1}
         return min(wanted.get(self.design.exposure, len(self.systems)), len(self.systems))
 
     def _blocks(self) -> list[frozenset[str]] | None:
-        """Numbered from 1. None if balance would take too many."""
+        """Returns the blocks, which are numbered from 1, or None if balance would take too many."""
         # Blocks that balance pairs need not hold every three systems, which a ranking can ask for.
-        found = cyclic.balanced_blocks(len(self.systems), self.block_size, every_subset=self.most > 2)
-        return None if found is None else [frozenset(self.systems[place] for place in block) for block in found]
+        blocks = cyclic.balanced_blocks(len(self.systems), self.block_size, every_subset=self.most > 2)
+        return None if blocks is None else [frozenset(self.systems[place] for place in block) for block in blocks]
 
     def _blocks_for(
         self, outputs: Sequence[Offered], turns: dict[tuple[str, ...], Iterator[int]], rng: random.Random
     ) -> list[int]:
-        """The blocks that may see these systems take their slots in turn."""
+        """Returns a block for each of a unit's slots. Those that may see these systems take turns."""
         assert self.blocks
         if len(self.blocks) == 1:
             return [1] * self.design.judgments_per_unit

@@ -20,13 +20,14 @@ class Counterbalance:
         self.turns: dict[tuple[Hashable, ...], Iterator[list[Order]]] = {}
 
     def orders(self, systems: Sequence[Hashable], slots: int) -> list[Order]:
+        """Returns a display order for each of a unit's slots."""
         if len(systems) == 1:
             return [[0]] * slots
         if len(systems) == 2:
-            return self._sides(systems[0], systems[1], slots)
+            return self._pair_orders(systems[0], systems[1], slots)
         return next(self.turns.setdefault(tuple(systems), self._rotations(len(systems), slots)))
 
-    def _sides(self, a: Hashable, b: Hashable, slots: int) -> list[Order]:
+    def _pair_orders(self, a: Hashable, b: Hashable, slots: int) -> list[Order]:
         ahead = (self.pair_lead[a, b] - self.pair_lead[b, a]) or (self.system_lead[a] - self.system_lead[b])
         a_leads = ahead < 0 if ahead else self.rng.random() < 0.5
         leader, follower = (a, b) if a_leads else (b, a)
@@ -36,7 +37,7 @@ class Counterbalance:
         return [AS_STORED if (slot % 2 == 0) == a_leads else SWAPPED for slot in range(slots)]
 
     def _rotations(self, size: int, slots: int) -> Iterator[list[Order]]:
-        """Rows of a Latin square. Every other unit mirrors the last, so no system mostly stands before another."""
+        """Yields Latin square rows. Every other unit mirrors the last, so no system mostly precedes another."""
         base = list(range(size))
         for start in count(step=slots):
             if start % size == 0:

@@ -50,17 +50,20 @@ class Plan:
 
     @classmethod
     def stored_as(cls, document: dict[str, Any]) -> "Plan":
+        """Reads a plan from its stored JSON."""
         rows = {"balance": Share, "blocks": Block, "strata": Stratum}
-        lists: dict[str, Any] = {name: [row(**each) for each in document.get(name, [])] for name, row in rows.items()}
+        lists: dict[str, Any] = {
+            name: [row(**values) for values in document.get(name, [])] for name, row in rows.items()
+        }
         return cls(**document | lists)
 
     @property
     def most_units(self) -> int:
-        """That one rater can get."""
+        """Returns the most units that one rater can get."""
         return max((block.units for block in self.blocks), default=0)
 
     def most_work(self, protocol: Protocol) -> float:
-        """The units that one rater is sure to get through before `max_per_rater` stops them."""
+        """Returns how many units one rater is sure to get through before `max_per_rater` stops them."""
         if not (most := protocol.design.max_per_rater):
             return math.inf
         hidden = min(self.hidden_gold, math.ceil(most * exactly(protocol.checks.hidden_gold)))
@@ -88,7 +91,7 @@ def plan_of(layout: Layout) -> Plan:
         units=sets.total(),
         slots=sets.total() * per_unit,
         balance=[Share(system, seen[system], seen[system] * per_unit) for system in layout.systems],
-        groups=_connected(layout.systems, sets) if layout.most > 1 else [],
+        groups=_connected_groups(layout.systems, sets) if layout.most > 1 else [],
         blocks=_blocks(layout, dealt),
         strata=layout.strata,
         looks=layout.looks,
@@ -102,16 +105,16 @@ def _blocks(layout: Layout, dealt: Counter[tuple[int, ...]]) -> list[Block]:
     blocks = []
     for number, systems in enumerate(layout.blocks or [], start=1):
         # For each way of dealing a unit's slots: this block's slots in it, and how many units were dealt so.
-        if own := [(ways.count(number), units) for ways, units in dealt.items() if number in ways]:
-            judgments = sum(slots * units for slots, units in own)
-            blocks.append(Block(number, sorted(systems), sum(units for _, units in own), judgments, max(own)[0]))
+        if shares := [(ways.count(number), units) for ways, units in dealt.items() if number in ways]:
+            judgments = sum(slots * units for slots, units in shares)
+            blocks.append(Block(number, sorted(systems), sum(units for _, units in shares), judgments, max(shares)[0]))
     return blocks
 
 
-def _connected(systems: list[str], sets: Counter[tuple[str, ...]]) -> list[list[str]]:
+def _connected_groups(systems: list[str], sets: Counter[tuple[str, ...]]) -> list[list[str]]:
     group = {system: {system} for system in systems}
-    for met in sets:
-        for a, b in pairwise(met):
+    for compared in sets:
+        for a, b in pairwise(compared):
             if group[a] is not group[b]:
                 group[a].update(group[b])
                 group |= dict.fromkeys(group[b], group[a])

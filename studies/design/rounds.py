@@ -9,7 +9,7 @@ FEWEST_CASES_A_ROUND = 5
 
 
 def cases_by_look(cases: int, looks: int, *, adaptive: bool) -> list[int]:
-    """How many are done by each look. Adaptive rounds start small, while every system is still in."""
+    """Returns how many cases are done by each look. Adaptive rounds start small, while every system is still in."""
     looks = max(1, min(looks, cases // FEWEST_CASES_A_ROUND))
     shares = [(look / looks) ** (1 + adaptive) for look in range(1, looks + 1)]
     return [
@@ -25,7 +25,7 @@ class Dealer:
         self.most = len({system for pair in comparisons for system in pair})
 
     def hand(self, present: Collection[str]) -> Iterator[Pair]:
-        """No more pairs than there are systems in them, as a further vote on the same case says less."""
+        """Yields a case's pairs: no more than there are systems in them, as a further vote on one case says less."""
         dealt = 0
         for _ in range(self.size):
             if (pair := next(self.deck))[0] in present and pair[1] in present:

@@ -88,18 +88,17 @@ BEFORE_SIGNING_UP = (WARNING_HEADING, TASK_HEADING, ENTRY_HEADING, PAY_HEADING, 
 
 
 def most_tasks(study: Study) -> int:
-    """The most that one rater can be given after the exam. It is fixed, so progress against it gives no check away."""
+    """Returns the most tasks that a rater can get after the exam. It is fixed, so progress gives no check away."""
     plan, protocol = study.plan, study.protocol
-    rates = (protocol.checks.hidden_gold if plan.hidden_gold else 0, protocol.repeat_rate)
+    gold_rate = protocol.checks.hidden_gold if plan.hidden_gold else 0
     hidden = repeats = -1
     # Each kind of check lengthens the run in which the other falls.
-    while (hidden, repeats) != (
-        found := (
-            most_hidden_gold(plan.most_units + max(repeats, 0), rates[0], plan.hidden_gold),
-            most_repeats(plan.most_units, max(hidden, 0), rates[1]),
-        )
-    ):
-        hidden, repeats = found
+    while True:
+        next_hidden = most_hidden_gold(plan.most_units + max(repeats, 0), gold_rate, plan.hidden_gold)
+        next_repeats = most_repeats(plan.most_units, max(hidden, 0), protocol.repeat_rate)
+        if (next_hidden, next_repeats) == (hidden, repeats):
+            break
+        hidden, repeats = next_hidden, next_repeats
     most = plan.most_units + hidden + repeats
     return min(most, protocol.design.max_per_rater or most)
 
@@ -110,33 +109,30 @@ def terms_of(study: Study) -> list[tuple[Message, Text]]:
         (
             TASK_HEADING,
             paragraph(
-                [_task(study), MOST_TASKS.format(tasks=plural("{count} task", "{count} tasks", most_tasks(study)))]
+                [
+                    _describe_task(study),
+                    MOST_TASKS.format(tasks=plural("{count} task", "{count} tasks", most_tasks(study))),
+                ]
             ),
         ),
         (TRIAL_HEADING, TRIAL if study.pilot_round else ""),
-        (ENTRY_HEADING, _entry(study)),
-        (CHECKS_HEADING, _checks(study)),
-        (REST_HEADING, _rest(study)),
-        (PAY_HEADING, _pay(study)),
+        (ENTRY_HEADING, _describe_practice_and_exam(study)),
+        (CHECKS_HEADING, _describe_checks(study)),
+        (REST_HEADING, _describe_breaks(study)),
+        (PAY_HEADING, _describe_pay(study)),
         (CHOICE_HEADING, CHOICE),
-        (STORED_HEADING, _stored(study)),
+        (STORED_HEADING, _describe_stored_data(study)),
     ]
     return [(heading, text) for heading, text in terms if text]
 
 
-def _task(study: Study) -> Text:
+def _describe_task(study: Study) -> Text:
     if study.protocol.is_done_elsewhere:
         return TRY_A_TASK
-    return {
-        1: RATE_ONE,
-        2: COMPARE_TWO,
-    }.get(
-        study.protocol.unit_size,
-        RANK_SEVERAL,
-    )
+    return {1: RATE_ONE, 2: COMPARE_TWO}.get(study.protocol.unit_size, RANK_SEVERAL)
 
 
-def _entry(study: Study) -> Text:
+def _describe_practice_and_exam(study: Study) -> Text:
     exam, sentences = study.protocol.exam, []
     if study.plan.training_gold:
         sentences.append(PRACTICE.format(items=plural("{count} item", "{count} items", study.plan.training_gold)))
@@ -152,7 +148,7 @@ def _entry(study: Study) -> Text:
     return paragraph(sentences)
 
 
-def _checks(study: Study) -> Text:
+def _describe_checks(study: Study) -> Text:
     protocol, sentences = study.protocol, []
     rules = protocol.rules
     if study.plan.hidden_gold:
@@ -171,7 +167,7 @@ def _checks(study: Study) -> Text:
     return paragraph([*sentences, DISAGREEING])
 
 
-def _rest(study: Study) -> Text:
+def _describe_breaks(study: Study) -> Text:
     rules, sentences = study.protocol.breaks, []
     if rules.minutes:
         sentences.append(
@@ -183,7 +179,7 @@ def _rest(study: Study) -> Text:
     return paragraph(sentences)
 
 
-def _pay(study: Study) -> Text:
+def _describe_pay(study: Study) -> Text:
     pay = study.protocol.pay
     if pay is None:
         return ""
@@ -206,7 +202,7 @@ def _pay(study: Study) -> Text:
     return paragraph([*sentences, PAY_STAYS])
 
 
-def _stored(study: Study) -> Text:
+def _describe_stored_data(study: Study) -> Text:
     recruit, days = study.protocol.recruit, study.organization.contact_days
     stored = [YOUR_ANSWERS, YOUR_WRITING, YOUR_TIMES]
     if recruit.screening or recruit.demographics:

@@ -1,7 +1,5 @@
 """Ends the rating of a member who is removed, or who becomes a viewer."""
 
-from typing import Any
-
 from django.db.models import Q
 from django.utils import timezone
 
@@ -12,7 +10,7 @@ from studies.models import Participant, Study
 from tenancy.models import Member
 
 
-def revoke_own_links(*, member: Member, actor: str, **_: Any) -> None:
+def revoke_own_links(*, member: Member, actor: str, **_: object) -> None:
     """Revokes the links that were made for the member's address, or that they joined by while signed in.
 
     Their answers and pay stay. So does a link to a closed study, which shows them their statement and earns nothing.

@@ -32,7 +32,7 @@ def invitations_to(study: Study) -> QuerySet[Invitation]:
 
 
 def invitation_or_404(study: Study, pseudonym: str) -> Invitation:
-    """Under the rater's lock, so call it in a transaction."""
+    """Locks the rater and returns their invitation, so call it in a transaction."""
     rater = pool.locked(pool.rater_or_404(pseudonym).pk)
     if invitation := invitations_to(study).filter(rater=rater).first():
         return invitation
@@ -43,25 +43,26 @@ def invitation_or_404(study: Study, pseudonym: str) -> Invitation:
 def invite(
     study: Study, people: Sequence[Invitee], population: str = "", group: str = "", *, send: bool = True, actor: str
 ) -> Invited:
-    """Links may be made for a draft. They tell the rater to come back until it opens."""
+    """Makes a link for each person. A link to a draft tells the rater to come back when it opens."""
     if study.is_closed:
         raise Conflict(_("The study is closed, so it takes no new raters."))
-    people = [replace(one, group=invitations.group_name(one.group or group)) for one in people]
-    made = invitations.invite_raters(
+    people = [replace(person, group=invitations.group_name(person.group or group)) for person in people]
+    links = invitations.invite_raters(
         study.organization_id, study.pk, people, population or study.protocol.population.raters, actor=actor
     )
-    if not study.protocol.pay and any(one.rater.population == Rater.Population.CROWD for one in made):
+    if not study.protocol.pay and any(link.rater.population == Rater.Population.CROWD for link in links):
         raise Conflict(Message("Crowd workers must be paid, and the protocol has no `pay`."))
-    mailed = mail.queue(made, paid=bool(study.protocol.pay), actor=actor) if send else 0
-    return Invited(made, mailed, _notes(made))
+    mailed = mail.queue(links, paid=bool(study.protocol.pay), actor=actor) if send else 0
+    return Invited(links, mailed, _notes_for_inviter(links))
 
 
 @transaction.atomic
 def revoke(study: Study, pseudonym: str, now: datetime, *, actor: str) -> None:
-    """The link stops working. Their task and place go to others, and their answers and pay stay."""
+    """Stops the link from working. The rater's task and place go to others, and their answers and pay stay."""
     invitation = invitation_or_404(study, pseudonym)
-    if found := participants.find_participant(invitation):
-        participants.put_down(participant := participants.fresh(found))
+    if participant := participants.find_participant(invitation):
+        participant = participants.fresh(participant)
+        participants.put_down(participant)
         participant.save()
     if invitation.place_until != places.FOR_GOOD:
         places.give_back(invitation, now)
@@ -72,7 +73,7 @@ def revoke(study: Study, pseudonym: str, now: datetime, *, actor: str) -> None:
 
 @transaction.atomic
 def reissue(study: Study, pseudonym: str, *, actor: str) -> Invitation:
-    """The old link stops working, and the new one leads to where they were."""
+    """Replaces the rater's link with a new one, which leads to where they were."""
     invitation = invitation_or_404(study, pseudonym)
     if invitation.rater.erased_at:
         raise Conflict(_("{rater} was erased, so they get no link.").format(rater=invitation.rater))
@@ -84,27 +85,27 @@ def reissue(study: Study, pseudonym: str, *, actor: str) -> Invitation:
     return invitation
 
 
-def _notes(made: list[Invitation]) -> list[str]:
+def _notes_for_inviter(links: list[Invitation]) -> list[str]:
     """Says where one person may now be two raters, or has no working link."""
-    notes, ours = [], [one.rater_id for one in made]
-    others = Rater.objects.exclude(pk__in=ours)
-    twins = others.filter(email__in=[one.rater.email for one in made if one.rater.email])
-    twins |= others.filter(name__in=[one.rater.name for one in made if one.rater.name and not one.rater.email])
-    if names := list(twins.values_list("pseudonym", flat=True)[:5]):
+    notes, invited_raters = [], [link.rater_id for link in links]
+    others = Rater.objects.exclude(pk__in=invited_raters)
+    namesakes = others.filter(email__in=[link.rater.email for link in links if link.rater.email])
+    namesakes |= others.filter(name__in=[link.rater.name for link in links if link.rater.name and not link.rater.email])
+    if names := list(namesakes.values_list("pseudonym", flat=True)[:5]):
         notes.append(
             _(
                 "The pool has others of the same name or unconfirmed address: {names}. They were not taken to be "
                 "the same people. To keep someone’s history and qualifications, invite them from the pool."
             ).format(names=listed(names))
         )
-    if unreachable := [str(one.rater) for one in made if one.rater.prolific_id and not one.rater.email][:5]:
+    if unreachable := [str(link.rater) for link in links if link.rater.prolific_id and not link.rater.email][:5]:
         notes.append(
             _(
                 "Only Prolific can reach and pay {names}. Connect this study to Prolific and invite them there: "
                 "work under a personal link cannot be paid through it."
             ).format(names=listed(unreachable))
         )
-    if revoked := sum(one.revoked for one in made):
+    if revoked := sum(link.revoked for link in links):
         notes.append(
             _("{links} had been revoked. Reissue a link to let its rater back in.").format(
                 links=plural("{count} link", "{count} links", revoked)

@@ -28,18 +28,19 @@ class Agreement:
 
 @transaction.atomic
 def agree(invitation: Invitation, study: Study, agreement: Agreement, now: datetime) -> Participant | None:
-    """None, and nothing stored, if they may not join or the terms have changed since they were shown."""
+    """Records a rater's consent. Returns None, storing nothing, if they may not join or the terms have changed."""
     invitation.rater = rater = people.locked(invitation.rater_id)
-    participant = (found := participants.find_participant(invitation)) and participants.fresh(found)
+    if participant := participants.find_participant(invitation):
+        participant = participants.fresh(participant)
     if agreement.version != study.terms_version or rater.erasure_asked_at:
         return None
     if participant is None and (participant := _join(invitation, study, agreement, now)) is None:
         return None
     if participant.consent_version != study.terms_version:
         participant.rater, participant.consent_version = rater, study.terms_version
-        who = {"organization_id": study.organization_id, "rater": rater, "study_id": study.pk}
+        owner = {"organization_id": study.organization_id, "rater": rater, "study_id": study.pk}
         terms = terms_of(study)
-        Consent.objects.create(**who, version=study.terms_version, terms=terms, given_at=now)
+        Consent.objects.create(**owner, version=study.terms_version, terms=terms, given_at=now)
         participant.demographics |= agreement.demographics
         rater.contact_days, rater.active_at = study.organization.contact_days, now
         rater.languages = rater.languages or sorted(agreement.languages)
@@ -50,7 +51,7 @@ def agree(invitation: Invitation, study: Study, agreement: Agreement, now: datet
 
 @transaction.atomic
 def leave(participant: Participant, now: datetime) -> None:
-    """Their task and their place go to someone else. Their answers and pay stay."""
+    """Takes a rater out of the study. Their task and place go to someone else, and their answers and pay stay."""
     participant = participants.lock(participant)
     participants.put_down(participant)
     if participant.invitation.place_until != places.FOR_GOOD:

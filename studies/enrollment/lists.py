@@ -1,4 +1,4 @@
-"""From what a manager typed, uploaded or picked, to the people to invite."""
+"""Turns what a manager typed, uploaded or picked into the people to invite."""
 
 import re
 from collections.abc import Sequence
@@ -19,28 +19,28 @@ def people_in(
     count: int | None = None,
     encoding: str = "",
 ) -> list[Invitee]:
-    """`count` adds unnamed links, up to that many in all."""
-    people = [_checked(one) for line in names for one in people_in_text(line)]
-    for line, one in people_in_file(file, MAX_AT_ONCE, encoding) if file else ():
+    """Returns the people to invite, each address once. `count` adds unnamed links, up to that many in all."""
+    people = [_validated_invitee(person) for line in names for person in people_in_text(line)]
+    for line, person in people_in_file(file, MAX_AT_ONCE, encoding) if file else ():
         try:
-            people.append(_checked(one))
+            people.append(_validated_invitee(person))
         except Refusal as refusal:
             raise Refusal(Problem(refusal.problems[0].message, line)) from None
     people += [Invitee(pseudonym=pseudonym) for pseudonym in raters]
     # Lists often hold an address twice, and it can only mean one person.
-    once = {one.email or place: one for place, one in reversed(list(enumerate(people)))}
-    people = [one for place, one in enumerate(people) if once[one.email or place] is one]
+    first_by_address = {person.email or place: person for place, person in reversed(list(enumerate(people)))}
+    people = [person for place, person in enumerate(people) if first_by_address[person.email or place] is person]
     return people + [Invitee()] * ((count or 0) - len(people))
 
 
-def _checked(listed: ListedPerson) -> Invitee:
-    given = dict.fromkeys(("name", "email", "group", "languages", "paypal"), "") | listed
-    if not (given["name"] or given["email"]):
+def _validated_invitee(listed: ListedPerson) -> Invitee:
+    row = dict.fromkeys(("name", "email", "group", "languages", "paypal"), "") | listed
+    if not (row["name"] or row["email"]):
         raise Refusal(_("This row has neither a name nor an address."))
     return Invitee(
-        name=pool.display_name(given["name"]),
-        email=pool.address(given["email"]),
-        group=given["group"],
-        languages=pool.language_codes(re.split(r"[,;/|]", given["languages"])),
-        paypal=pool.address(given["paypal"], "paypal"),
+        name=pool.display_name(row["name"]),
+        email=pool.address(row["email"]),
+        group=row["group"],
+        languages=pool.language_codes(re.split(r"[,;/|]", row["languages"])),
+        paypal=pool.address(row["paypal"], "paypal"),
     )

@@ -8,7 +8,7 @@ from typing import Any
 from juryroom.core.messages import Text, in_english
 from juryroom.core.typed_text import MAX_LENGTH, required_text
 from raters.models import Invitation, Rater
-from studies.models import Study, System
+from studies.models import Study
 
 Scrub = Callable[[str], str]
 SOMEONE = "[rater]"
@@ -18,57 +18,62 @@ NOT_NAMES = {"rater", "expert", "colleague", "reviewer", "annotator", "team", "l
 
 
 def without_names(study: Study) -> Scrub:
-    """Errs on the side of masking: every word of a name or an address, in any case."""
-    names = [name for details in _details(study) for name in details[1:]]
-    return _scrub(names, _words_of(names), set())
+    """Returns a function that masks raters' names: to be safe, every word of a name or an address, in any case."""
+    names = [name for details in _contact_details(study) for name in details[1:]]
+    return _make_scrubber(names, _words_in_names(names), set())
 
 
 def on_record(study: Study, text: Text, field: str, longest: int = MAX_LENGTH) -> str:
-    """A study's record cannot be changed, so a name that got into it could never be erased."""
+    """Validates text and masks raters' names in it, since nothing can be erased from a study's record."""
     return without_names(study)(required_text(in_english(text), field, longest))
 
 
 def for_a_rater(study: Study, rater: Rater, text: Text, field: str = "reason", longest: int = MAX_LENGTH) -> Text:
-    """To stay readable, a word of another's name counts only with a capital. Their own becomes their pseudonym."""
-    everyone = _details(study)
-    own = [name for details in everyone if details[0] == rater.pk for name in details[1:]]
-    others = [name for details in everyone if details[0] != rater.pk for name in details[1:]]
-    capitalized = _words_of(details[1] for details in everyone if details[0] != rater.pk) - _words_of(own)
-    masked = _scrub(others, set(), capitalized)(required_text(in_english(text), field, longest))
-    masked = _scrub(own, _words_of([rater.name]), _words_of(own), rater.pseudonym)(masked)
+    """Masks systems and other raters (single words only if capitalized), and gives this rater their pseudonym."""
+    everyone = _contact_details(study)
+    own_names = [name for details in everyone if details[0] == rater.pk for name in details[1:]]
+    other_names = [name for details in everyone if details[0] != rater.pk for name in details[1:]]
+    capitalized = _words_in_names(details[1] for details in everyone if details[0] != rater.pk) - _words_in_names(
+        own_names
+    )
+    masked = _make_scrubber(other_names, set(), capitalized)(required_text(in_english(text), field, longest))
+    masked = _make_scrubber(own_names, _words_in_names([rater.name]), _words_in_names(own_names), rater.pseudonym)(
+        masked
+    )
     # A system's name of one or two letters would be found in any sentence, and gives nothing away.
-    names = sorted(System.objects.filter(study=study).values_list("name", flat=True), key=len, reverse=True)
-    either = "|".join(re.escape(name) for name in names if len(name) > 2) or "(?!)"
-    masked = re.sub(rf"(?i)(?<![A-Za-z0-9])(?:{either})(?![A-Za-z0-9])", "[system]", masked)
+    names = sorted(study.systems.values_list("name", flat=True), key=len, reverse=True)
+    alternatives = "|".join(re.escape(name) for name in names if len(name) > 2) or "(?!)"
+    masked = re.sub(rf"(?i)(?<![A-Za-z0-9])(?:{alternatives})(?![A-Za-z0-9])", "[system]", masked)
     return text if masked == in_english(text) else masked  # A rule's own sentence stays one that can be translated.
 
 
-def _details(study: Study) -> list[tuple[Any, ...]]:
+def _contact_details(study: Study) -> list[tuple[Any, ...]]:
     columns = ("rater", "rater__name", "rater__email", "rater__paypal", "rater__prolific_id")
     return list(Invitation.objects.filter(study_id=study.pk).values_list(*columns))
 
 
-def _words_of(names: Iterable[str]) -> set[str]:
+def _words_in_names(names: Iterable[str]) -> set[str]:
     named = (name.partition("@")[0] for name in names if not re.fullmatch("[0-9a-f]{20,}", name))
-    return {_plain(word) for name in named for word in re.findall(r"[^\W\d_]{3,}", name)} - NOT_NAMES
+    return {_fold_case_and_accents(word) for name in named for word in re.findall(r"[^\W\d_]{3,}", name)} - NOT_NAMES
 
 
-def _scrub(names: list[str], in_any_case: set[str], capitalized: set[str], mask: str = SOMEONE) -> Scrub:
+def _make_scrubber(names: list[str], in_any_case: set[str], capitalized: set[str], mask: str = SOMEONE) -> Scrub:
     # An address, a short name, or one in a script with no spaces is no word of its own.
+    """Returns a function that masks these whole names, and the words in the two sets."""
     whole = {name for name in names if len(name) > 1 and not re.fullmatch(r"[A-Za-z]{3,}", name)}
-    either = "|".join(
+    alternatives = "|".join(
         f"(?i:{re.escape(name)})" if {" ", "@"} & {*name} else re.escape(name)
         for name in sorted(whole, key=len, reverse=True)
     )
 
-    def masked(found: re.Match[str]) -> str:
-        word, plain = found[0], _plain(found[0])
+    def masked(match: re.Match[str]) -> str:
+        word, plain = match[0], _fold_case_and_accents(match[0])
         is_name = plain in in_any_case or (plain in capitalized and word[0].isupper())
         return mask if is_name and word not in ALSO_WORDS else word
 
-    pattern = re.compile(rf"(?<![A-Za-z])(?:{either or '(?!)'})(?![A-Za-z0-9])")
+    pattern = re.compile(rf"(?<![A-Za-z])(?:{alternatives or '(?!)'})(?![A-Za-z0-9])")
     return lambda text: mask.join(re.sub(r"[^\W\d_]+", masked, part) for part in pattern.split(text))
 
 
-def _plain(word: str) -> str:
-    return "".join(one for one in unicodedata.normalize("NFKD", word).casefold() if not unicodedata.combining(one))
+def _fold_case_and_accents(word: str) -> str:
+    return "".join(char for char in unicodedata.normalize("NFKD", word).casefold() if not unicodedata.combining(char))

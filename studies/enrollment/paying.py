@@ -36,7 +36,7 @@ class Due:
 
     @property
     def payee(self) -> tuple[uuid.UUID, str]:
-        """One payment goes to a rater in a currency."""
+        """Returns the rater and the currency, which together get one payment."""
         return self.participant.rater_id, self.pay.currency
 
 
@@ -65,15 +65,14 @@ class Overpaid:
 def adjust(
     participant: Participant, kind: str, amount: Decimal, note: str, key: str, now: datetime, *, actor: str
 ) -> LedgerEntry:
+    """Adds a bonus or a correction to a rater's ledger."""
     people.take_turns(participant.organization_id)  # A payout must not be sent or downloaded during a correction.
     participant = participants.lock(participant)
     study, rater = participant.study, participant.rater
-    if study.protocol.pay is None or rater.erased_at:
-        raise Conflict(
-            _("{rater} was erased, and cannot be paid.").format(rater=rater)
-            if rater.erased_at
-            else Message("This study has no `pay`.")
-        )
+    if rater.erased_at:
+        raise Conflict(_("{rater} was erased, and cannot be paid.").format(rater=rater))
+    if study.protocol.pay is None:
+        raise Conflict(Message("This study has no `pay`."))
     note = in_english(for_a_rater(study, rater, note, "note", 300))[:400]
     entry = ledger.adjust(participant, study.protocol.pay, kind, amount, note, key, now)
     participant.save()
@@ -82,15 +81,17 @@ def adjust(
 
 
 def statements_for(rater: Rater) -> list[tuple[Participant, Statement]]:
-    """One for each paid study, the newest first."""
-    own = Participant.objects.filter(rater=rater).select_related("study").order_by("-pk")
-    paid = {one: pay for one in own if (pay := one.study.protocol.pay)}
-    found = statements_of(rater, {one.study_id: (pay, ledger.unsettled(one, pay)) for one, pay in paid.items()})
-    return [(one, found[one.study_id]) for one in paid]
+    """Returns the rater's statement for each paid study, the newest first."""
+    joined = Participant.objects.filter(rater=rater).select_related("study").order_by("-pk")
+    paid = {participant: pay for participant in joined if (pay := participant.study.protocol.pay)}
+    statements = statements_of(
+        rater, {participant.study_id: (pay, ledger.unsettled(participant, pay)) for participant, pay in paid.items()}
+    )
+    return [(participant, statements[participant.study_id]) for participant in paid]
 
 
 def dues(everyone: QuerySet[Participant]) -> list[Due]:
-    """Those who are owed something that is in no payout yet, in the order of their locks.
+    """Returns what each participant is owed that is in no payout yet, in the order of their locks.
 
     A rater's overpayments in any study are taken off. One whom that leaves with nothing is left out.
     """
@@ -100,12 +101,12 @@ def dues(everyone: QuerySet[Participant]) -> list[Due]:
 def _gross_dues(everyone: QuerySet[Participant]) -> list[Due]:
     studies = Study.objects.filter(pk__in=everyone.values("study")).in_bulk()
     terms = {pk: pay for pk, study in studies.items() if (pay := study.protocol.pay)}
-    balances, found = payouts.balances(study_id__in=terms, rater__in=everyone.values("rater")), []
-    for one in everyone.filter(study__in=terms).select_related("invitation").order_by("rater", "pk"):
-        one.study, pay = studies[one.study_id], terms[one.study_id]
-        if (amount := balances[one.rater_id, one.study_id] + ledger.unsettled(one, pay)) > 0:
-            found.append(Due(one, pay, amount))
-    return found
+    balances, gross = payouts.balances(study_id__in=terms, rater__in=everyone.values("rater")), []
+    for participant in everyone.filter(study__in=terms).select_related("invitation").order_by("rater", "pk"):
+        participant.study, pay = studies[participant.study_id], terms[participant.study_id]
+        if (amount := balances[participant.rater_id, participant.study_id] + ledger.unsettled(participant, pay)) > 0:
+            gross.append(Due(participant, pay, amount))
+    return gross
 
 
 def _overpaid_accounts(raters: Any) -> list[Due]:
@@ -135,7 +136,7 @@ def _less_overpayments(gross: list[Due], overpaid_accounts: list[Due]) -> list[D
 
 
 def overpaid() -> list[Overpaid]:
-    """Leaves out erased raters, since nothing can be set against their pay or added to it."""
+    """Lists overpaid accounts, except those of erased raters, whose pay can no longer change."""
     overpayments = find_overpayments(rater__erased_at=None)
     raters = Rater.objects.in_bulk({over.rater_id for over in overpayments})
     studies = Study.objects.only("title").in_bulk({over.study_id for over in overpayments})
@@ -165,6 +166,7 @@ def overpaid() -> list[Overpaid]:
 
 
 def owed() -> list[Owed]:
+    """Totals what is owed for each study, with those who came through Prolific apart."""
     amounts, raters = Counter[tuple[Study, bool, Pay]](), Counter[tuple[Study, bool, Pay]]()
     for due in dues(Participant.objects.all()):
         if not due.amount:
@@ -188,13 +190,13 @@ def prepare_payout(
     paypal_only: bool = False,
     actor: str,
 ) -> Payout:
-    """Settles the floor, and takes all that is owed. Those who came through Prolific are paid there."""
+    """Settles the hourly floor, and puts all that is owed in a payout. Prolific's raters are paid there instead."""
     people.take_turns(organization_id)
     everyone = Participant.objects.exclude(invitation__source=Invitation.Source.PROLIFIC)
     everyone = everyone.filter(study=study) if study else everyone
-    found = dues(everyone.exclude(rater__paypal="") if paypal_only else everyone)
-    found = [due for due in found if due.pay.currency == (currency.upper() or due.pay.currency)]
-    if len(currencies := sorted({due.pay.currency for due in found})) > 1:
+    due_now = dues(everyone.exclude(rater__paypal="") if paypal_only else everyone)
+    due_now = [due for due in due_now if due.pay.currency == (currency.upper() or due.pay.currency)]
+    if len(currencies := sorted({due.pay.currency for due in due_now})) > 1:
         raise Refusal(
             Problem(
                 _("A payout has one currency. Choose among {names}.").format(names=with_commas(currencies)),
@@ -203,12 +205,12 @@ def prepare_payout(
         )
     if paypal_only and currencies:
         paypal.require_currency(currencies[0])
-    first = set(list(dict.fromkeys(due.participant.rater_id for due in found))[: paypal.MOST_ROWS])
-    if not (amounts := settle([due for due in found if due.participant.rater_id in first], now)):
+    first_raters = set(list(dict.fromkeys(due.participant.rater_id for due in due_now))[: paypal.MOST_ROWS])
+    if not (amounts := settle([due for due in due_now if due.participant.rater_id in first_raters], now)):
         if paypal_only:
             raise Conflict(_("No rater with a PayPal address is owed anything that is not in a payout already."))
         raise Conflict(_("Nobody is owed anything that is not in a payout already."))
-    pay, payout_id = found[0].pay, uuid.uuid4()
+    pay, payout_id = due_now[0].pay, uuid.uuid4()
     if pay.currency in paypal.WITHOUT_DECIMALS:
         _round_up_for_paypal(amounts, pay, payout_id, now)
     return payouts.create_payout(organization_id, amounts, pay, id=payout_id, study_id=study and study.pk, actor=actor)
@@ -233,8 +235,8 @@ def settle(due_now: list[Due], now: datetime) -> dict[Account, int]:
     balances = payouts.balances(rater__in=raters)
     chosen = {(due.participant.rater_id, due.participant.study_id) for due in due_now}
     lines: dict[Account, int] = {}
-    for rater, own in by_rater.items():
-        own_accounts = [(rater, participant.study_id) for participant in own]
+    for rater, joined in by_rater.items():
+        own_accounts = [(rater, participant.study_id) for participant in joined]
         own_lines = {
             account: balances[account] for account in own_accounts if account in chosen or balances[account] < 0
         }
@@ -261,7 +263,7 @@ def _round_up_for_paypal(lines: dict[Account, int], pay: Pay, payout_id: uuid.UU
 
 @transaction.atomic
 def cancel_payout(payout: Payout, now: datetime, *, unless_downloaded: bool, actor: str) -> None:
-    """With `unless_downloaded`, refuses if someone else has taken its file, because they may be paying it."""
+    """Cancels a payout. `unless_downloaded` refuses if someone else has its file, as they may be paying it."""
     people.take_turns(payout.organization_id)
     payout.refresh_from_db()
     if unless_downloaded and payout.state == Payout.State.PREPARED and payout.downloaded_by not in ("", actor):

@@ -34,36 +34,36 @@ class Profile:
 
 
 def search(text: str, *, reveal: bool) -> QuerySet[Rater]:
-    """Only those who may see contact details can search by them."""
+    """Finds raters in the pool. Only those who may see contact details (`reveal`) can search by them."""
     raters, text = Rater.objects.order_by("-active_at", "pk"), " ".join(text.replace("\0", "").split())
     if not text:
         return raters
-    found = (
-        Q(population=text.lower()) | Q(is_reviewer=True) if text.lower() == "reviewer" else Q(population=text.lower())
-    )
-    found |= Q(pk__in=Credential.objects.filter(name__icontains=text).values("rater"))
-    found |= Q(languages__icontains=f'"{CODES.get(text.casefold(), text)}"')
+    matches = Q(population=text.lower())
+    if text.lower() == "reviewer":
+        matches |= Q(is_reviewer=True)
+    matches |= Q(pk__in=Credential.objects.filter(name__icontains=text).values("rater"))
+    matches |= Q(languages__icontains=f'"{CODES.get(text.casefold(), text)}"')
     for name in ("pseudonym", *CONTACT) if reveal else ("pseudonym",):
-        found |= Q(**{f"{name}__icontains": text})
-    return raters.filter(found)
+        matches |= Q(**{f"{name}__icontains": text})
+    return raters.filter(matches)
 
 
 def profiles(raters: Iterable[Rater], *, reveal: bool) -> list[Profile]:
-    raters, parts, credentials = list(raters), defaultdict(list), defaultdict(list)
-    for one in Participant.objects.filter(rater__in=raters).only("rater", "worked", "active_ms"):
-        parts[one.rater_id].append(one)
+    raters, joined, credentials = list(raters), defaultdict(list), defaultdict(list)
+    for participant in Participant.objects.filter(rater__in=raters).only("rater", "worked", "active_ms"):
+        joined[participant.rater_id].append(participant)
     for rater, name in Credential.objects.filter(rater__in=raters).order_by("name").values_list("rater", "name"):
         credentials[rater].append(name)
-    return [profile_of(one, parts[one.pk], credentials[one.pk], reveal=reveal) for one in raters]
+    return [profile_of(rater, joined[rater.pk], credentials[rater.pk], reveal=reveal) for rater in raters]
 
 
-def profile_of(rater: Rater, parts: Sequence[Participant], credentials: list[str], *, reveal: bool) -> Profile:
-    same = ("email_confirmed", "population", "languages", "is_reviewer", "active_at", "erasure_asked_at", "erased_at")
+def profile_of(rater: Rater, joined: Sequence[Participant], credentials: list[str], *, reveal: bool) -> Profile:
+    public = ("email_confirmed", "population", "languages", "is_reviewer", "active_at", "erasure_asked_at", "erased_at")
     return Profile(
         rater=rater.pseudonym,
         credentials=credentials,
-        studies=len(parts),
-        tasks=sum(one.worked for one in parts),
-        active_seconds=round(sum(one.active_ms for one in parts) / 1000),
-        **{name: getattr(rater, name) if reveal or name in same else "" for name in (*CONTACT, *same)},  # type: ignore[arg-type]
+        studies=len(joined),
+        tasks=sum(participant.worked for participant in joined),
+        active_seconds=round(sum(participant.active_ms for participant in joined) / 1000),
+        **{name: getattr(rater, name) if reveal or name in public else "" for name in (*CONTACT, *public)},  # type: ignore[arg-type]
     )

@@ -19,7 +19,7 @@ SCHEDULE = "retention period"
 
 
 def is_owed(rater: Rater) -> bool:
-    """Money on its way counts, as that payment may yet fail. So does a reward that Prolific has yet to pay."""
+    """Says whether the rater is owed money. A payment on its way counts, as does an unpaid Prolific reward."""
     worked = Participant.objects.filter(rater=rater, answered__gt=0).values("invitation")
     if ProlificSubmission.objects.filter(invitation__in=worked).exclude(status__in=SETTLED).exists():
         return True
@@ -31,7 +31,7 @@ def is_owed(rater: Rater) -> bool:
 
 @transaction.atomic
 def ask_for_erasure(rater: Rater, now: datetime, *, actor: str) -> bool:
-    """They leave every study at once. Returns whether they are erased already, or must first be paid."""
+    """Takes the rater out of every study. Returns whether they are erased already, or must first be paid."""
     rater = people.locked(rater.pk)
     if not rater.erasure_asked_at:
         for participant in Participant.objects.filter(rater=rater):
@@ -43,6 +43,7 @@ def ask_for_erasure(rater: Rater, now: datetime, *, actor: str) -> bool:
 
 @transaction.atomic
 def erase_if_paid(rater: Rater, now: datetime) -> bool:
+    """Erases the rater's personal data unless they are owed money. Returns whether they are erased."""
     if (rater := people.locked(rater.pk)).erased_at or is_owed(rater):
         return bool(rater.erased_at)
     for appeal in Appeal.objects.filter(sanction__rater=rater):
@@ -67,7 +68,7 @@ def waiting_for_erasure() -> QuerySet[Rater]:
 
 
 def erase_what_is_due(organization: Organization, now: datetime) -> None:
-    """A longer period never applies to someone who was promised a shorter one."""
+    """Erases raters who asked, and idle raters' contact details. A shorter period that was promised still holds."""
     for rater in waiting_for_erasure():
         erase_if_paid(rater, now)
     known = Rater.objects.exclude(**dict.fromkeys(CONTACT, ""))

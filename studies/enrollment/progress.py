@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from studies.enrollment.inviting import invitations_to
 from studies.enrollment.roster import demographics_of
-from studies.models import Judgment, Look, Participant, Slot, Study, Unit
+from studies.models import Participant, Slot, Study
 from studies.work import places
 from studies.work.cost import Spending, spending_of
 from studies.work.slots import has_stopped, slots_due, slots_to_come
@@ -36,50 +36,57 @@ class Progress:
 
 
 def progress_of(study: Study) -> Progress:
-    joined = Participant.objects.filter(study=study).defer("queue", "sitting").annotate(reviews=F("rater__is_reviewer"))
+    joined = study.participants.defer("queue", "sitting").annotate(reviews=F("rater__is_reviewer"))
     participants: list[Participant] = list(joined)
     failed = sum(participant.stage == Participant.Stage.FAILED for participant in participants)
-    owed = Slot.objects.none() if study.is_draft else Slot.objects.filter(study=study, filled=False)
+    open_slots = Slot.objects.none() if study.is_draft else study.slots.filter(filled=False)
     to_come = slots_to_come(study)
-    unfilled, slots = owed.count() + to_come, slots_due(study) + to_come
+    unfilled, slots = open_slots.count() + to_come, slots_due(study) + to_come
     return Progress(
         slots=slots,
         filled=slots - unfilled,
-        leased=owed.filter(free_at__gt=timezone.now()).count() if study.is_running else 0,
+        leased=open_slots.filter(free_at__gt=timezone.now()).count() if study.is_running else 0,
         complete=has_stopped(study) if study.plan.looks else not study.is_draft and not unfilled,
         looks=len(study.plan.looks),
-        looks_taken=Look.objects.filter(study=study).count() if study.plan.looks else 0,
+        looks_taken=study.looks.count() if study.plan.looks else 0,
         raters_invited=invitations_to(study).count(),
         raters_joined=len(participants),
-        raters_qualified=sum(one.stage == Participant.Stage.WORK or bool(one.qualification_id) for one in participants),
+        raters_qualified=sum(
+            participant.stage == Participant.Stage.WORK or bool(participant.qualification_id)
+            for participant in participants
+        ),
         raters_failed=failed,
-        new_raters_needed=_new_raters_needed(study, owed, participants) if unfilled else 0,
+        new_raters_needed=_new_raters_needed(study, open_slots, participants) if unfilled else 0,
         spending=spending_of(study, participants),
-        reviews_waiting=Unit.objects.filter(study=study, review_free_at__isnull=False).count(),
-        reviewers=sum(one.reviews for one in joined),
+        reviews_waiting=study.units.filter(review_free_at__isnull=False).count(),
+        reviewers=sum(participant.reviews for participant in joined),
         places_taken=dict(places.taken(study, timezone.now())),
         demographics=demographics_of(study),
     )
 
 
-def _new_raters_needed(study: Study, owed: QuerySet[Slot], participants: list[Participant]) -> int:
-    """At least: each block needs raters for its neediest unit, and room for all its slots under `max_per_rater`."""
+def _new_raters_needed(study: Study, open_slots: QuerySet[Slot], participants: list[Participant]) -> int:
+    """Returns a lower bound: a block needs raters for its neediest unit, and room under `max_per_rater`."""
     most = study.protocol.design.max_per_rater or math.inf
-    able = [one for one in participants if one.is_active and one.worked < most]
-    begun = Judgment.objects.filter(Exists(owed.filter(unit=OuterRef("unit"))), study=study)
-    begun = begun.filter(rater__in=Participant.objects.filter(pk__in=[one.pk for one in able]).values("rater"))
+    available = [participant for participant in participants if participant.is_active and participant.worked < most]
+    begun = study.judgments.filter(Exists(open_slots.filter(unit=OuterRef("unit"))))
+    begun = begun.filter(
+        rater__in=Participant.objects.filter(pk__in=[participant.pk for participant in available]).values("rater")
+    )
     used_up = begun.values_list("block", "unit").annotate(raters=Count("rater", distinct=True))
-    spent = {(block, unit): raters for block, unit, raters in used_up}
+    raters_used = {(block, unit): raters for block, unit, raters in used_up}
     neediest: Counter[int] = Counter()
     slots: Counter[int] = Counter()
-    for block, unit, count in owed.values_list("block", "unit").annotate(count=Count("pk")).iterator():
-        neediest[block] = max(neediest[block], count + spent.get((block, unit), 0))
+    for block, unit, count in open_slots.values_list("block", "unit").annotate(count=Count("pk")).iterator():
+        neediest[block] = max(neediest[block], count + raters_used.get((block, unit), 0))
         slots[block] += count
     needed = 0
     for block, count in slots.items():
-        own = [one for one in able if one.block == block]
-        beyond = count - sum(most - one.worked for one in own)
+        in_block = [participant for participant in available if participant.block == block]
+        excess = count - sum(most - participant.worked for participant in in_block)
         needed += max(
-            0, neediest[block] - len(own), math.ceil(beyond / study.plan.most_work(study.protocol)) if beyond > 0 else 0
+            0,
+            neediest[block] - len(in_block),
+            math.ceil(excess / study.plan.most_work(study.protocol)) if excess > 0 else 0,
         )
-    return max(0, needed - sum(one.block is None for one in able))
+    return max(0, needed - sum(participant.block is None for participant in available))

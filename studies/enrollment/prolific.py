@@ -69,7 +69,7 @@ def connection_of(study: Study) -> ProlificStudy | None:
 
 
 def connect(study: Study, remote_id: str, token: str, currency: str, codes: Mapping[str, str], *, actor: str) -> None:
-    """An empty token keeps the one that is stored. A code that is not given is taken from Prolific, by its type."""
+    """Connects a study to Prolific. An empty token keeps the stored one, and missing codes come from Prolific."""
     pay, before = study.protocol.pay, connection_of(study)
     if pay is None or pay.currency not in MINIMUM_HOURLY:
         raise Conflict(
@@ -96,7 +96,7 @@ def connect(study: Study, remote_id: str, token: str, currency: str, codes: Mapp
                 currency=pay.currency,
             )
         )
-    values = {"remote_id": remote_id, "encrypted_token": encrypted(token), "codes": _codes(remote, codes)}
+    values = {"remote_id": remote_id, "encrypted_token": encrypted(token), "codes": _completion_codes(remote, codes)}
     with transaction.atomic():
         people.take_turns(study.organization_id)
         if ProlificStudy.objects.filter(remote_id=remote_id).exclude(study_id=study.pk).exists():
@@ -106,29 +106,29 @@ def connect(study: Study, remote_id: str, token: str, currency: str, codes: Mapp
                 Message("People have come through the connected study, so it cannot be exchanged for another.")
             )
         owner: dict[str, Any] = {"organization_id": study.organization_id, "study_id": study.pk}
-        ProlificStudy.objects.update_or_create(**owner, defaults=values | _terms(remote))
+        ProlificStudy.objects.update_or_create(**owner, defaults=values | _remote_settings(remote))
         audit.record(study.organization_id, "prolific.connect", study.pk, actor=actor, prolific_study=remote_id)
 
 
 def way_back(invitation: Invitation, step: Step) -> dict[str, str] | None:
-    """For a page that ends their visit. With no code, they are asked to return their submission."""
+    """Returns the completion code for a page that ends a visit. An empty one means: return the submission."""
     if invitation.source != Invitation.Source.PROLIFIC or step.name not in ("done", "stopped"):
         return None
     ending = BY_REASON.get(step.reason) or (
         "completed" if step.participant and step.participant.answered else "no_work"
     )
     connection = ProlificStudy.objects.get(study_id=invitation.study_id)
-    own = submissions_of(connection).filter(invitation=invitation)
-    visits = [submission.pk for submission in own]
+    submissions = submissions_of(connection).filter(invitation=invitation)
+    visits = [submission.pk for submission in submissions]
     # A code can make Prolific pay by itself, so a further visit gets one only if it has earned a further reward.
-    if len(visits) > 1 and visits[-1] in unearned_repeats(connection, own, (ACTIVE, AWAITING_REVIEW)):
+    if len(visits) > 1 and visits[-1] in unearned_repeats(connection, submissions, (ACTIVE, AWAITING_REVIEW)):
         return {"code": ""}
     return {"code": connection.codes.get(ending, "")}
 
 
 @transaction.atomic
 def request(study: Study, doing: str, raters: Collection[str] = (), *, actor: str) -> Job:
-    """`doing` is sync, approve or pay. One runs at a time, as Prolific refuses payments side by side."""
+    """Starts a job to sync, approve or pay. One runs at a time, as Prolific refuses payments side by side."""
     people.take_turns(study.organization_id)
     if (connection := connection_of(study)) is None:
         raise Conflict(Message("Connect the study to Prolific first."))
@@ -143,16 +143,18 @@ def request(study: Study, doing: str, raters: Collection[str] = (), *, actor: st
             )
         )
     audit.record(study.organization_id, f"prolific.{doing}", study.pk, actor=actor)
-    what: dict[str, Any] = {"title": JOB_TITLES[doing], "doing": doing, "raters": list(raters)}
-    return jobs.start_job(study.organization_id, "studies.tasks.talk_to_prolific", connection.pk, actor=actor, **what)
+    arguments: dict[str, Any] = {"title": JOB_TITLES[doing], "doing": doing, "raters": list(raters)}
+    return jobs.start_job(
+        study.organization_id, "studies.tasks.talk_to_prolific", connection.pk, actor=actor, **arguments
+    )
 
 
 def talk(job: Job) -> dict[str, Any]:
-    """Safe to run twice: an approval may be repeated, and a payout that was ever sent is never sent again."""
+    """Syncs, approves or pays. It is safe to run twice: approvals may be repeated, and no payout is sent again."""
     connection = ProlificStudy.objects.get(pk=job.subject)
     client = Prolific(decrypted(connection.encrypted_token), alive=partial(jobs.report_progress, job, 0))
     doing = job.arguments["doing"]
-    outcome = _sync(connection, client)
+    outcome = _sync_submissions(connection, client)
     try:
         if doing == "approve":
             outcome["approved"] = _approve(connection, client, job.arguments["raters"])
@@ -162,7 +164,8 @@ def talk(job: Job) -> dict[str, Any]:
         _prepare_bonuses(connection, timezone.now(), job.actor)
         for payout in _unsent_bonuses(connection):
             bonuses.send(payout, connection, client)
-            outcome["bonuses"] = outcome.get("bonuses", 0) + payout.raters * (payout.state == Payout.State.PAID)
+            raters_paid = payout.raters if payout.state == Payout.State.PAID else 0
+            outcome["bonuses"] = outcome.get("bonuses", 0) + raters_paid
     return outcome
 
 
@@ -185,16 +188,20 @@ def record_reduced_reward(study: Study, submission_id: int, amount: Decimal, *, 
     record_rewards(connection, timezone.now(), actor=actor)
 
 
-def _terms(remote: Mapping[str, Any]) -> dict[str, Any]:
+def _remote_settings(remote: Mapping[str, Any]) -> dict[str, Any]:
     if not isinstance(reward := remote.get("reward"), int | float):
         raise Conflict(Message("Prolific did not say what this study's reward is."))
     return {"reward": round(reward), "secure": bool(remote.get("is_external_study_url_secure"))}
 
 
-def _codes(remote: Mapping[str, Any], given: Mapping[str, str]) -> dict[str, str]:
-    known = {one["code"]: one.get("code_type") for one in remote.get("completion_codes") or () if one.get("code")}
+def _completion_codes(remote: Mapping[str, Any], chosen: Mapping[str, str]) -> dict[str, str]:
+    known = {
+        entry["code"]: entry.get("code_type") for entry in remote.get("completion_codes") or () if entry.get("code")
+    }
     codes = {BY_CODE_TYPE[kind]: code for code, kind in reversed(known.items()) if kind in BY_CODE_TYPE}
-    for ending, code in ((ending, code) for ending, code in given.items() if code):
+    for ending, code in chosen.items():
+        if not code:
+            continue
         if code not in known:
             message = Message(
                 "The study on Prolific has no code “{code}”. It has {names}.",
@@ -208,9 +215,9 @@ def _codes(remote: Mapping[str, Any], given: Mapping[str, str]) -> dict[str, str
     return codes
 
 
-def _sync(connection: ProlificStudy, client: Prolific) -> dict[str, int]:
+def _sync_submissions(connection: ProlificStudy, client: Prolific) -> dict[str, int]:
     remote_study = client.study(connection.remote_id)
-    vars(connection).update(_terms(remote_study))
+    vars(connection).update(_remote_settings(remote_study))
     listed_there = {row["id"]: row for row in client.submissions(connection.remote_id)}
     ours = list(submissions_of(connection))
     latest = {submission.invitation_id: submission for submission in ours}
@@ -220,7 +227,7 @@ def _sync(connection: ProlificStudy, client: Prolific) -> dict[str, int]:
         if (status := status_of(row)) != submission.status:
             # Someone who has come again is not sent away for an earlier submission.
             if status in DROPPED and submission is latest[submission.invitation_id]:
-                _send_away(submission)
+                _remove_from_study(submission)
             submission.status = status
             submission.save(update_fields=["status"])
         if status in PAID_IN_PART and submission.reduced_reward is None:
@@ -233,22 +240,24 @@ def _sync(connection: ProlificStudy, client: Prolific) -> dict[str, int]:
     return {"submissions": len(listed_there), "never_came": never_came}
 
 
-def _send_away(submission: ProlificSubmission) -> None:
+def _remove_from_study(submission: ProlificSubmission) -> None:
     if participant := Participant.objects.filter(invitation=submission.invitation_id).first():
         joining.leave(participant, timezone.now())
 
 
 def _approve(connection: ProlificStudy, client: Prolific, raters: Collection[str]) -> int:
     """Approves everyone who answered anything, however well, but never twice for the same work."""
-    ours = submissions_of(connection)
-    worked = Participant.objects.filter(answered__gt=0, invitation__in=ours.values("invitation"))
+    submissions = submissions_of(connection)
+    worked = Participant.objects.filter(answered__gt=0, invitation__in=submissions.values("invitation"))
     worked = worked.filter(rater__pseudonym__in=raters) if raters else worked
-    waiting = ours.filter(status=AWAITING_REVIEW, invitation__in=worked.values("invitation")).exclude(remote_id="")
-    repeats = unearned_repeats(connection, ours)
+    waiting = submissions.filter(status=AWAITING_REVIEW, invitation__in=worked.values("invitation")).exclude(
+        remote_id=""
+    )
+    repeats = unearned_repeats(connection, submissions)
     earned = [submission for submission in waiting if submission.pk not in repeats]
     for submission in earned:
         client.approve(submission.remote_id)
-        ours.filter(pk=submission.pk).update(status=APPROVED)
+        submissions.filter(pk=submission.pk).update(status=APPROVED)
     return len(earned)
 
 
@@ -262,7 +271,7 @@ def _prepare_bonuses(connection: ProlificStudy, now: datetime, actor: str) -> No
     people.take_turns(connection.organization_id)
     for payout in _unsent_bonuses(connection).filter(pk__in=overpaying_payouts()):
         payouts.conclude(payout, Payout.State.CANCELLED, actor=actor)
-    which = {"study_id": connection.study_id, "method": Payout.Method.PROLIFIC_BONUS}
+    payout_fields = {"study_id": connection.study_id, "method": Payout.Method.PROLIFIC_BONUS}
     for batch in batched(bonuses_due(connection), BONUSES_AT_ONCE):
         if lines := paying.settle(list(batch), now):
-            payouts.create_payout(connection.organization_id, lines, batch[0].pay, actor=actor, **which)
+            payouts.create_payout(connection.organization_id, lines, batch[0].pay, actor=actor, **payout_fields)

@@ -60,16 +60,16 @@ def unearned_repeats(
     by_rater = defaultdict(list)
     for submission in submissions:
         by_rater[submission.invitation.rater_id].append(submission)
-    theirs = Participant.objects.filter(invitation__in=submissions.values("invitation"))
-    unpaid_work = {due.participant.rater_id: due.amount - due.participant.extras for due in paying.dues(theirs)}
-    lines = payouts.live_lines().filter(study_id=connection.study_id, rater__in=theirs.values("rater"))
+    joined = Participant.objects.filter(invitation__in=submissions.values("invitation"))
+    unpaid_work = {due.participant.rater_id: due.amount - due.participant.extras for due in paying.dues(joined)}
+    lines = payouts.live_lines().filter(study_id=connection.study_id, rater__in=joined.values("rater"))
     paid_raters = set(lines.values_list("rater", flat=True))
 
     repeats = set()
-    for rater, own in by_rater.items():
-        unrecorded = [unrecorded_reward(submission, connection) for submission in own]
+    for rater, own_submissions in by_rater.items():
+        unrecorded = [unrecorded_reward(submission, connection) for submission in own_submissions]
         promised = sum(connection.reward if amount is None else amount for amount in unrecorded)
-        for submission in own:
+        for submission in own_submissions:
             if submission.status not in statuses:
                 continue
             is_first = not promised and rater not in paid_raters
@@ -81,7 +81,7 @@ def unearned_repeats(
 
 
 def bonuses_due(connection: ProlificStudy) -> list[paying.Due]:
-    """A bonus waits until each reward is recorded, or is not going to be approved."""
+    """Returns the bonuses to pay now. One waits until each reward is recorded, or is not going to be approved."""
     submissions = submissions_of(connection)
     repeats = unearned_repeats(connection, submissions)
     waiting = set()
@@ -95,7 +95,7 @@ def bonuses_due(connection: ProlificStudy) -> list[paying.Due]:
 
 @transaction.atomic
 def record_rewards(connection: ProlificStudy, now: datetime, *, actor: str) -> None:
-    """Rewards count toward the pay for work. If they come to more, the ledger is topped up to match them."""
+    """Records Prolific's rewards as pay for work. If they come to more, the ledger is topped up to match them."""
     people.take_turns(connection.organization_id)
     new_rewards: Counter[int] = Counter()
     unrecorded = []

@@ -47,12 +47,12 @@ def connection_view(study: Study) -> Connection | None:
     connection, pay = prolific.connection_of(study), study.protocol.pay
     if not (connection and pay):
         return None
-    ours = prolific_rewards.submissions_of(connection)
-    due = {one.participant.rater_id: one.amount for one in prolific_rewards.bonuses_due(connection)}
-    repeats = prolific_rewards.unearned_repeats(connection, ours)
-    joined = {participant.rater_id: participant for participant in Participant.objects.filter(study=study)}
-    unlisted_bonuses, rows = dict(due), []
-    for submission in ours.select_related("invitation__rater").order_by("-pk"):
+    submissions = prolific_rewards.submissions_of(connection)
+    bonuses = {due.participant.rater_id: due.amount for due in prolific_rewards.bonuses_due(connection)}
+    repeats = prolific_rewards.unearned_repeats(connection, submissions)
+    joined = {participant.rater_id: participant for participant in study.participants.all()}
+    unlisted_bonuses, rows = dict(bonuses), []
+    for submission in submissions.select_related("invitation__rater").order_by("-pk"):
         rater = submission.invitation.rater
         participant = joined.get(rater.pk) or Participant(stage="arrived")
         is_unknown = prolific_rewards.unrecorded_reward(submission, connection) is None
@@ -85,7 +85,7 @@ def connection_view(study: Study) -> Connection | None:
         secure=connection.secure,
         synced_at=connection.synced_at,
         warning=warning if max(pay.hourly_floor or 0, pay.per_hour or 0) < least else "",
-        bonuses_due=pay.major_units(sum(due.values())),
+        bonuses_due=pay.major_units(sum(bonuses.values())),
         unearned_repeats=len(repeats),
         amounts_needed=sum(row.needs_amount for row in rows),
         submissions=rows,

@@ -42,26 +42,26 @@ class RaterStanding:
 def standings(
     study: Study, invitations: Iterable[Invitation], *, reveal: bool, links: bool = True
 ) -> list[RaterStanding]:
-    """Without `reveal`, there is nothing that undoes the pseudonym, and no link, which lets its holder rate."""
+    """Returns a row for each invitation. Only `reveal` adds what undoes the pseudonym, and the link to rate with."""
     invitations, pay = list(invitations), study.protocol.pay
     raters = [invitation.rater_id for invitation in invitations]
-    joined = Participant.objects.filter(study=study, rater__in=raters).select_related("qualification")
+    joined = study.participants.filter(rater__in=raters).select_related("qualification")
     by_rater = {row.rater_id: row for row in joined}
     exams = {
-        one.rater_id: _("{score}, carried over").format(score=one.qualification.score)
-        for one in joined
-        if one.qualification
+        participant.rater_id: _("{score}, carried over").format(score=participant.qualification.score)
+        for participant in joined
+        if participant.qualification
     }
     for attempt in ExamAttempt.objects.filter(study_id=study.pk, rater__in=raters).order_by("number"):
         exams[attempt.rater_id] = _("{score} on attempt {number}").format(score=attempt.score, number=attempt.number)
     lacking = eligibility.unmet(
-        study, [one.rater for one in invitations if one.rater_id not in by_rater], timezone.now()
+        study, [invitation.rater for invitation in invitations if invitation.rater_id not in by_rater], timezone.now()
     )
     rows = []
     for invitation in invitations:
-        rater, did = invitation.rater, by_rater.get(invitation.rater_id) or Participant()
-        before = "invited" if invitation.state == Invitation.State.ADMITTED else invitation.state
-        short = ledger.shortfall(did, pay) if pay else 0
+        rater, participant = invitation.rater, by_rater.get(invitation.rater_id) or Participant()
+        stage_before_joining = "invited" if invitation.state == Invitation.State.ADMITTED else invitation.state
+        shortfall = ledger.shortfall(participant, pay) if pay else 0
         rows.append(
             RaterStanding(
                 rater=rater.pseudonym,
@@ -70,15 +70,15 @@ def standings(
                 population=rater.population,
                 group=invitation.group or rater.population,
                 source=invitation.source,
-                stage=did.status if did.pk else before,
+                stage=participant.status if participant.pk else stage_before_joining,
                 lacks=lacking.get(rater.pk, []),
                 exam=exams.get(rater.pk),
-                tasks=did.worked,
-                skipped=did.skipped,
-                active_seconds=round(did.active_ms / 1000),
-                earned=pay.major_units(did.total) if pay else None,
-                shortfall=pay.major_units(short) if pay else None,
-                hourly=hourly(pay, did.total + short, did.active_ms) if pay else None,
+                tasks=participant.worked,
+                skipped=participant.skipped,
+                active_seconds=round(participant.active_ms / 1000),
+                earned=pay.major_units(participant.total) if pay else None,
+                shortfall=pay.major_units(shortfall) if pay else None,
+                hourly=hourly(pay, participant.total + shortfall, participant.active_ms) if pay else None,
                 url=invitation_url(invitation) if reveal and links else None,
                 revoked=invitation.revoked,
                 mail=invitation.mail,
@@ -89,8 +89,10 @@ def standings(
 
 
 def demographics_of(study: Study) -> dict[str, dict[str, int]]:
-    """Counts by question and option. Nobody's own answers are shown to the team."""
+    """Counts answers by question and option. Nobody's own answers are shown to the team."""
     questions = study.protocol.recruit.demographics
-    given = Participant.objects.filter(study=study).values_list("demographics", flat=True) if questions else []
-    counts = Counter(pair for answers in given for pair in answers.items())
-    return {one.key: {option: counts[one.key, option] for option in one.options} for one in questions}
+    all_answers = study.participants.values_list("demographics", flat=True) if questions else []
+    counts = Counter(pair for answers in all_answers for pair in answers.items())
+    return {
+        question.key: {option: counts[question.key, option] for option in question.options} for question in questions
+    }

@@ -13,7 +13,7 @@ from juryroom.core.messages import listed, paragraph
 from raters.models import Invitation, Rater, SignUpPage
 from raters.pool import invitations, mail, people, turned_away
 from studies.enrollment.inviting import invitation_or_404, invitations_to
-from studies.models import Slot, Study
+from studies.models import Study
 from studies.work import budget, eligibility, places
 from studies.work.slots import has_rounds_to_come
 from tenancy import links
@@ -51,22 +51,20 @@ def open_page(study: Study, *, actor: str) -> None:
 
 @transaction.atomic
 def close_page(study: Study, *, actor: str) -> None:
-    """Its address is gone for good. Those who signed up keep their links."""
+    """Deletes the public page, whose address is then gone for good. Those who signed up keep their links."""
     SignUpPage.objects.filter(study_id=study.pk).delete()
     audit.record(study.organization_id, "sign_up.close", study.pk, actor=actor)
 
 
 def why_shut(study: Study, now: datetime) -> str | None:
+    if study.is_closed:
+        return _("This study has closed.")
     if not study.is_open:
-        return (
-            _("This study has closed.")
-            if study.is_closed
-            else _("This study is not taking sign-ups yet. Try again later.")
-        )
+        return _("This study is not taking sign-ups yet. Try again later.")
     if (
         places.is_full(study, now)
         or budget.is_spent(study)
-        or not (Slot.objects.filter(study=study, filled=False).exists() or has_rounds_to_come(study))
+        or not (study.slots.filter(filled=False).exists() or has_rounds_to_come(study))
     ):
         return _("All the places in this study are taken for now. One may come free later.")
     return None
@@ -93,6 +91,7 @@ def sign_up(study: Study, application: Application, now: datetime) -> str | None
 
 @transaction.atomic
 def decide(study: Study, pseudonym: str, now: datetime, *, admit: bool, actor: str) -> None:
+    """Admits or declines someone who signed up and waits for approval."""
     invitation = invitation_or_404(study, pseudonym)
     if invitation.state == Invitation.State.ADMITTED:
         raise Conflict(
@@ -103,7 +102,7 @@ def decide(study: Study, pseudonym: str, now: datetime, *, admit: bool, actor: s
     invitation.state = Invitation.State.ADMITTED if admit else Invitation.State.DECLINED
     invitation.mail = "" if admit else invitation.mail
     invitation.save()
-    mail.queue([invitation] * admit, paid=bool(study.protocol.pay), actor=actor)
+    mail.queue([invitation] if admit else [], paid=bool(study.protocol.pay), actor=actor)
     audit.record(study.organization_id, f"sign_up.{invitation.state}", invitation.rater, actor=actor)
 
 
@@ -121,19 +120,19 @@ def _answer_at_once(study: Study, application: Application, now: datetime) -> In
 def _answer_by_mail(study: Study, application: Application, now: datetime) -> str | None:
     """Returns a refusal for the page. That never depends on the address, or it would tell who has signed up."""
     rater, shut = _applicant(study, application), why_shut(study, now)
-    refusal = shut or (None if _fits(study, application) else str(NO_FIT))
+    refusal = shut or (None if _meets_requirements(study, application) else str(NO_FIT))
     if earlier := invitations_to(study).filter(rater=rater).first():
         if earlier.mail != Invitation.Mail.QUEUED and mail.spend_allowance(rater.email, study.pk):
-            _write_to(rater, study, earlier)
+            _mail_outcome(rater, study, earlier)
     elif refusal:
         if not shut:
             _admit(study, rater, application, now)  # It remembers that they were turned away.
     elif mail.spend_allowance(rater.email, study.pk):
-        _write_to(rater, study, _admit(study, rater, application, now))
+        _mail_outcome(rater, study, _admit(study, rater, application, now))
     return refusal
 
 
-def _write_to(rater: Rater, study: Study, outcome: Invitation | str) -> None:
+def _mail_outcome(rater: Rater, study: Study, outcome: Invitation | str) -> None:
     """Mails their link, or the reason why they get none."""
     if isinstance(outcome, Invitation) and outcome.state != Invitation.State.DECLINED:
         outcome.mail = ""
@@ -144,7 +143,7 @@ def _write_to(rater: Rater, study: Study, outcome: Invitation | str) -> None:
     mail.queue_notice(study.organization_id, rater.email, subject, paragraph(news))
 
 
-def _fits(study: Study, application: Application) -> bool:
+def _meets_requirements(study: Study, application: Application) -> bool:
     recruit = study.protocol.recruit
     screened = all(question.admits(application.screening[question.key]) for question in recruit.screening)
     return screened and set(application.languages) >= set(recruit.languages)
@@ -155,20 +154,24 @@ def _admit(
 ) -> Invitation | str:
     """Returns their new invitation, or why they cannot join."""
     recruit = study.protocol.recruit
-    who = rater.email or rater.pseudonym
-    waits, same_answers = f"full:{who}", f"full:{who}:{sorted(application.screening.items())}"
-    marks = turned_away.known(study.pk, [who, waits, same_answers, turned_away.took_part(who)])
-    if waits in marks and same_answers not in marks:
+    identity = rater.email or rater.pseudonym
+    waiting_mark, same_answers_mark = f"full:{identity}", f"full:{identity}:{sorted(application.screening.items())}"
+    marks = turned_away.known(study.pk, [identity, waiting_mark, same_answers_mark, turned_away.took_part(identity)])
+    if waiting_mark in marks and same_answers_mark not in marks:
         return str(FULL)
-    if not _fits(study, application) or rater.erasure_asked_at or {*marks} - {waits, same_answers}:
-        turned_away.remember(study.organization_id, study.pk, who)
+    if (
+        not _meets_requirements(study, application)
+        or rater.erasure_asked_at
+        or {*marks} - {waiting_mark, same_answers_mark}
+    ):
+        turned_away.remember(study.organization_id, study.pk, identity)
         return str(NO_FIT)
-    before = transaction.savepoint()
+    savepoint = transaction.savepoint()
     rater.languages, rater.active_at = sorted({*rater.languages, *application.languages}), now
     rater.save()
     # A manager who approves each sign-up can verify a credential first.
     if not recruit.approval and (lacking := eligibility.unmet(study, [rater], now)):
-        transaction.savepoint_rollback(before)
+        transaction.savepoint_rollback(savepoint)
         return _("This study needs {names}. If you have that, give your earlier link.").format(
             names=listed(lacking[rater.pk])
         )
@@ -182,16 +185,19 @@ def _admit(
     )
     invitation.form_digest = form_digest
     invitation.save()
-    has_place = places.has_room if recruit.approval else lambda *given: places.keep(*given, busy_until=now)
-    if not has_place(study, invitation, now):
-        transaction.savepoint_rollback(before)
-        turned_away.remember(study.organization_id, study.pk, waits, same_answers)
+    if recruit.approval:
+        has_place = places.has_room(study, invitation, now)
+    else:
+        has_place = places.keep(study, invitation, now, busy_until=now)
+    if not has_place:
+        transaction.savepoint_rollback(savepoint)
+        turned_away.remember(study.organization_id, study.pk, waiting_mark, same_answers_mark)
         return str(FULL)
     return invitation
 
 
 def _applicant(study: Study, application: Application) -> Rater:
-    """Nobody gets into another's record by typing their address: that takes their link, or mail sent to them."""
+    """Finds the rater, or builds a new one. Reaching an existing record takes their link, or mail sent to them."""
     if application.earlier_link:
         secret = application.earlier_link.partition("/r/")[2].partition("/")[0]
         earlier = invitations.find_invitation(secret)

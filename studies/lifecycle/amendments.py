@@ -14,7 +14,7 @@ from studies.enrollment.names import on_record
 from studies.formats.bundle import frozen_hash
 from studies.lifecycle.drafts import set_protocol
 from studies.lifecycle.readiness.design import unknown_names
-from studies.models import Amendment, RubricRevision, Slot, Study
+from studies.models import Amendment, Study
 from studies.protocol.checks import patched, validate_protocol
 from studies.protocol.schema import Protocol, wording_of
 from studies.work.eligibility import unknown_studies
@@ -22,41 +22,45 @@ from studies.work.locking import change_study
 from studies.work.rubrics import as_asked_now, record_revision
 
 FROZEN = (
-    *(
-        "exam",
-        "checks",
-        "analysis.sealed",
-        "analysis.looks",
-        "design.judgments_per_unit",
-        "design.pairs",
-        "design.exposure",
-    ),
-    *("design.block_size", "design.sample", "design.self_naming", "design.empty_outputs", "design.missing_outputs"),
-    *("design.mask_terms", "design.reasoning"),
+    "exam",
+    "checks",
+    "analysis.sealed",
+    "analysis.looks",
+    "design.judgments_per_unit",
+    "design.pairs",
+    "design.exposure",
+    "design.block_size",
+    "design.sample",
+    "design.self_naming",
+    "design.empty_outputs",
+    "design.missing_outputs",
+    "design.mask_terms",
+    "design.reasoning",
 )
-BEHIND_THE_LOOKS = ("analysis", "instructions", "criteria", "design.cluster")
+FROZEN_WITH_LOOKS = ("analysis", "instructions", "criteria", "design.cluster")
 
 
 def amend(
     study: Study, patch: Any, reason: str, *, replace: bool = False, set_aside: bool = False, actor: str
 ) -> Amendment:
-    """`set_aside` accepts that a new wording takes the judgments so far out of the results."""
+    """Amends the protocol. `set_aside` accepts that a new wording takes the judgments so far out of the results."""
     reason = on_record(study, reason, "reason")
     with change_study(study, "study.amend", actor=actor, reason=reason) as study:
         if study.is_draft:
             raise Conflict(_("A draft needs no amendment. Edit it."))
         before = study.protocol
         after = validate_protocol(patch if replace else patched(study.document, patch)).settled()
-        changes = list(_changes(before.document(), after.document(), ""))
+        changes = list(_differences(before.document(), after.document(), ""))
         if not changes:
             raise Refusal(_("That changes nothing."))
         unknown = [*unknown_names(study, after), *unknown_studies(after.recruit)]
-        if problems := [*_forbidden(before, after, changes), *map(Problem, unknown)]:
+        if problems := [*_forbidden_changes(before, after, changes), *map(Problem, unknown)]:
             raise Conflict(*problems)
         _check_rewording(study, after, set_aside)
         terms = terms_of(study)
         set_protocol(study, after)
-        study.terms_version += terms_of(study) != terms or before.recruit.demographics != after.recruit.demographics
+        if terms_of(study) != terms or before.recruit.demographics != after.recruit.demographics:
+            study.terms_version += 1
         study.protocol_hash = frozen_hash(study.document, study.preregistration["checksums"])
         study.rubric_hash = after.rubric_hash()
         record_revision(study, actor=actor)
@@ -73,22 +77,25 @@ def amend(
         )
 
 
-def _changes(before: Any, after: Any, path: str) -> Iterator[dict[str, Any]]:
+def _differences(before: Any, after: Any, path: str) -> Iterator[dict[str, Any]]:
     if path == "criteria":
-        before, after = ({one["key"]: one for one in criteria} for criteria in (before, after))
+        before, after = ({criterion["key"]: criterion for criterion in criteria} for criteria in (before, after))
     if isinstance(before, dict) and isinstance(after, dict):
         for key in before | after:
-            yield from _changes(before.get(key), after.get(key), f"{path}.{key}".lstrip("."))
+            yield from _differences(before.get(key), after.get(key), f"{path}.{key}".lstrip("."))
     elif before != after:
         yield {"key": path, "before": before, "after": after}
 
 
-def _forbidden(before: Protocol, after: Protocol, changes: list[dict[str, Any]]) -> Iterator[Problem]:
-    fixed = FROZEN + (BEHIND_THE_LOOKS if before.looks > 1 else ())
+def _forbidden_changes(before: Protocol, after: Protocol, changes: list[dict[str, Any]]) -> Iterator[Problem]:
+    fixed = FROZEN + (FROZEN_WITH_LOOKS if before.looks > 1 else ())
     for key in (change["key"] for change in changes):
         if any(f"{key}.".startswith(f"{frozen}.") for frozen in fixed):
             yield Problem(_("The study's work rests on this, so it cannot be amended. Clone the study."), field=key)
-    old, new = ([(one.key, one.answers(), one.scoring()) for one in each.criteria] for each in (before, after))
+    old, new = (
+        [(criterion.key, criterion.answers(), criterion.scoring()) for criterion in protocol.criteria]
+        for protocol in (before, after)
+    )
     if old != new:
         message = _("Only wording can be amended: not the criteria themselves, their answers, weights or tolerance.")
         yield Problem(message, field="criteria")
@@ -103,9 +110,9 @@ def _check_rewording(study: Study, after: Protocol, set_aside: bool) -> None:
     if not reworded:
         return
     work = study.judgments.work().not_surplus()
-    used = RubricRevision.objects.filter(study=study, rubric_hash__in=work.values("rubric_hash"))
+    used = study.rubric_revisions.filter(rubric_hash__in=work.values("rubric_hash"))
     going_back = all(any(wording_of(row.rubric, key) == wording_of(new, key) for row in used) for key in reworded)
-    left = 0 if study.is_closed else Slot.objects.filter(study=study, filled=False, free_at__lte=timezone.now()).count()
+    left = 0 if study.is_closed else study.slots.filter(filled=False, free_at__lte=timezone.now()).count()
     if not (left or going_back):
         raise Conflict(
             Problem(_("No task is left that a new wording could apply to. Clone the study."), field="criteria")

@@ -12,7 +12,7 @@ from juryroom.core.errors import Problem, Refusal
 from juryroom.core.messages import Message, listed
 from studies.lifecycle import drafts
 from studies.lifecycle.blinding.refresh import refresh_gold, refresh_study
-from studies.models import AddedMask, BlindingDecision, Case, Gold, Judge, Output, Study, System
+from studies.models import AddedMask, BlindingDecision, Case, Gold, Output, Study, System
 from studies.protocol.checks import validate_protocol
 from studies.work import sealing
 from studies.work.locking import change_study
@@ -23,57 +23,61 @@ QUICK_OUTPUTS = 10_000
 
 @transaction.atomic
 def clone_study(source: Study, title: str = "", systems: Collection[str] | None = None, *, actor: str) -> Study:
-    """Keeps the outputs of `systems`, or of all. A job copies those of a large study."""
+    """Makes a draft with the outputs of `systems`, or of all. A job copies those of a large study."""
     sealing.require_no_seal_on_systems(source)  # The copy would be a draft, whose outputs anyone may download.
-    known = sorted(System.objects.filter(study=source).values_list("name", flat=True))
+    known = sorted(source.systems.values_list("name", flat=True))
     if systems is not None and (not set(systems) <= set(known) or (known and not systems)):
         raise Refusal(Problem(Message("Keep one or more of {names}.", names=listed(known[:30])), field="systems"))
     protocol = validate_protocol(source.document | {"title": title or f"{source.title[:190]} (copy)"})
     series, kept = source.series or str(source.pk), list(systems or known)
     study = drafts.create_study(source.organization_id, protocol, actor=actor, series=series)
-    for judge in Judge.objects.filter(study=source, retired_at=None):
-        _copies([judge], pk=uuid.uuid4(), study=study, version=1, calibrated_on=[])[0].save()
+    for judge in source.judges.filter(retired_at=None):
+        _as_new_rows([judge], pk=uuid.uuid4(), study=study, version=1, calibrated_on=[])[0].save()
     if Output.objects.filter(case__study=source).count() <= QUICK_OUTPUTS:
         return copy_material(study, str(source.pk), kept, actor=actor)
-    what: dict[str, Any] = {"title": Message("Copying the cases"), "source": str(source.pk), "systems": kept}
-    jobs.start_job(study.organization_id, "studies.tasks.copy_large_study", study.pk, actor=actor, **what)
+    arguments: dict[str, Any] = {"title": Message("Copying the cases"), "source": str(source.pk), "systems": kept}
+    jobs.start_job(study.organization_id, "studies.tasks.copy_large_study", study.pk, actor=actor, **arguments)
     return study
 
 
 def copy_material(study: Study, source: str, systems: Collection[str], *, actor: str) -> Study:
+    """Copies the cases, outputs and gold of the study with the id `source`."""
     with change_study(study, "study.clone", actor=actor, source=source) as study:
-        if not Case.objects.filter(study=study).exists():  # The job may run twice.
+        if not study.cases.exists():  # The job may run twice.
             original = Study.objects.filter(pk=source).first()
             if original is None:
                 raise Refusal(Message("The study was deleted."))
-            copy_cases(original, Case.objects.filter(study=original), study, systems)
-            for batch in batched(Gold.objects.filter(study=original).iterator(200), 200):
-                Gold.objects.bulk_create(_copies(batch, pk=None, study=study))
-            refresh_gold(study, Gold.objects.filter(study=study))
+            copy_cases(original, original.cases.all(), study, systems)
+            for batch in batched(original.gold.iterator(200), 200):
+                Gold.objects.bulk_create(_as_new_rows(batch, pk=None, study=study))
+            refresh_gold(study, study.gold.all())
     return study
 
 
 def copy_cases(source: Study, cases: QuerySet[Case], study: Study, systems: Collection[str]) -> None:
     """Copies these of the source's cases, with their outputs and the team's decisions on masks."""
-    BlindingDecision.objects.bulk_create(_copies(BlindingDecision.objects.filter(study=source), pk=None, study=study))
-    AddedMask.objects.bulk_create(_copies(AddedMask.objects.filter(study=source), pk=None, study=study))
+    BlindingDecision.objects.bulk_create(_as_new_rows(source.blinding_decisions.all(), pk=None, study=study))
+    AddedMask.objects.bulk_create(_as_new_rows(source.added_masks.all(), pk=None, study=study))
     owner = {"organization_id": study.organization_id, "study": study}
     copied = {name: System.objects.create(name=name, **owner) for name in systems}
     outputs = Output.objects.filter(system__name__in=systems).select_related("system")
     for ids in batched(list(cases.values_list("pk", flat=True)), 100):
         originals = Case.objects.in_bulk(ids)
         new = dict(
-            zip(originals, Case.objects.bulk_create(_copies(originals.values(), pk=None, study=study)), strict=True)
+            zip(
+                originals, Case.objects.bulk_create(_as_new_rows(originals.values(), pk=None, study=study)), strict=True
+            )
         )
         Output.objects.bulk_create(
-            _copies([output], pk=uuid.uuid4(), case=new[output.case_id], system=copied[output.system.name])[0]
+            _as_new_rows([output], pk=uuid.uuid4(), case=new[output.case_id], system=copied[output.system.name])[0]
             for output in outputs.filter(case__in=ids)
         )
     if source.blinding_is_stale or source.protocol.design.blinding_rules != study.protocol.design.blinding_rules:
         refresh_study(study)
 
 
-def _copies(rows: Iterable[Any], **changes: Any) -> list[Any]:
+def _as_new_rows(rows: Iterable[Any], **changes: Any) -> list[Any]:
+    """Changes these instances in place, so that saving them inserts copies."""
     rows = list(rows)
     for row in rows:
         row._state.adding = True

@@ -9,7 +9,7 @@ from juryroom.core.errors import Conflict
 from juryroom.core.fingerprint import fingerprint
 from juryroom.core.messages import Message
 from studies.lifecycle.blinding.refresh import refresh_study, request_refresh
-from studies.models import Rating, Slot, Study, Unit
+from studies.models import Slot, Study, Unit
 from studies.protocol.checks import patched, validate_protocol
 from studies.protocol.schema import Design, Protocol
 from studies.work.locking import change_study, lock_study
@@ -18,8 +18,8 @@ from tenancy.records import audit
 
 
 @transaction.atomic
-def create_study(organization_id: int, protocol: Protocol, *, actor: str, **standing: Any) -> Study:
-    study = Study(organization_id=organization_id, **standing)
+def create_study(organization_id: int, protocol: Protocol, *, actor: str, **fields: Any) -> Study:
+    study = Study(organization_id=organization_id, **fields)
     set_protocol(study, protocol)
     study.save()
     record_revision(study, actor=actor)
@@ -27,13 +27,11 @@ def create_study(organization_id: int, protocol: Protocol, *, actor: str, **stan
     return study
 
 
-def create_once(
-    organization_id: int, protocol: Protocol, key: str, *, actor: str, **standing: Any
-) -> tuple[Study, bool]:
-    """The same `key` gives the same study, so a call can be repeated. Also says whether the study is new."""
+def create_once(organization_id: int, protocol: Protocol, key: str, *, actor: str, **fields: Any) -> tuple[Study, bool]:
+    """Creates a study, or returns the one that this idempotency key created. Also says whether the study is new."""
     marks = {"creation_key": fingerprint(key), "created_as": _creation_digest(protocol)}
     with suppress(IntegrityError):
-        return create_study(organization_id, protocol, actor=actor, **marks, **standing), True
+        return create_study(organization_id, protocol, actor=actor, **marks, **fields), True
     study = Study.objects.get(creation_key=marks["creation_key"])
     if study.created_as != marks["created_as"]:
         raise Conflict(Message("That Idempotency-Key has created a study with another protocol. Use a new one."))
@@ -48,7 +46,7 @@ def create_once(
 
 
 def _creation_digest(protocol: Protocol) -> str:
-    """Stored digests were made before these keys existed, so a key that has its default is left out."""
+    """Hashes the protocol. Two keys are left out at their defaults, as stored digests were made without them."""
     document = protocol.document()
     for key in ("mask_terms", "reasoning"):
         if document["design"][key] == Design.model_fields[key].default:
@@ -57,7 +55,7 @@ def _creation_digest(protocol: Protocol) -> str:
 
 
 def discard_slots(draft: Study) -> None:
-    """Those that an interrupted opening left behind."""
+    """Deletes the slots and units that an interrupted opening left behind."""
     for model in (Slot, Unit):
         while batch := list(model.objects.filter(study=draft).values_list("pk", flat=True)[:5000]):
             model.objects.filter(pk__in=batch).delete()
@@ -79,7 +77,7 @@ def edit_protocol(study: Study, patch: Any, *, replace: bool = False, actor: str
         before, blinding_rules = study.protocol.by_key, study.protocol.design.blinding_rules
         set_protocol(study, validate_protocol(patch if replace else patched(study.document, patch)))
         record_revision(study, actor=actor)
-        for key in Rating.objects.filter(study=study).values_list("criterion", flat=True).distinct():
+        for key in study.ratings.values_list("criterion", flat=True).distinct():
             if key not in study.protocol.keys or study.protocol.by_key[key].answers() != before[key].answers():
                 raise Conflict(
                     Message(
@@ -95,7 +93,7 @@ def edit_protocol(study: Study, patch: Any, *, replace: bool = False, actor: str
 
 @transaction.atomic
 def blind_if_stale(study: Study, *, actor: str) -> Study:
-    """Returns a fresh copy of the study. One that has opened is never blinded again."""
+    """Blinds a draft again if it needs it, and returns a fresh copy. A study that has opened is left as it is."""
     study = lock_study(study)
     if study.is_draft and study.blinding_is_stale:
         with change_study(study, "study.blind", actor=actor) as study:

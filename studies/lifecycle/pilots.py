@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from juryroom.core.errors import Conflict, Problem, Refusal
 from studies.design.sampling import draw
 from studies.lifecycle import cloning, drafts, states
-from studies.models import Case, Judgment, Reading, Study
+from studies.models import Judgment, Reading, Study
 from studies.protocol.checks import patched, validate_protocol
 from studies.protocol.forms.base import STATES
 from studies.protocol.forms.labels import answers_in
@@ -48,18 +48,19 @@ def start_pilot(draft: Study, cases: int = CASES, *, actor: str) -> Study:
     if not (draft := lock_study(draft)).is_draft:
         raise Conflict(_("A pilot comes before opening. Clone the study, and pilot the copy."))
     states.close_pilots(draft, actor=actor)
-    number = Study.objects.filter(pilot_of=draft).count() + 1
-    protocol = _for_a_pilot(draft, number)
+    number = draft.pilots.count() + 1
+    protocol = _pilot_protocol(draft, number)
     layout = material.layout_of(draft, protocol, {})
     if not layout.cases:
         raise Conflict(_("A pilot needs cases that raters can judge. Upload the outputs first."))
     chosen = draw([case.digest for case in layout.cases], cases, seed=-number)
     pilot = drafts.create_study(draft.organization_id, protocol, actor=actor, pilot_of=draft, pilot_round=number)
-    cloning.copy_cases(draft, Case.objects.filter(study=draft, digest__in=chosen), pilot, layout.systems)
+    cloning.copy_cases(draft, draft.cases.filter(digest__in=chosen), pilot, layout.systems)
     return states.open_study(pilot, actor=actor)
 
 
 def findings_of(pilot: Study) -> Findings:
+    """Summarizes where a pilot's raters were unsure or split."""
     if not pilot.pilot_round:
         raise Conflict(_("This study is no pilot. Start one from a draft."))
     tally: Counter[tuple[str, str]] = Counter()
@@ -68,10 +69,14 @@ def findings_of(pilot: Study) -> Findings:
         split = unit.split_on(pilot.protocol, "any_disagreement")
         unclear = [key for judgment in unit.judgments for key in judgment.unclear]
         for criterion in pilot.protocol.criteria:
-            given = unit.judgments_on(criterion.key)
-            withheld = [one for one in given if _withholds(pilot.protocol, criterion.key, one)]
-            counts = {"judgments": len(given), "unclear": unclear.count(criterion.key), "not_answered": len(withheld)}
-            counts |= {"units": int(len(given) > 1), "split": int(criterion.key in split)}
+            judgments = unit.judgments_on(criterion.key)
+            withheld = [judgment for judgment in judgments if _is_unanswered(pilot.protocol, criterion.key, judgment)]
+            counts = {
+                "judgments": len(judgments),
+                "unclear": unclear.count(criterion.key),
+                "not_answered": len(withheld),
+            }
+            counts |= {"units": int(len(judgments) > 1), "split": int(criterion.key in split)}
             tally.update({(criterion.key, name): count for name, count in counts.items()})
             unclear += [criterion.key] * len(withheld)
         if keys := [key for key in pilot.protocol.keys if key in split or key in unclear]:
@@ -90,17 +95,17 @@ def findings_of(pilot: Study) -> Findings:
     return Findings(criteria, [disputes.blind_view(pilot, unit, {key: [] for key in keys}) for _, unit, keys in worst])
 
 
-def _withholds(protocol: Protocol, key: str, judgment: Judgment) -> bool:
+def _is_unanswered(protocol: Protocol, key: str, judgment: Judgment) -> bool:
     answers = answers_in(protocol.by_key[key], judgment.labels[key], judgment.systems)
     return any(answer in STATES for answer in answers.values())
 
 
-def _for_a_pilot(draft: Study, number: int) -> Protocol:
-    """The same rubric and pay. Everyone sees everything, with no exam, as the rubric is what is on trial."""
-    whole = dict.fromkeys(("sample", "block_size", "exposure", "cluster", "slices", "min_raters"))
+def _pilot_protocol(draft: Study, number: int) -> Protocol:
+    """Keeps the rubric and pay. Everyone sees everything, with no exam, as the rubric is what is on trial."""
+    cleared = dict.fromkeys(("sample", "block_size", "exposure", "cluster", "slices", "min_raters"))
     changes = {
         "title": f"Pilot {number}: {draft.title}"[:200],
-        "design": whole | ({"pairs": {"random": 3}} if draft.protocol.is_adaptive else {}),
+        "design": cleared | ({"pairs": {"random": 3}} if draft.protocol.is_adaptive else {}),
         "exam": {"items": 0},
         "checks": {"hidden_gold": 0, "repeats": 0, "senior_review": 0},
         "rules": None,

@@ -19,9 +19,9 @@ def preregistration_of(study: Study) -> str:
         as_frozen["pay"] |= frozen["protocol"]["pay"]
     files = {f"{name}.jsonl": frozen["checksums"][name] for name in FROZEN}
     plans = {
-        "balance": [vars(one) for one in plan.balance],
-        "blocks": [vars(one) for one in plan.blocks],
-        "strata": [vars(one) for one in plan.strata],
+        "balance": [vars(row) for row in plan.balance],
+        "blocks": [vars(row) for row in plan.blocks],
+        "strata": [vars(row) for row in plan.strata],
     }
     judgments = plural("{count} judgment", "{count} judgments", plan.slots)
     units = plural("{count} unit", "{count} units", plan.units)
@@ -35,9 +35,10 @@ def preregistration_of(study: Study) -> str:
         "\n".join(f"  {checksum}  {name}" for name, checksum in files.items()),
         "The date is by the server's clock. To prove it, lodge this file with someone else now.",
         f"PLAN\n\n{size}.",
-        *[f"That is the most. It is looked at, and may stop, after these cases: {', '.join(map(str, plan.looks))}."]
-        * bool(plan.looks),
-        as_yaml({name: rows for name, rows in plans.items() if rows}).rstrip(),
-        f"PROTOCOL\n\n{as_yaml(as_frozen)}",
     ]
+    if plan.looks:
+        looks = ", ".join(map(str, plan.looks))
+        sections.append(f"That is the most. It is looked at, and may stop, after these cases: {looks}.")
+    sections.append(as_yaml({name: rows for name, rows in plans.items() if rows}).rstrip())
+    sections.append(f"PROTOCOL\n\n{as_yaml(as_frozen)}")
     return "\n\n".join(sections)

@@ -17,7 +17,7 @@ from studies.lifecycle.blinding.refresh import BLINDING_TASK
 from studies.lifecycle.drafts import blind_if_stale, discard_slots, set_protocol
 from studies.lifecycle.readiness.check import check_readiness
 from studies.lifecycle.readiness.findings import Readiness
-from studies.models import Gold, RubricRevision, Slot, Study, Unit
+from studies.models import Gold, Slot, Study, Unit
 from studies.protocol.checks import patched, validate_protocol
 from studies.work import material, slots
 from studies.work.locking import change_study, lock_study
@@ -69,22 +69,21 @@ def open_study(
     with transaction.atomic():
         if lock_study(study).is_draft:
             discard_slots(study)
-    made = 0
-    for made in _create_slots(study, readiness.uses):
-        progress(made / readiness.plan.slots)
+    written = 0
+    for written in _create_slots(study, readiness.uses):
+        progress(written / readiness.plan.slots)
     checksums = {
         "cases": checksum(material.case_rows(study)),
         "outputs": checksum(material.output_rows(study)),
         "gold": checksum(material.gold_rows(study, readiness.uses)),
     }
     with change_study(study, "study.open", actor=actor) as study:
-        if study.revision != revision + 1 or Slot.objects.filter(study=study).count() != (
-            made if readiness.plan.looks else readiness.plan.slots
-        ):
+        expected_slots = written if readiness.plan.looks else readiness.plan.slots
+        if study.revision != revision + 1 or study.slots.count() != expected_slots:
             raise Conflict(Message("The study changed while it was being opened. Open it again."))
         study.pay_exponent = _exponent_for(protocol.pay) if protocol.pay else None
         set_protocol(study, protocol)
-        gold = Gold.objects.filter(study=study)
+        gold = study.gold.all()
         gold.update(use="")
         for use in Gold.Use:
             gold.filter(pk__in=[pk for pk, dealt in readiness.uses.items() if dealt == use]).update(use=use)
@@ -98,27 +97,24 @@ def open_study(
 
 
 def pause_study(study: Study, *, actor: str) -> Study:
-    return _switch(study, Study.State.PAUSED, "study.pause", actor)
+    return _pause_or_resume(study, Study.State.PAUSED, "study.pause", actor)
 
 
 def resume_study(study: Study, *, actor: str) -> Study:
-    return _switch(study, Study.State.OPEN, "study.resume", actor)
+    return _pause_or_resume(study, Study.State.OPEN, "study.resume", actor)
 
 
 @transaction.atomic
 def close_study(study: Study, *, actor: str) -> Study:
-    """An answer that is still on its way will be paid, but stored as surplus."""
+    """Closes a study. An answer that is still on its way will be paid, but stored as surplus."""
     if (study := lock_study(study)).is_draft:
         raise Conflict(Message("The study is a draft, so there is nothing to close."))
     if study.is_running:
         # A pilot's end must not show what the study that it prepares is still to find.
         unseals = study.sealed and not study.pilot_round
         with change_study(study, "study.close", actor=actor, unsealed=unseals) as study:
-            study.state, study.closed_at, study.sealed = (
-                Study.State.CLOSED,
-                timezone.now(),
-                study.sealed and not unseals,
-            )
+            study.state, study.closed_at = Study.State.CLOSED, timezone.now()
+            study.sealed = study.sealed and not unseals
     return study
 
 
@@ -131,7 +127,7 @@ def delete_draft(study: Study, *, actor: str) -> None:
     close_pilots(study, actor=actor)
     withdraw_invitations(study.pk)
     discard_slots(study)
-    RubricRevision.objects.filter(study=study).delete()
+    study.rubric_revisions.all().delete()
     study.delete()
 
 
@@ -141,13 +137,12 @@ def close_pilots(study: Study, *, actor: str) -> None:
 
 
 @transaction.atomic
-def _switch(study: Study, state: Study.State, action: str, actor: str) -> Study:
-    if not (study := lock_study(study)).is_running:
-        raise Conflict(
-            Message("The study is a draft, so it cannot pause or resume.")
-            if study.is_draft
-            else Message("The study is closed, so it cannot pause or resume.")
-        )
+def _pause_or_resume(study: Study, state: Study.State, action: str, actor: str) -> Study:
+    study = lock_study(study)
+    if study.is_draft:
+        raise Conflict(Message("The study is a draft, so it cannot pause or resume."))
+    if not study.is_running:
+        raise Conflict(Message("The study is closed, so it cannot pause or resume."))
     if study.state != state:
         with change_study(study, action, actor=actor) as study:
             study.state = state
@@ -155,12 +150,10 @@ def _switch(study: Study, state: Study.State, action: str, actor: str) -> Study:
 
 
 def _require_ready(study: Study, shorter_exam: bool) -> Readiness:
+    if study.is_closed:
+        raise Conflict(Message("The study is closed, and cannot be opened again."))
     if not study.is_draft:
-        raise Conflict(
-            Message("The study is closed, and cannot be opened again.")
-            if study.is_closed
-            else Message("Resume the study.")
-        )
+        raise Conflict(Message("Resume the study."))
     readiness = check_readiness(study)
     if readiness.blockers:
         raise Conflict(*readiness.blockers)
@@ -177,26 +170,26 @@ def _require_ready(study: Study, shorter_exam: bool) -> Readiness:
 
 
 def _exponent_for(pay: Pay) -> int:
-    """An organization keeps one exponent for each currency, so that a payout can add up its studies."""
+    """Returns the organization's one exponent for this currency, which lets a payout add up its studies."""
     earlier = Study.objects.filter(document__pay__currency=pay.currency, pay_exponent__isnull=False)
     exponent = earlier.values_list("pay_exponent", flat=True).first()
     return pay.exponent if exponent is None else exponent
 
 
 def _create_slots(study: Study, uses: dict[int, str]) -> Iterator[int]:
-    """Yields how many there are so far. With several looks, only the first rounds' are written."""
-    layout, made = material.layout_of(study, study.protocol, uses), 0
+    """Writes the slots, and yields how many there are so far. With several looks, it writes the first rounds only."""
+    layout, written = material.layout_of(study, study.protocol, uses), 0
     rounds: list[Any] = [
         (slots.units_of_round(layout, layout.looks, number), number) for number in _first_rounds(layout.looks)
     ]
     for units, number in rounds or [(layout.units(), None)]:
         for write in slots.writers(study, units, number):
             with transaction.atomic():
-                if (now := lock_study(study)).revision != study.revision or not now.is_draft:
+                if (current := lock_study(study)).revision != study.revision or not current.is_draft:
                     return
-                made += write()
-            yield made
-    if made > 2000:
+                written += write()
+            yield written
+    if written > 2000:
         analyze_tables(Unit, Slot)
 
 

@@ -88,7 +88,7 @@ class Judgment(Owned):
 
     labels = models.JSONField(help_text="By criterion.")
     unclear = models.JSONField(default=list, help_text="The criteria that a pilot's rater was unsure how to apply.")
-    state = models.CharField(max_length=10, choices=[(one, one) for one in ("answered", "abstained", "skipped")])
+    state = models.CharField(max_length=10, choices=[(state, state) for state in ("answered", "abstained", "skipped")])
     hit = models.BooleanField(null=True, help_text="For gold that was not skipped.")
     review = models.CharField(max_length=10, choices=Review, blank=True, help_text="Its part in senior review.")
     late = models.BooleanField(help_text="It came after its lease had ended.")

@@ -46,17 +46,17 @@ class Judge(Owned):
 
     @property
     def rubric_hash(self) -> str:
-        """The revision that its labels must have been given under. A metric reads none."""
+        """Returns the revision that its labels must have been given under. A metric reads none."""
         return self.study.rubric_hash if isinstance(self.settings, ModelJudge) else ""
 
     @property
     def fingerprint(self) -> str:
-        """The same for the same model, prompt and rubric in any study."""
+        """Returns a hash that is the same for the same model, prompt and rubric in any study."""
         return fingerprint([self.settings.fingerprint(), self.study.rubric_hash])
 
 
 class JudgeLabel(Owned):
-    """One asking. It is written when a run begins, so that a run that is cut off knows what is left."""
+    """One request to a judge. It is written when a run begins, so that a run that is cut off knows what is left."""
 
     class State(models.TextChoices):
         WAITING = "waiting"

@@ -81,7 +81,7 @@ class Study(Owned):
 
     @property
     def is_running(self) -> bool:
-        """A pause stops new tasks, and still counts the answers that are on their way."""
+        """Includes a pause, which stops new tasks and still counts the answers that are on their way."""
         return self.state in (self.State.OPEN, self.State.PAUSED)
 
     @property

@@ -44,7 +44,7 @@ class Amendment(Entry):
 
 
 class Adjudication(Entry):
-    """The latest on a unit stands."""
+    """A ruling on a disputed unit. The latest on a unit stands."""
 
     class Cause(models.TextChoices):
         UNCLEAR_RUBRIC = "unclear_rubric", _("The rubric is unclear")
@@ -62,7 +62,7 @@ class Adjudication(Entry):
 
 
 class Exclusion(Entry):
-    """It stands until its sanction is lifted."""
+    """Leaves a judgment out of the results until its sanction is lifted."""
 
     judgment = models.ForeignKey(Judgment, models.PROTECT, db_index=False)
     sanction = models.ForeignKey(Sanction, models.PROTECT)

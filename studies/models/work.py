@@ -79,7 +79,7 @@ class Participant(Earnings):
 
     @property
     def status(self) -> str:
-        """Their stage, unless something keeps them from it."""
+        """Returns the rater's stage, unless something keeps them from it."""
         if self.exclusion_id:
             return "excluded"
         if self.stage in self.UNDER_WAY and self.has_left:
@@ -92,7 +92,7 @@ class Participant(Earnings):
 
     @property
     def has_had_their_share(self) -> bool:
-        """Checks count toward it, or the last task would tell how many there were."""
+        """Says whether they reached `max_per_rater`. Checks count, or the last task would tell how many there were."""
         most = self.study.protocol.design.max_per_rater
         return most is not None and self.worked >= most
 

@@ -128,7 +128,7 @@ def settings_in(document: Any) -> ModelJudge | Metric:
     try:
         return shape.model_validate(document)
     except ValidationError as error:
-        raise Refusal(*(_problem(one, shape) for one in error.errors()[:20])) from None
+        raise Refusal(*(_problem(detail, shape) for detail in error.errors()[:20])) from None
 
 
 def _problem(error: ErrorDetails, shape: type[Settings]) -> Problem:

@@ -32,7 +32,7 @@ class ScreeningQuestion(RaterQuestion):
 
     @model_validator(mode="after")
     def _accepts_options(self) -> Self:
-        if odd := [one for one in self.accept if one.lower() not in map(str.lower, self.options)]:
+        if odd := [option for option in self.accept if option.lower() not in map(str.lower, self.options)]:
             raise ValueError(
                 Message(
                     "`accept` names “{name}”, and the options are {names}", name=odd[0], names=with_commas(self.options)
@@ -65,9 +65,9 @@ class Recruit(Section):
     @model_validator(mode="after")
     def _groups_are_options(self) -> Self:
         for questions in (self.screening, self.demographics):
-            if len({one.key for one in questions}) < len(questions):
+            if len({question.key for question in questions}) < len(questions):
                 raise ValueError(Message("Give each question a key of its own"))
-        if (self.quotas or self.group_by) and self.group_by not in [one.key for one in self.screening]:
+        if (self.quotas or self.group_by) and self.group_by not in [question.key for question in self.screening]:
             raise ValueError(Message("Name in `group_by` the screening question whose answer is a rater's group"))
         if odd := sorted(self.quotas.keys() - self.groups):
             raise ValueError(
@@ -79,8 +79,8 @@ class Recruit(Section):
 
     @property
     def groups(self) -> list[str]:
-        asked = (one for one in self.screening if one.key == self.group_by)
-        return [option.lower() for one in asked for option in one.options if one.admits(option)]
+        asked = (question for question in self.screening if question.key == self.group_by)
+        return [option.lower() for question in asked for option in question.options if question.admits(option)]
 
 
 class Checks(Section):

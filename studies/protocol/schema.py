@@ -252,4 +252,6 @@ class Protocol(Section):
 
 def wording_of(rubric: dict[str, Any], key: str) -> str:
     """Identifies all that raters read about one criterion."""
-    return fingerprint([rubric["instructions"], [one for one in rubric["criteria"] if one["key"] == key]])
+    return fingerprint(
+        [rubric["instructions"], [criterion for criterion in rubric["criteria"] if criterion["key"] == key]]
+    )

@@ -21,12 +21,13 @@ from studies.work.showing import Shown
 
 
 def queue_of(study: Study, member: str) -> Iterator[tuple[JudgedUnit, Points]]:
+    """Returns the adjudication queue, unless this member is still rating in the study."""
     sealing.require_done_rating(study, member)
     return waiting_in(study)
 
 
 def waiting_in(study: Study) -> Iterator[tuple[JudgedUnit, Points]]:
-    """Each unit that waits, with what is in dispute."""
+    """Yields each unit that waits for adjudication, with the points in dispute."""
     if study.protocol.rules.adjudicate == "none":
         return
     unfinished = set(_open_slots(study).values_list("unit", flat=True).iterator())
@@ -36,7 +37,7 @@ def waiting_in(study: Study) -> Iterator[tuple[JudgedUnit, Points]]:
 
 
 def disputed_unit(study: Study, name: str, member: str) -> tuple[JudgedUnit, Points]:
-    """It may have been adjudicated before, as a mistake is mended by a further row."""
+    """Returns the named unit and its disputed points. It may be adjudicated again, to mend a mistake."""
     sealing.require_done_rating(study, member)
     unit_id = unit_id_in(name) or 0
     for unit in (unit for units in disputes.judged_cases(study, unit_id) for unit in units if unit.id == unit_id):
@@ -51,7 +52,7 @@ def disputed_unit(study: Study, name: str, member: str) -> tuple[JudgedUnit, Poi
 def adjudicate(
     study: Study, unit_name: str, labels: Mapping[str, Any], *, cause: str, evidence: str, reason: str, actor: str
 ) -> Adjudication:
-    """`labels` are about the outputs in the queue's order: as in a gold file, or a list with one for each output.
+    """Records a ruling. `labels` follow the queue's order of outputs: as in a gold file, or as a list by output.
 
     In such a list, an output that is not in dispute may have None.
     """
@@ -78,47 +79,47 @@ def adjudicate(
         shown = disputes.shown_blind(study, unit)
         settled = {}
         for key, criterion in ((key, study.protocol.by_key[key]) for key in points):
-            label = recorded(_read(criterion, labels[key], shown), unit.systems)
+            label = recorded(_parse_label(criterion, labels[key], shown), unit.systems)
             if is_asked_of_each(criterion, len(unit.systems)):
                 label = {system: answer for system, answer in label.items() if answer is not None}
                 if not label.keys() >= set(points[key]):
                     raise Refusal(Problem(_("Give an answer for each output in dispute."), field=f"labels.{key}"))
             settled[key] = label
-        same = {"unit_id": unit.id, "systems": unit.systems, "labels": settled, "author": actor, **grounds}
+        fields = {"unit_id": unit.id, "systems": unit.systems, "labels": settled, "author": actor, **grounds}
         latest = Adjudication.objects.filter(unit=unit.id).order_by("pk").last()
-        if latest and all(getattr(latest, name) == value for name, value in same.items()):
+        if latest and all(getattr(latest, name) == value for name, value in fields.items()):
             return latest  # The form was sent twice.
         return Adjudication.objects.create(
             organization_id=study.organization_id,
             study=study,
             rubric_hash=study.rubric_hash,
             rule=study.protocol.rules.adjudicate,
-            **same,
+            **fields,
         )
 
 
-def _read(criterion: Criterion, given: Any, shown: Shown) -> Label:
+def _parse_label(criterion: Criterion, submitted: Any, shown: Shown) -> Label:
     outputs = len(shown.outputs)
-    each = is_asked_of_each(criterion, outputs)
-    if criterion.compares and isinstance(given, list):
-        given = dict(zip(gold_names(range(outputs)), given, strict=False))
+    per_output = is_asked_of_each(criterion, outputs)
+    if criterion.compares and isinstance(submitted, list):
+        submitted = dict(zip(gold_names(range(outputs)), submitted, strict=False))
     try:
-        if each and not (isinstance(given, list) and len(given) == outputs):
+        if per_output and not (isinstance(submitted, list) and len(submitted) == outputs):
             raise BadRow("Give a list with an answer for each of the {outputs} outputs.", outputs=outputs)
         labels = [
-            None if each and one is None else criterion.parse(one, shown.materials, outputs)
-            for one in (given if each else [given])
+            None if per_output and answer is None else criterion.parse(answer, shown.materials, outputs)
+            for answer in (submitted if per_output else [submitted])
         ]
         if ABSTAIN in labels:
             raise BadRow("An adjudication cannot abstain. Leave the unit to someone else.")
     except BadRow as bad:
         raise Refusal(Problem(bad.sentence, field=f"labels.{criterion.key}")) from None
-    if each:
+    if per_output:
         return labels
     return list(labels[0].values()) if criterion.compares and isinstance(labels[0], dict) else labels[0]
 
 
 def _open_slots(study: Study) -> QuerySet[Slot]:
-    """Those that a rater may yet fill."""
-    slots = Slot.objects.filter(study=study, filled=False)
+    """Returns the slots that a rater may yet fill."""
+    slots = study.slots.filter(filled=False)
     return slots.none() if study.is_closed else slots

@@ -27,8 +27,8 @@ MAX_AT_ONCE = 1000
 def exclude(
     study: Study, *, rater: str = "", judgments: Collection[int] = (), rule: str = "", reason: str, actor: str
 ) -> list[Exclusion]:
-    """Some judgments, or all of a rater's, who then gets no further task. Doing it again adds nothing."""
-    reason, known = required_text(reason, "reason"), [one.key for one in study.protocol.rules.exclude]
+    """Excludes some judgments, or all of a rater's, who then gets no further task. Doing it again adds nothing."""
+    reason, known = required_text(reason, "reason"), [listed.key for listed in study.protocol.rules.exclude]
     if bool(rater) == bool(judgments) or len(judgments) > MAX_AT_ONCE:
         raise Refusal(_("Name either a rater, or up to {max_at_once:,} judgments.").format(max_at_once=MAX_AT_ONCE))
     if rule and rule not in known:
@@ -43,33 +43,41 @@ def exclude(
             Problem(_("Judgment {name} is not among this study's work.").format(name=min(strangers)), field="judgments")
         )
     people.take_turns(study.organization_id)
-    theirs = Participant.objects.filter(study=study, rater__in=work.values("rater")).order_by("rater")
-    return [row for one in [*map(participants.lock, theirs)] for row in exclude_answers(one, work, **grounds)]
+    authors = Participant.objects.filter(study=study, rater__in=work.values("rater")).order_by("rater")
+    return [
+        row
+        for participant in [*map(participants.lock, authors)]
+        for row in exclude_answers(participant, work, **grounds)
+    ]
 
 
 def exclude_answers(participant: Participant, answers: QuerySet[Judgment], **grounds: Any) -> list[Exclusion]:
-    """Those of them that are this rater's work. The caller holds the rater's lock."""
+    """Excludes those of the answers that are this rater's work. The caller holds the rater's lock."""
     new = _work_of(participant).not_excluded().filter(pk__in=answers.values("pk"))
-    return _record(participant, new, _impose(participant, Sanction.Kind.ANSWERS, grounds), **grounds) if new else []
+    return (
+        _record_exclusions(participant, new, _impose_sanction(participant, Sanction.Kind.ANSWERS, grounds), **grounds)
+        if new
+        else []
+    )
 
 
 def restore(study: Study, sanction: Sanction, *, actor: str) -> None:
-    """Once its sanction is lifted. Each unit keeps its count: a replacement is withdrawn, or its answer is surplus."""
+    """Undoes a lifted exclusion. Each unit keeps its count: a replacement is withdrawn, or its answer is surplus."""
     with change_study(study, "study.restore", actor=actor, sanction=str(sanction.pk)) as study:
         units = Exclusion.objects.filter(sanction=sanction).values("judgment__unit")
         slots = list(Slot.objects.filter(unit__in=units).select_for_update(no_key=True).order_by("-pk"))
         standing: Any = Judgment.objects.filter(unit__in=units).counted(with_referred=True).with_slots()
-        answers, held = dict(standing.values_list("filled_slot", "pk")), defaultdict(list)
+        answers, slots_by_unit = dict(standing.values_list("filled_slot", "pk")), defaultdict(list)
         for slot in (slot for slot in slots if not slot.filled or slot.pk in answers):
-            held[slot.unit_id].append(slot)
-        back = {(row.judgment.unit_id, str(row.judgment.order)) for row in _exclusions_under(sanction)}
-        for unit, own in held.items():
+            slots_by_unit[slot.unit_id].append(slot)
+        restored = {(row.judgment.unit_id, str(row.judgment.order)) for row in _exclusions_under(sanction)}
+        for unit, unit_slots in slots_by_unit.items():
             # Unanswered ones go first, then those that stood in for the same display order.
             spare = sorted(
-                (slot for slot in own if slot.is_replacement),
-                key=lambda slot: (slot.filled, (unit, str(slot.order)) not in back),
+                (slot for slot in unit_slots if slot.is_replacement),
+                key=lambda slot: (slot.filled, (unit, str(slot.order)) not in restored),
             )
-            for slot in spare[: max(0, len(own) - study.protocol.design.judgments_per_unit)]:
+            for slot in spare[: max(0, len(unit_slots) - study.protocol.design.judgments_per_unit)]:
                 if slot.filled:
                     owner = {"organization_id": study.organization_id, "study": study}
                     Displacement.objects.create(**owner, judgment_id=answers[slot.pk], author=actor)
@@ -82,57 +90,68 @@ def _exclusions_under(sanction: Sanction) -> QuerySet[Exclusion]:
 
 
 def _exclude_rater(study: Study, pseudonym: str, grounds: dict[str, Any]) -> list[Exclusion]:
-    found = Participant.objects.filter(study=study, rater__pseudonym=pseudonym.replace("\0", "")).first()
-    if found is None:
+    joined = Participant.objects.filter(study=study, rater__pseudonym=pseudonym.replace("\0", "")).first()
+    if joined is None:
         raise Refusal(Problem(_("No rater with that pseudonym has joined this study."), field="rater"))
-    if (participant := participants.lock(found)).exclusion_id:
+    if (participant := participants.lock(joined)).exclusion_id:
         return []
     participants.put_down(participant)
-    participant.exclusion = sanction = _impose(participant, Sanction.Kind.EXCLUSION, grounds)
+    participant.exclusion = sanction = _impose_sanction(participant, Sanction.Kind.EXCLUSION, grounds)
     participant.feedback_on = None
     if participant.member:  # They may now see the results, so no appeal brings them back to work.
         participant.stage = Participant.Stage.FINISHED
     participant.save()
-    return _record(participant, _work_of(participant), sanction, **grounds)
+    return _record_exclusions(participant, _work_of(participant), sanction, **grounds)
 
 
 def _work_of(participant: Participant) -> JudgmentQuerySet:
     return Judgment.objects.filter(study_id=participant.study_id, rater_id=participant.rater_id, purpose=Purpose.WORK)
 
 
-def _impose(participant: Participant, kind: str, grounds: dict[str, Any]) -> Sanction:
+def _impose_sanction(participant: Participant, kind: str, grounds: dict[str, Any]) -> Sanction:
     study = participant.study
-    reason, where = (
-        for_a_rater(study, participant.rater, grounds["reason"]),
-        {"study_id": study.pk, "rubric_hash": study.rubric_hash},
+    reason = for_a_rater(study, participant.rater, grounds["reason"])
+    return sanctions.impose(
+        participant.rater, kind, reason, study_id=study.pk, rubric_hash=study.rubric_hash, actor=grounds["actor"]
     )
-    return sanctions.impose(participant.rater, kind, reason, actor=grounds["actor"], **where)  # type: ignore[arg-type]
 
 
-def _record(
+def _record_exclusions(
     participant: Participant, work: JudgmentQuerySet, sanction: Sanction, *, actor: str, **grounds: Any
 ) -> list[Exclusion]:
     """Returns the rows of those that were not yet excluded. The others get one too, as either may be lifted."""
     with change_study(participant.study, "study.exclude", actor=actor, sanction=str(sanction.pk)) as study:
         replacing, owner = study.is_running and not budget.is_spent(study), {"organization_id": study.organization_id}
-        found: Any = work.with_slots().with_standing().select_related("unit")
-        filled = {slot.pk: slot for slot in Slot.objects.filter(pk__in=found.values("filled_slot"))}
+        judgments: Any = work.with_slots().with_standing().select_related("unit")
+        filled = {slot.pk: slot for slot in Slot.objects.filter(pk__in=judgments.values("filled_slot"))}
         rows, slots, grounds["reason"] = [], [], on_record(study, grounds["reason"], "reason")
-        for one in found:
-            slot = filled.get(one.filled_slot)
-            if replaced := bool(replacing and slot and not (one.is_excluded or one.is_surplus or one.unit.withdrawn)):
+        for judgment in judgments:
+            slot = filled.get(judgment.filled_slot)
+            if replaced := bool(
+                replacing and slot and not (judgment.is_excluded or judgment.is_surplus or judgment.unit.withdrawn)
+            ):
                 same = {name: getattr(slot, name) for name in ("unit_id", "position", "order", "block")}
                 slots.append(Slot(**owner, **same, study=study, is_replacement=True))
             rows.append(
                 Exclusion(
-                    **owner, **grounds, study=study, author=actor, sanction=sanction, judgment=one, replaced=replaced
+                    **owner,
+                    **grounds,
+                    study=study,
+                    author=actor,
+                    sanction=sanction,
+                    judgment=judgment,
+                    replaced=replaced,
                 )
             )
         Slot.objects.bulk_create(slots)
-        return [row for row, one in zip(Exclusion.objects.bulk_create(rows), found, strict=True) if not one.is_excluded]
+        return [
+            row
+            for row, judgment in zip(Exclusion.objects.bulk_create(rows), judgments, strict=True)
+            if not judgment.is_excluded
+        ]
 
 
 def _was_declared(study: Study, key: str) -> bool:
-    """A rule that was added or reworded by an amendment was not."""
-    now = [rule for rule in study.document["rules"]["exclude"] if rule["key"] == key]
-    return bool(now) and now[0] in study.preregistration["protocol"]["rules"]["exclude"]
+    """Says whether the rule was preregistered. One that an amendment added or reworded was not."""
+    current = [rule for rule in study.document["rules"]["exclude"] if rule["key"] == key]
+    return bool(current) and current[0] in study.preregistration["protocol"]["rules"]["exclude"]

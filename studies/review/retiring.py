@@ -22,19 +22,21 @@ Stage = Participant.Stage
 
 def gold_or_404(study: Study, name: str) -> Gold:
     named = re.fullmatch("gold-([0-9a-f]{12})", name)
-    if named and (item := Gold.objects.filter(study=study, digest__startswith=named[1]).first()):
+    if named and (item := study.gold.filter(digest__startswith=named[1]).first()):
         return item
     raise Http404(_("This study has no such gold item."))
 
 
 @transaction.atomic
 def retire_gold(study: Study, item: Gold, reason: Text, now: datetime, *, actor: str) -> int:
-    """In every exam, it now counts as right for those who missed it. Returns how many raters pass because of that."""
+    """Retires a gold item, which then counts as right in every exam. Returns how many raters pass because of that."""
     reason = on_record(study, reason, "reason")
     people.take_turns(study.organization_id)
-    everyone = [participants.lock(one) for one in Participant.objects.filter(study=study).order_by("rater")]
+    everyone = [
+        participants.lock(participant) for participant in Participant.objects.filter(study=study).order_by("rater")
+    ]
     with change_study(study, "study.retire_gold", actor=actor, item=str(item)) as study:
-        others = Gold.objects.filter(study=study, use=item.use, retirement=None).exclude(pk=item.pk)
+        others = study.gold.filter(use=item.use, retirement=None).exclude(pk=item.pk)
         if study.is_draft or not item.use or Retirement.objects.filter(gold=item).exists():
             raise Conflict(_("This gold item is not in use."))
         if item.use == Gold.Use.EXAM and study.is_running and not others.exists():
@@ -46,21 +48,22 @@ def retire_gold(study: Study, item: Gold, reason: Text, now: datetime, *, actor:
 
 
 def withdraw_unit(study: Study, unit_id: int, *, actor: str) -> None:
-    """No further rater is shown it. The answers that it has stay."""
+    """Shows the unit to no further rater. The answers that it has stay."""
     with change_study(study, "study.withdraw_unit", actor=actor, unit=unit_name(unit_id)):
         Slot.objects.filter(unit=unit_id, filled=False).update(filled=True, holder=None)
         Unit.objects.filter(pk=unit_id).update(withdrawn=True, review_free_at=None)
 
 
 def _rescore(participant: Participant, item: Gold, now: datetime) -> bool:
+    """Rescores a rater's exams without the retired item. Returns whether that admits them."""
     if participant.pending and Task.objects.filter(pk=participant.pending, gold=item).exists():
         participants.put_down(participant)
         participant.pending = None
     rescued = exams.forgive(participant.rater, participant.study_id, participant.study.protocol.exam, item.pk)
     # An attempt from before their last pass, or before a pause, says nothing of where they stand now.
-    turns = [participant.pause.created_at] if participant.pause else []
-    turns += [participant.qualification.finished_at] if participant.qualification else []
-    rescued = [attempt for attempt in rescued if all(attempt.finished_at >= turn for turn in turns)]
+    cutoffs = [participant.pause.created_at] if participant.pause else []
+    cutoffs += [participant.qualification.finished_at] if participant.qualification else []
+    rescued = [attempt for attempt in rescued if all(attempt.finished_at >= cutoff for cutoff in cutoffs)]
     admitted = bool(rescued) and participant.stage not in (Stage.WORK, Stage.FINISHED)
     if admitted:
         participants.put_down(participant)

@@ -34,7 +34,7 @@ def can_be_paused(participant: Participant) -> bool:
 
 @transaction.atomic
 def pause(participant: Participant, reason: Text, *, actor: str) -> Sanction:
-    """They get no task until they have retrained, or it is lifted. Their answers so far stay."""
+    """Gives the rater no task until they have retrained, or the pause is lifted. Their answers so far stay."""
     participant = participants.lock(participant)
     study = participant.study
     if not can_be_paused(participant):
@@ -69,15 +69,16 @@ def can_retrain(participant: Participant) -> bool:
 @transaction.atomic
 def retrain(participant: Participant, now: datetime) -> None:
     if can_retrain(participant := participants.lock(participant)):
-        (gold_tasks.offer_skipped if participant.status == "unexamined" else gold_tasks.start_training)(
-            participant, now
-        )
+        if participant.status == "unexamined":
+            gold_tasks.offer_skipped(participant, now)
+        else:
+            gold_tasks.start_training(participant, now)
         participant.save()
 
 
 @transaction.atomic
 def revoke_qualification(qualification: ExamAttempt, reason: str, *, actor: str) -> Sanction:
-    """In any study where they work under it, they are examined again before their next task."""
+    """Revokes a pass. Wherever the rater works under it, they are examined again before their next task."""
     rater, study = people.locked(qualification.rater_id), Study.objects.get(pk=qualification.study_id)
     qualification.refresh_from_db()
     if (status := qualification.status(timezone.now())) != "valid":
@@ -123,7 +124,7 @@ def refuse_appeal(sanction: Sanction, reason: str, *, actor: str) -> None:
 
 
 def _requalify(sanction: Sanction, now: datetime) -> None:
-    """In each study where it had sent them back to training."""
+    """Readmits the rater to each study where the sanction had sent them back to training."""
     restored = exams.qualifications(now).filter(rater=sanction.rater_id, rubric_hash=sanction.rubric_hash)
     for participant in map(participants.lock, Participant.objects.filter(qualification__in=restored, pause=None)):
         _readmit(participant, now)
@@ -131,7 +132,7 @@ def _requalify(sanction: Sanction, now: datetime) -> None:
 
 
 def _readmit(participant: Participant, now: datetime) -> None:
-    """Whatever became of the exam that they were sent back to."""
+    """Puts the rater back to work, whatever became of the exam that they were sent back to."""
     if participant.stage not in (Stage.WORK, Stage.FINISHED):
         participants.put_down(participant)
         gold_tasks.admit(participant, None, now)

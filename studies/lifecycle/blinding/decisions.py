@@ -15,7 +15,7 @@ from studies.content.turns import content_digest
 from studies.lifecycle.blinding.passages import UNDONE, Kind, Text, text_by_id, text_of_output, texts_of_gold
 from studies.lifecycle.blinding.refresh import refresh_gold, refresh_outputs
 from studies.lifecycle.drafts import require_draft
-from studies.models import AddedMask, BlindingDecision, Gold, Output, Study
+from studies.models import AddedMask, BlindingDecision, Output, Study
 from studies.work.locking import change_study
 
 Action = BlindingDecision.Action
@@ -28,7 +28,7 @@ def undo_passage(study: Study, output: str, kind: Kind, passage: Range, *, actor
     with change_study(study, "study.undo_mask", actor=actor, output=output, kind=kind, passage=passage) as study:
         require_draft(study)
         text = text_by_id(study, output)
-        decisions = BlindingDecision.objects.filter(study=study, text_key=_key_of(text))
+        decisions = study.blinding_decisions.filter(text_key=_key_of(text))
         if decisions.filter(action=UNDOING[kind], start=passage[0], end=passage[1]).exists():
             if passage not in ranges_of(text.blinding, kind):
                 return
@@ -36,8 +36,8 @@ def undo_passage(study: Study, output: str, kind: Kind, passage: Range, *, actor
             raise _no_such_passage()
         if kind == "masked":
             decisions.filter(action=Action.MASK, start__lt=passage[1], end__gt=passage[0]).delete()
-        _record(study, [(text, passage)], UNDOING[kind])
-        _refresh(study, [text])
+        _record_decisions(study, [(text, passage)], UNDOING[kind])
+        _reblind_same_prompts(study, [text])
 
 
 def redo_passage(study: Study, output: str, kind: Kind, passage: Range, *, actor: str) -> None:
@@ -49,9 +49,9 @@ def redo_passage(study: Study, output: str, kind: Kind, passage: Range, *, actor
             return
         if passage not in ranges_of(text.blinding, UNDONE[kind]):
             raise _no_such_passage()
-        decisions = BlindingDecision.objects.filter(study=study, text_key=_key_of(text), action=UNDOING[kind])
+        decisions = study.blinding_decisions.filter(text_key=_key_of(text), action=UNDOING[kind])
         decisions.filter(start__lt=passage[1], end__gt=passage[0]).delete()
-        _refresh(study, [text])
+        _reblind_same_prompts(study, [text])
 
 
 def add_mask(study: Study, words: str, *, output: str = "", case: str = "", system: str = "", actor: str) -> int:
@@ -73,12 +73,12 @@ def add_mask(study: Study, words: str, *, output: str = "", case: str = "", syst
         if not texts:
             message = _("“{words}” was not found there. Copy it as the output has it.").format(words=words)
             raise Refusal(Problem(message, field="text"))
-        _record(study, passages, Action.MASK)
+        _record_decisions(study, passages, Action.MASK)
         if not output:
             AddedMask.objects.get_or_create(
                 organization_id=study.organization_id, study=study, words=words, case=case, system=system
             )
-        _refresh(study, texts)
+        _reblind_same_prompts(study, texts)
     return len(texts)
 
 
@@ -86,7 +86,7 @@ def remove_mask(study: Study, words: str, *, case: str = "", system: str = "", a
     """Takes back a mask that was added with these very words, case and system."""
     with change_study(study, "study.remove_mask", actor=actor, case=case) as study:
         require_draft(study)
-        deleted, _ = AddedMask.objects.filter(study=study, words=words, case=case, system=system).delete()
+        deleted, _ = study.added_masks.filter(words=words, case=case, system=system).delete()
         if not deleted:
             return
         texts, passages = [], set()
@@ -95,11 +95,11 @@ def remove_mask(study: Study, words: str, *, case: str = "", system: str = "", a
                 texts.append(text)
                 key = _key_of(text)
                 passages |= {(key, start, end) for start, end in spellings}
-        decisions = BlindingDecision.objects.filter(study=study, action=Action.MASK)
+        decisions = study.blinding_decisions.filter(action=Action.MASK)
         ids = [row.pk for row in decisions if (row.text_key, row.start, row.end) in passages]
         for batch in batched(ids, 500):
             decisions.filter(pk__in=batch).delete()
-        _refresh(study, texts)
+        _reblind_same_prompts(study, texts)
 
 
 def adopt_masks(study: Study, masks: MasksByText) -> None:
@@ -120,12 +120,12 @@ def _texts_in(study: Study, case: str, system: str) -> Iterator[Text]:
         outputs = outputs.filter(system__name=system)
     yield from map(text_of_output, outputs.iterator(200))
     if not system:
-        for item in Gold.objects.filter(study=study).iterator(200):
+        for item in study.gold.iterator(200):
             if case in ("", str(item)):
                 yield from texts_of_gold(item)
 
 
-def _record(study: Study, passages: list[tuple[Text, Range]], action: str) -> None:
+def _record_decisions(study: Study, passages: list[tuple[Text, Range]], action: str) -> None:
     keys = {text.id: _key_of(text) for text in {text.id: text for text, _ in passages}.values()}
     owner = {"organization_id": study.organization_id, "study": study}
     BlindingDecision.objects.bulk_create(
@@ -137,11 +137,11 @@ def _record(study: Study, passages: list[tuple[Text, Range]], action: str) -> No
     )
 
 
-def _refresh(study: Study, texts: list[Text]) -> None:
-    """Another system, or a gold item, may have the very same text for that prompt."""
+def _reblind_same_prompts(study: Study, texts: list[Text]) -> None:
+    """Blinds all texts for these prompts again, as another system or a gold item may have the very same text."""
     prompts = {content_digest(text.prompt) for text in texts}
     refresh_outputs(study, Output.objects.filter(case__study=study, case__prompt_digest__in=prompts))
-    refresh_gold(study, Gold.objects.filter(study=study, prompt_digest__in=prompts))
+    refresh_gold(study, study.gold.filter(prompt_digest__in=prompts))
 
 
 def _key_of(text: Text) -> str:

@@ -78,20 +78,20 @@ def text_by_id(study: Study, output_id: str) -> Text:
 
 
 def texts_by_id(study: Study, ids: Sequence[str]) -> list[Text]:
-    """Leaves out any that the study does not have."""
+    """Returns the texts with these ids, leaving out any that the study does not have."""
     output_ids, gold = [], Q(pk=None)
-    for given in ids:
-        if given.startswith("gold-"):
-            gold |= Q(digest__startswith=given.removeprefix("gold-").partition(".")[0])
+    for text_id in ids:
+        if text_id.startswith("gold-"):
+            gold |= Q(digest__startswith=text_id.removeprefix("gold-").partition(".")[0])
         else:
             with suppress(ValueError):
-                output_ids.append(UUID(given))
+                output_ids.append(UUID(text_id))
     outputs = Output.objects.filter(case__study=study, pk__in=output_ids).select_related("case", "system")
     texts = [text_of_output(output) for output in outputs]
-    for item in Gold.objects.filter(gold, study=study):
+    for item in study.gold.filter(gold):
         texts += texts_of_gold(item)
     by_id = {text.id: text for text in texts}
-    return [by_id[given] for given in ids if given in by_id]
+    return [by_id[text_id] for text_id in ids if text_id in by_id]
 
 
 def text_of_output(output: Output) -> Text:

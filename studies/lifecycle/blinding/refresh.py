@@ -9,7 +9,7 @@ from juryroom.core.chunks import batched
 from juryroom.core.messages import Message
 from studies.content.blinded_columns import Blinder
 from studies.content.ranges import Range
-from studies.models import AddedMask, BlindingDecision, Gold, Output, Study, System
+from studies.models import Gold, Output, Study
 from tenancy.background import jobs
 
 QUICK_OUTPUTS = 10_000
@@ -18,10 +18,10 @@ BLINDING_TASK = "studies.tasks.blind_large_study"
 
 def blinder_of(study: Study) -> Blinder:
     decisions: dict[str, dict[str, list[Range]]] = defaultdict(lambda: defaultdict(list))
-    for decision in BlindingDecision.objects.filter(study=study):
+    for decision in study.blinding_decisions.all():
         decisions[decision.text_key][decision.action].append((decision.start, decision.end))
     added_words = defaultdict(list)
-    for mask in AddedMask.objects.filter(study=study):
+    for mask in study.added_masks.all():
         added_words[mask.case, mask.system].append(mask.words)
     return Blinder(study.protocol.design.blinding_rules, decisions, added_words)
 
@@ -38,9 +38,9 @@ def request_refresh(study: Study, *, actor: str) -> None:
 
 
 def refresh_study(study: Study) -> None:
-    """The caller holds the study's lock, and saves it."""
+    """Blinds all outputs and gold again. The caller holds the study's lock, and saves it."""
     refresh_outputs(study, Output.objects.filter(case__study=study))
-    refresh_gold(study, Gold.objects.filter(study=study))
+    refresh_gold(study, study.gold.all())
     study.blinding_is_stale = False
 
 
@@ -50,7 +50,7 @@ def refresh_outputs(study: Study, outputs: QuerySet[Output]) -> None:
         changed = []
         for output in Output.objects.filter(pk__in=ids).select_related("case", "system"):
             case = output.case
-            if _update(output, blinder.output_columns(output.content, output.system.name, case.prompt, case.key)):
+            if _set_columns(output, blinder.output_columns(output.content, output.system.name, case.prompt, case.key)):
                 changed.append(output)
         Output.objects.bulk_update(changed, ["blinding", "masked", "length"])
 
@@ -60,17 +60,17 @@ def refresh_gold(study: Study, gold: QuerySet[Gold]) -> None:
     for ids in batched(list(gold.values_list("pk", flat=True)), 200):
         changed = []
         for item in Gold.objects.filter(pk__in=ids):
-            if _update(item, blinder.gold_columns(item.outputs, systems, item.prompt)):
+            if _set_columns(item, blinder.gold_columns(item.outputs, systems, item.prompt)):
                 changed.append(item)
         Gold.objects.bulk_update(changed, ["blinding", "masked"])
 
 
 def system_names(study: Study) -> list[str]:
-    return sorted(System.objects.filter(study=study).values_list("name", flat=True))
+    return sorted(study.systems.values_list("name", flat=True))
 
 
-def _update(row: Output | Gold, columns: dict[str, Any]) -> bool:
-    """Says whether anything changed."""
+def _set_columns(row: Output | Gold, columns: dict[str, Any]) -> bool:
+    """Sets the columns without saving, and says whether any changed."""
     changed = any(getattr(row, name) != value for name, value in columns.items())
     for name, value in columns.items():
         setattr(row, name, value)

@@ -10,7 +10,7 @@ from raters.terms.money import format_money
 from studies.design.plan import Plan, plan_of
 from studies.lifecycle.readiness import blinding, design, gold_supply, tells
 from studies.lifecycle.readiness.findings import Readiness
-from studies.models import Case, Gold, Output, Study, System
+from studies.models import Gold, Output, Study
 from studies.work.cost import likely_cost
 from studies.work.eligibility import unknown_studies
 from studies.work.material import layout_of
@@ -18,9 +18,9 @@ from studies.work.material import layout_of
 
 def check_readiness(study: Study) -> Readiness:
     protocol = study.protocol
-    systems = sorted(System.objects.filter(study=study).values_list("name", flat=True))
-    items = list(Gold.objects.filter(study=study).order_by("digest").defer("prompt", "outputs", "materials"))
-    readiness = Readiness(cases=Case.objects.filter(study=study).count(), systems=systems, gold=len(items))
+    systems = sorted(study.systems.values_list("name", flat=True))
+    items = list(study.gold.order_by("digest").defer("prompt", "outputs", "materials"))
+    readiness = Readiness(cases=study.cases.count(), systems=systems, gold=len(items))
     gold_supply.deal(readiness, study, items)
     if readiness.cases:
         readiness.blockers += design.unknown_names(study, protocol)
@@ -44,32 +44,33 @@ def check_readiness(study: Study) -> Readiness:
 
 
 def _lay_out(readiness: Readiness, study: Study) -> None:
+    """Adds the plan to `readiness`, with what is wrong in the design."""
     protocol = study.protocol
     layout = layout_of(study, protocol, readiness.uses)
-    readiness.blockers += design.impossible(layout, protocol)
+    readiness.blockers += design.layout_blockers(layout, protocol)
     if readiness.blockers:
         return
     plan = plan_of(layout)
-    found = Output.objects.filter(case__study=study).aggregate(
+    outputs = Output.objects.filter(case__study=study).aggregate(
         all=Count("pk"), empty=Count("pk", filter=Q(length=0)), naming=Count("pk", filter=Q(masked__isnull=False))
     )
     readiness.plan = replace(
         plan,
-        empty_outputs=found["empty"],
-        outputs_naming_system=found["naming"],
-        units_naming_system=_units_naming(study, plan, readiness.uses) if found["naming"] else 0,
-        missing_outputs=readiness.cases * len(readiness.systems) - found["all"],
+        empty_outputs=outputs["empty"],
+        outputs_naming_system=outputs["naming"],
+        units_naming_system=_count_units_naming_system(study, plan, readiness.uses) if outputs["naming"] else 0,
+        missing_outputs=readiness.cases * len(readiness.systems) - outputs["all"],
     )
     design.check(readiness, study, layout)
     tells.check(readiness, study, layout)
 
 
-def _units_naming(study: Study, plan: Plan, uses: dict[int, str]) -> int:
+def _count_units_naming_system(study: Study, plan: Plan, uses: dict[int, str]) -> int:
     protocol = study.protocol
     if protocol.design.self_naming != "exclude":
         return plan.units_naming_system
     keeping = protocol.model_copy(update={"design": protocol.design.model_copy(update={"self_naming": "keep"})})
-    return sum(any(one.names_itself for one in unit.outputs) for unit in layout_of(study, keeping, uses).units())
+    return sum(any(output.names_itself for output in unit.outputs) for unit in layout_of(study, keeping, uses).units())
 
 
 def _check_cost(readiness: Readiness, study: Study) -> None:
@@ -80,17 +81,17 @@ def _check_cost(readiness: Readiness, study: Study) -> None:
     held = pay.major_units(pay.most_for_a_task(study.protocol.design.lease_ms) - pay.most_for_a_task(0))
     if cost.amount + held > pay.budget:
         amounts = {"budget": pay.budget, "cost": cost.amount, "held": held}
-        named: dict[str, Text] = {name: format_money(amount, pay.currency) for name, amount in amounts.items()}
-        named["raters"] = plural("{count} rater", "{count} raters", readiness.raters_needed)
+        parameters: dict[str, Text] = {name: format_money(amount, pay.currency) for name, amount in amounts.items()}
+        parameters["raters"] = plural("{count} rater", "{count} raters", readiness.raters_needed)
         readiness.warnings.append(
             Message(
                 "The budget of {budget} will stop the study early. With {raters}, finishing it takes about {cost}, "
                 "and {held} must be free for a task to be handed out.",
-                **named,
+                **parameters,
             )
             if held
             else Message(
                 "The budget of {budget} will stop the study early. With {raters}, finishing it takes about {cost}.",
-                **named,
+                **parameters,
             )
         )

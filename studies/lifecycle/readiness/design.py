@@ -11,7 +11,7 @@ from studies.design.layout import Layout
 from studies.design.sampling import NO_VALUE, slice_value
 from studies.formats.limits import MAX_SLICE_VALUES, MAX_SLOTS
 from studies.lifecycle.readiness.findings import Readiness
-from studies.models import Case, Output, Rating, Study, System
+from studies.models import Output, Study
 from studies.protocol.checklist_items import items_in
 from studies.protocol.schema import Protocol, Top
 
@@ -20,12 +20,12 @@ MOST_RANKED, MOST_SCORED = 100, 30
 
 
 def unknown_names(study: Study, protocol: Protocol) -> Iterator[Text]:
-    """Systems and slice fields that the protocol names, and the files do not bear out."""
-    systems = sorted(System.objects.filter(study=study).values_list("name", flat=True))
+    """Yields a problem for each system or slice field that the protocol names and the files do not have."""
+    systems = sorted(study.systems.values_list("name", flat=True))
     analysis = protocol.analysis
     named = {"analysis.candidate": analysis.candidate, "analysis.baseline": analysis.baseline}
     for key, name in (named | {"design.pairs": protocol.design.baseline}).items():
-        imported = Rating.objects.filter(study=study, left=name) | Rating.objects.filter(study=study, system=name)
+        imported = study.ratings.filter(left=name) | study.ratings.filter(system=name)
         if name and name not in systems and (key == "design.pairs" or not imported.exists()):
             yield Message(
                 "{key} names “{name}”, and the systems are {systems}.", key=key, name=name, systems=listed(systems[:10])
@@ -37,16 +37,16 @@ def unknown_names(study: Study, protocol: Protocol) -> Iterator[Text]:
 def _unknown_fields(study: Study, protocol: Protocol) -> Iterator[Text]:
     design, titles = protocol.design, set()
     values: dict[str, set[str]] = {field: set() for field in design.fields}
-    for slices in Case.objects.filter(study=study).values_list("slices", flat=True).iterator():
+    for slices in study.cases.values_list("slices", flat=True).iterator():
         titles |= slices.keys()
         for field, seen in values.items():
             seen.add(slice_value(slices, field))
     differing = Output.objects.filter(case__study=study).exclude(fields={})
     varying = {
         normalized(title): case
-        for case, own, slices in differing.values_list("case__key", "fields", "case__slices").iterator()
-        for title in own
-        if slice_value(own, title) != slice_value(slices, title)
+        for case, output_fields, slices in differing.values_list("case__key", "fields", "case__slices").iterator()
+        for title in output_fields
+        if slice_value(output_fields, title) != slice_value(slices, title)
     }
     for field, seen in values.items():
         if normalized(field) in varying:
@@ -71,7 +71,7 @@ def _unknown_fields(study: Study, protocol: Protocol) -> Iterator[Text]:
             )
 
 
-def impossible(layout: Layout, protocol: Protocol) -> Iterator[Text]:
+def layout_blockers(layout: Layout, protocol: Protocol) -> Iterator[Text]:
     design, systems = protocol.design, len(layout.systems)
     slots = layout.units_before_gold() * design.judgments_per_unit
     if layout.left_out["incomplete"] and not slots:
@@ -108,7 +108,7 @@ def impossible(layout: Layout, protocol: Protocol) -> Iterator[Text]:
             )
         )
     if protocol.looks > 1:
-        yield from _without_looks(layout, protocol)
+        yield from _look_blockers(layout, protocol)
     if design.sample and len(layout.strata) > design.sample.cases:
         yield Message(
             "A sample of {cases} cannot hold a case from each of the {count:,} strata.",
@@ -117,7 +117,7 @@ def impossible(layout: Layout, protocol: Protocol) -> Iterator[Text]:
         )
 
 
-def _without_looks(layout: Layout, protocol: Protocol) -> Iterator[Text]:
+def _look_blockers(layout: Layout, protocol: Protocol) -> Iterator[Text]:
     systems, goal = len(layout.systems), protocol.analysis.goal
     most = MOST_RANKED if protocol.by_key[protocol.primary].compares else MOST_SCORED
     if systems < 2:
@@ -136,6 +136,7 @@ def _without_looks(layout: Layout, protocol: Protocol) -> Iterator[Text]:
 
 
 def check(readiness: Readiness, study: Study, layout: Layout) -> None:
+    """Adds the blockers and warnings about cases and design to `readiness`."""
     plan, protocol, noun = readiness.plan, study.protocol, study.protocol.unit_name
     if not plan.units:
         readiness.blockers.append(
@@ -143,12 +144,15 @@ def check(readiness: Readiness, study: Study, layout: Layout) -> None:
         )
         return
     if protocol.needs_case_checklists:
-        readiness.blockers += _without_checklists(study)
-    readiness.warnings += [*_on_cases(readiness, protocol, layout.left_out), *_on_design(readiness, protocol)]
+        readiness.blockers += _first_case_without_checklist(study)
+    readiness.warnings += [
+        *_case_warnings(readiness, protocol, layout.left_out),
+        *_design_warnings(readiness, protocol),
+    ]
 
 
-def _without_checklists(study: Study) -> Iterator[Text]:
-    for key, materials in Case.objects.filter(study=study).values_list("key", "materials").iterator():
+def _first_case_without_checklist(study: Study) -> Iterator[Text]:
+    for key, materials in study.cases.values_list("key", "materials").iterator():
         try:
             if not isinstance(text := materials.get("checklist"), str) or not items_in(text):
                 raise BadRow("It has no checklist. Give each case one in a `checklist` column, or list `items`.")
@@ -159,7 +163,7 @@ def _without_checklists(study: Study) -> Iterator[Text]:
             return
 
 
-def _on_cases(readiness: Readiness, protocol: Protocol, left_out: Counter[str]) -> Iterator[Text]:
+def _case_warnings(readiness: Readiness, protocol: Protocol, left_out: Counter[str]) -> Iterator[Text]:
     plan, design = readiness.plan, protocol.design
     if plan.missing_outputs and design.missing_outputs == "use_the_rest":
         yield (
@@ -199,7 +203,7 @@ def _on_cases(readiness: Readiness, protocol: Protocol, left_out: Counter[str]) 
         yield Message("Gold is never also work, so the results will leave out {kept}.", kept=kept)
 
 
-def _on_design(readiness: Readiness, protocol: Protocol) -> Iterator[Text]:
+def _design_warnings(readiness: Readiness, protocol: Protocol) -> Iterator[Text]:
     plan, design, analysis = readiness.plan, protocol.design, protocol.analysis
     if unseen := [share.system for share in plan.balance if not share.units]:
         yield Message(
@@ -224,7 +228,7 @@ def _on_design(readiness: Readiness, protocol: Protocol) -> Iterator[Text]:
             systems=plural("{count} system", "{count} systems", len(plan.balance)),
             exposure=design.exposure,
         )
-    elif len(plan.blocks) > 1 and "raters" in analysis.generalize_to and min(b.raters for b in plan.blocks) < 2:
+    elif len(plan.blocks) > 1 and "raters" in analysis.generalize_to and min(block.raters for block in plan.blocks) < 2:
         yield Message(
             "A block can be finished by one rater, whose taste would pass for the systems' quality. Invite more."
         )
@@ -234,7 +238,7 @@ def _on_design(readiness: Readiness, protocol: Protocol) -> Iterator[Text]:
             cases=design.sample.cases,
             available=plan.cases,
         )
-    if lone := [one.stratum for one in plan.strata if one.sampled == 1 < one.available]:
+    if lone := [row.stratum for row in plan.strata if row.sampled == 1 < row.available]:
         yield Message(
             "One sampled case must stand for all of {lone}. A larger sample would be safer.", lone=listed(lone[:5])
         )

@@ -9,14 +9,14 @@ from juryroom.core.messages import Message, Text, in_english, listed, plural
 from studies.design.gold_dealing import deal_gold
 from studies.formats.gold_file import suits_protocol
 from studies.lifecycle.readiness.findings import Readiness
-from studies.models import Case, Gold, Study
+from studies.models import Gold, Study
 from studies.work.exam_odds import exam_odds
 
 MOST_LUCK = 0.1
 
 
 def deal(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
-    """Gold is in digest order, so the deal is arbitrary, yet the same for the checklist and for opening."""
+    """Gives each gold item a use. Digest order makes the deal arbitrary, yet alike for the checklist and opening."""
     protocol = study.protocol
     wanted = {
         Gold.Use.TRAINING: True,
@@ -24,13 +24,13 @@ def deal(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
         Gold.Use.HIDDEN: protocol.checks.hidden_gold > 0,
     }
     readiness.uses = {item.pk: item.use for item in gold if item.use and wanted[Gold.Use(item.use)]}
-    looks, unlike = _looks_of_work(study), {}
-    rows = Gold.objects.filter(study=study).values_list("pk", "layout", "answers", "materials", "outputs")
+    appearances, unlike = _appearances_of_work(study), {}
+    rows = study.gold.values_list("pk", "layout", "answers", "materials", "outputs")
     for pk, layout, answers, materials, outputs in rows.iterator(200):
         if not suits_protocol(protocol, answers, materials, len(outputs)) and not readiness.blockers:
             readiness.blockers.append(Message("The gold no longer fits the criteria. Remove it, and upload it anew."))
-        if looks and (look := _look(layout, len(outputs))) not in looks:
-            unlike[pk] = look
+        if appearances and (appearance := _appearance(layout, len(outputs))) not in appearances:
+            unlike[pk] = appearance
     free = sorted((item.pk for item in gold if not item.use), key=lambda pk: pk not in unlike)
     dealt, pile = deal_gold(len(free), Counter(readiness.uses.values()), protocol), iter(free)
     for use in (Gold.Use.EXAM, Gold.Use.TRAINING, Gold.Use.HIDDEN):
@@ -44,13 +44,14 @@ def deal(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
                 "{looks}, and this gold shows {unlike}. Give the gold file the outputs file's columns, and its form "
                 "of prompt: text, or chat messages.",
                 items=plural("{count} gold item", "{count} gold items", len(exposed)),
-                looks=min(looks, key=in_english),
+                looks=min(appearances, key=in_english),
                 unlike=unlike[exposed[0]],
             )
         )
 
 
 def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
+    """Adds warnings to `readiness` where the gold is too little, unexplained or easy to guess."""
     protocol, plan, warn = study.protocol, readiness.plan, readiness.warnings.append
     exam = protocol.exam
     if not gold:
@@ -85,10 +86,10 @@ def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
         )
 
 
-def _looks_of_work(study: Study) -> set[Text]:
-    sizes = Case.objects.filter(study=study).annotate(size=Count("outputs")).values_list("layout", "size")
-    return {_look(layout, min(size, study.protocol.unit_size)) for layout, size in set(sizes.iterator())}
+def _appearances_of_work(study: Study) -> set[Text]:
+    sizes = study.cases.annotate(size=Count("outputs")).values_list("layout", "size")
+    return {_appearance(layout, min(size, study.protocol.unit_size)) for layout, size in set(sizes.iterator())}
 
 
-def _look(layout: str, outputs: int) -> Text:
+def _appearance(layout: str, outputs: int) -> Text:
     return listed([layout, plural("{count} output", "{count} outputs", outputs)])

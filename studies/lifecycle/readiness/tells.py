@@ -26,9 +26,10 @@ FINDINGS = {
 
 def check(readiness: Readiness, study: Study, layout: Layout) -> None:
     # An outcome's output is a link to the system, which differs by design.
+    """Adds the tells in a sample of the outputs to `readiness`, and warns of the strongest."""
     if len(layout.systems) < 2 or study.protocol.is_done_elsewhere:
         return
-    cases = _sample(layout)
+    cases = _sample_cases(layout)
     ids = [output.id for case in cases for output in case.outputs]
     stored = Output.objects.only("content", "blinding").in_bulk(ids)
     texts = {pk: plain_text(shown_content(output.content, output.blinding)) for pk, output in stored.items()}
@@ -40,15 +41,15 @@ def check(readiness: Readiness, study: Study, layout: Layout) -> None:
     readiness.warnings += map(_warning, strongest[:MOST_WARNINGS])
 
 
-def _sample(layout: Layout) -> list[Candidate]:
+def _sample_cases(layout: Layout) -> list[Candidate]:
     """Takes cases in the order of their digests, which is arbitrary, until each system has enough."""
     wanted = max(FEWEST_PER_SYSTEM, min(MOST_PER_SYSTEM, OUTPUTS_READ // len(layout.systems)))
-    taken: Counter[str] = Counter()
+    sampled: Counter[str] = Counter()
     cases = []
     for case in layout.cases:
-        if len(case.outputs) > 1 and any(taken[output.system] < wanted for output in case.outputs):
+        if len(case.outputs) > 1 and any(sampled[output.system] < wanted for output in case.outputs):
             cases.append(case)
-            taken.update(output.system for output in case.outputs)
+            sampled.update(output.system for output in case.outputs)
     return cases
 
 
