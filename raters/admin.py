@@ -13,27 +13,27 @@ class RaterAdmin(ReadOnlyAdmin):
     search_fields = ("pseudonym",)
 
 
-class OfARaterAdmin(ReadOnlyAdmin):
+class RaterRecordAdmin(ReadOnlyAdmin):
     search_fields = ("rater__pseudonym", "study_id")
 
 
 @admin.register(Consent)
-class ConsentAdmin(OfARaterAdmin):
+class ConsentAdmin(RaterRecordAdmin):
     list_display = ("rater", "study_id", "version", "given_at")
 
 
 @admin.register(ExamAttempt)
-class ExamAttemptAdmin(OfARaterAdmin):
+class ExamAttemptAdmin(RaterRecordAdmin):
     list_display = ("rater", "study_id", "number", "hits", "items", "passed")
 
 
 @admin.register(Sanction)
-class SanctionAdmin(OfARaterAdmin):
+class SanctionAdmin(RaterRecordAdmin):
     list_display = ("rater", "study_id", "kind", "created_at", "lifted_at")
 
 
 @admin.register(LedgerEntry)
-class LedgerEntryAdmin(OfARaterAdmin):
+class LedgerEntryAdmin(RaterRecordAdmin):
     list_display = ("created_at", "rater", "kind", "amount", "currency", "judgment_id")
     list_filter = ("kind", "organization")
 

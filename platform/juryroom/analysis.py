@@ -49,13 +49,13 @@ class Analysis:
         return summary_of(self.typed_results, self.reading)
 
     def report(self) -> str:
-        """One self-contained HTML page."""
+        """Returns one self-contained HTML page."""
         from analytics.report.page import report_page  # Django's templates are slow to load.
 
         return report_page(self.title, self.typed_results, facts=self.reading)
 
     def units(self) -> Iterator[dict[str, Any]]:
-        """Each unit's counts by label, its majority label and its Dawid-Skene label."""
+        """Yields each unit's counts by label, its majority label and its Dawid-Skene label."""
         return self._units()
 
 
@@ -89,24 +89,27 @@ def analyze(
     mapping = {name: [titles] if isinstance(titles, str) else titles for name, titles in (columns or {}).items()}
     readers: list[RatingsReader] = []
     with ExitStack() as stack:
-        for given in (source, *more):
-            is_file = isinstance(given, str | os.PathLike)
-            file = stack.enter_context(_opened(Path(given)) if is_file else _as_file(given))
+        for file_or_rows in (source, *more):
+            is_file = isinstance(file_or_rows, str | os.PathLike)
+            file = stack.enter_context(_open_seekable(Path(file_or_rows)) if is_file else _as_file(file_or_rows))
             if is_bundle(file):
                 if more or mapping or scale or levels or lower_is_better or bootstrap or seed or min_kappa is not None:
                     raise Refusal(
                         "A bundle is analyzed alone, as its protocol says, with no mapping, scale, bar or bootstrap."
                     )
-                return _of_a_bundle(file, of, progress)
-            table = Table(file, encoding if is_file else "utf-8", sheet, Reading(Path(given).name if is_file else ""))
+                return _analyze_bundle(file, of, progress)
+            table = Table(
+                file, encoding if is_file else "utf-8", sheet, Reading(Path(file_or_rows).name if is_file else "")
+            )
             readers.append(RatingsReader(table, rating_columns(mapping)))
         if of:
             raise Refusal("Only a bundle has sources to choose from.")
-        tables = _by_criterion(rating_tables(_with_progress(readers, progress)))
+        tables = _tables_by_criterion(rating_tables(_read_with_progress(readers, progress)))
     _require_something_to_analyze(tables, on_a_scale=bool(scale or levels), bootstrap=bool(bootstrap))
     options = Options(scale, list(map(str, levels)), bootstrap, seed, progress)
-    options = replace(options, lower_is_better=_lower_is_better_on(tables, lower_is_better))
-    options = options if min_kappa is None else replace(options, min_kappa=min_kappa)
+    options = replace(options, lower_is_better=_lower_is_better_keys(tables, lower_is_better))
+    if min_kappa is not None:
+        options = replace(options, min_kappa=min_kappa)
     results = results_document(tables, options)
 
     def units() -> Iterator[dict[str, Any]]:
@@ -114,17 +117,17 @@ def analyze(
             yield from unit_rows(table.for_criterion(key), key, options.for_criterion(key))
 
     title = listed([reader.table.reading.name for reader in readers if reader.table.reading.name]) or Message("Ratings")
-    return Analysis(in_english(title), results, [note for reader in readers for note in _reading(reader)], units)
+    return Analysis(in_english(title), results, [note for reader in readers for note in _reading_notes(reader)], units)
 
 
-def _by_criterion(tables: list[RatingTable]) -> dict[str, RatingTable]:
+def _tables_by_criterion(tables: list[RatingTable]) -> dict[str, RatingTable]:
     by_key = {key: table for table in tables for key in table.keys}
     if len(by_key) < sum(len(table.keys) for table in tables):
         raise Refusal("One criterion has both votes and labels. Give each kind a criterion of its own.")
     return dict(sorted(by_key.items(), key=lambda item: item[0] != "overall"))
 
 
-def _lower_is_better_on(tables: dict[str, RatingTable], asked: bool | str | Sequence[str]) -> list[str]:
+def _lower_is_better_keys(tables: dict[str, RatingTable], asked: bool | str | Sequence[str]) -> list[str]:
     labelled = {normalized(key) or key: key for key, table in tables.items() if not table.are_votes}
     if not asked:
         return []
@@ -140,7 +143,7 @@ def _lower_is_better_on(tables: dict[str, RatingTable], asked: bool | str | Sequ
     return keys
 
 
-def _of_a_bundle(file: IO[bytes], name: str | None, progress: Progress) -> Analysis:
+def _analyze_bundle(file: IO[bytes], name: str | None, progress: Progress) -> Analysis:
     from analytics.results.study.document import sources_of, study_documents, study_units
 
     progress("Checking the bundle", None)
@@ -155,7 +158,7 @@ def _of_a_bundle(file: IO[bytes], name: str | None, progress: Progress) -> Analy
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[IO[bytes]]:
+def _open_seekable(path: Path) -> Iterator[IO[bytes]]:
     try:
         file = path.expanduser().open("rb")
     except OSError as error:
@@ -170,14 +173,14 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
 
 
 def _as_file(rows: Any) -> IO[bytes]:
-    """Going through the file reader keeps one set of rules."""
+    """Writes a DataFrame or a list of dicts to a file in memory, so that the file reader's rules apply to it."""
     if hasattr(rows, "to_csv"):
         return io.BytesIO(rows.to_csv().encode())
     lines = (json.dumps(row, default=lambda cell: cell.item() if hasattr(cell, "item") else str(cell)) for row in rows)
     return io.BytesIO("\n".join(lines).encode())
 
 
-def _with_progress(readers: list[RatingsReader], progress: Progress) -> Iterator[Ratings]:
+def _read_with_progress(readers: list[RatingsReader], progress: Progress) -> Iterator[Ratings]:
     for reader in readers:
         if (size := reader.table.file.seek(0, io.SEEK_END)) > MAX_FILE_BYTES:
             raise TooLarge(f"A file may be at most {MAX_FILE_BYTES // 2**20} MB. Drop the columns that are not needed.")
@@ -199,7 +202,7 @@ def _require_something_to_analyze(tables: dict[str, RatingTable], *, on_a_scale:
         raise Refusal("The bootstrap is for rankings from votes, and these are labels.")
 
 
-def _reading(reader: RatingsReader) -> list[str]:
+def _reading_notes(reader: RatingsReader) -> list[str]:
     table = reader.table
     known = [Message("Recognized as {tool}.", tool=table.tool.name)] if table.tool else []
     columns = column_notes(table.recognized, [] if table.tool else list(table.unread), list(reader.rater_columns))

@@ -29,7 +29,7 @@ from tenancy.models import Erasure, Organization
 FORMAT, VERSION = "juryroom-backup", 1
 KEY = "secret-key"
 # Migrating makes these anew. Sessions are left out, so everyone signs in again.
-NOT_KEPT = ("admin", "auth", "contenttypes", "sessions")
+APPS_LEFT_OUT = ("admin", "auth", "contenttypes", "sessions")
 UNREADABLE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError)
 DAMAGE = (*UNREADABLE, ValidationError, DataError, IntegrityError)
 
@@ -42,18 +42,18 @@ def write_backup(path: Path) -> dict[str, int]:
         _require_an_earlier_backup_or_none(path)
         with snapshot(), ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as zipped:
             rows = {}
-            for model in _kept(apps):
+            for model in _backed_up_models(apps):
                 columns = [field.attname for field in model._meta.concrete_fields]
                 rows[model._meta.db_table] = archive.write_table(
                     zipped, model._base_manager.all(), columns, word=lambda message: message.as_json()
                 )
-            # One that the operator keeps elsewhere stays there.
+            # A key that the operator keeps elsewhere stays there.
             if not os.environ.get("JURYROOM_SECRET_KEY"):
                 zipped.writestr(KEY, settings.SECRET_KEY)
             applied = MigrationExecutor(connection).loader.graph.leaf_nodes()
-            made = {"format": FORMAT, "version": VERSION, "created_at": timezone.now().isoformat()}
-            about = {"migrations": applied, "key": secret_key.mark_of(settings.SECRET_KEY), "rows": rows}
-            zipped.writestr(archive.MANIFEST, json.dumps(made | about, indent=2))
+            header = {"format": FORMAT, "version": VERSION, "created_at": timezone.now().isoformat()}
+            contents = {"migrations": applied, "key": secret_key.mark_of(settings.SECRET_KEY), "rows": rows}
+            zipped.writestr(archive.MANIFEST, json.dumps(header | contents, indent=2))
     return rows
 
 
@@ -65,8 +65,8 @@ def restore_backup(path: Path, *, new_key: bool) -> dict[str, int]:
             if manifest["format"] != FORMAT:
                 raise Refusal(f"{path} is no backup. `juryroom backup` makes one.")
             key = _key_to_adopt(zipped, manifest, new_key=new_key)
-            _load(zipped, manifest, _as_it_was(manifest))
-            _upgrade()
+            _load_tables(zipped, manifest, _migrate_to_backup(manifest))
+            _migrate_to_latest()
             if key:
                 with saving(data_folder.data_folder() / KEY, private=True) as file:
                     file.write(key.encode())
@@ -104,8 +104,8 @@ def _one_transaction() -> Iterator[None]:
         yield
 
 
-def _migrator() -> MigrationExecutor:
-    def check_after_each_migration(stage: str, *_: Any) -> None:
+def _migration_executor() -> MigrationExecutor:
+    def check_after_each_migration(stage: str, *_: object) -> None:
         # PostgreSQL will not alter a table while checks on its changed rows wait for the commit.
         if stage == "apply_success" and connection.vendor == "postgresql":
             connection.check_constraints()
@@ -113,17 +113,18 @@ def _migrator() -> MigrationExecutor:
     return MigrationExecutor(connection, check_after_each_migration)
 
 
-def _upgrade() -> None:
-    executor = _migrator()
+def _migrate_to_latest() -> None:
+    executor = _migration_executor()
     executor.migrate(executor.loader.graph.leaf_nodes())
     call_command("migrate", verbosity=0, skip_checks=True)  # Only the command adds content types and permissions.
 
 
-def _kept(registry: Any) -> Iterator[Any]:
-    return (model for model in registry.get_models() if model._meta.app_label not in NOT_KEPT)
+def _backed_up_models(registry: Any) -> Iterator[Any]:
+    return (model for model in registry.get_models() if model._meta.app_label not in APPS_LEFT_OUT)
 
 
 def _key_to_adopt(zipped: ZipFile, manifest: dict[str, Any], *, new_key: bool) -> str | None:
+    """Returns the backup's secret key if it must replace this installation's. Refuses if it cannot be had."""
     if new_key or manifest["key"] == secret_key.mark_of(settings.SECRET_KEY):
         return None
     if KEY in zipped.namelist() and not os.environ.get("JURYROOM_SECRET_KEY"):
@@ -134,9 +135,9 @@ def _key_to_adopt(zipped: ZipFile, manifest: dict[str, Any], *, new_key: bool) -
     )
 
 
-def _as_it_was(manifest: dict[str, Any]) -> Any:
+def _migrate_to_backup(manifest: dict[str, Any]) -> Any:
     """Migrates to the backup's own tables, and returns their models."""
-    executor, targets = _migrator(), [tuple(one) for one in manifest["migrations"]]
+    executor, targets = _migration_executor(), [tuple(migration) for migration in manifest["migrations"]]
     if manifest["version"] != VERSION or not set(targets) <= executor.loader.graph.nodes.keys():
         raise Refusal("This backup is from a later Juryroom. Upgrade first.")
     if startup.has_data():
@@ -146,8 +147,8 @@ def _as_it_was(manifest: dict[str, Any]) -> Any:
     return executor.migrate(targets).apps
 
 
-def _load(zipped: ZipFile, manifest: dict[str, Any], registry: Any) -> None:
-    models = list(_kept(registry))
+def _load_tables(zipped: ZipFile, manifest: dict[str, Any], registry: Any) -> None:
+    models = list(_backed_up_models(registry))
     with connection.cursor() as cursor:
         for table in ("tenancy_signinlink", "tenancy_keymark"):  # What a first start leaves.
             cursor.execute(f"DELETE FROM {table}")

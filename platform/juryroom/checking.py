@@ -23,6 +23,7 @@ LONGEST_LAG = 600
 
 
 def check_installation() -> dict[str, object]:
+    """Returns the faults that it finds, and how many organizations, studies and judgments it checked."""
     with snapshot():
         faults = [
             f"The table {table} has lost its guard against changes." for table in APPEND_ONLY if not is_guarded(table)
@@ -32,14 +33,14 @@ def check_installation() -> dict[str, object]:
         counts = dict.fromkeys(("organizations", "studies", "judgments"), 0)
         for organization in Organization.objects.order_by("slug"):
             with within(organization.pk):
-                faults += (f"{organization.slug}: {fault}" for fault in _faults())
+                faults += (f"{organization.slug}: {fault}" for fault in _organization_faults())
                 counts["organizations"] += 1
                 counts["studies"] += Study.objects.count()
                 counts["judgments"] += Judgment.objects.count()
     return {**counts, "faults": faults}
 
 
-def _faults() -> Iterator[str]:
+def _organization_faults() -> Iterator[str]:
     now = timezone.now()
     for study in Study.objects.order_by("created_at"):
         yield from (f"study {study.pk}: {fault}" for fault in integrity.faults_in(study))

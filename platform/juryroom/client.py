@@ -29,17 +29,17 @@ class Client:
             self.session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
 
     def call(self, method: str, path: str, **arguments: Any) -> Any:
-        """Waits for any job that it starts."""
+        """Returns the JSON body of the answer or, if the call starts a job, waits and returns the job's result."""
         answer = self._send(method, path, **arguments)
-        found = self._json(answer)
+        body = self._json(answer)
         if answer.status_code != 202:
-            return found
+            return body
         # The job's own address may be one that only other machines reach.
-        path = urlsplit(found["job"]).path.partition("/api/v1/")[2]
+        path = urlsplit(body["job"]).path.partition("/api/v1/")[2]
         while (job := self.call("GET", path))["state"] in ("queued", "running"):
             time.sleep(1)
         if job["state"] == "failed":
-            raise Refusal(*(Problem(**one) for one in job["errors"]))
+            raise Refusal(*(Problem(**error) for error in job["errors"]))
         return job["result"]
 
     def download(self, path: str, to: IO[bytes]) -> None:
@@ -70,6 +70,6 @@ class Client:
 
     def _json(self, answer: requests.Response) -> dict[str, Any]:
         with suppress(ValueError):
-            if isinstance(found := answer.json(), dict):
-                return found
+            if isinstance(body := answer.json(), dict):
+                return body
         raise Refusal(f"{self.url} answered {answer.status_code}, and not as Juryroom's API does. Check the address.")

@@ -17,7 +17,7 @@ def data_folder() -> Path:
 
 
 def private_file(name: str) -> Path:
-    """A file in the data folder that other accounts on the machine cannot read. A new one is empty."""
+    """Returns a file in the data folder that other accounts on the machine cannot read. A new one is empty."""
     file = data_folder() / name
     if not file.exists():
         file.touch(mode=0o600)

@@ -16,15 +16,15 @@ from analytics.stored import results
 from tenancy.background import webhooks
 from tenancy.background.jobs import unattended_jobs
 
-OF_THIS_PROCESS = CollectorRegistry()
+PROCESS_REGISTRY = CollectorRegistry()
 CYCLE = Histogram(
     "juryroom_cycle_seconds",
     "The server's time for each half of a rater's cycle: claim gets a task, and submit stores an answer.",
     ["part"],
     buckets=(0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10),
-    registry=OF_THIS_PROCESS,
+    registry=PROCESS_REGISTRY,
 )
-RESPONSES = Counter("juryroom_responses", "By status.", ["status"], registry=OF_THIS_PROCESS)
+RESPONSES = Counter("juryroom_responses", "By status.", ["status"], registry=PROCESS_REGISTRY)
 
 
 def count_request(route: str, method: str, status: int, seconds: float) -> None:
@@ -34,11 +34,12 @@ def count_request(route: str, method: str, status: int, seconds: float) -> None:
 
 
 def exposition() -> bytes:
+    """Returns all the metrics in Prometheus's text format."""
     registry = CollectorRegistry()
     if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
         multiprocess.MultiProcessCollector(registry)
     else:
-        registry.register(OF_THIS_PROCESS)
+        registry.register(PROCESS_REGISTRY)
     registry.register(Backlog())
     return generate_latest(registry)
 
@@ -48,7 +49,7 @@ class Backlog(Collector):
         try:
             # Totals over every organization, which name none.
             with scopes_disabled():
-                gauges = _backlog()
+                gauges = _backlog_gauges()
         except Error:
             gauges = {}
         yield GaugeMetricFamily("juryroom_database_up", "Whether the database answers.", value=bool(gauges))
@@ -56,20 +57,17 @@ class Backlog(Collector):
             yield GaugeMetricFamily(f"juryroom_{name}", meaning, value=value)
 
 
-def _backlog() -> dict[tuple[str, str], float]:
+def _backlog_gauges() -> dict[tuple[str, str], float]:
     def age(since: datetime | None) -> float:
         return max(0, (timezone.now() - since).total_seconds()) if since else 0
 
-    jobs, behind = (
-        unattended_jobs().aggregate(n=Count("pk"), since=Min("lease_until")),
-        [at for _, at in results.behind_since()],
-    )
+    jobs = unattended_jobs().aggregate(count=Count("pk"), since=Min("lease_until"))
+    behind = [since for _, since in results.behind_since()]
+    first_due = webhooks.due().aggregate(at=Min("due_at"))["at"]
     return {
-        ("queue_jobs", "Jobs that wait for a worker."): jobs["n"],
+        ("queue_jobs", "Jobs that wait for a worker."): jobs["count"],
         ("queue_age_seconds", "How long the oldest has waited."): age(jobs["since"]),
         ("results_behind", "Studies whose results lack some evidence."): len(behind),
         ("results_lag_seconds", "The age of the oldest such evidence."): age(min(behind, default=None)),
-        ("webhook_lag_seconds", "How long a delivery has been due."): age(
-            webhooks.due().aggregate(at=Min("due_at"))["at"]
-        ),
+        ("webhook_lag_seconds", "How long a delivery has been due."): age(first_due),
     }

@@ -27,7 +27,9 @@ logger, requests_log = logging.getLogger(__name__), logging.getLogger("juryroom.
 
 # Room for the form around a file.
 MOST_BYTES = MAX_FILE_BYTES + 2**20
-AWAY = gettext_lazy("The database is away, busy or full. Nothing is left half done. Try again in a moment.")
+DATABASE_UNAVAILABLE = gettext_lazy(
+    "The database is away, busy or full. Nothing is left half done. Try again in a moment."
+)
 
 
 class Outermost:
@@ -52,14 +54,15 @@ class Outermost:
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, TooMany):
-            return _refused(request, error, "429.html", {"Retry-After": str(error.wait)})
+            return _refusal_response(request, error, "429.html", {"Retry-After": str(error.wait)})
         if isinstance(error, RequestException) and request.path.startswith("/accounts/oidc/"):
             logger.error("The sign-in provider failed: %s", type(error).__name__)
-            (error := Refusal(_("Your sign-in provider does not answer. Try again in a moment."))).status = 502
+            error = Refusal(_("Your sign-in provider does not answer. Try again in a moment."))
+            error.status = 502
         if isinstance(error, Refusal) and request.path.startswith("/accounts/"):
-            return _refused(request, error, "refused.html", {})
+            return _refusal_response(request, error, "refused.html", {})
         if isinstance(error, OperationalError | InterfaceError):
-            return _outage(request, error)
+            return _outage_response(request, error)
         return None
 
 
@@ -84,7 +87,7 @@ class OncePerForm:
         return response
 
     def process_view(
-        self, request: HttpRequest, view: Callable[..., Any], arguments: Any, named: dict[str, Any]
+        self, request: HttpRequest, view: Callable[..., Any], arguments: object, named: dict[str, Any]
     ) -> HttpResponse | None:
         # Raters' pages and the API are exempt, and recognize repeats in their own views.
         if request.method != "POST" or getattr(view, "csrf_exempt", False):
@@ -98,19 +101,20 @@ class OncePerForm:
             is_undone = partial(was_undone, slug=named["slug"], actor=str(request.user)) if "slug" in named else None
             return attempt_of(request).begin(request, *cookies, token, was_undone=is_undone)
         except Conflict as refusal:
-            return _refused(request, refusal, "sent_before.html", {})
+            return _refusal_response(request, refusal, "sent_before.html", {})
         except (OperationalError, InterfaceError) as error:
-            return _outage(request, error)
+            return _outage_response(request, error)
 
 
-def _outage(request: HttpRequest, error: Exception) -> HttpResponse:
+def _outage_response(request: HttpRequest, error: Exception) -> HttpResponse:
     logger.error("The database failed a request: %s", " ".join(str(error).split()))
-    (outage := Refusal(str(AWAY))).status = 503
-    return _refused(request, outage, "503.html", {"Retry-After": "5"})
+    outage = Refusal(str(DATABASE_UNAVAILABLE))
+    outage.status = 503
+    return _refusal_response(request, outage, "503.html", {"Retry-After": "5"})
 
 
 def _refuse_by_size(request: HttpRequest) -> HttpResponse | None:
-    """Before any of the body is read."""
+    """Refuses a body that is too large, or of unknown length, before any of it is read."""
     length = request.META.get("CONTENT_LENGTH") or ""
     if length.isdecimal() and int(length) > MOST_BYTES:
         most = MAX_FILE_BYTES // 2**20
@@ -118,16 +122,17 @@ def _refuse_by_size(request: HttpRequest) -> HttpResponse | None:
             Message("A file may be at most {most} MB. Split it, and upload the parts in turn.", most=most)
         )
     elif not length and "chunked" in request.META.get("HTTP_TRANSFER_ENCODING", "").lower():
-        (refusal := Refusal(Message("Send the body with a Content-Length."))).status = 411
+        refusal = Refusal(Message("Send the body with a Content-Length."))
+        refusal.status = 411
     else:
         return None
     # The language middleware has not run yet.
     with translation.override(translation.get_language_from_request(request)):
-        return _refused(request, refusal, "413.html", {})
+        return _refusal_response(request, refusal, "413.html", {})
 
 
-def _refused(request: HttpRequest, refusal: Refusal, template: str, headers: dict[str, str]) -> HttpResponse:
-    """It needs no database."""
+def _refusal_response(request: HttpRequest, refusal: Refusal, template: str, headers: dict[str, str]) -> HttpResponse:
+    """Returns the refusal as JSON for the API, or else as a page. It needs no database."""
     if request.path.startswith("/api/"):
         return JsonResponse(
             {"detail": in_english(refusal.sentence), "errors": refusal.as_json()},

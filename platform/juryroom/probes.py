@@ -11,12 +11,12 @@ from tenancy.models import Organization
 
 
 def live(request: HttpRequest) -> HttpResponse:
-    """Restarting a server does not mend its database, so this asks nothing of that."""
+    """Answers that the process is up. It does not ask the database, which restarting a server would not mend."""
     return JsonResponse({"status": "ok"})
 
 
 def ready(request: HttpRequest) -> HttpResponse:
-    """Raters go on working without Redis, so this does not ask for it."""
+    """Answers whether the database is up. It does not ask Redis, as raters go on working without that."""
     try:
         Organization.objects.exists()
     except Error:

@@ -15,11 +15,12 @@ AFTER_A_CHANGE = (
 
 
 def mark_of(key: str) -> str:
+    """Returns a digest by which a key is recognized without being stored."""
     return salted_hmac("secret key", "", secret=key, algorithm="sha256").hexdigest()
 
 
 def require_the_installations() -> None:
-    """The first start decides."""
+    """Refuses unless this process has the installation's secret key, which is the one of its first start."""
     ours = mark_of(settings.SECRET_KEY)
     if KeyMark.objects.get_or_create(pk=1, defaults={"digest": ours})[0].digest != ours:
         raise Refusal(

@@ -36,7 +36,7 @@ def listen(host: str, port: int) -> tuple[socket.socket, str]:
 
 
 def run_server(listener: socket.socket, processes: int | None) -> None:
-    """On SIGTERM it takes no new request, and finishes those that it has."""
+    """Serves until SIGTERM. Then it takes no new request, and finishes those that it has."""
     if sys.platform == "win32":
         import waitress
 

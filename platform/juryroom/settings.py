@@ -26,10 +26,10 @@ def _url(variable: str, *schemes: str) -> str:
 
 
 def _choice(variable: str, *choices: str) -> str:
-    """The first is the default."""
-    if (given := os.environ.get(variable, "").strip().lower() or choices[0]) not in choices:
+    """Reads an environment variable that must be one of the choices. The first is the default."""
+    if (value := os.environ.get(variable, "").strip().lower() or choices[0]) not in choices:
         raise ImproperlyConfigured(f"{variable} must be one of {', '.join(choices)}.")
-    return given
+    return value
 
 
 DEBUG = False

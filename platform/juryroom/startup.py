@@ -49,7 +49,7 @@ def has_data() -> bool:
 
 @contextmanager
 def one_process_at_a_time() -> Iterator[None]:
-    """A server and its workers are often started together."""
+    """Holds the lock for migrating, as a server and its workers are often started together."""
     if connection.vendor == "sqlite":
         with FileLock(data_folder() / "migrate.lock"):
             yield

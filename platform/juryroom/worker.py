@@ -64,7 +64,7 @@ def _send_periodic_tasks() -> None:
 
 
 def keep_a_child_worker() -> None:
-    """A process of its own, so that computing results never slows a rater's page."""
+    """Runs a worker in a child process, and restarts it if it ends. So computing never slows a rater's page."""
 
     def start() -> subprocess.Popen[bytes]:
         # Its own session keeps Ctrl-C from reaching it; it ends when our end of its pipe closes.

@@ -36,6 +36,7 @@ def append_only(table: str) -> migrations.RunPython:
 
 
 def is_guarded(table: str) -> bool:
+    """Returns whether the table still has its append-only triggers."""
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT tgname FROM pg_trigger WHERE tgenabled <> 'D'"

@@ -16,5 +16,5 @@ def digest(secret: str) -> str:
 
 
 def absolute_url(route: str, *arguments: object) -> str:
-    """Built from the settings and never from a request's Host header, which anyone can forge."""
+    """Builds a URL from the settings, and never from a request's Host header, which anyone can forge."""
     return settings.SITE_URL + reverse(route, args=[str(argument) for argument in arguments])

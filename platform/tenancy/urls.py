@@ -10,14 +10,14 @@ from tenancy.operations import webhooks
 from tenancy.pages import entry, owners, team
 
 # Browsers hold a form's redirects to the policy too, and single sign-on leads to the provider's hosts.
-leading_away = csp_replace({"form-action": None})
+allow_offsite_redirects = csp_replace({"form-action": None})
 
 urlpatterns = [
     path("", entry.home, name="home"),
     path("sign-in/<slug:secret>/", entry.sign_in_link, name="sign-in-link"),
     path("join/<slug:secret>/", entry.join, name="join"),
     # allauth's other pages need a mail server, which an installation may not have.
-    path("accounts/login/", leading_away(allauth.login), name="account_login"),
+    path("accounts/login/", allow_offsite_redirects(allauth.login), name="account_login"),
     path("accounts/logout/", allauth.logout, name="account_logout"),
     path("accounts/signup/", allauth.signup, name="account_signup"),
     path("accounts/inactive/", allauth.account_inactive, name="account_inactive"),

@@ -86,4 +86,6 @@ class ExamAttempt(Owned):
     def status(self, now: datetime) -> str:
         if not self.passed:
             return "failed"
-        return "revoked" if self.revocation_id else "expired" if self.expires_at <= now else "valid"
+        if self.revocation_id:
+            return "revoked"
+        return "expired" if self.expires_at <= now else "valid"

@@ -5,7 +5,6 @@ import uuid
 from datetime import datetime
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -22,29 +21,30 @@ ADJUSTMENTS = {"bonus": gettext_lazy("bonus"), "correction": gettext_lazy("corre
 
 
 def accrue(earnings: Earnings, amount: Fraction) -> None:
-    """The exact total is kept and rounded upward, so no fraction of a cent is lost, even when a rate changes."""
+    """Adds pay for work. The exact total is kept and rounded up, so no fraction of a cent is lost at any rate."""
     if amount:
         exact = Fraction(earnings.accrued) + amount
         earnings.accrued, earnings.earned = str(exact), math.ceil(exact)
 
 
 def pay_for_judgment(earnings: Earnings, pay: Pay, judgment_id: int, *, skipped: bool, now: datetime) -> None:
-    """Every judgment has exactly one entry. A skip earns only its time."""
+    """Posts the judgment's one entry to the ledger. A skip earns only its time."""
     accrue(earnings, pay.for_work(tasks=not skipped))
     _post_work(earnings, pay, Kind.SKIP if skipped else Kind.TASK, now, judgment_id=judgment_id)
 
 
 def shortfall(earnings: Earnings, pay: Pay) -> int:
-    """What the hourly floor would add now. A bonus comes on top of the floor, and does not count toward it."""
+    """Returns what the hourly floor would add now. A bonus comes on top of the floor, and does not count toward it."""
     return max(0, pay.floor_for(earnings.active_ms) - earnings.earned - earnings.topped_up)
 
 
 def unsettled(earnings: Earnings, pay: Pay) -> int:
-    """Earned, but in the ledger only after the next payout."""
+    """Returns what is earned, but enters the ledger only with the next payout."""
     return earnings.earned - earnings.posted + shortfall(earnings, pay)
 
 
 def settle(earnings: Earnings, pay: Pay, now: datetime) -> None:
+    """Posts what is unsettled: the time between tasks, and any top-up to the hourly floor."""
     if earnings.earned > earnings.posted:
         _post_work(earnings, pay, Kind.TIME, now)
     top_up(earnings, pay, Kind.FLOOR, shortfall(earnings, pay), now)
@@ -56,7 +56,7 @@ def top_up(earnings: Earnings, pay: Pay, kind: Kind, amount: int, now: datetime)
 
 
 def round_up(earnings: Earnings, pay: Pay, amount: int, payout_id: uuid.UUID, now: datetime) -> None:
-    """The entry's key names the payout, because it is owed only if that payout is made."""
+    """Posts a rounding. The entry's key names the payout, because it is owed only if that payout is made."""
     earnings.topped_up += _post(earnings, pay, Kind.ROUNDING, amount, now, key=str(payout_id)).minor_units
 
 
@@ -69,34 +69,22 @@ def reverse_rounding(earnings: Earnings, pay: Pay, rounding: LedgerEntry, now: d
 
 
 def adjust(earnings: Earnings, pay: Pay, kind: str, amount: Decimal, note: str, key: str, now: datetime) -> LedgerEntry:
-    """A bonus or a correction. A correction can take back only bonuses and corrections, never the pay for work."""
+    """Posts a bonus or a correction. A correction can take back only such entries, never the pay for work."""
     if abs(amount) > MOST_PAY:
         most = format_money(MOST_PAY, pay.currency)
         raise Refusal(Problem(_("One entry can be for at most {amount}.").format(amount=most), field="amount"))
     units = pay.minor_units(amount)
     if units != int(units) or not units or (kind == Kind.BONUS and units < 0):
         if kind == Kind.BONUS:
-            raise Refusal(
-                Problem(
-                    _("Give a positive amount that can be paid in {currency}.").format(currency=pay.currency),
-                    field="amount",
-                )
-            )
-        raise Refusal(
-            Problem(
-                _("Give an amount other than 0 that can be paid in {currency}.").format(currency=pay.currency),
-                field="amount",
-            )
-        )
+            message = _("Give a positive amount that can be paid in {currency}.")
+        else:
+            message = _("Give an amount other than 0 that can be paid in {currency}.")
+        raise Refusal(Problem(message.format(currency=pay.currency), field="amount"))
     earlier = LedgerEntry.objects.filter(rater=earnings.rater, study_id=earnings.study_id, key=key).exclude(key="")
     if entry := earlier.first():
         if (entry.kind, entry.minor_units) != (kind, int(units)):
-            raise Conflict(
-                Problem(
-                    _("This key was used for a {kind} of {amount}.").format(kind=ADJUSTMENTS[entry.kind], amount=entry),
-                    field="key",
-                )
-            )
+            message = _("This key was used for a {kind} of {amount}.")
+            raise Conflict(Problem(message.format(kind=ADJUSTMENTS[entry.kind], amount=entry), field="key"))
         return entry
     if earnings.extras + units < 0:
         raise Conflict(
@@ -109,11 +97,11 @@ def adjust(earnings: Earnings, pay: Pay, kind: str, amount: Decimal, note: str, 
     return _post(earnings, pay, kind, int(units), now, note=note, key=key)
 
 
-def _post_work(earnings: Earnings, pay: Pay, kind: Kind, now: datetime, **details: Any) -> None:
+def _post_work(earnings: Earnings, pay: Pay, kind: Kind, now: datetime, **details: object) -> None:
     earnings.posted += _post(earnings, pay, kind, earnings.earned - earnings.posted, now, **details).minor_units
 
 
-def _post(earnings: Earnings, pay: Pay, kind: str, amount: int, now: datetime, **details: Any) -> LedgerEntry:
+def _post(earnings: Earnings, pay: Pay, kind: str, amount: int, now: datetime, **details: object) -> LedgerEntry:
     entry = LedgerEntry(
         organization_id=earnings.organization_id,
         rater_id=earnings.rater_id,

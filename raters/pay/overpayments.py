@@ -3,7 +3,6 @@
 import uuid
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
 
 from raters.models import Payout, PayoutLine
 from raters.pay.payouts import balances
@@ -23,9 +22,9 @@ class Overpayment:
         return major_units(self.minor_units, self.exponent)
 
 
-def find_overpayments(**which: Any) -> list[Overpayment]:
-    """Counts payouts that are on their way as paid. `which` filters by `rater` or `study_id`."""
-    negative = {account: balance for account, balance in balances(**which).items() if balance < 0}
+def find_overpayments(**filters: object) -> list[Overpayment]:
+    """Counts payouts that are on their way as paid. `filters` narrows it by `rater` or `study_id`."""
+    negative = {account: balance for account, balance in balances(**filters).items() if balance < 0}
     lines = PayoutLine.objects.filter(rater__in={rater for rater, _ in negative}).order_by("rater", "study_id")
     accounts = lines.values_list("rater", "study_id", "payout__currency", "payout__exponent").distinct()
     return [

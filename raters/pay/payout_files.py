@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from juryroom.core.errors import Conflict
 from juryroom.core.files.downloads import bare_csv_download, csv_download
 from juryroom.core.messages import listed
-from raters.models import Payout, PayoutLine
+from raters.models import Payout
 from raters.pay.overpayments import overpaying_payouts
 from raters.pool import people
 from raters.terms import paypal
@@ -39,7 +39,7 @@ def payments_in(payout: Payout) -> list[Payment]:
     """Returns one payment for each rater, whatever studies it is for, with the details that it was prepared with."""
     totals: Counter[str] = Counter()
     payees = {}
-    for line in PayoutLine.objects.filter(payout=payout).select_related("rater"):
+    for line in payout.lines.select_related("rater"):
         totals[line.rater.pseudonym] += line.minor_units
         payees[line.rater.pseudonym] = line
     return [

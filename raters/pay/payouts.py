@@ -3,7 +3,6 @@
 import uuid
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
 
 from django.db import transaction
 from django.db.models import F, QuerySet, Sum
@@ -27,14 +26,17 @@ def payout_or_404(payout_id: uuid.UUID) -> Payout:
 
 
 def live_lines() -> QuerySet[PayoutLine]:
+    """Returns the lines of every payout that is not cancelled."""
     return PayoutLine.objects.exclude(payout__state=State.CANCELLED)
 
 
-def balances(**which: Any) -> Counter[Account]:
-    """What the ledger has, less what is paid or on its way. `which` filters by `rater` or `study_id`."""
+def balances(**filters: object) -> Counter[Account]:
+    """Returns what the ledger has, less what is paid or on its way. `filters` narrows it by `rater` or `study_id`."""
     owed: Counter[Account] = Counter()
     for sign, rows in ((1, LedgerEntry.objects.all()), (-1, live_lines())):
-        for rater, study, amount in rows.filter(**which).values_list("rater", "study_id").annotate(Sum("minor_units")):
+        for rater, study, amount in (
+            rows.filter(**filters).values_list("rater", "study_id").annotate(Sum("minor_units"))
+        ):
             owed[rater, study] += sign * amount
     return owed
 
@@ -54,9 +56,9 @@ def _readdressed_lines() -> QuerySet[PayoutLine]:
 
 
 def create_payout(
-    organization_id: int, amounts: Mapping[Account, int], pay: Pay, *, actor: str, **details: Any
+    organization_id: int, amounts: Mapping[Account, int], pay: Pay, *, actor: str, **details: object
 ) -> Payout:
-    """The caller read the balances under `pool.take_turns`, in this transaction."""
+    """Creates a payout of these amounts. The caller read them under `people.lock_pool`, in this transaction."""
     raters = Rater.objects.in_bulk({rater for rater, _ in amounts})
     payout = Payout.objects.create(
         organization_id=organization_id,
@@ -82,17 +84,18 @@ def create_payout(
     return payout
 
 
-def move(payout: Payout, to: State, **details: Any) -> bool:
-    """False if someone else has moved it since it was read."""
+def move(payout: Payout, to: State, **details: object) -> bool:
+    """Changes the payout's state. Returns False if someone else has changed it since it was read."""
     changes = {"state": to, "changed_at": timezone.now(), **details}
     moved = Payout.objects.filter(pk=payout.pk, state=payout.state, changed_at=payout.changed_at).update(**changes)
-    vars(payout).update(changes if moved else {})
+    if moved:
+        vars(payout).update(changes)
     return bool(moved)
 
 
 @transaction.atomic
 def conclude(payout: Payout, to: State, *, actor: str) -> None:
-    """A person's word that it was paid, or that it was not and will not be."""
+    """Records a person's word that the payout was paid, or that it was not and will not be."""
     people.take_turns(payout.organization_id)
     if payout.state in (State.PAID, State.CANCELLED):
         day = f"{payout.changed_at:%Y-%m-%d}"

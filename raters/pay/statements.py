@@ -47,11 +47,11 @@ class Statement:
 
 
 def statements_of(rater: Rater, accounts: Mapping[uuid.UUID, tuple[Pay, int]]) -> dict[uuid.UUID, Statement]:
-    """By study. `accounts` has each one's terms of pay, and what is still to be settled."""
+    """Returns a statement for each study. `accounts` has each study's terms of pay, and what is still to be settled."""
     entries = LedgerEntry.objects.filter(rater=rater).values_list("study_id", "kind", "note")
     sums = list(entries.annotate(Count("pk"), Sum("minor_units"), last=Max("created_at")).order_by("last", "kind"))
     payouts = list(live_lines().filter(rater=rater).select_related("payout").order_by("payout__created_at"))
-    found = {}
+    statements = {}
     for study_id, (pay, to_settle) in accounts.items():
         lines = [
             Line(kind, str(LedgerEntry.Kind(kind).label), note, count, pay.major_units(amount), at)
@@ -69,24 +69,25 @@ def statements_of(rater: Rater, accounts: Mapping[uuid.UUID, tuple[Pay, int]]) -
             for line in payouts
             if line.study_id == study_id
         ]
-        nothing = pay.major_units(0)
-        total = sum((line.amount for line in lines), nothing)
-        paid, coming = (sum((one.amount for one in payments if one.paid == done), nothing) for done in (True, False))
-        found[study_id] = Statement(
+        zero = pay.major_units(0)
+        total = sum((line.amount for line in lines), zero)
+        paid = sum((payment.amount for payment in payments if payment.paid), zero)
+        on_its_way = sum((payment.amount for payment in payments if not payment.paid), zero)
+        statements[study_id] = Statement(
             pay.currency,
             lines,
             total,
             payments,
             paid,
-            coming,
-            total - paid - coming,
+            on_its_way,
+            total - paid - on_its_way,
             pay.major_units(to_settle),
-            nothing,
+            zero,
         )
-    return _with_overpayments_set_off(found)
+    return _offset_overpayments(statements)
 
 
-def _with_overpayments_set_off(statements: dict[uuid.UUID, Statement]) -> dict[uuid.UUID, Statement]:
+def _offset_overpayments(statements: dict[uuid.UUID, Statement]) -> dict[uuid.UUID, Statement]:
     overpaid: dict[str, Decimal] = defaultdict(Decimal)
     for statement in statements.values():
         overpaid[statement.currency] += max(Decimal(0), -statement.owed - statement.to_settle)

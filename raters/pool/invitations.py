@@ -5,7 +5,6 @@ import uuid
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -50,13 +49,14 @@ def group_name(text: str) -> str:
 def invite_raters(
     organization_id: int, study_id: uuid.UUID, people: Sequence[Invitee], population: str, *, actor: str
 ) -> list[Invitation]:
-    """One link for each. Someone who has one keeps it, so nobody counts as two raters."""
+    """Returns an invitation for each person. Someone who has one keeps it, so nobody counts as two raters."""
     if not 1 <= len(people) <= MAX_AT_ONCE:
         raise Refusal(_("Make between 1 and {max_at_once:,} links at a time.").format(max_at_once=MAX_AT_ONCE))
-    if twice := [who for who, times in Counter(one.identity for one in people).items() if who and times > 1]:
+    identities = Counter(person.identity for person in people)
+    if twice := [identity for identity, times in identities.items() if identity and times > 1]:
         raise Refusal(_("“{name}” stands twice. If these are two people, tell them apart.").format(name=twice[0]))
     pool.take_turns(organization_id)
-    addresses = {turned_away.took_part(one.email): one.email for one in people if one.email}
+    addresses = {turned_away.took_part(person.email): person.email for person in people if person.email}
     if erased := turned_away.known(study_id, addresses):
         raise Conflict(
             _("{address} took part in this study before being erased. Take them off the list.").format(
@@ -64,25 +64,27 @@ def invite_raters(
             )
         )
     RATER_INVITATIONS.spend(organization_id, len(people))
-    invited = {one.rater_id: one for one in Invitation.objects.filter(study_id=study_id).select_related("rater")}
-    known, made, found = _known(people, [one.rater for one in invited.values()]), [], []
+    earlier = Invitation.objects.filter(study_id=study_id).select_related("rater")
+    invited = {invitation.rater_id: invitation for invitation in earlier}
+    known = _existing_raters(people, [invitation.rater for invitation in invited.values()])
+    new_raters, invitations = [], []
     for person in people:
         if (rater := known.get(person.identity)) is None:
             details = {name: getattr(person, name) for name in ("name", "email", "languages", "paypal")}
-            made.append(
-                rater := pool.new_rater(organization_id, population, email_confirmed=bool(person.email), **details)
-            )
-        found.append(invited.setdefault(rater.pk, new_invitation(rater, study_id, group=person.group)))
-    Rater.objects.bulk_create(made)
-    new = Invitation.objects.bulk_create({id(one): one for one in found if one.pk is None}.values())
-    for person in (person for person in people if person.identity in known):
-        _complete(known[person.identity], person)
+            rater = pool.new_rater(organization_id, population, email_confirmed=bool(person.email), **details)
+            new_raters.append(rater)
+        invitations.append(invited.setdefault(rater.pk, new_invitation(rater, study_id, group=person.group)))
+    Rater.objects.bulk_create(new_raters)
+    new = Invitation.objects.bulk_create([invitation for invitation in invited.values() if invitation.pk is None])
+    for person in people:
+        if person.identity in known:
+            _fill_missing_details(known[person.identity], person)
     audit.record(organization_id, "raters.invite", study_id, actor=actor, count=len(new))
-    return found
+    return invitations
 
 
-def new_invitation(rater: Rater, study_id: uuid.UUID, **details: Any) -> Invitation:
-    """Not yet saved."""
+def new_invitation(rater: Rater, study_id: uuid.UUID, **details: object) -> Invitation:
+    """Returns an unsaved invitation with a fresh secret."""
     invitation = Invitation(organization_id=rater.organization_id, rater=rater, study_id=study_id, **details)
     renew_secret(invitation)
     return invitation
@@ -94,7 +96,7 @@ def renew_secret(invitation: Invitation) -> None:
 
 
 def withdraw_invitations(study_id: uuid.UUID) -> None:
-    """For a study that never opened. Its raters stay in the pool, except the blank ones behind its unnamed links."""
+    """Deletes the ways into a study that never opened. Its raters stay in the pool, except the blank ones."""
     invitations = Invitation.objects.filter(study_id=study_id)
     raters = list(invitations.values_list("rater", flat=True))
     ProlificSubmission.objects.filter(study__study_id=study_id).delete()
@@ -106,18 +108,18 @@ def withdraw_invitations(study_id: uuid.UUID) -> None:
 
 
 def invitation_url(invitation: Invitation) -> str | None:
-    """None if it is revoked. None too once the secret key has changed: it still works, but cannot be shown."""
+    """Returns the link, or None if it is revoked. After a change of secret key it works, but is None here too."""
     secret = _secret(invitation)
     works = links.digest(secret) == invitation.digest and not invitation.revoked
     return links.absolute_url("rate", secret) if works else None
 
 
 def find_invitation(secret: str) -> Invitation | None:
-    return _by_digest.first(links.digest(secret))
+    return _invitation_by_digest.first(links.digest(secret))
 
 
 @PreparedQuery
-def _by_digest(digest: str) -> QuerySet[Invitation]:
+def _invitation_by_digest(digest: str) -> QuerySet[Invitation]:
     with scopes_disabled():  # The secret is what picks the organization.
         return Invitation.objects.filter(digest=digest, revoked=False)
 
@@ -128,28 +130,28 @@ def belongs_to_the_erased(secret: str) -> bool:
         return Invitation.objects.filter(digest=links.digest(secret), rater__erased_at__isnull=False).exists()
 
 
-def _known(people: Sequence[Invitee], in_study: list[Rater]) -> dict[str, Rater]:
-    """An address that its rater typed in unchecked could be anyone's, so it stands for them only in that study."""
+def _existing_raters(people: Sequence[Invitee], in_study: list[Rater]) -> dict[str, Rater]:
+    """Returns raters by identity. An unconfirmed address could be anyone's, so it counts only within this study."""
     known = {key: rater for rater in in_study for key in (rater.name.casefold(), rater.email) if key}
-    confirmed = Rater.objects.filter(email__in=[one.email for one in people], email_confirmed=True)
+    confirmed = Rater.objects.filter(email__in=[person.email for person in people], email_confirmed=True)
     known = {rater.email: rater for rater in confirmed} | known
-    named = [one.pseudonym for one in people if one.pseudonym]
+    named = [person.pseudonym for person in people if person.pseudonym]
     chosen = {rater.pseudonym: rater for rater in Rater.objects.filter(pseudonym__in=named)}
     if strangers := [name for name in named if name not in chosen]:
         raise Refusal(_("The pool has no rater “{name}”.").format(name=strangers[0][:60]))
     known |= chosen
-    for rater in (known[one.identity] for one in people if one.identity in known):
+    for rater in (known[person.identity] for person in people if person.identity in known):
         if rater.erasure_asked_at:
             raise Conflict(_("{rater} has asked to be erased, and cannot be invited.").format(rater=rater))
     return known
 
 
-def _complete(rater: Rater, person: Invitee) -> None:
-    """A list fills gaps in what the pool knows, and overwrites nothing."""
+def _fill_missing_details(rater: Rater, person: Invitee) -> None:
+    """Fills gaps in what the pool knows from a list's entry, and overwrites nothing."""
     details = {name: getattr(rater, name) or getattr(person, name) for name in ("name", "languages", "paypal")}
     Rater.objects.filter(pk=rater.pk).update(active_at=timezone.now(), **details)
 
 
 def _secret(invitation: Invitation) -> str:
-    """Derived with the secret key, so the console can show a link again while the database alone holds none."""
+    """Derives the link's secret with the secret key, so it can be shown again while the database holds none."""
     return salted_hmac("rater link", invitation.nonce, algorithm="sha256").hexdigest()[:32]

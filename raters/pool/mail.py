@@ -52,15 +52,21 @@ def queue(invitations: Iterable[Invitation], *, paid: bool, actor: str) -> int:
 
     The letters are in the language of the page that they were sent from.
     """
-    due = [one for one in invitations if one.rater.email and one.mail in ("", one.Mail.FAILED) and invitation_url(one)]
+    due = [invitation for invitation in invitations if _needs_mail(invitation)]
     if not (due and can_send()):
         return 0
-    ids = [one.pk for one in due]
+    ids = [invitation.pk for invitation in due]
     Invitation.objects.filter(pk__in=ids).update(mail=Invitation.Mail.QUEUED)
-    what: dict[str, Any] = {"title": Message("Sending invitations"), "invitations": ids, "paid": paid}
-    what["language"] = translation.get_language()
-    jobs.start_job(due[0].organization_id, "raters.tasks.send_invitations", uuid.uuid4(), actor=actor, **what)
+    job_details: dict[str, Any] = {"title": Message("Sending invitations"), "invitations": ids, "paid": paid}
+    job_details["language"] = translation.get_language()
+    jobs.start_job(due[0].organization_id, "raters.tasks.send_invitations", uuid.uuid4(), actor=actor, **job_details)
     return len(due)
+
+
+def _needs_mail(invitation: Invitation) -> bool:
+    return bool(
+        invitation.rater.email and invitation.mail in ("", Invitation.Mail.FAILED) and invitation_url(invitation)
+    )
 
 
 def queue_notice(organization_id: int, address: str, subject: str, news: Text) -> None:
@@ -69,8 +75,8 @@ def queue_notice(organization_id: int, address: str, subject: str, news: Text) -
         return
     body = _("Hello,\n\n{news}\n").format(news=news)
     letter = {"subject": " ".join(subject.split()), "body": body, "to": [address]}
-    what: dict[str, Any] = {"title": Message("Sending a message to a rater"), "letter": encrypted(json.dumps(letter))}
-    jobs.start_job(organization_id, "raters.tasks.send_notice", uuid.uuid4(), actor="mail", **what)
+    title, secret = Message("Sending a message to a rater"), encrypted(json.dumps(letter))
+    jobs.start_job(organization_id, "raters.tasks.send_notice", uuid.uuid4(), title=title, actor="mail", letter=secret)
 
 
 def send_notice(job: Job) -> dict[str, Any]:
@@ -91,28 +97,30 @@ def send_notice(job: Job) -> dict[str, Any]:
 
 
 def send_queued(job: Job) -> dict[str, Any]:
-    """A crash may send one letter twice, which is harmless, and never drops one."""
-    left, counts = job.arguments["invitations"], job.result or {"sent": 0, "failed": 0}
+    """Sends a job's invitations. A crash may send one letter twice, which is harmless, and never drops one."""
+    remaining_ids, counts = job.arguments["invitations"], job.result or {"sent": 0, "failed": 0}
     unsent = Invitation.objects.filter(mail__in=(Invitation.Mail.QUEUED, Invitation.Mail.FAILED))
-    waiting = list(unsent.filter(pk__in=left).select_related("rater", "organization").order_by("pk"))
-    delay: Exception | None = None
+    waiting = list(unsent.filter(pk__in=remaining_ids).select_related("rater", "organization").order_by("pk"))
+    temporary_error: Exception | None = None
     try:
         with mail.get_connection() as connection, translation.override(job.arguments.get("language", "en")):
             for number, invitation in enumerate(waiting, start=1):
                 try:
-                    went = _send(invitation, connection, paid=job.arguments["paid"])
+                    was_sent = _send_invitation(invitation, connection, paid=job.arguments["paid"])
                 except (SMTPRecipientsRefused, SMTPDataError) as error:
-                    delay = error  # One full mailbox must not hold up the others.
+                    temporary_error = error  # One full mailbox must not hold up the others.
                     continue
-                unsent.filter(pk=invitation.pk).update(mail=Invitation.Mail.SENT if went else Invitation.Mail.FAILED)
-                counts["sent" if went else "failed"] += 1
-                left.remove(invitation.pk)
+                unsent.filter(pk=invitation.pk).update(
+                    mail=Invitation.Mail.SENT if was_sent else Invitation.Mail.FAILED
+                )
+                counts["sent" if was_sent else "failed"] += 1
+                remaining_ids.remove(invitation.pk)
                 jobs.report_progress(job, number / len(waiting))
     except (OSError, SMTPException) as error:
-        delay = error
-    if delay and unsent.filter(pk__in=left).update(mail=Invitation.Mail.FAILED):
+        temporary_error = error
+    if temporary_error and unsent.filter(pk__in=remaining_ids).update(mail=Invitation.Mail.FAILED):
         jobs.keep_going(job, 0, counts, jobs.LEASE)
-        _try_later(job, delay, give_up=_has_tried_long_enough(job))
+        _try_later(job, temporary_error, give_up=_has_tried_long_enough(job))
     return counts
 
 
@@ -142,24 +150,20 @@ def _deliver(letter: mail.EmailMessage, connection: Any) -> bool:
     return False
 
 
-def _send(invitation: Invitation, connection: Any, *, paid: bool) -> bool:
-    """It quotes nothing that a stranger typed, so the public page cannot be used to send anyone a message."""
+def _send_invitation(invitation: Invitation, connection: Any, *, paid: bool) -> bool:
+    """Mails the link. It quotes nothing that a stranger typed, so the public page cannot be used to send spam."""
     organization, url = " ".join(invitation.organization.name.split()), invitation_url(invitation)
-    subject, news = (
-        _("{organization} asks for your judgment").format(organization=organization),
-        _("{organization} invites you to judge some AI responses.").format(organization=organization),
-    )
     if invitation.state == Invitation.State.WAITING:
-        subject, news = (
-            _("{organization} has your sign-up").format(organization=organization),
-            _("{organization} will write again if it approves your sign-up.").format(organization=organization),
-        )
+        subject = _("{organization} has your sign-up")
+        news = _("{organization} will write again if it approves your sign-up.")
     elif invitation.source == Invitation.Source.SIGN_UP:
-        subject, news = (
-            _("You can start for {organization}").format(organization=organization),
-            _("{organization} has approved your sign-up.").format(organization=organization),
-        )
-    about = (
+        subject = _("You can start for {organization}")
+        news = _("{organization} has approved your sign-up.")
+    else:
+        subject = _("{organization} asks for your judgment")
+        news = _("{organization} invites you to judge some AI responses.")
+    subject, news = subject.format(organization=organization), news.format(organization=organization)
+    preview = (
         _("It tells you about the task and the pay before you agree to anything.")
         if paid
         else _("It tells you about the task before you agree to anything.")
@@ -169,6 +173,6 @@ def _send(invitation: Invitation, connection: Any, *, paid: bool) -> bool:
         "{about} It needs no password, so please do not share it.\n"
         "Keep it: it brings you back to where you were, on any device.\n\n"
         "If you did not expect this, you can ignore it.\n"
-    ).format(news=news, url=url, about=about)
+    ).format(news=news, url=url, about=preview)
     letter = mail.EmailMessage(subject, body, to=[invitation.rater.email])
     return bool(url) and _deliver(letter, connection)

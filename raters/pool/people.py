@@ -32,7 +32,7 @@ def rater_or_404(pseudonym: str) -> Rater:
 
 
 def locked(rater_id: uuid.UUID) -> Rater:
-    """One rater's requests take turns, however many tabs, devices or studies they come from."""
+    """Locks the rater's row and returns it, so that their requests take turns across tabs, devices and studies."""
     if (rater := _lock_rater.first(rater_id)) is None:
         raise Rater.DoesNotExist
     return rater
@@ -44,19 +44,19 @@ def _lock_rater(rater_id: uuid.UUID) -> QuerySet[Rater]:
 
 
 def take_turns(organization_id: int) -> None:
-    """For changes that look at the whole pool. Take it before any rater's lock."""
+    """Locks the organization's row, for changes that look at the whole pool. Take it before any rater's lock."""
     Organization.objects.select_for_update(no_key=True).get(pk=organization_id)
 
 
-def new_rater(organization_id: int, population: str, **details: Any) -> Rater:
-    """Not yet saved."""
+def new_rater(organization_id: int, population: str, **details: object) -> Rater:
+    """Returns an unsaved rater with a random pseudonym."""
     prefix = "simulated" if population == Rater.Population.SIMULATED else "rater"
     tag = "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(8))
     return Rater(organization_id=organization_id, pseudonym=f"{prefix}-{tag}", population=population, **details)
 
 
 def address(text: str, field: str = "email") -> str:
-    """Empty stays empty."""
+    """Returns an e-mail address in lower case, or refuses it. An empty one stays empty."""
     text = text.strip().lower().removeprefix("mailto:")
     try:
         if text:
@@ -92,7 +92,7 @@ def language_codes(names: Iterable[str]) -> list[str]:
 @transaction.atomic
 def edit_rater(rater: Rater, changes: dict[str, Any], *, actor: str) -> None:
     take_turns(rater.organization_id)
-    rater = _not_erased(locked(rater.pk))
+    rater = _require_not_erased(locked(rater.pk))
     readers: dict[str, Any] = {"name": display_name, "email": address, "languages": language_codes}
     readers["paypal"] = lambda text: address(text, "paypal")
     values = {name: readers.get(name, lambda value: value)(value) for name, value in changes.items()}
@@ -111,7 +111,8 @@ def edit_rater(rater: Rater, changes: dict[str, Any], *, actor: str) -> None:
 
 @transaction.atomic
 def verify_credential(rater: Rater, name: str, *, actor: str) -> None:
-    name, rater = credential_name(required_text(name, "name", MAX_NAME))[:MAX_NAME], _not_erased(locked(rater.pk))
+    name = credential_name(required_text(name, "name", MAX_NAME))[:MAX_NAME]
+    rater = _require_not_erased(locked(rater.pk))
     owner = {"organization_id": rater.organization_id, "rater": rater}
     Credential.objects.get_or_create(**owner, name=name, defaults={"verified_by": actor})
     audit.record(rater.organization_id, "rater.credential.verify", rater, actor=actor)
@@ -136,7 +137,7 @@ def keep_contacts_for(organization_id: int, days: int, *, actor: str) -> None:
     audit.record(organization_id, "pool.retention", organization_id, actor=actor, days=days)
 
 
-def _not_erased(rater: Rater) -> Rater:
+def _require_not_erased(rater: Rater) -> Rater:
     if rater.erased_at:
         raise Conflict(_("{rater} was erased, so nothing more is stored about them.").format(rater=rater))
     return rater

@@ -12,18 +12,21 @@ TOOK_PART = _("You have taken part in this study already, and each person can do
 
 
 def remember(organization_id: int, study_id: uuid.UUID, *marks: str) -> None:
-    rows = [TurnedAway(organization_id=organization_id, study_id=study_id, digest=_digest(study_id, m)) for m in marks]
+    rows = [
+        TurnedAway(organization_id=organization_id, study_id=study_id, digest=_digest(study_id, mark)) for mark in marks
+    ]
     TurnedAway.objects.bulk_create(rows, ignore_conflicts=True)
 
 
 def known(study_id: uuid.UUID, marks: Iterable[str]) -> list[str]:
+    """Returns those of the marks that the study has turned away."""
     by_digest = {_digest(study_id, mark): mark for mark in marks}
-    found = TurnedAway.objects.filter(study_id=study_id, digest__in=by_digest).values_list("digest", flat=True)
-    return [by_digest[digest] for digest in found]
+    digests = TurnedAway.objects.filter(study_id=study_id, digest__in=by_digest).values_list("digest", flat=True)
+    return [by_digest[digest] for digest in digests]
 
 
 def took_part(contact: str) -> str:
-    """The mark of someone whose address or Prolific id was erased after they had joined."""
+    """Returns the mark of someone whose address or Prolific id was erased after they had joined."""
     return f"took part:{contact}"
 
 

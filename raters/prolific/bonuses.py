@@ -5,7 +5,7 @@ from django.db.models import Sum
 
 from juryroom.core.errors import Conflict
 from juryroom.core.messages import Message, declare
-from raters.models import Payout, PayoutLine, ProlificStudy
+from raters.models import Payout, ProlificStudy
 from raters.pay import payouts
 from raters.pay.overpayments import overpaying_payouts
 from raters.pool import people
@@ -22,10 +22,10 @@ MAYBE_PAID = declare("payout.maybe_paid", "{reason} The money may have moved. {a
 
 
 def send(payout: Payout, study: ProlificStudy, client: Prolific) -> None:
-    """Call it outside any transaction: `sending` must be stored before the money moves."""
+    """Pays a prepared payout. Call it outside any transaction: `sending` must be stored before the money moves."""
     if payout.state != State.PREPARED:
         return
-    lines = PayoutLine.objects.filter(payout=payout).values_list("rater__prolific_id").annotate(Sum("minor_units"))
+    lines = payout.lines.values_list("rater__prolific_id").annotate(Sum("minor_units"))
     amounts = {participant: major_units(amount, payout.exponent) for participant, amount in lines}
     bonus = client.set_up_bonuses(study.remote_id, amounts)
     if round(bonus.get("amount") or 0) != payout.minor_units or not ID.fullmatch(str(bonus.get("id", ""))):
@@ -47,18 +47,10 @@ def send(payout: Payout, study: ProlificStudy, client: Prolific) -> None:
     try:
         client.pay_bonuses(bonus["id"])
     except Refused as refused:
-        payouts.move(
-            payout,
-            State.PREPARED,
-            note=NOT_PAID.format(reason=refused.sentence),
-        )
+        payouts.move(payout, State.PREPARED, note=NOT_PAID.format(reason=refused.sentence))
         raise Conflict(payout.note) from None
     except NoAnswer as silence:
         advice = LOOK_IT_UP.format(id=bonus["id"], payout=payout)
-        payouts.move(
-            payout,
-            State.UNKNOWN,
-            note=MAYBE_PAID.format(reason=silence.sentence, advice=advice),
-        )
+        payouts.move(payout, State.UNKNOWN, note=MAYBE_PAID.format(reason=silence.sentence, advice=advice))
         raise Conflict(payout.note) from None
     payouts.move(payout, State.PAID)

@@ -49,20 +49,20 @@ class Prolific:
         self.token, self.waits, self.alive = token, BACKOFF[:retries], alive
 
     def study(self, study_id: str) -> dict[str, Any]:
-        return self._repeatable("GET", f"api/v1/studies/{study_id}/")
+        return self._call_with_retries("GET", f"api/v1/studies/{study_id}/")
 
     def submission(self, submission_id: str) -> dict[str, Any]:
-        return self._repeatable("GET", f"api/v1/submissions/{submission_id}/")
+        return self._call_with_retries("GET", f"api/v1/submissions/{submission_id}/")
 
     def signing_keys(self) -> dict[str, Any]:
-        return self._repeatable("GET", ".well-known/study/jwks.json")
+        return self._call_with_retries("GET", ".well-known/study/jwks.json")
 
     def submissions(self, study_id: str) -> Iterator[dict[str, Any]]:
-        """By page number. Following the links in a reply could take the token to another host."""
+        """Yields a study's submissions, by page number. Following a reply's links could take the token elsewhere."""
         seen: set[str] = set()
         for page in count(1):
             query = {"study": study_id, "page": page, "page_size": PAGE_SIZE}
-            reply = self._repeatable("GET", f"api/v1/submissions/?{urlencode(query)}")
+            reply = self._call_with_retries("GET", f"api/v1/submissions/?{urlencode(query)}")
             new = [row for row in reply.get("results", []) if row["id"] not in seen]
             yield from new
             seen.update(row["id"] for row in new)
@@ -70,19 +70,19 @@ class Prolific:
                 return
 
     def approve(self, submission_id: str) -> dict[str, Any]:
-        return self._repeatable("POST", f"api/v1/submissions/{submission_id}/transition/", {"action": "APPROVE"})
+        return self._call_with_retries("POST", f"api/v1/submissions/{submission_id}/transition/", {"action": "APPROVE"})
 
     def set_up_bonuses(self, study_id: str, amounts: Mapping[str, Decimal]) -> dict[str, Any]:
         """Pays nothing yet. It takes major units, and answers in minor ones."""
         lines = "\n".join(f"{participant},{amount}" for participant, amount in amounts.items())
         body = {"study_id": study_id, "csv_bonuses": lines}
-        return self._repeatable("POST", "api/v1/submissions/bonus-payments/", body)
+        return self._call_with_retries("POST", "api/v1/submissions/bonus-payments/", body)
 
     def pay_bonuses(self, bonus_id: str) -> None:
         """A second call pays again, so this is sent exactly once."""
-        _checked(self._send("POST", f"api/v1/bulk-bonus-payments/{bonus_id}/pay/"))
+        _require_success(self._send("POST", f"api/v1/bulk-bonus-payments/{bonus_id}/pay/"))
 
-    def _repeatable(self, method: str, path: str, body: Mapping[str, str] | None = None) -> dict[str, Any]:
+    def _call_with_retries(self, method: str, path: str, body: Mapping[str, str] | None = None) -> dict[str, Any]:
         response = self._send(method, path, body)
         for wait in self.waits:
             if response.status != 429 and response.status < 500:
@@ -90,7 +90,7 @@ class Prolific:
             asked = response.headers.get("Retry-After", "")
             time.sleep(min(int(asked) if asked.isdecimal() else wait, LONGEST_WAIT if self.waits[2:] else wait))
             response = self._send(method, path, body)
-        if isinstance(reply := _body(_checked(response)), dict):
+        if isinstance(reply := _json_body(_require_success(response)), dict):
             return reply
         raise NoAnswer(Message("Prolific’s answer could not be read."))
 
@@ -106,10 +106,11 @@ class Prolific:
             raise NoAnswer(NO_ANSWER) from None
 
 
-def _checked(response: outgoing.Answer) -> outgoing.Answer:
+def _require_success(response: outgoing.Answer) -> outgoing.Answer:
     code = response.status
     if 400 <= code < 500 and code != 408:
-        body = body if isinstance(body := _body(response), dict) else {}
+        reply = _json_body(response)
+        body = reply if isinstance(reply, dict) else {}
         error = body["error"] if isinstance(body.get("error"), dict) else body
         detail = error.get("detail") or error.get("message") or error.get("title") or response.reason
         raise Refused(REFUSED.format(code=code, detail=str(detail)[:300]), code)
@@ -118,7 +119,7 @@ def _checked(response: outgoing.Answer) -> outgoing.Answer:
     return response
 
 
-def _body(response: outgoing.Answer) -> Any:
+def _json_body(response: outgoing.Answer) -> Any:
     try:
         return json.loads(response.body)
     except ValueError:

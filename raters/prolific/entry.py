@@ -31,12 +31,13 @@ UNVERIFIED = gettext_lazy("Prolific does not confirm this link. Open the study f
 
 
 def entry_url(study: ProlificStudy) -> str:
-    """Prolific fills in the placeholders."""
+    """Returns the address to give Prolific, which fills in its placeholders."""
     query = "&".join(f"{name}={{{{%{name}%}}}}" for name in PARAMETERS)
     return f"{links.absolute_url('prolific-entry', study.pk)}?{query}"
 
 
 def enter(study: ProlificStudy, query: Mapping[str, Any]) -> Invitation:
+    """Verifies the ids in the link with Prolific, and returns the participant's invitation."""
     ids = {name: query.get(name, "") for name in PARAMETERS}
     if not all(map(ID.fullmatch, ids.values())) or ids["STUDY_ID"] != study.remote_id:
         raise Refusal(str(UNVERIFIED))
@@ -50,7 +51,7 @@ def enter(study: ProlificStudy, query: Mapping[str, Any]) -> Invitation:
 
 def _refresh_previous_submission(client: Prolific, study: ProlificStudy, participant: str, session: str) -> None:
     """Whether someone who comes again gets a completion code depends on whether their last visit is paid."""
-    earlier = ProlificSubmission.objects.filter(study=study, invitation__rater__prolific_id=participant)
+    earlier = study.submissions.filter(invitation__rater__prolific_id=participant)
     previous = earlier.exclude(remote_id__in=(session, "")).order_by("pk").last()
     if previous and previous.status not in SETTLED:
         with suppress(Refused):
@@ -60,14 +61,14 @@ def _refresh_previous_submission(client: Prolific, study: ProlificStudy, partici
 
 def _is_listed(client: Prolific, ids: dict[str, str]) -> bool:
     try:
-        found = client.submission(ids["SESSION_ID"])
+        submission = client.submission(ids["SESSION_ID"])
     except Refused as refused:
         if refused.code in (400, 404):
             return False
         raise NoAnswer(*refused.problems) from None
     # A study with quotas is split into several, whose submissions name it as their parent.
-    studies = (found.get("study_id"), found.get("parent_study_id"))
-    return found.get("participant") == ids["PROLIFIC_PID"] and ids["STUDY_ID"] in studies
+    studies = (submission.get("study_id"), submission.get("parent_study_id"))
+    return submission.get("participant") == ids["PROLIFIC_PID"] and ids["STUDY_ID"] in studies
 
 
 def _is_signed(client: Prolific, study: ProlificStudy, query: Mapping[str, Any], ids: dict[str, str]) -> bool:
@@ -78,13 +79,13 @@ def _is_signed(client: Prolific, study: ProlificStudy, query: Mapping[str, Any],
         claims = jwt.decode(token, key, ["RS256"], options=checks, issuer=ISSUER, subject=ids["SESSION_ID"], leeway=10)
     except (jwt.PyJWTError, KeyError):
         return False
-    meant, ours = urlsplit(str(claims["aud"])), urlsplit(entry_url(study))
+    audience, entry = urlsplit(str(claims["aud"])), urlsplit(entry_url(study))
     signed = claims.get("prolific", {})
-    return meant[1:3] == ours[1:3] and all(signed.get(name) == value for name, value in ids.items())
+    return audience[1:3] == entry[1:3] and all(signed.get(name) == value for name, value in ids.items())
 
 
 def _signing_key(client: Prolific, key_id: str) -> jwt.PyJWK:
-    """Kept for a day. An unknown id fetches them anew, at most once a minute."""
+    """Returns one of Prolific's keys, which are cached for a day. An unknown id refetches them, once a minute."""
     name = f"{KEYS}:{settings.PROLIFIC_URL}"
     keys = cache.get(name)
     if not keys or (key_id not in (key.get("kid") for key in keys["keys"]) and cache.add(f"{name}:asked", True, 60)):
@@ -94,16 +95,18 @@ def _signing_key(client: Prolific, key_id: str) -> jwt.PyJWK:
 
 @transaction.atomic
 def _admit(study: ProlificStudy, participant: str, session: str) -> Invitation:
-    """The same person is the same rater in every study."""
+    """Finds or creates the rater and their invitation. The same person is the same rater in every study."""
     people.take_turns(study.organization_id)
     if turned_away.known(study.study_id, [turned_away.took_part(participant)]):
         raise Refusal(str(turned_away.TOOK_PART))
     if rater := Rater.objects.filter(prolific_id=participant).first():
         Rater.objects.filter(pk=rater.pk).update(active_at=timezone.now())
     else:
-        (rater := people.new_rater(study.organization_id, Rater.Population.CROWD, prolific_id=participant)).save()
+        rater = people.new_rater(study.organization_id, Rater.Population.CROWD, prolific_id=participant)
+        rater.save()
     if (invitation := Invitation.objects.filter(study_id=study.study_id, rater=rater).first()) is None:
-        (invitation := new_invitation(rater, study.study_id, source=Invitation.Source.PROLIFIC)).save()
+        invitation = new_invitation(rater, study.study_id, source=Invitation.Source.PROLIFIC)
+        invitation.save()
     elif invitation.source != Invitation.Source.PROLIFIC:
         raise Refusal(_("You already have a personal link to this study. Please use that, and return this submission."))
     ProlificSubmission.objects.get_or_create(

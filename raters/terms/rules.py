@@ -3,7 +3,7 @@
 import math
 from decimal import Decimal
 from fractions import Fraction
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import (
     AfterValidator,
@@ -29,15 +29,15 @@ def credential_name(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def _not_a_flag(value: Any) -> Any:
+def _refuse_boolean(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError(Message("Give a number, not true or false"))
     return value
 
 
-Count = Annotated[int, BeforeValidator(_not_a_flag)]
+Count = Annotated[int, BeforeValidator(_refuse_boolean)]
 # Written without a decimal point when whole, so that 30 and 30.0 freeze under the same hash.
-Number = Annotated[float, BeforeValidator(_not_a_flag), PlainSerializer(lambda n: int(n) if n == int(n) else n)]
+Number = Annotated[float, BeforeValidator(_refuse_boolean), PlainSerializer(lambda n: int(n) if n == int(n) else n)]
 Amount = Annotated[Decimal, Field(ge=0, le=10**12, decimal_places=6), AfterValidator(abs)]
 Rate = Annotated[Amount, Field(le=MOST_PAY)]
 
@@ -57,11 +57,12 @@ class Exam(Section):
         return self.needed_of(self.items)
 
     def needed_of(self, items: int) -> int:
+        """Returns how many of so many items must be right to pass."""
         # In floats, 0.55 × 100 is a little over 55.
         return math.ceil(Decimal(str(self.pass_mark)) * items)
 
     def odds(self, accuracy: float, attempts: int = 1) -> float:
-        """The chance that someone who is right this often passes."""
+        """Returns the chance that someone who is right this often passes."""
         scores = range(self.hits_needed, self.items + 1)
         once = sum(math.comb(self.items, n) * accuracy**n * (1 - accuracy) ** (self.items - n) for n in scores)
         return 1 - (1 - min(once, 1)) ** attempts
@@ -126,16 +127,18 @@ class Pay(Section):
         return math.floor(self.minor_units(self.budget or Decimal(0)))
 
     def for_work(self, tasks: int = 0, milliseconds: int = 0) -> Fraction:
-        """In minor units, exactly."""
-        return self._minor(self.per_task) * tasks + self._minor(self.per_hour) * milliseconds / HOUR_MS
+        """Returns the exact pay for these tasks and this time, in minor units."""
+        return (
+            self._minor_fraction(self.per_task) * tasks + self._minor_fraction(self.per_hour) * milliseconds / HOUR_MS
+        )
 
     def floor_for(self, milliseconds: int) -> int:
-        return math.ceil(self._minor(self.hourly_floor) * milliseconds / HOUR_MS)
+        return math.ceil(self._minor_fraction(self.hourly_floor) * milliseconds / HOUR_MS)
 
     def most_for_a_task(self, milliseconds: int, earned: int = 0, active_ms: int = 0) -> int:
-        """What a task of this length can add to the cost of a rater who has earned so much in so much time."""
+        """Returns what a task of this length can add to the cost of a rater who has earned so much in so much time."""
         after = max(earned + math.ceil(self.for_work(1, milliseconds)), self.floor_for(active_ms + milliseconds))
         return after - max(earned, self.floor_for(active_ms))
 
-    def _minor(self, rate: Decimal | None) -> Fraction:
+    def _minor_fraction(self, rate: Decimal | None) -> Fraction:
         return Fraction(self.minor_units(rate)) if rate else Fraction()

@@ -15,15 +15,19 @@ def count_work(
     earnings: Earnings, pay: Pay | None, rules: Breaks, *, since: datetime, now: datetime, most: float
 ) -> float:
     """Counts up to `most` seconds that the server's clock bears out. The caller saves the earnings and the rater."""
-    seconds = _count(earnings, pay, since, now, most)
+    seconds = _add_active_time(earnings, pay, since, now, most)
     breaks.count_work(earnings.rater, rules, seconds, now)
     return seconds
 
 
 def count_break(earnings: Earnings, pay: Pay | None, rest: breaks.Rest) -> bool:
-    """A required break is paid time. Returns whether any of it was new."""
+    """Counts a required break as paid time. Returns whether any of it was new."""
     since = earnings.rater.last_answer_at
-    return bool(since and not rest.for_the_day and _count(earnings, pay, since, rest.until, breaks.DAY.total_seconds()))
+    return bool(
+        since
+        and not rest.for_the_day
+        and _add_active_time(earnings, pay, since, rest.until, breaks.DAY.total_seconds())
+    )
 
 
 def unpaid_break_ms(rater: Rater, rest: breaks.Rest | None) -> int:
@@ -33,7 +37,7 @@ def unpaid_break_ms(rater: Rater, rest: breaks.Rest | None) -> int:
     return max(0, round(1000 * (rest.until - start).total_seconds()))
 
 
-def _count(earnings: Earnings, pay: Pay | None, since: datetime, until: datetime, most: float) -> float:
+def _add_active_time(earnings: Earnings, pay: Pay | None, since: datetime, until: datetime, most: float) -> float:
     rater = earnings.rater
     start = max(since, rater.counted_until or since)
     milliseconds = max(0, round(1000 * min((until - start).total_seconds(), most)))

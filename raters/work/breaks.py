@@ -22,14 +22,14 @@ class Rest:
 
 
 def batch_rule(rater: Rater, rules: Breaks) -> tuple[int, float]:
-    """The size of the rater's present batch, and the minutes of break after it."""
+    """Returns the size of the rater's present batch, and the minutes of break after it."""
     if not rules.minutes:
         return rater.batch_size or rules.batch_size, rater.break_minutes
     return min(rater.batch_size or rules.batch_size, rules.batch_size), max(rater.break_minutes, rules.minutes)
 
 
 def rest_due(rater: Rater, rules: Breaks, now: datetime) -> Rest | None:
-    """A rater's day is the 24 hours from their first work, which needs no time zone."""
+    """Returns any rest that is due. A rater's day is the 24 hours from their first work, so it needs no time zone."""
     hours, (size, minutes) = _daily_hours(rater, rules), batch_rule(rater, rules)
     if hours and rater.day_seconds >= hours * 3600 and rater.day_started_at and now < rater.day_started_at + DAY:
         return Rest(rater.day_started_at + DAY, for_the_day=True)
@@ -41,7 +41,7 @@ def rest_due(rater: Rater, rules: Breaks, now: datetime) -> Rest | None:
 
 
 def start_batch_if_due(rater: Rater, rules: Breaks, now: datetime) -> None:
-    """Call once no rest is due."""
+    """Starts a new batch after a full one or a long absence. Call it once no rest is due."""
     size, minutes = batch_rule(rater, rules)
     away = now - (rater.last_answer_at or now) >= max(LONG_ABSENCE, timedelta(minutes=minutes))
     if rater.batch_answers >= size or (away and rater.batch_answers):
@@ -55,7 +55,7 @@ def end_batch(rater: Rater) -> None:
 
 
 def count_work(rater: Rater, rules: Breaks, seconds: float, now: datetime) -> None:
-    """The caller saves the rater."""
+    """Adds the seconds to the rater's day. The caller saves the rater."""
     if rater.day_started_at is None or now >= rater.day_started_at + DAY:
         rater.day_started_at, rater.day_seconds, rater.day_hours = now, 0, 0
     rater.day_seconds += seconds
@@ -63,11 +63,12 @@ def count_work(rater: Rater, rules: Breaks, seconds: float, now: datetime) -> No
 
 
 def count_answer(rater: Rater, study_id: uuid.UUID, rules: Breaks, now: datetime, *, in_batch: bool) -> None:
-    """The caller saves the rater. An old page that is sent during a break starts the break anew."""
+    """Counts an answer, and restarts any break during which it came. The caller saves the rater."""
     if in_batch and rules.minutes:
         rater.break_study = study_id if rules.minutes >= rater.break_minutes else rater.break_study
         rater.batch_size, rater.break_minutes = batch_rule(rater, rules)
-    rater.batch_answers += in_batch
+    if in_batch:
+        rater.batch_answers += 1
     rater.last_answer_at = rater.active_at = now
 
 

@@ -43,33 +43,37 @@ def attempts_left(rater: Rater, study_id: uuid.UUID, exam: Exam) -> int:
 
 def standing_of(attempt: ExamAttempt, now: datetime) -> str:
     status = attempt.status(now)
-    if status == "valid" and _first_doubt.first(attempt.rater_id, attempt.rubric_hash, attempt.finished_at):
+    if status == "valid" and _first_blocking_sanction.first(attempt.rater_id, attempt.rubric_hash, attempt.finished_at):
         return "held back"
     return status
 
 
 @PreparedQuery
-def _first_doubt(rater_id: uuid.UUID, rubric_hash: str, since: datetime) -> QuerySet[Sanction, tuple[uuid.UUID]]:
-    return _doubts(rater_id, rubric_hash, since).values_list("pk")[:1]
+def _first_blocking_sanction(
+    rater_id: uuid.UUID, rubric_hash: str, since: datetime
+) -> QuerySet[Sanction, tuple[uuid.UUID]]:
+    return _blocking_sanctions(rater_id, rubric_hash, since).values_list("pk")[:1]
 
 
 def qualifications(now: datetime) -> QuerySet[ExamAttempt]:
-    """Those that count."""
-    doubts = _doubts(OuterRef("rater"), OuterRef("rubric_hash"), OuterRef("finished_at"))
-    return ExamAttempt.objects.filter(~Exists(doubts), passed=True, revocation=None, expires_at__gt=now)
+    """Returns the passed exams that are neither revoked, expired nor held back by a sanction."""
+    sanctions = _blocking_sanctions(OuterRef("rater"), OuterRef("rubric_hash"), OuterRef("finished_at"))
+    return ExamAttempt.objects.filter(~Exists(sanctions), passed=True, revocation=None, expires_at__gt=now)
 
 
 def carried_over(rater: Rater, rubric_hash: str, exam: Exam, now: datetime) -> ExamAttempt | None:
-    """A qualification on the same rubric, if it meets this study's pass mark and is recent enough for it."""
+    """Returns a qualification on the same rubric, if it meets this study's pass mark and is recent enough for it."""
     recent = qualifications(now).filter(rater=rater, finished_at__gt=now - timedelta(days=exam.valid_days))
-    found = recent.filter(rubric_hash=rubric_hash).order_by("-finished_at")
-    return next((attempt for attempt in found if attempt.hits >= exam.needed_of(attempt.items)), None)
+    newest_first = recent.filter(rubric_hash=rubric_hash).order_by("-finished_at")
+    return next((attempt for attempt in newest_first if attempt.hits >= exam.needed_of(attempt.items)), None)
 
 
 def forgive(rater: Rater, study_id: uuid.UUID, exam: Exam, item: int) -> list[ExamAttempt]:
     """Counts a faulty item as right for a rater who missed it. Returns the attempts that pass because of that."""
     rescued = []
-    for attempt in (attempt for attempt in attempts_in(rater, study_id) if item in attempt.missed):
+    for attempt in attempts_in(rater, study_id):
+        if item not in attempt.missed:
+            continue
         attempt.missed.remove(item)
         attempt.hits += 1
         if not attempt.passed and attempt.hits >= exam.needed_of(attempt.items):
@@ -79,7 +83,7 @@ def forgive(rater: Rater, study_id: uuid.UUID, exam: Exam, item: int) -> list[Ex
     return rescued
 
 
-def _doubts(rater: Any, rubric_hash: Any, since: Any) -> QuerySet[Sanction]:
-    """A pause or an exclusion holds back the earlier qualifications on its rubric, in every study."""
+def _blocking_sanctions(rater: Any, rubric_hash: Any, since: Any) -> QuerySet[Sanction]:
+    """Returns the pauses and exclusions that hold back earlier qualifications on their rubric, in every study."""
     standing = Sanction.objects.filter(rater=rater, rubric_hash=rubric_hash, lifted_at=None, retrained_at=None)
     return standing.filter(kind__in=(Sanction.Kind.PAUSE, Sanction.Kind.EXCLUSION), created_at__gte=since)

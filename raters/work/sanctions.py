@@ -35,7 +35,7 @@ def sanctions_of(rater: Rater) -> QuerySet[Sanction]:
 
 @transaction.atomic
 def appeal(sanction: Sanction, text: str) -> None:
-    """Once for each decision. Until it is decided, sending it again replaces its text."""
+    """Files the one appeal against a sanction. Until it is decided, sending it again replaces its text."""
     text, rater = required_text(text, "appeal"), people.locked(sanction.rater_id)
     sanction.refresh_from_db()
     if sanction.lifted_at or Appeal.objects.filter(sanction=sanction).exclude(state=Appeal.State.OPEN).exists():
@@ -44,21 +44,21 @@ def appeal(sanction: Sanction, text: str) -> None:
 
 
 def lift(sanction: Sanction, reason: Text, *, actor: str) -> None:
-    """An open appeal is upheld by it. The caller holds the rater's lock."""
+    """Lifts a sanction, and upholds any open appeal against it. The caller holds the rater's lock."""
     if sanction.lifted_at:
         raise Conflict(_("This decision has been lifted already."))
     sanction.lifted_at, sanction.lifted_by, sanction.lifting_reason = timezone.now(), actor, reason
     sanction.save()
-    _decide(sanction, Appeal.State.UPHELD, reason, actor)
+    _decide_open_appeal(sanction, Appeal.State.UPHELD, reason, actor)
     audit.record(sanction.organization_id, "rater.lift", sanction.rater, actor=actor, sanction=str(sanction.pk))
 
 
 def refuse_appeal(sanction: Sanction, reason: Text, *, actor: str) -> None:
-    if not _decide(sanction, Appeal.State.REFUSED, reason, actor):
+    if not _decide_open_appeal(sanction, Appeal.State.REFUSED, reason, actor):
         raise Conflict(_("No appeal against this decision is open."))
     audit.record(sanction.organization_id, "appeal.refuse", sanction.rater, actor=actor, sanction=str(sanction.pk))
 
 
-def _decide(sanction: Sanction, state: Appeal.State, reason: Text, actor: str) -> int:
+def _decide_open_appeal(sanction: Sanction, state: Appeal.State, reason: Text, actor: str) -> int:
     waiting = Appeal.objects.filter(sanction=sanction, state=Appeal.State.OPEN)
     return waiting.update(state=state, decision=in_english(reason), decided_by=actor, decided_at=timezone.now())

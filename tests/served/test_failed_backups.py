@@ -51,7 +51,7 @@ def test_what_fails_or_is_killed_changes_nothing_and_can_be_run_again(tmp_path, 
             copy.writestr(name, b"" if name == "studies_judgment.jsonl" else whole.read(name))
     with Installation(tmp_path / "site") as site:
         assert "nothing was restored" in site.run("restore", damaged).stderr
-        assert cut_short(site, "kill", "juryroom.backup", "_upgrade", "restore", good).returncode == -9
+        assert cut_short(site, "kill", "juryroom.backup", "_migrate_to_latest", "restore", good).returncode == -9
         for command in (("check",), ("backup", good)):
             assert "This database is empty" in site.run(*command).stderr
         assert "Restored 1 organization" in site.run("restore", good).stdout

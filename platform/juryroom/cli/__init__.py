@@ -8,15 +8,15 @@ import click
 from juryroom.cli import installation
 from juryroom.cli.analyze_command import analyze
 from juryroom.cli.plan_command import plan
-from juryroom.cli.shared import set_up_mistakes, start
+from juryroom.cli.shared import explain_setup_errors, start
 from juryroom.cli.study_commands import study
 from juryroom.core.errors import Refusal
 from juryroom.core.typed_text import printable
 
-OPERATING = [installation.backup, installation.restore, installation.check, installation.adopt_key]
+INSTALLATION_COMMANDS = [installation.backup, installation.restore, installation.check, installation.adopt_key]
 
 
-@click.group(commands=[analyze, plan, study, *OPERATING])
+@click.group(commands=[analyze, plan, study, *INSTALLATION_COMMANDS])
 @click.version_option(package_name="juryroom")
 def juryroom() -> None:
     """Blind human evaluation of AI outputs."""
@@ -38,7 +38,7 @@ def main() -> None:
 @click.option(
     "--processes", type=click.IntRange(1, 64), help="By default one for each core, up to 4; with SQLite, one."
 )
-@set_up_mistakes()
+@explain_setup_errors()
 def serve(host: str, port: int, demo: bool, processes: int | None) -> None:
     """Migrate the database and serve the console, the rater pages and the API."""
     from juryroom import data_folder, server
@@ -71,7 +71,7 @@ def serve(host: str, port: int, demo: bool, processes: int | None) -> None:
 
 @juryroom.command()
 @click.option("--concurrency", default=12, show_default=True, type=click.IntRange(1, 64), help="Tasks at a time.")
-@set_up_mistakes()
+@explain_setup_errors()
 def worker(concurrency: int) -> None:
     """Run a Celery worker with the periodic tasks. Any number may run."""
     start()
@@ -92,7 +92,7 @@ def org() -> None:
 @click.option("--owner", required=True, metavar="EMAIL")
 @click.option("--name", default="", help="The name that members and raters see. By default, the slug.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@set_up_mistakes()
+@explain_setup_errors()
 def create(slug: str, owner: str, name: str, as_json: bool) -> None:
     """Create an organization. Prints an API token and a one-time sign-in link for its owner."""
     start()
@@ -110,7 +110,7 @@ def create(slug: str, owner: str, name: str, as_json: bool) -> None:
 @click.argument("email")
 @click.option("--operator", is_flag=True, help="Also grant Django's admin, creating the account if need be.")
 @click.option("--reset-2fa", is_flag=True, help="Also remove their second factor, if they have lost it.")
-@set_up_mistakes()
+@explain_setup_errors()
 def sign_in(email: str, operator: bool, reset_2fa: bool) -> None:
     """Print a fresh one-time sign-in link."""
     start()

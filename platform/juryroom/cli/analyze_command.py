@@ -20,7 +20,7 @@ UNIT_COLUMNS = ("criterion", "case", "systems", "counts", "majority", "dawid_ske
 
 
 class ProgressLine:
-    """Silent for short work. Then it rewrites one line on a terminal, or adds one now and then to a log."""
+    """Shows the progress of long work. It rewrites one line on a terminal, or adds one now and then to a log."""
 
     def __init__(self) -> None:
         self.on_terminal, self.due, self.shown = sys.stderr.isatty(), time.monotonic() + 1.5, False
@@ -79,7 +79,7 @@ def analyze(
     options["lower_is_better"] = options["lower_is_better"] or lower_is_better_on
     progress = ProgressLine()
     try:
-        found = analysis.analyze(
+        analyzed = analysis.analyze(
             *files,
             columns=parse_mapping(mapped),
             levels=levels.split(",") if levels else (),
@@ -91,16 +91,16 @@ def analyze(
                 from analytics.report.page import in_language  # Django's templates are slow to load.
 
                 with in_language(language):
-                    _write(outputs.enter_context(saving(report)), [found.report()])
+                    _write(outputs.enter_context(saving(report)), [analyzed.report()])
             if units:
                 progress("Deriving labels", None)
-                _write(outputs.enter_context(saving(units)), _unit_lines(found.units()))
+                _write(outputs.enter_context(saving(units)), _unit_lines(analyzed.units()))
     finally:
         progress.clear()
     if as_json:
-        for note in found.reading:
+        for note in analyzed.reading:
             click.echo(printable(note), err=True)
-    click.echo(json.dumps(found.results, allow_nan=False) if as_json else repr(found))
+    click.echo(json.dumps(analyzed.results, allow_nan=False) if as_json else repr(analyzed))
     for path in filter(None, (report, units)):
         click.echo(f"Wrote {path}", err=True)
 

@@ -12,7 +12,7 @@ from zipfile import BadZipFile, ZipFile
 import click
 
 from juryroom.cli.saving import saving
-from juryroom.cli.shared import set_up_mistakes, start
+from juryroom.cli.shared import explain_setup_errors, start
 from juryroom.core.errors import Refusal
 from juryroom.core.messages import plural
 from juryroom.core.typed_text import printable
@@ -32,14 +32,14 @@ def _require_replaceable_by_an_export(file: Path) -> None:
 
 
 @contextmanager
-def _organization(slug: str) -> Iterator[Any]:
+def _within_organization(slug: str) -> Iterator[Any]:
     from tenancy.models import Organization
     from tenancy.models.scoping import within
 
-    if (found := Organization.objects.filter(slug=slug).first()) is None:
+    if (organization := Organization.objects.filter(slug=slug).first()) is None:
         raise Refusal(f"There is no organization “{slug}”.")
-    with within(found.pk):
-        yield found
+    with within(organization.pk):
+        yield organization
 
 
 def _summary(rows: dict[str, int]) -> str:
@@ -50,7 +50,7 @@ def _summary(rows: dict[str, int]) -> str:
 
 @click.command()
 @click.argument("file", type=FILE)
-@set_up_mistakes()
+@explain_setup_errors()
 def backup(file: Path) -> None:
     """Write the whole installation to one file, while people go on rating."""
     start(migrate=False)
@@ -63,7 +63,7 @@ def backup(file: Path) -> None:
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--new-key", is_flag=True, help="Go on although the backup's secret key is lost. Webhooks are deleted.")
-@set_up_mistakes()
+@explain_setup_errors()
 def restore(file: Path, new_key: bool) -> None:
     """Restore a backup into an empty installation, on either database. Stop any server first."""
     from juryroom import startup
@@ -81,7 +81,7 @@ def restore(file: Path, new_key: bool) -> None:
 @click.confirmation_option(
     prompt="Secrets that were stored under the old key can no longer be read, and every webhook is deleted. Go on?"
 )
-@set_up_mistakes()
+@explain_setup_errors()
 def adopt_key() -> None:
     """Make this command's secret key the installation's, if the old one is lost or must be replaced."""
     start(with_any_key=True)
@@ -96,26 +96,26 @@ def _adopt_key() -> None:
 
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@set_up_mistakes()
+@explain_setup_errors()
 def check(as_json: bool) -> None:
     """Verify every study's counts, money and hashes. Exits 1 if anything is amiss."""
     start(migrate=False)
 
     from juryroom.checking import check_installation
 
-    found: Any = check_installation()
-    judgments = plural("{count} judgment", "{count} judgments", found["judgments"])
-    organizations = plural("{count} organization", "{count} organizations", found["organizations"])
-    faults = plural("{count} fault", "{count} faults", len(found["faults"]))
-    lines = [*found["faults"], f"{judgments} of {organizations} checked: {faults}."]
-    click.echo(json.dumps(found) if as_json else printable("\n".join(lines)))
-    sys.exit(1 if found["faults"] else 0)
+    report: Any = check_installation()
+    judgments = plural("{count} judgment", "{count} judgments", report["judgments"])
+    organizations = plural("{count} organization", "{count} organizations", report["organizations"])
+    faults = plural("{count} fault", "{count} faults", len(report["faults"]))
+    lines = [*report["faults"], f"{judgments} of {organizations} checked: {faults}."]
+    click.echo(json.dumps(report) if as_json else printable("\n".join(lines)))
+    sys.exit(1 if report["faults"] else 0)
 
 
 @click.command("export")
 @click.argument("slug")
 @click.argument("file", type=FILE)
-@set_up_mistakes()
+@explain_setup_errors()
 def export_organization(slug: str, file: Path) -> None:
     """Write all of an organization's data to a zip."""
     start()
@@ -123,7 +123,7 @@ def export_organization(slug: str, file: Path) -> None:
     from studies.exchange import organization
     from tenancy.records.audit import COMMAND_LINE
 
-    with _organization(slug) as chosen, saving(file, private=True) as copy:
+    with _within_organization(slug) as chosen, saving(file, private=True) as copy:
         _require_replaceable_by_an_export(file)
         with organization.export(chosen, actor=COMMAND_LINE) as export:
             shutil.copyfileobj(export, copy)
@@ -134,7 +134,7 @@ def export_organization(slug: str, file: Path) -> None:
 @click.argument("slug")
 @click.option("--despite-unpaid", is_flag=True, help="Even if raters are still owed money.")
 @click.confirmation_option(prompt="This deletes all of its data, for good. Go on?")
-@set_up_mistakes()
+@explain_setup_errors()
 def erase_organization(slug: str, despite_unpaid: bool) -> None:
     """Erase an organization, with its evidence and its ledger."""
     start()
@@ -143,7 +143,7 @@ def erase_organization(slug: str, despite_unpaid: bool) -> None:
     from tenancy.organizations import erasure
     from tenancy.records import audit
 
-    with _organization(slug) as found:
-        organization.erase(found, despite_unpaid=despite_unpaid, actor=audit.COMMAND_LINE)
+    with _within_organization(slug) as chosen:
+        organization.erase(chosen, despite_unpaid=despite_unpaid, actor=audit.COMMAND_LINE)
     erasure.finish_erasures()
     click.echo(f"{slug} is erased.")

@@ -21,14 +21,14 @@ if TYPE_CHECKING:  # The command's help must not wait for numpy and scipy.
 
 
 class Number(click.ParamType):
-    """As people type one: 0.55, 0,55 or 55%."""
+    """A number as people type one: 0.55, 0,55 or 55%."""
 
     name = "number"
 
     def __init__(self, least: float, most: float) -> None:
         self.least, self.most = least, most
 
-    def convert(self, value: Any, param: Any, ctx: Any) -> float:
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> float:
         text = str(value).strip().replace(",", ".")
         try:
             number = float(Decimal(text.removesuffix("%")) / (100 if text.endswith("%") else 1))
@@ -91,7 +91,7 @@ SHARE, COUNT = Number(0, 0.95), click.IntRange(1, 10**7)
 @click.option("--hidden-gold", type=Number(0, 0.5), default=0.1, show_default=True)
 @click.option("--repeats", type=Number(0, 0.25), default=0.02, show_default=True)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def plan(as_json: bool, **given: Any) -> None:
+def plan(as_json: bool, **options: Any) -> None:
     """How many cases, raters and dollars a question needs, or what a budget can find.
 
     \b
@@ -101,98 +101,101 @@ def plan(as_json: bool, **given: Any) -> None:
     juryroom plan --margin 0.03 --pass-rate 0.9
     juryroom plan --budget 900 --per-task 0.15 --from pilot.csv
     """
-    needed = _needed_size(given)
-    click.echo(json.dumps(needed.as_json()) if as_json else printable(_in_words(needed)))
+    needed = _needed_size(options)
+    click.echo(json.dumps(needed.as_json()) if as_json else printable(_describe_plan(needed)))
 
 
-def _needed_size(given: dict[str, Any]) -> "NeededSize":
+def _needed_size(options: dict[str, Any]) -> "NeededSize":
     from analytics.planning import assumptions
     from analytics.planning.plan import plan_for
     from analytics.planning.sizing import PowerModel
     from studies.design.gold_dealing import TRAINING_ITEMS
     from studies.design.plan import Plan
 
-    results = _results_of(given) if given["source"] else None
-    marks = {
+    results = _pilot_results(options) if options["source"] else None
+    options_by_form = {
         assumptions.PAIRWISE: ("win_rate", "ties"),
         assumptions.SCALE: ("sd",),
         assumptions.PASS_RATE: ("pass_rate",),
     }
-    forms = {form for form, names in marks.items() if any(given[name] is not None for name in names)}
+    forms = {form for form, names in options_by_form.items() if any(options[name] is not None for name in names)}
     if len(forms := forms | ({assumptions.form_of(results)} if results else set())) > 1:
         raise Refusal(
             "That mixes forms: --win-rate and --ties are for votes, --sd for scores, --pass-rate for pass or fail."
         )
-    if given["difference"] is not None and forms <= {assumptions.PAIRWISE}:
+    if options["difference"] is not None and forms <= {assumptions.PAIRWISE}:
         raise Refusal(
             "With --difference, give --sd for a scale or --pass-rate for pass or fail. For pairs, give --win-rate."
         )
     form = forms.pop() if forms else assumptions.PAIRWISE
-    assumed = assumptions.assumptions_for(form, given, results, given["source"].name if results else "")
-    difference = given["difference"] if given["win_rate"] is None else round(2 * given["win_rate"] - 1, 12)
-    systems, exam = given["systems"], given["exam_items"]
+    assumed = assumptions.assumptions_for(form, options, results, options["source"].name if results else "")
+    difference = options["difference"] if options["win_rate"] is None else round(2 * options["win_rate"] - 1, 12)
+    systems, exam = options["systems"], options["exam_items"]
     model = PowerModel(
-        _protocol(given),
+        _protocol_from_options(options),
         form,
         {assumption.name: assumption.value for assumption in assumed},
         Plan(training_gold=TRAINING_ITEMS if exam else 0, exam_gold=exam, hidden_gold=10**7),
         systems,
         math.comb(systems, 2) if form == assumptions.PAIRWISE else systems,
-        given["margin"],
-        given["seconds"],
+        options["margin"],
+        options["seconds"],
     )
-    limits = {name: given[name] for name in ("cases", "raters", "judgments")}
-    budget = Decimal(str(given["budget"])) if given["budget"] else None
-    difference = 0 if difference is None and given["margin"] else difference
-    return plan_for(model, assumed, difference, given["power"], budget=budget, **limits)
+    limits = {name: options[name] for name in ("cases", "raters", "judgments")}
+    budget = Decimal(str(options["budget"])) if options["budget"] else None
+    if difference is None and options["margin"]:
+        difference = 0
+    return plan_for(model, assumed, difference, options["power"], budget=budget, **limits)
 
 
-def _results_of(given: dict[str, Any]) -> "CriterionResults":
+def _pilot_results(options: dict[str, Any]) -> "CriterionResults":
     from juryroom.analysis import analyze
 
-    criteria = analyze(given["source"], columns=parse_mapping(given["mapped"])).typed_results.compared
-    if (results := criteria.get(given["criterion"].lower() or next(iter(criteria), ""))) is None:
+    criteria = analyze(options["source"], columns=parse_mapping(options["mapped"])).typed_results.compared
+    if (results := criteria.get(options["criterion"].lower() or next(iter(criteria), ""))) is None:
         raise Refusal(f"The file's criteria are {', '.join(criteria) or 'all written answers'}.")
     if not results.likeness:
         raise Refusal("A plan needs votes, scores, or pass and fail. That file's labels have no order.")
     return results
 
 
-def _protocol(given: dict[str, Any]) -> "Protocol":
+def _protocol_from_options(options: dict[str, Any]) -> "Protocol":
     from studies.protocol.checks import validate_protocol
 
-    rates = {name: given[name].replace(",", ".") for name in ("per_task", "per_hour", "hourly_floor") if given[name]}
-    looks = {"looks": given["looks"]} if given["looks"] > 1 else {}
-    generalize_to = ["cases"] if given["fixed_panel"] else ["cases", "raters"]
+    rates = {
+        name: options[name].replace(",", ".") for name in ("per_task", "per_hour", "hourly_floor") if options[name]
+    }
+    looks = {"looks": options["looks"]} if options["looks"] > 1 else {}
+    generalize_to = ["cases"] if options["fixed_panel"] else ["cases", "raters"]
     return validate_protocol(
         {
             "title": "A plan",
             "criteria": [{"key": "overall"}],
             "design": {
-                "judgments_per_unit": given["per_unit"],
-                "pairs": "adaptive" if given["adaptive"] else "all",
-                "max_per_rater": given["max_per_rater"],
+                "judgments_per_unit": options["per_unit"],
+                "pairs": "adaptive" if options["adaptive"] else "all",
+                "max_per_rater": options["max_per_rater"],
             },
-            "exam": {"items": given["exam_items"]},
-            "checks": {"hidden_gold": given["hidden_gold"], "repeats": given["repeats"]},
-            "pay": rates | {"currency": given["currency"]} if rates else None,
-            "analysis": {"confidence": given["confidence"], "generalize_to": generalize_to, **looks},
+            "exam": {"items": options["exam_items"]},
+            "checks": {"hidden_gold": options["hidden_gold"], "repeats": options["repeats"]},
+            "pay": rates | {"currency": options["currency"]} if rates else None,
+            "analysis": {"confidence": options["confidence"], "generalize_to": generalize_to, **looks},
         }
     )
 
 
-def _raters_in_words(needed: "NeededSize") -> str:
+def _describe_raters(needed: "NeededSize") -> str:
     limit = f" with at most {needed.max_per_rater:,} tasks each" if needed.max_per_rater else ""
     effective = round(needed.effective_raters)
     worth = f", whose uneven loads make them count as {effective:,}" if effective < needed.raters else ""
     return f"{needed.raters:,}{limit}{worth}"
 
 
-def _in_words(needed: "NeededSize") -> str:
+def _describe_plan(needed: "NeededSize") -> str:
     unpriced = "Give --per-task, or --per-hour and --seconds, for this"
     rows = [
         ("Cases", f"{needed.cases:,}"),
-        ("Raters", _raters_in_words(needed)),
+        ("Raters", _describe_raters(needed)),
         ("Judgments", f"{needed.judgments:,}, at {needed.judgments_per_unit} for each unit"),
         ("Tasks", f"{needed.tasks:,}, with training, exams, hidden gold, repeats and review"),
         ("Hours", "Give --seconds for this" if needed.hours is None else f"{needed.hours:,}"),

@@ -56,7 +56,7 @@ def _nameless_file(folder: Path) -> IO[bytes]:
 
 
 def _put_in_place(file: IO[bytes], target: Path, mode: int) -> None:
-    """Only a rename replaces a file in one step, so for a moment the new file has a name of its own."""
+    """Replaces `target` by a rename, which is atomic. So for a moment the new file has a name of its own."""
     partial = target.with_name(f"juryroom-{secrets.token_hex(4)}.partial")
     try:
         try:

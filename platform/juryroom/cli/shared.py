@@ -7,7 +7,8 @@ from juryroom.core.errors import Refusal
 
 
 @contextmanager
-def set_up_mistakes() -> Iterator[None]:
+def explain_setup_errors() -> Iterator[None]:
+    """Turns a wrong setting, an unusable database or an unusable data folder into a refusal with advice."""
     from django.core.exceptions import ImproperlyConfigured
     from django.db import DatabaseError
 
@@ -16,15 +17,15 @@ def set_up_mistakes() -> Iterator[None]:
     except ImproperlyConfigured as mistake:
         raise Refusal(str(mistake)) from None
     except DatabaseError as error:
-        said = " ".join(str(error).split())
-        raise Refusal(f"Cannot use the database. Check DATABASE_URL or JURYROOM_DATA. It said: {said}") from None
+        reason = " ".join(str(error).split())
+        raise Refusal(f"Cannot use the database. Check DATABASE_URL or JURYROOM_DATA. It said: {reason}") from None
     except (PermissionError, FileExistsError, NotADirectoryError, FileNotFoundError) as error:
         advice = "JURYROOM_DATA must name a folder that you can write to."
         raise Refusal(f"Cannot use {error.filename}: {error.strerror}. {advice}") from None
 
 
 def start(*, migrate: bool = True, with_any_key: bool = False) -> None:
-    """A command that only reads must not migrate, and must not take an empty database for a sound one."""
+    """Sets up Django and checks the database and the secret key. A command that only reads must not migrate."""
     from juryroom import startup
 
     startup.set_up_django()

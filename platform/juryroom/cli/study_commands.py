@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from uuid import UUID
 
 import click
 
@@ -39,7 +40,9 @@ def study() -> None:
     """Create, open, watch, close, export and gate a study on a server."""
 
 
-def on_a_server(name: str) -> Callable[[Callable[..., None]], click.Command]:
+def server_command(name: str) -> Callable[[Callable[..., None]], click.Command]:
+    """Registers a `study` command that takes --url and --token, and gets a `Client` as its first argument."""
+
     def register(command: Callable[..., None]) -> click.Command:
         @study.command(name)
         @click.option("--url", envvar="JURYROOM_URL", default="http://127.0.0.1:8000", help="Or JURYROOM_URL.")
@@ -57,7 +60,7 @@ def on_a_server(name: str) -> Callable[[Callable[..., None]], click.Command]:
     return register
 
 
-@on_a_server("create")
+@server_command("create")
 @click.argument("protocol", type=FILE)
 @click.option("--outputs", multiple=True, type=FILE, help="May be repeated.")
 @click.option("--gold", multiple=True, type=FILE, help="May be repeated.")
@@ -68,39 +71,38 @@ def on_a_server(name: str) -> Callable[[Callable[..., None]], click.Command]:
 @click.option("--key", default="", help="Tells apart two studies of the very same files.")
 @AS_JSON
 def create(
-    server: "Client", protocol: Path, outputs: list[Path], gold: list[Path], key: str, as_json: bool, **given: Any
+    server: "Client", protocol: Path, outputs: list[Path], gold: list[Path], key: str, as_json: bool, **overrides: Any
 ) -> None:
     """Create a draft and upload its files. Prints its id. Run again, it finds the same study."""
     from studies.protocol.checks import patched
     from studies.protocol.yaml_text import from_yaml
 
-    written = from_yaml(_content(protocol))
+    written = from_yaml(_read_file(protocol))
     if not isinstance(written, dict):
         raise Refusal(f"{protocol} is no protocol. That is a mapping of keys to values, with `title` and `criteria`.")
-    systems = {name: given[name] for name in ("candidate", "baseline") if given[name]}
-    document = patched(
-        written, ({"analysis": systems} if systems else {}) | ({"title": given["title"]} if given["title"] else {})
-    )
-    body, series = json.dumps(document, default=str), given["series"] or str(written.get("title", ""))[:200]
-    digests = [hashlib.sha256(_content(path)).hexdigest() for path in (*outputs, *gold)]
+    systems = {name: overrides[name] for name in ("candidate", "baseline") if overrides[name]}
+    changes = {"analysis": systems, "title": overrides["title"]}
+    document = patched(written, {name: value for name, value in changes.items() if value})
+    body, series = json.dumps(document, default=str), overrides["series"] or str(written.get("title", ""))[:200]
+    digests = [hashlib.sha256(_read_file(path)).hexdigest() for path in (*outputs, *gold)]
     headers = {"Idempotency-Key": fingerprint([key, series, body, digests]), "Content-Type": "application/json"}
-    made = server.call("POST", "studies/", data=body, params={"series": series}, headers=headers)
+    created = server.call("POST", "studies/", data=body, params={"series": series}, headers=headers)
     files: dict[str, list[Path]] = {"outputs": outputs, "gold": gold}
     for kind, paths in files.items():
         try:
-            if made["state"] == "draft" and (parts := [("file", (path.name, _content(path))) for path in paths]):
-                server.call("POST", f"studies/{made['id']}/{kind}/", files=parts)
+            if created["state"] == "draft" and (parts := [("file", (path.name, _read_file(path))) for path in paths]):
+                server.call("POST", f"studies/{created['id']}/{kind}/", files=parts)
         except Refusal as refusal:
             raise Refusal(
-                f"{listed(list(map(str, paths)))} was not stored in the draft {made['id']}.", *refusal.problems
+                f"{listed(list(map(str, paths)))} was not stored in the draft {created['id']}.", *refusal.problems
             ) from None
-    click.echo(json.dumps(made) if as_json else made["id"])
+    click.echo(json.dumps(created) if as_json else created["id"])
 
 
-@on_a_server("open")
+@server_command("open")
 @STUDY
 @click.option("--shorter-exam", is_flag=True, help="Open with the gold that there is.")
-def open_study(server: "Client", study_id: Any, shorter_exam: bool) -> None:
+def open_study(server: "Client", study_id: UUID, shorter_exam: bool) -> None:
     """Freeze a draft, and let raters in. One that has been opened is left as it is."""
     if (state := server.call("GET", f"studies/{study_id}/")["state"]) == "draft":
         for warning in server.call("GET", f"studies/{study_id}/checklist/")["warnings"]:
@@ -109,18 +111,18 @@ def open_study(server: "Client", study_id: Any, shorter_exam: bool) -> None:
     click.echo(f"The study is {'open' if state == 'draft' else state}.", err=True)
 
 
-@on_a_server("link")
+@server_command("link")
 @STUDY
-def link(server: "Client", study_id: Any) -> None:
+def link(server: "Client", study_id: UUID) -> None:
     """Print the address of its public sign-up page, for raters."""
     click.echo(server.call("POST", f"studies/{study_id}/sign-up/open/")["url"])
 
 
-@on_a_server("watch")
+@server_command("watch")
 @STUDY
 @click.option("--timeout", type=click.FloatRange(0), metavar="SECONDS", help="Then exit 3. By default, never.")
 @click.option("--every", type=click.FloatRange(0.1), default=5, show_default=True, metavar="SECONDS")
-def watch(server: "Client", study_id: Any, timeout: float | None, every: float) -> None:
+def watch(server: "Client", study_id: UUID, timeout: float | None, every: float) -> None:
     """Show its progress until it has ended, and its results are in."""
     deadline, last = time.monotonic() + (float("inf") if timeout is None else timeout), ""
     while True:
@@ -132,7 +134,7 @@ def watch(server: "Client", study_id: Any, timeout: float | None, every: float) 
             raise Refusal("The study is a draft. Open it first.")
         ended = state == "closed" or progress["complete"]
         results = server.call("GET", f"studies/{study_id}/results/") if ended else {}
-        pending = [one["message"] for one in results.get("caveats", []) if one["code"] == "unadjudicated"]
+        pending = [caveat["message"] for caveat in results.get("caveats", []) if caveat["code"] == "unadjudicated"]
         if (line := ". ".join([_progress_line(state, progress), *pending])) != last:
             click.echo(printable(last := line))
         if results.get("current") and not pending:
@@ -142,20 +144,20 @@ def watch(server: "Client", study_id: Any, timeout: float | None, every: float) 
         time.sleep(min(every, max(0, deadline - time.monotonic())))
 
 
-@on_a_server("close")
+@server_command("close")
 @STUDY
-def close(server: "Client", study_id: Any) -> None:
+def close(server: "Client", study_id: UUID) -> None:
     """Hand out no more tasks. It cannot be opened again."""
     server.call("POST", f"studies/{study_id}/close/")
     click.echo("The study is closed.", err=True)
 
 
-@on_a_server("export")
+@server_command("export")
 @STUDY
 @click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
-def export(server: "Client", study_id: Any, folder: Path | None) -> None:
+def export(server: "Client", study_id: UUID, folder: Path | None) -> None:
     """Save its results, report, bundle and judgments in FOLDER, which by default is named by its id."""
-    _once_current(server, f"studies/{study_id}/results/")
+    _wait_until_current(server, f"studies/{study_id}/results/")
     try:
         (folder := folder or Path(str(study_id))).mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -167,35 +169,35 @@ def export(server: "Client", study_id: Any, folder: Path | None) -> None:
         click.echo(folder / name)
 
 
-@on_a_server("gate")
+@server_command("gate")
 @STUDY
 @AS_JSON
-def gate(server: "Client", study_id: Any, as_json: bool) -> None:
+def gate(server: "Client", study_id: UUID, as_json: bool) -> None:
     """Hold the candidate against the baseline. Prints Markdown, and exits 0 to pass, 1 to fail and 3 if undecided."""
-    found = server.call("GET", f"studies/{study_id}/gate/")
-    if not found["current"] and (
+    verdict = server.call("GET", f"studies/{study_id}/gate/")
+    if not verdict["current"] and (
         server.call("GET", f"studies/{study_id}/")["state"] == "closed"
         or server.call("GET", f"studies/{study_id}/progress/")["complete"]
     ):
-        found = _once_current(server, f"studies/{study_id}/gate/")
-    click.echo(json.dumps(found) if as_json else printable(found["markdown"]))
-    sys.exit(EXIT_STATUS[found["status"]])
+        verdict = _wait_until_current(server, f"studies/{study_id}/gate/")
+    click.echo(json.dumps(verdict) if as_json else printable(verdict["markdown"]))
+    sys.exit(EXIT_STATUS[verdict["status"]])
 
 
-def _content(path: Path) -> bytes:
+def _read_file(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
         raise Refusal(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def _once_current(server: "Client", path: str) -> Any:
+def _wait_until_current(server: "Client", path: str) -> Any:
     deadline = time.monotonic() + SECONDS_FOR_RESULTS
-    while not (found := server.call("GET", path))["current"]:
+    while not (body := server.call("GET", path))["current"]:
         if time.monotonic() > deadline:
             raise Refusal("The results are still behind the judgments. Is a worker running?")
         time.sleep(0.5)
-    return found
+    return body
 
 
 def _progress_line(state: str, progress: dict[str, Any]) -> str:
@@ -206,6 +208,8 @@ def _progress_line(state: str, progress: dict[str, Any]) -> str:
         parts.append(f"{progress['looks_taken']} of {plural('{count} look', '{count} looks', looks)}")
     if (needed := progress["new_raters_needed"]) and state == "open":
         parts.append(f"needs {plural('{count} more rater', '{count} more raters', needed)}")
-    parts += [f"{progress['leased']:,} out with raters"] * bool(progress["leased"])
-    parts += ["the budget is spent"] * bool(progress["spending"] and progress["spending"]["budget_spent"])
+    if progress["leased"]:
+        parts.append(f"{progress['leased']:,} out with raters")
+    if progress["spending"] and progress["spending"]["budget_spent"]:
+        parts.append("the budget is spent")
     return ", ".join(parts)

@@ -6,7 +6,7 @@ Item = TypeVar("Item")
 
 
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    """As `itertools.batched`, which needs Python 3.12."""
+    """Does what `itertools.batched` does, which needs Python 3.12."""
     iterator = iter(items)
     while batch := list(islice(iterator, size)):
         yield batch

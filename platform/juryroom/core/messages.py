@@ -46,7 +46,7 @@ class Message:
             self.params[name] = param if isinstance(param, Message) else format(param, spec)
 
     def __str__(self) -> str:
-        text = self._worded(_catalog)
+        text = self._translate(_catalog)
         return _TextWithCode(text, self.__html__()) if "`" in text else text
 
     def __format__(self, spec: str) -> str:
@@ -59,7 +59,7 @@ class Message:
             name: param.__html__() if isinstance(param, Message) else html.escape(param)
             for name, param in self.params.items()
         }
-        return self._filled(template, params, lambda text: CODE_SPAN.sub(r"<code>\1</code>", html.escape(text)))
+        return self._fill_in(template, params, lambda text: CODE_SPAN.sub(r"<code>\1</code>", html.escape(text)))
 
     def __repr__(self) -> str:
         return f"Message({self.english!r})"
@@ -73,7 +73,7 @@ class Message:
     @property
     def english(self) -> str:
         """The wording for the API, the audit log and files, whatever language is active."""
-        return self._worded(ENGLISH)
+        return self._translate(ENGLISH)
 
     def format(self, /, **params: Any) -> "Message":
         """Fills in a message that was written without its parameters."""
@@ -110,13 +110,14 @@ class Message:
             return catalog.ngettext(self.template, self.plural, self.count)
         return catalog.gettext(self.template)
 
-    def _worded(self, catalog: Catalog) -> str:
+    def _translate(self, catalog: Catalog) -> str:
         params = {
-            name: param._worded(catalog) if isinstance(param, Message) else param for name, param in self.params.items()
+            name: param._translate(catalog) if isinstance(param, Message) else param
+            for name, param in self.params.items()
         }
-        return self._filled(self._template_in(catalog), params)
+        return self._fill_in(self._template_in(catalog), params)
 
-    def _filled(self, template: str, params: dict[str, str], mark_up: Callable[[str], str] = str) -> str:
+    def _fill_in(self, template: str, params: dict[str, str], mark_up: Callable[[str], str] = str) -> str:
         if not params:
             return mark_up(template)
         is_translated, text = template not in (self.template, self.plural), ""

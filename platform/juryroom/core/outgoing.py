@@ -63,18 +63,21 @@ def call(
         default_timeout=(SECONDS_TO_CONNECT, seconds),
         user_agent_override="Juryroom",
     )
-    deadline, read = time.monotonic() + seconds, bytearray()
+    deadline, received = time.monotonic() + seconds, bytearray()
     try:
         with Manager(config).get_session() as session:
             # A proxy or a .netrc of the server's is not for users' calls.
             session.trust_env = trusted
             sent = {"data": body, "headers": dict(headers)}
             with session.request(method, url, **sent, stream=True, allow_redirects=False) as response:
-                while len(read) < most_bytes and (part := response.raw.read1(min(most_bytes - len(read), 2**16), True)):
-                    read += part
+                while len(received) < most_bytes:
+                    part = response.raw.read1(min(most_bytes - len(received), 2**16), True)
+                    if not part:
+                        break
+                    received += part
                     if time.monotonic() > deadline:
                         raise ReadTimeout
-                return Answer(response.status_code, response.headers, bytes(read), response.reason)
+                return Answer(response.status_code, response.headers, bytes(received), response.reason)
     except InvalidIPAddress:
         raise Forbidden(PRIVATE) from None
     except (ReadTimeout, ReadTimeoutError):

@@ -32,7 +32,7 @@ def read_number(typed: str, *, whole: bool = False, field: str | None = None) ->
             "“{typed}” could mean two numbers. Write {thousands} for the larger, or {fraction} for the smaller.",
             typed=typed.strip(),
             thousands=re.sub(r"[.,]", "", text),
-            fraction=_unmistakable(text.replace(",", ".")),
+            fraction=_unambiguous_fraction(text.replace(",", ".")),
         )
         raise Refusal(Problem(message, field=field))
     if grouped := GROUPED.fullmatch(text):
@@ -68,6 +68,6 @@ def _with_plain_marks(typed: str) -> str:
     return "".join(plain).translate(OTHER_MARKS)
 
 
-def _unmistakable(fraction: str) -> str:
+def _unambiguous_fraction(fraction: str) -> str:
     """Writes three decimals as fewer or as four."""
     return fraction.rstrip("0").rstrip(".") if fraction.endswith("0") else f"{fraction}0"

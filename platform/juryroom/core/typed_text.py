@@ -8,7 +8,7 @@ NOUNS = {"reason": Message("reason"), "note": Message("note"), "appeal": Message
 
 
 def as_typed(text: str) -> str:
-    """A browser counts a line break as one character and sends two."""
+    """Strips a text and normalizes its line breaks: a browser counts one as one character, but sends two."""
     return text.replace("\r\n", "\n").replace("\0", "").strip()
 
 

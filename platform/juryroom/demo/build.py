@@ -41,23 +41,23 @@ def demo_owner() -> User:
     slug = "demo" if not Organization.objects.filter(slug="demo").exists() else f"demo-{random.randrange(10**6)}"
     member = members.create_organization(slug, OWNER, name="Juryroom demo", actor=ACTOR)
     with within(member.organization_id):
-        _finish(_open(member.organization_id, "Everyday questions, rated by simulated raters"))
-        _open(member.organization_id, "Everyday questions: your turn", pay=None)
+        _rate_and_close(_open_study(member.organization_id, "Everyday questions, rated by simulated raters"))
+        _open_study(member.organization_id, "Everyday questions: your turn", pay=None)
     return member.user
 
 
-def _open(organization_id: int, title: str, **changes: Any) -> Study:
-    protocol = validate_protocol(_load("protocol") | {"title": title} | changes)
+def _open_study(organization_id: int, title: str, **changes: Any) -> Study:
+    protocol = validate_protocol(_load_yaml("protocol") | {"title": title} | changes)
     study = drafts.create_study(organization_id, protocol, actor=ACTOR)
-    outputs = (case | {system: case[system][1] for system in SYSTEMS} for case in _load("cases"))
+    outputs = (case | {system: case[system][1] for system in SYSTEMS} for case in _load_yaml("cases"))
     store_file(study, "outputs", _json_lines(outputs), actor=ACTOR)
-    store_file(study, "gold", _json_lines(_load("gold")), actor=ACTOR)
+    store_file(study, "gold", _json_lines(_load_yaml("gold")), actor=ACTOR)
     return states.open_study(study, actor=ACTOR)
 
 
-def _finish(study: Study) -> None:
-    quality = {text: score for case in _load("cases") for score, text in (case[system] for system in SYSTEMS)}
-    for item in _load("gold"):
+def _rate_and_close(study: Study) -> None:
+    quality = {text: score for case in _load_yaml("cases") for score, text in (case[system] for system in SYSTEMS)}
+    for item in _load_yaml("gold"):
         quality |= {item[side]: 3 * (item["answer"] == side) for side in ("first", "second")}
     invitations = invite(study, [Invitee()] * len(CARELESSNESS), Rater.Population.SIMULATED, actor=ACTOR).invitations
     people.edit_rater(invitations[0].rater, {"is_reviewer": True}, actor=ACTOR)
@@ -70,7 +70,7 @@ def _finish(study: Study) -> None:
     bring_up_to_date(str(study.pk))
 
 
-def _load(name: str) -> Any:
+def _load_yaml(name: str) -> Any:
     return YAML(typ="safe", pure=True).load(files(__package__).joinpath(f"{name}.yaml").read_bytes())
 
 

@@ -26,14 +26,16 @@ class SimulatedRater:
             return "first"
         if self.rng.random() < self.carelessness:
             return self.rng.choice(["first", "second"])
-        a, b = (self.quality[text] + self.rng.gauss(0, 0.4) for text in (first, second))
-        if max(a, b) < 0.8:
+        first_score, second_score = (self.quality[text] + self.rng.gauss(0, 0.4) for text in (first, second))
+        if max(first_score, second_score) < 0.8:
             return "both_bad"
-        return "tie" if abs(a - b) < 0.4 else "first" if a > b else "second"
+        if abs(first_score - second_score) < 0.4:
+            return "tie"
+        return "first" if first_score > second_score else "second"
 
 
 def run_raters(study: Study, raters: Sequence[SimulatedRater], start: datetime) -> None:
-    """Whoever's clock is furthest behind goes next, until none has anything left to do."""
+    """Lets the raters work until none has anything left to do. Whoever's clock is furthest behind goes next."""
     participants = [
         participant
         for rater in raters

@@ -46,7 +46,7 @@ class MemberTokenScheme(OpenApiAuthenticationExtension):
     target_class = MemberTokenAuthentication
     name = "token"
 
-    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+    def get_security_definition(self, auto_schema: object) -> dict[str, str]:
         return {"type": "http", "scheme": "bearer"}
 
 
@@ -133,7 +133,7 @@ class MemberView(generics.GenericAPIView):
             raise Repeated(earlier_response)
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        """Whatever the client accepts: asking a download for text/csv must not be refused."""
+        """Ignores what the client accepts, as asking a download for text/csv must not be refused."""
         return super().perform_content_negotiation(request, force=True)
 
     def handle_exception(self, exc: Exception) -> Any:

@@ -52,7 +52,7 @@ class OperationSchema(AutoSchema):
             return responses | {(200, *media_types): OpenApiTypes.BINARY}
         for wrapper, body in _outcomes(self.operation):
             if wrapper is Done:
-                responses[200] = self._with_detail(body)
+                responses[200] = self._schema_with_detail(body)
             elif body is NoneType:
                 responses[204] = None
             elif _is_serializer(body):
@@ -63,7 +63,7 @@ class OperationSchema(AutoSchema):
                 responses[wrapper.status] = {"anyOf": [other, schema]} if other else schema
         return responses
 
-    def _with_detail(self, body: Any) -> Schema:
+    def _schema_with_detail(self, body: Any) -> Schema:
         schema: Schema = {}
         if _is_serializer(body):
             schema = self._map_serializer(body(), "response")

@@ -13,7 +13,7 @@ _lock = threading.Lock()
 
 @contextmanager
 def turn(organization_id: int, kind: str) -> Iterator[bool]:
-    """Whether this work may run now."""
+    """Yields whether the organization may run more work of this kind now. If so, it holds a slot until the end."""
     with _lock:
         allowed = _running[organization_id, kind] < AT_ONCE[kind]
         _running[organization_id, kind] += allowed

@@ -31,7 +31,7 @@ UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
 
 
 class Again(Exception):
-    """Work that takes hours goes in turns, so that it holds no thread while it waits, and a worker can stop."""
+    """Raised by a job to be run again later, so that it holds no thread while it waits, and a worker can stop."""
 
     def __init__(self, seconds: float = 0) -> None:
         self.seconds = seconds
@@ -87,6 +87,7 @@ def unfinished_jobs(subject: uuid.UUID) -> QuerySet[Job]:
 
 
 def unattended_jobs() -> QuerySet[Job]:
+    """Returns the unfinished jobs that no worker has leased."""
     return leases.unleased(Job.objects.filter(state__in=UNFINISHED))
 
 
@@ -100,6 +101,7 @@ def wake_unattended_jobs() -> None:
 
 
 def run_job(organization_id: int, job_id: str, work: Callable[[Job], dict[str, Any]], kind: str = "job") -> None:
+    """Runs `work` and stores its outcome, unless another worker has the job or the organization has no free slot."""
     with fair_share.turn(organization_id, kind) as allowed, within(organization_id):
         unfinished = Job.objects.filter(pk=job_id, state__in=UNFINISHED)
         if not (allowed and leases.take(unfinished, LEASE, state=Job.State.RUNNING, attempts=F("attempts") + 1)):
@@ -115,8 +117,8 @@ def run_job(organization_id: int, job_id: str, work: Callable[[Job], dict[str, A
                 )
             _finish(job, state=Job.State.DONE, progress=1, result=work(job))
         except Again as again:
-            own = Job.objects.filter(pk=job.pk, attempts=job.attempts)
-            leases.extend(own, timedelta(seconds=again.seconds), attempts=0)
+            this_attempt = Job.objects.filter(pk=job.pk, attempts=job.attempts)
+            leases.extend(this_attempt, timedelta(seconds=again.seconds), attempts=0)
         except Refusal as refusal:
             _finish(job, state=Job.State.FAILED, errors=_errors_of(refusal))
         except (OperationalError, InterfaceError):
@@ -130,15 +132,14 @@ def run_job(organization_id: int, job_id: str, work: Callable[[Job], dict[str, A
 
 
 def report_progress(job: Job, share: float) -> None:
-    """Also renews the lease. Inside a transaction it locks the row instead, which keeps other workers off as well."""
+    """Saves the share and renews the lease. In a transaction, the row's lock keeps other workers off instead."""
     leases.extend(Job.objects.filter(pk=job.pk), LEASE, progress=share)
 
 
 def keep_going(job: Job, share: float, result: dict[str, Any], lease: timedelta) -> bool:
-    """Also stores its arguments, for the next turn. False if it was stopped, or another worker has taken it over."""
-    own = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
-    kept = {"result": result, "arguments": job.arguments}
-    return leases.extend(own, lease, progress=share, **kept)
+    """Saves its progress and arguments, and renews its lease. Returns False if it was stopped or taken over."""
+    this_attempt = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
+    return leases.extend(this_attempt, lease, progress=share, result=result, arguments=job.arguments)
 
 
 def stop_job(job: Job, reason: Text) -> None:
@@ -148,6 +149,7 @@ def stop_job(job: Job, reason: Text) -> None:
 
 @contextmanager
 def job_file(job: Job) -> Iterator[IO[bytes]]:
+    """Yields the job's stored chunks as one temporary file."""
     chunks = JobChunk.objects.filter(job=job).order_by("pk").values_list("content", flat=True)
     with tempfile.TemporaryFile() as file:
         file.writelines(chunks.iterator(chunk_size=4))

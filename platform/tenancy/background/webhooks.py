@@ -68,7 +68,7 @@ def remove_webhook(webhook: Webhook, *, actor: str) -> None:
 
 
 def announce(event: str, data: dict[str, Any], *, gathered_by: str = "") -> None:
-    """Call it in the transaction that makes it true. Events with one `gathered_by` go out at most once a minute."""
+    """Queues an event. Call it in the transaction that makes it true. Those of one `gathered_by` go once a minute."""
     for webhook in Webhook.objects.filter(enabled=True):
         if event not in webhook.events:
             continue
@@ -89,7 +89,7 @@ def due() -> QuerySet[Delivery]:
 
 
 def deliver_due() -> None:
-    """At least once each. A receiver knows a repeat by its id."""
+    """Sends the deliveries that are due. One may be sent twice, and a receiver knows a repeat by its id."""
     for pk in due().order_by("due_at").values_list("pk", flat=True)[:20]:
         if due().filter(pk=pk).update(due_at=timezone.now() + LEASE, attempts=F("attempts") + 1):
             for delivery in Delivery.objects.select_related("webhook").filter(pk=pk):

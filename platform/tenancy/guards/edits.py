@@ -41,9 +41,8 @@ class Editable:
     attributes: Mapping[str, Any]  # The type of each value that an edit overwrites, by its name.
     load: Callable[..., Any]  # Returns an object with those attributes, or None if nothing is saved yet.
     lock: Callable[..., QuerySet[Any]]  # The row on which its edits take turns.
-    labels: Mapping[str, Text | Promise] = field(
-        default_factory=dict
-    )  # Of the form's fields. One with no label is never shown.
+    # The labels of the form's fields. A field with no label is never shown.
+    labels: Mapping[str, Text | Promise] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         EDITABLES[self.name] = self
@@ -54,22 +53,22 @@ class Editable:
         types = {name: kind | None for name, kind in self.attributes.items()}
         return TypedDict(f"Saved{self.name.title().replace(' ', '')}", types)  # type: ignore[operator]
 
-    def values_of(self, subject: Any) -> dict[str, Any]:
-        """A template gives an empty string where a view has None."""
+    def values_of(self, subject: object) -> dict[str, Any]:
+        """Returns the editable values by name. A missing subject is None from a view, and "" from a template."""
         return {name: getattr(subject, name) if subject else None for name in self.attributes}
 
-    def version_of(self, subject: Any) -> str:
+    def version_of(self, subject: object) -> str:
         # Something that is not saved yet has the same version as the blank form that stands for it.
         values = {name: value for name, value in self.values_of(subject).items() if value}
         text = json.dumps(values, sort_keys=True, cls=DjangoJSONEncoder)
         return salted_hmac(f"version of {self.name}", text, algorithm="sha256").hexdigest()[:32]
 
-    def saved_version(self, member: Member, **ids: Any) -> str:
+    def saved_version(self, member: Member, **ids: object) -> str:
         return self.version_of(self.load(member, **ids))
 
 
 @contextmanager
-def unchanged(editable: Editable, versions: Collection[str], member: Member, **ids: Any) -> Iterator[None]:
+def unchanged(editable: Editable, versions: Collection[str], member: Member, **ids: object) -> Iterator[None]:
     """Raises `Stale` unless the saved version is one of `versions`. The edit inside must write in one transaction.
 
     The check that counts is made under a lock within that transaction, just before its first write. So no other edit

@@ -14,17 +14,18 @@ from tenancy import links
 
 @dataclass(frozen=True)
 class Limit:
-    what: Message
+    description: Message
     most: int
     seconds: int
     # The shared cache is a table. A limit on reading counts in each process, so that reading never waits for a writer.
     cache: str = "default"
 
-    def spend(self, who: object, amount: int = 1) -> None:
-        window, passed = divmod(int(time.time()), self.seconds)
-        counts, key = caches[self.cache], links.digest(f"{self.what.english}:{who}:{window}")
+    def spend(self, spender: object, amount: int = 1) -> None:
+        """Counts `amount` uses in the present window, or raises `TooMany` if that would pass the limit."""
+        window, elapsed = divmod(int(time.time()), self.seconds)
+        counts, key = caches[self.cache], links.digest(f"{self.description.english}:{spender}:{window}")
         if (spent := counts.get(key, 0) + amount) > self.most:
-            wait = self.seconds - passed
+            wait = self.seconds - elapsed
             pause = (
                 Message("{seconds} seconds", seconds=wait)
                 if wait < 120
@@ -34,7 +35,7 @@ class Limit:
                 Message(
                     "That passes the limit of {most:,} {what}. Try again in {pause}.",
                     most=self.most,
-                    what=self.what,
+                    what=self.description,
                     pause=pause,
                 ),
                 wait=wait,
@@ -53,6 +54,6 @@ LINK_TRIES = Limit(Message("sign-in and invitation links a minute from one addre
 
 
 def address_of(request: HttpRequest) -> str:
-    """Each proxy that the operator has declared adds to the header. Whatever stands before those could be forged."""
+    """Returns the client's IP address. It trusts only the hops of declared proxies, as others could be forged."""
     hops = [*filter(None, request.headers.get("X-Forwarded-For", "").split(",")), request.META.get("REMOTE_ADDR", "")]
     return hops[max(0, len(hops) - 1 - settings.PROXIES)].strip()

@@ -85,6 +85,7 @@ class Attempt(ExitStack):
             time.sleep(0.1)
 
     def finish(self, response: HttpResponseBase) -> None:
+        """Stores the response for any repeat, or deletes the receipt if the request changed nothing."""
         if self.receipt is None:
             return
         own_row = Receipt.objects.filter(pk=self.receipt.pk)
@@ -92,7 +93,7 @@ class Attempt(ExitStack):
         if deleted:
             return
         failed = response.status_code >= 500
-        packed = None if failed else _packed(response)
+        packed = None if failed else _pack_response(response)
         own_row.update(
             finished_at=timezone.now(),
             failed=failed,
@@ -100,7 +101,7 @@ class Attempt(ExitStack):
         )
 
     def versions_saved_by_page(self) -> list[str]:
-        """What earlier edits from this very page left behind. Its user has seen those, so they do not make it stale."""
+        """Returns the versions that this very page saved. Its user has seen those, so they do not make it stale."""
         if self.receipt is None:
             return []
         edits = Receipt.objects.filter(page=self.receipt.page).exclude(saved_version="")
@@ -125,7 +126,7 @@ class Attempt(ExitStack):
             raise Conflict(str(UNFINISHED))
         if not receipt.encrypted_response or receipt.created_at < timezone.now() - RESPONSE_KEPT:
             raise Conflict(str(ALREADY_DONE))
-        return _unpacked(self.cipher.decrypt(receipt.encrypted_response))
+        return _unpack_response(self.cipher.decrypt(receipt.encrypted_response))
 
 
 def attempt_of(request: HttpRequest) -> Attempt:
@@ -155,7 +156,7 @@ def _content_digest(request: HttpRequest) -> str:
     return hashlib.sha256(json.dumps([sorted(request.POST.lists()), files]).encode()).hexdigest()
 
 
-def _packed(response: HttpResponseBase) -> bytes | None:
+def _pack_response(response: HttpResponseBase) -> bytes | None:
     """Returns None for a download that is too large to keep."""
     if isinstance(response, HttpResponse):
         content = response.content
@@ -173,7 +174,7 @@ def _packed(response: HttpResponseBase) -> bytes | None:
     return zlib.compress(json.dumps(head).encode() + b"\n" + content)
 
 
-def _unpacked(packed: bytes) -> HttpResponse:
+def _unpack_response(packed: bytes) -> HttpResponse:
     first_line, _, content = zlib.decompress(packed).partition(b"\n")
     head = json.loads(first_line)
     response = HttpResponse(content, status=head["status"], headers=head["headers"])

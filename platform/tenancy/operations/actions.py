@@ -95,7 +95,9 @@ class Actions:
             operation_id = function.__name__
             name = operation_id.replace("_", "-")
             if edits:
-                self.get(route, name, role=role, operation_id=f"{operation_id}_retrieve")(_reader_of(edits))
+                self.get(route, name, role=role, operation_id=f"{operation_id}_retrieve")(
+                    _saved_values_operation(edits)
+                )
             declare = self.post(route, name, shape, role, edits=edits, button=Button(name), operation_id=operation_id)
             return declare(function)
 
@@ -106,7 +108,7 @@ def default_role(method: str) -> Role:
     return Role.VIEWER if method == "GET" else Role.MANAGER
 
 
-def _reader_of(editable: Editable) -> Callable[..., object]:
+def _saved_values_operation(editable: Editable) -> Callable[..., object]:
     def read_saved_values(member: Member, *loaded: object, request: Any) -> object:
         """The values that a POST here would overwrite. Their version is in the ETag header."""
         return editable.values_of(editable.load(member, **request.resolver_match.kwargs))

@@ -42,7 +42,7 @@ def create_user(email: str, password: str | None = None, *, unproven: bool = Fal
 
 
 def hand_to_its_owner(user: User) -> None:
-    """Call before the operator, or a sign-in provider, gives an address anything.
+    """Resets an unproven account. Call it before the operator, or a sign-in provider, gives an address anything.
 
     Any owner can invite any address and then use the link themselves, so such a password, and the sessions that end
     with it, may be a stranger's.
@@ -61,7 +61,7 @@ def remove_second_factor(user: User, *, actor: str) -> None:
 
 
 def record_for(user: User, action: str, *, actor: str = "") -> None:
-    """In the audit log of each organization that they belong to."""
+    """Records the action in the audit log of each organization that the user belongs to."""
     with scopes_disabled():
         for organization_id in Member.objects.filter(user=user).values_list("organization", flat=True):
             audit.record(organization_id, action, user.email, actor=actor or user.email)
@@ -74,7 +74,7 @@ def make_operator(user: User) -> None:
 
 
 def sign_in_url(user: User | None) -> str:
-    """A fresh one-time link. With no user, it leads to setting up the first organization."""
+    """Returns a fresh one-time link. With no user, it leads to setting up the first organization."""
     if user:
         hand_to_its_owner(user)
     secret = links.new_secret()
@@ -91,6 +91,6 @@ def find_sign_in_link(secret: str) -> SignInLink | None:
 
 
 def spend(link: SignInLink) -> bool:
-    """True for exactly one caller, however many race."""
+    """Uses up a one-time link. Returns True for exactly one caller, however many race."""
     deleted, _ = SignInLink.objects.filter(pk=link.pk).delete()
     return deleted == 1

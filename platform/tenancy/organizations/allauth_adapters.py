@@ -62,7 +62,7 @@ class EncryptingAdapter(DefaultMFAAdapter):
 
 
 @receiver([authenticator_added, authenticator_removed])
-def record_second_factor(signal: Any, user: User, authenticator: Any, **_: Any) -> None:
+def record_second_factor(signal: object, user: User, authenticator: Any, **_: object) -> None:
     if authenticator.type == "totp":
         accounts.record_for(user, f"member.second_factor.{'add' if signal is authenticator_added else 'remove'}")
 
@@ -72,7 +72,7 @@ class KnownAddressAdapter(DefaultSocialAccountAdapter):
         """The provider must vouch for an address that has an account, or an invitation."""
         if sociallogin.is_existing:
             return
-        email = next((one.email.lower() for one in sociallogin.email_addresses if one.verified), "")
+        email = next((address.email.lower() for address in sociallogin.email_addresses if address.verified), "")
         user = User.objects.filter(email=email).first()
         # No organization is in scope before someone has signed in.
         with scopes_disabled():

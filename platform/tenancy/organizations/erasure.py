@@ -29,7 +29,7 @@ def begin_erasure(organization: Organization, *, actor: str) -> Erasure:
 
 
 def finish_erasures() -> None:
-    """Safe to run twice. One that is interrupted has deleted nothing, and is run again."""
+    """Deletes the rows of each organization being erased. An interrupted run deletes nothing, and is run again."""
     for pk in Erasure.objects.filter(finished_at=None).values_list("pk", flat=True):
         with transaction.atomic(), connection.cursor() as cursor:
             unfinished = Erasure.objects.select_for_update(skip_locked=True).filter(pk=pk, finished_at=None)

@@ -107,7 +107,7 @@ def accept_invitation(invitation: MemberInvitation, user: User | None, password:
 @transaction.atomic
 def change_role(member: Member, role: Role, *, actor: str) -> None:
     if role != Role.OWNER:
-        _keep_an_owner_besides(member)
+        _require_another_owner(member)
         # Otherwise a former owner could come back through an invitation that they made earlier.
         MemberInvitation.objects.filter(invited_by=member).delete()
     if role == Role.VIEWER and member.can_manage:
@@ -119,7 +119,7 @@ def change_role(member: Member, role: Role, *, actor: str) -> None:
 
 @transaction.atomic
 def remove_member(member: Member, *, actor: str) -> None:
-    _keep_an_owner_besides(member)
+    _require_another_owner(member)
     for token in ApiToken.objects.filter(member=member):
         tokens.revoke_token(token, actor=actor)
     removed.send(Member, member=member, actor=actor)
@@ -127,7 +127,7 @@ def remove_member(member: Member, *, actor: str) -> None:
     member.delete()
 
 
-def _keep_an_owner_besides(member: Member) -> None:
+def _require_another_owner(member: Member) -> None:
     owners = list(Member.objects.select_for_update().filter(role=Role.OWNER).order_by("pk"))
     if owners == [member]:
         raise Conflict(_("An organization needs an owner. Make someone else an owner first."))

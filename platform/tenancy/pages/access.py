@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
@@ -32,11 +31,11 @@ class MemberRequest(SignedInRequest):
 
 
 def member_page(role: Role) -> Callable[[View], View]:
-    """A stranger gets 404, and a member below `role` gets 403."""
+    """Makes a view a console page of the organization. A stranger gets 404, and a member below `role` gets 403."""
 
     def decorate(view: View) -> View:
         @wraps(view)
-        def guarded(request: MemberRequest, slug: str, **arguments: Any) -> HttpResponseBase:
+        def guarded(request: MemberRequest, slug: str, **arguments: object) -> HttpResponseBase:
             request.member = get_object_or_404(memberships_of(request.user), organization__slug=slug)
             request.organization = request.member.organization
             if not request.member.holds(role):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -18,12 +17,12 @@ PLUMBING = ("csrfmiddlewaretoken", VERSION, REPLACE, BACK)
 
 
 def posted_version(request: HttpRequest) -> str:
-    """The version that the form showed or, after it was refused as stale, the one that its user chose to replace."""
+    """Returns the version that the form showed or, after a refusal as stale, the one that its user chose to replace."""
     return request.POST.get(REPLACE) or request.POST.get(VERSION, "")
 
 
 @contextmanager
-def editing(request: MemberRequest, editable: Editable | None, **ids: Any) -> Iterator[None]:
+def editing(request: MemberRequest, editable: Editable | None, **ids: object) -> Iterator[None]:
     """Raises `Stale` if the form's values were changed from anywhere but this same page."""
     if editable is None or not posted_version(request):
         yield
@@ -35,8 +34,8 @@ def editing(request: MemberRequest, editable: Editable | None, **ids: Any) -> It
     attempt.note_saved_version(editable.saved_version(request.member, **ids))
 
 
-def stale_page(request: MemberRequest, refusal: Stale, back: str, **ids: Any) -> HttpResponse:
-    """Holds what was typed, for a form whose own page cannot show it again."""
+def stale_page(request: MemberRequest, refusal: Stale, back: str, **ids: object) -> HttpResponse:
+    """Renders a page that holds what was typed, for a form whose own page cannot show it again."""
     messages.error(request, str(refusal))
     editable = refusal.editable
     typed = [

@@ -13,15 +13,15 @@ class ChosenLanguage(LocaleMiddleware):
         if request.path.startswith("/api/"):
             translation.activate(settings.LANGUAGE_CODE)
         else:
-            translation.activate(_chosen(request) or translation.get_language_from_request(request))
+            translation.activate(_language_in_query(request) or translation.get_language_from_request(request))
 
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
-        if chosen := _chosen(request):
+        if chosen := _language_in_query(request):
             response.set_cookie(settings.LANGUAGE_COOKIE_NAME, chosen, max_age=A_YEAR, samesite="Lax")
         response = super().process_response(request, response)
         translation.deactivate()
         return response
 
 
-def _chosen(request: HttpRequest) -> str | None:
+def _language_in_query(request: HttpRequest) -> str | None:
     return code if (code := request.GET.get("language")) in dict(settings.LANGUAGES) else None

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db.models import Q, QuerySet
 
 from tenancy.models import AuditEntry
@@ -7,7 +5,7 @@ from tenancy.models import AuditEntry
 COMMAND_LINE = "command line"
 
 
-def record(organization_id: int, action: str, subject: object, *, actor: str, **details: Any) -> None:
+def record(organization_id: int, action: str, subject: object, *, actor: str, **details: object) -> None:
     AuditEntry.objects.create(
         organization_id=organization_id, actor=actor, action=action, subject=str(subject)[:254], details=details
     )

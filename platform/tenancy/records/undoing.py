@@ -51,7 +51,7 @@ PARTS = ("study", "link", "sanction", "judge", "unit", "output", "passage", "cas
 
 
 def was_undone(receipt: Receipt, *, slug: str, actor: str) -> bool:
-    """The request's own entries are those that its sender made while it ran. Anyone may have undone them."""
+    """Returns whether anyone has since undone an action that the request's sender logged while it ran."""
     with scopes_disabled():
         log = AuditEntry.objects.filter(organization__slug=slug)
         own_entries = log.filter(

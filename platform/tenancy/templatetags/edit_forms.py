@@ -14,7 +14,7 @@ register = template.Library()
 
 
 @register.inclusion_tag("tenancy/edit_version.html", takes_context=True)
-def edit_version(context: template.Context, name: str, shown: Any) -> dict[str, Any]:
+def edit_version(context: template.Context, name: str, shown: object) -> dict[str, Any]:
     """Goes into every form that edits something. `shown` is the object that the form's values come from."""
     request, editable = context["request"], EDITABLES[name]
     saved_version, version = editable.version_of(shown), posted_version(request)

@@ -8,7 +8,7 @@ from django.db import connection, models
 
 from juryroom.core.database.internals import copy_rows
 
-WIDE = (models.JSONField, models.TextField, models.CharField)
+WIDE_FIELDS = (models.JSONField, models.TextField, models.CharField)
 NEXT_IDS = "SELECT nextval((SELECT pg_get_serial_sequence(%s, %s)::regclass)) FROM generate_series(1, %s)"
 
 
@@ -29,12 +29,12 @@ def insert_all(model: Any, rows: Sequence[dict[str, Any]]) -> int:
             for row, (pk,) in zip(rows, cursor.fetchall(), strict=True):
                 row["id"] = pk
     columns = ", ".join(f'"{field.column}"' for field in fields)
-    values = zip(*(_column(field, rows) for field in fields), strict=True)
+    values = zip(*(_column_values(field, rows) for field in fields), strict=True)
     copy_rows(f'COPY "{meta.db_table}" ({columns}) FROM STDIN', values)
     return len(rows)
 
 
-def _column(field: Any, rows: Sequence[dict[str, Any]]) -> list[Any]:
+def _column_values(field: Any, rows: Sequence[dict[str, Any]]) -> list[Any]:
     name = field.attname
     values = [row[name] for row in rows] if name in rows[0] else [field.get_default() for _ in rows]
     if isinstance(field, models.JSONField):
@@ -43,9 +43,11 @@ def _column(field: Any, rows: Sequence[dict[str, Any]]) -> list[Any]:
 
 
 def analyze_tables(*grown: type[models.Model]) -> None:
-    """Until PostgreSQL has noticed that a table has grown, it may plan to read all of it for one row."""
+    """Updates PostgreSQL's statistics. Until it knows that a table has grown, it may scan all of it for one row."""
     if connection.vendor == "postgresql":
         for meta in (model._meta for model in grown):
-            columns = ", ".join(f'"{field.column}"' for field in meta.concrete_fields if not isinstance(field, WIDE))
+            columns = ", ".join(
+                f'"{field.column}"' for field in meta.concrete_fields if not isinstance(field, WIDE_FIELDS)
+            )
             with connection.cursor() as cursor:
                 cursor.execute(f"ANALYZE (SKIP_LOCKED) {meta.db_table} ({columns})")

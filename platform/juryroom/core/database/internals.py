@@ -91,7 +91,7 @@ def execute(connection: Any, statement: str, values: list[Any], *, fetch: bool) 
 
 
 def _cursor_for(connection: Any, statement: str) -> Any:
-    """A cursor that runs the same statement again keeps what it has worked out about its columns."""
+    """Returns the statement's own cursor, which keeps what it has worked out about the columns between runs."""
     connection.close_if_health_check_failed()
     if connection.connection is None:
         connection.ensure_connection()

@@ -25,7 +25,7 @@ class MessageDecoder(json.JSONDecoder):
 
 
 class VerbatimDecoder(MessageDecoder):
-    """For what someone agreed to: a message whose English has since been reworded is shown as it was stored."""
+    """Reads what someone agreed to: a message whose English has since been reworded is shown as it was stored."""
 
     def read_object(self, stored: dict[str, Any]) -> Any:
         value = super().read_object(stored)

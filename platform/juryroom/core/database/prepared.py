@@ -88,7 +88,10 @@ def update(row: models.Model, field_names: tuple[str, ...]) -> None:
 
 def _execute(statement: str, parameters: list[Any], values: Sequence[Any], *, fetch: bool) -> tuple[list[Any], int]:
     connection = connections[DEFAULT_DB_ALIAS]
-    bound = [given.value_in(values, connection) if isinstance(given, Placeholder) else given for given in parameters]
+    bound = [
+        parameter.value_in(values, connection) if isinstance(parameter, Placeholder) else parameter
+        for parameter in parameters
+    ]
     return internals.execute(connection, statement, bound, fetch=fetch)
 
 
@@ -98,7 +101,7 @@ def _write(row: models.Model, statement: str, fields: list[Any], *, fetch: bool)
     return internals.execute(connection, statement, values, fetch=fetch)[0]
 
 
-def _with_placeholders(build: Callable[..., Any], kinds: Kinds, variant: Variant) -> Any:
+def _call_with_placeholders(build: Callable[..., Any], kinds: Kinds, variant: Variant) -> Any:
     placeholders = [None if kind is type(None) else Placeholder(kind, place) for place, kind in enumerate(kinds)]
     with scope(organization=Placeholder(int)):
         return build(*placeholders, **dict(variant))
@@ -106,13 +109,13 @@ def _with_placeholders(build: Callable[..., Any], kinds: Kinds, variant: Variant
 
 @cache
 def _compiled_select(build: Any, kinds: Kinds, variant: Variant) -> tuple[str, list[Any], internals.RowReader]:
-    statement, parameters, read = internals.compile_select(_with_placeholders(build, kinds, variant))
+    statement, parameters, read = internals.compile_select(_call_with_placeholders(build, kinds, variant))
     return *internals.prepare_statement(statement, parameters), read
 
 
 @cache
 def _compiled_update(build: Any, kinds: Kinds, variant: Variant) -> tuple[str, list[Any]]:
-    return internals.prepare_statement(*internals.compile_update(*_with_placeholders(build, kinds, variant)))
+    return internals.prepare_statement(*internals.compile_update(*_call_with_placeholders(build, kinds, variant)))
 
 
 @cache

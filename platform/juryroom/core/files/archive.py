@@ -5,12 +5,12 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
-from itertools import islice
 from typing import Any
 from zipfile import ZipFile
 
 from django.db import connection, models
 
+from juryroom.core.chunks import batched
 from juryroom.core.messages import Message
 
 MANIFEST = "manifest.json"
@@ -19,29 +19,31 @@ MANIFEST = "manifest.json"
 def write_table(
     archive: ZipFile, rows: models.QuerySet[Any], columns: Sequence[str], *, word: Callable[[Message], Any]
 ) -> int:
-    """Returns how many there were. `word` gives what is written for a message."""
+    """Writes the rows as JSON Lines, and returns how many there were. `word` gives what is written for a message."""
     written = 0
     with archive.open(f"{rows.model._meta.db_table}.jsonl", "w", force_zip64=True) as member:
         for row in rows.order_by("pk").values(*columns).iterator(200):
-            written += bool(member.write(f"{json.dumps(row, default=partial(_plain, word))}\n".encode()))
+            member.write(f"{json.dumps(row, default=partial(_to_json_value, word))}\n".encode())
+            written += 1
     return written
 
 
 def load_table(archive: ZipFile, model: type[models.Model]) -> int:
     """Stores the rows exactly as they are, ids and dates included. Returns how many there were."""
     fields, quoted = model._meta.concrete_fields, connection.ops.quote_name
-    columns = ", ".join(quoted(one.column or "") for one in fields)
+    columns = ", ".join(quoted(field.column or "") for field in fields)
     statement = f"INSERT INTO {quoted(model._meta.db_table)} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
     loaded = 0
     with archive.open(f"{model._meta.db_table}.jsonl") as member, connection.cursor() as cursor:
         rows: Iterator[Any] = map(json.loads, member)
-        while batch := [[_stored(one, row[one.attname], cursor.db) for one in fields] for row in islice(rows, 200)]:
-            cursor.executemany(statement, batch)
+        for batch in batched(rows, 200):
+            values = [[_to_database_value(field, row[field.attname], cursor.db) for field in fields] for row in batch]
+            cursor.executemany(statement, values)
             loaded += len(batch)
     return loaded
 
 
-def _plain(word: Callable[[Message], Any], value: Any) -> Any:
+def _to_json_value(word: Callable[[Message], Any], value: Any) -> Any:
     if isinstance(value, Message):
         return word(value)
     if isinstance(value, bytes | memoryview):
@@ -49,5 +51,5 @@ def _plain(word: Callable[[Message], Any], value: Any) -> Any:
     return value.isoformat() if isinstance(value, datetime) else str(value)
 
 
-def _stored(field: Any, value: Any, database: Any) -> Any:
+def _to_database_value(field: Any, value: Any, database: Any) -> Any:
     return field.get_db_prep_save(field.to_python(value), database)

@@ -37,7 +37,7 @@ class _Encoder(JSONEncoder):
 
 
 def table_download(name: str, table: Table) -> HttpResponseBase:
-    """In the one of TABLE_FORMATS that the name ends in."""
+    """Returns the table as a download, in whichever of TABLE_FORMATS the name ends in."""
     if name.endswith(".jsonl"):
         return jsonl_download(name, table.rows)
     table = spooled(table) if table.ragged else table
@@ -74,7 +74,7 @@ def csv_download(name: str, columns: Sequence[str], rows: Rows) -> StreamingHttp
 
 
 def bare_csv_download(name: str, rows: Iterable[Sequence[Any]]) -> StreamingHttpResponse:
-    """For another service's upload: no header and no byte order mark."""
+    """Returns a CSV for another service's upload, with no header and no byte order mark."""
     csv.writer(text := io.StringIO()).writerows(rows)
     return _download(name, "text/csv; charset=utf-8", iter([text.getvalue()]))
 

@@ -26,12 +26,12 @@ def write_parquet(file: IO[bytes], columns: Sequence[str], types: Mapping[str, t
     kinds = {column: types.get(column, str) for column in columns}
     schema = pa.schema({column: TYPES[kind] for column, kind in kinds.items()})
     with parquet.ParquetWriter(file, schema) as writer:
-        for group in _groups(kinds, rows):
+        for group in _row_groups(kinds, rows):
             writer.write_table(pa.table(group, schema))
 
 
-def _groups(kinds: Mapping[str, type], rows: Rows) -> Iterator[dict[str, list[Any]]]:
-    """By size and not by count, as one text may be a megabyte."""
+def _row_groups(kinds: Mapping[str, type], rows: Rows) -> Iterator[dict[str, list[Any]]]:
+    """Splits the rows into groups by size and not by count, as one text may be a megabyte."""
     group: dict[str, list[Any]] = {column: [] for column in kinds}
     size = 0
     for row in rows:

@@ -25,6 +25,7 @@ POINTER = f"… [the whole text is on the sheet “{LONG_TEXTS}”, under "
 
 
 def as_cell(value: Any) -> Any:
+    """Returns a list or a dict as JSON text, and any other value as it is."""
     if isinstance(value, list):
         value = list(map(_with_role_first, value))
     return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value
@@ -39,9 +40,9 @@ def csv_lines(columns: Sequence[str], rows: Rows) -> Iterator[str]:
     buffer = io.StringIO()
     buffer.write("\ufeff")  # Without the mark, Excel reads UTF-8 as the local code page.
     writer = csv.writer(buffer)
-    writer.writerow(map(_guarded, columns))
+    writer.writerow(map(_guard_formula, columns))
     for row in rows:
-        writer.writerow(_guarded(row.get(column)) for column in columns)
+        writer.writerow(_guard_formula(row.get(column)) for column in columns)
         if buffer.tell() > 64_000:
             yield buffer.getvalue()
             buffer.seek(0)
@@ -49,7 +50,7 @@ def csv_lines(columns: Sequence[str], rows: Rows) -> Iterator[str]:
     yield buffer.getvalue()
 
 
-def _guarded(cell: Any) -> Any:
+def _guard_formula(cell: Any) -> Any:
     """Puts an apostrophe before a text that a spreadsheet would run as a formula.
 
     A text that only looks guarded, such as '=1, gets one too, so that `unguarded` can undo this exactly.
@@ -78,7 +79,7 @@ def write_workbook(file: IO[bytes], columns: Sequence[str], rows: Rows) -> None:
         table.make_room()
         values = [as_cell(row.get(column)) for column in columns]
         for index, text in enumerate(values):
-            if isinstance(text, str) and len(text) > PIECE and not _fits(text):
+            if isinstance(text, str) and len(text) > PIECE and not _fits_in_cell(text):
                 place = f"{table.sheet.title}!{get_column_letter(index + 1)}{table.filled + 1}"
                 values[index] = f"{text[:PIECE]}{POINTER}{place}]"
                 for part, start in enumerate(range(0, len(text), PIECE), start=1):
@@ -119,9 +120,9 @@ class _Sheets:
 
 
 def _escaped(text: str) -> str:
-    return TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+    return TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
-def _fits(text: str) -> bool:
+def _fits_in_cell(text: str) -> bool:
     """Excel counts an emoji as two."""
     return len(_escaped(text).encode("utf-16-le")) <= 2 * CELL_LENGTH

@@ -141,4 +141,10 @@ def test_on_a_raters_way_each_query_matches_the_orm_and_no_change_goes_unsaved(t
     study.rater().work()
     assert Participant.objects.get().worked > 16
     assert compared >= {"_by_link", "_by_id", "_lock_rater", "_first_owed", "_sum_commitments", "_outputs"}
-    assert compared >= {"_unanswered_task", "_unit_with_case", "_gold_item", "_first_doubt", "_recent_answers"}
+    assert compared >= {
+        "_unanswered_task",
+        "_unit_with_case",
+        "_gold_item",
+        "_first_blocking_sanction",
+        "_recent_answers",
+    }
