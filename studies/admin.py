@@ -9,7 +9,7 @@ from tenancy.pages.operator_site import ReadOnlyAdmin
 
 
 class UnsealedAdmin(ReadOnlyAdmin):
-    """A seal holds for the operator too."""
+    """Hides the rows of sealed studies, since a seal holds for the operator too."""
 
     path_to_study = "study"
 

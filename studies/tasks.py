@@ -1,3 +1,5 @@
+"""The Celery tasks of studies. Most run one job, whose work is done elsewhere."""
+
 from functools import partial
 from typing import Any
 
@@ -19,9 +21,9 @@ from tenancy.models.scoping import within
 @shared_task
 def store_upload(organization_id: int, job_id: str) -> None:
     def work(job: Job) -> dict[str, Any]:
-        with intake.files_of(job) as opened:
+        with intake.open_job_files(job) as opened:
             progress = partial(jobs.report_progress, job)
-            return intake.store(_study_of(job), job.arguments["kind"], opened, actor=job.actor, progress=progress)
+            return intake.store(_load_study(job), job.arguments["kind"], opened, actor=job.actor, progress=progress)
 
     jobs.run_job(organization_id, job_id, work)
 
@@ -30,7 +32,7 @@ def store_upload(organization_id: int, job_id: str) -> None:
 def open_large_study(organization_id: int, job_id: str) -> None:
     def work(job: Job) -> dict[str, Any]:
         study = states.open_study(
-            _study_of(job), actor=job.actor, progress=partial(jobs.report_progress, job), **job.arguments
+            _load_study(job), actor=job.actor, progress=partial(jobs.report_progress, job), **job.arguments
         )
         return {"protocol_hash": study.protocol_hash}
 
@@ -40,7 +42,7 @@ def open_large_study(organization_id: int, job_id: str) -> None:
 @shared_task
 def copy_large_study(organization_id: int, job_id: str) -> None:
     def work(job: Job) -> dict[str, Any]:
-        return {"study": str(cloning.copy_material(_study_of(job), actor=job.actor, **job.arguments).pk)}
+        return {"study": str(cloning.copy_material(_load_study(job), actor=job.actor, **job.arguments).pk)}
 
     jobs.run_job(organization_id, job_id, work)
 
@@ -48,7 +50,7 @@ def copy_large_study(organization_id: int, job_id: str) -> None:
 @shared_task
 def blind_large_study(organization_id: int, job_id: str) -> None:
     def work(job: Job) -> dict[str, Any]:
-        return {"study": str(drafts.blind_if_stale(_study_of(job), actor=job.actor).pk)}
+        return {"study": str(drafts.blind_if_stale(_load_study(job), actor=job.actor).pk)}
 
     jobs.run_job(organization_id, job_id, work)
 
@@ -60,7 +62,7 @@ def talk_to_prolific(organization_id: int, job_id: str) -> None:
 
 @shared_task
 def read_from_langfuse(organization_id: int, job_id: str) -> None:
-    jobs.run_job(organization_id, job_id, lambda job: reading.read(_study_of(job), job))
+    jobs.run_job(organization_id, job_id, lambda job: reading.read(_load_study(job), job))
 
 
 @shared_task
@@ -75,7 +77,7 @@ def sweep_personal_data() -> None:
             privacy.erase_what_is_due(organization, timezone.now())
 
 
-def _study_of(job: Job) -> Study:
+def _load_study(job: Job) -> Study:
     if study := Study.objects.filter(pk=job.subject).first():
         return study
     raise Refusal(Message("The study was deleted."))

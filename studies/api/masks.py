@@ -9,7 +9,7 @@ from studies.lifecycle.blinding import passages
 from studies.lifecycle.blinding.passages import KINDS, Kind
 from studies.models import Study
 from studies.operations.base import study_actions
-from studies.operations.blinding import added_masks, pages_of_outputs
+from studies.operations.blinding import added_masks, paginate_outputs
 from tenancy.models import Member
 from tenancy.operations.inputs import Query
 
@@ -39,7 +39,7 @@ class Masks(TypedDict):
 @actions.get("masks/", "masks", MasksQuery)
 def list_masks(member: Member, study: Study, kind: Kind, page: int, request: Request) -> Masks:
     """The outputs in which something is masked or hidden, gold first, with each passage in its context."""
-    pages = pages_of_outputs(study, kind, member, OUTPUTS_IN_A_CALL)
+    pages = paginate_outputs(study, kind, member, OUTPUTS_IN_A_CALL)
     ids = list(pages.page(page)) if page <= pages.num_pages else []
     return Masks(
         next=replace_query_param(request.build_absolute_uri(), "page", page + 1) if page < pages.num_pages else None,

@@ -5,7 +5,7 @@ from itertools import islice
 from rest_framework import serializers
 from typing_extensions import TypedDict
 
-from studies.models import Adjudication, Exclusion, Study
+from studies.models import Exclusion, Study
 from studies.operations.base import study_actions
 from studies.operations.serializers import AdjudicatedSerializer
 from studies.review import adjudication, disputes
@@ -53,9 +53,9 @@ def list_disputes(member: Member, study: Study) -> DisputeQueue:
 @actions.get("adjudications/", "adjudications")
 def list_adjudications(member: Member, study: Study) -> Page[AdjudicationSerializer]:
     sealing.require_unsealed(study, str(member))
-    return Page(Adjudication.objects.filter(study=study))
+    return Page(study.adjudications.all())
 
 
 @actions.get("exclusions/", "exclusions")
 def list_exclusions(member: Member, study: Study) -> Page[ExclusionSerializer]:
-    return Page(Exclusion.objects.filter(study=study).select_related("sanction"))
+    return Page(study.exclusions.select_related("sanction"))

@@ -12,7 +12,7 @@ from studies.enrollment.progress import Progress, progress_of
 from studies.exchange.judgment_records import JudgmentRecord, record_rows, records_of
 from studies.lifecycle import pilots
 from studies.lifecycle.readiness.check import check_readiness
-from studies.models import Amendment, LabelUse, Rating, Study
+from studies.models import LabelUse, Rating, Study
 from studies.operations.base import study_actions
 from studies.operations.serializers import AmendmentSerializer, StudySerializer
 from studies.work import sealing
@@ -98,12 +98,12 @@ def list_judgments(member: Member, study: Study) -> Page[JudgmentRecord]:
 def list_ratings(member: Member, study: Study) -> Page[RatingSerializer]:
     """Votes and labels that were collected elsewhere."""
     sealing.require_unsealed(study, str(member))
-    return Page(Rating.objects.filter(study=study))
+    return Page(study.ratings.all())
 
 
 @actions.get("pilots/", "pilots")
 def list_pilots(member: Member, study: Study) -> Page[StudySerializer]:
-    return Page(Study.objects.filter(pilot_of=study), "pilot_round")
+    return Page(study.pilots.all(), "pilot_round")
 
 
 @actions.get("findings/", "findings")
@@ -121,9 +121,9 @@ def list_rubrics(member: Member, study: Study) -> list[Revision]:
 
 @actions.get("amendments/", "amendments")
 def list_amendments(member: Member, study: Study) -> Page[AmendmentSerializer]:
-    return Page(Amendment.objects.filter(study=study))
+    return Page(study.amendments.all())
 
 
 @actions.get("uses/", "uses")
 def list_label_uses(member: Member, study: Study) -> Page[UseSerializer]:
-    return Page(LabelUse.objects.filter(study=study))
+    return Page(study.label_uses.all())

@@ -1,6 +1,7 @@
 """A study's rows as a dossier. It names no rater: raters' free text stays out, and the team's is cleared of names."""
 
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -38,24 +39,26 @@ RATING_FIELDS = (
 def dossier_of(study: Study) -> Dossier:
     scrub = without_names(study)
     tables: dict[str, Callable[[], Iterator[Row]]] = {
-        "amendments": partial(_amendments, study, scrub),
+        "amendments": partial(_amendment_rows, study, scrub),
         "cases": partial(material.case_rows, study),
         "outputs": partial(material.output_rows, study),
         "gold": partial(material.gold_rows, study),
-        "exclusions": partial(_exclusions, study, scrub),
-        "adjudications": partial(_adjudications, study, scrub),
+        "exclusions": partial(_exclusion_rows, study, scrub),
+        "adjudications": partial(_adjudication_rows, study, scrub),
         "judgments": partial(judgment_records.plain_records, study.judgments.all(), whole=True),
-        "ratings": partial(_ratings, study),
+        "ratings": partial(_rating_rows, study),
         "judges": partial(judge_rows, study),
         "judge_labels": partial(label_rows, study),
         "doubts": partial(doubt_rows, study),
     }
     preregistered = study.preregistration.get("protocol", study.document)
-    return Dossier(_facts(study, scrub), preregistered, lambda table: tables[table](), partial(read_judgments, study))
+    return Dossier(
+        _study_facts(study, scrub), preregistered, lambda table: tables[table](), partial(read_judgments, study)
+    )
 
 
-def _facts(study: Study, scrub: Scrub) -> dict[str, Any]:
-    def moment(at: Any) -> str | None:
+def _study_facts(study: Study, scrub: Scrub) -> dict[str, Any]:
+    def iso_time(at: datetime | None) -> str | None:
         return at.isoformat() if at else None
 
     participants, retired = study.participants, study.retirements
@@ -64,14 +67,14 @@ def _facts(study: Study, scrub: Scrub) -> dict[str, Any]:
     return {
         "state": study.state,
         "preregistered_hash": study.preregistration.get("hash"),
-        "opened_at": moment(study.opened_at),
-        "closed_at": moment(study.closed_at),
+        "opened_at": iso_time(study.opened_at),
+        "closed_at": iso_time(study.closed_at),
         "plan": study.frozen_plan,
         "judgments_owed": 0 if study.is_draft else study.slots.filter(filled=False).count() + slots_to_come(study),
         "rounds": list(study.rounds.order_by("number").values("number", "slots", "last_unit", "comparisons")),
         "looks": [
             {name: getattr(look, name) for name in ("number", "outcome", "judgments", "alpha")}
-            | {"summary": look.worded_summary, "created_at": moment(look.created_at)}
+            | {"summary": look.worded_summary, "created_at": iso_time(look.created_at)}
             for look in looks
         ],
         "units_referred": study.referrals.count(),
@@ -90,25 +93,25 @@ def _facts(study: Study, scrub: Scrub) -> dict[str, Any]:
         "simulated": participants.filter(rater__population=Rater.Population.SIMULATED).exists(),
         "pilot_round": study.pilot_round,
         "pilots": [{"round": pilot.pilot_round, "rubric_revision": pilot.rubric_hash} for pilot in pilots],
-        "unsealed": study.unsealed_at and {"at": moment(study.unsealed_at), "reason": scrub(study.unsealing_reason)},
+        "unsealed": study.unsealed_at and {"at": iso_time(study.unsealed_at), "reason": scrub(study.unsealing_reason)},
         "uses": list(label_uses.uses_touching(study)),
     }
 
 
-def _amendments(study: Study, scrub: Scrub) -> Iterator[Row]:
+def _amendment_rows(study: Study, scrub: Scrub) -> Iterator[Row]:
     for row in study.amendments.order_by("pk"):
-        same = {name: getattr(row, name) for name in ("changes", "protocol_hash", "judgments", "sealed")}
-        yield same | {"protocol": row.document, "reason": scrub(row.reason), "created_at": row.created_at.isoformat()}
+        copied = {name: getattr(row, name) for name in ("changes", "protocol_hash", "judgments", "sealed")}
+        yield copied | {"protocol": row.document, "reason": scrub(row.reason), "created_at": row.created_at.isoformat()}
 
 
-def _exclusions(study: Study, scrub: Scrub) -> Iterator[Row]:
+def _exclusion_rows(study: Study, scrub: Scrub) -> Iterator[Row]:
     columns = ("judgment", "rule", "declared", "reason", "replaced", "created_at")
     rows = study.exclusions.order_by("pk").values(*columns, lifted_at=F("sanction__lifted_at"))
     for row in rows.iterator():
         yield {**row, "reason": scrub(row["reason"])}
 
 
-def _adjudications(study: Study, scrub: Scrub) -> Iterator[Row]:
+def _adjudication_rows(study: Study, scrub: Scrub) -> Iterator[Row]:
     authors: dict[str, str] = {}  # An adjudicator may also have rated.
     for row in study.adjudications.annotate(case_key=F("unit__case__key")).order_by("pk").iterator():
         yield {name: getattr(row, name) for name in ("systems", "labels", "rule", "cause", "created_at")} | {
@@ -121,6 +124,6 @@ def _adjudications(study: Study, scrub: Scrub) -> Iterator[Row]:
         }
 
 
-def _ratings(study: Study) -> Iterator[Row]:
+def _rating_rows(study: Study) -> Iterator[Row]:
     for rater, *rest in study.ratings.order_by("pk").values_list("pseudonym", *RATING_FIELDS).iterator():
         yield dict(zip(RATING_FIELDS, rest, strict=True), rater=rater)

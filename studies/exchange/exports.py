@@ -30,7 +30,7 @@ from studies.formats.own_csv import OUTPUT_COLUMNS
 from studies.formats.rating_columns import QUANTITIES
 from studies.judges.records import LabelRecord, label_record, labels_of
 from studies.lifecycle.preregistration import preregistration_of
-from studies.models import Case, Output, Rating, Study
+from studies.models import Output, Study
 from studies.models.evidence import JudgmentQuerySet
 from studies.protocol.forms.base import ORDINALS
 from studies.review import settled_gold
@@ -50,7 +50,7 @@ def download(study: Study, name: str, member: str) -> HttpResponseBase:
     # A file is the same whatever the language of the page that links to it.
     with translation.override(settings.LANGUAGE_CODE):
         if name == "bundle.zip":
-            return _bundle(study, saved_as, member)
+            return _download_bundle(study, saved_as, member)
         if name == "preregistration.txt":
             statement = sealing.without_system_names(study, preregistration_of(study))
             response: HttpResponseBase = text_download(saved_as, statement)
@@ -58,7 +58,7 @@ def download(study: Study, name: str, member: str) -> HttpResponseBase:
             sealing.require_done_rating(study, member)  # It would tell the work from the hidden gold.
             if study.protocol.design.self_naming == "keep":
                 sealing.require_no_seal_on_systems(study)
-            response = file_download(saved_as, label_studio_tasks.archive_of(study), "application/zip")
+            response = file_download(saved_as, label_studio_tasks.write_archive(study), "application/zip")
         else:
             response = table_download(saved_as, TABLES[name.partition(".")[0]](study, member))
     audit.record(study.organization_id, "study.download", study.pk, actor=member, file=name)
@@ -69,7 +69,7 @@ def file_name(study: Study, ending: str) -> str:
     return f"{slugify(study.title)[:50] or 'study'}-{ending}"
 
 
-def _records(study: Study, judgments: JudgmentQuerySet, *, sealed: bool) -> Iterator[dict[str, Any]]:
+def _stream_records(study: Study, judgments: JudgmentQuerySet, *, sealed: bool) -> Iterator[dict[str, Any]]:
     last = 0
     while True:
         # The response is streamed after the view has left its scope, and no scope may stay open across a yield.
@@ -83,47 +83,57 @@ def _records(study: Study, judgments: JudgmentQuerySet, *, sealed: bool) -> Iter
         yield from map(vars, batch)
 
 
-def _types_in(record: Any) -> dict[str, type]:
-    """Of a dataclass's fields that hold a number, a truth or a time."""
+def _column_types(record_class: Any) -> dict[str, type]:
+    """Returns the type of each field of a dataclass that holds a number, a boolean or a time."""
     kinds = (int, float, bool, datetime, Decimal)
-    return {one.name: kind for one in fields(record) for kind in kinds if one.type in (kind, kind | None)}
+    return {field.name: kind for field in fields(record_class) for kind in kinds if field.type in (kind, kind | None)}
 
 
-def _judgments(study: Study, member: str) -> Table:
+def _judgments_table(study: Study, member: str) -> Table:
     keys, places = study.protocol.keys, ORDINALS[: study.protocol.unit_size]
     by_place = {part: [f"{part[:-1]}.{place}" for place in places] for part in ("systems", "outputs", "lengths")}
     by_key = {
         part: [f"{part.removesuffix('s')}.{key}" for key in keys] for part in ("labels", "rationales", "evidence")
     }
 
-    def flat(record: dict[str, Any]) -> dict[str, Any]:
+    def flatten(record: dict[str, Any]) -> dict[str, Any]:
         for part in by_key:
-            given = map(record[part].get, keys)
+            values = map(record[part].get, keys)
             record[part] = [
-                json.dumps(v, ensure_ascii=False, sort_keys=True) if isinstance(v, dict) else v for v in given
+                json.dumps(value, ensure_ascii=False, sort_keys=True) if isinstance(value, dict) else value
+                for value in values
             ]
         for part, columns in (by_place | by_key).items():
             record |= zip(columns, record[part], strict=False)
         return record | {part: " ".join(map(str, record[part])) for part in ("flags", "order", "unclear")}
 
-    spread = by_place | by_key
+    split_columns = by_place | by_key
     columns = [
-        column for field in fields(judgment_records.JudgmentRecord) for column in spread.get(field.name, [field.name])
+        column
+        for field in fields(judgment_records.JudgmentRecord)
+        for column in split_columns.get(field.name, [field.name])
     ]
-    types = _types_in(judgment_records.JudgmentRecord) | dict.fromkeys(by_place["lengths"], int)
+    types = _column_types(judgment_records.JudgmentRecord) | dict.fromkeys(by_place["lengths"], int)
     return Table(
-        columns, _records(study, study.judgments.all(), sealed=bool(sealing.seal_on(study, member))), types, flat
+        columns,
+        _stream_records(study, study.judgments.all(), sealed=bool(sealing.seal_on(study, member))),
+        types,
+        flatten,
     )
 
 
 def _counted_answers(study: Study, member: str, *, compares: bool) -> Iterator[tuple[Any, ...]]:
-    """Each judgment with each criterion and its label: raw, and under the criterion's present wording."""
+    """Yields (judgment, criterion, raw label) for each answer given under the criterion's present wording."""
     sealing.require_unsealed(study, member)
     current = as_asked_now(study)
-    criteria = [(one, current[one.key]) for one in study.protocol.criteria if one.compares == compares]
+    criteria = [
+        (criterion, current[criterion.key]) for criterion in study.protocol.criteria if criterion.compares == compares
+    ]
     counted = study.judgments.counted()
     needs_texts = any(criterion.is_written for criterion, _revisions in criteria)
-    judgments = _records(study, counted, sealed=False) if needs_texts else judgment_records.plain_records(counted)
+    judgments = (
+        _stream_records(study, counted, sealed=False) if needs_texts else judgment_records.plain_records(counted)
+    )
     return (
         (judgment, criterion, judgment["labels"][criterion.key])
         for judgment in judgments
@@ -132,29 +142,29 @@ def _counted_answers(study: Study, member: str, *, compares: bool) -> Iterator[t
     )
 
 
-def _table_of(columns: Sequence[str], rows: Iterable[Sequence[Any]], **types: type) -> Table:
+def _make_table(columns: Sequence[str], rows: Iterable[Sequence[Any]], **types: type) -> Table:
     return Table(columns, (dict(zip(columns, row, strict=True)) for row in rows), types)
 
 
-def _votes(study: Study, member: str) -> Table:
+def _votes_table(study: Study, member: str) -> Table:
     rows = (row for answer in _counted_answers(study, member, compares=True) for row in judged.votes_in(*answer))
-    return _table_of(judged.VOTE_COLUMNS, rows, seconds=float, left_length=int, right_length=int)
+    return _make_table(judged.VOTE_COLUMNS, rows, seconds=float, left_length=int, right_length=int)
 
 
-def _labels(study: Study, member: str) -> Table:
+def _labels_table(study: Study, member: str) -> Table:
     rows = (row for answer in _counted_answers(study, member, compares=False) for row in judged.labels_in(*answer))
-    return _table_of(judged.LABEL_COLUMNS, (part for row in rows for part in judged.spread(row)), seconds=float)
+    return _make_table(judged.LABEL_COLUMNS, (part for row in rows for part in judged.spread(row)), seconds=float)
 
 
-def _cases(study: Study, member: str) -> Table:
-    named = study.protocol.design.fields
-    rows = Case.objects.filter(study=study).order_by("pk").values_list("key", "slices")
-    values = ((key, *(slice_value(slices, field) for field in named)) for key, slices in rows.iterator())
-    return _table_of(("case", *named), values)
+def _cases_table(study: Study, member: str) -> Table:
+    slice_fields = study.protocol.design.fields
+    rows = study.cases.order_by("pk").values_list("key", "slices")
+    values = ((key, *(slice_value(slices, field) for field in slice_fields)) for key, slices in rows.iterator())
+    return _make_table(("case", *slice_fields), values)
 
 
-def _outputs(study: Study, member: str) -> Table:
-    """As an outputs file that can be uploaded again. It ties texts to systems, so it waits for any seal."""
+def _outputs_table(study: Study, member: str) -> Table:
+    """Returns an outputs file that can be uploaded again. It ties texts to systems, so a seal forbids it."""
     sealing.require_no_seal_on_systems(study)
     sealing.require_done_rating(study, member)
     columns = ("case__key", "case__prompt", "case__materials", "case__slices", "system__name", "content", "fields")
@@ -163,9 +173,11 @@ def _outputs(study: Study, member: str) -> Table:
     def rows() -> Iterator[dict[str, Any]]:
         for _, of_one_case in groupby(outputs.iterator(200), key=itemgetter(0)):
             # An upload takes a case's fields from its first row, so that row must have none of its own.
-            for case, prompt, materials, slices, system, content, own in sorted(of_one_case, key=_has_own_fields):
+            for case, prompt, materials, slices, system, content, own_fields in sorted(
+                of_one_case, key=_has_own_fields
+            ):
                 row = {"case": case, "prompt": prompt, "system": system, "output": content, **materials}
-                yield row | _as_further_columns(slices | own)
+                yield row | _as_further_columns(slices | own_fields)
 
     return Table(OUTPUT_COLUMNS, rows(), ragged=True)
 
@@ -174,50 +186,53 @@ def _has_own_fields(output_row: Sequence[Any]) -> bool:
     return bool(output_row[-1])
 
 
-def _as_further_columns(given: dict[str, Any]) -> dict[str, Any]:
-    """A file uploaded with a mapping may have had a spare column named `output`, which must not replace the output."""
+def _as_further_columns(extra_fields: dict[str, Any]) -> dict[str, Any]:
+    """Drops empty fields, and renames any that would replace a standard column, such as a spare `output`."""
     columns = {}
-    for name, value in given.items():
+    for name, value in extra_fields.items():
         if value != "":
             columns[f"{name} (field)" if normalized(name) in (*OUTPUT_COLUMNS, *MATERIALS) else name] = value
     return columns
 
 
-def _imported(study: Study, member: str) -> Table:
+def _imported_ratings_table(study: Study, member: str) -> Table:
     sealing.require_unsealed(study, member)
     columns = ("rater", "pseudonym", *(name for name in RATING_FIELDS if name != "slices"))
-    rows = Rating.objects.filter(study=study).order_by("pk").values_list(*columns)
-    return _table_of(columns, rows.iterator(), **dict.fromkeys(QUANTITIES, float))
+    rows = study.ratings.order_by("pk").values_list(*columns)
+    return _make_table(columns, rows.iterator(), **dict.fromkeys(QUANTITIES, float))
 
 
-def _judge_labels(study: Study, member: str) -> Table:
+def _judge_labels_table(study: Study, member: str) -> Table:
     sealing.require_unsealed(study, member)
-    rows = (vars(label_record(one)) for one in labels_of(study).iterator(200))
-    return Table([field.name for field in fields(LabelRecord)], rows, _types_in(LabelRecord))
+    rows = (vars(label_record(label)) for label in labels_of(study).iterator(200))
+    return Table([field.name for field in fields(LabelRecord)], rows, _column_types(LabelRecord))
 
 
-def _ledger(study: Study, member: str) -> Table:
+def _ledger_table(study: Study, member: str) -> Table:
     entries = LedgerEntry.objects.filter(study_id=study.pk).select_related("rater").order_by("pk")
     rows = (
-        (one.pk, one.rater.pseudonym, one.kind, one.amount, one.currency, one.judgment_id, one.note, one.created_at)
-        for one in entries.iterator()
+        (row.pk, row.rater.pseudonym, row.kind, row.amount, row.currency, row.judgment_id, row.note, row.created_at)
+        for row in entries.iterator()
     )
-    return _table_of(LEDGER_COLUMNS, rows, id=int, amount=Decimal, judgment=int, created_at=datetime)
+    return _make_table(LEDGER_COLUMNS, rows, id=int, amount=Decimal, judgment=int, created_at=datetime)
 
 
-def _raters(study: Study, member: str) -> Table:
+def _raters_table(study: Study, member: str) -> Table:
     columns = [field.name for field in fields(RaterStanding) if field.name not in NOT_EXPORTED]
-    rows = ([getattr(one, name) for name in columns] for one in standings(study, invitations_to(study), reveal=False))
-    return _table_of(columns, rows, **_types_in(RaterStanding))
+    rows = (
+        [getattr(standing, name) for name in columns]
+        for standing in standings(study, invitations_to(study), reveal=False)
+    )
+    return _make_table(columns, rows, **_column_types(RaterStanding))
 
 
-def _gold(study: Study, member: str) -> Table:
-    """Its rows take further queries, which cannot wait until the response is streamed."""
+def _gold_table(study: Study, member: str) -> Table:
+    """Writes the rows out at once, since their further queries cannot wait until the response is streamed."""
     sealing.require_unsealed(study, member)
     return spooled(Table(("prompt",), settled_gold.gold_rows(study, study.protocol.criteria)))
 
 
-def _bundle(study: Study, name: str, member: str) -> HttpResponseBase:
+def _download_bundle(study: Study, name: str, member: str) -> HttpResponseBase:
     sealing.require_unsealed(study, member)
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     seal = write_bundle(dossier_of(study), file)
@@ -228,16 +243,16 @@ def _bundle(study: Study, name: str, member: str) -> HttpResponseBase:
 
 
 TABLES: dict[str, Callable[[Study, str], Table]] = {
-    "judgments": _judgments,
-    "votes": _votes,
-    "labels": _labels,
-    "cases": _cases,
-    "outputs": _outputs,
-    "imported": _imported,
-    "judge-labels": _judge_labels,
-    "ledger": _ledger,
-    "raters": _raters,
-    "gold": _gold,
+    "judgments": _judgments_table,
+    "votes": _votes_table,
+    "labels": _labels_table,
+    "cases": _cases_table,
+    "outputs": _outputs_table,
+    "imported": _imported_ratings_table,
+    "judge-labels": _judge_labels_table,
+    "ledger": _ledger_table,
+    "raters": _raters_table,
+    "gold": _gold_table,
 }
 DOWNLOADS = (
     *(f"{name}.{ending}" for name in TABLES for ending in TABLE_FORMATS),

@@ -1,4 +1,4 @@
-"""Whether a study's counts, money and hashes are as the rules should have kept them. Call it in a snapshot."""
+"""Checks that a study's counts, money and hashes are consistent. Call these checks in a snapshot."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -11,60 +11,60 @@ from raters.models import LedgerEntry, Payout, PayoutLine
 from raters.pay.overpayments import overpaying_payouts
 from studies.enrollment import paying
 from studies.formats.bundle import checksum, frozen_hash
-from studies.models import Amendment, Exclusion, Judgment, Participant, Reinstatement, Slot, Study, Task, Unit
+from studies.models import Judgment, Reinstatement, Study, Task
 from studies.work import material
 from studies.work.slots import slots_due
+
+FaultCount = tuple[int, str, str]  # How many rows are faulty, what one is called, and what is wrong with them.
 
 
 def faults_in(study: Study) -> Iterator[str]:
     if study.is_draft:
         return
-    yield from _hashes(study)
-    for amiss, noun, fault in (*_answers(study), *_slots(study), *_money(study)):
-        if amiss:
-            yield f"{amiss:,} {noun}{pluralize(amiss)}: {fault}."
+    yield from _check_hashes(study)
+    for faulty, noun, fault in (*_check_answers(study), *_check_slots(study), *_check_money(study)):
+        if faulty:
+            yield f"{faulty:,} {noun}{pluralize(faulty)}: {fault}."
 
 
 def faults_in_payouts() -> Iterator[str]:
     sums = dict(PayoutLine.objects.values_list("payout").annotate(Sum("minor_units")))
-    yield from (
-        f"The lines of {one} do not add up to it."
-        for one in Payout.objects.all()
-        if sums.get(one.pk) != one.minor_units
-    )
+    for payout in Payout.objects.all():
+        if sums.get(payout.pk) != payout.minor_units:
+            yield f"The lines of {payout} do not add up to it."
     for overpaid in paying.overpaid():
         yield f"study {overpaid.study}: {overpaid.rater} is overpaid by {overpaid.amount} {overpaid.currency}."
     for payout in Payout.objects.filter(pk__in=overpaying_payouts()):
         yield f"{payout} is prepared, and would overpay."
 
 
-def _hashes(study: Study) -> Iterator[str]:
+def _check_hashes(study: Study) -> Iterator[str]:
     frozen = study.preregistration
-    now = {"cases": material.case_rows, "outputs": material.output_rows, "gold": material.gold_rows}
-    for name, rows in now.items():
+    row_readers = {"cases": material.case_rows, "outputs": material.output_rows, "gold": material.gold_rows}
+    for name, rows in row_readers.items():
         if checksum(rows(study)) != frozen["checksums"][name]:
             yield f"Its {name} are not those that were frozen."
-    stated = [(frozen["protocol"], frozen["hash"])]
-    stated += Amendment.objects.filter(study=study).order_by("pk").values_list("document", "protocol_hash")
-    wrong = any(frozen_hash(document, frozen["checksums"]) != given for document, given in stated)
-    if wrong or (study.document, study.protocol_hash) != stated[-1]:
+    versions = [(frozen["protocol"], frozen["hash"])]
+    versions += study.amendments.order_by("pk").values_list("document", "protocol_hash")
+    wrong = any(frozen_hash(document, frozen["checksums"]) != digest for document, digest in versions)
+    if wrong or (study.document, study.protocol_hash) != versions[-1]:
         yield "Its protocol is not the one that was frozen and amended."
-    if Judgment.objects.filter(study=study).exclude(protocol_hash__in=[given for _, given in stated]).exists():
+    if study.judgments.exclude(protocol_hash__in=[digest for _, digest in versions]).exists():
         yield "It has judgments under a protocol that it never had."
 
 
-def _answers(study: Study) -> Iterator[tuple[int, str, str]]:
-    judgments, answered = Judgment.objects.filter(study=study), Q(state=Task.State.ANSWERED)
+def _check_answers(study: Study) -> Iterator[FaultCount]:
+    judgments, answered = study.judgments.all(), Q(state=Task.State.ANSWERED)
     tasks, has_judgment = Task.objects.filter(participant__study=study), Exists(judgments.filter(task=OuterRef("pk")))
     yield tasks.filter(~has_judgment, answered).count(), "task", "answered, but with no judgment"
     yield tasks.filter(has_judgment, ~answered).count(), "task", "not answered, but with a judgment"
     stored = Counter(dict(judgments.values_list("rater").annotate(Count("pk"))))
-    kept = Participant.objects.filter(study=study).values_list("rater", "answered")
+    kept = study.participants.values_list("rater", "answered")
     yield sum(stored[rater] != answers for rater, answers in kept), "rater", "the count of their answers is wrong"
 
 
-def _slots(study: Study) -> Iterator[tuple[int, str, str]]:
-    slots, taken = Slot.objects.filter(study=study), Q(filled=True, holder__isnull=False)
+def _check_slots(study: Study) -> Iterator[FaultCount]:
+    slots, taken = study.slots.all(), Q(filled=True, holder__isnull=False)
     judgments = Judgment.objects.filter(Q(slot__isnull=False) | Q(reinstatement__slot__isnull=False), study=study)
     answered = Exists(Judgment.objects.filter(slot=OuterRef("pk")))
     has_judgment = Q(answered) | Q(Exists(Reinstatement.objects.filter(slot=OuterRef("pk"))))
@@ -76,19 +76,17 @@ def _slots(study: Study) -> Iterator[tuple[int, str, str]]:
     held = Counter(dict(judgments.counted(with_referred=True).values_list("unit").annotate(Count("pk"))))
     held.update(dict(slots.filter(filled=False).values_list("unit").annotate(Count("pk"))))
     # An exclusion after closing, or with no budget left, is not replaced.
-    short = set(Exclusion.objects.filter(study=study, replaced=False).values_list("judgment__unit", flat=True))
-    due, units = (
-        study.protocol.design.judgments_per_unit,
-        Unit.objects.filter(study=study).values_list("pk", "withdrawn"),
-    )
-    amiss = sum(held[pk] > due or (held[pk] < due and not (gone or pk in short)) for pk, gone in units.iterator())
-    yield amiss, "unit", f"their judgments and open slots do not come to {due}"
+    short = set(study.exclusions.filter(replaced=False).values_list("judgment__unit", flat=True))
+    due = study.protocol.design.judgments_per_unit
+    units = study.units.values_list("pk", "withdrawn")
+    faulty = sum(held[pk] > due or (held[pk] < due and not (gone or pk in short)) for pk, gone in units.iterator())
+    yield faulty, "unit", f"their judgments and open slots do not come to {due}"
 
 
-def _money(study: Study) -> Iterator[tuple[int, str, str]]:
+def _check_money(study: Study) -> Iterator[FaultCount]:
     if not study.protocol.pay:
         return
-    judgments, entries = Judgment.objects.filter(study=study), LedgerEntry.objects.filter(study_id=study.pk)
+    judgments, entries = study.judgments.all(), LedgerEntry.objects.filter(study_id=study.pk)
     paid = Exists(entries.filter(judgment_id=OuterRef("pk"), rater=OuterRef("rater")))
     yield judgments.filter(~paid).count(), "judgment", "not in the ledger"
     done = Exists(judgments.filter(pk=OuterRef("judgment_id")))
@@ -96,5 +94,5 @@ def _money(study: Study) -> Iterator[tuple[int, str, str]]:
     misread = entries.exclude(currency=study.protocol.pay.currency, exponent=study.protocol.pay.exponent)
     yield misread.count(), "ledger row", "not in the study's currency and decimals"
     sums = Counter(dict(entries.values_list("rater").annotate(Sum("minor_units"))))
-    kept = Participant.objects.filter(study=study).values_list("rater", F("posted") + F("topped_up") + F("extras"))
+    kept = study.participants.values_list("rater", F("posted") + F("topped_up") + F("extras"))
     yield sum(sums[rater] != total for rater, total in kept), "rater", "their total is not the ledger's"

@@ -19,14 +19,16 @@ CONDITIONS = ("purpose", "rubric_hash", "population", "group", "state", "hit", "
 def read_judgments(study: Study) -> Judgments:
     # JSON comes as text, so that it can be part of a key and is parsed only once for each pattern.
     systems, labels, lengths = (Cast(name, TextField()) for name in ("systems", "labels", "lengths"))
-    own: list[Any] = ["case__key", "rater__pseudonym", "unit", "batch", "seconds", lengths]
+    per_judgment: list[Any] = ["case__key", "rater__pseudonym", "unit", "batch", "seconds", lengths]
     shared: list[Any] = [systems, labels, "gold__digest", *CONDITIONS, *FLAGS.values()]
-    rows = study.judgments.with_standing().order_by("pk").values_list(*own, *shared)
+    rows = study.judgments.with_standing().order_by("pk").values_list(*per_judgment, *shared)
     with snapshot():
-        return collect_judgments(((row[6:], *row[:5], json.loads(row[5])) for row in rows.iterator(20_000)), _pattern)
+        return collect_judgments(
+            ((row[6:], *row[:5], json.loads(row[5])) for row in rows.iterator(20_000)), _parse_pattern
+        )
 
 
-def _pattern(shared: tuple[Any, ...]) -> Pattern:
+def _parse_pattern(shared: tuple[Any, ...]) -> Pattern:
     systems, labels, gold, *rest = shared
     conditions, flags = rest[: len(CONDITIONS)], list(compress(FLAGS, rest[len(CONDITIONS) :]))
     return Pattern(json.loads(systems), json.loads(labels), gold and gold_name(gold), flags, *conditions)

@@ -83,7 +83,7 @@ def plain_records(judgments: JudgmentQuerySet, *, whole: bool = False) -> Iterat
 
 
 def record_of(row: dict[str, Any]) -> JudgmentRecord:
-    """Leaves its free text empty."""
+    """Builds a record from a row of `record_rows`, with its free text left empty."""
     row = dict.fromkeys(DETAILS) | row
     return JudgmentRecord(
         id=row["pk"],
@@ -98,7 +98,7 @@ def record_of(row: dict[str, Any]) -> JudgmentRecord:
 
 
 def records_of(rows: Sequence[dict[str, Any]], *, sealed: bool) -> list[JudgmentRecord]:
-    """Sealed, they say who judged which unit and when, but not what it showed or what they answered."""
+    """Builds records with their free text. Sealed ones leave out what was shown and what was answered."""
     records = {row["pk"]: record_of(row) for row in rows}
     if sealed:
         return [
@@ -118,7 +118,7 @@ def records_of(rows: Sequence[dict[str, Any]], *, sealed: bool) -> list[Judgment
 
 
 def _move_written_answers_into_labels(record: JudgmentRecord) -> None:
-    """A text that was erased leaves the stored label, which says only that there was one."""
+    """Puts written answers in place of their stored labels. If a text was erased, its stored label stays."""
     names, texts = record.systems or gold_names(record.order), record.rationales
     for key, label in record.labels.items():
         record.labels[key] = texts.pop(field_name(key, "", TEXT_PART), label)

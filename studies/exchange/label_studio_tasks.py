@@ -20,7 +20,7 @@ from studies.design.orders import Counterbalance
 from studies.formats import cells
 from studies.formats.tools.filled_forms import CODES
 from studies.lifecycle.readiness.check import check_readiness
-from studies.models import Output, Study, System
+from studies.models import Output, Study
 from studies.protocol.forms.base import ORDINALS, PLACES
 from studies.protocol.label_studio import add_heading
 from studies.protocol.schema import Protocol
@@ -30,15 +30,17 @@ from studies.work.showing import content_of
 STYLE = ".lsf-richtext, .lsf-htx-richtext { white-space: pre-wrap; }"
 
 
-def _code(study: Study, case: str, system: str) -> str:
+def _output_code(study: Study, case: str, system: str) -> str:
     return salted_hmac("label-studio", json.dumps([str(study.pk), case, system]), algorithm="sha256").hexdigest()[:20]
 
 
-def unblinding(study: Study) -> Callable[[str], tuple[str, str]]:
+def make_unblinder(study: Study) -> Callable[[str], tuple[str, str]]:
+    """Returns a function that gives the case and the system behind an exported code."""
+
     @cache
     def by_code() -> dict[str, tuple[str, str]]:
         outputs = Output.objects.filter(case__study=study).values_list("case__key", "system__name")
-        return {_code(study, *names): names for names in outputs}
+        return {_output_code(study, *names): names for names in outputs}
 
     def unblind(code: str) -> tuple[str, str]:
         if code not in by_code():
@@ -48,40 +50,43 @@ def unblinding(study: Study) -> Callable[[str], tuple[str, str]]:
     return unblind
 
 
-def archive_of(study: Study) -> IO[bytes]:
+def write_archive(study: Study) -> IO[bytes]:
     protocol = study.protocol
     if protocol.is_done_elsewhere or protocol.needs_case_checklists:
         raise Conflict(_("Outcomes, and checklists that differ by case, cannot be judged in Label Studio."))
     if study.is_draft and (blockers := check_readiness(study).blockers):
         raise Conflict(*blockers)
-    size = min(protocol.unit_size, System.objects.filter(study=study).count())
+    size = min(protocol.unit_size, study.systems.count())
     file, materials = tempfile.TemporaryFile(), set[str]()  # noqa: SIM115
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         with io.TextIOWrapper(archive.open("tasks.json", "w", force_zip64=True), "utf-8") as tasks:
             tasks.write("[")
-            for number, task in enumerate(_tasks(study)):
+            for number, task in enumerate(_blinded_tasks(study)):
                 materials.update(name for name in cells.MATERIALS if task[name])
-                tasks.write(f"{',' * bool(number)}\n{json.dumps({'data': task}, ensure_ascii=False)}")
+                tasks.write(",\n" if number else "\n")
+                tasks.write(json.dumps({"data": task}, ensure_ascii=False))
             tasks.write("\n]\n")
-        archive.writestr("config.xml", _config(protocol, size, [name for name in cells.MATERIALS if name in materials]))
+        archive.writestr(
+            "config.xml", _labelling_config(protocol, size, [name for name in cells.MATERIALS if name in materials])
+        )
     file.seek(0)
     return file
 
 
-def _tasks(study: Study) -> Iterator[dict[str, Any]]:
-    """Label Studio shows all annotators of a task one order, so the sides are evened out across tasks."""
+def _blinded_tasks(study: Study) -> Iterator[dict[str, Any]]:
+    """Yields a task for each unit. All its annotators see one order, so sides are balanced across tasks."""
     rng = random.Random(study.pk.int)
     units, places = list(frozen_layout(study).units()), Counterbalance(rng)
     rng.shuffle(units)
     for batch in batched(units, 100):
-        stored = Output.objects.select_related("case").in_bulk([one.id for unit in batch for one in unit.outputs])
+        stored = Output.objects.select_related("case").in_bulk([output.id for unit in batch for output in unit.outputs])
         for unit in batch:
-            offered = [unit.outputs[at] for at in places.orders([one.system for one in unit.outputs], 1)[0]]
+            offered = [unit.outputs[index] for index in places.orders([output.system for output in unit.outputs], 1)[0]]
             case = stored[offered[0].id].case
-            texts = [_text(content_of(stored[one.id], study.protocol)) for one in offered]
-            codes = [_code(study, case.key, one.system) for one in offered]
-            task: dict[str, Any] = {CODES: " ".join(codes), "prompt": _text(case.prompt)}
-            task |= {name: _text(case.materials.get(name, "")) for name in cells.MATERIALS}
+            texts = [_as_plain_text(content_of(stored[output.id], study.protocol)) for output in offered]
+            codes = [_output_code(study, case.key, output.system) for output in offered]
+            task: dict[str, Any] = {CODES: " ".join(codes), "prompt": _as_plain_text(case.prompt)}
+            task |= {name: _as_plain_text(case.materials.get(name, "")) for name in cells.MATERIALS}
             task |= dict.fromkeys(ORDINALS[: study.protocol.unit_size], "") | dict(zip(ORDINALS, texts, strict=False))
             if study.protocol.unit_size > 2:
                 task["order"] = [
@@ -91,17 +96,18 @@ def _tasks(study: Study) -> Iterator[dict[str, Any]]:
             yield task
 
 
-def _text(content: Content) -> str:
+def _as_plain_text(content: Content) -> str:
     return "\n\n".join(f"{role.upper()}: {text}" if role else text for role, text in visible_turns(content))
 
 
-def _config(protocol: Protocol, size: int, materials: Sequence[str]) -> str:
+def _labelling_config(protocol: Protocol, size: int, materials: Sequence[str]) -> str:
     view = ElementTree.Element("View")
     ElementTree.SubElement(view, "Style").text = STYLE
     if protocol.instructions:
         add_heading(view, protocol.instructions)
     places = {
-        ordinal: f"Response {PLACES[at]}" if size > 1 else "Response" for at, ordinal in enumerate(ORDINALS[:size])
+        ordinal: f"Response {PLACES[index]}" if size > 1 else "Response"
+        for index, ordinal in enumerate(ORDINALS[:size])
     }
     for name, title in ({name: name.capitalize() for name in ("prompt", *materials)} | places).items():
         add_heading(view, title)

@@ -44,62 +44,66 @@ def use_labels(study: Study, purpose: str, artifact: str, key: str = "", *, acto
     tuning = purpose == LabelUse.Purpose.JUDGE_TUNING
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     digest = checksum(
-        (one for one in preference_pairs(study, criterion) if not tuning or is_for_tuning(one["prompt"])), file
+        (pair for pair in preference_pairs(study, criterion) if not tuning or is_for_tuning(pair["prompt"])), file
     )
     file.seek(0)
     if not (pairs := sum(1 for _ in file)):
         file.close()
-        none = (
+        reason = (
             _("No judgment made here on a tuning case prefers an output on {key}.").format(key=criterion.key)
             if tuning
             else _("No judgment made here prefers an output on {key}.").format(key=criterion.key)
         )
-        raise Conflict(paragraph([none, _("Imported ratings are not exported.")]))
-    _record(study, actor, digest, purpose=purpose, artifact=artifact, criterion=criterion.key, pairs=pairs)
+        raise Conflict(paragraph([reason, _("Imported ratings are not exported.")]))
+    _record_use(study, actor, digest, purpose=purpose, artifact=artifact, criterion=criterion.key, pairs=pairs)
     return file
 
 
 def open_tuning_cases(study: Study, judge: str, *, actor: str) -> None:
-    """Lets the team read where judges and people part, on those cases."""
+    """Records a use for judge tuning, which lets the team read disagreements on the tuning cases."""
     sealing.require_unsealed(study, actor)
-    what = {"artifact": required_text(judge, "judge", 200), "criterion": study.protocol.primary, "pairs": 0}
-    _record(study, actor, "", purpose=LabelUse.Purpose.JUDGE_TUNING, **what)
+    details = {"artifact": required_text(judge, "judge", 200), "criterion": study.protocol.primary, "pairs": 0}
+    _record_use(study, actor, "", purpose=LabelUse.Purpose.JUDGE_TUNING, **details)
 
 
-def _record(study: Study, actor: str, digest: str, **what: Any) -> None:
-    with change_study(study, "study.use_labels", actor=actor, **what) as study:
+def _record_use(study: Study, actor: str, digest: str, **details: Any) -> None:
+    with change_study(study, "study.use_labels", actor=actor, **details) as study:
         LabelUse.objects.create(
-            organization_id=study.organization_id, study=study, author=actor, checksum=digest, **what
+            organization_id=study.organization_id, study=study, author=actor, checksum=digest, **details
         )
-    sharing = Case.objects.filter(prompt_digest__in=Case.objects.filter(study=study).values("prompt_digest"))
+    sharing = Case.objects.filter(prompt_digest__in=study.cases.values("prompt_digest"))
     Study.objects.filter(pk__in=sharing.values("study")).exclude(state="draft").update(revision=F("revision") + 1)
 
 
 def uses_touching(study: Study) -> Iterator[dict[str, Any]]:
-    """Those of its own labels, and those of other studies' labels on the same prompts."""
+    """Yields the uses of this study's labels, and of other studies' labels on the same prompts."""
     for use in LabelUse.objects.order_by("pk"):
         prompts = Case.objects.filter(study=use.study_id).values("prompt_digest")
-        shared = Case.objects.filter(study=study, prompt_digest__in=prompts).count()
+        shared = study.cases.filter(prompt_digest__in=prompts).count()
         if shared or use.study_id == study.pk:
             row = {name: getattr(use, name) for name in ("purpose", "artifact", "criterion", "pairs")}
             yield row | {"own": use.study_id == study.pk, "cases": shared, "created_at": use.created_at.isoformat()}
 
 
 def preference_pairs(study: Study, criterion: Criterion) -> Iterator[dict[str, Any]]:
-    """Adjudications stand in for their raters, and excluded judgments are left out."""
+    """Yields chosen and rejected outputs. Adjudications replace their raters, and exclusions are left out."""
     for units in disputes.judged_cases(study):
         case = Case.objects.get(pk=units[0].case_id)
         outputs = Output.objects.filter(case=case).select_related("system")
         shown = {output.system.name: output.content for output in outputs}
-        found = _by_majority(units, criterion) if criterion.compares else _by_worth(units, criterion, case.materials)
-        for chosen, rejected in found:
+        pairs = (
+            _pairs_by_majority(units, criterion)
+            if criterion.compares
+            else _pairs_by_mean_score(units, criterion, case.materials)
+        )
+        for chosen, rejected in pairs:
             if shown[chosen] != shown[rejected]:
                 pair = {"prompt": case.prompt, "chosen": shown[chosen], "rejected": shown[rejected]}
                 yield pair | {"case": case.key, "context": case.materials.get("context", "")}
 
 
-def _by_majority(units: list[JudgedUnit], criterion: Criterion) -> Iterator[tuple[str, str]]:
-    """More than half of those who answered must have preferred it."""
+def _pairs_by_majority(units: list[JudgedUnit], criterion: Criterion) -> Iterator[tuple[str, str]]:
+    """Yields (chosen, rejected) systems where more than half of those who answered preferred the first."""
     votes: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for unit in units:
         names = sorted(unit.systems)
@@ -112,12 +116,14 @@ def _by_majority(units: list[JudgedUnit], criterion: Criterion) -> Iterator[tupl
             yield (left, right) if tally["left"] > tally["right"] else (right, left)
 
 
-def _by_worth(units: list[JudgedUnit], criterion: Criterion, materials: Materials) -> Iterator[tuple[str, str]]:
+def _pairs_by_mean_score(
+    units: list[JudgedUnit], criterion: Criterion, materials: Materials
+) -> Iterator[tuple[str, str]]:
     worths = defaultdict(list)
     for system, labels in disputes.answers_by_output(units, criterion).items():
         for label in labels:
             if is_answer(label) and (worth := criterion.worth(label, materials)) is not None:
                 worths[system].append(criterion.direction * worth)
-    means = {system: round(fmean(own), 9) for system, own in worths.items()}
+    means = {system: round(fmean(scores), 9) for system, scores in worths.items()}
     best_first = sorted(means, key=lambda system: -means[system])
     return ((a, b) for a, b in combinations(best_first, 2) if means[a] > means[b])

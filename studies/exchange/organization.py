@@ -39,7 +39,7 @@ WITHHELD = {
 
 
 def export(organization: Organization, *, actor: str) -> IO[bytes]:
-    """As it stood at one moment."""
+    """Returns a zip of all the organization's tables, as they stood at one moment."""
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the caller closes it)
     with snapshot(), ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as zipped:
         for study in Study.objects.filter(state__in=(Study.State.OPEN, Study.State.PAUSED)):
@@ -51,11 +51,11 @@ def export(organization: Organization, *, actor: str) -> IO[bytes]:
         for model in (model for model in erasure.owned_models() if model._meta.db_table not in NO_DATA):
             table, extra = model._meta.db_table, ["user__email"] if model is Member else []
             left_out = WITHHELD.get(table, ())
-            columns = [one.attname for one in model._meta.concrete_fields if one.attname not in left_out]
+            columns = [field.attname for field in model._meta.concrete_fields if field.attname not in left_out]
             counts[table] = archive.write_table(zipped, model.objects.all(), columns + extra, word=in_english)
-        about: dict[str, Any] = {"slug": organization.slug, "name": organization.name, "rows": counts}
-        made = {"format": FORMAT, "version": VERSION, "created_at": timezone.now().isoformat()}
-        zipped.writestr(archive.MANIFEST, json.dumps(made | about, indent=2))
+        contents: dict[str, Any] = {"slug": organization.slug, "name": organization.name, "rows": counts}
+        header = {"format": FORMAT, "version": VERSION, "created_at": timezone.now().isoformat()}
+        zipped.writestr(archive.MANIFEST, json.dumps(header | contents, indent=2))
     audit.record(organization.pk, "organization.export", organization.slug, actor=actor)
     file.seek(0)
     return file
@@ -63,7 +63,7 @@ def export(organization: Organization, *, actor: str) -> IO[bytes]:
 
 @transaction.atomic
 def erase(organization: Organization, *, despite_unpaid: bool, actor: str) -> None:
-    """Every link and token stops at once. A worker then deletes the rows."""
+    """Stops every link and token at once, and has a worker delete the rows."""
     people.take_turns(organization.pk)
     unpaid = Payout.objects.exclude(state__in=(Payout.State.PAID, Payout.State.CANCELLED))
     if not despite_unpaid and (paying.owed() or unpaid.exists()):

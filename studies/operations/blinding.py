@@ -76,10 +76,10 @@ def redo_mask(member: Member, study: Study, output: str, start: int, end: int, k
 
 
 def added_masks(study: Study) -> list[AddedMask]:
-    return list(AddedMask.objects.filter(study=study).order_by("pk"))
+    return list(study.added_masks.order_by("pk"))
 
 
-def pages_of_outputs(study: Study, kind: Kind, member: Member, size: int) -> "Paginator[str]":
+def paginate_outputs(study: Study, kind: Kind, member: Member, size: int) -> "Paginator[str]":
     # The list ties texts to systems. A draft's seal has no judgments to protect yet.
     if not study.is_draft:
         sealing.require_unsealed(study, str(member))

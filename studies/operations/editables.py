@@ -20,7 +20,7 @@ def study_row(member: Member, study_id: uuid.UUID, **other_ids: Any) -> QuerySet
     return Study.objects.filter(pk=study_id)
 
 
-def _tag(member: Member, study_id: uuid.UUID, disagreement: str) -> DisagreementTag | None:
+def _load_tag(member: Member, study_id: uuid.UUID, disagreement: str) -> DisagreementTag | None:
     return DisagreementTag.objects.filter(study=study_or_404(study_id), disagreement=disagreement).first()
 
 
@@ -44,7 +44,7 @@ ADJUDICATION = Editable(
 DISAGREEMENT_TAG = Editable(
     "disagreement tag",
     {"cause": str, "note": str},
-    load=_tag,
+    load=_load_tag,
     lock=study_row,
     labels={"cause": _("Why did they differ?"), "note": _("Note")},
 )

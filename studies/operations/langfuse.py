@@ -36,9 +36,9 @@ class LangfuseReadInput(Input):
     systems = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=MAX_SYSTEMS)
     days = serializers.IntegerField(default=30, min_value=1, max_value=3650, help_text="How far back to read.")
 
-    def validate_systems(self, given: list[str]) -> list[str]:
+    def validate_systems(self, texts: list[str]) -> list[str]:
         """The console's form sends them as the lines of one text."""
-        return list(dict.fromkeys(name for text in given for name in lines_of(text)))
+        return list(dict.fromkeys(name for text in texts for name in lines_of(text)))
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ class LangfuseStatus:
     job: str | None = None
 
 
-def status_of(study: Study, job: Job | None) -> LangfuseStatus:
-    if (project := connection.project_of(study)) is None:
+def connection_status(study: Study, job: Job | None) -> LangfuseStatus:
+    if (project := connection.find_project(study)) is None:
         return LangfuseStatus()
     return LangfuseStatus(
         connected=bool(project.encrypted_secret),
@@ -69,7 +69,7 @@ def status_of(study: Study, job: Job | None) -> LangfuseStatus:
 CONNECTION = Editable(
     "langfuse",
     {"connected": bool, "address": str, "public_key": str},
-    load=lambda member, study_id: status_of(study_or_404(study_id), None),
+    load=lambda member, study_id: connection_status(study_or_404(study_id), None),
     lock=study_row,
     labels={"address": gettext_lazy("Langfuse’s address"), "public_key": gettext_lazy("Public key")},
 )
@@ -78,7 +78,7 @@ CONNECTION = Editable(
 @actions.get("langfuse/", "langfuse", role=Role.MANAGER)
 def read_status(member: Member, study: Study) -> LangfuseStatus:
     """The connection, the scores that were sent, and the latest job. It never gives the secret key."""
-    return status_of(study, connection.jobs_of(study).last())
+    return connection_status(study, connection.langfuse_jobs(study).last())
 
 
 @actions.add("langfuse/connect/", LangfuseKeysInput, edits=CONNECTION)

@@ -49,7 +49,7 @@ class PilotInput(Input):
 
     @classmethod
     def from_form(cls, typed: QueryDict) -> Mapping[str, Any]:
-        """What is no whole number becomes 0, whose refusal says how many cases a pilot takes."""
+        """Turns anything but a whole number into 0, whose refusal says how many cases a pilot takes."""
         cases = super().from_form(typed).get("cases", "")
         return {"cases": cases if cases.isdecimal() and len(cases) < 9 else 0}
 

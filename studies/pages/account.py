@@ -35,20 +35,22 @@ def account(request: HttpRequest, invitation: Invitation, participant: Participa
         try:
             if "erase" in request.POST:
                 return _erase(request, rater)
-            return HttpResponseRedirect(f"{request.path}?saved={_change(request, rater)}", status=303)
+            return HttpResponseRedirect(f"{request.path}?saved={_save_change(request, rater)}", status=303)
         except Refusal as refusal:
             problem = str(refusal.problems[0].message)
     return render(
         request,
         "rater/account.html",
-        _context(request, invitation)
+        _account_context(request, invitation)
         | {"problem": problem, "participant": participant and participants.fresh(participant)},
         status=400 if problem else 200,
     )
 
 
 @rater_page
-def data(request: HttpRequest, invitation: Invitation, participant: Participant | None) -> HttpResponseBase:
+def download_own_data(
+    request: HttpRequest, invitation: Invitation, participant: Participant | None
+) -> HttpResponseBase:
     return own_data.download(invitation.rater, actor=str(invitation.rater))
 
 
@@ -62,7 +64,8 @@ def _erase(request: HttpRequest, rater: Rater) -> HttpResponse:
 
 
 @transaction.atomic
-def _change(request: HttpRequest, rater: Rater) -> str:
+def _save_change(request: HttpRequest, rater: Rater) -> str:
+    """Saves a PayPal address or an appeal, and returns the key in SAVED of the message that confirms it."""
     if "paypal" in request.POST:
         people.edit_rater(rater, {"paypal": request.POST["paypal"]}, actor=str(rater))
         return "paypal"
@@ -73,11 +76,11 @@ def _change(request: HttpRequest, rater: Rater) -> str:
     return ""
 
 
-def _context(request: HttpRequest, invitation: Invitation) -> dict[str, Any]:
+def _account_context(request: HttpRequest, invitation: Invitation) -> dict[str, Any]:
     rater, now = invitation.rater, timezone.now()
     consents = list(Consent.objects.filter(rater=rater).order_by("-given_at", "-version"))
     # Titles tend to name the systems, so a study goes by the day on which the rater joined it.
-    days = {one.study_id: dateformat.format(one.given_at, _("j F Y")) for one in consents}
+    days = {consent.study_id: dateformat.format(consent.given_at, _("j F Y")) for consent in consents}
     names = {study_id: _("The study that you joined on {day}").format(day=day) for study_id, day in days.items()}
     names[invitation.study_id] = _("This study")
     statements = sorted(paying.statements_for(rater), key=lambda entry: entry[0].study_id != invitation.study_id)
@@ -89,10 +92,10 @@ def _context(request: HttpRequest, invitation: Invitation) -> dict[str, Any]:
         "can_be_mailed": bool(rater.email) and mail.can_send(),
         "saved": SAVED.get(request.GET.get("saved", "")),
         "typed": request.POST,
-        "statements": [(names[one.study_id], one.active_ms / 1000, statement) for one, statement in statements],
+        "statements": [(names[work.study_id], work.active_ms / 1000, statement) for work, statement in statements],
         "asks_for_paypal": statements and invitation.source != Invitation.Source.PROLIFIC,
         "pays_an_earlier_address": payouts.has_payment_to_an_earlier_address(rater),
-        "sanctions": [(names[one.study_id], one) for one in sanctions.sanctions_of(rater)],
-        "qualifications": [(names[one.study_id], one, exams.standing_of(one, now)) for one in passed],
-        "consents": [one for one in consents if one.study_id == invitation.study_id],
+        "sanctions": [(names[sanction.study_id], sanction) for sanction in sanctions.sanctions_of(rater)],
+        "qualifications": [(names[attempt.study_id], attempt, exams.standing_of(attempt, now)) for attempt in passed],
+        "consents": [consent for consent in consents if consent.study_id == invitation.study_id],
     }

@@ -50,7 +50,7 @@ class QuestionFields:
 
     @property
     def is_the_same_for_all(self) -> bool:
-        """Parts may come from the unit: a case's checklist, or the outputs to rank."""
+        """Whether it looks the same in every task. Parts may come from the unit: a checklist, or outputs to rank."""
         return not any(asked.parts for asked in self.asked)
 
 
@@ -68,7 +68,7 @@ class AnswerForm:
         """For an adjudicator, `disputed` has the letters of the outputs to ask about, by criterion."""
         self.shown, self.posted, self.disputed = shown, data or QueryDict(), disputed or {}
         self.reasons = disputed is None
-        self.questions = [self._question(criterion) for criterion in criteria]
+        self.questions = [self._build_question(criterion) for criterion in criteria]
 
     @property
     def has_errors(self) -> bool:
@@ -82,7 +82,7 @@ class AnswerForm:
 
     @property
     def hidden_material(self) -> str:
-        """A case's checklist is not shown twice."""
+        """Names the material that the page leaves out, so that a case's checklist is not shown twice."""
         asks = any(question.criterion.takes_items_from_case for question in self.questions)
         return "checklist" if asks else ""
 
@@ -91,38 +91,41 @@ class AnswerForm:
         answers = Answers({})
         for question in self.questions:
             criterion, key = question.criterion, question.criterion.key
-            labels = {asked.letter: self._label(criterion, asked) for asked in question.asked}
+            labels = {asked.letter: self._read_label(criterion, asked) for asked in question.asked}
             places = PLACES[: len(self.shown.outputs)]
             answers.labels[key] = labels[""] if "" in labels else [labels.get(letter) for letter in places]
             for asked in question.asked:
                 if criterion.is_written and is_answer(labels[asked.letter]):
                     answers.reasons.update({group.name: Reason(group.value) for group in asked.parts})
-            if self.reasons and (reason := self._reason(question, answers.labels[key])) != Reason():
+            if self.reasons and (reason := self._read_reason(question, answers.labels[key])) != Reason():
                 answers.reasons[key] = reason
             if question.unclear:
                 answers.unclear.append(key)
         return None if self.has_errors else answers
 
-    def _text(self, name: str) -> str:
+    def _posted_text(self, name: str) -> str:
         return as_typed(str(self.posted.get(name, "")))
 
-    def _question(self, criterion: Criterion) -> QuestionFields:
+    def _build_question(self, criterion: Criterion) -> QuestionFields:
         key, outputs = criterion.key, len(self.shown.outputs)
         letters = self.disputed.get(key, PLACES[:outputs]) if is_asked_of_each(criterion, outputs) else [""]
         parts, asked = criterion.parts(self.shown.materials, outputs), []
         for letter in letters:
             name = field_name(key, letter)
             options = AS_ABOVE if parts else criterion.choices()
-            main = Group(name, Part("", letter and RESPONSES[letter], options), self._text(name))
+            main = Group(name, Part("", letter and RESPONSES[letter], options), self._posted_text(name))
             main.value = main.value or (IN_PARTS if parts else "")
             names = [field_name(key, letter, part.name) for part in parts]
-            asked.append(Asked(letter, main, list(map(Group, names, parts, map(self._text, names)))))
+            asked.append(Asked(letter, main, list(map(Group, names, parts, map(self._posted_text, names)))))
         question = QuestionFields(criterion, asked, unclear=f"{key}.unclear" in self.posted)
         if criterion.rationale != "none":
-            question.rationale, question.quote = self._text(f"{key}.rationale"), self._text(f"{key}.quote")
+            question.rationale, question.quote = (
+                self._posted_text(f"{key}.rationale"),
+                self._posted_text(f"{key}.quote"),
+            )
         return question
 
-    def _label(self, criterion: Criterion, asked: Asked) -> Label:
+    def _read_label(self, criterion: Criterion, asked: Asked) -> Label:
         try:
             if any(len(self.posted.getlist(group.name)) > 1 for group in (asked.main, *asked.parts)):
                 raise BadAnswer(_("Choose one answer only."))
@@ -140,7 +143,7 @@ class AnswerForm:
             asked.error = bad.args[0]
             return None
 
-    def _reason(self, question: QuestionFields, label: Label) -> Reason:
+    def _read_reason(self, question: QuestionFields, label: Label) -> Reason:
         text, quote = question.rationale, question.quote
         if (longest := max(len(text), len(quote))) > MAX_RATIONALE:
             question.errors.append(

@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from studies.exchange.langfuse import connection, reading
-from studies.operations.langfuse import status_of
+from studies.operations.langfuse import connection_status
 from studies.work import sealing
 from studies.work.access import study_or_404
 from tenancy.background import jobs
@@ -17,12 +17,12 @@ from tenancy.pages.access import MemberRequest, member_page
 
 @member_page(Role.MANAGER)
 def langfuse_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
-    job = connection.jobs_of(study := study_or_404(study_id)).last()
+    job = connection.langfuse_jobs(study := study_or_404(study_id)).last()
     counts: dict[str, Any] = (job and job.result) or {}
     context = {
         "study": study,
         "tab": "overview",
-        "status": status_of(study, job),
+        "status": connection_status(study, job),
         "seal": sealing.seal_on(study, str(request.member)),
         "job": job,
         "running": job and job.state in jobs.UNFINISHED,

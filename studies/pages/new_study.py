@@ -11,7 +11,7 @@ from tenancy.pages.access import MemberRequest, member_page, refusals_as_message
 
 
 @member_page(Role.MANAGER)
-def from_a_template(request: MemberRequest) -> HttpResponse:
+def create_from_template(request: MemberRequest) -> HttpResponse:
     chosen = key if (key := request.POST.get("template", "")) in STARTERS else next(iter(STARTERS))
     title, question = (request.POST.get(name, "").strip() for name in ("title", "question"))
     if request.method == "POST":
@@ -19,7 +19,7 @@ def from_a_template(request: MemberRequest) -> HttpResponse:
             protocol = STARTERS[chosen].protocol(title, question)
             study = drafts.create_study(request.organization.pk, protocol, actor=str(request.member))
             if request.FILES:
-                return uploads.hold(request, study, "outputs")
+                return uploads.hold_for_checking(request, study, "outputs")
             return redirect("study", request.organization.slug, study.pk)
     context = {"starters": STARTERS.items(), "chosen": chosen, "title": title, "question": question}
     return render(request, "studies/new.html", context)

@@ -10,27 +10,27 @@ from studies.protocol.forms.registry import FORMS
 from studies.protocol.yaml_text import as_yaml, from_yaml
 
 
-def _yaml(entries: list[Any]) -> str:
+def _show_as_yaml(entries: list[Any]) -> str:
     return "\n".join(line[2:] for line in as_yaml(entries).splitlines()) if entries else ""
 
 
-def _pairs(text: str) -> Any:
+def _read_kind_and_value(text: str) -> dict[str, str] | str:
     kind, colon, value = text.partition(":")
     return {kind.strip().lower(): value.strip()} if colon else text.lower()
 
 
-def _keyed(key: str, value: str) -> Callable[[str], Any]:
-    def read(text: str) -> Any:
+def _key_value_reader(key: str, value: str) -> Callable[[str], list[dict[str, str]]]:
+    def read(text: str) -> list[dict[str, str]]:
         lines = filter(str.strip, text.splitlines())
         return [dict(zip((key, value), map(str.strip, line.split(":", 1)), strict=False)) for line in lines]
 
     return read
 
 
-def _quotas(text: str) -> Any:
+def _read_quotas(text: str) -> dict[str, str] | str:
     """A group's name may hold a comma, so a quota ends at its number."""
-    found = dict(re.findall(r"\s*(.+?)\s*[:=]\s*(\d+)\s*(?:[,;]|$)", text))
-    return found if re.fullmatch(r"(.+?[:=]\s*\d+\s*[,;]?)", text) else text
+    quotas = dict(re.findall(r"\s*(.+?)\s*[:=]\s*(\d+)\s*(?:[,;]|$)", text))
+    return quotas if re.fullmatch(r"(.+?[:=]\s*\d+\s*[,;]?)", text) else text
 
 
 ACTIONS = {
@@ -78,7 +78,7 @@ RUBRIC = {
         Message("Anchor examples, as YAML"),
         rows=3,
         example=Message("- example: A polite reply with the wrong amount\n  label: worse\n  why: Facts outrank tone."),
-        show=_yaml,
+        show=_show_as_yaml,
         read=from_yaml,
     ),
     "tolerance": Entry(
@@ -94,7 +94,9 @@ SECTIONS = {
         "design.min_raters": Entry(Message("Fewest raters in all"), Message("With fewer, the results say so.")),
         "design.max_per_rater": Entry(Message("Most tasks per rater"), Message("If empty, no limit.")),
         "design.pairs": Entry(
-            Message("Pairs"), Message("all, or random: 3 for each case, or baseline: SYSTEM, or adaptive"), read=_pairs
+            Message("Pairs"),
+            Message("all, or random: 3 for each case, or baseline: SYSTEM, or adaptive"),
+            read=_read_kind_and_value,
         ),
         "design.exposure": Entry(
             Message("A rater sees"),
@@ -169,7 +171,7 @@ SECTIONS = {
             Message("Asked with the consent, and optional for the rater. You see only counts."),
             rows=3,
             example=Message("- key: age\n  question: How old are you?\n  options: [18 to 34, 35 to 54, 55 or more]"),
-            show=_yaml,
+            show=_show_as_yaml,
             read=from_yaml,
         ),
     },
@@ -181,13 +183,13 @@ SECTIONS = {
                 "- key: role\n  question: What is your work?\n  options: [Nurse, Doctor, Other]\n  accept: [Nurse, "
                 "Doctor]"
             ),
-            show=_yaml,
+            show=_show_as_yaml,
             read=from_yaml,
         ),
         "recruit.group_by": Entry(
             Message("Group by"), Message("The key of the screening question whose answer is their group.")
         ),
-        "recruit.quotas": Entry(Message("Quotas"), Message("Such as nurse: 10, doctor: 5"), read=_quotas),
+        "recruit.quotas": Entry(Message("Quotas"), Message("Such as nurse: 10, doctor: 5"), read=_read_quotas),
         "recruit.places": Entry(Message("Places in all"), Message("If empty, no limit.")),
         "recruit.approval": Entry(
             Message("A sign-up"),
@@ -229,7 +231,7 @@ SECTIONS = {
             rows=2,
             example=Message("conflict: The rater built one of the systems"),
             show=as_lines("{0[key]}: {0[when]}".format),
-            read=_keyed("key", "when"),
+            read=_key_value_reader("key", "when"),
         ),
     },
     Message("Breaks"): {
@@ -254,12 +256,14 @@ SECTIONS = {
             rows=2,
             example="accuracy: 0.03",
             show=as_lines("{0[criterion]}: {0[margin]}".format),
-            read=_keyed("criterion", "margin"),
+            read=_key_value_reader("criterion", "margin"),
         ),
         "analysis.looks": Entry(
             Message("Looks"), Message("With several, the study stops as soon as one finds the answer clear.")
         ),
-        "analysis.goal": Entry(Message("What a look must settle"), Message("best, or top: 3, or order"), read=_pairs),
+        "analysis.goal": Entry(
+            Message("What a look must settle"), Message("best, or top: 3, or order"), read=_read_kind_and_value
+        ),
         "analysis.smallest_difference": Entry(
             Message("The smallest difference that matters"),
             Message("In a margin’s terms. The study can stop once none is left."),

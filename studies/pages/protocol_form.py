@@ -18,7 +18,7 @@ from studies.protocol.schema import Protocol
 
 MAX_CRITERIA = 20
 CRITERION_PARTS = CRITERION | OF_A_FORM | RUBRIC
-OTHERS = TOP | {name: entry for section in SECTIONS.values() for name, entry in section.items()}
+STUDY_ENTRIES = TOP | {name: entry for section in SECTIONS.values() for name, entry in section.items()}
 
 
 def blank_protocol() -> dict[str, Any]:
@@ -35,10 +35,13 @@ class ProtocolForm(forms.Form):
         if data is not None:
             posted = sum(f"criteria.{row}.key" in data for row in range(MAX_CRITERIA))
             self.rows = min(MAX_CRITERIA, max(1, posted + ("add_criterion" in data)))
-        self.entries = OTHERS | {
+        self.entries = STUDY_ENTRIES | {
             f"criteria.{row}.{part}": entry for row in range(self.rows) for part, entry in CRITERION_PARTS.items()
         }
-        values: Any = {**document, "criteria": {str(row): one for row, one in enumerate(document["criteria"])}}
+        values: Any = {
+            **document,
+            "criteria": {str(row): criterion for row, criterion in enumerate(document["criteria"])},
+        }
         for name, entry in self.entries.items():
             value: Any = reduce(lambda inner, key: (inner or {}).get(key), name.split("."), values)
             self.fields[name] = text_field(entry, "" if value is None else entry.show(value))
@@ -58,14 +61,14 @@ class ProtocolForm(forms.Form):
         ]
 
     def sections(self) -> list[tuple[str, list[forms.BoundField], bool]]:
-        """Each section's name, its fields, and whether any of them is wrong."""
+        """Returns each section's name, its fields, and whether any of them is wrong."""
         return [
             (str(heading), [self[name] for name in section], any(name in self.errors for name in section))
             for heading, section in SECTIONS.items()
         ]
 
     def protocol(self) -> Protocol | None:
-        """The protocol or, if there is none, errors beside the fields that they are about."""
+        """Returns the protocol. If it is invalid, puts errors beside their fields and returns None."""
         if not self.is_valid():
             return None
         texts = {name: text for name, text in self.cleaned_data.items() if text and self._is_shown(name)}
@@ -83,7 +86,7 @@ class ProtocolForm(forms.Form):
             return None if self.errors else validate_protocol(document)
         except Refusal as refusal:
             for problem in refusal.problems:
-                self._place(problem, rows)
+                self._add_error_at_field(problem, rows)
             return None
 
     def _is_shown(self, name: str) -> bool:
@@ -91,7 +94,7 @@ class ProtocolForm(forms.Form):
         owners = forms_with(key) if row.startswith("criteria.") else []
         return not owners or self.cleaned_data[f"{row}.form"] in owners
 
-    def _place(self, problem: Problem, rows: list[int]) -> None:
+    def _add_error_at_field(self, problem: Problem, rows: list[int]) -> None:
         path = (problem.field or "").split(".")
         if path[0] == "criteria" and path[1:]:
             path[1] = str(rows[int(path[1])])  # Empty rows were left out of the document.
@@ -101,7 +104,7 @@ class ProtocolForm(forms.Form):
 
 
 def typed_value(field: forms.Field, text: str, schema: type[BaseModel], path: str) -> str:
-    """A stored value that was left alone, such as 1.250, means what it meant."""
+    """Reads a number as it was typed. A stored value that was left alone, such as 1.250, keeps its meaning."""
     return text if text == field.initial else read_for_schema(text, schema, path)
 
 

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 
 from studies.content.text_changes import describe_change
 from studies.lifecycle import amendments, drafts
-from studies.models import Amendment, Study
+from studies.models import Study
 from studies.operations.editables import PROTOCOL
 from studies.pages.protocol_form import ProtocolForm, blank_protocol
 from studies.protocol.schema import Protocol
@@ -49,9 +49,9 @@ def edit_as_yaml(request: MemberRequest, study_id: uuid.UUID | None = None) -> H
 
 
 @member_page(Role.VIEWER)
-def read(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+def protocol_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study = study_or_404(study_id)
-    amended = Amendment.objects.filter(study=study).order_by("pk")
+    amended = study.amendments.order_by("pk")
     context = {
         "study": study,
         "tab": "protocol",

@@ -1,4 +1,4 @@
-"""The one door into a rater's pages: it finds the link, and enters its organization's scope."""
+"""The decorator of every rater's page: it finds the link, and enters its organization's scope."""
 
 import logging
 from collections.abc import Callable

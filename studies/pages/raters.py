@@ -72,7 +72,7 @@ class InviteForm(forms.Form):
 @member_page(Role.VIEWER)
 def raters(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study = study_or_404(study_id)
-    return _raters_page(request, study, InviteForm(initial={"population": study.protocol.population.raters}))
+    return _render_raters(request, study, InviteForm(initial={"population": study.protocol.population.raters}))
 
 
 @member_page(Role.MANAGER)
@@ -87,7 +87,7 @@ def make_links(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
             count = fields["count"] or (None if fields["names"] or fields["file"] else enough)
             people = people_in([fields["names"]], fields["file"], count=count, encoding=fields["encoding"])
             return invite_and_show(request, study, people, fields["population"], fields["group"])
-    return _raters_page(request, study, form)
+    return _render_raters(request, study, form)
 
 
 def invite_and_show(
@@ -110,7 +110,7 @@ def invite_and_show(
 @member_page(Role.MANAGER)
 @require_POST
 def rate_it_yourself(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
-    """A member is always the same rater, so that nobody counts as two."""
+    """Leads a member to their own link. A member is always the same rater, so that nobody counts as two."""
     study, address = study_or_404(study_id), str(request.member)
     with refusals_as_messages(request):
         [invitation] = invite(
@@ -142,7 +142,7 @@ def prolific_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     return render(request, "studies/prolific.html", context)
 
 
-def _raters_page(request: MemberRequest, study: Study, form: InviteForm) -> HttpResponse:
+def _render_raters(request: MemberRequest, study: Study, form: InviteForm) -> HttpResponse:
     page, recruit = Paginator(invitations_to(study), PER_PAGE).get_page(request.GET.get("page")), study.protocol.recruit
     taken = places.taken(study, timezone.now())
     context = {

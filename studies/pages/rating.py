@@ -38,9 +38,9 @@ def rate(request: HttpRequest, invitation: Invitation, participant: Participant 
         )
         return step_page(request, invitation, study, step)
     if "_consent" in request.POST:
-        page = _consent(request, invitation, study, participant, now)
+        page = _handle_consent(request, invitation, study, participant, now)
     elif participant:
-        page = _act(request, invitation, participant, now)
+        page = _handle_action(request, invitation, participant, now)
     elif "_decline" in request.POST:
         with transaction.atomic():
             places.give_back(invitation, now)
@@ -50,7 +50,7 @@ def rate(request: HttpRequest, invitation: Invitation, participant: Participant 
     return page or HttpResponseRedirect(request.path, status=303)
 
 
-def _consent(
+def _handle_consent(
     request: HttpRequest, invitation: Invitation, study: Study, participant: Participant | None, now: datetime
 ) -> HttpResponse | None:
     if participant is None and journey.step_before_joining(invitation, study, now).name != "consent":
@@ -62,14 +62,16 @@ def _consent(
     return None
 
 
-def _act(request: HttpRequest, invitation: Invitation, participant: Participant, now: datetime) -> HttpResponse | None:
-    """Returns a page only where a redirect would not do."""
+def _handle_action(
+    request: HttpRequest, invitation: Invitation, participant: Participant, now: datetime
+) -> HttpResponse | None:
+    """Does what the rater posted. Returns a page only where a redirect would not do."""
     posted, seconds = request.POST, _reported_seconds(request)
     if task_id := _posted_id(request, "_beat"):
         # Time that is not counted now stays on the page, and comes with its answer.
         return HttpResponse(status=204 if timekeeping.heartbeat(participant, task_id, seconds or 0, now) else 202)
     if task_id := _posted_id(request, "_task") or _posted_id(request, "_skip"):
-        return _answer(request, invitation, participant, task_id, now)
+        return _handle_answer(request, invitation, participant, task_id, now)
     if task_id := _posted_id(request, "_reviewed"):
         journey.finish_review(participant, task_id, now, seconds)
     elif "_retrain" in posted:
@@ -82,17 +84,17 @@ def _act(request: HttpRequest, invitation: Invitation, participant: Participant,
 
 
 @transaction.atomic
-def _answer(
+def _handle_answer(
     request: HttpRequest, invitation: Invitation, participant: Participant, task_id: uuid.UUID, now: datetime
 ) -> HttpResponse | None:
     if (task := locked_task(participant, task_id)) is None:
-        return _answer_again(request, participant, task_id)
+        return _handle_second_answer(request, participant, task_id)
     participant, seconds = task.participant, _reported_seconds(request)
     protocol = participant.study.protocol
-    form = AnswerForm(protocol.criteria, _to_check_against(request, task, protocol), request.POST)
+    form = AnswerForm(protocol.criteria, _shown_for_validation(request, task, protocol), request.POST)
     if answers := _posted_answers(request, form, protocol):
         if store(task, answers, now, seconds) is None:
-            return _answer_again(request, participant, task_id)
+            return _handle_second_answer(request, participant, task_id)
         return None
     form.shown = shown_in(task, protocol)
     if seconds:
@@ -101,13 +103,13 @@ def _answer(
     return step_page(request, invitation, participant.study, step, form)
 
 
-def _answer_again(request: HttpRequest, participant: Participant, task_id: uuid.UUID) -> HttpResponse | None:
+def _handle_second_answer(request: HttpRequest, participant: Participant, task_id: uuid.UUID) -> HttpResponse | None:
     """Leads on quietly if the same answer was sent twice. Otherwise the next page says that it was not stored."""
     task = Task.objects.select_related("unit").filter(pk=task_id, participant=participant).first()
     if task is None:
         return None
     protocol = participants.fresh(participant).study.protocol
-    form = AnswerForm(protocol.criteria, _to_check_against(request, task, protocol), request.POST)
+    form = AnswerForm(protocol.criteria, _shown_for_validation(request, task, protocol), request.POST)
     answers = _posted_answers(request, form, protocol)
     if answers and repeats_stored_answer(task, answers, protocol):
         return None
@@ -122,8 +124,8 @@ def _posted_answers(request: HttpRequest, form: AnswerForm, protocol: Protocol) 
     return skipping(protocol, len(form.shown.outputs), report)
 
 
-def _to_check_against(request: HttpRequest, task: Task, protocol: Protocol) -> Shown:
-    """Only a quote or a case's own checklist needs the texts read again. Other answers need their number."""
+def _shown_for_validation(request: HttpRequest, task: Task, protocol: Protocol) -> Shown:
+    """Returns the task's texts if a quote or a checklist needs them, and otherwise as many blank outputs."""
     if protocol.needs_case_checklists or any(request.POST.get(f"{key}.quote") for key in protocol.keys):
         return shown_in(task, protocol)
     return Shown("", {}, [""] * len(task.order))

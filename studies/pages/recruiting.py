@@ -61,11 +61,11 @@ class SignUpForm(forms.Form):
         self.questions = [self[name] for name in questions]
 
     def application(self) -> sign_up.Application:
-        given = self.cleaned_data
+        data = self.cleaned_data
         return sign_up.Application(
-            **{name: given[name] for name in ("form_key", "name", "email", "earlier_link")},
-            languages=[code for code in self.recruit.languages if given[f"language.{code}"] == "Yes"],
-            screening={asked.key: given[f"screening.{asked.key}"] for asked in self.recruit.screening},
+            **{name: data[name] for name in ("form_key", "name", "email", "earlier_link")},
+            languages=[code for code in self.recruit.languages if data[f"language.{code}"] == "Yes"],
+            screening={asked.key: data[f"screening.{asked.key}"] for asked in self.recruit.screening},
         )
 
 
@@ -78,9 +78,9 @@ def public_page(request: HttpRequest, key: str) -> HttpResponse:
     with scopes_disabled():
         page = SignUpPage.objects.filter(key=key).first()
     if page is None:
-        return _turned_away(request, _("This sign-up page does not exist, or has closed."), 404)
+        return _turn_away(request, _("This sign-up page does not exist, or has closed."), 404)
     with within(page.organization_id):
-        return _sign_up(request, Study.objects.get(pk=page.study_id))
+        return _handle_sign_up(request, Study.objects.get(pk=page.study_id))
 
 
 @never_cache
@@ -89,28 +89,26 @@ def prolific_entry(request: HttpRequest, key: uuid.UUID) -> HttpResponse:
     with scopes_disabled():
         connection = ProlificStudy.objects.filter(pk=key).first()
     if connection is None:
-        return _turned_away(request, _("This link does not work. Please return the study on Prolific."), 404)
+        return _turn_away(request, _("This link does not work. Please return the study on Prolific."), 404)
     PROLIFIC_ENTRIES.spend(address_of(request))
     try:
         with within(connection.organization_id):
             url = invitation_url(entry.enter(connection, request.GET))
     except Conflict:
-        return _turned_away(
-            request, _("Prolific cannot confirm your link just now. Reload this page in a minute."), 503
-        )
+        return _turn_away(request, _("Prolific cannot confirm your link just now. Reload this page in a minute."), 503)
     except Refusal as refusal:
-        return _turned_away(request, str(refusal), 403)
+        return _turn_away(request, str(refusal), 403)
     if url is None:
-        return _turned_away(
+        return _turn_away(
             request, _("The organizers have withdrawn your link. Please return the study on Prolific."), 403
         )
     return HttpResponseRedirect(urlsplit(url).path, status=303)
 
 
-def _sign_up(request: HttpRequest, study: Study) -> HttpResponse:
+def _handle_sign_up(request: HttpRequest, study: Study) -> HttpResponse:
     recruit, now, posted = study.protocol.recruit, timezone.now(), request.method == "POST"
     if not posted and (reason := sign_up.why_shut(study, now)):
-        return _turned_away(request, reason, 200)
+        return _turn_away(request, reason, 200)
     if posted:
         SIGN_UPS.spend(address_of(request))
     form = SignUpForm(recruit, request.POST if posted else None)
@@ -119,7 +117,7 @@ def _sign_up(request: HttpRequest, study: Study) -> HttpResponse:
         try:
             url = sign_up.sign_up(study, form.application(), now)
         except Conflict as conflict:
-            return _turned_away(request, str(conflict), 409)
+            return _turn_away(request, str(conflict), 409)
         except Refusal as refusal:
             form.add_error(refusal.problems[0].field, str(refusal.problems[0].message))
         else:
@@ -129,7 +127,7 @@ def _sign_up(request: HttpRequest, study: Study) -> HttpResponse:
     return render(request, "rater/sign_up.html", context, status=400 if posted else 200)
 
 
-def _turned_away(request: HttpRequest, message: str, status: int) -> HttpResponse:
+def _turn_away(request: HttpRequest, message: str, status: int) -> HttpResponse:
     return render(
         request, "rater/notice.html", {"step": Step("stopped", "turned_away"), "message": message}, status=status
     )

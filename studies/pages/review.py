@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from juryroom.core.messages import Text, in_english
 from studies.formats.unit_names import unit_name
 from studies.lifecycle import pilots
-from studies.models import Adjudication, Exclusion, Participant, Study
+from studies.models import Adjudication, Study
 from studies.operations.editables import ADJUDICATION
 from studies.pages.answer_form import AnswerForm
 from studies.review import adjudication, disputes
@@ -34,26 +34,28 @@ def review(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     if study.pilot_round:
         return render(request, "studies/findings.html", context | {"findings": pilots.findings_of(study)})
     grounds = ("judgment__rater__pseudonym", "rule", "declared", "reason", "author", "sanction__lifted_at")
-    excluded: Any = Exclusion.objects.filter(study=study).values(*grounds, "sanction__reason")
+    excluded: Any = study.exclusions.values(*grounds, "sanction__reason")
     latest = excluded.annotate(count=Count("pk"), at=Max("created_at")).order_by("-at")[:MOST_LISTED]
     context |= {
         "waiting": sum(1 for _ in adjudication.waiting_in(study)),
-        "settled": Adjudication.objects.filter(study=study).values("unit").distinct().count(),
-        "adjudications": Adjudication.objects.filter(study=study).order_by("-pk")[:MOST_LISTED],
-        "exclusions": [row | {"reason": _translatable(row["reason"], row["sanction__reason"])} for row in latest],
-        "participants": Participant.objects.filter(study=study).select_related("rater").order_by("pk"),
+        "settled": study.adjudications.values("unit").distinct().count(),
+        "adjudications": study.adjudications.order_by("-pk")[:MOST_LISTED],
+        "exclusions": [
+            row | {"reason": _translatable_reason(row["reason"], row["sanction__reason"])} for row in latest
+        ],
+        "participants": study.participants.select_related("rater").order_by("pk"),
     }
     return render(request, "studies/review.html", context)
 
 
-def _translatable(reason: str, told: Text | None) -> Text:
+def _translatable_reason(reason: str, sanction_reason: Text | None) -> Text:
     """An exclusion has its reason in English. If the rater was told just that by a rule, it has a translation."""
-    return told if told and in_english(told) == reason else reason
+    return sanction_reason if sanction_reason and in_english(sanction_reason) == reason else reason
 
 
 @member_page(Role.MANAGER)
 def adjudicate(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
-    """The unit named by `unit`, or the first that waits after the one named by `after`."""
+    """Shows the unit named by `unit`, or the first that waits after the one named by `after`."""
     study, member = study_or_404(study_id), str(request.member)
     with refusals_as_messages(request):
         if name := request.GET.get("unit"):

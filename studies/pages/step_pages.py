@@ -63,7 +63,7 @@ def step_page(
             "edition": None if form else f"{study.pk}:{study.revision}:{study.changed_at.timestamp()}",
             "pilot": bool(study.pilot_round),
             "reworded": participant.rubric_hash != study.rubric_hash,
-            "meter": _meter(participant, step.task),
+            "meter": _progress_meter(participant, step.task),
             # An outcome's work is done on other pages, so this one cannot time it.
             "timed": not protocol.is_done_elsewhere,
             "requalifying": not step.task.looks_like_work and participant.qualification_id and not participant.pause_id,
@@ -75,11 +75,11 @@ def step_page(
         context["without"] = "checklist" if protocol.needs_case_checklists else ""
     else:
         template = "break" if step.rest else "notice"
-        context |= _between_tasks(invitation, study, step)
+        context |= _context_between_tasks(invitation, study, step)
     return render(request, f"rater/{template}.html", context, status=400 if form else 200)
 
 
-def _between_tasks(invitation: Invitation, study: Study, step: Step) -> dict[str, Any]:
+def _context_between_tasks(invitation: Invitation, study: Study, step: Step) -> dict[str, Any]:
     now, context = timezone.now(), dict[str, Any](way_back=prolific.way_back(invitation, step))
     if step.rest:
         context["seconds_left"] = (step.rest.until - now).total_seconds()
@@ -93,7 +93,7 @@ def _between_tasks(invitation: Invitation, study: Study, step: Step) -> dict[str
     return context
 
 
-def _meter(participant: Participant, task: Task) -> Meter:
+def _progress_meter(participant: Participant, task: Task) -> Meter:
     study, protocol = participant.study, participant.study.protocol
     if not task.looks_like_work:
         total = participant.queue_size

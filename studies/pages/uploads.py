@@ -32,10 +32,10 @@ POSTED = ("encoding", "system", "map", "dropped")
 @member_page(Role.MANAGER)
 @require_POST
 def upload(request: MemberRequest, study_id: uuid.UUID, kind: str) -> HttpResponse:
-    return hold(request, study_or_404(study_id), kind)
+    return hold_for_checking(request, study_or_404(study_id), kind)
 
 
-def hold(request: MemberRequest, study: Study, kind: str) -> HttpResponse:
+def hold_for_checking(request: MemberRequest, study: Study, kind: str) -> HttpResponse:
     with refusals_as_messages(request):
         job = intake.hold_upload(study, kind, request.FILES.getlist("file"), actor=str(request.member))
         return redirect("check-upload", request.organization.slug, study.pk, job.pk)
@@ -43,7 +43,8 @@ def hold(request: MemberRequest, study: Study, kind: str) -> HttpResponse:
 
 
 @member_page(Role.MANAGER)
-def check(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID) -> HttpResponse:
+def check_upload(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID) -> HttpResponse:
+    """Shows how a held upload would be read, and stores or discards it when the user says so."""
     study = study_or_404(study_id)
     home = redirect("study", request.organization.slug, study.pk)
     if not (job := Job.objects.filter(pk=job_id, subject=study.pk, state=Job.State.HELD).first()):
@@ -53,7 +54,7 @@ def check(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID) -> Htt
         job.delete()
         return home
     kind, shown = job.arguments["kind"], [intake.Upload(**fields) for fields in job.arguments["uploads"]]
-    uploads = [_as_posted(upload, request.POST) for upload in shown] if request.POST else shown
+    uploads = [_with_posted_choices(upload, request.POST) for upload in shown] if request.POST else shown
     job.arguments["uploads"] = list(map(asdict, uploads))
     # Changed choices are shown before they are stored.
     confirmed = "store" in request.POST and uploads == shown
@@ -63,7 +64,7 @@ def check(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID) -> Htt
     if uploads != shown:
         job.save(update_fields=["arguments"])
     context: dict[str, Any] = {"study": study, "tab": "overview", "kind": kind, "encodings": ENCODINGS}
-    with intake.files_of(job) as opened:
+    with intake.open_job_files(job) as opened:
         if intake.is_quick(uploads):
             try:
                 with transaction.atomic():
@@ -76,7 +77,7 @@ def check(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID) -> Htt
                     job.delete()
                     messages.success(request, summary(kind, stored))
                     return home
-        files = [_shown(study, kind, upload, table) for upload, table in opened]
+        files = [_preview_file(study, kind, upload, table) for upload, table in opened]
     context.setdefault(
         "refusal", next(filter(None, (file["refusal"] for file in files if not file["upload"].dropped)), None)
     )
@@ -85,41 +86,43 @@ def check(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID) -> Htt
     return render(request, "studies/upload.html", context | {"files": files})
 
 
-def _as_posted(upload: intake.Upload, form: QueryDict) -> intake.Upload:
-    """A column's list posts FIELD=COLUMN, or nothing where the column is read as recognized."""
-    given = {name: [text.replace("\0", "") for text in form.getlist(f"{name}-{upload.number}")] for name in POSTED}
+def _with_posted_choices(upload: intake.Upload, form: QueryDict) -> intake.Upload:
+    """Applies the form's choices. A column posts FIELD=COLUMN, or nothing if it is read as recognized."""
+    posted = {name: [text.replace("\0", "") for text in form.getlist(f"{name}-{upload.number}")] for name in POSTED}
     return replace(
         upload,
-        encoding="".join(given["encoding"]),
-        system="".join(given["system"]),
-        dropped=bool(given["dropped"]),
-        map=[pair for pair in given["map"] if "=" in pair.strip("=")],
+        encoding="".join(posted["encoding"]),
+        system="".join(posted["system"]),
+        dropped=bool(posted["dropped"]),
+        map=[pair for pair in posted["map"] if "=" in pair.strip("=")],
     )
 
 
-def _shown(study: Study, kind: str, upload: intake.Upload, table: Table) -> dict[str, Any]:
+def _preview_file(study: Study, kind: str, upload: intake.Upload, table: Table) -> dict[str, Any]:
     notes, records, refusal = table.notes, list[Any](), None
     try:
         records.extend(islice(intake.read(study, kind, upload, table), SAMPLES))
     except Refusal as error:
         refusal = error
     samples = [intake.KINDS[kind].sample(record) for record in records]
-    heads = list(dict.fromkeys(name for sample in samples for name, text in sample.items() if text))
+    headings = list(dict.fromkeys(name for sample in samples for name, text in sample.items() if text))
     return {
         "upload": upload,
         "table": table,
         "refusal": refusal,
         "notes": notes or table.notes,
-        "heads": heads,
+        "heads": headings,
         # A row would show an adjudicator the system behind an output, or behind a Label Studio task.
-        "rows": [] if study.sealed else [[(name, sample.get(name, "")) for name in heads] for sample in samples],
-        "columns": list(islice(_columns(upload, table, kind, samples), MOST_COLUMNS)),
+        "rows": [] if study.sealed else [[(name, sample.get(name, "")) for name in headings] for sample in samples],
+        "columns": list(islice(_describe_columns(upload, table, kind, samples), MOST_COLUMNS)),
         "fields": [*intake.KINDS[kind].fields(study), SKIP],
         "may_be_named": kind == "outputs" and (table.tool or upload.system or "system" not in table.recognized),
     }
 
 
-def _columns(upload: intake.Upload, table: Table, kind: str, samples: list[dict[str, str]]) -> Iterator[dict[str, str]]:
+def _describe_columns(
+    upload: intake.Upload, table: Table, kind: str, samples: list[dict[str, str]]
+) -> Iterator[dict[str, str]]:
     chosen = {title: name for name, titles in parse_mapping(upload.map).items() for title in titles}
     recognized = {title: name for name, title in table.recognized.items()}
     systems = {sample.get("system") for sample in samples}

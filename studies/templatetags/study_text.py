@@ -1,3 +1,5 @@
+"""Template filters for a study's texts, labels and amounts."""
+
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
@@ -54,27 +56,29 @@ def excerpt(outputs: list[Content], place: int) -> str:
 @register.filter
 def markdown(shown: Content) -> SafeString:
     """Renders a prompt or the team's own text. A formula depends on the device's fonts, so its source is at hand."""
-    html = _rendered(shown)
-    return html + _as_written(shown) if "<math" in html else html
+    html = _render_as_markdown(shown)
+    return html + _render_source(shown) if "<math" in html else html
 
 
 @register.filter
 def shown_output(output: Content) -> SafeString:
     """Renders an output that is already blinded, with that same text as written below it."""
-    return format_html('<div class="text" dir="auto" data-output>{}</div>{}', _rendered(output), _as_written(output))
+    return format_html(
+        '<div class="text" dir="auto" data-output>{}</div>{}', _render_as_markdown(output), _render_source(output)
+    )
 
 
-def _rendered(shown: Content) -> SafeString:
-    return _by_turn(shown, lambda text: mark_safe(render_markdown(text)))
+def _render_as_markdown(shown: Content) -> SafeString:
+    return _render_turns(shown, lambda text: mark_safe(render_markdown(text)))
 
 
-def _as_written(shown: Content) -> SafeString:
+def _render_source(shown: Content) -> SafeString:
     # A browser drops a line break that directly follows <pre>.
-    source = _by_turn(shown, lambda text: text and format_html('<pre dir="auto"><samp>{}</samp></pre>', text))
+    source = _render_turns(shown, lambda text: text and format_html('<pre dir="auto"><samp>{}</samp></pre>', text))
     return format_html('<details class="written"><summary>{}</summary>{}</details>', _("As written"), source)
 
 
-def _by_turn(shown: Content, as_html: Callable[[str], Any]) -> SafeString:
+def _render_turns(shown: Content, as_html: Callable[[str], Any]) -> SafeString:
     turns = [(value_in_words(role), as_html(translate_tool_calls(text))) for role, text in visible_turns(shown)]
     # A lone message shows as plain text does, so that the way a system's file was saved cannot mark it.
     if len(turns) == 1:
@@ -94,5 +98,9 @@ def languages(codes: list[str]) -> str:
 
 @register.filter
 def chance(share: float) -> str:
-    """Never rounded to a certainty."""
-    return _("under 0.1%") if share < 0.001 else _("over 99%") if share > 0.99 else f"{share:.{int(share < 0.095)}%}"
+    """Formats a probability as a percentage, never rounded to 0% or 100%."""
+    if share < 0.001:
+        return _("under 0.1%")
+    if share > 0.99:
+        return _("over 99%")
+    return f"{share:.1%}" if share < 0.095 else f"{share:.0%}"

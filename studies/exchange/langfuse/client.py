@@ -60,28 +60,28 @@ class Langfuse:
     def page(self, path: str, **query: Any) -> tuple[list[Record], Record]:
         answer = self.get(path, **query)
         rows, meta = answer.get("data"), answer.get("meta") or {}
-        if not (isinstance(rows, list) and all(isinstance(one, dict) for one in (*rows, meta))):
+        if not (isinstance(rows, list) and all(isinstance(record, dict) for record in (*rows, meta))):
             raise Refusal(NOT_LANGFUSE)
         return rows, meta
 
     def every(self, path: str, **query: Any) -> Iterator[Record]:
-        """By cursor or, on the older calls, by page number. An empty page is not the end."""
-        onward: Record = {}
+        """Yields the rows of all pages, by cursor or, on older calls, by number. An empty page is not the end."""
+        next_page: Record = {}
         for number in range(1, MOST_PAGES + 1):
-            rows, meta = self.page(path, **query, limit=PAGE, **onward)
+            rows, meta = self.page(path, **query, limit=PAGE, **next_page)
             yield from rows
             if cursor := meta.get("cursor"):
-                if cursor == onward.get("cursor"):
+                if cursor == next_page.get("cursor"):
                     raise Refusal(NOT_LANGFUSE)
-                onward = {"cursor": cursor}
+                next_page = {"cursor": cursor}
             elif isinstance(pages := meta.get("totalPages"), int) and number < pages:
-                onward = {"page": number + 1}
+                next_page = {"page": number + 1}
             else:
                 return
         raise Refusal(Message("Langfuse holds more than {most:,} pages of these. Read fewer days.", most=MOST_PAGES))
 
     def put_score(self, score: Record) -> None:
-        """One to a call: only the latest servers take a list."""
+        """Sends one score, since only the latest servers take a list."""
         self._call("POST", "scores", json.dumps(score).encode())
 
     def delete_score(self, score_id: str) -> None:
@@ -90,44 +90,45 @@ class Langfuse:
     def _call(self, method: str, path: str, body: bytes = b"", also_fine: int = 200) -> bytes:
         keys = base64.b64encode(f"{self.public_key}:{self.secret_key}".encode()).decode()
         headers = {"Authorization": f"Basic {keys}", "Content-Type": "application/json"}
-        url, tried = f"{self.address}/api/public/{path}", count(1)
+        url, attempts = f"{self.address}/api/public/{path}", count(1)
         rate_limited_tries = 0
         while True:
             self.alive()
-            wait: float = 2 ** ((number := next(tried)) - 1)
+            number = next(attempts)
+            wait: float = 2 ** (number - 1)
             try:
                 answer = outgoing.call(method, url, body, headers, seconds=self.seconds, most_bytes=MOST_BYTES)
             except outgoing.Forbidden as refusal:
                 advice = Message("To use it, set JURYROOM_ALLOW_PRIVATE_CALLS=true.")
                 raise Refusal(paragraph([Message("Langfuse was not called."), refusal.sentence, advice])) from None
-            except outgoing.Unreachable as silence:
-                trouble = paragraph([Message("Langfuse could not be reached."), silence.sentence])
+            except outgoing.Unreachable as unreachable:
+                failure = paragraph([Message("Langfuse could not be reached."), unreachable.sentence])
             else:
                 if answer.status in (200, 201, 202, 204, also_fine):
                     return answer.body
-                trouble = self._passing_trouble(answer)
+                failure = self._describe_temporary_failure(answer)
                 if answer.status == 429:
                     rate_limited_tries += 1
                 with suppress(KeyError, InvalidHeader):
                     wait = Retry().parse_retry_after(answer.headers["Retry-After"])
             if number == self.tries or wait > LONGEST_WAIT:
                 error = RateLimited if rate_limited_tries == number else Refusal
-                raise error(paragraph([trouble, Message("Try again later.")]))
+                raise error(paragraph([failure, Message("Try again later.")]))
             time.sleep(wait)
 
-    def _passing_trouble(self, answer: outgoing.Answer) -> Text:
-        """Raises if trying again cannot help."""
-        said: Text = Message("Langfuse answered {status}.", status=answer.status)
+    def _describe_temporary_failure(self, answer: outgoing.Answer) -> Text:
+        """Returns a description of a failed call, or raises if trying again cannot help."""
+        description: Text = Message("Langfuse answered {status}.", status=answer.status)
         if answer.status in (401, 403):
             raise Refusal(
-                paragraph([said, Message("Check the two keys, and that the address is that of their region.")])
+                paragraph([description, Message("Check the two keys, and that the address is that of their region.")])
             )
         if answer.status in ABSENT or answer.status < 400:
             error = Absent if answer.status in ABSENT else Refusal
-            raise error(paragraph([said, Message("Check the address.")]))
+            raise error(paragraph([description, Message("Check the address.")]))
         if answer.status in (408, 429) or answer.status >= 500:
-            return said
+            return description
         with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
             message = json.loads(answer.body)["message"].replace(self.secret_key, "[key]")
-            said = paragraph([said, f"“{''.join(filter(str.isprintable, message[:300]))}”"])
-        raise Refusal(said)
+            description = paragraph([description, f"“{''.join(filter(str.isprintable, message[:300]))}”"])
+        raise Refusal(description)

@@ -23,49 +23,51 @@ READING, SENDING = "studies.tasks.read_from_langfuse", "studies.tasks.send_to_la
 LEASE = timedelta(minutes=5)  # Longer than one call and the longest wait after it.
 
 
-def project_of(study: Study) -> LangfuseProject | None:
+def find_project(study: Study) -> LangfuseProject | None:
     return LangfuseProject.objects.filter(study=study).first()
 
 
 def connected_project(study: Study) -> LangfuseProject:
-    if (project := project_of(study)) is None or not project.encrypted_secret:
+    if (project := find_project(study)) is None or not project.encrypted_secret:
         raise Conflict(Message("Connect the study to Langfuse first."))
     return project
 
 
-def jobs_of(study: Study) -> QuerySet[Job]:
-    """Reading is about the study, which then cannot open. Sending is about the project, and holds nothing up."""
+def langfuse_jobs(study: Study) -> QuerySet[Job]:
+    """A read's subject is the study, which then cannot open. A send's is the project, so it holds nothing up."""
     subjects = [study.pk, *LangfuseProject.objects.filter(study=study).values_list("pk", flat=True)]
     return Job.objects.filter(subject__in=subjects, task__in=(READING, SENDING)).order_by("created_at")
 
 
 def require_idle(study: Study) -> None:
-    """The caller holds the study's lock."""
-    if jobs_of(study).filter(state__in=jobs.UNFINISHED).exists():
+    """Raises if a Langfuse job is unfinished. The caller holds the study's lock."""
+    if langfuse_jobs(study).filter(state__in=jobs.UNFINISHED).exists():
         raise Conflict(Message("Juryroom is still talking to Langfuse. Try again when that is done."))
 
 
 def connect(study: Study, address: str, public_key: str, secret_key: str, *, actor: str) -> LangfuseProject:
-    """An empty secret keeps the one that is stored, which never goes to another address."""
-    address, before = _checked(address), project_of(study)
-    if before is None and not study.is_draft:
+    """Checks and stores the keys. An empty secret keeps the stored one, which never goes to another address."""
+    address, existing = _clean_address(address), find_project(study)
+    if existing is None and not study.is_draft:
         raise Conflict(Message("Only a draft can take outputs from Langfuse. Clone this study, and connect the copy."))
-    if not secret_key and before and before.encrypted_secret and before.address == address:
-        secret_key = decrypted(before.encrypted_secret)
+    if not secret_key and existing and existing.encrypted_secret and existing.address == address:
+        secret_key = decrypted(existing.encrypted_secret)
     if not secret_key:
         raise Refusal(Problem(Message("Give the project’s secret key."), field="secret_key"))
     projects, _ = Langfuse(address, public_key, secret_key, tries=1, seconds=15).page("projects")
-    found = {"remote_id": projects[0].get("id"), "name": projects[0].get("name")} if projects else {}
-    if not found or not all(isinstance(text, str) and text.isprintable() for text in found.values()):
+    identity = {"remote_id": projects[0].get("id"), "name": projects[0].get("name")} if projects else {}
+    if not identity or not all(isinstance(text, str) and text.isprintable() for text in identity.values()):
         raise Refusal(NOT_LANGFUSE)
-    values = {name: str(text)[:200] for name, text in found.items()}
+    values = {name: str(text)[:200] for name, text in identity.items()}
     values |= {"address": address, "public_key": public_key, "encrypted_secret": encrypted(secret_key)}
     with transaction.atomic():
         require_idle(study := lock_study(study))
-        if (before := project_of(study)) and before.remote_id != values["remote_id"]:
+        if (existing := find_project(study)) and existing.remote_id != values["remote_id"]:
             if not study.is_draft:
-                raise Conflict(Message("The outputs came from the project “{name}”. Give its keys.", name=before.name))
-            LangfuseTrace.objects.filter(project=before).delete()
+                raise Conflict(
+                    Message("The outputs came from the project “{name}”. Give its keys.", name=existing.name)
+                )
+            LangfuseTrace.objects.filter(project=existing).delete()
         owner: dict[str, Any] = {"organization_id": study.organization_id, "study": study}
         project, _ = LangfuseProject.objects.update_or_create(**owner, defaults=values)
         audit.record(study.organization_id, "langfuse.connect", study.pk, actor=actor, project=project.name)
@@ -76,14 +78,14 @@ def connect(study: Study, address: str, public_key: str, secret_key: str, *, act
 def disconnect(study: Study, *, actor: str) -> None:
     """Forgets the secret, and stops any work. What was read and sent is remembered, for a later connection."""
     connected_project(study := lock_study(study))
-    for job in jobs_of(study).filter(state__in=jobs.UNFINISHED):
+    for job in langfuse_jobs(study).filter(state__in=jobs.UNFINISHED):
         jobs.stop_job(job, Message("The study was disconnected from Langfuse."))
     LangfuseProject.objects.filter(study=study).update(encrypted_secret="")
     audit.record(study.organization_id, "langfuse.disconnect", study.pk, actor=actor)
 
 
 def client_for(project: LangfuseProject, job: Job, counts: Callable[[], dict[str, Any]]) -> Langfuse:
-    """Each of its calls stores the job's progress, and ends the turn if the job is no longer this worker's."""
+    """Returns a client that stores the job's progress at each call, and stops if another worker has the job."""
 
     def alive() -> None:
         if not jobs.keep_going(job, job.progress, counts(), LEASE):
@@ -92,7 +94,7 @@ def client_for(project: LangfuseProject, job: Job, counts: Callable[[], dict[str
     return Langfuse(project.address, project.public_key, decrypted(project.encrypted_secret), alive=alive)
 
 
-def _checked(address: str) -> str:
+def _clean_address(address: str) -> str:
     with suppress(ValueError):
         parts = urlsplit(address)
         if parts.scheme in ("http", "https") and parts.hostname and not set("@?# ") & set(address):

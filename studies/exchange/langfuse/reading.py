@@ -50,24 +50,25 @@ LEFT_OUT = {
 
 @transaction.atomic
 def request(study: Study, by: str, systems: Sequence[str], days: int, *, actor: str) -> Job:
+    """Starts a job that reads these systems' outputs from Langfuse."""
     require_draft(study := lock_study(study))
     connection.connected_project(study)
     if jobs.unfinished_jobs(study.pk).exists():
         raise Conflict(Message("Other work on this draft is under way. Try again when that is done."))
     audit.record(study.organization_id, "langfuse.read", study.pk, actor=actor, by=by)
     since = (timezone.now() - timedelta(days=days)).strftime("%Y-%m-%dT%H:%M:%SZ")
-    what: dict[str, Any] = {"by": by, "systems": list(systems), "since": since}
+    arguments: dict[str, Any] = {"by": by, "systems": list(systems), "since": since}
     title = Message("Reading outputs from Langfuse")
-    return jobs.start_job(study.organization_id, connection.READING, study.pk, title=title, actor=actor, **what)
+    return jobs.start_job(study.organization_id, connection.READING, study.pk, title=title, actor=actor, **arguments)
 
 
 def read(study: Study, job: Job) -> dict[str, Any]:
-    """Safe to run twice: an output that is there already is not added again."""
+    """Does the job's work. It is safe to run twice: an output that is there already is not added again."""
     project, counts = connection.connected_project(study), Counter(dict.fromkeys(("read", *LEFT_OUT), 0))
     langfuse = connection.client_for(project, job, lambda: counts)
     with tempfile.TemporaryFile() as file:
         # A trace counts only for the very text that it gave, so one that outlives a failure here does no harm.
-        for batch in batched(_written(project, _runs(langfuse, job), file, counts), 200):
+        for batch in batched(_write_outputs(project, _fetch_runs(langfuse, job), file, counts), 200):
             LangfuseTrace.objects.bulk_create(batch, ignore_conflicts=True)
         if not file.tell():
             raise Refusal(
@@ -83,7 +84,7 @@ def read(study: Study, job: Job) -> dict[str, Any]:
     return {**counts, **{name: stored[name] for name in ("added", "outputs_added", "outputs_already_present")}}
 
 
-def _runs(langfuse: Langfuse, job: Job) -> Iterator[Run]:
+def _fetch_runs(langfuse: Langfuse, job: Job) -> Iterator[Run]:
     def progress(share: float) -> None:
         job.progress = 0.9 * share
 
@@ -97,18 +98,18 @@ def _runs(langfuse: Langfuse, job: Job) -> Iterator[Run]:
         raise Refusal(NOT_LANGFUSE) from error
 
 
-def _written(
+def _write_outputs(
     project: LangfuseProject, runs: Iterable[Run], file: IO[bytes], counts: Counter[str]
 ) -> Iterator[LangfuseTrace]:
     """Writes the outputs file, and gives the trace of each of its rows."""
-    # What has been met is kept on disk, so memory stays flat.
-    with tally() as meet, closing(sqlite3.connect("")) as scratch:
+    # What has been seen is kept on disk, so memory stays flat.
+    with tally() as times_seen, closing(sqlite3.connect("")) as scratch:
         scratch.execute("CREATE TABLE inputs (key TEXT PRIMARY KEY, digest TEXT) WITHOUT ROWID")
         for run in runs:
             counts["read"] += 1
             try:
                 prompt, output = prompt_and_output(run.input, run.output)
-                case, system = _case_of(run, prompt), cells.required_name(run.system, "system")
+                case, system = _case_key(run, prompt), cells.required_name(run.system, "system")
                 trace_id = cells.required_name(storable(run.trace_id), "trace")
                 observation_id = cells.name(storable(run.observation_id), "observation")
             except BadRow:
@@ -116,9 +117,9 @@ def _written(
                 continue
             if not prompt or run.output is None:
                 counts["empty"] += 1
-            elif _differs_from_first(scratch, case, prompt):
+            elif _differs_from_first_input(scratch, case, prompt):
                 counts["other_input"] += 1
-            elif meet(fingerprint([case, system])) > 1:
+            elif times_seen(fingerprint([case, system])) > 1:
                 counts["repeated"] += 1
             else:
                 row = {"case": case, "prompt": prompt, "system": system, "output": output}
@@ -139,13 +140,13 @@ def _written(
                 )
 
 
-def _differs_from_first(scratch: sqlite3.Connection, case: str, prompt: Content) -> bool:
+def _differs_from_first_input(scratch: sqlite3.Connection, case: str, prompt: Content) -> bool:
     """A dataset item may have been edited between two experiments, whose outputs then cannot be compared."""
     keep_first = "INSERT INTO inputs VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET digest = digest RETURNING digest"
     return scratch.execute(keep_first, [case, digest := fingerprint(prompt)]).fetchall() != [(digest,)]
 
 
-def _case_of(run: Run, prompt: Content) -> str:
+def _case_key(run: Run, prompt: Content) -> str:
     if run.item and len(str(run.item)) <= MAX_NAME_LENGTH:
         return cells.required_name(storable(run.item), "case")
     return cells.Setting(run.item or prompt, {}).case_name

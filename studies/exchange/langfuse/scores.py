@@ -28,7 +28,7 @@ class Score:
 
 
 def scores_in(judgment: Row, criterion: Criterion) -> Iterator[Score]:
-    """A comparison gives each output the share of its pairs that it won. What is no answer gives no score."""
+    """Yields a score for each answered output. In a comparison, it is the share of its pairs that it won."""
     label = judgment["labels"][criterion.key]
     shares = defaultdict(list)
     for _, _, _, left, right, winner, *_ in judged.votes_in(judgment, criterion, label):

@@ -32,6 +32,7 @@ ScoreKey = tuple[int, str, str]  # The judgment, the score's name and the system
 
 @transaction.atomic
 def request(study: Study, *, actor: str) -> Job:
+    """Starts a job that sends the study's scores to Langfuse."""
     project = connection.connected_project(study := lock_study(study))
     if study.is_draft:
         raise Conflict(Message("A draft has no judgments to send. Open the study first."))
@@ -43,13 +44,13 @@ def request(study: Study, *, actor: str) -> Job:
 
 
 def scores_to_withdraw(project: LangfuseProject) -> int:
-    """Those whose judgment was excluded, or became surplus, after they were sent."""
-    there = LangfuseScore.objects.filter(project=project).exclude(state=State.WITHDRAWN)
-    return there.exclude(judgment__in=project.study.judgments.counted()).count()
+    """Counts the scores whose judgment was excluded, or became surplus, after they were sent."""
+    remote = LangfuseScore.objects.filter(project=project).exclude(state=State.WITHDRAWN)
+    return remote.exclude(judgment__in=project.study.judgments.counted()).count()
 
 
 def send(job: Job) -> dict[str, Any]:
-    """One turn. The job's arguments say how far it has come.
+    """Does one turn of the job. The job's arguments say how far it has come.
 
     Langfuse Cloud allows few deletions a day. So a first pass sends every score and only counts those to withdraw,
     and a second pass withdraws as many as Langfuse allows.
@@ -57,35 +58,35 @@ def send(job: Job) -> dict[str, Any]:
     study = LangfuseProject.objects.get(pk=job.subject).study
     sealing.require_unsealed(study, job.actor)
     project, counts = connection.connected_project(study), Counter(job.result or {"sent": 0, "withdrawn": 0})
-    langfuse, ends = connection.client_for(project, job, lambda: counts), time.monotonic() + TURN_SECONDS
+    langfuse, deadline = connection.client_for(project, job, lambda: counts), time.monotonic() + TURN_SECONDS
     work = judgment_records.record_rows(study.judgments.work().exclude(population=Rater.Population.SIMULATED))
-    place = job.arguments
-    total, done = work.count(), work.filter(pk__lte=place["after"]).count()
-    while batch := [vars(judgment_records.record_of(row)) for row in work.filter(pk__gt=place["after"])[:AT_ONCE]]:
-        due = dict(_due(project, study, batch))
+    cursor = job.arguments
+    total, done = work.count(), work.filter(pk__lte=cursor["after"]).count()
+    while batch := [vars(judgment_records.record_of(row)) for row in work.filter(pk__gt=cursor["after"])[:AT_ONCE]]:
+        due = dict(_scores_due(project, study, batch))
         scores = LangfuseScore.objects.filter(judgment__in=[judgment["id"] for judgment in batch])
         stored = {(score.judgment_id, score.name, score.system): score for score in scores}
         stale = [score for key, score in stored.items() if _is_stale(score, is_due=key in due)]
-        if place.get("withdrawing"):
+        if cursor.get("withdrawing"):
             try:
                 for score in stale:
                     _withdraw(study, score, langfuse)
                     counts["withdrawn"] += 1
             except RateLimited:
-                counts["left_to_withdraw"] = max(place["to_withdraw"] - counts["withdrawn"], 1)
+                counts["left_to_withdraw"] = max(cursor["to_withdraw"] - counts["withdrawn"], 1)
         else:
-            place["to_withdraw"] = place.get("to_withdraw", 0) + len(stale)
+            cursor["to_withdraw"] = cursor.get("to_withdraw", 0) + len(stale)
         for _ in _send_missing(project, study, due, stored, langfuse):
             counts["sent"] += 1
         if "left_to_withdraw" in counts:
             return counts
         done += len(batch)
-        place["after"], job.progress = batch[-1]["id"], min(done / max(total, 1), 1)
-        if time.monotonic() > ends:
+        cursor["after"], job.progress = batch[-1]["id"], min(done / max(total, 1), 1)
+        if time.monotonic() > deadline:
             langfuse.alive()
             raise jobs.Again
-    if place.get("to_withdraw") and not place.get("withdrawing"):
-        place.update(after=0, withdrawing=True)
+    if cursor.get("to_withdraw") and not cursor.get("withdrawing"):
+        cursor.update(after=0, withdrawing=True)
         langfuse.alive()
         raise jobs.Again
     return counts
@@ -98,14 +99,14 @@ def _is_stale(score: LangfuseScore, *, is_due: bool) -> bool:
 
 def _withdraw(study: Study, score: LangfuseScore, langfuse: Langfuse) -> None:
     state_before = State(score.state)
-    _mark(score, State.WITHDRAWING)
+    _set_state(score, State.WITHDRAWING)
     try:
-        langfuse.delete_score(_id_of(study, score))
+        langfuse.delete_score(_remote_id(study, score))
     except RateLimited:
-        _mark(score, state_before)
+        _set_state(score, state_before)
         raise
     score.withdrawals += 1
-    _mark(score, State.WITHDRAWN)
+    _set_state(score, State.WITHDRAWN)
 
 
 def _send_missing(
@@ -117,56 +118,58 @@ def _send_missing(
 ) -> Iterator[LangfuseScore]:
     """Yields each score once Langfuse has it."""
     for key, (trace, body) in due.items():
-        which: dict[str, Any] = dict(zip(("judgment_id", "name", "system"), key, strict=True), project=project)
-        score = stored.get(key) or LangfuseScore.objects.get_or_create(organization=project.organization, **which)[0]
+        lookup: dict[str, Any] = dict(zip(("judgment_id", "name", "system"), key, strict=True), project=project)
+        score = stored.get(key) or LangfuseScore.objects.get_or_create(organization=project.organization, **lookup)[0]
         if score.state in (State.SENT, State.WITHDRAWING):
             continue
         if not trace.environment:
-            trace.environment = sources.environment_of(langfuse, trace.trace_id)
+            trace.environment = sources.fetch_environment(langfuse, trace.trace_id)
             trace.save(update_fields=["environment"])
-        _mark(score, State.SENDING)
-        langfuse.put_score({"id": _id_of(study, score), "environment": trace.environment, **body})
-        _mark(score, State.SENT)
+        _set_state(score, State.SENDING)
+        langfuse.put_score({"id": _remote_id(study, score), "environment": trace.environment, **body})
+        _set_state(score, State.SENT)
         yield score
 
 
-def _mark(score: LangfuseScore, state: State) -> None:
+def _set_state(score: LangfuseScore, state: State) -> None:
     if score.state != state:
         score.state = state
         score.save(update_fields=["state", "withdrawals"])
 
 
-def _id_of(study: Study, score: LangfuseScore) -> str:
+def _remote_id(study: Study, score: LangfuseScore) -> str:
     """Langfuse deletes some time after it is asked, so a score that comes back must not take its old id."""
     return str(uuid.uuid5(study.pk, f"{score.judgment_id}/{score.name}/{score.withdrawals}/{score.system}"))
 
 
-def _due(
+def _scores_due(
     project: LangfuseProject, study: Study, judgments: Sequence[Row]
 ) -> Iterator[tuple[ScoreKey, tuple[LangfuseTrace, dict[str, Any]]]]:
-    """The answers that the votes and labels files hold. A rationale may identify its writer, so none is sent."""
-    traces, current = _traces_of(project, judgments), as_asked_now(study)
+    """Yields the scores of the answers that count. A rationale may identify its writer, so none is sent."""
+    traces, current = _traces_by_output(project, judgments), as_asked_now(study)
     counted = study.judgments.counted().filter(pk__in=[judgment["id"] for judgment in judgments])
     counted_ids = set(counted.values_list("pk", flat=True))
     for judgment in (judgment for judgment in judgments if judgment["id"] in counted_ids):
-        criteria = (one for one in study.protocol.criteria if judgment["rubric_revision"] in current[one.key])
+        criteria = (
+            criterion for criterion in study.protocol.criteria if judgment["rubric_revision"] in current[criterion.key]
+        )
         for score in (score for criterion in criteria for score in scores_in(judgment, criterion)):
             if trace := traces.get((judgment["case"], score.system)):
-                about = {"study": str(study.pk), "judgment": judgment["id"], "rater": judgment["rater"]}
+                metadata = {"study": str(study.pk), "judgment": judgment["id"], "rater": judgment["rater"]}
                 body = {
                     "name": score.name,
                     **score.typed,
                     "timestamp": judgment["submitted_at"].isoformat(timespec="milliseconds"),
                     "traceId": trace.trace_id,
                     **({"observationId": trace.observation_id} if trace.observation_id else {}),
-                    "metadata": about | {"shown_with": sorted(set(judgment["systems"]) - {score.system})},
+                    "metadata": metadata | {"shown_with": sorted(set(judgment["systems"]) - {score.system})},
                 }
                 yield (judgment["id"], score.name, score.system), (trace, body)
 
 
-def _traces_of(project: LangfuseProject, judgments: Sequence[Row]) -> dict[tuple[str, str], LangfuseTrace]:
-    """By case and system. An output that came from a file has none."""
+def _traces_by_output(project: LangfuseProject, judgments: Sequence[Row]) -> dict[tuple[str, str], LangfuseTrace]:
+    """Returns the traces by case and system. An output that came from a file has none."""
     outputs = Output.objects.filter(pk__in={pk for judgment in judgments for pk in judgment["outputs"]})
     shown = set(outputs.values_list("case__key", "system__name", "digest"))
     traces = LangfuseTrace.objects.filter(project=project, case__in={case for case, _, _ in shown})
-    return {(one.case, one.system): one for one in traces if (one.case, one.system, one.digest) in shown}
+    return {(trace.case, trace.system): trace for trace in traces if (trace.case, trace.system, trace.digest) in shown}

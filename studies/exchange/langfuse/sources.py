@@ -34,39 +34,43 @@ class Run:
 
 
 def experiment_runs(langfuse: Langfuse, systems: Collection[str], since: str, progress: Progress) -> Iterator[Run]:
-    current = _if_served(langfuse.every("experiments", fromStartTime=since))
-    chosen, names = [], _Names(systems)
-    for one in _older_experiments(langfuse) if current is None else current:
-        if names.among([one["name"]]):
-            chosen.append(one)
+    current = _rows_if_supported(langfuse.every("experiments", fromStartTime=since))
+    chosen, names = [], _SystemNames(systems)
+    for experiment in _older_experiments(langfuse) if current is None else current:
+        if names.pick_wanted([experiment["name"]]):
+            chosen.append(experiment)
     names.require_all()
-    for done, one in enumerate(chosen):
-        runs = _older_items(langfuse, one) if current is None else _items(langfuse, one, since)
+    for done, experiment in enumerate(chosen):
+        runs = (
+            _older_experiment_items(langfuse, experiment)
+            if current is None
+            else _experiment_items(langfuse, experiment, since)
+        )
         for number, run in enumerate(runs):
-            progress((done + number / max(one.get("itemCount") or 0, number + 1)) / len(chosen))
+            progress((done + number / max(experiment.get("itemCount") or 0, number + 1)) / len(chosen))
             yield run
 
 
 def trace_runs(langfuse: Langfuse, by: str, systems: Collection[str], since: str) -> Iterator[Run]:
-    """Newest first. A trace with the tags of two systems is neither's."""
+    """Yields the systems' traces, newest first. A trace with the tags of two systems is left out."""
     query = {"fields": "core,basic,io,trace_context", "isRootObservation": "true", "fromStartTime": since}
-    current, names = _if_served(langfuse.every("v2/observations", **query)), _Names(systems)
+    current, names = _rows_if_supported(langfuse.every("v2/observations", **query)), _SystemNames(systems)
     field = (OLDER_FIELDS if current is None else TRACE_FIELDS)[by]
     for row in current or langfuse.every("traces", fromTimestamp=since, orderBy="timestamp.desc"):
         # A trace with no name of its own goes by that of its root.
         value = row.get(field) or (row.get("name") if by == "name" else None)
-        if len(found := names.among(value if isinstance(value, list) else [value])) == 1:
+        if len(matches := names.pick_wanted(value if isinstance(value, list) else [value])) == 1:
             trace_id, observation_id = (row["id"], None) if current is None else (row["traceId"], row["id"])
             yield Run(
-                found[0], None, row.get("input"), row.get("output"), trace_id, observation_id, _environment_in(row)
+                matches[0], None, row.get("input"), row.get("output"), trace_id, observation_id, _environment_in(row)
             )
     names.require_all()
 
 
-def environment_of(langfuse: Langfuse, trace_id: str) -> str:
+def fetch_environment(langfuse: Langfuse, trace_id: str) -> str:
     """Asks for the environment of a trace. One that has been deleted counts as in the default environment."""
     query = {"traceId": trace_id, "fields": "core,basic", "isRootObservation": "true"}
-    observations = _if_served(langfuse.every("v2/observations", **query))
+    observations = _rows_if_supported(langfuse.every("v2/observations", **query))
     if observations is not None:
         return _environment_in(next(observations, {}))
     try:
@@ -80,13 +84,13 @@ def _environment_in(record: Record) -> str:
     return name if isinstance(name, str) and ENVIRONMENT.fullmatch(name) else DEFAULT_ENVIRONMENT
 
 
-class _Names:
+class _SystemNames:
     """Tells the systems that were asked for from others, a few of which it keeps for the error."""
 
     def __init__(self, wanted: Collection[str]) -> None:
         self.wanted, self.missing, self.others = set(wanted), set(wanted), dict[str, None]()
 
-    def among(self, names: list[Any]) -> list[str]:
+    def pick_wanted(self, names: list[Any]) -> list[str]:
         self.missing.difference_update(names)
         if len(self.others) < NAMES_SHOWN:
             self.others |= {name[:80]: None for name in names if name and name.isprintable()}
@@ -95,22 +99,24 @@ class _Names:
     def require_all(self) -> None:
         if self.missing:
             missing = listed([f"“{name}”" for name in sorted(self.missing)[:NAMES_SHOWN]])
-            there = listed([f"“{name}”" for name in islice(self.others, NAMES_SHOWN)])
+            available = listed([f"“{name}”" for name in islice(self.others, NAMES_SHOWN)])
             lack = Message("In those days, Langfuse has nothing under {names}.", names=missing)
             raise Refusal(
-                paragraph([lack, Message("It has {names}.", names=there) if there else Message("Read more days.")])
+                paragraph(
+                    [lack, Message("It has {names}.", names=available) if available else Message("Read more days.")]
+                )
             )
 
 
-def _if_served(rows: Iterator[Record]) -> Iterator[Record] | None:
-    """None if the server is too old for this call."""
+def _rows_if_supported(rows: Iterator[Record]) -> Iterator[Record] | None:
+    """Returns the rows, or None if the server is too old for this call."""
     try:
         return chain(list(islice(rows, 1)), rows)
     except Absent:
         return None
 
 
-def _items(langfuse: Langfuse, experiment: Record, since: str) -> Iterator[Run]:
+def _experiment_items(langfuse: Langfuse, experiment: Record, since: str) -> Iterator[Run]:
     query = {"experimentId": experiment["id"], "fields": "core,dataset,io", "fromStartTime": since}
     for row in langfuse.every("experiment-items", **query):
         texts = row.get("input"), row.get("output")
@@ -122,10 +128,10 @@ def _older_experiments(langfuse: Langfuse) -> Iterator[Record]:
         yield from langfuse.every(f"datasets/{quote(dataset['name'], safe='')}/runs")
 
 
-def _older_items(langfuse: Langfuse, run: Record) -> Iterator[Run]:
+def _older_experiment_items(langfuse: Langfuse, run: Record) -> Iterator[Run]:
     """A run item only points at its input and its output, and either may have been deleted since."""
 
-    def fetched(kind: str, name: str) -> Record:
+    def fetch(kind: str, name: str) -> Record:
         try:
             return langfuse.get(f"{kind}/{quote(name, safe='')}")
         except Absent:
@@ -133,6 +139,6 @@ def _older_items(langfuse: Langfuse, run: Record) -> Iterator[Run]:
 
     for row in langfuse.every("dataset-run-items", datasetId=run["datasetId"], runName=run["name"]):
         item, trace, observation = row["datasetItemId"], row["traceId"], row.get("observationId")
-        made = fetched("observations", observation) if observation else fetched("traces", trace)
-        prompt = fetched("dataset-items", item).get("input", made.get("input"))
-        yield Run(run["name"], item, prompt, made.get("output"), trace, observation, _environment_in(made))
+        result = fetch("observations", observation) if observation else fetch("traces", trace)
+        prompt = fetch("dataset-items", item).get("input", result.get("input"))
+        yield Run(run["name"], item, prompt, result.get("output"), trace, observation, _environment_in(result))

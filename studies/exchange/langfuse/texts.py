@@ -11,27 +11,30 @@ from studies.formats import cells
 WRAPPERS = {*cells.PROMPT_NAMES, "prompt", "text", "content", "output", "answer", "response", "result", "completion"}
 
 
-def prompt_and_output(given: Any, made: Any) -> tuple[Content, Content]:
-    asked, answered = _turns(given, "prompt"), _turns(made, "output")
+def prompt_and_output(trace_input: Any, trace_output: Any) -> tuple[Content, Content]:
+    asked, answered = (
+        _turns_without_system_prompt(trace_input, "prompt"),
+        _turns_without_system_prompt(trace_output, "output"),
+    )
     # An agent often returns the whole conversation.
     if len(answered) > len(asked) and answered[: len(asked)] == asked:
         answered = answered[len(asked) :]
-    return _content(asked), _content(answered)
+    return _as_content(asked), _as_content(answered)
 
 
-def _turns(value: Any, field: str) -> list[tuple[str, str]]:
+def _turns_without_system_prompt(value: Any, field: str) -> list[tuple[str, str]]:
     """The system prompt is part of the system under test: it would give that away, and part equal inputs."""
-    shown = cells.content(storable(_unwrapped(structured(value))), field)
+    shown = cells.content(storable(_unwrap(structured(value))), field)
     return [(role, text) for role, text in visible_turns(shown) if role != "system"]
 
 
-def _content(turns: list[tuple[str, str]]) -> Content:
+def _as_content(turns: list[tuple[str, str]]) -> Content:
     if len(turns) > 1:
         return [{"role": role, "content": text} for role, text in turns]
     return turns[0][1] if turns else ""
 
 
-def _unwrapped(value: Any) -> Any:
+def _unwrap(value: Any) -> Any:
     match value:
         case {"messages": messages} if are_messages(messages):
             return messages
@@ -39,9 +42,9 @@ def _unwrapped(value: Any) -> Any:
             return message
         # Langfuse's decorator records a function's arguments like this.
         case {"args": [], "kwargs": dict(only)}:
-            return _unwrapped(only)
+            return _unwrap(only)
         case {"args": [only], "kwargs": named} if not named:
-            return _unwrapped(only)
+            return _unwrap(only)
         case dict() if len(value) == 1 and value.keys() <= WRAPPERS:
-            return _unwrapped(*value.values())
+            return _unwrap(*value.values())
     return value

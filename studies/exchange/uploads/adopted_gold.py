@@ -21,7 +21,11 @@ from studies.work import sealing
 
 def adopt_gold(study: Study, source: Study, *, actor: str) -> dict[str, Any]:
     sealing.require_unsealed(source, actor)
-    alike = [one for one in source.protocol.criteria if _is_asked_alike(one, source.protocol, study.protocol)]
+    alike = [
+        criterion
+        for criterion in source.protocol.criteria
+        if _is_asked_alike(criterion, source.protocol, study.protocol)
+    ]
     if not alike:
         raise Conflict(
             Message(
@@ -43,8 +47,8 @@ def adopt_gold(study: Study, source: Study, *, actor: str) -> dict[str, Any]:
             return store_file(study, "gold", file, "utf-8", actor=actor)
 
 
-def _is_asked_alike(criterion: Criterion, own: Protocol, other: Protocol) -> bool:
-    twin = other.by_key.get(criterion.key)
-    if twin is None or other.unit_size != own.unit_size:
+def _is_asked_alike(criterion: Criterion, source: Protocol, target: Protocol) -> bool:
+    counterpart = target.by_key.get(criterion.key)
+    if counterpart is None or target.unit_size != source.unit_size:
         return False
-    return (folded(twin.question), twin.answers()) == (folded(criterion.question), criterion.answers())
+    return (folded(counterpart.question), counterpart.answers()) == (folded(criterion.question), criterion.answers())

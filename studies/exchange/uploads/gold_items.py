@@ -1,3 +1,5 @@
+"""Reading, storing and clearing an upload of gold items."""
+
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -34,17 +36,17 @@ def sample(record: GoldRecord) -> dict[str, str]:
 
 def store(study: Study, records: Iterable[GoldRecord]) -> dict[str, Any]:
     counts, problems = Counter(added=0, already_present=0), Problems()
-    room = MAX_GOLD - Gold.objects.filter(study=study).count()
+    room = MAX_GOLD - study.gold.count()
     blinder, systems = blinder_of(study), system_names(study)
     for batch in batched(records, 200):
         items = [_new_gold(study, record, blinder, systems) for record in batch]
-        stored = Gold.objects.filter(study=study, digest__in=[item.digest for item in items])
+        stored = study.gold.filter(digest__in=[item.digest for item in items])
         known, new = {item.digest: item for item in stored}, []
         for record, item in zip(batch, items, strict=True):
             earlier = known.setdefault(item.digest, item)
             if earlier is item:
                 new.append(item)
-            elif _meaning(study, earlier) == _meaning(study, item):
+            elif _comparable_content(study, earlier) == _comparable_content(study, item):
                 counts["already_present"] += 1
             else:
                 message = Message(
@@ -59,7 +61,7 @@ def store(study: Study, records: Iterable[GoldRecord]) -> dict[str, Any]:
 
 
 def clear(study: Study) -> None:
-    Gold.objects.filter(study=study).delete()
+    study.gold.all().delete()
 
 
 def _new_gold(study: Study, record: GoldRecord, blinder: Blinder, systems: list[str]) -> Gold:
@@ -80,17 +82,17 @@ def _new_gold(study: Study, record: GoldRecord, blinder: Blinder, systems: list[
     )
 
 
-def _meaning(study: Study, gold: Gold) -> tuple[Any, ...]:
-    """The same in whatever order the outputs stand."""
+def _comparable_content(study: Study, gold: Gold) -> tuple[Any, ...]:
+    """Returns what the item says, in a form that is the same in whatever order its outputs stand."""
     digests = list(map(content_digest, gold.outputs))
     named = dict(zip(gold_names(range(len(digests))), digests, strict=True))
     answers = {
-        key: answers_in(criterion, _renamed(label, named) if digests[1:] else label, digests)
+        key: answers_in(criterion, _rename_outputs(label, named) if len(digests) > 1 else label, digests)
         for key, label in gold.answers.items()
         if (criterion := study.protocol.by_key.get(key))
     }
     return answers, gold.explanation, gold.materials, gold.use
 
 
-def _renamed(label: Any, named: dict[str, str]) -> Any:
+def _rename_outputs(label: Any, named: dict[str, str]) -> Any:
     return {named.get(name): answer for name, answer in label.items()} if isinstance(label, dict) else label

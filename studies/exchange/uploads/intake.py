@@ -55,24 +55,25 @@ Opened = list[tuple[Upload, Table]]
 
 
 def accept_upload(
-    study: Study, kind: str, file: Sequence[UploadedFile], *, actor: str, **how: Any
+    study: Study, kind: str, file: Sequence[UploadedFile], *, actor: str, **options: Any
 ) -> dict[str, Any] | Job:
-    uploads = _checked(study, kind, file, how)
+    """Stores small files at once and returns what was stored. For large ones, returns the job that will."""
+    uploads = _check_files(study, kind, file, options)
     if is_quick(uploads):
-        return store(study, kind, tables_of(uploads, [io.BytesIO(one.read()) for one in file]), actor=actor)
-    return _job(study, kind, file, uploads, actor, held=False)
+        return store(study, kind, open_tables(uploads, [io.BytesIO(part.read()) for part in file]), actor=actor)
+    return _start_upload_job(study, kind, file, uploads, actor, held=False)
 
 
 def hold_upload(study: Study, kind: str, files: Sequence[UploadedFile], *, actor: str) -> Job:
     """Keeps the files for a day, outside the study, while their user checks how they are read."""
-    return _job(study, kind, files, _checked(study, kind, files, {}), actor, held=True)
+    return _start_upload_job(study, kind, files, _check_files(study, kind, files, {}), actor, held=True)
 
 
 def is_quick(uploads: Sequence[Upload]) -> bool:
     return sum(upload.size for upload in uploads) <= QUICK_BYTES
 
 
-def _checked(study: Study, kind: str, files: Sequence[UploadedFile], how: dict[str, Any]) -> list[Upload]:
+def _check_files(study: Study, kind: str, files: Sequence[UploadedFile], options: dict[str, Any]) -> list[Upload]:
     if not 0 < len(files) <= MAX_FILES:
         raise Refusal(Message("Choose from 1 to {most} files.", most=MAX_FILES))
     if sum(file.size or 0 for file in files) > MAX_FILE_BYTES:
@@ -81,19 +82,22 @@ def _checked(study: Study, kind: str, files: Sequence[UploadedFile], how: dict[s
                 "A file may be at most {most} MB. Split it, and upload the parts in turn.", most=MAX_FILE_BYTES // 2**20
             )
         )
-    parse_mapping(how.get("map", ()))
+    parse_mapping(options.get("map", ()))
     _require_unfrozen(study, kind)
-    return [Upload(file.name or "", file.size or 0, number=number, **how) for number, file in enumerate(files)]
+    return [Upload(file.name or "", file.size or 0, number=number, **options) for number, file in enumerate(files)]
 
 
-def _job(study: Study, kind: str, files: Sequence[UploadedFile], uploads: list[Upload], actor: str, held: bool) -> Job:
+def _start_upload_job(
+    study: Study, kind: str, files: Sequence[UploadedFile], uploads: list[Upload], actor: str, held: bool
+) -> Job:
+    names = [upload.name[:60] for upload in uploads[:3]]
+    if len(files) > 3:
+        names.append("…")
     return jobs.start_job(
         study.organization_id,
         "studies.tasks.store_upload",
         study.pk,
-        title=TITLES[kind].format(
-            files=listed([upload.name[:60] for upload in uploads[:3]] + ["…"] * (len(files) > 3))
-        ),
+        title=TITLES[kind].format(files=listed(names)),
         actor=actor,
         chunks=(chunk for file in files for chunk in file.chunks(2**20)),
         held=held,
@@ -103,8 +107,9 @@ def _job(study: Study, kind: str, files: Sequence[UploadedFile], uploads: list[U
 
 
 @contextmanager
-def files_of(job: Job) -> Iterator[Opened]:
-    uploads = [Upload(**one) for one in job.arguments["uploads"]]
+def open_job_files(job: Job) -> Iterator[Opened]:
+    """Opens the files that were kept with a job, as tables."""
+    uploads = [Upload(**fields) for fields in job.arguments["uploads"]]
     with jobs.job_file(job) as joined, ExitStack() as stack:
         files = [stack.enter_context(tempfile.TemporaryFile()) for _ in uploads[1:]]
         # The later files are cut off the end, so that a single one is never copied.
@@ -112,17 +117,17 @@ def files_of(job: Job) -> Iterator[Opened]:
             start = joined.seek(-upload.size, io.SEEK_END)
             shutil.copyfileobj(joined, file)
             joined.truncate(start)
-        yield tables_of(uploads, [joined, *files])
+        yield open_tables(uploads, [joined, *files])
 
 
-def tables_of(uploads: Sequence[Upload], files: Sequence[IO[bytes]]) -> Opened:
-    """In the order in which they must be read."""
+def open_tables(uploads: Sequence[Upload], files: Sequence[IO[bytes]]) -> Opened:
+    """Pairs each upload with its table, in the order in which they must be read."""
     models, opened = dict[str, str](), Opened()
     for upload, file in zip(uploads, files, strict=True):
         stand_in = (upload.name.rpartition(".")[0] or upload.name) if len(uploads) > 1 else ""
         reading = Reading(upload.name, upload.system.strip(), stand_in, models)
         opened.append((upload, Table(file, upload.encoding.strip(), reading=reading)))
-    return sorted(opened, key=lambda one: not one[1].goes_first()) if len(opened) > 1 else opened
+    return sorted(opened, key=lambda pair: not pair[1].goes_first()) if len(opened) > 1 else opened
 
 
 def read(study: Study, kind: str, upload: Upload, table: Table) -> Iterator[Any]:
@@ -130,7 +135,7 @@ def read(study: Study, kind: str, upload: Upload, table: Table) -> Iterator[Any]
 
 
 def store_file(study: Study, kind: str, file: IO[bytes], encoding: str = "", **options: Any) -> dict[str, Any]:
-    return store(study, kind, tables_of([Upload("", file.seek(0, io.SEEK_END), encoding)], [file]), **options)
+    return store(study, kind, open_tables([Upload("", file.seek(0, io.SEEK_END), encoding)], [file]), **options)
 
 
 def store(
@@ -142,7 +147,7 @@ def store(
     # A first reading finds bad rows without holding a lock that raters wait for, and lets a long job show progress.
     in_one_pass = connection.vendor == "postgresql" and study.is_draft and size < LONG_JOB_BYTES
     for upload, table in () if in_one_pass else opened:
-        with naming(upload.name if opened[1:] else ""):
+        with naming(upload.name if len(opened) > 1 else ""):
             for count, _ in enumerate(read(study, kind, upload, table), start=1):
                 if count % 10_000 == 0:
                     progress(0.5 * (done + table.file.tell()) / size)
@@ -152,7 +157,7 @@ def store(
     with transaction.atomic():
         for upload, table in opened:
             with (
-                naming(upload.name if opened[1:] else ""),
+                naming(upload.name if len(opened) > 1 else ""),
                 change_study(study, f"study.upload_{kind}", actor=actor) as study,
             ):
                 progress(0.5)
@@ -160,14 +165,16 @@ def store(
                 stored.append(KINDS[kind].store(study, read(study, kind, upload, table)))
         if all(table.tool is lm_eval.RESULTS for _, table in opened):
             raise Refusal(Message("A results file holds only scores and the model’s name. Upload its samples with it."))
-    return _summary(stored, [table for _, table in opened], kind)
+    return _combine_results(stored, [table for _, table in opened], kind)
 
 
-def _summary(stored: list[dict[str, Any]], tables: list[Table], kind: str) -> dict[str, Any]:
-    counts = stored[-1] | {key: sum(one[key] for one in stored) for key in stored[0] if key not in ("systems", "notes")}
+def _combine_results(stored: list[dict[str, Any]], tables: list[Table], kind: str) -> dict[str, Any]:
+    counts = stored[-1] | {
+        key: sum(result[key] for result in stored) for key in stored[0] if key not in ("systems", "notes")
+    }
     if kind == "outputs":  # A later file meets the cases that an earlier one has added.
-        met = [one["already_present"] for one in stored if one["added"] or one["already_present"]]
-        counts["already_present"] = met[0] if met else 0
+        present = [result["already_present"] for result in stored if result["added"] or result["already_present"]]
+        counts["already_present"] = present[0] if present else 0
     return counts | {
         "recognized_as": list(dict.fromkeys(table.tool.name for table in tables if table.tool)),
         "notes": [*dict.fromkeys(note for table in tables for note in table.notes), *stored[-1].get("notes", [])],

@@ -1,3 +1,5 @@
+"""Reading, storing and clearing an upload of cases and outputs."""
+
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -17,13 +19,13 @@ from studies.formats.table import Problems, Table
 from studies.formats.tools.prompts import shared_prompt
 from studies.lifecycle.blinding.refresh import blinder_of, refresh_gold, refresh_outputs
 from studies.lifecycle.drafts import discard_slots
-from studies.models import Case, Gold, Output, Study, System
+from studies.models import Case, Output, Study, System
 
 FIRST_ANALYSIS = 5  # In batches.
 
 
 def read(study: Study, table: Table, mapping: Mapping[str, Sequence[str]]) -> Iterator[OutputRecord]:
-    systems, protocol = System.objects.filter(study=study).values_list("name", flat=True), study.protocol
+    systems, protocol = study.systems.values_list("name", flat=True), study.protocol
     return read_outputs(table, systems, protocol.design.fields, mapping, with_items=protocol.needs_case_checklists)
 
 
@@ -37,31 +39,33 @@ def sample(record: OutputRecord) -> dict[str, str]:
 
 
 def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
-    """`added` and `already_present` count cases."""
+    """Stores the records. In the result, `added` and `already_present` count cases."""
     counts = Counter(added=0, already_present=0, outputs_added=0, outputs_already_present=0)
     problems, worded_differently = Problems(), False
-    systems = {system.name: system for system in System.objects.filter(study=study)}
-    had_cases, analyze_at = Case.objects.filter(study=study).exists(), FIRST_ANALYSIS
+    systems = {system.name: system for system in study.systems.all()}
+    had_cases, analyze_at = study.cases.exists(), FIRST_ANALYSIS
     blinder, systems_before = blinder_of(study), len(systems)
-    with tally() as meet:
+    with tally() as times_seen:
         for number, batch in enumerate(batched(records, 200)):
             for name in sorted({record.system for record in batch if record.system} - systems.keys()):
                 systems[name] = System.objects.create(organization_id=study.organization_id, study=study, name=name)
-            new_here = {key for key in dict.fromkeys(row.case for row in batch) if meet(key) == 1}
+            new_here = {key for key in dict.fromkeys(row.case for row in batch) if times_seen(key) == 1}
             known = {row.case for row in batch if had_cases or row.case not in new_here}
             # Once for the checks of foreign keys, and after that only for a file whose cases must be looked up.
             if number >= analyze_at and (known or analyze_at == FIRST_ANALYSIS):
                 analyze_tables(Case, Output)
                 analyze_at = 10 * number
-            cases, contents = _stored(study, known, {row.system for row in batch}) if known else ({}, {})
+            cases, contents = (
+                _load_cases_and_outputs(study, known, {row.system for row in batch}) if known else ({}, {})
+            )
             counts.update("already_present" if key in cases else "added" for key in new_here)
             worded_differently |= _store_cases(study, batch, cases, problems)
             answered = [row for row in batch if row.system and row.case in cases]
             _store_outputs(answered, cases, systems, contents, blinder, counts, problems)
     problems.refuse_if_any()
     if len(systems) > systems_before:
-        refresh_gold(study, Gold.objects.filter(study=study))
-    notes = list(_notes(study)) if len(systems) > 1 else []
+        refresh_gold(study, study.gold.all())
+    notes = list(_upload_notes(study)) if len(systems) > 1 else []
     if worded_differently:
         notes.append(
             Message("The runs’ prompts differ, as in a system message or a template. Raters see what they share.")
@@ -69,14 +73,16 @@ def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
     return {**counts, "systems": sorted(systems), "notes": notes}
 
 
-def _stored(study: Study, keys: set[str], systems: set[str]) -> tuple[dict[str, Case], dict[tuple[int, int], Content]]:
-    cases = {one.key: one for one in Case.objects.filter(study=study, key__in=keys)}
+def _load_cases_and_outputs(
+    study: Study, keys: set[str], systems: set[str]
+) -> tuple[dict[str, Case], dict[tuple[int, int], Content]]:
+    cases = {case.key: case for case in study.cases.filter(key__in=keys)}
     outputs = Output.objects.filter(case__in=cases.values(), system__name__in=systems)
     return cases, {(case, system): text for case, system, text in outputs.values_list("case", "system", "content")}
 
 
-def _notes(study: Study) -> Iterator[Text]:
-    if Output.objects.filter(case__study=study).count() <= Case.objects.filter(study=study).count():
+def _upload_notes(study: Study) -> Iterator[Text]:
+    if Output.objects.filter(case__study=study).count() <= study.cases.count():
         yield Message(
             "No two systems share a case. Outputs join on their case column or, without one, on the whole prompt, "
             "with any system message."
@@ -87,8 +93,8 @@ def clear(study: Study) -> None:
     discard_slots(study)
     Output.objects.filter(case__study=study).delete()
     Case.objects.filter(study=study).only("pk").delete()
-    System.objects.filter(study=study).delete()
-    refresh_gold(study, Gold.objects.filter(study=study))
+    study.systems.all().delete()
+    refresh_gold(study, study.gold.all())
 
 
 def _store_cases(
@@ -162,9 +168,9 @@ def _new_case(study: Study, record: OutputRecord) -> Case:
 
 
 def _differing_part(case: Case, setting: cells.Setting) -> str | None:
-    """An empty cell repeats the case's first row, as a merged cell in a spreadsheet does."""
-    stored, given = {"prompt": case.prompt, **case.materials}, {"prompt": setting.prompt, **setting.materials}
-    return next((part for part, text in given.items() if text and text != stored.get(part)), None)
+    """Names a part that differs from the stored case. An empty cell repeats it, as a merged cell does."""
+    stored, uploaded = {"prompt": case.prompt, **case.materials}, {"prompt": setting.prompt, **setting.materials}
+    return next((part for part, text in uploaded.items() if text and text != stored.get(part)), None)
 
 
 def _store_outputs(

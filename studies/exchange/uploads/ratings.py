@@ -1,3 +1,5 @@
+"""Reading, storing and clearing an upload of ratings that were collected elsewhere."""
+
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,12 +11,12 @@ from juryroom.core.chunks import batched
 from juryroom.core.errors import Problem, Refusal
 from juryroom.core.fingerprint import fingerprint
 from juryroom.core.messages import Message, Text, with_commas
-from studies.exchange.label_studio_tasks import unblinding
+from studies.exchange.label_studio_tasks import make_unblinder
 from studies.exchange.uploads.tally import tally
 from studies.formats.rating_columns import NAMES, PEOPLE
 from studies.formats.study_ratings import read_ratings
 from studies.formats.table import Problems, Table
-from studies.models import Rating, Study, System
+from studies.models import Rating, Study
 
 MOST_NAMED = 30
 Record = dict[str, Any]
@@ -28,10 +30,10 @@ CODE = re.compile(
 
 def read(study: Study, table: Table, mapping: Mapping[str, Sequence[str]]) -> Iterator[Record]:
     def stored(*columns: str) -> list[str]:
-        ratings = Rating.objects.filter(study=study)
+        ratings = study.ratings.all()
         return [name for column in columns for name in ratings.values_list(column, flat=True).distinct() if name]
 
-    table.reading.unblind = unblinding(study)
+    table.reading.unblind = make_unblinder(study)
     return read_ratings(table, study.protocol, mapping, stored("left", "right", "system"), stored("rater"))
 
 
@@ -48,8 +50,8 @@ def store(study: Study, records: Iterable[Record]) -> dict[str, Any]:
     """The nth copy of a vote matches the nth stored copy, so a file uploaded again, or grown, adds only what is new."""
     counts: Counter[tuple[str, bool]] = Counter()  # By outcome, and by whether the rating names its rater and case.
     problems = Problems()
-    earlier = Rating.objects.filter(study=study, upload__lt=study.revision)
-    with tally() as meet:
+    earlier = study.ratings.filter(upload__lt=study.revision)
+    with tally() as times_seen:
         for batch in batched(records, 500):
             ratings = [_new_rating(study, record) for record in batch]
             matching = earlier.filter(ballot__in={rating.ballot for rating in ratings})
@@ -58,14 +60,14 @@ def store(study: Study, records: Iterable[Record]) -> dict[str, Any]:
             answers, new = {ballot: answer for ballot, answer, _ in stored}, []
             for record, rating in zip(batch, ratings, strict=True):
                 answer, named = rating.winner or rating.label, bool(rating.rater and rating.case)
-                rating.repeat = meet(f"{rating.ballot} {answer}")
+                rating.repeat = times_seen(f"{rating.ballot} {answer}")
                 # A pair may be asked again, and a judge may vote again, but a rater has one label for an output.
-                once = named and bool(rating.label) and (rating.kind == "human" or bool(rating.item))
-                if (rating.ballot, answer, rating.repeat) in stored or (once and rating.repeat > 1):
+                only_once = named and bool(rating.label) and (rating.kind == "human" or bool(rating.item))
+                if (rating.ballot, answer, rating.repeat) in stored or (only_once and rating.repeat > 1):
                     counts["already_present", named] += 1
                 elif named and rating.repeat == 1 and rating.ballot in answers:
                     problems.add(_contradiction(record, answers[rating.ballot]))
-                elif once and meet(rating.ballot) > 1:
+                elif only_once and times_seen(rating.ballot) > 1:
                     message = Message(
                         "“{rater}” gave another label here on an earlier line. Keep one, or map `system`.",
                         rater=rating.rater,
@@ -87,39 +89,40 @@ def store(study: Study, records: Iterable[Record]) -> dict[str, Any]:
             )
         )
     totals = {outcome: counts[outcome, True] + counts[outcome, False] for outcome in ("added", "already_present")}
-    return {**totals, "notes": list(_notes(study))}
+    return {**totals, "notes": list(_upload_notes(study))}
 
 
-def _notes(study: Study) -> Iterator[Text]:
-    """Only its user can tell whether a name is a person's."""
-    ratings = Rating.objects.filter(study=study)
+def _upload_notes(study: Study) -> Iterator[Text]:
+    """Yields notes on how the names were read. Only the uploader can tell whether a name is a person's."""
+    ratings = study.ratings.all()
     for kind, sentence in (
         ("human", Message("Taken for people: {names}.")),
         ("judge", Message("Taken for model judges: {names}.")),
     ):
         names = ratings.filter(kind=kind).exclude(rater="").order_by("rater").values_list("rater", flat=True).distinct()
         if shown := list(names[: MOST_NAMED + 1]):
-            yield sentence.format(names=with_commas([*shown[:MOST_NAMED], *["…"] * len(shown[MOST_NAMED:])]))
-    known = System.objects.filter(study=study).values("name")
+            if len(shown) > MOST_NAMED:
+                shown[-1] = "…"
+            yield sentence.format(names=with_commas(shown))
+    known = study.systems.values("name")
     if known.exists() and not ratings.filter(Q(left__in=known) | Q(system__in=known) | Q(left="", system="")).exists():
         yield Message("The ratings name none of the systems whose outputs this study holds.")
 
 
 def clear(study: Study) -> None:
-    Rating.objects.filter(study=study).delete()
+    study.ratings.all().delete()
 
 
 def _new_rating(study: Study, record: Record) -> Rating:
     asked = ("criterion", "item", "case", "rater", "kind", "left", "right", "system")
     ballot, rater = fingerprint([record.get(name) for name in asked]), record["rater"]
+    is_a_persons_name = record["kind"] == "human" and not CODE.fullmatch(rater)
     return Rating(
         organization_id=study.organization_id,
         study_id=study.pk,
         ballot=ballot[:32],
         upload=study.revision,
-        pseudonym=rater
-        if record["kind"] != "human" or CODE.fullmatch(rater)
-        else f"imported-{fingerprint([str(study.pk), rater])[:8]}",
+        pseudonym=f"imported-{fingerprint([str(study.pk), rater])[:8]}" if is_a_persons_name else rater,
         **{name: value for name, value in record.items() if name != "line"},
     )
 

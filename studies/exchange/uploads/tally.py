@@ -2,16 +2,16 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
-ONCE_MORE = "INSERT INTO met VALUES (?, 1) ON CONFLICT (key) DO UPDATE SET times = times + 1 RETURNING times"
+INCREMENT = "INSERT INTO seen VALUES (?, 1) ON CONFLICT (key) DO UPDATE SET times = times + 1 RETURNING times"
 
 
 @contextmanager
 def tally() -> Iterator[Callable[[str], int]]:
-    """Gives a function that says how often it has met a key. It counts on disk, so memory stays flat."""
+    """Gives a function that counts a key and returns its count so far. It counts on disk, so memory stays flat."""
     with closing(sqlite3.connect("")) as scratch:
-        scratch.execute("CREATE TABLE met (key TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID")
+        scratch.execute("CREATE TABLE seen (key TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID")
 
-        def meet(key: str) -> int:
-            return scratch.execute(ONCE_MORE, [key]).fetchall()[0][0]
+        def times_seen(key: str) -> int:
+            return scratch.execute(INCREMENT, [key]).fetchall()[0][0]
 
-        yield meet
+        yield times_seen
