@@ -16,7 +16,7 @@ from analytics.stored.results import served_results
 from juryroom.core.errors import Conflict
 from juryroom.core.fingerprint import fingerprint
 from juryroom.core.messages import joined_by
-from studies.enrollment.names import on_record
+from studies.enrollment.names import scrub_for_record
 from studies.judges.records import current_labels
 from studies.judges.roster import judges_of
 from studies.models import DisagreementTag, LabelUse, Output, Rationale, Study
@@ -81,7 +81,7 @@ def causes_among(disagreements: list[Disagreement]) -> list[tuple[str, int]]:
 def tag(study: Study, name: str, cause: str, note: str, *, actor: str) -> None:
     if not any(row.id == name for source in ("live", "imported") for row in disagreements_in(study, actor, source)):
         raise Http404("This study has no such disagreement.")
-    fields = {"cause": cause, "note": note and on_record(study, note, "note"), "author": actor}
+    fields = {"cause": cause, "note": note and scrub_for_record(study, note, "note"), "author": actor}
     DisagreementTag.objects.update_or_create(
         organization_id=study.organization_id, study=study, disagreement=name, defaults=fields
     )

@@ -16,7 +16,7 @@ from juryroom.core.errors import Conflict, TooLarge
 from juryroom.core.fingerprint import fingerprint
 from juryroom.core.messages import Message
 from raters.terms.money import format_money
-from studies.design.layout import LaidOut, Layout
+from studies.design.layout import Layout, PlannedUnit
 from studies.judges.records import current_labels
 from studies.judges.referrals import may_refer
 from studies.models import Judge, JudgeLabel, Output, Round, Study
@@ -55,7 +55,7 @@ def layout_for_judges(study: Study) -> Layout:
     return frozen_layout(study)
 
 
-def units_in(study: Study, layout: Layout, *, sampled: bool) -> list[LaidOut]:
+def units_in(study: Study, layout: Layout, *, sampled: bool) -> list[PlannedUnit]:
     """Case by case in random order, so that a run that stops at its cap has still labelled a random part.
 
     Adaptive pairs are no fair sample of others, so there a judge gets only the rounds that people have been given.

@@ -17,7 +17,7 @@ from analytics.monitoring.standing import standings_of
 from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.messages import Text, declare, plural
 from juryroom.core.typed_text import required_text
-from studies.enrollment.names import on_record
+from studies.enrollment.names import scrub_for_record
 from studies.models import Exclusion, Participant, Study
 from studies.review import retiring, standing
 from studies.work import participants, sealing
@@ -59,7 +59,7 @@ class GoldRetired(TypedDict):
 def close_alert(member: Member, alert_id: uuid.UUID, note: str) -> Done:
     """Takes it out of the inbox. Whatever its rule did stands."""
     alert = _open_alert(alert_id)
-    return _closed(alert, member, note and on_record(alert.study, note, "note"), _("The alert is closed."))
+    return _closed(alert, member, note and scrub_for_record(alert.study, note, "note"), _("The alert is closed."))
 
 
 @actions.add("alerts/<uuid:alert_id>/pause/", ReasonInput)

@@ -82,7 +82,7 @@ def text_key(prompt: Content, turns: list[tuple[str, str]]) -> str:
 
 
 def shown_content(content: Content, blinding: Blinding | None, mask: Text = MASK) -> Content:
-    """The mask is in the reader's language. Messages lose their other keys, which may hold reasoning or a name."""
+    """Returns the content as a rater sees it. Messages lose their other keys, which may hold reasoning or a name."""
     return as_content(shown_turns(blinding, str(mask)) if blinding else visible_turns(content))
 
 

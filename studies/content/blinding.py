@@ -126,7 +126,7 @@ class _VisibleText:
 
 
 def _pieces(text: str, turns: Turns, hidden: list[Range], masked: list[Range]) -> list[list[Any]]:
-    """A turn that is wholly hidden is left out."""
+    """Returns each turn's role and the pieces of text between its masks. A wholly hidden turn is left out."""
     shown = []
     for (role, _), span in zip(turns, _spans_of(turns), strict=True):
         if span[0] < span[1] and is_covered(span, hidden):

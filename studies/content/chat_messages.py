@@ -45,7 +45,7 @@ def reasoning_of(message: dict[str, Any]) -> str:
 
 
 def _reasoning_texts(part: Any) -> Iterator[str]:
-    """Signatures and encrypted reasoning are left out."""
+    """Yields the readable reasoning in a part, leaving out signatures and encrypted reasoning."""
     if isinstance(part, str):
         yield part
     elif isinstance(part, list):
@@ -63,15 +63,15 @@ def text_of(message: dict[str, Any]) -> str | None:
         texts.append(refusal)
     calls = message.get("tool_calls")
     for call in calls if isinstance(calls, list) else []:
-        texts.append(_call(call.get("function") or call) if isinstance(call, dict) else as_text(call))
+        texts.append(_tool_call_text(call.get("function") or call) if isinstance(call, dict) else as_text(call))
     if not all(isinstance(text, str) for text in texts):
         return None
     text = "\n\n".join(filter(None, texts))
-    return _block(structured(text)) if role_of(message) == "tool" and not text.startswith("```") else text
+    return _code_block(structured(text)) if role_of(message) == "tool" and not text.startswith("```") else text
 
 
 def as_output(turns: list[dict[str, Any]]) -> Any:
-    """A lone reply is plain text, so that it looks like the same reply from another tool's file."""
+    """Returns a lone reply as plain text, so that it looks like the same reply from another tool's file."""
     lone = len(turns) == 1 and not turns[0].get("tool_calls") and (text := text_of(turns[0])) is not None
     return text if lone else turns
 
@@ -82,7 +82,7 @@ def as_text(value: Any) -> str:
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = value[0] if len(value) == 1 else "\n".join(f"- {item}" for item in value)
     elif isinstance(value, dict | list):
-        value = _block(value)
+        value = _code_block(value)
     elif not isinstance(value, str):
         value = json.dumps(value)
     # A stored text is read again when its download is uploaded, so a second pass must change nothing.
@@ -99,7 +99,7 @@ def _part_text(part: Any) -> Any:
     if not isinstance(part, dict):
         return as_text(part)
     if part.get("type") == "tool_use":
-        return _call(part)
+        return _tool_call_text(part)
     if part.get("type") == "refusal":
         return part.get("refusal")
     if part.get("type") == "tool_result":
@@ -107,19 +107,20 @@ def _part_text(part: Any) -> Any:
     return part.get("text") if part.keys() & {"type", "text"} else as_text(part)
 
 
-def _call(call: Any) -> str:
+def _tool_call_text(call: Any) -> str:
     if not isinstance(call, dict):
         return as_text(call)
     arguments: Any = next((call[name] for name in ("arguments", "input", "args") if name in call), {})
     # Sorted, as PostgreSQL reorders the keys of one layout and not of the other.
-    block = _block(json.loads(json.dumps(structured(arguments), sort_keys=True)))
+    block = _code_block(json.loads(json.dumps(structured(arguments), sort_keys=True)))
     return f"Calls the tool `{str(call.get('name', '')).replace('`', '')}` with\n\n{block}"
 
 
-def _block(value: Any) -> str:
-    language, text = (
-        ("", value) if isinstance(value, str) else ("json", json.dumps(value, indent=2, ensure_ascii=False))
-    )
+def _code_block(value: Any) -> str:
+    if isinstance(value, str):
+        language, text = "", value
+    else:
+        language, text = "json", json.dumps(value, indent=2, ensure_ascii=False)
     fence = "```"
     while fence in text:
         fence += "`"

@@ -27,14 +27,14 @@ class Excerpt:
         return any(all(map(reading.has, sign.split(" & "))) for reading in self.readings)
 
 
-def is_enough(sentence: Excerpt, passage: Excerpt, own: OwnNames, answer_length: int) -> bool:
+def is_enough(sentence: Excerpt, passage: Excerpt, own_names: OwnNames, answer_length: int) -> bool:
     """Says whether the names in a sentence are the speaker's. The passage is the sentence with what is close by."""
     table = read_cues("evidence")
     voice = passage.points(table["voice_nearby"]) + sentence.points(table["voice"])
     if not voice:
         return False
     is_own = any(name.is_own for name in sentence.names)
-    has_a_family = not own.families.isdisjoint(FAMILIES)
+    has_a_family = not own_names.families.isdisjoint(FAMILIES)
     circumstances = {
         "ambiguous": {name.kind for name in sentence.names} in ({Kind.HOMONYM}, {Kind.FIRM}),
         "another_family": has_a_family and not is_own,

@@ -55,26 +55,33 @@ _cleaner = nh3.Cleaner(
 )
 
 
-def typeset(found: re.Match[str]) -> str | None:
-    """Takes a match of FORMULA. The result carries the formula as written, for a quote."""
-    formula, is_block = found[0], bool(OPENS_A_BLOCK.match(found[0]))
-    mark = 0 if formula.startswith("\\begin") else 1 if formula[0] == "$" and not is_block else 2
+def typeset(match: re.Match[str]) -> str | None:
+    """Returns a match of FORMULA as MathML, or None. The result carries the formula as written, for a quote."""
+    formula, is_block = match[0], bool(OPENS_A_BLOCK.match(match[0]))
+    if formula.startswith("\\begin"):
+        delimiter_length = 0
+    elif formula[0] == "$" and not is_block:
+        delimiter_length = 1
+    else:
+        delimiter_length = 2
     if (
-        (mark == 1 and VARIABLE.match(found.string, found.end()))
-        or (formula[0] == "\\" and REGULAR_EXPRESSION.match(found.string, *found.span()))
+        (delimiter_length == 1 and VARIABLE.match(match.string, match.end()))
+        or (formula[0] == "\\" and REGULAR_EXPRESSION.match(match.string, *match.span()))
         or HIDES.search(formula)
         or PROSE.search(AS_TEXT.sub("", formula))
     ):
         return None
     try:
-        mathml = _converter.convert_with_local_state(_readable(formula[mark : -mark or None]), displaystyle=is_block)
+        mathml = _converter.convert_with_local_state(
+            _prepare_latex(formula[delimiter_length : -delimiter_length or None]), displaystyle=is_block
+        )
     except LatexError:
         return None
     mathml = _cleaner.clean(STYLE.sub(_as_class, mathml).replace(BAR, '<mspace class="stroke"/>'))
     return mathml.replace("<math", f'<math data-written="{escape(formula)}"', 1)
 
 
-def _readable(latex: str) -> str:
+def _prepare_latex(latex: str) -> str:
     """The converter joins lines that no environment holds, refuses a tag there, and eats the space after \\%."""
     latex = re.sub(r"\\tag\{([^{}]*)\}", r"\\qquad\\text{(\1)}", re.sub(r"(?<!\\)(\\[%&$#_]) ", r"\1{} ", latex))
     is_loose = "\\\\" in re.sub(r"\\begin(\{\w+\*?\}).*?\\end\1", "", latex, flags=re.DOTALL)

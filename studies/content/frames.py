@@ -24,11 +24,11 @@ SENTENCE_GAP = "."
 CLAUSE_GAP = "[^,;:，、；：،—]"
 
 
-def marker_of(name: Name, own: OwnNames) -> str:
+def marker_of(name: Name, own_names: OwnNames) -> str:
     if name.kind == Kind.FIRM:
         return OWN_FIRM if name.is_own else FIRM
     # A system with a name such as "candidate" could be any well-known model.
-    could_be_own = name.is_own or (own.families.isdisjoint(FAMILIES) and name.is_well_known)
+    could_be_own = name.is_own or (own_names.families.isdisjoint(FAMILIES) and name.is_well_known)
     if name.kind == Kind.LAB:
         return OWN_LAB if could_be_own else LAB
     return OWN_MODEL if could_be_own else MODEL

@@ -27,7 +27,7 @@ def parse_json(text: str) -> Any:
 
 
 def structured(value: Any) -> Any:
-    """A CSV cell or a tool's message can hold a list or an object only as JSON. Anything else stays as it is."""
+    """Parses text that holds a JSON list or object, as a CSV cell may. Anything else stays as it is."""
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         with suppress(BadRow):
             return parse_json(value)
@@ -58,12 +58,12 @@ strict_decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
 
 
 def storable(value: Any, depth: int = 1) -> Any:
-    """The value as JSON that any database takes."""
+    """Returns the value as JSON that any database takes."""
     if isinstance(value, str):
-        if not value.isprintable() and (found := UNSTORABLE.search(value)):
+        if not value.isprintable() and (match := UNSTORABLE.search(value)):
             raise BadRow(
                 "A text holds \\u{found:04x}, which is not a character that can be stored. Remove it.",
-                found=ord(found[0]),
+                found=ord(match[0]),
             )
         return value
     if value is None or isinstance(value, int):

@@ -64,26 +64,26 @@ def keep_what_was_written(markdown: MarkdownIt) -> None:
 
 
 def _formula(state: StateInline, silent: bool) -> bool:
-    """One that cannot be typeset keeps its backslashes, stars and underscores."""
-    if state.src[state.pos] not in "$\\" or not (found := FORMULA.match(state.src, state.pos, state.posMax)):
+    """Typesets a formula. One that cannot be typeset keeps its backslashes, stars and underscores."""
+    if state.src[state.pos] not in "$\\" or not (match := FORMULA.match(state.src, state.pos, state.posMax)):
         return False
-    state.pos = found.end()
+    state.pos = match.end()
     if silent:
         return True
-    if mathml := state.env["typeset"] and MARK not in found[0] and typeset(found):
+    if mathml := state.env["typeset"] and MARK not in match[0] and typeset(match):
         token = state.push("html_inline", "", 0)
-        token.content, token.markup = mathml, found[0]
+        token.content, token.markup = mathml, match[0]
     else:
-        state.pending += found[0]
+        state.pending += match[0]
     return True
 
 
 def _verbatim(state: StateInline, silent: bool) -> bool:
     pattern = AS_WRITTEN.get(state.src[state.pos])
-    if not (found := pattern and pattern.match(state.src, state.pos, state.posMax)):
+    if not (match := pattern and pattern.match(state.src, state.pos, state.posMax)):
         return False
-    state.pending += "" if silent else found[0]
-    state.pos = found.end()
+    state.pending += "" if silent else match[0]
+    state.pos = match.end()
     return True
 
 
@@ -102,8 +102,8 @@ def _bold_beside_cjk(state: StateInline, silent: bool) -> bool:
 def _whole_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Markdown drops the cells that a row has beyond its header's. Such a table is shown as its lines."""
     tokens = len(state.tokens)
-    if not (found := table(state, start, end, silent)) or silent:
-        return found
+    if not (is_table := table(state, start, end, silent)) or silent:
+        return is_table
     widths = [len(escapedSplit(getLine(state, at).strip().strip("|"))) for at in range(start + 1, state.line)]
     if max(widths) > widths[0]:
         del state.tokens[tokens:]

@@ -28,7 +28,7 @@ RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 @lru_cache(maxsize=256)
 def render_markdown(text: str, *, typeset: bool = True) -> str:
-    """Keeps the latest, as all the raters of a unit are shown it at about the same time."""
+    """Returns safe HTML. It is cached, as all the raters of a unit are shown it at about the same time."""
     env = {"typeset": typeset}
     tokens = _markdown.parse(text, env)
     shown = "".join(_shown_texts(tokens))

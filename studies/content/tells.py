@@ -101,15 +101,19 @@ def _tells_of(system: str, samples: Sequence[_Sample]) -> list[Tell]:
         comparable = round(of_others * room_in_others) if is_common_text else of_others
         if others > MOST_SHARE_OF_OTHERS * comparable:
             continue
-        if _chance(count, len(samples), others, comparable) <= (BY_LUCK_FOR_A_WORD if is_common_text else BY_LUCK):
+        if _fisher_p_value(count, len(samples), others, comparable) <= (
+            BY_LUCK_FOR_A_WORD if is_common_text else BY_LUCK
+        ):
             candidates.append(Tell(system, feature.kind, feature.text, count, len(samples), others, of_others))
     return _without_overlaps(candidates, samples)
 
 
-def _chance(count: int, total: int, others: int, of_others: int) -> float:
+def _fisher_p_value(count: int, total: int, others: int, of_others: int) -> float:
     """Fisher's exact test, one-sided."""
     have = count + others
-    ways = sum(math.comb(total, own) * math.comb(of_others, have - own) for own in range(count, min(total, have) + 1))
+    ways = sum(
+        math.comb(total, hits) * math.comb(of_others, have - hits) for hits in range(count, min(total, have) + 1)
+    )
     return ways / math.comb(total + of_others, have)
 
 

@@ -11,7 +11,7 @@ Content = str | list[dict[str, Any]]
 
 
 def visible_turns(shown: Content) -> list[tuple[str, Any]]:
-    """Role and text of each turn. A message's other keys stay on the server, as they often name the model."""
+    """Returns each turn's role and text. A message's other keys stay on the server, as they often name the model."""
     if isinstance(shown, str):
         return [("", shown)]
     return [(chat_messages.role_of(message), chat_messages.text_of(message)) for message in shown]
@@ -22,7 +22,7 @@ def plain_text(shown: Content) -> str:
 
 
 def opening_of(shown: Content, length: int = 400) -> str:
-    """On one line. Conversations may differ only in their last turn."""
+    """Returns the start of the last turn, on one line. Conversations may differ only in their last turn."""
     return " ".join("".join(text for _, text in list(visible_turns(shown))[-1:])[:length].split())
 
 
@@ -31,5 +31,5 @@ def content_digest(shown: Content) -> str:
 
 
 def unit_digest(prompt_digest: str, output_digests: Iterable[str]) -> str:
-    """The same for a gold item and a unit of work that show the same thing, in either order."""
+    """Returns the same digest for a gold item and a unit of work that show the same thing, in either order."""
     return fingerprint([prompt_digest, sorted(output_digests)])

@@ -106,7 +106,7 @@ def code_starts_at(line: str) -> int | None:
 
 
 def kind_of(line: str) -> Kind:
-    """Goes by one stripped line alone."""
+    """Classifies one stripped line, without looking at its neighbours."""
     if not line:
         return Kind.BLANK
     if len(line) > LONGEST_LINE:

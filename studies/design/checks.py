@@ -4,7 +4,7 @@ import math
 import random
 from functools import lru_cache
 
-from studies.design.gold_dealing import exactly, place_in, stretch_of
+from studies.design.gold_dealing import as_fraction, place_in, stretch_of
 
 # A unit comes back only after this many others, when its answer is less fresh in the mind.
 REPEAT_GAP = 10
@@ -20,13 +20,13 @@ def repeat_is_due(seed: str, answered: int, repeated: int, rate: float) -> bool:
 @lru_cache
 def most_repeats(units: int, others: int, rate: float) -> int:
     """Returns the most repeats that a rater meets while judging this many units, among this many other checks."""
-    share = exactly(rate)
+    share = as_fraction(rate)
     return math.ceil((units + others) * share / (1 - share)) if units > REPEAT_GAP + 1 else 0
 
 
 def is_sampled(seed: str, batch: int, position: int, size: int, rate: float) -> bool:
     """Says whether an answer goes to review. A batch gives its share, rounded up. `position` counts from 0."""
-    wanted = math.ceil(exactly(rate) * size)
+    wanted = math.ceil(as_fraction(rate) * size)
     if not wanted:
         return False
     stretch = position * wanted // size

@@ -57,19 +57,19 @@ def hidden_gold_is_due(seed: str, answered: int, rate: float) -> bool:
 
 def stretch_of(answered: int, rate: float) -> int:
     """Returns the number of the stretch of 1/rate tasks that the next task falls in."""
-    share = exactly(rate)
+    share = as_fraction(rate)
     return answered * share.numerator // share.denominator
 
 
 @lru_cache(maxsize=20_000)
 def place_in(seed: str, stretch: int, rate: float) -> int:
     """Returns the seeded random place of the one check in a stretch."""
-    places = range(math.ceil(stretch / exactly(rate)), math.ceil((stretch + 1) / exactly(rate)))
+    places = range(math.ceil(stretch / as_fraction(rate)), math.ceil((stretch + 1) / as_fraction(rate)))
     return random.Random(f"{seed}:{stretch}").choice(places)
 
 
 @lru_cache
-def exactly(rate: float) -> Fraction:
+def as_fraction(rate: float) -> Fraction:
     """Returns the rate as it was written, and not as a float holds it."""
     return Fraction(str(rate))
 
@@ -77,5 +77,5 @@ def exactly(rate: float) -> Fraction:
 @lru_cache
 def most_hidden_gold(units: int, rate: float, available: int) -> int:
     """Returns the most hidden gold that a rater meets while judging this many units."""
-    share = exactly(rate)
+    share = as_fraction(rate)
     return min(available, math.ceil(units * share / (1 - share)))

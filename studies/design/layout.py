@@ -14,7 +14,7 @@ from studies.design import cyclic, rounds, sampling
 from studies.protocol.schema import BaselinePairs, Protocol, RandomPairs
 
 
-class Offered(NamedTuple):
+class CandidateOutput(NamedTuple):
     """What the design needs to know of an output."""
 
     system: str
@@ -32,13 +32,13 @@ class Candidate:
     digest: str
     prompt_digest: str
     stratum: str
-    outputs: list[Offered]
+    outputs: list[CandidateOutput]
 
 
 @dataclass(frozen=True)
-class LaidOut:
+class PlannedUnit:
     case: Candidate
-    outputs: Sequence[Offered]
+    outputs: Sequence[CandidateOutput]
     blocks: list[int]  # For each of its slots.
 
 
@@ -79,7 +79,7 @@ class Layout:
         """Counts the units without listing them, so that a design past the limit is refused quickly."""
         return sum(self._units_per_case(len(case.outputs)) for case in self.cases)
 
-    def units(self, *, beyond_the_sample: bool = False) -> Iterator[LaidOut]:
+    def units(self, *, beyond_the_sample: bool = False) -> Iterator[PlannedUnit]:
         rng, self.kept_for_gold = random.Random(0), 0
         decks: dict[tuple[str, ...], Iterator[Sequence[int]]] = {}
         turns: dict[tuple[str, ...], Iterator[int]] = {}
@@ -92,9 +92,9 @@ class Layout:
                 if self._is_gold(case, outputs):
                     self.kept_for_gold += 1
                 else:
-                    yield LaidOut(case, outputs, self._blocks_for(outputs, turns, rng))
+                    yield PlannedUnit(case, outputs, self._blocks_for(outputs, turns, rng))
 
-    def units_of(self, places: range, comparisons: Sequence[rounds.Pair] | None) -> Iterator[LaidOut]:
+    def units_of(self, places: range, comparisons: Sequence[rounds.Pair] | None) -> Iterator[PlannedUnit]:
         """Yields the units of the cases in these places: as planned, or among the `comparisons` left open."""
         cases = self.cases[places.start : places.stop]
         if comparisons is None:
@@ -111,7 +111,7 @@ class Layout:
             outputs = {output.system: output for output in case.outputs}
             for pair in dealer.hand(outputs):
                 if not self._is_gold(case, shown := [outputs[system] for system in sorted(pair)]):
-                    yield LaidOut(case, shown, [1] * self.design.judgments_per_unit)
+                    yield PlannedUnit(case, shown, [1] * self.design.judgments_per_unit)
 
     def _usable_part(self, case: Candidate) -> Candidate | None:
         """Returns the case without the outputs that the design excludes, or None if the case is left out."""
@@ -164,7 +164,7 @@ class Layout:
             return ([baseline, *islice(others, size - 1)] for _ in cycle([None]))
         return cycle(combinations(range(len(present)), size))
 
-    def _is_gold(self, case: Candidate, outputs: Sequence[Offered]) -> bool:
+    def _is_gold(self, case: Candidate, outputs: Sequence[CandidateOutput]) -> bool:
         digests = (output.digest for output in outputs)
         return case.prompt_digest in self.gold_prompts and unit_digest(case.prompt_digest, digests) in self.gold
 
@@ -180,7 +180,7 @@ class Layout:
         return None if blocks is None else [frozenset(self.systems[place] for place in block) for block in blocks]
 
     def _blocks_for(
-        self, outputs: Sequence[Offered], turns: dict[tuple[str, ...], Iterator[int]], rng: random.Random
+        self, outputs: Sequence[CandidateOutput], turns: dict[tuple[str, ...], Iterator[int]], rng: random.Random
     ) -> list[int]:
         """Returns a block for each of a unit's slots. Those that may see these systems take turns."""
         assert self.blocks

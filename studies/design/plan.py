@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from studies.design.checks import REPEAT_GAP
-from studies.design.gold_dealing import exactly
+from studies.design.gold_dealing import as_fraction
 from studies.design.layout import Layout, Stratum
 from studies.protocol.schema import Protocol
 
@@ -66,8 +66,8 @@ class Plan:
         """Returns how many units one rater is sure to get through before `max_per_rater` stops them."""
         if not (most := protocol.design.max_per_rater):
             return math.inf
-        hidden = min(self.hidden_gold, math.ceil(most * exactly(protocol.checks.hidden_gold)))
-        repeats = math.ceil(most * exactly(protocol.repeat_rate)) if most > REPEAT_GAP + 1 else 0
+        hidden = min(self.hidden_gold, math.ceil(most * as_fraction(protocol.checks.hidden_gold)))
+        repeats = math.ceil(most * as_fraction(protocol.repeat_rate)) if most > REPEAT_GAP + 1 else 0
         return max(1, most - hidden - repeats)
 
     def raters_needed(self, protocol: Protocol) -> int:

@@ -23,12 +23,12 @@ def without_names(study: Study) -> Scrub:
     return _make_scrubber(names, _words_in_names(names), set())
 
 
-def on_record(study: Study, text: Text, field: str, longest: int = MAX_LENGTH) -> str:
+def scrub_for_record(study: Study, text: Text, field: str, longest: int = MAX_LENGTH) -> str:
     """Validates text and masks raters' names in it, since nothing can be erased from a study's record."""
     return without_names(study)(required_text(in_english(text), field, longest))
 
 
-def for_a_rater(study: Study, rater: Rater, text: Text, field: str = "reason", longest: int = MAX_LENGTH) -> Text:
+def scrub_for_rater(study: Study, rater: Rater, text: Text, field: str = "reason", longest: int = MAX_LENGTH) -> Text:
     """Masks systems and other raters (single words only if capitalized), and gives this rater their pseudonym."""
     everyone = _contact_details(study)
     own_names = [name for details in everyone if details[0] == rater.pk for name in details[1:]]

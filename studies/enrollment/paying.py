@@ -22,7 +22,7 @@ from raters.pool import people
 from raters.terms import paypal
 from raters.terms.money import major_units
 from raters.terms.rules import Pay
-from studies.enrollment.names import for_a_rater
+from studies.enrollment.names import scrub_for_rater
 from studies.models import Participant, Study
 from studies.work import participants
 from tenancy.records import audit
@@ -73,7 +73,7 @@ def adjust(
         raise Conflict(_("{rater} was erased, and cannot be paid.").format(rater=rater))
     if study.protocol.pay is None:
         raise Conflict(Message("This study has no `pay`."))
-    note = in_english(for_a_rater(study, rater, note, "note", 300))[:400]
+    note = in_english(scrub_for_rater(study, rater, note, "note", 300))[:400]
     entry = ledger.adjust(participant, study.protocol.pay, kind, amount, note, key, now)
     participant.save()
     audit.record(study.organization_id, f"ledger.{kind}", rater, actor=actor, entry=entry.pk)

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterable
 
-from studies.design.layout import LaidOut
+from studies.design.layout import PlannedUnit
 from studies.design.orders import Counterbalance
 from studies.judges.doubts import is_traceable
 from studies.models import Judge, Referral, Slot, Unit
@@ -26,7 +26,7 @@ def may_refer(judge: Judge) -> bool:
     )
 
 
-def refer(judge: Judge, units: Iterable[LaidOut], most: int, *, actor: str) -> int:
+def refer(judge: Judge, units: Iterable[PlannedUnit], most: int, *, actor: str) -> int:
     """Until the judge has referred `most` in all, so it is safe to run twice. Returns how many that is."""
     rng = random.Random()
     places = Counterbalance(rng)

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.messages import listed, plural
 from studies.enrollment.consent import terms_of
-from studies.enrollment.names import on_record
+from studies.enrollment.names import scrub_for_record
 from studies.formats.bundle import frozen_hash
 from studies.lifecycle.drafts import set_protocol
 from studies.lifecycle.readiness.design import unknown_names
@@ -44,7 +44,7 @@ def amend(
     study: Study, patch: Any, reason: str, *, replace: bool = False, set_aside: bool = False, actor: str
 ) -> Amendment:
     """Amends the protocol. `set_aside` accepts that a new wording takes the judgments so far out of the results."""
-    reason = on_record(study, reason, "reason")
+    reason = scrub_for_record(study, reason, "reason")
     with change_study(study, "study.amend", actor=actor, reason=reason) as study:
         if study.is_draft:
             raise Conflict(_("A draft needs no amendment. Edit it."))

@@ -6,7 +6,7 @@ from django.utils import timezone
 from juryroom.core.errors import Conflict
 from juryroom.core.messages import Message
 from studies.enrollment import joining
-from studies.enrollment.names import on_record
+from studies.enrollment.names import scrub_for_record
 from studies.models import Participant, Study
 from studies.work.locking import change_study, lock_study
 
@@ -19,7 +19,7 @@ def stop_rating(study: Study, member: str) -> None:
 
 @transaction.atomic
 def unseal(study: Study, reason: str, *, actor: str) -> Study:
-    reason = on_record(study, reason, "reason")
+    reason = scrub_for_record(study, reason, "reason")
     if (study := lock_study(study)).is_draft:
         raise Conflict(Message("A draft has nothing to unseal. Edit `analysis.sealed` in its protocol."))
     if study.sealed:

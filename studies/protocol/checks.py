@@ -40,7 +40,7 @@ def patched(document: Any, patch: Any) -> Any:
 
 
 def _clashes(protocol: Protocol) -> Iterator[tuple[str, Text]]:
-    """Keys that are each fine, but not together."""
+    """Yields the field and a message for keys that are each valid, but not together."""
     design, criteria = protocol.design, protocol.criteria
     if len(set(protocol.keys)) < len(protocol.keys):
         yield "criteria", Message("Give each criterion a key of its own.")

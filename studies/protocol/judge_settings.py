@@ -96,7 +96,7 @@ class ModelJudge(Settings):
         return f"{url.partition('?')[0].rstrip('/').removesuffix('/chat/completions')}?{parts.query}"
 
     def cost(self, input_tokens: int, output_tokens: int) -> int:
-        """In billionths of a dollar."""
+        """Returns the cost in billionths of a dollar."""
         return math.ceil(1000 * (self.input_price * input_tokens + self.output_price * output_tokens))
 
 

@@ -72,12 +72,12 @@ class Design(Section):
 
     @property
     def baseline(self) -> str | None:
-        """The system that every unit holds, if there is one."""
+        """Returns the system that every unit holds, if there is one."""
         return self.pairs.baseline if isinstance(self.pairs, BaselinePairs) else None
 
     @property
     def fields(self) -> list[str]:
-        """The slice fields that the design names."""
+        """Returns the slice fields that the design names."""
         named = [*self.slices, self.sample and self.sample.by, self.cluster != "case" and self.cluster]
         return list(dict.fromkeys(name for name in named if isinstance(name, str)))
 
@@ -171,7 +171,7 @@ class Protocol(Section):
 
     @property
     def compared(self) -> list[Criterion]:
-        """The criteria whose answers compare systems and raters. Written answers are only counted."""
+        """Returns the criteria whose answers compare systems and raters. Written answers are only counted."""
         return [criterion for criterion in self.criteria if not criterion.is_written]
 
     @property
@@ -180,7 +180,7 @@ class Protocol(Section):
 
     @property
     def checkable(self) -> list[Criterion]:
-        """The criteria that gold, a repeat, a reviewer or a judge can check. One person's one try has none."""
+        """Returns the criteria that gold, a repeat, a reviewer or a judge can check. An outcome study has none."""
         return (
             [] if self.is_done_elsewhere else [criterion for criterion in self.criteria if criterion.has_right_answer]
         )
@@ -191,7 +191,7 @@ class Protocol(Section):
 
     @property
     def unit_size(self) -> int:
-        """The most outputs that a rater sees at once."""
+        """Returns the most outputs that a rater sees at once."""
         return max(criterion.unit_size for criterion in self.criteria)
 
     @property
@@ -235,13 +235,14 @@ class Protocol(Section):
         return self.model_dump(mode="json", exclude_none=True)
 
     def settled(self) -> "Protocol":
+        """Returns the protocol to freeze, with defaults that depend on other keys written out."""
         analysis = self.analysis.model_copy(update={"looks": self.looks})
         return self.model_copy(
             update={"criteria": [criterion.settled() for criterion in self.criteria], "analysis": analysis}
         )
 
     def rubric(self) -> dict[str, Any]:
-        """What raters are asked, apart from how the study is run and scored."""
+        """Returns what raters are asked, apart from how the study is run and scored."""
         unseen = {"tolerance", "measurement"}
         criteria = [criterion.model_dump(mode="json", exclude_none=True, exclude=unseen) for criterion in self.criteria]
         return {"instructions": self.instructions, "criteria": criteria}

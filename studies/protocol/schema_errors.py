@@ -29,17 +29,17 @@ PLAIN = (
 
 
 def mistake_in(error: ErrorDetails) -> Text:
-    """A message of a rare kind stays in English."""
+    """Returns a validation error as a translatable sentence. One of a rare kind stays in English."""
     context = error.get("ctx", {})
     if error["type"] == "value_error":
         return Message("{sentence}.", sentence=context["error"].args[0])
-    if error["type"] in NO_NUMBER and (advice := _on_a_number(str(error["input"]).strip())):
+    if error["type"] in NO_NUMBER and (advice := _number_advice(str(error["input"]).strip())):
         return advice
     message = f"{error['msg']}."
-    return next((known for known in (*PLAIN, *_with_limits(context)) if known.english == message), message)
+    return next((known for known in (*PLAIN, *_limit_messages(context)) if known.english == message), message)
 
 
-def _on_a_number(typed: str) -> Text | None:
+def _number_advice(typed: str) -> Text | None:
     if percent := re.fullmatch(r"(\d{1,3}(?:\.\d{1,6})?) ?%", typed):
         return Message("Write {typed} as {share:g}.", typed=typed, share=float(percent[1]) / 100)
     if re.search(r"\d", typed):
@@ -47,8 +47,8 @@ def _on_a_number(typed: str) -> Text | None:
     return None
 
 
-def _with_limits(context: dict[str, Any]) -> Iterator[Message]:
-    """Each sentence that an error with this context could have."""
+def _limit_messages(context: dict[str, Any]) -> Iterator[Message]:
+    """Yields each sentence that an error with this context could have."""
     if "expected" in context:
         yield Message("Input should be {choices}.", choices=listed(re.findall("'[^']*'", context["expected"]), "or"))
     for name in context.keys() & {"gt", "ge", "lt", "le", "min_length", "max_length", "decimal_places"}:

@@ -76,6 +76,6 @@ def as_yaml(document: dict[str, Any] | list[Any]) -> str:
 
 
 def diff(before: str, after: str) -> list[str]:
-    """The lines of a unified diff, with no heading."""
+    """Returns the lines of a unified diff, with no heading."""
     lines = list(difflib.unified_diff(before.splitlines(), after.splitlines(), n=2, lineterm=""))[3:]
     return ["  …" if line.startswith("@@") else line for line in lines]

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from juryroom.core.errors import BadRow, Conflict, Problem, Refusal
 from juryroom.core.messages import Message, with_commas
-from studies.enrollment.names import on_record
+from studies.enrollment.names import scrub_for_record
 from studies.formats.unit_names import unit_id_in
 from studies.models import Adjudication, Slot, Study
 from studies.protocol.forms.base import ABSTAIN, Criterion, Label
@@ -64,8 +64,8 @@ def adjudicate(
         )
     grounds = {
         "cause": cause,
-        "evidence": on_record(study, evidence, "evidence"),
-        "reason": on_record(study, reason, "reason"),
+        "evidence": scrub_for_record(study, evidence, "evidence"),
+        "reason": scrub_for_record(study, reason, "reason"),
     }
     with change_study(study, "study.adjudicate", actor=actor, unit=unit_name[:30]) as study:
         unit, points = disputed_unit(study, unit_name, actor)

@@ -73,7 +73,7 @@ class JudgedUnit:
 
 
 @dataclass(frozen=True)
-class RaterAnswer:
+class Said:  # One rater's answer. The API's schema has released this name.
     answer: list[str]
     rationale: str
     quote: str
@@ -86,7 +86,7 @@ class DisputedCriterion:
     criterion: str
     question: str
     outputs: list[str]  # Those in dispute, by letter, of a criterion that is asked of each.
-    answers: list[RaterAnswer]
+    answers: list[Said]
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ def blind_view(study: Study, unit: JudgedUnit, points: Points) -> Dispute:
     shown, letters = shown_blind(study, unit), dict(zip(unit.systems, PLACES, strict=False))
     reasons = {(row.judgment_id, row.criterion): row for row in Rationale.objects.filter(judgment__in=unit.judgments)}
 
-    def rater_answer(judgment: Judgment, criterion: Criterion) -> RaterAnswer:
+    def rater_answer(judgment: Judgment, criterion: Criterion) -> Said:
         reason = reasons.get((judgment.pk, criterion.key)) or Rationale()
         words = in_words(criterion, judgment.labels[criterion.key], judgment.systems, shown.materials, letters)
         source = (
@@ -156,9 +156,7 @@ def blind_view(study: Study, unit: JudgedUnit, points: Points) -> Dispute:
         )
         order = ", ".join(letters[system] for system in judgment.systems) if judgment.systems != unit.systems else ""
         quote = reason.quote and _("“{quote}” ({source})").format(quote=reason.quote, source=value_in_words(source))
-        return RaterAnswer(
-            list(words), reason.text, quote, criterion.key in judgment.unclear, order if reason.text else ""
-        )
+        return Said(list(words), reason.text, quote, criterion.key in judgment.unclear, order if reason.text else "")
 
     def visible_judgments(key: str) -> list[Judgment]:
         """Returns none under a seal: the team knows its own outputs, so the answers would give the result away."""

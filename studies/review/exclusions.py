@@ -14,7 +14,7 @@ from juryroom.core.typed_text import required_text
 from raters.models import Sanction
 from raters.pool import people
 from raters.work import sanctions
-from studies.enrollment.names import for_a_rater, on_record
+from studies.enrollment.names import scrub_for_rater, scrub_for_record
 from studies.models import Displacement, Exclusion, Judgment, Participant, Purpose, Slot, Study
 from studies.models.evidence import JudgmentQuerySet
 from studies.work import budget, participants
@@ -110,7 +110,7 @@ def _work_of(participant: Participant) -> JudgmentQuerySet:
 
 def _impose_sanction(participant: Participant, kind: str, grounds: dict[str, Any]) -> Sanction:
     study = participant.study
-    reason = for_a_rater(study, participant.rater, grounds["reason"])
+    reason = scrub_for_rater(study, participant.rater, grounds["reason"])
     return sanctions.impose(
         participant.rater, kind, reason, study_id=study.pk, rubric_hash=study.rubric_hash, actor=grounds["actor"]
     )
@@ -124,7 +124,7 @@ def _record_exclusions(
         replacing, owner = study.is_running and not budget.is_spent(study), {"organization_id": study.organization_id}
         judgments: Any = work.with_slots().with_standing().select_related("unit")
         filled = {slot.pk: slot for slot in Slot.objects.filter(pk__in=judgments.values("filled_slot"))}
-        rows, slots, grounds["reason"] = [], [], on_record(study, grounds["reason"], "reason")
+        rows, slots, grounds["reason"] = [], [], scrub_for_record(study, grounds["reason"], "reason")
         for judgment in judgments:
             slot = filled.get(judgment.filled_slot)
             if replaced := bool(

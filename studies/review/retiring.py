@@ -11,7 +11,7 @@ from juryroom.core.errors import Conflict
 from juryroom.core.messages import Text
 from raters.pool import people
 from raters.work import exams
-from studies.enrollment.names import on_record
+from studies.enrollment.names import scrub_for_record
 from studies.formats.unit_names import unit_name
 from studies.models import Gold, Participant, Retirement, Slot, Study, Task, Unit
 from studies.work import gold_tasks, participants
@@ -30,7 +30,7 @@ def gold_or_404(study: Study, name: str) -> Gold:
 @transaction.atomic
 def retire_gold(study: Study, item: Gold, reason: Text, now: datetime, *, actor: str) -> int:
     """Retires a gold item, which then counts as right in every exam. Returns how many raters pass because of that."""
-    reason = on_record(study, reason, "reason")
+    reason = scrub_for_record(study, reason, "reason")
     people.take_turns(study.organization_id)
     everyone = [
         participants.lock(participant) for participant in Participant.objects.filter(study=study).order_by("rater")

@@ -13,7 +13,7 @@ from juryroom.core.messages import Text
 from raters.models import ExamAttempt, Sanction
 from raters.pool import people
 from raters.work import exams, sanctions
-from studies.enrollment.names import for_a_rater
+from studies.enrollment.names import scrub_for_rater
 from studies.models import Participant, Study
 from studies.models.value_words import value_in_words
 from studies.review import exclusions, reinstating
@@ -47,7 +47,7 @@ def pause(participant: Participant, reason: Text, *, actor: str) -> Sanction:
     participant.pause = sanction = sanctions.impose(
         participant.rater,
         Sanction.Kind.PAUSE,
-        for_a_rater(study, participant.rater, reason),
+        scrub_for_rater(study, participant.rater, reason),
         study_id=study.pk,
         rubric_hash=study.rubric_hash,
         actor=actor,
@@ -86,7 +86,7 @@ def revoke_qualification(qualification: ExamAttempt, reason: str, *, actor: str)
     qualification.revocation = sanction = sanctions.impose(
         rater,
         Sanction.Kind.REVOCATION,
-        for_a_rater(study, rater, reason),
+        scrub_for_rater(study, rater, reason),
         study_id=study.pk,
         rubric_hash=qualification.rubric_hash,
         actor=actor,
@@ -101,7 +101,7 @@ def lift(sanction: Sanction, reason: Text, now: datetime, *, actor: str) -> None
     participant = participants.lock(Participant.objects.get(study=sanction.study_id, rater=sanction.rater_id))
     study = participant.study
     sanction.refresh_from_db()
-    sanctions.lift(sanction, for_a_rater(study, participant.rater, reason), actor=actor)
+    sanctions.lift(sanction, scrub_for_rater(study, participant.rater, reason), actor=actor)
     if sanction.kind == Sanction.Kind.REVOCATION:
         ExamAttempt.objects.filter(revocation=sanction).update(revocation=None)
     if participant.pause_id == sanction.pk:
@@ -120,7 +120,7 @@ def lift(sanction: Sanction, reason: Text, now: datetime, *, actor: str) -> None
 @transaction.atomic
 def refuse_appeal(sanction: Sanction, reason: str, *, actor: str) -> None:
     rater, study = people.locked(sanction.rater_id), Study.objects.get(pk=sanction.study_id)
-    sanctions.refuse_appeal(sanction, for_a_rater(study, rater, reason), actor=actor)
+    sanctions.refuse_appeal(sanction, scrub_for_rater(study, rater, reason), actor=actor)
 
 
 def _requalify(sanction: Sanction, now: datetime) -> None:

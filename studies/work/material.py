@@ -10,7 +10,7 @@ from django.db.models import Q
 
 from juryroom.core.chunks import batched
 from studies.content.blinding import ranges_of
-from studies.design.layout import Candidate, Layout, Offered
+from studies.design.layout import Candidate, CandidateOutput, Layout
 from studies.design.sampling import slice_value
 from studies.models import Case, Output, Study
 from studies.protocol.schema import Protocol
@@ -21,7 +21,7 @@ def layout_of(study: Study, protocol: Protocol, uses: Mapping[int, str]) -> Layo
     offered = defaultdict(list)
     outputs = Output.objects.filter(case__study=study).annotate(empty=Q(length=0), naming=Q(masked__isnull=False))
     for case, *output in outputs.values_list("case", "system__name", "pk", "digest", "empty", "naming").iterator():
-        offered[case].append(Offered._make(output))
+        offered[case].append(CandidateOutput._make(output))
     by = protocol.design.sample and protocol.design.sample.by
     rows = study.cases.values_list("pk", "digest", "prompt_digest", "slices").iterator()
     cases = [

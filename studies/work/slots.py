@@ -9,7 +9,7 @@ from django.db.models import Max, Sum
 
 from juryroom.core.chunks import batched
 from juryroom.core.database.bulk import insert_all
-from studies.design.layout import LaidOut, Layout
+from studies.design.layout import Layout, PlannedUnit
 from studies.design.orders import Counterbalance
 from studies.design.rounds import Pair
 from studies.models import Round, Slot, Study, Unit
@@ -19,12 +19,12 @@ ROUNDS_OUT = 2
 BITS_FOR_A_ROUND = 54
 
 
-def writers(study: Study, units: Iterable[LaidOut], number: int | None = None) -> Iterator[Callable[[], int]]:
+def writers(study: Study, units: Iterable[PlannedUnit], number: int | None = None) -> Iterator[Callable[[], int]]:
     """Returns functions that each write a batch and count its slots. A round's units stand in random order."""
     rng, per_unit = random.Random(), study.protocol.design.judgments_per_unit
     places, owner = Counterbalance(rng), {"organization_id": study.organization_id, "study_id": study.pk}
 
-    def write(batch: Sequence[LaidOut]) -> int:
+    def write(batch: Sequence[PlannedUnit]) -> int:
         rows = []
         for unit in batch:
             output_ids = [str(output.id) for output in unit.outputs]
@@ -44,7 +44,7 @@ def writers(study: Study, units: Iterable[LaidOut], number: int | None = None) -
     return (partial(write, batch) for batch in batched(_shuffled_within_cases(units, rng), max(1, 1000 // per_unit)))
 
 
-def _shuffled_within_cases(units: Iterable[LaidOut], rng: random.Random) -> Iterator[LaidOut]:
+def _shuffled_within_cases(units: Iterable[PlannedUnit], rng: random.Random) -> Iterator[PlannedUnit]:
     """A case's units are laid out by their systems' names, and an adjudicator sees each unit's number."""
     for _, of_one_case in groupby(units, key=lambda unit: unit.case.id):
         shuffled = list(of_one_case)
@@ -54,7 +54,7 @@ def _shuffled_within_cases(units: Iterable[LaidOut], rng: random.Random) -> Iter
 
 def units_of_round(
     layout: Layout, looks: Sequence[int], number: int, comparisons: Sequence[Pair] | None = None
-) -> Iterator[LaidOut]:
+) -> Iterator[PlannedUnit]:
     return layout.units_of(range([0, *looks][number - 1], looks[number - 1]), comparisons)
 
 

@@ -16,7 +16,7 @@ def gold_names(order: Sequence[int]) -> list[str]:
 
 
 def recorded(label: Label, names: Sequence[str]) -> Label:
-    """The page gives a list by place shown. Stored by name, it cannot be read against the wrong order."""
+    """Keys a list of answers by output name, so that it cannot be read against the wrong order."""
     return dict(zip(names, label, strict=True)) if isinstance(label, list) else label
 
 
@@ -37,22 +37,22 @@ def answers_in(criterion: Criterion, label: Label, names: Sequence[str]) -> dict
 
 
 def is_abstention(label: Label) -> bool:
-    return all(each == ABSTAIN for each in (label if isinstance(label, list) else [label]))
+    return all(answer == ABSTAIN for answer in (label if isinstance(label, list) else [label]))
 
 
 def matches(criterion: Criterion, given: Label, expected: Label, names: Sequence[str]) -> bool:
     """Says whether an answer hits gold, whose own answer is about its outputs in the file's order."""
     answers = answers_in(criterion, given, names)
     right = answers_in(criterion, expected, sorted(names))
-    return all(criterion.agrees(answers[about], label) for about, label in right.items())
+    return all(criterion.agrees(answers[output], label) for output, label in right.items())
 
 
 def in_words(
     criterion: Criterion, label: Label, names: Sequence[str], materials: Materials, called: Mapping[str, str]
 ) -> Iterator[str]:
     """Yields the lines for a page that shows the outputs in the order of `called`, and under those names."""
-    each = is_asked_of_each(criterion, len(names))
-    answers = {called[name]: label[name] for name in called if name in label} if each else {"": label}
+    per_output = is_asked_of_each(criterion, len(names))
+    answers = {called[name]: label[name] for name in called if name in label} if per_output else {"": label}
     for output, answer in answers.items():
         restated = criterion.restated(answer, names, list(called))
         words = criterion.in_words(restated, materials, called) if is_answer(answer) else STATE_NAMES[answer]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from studies.design import gold_dealing
-from studies.design.layout import Candidate, Layout, Offered
+from studies.design.layout import Candidate, CandidateOutput, Layout
 from studies.design.orders import Counterbalance
 from studies.design.plan import plan_of
 from studies.design.sampling import allocate
@@ -21,7 +21,7 @@ counts = st.integers(1, 12)
 
 def layout(size, systems, cases, strata=1, **design):
     protocol = validate_protocol({"title": "T", "criteria": [CRITERIA[size]], "design": design})
-    outputs = [Offered(f"s{system:02}", system, str(system), False, False) for system in range(systems)]
+    outputs = [CandidateOutput(f"s{system:02}", system, str(system), False, False) for system in range(systems)]
     return Layout(protocol, [Candidate(case, str(case), "", str(case % strata), outputs) for case in range(cases)], [])
 
 
