@@ -5,9 +5,9 @@ import django
 from celery import shared_task
 from django_scopes import scopes_disabled
 
+from analytics.computing import results
 from analytics.judges import runs
 from analytics.monitoring import watch
-from analytics.stored import results
 from studies.models import Participant
 from tenancy.background import fair_share, jobs
 from tenancy.models.scoping import within

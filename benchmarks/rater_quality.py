@@ -35,10 +35,11 @@ from django.core.management import call_command  # noqa: E402
 from django.db import transaction  # noqa: E402
 from django.utils import timezone  # noqa: E402
 
+from analytics.computing.results import bring_up_to_date  # noqa: E402
 from analytics.models import Alert  # noqa: E402
 from analytics.monitoring import alarms, watch  # noqa: E402
 from analytics.results.study.gold_items import drift_rule  # noqa: E402
-from analytics.stored.results import bring_up_to_date, served_results  # noqa: E402
+from analytics.stored.results import served_results  # noqa: E402
 from raters.pool.invitations import Invitee  # noqa: E402
 from studies.enrollment import inviting, joining  # noqa: E402
 from studies.exchange.uploads.intake import store_file  # noqa: E402

@@ -9,7 +9,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 from analytics.api.results import SOURCE
-from analytics.judges import disagreements, guide, workload
+from analytics.browsing import disagreements
+from analytics.judges import guide, workload
 from analytics.operations.judges import JUDGE_ROUTE, JudgeRecord, record_of
 from juryroom.core.errors import Problem, Refusal
 from studies.judges import records, roster

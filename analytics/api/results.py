@@ -7,13 +7,18 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 
 from analytics.pages.study_report import report_download
+from analytics.report.gate import gate_markdown
 from analytics.results.study.answers import IMPORTED, LIVE
 from analytics.results.types.gate import GateAnswer, StudyHistory
 from analytics.results.types.served import ServedResults
-from analytics.stored.gate import gate_for, history_of
+from analytics.stored.gate import current_gate, history_of
 from analytics.stored.results import served_results
+from juryroom.core.errors import Conflict
+from juryroom.core.messages import Message
 from studies.models import Study
 from studies.operations.base import study_actions
+from studies.protocol.schema import Protocol
+from tenancy import links
 from tenancy.models import Member
 from tenancy.operations.actions import Button
 
@@ -38,7 +43,22 @@ def download_report(member: Member, study: Study, request: HttpRequest) -> Annot
 @actions.get("gate/", "gate")
 def read_gate(member: Member, study: Study) -> GateAnswer:
     """`pass`, `fail` or `undecided`. It is undecided until the study ends or stops at a declared look."""
-    return gate_for(study, str(member))
+    analysis = Protocol.model_validate(study.preregistration.get("protocol", study.document)).analysis
+    if not (analysis.candidate and analysis.baseline):
+        raise Conflict(
+            Message("The gate needs `analysis.candidate` and `analysis.baseline` in the protocol when the study opens.")
+        )
+    results = served_results(study, str(member), LIVE, brief=True)
+    gate = current_gate(results)
+    page = links.absolute_url("results", study.organization.slug, study.pk)
+    return GateAnswer(
+        **vars(gate),
+        candidate=analysis.candidate,
+        baseline=analysis.baseline,
+        current=results.current,
+        protocol_hash=study.preregistration.get("hash"),
+        markdown=gate_markdown(study.title, gate, analysis.candidate, analysis.baseline, results, page),
+    )
 
 
 @actions.get("history/", "history")

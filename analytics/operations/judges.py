@@ -12,7 +12,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from typing_extensions import TypedDict
 
-from analytics.judges import disagreements, runs
+from analytics.browsing import disagreements
+from analytics.judges import runs
 from analytics.judges.workload import SCOPES
 from studies.exchange import label_uses
 from studies.judges import roster

@@ -13,7 +13,8 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from analytics.judges import disagreements, guide, rereading, runs, workload
+from analytics.browsing import disagreements
+from analytics.judges import guide, rereading, runs, workload
 from analytics.judges.allowance import Replies, full_allowance
 from analytics.judges.asking import FAILURES
 from analytics.pages.judge_form import JudgeForm

@@ -6,43 +6,23 @@ from contextlib import suppress
 from django.db.models import Q, QuerySet
 
 from analytics.models import Results
-from analytics.report.gate import gate_markdown
 from analytics.results.from_ratings import VERSION
 from analytics.results.study.answers import LIVE
-from analytics.results.types.gate import Gate, GateAnswer, HistoryEntry, StudyHeadline
-from analytics.results.types.served import ServedLiveResults
-from analytics.stored.results import served_results
-from juryroom.core.errors import Conflict
+from analytics.results.types.gate import Gate, HistoryEntry, StudyHeadline
+from analytics.results.types.served import ServedLiveResults, ServedResults
 from juryroom.core.messages import Message
 from studies.models import Study
-from studies.protocol.schema import Protocol
 from studies.work.sealing import seal_on
-from tenancy import links
 
 MOST_VERSIONS = 100
 
 
-def gate_for(study: Study, member: str) -> GateAnswer:
-    analysis = Protocol.model_validate(study.preregistration.get("protocol", study.document)).analysis
-    if not (analysis.candidate and analysis.baseline):
-        raise Conflict(
-            Message("The gate needs `analysis.candidate` and `analysis.baseline` in the protocol when the study opens.")
-        )
-    results = served_results(study, member, LIVE, brief=True)
+def current_gate(results: ServedResults) -> Gate:
+    """Returns the stored gate, or an undecided one while the results are sealed or lack some evidence."""
     if isinstance(results, ServedLiveResults) and results.current and results.gate:
-        gate = results.gate
-    else:
-        reason = results.seal or Message("The newest evidence is not in the results yet.")
-        gate = Gate(status="undecided", final=False, reason=reason)
-    page = links.absolute_url("results", study.organization.slug, study.pk)
-    return GateAnswer(
-        **vars(gate),
-        candidate=analysis.candidate,
-        baseline=analysis.baseline,
-        current=results.current,
-        protocol_hash=study.preregistration.get("hash"),
-        markdown=gate_markdown(study.title, gate, analysis.candidate, analysis.baseline, results, page),
-    )
+        return results.gate
+    reason = results.seal or Message("The newest evidence is not in the results yet.")
+    return Gate(status="undecided", final=False, reason=reason)
 
 
 def series_of(study: Study) -> QuerySet[Study]:

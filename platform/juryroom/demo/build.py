@@ -12,7 +12,7 @@ from django.db import transaction
 from django.utils import timezone
 from ruamel.yaml import YAML
 
-from analytics.stored.results import bring_up_to_date
+from analytics.computing.results import bring_up_to_date
 from juryroom.demo.simulation import SimulatedRater, run_raters
 from raters.models import Rater
 from raters.pool import people

@@ -3,7 +3,8 @@ from unittest.mock import patch
 
 import pytest
 
-from analytics.stored import results as stored
+from analytics.computing import results as computing
+from analytics.stored.results import served_results
 from juryroom import analyze
 from studies.models import Study
 from tests.support import samples
@@ -88,13 +89,13 @@ def test_the_bootstrap_is_seeded_from_the_protocol(team):
 
 def test_another_worker_computes_the_results_once_the_lease_of_a_dead_one_ends(team, rows, clock):
     study = team.open_study()
-    with patch.object(stored, "study_documents", side_effect=SystemExit), pytest.raises(SystemExit):
-        stored.bring_up_to_date(study.id)
-    stored.bring_up_to_date(study.id)
-    assert (study.call("GET", "results/")["current"], stored.unattended().count()) == (False, 0)
-    clock.shift(stored.LEASE + timedelta(seconds=1))
-    assert stored.unattended().count() == 1
-    stored.bring_up_to_date(study.id)
+    with patch.object(computing, "study_documents", side_effect=SystemExit), pytest.raises(SystemExit):
+        computing.bring_up_to_date(study.id)
+    computing.bring_up_to_date(study.id)
+    assert (study.call("GET", "results/")["current"], computing.unattended().count()) == (False, 0)
+    clock.shift(computing.LEASE + timedelta(seconds=1))
+    assert computing.unattended().count() == 1
+    computing.bring_up_to_date(study.id)
     assert study.call("GET", "results/")["current"]
 
 
@@ -105,4 +106,4 @@ def test_brief_results_lack_only_the_long_lists(team, rows):
     overall = full["criteria"]["overall"]
     assert all([overall["differences"], overall["pairs"], overall["derived_labels"]["units"]])
     overall |= {"differences": [], "pairs": [], "derived_labels": {"units": []}}
-    assert stored.served_results(Study.objects.get(), "a reader", brief=True).as_json() == full
+    assert served_results(Study.objects.get(), "a reader", brief=True).as_json() == full

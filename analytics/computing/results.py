@@ -1,0 +1,77 @@
+"""Computing and storing a study's results when they lack some evidence, and raising the alerts that follow."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from analytics.computing.looks import take_due_looks
+from analytics.judges.spot_checks import drift_flags, record_verdicts
+from analytics.models import Results
+from analytics.monitoring.flags import flags_in
+from analytics.monitoring.inbox import update_flags
+from analytics.results.from_ratings import VERSION
+from analytics.results.study.answers import LIVE
+from analytics.results.study.document import sources_of, study_documents
+from analytics.results.types.document import LiveResults
+from analytics.stored.results import behind, studies_with_answer_counts
+from studies.exchange.dossier import dossier_of
+from studies.models import Rating, Study
+from tenancy import links
+from tenancy.background import leases, webhooks
+
+LEASE = timedelta(seconds=12)
+# After computing, a study rests this many times as long as it took, so that a busy one cannot hog the workers.
+REST_FACTOR = 3
+# Reading a large one also takes the database's time from its raters.
+LONG_REST_FACTOR = 9
+MANY = 100_000
+
+
+def unattended() -> QuerySet[Study]:
+    return behind().filter(Q(results__isnull=True) | Q(results__lease_until__lte=timezone.now()))
+
+
+def is_long_work(study_id: str) -> bool:
+    answers = unattended().filter(pk=study_id).values_list("answers", flat=True).first()  # type: ignore[misc]
+    return answers is not None and answers + Rating.objects.filter(study__pk=study_id)[:MANY].count() >= MANY
+
+
+def bring_up_to_date(study_id: str) -> None:
+    """Computes and stores the results. It is safe to run twice, and if it dies a sweep starts it again."""
+    # The answers are counted before the looks and the rows, so results can hold more than they claim but never less.
+    study = behind().filter(pk=study_id).first()
+    if study is None:
+        return
+    answers = study.answers  # type: ignore[attr-defined]
+    Results.objects.get_or_create(organization_id=study.organization_id, study=study)
+    stored, started = Results.objects.filter(study=study), timezone.now()
+    if not leases.take(stored, LEASE):
+        return
+    with leases.kept(stored, LEASE):
+        if study.plan.looks:
+            take_due_looks(study)
+            study = Study.objects.get(pk=study.pk)
+        dossier = dossier_of(study)
+        sources, documents = sources_of(dossier), study_documents(dossier)
+        as_stored = {name: document.as_stored() for name, document in documents.items()} | {"sources": sources}
+    record_verdicts(study, documents.values())
+    live = documents[LIVE]
+    assert isinstance(live, LiveResults)
+    update_flags(study, [*flags_in(live), *drift_flags(study, live)])
+    is_done = study.is_closed or (not study.is_draft and not dossier.study["judgments_owed"])
+    rest = (timezone.now() - started) * (LONG_REST_FACTOR if answers >= MANY and not is_done else REST_FACTOR)
+    included = {"revision": study.revision, "judgments": answers, "version": VERSION, "computed_at": started}
+    with transaction.atomic():
+        not_overtaken = stored.filter(Q(computed_at__isnull=True) | Q(computed_at__lte=started))
+        if not leases.extend(not_overtaken, rest, documents=as_stored, **included):
+            return
+        about = {"study": str(study.pk), "results": links.absolute_url("api-results", study.pk)}
+        if sources:
+            webhooks.announce("results.updated", about, gathered_by=str(study.pk))
+        # The last answer may have come between the counting and the reading. The next run then announces the end.
+        has_every_answer = studies_with_answer_counts().filter(pk=study.pk, answers=answers).exists()  # type: ignore[misc]
+        # An exclusion can open a finished study's slots again, and it then finishes anew.
+        if has_every_answer and stored.exclude(finished=is_done).update(finished=is_done) and is_done:
+            webhooks.announce("study.finished", about | {"state": study.state})
