@@ -6,8 +6,8 @@ from django.http import HttpRequest, HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 
-from analytics.pages.study_report import report_download
 from analytics.report.gate import gate_markdown
+from analytics.report.study_report import report_download
 from analytics.results.study.answers import IMPORTED, LIVE
 from analytics.results.types.gate import GateAnswer, StudyHistory
 from analytics.results.types.served import ServedResults

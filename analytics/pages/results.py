@@ -6,8 +6,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from analytics.pages.study_report import facts_of
 from analytics.report.parts import results_context
+from analytics.report.study_report import facts_of
 from analytics.results.study.answers import IMPORTED, LIVE
 from analytics.stored.results import served_results
 from studies.work.access import study_or_404

@@ -8,9 +8,9 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from analytics.pages.study_report import report_of
 from analytics.report import shared_links
 from analytics.report.page import POLICY
+from analytics.report.study_report import report_of
 from analytics.results.types.agreement import UnitAnswers
 from analytics.results.types.document import RatingResults
 from analytics.results.types.served import ServedResults
