@@ -49,7 +49,7 @@ def bring_up_to_date(study_id: str) -> None:
     stored, started = Results.objects.filter(study=study), timezone.now()
     if not leases.take(stored, LEASE):
         return
-    with leases.kept(stored, LEASE):
+    with leases.auto_extend(stored, LEASE):
         if study.plan.looks:
             take_due_looks(study)
             study = Study.objects.get(pk=study.pk)

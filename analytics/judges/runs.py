@@ -95,7 +95,7 @@ def take_a_turn(job: Job) -> dict[str, Any]:
     def keep_going(waiting_because: Text | None = None) -> bool:
         job.arguments["tally"] = asdict(tally)
         summary = _summary(tally) | {"waiting_because": waiting_because}
-        return jobs.keep_going(job, min(1, tally.done / max(tally.calls, 1)), summary, LEASE)
+        return jobs.save_checkpoint(job, min(1, tally.done / max(tally.calls, 1)), summary, LEASE)
 
     turn, before = Turn(judge, tally, asked["cap"], keep_going), (tally.done, tally.spent)
     if keep_going():

@@ -33,7 +33,7 @@ HEADERS = {
 @never_cache
 @require_safe
 def shared_report(request: HttpRequest, secret: str) -> HttpResponse:
-    rate_limits.LINK_TRIES.spend(rate_limits.address_of(request))
+    rate_limits.LINK_TRIES.spend(rate_limits.client_ip(request))
     if (link := shared_links.link_with(secret)) is None:
         return render(request, "analytics/spent_link.html", status=404)
     with within(link.organization_id):

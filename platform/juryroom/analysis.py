@@ -18,7 +18,7 @@ from analytics.results.from_ratings import results_document, unit_rows
 from analytics.results.table import RatingTable, rating_tables
 from analytics.results.types.document import RatingResults
 from analytics.stats.agreement import LEVELS
-from juryroom.core.errors import Refusal, TooLarge, naming
+from juryroom.core.errors import Refusal, TooLarge, naming_file
 from juryroom.core.messages import Message, in_english, listed
 from juryroom.core.spelling import normalized
 from studies.formats.bundle import is_bundle, read_bundle
@@ -184,7 +184,7 @@ def _read_with_progress(readers: list[RatingsReader], progress: Progress) -> Ite
     for reader in readers:
         if (size := reader.table.file.seek(0, io.SEEK_END)) > MAX_FILE_BYTES:
             raise TooLarge(f"A file may be at most {MAX_FILE_BYTES // 2**20} MB. Drop the columns that are not needed.")
-        with naming(reader.table.reading.name if readers[1:] else ""):
+        with naming_file(reader.table.reading.name if readers[1:] else ""):
             for batch in reader:
                 progress("Reading", reader.table.file.tell() / size)
                 yield batch

@@ -52,7 +52,7 @@ def write_backup(path: Path) -> dict[str, int]:
                 zipped.writestr(KEY, settings.SECRET_KEY)
             applied = MigrationExecutor(connection).loader.graph.leaf_nodes()
             header = {"format": FORMAT, "version": VERSION, "created_at": timezone.now().isoformat()}
-            contents = {"migrations": applied, "key": secret_key.mark_of(settings.SECRET_KEY), "rows": rows}
+            contents = {"migrations": applied, "key": secret_key.key_digest(settings.SECRET_KEY), "rows": rows}
             zipped.writestr(archive.MANIFEST, json.dumps(header | contents, indent=2))
     return rows
 
@@ -125,7 +125,7 @@ def _backed_up_models(registry: Any) -> Iterator[Any]:
 
 def _key_to_adopt(zipped: ZipFile, manifest: dict[str, Any], *, new_key: bool) -> str | None:
     """Returns the backup's secret key if it must replace this installation's. Refuses if it cannot be had."""
-    if new_key or manifest["key"] == secret_key.mark_of(settings.SECRET_KEY):
+    if new_key or manifest["key"] == secret_key.key_digest(settings.SECRET_KEY):
         return None
     if KEY in zipped.namelist() and not os.environ.get("JURYROOM_SECRET_KEY"):
         return zipped.read(KEY).decode()

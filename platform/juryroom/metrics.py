@@ -63,7 +63,7 @@ def _backlog_gauges() -> dict[tuple[str, str], float]:
 
     jobs = unattended_jobs().aggregate(count=Count("pk"), since=Min("lease_until"))
     behind = [since for _, since in results.behind_since()]
-    first_due = webhooks.due().aggregate(at=Min("due_at"))["at"]
+    first_due = webhooks.due_deliveries().aggregate(at=Min("due_at"))["at"]
     return {
         ("queue_jobs", "Jobs that wait for a worker."): jobs["count"],
         ("queue_age_seconds", "How long the oldest has waited."): age(jobs["since"]),

@@ -14,14 +14,14 @@ AFTER_A_CHANGE = (
 )
 
 
-def mark_of(key: str) -> str:
+def key_digest(key: str) -> str:
     """Returns a digest by which a key is recognized without being stored."""
     return salted_hmac("secret key", "", secret=key, algorithm="sha256").hexdigest()
 
 
 def require_the_installations() -> None:
     """Refuses unless this process has the installation's secret key, which is the one of its first start."""
-    ours = mark_of(settings.SECRET_KEY)
+    ours = key_digest(settings.SECRET_KEY)
     if KeyMark.objects.get_or_create(pk=1, defaults={"digest": ours})[0].digest != ours:
         raise Refusal(
             "This database belongs to another secret key. Give this command the server's own JURYROOM_SECRET_KEY or "
@@ -32,7 +32,7 @@ def require_the_installations() -> None:
 @transaction.atomic
 def adopt() -> bool:
     """Makes this command's key the installation's. Returns whether that is a change."""
-    ours = mark_of(settings.SECRET_KEY)
+    ours = key_digest(settings.SECRET_KEY)
     if changed := bool(KeyMark.objects.exclude(digest=ours).update(digest=ours)):
         # Their addresses can no longer be read, in any organization.
         with scopes_disabled():

@@ -63,7 +63,7 @@ def _send_periodic_tasks() -> None:
         time.sleep(1)
 
 
-def keep_a_child_worker() -> None:
+def start_child_worker() -> None:
     """Runs a worker in a child process, and restarts it if it ends. So computing never slows a rater's page."""
 
     def start() -> subprocess.Popen[bytes]:

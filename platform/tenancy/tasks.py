@@ -17,7 +17,7 @@ def sweep_jobs() -> None:
     jobs.wake_unattended_jobs()
     # The sweep serves every organization; each one's deliveries are then made within its own.
     with scopes_disabled():
-        waiting = set(webhooks.due().values_list("organization", flat=True))
+        waiting = set(webhooks.due_deliveries().values_list("organization", flat=True))
     for organization_id in waiting:
         deliver_webhooks.apply_async([organization_id], expires=5)
 

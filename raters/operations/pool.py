@@ -75,5 +75,5 @@ def withdraw_credential(member: Member, rater: Rater, name: str) -> Done:
 @actions.add("pool/retention/", RetentionInput, Role.OWNER, edits=RETENTION)
 def set_retention(member: Member, days: int) -> Done:
     """How long an idle rater's contact details are kept."""
-    people.keep_contacts_for(member.organization_id, days, actor=str(member))
+    people.set_contact_retention(member.organization_id, days, actor=str(member))
     return Done(_("Contact details are now erased after {days:,} idle days.").format(days=days))

@@ -61,7 +61,7 @@ def download(payout: Payout, name: str, *, again: bool, actor: str) -> HttpRespo
     """Without `again`, refuses an unpaid payout that someone has downloaded, because they may be paying it."""
     if name not in FILES:
         raise Http404(_("The files are {names}.").format(names=listed(FILES)))
-    people.take_turns(payout.organization_id)
+    people.lock_pool(payout.organization_id)
     payout.refresh_from_db()
     _check_payable(payout)
     response = _paypal_file(payout) if name == "paypal.csv" else _plain_file(payout)

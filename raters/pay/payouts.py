@@ -25,7 +25,7 @@ def payout_or_404(payout_id: uuid.UUID) -> Payout:
     return get_object_or_404(Payout, pk=payout_id)
 
 
-def live_lines() -> QuerySet[PayoutLine]:
+def uncancelled_lines() -> QuerySet[PayoutLine]:
     """Returns the lines of every payout that is not cancelled."""
     return PayoutLine.objects.exclude(payout__state=State.CANCELLED)
 
@@ -33,7 +33,7 @@ def live_lines() -> QuerySet[PayoutLine]:
 def balances(**filters: object) -> Counter[Account]:
     """Returns what the ledger has, less what is paid or on its way. `filters` narrows it by `rater` or `study_id`."""
     owed: Counter[Account] = Counter()
-    for sign, rows in ((1, LedgerEntry.objects.all()), (-1, live_lines())):
+    for sign, rows in ((1, LedgerEntry.objects.all()), (-1, uncancelled_lines())):
         for rater, study, amount in (
             rows.filter(**filters).values_list("rater", "study_id").annotate(Sum("minor_units"))
         ):
@@ -84,7 +84,7 @@ def create_payout(
     return payout
 
 
-def move(payout: Payout, to: State, **details: object) -> bool:
+def change_state(payout: Payout, to: State, **details: object) -> bool:
     """Changes the payout's state. Returns False if someone else has changed it since it was read."""
     changes = {"state": to, "changed_at": timezone.now(), **details}
     moved = Payout.objects.filter(pk=payout.pk, state=payout.state, changed_at=payout.changed_at).update(**changes)
@@ -96,7 +96,7 @@ def move(payout: Payout, to: State, **details: object) -> bool:
 @transaction.atomic
 def conclude(payout: Payout, to: State, *, actor: str) -> None:
     """Records a person's word that the payout was paid, or that it was not and will not be."""
-    people.take_turns(payout.organization_id)
+    people.lock_pool(payout.organization_id)
     if payout.state in (State.PAID, State.CANCELLED):
         day = f"{payout.changed_at:%Y-%m-%d}"
         if payout.state == State.PAID:
@@ -105,6 +105,6 @@ def conclude(payout: Payout, to: State, *, actor: str) -> None:
     by_hand = payout.method == Payout.Method.FILE or to == State.CANCELLED
     if not (payout.is_in_doubt or (payout.state == State.PREPARED and by_hand)):
         raise Conflict(_("Juryroom sends this payout to Prolific, and marks it paid when Prolific takes it."))
-    if not move(payout, to):
+    if not change_state(payout, to):
         raise Conflict(_("This payout changed a moment ago. Look at it again."))
     audit.record(payout.organization_id, f"payout.{to}", payout.pk, actor=actor)

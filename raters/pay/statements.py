@@ -10,7 +10,7 @@ from decimal import Decimal
 from django.db.models import Count, Max, Sum
 
 from raters.models import LedgerEntry, Payout, Rater
-from raters.pay.payouts import live_lines
+from raters.pay.payouts import uncancelled_lines
 from raters.terms.rules import Pay
 
 
@@ -50,7 +50,7 @@ def statements_of(rater: Rater, accounts: Mapping[uuid.UUID, tuple[Pay, int]]) -
     """Returns a statement for each study. `accounts` has each study's terms of pay, and what is still to be settled."""
     entries = LedgerEntry.objects.filter(rater=rater).values_list("study_id", "kind", "note")
     sums = list(entries.annotate(Count("pk"), Sum("minor_units"), last=Max("created_at")).order_by("last", "kind"))
-    payouts = list(live_lines().filter(rater=rater).select_related("payout").order_by("payout__created_at"))
+    payouts = list(uncancelled_lines().filter(rater=rater).select_related("payout").order_by("payout__created_at"))
     statements = {}
     for study_id, (pay, to_settle) in accounts.items():
         lines = [

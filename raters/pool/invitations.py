@@ -55,9 +55,9 @@ def invite_raters(
     identities = Counter(person.identity for person in people)
     if twice := [identity for identity, times in identities.items() if identity and times > 1]:
         raise Refusal(_("“{name}” stands twice. If these are two people, tell them apart.").format(name=twice[0]))
-    pool.take_turns(organization_id)
-    addresses = {turned_away.took_part(person.email): person.email for person in people if person.email}
-    if erased := turned_away.known(study_id, addresses):
+    pool.lock_pool(organization_id)
+    addresses = {turned_away.participation_mark(person.email): person.email for person in people if person.email}
+    if erased := turned_away.find_marks(study_id, addresses):
         raise Conflict(
             _("{address} took part in this study before being erased. Take them off the list.").format(
                 address=addresses[erased[0]]
@@ -124,7 +124,7 @@ def _invitation_by_digest(digest: str) -> QuerySet[Invitation]:
         return Invitation.objects.filter(digest=digest, revoked=False)
 
 
-def belongs_to_the_erased(secret: str) -> bool:
+def is_link_of_erased_rater(secret: str) -> bool:
     # The secret is what picks the organization.
     with scopes_disabled():
         return Invitation.objects.filter(digest=links.digest(secret), rater__erased_at__isnull=False).exists()

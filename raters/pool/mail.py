@@ -119,7 +119,7 @@ def send_queued(job: Job) -> dict[str, Any]:
     except (OSError, SMTPException) as error:
         temporary_error = error
     if temporary_error and unsent.filter(pk__in=remaining_ids).update(mail=Invitation.Mail.FAILED):
-        jobs.keep_going(job, 0, counts, jobs.LEASE)
+        jobs.save_checkpoint(job, 0, counts, jobs.LEASE)
         _try_later(job, temporary_error, give_up=_has_tried_long_enough(job))
     return counts
 

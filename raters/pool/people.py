@@ -31,7 +31,7 @@ def rater_or_404(pseudonym: str) -> Rater:
     raise Http404(_("No rater has that pseudonym."))
 
 
-def locked(rater_id: uuid.UUID) -> Rater:
+def lock_rater(rater_id: uuid.UUID) -> Rater:
     """Locks the rater's row and returns it, so that their requests take turns across tabs, devices and studies."""
     if (rater := _lock_rater.first(rater_id)) is None:
         raise Rater.DoesNotExist
@@ -43,7 +43,7 @@ def _lock_rater(rater_id: uuid.UUID) -> QuerySet[Rater]:
     return Rater.objects.select_for_update(no_key=True).filter(pk=rater_id)
 
 
-def take_turns(organization_id: int) -> None:
+def lock_pool(organization_id: int) -> None:
     """Locks the organization's row, for changes that look at the whole pool. Take it before any rater's lock."""
     Organization.objects.select_for_update(no_key=True).get(pk=organization_id)
 
@@ -55,7 +55,7 @@ def new_rater(organization_id: int, population: str, **details: object) -> Rater
     return Rater(organization_id=organization_id, pseudonym=f"{prefix}-{tag}", population=population, **details)
 
 
-def address(text: str, field: str = "email") -> str:
+def clean_address(text: str, field: str = "email") -> str:
     """Returns an e-mail address in lower case, or refuses it. An empty one stays empty."""
     text = text.strip().lower().removeprefix("mailto:")
     try:
@@ -71,7 +71,7 @@ def address(text: str, field: str = "email") -> str:
     return text
 
 
-def display_name(text: str) -> str:
+def clean_name(text: str) -> str:
     if len(name := " ".join(text.replace("\0", "").split())) > MAX_NAME:
         raise Refusal(
             Problem(
@@ -91,10 +91,10 @@ def language_codes(names: Iterable[str]) -> list[str]:
 
 @transaction.atomic
 def edit_rater(rater: Rater, changes: dict[str, Any], *, actor: str) -> None:
-    take_turns(rater.organization_id)
-    rater = _require_not_erased(locked(rater.pk))
-    readers: dict[str, Any] = {"name": display_name, "email": address, "languages": language_codes}
-    readers["paypal"] = lambda text: address(text, "paypal")
+    lock_pool(rater.organization_id)
+    rater = _require_not_erased(lock_rater(rater.pk))
+    readers: dict[str, Any] = {"name": clean_name, "email": clean_address, "languages": language_codes}
+    readers["paypal"] = lambda text: clean_address(text, "paypal")
     values = {name: readers.get(name, lambda value: value)(value) for name, value in changes.items()}
     values = {name: value for name, value in values.items() if getattr(rater, name) != value}
     if "population" in values and Rater.Population.SIMULATED in (values["population"], rater.population):
@@ -112,7 +112,7 @@ def edit_rater(rater: Rater, changes: dict[str, Any], *, actor: str) -> None:
 @transaction.atomic
 def verify_credential(rater: Rater, name: str, *, actor: str) -> None:
     name = credential_name(required_text(name, "name", MAX_NAME))[:MAX_NAME]
-    rater = _require_not_erased(locked(rater.pk))
+    rater = _require_not_erased(lock_rater(rater.pk))
     owner = {"organization_id": rater.organization_id, "rater": rater}
     Credential.objects.get_or_create(**owner, name=name, defaults={"verified_by": actor})
     audit.record(rater.organization_id, "rater.credential.verify", rater, actor=actor)
@@ -126,7 +126,7 @@ def withdraw_credential(rater: Rater, name: str, *, actor: str) -> None:
 
 
 @transaction.atomic
-def keep_contacts_for(organization_id: int, days: int, *, actor: str) -> None:
+def set_contact_retention(organization_id: int, days: int, *, actor: str) -> None:
     if days not in CONTACT_DAYS:
         raise Refusal(
             Problem(

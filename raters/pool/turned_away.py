@@ -18,14 +18,14 @@ def remember(organization_id: int, study_id: uuid.UUID, *marks: str) -> None:
     TurnedAway.objects.bulk_create(rows, ignore_conflicts=True)
 
 
-def known(study_id: uuid.UUID, marks: Iterable[str]) -> list[str]:
+def find_marks(study_id: uuid.UUID, marks: Iterable[str]) -> list[str]:
     """Returns those of the marks that the study has turned away."""
     by_digest = {_digest(study_id, mark): mark for mark in marks}
     digests = TurnedAway.objects.filter(study_id=study_id, digest__in=by_digest).values_list("digest", flat=True)
     return [by_digest[digest] for digest in digests]
 
 
-def took_part(contact: str) -> str:
+def participation_mark(contact: str) -> str:
     """Returns the mark of someone whose address or Prolific id was erased after they had joined."""
     return f"took part:{contact}"
 

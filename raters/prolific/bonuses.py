@@ -37,20 +37,20 @@ def send(payout: Payout, study: ProlificStudy, client: Prolific) -> None:
             )
         )
     with transaction.atomic():
-        people.take_turns(payout.organization_id)
+        people.lock_pool(payout.organization_id)
         if payout.pk in overpaying_payouts():
             raise Conflict(
                 Message("A rater’s pay was corrected just now, so {payout} was not sent. Try again.", payout=payout)
             )
-        if not payouts.move(payout, State.SENDING, reference=bonus["id"], note=""):
+        if not payouts.change_state(payout, State.SENDING, reference=bonus["id"], note=""):
             return
     try:
         client.pay_bonuses(bonus["id"])
     except Refused as refused:
-        payouts.move(payout, State.PREPARED, note=NOT_PAID.format(reason=refused.sentence))
+        payouts.change_state(payout, State.PREPARED, note=NOT_PAID.format(reason=refused.sentence))
         raise Conflict(payout.note) from None
     except NoAnswer as silence:
         advice = LOOK_IT_UP.format(id=bonus["id"], payout=payout)
-        payouts.move(payout, State.UNKNOWN, note=MAYBE_PAID.format(reason=silence.sentence, advice=advice))
+        payouts.change_state(payout, State.UNKNOWN, note=MAYBE_PAID.format(reason=silence.sentence, advice=advice))
         raise Conflict(payout.note) from None
-    payouts.move(payout, State.PAID)
+    payouts.change_state(payout, State.PAID)

@@ -96,8 +96,8 @@ def _signing_key(client: Prolific, key_id: str) -> jwt.PyJWK:
 @transaction.atomic
 def _admit(study: ProlificStudy, participant: str, session: str) -> Invitation:
     """Finds or creates the rater and their invitation. The same person is the same rater in every study."""
-    people.take_turns(study.organization_id)
-    if turned_away.known(study.study_id, [turned_away.took_part(participant)]):
+    people.lock_pool(study.organization_id)
+    if turned_away.find_marks(study.study_id, [turned_away.participation_mark(participant)]):
         raise Refusal(str(turned_away.TOOK_PART))
     if rater := Rater.objects.filter(prolific_id=participant).first():
         Rater.objects.filter(pk=rater.pk).update(active_at=timezone.now())

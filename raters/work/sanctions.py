@@ -36,7 +36,7 @@ def sanctions_of(rater: Rater) -> QuerySet[Sanction]:
 @transaction.atomic
 def appeal(sanction: Sanction, text: str) -> None:
     """Files the one appeal against a sanction. Until it is decided, sending it again replaces its text."""
-    text, rater = required_text(text, "appeal"), people.locked(sanction.rater_id)
+    text, rater = required_text(text, "appeal"), people.lock_rater(sanction.rater_id)
     sanction.refresh_from_db()
     if sanction.lifted_at or Appeal.objects.filter(sanction=sanction).exclude(state=Appeal.State.OPEN).exists():
         raise Conflict(_("This has been decided already."))

@@ -15,7 +15,7 @@ def revoke_own_links(*, member: Member, actor: str, **_: object) -> None:
 
     Their answers and pay stay. So does a link to a closed study, which shows them their statement and earns nothing.
     """
-    people.take_turns(member.organization_id)
+    people.lock_pool(member.organization_id)
     studies = Study.objects.exclude(state=Study.State.CLOSED)
     made_for_them = Q(rater__email__iexact=member.user.email, rater__email_confirmed=True)
     used_by_them = Q(pk__in=Participant.objects.filter(member=str(member)).values("invitation"))

@@ -33,7 +33,7 @@ def invitations_to(study: Study) -> QuerySet[Invitation]:
 
 def invitation_or_404(study: Study, pseudonym: str) -> Invitation:
     """Locks the rater and returns their invitation, so call it in a transaction."""
-    rater = pool.locked(pool.rater_or_404(pseudonym).pk)
+    rater = pool.lock_rater(pool.rater_or_404(pseudonym).pk)
     if invitation := invitations_to(study).filter(rater=rater).first():
         return invitation
     raise Http404(_("That rater has no link to this study."))

@@ -29,7 +29,7 @@ class Agreement:
 @transaction.atomic
 def agree(invitation: Invitation, study: Study, agreement: Agreement, now: datetime) -> Participant | None:
     """Records a rater's consent. Returns None, storing nothing, if they may not join or the terms have changed."""
-    invitation.rater = rater = people.locked(invitation.rater_id)
+    invitation.rater = rater = people.lock_rater(invitation.rater_id)
     if participant := participants.find_participant(invitation):
         participant = participants.fresh(participant)
     if agreement.version != study.terms_version or rater.erasure_asked_at:

@@ -38,9 +38,9 @@ def _validated_invitee(listed: ListedPerson) -> Invitee:
     if not (row["name"] or row["email"]):
         raise Refusal(_("This row has neither a name nor an address."))
     return Invitee(
-        name=pool.display_name(row["name"]),
-        email=pool.address(row["email"]),
+        name=pool.clean_name(row["name"]),
+        email=pool.clean_address(row["email"]),
         group=row["group"],
         languages=pool.language_codes(re.split(r"[,;/|]", row["languages"])),
-        paypal=pool.address(row["paypal"], "paypal"),
+        paypal=pool.clean_address(row["paypal"], "paypal"),
     )

@@ -66,7 +66,7 @@ def adjust(
     participant: Participant, kind: str, amount: Decimal, note: str, key: str, now: datetime, *, actor: str
 ) -> LedgerEntry:
     """Adds a bonus or a correction to a rater's ledger."""
-    people.take_turns(participant.organization_id)  # A payout must not be sent or downloaded during a correction.
+    people.lock_pool(participant.organization_id)  # A payout must not be sent or downloaded during a correction.
     participant = participants.lock(participant)
     study, rater = participant.study, participant.rater
     if rater.erased_at:
@@ -191,7 +191,7 @@ def prepare_payout(
     actor: str,
 ) -> Payout:
     """Settles the hourly floor, and puts all that is owed in a payout. Prolific's raters are paid there instead."""
-    people.take_turns(organization_id)
+    people.lock_pool(organization_id)
     everyone = Participant.objects.exclude(invitation__source=Invitation.Source.PROLIFIC)
     everyone = everyone.filter(study=study) if study else everyone
     due_now = dues(everyone.exclude(rater__paypal="") if paypal_only else everyone)
@@ -264,7 +264,7 @@ def _round_up_for_paypal(lines: dict[Account, int], pay: Pay, payout_id: uuid.UU
 @transaction.atomic
 def cancel_payout(payout: Payout, now: datetime, *, unless_downloaded: bool, actor: str) -> None:
     """Cancels a payout. `unless_downloaded` refuses if someone else has its file, as they may be paying it."""
-    people.take_turns(payout.organization_id)
+    people.lock_pool(payout.organization_id)
     payout.refresh_from_db()
     if unless_downloaded and payout.state == Payout.State.PREPARED and payout.downloaded_by not in ("", actor):
         raise Conflict(

@@ -32,7 +32,7 @@ def is_owed(rater: Rater) -> bool:
 @transaction.atomic
 def ask_for_erasure(rater: Rater, now: datetime, *, actor: str) -> bool:
     """Takes the rater out of every study. Returns whether they are erased already, or must first be paid."""
-    rater = people.locked(rater.pk)
+    rater = people.lock_rater(rater.pk)
     if not rater.erasure_asked_at:
         for participant in Participant.objects.filter(rater=rater):
             joining.leave(participant, now)
@@ -44,7 +44,7 @@ def ask_for_erasure(rater: Rater, now: datetime, *, actor: str) -> bool:
 @transaction.atomic
 def erase_if_paid(rater: Rater, now: datetime) -> bool:
     """Erases the rater's personal data unless they are owed money. Returns whether they are erased."""
-    if (rater := people.locked(rater.pk)).erased_at or is_owed(rater):
+    if (rater := people.lock_rater(rater.pk)).erased_at or is_owed(rater):
         return bool(rater.erased_at)
     for appeal in Appeal.objects.filter(sanction__rater=rater):
         appeal.text = ""
@@ -79,7 +79,7 @@ def erase_what_is_due(organization: Organization, now: datetime) -> None:
         idle |= Q(contact_days=days, active_at__lte=now - timedelta(days=days or 0))
     for rater_id in list(known.filter(idle).values_list("pk", flat=True)):
         with transaction.atomic():
-            rater = people.locked(rater_id)
+            rater = people.lock_rater(rater_id)
             if known.filter(idle, pk=rater_id).exists() and not is_owed(rater):
                 _erase_contact(rater)
                 audit.record(organization.pk, "rater.contact.erase", rater, actor=SCHEDULE)
@@ -97,7 +97,7 @@ def _confirm_by_mail(rater: Rater) -> None:
 
 
 def _erase_contact(rater: Rater) -> None:
-    marks = [turned_away.took_part(contact) for contact in (rater.email, rater.prolific_id) if contact]
+    marks = [turned_away.participation_mark(contact) for contact in (rater.email, rater.prolific_id) if contact]
     joined = Participant.objects.filter(rater=rater).exclude(study__state=Study.State.CLOSED)
     for study_id in joined.values_list("study", flat=True):
         turned_away.remember(rater.organization_id, study_id, *marks)

@@ -98,7 +98,7 @@ def connect(study: Study, remote_id: str, token: str, currency: str, codes: Mapp
         )
     values = {"remote_id": remote_id, "encrypted_token": encrypted(token), "codes": _completion_codes(remote, codes)}
     with transaction.atomic():
-        people.take_turns(study.organization_id)
+        people.lock_pool(study.organization_id)
         if ProlificStudy.objects.filter(remote_id=remote_id).exclude(study_id=study.pk).exists():
             raise Conflict(Message("Another study is connected to that one. Make a new study on Prolific."))
         if ProlificSubmission.objects.filter(study__study_id=study.pk).exclude(study__remote_id=remote_id).exists():
@@ -129,7 +129,7 @@ def way_back(invitation: Invitation, step: Step) -> dict[str, str] | None:
 @transaction.atomic
 def request(study: Study, doing: str, raters: Collection[str] = (), *, actor: str) -> Job:
     """Starts a job to sync, approve or pay. One runs at a time, as Prolific refuses payments side by side."""
-    people.take_turns(study.organization_id)
+    people.lock_pool(study.organization_id)
     if (connection := connection_of(study)) is None:
         raise Conflict(Message("Connect the study to Prolific first."))
     if jobs.unfinished_jobs(connection.pk).exists():
@@ -172,7 +172,7 @@ def talk(job: Job) -> dict[str, Any]:
 @transaction.atomic
 def record_reduced_reward(study: Study, submission_id: int, amount: Decimal, *, actor: str) -> None:
     """Takes a person's word for what Prolific paid for a screen-out or a partial approval."""
-    people.take_turns(study.organization_id)
+    people.lock_pool(study.organization_id)
     connection, pay = connection_of(study), study.protocol.pay
     if connection is None or pay is None:
         raise Conflict(Message("Connect the study to Prolific first."))
@@ -268,7 +268,7 @@ def _unsent_bonuses(connection: ProlificStudy) -> QuerySet[Payout]:
 
 @transaction.atomic
 def _prepare_bonuses(connection: ProlificStudy, now: datetime, actor: str) -> None:
-    people.take_turns(connection.organization_id)
+    people.lock_pool(connection.organization_id)
     for payout in _unsent_bonuses(connection).filter(pk__in=overpaying_payouts()):
         payouts.conclude(payout, Payout.State.CANCELLED, actor=actor)
     payout_fields = {"study_id": connection.study_id, "method": Payout.Method.PROLIFIC_BONUS}

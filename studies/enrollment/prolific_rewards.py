@@ -62,7 +62,7 @@ def unearned_repeats(
         by_rater[submission.invitation.rater_id].append(submission)
     joined = Participant.objects.filter(invitation__in=submissions.values("invitation"))
     unpaid_work = {due.participant.rater_id: due.amount - due.participant.extras for due in paying.dues(joined)}
-    lines = payouts.live_lines().filter(study_id=connection.study_id, rater__in=joined.values("rater"))
+    lines = payouts.uncancelled_lines().filter(study_id=connection.study_id, rater__in=joined.values("rater"))
     paid_raters = set(lines.values_list("rater", flat=True))
 
     repeats = set()
@@ -96,14 +96,16 @@ def bonuses_due(connection: ProlificStudy) -> list[paying.Due]:
 @transaction.atomic
 def record_rewards(connection: ProlificStudy, now: datetime, *, actor: str) -> None:
     """Records Prolific's rewards as pay for work. If they come to more, the ledger is topped up to match them."""
-    people.take_turns(connection.organization_id)
+    people.lock_pool(connection.organization_id)
     new_rewards: Counter[int] = Counter()
     unrecorded = []
     for submission in submissions_of(connection):
         if amount := unrecorded_reward(submission, connection):
             new_rewards[submission.invitation_id] += amount
             unrecorded.append(submission.pk)
-    lines = payouts.live_lines().filter(study_id=connection.study_id, payout__method=Payout.Method.PROLIFIC_REWARD)
+    lines = payouts.uncancelled_lines().filter(
+        study_id=connection.study_id, payout__method=Payout.Method.PROLIFIC_REWARD
+    )
     earlier_rewards = dict(lines.values_list("rater").annotate(Sum("minor_units")))
 
     rewarded = list(Participant.objects.filter(invitation__in=list(new_rewards)).order_by("rater"))

@@ -77,7 +77,7 @@ def sign_up(study: Study, application: Application, now: datetime) -> str | None
     """
     by_mail = mail.can_send() and not application.earlier_link
     with transaction.atomic():
-        people.take_turns(study.organization_id)
+        people.lock_pool(study.organization_id)
         outcome = _answer_by_mail(study, application, now) if by_mail else _answer_at_once(study, application, now)
     # Raised out here, so that the refusal is remembered.
     if isinstance(outcome, str):
@@ -156,7 +156,9 @@ def _admit(
     recruit = study.protocol.recruit
     identity = rater.email or rater.pseudonym
     waiting_mark, same_answers_mark = f"full:{identity}", f"full:{identity}:{sorted(application.screening.items())}"
-    marks = turned_away.known(study.pk, [identity, waiting_mark, same_answers_mark, turned_away.took_part(identity)])
+    marks = turned_away.find_marks(
+        study.pk, [identity, waiting_mark, same_answers_mark, turned_away.participation_mark(identity)]
+    )
     if waiting_mark in marks and same_answers_mark not in marks:
         return str(FULL)
     if (
@@ -203,16 +205,16 @@ def _applicant(study: Study, application: Application) -> Rater:
         earlier = invitations.find_invitation(secret)
         if earlier is None or earlier.organization_id != study.organization_id:
             raise Refusal(Problem(_("That is not a working link to one of our studies."), field="earlier_link"))
-        return people.locked(earlier.rater_id)
-    if not (email := people.address(application.email)):
+        return people.lock_rater(earlier.rater_id)
+    if not (email := people.clean_address(application.email)):
         raise Refusal(Problem(_("Give your e-mail address."), field="email"))
     known = Rater.objects.filter(email=email)
     if mail.can_send():
         here = known.filter(pk__in=invitations_to(study).values("rater"))
         if rater := here.first() or known.filter(email_confirmed=True).first():
-            return people.locked(rater.pk)
+            return people.lock_rater(rater.pk)
     elif known.exists():
         message = _("This address is registered already. Give one of your earlier links below, or ask the organizers.")
         raise Refusal(Problem(message, field="email"))
-    details = {"name": people.display_name(application.name), "email": email, "email_confirmed": mail.can_send()}
+    details = {"name": people.clean_name(application.name), "email": email, "email_confirmed": mail.can_send()}
     return people.new_rater(study.organization_id, study.protocol.population.raters, **details)

@@ -64,7 +64,7 @@ def export(organization: Organization, *, actor: str) -> IO[bytes]:
 @transaction.atomic
 def erase(organization: Organization, *, despite_unpaid: bool, actor: str) -> None:
     """Stops every link and token at once, and has a worker delete the rows."""
-    people.take_turns(organization.pk)
+    people.lock_pool(organization.pk)
     unpaid = Payout.objects.exclude(state__in=(Payout.State.PAID, Payout.State.CANCELLED))
     if not despite_unpaid and (paying.owed() or unpaid.exists()):
         raise Conflict(

@@ -12,7 +12,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from raters.models import Invitation
-from raters.pool.invitations import belongs_to_the_erased, find_invitation
+from raters.pool.invitations import find_invitation, is_link_of_erased_rater
 from studies.models import Participant
 from studies.work import participants
 from studies.work.journey import Step
@@ -28,7 +28,7 @@ def rater_page(view: Callable[[HttpRequest, Invitation, Participant | None], Htt
         try:
             participant = participants.behind_link(secret)
             if (invitation := participant.invitation if participant else find_invitation(secret)) is None:
-                reason = "erased" if belongs_to_the_erased(secret) else "unknown_link"
+                reason = "erased" if is_link_of_erased_rater(secret) else "unknown_link"
                 return render(request, "rater/notice.html", {"step": Step("stopped", reason)}, status=404)
             with within(invitation.organization_id):
                 return view(request, invitation, participant)

@@ -29,7 +29,7 @@ from studies.protocol.rater_rules import Recruit
 from studies.work import eligibility
 from studies.work.journey import Step
 from tenancy import links
-from tenancy.guards.rate_limits import PROLIFIC_ENTRIES, SIGN_UPS, address_of
+from tenancy.guards.rate_limits import PROLIFIC_ENTRIES, SIGN_UPS, client_ip
 from tenancy.models.scoping import within
 
 YES_NO = [("Yes", gettext_lazy("Yes")), ("No", gettext_lazy("No"))]
@@ -90,7 +90,7 @@ def prolific_entry(request: HttpRequest, key: uuid.UUID) -> HttpResponse:
         connection = ProlificStudy.objects.filter(pk=key).first()
     if connection is None:
         return _turn_away(request, _("This link does not work. Please return the study on Prolific."), 404)
-    PROLIFIC_ENTRIES.spend(address_of(request))
+    PROLIFIC_ENTRIES.spend(client_ip(request))
     try:
         with within(connection.organization_id):
             url = invitation_url(entry.enter(connection, request.GET))
@@ -110,7 +110,7 @@ def _handle_sign_up(request: HttpRequest, study: Study) -> HttpResponse:
     if not posted and (reason := sign_up.why_shut(study, now)):
         return _turn_away(request, reason, 200)
     if posted:
-        SIGN_UPS.spend(address_of(request))
+        SIGN_UPS.spend(client_ip(request))
     form = SignUpForm(recruit, request.POST if posted else None)
     context: dict[str, Any] = {"organization": study.organization.name, "form": form, "approval": recruit.approval}
     if form.is_valid():

@@ -42,7 +42,7 @@ def exclude(
         raise Refusal(
             Problem(_("Judgment {name} is not among this study's work.").format(name=min(strangers)), field="judgments")
         )
-    people.take_turns(study.organization_id)
+    people.lock_pool(study.organization_id)
     authors = Participant.objects.filter(study=study, rater__in=work.values("rater")).order_by("rater")
     return [
         row

@@ -31,7 +31,7 @@ def gold_or_404(study: Study, name: str) -> Gold:
 def retire_gold(study: Study, item: Gold, reason: Text, now: datetime, *, actor: str) -> int:
     """Retires a gold item, which then counts as right in every exam. Returns how many raters pass because of that."""
     reason = scrub_for_record(study, reason, "reason")
-    people.take_turns(study.organization_id)
+    people.lock_pool(study.organization_id)
     everyone = [
         participants.lock(participant) for participant in Participant.objects.filter(study=study).order_by("rater")
     ]

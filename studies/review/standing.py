@@ -79,7 +79,7 @@ def retrain(participant: Participant, now: datetime) -> None:
 @transaction.atomic
 def revoke_qualification(qualification: ExamAttempt, reason: str, *, actor: str) -> Sanction:
     """Revokes a pass. Wherever the rater works under it, they are examined again before their next task."""
-    rater, study = people.locked(qualification.rater_id), Study.objects.get(pk=qualification.study_id)
+    rater, study = people.lock_rater(qualification.rater_id), Study.objects.get(pk=qualification.study_id)
     qualification.refresh_from_db()
     if (status := qualification.status(timezone.now())) != "valid":
         raise Conflict(_("This qualification is not valid: it is {status}.").format(status=value_in_words(status)))
@@ -119,7 +119,7 @@ def lift(sanction: Sanction, reason: Text, now: datetime, *, actor: str) -> None
 
 @transaction.atomic
 def refuse_appeal(sanction: Sanction, reason: str, *, actor: str) -> None:
-    rater, study = people.locked(sanction.rater_id), Study.objects.get(pk=sanction.study_id)
+    rater, study = people.lock_rater(sanction.rater_id), Study.objects.get(pk=sanction.study_id)
     sanctions.refuse_appeal(sanction, scrub_for_rater(study, rater, reason), actor=actor)
 
 

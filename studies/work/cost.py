@@ -79,7 +79,7 @@ def spending_of(study: Study, everyone: Sequence[Participant]) -> Spending | Non
         shortfall += top_up
         milliseconds += participant.active_ms
         rates.append(hourly(pay, participant.total + top_up, participant.active_ms))
-    paid = payouts.live_lines().filter(study_id=study.pk, payout__state=Payout.State.PAID)
+    paid = payouts.uncancelled_lines().filter(study_id=study.pk, payout__state=Payout.State.PAID)
     room = budget.room_for_a_newcomer(study)
     return Spending(
         currency=pay.currency,

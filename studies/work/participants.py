@@ -71,7 +71,7 @@ def participant_or_404(study: Study, pseudonym: str) -> Participant:
 
 def lock(participant: Participant) -> Participant:
     """Returns a fresh copy under the rater's lock. Take that before the study's, and several in the order of ids."""
-    rater = people.locked(participant.rater_id)
+    rater = people.lock_rater(participant.rater_id)
     participant = fresh(participant)
     participant.rater = participant.invitation.rater = rater
     return participant

@@ -64,7 +64,7 @@ def serve(host: str, port: int, demo: bool, processes: int | None) -> None:
     if settings.REDIS_URL:
         lines.append("\nResults and large uploads need `juryroom worker` running.")
     else:
-        worker.keep_a_child_worker()
+        worker.start_child_worker()
     click.echo("\n".join(lines))
     server.run_server(listener, processes)
 

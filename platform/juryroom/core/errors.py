@@ -68,7 +68,7 @@ class BadRow(Exception):
 
 
 @contextmanager
-def naming(file: str) -> Iterator[None]:
+def naming_file(file: str) -> Iterator[None]:
     """Says which of several files a refusal is about."""
     try:
         yield

@@ -19,7 +19,7 @@ from rest_framework.response import Response
 
 from juryroom.core.errors import Refusal, TooLarge, TooMany
 from tenancy.guards import rate_limits
-from tenancy.guards.edits import Editable, unchanged
+from tenancy.guards.edits import Editable, require_unchanged
 from tenancy.guards.receipts import attempt_of
 from tenancy.models import ApiToken, Member, User
 from tenancy.models.scoping import within
@@ -126,7 +126,7 @@ class MemberView(generics.GenericAPIView):
         elif wanted != "*":
             # A proxy that compresses a response marks its ETag as weak, and a shell may drop the quotes.
             versions = [etag.removeprefix("W/").strip('"') for etag in parse_etags(wanted) or [wanted]]
-            self.scope.enter_context(unchanged(editable, versions, self.member, **ids))
+            self.scope.enter_context(require_unchanged(editable, versions, self.member, **ids))
 
     def _stop_if_repeated(self, request: HttpRequest, key: str) -> None:
         if earlier_response := attempt_of(request).begin(request, request.headers["Authorization"], key):

@@ -136,7 +136,7 @@ def report_progress(job: Job, share: float) -> None:
     leases.extend(Job.objects.filter(pk=job.pk), LEASE, progress=share)
 
 
-def keep_going(job: Job, share: float, result: dict[str, Any], lease: timedelta) -> bool:
+def save_checkpoint(job: Job, share: float, result: dict[str, Any], lease: timedelta) -> bool:
     """Saves its progress and arguments, and renews its lease. Returns False if it was stopped or taken over."""
     this_attempt = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
     return leases.extend(this_attempt, lease, progress=share, result=result, arguments=job.arguments)

@@ -30,7 +30,7 @@ def extend(row: QuerySet[Row], length: timedelta, **changes: object) -> bool:
 
 
 @contextmanager
-def kept(row: QuerySet[Row], length: timedelta) -> Iterator[None]:
+def auto_extend(row: QuerySet[Row], length: timedelta) -> Iterator[None]:
     """Extends a lease from a thread, so that it can be short even if the work is long and reports no progress."""
     done = threading.Event()
 

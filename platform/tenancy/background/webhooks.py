@@ -84,14 +84,14 @@ def queue(webhook: Webhook, event: str, data: dict[str, Any], **details: Any) ->
     Delivery.objects.create(organization_id=webhook.organization_id, webhook=webhook, event=event, body=body, **details)
 
 
-def due() -> QuerySet[Delivery]:
+def due_deliveries() -> QuerySet[Delivery]:
     return Delivery.objects.filter(state=State.WAITING, due_at__lte=timezone.now())
 
 
 def deliver_due() -> None:
     """Sends the deliveries that are due. One may be sent twice, and a receiver knows a repeat by its id."""
-    for pk in due().order_by("due_at").values_list("pk", flat=True)[:20]:
-        if due().filter(pk=pk).update(due_at=timezone.now() + LEASE, attempts=F("attempts") + 1):
+    for pk in due_deliveries().order_by("due_at").values_list("pk", flat=True)[:20]:
+        if due_deliveries().filter(pk=pk).update(due_at=timezone.now() + LEASE, attempts=F("attempts") + 1):
             for delivery in Delivery.objects.select_related("webhook").filter(pk=pk):
                 _deliver(delivery)
 

@@ -68,7 +68,7 @@ class Editable:
 
 
 @contextmanager
-def unchanged(editable: Editable, versions: Collection[str], member: Member, **ids: object) -> Iterator[None]:
+def require_unchanged(editable: Editable, versions: Collection[str], member: Member, **ids: object) -> Iterator[None]:
     """Raises `Stale` unless the saved version is one of `versions`. The edit inside must write in one transaction.
 
     The check that counts is made under a lock within that transaction, just before its first write. So no other edit

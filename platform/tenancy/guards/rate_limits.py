@@ -53,7 +53,7 @@ PROLIFIC_ENTRIES = Limit(Message("arrivals in ten minutes from one address"), 60
 LINK_TRIES = Limit(Message("sign-in and invitation links a minute from one address"), 600, 60)
 
 
-def address_of(request: HttpRequest) -> str:
+def client_ip(request: HttpRequest) -> str:
     """Returns the client's IP address. It trusts only the hops of declared proxies, as others could be forged."""
     hops = [*filter(None, request.headers.get("X-Forwarded-For", "").split(",")), request.META.get("REMOTE_ADDR", "")]
     return hops[max(0, len(hops) - 1 - settings.PROXIES)].strip()

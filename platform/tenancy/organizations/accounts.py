@@ -41,7 +41,7 @@ def create_user(email: str, password: str | None = None, *, unproven: bool = Fal
     return user
 
 
-def hand_to_its_owner(user: User) -> None:
+def reset_if_unproven(user: User) -> None:
     """Resets an unproven account. Call it before the operator, or a sign-in provider, gives an address anything.
 
     Any owner can invite any address and then use the link themselves, so such a password, and the sessions that end
@@ -52,15 +52,15 @@ def hand_to_its_owner(user: User) -> None:
         user.unproven = False
         user.save(update_fields=["password", "unproven"])
         Authenticator.objects.filter(user=user).delete()
-        record_for(user, "member.credentials.reset", actor="first proven sign-in")
+        audit_user_action(user, "member.credentials.reset", actor="first proven sign-in")
 
 
 def remove_second_factor(user: User, *, actor: str) -> None:
     Authenticator.objects.filter(user=user).delete()
-    record_for(user, "member.second_factor.remove", actor=actor)
+    audit_user_action(user, "member.second_factor.remove", actor=actor)
 
 
-def record_for(user: User, action: str, *, actor: str = "") -> None:
+def audit_user_action(user: User, action: str, *, actor: str = "") -> None:
     """Records the action in the audit log of each organization that the user belongs to."""
     with scopes_disabled():
         for organization_id in Member.objects.filter(user=user).values_list("organization", flat=True):
@@ -68,7 +68,7 @@ def record_for(user: User, action: str, *, actor: str = "") -> None:
 
 
 def make_operator(user: User) -> None:
-    hand_to_its_owner(user)
+    reset_if_unproven(user)
     user.is_staff = user.is_superuser = True
     user.save(update_fields=["is_staff", "is_superuser"])
 
@@ -76,7 +76,7 @@ def make_operator(user: User) -> None:
 def sign_in_url(user: User | None) -> str:
     """Returns a fresh one-time link. With no user, it leads to setting up the first organization."""
     if user:
-        hand_to_its_owner(user)
+        reset_if_unproven(user)
     secret = links.new_secret()
     SignInLink.objects.filter(expires_at__lt=timezone.now()).delete()
     SignInLink.objects.create(user=user, digest=links.digest(secret), expires_at=timezone.now() + LINK_LIFETIME)
@@ -90,7 +90,7 @@ def find_sign_in_link(secret: str) -> SignInLink | None:
     return link
 
 
-def spend(link: SignInLink) -> bool:
+def use_sign_in_link(link: SignInLink) -> bool:
     """Uses up a one-time link. Returns True for exactly one caller, however many race."""
     deleted, _ = SignInLink.objects.filter(pk=link.pk).delete()
     return deleted == 1

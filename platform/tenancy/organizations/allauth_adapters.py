@@ -18,7 +18,7 @@ from django_scopes import scopes_disabled
 
 from juryroom.core.encryption import decrypted, encrypted
 from juryroom.core.errors import Conflict
-from tenancy.guards.rate_limits import address_of
+from tenancy.guards.rate_limits import client_ip
 from tenancy.models import User
 from tenancy.organizations import accounts, members
 
@@ -33,7 +33,7 @@ class InvitationOnlyAdapter(DefaultAccountAdapter):
         return False
 
     def get_client_ip(self, request: HttpRequest) -> str:
-        return address_of(request)
+        return client_ip(request)
 
     def get_reauthentication_methods(self, user: User) -> list[dict[str, str]]:
         """Someone who came by a link or by single sign-on sets a password first, to confirm such changes with."""
@@ -42,7 +42,7 @@ class InvitationOnlyAdapter(DefaultAccountAdapter):
 
     def login(self, request: HttpRequest, user: User) -> None:
         super().login(request, user)
-        accounts.record_for(user, "member.sign_in")
+        accounts.audit_user_action(user, "member.sign_in")
 
 
 class EncryptingAdapter(DefaultMFAAdapter):
@@ -64,7 +64,7 @@ class EncryptingAdapter(DefaultMFAAdapter):
 @receiver([authenticator_added, authenticator_removed])
 def record_second_factor(signal: object, user: User, authenticator: Any, **_: object) -> None:
     if authenticator.type == "totp":
-        accounts.record_for(user, f"member.second_factor.{'add' if signal is authenticator_added else 'remove'}")
+        accounts.audit_user_action(user, f"member.second_factor.{'add' if signal is authenticator_added else 'remove'}")
 
 
 class KnownAddressAdapter(DefaultSocialAccountAdapter):
@@ -84,5 +84,5 @@ class KnownAddressAdapter(DefaultSocialAccountAdapter):
             raise ImmediateHttpResponse(render(request, "socialaccount/unknown.html", {"email": email}, status=403))
         if user.unproven:
             messages.warning(request, HANDED_OVER)
-        accounts.hand_to_its_owner(user)
+        accounts.reset_if_unproven(user)
         sociallogin.connect(request, user)

@@ -35,7 +35,7 @@ def create_organization(slug: str, owner_email: str, *, name: str = "", actor: s
     if len(name) > 100:
         raise Refusal(_("An organization's name has at most 100 characters."))
     owner = accounts.find_user(owner_email) or accounts.create_user(owner_email)
-    accounts.hand_to_its_owner(owner)
+    accounts.reset_if_unproven(owner)
     try:
         organization = Organization.objects.create(slug=slug, name=name or slug)
     except IntegrityError:

@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from tenancy.guards.edits import Editable, Stale, unchanged
+from tenancy.guards.edits import Editable, Stale, require_unchanged
 from tenancy.guards.receipts import attempt_of
 from tenancy.pages.access import MemberRequest
 
@@ -29,7 +29,7 @@ def editing(request: MemberRequest, editable: Editable | None, **ids: object) ->
         return
     attempt = attempt_of(request)
     versions = [posted_version(request), *attempt.versions_saved_by_page()]
-    with unchanged(editable, versions, request.member, **ids):
+    with require_unchanged(editable, versions, request.member, **ids):
         yield
     attempt.note_saved_version(editable.saved_version(request.member, **ids))
 

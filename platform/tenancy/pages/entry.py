@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 
-from tenancy.guards.rate_limits import LINK_TRIES, address_of
+from tenancy.guards.rate_limits import LINK_TRIES, client_ip
 from tenancy.models import SignInLink
 from tenancy.organizations import accounts, members
 from tenancy.pages.access import SignedInRequest, refusals_as_messages
@@ -56,14 +56,14 @@ def home(request: SignedInRequest) -> HttpResponse:
 
 @never_cache
 def sign_in_link(request: HttpRequest, secret: str) -> HttpResponse:
-    LINK_TRIES.spend(address_of(request))
+    LINK_TRIES.spend(client_ip(request))
     link = accounts.find_sign_in_link(secret)
     if link and link.user is None:
         return _set_up(request, link)
     # Chat tools fetch links to preview them, so only a POST spends this one.
     if link and request.method != "POST":
         return render(request, "tenancy/sign_in_link.html", {"email": link.user})
-    if link and accounts.spend(link):
+    if link and accounts.use_sign_in_link(link):
         response = perform_login(request, link.user)
         request.session[CAME_BY_LINK] = link.user_id
         return response
@@ -75,7 +75,7 @@ def _set_up(request: HttpRequest, link: SignInLink) -> HttpResponse:
     if form.is_valid():
         name, email = form.cleaned_data["organization"], form.cleaned_data["email"]
         with refusals_as_messages(request), transaction.atomic():
-            if not accounts.spend(link):
+            if not accounts.use_sign_in_link(link):
                 return redirect("home")
             user = accounts.create_user(email, form.cleaned_data["password"])
             accounts.make_operator(user)
@@ -86,7 +86,7 @@ def _set_up(request: HttpRequest, link: SignInLink) -> HttpResponse:
 
 @never_cache
 def join(request: HttpRequest, secret: str) -> HttpResponse:
-    LINK_TRIES.spend(address_of(request))
+    LINK_TRIES.spend(client_ip(request))
     invitation = members.find_invitation(secret)
     if invitation is None:
         return render(request, "tenancy/spent_link.html", {"invitation": True}, status=404)

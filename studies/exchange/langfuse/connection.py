@@ -88,7 +88,7 @@ def client_for(project: LangfuseProject, job: Job, counts: Callable[[], dict[str
     """Returns a client that stores the job's progress at each call, and stops if another worker has the job."""
 
     def alive() -> None:
-        if not jobs.keep_going(job, job.progress, counts(), LEASE):
+        if not jobs.save_checkpoint(job, job.progress, counts(), LEASE):
             raise jobs.Again
 
     return Langfuse(project.address, project.public_key, decrypted(project.encrypted_secret), alive=alive)

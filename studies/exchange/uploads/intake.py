@@ -11,7 +11,7 @@ from typing import IO, Any
 from django.core.files.uploadedfile import UploadedFile
 from django.db import connection, transaction
 
-from juryroom.core.errors import Refusal, TooLarge, naming
+from juryroom.core.errors import Refusal, TooLarge, naming_file
 from juryroom.core.messages import Message, listed
 from studies.exchange.uploads import gold_items, outputs, ratings
 from studies.formats.columns import parse_mapping
@@ -147,7 +147,7 @@ def store(
     # A first reading finds bad rows without holding a lock that raters wait for, and lets a long job show progress.
     in_one_pass = connection.vendor == "postgresql" and study.is_draft and size < LONG_JOB_BYTES
     for upload, table in () if in_one_pass else opened:
-        with naming(upload.name if len(opened) > 1 else ""):
+        with naming_file(upload.name if len(opened) > 1 else ""):
             for count, _ in enumerate(read(study, kind, upload, table), start=1):
                 if count % 10_000 == 0:
                     progress(0.5 * (done + table.file.tell()) / size)
@@ -157,7 +157,7 @@ def store(
     with transaction.atomic():
         for upload, table in opened:
             with (
-                naming(upload.name if len(opened) > 1 else ""),
+                naming_file(upload.name if len(opened) > 1 else ""),
                 change_study(study, f"study.upload_{kind}", actor=actor) as study,
             ):
                 progress(0.5)

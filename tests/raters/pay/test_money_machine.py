@@ -226,7 +226,7 @@ class Pool(RuleBasedStateMachine):
         floors = Counter()
         for one in Participant.objects.select_related("study"):
             floor = Fraction(one.study.protocol.pay.hourly_floor) * 100 * one.active_ms / 3_600_000
-            lines = payouts.live_lines().filter(rater=one.rater_id)
+            lines = payouts.uncancelled_lines().filter(rater=one.rater_id)
             floors[one.rater_id] += floor
             assert lines.aggregate(paid=Sum("minor_units", default=0))["paid"] >= floors[one.rater_id]
 
@@ -248,7 +248,7 @@ class Pool(RuleBasedStateMachine):
     @invariant()
     def statements_sum_to_the_ledger(self):
         ledger, paid = Counter(), Counter()
-        for rows, sums in ((LedgerEntry.objects.all(), ledger), (payouts.live_lines(), paid)):
+        for rows, sums in ((LedgerEntry.objects.all(), ledger), (payouts.uncancelled_lines(), paid)):
             for rater, study, amount in rows.values_list("rater", "study_id", "minor_units"):
                 sums[rater, study] += amount
         for rater in (one.rater for one in self.everyone[:RATERS]):

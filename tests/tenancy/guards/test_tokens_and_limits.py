@@ -68,4 +68,4 @@ def test_invitations_are_limited(team, clock):
 @pytest.mark.parametrize(("proxies", "address"), [(0, "127.0.0.1"), (1, "192.0.2.2"), (2, "192.0.2.1")])
 def test_only_declared_proxies_are_believed(rf, settings, proxies, address):
     settings.PROXIES = proxies
-    assert rate_limits.address_of(rf.get("/", headers={"X-Forwarded-For": "192.0.2.1, 192.0.2.2"})) == address
+    assert rate_limits.client_ip(rf.get("/", headers={"X-Forwarded-For": "192.0.2.1, 192.0.2.2"})) == address
