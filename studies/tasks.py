@@ -57,7 +57,7 @@ def blind_large_study(organization_id: int, job_id: str) -> None:
 
 @shared_task
 def talk_to_prolific(organization_id: int, job_id: str) -> None:
-    jobs.run_job(organization_id, job_id, prolific.talk)
+    jobs.run_job(organization_id, job_id, prolific.run_job)
 
 
 @shared_task

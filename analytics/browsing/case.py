@@ -12,7 +12,7 @@ from analytics.report import figures
 from analytics.results.study.schedule import Schedule
 from juryroom.core.messages import Text
 from studies.content.turns import Content
-from studies.enrollment.names import Scrub, without_names
+from studies.enrollment.names import Scrub, name_scrubber
 from studies.exchange import judgment_records
 from studies.exchange.dossier import dossier_of
 from studies.judges.records import labels_of
@@ -69,7 +69,7 @@ def outputs_of(study: Study, case: Case, *, sealed: bool) -> list[tuple[str, Con
 
 def entries_on(study: Study, key: str, case: Case | None, systems: Collection[str]) -> list[Entry]:
     """Lists the answers on units with all of these systems. An imported rating's case may not be in the study."""
-    scrub = without_names(study)
+    scrub = name_scrubber(study)
     entries = [*_adjudication_entries(study, case, scrub), *_judgment_entries(study, case, scrub)] if case else []
     entries += [*_imported_entries(study, key), *(_judge_entries(study, case) if case else ())]
     return [entry for entry in entries if set(systems) <= set(entry.systems)]

@@ -45,7 +45,7 @@ class ExclusionSerializer(serializers.ModelSerializer):
 @actions.get("disputes/", "disputes")
 def list_disputes(member: Member, study: Study) -> DisputeQueue:
     """The first 50 units that wait to be adjudicated, with no system and no rater named."""
-    queue = adjudication.queue_of(study, str(member))
+    queue = adjudication.queue_for_member(study, str(member))
     units = [disputes.blind_view(study, *entry) for entry in islice(queue, DISPUTES_AT_ONCE)]
     return DisputeQueue(waiting=len(units) + sum(1 for _ in queue), results=units, next=None)
 

@@ -103,7 +103,7 @@ def most_tasks(study: Study) -> int:
     return min(most, protocol.design.max_per_rater or most)
 
 
-def terms_of(study: Study) -> list[tuple[Message, Text]]:
+def consent_terms(study: Study) -> list[tuple[Message, Text]]:
     terms: list[tuple[Message, Text]] = [
         (WARNING_HEADING, study.protocol.content_warning),
         (

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from raters.models import Consent, Invitation
 from raters.pool import people
-from studies.enrollment.consent import terms_of
+from studies.enrollment.consent import consent_terms
 from studies.models import Participant, Reading, Study
 from studies.work import gold_tasks, journey, participants, places, timekeeping
 
@@ -39,7 +39,7 @@ def agree(invitation: Invitation, study: Study, agreement: Agreement, now: datet
     if participant.consent_version != study.terms_version:
         participant.rater, participant.consent_version = rater, study.terms_version
         owner = {"organization_id": study.organization_id, "rater": rater, "study_id": study.pk}
-        terms = terms_of(study)
+        terms = consent_terms(study)
         Consent.objects.create(**owner, version=study.terms_version, terms=terms, given_at=now)
         participant.demographics |= agreement.demographics
         rater.contact_days, rater.active_at = study.organization.contact_days, now

@@ -12,7 +12,7 @@ from raters.pool.invitations import MAX_AT_ONCE, Invitee
 from studies.formats.invitees import ListedPerson, people_in_file, people_in_text
 
 
-def people_in(
+def read_invitees(
     names: Sequence[str] = (),
     file: IO[bytes] | None = None,
     raters: Sequence[str] = (),

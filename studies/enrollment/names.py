@@ -17,7 +17,7 @@ ALSO_WORDS = {"will", "may", "mark", "bill", "grant", "chance", "hope", "rose", 
 NOT_NAMES = {"rater", "expert", "colleague", "reviewer", "annotator", "team", "lead", "test", "the", "first", "second"}
 
 
-def without_names(study: Study) -> Scrub:
+def name_scrubber(study: Study) -> Scrub:
     """Returns a function that masks raters' names: to be safe, every word of a name or an address, in any case."""
     names = [name for details in _contact_details(study) for name in details[1:]]
     return _make_scrubber(names, _words_in_names(names), set())
@@ -25,7 +25,7 @@ def without_names(study: Study) -> Scrub:
 
 def scrub_for_record(study: Study, text: Text, field: str, longest: int = MAX_LENGTH) -> str:
     """Validates text and masks raters' names in it, since nothing can be erased from a study's record."""
-    return without_names(study)(required_text(in_english(text), field, longest))
+    return name_scrubber(study)(required_text(in_english(text), field, longest))
 
 
 def scrub_for_rater(study: Study, rater: Rater, text: Text, field: str = "reason", longest: int = MAX_LENGTH) -> Text:

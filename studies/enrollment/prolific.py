@@ -110,7 +110,7 @@ def connect(study: Study, remote_id: str, token: str, currency: str, codes: Mapp
         audit.record(study.organization_id, "prolific.connect", study.pk, actor=actor, prolific_study=remote_id)
 
 
-def way_back(invitation: Invitation, step: Step) -> dict[str, str] | None:
+def completion_code(invitation: Invitation, step: Step) -> dict[str, str] | None:
     """Returns the completion code for a page that ends a visit. An empty one means: return the submission."""
     if invitation.source != Invitation.Source.PROLIFIC or step.name not in ("done", "stopped"):
         return None
@@ -127,7 +127,7 @@ def way_back(invitation: Invitation, step: Step) -> dict[str, str] | None:
 
 
 @transaction.atomic
-def request(study: Study, doing: str, raters: Collection[str] = (), *, actor: str) -> Job:
+def request_job(study: Study, doing: str, raters: Collection[str] = (), *, actor: str) -> Job:
     """Starts a job to sync, approve or pay. One runs at a time, as Prolific refuses payments side by side."""
     people.lock_pool(study.organization_id)
     if (connection := connection_of(study)) is None:
@@ -149,7 +149,7 @@ def request(study: Study, doing: str, raters: Collection[str] = (), *, actor: st
     )
 
 
-def talk(job: Job) -> dict[str, Any]:
+def run_job(job: Job) -> dict[str, Any]:
     """Syncs, approves or pays. It is safe to run twice: approvals may be repeated, and no payout is sent again."""
     connection = ProlificStudy.objects.get(pk=job.subject)
     client = Prolific(decrypted(connection.encrypted_token), alive=partial(jobs.report_progress, job, 0))

@@ -56,7 +56,7 @@ def close_page(study: Study, *, actor: str) -> None:
     audit.record(study.organization_id, "sign_up.close", study.pk, actor=actor)
 
 
-def why_shut(study: Study, now: datetime) -> str | None:
+def reason_closed(study: Study, now: datetime) -> str | None:
     if study.is_closed:
         return _("This study has closed.")
     if not study.is_open:
@@ -114,12 +114,12 @@ def _answer_at_once(study: Study, application: Application, now: datetime) -> In
     # One of their links must not unlock another that a manager may have replaced, so it is not shown.
     if invitations_to(study).filter(rater=rater).exists():
         return _("You have a link to this study already. Use that, or ask the organizers for a new one.")
-    return why_shut(study, now) or _admit(study, rater, application, now, form_digest=form_digest)
+    return reason_closed(study, now) or _admit(study, rater, application, now, form_digest=form_digest)
 
 
 def _answer_by_mail(study: Study, application: Application, now: datetime) -> str | None:
     """Returns a refusal for the page. That never depends on the address, or it would tell who has signed up."""
-    rater, shut = _applicant(study, application), why_shut(study, now)
+    rater, shut = _applicant(study, application), reason_closed(study, now)
     refusal = shut or (None if _meets_requirements(study, application) else str(NO_FIT))
     if earlier := invitations_to(study).filter(rater=rater).first():
         if earlier.mail != Invitation.Mail.QUEUED and mail.spend_allowance(rater.email, study.pk):

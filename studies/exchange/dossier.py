@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import F
 
 from raters.models import Rater, Sanction
-from studies.enrollment.names import Scrub, without_names
+from studies.enrollment.names import Scrub, name_scrubber
 from studies.exchange import judgment_records, label_uses
 from studies.exchange.judgment_reader import read_judgments
 from studies.formats.dossier import Dossier, Row
@@ -37,7 +37,7 @@ RATING_FIELDS = (
 
 
 def dossier_of(study: Study) -> Dossier:
-    scrub = without_names(study)
+    scrub = name_scrubber(study)
     tables: dict[str, Callable[[], Iterator[Row]]] = {
         "amendments": partial(_amendment_rows, study, scrub),
         "cases": partial(material.case_rows, study),
@@ -79,7 +79,7 @@ def _study_facts(study: Study, scrub: Scrub) -> dict[str, Any]:
         ],
         "units_referred": study.referrals.count(),
         "referred_owed": study.slots.filter(unit__referral__isnull=False, filled=False).count(),
-        "units_to_adjudicate": sum(1 for _ in adjudication.waiting_in(study)),
+        "units_to_adjudicate": sum(1 for _ in adjudication.waiting_units(study)),
         "raters_past_hidden_gold": participants.filter(gold_ran_out=True).count(),
         "raters_paused": Sanction.objects.filter(study_id=study.pk, kind=Sanction.Kind.PAUSE)
         .values("rater")

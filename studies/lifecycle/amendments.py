@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.messages import listed, plural
-from studies.enrollment.consent import terms_of
+from studies.enrollment.consent import consent_terms
 from studies.enrollment.names import scrub_for_record
 from studies.formats.bundle import frozen_hash
 from studies.lifecycle.drafts import set_protocol
@@ -57,9 +57,9 @@ def amend(
         if problems := [*_forbidden_changes(before, after, changes), *map(Problem, unknown)]:
             raise Conflict(*problems)
         _check_rewording(study, after, set_aside)
-        terms = terms_of(study)
+        terms = consent_terms(study)
         set_protocol(study, after)
-        if terms_of(study) != terms or before.recruit.demographics != after.recruit.demographics:
+        if consent_terms(study) != terms or before.recruit.demographics != after.recruit.demographics:
             study.terms_version += 1
         study.protocol_hash = frozen_hash(study.document, study.preregistration["checksums"])
         study.rubric_hash = after.rubric_hash()

@@ -83,4 +83,4 @@ def paginate_outputs(study: Study, kind: Kind, member: Member, size: int) -> "Pa
     # The list ties texts to systems. A draft's seal has no judgments to protect yet.
     if not study.is_draft:
         sealing.require_unsealed(study, str(member))
-    return Paginator(passages.ids_with(study, kind), size)
+    return Paginator(passages.ids_with_passages(study, kind), size)

@@ -11,7 +11,7 @@ from juryroom.core.errors import Refusal
 from raters.models import Rater
 from raters.pool.invitations import MAX_AT_ONCE, invitation_url
 from studies.enrollment import inviting, prolific, sign_up
-from studies.enrollment.lists import people_in
+from studies.enrollment.lists import read_invitees
 from studies.models import Study
 from studies.operations.base import study_actions
 from studies.operations.editables import PROLIFIC
@@ -74,7 +74,7 @@ def invite_raters(
     member: Member, study: Study, population: str, group: str, send: bool, **who: Any
 ) -> Created[Invitations]:
     """Makes one link for each new rater. With a mail server, those with an address are sent theirs."""
-    people = people_in(**who)
+    people = read_invitees(**who)
     if who["count"] and len(people) != who["count"]:
         raise Refusal("Give either `count`, or the people.")
     invited = inviting.invite(study, people, population, group, send=send, actor=str(member))
@@ -138,16 +138,16 @@ def connect_prolific(
 @actions.add("prolific/sync/")
 def sync_prolific(member: Member, study: Study) -> Job:
     """Reads each submission's status. Those who returned theirs, or timed out, give their task back."""
-    return prolific.request(study, "sync", actor=str(member))
+    return prolific.request_job(study, "sync", actor=str(member))
 
 
 @actions.add("prolific/approve/", ApprovalInput)
 def approve_on_prolific(member: Member, study: Study, raters: list[str]) -> Job:
     """Approves those who wait for review and have answered anything, but never twice for the same work."""
-    return prolific.request(study, "approve", raters, actor=str(member))
+    return prolific.request_job(study, "approve", raters, actor=str(member))
 
 
 @actions.add("prolific/pay/")
 def pay_on_prolific(member: Member, study: Study) -> Job:
     """Pays as a bonus whatever raters have earned beyond the reward."""
-    return prolific.request(study, "pay", actor=str(member))
+    return prolific.request_job(study, "pay", actor=str(member))

@@ -11,7 +11,7 @@ from raters.models import LedgerEntry, Payout
 from raters.pay.overpayments import overpaying_payouts
 from raters.pay.payouts import payouts_with_changed_addresses
 from studies.enrollment import paying, pool_list
-from studies.enrollment.lists import people_in
+from studies.enrollment.lists import read_invitees
 from studies.models import Study
 from studies.pages.raters import invite_and_show
 from studies.work.access import study_or_404
@@ -43,7 +43,7 @@ def invite_from_pool(request: MemberRequest) -> HttpResponse:
     with refusals_as_messages(request):
         if not (chosen := request.POST.getlist("raters")):
             raise Refusal(_("Tick the raters to invite."))
-        return invite_and_show(request, study, people_in(raters=chosen))
+        return invite_and_show(request, study, read_invitees(raters=chosen))
     return redirect("pool", request.organization.slug)
 
 

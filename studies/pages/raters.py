@@ -21,7 +21,7 @@ from raters.pool import mail
 from raters.pool.invitations import MAX_AT_ONCE, Invitee, invitation_url
 from studies.enrollment import prolific, sign_up
 from studies.enrollment.inviting import invitations_to, invite
-from studies.enrollment.lists import people_in
+from studies.enrollment.lists import read_invitees
 from studies.enrollment.prolific_view import connection_view
 from studies.enrollment.roster import demographics_of, standings
 from studies.formats.text import ENCODINGS
@@ -85,7 +85,7 @@ def make_links(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
             fields = form.cleaned_data
             enough = min(max(study.plan.raters_needed(study.protocol), study.protocol.design.min_raters), MAX_AT_ONCE)
             count = fields["count"] or (None if fields["names"] or fields["file"] else enough)
-            people = people_in([fields["names"]], fields["file"], count=count, encoding=fields["encoding"])
+            people = read_invitees([fields["names"]], fields["file"], count=count, encoding=fields["encoding"])
             return invite_and_show(request, study, people, fields["population"], fields["group"])
     return _render_raters(request, study, form)
 

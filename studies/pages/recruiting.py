@@ -107,7 +107,7 @@ def prolific_entry(request: HttpRequest, key: uuid.UUID) -> HttpResponse:
 
 def _handle_sign_up(request: HttpRequest, study: Study) -> HttpResponse:
     recruit, now, posted = study.protocol.recruit, timezone.now(), request.method == "POST"
-    if not posted and (reason := sign_up.why_shut(study, now)):
+    if not posted and (reason := sign_up.reason_closed(study, now)):
         return _turn_away(request, reason, 200)
     if posted:
         SIGN_UPS.spend(client_ip(request))
@@ -122,7 +122,7 @@ def _handle_sign_up(request: HttpRequest, study: Study) -> HttpResponse:
             form.add_error(refusal.problems[0].field, str(refusal.problems[0].message))
         else:
             return render(request, "rater/signed_up.html", context | {"url": url})
-    context["terms"] = [term for term in consent.terms_of(study) if term[0] in consent.BEFORE_SIGNING_UP]
+    context["terms"] = [term for term in consent.consent_terms(study) if term[0] in consent.BEFORE_SIGNING_UP]
     context["needs"] = listed(list(dict.fromkeys(eligibility.requirements(recruit).values())))
     return render(request, "rater/sign_up.html", context, status=400 if posted else 200)
 

@@ -37,7 +37,7 @@ def review(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     excluded: Any = study.exclusions.values(*grounds, "sanction__reason")
     latest = excluded.annotate(count=Count("pk"), at=Max("created_at")).order_by("-at")[:MOST_LISTED]
     context |= {
-        "waiting": sum(1 for _ in adjudication.waiting_in(study)),
+        "waiting": sum(1 for _ in adjudication.waiting_units(study)),
         "settled": study.adjudications.values("unit").distinct().count(),
         "adjudications": study.adjudications.order_by("-pk")[:MOST_LISTED],
         "exclusions": [
@@ -60,7 +60,7 @@ def adjudicate(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     with refusals_as_messages(request):
         if name := request.GET.get("unit"):
             return _unit_page(request, study, *adjudication.disputed_unit(study, name, member))
-        waiting = [unit_name(unit.id) for unit, _ in adjudication.queue_of(study, member)]
+        waiting = [unit_name(unit.id) for unit, _ in adjudication.queue_for_member(study, member)]
         passed = waiting.index(after) + 1 if (after := request.GET.get("after", "")) in waiting else 0
         if waiting:
             return redirect(f"{request.path}?unit={waiting[passed % len(waiting)]}")

@@ -35,7 +35,7 @@ def consent_page(request: HttpRequest, study: Study, form: ConsentForm) -> HttpR
     context = {
         "step": Step("consent"),
         "link": request.path,
-        "terms": consent.terms_of(study),
+        "terms": consent.consent_terms(study),
         "organization": study.organization.name,
         "instructions": study.protocol.instructions,
         "form": form,
@@ -80,7 +80,7 @@ def step_page(
 
 
 def _context_between_tasks(invitation: Invitation, study: Study, step: Step) -> dict[str, Any]:
-    now, context = timezone.now(), dict[str, Any](way_back=prolific.way_back(invitation, step))
+    now, context = timezone.now(), dict[str, Any](way_back=prolific.completion_code(invitation, step))
     if step.rest:
         context["seconds_left"] = (step.rest.until - now).total_seconds()
     if step.reason == "ineligible":

@@ -20,13 +20,13 @@ from studies.work.locking import change_study
 from studies.work.showing import Shown
 
 
-def queue_of(study: Study, member: str) -> Iterator[tuple[JudgedUnit, Points]]:
+def queue_for_member(study: Study, member: str) -> Iterator[tuple[JudgedUnit, Points]]:
     """Returns the adjudication queue, unless this member is still rating in the study."""
     sealing.require_done_rating(study, member)
-    return waiting_in(study)
+    return waiting_units(study)
 
 
-def waiting_in(study: Study) -> Iterator[tuple[JudgedUnit, Points]]:
+def waiting_units(study: Study) -> Iterator[tuple[JudgedUnit, Points]]:
     """Yields each unit that waits for adjudication, with the points in dispute."""
     if study.protocol.rules.adjudicate == "none":
         return

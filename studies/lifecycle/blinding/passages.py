@@ -53,7 +53,7 @@ class Listed:
     passages: list[Passage]
 
 
-def ids_with(study: Study, kind: Kind) -> list[str]:
+def ids_with_passages(study: Study, kind: Kind) -> list[str]:
     """Returns the outputs that have such a passage, undone or not. Gold comes first."""
     ids = []
     for item in Gold.objects.filter(study=study, blinding__isnull=False).order_by("digest").only("blinding", "digest"):
