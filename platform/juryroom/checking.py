@@ -43,8 +43,8 @@ def check_installation() -> dict[str, object]:
 def _organization_faults() -> Iterator[str]:
     now = timezone.now()
     for study in Study.objects.order_by("created_at"):
-        yield from (f"study {study.pk}: {fault}" for fault in integrity.faults_in(study))
-    yield from integrity.faults_in_payouts()
+        yield from (f"study {study.pk}: {fault}" for fault in integrity.find_faults(study))
+    yield from integrity.find_payout_faults()
     for study, since in results.behind_since():
         if (lag := (now - since).total_seconds()) > LONGEST_LAG:
             yield f"study {study.pk}: Its results are {lag // 60:,.0f} minutes behind. Is a worker running?"

@@ -18,7 +18,7 @@ from studies.work.slots import slots_due
 FaultCount = tuple[int, str, str]  # How many rows are faulty, what one is called, and what is wrong with them.
 
 
-def faults_in(study: Study) -> Iterator[str]:
+def find_faults(study: Study) -> Iterator[str]:
     if study.is_draft:
         return
     yield from _check_hashes(study)
@@ -27,7 +27,7 @@ def faults_in(study: Study) -> Iterator[str]:
             yield f"{faulty:,} {noun}{pluralize(faulty)}: {fault}."
 
 
-def faults_in_payouts() -> Iterator[str]:
+def find_payout_faults() -> Iterator[str]:
     sums = dict(PayoutLine.objects.values_list("payout").annotate(Sum("minor_units")))
     for payout in Payout.objects.all():
         if sums.get(payout.pk) != payout.minor_units:

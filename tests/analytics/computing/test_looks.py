@@ -6,7 +6,7 @@ from scipy import special
 
 from analytics.stats.spending import look_levels
 from juryroom import analyze
-from studies.exchange.integrity import faults_in
+from studies.exchange.integrity import find_faults
 from studies.models import Look, Study
 from tests.support import samples
 from tests.support.crowd import GATED, NO_BREAKS, case_of, mostly, one_task, rate_to_the_end
@@ -41,7 +41,7 @@ def test_it_stops_for_a_clear_winner_and_stands_on_that_look(team, rows, tmp_pat
     )
     assert found["counts"]["judgments"] == last["judgments"] == 20 * last["number"] <= len(study.judgments()) < 100
     assert sorted({case_of_id(one) for one in study.judgments()}) != list(range(1, len(study.judgments()) + 1))
-    assert (results["gate"]["status"], study.progress()["complete"], list(faults_in(Study.objects.get()))) == (
+    assert (results["gate"]["status"], study.progress()["complete"], list(find_faults(Study.objects.get()))) == (
         "pass",
         True,
         [],

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from juryroom import analyze
-from studies.exchange.integrity import faults_in
+from studies.exchange.integrity import find_faults
 from studies.models import Study
 from tests.support import samples
 from tests.support.judges import better, entry_of, judged_by, run
@@ -49,7 +49,7 @@ def test_doubts_go_to_people_without_tilting_any_estimate(team, endpoint, rows, 
     results, entry = study.results()["criteria"]["overall"], entry_of(study)
     assert results | {"judges": []} == sample
     assert study.call("GET", "downloads/votes.csv").text.count("\n") == 41
-    assert (len(study.ledger()), list(faults_in(Study.objects.get()))) == (40 + len(doubts), [])
+    assert (len(study.ledger()), list(find_faults(Study.objects.get()))) == (40 + len(doubts), [])
 
     [after] = entry["combined"]["estimates"]
     truth = 0.6 if after["systems"][0] == "Orion" else 0.4

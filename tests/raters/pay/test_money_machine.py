@@ -218,7 +218,7 @@ class Pool(RuleBasedStateMachine):
     def the_check_finds_every_overpayment_and_nothing_else(self):
         excess = sorted(-balance for balance in self.account_balances().values() if balance < 0)
         assert sorted(100 * overpaid.amount for overpaid in paying.overpaid()) == excess
-        faults = [fault for fault in integrity.faults_in_payouts() if "would overpay" not in fault]
+        faults = [fault for fault in integrity.find_payout_faults() if "would overpay" not in fault]
         assert len(faults) == len(excess)
 
     def nobody_is_under_the_floor(self):

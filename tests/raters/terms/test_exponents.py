@@ -51,7 +51,7 @@ def migrate():
 
 
 def faults():
-    return [*integrity.faults_in(Study.objects.get()), *integrity.faults_in_payouts()]
+    return [*integrity.find_faults(Study.objects.get()), *integrity.find_payout_faults()]
 
 
 def amounts(rows):

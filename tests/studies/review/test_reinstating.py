@@ -29,7 +29,7 @@ def answer_under(decide, study, rater, label="first"):
 
 
 def counted(study):
-    assert list(integrity.faults_in(Study.objects.get(pk=study.id))) == []
+    assert list(integrity.find_faults(Study.objects.get(pk=study.id))) == []
     return study.results()["criteria"]["overall"]["counts"]["judgments"]
 
 
