@@ -19,10 +19,12 @@ from analytics.report.figures import ANY_ANSWER, ANY_SIDE
 from analytics.report.provenance import VARIANTS
 from analytics.stats.arrays import Codes, Mask, count_distinct
 from juryroom.core.counts import counted
+from juryroom.core.messages import with_commas
 from studies.content.turns import opening_of
 from studies.formats.failures import FAILED
 from studies.judges.records import locked_among
 from studies.models import Study
+from studies.protocol.forms.base import WRITTEN, Criterion
 from studies.protocol.forms.pairwise import SIDES
 from studies.work import sealing
 
@@ -66,13 +68,16 @@ def page_of_units(study: Study, asked: Filters, number: str | None) -> dict[str,
     page = Paginator(range(len(units)), PER_PAGE).get_page(number)
     shown = units[list(page)]
     on_page = np.flatnonzero(np.isin(index.unit, shown))
-    rows = [_unit_row(index, on_page[index.unit[on_page] == unit], keep, raw) for unit in shown]
+    criterion = study.protocol.by_key[asked.criterion]
+    rows = [_unit_row(index, on_page[index.unit[on_page] == unit], keep, raw, criterion) for unit in shown]
     if asked.source == JUDGE:
         locked = locked_among(study, [row["case"] for row in rows])
         rows = [row | LOCKED_ROW if row["case"] in locked else row for row in rows]
     prompts = dict(study.cases.filter(key__in=[row["case"] for row in rows]).values_list("key", "prompt"))
     answers = [ANY_ANSWER, ANY_SIDE] if index.compares else [ANY_ANSWER]
     answers += [*index.answers[:MOST_CHOICES], *filter(None, [asked.answer])]
+    if criterion.is_written:  # Its one label would only repeat the choice of any answer.
+        answers = [answer for answer in answers if answer != WRITTEN]
     return {
         "page": page,
         "rows": [row | {"prompt": opening_of(prompts.get(row["case"], ""))} for row in rows],
@@ -103,7 +108,7 @@ def _filters_from_links(study: Study, index: Index, asked: Filters) -> Iterator[
         yield "cell", asked.cell, _("One rater chose “{row}”, and another “{column}”").format(row=row, column=column)
 
 
-def _unit_row(index: Index, rows: Codes, keep: Mask, raw: Index) -> dict[str, Any]:
+def _unit_row(index: Index, rows: Codes, keep: Mask, raw: Index, criterion: Criterion) -> dict[str, Any]:
     """Returns a unit's row. An adjudicator's answer stands in for each rater's, so `raw` has their own."""
     case, systems = index.cases[index.case[rows[0]]], _systems_of(index, rows[0])
     answers = raters_own = _count_answers(index, rows)
@@ -112,6 +117,8 @@ def _unit_row(index: Index, rows: Codes, keep: Mask, raw: Index) -> dict[str, An
         raters_own = _count_answers(raw, [row for row in of_the_case if _systems_of(raw, row) == systems])
 
     def in_words(counts: Counter[str]) -> str:
+        if criterion.is_written and WRITTEN in counts:
+            return _describe_written_answers(criterion, counts)
         return str(figures.describe_answers(counts, systems, pairwise=index.compares))
 
     return {
@@ -122,6 +129,12 @@ def _unit_row(index: Index, rows: Codes, keep: Mask, raw: Index) -> dict[str, An
         "raters_own": "" if raters_own == answers else in_words(raters_own),
         "disputed": index.disputed[rows].any(),
     }
+
+
+def _describe_written_answers(criterion: Criterion, counts: Counter[str]) -> str:
+    written = criterion.count_in_words(counts[WRITTEN])
+    others = {label: count for label, count in counts.items() if label != WRITTEN}
+    return str(with_commas([written, figures.describe_answers(others, [], pairwise=False)]) if others else written)
 
 
 def _systems_of(index: Index, row: int) -> list[str]:

@@ -75,6 +75,10 @@ class AnswerForm:
         return any(question.errors or any(asked.error for asked in question.asked) for question in self.questions)
 
     @property
+    def has_reason_field(self) -> bool:
+        return self.reasons and any(question.criterion.rationale != "none" for question in self.questions)
+
+    @property
     def is_short(self) -> bool:
         """Whether it fits at the foot of the screen."""
         [first, *others] = [asked for question in self.questions for asked in question.asked]

@@ -1,5 +1,6 @@
 """The text form: the rater writes an answer, which is exported and browsed, and never ranked."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 from xml.etree.ElementTree import Element, SubElement
@@ -23,6 +24,8 @@ from studies.protocol.forms.base import (
 )
 from studies.protocol.label_studio import NOT_IMPORTED, SEPARATOR
 
+BLANK = Message("Write your answer, or choose one of the others.")
+
 
 class WrittenAnswer(Criterion):
     """The stored label is WRITTEN. Where the rater's text may be shown, it takes the label's place."""
@@ -38,10 +41,13 @@ class WrittenAnswer(Criterion):
     seconds_to_answer = 90
 
     def parts(self, materials: Materials, outputs: int) -> Sequence[Part]:
-        return [Part(TEXT_PART, self.question, when_blank=Message("Write your answer, or choose one of the others."))]
+        return [Part(TEXT_PART, self.question, when_blank=BLANK)]
 
     def read(self, given: Any) -> Label:
         text = given[TEXT_PART]
+        # A zero-width space, which can come with a paste, is of the category Cf and does not count as whitespace.
+        if all(character.isspace() or unicodedata.category(character) == "Cf" for character in text):
+            raise BadAnswer(BLANK)
         if len(text) > self.max_length:
             raise BadAnswer(
                 Message(

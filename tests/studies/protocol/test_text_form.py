@@ -69,6 +69,7 @@ def test_a_text_is_no_formula_in_a_spreadsheet(team):
     [
         ("", "Write your answer"),
         ("\u3000 \n", "Write your answer"),
+        ("\u200b \ufeff", "Write your answer"),
         ("长" * 21, "Keep it to 20 characters. This has 21."),
         ("abstain", "more than this one word"),
     ],
@@ -206,6 +207,31 @@ def test_what_needs_a_score_is_refused(team):
     assert "better and worse" in study.call("GET", "plan/?criterion=rewrite", expect=400)["detail"]
     ratings = "case,rater,criterion,system,label\nq1,r1,rewrite,Orion,Better"
     assert "only a rater here" in study.upload("ratings", ratings, expect=400)["detail"]
+
+
+@pytest.mark.parametrize(("criteria", "offered"), [([TEXT], []), (WITH_A_VOTE, ["overall"])])
+def test_no_menu_offers_it_where_it_would_be_refused(team, criteria, offered):
+    study = team.open_study(criteria=criteria)
+    home = team.console().visit(study.home)
+    assert ("Preference pairs" in home.text) == bool(offered)
+    for page in (home, home.visit("plan/")):
+        assert [option.text for option in page.html.select("select[name=criterion] option")] == offered
+
+
+@pytest.mark.parametrize(("rationale", "is_hinted"), [("none", False), ("optional", True)])
+def test_the_keys_for_a_reason_are_hinted_only_where_one_can_be_given(team, rationale, is_hinted):
+    study = text_study(team, criteria=[TEXT | {"rationale": rationale}])
+    assert ("write a reason" in study.rater().look().text) == is_hinted
+
+
+def test_the_list_of_cases_counts_texts_in_the_readers_language(team):
+    study = text_study(team, per_unit=2)
+    first, second = study.raters(2)
+    first.work(writing())
+    second.work(lambda page: {"rewrite": "unknown"})
+    listed = team.console().visit(f"{study.home}cases/?source=live&criterion=rewrite")
+    assert "1 written answer, 1 for " in listed.text
+    assert "written" not in listed.visit(f"{listed.response.url}&language=zh-hans").text
 
 
 def test_a_judge_is_asked_the_other_criteria(team, endpoint):
