@@ -1,13 +1,12 @@
 """Taking a study's declared looks as they fall due, and stopping it or handing out its next round."""
 
 from django.db import transaction
-from django.db.models import Sum
 
 from analytics.results.study.gate import look_at
 from juryroom.core.messages import Message, in_english
 from studies.exchange.dossier import dossier_of
 from studies.lifecycle import states
-from studies.models import Look, Round, Slot, Study
+from studies.models import Look, Study
 from studies.work import slots
 from studies.work.locking import change_study, lock_study
 from studies.work.material import frozen_layout
@@ -18,8 +17,8 @@ NEARLY_ALL = 0.9
 
 
 def take_due_looks(study: Study) -> None:
-    """It is safe to run this twice."""
-    while study.plan.looks and (number := _due(study)):
+    """Takes each look whose round is answered, and then closes the study or goes on. It is safe to run twice."""
+    while study.plan.looks and (number := _next_due_look(study)):
         finding, judgments, alpha = look_at(dossier_of(study), number)
         is_last, ahead = number == len(study.plan.looks), number + slots.ROUNDS_OUT
         outcome = "out_of_cases" if is_last and finding.outcome == "go_on" else finding.outcome
@@ -46,14 +45,14 @@ def take_due_looks(study: Study) -> None:
                 study = states.close_study(study, actor=ACTOR)
 
 
-def _due(study: Study) -> int | None:
-    number = Look.objects.filter(study=study).count() + 1
-    rounds = Round.objects.filter(study=study)
-    if slots.has_stopped(study) or not rounds.filter(number=number).exists():
+def _next_due_look(study: Study) -> int | None:
+    """Returns the number of the next look, if enough of its round has been answered."""
+    number = study.looks.count() + 1
+    slots_by_round = dict(study.rounds.values_list("number", "slots"))
+    if slots.has_stopped(study) or number not in slots_by_round:
         return None
-    planned, every = (own.aggregate(slots=Sum("slots"))["slots"] for own in (rounds.filter(number__lte=number), rounds))
-    owed = Slot.objects.filter(study=study, filled=False)
-    behind = owed.filter(position__lt=(number + 1) << slots.BITS_FOR_A_ROUND).count()
-    own = rounds.get(number=number).slots
-    made_up = study.is_closed or every - owed.count() >= planned
-    return number if not behind or (behind <= (1 - NEARLY_ALL) * own and made_up) else None
+    planned = sum(count for round_number, count in slots_by_round.items() if round_number <= number)
+    owed = study.slots.filter(filled=False)
+    overdue = owed.filter(position__lt=(number + 1) << slots.BITS_FOR_A_ROUND).count()
+    made_up = study.is_closed or sum(slots_by_round.values()) - owed.count() >= planned
+    return number if not overdue or (overdue <= (1 - NEARLY_ALL) * slots_by_round[number] and made_up) else None

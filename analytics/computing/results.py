@@ -15,7 +15,7 @@ from analytics.results.from_ratings import VERSION
 from analytics.results.study.answers import LIVE
 from analytics.results.study.document import sources_of, study_documents
 from analytics.results.types.document import LiveResults
-from analytics.stored.results import behind, studies_with_answer_counts
+from analytics.stored.results import outdated_studies, studies_with_answer_counts
 from studies.exchange.dossier import dossier_of
 from studies.models import Rating, Study
 from tenancy import links
@@ -30,10 +30,12 @@ MANY = 100_000
 
 
 def unattended() -> QuerySet[Study]:
-    return behind().filter(Q(results__isnull=True) | Q(results__lease_until__lte=timezone.now()))
+    """Returns the outdated studies on which no worker holds a lease."""
+    return outdated_studies().filter(Q(results__isnull=True) | Q(results__lease_until__lte=timezone.now()))
 
 
 def is_long_work(study_id: str) -> bool:
+    """Returns whether the study waits to be computed, and has very many judgments and ratings."""
     answers = unattended().filter(pk=study_id).values_list("answers", flat=True).first()  # type: ignore[misc]
     return answers is not None and answers + Rating.objects.filter(study__pk=study_id)[:MANY].count() >= MANY
 
@@ -41,7 +43,7 @@ def is_long_work(study_id: str) -> bool:
 def bring_up_to_date(study_id: str) -> None:
     """Computes and stores the results. It is safe to run twice, and if it dies a sweep starts it again."""
     # The answers are counted before the looks and the rows, so results can hold more than they claim but never less.
-    study = behind().filter(pk=study_id).first()
+    study = outdated_studies().filter(pk=study_id).first()
     if study is None:
         return
     answers = study.answers  # type: ignore[attr-defined]
@@ -67,11 +69,11 @@ def bring_up_to_date(study_id: str) -> None:
         not_overtaken = stored.filter(Q(computed_at__isnull=True) | Q(computed_at__lte=started))
         if not leases.extend(not_overtaken, rest, documents=as_stored, **included):
             return
-        about = {"study": str(study.pk), "results": links.absolute_url("api-results", study.pk)}
+        payload = {"study": str(study.pk), "results": links.absolute_url("api-results", study.pk)}
         if sources:
-            webhooks.announce("results.updated", about, gathered_by=str(study.pk))
+            webhooks.announce("results.updated", payload, gathered_by=str(study.pk))
         # The last answer may have come between the counting and the reading. The next run then announces the end.
         has_every_answer = studies_with_answer_counts().filter(pk=study.pk, answers=answers).exists()  # type: ignore[misc]
         # An exclusion can open a finished study's slots again, and it then finishes anew.
         if has_every_answer and stored.exclude(finished=is_done).update(finished=is_done) and is_done:
-            webhooks.announce("study.finished", about | {"state": study.state})
+            webhooks.announce("study.finished", payload | {"state": study.state})

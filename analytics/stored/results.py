@@ -5,9 +5,10 @@ from datetime import datetime
 from functools import cache
 
 from django.db.migrations.recorder import MigrationRecorder
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Sum
-from django.db.models.functions import Coalesce
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Sum, TextField
+from django.db.models.functions import Cast, Coalesce
 from django.utils.translation import gettext as _
+from pydantic_core import from_json
 
 from analytics.models import Results
 from analytics.results.from_ratings import VERSION
@@ -32,7 +33,7 @@ def studies_with_answer_counts() -> QuerySet[Study]:
     return Study.objects.annotate(answers=Coalesce(Subquery(answers.values("count")), 0))
 
 
-def behind() -> QuerySet[Study]:
+def outdated_studies() -> QuerySet[Study]:
     """Returns the studies whose stored results, if any, lack something."""
     level = Q(results__revision=F("revision"), results__judgments=F("answers"), results__version=VERSION)
     return studies_with_answer_counts().filter(Q(results__isnull=True) | ~level)
@@ -42,7 +43,7 @@ def behind_since() -> Iterator[tuple[Study, datetime]]:
     """Yields each study whose results lack something, and when the oldest such thing came."""
     stored = {"computed": F("results__revision"), "computed_by": F("results__version")}
     upgraded_at = cache(lambda: MigrationRecorder.Migration.objects.latest("applied").applied)
-    for study in behind().annotate(included=Coalesce("results__judgments", 0), **stored):
+    for study in outdated_studies().annotate(included=Coalesce("results__judgments", 0), **stored):
         newest_first = study.judgments.order_by("-pk").values_list("submitted_at", flat=True)
         missing = study.answers - study.included  # type: ignore[attr-defined]
         moments = list(newest_first[missing - 1 : missing]) if missing > 0 else []
@@ -55,7 +56,7 @@ def behind_since() -> Iterator[tuple[Study, datetime]]:
 
 
 def is_current(study: Study) -> bool:
-    return not behind().filter(pk=study.pk).exists()
+    return not outdated_studies().filter(pk=study.pk).exists()
 
 
 def served_results(study: Study, member: str, source: str | None = None, *, brief: bool = False) -> ServedResults:
@@ -67,8 +68,10 @@ def served_results(study: Study, member: str, source: str | None = None, *, brie
         raise Refusal(_("The source is {live} or {imported}.").format(live=LIVE, imported=IMPORTED))
     # Asked first: a worker that finishes in between then makes the answer too cautious, and never too bold.
     current = is_current(study)
-    stored = Results.objects.filter(study=study, version=VERSION).first()
-    documents = stored.documents if stored else {}
+    stored = Results.objects.filter(study=study, version=VERSION)
+    # The column is fetched as text, which pydantic parses in half the time that Django's field would take.
+    text, computed_at = stored.values_list(Cast("documents", TextField()), "computed_at").first() or ("{}", None)
+    documents = from_json(text)
     sources, seal = documents.get("sources", []), seal_on(study, member)
     source = source or next(iter(sources), LIVE)
     document = documents.get(source, {"criteria": {}, "raters": [], "caveats": []})
@@ -81,7 +84,7 @@ def served_results(study: Study, member: str, source: str | None = None, *, brie
         # PostgreSQL does not keep the order of keys.
         "criteria": {key: document["criteria"][key] for key in study.protocol.keys if key in document["criteria"]},
         "current": current,
-        "computed_at": stored.computed_at if stored else None,
+        "computed_at": computed_at,
         "sealed": bool(seal),
         "seal": seal,
         "source": source,

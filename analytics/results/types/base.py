@@ -43,6 +43,10 @@ class Result(BaseModel):
         """Returns the released JSON, which is in English."""
         return self.model_dump(mode="json", exclude_defaults=True)
 
+    def as_json_text(self, indent: int | None = None) -> str:
+        """Returns the released JSON as text. For large results, that is faster than dumping `as_json`."""
+        return self.model_dump_json(indent=indent, exclude_defaults=True)
+
     def as_stored(self) -> dict[str, Any]:
         """Returns JSON in which each message is a code and its parameters. `model_validate` reads it back."""
         return self.model_dump(mode="json", exclude_defaults=True, context="storage")

@@ -15,3 +15,8 @@ class JSONRenderer(renderers.JSONRenderer):
     """Writes each `Message` in an answer as English text."""
 
     encoder_class = EnglishEncoder
+
+    def render(self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None) -> bytes:
+        if hasattr(data, "as_json_text"):
+            return data.as_json_text(self.get_indent(accepted_media_type or "", renderer_context or {})).encode()
+        return super().render(data, accepted_media_type, renderer_context)

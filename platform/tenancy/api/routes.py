@@ -72,6 +72,8 @@ def _response(answer: object) -> Response:
         return Response({"detail": str(answer.message), **_as_json(answer.body or {})})
     if isinstance(answer, list):
         return Response({"next": None, "results": [_as_json(item) for item in answer]})
+    if hasattr(answer, "as_json_text"):  # Results can be large, so the renderer lets them write themselves.
+        return Response(answer)
     if isinstance(answer, Job):
         answer = Accepted(JobStarted(job=job_url(answer)))
     body, status = (answer.body, answer.status) if isinstance(answer, Answer) else (answer, 200)

@@ -99,6 +99,13 @@ def test_another_worker_computes_the_results_once_the_lease_of_a_dead_one_ends(t
     assert study.call("GET", "results/")["current"]
 
 
+def test_the_api_writes_the_same_results_as_their_released_json(team, rows):
+    study = team.open_study()
+    study.rater().answer()
+    answer = study.results()
+    assert answer == served_results(Study.objects.get(), "a reader").as_json()
+
+
 def test_brief_results_lack_only_the_long_lists(team, rows):
     study = team.open_study()
     study.rater().answer()
