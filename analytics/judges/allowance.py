@@ -80,6 +80,6 @@ def lowered_allowance(
 
 
 def _reserve(judge: ModelJudge, request: Mapping[str, Any], output_tokens: int) -> int:
-    """Includes the second call that may be needed to check for a cut prompt."""
+    """Returns the most that a call can cost, with the second call that may check for a cut prompt."""
     input_tokens = max(most_tokens_in(request), most_tokens_when_checked(request))
     return judge.cost(input_tokens, output_tokens + PROBE_REPLY_TOKENS)

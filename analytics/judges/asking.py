@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.db.models import F
@@ -51,12 +51,9 @@ class Tally:
     replies: Replies = field(default_factory=Replies)
 
     @classmethod
-    def stored_as(cls, document: dict[str, Any]) -> "Tally":
-        learned: dict[str, Any] = {
-            "limit": TokenLimit(**document.get("limit", {})),
-            "replies": Replies(**document.get("replies", {})),
-        }
-        return cls(**document | learned)
+    def from_json(cls, document: dict[str, Any]) -> "Tally":
+        limit, replies = TokenLimit(**document.get("limit", {})), Replies(**document.get("replies", {}))
+        return replace(cls(**document), limit=limit, replies=replies)
 
     @property
     def done(self) -> int:
@@ -82,46 +79,45 @@ class Turn:
     def take(self, waiting: Iterable[JudgeLabel]) -> None:
         settings = self.judge.settings
         if isinstance(settings, Metric):
-            self._measure(settings, waiting)
+            self._score_with_metric(settings, waiting)
         else:
-            self._ask(settings, waiting)
+            self._ask_model(settings, waiting)
 
-    def _measure(self, metric: Metric, waiting: Iterable[JudgeLabel]) -> None:
+    def _score_with_metric(self, metric: Metric, waiting: Iterable[JudgeLabel]) -> None:
         for label in waiting:
             if time.monotonic() > self.deadline or self.stop:
                 return
             [output] = outputs_of(label)
             try:
                 answer = answer_of(output.content, output.blinding)
-                found: dict[str, Any] = {
-                    "score": metrics.score_of(metric, answer, output.case.materials.get("reference"))
-                }
+                score = metrics.score_of(metric, answer, output.case.materials.get("reference"))
             except metrics.NoScore as failure:
-                found = {"failure": str(failure)}
-            self._store(label, lengths=[output.length], **found)
+                self._store(label, lengths=[output.length], failure=str(failure))
+            else:
+                self._store(label, lengths=[output.length], score=score)
 
-    def _ask(self, settings: ModelJudge, waiting: Iterable[JudgeLabel]) -> None:
+    def _ask_model(self, settings: ModelJudge, waiting: Iterable[JudgeLabel]) -> None:
         key, calls = self.judge.encrypted_key and decrypted(self.judge.encrypted_key), map(self._call_for, waiting)
-        flying: dict[Future[Outcome], tuple[_Call, Allowance]] = {}
+        under_way: dict[Future[Outcome], tuple[_Call, Allowance]] = {}
         call, wanted = next(calls, None), True
         with ThreadPoolExecutor(settings.parallel) as pool:
             while True:
-                while call and wanted and len(flying) < self._calls_at_once(settings) and self._may_go_on():
-                    if not (allowance := self._allowance_for(settings, call, calls_under_way=len(flying))):
+                while call and wanted and len(under_way) < self._calls_at_once(settings) and self._may_go_on():
+                    if not (allowance := self._allowance_for(settings, call, calls_under_way=len(under_way))):
                         break
                     self._charge(call.label, allowance.reserve)
                     if wanted := self.keep_going():
                         future = pool.submit(
                             endpoint.ask, settings, key, call.request, self.tally.limit, allowance.tokens
                         )
-                        flying[future] = call, allowance
+                        under_way[future] = call, allowance
                         call = next(calls, None)
                     else:
                         self._charge(call.label, -allowance.reserve)
-                if not flying:
+                if not under_way:
                     return
-                for future in wait(flying, timeout=2, return_when=FIRST_COMPLETED).done:
-                    self._settle(settings, *flying.pop(future), future.result())
+                for future in wait(under_way, timeout=2, return_when=FIRST_COMPLETED).done:
+                    self._handle_outcome(settings, *under_way.pop(future), future.result())
                 wanted = self.keep_going()
 
     def _may_go_on(self) -> bool:
@@ -155,7 +151,7 @@ class Turn:
         if cost:
             JudgeLabel.objects.filter(pk=label.pk).update(cost=F("cost") + cost)
 
-    def _settle(self, settings: ModelJudge, call: _Call, allowance: Allowance, outcome: Outcome) -> None:
+    def _handle_outcome(self, settings: ModelJudge, call: _Call, allowance: Allowance, outcome: Outcome) -> None:
         if isinstance(outcome, Reply):
             cost = settings.cost(outcome.input_tokens, outcome.output_tokens) + outcome.probe_cost
         else:
@@ -173,7 +169,7 @@ class Turn:
             self.capped = allowance.reserve
         else:
             self._learn_from(outcome)
-            self._keep(settings, call, outcome)
+            self._read_and_store(settings, call, outcome)
 
     def _learn_from(self, reply: Reply) -> None:
         tally = self.tally
@@ -183,7 +179,7 @@ class Turn:
             reasons_apart = reply.completion.usage.reasons_apart
             tally.replies = tally.replies.with_one_more(reply.output_tokens, reasons_apart=reasons_apart)
 
-    def _keep(self, settings: ModelJudge, call: _Call, reply: Reply) -> None:
+    def _read_and_store(self, settings: ModelJudge, call: _Call, reply: Reply) -> None:
         protocol, completion = self.judge.study.protocol, reply.completion
         reading: dict[str, Any] = {"failure": completion.failure}
         if not completion.failure:
@@ -206,10 +202,11 @@ class Turn:
             **reading,
         )
 
-    def _store(self, label: JudgeLabel, failure: str = "", **found: Any) -> None:
+    def _store(self, label: JudgeLabel, failure: str = "", **columns: object) -> None:
+        """Saves a label's answer or failure and counts it. Too many failures in a row stop the run."""
         tally, state = self.tally, State.FAILED if failure else State.ANSWERED
         waiting = JudgeLabel.objects.filter(pk=label.pk, state=State.WAITING)
-        if not waiting.update(state=state, failure=failure, answered_at=timezone.now(), **found):
+        if not waiting.update(state=state, failure=failure, answered_at=timezone.now(), **columns):
             return
         if not failure:
             tally.answered, tally.failures_in_a_row = tally.answered + 1, 0
@@ -218,12 +215,10 @@ class Turn:
         tally.failures_in_a_row += failure != "no_reference"
         if tally.failures_in_a_row >= (MOST_FAILURES if tally.answered else MOST_FAILURES_AT_FIRST):
             times = Message("It failed {times} times in a row.", times=tally.failures_in_a_row)
-            reply = (
-                Message("The last reply: {reply}", reply=endpoint.message_in(found["reply"]))
-                if "reply" in found
-                else ""
-            )
-            self.stop.append(Stop(paragraph([times, FAILURES[failure], reply])))
+            why = [times, FAILURES[failure]]
+            if "reply" in columns:
+                why.append(Message("The last reply: {reply}", reply=endpoint.message_in(str(columns["reply"]))))
+            self.stop.append(Stop(paragraph(why)))
 
 
 FAILURES = {

@@ -61,10 +61,11 @@ def ask(judge: ModelJudge, key: str, request: Mapping[str, Any], limit: TokenLim
     if not cut_prompts.may_be_cut(request, reply.completion.usage.input_tokens):
         return reply
     probe = _post(judge, key, cut_prompts.padded(request) | {limit.name: cut_prompts.PROBE_REPLY_TOKENS})
-    return _checked_by(probe, reply, judge)
+    return _apply_probe(probe, reply, judge)
 
 
 def message_in(raw: str) -> str:
+    """Quotes the error message in a reply's body, or else the start of the body."""
     with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
         document = json.loads(raw)
         error = document.get("error") or document["choices"][0]["error"]
@@ -72,7 +73,7 @@ def message_in(raw: str) -> str:
     return f"“{' '.join(raw[:1000].split())[:300]}”"
 
 
-def _checked_by(probe: Outcome, reply: Reply, judge: ModelJudge) -> Outcome:
+def _apply_probe(probe: Outcome, reply: Reply, judge: ModelJudge) -> Outcome:
     """A doubtful reply that could not be checked is paid for, but not kept."""
     if not isinstance(probe, Reply):
         cost = judge.cost(reply.input_tokens, reply.output_tokens)
@@ -109,12 +110,12 @@ def _post(judge: ModelJudge, key: str, body: Mapping[str, Any]) -> Outcome:
     # Some servers quote the key back. One that is a mere word protects nothing, and may stand in an answer.
     raw = raw.replace(key, "[key]") if len(key) >= 12 else raw
     if answer.status != 200:
-        return _failed(answer.status, raw, answer.headers, body, cost=0)
+        return _outcome_of_error(answer.status, raw, answer.headers, body, cost=0)
     completion = read_completion(raw)
     usage = completion.usage
     if completion.error_status:
         cost = judge.cost(usage.input_tokens or 0, usage.output_tokens or 0)
-        return _failed(completion.error_status, raw, answer.headers, body, cost)
+        return _outcome_of_error(completion.error_status, raw, answer.headers, body, cost)
     if completion.failure == "rejected":
         return Reply(raw, completion, sent=body)
     # With no count, all that came back is taken for the model's, as reasoning has a field of its own.
@@ -130,21 +131,21 @@ def _key_header(key: str, *, is_azure: bool) -> dict[str, str]:
     return {"api-key": key} if is_azure and not key.startswith("eyJ") else {"Authorization": f"Bearer {key}"}
 
 
-def _failed(status: int, raw: str, headers: Mapping[str, str], body: Mapping[str, Any], cost: int) -> Outcome:
-    said = Message("The endpoint answered {status}: {message}", status=status, message=message_in(raw))
+def _outcome_of_error(status: int, raw: str, headers: Mapping[str, str], body: Mapping[str, Any], cost: int) -> Outcome:
+    why = Message("The endpoint answered {status}: {message}", status=status, message=message_in(raw))
     if status == 429 and "insufficient_quota" not in raw:
-        return Later(said, _wait_asked(headers), counts=False, cost=cost)
+        return Later(why, _retry_after(headers), counts=False, cost=cost)
     # OpenRouter answers 403 for one input that its moderation flags.
     is_rejected = status in (400, 413, 422) or (status == 403 and "flagged_input" in raw)
     if status in (408, 409) or status >= 500 or (is_rejected and cost):
-        return Later(said, _wait_asked(headers), cost=cost)
+        return Later(why, _retry_after(headers), cost=cost)
     if is_rejected:
         return Reply(raw, Completion(failure="rejected"), sent=body)
     advice = dict.fromkeys((401, 403), Message("Check the key.")) | dict.fromkeys((402, 429), Message("Add credit."))
-    return Stop(paragraph([said, advice.get(status, Message("Check the address and the model."))]), cost)
+    return Stop(paragraph([why, advice.get(status, Message("Check the address and the model."))]), cost)
 
 
-def _wait_asked(headers: Mapping[str, str]) -> float:
+def _retry_after(headers: Mapping[str, str]) -> float:
     for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
         with suppress(KeyError, ValueError):
             if (seconds := float(headers[name]) / per_second) >= 0:

@@ -1,4 +1,4 @@
-"""Rules, a judge or people?"""
+"""Advice on whether to evaluate with rules, a model judge or people."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -51,15 +51,13 @@ def advice_for(*, one_right_answer: bool, comparable: bool, calibrated: bool, hi
             return Advice("rules", _("Use rules, and have people check them"), why, [*steps, check])
         return Advice("rules", _("Use rules"), why, steps)
     if high_risk:
-        beside = _("Run the judge beside them. The combined estimate narrows the interval without trusting it.")
-        steps = [
-            form,
-            _("Use an exam, hidden gold and at least five raters, and seal the results."),
-            *[beside] * calibrated,
-        ]
-        return Advice(
-            "people", _("Use people"), _("Where much is at stake, no judge should have the last word."), steps
-        )
+        steps = [form, _("Use an exam, hidden gold and at least five raters, and seal the results.")]
+        if calibrated:
+            steps.append(
+                _("Run the judge beside them. The combined estimate narrows the interval without trusting it.")
+            )
+        why = _("Where much is at stake, no judge should have the last word.")
+        return Advice("people", _("Use people"), why, steps)
     if calibrated:
         steps = [
             form,
@@ -73,9 +71,5 @@ def advice_for(*, one_right_answer: bool, comparable: bool, calibrated: bool, hi
         sample,
         _("Add a judge, and run it on that sample. If it comes out calibrated, it can do the rest."),
     ]
-    return Advice(
-        "people",
-        _("Use people, and calibrate a judge"),
-        _("Nothing yet shows that a judge would agree with them."),
-        steps,
-    )
+    why = _("Nothing yet shows that a judge would agree with them.")
+    return Advice("people", _("Use people, and calibrate a judge"), why, steps)

@@ -39,7 +39,7 @@ def needs_reference(metric: Metric) -> bool:
 
 
 def score_of(metric: Metric, output: Content, reference: Content | None) -> float:
-    text = _last_word(output)
+    text = _text_to_score(output)
     if metric.metric == "length":
         return len(text)
     if metric.metric == "pattern":
@@ -47,13 +47,13 @@ def score_of(metric: Metric, output: Content, reference: Content | None) -> floa
             return float(bool(regex.search(metric.pattern, text, timeout=SECONDS_FOR_A_PATTERN)))
         except TimeoutError:
             raise NoScore("too_slow") from None
-    if not (reference and (expected := _last_word(reference)).strip()):
+    if not (reference and (expected := _text_to_score(reference)).strip()):
         raise NoScore("no_reference")
     return float(min(1, AGAINST_A_REFERENCE[metric.metric](text, expected)))
 
 
-def _last_word(content: Content) -> str:
-    """Of a conversation, the assistant's last turn."""
+def _text_to_score(content: Content) -> str:
+    """Returns a plain text whole, or the assistant's last turn in a conversation."""
     turns = visible_turns(content)
     return next((text for role, text in reversed(turns) if role == "assistant"), turns[-1][1]) or ""
 
@@ -66,7 +66,7 @@ def _bleu(text: str, reference: str) -> float:
     import sacrebleu
 
     if regex.search(UNSPACED, reference):  # Its usual tokenizer would take a whole sentence for one word.
-        text, reference = (regex.sub(UNSPACED, r" \g<0> ", one) for one in (text, reference))
+        text, reference = (regex.sub(UNSPACED, r" \g<0> ", passage) for passage in (text, reference))
     return sacrebleu.sentence_bleu(text, [reference]).score / 100
 
 

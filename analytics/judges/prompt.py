@@ -44,7 +44,7 @@ def questions_of(criteria: Sequence[Criterion], outputs: int) -> list[JudgeQuest
 
 
 def instructions(judge: ModelJudge, protocol: Protocol) -> str:
-    """The same for every unit."""
+    """Returns the part of the system message that is the same for every unit."""
     parts = [ROLE, WAYS_OUT]
     if protocol.instructions and judge.rubric == "full":
         parts.append(f"# Instructions\n\n{protocol.instructions}")
@@ -59,15 +59,18 @@ def request_for(
 ) -> dict[str, Any]:
     """Returns the body of a call to /chat/completions, but for its token limit, which is set call by call."""
     questions = questions_of(judge.asked(protocol), len(outputs))
-    data = {"prompt": _plain(prompt), **{name: _plain(text) for name, text in materials.items()}}
+    data: dict[str, object] = {"prompt": _as_json(prompt), **{name: _as_json(text) for name, text in materials.items()}}
     for place, output in enumerate(outputs):
-        data[f"Response {PLACES[place]}" if outputs[1:] else "Response"] = _plain(output)
+        data[f"Response {PLACES[place]}" if outputs[1:] else "Response"] = _as_json(output)
     for criterion in judge.asked(protocol):
         if criterion.takes_items_from_case:  # As raters see them: numbered, and without the weights.
             data["checklist"] = {item.key: item.text for item in criterion.items_for(materials)}
-    quoted = CONTROL_TOKENS.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(data, ensure_ascii=False, indent=1))
+    quoted = CONTROL_TOKENS.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(data, ensure_ascii=False, indent=1))
     shape = {
-        question.name: {"reason": "<why, in a sentence or two>", "answer": _example(question, materials, len(outputs))}
+        question.name: {
+            "reason": "<why, in a sentence or two>",
+            "answer": _example_answer(question, materials, len(outputs)),
+        }
         for question in questions
     }
     form = (
@@ -84,7 +87,9 @@ def request_for(
     if judge.reasoning_effort is not None:
         body["reasoning_effort"] = judge.reasoning_effort
     if judge.structured:
-        schema = _object({question.name: _schema(question, materials, len(outputs)) for question in questions})
+        schema = _object_schema(
+            {question.name: _answer_schema(question, materials, len(outputs)) for question in questions}
+        )
         body["response_format"] = {
             "type": "json_schema",
             "json_schema": {"name": "answers", "schema": schema, "strict": True},
@@ -106,13 +111,13 @@ def _rubric(judge: ModelJudge, criterion: Criterion) -> Iterator[str]:
         yield f"{example}. {anchor.why}" if anchor.why else example
 
 
-def _plain(content: Content) -> Any:
-    return (
-        content if isinstance(content, str) else [{"role": role, "text": text} for role, text in visible_turns(content)]
-    )
+def _as_json(content: Content) -> str | list[dict[str, str]]:
+    if isinstance(content, str):
+        return content
+    return [{"role": role, "text": text} for role, text in visible_turns(content)]
 
 
-def _example(question: JudgeQuestion, materials: Materials, outputs: int) -> Any:
+def _example_answer(question: JudgeQuestion, materials: Materials, outputs: int) -> str | dict[str, str]:
     def one_of(options: Sequence[Option]) -> str:
         return f"<{in_english(listed([option.value for option in options], 'or'))}>"
 
@@ -120,7 +125,7 @@ def _example(question: JudgeQuestion, materials: Materials, outputs: int) -> Any
     return {part.name: one_of(part.options) for part in parts} or one_of(question.criterion.choices())
 
 
-def _schema(question: JudgeQuestion, materials: Materials, outputs: int) -> dict[str, Any]:
+def _answer_schema(question: JudgeQuestion, materials: Materials, outputs: int) -> dict[str, Any]:
     def one_of(values: Sequence[str]) -> dict[str, Any]:
         return {"type": "string", "enum": list(values)}
 
@@ -129,8 +134,10 @@ def _schema(question: JudgeQuestion, materials: Materials, outputs: int) -> dict
         part.name: one_of([option.value for option in part.options]) for part in criterion.parts(materials, outputs)
     }
     choices = one_of([*(option.value for option in criterion.choices()), *STATES])
-    return _object({"reason": {"type": "string"}, "answer": {"anyOf": [_object(parts), choices]} if parts else choices})
+    return _object_schema(
+        {"reason": {"type": "string"}, "answer": {"anyOf": [_object_schema(parts), choices]} if parts else choices}
+    )
 
 
-def _object(properties: dict[str, Any]) -> dict[str, Any]:
+def _object_schema(properties: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}

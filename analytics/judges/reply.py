@@ -31,9 +31,9 @@ def read_reply(
 ) -> tuple[dict[str, Label], dict[str, str]]:
     """Returns the labels, as a judgment holds them, and the reasons by question."""
     answers = []
-    for given in _own_objects(text, quoted=request["messages"][-1]["content"]):
+    for document in _own_objects(text, quoted=request["messages"][-1]["content"]):
         with suppress(ValueError, LookupError, TypeError, RecursionError, BadRow, BadAnswer):
-            answers.append(_answer_in(given, criteria, materials, systems))
+            answers.append(_answer_in(document, criteria, materials, systems))
     if not answers or any(labels != answers[0][0] for labels, _ in answers):
         raise Unreadable
     return answers[-1]
@@ -41,7 +41,7 @@ def read_reply(
 
 def _own_objects(text: str, quoted: str) -> Iterator[Any]:
     """Yields the JSON objects that the model gives as its own, outside its reasoning."""
-    decoder = json.JSONDecoder(object_pairs_hook=_each_key_once)
+    decoder = json.JSONDecoder(object_pairs_hook=_dict_without_duplicates)
     with suppress(ValueError, RecursionError):
         yield decoder.decode(text)
         return
@@ -51,13 +51,13 @@ def _own_objects(text: str, quoted: str) -> Iterator[Any]:
         if start < end:
             continue
         try:
-            given, end = decoder.raw_decode(text, start)
+            document, end = decoder.raw_decode(text, start)
         except (ValueError, RecursionError):
             continue
         # Among other words, an object may be one that an output planted, and that the model only quotes back.
         words = _words_of(text[start:end])
         if all_words in (words, f"json{words}") or (END_OF_ANSWER.match(text, end) and words not in quoted_words):
-            yield given
+            yield document
 
 
 def _without_reasoning(text: str) -> str:
@@ -74,16 +74,16 @@ def _words_of(text: str) -> str:
 
 
 def _answer_in(
-    given: Any, criteria: Sequence[Criterion], materials: Materials, systems: Sequence[str]
+    document: Any, criteria: Sequence[Criterion], materials: Materials, systems: Sequence[str]
 ) -> tuple[dict[str, Label], dict[str, str]]:
     labels: dict[str, Any] = {}
     reasons = {}
     for question in questions_of(criteria, len(systems)):
-        own = given[question.name.casefold()]
-        label = _label(question, own["answer"], materials, len(systems))
+        entry = document[question.name.casefold()]
+        label = _parse_label(question, entry["answer"], materials, len(systems))
         key = question.criterion.key
         labels[key] = label if question.place is None else [*labels.get(key, []), label]
-        reasons[question.name] = made_storable(str(own.get("reason") or "")[:LONGEST_REASON])
+        reasons[question.name] = made_storable(str(entry.get("reason") or "")[:LONGEST_REASON])
     return {key: recorded(label, systems) for key, label in labels.items()}, reasons
 
 
@@ -91,13 +91,13 @@ def made_storable(text: str) -> str:
     return text.replace("\0", "").encode(errors="replace").decode()
 
 
-def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(found := {key.casefold(): value for key, value in pairs}) < len(pairs):
+def _dict_without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(by_key := {key.casefold(): value for key, value in pairs}) < len(pairs):
         raise ValueError
-    return found
+    return by_key
 
 
-def _label(question: JudgeQuestion, answer: Any, materials: Materials, outputs: int) -> Label:
+def _parse_label(question: JudgeQuestion, answer: Any, materials: Materials, outputs: int) -> Label:
     criterion = question.criterion
     if not (parts := criterion.parts(materials, outputs)):
         if not isinstance(answer, str | int | float):
@@ -107,8 +107,8 @@ def _label(question: JudgeQuestion, answer: Any, materials: Materials, outputs: 
         return STATE_SPELLINGS[normalized(answer)]
     values = {}
     for part in parts:
-        said = answer[part.name.casefold()]
-        values[part.name] = ("no", "yes")[said] if isinstance(said, bool) else folded(str(said))
+        choice = answer[part.name.casefold()]
+        values[part.name] = ("no", "yes")[choice] if isinstance(choice, bool) else folded(str(choice))
         if values[part.name] not in [option.value for option in part.options]:
             raise ValueError
     return criterion.read(values)

@@ -18,7 +18,7 @@ from juryroom.core.messages import Message, Text, paragraph
 from studies.judges import referrals
 from studies.judges.doubts import doubts_in
 from studies.judges.records import current_labels, rows_of
-from studies.models import Case, Judge, JudgeLabel, Study
+from studies.models import Judge, JudgeLabel, Study
 from studies.protocol.judge_settings import Metric, ModelJudge, dollars
 from studies.work.locking import change_study
 from tenancy.background import jobs
@@ -32,7 +32,7 @@ LONGEST_BACKOFF = 60
 
 
 def start_run(judge: Judge, scope: str, cap: Decimal | None, refer: int | None, *, actor: str) -> Job:
-    """`refer` is the most units that it may send to people. By default, as many as are in their sample."""
+    """Queues a run. `refer` is the most units that it may send to people: by default, as many as their sample has."""
     study, settings = judge.study, judge.settings
     scope = "all" if isinstance(settings, Metric) else scope
     estimate = workload.estimate_of(judge, scope, workload.layout_for_judges(study))
@@ -40,10 +40,7 @@ def start_run(judge: Judge, scope: str, cap: Decimal | None, refer: int | None, 
         raise Conflict(Message("The study no longer has any of this judge's criteria. Change the judge."))
     if isinstance(settings, Metric):
         metrics.require_library(settings)
-        if (
-            metrics.needs_reference(settings)
-            and not Case.objects.filter(study=study, materials__has_key="reference").exists()
-        ):
+        if metrics.needs_reference(settings) and not study.cases.filter(materials__has_key="reference").exists():
             raise Conflict(
                 Message("This metric compares each output with its case's `reference`, and the outputs had none.")
             )
@@ -56,16 +53,16 @@ def start_run(judge: Judge, scope: str, cap: Decimal | None, refer: int | None, 
     with change_study(study, "judge.run", actor=actor, judge=judge.name, scope=scope, cap=str(cap or 0)):
         if jobs.unfinished_jobs(judge.pk).exists():
             raise Conflict(Message("This judge is running already."))
-        asked: dict[str, Any] = {"scope": scope, "cap": int((cap or 0) * 10**9), "rubric": judge.rubric_hash}
-        most = study.plan.units if refer is None else refer
         return jobs.start_job(
             study.organization_id,
             TASK,
             judge.pk,
             title=Message("Running {judge}", judge=judge),
             actor=actor,
-            refer=most,
-            **asked,
+            refer=study.plan.units if refer is None else refer,
+            scope=scope,
+            cap=int((cap or 0) * 10**9),
+            rubric=judge.rubric_hash,
         )
 
 
@@ -74,12 +71,10 @@ def stop_run(judge: Judge, *, actor: str) -> None:
     if not (job := jobs.unfinished_jobs(judge.pk).first()):
         raise Conflict(Message("This judge is not running."))
     with change_study(judge.study, "judge.stop", actor=actor, judge=judge.name):
-        jobs.stop_job(
-            job,
-            Message(
-                "{actor} stopped it. Its labels so far are kept, and the next run goes on from there.", actor=actor
-            ),
+        why = Message(
+            "{actor} stopped it. Its labels so far are kept, and the next run goes on from there.", actor=actor
         )
+        jobs.stop_job(job, why)
 
 
 def last_run(judge: Judge) -> Job | None:
@@ -87,10 +82,11 @@ def last_run(judge: Judge) -> Job | None:
 
 
 def take_a_turn(job: Job) -> dict[str, Any]:
+    """Asks for some seconds. Returns the run's summary if it is over, and otherwise raises `jobs.Again`."""
     judge, asked = Judge.objects.select_related("study").get(pk=job.subject), job.arguments
     if judge.rubric_hash != asked["rubric"]:
         raise Refusal(Message("The rubric was reworded during the run. Run the judge again, under the new wording."))
-    tally = Tally.stored_as(asked["tally"]) if "tally" in asked else _first_tally(job, judge)
+    tally = Tally.from_json(asked["tally"]) if "tally" in asked else _first_tally(job, judge)
 
     def keep_going(waiting_because: Text | None = None) -> bool:
         job.arguments["tally"] = asdict(tally)
@@ -99,8 +95,8 @@ def take_a_turn(job: Job) -> dict[str, Any]:
 
     turn, before = Turn(judge, tally, asked["cap"], keep_going), (tally.done, tally.spent)
     if keep_going():
-        turn.take(list(_waiting(judge, asked["scope"]).order_by("pk")[:AT_ONCE]))
-    is_over = turn.capped or not _waiting(judge, asked["scope"]).exists()
+        turn.take(list(_waiting_labels(judge, asked["scope"]).order_by("pk")[:AT_ONCE]))
+    is_over = turn.capped or not _waiting_labels(judge, asked["scope"]).exists()
     if (tally.done, tally.spent) != before or is_over:
         Study.objects.filter(pk=judge.study_id).update(revision=F("revision") + 1, changed_at=timezone.now())
     tally.silent_turns += bool(turn.later)
@@ -115,13 +111,13 @@ def take_a_turn(job: Job) -> dict[str, Any]:
             )
         )
     if is_over and wanted:
-        return _summary(tally) | {"stopped_at_cap": bool(turn.capped), "referred": _refer(job, judge)}
+        return _summary(tally) | {"stopped_at_cap": bool(turn.capped), "referred": _refer_doubts(job, judge)}
     if turn.later and not (turn.later[-1].reached or tally.done or tally.spent):
         raise Refusal(paragraph([turn.later[-1].why, Message("Check the address.")]))
     if tally.silent_turns > MOST_SILENT_TURNS:
         raise Refusal(paragraph([turn.later[-1].why, Message("That has gone on too long. Run the judge again later.")]))
     backoff = min(2 ** (tally.silent_turns - 1), LONGEST_BACKOFF)
-    raise jobs.Again(max((one.seconds or backoff for one in turn.later), default=0))
+    raise jobs.Again(max((delay.seconds or backoff for delay in turn.later), default=0))
 
 
 def _summary(tally: Tally) -> dict[str, Any]:
@@ -133,7 +129,7 @@ def _summary(tally: Tally) -> dict[str, Any]:
     }
 
 
-def _waiting(judge: Judge, scope: str) -> QuerySet[JudgeLabel]:
+def _waiting_labels(judge: Judge, scope: str) -> QuerySet[JudgeLabel]:
     waiting = current_labels(judge).filter(state=JudgeLabel.State.WAITING)
     return waiting if scope == "all" else waiting.filter(sampled=True)
 
@@ -143,7 +139,7 @@ def _first_tally(job: Job, judge: Judge) -> Tally:
     for label in rereading.unreadable_labels(judge).iterator():
         rereading.read_again(judge, label)
         jobs.report_progress(job, 0)
-    tally = Tally(calls=_lay_out(job, judge))
+    tally = Tally(calls=_queue_labels(job, judge))
     by_length = current_labels(judge).filter(output_tokens__gt=0).order_by("output_tokens")
     for label in filter(None, [by_length.first(), by_length.last()]):
         usage = read_completion(label.reply).usage
@@ -152,26 +148,28 @@ def _first_tally(job: Job, judge: Judge) -> Tally:
     return tally
 
 
-def _lay_out(job: Job, judge: Judge) -> int:
-    """Returns how many askings wait. Those that an earlier run laid out, or finished, stay as they are."""
+def _queue_labels(job: Job, judge: Judge) -> int:
+    """Creates a waiting label for each call that has none yet, and returns how many wait."""
     scope = job.arguments["scope"]
-    for batch in batched(workload.askings(judge, workload.layout_for_judges(judge.study), scope), 500):
+    for batch in batched(workload.planned_labels(judge, workload.layout_for_judges(judge.study), scope), 500):
         JudgeLabel.objects.bulk_create(batch, ignore_conflicts=True)
         jobs.report_progress(job, 0)
     again = current_labels(judge).filter(failure__in=workload.PASSING_FAILURES)
     again = again if scope == "all" else again.filter(sampled=True)
     again.update(state=JudgeLabel.State.WAITING, failure="")
-    _waiting(judge, scope).filter(attempts__gt=0).update(attempts=0)
-    return _waiting(judge, scope).count()
+    _waiting_labels(judge, scope).filter(attempts__gt=0).update(attempts=0)
+    return _waiting_labels(judge, scope).count()
 
 
-def _refer(job: Job, judge: Judge) -> int:
+def _refer_doubts(job: Job, judge: Judge) -> int:
     settings, study = judge.settings, judge.study
     if not (isinstance(settings, ModelJudge) and job.arguments["scope"] == "all" and referrals.may_refer(judge)):
         return 0
     jobs.report_progress(job, 1)
     doubts = set(doubts_in(rows_of(judge), settings.asked(study.protocol)))
-    keys = dict(Case.objects.filter(study=study).values_list("pk", "key"))
+    keys = dict(study.cases.values_list("pk", "key"))
     beyond = workload.units_in(study, workload.layout_for_judges(study), sampled=False)
-    doubted = (one for one in beyond if (keys[one.case.id], *sorted(each.system for each in one.outputs)) in doubts)
+    doubted = (
+        unit for unit in beyond if (keys[unit.case.id], *sorted(output.system for output in unit.outputs)) in doubts
+    )
     return referrals.refer(judge, doubted, job.arguments["refer"], actor=job.actor)

@@ -75,10 +75,10 @@ def haste_alarm(hasty: Sequence[bool], seconds: Sequence[float], limit: float) -
                 end - 1,
                 TOO_FAST.format(fact=fact),
                 TOO_FAST_REASON.format(fact=fact),
-                chart=_haste_chart(hasty[:end], seconds[:end], limit),
+                chart=charts.series(seconds[:end], hasty[:end], limit, title=HASTE_TITLE, limit_name=LIMIT),
                 faults=total,
                 since_then=update if later else "",
-                chart_to_date=_haste_chart(hasty, seconds, limit),
+                chart_to_date=charts.series(seconds, hasty, limit, title=HASTE_TITLE, limit_name=LIMIT),
             )
     return None
 
@@ -91,8 +91,3 @@ def _drift_chart(hits: Sequence[bool], cusum: drift.Cusum) -> charts.Chart:
         title=DRIFT_TITLE,
         limit_name=ALARM,
     )
-
-
-def _haste_chart(hasty: Sequence[bool], seconds: Sequence[float], limit: float) -> charts.Chart:
-    title = HASTE_TITLE
-    return charts.series(seconds, hasty, limit, title=title, limit_name=LIMIT)

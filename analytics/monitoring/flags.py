@@ -103,17 +103,19 @@ def flags_in(results: LiveResults) -> Iterator[Flag]:
     if not isinstance(study, ConductedStudy):
         return
     for rater in raters:
-        yield from _one_sided(rater)
-        yield from _tiring(rater)
-    yield from _low({rater.rater: rater.repeat_agreement for rater in raters}, "inconsistent", OWN_FIRST_ANSWER)
-    yield from _low({rater.rater: rater.review_agreement for rater in raters}, "review", THE_REVIEWER)
-    yield from _slow(raters)
+        yield from _one_sided_flags(rater)
+        yield from _tiring_flags(rater)
+    yield from _low_agreement_flags(
+        {rater.rater: rater.repeat_agreement for rater in raters}, "inconsistent", OWN_FIRST_ANSWER
+    )
+    yield from _low_agreement_flags({rater.rater: rater.review_agreement for rater in raters}, "review", THE_REVIEWER)
+    yield from _slow_rater_flags(raters)
     if primary := results.compared.get(study.primary):
-        yield from _disagreeing(primary.agreement)
-    yield from _on_gold(study)
+        yield from _disagreement_flags(primary.agreement)
+    yield from _gold_flags(study)
 
 
-def _disagreeing(agreement: Agreement) -> Iterator[Flag]:
+def _disagreement_flags(agreement: Agreement) -> Iterator[Flag]:
     typical, apart = find_lone_raters(agreement.by_rater)
     for rater in apart:
         yield Flag(
@@ -141,7 +143,7 @@ def _hits(share: Estimate) -> int:
     return round((share.value or 0) * share.n)
 
 
-def _one_sided(rater: LiveRaterResults) -> Iterator[Flag]:
+def _one_sided_flags(rater: LiveRaterResults) -> Iterator[Flag]:
     if habit := rater.one_sided:
         count, total, side = habit.count, habit.of, habit.side
         label, template = SIDES[side]
@@ -154,7 +156,7 @@ def _one_sided(rater: LiveRaterResults) -> Iterator[Flag]:
         yield Flag("one_sided", rater.rater, message, chart, Tally(count, total, FEWEST_FURTHER, MOSTLY_ONE_SIDE))
 
 
-def _tiring(rater: LiveRaterResults) -> Iterator[Flag]:
+def _tiring_flags(rater: LiveRaterResults) -> Iterator[Flag]:
     first, last, change = rater.first_against_last.first, rater.first_against_last.last, rater.first_against_last.change
     if change.value is None or change.low is None or change.high is None:
         return
@@ -171,21 +173,23 @@ def _tiring(rater: LiveRaterResults) -> Iterator[Flag]:
     yield Flag("tiring", rater.rater, message, chart, tally)
 
 
-def _low(agreement_by_rater: dict[str, Estimate], kind: str, whom: Text) -> Iterator[Flag]:
+def _low_agreement_flags(agreement_by_rater: dict[str, Estimate], kind: str, whom: Text) -> Iterator[Flag]:
     """Flags the raters who clearly agree too little with `whom`."""
-    for rater, own in agreement_by_rater.items():
-        if own.n < FEWEST_PAIRS or own.high is None or own.high >= LOW_AGREEMENT:
+    for rater, rate in agreement_by_rater.items():
+        if rate.n < FEWEST_PAIRS or rate.high is None or rate.high >= LOW_AGREEMENT:
             continue
-        others, rows = [share for name, share in agreement_by_rater.items() if name != rater], [_own_bar(own)]
+        others, rows = [share for name, share in agreement_by_rater.items() if name != rater], [_own_bar(rate)]
         if total := sum(share.n for share in others):
             usual = sum(map(_hits, others)) / total
             rows.append((OTHERS, usual, f"{usual:.0%}"))
-        message = AGREED_WITH.format(whom=whom, agreed=_hits(own), units=plural("{count} unit", "{count} units", own.n))
+        message = AGREED_WITH.format(
+            whom=whom, agreed=_hits(rate), units=plural("{count} unit", "{count} units", rate.n)
+        )
         chart = charts.bars(AGREEMENT_WITH.format(whom=whom), *rows)
-        yield Flag(kind, rater, message, chart, Tally(own.n - _hits(own), own.n, FEWEST_PAIRS, LOW_AGREEMENT))
+        yield Flag(kind, rater, message, chart, Tally(rate.n - _hits(rate), rate.n, FEWEST_PAIRS, LOW_AGREEMENT))
 
 
-def _slow(raters: Sequence[RaterResults]) -> Iterator[Flag]:
+def _slow_rater_flags(raters: Sequence[RaterResults]) -> Iterator[Flag]:
     counts = {rater.rater: rater.counts.judgments for rater in raters}
     paces = {rater.rater: rater.timing.median_seconds or 0 for rater in raters if counts[rater.rater] >= FEWEST_TIMED}
     usual = median(paces.values()) if len(paces) > 2 else 0
@@ -198,7 +202,7 @@ def _slow(raters: Sequence[RaterResults]) -> Iterator[Flag]:
             yield Flag("too_slow", rater, message, chart, Tally.until_doubled(counts[rater], FEWEST_TIMED))
 
 
-def _on_gold(study: ConductedStudy) -> Iterator[Flag]:
+def _gold_flags(study: ConductedStudy) -> Iterator[Flag]:
     for item in study.suspect_gold:
         good, hits = item.good_raters, item.good_hits
         rows = (MISSED, good - hits, f"{good - hits:,}"), (RIGHT, hits, f"{hits:,}")

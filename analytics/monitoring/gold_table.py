@@ -6,7 +6,7 @@ from django.utils.text import Truncator
 
 from analytics.results.study.gold_items import ItemRecord, item_records
 from studies.content.turns import opening_of
-from studies.models import Gold, Judgment, Retirement, Study
+from studies.models import Gold, Study
 from studies.models.material import gold_name
 
 
@@ -25,9 +25,9 @@ class GoldItem:
 
 def gold_table(study: Study) -> list[GoldItem]:
     """Lists the gold items: the suspect ones first, then the most missed."""
-    rows = Retirement.objects.filter(study=study).values_list("gold__digest", "reason")
+    rows = study.retirements.values_list("gold__digest", "reason")
     retired = {gold_name(digest): reason for digest, reason in rows}
-    scored = Judgment.objects.filter(study=study, hit__isnull=False).order_by("pk")
+    scored = study.judgments.filter(hit__isnull=False).order_by("pk")
     answers = (
         (str(rater), gold_name(digest or ""), bool(hit))
         for rater, digest, hit in scored.values_list("rater", "gold__digest", "hit").iterator()

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from pydantic import model_serializer
+from pydantic import SerializationInfo, SerializerFunctionWrapHandler, model_serializer
 
 from analytics.models import Results
 from analytics.results.from_ratings import VERSION
@@ -50,8 +50,9 @@ class Quality(RaterQuality):
     agreement: RaterEstimate | None  # With the others, on the primary criterion.
 
     @model_serializer(mode="wrap")
-    def _serialize(self, handler, info):  # type: ignore[no-untyped-def]  # An annotation would replace its schema.
+    def _serialize(self, handler: SerializerFunctionWrapHandler, info: SerializationInfo):  # type: ignore[no-untyped-def]  # noqa: ANN202
         """Leaves out the keys that the results leave out, also when it is a part of a history."""
+        # It has no return type, which would replace the model's schema.
         return handler(self) if info.exclude_defaults else self.as_json()
 
     def rates(self) -> list[tuple[str, Estimate]]:

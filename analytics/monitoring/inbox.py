@@ -14,7 +14,7 @@ from analytics.monitoring.flags import Flag, Tally
 from raters.models import Appeal, Invitation, Payout, Rater
 from raters.models.pay import LONGEST_SENDING
 from studies.enrollment.privacy import waiting_for_erasure
-from studies.models import Participant, Study
+from studies.models import Study
 from tenancy.models.scoping import within
 
 State = Alert.State
@@ -36,13 +36,15 @@ class Inbox:
 def inbox_of(study: Study | None = None) -> Inbox:
     """Returns what waits in one study, or in the whole organization."""
     stalled = Q(state=Payout.State.SENDING, changed_at__lt=timezone.now() - LONGEST_SENDING)
-    own: dict[str, Any] = {"study_id": study.pk} if study else {}
+    of_study: dict[str, Any] = {"study_id": study.pk} if study else {}
     running = Study.objects.exclude(state=Study.State.CLOSED).values("pk")
-    appeals = Appeal.objects.filter(state=Appeal.State.OPEN, **{f"sanction__{name}": pk for name, pk in own.items()})
-    waiting = Invitation.objects.filter(state=Invitation.State.WAITING, revoked=False, study_id__in=running, **own)
-    alerts = Alert.objects.filter(state=State.OPEN, **own)
+    appeals = Appeal.objects.filter(
+        state=Appeal.State.OPEN, **{f"sanction__{name}": pk for name, pk in of_study.items()}
+    )
+    waiting = Invitation.objects.filter(state=Invitation.State.WAITING, revoked=False, study_id__in=running, **of_study)
+    alerts = Alert.objects.filter(state=State.OPEN, **of_study)
     return Inbox(
-        Payout.objects.filter(stalled | Q(state=Payout.State.UNKNOWN), **own).order_by("created_at"),
+        Payout.objects.filter(stalled | Q(state=Payout.State.UNKNOWN), **of_study).order_by("created_at"),
         appeals.select_related("sanction__rater").order_by("created_at"),
         alerts.select_related("study", "rater", "judgment").order_by("-created_at"),
         waiting.select_related("rater").order_by("pk"),
@@ -64,7 +66,7 @@ def update_flags(study: Study, raised: Iterable[Flag]) -> None:
     """Makes the open alerts match these flags. An alert that was closed is raised anew if its cause goes on."""
     flags = {(flag.kind, flag.subject): flag for flag in raised}
     known = {(alert.kind, alert.subject): alert for alert in study.alerts.filter(through=0).order_by("number")}
-    flagged = Participant.objects.filter(study=study, rater__pseudonym__in=[subject for _, subject in flags])
+    flagged = study.participants.filter(rater__pseudonym__in=[subject for _, subject in flags])
     raters = dict(flagged.values_list("rater__pseudonym", "rater"))
     excluded = set(flagged.filter(exclusion__isnull=False).values_list("rater__pseudonym", flat=True))
     flags = {key: flag for key, flag in flags.items() if flag.subject not in excluded}

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max, QuerySet
 
-from analytics.models import Alert, AlertDecision
+from analytics.models import Alert
 from analytics.monitoring import charts
 from analytics.monitoring.alarms import Alarm
 from analytics.monitoring.trails import Answer, Rule, trails_in
@@ -30,24 +30,24 @@ SHOWN_IT = declare("chart.shown_it", "Raters who had been shown it by then")
 
 @transaction.atomic
 def watch(participant: Participant) -> None:
-    """Safe to run twice: each alarm records how far it has read."""
+    """Applies the rules to the rater's new answers. It is safe to run twice: each alarm records how far it read."""
     if not (participant := participants.lock(participant)).unwatched:
         return
     participant.unwatched = False
     participant.save(update_fields=["unwatched"])
-    _pass_on_reports(participant)
+    _raise_report_alerts(participant)
     trail = _trail(participant)
     for kind in (Kind.GOLD_DRIFT, Kind.TOO_FAST):
         rule = Rule.of(participant.study, kind)
         while not participant.exclusion_id:
             if (ringing := rule.first_alarm(trail, after=_read_until(participant, kind))) is None:
                 break
-            _act(participant, kind, *ringing)
+            _act_on_alarm(participant, kind, *ringing)
         _update_open_alerts(participant, rule, trail)
 
 
 def exclude_batch(participant: Participant, batch: int, **grounds: Any) -> list[Exclusion]:
-    """If they are still in it, it ends there, and their task is given back. The caller holds the rater's lock."""
+    """Excludes a batch. If the rater is still in it, it ends and their task is given back. Needs the rater's lock."""
     if participant.rater.batch == batch:
         breaks.end_batch(participant.rater)
         participants.put_down(participant)
@@ -70,19 +70,18 @@ def exclude_range(participant: Participant, alert: Alert, first: int, last: int,
 def retire_gold(study: Study, item: Gold, reason: Text, now: datetime, *, actor: str) -> tuple[int, int]:
     """Returns how many raters now pass the exam, and how many alarms are undone."""
     passed, undone = retiring.retire_gold(study, item, reason, now, actor=actor), 0
-    hurt = Judgment.objects.filter(study=study, gold=item, hit=False, purpose=Purpose.HIDDEN_GOLD).values("rater")
-    rung = Alert.objects.filter(study=study, kind=Kind.GOLD_DRIFT, rater__in=hurt).exclude(state=Alert.State.WITHDRAWN)
-    for alert in rung.order_by("through"):
+    hurt = study.judgments.filter(gold=item, hit=False, purpose=Purpose.HIDDEN_GOLD).values("rater")
+    alerts = study.alerts.filter(kind=Kind.GOLD_DRIFT, rater__in=hurt).exclude(state=Alert.State.WITHDRAWN)
+    for alert in alerts.order_by("through"):
         participant = Participant.objects.select_related("study").get(study=study, rater=alert.rater_id)
         trail = [answer for answer in _trail(participant) if answer.id <= alert.through]
         if Rule.of(participant.study, alert.kind).first_alarm(trail, after=alert.since):
             continue
-        for decision in AlertDecision.objects.filter(alert=alert, sanction__lifted_at=None).select_related("sanction"):
-            apology = FAULTY_CHECK
-            standing.lift(decision.sanction, apology, now, actor=actor)
+        for decision in alert.decisions.filter(sanction__lifted_at=None).select_related("sanction"):
+            standing.lift(decision.sanction, FAULTY_CHECK, now, actor=actor)
         alert.close(Alert.State.WITHDRAWN, GOLD_RETIRED.format(item=item), actor)
         undone += 1
-    Participant.objects.filter(study=study, rater__in=hurt).update(unwatched=True)
+    study.participants.filter(rater__in=hurt).update(unwatched=True)
     return passed, undone
 
 
@@ -99,13 +98,9 @@ def _alerts(participant: Participant, kind: str) -> QuerySet[Alert]:
 
 
 def _read_until(participant: Participant, kind: str) -> int:
-    """No answer counts toward two alarms, so a rater starts afresh after each."""
-    rung = _alerts(participant, kind).exclude(state=Alert.State.WITHDRAWN)
-    return rung.aggregate(last=Max("through", default=0))["last"]
-
-
-def _unread(participant: Participant, kind: str) -> JudgmentQuerySet:
-    return _answers(participant).filter(pk__gt=_read_until(participant, kind))
+    """Returns the id of the last answer that an alarm rests on. No answer counts toward two alarms."""
+    alerts = _alerts(participant, kind).exclude(state=Alert.State.WITHDRAWN)
+    return alerts.aggregate(last=Max("through", default=0))["last"]
 
 
 def _update_open_alerts(participant: Participant, rule: Rule, trail: list[Answer]) -> None:
@@ -116,22 +111,23 @@ def _update_open_alerts(participant: Participant, rule: Rule, trail: list[Answer
         if (ringing := rule.first_alarm(trail, after=alert.since)) is None:
             continue
         alarm = ringing[0]
-        news: dict[str, Any] = {"faults": alarm.faults}
+        changes: dict[str, Any] = {"faults": alarm.faults}
         # Where the rule acted, the message and the chart stay as they were, for they are the grounds of its decision.
         if alert.action == "flag":
             message, chart = paragraph([alarm.for_the_lead, alarm.since_then]), alarm.chart_to_date
-            news |= {"message": message, "chart": chart}
+            changes |= {"message": message, "chart": chart}
             # Hasty answers that the lead was shown do not count toward the next alert. A rule that acts needs them.
             if only_flags and not rule.is_drift:
-                news["through"] = trail[-1].id
-        still_open.filter(pk=alert.pk).update(**news)
+                changes["through"] = trail[-1].id
+        still_open.filter(pk=alert.pk).update(**changes)
 
 
 def _action_of(protocol: Protocol, kind: str) -> str:
     return protocol.rules.gold_drift if kind == Kind.GOLD_DRIFT else protocol.rules.too_fast.action
 
 
-def _act(participant: Participant, kind: str, alarm: Alarm, last: Answer) -> None:
+def _act_on_alarm(participant: Participant, kind: str, alarm: Alarm, last: Answer) -> None:
+    """Does what the protocol declares for this alarm, and raises its alert."""
     study, actor = participant.study, f"rules.{kind}"
     action, through, sanction = _action_of(study.protocol, kind), last.id, None
     if action == "pause" and standing.can_be_paused(participant):
@@ -166,10 +162,11 @@ def _act(participant: Participant, kind: str, alarm: Alarm, last: Answer) -> Non
     alert.announce()
 
 
-def _pass_on_reports(participant: Participant) -> None:
+def _raise_report_alerts(participant: Participant) -> None:
     if not participant.skipped:
         return
-    for report in _unread(participant, Kind.REPORTED).filter(reported=True).select_related("gold", "unit"):
+    unread = _answers(participant).filter(pk__gt=_read_until(participant, Kind.REPORTED))
+    for report in unread.filter(reported=True).select_related("gold", "unit"):
         shown = Judgment.objects.filter(study=participant.study, unit=report.unit, gold=report.gold)
         skipped, total = shown.filter(state="skipped").count(), shown.count()
         rows = (

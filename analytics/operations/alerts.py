@@ -58,28 +58,28 @@ class GoldRetired(TypedDict):
 @transaction.atomic
 def close_alert(member: Member, alert_id: uuid.UUID, note: str) -> Done:
     """Takes it out of the inbox. Whatever its rule did stands."""
-    alert = _open_alert(alert_id)
-    return _closed(alert, member, note and scrub_for_record(alert.study, note, "note"), _("The alert is closed."))
+    alert = _lock_open_alert(alert_id)
+    return _close(alert, member, note and scrub_for_record(alert.study, note, "note"), _("The alert is closed."))
 
 
 @actions.add("alerts/<uuid:alert_id>/pause/", ReasonInput)
 @transaction.atomic
 def pause_on_alert(member: Member, alert_id: uuid.UUID, reason: str) -> Done:
     """Pauses the alert's rater, who reads the reason."""
-    if not (alert := _standing_alert(alert_id)).may_pause:
+    if not (alert := _lock_alert(alert_id)).may_pause:
         raise Conflict(_("Disagreeing with others, or reporting an item, is never a reason to pause someone."))
     alert.add_decision(standing.pause(_participant(alert), reason, actor=str(member)))
-    return _closed(alert, member, PAUSED, _("{rater} is paused.").format(rater=alert.rater))
+    return _close(alert, member, PAUSED, _("{rater} is paused.").format(rater=alert.rater))
 
 
 @actions.add("alerts/<uuid:alert_id>/exclude-batch/", ReasonInput)
 @transaction.atomic
 def exclude_batch(member: Member, alert_id: uuid.UUID, reason: str) -> Done[WorkExcluded]:
     """Excludes the batch in which the alarm rang. Its pay stays."""
-    if (alert := _standing_alert(alert_id)).batch is None:
+    if (alert := _lock_alert(alert_id)).batch is None:
         raise Conflict(_("This alert is not about one batch. Exclude judgments on the study's Review tab."))
     excluded = watch.exclude_batch(participants.lock(_participant(alert)), alert.batch, **_grounds(reason, member))
-    return _closed_by_excluding(alert, member, excluded)
+    return _close_after_excluding(alert, member, excluded)
 
 
 @actions.add("alerts/<uuid:alert_id>/exclude-range/", RangeInput)
@@ -88,7 +88,7 @@ def exclude_range(
     member: Member, alert_id: uuid.UUID, reason: str, first: int | None, last: int | None
 ) -> Done[WorkExcluded]:
     """Excludes the work in the alert's `range`, which runs from the estimated change point. Its pay stays."""
-    alert = _standing_alert(alert_id)
+    alert = _lock_alert(alert_id)
     if (estimate := standings_of([alert])[alert.pk].range) is None:
         raise Conflict(_("This alert has no change point. Exclude judgments on the study's Review tab."))
     first, last = estimate.first if first is None else first, estimate.last if last is None else last
@@ -96,20 +96,20 @@ def exclude_range(
         raise Refusal(Problem(_("The range ends before it begins."), field="last"))
     participant = participants.lock(_participant(alert))
     excluded = watch.exclude_range(participant, alert, first, last, **_grounds(reason, member))
-    return _closed_by_excluding(alert, member, excluded)
+    return _close_after_excluding(alert, member, excluded)
 
 
 @actions.add("alerts/<uuid:alert_id>/withdraw-item/")
 @transaction.atomic
 def withdraw_item(member: Member, alert_id: uuid.UUID) -> Done:
     """Shows a reported item to no further rater."""
-    if (report := (alert := _open_alert(alert_id)).judgment) is None:
+    if (report := (alert := _lock_open_alert(alert_id)).judgment) is None:
         raise Conflict(_("This alert is no report of an item."))
     if report.unit_id:
         retiring.withdraw_unit(alert.study, report.unit_id, actor=str(member))
     elif report.gold and not hasattr(report.gold, "retirement"):
         watch.retire_gold(alert.study, report.gold, watch.REPORTED_GOLD, timezone.now(), actor=str(member))
-    return _closed(alert, member, WITHDRAWN, _("No further rater is shown that item."))
+    return _close(alert, member, WITHDRAWN, _("No further rater is shown that item."))
 
 
 @actions.add("studies/<uuid:study_id>/gold/<slug:item>/retire/", ReasonInput)
@@ -127,8 +127,8 @@ def retire_gold(member: Member, study: Study, item: str, reason: str) -> Done[Go
     return Done(message, {"passed": passed, "alarms_undone": undone})
 
 
-def _standing_alert(alert_id: uuid.UUID) -> Alert:
-    """An open or closed alert, under its rater's lock. After a pause closed it, its work can still be excluded."""
+def _lock_alert(alert_id: uuid.UUID) -> Alert:
+    """Returns an open or closed alert under its rater's lock. A closed alert's work can still be excluded."""
     alert = get_object_or_404(Alert, pk=alert_id)
     if alert.batch or alert.may_pause:
         participants.lock(_participant(alert))
@@ -138,8 +138,8 @@ def _standing_alert(alert_id: uuid.UUID) -> Alert:
     return alert
 
 
-def _open_alert(alert_id: uuid.UUID) -> Alert:
-    if (alert := _standing_alert(alert_id)).state == Alert.State.CLOSED:
+def _lock_open_alert(alert_id: uuid.UUID) -> Alert:
+    if (alert := _lock_alert(alert_id)).state == Alert.State.CLOSED:
         raise Conflict(_("This alert is closed already."))
     return alert
 
@@ -148,11 +148,11 @@ def _grounds(reason: str, member: Member) -> dict[str, Any]:
     return {"rule": "", "declared": False, "reason": required_text(reason, "reason"), "actor": str(member)}
 
 
-def _closed_by_excluding(alert: Alert, member: Member, excluded: list[Exclusion]) -> Done[WorkExcluded]:
+def _close_after_excluding(alert: Alert, member: Member, excluded: list[Exclusion]) -> Done[WorkExcluded]:
     if excluded:
         alert.add_decision(excluded[0].sanction)
     message = EXCLUDED.format(judgments=plural("{count} judgment", "{count} judgments", len(excluded)))
-    _closed(alert, member, message, message)
+    _close(alert, member, message, message)
     return Done(message, {"excluded": len(excluded)})
 
 
@@ -160,7 +160,7 @@ def _participant(alert: Alert) -> Participant:
     return Participant.objects.get(study=alert.study, rater=alert.rater_id or uuid.UUID(int=0))
 
 
-def _closed(alert: Alert, member: Member, note: Text, message: Text) -> Done:
+def _close(alert: Alert, member: Member, note: Text, message: Text) -> Done:
     if alert.state == Alert.State.OPEN:
         alert.close(Alert.State.CLOSED, note, str(member))
         audit.record(alert.organization_id, "alert.close", alert.pk, actor=str(member))

@@ -13,7 +13,7 @@ from analytics.browsing.listing import PER_PAGE, page_of_cases, page_of_units
 from analytics.results.study.answers import IMPORTED, LIVE
 from studies.judges.records import locked_among
 from studies.judges.roster import judges_of
-from studies.models import Case, Judgment, Rating, Study, System
+from studies.models import Study
 from studies.work import sealing
 from studies.work.access import study_or_404
 from studies.work.showing import shown_as
@@ -25,45 +25,50 @@ ONLY_OF_PEOPLE = ("units", "group", "with_group", "shared_with", "cell", "includ
 
 @member_page(Role.VIEWER)
 def cases_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
-    study, asked, number = study_or_404(study_id), Filters.given_in(request.GET), request.GET.get("page")
+    study, filters, number = study_or_404(study_id), Filters.given_in(request.GET), request.GET.get("page")
     if sealing.is_still_rating(study, str(request.member)):
-        return _still_rating(request, study)
-    asked = _still_applying(study, asked, request.GET)
-    context = {"study": study, "tab": "cases", "slices": slice_choices(study), "filtered": asked != Filters()}
+        return _still_rating_page(request, study)
+    filters = _drop_stale_filters(study, filters, request.GET)
+    context = {"study": study, "tab": "cases", "slices": slice_choices(study), "filtered": filters != Filters()}
     if seal := sealing.seal_on(study, str(request.member)):
-        asked = Filters(asked.search, asked.slice)
-        context |= page_of_cases(study, asked, number, sealed=True)
-    elif (asked := _completed(study, asked)).source:
-        context |= page_of_units(study, asked, number)
+        filters = Filters(filters.search, filters.slice)
+        context |= page_of_cases(study, filters, number, sealed=True)
+    elif (filters := _fill_in_defaults(study, filters)).source:
+        context |= page_of_units(study, filters, number)
     else:
-        systems = System.objects.filter(study=study).order_by("name").values_list("name", flat=True)
-        context |= page_of_cases(study, asked, number, sealed=False) | {"systems": systems}
-    return render(request, "analytics/cases/list.html", context | {"asked": asked, "seal": seal})
+        systems = study.systems.order_by("name").values_list("name", flat=True)
+        context |= page_of_cases(study, filters, number, sealed=False) | {"systems": systems}
+    return render(request, "analytics/cases/list.html", context | {"asked": filters, "seal": seal})
 
 
-def _still_applying(study: Study, asked: Filters, query: QueryDict) -> Filters:
+def _drop_stale_filters(study: Study, filters: Filters, query: QueryDict) -> Filters:
     """Drops the filters that the form still sends for the source or the criterion that it was shown for."""
     if query.get("source") == "":
-        return asked.about_cases
-    if query.get("shown_source", asked.source) != asked.source:
-        asked = replace(asked, **dict.fromkeys((*ONLY_OF_PEOPLE, "rater", "answer", "item"), ""))
-    if asked.criterion in study.protocol.keys and query.get("shown_criterion", asked.criterion) != asked.criterion:
-        of_pairs = () if study.protocol.by_key[asked.criterion].compares else ("versus", "winner")
-        asked = replace(asked, **dict.fromkeys(("answer", "cell", "item", "wording", *of_pairs), ""))
-    return asked
+        return filters.about_cases
+    if query.get("shown_source", filters.source) != filters.source:
+        filters = replace(filters, **dict.fromkeys((*ONLY_OF_PEOPLE, "rater", "answer", "item"), ""))
+    if (
+        filters.criterion in study.protocol.keys
+        and query.get("shown_criterion", filters.criterion) != filters.criterion
+    ):
+        of_pairs = () if study.protocol.by_key[filters.criterion].compares else ("versus", "winner")
+        filters = replace(filters, **dict.fromkeys(("answer", "cell", "item", "wording", *of_pairs), ""))
+    return filters
 
 
-def _completed(study: Study, asked: Filters) -> Filters:
+def _fill_in_defaults(study: Study, filters: Filters) -> Filters:
     """Fills in the source and the criterion of the answers: by default, those that the results begin with."""
-    is_imported = Rating.objects.filter(study=study).exists() and not Judgment.objects.filter(study=study).exists()
-    if asked == asked.about_cases and (not is_imported or Case.objects.filter(study=study).exists()):
-        return asked
+    is_imported = study.ratings.exists() and not study.judgments.exists()
+    if filters == filters.about_cases and (not is_imported or study.cases.exists()):
+        return filters
     default = IMPORTED if is_imported else LIVE
     return replace(
-        replace(asked, **dict.fromkeys(ONLY_OF_PEOPLE, "")) if asked.source == JUDGE else asked,
-        source=asked.source if asked.source in (LIVE, IMPORTED, JUDGE) else default,
-        against=(asked.against if asked.against in (LIVE, IMPORTED) else default) if asked.source == JUDGE else "",
-        criterion=asked.criterion if asked.criterion in study.protocol.keys else study.protocol.primary,
+        replace(filters, **dict.fromkeys(ONLY_OF_PEOPLE, "")) if filters.source == JUDGE else filters,
+        source=filters.source if filters.source in (LIVE, IMPORTED, JUDGE) else default,
+        against=(filters.against if filters.against in (LIVE, IMPORTED) else default)
+        if filters.source == JUDGE
+        else "",
+        criterion=filters.criterion if filters.criterion in study.protocol.keys else study.protocol.primary,
     )
 
 
@@ -74,13 +79,13 @@ def case_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     if not key:
         return redirect("cases", request.organization.slug, study.pk)
     if sealing.is_still_rating(study, str(request.member)):
-        return _still_rating(request, study)
-    seal, case = sealing.seal_on(study, str(request.member)), Case.objects.filter(study=study, key=key).first()
-    if not case and (seal or not Rating.objects.filter(study=study, case=key).exists()):
+        return _still_rating_page(request, study)
+    seal, case = sealing.seal_on(study, str(request.member)), study.cases.filter(key=key).first()
+    if not case and (seal or not study.ratings.filter(case=key).exists()):
         raise Http404("This study has no such case.")
     context = {"study": study, "tab": "cases", "seal": seal, "key": key, "case": case}
-    asked = Filters() if seal else Filters.given_in(request.GET)
-    systems = sorted({asked.system, asked.versus} - {""})
+    filters = Filters() if seal else Filters.given_in(request.GET)
+    systems = sorted({filters.system, filters.versus} - {""})
     if case:
         outputs = outputs_of(study, case, sealed=bool(seal))
         if systems:
@@ -100,6 +105,6 @@ def case_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     return render(request, "analytics/cases/case.html", context | {"systems": systems})
 
 
-def _still_rating(request: MemberRequest, study: Study) -> HttpResponse:
+def _still_rating_page(request: MemberRequest, study: Study) -> HttpResponse:
     """Even a bare list of the cases would tell them which of their tasks are hidden gold."""
     return render(request, "analytics/cases/rating.html", {"study": study, "tab": "cases"})

@@ -37,13 +37,14 @@ MAIN = {
             Message("Metric"),
             Message("All but a pattern and the length need a reference column in the outputs file."),
             choices={
-                **{
-                    "exact_match": Message("Exact match"),
-                    "pattern": Message("Matches a pattern"),
-                    "length": Message("Length"),
-                    "bleu": "BLEU",
-                },
-                **{"chrf": "chrF", "rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rouge_l": "ROUGE-L"},
+                "exact_match": Message("Exact match"),
+                "pattern": Message("Matches a pattern"),
+                "length": Message("Length"),
+                "bleu": "BLEU",
+                "chrf": "chrF",
+                "rouge1": "ROUGE-1",
+                "rouge2": "ROUGE-2",
+                "rouge_l": "ROUGE-L",
             },
         ),
         "pattern": Entry(
@@ -135,8 +136,8 @@ class JudgeForm(forms.Form):
 
     def document(self) -> dict[str, Any]:
         """For a judge that exists, an empty field restores the default."""
-        given = {name: text or None for name, text in self.cleaned_data.items()}
-        return {name: text for name, text in given.items() if text or not (self.is_new or name == "api_key")}
+        values = {name: text or None for name, text in self.cleaned_data.items()}
+        return {name: text for name, text in values.items() if text or not (self.is_new or name == "api_key")}
 
     def show(self, refusal: Refusal) -> None:
         for problem in refusal.problems:

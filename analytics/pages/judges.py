@@ -55,19 +55,19 @@ def judges_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         "seal": results.seal,
         "judged": judge_sections(results),
     }
-    return _page(request, study, "judges", context)
+    return _render(request, study, "judges", context)
 
 
 @member_page(Role.MANAGER)
 def new_judge(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
-    return _edit(request, study_or_404(study_id), None, "metric" if "metric" in request.GET else "judge")
+    return _judge_form_page(request, study_or_404(study_id), None, "metric" if "metric" in request.GET else "judge")
 
 
 @member_page(Role.MANAGER)
 def edit_judge(request: MemberRequest, study_id: uuid.UUID, judge: str) -> HttpResponse:
     study = study_or_404(study_id)
     current = roster.judge_or_404(study, judge)
-    return _edit(request, study, current, current.settings.kind)
+    return _judge_form_page(request, study, current, current.settings.kind)
 
 
 @member_page(Role.VIEWER)
@@ -81,7 +81,7 @@ def judge_page(request: MemberRequest, study_id: uuid.UUID, judge: str) -> HttpR
         cost and run and run.state == "done" and (run.result or {}).get("spent") == str(cost)
     )
     if request.headers.get("HX-Trigger") == "run":
-        response = _page(request, study, "parts/run", context)
+        response = _render(request, study, "parts/run", context)
         response["HX-Refresh"] = "false" if context["running"] else "true"
         return response
     failed = labels.filter(state=JudgeLabel.State.FAILED)
@@ -99,10 +99,10 @@ def judge_page(request: MemberRequest, study_id: uuid.UUID, judge: str) -> HttpR
         "judged": judge_sections(results, only=current.name),
     }
     try:
-        context |= _before_a_run(current, str(request.member))
+        context |= _run_preview(current, str(request.member))
     except Refusal as refusal:
         context["cannot_run"] = str(refusal)
-    return _page(request, study, "judge", context)
+    return _render(request, study, "judge", context)
 
 
 @member_page(Role.VIEWER)
@@ -113,7 +113,7 @@ def read_disagreements(request: MemberRequest, study_id: uuid.UUID) -> HttpRespo
     try:
         of_all_judges = disagreements.disagreements_in(study, member, _source(request))
     except Refusal:
-        return _page(request, study, "disagreements", context | {"waiting": is_open})
+        return _render(request, study, "disagreements", context | {"waiting": is_open})
     listed = [disagreement for disagreement in of_all_judges if name in ("", disagreement.judge)]
     page = Paginator(listed, PER_PAGE).get_page(request.GET.get("page"))
     context |= {
@@ -122,15 +122,15 @@ def read_disagreements(request: MemberRequest, study_id: uuid.UUID) -> HttpRespo
         "counted": disagreements.causes_among(listed),
         "causes": DisagreementTag.Cause.choices,
     }
-    return _page(request, study, "disagreements", context)
+    return _render(request, study, "disagreements", context)
 
 
 @member_page(Role.VIEWER)
 def guide_page(request: MemberRequest) -> HttpResponse:
-    given = {name: request.GET[name] == "yes" for name in guide.QUESTIONS if request.GET.get(name) in ("yes", "no")}
+    answers = {name: request.GET[name] == "yes" for name in guide.QUESTIONS if request.GET.get(name) in ("yes", "no")}
     context = {
         "questions": [(name, *texts, request.GET.get(name)) for name, texts in guide.QUESTIONS.items()],
-        "advice": guide.advice_for(**given) if len(given) == len(guide.QUESTIONS) else None,
+        "advice": guide.advice_for(**answers) if len(answers) == len(guide.QUESTIONS) else None,
     }
     return render(request, "analytics/judges/guide.html", context)
 
@@ -143,7 +143,7 @@ def _readable_reply(labels: QuerySet[JudgeLabel]) -> str:
     return ""
 
 
-def _page(request: MemberRequest, study: Study, name: str, context: dict[str, Any]) -> HttpResponse:
+def _render(request: MemberRequest, study: Study, name: str, context: dict[str, Any]) -> HttpResponse:
     return render(request, f"analytics/judges/{name}.html", context | {"study": study, "tab": "judges"})
 
 
@@ -151,7 +151,7 @@ def _source(request: MemberRequest) -> str | None:
     return source if (source := request.GET.get("source")) in (LIVE, IMPORTED) else None
 
 
-def _edit(request: MemberRequest, study: Study, current: Judge | None, kind: str) -> HttpResponse:
+def _judge_form_page(request: MemberRequest, study: Study, current: Judge | None, kind: str) -> HttpResponse:
     form = JudgeForm(kind, current.document if current else None, request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
@@ -170,18 +170,18 @@ def _edit(request: MemberRequest, study: Study, current: Judge | None, kind: str
                     _("This is version {version}. It has no labels and no verdict yet.").format(version=saved.version),
                 )
             return redirect("judge", request.organization.slug, study.pk, saved.name)
-    response = _page(request, study, "form", {"form": form, "judge": current})
+    response = _render(request, study, "form", {"form": form, "judge": current})
     response.status_code = 400 if form.errors else 200
     return response
 
 
-def _before_a_run(judge: Judge, member: str) -> dict[str, Any]:
+def _run_preview(judge: Judge, member: str) -> dict[str, Any]:
     layout, study = workload.layout_for_judges(judge.study), judge.study
     if not isinstance(judge.settings, ModelJudge):
         return {}
     scopes = workload.SCOPES if layout.not_drawn else ["sample"]
     estimates = [workload.estimate_of(judge, scope, layout) for scope in scopes]
-    [first] = islice(workload.askings(judge, layout, "sample"), 1)
+    [first] = islice(workload.planned_labels(judge, layout, "sample"), 1)
     body = workload.request_of(judge, workload.outputs_of(first))[1]
     # Room for a wrong guess, and for the most that the last call could cost.
     spare = dollars(full_allowance(judge.settings, body, judge.settings.max_tokens, Replies()).reserve)

@@ -48,7 +48,7 @@ def inbox(request: MemberRequest) -> HttpResponse:
     study_ids = {appeal.sanction.study_id for appeal in appeals} | {sign_up.study_id for sign_up in sign_ups}
     studies = Study.objects.in_bulk(study_ids)
     appealed = AlertDecision.objects.filter(sanction__in=[appeal.pk for appeal in appeals]).select_related("alert")
-    behind = {decision.sanction_id: decision.alert for decision in appealed}
+    alert_by_sanction = {decision.sanction_id: decision.alert for decision in appealed}
     standings = standings_of(list(page))
     lacking = {
         pk: eligibility.unmet(study, [sign_up.rater for sign_up in sign_ups if sign_up.study_id == pk], timezone.now())
@@ -58,9 +58,13 @@ def inbox(request: MemberRequest) -> HttpResponse:
         "only": only,
         "closed": closed,
         "page": page,
-        "alerts": [_shown(alert) | {"standing": standings[alert.pk]} for alert in page],
+        "alerts": [_alert_context(alert) | {"standing": standings[alert.pk]} for alert in page],
         "appeals": [
-            (appeal, studies[appeal.sanction.study_id], _shown(behind[appeal.pk]) if appeal.pk in behind else None)
+            (
+                appeal,
+                studies[appeal.sanction.study_id],
+                _alert_context(alert_by_sanction[appeal.pk]) if appeal.pk in alert_by_sanction else None,
+            )
             for appeal in appeals
         ],
         "sign_ups": [
@@ -109,7 +113,7 @@ def gold(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     return render(request, "analytics/gold.html", context)
 
 
-def _shown(alert: Alert) -> dict[str, Any]:
+def _alert_context(alert: Alert) -> dict[str, Any]:
     shown: dict[str, Any] = {"alert": alert, "chart": charts.laid_out(alert.chart)}
     if report := alert.judgment:
         note = Rationale.objects.filter(judgment=report, criterion=REPORT).first()

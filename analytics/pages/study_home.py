@@ -14,7 +14,7 @@ from studies.enrollment.progress import progress_of
 from studies.exchange.uploads.summary import summary
 from studies.formats.gold_file import describe_gold_columns
 from studies.lifecycle.readiness.check import check_readiness
-from studies.models import LabelUse, Rating, Study, System
+from studies.models import LabelUse, Study
 from studies.work import sealing
 from studies.work.access import study_or_404
 from tenancy.background import jobs
@@ -33,8 +33,8 @@ def overview(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         "jobs": jobs.unfinished_jobs(study.pk),
         "last_job": last_job,
         "last_job_summary": _job_summary(last_job) if last_job else "",
-        "ratings": Rating.objects.filter(study=study).count(),
-        "systems": System.objects.filter(study=study).order_by("name"),
+        "ratings": study.ratings.count(),
+        "systems": study.systems.order_by("name"),
     }
     if study.is_draft:
         context |= {

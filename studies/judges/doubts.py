@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from studies.design.plan import Plan
 from studies.formats.dossier import Row
@@ -12,11 +11,13 @@ from studies.protocol.schema import Protocol
 
 
 def doubts_in(labels: Iterable[Row], criteria: Sequence[Criterion]) -> Iterator[tuple[str, ...]]:
-    """Each one's case and systems. It abstained, failed or contradicted itself there, on any criterion."""
-    by_unit: dict[tuple[str, ...], list[tuple[Any, Any]]] = defaultdict(list)
+    """Yields the case and systems of each unit on which the judge abstained, failed or contradicted itself."""
+    by_unit = defaultdict(list)
     for row in labels:
-        by_unit[(row["case"], *sorted(row["systems"]))].append((row["labels"], row["systems"]))
-    return (unit for unit, own in by_unit.items() if not all(_is_settled(one, own) for one in criteria))
+        by_unit[(row["case"], *sorted(row["systems"]))].append(row)
+    for unit, tries in by_unit.items():
+        if not all(_is_settled(criterion, tries) for criterion in criteria):
+            yield unit
 
 
 def is_traceable(criterion: Criterion, protocol: Protocol, plan: Plan) -> bool:
@@ -24,11 +25,11 @@ def is_traceable(criterion: Criterion, protocol: Protocol, plan: Plan) -> bool:
     return criterion.unit_size == 2 or protocol.unit_size == 1 or len(plan.balance) <= protocol.unit_size
 
 
-def _is_settled(criterion: Criterion, askings: list[tuple[Any, Any]]) -> bool:
+def _is_settled(criterion: Criterion, tries: list[Row]) -> bool:
     """More than half of all its tries must match one answer, as closely as a rater must match gold."""
-    answers = [answers_in(criterion, labels[criterion.key], systems) for labels, systems in askings if labels]
-    for about in answers[0] if answers else [""]:
-        given = [one[about] for one in answers if is_answer(one[about])]
-        if not any(2 * sum(criterion.is_hit(other, one) for other in given) > len(askings) for one in given):
+    answers = [answers_in(criterion, row["labels"][criterion.key], row["systems"]) for row in tries if row["labels"]]
+    for subject in answers[0] if answers else [""]:
+        labels = [answer[subject] for answer in answers if is_answer(answer[subject])]
+        if not any(2 * sum(criterion.is_hit(other, label) for other in labels) > len(tries) for label in labels):
             return False
     return True

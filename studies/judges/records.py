@@ -13,7 +13,7 @@ from studies.formats.dossier import Row
 from studies.judges.doubts import doubts_in
 from studies.judges.roster import judges_of
 from studies.judges.tuning import is_for_tuning
-from studies.models import Case, Judge, JudgeLabel, Referral, Study, Unit
+from studies.models import Judge, JudgeLabel, Study
 from studies.protocol.judge_settings import TUNED_ON, ModelJudge, dollars
 from studies.work.material import frozen_layout
 
@@ -46,14 +46,14 @@ class LabelRecord:
 
 
 def labels_of(study: Study) -> QuerySet[JudgeLabel]:
-    """Of every version."""
+    """Returns the finished labels of every version of the study's judges."""
     labels = JudgeLabel.objects.filter(judge__study=study).exclude(state=WAITING).select_related("judge", "case")
     return labels.defer("case__prompt", "case__materials").order_by("pk")
 
 
 def locked_among(study: Study, keys: Collection[str]) -> set[str]:
     """Returns the cases on which no page shows a judge's label. One that has no prompt here goes by its name."""
-    cases = Case.objects.filter(study=study)
+    cases = study.cases.all()
     if len(keys) <= FEW_CASES:
         cases = cases.filter(key__in=keys)
     for_tuning = {key: is_for_tuning(prompt) for key, prompt in cases.values_list("key", "prompt").iterator()}
@@ -79,17 +79,17 @@ def label_record(label: JudgeLabel) -> LabelRecord:
 
 
 def current_labels(judge: Judge) -> QuerySet[JudgeLabel]:
-    """Under the rubric as it is worded now, waiting or not."""
+    """Returns the judge's labels under the rubric as it is worded now, waiting or not."""
     return JudgeLabel.objects.filter(judge=judge, rubric_hash=judge.rubric_hash)
 
 
 def cost_of(judge: Judge) -> Decimal:
     """Returns what this version has cost in all its runs, in dollars, with the calls that brought no label."""
-    return dollars(JudgeLabel.objects.filter(judge=judge).aggregate(cost=Sum("cost"))["cost"] or 0)
+    return dollars(judge.labels.aggregate(cost=Sum("cost"))["cost"] or 0)
 
 
 def rows_of(judge: Judge, rubric_hash: str | None = None) -> Iterator[Row]:
-    """Only whole units, as one order alone would carry its bias."""
+    """Yields the labels of the units that were asked in full, as one order alone would carry its bias."""
     labels = JudgeLabel.objects.filter(judge=judge, rubric_hash=rubric_hash or judge.rubric_hash)
     whole = labels.filter(~Exists(labels.filter(unit=OuterRef("unit"), state=WAITING))).order_by("answered_at", "pk")
     columns = ("systems", "lengths", "vote", "labels", "score", "failure", "prompt_hash")
@@ -102,18 +102,17 @@ def label_rows(study: Study) -> Iterator[Row]:
 
 
 def doubt_rows(study: Study) -> Iterator[Row]:
-    """Of the version that referred units, in the sample and beyond it, even if it has since been replaced."""
-    for first in Referral.objects.filter(study=study).select_related("judge")[:1]:
-        for case, *systems in doubts_in(
-            rows_of(first.judge, first.rubric_hash), first.judge.settings.asked(study.protocol)
-        ):
+    """Yields all the doubts of the version that referred units, even if it has since been replaced."""
+    if first := study.referrals.select_related("judge").first():
+        criteria = first.judge.settings.asked(study.protocol)
+        for case, *systems in doubts_in(rows_of(first.judge, first.rubric_hash), criteria):
             yield {"case": case, "systems": systems}
 
 
 def _units_in(study: Study) -> int:
     """Counts the units that a judge could be asked about, in people's sample and beyond it."""
     if study.is_draft or study.protocol.is_adaptive:
-        return Unit.objects.filter(study=study).count()
+        return study.units.count()
     if not study.protocol.design.sample:
         return study.plan.units
     return study.plan.units + sum(1 for _ in frozen_layout(study).units(beyond_the_sample=True))
@@ -127,14 +126,12 @@ def _reach_of(judge: Judge, units_in_study: int) -> dict[str, int]:
 
 
 def judge_rows(study: Study) -> Iterator[Row]:
-    first = Referral.objects.filter(study=study).first()
+    """Yields the dossier's entry for each current judge."""
+    first = study.referrals.first()
     # Until the referrer has seen every unit, another judge's units hold doubts that nobody knows of.
-    is_whole = (
-        first
-        and not JudgeLabel.objects.filter(judge=first.judge_id, rubric_hash=first.rubric_hash, state=WAITING).exists()
-    )
+    is_whole = first and not first.judge.labels.filter(rubric_hash=first.rubric_hash, state=WAITING).exists()
     units_in_study = cache(lambda: _units_in(study))
-    ever = list(Judge.objects.filter(study=study))
+    every_version = [judge.settings for judge in study.judges.all()]
     answered = JudgeLabel.objects.filter(judge__study=study).exclude(state=WAITING)
     tried = Judge.objects.filter(Exists(answered.filter(judge=OuterRef("pk"))), study=study)
     for judge in list(judges_of(study).select_related("study")):
@@ -158,7 +155,7 @@ def judge_rows(study: Study) -> Iterator[Row]:
             ),
             # The same judge under another name has seen the same labels.
             "tuned_on": max(
-                (one.settings.tuned_on for one in ever if one.settings.fingerprint() == judge.settings.fingerprint()),
+                (other.tuned_on for other in every_version if other.fingerprint() == judge.settings.fingerprint()),
                 key=TUNED_ON.index,
             ),
         }

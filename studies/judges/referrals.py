@@ -14,9 +14,9 @@ AFTER_THE_SAMPLE = 2**62
 
 
 def may_refer(judge: Judge) -> bool:
-    """Only where the estimate can tell each answer's chance of being asked for. So only one version of one judge."""
+    """The estimate must know each answer's chance of being asked for, so only one version of one judge may refer."""
     study = judge.study
-    others = Referral.objects.filter(study=study).exclude(judge=judge, rubric_hash=judge.rubric_hash)
+    others = study.referrals.exclude(judge=judge, rubric_hash=judge.rubric_hash)
     primary = study.protocol.by_key[study.protocol.primary]
     return bool(
         study.is_running
@@ -27,28 +27,28 @@ def may_refer(judge: Judge) -> bool:
 
 
 def refer(judge: Judge, units: Iterable[PlannedUnit], most: int, *, actor: str) -> int:
-    """Until the judge has referred `most` in all, so it is safe to run twice. Returns how many that is."""
+    """Sends units to people until the judge has referred `most`, and returns its total. It is safe to run twice."""
     rng = random.Random()
     places = Counterbalance(rng)
     with change_study(judge.study, "judge.refer", actor=actor, judge=judge.name) as study:
         judge.study = study
         owner = {"organization_id": study.organization_id, "study": study}
-        referrals, blocks = Referral.objects.filter(study=study), {block.block for block in study.plan.blocks}
+        referrals, blocks = study.referrals.all(), {block.block for block in study.plan.blocks}
         known = {tuple(outputs) for outputs in referrals.values_list("unit__outputs", flat=True)}
         sent = referrals.filter(judge=judge).count()
-        for one in units if may_refer(judge) else ():
-            outputs = [str(output.id) for output in one.outputs]
+        for planned in units if may_refer(judge) else ():
+            outputs = [str(output.id) for output in planned.outputs]
             if sent >= most:
                 break
-            if tuple(outputs) in known or not blocks.issuperset(one.blocks):
+            if tuple(outputs) in known or not blocks.issuperset(planned.blocks):
                 continue
-            unit = Unit.objects.create(**owner, case_id=one.case.id, outputs=outputs)
+            unit = Unit.objects.create(**owner, case_id=planned.case.id, outputs=outputs)
             Referral.objects.create(**owner, unit=unit, judge=judge, rubric_hash=judge.rubric_hash)
             position = AFTER_THE_SAMPLE + rng.getrandbits(61)
-            orders = places.orders([output.system for output in one.outputs], len(one.blocks))
+            orders = places.orders([output.system for output in planned.outputs], len(planned.blocks))
             Slot.objects.bulk_create(
                 Slot(**owner, unit=unit, position=position, order=order, block=block)
-                for order, block in zip(orders, one.blocks, strict=True)
+                for order, block in zip(orders, planned.blocks, strict=True)
             )
             sent += 1
     return sent

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from juryroom.core.encryption import encrypted
 from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.messages import Message, listed, with_commas
-from studies.models import Judge, Study, System
+from studies.models import Judge, Study
 from studies.protocol.checks import patched
 from studies.protocol.judge_settings import TUNED_ON, Metric, ModelJudge, settings_in
 from studies.work.locking import change_study
@@ -29,14 +29,15 @@ def judges_of(study: Study) -> QuerySet[Judge]:
 
 
 def judge_or_404(study: Study, name: str) -> Judge:
-    if judge := next((one for one in judges_of(study) if one.name == name), None):
-        return judge
+    for judge in judges_of(study):
+        if judge.name == name:
+            return judge
     raise Http404("This study has no such judge.")
 
 
 def add_judge(study: Study, document: Any, *, actor: str, like: Judge | None = None) -> Judge:
     """The document may hold an `api_key`. A variant of another judge uses that one's."""
-    settings, key = _checked(study, document)
+    settings, key = _parse_settings(study, document)
     with change_study(study, "judge.add", actor=actor, judge=settings.name) as study:
         if judges_of(study).filter(name=settings.name).exists():
             raise Conflict(
@@ -44,8 +45,9 @@ def add_judge(study: Study, document: Any, *, actor: str, like: Judge | None = N
             )
         if judges_of(study).count() >= MOST_JUDGES:
             raise Conflict(_("A study may have {most} judges and metrics. Remove one.").format(most=MOST_JUDGES))
-        inherited = {"encrypted_key": like.encrypted_key, "variant_of": like.name} if like else {}
-        return _new_version(study, settings, actor, {"encrypted_key": key and encrypted(key)} | inherited)
+        if like:
+            return _new_version(study, settings, actor, like.encrypted_key, variant_of=like.name)
+        return _new_version(study, settings, actor, encrypted(key) if key else "")
 
 
 def add_variant(judge: Judge, variant: str, *, actor: str) -> Judge:
@@ -56,21 +58,23 @@ def add_variant(judge: Judge, variant: str, *, actor: str) -> Judge:
 
 
 def variants_of(judge: Judge) -> list[str]:
+    """Lists the variants that would be asked something other than this judge is."""
     if not isinstance(settings := judge.settings, ModelJudge):
         return []
     protocol, full = judge.study.protocol, settings.rubric == "full"
     criteria = settings.asked(protocol)
     differs = {
         "no_voting": settings.votes > 1,
-        "short_rubric": full and (protocol.instructions or any(one.applies or one.evidence for one in criteria)),
-        "no_anchors": settings.anchors and any(one.anchors for one in criteria),
+        "short_rubric": full
+        and (protocol.instructions or any(criterion.applies or criterion.evidence for criterion in criteria)),
+        "no_anchors": settings.anchors and any(criterion.anchors for criterion in criteria),
     }
     return [name for name in VARIANTS if differs[name]]
 
 
 def change_judge(judge: Judge, patch: Any, *, afresh: bool = False, actor: str) -> Judge:
     """A change to what it is asked, or `afresh`, makes a new version with no labels. The old one's stay on record."""
-    settings, key = _checked(judge.study, patched(judge.document, patch))
+    settings, key = _parse_settings(judge.study, patched(judge.document, patch))
     before = judge.settings
     if settings.name != judge.name or settings.kind != before.kind:
         raise Refusal(Problem(_("A judge keeps its name and its kind. Add another."), field="name"))
@@ -87,7 +91,7 @@ def change_judge(judge: Judge, patch: Any, *, afresh: bool = False, actor: str) 
             return judge_or_404(study, judge.name)
         if jobs.unfinished_jobs(judge.pk).exists() or not current.update(retired_at=timezone.now(), encrypted_key=""):
             raise Conflict(_("The judge is running, or has just been changed. Stop it first."))
-        return _new_version(study, settings, actor, {"encrypted_key": stored_key, "variant_of": judge.variant_of})
+        return _new_version(study, settings, actor, stored_key, variant_of=judge.variant_of)
 
 
 def remove_judge(judge: Judge, *, actor: str) -> None:
@@ -98,8 +102,10 @@ def remove_judge(judge: Judge, *, actor: str) -> None:
         Judge.objects.filter(pk=judge.pk).update(retired_at=timezone.now(), encrypted_key="")
 
 
-def _new_version(study: Study, settings: ModelJudge | Metric, actor: str, more: dict[str, Any]) -> Judge:
-    last = Judge.objects.filter(study=study, name=settings.name).aggregate(last=Max("version"))["last"] or 0
+def _new_version(
+    study: Study, settings: ModelJudge | Metric, actor: str, encrypted_key: str, variant_of: str = ""
+) -> Judge:
+    last = study.judges.filter(name=settings.name).aggregate(last=Max("version"))["last"] or 0
     return Judge.objects.create(
         organization_id=study.organization_id,
         study=study,
@@ -107,18 +113,22 @@ def _new_version(study: Study, settings: ModelJudge | Metric, actor: str, more: 
         version=last + 1,
         document=settings.document(),
         author=actor,
-        **more | {"encrypted_key": more["encrypted_key"] or ""},
+        encrypted_key=encrypted_key,
+        variant_of=variant_of,
     )
 
 
-def _checked(study: Study, document: Any) -> tuple[ModelJudge | Metric, str | None]:
+def _parse_settings(study: Study, document: Any) -> tuple[ModelJudge | Metric, str | None]:
+    """Returns the settings in a document, checked against the study, and its API key if it has one."""
     key = document.get("api_key") if isinstance(document, dict) else None
     if key is not None and not (
         isinstance(key, str) and len(key) <= 4000 and key.isascii() and key.strip().isprintable()
     ):
         raise Refusal(Problem(_("Give the key alone, on one line."), field="api_key"))
-    given = {name: one for name, one in document.items() if name != "api_key"} if isinstance(document, dict) else None
-    settings, protocol = settings_in(given), study.protocol
+    fields = (
+        {name: value for name, value in document.items() if name != "api_key"} if isinstance(document, dict) else None
+    )
+    settings, protocol = settings_in(fields), study.protocol
     if protocol.is_done_elsewhere:
         raise Conflict(_("An outcome is what a person got done, so no judge or metric can stand in for it."))
     if not set(settings.criteria) <= set(protocol.keys):
@@ -126,10 +136,10 @@ def _checked(study: Study, document: Any) -> tuple[ModelJudge | Metric, str | No
     if not settings.asked(protocol) or any(protocol.by_key[key].is_written for key in settings.criteria):
         message = _("A written answer is a rater's own, so no judge or metric can give it. Name another criterion.")
         raise Refusal(Problem(message, field="criteria"))
-    systems = sorted(System.objects.filter(study=study).values_list("name", flat=True))
+    systems = sorted(study.systems.values_list("name", flat=True))
     if isinstance(settings, ModelJudge) and systems and not set(settings.own_systems or ()) <= set(systems):
         raise Refusal(Problem(_("The systems are {names}.").format(names=listed(systems[:30])), field="own_systems"))
-    if isinstance(settings, Metric) and not all(one.direction for one in settings.asked(protocol)):
+    if isinstance(settings, Metric) and not all(criterion.direction for criterion in settings.asked(protocol)):
         raise Refusal(
             Problem(_("A metric needs a criterion with better and worse answers. Say which pass."), field="criteria")
         )
