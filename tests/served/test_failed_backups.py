@@ -20,8 +20,8 @@ how, module_name, name = sys.argv[1:4]
 del sys.argv[1:4]
 module = pkgutil.resolve_name(module_name)
 function = getattr(module, name)
-def cut_short(*arguments):
-    function(*arguments)
+def cut_short(*arguments, **named):
+    function(*arguments, **named)
     if how == "kill":
         os.kill(os.getpid(), 9)
     raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))

@@ -18,7 +18,7 @@ from tests.support.local_server import LocalServer
 KILLED_WHILE_WRITING = """
 import os, sys
 from pathlib import Path
-from juryroom.saving import saving
+from juryroom.cli.saving import saving
 with saving(Path(sys.argv[1])) as file:
     file.write(b"new" * 10_000)
     os.kill(os.getpid(), 9)
