@@ -55,6 +55,7 @@ class Entry:
 
     @property
     def order(self) -> Text:
+        """Words the order in which the systems were shown, or names the only one."""
         return order_in_words(self.systems) or "".join(self.systems)
 
 

@@ -35,6 +35,7 @@ class Replies:
 
     @property
     def may_pass_the_limit(self) -> bool:
+        """Says whether a reply may outrun its token limit: reasoning is counted apart, or too few have been seen."""
         return self.reasons_apart or self.count < REPLIES_TO_TRUST_THE_LIMIT
 
     def with_one_more(self, tokens: int, *, reasons_apart: bool) -> "Replies":

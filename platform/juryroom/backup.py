@@ -99,6 +99,7 @@ def _require_an_earlier_backup_or_none(path: Path) -> None:
 
 @contextmanager
 def _one_transaction() -> Iterator[None]:
+    """Opens a transaction in which tables can be migrated, with SQLite's foreign keys switched off."""
     # SQLite changes tables only with foreign keys switched off, which cannot be done once a transaction has begun.
     with connection.constraint_checks_disabled(), transaction.atomic():
         yield
@@ -106,6 +107,7 @@ def _one_transaction() -> Iterator[None]:
 
 def _migration_executor() -> MigrationExecutor:
     def check_after_each_migration(stage: str, *_: object) -> None:
+        """Runs PostgreSQL's deferred constraint checks once a migration is applied."""
         # PostgreSQL will not alter a table while checks on its changed rows wait for the commit.
         if stage == "apply_success" and connection.vendor == "postgresql":
             connection.check_constraints()

@@ -64,6 +64,7 @@ def _are_of_one_series(title: str, other: str) -> bool:
 
 
 def _text(cell: object) -> str:
+    """Returns the start of a cell, trimmed and case-folded, or "" if it stands for a missing value."""
     text = "" if cell is None else str(cell)[:2000].strip().casefold()
     return "" if text in MISSING else text
 
@@ -88,6 +89,7 @@ def _is_brief(texts: Sequence[str]) -> bool:
 
 
 def _is_repetitive_or_patchy(texts: Sequence[str]) -> bool:
+    """Says whether a third of the cells are repeats or empty, or nearly all entries are addresses."""
     entries = list(filter(None, texts))
     if _nearly_all([bool(ADDRESS.fullmatch(text)) for text in entries]):
         return True

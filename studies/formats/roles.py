@@ -58,7 +58,7 @@ def without_sheet_names(columns: Columns, names: Collection[str]) -> Columns:
 
 
 def is_meant_to_fit(header: Header, fitting: Header) -> bool:
-    """Whether a sheet that lacks a column is a rater's all the same, and must not be passed over."""
+    """Says whether a header differs from a fitting one in just one title, so its sheet must not be passed over."""
     shared = set(map(normalized, header.titles)) & set(map(normalized, fitting.titles)) - {""}
     return len(header.titles) == len(fitting.titles) == len(shared) + 1
 

@@ -58,6 +58,7 @@ def locked_task(participant: Participant, task_id: uuid.UUID) -> Task | None:
 
 
 def skipping(protocol: Protocol, outputs: int, report: str | None = None) -> Answers:
+    """Builds the answers of a skipped task: an abstention on every criterion, and the rater's report if any."""
     labels: dict[str, Label] = {
         criterion.key: [ABSTAIN] * outputs if is_asked_of_each(criterion, outputs) else ABSTAIN
         for criterion in protocol.criteria
@@ -74,7 +75,7 @@ def store(task: Task, answers: Answers, now: datetime, reported: float | None = 
     if participant.rater.erased_at or _was_answered_on_another_page(participant, task):
         return None
     counts = participant.study.is_running and participant.is_active and not _is_in_excluded_batch(task)
-    _close(task)
+    _clear_pending_task(task)
     slot, surplus = _take_slot(task, answers, now) if counts else (None, task.looks_like_work)
     review = senior_review.note_answer(task, usable=not (surplus or answers.abstained))
     timekeeping.count_task(participant, task, now, reported)
@@ -98,6 +99,7 @@ def _is_in_excluded_batch(task: Task) -> bool:
 
 
 def _count_answer(participant: Participant, task: Task, judgment: Judgment) -> None:
+    """Adds the answer to the participant's tallies, unsaved, and marks them for the rules if it is suspect."""
     participant.answered += 1
     participant.rubric_hash = task.rubric_hash
     # A skip is no step forward, so the hidden gold that was due is due again.
@@ -118,8 +120,8 @@ def _was_answered_on_another_page(participant: Participant, task: Task) -> bool:
     return participant.rater.judgments.work().filter(unit=task.unit).exists()
 
 
-def _close(task: Task) -> None:
-    """An old page may be sent while the rater holds the same thing anew, which is then taken from them."""
+def _clear_pending_task(task: Task) -> None:
+    """Clears the rater's pending task if it shows the same item, and releases it if it is a newer showing."""
     participant = task.participant
     if participant.pending is None:
         return

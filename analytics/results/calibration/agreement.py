@@ -73,6 +73,7 @@ def _label_pairs(panel: Panel, a: Responses | None, b: Responses | None, units: 
 
 
 def _measures(panel: Panel, labels: Paired | None, numbers: Paired, how: str) -> SourceAgreement:
+    """Computes the kappas and raw agreement of the labels, and the correlations of the numbers."""
     correlations = {
         name: Estimate.lacking(NO_ORDER, estimate.method) if panel.values is None else Estimate.of(estimate)
         for name, estimate in correlation.correlations(numbers).items()

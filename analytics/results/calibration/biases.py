@@ -46,6 +46,7 @@ def _own_systems(panel: Panel, judge: Judge, about: About) -> list[str]:
 
 
 def first_position_rate(panel: Panel, rows: Rows, kind: str) -> Estimate:
+    """Estimates how often the output shown first won, among the answers that picked a side."""
     name = "Share of the answers that picked a side"
     if kind == "metric":
         return Estimate.lacking(Message("A metric is shown no order."), name)
