@@ -1,4 +1,4 @@
-"""The one function that stores an answer, whatever the task's purpose."""
+"""Storing an answer. Every one goes through `store`, whatever the task's purpose."""
 
 import uuid
 from dataclasses import dataclass, field
@@ -69,6 +69,7 @@ def skipping(protocol: Protocol, outputs: int, report: str | None = None) -> Ans
 def store(task: Task, answers: Answers, now: datetime, reported: float | None = None) -> Judgment | None:
     """Writes the judgment and its ledger entry together. The task is one from `locked_task`.
 
+    Returns None, and stores nothing, if the rater was erased or has answered the unit on another page.
     `reported` are the active seconds that the page has not yet sent.
     """
     participant, protocol = task.participant, task.participant.study.protocol
