@@ -14,6 +14,8 @@ from tests.support.installation import stop
 @pytest.fixture(scope="module")
 def servers(installation):
     second, greeting = installation.start("serve", "--port", "0")
+    # Commands print links to the server that started last, and other tests go on using the first.
+    (installation.folder / "data" / "address").write_text(installation.url)
     yield [installation.url, re.search(r"http://[\d.:]+\d", greeting)[0]]
     stop(second)
 
