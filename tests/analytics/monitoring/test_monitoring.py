@@ -134,7 +134,7 @@ def test_professional_raters_real_timings_raise_no_alarm():
         )
         for r, own in seconds.items()
     ]
-    assert list(flags._slow(paces)) == []
+    assert list(flags._slow_rater_flags(paces)) == []
 
 
 def test_disagreeing_is_flagged_and_is_never_enough_for_a_pause(team):
