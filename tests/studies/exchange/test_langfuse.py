@@ -124,9 +124,9 @@ def test_it_waits_as_long_as_it_is_told_and_else_longer_each_time(team, langfuse
         ([None] * 7 + [(500, {})] * 6, "Langfuse answered 500. Try again later."),
         ([(429, {}, {"Retry-After": "3600"})], "Langfuse answered 429. Try again later."),
         ([(400, {"message": f"Bad {KEYS['secret_key']}"})], "Langfuse answered 400. “Bad [key]”"),
-        ([(200, {"data": [], "meta": {"cursor": "same"}})] * 2, client.NOT_LANGFUSE),
-        ([(200, {"data": [{}]})], client.NOT_LANGFUSE),
-        ([(200, "<html>")], client.NOT_LANGFUSE),
+        ([(200, {"data": [], "meta": {"cursor": "same"}})] * 2, client.NOT_LANGFUSE.english),
+        ([(200, {"data": [{}]})], client.NOT_LANGFUSE.english),
+        ([(200, "<html>")], client.NOT_LANGFUSE.english),
         ([(302, {})], "Langfuse answered 302. Check the address."),
     ],
 )

@@ -22,7 +22,7 @@ FREE_FORM = {
     "It depends on the criterion's form.": "JudgmentRecord.labels LabelRecord.labels Adjudication.labels",
     "It is the value of any key of a protocol.": "Change.before Change.after",
     "It depends on the kind of judge.": "JudgeRecord.settings LabelRecord.settings",
-    "It depends on the kind of job, event or alert.": "Job.result AuditEntry.details Alert.chart",
+    "It depends on the kind of job or event.": "Job.result AuditEntry.details",
 }
 
 
