@@ -16,11 +16,21 @@ from juryroom.core import messages
 from juryroom.core.messages import Text
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
-STYLES = (("tenancy", "juryroom.css"), ("analytics", "results.css"))
+STYLES = (
+    ("tenancy", "tokens.css"),
+    ("tenancy", "elements.css"),
+    ("tenancy", "components.css"),
+    ("tenancy", "outputs.css"),
+    ("analytics", "results.css"),
+)
 
 _engine = Engine(
-    dirs=[str(files(package) / "templates") for package in ("analytics", "studies")],
-    libraries={"estimates": "analytics.templatetags.estimates", "i18n": "django.templatetags.i18n"},
+    dirs=[str(files(package) / "templates") for package in ("analytics", "studies", "tenancy")],
+    libraries={
+        "components": "tenancy.templatetags.components",
+        "estimates": "analytics.templatetags.estimates",
+        "i18n": "django.templatetags.i18n",
+    },
 )
 
 

@@ -21,7 +21,7 @@ def langfuse_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     counts: dict[str, Any] = (job and job.result) or {}
     context = {
         "study": study,
-        "tab": "overview",
+        "tab": "langfuse",
         "status": connection_status(study, job),
         "seal": sealing.seal_on(study, str(request.member)),
         "job": job,

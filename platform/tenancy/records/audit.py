@@ -1,8 +1,10 @@
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
+from juryroom.core.database.search import containing
 from tenancy.models import AuditEntry
 
 COMMAND_LINE = "command line"
+SEARCHED = ("actor", "action", "subject")
 
 
 def record(organization_id: int, action: str, subject: object, *, actor: str, **details: object) -> None:
@@ -13,4 +15,4 @@ def record(organization_id: int, action: str, subject: object, *, actor: str, **
 
 def entries(search: str) -> QuerySet[AuditEntry]:
     text = search.replace("\0", "").strip()
-    return AuditEntry.objects.filter(Q(actor__icontains=text) | Q(action__icontains=text) | Q(subject__icontains=text))
+    return AuditEntry.objects.filter(containing(text, *SEARCHED))
