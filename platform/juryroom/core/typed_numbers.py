@@ -41,6 +41,40 @@ def read_number(typed: str, *, whole: bool = False, field: str | None = None) ->
     return text.replace(",", ".") if UNGROUPED.fullmatch(text) else typed
 
 
+def read_percent(typed: str, *, is_large: bool = False) -> Decimal:
+    """Returns the share that "80" or "80%" stands for.
+
+    A bare 0.8 may have been meant as a share, so it is refused. So is a bare 1, if the usual value `is_large`.
+    """
+    text = _with_plain_marks(typed).replace("٪", "%")
+    bare = text.strip("% ")
+    # No percentage runs into thousands, so a further zero settles that 12.125 has decimals.
+    number = read_number(f"{bare}0" if THOUSANDS_OR_DECIMALS.fullmatch(bare) else bare)
+    if not UNGROUPED.fullmatch(number):
+        raise Refusal(Message("Type a percentage, such as 80 or 12.5."))
+    percent = Decimal(number)
+    if "%" not in text and (0 < percent < 1 or (percent == 1 and is_large)):
+        raise Refusal(
+            Message(
+                "Do you mean {large}% or {small}%? Type it with the % sign.",
+                large=as_percent(percent),
+                small=f"{percent.normalize():f}",
+            )
+        )
+    return percent / 100
+
+
+def as_percent(share: float | Decimal | str) -> str:
+    """Writes 0.125 as 12.5, with every digit that the share has."""
+    return f"{(Decimal(str(share)) * 100).normalize():f}"
+
+
+def typed_percent(share: float | Decimal | str) -> str:
+    """Writes a share for a field, so that `read_percent` takes it back without asking."""
+    percent = as_percent(share)
+    return f"{percent}%" if 0 < Decimal(percent) <= 1 else percent
+
+
 def read_for_schema(typed: str, schema: type[BaseModel], path: str) -> str:
     """Reads the text as a number if the schema has one at this dotted path, and otherwise leaves it alone."""
     types: set[Any] = {schema}
