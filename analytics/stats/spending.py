@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-from scipy import optimize, special
+import scipy  # Loads scipy.optimize on first use.
+from scipy import special
 
 GRID = 801
 SMALLEST = 1e-9
@@ -24,7 +25,7 @@ def obrien_fleming(fractions: tuple[float, ...], alpha: float) -> list[float]:
             return 2 * mass @ special.ndtr((places - z * np.sqrt(now)) / step) - due  # noqa: B023
 
         widest = -special.ndtri(SMALLEST / 2)
-        z = widest if beyond(widest) >= 0 else optimize.brentq(beyond, 0, widest)
+        z = widest if beyond(widest) >= 0 else scipy.optimize.brentq(beyond, 0, widest)
         levels.append(float(2 * special.ndtr(-z)))
         edges = np.linspace(-z, z, GRID) * np.sqrt(now)
         mass = mass @ np.diff(special.ndtr((edges - places[:, None]) / step), axis=1)
