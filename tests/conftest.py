@@ -1,4 +1,5 @@
 import gc
+import os
 from datetime import UTC, datetime
 
 import pytest
@@ -24,6 +25,10 @@ settings.load_profile("quick")
 
 # The collector's default is to go through every loaded module again and again, which takes a tenth of the time.
 gc.set_threshold(50_000)
+
+# A Juryroom worker gives way to other processes, so busy tests would starve it. At the lowest priority, all are equal.
+if hasattr(os, "nice"):
+    os.nice(19)
 
 # The files that take longest start first, so that no core is left alone with one at the end.
 SLOW_FIRST = ("tests/served/", "tests/released/", "tests/browser/", "tests/juryroom/cli/", "tests/analytics/planning/")
