@@ -5,13 +5,14 @@ from studies.api import people
 from studies.api import review as review_api
 from studies.api import studies as studies_api
 from studies.exchange.uploads.intake import KINDS
-from studies.operations import blinding, files, lifecycle, organization, pay, standing
+from studies.operations import archiving, blinding, files, lifecycle, organization, pay, standing
 from studies.operations import langfuse as langfuse_operations
 from studies.operations import recruiting as recruiting_operations
 from studies.operations import review as review_operations
 from studies.pages import (
     account,
     console,
+    export_dialog,
     langfuse,
     masks,
     new_study,
@@ -32,6 +33,7 @@ study_pages = [
     path("protocol/yaml/", protocols.edit_as_yaml, name="edit-protocol-yaml"),
     *(path(f"{kind}/", uploads.upload, {"kind": kind}, name=f"upload-{kind}") for kind in KINDS),
     path("uploads/<uuid:job_id>/", uploads.check_upload, name="check-upload"),
+    path("export/", export_dialog.export, name="export-study"),
     path("preview/", console.preview, name="preview"),
     path("protocol/amend/", protocols.amend, name="amend"),
     path("review/", review.review, name="review"),
@@ -68,6 +70,8 @@ urlpatterns = [
         masks_api.actions,
         lifecycle.organization_actions,
         lifecycle.actions,
+        archiving.organization_actions,
+        archiving.actions,
         files.actions,
         blinding.actions,
         review_operations.actions,

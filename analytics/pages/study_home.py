@@ -48,8 +48,6 @@ def overview(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         **_progress(study, request.member),
         "seal": sealing.seal_on(study, str(request.member)),
         "uses": LabelUse.objects.filter(study=study).order_by("pk"),
-        "purposes": LabelUse.Purpose.choices,
-        "has_labels": not all(criterion.compares for criterion in study.protocol.criteria),
     }
     return render(request, "analytics/study_home.html", context)
 

@@ -23,6 +23,7 @@ from studies.work.showing import Shown, random_preview
 from tenancy.models import Member
 from tenancy.operations.actions import Actions
 from tenancy.operations.answers import Page
+from tenancy.operations.inputs import Query
 
 organization_actions, actions = Actions(), study_actions()
 
@@ -57,9 +58,14 @@ class UseSerializer(serializers.ModelSerializer):
         exclude = ["organization", "study"]
 
 
-@organization_actions.get("studies/", "studies")
-def list_studies(member: Member) -> Page[StudySerializer]:
-    return Page(Study.objects.all(), "created_at")
+class StudiesQuery(Query):
+    archived = serializers.BooleanField(default=None, allow_null=True, help_text="By default, both kinds are listed.")
+
+
+@organization_actions.get("studies/", "studies", StudiesQuery)
+def list_studies(member: Member, archived: bool | None) -> Page[StudySerializer]:
+    studies = Study.objects.all() if archived is None else Study.objects.filter(archived_at__isnull=not archived)
+    return Page(studies, "created_at")
 
 
 @actions.get("", "study")

@@ -50,9 +50,13 @@ def make_unblinder(study: Study) -> Callable[[str], tuple[str, str]]:
     return unblind
 
 
+def can_express(protocol: Protocol) -> bool:
+    return not (protocol.is_done_elsewhere or protocol.needs_case_checklists)
+
+
 def write_archive(study: Study) -> IO[bytes]:
     protocol = study.protocol
-    if protocol.is_done_elsewhere or protocol.needs_case_checklists:
+    if not can_express(protocol):
         raise Conflict(_("Outcomes, and checklists that differ by case, cannot be judged in Label Studio."))
     if study.is_draft and (blockers := check_readiness(study).blockers):
         raise Conflict(*blockers)

@@ -88,6 +88,7 @@ def open_study(
         for use in Gold.Use:
             gold.filter(pk__in=[pk for pk, dealt in readiness.uses.items() if dealt == use]).update(use=use)
         study.state, study.opened_at, study.frozen_plan = Study.State.OPEN, timezone.now(), asdict(readiness.plan)
+        study.archived_at = None
         study.protocol_hash, study.rubric_hash = frozen_hash(study.document, checksums), protocol.rubric_hash()
         study.preregistration = {"protocol": study.document, "checksums": checksums, "hash": study.protocol_hash}
         for number in _first_rounds(readiness.plan.looks):
@@ -145,7 +146,7 @@ def _pause_or_resume(study: Study, state: Study.State, action: str, actor: str) 
         raise Conflict(Message("The study is closed, so it cannot pause or resume."))
     if study.state != state:
         with change_study(study, action, actor=actor) as study:
-            study.state = state
+            study.state, study.archived_at = state, None
     return study
 
 

@@ -45,6 +45,7 @@ class Study(Owned):
     changed_at = models.DateTimeField(auto_now=True)
     opened_at = models.DateTimeField(null=True)
     closed_at = models.DateTimeField(null=True)
+    archived_at = models.DateTimeField(null=True)
 
     class Meta:
         verbose_name_plural = "studies"

@@ -22,7 +22,7 @@ class StudySerializer(serializers.ModelSerializer):
         model = Study
         fields = [
             *("id", "title", "state", "protocol", "protocol_hash", "sealed", "pilot_of", "pilot_round", "series"),
-            *("created_at", "opened_at", "closed_at"),
+            *("created_at", "opened_at", "closed_at", "archived_at"),
         ]
 
     def get_protocol_hash(self, study: Study) -> str | None:

@@ -1,6 +1,8 @@
 """Getting about a page with no pointer."""
 
-FOCUSED = "(one = document.activeElement) == document.body ? '' : one.labels?.[0]?.innerText || one.innerText"
+FOCUSED = (
+    "(one = document.activeElement) == document.body ? '' : one.labels?.[0]?.innerText || one.innerText || one.title"
+)
 
 
 def reach(page, name):

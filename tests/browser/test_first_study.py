@@ -5,6 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.exporting import export
 from tests.browser.keyboard import press, reach, write
 from tests.support import samples
 from tests.support.needs import shared
@@ -72,10 +73,11 @@ def test_a_study_goes_from_the_empty_form_to_its_results(served_team, new_page):
 
     lead.get_by_role("link", name="Overview").click()
     expect(lead.get_by_text("12 of 12 judgments")).to_be_visible()
+    lead.get_by_label("More actions").click()
     lead.get_by_role("button", name="Close the study").click()
-    with lead.expect_download() as download:
-        lead.get_by_role("link", name="judgments.jsonl").click()
-    work = [row for row in map(json.loads, download.value.path().read_text().splitlines()) if row["purpose"] == "work"]
+    lead.get_by_role("button", name="Close it for good").click()
+    download = export(lead, "All judgments", "JSON Lines")
+    work = [row for row in map(json.loads, download.path().read_text().splitlines()) if row["purpose"] == "work"]
     assert [row["labels"]["overall"] == "first" for row in work] == longer_first
 
     lead.get_by_role("link", name="Results", exact=True).click()

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from studies.protocol.forms.registry import FORMS
 from studies.protocol.yaml_text import as_yaml, from_yaml
+from tests.browser.exporting import export
 from tests.support import samples
 from tests.support.needs import EXAMPLES
 from tests.support.studies import RANKING, SCALE
@@ -77,9 +78,7 @@ def test_it_runs_from_upload_to_report(served_team, new_page, tmp_path, form):
     expect(lead.get_by_text("Every judgment is in")).to_be_visible()
     lead.get_by_role("link", name="Results", exact=True).click()
     expect(lead.locator("#results:not([hx-get])")).to_contain_text(shown, timeout=60_000)
-    with lead.expect_download() as download:
-        lead.get_by_role("link", name="Download the report").click()
-    download.value.save_as(tmp_path / "report.html")
+    export(lead, "Report").save_as(tmp_path / "report.html")
     phone.goto((tmp_path / "report.html").as_uri())
     expect(phone.locator("main")).to_contain_text(shown)
     expect(phone.locator("main")).to_contain_text("2 colleagues")

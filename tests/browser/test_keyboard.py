@@ -32,7 +32,11 @@ def test_sign_up_rate_adjudicate_close_pay_and_share(served_team, new_page):
     press(lead, "Record it")
     expect(lead.locator("main")).to_contain_text("0 waiting, 1 settled")
 
-    for name in ("Overview", "Close the study", "Pay the raters", "Prepare a payout", "Mark it paid"):
+    press(lead, "Overview")
+    for name in ("More actions", "Close the study"):
+        reach(lead, name)
+        lead.keyboard.press("Enter")
+    for name in ("Close it for good", "Pay the raters", "Prepare a payout", "Mark it paid"):
         press(lead, name)
     assert [(one["state"], one["amount"]) for one in served_team.every("payouts/")] == [("paid", "2.00")]
 

@@ -12,7 +12,8 @@ from tenancy.background import jobs
 from tenancy.models.scoping import Owned
 from tests.support import samples
 
-STUDY_PAGES = """study study-progress study-jobs protocol edit-protocol edit-protocol-yaml preview open-study
+STUDY_PAGES = """export-study
+study study-progress study-jobs protocol edit-protocol edit-protocol-yaml preview open-study
 close-study delete-study raters invite-raters rate-it-yourself results upload-outputs upload-gold upload-ratings
 remove-outputs remove-gold remove-ratings report adopt-gold amend start-pilot pause-study resume-study unseal
 clone-study use-labels review adjudicate exclude stop-rating prolific gold-items judges new-judge disagreements
@@ -27,6 +28,7 @@ ACTIONS = {
     "set-retention prepare-payout add-webhook erase-organization": (),
     "test-webhook remove-webhook": ("webhook_id",),
     "open-sign-up close-sign-up connect-prolific sync-prolific approve-on-prolific pay-on-prolific": ("study_id",),
+    "archive-study unarchive-study": ("study_id",),
     "record-prolific-payment": ("study_id",),
     "revoke-link reissue-link approve-sign-up decline-sign-up pause-rater adjust-pay": ("study_id", "rater"),
     "edit-rater verify-credential withdraw-credential erase-rater": ("rater",),
@@ -51,6 +53,7 @@ ROUTES = {
     **dict.fromkeys(
         ["studies", "new-study", "new-study-form", "new-study-yaml", "team", "invite-member", "tokens"], ("slug",)
     ),
+    **dict.fromkeys(["api-archive-studies", "api-unarchive-studies"], ()),
     **dict.fromkeys(STUDY_PAGES.split(), ("slug", "study_id")),
     **{name: ("slug", *takes) for names, takes in ACTIONS.items() for name in names.split()},
     **{f"api-{name}": takes for names, takes in ACTIONS.items() for name in names.split()},

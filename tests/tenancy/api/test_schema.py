@@ -96,6 +96,9 @@ def run_a_study(team):
     study.call("POST", f"shared-links/{link['id']}/revoke/")
     team.draft().call("POST", "gold/adopt/", json={"study": study.id})
     study.call("POST", "close/")
+    for step in ("archive/", "unarchive/"):
+        study.call("POST", step)
+        team.call("POST", f"studies/{step}", json={"studies": [study.id]})
 
 
 def recruit(team):
