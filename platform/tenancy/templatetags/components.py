@@ -92,6 +92,20 @@ def empty_state(content: str, icon_name: str, title: str) -> SafeString:
     return format_html('<div class="empty-state">{}<h2>{}</h2>{}</div>', icon(icon_name), title, content)
 
 
+@register.simple_block_tag
+def fold(content: str, section_id: str, title: str, finding: str = "", is_open: bool = False) -> SafeString:
+    """Folds a section behind its title and finding. The id is inside, so that a browser opens it for a link."""
+    return format_html(
+        '<details class="fold"{state}><summary data-key="{id}"><h2>{title}</h2><span>{finding}</span></summary>'
+        '<section id="{id}">{content}</section></details>',
+        state=" open" if is_open else "",
+        id=section_id,
+        title=title,
+        finding=finding,
+        content=content,
+    )
+
+
 @register.simple_tag
 def section_of(request: HttpRequest) -> str:
     _prefix, _organization, part, *_rest = request.path.removeprefix("/").split("/")

@@ -63,7 +63,7 @@ addEventListener("pageshow", () => setTimeout(keepEditVersions));
 
 // A part that refreshes itself keeps the keyboard's place, and what was unfolded.
 const REACHABLE = "a[href], button, summary, input, select, textarea, [tabindex]";
-const nameOf = (one) => [one.tagName, one.getAttribute("href") ?? (one.name || one.textContent)].join();
+const nameOf = (one) => [one.tagName, one.getAttribute("href") ?? (one.dataset.key || one.name || one.textContent)].join();
 
 document.addEventListener("htmx:beforeSwap", ({ detail: { target } }) => {
   const place = (one) => [nameOf(one), alike(nameOf(one)).indexOf(one)];
