@@ -2,6 +2,7 @@ from studies.models.evidence import Judgment, Rating, Rationale, Reading
 from studies.models.judges import DisagreementTag, Judge, JudgeLabel, Referral
 from studies.models.langfuse import LangfuseProject, LangfuseScore, LangfuseTrace
 from studies.models.material import AddedMask, BlindingDecision, Case, Gold, Output, Study, System
+from studies.models.notes import CaseComment, CaseTag
 from studies.models.record import (
     Adjudication,
     Amendment,
@@ -21,6 +22,8 @@ __all__ = [
     "Amendment",
     "BlindingDecision",
     "Case",
+    "CaseComment",
+    "CaseTag",
     "DisagreementTag",
     "Displacement",
     "Exclusion",
