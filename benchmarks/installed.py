@@ -80,7 +80,9 @@ def check_demo(services: Services, environment: Path) -> None:
 
     server, first = serve(services, environment, "--demo")
     home = first.send()
-    your_turn, finished = (anchor["href"] for anchor in home.html.select("main li .grow a"))
+    your_turn, finished = (
+        home.html.find("a", string=re.compile(title))["href"] for title in ("Your turn", "Orion against Lyra")
+    )
     results = home.visit(f"{finished}results/")
     require(results.html.select_one(".verdict").text.startswith("Orion beats"), "the finished study has its result")
     link = home.visit(your_turn).send("[action$='raters/me/']").response.url

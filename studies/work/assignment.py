@@ -1,6 +1,5 @@
 """Leasing, freeing and filling slots. Callers hold the rater's lock, inside a transaction."""
 
-import random
 import uuid
 from collections import Counter
 from datetime import datetime
@@ -9,6 +8,7 @@ from typing import Any
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import IsNull
 
+from juryroom.core import chance
 from juryroom.core.database.prepared import PreparedQuery, PreparedUpdate
 from studies.models import Judgment, Participant, Purpose, Slot, Task, Unit
 from studies.models.work import NEVER_LEASED
@@ -79,7 +79,8 @@ def _join_a_block(participant: Participant, now: datetime) -> None:
     study = lock_study(participant.study)  # Newcomers take turns, until each has written their block.
     raters = Counter(study.participants.filter(exclusion=None, has_left=False).values_list("block", flat=True))
     free = owed_to(participant).filter(free_at__lte=now)
-    blocks = sorted(random.sample(study.plan.blocks, len(study.plan.blocks)), key=lambda block: raters[block.block])
+    shuffled = chance.source().sample(study.plan.blocks, len(study.plan.blocks))
+    blocks = sorted(shuffled, key=lambda block: raters[block.block])
     block = next((block for block in blocks if free.filter(block=block.block).exists()), None)
     if block is None:
         return

@@ -1,13 +1,14 @@
 """Showing and scoring gold: training, the exam, and checks hidden among the work. Callers hold the rater's lock."""
 
-import random
 import uuid
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import MD5, Concat
 
+from juryroom.core import chance
 from juryroom.core.database.prepared import PreparedQuery
 from raters.models import ExamAttempt, Sanction
 from raters.work import exams
@@ -21,8 +22,10 @@ Stage = Participant.Stage
 
 
 @PreparedQuery
-def _unseen_hidden_gold(study_id: uuid.UUID, rater_id: uuid.UUID) -> QuerySet[Gold]:
-    return _in_use(study_id, Gold.Use.HIDDEN).exclude(digest__in=_shown(rater_id)).order_by("?")[:1]
+def _unseen_hidden_gold(study_id: uuid.UUID, rater_id: uuid.UUID, draw: str) -> QuerySet[Gold]:
+    """Each `draw` shuffles the items in its own way."""
+    unseen = _in_use(study_id, Gold.Use.HIDDEN).exclude(digest__in=_shown(rater_id))
+    return unseen.order_by(MD5(Concat("digest", draw, output_field=TextField())))[:1]
 
 
 def is_hit(protocol: Protocol, gold: Gold, labels: Mapping[str, Label], order: Sequence[int]) -> bool:
@@ -112,7 +115,7 @@ def hidden_gold_due(participant: Participant) -> Gold | None:
     rate = study.protocol.checks.hidden_gold if study.plan.hidden_gold else 0
     if participant.gold_ran_out or not design.hidden_gold_is_due(participant.seed, participant.worked, rate):
         return None
-    item = _unseen_hidden_gold.first(participant.study_id, participant.rater_id)
+    item = _unseen_hidden_gold.first(participant.study_id, participant.rater_id, str(chance.source().random()))
     participant.gold_ran_out = item is None
     return item
 
@@ -163,17 +166,17 @@ def _exam_size(participant: Participant) -> int:
 
 def _least_seen_first(participant: Participant) -> list[Gold]:
     items, shown = list(_usable(participant, Gold.Use.EXAM)), Counter(_shown(participant.rater_id))
-    random.shuffle(items)
+    chance.source().shuffle(items)
     return sorted(items, key=lambda item: shown[item.digest])
 
 
 def _queue_up(participant: Participant, stage: Stage, items: list[Gold]) -> None:
-    participant.queue = _with_orders(participant.study.protocol, random.sample(items, len(items)))
+    participant.queue = _with_orders(participant.study.protocol, chance.source().sample(items, len(items)))
     participant.stage, participant.queue_size, participant.sitting = stage, len(items), []
 
 
 def _with_orders(protocol: Protocol, items: list[Gold]) -> list[list[object]]:
-    rng = random.Random()
+    rng = chance.source()
     if protocol.unit_size == 2:
         orders = design.gold_orders([_winning_side(protocol, item) for item in items], rng)
     else:

@@ -1,11 +1,11 @@
 """Showing a rater a unit again, in the reverse order, to see whether they agree with themselves."""
 
-import random
 import uuid
 from typing import Any
 
 from django.db.models import QuerySet
 
+from juryroom.core import chance
 from juryroom.core.database.prepared import PreparedQuery
 from studies.design.checks import REPEAT_GAP, repeat_is_due
 from studies.models import Judgment, Participant, Purpose
@@ -28,4 +28,4 @@ def repeat_due(participant: Participant) -> Judgment | None:
     repeated = {unit for _, unit, purpose, *_ in recent if purpose == Purpose.REPEAT}
     work = [(pk, unit, rest) for pk, unit, purpose, *rest in recent if purpose == Purpose.WORK][REPEAT_GAP:]
     fit = [pk for pk, unit, rest in work if rest == ["answered", study.rubric_hash, False] and unit not in repeated]
-    return Judgment.objects.only("unit", "order").get(pk=random.choice(fit)) if fit else None
+    return Judgment.objects.only("unit", "order").get(pk=chance.source().choice(fit)) if fit else None

@@ -1,9 +1,9 @@
 """Choosing a rater's next task, and leasing it. Callers hold the rater's lock."""
 
-import random
 from datetime import datetime, timedelta
 from typing import Any
 
+from juryroom.core import chance
 from juryroom.core.database import prepared
 from studies.models import Participant, Purpose, Task
 from studies.work import assignment, budget, gold_tasks, repeats, senior_review
@@ -91,7 +91,7 @@ def _is_still_due(task: Task, participant: Participant) -> bool:
 
 
 def _any_order(size: int) -> list[int]:
-    return random.sample(range(size), size)
+    return chance.source().sample(range(size), size)
 
 
 def _lease_end(participant: Participant, now: datetime) -> datetime:

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from django.db.models import Max, Sum
 
+from juryroom.core import chance
 from juryroom.core.chunks import batched
 from juryroom.core.database.bulk import insert_all
 from studies.design.layout import Layout, PlannedUnit
@@ -21,7 +22,7 @@ BITS_FOR_A_ROUND = 54
 
 def writers(study: Study, units: Iterable[PlannedUnit], number: int | None = None) -> Iterator[Callable[[], int]]:
     """Returns functions that each write a batch and count its slots. A round's units stand in random order."""
-    rng, per_unit = random.Random(), study.protocol.design.judgments_per_unit
+    rng, per_unit = chance.source(), study.protocol.design.judgments_per_unit
     places, owner = Counterbalance(rng), {"organization_id": study.organization_id, "study_id": study.pk}
 
     def write(batch: Sequence[PlannedUnit]) -> int:

@@ -56,9 +56,9 @@ def serve(host: str, port: int, demo: bool, processes: int | None) -> None:
     lines = [f"Juryroom is serving at {settings.SITE_URL}. Ctrl-C stops it."]
     lines.append("Data: PostgreSQL" if settings.DATABASE_URL else f"Data: {data_folder.data_folder()}")
     if demo:
-        from juryroom.demo.build import demo_owner
+        from juryroom.demo.build import start_demo
 
-        lines.append(f"\nSign in to the demo (this link works once):\n  {accounts.sign_in_url(demo_owner())}")
+        lines.append(f"\nSign in to the demo (this link works once):\n  {accounts.sign_in_url(start_demo())}")
     elif not User.objects.exists():
         lines.append(f"\nSet up your organization (this link works once):\n  {accounts.sign_in_url(None)}")
     if settings.REDIS_URL:

@@ -1,78 +1,70 @@
-"""The demo organization: one study that simulated raters have finished, and one that a visitor can rate."""
+"""The demo organization. Its first studies are there when the server starts, and the worker adds the others."""
 
-import io
-import json
 import random
-from collections.abc import Iterable
+import uuid
 from datetime import timedelta
-from importlib.resources import files
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
-from ruamel.yaml import YAML
+from django_scopes import scopes_disabled
 
 from analytics.computing.results import bring_up_to_date
-from juryroom.demo.simulation import SimulatedRater, run_raters
-from raters.models import Rater
-from raters.pool import people
-from raters.pool.invitations import Invitee
-from studies.enrollment.inviting import invite
-from studies.exchange.uploads.intake import store_file
-from studies.lifecycle import drafts, states
-from studies.models import Study
-from studies.protocol.checks import validate_protocol
-from tenancy.models import Organization, User
+from juryroom.core.messages import Message
+from juryroom.demo.raters import create_pool
+from juryroom.demo.scenarios import scenarios
+from juryroom.demo.staging import ACTOR, stage_study
+from tenancy.background import jobs
+from tenancy.models import Job, Organization, User
 from tenancy.models.scoping import within
 from tenancy.organizations import accounts, members
 
 OWNER = "demo@juryroom.invalid"
-ACTOR = "demo"
-SYSTEMS = ("Orion", "Lyra", "Vega")
-# How often each simulated rater answers without reading. The last always does, and is there to fail the exam.
-CARELESSNESS = (0.02, 0.04, 0.05, 0.06, 0.08, 0.1, 0.12, 1)
+TASK = "juryroom.demo.tasks.finish_demo"
+BUILT_AT_THE_START = 2
 
 
 @transaction.atomic
-def demo_owner() -> User:
-    """Builds the demo the first time. It never touches an organization that it did not create."""
+def start_demo() -> User:
+    """Begins the demo the first time, and returns its owner. It never touches any other organization."""
     if owner := accounts.find_user(OWNER):
+        # A build that was cut off goes on at once, without waiting for its lease to end.
+        with scopes_disabled():
+            Job.objects.filter(task=TASK, state__in=jobs.UNFINISHED).update(lease_until=timezone.now(), attempts=0)
         return owner
     slug = "demo" if not Organization.objects.filter(slug="demo").exists() else f"demo-{random.randrange(10**6)}"
     member = members.create_organization(slug, OWNER, name="Juryroom demo", actor=ACTOR)
-    with within(member.organization_id):
-        _rate_and_close(_open_study(member.organization_id, "Everyday questions, rated by simulated raters"))
-        _open_study(member.organization_id, "Everyday questions: your turn", pay=None)
+    organization_id = member.organization_id
+    with within(organization_id):
+        create_pool(organization_id, joined_at=timezone.now() - timedelta(days=30))
+        for scenario in scenarios()[:BUILT_AT_THE_START]:
+            bring_up_to_date(str(stage_study(organization_id, scenario).pk))
+        title = Message("Adding the rest of the demo's studies")
+        jobs.start_job(organization_id, TASK, uuid.uuid4(), title=title, actor=ACTOR, built=BUILT_AT_THE_START)
     return member.user
 
 
-def _open_study(organization_id: int, title: str, **changes: Any) -> Study:
-    protocol = validate_protocol(_load_yaml("protocol") | {"title": title} | changes)
-    study = drafts.create_study(organization_id, protocol, actor=ACTOR)
-    outputs = (case | {system: case[system][1] for system in SYSTEMS} for case in _load_yaml("cases"))
-    store_file(study, "outputs", _json_lines(outputs), actor=ACTOR)
-    store_file(study, "gold", _json_lines(_load_yaml("gold")), actor=ACTOR)
-    return states.open_study(study, actor=ACTOR)
+def add_remaining_studies(job: Job) -> dict[str, Any]:
+    """Each study is stored together with the count of those that are built, so none is left half done or made twice."""
+    every_scenario = scenarios()
+    while True:
+        with transaction.atomic():
+            built = Job.objects.select_for_update().get(pk=job.pk).arguments["built"]
+            if built >= len(every_scenario):
+                return {}
+            study = stage_study(job.organization_id, every_scenario[built])
+            Job.objects.filter(pk=job.pk).update(arguments={"built": built + 1})
+            jobs.report_progress(job, (built + 1) / len(every_scenario))
+        bring_up_to_date(str(study.pk))
 
 
-def _rate_and_close(study: Study) -> None:
-    quality = {text: score for case in _load_yaml("cases") for score, text in (case[system] for system in SYSTEMS)}
-    for item in _load_yaml("gold"):
-        quality |= {item[side]: 3 * (item["answer"] == side) for side in ("first", "second")}
-    invitations = invite(study, [Invitee()] * len(CARELESSNESS), Rater.Population.SIMULATED, actor=ACTOR).invitations
-    people.edit_rater(invitations[0].rater, {"is_reviewer": True}, actor=ACTOR)
-    raters = [
-        SimulatedRater(invitation, quality, carelessness, random.Random(seed))
-        for seed, (invitation, carelessness) in enumerate(zip(invitations, CARELESSNESS, strict=True))
-    ]
-    run_raters(study, raters, start=timezone.now() - timedelta(hours=1))
-    states.close_study(study, actor=ACTOR)
-    bring_up_to_date(str(study.pk))
-
-
-def _load_yaml(name: str) -> Any:
-    return YAML(typ="safe", pure=True).load(files(__package__).joinpath(f"{name}.yaml").read_bytes())
-
-
-def _json_lines(rows: Iterable[dict[str, Any]]) -> io.BytesIO:
-    return io.BytesIO("\n".join(map(json.dumps, rows)).encode())
+def demo_owner() -> User:
+    """Builds the whole demo in this process, for callers that have no worker."""
+    owner = start_demo()
+    with scopes_disabled():
+        job = Job.objects.filter(task=TASK, state__in=jobs.UNFINISHED).first()
+    if job:
+        with within(job.organization_id):
+            add_remaining_studies(job)
+            job.delete()
+    return owner

@@ -1,58 +1,91 @@
-"""Simulated raters. They go through the same functions as people do, on a clock of their own."""
+"""Simulated raters at work. They go through the same functions as people do, on a clock of their own."""
 
-import heapq
 import random
-from collections.abc import Mapping, Sequence
+from collections import deque
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from analytics.monitoring.watch import watch
+from juryroom.demo.raters import GUESSER, SimulatedRater, pseudonym_of
+from juryroom.demo.scenarios import Rating, Written
 from raters.models import Invitation
+from raters.pool.invitations import Invitee
+from studies.enrollment.inviting import invite
 from studies.enrollment.joining import Agreement, agree
-from studies.models import Study
+from studies.models import Participant, Purpose, Study, Task
 from studies.work import journey
 from studies.work.showing import shown_in
-from studies.work.submission import Answers, locked_task, store
+from studies.work.submission import Answers, Reason, store
+
+SHARE_WITH_A_REASON = 0.6
 
 
-@dataclass(frozen=True)
-class SimulatedRater:
-    invitation: Invitation
-    quality: Mapping[str, int]  # By an output's text, which is all that a rater has to go on.
-    carelessness: float
+@dataclass
+class Simulation:
+    """The raters take turns at short sittings, which are spread evenly over the study's days."""
+
+    study: Study
+    rating: Rating
+    by_text: dict[str, Written]
     rng: random.Random
+    filled: int = 0
 
-    def choose(self, first: str, second: str) -> str:
-        if self.carelessness == 1:
-            return "first"
-        if self.rng.random() < self.carelessness:
-            return self.rng.choice(["first", "second"])
-        first_score, second_score = (self.quality[text] + self.rng.gauss(0, 0.4) for text in (first, second))
-        if max(first_score, second_score) < 0.8:
-            return "both_bad"
-        if abs(first_score - second_score) < 0.4:
-            return "tie"
-        return "first" if first_score > second_score else "second"
+    def run(self, start: datetime, *, actor: str) -> None:
+        invitees = [Invitee(pseudonym=pseudonym_of(number)) for number in self.rating.numbers]
+        invitations = invite(self.study, invitees, send=False, actor=actor).invitations
+        Invitation.objects.filter(study_id=self.study.pk).update(created_at=start)
+        turns = deque(
+            (number, self._join(invitation, start), SimulatedRater(self.rng, self.rng.uniform(*self.rating.noise)))
+            for number, invitation in zip(self.rating.numbers, invitations, strict=True)
+        )
+        wanted, now = self.study.plan.slots * self.rating.share, start
+        # The last sitting begins early enough to be over in time.
+        span = timedelta(days=self.rating.days) - timedelta(minutes=20)
+        while turns and self.filled < wanted:
+            number, participant, rater = turn = turns.popleft()
+            now = max(now, start + span * self.filled / wanted)
+            if ended := self._sit(number, participant, rater, now):
+                now = ended
+                turns.append(turn)
 
+    def _join(self, invitation: Invitation, now: datetime) -> Participant:
+        participant = agree(invitation, self.study, Agreement(self.study.terms_version), now)
+        assert participant
+        Participant.objects.filter(pk=participant.pk).update(seed=str(self.rng.getrandbits(64)))
+        return participant
 
-def run_raters(study: Study, raters: Sequence[SimulatedRater], start: datetime) -> None:
-    """Lets the raters work until none has anything left to do. Whoever's clock is furthest behind goes next."""
-    participants = [
-        participant
-        for rater in raters
-        if (participant := agree(rater.invitation, study, Agreement(study.terms_version), start))
-    ]
-    turns = [(start, number) for number in range(len(raters))]
-    while turns:
-        now, number = heapq.heappop(turns)
-        rater, step = raters[number], journey.current_step(participants[number], now)
-        later = now + timedelta(seconds=rater.rng.uniform(12, 45))
-        if step.task and (task := locked_task(participants[number], step.task.pk)):
-            label = rater.choose(*map(str, shown_in(task, study.protocol).outputs))
-            store(task, Answers(dict.fromkeys(study.protocol.keys, label)), later)
-        elif step.participant and step.participant.feedback_on:
-            journey.finish_review(step.participant, step.participant.feedback_on, later)
-        elif step.rest:
-            later = step.rest.until
-        else:
-            continue
-        heapq.heappush(turns, (later, number))
+    def _sit(self, number: int, participant: Participant, rater: SimulatedRater, now: datetime) -> datetime | None:
+        """Returns when the sitting ended, or None if the study has nothing more for this rater."""
+        is_hasty = number == self.rating.hasty
+        tasks_left = 12 if is_hasty else self.rng.randint(3, 7)
+        while tasks_left:
+            step = journey.current_step(participant, now)
+            assert step.participant
+            if step.participant.feedback_on:
+                now += timedelta(seconds=self.rng.uniform(5, 15))
+                journey.finish_review(step.participant, step.participant.feedback_on, now)
+                continue
+            if step.task is None:
+                return now if step.rest else None
+            task, hurries = step.task, is_hasty and step.task.looks_like_work
+            task.participant = step.participant
+            now += timedelta(seconds=self.rng.uniform(0.9, 1.8) if hurries else self.rng.uniform(14, 50))
+            if hurries or number == GUESSER:
+                answers = Answers(dict.fromkeys(self.rating.answers, "first"))
+            else:
+                answers = self._answers(rater, task)
+            store(task, answers, now)
+            if task.participant.unwatched:
+                watch(participant)
+            self.filled += task.purpose == Purpose.WORK
+            tasks_left -= task.looks_like_work
+        return now
+
+    def _answers(self, rater: SimulatedRater, task: Task) -> Answers:
+        outputs = [self.by_text[str(text)] for text in shown_in(task, self.study.protocol).outputs]
+        answers = Answers({})
+        for key, method in self.rating.answers.items():
+            answers.labels[key], reason = getattr(rater, method)(outputs)
+            if reason and self.rng.random() < SHARE_WITH_A_REASON:
+                answers.reasons[key] = Reason(reason)
+        return answers

@@ -45,7 +45,9 @@ def test_the_demo_has_a_finished_study_and_one_to_rate_and_is_built_once(fresh):
     stop(fresh.server)
     fresh.serve("--demo")
     home = Page.open(requests.Session(), link_in(fresh.greeting)).send()
-    your_turn, finished = (anchor["href"] for anchor in home.html.select("main li .grow a"))
+    your_turn, finished = (
+        home.html.find("a", string=re.compile(title))["href"] for title in ("Your turn", "Orion against Lyra")
+    )
     results = home.visit(f"{finished}results/")
     assert results.html.select_one(".verdict").text.startswith("Orion beats")
     assert "simulated raters" in results.text

@@ -1,0 +1,99 @@
+"""The pool of simulated raters, and how one of them makes up their mind."""
+
+import random
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from juryroom.core.fingerprint import fingerprint
+from juryroom.demo.scenarios import Written
+from raters.models import Rater
+from studies.protocol.forms.base import Label
+
+POOL_SIZE = 40
+REVIEWER = 1
+# This one always takes the first response, and is there to fail an exam.
+GUESSER = 40
+SECOND_LANGUAGES = ("es", "", "de", "zh", "fr", "", "pt", "hi", "ja", "", "ar")
+WARM_REASONS = (
+    "It sounds like someone who wants to help.",
+    "The other one gets straight to business. This one has some warmth.",
+    "More like a friend, and less like a textbook.",
+)
+
+
+def pseudonym_of(number: int) -> str:
+    return f"simulated-{fingerprint(['demo', number])[:8]}"
+
+
+def create_pool(organization_id: int, joined_at: datetime) -> None:
+    Rater.objects.bulk_create(
+        Rater(
+            id=uuid.uuid5(uuid.NAMESPACE_OID, pseudonym_of(number)),
+            organization_id=organization_id,
+            pseudonym=pseudonym_of(number),
+            name=f"Simulated rater {number:02}",
+            population=Rater.Population.SIMULATED,
+            languages=sorted({"en", SECOND_LANGUAGES[number % len(SECOND_LANGUAGES)] or "en"}),
+            is_reviewer=number == REVIEWER,
+            created_at=joined_at,
+        )
+        for number in range(1, POOL_SIZE + 1)
+    )
+
+
+@dataclass(frozen=True)
+class SimulatedRater:
+    """Each public method answers one kind of question about the outputs shown, with a label and a reason."""
+
+    rng: random.Random
+    noise: float  # How far their impression of an output strays from its quality.
+
+    def prefer_better(self, outputs: Sequence[Written]) -> tuple[Label, str]:
+        first, second = map(self._impression, outputs)
+        if max(first, second) < 0.8:
+            return "both_bad", ""
+        if abs(first - second) < 0.5:
+            return "tie", ""
+        chosen, other = outputs if first > second else outputs[::-1]
+        return "first" if first > second else "second", self._comparison(chosen, other)
+
+    def prefer_warmer(self, outputs: Sequence[Written]) -> tuple[Label, str]:
+        first, second = (self.rng.gauss(output.warmth, 1.5 * self.noise) for output in outputs)
+        if abs(first - second) < 0.4:
+            return "tie", ""
+        chosen = outputs[0] if first > second else outputs[1]
+        return "first" if first > second else "second", self.rng.choice(WARM_REASONS) if chosen.warmth else ""
+
+    def rank(self, outputs: Sequence[Written]) -> tuple[Label, str]:
+        impressions = [self._impression(output) for output in outputs]
+        best_first = sorted(impressions, reverse=True)
+        return [best_first.index(impression) + 1 for impression in impressions], ""
+
+    def score(self, outputs: Sequence[Written]) -> tuple[Label, str]:
+        return min(5, max(1, round(1 + 1.25 * self._impression(outputs[0])))), ""
+
+    def pass_or_fail(self, outputs: Sequence[Written]) -> tuple[Label, str]:
+        labels = ["pass" if self._impression(output) > 1.5 else "fail" for output in outputs]
+        faults = [output.remark for output, label in zip(outputs, labels, strict=True) if label == "fail"]
+        reason = f"The one that I failed {faults[0]}." if len(faults) == 1 and len(outputs) > 1 else ""
+        return labels if len(outputs) > 1 else labels[0], reason
+
+    def _impression(self, output: Written) -> float:
+        return self.rng.gauss(output.quality, self.noise)
+
+    def _comparison(self, chosen: Written, other: Written) -> str:
+        if not chosen.remark or chosen.quality < max(other.quality, 2):
+            return ""
+        if chosen.quality == other.quality:
+            return f"Close, but this one {chosen.remark}."
+        if chosen.quality < 3:
+            return f"The other one {other.remark}."
+        return self.rng.choice(
+            [
+                f"It {chosen.remark}.",
+                f"The other one {other.remark}.",
+                f"This one {chosen.remark}. The other {other.remark}.",
+            ]
+        )
