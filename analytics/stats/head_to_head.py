@@ -1,12 +1,13 @@
 """What the votes say about each two systems directly, with no model: win, tie and loss rates, and cycles."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components, shortest_path
 
 from analytics.stats import confidence
-from analytics.stats.arrays import Codes, Mask, code_count, per_group, renumber
+from analytics.stats.arrays import Codes, Floats, Mask, code_count, per_group, renumber
 from analytics.stats.means import Clusters, Means
 from analytics.stats.votes import Votes
 
@@ -17,18 +18,32 @@ class HeadToHead:
 
     first: Codes
     second: Codes
-    win: Means
-    tie: Means
-    loss: Means
-    points: Means  # A tie is half a win.
+    score: Floats  # Of each vote.
+    clusters: Clusters
+
+    @cached_property
+    def points(self) -> Means:
+        """A tie is half a win."""
+        return self.clusters.rates(self.score)
+
+    @cached_property
+    def win(self) -> Means:
+        return self.clusters.rates(self.score == 1)
+
+    @cached_property
+    def tie(self) -> Means:
+        return self.clusters.rates(self.score == 0.5)
+
+    @cached_property
+    def loss(self) -> Means:
+        return self.clusters.rates(self.score == 0)
 
 
 def head_to_head(votes: Votes) -> HeadToHead:
     first, second = np.minimum(votes.left, votes.right), np.maximum(votes.left, votes.right)
     pair, score = renumber(first, second), np.where(votes.left == first, votes.score, 1 - votes.score)
     clusters = Clusters(votes.case, votes.rater, pair, code_count(pair), votes.weight)
-    win, tie, loss, points = map(clusters.rates, (score == 1, score == 0.5, score == 0, score))
-    return HeadToHead(per_group(pair, first), per_group(pair, second), win, tie, loss, points)
+    return HeadToHead(per_group(pair, first), per_group(pair, second), score, clusters)
 
 
 def clear_wins(meetings: HeadToHead, systems: int) -> Mask:

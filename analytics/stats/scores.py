@@ -146,7 +146,7 @@ def compare(scores: Scores, first: Codes, second: Codes, limits: tuple[float, fl
     )
 
     stratum = renumber(case) if paired else np.zeros_like(case)
-    placed, differing = _placements(stratum, side, scores.level[rows], weights)
+    placed, differing = placements(stratum, side, scores.level[rows], weights)
     within = (np.bincount(stratum, weights * placed) / np.bincount(stratum, weights))[stratum]
     above = float(weights @ placed) / 2
     # Both systems' rows carry a case's own departure from the whole, so each takes half of it.
@@ -181,7 +181,7 @@ def _by_side(group: Codes, side: Codes, values: Floats | None, groups: int = 0) 
     return sum_by(group * 2 + side, values, 2 * (groups or code_count(group))).reshape(-1, 2)
 
 
-def _placements(stratum: Codes, side: Codes, level: Codes, weights: Floats) -> tuple[Floats, float]:
+def placements(stratum: Codes, side: Codes, level: Codes, weights: Floats) -> tuple[Floats, float]:
     """Returns, for each score, how often the first system is ahead when it meets the other's scores in its stratum.
 
     Also returns the share of all those meetings in which the two scores differ.

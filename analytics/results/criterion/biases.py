@@ -45,14 +45,13 @@ def weigh_position(
         return position, groups, []
 
     main = groups[0]
-    first, second = (np.bincount(side, minlength=len(main.systems)) for side in (main.votes.left, main.votes.right))
-    shares = first / (first + second)
+    shares = _shares_standing_first(main)
     sways = Message(
         "Position sways the raters: between equal systems, the first would win {share:.0%}.",
         share=expit(adjusted.effect),
     )
     least_even = np.abs(shares - 0.5).argmax()
-    if abs(shares[least_even] - 0.5) <= EVEN_ENOUGH:
+    if stood_first_evenly(main):
         evens = Message("Each stood first about as often, so it evens out.")
         return position, groups, [Caveat(code="position_effect", message=paragraph([sways, evens]))]
     fair = main.adjusted(adjusted)
@@ -66,6 +65,15 @@ def weigh_position(
         main.default.beats & ~fair.default.beats, main.these_raters.beats & ~fair.these_raters.beats
     )
     return position, [kept, *groups[1:]], [Caveat(code="position_effect", message=paragraph([sways, uneven]))]
+
+
+def stood_first_evenly(group: RankedGroup) -> bool:
+    return bool(np.abs(_shares_standing_first(group) - 0.5).max() <= EVEN_ENOUGH)
+
+
+def _shares_standing_first(group: RankedGroup) -> Floats:
+    first, second = (np.bincount(side, minlength=len(group.systems)) for side in (group.votes.left, group.votes.right))
+    return first / (first + second)
 
 
 def describe_length(table: RatingTable, votes: Votes, plain: VoteComparison) -> tuple[LengthAdjusted, list[Caveat]]:

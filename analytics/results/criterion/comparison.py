@@ -97,8 +97,9 @@ def _rows_to_compare(table: RatingTable, options: Options) -> RatingTable:
 
 def _compare_briefly(table: RatingTable, scale: Scale, options: Options) -> tuple[Comparison, list[Caveat]]:
     if table.are_votes:
-        return RankedVotes(table, drop_ties=options.drop_ties).compare(Options()), []
-    return compare_by_labels(table, scale, options.direction or 1)
+        ranked = RankedVotes(table, drop_ties=options.drop_ties, verdict_only=options.verdict_only)
+        return ranked.compare(replace(options, bootstrap=0)), []
+    return compare_by_labels(table, scale, options.direction or 1, verdict_only=options.verdict_only)
 
 
 def _add_headline(

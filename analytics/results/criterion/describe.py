@@ -9,6 +9,7 @@ from analytics.results.criterion.comparison import compare, compare_in_full, foc
 from analytics.results.criterion.cuts import Cutter, cut_caveats
 from analytics.results.criterion.likeness import describe_effects, describe_likeness
 from analytics.results.criterion.options import Options, has_turns
+from analytics.results.criterion.robustness import describe_robustness
 from analytics.results.table import RatingTable
 from analytics.results.types.agreement import Agreement
 from analytics.results.types.base import Caveat
@@ -76,6 +77,7 @@ def describe_criterion(evidence: Evidence, options: Options) -> Described:
         form="pairwise" if details else label_form,
         agreement=agreement,
         sensitivity=cutter.by_variant(variants),
+        robustness=describe_robustness(table, scale, options, comparison) if options.with_robustness else None,
         slices=cutter.by_slice(),
         groups=cutter.by_group(),
         effects=describe_effects(table, scale),

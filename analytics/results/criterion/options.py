@@ -84,6 +84,8 @@ class Options:
     lower_is_better: Collection[str] = ()  # The criteria of a file on which it is.
     criteria_together: int = 1  # How many criteria share one chance of a false finding with this one.
     secondary: Collection[str] = ()  # The criteria that compare systems, and are neither primary nor a guardrail.
+    with_robustness: bool = True
+    verdict_only: bool = False  # A comparison may leave out all that does not decide who wins.
     # What only a study's protocol says.
     known_scale: Scale | None = None  # Its labels are exactly the answers.
     min_agreement: float = 0.7
@@ -94,9 +96,19 @@ class Options:
     drop_ties: bool = False
     fixed_panel: bool = False
     pair: tuple[str, str] | None = None  # The candidate and the baseline.
+    margins: Mapping[str, float] = field(default_factory=dict)  # The guardrails', by criterion.
+    margin: float | None = None  # If this criterion is a guardrail.
+    primary: str = ""
+    smallest_difference: float | None = None  # That matters, on the primary criterion.
     cases: Cases = field(default_factory=Cases)
 
     def for_criterion(self, key: str) -> "Options":
-        """Sets the direction and the correction for several criteria that apply to this one."""
+        """Sets the direction, the correction for several criteria and the margins that apply to this one."""
         direction = -1 if key in self.lower_is_better else self.direction
-        return replace(self, direction=direction, criteria_together=len(self.secondary) if key in self.secondary else 1)
+        return replace(
+            self,
+            direction=direction,
+            criteria_together=len(self.secondary) if key in self.secondary else 1,
+            margin=None if key == self.primary else self.margins.get(key),
+            smallest_difference=self.smallest_difference if key == self.primary else None,
+        )

@@ -78,13 +78,17 @@ def votes_between(table: RatingTable, first: str, second: str) -> tuple[Votes, F
 class RankedVotes:
     """The systems' strengths, less any claim that position, their own meetings or missing answers could undo."""
 
-    def __init__(self, table: RatingTable, *, drop_ties: bool) -> None:
+    def __init__(self, table: RatingTable, *, drop_ties: bool, verdict_only: bool = False) -> None:
+        """With `verdict_only`, it can only `compare`, and skips the checks that could withdraw no claim."""
         self.table = table
         self.rows, self.votes = read_votes(table, drop_ties=drop_ties)
-        self.meetings = head_to_head(read_votes(table)[1] if drop_ties else self.votes)
-        self.position, groups, on_position = biases.weigh_position(self.votes, rank(self.votes), table.systems)
-        self.groups, on_reversals = without_contradicted(groups, self.meetings, table.systems)
-        self.caveats = on_position + on_reversals
+        self.groups, self.caveats = rank(self.votes), list[Caveat]()
+        if not verdict_only or not all(map(biases.stood_first_evenly, self.groups)):
+            self.position, self.groups, self.caveats = biases.weigh_position(self.votes, self.groups, table.systems)
+        if not verdict_only or any((group.default.beats & (group.wins < group.wins.T)).any() for group in self.groups):
+            self.meetings = head_to_head(read_votes(table)[1] if drop_ties else self.votes)
+            self.groups, on_reversals = without_contradicted(self.groups, self.meetings, table.systems)
+            self.caveats += on_reversals
         is_missing = winner_codes(table) >= len(SCORES)
         self.missing = missing_by_system(table.systems, np.r_[table.left[is_missing], table.right[is_missing]])
         if is_missing.any():

@@ -145,6 +145,8 @@ def _differences(group: RankedGroup, names: list[str], draws: Floats | None, opt
     reach = len(order) if len(order) <= ALL_PAIRS_UP_TO else NEIGHBOURS
     for place, a in enumerate(order):
         for b in order[place + 1 :][:reach]:
+            if options.verdict_only and place and options.pair not in ((names[a], names[b]), (names[b], names[a])):
+                continue
             plain, corrected = estimate(a, b, default.differences, method), estimate(a, b, default.corrected, method)
             yield Difference.of(
                 plain,

@@ -70,14 +70,16 @@ def _missing_answers(table: RatingTable) -> tuple[Codes, Codes]:
     return (np.r_[system, table.blanks.left], np.r_[case, table.blanks.case]) if table.blanks else (system, case)
 
 
-def compare_by_labels(table: RatingTable, scale: Scale, direction: int) -> tuple[LabelComparison, list[Caveat]]:
+def compare_by_labels(
+    table: RatingTable, scale: Scale, direction: int, *, verdict_only: bool = False
+) -> tuple[LabelComparison, list[Caveat]]:
     """Lists the systems and their differences, with verdicts that do not yet say whose view they are."""
     rows, missing = scored_rows(table), missing_by_system(table.systems, _missing_answers(table)[0])
     if not len(rows.case):
         return LabelComparison(systems=[], differences=[]), list(missing_caveats(missing))
     system = renumber(rows.left)
     names = [table.systems[code] for code in per_group(system, rows.left)]
-    distributions = _distributions(rows, system, scale)
+    distributions = [[] for _ in names] if verdict_only else _distributions(rows, system, scale)
     caveats = [
         *unscored_caveats(missing, names),
         *sample_caveats(Clusters(rows.cluster, rows.rater, weight=rows.weight)),
@@ -91,7 +93,7 @@ def compare_by_labels(table: RatingTable, scale: Scale, direction: int) -> tuple
 
     scores = read_scores(table, scale)
     default = _compare(scores, scale, direction)
-    panel = _compare(replace(scores, rater=np.zeros_like(scores.rater)), scale, direction)
+    panel = default if verdict_only else _compare(replace(scores, rater=np.zeros_like(scores.rater)), scale, direction)
     means, panel_means = (compared.means.estimates("Mean score over cases") for compared in (default, panel))
     ranks = rank_ranges(default.beats).tolist()
     systems = [

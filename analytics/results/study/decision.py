@@ -9,6 +9,7 @@ from analytics.results.criterion.comparison import ONE_RATERS_VIEW, compare, sum
 from analytics.results.criterion.cuts import VARIANTS
 from analytics.results.criterion.headline import deciding_part
 from analytics.results.criterion.options import Options, Scale
+from analytics.results.criterion.standing import guardrail_status
 from analytics.results.table import RatingTable
 from analytics.results.types.base import Caveat, Estimate
 from analytics.results.types.comparison import Comparison, Cut, VoteComparison
@@ -17,7 +18,6 @@ from analytics.results.types.gate import (
     Gate,
     GateStatus,
     GuardrailResult,
-    GuardrailStatus,
     Outcome,
     PrimaryResult,
     PrimaryStatus,
@@ -52,15 +52,6 @@ class Finding:
     outcome: Outcome
     summary: Text
     comparisons: list[Pair]  # Those that could still change it.
-
-
-def guardrail_status(lead: Estimate, margin: float) -> GuardrailStatus:
-    """A guardrail is met if the whole interval lies above −margin, and failed if it all lies below."""
-    if lead.low is None or lead.high is None:
-        return "undecided"
-    if lead.low >= -margin:
-        return "met"
-    return "failed" if lead.high < -margin else "undecided"
 
 
 def candidate_lead(cut: Cut) -> Estimate:

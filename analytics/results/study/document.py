@@ -1,6 +1,7 @@
 """A study's results from its dossier. The server and `juryroom analyze` on a bundle both call this."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from analytics.results.calibration.describe import with_judges
 from analytics.results.criterion.describe import Described
@@ -126,7 +127,7 @@ def _as_preregistered(source: Source, progress: Progress) -> AsPreregistered | N
         return None
     criteria, reported = {}, {}
     with confidence.using(level=frozen.analysis.confidence):
-        options = options_of(source, frozen, progress)
+        options = replace(options_of(source, frozen, progress), with_robustness=False)
         for criterion in frozen.compared:
             gathered = source.gather(criterion, source.dossier.as_frozen(criterion.key))
             results = describe_form(criterion, gathered, options)[0]
@@ -168,6 +169,7 @@ def _describe_with_judges(source: Source, criterion: Criterion, judges: StudyJud
 
 
 def _earlier_revisions(source: Source, criterion: Criterion, options: Options) -> Iterator[EarlierRevision]:
+    options = replace(options, with_robustness=False)
     for revisions in source.dossier.wordings(criterion.key)[:-1]:
         results = describe_form(criterion, source.gather(criterion, revisions), options)[0]
         if results.counts.judgments:

@@ -30,6 +30,9 @@ def options_of(source: Source, protocol: Protocol, progress: Progress = ignore_p
         drop_ties=analysis.ties == "drop",
         fixed_panel="raters" not in analysis.generalize_to,
         pair=(analysis.candidate, analysis.baseline) if analysis.candidate and analysis.baseline else None,
+        margins={guardrail.criterion: guardrail.margin for guardrail in analysis.guardrails},
+        primary=protocol.primary,
+        smallest_difference=analysis.smallest_difference,
         cases=_describe_cases(source, protocol.design),
     )
 

@@ -8,6 +8,7 @@ from analytics.results.types.agreement import Agreement, Coefficient, DerivedLab
 from analytics.results.types.base import Estimate, Number, Result, Text
 from analytics.results.types.calibration import BetweenJudges, JudgeResults, Mix
 from analytics.results.types.comparison import Cut, GroupCut, LabelComparison, SliceCut, Variant, VoteComparison
+from analytics.results.types.robustness import Robustness
 from analytics.results.types.votes import VoteDetails
 from juryroom.core.messages import Message
 from studies.protocol.forms.registry import FORMS
@@ -85,6 +86,7 @@ class BaseCriterionResults(Result):
     form: str
     agreement: Agreement
     sensitivity: list[Variant]  # The first is the comparison as reported.
+    robustness: Robustness | None
     slices: list[SliceCut]
     groups: list[GroupCut]
     effects: Effects | None

@@ -71,6 +71,13 @@ GLOSSARY = {
         _("protocol"),
         _("The study’s questions, rules and pay. It is frozen when the study opens, so that results cannot steer it."),
     ),
+    "robustness": (
+        _("robustness"),
+        _(
+            "How few raters or cases the verdict hangs on. Juryroom removes those that matter most, and compares the "
+            "systems again. It is the worst case that was found, and does not mean that anyone rated badly."
+        ),
+    ),
     "seal": (
         _("sealed"),
         _("Nobody on the team can see which system leads until the study ends, so that nobody can stop it on a whim."),
