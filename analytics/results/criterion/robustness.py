@@ -20,6 +20,7 @@ from juryroom.core.messages import Message, plural
 MOST_REFITS = 4  # For the raters, and again for the cases.
 # Refits are dear, so a search ends once its number is within this share of the least that seems possible.
 CLOSE_ENOUGH = 0.3
+FEW_LEFT = 4  # So few are judged by rules for small samples, which a forecast does not know.
 AIM_ABOVE = 1.06  # A large forecast tends to fall a little short.
 
 
@@ -82,6 +83,8 @@ def _search(standing: Standing, crossings: list[Crossing], dimension: Dimension,
 def _narrow_down(removal_of: Callable[[int], Removal | None], forecast: Forecast) -> Removal | None:
     """Starts at the forecast, goes up in growing steps until the verdict changes, and then bisects."""
     too_few, most = forecast.earliest - 1, len(forecast.order) - 1
+    if len(forecast.order) - forecast.likely < FEW_LEFT:
+        too_few = 0
     count = max(1, min(round(AIM_ABOVE * forecast.likely), most))
     found, step = None, max(1, count // 8)
     for _ in range(MOST_REFITS):
