@@ -10,9 +10,11 @@ from django.utils.translation import gettext_lazy
 from analytics.report import charts, figures
 from analytics.report.charts import MATRIX_SIZE, Cell, Matrix, confusion_matrix
 from analytics.report.decisions import decision_cards
+from analytics.report.findings import findings_of, has_effects
 from analytics.report.judges import judge_sections
 from analytics.report.methods import methods_paragraphs
 from analytics.report.provenance import conduct_context, cut_tables, look_rows
+from analytics.report.questions import with_questions
 from analytics.results.study.answers import part_id
 from analytics.results.types.agreement import PairKappa
 from analytics.results.types.conduct import ConductedStudy
@@ -26,8 +28,6 @@ from juryroom.core.messages import Text, in_english, listed
 from studies.protocol.forms.base import DEFAULT_QUESTIONS
 from studies.protocol.forms.registry import FORMS
 
-# Where on the page a caveat goes. Any other is a note, or goes under "What could change this".
-PLACES = {"provisional": "standing", "stopped": "standing", "low_agreement": "opening", "internal_panel": "internal"}
 ROWS = 50
 DIFFERENCE_ROWS = 30
 DISPUTED_ROWS = 15
@@ -48,12 +48,15 @@ def results_context(results: RatingResults | ServedResults) -> dict[str, Any]:
     codes = {caveat.code for caveat in results.caveats}
     context: dict[str, Any] = _raters_context(list(results.raters))
     context |= {"level": confidence.percent(results.confidence), "simulated": "simulated_raters" in codes}
+    context["raters_title"] = _("Simulated raters") if context["simulated"] else _("Raters")
+    context["questions"] = questions = study.questions if study else {}
     for caveat in results.caveats:
-        place = PLACES.get(caveat.code, "notes" if caveat.code in figures.NOTES else "caveats")
-        context.setdefault(place, []).append(caveat.message)
-    context["sections"] = []
-    for key in sorted(results.criteria, key=lambda key: study is not None and key != study.primary):
-        question = study.questions.get(key, "") if study else ""
+        place = "notes" if caveat.code in figures.NOTES else "caveats"
+        context.setdefault(place, []).append(with_questions(caveat.message, questions))
+    keys = sorted(results.criteria, key=lambda key: study is not None and key != study.primary)
+    context |= {"findings": findings_of(results, keys), "sections": []}
+    for key in keys:
+        question = questions.get(key, "")
         section = _criterion_context(results.criteria[key], context["simulated"])
         context["sections"].append(section | {"key": key, "question": DEFAULT_QUESTIONS.get(question, question)})
     if isinstance(results, ServedSealedResults):
@@ -109,6 +112,7 @@ def _criterion_context(results: CriterionResults | WrittenResults | SealedCriter
     return section | {
         "style": figures.style_of_means(results),
         "cuts": cut_tables(results),
+        "has_effects": has_effects(results),
         "basis": figures.describe_basis(results.counts, simulated=simulated),
         "holds_for": figures.whom_it_holds_for(results),
         "adjudicated": figures.adjudicated_verdict(results),
@@ -215,7 +219,7 @@ def _kappa_matrix(pairs: list[PairKappa]) -> Matrix | None:
         kappa = kappas.get(frozenset((row, column)))
         if kappa is None or kappa.value is None:
             return Cell("–", title=kappa.undefined) if kappa else Cell()
-        title = _("{rater} and {other}: {interval}, on {count:,} units").format(
+        title = _("{rater} and {other}: {interval}, on {count:,} items").format(
             rater=row, other=column, interval=figures.interval(kappa), count=kappa.n
         )
         behind = {"rater": row, "shared_with": column, "units": "shared"}

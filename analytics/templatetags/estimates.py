@@ -9,7 +9,8 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
-from analytics.report import figures, judges
+from analytics.report import decisions, figures, judges
+from analytics.report.questions import with_questions
 from analytics.results.types.base import Estimate
 from juryroom.core.counts import counted
 from juryroom.core.messages import duration, paragraph, with_commas
@@ -21,6 +22,7 @@ register.filter("figure", figures.figure)
 register.filter("interval", figures.interval)
 register.filter("paragraph", paragraph)
 register.filter("with_commas", with_commas)
+register.filter("with_questions", with_questions)
 register.filter("estimate_name", judges.estimate_name)
 register.filter("rank", figures.format_rank)
 
@@ -34,6 +36,13 @@ def show_estimate(estimate: Estimate, style: str = ".2f") -> SafeString:
     return format_html(
         '{} <span class="interval" title="{}">{}</span>', value, estimate.no_interval or estimate.method, ends
     )
+
+
+@register.filter
+def status_badge(status: str) -> SafeString:
+    """Shows how the main question, a guardrail or the release gate stands."""
+    name, tone = decisions.STATUSES[status]
+    return format_html('<span class="badge {}">{}</span>', tone, name)
 
 
 @register.filter

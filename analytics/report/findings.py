@@ -1,0 +1,230 @@
+"""The line that stands beside the title of each folded section. It is about the main question, if that has one."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from analytics.report import figures
+from analytics.report.figures import figure
+from analytics.report.provenance import cut_tables
+from analytics.results.types.agreement import Agreement
+from analytics.results.types.base import Caveat
+from analytics.results.types.conduct import ConductedStudy
+from analytics.results.types.criterion import CriterionResults, LabelResults, VoteResults, WrittenResults
+from analytics.results.types.document import LiveResults, RatingResults, StudyResults
+from analytics.results.types.gate import LookSequence
+from analytics.results.types.raters import RaterResults
+from analytics.results.types.sealed import SealedAgreement, SealedResults
+from analytics.stats import confidence
+from juryroom.core.counts import counted
+from juryroom.core.messages import Text, listed, paragraph
+
+
+def findings_of(results: RatingResults | SealedResults, keys: Sequence[str]) -> dict[str, Text]:
+    """Returns each section's line, by its id, or an empty one if it has nothing to show. `keys` start with the main."""
+    criteria = [results.criteria[key] for key in keys]
+    agreements = [entry.agreement for entry in criteria if not isinstance(entry, WrittenResults) and entry.agreement]
+    findings: dict[str, Text] = {
+        "caveats": _caveats(results.caveats),
+        "agreement": _agreement(agreements[0]) if agreements else "",
+        "raters": _raters(results.raters),
+    }
+    if isinstance(results, SealedResults):
+        return findings
+    compared = [results.compared[key] for key in keys if key in results.compared]
+    for section, describe in BY_QUESTION.items():
+        findings[section] = next(filter(None, map(describe, compared)), "")
+    findings |= {
+        "verdicts": results.criteria[keys[0]].verdict if keys else "",
+        "judges": _judges(compared),
+        "methods": _("How each number was computed, in words fit for a paper. Intervals are at {level}.").format(
+            level=confidence.percent(results.confidence)
+        ),
+    }
+    if isinstance(results, StudyResults):
+        findings["decision"] = _decision(results)
+        if isinstance(results.study, ConductedStudy):
+            findings["provenance"] = _provenance(results.study)
+    if isinstance(results, LiveResults) and results.sequence:
+        findings["checks"] = _checks(results.sequence)
+    return findings
+
+
+def _decision(results: StudyResults) -> Text:
+    sentences = []
+    if isinstance(results, LiveResults) and results.gate:
+        gates = {
+            "pass": _("The release gate passes."),
+            "fail": _("The release gate fails."),
+            "undecided": _("The release gate is undecided."),
+        }
+        sentences.append(gates[results.gate.status])
+    if total := len(results.guardrails):
+        met = sum(guardrail.status == "met" for guardrail in results.guardrails)
+        sentence = ngettext("{met} of {total} guardrail met.", "{met} of {total} guardrails met.", total)
+        sentences.append(sentence.format(met=met, total=total))
+    if results.as_preregistered:
+        sentences.append(_("The protocol was amended, so the decision is given both ways."))
+    if sentences:
+        return paragraph(sentences)
+    return results.study.claim or results.study.decision or _("How the candidate stands against the baseline.")
+
+
+def _caveats(caveats: Sequence[Caveat]) -> str:
+    count = sum(caveat.code not in figures.NOTES for caveat in caveats)
+    if not count:
+        return _("None that could change the result.")
+    if any(caveat.code == "low_agreement" for caveat in caveats):
+        sentence = ngettext(
+            "{count} thing to weigh: low agreement.", "{count} things to weigh, among them low agreement.", count
+        )
+    else:
+        sentence = ngettext("{count} thing to weigh.", "{count} things to weigh.", count)
+    return sentence.format(count=count)
+
+
+def _systems(results: CriterionResults) -> str:
+    if isinstance(results, VoteResults):
+        if not results.ranking:
+            return ""
+        if results.ranking[-1].group != results.ranking[0].group:
+            return _("Some systems never met, so each group is ranked apart.")
+        strongest = results.ranking[0]
+        return _("Of {systems}, {system} has the highest strength: {strength}.").format(
+            systems=counted(len(results.ranking), "system"),
+            system=strongest.system,
+            strength=figure(strongest.strength.value),
+        )
+    if not results.systems:
+        return ""
+    best = results.systems[0]
+    if not best.mean or best.mean.value is None:
+        return _("How often each label was given.")
+    mean = figure(best.mean.value, figures.style_of_means(results))
+    if len(results.systems) == 1:
+        return _("{system} averages {mean}.").format(system=best.system, mean=mean)
+    return _("Of {systems}, {system} has the best average: {mean}.").format(
+        systems=counted(len(results.systems), "system"), system=best.system, mean=mean
+    )
+
+
+def _comparisons(results: CriterionResults) -> str:
+    by_order = isinstance(results, LabelResults) and results.scale.level == "ordinal"
+    settled = [(row.by_order if by_order and row.by_order else row).decided for row in results.differences]
+    if len(settled) > 1:
+        return _("Settled: {settled:,} of {total:,} comparisons.").format(settled=sum(settled), total=len(settled))
+    if not settled:
+        return ""
+    return _("The difference is settled.") if settled[0] else _("The difference is not settled.")
+
+
+def _checklist(results: CriterionResults) -> str:
+    if not isinstance(results, LabelResults) or not results.items:
+        return ""
+    worst = max(results.items, key=lambda point: point.failure_rate.value or 0)
+    return _("Failed most often, at {share:.0%}: “{point}”").format(
+        share=worst.failure_rate.value or 0, point=worst.text
+    )
+
+
+def _slices(results: CriterionResults) -> Text:
+    tables = cut_tables(results)
+    if tables and any(cut.difference for cut in results.slices):
+        leads, total = Counter(cut.ahead for cut in results.slices if cut.ahead), len(results.slices)
+        if not leads:
+            return _("No slice is large or clear enough to have a winner of its own.")
+        winners = [_("{system} in {count}").format(system=name, count=count) for name, count in leads.most_common(3)]
+        return _("Clearly ahead, of {total} slices: {winners}.").format(total=total, winners=listed(winners))
+    if tables:
+        return _("The same result, cut in other ways.")
+    return _("How much the answers depend on the case, and on the rater.") if has_effects(results) else ""
+
+
+def has_effects(results: CriterionResults) -> bool:
+    """Whether it is known how much of the variation goes with the case, or with the rater."""
+    effects = results.effects
+    return effects is not None and (effects.case.value is not None or effects.rater.value is not None)
+
+
+def _biases(results: CriterionResults) -> str:
+    if not isinstance(results, VoteResults) or not results.ranking:
+        return ""
+    first, advantage = results.position.first_position_rate, results.position.advantage
+    if first.value is None:
+        return _("No vote picked a side.")
+    if advantage.low is None or advantage.high is None:
+        return _("The output shown first won {share:.0%} of the time.").format(share=first.value)
+    if advantage.low <= 0 <= advantage.high:
+        return _("The output shown first won {share:.0%} of the time: no clear bias.").format(share=first.value)
+    return _("The output shown first won {share:.0%} of the time: position sways raters.").format(share=first.value)
+
+
+def _agreement(agreement: Agreement | SealedAgreement) -> Text:
+    if agreement.raw.value is None:
+        return agreement.raw.undefined or _("Agreement is undefined.")
+    sentences = [_("Two raters gave the same answer {share:.0%} of the time.").format(share=agreement.raw.value)]
+    if agreement.alpha.value is not None:
+        sentence = _("Alpha is {alpha}, below the bar of {bar}.") if agreement.is_low else _("Alpha is {alpha}.")
+        sentences.append(sentence.format(alpha=figure(agreement.alpha.value), bar=figure(agreement.bar, "g")))
+    return paragraph(sentences)
+
+
+def _disputed(results: CriterionResults) -> str:
+    disputed = results.agreement.disputed
+    if not disputed.units:
+        return ""
+    return _("Raters split on {count:,} of {items}.").format(
+        count=disputed.any_disagreement, items=counted(disputed.of, "item")
+    )
+
+
+def _raters(raters: Sequence[RaterResults]) -> Text:
+    if not raters:
+        return ""
+    loads = [rater.counts.judgments for rater in raters]
+    sentences = [
+        _("{count:,} in all. The busiest gave {share:.0%} of the judgments.").format(
+            count=len(raters), share=max(loads) / (sum(loads) or 1)
+        )
+    ]
+    if alarms := sum(bool(rater.drift and rater.drift.alarm) for rater in raters):
+        sentence = ngettext("{count} set off a quality alarm.", "{count} set off quality alarms.", alarms)
+        sentences.append(sentence.format(count=alarms))
+    return paragraph(sentences)
+
+
+def _judges(compared: Sequence[CriterionResults]) -> str:
+    judges = next((results.judges for results in compared if results.judges), [])
+    calibrated = [judge.judge for judge in judges if judge.verdict == "calibrated"]
+    if not calibrated:
+        return _("No judge or metric is shown to agree well enough with people.")
+    return _("Calibrated against people: {judges}.").format(judges=listed(calibrated))
+
+
+def _checks(sequence: LookSequence) -> str:
+    counts = {"taken": len(sequence.looks), "planned": len(sequence.planned)}
+    if sequence.state == "stopped":
+        return _("The study stopped at check {taken} of {planned}.").format(**counts)
+    return _("Taken: {taken} of up to {planned}.").format(**counts)
+
+
+def _provenance(study: ConductedStudy) -> Text:
+    amended, excluded = len(study.amendments), sum(row.judgments for row in study.exclusions)
+    amendments, exclusions = _("The protocol was never amended."), _("No judgment was excluded.")
+    if amended:
+        amendments = ngettext("The protocol has {count} amendment.", "The protocol has {count} amendments.", amended)
+    if excluded:
+        exclusions = ngettext("{count} judgment was excluded.", "{count} judgments were excluded.", excluded)
+    return paragraph([amendments.format(count=amended), exclusions.format(count=f"{excluded:,}")])
+
+
+BY_QUESTION: dict[str, Callable[[CriterionResults], Text]] = {
+    "systems": _systems,
+    "comparisons": _comparisons,
+    "checklist": _checklist,
+    "slices": _slices,
+    "biases": _biases,
+    "disputed": _disputed,
+}
