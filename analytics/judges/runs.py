@@ -37,7 +37,7 @@ def start_run(judge: Judge, scope: str, cap: Decimal | None, refer: int | None, 
     scope = "all" if isinstance(settings, Metric) else scope
     estimate = workload.estimate_of(judge, scope, workload.layout_for_judges(study))
     if not settings.asked(study.protocol):
-        raise Conflict(Message("The study no longer has any of this judge's criteria. Change the judge."))
+        raise Conflict(Message("The study no longer has any of this judge's questions. Change the judge."))
     if isinstance(settings, Metric):
         metrics.require_library(settings)
         if metrics.needs_reference(settings) and not study.cases.filter(materials__has_key="reference").exists():

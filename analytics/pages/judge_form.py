@@ -27,7 +27,7 @@ MAIN = {
         "api_key": Entry(Message("Key"), Message("It is stored encrypted, and never shown again.")),
         "input_price": Entry(Message("Dollars per million input tokens"), Message("0 for a model of your own.")),
         "output_price": Entry(Message("Dollars per million output tokens")),
-        "votes": Entry(Message("Votes"), Message("How often each unit is asked, in each order. The majority stands.")),
+        "votes": Entry(Message("Votes"), Message("How often each item is asked, in each order. The majority stands.")),
         "prompt": Entry(
             Message("Further guidance"), Message("The judge reads the raters’ rubric, and then this."), rows=3
         ),

@@ -36,7 +36,7 @@ def plan_for(
     on_loads: list[Text] = []
     if raters and raters < per_unit:
         raise Refusal(
-            Message("Each unit gets {per_unit} different raters, so it takes at least that many.", per_unit=per_unit)
+            Message("Each item gets {per_unit} different raters, so it takes at least that many.", per_unit=per_unit)
         )
     affordable = _best_affordable_size(model, target, cases, raters, budget, judgments) if budget or judgments else None
     if difference is None:
@@ -119,7 +119,7 @@ def what_would_help(model: PowerModel, difference: float, target: float, size: S
         ways.append(counted(more_raters, "rater"))
     depths = range(size.per_unit + 1, min(size.raters, MOST_PER_UNIT) + 1)
     if deeper := next((count for count in depths if is_enough(per_unit=count)), None):
-        ways.append(Message("{count} judgments for each unit", count=deeper))
+        ways.append(Message("{count} judgments for each item", count=deeper))
     cannot = "" if deeper else Message("More judgments cannot help with {size}.", size=_cases_and_raters(size))
     if ways:
         return paragraph([cannot, Message("With the rest unchanged, it takes {ways}.", ways=listed(ways, "or"))])
@@ -287,8 +287,8 @@ def _remarks_on_design(model: PowerModel, size: Size) -> Iterator[Text]:
         )
     if model.criteria > 1:
         yield Message(
-            "This allows for the {count} criteria that are neither primary nor a guardrail, which are tested together.",
+            "This allows for the {count} questions that are neither the main one nor a guardrail, which are tested together.",
             count=model.criteria,
         )
     if (looks := len(cases_by_look(size.cases, model.protocol.looks, adaptive=False))) > 1:
-        yield Message("This is the most that it takes. With {looks} looks it can stop sooner.", looks=looks)
+        yield Message("This is the most that it takes. With {looks} interim checks it can stop sooner.", looks=looks)

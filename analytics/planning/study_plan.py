@@ -60,7 +60,7 @@ class Asked:
 def plan_of_study(study: Study, member: str, asked: Asked) -> StudyPlan:
     protocol, key = study.protocol, asked.criterion or study.protocol.primary
     if key not in protocol.keys or not protocol.by_key[key].direction:
-        raise Refusal(Problem(Message("Choose a criterion with better and worse answers."), field="criterion"))
+        raise Refusal(Problem(Message("Choose a question with better and worse answers."), field="criterion"))
     frozen = check_readiness(study).plan if study.is_draft else study.plan
     if len(frozen.balance) < 2 or not frozen.units:
         raise Conflict(

@@ -25,11 +25,9 @@ STATUSES = {
     "undecided": (pgettext_lazy("status", "undecided"), ""),
 }
 STANDINGS = {
-    "ahead": Message("On {criterion}, the primary criterion, {candidate} is better than {baseline}."),
-    "behind": Message("On {criterion}, the primary criterion, {candidate} is worse than {baseline}."),
-    "undecided": Message(
-        "On {criterion}, the primary criterion, {candidate} cannot yet be told apart from {baseline}."
-    ),
+    "ahead": Message("On {criterion}, the main question, {candidate} is better than {baseline}."),
+    "behind": Message("On {criterion}, the main question, {candidate} is worse than {baseline}."),
+    "undecided": Message("On {criterion}, the main question, {candidate} cannot yet be told apart from {baseline}."),
 }
 
 
@@ -58,7 +56,7 @@ def decision_cards(results: StudyResults) -> list[DecisionCard]:
             verdict=criterion.verdict,
         )
         frozen_lines.append(("", sentence))
-    heading = _with_confidence(Message("As preregistered"), frozen.confidence)
+    heading = _with_confidence(Message("As first declared"), frozen.confidence)
     return [DecisionCard(heading, frozen.claim, frozen.decision, frozen_lines), current]
 
 

@@ -134,7 +134,7 @@ def adjudicated_verdict(results: CriterionResults) -> Text:
     """Says what the verdict would be with the adjudicator's answers, if there are any."""
     for row in results.sensitivity:
         if row.variant == "with_adjudication" and row.verdict:
-            return Message("With the adjudicator’s answers in place of the raters’: {verdict}", verdict=row.verdict)
+            return Message("With the reviewer’s final answers in place of the raters’: {verdict}", verdict=row.verdict)
     return ""
 
 

@@ -9,6 +9,7 @@ from django.utils.translation import ngettext
 from analytics.report import figures
 from analytics.report.figures import figure
 from analytics.report.provenance import cut_tables
+from analytics.report.questions import with_questions
 from analytics.results.types.agreement import Agreement
 from analytics.results.types.base import Caveat
 from analytics.results.types.conduct import ConductedStudy
@@ -19,7 +20,7 @@ from analytics.results.types.raters import RaterResults
 from analytics.results.types.sealed import SealedAgreement, SealedResults
 from analytics.stats import confidence
 from juryroom.core.counts import counted
-from juryroom.core.messages import Text, listed, paragraph
+from juryroom.core.messages import Message, Text, listed, paragraph
 
 
 def findings_of(results: RatingResults | SealedResults, keys: Sequence[str]) -> dict[str, Text]:
@@ -35,7 +36,7 @@ def findings_of(results: RatingResults | SealedResults, keys: Sequence[str]) -> 
         return findings
     compared = [results.compared[key] for key in keys if key in results.compared]
     for section, describe in BY_QUESTION.items():
-        findings[section] = next(filter(None, map(describe, compared)), "")
+        findings[section] = _first_finding(results, keys, describe)
     findings |= {
         "verdicts": results.criteria[keys[0]].verdict if keys else "",
         "judges": _judges(compared),
@@ -50,6 +51,16 @@ def findings_of(results: RatingResults | SealedResults, keys: Sequence[str]) -> 
     if isinstance(results, LiveResults) and results.sequence:
         findings["checks"] = _checks(results.sequence)
     return findings
+
+
+def _first_finding(results: RatingResults, keys: Sequence[str], describe: Callable[[CriterionResults], Text]) -> Text:
+    """Describes the first question that has something to show, and names it unless it is the main one."""
+    questions = results.study.questions if isinstance(results, StudyResults) else {}
+    for key in keys:
+        if key in results.compared and (finding := describe(results.compared[key])):
+            named = Message("On {criterion}: {message}", criterion=key, message=finding)
+            return finding if key == keys[0] else with_questions(named, questions)
+    return ""
 
 
 def _decision(results: StudyResults) -> Text:

@@ -161,7 +161,7 @@ def _describe_coverage(judge: JudgeResults) -> Message:
     counts, reach = judge.counts, judge.setup and judge.setup.reach
     not_asked = reach.units - reach.asked if reach else 0
     if not reach or not not_asked or reach.asked == counts.units:
-        units = counted(counts.units + not_asked, "unit")
+        units = counted(counts.units + not_asked, "item")
         parts = [Message("It labelled {count:,} of {units}", count=counts.labelled, units=units)]
         if not_asked:
             parts.append(Message("has not been asked about {count:,}", count=not_asked))
@@ -172,7 +172,7 @@ def _describe_coverage(judge: JudgeResults) -> Message:
                 "It has been asked about {asked:,} of the study’s {units}. They hold {held:,} pairs or outputs, of "
                 "which it labelled {count:,}",
                 asked=reach.asked,
-                units=counted(reach.units, "unit"),
+                units=counted(reach.units, "item"),
                 held=counts.units,
                 count=counts.labelled,
             )
@@ -188,5 +188,5 @@ def _describe_coverage(judge: JudgeResults) -> Message:
         "{labelled}. It is held against {judgments} on {units}.",
         labelled=listed(parts),
         judgments=counted(counts.human_judgments, "human judgment"),
-        units=counted(counts.shared_units, "unit"),
+        units=counted(counts.shared_units, "item"),
     )

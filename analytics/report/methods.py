@@ -37,7 +37,9 @@ def _describe_analysis(key: str, results: CriterionResults, document: RatingResu
     if method := FORMS[results.form].method:
         yield str(method)
     if any(row.variant == "with_adjudication" for row in results.sensitivity):
-        yield _("The estimates rest on the raters' own answers. An adjudicator's enter only a separate analysis.")
+        yield _(
+            "The estimates rest on the raters' own answers. A reviewer's final answers enter only a separate analysis."
+        )
     if results.differences:
         dropped = isinstance(document, StudyResults) and document.study.analysis.ties == "drop"
         if isinstance(results, VoteResults):
@@ -50,7 +52,7 @@ def _describe_analysis(key: str, results: CriterionResults, document: RatingResu
     if results.judges:
         yield _(
             "Labels by models and metrics entered none of the above. Each was compared with every raw human judgment "
-            "on the same unit by Cohen's kappa, with a delete-one-case jackknife."
+            "on the same item by Cohen's kappa, with a delete-one-case jackknife."
         )
     if any(judge.combined for judge in results.judges):
         yield _("Combined estimates use prediction-powered inference (Angelopoulos, Duchi and Zrnic, 2023).")
@@ -62,7 +64,8 @@ def _describe_data(key: str, results: CriterionResults, document: RatingResults)
     are_votes = isinstance(results, VoteResults) and not isinstance(counts, RankingCounts)
     answers = str((count_of_votes if are_votes else FORMS[results.form].count_in_words)(counts.judgments))
     if len(document.criteria) > 1:
-        answers = _("{answers} on the criterion “{criterion}”").format(answers=answers, criterion=key)
+        question = document.study.questions.get(key) if isinstance(document, StudyResults) else None
+        answers = _("{answers} on the question “{criterion}”").format(answers=answers, criterion=question or key)
     cases = counted(counts.cases, "case")
     scope = listed([cases, counted(systems, "system")]) if systems else cases
     if not counts.raters:
@@ -92,11 +95,11 @@ def _describe_intervals(results: CriterionResults, document: RatingResults, leve
         "procedure."
     )
     if "criteria" in method:
-        yield _("They are also corrected, by Bonferroni's method, for the number of secondary criteria.")
+        yield _("They are also corrected, by Bonferroni's method, for the number of secondary questions.")
     if "running study" in method:
         yield _("Comparisons use Robbins' normal mixture bound, which holds however often the results are read.")
     elif isinstance(document, LiveResults) and (sequence := document.sequence):
-        yield _("The intervals are repeated ones, which hold over all {count} looks.").format(
+        yield _("The intervals are repeated ones, which hold over all {count} interim checks.").format(
             count=len(sequence.planned)
         )
 
@@ -111,7 +114,7 @@ def _describe_agreement(results: CriterionResults, level: str) -> str:
         value = _("{value} ({level} interval {low} to {high}, by {how})").format(
             value=value, level=level, how=how, **ends
         )
-    params = {"units": counted(alpha.n, "unit"), "scale": LEVELS[agreement.level], "alpha": value}
+    params = {"units": counted(alpha.n, "item"), "scale": LEVELS[agreement.level], "alpha": value}
     if isinstance(results, VoteResults):
         return _(
             "Over the {units} with two or more answers, taking the system chosen as the label, Krippendorff's alpha at "

@@ -49,6 +49,7 @@ def results_context(results: RatingResults | ServedResults) -> dict[str, Any]:
     context: dict[str, Any] = _raters_context(list(results.raters))
     context |= {"level": confidence.percent(results.confidence), "simulated": "simulated_raters" in codes}
     context["raters_title"] = _("Simulated raters") if context["simulated"] else _("Raters")
+    context["is_outdated"] = "not_current" in codes
     context["questions"] = questions = study.questions if study else {}
     for caveat in results.caveats:
         place = "notes" if caveat.code in figures.NOTES else "caveats"

@@ -24,8 +24,8 @@ CAUSES = {
 VARIANTS = {
     "as_reported": gettext_lazy("As reported"),
     "with_excluded": gettext_lazy("With the excluded judgments"),
-    "with_overrun": gettext_lazy("With the answers that came after the last look"),
-    "with_adjudication": gettext_lazy("With the adjudicator’s answers"),
+    "with_overrun": gettext_lazy("With the answers that came after the last interim check"),
+    "with_adjudication": gettext_lazy("With the reviewer’s final answers"),
     "ties_dropped": gettext_lazy("With ties left out"),
     "ties_as_half": gettext_lazy("With ties as half a win each"),
 }
@@ -87,7 +87,7 @@ def _all_cut_tables(results: CriterionResults) -> Iterator[CutTable]:
 def conduct_context(study: ConductedStudy) -> dict[str, object]:
     """Returns the context of the card that says how the study was run."""
     causes = [
-        _("{units} for {cause}").format(units=counted(row.units, "unit"), cause=CAUSES[row.cause])
+        _("{units} for {cause}").format(units=counted(row.units, "item"), cause=CAUSES[row.cause])
         for row in study.adjudications
     ]
     amendments = [

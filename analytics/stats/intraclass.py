@@ -11,8 +11,8 @@ from analytics.stats.jackknife import jackknife, jackknife_share
 from analytics.stats.labels import Labels, row_sums
 from juryroom.core.messages import Message
 
-INCOMPLETE = Message("It needs every rater to have rated every unit.")
-NO_SPREAD = Message("The scores do not vary enough, or there is one unit only.")
+INCOMPLETE = Message("It needs every rater to have rated every item.")
+NO_SPREAD = Message("The scores do not vary enough, or there is one item only.")
 # Shrout and Fleiss's numbers for the models.
 MODELS = {
     1: Message("one-way"),
@@ -103,7 +103,7 @@ def _of_the_mean(single: Estimate, k: float, name: Message) -> Estimate:
         for end in (single.value, single.low, single.high)
     )
     if value is None or value < -1e6:
-        return undefined(Message("The units' mean scores do not vary."), single.n, method)
+        return undefined(Message("The items' mean scores do not vary."), single.n, method)
     return replace(
         single, value=value, low=None if low is None else max(low, min(value, -1.0)), high=high, method=method
     )

@@ -11,7 +11,7 @@ from analytics.stats.estimate import Estimate, t_quantile, undefined, wilson
 from juryroom.core.messages import Message, Text
 
 ONE_LABEL = Message("Only one label was used, so chance explains all the agreement.")
-NO_OVERLAP = Message("No unit has answers from two raters.")
+NO_OVERLAP = Message("No item has answers from two raters.")
 # Two answers drawn at random differ less often than this when one label makes up about two thirds of all.
 ONE_LABEL_DOMINATES = 0.45
 

@@ -21,7 +21,7 @@ NAMES = {
     "quadratic": Message("Cohen's kappa with quadratic weights"),
 }
 SAME_THROUGHOUT = Message(
-    "On the units that they share, the raters gave one answer throughout, so chance explains it all."
+    "On the items that they share, the raters gave one answer throughout, so chance explains it all."
 )
 
 

@@ -72,7 +72,7 @@ class Labels:
 
     def named(self, method: Message) -> Message:
         """Adds to a method's name that each unit counts both ways round, if it does."""
-        return method if self.mirror is None else Message("{method}, each unit in both orientations", method=method)
+        return method if self.mirror is None else Message("{method}, each item in both orientations", method=method)
 
 
 def row_sums(counts: sparse.csr_array, power: int = 1) -> Floats:

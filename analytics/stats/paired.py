@@ -14,7 +14,7 @@ from analytics.stats.jackknife import Basis, jackknife, jackknife_error
 from analytics.stats.means import TOO_FEW, Clusters
 from juryroom.core.messages import Message, Text
 
-NOTHING_SHARED = Message("They have answered no unit in common.")
+NOTHING_SHARED = Message("They have answered no item in common.")
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from analytics.report import decisions, figures, judges
 from analytics.report.questions import with_questions
+from analytics.report.tooltips import method_of
 from analytics.results.types.base import Estimate
 from juryroom.core.counts import counted
 from juryroom.core.messages import duration, paragraph, with_commas
@@ -34,7 +35,7 @@ def show_estimate(estimate: Estimate, style: str = ".2f") -> SafeString:
         return format_html('<span class="muted" title="{}">{}</span>', estimate.undefined, _("undefined"))
     value, ends = figures.figure(estimate.value, style), figures.interval(estimate, style)
     return format_html(
-        '{} <span class="interval" title="{}">{}</span>', value, estimate.no_interval or estimate.method, ends
+        '{} <span class="interval" title="{}">{}</span>', value, estimate.no_interval or method_of(estimate), ends
     )
 
 

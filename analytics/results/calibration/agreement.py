@@ -20,7 +20,7 @@ KAPPAS: dict[str, KappaName] = {
 }
 GIVES_SCORES = Message("It gives scores, and not people's labels.")
 NO_ORDER = Message("The answers have no order.")
-NO_TWO_PEOPLE = Message("No such unit has answers from two people.")
+NO_TWO_PEOPLE = Message("No such item has answers from two people.")
 
 
 def distance_of(panel: Panel, weights: str) -> Floats:

@@ -95,7 +95,7 @@ def describe_consistency(panel: Panel, judge: Judge) -> JudgeConsistency:
     )
     repeats = paired.pair_with_each_other(paired.tally_responses(asking, rows.label), cluster_of)
     return JudgeConsistency(
-        orders=_share_that_holds(orders, "in the other order", Message("No unit was asked in both orders.")),
+        orders=_share_that_holds(orders, "in the other order", Message("No item was asked in both orders.")),
         repeats=_share_that_holds(repeats, "when asked again", Message("Nothing was asked twice.")),
     )
 

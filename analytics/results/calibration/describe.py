@@ -202,7 +202,7 @@ def _caveats(judges: list[JudgeResults], machines: Machines) -> Iterator[Caveat]
         yield Caveat(code="judges_cut", message=message)
     if not machines.live and any(judge.combined for judge in judges):
         message = Message(
-            "The estimates that combine people with a judge hold if people's units were drawn at random from "
+            "The estimates that combine people with a judge hold if people's items were drawn at random from "
             "the judge's."
         )
         yield Caveat(code="sample_assumed", message=message)

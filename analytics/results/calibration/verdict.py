@@ -24,7 +24,7 @@ def verdict_on(kappa: Estimate, bar: float, counts: JudgeCounts, voided: Text | 
         return _undecided(Message("It has given no label yet."))
     if not counts.shared_units:
         why = Message(
-            "People have answered none of its units. If they should have, its cases or systems have other names."
+            "People have answered none of its items. If they should have, its cases or systems have other names."
         )
         return _undecided(why)
     if kappa.value is None:
@@ -63,7 +63,7 @@ def _kappa_in_words(kappa: str, counts: JudgeCounts) -> Message:
     if counts.labelled >= MOST * counts.units:
         return Message("Its kappa with people is {value}", value=kappa)
     return Message(
-        "It labelled only {share:.0%} of its units. On those, its kappa with people is {value}",
+        "It labelled only {share:.0%} of its items. On those, its kappa with people is {value}",
         share=counts.labelled / counts.units,
         value=kappa,
     )

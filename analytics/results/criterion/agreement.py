@@ -163,7 +163,7 @@ def _agreement_by_group(answers: Answers) -> list[GroupAgreement]:
         pairs = row_sums(tallies[a]) * row_sums(tallies[b]) - with_itself
         agreeing = (tallies[a].multiply(tallies[b]).sum(axis=1) - with_itself)[pairs > 0] / pairs[pairs > 0]
         rate = Clusters(labels.case_of_unit[pairs > 0]).rates(agreeing)
-        [raw] = rate.estimates("Raw agreement", Message("They share no unit."))
+        [raw] = rate.estimates("Raw agreement", Message("They share no item."))
         entries.append(GroupAgreement(groups=[names[a], names[b]], raw=Estimate.of(raw), alpha=alpha))
     return entries
 
@@ -176,7 +176,7 @@ def _left_out_caveats(pairs: kappa.RaterPairs) -> Iterator[Caveat]:
         parts.append(Message("all pairs with the {count:,} least busy raters", count=pairs.raters_left_out))
     if parts:
         message = Message(
-            "Cohen's kappa is listed, and averaged, for the {count:,} pairs of raters who share the most units. "
+            "Cohen's kappa is listed, and averaged, for the {count:,} pairs of raters who share the most items. "
             "That leaves out {left_out}. The other measures use every answer.",
             count=len(pairs.pairs),
             left_out=Message("{first}, and {second}", first=parts[0], second=parts[1]) if parts[1:] else parts[0],

@@ -20,8 +20,8 @@ from studies.design.sampling import NO_VALUE
 
 VARIANTS = {
     "with_excluded": Message("with the excluded judgments"),
-    "with_overrun": Message("with the answers that came after the last look"),
-    "with_adjudication": Message("with the adjudicator's answers"),
+    "with_overrun": Message("with the answers that came after the last interim check"),
+    "with_adjudication": Message("with the reviewer's final answers"),
     "ties_dropped": Message("with ties left out"),
     "ties_as_half": Message("with ties as half a win each"),
 }

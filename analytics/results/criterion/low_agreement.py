@@ -44,7 +44,7 @@ def agreement_caveats(agreement: Agreement, *, compares_systems: bool) -> Iterat
             advice = Message("No single answer should be taken as the truth.")
         yield Caveat(code="low_agreement", message=paragraph([shortfall, advice, agreement.explanation[0]]))
     elif not alpha.n and alpha.counts.units:
-        message = Message("No unit has answers from two named raters, so their agreement is unknown.")
+        message = Message("No item has answers from two named raters, so their agreement is unknown.")
         yield Caveat(code="no_overlap", message=message)
 
 
@@ -62,7 +62,7 @@ def explain_disagreement(
         _severity_differs(severity),
         _kind_of_disagreement(answers),
         Message(
-            "Raters split on {any_disagreement:,} of the {of:,} units that they share. Reading the most disputed "
+            "Raters split on {any_disagreement:,} of the {of:,} items that they share. Reading the most disputed "
             "shows whether the instructions are unclear, or the question has more than one right answer.",
             any_disagreement=agreement.disputed.any_disagreement,
             of=agreement.disputed.of,

@@ -124,15 +124,15 @@ def repeat_caveats(answers: Answers) -> Iterator[Caveat]:
     rows = plural("{count} row", "{count} rows", len(ballot) - code_count(ballot))
     if first:
         where = Message(
-            "Raters voted again on a unit in {rows}, as on lines {first} and {again}.",
+            "Raters voted again on an item in {rows}, as on lines {first} and {again}.",
             rows=rows,
             first=first,
             again=again,
         )
     else:
-        where = Message("Raters voted again on a unit in {rows}.", rows=rows)
+        where = Message("Raters voted again on an item in {rows}.", rows=rows)
     fate = Message(
-        "All enter the ranking. For agreement a rater counts once per unit, and not at all where they contradict "
+        "All enter the ranking. For agreement a rater counts once per item, and not at all where they contradict "
         "themselves."
     )
     yield Caveat(code="repeated_votes", message=paragraph([where, fate]))

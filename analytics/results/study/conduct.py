@@ -123,16 +123,16 @@ def _describe_sample(plan: Plan, sample: Sample) -> Text:
     drawn = sentence.format(
         cases=plan.cases, available=available, seed=sample.seed, field=sample.by, allocation=allocation
     )
-    weights = Message("Estimates weigh each stratum by its share of all the cases.")
+    weights = Message("Estimates weigh each part of the sample by its share of all the cases.")
     return paragraph([drawn, weights]) if len(plan.strata) > 1 else drawn
 
 
 def _design_facts(protocol: Protocol, plan: Plan) -> Iterator[Text]:
     """Yields the sentences that describe the study's design."""
     design, unit = protocol.design, protocol.unit_name
-    due = Message("Each {unit} was due {raters}, in random order.")
+    due = Message("Each {unit} was meant for {raters}, in random order.")
     if protocol.unit_size > 1:
-        due = Message("Each {unit} was due {raters}, in random order and with its order counterbalanced.")
+        due = Message("Each {unit} was meant for {raters}, in random order and with its order counterbalanced.")
     raters = counted(design.judgments_per_unit, "rater")
     yield paragraph([Message("Raters were not told which system wrote what."), due.format(unit=unit, raters=raters)])
     if isinstance(design.pairs, RandomPairs):
@@ -140,14 +140,16 @@ def _design_facts(protocol: Protocol, plan: Plan) -> Iterator[Text]:
         yield Message("Each case gave up to {units}, dealt so that the systems take equal parts.", units=units)
     elif protocol.is_adaptive:
         yield Message(
-            "After the first two rounds, pairs were chosen among the comparisons that an earlier look had left open."
+            "After the first two rounds, pairs were chosen among the comparisons that an earlier check had left open."
         )
     elif isinstance(design.pairs, BaselinePairs):
         yield Message("Each {unit} held {baseline}.", unit=unit, baseline=design.pairs.baseline)
     if plan.looks:
-        spent = Message("Error was spent by Lan and DeMets' O'Brien-Fleming function.")
+        spent = Message(
+            "The risk of a false finding was shared among the interim checks by Lan and DeMets' O'Brien-Fleming function."
+        )
         if protocol.is_adaptive:
-            spent = Message("Error was spent in equal parts.")
+            spent = Message("Each interim check took an equal share of the risk of a false finding.")
         rounds = plural("{count} round", "{count} rounds", len(plan.looks))
         yield paragraph([Message("The cases came in random order, in up to {rounds}.", rounds=rounds), spent])
     if len(plan.blocks) > 1:
@@ -165,7 +167,7 @@ def _design_facts(protocol: Protocol, plan: Plan) -> Iterator[Text]:
     if plan.missing_outputs:
         fate = Message("Those cases were left out.")
         if design.missing_outputs == "use_the_rest":
-            fate = Message("Those cases' other outputs were used wherever they made up a unit.")
+            fate = Message("Those cases' other outputs were used wherever they made up an item.")
         yield paragraph([Message("The files lacked {outputs}.", outputs=counted(plan.missing_outputs, "output")), fate])
     if plan.empty_outputs:
         outputs = plural("{count} empty output", "{count} empty outputs", plan.empty_outputs)

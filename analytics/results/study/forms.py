@@ -48,8 +48,8 @@ def describe_form(criterion: Criterion, gathered: Gathered, options: Options) ->
         measures = {name: _compare_on_measure(criterion, name, gathered, options) for name in criterion.part_measures}
     if gathered.repeats:
         repeats = plural(
-            "Raters met an output again in another unit {count} time.",
-            "Raters met an output again in another unit {count} times.",
+            "Raters met an output again in another item {count} time.",
+            "Raters met an output again in another item {count} times.",
             gathered.repeats,
         )
         message = paragraph([repeats, Message("Their first answer on it counts.")])

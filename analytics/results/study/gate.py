@@ -15,11 +15,11 @@ from juryroom.core.messages import Message, paragraph
 from studies.formats.dossier import Dossier
 
 UNDECLARED_EXCLUSIONS = Message(
-    "The answer changes with exclusions that the protocol did not declare, so the gate gives none. "
+    "The answer changes with exclusions that the protocol did not declare, so the release gate is undecided. "
     "Without the excluded judgments:"
 )
 ADJUDICATION_DIFFERS = Message(
-    "The raters' own answers and the adjudicator's lead to different answers, so the gate gives none."
+    "The raters' own answers and the reviewer's final ones lead to different answers, so the release gate is undecided."
 )
 
 
@@ -70,7 +70,7 @@ def gate_of(dossier: Dossier) -> Gate | None:
             doubts.append(UNDECLARED_EXCLUSIONS)
     if any(dossier.rows("adjudications")) and (adjudicated := gate_on("adjudicated")).status != gate.status:
         doubts.insert(0, ADJUDICATION_DIFFERS)
-        reasons.append(Message("With the adjudicator's answers: {reason}", reason=adjudicated.reason))
+        reasons.append(Message("With the reviewer's final answers: {reason}", reason=adjudicated.reason))
     if doubts:
         return gate.replace(status="undecided", outcome="go_on", reason=paragraph([*doubts, *reasons]))
     return gate.replace(reason=paragraph(reasons))

@@ -50,7 +50,7 @@ def describe_items(
     order = list(declared)
     listed = sorted(entries, key=lambda code: order.index(names[code]) if declared else -(rates[code].value or 0))
     message = Message(
-        "Failure rates are listed for the {most_listed:,} items with the most answers, of {count:,}.",
+        "Failure rates are listed for the {most_listed:,} points of the checklist with the most answers, of {count:,}.",
         most_listed=MOST_LISTED,
         count=len(items),
     )

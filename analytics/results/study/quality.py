@@ -136,7 +136,7 @@ def _rater_quality(checks: Checks, repeats: list[bool], reviews: list[bool], tas
     picks = tasks.side[tasks.side >= 0]
     return RaterQuality(
         checks=checks,
-        repeat_agreement=share_of_hits(repeats, Message("No unit came twice.")),
+        repeat_agreement=share_of_hits(repeats, Message("No item came twice.")),
         review_agreement=share_of_hits(reviews, Message("No answer was reviewed.")),
         first_position_rate=share_of_hits((picks == 0).tolist(), Message("No side was picked.")),
         one_sided=_favoured_side(picks) or _favoured_answer(tasks),

@@ -9,10 +9,10 @@ from juryroom.core.counts import counted
 from juryroom.core.messages import Message, Text, paragraph, plural
 from studies.formats.dossier import Dossier
 
-NO_LOOK = Message("The study was closed before its first look.")
+NO_LOOK = Message("The study was closed before its first interim check.")
 STILL_RUNNING = Message(
     "The study is still running. Until it has ended, a verdict needs stronger evidence and comparisons have wider "
-    "intervals, so that they hold however often you look."
+    "intervals, so that they hold however often you check."
 )
 # With a smaller share of its judgments in, curtailment would ask more of a study than the bound for a running one.
 CURTAILED_FROM = 0.75
@@ -83,11 +83,11 @@ class Schedule:
             return Message("The study has not been opened.")
         if self.is_provisional:
             if self.cases:
-                looks = plural("{count} look", "{count} looks", len(self.cases))
+                looks = plural("{count} interim check", "{count} interim checks", len(self.cases))
                 standing = Message("It has taken {count} of up to {looks}.", count=len(self.taken), looks=looks)
             else:
                 owed = plural("{count} more judgment", "{count} more judgments", self.owed)
-                standing = Message("It is owed {judgments}.", judgments=owed)
+                standing = Message("It needs {judgments}.", judgments=owed)
             return paragraph([Message("The study is still running."), standing])
         if waiting := self.study["units_to_adjudicate"]:
             return adjudication_to_come(waiting)
@@ -116,28 +116,31 @@ class Schedule:
 
     def _describe_standing(self) -> Text:
         """Says where a study with looks stands."""
-        look = Message("look {number} of {looks}", number=len(self.taken), looks=len(self.cases))
+        look = Message("interim check {number} of {looks}", number=len(self.taken), looks=len(self.cases))
         if self.outcome in REASONS:
             early = Message("The size of a lead tends to be overstated when it stops a study.")
             stopped = Message(
-                "The study stopped at {look}, as {reason}. The intervals allow for the looks.",
+                "The study stopped at {look}, as {reason}. The intervals allow for the checks.",
                 look=look,
                 reason=REASONS[self.outcome],
             )
             return paragraph([stopped, early]) if len(self.taken) < len(self.cases) else stopped
         if self.outcome == "out_of_cases":
-            return Message("The study used all its cases, and is undecided. The intervals allow for its looks.")
+            return Message(
+                "The study used all its cases, and is undecided. The intervals allow for its interim checks."
+            )
         if self.is_closed and self.taken:
             return Message(
-                "The study was closed between looks. These are the results of {look}, which did not stop it.", look=look
+                "The study was closed between interim checks. These are the results of {look}, which did not stop it.",
+                look=look,
             )
         if self.is_closed:
-            return Message("The study was closed before its first look, so these numbers decide nothing.")
+            return Message("The study was closed before its first interim check, so these numbers decide nothing.")
         return Message(
-            "These numbers are provisional. Only a declared look can decide, and the next comes after {cases}.",
+            "These numbers are provisional. Only a planned interim check can decide, and the next comes after {cases}.",
             cases=counted(self.cases[len(self.taken)], "case"),
         )
 
 
 def adjudication_to_come(units: int) -> Message:
-    return Message("The protocol's adjudication is still to come for {units}.", units=counted(units, "unit"))
+    return Message("A reviewer must still resolve the disputes on {units}.", units=counted(units, "item"))
