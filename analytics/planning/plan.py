@@ -287,7 +287,8 @@ def _remarks_on_design(model: PowerModel, size: Size) -> Iterator[Text]:
         )
     if model.criteria > 1:
         yield Message(
-            "This allows for the {count} questions that are neither the main one nor a guardrail, which are tested together.",
+            "This allows for the {count} questions that are neither the main one nor a guardrail, which are tested "
+            "together.",
             count=model.criteria,
         )
     if (looks := len(cases_by_look(size.cases, model.protocol.looks, adaptive=False))) > 1:

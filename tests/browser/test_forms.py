@@ -19,10 +19,10 @@ from tests.support.studies import RANKING, SCALE
 PHONE = {"viewport": {"width": 360, "height": 740}}
 # The keys that answer one task, and something that the report then shows.
 ANSWERS = {
-    "pairwise": ("312", "Guardrail on correct"),
+    "pairwise": ("312", "Guardrail on “"),
     "scale": ("4", "Mean scores"),
     "category": ("1", "Pass rate"),
-    "ranking": ("213", "Strengths"),
+    "ranking": ("213", "Each system"),
     "checklist": ("yyn", "Suggests water"),
     "outcome": ("y4.5\n2\nn", "Escalation rate"),
     "text": ("\nx, u and 1 are typed.", "6 written answers"),

@@ -145,9 +145,7 @@ def _design_facts(protocol: Protocol, plan: Plan) -> Iterator[Text]:
     elif isinstance(design.pairs, BaselinePairs):
         yield Message("Each {unit} held {baseline}.", unit=unit, baseline=design.pairs.baseline)
     if plan.looks:
-        spent = Message(
-            "The risk of a false finding was shared among the interim checks by Lan and DeMets' O'Brien-Fleming function."
-        )
+        spent = Message("The interim checks shared the risk of error by Lan and DeMets' O'Brien-Fleming function.")
         if protocol.is_adaptive:
             spent = Message("Each interim check took an equal share of the risk of a false finding.")
         rounds = plural("{count} round", "{count} rounds", len(plan.looks))

@@ -54,7 +54,7 @@ def test_it_stops_for_a_clear_winner_and_stands_on_that_look(team, rows, tmp_pat
     assert {name: analyze(bundle).results[name] for name in ("criteria", "gate")} == {
         name: results[name] for name in ("criteria", "gate")
     }
-    assert f"stopped at look {last['number']} of 5" in study.call("GET", "report/").text
+    assert f"stopped at interim check {last['number']} of 5" in study.call("GET", "report/").text
     with pytest.raises(IntegrityError), transaction.atomic():
         Look.objects.update(outcome="go_on")
 
@@ -104,7 +104,7 @@ def test_closing_between_looks_decides_nothing(team):
     for turn in range(40):
         crowd[turn % 12].answer()
     study.call("POST", "close/")
-    assert "closed before its first look" in study.results()["gate"]["reason"]
+    assert "closed before its first interim check" in study.results()["gate"]["reason"]
 
 
 def test_scores_can_stop_it_too(team):

@@ -245,6 +245,6 @@ def test_a_model_among_the_raters_never_passes_as_a_person():
 def test_a_few_cases_give_no_verdict_and_a_choosy_judge_is_called_so():
     assert only(labels(9, right_with(0)))["verdict"] == "undecided"
     assert (
-        "only 50% of its units"
+        "only 50% of its items"
         in only(votes(80, lambda truth, unit, _: truth if unit["case"] % 2 else "abstain"))["why"]
     )

@@ -279,7 +279,7 @@ def test_the_page_counts_all_the_units_of_the_study(team, endpoint, design, cap)
     study.call("POST", "judges/", json=endpoint.settings())
     labelled = run(study, cap=cap)["result"]["answered"] // 2
     assert entry_of(study)["about"]["reach"] == {"asked": labelled, "units": 20}
-    assert f"It labelled {labelled} of 20 units and has not been asked about {20 - labelled}." in page_of(study).text
+    assert f"It labelled {labelled} of 20 items and has not been asked about {20 - labelled}." in page_of(study).text
 
 
 def test_the_page_tells_rankings_from_their_pairs(team, endpoint):
@@ -289,4 +289,4 @@ def test_the_page_tells_rankings_from_their_pairs(team, endpoint):
         f"rank.{place}": 4 - merit for place, merit in zip("abc", asked.merits, strict=True)
     }
     run(study), study.results()
-    assert "asked about 2 of the study’s 6 units. They hold 6 pairs" in page_of(study).text
+    assert "asked about 2 of the study’s 6 items. They hold 6 pairs" in page_of(study).text

@@ -247,14 +247,16 @@ def test_a_reviewer_who_is_needed_for_the_work_still_does_all_of_it(team):
     assert max(one["review_agreement"]["n"] for one in study.results()["raters"]) == 6
 
 
-@pytest.mark.parametrize(("bar", "opens_with_it"), [(0.7, True), (0.2, False)])
-def test_below_the_declared_agreement_the_report_opens_with_the_disputed_units(team, bar, opens_with_it):
+@pytest.mark.parametrize(("bar", "is_low"), [(0.7, True), (0.2, False)])
+def test_below_the_declared_agreement_the_report_says_so_and_lists_the_disputed_items(team, bar, is_low):
     study = team.open_study(cases=8, per_unit=2, rules={"min_agreement": bar}, claim="Orion wins.")
     for rater, ties in zip(study.raters(2), ("1234", "12"), strict=True):
         rater.work(lambda page, ties=ties: "tie" if page.prompt[-2] in ties else samples.better_side(page))
-    assert ("low_agreement" in study.caveats()) == opens_with_it
-    opening = study.call("GET", "report/").text.partition("Orion wins.")[0]
-    assert ("the bar is 0.7" in opening and "Disputed units" in opening) == opens_with_it
+    assert ("low_agreement" in study.caveats()) == is_low
+    report = team.console().visit(f"{study.home}report/").html
+    assert ("the bar is 0.7" in report.select_one("#caveats").text) == is_low
+    assert ("low agreement" in report.select_one("[data-key=caveats]").text) == is_low
+    assert len(report.select("#disputed tbody tr")) == 2
 
 
 def test_retiring_gold_undoes_a_batch_that_the_lead_excluded_from_its_alert(team):

@@ -9,6 +9,7 @@ from analytics.report.questions import with_questions
 from juryroom import analyze
 from juryroom.core.messages import Message, listed
 from tests.support.ratings import votes
+from tests.support.samples import better_side
 from tests.support.studies import disputed_study
 
 QUESTION = "Which is <b>kinder</b>?"
@@ -52,7 +53,7 @@ def test_a_page_words_the_question_where_the_api_has_its_key(team):
     study = team.open_study(
         3, criteria=[{"key": "kind", "question": QUESTION}], analysis={"candidate": "Orion", "baseline": "Lyra"}
     )
-    study.rater().work()
+    study.rater().work(lambda page: {"kind": better_side(page)})
     assert study.results()["gate"]["reason"].startswith("On kind")
     decision = team.console().visit(f"{study.home}results/").html.select_one("#decision").text
     assert f"On “{QUESTION}”" in decision and "On kind" not in decision

@@ -36,7 +36,7 @@ def test_stored_results_are_chinese_on_a_page_and_english_in_the_api(finished):
         assert str(overall.verdict) == "Orion 胜过 Lyra。"
         assert str(history_of(study, "a reader")[0].verdict) == str(results.gate.reason)
         assert str(results.gate.reason) == "在 overall 上，Orion 优于 Lyra。"
-        assert str(overall.agreement.alpha.undefined) == "没有评判单元得到两名评估员的回答。"
+        assert str(overall.agreement.alpha.undefined) == "没有条目得到两名评估员的回答。"
         sentences = [caveat.message for caveat in results.caveats] + [look.summary for look in looks]
         assert len(looks) > 1
         assert [sentence for sentence in sentences + results.study.facts if not is_chinese(sentence)] == []

@@ -21,6 +21,6 @@ def test_a_reason_from_the_statistics_is_translated_after_storage_and_english_in
     estimate = Estimate.of(undefined(NO_OVERLAP, 0, Message("Gwet's AC1 on {count} categories", count=3)))
     read = Estimate.model_validate(json.loads(json.dumps(estimate.as_stored())))
     with translation.override("zh-hans"):
-        assert str(read.undefined) == "没有评判单元得到两名评估员的回答。"
-        assert read.as_json()["undefined"] == "No unit has answers from two raters."
+        assert str(read.undefined) == "没有条目得到两名评估员的回答。"
+        assert read.as_json()["undefined"] == "No item has answers from two raters."
         assert read.as_json()["method"] == "Gwet's AC1 on 3 categories"

@@ -15,12 +15,13 @@ VOTES = "case,rater,left,right,winner,kind\n1,r,A,B,left,human\n2,r,A,B,right,hu
 def test_results_say_whether_they_are_current(team):
     study = team.open_study()
     rater = study.rater()
+    rater.answer()
     assert study.results()["current"]
     rater.answer()
     stale = study.call("GET", "results/")
-    assert (stale["current"], stale["criteria"]["overall"]["counts"]["judgments"]) == (False, 0)
+    assert (stale["current"], stale["criteria"]["overall"]["counts"]["judgments"]) == (False, 1)
     assert "not in these results yet" in team.console().visit(f"{study.home}results/").text
-    assert study.results()["criteria"]["overall"]["counts"]["judgments"] == 1
+    assert study.results()["criteria"]["overall"]["counts"]["judgments"] == 2
 
 
 def test_imported_votes_are_never_pooled_with_judgments_nor_a_judges_with_peoples(team):
@@ -47,7 +48,7 @@ def test_the_page_leads_with_the_verdict_of_the_api(team):
     study.rater().work()
     verdict = study.results()["criteria"]["overall"]["verdict"]
     page = team.console().visit(f"{study.home}results/")
-    assert page.html.select_one(".verdict").text == verdict
+    assert page.html.select_one(".full-verdict").text == verdict
     assert [row.strong.text for row in page.html.select(".chart-row:has(circle)")] == ["Orion", "Lyra", "Vega"]
 
 
@@ -71,7 +72,7 @@ def test_the_report_is_the_results_page_as_one_file(team):
     assert report.response.headers["Content-Disposition"] == 'attachment; filename="btitleb-report.html"'
     assert report.html.h1.text == "<b>Title</b>"
     assert report.html.select("script, link, img, [href], [src]") == []
-    assert [h2.text for h2 in report.html.select("h2")] == [h2.text for h2 in page.html.select("h2")]
+    assert [h2.text for h2 in report.html.select("h2")] == [h2.text for h2 in page.html.select("#results h2")]
     assert study.call("GET")["protocol_hash"] in report.text
     rater.answer()
     assert "is not in this report" in study.call("GET", "report/").text

@@ -49,7 +49,7 @@ def test_the_demo_has_a_finished_study_and_one_to_rate_and_is_built_once(fresh):
         home.html.find("a", string=re.compile(title))["href"] for title in ("Your turn", "Orion against Lyra")
     )
     results = home.visit(f"{finished}results/")
-    assert results.html.select_one(".verdict").text.startswith("Orion beats")
+    assert results.html.select_one(".full-verdict").text.startswith("Orion beats")
     assert "simulated raters" in results.text
     link = home.visit(your_turn).send("[action$='raters/me/']").response.url
     assert Rater(requests.Session(), link).work(until=["training"])[0].step == "consent"

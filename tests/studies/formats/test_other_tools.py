@@ -155,7 +155,7 @@ def test_a_shared_report_does_not_print_a_prompt_that_names_its_case(team):
     (study := team.draft()).upload("ratings", [vote | {"rater": side, "winner": side} for side in ("left", "right")])
     study.results()
     report = team.new_session().get(study.call("POST", "shared-links/add/", json={})["url"]).text
-    assert ("Disputed units" in report, "secret?" in report) == (True, False)
+    assert ("Disputed items" in report, "secret?" in report) == (True, False)
 
 
 def test_files_that_come_one_at_a_time_join_too(team):

@@ -143,7 +143,9 @@ def test_an_amended_analysis_leaves_the_preregistered_result_on_top(team):
     found = study.results()
     assert [one["guardrails"][0]["status"] for one in (found["as_preregistered"], found)] == ["undecided", "met"]
     text = team.console().visit(f"{study.home}report/").text
-    order = [text.index(said) for said in ("As preregistered, at 95%", "Lyra wins.", "As amended, at 80%", "No worse.")]
+    order = [
+        text.index(said) for said in ("As first declared, at 95%", "Lyra wins.", "As amended, at 80%", "No worse.")
+    ]
     assert order == sorted(order)
 
 

@@ -82,7 +82,7 @@ def test_an_adjudication_stands_beside_the_raters_own_result(team):
     row, _ = study.every("adjudications/")
     assert (row["author"], row["rule"], row["cause"]) == ("owner@acme.example", "no_majority", "rater_error")
     assert (len(queue(study)), study.results()["study"]["adjudications"]) == (1, [{"cause": "rater_error", "units": 2}])
-    assert "still to come for 1 unit" in study.caveats()["unadjudicated"]
+    assert "resolve the disputes on 1 item" in study.caveats()["unadjudicated"]
 
 
 @pytest.mark.parametrize(
