@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from juryroom.core.database.message_fields import MessageField
 from juryroom.core.messages import Text
 from raters.models import Rater, Sanction
+from raters.terms.money import format_money, major_units
 from studies.models import Judgment, Study
 from tenancy.background import webhooks
 from tenancy.models.scoping import Owned
@@ -30,6 +31,47 @@ class Results(Owned):
 
     def __str__(self) -> str:
         return f"Results of {self.study}"
+
+
+class StudySummary(Owned):
+    """What the list of studies shows of one. It is stored with its results, and is as recent as they are."""
+
+    study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="summary")
+    answer = models.JSONField(null=True, help_text="The verdict in one line. A seal must hide it.")
+    version = models.PositiveSmallIntegerField(default=0, help_text="Of the results that the answer is from.")
+    judgments_done = models.IntegerField(default=0)
+    judgments_planned = models.IntegerField(default=0)
+    is_complete = models.BooleanField(default=False)
+    may_stop_early = models.BooleanField(default=False)
+    raters_needed = models.PositiveIntegerField(default=0)
+    disputes = models.PositiveIntegerField(default=0)
+    # The recent pace.
+    recent_judgments = models.PositiveIntegerField(default=0)
+    recent_since = models.DateTimeField(null=True)
+    last_judgment_at = models.DateTimeField(null=True)
+    # The terms of pay, if any, in minor units.
+    currency = models.CharField(max_length=3, blank=True)
+    exponent = models.PositiveSmallIntegerField(default=0)
+    floor_per_ms = models.FloatField(default=0)
+    budget = models.BigIntegerField(null=True)
+    is_budget_spent = models.BooleanField(default=False)
+
+    class Meta:
+        verbose_name_plural = "study summaries"
+
+    def __str__(self) -> str:
+        return f"Summary of {self.study_id}"
+
+    @property
+    def judgments_left(self) -> int:
+        return self.judgments_planned - self.judgments_done
+
+    @property
+    def share_done(self) -> float:
+        return self.judgments_done / self.judgments_planned if self.judgments_planned else 0
+
+    def money(self, minor_units: int) -> str:
+        return format_money(major_units(minor_units, self.exponent), self.currency)
 
 
 class Alert(Owned):

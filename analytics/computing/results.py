@@ -16,6 +16,8 @@ from analytics.results.study.answers import LIVE
 from analytics.results.study.document import sources_of, study_documents
 from analytics.results.types.document import LiveResults
 from analytics.stored.results import outdated_studies, studies_with_answer_counts
+from analytics.stored.summaries import summary_of
+from studies.enrollment.progress import progress_of
 from studies.exchange.dossier import dossier_of
 from studies.models import Rating, Study
 from tenancy import links
@@ -58,6 +60,8 @@ def bring_up_to_date(study_id: str) -> None:
         dossier = dossier_of(study)
         sources, documents = sources_of(dossier), study_documents(dossier)
         as_stored = {name: document.as_stored() for name, document in documents.items()} | {"sources": sources}
+        summary = summary_of(study, progress_of(study), dossier.study["units_to_adjudicate"])
+        summary.answer, summary.version = as_stored[sources[0]].get("brief") if sources else None, VERSION
     record_verdicts(study, documents.values())
     live = documents[LIVE]
     assert isinstance(live, LiveResults)
@@ -69,6 +73,7 @@ def bring_up_to_date(study_id: str) -> None:
         not_overtaken = stored.filter(Q(computed_at__isnull=True) | Q(computed_at__lte=started))
         if not leases.extend(not_overtaken, rest, documents=as_stored, **included):
             return
+        summary.save()
         payload = {"study": str(study.pk), "results": links.absolute_url("api-results", study.pk)}
         if sources:
             webhooks.announce("results.updated", payload, gathered_by=str(study.pk))

@@ -41,7 +41,7 @@ def offers_for(study: Study, member: Member) -> list[Offer]:
         title = _("Report on imported ratings")
         offers.append(Offer("imported-report", title, _("The same, for ratings made elsewhere."), "HTML"))
     if not is_hidden:
-        description = _("Lets a reviewer rebuild the results. It names no rater.")
+        description = _("To rebuild the results. It names no rater.")
         offers.append(Offer("bundle.zip", _("Evidence bundle"), description, "ZIP"))
     if not study.is_draft:
         offers += _of_an_opened_study(study, member, is_hidden)
@@ -57,9 +57,9 @@ def _of_an_opened_study(study: Study, member: Member, is_hidden: bool) -> list[O
     if is_hidden:
         offers = [Offer("judgments", _("All judgments"), _("Who did which task and when, without the answers."))]
     else:
-        offers = [Offer("judgments", _("All judgments"), _("Every answer with its full record, gold included."))]
+        offers = [Offer("judgments", _("All judgments"), _("Every answer in full, gold included."))]
         offers += _answers_and_material(study)
-    offers.append(Offer("raters", _("Raters"), _("Each rater’s progress and balance, by pseudonym.")))
+    offers.append(Offer("raters", _("Raters"), _("Progress and balance, by pseudonym.")))
     if protocol.pay:
         offers.append(Offer("ledger", _("Pay"), _("Every amount earned, added or corrected.")))
     description = _("The plan as it was frozen on opening.")

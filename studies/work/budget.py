@@ -5,7 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any, Literal
 
-from django.db.models import Count, F, FloatField, Q, QuerySet, Sum, Value
+from django.db.models import Count, F, FloatField, OuterRef, Q, QuerySet, Sum, Value
 from django.db.models.functions import Cast, Ceil, Greatest
 from django.utils import timezone
 
@@ -60,18 +60,26 @@ def _room(left: float, leases: int) -> Room:
 
 def _commitments(study: Study, pay: Pay, now: datetime, claimant_id: int = 0) -> tuple[float, int, int]:
     """Returns all that is earned or due for the floor, what others' leases reserve, and the number of raters."""
-    floor_per_ms = float(pay.minor_units(pay.hourly_floor or Decimal(0))) / HOUR_MS
-    return _sum_commitments.all(study.pk, floor_per_ms, now, claimant_id)[0]
+    return _sum_commitments.all(study.pk, floor_per_ms(pay), now, claimant_id)[0]
+
+
+def floor_per_ms(pay: Pay) -> float:
+    return float(pay.minor_units(pay.hourly_floor or Decimal(0))) / HOUR_MS
+
+
+def sum_committed(floor_rate: float | OuterRef) -> Sum:
+    """Returns the sum, over participants, of what they have earned and what the hourly floor will add."""
+    floor = Ceil(Cast("active_ms", FloatField()) * floor_rate - 1e-6, output_field=FloatField())
+    work = Greatest(F("earned") + F("topped_up"), floor, output_field=FloatField())
+    return Sum(work + F("extras"), default=0.0, output_field=FloatField())
 
 
 @PreparedQuery
-def _sum_commitments(study_id: uuid.UUID, floor_per_ms: float, now: datetime, claimant_id: int) -> QuerySet[Any, Any]:
+def _sum_commitments(study_id: uuid.UUID, floor_rate: float, now: datetime, claimant_id: int) -> QuerySet[Any, Any]:
     """It is one statement, so that a submit that turns a reservation into pay is counted once."""
-    floor = Ceil(Cast("active_ms", FloatField()) * floor_per_ms - 1e-6, output_field=FloatField())
-    work = Greatest(F("earned") + F("topped_up"), floor, output_field=FloatField())
     everyone = Participant.objects.filter(study=study_id).annotate(whole=Value(1)).values("whole")
     return everyone.annotate(
-        spent=Sum(work + F("extras"), default=0.0, output_field=FloatField()),
+        spent=sum_committed(floor_rate),
         leases=Sum("reserved", filter=Q(reserved_until__gt=now) & ~Q(pk=claimant_id), default=0),
         raters=Count("pk"),
     ).values_list("spent", "leases", "raters")

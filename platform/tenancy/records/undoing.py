@@ -8,6 +8,7 @@ from tenancy.models import AuditEntry, Receipt
 # Each of these pairs undo one another.
 OPPOSITES = [
     ("study.pause", "study.resume"),
+    ("study.archive", "study.unarchive"),
     ("sign_up.open", "sign_up.close"),
     ("rater.credential.verify", "rater.credential.withdraw"),
     ("study.add_mask", "study.remove_mask"),
