@@ -6,6 +6,7 @@ import django_filters
 import django_tables2
 from django import forms
 from django.db.models import QuerySet
+from django.forms.utils import flatatt
 from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
@@ -28,14 +29,28 @@ class ListTable(django_tables2.Table):
     def shown_for(self, request: HttpRequest, per_page: int = PER_PAGE) -> "ListTable":
         """Sorts and pages the table as the address asks. A page or a column that does not exist is ignored."""
         django_tables2.RequestConfig(request, paginate=False).configure(self)
+        if isinstance(rows := self.data.data, QuerySet) and rows.query.order_by:
+            # Rows that tie would otherwise come in any order, and could stand on two pages or on none.
+            self.data.data = rows.order_by(*rows.query.order_by, "pk")
         self.paginate(per_page=per_page)
         self.page = self.paginator.get_page(request.GET.get(self.prefixed_page_field))
         return self
 
+    @property
+    def shown_records(self) -> list[Any]:
+        """Returns the records on this page, so that a view can load what else they need in one query."""
+        return [row.record for row in self.page.object_list]
+
 
 def styled(classes: str) -> dict[str, dict[str, str]]:
-    """Returns a column's `attrs`. lists.css knows `main`, `number` and `wide-only`."""
+    """Returns a column's `attrs`. lists.css knows `main`, `number`, `row-actions` and `wide-only`."""
     return {"cell": {"class": classes}}
+
+
+def cell(template_name: str, heading: Any = "", classes: str = "", **options: Any) -> django_tables2.Column:
+    """Returns a column that a template draws, with `record`, `table` and the page's context. It sorts by `order_by`."""
+    options = {"orderable": "order_by" in options, "attrs": styled(classes), **options}
+    return django_tables2.TemplateColumn(template_name=template_name, verbose_name=heading, **options)
 
 
 def explained(column: django_tables2.Column, term: str) -> django_tables2.Column:
@@ -45,26 +60,39 @@ def explained(column: django_tables2.Column, term: str) -> django_tables2.Column
 
 
 class SelectColumn(django_tables2.Column):
-    """A tick box for each row. The form sends the ticked rows' values under `field`."""
+    """A tick box for each row. The form sends the ticked rows' values under `field`.
 
-    def __init__(self, field: str, accessor: str, **options: Any) -> None:
+    `name` is the accessor of what a screen reader calls a row. `form` is the form's id, if it is not around the table.
+    """
+
+    def __init__(self, field: str, accessor: str, name: str = "", form: str | None = None, **options: Any) -> None:
         super().__init__(verbose_name="", accessor=accessor, orderable=False, attrs=styled("select"), **options)
-        self.field = field
+        self.field, self.name, self.form = field, django_tables2.A(name or accessor), form
 
     @property
     def header(self) -> str:
-        return format_html('<input type="checkbox" aria-label="{}">', _("Select all on this page"))
+        return self._tick_box(_("Select all on this page"))
 
-    def render(self, value: object) -> str:
-        label = _("Select {row}").format(row=value)
-        return format_html('<input type="checkbox" name="{}" value="{}" aria-label="{}">', self.field, value, label)
+    def render(self, value: object, record: object) -> str:
+        return self._tick_box(_("Select {row}").format(row=self.name.resolve(record)), name=self.field, value=value)
+
+    def _tick_box(self, label: str, **attributes: object) -> str:
+        return format_html(
+            '<input type="checkbox" aria-label="{}"{}>', label, flatatt(attributes | {"form": self.form})
+        )
 
 
 def selected_rows(request: HttpRequest, filters: "ListFilters", field: str, lookup: str) -> QuerySet[Any]:
-    """Returns the ticked rows, or all that match the filters if the form asks for those of every page."""
+    """Returns the ticked rows, or all that match the filters if the form asks for those of every page.
+
+    A value that names no row is ignored, also one that is malformed.
+    """
     if "all_matching" in request.POST:
         return filters.qs
-    return filters.queryset.filter(**{f"{lookup}__in": request.POST.getlist(field)})
+    rows, ticked = filters.queryset, set(request.POST.getlist(field))
+    # They are compared here, as text, because the database would refuse a value of the wrong form.
+    values = [value for value in rows.order_by().values_list(lookup, flat=True) if str(value) in ticked]
+    return rows.filter(**{f"{lookup}__in": values})
 
 
 class ListFilters(django_filters.FilterSet):

@@ -26,18 +26,24 @@ document.addEventListener("change", ({ target }) => {
   if (target.matches(".filter-bar :is(select, [type=checkbox])")) target.form.requestSubmit();
 });
 
-document.addEventListener("change", ({ target }) => {
-  if (!target.form?.querySelector(".selection")) return;
-  const { form } = target;
-  const boxes = [...form.querySelectorAll("td.select input")];
-  const wholePage = form.querySelector("th.select input");
+// The box in a table's heading, the box for every page, and the count all follow the ticked rows.
+function showSelection(form, changed) {
+  const controls = [...form.elements];
+  const boxes = controls.filter((control) => control.matches("td.select input"));
+  const wholePage = controls.find((control) => control.matches("th.select input"));
+  if (!wholePage) return;
   const allPages = form.elements.all_matching;
-  if (target === wholePage) for (const box of boxes) box.checked = wholePage.checked;
-  if (target === allPages && allPages.checked) for (const box of boxes) box.checked = true;
+  if (changed === wholePage) for (const box of boxes) box.checked = wholePage.checked;
+  if (allPages?.checked && changed === allPages) for (const box of boxes) box.checked = true;
   const ticked = boxes.filter((box) => box.checked).length;
   wholePage.checked = ticked === boxes.length;
   wholePage.indeterminate = ticked > 0 && ticked < boxes.length;
   if (allPages && !wholePage.checked) allPages.checked = false;
-  const count = form.querySelector(".selection output");
+  const count = form.querySelector("output[data-text]");
   count.textContent = count.dataset.text.replace("{count}", allPages?.checked ? allPages.dataset.count : ticked);
-});
+}
+
+document.addEventListener("change", ({ target }) => target.form && showSelection(target.form, target));
+
+// On Back, the browser ticks the rows again, as late as just after this event.
+addEventListener("pageshow", () => setTimeout(() => [...document.forms].forEach((form) => showSelection(form))));
