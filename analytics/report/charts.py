@@ -17,6 +17,7 @@ from juryroom.core.messages import Message, Text
 MAX_OVERHANG = 4
 SHADES = 8
 MATRIX_SIZE = 12
+MOST_RANKED = 8
 PAIRWISE_LABELS: dict[str, Text] = {
     "first": Message("One system"),
     "second": Message("The other"),
@@ -38,6 +39,15 @@ class Mark:
 class IntervalChart:
     marks: list[Mark]
     ticks: list[tuple[str, str]]  # Place and label.
+
+    @property
+    def has_tiers(self) -> bool:
+        return any((mark.entry.tier or 1) > 1 for mark in self.marks)
+
+    @property
+    def shows_ranks(self) -> bool:
+        """Among many systems, the ranks that each could have are too wide to tell a reader anything."""
+        return len(self.marks) <= MOST_RANKED
 
 
 @dataclass(frozen=True)
@@ -66,6 +76,13 @@ class Segment:
     answer: str  # As the list of cases filters by it.
 
 
+@dataclass(frozen=True)
+class Bar:
+    name: str  # Of its system, if there is a bar for each.
+    segments: list[Segment]
+    figure: str = ""  # Such as its mean.
+
+
 def strengths_chart(ranking: Sequence[RankedSystem]) -> IntervalChart:
     """Lays out the systems' Bradley-Terry strengths, on an axis that has 0 in its middle."""
     points = max(abs(entry.strength.value or 0) for entry in ranking)
@@ -83,12 +100,24 @@ def means_chart(systems: Sequence[ScoredSystem], *, share: bool = False) -> Inte
     return _interval_chart(rows, min(ends) - padding, max(ends) + padding, share=share)
 
 
+def leaderboard(rows: Sequence[tuple[RankedSystem | ScoredSystem, Estimate]], *, share: bool) -> IntervalChart:
+    """Lays out each system's win chance or mean, with one interval and few ticks."""
+    ends = [end for _, estimate in rows for end in (estimate.value, estimate.low, estimate.high) if end is not None]
+    least, most = min(ends), max(ends)
+    if share and (len(rows) <= 2 or most - least < 1e-9):
+        least, most = min(least, 0), max(most, 1)
+    padding = 0.5 if most - least < 1e-9 else 0
+    marks = [(entry, estimate, None) for entry, estimate in rows]
+    return _interval_chart(marks, least - padding, most + padding, share=share, most_ticks=4)
+
+
 def _interval_chart(
     rows: Sequence[tuple[RankedSystem | ScoredSystem, Estimate, Estimate | None]],
     least: float,
     most: float,
     *,
     share: bool = False,
+    most_ticks: int = 6,
 ) -> IntervalChart:
     """Lays out rows of a system, its estimate, and its estimate for these raters alone."""
 
@@ -99,7 +128,7 @@ def _interval_chart(
         return (place(estimate.low), place(estimate.high)) if estimate and estimate.low is not None else None
 
     marks = [Mark(entry, estimate, place(estimate.value), span(estimate), span(band)) for entry, estimate, band in rows]
-    step = _round_step((most - least) / 6)
+    step = _round_step((most - least) / most_ticks)
     ticks = [step * count for count in range(math.ceil(least / step), math.floor(most / step) + 1)]
     labels = [(place(tick), figure(100 * tick, "g") + "%" if share else figure(tick, "g")) for tick in ticks]
     return IntervalChart(marks, labels)

@@ -22,11 +22,13 @@ STYLES = (
     ("tenancy", "components.css"),
     ("tenancy", "outputs.css"),
     ("analytics", "results.css"),
+    ("analytics", "answer.css"),
 )
 
 _engine = Engine(
     dirs=[str(files(package) / "templates") for package in ("analytics", "studies", "tenancy")],
     libraries={
+        "charts": "analytics.templatetags.charts",
         "components": "tenancy.templatetags.components",
         "estimates": "analytics.templatetags.estimates",
         "i18n": "django.templatetags.i18n",

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from analytics.report import charts, figures
+from analytics.report.answer.screen import first_screen
 from analytics.report.charts import MATRIX_SIZE, Cell, Matrix, confusion_matrix
 from analytics.report.decisions import decision_cards
 from analytics.report.findings import findings_of, has_effects
@@ -64,6 +65,7 @@ def results_context(results: RatingResults | ServedResults) -> dict[str, Any]:
         context["seal"] = results.seal
     else:
         context |= {
+            "screen": first_screen(results),
             "compared": len(results.compared),
             "judged": judge_sections(results),
             "methods": methods_paragraphs(results),
@@ -97,7 +99,7 @@ def _criterion_context(results: CriterionResults | WrittenResults | SealedCriter
     """Returns the context of one criterion. A seal leaves only its agreement."""
     if isinstance(results, WrittenResults):
         basis = figures.describe_basis(results.counts, simulated=simulated)
-        states = charts.stacked_bar(_answer_counts(results.counts), ordered=False)
+        states = charts.Bar("", charts.stacked_bar(_answer_counts(results.counts), ordered=False))
         return {"results": results, "basis": basis, "states": states}
     if results.agreement is None:
         return {"results": results}
@@ -120,7 +122,7 @@ def _criterion_context(results: CriterionResults | WrittenResults | SealedCriter
         "corrected": len(results.differences) > 1,
         "differences": results.differences[:DIFFERENCE_ROWS],
         "confusion": None if FORMS[results.form].has_items else confusion_matrix(results.agreement.confusion, pairwise),
-        "states": _answers_bar(results),
+        "states": charts.Bar("", _answers_bar(results)),
         "disputed": _disputed_rows(results, pairwise),
         **(_votes_context(results) if isinstance(results, VoteResults) else _labels_context(results)),
     }
@@ -164,7 +166,7 @@ def _labels_context(results: LabelResults) -> dict[str, object]:
         if entry.distribution and not (form.has_items or form.part_measures):
             parts = [(share.label, share.count, "") for share in entry.distribution]
             shares = [share.value or 0 for share in entry.distribution]
-            bars.append((entry.system, charts.stacked_bar(parts, shares, ordered=form.is_in_points)))
+            bars.append(charts.Bar(entry.system, charts.stacked_bar(parts, shares, ordered=form.is_in_points)))
     if systems and results.measures:
         for name, part in form.part_measures.items():
             chart = charts.means_chart(results.measures[name].systems, share=part.is_rate)

@@ -76,6 +76,17 @@ def rank_ranges(beats: Mask) -> Codes:
     return np.c_[1 + beats.sum(axis=0), len(beats) - beats.sum(axis=1)]
 
 
+def tiers(beats: Mask) -> Codes:
+    """Numbers the tiers from 1. Each has the systems that nothing beats, once the tiers above are set aside."""
+    tier, beaten_by = np.zeros(len(beats), dtype=np.int64), beats.sum(axis=0)
+    while (left := tier == 0).any():
+        # If the wins go in a circle, none is unbeaten, and the least beaten come next.
+        placed = left & (beaten_by == beaten_by[left].min())
+        tier[placed] = tier.max() + 1
+        beaten_by = beaten_by - beats[placed].sum(axis=0)
+    return tier
+
+
 def rank(votes: Votes) -> list[RankedGroup]:
     """Ranks each group of systems that votes connect. The group with the most votes comes first."""
     if not len(votes.score):

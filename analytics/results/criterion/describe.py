@@ -102,6 +102,7 @@ def describe_criterion(evidence: Evidence, options: Options) -> Described:
             scale=ScaleUsed(level=scale.level, labels=scale.labels[:1000], declared=scale.declared),
             counts=counts,
             severity=severity,
+            lower_is_better=options.direction < 0,
         )
         caveats = [*on_reading, *on_comparison]
     caveats += [*on_agreement, *_answer_caveats(counts), *cut_caveats(common)]

@@ -17,7 +17,7 @@ from analytics.stats.arrays import Codes, Floats
 from analytics.stats.clustered import Margins
 from analytics.stats.estimate import with_margins
 from analytics.stats.means import TOO_FEW, clustering_name
-from analytics.stats.ranking import RankedGroup, rank_ranges, resampled_strengths
+from analytics.stats.ranking import RankedGroup, rank_ranges, resampled_strengths, tiers
 from juryroom.core.messages import Message, Text, listed, paragraph
 
 ALL_PAIRS_UP_TO = 100
@@ -32,7 +32,7 @@ def describe_ranking(
     ranking, differences, verdicts, panel_verdicts = [], list[Difference](), [], []
     for number, group in enumerate(groups, start=1):
         names, order = [systems[code] for code in group.systems], group.order.tolist()
-        ranks, draws = rank_ranges(group.default.beats), None
+        ranks, tier_of, draws = rank_ranges(group.default.beats), tiers(group.default.beats).tolist(), None
         if options.bootstrap:
             progress = partial(options.progress, "Resampling")
             draws = resampled_strengths(group.votes, options.bootstrap, options.seed, progress)
@@ -44,6 +44,7 @@ def describe_ranking(
                 strength_for_these_raters=_strength(group, group.these_raters, code),
                 rating=1500 + 400 * group.fit.strengths[code] / math.log(10),
                 rank=ranks[code].tolist(),
+                tier=tier_of[code],
                 group=number,
                 strength_by_bootstrap=None if draws is None else _by_bootstrap(strength, draws[:, code], options),
                 missing=missing.get(names[code]),

@@ -16,7 +16,7 @@ from analytics.stats import difference
 from analytics.stats import scores as stats
 from analytics.stats.arrays import Codes, Mask, code_count, per_group, renumber
 from analytics.stats.means import Clusters, Means, weighted
-from analytics.stats.ranking import best_first, rank_ranges
+from analytics.stats.ranking import best_first, rank_ranges, tiers
 from juryroom.core.messages import Message, plural
 
 
@@ -95,7 +95,7 @@ def compare_by_labels(
     default = _compare(scores, scale, direction)
     panel = default if verdict_only else _compare(replace(scores, rater=np.zeros_like(scores.rater)), scale, direction)
     means, panel_means = (compared.means.estimates("Mean score over cases") for compared in (default, panel))
-    ranks = rank_ranges(default.beats).tolist()
+    ranks, tier_of = rank_ranges(default.beats).tolist(), tiers(default.beats).tolist()
     systems = [
         ScoredSystem(
             system=names[code],
@@ -103,6 +103,7 @@ def compare_by_labels(
             mean=Estimate.of(means[code]),
             mean_for_these_raters=Estimate.of(panel_means[code]),
             rank=ranks[code] if default.pairs else None,
+            tier=tier_of[code] if default.pairs else None,
             missing=missing[names[code]],
         )
         for code in default.order

@@ -96,6 +96,7 @@ def describe_conduct(dossier: Dossier, tally: Tally, stratum_of: Mapping[str, st
             for (rule, declared, reason), count in grounds.most_common(100)
         ],
         adjudications=[AdjudicatedUnits(cause=cause, units=count) for cause, count in sorted(causes.items())],
+        units_to_adjudicate=dossier.study["units_to_adjudicate"],
         self_naming=SelfNaming(
             rule=protocol.design.self_naming, outputs=plan.outputs_naming_system, units=plan.units_naming_system
         ),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from analytics.results.answer.build import brief_answer
 from analytics.results.calibration.describe import with_judges
 from analytics.results.criterion.describe import Described
 from analytics.results.criterion.options import Options, Progress, ignore_progress
@@ -104,11 +105,11 @@ def _results_of_source(
         as_preregistered=_as_preregistered(source, progress),
         study=study,
     )
-    if not is_live:
-        return results
-    gate = gate_of(dossier)
-    headline = _headline(criteria[protocol.primary], gate)
-    return LiveResults(**vars(results), sequence=schedule.sequence(), gate=gate, headline=headline)
+    if is_live:
+        gate = gate_of(dossier)
+        headline = _headline(criteria[protocol.primary], gate)
+        results = LiveResults(**vars(results), sequence=schedule.sequence(), gate=gate, headline=headline)
+    return results.model_copy(update={"brief": brief_answer(results)})
 
 
 def _headline(primary: AnyCriterionResults, gate: Gate | None) -> StudyHeadline:

@@ -39,6 +39,7 @@ class RankedSystem(Result):
     strength_for_these_raters: Estimate
     rating: float
     rank: list[int]  # The best and the worst that it could have.
+    tier: int  # 1 if no system is shown to beat it, or else one more than the lowest tier that has one that does.
     group: int  # Systems in different groups never met.
     strength_by_bootstrap: Estimate | None = None
     missing: int | None = None  # Its missing answers. A ranking at equal length does not count them.
@@ -50,13 +51,14 @@ class LabelShare(Estimate):
 
 
 class ScoredSystem(Result):
-    """It has means if the labels have values, and a rank if there is also another system."""
+    """It has means if the labels have values, and a rank and a tier if there is also another system."""
 
     system: str
     distribution: list[LabelShare] | None = None  # An outcome's measures have none.
     mean: Estimate | None = None
     mean_for_these_raters: Estimate | None = None
     rank: list[int] | None = None
+    tier: int | None = None
     missing: int
 
 

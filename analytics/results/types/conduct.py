@@ -96,6 +96,7 @@ class ConductedStudy(DeclaredStudy):
     amendments: list[ProtocolAmendment]
     exclusions: list[ExclusionGrounds]
     adjudications: list[AdjudicatedUnits]
+    units_to_adjudicate: int = 0  # Those that the protocol wants adjudicated, and that are not yet.
     self_naming: SelfNaming
     suspect_gold: list[SuspectGold]
     retired_gold: list[RetiredGold]

@@ -134,6 +134,7 @@ class LabelResults(BaseCriterionResults, LabelComparison):
     scale: ScaleUsed
     counts: LabelCounts
     severity: list[RaterEstimate]  # How far below the others each rater scores.
+    lower_is_better: bool = False
     measure: Text = ""  # What a mean is, if it is not a level of a scale.
     items: list[ChecklistItem] | None = None  # Of a checklist.
     measures: dict[str, LabelComparison] | None = None  # Of an outcome.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from analytics.results.types.answer import BriefAnswer
 from analytics.results.types.base import Caveat, Result, Text
 from analytics.results.types.conduct import ConductedStudy, DeclaredStudy
 from analytics.results.types.criterion import AnyCriterionResults, Counts, CriterionResults, WrittenResults
@@ -48,6 +49,7 @@ class StudyResults(RatingResults):
     guardrails: list[GuardrailResult]
     as_preregistered: AsPreregistered | None
     study: ConductedStudy | DeclaredStudy
+    brief: BriefAnswer | None = None  # Once there are answers.
 
 
 class LiveResults(StudyResults):

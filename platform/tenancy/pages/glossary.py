@@ -86,6 +86,9 @@ GLOSSARY = {
     "system": (_("system"), _("A model, a prompt or a version whose outputs are being judged.")),
     "tier": (
         _("tier"),
-        _("A group of systems that the answers cannot yet tell apart from the best one in the group."),
+        _(
+            "No system is shown to beat one in tier 1. Each system in a lower tier is beaten by at least one in the "
+            "tier above, but not always by all of them."
+        ),
     ),
 }

@@ -1,0 +1,163 @@
+"""The one chart of the first screen, and the whole leaderboard behind it."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+
+from analytics.report import charts
+from analytics.report.charts import Bar, IntervalChart
+from analytics.results.answer.gap import gap_of, vote_shares, win_chance
+from analytics.results.answer.many_systems import ranked_systems
+from analytics.results.answer.units import units_of
+from analytics.results.types.base import Estimate
+from analytics.results.types.comparison import LabelShare, RankedSystem, ScoredSystem
+from analytics.results.types.criterion import CriterionResults, LabelResults, VoteResults
+from juryroom.core.messages import Message, Text, in_english
+from studies.protocol.forms.registry import FORMS
+
+MOST_LEVELS = 11
+MOST_CATEGORIES = 5
+MEASURES = {
+    "score": Message("Score"),
+    "completion rate": Message("Completion rate"),
+    "pass rate": Message("Pass rate"),
+}
+
+
+@dataclass(frozen=True)
+class AnswerChart:
+    """It has one of `votes`, `bars` and `board`."""
+
+    caption: Text
+    votes: Bar | None = None  # Wins, ties and losses.
+    bars: list[Bar] = field(default_factory=list)
+    board: IntervalChart | None = None
+    style: str = ".0%"  # Of the board's figures.
+    systems: int = 0  # How many there are, if the chart leaves some out.
+
+    def labels(self) -> list[Text]:
+        """Returns all the text that it shows."""
+        labels: list[Text] = [] if self.votes else [self.caption]
+        for segment in self.votes.segments if self.votes else ():
+            labels += [segment.label, f"{segment.share:.0%}"]
+        for bar in self.bars:
+            labels += [bar.name, bar.figure]
+        labels += [segment.label for bar in self.bars[:1] for segment in bar.segments]
+        if self.board:
+            labels += [f"{mark.entry.system} {mark.estimate.value}" for mark in self.board.marks]
+            labels += [label for _, label in self.board.ticks]
+            labels += ["Tier", *{str(mark.entry.tier) for mark in self.board.marks}] if self.board.has_tiers else []
+        return labels
+
+
+def answer_chart(
+    results: CriterionResults, rows: int, named: Collection[str], *, pair_only: bool
+) -> AnswerChart | None:
+    """Draws at most `rows` systems, with the `named` ones among them. `pair_only` draws just those two."""
+    entries: list[RankedSystem | ScoredSystem] = ranked_systems(results)
+    if isinstance(results, LabelResults):
+        entries = list(results.systems)
+    if pair_only:
+        entries = [entry for entry in entries if entry.system in named]
+    entries.sort(key=lambda entry: entry.tier or 0)
+    kept = {entry.system for entry in sorted(entries, key=lambda entry: entry.system not in named)[:rows]}
+    shown = [entry for entry in entries if entry.system in kept]
+    chart = _of_votes(results, shown, len(entries)) if isinstance(results, VoteResults) else _of_labels(results, shown)
+    return replace(chart, systems=len(entries)) if chart and len(shown) < len(entries) else chart
+
+
+def whole_leaderboard(results: CriterionResults) -> AnswerChart | None:
+    entries = sorted(ranked_systems(results), key=lambda entry: entry.tier or 0)
+    return _leaderboard(results, entries) if len(entries) > 2 else None
+
+
+def settled_wins(results: CriterionResults) -> list[tuple[str, list[str]]]:
+    """Returns each system that is shown to beat some others, and those others, best first."""
+    beaten = defaultdict(list)
+    for difference in results.differences:
+        could_be_decided = difference.decided or (difference.by_order and difference.by_order.decided)
+        if could_be_decided and (gap := gap_of(results, difference)).decision.decided:
+            beaten[gap.leader].append(gap.other)
+    return [(system, beaten[system]) for system in results.best_first if system in beaten]
+
+
+def _of_votes(results: VoteResults, shown: list[RankedSystem | ScoredSystem], systems: int) -> AnswerChart | None:
+    if systems != 2:
+        return _leaderboard(results, shown) if shown else None
+    first, second = (entry.system for entry in shown)
+    shares = vote_shares(results, first, second)
+    if shares is None:
+        return _leaderboard(results, shown)
+    votes = next(pair.win.n for pair in results.pairs if set(pair.systems) == {first, second})
+    names: tuple[Text, ...] = (first, Message("Tie"), second)
+    parts = [(name, round(share * votes), "") for name, share in zip(names, shares, strict=True)]
+    segments = [
+        replace(segment, fill=fill)
+        for segment, fill in zip(
+            charts.stacked_bar(parts, shares, ordered=False), ("lead", "tie", "other"), strict=True
+        )
+    ]
+    return AnswerChart(Message("Share of votes"), votes=Bar("", segments))
+
+
+def _of_labels(results: LabelResults, shown: list[RankedSystem | ScoredSystem]) -> AnswerChart | None:
+    scored, units = [entry for entry in shown if isinstance(entry, ScoredSystem)], units_of(results)
+    if not scored or not scored[0].mean:
+        return _of_categories(results, scored)
+    levels = len(scored[0].distribution or ())
+    if units.is_share or len(scored) > 2 or not 0 < levels <= MOST_LEVELS or FORMS[results.form].has_items:
+        return _leaderboard(results, shown)
+    means = units.amounts(*(entry.mean.value or 0 for entry in scored if entry.mean))
+    bars = []
+    for entry, mean in zip(scored, means, strict=True):
+        segments = _segments(entry.distribution or [], ordered=True)
+        fills = [segment.fill for segment in segments][:: units.direction]
+        bars.append(Bar(entry.system, [replace(s, fill=fill) for s, fill in zip(segments, fills, strict=True)], mean))
+    return AnswerChart(_with_direction(results, Message("Scores given, and their mean")), bars=bars)
+
+
+def _of_categories(results: LabelResults, systems: list[ScoredSystem]) -> AnswerChart | None:
+    """Draws the commonest answers of each system, or of all the outputs if no system is named."""
+    by_system = {entry.system: entry.distribution for entry in systems} or {"": results.agreement.prevalence}
+    ordered = results.scale.level != "nominal" and len(results.scale.labels) <= MOST_LEVELS
+    commonest = sorted(results.agreement.prevalence, key=lambda share: -share.count)
+    labels = {share.label for share in commonest[: MOST_LEVELS if ordered else MOST_CATEGORIES]}
+    bars = []
+    for name, distribution in by_system.items():
+        if not distribution:
+            return None
+        shares = [share for share in distribution if share.label in labels]
+        bars.append(Bar(name, _segments(shares, ordered=ordered, rest=len(commonest) > len(labels))))
+    return AnswerChart(Message("Answers given"), bars=bars)
+
+
+def _segments(distribution: list[LabelShare], *, ordered: bool, rest: bool = False) -> list[charts.Segment]:
+    parts: list[tuple[Text, int, str]] = [(share.label, share.count, "") for share in distribution]
+    shares = [share.value or 0 for share in distribution]
+    if rest and distribution:
+        parts.append((Message("Other labels"), distribution[0].n - sum(share.count for share in distribution), ""))
+        shares.append(max(0, 1 - sum(shares)))
+    return charts.stacked_bar(parts, shares, ordered=ordered)
+
+
+def _leaderboard(results: CriterionResults, entries: list[RankedSystem | ScoredSystem]) -> AnswerChart:
+    units, rows = units_of(results), []
+    for entry in entries:
+        if estimate := _as_chance(entry.strength) if isinstance(entry, RankedSystem) else entry.mean:
+            rows.append((entry, estimate))
+    caption: Text = Message("Win chance against an average system")
+    if isinstance(results, LabelResults):
+        caption = _with_direction(
+            results, MEASURES.get(in_english(units.measure), units.measure or Message("Mean score"))
+        )
+    board = charts.leaderboard(rows, share=units.is_share)
+    return AnswerChart(caption, board=board, style=".0%" if units.is_share else ".1f")
+
+
+def _as_chance(strength: Estimate) -> Estimate:
+    ends = {name: getattr(strength, name) for name in ("value", "low", "high")}
+    return strength.replace(**{name: win_chance(end) for name, end in ends.items() if end is not None})
+
+
+def _with_direction(results: LabelResults, caption: Text) -> Text:
+    return Message("{caption} (lower is better)", caption=caption) if results.lower_is_better else caption

@@ -1,0 +1,115 @@
+"""The things that could change the verdict, each in a short line that leads to the whole of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from analytics.report.figures import NOTES
+from analytics.results.answer.build import Answer
+from analytics.results.answer.finding import Kind
+from analytics.results.answer.many_systems import ranked_systems
+from analytics.results.types.document import RatingResults, StudyResults
+from juryroom.core.messages import Message, Text
+
+LOW_AGREEMENT = "low_agreement"
+# By a caveat's code, the most serious first.
+SHORT_LINES = {
+    "not_current": Message("Newer answers are not counted yet."),
+    "sensitive": Message("Another way of counting changes a verdict."),
+    "reversed_head_to_head": Message("One head-to-head result contradicts the ranking."),
+    "slice_differs": Message("One slice has a different winner."),
+    "group_differs": Message("One group of raters disagrees."),
+    "undeclared_exclusions": Message("Some exclusions were not planned."),
+    "fixed_order": Message("Position could explain the lead."),
+    "length_effect": Message("Length could explain a lead."),
+    "means_mislead": Message("The means and the verdict differ."),
+    "raters_confounded": Message("Different raters saw different systems."),
+    "amended": Message("The protocol changed after results were visible."),
+    "unsealed": Message("The study was unsealed early."),
+    "one_rater": Message("It may be one person’s view."),
+    "below_min_raters": Message("Fewer raters took part than planned."),
+    "few_raters": Message("Few raters took part."),
+    "few_cases": Message("It rests on few cases."),
+    "drift_alarm": Message("A rater’s accuracy dropped."),
+    LOW_AGREEMENT: Message("Agreement is low: trust no single answer."),
+    "many_both_bad": Message("Often both outputs were bad."),
+    "many_non_answers": Message("Raters often gave no answer."),
+    "unpaired": Message("Systems were scored on different cases."),
+    "empty_left_out": Message("Empty outputs were left out."),
+    "labels_used": Message("These labels were used for tuning or training."),
+    "preference_cycle": Message("The preferences go in a circle."),
+    "thin_systems": Message("Some systems have few votes."),
+    "position_effect": Message("Raters favoured one position."),
+    "incomplete": Message("Not all planned answers are in."),
+    "other_population": Message("The raters are not those planned."),
+    "blinding": Message("Some outputs named their own system."),
+    "self_reported": Message("Raters reported their own outcomes."),
+    "stray_label": Message("One label may be a mistake."),
+    "no_cases": Message("The ratings name no case."),
+    "no_overlap": Message("Agreement between raters is unknown."),
+    "imported": Message("Juryroom did not check these imported ratings."),
+    "scale_assumed": Message("The kind of scale was assumed."),
+    "no_hidden_gold": Message("No hidden gold checked the raters."),
+    "no_exam": Message("Raters took no exam."),
+}
+SAID_IN_THE_ANSWER = {"simulated_raters", "provisional", "stopped", "pilot"}
+WHAT_LOW_AGREEMENT_MEANS = {
+    Kind.WINNER: Message("Agreement is low. The interval allows for it."),
+    Kind.GUARDRAIL_FAILED: Message("Agreement is low. The interval allows for it."),
+    Kind.ONE_SYSTEM: Message("Agreement is low. The interval allows for it."),
+    Kind.CONTENDERS: Message("Agreement is low, which blurs close ranks."),
+    Kind.ALIKE: Message("Agreement is low, which can hide a gap."),
+    Kind.TOO_FEW_ANSWERS: Message("Agreement is low, which widens the interval."),
+    Kind.TOO_FEW_RATERS: Message("Agreement is low, which widens the interval."),
+}
+
+
+@dataclass(frozen=True)
+class Doubt:
+    line: Text
+    section: str = "caveats"  # The id of the section that tells more.
+    disputed_on: str = ""  # For low agreement: the criterion whose disputed items it leads to.
+    caveats: int = 0  # How many of the results' caveats it stands for.
+
+
+def doubts_about(results: RatingResults, answer: Answer) -> list[Doubt]:
+    """Returns those that have a short line, the most serious first."""
+    doubts, codes = list(_beyond_the_caveats(results, answer)), [caveat.code for caveat in results.caveats]
+    for code, line in SHORT_LINES.items():
+        if code == LOW_AGREEMENT and code in codes:
+            doubts.append(_low_agreement(results, answer, codes.count(code)))
+        elif code in codes:
+            doubts.append(Doubt(line, caveats=codes.count(code)))
+    return doubts
+
+
+def most_serious(doubts: list[Doubt], count: int) -> list[Doubt]:
+    """Returns this many in their order, with low agreement always among them."""
+    kept = sorted(doubts, key=lambda doubt: not doubt.disputed_on)[:count]
+    return [doubt for doubt in doubts if doubt in kept]
+
+
+def count_the_rest(results: RatingResults, shown: list[Doubt]) -> int:
+    serious = [caveat for caveat in results.caveats if caveat.code not in NOTES | SAID_IN_THE_ANSWER]
+    return len(serious) - sum(doubt.caveats for doubt in shown)
+
+
+def _low_agreement(results: RatingResults, answer: Answer, caveats: int) -> Doubt:
+    low = [key for key, criterion in results.compared.items() if criterion.agreement.is_low]
+    if answer.key not in low:
+        return Doubt(Message("Agreement is low, on another question only."), "disputed", low[0], caveats)
+    line = WHAT_LOW_AGREEMENT_MEANS.get(answer.finding.kind, SHORT_LINES[LOW_AGREEMENT])
+    return Doubt(line, "disputed", answer.key, caveats)
+
+
+def _beyond_the_caveats(results: RatingResults, answer: Answer) -> Iterator[Doubt]:
+    criterion = results.compared.get(answer.key)
+    if criterion is None or answer.finding.kind is Kind.GUARDRAIL_FAILED:
+        return
+    if isinstance(results, StudyResults) and any(row.status == "undecided" for row in results.guardrails):
+        yield Doubt(Message("A guardrail is still undecided."), "decision")
+    for system in list(answer.other_winners.values())[:1]:
+        yield Doubt(Message("{system} wins on another question.", system=system), "verdicts")
+    if answer.finding.kind is Kind.WINNER:
+        winner = next((entry for entry in ranked_systems(criterion) if entry.system in answer.finding.systems), None)
+        if winner and winner.rank and winner.rank[0] > 1:
+            yield Doubt(Message("Another system beats {system}.", system=winner.system), "comparisons")

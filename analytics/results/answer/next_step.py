@@ -1,0 +1,131 @@
+"""The one thing to do next. Only a release gate that has passed says to ship."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from analytics.results.answer.finding import Finding, Kind
+from analytics.results.types.answer import Tone
+from analytics.results.types.conduct import ConductedStudy
+from analytics.results.types.document import LiveResults, RatingResults, StudyResults
+from analytics.results.types.gate import Gate, PrimaryResult
+from juryroom.core.messages import Message, Text, listed, plural
+
+MOST_NAMED = 2
+DO_NOT_SHIP = Message("Do not ship")
+UNDECIDED = Message("Undecided")
+CLEAR = Message("Clear result")
+UNRANKED = Message("No ranking")
+
+
+@dataclass(frozen=True)
+class Step:
+    action: Text
+    reason: Text
+    status: Text  # The state of things in two or three words, for a badge.
+    tone: Tone
+    leads_to: Literal["", "disputes", "cases"] = ""
+
+
+ADD_RATERS = Step(Message("Add more raters."), Message("So few cannot speak for others."), UNDECIDED, "warn")
+COLLECT = Step(Message("Collect more answers."), "", UNDECIDED, "warn")
+STEPS = {
+    Kind.TOO_FEW_ANSWERS: COLLECT,
+    Kind.TOO_FEW_RATERS: ADD_RATERS,
+    Kind.NOTHING: Step(Message("Collect answers."), "", Message("No answers yet"), "info"),
+    Kind.ANSWERS_MISSING: Step(Message("Find out why answers are missing."), "", UNDECIDED, "warn", "cases"),
+    Kind.IN_DOUBT: Step(Message("Compare them again, in both orders."), "", UNDECIDED, "warn"),
+    Kind.NEVER_MET: Step(Message("Compare systems across the groups."), "", UNDECIDED, "warn"),
+    Kind.ALIKE: Step(Message("Choose on cost or speed."), "", Message("No real difference"), "info"),
+    Kind.ONE_SYSTEM: Step(Message("Compare this with your target."), "", Message("Measured"), "info"),
+    Kind.UNRANKED: Step(Message("Read the answers, case by case."), "", UNRANKED, "info", "cases"),
+    Kind.RATERS_AGREE: Step(Message("Use these labels."), "", Message("Raters agree"), "good"),
+    Kind.RATERS_DISAGREE: Step(Message("Clarify the instructions."), "", Message("Low agreement"), "warn"),
+}
+
+
+def next_step(results: RatingResults, finding: Finding, *, one_rater: bool, trade_off: bool, current: bool) -> Step:
+    """`trade_off` says that questions of equal standing have different winners."""
+    if finding.kind is Kind.GUARDRAIL_FAILED:
+        return _do_not_ship(finding.systems[0], Message("No win offsets a failed guardrail."))
+    if step := _unfinished(results):
+        return step
+    primary = results.primary if isinstance(results, StudyResults) else None
+    gate = results.gate if isinstance(results, LiveResults) else None
+    if gate and gate.primary and gate.status != "undecided":
+        return _by_the_gate(results, gate, gate.primary.systems[0], current=current)
+    if one_rater and finding.kind in (Kind.WINNER, Kind.CONTENDERS, Kind.ALIKE):
+        return ADD_RATERS
+    if primary and (step := _on_the_candidate(results, primary, finding, gate)):
+        return step
+    if trade_off:
+        return Step(Message("Decide which question matters most."), "", Message("Mixed result"), "warn")
+    if finding.kind is Kind.WINNER:
+        return Step(Message("Choose {system}.", system=finding.systems[0]), "", CLEAR, "good")
+    if finding.kind is Kind.CONTENDERS:
+        names = listed(finding.systems) if len(finding.systems) <= MOST_NAMED else Message("tier 1")
+        return Step(Message("Collect more answers on {systems}.", systems=names), "", Message("Partly settled"), "info")
+    return STEPS[finding.kind]
+
+
+def _unfinished(results: RatingResults) -> Step | None:
+    """Returns the step for a study that can decide nothing yet, whatever its numbers say."""
+    if results.provisional:
+        return Step(Message("Keep collecting."), Message("The study is still running."), Message("Provisional"), "info")
+    if any(caveat.code == "pilot" for caveat in results.caveats):
+        return Step(Message("Run the full study."), Message("A pilot confirms nothing."), Message("Pilot"), "info")
+    if not isinstance(results, LiveResults):
+        return None
+    if isinstance(results.study, ConductedStudy) and (waiting := results.study.units_to_adjudicate):
+        action = plural("Resolve {count} dispute.", "Resolve {count} disputes.", waiting)
+        return Step(action, Message("The protocol asks for that first."), Message("Disputes open"), "warn", "disputes")
+    if results.sequence and not results.sequence.looks:
+        reason = Message("It closed before its first interim check.")
+        return Step(Message("Run the study again."), reason, UNDECIDED, "warn")
+    return None
+
+
+def _by_the_gate(results: RatingResults, gate: Gate, candidate: str, *, current: bool) -> Step:
+    if gate.status == "fail":
+        too_small = Message("Any lead is too small to matter.")
+        return _do_not_ship(
+            candidate, too_small if gate.outcome == "no_difference" else Message("It fails the release gate.")
+        )
+    if not current:
+        return _not_yet(candidate, Message("The newest answers are still being counted."))
+    if not _supports(results, candidate):
+        return _not_yet(candidate, Message("It passes the release gate, but not the amended analysis."))
+    reason = Message("It passes the release gate.")
+    return Step(Message("Ship {system}.", system=candidate), reason, Message("Ship"), "good")
+
+
+def _on_the_candidate(
+    results: RatingResults, primary: PrimaryResult, finding: Finding, gate: Gate | None
+) -> Step | None:
+    """Returns the step where the gate is undecided or absent, or None if the finding alone gives it."""
+    candidate, baseline = primary.systems
+    if primary.status == "behind":
+        return _do_not_ship(candidate, Message("Keep {system}.", system=baseline))
+    if primary.status == "ahead" and not _supports(results, candidate):
+        return _not_yet(candidate, Message("A guardrail needs more answers."))
+    if primary.status == "ahead" and gate:
+        return _not_yet(candidate, Message("The release gate is undecided."))
+    if finding.kind is Kind.ALIKE:
+        reason = Message("{system} is not shown to be better.", system=candidate)
+        return Step(Message("Keep {system}.", system=baseline), reason, STEPS[Kind.ALIKE].status, "info")
+    return None
+
+
+def _supports(results: RatingResults, candidate: str) -> bool:
+    """Tells whether the analysis as it now stands has the candidate ahead, and keeping every guardrail."""
+    if not (isinstance(results, StudyResults) and results.primary):
+        return False
+    is_ahead = results.primary.status == "ahead" and results.primary.systems[0] == candidate
+    return is_ahead and all(guardrail.status == "met" for guardrail in results.guardrails)
+
+
+def _do_not_ship(candidate: str, reason: Text) -> Step:
+    return Step(Message("Do not ship {system}.", system=candidate), reason, DO_NOT_SHIP, "bad")
+
+
+def _not_yet(candidate: str, reason: Text) -> Step:
+    return Step(Message("Do not ship {system} yet.", system=candidate), reason, UNDECIDED, "warn")

@@ -1,0 +1,142 @@
+"""The finding on two systems: the only two, or the candidate and the baseline."""
+
+from analytics.results.answer.finding import Finding, Kind
+from analytics.results.answer.gap import Gap, win_chance
+from analytics.results.answer.units import SHARES, Units
+from analytics.results.types.criterion import CriterionResults, VoteResults
+from analytics.results.types.gate import GuardrailResult
+from juryroom.core.messages import Message, Text
+
+CLEAR = Message("Clear result")
+CLEAR_FOR_THESE = Message("Clear for these raters")
+ONE_RATER = Message("One rater’s view")
+SMALL_GAP = Message("Any gap is small")
+TOO_FEW_ANSWERS = Message("Too few answers")
+TOO_FEW_RATERS = Message("Too few raters")
+UNSETTLED = Message("Not settled")
+
+
+def finding_on_two(results: CriterionResults, gap: Gap, units: Units, level: str) -> Finding:
+    """`level` is the confidence, such as "95%"."""
+    pair, decision = (gap.leader, gap.other), gap.decision
+    if decision.decided:
+        sentence, interval = _who_won(results, gap, units), describe_lead(results, gap, units, level)
+        return Finding(Kind.WINNER, sentence, sureness_of_a_win(results), interval, (gap.leader,))
+    if decision.withheld:
+        reason = Message("Missing answers could reverse the lead.")
+        return Finding(Kind.ANSWERS_MISSING, _undecided(gap, units), UNSETTLED, reason, pair)
+    if gap.lead and gap.is_within(units.small):
+        return Finding(Kind.ALIKE, _alike(gap, units), SMALL_GAP, describe_bound([gap], units, level), pair)
+    deciding, even = (gap.chance, 0.5) if gap.chance else (gap.lead, 0)
+    if deciding and deciding[0] > even:
+        reason = Message("Something other than merit, such as position, could explain the lead.")
+        return Finding(Kind.IN_DOUBT, _undecided(gap, units), UNSETTLED, reason, pair)
+    interval = describe_lead(results, gap, units, level)
+    if decision.decided_for_these_raters:
+        sentence = Message(
+            "{leader} leads {other} for these raters{figures}, but may not for others.",
+            leader=gap.leader,
+            other=gap.other,
+            figures=_figures(gap, units),
+        )
+        return Finding(Kind.TOO_FEW_RATERS, sentence, TOO_FEW_RATERS, interval, pair)
+    return Finding(Kind.TOO_FEW_ANSWERS, _undecided(gap, units), TOO_FEW_ANSWERS, interval, pair)
+
+
+def finding_on_guardrail(guardrail: GuardrailResult, units: Units, level: str) -> Finding:
+    """Words a guardrail that has failed, whose whole interval therefore lies below the margin."""
+    lead, (candidate, baseline) = guardrail.lead, guardrail.systems
+    assert lead.value is not None and lead.low is not None and lead.high is not None
+    sentence = Message(
+        "{candidate} fails a guardrail: it is {points} points worse than {baseline}.",
+        candidate=candidate,
+        baseline=baseline,
+        points=units.points(-lead.value, apart_from=guardrail.margin)[0],
+    )
+    low, high = units.points(-lead.high, -lead.low, apart_from=guardrail.margin)
+    interval = Message(
+        "With {level} confidence, {low} to {high} points worse. The limit is {margin:g}.",
+        level=level,
+        low=low,
+        high=high,
+        margin=guardrail.margin * (100 if units.is_share else 1),
+    )
+    return Finding(Kind.GUARDRAIL_FAILED, sentence, CLEAR, interval, (candidate, baseline))
+
+
+def sureness_of_a_win(results: CriterionResults) -> Message:
+    if results.holds_for == "one_rater":
+        return ONE_RATER
+    return CLEAR_FOR_THESE if results.holds_for == "these_raters" else CLEAR
+
+
+def describe_lead(results: CriterionResults, gap: Gap, units: Units, level: str) -> Message:
+    """Gives the lead's interval or, where that could mislead, the interval of the chance that decides."""
+    names = {"leader": gap.leader, "other": gap.other, "level": level}
+    if gap.chance and (isinstance(results, VoteResults) or not (gap.lead_agrees and gap.figures)):
+        low, high = (f"{number}%" for number in SHARES.points(*gap.chance, apart_from=0.5))
+        return Message(
+            "With {level} confidence, {leader} beats {other} {low} to {high} of the time.", low=low, high=high, **names
+        )
+    if gap.lead is None:
+        return Message("There are too few cases or raters for an interval.")
+    low, high = units.points(abs(gap.lead[0]), gap.lead[1])
+    if gap.lead[0] > 0:
+        return Message(
+            "With {level} confidence, {leader} leads by {low} to {high} points.", low=low, high=high, **names
+        )
+    return Message(
+        "With {level} confidence, {leader} is between {low} points behind and {high} ahead.",
+        low=low,
+        high=high,
+        **names,
+    )
+
+
+def describe_bound(gaps: list[Gap], units: Units, level: str) -> Message:
+    widest = max(abs(end) for gap in gaps for end in gap.lead or ())
+    return Message(
+        "With {level} confidence, the gap is at most {points} points.", level=level, points=units.points(widest)[0]
+    )
+
+
+def _who_won(results: CriterionResults, gap: Gap, units: Units) -> Message:
+    parts = {"leader": gap.leader, "other": gap.other, "figures": _figures(gap, units)}
+    if isinstance(results, VoteResults):
+        if not gap.figures:
+            chance = SHARES.amounts(win_chance(gap.decision.value), 0.5)[0]
+            return Message("{leader} beats {other} an estimated {chance} of the time.", chance=chance, **parts)
+        if results.holds_for == "one_rater":
+            return Message("{leader} was preferred to {other}{figures}.", **parts)
+        return Message("Raters preferred {leader} to {other}{figures}.", **parts)
+    if units.measure and units.direction > 0:
+        return Message("{leader} has a higher {measure} than {other}{figures}.", measure=units.measure, **parts)
+    if units.measure:
+        return Message("{leader} has a lower {measure} than {other}{figures}.", measure=units.measure, **parts)
+    return Message("{leader} scored better than {other}{figures}.", **parts)
+
+
+def _alike(gap: Gap, units: Units) -> Message:
+    figures = _figures(gap, units)
+    return Message(
+        "{leader} and {other} are about equal{figures}.", leader=gap.leader, other=gap.other, figures=figures
+    )
+
+
+def _undecided(gap: Gap, units: Units) -> Message:
+    return Message(
+        "{leader} and {other} cannot be told apart yet{figures}.",
+        leader=gap.leader,
+        other=gap.other,
+        figures=_figures(gap, units, are_decided=False),
+    )
+
+
+def _figures(gap: Gap, units: Units, *, are_decided: bool = True) -> Text:
+    """Returns the end of a sentence, such as ", 57% to 31%"."""
+    if not gap.figures:
+        return ""
+    first, second = units.amounts(*gap.figures)
+    if are_decided:
+        return Message(", {first} to {second}", first=first, second=units.out_of(second))
+    return Message(", at {first} and {second}", first=first, second=units.out_of(second))
