@@ -6,7 +6,7 @@ from analytics.api import results as results_api
 from analytics.operations import alerts, shared_links
 from analytics.operations import judges as judge_operations
 from analytics.operations import planning as plan_operations
-from analytics.pages import cases, judges, monitoring, planning, results, study_home
+from analytics.pages import cases, gold, inbox, judges, planning, rater, results, study_home
 from analytics.pages.shared_report import shared_report
 from tenancy.api.routes import routes_of
 
@@ -16,7 +16,7 @@ study_pages = [
     path("plan/", planning.plan_page, name="plan"),
     path("history/", planning.history_page, name="history"),
     path("results/", results.results_page, name="results"),
-    path("gold/items/", monitoring.gold, name="gold-items"),
+    path("gold/items/", gold.gold_page, name="gold-items"),
     path("cases/", cases.cases_page, name="cases"),
     path("cases/read/", cases.case_page, name="case"),
     path("judges/", judges.judges_page, name="judges"),
@@ -29,8 +29,8 @@ study_pages = [
 urlpatterns = [
     path("o/<slug:slug>/studies/<uuid:study_id>/", include(study_pages)),
     path("o/<slug:slug>/guide/", judges.guide_page, name="guide"),
-    path("o/<slug:slug>/inbox/", monitoring.inbox, name="inbox"),
-    path("o/<slug:slug>/raters/<slug:rater>/", monitoring.rater, name="rater"),
+    path("o/<slug:slug>/inbox/", inbox.inbox_page, name="inbox"),
+    path("o/<slug:slug>/raters/<slug:rater>/", rater.rater_page, name="rater"),
     path("shared/<slug:secret>/", shared_report, name="shared-report"),
     *routes_of(
         results_api.actions,

@@ -16,12 +16,15 @@ from studies.pages import (
     langfuse,
     masks,
     new_study,
+    payouts,
     pool,
+    prolific,
     protocols,
     raters,
     rating,
     recruiting,
     review,
+    roster,
     uploads,
 )
 from tenancy.api.routes import routes_of
@@ -41,9 +44,11 @@ study_pages = [
     path("raters/", raters.raters, name="raters"),
     path("raters/invite/", raters.make_links, name="invite-raters"),
     path("raters/me/", raters.rate_it_yourself, name="rate-it-yourself"),
+    path("raters/pause-ticked/", roster.pause_raters, name="pause-raters"),
+    path("raters/resume-ticked/", roster.resume_raters, name="resume-raters"),
     path("masks/", masks.masks_page, name="masks"),
     path("langfuse/", langfuse.langfuse_page, name="langfuse"),
-    path("prolific/", raters.prolific_page, name="prolific"),
+    path("prolific/", prolific.prolific_page, name="prolific"),
 ]
 
 
@@ -55,7 +60,8 @@ urlpatterns = [
     path("p/<uuid:key>/", recruiting.prolific_entry, name="prolific-entry"),
     path("o/<slug:slug>/pool/", pool.pool_page, name="pool"),
     path("o/<slug:slug>/pool/invite/", pool.invite_from_pool, name="invite-from-pool"),
-    path("o/<slug:slug>/payouts/", pool.payouts, name="payouts"),
+    path("o/<slug:slug>/payouts/", payouts.payouts_page, name="payouts"),
+    path("o/<slug:slug>/payouts/<uuid:payout_id>/", payouts.payout_page, name="payout"),
     path("o/<slug:slug>/", console.studies, name="studies"),
     path("o/<slug:slug>/studies/new/", new_study.create_from_template, name="new-study"),
     path("o/<slug:slug>/studies/new/form/", protocols.edit_as_form, name="new-study-form"),

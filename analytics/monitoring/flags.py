@@ -51,10 +51,10 @@ AT_THE_START = declare("chart.at_the_start", "At the start")
 SHARE_AND_TIME = declare("chart.share_and_time", "{share:.0%} of {scored:,}, in {time} each")
 TIRING = declare(
     "alert.tiring",
-    "Matches gold and the others {drop:.0f} points less at the end of a batch than at its start "
-    "({low:.0f} to {high:.0f}). Shorter batches may help.",
+    "Is right {drop:.0f} percentage points less often just before a break than just after one "
+    "({low:.0f} to {high:.0f}). More breaks may help.",
 )
-BATCH_ENDS = declare("chart.batch_ends", "The last 20 of each batch, against the first 20")
+BATCH_ENDS = declare("chart.batch_ends", "The last 20 tasks before each break, against the first 20")
 OTHERS = declare("chart.others", "The others")
 AGREED_WITH = declare("alert.agreed_with", "Agreed with {whom} on {agreed} of {units}.")
 AGREEMENT_WITH = declare("chart.agreement_with", "Agreement with {whom}")
@@ -183,7 +183,7 @@ def _low_agreement_flags(agreement_by_rater: dict[str, Estimate], kind: str, who
             usual = sum(map(_hits, others)) / total
             rows.append((OTHERS, usual, f"{usual:.0%}"))
         message = AGREED_WITH.format(
-            whom=whom, agreed=_hits(rate), units=plural("{count} unit", "{count} units", rate.n)
+            whom=whom, agreed=_hits(rate), units=plural("{count} item", "{count} items", rate.n)
         )
         chart = charts.bars(AGREEMENT_WITH.format(whom=whom), *rows)
         yield Flag(kind, rater, message, chart, Tally(rate.n - _hits(rate), rate.n, FEWEST_PAIRS, LOW_AGREEMENT))

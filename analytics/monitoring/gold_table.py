@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from django.utils.text import Truncator
 
 from analytics.results.study.gold_items import ItemRecord, item_records
+from juryroom.core.natural_order import natural_key
 from studies.content.turns import opening_of
 from studies.models import Gold, Study
 from studies.models.material import gold_name
+
+UNSEEN = 2
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,19 @@ class GoldItem:
     good_hits: int
     suspect: bool
     retired: str | None  # The reason.
+
+    @property
+    def share(self) -> float:
+        """Returns the share of raters who got it right. An item that nobody has seen sorts after all others."""
+        return self.hits / self.raters if self.raters else UNSEEN
+
+    @property
+    def good_share(self) -> float:
+        return self.good_hits / self.good_raters if self.good_raters else UNSEEN
+
+    @property
+    def sort_name(self) -> str:
+        return natural_key(self.prompt)
 
 
 def gold_table(study: Study) -> list[GoldItem]:
@@ -39,4 +55,4 @@ def gold_table(study: Study) -> list[GoldItem]:
         items.append(
             GoldItem(name, gold.use, prompt, **vars(records.get(name, ItemRecord())), retired=retired.get(name))
         )
-    return sorted(items, key=lambda row: (not row.suspect, row.hits / row.raters if row.raters else 2, row.item))
+    return sorted(items, key=lambda row: (not row.suspect, row.share, row.item))

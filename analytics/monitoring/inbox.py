@@ -46,7 +46,7 @@ def inbox_of(study: Study | None = None) -> Inbox:
     return Inbox(
         Payout.objects.filter(stalled | Q(state=Payout.State.UNKNOWN), **of_study).order_by("created_at"),
         appeals.select_related("sanction__rater").order_by("created_at"),
-        alerts.select_related("study", "rater", "judgment").order_by("-created_at"),
+        alerts.select_related("study", "rater").order_by("-created_at"),
         waiting.select_related("rater").order_by("pk"),
         waiting_for_erasure().none() if study else waiting_for_erasure().order_by("erasure_asked_at"),
     )

@@ -21,6 +21,11 @@ class Range:
     judgments: int  # The work among them that is not excluded yet.
     batches: list[int]
 
+    @property
+    def ends(self) -> dict[str, str]:
+        """Returns the fields by which a form excludes just this range."""
+        return {"first": str(self.first), "last": str(self.last)}
+
 
 @dataclass(frozen=True)
 class Standing:

@@ -77,7 +77,7 @@ def pause_on_alert(member: Member, alert_id: uuid.UUID, reason: str) -> Done:
 def exclude_batch(member: Member, alert_id: uuid.UUID, reason: str) -> Done[WorkExcluded]:
     """Excludes the batch in which the alarm rang. Its pay stays."""
     if (alert := _lock_alert(alert_id)).batch is None:
-        raise Conflict(_("This alert is not about one batch. Exclude judgments on the study's Review tab."))
+        raise Conflict(_("This alert is not about one batch. Exclude judgments on the study’s Cases tab."))
     excluded = watch.exclude_batch(participants.lock(_participant(alert)), alert.batch, **_grounds(reason, member))
     return _close_after_excluding(alert, member, excluded)
 
@@ -90,7 +90,7 @@ def exclude_range(
     """Excludes the work in the alert's `range`, which runs from the estimated change point. Its pay stays."""
     alert = _lock_alert(alert_id)
     if (estimate := standings_of([alert])[alert.pk].range) is None:
-        raise Conflict(_("This alert has no change point. Exclude judgments on the study's Review tab."))
+        raise Conflict(_("This alert does not show when the work changed. Exclude judgments on the study’s Cases tab."))
     first, last = estimate.first if first is None else first, estimate.last if last is None else last
     if first > last:
         raise Refusal(Problem(_("The range ends before it begins."), field="last"))
@@ -104,7 +104,7 @@ def exclude_range(
 def withdraw_item(member: Member, alert_id: uuid.UUID) -> Done:
     """Shows a reported item to no further rater."""
     if (report := (alert := _lock_open_alert(alert_id)).judgment) is None:
-        raise Conflict(_("This alert is no report of an item."))
+        raise Conflict(_("This alert is not about a reported item."))
     if report.unit_id:
         retiring.withdraw_unit(alert.study, report.unit_id, actor=str(member))
     elif report.gold and not hasattr(report.gold, "retirement"):

@@ -27,7 +27,7 @@ RATER = Editable(
         "email": gettext_lazy("E-mail address"),
         "paypal": gettext_lazy("PayPal address"),
         "languages": gettext_lazy("Languages, with commas"),
-        "population": gettext_lazy("Population"),
+        "population": gettext_lazy("Kind of rater"),
         "is_reviewer": gettext_lazy("Is a reviewer"),
     },
 )
@@ -63,7 +63,7 @@ def edit_rater(member: Member, rater: Rater, **changes: Any) -> Done:
 def verify_credential(member: Member, rater: Rater, name: str) -> Done:
     """Records that you have checked it."""
     people.verify_credential(rater, name, actor=str(member))
-    return Done(_("The credential is on record, as verified by you."))
+    return Done(_("The credential is saved, as verified by you."))
 
 
 @actions.add("raters/<slug:rater>/credentials/withdraw/", CredentialInput)
@@ -76,4 +76,4 @@ def withdraw_credential(member: Member, rater: Rater, name: str) -> Done:
 def set_retention(member: Member, days: int) -> Done:
     """How long an idle rater's contact details are kept."""
     people.set_contact_retention(member.organization_id, days, actor=str(member))
-    return Done(_("Contact details are now erased after {days:,} idle days.").format(days=days))
+    return Done(_("Contact details are now erased {days:,} days after a rater last took part.").format(days=days))

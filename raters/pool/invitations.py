@@ -54,7 +54,11 @@ def invite_raters(
         raise Refusal(_("Make between 1 and {max_at_once:,} links at a time.").format(max_at_once=MAX_AT_ONCE))
     identities = Counter(person.identity for person in people)
     if twice := [identity for identity, times in identities.items() if identity and times > 1]:
-        raise Refusal(_("“{name}” stands twice. If these are two people, tell them apart.").format(name=twice[0]))
+        raise Refusal(
+            _("“{name}” is in the list twice. If these are two people, give each a name of their own.").format(
+                name=twice[0]
+            )
+        )
     pool.lock_pool(organization_id)
     addresses = {turned_away.participation_mark(person.email): person.email for person in people if person.email}
     if erased := turned_away.find_marks(study_id, addresses):

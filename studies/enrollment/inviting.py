@@ -10,7 +10,7 @@ from django.http import Http404
 from django.utils.translation import gettext as _
 
 from juryroom.core.errors import Conflict
-from juryroom.core.messages import Message, listed, plural
+from juryroom.core.messages import listed, plural
 from raters.models import Invitation, Rater
 from raters.pool import invitations, mail
 from raters.pool import people as pool
@@ -51,7 +51,7 @@ def invite(
         study.organization_id, study.pk, people, population or study.protocol.population.raters, actor=actor
     )
     if not study.protocol.pay and any(link.rater.population == Rater.Population.CROWD for link in links):
-        raise Conflict(Message("Crowd workers must be paid, and the protocol has no `pay`."))
+        raise Conflict(_("Crowd workers must be paid. Set their pay in the protocol first."))
     mailed = mail.queue(links, paid=bool(study.protocol.pay), actor=actor) if send else 0
     return Invited(links, mailed, _notes_for_inviter(links))
 
@@ -107,7 +107,7 @@ def _notes_for_inviter(links: list[Invitation]) -> list[str]:
         )
     if revoked := sum(link.revoked for link in links):
         notes.append(
-            _("{links} had been revoked. Reissue a link to let its rater back in.").format(
+            _("{links} had been revoked. Replace a link to let its rater back in.").format(
                 links=plural("{count} link", "{count} links", revoked)
             )
         )

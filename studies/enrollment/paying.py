@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from juryroom.core.errors import Conflict, Problem, Refusal
-from juryroom.core.messages import Message, in_english, with_commas
+from juryroom.core.messages import in_english, with_commas
 from raters.models import Invitation, LedgerEntry, Payout, PayoutLine, Rater
 from raters.pay import ledger, payouts
 from raters.pay.overpayments import find_overpayments
@@ -72,7 +72,7 @@ def adjust(
     if rater.erased_at:
         raise Conflict(_("{rater} was erased, and cannot be paid.").format(rater=rater))
     if study.protocol.pay is None:
-        raise Conflict(Message("This study has no `pay`."))
+        raise Conflict(_("This study is unpaid, so it has no bonuses or corrections."))
     note = in_english(scrub_for_rater(study, rater, note, "note", 300))[:400]
     entry = ledger.adjust(participant, study.protocol.pay, kind, amount, note, key, now)
     participant.save()
@@ -166,9 +166,13 @@ def overpaid() -> list[Overpaid]:
 
 
 def owed() -> list[Owed]:
+    return totals_by_study(dues(Participant.objects.all()))
+
+
+def totals_by_study(due_now: list[Due]) -> list[Owed]:
     """Totals what is owed for each study, with those who came through Prolific apart."""
     amounts, raters = Counter[tuple[Study, bool, Pay]](), Counter[tuple[Study, bool, Pay]]()
-    for due in dues(Participant.objects.all()):
+    for due in due_now:
         if not due.amount:
             continue
         key = due.participant.study, due.participant.invitation.source == Invitation.Source.PROLIFIC, due.pay

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import CharField, F, Q, QuerySet, Value
+from django.db.models.functions import Coalesce, NullIf
 
+from juryroom.core.database.search import containing
 from raters.models import Credential, Rater
 from raters.terms.languages import CODES
 from studies.enrollment.privacy import CONTACT
@@ -34,18 +36,27 @@ class Profile:
 
 
 def search(text: str, *, reveal: bool) -> QuerySet[Rater]:
+    return Rater.objects.filter(matching(text, reveal=reveal))
+
+
+def matching(text: str, *, reveal: bool) -> Q:
     """Finds raters in the pool. Only those who may see contact details (`reveal`) can search by them."""
-    raters, text = Rater.objects.order_by("-active_at", "pk"), " ".join(text.replace("\0", "").split())
-    if not text:
-        return raters
+    if not (text := " ".join(text.replace("\0", "").split())):
+        return Q()
     matches = Q(population=text.lower())
     if text.lower() == "reviewer":
         matches |= Q(is_reviewer=True)
-    matches |= Q(pk__in=Credential.objects.filter(name__icontains=text).values("rater"))
+    matches |= Q(pk__in=Credential.objects.filter(containing(text, "name")).values("rater"))
     matches |= Q(languages__icontains=f'"{CODES.get(text.casefold(), text)}"')
-    for name in ("pseudonym", *CONTACT) if reveal else ("pseudonym",):
-        matches |= Q(**{f"{name}__icontains": text})
-    return raters.filter(matches)
+    return matches | containing(text, "pseudonym", *(CONTACT if reveal else ()))
+
+
+def shown_name(path: str = "", *, reveal: bool) -> F | Coalesce:
+    """Returns what a list calls a rater, and so sorts them by: the order would give a name away too."""
+    if not reveal:
+        return F(f"{path}pseudonym")
+    named = [NullIf(f"{path}{field}", Value(""), output_field=CharField()) for field in ("name", "email")]
+    return Coalesce(*named, f"{path}pseudonym")
 
 
 def profiles(raters: Iterable[Rater], *, reveal: bool) -> list[Profile]:

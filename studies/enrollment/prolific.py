@@ -74,7 +74,7 @@ def connect(study: Study, remote_id: str, token: str, currency: str, codes: Mapp
     if pay is None or pay.currency not in MINIMUM_HOURLY:
         raise Conflict(
             Message(
-                "Prolific pays in {names}. Give the protocol `pay` in one of them.",
+                "Prolific pays in {names}. Set the protocol’s pay in one of them.",
                 names=listed(list(MINIMUM_HOURLY), "or"),
             )
         )

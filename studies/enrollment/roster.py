@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
+from django.db.models import Case, Value, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext_lazy
 
 from raters.models import ExamAttempt, Invitation
 from raters.pay import ledger
@@ -14,6 +16,30 @@ from raters.pool.invitations import invitation_url
 from studies.models import Participant, Study
 from studies.work import eligibility
 from studies.work.cost import hourly
+
+STAGES = {
+    "waiting": pgettext_lazy("rater", "Needs approval"),
+    "declined": pgettext_lazy("rater", "Declined"),
+    "invited": pgettext_lazy("rater", "Not started"),
+    "training": pgettext_lazy("rater", "In training"),
+    "exam": pgettext_lazy("rater", "In the exam"),
+    "work": pgettext_lazy("rater", "Rating"),
+    "paused": pgettext_lazy("rater", "Paused"),
+    "failed": pgettext_lazy("rater", "Failed the exam"),
+    "unexamined": pgettext_lazy("rater", "Skipped the exam"),
+    "finished": pgettext_lazy("rater", "Finished"),
+    "left": pgettext_lazy("rater", "Left"),
+    "excluded": pgettext_lazy("rater", "Excluded"),
+}
+# `RaterStanding.stage` in the database, to filter and sort by. A test holds the two against each other.
+STAGE_OF_INVITATION = Case(
+    When(participant=None, state=Invitation.State.ADMITTED, then=Value("invited")),
+    When(participant=None, then="state"),
+    When(participant__exclusion__isnull=False, then=Value("excluded")),
+    When(participant__stage__in=Participant.UNDER_WAY, participant__has_left=True, then=Value("left")),
+    When(participant__stage=Participant.Stage.WORK, participant__pause__isnull=False, then=Value("paused")),
+    default="participant__stage",
+)
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ def adjust_pay(
     """Adds a bonus or a correction to the ledger, and answers with the entry."""
     participant = participants.participant_or_404(study, rater)
     entry = paying.adjust(participant, kind, amount, note, key, timezone.now(), actor=str(member))
-    added = _("A {kind} of {amount} is in the ledger.").format(
+    added = _("A {kind} of {amount} is on their statement.").format(
         kind=ADJUSTMENTS[kind], amount=format_money(entry.amount, entry.currency)
     )
     return Done(paragraph([added, *_overpayment_warnings(participant)]), LedgerEntrySerializer(entry))

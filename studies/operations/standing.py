@@ -64,7 +64,7 @@ def revoke_qualification(member: Member, qualification_id: uuid.UUID, reason: st
         get_object_or_404(ExamAttempt, pk=qualification_id), reason, actor=str(member)
     )
     return Done(
-        _("The qualification is revoked. They are examined again before any further task."), {"decision": sanction.pk}
+        _("Their pass is revoked. They take the exam again before any further task."), {"decision": sanction.pk}
     )
 
 
@@ -72,7 +72,7 @@ def revoke_qualification(member: Member, qualification_id: uuid.UUID, reason: st
 def lift_decision(member: Member, decision_id: uuid.UUID, reason: str) -> Done:
     """Undoes a pause, an exclusion or a revocation, and upholds any open appeal against it."""
     standing.lift(standing.sanction_or_404(decision_id), reason, timezone.now(), actor=str(member))
-    return Done(_("The decision is lifted, and what it took is restored."))
+    return Done(_("The decision is lifted, and the rater has back what it took."))
 
 
 @actions.add("decisions/<uuid:decision_id>/refuse-appeal/", ReasonInput)

@@ -1,4 +1,4 @@
-"""A study's raters in the console: how they join, their links, their standing and their pay."""
+"""A study's raters in the console: the page, and inviting them."""
 
 import uuid
 from urllib.parse import urlsplit
@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -19,37 +18,34 @@ from juryroom.core.messages import listed
 from raters.models import Rater
 from raters.pool import mail
 from raters.pool.invitations import MAX_AT_ONCE, Invitee, invitation_url
-from studies.enrollment import prolific, sign_up
+from studies.enrollment import sign_up
 from studies.enrollment.inviting import invitations_to, invite
 from studies.enrollment.lists import read_invitees
-from studies.enrollment.prolific_view import connection_view
-from studies.enrollment.roster import demographics_of, standings
+from studies.enrollment.roster import demographics_of
 from studies.formats.text import ENCODINGS
 from studies.models import Study
 from studies.operations.recruiting import InvitationsInput
+from studies.pages.roster import PER_PAGE, RosterFilters, roster_table
 from studies.work import eligibility, places
 from studies.work.access import study_or_404
-from tenancy.background import jobs
-from tenancy.models import Job, Role
+from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 from tenancy.pages.number_fields import WholeNumberField
-
-PER_PAGE = 200
 
 
 class InviteForm(forms.Form):
     names = forms.CharField(
         label=gettext_lazy("Names or e-mail addresses, one per line"),
         required=False,
-        widget=forms.Textarea(attrs={"rows": 5}),
+        widget=forms.Textarea(attrs={"rows": 4, "dir": "auto", "autofocus": True}),
         help_text=gettext_lazy(
-            "Only managers see them. An address is the same person in every study, with their qualifications."
+            "Only managers see them. Juryroom knows a person again by their address in later studies."
         ),
     )
     file = forms.FileField(
-        label=gettext_lazy("Or a file"),
+        label=gettext_lazy("A list in a file"),
         required=False,
-        help_text=gettext_lazy("With the columns email or name, and any of group, languages, paypal."),
+        help_text=gettext_lazy("It needs a column “email” or “name”, and may have “group”, “languages” and “paypal”."),
     )
     encoding = forms.ChoiceField(
         label=gettext_lazy("Encoding"), choices=[("", gettext_lazy("Detect it")), *ENCODINGS.items()], required=False
@@ -57,14 +53,14 @@ class InviteForm(forms.Form):
     count = WholeNumberField(
         label=gettext_lazy("Or this many unnamed links"),
         required=False,
-        help_text=gettext_lazy("With nothing filled in, as many as the study needs."),
+        help_text=gettext_lazy("Leave both empty to get as many as the study needs."),
         **InvitationsInput.limits_of("count"),
     )
     population = forms.ChoiceField(label=gettext_lazy("Who are they?"), choices=Rater.KINDS_OF_PEOPLE, required=False)
     group = forms.CharField(
         label=gettext_lazy("Group"),
         required=False,
-        help_text=gettext_lazy("Results are also given by group."),
+        help_text=gettext_lazy("Optional. The results are also shown for each group."),
         **InvitationsInput.limits_of("group"),
     )
 
@@ -120,36 +116,22 @@ def rate_it_yourself(request: MemberRequest, study_id: uuid.UUID) -> HttpRespons
             return redirect(urlsplit(url).path)
         messages.warning(
             request,
-            _("Your link is revoked, or cannot be shown. Make a new link for {rater} below.").format(
+            _("Your link is revoked, or cannot be shown. Choose “Replace the link” beside {rater} below.").format(
                 rater=invitation.rater
             ),
         )
     return redirect("raters", request.organization.slug, study.pk)
 
 
-@member_page(Role.MANAGER)
-def prolific_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
-    connection = connection_view(study := study_or_404(study_id))
-    codes = connection.codes if connection else {}
-    context = {
-        "study": study,
-        "tab": "raters",
-        "connection": connection,
-        "endings": [(name, who, codes.get(name, "")) for name, who in prolific.ENDINGS.items()],
-        "running": connection and jobs.unfinished_jobs(connection.id).first(),
-        "last_job": connection and Job.objects.filter(subject=connection.id).order_by("created_at").last(),
-    }
-    return render(request, "studies/prolific.html", context)
-
-
 def _render_raters(request: MemberRequest, study: Study, form: InviteForm) -> HttpResponse:
-    page, recruit = Paginator(invitations_to(study), PER_PAGE).get_page(request.GET.get("page")), study.protocol.recruit
+    filters, recruit = RosterFilters(request, study), study.protocol.recruit
     taken = places.taken(study, timezone.now())
     context = {
         "study": study,
         "tab": "raters",
-        "page": page,
-        "standings": standings(study, page, reveal=request.member.can_manage),
+        "filters": filters,
+        "table": roster_table(request, study, filters),
+        "can_invite": request.member.can_manage and not study.is_closed,
         "form": form,
         "needed": study.plan.raters_needed(study.protocol) or study.protocol.design.judgments_per_unit,
         "links_are_local": settings.SITE_IS_LOCAL,

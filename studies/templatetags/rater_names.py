@@ -10,6 +10,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
 from raters.models import Rater
+from studies.enrollment.roster import STAGES
 from tenancy.models.scoping import within
 from tenancy.pages.access import MemberRequest
 
@@ -43,6 +44,12 @@ def rater_link(context: template.Context, rater: Rater | str) -> SafeString:
 @register.simple_tag(takes_context=True)
 def rater_name(context: template.Context, rater: Rater) -> str:
     return _name(context["request"], rater)
+
+
+@register.filter
+def stage_name(stage: str) -> object:
+    # Someone from Prolific who has not consented yet is at a stage of their own.
+    return STAGES.get(stage, STAGES["invited"])
 
 
 @register.filter

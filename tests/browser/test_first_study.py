@@ -6,6 +6,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.exporting import export
+from tests.browser.inviting import make_links
 from tests.browser.keyboard import press, reach, write
 from tests.support import samples
 from tests.support.needs import shared
@@ -53,11 +54,10 @@ def test_a_study_goes_from_the_empty_form_to_its_results(served_team, new_page):
     expect(lead.locator("[data-output]")).to_have_count(2)
     lead.get_by_role("link", name="Back to the study").click()
     lead.get_by_role("button", name="Open with an exam of 4").click()
-    lead.get_by_label("Or this many unnamed links").fill("1")
-    lead.get_by_role("button", name="Make links").click()
+    [link] = make_links(lead, 1)
 
     rater, steps, longer_first = new_page(), [], []
-    rater.goto(lead.get_by_label("Link for").input_value())
+    rater.goto(link)
     while (step := rater.locator("main").get_attribute("data-step")) != "done":
         steps.append(step)
         assert len(steps) < 30
@@ -102,6 +102,9 @@ def test_a_promptfoo_file_becomes_an_open_study_with_links_by_keyboard_in_five_s
     lead.locator(":focus").set_input_files(shared("data/exports/promptfoo/results.json"))
     leave_by("Create the study")
     expect(lead.get_by_text("Recognized as promptfoo results")).to_be_visible()
-    for name in ("Store it", "Open the study", "Make links"):
+    for name in ("Store it", "Open the study"):
         leave_by(name)
+    reach(lead, "Invite raters")
+    lead.keyboard.press("Enter")
+    leave_by("Make links")
     assert (len(set(screens)), lead.get_by_label("Link for").count() >= 3) == (5, True)

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from studies.protocol.forms.registry import FORMS
 from studies.protocol.yaml_text import as_yaml, from_yaml
 from tests.browser.exporting import export
+from tests.browser.inviting import make_links
 from tests.support import samples
 from tests.support.needs import EXAMPLES
 from tests.support.studies import RANKING, SCALE
@@ -62,12 +63,11 @@ def test_it_runs_from_upload_to_report(served_team, new_page, tmp_path, form):
         lead.get_by_role("button", name="Store it").click()
         expect(lead.get_by_role("status")).to_contain_text("added")
     lead.get_by_role("button", name="Open the study").click()
-    lead.get_by_label("Or this many unnamed links").fill("2")
-    lead.get_by_role("button", name="Make links").click()
+    links = make_links(lead, 2)
 
     desk, phone = new_page(), new_page(java_script_enabled=False, **PHONE)
-    for page, link in zip((desk, phone), lead.get_by_label("Link for").all(), strict=True):
-        page.goto(link.input_value())
+    for page, link in zip((desk, phone), links, strict=True):
+        page.goto(link)
         for _ in range(20):
             if (step := page.locator("main").get_attribute("data-step")) == "done":
                 break

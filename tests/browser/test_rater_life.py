@@ -82,8 +82,11 @@ def test_from_the_public_page_to_the_statement(served_team, new_page):
     lead.get_by_role("link", name="Inbox").click()
     appeal = lead.locator("[data-appeal]")
     expect(appeal).to_contain_text("My screen was mirrored.")
-    appeal.get_by_label("Your reason").fill("That explains it.")
-    go(lead, "Uphold the appeal")
+    appeal.get_by_role("button", name="Accept the appeal").click()
+    dialog = lead.get_by_role("dialog")
+    dialog.get_by_label("Your reason").fill("That explains it.")
+    with lead.expect_navigation():
+        dialog.get_by_role("button", name="Accept the appeal").click()
     payout = served_team.call("POST", "payouts/prepare/")
     served_team.call("POST", f"payouts/{payout['id']}/paid/")
 

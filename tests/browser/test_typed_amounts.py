@@ -13,7 +13,8 @@ def test_a_bonus_is_read_as_meant_or_refused(served_team, new_page):
     page.get_by_role("link", name=rater.name).first.click()
     for typed in ("4,5", "1.200,50", "1,200"):
         form = page.locator("form:has([name=amount])")
-        page.locator("details:has([name=amount]) > summary").last.click()
+        page.get_by_label("Actions in").click()
+        page.get_by_role("button", name="Add a bonus or a correction").click()
         form.locator("[name=amount]").press_sequentially(typed)
         form.locator("[name=note]").fill("For hard cases.")
         with page.expect_navigation():

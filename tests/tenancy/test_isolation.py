@@ -64,6 +64,8 @@ ROUTES = {
     **dict.fromkeys(["api-audit-log", "api-webhooks", "api-deliveries", "api-export-organization"], ()),
     **dict.fromkeys(["rater", "rater-data"], ("slug", "rater")),
     **dict.fromkeys(["api-rater", "api-rater-data"], ("rater",)),
+    **dict.fromkeys(["pause-raters", "resume-raters"], ("slug", "study_id")),
+    "payout": ("slug", "payout_id"),
     "payout-file": ("slug", "payout_id", "file"),
     "api-payout-file": ("payout_id", "file"),
     **dict.fromkeys(["api-pool", "api-decisions", "api-payouts", "api-owed", "api-inbox", "api-alerts"], ()),

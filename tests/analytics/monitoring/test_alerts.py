@@ -31,7 +31,7 @@ def excluded(study):
 
 def badges(console, query=""):
     card = console.visit(f"/o/acme/inbox/{query}").html.select_one("[data-alert=gold_drift]")
-    return [badge.text for badge in card.select(".badge")]
+    return [badge.text for badge in card.select("h2 .badge")]
 
 
 def test_an_open_alert_keeps_count_and_haste_after_its_closing_raises_another(team, clock):
@@ -96,10 +96,10 @@ def test_the_range_reaches_into_the_batch_before_and_excludes_what_was_shown(tea
     [alert] = study.alerts("too_fast")
     assert (alert["batch_judgments"], alert["range"]["judgments"], alert["range"]["batches"]) == (4, 10, [2, 3])
     inbox = team.console().visit("/o/acme/inbox/")
-    assert "Exclude from the change point (10)" in inbox.text
-    assert "Exclude the batch (4)" in inbox.text
+    assert "Exclude 10 judgments since their work changed" in inbox.text
+    assert "Exclude 4 judgments in this batch" in inbox.text
     answer(study, rater, clock, 1, seconds=1)
-    assert "10 judgments excluded" in inbox.send("[data-range] form", **REASON).text
+    assert "10 judgments excluded" in inbox.send("form[action$='exclude-range/']", **REASON).text
     assert excluded(study) == list(range(14, 24))
     assert team.call("POST", f"alerts/{alert['id']}/exclude-range/", json=REASON)["excluded"] == 1
 

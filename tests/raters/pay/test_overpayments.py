@@ -39,7 +39,7 @@ def test_a_correction_puts_a_prepared_payout_on_hold(team, study, rater):
     assert "is on hold" in adjust(study, rater, "correction", "-495")["detail"]
 
     page = team.console().visit("/o/acme/payouts/")
-    assert "on hold" in page.text
+    assert "On hold" in page.text
     assert not page.html.select("a[href*='.csv']")
     assert [row["overpays"] for row in team.every("payouts/")] == [True]
     for name in ("payout.csv", "paypal.csv"):

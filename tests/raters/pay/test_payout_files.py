@@ -70,7 +70,7 @@ def test_there_is_no_paypal_file_in_a_currency_that_paypal_lacks(team, currency)
     payout = prepare(team)
     team.call("GET", f"payouts/{payout['id']}/files/paypal.csv", expect=409)
     assert [link.text for link in team.console().visit("/o/acme/payouts/").html.select("a[href*='.csv']")] == [
-        "payout.csv"
+        "For a bank or payroll"
     ]
 
 

@@ -33,7 +33,7 @@ def test_an_address_is_the_same_rater_in_every_study_and_a_bare_name_is_not(team
 )
 def test_a_list_may_be_typed_in_any_usual_way(team, typed):
     study = team.open_study()
-    team.console().visit(f"{study.home}raters/").send(names=typed)
+    team.console().visit(f"{study.home}raters/").send("#invitation", names=typed)
     assert [(one["name"], one["email"]) for one in study.every("raters/")] == [
         ("Ana Ruiz", ANA),
         ("", "kim@example.org"),

@@ -106,7 +106,7 @@ def test_gold_that_good_raters_miss_is_flagged_and_retiring_it_rescores_those_it
 
     page = team.console().visit(f"{study.home}gold/items/?item={alert['subject']}")
     assert page.prompt == "Question 9002?"
-    assert "lets 1 rater pass" in page.send(reason="Its answer is wrong.").text
+    assert "lets 1 rater pass" in page.send("form[action$='retire/']", reason="Its answer is wrong.").text
     assert (hurt.look().step, careless.look().step, study.alerts()) == ("task", "stopped", [])
     assert "Question 9002?" not in [page.prompt for page in study.rater().work() if page.step == "exam"]
     assert "retired_gold" in study.caveats()

@@ -113,7 +113,7 @@ def test_approval(team):
     ana, bo = (rater_from(apply(study, who, "Nurse")) for who in ("ana", "bo"))
     assert (ana.look().send(_consent=1).step, team.call("GET", "inbox/")["sign_ups"]) == ("wait", 2)
     inbox = team.console().visit("/o/acme/inbox/")
-    assert "role: Nurse" in inbox.text
+    assert "Your work? Nurse" in inbox.text
     inbox.send("form[action$='approve/']")
     second = study.every("raters/")[1]["rater"]
     study.call("POST", f"raters/{second}/approve/", expect=409)

@@ -116,7 +116,7 @@ def test_someone_signs_up_in_chinese_and_gets_their_link_in_chinese(team, mailbo
 def test_an_invitation_goes_out_in_its_senders_language(team, mailbox):
     study, console = team.open_study(), team.console()
     for language in ("zh-hans", "en"):
-        console.visit(f"{study.home}raters/?language={language}").send(names=f"{language}@example.org")
+        console.visit(f"{study.home}raters/?language={language}").send("#invitation", names=f"{language}@example.org")
     team.run_jobs()
     subjects = {letter["To"]: letter["Subject"] for letter in mailbox}
     assert subjects == {"zh-hans@example.org": "acme 邀请你参与评判", "en@example.org": "acme asks for your judgment"}

@@ -66,7 +66,7 @@ def test_a_bad_upload_shows_its_line_and_cause(team):
 
 def test_links_are_made_and_can_be_copied_again(team):
     study = team.open_study()
-    page = team.console().visit(f"{study.home}raters/").send(names="First colleague\n\nSecond colleague")
+    page = team.console().visit(f"{study.home}raters/").send("#invitation", names="First colleague\n\nSecond colleague")
     raters = team.every(f"studies/{study.id}/raters/")
     assert [rater["name"] for rater in raters] == ["First colleague", "Second colleague"]
     assert [button["data-copy"] for button in page.html.select("[data-copy]")] == [rater["url"] for rater in raters]
