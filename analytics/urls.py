@@ -6,7 +6,7 @@ from analytics.api import results as results_api
 from analytics.operations import alerts, shared_links
 from analytics.operations import judges as judge_operations
 from analytics.operations import planning as plan_operations
-from analytics.pages import cases, gold, inbox, judges, planning, rater, results, study_home
+from analytics.pages import cases, gold, history, inbox, judges, planning, rater, results, study_home
 from analytics.pages.shared_report import shared_report
 from tenancy.api.routes import routes_of
 
@@ -14,7 +14,7 @@ study_pages = [
     path("", study_home.overview, name="study"),
     path("progress/", study_home.progress_panel, name="study-progress"),
     path("plan/", planning.plan_page, name="plan"),
-    path("history/", planning.history_page, name="history"),
+    path("history/", history.history_page, name="history"),
     path("results/", results.results_page, name="results"),
     path("gold/items/", gold.gold_page, name="gold-items"),
     path("cases/", cases.cases_page, name="cases"),

@@ -1,6 +1,6 @@
 """The console's form for a judge or a metric. It only gathers text: the settings' schema does the checking."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
 from django import forms
@@ -11,6 +11,7 @@ from juryroom.core.errors import Refusal
 from juryroom.core.messages import Message
 from studies.pages.protocol_form import text_field, typed_value
 from studies.protocol.editor import Entry
+from studies.protocol.forms.base import Criterion
 from studies.protocol.judge_settings import Metric, ModelJudge, ReasoningEffort
 
 NAME = {"name": Entry(Message("Name"), Message("For results and files, such as gpt-judge."))}
@@ -21,13 +22,15 @@ MAIN = {
             Message("Name a dated snapshot if you can. Another model behind the name voids the verdict."),
         ),
         "base_url": Entry(
-            Message("Endpoint"),
+            Message("Address of the API"),
             Message("Any that is compatible with OpenAI’s. Your prompts and outputs are sent to it."),
         ),
-        "api_key": Entry(Message("Key"), Message("It is stored encrypted, and never shown again.")),
+        "api_key": Entry(Message("API key"), Message("It is stored encrypted, and never shown again.")),
         "input_price": Entry(Message("Dollars per million input tokens"), Message("0 for a model of your own.")),
         "output_price": Entry(Message("Dollars per million output tokens")),
-        "votes": Entry(Message("Votes"), Message("How often each item is asked, in each order. The majority stands.")),
+        "votes": Entry(
+            Message("Times to ask"), Message("How often each item is asked, in each order. The majority stands.")
+        ),
         "prompt": Entry(
             Message("Further guidance"), Message("The judge reads the raters’ rubric, and then this."), rows=3
         ),
@@ -68,7 +71,7 @@ TUNED_ON = Entry(
 )
 FURTHER = {
     "judge": {
-        "criteria": Entry(Message("Criteria"), Message("Their keys, with commas. If empty, all.")),
+        "criteria": Entry(Message("Questions that it answers"), Message("If none is ticked, all.")),
         "rubric": Entry(
             Message("It reads"),
             choices={"full": Message("The whole rubric"), "short": Message("Only the questions and answers")},
@@ -95,7 +98,7 @@ FURTHER = {
         "tuned_on": TUNED_ON,
     },
     "metric": {
-        "criteria": Entry(Message("Criteria"), Message("Their keys, with commas. If empty, the primary one.")),
+        "criteria": Entry(Message("Questions that it answers"), Message("If none is ticked, the main one.")),
         "tuned_on": TUNED_ON,
     },
 }
@@ -104,7 +107,9 @@ FURTHER = {
 class JudgeForm(forms.Form):
     use_required_attribute = False
 
-    def __init__(self, kind: str, stored: Mapping[str, Any] | None, data: QueryDict | None) -> None:
+    def __init__(
+        self, kind: str, criteria: Sequence[Criterion], stored: Mapping[str, Any] | None, data: QueryDict | None
+    ) -> None:
         super().__init__(data)
         self.kind, self.is_new = kind, stored is None
         self.schema: type[ModelJudge | Metric] = ModelJudge if kind == "judge" else Metric
@@ -112,6 +117,14 @@ class JudgeForm(forms.Form):
         values = stored or {name: field.default for name, field in shape.items() if not field.is_required()}
         for name, entry in ((NAME if self.is_new else {}) | MAIN[kind] | FURTHER[kind]).items():
             self.fields[name] = text_field(entry, "" if values.get(name) is None else entry.show(values[name]))
+        self.fields["criteria"] = forms.MultipleChoiceField(
+            label=self.fields["criteria"].label,
+            help_text=self.fields["criteria"].help_text,
+            choices=[(criterion.key, criterion.question) for criterion in criteria],
+            initial=values.get("criteria"),
+            widget=forms.CheckboxSelectMultiple,
+            required=False,
+        )
         if "api_key" in self.fields:
             # It is shown again only within the page that refuses the form, so that it need not be typed twice.
             self.fields["api_key"].widget = forms.PasswordInput({"autocomplete": "new-password"}, render_value=True)
@@ -120,6 +133,8 @@ class JudgeForm(forms.Form):
 
     def clean(self) -> None:
         for name, text in list(self.cleaned_data.items()):
+            if name == "criteria":
+                continue
             try:
                 self.cleaned_data[name] = typed_value(self.fields[name], text, self.schema, name)
             except Refusal as refusal:

@@ -18,6 +18,7 @@ from analytics.judges import guide, rereading, runs, workload
 from analytics.judges.allowance import Replies, full_allowance
 from analytics.judges.asking import FAILURES
 from analytics.pages.judge_form import JudgeForm
+from analytics.pages.judge_list import JudgeTable, judge_rows
 from analytics.report.judges import judge_sections
 from analytics.results.study.answers import IMPORTED, LIVE
 from analytics.stored.results import served_results
@@ -47,13 +48,14 @@ VARIANTS = {
 def judges_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study = study_or_404(study_id)
     results = served_results(study, str(request.member), _source(request))
-    listed = [(judge, runs.last_run(judge)) for judge in roster.judges_of(study)]
+    judged = judge_sections(results)
+    rows = judge_rows(study, judged)
     context = {
-        "judges": listed,
-        "running": any(run and not run.finished_at for _, run in listed),
+        "table": JudgeTable(rows, request.organization.slug).shown_for(request),
+        "running": any(row.is_running for row in rows),
         "results": results,
         "seal": results.seal,
-        "judged": judge_sections(results),
+        "judged": judged,
     }
     return _render(request, study, "judges", context)
 
@@ -118,7 +120,9 @@ def read_disagreements(request: MemberRequest, study_id: uuid.UUID) -> HttpRespo
     page = Paginator(listed, PER_PAGE).get_page(request.GET.get("page"))
     context |= {
         "page": page,
-        "units": [(disagreement, disagreements.evidence_on(study, disagreement)) for disagreement in page],
+        "listed": [
+            (row, study.protocol.by_key[row.criterion].question, disagreements.evidence_on(study, row)) for row in page
+        ],
         "counted": disagreements.causes_among(listed),
         "causes": DisagreementTag.Cause.choices,
     }
@@ -152,7 +156,8 @@ def _source(request: MemberRequest) -> str | None:
 
 
 def _judge_form_page(request: MemberRequest, study: Study, current: Judge | None, kind: str) -> HttpResponse:
-    form = JudgeForm(kind, current.document if current else None, request.POST if request.method == "POST" else None)
+    data = request.POST if request.method == "POST" else None
+    form = JudgeForm(kind, study.protocol.checkable, current.document if current else None, data)
     if form.is_valid():
         try:
             document, actor = form.document() | {"kind": kind}, str(request.member)

@@ -142,11 +142,15 @@ def _describe_allowed_range(model: PowerModel) -> Text:
     fewest, most = -(model.margin or 0), model.largest_difference
     if model.form == PAIRWISE:
         return Message(
-            "Give a win rate above {fewest:g} and, with so many ties, at most {most:g}. A tie counts half.",
+            "The win rate must be above {fewest:.1%} and, with so many ties, at most {most:.1%}. A tie counts half.",
             fewest=(1 + fewest) / 2,
             most=(1 + most) / 2,
         )
-    return Message("Give a difference above {fewest:zg} and at most {most:g}.", fewest=fewest, most=most)
+    return Message(
+        "The lead must be above {fewest} and at most {most}.",
+        fewest=_describe_points(model, fewest or 0),
+        most=_describe_points(model, most),
+    )
 
 
 def _allowing_for_loads(model: PowerModel, difference: float, target: float, advice: list[Text]) -> PowerModel:
@@ -163,12 +167,14 @@ def _allowing_for_loads(model: PowerModel, difference: float, target: float, adv
     if unlimited is None:
         only_with_a_limit = Message(
             "The busiest raters would do so much of the work that no number of others is enough. This plan holds "
-            "only if you set max_per_rater to {limit}."
+            "only if each rater gives at most {limit} judgments (`max_per_rater`)."
         )
         advice.append(only_with_a_limit.format(limit=limit))
         return limited
     if limited.burden(size) <= (1 - WORTH_A_LIMIT) * model.burden(unlimited):
-        cheaper = Message("Even loads cost less: {size} are enough if you set max_per_rater to {limit}.")
+        cheaper = Message(
+            "Even loads cost less: {size} are enough if each gives at most {limit} judgments (`max_per_rater`)."
+        )
         advice.append(cheaper.format(limit=limit, size=_cases_and_raters(size)))
     return model
 

@@ -100,6 +100,16 @@ def format_rank(rank: Sequence[int]) -> str:
     return f"{rank[0]}–{rank[1]}" if rank[0] != rank[1] else str(rank[0])
 
 
+def describe_standing(rank: Sequence[int], systems: int) -> Message:
+    """Turns the best and the worst rank that a system could have into how many others it surely beats and trails."""
+    beats, trails = systems - rank[1], rank[0] - 1
+    if beats and trails:
+        return Message("surely beats {beats}, trails {trails}", beats=beats, trails=trails)
+    if beats:
+        return Message("surely beats {beats}", beats=beats)
+    return Message("surely trails {trails}", trails=trails) if trails else Message("no comparison is settled")
+
+
 def describe_rater_count(number: int, *, simulated: bool) -> Message:
     return counted(number, "simulated rater" if simulated else "rater")
 

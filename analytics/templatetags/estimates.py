@@ -25,6 +25,7 @@ register.filter("paragraph", paragraph)
 register.filter("with_commas", with_commas)
 register.filter("with_questions", with_questions)
 register.filter("estimate_name", judges.estimate_name)
+register.filter("standing", figures.describe_standing)
 register.filter("rank", figures.format_rank)
 
 

@@ -20,6 +20,10 @@ GLOSSARY = {
         _("An example with its right answer and the reason for it. Raters can read it beside the question."),
     ),
     "batch": (_("batch"), _("The tasks that a rater does between two breaks.")),
+    "calibrated": (
+        _("calibrated"),
+        _("A judge is calibrated once its agreement with people is shown to lie above the bar that the protocol sets."),
+    ),
     "case": (_("case"), _("One prompt, with what each system wrote for it.")),
     "dispute": (
         _("dispute"),
@@ -58,6 +62,10 @@ GLOSSARY = {
     "item": (_("item"), _("What a rater sees at once: one case, with one or more of its outputs.")),
     "judge": (_("judge"), _("A model or a metric that answers the study’s questions, to be compared with people.")),
     "judgment": (_("judgment"), _("One rater’s answers to one item.")),
+    "kappa": (
+        _("kappa"),
+        _("Cohen’s kappa: how often two give the same answer, beyond chance. 1 is always, and 0 is guessing."),
+    ),
     "masking": (
         _("masking"),
         _("Hiding the names of models and their makers in outputs, so that raters cannot tell who wrote them."),

@@ -137,10 +137,28 @@ def test_the_console_shows_the_same_plan_as_a_curve(team):
         alone[name] for name in ("cases", "raters", "tasks")
     ]
     assert found["design"]["power"] == plan("--win-rate 0.6 --cases 100 --raters 12")["power"]
-    page = team.console().visit(f"{study.home}plan/?win_rate=0.6&raters=12")
+    page = team.console().visit(f"{study.home}plan/?win_rate=60&raters=12")
+    assert page.html.select_one(".plan-answer").text == "You need {cases:,} cases and {raters} raters.".format(
+        **found["needed"]
+    )
     assert f"This design has {found['design']['power']:.0%} power to find a win rate of 60.0%" in page.text
     assert page.html.select(".power .curve line")
-    assert "Ensure this value" in page.visit("?power=80").text
+    assert "with 90% power" in page.visit("?power=90").text
+    for query, problem in [
+        ("power=0.8", "Do you mean 80% or 0.8%?"),
+        ("power=100", "Type a percentage from 50 to 99."),
+        ("win_rate=99", "The win rate must be above 50.0% and, with so many ties, at most 92.5%."),
+        ("seconds=nan", "Enter a number."),
+    ]:
+        assert problem in page.visit(f"?{query}").text
+
+
+def test_the_page_takes_a_pass_rates_lead_in_percentage_points_and_waits_for_outputs(team):
+    study, console = team.draft(criteria=[CATEGORY], exam={"items": 0}), team.console()
+    assert "Nothing to size yet" in console.visit(f"{study.home}plan/").text
+    study.upload("outputs", samples.outputs(20))
+    cases = study.call("GET", "plan/?difference=0.08")["needed"]["cases"]
+    assert f"You need {cases:,} cases" in console.visit(f"{study.home}plan/?difference=8").text
 
 
 def test_a_running_study_says_what_is_still_needed_from_its_own_answers(team):
@@ -194,7 +212,7 @@ def test_it_advises_a_limit_on_each_rater_that_keeps_its_promise():
 
 def test_where_a_few_raters_would_do_nearly_all_it_plans_with_a_limit():
     found = plan("--win-rate 0.55 --load-skew 2")
-    assert f"only if you set max_per_rater to {found['max_per_rater']}" in found["advice"][0]
+    assert f"only if each rater gives at most {found['max_per_rater']} judgments" in found["advice"][0]
     assert found["power"] >= 0.8
 
 
@@ -244,7 +262,7 @@ def test_a_study_can_be_told_its_clusters_and_loads(team):
     query = "plan/?win_rate=0.6&raters=12&load_skew=1&cluster_size=4"
     power = plan("--win-rate 0.6 --cases 100 --raters 12 --load-skew 1 --cluster-size 4")["power"]
     assert study.call("GET", query)["design"]["power"] == power
-    assert f"This design has {power:.0%} power" in team.console().visit(f"{study.home}{query}").text
+    assert f"This design has {power:.0%} power" in team.console().visit(study.home + query.replace("0.6", "60")).text
     study.call("GET", "plan/?load_skew=3", expect=400)
 
 

@@ -1,6 +1,7 @@
 """The reviewer's folded sections, and the states of the results page."""
 
 import re
+from itertools import permutations
 
 from bs4 import BeautifulSoup
 
@@ -94,3 +95,17 @@ def test_a_page_that_waits_for_results_asks_for_all_that_depends_on_them(team):
         return [(tag.name, tag.get("id"), tag.string) for tag in page.html.body.find_all()]
 
     assert outside_the_swapped_parts(waiting) == outside_the_swapped_parts(ready)
+
+
+def test_among_many_systems_each_says_how_many_it_surely_beats_and_trails():
+    pairs = list(permutations(range(14), 2)) * 12
+    rows = votes(
+        *((case, case % 31, f"s{a}", f"s{b}", "left" if a < b else "right") for case, (a, b) in enumerate(pairs))
+    )
+    ranking = analyze(rows).results["criteria"]["overall"]["ranking"]
+    systems = report_of(rows).select_one("#systems")
+    standings = [line.text for line in systems.select(".standing")]
+    best, worst = ranking[6]["rank"]
+    assert standings[6] == f"surely beats {14 - worst}, trails {best - 1}"
+    assert standings[0].startswith("surely beats") and standings[-1].startswith("surely trails")
+    assert "rank " not in systems.select_one(".chart").text

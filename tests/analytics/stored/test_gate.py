@@ -113,4 +113,9 @@ def test_clones_make_a_history(team):
     history = third.every("history/")
     assert [(one["id"], one["gate"]) for one in history] == [(first.id, "pass"), (second.id, "fail"), (third.id, None)]
     assert ([one["lead"]["value"] for one in history[:2]], first.every("history/")) == ([1, -1], history)
-    assert len(team.console().visit(f"{first.home}history/").html.select("[data-version]")) == 3
+    page = team.console().visit(f"{first.home}history/")
+    rows = page.html.select("[data-version]")
+    assert [row["data-version"] for row in rows] == [third.id, second.id, first.id]
+    assert "On “Which response is better?”, Orion is better than Lyra." in rows[2].text
+    by_lead = [row["data-version"] for row in page.visit("?sort=-lead").html.select("[data-version]")]
+    assert by_lead.index(first.id) < by_lead.index(second.id)

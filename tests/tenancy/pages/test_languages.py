@@ -110,7 +110,7 @@ def test_a_judge_is_sent_english_and_its_failure_is_read_in_chinese(team, settin
 
 def test_a_form_says_what_is_wrong_in_chinese(team):
     form = in_chinese(team).visit(f"{team.open_study().home}new-judge/")
-    page = form.send("form.protocol", name="people", model="m", input_price="cheap", votes="10")
+    page = form.send("main form", name="people", model="m", input_price="cheap", votes="10")
     assert all(text in page.text for text in ("且不能是“people”。", "请填写有效的数值。", "请填写此项", "或等于 9。"))
 
 
