@@ -64,6 +64,9 @@ class JudgeTable(ListTable):
     )
     run = django_tables2.Column(_("Last run"), orderable=False, empty_values=())
 
+    class Meta(ListTable.Meta):
+        order_by = "name"
+
     def __init__(self, rows: list[JudgeRow], slug: str) -> None:
         super().__init__(rows)
         self.slug = slug
@@ -90,8 +93,10 @@ class JudgeTable(ListTable):
 
     def render_run(self, record: JudgeRow) -> str:
         run = record.run
+        if record.judge is None:
+            return str(_("Imported"))
         if run is None:
-            return str(_("Not run yet") if record.judge else _("Imported"))
+            return "–" if record.card and record.card.judge.counts.units else str(_("Not run yet"))
         if not run.finished_at:
             return _("Running: {progress:.0%}").format(progress=run.progress)
         if run.state == Job.State.FAILED:

@@ -1,7 +1,7 @@
 """The line that stands beside the title of each folded section. It is about the main question, if that has one."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -23,12 +23,14 @@ from juryroom.core.counts import counted
 from juryroom.core.messages import Message, Text, listed, paragraph
 
 
-def findings_of(results: RatingResults | SealedResults, keys: Sequence[str]) -> dict[str, Text]:
+def findings_of(
+    results: RatingResults | SealedResults, keys: Sequence[str], questions: Mapping[str, str]
+) -> dict[str, Text]:
     """Returns each section's line, by its id, or an empty one if it has nothing to show. `keys` start with the main."""
     criteria = [results.criteria[key] for key in keys]
     agreements = [entry.agreement for entry in criteria if not isinstance(entry, WrittenResults) and entry.agreement]
     findings: dict[str, Text] = {
-        "caveats": _caveats(results.caveats),
+        "caveats": _caveats(results.caveats, questions),
         "agreement": _agreement(agreements[0]) if agreements else "",
         "raters": _raters(results.raters),
     }
@@ -36,7 +38,7 @@ def findings_of(results: RatingResults | SealedResults, keys: Sequence[str]) -> 
         return findings
     compared = [results.compared[key] for key in keys if key in results.compared]
     for section, describe in BY_QUESTION.items():
-        findings[section] = _first_finding(results, keys, describe)
+        findings[section] = with_questions(_first_finding(results, keys, describe), questions)
     findings |= {
         "verdicts": results.criteria[keys[0]].verdict if keys else "",
         "judges": _judges(compared),
@@ -55,11 +57,10 @@ def findings_of(results: RatingResults | SealedResults, keys: Sequence[str]) -> 
 
 def _first_finding(results: RatingResults, keys: Sequence[str], describe: Callable[[CriterionResults], Text]) -> Text:
     """Describes the first question that has something to show, and names it unless it is the main one."""
-    questions = results.study.questions if isinstance(results, StudyResults) else {}
     for key in keys:
         if key in results.compared and (finding := describe(results.compared[key])):
             named = Message("On {criterion}: {message}", criterion=key, message=finding)
-            return finding if key == keys[0] else with_questions(named, questions)
+            return finding if key == keys[0] else named
     return ""
 
 
@@ -83,17 +84,16 @@ def _decision(results: StudyResults) -> Text:
     return results.study.claim or results.study.decision or _("How the candidate stands against the baseline.")
 
 
-def _caveats(caveats: Sequence[Caveat]) -> str:
-    count = sum(caveat.code not in figures.NOTES for caveat in caveats)
-    if not count:
+def _caveats(caveats: Sequence[Caveat], questions: Mapping[str, str]) -> Text:
+    weighty = [caveat for caveat in caveats if caveat.code not in figures.NOTES]
+    if not weighty:
         return _("None that could change the result.")
-    if any(caveat.code == "low_agreement" for caveat in caveats):
-        sentence = ngettext(
-            "{count} thing to weigh: low agreement.", "{count} things to weigh, among them low agreement.", count
-        )
-    else:
-        sentence = ngettext("{count} thing to weigh.", "{count} things to weigh.", count)
-    return sentence.format(count=count)
+    first = with_questions(weighty[0].message, questions)
+    if len(weighty) == 1:
+        return first
+    if any(caveat.code == "low_agreement" for caveat in weighty):
+        return _("{count} things to weigh, among them low agreement.").format(count=len(weighty))
+    return _("{count} things to weigh. The first: {caveat}").format(count=len(weighty), caveat=first)
 
 
 def _systems(results: CriterionResults) -> str:
@@ -146,8 +146,8 @@ def _slices(results: CriterionResults) -> Text:
         leads, total = Counter(cut.ahead for cut in results.slices if cut.ahead), len(results.slices)
         if not leads:
             return _("No slice is large or clear enough to have a winner of its own.")
-        winners = [_("{system} in {count}").format(system=name, count=count) for name, count in leads.most_common(3)]
-        return _("Clearly ahead, of {total} slices: {winners}.").format(total=total, winners=listed(winners))
+        sentence = _("{system} is clearly ahead in {count} of {total} slices.")
+        return paragraph(sentence.format(system=name, count=count, total=total) for name, count in leads.most_common(2))
     if tables:
         return _("The same result, cut in other ways.")
     return _("How much the answers depend on the case, and on the rater.") if has_effects(results) else ""

@@ -56,7 +56,7 @@ def results_context(results: RatingResults | ServedResults) -> dict[str, Any]:
         place = "notes" if caveat.code in figures.NOTES else "caveats"
         context.setdefault(place, []).append(with_questions(caveat.message, questions))
     keys = sorted(results.criteria, key=lambda key: study is not None and key != study.primary)
-    context |= {"findings": findings_of(results, keys), "sections": []}
+    context |= {"findings": findings_of(results, keys, questions), "sections": []}
     for key in keys:
         question = questions.get(key, "")
         section = _criterion_context(results.criteria[key], context["simulated"])

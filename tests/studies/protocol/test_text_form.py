@@ -214,8 +214,10 @@ def test_no_menu_offers_it_where_it_would_be_refused(team, criteria, offered):
     study = team.open_study(criteria=criteria)
     home = team.console().visit(study.home)
     assert ("Preference pairs" in home.text) == bool(offered)
-    for page in (home, home.visit("plan/")):
-        assert [option.text for option in page.html.select("select[name=criterion] option")] == offered
+    assert [option["value"] for option in home.html.select("select[name=criterion] option")] == offered
+    assert [link["href"] for link in home.visit("plan/").html.select(".questions a")] == [
+        f"?criterion={key}" for key in offered
+    ]
 
 
 @pytest.mark.parametrize(("rationale", "is_hinted"), [("none", False), ("optional", True)])
