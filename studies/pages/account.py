@@ -23,7 +23,7 @@ from studies.work.journey import Step
 
 SAVED = {
     "erasure": gettext_lazy("You have left every study. You will be erased as soon as you have been paid."),
-    "appeal": gettext_lazy("Your appeal has been sent. The answer will stand here."),
+    "appeal": gettext_lazy("Your appeal has been sent. The answer will appear here."),
     "paypal": gettext_lazy("Your PayPal address is saved."),
 }
 

@@ -53,6 +53,11 @@ class QuestionFields:
         """Whether it looks the same in every task. Parts may come from the unit: a checklist, or outputs to rank."""
         return not any(asked.parts for asked in self.asked)
 
+    @property
+    def shows_folded_fields(self) -> bool:
+        """Whether the quote, or a reason that is optional, has text. A required reason is never folded."""
+        return bool(self.quote or (self.rationale and self.criterion.rationale != "required"))
+
 
 class AnswerForm:
     max_rationale = MAX_RATIONALE
@@ -73,10 +78,6 @@ class AnswerForm:
     @property
     def has_errors(self) -> bool:
         return any(question.errors or any(asked.error for asked in question.asked) for question in self.questions)
-
-    @property
-    def has_reason_field(self) -> bool:
-        return self.reasons and any(question.criterion.rationale != "none" for question in self.questions)
 
     @property
     def is_short(self) -> bool:

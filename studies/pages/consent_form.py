@@ -42,7 +42,7 @@ class ConsentForm:
         """Returns what the rater agreed to. If something needs correcting, sets `error` and returns None."""
         readings = {criterion.key: text for criterion, text in self.criteria} if self.asks_readings else {}
         if not all(0 < len(text) <= MAX_RATIONALE for text in readings.values()):
-            self.error = _("Please say in a few words how you read each question.")
+            self.error = _("Please say in a few words how you understand each question.")
         elif not all(ticked for *_, ticked in self.languages):
             self.error = _("This study is only for people who are fluent in the languages below.")
         if self.error:

@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from juryroom.core.messages import listed
 from raters.models import Invitation
@@ -105,5 +106,9 @@ def _progress_meter(participant: Participant, task: Task) -> Meter:
     total = max(consent.most_tasks(study), done + 1)
     size, minutes = breaks.batch_rule(participant.rater, protocol.breaks)
     until_break = size - participant.rater.batch_answers
-    note = _("break after {count} more").format(count=until_break) if minutes and 0 < until_break < total - done else ""
-    return Meter(_("Task {number:,} of at most {total:,}").format(number=done + 1, total=total), done, total, note)
+    note = ""
+    if minutes and 0 < until_break < total - done:
+        note = ngettext("Break in {count} task", "Break in {count} tasks", until_break).format(count=until_break)
+    # Other raters may finish the work first, so the total is certain only on the last task.
+    label = _("Task {number:,} of up to {total:,}") if done + 1 < total else _("Task {number:,} of {total:,}")
+    return Meter(label.format(number=done + 1, total=total), done, total, note)

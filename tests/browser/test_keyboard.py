@@ -13,7 +13,7 @@ def test_sign_up_rate_adjudicate_close_pay_and_share(served_team, new_page):
     rater = new_page()
     rater.goto(study.call("POST", "sign-up/open/")["url"])
     write(rater, "Your e-mail address", "simulated@example.org")
-    for name in ("Sign up", "Go on", "I agree"):
+    for name in ("Sign up", "Continue", "I agree"):
         press(rater, name)
     rater.keyboard.press("3")
     press(rater, "Send")

@@ -243,13 +243,14 @@ def test_a_finger_scrolls_from_a_rankings_row_and_drags_only_by_holding_its_grip
 def test_leaving_asks_first_and_keeps_the_draft(task, javascript):
     _, page = task(java_script_enabled=javascript)
     page.get_by_label("Tie").check()
+    page.get_by_text("Add a reason").click()
     page.get_by_label("Your reason").fill("Half written")
     page.get_by_text("Skip this item, report it, or leave").click()
     page.get_by_text("Leave the study", exact=True).click()
     expect(page.get_by_label("Your reason")).to_have_value("Half written")
     reach(page, "Yes, leave")
     page.keyboard.press("Enter")
-    page.get_by_role("button", name="Come back to it").click()
+    page.get_by_role("button", name="Rejoin the study").click()
     expect(page.get_by_label("Your reason")).to_have_value("Half written" if javascript else "")
 
 

@@ -50,7 +50,7 @@ def test_from_the_public_page_to_the_statement(served_team, new_page):
     page.get_by_label("Nurse").check()
     step(page)
     go(page, "Sign up")
-    page.get_by_role("link", name="Go on").click()
+    page.get_by_role("link", name="Continue").click()
     go(page, "I agree, let’s start")
 
     sit_the_exam(page, right=False)
@@ -75,7 +75,7 @@ def test_from_the_public_page_to_the_statement(served_team, new_page):
     expect(page.locator("main")).to_contain_text("You missed 5 of the last 5")
     page.get_by_role("link", name="appeal").click()
     page.get_by_label("If you think that this is wrong").fill("My screen was mirrored.")
-    go(page, "Appeal")
+    go(page, "Send appeal")
 
     lead = new_page()
     lead.goto(served_team.sign_in_url)

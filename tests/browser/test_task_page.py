@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 PHONE = {"viewport": {"width": 360, "height": 740}}
@@ -52,6 +53,7 @@ def test_a_changed_mind_and_a_reason_survive_a_reload(served_team, new_page):
     page.keyboard.type("253r1 more line")
     page.reload()
     expect(page.get_by_label("Your reason")).to_have_value("1 more line")
+    expect(page.get_by_label("Your reason")).to_be_visible()
     with page.expect_navigation():
         page.keyboard.press("Enter")
     [judgment] = study.judgments()
@@ -93,13 +95,42 @@ def test_a_typeset_formula_can_be_quoted(served_team, new_page):
     assert study.judgments()[0]["evidence"]["overall"]["quote"] == r"So $\sin x^2 - \frac{\alpha}{2}$ holds."
 
 
-def test_it_loads_under_100_kb_of_script_and_style(served_team, new_page):
+def test_it_is_under_100_kb_with_all_that_it_loads(served_team, new_page):
     page = first_task(served_team.open_study(), new_page())
-    sizes = page.evaluate("performance.getEntriesByType('resource').map(one => one.decodedBodySize)")
-    assert len(sizes) > 3 and sum(sizes) < 100_000
+    sizes = page.evaluate("performance.getEntries().map(one => one.decodedBodySize ?? 0)")
+    assert sum(map(bool, sizes)) > 9 and sum(sizes) < 100_000
 
 
 def test_a_reason_goes_to_the_question_just_answered(served_team, new_page):
     page = first_task(served_team.open_study(criteria=[{"key": "overall"}, {"key": "tone"}]), new_page())
     page.keyboard.type("1rFuller.")
     assert [box.input_value() for box in page.get_by_label("Your reason").all()] == ["Fuller.", ""]
+
+
+def non_answers_in_sight(page):
+    choices = page.locator(".choice.minor").all()
+    return [choice.locator("input").get_attribute("value") for choice in choices if choice.bounding_box()["width"] > 9]
+
+
+@pytest.mark.parametrize("javascript", [True, False])
+def test_the_non_answers_fold_and_a_chosen_one_stays_in_sight(served_team, new_page, javascript):
+    study = served_team.open_study()
+    page = first_task(study, new_page(java_script_enabled=javascript, **PHONE))
+    assert non_answers_in_sight(page) == []
+    expect(page.get_by_label("Your reason")).to_be_hidden()
+    page.get_by_text("Can’t answer?").click()
+    assert non_answers_in_sight(page) == ["unknown", "not_applicable", "abstain"]
+    page.get_by_label("Doesn’t apply").check()
+    page.get_by_text("Can’t answer?").click()
+    assert non_answers_in_sight(page) == ["not_applicable"]
+    with page.expect_navigation():
+        page.get_by_role("button", name="Send").click()
+    assert study.judgments()[0]["labels"] == {"overall": "not_applicable"}
+
+
+def test_a_non_answer_that_is_chosen_by_key_is_shown_and_also_after_a_reload(served_team, new_page):
+    page = first_task(served_team.open_study(), new_page())
+    page.keyboard.press("7")
+    assert non_answers_in_sight(page) == ["abstain"]
+    page.reload()
+    assert non_answers_in_sight(page) == ["abstain"]

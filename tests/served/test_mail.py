@@ -48,7 +48,7 @@ def test_each_invitation_reaches_its_own_address(site, mailbox):
 def test_signing_up_signing_up_again_and_erasure(site, mailbox):
     study = site.new_team().open_study()
     for count in (1, 2):
-        assert "Look in your mail" in apply(study, "bo").text
+        assert "Check your e-mail" in apply(study, "bo").text
         eventually(lambda: states(study) == ["sent"])
         assert study.every("raters/")[0]["url"] in letters(mailbox, "bo", count)[-1]
     rater = Rater(study.team.new_session(), mailbox.link_for("bo@example.org")).consent()

@@ -4,7 +4,14 @@ from juryroom.core.errors import Problem, Refusal
 from juryroom.core.messages import Message
 
 MAX_LENGTH = 5000
-NOUNS = {"reason": Message("reason"), "note": Message("note"), "appeal": Message("appeal")}
+WHEN_EMPTY = {
+    "reason": Message("Write a reason, so that others can see later why this was done."),
+    "note": Message("Write a short note that says what this is for."),
+    "appeal": Message("Say why you think that the decision is wrong."),
+    "evidence": Message("Say what your decision rests on, such as a passage or a source."),
+    "artifact": Message("Name the model or data set that these labels are for."),
+}
+NO_NAME = Message("Enter a name.")
 
 
 def as_typed(text: str) -> str:
@@ -13,15 +20,13 @@ def as_typed(text: str) -> str:
 
 
 def required_text(text: str, field: str, longest: int = MAX_LENGTH) -> str:
-    """Returns a typed text that goes on record. Refuses one that is empty or too long."""
+    """Returns a typed text, or refuses one that is empty or too long. A field that `WHEN_EMPTY` lacks is a name."""
     text = as_typed(text)
-    noun = NOUNS.get(field, field)
     if not text:
-        raise Refusal(Problem(Message("Give the {noun}. It goes on record.", noun=noun), field=field))
+        raise Refusal(Problem(WHEN_EMPTY.get(field, NO_NAME), field=field))
     if len(text) > longest:
-        raise Refusal(
-            Problem(Message("Keep the {noun} to {longest:,} characters.", noun=noun, longest=longest), field=field)
-        )
+        too_long = Message("This is too long. Shorten it to {longest:,} characters.", longest=longest)
+        raise Refusal(Problem(too_long, field=field))
     return text
 
 

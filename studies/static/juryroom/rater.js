@@ -2,6 +2,12 @@
 
 const form = document.getElementById("next");
 
+function unfold(field) {
+  const fold = field?.closest("details");
+  if (fold) fold.open = true;
+  return field;
+}
+
 // One draft for each link. It is replaced by the next task's, and removed once its own task cannot come back.
 function keepDraft() {
   const task = form?.querySelector("[name=_task]")?.value;
@@ -16,6 +22,7 @@ function keepDraft() {
     for (const field of form.querySelectorAll("input:not([type=hidden]), textarea")) {
       if (field.matches("[type=radio], [type=checkbox]")) field.checked = draft[field.name] === field.value;
       else field.value = draft[field.name] ?? "";
+      if (field.matches("textarea") && field.value) unfold(field);
     }
   }
   form.addEventListener("input", () => {
@@ -38,6 +45,14 @@ function countDown(clock) {
 // Answering a part takes back "can't tell".
 for (const parts of document.querySelectorAll(".parts")) {
   parts.addEventListener("input", () => (parts.parentElement.querySelector("[value=answer]").checked = true));
+}
+// Whoever asks to write can start at once.
+for (const fold of document.querySelectorAll(".reason details")) {
+  fold.querySelector("summary").addEventListener("click", (event) => {
+    if (fold.open) return;
+    event.preventDefault();
+    unfold(fold.querySelector("textarea")).focus();
+  });
 }
 document.querySelectorAll("[data-seconds]").forEach(countDown);
 // The notice is about the answer that was just sent, so a reload must not repeat it.

@@ -157,7 +157,7 @@ function quoteSelection(question) {
   if (!box) return;
   box.value = selectedText().trim() || box.value;
   box.dispatchEvent(new Event("input", { bubbles: true }));
-  box.focus();
+  unfold(box).focus();
 }
 
 // Returns whether the key scrolled the page, where the browser would have changed the answer or done nothing.
@@ -210,7 +210,7 @@ function onShortcut(event) {
   if (key === " ") {
     return endsNumber || readOn(event);
   } else if (key === "r") {
-    (question?.querySelector(".reason textarea") ?? question?.querySelector("textarea"))?.focus();
+    unfold(question?.querySelector(".reason textarea") ?? question?.querySelector("textarea"))?.focus();
   } else if (key === "q") {
     quoteSelection(question);
   } else if (key === "i") {

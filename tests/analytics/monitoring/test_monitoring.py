@@ -191,7 +191,9 @@ def test_repeats_look_and_pay_like_work_fill_no_slot_and_measure_consistency(tea
     pages = steady.work()[:-1]
     lefty.work(lambda page: "first")
     most = int(pages[0].html.progress["max"])
-    assert all(f"Task {n + 1} of at most {most} Earned ${n / 10:.2f}" in page.text for n, page in enumerate(pages))
+    for done, page in enumerate(pages):
+        total = f"up to {most}" if done + 1 < most else most
+        assert f"Task {done + 1} of {total} Earned ${done / 10:.2f}" in page.text
     own = [one for one in study.judgments() if one["rater"] == steady.name]
     for place, repeat in ((place, one) for place, one in enumerate(own) if one["purpose"] == "repeat"):
         [first] = [one for one in own[: place - 10] if one["unit"] == repeat["unit"]]

@@ -63,7 +63,7 @@ def test_the_page_is_the_same_whoever_the_address_belongs_to(team, mailbox, role
         if who == "stranger":
             for_a_stranger = page.status, page.text
         assert (page.status, page.text) == for_a_stranger
-        if "Look in your mail" in page.text:
+        if "Check your e-mail" in page.text:
             [letter] = mailbox.letters_to(f"{who}@example.org")
             assert ("/r/" in letter) == (who == "member" or (who, role) == ("stranger", "Doctor"))
     assert "refused@" not in str(snapshot(team.id))

@@ -85,5 +85,5 @@ def test_an_old_page_is_stored_and_starts_the_break_anew(team, clock):
 def test_the_break_page_says_what_was_earned_with_the_floor(team, clock):
     study = team.open_study(breaks={"batch_size": 1}, pay={"per_task": "0.10", "hourly_floor": "12"})
     page = study.rater().work(samples.taking(clock, 60))[-1]
-    assert "earned $0.10, which the hourly floor brings to $1.20" in page.text
+    assert "earned $0.10, which the hourly minimum brings to $1.20" in page.text
     assert page.html.select_one("[role=timer]")["data-seconds"] == "300.0"

@@ -223,7 +223,7 @@ def test_no_menu_offers_it_where_it_would_be_refused(team, criteria, offered):
 @pytest.mark.parametrize(("rationale", "is_hinted"), [("none", False), ("optional", True)])
 def test_the_keys_for_a_reason_are_hinted_only_where_one_can_be_given(team, rationale, is_hinted):
     study = text_study(team, criteria=[TEXT | {"rationale": rationale}])
-    assert ("write a reason" in study.rater().look().text) == is_hinted
+    assert ("Add a reason r" in study.rater().look().text) == is_hinted
 
 
 def test_the_list_of_cases_counts_texts_in_the_readers_language(team):

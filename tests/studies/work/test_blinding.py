@@ -38,7 +38,8 @@ def test_hidden_gold_differs_from_work_only_in_its_text(team):
 
     assert len(set(map(frame, tasks))) == 1
     for number, page in enumerate(tasks):
-        assert f"Task {number + 1} of at most 12 Earned ${number / 10:.2f}" in page.text
+        total = "up to 12" if number < 11 else "12"
+        assert f"Task {number + 1} of {total} Earned ${number / 10:.2f}" in page.text
 
 
 def test_gold_that_would_look_different_is_never_hidden(team):

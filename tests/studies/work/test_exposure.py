@@ -49,7 +49,8 @@ def test_a_rater_stops_at_their_share(team):
     study = team.open_study(cases=5, design={"max_per_rater": 2})
     assert study.progress()["new_raters_needed"] == 3
     *tasks, last = study.rater().work()
-    assert (len(tasks), last.step, "of at most 2" in tasks[0].text) == (2, "done", True)
+    assert (len(tasks), last.step) == (2, "done")
+    assert "Task 1 of up to 2" in tasks[0].text and "Task 2 of 2" in tasks[1].text
     assert study.progress()["new_raters_needed"] == 2
 
 
