@@ -74,10 +74,10 @@ class SimulatedRater:
     def score(self, outputs: Sequence[Written]) -> tuple[Label, str]:
         return min(5, max(1, round(1 + 1.25 * self._impression(outputs[0])))), ""
 
-    def pass_or_fail(self, outputs: Sequence[Written]) -> tuple[Label, str]:
-        labels = ["pass" if self._impression(output) > 1.5 else "fail" for output in outputs]
-        faults = [output.remark for output, label in zip(outputs, labels, strict=True) if label == "fail"]
-        reason = f"The one that I failed {faults[0]}." if len(faults) == 1 and len(outputs) > 1 else ""
+    def yes_or_no(self, outputs: Sequence[Written]) -> tuple[Label, str]:
+        labels = ["Yes" if self._impression(output) > 1.5 else "No" for output in outputs]
+        refused = [output for output, label in zip(outputs, labels, strict=True) if label == "No"]
+        reason = f"No, it {refused[0].remark}." if len(refused) == 1 and refused[0].quality < 2 else ""
         return labels if len(outputs) > 1 else labels[0], reason
 
     def _impression(self, output: Written) -> float:

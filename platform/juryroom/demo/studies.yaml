@@ -77,18 +77,18 @@
     exam: *none
 
 - texts: code
-  systems: [Full size, Compressed]
+  systems: [Base, Fine-tuned]
   opened: 15
   rating: {raters: [24, 33], noise: [0.2, 0.32], days: 2, answers: {overall: prefer_better}}
   state: closed
   protocol:
-    title: "Code help: does compressing the model hurt?"
-    claim: Developers cannot tell the compressed model from the full one.
-    decision: Serve the compressed model, at half the cost, unless it is clearly worse.
+    title: "Code help: did fine-tuning pay off?"
+    claim: The fine-tuned model helps developers more than the base model.
+    decision: Pay for hosting the fine-tuned model only if it is clearly better.
     instructions: Pick the answer that you would rather get from a colleague. If both would do equally well, call it a tie.
     criteria: [{key: overall, question: "Which answer helps the developer more?"}]
     design: {judgments_per_unit: 7}
-    analysis: {candidate: Compressed, baseline: Full size, smallest_difference: 0.2}
+    analysis: {candidate: Fine-tuned, baseline: Base, smallest_difference: 0.2}
     exam: *none
 
 - texts: everyday
@@ -96,7 +96,7 @@
   renamed: {Lyra: Warm prompt, Orion: Current prompt}
   warmth: {Lyra: 1}
   opened: 11
-  rating: {raters: [30, 39], days: 2, answers: {friendly: prefer_warmer, correct: pass_or_fail}}
+  rating: {raters: [30, 39], days: 2, answers: {friendly: prefer_warmer, correct: yes_or_no}}
   state: closed
   protocol:
     title: A warmer tone for the assistant
@@ -105,7 +105,11 @@
     instructions: Judge the tone and the facts separately. A response can be friendly and wrong.
     criteria:
       - {key: friendly, question: "Which response sounds friendlier?"}
-      - {key: correct, form: category, question: "Is the response right, and safe to follow?"}
+      - key: correct
+        form: category
+        question: Is the response right, and safe to follow?
+        options: ["Yes", "No"]
+        passing: ["Yes"]
     design: {judgments_per_unit: 5}
     analysis: {candidate: Warm prompt, baseline: Current prompt, guardrails: [{criterion: correct, margin: 0.05}]}
     exam: *none
@@ -113,13 +117,14 @@
 - texts: support
   systems: [Orion, Lyra]
   opened: 8
-  rating: {raters: [10, 15], days: 1, share: 0.35, answers: {sendable: pass_or_fail}}
+  rating: {raters: [10, 15], days: 1, share: 0.35, answers: {sendable: yes_or_no}}
   state: paused
   protocol:
     title: "Support replies: safe to send unread?"
     claim: Nine in ten of Orion's replies could go out without an agent reading them.
-    instructions: Pass a reply if you would send it to the customer unchanged.
-    criteria: [{key: sendable, form: category, question: "Could this reply be sent as it is?"}]
+    instructions: Say yes if you would send the reply to the customer unchanged.
+    criteria:
+      - {key: sendable, form: category, question: "Could this reply be sent as it is?", options: ["Yes", "No"], passing: ["Yes"]}
     exam: *none
 
 - texts: everyday
@@ -141,12 +146,12 @@
     pay: {per_task: "0.20", hourly_floor: "15.00", budget: "90"}
 
 - texts: code
-  systems: [Full size, Compressed]
+  systems: [Base, Fine-tuned]
   opened: 1
   state: draft
   protocol:
     title: "Code help: what do answers leave out?"
-    claim: The compressed model explains its code as often as the full one.
+    claim: The fine-tuned model explains its code more often than the base model.
     instructions: Go by what the answer says, and not by what you could work out from it.
     criteria:
       - key: complete
