@@ -9,9 +9,10 @@ WHEN_EMPTY = {
     "note": Message("Write a short note that says what this is for."),
     "appeal": Message("Say why you think that the decision is wrong."),
     "evidence": Message("Say what your decision rests on, such as a passage or a source."),
+    "name": Message("Enter a name."),
     "artifact": Message("Name the model or data set that these labels are for."),
 }
-NO_NAME = Message("Enter a name.")
+LEFT_EMPTY = Message("This cannot be left empty.")
 
 
 def as_typed(text: str) -> str:
@@ -20,10 +21,10 @@ def as_typed(text: str) -> str:
 
 
 def required_text(text: str, field: str, longest: int = MAX_LENGTH) -> str:
-    """Returns a typed text, or refuses one that is empty or too long. A field that `WHEN_EMPTY` lacks is a name."""
+    """Returns a typed text, or refuses one that is empty or too long."""
     text = as_typed(text)
     if not text:
-        raise Refusal(Problem(WHEN_EMPTY.get(field, NO_NAME), field=field))
+        raise Refusal(Problem(WHEN_EMPTY.get(field, LEFT_EMPTY), field=field))
     if len(text) > longest:
         too_long = Message("This is too long. Shorten it to {longest:,} characters.", longest=longest)
         raise Refusal(Problem(too_long, field=field))

@@ -87,7 +87,7 @@
     decision: Pay for hosting the fine-tuned model only if it is clearly better.
     instructions: Pick the answer that you would rather get from a colleague. If both would do equally well, call it a tie.
     criteria: [{key: overall, question: "Which answer helps the developer more?"}]
-    design: {judgments_per_unit: 7}
+    design: {judgments_per_unit: 5}
     analysis: {candidate: Fine-tuned, baseline: Base, smallest_difference: 0.2}
     exam: *none
 

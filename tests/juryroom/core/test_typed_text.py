@@ -8,7 +8,7 @@ from juryroom.core.typed_text import required_text
     ("text", "field", "advice"),
     [
         (" ", "appeal", "Say why you think that the decision is wrong."),
-        ("", "series", "Enter a name."),
+        ("", "series", "This cannot be left empty."),
         ("four", "reason", "This is too long. Shorten it to 3 characters."),
     ],
 )

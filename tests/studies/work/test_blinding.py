@@ -34,7 +34,8 @@ def test_hidden_gold_differs_from_work_only_in_its_text(team):
     assert 2 <= sum(map(samples.is_gold, tasks)) <= 3
 
     def frame(page):
-        return re.sub(r"(up to )?\d+", "0", page.response.text.replace(page.fields()["_task"], "")), *page.response.headers
+        text = page.response.text.replace(page.fields()["_task"], "")
+        return re.sub(r"(up to )?\d+", "0", text), *page.response.headers
 
     assert len(set(map(frame, tasks))) == 1
     for number, page in enumerate(tasks):

@@ -55,3 +55,43 @@
   prompt: I added `build/` to .gitignore, but git still shows changes in it.
   Base: [3, "Git goes on tracking what it already has. Run `git rm -r --cached build`, then commit.", "gives the cause and the command"]
   Fine-tuned: [3, "Ignoring applies only to untracked files. Untrack these, without deleting them:\n\n```sh\ngit rm -r --cached build\n```", "says that the files are not deleted"]
+- case: count-words
+  prompt: The three most common words in a Python string.
+  Base: [3, "```python\nCounter(text.lower().split()).most_common(3)\n```", "ignores letter case"]
+  Fine-tuned: [3, "```python\nfrom collections import Counter\n\nCounter(text.split()).most_common(3)\n```", "includes the import"]
+- case: deep-copy
+  prompt: Changing a nested value in `{...settings}` changes the original too.
+  Base: [3, "Spreading copies only the top level. Use `structuredClone(settings)`.", "gives the cause in six words"]
+  Fine-tuned: [3, "That's a shallow copy, so the inner objects are shared. For a deep one:\n\n```js\nconst copy = structuredClone(settings)\n```", "explains what is shared"]
+- case: container-shell
+  prompt: Get a shell inside a running Docker container.
+  Base: [3, "```sh\ndocker exec -it my-container sh\n```", "works on small images too"]
+  Fine-tuned: [3, "Find its name with `docker ps`, then run `docker exec -it NAME sh`.", "says how to find the name"]
+- case: greedy-pattern
+  prompt: My pattern `<.*>` matches the whole line, and not one tag.
+  Base: [3, "`*` takes as much as it can. Make it lazy: `<.*?>`.", "makes the smallest change"]
+  Fine-tuned: [3, "It runs on to the last `>`. Stop it at the first with `<[^>]*>`.", "says where the match stops"]
+- case: follow-log
+  prompt: Watch a log file, showing only the errors.
+  Base: [3, "```sh\ntail -f app.log | grep ERROR\n```", "is easy to remember"]
+  Fine-tuned: [3, "```sh\ntail -F app.log | grep -i error\n```\n\n`-F` keeps going when the log is rotated.", "copes with log rotation"]
+- case: quoted-sql
+  prompt: My query breaks when someone's name has an apostrophe. I build it with an f-string.
+  Base: [3, "That's also an SQL injection hole. Pass the value separately:\n\n```python\ncursor.execute(\"SELECT * FROM users WHERE name = %s\", [name])\n```", "warns about injection first"]
+  Fine-tuned: [3, "Use a parameter, and the driver does the quoting. It closes an injection hole too.\n\n```python\ncursor.execute(\"SELECT * FROM users WHERE name = %s\", (name,))\n```", "says who does the quoting"]
+- case: ellipsis
+  prompt: Cut a long title off with "…" in CSS.
+  Base: [3, "```css\n.title { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }\n```", "has all three rules"]
+  Fine-tuned: [3, "Set `text-overflow: ellipsis`. It works only together with `overflow: hidden` and `white-space: nowrap`.", "says that the rules only work together"]
+- case: stash
+  prompt: I need to switch branches, but my changes aren't ready to commit.
+  Base: [3, "`git stash -u` puts them aside, new files included. `git stash pop` brings them back.", "remembers the new files"]
+  Fine-tuned: [3, "```sh\ngit stash -u\ngit switch other-branch\n# later, back on this one\ngit stash pop\n```", "shows the whole round trip"]
+- case: utc-now
+  prompt: Python warns that `datetime.utcnow()` is deprecated.
+  Base: [3, "Use `datetime.now(timezone.utc)`. Unlike the old call, its result knows its time zone.", "says what is different"]
+  Fine-tuned: [3, "Replace it with `datetime.now(timezone.utc)`. You can't compare the result with a datetime that has no zone.", "warns about comparing them"]
+- case: integer-division
+  prompt: In PostgreSQL, `SELECT 1 / 3` gives 0.
+  Base: [3, "Two integers give an integer. Write `1.0 / 3`.", "is as short as it can be"]
+  Fine-tuned: [3, "Integer division drops the remainder. Cast one side: `1::numeric / 3`.", "works for columns too"]

@@ -1,0 +1,69 @@
+import pytest
+from django.db import transaction
+from django.utils import timezone
+
+from analytics.models import Alert, Results
+from analytics.results.types.answer import BriefAnswer
+from juryroom.demo import build
+from juryroom.demo.scenarios import scenarios
+from raters.models import Appeal, Payout, Rater
+from studies.enrollment.paying import owed
+from studies.models import Judgment, Study
+from studies.review.adjudication import waiting_units
+from tenancy.background import jobs
+from tenancy.models import Job, Organization
+from tenancy.models.scoping import within
+
+
+def in_the_demo():
+    return within(Organization.objects.get(slug="demo").pk)
+
+
+def what_a_visitor_sees():
+    answers = ("study__title", "rater__pseudonym", "case__key", "gold__digest", "systems", "labels", "rationales__text")
+    results = Results.objects.order_by("study__created_at").select_related("study")
+    return {
+        "answers": list(Judgment.objects.order_by("pk", "rationales__criterion").values_list(*answers, "seconds")),
+        "verdicts": {row.study.title: row.documents["live"].get("brief") for row in results},
+        "order": [row.study.title for row in results],
+        "alphas": [[part["agreement"] for part in row.documents["live"]["criteria"].values()] for row in results],
+        "alerts": [(alert.rater.name, str(alert.message)) for alert in Alert.objects.all()],
+    }
+
+
+def test_it_shows_each_kind_of_result_and_is_the_same_when_built_again_with_an_interruption(db, monkeypatch):
+    with transaction.atomic():
+        build.demo_owner()
+        with in_the_demo():
+            first = what_a_visitor_sees()
+        transaction.set_rollback(True)
+
+    build.start_demo()
+    stage_study = build.stage_study
+
+    def stage_and_stop(organization_id, scenario):
+        study = stage_study(organization_id, scenario)
+        if scenario.state == "paused":
+            raise KeyboardInterrupt
+        return study
+
+    with in_the_demo():
+        job = Job.objects.get(task=build.TASK)
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(build, "stage_study", stage_and_stop)
+            jobs.run_job(job.organization_id, job.pk, build.add_remaining_studies)
+        assert Job.objects.get(pk=job.pk).lease_until > timezone.now()
+        build.start_demo()
+        jobs.run_job(job.organization_id, job.pk, build.add_remaining_studies)
+        assert Job.objects.get(pk=job.pk).state == Job.State.DONE
+        assert Study.objects.count() == len(scenarios())
+        assert what_a_visitor_sees() == first
+
+        statuses = [str(BriefAnswer.model_validate(brief).status) for brief in first["verdicts"].values() if brief]
+        assert statuses[:4] == ["Partly settled", "Ship", "No real difference", "Do not ship"]
+        assert statuses[4:] == ["Provisional", "Ship", "Provisional"]
+        assert first["alerts"] == [("Simulated rater 12", "Answered 8 of 8 tasks in a row in under 2 seconds.")]
+        assert Rater.objects.filter(population="simulated").count() == Rater.objects.count() == 40
+        assert (Appeal.objects.get().state, Payout.objects.get().state, len(owed())) == ("open", "paid", 2)
+        assert list(waiting_units(Alert.objects.get().study))
+        assert not Judgment.objects.filter(submitted_at__gt=timezone.now()).exists()
