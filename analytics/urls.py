@@ -6,7 +6,7 @@ from analytics.api import results as results_api
 from analytics.operations import alerts, shared_links
 from analytics.operations import judges as judge_operations
 from analytics.operations import planning as plan_operations
-from analytics.pages import cases, gold, history, inbox, judges, planning, rater, results, study_home
+from analytics.pages import cases, gold, history, home, inbox, judges, planning, rater, results, study_home
 from analytics.pages.shared_report import shared_report
 from tenancy.api.routes import routes_of
 
@@ -27,6 +27,8 @@ study_pages = [
 ]
 
 urlpatterns = [
+    path("o/<slug:slug>/", home.home, name="studies"),
+    path("o/<slug:slug>/studies/archive/", home.archive_selected, name="archive-selected"),
     path("o/<slug:slug>/studies/<uuid:study_id>/", include(study_pages)),
     path("o/<slug:slug>/guide/", judges.guide_page, name="guide"),
     path("o/<slug:slug>/inbox/", inbox.inbox_page, name="inbox"),

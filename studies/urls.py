@@ -11,6 +11,7 @@ from studies.operations import recruiting as recruiting_operations
 from studies.operations import review as review_operations
 from studies.pages import (
     account,
+    audit_log,
     console,
     export_dialog,
     langfuse,
@@ -62,7 +63,7 @@ urlpatterns = [
     path("o/<slug:slug>/pool/invite/", pool.invite_from_pool, name="invite-from-pool"),
     path("o/<slug:slug>/payouts/", payouts.payouts_page, name="payouts"),
     path("o/<slug:slug>/payouts/<uuid:payout_id>/", payouts.payout_page, name="payout"),
-    path("o/<slug:slug>/", console.studies, name="studies"),
+    path("o/<slug:slug>/audit/", audit_log.audit_log, name="audit-log"),
     path("o/<slug:slug>/studies/new/", new_study.create_from_template, name="new-study"),
     path("o/<slug:slug>/studies/new/form/", protocols.edit_as_form, name="new-study-form"),
     path("o/<slug:slug>/studies/new/yaml/", protocols.edit_as_yaml, name="new-study-yaml"),

@@ -5,11 +5,15 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 
-from analytics.monitoring.inbox import inbox_of
-from analytics.report import figures
+from analytics.models import StudySummary
+from analytics.monitoring.attention import study_needs
+from analytics.monitoring.finish import likely_finish
 from analytics.results.study.answers import LIVE
+from analytics.results.types.document import StudyResults
 from analytics.stored.results import served_results
+from analytics.stored.summaries import answer_for_now, summary_of
 from studies.enrollment.progress import progress_of
 from studies.exchange.uploads.summary import summary
 from studies.formats.gold_file import describe_gold_columns
@@ -59,13 +63,21 @@ def progress_panel(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
 
 
 def _progress(study: Study, member: Member) -> dict[str, Any]:
-    results = served_results(study, str(member), LIVE, brief=True)
+    results, now = served_results(study, str(member), LIVE, brief=True), timezone.now()
+    progress = progress_of(study)
+    # Finding the disputes takes too long for a page that is polled, so their number is the worker's.
+    disputes = StudySummary.objects.filter(study=study).values_list("disputes", flat=True).first()
+    summary = summary_of(study, progress, disputes or 0)
+    answer = results.brief if isinstance(results, StudyResults) else None
+    agreement = getattr(results.criteria.get(study.protocol.primary), "agreement", None)
     return {
-        "progress": progress_of(study),
-        "waiting": sum(inbox_of(study).counts().values()) if member.can_manage else 0,
-        "primary": results.criteria.get(study.protocol.primary),
-        "caveats": {caveat.code: caveat.message for caveat in results.caveats},
-        "caveat_count": sum(caveat.code not in figures.NOTES for caveat in results.caveats),
+        "progress": progress,
+        "finish": likely_finish(study, summary, now),
+        "needs": study_needs(study, summary, progress, now) if member.can_manage else [],
+        "answer": answer and answer_for_now(answer, current=results.current),
+        "is_final": progress.complete or study.is_closed,
+        "is_simulated": any(caveat.code == "simulated_raters" for caveat in results.caveats),
+        "low_agreement": agreement if agreement and agreement.is_low else None,
     }
 
 

@@ -6,6 +6,8 @@ from django.db.models import F, FloatField, OuterRef, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 
 from analytics.models import StudySummary
+from analytics.results.types.answer import BriefAnswer
+from juryroom.core.messages import Message
 from raters.models import Payout
 from raters.pay.payouts import uncancelled_lines
 from studies.enrollment.progress import Progress
@@ -38,6 +40,14 @@ def summary_of(study: Study, progress: Progress, disputes: int) -> StudySummary:
         summary.budget = None if pay.budget is None else pay.budget_units
         summary.is_budget_spent = progress.spending.budget_spent
     return summary
+
+
+def answer_for_now(answer: BriefAnswer, *, current: bool) -> BriefAnswer:
+    """Holds back a go-ahead while the results lack some evidence, as the gate does."""
+    if current or answer.tone != "good":
+        return answer
+    waiting = Message("The newest answers are still being counted.")
+    return answer.model_copy(update={"status": Message("Updating"), "tone": "info", "next_step": waiting})
 
 
 def with_spending(studies: QuerySet[Study]) -> QuerySet[Study]:

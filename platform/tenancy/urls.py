@@ -7,7 +7,7 @@ from tenancy.api import records
 from tenancy.api.routes import routes_of
 from tenancy.operations import team as team_operations
 from tenancy.operations import webhooks
-from tenancy.pages import audit_log, entry, owners, team
+from tenancy.pages import entry, owners, team
 
 # Browsers hold a form's redirects to the policy too, and single sign-on leads to the provider's hosts.
 allow_offsite_redirects = csp_replace({"form-action": None})
@@ -29,7 +29,6 @@ urlpatterns = [
     path("o/<slug:slug>/team/", team.team, name="team"),
     path("o/<slug:slug>/team/invite/", team.invite, name="invite-member"),
     path("o/<slug:slug>/tokens/", team.api_tokens, name="tokens"),
-    path("o/<slug:slug>/audit/", audit_log.audit_log, name="audit-log"),
     path("o/<slug:slug>/organization/", owners.organization, name="organization"),
     *routes_of(team_operations.actions, webhooks.actions, records.actions),
 ]

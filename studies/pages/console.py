@@ -1,25 +1,17 @@
-"""The list of studies, and a study's preview and running jobs."""
+"""A study's preview and running jobs."""
 
 import uuid
 
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django_htmx.http import HttpResponseClientRefresh
 
-from studies.models import Study
 from studies.pages.answer_form import AnswerForm
 from studies.work.access import study_or_404
 from studies.work.showing import random_preview
 from tenancy.background import jobs
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
-
-
-@member_page(Role.VIEWER)
-def studies(request: MemberRequest) -> HttpResponse:
-    page = Paginator(Study.objects.order_by("-created_at"), 50).get_page(request.GET.get("page"))
-    return render(request, "studies/list.html", {"page": page})
 
 
 @member_page(Role.VIEWER)

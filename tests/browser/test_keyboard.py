@@ -57,8 +57,8 @@ def test_a_part_that_refreshes_itself_keeps_the_keyboards_place(served_team, new
     lead.goto(served_team.sign_in_url)
     lead.wait_for_url("**/o/*/")
     lead.goto(served_team.url + study.home)
-    reach(lead, "Send links")
+    reach(lead, "Invite raters")
     study.links(3)
     lead.clock.run_for(6000)
-    expect(lead.locator(".glance")).to_contain_text("Invited3")
-    assert lead.evaluate(FOCUSED) == "Send links"
+    expect(lead.locator(".glance")).to_contain_text("Raters invited3")
+    assert lead.evaluate(FOCUSED) == "Invite raters"

@@ -70,6 +70,7 @@ ROUTES = {
     "api-payout-file": ("payout_id", "file"),
     **dict.fromkeys(["api-pool", "api-decisions", "api-payouts", "api-owed", "api-inbox", "api-alerts"], ()),
     "api-overpaid": (),
+    "archive-selected": ("slug",),
     "download": ("slug", "study_id", "name"),
     "withdraw-invitation": ("slug", "invitation_id"),
     "change-role": ("slug", "member_id"),

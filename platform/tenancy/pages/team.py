@@ -65,5 +65,5 @@ def api_tokens(request: MemberRequest) -> HttpResponse:
     if form.is_valid():
         _, secret = tokens.create_token(request.member, **form.cleaned_data, actor=str(request.member))
         form = TokenForm()
-    context = {"tokens": tokens.tokens_visible_to(request.member), "form": form, "secret": secret}
+    context = {"tab": "tokens", "tokens": tokens.tokens_visible_to(request.member), "form": form, "secret": secret}
     return render(request, "tenancy/tokens.html", context)

@@ -107,7 +107,7 @@ def test_the_home_says_how_far_how_good_and_what_needs_the_lead(team):
     study.rater().work()
     study.results()
     home = team.console().visit(study.home).text
-    for part in ("3 of 6 judgments", "at least 1 more rater", "provisional", "0.30", "more than has been paid out"):
+    for part in ("3 of 6 judgments", "at least 1 more rater", "Verdict so far", "0.30", "more than has been paid out"):
         assert part in home
 
 
@@ -116,9 +116,9 @@ def test_the_home_flags_low_agreement_and_asks_for_reviews_only_of_a_study_with_
     one, other, senior = study.raters(3)
     one.work(), other.work(samples.worse_side), study.results()
     home = console.visit(study.home).text
-    assert ("Raters agree too little" in home, "Waiting for a reviewer" in home) == (True, False)
+    assert ("Raters often disagree" in home, "for a reviewer" in home) == (True, False)
     team.call("POST", f"raters/{senior.name}/edit/", json={"is_reviewer": True})
-    assert "Waiting for a reviewer: 4" in console.visit(study.home).text
+    assert "4 items wait for a reviewer" in console.visit(study.home).text
 
 
 def test_an_unsure_encoding_is_chosen_without_uploading_again(team):

@@ -17,7 +17,7 @@ def test_owners_read_who_did_what(team):
     assert (entry["actor"], study.id in str(entry)) == ("manager@acme.example", True)
     study.call("GET", "downloads/judgments.csv")
     assert [one["details"] for one in team.every("audit/?q=download")] == [{"file": "judgments.csv"}]
-    assert "study.open" in team.console().visit("/o/acme/audit/?q=manager").text
+    assert "Opened the study" in team.console().visit("/o/acme/audit/?q=manager").text
 
 
 def test_the_export_has_every_row_of_its_own_and_no_credential(team, victim):  # noqa: F811
