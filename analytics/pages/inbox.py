@@ -50,14 +50,10 @@ HEADLINES = {
 class InboxFilters(ListFilters):
     study = django_filters.ChoiceFilter(label=_("Study"), empty_label=_("All studies"))
     kind = django_filters.ChoiceFilter(
-        label=_("Kind of alert"), empty_label=_("Anything"), choices=list(HEADLINES.items())
+        label=_("Kind of alert"), empty_label=_("All kinds"), choices=list(HEADLINES.items())
     )
     # It keeps the tab when another filter is chosen.
     closed = django_filters.CharFilter(widget=forms.HiddenInput, method=lambda alerts, name, value: alerts)
-
-    @property
-    def is_active(self) -> bool:
-        return bool(self.data.get("study") or self.data.get("kind"))
 
 
 @dataclass(frozen=True)

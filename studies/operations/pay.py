@@ -91,8 +91,10 @@ def prepare_payout(member: Member, study: Study | None, currency: str, paypal_on
         actor=str(member),
     )
     message = ngettext(
-        "{payout} has {amount} for {count:,} rater.", "{payout} has {amount} for {count:,} raters.", payout.raters
-    ).format(count=payout.raters, payout=payout, amount=format_money(payout.amount, payout.currency))
+        "A payout of {amount} to {count:,} rater is ready.",
+        "A payout of {amount} to {count:,} raters is ready.",
+        payout.raters,
+    ).format(count=payout.raters, amount=format_money(payout.amount, payout.currency))
     return Done(
         paragraph([message, _("Pay from its file, then mark it paid.")]), PayoutSerializer(payout), ("payouts",)
     )

@@ -55,7 +55,7 @@ class PayeeFilters(ListFilters):
 
 class PayeeTable(ListTable):
     label = _("Raters")
-    rater = cell("studies/people/pool_rater.html", _("Rater"), "main", order_by="sort_name")
+    rater = cell("studies/people/rater.html", _("Rater"), "main", order_by="sort_name")
     paypal_then = django_tables2.Column(_("PayPal address"))
     amount = django_tables2.Column(_("Amount"), attrs=styled("number"))
     payout: Payout

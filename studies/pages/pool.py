@@ -58,10 +58,12 @@ class PoolFilters(ListFilters):
 class PoolTable(ListTable):
     label = _("Raters")
     select = SelectColumn("raters", accessor="pseudonym", name="shown_name")
-    rater = cell("studies/people/pool_rater.html", _("Rater"), "main", order_by="sort_name")
-    population = django_tables2.Column(_("Kind"), attrs=styled("wide-only"))
-    skills = django_tables2.Column(_("Languages and credentials"), orderable=False, empty_values=())
-    studies = django_tables2.Column(_("Studies"), attrs=styled("number"))
+    rater = cell("studies/people/rater.html", _("Rater"), "main", order_by="sort_name")
+    population = cell("studies/people/pool_kind.html", _("Kind"), order_by="population")
+    skills = django_tables2.Column(
+        _("Languages and credentials"), orderable=False, empty_values=(), attrs=styled("wide-only skills")
+    )
+    studies = django_tables2.Column(_("Studies"), attrs=styled("number wide-only"))
     worked = django_tables2.Column(_("Tasks"), attrs=styled("number"))
     active_ms = django_tables2.Column(_("Active time"), attrs=styled("number"))
 
@@ -70,7 +72,7 @@ class PoolTable(ListTable):
 
     def render_skills(self, record: Rater) -> str:
         credentials = sorted(credential.name for credential in record.credentials.all())
-        return ", ".join([*map(language_name, record.languages), *credentials])
+        return ", ".join([*map(language_name, record.languages), *credentials]) or "–"
 
     def render_worked(self, value: int) -> str:
         return f"{value:,}"

@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 
+from raters.models import ProlificSubmission
 from raters.terms.money import format_money
 from studies.enrollment import prolific
 from studies.enrollment.prolific_view import Submission, connection_view
@@ -14,7 +15,17 @@ from studies.work.access import study_or_404
 from tenancy.background import jobs
 from tenancy.models import Job, Role
 from tenancy.pages.access import MemberRequest, member_page
-from tenancy.pages.lists import ListTable, cell, styled
+from tenancy.pages.lists import ListFilters, ListTable, SearchFilter, cell, styled
+
+
+class SubmissionFilters(ListFilters):
+    """The rows are computed, so it filters a list and no query."""
+
+    q = SearchFilter(label=_("Search by Prolific id"))
+
+    def matching(self, submissions: list[Submission]) -> list[Submission]:
+        text = self.data.get("q", "").strip().casefold()
+        return [row for row in submissions if text in f"{row.prolific_id} {row.rater}".casefold()]
 
 
 class SubmissionTable(ListTable):
@@ -45,9 +56,11 @@ def prolific_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         "endings": [(name, who, codes.get(name, "")) for name, who in prolific.ENDINGS.items()],
     }
     if connection:
-        table = SubmissionTable(connection.submissions)
+        filters = SubmissionFilters(request.GET, ProlificSubmission.objects.none())
+        table = SubmissionTable(filters.matching(connection.submissions))
         table.currency = connection.currency
         context |= {
+            "filters": filters,
             "table": table.shown_for(request),
             "running": jobs.unfinished_jobs(connection.id).first(),
             "last_job": Job.objects.filter(subject=connection.id).order_by("created_at").last(),

@@ -125,12 +125,13 @@ def rate_it_yourself(request: MemberRequest, study_id: uuid.UUID) -> HttpRespons
 
 def _render_raters(request: MemberRequest, study: Study, form: InviteForm) -> HttpResponse:
     filters, recruit = RosterFilters(request, study), study.protocol.recruit
-    taken = places.taken(study, timezone.now())
+    table, taken = roster_table(request, study, filters), places.taken(study, timezone.now())
     context = {
         "study": study,
         "tab": "raters",
         "filters": filters,
-        "table": roster_table(request, study, filters),
+        "table": table,
+        "links_to_send": any(invitation.stage == "invited" for invitation in table.shown_records),
         "can_invite": request.member.can_manage and not study.is_closed,
         "form": form,
         "needed": study.plan.raters_needed(study.protocol) or study.protocol.design.judgments_per_unit,

@@ -26,6 +26,11 @@ class ListTable(django_tables2.Table):
         template_name = "components/table.html"
         default = "–"
 
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        # django-tables2 reads only a class's own `Meta`, so one that has none would get the library's look.
+        shared = {"template_name": self.Meta.template_name, "default": self.Meta.default}
+        super().__init__(*arguments, **shared | options)
+
     def shown_for(self, request: HttpRequest, per_page: int = PER_PAGE) -> "ListTable":
         """Sorts and pages the table as the address asks. A page or a column that does not exist is ignored."""
         django_tables2.RequestConfig(request, paginate=False).configure(self)
@@ -98,7 +103,7 @@ def selected_rows(request: HttpRequest, filters: "ListFilters", field: str, look
 class ListFilters(django_filters.FilterSet):
     @property
     def is_active(self) -> bool:
-        return self.is_bound and self.form.has_changed()
+        return any(self.data.get(field.html_name) for field in self.form.visible_fields())
 
     @property
     def qs(self) -> QuerySet[Any]:

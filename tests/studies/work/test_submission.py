@@ -135,11 +135,11 @@ def test_reloading_after_the_lease_keeps_the_time_spent(team, clock):
     [
         ("", 31),
         ("progress/", 20),
-        ("raters/", 15),
+        ("raters/", 18),
         ("results/", 13),
         ("/o/acme/", 10),
-        ("/o/acme/pool/", 14),
-        ("/o/acme/inbox/", 13),
+        ("/o/acme/pool/", 12),
+        ("/o/acme/inbox/", 14),
     ],
 )
 def test_a_busy_page_costs_the_same_queries_however_many_rate(team, queries, path, pinned):

@@ -4,6 +4,7 @@ import django_filters
 import django_tables2
 import pytest
 from bs4 import BeautifulSoup
+from django import forms
 
 from juryroom.core.database.ordering import NaturalOrder
 from juryroom.core.natural_order import natural_key
@@ -49,6 +50,18 @@ def test_rows_that_tie_stand_on_one_page_each(rf, raters):
 def test_a_tick_box_has_its_rows_name_and_its_form(raters):
     box = BeautifulSoup(Table(raters).rows[0].get_cell("select"), "html.parser").input
     assert (box["aria-label"], box["value"], box["form"]) == ("Select Rater 10b", str(raters[0].pk), "selection")
+
+
+def test_a_table_with_no_meta_of_its_own_looks_like_the_others():
+    assert Table([]).template_name == ListTable.Meta.template_name
+
+
+def test_an_unticked_box_is_no_filter(rows):
+    class Ticked(Filters):
+        is_reviewer = django_filters.BooleanFilter(widget=forms.CheckboxInput)
+
+    given = [{}, {"q": "", "sort": "name"}, {"is_reviewer": "on"}]
+    assert [Ticked(data, Rater.objects.all()).is_active for data in given] == [False, False, True]
 
 
 def test_only_the_ticked_rows_are_selected(rf, raters):
