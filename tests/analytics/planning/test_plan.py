@@ -112,7 +112,7 @@ def test_it_takes_ties_and_likeness_from_a_file(tmp_path):
     ("line", "message"),
     [
         ("", "Say what to find"),
-        ("--win-rate 0.5", "above 0.5"),
+        ("--win-rate 0.5", "above 50.0%"),
         ("--win-rate 0.55 --sd 1", "mixes forms"),
         ("--difference 0.2", "give --sd"),
         ("--budget 100", "needs the pay"),
