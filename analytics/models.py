@@ -169,6 +169,19 @@ class SharedLink(Owned):
     author = models.CharField(max_length=254)
     created_at = models.DateTimeField(default=timezone.now)
     opened_on = models.DateField(null=True, help_text="The last day on which it was.")
+    examples = models.JSONField(default=list, blank=True, help_text="Those that its maker chose, without their texts.")
 
     def __str__(self) -> str:
         return self.name or str(self.pk)
+
+
+class Note(Owned):
+    """What the lead says about a study's results. It stands in the report."""
+
+    study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="note")
+    text = models.TextField()
+    author = models.CharField(max_length=254)
+    written_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Note on {self.study}"

@@ -3,7 +3,7 @@ from django.urls import include, path
 from analytics.api import judges as judges_api
 from analytics.api import monitoring as monitoring_api
 from analytics.api import results as results_api
-from analytics.operations import alerts, shared_links
+from analytics.operations import alerts, notes, shared_links
 from analytics.operations import judges as judge_operations
 from analytics.operations import planning as plan_operations
 from analytics.pages import cases, gold, history, home, inbox, judges, planning, rater, results, study_home
@@ -43,5 +43,6 @@ urlpatterns = [
         plan_operations.actions,
         alerts.actions,
         shared_links.actions,
+        notes.actions,
     ),
 ]

@@ -1,11 +1,15 @@
 """Reading a study's results, its report, its gate and its history."""
 
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated
 
 from django.http import HttpRequest, HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 
+from analytics.report import notes
+from analytics.report.examples import Example, examples_in
 from analytics.report.gate import gate_markdown
 from analytics.report.study_report import report_download
 from analytics.results.study.answers import IMPORTED, LIVE
@@ -18,6 +22,7 @@ from juryroom.core.messages import Message
 from studies.models import Study
 from studies.operations.base import study_actions
 from studies.protocol.schema import Protocol
+from studies.work import sealing
 from tenancy import links
 from tenancy.models import Member
 from tenancy.operations.actions import Button
@@ -34,10 +39,32 @@ def read_results(member: Member, study: Study, request: Request) -> ServedResult
 
 
 @actions.get("report/", "report", button=Button("report", "results"))
-@extend_schema(parameters=[SOURCE])
+@extend_schema(parameters=[SOURCE, OpenApiParameter("examples", bool)])
 def download_report(member: Member, study: Study, request: HttpRequest) -> Annotated[HttpResponseBase, "text/html"]:
-    """The latest results as one self-contained HTML file."""
-    return report_download(study, str(member), request.GET.get("source"))
+    """The latest results as one self-contained HTML file. Only with `examples` does it hold prompts and outputs."""
+    with_examples = request.GET.get("examples", "").lower() in ("true", "1")
+    return report_download(study, str(member), request.GET.get("source"), with_examples=with_examples)
+
+
+@dataclass(frozen=True)
+class LeadsNote:
+    text: str
+    written_at: datetime | None
+
+
+@actions.get("examples/", "examples")
+@extend_schema(parameters=[SOURCE])
+def list_examples(member: Member, study: Study, request: Request) -> list[Example]:
+    """Up to three telling wins and three losses on the primary criterion. A shared link takes their ids."""
+    sealing.require_unsealed(study, str(member))
+    return examples_in(study, served_results(study, str(member), request.query_params.get("source"), brief=True))
+
+
+@actions.get("note/", "note")
+def read_note(member: Member, study: Study) -> LeadsNote:
+    """The lead's note on the results. Its text is empty if there is none."""
+    note = notes.note_of(study, str(member))
+    return LeadsNote(note.text, note.written_at) if note else LeadsNote("", None)
 
 
 @actions.get("gate/", "gate")

@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 
 from analytics.models import SharedLink
 from analytics.report import shared_links
+from analytics.report.examples import Choice
 from analytics.results.study.answers import IMPORTED, LIVE
 from studies.models import Study
 from studies.operations.base import study_actions
@@ -23,12 +24,20 @@ class SharingInput(Input):
     name = serializers.CharField(max_length=100, default="", allow_blank=True, help_text="Whom it is for.")
     # A serializer's fields leave its class, so this does not hide Field.source.
     source = serializers.ChoiceField([LIVE, IMPORTED], default="", allow_blank=True)  # type: ignore[assignment]
+    examples = serializers.ListField(
+        child=serializers.CharField(), default=list, max_length=20, help_text="The ids of those that it shows."
+    )
 
 
 class SharedLinkSerializer(serializers.ModelSerializer):
+    examples = serializers.SerializerMethodField()
+
     class Meta:
         model = SharedLink
-        fields = ["id", "name", "source", "author", "created_at", "opened_on"]
+        fields = ["id", "name", "source", "author", "created_at", "opened_on", "examples"]
+
+    def get_examples(self, link: SharedLink) -> list[str]:
+        return [Choice.model_validate(choice).id for choice in link.examples]
 
 
 class NewSharedLink(TypedDict):
@@ -43,9 +52,9 @@ def list_shared_links(member: Member, study: Study) -> Page[SharedLinkSerializer
 
 
 @actions.add("shared-links/add/", SharingInput)
-def share_report(member: Member, study: Study, name: str, source: str) -> Done[NewSharedLink]:
+def share_report(member: Member, study: Study, name: str, source: str, examples: list[str]) -> Done[NewSharedLink]:
     """Answers with the link's `id`, and its `url`, which is given only now."""
-    link, url = shared_links.share(study, name, source, actor=str(member))
+    link, url = shared_links.share(study, name, source, examples, actor=str(member))
     return Done(_("Copy the link now. It is not shown again."), {"id": link.pk, "url": url}, to_copy=url)
 
 

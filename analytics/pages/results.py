@@ -6,6 +6,8 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
+from analytics.report.evidence import evidence_for
+from analytics.report.examples import examples_in
 from analytics.report.parts import results_context
 from analytics.report.study_report import facts_of
 from analytics.results.study.answers import IMPORTED, LIVE
@@ -21,6 +23,7 @@ def results_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     results = served_results(study, str(request.member), source if source in (LIVE, IMPORTED) else None)
     context = {"study": study, "tab": "results", "results": results, "facts": facts_of(results)}
     if not results.seal:
+        context["evidence"] = evidence_for(study, results, examples_in(study, results))
         where = [request.organization.slug, study.pk]
         context |= {"browse": reverse("cases", args=where), "read": reverse("case", args=where)}
     if request.member.can_manage:

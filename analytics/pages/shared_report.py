@@ -9,6 +9,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from analytics.report import shared_links
+from analytics.report.evidence import evidence_for
+from analytics.report.examples import Choice, chosen_examples
 from analytics.report.page import POLICY
 from analytics.report.study_report import report_of
 from analytics.results.types.agreement import UnitAnswers
@@ -40,13 +42,15 @@ def shared_report(request: HttpRequest, secret: str) -> HttpResponse:
         # It shows no more than its maker may see, and is no way round the seal for a signed-in member who rates.
         is_rating = request.user.is_authenticated and sealing.is_still_rating(link.study, str(request.user))
         results = served_results(link.study, str(request.user) if is_rating else link.author, link.source or None)
+        chosen = [] if results.seal else [Choice.model_validate(choice) for choice in link.examples]
+        examples = chosen_examples(link.study, chosen, results.source)
+        evidence = evidence_for(link.study, results, examples, chosen_at=link.created_at)
         shared_links.note_opening(link)
     if results.seal and not link.study.sealed:
         seal = Message("A member of the team is still rating, so estimates and labels stay hidden for now.")
         results = results.model_copy(update={"seal": seal})
-    return HttpResponse(
-        EMAIL_ADDRESS.sub("[…]", report_of(link.study, _without_case_names(results), shared=True)), headers=HEADERS
-    )
+    page = report_of(link.study, _without_case_names(results), evidence, shared=True)
+    return HttpResponse(EMAIL_ADDRESS.sub("[…]", page), headers=HEADERS)
 
 
 def _without_case_names(results: ServedResults) -> ServedResults:

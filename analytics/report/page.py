@@ -23,6 +23,7 @@ STYLES = (
     ("tenancy", "outputs.css"),
     ("analytics", "results.css"),
     ("analytics", "answer.css"),
+    ("analytics", "evidence.css"),
 )
 
 _engine = Engine(
@@ -37,14 +38,22 @@ _engine = Engine(
 
 
 def report_page(
-    title: str, results: RatingResults | ServedResults | None, *, facts: Sequence[Text], shared: bool = False
+    title: str,
+    results: RatingResults | ServedResults | None,
+    *,
+    facts: Sequence[Text],
+    evidence: object = None,
+    shared: bool = False,
 ) -> str:
-    """Renders the report in the active language. `facts` say where the ratings came from."""
+    """Renders the report in the active language. `facts` say where the ratings came from.
+
+    Only a study on a server has `evidence`, which `analytics.report.evidence` makes.
+    """
     _configure_translations()
     styles = "".join((files(package) / "static" / "juryroom" / name).read_text("utf-8") for package, name in STYLES)
     context = {"title": title, "facts": facts, "styles": styles, "policy": POLICY, "unfolded": True, "shared": shared}
     if results:
-        context |= results_context(results)
+        context |= results_context(results) | {"evidence": evidence}
     return _engine.get_template("analytics/report.html").render(Context(context, use_l10n=False, use_tz=False))
 
 

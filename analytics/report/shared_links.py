@@ -1,10 +1,14 @@
 """Links that show a study's report to someone with no account."""
 
+from collections.abc import Collection
+
 from django.db import transaction
 from django.utils import timezone
 from django_scopes import scopes_disabled
 
 from analytics.models import SharedLink
+from analytics.report import examples
+from analytics.stored.results import served_results
 from studies.models import Study
 from studies.work import sealing
 from tenancy import links
@@ -15,9 +19,14 @@ READER = "a reader with the link"
 
 
 @transaction.atomic
-def share(study: Study, name: str, source: str, *, actor: str) -> tuple[SharedLink, str]:
+def share(study: Study, name: str, source: str, example_ids: Collection[str], *, actor: str) -> tuple[SharedLink, str]:
     """Creates a link, and returns it with its address, which cannot be shown again."""
     sealing.require_done_rating(study, actor)
+    chosen = []
+    if example_ids:
+        sealing.require_unsealed(study, actor)
+        results = served_results(study, actor, source or None, brief=True)
+        chosen, source = examples.choose(study, results, example_ids), results.source
     secret = links.new_secret()
     link = SharedLink.objects.create(
         organization_id=study.organization_id,
@@ -26,8 +35,9 @@ def share(study: Study, name: str, source: str, *, actor: str) -> tuple[SharedLi
         name=name,
         source=source,
         author=actor,
+        examples=[choice.as_stored() for choice in chosen],
     )
-    audit.record(study.organization_id, "report.share", study.pk, actor=actor, link=str(link.pk))
+    audit.record(study.organization_id, "report.share", study.pk, actor=actor, link=str(link.pk), examples=len(chosen))
     return link, links.absolute_url("shared-report", secret)
 
 

@@ -18,7 +18,7 @@ from tenancy.pages.access import MemberRequest, member_page
 
 FORMATS = {"csv": "CSV", "xlsx": "Excel", "jsonl": "JSON Lines", "parquet": "Parquet"}
 # The query that each report's address takes.
-REPORTS = {"report": "", "imported-report": "?source=imported"}
+REPORTS = {"report": "", "report-with-examples": "?examples=true", "imported-report": "?source=imported"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,9 @@ def offers_for(study: Study, member: Member) -> list[Offer]:
     is_hidden = bool(sealing.seal_on(study, str(member)))
     # The report does not wait for results, which may arrive while the page is open.
     offers = [Offer("report", _("Report"), _("The results in one file, to read or print."), "HTML")]
+    if not is_hidden and not study.is_draft:
+        description = _("The same, with excerpts of prompts, outputs and raters’ reasons.")
+        offers.append(Offer("report-with-examples", _("Report with examples"), description, "HTML"))
     if has_imported and not study.is_draft:
         title = _("Report on imported ratings")
         offers.append(Offer("imported-report", title, _("The same, for ratings made elsewhere."), "HTML"))

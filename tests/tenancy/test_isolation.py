@@ -22,7 +22,7 @@ STUDY_CALLS = """api-study api-outputs api-gold api-ratings api-checklist api-pr
 api-raters api-progress api-judgments api-results api-report api-pause api-resume api-adopt-gold api-pilots api-findings
 api-rubrics api-amendments api-unseal api-clone api-disputes api-adjudications api-exclusions api-uses api-stop-rating
 api-bundle api-sign-up api-prolific api-gold-items api-judges api-disagreements
-api-plan api-gate api-history api-shared-links api-masks"""
+api-plan api-gate api-history api-shared-links api-examples api-note api-masks"""
 # Each of these is a button in the console and, with api- before its name, a call.
 ACTIONS = {
     "set-retention prepare-payout add-webhook erase-organization": (),
@@ -34,6 +34,7 @@ ACTIONS = {
     "edit-rater verify-credential withdraw-credential erase-rater": ("rater",),
     "run-judge stop-judge add-variant start-afresh remove-judge": ("study_id", "judge"),
     "open-tuning-cases share-report add-mask remove-mask undo-mask redo-mask": ("study_id",),
+    "edit-note": ("study_id",),
     "unshare-report": ("study_id", "link_id"),
     "connect-langfuse disconnect-langfuse read-from-langfuse send-to-langfuse": ("study_id",),
     "tag-disagreement": ("study_id", "disagreement"),

@@ -7,6 +7,7 @@ from analytics.results.criterion import labelled, low_agreement, pairwise, units
 from analytics.results.criterion.agreement import Answers, measure_agreement
 from analytics.results.criterion.comparison import compare, compare_in_full, focus_pair
 from analytics.results.criterion.cuts import Cutter, cut_caveats
+from analytics.results.criterion.highlights import telling_items, weakest_slice
 from analytics.results.criterion.likeness import describe_effects, describe_likeness
 from analytics.results.criterion.options import Options, has_turns
 from analytics.results.criterion.robustness import describe_robustness
@@ -72,13 +73,16 @@ def describe_criterion(evidence: Evidence, options: Options) -> Described:
     # There is no focus if nothing is left without the excluded judgments.
     focus = focus_pair(comparison, options) or focus_pair(variants.get("with_excluded", comparison), options)
     cutter = Cutter(table, scale, options, focus)
+    sensitivity, slices = cutter.by_variant(variants), cutter.by_slice()
     label_form = "category" if scale.level == "nominal" else "scale"
     common = BaseCriterionResults(
         form="pairwise" if details else label_form,
         agreement=agreement,
-        sensitivity=cutter.by_variant(variants),
+        sensitivity=sensitivity,
         robustness=describe_robustness(table, scale, options, comparison) if options.with_robustness else None,
-        slices=cutter.by_slice(),
+        slices=slices,
+        weakest_slice=weakest_slice(slices, sensitivity[0], are_votes=table.are_votes, direction=options.direction),
+        telling_items=telling_items(table, scale, options, comparison),
         groups=cutter.by_group(),
         effects=describe_effects(table, scale),
         likeness=describe_likeness(table, scale, comparison),

@@ -8,6 +8,7 @@ from analytics.results.types.agreement import Agreement, Coefficient, DerivedLab
 from analytics.results.types.base import Estimate, Number, Result, Text
 from analytics.results.types.calibration import BetweenJudges, JudgeResults, Mix
 from analytics.results.types.comparison import Cut, GroupCut, LabelComparison, SliceCut, Variant, VoteComparison
+from analytics.results.types.highlights import TellingItems, WeakestSlice
 from analytics.results.types.robustness import Robustness
 from analytics.results.types.votes import VoteDetails
 from juryroom.core.messages import Message
@@ -95,6 +96,8 @@ class BaseCriterionResults(Result):
     judges: list[JudgeResults]
     between_judges: list[BetweenJudges]
     mix: Mix | None
+    weakest_slice: WeakestSlice | None = None
+    telling_items: TellingItems | None = None
     earlier_revisions: list[EarlierRevision] = []
 
 

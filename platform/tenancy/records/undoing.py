@@ -27,6 +27,7 @@ EDITS = [
     "pool.retention",
     "member.change_role",
     "prolific.connect",
+    "report.note",
 ]
 UNDONE_BY: dict[str, list[str]] = {
     **{first: [second] for first, second in OPPOSITES},

@@ -27,8 +27,8 @@ def test_all_that_it_offers_downloads(team):
     study.results()
     page = team.console().visit(study.home)
     assert offered(page) == [
-        *("report", "imported-report", "bundle.zip", "judgments", "votes", "outputs", "gold", "raters", "ledger"),
-        *("preregistration.txt", "label-studio.zip", "pairs", "imported"),
+        *("report", "report-with-examples", "imported-report", "bundle.zip", "judgments", "votes", "outputs", "gold"),
+        *("raters", "ledger", "preregistration.txt", "label-studio.zip", "pairs", "imported"),
     ]
     assert_each_downloads(page)
     assert urlsplit(download(page, "votes", "xlsx").url).path == f"{study.home}downloads/votes.xlsx"

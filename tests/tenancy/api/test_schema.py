@@ -91,6 +91,8 @@ def run_a_study(team):
     study.call("POST", "unseal/", json=REASON)
     study.results()
     link = study.call("POST", "shared-links/add/")
+    study.call("POST", "note/edit/", json={"text": "Ship it."})
+    get_all(study, "examples/ note/ note/edit/")
     get_all(study, "progress/ raters/ judgments/ adjudications/ exclusions/ amendments/ uses/ rubrics/ shared-links/")
     get_all(study, "plan/ gate/ history/ report/ bundle/ downloads/judgments.csv")
     study.call("POST", f"shared-links/{link['id']}/revoke/")

@@ -1,0 +1,112 @@
+"""What follows the answer: the lead's note, the weakest slice and the examples, in the words of a page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from analytics.models import Note
+from analytics.report import figures
+from analytics.report.examples import Example
+from analytics.results.types.document import StudyResults
+from analytics.results.types.highlights import WeakestSlice
+from analytics.results.types.served import ServedResults
+from juryroom.core.counts import counted
+from studies.models import Study
+
+
+@dataclass(frozen=True)
+class SliceCard:
+    slice: WeakestSlice
+    figure: str
+    interval: str
+    meaning: str
+    standing: tuple[str, str] | None  # A badge's words and tone.
+    caution: str
+
+
+@dataclass(frozen=True)
+class ExampleGroup:
+    heading: str
+    kind: str
+    examples: list[tuple[Example, str]]  # Each with its vote or score.
+
+
+@dataclass(frozen=True)
+class Evidence:
+    criterion: str
+    note: Note | None
+    weakest: SliceCard | None
+    groups: list[ExampleGroup]
+    chosen_at: datetime | None  # When the examples were picked by hand, for a shared link.
+
+
+def evidence_for(
+    study: Study, results: ServedResults, examples: Sequence[Example], *, chosen_at: datetime | None = None
+) -> Evidence | None:
+    """Returns the context of `analytics/parts/evidence_section.html`, which is none under a seal."""
+    if not isinstance(results, StudyResults):
+        return None
+    key = results.study.primary
+    primary = results.compared.get(key)
+    style = figures.style_of_means(primary) if primary else ".2f"
+    groups = []
+    for kind in ("best", "worst"):
+        if rows := [(example, _outcome(example, style)) for example in examples if example.kind == kind]:
+            groups.append(ExampleGroup(_heading(rows[0][0]), kind, rows))
+    weakest = _slice_card(primary.weakest_slice, style) if primary and primary.weakest_slice else None
+    return Evidence(key, Note.objects.filter(study=study).first(), weakest, groups, chosen_at)
+
+
+def _heading(example: Example) -> str:
+    if example.votes:
+        heading = _("Where {system} won") if example.kind == "best" else _("Where {system} lost")
+    else:
+        heading = _("Where {system} did best") if example.kind == "best" else _("Where {system} did worst")
+    return heading.format(system=example.systems[0])
+
+
+def _outcome(example: Example, style: str) -> str:
+    if not example.votes:
+        outcome = ngettext("{score} from {count:,} answer", "{score} from {count:,} answers", example.answers)
+        return outcome.format(score=figures.figure(example.mean, style.replace("2f", "1f")), count=example.answers)
+    wins, ties, losses = example.votes
+    outcome = _("Won {more:,} to {fewer:,}") if wins > losses else _("Lost {fewer:,} to {more:,}")
+    outcome = outcome.format(more=max(wins, losses), fewer=min(wins, losses))
+    if not ties:
+        return outcome
+    return ngettext("{vote}, {count:,} tie", "{vote}, {count:,} ties", ties).format(vote=outcome, count=ties)
+
+
+def _slice_card(weakest: WeakestSlice, style_of_means: str) -> SliceCard:
+    system, other = weakest.systems[0], weakest.systems[-1]
+    if weakest.measure == "chance":
+        style = ".0%"
+        meaning = _("How often {system} is preferred to {other}, with a tie as half. On all cases it is {overall}.")
+    elif weakest.measure == "difference":
+        style = f"+{style_of_means}"
+        meaning = _("The mean score of {system}, less that of {other}. On all cases it is {overall}.")
+    else:
+        style = style_of_means
+        meaning = _("The mean score of {system}. On all cases it is {overall}.")
+    standing = None
+    if weakest.ahead == system:
+        standing = _("{system} still wins").format(system=system), "good"
+    elif weakest.ahead:
+        standing = _("{system} wins here").format(system=other), "bad"
+    elif weakest.measure != "mean":
+        standing = _("Not settled here"), ""
+    caution = _("It is the worst of {count:,} slices, so chance alone may make it look worse than it is.")
+    low, high = (figures.figure(end, style) for end in (weakest.estimate.low, weakest.estimate.high))
+    return SliceCard(
+        weakest,
+        figure=figures.figure(weakest.estimate.value, style),
+        interval=_("could be {low} to {high}, from {cases}").format(
+            low=low, high=high, cases=counted(weakest.counts.cases, "case")
+        ),
+        meaning=meaning.format(system=system, other=other, overall=figures.figure(weakest.overall, style)),
+        standing=standing,
+        caution=caution.format(count=weakest.of_slices),
+    )

@@ -1,0 +1,243 @@
+"""The results' telling items with their texts and raters' reasons, in a number of queries that does not grow."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from django.utils.translation import gettext as _
+
+from analytics.results.study.answers import LIVE
+from analytics.results.types.base import Result
+from analytics.results.types.document import StudyResults
+from analytics.results.types.highlights import TellingItem
+from analytics.results.types.served import ServedResults
+from juryroom.core.errors import Conflict
+from juryroom.core.fingerprint import fingerprint
+from studies.content.turns import Content, opening_of
+from studies.enrollment.names import name_scrubber
+from studies.models import Judgment, Output, Rationale, Study
+from studies.protocol.forms.base import Criterion
+from studies.protocol.forms.labels import answers_in
+from studies.review.disputes import judged_cases
+from studies.work.showing import content_of
+
+SHOWN, MOST_REASONS = 3, 2
+PROMPT_LENGTH, OUTPUT_LENGTH, REASON_LENGTH = 160, 200, 240
+MARKUP = re.compile(r"```\w*|\*\*|`|(?<!\S)#{1,6} ")
+
+Kind = Literal["best", "worst"]
+
+
+class Choice(Result):
+    """An example without its texts. A shared link stores these, so nothing that comes later can enter it."""
+
+    kind: Kind
+    criterion: str
+    item: TellingItem
+    rationales: list[int] = []  # Their ids, so that an erased one is gone from every link.
+
+    @property
+    def id(self) -> str:
+        return fingerprint([self.kind, self.criterion, self.item.case, self.item.systems])[:12]
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    system: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Reason:
+    text: str
+    answer: str  # What its writer chose. A reason may speak of “the first”, so this gives the order too.
+
+
+@dataclass(frozen=True)
+class Example:
+    id: str
+    kind: Kind
+    case: str
+    systems: list[str]
+    prompt: str
+    outputs: list[Excerpt]
+    answers: int
+    votes: list[int] | None
+    mean: float | None
+    reasons: list[Reason]
+    shareable: bool  # It is not while some rater may still be given its case.
+
+
+@dataclass(frozen=True)
+class Said:
+    """A reason, with the judgment that it was given for."""
+
+    id: int
+    text: str
+    judgment: Judgment
+
+
+def choices_in(results: ServedResults) -> list[Choice]:
+    """Lists the telling items on the main question. Sealed results have none."""
+    if not isinstance(results, StudyResults):
+        return []
+    key = results.study.primary
+    if key not in results.compared or not (items := results.compared[key].telling_items):
+        return []
+    kinds: dict[Kind, list[TellingItem]] = {"best": items.best, "worst": items.worst}
+    return [Choice(kind=kind, criterion=key, item=item) for kind in kinds for item in kinds[kind]]
+
+
+def examples_in(study: Study, results: ServedResults) -> list[Example]:
+    """Returns three of the best and three of the worst. Those with a reason go first."""
+    choices = choices_in(results)
+    if not choices:
+        return []
+    reader = Reader(study, choices, results.source)
+    ordered = sorted(map(reader.with_reasons, reader.readable), key=lambda choice: not choice.rationales)
+    by_kind = ([choice for choice in ordered if choice.kind == kind][:SHOWN] for kind in ("best", "worst"))
+    return reader.examples([choice for shown in by_kind for choice in shown])
+
+
+def choose(study: Study, results: ServedResults, ids: Collection[str]) -> list[Choice]:
+    """Returns the examples with these ids as they are now, for a link to keep."""
+    reader = Reader(study, [choice for choice in choices_in(results) if choice.id in ids], results.source)
+    chosen = [reader.with_reasons(choice) for choice in reader.readable if reader.is_finished(choice)]
+    if set(ids) - {choice.id for choice in chosen}:
+        raise Conflict(_("An example that you chose is not on offer now, so no link was made. Choose again."))
+    return chosen
+
+
+def chosen_examples(study: Study, chosen: Sequence[Choice], source: str) -> list[Example]:
+    """Returns those of a link's examples that may still be shown."""
+    if not chosen:
+        return []
+    reader = Reader(study, chosen, source)
+    return reader.examples(list(filter(reader.is_finished, reader.readable)))
+
+
+class Reader:
+    """Reads what the database holds on these choices."""
+
+    def __init__(self, study: Study, choices: Sequence[Choice], source: str) -> None:
+        self.study = study
+        cases = study.cases.filter(key__in=[choice.item.case for choice in choices]).only("key", "prompt")
+        self.cases = {case.key: case for case in cases}
+        ids = [case.pk for case in self.cases.values()]
+        units = [unit for units in judged_cases(study, among=ids) for unit in units]
+        # Whoever resolves a dispute must not know which system wrote what.
+        disputed = {unit.case_id for unit in units if unit.to_settle(study.protocol)}
+        self.readable = [
+            choice
+            for choice in choices
+            if choice.item.case in self.cases and self.cases[choice.item.case].pk not in disputed
+        ]
+        owed = study.slots.filter(unit__case__in=ids, filled=False) if study.is_running else study.slots.none()
+        self.unfinished = set(owed.values_list("unit__case", flat=True))
+        keys = {choice.criterion for choice in choices} & set(study.protocol.keys) if source == LIVE else set()
+        counted = {
+            (judgment.pk, key): judgment for unit in units for key in keys for judgment in unit.judgments_on(key)
+        }
+        rationales = Rationale.objects.filter(judgment__case__in=ids, criterion__in=keys).exclude(text="")
+        self.said: dict[tuple[int | None, str], list[Said]] = defaultdict(list)
+        for row in rationales.order_by("pk"):
+            if judgment := counted.get((row.judgment_id, row.criterion)):
+                self.said[judgment.case_id, row.criterion].append(Said(row.pk, row.text, judgment))
+
+    def is_finished(self, choice: Choice) -> bool:
+        return self.cases[choice.item.case].pk not in self.unfinished
+
+    def with_reasons(self, choice: Choice) -> Choice:
+        """Picks the fullest reasons of those who voted as the example goes, or else of the others."""
+        wanted = choice.item.systems[0 if choice.kind == "best" else -1]
+
+        def order(said: Said) -> tuple[bool, int]:
+            preferred = _preferred(self.study.protocol.by_key[choice.criterion], said.judgment, choice.item.systems)
+            return preferred != wanted, -min(len(said.text), REASON_LENGTH)
+
+        distinct: dict[str, int] = {}
+        for said in sorted(self._said_on(choice), key=order):
+            distinct.setdefault(said.text.casefold(), said.id)
+        return choice.replace(rationales=list(distinct.values())[:MOST_REASONS])
+
+    def examples(self, choices: Collection[Choice]) -> list[Example]:
+        outputs = Output.objects.select_related("system").filter(
+            case__in=[self.cases[choice.item.case] for choice in choices],
+            system__name__in={system for choice in choices for system in choice.item.systems},
+        )
+        contents = {(row.case_id, row.system.name): content_of(row, self.study.protocol) for row in outputs}
+        scrub, examples = name_scrubber(self.study), []
+        for choice in choices:
+            item, case = choice.item, self.cases[choice.item.case]
+            written = {name: contents[case.pk, name] for name in item.systems if (case.pk, name) in contents}
+            by_id = {said.id: said for said in self._said_on(choice)}
+            reasons = [
+                Reason(_shortened(scrub(said.text), REASON_LENGTH), self._answer_of(said.judgment, choice))
+                for said in filter(None, map(by_id.get, choice.rationales))
+            ]
+            example = Example(
+                id=choice.id,
+                kind=choice.kind,
+                case=item.case,
+                systems=item.systems,
+                prompt=_shortened(_plain(case.prompt), PROMPT_LENGTH),
+                outputs=list(_excerpts(written)),
+                answers=item.answers,
+                votes=item.votes,
+                mean=item.mean,
+                reasons=reasons,
+                shareable=self.is_finished(choice),
+            )
+            examples.append(example)
+        return examples
+
+    def _said_on(self, choice: Choice) -> list[Said]:
+        on_case = self.said[self.cases[choice.item.case].pk, choice.criterion]
+        return [said for said in on_case if set(choice.item.systems) <= set(said.judgment.systems)]
+
+    def _answer_of(self, judgment: Judgment, choice: Choice) -> str:
+        criterion, systems = self.study.protocol.by_key[choice.criterion], choice.item.systems
+        preferred = _preferred(criterion, judgment, systems)
+        place = {"number": judgment.systems.index(preferred or systems[0]) + 1, "count": len(judgment.systems)}
+        if preferred:
+            return _("Preferred {system}, shown as {number} of {count}").format(system=preferred, **place)
+        if criterion.compares:
+            return _("Preferred neither")
+        if len(answers_in(criterion, judgment.labels[criterion.key], judgment.systems)) > 1:
+            return _("Saw {system} as {number} of {count}").format(system=systems[0], **place)
+        return ""
+
+
+def _preferred(criterion: Criterion, judgment: Judgment, pair: list[str]) -> str | None:
+    """Returns the one of the two that this judgment prefers, if it compares outputs and prefers either."""
+    shown = judgment.systems
+    for left, right, winner in criterion.votes(judgment.labels[criterion.key], shown) if criterion.compares else ():
+        if {shown[left], shown[right]} == set(pair):
+            return {"left": shown[left], "right": shown[right]}.get(winner)
+    return None
+
+
+def _excerpts(contents: dict[str, Content]) -> Iterator[Excerpt]:
+    """Yields each output's opening or, if two begin alike for long, the part where they begin to differ."""
+    texts = {system: _plain(content) for system, content in contents.items()}
+    alike = os.path.commonprefix(list(texts.values())) if len(set(texts.values())) > 1 else ""  # noqa: RUF071
+    start = 0
+    if len(alike) > OUTPUT_LENGTH // 2:
+        start = len(alike) - OUTPUT_LENGTH // 5
+        start = alike.find(" ", start) + 1 or start
+    for system, text in texts.items():
+        yield Excerpt(system, ("…" if start else "") + _shortened(text[start:], OUTPUT_LENGTH))
+
+
+def _plain(content: Content) -> str:
+    return MARKUP.sub("", opening_of(content, 20 * OUTPUT_LENGTH)).strip()
+
+
+def _shortened(text: str, length: int) -> str:
+    """Cuts between words where it can. Half of an e-mail address would escape a shared link's mask."""
+    if len(text) <= length:
+        return text
+    return re.sub(r"[!-~]{1,80}$", "", text[:length]).rstrip() + "…"
