@@ -124,7 +124,7 @@ class Reader:
 
     def __init__(self, study: Study, choices: Sequence[Choice], source: str) -> None:
         self.study = study
-        cases = study.cases.filter(key__in=[choice.item.case for choice in choices]).only("key", "prompt")
+        cases = study.cases.filter(key__in=[choice.item.case for choice in choices]).only("study", "key", "prompt")
         self.cases = {case.key: case for case in cases}
         ids = [case.pk for case in self.cases.values()]
         units = [unit for units in judged_cases(study, among=ids) for unit in units]
