@@ -184,7 +184,8 @@ def test_a_member_who_rates_gets_no_note_and_no_example_through_a_link(team):
 def test_a_manager_writes_edits_and_removes_the_note(team):
     study = rated_study(team, cases=2)
     team.call("POST", f"raters/{study.people[0].name}/edit/", json={"name": "Ada Lovelace"})
-    page, opened = (team.console().visit(f"{study.home}results/") for _ in range(2))
+    page = team.console().visit(f"{study.home}results/")
+    opened = page.visit("")
     page.session.headers["Referer"] = page.response.url
     page = page.send("#edit-note form", text="<i>Ship</i> it.\nLovelace agrees.")
     expected = "<i>Ship</i> it.\n[rater] agrees."

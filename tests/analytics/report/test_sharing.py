@@ -30,7 +30,8 @@ def test_a_manager_shares_and_revokes_on_the_results_page(team):
     url = page.copyable()
     report = read(team, url)
     assert "From 9 judgments on 3 cases" in report.text
-    assert [link["href"] for link in report.html.select("a, form")] == ["?language=zh-hans"]
+    targets = [link["href"] for link in report.html.select("a, form")]
+    assert [target for target in targets if not target.startswith(("#", "data:image/svg+xml"))] == ["?language=zh-hans"]
     headers = report.response.headers
     assert (headers["Referrer-Policy"], "no-store" in headers["Cache-Control"]) == ("no-referrer", True)
     assert report.session.post(report.response.url).status_code in (403, 405)
