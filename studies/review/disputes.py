@@ -114,7 +114,9 @@ def judged_cases(
             for point in answers_in(criteria[key], row.labels[key], row.systems):
                 rulings[("case", row.case) if point else ("unit", row.unit_id)][key, point] = row
     counted = counted.order_by("case", "unit", "pk")
-    rows = counted.only("study", "case", "unit", "rater", "systems", "order", "labels", "unclear", "rubric_hash").iterator()
+    rows = counted.only(
+        "study", "case", "unit", "rater", "systems", "order", "labels", "unclear", "rubric_hash"
+    ).iterator()
     for case, case_judgments in groupby(rows, attrgetter("case_id")):
         yield [
             JudgedUnit(
