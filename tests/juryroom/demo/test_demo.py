@@ -3,7 +3,6 @@ from django.db import transaction
 from django.utils import timezone
 
 from analytics.models import Alert, Results
-from analytics.results.types.answer import BriefAnswer
 from juryroom.demo import build
 from juryroom.demo.scenarios import scenarios
 from raters.models import Appeal, Payout, Rater
@@ -25,6 +24,7 @@ def what_a_visitor_sees():
     return {
         "answers": list(Judgment.objects.order_by("pk", "rationales__criterion").values_list(*answers, "seconds")),
         "verdicts": {row.study.title: row.documents["live"].get("brief") for row in results},
+        "gates": {row.study.title: gate for row in results if (gate := row.documents["live"].get("gate"))},
         "order": [row.study.title for row in results],
         "alphas": [[part["agreement"] for part in row.documents["live"]["criteria"].values()] for row in results],
         "alerts": [(alert.rater.name, str(alert.message)) for alert in Alert.objects.all()],
@@ -59,9 +59,13 @@ def test_it_shows_each_kind_of_result_and_is_the_same_when_built_again_with_an_i
         assert Study.objects.count() == len(scenarios())
         assert what_a_visitor_sees() == first
 
-        statuses = [str(BriefAnswer.model_validate(brief).status) for brief in first["verdicts"].values() if brief]
-        assert statuses[:4] == ["Partly settled", "Ship", "No real difference", "Do not ship"]
-        assert statuses[4:] == ["Provisional", "Ship", "Provisional"]
+        gates = {title: (gate["status"], gate["outcome"]) for title, gate in first["gates"].items() if gate["final"]}
+        assert gates == {
+            "One-line summaries: good enough to send?": ("pass", "winner"),
+            "Code help: did fine-tuning pay off?": ("fail", "no_difference"),
+            "A warmer tone for the assistant": ("fail", "guardrail"),
+            "Support replies: Orion against Lyra": ("pass", "winner"),
+        }
         assert first["alerts"] == [("Simulated rater 12", "Answered 8 of 8 tasks in a row in under 2 seconds.")]
         assert Rater.objects.filter(population="simulated").count() == Rater.objects.count() == 40
         assert (Appeal.objects.get().state, Payout.objects.get().state, len(owed())) == ("open", "paid", 2)
