@@ -79,7 +79,7 @@ def test_from_the_public_page_to_the_statement(served_team, new_page):
 
     lead = new_page()
     lead.goto(served_team.sign_in_url)
-    lead.get_by_role("link", name="Inbox").click()
+    lead.get_by_role("navigation").get_by_role("link", name="Inbox").click()
     appeal = lead.locator("[data-appeal]")
     expect(appeal).to_contain_text("My screen was mirrored.")
     appeal.get_by_role("button", name="Accept the appeal").click()
