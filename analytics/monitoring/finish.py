@@ -35,6 +35,8 @@ def likely_finish(study: Study, summary: StudySummary, now: datetime) -> Finish:
     # The time since the last answer counts too, so the estimate moves out while nobody works.
     hours_left = (now - summary.recent_since) / HOUR / summary.recent_judgments * summary.judgments_left
     why = _("or at an interim check") if summary.may_stop_early else _("at the recent pace")
+    if summary.raters_needed:
+        why = _("if more raters join")
     if hours_left <= 1:
         return Finish(_("Within an hour"), why)
     if hours_left < 24:
@@ -58,11 +60,11 @@ def _obstacle(study: Study, summary: StudySummary, now: datetime) -> str:
         return _("while it is paused")
     if summary.is_budget_spent:
         return _("the budget is spent")
-    if summary.raters_needed:
-        return _("it needs more raters")
     if idle_days(study, summary, now):
         return _("it has stalled")
-    return _("too few answers so far") if summary.recent_judgments < FEWEST_FOR_A_PACE else ""
+    if summary.recent_judgments < FEWEST_FOR_A_PACE:
+        return _("too few answers so far")
+    return ""
 
 
 def _day(moment: datetime, now: datetime) -> str:

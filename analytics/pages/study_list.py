@@ -8,7 +8,7 @@ import django_filters
 import django_tables2
 from django.contrib.humanize.templatetags.humanize import intcomma
 from django.db.models import Case, Exists, F, FloatField, OuterRef, QuerySet, When
-from django.db.models.functions import Cast, NullIf
+from django.db.models.functions import Cast, Coalesce, NullIf
 from django.template.loader import get_template
 from django.urls import reverse
 from django.utils import timezone
@@ -41,10 +41,11 @@ def listed_studies() -> QuerySet[Study]:
     studies = with_spending(Study.objects.select_related("summary").defer("document", "frozen_plan", "preregistration"))
     simulated = Participant.objects.filter(study=OuterRef("pk"), rater__population=Rater.Population.SIMULATED)
     studies = studies.annotate(is_simulated=Exists(simulated))
+    share_done = Cast("summary__judgments_done", FloatField()) / NullIf(F("summary__judgments_planned"), 0)
     return studies.alias(
         sort_title=NaturalOrder("title"),
         sort_state=Case(*(When(state=state, then=place) for place, state in enumerate(STATES))),
-        sort_progress=Cast("summary__judgments_done", FloatField()) / NullIf(F("summary__judgments_planned"), 0),
+        sort_progress=Coalesce(share_done, -1.0),
     ).order_by("sort_state", "-created_at")
 
 

@@ -9,7 +9,7 @@ STUDIES = {
     "study.delete": _("Deleted a draft"),
     "study.upload_outputs": _("Uploaded outputs"),
     "study.upload_gold": _("Uploaded gold"),
-    "study.upload_ratings": _("Imported ratings"),
+    "study.upload_ratings": _("Uploaded ratings"),
     "study.clear_outputs": _("Removed all outputs"),
     "study.clear_gold": _("Removed all gold"),
     "study.clear_ratings": _("Removed all imported ratings"),

@@ -62,5 +62,5 @@ def test_a_part_that_refreshes_itself_keeps_the_keyboards_place(served_team, new
     reach(lead, "Invite raters")
     study.links(3)
     lead.clock.run_for(6000)
-    expect(lead.locator(".glance")).to_contain_text("Raters invited3")
+    expect(lead.locator(".glance")).to_contain_text("Invited3")
     assert lead.evaluate(FOCUSED) == "Invite raters"

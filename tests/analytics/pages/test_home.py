@@ -109,10 +109,10 @@ def test_each_need_leads_to_its_page(team):
         Job.objects.create(organization_id=team.id, **job)
     page = team.console()
     assert needs(page) == {
-        "C Its last job failed.": failed.home,
-        "B No judgment has come for 3 days.": f"{idle.home}raters/",
-        "B To finish, the study needs at least 1 more rater.": f"{idle.home}raters/",
-        "A 1 dispute waits to be resolved.": f"{disputed.home}review/",
+        "Its last job failed. C": failed.home,
+        "No judgment has come for 3 days. B": f"{idle.home}raters/",
+        "To finish, the study needs at least 1 more rater. B": f"{idle.home}raters/",
+        "1 dispute waits to be resolved. A": f"{disputed.home}review/",
         "Raters are still owed $2.00 for studies that have stopped.": f"{HOME}payouts/",
     }
     assert needs(team.colleague("viewer")[1]) == {}
@@ -135,7 +135,7 @@ def test_a_budget_that_runs_out_and_an_appeal_need_attention(team):
     rater.account().send(appeal="It was a slip.")
     assert needs(console.visit(HOME)) == {
         "1 appeal waits for your answer.": f"{HOME}inbox/",
-        "A The budget is spent, so new raters get no tasks.": f"{study.home}protocol/amend/",
+        "The budget is spent, so new raters get no tasks. A": f"{study.home}protocol/amend/",
     }
 
 
@@ -185,7 +185,7 @@ def test_its_queries_do_not_grow_with_its_studies_and_read_no_evidence(team):
         ({"may_stop_early": True}, "In about 9 hours", "or at an interim check"),
         ({"recent_judgments": 9}, "Not known", "too few answers so far"),
         ({"last_judgment_at": NOW - timedelta(days=2)}, "Not known", "it has stalled"),
-        ({"raters_needed": 1}, "Not known", "it needs more raters"),
+        ({"raters_needed": 1}, "In about 9 hours", "if more raters join"),
         ({"is_budget_spent": True}, "Not known", "the budget is spent"),
         ({"is_complete": True}, "Finished", ""),
     ],

@@ -24,6 +24,7 @@ def test_a_second_factor_guards_the_password_and_the_link(team, clock, settings,
     with django_capture_on_commit_callbacks(execute=True):
         recovery = form.send(code=code_for(secret)).html.select_one("textarea").get_text().split()
     assert secret not in str(list(Authenticator.objects.values()))
+    assert "Turn it off" in form.visit("/accounts/2fa/").text
     clock.shift(timedelta(minutes=2))
 
     asked = visit(team, "/o/acme/").send(**owner)
