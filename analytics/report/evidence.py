@@ -16,6 +16,8 @@ from analytics.results.types.served import ServedResults
 from juryroom.core.counts import counted
 from studies.models import Study
 
+TONES = {"best": "good", "worst": "bad"}
+
 
 @dataclass(frozen=True)
 class SliceCard:
@@ -31,6 +33,7 @@ class SliceCard:
 class ExampleGroup:
     heading: str
     kind: str
+    tone: str  # Of its badges. A worst score may be a good one, so only votes have any.
     examples: list[tuple[Example, str]]  # Each with its vote or score.
 
 
@@ -40,7 +43,7 @@ class Evidence:
     note: Note | None
     weakest: SliceCard | None
     groups: list[ExampleGroup]
-    chosen_at: datetime | None  # When the examples were picked by hand, for a shared link.
+    chosen_at: datetime | None  # When the examples were picked for a shared link.
 
 
 def evidence_for(
@@ -55,7 +58,8 @@ def evidence_for(
     groups = []
     for kind in ("best", "worst"):
         if rows := [(example, _outcome(example, style)) for example in examples if example.kind == kind]:
-            groups.append(ExampleGroup(_heading(rows[0][0]), kind, rows))
+            first = rows[0][0]
+            groups.append(ExampleGroup(_heading(first), kind, TONES[kind] if first.votes else "", rows))
     weakest = _slice_card(primary.weakest_slice, style) if primary and primary.weakest_slice else None
     return Evidence(key, Note.objects.filter(study=study).first(), weakest, groups, chosen_at)
 
@@ -70,7 +74,7 @@ def _heading(example: Example) -> str:
 
 def _outcome(example: Example, style: str) -> str:
     if not example.votes:
-        outcome = ngettext("{score} from {count:,} answer", "{score} from {count:,} answers", example.answers)
+        outcome = ngettext("Scored {score} in {count:,} answer", "Scored {score} in {count:,} answers", example.answers)
         return outcome.format(score=figures.figure(example.mean, style.replace("2f", "1f")), count=example.answers)
     wins, ties, losses = example.votes
     outcome = _("Won {more:,} to {fewer:,}") if wins > losses else _("Lost {fewer:,} to {more:,}")
@@ -82,15 +86,19 @@ def _outcome(example: Example, style: str) -> str:
 
 def _slice_card(weakest: WeakestSlice, style_of_means: str) -> SliceCard:
     system, other = weakest.systems[0], weakest.systems[-1]
-    if weakest.measure == "chance":
-        style = ".0%"
-        meaning = _("How often {system} is preferred to {other}, with a tie as half. On all cases it is {overall}.")
+    style = style_of_means if weakest.measure == "mean" else f"+{style_of_means}"
+    estimate, times = weakest.estimate, 1
+    if weakest.measure == "net_wins":
+        style, times = "+.0f", 100
+        meaning = _("How far {system} leads {other} in the share of votes won. On all cases it is {overall}.")
     elif weakest.measure == "difference":
-        style = f"+{style_of_means}"
         meaning = _("The mean score of {system}, less that of {other}. On all cases it is {overall}.")
     else:
-        style = style_of_means
         meaning = _("The mean score of {system}. On all cases it is {overall}.")
+    value, low, high, overall = (
+        figures.figure(number and times * number, style)
+        for number in (estimate.value, estimate.low, estimate.high, weakest.overall)
+    )
     standing = None
     if weakest.ahead == system:
         standing = _("{system} still wins").format(system=system), "good"
@@ -99,14 +107,13 @@ def _slice_card(weakest: WeakestSlice, style_of_means: str) -> SliceCard:
     elif weakest.measure != "mean":
         standing = _("Not settled here"), ""
     caution = _("It is the worst of {count:,} slices, so chance alone may make it look worse than it is.")
-    low, high = (figures.figure(end, style) for end in (weakest.estimate.low, weakest.estimate.high))
     return SliceCard(
         weakest,
-        figure=figures.figure(weakest.estimate.value, style),
+        figure=_("{lead} points").format(lead=value) if weakest.measure == "net_wins" else value,
         interval=_("could be {low} to {high}, from {cases}").format(
             low=low, high=high, cases=counted(weakest.counts.cases, "case")
         ),
-        meaning=meaning.format(system=system, other=other, overall=figures.figure(weakest.overall, style)),
+        meaning=meaning.format(system=system, other=other, overall=overall),
         standing=standing,
         caution=caution.format(count=weakest.of_slices),
     )

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,17 +16,17 @@ from analytics.results.types.highlights import TellingItem
 from analytics.results.types.served import ServedResults
 from juryroom.core.errors import Conflict
 from juryroom.core.fingerprint import fingerprint
-from studies.content.turns import Content, opening_of
+from studies.content.turns import Content, visible_turns
 from studies.enrollment.names import name_scrubber
 from studies.models import Judgment, Output, Rationale, Study
-from studies.protocol.forms.base import Criterion
-from studies.protocol.forms.labels import answers_in
+from studies.protocol.forms.base import PLACES, Criterion
 from studies.review.disputes import judged_cases
 from studies.work.showing import content_of
 
 SHOWN, MOST_REASONS = 3, 2
 PROMPT_LENGTH, OUTPUT_LENGTH, REASON_LENGTH = 160, 200, 240
-MARKUP = re.compile(r"```\w*|\*\*|`|(?<!\S)#{1,6} ")
+MARKUP = re.compile(r"```\w*|\*\*|`|^ *(#{1,6}|>) ", re.MULTILINE)
+SENTENCE_END = re.compile(r"[.:?!] |[。：？！]")
 
 Kind = Literal["best", "worst"]
 
@@ -53,7 +53,7 @@ class Excerpt:
 @dataclass(frozen=True)
 class Reason:
     text: str
-    answer: str  # What its writer chose. A reason may speak of “the first”, so this gives the order too.
+    answer: str  # What its writer chose. A reason may speak of “A”, so this gives the order too.
 
 
 @dataclass(frozen=True)
@@ -160,8 +160,9 @@ class Reader:
 
         distinct: dict[str, int] = {}
         for said in sorted(self._said_on(choice), key=order):
-            distinct.setdefault(said.text.casefold(), said.id)
-        return choice.replace(rationales=list(distinct.values())[:MOST_REASONS])
+            if len(distinct) < MOST_REASONS and not any(said.text.casefold() in text for text in distinct):
+                distinct[said.text.casefold()] = said.id
+        return choice.replace(rationales=list(distinct.values()))
 
     def examples(self, choices: Collection[Choice]) -> list[Example]:
         outputs = Output.objects.select_related("system").filter(
@@ -169,6 +170,8 @@ class Reader:
             system__name__in={system for choice in choices for system in choice.item.systems},
         )
         contents = {(row.case_id, row.system.name): content_of(row, self.study.protocol) for row in outputs}
+        whole = {choice.item.case: self.cases[choice.item.case].prompt for choice in choices}
+        prompts = _excerpts(whole, PROMPT_LENGTH, most_alike=30)
         scrub, examples = name_scrubber(self.study), []
         for choice in choices:
             item, case = choice.item, self.cases[choice.item.case]
@@ -183,8 +186,8 @@ class Reader:
                 kind=choice.kind,
                 case=item.case,
                 systems=item.systems,
-                prompt=_shortened(_plain(case.prompt), PROMPT_LENGTH),
-                outputs=list(_excerpts(written)),
+                prompt=prompts[item.case],
+                outputs=[Excerpt(*entry) for entry in _excerpts(written, OUTPUT_LENGTH, most_alike=100).items()],
                 answers=item.answers,
                 votes=item.votes,
                 mean=item.mean,
@@ -201,13 +204,13 @@ class Reader:
     def _answer_of(self, judgment: Judgment, choice: Choice) -> str:
         criterion, systems = self.study.protocol.by_key[choice.criterion], choice.item.systems
         preferred = _preferred(criterion, judgment, systems)
-        place = {"number": judgment.systems.index(preferred or systems[0]) + 1, "count": len(judgment.systems)}
+        letter = PLACES[judgment.systems.index(preferred or systems[0])]
         if preferred:
-            return _("Preferred {system}, shown as {number} of {count}").format(system=preferred, **place)
+            return _("Preferred {system}, shown as {letter}").format(system=preferred, letter=letter)
         if criterion.compares:
             return _("Preferred neither")
-        if len(answers_in(criterion, judgment.labels[criterion.key], judgment.systems)) > 1:
-            return _("Saw {system} as {number} of {count}").format(system=systems[0], **place)
+        if len(judgment.systems) > 1:
+            return _("Saw {system} as {letter}").format(system=systems[0], letter=letter)
         return ""
 
 
@@ -220,24 +223,25 @@ def _preferred(criterion: Criterion, judgment: Judgment, pair: list[str]) -> str
     return None
 
 
-def _excerpts(contents: dict[str, Content]) -> Iterator[Excerpt]:
-    """Yields each output's opening or, if two begin alike for long, the part where they begin to differ."""
-    texts = {system: _plain(content) for system, content in contents.items()}
+def _excerpts(contents: Mapping[str, Content], length: int, *, most_alike: int) -> dict[str, str]:
+    """Returns each text's opening or, if all begin alike for longer than `most_alike`, the part where they differ."""
+    texts = {name: _plain(content) for name, content in contents.items()}
     alike = os.path.commonprefix(list(texts.values())) if len(set(texts.values())) > 1 else ""  # noqa: RUF071
-    start = 0
-    if len(alike) > OUTPUT_LENGTH // 2:
-        start = len(alike) - OUTPUT_LENGTH // 5
-        start = alike.find(" ", start) + 1 or start
-    for system, text in texts.items():
-        yield Excerpt(system, ("…" if start else "") + _shortened(text[start:], OUTPUT_LENGTH))
+    # It starts with the sentence in which they first differ, unless that is far back.
+    starts = [end.end() for end in SENTENCE_END.finditer(alike) if len(alike) - end.end() < length // 2]
+    start = starts[-1] if starts else alike.rfind(" ") + 1 or len(alike)
+    if len(alike) <= most_alike or any(len(text) <= start for text in texts.values()):
+        start = 0
+    return {name: ("…" if start else "") + _shortened(text[start:], length) for name, text in texts.items()}
 
 
 def _plain(content: Content) -> str:
-    return MARKUP.sub("", opening_of(content, 20 * OUTPUT_LENGTH)).strip()
+    """Returns the start of the last turn on one line, without the commonest marks of Markdown."""
+    return " ".join(MARKUP.sub("", visible_turns(content)[-1][1][: 20 * OUTPUT_LENGTH]).split()) if content else ""
 
 
 def _shortened(text: str, length: int) -> str:
     """Cuts between words where it can. Half of an e-mail address would escape a shared link's mask."""
     if len(text) <= length:
         return text
-    return re.sub(r"[!-~]{1,80}$", "", text[:length]).rstrip() + "…"
+    return re.sub(r"[!-~]{1,80}$", "", text[:length]).rstrip(" .,;:") + "…"

@@ -1,9 +1,9 @@
 """Picks the items that tell most about the candidate or the leader, and the slice on which it does worst."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import expit
 
 from analytics.results.criterion.options import Options, Scale
 from analytics.results.criterion.pairwise import read_votes
@@ -92,7 +92,7 @@ def weakest_slice(slices: list[SliceCut], reported: Cut, *, are_votes: bool, dir
             return next((row.mean for row in cut.systems if isinstance(row, SystemMean)), None)
         if cut.difference is None:
             return None
-        return _as_chance(cut.difference.bare()) if are_votes else cut.difference.bare()
+        return _as_net_wins(cut.difference.bare()) if are_votes else cut.difference.bare()
 
     usable = [
         (cut, estimate)
@@ -109,14 +109,14 @@ def weakest_slice(slices: list[SliceCut], reported: Cut, *, are_votes: bool, dir
         counts=cut.counts,
         of_slices=len(usable),
         systems=systems,
-        measure="chance" if are_votes else "difference" if reported.difference else "mean",
+        measure="net_wins" if are_votes else "difference" if reported.difference else "mean",
         estimate=estimate,
         overall=overall and overall.value,
         ahead=None if cut.one_raters_view else cut.ahead,
     )
 
 
-def _as_chance(gap: Estimate) -> Estimate:
-    """Turns a difference in strength into the chance of being preferred."""
+def _as_net_wins(gap: Estimate) -> Estimate:
+    """Turns a difference in strength into the win rate less the loss rate that it stands for."""
     ends = {end: getattr(gap, end) for end in ("value", "low", "high")}
-    return gap.replace(**{end: float(expit(value)) for end, value in ends.items() if value is not None})
+    return gap.replace(**{end: math.tanh(value / 2) for end, value in ends.items() if value is not None})

@@ -29,8 +29,8 @@ class WeakestSlice(Result):
     counts: CutCounts
     of_slices: int  # How many it is the worst of.
     systems: list[str]  # The system and, if there is one, the baseline or the runner-up.
-    # The chance of being preferred with a tie as half, the difference in means, or a lone system's mean.
-    measure: Literal["chance", "difference", "mean"]
+    # The win rate less the loss rate, the difference in means, or a lone system's mean.
+    measure: Literal["net_wins", "difference", "mean"]
     estimate: Estimate
     overall: float | None  # The same on all cases.
     ahead: str | None  # Whichever of the two is shown to be the better there.

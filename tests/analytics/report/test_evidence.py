@@ -1,9 +1,9 @@
 """What follows the answer: examples, the weakest slice and the lead's note, on the page, in the file and by a link."""
 
+import math
 import re
 
 import pytest
-from scipy.special import expit
 
 from analytics.models import Note
 from analytics.report.examples import _excerpts, examples_in
@@ -89,11 +89,11 @@ def test_a_ranking_of_many_systems_gives_each_case_once():
     assert {tuple(item["systems"]) for item in items["best"]} == {("A", "B")}
 
 
-def test_excerpts_start_where_two_outputs_begin_to_differ():
-    opening = "The **same** long opening. " * 20
-    first, second = _excerpts({"A": f"{opening}Yes. {'a@b.example ' * 40}", "B": f"{opening}No."})
-    assert first.text.startswith("…") and "same long opening. Yes." in first.text and second.text.endswith("No.")
-    assert first.text.endswith("a@b.example…")
+def test_excerpts_start_where_texts_begin_to_differ_and_cut_no_address():
+    opening = "The same long opening.\n> " * 20
+    texts = {"A": f"{opening}It is **2 > 1**. {'a@b.example ' * 40}", "B": f"{opening}It is not."}
+    assert _excerpts(texts, 35, most_alike=100) == {"A": "…It is 2 > 1. a@b.example…", "B": "…It is not."}
+    assert _excerpts({"A": "Yes. One", "B": "Yes. Two"}, 35, most_alike=100) == {"A": "Yes. One", "B": "Yes. Two"}
 
 
 def test_the_file_has_examples_only_when_asked(team):
@@ -233,11 +233,13 @@ def test_the_weakest_slice_is_in_plain_units_and_says_that_it_was_picked(team):
     weakest, [law] = results["weakest_slice"], [cut for cut in results["slices"] if cut["value"] == "law"]
     assert (weakest["value"], weakest["of_slices"], weakest["ahead"]) == ("law", 2, "Lyra")
     assert [weakest["estimate"][end] for end in ("value", "high")] == pytest.approx(
-        [0.05, expit(law["difference"]["high"])]
+        [-0.9, math.tanh(law["difference"]["high"] / 2)]
     )
     page = team.console().visit(f"{study.home}results/")
     card = " ".join(page.html.select_one("#weakest-slice").get_text(" ").split())
-    assert all(part in card for part in ("topic: law 5% could be", "20 cases", "Lyra wins here", "worst of 2 slices"))
+    assert all(
+        part in card for part in ("topic: law −90 points could be", "20 cases", "Lyra wins here", "worst of 2 slices")
+    )
     assert prompts(page) == []  # Imported ratings alone have no texts to show.
 
 
