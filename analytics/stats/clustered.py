@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 
 from analytics.stats import bradley_terry, confidence
 from analytics.stats.adjusted import Adjusted
-from analytics.stats.arrays import Codes, Floats, Mask, code_count
+from analytics.stats.arrays import Codes, Floats, Mask, code_count, renumber
 from analytics.stats.bradley_terry import Fit, gaps
 from analytics.stats.difference import lowest_share_after_sweep, net_wins
 from analytics.stats.estimate import holm, last_holm_level, t_quantile
@@ -173,9 +173,7 @@ class Uncertainty:
             scores = np.reshape(flat, shape)
             meat = scores.T @ scores
         else:
-            columns, values = map(np.concatenate, zip(*terms, strict=True))
-            scores = sparse.csr_array((values, (np.tile(cluster, len(terms)), columns)), shape=shape)
-            meat = (scores.T @ scores).toarray()
+            meat = _sparse_meat(cluster, terms, shape[1])
         return (bread @ meat @ bread)[:size, :size]
 
     def _errors(self, variances: list[Floats], if_independent: Floats) -> Floats:
@@ -185,6 +183,25 @@ class Uncertainty:
         # The score interval that counts each case as one vote stands in.
         one_vote_per_case = if_independent * self.votes.clusters.total[0] / self.clusters[0]
         return np.sqrt(np.maximum(np.where(variance > 1e-9 * if_independent, variance, one_vote_per_case), 0))
+
+
+def _sparse_meat(cluster: Codes, terms: list[tuple[Codes, Floats]], size: int) -> Floats:
+    """Sums the outer products of many small clusters' scores. Each term gives a column and a value for each vote."""
+    # A vote that is alone in its cluster, as most are by case and rater, needs no sparse matrix.
+    is_alone = np.bincount(cluster)[cluster] == 1
+    meat = np.zeros((size, size))
+    for place, (row, row_values) in enumerate(terms):
+        row_start, alone = row * size, row_values * is_alone
+        for other, (column, values) in enumerate(terms[: place + 1]):
+            products = np.bincount(row_start + column, alone * values, size * size).reshape(size, size)
+            meat += products if other == place else products + products.T
+    rest = np.flatnonzero(~is_alone)
+    if not len(rest):
+        return meat
+    columns, values = (np.concatenate([part[rest] for part in parts]) for parts in zip(*terms, strict=True))
+    rows = np.tile(renumber(cluster[rest]), len(terms))
+    scores = sparse.csr_array((values, (rows, columns)), shape=(code_count(rows), size))
+    return meat + (scores.T @ scores).toarray()
 
 
 def _gap_variances(covariance: Floats) -> Floats:

@@ -13,6 +13,7 @@ from analytics.results.criterion.describe import read_answers
 from analytics.results.criterion.options import Cases, Options
 from analytics.results.criterion.standing import Standing
 from analytics.results.table import in_batches, rating_table
+from juryroom import analyze
 from tests.support.ratings import by_rater, overall, votes
 
 PAIR = ("A", "B")
@@ -114,10 +115,11 @@ def test_a_stronger_win_takes_more_cases_and_a_running_study_fewer():
 
 
 def test_the_results_give_numbers_and_a_sentence_and_name_nobody():
-    found = overall(simulated_votes({"A": 3, "B": 1}))["robustness"]
+    found = overall(rows := simulated_votes({"A": 3, "B": 1}))["robustness"]
     raters, cases = found["raters"], found["cases"]
     assert found["summary"] == f"The verdict changes without {raters} of the 6 raters, or {cases} of the 40 cases."
     assert found["without_cases"] == "no system would be clearly best"
+    assert "Without those cases, no system would be clearly best." in analyze(rows).report()
     assert "rater-" not in json.dumps(found)
     assert "case-" not in json.dumps(found)
 
