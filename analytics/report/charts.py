@@ -104,7 +104,7 @@ def leaderboard(rows: Sequence[tuple[RankedSystem | ScoredSystem, Estimate]], *,
     """Lays out each system's win chance or mean, with one interval and few ticks."""
     ends = [end for _, estimate in rows for end in (estimate.value, estimate.low, estimate.high) if end is not None]
     least, most = min(ends), max(ends)
-    if share and (len(rows) <= 2 or most - least < 1e-9):
+    if share and (len(rows) <= 2 or not 1e-9 < most - least < 0.7):
         least, most = min(least, 0), max(most, 1)
     padding = 0.5 if most - least < 1e-9 else 0
     marks = [(entry, estimate, None) for entry, estimate in rows]

@@ -5,10 +5,13 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 from analytics.report import figures
+from analytics.report.charts import MOST_RANKED
 from analytics.report.decisions import decision_cards
 from analytics.report.figures import with_interval
 from analytics.report.judges import VERDICTS, JudgeCard, estimate_name
+from analytics.results.answer.build import answer_to
 from analytics.results.types.agreement import Agreement
+from analytics.results.types.comparison import RankedSystem, ScoredSystem
 from analytics.results.types.criterion import CriterionResults, LabelResults, VoteResults, WrittenResults
 from analytics.results.types.document import RatingResults, StudyResults
 from analytics.stats import confidence
@@ -22,7 +25,7 @@ MOST_SYSTEMS = 20
 
 def summary_of(results: RatingResults, reading: Sequence[Text]) -> str:
     """Returns the summary. `reading` says what had to be inferred from the file."""
-    blocks, has_several = [], len(results.criteria) > 1
+    blocks, has_several = [_answer_lines(results)], len(results.criteria) > 1
     for key, reported in results.criteria.items():
         basis: Text = figures.describe_basis(reported.counts, simulated=False)
         if not isinstance(reported, WrittenResults):
@@ -48,6 +51,25 @@ def summary_of(results: RatingResults, reading: Sequence[Text]) -> str:
     return printable("\n\n".join("\n".join(block) for block in blocks if block))
 
 
+def _answer_lines(results: RatingResults) -> list[str]:
+    answer = answer_to(results)
+    finding, step = answer.finding, answer.step
+    on = f"On {answer.key}: " if len(results.criteria) > 1 else ""
+    lines = [on + in_english(finding.sentence)]
+    if finding.sureness:
+        lines.append(f"{in_english(finding.sureness)}. {in_english(finding.interval)}")
+    lines.append(f"Next step: {in_english(paragraph([step.action, step.reason]))}")
+    return [wrapped for line in lines for wrapped in _wrap(line)]
+
+
+def _place(entry: RankedSystem | ScoredSystem, systems: int) -> str:
+    return str(entry.tier) if systems > MOST_RANKED else figures.format_rank(entry.rank or (1, 1))
+
+
+def _place_heading(systems: int) -> str:
+    return "Tier" if systems > MOST_RANKED else "Rank"
+
+
 def _judge_lines(criterion: CriterionResults) -> Iterator[str]:
     for judge in criterion.judges:
         card, verdict = JudgeCard(judge, criterion), VERDICTS[judge.verdict][0].english
@@ -70,10 +92,10 @@ def _failure_rate_lines(criterion: LabelResults) -> Iterator[str]:
 
 
 def _ranking_lines(criterion: VoteResults, level: str) -> Iterator[str]:
-    rows = [["Rank", "System", f"Strength ({level} interval)"]]
+    rows = [[_place_heading(len(criterion.ranking)), "System", f"Strength ({level} interval)"]]
     for entry in criterion.ranking:
         group = f" in group {entry.group}" if criterion.ranking[-1].group > 1 else ""
-        rows.append([figures.format_rank(entry.rank) + group, entry.system, with_interval(entry.strength)])
+        rows.append([_place(entry, len(criterion.ranking)) + group, entry.system, with_interval(entry.strength)])
         if entry.strength_by_bootstrap:
             rows[-1].append(f"bootstrap {figures.interval(entry.strength_by_bootstrap)}")
     yield from _system_table(rows, [entry.missing or 0 for entry in criterion.ranking])
@@ -84,11 +106,12 @@ def _ranking_lines(criterion: VoteResults, level: str) -> Iterator[str]:
 
 
 def _score_lines(criterion: LabelResults, level: str) -> Iterator[str]:
-    rows = [["Rank", "System", f"{in_english(criterion.measure or 'mean score').capitalize()} ({level} interval)"]]
+    measure, systems = in_english(criterion.measure or "mean score").capitalize(), len(criterion.systems)
+    rows = [[_place_heading(systems), "System", f"{measure} ({level} interval)"]]
     for entry in criterion.systems:
         if entry.mean:
             mean = with_interval(entry.mean, figures.style_of_means(criterion))
-            rows.append([figures.format_rank(entry.rank or (1, 1)), entry.system, mean])
+            rows.append([_place(entry, systems), entry.system, mean])
         else:
             shares = [f"{share.label} {share.value:.0%}" for share in entry.distribution or []]
             rows[0] = ["System", "Labels"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from analytics.report import charts
 from analytics.report.charts import Bar, IntervalChart
-from analytics.results.answer.gap import gap_of, vote_shares, win_chance
+from analytics.results.answer.gap import gap_between, gap_of, vote_shares, win_chance
 from analytics.results.answer.many_systems import ranked_systems
 from analytics.results.answer.units import units_of
 from analytics.results.types.base import Estimate
@@ -15,6 +15,7 @@ from analytics.results.types.criterion import CriterionResults, LabelResults, Vo
 from juryroom.core.messages import Message, Text, in_english
 from studies.protocol.forms.registry import FORMS
 
+TIERS_FROM = 4  # Systems.
 MOST_LEVELS = 11
 MOST_CATEGORIES = 5
 MEASURES = {
@@ -32,7 +33,8 @@ class AnswerChart:
     votes: Bar | None = None  # Wins, ties and losses.
     bars: list[Bar] = field(default_factory=list)
     board: IntervalChart | None = None
-    style: str = ".0%"  # Of the board's figures.
+    style: str = ".0%"  # Of its figures.
+    with_tiers: bool = False
     systems: int = 0  # How many there are, if the chart leaves some out.
 
     def labels(self) -> list[Text]:
@@ -46,7 +48,7 @@ class AnswerChart:
         if self.board:
             labels += [f"{mark.entry.system} {mark.estimate.value}" for mark in self.board.marks]
             labels += [label for _, label in self.board.ticks]
-            labels += ["Tier", *{str(mark.entry.tier) for mark in self.board.marks}] if self.board.has_tiers else []
+            labels += ["Tier", *{str(mark.entry.tier) for mark in self.board.marks}] if self.with_tiers else []
         return labels
 
 
@@ -63,12 +65,17 @@ def answer_chart(
     kept = {entry.system for entry in sorted(entries, key=lambda entry: entry.system not in named)[:rows]}
     shown = [entry for entry in entries if entry.system in kept]
     chart = _of_votes(results, shown, len(entries)) if isinstance(results, VoteResults) else _of_labels(results, shown)
-    return replace(chart, systems=len(entries)) if chart and len(shown) < len(entries) else chart
+    if chart is None:
+        return None
+    with_tiers = len(entries) >= TIERS_FROM and (entries[-1].tier or 1) > 1
+    return replace(chart, with_tiers=with_tiers, systems=len(entries) if len(shown) < len(entries) else 0)
 
 
 def whole_leaderboard(results: CriterionResults) -> AnswerChart | None:
     entries = sorted(ranked_systems(results), key=lambda entry: entry.tier or 0)
-    return _leaderboard(results, entries) if len(entries) > 2 else None
+    if len(entries) < TIERS_FROM or len(entries) < len(results.best_first):
+        return None
+    return replace(_leaderboard(results, entries), with_tiers=True)
 
 
 def settled_wins(results: CriterionResults) -> list[tuple[str, list[str]]]:
@@ -97,7 +104,7 @@ def _of_votes(results: VoteResults, shown: list[RankedSystem | ScoredSystem], sy
             charts.stacked_bar(parts, shares, ordered=False), ("lead", "tie", "other"), strict=True
         )
     ]
-    return AnswerChart(Message("Share of votes"), votes=Bar("", segments))
+    return AnswerChart(Message("Share of votes"), votes=Bar("", segments), style=_style([shares[0], shares[2]], True))
 
 
 def _of_labels(results: LabelResults, shown: list[RankedSystem | ScoredSystem]) -> AnswerChart | None:
@@ -108,12 +115,15 @@ def _of_labels(results: LabelResults, shown: list[RankedSystem | ScoredSystem]) 
     if units.is_share or len(scored) > 2 or not 0 < levels <= MOST_LEVELS or FORMS[results.form].has_items:
         return _leaderboard(results, shown)
     means = units.amounts(*(entry.mean.value or 0 for entry in scored if entry.mean))
+    gap = gap_between(results, (scored[0].system, scored[-1].system)) if len(scored) == 2 else None
+    if gap and not gap.figures:
+        means = ["", ""]
     bars = []
     for entry, mean in zip(scored, means, strict=True):
         segments = _segments(entry.distribution or [], ordered=True)
         fills = [segment.fill for segment in segments][:: units.direction]
         bars.append(Bar(entry.system, [replace(s, fill=fill) for s, fill in zip(segments, fills, strict=True)], mean))
-    return AnswerChart(_with_direction(results, Message("Scores given, and their mean")), bars=bars)
+    return AnswerChart(_with_direction(results, Message("Scores given")), bars=bars)
 
 
 def _of_categories(results: LabelResults, systems: list[ScoredSystem]) -> AnswerChart | None:
@@ -145,13 +155,19 @@ def _leaderboard(results: CriterionResults, entries: list[RankedSystem | ScoredS
     for entry in entries:
         if estimate := _as_chance(entry.strength) if isinstance(entry, RankedSystem) else entry.mean:
             rows.append((entry, estimate))
-    caption: Text = Message("Win chance against an average system")
+    caption: Text = Message("Win rate against an average system")
     if isinstance(results, LabelResults):
         caption = _with_direction(
             results, MEASURES.get(in_english(units.measure), units.measure or Message("Mean score"))
         )
     board = charts.leaderboard(rows, share=units.is_share)
-    return AnswerChart(caption, board=board, style=".0%" if units.is_share else ".1f")
+    return AnswerChart(caption, board=board, style=_style([row[1].value or 0 for row in rows[:2]], units.is_share))
+
+
+def _style(top_two: list[float], is_share: bool) -> str:
+    """Returns the number format, which is finer if the first two figures would look the same."""
+    coarse, fine = (".0%", ".1%") if is_share else (".1f", ".2f")
+    return fine if len({format(value, coarse) for value in top_two}) < len(set(top_two)) else coarse
 
 
 def _as_chance(strength: Estimate) -> Estimate:

@@ -58,6 +58,7 @@ WHAT_LOW_AGREEMENT_MEANS = {
     Kind.ONE_SYSTEM: Message("Agreement is low. The interval allows for it."),
     Kind.CONTENDERS: Message("Agreement is low, which blurs close ranks."),
     Kind.ALIKE: Message("Agreement is low, which can hide a gap."),
+    Kind.NO_GAIN: Message("Agreement is low, which can hide a gap."),
     Kind.TOO_FEW_ANSWERS: Message("Agreement is low, which widens the interval."),
     Kind.TOO_FEW_RATERS: Message("Agreement is low, which widens the interval."),
 }
@@ -73,10 +74,11 @@ class Doubt:
 
 def doubts_about(results: RatingResults, answer: Answer) -> list[Doubt]:
     """Returns those that have a short line, the most serious first."""
-    doubts, codes = list(_beyond_the_caveats(results, answer)), [caveat.code for caveat in results.caveats]
+    doubts, codes = list(_beyond_the_caveats(results, answer)), _serious_codes(results)
+    low = [key for key, criterion in results.compared.items() if criterion.agreement.is_low]
     for code, line in SHORT_LINES.items():
-        if code == LOW_AGREEMENT and code in codes:
-            doubts.append(_low_agreement(results, answer, codes.count(code)))
+        if code == LOW_AGREEMENT and low:
+            doubts.append(_low_agreement(low, answer, codes.count(code)))
         elif code in codes:
             doubts.append(Doubt(line, caveats=codes.count(code)))
     return doubts
@@ -89,14 +91,17 @@ def most_serious(doubts: list[Doubt], count: int) -> list[Doubt]:
 
 
 def count_the_rest(results: RatingResults, shown: list[Doubt]) -> int:
-    serious = [caveat for caveat in results.caveats if caveat.code not in NOTES | SAID_IN_THE_ANSWER]
-    return len(serious) - sum(doubt.caveats for doubt in shown)
+    return len(_serious_codes(results)) - sum(doubt.caveats for doubt in shown)
 
 
-def _low_agreement(results: RatingResults, answer: Answer, caveats: int) -> Doubt:
-    low = [key for key, criterion in results.compared.items() if criterion.agreement.is_low]
+def _serious_codes(results: RatingResults) -> list[str]:
+    skipped = NOTES | SAID_IN_THE_ANSWER | ({"incomplete"} if results.provisional else set())
+    return [caveat.code for caveat in results.caveats if caveat.code not in skipped]
+
+
+def _low_agreement(low: list[str], answer: Answer, caveats: int) -> Doubt:
     if answer.key not in low:
-        return Doubt(Message("Agreement is low, on another question only."), "disputed", low[0], caveats)
+        return Doubt(Message("Agreement is low on another question."), "disputed", low[0], caveats)
     line = WHAT_LOW_AGREEMENT_MEANS.get(answer.finding.kind, SHORT_LINES[LOW_AGREEMENT])
     return Doubt(line, "disputed", answer.key, caveats)
 
@@ -105,6 +110,8 @@ def _beyond_the_caveats(results: RatingResults, answer: Answer) -> Iterator[Doub
     criterion = results.compared.get(answer.key)
     if criterion is None or answer.finding.kind is Kind.GUARDRAIL_FAILED:
         return
+    if criterion.robustness and criterion.robustness.is_fragile:
+        yield Doubt(Message("One rater, or very few cases, decide it."), "verdicts")
     if isinstance(results, StudyResults) and any(row.status == "undecided" for row in results.guardrails):
         yield Doubt(Message("A guardrail is still undecided."), "decision")
     for system in list(answer.other_winners.values())[:1]:

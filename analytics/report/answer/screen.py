@@ -1,12 +1,13 @@
 """The first screen of the results: the answer, its chart and its doubts, in few enough words to read at a glance."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from analytics.report.answer.chart import AnswerChart, answer_chart, settled_wins, whole_leaderboard
 from analytics.report.answer.doubts import Doubt, count_the_rest, doubts_about, most_serious
+from analytics.report.figures import describe_rater_count
 from analytics.results.answer.build import Answer, answer_to
 from analytics.results.answer.finding import Kind
-from analytics.results.types.criterion import CriterionResults
 from analytics.results.types.document import RatingResults, StudyResults
 from analytics.results.types.served import Served
 from juryroom.core.counts import counted
@@ -15,10 +16,9 @@ from studies.protocol.forms.base import DEFAULT_QUESTIONS
 
 MOST_WORDS = 120
 # The sidebar, the tabs and the buttons, and this screen's own headings. A study's title comes on top of them.
-FRAME_WORDS = 29
+FRAME_WORDS = 36
 QUESTION_WORDS = 10
-# The chart's rows and the doubts that are shown. The first layout that keeps within the words is used.
-LAYOUTS = [(8, 3), (8, 2), (8, 1), (6, 1), (5, 1), (4, 1), (3, 1)]
+MOST_ROWS, MOST_DOUBTS = 8, 3
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class FirstScreen:
     chart: AnswerChart | None = None
     doubts: tuple[Doubt, ...] = ()
     more_doubts: int = 0
-    # One click away, if there are more than two systems.
+    # One click away, if there are many systems.
     leaderboard: AnswerChart | None = None
     settled: tuple[tuple[str, list[str]], ...] = ()
 
@@ -47,30 +47,55 @@ class FirstScreen:
         return sum(len(in_english(text).split()) for text in texts)
 
 
-def first_screen(results: RatingResults) -> FirstScreen:
+def first_screen(results: RatingResults) -> FirstScreen | None:
+    """Returns the fullest screen that keeps within the words, or else the shortest."""
     answer = answer_to(results, current=not isinstance(results, Served) or results.current)
-    criterion, counts = results.compared.get(answer.key), results.criteria[answer.key].counts
-    simulated = any(caveat.code == "simulated_raters" for caveat in results.caveats)
-    raters = counted(counts.raters, "simulated rater" if simulated else "rater") if counts.raters or simulated else ""
-    robustness = _robustness(criterion, answer) if criterion else ""
-    screen = FirstScreen(
-        answer, _question(results, answer), robustness, counted(counts.judgments, "judgment"), raters, simulated
-    )
-
-    on_a_guardrail = answer.finding.kind is Kind.GUARDRAIL_FAILED
-    title, named = "", list[str]()
-    if isinstance(results, StudyResults):
-        title, named = results.study.title, results.primary.systems if results.primary else []
-    doubts = doubts_about(results, answer)
-    for rows, doubt_count in LAYOUTS:
-        shown = most_serious(doubts, doubt_count)
-        chart = criterion and answer_chart(criterion, rows, named, pair_only=on_a_guardrail)
-        screen = replace(screen, chart=chart, doubts=tuple(shown), more_doubts=count_the_rest(results, shown))
+    if answer.key not in results.criteria:
+        return None
+    title = results.study.title if isinstance(results, StudyResults) else ""
+    for screen in _ever_shorter(results, answer):
         if screen.count_words() + FRAME_WORDS + len(title.split()) <= MOST_WORDS:
             break
-    if criterion and not on_a_guardrail and (leaderboard := whole_leaderboard(criterion)):
+    criterion = results.compared.get(answer.key)
+    if criterion and not answer.on_the_main_question and (leaderboard := whole_leaderboard(criterion)):
         return replace(screen, leaderboard=leaderboard, settled=tuple(settled_wins(criterion)))
     return screen
+
+
+def _ever_shorter(results: RatingResults, answer: Answer) -> Iterator[FirstScreen]:
+    """Yields the whole screen, and then leaves out one thing after another. All of them are a click away."""
+    counts, doubts = results.criteria[answer.key].counts, doubts_about(results, answer)
+    simulated = any(caveat.code == "simulated_raters" for caveat in results.caveats)
+    screen = FirstScreen(
+        answer=answer,
+        question=_question(results, answer),
+        robustness=_robustness(results, answer),
+        counts=counted(counts.judgments, "judgment"),
+        raters=describe_rater_count(counts.raters, simulated=simulated) if counts.raters or simulated else "",
+        simulated=simulated,
+        chart=_chart(results, answer, MOST_ROWS),
+    )
+    for count in range(MOST_DOUBTS, 0, -1):
+        shown = most_serious(doubts, count)
+        screen = replace(screen, doubts=tuple(shown), more_doubts=count_the_rest(results, shown))
+        yield screen
+    if len(results.criteria) == 1:
+        screen = replace(screen, question="")
+        yield screen
+    screen = replace(screen, counts="")
+    yield screen
+    for rows in (6, 5, 4):
+        screen = replace(screen, chart=_chart(results, answer, rows))
+        yield screen
+    yield replace(screen, robustness="")
+
+
+def _chart(results: RatingResults, answer: Answer, rows: int) -> AnswerChart | None:
+    if answer.key not in results.compared or answer.finding.kind in (Kind.NOTHING, Kind.NEVER_MET):
+        return None
+    named = results.primary.systems if isinstance(results, StudyResults) and results.primary else []
+    on_a_guardrail = answer.finding.kind is Kind.GUARDRAIL_FAILED
+    return answer_chart(results.compared[answer.key], rows, named, pair_only=on_a_guardrail)
 
 
 def _question(results: RatingResults, answer: Answer) -> Text:
@@ -85,9 +110,9 @@ def _question(results: RatingResults, answer: Answer) -> Text:
     return " ".join(words[:QUESTION_WORDS]) + ("…" if len(words) > QUESTION_WORDS else "")
 
 
-def _robustness(criterion: CriterionResults, answer: Answer) -> Text:
+def _robustness(results: RatingResults, answer: Answer) -> Text:
     """Says how much must be removed to undo a verdict that is decided."""
-    found = criterion.robustness
+    found = results.compared[answer.key].robustness if answer.key in results.compared else None
     if not (found and found.decided and answer.finding.kind in (Kind.WINNER, Kind.GUARDRAIL_FAILED)):
         return ""
     if found.raters and not (found.is_fragile and found.raters > 1):

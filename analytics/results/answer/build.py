@@ -55,11 +55,14 @@ def brief_answer(results: RatingResults) -> BriefAnswer | None:
 
 
 def main_criterion(results: RatingResults) -> str:
-    """Returns a study's primary criterion. A file declares none, so its first that compares systems stands in."""
+    """Returns a study's primary criterion or, for a file or if nobody answered that, the first that says something."""
     if isinstance(results, StudyResults):
-        return results.study.primary
-    comparing = (key for key, criterion in results.compared.items() if criterion.differences)
-    return next(comparing, next(iter(results.criteria), ""))
+        primary = results.criteria.get(results.study.primary)
+        if results.primary or (primary and primary.counts.judgments):
+            return results.study.primary
+    comparing = [key for key, criterion in results.compared.items() if criterion.differences]
+    answered = [key for key, criterion in results.criteria.items() if criterion.counts.judgments]
+    return next(iter([*comparing, *answered, *results.criteria]), "")
 
 
 def _finding_on(results: RatingResults, key: str) -> Finding:
@@ -71,17 +74,25 @@ def _finding_on(results: RatingResults, key: str) -> Finding:
     units, pair = units_of(criterion), None
     if not criterion.differences:
         return finding_without_comparison(criterion, units, level)
-    if isinstance(results, StudyResults):
+    if isinstance(results, StudyResults) and key == results.study.primary:
         units = replace(units, small=results.study.analysis.smallest_difference or units.small)
         pair = results.primary and results.primary.systems
     names = pair or criterion.best_first
     if len(names) > 2:
         return finding_on_many(criterion, units, level)
-    if gap := gap_between(criterion, (names[0], names[1])):
-        return two_systems.finding_on_two(criterion, gap, units, level)
-    return Finding(
-        Kind.TOO_FEW_ANSWERS, Message("No answers compare {first} with {second}.", first=names[0], second=names[1])
-    )
+    gap = gap_between(criterion, (names[0], names[1]))
+    if gap is None:
+        sentence = Message("No answers compare {first} with {second}.", first=names[0], second=names[1])
+        return Finding(Kind.TOO_FEW_ANSWERS, sentence)
+    finding = two_systems.finding_on_two(criterion, gap, units, level)
+    if finding.kind in (Kind.TOO_FEW_ANSWERS, Kind.TOO_FEW_RATERS) and _gate_finds_no_gain(results, names):
+        return two_systems.finding_of_no_gain(finding, gap, units, names[0])
+    return finding
+
+
+def _gate_finds_no_gain(results: RatingResults, pair: list[str]) -> bool:
+    gate = results.gate if isinstance(results, LiveResults) else None
+    return bool(gate and gate.outcome == "no_difference" and gate.primary and gate.primary.systems == pair)
 
 
 def _failed_guardrail(results: RatingResults) -> GuardrailResult | None:

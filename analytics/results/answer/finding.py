@@ -10,6 +10,7 @@ class Kind(Enum):
     WINNER = auto()
     CONTENDERS = auto()  # Some systems are beaten, and several could still be the best.
     ALIKE = auto()  # Any gap at the top is small.
+    NO_GAIN = auto()  # The candidate may be worse, and is not better by enough to matter.
     TOO_FEW_ANSWERS = auto()
     TOO_FEW_RATERS = auto()
     ANSWERS_MISSING = auto()

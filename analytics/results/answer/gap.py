@@ -3,11 +3,12 @@
 import math
 from dataclasses import dataclass
 
-from analytics.results.answer.units import units_of
+from analytics.results.answer.units import Units, units_of
 from analytics.results.types.comparison import Decision, Difference
 from analytics.results.types.criterion import CriterionResults, LabelResults, VoteResults
 
 Range = tuple[float, float]
+NEARLY_ALL = 0.95
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,12 @@ class Gap:
 
     def is_within(self, small: float) -> bool:
         return self.lead is not None and -small < self.lead[0] and self.lead[1] < small
+
+    def is_wide_open(self, units: Units) -> bool:
+        """Whether the interval takes in nearly all that is possible, so that its ends would tell a reader nothing."""
+        if self.chance:
+            return self.chance[1] - self.chance[0] > NEARLY_ALL
+        return units.is_share and self.lead is not None and self.lead[1] - self.lead[0] > 2 * NEARLY_ALL
 
     @property
     def lead_agrees(self) -> bool:

@@ -46,12 +46,12 @@ def finding_on_many(results: CriterionResults, units: Units, level: str) -> Find
         bound = two_systems.describe_bound(close, units, level)
         return Finding(Kind.ALIKE, _alike(contenders, count), two_systems.SMALL_GAP, bound, contenders)
 
-    settled = sum(entry.rank[0] - 1 for entry in entries if entry.rank)
+    settled, pairs = sum(entry.rank[0] - 1 for entry in entries if entry.rank), count * (count - 1) // 2
     interval = Message(
         "With {level} confidence, {settled:,} of {pairs:,} comparisons are settled.",
         level=level,
         settled=settled,
-        pairs=count * (count - 1) // 2,
+        pairs=pairs,
     )
     if not settled:
         sentence = Message("None of the {count} systems is clearly ahead yet.", count=count)
@@ -66,7 +66,9 @@ def finding_on_many(results: CriterionResults, units: Units, level: str) -> Find
         figure=_figure(results, units),
         rivals=listed(others, "or") if len(others) <= MOST_NAMED else _others(len(others)),
     )
-    sureness = two_systems.ONE_RATER if results.holds_for == "one_rater" else Message("Partly settled")
+    sureness = Message("Partly settled") if 3 * settled >= pairs else Message("Mostly unsettled")
+    if results.holds_for == "one_rater":
+        sureness = two_systems.ONE_RATER
     return Finding(Kind.CONTENDERS, sentence, sureness, interval, (leader, *others))
 
 
@@ -98,7 +100,7 @@ def _figure(results: CriterionResults, units: Units) -> Text:
     """Returns the first system's figure as part of a sentence, unless another system's is better."""
     if isinstance(results, VoteResults):
         chance = SHARES.amounts(win_chance(results.ranking[0].strength.value or 0))[0]
-        return Message(", with {chance} win chance", chance=chance)
+        return Message(", with a win rate of {chance}", chance=chance)
     means = [entry.mean.value or 0 for entry in results.systems if entry.mean]
     if any(units.direction * (mean - means[0]) > 0 for mean in means):
         return ""

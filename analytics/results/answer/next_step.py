@@ -11,6 +11,7 @@ from analytics.results.types.gate import Gate, PrimaryResult
 from juryroom.core.messages import Message, Text, listed, plural
 
 MOST_NAMED = 2
+SHORTLIST = 8
 DO_NOT_SHIP = Message("Do not ship")
 UNDECIDED = Message("Undecided")
 CLEAR = Message("Clear result")
@@ -33,7 +34,7 @@ STEPS = {
     Kind.TOO_FEW_RATERS: ADD_RATERS,
     Kind.NOTHING: Step(Message("Collect answers."), "", Message("No answers yet"), "info"),
     Kind.ANSWERS_MISSING: Step(Message("Find out why answers are missing."), "", UNDECIDED, "warn", "cases"),
-    Kind.IN_DOUBT: Step(Message("Compare them again, in both orders."), "", UNDECIDED, "warn"),
+    Kind.IN_DOUBT: Step(Message("Compare the two directly, in both orders."), "", UNDECIDED, "warn"),
     Kind.NEVER_MET: Step(Message("Compare systems across the groups."), "", UNDECIDED, "warn"),
     Kind.ALIKE: Step(Message("Choose on cost or speed."), "", Message("No real difference"), "info"),
     Kind.ONE_SYSTEM: Step(Message("Compare this with your target."), "", Message("Measured"), "info"),
@@ -46,7 +47,7 @@ STEPS = {
 def next_step(results: RatingResults, finding: Finding, *, one_rater: bool, trade_off: bool, current: bool) -> Step:
     """`trade_off` says that questions of equal standing have different winners."""
     if finding.kind is Kind.GUARDRAIL_FAILED:
-        return _do_not_ship(finding.systems[0], Message("No win offsets a failed guardrail."))
+        return _do_not_ship(finding.systems[0], "")
     if step := _unfinished(results):
         return step
     primary = results.primary if isinstance(results, StudyResults) else None
@@ -62,9 +63,15 @@ def next_step(results: RatingResults, finding: Finding, *, one_rater: bool, trad
     if finding.kind is Kind.WINNER:
         return Step(Message("Choose {system}.", system=finding.systems[0]), "", CLEAR, "good")
     if finding.kind is Kind.CONTENDERS:
-        names = listed(finding.systems) if len(finding.systems) <= MOST_NAMED else Message("tier 1")
-        return Step(Message("Collect more answers on {systems}.", systems=names), "", Message("Partly settled"), "info")
+        return Step(_narrow_down(finding.systems), "", Message("No clear winner"), "info")
     return STEPS[finding.kind]
+
+
+def _narrow_down(contenders: tuple[str, ...]) -> Message:
+    if len(contenders) > SHORTLIST:
+        return Message("Retest a shortlist, on more cases.")
+    names = listed(contenders) if len(contenders) <= MOST_NAMED else Message("tier 1")
+    return Message("Collect more answers on {systems}.", systems=names)
 
 
 def _unfinished(results: RatingResults) -> Step | None:
@@ -86,10 +93,9 @@ def _unfinished(results: RatingResults) -> Step | None:
 
 def _by_the_gate(results: RatingResults, gate: Gate, candidate: str, *, current: bool) -> Step:
     if gate.status == "fail":
-        too_small = Message("Any lead is too small to matter.")
-        return _do_not_ship(
-            candidate, too_small if gate.outcome == "no_difference" else Message("It fails the release gate.")
-        )
+        if gate.outcome == "no_difference":
+            return _do_not_ship(candidate, Message("The release gate needs a larger gain."))
+        return _do_not_ship(candidate, Message("It fails the release gate."))
     if not current:
         return _not_yet(candidate, Message("The newest answers are still being counted."))
     if not _supports(results, candidate):
@@ -109,7 +115,7 @@ def _on_the_candidate(
         return _not_yet(candidate, Message("A guardrail needs more answers."))
     if primary.status == "ahead" and gate:
         return _not_yet(candidate, Message("The release gate is undecided."))
-    if finding.kind is Kind.ALIKE:
+    if finding.kind in (Kind.ALIKE, Kind.NO_GAIN):
         reason = Message("{system} is not shown to be better.", system=candidate)
         return Step(Message("Keep {system}.", system=baseline), reason, STEPS[Kind.ALIKE].status, "info")
     return None

@@ -1,5 +1,7 @@
 """The finding on two systems: the only two, or the candidate and the baseline."""
 
+from dataclasses import replace
+
 from analytics.results.answer.finding import Finding, Kind
 from analytics.results.answer.gap import Gap, win_chance
 from analytics.results.answer.units import SHARES, Units
@@ -43,19 +45,32 @@ def finding_on_two(results: CriterionResults, gap: Gap, units: Units, level: str
     return Finding(Kind.TOO_FEW_ANSWERS, _undecided(gap, units), TOO_FEW_ANSWERS, interval, pair)
 
 
+def finding_of_no_gain(undecided: Finding, gap: Gap, units: Units, candidate: str) -> Finding:
+    """Words an undecided gap in which the gate has ruled out any gain that matters for the candidate."""
+    if candidate == gap.other:
+        gap = replace(gap, leader=gap.other, other=gap.leader, figures=gap.figures and gap.figures[::-1])
+    sentence = Message(
+        "{candidate} is not better than {baseline} by enough to matter{figures}.",
+        candidate=gap.leader,
+        baseline=gap.other,
+        figures=_figures(gap, units, are_decided=False),
+    )
+    return replace(undecided, kind=Kind.NO_GAIN, sentence=sentence, sureness=Message("Any gain is small"))
+
+
 def finding_on_guardrail(guardrail: GuardrailResult, units: Units, level: str) -> Finding:
     """Words a guardrail that has failed, whose whole interval therefore lies below the margin."""
     lead, (candidate, baseline) = guardrail.lead, guardrail.systems
     assert lead.value is not None and lead.low is not None and lead.high is not None
     sentence = Message(
-        "{candidate} fails a guardrail: it is {points} points worse than {baseline}.",
+        "{candidate} fails a guardrail: {points} points worse than {baseline}.",
         candidate=candidate,
         baseline=baseline,
         points=units.points(-lead.value, apart_from=guardrail.margin)[0],
     )
     low, high = units.points(-lead.high, -lead.low, apart_from=guardrail.margin)
     interval = Message(
-        "With {level} confidence, {low} to {high} points worse. The limit is {margin:g}.",
+        "With {level} confidence, {low} to {high} points worse; {margin:g} are allowed.",
         level=level,
         low=low,
         high=high,
@@ -73,6 +88,8 @@ def sureness_of_a_win(results: CriterionResults) -> Message:
 def describe_lead(results: CriterionResults, gap: Gap, units: Units, level: str) -> Message:
     """Gives the lead's interval or, where that could mislead, the interval of the chance that decides."""
     names = {"leader": gap.leader, "other": gap.other, "level": level}
+    if gap.is_wide_open(units):
+        return Message("Either could still turn out far ahead.")
     if gap.chance and (isinstance(results, VoteResults) or not (gap.lead_agrees and gap.figures)):
         low, high = (f"{number}%" for number in SHARES.points(*gap.chance, apart_from=0.5))
         return Message(

@@ -50,7 +50,7 @@ def units_of(results: CriterionResults) -> Units:
         return Units(True, SMALL_SHARE, results.measure, direction=direction)
     values = _as_numbers(labels)
     if len(labels) == 2 and values in (None, [0, 1]):
-        return Units(True, SMALL_SHARE, Message("share of “{label}”", label=labels[1]), direction=direction)
+        return Units(True, SMALL_SHARE, Message("“{label}” rate", label=labels[1]), direction=direction)
     values = values or list(range(1, len(labels) + 1)) or [0]
     has_top = results.scale.declared and direction > 0 and values[0] >= 0
     return Units(False, SMALL_SHARE * (values[-1] - values[0]), "", f"{values[-1]:g}" if has_top else "", direction)

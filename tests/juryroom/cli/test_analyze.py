@@ -34,7 +34,10 @@ def run(tmp_path):
 def test_it_prints_a_summary_and_writes_what_is_asked_with_no_database(run, tmp_path):
     done = run("votes.csv", "--report", "report.html", "--units", "units.csv")
     assert done.returncode == 0
-    assert done.stdout.startswith("Orion beats =Ly\ufffd[2Jra.\nFrom 90 judgments on 15 cases by 6 raters.")
+    answer, verdict, *_ = done.stdout.split("\n\n")
+    assert answer.startswith("Raters preferred Orion to =Ly\ufffd[2Jra, ")
+    assert answer.endswith("Next step: Choose Orion.")
+    assert verdict.startswith("Orion beats =Ly\ufffd[2Jra.\nFrom 90 judgments on 15 cases by 6 raters.")
     assert (tmp_path / "report.html").read_text("utf-8") == analyze(tmp_path / "votes.csv").report()
     with (tmp_path / "units.csv").open(encoding="utf-8-sig") as file:
         first = next(csv.DictReader(file))

@@ -1,0 +1,230 @@
+"""What the first screen says about each kind of result."""
+
+import re
+
+import numpy as np
+import pytest
+from bs4 import BeautifulSoup
+
+from analytics.report.answer.screen import first_screen
+from analytics.results.answer.build import answer_to
+from analytics.stats.ranking import tiers
+from juryroom import analyze
+from tests.support.answers import EIGHT, duel, guarded_study, league, on, scores
+from tests.support.crowd import GATED, NO_BREAKS, rate_to_the_end
+from tests.support.ratings import by_item
+from tests.support.samples import worse_side
+from tests.support.studies import (
+    CATEGORY,
+    CHECKLIST,
+    OUTCOME,
+    RANKING,
+    SCALE,
+    by_merit,
+    disputed_study,
+    in_order,
+    reported,
+    ticked,
+)
+
+
+def said(rows, **options):
+    answer = answer_to(analyze(rows, **options).typed_results)
+    finding = answer.finding
+    return [str(text) for text in (finding.sentence, finding.sureness, finding.interval, answer.step.action)]
+
+
+def text_of(element):
+    for explanation in element.select(".explanation"):
+        explanation.extract()
+    return " ".join(element.get_text(" ").split())
+
+
+def shown(study, page=None):
+    """The first screen's parts on the results page."""
+    study.results()
+    page = (page or study.team.console()).visit(f"{study.home}results/")
+    return page, text_of(page.html.select_one("#answer")), text_of(page.html.select_one(".answer-step strong"))
+
+
+def test_a_clear_win_gives_the_shares_and_an_interval_round_their_difference():
+    sentence, sureness, interval, step = said(duel(228, 48, 124))
+    assert (sentence, sureness, step) == (
+        "Raters preferred Orion to Lyra, 57% to 31%.",
+        "Clear result",
+        "Choose Orion.",
+    )
+    low, high = re.fullmatch(r"With 95% confidence, Orion leads by (\d+) to (\d+) points.", interval).groups()
+    assert 0 < int(low) < 26 < int(high)
+
+
+def test_too_few_answers_are_told_from_a_small_gap():
+    sentence, sureness, interval, step = said(duel(21, 0, 19))
+    assert sentence == "Orion and Lyra cannot be told apart yet, at 52% and 48%."
+    assert (sureness, step) == ("Too few answers", "Collect more answers.") and "points behind" in interval
+
+    sentence, sureness, interval, step = said(duel(900, 220, 880))
+    assert sentence == "Orion and Lyra are about equal, 45% to 44%."
+    assert (sureness, step) == ("Any gap is small", "Choose on cost or speed.") and "at most" in interval
+
+
+def test_one_rater_and_few_raters_do_not_speak_for_others():
+    sentence, sureness, _, step = said(duel(80, 0, 20, raters=1))
+    assert sentence == "Orion was preferred to Lyra, 80% to 20%."
+    assert (sureness, step) == ("One rater’s view", "Add more raters.")
+
+    sentence, sureness, _, step = said(duel(80, 0, 20, raters=2))
+    assert sentence == "Orion leads Lyra for these raters, 80% to 20%, but may not for others."
+    assert (sureness, step) == ("Too few raters", "Add more raters.")
+
+
+def test_among_many_a_winner_must_beat_them_all():
+    sentence, sureness, interval, step = said(league(dict.fromkeys(EIGHT, 0) | {"Orion": 1.5}))
+    assert re.fullmatch(r"Orion is best of 8 systems, with a win rate of \d\d%.", sentence)
+    assert (sureness, step) == ("Clear result", "Choose Orion.") and "of the time" in interval
+
+    sentence, sureness, _, step = said(league(dict.fromkeys(EIGHT, 0) | {"Orion": 1.5, "Lyra": 1.5}))
+    assert sentence.endswith("could still be best.") and sureness == "Partly settled"
+    assert step in ("Collect more answers on Orion and Lyra.", "Collect more answers on Lyra and Orion.")
+
+    assert said(league(dict.fromkeys(EIGHT, 0), 200))[0] == "None of the 8 systems is clearly ahead yet."
+
+
+def test_systems_that_never_met_have_no_winner():
+    rows = duel(50, 0, 5) + duel(40, 0, 5, systems=("Vega", "Mira"))
+    assert said(rows)[0] == "The systems fall into 2 groups that never met."
+
+
+def test_scores_are_given_in_the_scales_own_points():
+    rows = scores(Orion=[4, 5, 4, 3], Lyra=[3, 3, 4, 2, 3])
+    sentence, _, interval, _ = said(rows, levels=[1, 2, 3, 4, 5])
+    assert sentence == "Orion scored better than Lyra, 4.0 to 3.0 out of 5."
+    assert re.fullmatch(r"With 95% confidence, Orion leads by 0.\d to 1.\d points.", interval)
+
+    sentence, _, interval, step = said(rows, lower_is_better=True)
+    assert (sentence, step) == ("Lyra scored better than Orion, 3.0 to 4.0.", "Choose Lyra.")
+    assert "Lyra leads by 0." in interval
+
+
+def test_means_that_contradict_the_verdict_are_not_shown():
+    rows = scores(300, Orion=[3, 3, 3, 3, 1], Lyra=[2, 2, 2, 2, 9])
+    sentence, _, interval, _ = said(rows, scale="ordinal", levels=range(1, 10))
+    assert sentence == "Orion scored better than Lyra." and "Orion beats Lyra 7" in interval
+    screen = first_screen(analyze(rows, scale="ordinal", levels=range(1, 10)).typed_results)
+    assert [bar.figure for bar in screen.chart.bars] == ["", ""]
+
+
+def test_labels_that_compare_nothing():
+    assert said(scores(Orion=["pass", "pass", "pass", "fail"]))[0] == "Orion has a “pass” rate of 75%."
+    assert said(scores(Orion=["red", "red", "blue", "green"]))[0] == "The most common answer is “red”, at 50%."
+    sentence, sureness, _, step = said(by_item(*[["a", "b"], ["b", "a"], ["a", "a"], ["b", "b"]] * 20))
+    assert sentence == "Raters gave the same answer 50% of the time."
+    assert (sureness, step) == ("Clearly too little", "Clarify the instructions.")
+
+
+def test_questions_with_different_winners_leave_the_choice_to_the_reader():
+    rows = on("fluency", duel(150, 0, 50)) + on("safety", duel(50, 0, 150))
+    screen = first_screen(analyze(rows).typed_results)
+    assert (screen.question, str(screen.answer.step.action)) == ("fluency", "Decide which question matters most.")
+    assert str(screen.doubts[0].line) == "Lyra wins on another question."
+
+
+def test_low_agreement_is_always_among_at_most_three_doubts_and_below_the_answer():
+    rows = [row | {"left": "Orion", "right": "Lyra"} for row in duel(12, 0, 12, raters=3, each=3)]
+    report = BeautifulSoup(analyze(rows).report(), "html.parser")
+    doubts = report.select("#answer ~ * li, .answer-doubts li")
+    assert len(doubts) == 3 and "Agreement is low" in doubts[-1].text
+    assert doubts[-1].a["href"] == "#disputed"
+    assert all(report.select_one(link["href"]) for link in report.select(".answer a[href^='#']"))
+
+
+def test_each_system_of_a_lower_tier_is_beaten_from_the_tier_above():
+    beats = np.zeros((5, 5), dtype=bool)
+    beats[0, 2] = beats[2, 4] = beats[0, 4] = True
+    assert tiers(beats).tolist() == [1, 1, 2, 1, 3]
+    assert tiers(np.roll(np.eye(3, dtype=bool), 1, axis=1)).tolist() == [1, 1, 1]
+
+
+def test_many_systems_have_tiers_and_settled_comparisons_in_place_of_ranks():
+    analysis = analyze(league({f"Model {number}": number / 5 for number in range(20)}))
+    results, report = analysis.results["criteria"]["overall"], BeautifulSoup(analysis.report(), "html.parser")
+    assert all((entry["tier"] == 1) == (entry["rank"][0] == 1) for entry in results["ranking"])
+    assert len(report.select(".answer .board .name")) <= 8 and len(report.select("#leaderboard .name")) == 20
+    assert report.select_one(".answer a[href='#leaderboard']").text == "All 20 systems"
+    listed = sum(len(beaten.text.split(", ")) for beaten in report.select(".settled dd"))
+    assert listed == sum(difference["decided"] for difference in results["differences"])
+    assert not re.search(r"rank \d", report.text) and "  Tier  System" in repr(analysis)
+
+
+def test_a_failed_guardrail_takes_the_headline(team):
+    study = guarded_study(team, duel(100, 60, 240))
+    page, sentence, step = shown(study)
+    assert (sentence, step) == ("Orion fails a guardrail: 35 points worse than Lyra.", "Do not ship Orion.")
+    assert "Raters preferred Orion to Lyra, 57% to 31%." in page.html.select_one("[data-main-question]").text
+    assert text_of(page.html.select_one(".shares")) == "Lyra 60% Tie 15% Orion 25%"
+    brief = {"sentence": sentence, "status": "Do not ship", "tone": "bad", "next_step": step}
+    assert study.results()["brief"] == brief
+    link = page.html.find("a", string="Disputed items")["href"]
+    assert "units=disputed" in link and page.visit(link).status == 200
+
+
+@pytest.mark.parametrize(
+    ("safety", "step"), [(duel(20, 0, 20), "Do not ship Orion yet."), (duel(150, 0, 50), "Choose Orion.")]
+)
+def test_imported_ratings_have_no_gate_and_so_never_ship(team, safety, step):
+    assert guarded_study(team, safety).results()["brief"]["next_step"] == step
+
+
+def test_only_a_gate_that_has_passed_on_all_the_answers_says_ship(team):
+    study = team.open_study(cases=24, analysis=GATED, **NO_BREAKS)
+    crowd = study.raters(12)
+    crowd[0].look().send(overall="first")
+    page, _, step = shown(study)
+    assert step == "Keep collecting." and "simulated rater" in page.html.select_one(".answer-basis .badge").text
+
+    assert rate_to_the_end(study, raters=crowd)["gate"]["status"] == "pass"
+    page, sentence, step = shown(study, page)
+    assert sentence.startswith("Raters preferred Orion to Lyra") and step == "Ship Orion."
+
+    study.amend(claim="Another claim.")
+    assert "Do not ship Orion yet." in page.visit(f"{study.home}results/").html.select_one(".answer-step").text
+
+
+def test_a_candidate_that_loses_is_not_shipped(team):
+    study = team.open_study(cases=24, analysis=GATED, **NO_BREAKS)
+    brief = rate_to_the_end(study, worse_side)["brief"]
+    assert (brief["sentence"], brief["next_step"]) == (
+        "Raters preferred Lyra to Orion, 100% to 0%.",
+        "Do not ship Orion.",
+    )
+
+
+def test_open_disputes_come_first(team):
+    page, _, step = shown(disputed_study(team))
+    assert step == "Resolve 3 disputes."
+    assert page.visit(page.html.select_one(".answer-step a")["href"]).status == 200
+
+
+def test_a_study_with_no_answers_has_no_answer(team):
+    assert "brief" not in team.open_study().results()
+
+
+@pytest.mark.parametrize(
+    ("criterion", "choose", "expected"),
+    [
+        (RANKING, in_order, "None of the 3 systems|Orion"),
+        (SCALE, lambda page: {"overall": by_merit(page)}, "Orion has a score of 3.0 out of 5."),
+        (CATEGORY, lambda page: {"overall": "pass"}, "Orion has a pass rate of 100%."),
+        (CHECKLIST, ticked, "Orion has a score of 100%."),
+        (OUTCOME, reported, "Orion has a completion rate of 100%."),
+        ({"key": "overall", "form": "text", "question": "Why?"}, lambda page: {"overall": "Because."}, "No system is"),
+    ],
+    ids=["ranking", "scale", "category", "checklist", "outcome", "text"],
+)
+def test_every_form_has_a_first_screen(team, criterion, choose, expected):
+    systems = ("Orion", "Lyra", "Vega") if criterion is RANKING else ("Orion",)
+    study = team.open_study(cases=2, systems=systems, criteria=[criterion])
+    rate_to_the_end(study, choose, raters=2)
+    page, sentence, _ = shown(study)
+    assert re.search(expected, sentence)
+    assert bool(page.html.select(".answer-chart svg")) == (criterion["form"] != "text")
