@@ -217,7 +217,11 @@ def test_a_study_with_no_answers_has_no_answer(team):
         (CATEGORY, lambda page: {"overall": "pass"}, "Orion has a pass rate of 100%."),
         (CHECKLIST, ticked, "Orion has a score of 100%."),
         (OUTCOME, reported, "Orion has a completion rate of 100%."),
-        ({"key": "overall", "form": "text", "question": "Why?"}, lambda page: {"overall": "Because."}, "No system is"),
+        (
+            {"key": "overall", "form": "text", "question": "Why?"},
+            lambda page: {"overall.text": "Because."},
+            "No system is",
+        ),
     ],
     ids=["ranking", "scale", "category", "checklist", "outcome", "text"],
 )
