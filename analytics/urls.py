@@ -4,9 +4,10 @@ from analytics.api import judges as judges_api
 from analytics.api import monitoring as monitoring_api
 from analytics.api import results as results_api
 from analytics.operations import alerts, notes, shared_links
+from analytics.operations import cases as case_operations
 from analytics.operations import judges as judge_operations
 from analytics.operations import planning as plan_operations
-from analytics.pages import cases, gold, history, home, inbox, judges, planning, rater, results, study_home
+from analytics.pages import case, case_list, gold, history, home, inbox, judges, planning, rater, results, study_home
 from analytics.pages.shared_report import shared_report
 from tenancy.api.routes import routes_of
 
@@ -17,8 +18,8 @@ study_pages = [
     path("history/", history.history_page, name="history"),
     path("results/", results.results_page, name="results"),
     path("gold/items/", gold.gold_page, name="gold-items"),
-    path("cases/", cases.cases_page, name="cases"),
-    path("cases/read/", cases.case_page, name="case"),
+    path("cases/", case_list.cases_page, name="cases"),
+    path("cases/read/", case.case_page, name="case"),
     path("judges/", judges.judges_page, name="judges"),
     path("new-judge/", judges.new_judge, name="new-judge"),
     path("judges/<str:judge>/", judges.judge_page, name="judge"),
@@ -42,6 +43,7 @@ urlpatterns = [
         judge_operations.actions,
         plan_operations.actions,
         alerts.actions,
+        case_operations.actions,
         shared_links.actions,
         notes.actions,
     ),

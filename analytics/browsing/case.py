@@ -1,5 +1,6 @@
-"""One case with its outputs, and every answer on it. People go by their pseudonyms, also in what they wrote."""
+"""One case with its outputs, and every answer on it. In what was written, people go by their pseudonyms."""
 
+import uuid
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from django.utils.translation import gettext_lazy
 from analytics.report import figures
 from analytics.results.study.schedule import Schedule
 from juryroom.core.messages import Text
+from juryroom.core.natural_order import natural_key
 from studies.content.turns import Content
 from studies.enrollment.names import Scrub, name_scrubber
 from studies.exchange import judgment_records
@@ -20,6 +22,7 @@ from studies.models import Adjudication, Case, Exclusion, Purpose, Study
 from studies.protocol.forms.base import WRITTEN, Criterion, Label
 from studies.protocol.forms.labels import STATE_NAMES, answers_in, in_words, order_in_words
 from studies.protocol.forms.pairwise import WINNERS
+from studies.review.exclusions import decisions_within
 from studies.work.rubrics import as_asked_now
 from studies.work.showing import content_of
 
@@ -33,7 +36,7 @@ SIDE_OF = {winner: side for side, winner in WINNERS.items()}
 
 @dataclass(frozen=True)
 class Answer:
-    criterion: str
+    question: str
     lines: list[str]
     reasons: Sequence[str] = ()
     quote: str = ""
@@ -48,10 +51,14 @@ class Entry:
     who: str
     systems: list[str]  # In the order shown.
     answers: list[Answer]
-    standing: str
+    standing: str  # Empty for a judgment that simply counts.
     tone: str = ""  # A class of the stylesheet.
     notes: Sequence[str] = ()
     by_a_judge: bool = False  # A model's label or a metric's score, run here or imported.
+    judgment: int | None = None  # Its id, if a rater gave it here.
+    can_be_excluded: bool = False
+    is_excluded: bool = False
+    decision: uuid.UUID | None = None  # The one that excludes it, unless that covers other cases too.
 
     @property
     def order(self) -> Text:
@@ -61,11 +68,12 @@ class Entry:
 
 def outputs_of(study: Study, case: Case, *, sealed: bool) -> list[tuple[str, Content]]:
     """Lists each system and its output. Under seal the names are empty, and the order is that of random ids."""
-    outputs = case.outputs.select_related("system").order_by("pk" if sealed else "system__name")
+    outputs = case.outputs.select_related("system").order_by("pk")
     if sealed:
         keeps_names = study.protocol.design.self_naming == "keep"
         return [("", (keeps_names and output.masked) or content_of(output, study.protocol)) for output in outputs]
-    return [(output.system.name, content_of(output, study.protocol)) for output in outputs]
+    by_name = sorted(outputs, key=lambda output: natural_key(output.system.name))
+    return [(output.system.name, content_of(output, study.protocol)) for output in by_name]
 
 
 def entries_on(study: Study, key: str, case: Case | None, systems: Collection[str]) -> list[Entry]:
@@ -90,10 +98,12 @@ def _judgment_entries(study: Study, case: Case, scrub: Scrub) -> Iterator[Entry]
     last_unit = Schedule(dossier_of(study)).of_results().last_unit if study.plan.looks else None
     exclusions = Exclusion.objects.filter(judgment__case=case, sanction__lifted_at=None)
     grounds = dict(exclusions.values_list("judgment", "reason"))
+    within_case = exclusions.filter(sanction__in=decisions_within(case.judgments.work()))
+    decisions = dict(within_case.values_list("judgment", "sanction"))
     for row, record in zip(rows, judgment_records.records_of(rows, sealed=False), strict=True):
         answers = [
             Answer(
-                key,
+                criterion.question,
                 [] if criterion.is_written else _label_lines(criterion, record.labels[key], record.systems, case),
                 [scrub(record.rationales[key])] if key in record.rationales else [],
                 record.evidence.get(key, {}).get("quote", ""),
@@ -107,22 +117,32 @@ def _judgment_entries(study: Study, case: Case, scrub: Scrub) -> Iterator[Entry]
         notes = [str(FLAGS[flag]) for flag in record.flags if flag in FLAGS]
         if record.id in grounds:
             notes.append(scrub(grounds[record.id]))
-        yield Entry(record.rater, record.systems, answers, *standing, notes)
+        yield Entry(
+            record.rater,
+            record.systems,
+            answers,
+            *standing,
+            notes,
+            judgment=record.id,
+            can_be_excluded=record.purpose == Purpose.WORK and record.id not in grounds,
+            is_excluded=record.id in grounds,
+            decision=decisions.get(record.id),
+        )
 
 
 def _standing(record: judgment_records.JudgmentRecord, answers: list[Answer], *, overrun: bool) -> tuple[str, str]:
-    """Says whether a judgment counts in the results, and if not why. The second value is the badge's tone."""
+    """Says why a judgment does not count in the results, if it does not. The second value is the badge's tone."""
     if "excluded" in record.flags:
         return _("excluded from the results"), "bad"
     apart = {
         _("a repeat, not counted"): record.purpose == Purpose.REPEAT,
         _("a senior review, not counted"): record.purpose == Purpose.REVIEW,
-        _("surplus, not counted"): "surplus" in record.flags,
+        _("an extra answer, not counted"): "surplus" in record.flags,
         _("referred by a judge, reported apart"): "referred" in record.flags,
-        _("after the last look, not counted"): overrun,
-        _("under an earlier rubric, reported apart"): all(answer.reworded for answer in answers),
+        _("after the last interim check, not counted"): overrun,
+        _("asked in an earlier wording, reported apart"): all(answer.reworded for answer in answers),
     }
-    return next(((why, "warn") for why, holds in apart.items() if holds), (_("counts"), "good"))
+    return next(((why, "warn") for why, holds in apart.items() if holds), ("", ""))
 
 
 def _adjudication_entries(study: Study, case: Case, scrub: Scrub) -> Iterator[Entry]:
@@ -132,7 +152,7 @@ def _adjudication_entries(study: Study, case: Case, scrub: Scrub) -> Iterator[En
     for decision in latest.values():
         answers = [
             Answer(
-                key,
+                criterion.question,
                 _label_lines(criterion, decision.labels[key], decision.systems, case),
                 reworded=decision.rubric_hash not in current[key],
             )
@@ -140,7 +160,7 @@ def _adjudication_entries(study: Study, case: Case, scrub: Scrub) -> Iterator[En
             if key in decision.labels
         ]
         notes = [scrub(decision.evidence), scrub(decision.reason)]
-        yield Entry(_("The adjudicator"), decision.systems, answers, _("replaces the raters’ answers"), "good", notes)
+        yield Entry(_("Final answer"), decision.systems, answers, _("replaces the raters’ answers"), "good", notes)
 
 
 def _imported_entries(study: Study, key: str) -> Iterator[Entry]:
@@ -153,9 +173,10 @@ def _imported_entries(study: Study, key: str) -> Iterator[Entry]:
         else:
             systems = [rating.system] if rating.system else []
             words = " · ".join(filter(None, (rating.item, rating.label)))
-        ballots[rating.pseudonym, rating.kind, rating.repeat, tuple(systems)].append(Answer(rating.criterion, [words]))
+        question = study.protocol.by_key[rating.criterion].question
+        ballots[rating.pseudonym, rating.kind, rating.repeat, tuple(systems)].append(Answer(question, [words]))
     for (rater, kind, _repeat, shown), answers in ballots.items():
-        standing = (standings[kind], "") if kind in standings else (_("imported, counts there"), "good")
+        standing = (standings[kind], "") if kind in standings else (_("imported"), "")
         yield Entry(rater or _("Unnamed"), list(shown), answers, *standing, by_a_judge=kind in standings)
 
 
@@ -166,7 +187,11 @@ def _judge_entries(study: Study, case: Case) -> Iterator[Entry]:
     )
     for label in labels:
         answers = [
-            Answer(key, _label_lines(criterion, label.labels[key], label.systems, case), _reasons(label.reasons, key))
+            Answer(
+                criterion.question,
+                _label_lines(criterion, label.labels[key], label.systems, case),
+                _reasons(label.reasons, key),
+            )
             for key, criterion in study.protocol.by_key.items()
             if key in label.labels
         ]

@@ -1,6 +1,5 @@
 """What a reader asks for, and the cases or answers that match it."""
 
-import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, fields
@@ -16,12 +15,15 @@ from analytics.results.criterion.pairwise import MIRROR
 from analytics.results.study.answers import IMPORTED
 from analytics.results.study.options import add_slices_of_ratings
 from analytics.stats.arrays import Codes, Mask
+from juryroom.core.database.search import containing, containing_in_json
+from juryroom.core.natural_order import natural_key
 from studies.design.sampling import NO_VALUE, slice_value
 from studies.formats.failures import FAILED
 from studies.judges.records import locked_among
-from studies.models import Case, Output, Study
+from studies.models import Case, CaseTag, Output, Study
 from studies.protocol.forms.base import STATES
 from studies.protocol.forms.pairwise import SIDES
+from studies.review import notes
 from studies.work import sealing
 
 JUDGE = "judge"
@@ -34,6 +36,7 @@ class Filters:
     slice: str = ""  # Such as "topic: law".
     system: str = ""
     versus: str = ""
+    tag: str = ""
     source: str = ""
     against: str = ""  # For judges, the people's source that they are held against.
     criterion: str = ""
@@ -59,7 +62,7 @@ class Filters:
     @property
     def about_cases(self) -> "Filters":
         """Only those of the filters that pick cases, and need no answers."""
-        return Filters(self.search, self.slice, self.system, self.versus)
+        return Filters(self.search, self.slice, self.system, self.versus, self.tag)
 
     @property
     def scope(self) -> Scope:
@@ -76,22 +79,24 @@ class Filters:
         return (places[row], places[column]) if row in places and column in places else None
 
 
-def matching_cases(study: Study, asked: Filters, *, sealed: bool) -> QuerySet[Case]:
-    cases = _cases_containing(study, asked.search.strip(), in_outputs=not sealed)
+def matching_cases(study: Study, asked: Filters) -> QuerySet[Case]:
+    cases = _cases_containing(study, asked.search.strip(), in_outputs=not study.sealed)
     for system in filter(None, (asked.system, asked.versus)):
         cases = cases.filter(Exists(Output.objects.filter(case=OuterRef("pk"), system__name=system)))
-    return cases.order_by("pk")
+    return cases.filter(key__in=_tagged(study, asked.tag)) if asked.tag else cases
+
+
+def _tagged(study: Study, tag: str) -> QuerySet[CaseTag, str]:
+    return notes.tags_of(study).filter(name=tag).values_list("case", flat=True)
 
 
 def _cases_containing(study: Study, text: str, *, in_outputs: bool) -> QuerySet[Case]:
     cases = study.cases.all()
     if not text:
         return cases
-    # SQLite keeps JSON with escapes for what is not ASCII, and PostgreSQL without.
-    escaped, plain = (json.dumps(text, ensure_ascii=escape)[1:-1] for escape in (True, False))
-    holds = Q(text__icontains=escaped) | Q(text__icontains=plain)
+    holds = containing_in_json(text, "text")
     outputs = Output.objects.filter(case=OuterRef("pk")).alias(text=Cast("content", TextField())).filter(holds)
-    anywhere = Q(key__icontains=text) | holds | (Q(Exists(outputs)) if in_outputs else Q())
+    anywhere = containing(text, "key") | holds | (Q(Exists(outputs)) if in_outputs else Q())
     return cases.alias(text=Cast("prompt", TextField())).filter(anywhere)
 
 
@@ -109,7 +114,9 @@ def slice_choices(study: Study) -> list[str]:
         for field, value in sealing.visible_slices(study, row).items():
             values[field].add(slice_value({field: value}, field))
     few = sorted(field for field in values if len(values[field]) <= 50)
-    return [f"{field}: {value}" for field in few for value in sorted(values[field] - {NO_VALUE})][:MOST_CHOICES]
+    return [f"{field}: {value}" for field in few for value in sorted(values[field] - {NO_VALUE}, key=natural_key)][
+        :MOST_CHOICES
+    ]
 
 
 def matching_answers(study: Study, index: Index, asked: Filters) -> Mask:
@@ -125,6 +132,8 @@ def _case_masks(study: Study, index: Index, asked: Filters) -> Iterator[Mask]:
         named = {case for case in index.cases if text.casefold() in case.casefold()}
         keys = _cases_containing(study, text, in_outputs=True).values_list("key", flat=True)
         yield _is_among(index.cases, index.case, named | set(keys))
+    if asked.tag:
+        yield _is_among(index.cases, index.case, set(_tagged(study, asked.tag)))
     if asked.source == JUDGE and (asked.answer or asked.winner):  # To be listed would give the label away.
         yield ~_is_among(index.cases, index.case, locked_among(study, index.cases))
     if asked.slice:

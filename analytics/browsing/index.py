@@ -1,7 +1,7 @@
 """Every answer on one criterion, as arrays to filter. They come from the results' own tables, so the counts agree."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from django.db.models import Count, Sum
@@ -19,6 +19,7 @@ from analytics.results.study.forms import options_for, scale_of_part
 from analytics.results.study.judges import StudyJudges
 from analytics.stats.agreement import unit_agreement
 from analytics.stats.arrays import Codes, Mask, code_count, sum_by
+from juryroom.core.natural_order import natural_key
 from studies.exchange.dossier import dossier_of
 from studies.formats.failures import FAILED
 from studies.models import Study
@@ -65,6 +66,19 @@ class Index:
     label: Codes  # As agreement reads it: for a pair, the system chosen and not its side. Else −1.
     judgments_by: dict[str, int]  # Each rater's, as in their row of the results.
     item: str = ""
+
+    @cached_property
+    def case_ranks(self) -> Codes:
+        return _natural_ranks(self.cases)
+
+    @cached_property
+    def system_ranks(self) -> Codes:
+        return _natural_ranks(self.systems)
+
+
+def _natural_ranks(names: list[str]) -> Codes:
+    """Returns each name's place once they are sorted."""
+    return np.argsort(sorted(range(len(names)), key=lambda code: natural_key(names[code])))
 
 
 def index_of(study: Study, scope: Scope) -> Index:

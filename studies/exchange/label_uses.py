@@ -34,10 +34,10 @@ def use_labels(study: Study, purpose: str, artifact: str, key: str = "", *, acto
         )
     if criterion is None:
         raise Refusal(
-            Problem(_("The criteria are {names}.").format(names=with_commas(study.protocol.keys)), field="criterion")
+            Problem(_("The questions are {names}.").format(names=with_commas(study.protocol.keys)), field="criterion")
         )
     if criterion.is_written:
-        message = _("{key} takes written answers, which compare no systems. Name another criterion.").format(
+        message = _("{key} takes written answers, which compare no systems. Name another question.").format(
             key=criterion.key
         )
         raise Refusal(Problem(message, field="criterion"))

@@ -11,6 +11,7 @@ from juryroom.core.messages import Message, Text, joined_by, listed, paragraph, 
 from juryroom.core.spelling import normalized
 
 SKIP = "skip"  # In a mapping, the columns to leave out.
+AS_SLICE, AS_NOTE = "slice", "note"  # The columns to keep with the case, and to report the results by or not.
 
 
 def parse_mapping(pairs: Iterable[str]) -> dict[str, list[str]]:
@@ -109,6 +110,7 @@ class Columns:
     fields_taking_names: Callable[[Header], Sequence[str]] = lambda header: ()
     is_foreign: Callable[[Iterable[str]], object] = lambda titles: False  # Whether they are another tool's titles.
     note: Callable[[Text], None] = lambda sentence: None  # Tells the user what had to be assumed.
+    kept: Sequence[str] = ()  # Titles that the user keeps with the case, whatever field they are named like.
 
     def __post_init__(self) -> None:
         for name in self.mapping.keys() - {*self.names, SKIP}:
@@ -125,7 +127,8 @@ class Columns:
         }
         used = {title for chosen in mapped.values() for title in chosen}
         mapped.pop(SKIP, None)
-        free = {normalized(title): title for title in titles if title not in used}
+        taken = used | {by_name.get(title_key(title)) for title in self.kept}
+        free = {normalized(title): title for title in titles if title not in taken}
         fields = {name: chosen[0] for name, chosen in mapped.items() if len(chosen) == 1}
         for name, aliases in self.names.items():
             title = next((free[alias] for alias in (normalized(name), *aliases) if alias in free), None)

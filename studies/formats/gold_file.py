@@ -88,7 +88,7 @@ def read_gold(table: Table, protocol: Protocol, mapping: Mapping[str, Sequence[s
         for title in row.header.others:
             if title.casefold().startswith("answer."):
                 raise BadRow(
-                    "The column “{title}” fits no criterion. The columns are {columns}.",
+                    "The column “{title}” fits no question. The columns are {columns}.",
                     title=title,
                     columns=describe_gold_columns(protocol),
                 )

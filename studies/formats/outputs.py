@@ -11,7 +11,17 @@ from juryroom.core.messages import Message
 from juryroom.core.spelling import folded, normalized
 from studies.content.turns import Content, visible_turns
 from studies.formats import cells
-from studies.formats.columns import Batch, Columns, Header, Row, quoted, require_one_column_each, title_key
+from studies.formats.columns import (
+    AS_NOTE,
+    AS_SLICE,
+    Batch,
+    Columns,
+    Header,
+    Row,
+    quoted,
+    require_one_column_each,
+    title_key,
+)
 from studies.formats.failures import FAILED_CALLS, is_failed_call
 from studies.formats.helper_columns import find_non_systems
 from studies.formats.limits import MAX_SYSTEMS
@@ -151,8 +161,10 @@ def read_outputs(
     with_items: bool = False,
 ) -> Iterator[OutputRecord]:
     """Yields each output of a file. `with_items` also checks that each case's checklist can be split into items."""
-    systems, declared = cells.Spellings("system", known_systems), set(map(title_key, slice_fields))
-    require_one_column_each(mapping or {}, "output")
+    mapping = dict(mapping or {})
+    kept = [*mapping.pop(AS_SLICE, ()), *mapping.pop(AS_NOTE, ())]
+    systems, declared = cells.Spellings("system", known_systems), set(map(title_key, [*slice_fields, *kept]))
+    require_one_column_each(mapping, "output")
     named = table.reading.system or table.reading.stand_in
 
     def missing(header: Header) -> list[str]:
@@ -210,4 +222,4 @@ def read_outputs(
             without_prompt = tool.without_prompt if tool else None
             yield OutputRecord(row.line, case, setting, system, content, fields, question, without_prompt)
 
-    return table.records(replace(COLUMNS, missing=missing, mapping=mapping or {}), parse, look_ahead)
+    return table.records(replace(COLUMNS, missing=missing, mapping=mapping, kept=kept), parse, look_ahead)

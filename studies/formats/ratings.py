@@ -25,6 +25,7 @@ from studies.formats.sides import side_by_title, side_named
 from studies.formats.spread_ratings import SpreadReader
 from studies.formats.surveys import clean_responses, is_qualtrics, is_survey, respondent_column
 from studies.formats.table import Problems, Table
+from studies.formats.total_rows import without_total_rows
 from studies.protocol.forms import pairwise
 from studies.protocol.forms.base import ABSTAIN
 
@@ -106,6 +107,7 @@ class RatingsReader:
                     rows = batch
                     if is_survey(header.titles) and ("case" not in layout.fields or is_qualtrics(header.titles)):
                         rows = clean_responses(batch, layout.fields.get("rater"), self.table.reading)
+                    rows = without_total_rows(rows, layout, self.problems)
                     ratings = list(self._read_batch(rows, layout)) if rows.lines else []
                 if not self.problems.collected:
                     yield from ratings
@@ -232,7 +234,7 @@ class RatingsReader:
         key = normalized(named) or named
         if self.keys and key not in self.criteria:
             raise BadRow(
-                "The study has no criterion “{named}”. In the criterion column, name {keys}.",
+                "The study has no question “{named}”. In the `criterion` column, name {keys}.",
                 named=named,
                 keys=", ".join(self.keys),
             )

@@ -8,6 +8,7 @@ from typing import Any
 from juryroom.core.errors import BadRow, Problem
 from juryroom.core.messages import Message
 from juryroom.core.spelling import folded, normalized
+from studies.formats.columns import AS_SLICE
 from studies.formats.failures import FAILED, MISSING, is_failure
 from studies.formats.rating_columns import SLICE, rating_columns
 from studies.formats.ratings import RatingsReader
@@ -31,7 +32,8 @@ def read_ratings(
     table.reading.compares = {name: criterion.compares for name, (criterion, _) in questions.items()}
     if any(criterion.is_written for criterion in protocol.criteria):
         table.reading.note(Message("Written answers are not imported."))
-    columns = rating_columns(mapping, list(questions), protocol.design.fields)
+    mapping, slices = _with_slices_by_name(mapping, protocol.design.fields)
+    columns = rating_columns(mapping, list(questions), slices)
     for batch in RatingsReader(table, columns, list(questions), systems, raters):
         for cells in zip(*batch.values(), strict=True):
             row: dict[str, Any] = {"case": "", "rater": "", "kind": "human"} | dict(zip(batch, cells, strict=True))
@@ -42,6 +44,17 @@ def read_ratings(
                 problems.sheet = table.sheet_being_read
                 problems.add(Problem(bad.sentence, int(row["line"])))
     problems.refuse_if_any()
+
+
+def _with_slices_by_name(
+    mapping: Mapping[str, Sequence[str]], declared: Sequence[str]
+) -> tuple[dict[str, Sequence[str]], list[str]]:
+    """Returns the mapping with a field for each column that is a slice, and the names of all slices."""
+    slices = {normalized(name): name for name in (*mapping.get(AS_SLICE, ()), *declared)}
+    as_declared = {f"{SLICE}{name}".lower(): f"{SLICE}{name}" for name in declared}
+    by_name = {as_declared.get(field, field): titles for field, titles in mapping.items() if field != AS_SLICE}
+    by_name |= {f"{SLICE}{slices[normalized(title)]}": [title] for title in mapping.get(AS_SLICE, ())}
+    return by_name, list(slices.values())
 
 
 def _questions(protocol: Protocol) -> dict[str, tuple[Criterion, str]]:
@@ -65,7 +78,7 @@ def _parse_rating(row: dict[str, Any], criterion: Criterion, item: str) -> Itera
         return
     if criterion.compares != ("right" in row):
         takes = VOTES if criterion.compares else LABELS
-        raise BadRow("The criterion {key} takes {takes}.", key=criterion.key, takes=takes)
+        raise BadRow("The question “{key}” takes {takes}.", key=criterion.key, takes=takes)
     if criterion.compares:
         yield row | {"winner": answer}
     elif folded(answer) not in BLANK or _is_a_choice(answer, criterion):

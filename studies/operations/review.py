@@ -5,20 +5,21 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.http import QueryDict
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 from typing_extensions import TypedDict
 
+from juryroom.core.counts import counted
 from juryroom.core.errors import Refusal
-from juryroom.core.messages import plural
 from studies.models import Adjudication, Study
 from studies.operations.base import study_actions
 from studies.operations.lifecycle import JSON_ONLY
 from studies.operations.serializers import AdjudicatedSerializer
-from studies.review import adjudication, exclusions
+from studies.review import adjudication, exclusions, standing
 from tenancy.models import Member
 from tenancy.operations.actions import Button
-from tenancy.operations.answers import Created
+from tenancy.operations.answers import Created, Done
 from tenancy.operations.inputs import ReasonInput
 
 actions = study_actions()
@@ -33,8 +34,10 @@ class AdjudicationInput(ReasonInput):
 
 class ExclusionInput(ReasonInput):
     rater = serializers.CharField(default="", help_text="A pseudonym.")
+    case = serializers.CharField(default="", help_text="A case's key, for all the judgments that it has so far.")
     judgments = serializers.ListField(child=serializers.IntegerField(min_value=0, max_value=2**62), required=False)
     rule = serializers.CharField(default="", allow_blank=True, help_text="A key under `rules.exclude`.")
+    ask_again = serializers.BooleanField(default=True, help_text="Whether a running study asks other raters instead.")
 
     @classmethod
     def from_form(cls, typed: QueryDict) -> Mapping[str, Any]:
@@ -43,6 +46,14 @@ class ExclusionInput(ReasonInput):
         if not all(re.fullmatch("[0-9]{1,18}", judgment_id) for judgment_id in ids):
             raise Refusal(_("Give the judgments by their ids, as in judgments.csv, such as 12, 40."))
         return {name: typed[name] for name in typed if typed[name]} | {"judgments": ids}
+
+
+class ReinstatingInput(ReasonInput):
+    case = serializers.CharField(help_text="A case's key.")
+
+
+class Reinstated(TypedDict):
+    reinstated: int
 
 
 class Excluded(TypedDict):
@@ -56,12 +67,22 @@ def adjudicate(member: Member, study: Study, unit: str, **ruling: Any) -> Create
     return Created(AdjudicatedSerializer(adjudication.adjudicate(study, unit, **ruling, actor=str(member))))
 
 
-@actions.post("exclusions/", "exclusions", ExclusionInput, button=Button("exclude", "review", "review/exclude/"))
+@actions.post("exclusions/", "exclusions", ExclusionInput, button=Button("exclude", route="review/exclude/"))
 def exclude(member: Member, study: Study, **fields: Any) -> Created[Excluded]:
-    """Excludes some judgments, or all of a rater's. Their pay stays."""
+    """Excludes some judgments, all of a case's, or all of a rater's. Their pay stays."""
     added = exclusions.exclude(study, **fields, actor=str(member))
     replaced = sum(exclusion.replaced for exclusion in added)
-    message = _("{judgments} excluded, and {replaced:,} offered to other raters.").format(
-        judgments=plural("{count} judgment", "{count} judgments", len(added)), replaced=replaced
+    message = (
+        _("{judgments} excluded, and {replaced:,} offered to other raters.") if replaced else _("{judgments} excluded.")
     )
-    return Created(Excluded(excluded=len(added), replaced=replaced), message)
+    return Created(
+        Excluded(excluded=len(added), replaced=replaced),
+        message.format(judgments=counted(len(added), "judgment"), replaced=replaced),
+    )
+
+
+@actions.add("exclusions/reinstate/", ReinstatingInput)
+def reinstate_case(member: Member, study: Study, case: str, reason: str) -> Done[Reinstated]:
+    """Lifts every exclusion that concerns only this case. The raters read the reason."""
+    count = standing.reinstate_case(study, case, reason, timezone.now(), actor=str(member))
+    return Done(_("{judgments} reinstated.").format(judgments=counted(count, "judgment")), {"reinstated": count})

@@ -21,6 +21,12 @@ def masks_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     kind: Kind = "hidden" if request.GET.get("kind") == "hidden" else "masked"
     with refusals_as_messages(request):
         page = paginate_outputs(study, kind, request.member, OUTPUTS_ON_A_PAGE).get_page(request.GET.get("page"))
-        context = {"study": study, "kind": kind, "page": page, "outputs": passages.listing(study, list(page), kind)}
+        context = {
+            "study": study,
+            "tab": "overview",
+            "kind": kind,
+            "page": page,
+            "outputs": passages.listing(study, list(page), kind),
+        }
         return render(request, "studies/masks.html", context | {"added_masks": added_masks(study)})
     return redirect("study", request.organization.slug, study.pk)

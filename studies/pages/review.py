@@ -4,6 +4,7 @@ import uuid
 from typing import Any
 
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.db.models import Count, Max
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -22,7 +23,7 @@ from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 from tenancy.pages.edit_forms import editing
 
-MOST_LISTED = 50
+MOST_LISTED, RESOLVED_ON_A_PAGE = 50, 10
 
 
 @member_page(Role.VIEWER)
@@ -32,14 +33,17 @@ def review(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     if sealing.is_still_rating(study, member):
         return render(request, "studies/review.html", context | {"seal": sealing.STILL_RATING})
     if study.pilot_round:
-        return render(request, "studies/findings.html", context | {"findings": pilots.findings_of(study)})
-    grounds = ("judgment__rater__pseudonym", "rule", "declared", "reason", "author", "sanction__lifted_at")
+        context |= {"findings": pilots.findings_of(study), "has_raters": study.participants.exists()}
+        return render(request, "studies/findings.html", context)
+    grounds = ("judgment__rater__pseudonym", "rule", "declared", "reason", "author", "sanction", "sanction__lifted_at")
     excluded: Any = study.exclusions.values(*grounds, "sanction__reason")
     latest = excluded.annotate(count=Count("pk"), at=Max("created_at")).order_by("-at")[:MOST_LISTED]
     context |= {
         "waiting": sum(1 for _ in adjudication.waiting_units(study)),
         "settled": study.adjudications.values("unit").distinct().count(),
-        "adjudications": study.adjudications.order_by("-pk")[:MOST_LISTED],
+        "adjudications": Paginator(study.adjudications.order_by("-pk"), RESOLVED_ON_A_PAGE).get_page(
+            request.GET.get("page")
+        ),
         "exclusions": [
             row | {"reason": _translatable_reason(row["reason"], row["sanction__reason"])} for row in latest
         ],
@@ -64,7 +68,7 @@ def adjudicate(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         passed = waiting.index(after) + 1 if (after := request.GET.get("after", "")) in waiting else 0
         if waiting:
             return redirect(f"{request.path}?unit={waiting[passed % len(waiting)]}")
-        messages.success(request, _("No unit waits to be adjudicated."))
+        messages.success(request, _("All disputes are resolved."))
     return redirect("review", request.organization.slug, study.pk)
 
 

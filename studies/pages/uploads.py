@@ -1,7 +1,6 @@
 """An upload in the console: its files are held, shown as they would be read, and stored once that is confirmed."""
 
 import uuid
-from collections.abc import Iterator
 from dataclasses import asdict, replace
 from itertools import islice
 from typing import Any
@@ -16,10 +15,10 @@ from django.views.decorators.http import require_POST
 from juryroom.core.errors import Refusal
 from studies.exchange.uploads import intake
 from studies.exchange.uploads.summary import summary
-from studies.formats.columns import SKIP, parse_mapping
 from studies.formats.table import Table
 from studies.formats.text import ENCODINGS
 from studies.models import Study
+from studies.pages.column_roles import column_choices, role_name, roles_on_offer
 from studies.work.access import study_or_404
 from tenancy.background import jobs
 from tenancy.models import Job, Role
@@ -56,16 +55,12 @@ def check_upload(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID)
     kind, shown = job.arguments["kind"], [intake.Upload(**fields) for fields in job.arguments["uploads"]]
     uploads = [_with_posted_choices(upload, request.POST) for upload in shown] if request.POST else shown
     job.arguments["uploads"] = list(map(asdict, uploads))
-    # Changed choices are shown before they are stored.
-    confirmed = "store" in request.POST and uploads == shown
-    if confirmed and not intake.is_quick(uploads):
-        jobs.release(job)
-        return home
     if uploads != shown:
         job.save(update_fields=["arguments"])
+    confirmed, is_quick = "store" in request.POST, intake.is_quick(uploads)
     context: dict[str, Any] = {"study": study, "tab": "overview", "kind": kind, "encodings": ENCODINGS}
     with intake.open_job_files(job) as opened:
-        if intake.is_quick(uploads):
+        if is_quick:
             try:
                 with transaction.atomic():
                     context["stored"] = stored = intake.store(study, kind, opened, actor=str(request.member))
@@ -78,12 +73,15 @@ def check_upload(request: MemberRequest, study_id: uuid.UUID, job_id: uuid.UUID)
                     messages.success(request, summary(kind, stored))
                     return home
         files = [_preview_file(study, kind, upload, table) for upload, table in opened]
-    context.setdefault(
-        "refusal", next(filter(None, (file["refusal"] for file in files if not file["upload"].dropped)), None)
-    )
+    refusals = (file["refusal"] for file in files if not file["upload"].dropped)
+    context.setdefault("refusal", next(filter(None, refusals), None))
+    # A job stores large files. Their first rows are read here, so that a bad mapping can still be mended.
+    if confirmed and not (is_quick or context["refusal"]):
+        jobs.release(job)
+        return home
     shown_notes = {note for file in files for note in file["notes"]}
     context["notes"] = [note for note in context.get("stored", {}).get("notes", []) if note not in shown_notes]
-    return render(request, "studies/upload.html", context | {"files": files})
+    return render(request, "studies/upload.html", context | {"files": files, "roles": roles_on_offer(study, kind)})
 
 
 def _with_posted_choices(upload: intake.Upload, form: QueryDict) -> intake.Upload:
@@ -111,27 +109,11 @@ def _preview_file(study: Study, kind: str, upload: intake.Upload, table: Table) 
         "table": table,
         "refusal": refusal,
         "notes": notes or table.notes,
-        "heads": headings,
+        "heads": [role_name(study, name) for name in headings],
         # A row would show an adjudicator the system behind an output, or behind a Label Studio task.
-        "rows": [] if study.sealed else [[(name, sample.get(name, "")) for name in headings] for sample in samples],
-        "columns": list(islice(_describe_columns(upload, table, kind, samples), MOST_COLUMNS)),
-        "fields": [*intake.KINDS[kind].fields(study), SKIP],
+        "rows": []
+        if study.sealed
+        else [[(role_name(study, name), sample.get(name, "")) for name in headings] for sample in samples],
+        "columns": list(islice(column_choices(study, kind, upload, table, samples), MOST_COLUMNS)),
         "may_be_named": kind == "outputs" and (table.tool or upload.system or "system" not in table.recognized),
     }
-
-
-def _describe_columns(
-    upload: intake.Upload, table: Table, kind: str, samples: list[dict[str, str]]
-) -> Iterator[dict[str, str]]:
-    chosen = {title: name for name, titles in parse_mapping(upload.map).items() for title in titles}
-    recognized = {title: name for name, title in table.recognized.items()}
-    systems = {sample.get("system") for sample in samples}
-    # A sheet or a grid's row that was mapped comes first, so that it is not cut off after a long survey's columns.
-    for title in filter(None, dict.fromkeys(name for name in chosen if name not in table.titles) | table.titles):
-        if title in recognized:
-            read_as = recognized[title]
-        elif kind == "outputs" and samples:
-            read_as = "output" if title in systems else _("a slice field")
-        else:
-            read_as = _("not read") if title in table.unread or kind != "ratings" or not samples else _("answers")
-        yield {"title": title, "chosen": chosen.get(title, ""), "read_as": "" if title in chosen else read_as}

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from juryroom.core.errors import BadRow, Conflict, Problem, Refusal
-from juryroom.core.messages import Message, with_commas
+from juryroom.core.messages import with_commas
 from studies.enrollment.names import scrub_for_record
 from studies.formats.unit_names import unit_id_in
 from studies.models import Adjudication, Slot, Study
@@ -45,7 +45,7 @@ def disputed_unit(study: Study, name: str, member: str) -> tuple[JudgedUnit, Poi
         if points and not _open_slots(study).filter(unit=unit.id).exists():
             return unit, points
     raise Conflict(
-        Message("That unit is not in the queue. `rules.adjudicate` sends units there, once all their raters are in.")
+        _("That item is not in the queue of disputes. It can get there only once all its raters have answered.")
     )
 
 
@@ -72,7 +72,7 @@ def adjudicate(
         if labels.keys() != points.keys():
             raise Refusal(
                 Problem(
-                    _("Give a label for each criterion in dispute: {names}.").format(names=with_commas(points)),
+                    _("Give an answer for each question in dispute: {names}.").format(names=with_commas(points)),
                     field="labels",
                 )
             )
@@ -111,7 +111,7 @@ def _parse_label(criterion: Criterion, submitted: Any, shown: Shown) -> Label:
             for answer in (submitted if per_output else [submitted])
         ]
         if ABSTAIN in labels:
-            raise BadRow("An adjudication cannot abstain. Leave the unit to someone else.")
+            raise BadRow("A final answer cannot abstain. Leave the item to someone else.")
     except BadRow as bad:
         raise Refusal(Problem(bad.sentence, field=f"labels.{criterion.key}")) from None
     if per_output:

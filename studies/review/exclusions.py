@@ -17,7 +17,7 @@ from raters.work import sanctions
 from studies.enrollment.names import scrub_for_rater, scrub_for_record
 from studies.models import Displacement, Exclusion, Judgment, Participant, Purpose, Slot, Study
 from studies.models.evidence import JudgmentQuerySet
-from studies.work import budget, participants
+from studies.work import budget, participants, sealing
 from studies.work.locking import change_study
 
 MAX_AT_ONCE = 1000
@@ -25,19 +25,31 @@ MAX_AT_ONCE = 1000
 
 @transaction.atomic
 def exclude(
-    study: Study, *, rater: str = "", judgments: Collection[int] = (), rule: str = "", reason: str, actor: str
+    study: Study,
+    *,
+    rater: str = "",
+    case: str = "",
+    judgments: Collection[int] = (),
+    rule: str = "",
+    ask_again: bool = True,
+    reason: str,
+    actor: str,
 ) -> list[Exclusion]:
-    """Excludes some judgments, or all of a rater's, who then gets no further task. Doing it again adds nothing."""
+    """Excludes some judgments, all of a case's, or all of a rater's, who then gets no further task.
+
+    Doing it again adds nothing.
+    """
     reason, known = required_text(reason, "reason"), [listed.key for listed in study.protocol.rules.exclude]
-    if bool(rater) == bool(judgments) or len(judgments) > MAX_AT_ONCE:
-        raise Refusal(_("Name either a rater, or up to {max_at_once:,} judgments.").format(max_at_once=MAX_AT_ONCE))
+    if sum(map(bool, (rater, case, judgments))) != 1 or len(judgments) > MAX_AT_ONCE:
+        raise Refusal(_("Name either a rater, a case, or up to {most:,} judgments.").format(most=MAX_AT_ONCE))
     if rule and rule not in known:
         advice = _("Name one of {names}, or none.").format(names=with_commas(known)) if known else _("Leave it out.")
         raise Refusal(Problem(Message("`rules.exclude` has no such rule. {advice}", advice=advice), field="rule"))
     grounds: dict[str, Any] = {"rule": rule, "declared": _was_declared(study, rule), "reason": reason, "actor": actor}
+    grounds["ask_again"] = ask_again
     if rater:
         return _exclude_rater(study, rater, grounds)
-    work = study.judgments.work().filter(pk__in=judgments)
+    work = work_on_case(study, case, actor) if case else study.judgments.work().filter(pk__in=judgments)
     if strangers := set(judgments) - set(work.values_list("pk", flat=True)):
         raise Refusal(
             Problem(_("Judgment {name} is not among this study's work.").format(name=min(strangers)), field="judgments")
@@ -49,6 +61,20 @@ def exclude(
         for participant in [*map(participants.lock, authors)]
         for row in exclude_answers(participant, work, **grounds)
     ]
+
+
+def work_on_case(study: Study, key: str, member: str) -> JudgmentQuerySet:
+    sealing.require_done_rating(study, member)
+    if not study.cases.filter(key=key).exists():
+        raise Refusal(Problem(_("This study has no case “{case}”.").format(case=key), field="case"))
+    return study.judgments.work().filter(case__key=key)
+
+
+def decisions_within(work: JudgmentQuerySet) -> QuerySet[Sanction]:
+    """Returns the standing decisions that exclude some of this work, and nothing else."""
+    on_work = Exclusion.objects.filter(judgment__in=work).values("sanction")
+    wider = Exclusion.objects.filter(sanction__in=on_work).exclude(judgment__in=work).values("sanction")
+    return Sanction.objects.filter(pk__in=on_work, kind=Sanction.Kind.ANSWERS, lifted_at=None).exclude(pk__in=wider)
 
 
 def exclude_answers(participant: Participant, answers: QuerySet[Judgment], **grounds: Any) -> list[Exclusion]:
@@ -117,11 +143,18 @@ def _impose_sanction(participant: Participant, kind: str, grounds: dict[str, Any
 
 
 def _record_exclusions(
-    participant: Participant, work: JudgmentQuerySet, sanction: Sanction, *, actor: str, **grounds: Any
+    participant: Participant,
+    work: JudgmentQuerySet,
+    sanction: Sanction,
+    *,
+    actor: str,
+    ask_again: bool = True,
+    **grounds: Any,
 ) -> list[Exclusion]:
     """Returns the rows of those that were not yet excluded. The others get one too, as either may be lifted."""
     with change_study(participant.study, "study.exclude", actor=actor, sanction=str(sanction.pk)) as study:
-        replacing, owner = study.is_running and not budget.is_spent(study), {"organization_id": study.organization_id}
+        replacing = ask_again and study.is_running and not budget.is_spent(study)
+        owner = {"organization_id": study.organization_id}
         judgments: Any = work.with_slots().with_standing().select_related("unit")
         filled = {slot.pk: slot for slot in Slot.objects.filter(pk__in=judgments.values("filled_slot"))}
         rows, slots, grounds["reason"] = [], [], scrub_for_record(study, grounds["reason"], "reason")

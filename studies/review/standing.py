@@ -118,6 +118,21 @@ def lift(sanction: Sanction, reason: Text, now: datetime, *, actor: str) -> None
 
 
 @transaction.atomic
+def reinstate_case(study: Study, case: str, reason: str, now: datetime, *, actor: str) -> int:
+    """Lifts the exclusions that concern only this case. Returns how many judgments came back."""
+    work = exclusions.work_on_case(study, case, actor)
+    people.lock_pool(study.organization_id)
+    decisions, counting = list(exclusions.decisions_within(work).order_by("rater")), work.not_excluded().count()
+    if not decisions:
+        raise Conflict(_("No exclusion concerns only this case. Lift a wider one on its rater’s page."))
+    for participant in study.participants.filter(rater__in=[one.rater_id for one in decisions]).order_by("rater"):
+        participants.lock(participant)  # All raters are locked before the study is.
+    for decision in decisions:
+        lift(decision, reason, now, actor=actor)
+    return work.not_excluded().count() - counting
+
+
+@transaction.atomic
 def refuse_appeal(sanction: Sanction, reason: str, *, actor: str) -> None:
     rater, study = people.lock_rater(sanction.rater_id), Study.objects.get(pk=sanction.study_id)
     sanctions.refuse_appeal(sanction, scrub_for_rater(study, rater, reason), actor=actor)

@@ -23,6 +23,7 @@ from studies.protocol.forms.base import PLACES, RESPONSES
 register = template.Library()
 register.filter("counted", counted)
 register.filter("duration", duration)
+register.filter("opening", opening_of)
 register.filter("in_words", value_in_words)
 register.filter("response_name", lambda place: RESPONSES[PLACES[place]])
 

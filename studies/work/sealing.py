@@ -1,7 +1,7 @@
 """Who may see what a study has found so far."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from juryroom.core.errors import Conflict
@@ -40,15 +40,21 @@ def require_no_seal_on_systems(study: Study) -> None:
 
 def without_system_names(study: Study, text: str) -> str:
     """Under a seal, replaces the systems' names and code names in a text that is otherwise safe to hand out."""
+    return system_name_hider(study)(text)
+
+
+def system_name_hider(study: Study) -> Callable[[str], str]:
+    """Returns `without_system_names` for many texts, at the cost of one query."""
     if not study.sealed:
-        return text
+        return str
     patterns = []
     names = [*study.systems.values_list("name", flat=True), *study.protocol.design.mask_terms]
     for name in sorted(names, key=len, reverse=True):
         if not name.isdigit():  # A number alone names nothing, and the text is full of them.
             words = r"\s+".join(map(re.escape, name.split()))
             patterns.append(words if len(name) < 3 else f"(?i:{words})")
-    return re.sub(rf"(?<![A-Za-z0-9])({'|'.join(patterns)})(?![A-Za-z0-9])", "[system]", text) if patterns else text
+    pattern = re.compile(rf"(?<![A-Za-z0-9])({'|'.join(patterns) or '(?!)'})(?![A-Za-z0-9])")
+    return lambda text: pattern.sub("[system]", text)
 
 
 def visible_slices(study: Study, slices: Mapping[str, Any]) -> dict[str, Any]:

@@ -49,6 +49,7 @@ def test_a_study_goes_from_the_empty_form_to_its_results(served_team, new_page):
     lead.get_by_role("button", name="Create the study").click()
     upload(lead, "outputs", "outputs.jsonl", "\n".join(map(json.dumps, real_outputs(4))))
     expect(lead.get_by_role("status")).to_contain_text("4 cases added")
+    lead.get_by_role("button", name="Add gold").click()
     upload(lead, "gold", "gold.csv", samples.as_csv(samples.gold(training=1, exam=4)))
     lead.get_by_role("link", name="Preview a task").click()
     expect(lead.locator("[data-output]")).to_have_count(2)

@@ -58,6 +58,8 @@ def test_it_runs_from_upload_to_report(served_team, new_page, tmp_path, form):
     lead.get_by_label("The protocol").fill(as_yaml(protocol | {"exam": {"items": 0}}))
     lead.get_by_role("button", name="Create the study").click()
     for file in (*(EXAMPLES / form).glob("outputs.*"), *(EXAMPLES / form).glob("gold.*")):
+        if file.stem == "gold":
+            lead.get_by_role("button", name="Add gold").click()
         lead.locator(f"#upload-{file.stem} [type=file]").set_input_files(file)
         lead.locator(f"#upload-{file.stem}").get_by_role("button", name="Upload").click()
         lead.get_by_role("button", name="Store it").click()

@@ -22,15 +22,15 @@ def test_sign_up_rate_adjudicate_close_pay_and_share(served_team, new_page):
     lead = new_page()
     lead.goto(served_team.sign_in_url)
     lead.wait_for_url("**/o/*/")
-    for name in ("Orion against the rest", "Review", "Adjudicate"):
+    for name in ("Orion against the rest", "Cases", "Disputes", "Resolve disputes"):
         press(lead, name)
     lead.keyboard.press("1")
     reach(lead, "Why did the raters differ?")
     lead.keyboard.press("ArrowDown")
-    write(lead, "Evidence", "Line 1.")
-    write(lead, "Reason", "It is 2 times as full.")
-    press(lead, "Record it")
-    expect(lead.locator("main")).to_contain_text("0 waiting, 1 settled")
+    write(lead, "What shows it?", "Line 1.")
+    write(lead, "Why is your answer right?", "It is 2 times as full.")
+    press(lead, "Resolve, and go to the next")
+    expect(lead.locator("main")).to_contain_text("Resolved 1")
 
     press(lead, "Overview")
     for name in ("More actions", "Close the study"):

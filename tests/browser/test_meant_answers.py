@@ -103,7 +103,7 @@ def test_an_adjudicator_reads_on_too(served_team, new_page):
     page.goto(served_team.sign_in_url)
     page.wait_for_url("**/o/*/")
     page.goto(served_team.url + study.home + "review/")
-    page.get_by_role("link", name="Adjudicate").first.click()
+    page.get_by_role("link", name="Resolve disputes").first.click()
     page.wait_for_load_state()
     press_on_layout(page, "&", "Digit1")
     page.keyboard.press("ArrowDown")

@@ -66,7 +66,7 @@ class Page:
     def upload(self, kind, name, content):
         """Through the check, as far as it lets the file go."""
         check = self.send(f"#upload-{kind}", files={"file": (name, content)})
-        return check.send("#check-upload", store="") if check.html.select("[name=store]") else check
+        return check.send("#check-upload", store="") if check.html.select("#check-upload") else check
 
 
 class Rater:

@@ -17,12 +17,12 @@ study study-progress study-jobs protocol edit-protocol edit-protocol-yaml previe
 close-study delete-study raters invite-raters rate-it-yourself results upload-outputs upload-gold upload-ratings
 remove-outputs remove-gold remove-ratings report adopt-gold amend start-pilot pause-study resume-study unseal
 clone-study use-labels review adjudicate exclude stop-rating prolific gold-items judges new-judge disagreements
-plan history cases case masks"""
+plan history cases case add-comment masks"""
 STUDY_CALLS = """api-study api-outputs api-gold api-ratings api-checklist api-preview api-open api-close api-invitations
 api-raters api-progress api-judgments api-results api-report api-pause api-resume api-adopt-gold api-pilots api-findings
 api-rubrics api-amendments api-unseal api-clone api-disputes api-adjudications api-exclusions api-uses api-stop-rating
 api-bundle api-sign-up api-prolific api-gold-items api-judges api-disagreements
-api-plan api-gate api-history api-shared-links api-examples api-note api-masks"""
+api-plan api-gate api-history api-shared-links api-examples api-note api-masks api-case-tags api-case-comments"""
 # Each of these is a button in the console and, with api- before its name, a call.
 ACTIONS = {
     "set-retention prepare-payout add-webhook erase-organization": (),
@@ -30,6 +30,8 @@ ACTIONS = {
     "open-sign-up close-sign-up connect-prolific sync-prolific approve-on-prolific pay-on-prolific": ("study_id",),
     "archive-study unarchive-study": ("study_id",),
     "record-prolific-payment": ("study_id",),
+    "tag-cases untag-cases reinstate-case": ("study_id",),
+    "remove-comment": ("study_id", "comment_id"),
     "revoke-link reissue-link approve-sign-up decline-sign-up pause-rater adjust-pay": ("study_id", "rater"),
     "edit-rater verify-credential withdraw-credential erase-rater": ("rater",),
     "run-judge stop-judge add-variant start-afresh remove-judge": ("study_id", "judge"),
@@ -164,6 +166,7 @@ def victim(new_team):
         "alert_id": running.alerts()[0]["id"],
         "webhook_id": team.call("POST", "webhooks/add/", json={"url": f"http://127.0.0.1/{MARK}"})["id"],
         "link_id": running.call("POST", "shared-links/add/", json={"name": MARK})["id"],
+        "comment_id": running.call("POST", "comments/", json={"case": "q1", "text": MARK})["id"],
         "provider_id": "unheard-of",
         "member_id": team.every("members/")[0]["id"],
         "token_id": team.every("tokens/")[0]["id"],
@@ -182,6 +185,8 @@ def sound_body(route):
         "adjust-pay": {"kind": "bonus", "amount": "1", "note": "x"},
         "connect-langfuse": {"address": "http://127.0.0.1", "public_key": "a", "secret_key": "b"},
         "read-from-langfuse": {"systems": ["a"]},
+        **{name: {"tag": "x", "cases": ["q1"]} for name in ("tag-cases", "untag-cases")},
+        "reinstate-case": {"case": "q1", "reason": "x"},
         "add-mask": {"text": "x"},
         "remove-mask": {"text": "x"},
         **{name: {"output": "x", "start": 0, "end": 1} for name in ("undo-mask", "redo-mask")},
@@ -198,6 +203,7 @@ def test_a_stranger_finds_nothing_and_changes_nothing(team, victim):
     before, member = snapshot(owner.id), team.console().session
     member.headers["X-CSRFToken"] = member.cookies["juryroom_csrf"]
     ids = {str(value) for target in targets for name, value in target.items() if name.endswith(("_id", "rater"))}
+    ids.remove(str(targets[0]["comment_id"]))  # A small number, which any page may hold.
     body = {"role": "viewer", "name": "x", "count": 1, "title": "x"}
     actions = {f"{door}{name}" for names in ACTIONS for name in names.split() for door in ("", "api-")}
 

@@ -18,6 +18,9 @@ UNDECLARED_EXCLUSIONS = Message(
     "The answer changes with exclusions that the protocol did not declare, so the release gate is undecided. "
     "Without the excluded judgments:"
 )
+DECLARED_EXCLUSIONS = Message(
+    "This answer rests on exclusions under a rule that the protocol declared. With those judgments it would differ."
+)
 ADJUDICATION_DIFFERS = Message(
     "The raters' own answers and the reviewer's final ones lead to different answers, so the release gate is undecided."
 )
@@ -47,6 +50,15 @@ def _glances(dossier: Dossier, footing: Footing, variant: str = "raw") -> dict[s
     return criteria
 
 
+def _without_exclusions(dossier: Dossier) -> Dossier:
+    patterns = [
+        replace(pattern, flags=[flag for flag in pattern.flags if flag != "excluded"])
+        for pattern in dossier.judgments.patterns
+    ]
+    judgments = replace(dossier.judgments, patterns=patterns)
+    return replace(dossier, read_judgments=lambda: judgments)
+
+
 def gate_of(dossier: Dossier) -> Gate | None:
     """Returns whether the candidate may ship. It stays undecided if exclusions or adjudication put that in doubt."""
     frozen, schedule = dossier.protocols[0], Schedule(dossier)
@@ -68,9 +80,16 @@ def gate_of(dossier: Dossier) -> Gate | None:
             reasons.append(Message("It was decided before judgments were excluded. To settle it, clone the study."))
         elif not all(row["declared"] for row in exclusions):
             doubts.append(UNDECLARED_EXCLUSIONS)
+        else:
+            reasons.append(DECLARED_EXCLUSIONS)
     if any(dossier.rows("adjudications")) and (adjudicated := gate_on("adjudicated")).status != gate.status:
         doubts.insert(0, ADJUDICATION_DIFFERS)
         reasons.append(Message("With the reviewer's final answers: {reason}", reason=adjudicated.reason))
+    elif not doubts and any(dossier.rows("adjudications")) and not all(row["declared"] for row in exclusions):
+        # To exclude an item's judgments also takes its final answer out.
+        glances = _glances(_without_exclusions(dossier), schedule.of_results(), "adjudicated")
+        if gate.status not in ("undecided", decision.rule_on_candidate(frozen, glances).status):
+            doubts.append(UNDECLARED_EXCLUSIONS)
     if doubts:
         return gate.replace(status="undecided", outcome="go_on", reason=paragraph([*doubts, *reasons]))
     return gate.replace(reason=paragraph(reasons))

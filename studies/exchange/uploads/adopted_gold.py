@@ -29,7 +29,7 @@ def adopt_gold(study: Study, source: Study, *, actor: str) -> dict[str, Any]:
     if not alike:
         raise Conflict(
             Message(
-                "The two studies share no criterion with the same key, question, answers and number of outputs. "
+                "The two studies share no question with the same key, wording, answers and number of outputs. "
                 "If a question was only reworded, download the other study's gold.jsonl, check it, and upload it "
                 "here."
             )
@@ -40,7 +40,7 @@ def adopt_gold(study: Study, source: Study, *, actor: str) -> dict[str, Any]:
         file.writelines(map(as_line, gold_rows(source, alike, masks)))
         if not file.tell():
             raise Conflict(
-                Message("That study has no unit that is adjudicated, or on which two or more raters all agree.")
+                Message("That study has no item whose dispute was resolved, or on which two or more raters all agree.")
             )
         with transaction.atomic():
             adopt_masks(study, masks)

@@ -13,14 +13,15 @@ from django.db import connection, transaction
 
 from juryroom.core.errors import Refusal, TooLarge, naming_file
 from juryroom.core.messages import Message, listed
-from studies.exchange.uploads import gold_items, outputs, ratings
-from studies.formats.columns import parse_mapping
+from studies.exchange.uploads import gold_items, outputs, ratings, slices
+from studies.formats.columns import AS_NOTE, AS_SLICE, parse_mapping, quoted, title_key
 from studies.formats.limits import MAX_FILE_BYTES
 from studies.formats.table import Table
 from studies.formats.tools import lm_eval
 from studies.formats.tools.base import Reading
 from studies.lifecycle.drafts import require_draft
 from studies.models import Study
+from studies.review import notes
 from studies.work.locking import change_study
 from tenancy.background import jobs
 from tenancy.models import Job
@@ -154,7 +155,9 @@ def store(
         done += upload.size
     progress(0.5)
     stored = []
+    new_slices = [title for upload, _ in opened for title in parse_mapping(upload.map).get(AS_SLICE, ())]
     with transaction.atomic():
+        study = slices.declare_slices(study, new_slices, actor=actor)
         for upload, table in opened:
             with (
                 naming_file(upload.name if len(opened) > 1 else ""),
@@ -163,9 +166,20 @@ def store(
                 progress(0.5)
                 _require_unfrozen(study, kind)
                 stored.append(KINDS[kind].store(study, read(study, kind, upload, table)))
+                _require_kept_columns(upload, table)
+        if new_slices:
+            slices.require_usable_slices(study, kind, new_slices)
         if all(table.tool is lm_eval.RESULTS for _, table in opened):
             raise Refusal(Message("A results file holds only scores and the model’s name. Upload its samples with it."))
     return _combine_results(stored, [table for _, table in opened], kind)
+
+
+def _require_kept_columns(upload: Upload, table: Table) -> None:
+    """This waits for the end of the file, as only some rows of a JSON file may have such a column."""
+    mapping, present = parse_mapping(upload.map), set(map(title_key, table.titles))
+    kept = [*mapping.get(AS_SLICE, ()), *mapping.get(AS_NOTE, ())]
+    if absent := [title for title in kept if title_key(title) not in present]:
+        raise Refusal(Message("The file has no column {columns}.", columns=quoted(absent)))
 
 
 def _combine_results(stored: list[dict[str, Any]], tables: list[Table], kind: str) -> dict[str, Any]:
@@ -189,6 +203,7 @@ def clear_upload(study: Study, kind: str, *, actor: str) -> None:
     with change_study(study, f"study.clear_{kind}", actor=actor) as study:
         _require_unfrozen(study, kind)
         KINDS[kind].clear(study)
+        notes.forget_removed_cases(study)
 
 
 def _require_unfrozen(study: Study, kind: str) -> None:

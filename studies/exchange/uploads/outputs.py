@@ -12,8 +12,11 @@ from juryroom.core.fingerprint import fingerprint
 from juryroom.core.messages import Message, Text
 from studies.content.blinded_columns import Blinder
 from studies.content.turns import Content, content_digest, plain_text
+from studies.exchange.uploads.repeats import Repeats, prompts_in_several_cases
+from studies.exchange.uploads.slices import LateSlices
 from studies.exchange.uploads.tally import tally
 from studies.formats import cells
+from studies.formats.columns import AS_NOTE, AS_SLICE
 from studies.formats.outputs import COLUMNS, OutputRecord, read_outputs
 from studies.formats.table import Problems, Table
 from studies.formats.tools.prompts import shared_prompt
@@ -30,7 +33,7 @@ def read(study: Study, table: Table, mapping: Mapping[str, Sequence[str]]) -> It
 
 
 def fields(study: Study) -> list[str]:
-    return list(COLUMNS.names)
+    return [*COLUMNS.names, AS_SLICE, AS_NOTE]
 
 
 def sample(record: OutputRecord) -> dict[str, str]:
@@ -42,6 +45,7 @@ def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
     """Stores the records. In the result, `added` and `already_present` count cases."""
     counts = Counter(added=0, already_present=0, outputs_added=0, outputs_already_present=0)
     problems, worded_differently = Problems(), False
+    repeats, late_slices = Repeats(study, problems), LateSlices(study, problems)
     systems = {system.name: system for system in study.systems.all()}
     had_cases, analyze_at = study.cases.exists(), FIRST_ANALYSIS
     blinder, systems_before = blinder_of(study), len(systems)
@@ -60,12 +64,14 @@ def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
             )
             counts.update("already_present" if key in cases else "added" for key in new_here)
             worded_differently |= _store_cases(study, batch, cases, problems)
+            late_slices.fill_in(batch, cases)
             answered = [row for row in batch if row.system and row.case in cases]
-            _store_outputs(answered, cases, systems, contents, blinder, counts, problems)
+            _store_outputs(answered, cases, systems, contents, blinder, counts, repeats)
     problems.refuse_if_any()
     if len(systems) > systems_before:
         refresh_gold(study, study.gold.all())
     notes = list(_upload_notes(study)) if len(systems) > 1 else []
+    notes += [*repeats.notes(), *prompts_in_several_cases(study)]
     if worded_differently:
         notes.append(
             Message("The runs’ prompts differ, as in a system message or a template. Raters see what they share.")
@@ -180,7 +186,7 @@ def _store_outputs(
     contents: dict[tuple[int, int], Content],
     blinder: Blinder,
     counts: Counter[str],
-    problems: Problems,
+    repeats: Repeats,
 ) -> None:
     new = []
     for record in batch:
@@ -190,13 +196,9 @@ def _store_outputs(
             new.append(_new_output(case, system, record, blinder))
         elif contents[case.pk, system.pk] == record.output:
             counts["outputs_already_present"] += 1
+            repeats.add_alike(case)
         else:
-            message = Message(
-                "“{name}” already has a different output for case “{key}”. A case takes one from each.",
-                name=system.name,
-                key=case.key,
-            )
-            problems.add(Problem(message, record.line))
+            repeats.add_differing(case, record)
     counts["outputs_added"] += insert_all(Output, new)
 
 

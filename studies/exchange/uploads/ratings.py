@@ -13,7 +13,8 @@ from juryroom.core.fingerprint import fingerprint
 from juryroom.core.messages import Message, Text, with_commas
 from studies.exchange.label_studio_tasks import make_unblinder
 from studies.exchange.uploads.tally import tally
-from studies.formats.rating_columns import NAMES, PEOPLE
+from studies.formats.columns import AS_SLICE
+from studies.formats.rating_columns import NAMES, PEOPLE, SLICE
 from studies.formats.study_ratings import read_ratings
 from studies.formats.table import Problems, Table
 from studies.models import Rating, Study
@@ -38,7 +39,8 @@ def read(study: Study, table: Table, mapping: Mapping[str, Sequence[str]]) -> It
 
 
 def fields(study: Study) -> list[str]:
-    return list(NAMES)
+    declared = [f"{SLICE}{name}" for name in study.protocol.design.fields]
+    return [*NAMES, *declared, AS_SLICE] if study.is_draft else [*NAMES, *declared]
 
 
 def sample(record: Record) -> dict[str, str]:

@@ -153,8 +153,8 @@ def _choose_questions(kinds: dict[str, str], mapped: list[str], reading: Reading
         fitting = [name for name in fitting if kinds[name] != "comparison" or not asks_for_the_worse(name)] or fitting
         if len(criteria) > 1 or len(fitting) != 1:
             message = Message(
-                "The file’s questions are {questions}, and the study’s criteria are {criteria}. Give a criterion "
-                "a question’s name as its key or, in a study of one criterion, map the question as label or "
+                "The file’s questions are {questions}, and the study’s are {criteria}. Use the file’s names as the "
+                "keys of the study’s questions or, in a study of one question, map one of the file’s as label or "
                 "winner.",
                 questions=listed(list(kinds)),
                 criteria=listed(list(criteria)),
@@ -162,7 +162,7 @@ def _choose_questions(kinds: dict[str, str], mapped: list[str], reading: Reading
             raise Refusal(message)
         chosen = {fitting[0]: next(iter(criteria))}
     if others := [name for name in kinds if name not in chosen]:
-        message = Message("The study has no criterion for {questions}, so it left them out.", questions=listed(others))
+        message = Message("The study has no question for {questions}, so it left them out.", questions=listed(others))
         reading.note(message)
     return chosen
 

@@ -9,6 +9,7 @@ from uuid import UUID
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
+from juryroom.core.database.ordering import NaturalOrder
 from juryroom.core.errors import Problem, Refusal
 from studies.content.blinded_columns import whole_text
 from studies.content.blinding import Blinding, ranges_of
@@ -61,7 +62,8 @@ def ids_with_passages(study: Study, kind: Kind) -> list[str]:
             if blinding and blinding.keys() & {kind, UNDONE[kind]}:
                 ids.append(f"{item}.{place}")
     outputs = Output.objects.filter(case__study=study, blinding__has_any_keys=[kind, UNDONE[kind]])
-    return ids + [str(pk) for pk in outputs.order_by("case", "system").values_list("pk", flat=True)]
+    outputs = outputs.order_by(NaturalOrder("case__key"), "case", "system")
+    return ids + [str(pk) for pk in outputs.values_list("pk", flat=True)]
 
 
 def listing(study: Study, ids: Sequence[str], kind: Kind) -> list[Listed]:

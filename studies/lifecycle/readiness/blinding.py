@@ -31,12 +31,11 @@ def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
         ]
         readiness.warnings.append(
             Message(
-                "A system seems to name itself or its maker in {outputs} ({examples}), which affects {units}. By "
-                "`design.self_naming: {rule}`, {fate}. The rules are mask, exclude and keep.",
+                "A system seems to name itself or its maker in {outputs} ({examples}), which affects {units}. As "
+                "the protocol says, {fate}.",
                 outputs=plural("{count} output", "{count} outputs", plan.outputs_naming_system),
                 examples=listed(examples),
                 units=protocol.count_units(plan.units_naming_system),
-                rule=rule,
                 fate=RULE_EFFECTS[rule],
             )
         )
@@ -52,7 +51,7 @@ def check(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
     briefing = "\n".join([*_nested_strings(protocol.rubric()), *(item.explanation for item in gold)])
     if named := [name for name in (*readiness.systems, *protocol.design.mask_terms) if mentions(briefing, name)]:
         readiness.warnings.append(
-            Message("The instructions, criteria or gold explanations name {named}.", named=listed(named[:5]))
+            Message("The instructions, questions or gold explanations name {named}.", named=listed(named[:5]))
         )
 
 

@@ -1,7 +1,7 @@
 """Whether the design fits the cases and systems that were uploaded."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from juryroom.core.errors import BadRow
 from juryroom.core.messages import Message, Text, listed, paragraph, plural
@@ -31,12 +31,13 @@ def unknown_names(study: Study, protocol: Protocol) -> Iterator[Text]:
                 "{key} names “{name}”, and the systems are {systems}.", key=key, name=name, systems=listed(systems[:10])
             )
     if protocol.design.fields:
-        yield from _unknown_fields(study, protocol)
+        yield from field_problems(study, protocol.design.fields, protocol.design.slices)
 
 
-def _unknown_fields(study: Study, protocol: Protocol) -> Iterator[Text]:
-    design, titles = protocol.design, set()
-    values: dict[str, set[str]] = {field: set() for field in design.fields}
+def field_problems(study: Study, fields: Sequence[str], reported: Sequence[str]) -> Iterator[Text]:
+    """Says why the cases cannot be grouped by these fields. The results are sliced by those that are `reported`."""
+    titles = set()
+    values: dict[str, set[str]] = {field: set() for field in fields}
     for slices in study.cases.values_list("slices", flat=True).iterator():
         titles |= slices.keys()
         for field, seen in values.items():
@@ -50,11 +51,7 @@ def _unknown_fields(study: Study, protocol: Protocol) -> Iterator[Text]:
     }
     for field, seen in values.items():
         if normalized(field) in varying:
-            yield Message(
-                "“{field}” differs between the rows of case “{varying}”. A case has one value.",
-                field=field,
-                varying=varying[normalized(field)],
-            )
+            yield differs_in_case(field, varying[normalized(field)])
         elif seen == {NO_VALUE}:
             others = (
                 Message("The cases' further columns are {titles}.", titles=listed(sorted(titles)[:12]))
@@ -62,13 +59,23 @@ def _unknown_fields(study: Study, protocol: Protocol) -> Iterator[Text]:
                 else ""
             )
             yield paragraph([Message("The design names the field “{field}”, which no case has.", field=field), others])
-        elif field in design.slices and len(seen) > MAX_SLICE_VALUES:
-            yield Message(
-                "The slice “{field}” has {count:,} values, and the limit is {max_slice_values}. Group them.",
-                field=field,
-                count=len(seen),
-                max_slice_values=MAX_SLICE_VALUES,
-            )
+        elif field in reported and len(seen) > MAX_SLICE_VALUES:
+            yield too_many_values(field, len(seen))
+
+
+def differs_in_case(field: str, case: str) -> Message:
+    return Message(
+        "“{field}” differs between the rows of case “{varying}”. A case has one value.", field=field, varying=case
+    )
+
+
+def too_many_values(field: str, count: int) -> Message:
+    return Message(
+        "The slice “{field}” has {count:,} values, and the limit is {max_slice_values}. Group them.",
+        field=field,
+        count=count,
+        max_slice_values=MAX_SLICE_VALUES,
+    )
 
 
 def layout_blockers(layout: Layout, protocol: Protocol) -> Iterator[Text]:
@@ -111,7 +118,7 @@ def layout_blockers(layout: Layout, protocol: Protocol) -> Iterator[Text]:
         yield from _look_blockers(layout, protocol)
     if design.sample and len(layout.strata) > design.sample.cases:
         yield Message(
-            "A sample of {cases} cannot hold a case from each of the {count:,} strata.",
+            "A sample of {cases} cannot hold a case from each of the {count:,} groups that it is drawn from.",
             cases=design.sample.cases,
             count=len(layout.strata),
         )
@@ -121,11 +128,13 @@ def _look_blockers(layout: Layout, protocol: Protocol) -> Iterator[Text]:
     systems, goal = len(layout.systems), protocol.analysis.goal
     most = MOST_RANKED if protocol.by_key[protocol.primary].compares else MOST_SCORED
     if systems < 2:
-        yield Message("A look compares systems, and there is one. Remove `analysis.looks`.")
+        yield Message(
+            "An interim check compares systems, and there is only one. Turn interim checks off (`analysis.looks`)."
+        )
     elif protocol.is_adaptive or not protocol.analysis.candidate:
         if systems > most:
             yield Message(
-                "Looks can settle a goal among at most {most} systems, and there are {systems}.",
+                "Interim checks can settle a goal among at most {most} systems, and there are {systems}.",
                 most=most,
                 systems=systems,
             )
@@ -140,7 +149,9 @@ def check(readiness: Readiness, study: Study, layout: Layout) -> None:
     plan, protocol, noun = readiness.plan, study.protocol, study.protocol.unit_name
     if not plan.units:
         readiness.blockers.append(
-            Message("Every {noun} is also gold, and gold is never work. Add cases, or remove gold.", noun=noun)
+            Message(
+                "Every {noun} is also gold, and gold never enters the results. Add cases, or remove gold.", noun=noun
+            )
         )
         return
     if protocol.needs_case_checklists:
@@ -158,7 +169,10 @@ def _first_case_without_checklist(study: Study) -> Iterator[Text]:
                 raise BadRow("It has no checklist. Give each case one in a `checklist` column, or list `items`.")
         except BadRow as bad:
             yield paragraph(
-                [Message("A criterion takes its items from each case, and cannot from “{key}”.", key=key), bad.sentence]
+                [
+                    Message("A checklist question takes its items from each case, and cannot from “{key}”.", key=key),
+                    bad.sentence,
+                ]
             )
             return
 
@@ -168,16 +182,16 @@ def _case_warnings(readiness: Readiness, protocol: Protocol, left_out: Counter[s
     if plan.missing_outputs and design.missing_outputs == "use_the_rest":
         yield (
             Message(
-                "The files lack {outputs}. By `design.missing_outputs`, the other outputs of those cases are still "
-                "judged.",
+                "The files lack {outputs}. The other outputs of those cases are still judged, unless you change that "
+                "in the protocol.",
                 outputs=plural("{count} output", "{count} outputs", plan.missing_outputs),
             )
         )
     if plan.empty_outputs:
         fate = (
-            Message("Raters will see each as an empty response, by `design.empty_outputs`.")
+            Message("Raters will see each as an empty response, unless you change that in the protocol.")
             if design.empty_outputs == "show"
-            else Message("None will be judged, by `design.empty_outputs`.")
+            else Message("As the protocol says, none will be judged.")
         )
         yield paragraph(
             [
@@ -190,17 +204,17 @@ def _case_warnings(readiness: Readiness, protocol: Protocol, left_out: Counter[s
         )
     if left_out["incomplete"]:
         yield Message(
-            "By `design.missing_outputs`, the study leaves out {cases}.",
+            "As the protocol says, the study leaves out {cases}.",
             cases=plural("{count} incomplete case", "{count} incomplete cases", left_out["incomplete"]),
         )
     if left_out["too_few"]:
         yield Message(
-            "The study leaves out {cases} without the outputs that a unit needs.",
+            "The study leaves out {cases} without the outputs that an item needs.",
             cases=plural("{count} case", "{count} cases", left_out["too_few"]),
         )
     if plan.units_kept_for_gold:
         kept = protocol.count_units(plan.units_kept_for_gold)
-        yield Message("Gold is never also work, so the results will leave out {kept}.", kept=kept)
+        yield Message("Gold never enters the results, so they will leave out {kept}.", kept=kept)
 
 
 def _design_warnings(readiness: Readiness, protocol: Protocol) -> Iterator[Text]:
@@ -214,7 +228,7 @@ def _design_warnings(readiness: Readiness, protocol: Protocol) -> Iterator[Text]
     if 0 < len(plan.looks) < protocol.looks:
         yield Message(
             "So few cases leave room for {looks}, and not {declared}.",
-            looks=plural("{count} look", "{count} looks", len(plan.looks)),
+            looks=plural("{count} interim check", "{count} interim checks", len(plan.looks)),
             declared=protocol.looks,
         )
     if len(plan.groups) > 1:
@@ -230,7 +244,8 @@ def _design_warnings(readiness: Readiness, protocol: Protocol) -> Iterator[Text]
         )
     elif len(plan.blocks) > 1 and "raters" in analysis.generalize_to and min(block.raters for block in plan.blocks) < 2:
         yield Message(
-            "A block can be finished by one rater, whose taste would pass for the systems' quality. Invite more."
+            "One rater could judge a group of systems alone, and their taste would pass for the systems' "
+            "quality. Invite more."
         )
     if design.sample and design.sample.cases > plan.cases:
         yield Message(

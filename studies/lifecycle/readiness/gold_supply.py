@@ -28,7 +28,7 @@ def deal(readiness: Readiness, study: Study, gold: list[Gold]) -> None:
     rows = study.gold.values_list("pk", "layout", "answers", "materials", "outputs")
     for pk, layout, answers, materials, outputs in rows.iterator(200):
         if not suits_protocol(protocol, answers, materials, len(outputs)) and not readiness.blockers:
-            readiness.blockers.append(Message("The gold no longer fits the criteria. Remove it, and upload it anew."))
+            readiness.blockers.append(Message("The gold no longer fits the questions. Remove it, and upload it anew."))
         if appearances and (appearance := _appearance(layout, len(outputs))) not in appearances:
             unlike[pk] = appearance
     free = sorted((item.pk for item in gold if not item.use), key=lambda pk: pk not in unlike)

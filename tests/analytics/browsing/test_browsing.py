@@ -34,12 +34,16 @@ def cases_on(page):
 
 
 def totals(page):
-    found = re.findall(r"([\d,]+) (unit|case|answer|judgment|rater)", page.html.select_one("[data-total]").text)
+    found = re.findall(r"([\d,]+) (item|case|answer|judgment|rater)", page.html.select_one("[data-total]").text)
     return {noun: int(number.replace(",", "")) for number, noun in found}
 
 
 def said(page):
-    return [" ".join(row.get_text(" ").split()) for row in page.html.select("[data-said]")]
+    """Each entry's text, without its buttons."""
+    return [
+        " ".join(" ".join(part.get_text(" ") for part in row.find_all("div")).split())
+        for row in page.html.select("[data-said]")
+    ]
 
 
 def follow_every_link(console, study):
@@ -56,23 +60,23 @@ def follow_every_link(console, study):
         total, disputed = totals(there), found["agreement"]["disputed"]
         if asked["source"] == "judge":
             entry = next(one for one in found["judges"] if one["judge"] == asked["rater"])
-            assert (total["unit"], total["answer"]) == (entry["counts"]["units"], entry["counts"]["answers"]), asked
+            assert (total["item"], total["answer"]) == (entry["counts"]["units"], entry["counts"]["answers"]), asked
         elif "item" in asked:
             assert_behind_an_item(found, asked, total)
         elif kind == "cell":
             row, column = map(int, asked["cell"].split("-"))
             pairs = found["agreement"]["confusion"]["counts"][row][column]
             counted_twice = "ranking" in found and min(row, column) > 1  # A tie is its own mirror image.
-            assert total["unit"] * (1 + counted_twice) == pairs if "row_rater" in asked else total["unit"] > 0, asked
+            assert total["item"] * (1 + counted_twice) == pairs if "row_rater" in asked else total["item"] > 0, asked
         elif kind == "system":
-            assert all(asked["system"] in row.text for row in there.html.select("[data-case]")) and total["unit"]
+            assert all(asked["system"] in row.text for row in there.html.select("[data-case]")) and total["item"]
         elif not numbers:
             assert total["answer"] > found["counts"]["judgments"] if kind == "including" else total["answer"], asked
         elif link.find("strong"):
             first = found["position"]["first_position_rate"]
             assert total["answer"] == round(first["value"] * first["n"])
         elif kind == "group with_group":
-            assert total["unit"] == numbers[0], asked
+            assert total["item"] == numbers[0], asked
         elif kind == "slice" and len(numbers) == 1:
             assert [total["case"]] == numbers, asked
         elif kind == "":
@@ -82,10 +86,10 @@ def follow_every_link(console, study):
                 total["rater"],
             ] == numbers
         elif kind == "units":
-            assert total["unit"] == (disputed["of"] if asked["units"] == "shared" else numbers[0]), asked
+            assert total["item"] == (disputed["of"] if asked["units"] == "shared" else numbers[0]), asked
         elif kind == "rater shared_with units":
             pair = {asked["rater"], asked["shared_with"]}
-            assert total["unit"] == next(k["n"] for k in found["agreement"]["cohen_kappa"] if set(k["raters"]) == pair)
+            assert total["item"] == next(k["n"] for k in found["agreement"]["cohen_kappa"] if set(k["raters"]) == pair)
         elif kind in ("slice", "group", "wording"):
             assert [total["case"], total["rater"]] == numbers, asked
         elif kind == "rater" and "earlier_revisions" in found:
@@ -93,7 +97,7 @@ def follow_every_link(console, study):
         else:
             by_judgment = kind == "rater" or (kind == "answer" and found["form"] == "ranking")
             assert total["judgment" if by_judgment else "answer"] == numbers[-1], asked
-    assert "<a " not in study.call("GET", "report/").text
+    assert not re.search('<a [^>]*href="(?!#|data:)', study.call("GET", "report/").text)
     return kinds
 
 
@@ -107,7 +111,7 @@ def assert_behind_an_item(found, asked, total):
     if "answer" in asked:
         assert total["answer"] == round(rate["value"] * rate["n"]), asked
     else:
-        assert total["unit"] == item["agreement"]["alpha"]["n"]
+        assert total["item"] == item["agreement"]["alpha"]["n"]
 
 
 def test_a_draft_can_be_searched_sliced_and_read(team):
@@ -159,20 +163,24 @@ def test_filters_that_no_longer_apply_are_dropped_and_a_case_leads_back_to_its_l
     study.rater().work(lambda _: {"overall": "tie", "good.a": "2", "good.b": "3"})
     page = listing(console, study, source="live", system="Orion", versus="Lyra", answer="tie")
     changed = listing(console, study, **page.fields("[role=search]") | {"criterion": "good"})
-    assert (totals(page)["unit"], totals(changed)["unit"]) == (2, 2)
+    assert (totals(page)["item"], totals(changed)["item"]) == (2, 2)
     case = changed.visit(changed.html.select_one("[data-case] a")["href"])
-    assert case.visit(case.html.find("a", string="Back to the list")["href"]).text == changed.text
+    assert case.visit(case.html.select_one("[rel=up]")["href"]).text == changed.text
 
 
 def test_a_case_says_which_judgments_count(team):
     study, console = reviewed_study(team), team.console()
     rows = [row for n in (1, 2, 3) for row in said(console.visit(f"{study.home}cases/read/?case=q{n}"))]
-    assert sum(" counts " in row for row in rows) == study.results()["criteria"]["overall"]["counts"]["judgments"] == 8
+    counting = [row for row in rows if not re.search("not counted|excluded|Final answer", row)]
+    assert len(counting) == study.results()["criteria"]["overall"]["counts"]["judgments"] == 8
     assert sum("excluded from the results" in row and "Sent by mistake." in row for row in rows) == 1
-    assert sum("The adjudicator" in row and "Orion is better" in row for row in rows) == 1
+    assert sum("Final answer" in row and "Orion is better" in row for row in rows) == 1
     assert "@" not in "".join(rows)
     ruled = listing(console, study, source="live", adjudicated="yes")
-    assert (ruled.text.count("adjudicated"), ruled.text.count("The raters’ own answers that count: ")) == (1, 1)
+    assert (
+        len(ruled.html.find_all(class_="badge", string="resolved")),
+        ruled.text.count("The raters’ own answers that count: "),
+    ) == (1, 1)
     assert {"answer system versus", "including"} < follow_every_link(console, study)
 
 
@@ -180,8 +188,9 @@ def test_a_rationale_is_shown_under_a_pseudonym(team):
     study = team.open_study(cases=1)
     (rater := study.rater()).answer(**{"overall.rationale": "<b>Clearer</b>, says Lovelace."})
     team.call("POST", f"raters/{rater.name}/edit/", json={"name": "Ada Lovelace"})
-    [row] = said(team.console().visit(f"{study.home}cases/read/?case=q1"))
-    assert row.startswith(rater.name) and row.endswith("Orion is better <b>Clearer</b>, says [rater].")
+    for console, who in ((team.colleague("viewer")[1], rater.name), (team.console(), "Ada Lovelace")):
+        [row] = said(console.visit(f"{study.home}cases/read/?case=q1"))
+        assert row.startswith(who) and row.endswith("Orion is better <b>Clearer</b>, says [rater].")
 
 
 def test_every_link_from_votes_agrees_with_its_number(team):
@@ -249,7 +258,7 @@ def test_imported_ratings_are_listed_with_no_outputs_and_no_names(team):
     votes = [("Ada Lovelace", "left", "human"), ("Charles Babbage", "right", "human"), ("bot", "left", "judge")]
     lines = [f"c{case},{rater},A,B,{winner},{kind}" for case in range(3) for rater, winner, kind in votes]
     study.upload("ratings", "\n".join(["case,rater,left,right,winner,kind", *lines]))
-    assert totals(listing(console, study)) == {"unit": 3, "case": 3, "answer": 6, "judgment": 6, "rater": 2}
+    assert totals(listing(console, study)) == {"item": 3, "case": 3, "answer": 6, "judgment": 6, "rater": 2}
     assert "rater" in follow_every_link(console, study)
     page = console.visit(f"{study.home}cases/read/?case=c2")  # A tuning case.
     assert ["a model’s label" in row for row in said(page)] == [False, False, True]
@@ -299,7 +308,17 @@ def test_a_page_costs_the_same_queries_for_few_cases_and_for_many(team, queries)
         for rater in study.raters(raters):
             rater.answer(), rater.answer()
         first = study.judgments()[0]["case"]
-        paths = ("", "?search=Q&slice=a:+(none)", "?source=live", "?source=imported", f"read/?case={first}")
+        study.call("POST", "tags/add/", json={"tag": "seen", "matching": ""})
+        for _ in range(raters):
+            study.call("POST", "comments/", json={"case": first, "text": "Odd."})
+        paths = (
+            "",
+            "?search=Q&slice=a:+(none)",
+            "?tag=seen&sort=-comments",
+            "?source=live",
+            "?source=imported",
+            f"read/?case={first}",
+        )
         costs.append([queries(console.visit, f"{study.home}cases/{path}") for path in paths])
     assert costs[0] == costs[1]
     for source in ("", "imported"):
@@ -324,7 +343,7 @@ def test_no_page_shows_a_judges_label_on_a_locked_case(team, settings):
 
     tuning, locked = (console.visit(f"{study.home}cases/read/?case={case}") for case in ("q1", "q3"))
     assert {"bot", "chatty", "size", "ext"} < {row.split()[0] for row in said(tuning)}
-    assert ([row.split()[1] for row in said(locked)], "This case is locked" in locked.text) == (["counts"], True)
+    assert ([row.split()[1] for row in said(locked)], "This case is locked" in locked.text) == (["simulated"], True)
     rows = listing(console, study, source="judge", against="live", rater="bot").html.select("[data-case]")
     assert {row["data-case"]: "is locked" in row.text for row in rows} == {"q1": False, "q2": False, "q3": True}
     assert sorted(cases_on(listing(console, study, source="judge", rater="bot", winner="Orion"))) == ["q1", "q2"]

@@ -28,7 +28,7 @@ def test_a_file_is_stored_whole_or_not_at_all(team):
     rows += [rows[0] | {"output": "Another."}, rows[2] | {"system": "Vega", "prompt": "Another?"}]
     errors = study.upload("outputs", rows, expect=400)["errors"]
     assert {error["line"]: error["message"].split(".")[0] for error in errors} == {
-        602: "“Orion” already has a different output for case “q1”",
+        602: "The prompt “Question 1?” is repeated, with another output from the same system",
         603: "Case “q2” already has another prompt",
     }
     checklist = study.call("GET", "checklist/")
@@ -98,7 +98,7 @@ def test_a_guessed_encoding_is_stated(team):
 
 
 def test_a_pairwise_criterion_takes_no_labels(team):
-    assert "overall takes votes" in team.draft().upload("ratings", "case,rater,label\n1,r,4", expect=400)["detail"]
+    assert "“overall” takes votes" in team.draft().upload("ratings", "case,rater,label\n1,r,4", expect=400)["detail"]
 
 
 def test_columns_of_votes_that_were_not_read_are_named(team):

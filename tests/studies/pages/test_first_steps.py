@@ -24,13 +24,13 @@ def test_each_template_opens_as_it_is(team, template):
     file = {"file": ("outputs.csv", samples.as_csv(samples.outputs(6, samples.QUALITY)))}
     check = team.console().visit("/o/acme/studies/new/").send(title="Mine", template=template, files=file)
     draft = check.send("#check-upload", store="")
-    assert "6 cases added" in draft.text and not draft.html.select(".checklist .bad")
+    assert "6 cases added" in draft.text and not draft.html.select(".checks .bad")
     assert "The study is open" in draft.send("form[action$='/open/']").text
 
 
 def test_nothing_is_stored_before_the_check_is_confirmed(team):
     study, check = held(team, "model,question,reply\nOrion,Why?,<b>So.</b>")
-    assert "As recognized: prompt" in check.text and "<b>So.</b>" in check.text
+    assert "Prompt (detected)" in check.text and "<b>So.</b>" in check.text
     assert outputs_of(study) == {}
     check.send("#check-upload", discard="")
     assert (outputs_of(study), "no longer waits" in check.send("#check-upload", store="").text) == ({}, True)
@@ -39,9 +39,9 @@ def test_nothing_is_stored_before_the_check_is_confirmed(team):
 def test_chinese_headers_are_mapped_and_a_rater_sees_the_cells(team):
     study, check = held(team, "题目,回答甲,回答乙,序号\n你好,早上好,晚上好,1".encode("gb18030"))
     check = check.send("#check-upload", again="", **{"encoding-0": "gb18030"})
-    assert "No column for prompt" in check.text and not check.html.select("[name=store]")
+    assert "No column for prompt" in check.text and "Nothing was stored" in check.text
     chosen = {"encoding-0": "gb18030", "map-0": ["prompt=题目", "output=回答甲", "output=回答乙"]}
-    shown_again = check.send("#check-upload", store="", **chosen)
+    shown_again = check.send("#check-upload", again="", **chosen)
     assert ("早上好" in shown_again.text, outputs_of(study)) == (True, {})
     shown_again.send("#check-upload", store="")
     task = check.visit(f"{study.home}preview/")
@@ -123,7 +123,7 @@ def test_the_home_flags_low_agreement_and_asks_for_reviews_only_of_a_study_with_
 
 def test_an_unsure_encoding_is_chosen_without_uploading_again(team):
     study, check = held(team, "prompt,Orion,Lyra\n¿Qué?,Naïve,Non".encode("cp1252"))
-    assert "does not show which encoding" in check.text and not check.html.select("[name=store]")
+    assert "does not show which encoding" in check.text and "Nothing was stored" in check.text
     shown_again = check.send("#check-upload", again="", **{"encoding-0": "cp1252"})
     assert "Naïve" in shown_again.text
     shown_again.send("#check-upload", store="")

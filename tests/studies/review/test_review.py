@@ -147,7 +147,7 @@ def test_gold_is_not_taken_for_another_question(team):
     for rater in study.raters(2):
         rater.work()
     later = team.draft(criteria=[{"key": "overall", "question": "Which is ruder?"}])
-    assert "same key, question" in later.call("POST", "gold/adopt/", json={"study": study.id}, expect=409)["detail"]
+    assert "same key, wording" in later.call("POST", "gold/adopt/", json={"study": study.id}, expect=409)["detail"]
 
 
 def test_half_a_surrogate_pair_is_refused_like_any_bad_value(team):

@@ -96,6 +96,13 @@ def run_a_study(team):
     get_all(study, "progress/ raters/ judgments/ adjudications/ exclusions/ amendments/ uses/ rubrics/ shared-links/")
     get_all(study, "plan/ gate/ history/ report/ bundle/ downloads/judgments.csv")
     study.call("POST", f"shared-links/{link['id']}/revoke/")
+    study.call("POST", "tags/add/", json={"tag": "unclear", "cases": ["q1"]})
+    comment = study.call("POST", "comments/", json={"case": "q1", "text": "A comment."})
+    get_all(study, "tags/ comments/")
+    study.call("POST", "tags/remove/", json={"tag": "unclear", "matching": ""})
+    study.call("POST", f"comments/{comment['id']}/remove/")
+    for path in ("exclusions/", "exclusions/reinstate/"):
+        study.call("POST", path, json=REASON | {"case": "q1"})
     team.draft().call("POST", "gold/adopt/", json={"study": study.id})
     study.call("POST", "close/")
     for step in ("archive/", "unarchive/"):

@@ -1,7 +1,9 @@
 """Searching for text without regard to letter case, in every script and on both databases."""
 
+import json
 import re
 
+from django.db import connection
 from django.db.models import Q
 
 
@@ -13,6 +15,26 @@ def containing(text: str, *fields: str) -> Q:
     else:
         lookup, wanted = "regex", "".join(map(_in_any_case, text))
     return Q(*((f"{field}__{lookup}", wanted) for field in fields), _connector=Q.OR)
+
+
+def containing_in_json(text: str, field: str) -> Q:
+    """Matches the rows in which a JSON column, cast to text as `field`, contains the text."""
+    if connection.vendor != "sqlite":
+        return containing(_as_json(text, escape=False), field)
+    # SQLite keeps JSON as it was sent, where é may stand as \u00e9. A search for 00 must not find that.
+    outside_escapes = r"(?<!\\u)(?<!\\u.)(?<!\\u..)(?<!\\u...)(?!(?<=\\)u[0-9a-f]{4})"
+    matches = Q((f"{field}__regex", outside_escapes + "".join(map(_in_any_case_or_escaped, text))))
+    # The pattern runs in Python, so a quicker test goes first where there is one.
+    return Q((f"{field}__icontains", _as_json(text, escape=False))) & matches if text.isascii() else matches
+
+
+def _as_json(text: str, *, escape: bool) -> str:
+    return json.dumps(text, ensure_ascii=escape)[1:-1]
+
+
+def _in_any_case_or_escaped(char: str) -> str:
+    written = {_as_json(spelling, escape=escape) for spelling in _spellings(char) for escape in (True, False)}
+    return f"(?:{'|'.join(map(re.escape, sorted(written)))})"
 
 
 def _in_any_case(char: str) -> str:

@@ -1,4 +1,4 @@
-"""One page of a study's cases, or of the units whose answers match."""
+"""The items whose answers match the filters, in order."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -6,12 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from django.core.paginator import Paginator
-from django.db.models import Count
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from analytics.browsing.filters import JUDGE, MOST_CHOICES, Filters, is_in_slice, matching_answers, matching_cases
+from analytics.browsing.case_listing import with_prompts_and_tags
+from analytics.browsing.filters import JUDGE, MOST_CHOICES, Filters, matching_answers
 from analytics.browsing.index import Index, index_of
 from analytics.report import figures
 from analytics.report.charts import PAIRWISE_LABELS
@@ -20,15 +19,12 @@ from analytics.report.provenance import VARIANTS
 from analytics.stats.arrays import Codes, Mask, count_distinct
 from juryroom.core.counts import counted
 from juryroom.core.messages import with_commas
-from studies.content.turns import opening_of
 from studies.formats.failures import FAILED
 from studies.judges.records import locked_among
 from studies.models import Study
 from studies.protocol.forms.base import WRITTEN, Criterion
 from studies.protocol.forms.pairwise import SIDES
-from studies.work import sealing
 
-PER_PAGE = 50
 INCLUDING = {name: VARIANTS[f"with_{name}"] for name in ("excluded", "overrun")}
 ANSWER_NAMES = {
     **figures.STATES,
@@ -39,65 +35,82 @@ ANSWER_NAMES = {
 LOCKED_ROW = {"answers": gettext_lazy("Not shown, as this case is locked"), "all_answers": "", "raters_own": ""}
 
 
-def page_of_cases(study: Study, asked: Filters, number: str | None, *, sealed: bool) -> dict[str, Any]:
-    """Returns the context of a page of the cases that match, without their answers."""
-    cases = matching_cases(study, asked, sealed=sealed)
-    keys: Any = cases.values_list("key", flat=True)
-    if asked.slice:
-        keys = [
-            key
-            for key, slices in cases.values_list("key", "slices")
-            if is_in_slice(sealing.visible_slices(study, slices), asked)
+class ItemListing:
+    def __init__(self, study: Study, asked: Filters, sort: str) -> None:
+        self.study, self.asked, self.criterion = study, asked, study.protocol.by_key[asked.criterion]
+        self.index = index = index_of(study, asked.scope)
+        self.keep = matching_answers(study, index, asked)
+        kept = np.flatnonzero(self.keep)
+        _, first, counts = np.unique(index.unit[kept], return_index=True, return_counts=True)
+        # One answer on each item stands for it.
+        self.answers = kept[first][_order(index, kept[first], counts, sort)]
+
+    def __len__(self) -> int:
+        return len(self.answers)
+
+    @property
+    def total(self) -> str:
+        return _describe_total(self.index, self.keep, len(self), self.asked.source == JUDGE)
+
+    @property
+    def omissions(self) -> str:
+        return _describe_omissions(self.index, self.keep, self.asked)
+
+    def case_keys(self) -> list[str]:
+        codes = np.unique(self.index.case[self.answers]).tolist()
+        return [key for code in codes if (key := self.index.cases[code])]
+
+    def at(self, position: int) -> tuple[str, list[str]]:
+        """Returns a row's case, and the systems that it is about."""
+        answer = self.answers[position]
+        return self.index.cases[self.index.case[answer]], _systems_of(self.index, answer)
+
+    def positions_of(self, case: str) -> list[int]:
+        if case not in self.index.cases:
+            return []
+        return np.flatnonzero(self.index.case[self.answers] == self.index.cases.index(case)).tolist()
+
+    def rows(self, positions: range) -> list[dict[str, Any]]:
+        index, raw_scope = self.index, replace(self.asked.scope, adjudicated=False, including="")
+        raw = index if raw_scope == self.asked.scope else index_of(self.study, raw_scope)
+        units = index.unit[self.answers[positions.start : positions.stop]]
+        on_page = np.flatnonzero(np.isin(index.unit, units))
+        rows = [
+            _unit_row(index, on_page[index.unit[on_page] == unit], self.keep, raw, self.criterion) for unit in units
         ]
-    page = Paginator(keys, PER_PAGE).get_page(number)
-    shown = study.cases.filter(key__in=list(page)).annotate(size=Count("outputs")).order_by("pk")
-    rows = [
-        {"case": key, "prompt": opening_of(prompt), "outputs": counted(size, "output")}
-        for key, prompt, size in shown.values_list("key", "prompt", "size")
-    ]
-    return {"page": page, "rows": rows, "total": counted(page.paginator.count, "case")}
+        if self.asked.source == JUDGE:
+            locked = locked_among(self.study, [row["case"] for row in rows])
+            rows = [row | LOCKED_ROW if row["case"] in locked else row for row in rows]
+        return with_prompts_and_tags(self.study, rows)
+
+    def answer_choices(self) -> list[tuple[str, Any]]:
+        answers = [ANY_ANSWER, ANY_SIDE] if self.index.compares else [ANY_ANSWER]
+        answers += self.index.answers[:MOST_CHOICES]
+        if self.criterion.is_written:  # Its one label would only repeat the choice of any answer.
+            answers = [answer for answer in answers if answer != WRITTEN]
+        return [(answer, ANSWER_NAMES.get(answer, answer)) for answer in dict.fromkeys(answers)]
+
+    def filters_from_links(self) -> list[tuple[str, str, str]]:
+        """Lists the filters that only a link can set, each with its name, its value and what it does."""
+        return list(_filters_from_links(self.study, self.index, self.asked))
 
 
-def page_of_units(study: Study, asked: Filters, number: str | None) -> dict[str, Any]:
-    """Returns the context of a page of the units whose answers match, with the choices for the filters."""
-    index = index_of(study, asked.scope)
-    raw_scope = replace(asked.scope, adjudicated=False, including="")
-    raw = index if raw_scope == asked.scope else index_of(study, raw_scope)
-    keep = matching_answers(study, index, asked)
-    units = np.flatnonzero(np.bincount(index.unit[keep]))
-    page = Paginator(range(len(units)), PER_PAGE).get_page(number)
-    shown = units[list(page)]
-    on_page = np.flatnonzero(np.isin(index.unit, shown))
-    criterion = study.protocol.by_key[asked.criterion]
-    rows = [_unit_row(index, on_page[index.unit[on_page] == unit], keep, raw, criterion) for unit in shown]
-    if asked.source == JUDGE:
-        locked = locked_among(study, [row["case"] for row in rows])
-        rows = [row | LOCKED_ROW if row["case"] in locked else row for row in rows]
-    prompts = dict(study.cases.filter(key__in=[row["case"] for row in rows]).values_list("key", "prompt"))
-    answers = [ANY_ANSWER, ANY_SIDE] if index.compares else [ANY_ANSWER]
-    answers += [*index.answers[:MOST_CHOICES], *filter(None, [asked.answer])]
-    if criterion.is_written:  # Its one label would only repeat the choice of any answer.
-        answers = [answer for answer in answers if answer != WRITTEN]
-    return {
-        "page": page,
-        "rows": [row | {"prompt": opening_of(prompts.get(row["case"], ""))} for row in rows],
-        "total": _describe_total(index, keep, len(units), asked.source == JUDGE),
-        "note": _describe_omissions(index, keep, asked),
-        "compares": index.compares,
-        "narrowed": list(_filters_from_links(study, index, asked)),
-        "raters": [name for name in index.raters if name][: 10 * MOST_CHOICES],
-        "groups": [name for name in index.groups if name][:MOST_CHOICES],
-        "answers": [(name, ANSWER_NAMES.get(name, name)) for name in dict.fromkeys(answers)],
-        "systems": [name for name in index.systems if name],
-    }
+def _order(index: Index, answers: Codes, counts: Codes, sort: str) -> Codes:
+    """Sorts items by the column that is asked for, and then by case and by systems."""
+    case, left, right = index.case_ranks[index.case[answers]], index.left[answers], index.right[answers]
+    ranks = index.system_ranks
+    systems = np.minimum(ranks[left], ranks[right]) * len(ranks) + np.maximum(ranks[left], ranks[right])
+    column = {"case": case, "systems": systems, "size": counts}.get(sort.removeprefix("-"))
+    if column is None:
+        return np.lexsort((systems, case))
+    return np.lexsort((systems, case, -column if sort.startswith("-") else column))
 
 
 def _filters_from_links(study: Study, index: Index, asked: Filters) -> Iterator[tuple[str, str, str]]:
-    """Lists the filters that a link has set, each with its name, its value and what it does."""
     if asked.including in INCLUDING:
         yield "including", asked.including, str(INCLUDING[asked.including])
     if asked.wording:
-        yield "wording", asked.wording, _("Under an earlier wording of the rubric")
+        yield "wording", asked.wording, _("Under an earlier wording of the question")
     if index.item:
         criterion = study.protocol.by_key[asked.criterion]
         texts = {item.key: item.text for item in criterion.items_for({})}
@@ -124,6 +137,7 @@ def _unit_row(index: Index, rows: Codes, keep: Mask, raw: Index, criterion: Crit
     return {
         "case": case,
         "systems": systems,
+        "size": int(keep[rows].sum()),
         "answers": in_words(_count_answers(index, rows[keep[rows]])),
         "all_answers": "" if keep[rows].all() else in_words(answers),
         "raters_own": "" if raters_own == answers else in_words(raters_own),
@@ -154,13 +168,13 @@ def _count_answers(index: Index, rows: Iterable[int]) -> Counter[str]:
 def _describe_total(index: Index, keep: Mask, units: int, of_judges: bool) -> str:
     raters = sum(bool(index.raters[code]) for code in np.flatnonzero(np.bincount(index.rater[keep])).tolist())
     counts = {
-        "units": counted(units, "unit"),
+        "items": counted(units, "item"),
         "cases": counted(count_distinct(index.case[keep]), "case"),
         "answers": counted(int(keep.sum()), "answer"),
     }
     if of_judges:
-        return _("{units} in {cases}, with {answers} by models or metrics, and none by people.").format(**counts)
-    return _("{units} in {cases}, with {answers} from {judgments} by {raters}.").format(
+        return _("{items} in {cases}, with {answers} by models or metrics, and none by people.").format(**counts)
+    return _("{items} in {cases}, with {answers} from {judgments} by {raters}.").format(
         judgments=counted(count_distinct(index.judgment[keep]), "judgment"),
         raters=counted(raters, "rater"),
         **counts,
