@@ -102,7 +102,7 @@ def judged_cases(
     study: Study, unit_id: int | None = None, *, among: Sequence[int] | None = None
 ) -> Iterator[list[JudgedUnit]]:
     """Yields the judged units of each case, of the one case that has this unit, or of the cases `among` these."""
-    cases = study.units.filter(pk=unit_id).values("case") if unit_id is not None else among
+    cases = study.units.filter(pk=unit_id).values_list("case", flat=True) if unit_id is not None else among
     adjudications = study.adjudications.annotate(case=F("unit__case")).order_by("pk")
     counted = study.judgments.counted(with_referred=True)
     if cases is not None:

@@ -99,6 +99,7 @@ class Options:
     margins: Mapping[str, float] = field(default_factory=dict)  # The guardrails', by criterion.
     margin: float | None = None  # If this criterion is a guardrail.
     primary: str = ""
+    is_primary: bool = False
     smallest_difference: float | None = None  # That matters, on the primary criterion.
     cases: Cases = field(default_factory=Cases)
 
@@ -109,6 +110,7 @@ class Options:
             self,
             direction=direction,
             criteria_together=len(self.secondary) if key in self.secondary else 1,
-            margin=None if key == self.primary else self.margins.get(key),
+            margin=self.margins.get(key),
+            is_primary=key == self.primary,
             smallest_difference=self.smallest_difference if key == self.primary else None,
         )

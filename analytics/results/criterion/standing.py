@@ -50,9 +50,17 @@ class Standing:
     reported: Comparison
 
     @property
+    def margin(self) -> float | None:
+        """The margin of a guardrail that decides here. On the primary criterion, only a failed one does."""
+        margin, lead = self.options.margin, self.reported.candidate_lead
+        if margin is None or not lead or (self.options.is_primary and guardrail_status(lead, margin) != "failed"):
+            return None
+        return margin
+
+    @property
     def about(self) -> Subject:
         if self.options.pair:
-            return "candidate" if self.options.margin is None else "guardrail"
+            return "candidate" if self.margin is None else "guardrail"
         # Among many systems the verdict names the one in first place, even if it is not clearly the best.
         names_a_leader = len(self.reported.best_first) > MOST_NAMED and not self._winner(self.reported)
         return "leader" if names_a_leader else "winner"
@@ -81,8 +89,8 @@ class Standing:
     def _candidates_outcome(self, comparison: Comparison, candidate: str, baseline: str) -> Message:
         cut, lead = summarize(comparison, self.options.pair, self.scale, self.options), comparison.candidate_lead
         assert lead
-        if self.options.margin is not None:
-            return GUARDRAIL[guardrail_status(lead, self.options.margin)]
+        if self.margin is not None:
+            return GUARDRAIL[guardrail_status(lead, self.margin)]
         ahead, smallest = None if cut.one_raters_view else cut.ahead, self.options.smallest_difference
         if ahead != baseline and smallest and lead.high is not None and lead.high < smallest:
             return Message("{system} would not be better by a difference that matters", system=candidate)
@@ -94,7 +102,7 @@ class Standing:
             for difference in self._closest_to_the_leader():
                 yield from self._crossings_of(difference)
             return
-        margin, smallest, lead = self.options.margin, self.options.smallest_difference, self.reported.candidate_lead
+        margin, smallest, lead = self.margin, self.options.smallest_difference, self.reported.candidate_lead
         if margin is None and (between := self.reported.difference_between(self.options.pair)):
             yield from self._crossings_of(between)
         if (margin is not None or smallest) and lead and lead.low is not None and lead.high is not None:

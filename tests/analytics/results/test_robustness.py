@@ -64,6 +64,18 @@ SITUATIONS = {
     "strata": (simulated_votes({"A": 4, "B": 1}), Options(cases=STRATA), "winner", True),
     "a candidate behind": (simulated_votes({"A": 1, "B": 3}), Options(pair=PAIR), "candidate", True),
     "a guardrail": (simulated_votes({"A": 1.5, "B": 1}), Options(pair=PAIR, margin=0.3), "guardrail", True),
+    "a guardrail kept on the main question": (
+        simulated_votes({"A": 3, "B": 1}),
+        Options(pair=PAIR, margins={"overall": 0.1}, primary="overall").for_criterion("overall"),
+        "candidate",
+        True,
+    ),
+    "a guardrail failed on the main question": (
+        simulated_votes({"A": 1, "B": 5}),
+        Options(pair=PAIR, margins={"overall": 0.1}, primary="overall").for_criterion("overall"),
+        "guardrail",
+        True,
+    ),
     "scores": (simulated_scores({"A": 3.6, "B": 2.8}), Options(), "winner", True),
     "ordinal scores": (simulated_scores({"A": 3.6, "B": 2.8}), Options(scale="ordinal"), "winner", True),
     "lower is better": (
