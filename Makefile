@@ -28,6 +28,7 @@ benchmarks: .venv/.installed
 	$(BIN)/python benchmarks/change_point.py
 	$(BIN)/python benchmarks/judges.py
 	$(BIN)/python benchmarks/fewer_judgments.py
+	$(BIN)/python benchmarks/robustness.py
 	$(PYTHON) -m venv .venv/peers
 	.venv/peers/bin/python -m pip install --quiet -r benchmarks/requirements.txt --editable .
 	.venv/peers/bin/python benchmarks/coverage.py

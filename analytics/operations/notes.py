@@ -24,11 +24,11 @@ NOTE = Editable(
 )
 
 
-class NoteInput(Input):
+class LeadsNoteInput(Input):
     text = serializers.CharField(allow_blank=True, help_text="Plain text. An empty one removes the note.")
 
 
-@actions.add("note/edit/", NoteInput, edits=NOTE)
+@actions.add("note/edit/", LeadsNoteInput, edits=NOTE)
 def edit_note(member: Member, study: Study, text: str) -> Done:
     """Replaces the note. It stands in the report, also for the links that exist."""
     note = notes.write_note(study, text, actor=str(member))

@@ -111,7 +111,7 @@ def weakest_slice(slices: list[SliceCut], reported: Cut, *, are_votes: bool, dir
         systems=systems,
         measure="net_wins" if are_votes else "difference" if reported.difference else "mean",
         estimate=estimate,
-        overall=overall and overall.value,
+        overall=overall.value if overall else None,
         ahead=None if cut.one_raters_view else cut.ahead,
     )
 

@@ -44,12 +44,12 @@ def describe_robustness(
     return Robustness(
         about=standing.about,
         decided=standing.is_decided,
-        raters=raters and len(raters.names),
-        cases=cases and len(cases.names),
+        raters=len(raters.names) if raters else None,
+        cases=len(cases.names) if cases else None,
         of_raters=of_raters,
         of_cases=of_cases,
-        without_raters=raters and raters.outcome,
-        without_cases=cases and cases.outcome,
+        without_raters=raters.outcome if raters else None,
+        without_cases=cases.outcome if cases else None,
         summary=_summarize(raters, cases, of_raters, of_cases),
     )
 
