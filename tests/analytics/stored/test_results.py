@@ -71,8 +71,9 @@ def test_the_report_is_the_results_page_as_one_file(team):
     assert report.response.text == study.call("GET", "report/").text
     assert report.response.headers["Content-Disposition"] == 'attachment; filename="btitleb-report.html"'
     assert report.html.h1.text == "<b>Title</b>"
-    assert report.html.select("script, link, img, [href], [src]") == []
-    assert [h2.text for h2 in report.html.select("h2")] == [h2.text for h2 in page.html.select("#results h2")]
+    assert report.html.select("script, link, img, [src], [href]:not([href^='#'], [href^='data:image/svg+xml'])") == []
+    with_examples = console.visit(f"{study.home}report/?examples=true")
+    assert [h2.text for h2 in with_examples.html.select("h2")] == [h2.text for h2 in page.html.select("#results h2")]
     assert study.call("GET")["protocol_hash"] in report.text
     rater.answer()
     assert "is not in this report" in study.call("GET", "report/").text

@@ -119,7 +119,13 @@ def adjudication(team, request):
     return Edit(path, "_reason", ("One", "Two"), lambda: study.every("adjudications/")[-1]["reason"], more)
 
 
+def leads_note(team, request):
+    study = team.open_study()
+    return Edit(f"{study.home}results/", "text", ("One", "Two"), lambda: study.call("GET", "note/")["text"])
+
+
 EDITS = {
+    "note": [leads_note],
     "protocol": [protocol_form, protocol_yaml, amendment],
     "judge": [judge],
     "rater": [rater],
