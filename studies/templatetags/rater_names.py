@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from django import template
+from django.contrib.messages.storage.base import Message
 from django.urls import reverse
 from django.utils.html import conditional_escape, format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -23,7 +25,7 @@ def rater_link(context: template.Context, rater: Rater | str) -> SafeString:
     """Takes a rater or a pseudonym. All of a page's pseudonyms are looked up in one query."""
     request = context["request"]
     if not isinstance(rater, Rater):
-        page = context.render_context.dicts[0]
+        page: Any = context.render_context.dicts[0]
         if "raters" not in page:
             study = context.get("study")
             raters = Rater.objects.filter(invitations__study_id=study.pk) if study else Rater.objects.all()
@@ -53,9 +55,9 @@ def stage_name(stage: str) -> object:
 
 
 @register.filter
-def with_names(message: object, request: MemberRequest) -> SafeString:
+def with_names(message: Message, request: MemberRequest) -> SafeString:
     """Puts the name before each pseudonym in a message. The API gives the same message without."""
-    html, member = conditional_escape(getattr(message, "message", message)), getattr(request, "member", None)
+    html, member = conditional_escape(message.message), getattr(request, "member", None)
     if not (member and member.can_manage and (pseudonyms := PSEUDONYM.findall(html))):
         return html
     with within(member.organization_id):

@@ -35,7 +35,8 @@ def test_with_no_pay_no_money_appears(team):
     pages = Rater(team.new_session(), study.links(1)[0]).work()
     console = team.console()
     pages += [console.visit(study.home), console.visit(f"{study.home}raters/")]
-    assert not any(word in page.text for page in pages for word in ("$", "Earned", "earned", "Pay"))
+    # The sidebar belongs to the organization, and always leads to its payouts.
+    assert not any(word in page.html.main.get_text() for page in pages for word in ("$", "Earned", "earned", "Pay"))
     assert (study.ledger(), study.progress()["spending"]) == ([], None)
 
 

@@ -151,6 +151,18 @@ def test_managers_see_names_in_the_inbox_in_payouts_and_in_messages_and_nothing_
     assert "Quillon" not in str(by_api)
 
 
+def test_the_results_name_raters_to_managers_and_the_report_to_nobody(team):
+    study, (_, viewer) = team.open_study(per_unit=2), team.colleague("viewer")
+    raters = named(study, "Quillon 1", "Quillon 2")
+    for rater in raters:
+        rater.consent().work()
+    study.results()
+    manager = team.console()
+    assert "Quillon 1" in manager.visit(f"{study.home}results/").text
+    for page in (viewer.visit(f"{study.home}results/"), manager.visit(f"{study.home}report/")):
+        assert (raters[0].name in page.text, "Quillon" in page.response.text) == (True, False)
+
+
 def test_the_inbox_filters_by_study_and_kind(team):
     study, quiet, console = team.open_study(), team.open_study(), team.console()
     study.rater().look().send("form:has([name=_skip])", _note="It is broken.")
