@@ -1,6 +1,7 @@
 """Computing and storing a study's results when they lack some evidence, and raising the alerts that follow."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -42,6 +43,11 @@ def is_long_work(study_id: str) -> bool:
     return answers is not None and answers + Rating.objects.filter(study__pk=study_id)[:MANY].count() >= MANY
 
 
+def _stored_answer(documents: dict[str, Any]) -> Any:
+    """Returns the answer in brief, of the source that the results begin with."""
+    return documents[documents["sources"][0]].get("brief") if documents["sources"] else None
+
+
 def bring_up_to_date(study_id: str) -> None:
     """Computes and stores the results. It is safe to run twice, and if it dies a sweep starts it again."""
     # The answers are counted before the looks and the rows, so results can hold more than they claim but never less.
@@ -61,7 +67,7 @@ def bring_up_to_date(study_id: str) -> None:
         sources, documents = sources_of(dossier), study_documents(dossier)
         as_stored = {name: document.as_stored() for name, document in documents.items()} | {"sources": sources}
         summary = summary_of(study, progress_of(study), dossier.study["units_to_adjudicate"])
-        summary.answer, summary.version = as_stored[sources[0]].get("brief") if sources else None, VERSION
+        summary.answer, summary.version = _stored_answer(as_stored), VERSION
     record_verdicts(study, documents.values())
     live = documents[LIVE]
     assert isinstance(live, LiveResults)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from django.db.models import OuterRef, Q, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext, ngettext_lazy
 
@@ -55,7 +55,8 @@ def organization_needs(now: datetime) -> list[Need]:
     last_job = Subquery(jobs.order_by("-finished_at").values("state")[:1])
     studies = Study.objects.filter(archived_at=None).only("title", "state", "opened_at").order_by("-created_at")
     needs = list(_in_the_inbox(None))
-    for study in studies.alias(last_job=last_job).filter(last_job=Job.State.FAILED):
+    failed: QuerySet[Study] = studies.alias(last_job=last_job).filter(last_job=Job.State.FAILED)
+    for study in failed:
         needs.append(Need("circle-x", _("Its last job failed."), _("See why"), "study", study, is_urgent=True))
     unsettled = studies.filter(Q(state=Study.State.OPEN) | Q(summary__disputes__gt=0), summary__isnull=False)
     for study in with_spending(unsettled).only("title", "state", "opened_at", "summary").select_related("summary"):

@@ -53,8 +53,8 @@ def answer_for_now(answer: BriefAnswer, *, current: bool) -> BriefAnswer:
 def with_spending(studies: QuerySet[Study]) -> QuerySet[Study]:
     """Adds `spent`, in minor units. It is no part of a summary, since a bonus changes no result."""
     raters = Participant.objects.filter(study=OuterRef("pk")).values("study")
-    spent = raters.annotate(total=budget.sum_committed(OuterRef("summary__floor_per_ms")))
-    return studies.annotate(spent=Coalesce(Subquery(spent.values("total")), 0.0))
+    spent = raters.annotate(committed=budget.sum_committed(OuterRef("summary__floor_per_ms")))
+    return studies.annotate(spent=Coalesce(Subquery(spent.values("committed")), 0.0))
 
 
 def unpaid_studies() -> QuerySet[Study]:
