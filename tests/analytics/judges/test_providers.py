@@ -176,7 +176,7 @@ def test_the_token_limit_is_learned_from_the_endpoint(team, endpoint, model, ref
 def test_reasoning_effort_is_sent_only_if_set_and_makes_a_new_version(team, endpoint):
     run(study := started(team, endpoint, cases=1))
     assert "reasoning_effort" not in endpoint.asked[-1].body
-    team.console().visit(f"{study.home}judges/bot/edit/").send("form.protocol", reasoning_effort="low")
+    team.console().visit(f"{study.home}judges/bot/edit/").send("main form", reasoning_effort="low")
     run(study)
     assert (endpoint.asked[-1].body["reasoning_effort"], study.call("GET", "judges/bot/")["version"]) == ("low", 2)
 

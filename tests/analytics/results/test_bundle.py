@@ -68,7 +68,7 @@ def test_it_rebuilds_exactly_what_is_served_for_any_form(team, rebuilt, criterio
     second.work(lambda page: "unknown" if "3" in page.prompt else answer(page))
     served, found = study.results(), rebuilt(study.call("GET", "bundle/").content)
     assert json.loads(json.dumps(found.results, allow_nan=False)) == {name: served[name] for name in found.results}
-    assert "Guardrail on overall" in found.report()
+    assert "Guardrail on “" in found.report()
     assert "90% intervals" in repr(found)
     assert list(found.units())
 

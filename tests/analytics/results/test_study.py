@@ -146,7 +146,7 @@ def test_estimates_respect_a_stratified_sample(team, criterion):
     ]
     [gap] = found["criteria"]["overall"]["differences"]
     assert gap["value"] == pytest.approx(0.9 if criterion == SCALE else math.log(9))
-    assert "weigh each stratum" in study.call("GET", "report/").text
+    assert "weigh each part of the sample" in study.call("GET", "report/").text
 
 
 def test_the_report_names_who_rated(team):
