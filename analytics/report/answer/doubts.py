@@ -15,6 +15,7 @@ LOW_AGREEMENT = "low_agreement"
 SHORT_LINES = {
     "not_current": Message("Newer answers are not counted yet."),
     "sensitive": Message("Another way of counting changes a verdict."),
+    "unadjudicated": Message("Some disputes are unresolved."),
     "reversed_head_to_head": Message("One head-to-head result contradicts the ranking."),
     "slice_differs": Message("One slice has a different winner."),
     "group_differs": Message("One group of raters disagrees."),
@@ -38,6 +39,9 @@ SHORT_LINES = {
     "labels_used": Message("These labels were used for tuning or training."),
     "preference_cycle": Message("The preferences go in a circle."),
     "thin_systems": Message("Some systems have few votes."),
+    "lopsided_cases": Message("A few cases hold most votes."),
+    "no_finite_fit": Message("A clean sweep makes some gaps uncertain."),
+    "rests_on_distances": Message("A lead depends on the scale’s steps."),
     "position_effect": Message("Raters favoured one position."),
     "incomplete": Message("Not all planned answers are in."),
     "other_population": Message("The raters are not those planned."),

@@ -15,8 +15,8 @@ from juryroom.core.messages import Message, Text, in_english
 from studies.protocol.forms.base import DEFAULT_QUESTIONS
 
 MOST_WORDS = 120
-# The sidebar, the tabs and the buttons, and this screen's own headings. A study's title comes on top of them.
-FRAME_WORDS = 36
+# Words that are always there: this screen's headings and a report's, and the console's sidebar, tabs and buttons.
+HEADING_WORDS, CONSOLE_WORDS, CHOICE_OF_SOURCE_WORDS = 13, 19, 5
 QUESTION_WORDS = 10
 MOST_ROWS, MOST_DOUBTS = 8, 3
 
@@ -52,14 +52,22 @@ def first_screen(results: RatingResults) -> FirstScreen | None:
     answer = answer_to(results, current=not isinstance(results, Served) or results.current)
     if answer.key not in results.criteria:
         return None
-    title = results.study.title if isinstance(results, StudyResults) else ""
     for screen in _ever_shorter(results, answer):
-        if screen.count_words() + FRAME_WORDS + len(title.split()) <= MOST_WORDS:
+        if screen.count_words() + _words_around(results) <= MOST_WORDS:
             break
     criterion = results.compared.get(answer.key)
     if criterion and not answer.on_the_main_question and (leaderboard := whole_leaderboard(criterion)):
         return replace(screen, leaderboard=leaderboard, settled=tuple(settled_wins(criterion)))
     return screen
+
+
+def _words_around(results: RatingResults) -> int:
+    words = HEADING_WORDS
+    if isinstance(results, StudyResults):
+        words += len(results.study.title.split())
+    if isinstance(results, Served):
+        words += CONSOLE_WORDS + (CHOICE_OF_SOURCE_WORDS if len(results.sources) > 1 else 0)
+    return words
 
 
 def _ever_shorter(results: RatingResults, answer: Answer) -> Iterator[FirstScreen]:

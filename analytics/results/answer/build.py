@@ -86,7 +86,7 @@ def _finding_on(results: RatingResults, key: str) -> Finding:
         return Finding(Kind.TOO_FEW_ANSWERS, sentence)
     finding = two_systems.finding_on_two(criterion, gap, units, level)
     if finding.kind in (Kind.TOO_FEW_ANSWERS, Kind.TOO_FEW_RATERS) and _gate_finds_no_gain(results, names):
-        return two_systems.finding_of_no_gain(finding, gap, units, names[0])
+        return two_systems.finding_of_no_gain(criterion, gap.seen_from(names[0]), units, level)
     return finding
 
 

@@ -20,6 +20,15 @@ class Gap:
     lead: Range | None  # Its interval, after any correction. For votes it is wins less losses.
     chance: Range | None = None  # The interval of the leader's chance to win, where that is what decides.
 
+    def seen_from(self, system: str) -> "Gap":
+        """Returns the gap with this system in the leader's place, even if it trails."""
+        if system == self.leader:
+            return self
+        figures = (self.figures[1], self.figures[0]) if self.figures else None
+        lead = (-self.lead[1], -self.lead[0]) if self.lead else None
+        chance = (1 - self.chance[1], 1 - self.chance[0]) if self.chance else None
+        return Gap(self.other, self.leader, self.decision, figures, lead, chance)
+
     def is_within(self, small: float) -> bool:
         return self.lead is not None and -small < self.lead[0] and self.lead[1] < small
 

@@ -10,7 +10,7 @@ from analytics.results.types.document import LiveResults, RatingResults, StudyRe
 from analytics.results.types.gate import Gate, PrimaryResult
 from juryroom.core.messages import Message, Text, listed, plural
 
-MOST_NAMED = 2
+MOST_NAMED = 3
 SHORTLIST = 8
 DO_NOT_SHIP = Message("Do not ship")
 UNDECIDED = Message("Undecided")

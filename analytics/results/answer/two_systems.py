@@ -1,7 +1,5 @@
 """The finding on two systems: the only two, or the candidate and the baseline."""
 
-from dataclasses import replace
-
 from analytics.results.answer.finding import Finding, Kind
 from analytics.results.answer.gap import Gap, win_chance
 from analytics.results.answer.units import SHARES, Units
@@ -45,17 +43,15 @@ def finding_on_two(results: CriterionResults, gap: Gap, units: Units, level: str
     return Finding(Kind.TOO_FEW_ANSWERS, _undecided(gap, units), TOO_FEW_ANSWERS, interval, pair)
 
 
-def finding_of_no_gain(undecided: Finding, gap: Gap, units: Units, candidate: str) -> Finding:
-    """Words an undecided gap in which the gate has ruled out any gain that matters for the candidate."""
-    if candidate == gap.other:
-        gap = replace(gap, leader=gap.other, other=gap.leader, figures=gap.figures and gap.figures[::-1])
+def finding_of_no_gain(results: CriterionResults, gap: Gap, units: Units, level: str) -> Finding:
+    """Words an undecided gap, seen from the candidate, in which the gate has ruled out any gain that matters."""
     sentence = Message(
         "{candidate} is not better than {baseline} by enough to matter{figures}.",
         candidate=gap.leader,
         baseline=gap.other,
         figures=_figures(gap, units, are_decided=False),
     )
-    return replace(undecided, kind=Kind.NO_GAIN, sentence=sentence, sureness=Message("Any gain is small"))
+    return Finding(Kind.NO_GAIN, sentence, Message("Any gain is small"), describe_lead(results, gap, units, level))
 
 
 def finding_on_guardrail(guardrail: GuardrailResult, units: Units, level: str) -> Finding:
@@ -70,7 +66,7 @@ def finding_on_guardrail(guardrail: GuardrailResult, units: Units, level: str) -
     )
     low, high = units.points(-lead.high, -lead.low, apart_from=guardrail.margin)
     interval = Message(
-        "With {level} confidence, {low} to {high} points worse; {margin:g} are allowed.",
+        "With {level} confidence, {low} to {high} points worse; the limit is {margin:g}.",
         level=level,
         low=low,
         high=high,

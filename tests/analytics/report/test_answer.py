@@ -11,9 +11,9 @@ from analytics.results.answer.build import answer_to
 from analytics.stats.ranking import tiers
 from juryroom import analyze
 from tests.support.answers import EIGHT, duel, guarded_study, league, on, scores
-from tests.support.crowd import GATED, NO_BREAKS, rate_to_the_end
+from tests.support.crowd import GATED, NO_BREAKS, case_of, rate_to_the_end
 from tests.support.ratings import by_item
-from tests.support.samples import worse_side
+from tests.support.samples import better_side, worse_side
 from tests.support.studies import (
     CATEGORY,
     CHECKLIST,
@@ -197,6 +197,14 @@ def test_a_candidate_that_loses_is_not_shipped(team):
         "Raters preferred Lyra to Orion, 100% to 0%.",
         "Do not ship Orion.",
     )
+
+
+def test_a_gain_that_the_gate_rules_out_is_not_called_too_few_answers(team):
+    study = team.open_study(cases=40, analysis=GATED | {"smallest_difference": 0.3}, **NO_BREAKS)
+    results = rate_to_the_end(study, lambda page: (better_side if case_of(page) % 5 < 2 else worse_side)(page), 20)
+    assert results["gate"]["outcome"] == "no_difference"
+    assert results["brief"]["sentence"] == "Orion is not better than Lyra by enough to matter, at 40% and 60%."
+    assert results["brief"]["next_step"] == "Do not ship Orion."
 
 
 def test_open_disputes_come_first(team):
