@@ -51,7 +51,7 @@ def prolific_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     codes = connection.codes if connection else {}
     context = {
         "study": study,
-        "tab": "raters",
+        "tab": "prolific",
         "connection": connection,
         "endings": [(name, who, codes.get(name, "")) for name, who in prolific.ENDINGS.items()],
     }

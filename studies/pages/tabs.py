@@ -49,6 +49,7 @@ def _all_pages(study: Study, can_manage: bool) -> dict[str, list[Page]]:
         pgettext("tab", "Raters"): [
             Page("raters", "raters", pgettext("tab", "All raters")),
             Page("gold", "gold-items", pgettext("tab", "Gold items"), has_gold),
+            Page("prolific", "prolific", "Prolific", is_offered=False),
         ],
         pgettext("tab", "Judges"): [
             Page("judges", "judges", pgettext("tab", "Judges"), bool(study.protocol.checkable))
