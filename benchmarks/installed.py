@@ -84,7 +84,7 @@ def check_demo(services: Services, environment: Path) -> None:
         home.html.find("a", string=re.compile(title))["href"] for title in ("Your turn", "Orion against Lyra")
     )
     results = home.visit(f"{finished}results/")
-    require(results.html.select_one(".verdict").text.startswith("Orion beats"), "the finished study has its result")
+    require(results.html.select_one(".full-verdict").text.startswith("Orion beats"), "the study has its result")
     link = home.visit(your_turn).send("[action$='raters/me/']").response.url
     pages = [first, home, results, *Rater(requests.Session(), link).work(lambda page: "first", until=["exam"])]
     files = {tag.get("href") or tag["src"] for page in pages for tag in page.html.select("link[href], script[src]")}

@@ -12,6 +12,7 @@ from analytics.monitoring.attention import organization_needs
 from analytics.pages.study_list import StudyFilters, StudyTable, listed_studies
 from studies.lifecycle.archiving import set_all_archived
 from studies.models import Study
+from tenancy.background import jobs
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 from tenancy.pages.lists import selected_rows
@@ -29,6 +30,7 @@ def home(request: MemberRequest) -> HttpResponse:
     is_browsing = filters.is_active or table.page.number > 1
     needs = organization_needs(timezone.now()) if can_manage and not is_browsing else []
     context = {
+        "job": None if is_browsing else jobs.unfinished_jobs(jobs.WHOLE_ORGANIZATION).first(),
         "filters": filters,
         "table": table,
         "has_studies": table.paginator.count or Study.objects.exists(),

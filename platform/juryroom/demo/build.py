@@ -1,7 +1,6 @@
 """The demo organization. Its first studies are there when the server starts, and the worker adds the others."""
 
 import random
-import uuid
 from datetime import timedelta
 from typing import Any
 
@@ -39,8 +38,10 @@ def start_demo() -> User:
         create_pool(organization_id, joined_at=timezone.now() - timedelta(days=30))
         for scenario in scenarios()[:BUILT_AT_THE_START]:
             bring_up_to_date(str(stage_study(organization_id, scenario).pk))
-        title = Message("Adding the rest of the demo's studies")
-        jobs.start_job(organization_id, TASK, uuid.uuid4(), title=title, actor=ACTOR, built=BUILT_AT_THE_START)
+        title = Message("Adding the rest of the demo’s studies")
+        jobs.start_job(
+            organization_id, TASK, jobs.WHOLE_ORGANIZATION, title=title, actor=ACTOR, built=BUILT_AT_THE_START
+        )
     return member.user
 
 

@@ -43,6 +43,9 @@ class Scenario(BaseModel, extra="forbid"):
     state: Literal["draft", "open", "paused", "closed"]
     judge: bool = False
     paid_out: bool = False
+    note: str = ""  # The lead's, on the results.
+    tags: dict[str, list[str]] = {}  # The cases that have each.
+    comments: dict[str, str] = {}  # By case.
 
     def output_rows(self) -> list[dict[str, Any]]:
         rows = []

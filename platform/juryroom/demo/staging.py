@@ -8,6 +8,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from analytics.report.notes import write_note
 from juryroom.core import chance
 from juryroom.demo.judge import add_simulated_judge
 from juryroom.demo.scenarios import Scenario
@@ -20,6 +21,7 @@ from studies.exchange.uploads.intake import store_file
 from studies.lifecycle import drafts, states
 from studies.models import Study
 from studies.protocol.checks import validate_protocol
+from studies.review import notes
 
 ACTOR = "demo"
 APPEAL = (
@@ -58,7 +60,13 @@ def _follow_up(study: Study, scenario: Scenario, now: datetime) -> None:
     if scenario.state == "paused":
         states.pause_study(study, actor=ACTOR)
     if scenario.state == "closed":
-        states.close_study(study, actor=ACTOR)
+        study = states.close_study(study, actor=ACTOR)
+    if scenario.note:
+        write_note(study, scenario.note, actor=ACTOR)
+    for tag, cases in scenario.tags.items():
+        notes.add_tag(study, cases, tag, actor=ACTOR)
+    for case, text in scenario.comments.items():
+        notes.add_comment(study, case, text, actor=ACTOR)
     if scenario.paid_out:
         payout = prepare_payout(study.organization_id, now, study=study, actor=ACTOR)
         payouts.conclude(payout, Payout.State.PAID, actor=ACTOR)

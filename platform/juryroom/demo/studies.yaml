@@ -7,6 +7,16 @@
   rating: {raters: [1, 9], days: 3, answers: {overall: prefer_better}}
   state: closed
   judge: true
+  note: >-
+    Orion wins where it looks up the order and acts, while Lyra quotes the policy. Two things to mend before the switch:
+    Orion argues with people who want to cancel, and its reply about deleting an account leaves out that invoices are kept.
+  tags:
+    mend before launch: [cancel, delete-data]
+    false promise: [birthday, switch-to-decaf]
+    refund: [charged-twice, charged-after-cancelling]
+  comments:
+    cancel: The offer to pause comes from Orion's system prompt. It should be dropped when the customer has ruled it out.
+    birthday: Lyra gets the working days wrong here. Worth adding more cases with a deadline.
   protocol:
     title: "Support replies: Orion against Lyra"
     claim: Orion answers customers better than Lyra, which is in production.
@@ -98,6 +108,11 @@
   opened: 11
   rating: {raters: [30, 39], days: 2, answers: {friendly: prefer_warmer, correct: yes_or_no}}
   state: closed
+  note: >-
+    The warm prompt agrees with whatever the question assumes, which is where most of its mistakes come from.
+    The next version keeps the tone, and is told to check the premise first.
+  tags:
+    accepts a false premise: [discount, missing-paper, bank-text]
   protocol:
     title: A warmer tone for the assistant
     claim: The warm prompt sounds friendlier, and is no less often right.

@@ -28,6 +28,8 @@ LEASE = timedelta(minutes=2)
 HOLD = timedelta(days=1)
 MAX_ATTEMPTS = 5
 UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
+# The subject of a job that is about no one study. The organization's home shows it.
+WHOLE_ORGANIZATION = uuid.UUID(int=0)
 
 
 class Again(Exception):

@@ -13,6 +13,8 @@ from tenancy.background import jobs
 from tenancy.models import Job, Organization
 from tenancy.models.scoping import within
 
+BUILDING = "Adding the rest of the demo’s studies"
+
 
 def in_the_demo():
     return within(Organization.objects.get(slug="demo").pk)
@@ -31,14 +33,15 @@ def what_a_visitor_sees():
     }
 
 
-def test_it_shows_each_kind_of_result_and_is_the_same_when_built_again_with_an_interruption(db, monkeypatch):
+def test_it_shows_each_kind_of_result_and_is_the_same_when_built_again_with_an_interruption(db, client, monkeypatch):
     with transaction.atomic():
         build.demo_owner()
         with in_the_demo():
             first = what_a_visitor_sees()
         transaction.set_rollback(True)
 
-    build.start_demo()
+    client.force_login(build.start_demo())
+    assert BUILDING in client.get("/o/demo/").text
     stage_study = build.stage_study
 
     def stage_and_stop(organization_id, scenario):
@@ -71,3 +74,4 @@ def test_it_shows_each_kind_of_result_and_is_the_same_when_built_again_with_an_i
         assert (Appeal.objects.get().state, Payout.objects.get().state, len(owed())) == ("open", "paid", 2)
         assert list(waiting_units(Alert.objects.get().study))
         assert not Judgment.objects.filter(submitted_at__gt=timezone.now()).exists()
+    assert BUILDING not in client.get("/o/demo/").text
