@@ -10,11 +10,11 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from analytics.report.figures import figure
+from analytics.report.markup import show_estimate, status_badge
 from analytics.report.questions import with_questions
 from analytics.results.types.base import Estimate
 from analytics.results.types.gate import HistoryEntry
 from analytics.stored.gate import history_of
-from analytics.templatetags.estimates import show_estimate, status_badge
 from juryroom.core.messages import paragraph
 from studies.models import Study
 from studies.models.value_words import value_in_words
@@ -49,7 +49,7 @@ class HistoryTable(ListTable):
         if record.judgments and record.verdict:
             notes.append(with_questions(record.verdict, self.questions) if record.same_rubric else record.verdict)
         if not record.same_rubric:
-            notes.append(_("Its rubric differs from this study’s."))
+            notes.append(str(_("Its rubric differs from this study’s.")))
         return format_html(
             '<a href="{}" dir="auto">{}</a> {}<span class="detail" dir="auto">{}</span><span class="detail">{}</span>',
             reverse("results", args=[self.slug, record.id]),

@@ -10,8 +10,8 @@ from django.utils.timezone import localtime
 from django.utils.translation import gettext_lazy as _
 
 from analytics.report.judges import JudgeCard, JudgeSection
+from analytics.report.markup import show_estimate, verdict_badge
 from analytics.results.types.base import Estimate
-from analytics.templatetags.estimates import show_estimate, verdict_badge
 from studies.judges import roster
 from studies.models import Judge, Study
 from tenancy.models import Job

@@ -22,7 +22,7 @@ FURTHER = ("like", "seconds", "load_skew", "cluster_size")
 class NumberField(forms.FloatField):
     widget = forms.TextInput(attrs={"inputmode": "decimal"})
 
-    def to_python(self, value: Any) -> float | None:
+    def to_python(self, value: Any) -> Any:
         try:
             return super().to_python(read_number(value or ""))
         except Refusal as refusal:

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from django.utils.translation import pgettext_lazy
-
 from analytics.report.figures import figure, interval
 from analytics.results.types.comparison import Interval
 from analytics.results.types.document import AsPreregistered, StudyResults
@@ -14,16 +12,6 @@ from juryroom.core.counts import counted
 from juryroom.core.messages import Message, Text, paragraph
 from studies.protocol.forms.registry import FORMS
 
-# Each status in a word, with the tone of its badge.
-STATUSES = {
-    "ahead": (pgettext_lazy("status", "ahead"), "good"),
-    "behind": (pgettext_lazy("status", "behind"), "bad"),
-    "met": (pgettext_lazy("status", "met"), "good"),
-    "failed": (pgettext_lazy("status", "failed"), "bad"),
-    "pass": (pgettext_lazy("status", "pass"), "good"),
-    "fail": (pgettext_lazy("status", "fail"), "bad"),
-    "undecided": (pgettext_lazy("status", "undecided"), ""),
-}
 STANDINGS = {
     "ahead": Message("On {criterion}, the main question, {candidate} is better than {baseline}."),
     "behind": Message("On {criterion}, the main question, {candidate} is worse than {baseline}."),

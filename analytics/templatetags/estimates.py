@@ -6,17 +6,16 @@ from urllib.parse import urlencode
 
 from django import template
 from django.utils.html import format_html
-from django.utils.safestring import SafeString
-from django.utils.translation import gettext as _
 
-from analytics.report import decisions, figures, judges
+from analytics.report import figures, judges, markup
 from analytics.report.questions import with_questions
-from analytics.report.tooltips import method_of
-from analytics.results.types.base import Estimate
 from juryroom.core.counts import counted
 from juryroom.core.messages import duration, paragraph, with_commas
 
 register = template.Library()
+register.filter("estimate", markup.show_estimate)
+register.filter("status_badge", markup.status_badge)
+register.filter("verdict_badge", markup.verdict_badge)
 register.filter("counted", counted)
 register.filter("duration", duration)
 register.filter("figure", figures.figure)
@@ -27,30 +26,6 @@ register.filter("with_questions", with_questions)
 register.filter("estimate_name", judges.estimate_name)
 register.filter("standing", figures.describe_standing)
 register.filter("rank", figures.format_rank)
-
-
-@register.filter("estimate")
-def show_estimate(estimate: Estimate, style: str = ".2f") -> SafeString:
-    """Shows a value with its interval, or the reason why it has none."""
-    if estimate.value is None:
-        return format_html('<span class="muted" title="{}">{}</span>', estimate.undefined, _("undefined"))
-    value, ends = figures.figure(estimate.value, style), figures.interval(estimate, style)
-    return format_html(
-        '{} <span class="interval" title="{}">{}</span>', value, estimate.no_interval or method_of(estimate), ends
-    )
-
-
-@register.filter
-def status_badge(status: str) -> SafeString:
-    """Shows how the main question, a guardrail or the release gate stands."""
-    name, tone = decisions.STATUSES[status]
-    return format_html('<span class="badge {}">{}</span>', tone, name)
-
-
-@register.filter
-def verdict_badge(verdict: str) -> SafeString:
-    name, tone = judges.VERDICTS[verdict]
-    return format_html('<span class="badge {}">{}</span>', tone, name)
 
 
 @register.simple_block_tag(takes_context=True)
