@@ -18,7 +18,6 @@ COUNTS: dict[str, Callable[[float], Message]] = {
     "rater": lambda count: plural("{count} rater", "{count} raters", count),
     "simulated rater": lambda count: plural("{count} simulated rater", "{count} simulated raters", count),
     "system": lambda count: plural("{count} system", "{count} systems", count),
-    "unit": lambda count: plural("{count} unit", "{count} units", count),
 }
 
 
