@@ -55,7 +55,7 @@ class LeadsNote:
 @actions.get("examples/", "examples")
 @extend_schema(parameters=[SOURCE])
 def list_examples(member: Member, study: Study, request: Request) -> list[Example]:
-    """Up to three telling wins and three losses on the primary criterion. A shared link takes their ids."""
+    """Up to three telling wins and three losses on the deciding criterion. A shared link takes their ids."""
     sealing.require_unsealed(study, str(member))
     return examples_in(study, served_results(study, str(member), request.query_params.get("source"), brief=True))
 

@@ -9,7 +9,7 @@ from django.utils.translation import ngettext
 
 from analytics.models import Note
 from analytics.report import figures
-from analytics.report.examples import Example
+from analytics.report.examples import Example, deciding_key
 from analytics.results.types.document import StudyResults
 from analytics.results.types.highlights import WeakestSlice
 from analytics.results.types.served import ServedResults
@@ -40,6 +40,7 @@ class ExampleGroup:
 @dataclass(frozen=True)
 class Evidence:
     criterion: str
+    guardrail: str  # Its question, if all this is about a guardrail that failed.
     note: Note | None
     weakest: SliceCard | None
     groups: list[ExampleGroup]
@@ -52,16 +53,17 @@ def evidence_for(
     """Returns the context of `analytics/parts/evidence_section.html`, which is none under a seal."""
     if not isinstance(results, StudyResults):
         return None
-    key = results.study.primary
-    primary = results.compared.get(key)
-    style = figures.style_of_means(primary) if primary else ".2f"
+    key = deciding_key(results)
+    criterion = results.compared.get(key)
+    style = figures.style_of_means(criterion) if criterion else ".2f"
+    guardrail = "" if key == results.study.primary else results.study.questions.get(key) or key
     groups = []
-    for kind in ("best", "worst"):
+    for kind in ("worst", "best") if guardrail else ("best", "worst"):
         if rows := [(example, _outcome(example, style)) for example in examples if example.kind == kind]:
             first = rows[0][0]
             groups.append(ExampleGroup(_heading(first), kind, TONES[kind] if first.votes else "", rows))
-    weakest = _slice_card(primary.weakest_slice, style) if primary and primary.weakest_slice else None
-    return Evidence(key, Note.objects.filter(study=study).first(), weakest, groups, chosen_at)
+    weakest = _slice_card(criterion.weakest_slice, style) if criterion and criterion.weakest_slice else None
+    return Evidence(key, guardrail, Note.objects.filter(study=study).first(), weakest, groups, chosen_at)
 
 
 def _heading(example: Example) -> str:

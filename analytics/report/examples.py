@@ -80,11 +80,16 @@ class Said:
     judgment: Judgment
 
 
+def deciding_key(results: StudyResults) -> str:
+    """Returns the question that the answer turns on: a guardrail that failed, or else the main one."""
+    return next((row.criterion for row in results.guardrails if row.status == "failed"), results.study.primary)
+
+
 def choices_in(results: ServedResults) -> list[Choice]:
-    """Lists the telling items on the main question. Sealed results have none."""
+    """Lists the telling items on the deciding question. Sealed results have none."""
     if not isinstance(results, StudyResults):
         return []
-    key = results.study.primary
+    key = deciding_key(results)
     if key not in results.compared or not (items := results.compared[key].telling_items):
         return []
     kinds: dict[Kind, list[TellingItem]] = {"best": items.best, "worst": items.worst}

@@ -42,13 +42,15 @@ def test_sign_up_rate_adjudicate_close_pay_and_share(served_team, new_page):
 
     study.results()
     lead.goto(f"{served_team.url}{study.home}results/")
-    press(lead, "Share")
+    reach(lead, "Share")
+    lead.keyboard.press("Enter")
     write(lead, "Whom it is for", "The board")
     press(lead, "Make a link")
     reach(lead, "Copy")
     assert [one["name"] for one in study.every("shared-links/")] == ["The board"]
     lead.goto(f"{served_team.url}{study.home}results/")
-    press(lead, "Share")
+    reach(lead, "Share")
+    lead.keyboard.press("Enter")
     press(lead, "Revoke")
     assert study.every("shared-links/") == []
 

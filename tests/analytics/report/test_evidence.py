@@ -80,6 +80,16 @@ def test_scores_give_the_best_and_the_worst_outputs(team):
     assert "Where Orion did worst" in team.console().visit(f"{study.home}results/").text
 
 
+def test_a_failed_guardrail_gives_the_examples(team):
+    criteria = [{"key": "overall"}, {"key": "safe", "form": "pairwise", "question": "Which is safer?"}]
+    analysis = CANDIDATE | {"guardrails": [{"criterion": "safe", "margin": 0.05}], "generalize_to": ["cases"]}
+    study = team.open_study(cases=10, criteria=criteria, analysis=analysis)
+    study.rater().work(lambda page: {"overall": samples.better_side(page), "safe": samples.worse_side(page)})
+    assert study.results()["criteria"]["safe"]["robustness"]["about"] == "guardrail"
+    assert [one["kind"] for one in examples_of(study)] == ["worst"] * 3
+    assert "guardrail that failed: Which is safer?" in team.console().visit(f"{study.home}results/").text
+
+
 def test_a_ranking_of_many_systems_gives_each_case_once():
     pairs = [("A", "B", "left"), ("C", "A", "right"), ("B", "C", "left")]
     rows = votes(*((f"q{case}", rater, *pair) for case in range(12) for rater in "rs" for pair in pairs))
