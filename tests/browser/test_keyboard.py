@@ -36,7 +36,11 @@ def test_sign_up_rate_adjudicate_close_pay_and_share(served_team, new_page):
     for name in ("More actions", "Close the study"):
         reach(lead, name)
         lead.keyboard.press("Enter")
-    for name in ("Close it for good", "Pay the raters", "Prepare a payout", "Mark it paid"):
+    for name in ("Close it for good", "Pay the raters"):
+        press(lead, name)
+    reach(lead, "Prepare a payout")
+    lead.keyboard.press("Enter")
+    for name in ("Prepare it", "Mark it paid"):
         press(lead, name)
     assert [(one["state"], one["amount"]) for one in served_team.every("payouts/")] == [("paid", "2.00")]
 
