@@ -61,6 +61,11 @@ class Entry:
     decision: uuid.UUID | None = None  # The one that excludes it, unless that covers other cases too.
 
     @property
+    def item(self) -> str:
+        """Names the systems, alike in whatever order they were shown."""
+        return " · ".join(sorted(self.systems, key=natural_key))
+
+    @property
     def order(self) -> Text:
         """Words the order in which the systems were shown, or names the only one."""
         return order_in_words(self.systems) or "".join(self.systems)
@@ -77,11 +82,12 @@ def outputs_of(study: Study, case: Case, *, sealed: bool) -> list[tuple[str, Con
 
 
 def entries_on(study: Study, key: str, case: Case | None, systems: Collection[str]) -> list[Entry]:
-    """Lists the answers on units with all of these systems. An imported rating's case may not be in the study."""
+    """Lists the answers on items with all of these systems, item by item. An imported rating may have no `case`."""
     scrub = name_scrubber(study)
     entries = [*_adjudication_entries(study, case, scrub), *_judgment_entries(study, case, scrub)] if case else []
     entries += [*_imported_entries(study, key), *(_judge_entries(study, case) if case else ())]
-    return [entry for entry in entries if set(systems) <= set(entry.systems)]
+    matching = [entry for entry in entries if set(systems) <= set(entry.systems)]
+    return sorted(matching, key=lambda entry: natural_key(entry.item))
 
 
 def _label_lines(criterion: Criterion, label: Label, systems: list[str], case: Case) -> list[str]:

@@ -15,12 +15,13 @@ from studies.models import Study
 from studies.protocol.forms.base import ORDINALS
 from studies.templatetags.study_text import BY_ORDINAL
 
+DETECTED = "detected="  # What a menu sends for a column that was found to be a system's.
 ROLE_NAMES = {
     "case": gettext_lazy("Case id"),
     "prompt": gettext_lazy("Prompt"),
     "system": gettext_lazy("System"),
     "output": gettext_lazy("Output"),
-    "context": gettext_lazy("Context that raters see"),
+    "context": gettext_lazy("Context"),
     "reference": gettext_lazy("Reference answer"),
     "checklist": gettext_lazy("Checklist"),
     "explanation": gettext_lazy("Explanation"),
@@ -40,7 +41,7 @@ ROLE_NAMES = {
     "right_length": gettext_lazy("Length of the second output"),
     **dict(zip(ORDINALS, BY_ORDINAL, strict=True)),
     AS_SLICE: gettext_lazy("Slice of the results"),
-    AS_NOTE: gettext_lazy("Note, hidden from raters"),
+    AS_NOTE: gettext_lazy("Hidden note"),
     SKIP: gettext_lazy("Leave it out"),
 }
 
@@ -50,6 +51,7 @@ class ColumnChoice:
     title: str
     chosen: str  # The role that the user gave it.
     read_as: str  # If they gave it none, the name of the one that it was found to have.
+    is_a_system: bool  # It was found to hold one system's outputs, beside other such columns.
 
 
 def role_name(study: Study, role: str) -> str:
@@ -67,6 +69,16 @@ def roles_on_offer(study: Study, kind: str) -> list[tuple[str, str]]:
     return [(role.lower(), role_name(study, role)) for role in (*intake.KINDS[kind].fields(study), SKIP)]
 
 
+def posted_mapping(pairs: list[str]) -> list[str]:
+    """Returns the menus' choices. To map any output switches detection off, so the detected ones are mapped too."""
+    chosen = [pair for pair in pairs if "=" in pair.strip("=")]
+    detected = [pair for pair in chosen if pair.startswith(DETECTED)]
+    chosen = [pair for pair in chosen if pair not in detected]
+    if any(pair.startswith("output=") for pair in chosen):
+        chosen += [f"output={pair.removeprefix(DETECTED)}" for pair in detected]
+    return chosen
+
+
 def column_choices(
     study: Study, kind: str, upload: intake.Upload, table: Table, samples: list[dict[str, str]]
 ) -> Iterator[ColumnChoice]:
@@ -75,11 +87,12 @@ def column_choices(
     systems, slices = {sample.get("system") for sample in samples}, set(map(normalized, study.protocol.design.slices))
     # A sheet or a grid's row that was mapped comes first, so that it is not cut off after a long survey's columns.
     for title in filter(None, dict.fromkeys(name for name in chosen if name not in table.titles) | table.titles):
+        is_a_system = kind == "outputs" and title in systems and title not in recognized
         if title in recognized:
             read_as = role_name(study, recognized[title])
         elif kind == "outputs" and samples:
             kept_as = AS_SLICE if normalized(title) in slices else AS_NOTE
-            read_as = role_name(study, "output" if title in systems else kept_as)
+            read_as = role_name(study, "output" if is_a_system else kept_as)
         else:
             read_as = _("Not read") if title in table.unread or kind != "ratings" or not samples else _("Answers")
-        yield ColumnChoice(title, chosen.get(title, ""), "" if title in chosen else read_as)
+        yield ColumnChoice(title, chosen.get(title, ""), "" if title in chosen else read_as, is_a_system)

@@ -18,7 +18,7 @@ from studies.exchange.uploads.summary import summary
 from studies.formats.table import Table
 from studies.formats.text import ENCODINGS
 from studies.models import Study
-from studies.pages.column_roles import column_choices, role_name, roles_on_offer
+from studies.pages.column_roles import column_choices, posted_mapping, role_name, roles_on_offer
 from studies.work.access import study_or_404
 from tenancy.background import jobs
 from tenancy.models import Job, Role
@@ -92,7 +92,7 @@ def _with_posted_choices(upload: intake.Upload, form: QueryDict) -> intake.Uploa
         encoding="".join(posted["encoding"]),
         system="".join(posted["system"]),
         dropped=bool(posted["dropped"]),
-        map=[pair for pair in posted["map"] if "=" in pair.strip("=")],
+        map=posted_mapping(posted["map"]),
     )
 
 

@@ -61,6 +61,13 @@ def test_a_bad_mapping_stores_nothing_and_says_why(team, mapping, why):
     assert (slices_of(study), study.call("GET", "checklist/")["systems"]) == ([], ["Lyra", "Orion"])
 
 
+def test_to_choose_one_more_output_keeps_those_that_were_detected(team):
+    study = team.draft()
+    page = check(team, study, "outputs", "prompt,Orion,Lyra,target\nWhy?,So.,Thus.,Hence.")
+    store(page, *page.fields("#check-upload")["map-0"][:3], "output=target")
+    assert study.call("GET", "checklist/")["systems"] == ["Lyra", "Orion", "target"]
+
+
 def test_a_large_file_waits_until_its_mapping_works(team, monkeypatch):
     monkeypatch.setattr(intake, "QUICK_BYTES", 0)
     study = team.draft()
