@@ -90,6 +90,7 @@ def test_the_console(served_team, inspector, tmp_path):
         "case",
     } < inspector.seen
     page.goto(url + draft.home)
+    page.get_by_text("Add or remove outputs").click()
     page.locator("#upload-outputs [type=file]").set_input_files(EXAMPLES / "pairwise/outputs.csv")
     page.locator("#upload-outputs button").click()
     page.wait_for_url("**/uploads/*/")
