@@ -18,7 +18,7 @@ NUMBER = re.compile(r"[-+]?[\d.,\s]+%?")
 def without_total_rows(batch: Batch, layout: Layout, problems: Problems) -> Batch:
     """Takes such rows off the end of a batch, and notes each as a problem. They would be refused for an empty cell."""
     end = len(batch.lines)
-    while end and (reason := _why_it_is_a_total(batch, layout, end - 1)):
+    while end and (reason := _why_it_is_no_rating(batch, layout, end - 1)):
         end -= 1
         problems.add(Problem(reason, batch.lines[end]))
     if end == len(batch.lines):
@@ -26,7 +26,7 @@ def without_total_rows(batch: Batch, layout: Layout, problems: Problems) -> Batc
     return replace(batch, lines=batch.lines[:end], cells={title: cells[:end] for title, cells in batch.cells.items()})
 
 
-def _why_it_is_a_total(batch: Batch, layout: Layout, row: int) -> Text | None:
+def _why_it_is_no_rating(batch: Batch, layout: Layout, row: int) -> Text | None:
     def text_of(title: str) -> str:
         cell = batch.cells[title][row]
         return "" if cell is None else str(cell).strip()
@@ -40,6 +40,8 @@ def _why_it_is_a_total(batch: Batch, layout: Layout, row: int) -> Text | None:
     if normalized(heading) in SUMMARIES:
         return Message("The row “{prompt}” seems to sum up the others. Remove it.", prompt=heading)
     filled = list(filter(None, map(text_of, batch.cells)))
+    if filled == ["```"]:
+        return Message("This line closes a Markdown code block, and is no rating. Remove it.")
     if len(names) > 1 and not any(names) and filled and all(map(NUMBER.fullmatch, filled)):
         return Message("This row has only numbers, so it seems to sum up the others. Remove it.")
     return None

@@ -117,6 +117,7 @@ def test_a_repeated_prompt_is_named_as_that(team):
         ("Total,,,,2", ["The row “Total” seems to sum up the others. Remove it."]),
         (",合计,,,2\nAverage,,,,1.5", ["The row “合计” seems", "The row “Average” seems"]),
         (",,,,2", ["This row has only numbers"]),
+        ("```", ["closes a Markdown code block"]),
         ("c3,,A,B,left", ["The rater is empty."]),
     ],
 )
