@@ -355,7 +355,7 @@ def test_the_console_does_it_all(team, langfuse):
     assert "Cases added: 3. Outputs added: 6." in page.visit(path).text
     study.call("POST", "open/")
     study.raters(1, population="internal")[0].work()
-    assert page.visit(study.home).html.select(f"a[href='{path}']")
+    assert page.visit(f"{study.home}protocol/").html.select(f"a[href='{path}']")
     page.visit(path).send("[action$='/send/']")
     team.run_jobs()
     assert "Scores sent: 6." in page.visit(path).text

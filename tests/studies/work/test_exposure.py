@@ -98,7 +98,7 @@ def test_missing_and_empty_outputs_follow_their_rule(team, design, units):
         ({"design": {"slices": ["topik"]}}, "“topik”, which no case has. The cases' further columns are ms and topic"),
         ({"design": {"cluster": "ms"}}, "“ms” differs between the rows of case"),
         ({"design": {"pairs": {"baseline": "orion"}}}, "names “orion”, and the systems are Lyra and Orion"),
-        ({"design": {"sample": {"cases": 1, "by": "topic"}}}, "cannot hold a case from each of the 2 strata"),
+        ({"design": {"sample": {"cases": 1, "by": "topic"}}}, "cannot hold a case from each of the 2 groups"),
         ({"criteria": [{"key": "overall", "form": "ranking"}]}, "No case has outputs from three systems"),
         ({"criteria": [{"key": "overall", "form": "checklist"}]}, "It has no checklist"),
     ],

@@ -6,7 +6,7 @@ from tests.studies.formats.tools.files import lines, upload
 
 @pytest.mark.parametrize("marker", ["$ERROR$", "ERROR", {"content": "$ERROR$"}])
 def test_a_failed_turn_of_mt_bench_is_left_out_with_the_turns_after_it(team, marker):
-    questions = lines(*({"question_id": number, "turns": ["Why?", "Sure?"]} for number in (1, 2)))
+    questions = lines(*({"question_id": number, "turns": [f"Why {number}?", "Sure?"]} for number in (1, 2)))
     answers = lines(
         {"question_id": 1, "model_id": "orion", "choices": [{"turns": ["It printed $ERROR$.", marker]}]},
         {"question_id": 2, "model_id": "orion", "choices": [{"turns": [marker, "Yes."]}]},

@@ -90,7 +90,7 @@ def test_failed_lines_are_left_out(team):
         result("q3", status=200, output=[], error={"code": "server_error"}),
         chat("q4", content="So."),
     ]
-    requests = lines(*(request(f"q{number}") for number in range(1, 5)))
+    requests = lines(*(request(f"q{number}", url="/v1/completions", prompt=f"Why {number}?") for number in range(1, 5)))
     stored = upload(study := team.draft(), ("input.jsonl", requests), ("output.jsonl", lines(*results)))
     assert (outputs_of(study), stored["notes"]) == (
         {("q4", "orion"): "So."},
