@@ -16,7 +16,7 @@ from studies.protocol.forms.base import DEFAULT_QUESTIONS
 
 MOST_WORDS = 120
 # Words that are always there: this screen's headings and a report's, and the console's sidebar, tabs and buttons.
-HEADING_WORDS, CONSOLE_WORDS, CHOICE_OF_SOURCE_WORDS = 13, 19, 5
+HEADING_WORDS, CONSOLE_WORDS, CHOICE_OF_SOURCE_WORDS = 13, 20, 5
 QUESTION_WORDS = 10
 MOST_ROWS, MOST_DOUBTS = 8, 3
 
@@ -83,15 +83,17 @@ def _ever_shorter(results: RatingResults, answer: Answer) -> Iterator[FirstScree
         simulated=simulated,
         chart=_chart(results, answer, MOST_ROWS),
     )
-    for count in range(MOST_DOUBTS, 0, -1):
+    # Low agreement always stays, and must not push out something more serious.
+    fewest = 2 if any(doubt.disputed_on for doubt in doubts[1:]) else 1
+    for count in range(MOST_DOUBTS, fewest - 1, -1):
         shown = most_serious(doubts, count)
         screen = replace(screen, doubts=tuple(shown), more_doubts=count_the_rest(results, shown))
         yield screen
+    screen = replace(screen, counts="")
+    yield screen
     if len(results.criteria) == 1:
         screen = replace(screen, question="")
         yield screen
-    screen = replace(screen, counts="")
-    yield screen
     for rows in (6, 5, 4):
         screen = replace(screen, chart=_chart(results, answer, rows))
         yield screen

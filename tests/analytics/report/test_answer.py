@@ -138,6 +138,14 @@ def test_low_agreement_is_always_among_at_most_three_doubts_and_below_the_answer
     assert all(report.select_one(link["href"]) for link in report.select(".answer a[href^='#']"))
 
 
+def test_long_names_push_out_neither_low_agreement_nor_the_most_serious_doubt():
+    names = {"left": "Orion " * 30, "right": "Lyra " * 30}
+    screen = first_screen(analyze([row | names for row in duel(12, 0, 12, raters=3, each=3)]).typed_results)
+    serious, agreement = (str(doubt.line) for doubt in screen.doubts)
+    assert serious == "Position could explain the lead." and agreement.startswith("Agreement is low")
+    assert screen.more_doubts
+
+
 def test_each_system_of_a_lower_tier_is_beaten_from_the_tier_above():
     beats = np.zeros((5, 5), dtype=bool)
     beats[0, 2] = beats[2, 4] = beats[0, 4] = True
