@@ -112,7 +112,8 @@ class FilterForm(forms.Form):
             self._add("criterion", _("Question"), None, questions)
         self._add("answer", _("Answer given"), _("Any answer"), listing.answer_choices())
         self._add_systems(index.systems, compares=index.compares)
-        self._add("winner", _("Winner"), _("Any winner"), _as_choices(index.systems if index.compares else ()))
+        winners = _as_choices(index.systems if index.compares else (), words=_("Won by {name}"))
+        self._add("winner", _("Winner"), _("Any winner"), winners)
         raters, groups = _as_choices(index.raters, 10 * MOST_CHOICES), _as_choices(index.groups)
         if asked.source == JUDGE:
             self._add("rater", _("Judge"), _("Any judge"), raters)
@@ -124,9 +125,9 @@ class FilterForm(forms.Form):
         self._add("with_group", _("Also answered by"), _("With any group"), groups if asked.with_group else [])
 
     def _add_systems(self, names: Iterable[str], *, compares: bool) -> None:
-        systems = _as_choices(names, 10 * MOST_CHOICES)
-        self._add("system", _("System"), _("Any system"), systems)
-        self._add("versus", _("Paired with"), _("Against any system"), systems if compares else [])
+        self._add("system", _("System"), _("Any system"), _as_choices(names, 10 * MOST_CHOICES))
+        rivals = _as_choices(names if compares else (), 10 * MOST_CHOICES, words=_("Against {name}"))
+        self._add("versus", _("Paired with"), _("Against any system"), rivals)
 
     def _add(self, name: str, label: Any, anything: Any, choices: list[tuple[str, Any]]) -> None:
         if (chosen := self.initial[name]) and chosen not in dict(choices):
@@ -136,8 +137,8 @@ class FilterForm(forms.Form):
             self.fields[name] = forms.ChoiceField(label=label, choices=choices, required=False)
 
 
-def _as_choices(names: Iterable[str], most: int = MOST_CHOICES) -> list[tuple[str, Any]]:
-    return [(name, name) for name in sorted(filter(None, names), key=natural_key)[:most]]
+def _as_choices(names: Iterable[str], most: int = MOST_CHOICES, words: Any = "{name}") -> list[tuple[str, Any]]:
+    return [(name, words.format(name=name)) for name in sorted(filter(None, names), key=natural_key)[:most]]
 
 
 @member_page(Role.VIEWER)

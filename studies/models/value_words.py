@@ -1,6 +1,6 @@
 """Words that are not among a field's choices, and that a page shows in the reader's language."""
 
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_lazy
 from django.utils.translation import gettext_noop as _
 
 _WORDS = {
@@ -19,6 +19,13 @@ _WORDS = {
     # The turns of a conversation.
     *(_("user"), _("assistant"), _("system"), _("tool"), _("reasoning")),
 }
+BY_ORDINAL = (
+    gettext_lazy("First response"),
+    gettext_lazy("Second response"),
+    gettext_lazy("Third response"),
+    gettext_lazy("Fourth response"),
+    gettext_lazy("Fifth response"),
+)
 
 
 def value_in_words(value: str) -> str:

@@ -12,8 +12,8 @@ from studies.formats.columns import AS_NOTE, AS_SLICE, SKIP, parse_mapping
 from studies.formats.rating_columns import SLICE
 from studies.formats.table import Table
 from studies.models import Study
+from studies.models.value_words import BY_ORDINAL
 from studies.protocol.forms.base import ORDINALS
-from studies.templatetags.study_text import BY_ORDINAL
 
 DETECTED = "detected="  # What a menu sends for a column that was found to be a system's.
 ROLE_NAMES = {

@@ -17,7 +17,7 @@ from raters.terms.money import format_money
 from studies.content.rendering import render_markdown
 from studies.content.tool_calls import translate_tool_calls
 from studies.content.turns import Content, opening_of, visible_turns
-from studies.models.value_words import value_in_words
+from studies.models.value_words import BY_ORDINAL, value_in_words
 from studies.protocol.forms.base import PLACES, RESPONSES
 
 register = template.Library()
@@ -26,14 +26,6 @@ register.filter("duration", duration)
 register.filter("opening", opening_of)
 register.filter("in_words", value_in_words)
 register.filter("response_name", lambda place: RESPONSES[PLACES[place]])
-
-BY_ORDINAL = (
-    gettext_lazy("First response"),
-    gettext_lazy("Second response"),
-    gettext_lazy("Third response"),
-    gettext_lazy("Fourth response"),
-    gettext_lazy("Fifth response"),
-)
 register.filter("ordinal_name", lambda place: BY_ORDINAL[place])
 
 UNITS = {
