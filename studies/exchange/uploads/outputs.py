@@ -12,7 +12,7 @@ from juryroom.core.fingerprint import fingerprint
 from juryroom.core.messages import Message, Text
 from studies.content.blinded_columns import Blinder
 from studies.content.turns import Content, content_digest, plain_text
-from studies.exchange.uploads.repeats import Repeats, prompts_in_several_cases
+from studies.exchange.uploads.repeats import Repeats
 from studies.exchange.uploads.slices import LateSlices
 from studies.exchange.uploads.tally import tally
 from studies.formats import cells
@@ -71,7 +71,7 @@ def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
     if len(systems) > systems_before:
         refresh_gold(study, study.gold.all())
     notes = list(_upload_notes(study)) if len(systems) > 1 else []
-    notes += [*repeats.notes(), *prompts_in_several_cases(study)]
+    notes += repeats.notes()
     if worded_differently:
         notes.append(
             Message("The runs’ prompts differ, as in a system message or a template. Raters see what they share.")

@@ -18,7 +18,7 @@ class Repeats:
     """Takes the rows for which a case already has that system's output."""
 
     def __init__(self, study: Study, problems: Problems) -> None:
-        self.problems = problems
+        self.study, self.problems = study, problems
         self.last_earlier_case = study.cases.aggregate(last=Max("pk"))["last"] or 0
         self.repeated: set[str] = set()
         self.example = ""
@@ -51,16 +51,17 @@ class Repeats:
                 prompts=plural("{count} prompt", "{count} prompts", len(self.repeated)),
                 prompt=self.example,
             )
+        yield from _prompts_in_several_cases(self.study, self.last_earlier_case)
 
     def _is_from_this_file(self, case: Case) -> bool:
         return case.pk > self.last_earlier_case
 
 
-def prompts_in_several_cases(study: Study) -> Iterator[Text]:
-    """Warns of cases that differ in nothing but their ids. With a context of its own, a prompt may well recur."""
+def _prompts_in_several_cases(study: Study, last_earlier_case: int) -> Iterator[Text]:
+    """Warns of new cases that repeat another's prompt. With a context of its own, a prompt may well recur."""
     bare = study.cases.filter(layout__in=("prompt", "conversation"))
     repeated = bare.values("prompt_digest").annotate(cases=Count("pk"), last=Max("pk")).filter(cases__gt=1)
-    if found := list(repeated.values_list("last", flat=True)):
+    if found := list(repeated.filter(last__gt=last_earlier_case).values_list("last", flat=True)):
         yield Message(
             "The study repeats {prompts} under different case ids, such as “{prompt}”. Each id is judged and counted "
             "as a case of its own.",

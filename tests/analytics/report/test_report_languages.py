@@ -18,7 +18,7 @@ def test_pages_and_the_download_follow_the_member_and_the_api_stays_english(team
         assert one.html.html["lang"] == "zh-hans"
         assert "评估员之间的一致性" in one.text and "我们分析了" in one.text and "Methods" not in one.text
     assert "有分歧" in page.visit(f"{study.home}cases/?source=live").text
-    assert "计入结果" in page.visit(f"{study.home}cases/read/?case=q1").text
+    assert "答案" in page.visit(f"{study.home}cases/read/?case=q1").html.select_one(".with-aside h2").text
     assert "We analysed 8 pairwise judgments" in study.call("GET", "report/", headers=CHINESE).text
 
 
