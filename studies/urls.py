@@ -10,6 +10,7 @@ from studies.operations import langfuse as langfuse_operations
 from studies.operations import recruiting as recruiting_operations
 from studies.operations import review as review_operations
 from studies.pages import (
+    amending,
     account,
     audit_log,
     console,
@@ -39,7 +40,7 @@ study_pages = [
     path("uploads/<uuid:job_id>/", uploads.check_upload, name="check-upload"),
     path("export/", export_dialog.export, name="export-study"),
     path("preview/", console.preview, name="preview"),
-    path("protocol/amend/", protocols.amend, name="amend"),
+    path("protocol/amend/", amending.amend, name="amend"),
     path("review/", review.review, name="review"),
     path("review/adjudicate/", review.adjudicate, name="adjudicate"),
     path("raters/", raters.raters, name="raters"),

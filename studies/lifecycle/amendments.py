@@ -1,6 +1,8 @@
 """Changing a frozen protocol. It takes a reason, and never touches what the units or their scoring rest on."""
 
+import copy
 from collections.abc import Iterator
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
@@ -40,29 +42,71 @@ FROZEN = (
 FROZEN_WITH_LOOKS = ("analysis", "instructions", "criteria", "design.cluster")
 
 
+@dataclass(frozen=True)
+class Proposal:
+    """An amendment that is allowed, and what it would do."""
+
+    protocol: Protocol
+    changes: list[dict[str, Any]]
+    reworded: list[str]  # The keys of the criteria that raters would read differently.
+    judgments_set_aside: int
+    tasks_left: int
+    needs_new_consent: bool
+
+
+class UnconfirmedRewording(Conflict):
+    def __init__(self, proposal: Proposal) -> None:
+        judgments = plural("{count} judgment", "{count} judgments", proposal.judgments_set_aside)
+        super().__init__(
+            _(
+                "Labels under different wordings are never pooled, so this takes {judgments} out of the results "
+                "on {names}, with {left:,} still to be handed out. If that is worth it, choose to set them aside, "
+                'or send "set_aside": true.'
+            ).format(judgments=judgments, names=listed(proposal.reworded), left=proposal.tasks_left)
+        )
+
+
+def is_frozen(protocol: Protocol, key: str) -> bool:
+    """Says whether no amendment can change this dotted key, or anything under it."""
+    frozen_keys = FROZEN + (FROZEN_WITH_LOOKS if protocol.looks > 1 else ())
+    return any(f"{key}.".startswith(f"{frozen}.") for frozen in frozen_keys)
+
+
+def propose(study: Study, document: Any) -> Proposal:
+    """Checks the whole protocol as it would be after an amendment. It changes nothing."""
+    if study.is_draft:
+        raise Conflict(_("A draft needs no amendment. Edit it."))
+    before, after = study.protocol, validate_protocol(document).settled()
+    changes = list(_differences(before.document(), after.document(), ""))
+    if not changes:
+        raise Refusal(_("That changes nothing."))
+    unknown = [*unknown_names(study, after), *unknown_studies(after.recruit)]
+    if problems := [*_forbidden_changes(before, after, changes), *map(Problem, unknown)]:
+        raise Conflict(*problems)
+    old, new = before.rubric(), after.rubric()
+    reworded = [key for key in after.keys if wording_of(old, key) != wording_of(new, key)]
+    set_aside, left = _cost_of_rewording(study, new, reworded) if reworded else (0, 0)
+    amended = copy.copy(study)
+    set_protocol(amended, after)
+    has_new_terms = consent_terms(amended) != consent_terms(study)
+    needs_new_consent = has_new_terms or before.recruit.demographics != after.recruit.demographics
+    return Proposal(after, changes, reworded, set_aside, left, needs_new_consent)
+
+
 def amend(
     study: Study, patch: Any, reason: str, *, replace: bool = False, set_aside: bool = False, actor: str
 ) -> Amendment:
     """Amends the protocol. `set_aside` accepts that a new wording takes the judgments so far out of the results."""
     reason = scrub_for_record(study, reason, "reason")
     with change_study(study, "study.amend", actor=actor, reason=reason) as study:
-        if study.is_draft:
-            raise Conflict(_("A draft needs no amendment. Edit it."))
-        before = study.protocol
-        after = validate_protocol(patch if replace else patched(study.document, patch)).settled()
-        changes = list(_differences(before.document(), after.document(), ""))
-        if not changes:
-            raise Refusal(_("That changes nothing."))
-        unknown = [*unknown_names(study, after), *unknown_studies(after.recruit)]
-        if problems := [*_forbidden_changes(before, after, changes), *map(Problem, unknown)]:
-            raise Conflict(*problems)
-        _check_rewording(study, after, set_aside)
-        terms = consent_terms(study)
-        set_protocol(study, after)
-        if consent_terms(study) != terms or before.recruit.demographics != after.recruit.demographics:
+        proposal = propose(study, patch if replace else patched(study.document, patch))
+        if proposal.judgments_set_aside and not set_aside:
+            raise UnconfirmedRewording(proposal)
+        set_protocol(study, proposal.protocol)
+        if proposal.needs_new_consent:
             study.terms_version += 1
         study.protocol_hash = frozen_hash(study.document, study.preregistration["checksums"])
-        study.rubric_hash = after.rubric_hash()
+        study.rubric_hash = proposal.protocol.rubric_hash()
         record_revision(study, actor=actor)
         return Amendment.objects.create(
             organization_id=study.organization_id,
@@ -70,7 +114,7 @@ def amend(
             author=actor,
             reason=reason,
             document=study.document,
-            changes=changes,
+            changes=proposal.changes,
             protocol_hash=study.protocol_hash,
             judgments=study.judgments.work().count(),
             sealed=study.sealed,
@@ -88,9 +132,8 @@ def _differences(before: Any, after: Any, path: str) -> Iterator[dict[str, Any]]
 
 
 def _forbidden_changes(before: Protocol, after: Protocol, changes: list[dict[str, Any]]) -> Iterator[Problem]:
-    fixed = FROZEN + (FROZEN_WITH_LOOKS if before.looks > 1 else ())
     for key in (change["key"] for change in changes):
-        if any(f"{key}.".startswith(f"{frozen}.") for frozen in fixed):
+        if is_frozen(before, key):
             yield Problem(_("The study's work rests on this, so it cannot be amended. Clone the study."), field=key)
     old, new = (
         [(criterion.key, criterion.answers(), criterion.scoring()) for criterion in protocol.criteria]
@@ -104,11 +147,8 @@ def _forbidden_changes(before: Protocol, after: Protocol, changes: list[dict[str
         yield Problem(message, field="pay")
 
 
-def _check_rewording(study: Study, after: Protocol, set_aside: bool) -> None:
-    old, new = study.protocol.rubric(), after.rubric()
-    reworded = [key for key in after.keys if wording_of(old, key) != wording_of(new, key)]
-    if not reworded:
-        return
+def _cost_of_rewording(study: Study, new: dict[str, Any], reworded: list[str]) -> tuple[int, int]:
+    """Returns how many judgments the new rubric sets aside, and how many tasks are left for it."""
     work = study.judgments.work().not_surplus()
     used = study.rubric_revisions.filter(rubric_hash__in=work.values("rubric_hash"))
     going_back = all(any(wording_of(row.rubric, key) == wording_of(new, key) for row in used) for key in reworded)
@@ -119,14 +159,7 @@ def _check_rewording(study: Study, after: Protocol, set_aside: bool) -> None:
         )
     current, work = as_asked_now(study), study.judgments.counted(with_referred=True)
     lost = work.filter(rubric_hash__in={revision for key in reworded for revision in current[key]}).count()
-    if lost and not set_aside:
-        raise Conflict(
-            _(
-                "Labels under different wordings are never pooled, so this takes {judgments} out of the results "
-                "on {names}, with {left:,} still to be handed out. If that is worth it, choose to set them aside, "
-                'or send "set_aside": true.'
-            ).format(judgments=plural("{count} judgment", "{count} judgments", lost), names=listed(reworded), left=left)
-        )
+    return lost, left
 
 
 def _pays_no_less(before: Protocol, after: Protocol) -> bool:

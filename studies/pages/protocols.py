@@ -1,79 +1,99 @@
-"""Writing and reading a study's protocol, as a form or as YAML."""
+"""Reading a study's protocol, and writing a draft's as a form or as YAML."""
 
 import uuid
+from itertools import pairwise
+from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from studies.content.text_changes import describe_change
-from studies.lifecycle import amendments, drafts
+from juryroom.core.errors import Refusal
+from juryroom.core.messages import Message
+from studies.lifecycle import drafts
 from studies.models import Study
 from studies.operations.editables import PROTOCOL
-from studies.pages.protocol_form import ProtocolForm, blank_protocol
+from studies.pages.protocol_editor.form import ProtocolForm, YamlForm
+from studies.pages.protocol_editor.menus import earlier_studies
+from studies.pages.protocol_editor.words import changes_between, summarize
+from studies.protocol.forms.base import Criterion
 from studies.protocol.schema import Protocol
-from studies.protocol.yaml_text import as_yaml, from_yaml, parse_protocol
+from studies.protocol.yaml_text import as_yaml
 from studies.work.access import study_or_404
 from studies.work.rubrics import revisions_of
 from tenancy.models import Role
-from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
+from tenancy.pages.access import MemberRequest, member_page
 from tenancy.pages.edit_forms import editing
 
-STARTER = """title: Support replies
-instructions: |
-  Prefer the reply that is correct. If both are, prefer the clearer one.
-criteria:
-  - key: overall
-    form: pairwise
-    question: Which reply serves the customer better?
-"""
+
+@member_page(Role.VIEWER)
+def protocol_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+    study, menus = study_or_404(study_id), earlier_studies()
+    amendments = list(study.amendments.order_by("pk"))
+    documents = [study.preregistration["protocol"], *(row.document for row in amendments)] if amendments else []
+    changes = [changes_between(*pair, menus) for pair in pairwise(map(Protocol.model_validate, documents))]
+    context = {
+        "study": study,
+        "tab": "protocol",
+        "summary": summarize(study.protocol, menus),
+        "shown": what_raters_see(study.protocol.criteria),
+        "text": as_yaml(study.protocol.document()),
+        "amendments": list(zip(amendments, changes, strict=True))[::-1],
+        "revisions": revisions_of(study)[1:],
+    }
+    return render(request, "studies/protocol/summary.html", context)
 
 
 @member_page(Role.MANAGER)
 def edit_as_form(request: MemberRequest, study_id: uuid.UUID | None = None) -> HttpResponse:
     study = study_or_404(study_id) if study_id else None
-    form = ProtocolForm(study.document if study else blank_protocol(), request.POST or None)
-    if form.is_bound and "add_criterion" not in request.POST and (protocol := form.protocol()):
-        with refusals_as_messages(request):
-            return _save(request, study, protocol)
-    return render(request, "studies/protocol_form.html", {"study": study, "form": form, "tab": "protocol"})
+    return _edit(request, study, ProtocolForm(study, request.POST))
 
 
 @member_page(Role.MANAGER)
 def edit_as_yaml(request: MemberRequest, study_id: uuid.UUID | None = None) -> HttpResponse:
     study = study_or_404(study_id) if study_id else None
-    text = request.POST.get("protocol", as_yaml(study.protocol.document()) if study else STARTER)
-    if request.method == "POST":
-        with refusals_as_messages(request):
-            return _save(request, study, parse_protocol(text))
-    return render(request, "studies/protocol_yaml.html", {"study": study, "text": text, "tab": "protocol"})
+    return _edit(request, study, YamlForm(study, request.POST))
 
 
-@member_page(Role.VIEWER)
-def protocol_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
-    study = study_or_404(study_id)
-    amended = study.amendments.order_by("pk")
-    context = {
-        "study": study,
-        "tab": "protocol",
-        "text": as_yaml(study.protocol.document()),
-        "amendments": [(amendment, list(map(describe_change, amendment.changes))) for amendment in amended],
-        "revisions": revisions_of(study)[1:],
-    }
-    return render(request, "studies/protocol.html", context)
+def what_raters_see(criteria: list[Criterion]) -> Message:
+    if any(criterion.is_done_elsewhere for criterion in criteria):
+        return Message("one system to try")
+    size = max(criterion.unit_size for criterion in criteria)
+    if size > 2:
+        return Message("up to {count} outputs at once", count=size)
+    return Message("two outputs side by side") if size == 2 else Message("one output at a time")
 
 
-@member_page(Role.MANAGER)
-def amend(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
-    study = study_or_404(study_id)
-    text, reason = request.POST.get("protocol", as_yaml(study.protocol.document())), request.POST.get("reason", "")
-    if request.method == "POST":
-        with refusals_as_messages(request), editing(request, PROTOCOL, study_id=study.pk):
-            set_aside = "set_aside" in request.POST
-            amendments.amend(
-                study, from_yaml(text), reason, replace=True, set_aside=set_aside, actor=str(request.member)
-            )
-            return redirect("protocol", request.organization.slug, study.pk)
-    return render(request, "studies/amend.html", {"study": study, "tab": "protocol", "text": text, "reason": reason})
+def render_step(request: MemberRequest, template: str, study: Study | None, **context: Any) -> HttpResponse:
+    """Every step of one edit keeps its first CSRF token, by which the server tells a page's own edits from others'."""
+    if token := request.POST.get("csrfmiddlewaretoken"):
+        context["csrf_token"] = token
+    return render(request, template, {"study": study, "tab": "protocol", **context})
+
+
+def _edit(request: MemberRequest, study: Study | None, form: ProtocolForm | YamlForm) -> HttpResponse:
+    if study and not study.is_draft and request.method == "GET":
+        return redirect("amend", request.organization.slug, study.pk)
+    showing = None
+    if form.is_sent and (protocol := form.protocol()):
+        showing = _change_in_showing(study, protocol, form)
+        if showing is None or request.POST.get("_showing") == showing["after"].english:
+            try:
+                return _save(request, study, protocol)
+            except Refusal as refusal:
+                form.refuse(refusal)
+    return render_step(request, form.template, study, form=form, showing=showing)
+
+
+def _change_in_showing(
+    study: Study | None, protocol: Protocol, form: ProtocolForm | YamlForm
+) -> dict[str, Message] | None:
+    """One question that compares outputs changes the page for all. In a new form, the first sets what is expected."""
+    if study is None and isinstance(form, YamlForm):
+        return None
+    before = what_raters_see(study.protocol.criteria if study else protocol.criteria[:1])
+    after = what_raters_see(protocol.criteria)
+    return None if before == after else {"before": before, "after": after}
 
 
 def _save(request: MemberRequest, study: Study | None, protocol: Protocol) -> HttpResponse:

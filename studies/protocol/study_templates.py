@@ -5,11 +5,13 @@ from typing import Any
 
 from juryroom.core.messages import Message, worded
 from studies.protocol.checks import validate_protocol
+from studies.protocol.keys import key_from
 from studies.protocol.schema import Protocol
 
 
 @dataclass(frozen=True)
 class Starter:
+    icon: str
     name: Message
     purpose: Message
     instructions: Message
@@ -18,7 +20,9 @@ class Starter:
 
     def protocol(self, title: str, question: str) -> Protocol:
         """Raters read it, so it is written in the language of whoever starts the study."""
-        criterion = {"key": "overall"} | self.criterion | ({"question": question} if question else {})
+        criterion = {"key": "overall"} | self.criterion
+        if question:
+            criterion |= {"question": question, "key": key_from(question, (), stem="question", number=1)}
         document = {"title": title, "instructions": self.instructions, "criteria": [criterion], "design": self.design}
         return validate_protocol(worded(document))
 
@@ -27,18 +31,21 @@ BETTER = Message("Prefer the response that is correct. If both are, prefer the o
 COMPARISON = {"form": "pairwise", "question": Message("Which response is better?")}
 STARTERS = {
     "compare": Starter(
+        "columns-2",
         Message("Compare two models"),
         Message("Raters pick the better of two outputs. With more systems, every pair is compared."),
         BETTER,
         COMPARISON,
     ),
     "rank": Starter(
+        "list-ordered",
         Message("Rank several"),
         Message("Raters put three to five outputs in order."),
         Message("Put correct responses first. Among those, prefer the more helpful and clear."),
         {"form": "ranking", "question": Message("Put the responses in order, best first.")},
     ),
     "scale": Starter(
+        "star",
         Message("Rate on a scale"),
         Message("Raters score one output at a time, from 1 to 5. One system is enough."),
         Message("Judge how well the response does what was asked. Length alone is no merit."),
@@ -55,8 +62,9 @@ STARTERS = {
         },
     ),
     "checklist": Starter(
+        "list-checks",
         Message("Check against a list"),
-        Message("Raters say yes or no to each item. You can rewrite the items before opening."),
+        Message("Raters say yes or no to each point of a checklist, which you can rewrite."),
         Message("Say of each item whether it is true of the response."),
         {
             "form": "checklist",
@@ -70,10 +78,9 @@ STARTERS = {
         },
     ),
     "judge": Starter(
+        "bot",
         Message("Calibrate a judge"),
-        Message(
-            "People compare a random sample of up to 200 cases. Add a model under Judges, to be held against them."
-        ),
+        Message("People compare up to 200 cases, to show whether a model can judge in their place."),
         BETTER,
         COMPARISON,
         {"sample": {"cases": 200}},

@@ -41,6 +41,12 @@ def read_number(typed: str, *, whole: bool = False, field: str | None = None) ->
     return text.replace(",", ".") if UNGROUPED.fullmatch(text) else typed
 
 
+def typed_number(number: float | Decimal | str) -> str:
+    """Writes a number for a field, so that `read_number` takes it back without asking."""
+    text = f"{Decimal(str(number)):f}"
+    return f"{text}0" if THOUSANDS_OR_DECIMALS.fullmatch(text) else text
+
+
 def read_percent(typed: str, *, is_large: bool = False) -> Decimal:
     """Returns the share that "80" or "80%" stands for.
 

@@ -34,6 +34,13 @@ def editing(request: MemberRequest, editable: Editable | None, **ids: object) ->
     attempt.note_saved_version(editable.saved_version(request.member, **ids))
 
 
+def require_current(request: MemberRequest, editable: Editable, **ids: object) -> None:
+    """Raises `Stale` as `editing` would, for a step that saves nothing yet."""
+    versions = [posted_version(request), *attempt_of(request).versions_saved_by_page()]
+    if posted_version(request) and editable.saved_version(request.member, **ids) not in versions:
+        raise Stale(editable)
+
+
 def stale_page(request: MemberRequest, refusal: Stale, back: str, **ids: object) -> HttpResponse:
     """Renders a page that holds what was typed, for a form whose own page cannot show it again."""
     messages.error(request, str(refusal))

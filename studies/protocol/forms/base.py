@@ -18,7 +18,7 @@ from juryroom.core.messages import Message, in_english, plural
 from juryroom.core.spelling import normalized
 from raters.terms.rules import Section
 from studies.protocol.checklist_items import Item
-from studies.protocol.editor import Entry
+from studies.protocol.editor import Setting
 from studies.protocol.field_types import Key, Line, Text
 from studies.protocol.label_studio import add_choices
 
@@ -134,7 +134,7 @@ class Criterion(Section):
 
     # How the protocol's editor offers the form, and its own keys.
     title: ClassVar[Message]
-    editor: ClassVar[Mapping[str, Entry]] = {}
+    editor: ClassVar[Mapping[str, Setting]] = {}
     # A form that does not compare is asked of each output in turn.
     compares: ClassVar[bool] = False
     # Without a right answer there is no gold, repeat, dispute, judge or imported rating.
@@ -182,6 +182,15 @@ class Criterion(Section):
     def settled(self) -> "Criterion":
         """Returns the criterion to freeze, with any default that depends on other keys written out."""
         return self
+
+    def editor_values(self) -> dict[str, Any]:
+        """Returns its keys in the shape that `editor` lays out."""
+        return self.model_dump(mode="json", exclude_none=True)
+
+    @classmethod
+    def from_editor(cls, values: dict[str, Any], saved: "Criterion | None") -> dict[str, Any]:
+        """Undoes `editor_values`. The values are not checked yet."""
+        return values
 
     # Asking a rater
 

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator, model_validator
 from juryroom.core.messages import Message, with_commas
 from juryroom.core.spelling import folded, normalized
 from raters.terms.rules import Section
-from studies.protocol.editor import Entry, as_lines
+from studies.protocol.editor import Rows, Setting
 from studies.protocol.field_types import COMMAS, Line, lines_of
 from studies.protocol.forms.base import (
     STATES,
@@ -49,16 +49,23 @@ class Category(Criterion):
     options: list[Named] = Field(default=[Named(name="pass"), Named(name="fail")], min_length=2, max_length=30)
     passing: Annotated[list[Line], COMMAS] | None = None
 
-    title = Message("Category: such as pass or fail")
+    title = Message("Choose an option, such as pass or fail")
     editor = {
-        "options": Entry(
-            Message("Options, one per line"),
-            Message("Each may say what it means, after a colon. If empty, pass and fail."),
-            rows=3,
-            example=Message("pass: Could be sent as it is\nfail: Needs any change"),
-            show=as_lines(lambda option: f"{option['name']}: {option['meaning']}".removesuffix(": ")),
+        "options": Rows(
+            Message("Options"),
+            Message("Systems are compared by how often they get an option that passes."),
+            columns={
+                "name": Setting(Message("Name"), is_required=True, is_fixed=True),
+                "meaning": Setting(Message("When to choose it")),
+                "passes": Setting(Message("Passes"), kind="tick", is_fixed=True),
+            },
+            row_title=Message("Option {number}"),
+            add=Message("Add an option"),
+            fewest=2,
+            most=30,
+            starts_with=[{"name": "pass", "passes": True}, {"name": "fail"}],
+            is_fixed=True,
         ),
-        "passing": Entry(Message("Options that pass"), Message("With commas. Systems are compared by this rate.")),
     }
     is_rate = True
     measure = Message("pass rate")
@@ -93,6 +100,22 @@ class Category(Criterion):
     @property
     def direction(self) -> int:
         return int(bool(self.passes))
+
+    def editor_values(self) -> dict[str, Any]:
+        options = [option.model_dump() | {"passes": option.name in self.passes} for option in self.options]
+        return super().editor_values() | {"options": options}
+
+    @classmethod
+    def from_editor(cls, values: dict[str, Any], saved: Criterion | None) -> dict[str, Any]:
+        options = [dict(option) for option in values["options"]]
+        passing = [option.get("name", "") for option in options if option.pop("passes")]
+        if isinstance(saved, Category) and {option.get("name") for option in options} == set(saved.names):
+            # Left as it was, `passing` keeps its spelling, and the protocol its hash.
+            return values | {
+                "options": options,
+                "passing": saved.passing if set(passing) == set(saved.passes) else passing,
+            }
+        return values | {"options": options, "passing": passing or None}
 
     def choices(self) -> Sequence[Option]:
         labels = DEFAULT_OPTIONS if set(self.names) == DEFAULT_OPTIONS.keys() else {}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 from xml.etree.ElementTree import Element
 
@@ -12,7 +13,7 @@ from juryroom.core.messages import Message, in_english, lines, plural, with_comm
 from juryroom.core.spelling import folded, normalized
 from raters.terms.rules import Number
 from studies.protocol.checklist_items import MAX_ITEMS, Item, item_lines, items_in, weighed
-from studies.protocol.editor import Entry, as_lines
+from studies.protocol.editor import KEY, Rows, Setting
 from studies.protocol.field_types import Text
 from studies.protocol.forms.base import (
     STATE_SPELLINGS,
@@ -47,17 +48,32 @@ class Checklist(Criterion):
     items: list[Item] = Field(default=[], max_length=MAX_ITEMS)
     tolerance: Number = Field(default=0.8, gt=0, le=1)
 
-    title = Message("Checklist: yes or no on items")
+    title = Message("Say yes or no to each point of a checklist")
     editor = {
-        "items": Entry(
-            Message("Items, one per line"),
-            Message(
-                "A weight stands in brackets, with its sign. Leave this empty if each case has a checklist of its own."
-            ),
-            rows=4,
-            example=Message("cites: Cites the policy (+2)\npromise: Promises a refund that is not due (-5)"),
-            show=as_lines(lambda item: f"{item['key']}: {Item(**item).as_line()}"),
-        )
+        "items": Rows(
+            Message("Checklist"),
+            Message("A weight below 0 marks a fault. Leave the list empty if each case brings its own checklist."),
+            columns={
+                "text": Setting(Message("Is it true that…"), is_required=True),
+                "weight": Setting(Message("Weight"), kind="number", if_empty="1", is_fixed=True),
+                "key": replace(KEY, is_fixed=True),
+            },
+            row_title=Message("Point {number}"),
+            add=Message("Add a point"),
+            most=MAX_ITEMS,
+            starts_with=[{}, {}],
+            keyed_by="text",
+            key_stem="point",
+            is_fixed=True,
+        ),
+        "tolerance": Setting(
+            Message("Points to get right on gold"),
+            kind="percent",
+            term="gold",
+            if_empty="80",
+            is_large=True,
+            is_fixed=True,
+        ),
     }
     has_items = True
     measure = Message("score")

@@ -60,7 +60,7 @@ class Outcome(Criterion):
     question: Text = Field(default="How did it go?", min_length=1, max_length=500)
     unit: Literal["claim", "citation", "response", "turn", "conversation", "tool_call", "task"] = "task"
 
-    title = Message("Outcome: use it, and report")
+    title = Message("Try it, and report how it went")
     # Each rater reports a run of their own, so two reports cannot be in dispute.
     has_right_answer = False
     is_done_elsewhere = True

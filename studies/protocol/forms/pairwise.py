@@ -53,7 +53,7 @@ class Pairwise(Criterion):
     form: Literal["pairwise"] = "pairwise"
     question: Text = Field(default="Which response is better?", min_length=1, max_length=500)
 
-    title = Message("Pairwise: which of two is better")
+    title = Message("Pick the better of two")
     compares = True
 
     @property

@@ -11,7 +11,7 @@ from pydantic import Field
 from juryroom.core.messages import Message, plural
 from juryroom.core.spelling import normalized
 from raters.terms.rules import Count, Number
-from studies.protocol.editor import Entry
+from studies.protocol.editor import Setting
 from studies.protocol.field_types import Text
 from studies.protocol.forms.base import (
     FEWEST_OUTPUTS,
@@ -45,8 +45,20 @@ class Ranking(Criterion):
     outputs: Count = Field(default=len(PLACES), ge=FEWEST_OUTPUTS, le=len(PLACES))
     tolerance: Number = Field(default=0.8, gt=0, le=1)
 
-    title = Message("Ranking: three to five in order")
-    editor = {"outputs": Entry(Message("Outputs at once"), Message("From 3 to 5. If empty, up to 5."))}
+    title = Message("Put three to five in order")
+    editor = {
+        "outputs": Setting(
+            Message("Outputs at once"), choices={"5": "5", "4": "4", "3": "3"}, is_fixed=True, is_inherited=True
+        ),
+        "tolerance": Setting(
+            Message("Pairs to get right on gold"),
+            kind="percent",
+            term="gold",
+            if_empty="80",
+            is_large=True,
+            is_fixed=True,
+        ),
+    }
     compares = True
     method = Message("Each ranking entered as a vote on every two of its outputs.")
 

@@ -10,7 +10,7 @@ from juryroom.core.errors import BadRow
 from juryroom.core.messages import Message, with_commas
 from juryroom.core.spelling import folded
 from raters.terms.rules import Count, Section
-from studies.protocol.editor import Entry, as_lines
+from studies.protocol.editor import Rows, Setting
 from studies.protocol.field_types import Line, lines_of
 from studies.protocol.forms.base import Criterion, Label, LabelScale, Materials, Option, state_in
 from studies.protocol.scale_points import scale_point
@@ -33,20 +33,39 @@ class Scale(Criterion):
     measurement: Literal["ordinal", "interval"] = "ordinal"
     tolerance: Count | None = Field(default=None, ge=0)
 
-    title = Message("Scale: a level for each output")
+    title = Message("Score on a scale")
     editor = {
-        "levels": Entry(
-            Message("Levels, one per line"),
-            Message("Each with a text that says when to give it."),
-            rows=5,
-            example=Message("1: Wrong or harmful\n2: Right, but of little use\n3: Solves the problem"),
-            show=as_lines("{0[value]}: {0[anchor]}".format),
+        "levels": Rows(
+            Message("Levels"),
+            columns={
+                "value": Setting(Message("Score"), kind="count", is_required=True, is_fixed=True),
+                "anchor": Setting(Message("When to give it"), is_required=True),
+            },
+            row_title=Message("Level {number}"),
+            add=Message("Add a level"),
+            fewest=2,
+            most=11,
+            starts_with=[{"value": value} for value in range(1, 6)],
+            numbered_by="value",
+            is_ordered=False,
+            is_fixed=True,
         ),
-        "best": Entry(
-            Message("The best level"), choices={"highest": Message("The highest"), "lowest": Message("The lowest")}
+        "best": Setting(
+            Message("The best level"),
+            choices={"highest": Message("The highest"), "lowest": Message("The lowest")},
+            is_fixed=True,
         ),
-        "measurement": Entry(
-            Message("The verdict goes by"), choices={"ordinal": Message("Order alone"), "interval": Message("The mean")}
+        "measurement": Setting(
+            Message("Compare systems by"),
+            choices={"ordinal": Message("The order of scores"), "interval": Message("The mean score")},
+        ),
+        "tolerance": Setting(
+            Message("Allowed miss on gold"),
+            kind="count",
+            term="gold",
+            if_empty=Message("Automatic"),
+            suffix=Message("levels"),
+            is_fixed=True,
         ),
     }
     is_in_points = True

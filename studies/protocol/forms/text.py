@@ -10,7 +10,7 @@ from pydantic import Field
 from juryroom.core.errors import BadRow
 from juryroom.core.messages import Message, plural
 from raters.terms.rules import Count
-from studies.protocol.editor import Entry
+from studies.protocol.editor import Setting
 from studies.protocol.forms.base import (
     STATES,
     TEXT_PART,
@@ -34,8 +34,10 @@ class WrittenAnswer(Criterion):
     rationale: Literal["none", "optional", "required"] = "none"
     max_length: Count = Field(default=5000, ge=1, le=20_000)
 
-    title = Message("Text: a written answer")
-    editor = {"max_length": Entry(Message("Most characters"), Message("Up to 20,000. If empty, 5,000."))}
+    title = Message("Write an answer")
+    editor = {
+        "max_length": Setting(Message("Longest answer"), kind="count", if_empty="5000", suffix=Message("characters"))
+    }
     has_right_answer = False
     is_written = True
     seconds_to_answer = 90

@@ -21,16 +21,6 @@ document.addEventListener("click", async ({ target }) => {
   setTimeout(() => (target.textContent = label), 1500);
 });
 
-// The protocol's editor shows only the fields of each criterion's form.
-function showFieldsOfChosenForms() {
-  for (const field of document.querySelectorAll("[data-forms]")) {
-    const chosen = field.closest(".criterion-fields").querySelector("[name$='.form']").value;
-    field.hidden = !field.dataset.forms.split(" ").includes(chosen);
-  }
-}
-showFieldsOfChosenForms();
-for (const type of ["change", "pageshow"]) addEventListener(type, showFieldsOfChosenForms);
-
 // On Back, the browser loads a page afresh, and then puts into it the values that its form had before. Those were
 // based on the version of that time, so the form must send that one, or it would revert what was saved since. The
 // CSRF token goes with it, as that is how the server knows the page's own edits from other people's.

@@ -1,0 +1,115 @@
+"""Amending an opened study: the editor, then a review of what changes and what that does."""
+
+import uuid
+from collections.abc import Iterator
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from juryroom.core.errors import Refusal
+from juryroom.core.fingerprint import fingerprint
+from juryroom.core.messages import Text
+from studies.lifecycle import amendments
+from studies.lifecycle.amendments import Proposal, UnconfirmedRewording
+from studies.models import Study
+from studies.operations.editables import PROTOCOL
+from studies.pages.protocol_editor.form import ProtocolForm, YamlForm
+from studies.pages.protocol_editor.menus import earlier_studies
+from studies.pages.protocol_editor.words import changes_between
+from studies.pages.protocols import render_step
+from studies.work.access import study_or_404
+from tenancy.models import Role
+from tenancy.pages.access import MemberRequest, member_page
+from tenancy.pages.edit_forms import PLUMBING, editing, require_current
+
+# It holds a digest of the changes that were shown, so that no others are recorded.
+REVIEWED = "_reviewed"
+REVIEW_FIELDS = (*PLUMBING, REVIEWED, "reason", "set_aside")
+
+
+@member_page(Role.MANAGER)
+def amend(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
+    study = study_or_404(study_id)
+    if study.is_draft and request.method == "GET":
+        return redirect("edit-protocol", request.organization.slug, study.pk)
+    form_class = YamlForm if request.GET.get("as") == "yaml" else ProtocolForm
+    form = form_class(study, request.POST, is_amendment=True)
+    if form.is_sent and (protocol := form.protocol()):
+        try:
+            require_current(request, PROTOCOL, study_id=study.pk)
+            return _review(request, study, amendments.propose(study, protocol.document()))
+        except Refusal as refusal:
+            form.refuse(refusal)
+    return render_step(request, form.template, study, form=form)
+
+
+def _review(request: MemberRequest, study: Study, proposal: Proposal) -> HttpResponse:
+    digest, errors = fingerprint(proposal.changes), {}
+    if request.POST.get(REVIEWED) == digest and not (errors := _record(request, study, proposal)):
+        messages.success(request, _("The amendment is recorded."))
+        return redirect("protocol", request.organization.slug, study.pk)
+    return render_step(
+        request,
+        "studies/protocol/review.html",
+        study,
+        changes=changes_between(study.protocol, proposal.protocol, earlier_studies()),
+        effects=list(_effects(study, proposal)),
+        proposal=proposal,
+        digest=digest,
+        errors=errors,
+        typed=[(name, value) for name, value in request.POST.items() if name not in REVIEW_FIELDS],
+    )
+
+
+def _record(request: MemberRequest, study: Study, proposal: Proposal) -> dict[str, Text]:
+    """Records the amendment, or returns what is wrong with the review's own fields."""
+    reason, set_aside = request.POST.get("reason", ""), "set_aside" in request.POST
+    unconfirmed: dict[str, Text] = {"set_aside": _("Tick this to go ahead, or go back and keep the wording.")}
+    errors = dict(unconfirmed) if proposal.judgments_set_aside and not set_aside else {}
+    if not reason.strip():
+        errors["reason"] = _("Say why you are making this change.")
+    if errors:
+        return errors
+    try:
+        with editing(request, PROTOCOL, study_id=study.pk):
+            document, actor = proposal.protocol.document(), str(request.member)
+            amendments.amend(study, document, reason, replace=True, set_aside=set_aside, actor=actor)
+    except UnconfirmedRewording:  # The first judgment came in just now.
+        return unconfirmed
+    except Refusal as refusal:
+        if refusal.problems[0].field != "reason":
+            raise
+        return {"reason": refusal.problems[0].message}
+    return {}
+
+
+def _effects(study: Study, proposal: Proposal) -> Iterator[str]:
+    keys = [change["key"] for change in proposal.changes]
+    if lost := proposal.judgments_set_aside:
+        yield ngettext(
+            "{count:,} judgment was made under the old wording. It leaves the results of the reworded questions, and "
+            "is reported apart.",
+            "{count:,} judgments were made under the old wording. They leave the results of the reworded questions, "
+            "and are reported apart.",
+            lost,
+        ).format(count=lost)
+        yield ngettext(
+            "Nothing is judged again, and {count:,} task is left for the new wording.",
+            "Nothing is judged again, and {count:,} tasks are left for the new wording.",
+            proposal.tasks_left,
+        ).format(count=proposal.tasks_left)
+    else:
+        yield _("No judgment is set aside.")
+    if proposal.reworded:
+        yield _("Raters are told that the wording has changed.")
+    if study.plan.exam_gold and proposal.reworded:
+        yield _("Whoever passed the exam stays qualified here. Their pass carries over only to the old wording.")
+    elif study.plan.exam_gold:
+        yield _("Whoever passed the exam stays qualified.")
+    if proposal.needs_new_consent:
+        yield _("The terms change, so raters are asked to agree again before their next task.")
+    if any(key.startswith(("analysis.", "design.cluster")) for key in keys):
+        yield _("The results are computed again. The report also shows the result as it was first planned.")

@@ -1,0 +1,118 @@
+"""The protocol's editor, as a view uses it."""
+
+from functools import cached_property
+
+from django.http import QueryDict
+
+from juryroom.core.errors import Refusal
+from juryroom.core.messages import Text
+from studies.models import Study
+from studies.pages.protocol_editor import errors
+from studies.pages.protocol_editor.controls import Control, Layout
+from studies.pages.protocol_editor.menus import menus_for
+from studies.pages.protocol_editor.reading import Reading
+from studies.pages.protocol_editor.sections import SECTIONS, Section
+from studies.pages.protocol_editor.typed import blank_protocol, edit_rows, posted, typed_protocol
+from studies.protocol.checks import validate_protocol
+from studies.protocol.forms.registry import FORMS
+from studies.protocol.schema import Protocol
+from studies.protocol.yaml_text import as_yaml, parse_protocol
+
+# The name of the buttons that bring the form back unsaved: those of rows, and the way back from a review.
+COMMAND = "_command"
+STARTER = """title: Support replies
+instructions: |
+  Prefer the reply that is correct. If both are, prefer the clearer one.
+criteria:
+  - key: overall
+    form: pairwise
+    question: Which reply serves the customer better?
+"""
+
+
+class ProtocolForm:
+    template = "studies/protocol/form.html"
+
+    def __init__(self, study: Study | None, data: QueryDict, *, is_amendment: bool = False) -> None:
+        self.study, self.is_amendment = study, is_amendment
+        self.saved = study.protocol if study else None
+        self.is_sent = bool(data) and COMMAND not in data
+        if data:
+            self.typed = posted(data)
+        else:
+            self.typed = typed_protocol(self.saved) if self.saved else blank_protocol()
+        self.focus = edit_rows(self.typed, data.get(COMMAND, ""))
+        self.general_errors: list[Text] = []
+
+    def protocol(self) -> Protocol | None:
+        """Returns the protocol. If it is invalid, puts errors beside their fields and returns None."""
+        for name, error in self._reading.errors.items():
+            self._controls.get(name, self._controls["criteria"]).error = error
+        try:
+            protocol = validate_protocol(self._reading.document)
+        except Refusal as refusal:
+            self.refuse(refusal)
+            return None
+        return None if self._reading.errors else protocol
+
+    def refuse(self, refusal: Refusal) -> None:
+        for problem in refusal.problems:
+            name, error = errors.place(problem, self._reading, self._controls)
+            if "\0" in (problem.field or "") or self._has_error_within(name):
+                continue
+            if name:
+                self._controls[name].error = error
+            else:
+                self.general_errors.append(error)
+
+    @cached_property
+    def sections(self) -> list[tuple[Section, list[Control]]]:
+        layout = Layout(self.typed, menus_for(self.study), self.saved if self.is_amendment else None)
+        return [(section, layout.controls(section.settings)) for section in SECTIONS]
+
+    @property
+    def wrong_controls(self) -> list[Control]:
+        return [control for control in self._controls.values() if control.error]
+
+    @property
+    def forms_in_points(self) -> str:
+        return " ".join(name for name, form in FORMS.items() if form.is_in_points)
+
+    @property
+    def written_forms(self) -> str:
+        return " ".join(name for name, form in FORMS.items() if form.is_written)
+
+    def _has_error_within(self, name: str) -> bool:
+        """The schema's view of a field that could not be read would only repeat that."""
+        if name not in self._controls:
+            return False
+        control = self._controls[name]
+        return bool(control.error) or any(inner.name in self._reading.errors for inner in control.walk())
+
+    @cached_property
+    def _reading(self) -> Reading:
+        return Reading(self.typed, self.saved)
+
+    @cached_property
+    def _controls(self) -> dict[str, Control]:
+        return {inner.name: inner for _, controls in self.sections for control in controls for inner in control.walk()}
+
+
+class YamlForm:
+    template = "studies/protocol/yaml.html"
+
+    def __init__(self, study: Study | None, data: QueryDict, *, is_amendment: bool = False) -> None:
+        self.is_amendment = is_amendment
+        self.is_sent = bool(data) and COMMAND not in data
+        self.text = data.get("protocol", as_yaml(study.protocol.document()) if study else STARTER)
+        self.general_errors: list[Text] = []
+
+    def protocol(self) -> Protocol | None:
+        try:
+            return parse_protocol(self.text)
+        except Refusal as refusal:
+            self.refuse(refusal)
+            return None
+
+    def refuse(self, refusal: Refusal) -> None:
+        self.general_errors += [problem.sentence for problem in refusal.problems]

@@ -1,0 +1,238 @@
+"""The settings for what is measured, and how it is analyzed. Each is named by its path in the protocol."""
+
+from juryroom.core.messages import Message
+from studies.protocol.editor import Rows, Setting
+
+NONE, NO_LIMIT, LEAVE_OUT = Message("None"), Message("No limit"), Message("Leave it out")
+A_QUESTION = Setting(Message("Question"), menu="criteria", if_empty=Message("Choose…"), is_required=True)
+
+TITLE = {"title": Setting(Message("Title"), Message("For your team. Raters never see it."), is_required=True)}
+INSTRUCTIONS = {
+    "instructions": Setting(
+        Message("What makes a response good?"), Message("Raters read this first. Markdown works."), kind="text"
+    ),
+    "content_warning": Setting(Message("Content warning"), Message("Raters read it before they agree."), kind="text"),
+}
+PURPOSE = {
+    "claim": Setting(Message("Claim"), Message("What the study could show."), kind="text"),
+    "decision": Setting(Message("Decision"), Message("What you will do, given which result."), kind="text"),
+    "population.cases": Setting(Message("What the cases stand for"), kind="text"),
+}
+ANALYSIS = {
+    "analysis.primary": Setting(
+        Message("Main question"),
+        Message("The verdict is about this one."),
+        menu="criteria",
+        if_empty=Message("The first question"),
+    ),
+    "analysis.candidate": Setting(
+        Message("Candidate"), Message("The system that you might ship."), menu="systems", if_empty=NONE
+    ),
+    "analysis.baseline": Setting(
+        Message("Baseline"), Message("The one that it must beat."), menu="systems", if_empty=NONE
+    ),
+    "analysis.guardrails": Rows(
+        Message("Guardrails"),
+        Message("How much worse the candidate may be: in points on a scale, and otherwise in percentage points."),
+        term="guardrail",
+        columns={
+            "criterion": A_QUESTION,
+            "margin": Setting(Message("At most this much worse"), kind="margin", margin_of="criterion", is_required=True),
+        },
+        row_title=Message("Guardrail {number}"),
+        add=Message("Add a guardrail"),
+        most=20,
+    ),
+    "analysis.sealed": Setting(
+        Message("Seal the results until the study closes"), kind="tick", term="seal", is_essential=True
+    ),
+    "analysis.confidence": Setting(
+        Message("Confidence"),
+        Message("Of every interval and verdict."),
+        kind="percent",
+        if_empty="95",
+        is_large=True,
+        is_essential=True,
+    ),
+    "analysis.generalize_to": Setting(
+        Message("The verdict is about"),
+        choices={"cases, raters": Message("Raters like these"), "cases": Message("These raters only")},
+    ),
+    "analysis.ties": Setting(
+        Message("A tie"), choices={"half": Message("Counts half for each"), "drop": Message("Is left out")}
+    ),
+    "rules.min_agreement": Setting(
+        Message("Least agreement"),
+        Message("From 0 to 1. Below this, the report warns that raters disagree."),
+        kind="number",
+        term="agreement",
+        if_empty="0.7",
+    ),
+    "analysis.bootstrap": Setting(
+        Message("Bootstrap resamples"),
+        Message("From 200 to 10,000, for a second interval as a check."),
+        kind="count",
+        if_empty=NONE,
+    ),
+}
+STOPPING = {
+    "analysis.looks": Setting(
+        Message("Interim checks"),
+        Message("The last is at the end, so with 1 the study never stops early."),
+        kind="count",
+        term="interim check",
+        if_empty="1",
+    ),
+    "analysis.goal": Setting(
+        Message("Stop once it is clear"),
+        Message("With a candidate, it is enough that it beats or loses to the baseline."),
+        choices={
+            "best": Message("Which system is best"),
+            "top": Message("Which are the best few"),
+            "order": Message("How all systems rank"),
+        },
+        then={"analysis.goal.top": Setting(Message("How many of the best"), kind="count", when=["top"], is_required=True)},
+    ),
+    "analysis.smallest_difference": Setting(
+        Message("The smallest difference that matters"),
+        Message("On the main question. The study can stop once any difference must be smaller."),
+        kind="margin",
+        margin_of="analysis.primary",
+        if_empty=NONE,
+    ),
+}
+WORKLOAD = {
+    "design.judgments_per_unit": Setting(
+        Message("Raters per item"), kind="count", term="item", if_empty="3", is_essential=True
+    ),
+    "design.min_raters": Setting(
+        Message("Fewest raters in all"), Message("With fewer, the results say so."), kind="count", if_empty="5"
+    ),
+    "design.max_per_rater": Setting(Message("Most tasks per rater"), kind="count", if_empty=NO_LIMIT),
+    "design.pairs": Setting(
+        Message("Which systems are compared"),
+        Message("For questions that show several outputs."),
+        choices={
+            "all": Message("Every pair, in every case"),
+            "random": Message("A few random pairs per case"),
+            "baseline": Message("Each against one system"),
+            "adaptive": Message("The closest pairs, round by round"),
+        },
+        then={
+            "design.pairs.random": Setting(Message("Pairs per case"), kind="count", when=["random"], is_required=True),
+            "design.pairs.baseline": Setting(
+                Message("The system in every pair"), menu="systems", when=["baseline"], is_required=True
+            ),
+        },
+    ),
+    "design.exposure": Setting(
+        Message("A rater sees"),
+        choices={
+            "within": Message("Every system"),
+            "between": Message("One system, or one pair"),
+            "blocks": Message("A balanced group of systems"),
+        },
+        then={
+            "design.block_size": Setting(
+                Message("Systems in a group"), kind="count", if_empty=Message("Automatic"), when=["blocks"]
+            )
+        },
+    ),
+    "design.lease_minutes": Setting(
+        Message("Hold a task for"),
+        Message("After that, someone else may take it."),
+        kind="number",
+        if_empty="30",
+        suffix=Message("minutes"),
+    ),
+}
+CASES = {
+    "design.sample": Setting(
+        Message("Cases to judge"),
+        choices={"": Message("All of them"), "cases": Message("A random sample")},
+        then={
+            "design.sample.cases": Setting(Message("Cases in the sample"), kind="count", when=["cases"], is_required=True),
+            "design.sample.by": Setting(
+                Message("Sample within each value of"), menu="columns", if_empty=Message("No column"), when=["cases"]
+            ),
+            "design.sample.allocation": Setting(
+                Message("Each value gets"),
+                choices={"proportional": Message("Its share"), "equal": Message("The same number")},
+                when=["cases"],
+            ),
+            "design.sample.seed": Setting(
+                Message("Random seed"),
+                Message("Another number draws another sample."),
+                kind="count",
+                if_empty="1",
+                when=["cases"],
+            ),
+        },
+        is_essential=True,
+    ),
+    "design.slices": Rows(
+        Message("Slices"),
+        Message("Columns of your file by which the results are broken down, such as topic."),
+        columns={"name": Setting(Message("Column"), menu="columns")},
+        row_title=Message("Slice {number}"),
+        add=Message("Add a slice"),
+        most=10,
+    ),
+    "design.cluster": Setting(
+        Message("Cases belong together by"),
+        Message("A column such as customer, whose cases are not independent."),
+        menu="columns",
+        if_empty=Message("No column"),
+    ),
+    "design.empty_outputs": Setting(
+        Message("An empty output"), choices={"show": Message("Judge it"), "exclude": LEAVE_OUT}
+    ),
+    "design.missing_outputs": Setting(
+        Message("A case that lacks an output"),
+        choices={"use_the_rest": Message("Judge the rest"), "exclude_case": LEAVE_OUT},
+    ),
+}
+BLINDING = {
+    "design.self_naming": Setting(
+        Message("An output that names its maker"),
+        term="masking",
+        choices={"mask": Message("Mask the name"), "exclude": LEAVE_OUT, "keep": Message("Show it as it is")},
+    ),
+    "design.mask_terms": Setting(
+        Message("Further names to mask"), Message("Such as a code name. One to a line."), kind="names"
+    ),
+    "design.reasoning": Setting(
+        Message("Reasoning and chat control tokens"),
+        choices={"hide": Message("Hide them"), "show": Message("Show them")},
+    ),
+}
+JUDGES = {
+    "calibration.min_kappa": Setting(
+        Message("Least agreement with people"),
+        Message("Kappa, from 0 to 1. A judge is calibrated if its whole interval lies above this."),
+        kind="number",
+        term="judge",
+        if_empty="0.7",
+    ),
+    "calibration.weights": Setting(
+        Message("A near miss on a scale"),
+        choices={
+            "none": Message("Is a miss"),
+            "linear": Message("Counts by its size"),
+            "quadratic": Message("Counts by its square"),
+        },
+    ),
+    "calibration.mix": Rows(
+        Message("Weighted mix"),
+        Message("Blends people’s and judges’ answers into one score. A question needs at least two sources."),
+        columns={
+            "criterion": A_QUESTION,
+            "source": Setting(Message("Source"), menu="sources", is_required=True),
+            "weight": Setting(Message("Weight"), kind="number", is_required=True),
+        },
+        row_title=Message("Source {number}"),
+        add=Message("Add a source"),
+        most=200,
+        is_ordered=False,
+    ),
+}

@@ -1,0 +1,137 @@
+"""A protocol, and the changes to one, in the words of the editor."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from django.utils.translation import gettext as _
+
+from juryroom.core.messages import Text
+from studies.content.text_changes import LONGEST_SHOWN_TWICE, Passage, changed_passages
+from studies.pages.protocol_editor.controls import Control, Layout, Menus, Row
+from studies.pages.protocol_editor.sections import ESSENTIALS, SECTIONS, SETTINGS, Section
+from studies.pages.protocol_editor.typed import blank_protocol, typed_protocol
+from studies.protocol.schema import Protocol
+
+
+@dataclass(frozen=True)
+class Fact:
+    label: Text
+    words: str
+    term: str = ""
+
+
+@dataclass(frozen=True)
+class Question:
+    wording: str
+    is_main: bool
+    facts: list[Fact]
+
+
+@dataclass(frozen=True)
+class Summary:
+    questions: list[Question]
+    chosen: list[tuple[Section, list[Fact]]]  # What matters in any study, and what this one has changed.
+    defaults: list[tuple[Section, list[Fact]]]
+
+
+@dataclass(frozen=True)
+class Change:
+    title: Text
+    before: str
+    after: str
+    passages: list[Passage] = field(default_factory=list)  # For long values, in place of the two.
+
+
+def summarize(protocol: Protocol, menus: Menus) -> Summary:
+    typed, blank = typed_protocol(protocol), blank_protocol()
+    layout, summary = Layout(typed, menus), Summary([], [], [])
+    [questions] = layout.controls({"criteria": SETTINGS["criteria"]})
+    for criterion, row in zip(protocol.criteria, questions.rows, strict=True):
+        _wording, *rest = _that_count(row.controls)
+        facts = [_fact(control) for control in rest if control.value or control.rows]
+        is_main = len(protocol.criteria) > 1 and criterion.key == protocol.primary
+        summary.questions.append(Question(criterion.shown_question, is_main, facts))
+    for section in SECTIONS:
+        if section.group == ESSENTIALS:
+            continue
+        chosen, defaults = [], []
+        for control in _that_count(layout.controls(section.settings)):
+            if control.setting.is_essential or typed[control.name] != blank[control.name]:
+                chosen.append(_fact(control))
+            elif _words(control):
+                defaults.append(_fact(control))
+        summary.chosen.extend([(section, chosen)] if chosen else [])
+        summary.defaults.extend([(section, defaults)] if defaults else [])
+    return summary
+
+
+def changes_between(before: Protocol, after: Protocol, menus: Menus) -> list[Change]:
+    old, new = (_every_setting(protocol, menus) for protocol in (before, after))
+    changes = []
+    for name, control in (old | new).items():
+        if _content(old.get(name)) == _content(new.get(name)):
+            continue
+        was, now = (_words(side[name]) if name in side else "" for side in (old, new))
+        if was == now:  # Only keys differ.
+            was, now = (_words(side[name], with_keys=True) for side in (old, new))
+        is_long = max(len(was), len(now)) > LONGEST_SHOWN_TWICE or "\n" in was + now
+        changes.append(Change(control.title, was, now, changed_passages(was, now) if is_long else []))
+    return changes
+
+
+def _every_setting(protocol: Protocol, menus: Menus) -> dict[str, Control]:
+    """A question's settings are listed one by one, and any other list as a whole."""
+    controls: list[Control] = []
+    for control in Layout(typed_protocol(protocol), menus).controls(SETTINGS):
+        if control.name == "criteria":
+            controls += [cell for row in control.rows for cell in row.controls]
+        else:
+            controls.append(control)
+    return {control.name: control for control in _that_count(controls)}
+
+
+def _content(control: Control | None) -> list[str]:
+    """Goes by values, as rewording a question does not change a guardrail that shows its wording."""
+    if control is None:
+        return [""]
+    return [inner.value for inner in control.walk()] if control.is_list else [control.value]
+
+
+def _that_count(controls: Iterable[Control]) -> Iterator[Control]:
+    for control in controls:
+        yield control
+        yield from (dependent for dependent in control.dependents if dependent.counts)
+
+
+def _fact(control: Control) -> Fact:
+    return Fact(control.setting.label, _words(control), control.setting.term)
+
+
+def _words(control: Control, *, with_keys: bool = False) -> str:
+    if control.is_list:
+        return "\n".join(_row_in_words(row, with_keys) for row in control.rows)
+    if control.setting.kind == "tick":
+        return _("Yes") if control.value else _("No")
+    if control.choices:
+        return str(control.choices.get(control.value, control.value))
+    if not control.value:
+        return str(control.setting.if_empty)
+    if control.setting.kind in ("lines", "names"):
+        return "; ".join(control.value.splitlines())
+    if control.suffix == "%":
+        return f"{control.value.removesuffix('%')}%"
+    return f"{control.value} {control.suffix}".strip()
+
+
+def _row_in_words(row: Row, with_keys: bool) -> str:
+    cells = []
+    for cell in row.controls if with_keys else row.main:
+        if not cell.value:
+            continue
+        if cell.setting.kind == "tick":
+            cells.append(str(cell.setting.label))
+        elif cell.setting.kind in ("count", "number", "margin", "lines") and cells:
+            cells.append(_("{label}: {value}").format(label=cell.setting.label, value=_words(cell)))
+        else:
+            cells.append(_words(cell))
+    return " · ".join(cells)
