@@ -10,8 +10,8 @@ from studies.operations import langfuse as langfuse_operations
 from studies.operations import recruiting as recruiting_operations
 from studies.operations import review as review_operations
 from studies.pages import (
-    amending,
     account,
+    amending,
     audit_log,
     console,
     export_dialog,

@@ -9,8 +9,7 @@ from django.utils.translation import gettext as _
 
 from juryroom.core.errors import Refusal
 from juryroom.core.messages import Message
-from studies.pages.protocol_form import text_field, typed_value
-from studies.protocol.editor import Entry
+from analytics.pages.judge_fields import Entry, text_field, typed_value
 from studies.protocol.forms.base import Criterion
 from studies.protocol.judge_settings import Metric, ModelJudge, ReasoningEffort
 

@@ -120,16 +120,6 @@ def test_a_written_answer_keeps_its_draft_and_sets_off_no_shortcut(served_team, 
     assert judgment["labels"] == {"overall": "tie", "rewrite": texts}
 
 
-def test_the_editor_shows_only_the_keys_of_the_chosen_form(served_team, new_page):
-    study, page = served_team.draft(), new_page()
-    page.goto(served_team.sign_in_url)
-    page.get_by_role("link", name="New study").wait_for()
-    page.goto(f"{served_team.url}{study.home}protocol/edit/")
-    for form, shown in (("scale", [True, False]), ("text", [False, True]), ("pairwise", [False, False])):
-        page.locator("[name='criteria.0.form']").select_option(form)
-        assert [page.locator(f"[name='criteria.0.{key}']").is_visible() for key in ("levels", "max_length")] == shown
-
-
 def test_a_ranking_is_dragged_into_order_and_a_passage_quoted(served_team, new_page):
     study, page = served_team.open_study(systems=samples.QUALITY, criteria=[RANKING]), new_page()
     page.goto(study.rater().url)

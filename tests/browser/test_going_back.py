@@ -27,24 +27,33 @@ def settle(page):
 
 
 def retitle(page, old, new):
-    text = page.locator("[name=protocol]")
-    assert f"title: {old}" in text.input_value()
-    text.fill(text.input_value().replace(f"title: {old}", f"title: {new}"))
-    page.locator("[name=reason]").fill("A better title.")
+    title = page.locator("[name=title]")
+    assert title.input_value() == old
+    title.fill(new)
+
+
+def review(page):
+    with page.expect_navigation():
+        page.get_by_role("button", name="Review the changes").click()
 
 
 def save(page):
+    review(page)
+    page.locator("[name=reason]").fill("A better title.")
     with page.expect_navigation():
         page.get_by_role("button", name="Record the amendment").click()
 
 
 def leave(page):
     with page.expect_navigation():
-        page.get_by_role("link", name="Overview").click()
+        page.get_by_role("link", name="Cancel").click()
 
 
 def go_back(page):
-    page.go_back()
+    """The review is the answer to a POST, which the browser would have to send again, so this skips it."""
+    steps = -2 if page.get_by_text("is recorded").count() else -1
+    with page.expect_navigation():
+        page.evaluate("(steps) => history.go(steps)", steps)
     settle(page)
 
 
@@ -59,9 +68,9 @@ def test_old_text_does_not_revert_a_colleagues_amendment(page, study, go_on):
     amend_as_a_colleague(study)
     go_back(page)
     retitle(page, "Mine", "Better")
-    save(page)
+    review(page)
     expect(page.locator("main")).to_contain_text(NOT_SAVED)
-    assert "title: Better" in page.locator("[name=protocol]").input_value()
+    assert page.locator("[name=title]").input_value() == "Better"
     assert study.call("GET")["protocol"]["claim"] == "Theirs"
 
 

@@ -38,8 +38,7 @@ def test_of_amendments_that_start_from_one_version_only_one_is_saved(served_team
     study, console = served_team.open_study(title="Old"), served_team.console()
     path, sends = f"{study.home}protocol/amend/", []
     for number, server in enumerate(servers * 4):
-        fields = console.visit(path).fields()
-        fields |= {"protocol": fields["protocol"].replace("title: Old", f"title: New {number}"), "reason": "A typo."}
+        fields = console.visit(path).send(title=f"New {number}").fields() | {"reason": "A typo."}
         sends.append(partial(post, console, server, path, fields))
     assert sorted(response.status_code for response in all_at_once(sends)) == [200] * 7 + [302]
     assert len(study.every("amendments/")) == 1

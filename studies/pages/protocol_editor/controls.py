@@ -115,7 +115,9 @@ class Layout:
 
     def _rows(self, control: Control, setting: Rows, rows: list[Typed], within: Text) -> Iterator[Row]:
         # The answers to a question can change places in an amendment, but the questions cannot.
-        is_order_frozen = self.frozen is not None and (control.name == "criteria" or is_frozen(self.frozen, control.name))
+        is_order_frozen = self.frozen is not None and (
+            control.name == "criteria" or is_frozen(self.frozen, control.name)
+        )
         for number, row in enumerate(rows):
             name, title = f"{control.name}.{number}", setting.row_title.format(number=number + 1)
             buttons = []

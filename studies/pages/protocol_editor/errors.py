@@ -57,7 +57,9 @@ REWORDINGS = {
     "Adaptive pairs need": Rewording(
         Message("For this, the main question must pick the better of two, and a rater must see every system.")
     ),
-    "No criterion compares outputs": Rewording(Message("No question compares outputs, so there are no pairs to choose.")),
+    "No criterion compares outputs": Rewording(
+        Message("No question compares outputs, so there are no pairs to choose.")
+    ),
     "A block needs room": Rewording(Message("A rater sees {unit_size} outputs at once, so type at least that.")),
     "Crowd workers must be paid": Rewording(Message("Crowd workers must be paid. Choose how.")),
     "The budget is less than": Rewording(Message("The budget must cover one task, which can cost {pay}."), "budget"),

@@ -160,7 +160,11 @@ BREAKS = {
         Message("A break lasts"), Message("0 means no breaks."), kind="number", if_empty="5", suffix=Message("minutes")
     ),
     "breaks.daily_hours": Setting(
-        Message("Most work in a day"), Message("0 means no limit."), kind="number", if_empty="6", suffix=Message("hours")
+        Message("Most work in a day"),
+        Message("0 means no limit."),
+        kind="number",
+        if_empty="6",
+        suffix=Message("hours"),
     ),
 }
 PAY = {
@@ -171,7 +175,11 @@ PAY = {
             "pay.per_task": Setting(Message("Pay per task"), kind="number", when=["per_task"], is_required=True),
             "pay.per_hour": Setting(Message("Pay per hour"), kind="number", when=["per_hour"], is_required=True),
             "pay.currency": Setting(
-                Message("Currency"), Message("Its three letters, such as EUR."), if_empty="USD", when=PAID, is_fixed=True
+                Message("Currency"),
+                Message("Its three letters, such as EUR."),
+                if_empty="USD",
+                when=PAID,
+                is_fixed=True,
             ),
             "pay.hourly_floor": Setting(
                 Message("Least pay per hour"),

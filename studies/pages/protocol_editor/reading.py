@@ -64,7 +64,9 @@ class Reading:
         given: set[str] = set()
         for number, row in rows.items():
             wording = row[setting.keyed_by]
-            row["key"] = row["key"].strip() or key_from(wording, taken | given, stem=setting.key_stem, number=number + 1)
+            row["key"] = row["key"].strip() or key_from(
+                wording, taken | given, stem=setting.key_stem, number=number + 1
+            )
             if row["key"] in given:
                 self.errors[f"{name}.{number}.key"] = Message("Another one has this key. Give each its own.")
             given.add(row["key"])

@@ -26,7 +26,11 @@ SECTIONS = (
     Section("questions", ESSENTIALS, Message("Questions"), {"criteria": QUESTIONS}),
     Section("instructions", ESSENTIALS, Message("Instructions"), study_settings.INSTRUCTIONS),
     Section(
-        "purpose", MEASURING, Message("Purpose"), study_settings.PURPOSE, Message("For the report. Raters never see it.")
+        "purpose",
+        MEASURING,
+        Message("Purpose"),
+        study_settings.PURPOSE,
+        Message("For the report. Raters never see it."),
     ),
     Section("analysis", MEASURING, Message("Analysis"), study_settings.ANALYSIS),
     Section("stopping", MEASURING, Message("Stopping early"), study_settings.STOPPING),

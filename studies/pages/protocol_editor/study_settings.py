@@ -37,7 +37,9 @@ ANALYSIS = {
         term="guardrail",
         columns={
             "criterion": A_QUESTION,
-            "margin": Setting(Message("At most this much worse"), kind="margin", margin_of="criterion", is_required=True),
+            "margin": Setting(
+                Message("At most this much worse"), kind="margin", margin_of="criterion", is_required=True
+            ),
         },
         row_title=Message("Guardrail {number}"),
         add=Message("Add a guardrail"),
@@ -91,7 +93,9 @@ STOPPING = {
             "top": Message("Which are the best few"),
             "order": Message("How all systems rank"),
         },
-        then={"analysis.goal.top": Setting(Message("How many of the best"), kind="count", when=["top"], is_required=True)},
+        then={
+            "analysis.goal.top": Setting(Message("How many of the best"), kind="count", when=["top"], is_required=True)
+        },
     ),
     "analysis.smallest_difference": Setting(
         Message("The smallest difference that matters"),
@@ -151,7 +155,9 @@ CASES = {
         Message("Cases to judge"),
         choices={"": Message("All of them"), "cases": Message("A random sample")},
         then={
-            "design.sample.cases": Setting(Message("Cases in the sample"), kind="count", when=["cases"], is_required=True),
+            "design.sample.cases": Setting(
+                Message("Cases in the sample"), kind="count", when=["cases"], is_required=True
+            ),
             "design.sample.by": Setting(
                 Message("Sample within each value of"), menu="columns", if_empty=Message("No column"), when=["cases"]
             ),

@@ -85,7 +85,7 @@ def test_a_mistake_in_a_protocol_is_explained_in_either_language(part, english, 
 
 def test_the_protocol_form_and_its_errors_are_chinese(team):
     form = team.console().visit("/o/acme/studies/new/form/?language=zh-hans")
-    text = form.send(title="T", **{"exam.pass_mark": "80"}).text
+    text = form.send(title="T", **{"exam.pass_mark": "180"}).text
     assert [
-        words for words in ("考试与检查", "及格线", "暂停并重新培训", "应小于或等于 1。") if words not in text
+        words for words in ("质量检查", "及格线", "暂停并重新培训", "请输入不大于 100% 的数。") if words not in text
     ] == []

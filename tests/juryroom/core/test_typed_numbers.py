@@ -47,7 +47,7 @@ def test_the_protocol_form_reads_pay_and_counts(team):
         return console.visit(f"{study.home}protocol/edit/").send("main form", **typed)
 
     assert "could mean two numbers" in save({"pay.budget": "1.200"}).text
-    save({"title": "1,5", "pay.budget": "1.200,50", "design.max_per_rater": "1.000", "exam.pass_mark": "0,75"})
+    save({"title": "1,5", "pay.budget": "1.200,50", "design.max_per_rater": "1.000", "exam.pass_mark": "75,0"})
     protocol = study.call("GET", "")["protocol"]
     assert (protocol["title"], protocol["pay"]["budget"], protocol["pay"]["per_hour"]) == ("1,5", "1200.50", "1.125")
     assert (protocol["design"]["max_per_rater"], protocol["exam"]["pass_mark"]) == (1000, 0.75)

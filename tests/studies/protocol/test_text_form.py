@@ -261,9 +261,10 @@ def test_label_studio_has_a_box_whose_text_is_not_imported(team):
 
 def test_the_editor_makes_and_keeps_it(team):
     study = team.draft()
-    fields = {"criteria.0.form": "text", "criteria.0.question": "Better?", "criteria.0.max_length": "300"}
+    fields = {"criteria.0.form": "text", "criteria.0.question": "Better?", "criteria.0.text.max_length": "300"}
     editor = team.console().visit(f"{study.home}protocol/edit/")
-    editor.send("form.protocol", **fields | {"criteria.0.levels": "Left over"})
-    editor.visit("").send("form.protocol")
+    asked = editor.send("#protocol-form", **fields | {"criteria.0.scale.levels.0.value": "Left over"})
+    asked.send("#protocol-form", _showing="one output at a time")
+    editor.visit("").send("#protocol-form")
     [criterion] = study.call("GET")["protocol"]["criteria"]
     assert (criterion["form"], criterion["max_length"]) == ("text", 300)

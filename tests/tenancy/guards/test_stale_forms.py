@@ -21,6 +21,10 @@ FORM = "form:has([name=_version])"
 NOT_SAVED = "This was changed after you opened it"
 
 
+def past_review(page):
+    return page.send(FORM, reason="A better title.") if page.html.select("#review-amendment") else page
+
+
 @dataclass
 class Edit:
     path: str
@@ -31,7 +35,7 @@ class Edit:
     selector: str = FORM
 
     def send(self, page, number):
-        return page.send(self.selector, **{self.name: self.values[number]}, **self.more)
+        return past_review(page.send(self.selector, **{self.name: self.values[number]}, **self.more))
 
     def holds(self, number):
         return self.values[number].split("\n")[0].removeprefix("title: ") == str(self.saved())
@@ -50,10 +54,15 @@ def protocol_yaml(team, request):
 
 def amendment(team, request):
     study = team.open_study(title="Old")
-    path = f"{study.home}protocol/amend/"
+    return Edit(f"{study.home}protocol/amend/", "title", ("One", "Two"), lambda: study.call("GET")["title"])
+
+
+def amendment_as_yaml(team, request):
+    study = team.open_study(title="Old")
+    path = f"{study.home}protocol/amend/?as=yaml"
     text = request.getfixturevalue("console").visit(path).fields(FORM)["protocol"]
     texts = tuple(text.replace("title: Old", f"title: {title}") for title in ("One", "Two"))
-    return Edit(path, "protocol", texts, lambda: study.call("GET")["title"], {"reason": "A better title."})
+    return Edit(path, "protocol", texts, lambda: study.call("GET")["title"])
 
 
 def judge(team, request):
@@ -126,7 +135,7 @@ def leads_note(team, request):
 
 EDITS = {
     "note": [leads_note],
-    "protocol": [protocol_form, protocol_yaml, amendment],
+    "protocol": [protocol_form, protocol_yaml, amendment, amendment_as_yaml],
     "judge": [judge],
     "rater": [rater],
     "retention": [retention],
@@ -162,7 +171,7 @@ def test_a_stale_form_saves_nothing_and_keeps_what_was_typed(team, console, requ
     assert NOT_SAVED in refused.text
     assert snapshot(team.id) == before
 
-    saved = refused.send(FORM, _replace=refused.html.select_one("[name=_replace]")["value"])
+    saved = past_review(refused.send(FORM, _replace=refused.html.select_one("[name=_replace]")["value"]))
     assert (saved.status, NOT_SAVED in saved.text) == (200, False)
     assert edit.holds(1)
 
@@ -180,7 +189,7 @@ def test_a_form_that_comes_back_unsaved_is_still_stale(team, console):
     study = team.draft()
     page = console.visit(f"{study.home}protocol/edit/")
     study.call("PATCH", json={"instructions": "Written meanwhile."})
-    for detour in ({"add_criterion": ""}, {"title": ""}):
+    for detour in ({"_command": "back"}, {"title": ""}):
         assert NOT_SAVED in page.send(FORM, **detour).send(FORM, title="Mine").text
 
 
@@ -191,7 +200,7 @@ def test_unrelated_changes_do_not_make_a_form_stale(team, console):
     worker.answer()
     study.call("POST", "judges/", json={"name": "length", "metric": "length"})
     study.call("POST", "pause/")
-    amend.send(FORM, protocol=amend.fields(FORM)["protocol"].replace("title: Old", "title: New"), reason="A typo.")
+    past_review(amend.send(FORM, title="New"))
     details.send(FORM, name="New")
     assert study.call("GET")["title"] == team.call("GET", f"raters/{worker.name}/edit/")["name"] == "New"
 

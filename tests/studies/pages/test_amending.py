@@ -1,0 +1,102 @@
+"""Amending in the console: the form, the review, and the record."""
+
+import pytest
+
+from tests.studies.pages.test_protocol_editor import FORM, errors, press, saved
+from tests.support.studies import CATEGORY, CHECKLIST, RANKING, SCALE
+from tests.support import samples
+
+REVIEW = "#review-amendment"
+
+
+def amending(team, study):
+    return team.console().visit(f"{study.home}protocol/amend/")
+
+
+def locked(page):
+    return {field["id"] for field in page.html.select(".entry [disabled]")}
+
+
+def changes(page):
+    terms = page.html.select(".change-list dt")
+    return {term.text: " ".join(term.find_next("dd").text.split()) for term in terms}
+
+
+def test_an_untouched_form_changes_nothing_and_shows_what_is_locked(team):
+    criteria = [SCALE, CATEGORY | {"key": "b"}, CHECKLIST | {"key": "c"}, RANKING | {"key": "d"}]
+    page = amending(team, team.open_study(systems=samples.QUALITY, criteria=criteria))
+    assert "That changes nothing" in page.send(FORM).text
+    fixed = {"exam.items", "pay", "analysis.sealed", "criteria.0.form", "criteria.0.key", "criteria.0.scale.best"}
+    fixed |= {"criteria.0.scale.levels.0.value", "criteria.2.checklist.items.0.weight", "criteria.3.ranking.outputs"}
+    free = {"title", "criteria.0.question", "criteria.0.scale.levels.0.anchor", "breaks.minutes", "analysis.ties"}
+    assert locked(page) & (fixed | free) == fixed
+    commands = {button["value"] for button in page.html.select("[name=_command]")}
+    assert not commands & {"add criteria", "remove criteria.1", "up criteria.1", "add criteria.0.scale.levels"}
+    assert commands >= {"add criteria.0.anchors", "up criteria.1.category.options.1"}
+    assert list(errors(page.send(FORM, **{"exam.items": "7"}))) == ["exam.items"]
+
+
+def test_interim_checks_lock_the_wording_and_the_analysis(team):
+    page = amending(team, team.open_study(12, analysis={"looks": 2}))
+    assert locked(page) >= {"instructions", "criteria.0.question", "analysis.ties"}
+    assert not page.html.find("button", value="add criteria.0.anchors")
+
+
+def test_changes_are_reviewed_in_words_and_recorded_once(team):
+    study = team.open_study(pay={"per_task": "0.10"})
+    page = amending(team, study)
+    assert "Pay can be raised" in errors(page.send(FORM, **{"pay.per_task": "0.05"}))["pay"]
+    review = page.send(FORM, **{"pay.per_task": "0.2", "analysis.confidence": "90", "rules.adjudicate": "no_majority"})
+    expected = {
+        "Confidence": "From 95% to 90%",
+        "Send an item to a reviewer": "From Never to If no answer has a majority",
+        "Pay per task": "From 0.10 to 0.20",
+    }
+    assert changes(review) == expected
+    assert "No judgment is set aside" in review.text and "asked to agree again" in review.text
+    assert not review.html.select("[name=set_aside]")
+    assert "Say why" in review.send(REVIEW).html.select_one("#reason-error").text
+    assert "characters" in review.send(REVIEW, reason="x" * 20_000).html.select_one("#reason-error").text
+    assert study.every("amendments/") == []
+    for _click in range(2):
+        assert changes(review.send(REVIEW, reason="Too low.")) == expected
+    assert [amendment["reason"] for amendment in study.every("amendments/")] == ["Too low."]
+
+
+@pytest.mark.parametrize("is_answered_meanwhile", [False, True])
+def test_setting_judgments_aside_takes_a_tick(team, is_answered_meanwhile):
+    study = team.open_study()
+    rater = study.rater()
+    if not is_answered_meanwhile:
+        rater.answer()
+    page = press(amending(team, study), "add criteria.0.anchors")
+    review = page.send(FORM, **{"criteria.0.anchors.0.example": "Go away.", "criteria.0.anchors.0.label": "worse"})
+    assert changes(review) == {"Question 1 › Anchors": "Set to Go away. · worse"}
+    if is_answered_meanwhile:
+        rater.answer()
+    refused = review.send(REVIEW, reason="An example helps.")
+    assert "1 judgment was made under the old wording" in refused.text and "Tick this" in refused.text
+    assert ("set_aside" in refused.text, study.every("amendments/")) == (False, [])
+    refused.send(REVIEW, set_aside="on")
+    assert saved(study)["criteria"][0]["anchors"][0]["label"] == "worse"
+
+
+@pytest.mark.parametrize(("query", "name"), [("", "claim"), ("?as=yaml", "protocol")])
+def test_going_back_or_being_overtaken_loses_nothing(team, query, name):
+    study = team.open_study()
+    page = team.console().visit(f"{study.home}protocol/amend/{query}")
+    text = page.fields(FORM)[name].replace("claim: ''", "claim: Mine") or "Mine"
+    review = page.send(FORM, **{name: text})
+    back = review.send(REVIEW, _command="back", reason="Half written")
+    assert back.send(FORM).fields(REVIEW).items() >= {(name, text), ("reason", "Half written")}
+    study.amend(decision="Theirs")
+    stale = review.send(REVIEW, reason="Mine")
+    assert "changed after you opened it" in stale.text
+    assert stale.fields(FORM).items() >= {(name, text), ("reason", "Mine")}
+    assert (saved(study)["claim"], saved(study)["decision"]) == ("", "Theirs")
+
+
+def test_each_state_is_led_to_its_own_editor(team):
+    console = team.console()
+    assert console.visit(f"{team.draft().home}protocol/amend/").response.url.endswith("protocol/edit/")
+    assert console.visit(f"{team.open_study().home}protocol/edit/").response.url.endswith("protocol/amend/")
