@@ -7,9 +7,9 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
+from analytics.pages.judge_fields import Entry, text_field, typed_value
 from juryroom.core.errors import Refusal
 from juryroom.core.messages import Message
-from analytics.pages.judge_fields import Entry, text_field, typed_value
 from studies.protocol.forms.base import Criterion
 from studies.protocol.judge_settings import Metric, ModelJudge, ReasoningEffort
 

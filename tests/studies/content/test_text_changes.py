@@ -47,4 +47,4 @@ def test_the_report_and_the_console_show_an_amendment_late_in_a_long_text(team):
     for html in (report, page.visit(f"{study.home}results/").html, page.visit(f"{study.home}protocol/").html):
         assert {mark.text for mark in html.select("del")} == {"brief."}
         assert {mark.text for mark in html.select("ins")} == {"<b>thorough</b>."}
-        assert 'to "Orion wins."' in html.text
+        assert ("Set to Orion wins." if html.select(".change-list") else 'to "Orion wins."') in html.text

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.studies.pages.test_protocol_editor import FORM, errors, press, saved
-from tests.support.studies import CATEGORY, CHECKLIST, RANKING, SCALE
 from tests.support import samples
+from tests.support.studies import CATEGORY, CHECKLIST, RANKING, SCALE
 
 REVIEW = "#review-amendment"
 

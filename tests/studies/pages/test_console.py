@@ -1,8 +1,4 @@
-import pytest
-
-from studies.protocol.yaml_text import from_yaml
 from tests.support import samples
-from tests.support.needs import EXAMPLES
 
 
 def test_a_bad_upload_shows_its_line_and_cause(team):

@@ -43,7 +43,10 @@ def errors(page):
     """Returns the message that stands beside each field that the summary links to."""
     names = [link["href"].removeprefix("#") for link in page.html.select("#problems a")]
     boxes = {name: page.html.find(id=name) for name in names}
-    return {name: (box if box.name == "div" else box.find_parent("div")).select_one(".errorlist").text for name, box in boxes.items()}
+    return {
+        name: (box if box.name == "div" else box.find_parent("div")).select_one(".errorlist").text
+        for name, box in boxes.items()
+    }
 
 
 def saved(study):
@@ -173,12 +176,19 @@ def test_a_key_outlasts_rewording_and_is_not_given_out_again(team):
 def test_menus_show_wordings_and_names_and_follow_a_question(team):
     study = team.draft(criteria=[{"key": "a", "question": "Is it clear?"}])
     study.upload("outputs", samples.outputs(2))
-    page = press(press(editor(team, study), "add criteria"), "add analysis.guardrails", **{"criteria.1.question": "Safe?"})
+    page = press(
+        press(editor(team, study), "add criteria"), "add analysis.guardrails", **{"criteria.1.question": "Safe?"}
+    )
     menu = {option.text: option["value"] for option in page.html.find(id="analysis.guardrails.0.criterion")("option")}
     assert list(menu) == ["Choose…", "Is it clear?", "Safe?"]
     assert [option.text for option in page.html.find(id="analysis.candidate")("option")] == ["None", "Lyra", "Orion"]
     typed = {"analysis.guardrails.0.criterion": menu["Safe?"], "analysis.guardrails.0.margin": "2,5%"}
-    typed |= {"analysis.primary": "a", "criteria.0.key": "b", "analysis.candidate": "Lyra", "analysis.baseline": "Orion"}
+    typed |= {
+        "analysis.primary": "a",
+        "criteria.0.key": "b",
+        "analysis.candidate": "Lyra",
+        "analysis.baseline": "Orion",
+    }
     page = press(page, "up criteria.1", **typed)
     assert errors(press(page, "remove criteria.0").send(FORM)) == {
         "analysis.guardrails.0.criterion": "That question was removed. Choose another."
@@ -186,13 +196,19 @@ def test_menus_show_wordings_and_names_and_follow_a_question(team):
     page.send(FORM)
     protocol = saved(study)
     assert [criterion["key"] for criterion in protocol["criteria"]] == ["safe", "b"]
-    assert (protocol["analysis"]["primary"], protocol["analysis"]["guardrails"]) == ("b", [{"criterion": "safe", "margin": 0.025}])
+    assert (protocol["analysis"]["primary"], protocol["analysis"]["guardrails"]) == (
+        "b",
+        [{"criterion": "safe", "margin": 0.025}],
+    )
 
 
 @pytest.mark.parametrize("first", [SCALE, CATEGORY, RANKING | {"outputs": 3}], ids=lambda first: first["form"])
 def test_a_new_question_fits_the_study(team, first):
     fields = press(editor(team, team.draft(criteria=[first])), "add criteria").fields(FORM)
-    assert (fields["criteria.1.form"], fields["criteria.1.ranking.outputs"]) == (first["form"], str(first.get("outputs", 5)))
+    assert (fields["criteria.1.form"], fields["criteria.1.ranking.outputs"]) == (
+        first["form"],
+        str(first.get("outputs", 5)),
+    )
 
 
 def test_a_change_in_what_raters_are_shown_is_confirmed(team):
@@ -211,7 +227,10 @@ def test_rows_keep_within_their_limits(team):
     for command in ("remove criteria.0", "remove criteria.0.scale.levels.1", "up criteria.7", "add title", "x"):
         assert page.send(FORM, _command=command).fields(FORM) == before
     page = press(page, "add criteria.0.scale.levels")
-    assert page.html.select_one("[autofocus]").attrs.items() >= {("name", "criteria.0.scale.levels.2.value"), ("value", "3")}
+    assert page.html.select_one("[autofocus]").attrs.items() >= {
+        ("name", "criteria.0.scale.levels.2.value"),
+        ("value", "3"),
+    }
 
 
 def test_each_list_takes_as_many_rows_as_the_schema():
