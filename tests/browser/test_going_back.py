@@ -57,15 +57,15 @@ def go_back(page):
     settle(page)
 
 
-def amend_as_a_colleague(study):
-    study.call("POST", "amendments/", json={"protocol": {"claim": "Theirs"}, "reason": "A claim."})
+def amend_as_a_colleague(study, **more):
+    study.call("POST", "amendments/", json={"protocol": {"claim": "Theirs", **more}, "reason": "A claim."})
 
 
 @pytest.mark.parametrize("go_on", [save, leave])
 def test_old_text_does_not_revert_a_colleagues_amendment(page, study, go_on):
     retitle(page, "Old", "Mine")
     go_on(page)
-    amend_as_a_colleague(study)
+    amend_as_a_colleague(study, title="Theirs")  # The browser puts back only the fields that were typed in.
     go_back(page)
     retitle(page, "Mine", "Better")
     review(page)

@@ -6,8 +6,10 @@ from playwright.sync_api import expect
 from tests.support.studies import SCALE
 
 
-def open_editor(team, study, page):
+def open_editor(team, study, page, javascript=True):
     page.goto(team.sign_in_url)
+    if not javascript:
+        page.locator("main form button").click()
     page.wait_for_url("**/o/*/")
     page.goto(f"{team.url}{study.home}protocol/edit/")
     return lambda name: page.locator(f"[name='{name}']")
@@ -16,7 +18,7 @@ def open_editor(team, study, page):
 @pytest.mark.parametrize("javascript", [True, False])
 def test_only_the_chosen_forms_fields_show_and_rows_can_be_edited(served_team, new_page, javascript):
     study, page = served_team.draft(), new_page(java_script_enabled=javascript)
-    field = open_editor(served_team, study, page)
+    field = open_editor(served_team, study, page, javascript)
     for form, shown in (("scale", [True, False]), ("text", [False, True]), ("pairwise", [False, False])):
         field("criteria.0.form").select_option(form)
         assert [field(f"criteria.0.{key}").is_visible() for key in ("scale.best", "text.max_length")] == shown
