@@ -40,7 +40,7 @@ def explain(context: template.Context, term: str) -> SafeString:
     """Draws a small button that shows what a term of the glossary means."""
     name, meaning = GLOSSARY[term]
     # The lowest layer lasts for the whole page, through all its includes, so each explanation gets an id of its own.
-    page: dict[str, Any] = context.render_context.dicts[0]
+    page: dict[Any, Any] = context.render_context.dicts[0]
     page["explanations"] = number = page.get("explanations", 0) + 1
     return format_html(
         '<button type="button" class="explain" popovertarget="{id}" aria-label="{question}">{icon}</button>'
