@@ -28,7 +28,7 @@ class CaseQuery(Query):
     case = serializers.CharField(default="", help_text="A case's key. By default, all cases.")
 
 
-class TagInput(Input):
+class CaseTagInput(Input):
     tag = serializers.CharField(max_length=notes.LONGEST_TAG)
     cases = serializers.ListField(child=serializers.CharField(), default=list, help_text="Their keys.")
     matching = serializers.CharField(
@@ -77,14 +77,14 @@ def list_tags(member: Member, study: Study, case: str) -> Page[CaseTagSerializer
     return Page(tags.filter(case=case) if case else tags)
 
 
-@actions.add("tags/add/", TagInput)
+@actions.add("tags/add/", CaseTagInput)
 def tag_cases(member: Member, study: Study, tag: str, **chosen: Any) -> Done[CasesChanged]:
     """Answers with the number of cases that did not have the tag yet."""
     count = notes.add_tag(study, _chosen_cases(study, **chosen), tag, actor=str(member))
     return Done(_("The tag is added to {cases}.").format(cases=counted(count, "case")), {"changed": count})
 
 
-@actions.add("tags/remove/", TagInput)
+@actions.add("tags/remove/", CaseTagInput)
 def untag_cases(member: Member, study: Study, tag: str, **chosen: Any) -> Done[CasesChanged]:
     """Answers with the number of cases that had the tag."""
     count = notes.remove_tag(study, _chosen_cases(study, **chosen), tag, actor=str(member))

@@ -84,7 +84,7 @@ def test_a_study_goes_from_the_empty_form_to_its_results(served_team, new_page):
 
     lead.get_by_role("link", name="Results", exact=True).click()
     expect(lead.locator("#results")).to_contain_text("From 12 judgments on 4 cases by 1 rater", timeout=60_000)
-    charted = lead.locator(".chart-row strong").all_inner_texts()
+    charted = lead.locator(".answer-chart .name").all_inner_texts()
     wins = [sum(row["systems"][row["labels"]["overall"] == "second"] == model for row in work) for model in charted]
     assert (sorted(charted), wins) == (sorted(MODELS), sorted(wins, reverse=True))
 

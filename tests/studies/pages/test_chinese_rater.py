@@ -126,12 +126,17 @@ def test_downloads_are_the_same_in_either_language(team):
     study = team.open_study(cases=2, per_unit=2, gold=samples.gold(exam=2), exam={"items": 2}, pay={"per_task": "1"})
     for rater in two_raters(study):
         rater.work()
-    console, files = team.console(), ("raters.csv", "judgments.csv", "ledger.csv", "gold.jsonl")
+    console, files = (
+        team.console(),
+        [name.split(".") for name in ("raters.csv", "judgments.csv", "ledger.csv", "gold.jsonl")],
+    )
     found = []
     for language in ("zh-hans", "en"):
         home = console.visit(f"{study.home}?language={language}")
-        links = [home.html.select_one(f"a[href$='{name}']")["href"] for name in files]
-        found.append([home.session.get(team.url + link).content for link in links])
+        export = team.url + home.html.select_one("#export-form")["action"]
+        downloads = [home.session.get(export, params={"what": what, "format": ending}) for what, ending in files]
+        assert all(download.ok for download in downloads)
+        found.append([download.content for download in downloads])
     assert found[0] == found[1]
 
 
