@@ -52,7 +52,7 @@ def case_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         "comments": notes.without_names(study, list(notes.comments_of(study).filter(case=key))),
     }
     if case:
-        context |= _texts(study, case, systems) | _work(case)
+        context |= _texts(study, case, systems) | _work(study, case)
     if not seal:
         context |= _answers(study, key, case, systems, request.GET.get("page"))
     return render(request, "analytics/cases/case.html", context)
@@ -104,14 +104,16 @@ def _texts(study: Study, case: Case, systems: list[str]) -> dict[str, Any]:
     }
 
 
-def _work(case: Case) -> dict[str, Any]:
+def _work(study: Study, case: Case) -> dict[str, Any]:
     """Says what there is to exclude and to reinstate. These counts tell nothing that a seal hides."""
     work = case.judgments.work()
     standing = work.not_excluded().count()
+    later_are_excluded = study.is_running and study.excluded_cases.filter(case=case).exists()
     return {
-        "standing": standing,
+        "can_exclude": standing or (study.is_running and not later_are_excluded),
+        "later_are_excluded": later_are_excluded,
         "excluded": work.count() - standing,
-        "can_reinstate": exclusions.decisions_within(work).exists(),
+        "can_reinstate": later_are_excluded or exclusions.decisions_within(work).exists(),
     }
 
 

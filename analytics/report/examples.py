@@ -20,7 +20,7 @@ from studies.content.turns import Content, visible_turns
 from studies.enrollment.names import name_scrubber
 from studies.models import Judgment, Output, Rationale, Study
 from studies.protocol.forms.base import PLACES, Criterion
-from studies.review.disputes import judged_cases
+from studies.review.disputes import judged_cases, units_before_undeclared_exclusions
 from studies.work.showing import content_of
 
 SHOWN, MOST_REASONS = 3, 2
@@ -134,11 +134,21 @@ class Reader:
         ids = [case.pk for case in self.cases.values()]
         units = [unit for units in judged_cases(study, among=ids) for unit in units]
         # Whoever resolves a dispute must not know which system wrote what.
-        disputed = {unit.case_id for unit in units if unit.to_settle(study.protocol)}
+        open_to_dispute = [*units, *units_before_undeclared_exclusions(study, among=ids)]
+        disputed = {unit.case_id for unit in open_to_dispute if unit.to_settle(study.protocol)}
+        judged = {(unit.case_id, frozenset(unit.systems)) for unit in units}
+
+        def still_counts(item: TellingItem) -> bool:
+            """A link keeps an example's votes, which mean nothing once all of them are excluded."""
+            case_id, systems = self.cases[item.case].pk, set(item.systems)
+            return source != LIVE or any(case == case_id and systems <= shown for case, shown in judged)
+
         self.readable = [
             choice
             for choice in choices
-            if choice.item.case in self.cases and self.cases[choice.item.case].pk not in disputed
+            if choice.item.case in self.cases
+            and self.cases[choice.item.case].pk not in disputed
+            and still_counts(choice.item)
         ]
         owed = study.slots.filter(unit__case__in=ids, filled=False) if study.is_running else study.slots.none()
         self.unfinished = set(owed.values_list("unit__case", flat=True))

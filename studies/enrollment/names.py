@@ -40,11 +40,15 @@ def scrub_for_rater(study: Study, rater: Rater, text: Text, field: str = "reason
     masked = _make_scrubber(own_names, _words_in_names([rater.name]), _words_in_names(own_names), rater.pseudonym)(
         masked
     )
+    masked = mask_systems(study, masked)
+    return text if masked == in_english(text) else masked  # A rule's own sentence stays one that can be translated.
+
+
+def mask_systems(study: Study, text: str) -> str:
     # A system's name of one or two letters would be found in any sentence, and gives nothing away.
     names = sorted(study.systems.values_list("name", flat=True), key=len, reverse=True)
     alternatives = "|".join(re.escape(name) for name in names if len(name) > 2) or "(?!)"
-    masked = re.sub(rf"(?i)(?<![A-Za-z0-9])(?:{alternatives})(?![A-Za-z0-9])", "[system]", masked)
-    return text if masked == in_english(text) else masked  # A rule's own sentence stays one that can be translated.
+    return re.sub(rf"(?i)(?<![A-Za-z0-9])(?:{alternatives})(?![A-Za-z0-9])", "[system]", text)
 
 
 def _contact_details(study: Study) -> list[tuple[Any, ...]]:

@@ -34,6 +34,13 @@ class JudgmentQuerySet(models.QuerySet["Judgment"]):
         judgments = self.work().not_excluded().not_surplus()
         return judgments if with_referred else judgments.filter(~_is_referred())
 
+    def counted_but_for_undeclared_exclusions(self) -> Self:
+        """Keeps those that would count if only the exclusions stood whose rule the protocol declared."""
+        declared = Sanction.objects.filter(
+            exclusions__judgment=OuterRef("pk"), exclusions__declared=True, lifted_at=None
+        )
+        return self.work().not_surplus().filter(~Exists(declared))
+
     def work(self) -> Self:
         return self.filter(purpose=Purpose.WORK)
 

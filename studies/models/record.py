@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from raters.models import Sanction
 from studies.models.evidence import Judgment
-from studies.models.material import Gold, Study
+from studies.models.material import Case, Gold, Study
 from studies.models.work import Slot, Unit
 from tenancy.models.scoping import Owned
 
@@ -73,6 +73,19 @@ class Exclusion(Entry):
 
     class Meta(Entry.Meta):
         constraints = [models.UniqueConstraint(fields=["judgment", "sanction"], name="one_exclusion_per_sanction")]
+
+
+class ExcludedCase(Entry):
+    """Gives each later judgment on a case an exclusion of its own. Reinstating the case deletes this row."""
+
+    case = models.OneToOneField(Case, models.PROTECT, related_name="exclusion")
+    rule = models.CharField(max_length=40, blank=True)
+    declared = models.BooleanField(help_text="Whether the rule stood in the protocol when the study opened.")
+    reason = models.TextField()
+    reason_for_raters = models.TextField(help_text="With the systems' names masked.")
+
+    class Meta:
+        default_related_name = "excluded_cases"
 
 
 class Displacement(Entry):

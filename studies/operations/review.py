@@ -34,10 +34,15 @@ class AdjudicationInput(ReasonInput):
 
 class ExclusionInput(ReasonInput):
     rater = serializers.CharField(default="", help_text="A pseudonym.")
-    case = serializers.CharField(default="", help_text="A case's key, for all the judgments that it has so far.")
+    case = serializers.CharField(default="", help_text="A case's key, for all its judgments, later ones too.")
     judgments = serializers.ListField(child=serializers.IntegerField(min_value=0, max_value=2**62), required=False)
     rule = serializers.CharField(default="", allow_blank=True, help_text="A key under `rules.exclude`.")
-    ask_again = serializers.BooleanField(default=True, help_text="Whether a running study asks other raters instead.")
+    ask_again = serializers.BooleanField(
+        default=None,
+        allow_null=True,
+        help_text="Whether a running study asks other raters instead, whose answers then count. "
+        "By default it does, except for a case.",
+    )
 
     @classmethod
     def from_form(cls, typed: QueryDict) -> Mapping[str, Any]:

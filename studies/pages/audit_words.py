@@ -29,6 +29,8 @@ STUDIES = {
     "study.look": _("Made an interim check"),
     "study.adjudicate": _("Resolved a dispute"),
     "study.exclude": _("Excluded judgments"),
+    "study.exclude_case": _("Excluded a case"),
+    "study.reinstate_case": _("Reinstated a case"),
     "study.restore": _("Restored excluded judgments"),
     "study.reinstate": _("Made late answers count"),
     "study.retire_gold": _("Retired a gold item"),

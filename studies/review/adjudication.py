@@ -1,6 +1,7 @@
 """Settling disputed units. The raters' own answers stay as they are, and agreement is always theirs."""
 
 from collections.abc import Iterator, Mapping
+from itertools import chain, product
 from typing import Any
 
 from django.db.models import QuerySet
@@ -30,9 +31,10 @@ def waiting_units(study: Study) -> Iterator[tuple[JudgedUnit, Points]]:
     """Yields each unit that waits for adjudication, with the points in dispute."""
     if study.protocol.rules.adjudicate == "none":
         return
-    unfinished = set(_open_slots(study).values_list("unit", flat=True).iterator())
-    for unit in disputes.judged_units(study):
-        if unit.id not in unfinished and (points := unit.to_settle(study.protocol)):
+    unfinished, listed = set(_open_slots(study).values_list("unit", flat=True).iterator()), set()
+    for unit in chain(disputes.judged_units(study), disputes.units_before_undeclared_exclusions(study)):
+        if unit.id not in unfinished and unit.id not in listed and (points := unit.to_settle(study.protocol)):
+            listed.add(unit.id)
             yield unit, points
 
 
@@ -40,8 +42,12 @@ def disputed_unit(study: Study, name: str, member: str) -> tuple[JudgedUnit, Poi
     """Returns the named unit and its disputed points. It may be adjudicated again, to mend a mistake."""
     sealing.require_done_rating(study, member)
     unit_id = unit_id_in(name) or 0
-    for unit in (unit for units in disputes.judged_cases(study, unit_id) for unit in units if unit.id == unit_id):
-        points = unit.to_settle(study.protocol) or unit.to_settle(study.protocol, again=True)
+    of_its_case = chain(
+        *disputes.judged_cases(study, unit_id), disputes.units_before_undeclared_exclusions(study, unit_id)
+    )
+    units = [unit for unit in of_its_case if unit.id == unit_id]
+    for again, unit in product((False, True), units):
+        points = unit.to_settle(study.protocol, again=again)
         if points and not _open_slots(study).filter(unit=unit.id).exists():
             return unit, points
     raise Conflict(

@@ -99,12 +99,19 @@ class Dispute:
 
 
 def judged_cases(
-    study: Study, unit_id: int | None = None, *, among: Sequence[int] | None = None
+    study: Study, unit_id: int | None = None, *, among: Sequence[int] | None = None, with_undeclared: bool = False
 ) -> Iterator[list[JudgedUnit]]:
-    """Yields the judged units of each case, of the one case that has this unit, or of the cases `among` these."""
+    """Yields the judged units of each case, of the one case that has this unit, or of the cases `among` these.
+
+    `with_undeclared` brings back the judgments that were excluded under no declared rule.
+    """
     cases = study.units.filter(pk=unit_id).values_list("case", flat=True) if unit_id is not None else among
     adjudications = study.adjudications.annotate(case=F("unit__case")).order_by("pk")
     counted = study.judgments.counted(with_referred=True)
+    if with_undeclared:
+        undeclared = study.exclusions.filter(declared=False, sanction__lifted_at=None)
+        affected = study.judgments.filter(case__in=undeclared.values("judgment__case"))
+        counted = affected.counted_but_for_undeclared_exclusions()
     if cases is not None:
         adjudications, counted = adjudications.filter(unit__case__in=cases), counted.filter(case__in=cases)
     current, criteria = as_asked_now(study), study.protocol.by_key
@@ -128,6 +135,18 @@ def judged_cases(
 
 def judged_units(study: Study) -> Iterator[JudgedUnit]:
     return (unit for units in judged_cases(study) for unit in units)
+
+
+def units_before_undeclared_exclusions(
+    study: Study, unit_id: int | None = None, *, among: Sequence[int] | None = None
+) -> Iterator[JudgedUnit]:
+    """Yields the units of the cases that have such exclusions, with those judgments, if the study has a release gate.
+
+    The gate waits for disputes to be resolved, so an exclusion that nobody declared beforehand must not end one.
+    """
+    if study.protocol.analysis.candidate and study.protocol.rules.adjudicate != "none":
+        for units in judged_cases(study, unit_id, among=among, with_undeclared=True):
+            yield from units
 
 
 def answers_by_output(units: Sequence[JudgedUnit], criterion: Criterion) -> dict[str, list[Label]]:

@@ -14,8 +14,8 @@ from juryroom.core.typed_text import required_text
 from raters.models import Sanction
 from raters.pool import people
 from raters.work import sanctions
-from studies.enrollment.names import scrub_for_rater, scrub_for_record
-from studies.models import Displacement, Exclusion, Judgment, Participant, Purpose, Slot, Study
+from studies.enrollment.names import mask_systems, scrub_for_rater, scrub_for_record
+from studies.models import Displacement, ExcludedCase, Exclusion, Judgment, Participant, Purpose, Slot, Study, Task
 from studies.models.evidence import JudgmentQuerySet
 from studies.work import budget, participants, sealing
 from studies.work.locking import change_study
@@ -31,13 +31,14 @@ def exclude(
     case: str = "",
     judgments: Collection[int] = (),
     rule: str = "",
-    ask_again: bool = True,
+    ask_again: bool | None = None,
     reason: str,
     actor: str,
 ) -> list[Exclusion]:
     """Excludes some judgments, all of a case's, or all of a rater's, who then gets no further task.
 
-    Doing it again adds nothing.
+    By default, other raters are asked instead, except for a case. A case that is not asked again also loses the
+    judgments that come later. Doing it again adds nothing.
     """
     reason, known = required_text(reason, "reason"), [listed.key for listed in study.protocol.rules.exclude]
     if sum(map(bool, (rater, case, judgments))) != 1 or len(judgments) > MAX_AT_ONCE:
@@ -46,7 +47,7 @@ def exclude(
         advice = _("Name one of {names}, or none.").format(names=with_commas(known)) if known else _("Leave it out.")
         raise Refusal(Problem(Message("`rules.exclude` has no such rule. {advice}", advice=advice), field="rule"))
     grounds: dict[str, Any] = {"rule": rule, "declared": _was_declared(study, rule), "reason": reason, "actor": actor}
-    grounds["ask_again"] = ask_again
+    grounds["ask_again"] = not case if ask_again is None else ask_again
     if rater:
         return _exclude_rater(study, rater, grounds)
     work = work_on_case(study, case, actor) if case else study.judgments.work().filter(pk__in=judgments)
@@ -55,12 +56,40 @@ def exclude(
             Problem(_("Judgment {name} is not among this study's work.").format(name=min(strangers)), field="judgments")
         )
     people.lock_pool(study.organization_id)
+    if case and study.is_running and not grounds["ask_again"]:
+        _exclude_later_judgments(study, case, grounds)
     authors = Participant.objects.filter(study=study, rater__in=work.values("rater")).order_by("rater")
     return [
         row
         for participant in [*map(participants.lock, authors)]
         for row in exclude_answers(participant, work, **grounds)
     ]
+
+
+def lock_raters_of_case(study: Study, key: str) -> None:
+    """Locks everyone who was shown the case, so that no answer on it is stored until the transaction ends."""
+    shown = Task.objects.filter(unit__study=study, unit__case__key=key).values("participant")
+    for participant in study.participants.filter(pk__in=shown).order_by("rater"):
+        participants.lock(participant)
+
+
+def _exclude_later_judgments(study: Study, key: str, grounds: dict[str, Any]) -> None:
+    lock_raters_of_case(study, key)
+    case = study.cases.only("study").get(key=key)
+    if study.excluded_cases.filter(case=case).exists():
+        return
+    reason = scrub_for_record(study, grounds["reason"], "reason")
+    with change_study(study, "study.exclude_case", actor=grounds["actor"], case=key):
+        ExcludedCase.objects.create(
+            organization_id=study.organization_id,
+            study=study,
+            case=case,
+            rule=grounds["rule"],
+            declared=grounds["declared"],
+            reason=reason,
+            reason_for_raters=mask_systems(study, reason),
+            author=grounds["actor"],
+        )
 
 
 def work_on_case(study: Study, key: str, member: str) -> JudgmentQuerySet:

@@ -18,6 +18,7 @@ from studies.models import Participant, Study
 from studies.models.value_words import value_in_words
 from studies.review import exclusions, reinstating
 from studies.work import assignment, gold_tasks, participants, places
+from studies.work.locking import change_study
 
 MOST_RETRAININGS = 2
 Stage = Participant.Stage
@@ -122,11 +123,14 @@ def reinstate_case(study: Study, case: str, reason: str, now: datetime, *, actor
     """Lifts the exclusions that concern only this case. Returns how many judgments came back."""
     work = exclusions.work_on_case(study, case, actor)
     people.lock_pool(study.organization_id)
+    exclusions.lock_raters_of_case(study, case)  # All raters are locked before the study is.
+    of_later_judgments = study.excluded_cases.filter(case__key=case)
     decisions, counting = list(exclusions.decisions_within(work).order_by("rater")), work.not_excluded().count()
-    if not decisions:
+    if not (decisions or of_later_judgments.exists()):
         raise Conflict(_("No exclusion concerns only this case. Lift a wider one on its rater’s page."))
-    for participant in study.participants.filter(rater__in=[one.rater_id for one in decisions]).order_by("rater"):
-        participants.lock(participant)  # All raters are locked before the study is.
+    if of_later_judgments.exists():
+        with change_study(study, "study.reinstate_case", actor=actor, case=case):
+            of_later_judgments.delete()
     for decision in decisions:
         lift(decision, reason, now, actor=actor)
     return work.not_excluded().count() - counting

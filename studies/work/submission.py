@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from juryroom.core.database import prepared
 from juryroom.core.database.prepared import PreparedQuery
+from raters.models import Sanction
 from raters.pay import ledger
-from raters.work import breaks
-from studies.models import Judgment, Participant, Purpose, Rationale, Task
+from raters.work import breaks, sanctions
+from studies.models import ExcludedCase, Exclusion, Judgment, Participant, Purpose, Rationale, Task
 from studies.protocol.forms.base import ABSTAIN, Label
 from studies.protocol.forms.labels import gold_names, is_abstention, is_asked_of_each, recorded
 from studies.protocol.schema import Protocol
@@ -46,7 +47,8 @@ class Answers:
 @PreparedQuery
 def _unanswered_task(task_id: uuid.UUID, participant_id: int) -> QuerySet[Task]:
     tasks = Task.objects.select_related("unit", "gold").filter(pk=task_id, participant=participant_id)
-    return tasks.exclude(state=Task.State.ANSWERED)
+    case_is_excluded = Exists(ExcludedCase.objects.filter(case=OuterRef("unit__case")))
+    return tasks.exclude(state=Task.State.ANSWERED).annotate(case_is_excluded=case_is_excluded)
 
 
 def locked_task(participant: Participant, task_id: uuid.UUID) -> Task | None:
@@ -83,6 +85,8 @@ def store(task: Task, answers: Answers, now: datetime, reported: float | None = 
     task.state = Task.State.ANSWERED
     prepared.update(task, ("state", "seconds"))
     judgment = _record(task, answers, now, slot_id=slot, surplus=surplus, review=review)
+    if task.purpose == Purpose.WORK and task.case_is_excluded:  # type: ignore[attr-defined]
+        _exclude_with_its_case(judgment, participant)
 
     _count_answer(participant, task, judgment)
     breaks.count_answer(participant.rater, participant.study_id, protocol.breaks, now, in_batch=task.looks_like_work)
@@ -97,6 +101,29 @@ def store(task: Task, answers: Answers, now: datetime, reported: float | None = 
 
 def _is_in_excluded_batch(task: Task) -> bool:
     return task.looks_like_work and task.participant.excluded_batch == task.participant.rater.batch
+
+
+def _exclude_with_its_case(judgment: Judgment, participant: Participant) -> None:
+    """The answer is still collected, so that the results can be given both with and without the whole case."""
+    grounds, study = ExcludedCase.objects.filter(case=judgment.case_id).first(), participant.study
+    if grounds is None:
+        return  # The case was reinstated just now.
+    sanction = sanctions.impose(
+        participant.rater,
+        Sanction.Kind.ANSWERS,
+        grounds.reason_for_raters,
+        study_id=study.pk,
+        rubric_hash=study.rubric_hash,
+        actor=grounds.author,
+    )
+    Exclusion.objects.create(
+        organization_id=study.organization_id,
+        study=study,
+        judgment=judgment,
+        sanction=sanction,
+        replaced=False,
+        **{name: getattr(grounds, name) for name in ("rule", "declared", "reason", "author")},
+    )
 
 
 def _count_answer(participant: Participant, task: Task, judgment: Judgment) -> None:

@@ -145,6 +145,17 @@ def test_later_answers_add_nothing_to_a_link_and_erased_reasons_leave_it(team):
     assert prompts(report) == ["Question 3?"] and "Reason" not in report.html.select_one(".telling").text
 
 
+def test_an_example_leaves_a_link_while_its_case_is_excluded(team):
+    study = rated_study(team)
+    url = share(study, examples=[one["id"] for one in examples_of(study) if one["case"] == "q3"])["url"]
+    study.call("POST", "exclusions/", json={"case": "q3", "reason": "It is broken."})
+    study.results()
+    assert prompts(read(team, url)) == []
+    study.call("POST", "exclusions/reinstate/", json={"case": "q3", "reason": "It was not."})
+    study.results()
+    assert prompts(read(team, url)) == ["Question 3?"]
+
+
 def test_a_case_that_is_still_being_rated_cannot_be_shared(team):
     study = team.open_study(cases=2, per_unit=2)
     study.rater().work()
