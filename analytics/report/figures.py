@@ -1,5 +1,6 @@
 """Numbers and labels in words, alike on a page and in a terminal."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -93,7 +94,13 @@ def with_interval(estimate: Estimate, style: str = ".2f") -> str:
 
 def style_of_means(results: CriterionResults) -> str:
     """Returns the number format: percent for rates and checklist scores, and decimals for points on a scale."""
-    return ".0%" if isinstance(results, LabelResults) and results.measure else ".2f"
+    if not isinstance(results, LabelResults):
+        return ".2f"
+    if results.measure:
+        return ".0%"
+    largest = max((abs(entry.mean.value or 0) for entry in results.systems if entry.mean), default=0)
+    # Small scores, such as costs in dollars, keep two digits that are not zero.
+    return f".{max(2, 1 - math.floor(math.log10(largest)))}f" if largest > 1e-9 else ".2f"
 
 
 def format_rank(rank: Sequence[int]) -> str:

@@ -168,6 +168,8 @@ class Task(Owned):
     leased_until = models.DateTimeField()
     seconds = models.FloatField(null=True, help_text="The active time that its page has reported.")
 
+    case_is_excluded = False  # The query that fetches a task for its answer sets this.
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["rater"], condition=models.Q(state="open"), name="one_open_task")

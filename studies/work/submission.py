@@ -85,7 +85,7 @@ def store(task: Task, answers: Answers, now: datetime, reported: float | None = 
     task.state = Task.State.ANSWERED
     prepared.update(task, ("state", "seconds"))
     judgment = _record(task, answers, now, slot_id=slot, surplus=surplus, review=review)
-    if task.purpose == Purpose.WORK and task.case_is_excluded:  # type: ignore[attr-defined]
+    if task.purpose == Purpose.WORK and task.case_is_excluded:
         _exclude_with_its_case(judgment, participant)
 
     _count_answer(participant, task, judgment)

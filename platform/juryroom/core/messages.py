@@ -15,6 +15,7 @@ from typing import Any, Protocol
 
 CODE_SPAN = re.compile("`([^`]+)`")
 SCRIPTS_MEET = re.compile("[\u4e00-\u9fff][A-Za-z0-9]|[A-Za-z0-9%][\u4e00-\u9fff]")
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\u200f\u202b\u202e\u2067\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
 class Catalog(Protocol):
@@ -47,7 +48,7 @@ class Message:
 
     def __str__(self) -> str:
         text = self._translate(_catalog)
-        return _TextWithCode(text, self.__html__()) if "`" in text else text
+        return _TextWithCode(text, self.__html__()) if "`" in text or RIGHT_TO_LEFT.search(text) else text
 
     def __format__(self, spec: str) -> str:
         return format(str(self), spec)
@@ -56,7 +57,7 @@ class Message:
         """Escapes it for a page. Only the template's own backticks mark code, as a parameter may be a user's text."""
         template = self._template_in(_catalog)
         params = {
-            name: param.__html__() if isinstance(param, Message) else html.escape(param)
+            name: param.__html__() if isinstance(param, Message) else html.escape(_isolated(param))
             for name, param in self.params.items()
         }
         return self._fill_in(template, params, lambda text: CODE_SPAN.sub(r"<code>\1</code>", html.escape(text)))
@@ -162,6 +163,14 @@ class _TextWithCode(str):
 
     def __html__(self) -> str:
         return self.markup
+
+
+def _isolated(text: str) -> str:
+    """Keeps a name in Arabic or Hebrew from changing places with the words and numbers beside it.
+
+    These two marks do what `<bdi>` does, and can also stand in an attribute.
+    """
+    return f"\u2068{text}\u2069" if RIGHT_TO_LEFT.search(text) else text
 
 
 @lru_cache(4096)

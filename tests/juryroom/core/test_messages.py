@@ -127,3 +127,10 @@ def test_a_stored_day_is_written_in_the_readers_language():
     day = json.loads(stored, cls=MessageDecoder).params["day"]
     with translation.override("zh-hans"):
         assert (day.english, str(day)) == ("7 March 2026", "2026 年 3 月 7 日")
+
+
+def test_a_page_keeps_a_right_to_left_name_apart_from_the_numbers_beside_it():
+    sentence = paragraph([Message("{a} beats {b}, 80% to 20%.", a="Orion", b="מודל <1>"), "Sure."])
+    page = Template("{{ sentence }}").render(Context({"sentence": sentence}))
+    assert page == "Orion beats \u2068מודל &lt;1&gt;\u2069, 80% to 20%. Sure."
+    assert str(sentence) == sentence.english == "Orion beats מודל <1>, 80% to 20%. Sure."
