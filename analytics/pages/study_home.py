@@ -10,10 +10,13 @@ from django.utils import timezone
 from analytics.models import StudySummary
 from analytics.monitoring.attention import study_needs
 from analytics.monitoring.finish import likely_finish
+from analytics.report.answer.doubts import describe_lopsided
 from analytics.results.study.answers import LIVE
+from analytics.results.types.agreement import Agreement
 from analytics.results.types.document import StudyResults
 from analytics.stored.results import served_results
 from analytics.stored.summaries import answer_for_now, summary_of
+from juryroom.core.messages import Message
 from studies.enrollment.progress import progress_of
 from studies.exchange.uploads.summary import summary
 from studies.formats.gold_file import describe_gold_columns
@@ -77,8 +80,12 @@ def _progress(study: Study, member: Member) -> dict[str, Any]:
         "answer": answer and answer_for_now(answer, current=results.current),
         "is_final": progress.complete or study.is_closed,
         "is_simulated": any(caveat.code == "simulated_raters" for caveat in results.caveats),
-        "low_agreement": agreement if agreement and agreement.is_low else None,
+        "low_agreement": _describe_low_agreement(agreement) if answer and agreement and agreement.is_low else "",
     }
+
+
+def _describe_low_agreement(agreement: Agreement) -> Message:
+    return describe_lopsided(agreement) or Message("Raters often disagree, so trust no single answer.")
 
 
 def _job_summary(job: Job) -> str:

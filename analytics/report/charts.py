@@ -18,6 +18,7 @@ MAX_OVERHANG = 4
 SHADES = 8
 MATRIX_SIZE = 12
 MOST_RANKED = 8
+MOST_LEVELS_MARKED = 7
 PAIRWISE_LABELS: dict[str, Text] = {
     "first": Message("One system"),
     "second": Message("The other"),
@@ -74,6 +75,7 @@ class Segment:
     width: str
     fill: str  # A class of the stylesheet.
     answer: str  # As the list of cases filters by it.
+    figure: str = ""  # Its share in words, if it is rounded together with the others.
 
 
 @dataclass(frozen=True)
@@ -100,15 +102,18 @@ def means_chart(systems: Sequence[ScoredSystem], *, share: bool = False) -> Inte
     return _interval_chart(rows, min(ends) - padding, max(ends) + padding, share=share)
 
 
-def leaderboard(rows: Sequence[tuple[RankedSystem | ScoredSystem, Estimate]], *, share: bool) -> IntervalChart:
-    """Lays out each system's win chance or mean, with one interval and few ticks."""
+def leaderboard(
+    rows: Sequence[tuple[RankedSystem | ScoredSystem, Estimate]], *, share: bool, levels: Sequence[float] = ()
+) -> IntervalChart:
+    """Lays out each system's win chance or mean, with one interval and few ticks. A scale is shown whole."""
     ends = [end for _, estimate in rows for end in (estimate.value, estimate.low, estimate.high) if end is not None]
-    least, most = min(ends), max(ends)
+    least, most = min([*ends, *levels]), max([*ends, *levels])
     if share and (len(rows) <= 2 or not 1e-9 < most - least < 0.7):
         least, most = min(least, 0), max(most, 1)
     padding = 0.5 if most - least < 1e-9 else 0
     marks = [(entry, estimate, None) for entry, estimate in rows]
-    return _interval_chart(marks, least - padding, most + padding, share=share, most_ticks=4)
+    ticks = levels if len(levels) <= MOST_LEVELS_MARKED else (levels[0], levels[len(levels) // 2], levels[-1])
+    return _interval_chart(marks, least - padding, most + padding, share=share, most_ticks=4, ticks=ticks)
 
 
 def _interval_chart(
@@ -118,6 +123,7 @@ def _interval_chart(
     *,
     share: bool = False,
     most_ticks: int = 6,
+    ticks: Sequence[float] = (),
 ) -> IntervalChart:
     """Lays out rows of a system, its estimate, and its estimate for these raters alone."""
 
@@ -129,7 +135,7 @@ def _interval_chart(
 
     marks = [Mark(entry, estimate, place(estimate.value), span(estimate), span(band)) for entry, estimate, band in rows]
     step = _round_step((most - least) / most_ticks)
-    ticks = [step * count for count in range(math.ceil(least / step), math.floor(most / step) + 1)]
+    ticks = ticks or [step * count for count in range(math.ceil(least / step), math.floor(most / step) + 1)]
     labels = [(place(tick), figure(100 * tick, "g") + "%" if share else figure(tick, "g")) for tick in ticks]
     return IntervalChart(marks, labels)
 

@@ -57,7 +57,7 @@ def bars_svg(bars: Sequence[Bar], title: Text) -> str:
             shapes.append(f"<rect {box} fill='{FILLS[segment.fill]}' stroke='#fff'/>")
         y += ROW + 8
     labels = [
-        f"{segment.label}: {segment.share:.0%}" if len(bars) == 1 else str(segment.label)
+        f"{segment.label}: {segment.figure or format(segment.share, '.0%')}" if len(bars) == 1 else str(segment.label)
         for segment in bars[0].segments
     ]
     for segment, label in zip(bars[0].segments, labels, strict=True):

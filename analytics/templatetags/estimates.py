@@ -9,8 +9,12 @@ from django.utils.html import format_html
 
 from analytics.report import figures, judges, markup
 from analytics.report.questions import with_questions
+from analytics.results.answer.build import Answer
 from juryroom.core.counts import counted
 from juryroom.core.messages import duration, paragraph, with_commas
+from studies.models import Study
+from studies.protocol.forms.category import Category
+from studies.protocol.forms.pairwise import Pairwise
 
 register = template.Library()
 register.filter("estimate", markup.show_estimate)
@@ -41,6 +45,17 @@ def behind(context: template.Context, content: str, *link_filters: Mapping[str, 
         filters = {"source": context["results"].source, "criterion": section.get("key", ""), **filters}
     query = urlencode({name: value for name, value in filters.items() if value})
     return format_html('<a class="behind" href="{}?{}">{}</a>', url, query, content) if url else content
+
+
+@register.simple_tag
+def failing_filters(study: Study, answer: Answer) -> dict[str, str]:
+    """Returns the filters that list what went against the candidate on a failed guardrail, or else all its cases."""
+    criterion, (candidate, baseline) = study.protocol.by_key.get(answer.key), answer.finding.systems
+    filters = {"criterion": answer.key, "system": candidate}
+    if isinstance(criterion, Category):
+        failing = [name for name in criterion.names if name not in criterion.passes]
+        return filters | {"answer": failing[0]} if len(failing) == 1 else filters
+    return filters | {"winner": baseline} if isinstance(criterion, Pairwise) else filters
 
 
 @register.filter

@@ -8,7 +8,7 @@ from analytics.report import charts
 from analytics.report.charts import Bar, IntervalChart
 from analytics.results.answer.gap import gap_between, gap_of, vote_shares, win_chance
 from analytics.results.answer.many_systems import ranked_systems
-from analytics.results.answer.units import units_of
+from analytics.results.answer.units import units_of, vote_percentages
 from analytics.results.types.base import Estimate
 from analytics.results.types.comparison import LabelShare, RankedSystem, ScoredSystem
 from analytics.results.types.criterion import CriterionResults, LabelResults, VoteResults
@@ -41,11 +41,12 @@ class AnswerChart:
         """Returns all the text that it shows."""
         labels: list[Text] = [] if self.votes else [self.caption]
         for segment in self.votes.segments if self.votes else ():
-            labels += [segment.label, f"{segment.share:.0%}"]
+            labels += [segment.label, segment.figure]
         for bar in self.bars:
             labels += [bar.name, bar.figure]
         labels += [segment.label for bar in self.bars[:1] for segment in bar.segments]
         if self.board:
+            labels += ["Likely range"]
             labels += [f"{mark.entry.system} {mark.estimate.value}" for mark in self.board.marks]
             labels += [label for _, label in self.board.ticks]
             labels += ["Tier", *{str(mark.entry.tier) for mark in self.board.marks}] if self.with_tiers else []
@@ -98,13 +99,12 @@ def _of_votes(results: VoteResults, shown: list[RankedSystem | ScoredSystem], sy
     votes = next(pair.win.n for pair in results.pairs if set(pair.systems) == {first, second})
     names: tuple[Text, ...] = (first, Message("Tie"), second)
     parts = [(name, round(share * votes), "") for name, share in zip(names, shares, strict=True)]
+    plain, fills = charts.stacked_bar(parts, shares, ordered=False), ("lead", "tie", "other")
     segments = [
-        replace(segment, fill=fill)
-        for segment, fill in zip(
-            charts.stacked_bar(parts, shares, ordered=False), ("lead", "tie", "other"), strict=True
-        )
+        replace(segment, fill=fill, figure=figure)
+        for segment, fill, figure in zip(plain, fills, vote_percentages(*shares), strict=True)
     ]
-    return AnswerChart(Message("Share of votes"), votes=Bar("", segments), style=_style([shares[0], shares[2]], True))
+    return AnswerChart(Message("Share of votes"), votes=Bar("", segments))
 
 
 def _of_labels(results: LabelResults, shown: list[RankedSystem | ScoredSystem]) -> AnswerChart | None:
@@ -155,12 +155,14 @@ def _leaderboard(results: CriterionResults, entries: list[RankedSystem | ScoredS
     for entry in entries:
         if estimate := _as_chance(entry.strength) if isinstance(entry, RankedSystem) else entry.mean:
             rows.append((entry, estimate))
-    caption: Text = Message("Win rate against an average system")
+    caption: Text = Message("Chance of beating an average system")
     if isinstance(results, LabelResults):
         caption = _with_direction(
             results, MEASURES.get(in_english(units.measure), units.measure or Message("Mean score"))
         )
-    board = charts.leaderboard(rows, share=units.is_share)
+    board = charts.leaderboard(
+        rows, share=units.is_share, levels=units.levels if len(units.levels) <= MOST_LEVELS else ()
+    )
     return AnswerChart(caption, board=board, style=_style([row[1].value or 0 for row in rows[:2]], units.is_share))
 
 

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from analytics.report.answer.question import OTHER_QUESTION_WORDS, short_question
 from analytics.report.figures import NOTES
 from analytics.results.answer.build import Answer
 from analytics.results.answer.finding import Kind
 from analytics.results.answer.many_systems import ranked_systems
+from analytics.results.types.agreement import Agreement
 from analytics.results.types.document import RatingResults, StudyResults
 from juryroom.core.messages import Message, Text
 
@@ -52,9 +54,10 @@ SHORT_LINES = {
     "no_overlap": Message("Agreement between raters is unknown."),
     "imported": Message("Juryroom did not check these imported ratings."),
     "scale_assumed": Message("The kind of scale was assumed."),
-    "no_hidden_gold": Message("No hidden gold checked the raters."),
-    "no_exam": Message("Raters took no exam."),
+    "no_hidden_gold": Message("Raters were not spot-checked."),
+    "no_exam": Message("Raters were not tested beforehand."),
 }
+UNTESTED = {"no_hidden_gold", "no_exam"}  # Together they make one line.
 SAID_IN_THE_ANSWER = {"simulated_raters", "provisional", "stopped", "pilot"}
 WHAT_LOW_AGREEMENT_MEANS = {
     Kind.WINNER: Message("Agreement is low. The interval allows for it."),
@@ -82,10 +85,22 @@ def doubts_about(results: RatingResults, answer: Answer) -> list[Doubt]:
     low = [key for key, criterion in results.compared.items() if criterion.agreement.is_low]
     for code, line in SHORT_LINES.items():
         if code == LOW_AGREEMENT and low:
-            doubts.append(_low_agreement(low, answer, codes.count(code)))
+            doubts.append(_low_agreement(results, low, answer, codes.count(code)))
+        elif code in UNTESTED and UNTESTED.issubset(codes):
+            if code == "no_exam":
+                doubts.append(Doubt(Message("Raters’ accuracy is untested."), caveats=len(UNTESTED)))
         elif code in codes:
             doubts.append(Doubt(line, caveats=codes.count(code)))
     return doubts
+
+
+def describe_lopsided(agreement: Agreement) -> Message | None:
+    """Words low agreement where nearly all answers are the same, so that alpha is only about the few others."""
+    if not (commonest := agreement.dominant_label):
+        return None
+    if commonest.label == "tie":
+        return Message("Most answers were ties. Agreement is low on the rest.")
+    return Message("Most answers were alike. Agreement is low on the rest.")
 
 
 def most_serious(doubts: list[Doubt], count: int) -> list[Doubt]:
@@ -103,10 +118,12 @@ def _serious_codes(results: RatingResults) -> list[str]:
     return [caveat.code for caveat in results.caveats if caveat.code not in skipped]
 
 
-def _low_agreement(low: list[str], answer: Answer, caveats: int) -> Doubt:
+def _low_agreement(results: RatingResults, low: list[str], answer: Answer, caveats: int) -> Doubt:
     if answer.key not in low:
-        return Doubt(Message("Agreement is low on another question."), "disputed", low[0], caveats)
-    line = WHAT_LOW_AGREEMENT_MEANS.get(answer.finding.kind, SHORT_LINES[LOW_AGREEMENT])
+        line = Message("Low agreement on “{question}”", question=short_question(results, low[0], OTHER_QUESTION_WORDS))
+        return Doubt(line, "disputed", low[0], caveats)
+    lopsided = describe_lopsided(results.compared[answer.key].agreement)
+    line = lopsided or WHAT_LOW_AGREEMENT_MEANS.get(answer.finding.kind, SHORT_LINES[LOW_AGREEMENT])
     return Doubt(line, "disputed", answer.key, caveats)
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from analytics.report.answer.chart import AnswerChart, answer_chart, settled_wins, whole_leaderboard
 from analytics.report.answer.doubts import Doubt, count_the_rest, doubts_about, most_serious
+from analytics.report.answer.question import OTHER_QUESTION_WORDS, short_question
 from analytics.report.figures import describe_rater_count
-from analytics.results.answer.build import Answer, answer_to
+from analytics.results.answer.build import Answer, answer_to, main_criterion
 from analytics.results.answer.finding import Kind
 from analytics.results.types.document import RatingResults, StudyResults
 from analytics.results.types.served import Served
@@ -16,15 +17,17 @@ from studies.protocol.forms.base import DEFAULT_QUESTIONS
 
 MOST_WORDS = 120
 # Words that are always there: this screen's headings and a report's, and the console's sidebar, tabs and buttons.
-HEADING_WORDS, CONSOLE_WORDS, CHOICE_OF_SOURCE_WORDS = 13, 20, 5
-QUESTION_WORDS = 10
+HEADING_WORDS, CONSOLE_WORDS, CHOICE_OF_SOURCE_WORDS = 9, 22, 5
 MOST_ROWS, MOST_DOUBTS = 8, 3
+# A verdict is called sturdy if the search had to drop this share of the raters or cases to change it.
+STURDY_SHARE = 0.2
 
 
 @dataclass(frozen=True)
 class FirstScreen:
     answer: Answer
     question: Text
+    on_the_main_question: Text  # If a failed guardrail has taken its place.
     robustness: Text
     counts: Text
     raters: Text
@@ -37,10 +40,11 @@ class FirstScreen:
     settled: tuple[tuple[str, list[str]], ...] = ()
 
     def count_words(self) -> int:
-        finding, step, main = self.answer.finding, self.answer.step, self.answer.on_the_main_question
+        finding, step = self.answer.finding, self.answer.step
         texts = [self.question, finding.sentence, finding.sureness, finding.interval, self.robustness]
         texts += [step.action, step.reason, self.counts, self.raters, *(doubt.line for doubt in self.doubts)]
-        texts += ["Main question:", main.sentence] if main else []
+        texts += [self.on_the_main_question, "Failing cases"] if self.on_the_main_question else []
+        texts += ["2 more"] if self.more_doubts else []
         texts += ["Disputed items" for doubt in self.doubts if doubt.disputed_on]
         texts += self.chart.labels() if self.chart else []
         texts += ["All 59 systems"] if self.chart and self.chart.systems else []
@@ -77,6 +81,7 @@ def _ever_shorter(results: RatingResults, answer: Answer) -> Iterator[FirstScree
     screen = FirstScreen(
         answer=answer,
         question=_question(results, answer),
+        on_the_main_question=_on_the_main_question(results, answer),
         robustness=_robustness(results, answer),
         counts=counted(counts.judgments, "judgment"),
         raters=describe_rater_count(counts.raters, simulated=simulated) if counts.raters or simulated else "",
@@ -89,15 +94,16 @@ def _ever_shorter(results: RatingResults, answer: Answer) -> Iterator[FirstScree
         shown = most_serious(doubts, count)
         screen = replace(screen, doubts=tuple(shown), more_doubts=count_the_rest(results, shown))
         yield screen
-    screen = replace(screen, counts="")
-    yield screen
+        if count < MOST_DOUBTS and screen.robustness:
+            screen = replace(screen, robustness="")
+            yield screen
     if len(results.criteria) == 1:
         screen = replace(screen, question="")
         yield screen
     for rows in (6, 5, 4):
         screen = replace(screen, chart=_chart(results, answer, rows))
         yield screen
-    yield replace(screen, robustness="")
+    yield replace(screen, counts="")
 
 
 def _chart(results: RatingResults, answer: Answer, rows: int) -> AnswerChart | None:
@@ -110,14 +116,21 @@ def _chart(results: RatingResults, answer: Answer, rows: int) -> AnswerChart | N
 
 def _question(results: RatingResults, answer: Answer) -> Text:
     """Returns the question that was answered, cut short, unless it goes without saying."""
-    is_alone = len(results.criteria) == 1
-    if not isinstance(results, StudyResults):
-        return "" if is_alone else answer.key
-    question = results.study.questions.get(answer.key) or answer.key
-    if question in DEFAULT_QUESTIONS:
-        return "" if is_alone else DEFAULT_QUESTIONS[question]
-    words = question.split()
-    return " ".join(words[:QUESTION_WORDS]) + ("…" if len(words) > QUESTION_WORDS else "")
+    wording = results.study.questions.get(answer.key) if isinstance(results, StudyResults) else None
+    has_own_wording = isinstance(results, StudyResults) and wording not in DEFAULT_QUESTIONS
+    return short_question(results, answer.key) if has_own_wording or len(results.criteria) > 1 else ""
+
+
+def _on_the_main_question(results: RatingResults, answer: Answer) -> Text:
+    main, key = answer.on_the_main_question, main_criterion(results)
+    if main is None:
+        return ""
+    if key == answer.key:
+        return main.sentence
+    question = short_question(results, key, OTHER_QUESTION_WORDS)
+    if main.kind is Kind.WINNER:
+        return Message("{system} wins a different question: “{question}”", system=main.systems[0], question=question)
+    return Message("On a different question, “{question}”: {sentence}", question=question, sentence=main.sentence)
 
 
 def _robustness(results: RatingResults, answer: Answer) -> Text:
@@ -126,7 +139,11 @@ def _robustness(results: RatingResults, answer: Answer) -> Text:
     if not (found and found.decided and answer.finding.kind in (Kind.WINNER, Kind.GUARDRAIL_FAILED)):
         return ""
     if found.raters and not (found.is_fragile and found.raters > 1):
-        return Message("Removing {count:,} of {all:,} raters could change it.", count=found.raters, all=found.of_raters)
-    if found.cases:
-        return Message("Removing {count:,} of {all:,} cases could change it.", count=found.cases, all=found.of_cases)
-    return ""
+        count, total, everyone = found.raters, found.of_raters, counted(found.of_raters, "rater")
+    elif found.cases:
+        count, total, everyone = found.cases, found.of_cases, counted(found.of_cases, "case")
+    else:
+        return ""
+    if count > 1 and count >= STURDY_SHARE * total and not found.is_fragile:
+        return Message("Looks sturdy: it took dropping {count:,} of {all} to change it.", count=count, all=everyone)
+    return Message("Dropping just {count:,} of {all} could change it.", count=count, all=everyone)

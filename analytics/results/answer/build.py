@@ -34,7 +34,7 @@ def answer_to(results: RatingResults, *, current: bool = True) -> Answer:
     if guardrail := _failed_guardrail(results):
         key = guardrail.criterion
         level = confidence.percent(results.confidence)
-        finding = two_systems.finding_on_guardrail(guardrail, units_of(results.compared[key]), level)
+        finding = two_systems.finding_on_guardrail(results.compared[key], guardrail, level)
     if finding.sureness in (two_systems.CLEAR, two_systems.CLEAR_FOR_THESE) and _is_provisional(results):
         finding = replace(finding, sureness=Message("Clear so far"))
 
@@ -75,7 +75,8 @@ def _finding_on(results: RatingResults, key: str) -> Finding:
     if not criterion.differences:
         return finding_without_comparison(criterion, units, level)
     if isinstance(results, StudyResults) and key == results.study.primary:
-        units = replace(units, small=results.study.analysis.smallest_difference or units.small)
+        if smallest := results.study.analysis.smallest_difference:
+            units = replace(units, small=smallest, small_is_declared=True)
         pair = results.primary and results.primary.systems
     names = pair or criterion.best_first
     if len(names) > 2:

@@ -63,13 +63,26 @@ def finding_on_many(results: CriterionResults, units: Units, level: str) -> Find
     sentence = Message(
         "{leader} leads{figure}, but {rivals} could still be best.",
         leader=leader,
-        figure=_figure(results, units),
+        figure="" if units.are_votes else _figure(results, units),
         rivals=listed(others, "or") if len(others) <= MOST_NAMED else _others(len(others)),
     )
-    sureness = Message("Partly settled") if 3 * settled >= pairs else Message("Mostly unsettled")
+    sureness = Message("First place is open")
+    if len(unbeaten) > 1 and leader in unbeaten:
+        sureness = Message("Top {count} too close to call", count=len(unbeaten))
+    if beaten := [name for name in gaps if name not in rivals]:
+        whom = _name_the_beaten(beaten, count - 1, are_the_rest=set(others) == set(rivals))
+        interval = Message("With {level} confidence, {leader} beats {whom}.", level=level, leader=leader, whom=whom)
     if results.holds_for == "one_rater":
         sureness = two_systems.ONE_RATER
     return Finding(Kind.CONTENDERS, sentence, sureness, interval, (leader, *others))
+
+
+def _name_the_beaten(beaten: list[str], others: int, *, are_the_rest: bool) -> Text:
+    if len(beaten) <= MOST_NAMED:
+        return listed(beaten)
+    if are_the_rest:
+        return Message("the other {count}", count=len(beaten))
+    return Message("{count} of the {others} others", count=len(beaten), others=others)
 
 
 def _others(count: int) -> Message:
@@ -88,10 +101,10 @@ def _lead_over_the_next(results: CriterionResults, gap: Gap, units: Units, level
         return two_systems.describe_lead(results, gap, units, level)
     low, high = units.points(*gap.lead)
     return Message(
-        "With {level} confidence, it leads {other} by {low} to {high} points.",
+        "With {level} confidence, it leads {other} by at least {low}, and at most {high}.",
         level=level,
         other=gap.other,
-        low=low,
+        low=units.in_points(low),
         high=high,
     )
 
@@ -100,7 +113,7 @@ def _figure(results: CriterionResults, units: Units) -> Text:
     """Returns the first system's figure as part of a sentence, unless another system's is better."""
     if isinstance(results, VoteResults):
         chance = SHARES.amounts(win_chance(results.ranking[0].strength.value or 0))[0]
-        return Message(", with a win rate of {chance}", chance=chance)
+        return Message(", and beats an average one {chance} of the time", chance=chance)
     means = [entry.mean.value or 0 for entry in results.systems if entry.mean]
     if any(units.direction * (mean - means[0]) > 0 for mean in means):
         return ""

@@ -10,7 +10,7 @@ from analytics.results.types.document import LiveResults, RatingResults, StudyRe
 from analytics.results.types.gate import Gate, PrimaryResult
 from juryroom.core.messages import Message, Text, listed, plural
 
-MOST_NAMED = 3
+MOST_NAMED = 2
 SHORTLIST = 8
 DO_NOT_SHIP = Message("Do not ship")
 UNDECIDED = Message("Undecided")
@@ -24,11 +24,11 @@ class Step:
     reason: Text
     status: Text  # The state of things in two or three words, for a badge.
     tone: Tone
-    leads_to: Literal["", "disputes", "cases"] = ""
+    leads_to: Literal["", "disputes", "cases", "plan"] = ""
 
 
-ADD_RATERS = Step(Message("Add more raters."), Message("So few cannot speak for others."), UNDECIDED, "warn")
-COLLECT = Step(Message("Collect more answers."), "", UNDECIDED, "warn")
+ADD_RATERS = Step(Message("Add more raters."), Message("So few cannot speak for others."), UNDECIDED, "warn", "plan")
+COLLECT = Step(Message("Collect more answers."), "", UNDECIDED, "warn", "plan")
 STEPS = {
     Kind.TOO_FEW_ANSWERS: COLLECT,
     Kind.TOO_FEW_RATERS: ADD_RATERS,
@@ -63,15 +63,16 @@ def next_step(results: RatingResults, finding: Finding, *, one_rater: bool, trad
     if finding.kind is Kind.WINNER:
         return Step(Message("Choose {system}.", system=finding.systems[0]), "", CLEAR, "good")
     if finding.kind is Kind.CONTENDERS:
-        return Step(_narrow_down(finding.systems), "", Message("No clear winner"), "info")
+        return Step(_narrow_down(finding.systems), "", Message("No clear winner"), "info", "plan")
     return STEPS[finding.kind]
 
 
 def _narrow_down(contenders: tuple[str, ...]) -> Message:
     if len(contenders) > SHORTLIST:
         return Message("Retest a shortlist, on more cases.")
-    names = listed(contenders) if len(contenders) <= MOST_NAMED else Message("tier 1")
-    return Message("Collect more answers on {systems}.", systems=names)
+    if len(contenders) <= MOST_NAMED:
+        return Message("Collect more answers on {systems}.", systems=listed(contenders))
+    return Message("Collect more answers on these {count}.", count=len(contenders))
 
 
 def _unfinished(results: RatingResults) -> Step | None:
@@ -94,13 +95,13 @@ def _unfinished(results: RatingResults) -> Step | None:
 def _by_the_gate(results: RatingResults, gate: Gate, candidate: str, *, current: bool) -> Step:
     if gate.status == "fail":
         if gate.outcome == "no_difference":
-            return _do_not_ship(candidate, Message("The release gate needs a larger gain."))
-        return _do_not_ship(candidate, Message("It fails the release gate."))
+            return _do_not_ship(candidate, Message("Any gain is below the bar set in advance."))
+        return _do_not_ship(candidate, Message("It misses the bar set in advance."))
     if not current:
         return _not_yet(candidate, Message("The newest answers are still being counted."))
     if not _supports(results, candidate):
-        return _not_yet(candidate, Message("It passes the release gate, but not the amended analysis."))
-    reason = Message("It passes the release gate.")
+        return _not_yet(candidate, Message("It clears the bar set in advance, but not the amended analysis."))
+    reason = Message("It clears the bar set in advance.")
     return Step(Message("Ship {system}.", system=candidate), reason, Message("Ship"), "good")
 
 
@@ -114,7 +115,7 @@ def _on_the_candidate(
     if primary.status == "ahead" and not _supports(results, candidate):
         return _not_yet(candidate, Message("A guardrail needs more answers."))
     if primary.status == "ahead" and gate:
-        return _not_yet(candidate, Message("The release gate is undecided."))
+        return _not_yet(candidate, Message("It has not cleared the bar set in advance."))
     if finding.kind in (Kind.ALIKE, Kind.NO_GAIN):
         reason = Message("{system} is not shown to be better.", system=candidate)
         return Step(Message("Keep {system}.", system=baseline), reason, STEPS[Kind.ALIKE].status, "info")

@@ -1,16 +1,16 @@
 """The finding on two systems: the only two, or the candidate and the baseline."""
 
 from analytics.results.answer.finding import Finding, Kind
-from analytics.results.answer.gap import Gap, win_chance
-from analytics.results.answer.units import SHARES, Units
+from analytics.results.answer.gap import Gap, gap_between, win_chance
+from analytics.results.answer.units import SHARES, Units, units_of, vote_percentages
 from analytics.results.types.criterion import CriterionResults, VoteResults
 from analytics.results.types.gate import GuardrailResult
-from juryroom.core.messages import Message, Text
+from juryroom.core.messages import Message, Text, in_english
 
 CLEAR = Message("Clear result")
 CLEAR_FOR_THESE = Message("Clear for these raters")
 ONE_RATER = Message("One rater’s view")
-SMALL_GAP = Message("Any gap is small")
+SMALL_GAP = Message("A large gap is ruled out")
 TOO_FEW_ANSWERS = Message("Too few answers")
 TOO_FEW_RATERS = Message("Too few raters")
 UNSETTLED = Message("Not settled")
@@ -40,7 +40,7 @@ def finding_on_two(results: CriterionResults, gap: Gap, units: Units, level: str
             figures=_figures(gap, units),
         )
         return Finding(Kind.TOO_FEW_RATERS, sentence, TOO_FEW_RATERS, interval, pair)
-    return Finding(Kind.TOO_FEW_ANSWERS, _undecided(gap, units), TOO_FEW_ANSWERS, interval, pair)
+    return Finding(Kind.TOO_FEW_ANSWERS, _undecided(gap, units, needs_answers=True), TOO_FEW_ANSWERS, interval, pair)
 
 
 def finding_of_no_gain(results: CriterionResults, gap: Gap, units: Units, level: str) -> Finding:
@@ -51,28 +51,45 @@ def finding_of_no_gain(results: CriterionResults, gap: Gap, units: Units, level:
         baseline=gap.other,
         figures=_figures(gap, units, are_decided=False),
     )
-    return Finding(Kind.NO_GAIN, sentence, Message("Any gain is small"), describe_lead(results, gap, units, level))
+    sureness = Message("A large gain is ruled out")
+    return Finding(Kind.NO_GAIN, sentence, sureness, describe_lead(results, gap, units, level))
 
 
-def finding_on_guardrail(guardrail: GuardrailResult, units: Units, level: str) -> Finding:
+def finding_on_guardrail(results: CriterionResults, guardrail: GuardrailResult, level: str) -> Finding:
     """Words a guardrail that has failed, whose whole interval therefore lies below the margin."""
-    lead, (candidate, baseline) = guardrail.lead, guardrail.systems
-    assert lead.value is not None and lead.low is not None and lead.high is not None
-    sentence = Message(
-        "{candidate} fails a guardrail: {points} points worse than {baseline}.",
-        candidate=candidate,
-        baseline=baseline,
-        points=units.points(-lead.value, apart_from=guardrail.margin)[0],
-    )
-    low, high = units.points(-lead.high, -lead.low, apart_from=guardrail.margin)
+    assert guardrail.lead.high is not None
+    units = units_of(results)
     interval = Message(
-        "With {level} confidence, {low} to {high} points worse; the limit is {margin:g}.",
+        "Even at best, {points} points worse ({level} confidence); you allow {margin:g}.",
         level=level,
-        low=low,
-        high=high,
+        points=units.points(-guardrail.lead.high, apart_from=guardrail.margin)[0],
         margin=guardrail.margin * (100 if units.is_share else 1),
     )
-    return Finding(Kind.GUARDRAIL_FAILED, sentence, CLEAR, interval, (candidate, baseline))
+    sentence = _how_it_fails(results, guardrail, units)
+    return Finding(Kind.GUARDRAIL_FAILED, sentence, CLEAR, interval, tuple(guardrail.systems))
+
+
+def _how_it_fails(results: CriterionResults, guardrail: GuardrailResult, units: Units) -> Message:
+    """Gives the two systems' own figures, where those show the shortfall."""
+    assert guardrail.lead.value is not None
+    candidate, baseline = guardrail.systems
+    gap = gap_between(results, (candidate, baseline))
+    figures = gap.seen_from(candidate).figures if gap else None
+    if not figures or units.direction * (figures[0] - figures[1]) >= 0:
+        return Message(
+            "{candidate} fails a guardrail: {points} points worse than {baseline}.",
+            candidate=candidate,
+            baseline=baseline,
+            points=units.points(-guardrail.lead.value, apart_from=guardrail.margin)[0],
+        )
+    own, other = units.pair(*figures)
+    parts = {"candidate": candidate, "own": own, "other": other}
+    if units.are_votes:
+        return Message("{candidate} fails a guardrail: it won {own} of the time, and lost {other}.", **parts)
+    if in_english(units.measure) == "pass rate":
+        return Message("{candidate} fails a guardrail: it passed {own} of the time, against {other}.", **parts)
+    measure = units.measure or Message("score")
+    return Message("{candidate} fails a guardrail: its {measure} is {own}, against {other}.", measure=measure, **parts)
 
 
 def sureness_of_a_win(results: CriterionResults) -> Message:
@@ -96,7 +113,10 @@ def describe_lead(results: CriterionResults, gap: Gap, units: Units, level: str)
     low, high = units.points(abs(gap.lead[0]), gap.lead[1])
     if gap.lead[0] > 0:
         return Message(
-            "With {level} confidence, {leader} leads by {low} to {high} points.", low=low, high=high, **names
+            "With {level} confidence, {leader} leads by at least {low}, and at most {high}.",
+            low=units.in_points(low),
+            high=high,
+            **names,
         )
     return Message(
         "With {level} confidence, {leader} is between {low} points behind and {high} ahead.",
@@ -108,9 +128,15 @@ def describe_lead(results: CriterionResults, gap: Gap, units: Units, level: str)
 
 def describe_bound(gaps: list[Gap], units: Units, level: str) -> Message:
     widest = max(abs(end) for gap in gaps for end in gap.lead or ())
-    return Message(
-        "With {level} confidence, the gap is at most {points} points.", level=level, points=units.points(widest)[0]
-    )
+    points = units.in_points(units.points(widest, apart_from=units.small)[0])
+    if units.small_is_declared:
+        return Message(
+            "With {level} confidence, the gap is at most {points}; it takes {small:g} to matter.",
+            level=level,
+            points=points,
+            small=units.small * (100 if units.is_share else 1),
+        )
+    return Message("With {level} confidence, the gap is at most {points}.", level=level, points=points)
 
 
 def _who_won(results: CriterionResults, gap: Gap, units: Units) -> Message:
@@ -131,12 +157,20 @@ def _who_won(results: CriterionResults, gap: Gap, units: Units) -> Message:
 
 def _alike(gap: Gap, units: Units) -> Message:
     figures = _figures(gap, units)
+    if units.are_votes and gap.figures and sum(gap.figures) < 0.5:
+        win, loss = gap.figures
+        figures = Message(": {ties} of judgments were ties", ties=vote_percentages(win, 1 - win - loss, loss)[1])
     return Message(
         "{leader} and {other} are about equal{figures}.", leader=gap.leader, other=gap.other, figures=figures
     )
 
 
-def _undecided(gap: Gap, units: Units) -> Message:
+def _undecided(gap: Gap, units: Units, *, needs_answers: bool = False) -> Message:
+    if gap.figures and units.direction * (gap.figures[0] - gap.figures[1]) > units.small:
+        parts = {"leader": gap.leader, "other": gap.other, "figures": _figures(gap, units)}
+        if needs_answers:
+            return Message("{leader} is ahead of {other} so far{figures}, but it is too early to be sure.", **parts)
+        return Message("{leader} is ahead of {other}{figures}, but that lead is in doubt.", **parts)
     return Message(
         "{leader} and {other} cannot be told apart yet{figures}.",
         leader=gap.leader,
@@ -149,7 +183,7 @@ def _figures(gap: Gap, units: Units, *, are_decided: bool = True) -> Text:
     """Returns the end of a sentence, such as ", 57% to 31%"."""
     if not gap.figures:
         return ""
-    first, second = units.amounts(*gap.figures)
+    first, second = units.pair(*gap.figures)
     if are_decided:
         return Message(", {first} to {second}", first=first, second=units.out_of(second))
     return Message(", at {first} and {second}", first=first, second=units.out_of(second))

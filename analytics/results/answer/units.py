@@ -1,6 +1,8 @@
 """The units that people think in: percentages for votes and rates, and points for a scale."""
 
+import math
 from dataclasses import dataclass
+from itertools import combinations, product
 
 from analytics.results.types.criterion import CriterionResults, VoteResults
 from juryroom.core.messages import Message, Text
@@ -17,6 +19,20 @@ class Units:
     measure: Text = ""  # What a share is, such as a pass rate.
     top: str = ""  # The highest score, if it is known and is the best.
     direction: int = 1  # −1 if lower is better.
+    are_votes: bool = False
+    small_is_declared: bool = False  # Whether `small` is the protocol's smallest difference that matters.
+    levels: tuple[float, ...] = ()  # Those of a declared scale.
+
+    def pair(self, first: float, second: float) -> list[str]:
+        """Formats two systems' figures. Shares of votes are rounded together with the ties, as the chart has them."""
+        if self.are_votes:
+            return vote_percentages(first, max(0, 1 - first - second), second)[::2]
+        return self.amounts(first, second)
+
+    def in_points(self, number: str) -> Message:
+        if self.is_share:
+            return Message("{number} percentage points", number=number)
+        return Message("{number} points", number=number)
 
     def amounts(self, *values: float) -> list[str]:
         """Formats scores or shares, with enough digits that different ones look different."""
@@ -44,7 +60,8 @@ SHARES = Units(is_share=True, small=SMALL_SHARE)
 
 def units_of(results: CriterionResults) -> Units:
     if isinstance(results, VoteResults):
-        return Units(is_share=True, small=2 * SMALL_SHARE)  # A lead counts both the votes won and those not lost.
+        # A lead counts both the votes won and those not lost.
+        return Units(is_share=True, small=2 * SMALL_SHARE, are_votes=True)
     labels, direction = results.scale.labels, -1 if results.lower_is_better else 1
     if results.measure:
         return Units(True, SMALL_SHARE, results.measure, direction=direction)
@@ -53,7 +70,32 @@ def units_of(results: CriterionResults) -> Units:
         return Units(True, SMALL_SHARE, Message("“{label}” rate", label=labels[1]), direction=direction)
     values = values or list(range(1, len(labels) + 1)) or [0]
     has_top = results.scale.declared and direction > 0 and values[0] >= 0
-    return Units(False, SMALL_SHARE * (values[-1] - values[0]), "", f"{values[-1]:g}" if has_top else "", direction)
+    small, top = SMALL_SHARE * (values[-1] - values[0]), f"{values[-1]:g}" if has_top else ""
+    return Units(False, small, "", top, direction, levels=tuple(values) if results.scale.declared else ())
+
+
+def vote_percentages(win: float, tie: float, loss: float) -> list[str]:
+    """Rounds the shares to add up to 100%, with decimals if need be to keep equal ones equal and a lead a lead."""
+    for digits in range(MOST_EXTRA_DIGITS + 1):
+        whole = 100 * 10**digits
+        exact = [round(whole * share, 6) for share in (win, tie, loss)]
+        if exact[0] != exact[2] and round(exact[0]) == round(exact[2]):
+            continue
+        roundings = product(*((math.floor(share), math.ceil(share)) for share in exact))
+        faithful = [rounded for rounded in roundings if sum(rounded) == whole and _keeps_the_order(exact, rounded)]
+        if faithful:
+            return [f"{share / 10**digits:g}%" for share in _closest(exact, faithful)]
+    return SHARES.amounts(win, tie, loss)
+
+
+def _keeps_the_order(exact: list[float], rounded: tuple[int, ...]) -> bool:
+    equal_stay_equal = all(rounded[a] == rounded[b] for a, b in combinations(range(3), 2) if exact[a] == exact[b])
+    return equal_stay_equal and (exact[0] == exact[2] or (exact[0] - exact[2]) * (rounded[0] - rounded[2]) > 0)
+
+
+def _closest(exact: list[float], roundings: list[tuple[int, ...]]) -> tuple[int, ...]:
+    """Of two that are as close, it takes the more even, so that the order of the systems plays no part."""
+    return min(roundings, key=lambda rounded: (round(math.dist(exact, rounded), 6), math.hypot(*rounded)))
 
 
 def _as_numbers(labels: list[str]) -> list[float] | None:

@@ -72,8 +72,8 @@ def explain_disagreement(
 
 
 def _one_label_dominates(agreement: AgreementMeasures) -> Message | None:
-    top, raw = max(agreement.prevalence, key=lambda label: label.count), agreement.raw.value
-    if top.value is None or raw is None or top.value < 0.8 or raw < agreement.bar:
+    top, raw = agreement.dominant_label, agreement.raw.value
+    if top is None or raw is None or raw < agreement.bar:
         return None
     return Message(
         "One label, “{label}”, makes up {value:.0%} of the answers. Raters agree {raw:.0%} of the time, but would by "

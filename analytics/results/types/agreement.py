@@ -3,6 +3,8 @@
 from analytics.results.types.base import Estimate, Result, Text
 from analytics.results.types.comparison import LabelShare
 
+DOMINANT_SHARE = 0.8
+
 
 class CoefficientCounts(Result):
     raters: int
@@ -95,6 +97,11 @@ class AgreementMeasures(Result):
     @property
     def is_low(self) -> bool:
         return self.alpha.value is not None and self.alpha.value < self.bar
+
+    @property
+    def dominant_label(self) -> LabelShare | None:
+        """The label that makes up nearly all of the answers, if one does."""
+        return next((share for share in self.prevalence if (share.value or 0) >= DOMINANT_SHARE), None)
 
 
 class Agreement(AgreementMeasures):

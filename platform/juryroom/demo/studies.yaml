@@ -74,7 +74,7 @@
   rating: {raters: [16, 25], days: 2, answers: {useful: score}}
   state: closed
   protocol:
-    title: "One-line summaries: good enough to send?"
+    title: "Summary scores: Orion against Deneb"
     claim: Orion's summaries are more useful than those of Deneb, which we use today.
     decision: Switch notifications to Orion if it scores higher.
     instructions: Read the notice, then imagine getting only the summary.

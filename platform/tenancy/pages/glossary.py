@@ -90,6 +90,10 @@ GLOSSARY = {
         _("sealed"),
         _("Nobody on the team can see which system leads until the study ends, so that nobody can stop it on a whim."),
     ),
+    "simulated": (
+        _("simulated rater"),
+        _("A program that makes up answers, and not a person. Made-up answers say nothing about the real systems."),
+    ),
     "slice": (_("slice"), _("The cases that share a value in a column of the uploaded file, such as one topic.")),
     "system": (_("system"), _("A model, a prompt or a version whose outputs are being judged.")),
     "tier": (

@@ -8,6 +8,7 @@ from bs4 import BeautifulSoup
 
 from analytics.report.answer.screen import first_screen
 from analytics.results.answer.build import answer_to
+from analytics.results.answer.units import vote_percentages
 from analytics.stats.ranking import tiers
 from juryroom import analyze
 from tests.support.answers import EIGHT, duel, guarded_study, league, on, scores
@@ -54,7 +55,8 @@ def test_a_clear_win_gives_the_shares_and_an_interval_round_their_difference():
         "Clear result",
         "Choose Orion.",
     )
-    low, high = re.fullmatch(r"With 95% confidence, Orion leads by (\d+) to (\d+) points.", interval).groups()
+    wording = r"With 95% confidence, Orion leads by at least (\d+) percentage points, and at most (\d+)."
+    low, high = re.fullmatch(wording, interval).groups()
     assert 0 < int(low) < 26 < int(high)
 
 
@@ -65,7 +67,45 @@ def test_too_few_answers_are_told_from_a_small_gap():
 
     sentence, sureness, interval, step = said(duel(900, 220, 880))
     assert sentence == "Orion and Lyra are about equal, 45% to 44%."
-    assert (sureness, step) == ("Any gap is small", "Choose on cost or speed.") and "at most" in interval
+    assert (sureness, step) == ("A large gap is ruled out", "Choose on cost or speed.") and "at most" in interval
+
+
+def test_a_large_gap_that_is_unsettled_says_who_is_ahead():
+    assert said(duel(7, 0, 3))[0] == "Orion is ahead of Lyra so far, 70% to 30%, but it is too early to be sure."
+
+
+def test_where_most_judgments_are_ties_the_sentence_and_the_doubt_say_so():
+    screen = first_screen(analyze(duel(45, 510, 45, each=3)).typed_results)
+    assert str(screen.answer.finding.sentence).endswith("are about equal: 85% of judgments were ties.")
+    assert [segment.figure for segment in screen.chart.votes.segments] == ["7.5%", "85%", "7.5%"]
+    assert "Most answers were ties. Agreement is low on the rest." in [str(doubt.line) for doubt in screen.doubts]
+
+
+@pytest.mark.parametrize(
+    ("counts", "expected"),
+    [
+        ((57, 12, 31), "57% 12% 31%"),
+        ((456, 207, 337), "45% 21% 34%"),
+        ((74, 852, 74), "7% 86% 7%"),
+        ((451, 100, 449), "45.1% 10% 44.9%"),
+        ((1, 1, 1), "33% 33% 33%"),
+    ],
+)
+def test_shares_of_votes_add_up_unless_equal_counts_would_look_unequal(counts, expected):
+    shares = [count / sum(counts) for count in counts]
+    assert vote_percentages(*shares) == expected.split() == vote_percentages(*shares[::-1])[::-1]
+
+
+def test_only_a_verdict_that_outlasts_many_raters_is_called_sturdy():
+    sturdy, slight = (first_screen(analyze(duel(wins, 0, 400 - wins)).typed_results) for wins in (360, 227))
+    assert re.fullmatch(r"Looks sturdy: it took dropping \d+ of 20 raters to change it.", str(sturdy.robustness))
+    assert str(slight.robustness).startswith("Dropping just")
+
+
+def test_a_leaderboard_shows_the_whole_scale():
+    rows = scores(Orion=[4, 3], Lyra=[3, 3, 2], Vega=[2, 3, 2])
+    board = first_screen(analyze(rows, levels=[1, 2, 3, 4, 5]).typed_results).chart.board
+    assert [label for _, label in board.ticks] == ["1", "2", "3", "4", "5"]
 
 
 def test_one_rater_and_few_raters_do_not_speak_for_others():
@@ -80,11 +120,12 @@ def test_one_rater_and_few_raters_do_not_speak_for_others():
 
 def test_among_many_a_winner_must_beat_them_all():
     sentence, sureness, interval, step = said(league(dict.fromkeys(EIGHT, 0) | {"Orion": 1.5}))
-    assert re.fullmatch(r"Orion is best of 8 systems, with a win rate of \d\d%.", sentence)
+    assert re.fullmatch(r"Orion is best of 8 systems, and beats an average one \d\d% of the time.", sentence)
     assert (sureness, step) == ("Clear result", "Choose Orion.") and "of the time" in interval
 
-    sentence, sureness, _, step = said(league(dict.fromkeys(EIGHT, 0) | {"Orion": 1.5, "Lyra": 1.5}))
-    assert sentence.endswith("could still be best.") and sureness == "Partly settled"
+    sentence, sureness, interval, step = said(league(dict.fromkeys(EIGHT, 0) | {"Orion": 1.5, "Lyra": 1.5}))
+    assert sentence.endswith("could still be best.") and sureness == "Top 2 too close to call"
+    assert interval == f"With 95% confidence, {sentence.split()[0]} beats the other 6."
     assert step in ("Collect more answers on Orion and Lyra.", "Collect more answers on Lyra and Orion.")
 
     assert said(league(dict.fromkeys(EIGHT, 0), 200))[0] == "None of the 8 systems is clearly ahead yet."
@@ -99,11 +140,11 @@ def test_scores_are_given_in_the_scales_own_points():
     rows = scores(Orion=[4, 5, 4, 3], Lyra=[3, 3, 4, 2, 3])
     sentence, _, interval, _ = said(rows, levels=[1, 2, 3, 4, 5])
     assert sentence == "Orion scored better than Lyra, 4.0 to 3.0 out of 5."
-    assert re.fullmatch(r"With 95% confidence, Orion leads by 0.\d to 1.\d points.", interval)
+    assert re.fullmatch(r"With 95% confidence, Orion leads by at least 0.\d points, and at most 1.\d.", interval)
 
     sentence, _, interval, step = said(rows, lower_is_better=True)
     assert (sentence, step) == ("Lyra scored better than Orion, 3.0 to 4.0.", "Choose Lyra.")
-    assert "Lyra leads by 0." in interval
+    assert "Lyra leads by at least 0." in interval
 
 
 def test_means_that_contradict_the_verdict_are_not_shown():
@@ -167,13 +208,25 @@ def test_many_systems_have_tiers_and_settled_comparisons_in_place_of_ranks():
 def test_a_failed_guardrail_takes_the_headline(team):
     study = guarded_study(team, duel(100, 60, 240))
     page, sentence, step = shown(study)
-    assert (sentence, step) == ("Orion fails a guardrail: 35 points worse than Lyra.", "Do not ship Orion.")
-    assert "Raters preferred Orion to Lyra, 57% to 31%." in page.html.select_one("[data-main-question]").text
+    assert (sentence, step) == ("Orion fails a guardrail: it won 25% of the time, and lost 60%.", "Do not ship Orion.")
+    assert page.html.select_one("[data-main-question]").text.startswith("Orion wins a different question: “")
+    assert re.search(r"Even at best, 2\d points worse .*; you allow 5.", page.html.select_one(".answer-sure").text)
+    failing = page.html.find("a", string="Failing cases")["href"]
+    assert "criterion=safe" in failing and "winner=Lyra" in failing
     assert text_of(page.html.select_one(".shares")) == "Lyra 60% Tie 15% Orion 25%"
     brief = {"sentence": sentence, "status": "Do not ship", "tone": "bad", "next_step": step}
     assert study.results()["brief"] == brief
     link = page.html.find("a", string="Disputed items")["href"]
     assert "units=disputed" in link and page.visit(link).status == 200
+    assert page.visit(failing).status == 200
+
+
+def test_collecting_more_leads_to_the_study_size(team):
+    study = team.draft()
+    study.upload("ratings", duel(21, 0, 19))
+    page, _, step = shown(study)
+    link = page.html.select_one(".answer-step a")["href"]
+    assert (step, link) == ("Collect more answers.", f"{study.home}plan/") and page.visit(link).status == 200
 
 
 @pytest.mark.parametrize(

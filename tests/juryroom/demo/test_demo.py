@@ -64,7 +64,7 @@ def test_it_shows_each_kind_of_result_and_is_the_same_when_built_again_with_an_i
 
         gates = {title: (gate["status"], gate["outcome"]) for title, gate in first["gates"].items() if gate["final"]}
         assert gates == {
-            "One-line summaries: good enough to send?": ("pass", "winner"),
+            "Summary scores: Orion against Deneb": ("pass", "winner"),
             "Code help: did fine-tuning pay off?": ("fail", "no_difference"),
             "A warmer tone for the assistant": ("fail", "guardrail"),
             "Support replies: Orion against Lyra": ("pass", "winner"),
