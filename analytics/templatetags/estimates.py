@@ -12,9 +12,9 @@ from analytics.report.questions import with_questions
 from analytics.results.answer.build import Answer
 from juryroom.core.counts import counted
 from juryroom.core.messages import duration, paragraph, with_commas
-from studies.models import Study
 from studies.protocol.forms.category import Category
 from studies.protocol.forms.pairwise import Pairwise
+from studies.protocol.schema import Protocol
 
 register = template.Library()
 register.filter("estimate", markup.show_estimate)
@@ -48,9 +48,9 @@ def behind(context: template.Context, content: str, *link_filters: Mapping[str, 
 
 
 @register.simple_tag
-def failing_filters(study: Study, answer: Answer) -> dict[str, str]:
+def failing_filters(protocol: Protocol, answer: Answer) -> dict[str, str]:
     """Returns the filters that list what went against the candidate on a failed guardrail, or else all its cases."""
-    criterion, (candidate, baseline) = study.protocol.by_key.get(answer.key), answer.finding.systems
+    criterion, (candidate, baseline) = protocol.by_key.get(answer.key), answer.finding.systems
     filters = {"criterion": answer.key, "system": candidate}
     if isinstance(criterion, Category):
         failing = [name for name in criterion.names if name not in criterion.passes]

@@ -56,6 +56,7 @@ SHORT_LINES = {
     "scale_assumed": Message("The kind of scale was assumed."),
     "no_hidden_gold": Message("Raters were not spot-checked."),
     "no_exam": Message("Raters were not tested beforehand."),
+    "repeated_votes": Message("Some votes were repeats."),
 }
 UNTESTED = {"no_hidden_gold", "no_exam"}  # Together they make one line.
 SAID_IN_THE_ANSWER = {"simulated_raters", "provisional", "stopped", "pilot"}
