@@ -18,8 +18,8 @@ QUESTIONS = {
         gettext_lazy("Two or more systems answer the same prompts."),
     ),
     "calibrated": (
-        gettext_lazy("Is a judge calibrated?"),
-        gettext_lazy("Against people, on this rubric and on cases like these."),
+        gettext_lazy("Do you have an AI judge that agrees with people?"),
+        gettext_lazy("You compared its answers with people’s, on these questions and on similar cases."),
     ),
     "high_risk": (
         gettext_lazy("Is the release high-risk?"),
@@ -42,7 +42,7 @@ def advice_for(*, one_right_answer: bool, comparable: bool, calibrated: bool, hi
         if comparable
         else _("Ask for pass or fail, a checklist, or a scale with a text for each level.")
     )
-    sample = _("Set “Cases to sample” in the protocol, so that people judge a random sample.")
+    sample = _("In the protocol, set “Cases to judge” to a random sample.")
     if one_right_answer:
         steps = [_("Give each case a reference, and add an exact match or a pattern under Judges.")]
         check = paragraph([sample, _("Their pass or fail shows whether the rule marks right answers wrong.")])

@@ -18,18 +18,17 @@ MAIN = {
     "judge": {
         "model": Entry(
             Message("Model"),
-            Message("Name a dated snapshot if you can. Another model behind the name voids the verdict."),
+            Message("Use a dated version if you can. If the provider changes the model, you must recalibrate."),
         ),
         "base_url": Entry(
             Message("Address of the API"),
-            Message("Any that is compatible with OpenAI’s. Your prompts and outputs are sent to it."),
+            Message(
+                "Any OpenAI-compatible API, such as https://api.openai.com/v1. Your prompts and outputs are sent to it."
+            ),
         ),
         "api_key": Entry(Message("API key"), Message("It is stored encrypted, and never shown again.")),
         "input_price": Entry(Message("Dollars per million input tokens"), Message("0 for a model of your own.")),
         "output_price": Entry(Message("Dollars per million output tokens")),
-        "votes": Entry(
-            Message("Times to ask"), Message("How often each item is asked, in each order. The majority stands.")
-        ),
         "prompt": Entry(
             Message("Further guidance"), Message("The judge reads the raters’ rubric, and then this."), rows=3
         ),
@@ -61,7 +60,7 @@ MAIN = {
 }
 TUNED_ON = Entry(
     Message("You tuned it on"),
-    Message("Labels that helped to write it cannot also certify it."),
+    Message("It is scored only on cases that you did not use to tune it."),
     choices={
         "none": Message("None of this study’s labels"),
         "tuning_cases": Message("The tuning cases"),
@@ -71,6 +70,9 @@ TUNED_ON = Entry(
 FURTHER = {
     "judge": {
         "criteria": Entry(Message("Questions that it answers"), Message("If none is ticked, all.")),
+        "votes": Entry(
+            Message("Times to ask"), Message("How often each item is asked, in each order. The majority stands.")
+        ),
         "rubric": Entry(
             Message("It reads"),
             choices={"full": Message("The whole rubric"), "short": Message("Only the questions and answers")},
@@ -116,6 +118,8 @@ class JudgeForm(forms.Form):
         values = stored or {name: field.default for name, field in shape.items() if not field.is_required()}
         for name, entry in ((NAME if self.is_new else {}) | MAIN[kind] | FURTHER[kind]).items():
             self.fields[name] = text_field(entry, "" if values.get(name) is None else entry.show(values[name]))
+            if name in shape and shape[name].is_required():
+                self.fields[name].widget.attrs["aria-required"] = "true"
         self.fields["criteria"] = forms.MultipleChoiceField(
             label=self.fields["criteria"].label,
             help_text=self.fields["criteria"].help_text,

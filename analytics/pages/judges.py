@@ -1,6 +1,7 @@
 """A study's judges, one judge, their disagreements, and the guide, in the console."""
 
 import uuid
+from collections import Counter
 from decimal import ROUND_CEILING, Decimal
 from itertools import islice
 from typing import Any
@@ -112,6 +113,9 @@ def read_disagreements(request: MemberRequest, study_id: uuid.UUID) -> HttpRespo
     study, member, name = study_or_404(study_id), str(request.member), request.GET.get("judge", "")
     is_open = disagreements.tuning_is_open(study)
     context: dict[str, Any] = {"name": name, "is_open": is_open, "seal": sealing.seal_on(study, member)}
+    if not is_open:
+        sides = Counter(map(is_for_tuning, study.cases.values_list("prompt", flat=True).iterator()))
+        context |= {"tuning_cases": sides[True], "locked_cases": sides[False]}
     try:
         of_all_judges = disagreements.disagreements_in(study, member, _source(request))
     except Refusal:
@@ -131,7 +135,9 @@ def read_disagreements(request: MemberRequest, study_id: uuid.UUID) -> HttpRespo
 
 @member_page(Role.VIEWER)
 def guide_page(request: MemberRequest) -> HttpResponse:
-    answers = {name: request.GET[name] == "yes" for name in guide.QUESTIONS if request.GET.get(name) in ("yes", "no")}
+    # A judge that is not known to be calibrated counts as one that is not.
+    answered = [name for name in guide.QUESTIONS if request.GET.get(name) in ("yes", "no", "unsure")]
+    answers = {name: request.GET[name] == "yes" for name in answered}
     context = {
         "questions": [(name, *texts, request.GET.get(name)) for name, texts in guide.QUESTIONS.items()],
         "advice": guide.advice_for(**answers) if len(answers) == len(guide.QUESTIONS) else None,

@@ -133,7 +133,7 @@ def _cases_and_raters(size: Size) -> Text:
 
 
 def _describe_points(model: PowerModel, amount: float) -> Text:
-    if model.form in (PAIRWISE, PASS_RATE):
+    if model.form in (PAIRWISE, PASS_RATE) or model.scores_are_shares:
         return Message("{amount:.3g} percentage points", amount=100 * amount)
     return Message("{amount:.3g} points", amount=amount)
 

@@ -42,6 +42,7 @@ class PowerModel:
     margin: float | None = None  # If it is to show that the candidate is no worse than this.
     seconds: float | None = None
     criteria: int = 1  # How many, with this one, share one chance of a false finding.
+    scores_are_shares: bool = False  # As a checklist's are, although it is planned like a scale.
 
     @cached_property
     def alpha(self) -> float:

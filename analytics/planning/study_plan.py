@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,6 +30,7 @@ from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.messages import Message, Text
 from studies.design.sampling import NO_VALUE, slice_value
 from studies.lifecycle.readiness.check import check_readiness
+from studies.lifecycle.readiness.findings import Readiness
 from studies.models import Study
 from studies.protocol.forms.base import Criterion
 from studies.protocol.schema import Protocol
@@ -57,11 +58,12 @@ class Asked:
     like: str = ""  # The id of a study to take the likeness of answers from.
 
 
-def plan_of_study(study: Study, member: str, asked: Asked) -> StudyPlan:
+def plan_of_study(study: Study, member: str, asked: Asked, *, readiness: Readiness | None = None) -> StudyPlan:
+    """A caller that has already checked a draft passes its `readiness`, which is slow to work out."""
     protocol, key = study.protocol, asked.criterion or study.protocol.primary
     if key not in protocol.keys or not protocol.by_key[key].direction:
         raise Refusal(Problem(Message("Choose a question with better and worse answers."), field="criterion"))
-    frozen = check_readiness(study).plan if study.is_draft else study.plan
+    frozen = (readiness or check_readiness(study)).plan if study.is_draft else study.plan
     if len(frozen.balance) < 2 or not frozen.units:
         raise Conflict(
             Message("A plan is for a difference between systems. It needs the outputs of two or more, ready to open.")
@@ -84,7 +86,7 @@ def plan_of_study(study: Study, member: str, asked: Asked) -> StudyPlan:
         systems, units_per_case = len(frozen.balance), frozen.units / frozen.cases
         seconds, together = asked.seconds or pace_of(study)[0], _criteria_together(protocol, criterion)
         model = PowerModel(protocol, form, values, frozen, systems, units_per_case, margin, seconds, together)
-        return model, assumptions
+        return replace(model, scores_are_shares=not criterion.is_in_points), assumptions
 
     model, assumptions = model_of(protocol.by_key[key])
     difference = _difference_to_find(

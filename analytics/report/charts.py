@@ -197,7 +197,7 @@ def confusion_matrix(confusion: Confusion | JudgeConfusion | None, pairwise: boo
 
 
 def power_chart(plan: StudyPlan) -> dict[str, object]:
-    """Lays out the plan's curves of power by the number of cases, with a mark for the study's own design."""
+    """Lays out the plan's curves of power by the number of cases, with marks for the design and the size needed."""
     most, left, design = plan.curves[0].points[-1][0], 13, plan.design
 
     def x(cases: float) -> str:
@@ -216,5 +216,6 @@ def power_chart(plan: StudyPlan) -> dict[str, object]:
         "columns": [(x(cases), f"{cases:,}") for cases in range(0, most + 1, step)],
         "target": y(plan.target),
         "mark": (x(design.cases), y(design.power)),
-        "curves": [(raters == design.raters, raters, curve) for raters, curve in lines.items()],
+        "needed": (x(plan.needed.cases), y(plan.needed.power)),
+        "curves": [(raters == plan.needed.raters, raters, curve) for raters, curve in lines.items()],
     }

@@ -27,6 +27,7 @@ class SliceCard:
     meaning: str
     standing: tuple[str, str] | None  # A badge's words and tone.
     caution: str
+    is_unclear: bool  # Whether either system could be ahead there, so that the figure is mostly noise.
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def _heading(example: Example) -> str:
 
 def _outcome(example: Example, style: str) -> str:
     if not example.votes:
-        outcome = ngettext("Scored {score} in {count:,} answer", "Scored {score} in {count:,} answers", example.answers)
+        outcome = ngettext("{score} from {count:,} rating", "{score} average, {count:,} ratings", example.answers)
         return outcome.format(score=figures.figure(example.mean, style.replace("2f", "1f")), count=example.answers)
     wins, ties, losses = example.votes
     outcome = _("Won {more:,} to {fewer:,}") if wins > losses else _("Lost {fewer:,} to {more:,}")
@@ -106,16 +107,15 @@ def _slice_card(weakest: WeakestSlice, style_of_means: str) -> SliceCard:
         standing = _("{system} still wins").format(system=system), "good"
     elif weakest.ahead:
         standing = _("{system} wins here").format(system=other), "bad"
-    elif weakest.measure != "mean":
-        standing = _("Not settled here"), ""
-    caution = _("It is the worst of {count:,} slices, so chance alone may make it look worse than it is.")
+    caution = _("It is the worst of {count:,} groups, so chance alone may make it look worse than it is.")
     return SliceCard(
         weakest,
-        figure=_("{lead} points").format(lead=value) if weakest.measure == "net_wins" else value,
+        figure=_("{lead} percentage points").format(lead=value) if weakest.measure == "net_wins" else value,
         interval=_("could be {low} to {high}, from {cases}").format(
             low=low, high=high, cases=counted(weakest.counts.cases, "case")
         ),
         meaning=meaning.format(system=system, other=other, overall=overall),
         standing=standing,
         caution=caution.format(count=weakest.of_slices),
+        is_unclear=not weakest.ahead and weakest.measure != "mean",
     )

@@ -1,14 +1,13 @@
 """The results' telling items with their texts and raters' reasons, in a number of queries that does not grow."""
 
-import os
-import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from django.utils.translation import gettext as _
 
+from analytics.report.excerpts import excerpt_html, excerpts_of, shortened
 from analytics.results.study.answers import LIVE
 from analytics.results.types.base import Result
 from analytics.results.types.document import StudyResults
@@ -16,7 +15,6 @@ from analytics.results.types.highlights import TellingItem
 from analytics.results.types.served import ServedResults
 from juryroom.core.errors import Conflict
 from juryroom.core.fingerprint import fingerprint
-from studies.content.turns import Content, visible_turns
 from studies.enrollment.names import name_scrubber
 from studies.models import Judgment, Output, Rationale, Study
 from studies.protocol.forms.base import PLACES, Criterion
@@ -25,8 +23,6 @@ from studies.work.showing import content_of
 
 SHOWN, MOST_REASONS = 3, 2
 PROMPT_LENGTH, OUTPUT_LENGTH, REASON_LENGTH = 160, 200, 240
-MARKUP = re.compile(r"```\w*|\*\*|`|^ *(#{1,6}|>) ", re.MULTILINE)
-SENTENCE_END = re.compile(r"[.:?!] |[。：？！]")
 
 Kind = Literal["best", "worst"]
 
@@ -49,6 +45,10 @@ class Excerpt:
     system: str
     text: str
 
+    @property
+    def html(self) -> str:
+        return excerpt_html(self.text)
+
 
 @dataclass(frozen=True)
 class Reason:
@@ -69,6 +69,17 @@ class Example:
     mean: float | None
     reasons: list[Reason]
     shareable: bool  # It is not while some rater may still be given its case.
+
+    @property
+    def prompt_html(self) -> str:
+        return excerpt_html(self.prompt)
+
+    @property
+    def winner(self) -> str | None:
+        if not self.votes:
+            return None
+        wins, _ties, losses = self.votes
+        return self.systems[0 if wins > losses else -1]
 
 
 @dataclass(frozen=True)
@@ -186,14 +197,14 @@ class Reader:
         )
         contents = {(row.case_id, row.system.name): content_of(row, self.study.protocol) for row in outputs}
         whole = {choice.item.case: self.cases[choice.item.case].prompt for choice in choices}
-        prompts = _excerpts(whole, PROMPT_LENGTH, most_alike=30)
+        prompts = excerpts_of(whole, PROMPT_LENGTH)
         scrub, examples = name_scrubber(self.study), []
         for choice in choices:
             item, case = choice.item, self.cases[choice.item.case]
             written = {name: contents[case.pk, name] for name in item.systems if (case.pk, name) in contents}
             by_id = {said.id: said for said in self._said_on(choice)}
             reasons = [
-                Reason(_shortened(scrub(said.text), REASON_LENGTH), self._answer_of(said.judgment, choice))
+                Reason(shortened(scrub(said.text), REASON_LENGTH), self._answer_of(said.judgment, choice))
                 for said in filter(None, map(by_id.get, choice.rationales))
             ]
             example = Example(
@@ -202,7 +213,7 @@ class Reader:
                 case=item.case,
                 systems=item.systems,
                 prompt=prompts[item.case],
-                outputs=[Excerpt(*entry) for entry in _excerpts(written, OUTPUT_LENGTH, most_alike=100).items()],
+                outputs=[Excerpt(*entry) for entry in excerpts_of(written, OUTPUT_LENGTH).items()],
                 answers=item.answers,
                 votes=item.votes,
                 mean=item.mean,
@@ -236,27 +247,3 @@ def _preferred(criterion: Criterion, judgment: Judgment, pair: list[str]) -> str
         if {shown[left], shown[right]} == set(pair):
             return {"left": shown[left], "right": shown[right]}.get(winner)
     return None
-
-
-def _excerpts(contents: Mapping[str, Content], length: int, *, most_alike: int) -> dict[str, str]:
-    """Returns each text's opening or, if all begin alike for longer than `most_alike`, the part where they differ."""
-    texts = {name: _plain(content) for name, content in contents.items()}
-    alike = os.path.commonprefix(list(texts.values())) if len(set(texts.values())) > 1 else ""  # noqa: RUF071
-    # It starts with the sentence in which they first differ, unless that is far back.
-    starts = [end.end() for end in SENTENCE_END.finditer(alike) if len(alike) - end.end() < length // 2]
-    start = starts[-1] if starts else alike.rfind(" ") + 1 or len(alike)
-    if len(alike) <= most_alike or any(len(text) <= start for text in texts.values()):
-        start = 0
-    return {name: ("…" if start else "") + _shortened(text[start:], length) for name, text in texts.items()}
-
-
-def _plain(content: Content) -> str:
-    """Returns the start of the last turn on one line, without the commonest marks of Markdown."""
-    return " ".join(MARKUP.sub("", visible_turns(content)[-1][1][: 20 * OUTPUT_LENGTH]).split()) if content else ""
-
-
-def _shortened(text: str, length: int) -> str:
-    """Cuts between words where it can. Half of an e-mail address would escape a shared link's mask."""
-    if len(text) <= length:
-        return text
-    return re.sub(r"[!-~]{1,80}$", "", text[:length]).rstrip(" .,;:") + "…"

@@ -40,7 +40,7 @@ def findings_of(
     for section, describe in BY_QUESTION.items():
         findings[section] = with_questions(_first_finding(results, keys, describe), questions)
     findings |= {
-        "verdicts": results.criteria[keys[0]].verdict if keys else "",
+        "verdicts": _verdict(results, keys[0], questions) if keys else "",
         "judges": _judges(compared),
         "methods": _("How each number was computed, in words fit for a paper. Intervals are at {level}.").format(
             level=confidence.percent(results.confidence)
@@ -64,15 +64,34 @@ def _first_finding(results: RatingResults, keys: Sequence[str], describe: Callab
     return ""
 
 
+def _verdict(results: RatingResults, main_key: str, questions: Mapping[str, str]) -> Text:
+    """A failed guardrail comes first, as it outweighs a win on the main question."""
+    verdict = results.criteria[main_key].verdict
+    guardrails = results.guardrails if isinstance(results, StudyResults) else []
+    failed = next((guardrail for guardrail in guardrails if guardrail.status == "failed"), None)
+    if not failed:
+        return verdict
+    failure = Message(
+        "{system} fails the guardrail on {criterion}", system=failed.systems[0], criterion=failed.criterion
+    )
+    return Message(
+        "{failure}. On the main question: {verdict}", failure=with_questions(failure, questions), verdict=verdict
+    )
+
+
 def _decision(results: StudyResults) -> Text:
     sentences = []
     if isinstance(results, LiveResults) and results.gate:
         gates = {
-            "pass": _("The release gate passes."),
-            "fail": _("The release gate fails."),
-            "undecided": _("The release gate is undecided."),
+            "pass": _("Cleared to ship."),
+            "fail": _("Not cleared to ship."),
+            "undecided": _("Whether to ship is undecided."),
         }
         sentences.append(gates[results.gate.status])
+        if results.guardrails:
+            sentences.append(_("The candidate must beat the baseline and meet every guardrail."))
+        else:
+            sentences.append(_("The candidate must beat the baseline."))
     if total := len(results.guardrails):
         met = sum(guardrail.status == "met" for guardrail in results.guardrails)
         sentence = ngettext("{met} of {total} guardrail met.", "{met} of {total} guardrails met.", total)
@@ -92,8 +111,10 @@ def _caveats(caveats: Sequence[Caveat], questions: Mapping[str, str]) -> Text:
     if len(weighty) == 1:
         return first
     if any(caveat.code == "low_agreement" for caveat in weighty):
-        return _("{count} things to weigh, among them low agreement.").format(count=len(weighty))
-    return _("{count} things to weigh. The first: {caveat}").format(count=len(weighty), caveat=first)
+        first = _("Raters often disagree with each other.")
+    others = len(weighty) - 1
+    more = ngettext("There is {count} more caveat.", "There are {count} more caveats.", others)
+    return paragraph([first, more.format(count=others)])
 
 
 def _systems(results: CriterionResults) -> str:
@@ -102,11 +123,11 @@ def _systems(results: CriterionResults) -> str:
             return ""
         if results.ranking[-1].group != results.ranking[0].group:
             return _("Some systems never met, so each group is ranked apart.")
-        strongest = results.ranking[0]
-        return _("Of {systems}, {system} has the highest strength: {strength}.").format(
-            systems=counted(len(results.ranking), "system"),
-            system=strongest.system,
-            strength=figure(strongest.strength.value),
+        strongest, systems = results.ranking[0], counted(len(results.ranking), "system")
+        if strongest.rank[1] > 1:
+            return _("None of the {systems} is clearly first.").format(systems=systems)
+        return _("Raters’ votes put {system} clearly first of {systems}.").format(
+            system=strongest.system, systems=systems
         )
     if not results.systems:
         return ""
@@ -125,10 +146,12 @@ def _comparisons(results: CriterionResults) -> str:
     by_order = isinstance(results, LabelResults) and results.scale.level == "ordinal"
     settled = [(row.by_order if by_order and row.by_order else row).decided for row in results.differences]
     if len(settled) > 1:
-        return _("Settled: {settled:,} of {total:,} comparisons.").format(settled=sum(settled), total=len(settled))
+        return _("The gap is clear in {clear:,} of {total:,} comparisons.").format(
+            clear=sum(settled), total=len(settled)
+        )
     if not settled:
         return ""
-    return _("The difference is settled.") if settled[0] else _("The difference is not settled.")
+    return _("The gap is unlikely to be chance.") if settled[0] else _("The gap could be chance.")
 
 
 def _checklist(results: CriterionResults) -> str:
@@ -145,11 +168,11 @@ def _slices(results: CriterionResults) -> Text:
     if tables and any(cut.difference for cut in results.slices):
         leads, total = Counter(cut.ahead for cut in results.slices if cut.ahead), len(results.slices)
         if not leads:
-            return _("No slice is large or clear enough to have a winner of its own.")
-        sentence = _("{system} is clearly ahead in {count} of {total} slices.")
+            return _("No group of cases is large or clear enough to have a winner of its own.")
+        sentence = _("{system} is clearly ahead in {count} of {total} groups of cases.")
         return paragraph(sentence.format(system=name, count=count, total=total) for name, count in leads.most_common(2))
     if tables:
-        return _("The same result, cut in other ways.")
+        return _("Whether the result changes with the cases, raters or answers that are counted.")
     return _("How much the answers depend on the case, and on the rater.") if has_effects(results) else ""
 
 
@@ -176,9 +199,8 @@ def _agreement(agreement: Agreement | SealedAgreement) -> Text:
     if agreement.raw.value is None:
         return agreement.raw.undefined or _("Agreement is undefined.")
     sentences = [_("Two raters gave the same answer {share:.0%} of the time.").format(share=agreement.raw.value)]
-    if agreement.alpha.value is not None:
-        sentence = _("Alpha is {alpha}, below the bar of {bar}.") if agreement.is_low else _("Alpha is {alpha}.")
-        sentences.append(sentence.format(alpha=figure(agreement.alpha.value), bar=figure(agreement.bar, "g")))
+    if agreement.is_low:
+        sentences.append(_("That is low, once agreement by chance is allowed for."))
     return paragraph(sentences)
 
 
@@ -186,7 +208,7 @@ def _disputed(results: CriterionResults) -> str:
     disputed = results.agreement.disputed
     if not disputed.units:
         return ""
-    return _("Raters split on {count:,} of {items}.").format(
+    return _("At least one rater disagreed on {count:,} of {items}.").format(
         count=disputed.any_disagreement, items=counted(disputed.of, "item")
     )
 
@@ -210,15 +232,15 @@ def _judges(compared: Sequence[CriterionResults]) -> str:
     judges = next((results.judges for results in compared if results.judges), [])
     calibrated = [judge.judge for judge in judges if judge.verdict == "calibrated"]
     if not calibrated:
-        return _("No judge or metric is shown to agree well enough with people.")
-    return _("Calibrated against people: {judges}.").format(judges=listed(calibrated))
+        return _("No AI judge or metric is shown to agree well enough with people.")
+    return _("Shown to agree well enough with people: {judges}.").format(judges=listed(calibrated))
 
 
 def _checks(sequence: LookSequence) -> str:
     counts = {"taken": len(sequence.looks), "planned": len(sequence.planned)}
     if sequence.state == "stopped":
         return _("The study stopped at check {taken} of {planned}.").format(**counts)
-    return _("Taken: {taken} of up to {planned}.").format(**counts)
+    return _("Checks for an early stop: {taken} made, of up to {planned}.").format(**counts)
 
 
 def _provenance(study: ConductedStudy) -> Text:

@@ -1,6 +1,8 @@
 """A study's review: the blind queue of disputed units, and exclusions. For a pilot, its findings."""
 
 import uuid
+from collections import Counter
+from itertools import islice
 from typing import Any
 
 from django.contrib import messages
@@ -11,6 +13,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from juryroom.core.messages import Text, in_english
+from studies.content.turns import visible_turns
 from studies.formats.unit_names import unit_name
 from studies.lifecycle import pilots
 from studies.models import Adjudication, Study
@@ -23,7 +26,7 @@ from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page, refusals_as_messages
 from tenancy.pages.edit_forms import editing
 
-MOST_LISTED, RESOLVED_ON_A_PAGE = 50, 10
+MOST_LISTED, MOST_WAITING_LISTED, RESOLVED_ON_A_PAGE = 50, 10, 10
 
 
 @member_page(Role.VIEWER)
@@ -38,8 +41,11 @@ def review(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     grounds = ("judgment__rater__pseudonym", "rule", "declared", "reason", "author", "sanction", "sanction__lifted_at")
     excluded: Any = study.exclusions.values(*grounds, "sanction__reason")
     latest = excluded.annotate(count=Count("pk"), at=Max("created_at")).order_by("-at")[:MOST_LISTED]
+    waiting = adjudication.waiting_units(study)
+    first_waiting = list(islice(waiting, MOST_WAITING_LISTED))
     context |= {
-        "waiting": sum(1 for _ in adjudication.waiting_units(study)),
+        "waiting": len(first_waiting) + sum(1 for _ in waiting),
+        "first_waiting": _waiting_rows(study, first_waiting),
         "settled": study.adjudications.values("unit").distinct().count(),
         "adjudications": Paginator(study.adjudications.order_by("-pk"), RESOLVED_ON_A_PAGE).get_page(
             request.GET.get("page")
@@ -50,6 +56,20 @@ def review(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         "participants": study.participants.select_related("rater").order_by("pk"),
     }
     return render(request, "studies/review.html", context)
+
+
+def _waiting_rows(study: Study, waiting: list[tuple[disputes.JudgedUnit, disputes.Points]]) -> list[dict[str, str]]:
+    """Gives each dispute's prompt and how the raters split, such as 2–2–1. It says nothing of who chose what."""
+    prompts = dict(study.cases.filter(pk__in=[unit.case_id for unit, _points in waiting]).values_list("pk", "prompt"))
+    rows = []
+    for unit, points in waiting:
+        key, disputed = next(iter(points.items()))
+        answers = unit.answers(study.protocol.by_key[key])
+        sizes = sorted(Counter(repr(answer.get(disputed[0])) for answer in answers).values(), reverse=True)
+        turns = visible_turns(prompts[unit.case_id])
+        split = "" if study.sealed else "–".join(map(str, sizes))
+        rows.append({"unit": unit_name(unit.id), "prompt": turns[-1][1] if turns else "", "split": split})
+    return rows
 
 
 def _translatable_reason(reason: str, sanction_reason: Text | None) -> Text:

@@ -68,7 +68,7 @@ def _render_as_markdown(shown: Content) -> SafeString:
 def _render_source(shown: Content) -> SafeString:
     # A browser drops a line break that directly follows <pre>.
     source = _render_turns(shown, lambda text: text and format_html('<pre dir="auto"><samp>{}</samp></pre>', text))
-    return format_html('<details class="written"><summary>{}</summary>{}</details>', _("As written"), source)
+    return format_html('<details class="written"><summary>{}</summary>{}</details>', _("View raw text"), source)
 
 
 def _render_turns(shown: Content, as_html: Callable[[str], Any]) -> SafeString:

@@ -27,7 +27,7 @@ def test_sign_up_rate_adjudicate_close_pay_and_share(served_team, new_page):
     lead.keyboard.press("1")
     reach(lead, "Why did the raters differ?")
     lead.keyboard.press("ArrowDown")
-    write(lead, "What shows it?", "Line 1.")
+    write(lead, "Evidence", "Line 1.")
     write(lead, "Why is your answer right?", "It is 2 times as full.")
     press(lead, "Resolve, and go to the next")
     expect(lead.locator("main")).to_contain_text("Resolved 1")

@@ -42,7 +42,7 @@ def test_an_output_opens_as_written_by_keyboard_with_no_javascript(served_team, 
     page = first_task(study, new_page(java_script_enabled=False, **PHONE))
     source = page.locator(".written pre").first
     expect(source).to_be_hidden()
-    page.get_by_text("As written").first.press("Enter")
+    page.get_by_text("View raw text").first.press("Enter")
     expect(source).to_be_visible()
     assert source.inner_text().startswith(written) and source.bounding_box()["width"] < 360
 

@@ -16,7 +16,7 @@ INSTRUCTIONS = {
 PURPOSE = {
     "claim": Setting(Message("Claim"), Message("What the study could show."), kind="text"),
     "decision": Setting(Message("Decision"), Message("What you will do, given which result."), kind="text"),
-    "population.cases": Setting(Message("What the cases stand for"), kind="text"),
+    "population.cases": Setting(Message("What the cases represent"), kind="text"),
 }
 ANALYSIS = {
     "analysis.primary": Setting(
@@ -64,7 +64,7 @@ ANALYSIS = {
         Message("A tie"), choices={"half": Message("Counts half for each"), "drop": Message("Is left out")}
     ),
     "rules.min_agreement": Setting(
-        Message("Least agreement"),
+        Message("Minimum agreement"),
         Message("From 0 to 1. Below this, the report warns that raters disagree."),
         kind="number",
         term="agreement",
@@ -110,9 +110,9 @@ WORKLOAD = {
         Message("Raters per item"), kind="count", term="item", if_empty="3", is_essential=True
     ),
     "design.min_raters": Setting(
-        Message("Fewest raters in all"), Message("With fewer, the results say so."), kind="count", if_empty="5"
+        Message("Minimum raters"), Message("With fewer, the results say so."), kind="count", if_empty="5"
     ),
-    "design.max_per_rater": Setting(Message("Most tasks per rater"), kind="count", if_empty=NO_LIMIT),
+    "design.max_per_rater": Setting(Message("Maximum tasks per rater"), kind="count", if_empty=NO_LIMIT),
     "design.pairs": Setting(
         Message("Which systems are compared"),
         Message("For questions that show several outputs."),
@@ -185,7 +185,7 @@ CASES = {
         most=10,
     ),
     "design.cluster": Setting(
-        Message("Cases belong together by"),
+        Message("Group related cases by"),
         Message("A column such as customer, whose cases are not independent."),
         menu="columns",
         if_empty=Message("No column"),
@@ -214,7 +214,7 @@ BLINDING = {
 }
 JUDGES = {
     "calibration.min_kappa": Setting(
-        Message("Least agreement with people"),
+        Message("Minimum agreement with people"),
         Message("Kappa, from 0 to 1. A judge is calibrated if its whole interval lies above this."),
         kind="number",
         term="judge",

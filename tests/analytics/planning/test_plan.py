@@ -10,6 +10,7 @@ from scipy import stats
 from juryroom.cli import juryroom
 from juryroom.core.errors import Refusal
 from studies.formats.turns import case_of_turn
+from studies.templatetags.study_text import chance
 from tests.support import samples
 from tests.support.crowd import GATED, NO_BREAKS, mostly, one_task
 from tests.support.studies import CATEGORY
@@ -141,7 +142,7 @@ def test_the_console_shows_the_same_plan_as_a_curve(team):
     assert page.html.select_one(".plan-answer").text == "You need {cases:,} cases and {raters} raters.".format(
         **found["needed"]
     )
-    assert f"This design has {found['design']['power']:.0%} power to find a win rate of 60.0%" in page.text
+    assert f"60.0%, a study of this size would detect it {found['design']['power']:.0%} of the time" in page.text
     assert page.html.select(".power .curve line")
     assert "with 90% power" in page.visit("?power=90").text
     for query, problem in [
@@ -159,6 +160,24 @@ def test_the_page_takes_a_pass_rates_lead_in_percentage_points_and_waits_for_out
     study.upload("outputs", samples.outputs(20))
     cases = study.call("GET", "plan/?difference=0.08")["needed"]["cases"]
     assert f"You need {cases:,} cases" in console.visit(f"{study.home}plan/?difference=8").text
+
+
+def test_a_draft_warns_before_it_opens_if_it_is_too_small(team):
+    study, console = team.draft(exam={"items": 0}), team.console()
+    study.upload("outputs", samples.outputs(20))
+    found = study.call("GET", "plan/")
+    warning = console.visit(study.home).html.select_one("#too-small").text
+    assert f"only {chance(found['design']['power'])} of the time" in warning
+    assert "{cases:,} cases and {raters} raters".format(**found["needed"]) in warning
+    study.call("PATCH", json={"analysis": {"smallest_difference": 0.8}, "design": {"min_raters": 30}})
+    assert not console.visit(study.home).html.select("#too-small")
+
+
+def test_a_checklists_lead_is_in_percentage_points_too(team):
+    checklist = {"key": "complete", "form": "checklist", "question": "Is it complete?", "items": ["Polite", "Right"]}
+    study = team.draft(criteria=[checklist], exam={"items": 0})
+    study.upload("outputs", samples.outputs(20))
+    assert "To find a lead of 8 percentage points" in team.console().visit(f"{study.home}plan/?difference=8").text
 
 
 def test_a_running_study_says_what_is_still_needed_from_its_own_answers(team):
@@ -262,7 +281,7 @@ def test_a_study_can_be_told_its_clusters_and_loads(team):
     query = "plan/?win_rate=0.6&raters=12&load_skew=1&cluster_size=4"
     power = plan("--win-rate 0.6 --cases 100 --raters 12 --load-skew 1 --cluster-size 4")["power"]
     assert study.call("GET", query)["design"]["power"] == power
-    assert f"This design has {power:.0%} power" in team.console().visit(study.home + query.replace("0.6", "60")).text
+    assert f" {power:.0%} of the time" in team.console().visit(study.home + query.replace("0.6", "60")).text
     study.call("GET", "plan/?load_skew=3", expect=400)
 
 

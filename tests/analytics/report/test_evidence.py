@@ -6,7 +6,8 @@ import re
 import pytest
 
 from analytics.models import Note
-from analytics.report.examples import _excerpts, examples_in
+from analytics.report.examples import examples_in
+from analytics.report.excerpts import excerpt_html, excerpts_of
 from analytics.stored.results import served_results
 from studies.models import Study
 from tenancy.organizations import erasure
@@ -58,6 +59,7 @@ def test_the_page_has_three_wins_and_losses_and_prefers_those_with_reasons(team)
     assert all(part in win for part in ("Won 2 to 0", "merit 3", "merit 2", "<b>Reason</b> x on 3.", "Preferred Orion"))
     assert all(part in loss for part in ("Lost 0 to 2", "Preferred Lyra, shown as"))
     assert "Question 3?" in page.visit(page.html.select_one(".telling a")["href"]).text
+    assert [name.text.split()[0] for name in page.html.select(".winner dt")] == ["Orion"] * 3 + ["Lyra"] * 3
     assert page.html.select("#note, #edit-note") == []
 
 
@@ -87,7 +89,10 @@ def test_a_failed_guardrail_gives_the_examples(team):
     study.rater().work(lambda page: {"overall": samples.better_side(page), "safe": samples.worse_side(page)})
     assert study.results()["criteria"]["safe"]["robustness"]["about"] == "guardrail"
     assert [one["kind"] for one in examples_of(study)] == ["worst"] * 3
-    assert "guardrail that failed: Which is safer?" in team.console().visit(f"{study.home}results/").text
+    page = team.console().visit(f"{study.home}results/")
+    assert "guardrail that failed: Which is safer?" in page.text
+    finding = page.html.select_one("[data-key=verdicts] span").text
+    assert finding.startswith("Orion fails the guardrail on “Which is safer?”. On the main question: Orion beats")
 
 
 def test_a_ranking_of_many_systems_gives_each_case_once():
@@ -102,8 +107,17 @@ def test_a_ranking_of_many_systems_gives_each_case_once():
 def test_excerpts_start_where_texts_begin_to_differ_and_cut_no_address():
     opening = "The same long opening.\n> " * 20
     texts = {"A": f"{opening}It is **2 > 1**. {'a@b.example ' * 40}", "B": f"{opening}It is not."}
-    assert _excerpts(texts, 35, most_alike=100) == {"A": "…It is 2 > 1. a@b.example…", "B": "…It is not."}
-    assert _excerpts({"A": "Yes. One", "B": "Yes. Two"}, 35, most_alike=100) == {"A": "Yes. One", "B": "Yes. Two"}
+    assert excerpts_of(texts, 35, most_alike=100) == {"A": "…It is 2 > 1. a@b.example…", "B": "…It is not."}
+    assert excerpts_of({"A": "Yes. One", "B": "Yes. Two"}, 35, most_alike=100) == {"A": "Yes. One", "B": "Yes. Two"}
+
+
+def test_excerpts_keep_line_breaks_and_code_and_stay_text():
+    text = "# Use `a**b`:\n\n- **<b>**\n```python\n# Square\nif a:\n    a**2 < 1\n```\nDone."
+    assert excerpt_html(excerpts_of({"A": text}, 200)["A"]) == (
+        'Use <code>a**b</code>:\n- &lt;b&gt;<code class="block"># Square\nif a:\n    a**2 &lt; 1</code>Done.'
+    )
+    texts = {name: "```\n" + "same = 1\n" * 20 + f"{name} = 2\n```\nDone." for name in "xy"}
+    assert excerpt_html(excerpts_of(texts, 200)["x"]) == '…<code class="block">x = 2</code>Done.'
 
 
 def test_the_file_has_examples_only_when_asked(team):
@@ -258,9 +272,8 @@ def test_the_weakest_slice_is_in_plain_units_and_says_that_it_was_picked(team):
     )
     page = team.console().visit(f"{study.home}results/")
     card = " ".join(page.html.select_one("#weakest-slice").get_text(" ").split())
-    assert all(
-        part in card for part in ("topic: law −90 points could be", "20 cases", "Lyra wins here", "worst of 2 slices")
-    )
+    expected = ("topic: law −90 percentage points could be", "20 cases", "Lyra wins here", "worst of 2 groups")
+    assert all(part in card for part in expected)
     assert prompts(page) == []  # Imported ratings alone have no texts to show.
 
 

@@ -31,7 +31,7 @@ def test_each_section_is_folded_behind_its_finding(team):
     found = findings(page.html)
     assert {"verdicts", "caveats", "systems", "comparisons", "biases", "raters", "methods"} < found.keys()
     assert all(found.values())
-    assert found["disputed"] == "Raters split on 3 of 3 items."
+    assert found["disputed"] == "At least one rater disagreed on 3 of 3 items."
     assert found["agreement"].startswith("Two raters gave the same answer 0% of the time.")
     assert found["provenance"] == "The protocol was never amended. No judgment was excluded."
     assert page.html.select(".review .fold[open], #results .notice") == []
@@ -44,9 +44,9 @@ def test_the_findings_tell_a_lead_from_a_liking_for_the_first_output():
     sides = [("A", "B"), ("B", "A")]
     lead = votes(*((case, case % 9, *sides[case % 2], ["left", "right"][case % 2]) for case in range(90)))
     liking = votes(*((case, case % 9, *sides[case % 2], "left" if case % 11 else "right") for case in range(90)))
-    assert findings(report_of(lead))["comparisons"] == "The difference is settled."
+    assert findings(report_of(lead))["comparisons"] == "The gap is unlikely to be chance."
     swayed = findings(report_of(liking))
-    assert swayed["comparisons"] == "The difference is not settled."
+    assert swayed["comparisons"] == "The gap could be chance."
     assert swayed["biases"] == "The output shown first won 90% of the time: position sways raters."
 
 

@@ -70,7 +70,7 @@ def test_a_shortfall_against_the_hourly_floor_is_shown(team, clock):
         study.progress()["spending"]["shortfall"] == team.every(f"studies/{study.id}/raters/")[0]["shortfall"] == "1.50"
     )
     assert ",0.50,1.50,12.00," in study.call("GET", "downloads/raters.csv").text
-    assert "To add for the hourly floor $1.50" in team.console().visit(study.home).text
+    assert "Minimum-pay top-up $1.50" in team.console().visit(study.home).text
 
 
 @pytest.mark.parametrize(("items", "mark", "needed"), [(20, 0.8, 16), (100, 0.55, 55), (7, 0.8, 6), (3, 1, 3)])

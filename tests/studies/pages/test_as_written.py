@@ -12,7 +12,7 @@ WRITTEN = "# A title\n\n**Bold** <b>and</b> a*b*c.\n\n{}"
 
 def sources_on(page):
     views = [output.find_next_sibling("details") for output in page.html.select("[data-output]")]
-    assert views and all(view.summary.text == "As written" and not view.has_attr("open") for view in views)
+    assert views and all(view.summary.text == "View raw text" and not view.has_attr("open") for view in views)
     return ["\n".join(text.get_text() for text in view.select("pre")) for view in views]
 
 
