@@ -13,7 +13,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from juryroom.core.messages import Text, in_english
-from studies.content.turns import visible_turns
+from studies.content.turns import opening_of
 from studies.formats.unit_names import unit_name
 from studies.lifecycle import pilots
 from studies.models import Adjudication, Study
@@ -66,9 +66,8 @@ def _waiting_rows(study: Study, waiting: list[tuple[disputes.JudgedUnit, dispute
         key, disputed = next(iter(points.items()))
         answers = unit.answers(study.protocol.by_key[key])
         sizes = sorted(Counter(repr(answer.get(disputed[0])) for answer in answers).values(), reverse=True)
-        turns = visible_turns(prompts[unit.case_id])
         split = "" if study.sealed else "–".join(map(str, sizes))
-        rows.append({"unit": unit_name(unit.id), "prompt": turns[-1][1] if turns else "", "split": split})
+        rows.append({"unit": unit_name(unit.id), "prompt": opening_of(prompts[unit.case_id]), "split": split})
     return rows
 
 

@@ -92,7 +92,8 @@ def test_a_failed_guardrail_gives_the_examples(team):
     page = team.console().visit(f"{study.home}results/")
     assert "guardrail that failed: Which is safer?" in page.text
     finding = page.html.select_one("[data-key=verdicts] span").text
-    assert finding.startswith("Orion fails the guardrail on “Which is safer?”. On the main question: Orion beats")
+    assert finding.startswith("Orion fails the guardrail on “Which is safer?”. On the main question: ")
+    assert finding.endswith("Orion beats Lyra.")
 
 
 def test_a_ranking_of_many_systems_gives_each_case_once():
