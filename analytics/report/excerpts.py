@@ -7,11 +7,10 @@ from collections.abc import Mapping
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
-from studies.content.turns import Content, visible_turns
+from studies.content.turns import CODE_FENCE, Content, visible_turns
 
 FENCE = "```"
 MOST_READ = 4000  # Characters of a text.
-FENCE_WITH_LANGUAGE = re.compile(r"`{3,}(?:[\w+#-]* *(?=\n))?")
 INLINE_CODE = re.compile(r"`([^`\n]+)`")
 CODE_OR_MARKUP = re.compile(r"(`[^`\n]+`)|\*\*|^ *(?:#{1,6}|>) ", re.MULTILINE)
 LINE_ENDS = re.compile(r"[ \t\r]*\n(?:[ \t\r]*\n)*")
@@ -54,6 +53,6 @@ def _without_markup(content: Content) -> str:
     """Returns the start of the last turn, without blank lines or, outside code, the commonest marks of Markdown."""
     if not content:
         return ""
-    parts = FENCE_WITH_LANGUAGE.split(visible_turns(content)[-1][1][:MOST_READ])
+    parts = CODE_FENCE.split(visible_turns(content)[-1][1][:MOST_READ])
     parts[::2] = [CODE_OR_MARKUP.sub(r"\1", prose) for prose in parts[::2]]
     return LINE_ENDS.sub("\n", FENCE.join(parts)).strip()

@@ -89,9 +89,9 @@ def _decision(results: StudyResults) -> Text:
         }
         sentences.append(gates[results.gate.status])
         if results.guardrails:
-            sentences.append(_("The candidate must beat the baseline and meet every guardrail."))
+            sentences.append(_("The rule is that the candidate must beat the baseline and meet every guardrail."))
         else:
-            sentences.append(_("The candidate must beat the baseline."))
+            sentences.append(_("The rule is that the candidate must beat the baseline."))
     if total := len(results.guardrails):
         met = sum(guardrail.status == "met" for guardrail in results.guardrails)
         sentence = ngettext("{met} of {total} guardrail met.", "{met} of {total} guardrails met.", total)
@@ -126,7 +126,7 @@ def _systems(results: CriterionResults) -> str:
         strongest, systems = results.ranking[0], counted(len(results.ranking), "system")
         if strongest.rank[1] > 1:
             return _("None of the {systems} is clearly first.").format(systems=systems)
-        return _("Raters’ votes put {system} clearly first of {systems}.").format(
+        return _("On raters’ votes alone, {system} is clearly first of {systems}.").format(
             system=strongest.system, systems=systems
         )
     if not results.systems:

@@ -1,5 +1,6 @@
 """A prompt or an output as it is stored, its turns, and the digests by which two are known to be the same."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,6 +9,8 @@ from studies.content import chat_messages
 
 # Plain text, or a list of chat messages.
 Content = str | list[dict[str, Any]]
+# The mark around a block of code, with the name of its language.
+CODE_FENCE = re.compile(r"`{3,}(?:[\w+#-]* *(?=\n))?")
 
 
 def visible_turns(shown: Content) -> list[tuple[str, Any]]:
@@ -23,7 +26,8 @@ def plain_text(shown: Content) -> str:
 
 def opening_of(shown: Content, length: int = 400) -> str:
     """Returns the start of the last turn, on one line. Conversations may differ only in their last turn."""
-    return " ".join("".join(text for _, text in list(visible_turns(shown))[-1:])[:length].split())
+    start = "".join(text for _, text in visible_turns(shown)[-1:])[:length]
+    return " ".join(CODE_FENCE.sub(" ", start).split())
 
 
 def content_digest(shown: Content) -> str:

@@ -9,6 +9,7 @@ from analytics.models import Note
 from analytics.report.examples import examples_in
 from analytics.report.excerpts import excerpt_html, excerpts_of
 from analytics.stored.results import served_results
+from studies.content.turns import opening_of
 from studies.models import Study
 from tenancy.organizations import erasure
 from tests.analytics.report.test_sharing import read, share
@@ -117,6 +118,7 @@ def test_excerpts_keep_line_breaks_and_code_and_stay_text():
     assert excerpt_html(excerpts_of({"A": text}, 200)["A"]) == (
         'Use <code>a**b</code>:\n- &lt;b&gt;<code class="block"># Square\nif a:\n    a**2 &lt; 1</code>Done.'
     )
+    assert opening_of("Why?\n```python\nx = 1\n```") == "Why? x = 1"
     texts = {name: "```\n" + "same = 1\n" * 20 + f"{name} = 2\n```\nDone." for name in "xy"}
     assert excerpt_html(excerpts_of(texts, 200)["x"]) == '…<code class="block">x = 2</code>Done.'
 
