@@ -7,14 +7,12 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from analytics.pages.plan_form import PlanForm
-from analytics.planning.study_plan import Asked, plan_of_study
+from analytics.planning.study_plan import plan_of_study
 from analytics.planning.types import StudyPlan
 from analytics.report import charts
 from juryroom.core.counts import counted
 from juryroom.core.errors import Conflict, Refusal
 from juryroom.core.messages import Text, listed
-from studies.lifecycle.readiness.findings import Readiness
-from studies.models import Study
 from studies.work.access import study_or_404
 from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page
@@ -41,17 +39,6 @@ def plan_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
             context |= {"plan": plan, "chart": charts.power_chart(plan), "to_add": _what_to_add(plan)}
             context["guardrails"] = [(by_key[guardrail.criterion].question, guardrail) for guardrail in plan.guardrails]
     return render(request, "analytics/plan.html", context)
-
-
-def plan_if_too_small(study: Study, member: str, readiness: Readiness) -> StudyPlan | None:
-    """Returns the plan of a draft that is ready to open, if it is unlikely to find the difference that it looks for."""
-    if readiness.blockers:
-        return None
-    try:
-        plan = plan_of_study(study, member, Asked(), readiness=readiness)
-    except Refusal:  # It compares nothing.
-        return None
-    return plan if plan.design.advice else None
 
 
 def _what_to_add(plan: StudyPlan) -> Text:

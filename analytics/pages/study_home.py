@@ -10,7 +10,7 @@ from django.utils import timezone
 from analytics.models import StudySummary
 from analytics.monitoring.attention import study_needs
 from analytics.monitoring.finish import likely_finish
-from analytics.pages.planning import plan_if_too_small
+from analytics.planning.study_plan import shortfall_of
 from analytics.report.answer.doubts import describe_lopsided
 from analytics.results.study.answers import LIVE
 from analytics.results.types.agreement import Agreement
@@ -48,7 +48,7 @@ def overview(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         readiness = check_readiness(study)
         context |= {
             "readiness": readiness,
-            "too_small": plan_if_too_small(study, str(request.member), readiness),
+            "too_small": shortfall_of(study, str(request.member), readiness),
             "gold_columns": describe_gold_columns(study.protocol),
             "earlier": Study.objects.exclude(state=Study.State.DRAFT).order_by("-created_at").only("title")[:100],
             "pilots": Study.objects.filter(pilot_of=study).order_by("pilot_round"),

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,6 +29,7 @@ from analytics.stored.gate import series_of
 from analytics.stored.results import served_results
 from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.messages import Message, Text
+from studies.design.plan import Plan
 from studies.design.sampling import NO_VALUE, slice_value
 from studies.lifecycle.readiness.check import check_readiness
 from studies.lifecycle.readiness.findings import Readiness
@@ -40,6 +42,8 @@ from studies.work.cost import pace_of
 ENOUGH_JUDGMENTS = 100  # For a study's own answers to say more than its pilot's.
 CURVE_POINTS = 40
 USUAL_DIFFERENCES = {PAIRWISE: 0.1, PASS_RATE: 0.05}
+
+ModelOf = Callable[[Criterion, float | None], tuple[PowerModel, list[Assumption]]]
 
 
 @dataclass(frozen=True)
@@ -58,22 +62,40 @@ class Asked:
     like: str = ""  # The id of a study to take the likeness of answers from.
 
 
-def plan_of_study(study: Study, member: str, asked: Asked, *, readiness: Readiness | None = None) -> StudyPlan:
-    """A caller that has already checked a draft passes its `readiness`, which is slow to work out."""
-    protocol, key = study.protocol, asked.criterion or study.protocol.primary
-    if key not in protocol.keys or not protocol.by_key[key].direction:
-        raise Refusal(Problem(Message("Choose a question with better and worse answers."), field="criterion"))
-    frozen = (readiness or check_readiness(study)).plan if study.is_draft else study.plan
-    if len(frozen.balance) < 2 or not frozen.units:
-        raise Conflict(
-            Message("A plan is for a difference between systems. It needs the outputs of two or more, ready to open.")
-        )
+@dataclass(frozen=True)
+class Shortfall:
+    """A draft's small chance of finding the difference that it looks for."""
+
+    effect: Text
+    cases: int
+    raters: int
+    power: float
+
+
+def shortfall_of(study: Study, member: str, readiness: Readiness) -> Shortfall | None:
+    """Returns None if the draft is large enough, or compares nothing. It seeks no better size, which is slow."""
+    protocol, frozen, asked = study.protocol, readiness.plan, Asked()
+    criterion = protocol.by_key[protocol.primary]
+    if readiness.blockers or not criterion.direction or len(frozen.balance) < 2 or not frozen.units:
+        return None
+    size, model_of = _size_and_models(study, member, asked, frozen)
+    model = model_of(criterion, None)[0]
+    difference = min(_difference_to_find(model, asked, protocol.analysis.smallest_difference), model.largest_difference)
+    power = round(model.power(difference, size), 3)
+    if power >= asked.power:
+        return None
+    return Shortfall(plan.describe_effect(model, difference), size.cases, size.raters, power)
+
+
+def _size_and_models(study: Study, member: str, asked: Asked, frozen: Plan) -> tuple[Size, ModelOf]:
+    """Returns the study's size as designed, and a function that models one of its questions, with any margin."""
+    protocol = study.protocol
     joined = study.participants.filter(worked__gt=0).count()
     per_unit = protocol.design.judgments_per_unit
     raters = max(asked.raters or max(joined, frozen.raters_needed(protocol), protocol.design.min_raters), per_unit)
     size, cluster_size = Size(frozen.cases, raters, per_unit), _cluster_size(study, frozen.cases)
 
-    def model_of(criterion: Criterion, margin: float | None = None) -> tuple[PowerModel, list[Assumption]]:
+    def model_of(criterion: Criterion, margin: float | None) -> tuple[PowerModel, list[Assumption]]:
         form = _form_of(criterion)
         assumptions = assumptions_for(
             form,
@@ -88,7 +110,20 @@ def plan_of_study(study: Study, member: str, asked: Asked, *, readiness: Readine
         model = PowerModel(protocol, form, values, frozen, systems, units_per_case, margin, seconds, together)
         return replace(model, scores_are_shares=not criterion.is_in_points), assumptions
 
-    model, assumptions = model_of(protocol.by_key[key])
+    return size, model_of
+
+
+def plan_of_study(study: Study, member: str, asked: Asked) -> StudyPlan:
+    protocol, key = study.protocol, asked.criterion or study.protocol.primary
+    if key not in protocol.keys or not protocol.by_key[key].direction:
+        raise Refusal(Problem(Message("Choose a question with better and worse answers."), field="criterion"))
+    frozen = check_readiness(study).plan if study.is_draft else study.plan
+    if len(frozen.balance) < 2 or not frozen.units:
+        raise Conflict(
+            Message("A plan is for a difference between systems. It needs the outputs of two or more, ready to open.")
+        )
+    size, model_of = _size_and_models(study, member, asked, frozen)
+    model, assumptions = model_of(protocol.by_key[key], None)
     difference = _difference_to_find(
         model, asked, protocol.analysis.smallest_difference if key == protocol.primary else None
     )

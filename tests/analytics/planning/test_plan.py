@@ -168,7 +168,7 @@ def test_a_draft_warns_before_it_opens_if_it_is_too_small(team):
     found = study.call("GET", "plan/")
     warning = console.visit(study.home).html.select_one("#too-small").text
     assert f"only {chance(found['design']['power'])} of the time" in warning
-    assert "{cases:,} cases and {raters} raters".format(**found["needed"]) in warning
+    assert "{cases:,} cases and {raters} raters".format(**found["design"]) in warning
     study.call("PATCH", json={"analysis": {"smallest_difference": 0.8}, "design": {"min_raters": 30}})
     assert not console.visit(study.home).html.select("#too-small")
 
