@@ -129,7 +129,9 @@ def _used_levels(table: RatingTable, keys: dict[int, Key], uses: Codes, level: s
     if level != "nominal" and (stray := _stray_among_words(keys, uses)) is not None:
         _refuse(table, stray, "is unlike all the other labels. Mend it or, if it is a category, use --scale nominal.")
     for pair in WORSE_AND_BETTER:
-        if not numbers and set(named) == set(pair):
+        # Systems that pass every time still have a pass rate.
+        is_one_end = len(named) == 1 and named[0] in pair and any(table.systems)
+        if not numbers and (set(named) == set(pair) or is_one_end):
             return list(pair)
     if words and level not in (None, "nominal"):
         raise Refusal(f"The labels are words, so a scale that is {level} needs their order: --levels LOWEST,…,HIGHEST.")

@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 from juryroom import Refusal, analyze
+from tests.support.answers import scores
 from tests.support.ratings import by_item, by_rater, codes, overall
 
 
@@ -265,3 +266,9 @@ def test_scores_get_both_verdicts_and_one_raters_system_gets_only_the_narrow_one
         "Higher is taken as better.",
         "A scores above B. Higher is taken as better.",
     )
+
+
+@pytest.mark.parametrize(("label", "rate"), [("pass", 1), ("fail", 0), ("Yes", 1)])
+def test_systems_that_always_pass_or_always_fail_still_have_a_rate(label, rate):
+    systems = overall(scores(40, Orion=[label], Lyra=[label]))["systems"]
+    assert [entry["mean"]["value"] for entry in systems] == [rate, rate]
