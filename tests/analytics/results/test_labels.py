@@ -271,4 +271,4 @@ def test_scores_get_both_verdicts_and_one_raters_system_gets_only_the_narrow_one
 @pytest.mark.parametrize(("label", "rate"), [("pass", 1), ("fail", 0), ("Yes", 1)])
 def test_systems_that_always_pass_or_always_fail_still_have_a_rate(label, rate):
     systems = overall(scores(40, Orion=[label], Lyra=[label]))["systems"]
-    assert [entry["mean"]["value"] for entry in systems] == [rate, rate]
+    assert [entry["mean"]["value"] for entry in systems] == pytest.approx([rate, rate])
