@@ -83,7 +83,7 @@ def study_needs(study: Study, summary: StudySummary, progress: Progress, now: da
         needs.append(Need("user-check", sentence, _("See the raters"), "raters", study))
     if spending and spending.committed > spending.paid_out:
         amount = format_money(spending.committed - spending.paid_out, spending.currency)
-        sentence = _("Raters have earned {amount} more than has been paid out.").format(amount=amount)
+        sentence = _("Raters are owed {amount}.").format(amount=amount)
         needs.append(Need("wallet", sentence, _("Pay the raters"), "payouts"))
     return sorted(needs, key=lambda need: not need.is_urgent)
 
@@ -117,10 +117,10 @@ def _to_keep_going(study: Study, summary: StudySummary, spent: float, now: datet
 
 
 def _in_the_inbox(study: Study | None) -> Iterator[Need]:
-    for kind, count in inbox_of(study).counts().items():
-        if count:
-            icon, sentence = INBOX[kind]
-            yield Need(icon, sentence.format(count=count), _("Open the inbox"), "inbox", is_urgent=True)
+    waiting = [(*INBOX[kind], count) for kind, count in inbox_of(study).counts().items() if count]
+    if waiting:
+        sentences = " ".join(sentence.format(count=count) for _icon, sentence, count in waiting)
+        yield Need(waiting[0][0], sentences, _("Open the inbox"), "inbox", is_urgent=True)
 
 
 def _pay_after_the_work() -> Iterator[Need]:

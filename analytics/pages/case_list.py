@@ -25,7 +25,11 @@ from tenancy.models import Role
 from tenancy.pages.access import MemberRequest, member_page
 from tenancy.pages.lists import ListTable, SelectColumn, cell, explained, styled
 
-SOURCES = [(LIVE, _("Raters’ answers")), (IMPORTED, _("Imported ratings")), (JUDGE, _("Judges’ answers"))]
+SOURCES = [
+    (LIVE, _("Show raters’ answers")),
+    (IMPORTED, _("Show imported ratings")),
+    (JUDGE, _("Show judges’ answers")),
+]
 AGREEMENT = [("disputed", _("Raters disagree")), ("shared", _("With two or more answers"))]
 # These wait behind “More filters”, unless one of them is in use.
 RARELY_USED = ("versus", "winner", "rater", "shared_with", "group", "with_group")
@@ -67,8 +71,8 @@ class ItemTable(ListTable):
     label = _("Items")
     select = SelectColumn("cases", accessor="case")
     case = explained(cell("analytics/cases/cells/case.html", _("Case"), "main", order_by="case"), "case")
-    systems = django_tables2.Column(_("Systems"), empty_values=([],), attrs=styled("wrapped"))
-    answers = cell("analytics/cases/cells/answers.html", _("Answers"), "wrapped")
+    systems = django_tables2.Column(_("Systems"), empty_values=([],), attrs=styled("wrapped plain"))
+    answers = cell("analytics/cases/cells/answers.html", _("Answers"), "wrapped plain")
     size = django_tables2.Column(_("Count"), attrs=styled("number wide-only"))
 
     class Meta(CaseTable.Meta):
@@ -85,7 +89,7 @@ class FilterForm(forms.Form):
         super().__init__(initial=vars(listing.asked))
         self.asked = listing.asked
         if not study.sealed:
-            self._add("source", _("Answers from"), _("Cases only"), SOURCES)
+            self._add("source", _("Answers from"), _("Show no answers"), SOURCES)
         if isinstance(listing, ItemListing):
             self._add_filters_of_answers(study, listing)
         elif not study.sealed:

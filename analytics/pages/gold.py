@@ -7,6 +7,7 @@ import django_filters
 import django_tables2
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
@@ -46,9 +47,14 @@ class GoldFilters(ListFilters):
 class GoldTable(ListTable):
     label = _("Gold items")
     prompt = cell("analytics/people/gold_item.html", pgettext_lazy("gold", "Item"), "main", order_by="sort_name")
-    use = django_tables2.Column(_("Used for"))
+    answer = django_tables2.Column(_("Right answer"), orderable=False, empty_values=(), attrs=styled("prose wide-only"))
+    use = django_tables2.Column(_("Used for"), attrs=styled("plain"))
     share = django_tables2.Column(_("Got it right"), attrs=styled("number"))
-    good_share = django_tables2.Column(_("Among good raters"), attrs=styled("number"))
+    good_share = django_tables2.Column(_("Among accurate raters"), attrs=styled("number wide-only"))
+    answers: dict[str, str]
+
+    def render_answer(self, record: GoldItem) -> str:
+        return self.answers[record.item]
 
     def render_use(self, value: str) -> Any:
         return USES[value]
@@ -75,9 +81,20 @@ def gold_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         return render(request, "analytics/gold_item.html", context | _about_item(study, chosen))
     exam = Gold.objects.filter(study=study, use=Gold.Use.EXAM, retirement=None).values_list("pk", flat=True)
     filters = GoldFilters(request.GET, Gold.objects.none())
-    table = GoldTable(filters.matching(items)).shown_for(request)
+    table = GoldTable(filters.matching(items))
+    table.answers = _right_answers(study, {row.item for row in table.shown_for(request).shown_records})
     context |= {"odds": exam_odds(study, list(exam)), "has_gold": bool(items), "filters": filters, "table": table}
     return render(request, "analytics/gold.html", context)
+
+
+def _right_answers(study: Study, names: set[str]) -> dict[str, str]:
+    """Returns the beginning of each named item's answer, by name."""
+    wanted = [item.pk for item in Gold.objects.filter(study=study).only("digest") if str(item) in names]
+    answers = {}
+    for item in Gold.objects.filter(pk__in=wanted):
+        lines = [str(line) for _key, answer in expected_answers(study.protocol, item) for line in answer]
+        answers[str(item)] = Truncator("; ".join(lines)).chars(60)
+    return answers
 
 
 def _about_item(study: Study, row: GoldItem) -> dict[str, Any]:

@@ -27,11 +27,11 @@ from tenancy.pages.lists import ListTable, explained, styled
 class HistoryTable(ListTable):
     label = _("Versions")
     title = django_tables2.Column(_("Study"), attrs=styled("main"))
-    gate = explained(django_tables2.Column(_("Release gate")), "gate")
+    gate = explained(django_tables2.Column(_("Release gate"), attrs=styled("key")), "gate")
     lead = django_tables2.Column(_("Lead over its baseline"), order_by="lead__value", attrs=styled("number"))
-    judgments = django_tables2.Column(_("Judgments"), attrs=styled("number"))
-    state = django_tables2.Column(_("State"))
-    created_at = django_tables2.DateColumn(verbose_name=_("Created"), format=_("j M Y"))
+    judgments = django_tables2.Column(_("Judgments"), attrs=styled("number wide-only"))
+    state = django_tables2.Column(_("State"), attrs=styled("wide-only"))
+    created_at = django_tables2.DateColumn(verbose_name=_("Created"), format=_("j M Y"), attrs=styled("plain"))
 
     class Meta(ListTable.Meta):
         order_by = "-created_at"

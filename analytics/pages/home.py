@@ -18,7 +18,7 @@ from tenancy.pages.access import MemberRequest, member_page, refusals_as_message
 from tenancy.pages.lists import selected_rows
 
 PER_PAGE = 25
-NEEDS_IN_SIGHT, MOST_NEEDS = 5, 50
+NEEDS_IN_SIGHT, MOST_NEEDS = 3, 50
 
 
 @member_page(Role.VIEWER)

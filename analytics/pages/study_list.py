@@ -12,6 +12,7 @@ from django.db.models.functions import Cast, Coalesce, NullIf
 from django.template.loader import get_template
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
@@ -80,11 +81,11 @@ class StudyTable(ListTable):
     label = _("Studies")
     select = SelectColumn("studies", accessor="pk", name="title")
     title = _column(_("Study"), "main", "sort_title")
-    state = _column(_("State"), "", "sort_state", "-created_at")
-    verdict = _column(_("Verdict"), "")
+    state = _column(_("State"), "plain", "sort_state", "-created_at")
+    verdict = _column(_("Verdict"), "key")
     progress = _column(_("Judgments"), "study-progress", "sort_progress")
-    spent = _column(_("Spent"), "number", "spent")
-    finish = _column(_("Likely finish"), "")
+    spent = _column(_("Spent"), "number wide-only", "spent")
+    finish = _column(_("End date"), "wide-only")
 
     class Meta(ListTable.Meta):
         pass
@@ -139,11 +140,11 @@ class StudyTable(ListTable):
             return format_html(
                 '<span class="muted">{}</span>', _("Sealed") if record.sealed else _("Hidden as you rate")
             )
-        return ""
+        return "–"
 
     def render_progress(self, record: Study) -> str:
         if not (summary := _summary(record)) or not summary.judgments_planned:
-            return ""
+            return "–"
         counts = _("{done} of {planned}").format(
             done=intcomma(summary.judgments_done), planned=intcomma(summary.judgments_planned)
         )
@@ -156,14 +157,16 @@ class StudyTable(ListTable):
 
     def render_spent(self, record: Study) -> str:
         if not (summary := _summary(record)) or not summary.currency:
-            return ""
+            return "–"
         budget = _("of {budget}").format(budget=summary.money(summary.budget)) if summary.budget else ""
         spent = summary.money(round(record.spent))  # type: ignore[attr-defined]
         return format_html('{}<span class="detail">{}</span>', spent, budget)
 
     def render_finish(self, record: Study) -> str:
         if record.is_draft or not (summary := _summary(record)) or not summary.judgments_planned:
-            return ""
+            return "–"
+        if record.closed_at:
+            return date_format(timezone.localtime(record.closed_at), _("j M Y"))
         finish = likely_finish(record, summary, self.now)
         return format_html('{}<span class="detail">{}</span>', finish.when, finish.why)
 

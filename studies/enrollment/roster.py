@@ -23,7 +23,7 @@ STAGES = {
     "invited": pgettext_lazy("rater", "Not started"),
     "training": pgettext_lazy("rater", "In training"),
     "exam": pgettext_lazy("rater", "In the exam"),
-    "work": pgettext_lazy("rater", "Rating"),
+    "work": pgettext_lazy("rater", "Active"),
     "paused": pgettext_lazy("rater", "Paused"),
     "failed": pgettext_lazy("rater", "Failed the exam"),
     "unexamined": pgettext_lazy("rater", "Skipped the exam"),

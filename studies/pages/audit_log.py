@@ -49,9 +49,11 @@ class AuditFilters(ListFilters):
 class AuditTable(ListTable):
     label = _("Audit log")
     action = django_tables2.Column(_("Action"), attrs=styled("main"))
-    subject = django_tables2.Column(_("Subject"), orderable=False, empty_values=(), attrs=styled("audit-subject"))
-    actor = django_tables2.Column(_("Done by"))
-    created_at = django_tables2.DateTimeColumn(verbose_name=_("Time"), format=_("j M Y, H:i:s e"), order_by="pk")
+    subject = django_tables2.Column(_("Subject"), orderable=False, empty_values=(), attrs=styled("prose plain"))
+    actor = django_tables2.Column(_("Done by"), attrs=styled("plain"))
+    created_at = django_tables2.DateTimeColumn(
+        verbose_name=_("Time"), format=_("j M Y, H:i:s e"), order_by="pk", attrs=styled("plain")
+    )
 
     class Meta(ListTable.Meta):
         order_by = "-created_at"

@@ -37,9 +37,9 @@ class PayoutFilters(ListFilters):
 class PayoutTable(ListTable):
     label = _("Payouts")
     payout = cell("studies/people/payout_summary.html", _("Payout"), "main")
-    state = cell("studies/people/payout_state.html", _("Status"), order_by="state")
-    created_at = django_tables2.DateTimeColumn(verbose_name=_("Prepared on"), format=_("j M Y"))
-    amount = django_tables2.Column(_("Amount"), order_by=("currency", "minor_units"), attrs=styled("number"))
+    state = cell("studies/people/payout_state.html", _("Status"), "plain", order_by="state")
+    created_at = django_tables2.DateTimeColumn(verbose_name=_("Prepared on"), format=_("j M Y"), attrs=styled("wide-only"))
+    amount = django_tables2.Column(_("Amount"), order_by=("currency", "minor_units"), attrs=styled("number key"))
     actions = cell("studies/people/payout_actions.html", classes="row-actions")
 
     class Meta(ListTable.Meta):
@@ -56,8 +56,8 @@ class PayeeFilters(ListFilters):
 class PayeeTable(ListTable):
     label = _("Raters")
     rater = cell("studies/people/rater.html", _("Rater"), "main", order_by="sort_name")
-    paypal_then = django_tables2.Column(_("PayPal address"))
-    amount = django_tables2.Column(_("Amount"), attrs=styled("number"))
+    paypal_then = django_tables2.Column(_("PayPal address"), attrs=styled("plain"))
+    amount = django_tables2.Column(_("Amount"), attrs=styled("number key"))
     payout: Payout
 
     class Meta(ListTable.Meta):
@@ -95,7 +95,8 @@ def payout_page(request: MemberRequest, payout_id: uuid.UUID) -> HttpResponse:
         paypal_then=Subquery(lines.values("paypal")[:1]),
     )
     filters = PayeeFilters(request.GET, payees.alias(sort_name=NaturalOrder(pool_list.shown_name(reveal=True))))
-    table = PayeeTable(filters.qs)
+    has_paypal = payout.lines.exclude(paypal="").exists()
+    table = PayeeTable(filters.qs, exclude=() if has_paypal else ("paypal_then",))
     table.payout = payout
     context = {"record": payout, "filters": filters, "table": table.shown_for(request)}
     return render(request, "studies/payout.html", context | _warnings())

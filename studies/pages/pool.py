@@ -59,7 +59,7 @@ class PoolTable(ListTable):
     label = _("Raters")
     select = SelectColumn("raters", accessor="pseudonym", name="shown_name")
     rater = cell("studies/people/rater.html", _("Rater"), "main", order_by="sort_name")
-    population = cell("studies/people/pool_kind.html", _("Kind"), order_by="population")
+    population = cell("studies/people/pool_kind.html", _("Kind"), "key", order_by="population")
     skills = django_tables2.Column(
         _("Languages and credentials"), orderable=False, empty_values=(), attrs=styled("wide-only skills")
     )

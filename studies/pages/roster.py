@@ -63,10 +63,10 @@ class RosterTable(ListTable):
     label = _("Raters")
     select = SelectColumn("raters", accessor="rater__pseudonym", name="shown_name", form="selection")
     rater = cell("studies/people/roster_rater.html", _("Rater"), "main", order_by="sort_name")
-    stage = cell("studies/people/roster_stage.html", _("Status"), order_by="stage")
+    stage = cell("studies/people/roster_stage.html", _("Status"), "key", order_by="stage")
     tasks = cell("studies/people/roster_tasks.html", _("Tasks"), "number", order_by="tasks")
-    active_ms = django_tables2.Column(_("Active time"), attrs=styled("number"))
-    earned = cell("studies/people/roster_pay.html", _("Earned"), "number", order_by="earned")
+    active_ms = django_tables2.Column(_("Active time"), attrs=styled("number wide-only"))
+    earned = cell("studies/people/roster_pay.html", _("Earned"), "number plain", order_by="earned")
     actions = cell("studies/people/roster_actions.html", _("Personal link"), "row-actions")
 
     def render_active_ms(self, value: int) -> Any:

@@ -49,7 +49,6 @@ def _all_pages(study: Study, can_manage: bool) -> dict[str, list[Page]]:
         pgettext("tab", "Raters"): [
             Page("raters", "raters", pgettext("tab", "All raters")),
             Page("gold", "gold-items", pgettext("tab", "Gold items"), has_gold),
-            Page("prolific", "prolific", "Prolific", is_offered=False),
         ],
         pgettext("tab", "Judges"): [
             Page("judges", "judges", pgettext("tab", "Judges"), bool(study.protocol.checkable))
@@ -57,6 +56,7 @@ def _all_pages(study: Study, can_manage: bool) -> dict[str, list[Page]]:
         pgettext("tab", "Setup"): [
             Page("protocol", "protocol", pgettext("tab", "Protocol")),
             Page("plan", "plan", pgettext("tab", "Study size"), has_scores),
-            Page("langfuse", "langfuse", "Langfuse", can_manage and has_scores and not study.is_draft),
+            Page("langfuse", "langfuse", "Langfuse", can_manage and (has_scores or study.is_draft)),
+            Page("prolific", "prolific", "Prolific", can_manage and bool(study.protocol.pay)),
         ],
     }

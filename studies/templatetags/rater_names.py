@@ -35,8 +35,8 @@ def rater_link(context: template.Context, rater: Rater | str) -> SafeString:
         rater = page["raters"][rater]
     assert isinstance(rater, Rater)
     name, url = _name(request, rater), reverse("rater", args=[request.organization.slug, rater.pseudonym])
-    html = format_html('<a href="{}" dir="auto">{}</a>', url, name)
-    if rater.population == Rater.Population.SIMULATED:
+    html = format_html('<a href="{}" dir="auto" title="{}">{}</a>', url, rater.pseudonym, name)
+    if rater.population == Rater.Population.SIMULATED and str(_("simulated")) not in name.casefold():
         html += format_html(' <span class="badge">{}</span>', _("simulated"))
     if name != rater.pseudonym:
         html += format_html(' <span class="pseudonym">{}</span>', rater.pseudonym)

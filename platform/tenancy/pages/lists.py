@@ -42,13 +42,17 @@ class ListTable(django_tables2.Table):
         return self
 
     @property
+    def sortable_columns(self) -> list[Any]:
+        return [column for column in self.columns if column.orderable]
+
+    @property
     def shown_records(self) -> list[Any]:
         """Returns the records on this page, so that a view can load what else they need in one query."""
         return [row.record for row in self.page.object_list]
 
 
 def styled(classes: str) -> dict[str, dict[str, str]]:
-    """Returns a column's `attrs`. lists.css knows `main`, `number`, `row-actions` and `wide-only`."""
+    """Returns a column's `attrs`. lists.css knows `main`, `number`, `key`, `plain`, `row-actions` and `wide-only`."""
     return {"cell": {"class": classes}}
 
 

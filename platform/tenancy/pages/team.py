@@ -20,12 +20,12 @@ class InviteForm(forms.Form):
 
 
 class TokenForm(forms.Form):
-    name = forms.CharField(label=_("What is it for?"), **TokenInput.limits_of("name"))
-    read_only = forms.BooleanField(label=_("It may only read"), required=False)
+    name = forms.CharField(label=_("Name"), **TokenInput.limits_of("name"))
+    read_only = forms.BooleanField(label=_("Read-only"), required=False)
     days = WholeNumberField(
         label=_("Days until it expires"),
         required=False,
-        help_text=_("If empty, never."),
+        help_text=_("Leave blank for no expiry."),
         **TokenInput.limits_of("days"),
     )
 

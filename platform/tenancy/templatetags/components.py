@@ -110,3 +110,9 @@ def fold(content: str, section_id: str, title: str, finding: str = "", is_open: 
 def section_of(request: HttpRequest) -> str:
     _prefix, _organization, part, *_rest = request.path.removeprefix("/").split("/")
     return SECTIONS.get(part, "studies")
+
+
+@register.filter
+def before_at(address: str) -> str:
+    """Shortens an e-mail address to the name in it."""
+    return address.partition("@")[0]

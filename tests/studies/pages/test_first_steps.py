@@ -107,7 +107,7 @@ def test_the_home_says_how_far_how_good_and_what_needs_the_lead(team):
     study.rater().work()
     study.results()
     home = team.console().visit(study.home).text
-    for part in ("3 of 6 judgments", "at least 1 more rater", "Verdict so far", "0.30", "more than has been paid out"):
+    for part in ("3 of 6 judgments", "at least 1 more rater", "Verdict so far", "0.30", "Raters are owed"):
         assert part in home
 
 

@@ -12,9 +12,12 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("click", async ({ target }) => {
   if (!target.dataset?.copy) return;
   // Browsers offer the clipboard only over HTTPS or on localhost. Elsewhere, leave the text selected.
-  const field = target.parentElement.querySelector("input, textarea");
-  field.select();
-  if (!navigator.clipboard) return;
+  if (!navigator.clipboard) {
+    const field = target.parentElement.querySelector("input, textarea");
+    field.focus();
+    field.select();
+    return;
+  }
   await navigator.clipboard.writeText(target.dataset.copy);
   const label = target.textContent;
   target.textContent = copied;

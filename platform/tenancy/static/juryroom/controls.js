@@ -13,6 +13,13 @@ document.addEventListener("click", ({ target }) => {
   else dialog.showModal();
 });
 
+// A link from another page can name a dialog. Its name then leaves the address, so that Back does not open it again.
+const linked = document.getElementById(location.hash.slice(1));
+if (linked instanceof HTMLDialogElement) {
+  linked.showModal();
+  history.replaceState(history.state, "", location.pathname + location.search);
+}
+
 document.addEventListener("keydown", ({ key }) => {
   if (key !== "Escape") return;
   for (const menu of openMenus()) {
