@@ -1,7 +1,7 @@
 """One case with its outputs, and every answer on it. In what was written, people go by their pseudonyms."""
 
 import uuid
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -71,6 +71,13 @@ class Entry:
         return order_in_words(self.systems) or "".join(self.systems)
 
 
+@dataclass(frozen=True)
+class Tally:
+    question: str
+    total: int
+    counts: list[tuple[str, int]]  # Each answer and how many gave it, the most common first.
+
+
 def outputs_of(study: Study, case: Case, *, sealed: bool) -> list[tuple[str, Content]]:
     """Lists each system and its output. Under seal the names are empty, and the order is that of random ids."""
     outputs = case.outputs.select_related("system").order_by("pk")
@@ -87,7 +94,23 @@ def entries_on(study: Study, key: str, case: Case | None, systems: Collection[st
     entries = [*_adjudication_entries(study, case, scrub), *_judgment_entries(study, case, scrub)] if case else []
     entries += [*_imported_entries(study, key), *(_judge_entries(study, case) if case else ())]
     matching = [entry for entry in entries if set(systems) <= set(entry.systems)]
-    return sorted(matching, key=lambda entry: natural_key(entry.item))
+    return sorted(matching, key=lambda entry: (natural_key(entry.item), entry.by_a_judge))
+
+
+def tallies_of(entries: Sequence[Entry]) -> dict[str, list[Tally]]:
+    """Counts the raters' answers that enter the results, by item. It leaves out answers of several lines."""
+    given: dict[tuple[str, str], list[Answer]] = defaultdict(list)
+    for entry in entries:
+        if entry.judgment and not entry.standing:
+            for answer in entry.answers:
+                if not answer.reworded:
+                    given[entry.item, str(answer.question)].append(answer)
+    tallies = defaultdict(list)
+    for (item, question), answers in given.items():
+        if len(answers) > 1 and all(len(answer.lines) == 1 for answer in answers):
+            counts = Counter(str(answer.lines[0]) for answer in answers)
+            tallies[item].append(Tally(question, len(answers), counts.most_common()))
+    return dict(tallies)
 
 
 def _label_lines(criterion: Criterion, label: Label, systems: list[str], case: Case) -> list[str]:

@@ -8,7 +8,7 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
-from analytics.browsing.case import entries_on, outputs_of
+from analytics.browsing.case import entries_on, outputs_of, tallies_of
 from analytics.browsing.filters import Filters
 from analytics.browsing.query import Listing, listing_for
 from studies.judges.records import locked_among
@@ -123,6 +123,7 @@ def _answers(study: Study, key: str, case: Case | None, systems: list[str], page
     readable = [entry for entry in everything if not (locked and entry.by_a_judge)]
     return {
         "page": Paginator(readable, 2 * PER_PAGE).get_page(page),
+        "tallies": tallies_of(readable),
         "has_judges": judges_of(study).exists() or any(entry.by_a_judge for entry in everything),
         "locked": locked,
         "decisions": {entry.decision for entry in readable if entry.decision},

@@ -2,6 +2,7 @@
 
 import json
 import re
+from decimal import Decimal
 from functools import cached_property
 
 import django_filters
@@ -16,6 +17,7 @@ from django.utils.translation import gettext_lazy as _
 
 from juryroom.core.database.search import containing
 from raters.models import Rater
+from raters.terms.money import format_money
 from studies.models import Study
 from studies.pages.audit_words import ACTIONS, AREAS
 from tenancy.models import AuditEntry, Role
@@ -24,6 +26,7 @@ from tenancy.pages.lists import ListFilters, ListTable, SearchFilter, styled
 from tenancy.records import audit
 
 ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+MONEY = re.compile(r"(?P<amount>\d+(\.\d+)?) (?P<currency>[A-Z]{3})")
 # The details that make sense without their names. The others are in the entry's full record.
 TELLING = ("file", "judge", "host", "amount", "artifact", "role", "reason")
 
@@ -84,7 +87,7 @@ class AuditTable(ListTable):
 
     def render_subject(self, record: AuditEntry) -> str:
         names = [self._name_of(subject, record) for subject in _subjects_of(record)]
-        details = [truncatechars(record.details[name], 120) for name in TELLING if record.details.get(name)]
+        details = [_shown_detail(name, record.details[name]) for name in TELLING if record.details.get(name)]
         return format_html(
             '{}<span class="detail" dir="auto">{}</span>',
             format_html_join(" · ", "<bdi>{}</bdi>", ((name,) for name in names if name)),
@@ -102,6 +105,12 @@ class AuditTable(ListTable):
         if ID.fullmatch(subject) or entry.action == "pool.retention":
             return entry.details.get("title", "")  # A deleted draft has one.
         return subject
+
+
+def _shown_detail(name: str, value: object) -> str:
+    if name == "amount" and (money := MONEY.fullmatch(str(value))):
+        return format_money(Decimal(money["amount"]), money["currency"])
+    return truncatechars(str(value), 120)
 
 
 def _subjects_of(entry: AuditEntry) -> list[str]:
