@@ -89,7 +89,7 @@ class FilterForm(forms.Form):
         super().__init__(initial=vars(listing.asked))
         self.asked = listing.asked
         if not study.sealed:
-            self._add("source", _("Answers from"), _("Show no answers"), SOURCES)
+            self._add("source", _("Answers from"), _("Hide answers"), SOURCES)
         if isinstance(listing, ItemListing):
             self._add_filters_of_answers(study, listing)
         elif not study.sealed:

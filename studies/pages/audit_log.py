@@ -55,7 +55,7 @@ class AuditTable(ListTable):
     subject = django_tables2.Column(_("Subject"), orderable=False, empty_values=(), attrs=styled("prose plain"))
     actor = django_tables2.Column(_("Done by"), attrs=styled("plain"))
     created_at = django_tables2.DateTimeColumn(
-        verbose_name=_("Time"), format=_("j M Y, H:i:s e"), order_by="pk", attrs=styled("plain")
+        verbose_name=_("Time"), format=_("j M Y, H:i:s e"), order_by="pk", attrs=styled("key audit-time")
     )
 
     class Meta(ListTable.Meta):

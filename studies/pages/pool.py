@@ -59,13 +59,13 @@ class PoolTable(ListTable):
     label = _("Raters")
     select = SelectColumn("raters", accessor="pseudonym", name="shown_name")
     rater = cell("studies/people/rater.html", _("Rater"), "main", order_by="sort_name")
-    population = cell("studies/people/pool_kind.html", _("Kind"), "key", order_by="population")
+    population = cell("studies/people/pool_kind.html", _("Kind"), "plain", order_by="population")
     skills = django_tables2.Column(
         _("Languages and credentials"), orderable=False, empty_values=(), attrs=styled("wide-only skills")
     )
     studies = django_tables2.Column(_("Studies"), attrs=styled("number wide-only"))
     worked = django_tables2.Column(_("Tasks"), attrs=styled("number"))
-    active_ms = django_tables2.Column(_("Active time"), attrs=styled("number"))
+    active_ms = django_tables2.Column(_("Active time"), attrs=styled("number wide-only"))
 
     class Meta(ListTable.Meta):
         order_by = "rater"
