@@ -343,7 +343,7 @@ def test_no_page_shows_a_judges_label_on_a_locked_case(team, settings):
 
     tuning, locked = (console.visit(f"{study.home}cases/read/?case={case}") for case in ("q1", "q3"))
     assert {"bot", "chatty", "size", "ext"} < {row.split()[0] for row in said(tuning)}
-    assert ([row.split()[1] for row in said(locked)], "This case is locked" in locked.text) == (["simulated"], True)
+    assert ([row.split("-")[0] for row in said(locked)], "This case is locked" in locked.text) == (["simulated"], True)
     rows = listing(console, study, source="judge", against="live", rater="bot").html.select("[data-case]")
     assert {row["data-case"]: "is locked" in row.text for row in rows} == {"q1": False, "q2": False, "q3": True}
     assert sorted(cases_on(listing(console, study, source="judge", rater="bot", winner="Orion"))) == ["q1", "q2"]
