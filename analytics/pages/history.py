@@ -49,13 +49,13 @@ class HistoryTable(ListTable):
         if record.judgments and record.verdict:
             notes.append(with_questions(record.verdict, self.questions) if record.same_rubric else record.verdict)
         if not record.same_rubric:
-            notes.append(str(_("Its rubric differs from this study’s.")))
+            notes.append(str(_("Its questions or instructions differ from this study’s.")))
         return format_html(
             '<a href="{}" dir="auto">{}</a> {}<span class="detail" dir="auto">{}</span><span class="detail">{}</span>',
             reverse("results", args=[self.slug, record.id]),
             name,
             format_html('<span class="badge">{}</span>', _("This study")) if record.id == str(self.study.pk) else "",
-            record.title if record.candidate else "",
+            record.title if name != record.title else "",
             paragraph(notes),
         )
 
@@ -64,7 +64,15 @@ class HistoryTable(ListTable):
 
     def render_lead(self, value: Estimate) -> str:
         protocol = self.study.protocol
-        return show_estimate(value, "+.2f" if protocol.by_key[protocol.primary].is_in_points else "+.1%")
+        if value.value is None:
+            return show_estimate(value)
+        if protocol.by_key[protocol.primary].is_in_points:
+            lead, unit = show_estimate(value, "+.2f"), _("points on the scale")
+        else:
+            ends = {"value": value.value, "low": value.low, "high": value.high}
+            in_points = value.replace(**{name: 100 * share for name, share in ends.items() if share is not None})
+            lead, unit = show_estimate(in_points, "+.0f"), _("percentage points")
+        return format_html('{} <span class="detail">{}</span>', lead, unit)
 
     def render_judgments(self, value: int) -> str:
         return figure(value, ",.0f")

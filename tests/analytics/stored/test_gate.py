@@ -117,5 +117,6 @@ def test_clones_make_a_history(team):
     rows = page.html.select("[data-version]")
     assert [row["data-version"] for row in rows] == [third.id, second.id, first.id]
     assert "On “Which response is better?”, Orion is better than Lyra." in rows[2].text
+    assert "+100 " in rows[2].text and "percentage points" in rows[2].text
     by_lead = [row["data-version"] for row in page.visit("?sort=-lead").html.select("[data-version]")]
     assert by_lead.index(first.id) < by_lead.index(second.id)
