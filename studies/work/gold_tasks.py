@@ -22,7 +22,7 @@ Stage = Participant.Stage
 
 
 @PreparedQuery
-def _unseen_hidden_gold(study_id: uuid.UUID, rater_id: uuid.UUID, draw: str) -> QuerySet[Gold]:
+def _unseen_hidden_gold(study_id: uuid.UUID, rater_id: uuid.UUID, draw: int) -> QuerySet[Gold]:
     """Each `draw` shuffles the items in its own way."""
     unseen = _in_use(study_id, Gold.Use.HIDDEN).exclude(digest__in=_shown(rater_id))
     return unseen.order_by(MD5(Concat("digest", draw, output_field=TextField())))[:1]
@@ -115,7 +115,7 @@ def hidden_gold_due(participant: Participant) -> Gold | None:
     rate = study.protocol.checks.hidden_gold if study.plan.hidden_gold else 0
     if participant.gold_ran_out or not design.hidden_gold_is_due(participant.seed, participant.worked, rate):
         return None
-    item = _unseen_hidden_gold.first(participant.study_id, participant.rater_id, str(chance.source().random()))
+    item = _unseen_hidden_gold.first(participant.study_id, participant.rater_id, chance.source().getrandbits(62))
     participant.gold_ran_out = item is None
     return item
 

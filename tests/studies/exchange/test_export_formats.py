@@ -54,8 +54,10 @@ def test_every_table_loads_in_pandas_with_the_same_rows_in_each_format(team):
     assert frame(study, "ledger.parquet")["amount"].sum() == Decimal("0.40")
     assert json.loads(study.call("GET", "downloads/ledger.jsonl").text.splitlines()[0])["amount"] == "0.10"
     page = team.console().visit(study.home)
-    links = [anchor["href"] for anchor in page.html.select("a[href*='/downloads/votes.']")]
-    assert [page.session.get(team.url + link).status_code for link in links] == [200] * 4
+    export = team.url + page.html.select_one("#export-form")["action"]
+    endings = [option["value"] for option in page.html.select("#export-form [name=format] option")]
+    downloads = [page.session.get(export, params={"what": "votes", "format": ending}) for ending in endings]
+    assert [download.status_code for download in downloads] == [200] * 4
 
 
 def both_criteria(page):

@@ -104,9 +104,8 @@ def test_on_a_raters_way_each_query_matches_the_orm_and_no_change_goes_unsaved(t
 
     def run_both(query, *values, **variant):
         result, queryset = run_prepared(query, *values, **variant), query.build(*values, **variant)
-        if "?" not in queryset.query.order_by:
-            assert sorted(map(repr, map(summary, result))) == sorted(map(repr, map(summary, queryset)))
-            compared.add(query.build.__name__)
+        assert sorted(map(repr, map(summary, result))) == sorted(map(repr, map(summary, queryset)))
+        compared.add(query.build.__name__)
         return result
 
     def summary(row):
@@ -145,6 +144,7 @@ def test_on_a_raters_way_each_query_matches_the_orm_and_no_change_goes_unsaved(t
         "_unanswered_task",
         "_unit_with_case",
         "_gold_item",
+        "_unseen_hidden_gold",
         "_first_blocking_sanction",
         "_recent_answers",
     }
