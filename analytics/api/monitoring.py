@@ -1,16 +1,20 @@
-"""The inbox, a rater's history and a study's gold, by the API."""
+"""The inbox, a rater's history, and a study's gold and likely finish, by the API."""
 
+from django.utils import timezone
 from drf_spectacular.utils import extend_schema_field
 from pydantic import RootModel
 from rest_framework import serializers
 
 from analytics.models import Alert
 from analytics.monitoring.charts import Chart
+from analytics.monitoring.finish import Finish, likely_finish
 from analytics.monitoring.gold_table import GoldItem, gold_table
 from analytics.monitoring.history import History, history_of
 from analytics.monitoring.inbox import inbox_of
 from analytics.monitoring.standing import standings_of
+from analytics.stored.summaries import summary_of
 from raters.pool import people
+from studies.enrollment.progress import progress_of
 from studies.models import Rationale, Study
 from studies.operations.base import StudyQuery
 from studies.work import sealing
@@ -116,3 +120,9 @@ def list_gold_items(member: Member, study: Study) -> list[GoldItem]:
     """How each gold item has fared, the suspect ones first."""
     sealing.require_done_rating(study, str(member))
     return gold_table(study)
+
+
+@actions.get("studies/<uuid:study_id>/finish/", "finish")
+def read_likely_finish(member: Member, study: Study) -> Finish:
+    """When the study is likely to finish, or did. `at` is null if no time can be named, and `why` then says why."""
+    return likely_finish(study, summary_of(study, progress_of(study), disputes=0), timezone.now())

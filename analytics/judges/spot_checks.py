@@ -14,10 +14,10 @@ from studies.models import Judge, Study
 
 SINCE = declare("chart.since", "Since")
 BEFORE = declare("chart.before", "Before")
-JUDGE_DRIFT = declare("alert.judge_drift", "On {criterion}, {judge} and people have drifted apart. {fall}")
+JUDGE_DRIFT = declare("alert.judge_drift", "On “{criterion}”, {judge} and people have drifted apart. {fall}")
 AGREEMENT = declare("chart.agreement_with_people", "Agreement with people")
 NO_LONGER_CALIBRATED = declare(
-    "alert.no_longer_calibrated", "On {criterion}, {judge} was calibrated in “{study}”, and is not here. {why}"
+    "alert.no_longer_calibrated", "On “{criterion}”, {judge} was calibrated in “{study}”, and is not here. {why}"
 )
 HERE = declare("chart.here", "Here")
 BAR = declare("chart.bar", "The bar")
@@ -42,19 +42,20 @@ def drift_flags(study: Study, results: RatingResults) -> Iterator[Flag]:
     for key, entry in _judges_by_criterion(results):
         name, drift, setup = entry.judge, entry.drift, entry.setup
         subject = fingerprint([name, setup and setup.version, key])[:32]
+        question = study.protocol.by_key[key].question if key in study.protocol.by_key else key
         if drift and drift.alarm:
             rows = (
                 (SINCE, drift.after, f"{drift.after:.0%}"),
                 (BEFORE, drift.before, f"{drift.before:.0%}"),
             )
-            message = JUDGE_DRIFT.format(criterion=key, judge=name, fall=fall_in_words(drift))
+            message = JUDGE_DRIFT.format(criterion=question, judge=name, fall=fall_in_words(drift))
             misses = (1 - drift.before) * drift.units_before + (1 - drift.after) * drift.units_after
             checks, halfway = drift.units_before + drift.units_after, (drift.before + drift.after) / 2
             tally = Tally(misses, checks, FEWEST_FURTHER, 1 - halfway)
             yield Flag("judge_drift", subject, message, charts.bars(AGREEMENT, *rows), tally)
         elif entry.verdict == "not_calibrated" and setup and (earlier := _calibrated_in(study, setup.fingerprint, key)):
             kappa, bar = entry.deciding_kappa.value or 0, entry.bar
-            message = NO_LONGER_CALIBRATED.format(criterion=key, judge=name, study=earlier, why=entry.why)
+            message = NO_LONGER_CALIBRATED.format(criterion=question, judge=name, study=earlier, why=entry.why)
             rows_now = (HERE, max(kappa, 0), f"{kappa:.2f}"), (BAR, bar, f"{bar:g}")
             tally = Tally.until_doubled(entry.deciding_kappa.n, FEWEST_FURTHER)
             yield Flag("judge_drift", subject, message, charts.bars(KAPPA, *rows_now), tally)

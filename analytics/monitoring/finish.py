@@ -1,4 +1,4 @@
-"""When a study is likely to finish, from its recent pace. The list of studies and the overview both ask here."""
+"""When a study is likely to finish, from its recent pace. The console and the API both ask here."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -21,12 +21,13 @@ FURTHEST = timedelta(days=90)
 class Finish:
     when: str
     why: str = ""
+    at: datetime | None = None
 
 
 def likely_finish(study: Study, summary: StudySummary, now: datetime) -> Finish:
     """Names a time only if the study can get there as it is going. Otherwise it says what stands in the way."""
     if study.closed_at:
-        return Finish(_("Ended"), _day(study.closed_at, now))
+        return Finish(_("Ended"), _day(study.closed_at, now), study.closed_at)
     if summary.is_complete:
         return Finish(_("Finished"))
     if obstacle := _obstacle(study, summary, now):
@@ -37,14 +38,15 @@ def likely_finish(study: Study, summary: StudySummary, now: datetime) -> Finish:
     why = _("or at an interim check") if summary.may_stop_early else _("at the recent pace")
     if summary.raters_needed:
         why = _("if more raters join")
-    if hours_left <= 1:
-        return Finish(_("Within an hour"), why)
-    if hours_left < 24:
-        hours = round(hours_left)
-        return Finish(ngettext("In about {count} hour", "In about {count} hours", hours).format(count=hours), why)
     if hours_left > FURTHEST / HOUR:
         return Finish(_("In over 3 months"), why)
-    return Finish(_("Around {day}").format(day=_day(now + hours_left * HOUR, now)), why)
+    end = now + hours_left * HOUR
+    if hours_left <= 1:
+        return Finish(_("Within an hour"), why, end)
+    if hours_left < 24:
+        hours = round(hours_left)
+        return Finish(ngettext("In about {count} hour", "In about {count} hours", hours).format(count=hours), why, end)
+    return Finish(_("Around {day}").format(day=_day(end, now)), why, end)
 
 
 def idle_days(study: Study, summary: StudySummary, now: datetime) -> int:
@@ -56,6 +58,8 @@ def idle_days(study: Study, summary: StudySummary, now: datetime) -> int:
 
 
 def _obstacle(study: Study, summary: StudySummary, now: datetime) -> str:
+    if study.is_draft:
+        return _("it has not opened")
     if not study.is_open:
         return _("while it is paused")
     if summary.is_budget_spent:

@@ -8,6 +8,7 @@ from typing import Any
 import django_filters
 from django import forms
 from django.core.paginator import Paginator
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -17,8 +18,10 @@ from analytics.models import Alert, AlertDecision
 from analytics.monitoring import charts
 from analytics.monitoring.inbox import Inbox, inbox_of
 from analytics.monitoring.standing import standings_of
+from juryroom.core.database.ordering import NaturalOrder
 from juryroom.core.messages import Text, with_commas
 from raters.models import Invitation
+from studies.enrollment.pool_list import shown_name
 from studies.models import Output, Rationale, Study, Task
 from studies.work import eligibility
 from studies.work.access import study_or_404
@@ -52,8 +55,29 @@ class InboxFilters(ListFilters):
     kind = django_filters.ChoiceFilter(
         label=_("Kind of alert"), empty_label=_("All kinds"), choices=list(HEADLINES.items())
     )
+    order = django_filters.ChoiceFilter(
+        label=_("Order of the alerts"),
+        empty_label=_("Newest first"),
+        choices=[
+            ("oldest", _("Oldest first")),
+            ("study", _("By study")),
+            ("rater", _("By rater")),
+            ("kind", _("By kind")),
+        ],
+        method="in_order",
+    )
     # It keeps the tab when another filter is chosen.
     closed = django_filters.CharFilter(widget=forms.HiddenInput, method=lambda alerts, name, value: alerts)
+
+    def in_order(self, alerts: QuerySet[Alert], name: str, order: str) -> QuerySet[Alert]:
+        if order == "oldest":
+            return alerts.reverse()
+        groups: dict[str, list[Any]] = {
+            "study": [NaturalOrder("study__title"), "study_id"],
+            "rater": [NaturalOrder(shown_name("rater__", reveal=True)).asc(nulls_last=True), "rater_id"],
+            "kind": ["kind"],
+        }
+        return alerts.order_by(*groups[order], *alerts.query.order_by)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from studies.lifecycle import amendments
 from studies.lifecycle.amendments import Proposal, UnconfirmedRewording
 from studies.models import Study
 from studies.operations.editables import PROTOCOL
-from studies.pages.protocol_editor.form import ProtocolForm, YamlForm
+from studies.pages.protocol_editor.form import editor_for
 from studies.pages.protocol_editor.menus import earlier_studies
 from studies.pages.protocol_editor.words import changes_between
 from studies.pages.protocols import render_step
@@ -35,8 +35,7 @@ def amend(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     study = study_or_404(study_id)
     if study.is_draft and request.method == "GET":
         return redirect("edit-protocol", request.organization.slug, study.pk)
-    form_class = YamlForm if request.GET.get("as") == "yaml" else ProtocolForm
-    form = form_class(study, request.POST, is_amendment=True)
+    form = editor_for(study, request.POST, starts_as_yaml=request.GET.get("as") == "yaml", is_amendment=True)
     if form.is_sent and (protocol := form.protocol()):
         try:
             require_current(request, PROTOCOL, study_id=study.pk)

@@ -70,11 +70,15 @@ def roles_on_offer(study: Study, kind: str) -> list[tuple[str, str]]:
 
 
 def posted_mapping(pairs: list[str]) -> list[str]:
-    """Returns the menus' choices. To map any output switches detection off, so the detected ones are mapped too."""
+    """Returns the menus' choices. Beside any choice, the columns that were shown as systems are mapped too.
+
+    Detection would otherwise start again among the remaining columns, and could take others for the systems.
+    """
     chosen = [pair for pair in pairs if "=" in pair.strip("=")]
     detected = [pair for pair in chosen if pair.startswith(DETECTED)]
     chosen = [pair for pair in chosen if pair not in detected]
-    if any(pair.startswith("output=") for pair in chosen):
+    roles = {pair.partition("=")[0] for pair in chosen}
+    if "output" in roles or (roles and "system" not in roles and len(detected) > 1):
         chosen += [f"output={pair.removeprefix(DETECTED)}" for pair in detected]
     return chosen
 

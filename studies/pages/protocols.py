@@ -10,9 +10,9 @@ from django.shortcuts import redirect, render
 from juryroom.core.errors import Refusal
 from juryroom.core.messages import Message
 from studies.lifecycle import drafts
-from studies.models import Study
+from studies.models import Gold, Study
 from studies.operations.editables import PROTOCOL
-from studies.pages.protocol_editor.form import ProtocolForm, YamlForm
+from studies.pages.protocol_editor.form import ProtocolForm, YamlForm, editor_for
 from studies.pages.protocol_editor.menus import earlier_studies
 from studies.pages.protocol_editor.words import changes_between, summarize
 from studies.protocol.forms.base import Criterion
@@ -34,7 +34,7 @@ def protocol_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
     context = {
         "study": study,
         "tab": "protocol",
-        "summary": summarize(study.protocol, menus),
+        "summary": summarize(study.protocol, menus, _settings_without_gold(study)),
         "shown": what_raters_see(study.protocol.criteria),
         "text": as_yaml(study.protocol.document()),
         "amendments": list(zip(amendments, changes, strict=True))[::-1],
@@ -46,13 +46,13 @@ def protocol_page(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
 @member_page(Role.MANAGER)
 def edit_as_form(request: MemberRequest, study_id: uuid.UUID | None = None) -> HttpResponse:
     study = study_or_404(study_id) if study_id else None
-    return _edit(request, study, ProtocolForm(study, request.POST))
+    return _edit(request, study, editor_for(study, request.POST, starts_as_yaml=False))
 
 
 @member_page(Role.MANAGER)
 def edit_as_yaml(request: MemberRequest, study_id: uuid.UUID | None = None) -> HttpResponse:
     study = study_or_404(study_id) if study_id else None
-    return _edit(request, study, YamlForm(study, request.POST))
+    return _edit(request, study, editor_for(study, request.POST, starts_as_yaml=True))
 
 
 def what_raters_see(criteria: list[Criterion]) -> Message:
@@ -69,6 +69,20 @@ def render_step(request: MemberRequest, template: str, study: Study | None, **co
     if token := request.POST.get("csrfmiddlewaretoken"):
         context["csrf_token"] = token
     return render(request, template, {"study": study, "tab": "protocol", **context})
+
+
+def _settings_without_gold(study: Study) -> list[str]:
+    """Returns the settings that do nothing in this study, as it lacks the gold that they need."""
+    if study.is_draft:
+        has_exam_gold = has_hidden_gold = Gold.objects.filter(study=study).exists()
+    else:
+        has_exam_gold, has_hidden_gold = bool(study.plan.exam_gold), bool(study.plan.hidden_gold)
+    idle = []
+    if study.protocol.exam.items and not has_exam_gold:
+        idle.append("exam.items")
+    if study.protocol.checks.hidden_gold and not has_hidden_gold:
+        idle.append("checks.hidden_gold")
+    return idle
 
 
 def _edit(request: MemberRequest, study: Study | None, form: ProtocolForm | YamlForm) -> HttpResponse:

@@ -29,6 +29,7 @@ class Setting:
     margin_of: str = ""  # The setting that names a margin's question.
     is_required: bool = False
     is_large: bool = False  # A percentage for which 1% would be absurd.
+    is_money: bool = False
     is_fixed: bool = False  # No amendment can change it. Fixed rows can be neither added nor removed.
     is_advanced: bool = False
     is_essential: bool = False  # The summary shows it even at its default.

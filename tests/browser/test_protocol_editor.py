@@ -47,3 +47,12 @@ def test_menus_follow_the_questions_and_new_rows_outlast_going_back(served_team,
     page.go_back()
     expect(field("criteria.1.question")).to_have_value("Is it safe?")
     expect(field("criteria.2.question")).to_have_count(0)
+
+
+def test_unsaved_text_outlasts_a_visit_to_yaml(served_team, new_page):
+    study, page = served_team.draft(), new_page()
+    field = open_editor(served_team, study, page)
+    field("claim").fill("Not saved yet")
+    page.get_by_role("button", name="Edit as YAML").click()
+    page.get_by_role("button", name="Edit as a form").click()
+    expect(field("claim")).to_have_value("Not saved yet")

@@ -166,11 +166,13 @@ def _first_case_without_checklist(study: Study) -> Iterator[Text]:
     for key, materials in study.cases.values_list("key", "materials").iterator():
         try:
             if not isinstance(text := materials.get("checklist"), str) or not items_in(text):
-                raise BadRow("It has no checklist. Give each case one in a `checklist` column, or list `items`.")
+                raise BadRow("It has no checklist. Upload one for each case, or give the question its points.")
         except BadRow as bad:
             yield paragraph(
                 [
-                    Message("A checklist question takes its items from each case, and cannot from “{key}”.", key=key),
+                    Message(
+                        "A checklist question with no points uses each case’s own. Check the case “{key}”.", key=key
+                    ),
                     bad.sentence,
                 ]
             )

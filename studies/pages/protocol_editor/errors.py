@@ -48,7 +48,7 @@ REWORDINGS = {
     "Name in `group_by`": Rewording(Message("Quotas need groups. Choose a screening question."), "group_by"),
     "`quotas` names": Rewording(Message("There is no group “{name}”. The groups are {names}."), "quotas"),
     "Name two different systems": Rewording(
-        Message("Choose both a candidate and a different baseline. Guardrails compare those two."), "baseline"
+        Message("Choose a candidate and a different baseline: the two systems that your decision is about."), "baseline"
     ),
     "The forms {named} show different": Rewording(
         Message("Picking one of two, ranking and trying a system cannot be mixed. Give each a study of its own.")

@@ -20,6 +20,8 @@ from studies.protocol.yaml_text import as_yaml, parse_protocol
 
 # The name of the buttons that bring the form back unsaved: those of rows, and the way back from a review.
 COMMAND = "_command"
+# The name of the button that carries what was typed from the form to YAML, or back.
+SWITCH = "_switch"
 STARTER = """title: Support replies
 instructions: |
   Prefer the reply that is correct. If both are, prefer the clearer one.
@@ -36,13 +38,21 @@ class ProtocolForm:
     def __init__(self, study: Study | None, data: QueryDict, *, is_amendment: bool = False) -> None:
         self.study, self.is_amendment = study, is_amendment
         self.saved = study.protocol if study else None
-        self.is_sent = bool(data) and COMMAND not in data
+        self.is_sent = bool(data) and COMMAND not in data and SWITCH not in data
+        self.is_changed = bool(data)
         if data:
             self.typed = posted(data)
         else:
             self.typed = typed_protocol(self.saved) if self.saved else blank_protocol()
         self.focus = edit_rows(self.typed, data.get(COMMAND, ""))
         self.general_errors: list[Text] = []
+
+    def fill_in(self, protocol: Protocol) -> None:
+        self.typed = typed_protocol(protocol)
+
+    @property
+    def is_blank(self) -> bool:
+        return self._reading.document == Reading(blank_protocol(), None).document
 
     def protocol(self) -> Protocol | None:
         """Returns the protocol. If it is invalid, puts errors beside their fields and returns None."""
@@ -103,9 +113,17 @@ class YamlForm:
 
     def __init__(self, study: Study | None, data: QueryDict, *, is_amendment: bool = False) -> None:
         self.is_amendment = is_amendment
-        self.is_sent = bool(data) and COMMAND not in data
+        self.is_sent = bool(data) and COMMAND not in data and SWITCH not in data
+        self.is_changed = bool(data)
         self.text = data.get("protocol", as_yaml(study.protocol.document()) if study else STARTER)
         self.general_errors: list[Text] = []
+
+    def fill_in(self, protocol: Protocol) -> None:
+        self.text = as_yaml(protocol.document())
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.text.strip()
 
     def protocol(self) -> Protocol | None:
         try:
@@ -116,3 +134,24 @@ class YamlForm:
 
     def refuse(self, refusal: Refusal) -> None:
         self.general_errors += [problem.sentence for problem in refusal.problems]
+
+
+def editor_for(
+    study: Study | None, data: QueryDict, *, starts_as_yaml: bool, is_amendment: bool = False
+) -> ProtocolForm | YamlForm:
+    """Returns the editor that sent the data or, if it asks to switch, the other one with the same protocol in it.
+
+    An editor with a mistake in it comes back to have that mended, as the other could not show it.
+    """
+    is_yaml = "protocol" in data if data else starts_as_yaml
+    editor = (YamlForm if is_yaml else ProtocolForm)(study, data, is_amendment=is_amendment)
+    if SWITCH not in data:
+        return editor
+    other = (ProtocolForm if is_yaml else YamlForm)(study, QueryDict(), is_amendment=is_amendment)
+    if editor.is_blank:
+        return other
+    if (protocol := editor.protocol()) is None:
+        return editor
+    other.fill_in(protocol)
+    other.is_changed = study is None or protocol != study.protocol
+    return other

@@ -40,6 +40,7 @@ QUESTIONS = Rows(
         "rationale": Setting(
             Message("A reason for the answer"),
             choices={
+                "": Message("Optional, and not asked for with a written answer"),
                 "optional": Message("Raters may give a reason"),
                 "required": Message("Raters must give a reason"),
                 "none": Message("Not asked for"),

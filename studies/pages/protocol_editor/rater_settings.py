@@ -172,8 +172,12 @@ PAY = {
         Message("Raters are"),
         choices={"": Message("Unpaid"), "per_task": Message("Paid per task"), "per_hour": Message("Paid per hour")},
         then={
-            "pay.per_task": Setting(Message("Pay per task"), kind="number", when=["per_task"], is_required=True),
-            "pay.per_hour": Setting(Message("Pay per hour"), kind="number", when=["per_hour"], is_required=True),
+            "pay.per_task": Setting(
+                Message("Pay per task"), kind="number", is_money=True, when=["per_task"], is_required=True
+            ),
+            "pay.per_hour": Setting(
+                Message("Pay per hour"), kind="number", is_money=True, when=["per_hour"], is_required=True
+            ),
             "pay.currency": Setting(
                 Message("Currency"),
                 Message("Its three letters, such as EUR."),
@@ -185,6 +189,7 @@ PAY = {
                 Message("Least pay per hour"),
                 Message("Each rater is topped up to it at payout."),
                 kind="number",
+                is_money=True,
                 if_empty=NONE,
                 when=PAID,
             ),
@@ -192,6 +197,7 @@ PAY = {
                 Message("Budget"),
                 Message("No new task is handed out beyond it."),
                 kind="number",
+                is_money=True,
                 if_empty=NO_LIMIT,
                 when=PAID,
             ),

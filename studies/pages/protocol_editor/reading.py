@@ -1,7 +1,7 @@
 """From what was typed to a protocol's document. The schema does most of the checking."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -51,6 +51,7 @@ class Reading:
         filled = {number: dict(row) for number, row in enumerate(rows) if not _is_blank(row)}
         if setting.keyed_by:
             self._give_keys(setting, filled, saved, name)
+            self._refuse_same_wording(setting.keyed_by, filled, saved, name)
         saved_by_id, values = {row[ROW_ID]: row for row in saved}, []
         for index, (number, row) in enumerate(filled.items()):
             self.names[f"{path}.{index}"] = f"{name}.{number}.{next(iter(setting.columns))}"
@@ -72,6 +73,15 @@ class Reading:
             given.add(row["key"])
             self.keys[name][row[ROW_ID]] = row["key"]
 
+    def _refuse_same_wording(self, column: str, rows: dict[int, Typed], saved: list[Typed], name: str) -> None:
+        """Pages name a row by its wording. Rows that were saved alike, as YAML allows, can stay as they are."""
+        saved_wordings = {row[ROW_ID]: row[column].strip() for row in saved}
+        wordings = Counter(row[column].strip() for row in rows.values())
+        for number, row in rows.items():
+            wording = row[column].strip()
+            if wording and wordings[wording] > 1 and wording != saved_wordings.get(row[ROW_ID]):
+                self.errors[f"{name}.{number}.{column}"] = Message("Another one has this wording. Give each its own.")
+
     def _read_value(self, setting: Setting, text: str, row: Typed, saved: str) -> Any:
         if setting.kind == "tick":
             return bool(text)
@@ -90,6 +100,9 @@ class Reading:
                 return lines_of(text)
             case "names":
                 return list(_names_in(text, lines_of(saved)))
+            case "margin" if row[setting.margin_of] and row[setting.margin_of] not in self.keys["criteria"]:
+                # Its question was removed, so nobody can say whether this is a share or points.
+                return read_number(text.removesuffix("%"))
             case "margin" if is_in_points(self.typed, row[setting.margin_of]):
                 if "%" in text:
                     raise Refusal(Message("This question has a scale, so type a number of points, such as 0.25."))

@@ -78,8 +78,10 @@ def _in_rows(protocol: Protocol) -> dict[str, Any]:
     design, recruit, analysis = values["design"], values["recruit"], values["analysis"]
     values["criteria"] = [criterion.editor_values() for criterion in protocol.criteria]
     for criterion in values["criteria"]:
-        if criterion["unit"] == FORMS[criterion["form"]].model_fields["unit"].default:
-            del criterion["unit"]
+        # Left blank, these follow the question into another form, which has defaults of its own.
+        for key in ("unit", "rationale"):
+            if criterion[key] == FORMS[criterion["form"]].model_fields[key].default:
+                del criterion[key]
     if design["cluster"] == "case":
         del design["cluster"]
     design["slices"] = [{"name": name} for name in design["slices"]]

@@ -1,16 +1,28 @@
 """A protocol, and the changes to one, in the words of the editor."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
 
-from juryroom.core.messages import Text
+from juryroom.core.messages import Message, Text
 from studies.content.text_changes import LONGEST_SHOWN_TWICE, Passage, changed_passages
 from studies.pages.protocol_editor.controls import Control, Layout, Menus, Row
 from studies.pages.protocol_editor.sections import ESSENTIALS, SECTIONS, SETTINGS, Section
 from studies.pages.protocol_editor.typed import blank_protocol, typed_protocol
 from studies.protocol.schema import Protocol
+
+# What stands after the number 1, by what stands after any other.
+SINGULARS = {
+    "characters": Message("character"),
+    "days": Message("day"),
+    "hours": Message("hour"),
+    "levels": Message("level"),
+    "minutes": Message("minute"),
+    "points": Message("point"),
+    "seconds": Message("second"),
+    "tasks": Message("task"),
+}
 
 
 @dataclass(frozen=True)
@@ -42,7 +54,7 @@ class Change:
     passages: list[Passage] = field(default_factory=list)  # For long values, in place of the two.
 
 
-def summarize(protocol: Protocol, menus: Menus) -> Summary:
+def summarize(protocol: Protocol, menus: Menus, without_gold: Collection[str]) -> Summary:
     typed, blank = typed_protocol(protocol), blank_protocol()
     layout, summary = Layout(typed, menus), Summary([], [], [])
     [questions] = layout.controls({"criteria": SETTINGS["criteria"]})
@@ -56,7 +68,9 @@ def summarize(protocol: Protocol, menus: Menus) -> Summary:
             continue
         chosen, defaults = [], []
         for control in _that_count(layout.controls(section.settings)):
-            if control.setting.is_essential or typed[control.name] != blank[control.name]:
+            if control.name in without_gold:
+                chosen.append(Fact(control.setting.label, _("None, as there is no gold for it"), control.setting.term))
+            elif control.setting.is_essential or typed[control.name] != blank[control.name]:
                 chosen.append(_fact(control))
             elif _words(control):
                 defaults.append(_fact(control))
@@ -87,7 +101,11 @@ def _every_setting(protocol: Protocol, menus: Menus) -> dict[str, Control]:
             controls += [cell for row in control.rows for cell in row.controls]
         else:
             controls.append(control)
-    return {control.name: control for control in _that_count(controls)}
+    settings = {control.name: control for control in _that_count(controls)}
+    for control in settings.values():
+        if control.setting.is_money and protocol.pay:
+            control.suffix = protocol.pay.currency
+    return settings
 
 
 def _content(control: Control | None) -> list[str]:
@@ -120,6 +138,8 @@ def _words(control: Control, *, with_keys: bool = False) -> str:
         return "; ".join(control.value.splitlines())
     if control.suffix == "%":
         return f"{control.value.removesuffix('%')}%"
+    if control.value == "1" and isinstance(control.suffix, Message):
+        return f"1 {SINGULARS.get(control.suffix.template, control.suffix)}"
     return f"{control.value} {control.suffix}".strip()
 
 

@@ -78,6 +78,7 @@ def test_spot_checks_raise_an_alert_when_the_two_drift_apart(team, endpoint):
     rater.work(samples.worse_side)
     [alert] = study.alerts("judge_drift")
     assert "agreed 100% of the time in people's first 45 checks, and 0% in the 25 since" in alert["message"]
+    assert alert["message"].startswith("On “Which response is better?”, ")
     assert "Look at the judges" in team.console().visit("/o/acme/inbox/").text
 
 
@@ -91,6 +92,7 @@ def test_a_judge_that_was_calibrated_earlier_and_fails_in_a_clone_raises_one_too
     run(clone)
     [alert] = clone.alerts("judge_drift")
     assert "was calibrated in “Orion against the rest”, and is not here" in alert["message"]
+    assert alert["message"].startswith("On “Which response is better?”, ")
 
 
 @pytest.mark.parametrize(

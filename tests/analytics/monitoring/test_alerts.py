@@ -1,5 +1,6 @@
 """An alert's life: its count, its return, the range that it offers, and its decisions. All raters are simulated."""
 
+import re
 from datetime import timedelta
 from importlib import import_module
 
@@ -11,6 +12,7 @@ from analytics.stats.drift import careless_spell
 from analytics.tasks import watch_raters
 from tests.analytics.monitoring.test_monitoring import checked, watched
 from tests.support import samples
+from tests.support.pages import Rater
 
 REASON = {"reason": "Careless."}
 
@@ -199,3 +201,24 @@ def test_the_upgrade_finds_a_pause_that_an_exclusion_had_overwritten(team, rows)
     AlertDecision.objects.all().delete()
     import_module("analytics.migrations.0006_link_alert_decisions").link_decisions(apps, None)
     assert badges(team.console(), "?closed=1") == ["paused by the rule", "work excluded by the team"]
+
+
+def test_the_inbox_sorts_its_alerts(team, clock):
+    for title, name in (("Study 2", "Bo"), ("Study 10", "Al"), ("Study 1", "Cy")):
+        study = timed(team, cases=12, title=title)
+        [url] = study.call("POST", "invitations/", json={"names": [name]})["urls"]
+        answer(study, Rater(team.new_session(), url).consent(), clock, 10, 0.5)
+
+    console = team.console()
+
+    def names(order):
+        page = console.visit(f"/o/acme/inbox/?kind=too_fast&order={order}")
+        return " ".join(re.findall(r"\b(Al|Bo|Cy)\b", card.get_text(" "))[0] for card in page.html.select("article"))
+
+    assert [names(order) for order in ("", "oldest", "study", "rater", "kind")] == [
+        "Cy Al Bo",
+        "Bo Al Cy",
+        "Cy Bo Al",
+        "Al Bo Cy",
+        "Cy Al Bo",
+    ]

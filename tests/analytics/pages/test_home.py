@@ -195,3 +195,15 @@ def test_the_likely_finish(changes, when, why):
     summary = StudySummary(**{"judgments_done": 100, "judgments_planned": 1000} | pace | changes)
     finish = likely_finish(Study(state="open"), summary, NOW)
     assert (finish.when, finish.why) == (when, why)
+
+
+def test_the_api_gives_the_likely_finish(team):
+    assert team.draft().call("GET", "finish/") == {"when": "Not known", "why": "it has not opened", "at": None}
+    study = team.open_study(20)
+    assert study.call("GET", "finish/") == {"when": "Not known", "why": "too few answers so far", "at": None}
+    rater = study.rater()
+    for _ in range(12):
+        rater.answer()
+    finish = study.call("GET", "finish/")
+    assert (finish["when"], finish["why"]) == ("Within an hour", "at the recent pace")
+    assert finish["at"] > study.judgments("work")[-1]["submitted_at"]

@@ -50,7 +50,7 @@ def test_changes_are_reviewed_in_words_and_recorded_once(team):
     expected = {
         "Confidence": "From 95% to 90%",
         "Send an item to a reviewer": "From Never to If no answer has a majority",
-        "Pay per task": "From 0.10 to 0.20",
+        "Pay per task": "From 0.10 USD to 0.20 USD",
     }
     assert changes(review) == expected
     assert "No judgment is set aside" in review.text and "asked to agree again" in review.text
@@ -100,3 +100,15 @@ def test_each_state_is_led_to_its_own_editor(team):
     console = team.console()
     assert console.visit(f"{team.draft().home}protocol/amend/").response.url.endswith("protocol/edit/")
     assert console.visit(f"{team.open_study().home}protocol/edit/").response.url.endswith("protocol/amend/")
+
+
+def test_an_amendment_can_go_on_in_yaml_and_its_review_names_units(team):
+    study = team.open_study(pay={"per_task": "0.10", "budget": "50.00", "currency": "EUR"})
+    page = team.console().visit(f"{study.home}protocol/amend/")
+    as_yaml = page.send(FORM, _switch="", **{"breaks.minutes": "1", "pay.budget": "60.00"})
+    assert "protocol" in as_yaml.fields(FORM)
+    review = as_yaml.send(FORM)
+    assert "From 5 minutes to 1 minute " in review.text
+    assert "From 50.00 EUR to 60.00 EUR" in review.text
+    review.send(REVIEW, reason="Shorter breaks")
+    assert saved(study)["breaks"]["minutes"] == 1

@@ -126,3 +126,10 @@ def test_a_row_of_totals_under_ratings_is_named_as_that(team, last_rows, said):
     problems = team.draft().upload("ratings", votes, 400)["errors"]
     assert problems[0]["line"] == 4
     assert all(words in problem["message"] for words, problem in zip(said, problems, strict=True))
+
+
+def test_to_choose_another_prompt_makes_no_system_of_the_first(team):
+    study = team.draft()
+    page = check(team, study, "outputs", "prompt,Orion,Lyra,topic\nWhy?,So.,Thus.,Law\nHow?,Hm.,Well.,Art")
+    store(page, *page.fields("#check-upload")["map-0"][:3], "prompt=topic")
+    assert study.call("GET", "checklist/")["systems"] == ["Lyra", "Orion"]

@@ -324,3 +324,83 @@ def test_the_summary_says_a_protocol_in_words(team):
     for words in ("Pass mark 55%", "How polite is it? Main question", "What kind? · At most this much worse: 0.5%"):
         assert words in page.text
     assert "pass_mark" not in page.text
+
+
+def switch(page, **typed):
+    assert page.html.find("button", {"name": "_switch", "form": "protocol-form"})
+    return page.send(FORM, _switch="", **typed)
+
+
+def test_unsaved_text_comes_along_to_yaml_and_back(team):
+    study = team.draft()
+    as_yaml = switch(editor(team, study), claim="From the form")
+    text = as_yaml.fields(FORM)["protocol"]
+    assert "claim: From the form" in text
+    form = switch(as_yaml, protocol=text.replace("decision: ''", "decision: From YAML"))
+    assert (saved(study)["claim"], "Unsaved changes" in form.text) == ("", True)
+    form.send(FORM)
+    assert (saved(study)["claim"], saved(study)["decision"]) == ("From the form", "From YAML")
+    assert "Unsaved changes" not in switch(form.visit(f"{study.home}protocol/edit/")).text
+
+
+@pytest.mark.parametrize("name", DOCUMENTS)
+def test_switching_twice_changes_no_protocol(team, name):
+    study = team.draft(**DOCUMENTS[name])
+    before = saved(study)
+    assert "Edit the protocol" not in switch(switch(editor(team, study))).send(FORM).html.h1.text
+    assert saved(study) == before
+
+
+def test_a_mistake_is_mended_before_switching_and_loses_nothing(team):
+    page = editor(team, team.draft())
+    form = switch(page, claim="Kept", **{"exam.items": "x"})
+    assert (list(errors(form)), form.fields(FORM)["claim"]) == (["exam.items"], "Kept")
+    as_yaml = switch(switch(page), protocol="title: [x")
+    assert (as_yaml.fields(FORM)["protocol"], "Mend this first" in as_yaml.text) == ("title: [x", True)
+
+
+def test_a_new_form_that_is_still_blank_can_be_left_for_yaml(team):
+    page = switch(team.console().visit("/o/acme/studies/new/form/"))
+    assert switch(page).fields(FORM)["title"] == "Support replies"
+    assert team.every("studies/") == []
+
+
+def test_switching_does_not_hide_another_persons_edit(team):
+    study = team.draft()
+    page = editor(team, study)
+    team.colleague("manager")[1].visit(f"{study.home}protocol/edit/").send(FORM, decision="Theirs")
+    assert "changed after you opened it" in switch(page, claim="Mine").send(FORM).text
+    assert saved(study)["decision"] == "Theirs"
+
+
+@pytest.mark.parametrize("is_open", [False, True])
+def test_the_summary_promises_no_exam_or_check_without_gold(team, is_open):
+    study = team.open_study() if is_open else team.draft()
+    text = team.console().visit(f"{study.home}protocol/").text
+    assert "Hidden gold None, as there is no gold for it" in text
+    assert text.count("None, as there is no gold for it") == 2
+
+
+def test_the_summary_gives_the_share_of_hidden_gold_that_there_is(team):
+    study = team.open_study(gold=samples.gold(hidden=4), exam={"items": 0})
+    assert "Hidden gold 10%" in team.console().visit(f"{study.home}protocol/").text
+
+
+def test_a_written_answer_asks_for_no_reason_unless_told_to(team):
+    study = team.draft()
+    page = press(editor(team, study), "add criteria")
+    page.send(FORM, **{"criteria.1.form": "text", "criteria.1.question": "Rewrite it."})
+    assert [row["rationale"] for row in saved(study)["criteria"]] == ["optional", "none"]
+
+
+def test_a_new_question_needs_a_wording_of_its_own(team):
+    study = team.draft(criteria=[{"key": "a"}, {"key": "b"}])
+    page = press(editor(team, study), "add criteria").send(FORM, **{"criteria.2.question": "Which response is better?"})
+    assert errors(page) == {"criteria.2.question": "Another one has this wording. Give each its own."}
+
+
+def test_a_guardrail_whose_question_is_removed_has_one_error(team):
+    analysis = {"candidate": "A", "baseline": "B", "guardrails": [{"criterion": SCALE["key"], "margin": 0.5}]}
+    study = team.draft(criteria=[{"key": "first"}, SCALE], analysis=analysis)
+    page = press(editor(team, study), "remove criteria.1").send(FORM)
+    assert errors(page) == {"analysis.guardrails.0.criterion": "That question was removed. Choose another."}

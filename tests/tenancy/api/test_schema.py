@@ -98,7 +98,7 @@ def run_a_study(team):
     agreed.results()
     agreed.call("GET", "examples/")
     get_all(study, "progress/ raters/ judgments/ adjudications/ exclusions/ amendments/ uses/ rubrics/ shared-links/")
-    get_all(study, "plan/ gate/ history/ report/ bundle/ downloads/judgments.csv")
+    get_all(study, "plan/ finish/ gate/ history/ report/ bundle/ downloads/judgments.csv")
     study.call("POST", f"shared-links/{link['id']}/revoke/")
     study.call("POST", "tags/add/", json={"tag": "unclear", "cases": ["q1"]})
     comment = study.call("POST", "comments/", json={"case": "q1", "text": "A comment."})
