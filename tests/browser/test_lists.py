@@ -32,3 +32,26 @@ def test_ticking_a_menu_and_a_dialog(served_team, new_page):
     page.get_by_role("button", name="Pause them").click()
     expect(page.get_by_text("1 rater is paused.")).to_be_visible()
     assert {row["rater"]: row["stage"] for row in study.every("raters/")} == {first.name: "paused", second.name: "work"}
+
+
+def test_a_phone_reaches_the_sections_the_sorting_and_the_export_with_no_script(served_team, new_page):
+    study, desk = served_team.open_study(), new_page()
+    study.raters(2)
+    desk.goto(served_team.sign_in_url)
+    desk.wait_for_url("**/o/*/")
+    phone = {"viewport": {"width": 360, "height": 740}, "storage_state": desk.context.storage_state()}
+    page = new_page(java_script_enabled=False, **phone)
+    page.goto(served_team.url + study.home)
+
+    page.get_by_label("More actions").click()
+    page.get_by_role("button", name="Export", exact=True).click()
+    page.get_by_role("dialog", name="Export").get_by_role("button", name="Close").click()
+
+    page.get_by_role("button", name="Menu").click()
+    page.get_by_role("link", name="Rater pool").click()
+    rows = page.locator("td.main > a")
+    expect(rows).to_have_count(2)
+    ascending = rows.all_inner_texts()
+    page.get_by_text("Sort", exact=True).click()
+    page.locator(".list-tools").get_by_role("link", name="Rater", exact=True).click()
+    expect(rows).to_have_text(ascending[::-1])
