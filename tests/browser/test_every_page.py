@@ -20,6 +20,9 @@ OUT_OF_REACH = """[...document.querySelectorAll("a, button, input, select, texta
         const marked = [one, one.closest("label") ?? one].some(part => getComputedStyle(part).outlineStyle != "none");
         return one.tabIndex < 0 || document.activeElement != one || !marked;
     }).map(one => one.outerHTML.slice(0, 160))"""
+# A link's fragment may open a dialog, which would put the page behind it out of reach.
+LINKS_TO_PAGES = """[...document.links].filter(a => a.host == location.host && !a.hasAttribute("download"))
+    .map(a => a.href.split("#")[0])"""
 
 
 class Inspector:
@@ -45,7 +48,7 @@ class Inspector:
             name = next(iter(waiting))
             assert self.page.goto(url := waiting.pop(name)).ok, url
             self.check(name)
-            for link in self.page.evaluate("[...document.links].filter(a => a.host == location.host).map(a => a.href)"):
+            for link in self.page.evaluate(LINKS_TO_PAGES):
                 kind = resolve(urlsplit(link).path).url_name
                 if kind not in self.seen and kind not in FILES and "language=" not in link:
                     waiting.setdefault(kind, link)
