@@ -51,6 +51,20 @@ class IntervalChart:
         return len(self.marks) <= MOST_RANKED
 
 
+Point = tuple[str, str]  # Its places across and down, in percent.
+
+
+@dataclass(frozen=True)
+class PowerChart:
+    left: str
+    rows: list[tuple[str, str]]  # Each has its place and its label, as each column does.
+    columns: list[tuple[str, str]]
+    target: str
+    mark: Point  # The study's own design.
+    needed: Point
+    curves: list[tuple[bool, int, list[tuple[Point, Point]]]]  # Whether it is the one needed, its raters, its lines.
+
+
 @dataclass(frozen=True)
 class Cell:
     text: str = ""
@@ -162,14 +176,19 @@ def shade(value: float) -> str:
 
 
 def stacked_bar(
-    parts: Sequence[tuple[Text, int, str]], shares: Sequence[float] = (), *, ordered: bool
+    parts: Sequence[tuple[Text, int, str]],
+    shares: Sequence[float] = (),
+    *,
+    ordered: bool,
+    lower_is_better: bool = False,
 ) -> list[Segment]:
     """Lays out parts of a label, a count and an answer. `shares` are for counts that do not all weigh the same."""
     total = sum(count for _, count, _ in parts) or 1
     segments, start = [], 0.0
     for index, (label, count, answer) in enumerate(parts):
         share = shares[index] if shares else count / total
-        fill = f"step-{round(index * (SHADES - 1) / max(len(parts) - 1, 1))}" if ordered else f"kind-{index % SHADES}"
+        merit = len(parts) - 1 - index if lower_is_better else index
+        fill = f"step-{round(merit * (SHADES - 1) / max(len(parts) - 1, 1))}" if ordered else f"kind-{index % SHADES}"
         segments.append(Segment(label, count, share, f"{start:.2%}", f"{share:.2%}", fill, answer))
         start += share
     return segments
@@ -196,7 +215,7 @@ def confusion_matrix(confusion: Confusion | JudgeConfusion | None, pairwise: boo
     return Matrix(names, rows)
 
 
-def power_chart(plan: StudyPlan) -> dict[str, object]:
+def power_chart(plan: StudyPlan) -> PowerChart:
     """Lays out the plan's curves of power by the number of cases, with marks for the design and the size needed."""
     most, left, design = plan.curves[0].points[-1][0], 13, plan.design
 
@@ -210,12 +229,12 @@ def power_chart(plan: StudyPlan) -> dict[str, object]:
     lines = {
         curve.raters: list(pairwise((x(cases), y(power)) for cases, power in curve.points)) for curve in plan.curves
     }
-    return {
-        "left": f"{left}%",
-        "rows": [(y(share / 4), f"{share / 4:.0%}") for share in range(5)],
-        "columns": [(x(cases), f"{cases:,}") for cases in range(0, most + 1, step)],
-        "target": y(plan.target),
-        "mark": (x(design.cases), y(design.power)),
-        "needed": (x(plan.needed.cases), y(plan.needed.power)),
-        "curves": [(raters == plan.needed.raters, raters, curve) for raters, curve in lines.items()],
-    }
+    return PowerChart(
+        left=f"{left}%",
+        rows=[(y(share / 4), f"{share / 4:.0%}") for share in range(5)],
+        columns=[(x(cases), f"{cases:,}") for cases in range(0, most + 1, step)],
+        target=y(plan.target),
+        mark=(x(design.cases), y(design.power)),
+        needed=(x(plan.needed.cases), y(plan.needed.power)),
+        curves=[(raters == plan.needed.raters, raters, curve) for raters, curve in lines.items()],
+    )

@@ -145,7 +145,10 @@ def _answers_bar(results: CriterionResults) -> list[charts.Segment]:
         others = _("Other labels"), results.counts.answered - sum(share.count for share in labels), ""
         rest = [part for part in [others, *parts[1:]] if part[1]]
         parts = [*((share.label, share.count, share.label) for share in labels), *rest]
-    return charts.stacked_bar(parts, ordered=form.is_in_points and len(parts) == len(labels))
+    lower_is_better = isinstance(results, LabelResults) and bool(results.lower_is_better)
+    return charts.stacked_bar(
+        parts, ordered=form.is_in_points and len(parts) == len(labels), lower_is_better=lower_is_better
+    )
 
 
 def _votes_context(results: VoteResults) -> dict[str, object]:
@@ -166,7 +169,10 @@ def _labels_context(results: LabelResults) -> dict[str, object]:
         if entry.distribution and not (form.has_items or form.part_measures):
             parts = [(share.label, share.count, "") for share in entry.distribution]
             shares = [share.value or 0 for share in entry.distribution]
-            bars.append(charts.Bar(entry.system, charts.stacked_bar(parts, shares, ordered=form.is_in_points)))
+            segments = charts.stacked_bar(
+                parts, shares, ordered=form.is_in_points, lower_is_better=bool(results.lower_is_better)
+            )
+            bars.append(charts.Bar(entry.system, segments))
     if systems and results.measures:
         for name, part in form.part_measures.items():
             chart = charts.means_chart(results.measures[name].systems, share=part.is_rate)

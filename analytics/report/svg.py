@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from xml.sax.saxutils import escape
 
 from analytics.report import figures
-from analytics.report.charts import Bar, IntervalChart, Mark, Matrix
+from analytics.report.charts import Bar, IntervalChart, Mark, Matrix, PowerChart
+from juryroom.core.counts import counted
 from juryroom.core.messages import Message, Text
 
 # The light theme of tokens.css and results.css, written out, as few programs that open an SVG follow a style sheet.
@@ -21,6 +22,7 @@ FILLS = {
     **{f"step-{number}": colour for number, colour in enumerate(STEPS)},
 }
 MARGIN, TOP, ROW, PLOT, CELL = 20, 48, 28, 440, 64
+POWER_HEIGHT = 260
 LETTER = 8  # The width of a letter, with room for a wide font.
 NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -86,6 +88,39 @@ def matrix_svg(matrix: Matrix, title: Text) -> str:
     return _document(title, left + width * len(middles), y, [*shapes, "<g text-anchor='middle'>", *centred, "</g>"])
 
 
+def power_svg(chart: PowerChart, title: Text) -> str:
+    def y(place: str) -> int:
+        return TOP + _along(place, POWER_HEIGHT)
+
+    left, bottom, shapes = _along(chart.left), TOP + POWER_HEIGHT, []
+    for place, label in chart.rows:
+        shapes.append(f"<path d='M{left} {y(place)}H{PLOT}' stroke='{LINE}'/>")
+        shapes.append(_text(left - 6, y(place) + 4, label, f" text-anchor='end' fill='{MUTED}'"))
+    for place, label in chart.columns:
+        shapes.append(_text(_along(place), bottom - 10, label, f" text-anchor='middle' fill='{MUTED}'"))
+    # Each key of the legend is drawn with the same paint as its line.
+    dashed = f"stroke='{MUTED}' stroke-dasharray='5 4'"
+    shapes.append(f"<path d='M{left} {y(chart.target)}H{PLOT}' {dashed}/>")
+    keys: list[tuple[str, Text]] = [(dashed, Message("Your target"))]
+    for is_needed, raters, lines in chart.curves:
+        paint = f"stroke='{ACCENT if is_needed else OTHER}' stroke-width='2' stroke-linecap='round'"
+        path = "".join(f"M{_along(start[0])} {y(start[1])}L{_along(end[0])} {y(end[1])}" for start, end in lines)
+        shapes.append(f"<path d='{path}' fill='none' {paint}/>")
+        keys.append((paint, counted(raters, "rater")))
+    for paint, name in keys:
+        bottom += 20
+        shapes += [f"<path d='M{left} {bottom - 4}h20' {paint}/>", _text(left + 28, bottom, name)]
+    for point, colour, name in (
+        (chart.needed, ACCENT, Message("The size needed")),
+        (chart.mark, INK, Message("This study")),
+    ):
+        bottom += 20
+        for across, down in ((_along(point[0]), y(point[1])), (left + 10, bottom - 4)):
+            shapes.append(f"<circle cx='{across}' cy='{down}' r='5' fill='{colour}'/>")
+        shapes.append(_text(left + 28, bottom, name))
+    return _document(title, PLOT, bottom, shapes)
+
+
 def _name_of(mark: Mark, chart: IntervalChart) -> Text:
     if chart.has_tiers:
         return Message("{system} (tier {tier})", system=mark.entry.system, tier=mark.entry.tier)
@@ -110,9 +145,9 @@ def _escaped(text: Text) -> str:
     return escape(NOT_IN_XML.sub(" ", str(text)))
 
 
-def _along(place: str) -> int:
+def _along(place: str, length: int = PLOT) -> int:
     """Turns a place in percent into a distance along the plot."""
-    return round(PLOT * float(place.removesuffix("%")) / 100)
+    return round(length * float(place.removesuffix("%")) / 100)
 
 
 def _widest(texts: Iterable[Text]) -> int:

@@ -9,7 +9,7 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from analytics.report import svg
-from analytics.report.charts import Bar, IntervalChart, Matrix
+from analytics.report.charts import Bar, IntervalChart, Matrix, PowerChart
 from juryroom.core.messages import Text
 from tenancy.templatetags.components import icon
 
@@ -17,11 +17,15 @@ register = template.Library()
 
 
 @register.simple_tag
-def save_chart(chart: IntervalChart | Matrix | list[Bar] | Bar, title: Text, style: str = ".2f") -> SafeString:
+def save_chart(
+    chart: IntervalChart | Matrix | PowerChart | list[Bar] | Bar, title: Text, style: str = ".2f"
+) -> SafeString:
     if isinstance(chart, IntervalChart):
         drawing = svg.intervals_svg(chart, title, style or ".2f")
     elif isinstance(chart, Matrix):
         drawing = svg.matrix_svg(chart, title)
+    elif isinstance(chart, PowerChart):
+        drawing = svg.power_svg(chart, title)
     else:
         drawing = svg.bars_svg([chart] if isinstance(chart, Bar) else chart, title)
     # Only what an address cannot hold is encoded. That keeps it small, and lets a shared report mask e-mail addresses.

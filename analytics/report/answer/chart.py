@@ -8,7 +8,7 @@ from analytics.report import charts
 from analytics.report.charts import Bar, IntervalChart
 from analytics.results.answer.gap import gap_between, gap_of, vote_shares, win_chance
 from analytics.results.answer.many_systems import ranked_systems
-from analytics.results.answer.units import units_of, vote_percentages
+from analytics.results.answer.units import Units, units_of, vote_percentages
 from analytics.results.types.base import Estimate
 from analytics.results.types.comparison import LabelShare, RankedSystem, ScoredSystem
 from analytics.results.types.criterion import CriterionResults, LabelResults, VoteResults
@@ -163,13 +163,13 @@ def _leaderboard(results: CriterionResults, entries: list[RankedSystem | ScoredS
     board = charts.leaderboard(
         rows, share=units.is_share, levels=units.levels if len(units.levels) <= MOST_LEVELS else ()
     )
-    return AnswerChart(caption, board=board, style=_style([row[1].value or 0 for row in rows[:2]], units.is_share))
+    return AnswerChart(caption, board=board, style=_style([row[1].value or 0 for row in rows[:2]], units))
 
 
-def _style(top_two: list[float], is_share: bool) -> str:
-    """Returns the number format, which is finer if the first two figures would look the same."""
-    coarse, fine = (".0%", ".1%") if is_share else (".1f", ".2f")
-    return fine if len({format(value, coarse) for value in top_two}) < len(set(top_two)) else coarse
+def _style(top_two: list[float], units: Units) -> str:
+    """Returns the number format, with as many decimals as the sentence needs for the first two figures."""
+    decimals = len(units.amounts(*top_two)[0].removesuffix("%").partition(".")[2])
+    return f".{decimals}{'%' if units.is_share else 'f'}"
 
 
 def _as_chance(strength: Estimate) -> Estimate:

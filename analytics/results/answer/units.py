@@ -36,7 +36,10 @@ class Units:
 
     def amounts(self, *values: float) -> list[str]:
         """Formats scores or shares, with enough digits that different ones look different."""
-        return [number + ("%" if self.is_share else "") for number in self._numbers(values)]
+        if not self.is_share:
+            return self._numbers(values)
+        # Only all is 100%, and only none is 0%.
+        return [f"{number}%" for number in self._numbers((*values, 0, 1))[:-2]]
 
     def points(self, *leads: float, apart_from: float = 0) -> list[str]:
         """Formats leads, with enough digits that none is rounded to `apart_from`."""
@@ -79,10 +82,12 @@ def vote_percentages(win: float, tie: float, loss: float) -> list[str]:
     for digits in range(MOST_EXTRA_DIGITS + 1):
         whole = 100 * 10**digits
         exact = [round(whole * share, 6) for share in (win, tie, loss)]
-        if exact[0] != exact[2] and round(exact[0]) == round(exact[2]):
+        if any(0 < share < 0.5 for share in exact) or (exact[0] != exact[2] and round(exact[0]) == round(exact[2])):
             continue
         roundings = product(*((math.floor(share), math.ceil(share)) for share in exact))
         faithful = [rounded for rounded in roundings if sum(rounded) == whole and _keeps_the_order(exact, rounded)]
+        # A share that has any votes is not 0%, so 100% means every vote.
+        faithful = [rounded for rounded in faithful if list(map(bool, rounded)) == list(map(bool, exact))]
         if faithful:
             return [f"{share / 10**digits:g}%" for share in _closest(exact, faithful)]
     return SHARES.amounts(win, tie, loss)
