@@ -97,9 +97,10 @@ def inbox_page(request: MemberRequest) -> HttpResponse:
     filters = InboxFilters(request.GET, alerts)
     filters.filters["study"].extra["choices"] = list(Study.objects.order_by("-created_at").values_list("pk", "title"))
     page = Paginator(filters.qs, PER_PAGE).get_page(request.GET.get("page"))
-    context = {"closed": closed, "filters": filters, "page": page, "alerts": _alert_cards(list(page))}
+    context: dict[str, Any] = {"closed": closed, "filters": filters, "page": page, "alerts": _alert_cards(list(page))}
     if not (closed or request.GET.get("kind")) and page.number == 1:
         context |= _all_but_alerts(waiting)
+        context |= _with_appeals_joined(context["alerts"], context["appeals"])
     return render(request, "analytics/inbox.html", context)
 
 
@@ -114,6 +115,21 @@ def _all_but_alerts(waiting: Inbox) -> dict[str, Any]:
         "sign_ups": [sign_up for study in studies.values() for sign_up in _sign_ups(study, invitations)],
         "payouts": waiting.payouts,
         "erasures": waiting.erasures[:MOST_LISTED],
+    }
+
+
+def _with_appeals_joined(cards: list[dict[str, Any]], appeals: list[tuple[Any, ...]]) -> dict[str, Any]:
+    """Moves an appeal onto the card of the alert that led to its decision, so that one incident is one card."""
+    by_decision = {row[0].pk: row for row in appeals}
+    for card in cards:
+        for decision in card["standing"].decisions:
+            if decision.pk in by_decision:
+                card["appeal"] = by_decision.pop(decision.pk)[0]
+                break
+    return {
+        "appealed_alerts": [card for card in cards if "appeal" in card],
+        "alerts": [card for card in cards if "appeal" not in card],
+        "appeals": list(by_decision.values()),
     }
 
 

@@ -38,7 +38,9 @@ class PayoutTable(ListTable):
     label = _("Payouts")
     payout = cell("studies/people/payout_summary.html", _("Payout"), "main")
     state = cell("studies/people/payout_state.html", _("Status"), "plain", order_by="state")
-    created_at = django_tables2.DateTimeColumn(verbose_name=_("Prepared on"), format=_("j M Y"), attrs=styled("wide-only"))
+    created_at = django_tables2.DateTimeColumn(
+        verbose_name=_("Prepared on"), format=_("j M Y"), attrs=styled("wide-only")
+    )
     amount = django_tables2.Column(_("Amount"), order_by=("currency", "minor_units"), attrs=styled("number key"))
     actions = cell("studies/people/payout_actions.html", classes="row-actions")
 

@@ -171,6 +171,20 @@ def test_a_pause_and_an_exclusion_on_one_alert_are_lifted_apart(team, lifted, sh
     assert bool(excluded(study)) == (lifted == "pause")
 
 
+def test_an_alert_and_the_appeal_against_its_pause_are_one_card(team):
+    study = checked(team)
+    rater = study.rater()
+    rater.work(watched(study, samples.worse_side))
+    rater.account().send(appeal="My screen was mirrored.")
+    inbox = team.console().visit("/o/acme/inbox/")
+    [card] = inbox.html.select("[data-appeal]")
+    assert (card["data-alert"], "My screen was mirrored." in card.text) == ("gold_drift", True)
+    assert "Lift the pause" not in card.text
+
+    inbox.send("[data-appeal] form", reason="That explains it.")
+    assert badges(inbox) == ["pause lifted"]
+
+
 def test_a_lifted_pause_does_not_hide_a_later_one(team):
     study = checked(team)
     rater = study.rater()

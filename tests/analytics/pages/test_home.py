@@ -27,7 +27,7 @@ def cell(page, column):
 
 
 def needs(page):
-    return {need.span.get_text(" ", strip=True): need.a["href"] for need in page.html.select(".needs li")}
+    return {need.span.get_text(" ", strip=True): need.select("a")[-1]["href"] for need in page.html.select(".needs li")}
 
 
 def test_a_new_organization_is_told_how_to_start(team):
@@ -46,7 +46,7 @@ def test_a_row_has_the_verdict_progress_spending_and_finish_of_the_overview(team
     page = team.console()
     overview = page.visit(study.home)
     assert (cell(page, "Judgments"), cell(page, "Spent")) == ("12 of 20", "$1.20 of $50.00")
-    assert cell(page, "Likely finish") == "Within an hour at the recent pace"
+    assert cell(page, "End date") == "Within an hour at the recent pace"
     for part in ("12 of 20 judgments", "$1.20 of $50.00", "Within an hour", cell(page, "Verdict")):
         assert part in overview.text
     sentence = overview.html.select_one(".verdict-so-far .figure").text

@@ -150,7 +150,7 @@ def test_a_raters_page_has_their_qualifications_quality_hours_and_pay(team, cloc
     for fact in (
         "2 of 2",
         "valid",
-        "Right in the exam 100%",
+        "Right in the exam 2 of 2",
         "Active time 3 min 0 s",
         "Earned $3.00",
         "Per hour $60.00",

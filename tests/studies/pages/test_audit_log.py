@@ -13,7 +13,7 @@ RECORDED = re.compile(r'(?:audit\.record|change_study|audit_user_action)\(\s*[\w
 
 
 def rows(page):
-    return [(row.summary.text, row.select_one(".audit-subject").text) for row in page.html.select("tbody tr")]
+    return [(row.summary.text, row.select_one("[data-label=Subject]").text) for row in page.html.select("tbody tr")]
 
 
 def test_every_action_in_the_source_has_its_words():
