@@ -45,7 +45,9 @@ def test_a_study_goes_from_the_empty_form_to_its_results(served_team, new_page):
     lead.get_by_text("Advanced settings").click()
     lead.locator("[name='criteria.0.key']").fill("overall")
     lead.get_by_label("What makes a response good?").fill("Prefer the **fuller** answer.")
+    lead.get_by_role("heading", name="Who sees what").click()
     lead.get_by_label("Raters per item").fill("1")
+    lead.get_by_role("heading", name="Quality checks").click()
     lead.locator("[name='checks.repeats']").fill("0")  # They make the number of tasks random.
     lead.get_by_role("button", name="Create the study").click()
     upload(lead, "outputs", "outputs.jsonl", "\n".join(map(json.dumps, real_outputs(4))))

@@ -35,6 +35,7 @@ def test_only_the_chosen_forms_fields_show_and_rows_can_be_edited(served_team, n
 def test_menus_follow_the_questions_and_new_rows_outlast_going_back(served_team, new_page):
     study, page = served_team.draft(criteria=[SCALE]), new_page()
     field = open_editor(served_team, study, page)
+    page.get_by_role("heading", name="Analysis").click()
     page.get_by_role("button", name="Add a question").dblclick()
     field("criteria.1.question").fill("Is it safe?")
     field("criteria.1.form").select_option("category")

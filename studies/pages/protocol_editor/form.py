@@ -1,5 +1,6 @@
 """The protocol's editor, as a view uses it."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 from django.http import QueryDict
@@ -11,8 +12,9 @@ from studies.pages.protocol_editor import errors
 from studies.pages.protocol_editor.controls import Control, Layout
 from studies.pages.protocol_editor.menus import menus_for
 from studies.pages.protocol_editor.reading import Reading
-from studies.pages.protocol_editor.sections import SECTIONS, Section
+from studies.pages.protocol_editor.sections import ESSENTIALS, SECTIONS, Section
 from studies.pages.protocol_editor.typed import blank_protocol, edit_rows, posted, typed_protocol
+from studies.pages.protocol_editor.words import in_one_line
 from studies.protocol.checks import validate_protocol
 from studies.protocol.forms.registry import FORMS
 from studies.protocol.schema import Protocol
@@ -30,6 +32,14 @@ criteria:
     form: pairwise
     question: Which reply serves the customer better?
 """
+
+
+@dataclass(frozen=True)
+class FoldedSection:
+    section: Section
+    controls: list[Control]
+    line: str
+    is_open: bool
 
 
 class ProtocolForm:
@@ -81,6 +91,21 @@ class ProtocolForm:
         return [(section, layout.controls(section.settings)) for section in SECTIONS]
 
     @property
+    def essential_sections(self) -> list[tuple[Section, list[Control]]]:
+        return [(section, controls) for section, controls in self.sections if section.group == ESSENTIALS]
+
+    @property
+    def folded_sections(self) -> list[FoldedSection]:
+        blank = blank_protocol()
+        return [
+            FoldedSection(
+                section, controls, in_one_line(controls, self.typed, blank), any(map(self._needs_to_show, controls))
+            )
+            for section, controls in self.sections
+            if section.group != ESSENTIALS
+        ]
+
+    @property
     def wrong_controls(self) -> list[Control]:
         return [control for control in self._controls.values() if control.error]
 
@@ -91,6 +116,11 @@ class ProtocolForm:
     @property
     def written_forms(self) -> str:
         return " ".join(name for name, form in FORMS.items() if form.is_written)
+
+    def _needs_to_show(self, control: Control) -> bool:
+        """Whether it holds an error or the focus. The focus is a field's name, or a command that ends in a row's."""
+        focused = self.focus.rpartition(" ")[2]
+        return f"{focused}.".startswith(f"{control.name}.") or any(inner.error for inner in control.walk())
 
     def _has_error_within(self, name: str) -> bool:
         """The schema's view of a field that could not be read would only repeat that."""

@@ -58,10 +58,10 @@ WHO_RATES = {
     ),
 }
 SIGN_UP = {
-    "recruit.places": Setting(Message("Places in all"), kind="count", if_empty=NO_LIMIT),
+    "recruit.places": Setting(Message("Total places"), kind="count", if_empty=NO_LIMIT),
     "recruit.approval": Setting(Message("Approve each sign-up by hand"), kind="tick"),
     "recruit.idle_hours": Setting(
-        Message("Give an idle place away after"), kind="number", if_empty="24", suffix=Message("hours")
+        Message("Release inactive places after"), kind="number", if_empty="24", suffix=Message("hours")
     ),
     "recruit.screening": Rows(
         Message("Screening questions"),
@@ -126,7 +126,7 @@ CHECKS = {
     "rules.gold_drift": Setting(Message("If a rater starts to miss hidden gold"), choices=ACTIONS),
     "rules.too_fast.seconds": Setting(
         Message("An answer is too fast under"),
-        Message("0 means no limit."),
+        Message("0 turns this off."),
         kind="number",
         if_empty="2",
         suffix=Message("seconds"),
@@ -144,11 +144,11 @@ DISPUTES = {
         },
     ),
     "rules.exclude": Rows(
-        Message("Grounds for exclusion"),
-        Message("Reasons, fixed beforehand, for which you may leave work out of the results."),
+        Message("Reasons for exclusion"),
+        Message("Decide beforehand when work may be left out of the results."),
         columns={"when": Setting(Message("Exclude when"), is_required=True), "key": KEY},
-        row_title=Message("Ground {number}"),
-        add=Message("Add a ground"),
+        row_title=Message("Reason {number}"),
+        add=Message("Add a reason"),
         most=20,
         keyed_by="when",
         key_stem="ground",
@@ -160,8 +160,8 @@ BREAKS = {
         Message("A break lasts"), Message("0 means no breaks."), kind="number", if_empty="5", suffix=Message("minutes")
     ),
     "breaks.daily_hours": Setting(
-        Message("Most work in a day"),
-        Message("0 means no limit."),
+        Message("Maximum work per day"),
+        Message("0 turns this off."),
         kind="number",
         if_empty="6",
         suffix=Message("hours"),
@@ -186,7 +186,7 @@ PAY = {
                 is_fixed=True,
             ),
             "pay.hourly_floor": Setting(
-                Message("Least pay per hour"),
+                Message("Minimum hourly pay"),
                 Message("Each rater is topped up to it at payout."),
                 kind="number",
                 is_money=True,

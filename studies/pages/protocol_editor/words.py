@@ -3,15 +3,17 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from juryroom.core.messages import Message, Text
 from studies.content.text_changes import LONGEST_SHOWN_TWICE, Passage, changed_passages
 from studies.pages.protocol_editor.controls import Control, Layout, Menus, Row
 from studies.pages.protocol_editor.sections import ESSENTIALS, SECTIONS, SETTINGS, Section
-from studies.pages.protocol_editor.typed import blank_protocol, typed_protocol
+from studies.pages.protocol_editor.typed import Typed, blank_protocol, typed_protocol
 from studies.protocol.schema import Protocol
 
+LONGEST_LINE = 160
 # What stands after the number 1, by what stands after any other.
 SINGULARS = {
     "characters": Message("character"),
@@ -59,7 +61,7 @@ def summarize(protocol: Protocol, menus: Menus, without_gold: Collection[str]) -
     layout, summary = Layout(typed, menus), Summary([], [], [])
     [questions] = layout.controls({"criteria": SETTINGS["criteria"]})
     for criterion, row in zip(protocol.criteria, questions.rows, strict=True):
-        _wording, *rest = _that_count(row.controls)
+        _wording, *rest, _key = _that_count(row.controls)
         facts = [_fact(control) for control in rest if control.value or control.rows]
         is_main = len(protocol.criteria) > 1 and criterion.key == protocol.primary
         summary.questions.append(Question(criterion.shown_question, is_main, facts))
@@ -77,6 +79,19 @@ def summarize(protocol: Protocol, menus: Menus, without_gold: Collection[str]) -
         summary.chosen.extend([(section, chosen)] if chosen else [])
         summary.defaults.extend([(section, defaults)] if defaults else [])
     return summary
+
+
+def in_one_line(controls: list[Control], typed: Typed, blank: Typed) -> str:
+    """Sums up a folded section by its essential and changed settings or, if it has none, by its first ones."""
+    stated = [control for control in _that_count(controls) if _words(control)]
+    chosen = [
+        control for control in stated if control.setting.is_essential or typed[control.name] != blank[control.name]
+    ]
+    facts = [
+        _("{label}: {value}").format(label=control.setting.label, value=_words(control))
+        for control in chosen or stated[:2]
+    ]
+    return Truncator(" · ".join(facts)).chars(LONGEST_LINE) or _("Nothing is set.")
 
 
 def changes_between(before: Protocol, after: Protocol, menus: Menus) -> list[Change]:

@@ -19,8 +19,9 @@ if (editor) {
     if (!fresh) throw new Error(`The editor did not come back: ${response.status}`);
     if (!earlierValues && typed() !== values) return redraw(command); // More was typed meanwhile.
 
-    const unfolded = new Set([...editor.querySelectorAll("details[open]")].map((fold) => fold.dataset.row));
-    for (const fold of fresh.querySelectorAll("details")) fold.open = unfolded.has(fold.dataset.row);
+    const keyOf = (fold) => fold.dataset.row ?? fold.firstElementChild.dataset.key;
+    const unfolded = new Set([...editor.querySelectorAll("details[open]")].map(keyOf));
+    for (const fold of fresh.querySelectorAll("details")) fold.open ||= unfolded.has(keyOf(fold));
     const focused = fresh.querySelector("[autofocus]");
     focused?.removeAttribute("autofocus");
     const top = scrollY;
@@ -96,19 +97,12 @@ if (editor) {
 
   editor.addEventListener("input", ({ target }) => {
     note().textContent = note().dataset.unsaved;
+    // A folded section's line was written by the server, and no longer holds.
+    target.closest(".fold")?.querySelector("summary > span").replaceChildren(note().dataset.unsaved);
     renameInMenus(target);
     showUnitsOfMargins();
   });
   editor.addEventListener("change", remember);
-
-  const index = [...document.querySelectorAll(".index a")];
-  function markSectionInView() {
-    const hasBegun = (link) => document.querySelector(link.hash).getBoundingClientRect().top < innerHeight / 6;
-    const current = index.findLast(hasBegun) ?? index[0];
-    for (const link of index) link.ariaCurrent = link === current ? "location" : null;
-  }
-  addEventListener("scroll", markSectionInView, { passive: true });
-  markSectionInView();
 }
 
 // The empty question shows the one that the chosen template would ask.
