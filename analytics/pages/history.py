@@ -46,6 +46,8 @@ class HistoryTable(ListTable):
         name, notes = record.title, []
         if record.candidate:
             name = _("{system} against {other}").format(system=record.candidate, other=record.baseline)
+        if name in record.title:
+            name = record.title
         if record.judgments and record.verdict:
             notes.append(with_questions(record.verdict, self.questions) if record.same_rubric else record.verdict)
         if not record.same_rubric:

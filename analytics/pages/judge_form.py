@@ -23,7 +23,7 @@ MAIN = {
         "base_url": Entry(
             Message("Address of the API"),
             Message(
-                "Any OpenAI-compatible API, such as https://api.openai.com/v1. Your prompts and outputs are sent to it."
+                "Any OpenAI-compatible API. Your prompts and outputs are sent to it."
             ),
         ),
         "api_key": Entry(Message("API key"), Message("It is stored encrypted, and never shown again.")),

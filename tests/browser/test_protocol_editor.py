@@ -53,6 +53,7 @@ def test_menus_follow_the_questions_and_new_rows_outlast_going_back(served_team,
 def test_unsaved_text_outlasts_a_visit_to_yaml(served_team, new_page):
     study, page = served_team.draft(), new_page()
     field = open_editor(served_team, study, page)
+    page.get_by_role("heading", name="Purpose").click()
     field("claim").fill("Not saved yet")
     page.get_by_role("button", name="Edit as YAML").click()
     page.get_by_role("button", name="Edit as a form").click()
