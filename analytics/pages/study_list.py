@@ -166,7 +166,7 @@ class StudyTable(ListTable):
         if record.is_draft or not (summary := _summary(record)) or not summary.judgments_planned:
             return "–"
         if record.closed_at:
-            return date_format(timezone.localtime(record.closed_at), _("j M Y"))
+            return date_format(timezone.localtime(record.closed_at), str(_("j M Y")))
         finish = likely_finish(record, summary, self.now)
         return format_html('{}<span class="detail">{}</span>', finish.when, finish.why)
 
