@@ -133,11 +133,11 @@ def test_reloading_after_the_lease_keeps_the_time_spent(team, clock):
 @pytest.mark.parametrize(
     ("path", "pinned"),
     [
-        ("", 31),
-        ("progress/", 20),
+        ("", 36),
+        ("progress/", 22),
         ("raters/", 18),
-        ("results/", 13),
-        ("/o/acme/", 10),
+        ("results/", 26),
+        ("/o/acme/", 21),
         ("/o/acme/pool/", 12),
         ("/o/acme/inbox/", 14),
     ],

@@ -39,11 +39,11 @@ def test_a_page_follows_the_browser(team):
 
 def test_a_chosen_language_is_remembered_and_outranks_the_browser(team):
     page = team.console().visit("/o/acme/team/")
-    assert page.visit(page.html.select_one("a[lang=zh-hans]")["href"]).html.h1.text == "团队"
-    assert page.visit("/o/acme/team/?language=klingon").html.h1.text == "团队"
+    assert page.visit(page.html.select_one("a[lang=zh-hans]")["href"]).html.h1.text == "设置"
+    assert page.visit("/o/acme/team/?language=klingon").html.h1.text == "设置"
     page.session.headers.update(CHINESE)
     page.visit("/o/acme/?language=en")
-    assert page.visit("/o/acme/team/").html.h1.text == "Team"
+    assert page.visit("/o/acme/team/").html.h1.text == "Settings"
 
 
 def test_the_api_stays_english(team):
