@@ -22,9 +22,7 @@ MAIN = {
         ),
         "base_url": Entry(
             Message("Address of the API"),
-            Message(
-                "Any OpenAI-compatible API. Your prompts and outputs are sent to it."
-            ),
+            Message("Any OpenAI-compatible API. Your prompts and outputs are sent to it."),
         ),
         "api_key": Entry(Message("API key"), Message("It is stored encrypted, and never shown again.")),
         "input_price": Entry(Message("Dollars per million input tokens"), Message("0 for a model of your own.")),
