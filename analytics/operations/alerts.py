@@ -153,7 +153,7 @@ def _close_after_excluding(alert: Alert, member: Member, excluded: list[Exclusio
         alert.add_decision(excluded[0].sanction)
     message = EXCLUDED.format(judgments=plural("{count} judgment", "{count} judgments", len(excluded)))
     _close(alert, member, message, message)
-    return Done(message, {"excluded": len(excluded)})
+    return Done(message if excluded else _("No judgment was left to exclude."), {"excluded": len(excluded)})
 
 
 def _participant(alert: Alert) -> Participant:

@@ -81,14 +81,16 @@ def list_tags(member: Member, study: Study, case: str) -> Page[CaseTagSerializer
 def tag_cases(member: Member, study: Study, tag: str, **chosen: Any) -> Done[CasesChanged]:
     """Answers with the number of cases that did not have the tag yet."""
     count = notes.add_tag(study, _chosen_cases(study, **chosen), tag, actor=str(member))
-    return Done(_("The tag is added to {cases}.").format(cases=counted(count, "case")), {"changed": count})
+    message = _("The tag is added to {cases}.") if count else _("No case needed the tag, so nothing changed.")
+    return Done(message.format(cases=counted(count, "case")), {"changed": count})
 
 
 @actions.add("tags/remove/", CaseTagInput)
 def untag_cases(member: Member, study: Study, tag: str, **chosen: Any) -> Done[CasesChanged]:
     """Answers with the number of cases that had the tag."""
     count = notes.remove_tag(study, _chosen_cases(study, **chosen), tag, actor=str(member))
-    return Done(_("The tag is removed from {cases}.").format(cases=counted(count, "case")), {"changed": count})
+    message = _("The tag is removed from {cases}.") if count else _("No case had the tag, so nothing changed.")
+    return Done(message.format(cases=counted(count, "case")), {"changed": count})
 
 
 def _chosen_cases(study: Study, cases: list[str], matching: str | None) -> list[str]:

@@ -80,6 +80,8 @@ def exclude(member: Member, study: Study, **fields: Any) -> Created[Excluded]:
     message = (
         _("{judgments} excluded, and {replaced:,} offered to other raters.") if replaced else _("{judgments} excluded.")
     )
+    if not added:
+        message = _("No judgment was left to exclude.")
     return Created(
         Excluded(excluded=len(added), replaced=replaced),
         message.format(judgments=counted(len(added), "judgment"), replaced=replaced),
@@ -90,4 +92,5 @@ def exclude(member: Member, study: Study, **fields: Any) -> Created[Excluded]:
 def reinstate_case(member: Member, study: Study, case: str, reason: str) -> Done[Reinstated]:
     """Lifts every exclusion that concerns only this case. The raters read the reason."""
     count = standing.reinstate_case(study, case, reason, timezone.now(), actor=str(member))
-    return Done(_("{judgments} reinstated.").format(judgments=counted(count, "judgment")), {"reinstated": count})
+    message = _("{judgments} reinstated.") if count else _("No judgment was left to reinstate.")
+    return Done(message.format(judgments=counted(count, "judgment")), {"reinstated": count})

@@ -37,6 +37,7 @@ def amend(request: MemberRequest, study_id: uuid.UUID) -> HttpResponse:
         return redirect("edit-protocol", request.organization.slug, study.pk)
     form = editor_for(study, request.POST, starts_as_yaml=request.GET.get("as") == "yaml", is_amendment=True)
     if form.is_sent and (protocol := form.protocol()):
+        form.is_changed = protocol != study.protocol
         try:
             require_current(request, PROTOCOL, study_id=study.pk)
             return _review(request, study, amendments.propose(study, protocol.document()))

@@ -1,6 +1,6 @@
 """The one chart of the first screen, and the whole leaderboard behind it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
@@ -72,6 +72,22 @@ def answer_chart(
     return replace(chart, with_tiers=with_tiers, systems=len(entries) if len(shown) < len(entries) else 0)
 
 
+def chart_of_groups(results: VoteResults, rows: int) -> AnswerChart:
+    """Draws the best of each group of systems that never met. A figure holds only within its group."""
+    above: Counter[int] = Counter()
+    places = {}
+    for entry in results.ranking:
+        places[entry.system] = above[entry.group]
+        above[entry.group] += 1
+    kept = sorted(places, key=lambda system: places[system])[:rows]
+    shown: list[RankedSystem | ScoredSystem] = [
+        entry.replace(system=str(Message("Group {group}: {system}", group=entry.group, system=entry.system)), tier=1)
+        for entry in results.ranking
+        if entry.system in kept
+    ]
+    return replace(_leaderboard(results, shown), caption=Message("Chance of beating its own group’s average"))
+
+
 def whole_leaderboard(results: CriterionResults) -> AnswerChart | None:
     entries = sorted(ranked_systems(results), key=lambda entry: entry.tier or 0)
     if len(entries) < TIERS_FROM or len(entries) < len(results.best_first):
@@ -123,7 +139,7 @@ def _of_labels(results: LabelResults, shown: list[RankedSystem | ScoredSystem]) 
         segments = _segments(entry.distribution or [], ordered=True)
         fills = [segment.fill for segment in segments][:: units.direction]
         bars.append(Bar(entry.system, [replace(s, fill=fill) for s, fill in zip(segments, fills, strict=True)], mean))
-    return AnswerChart(_with_direction(results, Message("Scores given")), bars=bars)
+    return AnswerChart(units.with_direction(Message("Scores given")), bars=bars)
 
 
 def _of_categories(results: LabelResults, systems: list[ScoredSystem]) -> AnswerChart | None:
@@ -157,9 +173,7 @@ def _leaderboard(results: CriterionResults, entries: list[RankedSystem | ScoredS
             rows.append((entry, estimate))
     caption: Text = Message("Chance of beating an average system")
     if isinstance(results, LabelResults):
-        caption = _with_direction(
-            results, MEASURES.get(in_english(units.measure), units.measure or Message("Mean score"))
-        )
+        caption = units.with_direction(MEASURES.get(in_english(units.measure), units.measure or Message("Mean score")))
     board = charts.leaderboard(
         rows, share=units.is_share, levels=units.levels if len(units.levels) <= MOST_LEVELS else ()
     )
@@ -175,7 +189,3 @@ def _style(top_two: list[float], units: Units) -> str:
 def _as_chance(strength: Estimate) -> Estimate:
     ends = {name: getattr(strength, name) for name in ("value", "low", "high")}
     return strength.replace(**{name: win_chance(end) for name, end in ends.items() if end is not None})
-
-
-def _with_direction(results: LabelResults, caption: Text) -> Text:
-    return Message("{caption} (lower is better)", caption=caption) if results.lower_is_better else caption

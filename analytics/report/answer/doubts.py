@@ -9,6 +9,7 @@ from analytics.results.answer.build import Answer
 from analytics.results.answer.finding import Kind
 from analytics.results.answer.many_systems import ranked_systems
 from analytics.results.types.agreement import Agreement
+from analytics.results.types.criterion import VoteResults
 from analytics.results.types.document import RatingResults, StudyResults
 from juryroom.core.messages import Message, Text
 
@@ -37,6 +38,15 @@ SHORT_LINES = {
     "many_both_bad": Message("Often both outputs were bad."),
     "many_non_answers": Message("Raters often gave no answer."),
     "unpaired": Message("Systems were scored on different cases."),
+    "not_clustered": Message("The intervals may be too narrow."),
+    "disconnected": Message("Some systems never met."),
+    "unranked": Message("Some systems have no rank."),
+    "unscored": Message("Some systems have only missing answers."),
+    "never_shown": Message("Some systems were never shown."),
+    "empty_strata": Message("Some kinds of case went unjudged."),
+    "cases_left_out": Message("Cases that lack outputs were left out."),
+    "units_withdrawn": Message("Some upsetting items were withdrawn."),
+    "reworded": Message("Answers to an earlier wording count apart."),
     "empty_left_out": Message("Empty outputs were left out."),
     "labels_used": Message("These labels were used for tuning or training."),
     "preference_cycle": Message("The preferences go in a circle."),
@@ -50,6 +60,16 @@ SHORT_LINES = {
     "blinding": Message("Some outputs named their own system."),
     "self_reported": Message("Raters reported their own outcomes."),
     "stray_label": Message("One label may be a mistake."),
+    "not_converged": Message("The ranking’s fit is only approximate."),
+    "case_spellings": Message("Some cases differ only in letter case."),
+    "hidden_gold_ran_out": Message("Some later work went unchecked."),
+    "suspect_gold": Message("Some gold items may be faulty."),
+    "judge_drift": Message("A judge has drifted from people."),
+    "judge_slice": Message("A judge is unreliable on some slices."),
+    "sample_assumed": Message("Estimates with a judge assume random sampling."),
+    "not_sliced": Message("A planned slice is missing."),
+    "gold_overlap": Message("Items used as gold were left out."),
+    "surplus": Message("Late or replaced answers were left out."),
     "no_cases": Message("The ratings name no case."),
     "no_overlap": Message("Agreement between raters is unknown."),
     "imported": Message("Juryroom did not check these imported ratings."),
@@ -90,6 +110,8 @@ def doubts_about(results: RatingResults, answer: Answer) -> list[Doubt]:
         elif code in UNTESTED and UNTESTED.issubset(codes):
             if code == "no_exam":
                 doubts.append(Doubt(Message("Raters’ accuracy is untested."), caveats=len(UNTESTED)))
+        elif code == "fixed_order" and code in codes and _has_no_lead(results, answer):
+            doubts.append(Doubt(Message("Position could hide a gap."), caveats=codes.count(code)))
         elif code in codes:
             doubts.append(Doubt(line, caveats=codes.count(code)))
     return doubts
@@ -112,6 +134,12 @@ def most_serious(doubts: list[Doubt], count: int) -> list[Doubt]:
 
 def count_the_rest(results: RatingResults, shown: list[Doubt]) -> int:
     return len(_serious_codes(results)) - sum(doubt.caveats for doubt in shown)
+
+
+def _has_no_lead(results: RatingResults, answer: Answer) -> bool:
+    criterion = results.compared.get(answer.key)
+    are_even = isinstance(criterion, VoteResults) and all(pair.win.value == pair.loss.value for pair in criterion.pairs)
+    return are_even or answer.finding.kind is Kind.ALIKE
 
 
 def _serious_codes(results: RatingResults) -> list[str]:

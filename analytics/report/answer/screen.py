@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from analytics.report.answer.chart import AnswerChart, answer_chart, settled_wins, whole_leaderboard
+from analytics.report.answer.chart import AnswerChart, answer_chart, chart_of_groups, settled_wins, whole_leaderboard
 from analytics.report.answer.doubts import Doubt, count_the_rest, doubts_about, most_serious
 from analytics.report.answer.question import OTHER_QUESTION_WORDS, short_question
 from analytics.report.figures import describe_rater_count
 from analytics.results.answer.build import Answer, answer_to, main_criterion
 from analytics.results.answer.finding import Kind
+from analytics.results.types.criterion import LabelResults, VoteResults
 from analytics.results.types.document import RatingResults, StudyResults
 from analytics.results.types.served import Served
 from juryroom.core.counts import counted
-from juryroom.core.messages import Message, Text, in_english
+from juryroom.core.messages import Message, Text, in_english, plural
 from studies.protocol.forms.base import DEFAULT_QUESTIONS
 
 MOST_WORDS = 120
@@ -83,7 +84,7 @@ def _ever_shorter(results: RatingResults, answer: Answer) -> Iterator[FirstScree
         question=_question(results, answer),
         on_the_main_question=_on_the_main_question(results, answer),
         robustness=_robustness(results, answer),
-        counts=counted(counts.judgments, "judgment"),
+        counts=_count_answers(results, answer.key),
         raters=describe_rater_count(counts.raters, simulated=simulated) if counts.raters or simulated else "",
         simulated=simulated,
         chart=_chart(results, answer, MOST_ROWS),
@@ -106,12 +107,24 @@ def _ever_shorter(results: RatingResults, answer: Answer) -> Iterator[FirstScree
     yield replace(screen, counts="")
 
 
+def _count_answers(results: RatingResults, key: str) -> Text:
+    """Where outputs are shown side by side, one judgment holds a rating of each, so those are not called judgments."""
+    criterion = results.criteria[key]
+    side_by_side = any(isinstance(other, VoteResults) for other in results.criteria.values())
+    if side_by_side and isinstance(criterion, LabelResults) and criterion.systems:
+        return plural("{count} output rating", "{count} output ratings", criterion.counts.judgments)
+    return counted(criterion.counts.judgments, "judgment")
+
+
 def _chart(results: RatingResults, answer: Answer, rows: int) -> AnswerChart | None:
-    if answer.key not in results.compared or answer.finding.kind in (Kind.NOTHING, Kind.NEVER_MET):
+    criterion = results.compared.get(answer.key)
+    if criterion is None or answer.finding.kind is Kind.NOTHING:
         return None
+    if answer.finding.kind is Kind.NEVER_MET and isinstance(criterion, VoteResults):
+        return chart_of_groups(criterion, rows)
     named = results.primary.systems if isinstance(results, StudyResults) and results.primary else []
     on_a_guardrail = answer.finding.kind is Kind.GUARDRAIL_FAILED
-    return answer_chart(results.compared[answer.key], rows, named, pair_only=on_a_guardrail)
+    return answer_chart(criterion, rows, named, pair_only=on_a_guardrail)
 
 
 def _question(results: RatingResults, answer: Answer) -> Text:

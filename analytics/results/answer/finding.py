@@ -15,6 +15,7 @@ class Kind(Enum):
     TOO_FEW_RATERS = auto()
     ANSWERS_MISSING = auto()
     IN_DOUBT = auto()  # A lead was withdrawn, as something other than merit could explain it.
+    CYCLE = auto()  # Each that could be the best clearly loses to another, head to head.
     NEVER_MET = auto()
     GUARDRAIL_FAILED = auto()
     ONE_SYSTEM = auto()

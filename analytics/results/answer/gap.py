@@ -77,7 +77,11 @@ def _in_votes(results: VoteResults, difference: Difference) -> Gap:
         # Among more systems the verdict goes by the whole field, with which two systems' own meetings may disagree.
         return Gap(leader, other, difference, None, lead, chance)
     win, tie, loss = shares
-    if lead:
+    if win == loss == 0:
+        # Ties alone give the fit nothing to go by, but they do bound how often either could win.
+        most = next(pair.win.high for pair in results.pairs if set(pair.systems) == {leader, other})
+        lead = (-most, most) if most else None
+    elif lead:
         picked_a_side = 1 - tie if any(row.variant == "ties_as_half" for row in results.sensitivity) else 1
         # After a clean sweep the fit is penalized, and its interval could fall short of the lead that is shown.
         lead = picked_a_side * lead[0], max(picked_a_side * lead[1], win - loss)

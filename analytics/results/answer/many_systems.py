@@ -41,6 +41,11 @@ def finding_on_many(results: CriterionResults, units: Units, level: str) -> Find
         return Finding(Kind.WINNER, sentence, two_systems.sureness_of_a_win(results), interval, (leader,))
 
     contenders = (leader, *rivals)
+    cycles = results.cycles if isinstance(results, VoteResults) else []
+    if any(cycle.decided and set(contenders) <= set(cycle.systems) for cycle in cycles):
+        sentence = Message("No system beats all the others: the wins go in a circle.")
+        reason = Message("Each of the leaders clearly loses to another system.")
+        return Finding(Kind.CYCLE, sentence, two_systems.sureness_of_a_win(results), reason, contenders)
     close = [gap for name in rivals if (gap := gaps[name]) and gap.is_within(units.small) and not gap.decision.withheld]
     if close and len(close) == len(rivals):
         bound = two_systems.describe_bound(close, units, level)
@@ -118,4 +123,5 @@ def _figure(results: CriterionResults, units: Units) -> Text:
     if any(units.direction * (mean - means[0]) > 0 for mean in means):
         return ""
     amount = units.out_of(units.amounts(means[0])[0])
-    return Message(", with a {measure} of {amount}", measure=units.measure or Message("score"), amount=amount)
+    figure = Message(", with a {measure} of {amount}", measure=units.measure or Message("score"), amount=amount)
+    return units.with_direction(figure)

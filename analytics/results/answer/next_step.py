@@ -36,6 +36,9 @@ STEPS = {
     Kind.ANSWERS_MISSING: Step(Message("Find out why answers are missing."), "", UNDECIDED, "warn", "cases"),
     Kind.IN_DOUBT: Step(Message("Compare the two directly, in both orders."), "", UNDECIDED, "warn"),
     Kind.NEVER_MET: Step(Message("Compare systems across the groups."), "", UNDECIDED, "warn"),
+    Kind.CYCLE: Step(
+        Message("Go by the head-to-head results."), Message("More answers will not help."), UNRANKED, "info"
+    ),
     Kind.ALIKE: Step(Message("Choose on cost or speed."), "", Message("No real difference"), "info"),
     Kind.ONE_SYSTEM: Step(Message("Compare this with your target."), "", Message("Measured"), "info"),
     Kind.UNRANKED: Step(Message("Read the answers, case by case."), "", UNRANKED, "info", "cases"),
@@ -78,7 +81,7 @@ def _narrow_down(contenders: tuple[str, ...]) -> Message:
 def _unfinished(results: RatingResults) -> Step | None:
     """Returns the step for a study that can decide nothing yet, whatever its numbers say."""
     if results.provisional:
-        return Step(Message("Keep collecting."), Message("The study is still running."), Message("Provisional"), "info")
+        return Step(Message("Keep collecting."), Message("The study is not finished."), Message("Provisional"), "info")
     if any(caveat.code == "pilot" for caveat in results.caveats):
         return Step(Message("Run the full study."), Message("A pilot confirms nothing."), Message("Pilot"), "info")
     if not isinstance(results, LiveResults):

@@ -156,10 +156,8 @@ def _who_won(results: CriterionResults, gap: Gap, units: Units) -> Message:
 
 
 def _alike(gap: Gap, units: Units) -> Message:
-    figures = _figures(gap, units)
-    if units.are_votes and gap.figures and sum(gap.figures) < 0.5:
-        win, loss = gap.figures
-        figures = Message(": {ties} of judgments were ties", ties=vote_percentages(win, 1 - win - loss, loss)[1])
+    ties = _ties_if_most(gap, units)
+    figures = Message(": {ties} of judgments were ties", ties=ties) if ties else _figures(gap, units)
     return Message(
         "{leader} and {other} are about equal{figures}.", leader=gap.leader, other=gap.other, figures=figures
     )
@@ -183,7 +181,20 @@ def _figures(gap: Gap, units: Units, *, are_decided: bool = True) -> Text:
     """Returns the end of a sentence, such as ", 57% to 31%"."""
     if not gap.figures:
         return ""
+    ties = _ties_if_most(gap, units)
+    if ties and not any(gap.figures):
+        return Message(": {ties} of judgments were ties", ties=ties)
     first, second = units.pair(*gap.figures)
     if are_decided:
-        return Message(", {first} to {second}", first=first, second=units.out_of(second))
-    return Message(", at {first} and {second}", first=first, second=units.out_of(second))
+        figures = Message(", {first} to {second}", first=first, second=units.out_of(second))
+    else:
+        figures = Message(", at {first} and {second}", first=first, second=units.out_of(second))
+    return Message("{figures}, with {ties} ties", figures=figures, ties=ties) if ties else units.with_direction(figures)
+
+
+def _ties_if_most(gap: Gap, units: Units) -> str:
+    """Returns the share of ties, if they are most of the votes."""
+    if not (units.are_votes and gap.figures and sum(gap.figures) < 0.5):
+        return ""
+    win, loss = gap.figures
+    return vote_percentages(win, 1 - win - loss, loss)[1]

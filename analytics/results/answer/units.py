@@ -48,6 +48,9 @@ class Units:
     def out_of(self, score: str) -> Text:
         return Message("{score} out of {top}", score=score, top=self.top) if self.top else score
 
+    def with_direction(self, figures: Text) -> Text:
+        return Message("{caption} (lower is better)", caption=figures) if self.direction < 0 else figures
+
     def _numbers(self, values: tuple[float, ...]) -> list[str]:
         factor, fewest = (100, 0) if self.is_share else (1, 1)
         different = len({round(value, 9) for value in values})

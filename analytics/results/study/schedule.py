@@ -10,8 +10,8 @@ from juryroom.core.messages import Message, Text, paragraph, plural
 from studies.formats.dossier import Dossier
 
 NO_LOOK = Message("The study was closed before its first interim check.")
-STILL_RUNNING = Message(
-    "The study is still running. Until it has ended, a verdict needs stronger evidence and comparisons have wider "
+NOT_FINISHED = Message(
+    "The study is not finished. Until it has ended, a verdict needs stronger evidence and comparisons have wider "
     "intervals, so that they hold however often you check."
 )
 # With a smaller share of its judgments in, curtailment would ask more of a study than the bound for a running one.
@@ -111,7 +111,7 @@ class Schedule:
 
     def caveats(self) -> list[Caveat]:
         if not self.cases:
-            return [Caveat(code="provisional", message=STILL_RUNNING)] if self.is_provisional else []
+            return [Caveat(code="provisional", message=NOT_FINISHED)] if self.is_provisional else []
         return [Caveat(code="provisional" if self.outcome == "go_on" else "stopped", message=self._describe_standing())]
 
     def _describe_standing(self) -> Text:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import wraps
 
 from django.contrib import messages
@@ -11,14 +12,22 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils.html import conditional_escape
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 
-from juryroom.core.errors import Refusal
+from juryroom.core.errors import Problem, Refusal
 from tenancy.models import ROLE_NOUNS, Member, Organization, Role, User
 from tenancy.models.scoping import within
 from tenancy.organizations.members import memberships_of
 
 View = Callable[..., HttpResponseBase]
+# What the console calls the fields that people write in, by their names in the API.
+FIELD_LABELS = {
+    "text": gettext_lazy("Your text"),
+    "reason": gettext_lazy("Your reason"),
+    "note": gettext_lazy("Your note"),
+    "tag": gettext_lazy("Tag"),
+}
 
 
 class SignedInRequest(HttpRequest):
@@ -58,4 +67,10 @@ def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
         yield
     except Refusal as refusal:
         for problem in refusal.problems:
-            messages.error(request, conditional_escape(str(problem.sentence)))
+            show_problem(request, problem)
+
+
+def show_problem(request: HttpRequest, problem: Problem) -> None:
+    if problem.field in FIELD_LABELS:
+        problem = replace(problem, field=str(FIELD_LABELS[problem.field]))
+    messages.error(request, conditional_escape(str(problem.sentence)))

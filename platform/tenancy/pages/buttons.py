@@ -10,11 +10,12 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
+from juryroom.core.errors import Refusal
 from tenancy.guards.edits import Stale
 from tenancy.operations.actions import Button, Operation
 from tenancy.operations.answers import Answer, Destination, Done
 from tenancy.pages.access import MemberRequest, View, member_page, refusals_as_messages
-from tenancy.pages.edit_forms import BACK, PLUMBING, editing, stale_page
+from tenancy.pages.edit_forms import BACK, PLUMBING, editing, refused_text_page, stale_page
 
 
 def button_view(operation: Operation, button: Button) -> View:
@@ -30,6 +31,10 @@ def button_view(operation: Operation, button: Button) -> View:
                     answer = operation.run(request.member, ids, lambda: _form_input(request, operation), request)
             except Stale as refusal:
                 return stale_page(request, refusal, back, **ids)
+            except Refusal as refusal:
+                if page := refused_text_page(request, refusal, back):
+                    return page
+                raise
             if isinstance(answer, HttpResponseBase):
                 return answer
             if isinstance(answer, Answer | Done):

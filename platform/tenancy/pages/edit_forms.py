@@ -1,4 +1,4 @@
-"""The console's side of `tenancy.guards.edits`: reading a form's version, and answering a form that is stale."""
+"""The console's side of `tenancy.guards.edits`: reading a form's version, and answering a form that is not saved."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,9 +7,10 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from juryroom.core.errors import Refusal
 from tenancy.guards.edits import Editable, Stale, require_unchanged
 from tenancy.guards.receipts import attempt_of
-from tenancy.pages.access import MemberRequest
+from tenancy.pages.access import FIELD_LABELS, MemberRequest, show_problem
 
 VERSION, REPLACE, BACK = "_version", "_replace", "_back"
 # The fields of a form that are not what its user typed.
@@ -53,3 +54,19 @@ def stale_page(request: MemberRequest, refusal: Stale, back: str, **ids: object)
     ]
     context = {"editable": editable, "saved": editable.load(request.member, **ids), "typed": typed, "back": back}
     return render(request, "tenancy/stale.html", context, status=409)
+
+
+def refused_text_page(request: MemberRequest, refusal: Refusal, back: str) -> HttpResponse | None:
+    """If something that its user wrote was refused, renders a page on which they can mend it."""
+    refused = {problem.field for problem in refusal.problems} & {"text", "reason", "note"}
+    if not any(request.POST.get(name, "").strip() for name in refused if name):
+        return None
+    for problem in refusal.problems:
+        show_problem(request, problem)
+    typed = [
+        (name, FIELD_LABELS[name] if name in refused else None, value)
+        for name, values in request.POST.lists()
+        if name not in ("csrfmiddlewaretoken", BACK)
+        for value in values
+    ]
+    return render(request, "tenancy/refused_text.html", {"typed": typed, "back": back}, status=400)

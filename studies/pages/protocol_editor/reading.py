@@ -1,6 +1,5 @@
 """From what was typed to a protocol's document. The schema does most of the checking."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -9,7 +8,7 @@ from juryroom.core.errors import Refusal
 from juryroom.core.messages import Message, Text
 from juryroom.core.typed_numbers import read_number, read_percent
 from studies.pages.protocol_editor.sections import SETTINGS, Settings, with_dependents
-from studies.pages.protocol_editor.typed import ROW_ID, Typed, is_in_points, typed_protocol
+from studies.pages.protocol_editor.typed import COMMA, QUOTED, ROW_ID, Typed, is_in_points, typed_protocol
 from studies.protocol.editor import Rows, Setting
 from studies.protocol.field_types import lines_of
 from studies.protocol.forms.registry import FORMS
@@ -40,7 +39,7 @@ class Reading:
                 value: Any = self._read_rows(setting, typed[name], saved.get(name, []), prefix + name, path + key)
             else:
                 try:
-                    value = self._read_value(setting, typed[name].strip(), typed, saved.get(name, ""))
+                    value = self._read_value(setting, typed[name].strip(), typed)
                 except Refusal as refusal:
                     self.errors[prefix + name], value = refusal.sentence, UNREADABLE
             if value is not None:
@@ -82,7 +81,7 @@ class Reading:
             if wording and wordings[wording] > 1 and wording != saved_wordings.get(row[ROW_ID]):
                 self.errors[f"{name}.{number}.{column}"] = Message("Another one has this wording. Give each its own.")
 
-    def _read_value(self, setting: Setting, text: str, row: Typed, saved: str) -> Any:
+    def _read_value(self, setting: Setting, text: str, row: Typed) -> Any:
         if setting.kind == "tick":
             return bool(text)
         if not text:
@@ -99,7 +98,7 @@ class Reading:
             case "lines":
                 return lines_of(text)
             case "names":
-                return list(_names_in(text, lines_of(saved)))
+                return list(_names_in(text))
             case "margin" if row[setting.margin_of] and row[setting.margin_of] not in self.keys["criteria"]:
                 # Its question was removed, so nobody can say whether this is a share or points.
                 return read_number(text.removesuffix("%"))
@@ -155,10 +154,10 @@ def _is_blank(row: Typed) -> bool:
     return all(isinstance(value, str) and not value.strip() for name, value in row.items() if name != ROW_ID)
 
 
-def _names_in(text: str, saved: list[str]) -> Iterator[str]:
-    """Commas set names apart too, except within a name that was saved with one."""
+def _names_in(text: str) -> Iterator[str]:
+    """Commas set names apart too, except on a line that is in quotation marks."""
     for line in lines_of(text):
-        yield from [line] if line in saved else filter(None, map(str.strip, re.split("[,，、]", line)))
+        yield from [line[1:-1]] if QUOTED.fullmatch(line) else filter(None, map(str.strip, COMMA.split(line)))
 
 
 def _put(values: dict[str, Any], path: str, value: Any) -> None:

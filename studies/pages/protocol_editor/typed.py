@@ -1,5 +1,6 @@
 """What stands in the editor's fields: text by the name of each setting, and for `Rows` a list of the same."""
 
+import re
 import secrets
 from collections.abc import Mapping
 from typing import Any
@@ -17,6 +18,8 @@ Typed = dict[str, Any]
 # Menus refer to a row by this, as a new row has no key yet. It is the key that a saved row was loaded with.
 ROW_ID = "_id"
 TICKED = "true"
+COMMA = re.compile("[,，、]")
+QUOTED = re.compile('"(.+)"')
 
 
 def typed_protocol(protocol: Protocol) -> Typed:
@@ -133,6 +136,9 @@ def _shown(setting: Setting, value: Any) -> Any:
         return next(iter(setting.choices), "")
     if isinstance(value, dict):  # Such as {random: 3}, whose key is the choice.
         return next(choice for choice in setting.choices if choice in value)
+    if setting.kind == "names":
+        # Quotation marks keep a name whole when it is read back.
+        return "\n".join(f'"{name}"' if COMMA.search(name) or QUOTED.fullmatch(name) else name for name in value)
     if isinstance(value, list):
         return (", " if setting.choices else "\n").join(value)
     if setting.kind == "tick":

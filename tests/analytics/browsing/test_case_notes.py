@@ -105,3 +105,17 @@ def test_whoever_resolves_a_dispute_or_is_rating_reads_no_note(team):
         study.call("GET", path, expect=409)
     study.call("POST", "tags/add/", json={"tag": "x", "cases": ["unheard-of"]}, expect=409)
     study.call("POST", "exclusions/", json={"case": "unheard-of", "reason": "x"}, expect=409)
+
+
+def test_a_repeat_and_a_wrong_tag_are_answered_in_plain_words(team):
+    study = team.open_study(cases=1)
+    page = team.console().visit(f"{study.home}cases/read/?case=q1").send("#add-tag", tag="odd")
+    assert "No case needed the tag, so nothing changed." in page.send("#add-tag", tag="odd").text
+    assert "Tag: " in page.send("#add-tag", tag="x" * 41).text
+
+
+def test_a_comment_that_is_too_long_is_shown_again(team):
+    study, long = team.open_study(cases=1), "<b>" + "x" * 5000
+    page = team.console().visit(f"{study.home}cases/read/?case=q1").send("#add-comment", text=long)
+    assert "Your text: " in page.text and page.fields("#refused-text")["text"] == long
+    assert "Shorter." in page.send("#refused-text", text="Shorter.").html.select_one("[data-comment]").text

@@ -1,12 +1,16 @@
 """What the first screen says about each kind of result."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 
-from analytics.report.answer.screen import first_screen
+from analytics import results as results_package
+from analytics.report.answer.doubts import SAID_IN_THE_ANSWER, SHORT_LINES
+from analytics.report.answer.screen import MOST_WORDS, first_screen
+from analytics.report.figures import NOTES
 from analytics.results.answer.build import answer_to
 from analytics.results.answer.units import vote_percentages
 from analytics.stats.ranking import tiers
@@ -143,7 +147,7 @@ def test_scores_are_given_in_the_scales_own_points():
     assert re.fullmatch(r"With 95% confidence, Orion leads by at least 0.\d points, and at most 1.\d.", interval)
 
     sentence, _, interval, step = said(rows, lower_is_better=True)
-    assert (sentence, step) == ("Lyra scored better than Orion, 3.0 to 4.0.", "Choose Lyra.")
+    assert (sentence, step) == ("Lyra scored better than Orion, 3.0 to 4.0 (lower is better).", "Choose Lyra.")
     assert "Lyra leads by at least 0." in interval
 
 
@@ -301,3 +305,66 @@ def test_every_form_has_a_first_screen(team, criterion, choose, expected):
     page, sentence, _ = shown(study)
     assert re.search(expected, sentence)
     assert bool(page.html.select(".answer-chart svg")) == (criterion["form"] != "text")
+
+
+def test_ties_are_named_wherever_they_are_most_of_the_votes():
+    assert said(duel(12, 388, 0))[0] == "Raters preferred Orion to Lyra, 3% to 0%, with 97% ties."
+    sentence, _, _, step = said(duel(0, 400, 0))
+    assert sentence.endswith("are about equal: 100% of judgments were ties.") and step == "Choose on cost or speed."
+    sentence, _, _, step = said(duel(0, 6, 0))
+    assert sentence.endswith("told apart yet: 100% of judgments were ties.") and step == "Collect more answers."
+
+
+def test_position_explains_a_lead_only_where_there_is_one():
+    def doubts(rows):
+        fixed = [row | {"left": "Orion", "right": "Lyra"} for row in rows]
+        return [str(doubt.line) for doubt in first_screen(analyze(fixed).typed_results).doubts]
+
+    assert "Position could explain the lead." in doubts(duel(15, 0, 5))
+    assert "Position could explain the lead." not in doubts(duel(0, 40, 0))
+
+
+def test_a_clear_cycle_does_not_ask_for_more_answers():
+    pairs = [("Orion", "Lyra"), ("Lyra", "Vega"), ("Vega", "Orion")]
+    sentence, _, _, step = said([row for pair in pairs for row in duel(30, 0, 0, systems=pair)])
+    assert sentence == "No system beats all the others: the wins go in a circle."
+    assert step == "Go by the head-to-head results."
+
+
+def test_categories_are_pooled_only_where_the_systems_are_alike():
+    red, blue = ["red", "red", "red", "green"], ["red", "blue", "green", "green"]
+    assert said(scores(Orion=red, Lyra=blue))[0] == "The widest gap is on “red”: 75% for Orion, and 25% for Lyra."
+    assert said(scores(Orion=blue, Lyra=blue))[0] == "The most common answer is “green”, at 50%."
+
+
+def test_groups_that_never_met_are_charted_each_by_itself():
+    analysis = analyze(duel(80, 0, 20) + duel(50, 0, 50, systems=("Vega", "Mira")))
+    screen = first_screen(analysis.typed_results)
+    chances = {mark.entry.system.split(": ")[1]: mark.estimate.value for mark in screen.chart.board.marks}
+    assert chances == pytest.approx({"Orion": 2 / 3, "Lyra": 1 / 3, "Vega": 0.5, "Mira": 0.5}, abs=0.01)
+    assert "Group 2: " in analysis.report() and screen.count_words() < MOST_WORDS
+
+
+def test_ratings_of_each_output_of_a_pair_are_not_called_judgments(team):
+    study = team.draft(
+        criteria=[{"key": "overall"}, CATEGORY | {"key": "safe"}],
+        analysis={"candidate": "Orion", "baseline": "Lyra", "guardrails": [{"criterion": "safe", "margin": 0.05}]},
+    )
+    study.upload("ratings", on("overall", duel(60, 0, 30)))
+    study.upload("ratings", on("safe", scores(90, Orion=["pass", "fail"], Lyra=["pass"])))
+    page, sentence, _ = shown(study)
+    assert "fails a guardrail" in sentence and "180 output ratings" in page.html.select_one(".answer-basis").text
+
+
+def test_every_caveat_that_could_turn_a_verdict_has_a_short_line():
+    source = "".join(path.read_text() for path in Path(results_package.__file__).parent.rglob("*.py"))
+    codes = set(re.findall(r'(?:\bcode=|yield )"([a-z_]+)",', source))
+    assert len(codes) > 50 and codes - NOTES - SAID_IN_THE_ANSWER - set(SHORT_LINES) == set()
+
+
+def test_a_paused_study_is_not_said_to_be_running(team):
+    study = team.open_study(cases=24, **NO_BREAKS)
+    study.raters(1)[0].look().send(overall="first")
+    study.call("POST", "pause/")
+    page, _, _ = shown(study)
+    assert "The study is not finished." in page.text and "still running" not in page.text

@@ -77,7 +77,7 @@ def test_a_running_study_needs_more_evidence_and_a_finished_one_keeps_the_plain_
     running = study.results()
     [difference] = running["criteria"]["overall"]["differences"]
     assert (running["provisional"], running["primary"]["status"], difference["decided"]) == (True, "undecided", False)
-    assert difference["low"] < 0 and "still running" in study.caveats()["provisional"]
+    assert difference["low"] < 0 and "not finished" in study.caveats()["provisional"]
 
     crowd[-1].answer(three_in_four)
     finished = study.results()

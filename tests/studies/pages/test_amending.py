@@ -25,7 +25,8 @@ def changes(page):
 def test_an_untouched_form_changes_nothing_and_shows_what_is_locked(team):
     criteria = [SCALE, CATEGORY | {"key": "b"}, CHECKLIST | {"key": "c"}, RANKING | {"key": "d"}]
     page = amending(team, team.open_study(systems=samples.QUALITY, criteria=criteria))
-    assert "That changes nothing" in page.send(FORM).text
+    unchanged = page.send(FORM).text
+    assert "That changes nothing" in unchanged and "Unsaved changes" not in unchanged
     fixed = {"exam.items", "pay", "analysis.sealed", "criteria.0.form", "criteria.0.key", "criteria.0.scale.best"}
     fixed |= {"criteria.0.scale.levels.0.value", "criteria.2.checklist.items.0.weight", "criteria.3.ranking.outputs"}
     free = {"title", "criteria.0.question", "criteria.0.scale.levels.0.anchor", "breaks.minutes", "analysis.ties"}
@@ -112,3 +113,11 @@ def test_an_amendment_can_go_on_in_yaml_and_its_review_names_units(team):
     assert "From 50.00 EUR to 60.00 EUR" in review.text
     review.send(REVIEW, reason="Shorter breaks")
     assert saved(study)["breaks"]["minutes"] == 1
+
+
+def test_a_name_with_a_comma_stays_whole_from_yaml_to_the_form(team):
+    study = team.draft()
+    page = team.console().visit(f"{study.home}protocol/edit/?as=yaml")
+    text = "title: Names\ncriteria: [{key: overall}]\nrecruit: {credentials: ['Acme, Inc.', nurse]}"
+    page.send(FORM, _switch="", protocol=text).send(FORM)
+    assert sorted(name.lower() for name in saved(study)["recruit"]["credentials"]) == ["acme, inc.", "nurse"]
