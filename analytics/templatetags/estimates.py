@@ -12,8 +12,6 @@ from analytics.report.questions import with_questions
 from analytics.results.answer.build import Answer
 from juryroom.core.counts import counted
 from juryroom.core.messages import duration, paragraph, with_commas
-from studies.protocol.forms.category import Category
-from studies.protocol.forms.pairwise import Pairwise
 from studies.protocol.schema import Protocol
 
 register = template.Library()
@@ -52,10 +50,9 @@ def failing_filters(protocol: Protocol, answer: Answer) -> dict[str, str]:
     """Returns the filters that list what went against the candidate on a failed guardrail, or else all its cases."""
     criterion, (candidate, baseline) = protocol.by_key.get(answer.key), answer.finding.systems
     filters = {"criterion": answer.key, "system": candidate}
-    if isinstance(criterion, Category):
-        failing = [name for name in criterion.names if name not in criterion.passes]
-        return filters | {"answer": failing[0]} if len(failing) == 1 else filters
-    return filters | {"winner": baseline} if isinstance(criterion, Pairwise) else filters
+    if criterion and criterion.only_failing_answer:
+        return filters | {"answer": criterion.only_failing_answer}
+    return filters | {"winner": baseline} if criterion and criterion.compares else filters
 
 
 @register.filter

@@ -22,7 +22,8 @@ STUDY_CALLS = """api-study api-outputs api-gold api-ratings api-checklist api-pr
 api-raters api-progress api-judgments api-results api-report api-pause api-resume api-adopt-gold api-pilots api-findings
 api-rubrics api-amendments api-unseal api-clone api-disputes api-adjudications api-exclusions api-uses api-stop-rating
 api-bundle api-sign-up api-prolific api-gold-items api-judges api-disagreements
-api-plan api-gate api-history api-shared-links api-examples api-note api-masks api-case-tags api-case-comments"""
+api-plan api-gate api-history api-shared-links api-examples api-note api-masks api-case-tags api-case-comments
+api-finish"""
 # Each of these is a button in the console and, with api- before its name, a call.
 ACTIONS = {
     "set-retention prepare-payout add-webhook erase-organization": (),

@@ -302,6 +302,11 @@ class Criterion(Section):
         return None
 
     @property
+    def only_failing_answer(self) -> str | None:
+        """Returns the answer that fails, if the form passes or fails an output and has just one such answer."""
+        return None
+
+    @property
     def direction(self) -> int:
         """It is 1 if a higher worth is better, −1 if a lower is, and 0 if answers have no order."""
         return 1

@@ -98,6 +98,11 @@ class Category(Criterion):
         return [name for name in self.names if folded(name) in good]
 
     @property
+    def only_failing_answer(self) -> str | None:
+        failing = [name for name in self.names if name not in self.passes]
+        return failing[0] if len(failing) == 1 else None
+
+    @property
     def direction(self) -> int:
         return int(bool(self.passes))
 
