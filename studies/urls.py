@@ -5,7 +5,7 @@ from studies.api import people
 from studies.api import review as review_api
 from studies.api import studies as studies_api
 from studies.exchange.uploads.intake import KINDS
-from studies.operations import archiving, blinding, files, lifecycle, organization, pay, standing
+from studies.operations import additions, archiving, blinding, files, lifecycle, organization, pay, standing
 from studies.operations import langfuse as langfuse_operations
 from studies.operations import recruiting as recruiting_operations
 from studies.operations import review as review_operations
@@ -81,6 +81,7 @@ urlpatterns = [
         archiving.organization_actions,
         archiving.actions,
         files.actions,
+        additions.actions,
         blinding.actions,
         review_operations.actions,
         recruiting_operations.actions,

@@ -51,13 +51,18 @@ class Stratum:
 
 class Layout:
     def __init__(
-        self, protocol: Protocol, cases: Sequence[Candidate], gold: Collection[tuple[str, str]], seed: str = ""
+        self,
+        protocol: Protocol,
+        cases: Sequence[Candidate],
+        gold: Collection[tuple[str, str]],
+        seed: str = "",
+        systems: list[str] | None = None,
     ) -> None:
         """`gold` holds each item's prompt digest and its own. `seed` orders the cases of a study with looks."""
         self.design, self.most = protocol.design, protocol.unit_size
         self.fewest = protocol.fewest_outputs
         self.gold_prompts, self.gold = {prompt for prompt, _ in gold}, {digest for _, digest in gold}
-        self.systems = sorted({output.system for case in cases for output in case.outputs})
+        self.systems = systems or sorted({output.system for case in cases for output in case.outputs})
         self.left_out: Counter[str] = Counter()
         self.kept_for_gold = 0
         usable = [kept for case in sorted(cases, key=lambda case: case.digest) if (kept := self._usable_part(case))]

@@ -25,7 +25,7 @@ class Counterbalance:
             return [[0]] * slots
         if len(systems) == 2:
             return self._pair_orders(systems[0], systems[1], slots)
-        return next(self.turns.setdefault(tuple(systems), self._rotations(len(systems), slots)))
+        return next(self.turns.setdefault((slots, *systems), self._rotations(len(systems), slots)))
 
     def _pair_orders(self, a: Hashable, b: Hashable, slots: int) -> list[Order]:
         ahead = (self.pair_lead[a, b] - self.pair_lead[b, a]) or (self.system_lead[a] - self.system_lead[b])

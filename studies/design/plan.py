@@ -91,7 +91,7 @@ def plan_of(layout: Layout) -> Plan:
         units=sets.total(),
         slots=sets.total() * per_unit,
         balance=[Share(system, seen[system], seen[system] * per_unit) for system in layout.systems],
-        groups=_connected_groups(layout.systems, sets) if layout.most > 1 else [],
+        groups=connected_groups(layout.systems, sets) if layout.most > 1 else [],
         blocks=_blocks(layout, dealt),
         strata=layout.strata,
         looks=layout.looks,
@@ -111,7 +111,7 @@ def _blocks(layout: Layout, dealt: Counter[tuple[int, ...]]) -> list[Block]:
     return blocks
 
 
-def _connected_groups(systems: list[str], sets: Counter[tuple[str, ...]]) -> list[list[str]]:
+def connected_groups(systems: list[str], sets: Counter[tuple[str, ...]]) -> list[list[str]]:
     group = {system: {system} for system in systems}
     for compared in sets:
         for a, b in pairwise(compared):

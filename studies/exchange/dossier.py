@@ -40,6 +40,7 @@ def dossier_of(study: Study) -> Dossier:
     scrub = name_scrubber(study)
     tables: dict[str, Callable[[], Iterator[Row]]] = {
         "amendments": partial(_amendment_rows, study, scrub),
+        "changes": partial(change_rows, study, scrub),
         "cases": partial(material.case_rows, study),
         "outputs": partial(material.output_rows, study),
         "gold": partial(material.gold_rows, study),
@@ -70,6 +71,7 @@ def _study_facts(study: Study, scrub: Scrub) -> dict[str, Any]:
         "opened_at": iso_time(study.opened_at),
         "closed_at": iso_time(study.closed_at),
         "plan": study.frozen_plan,
+        "opening_plan": study.first_plan or study.frozen_plan,
         "judgments_owed": 0 if study.is_draft else study.slots.filter(filled=False).count() + slots_to_come(study),
         "rounds": list(study.rounds.order_by("number").values("number", "slots", "last_unit", "comparisons")),
         "looks": [
@@ -102,6 +104,12 @@ def _amendment_rows(study: Study, scrub: Scrub) -> Iterator[Row]:
     for row in study.amendments.order_by("pk"):
         copied = {name: getattr(row, name) for name in ("changes", "protocol_hash", "judgments", "sealed")}
         yield copied | {"protocol": row.document, "reason": scrub(row.reason), "created_at": row.created_at.isoformat()}
+
+
+def change_rows(study: Study, scrub: Scrub) -> Iterator[Row]:
+    columns = ("number", "kind", "details", "protocol_hash", "judgments", "sealed", "slots", "last_unit", "reopened")
+    for row in study.changes.order_by("number").values(*columns, "reason", "created_at"):
+        yield {**row, "reason": scrub(row["reason"]), "created_at": row["created_at"].isoformat()}
 
 
 def _exclusion_rows(study: Study, scrub: Scrub) -> Iterator[Row]:

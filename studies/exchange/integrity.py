@@ -10,7 +10,8 @@ from django.template.defaultfilters import pluralize
 from raters.models import LedgerEntry, Payout, PayoutLine
 from raters.pay.overpayments import overpaying_payouts
 from studies.enrollment import paying
-from studies.formats.bundle import checksum, frozen_hash
+from studies.exchange.dossier import change_rows
+from studies.formats import chain
 from studies.models import Judgment, Reinstatement, Study, Task
 from studies.work import material
 from studies.work.slots import slots_due
@@ -39,17 +40,24 @@ def find_payout_faults() -> Iterator[str]:
 
 
 def _check_hashes(study: Study) -> Iterator[str]:
-    frozen = study.preregistration
+    frozen, changes = study.preregistration, list(change_rows(study, str))
     row_readers = {"cases": material.case_rows, "outputs": material.output_rows, "gold": material.gold_rows}
     for name, rows in row_readers.items():
-        if checksum(rows(study)) != frozen["checksums"][name]:
+        found = chain.checksums_by_addition(rows(study))
+        if found.get(0, chain.NOTHING) != frozen["checksums"][name]:
             yield f"Its {name} are not those that were frozen."
-    versions = [(frozen["protocol"], frozen["hash"])]
-    versions += study.amendments.order_by("pk").values_list("document", "protocol_hash")
-    wrong = any(frozen_hash(document, frozen["checksums"]) != digest for document, digest in versions)
-    if wrong or (study.document, study.protocol_hash) != versions[-1]:
+        for number in chain.altered_additions(name, found, changes):
+            yield f"The {name} of change {number} are not those that were frozen."
+    opening = {"protocol": frozen["protocol"], "protocol_hash": frozen["hash"]}
+    amended = study.amendments.order_by("pk").values_list("document", "protocol_hash")
+    amendments = [{"protocol": document, "protocol_hash": digest} for document, digest in amended]
+    stated = [row["protocol_hash"] for row in (opening, *amendments, *changes)]
+    hashes = chain.hashes_that_held(opening, frozen["checksums"], amendments, changes)
+    if not hashes or (study.document, study.protocol_hash) != ([opening, *amendments][-1]["protocol"], hashes[-1]):
         yield "Its protocol is not the one that was frozen and amended."
-    if study.judgments.exclude(protocol_hash__in=[digest for _, digest in versions]).exists():
+    for number in chain.broken_links(changes[0]["protocol_hash"], changes[1:], first=2) if changes else ():
+        yield f"Change {number} does not follow from the one before it."
+    if study.judgments.exclude(protocol_hash__in=stated).exists():
         yield "It has judgments under a protocol that it never had."
 
 
@@ -78,8 +86,10 @@ def _check_slots(study: Study) -> Iterator[FaultCount]:
     # An exclusion after closing, or with no budget left, is not replaced.
     short = set(study.exclusions.filter(replaced=False).values_list("judgment__unit", flat=True))
     due = study.protocol.design.judgments_per_unit
-    units = study.units.values_list("pk", "withdrawn")
-    faulty = sum(held[pk] > due or (held[pk] < due and not (gone or pk in short)) for pk, gone in units.iterator())
+    units = study.units.values_list("pk", "withdrawn", Coalesce("wanted", due))
+    faulty = sum(
+        held[pk] > wanted or (held[pk] < wanted and not (gone or pk in short)) for pk, gone, wanted in units.iterator()
+    )
     yield faulty, "unit", f"their judgments and open slots do not come to {due}"
 
 

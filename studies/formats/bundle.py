@@ -3,34 +3,24 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import fields
-from datetime import datetime
 from typing import IO
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from juryroom.core.errors import Refusal, TooLarge
-from juryroom.core.fingerprint import fingerprint
 from juryroom.core.messages import Message
-from studies.formats.dossier import TABLES, Dossier, Row
+from studies.formats import chain
+from studies.formats.dossier import TABLES, Dossier, Row, as_line
 from studies.formats.judgment_columns import Entry, Judgments, Pattern, collect_judgments
 from studies.formats.limits import MAX_BUNDLE_BYTES, MAX_LINE_LENGTH
 from studies.formats.unit_names import unit_id_in, unit_name
 
-FORMAT, VERSION = "juryroom-bundle", 1
+FORMAT, VERSION = "juryroom-bundle", 2
 MANIFEST = "manifest.json"
 FILES = ("protocol.json", "study.json", *(f"{table}.jsonl" for table in TABLES))
-FROZEN = ("cases", "outputs", "gold")
+FILES_BY_VERSION = {1: {*FILES} - {"changes.jsonl"}, VERSION: {*FILES}}
 PATTERN_FIELDS = [field.name for field in fields(Pattern) if field.name != "gold"]
-
-
-def as_line(row: object) -> bytes:
-    text = json.dumps(row, sort_keys=True, ensure_ascii=False, separators=(",", ":"), default=_as_text)
-    return f"{text}\n".encode()
-
-
-def _as_text(value: datetime | Message) -> str:
-    return value.english if isinstance(value, Message) else value.isoformat()
 
 
 def checksum(rows: Iterable[object], copy_to: IO[bytes] | None = None) -> str:
@@ -40,11 +30,6 @@ def checksum(rows: Iterable[object], copy_to: IO[bytes] | None = None) -> str:
         if copy_to:
             copy_to.write(line)
     return digest.hexdigest()
-
-
-def frozen_hash(protocol: Mapping[str, object], checksums: Mapping[str, str]) -> str:
-    """Returns the hash that a study is frozen under. It does not depend on ids, row order or the database."""
-    return fingerprint({"protocol": protocol, **checksums})
 
 
 def write_bundle(dossier: Dossier, file: IO[bytes]) -> str:
@@ -89,13 +74,23 @@ def read_bundle(file: IO[bytes]) -> tuple[Dossier, str]:
                 yield from map(json.loads, iter(lambda: member.readline(MAX_LINE_LENGTH), b""))
 
         def rows(table: str) -> Iterator[Row]:
-            for row in lines(f"{table}.jsonl"):
+            for row in lines(f"{table}.jsonl") if f"{table}.jsonl" in checksums else ():
                 yield row | {"unit": unit_id_in(row["unit"])} if table == "adjudications" else row
 
         facts, protocol = next(lines("study.json")), next(lines("protocol.json"))
         dossier = Dossier(facts, protocol, rows, lambda: _judgments_in(rows("judgments")))
-        _check_hashes(dossier, {name: checksums[f"{name}.jsonl"] for name in FROZEN})
-    except (BadZipFile, zlib.error, EOFError, ValueError, KeyError, TypeError, StopIteration, RuntimeError):
+        _check_hashes(dossier)
+    except (
+        BadZipFile,
+        zlib.error,
+        EOFError,
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        StopIteration,
+        RuntimeError,
+    ):
         raise _altered_refusal("It cannot be read as one") from None
     return dossier, checksums[MANIFEST]
 
@@ -122,13 +117,14 @@ def _verify_files(archive: ZipFile) -> dict[str, str]:
         raise _altered_refusal(f"It has no {MANIFEST} at its top")
     with archive.open(MANIFEST) as member:
         manifest = json.loads(member.read(2**20))
-    if (manifest["format"], manifest["version"]) != (FORMAT, VERSION):
+    if manifest["format"] != FORMAT or manifest["version"] not in FILES_BY_VERSION:
         message = Message(
-            "This Juryroom reads bundles of version {version}, and this one is of another. Upgrade Juryroom.",
+            "This Juryroom reads bundles up to version {version}, and this one is of another. Upgrade Juryroom.",
             version=VERSION,
         )
         raise Refusal(message)
-    if odd := set(names) ^ {MANIFEST, *FILES} or {name for name in names if names.count(name) > 1}:
+    expected = {MANIFEST, *FILES_BY_VERSION[manifest["version"]]}
+    if odd := set(names) ^ expected or {name for name in names if names.count(name) > 1}:
         raise _altered_refusal(f"“{min(odd)[:60]}” was {'added' if min(odd) in names else 'removed'}")
     checksums = {}
     for name in names:
@@ -139,14 +135,20 @@ def _verify_files(archive: ZipFile) -> dict[str, str]:
     return checksums
 
 
-def _check_hashes(dossier: Dossier, checksums: Mapping[str, str]) -> None:
-    """Checks the frozen hashes, so that mending the manifest is not enough to change what was preregistered."""
-    stated = [(dossier.preregistered, dossier.study["preregistered_hash"])]
-    stated += [(amendment["protocol"], amendment["protocol_hash"]) for amendment in dossier.amendments]
-    hashes = {stated_hash for _, stated_hash in stated}
-    if any(stated_hash and frozen_hash(protocol, checksums) != stated_hash for protocol, stated_hash in stated):
+def _check_hashes(dossier: Dossier) -> None:
+    """Checks the frozen hashes, so that mending the manifest is not enough to change what was frozen."""
+    opening = {"protocol": dossier.preregistered, "protocol_hash": dossier.study["preregistered_hash"]}
+    hashes: list[str] | None = []
+    if opening["protocol_hash"] or dossier.amendments or dossier.changes:
+        found = {table: chain.checksums_by_addition(dossier.rows(table)) for table in chain.FROZEN}
+        at_opening = {table: checksums.get(0, chain.NOTHING) for table, checksums in found.items()}
+        hashes = chain.hashes_that_held(opening, at_opening, dossier.amendments, dossier.changes)
+        if any(chain.altered_additions(table, checksums, dossier.changes) for table, checksums in found.items()):
+            hashes = None
+    if hashes is None:
         raise _altered_refusal("Its protocol, cases, outputs or gold do not give the hash that they were frozen under")
-    if any(judgment["protocol_hash"] not in hashes for judgment in dossier.rows("judgments")):
+    known = set(hashes)
+    if any(judgment["protocol_hash"] not in known for judgment in dossier.rows("judgments")):
         raise _altered_refusal("A judgment was made under a protocol that it does not hold")
 
 

@@ -1,10 +1,13 @@
 """All that a study's results rest on, as plain data. The server builds one from its rows, and a bundle holds one."""
 
+import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from juryroom.core.messages import Message
 from studies.design.plan import Plan
 from studies.formats.judgment_columns import Judgments
 from studies.protocol.schema import Protocol, wording_of
@@ -12,6 +15,7 @@ from studies.protocol.schema import Protocol, wording_of
 Row = dict[str, Any]
 TABLES = (
     "amendments",
+    "changes",
     "cases",
     "outputs",
     "gold",
@@ -23,6 +27,15 @@ TABLES = (
     "judge_labels",
     "doubts",
 )
+
+
+def as_line(row: object) -> bytes:
+    text = json.dumps(row, sort_keys=True, ensure_ascii=False, separators=(",", ":"), default=_as_text)
+    return f"{text}\n".encode()
+
+
+def _as_text(value: datetime | Message) -> str:
+    return value.english if isinstance(value, Message) else value.isoformat()
 
 
 @dataclass(frozen=True)
@@ -42,6 +55,11 @@ class Dossier:
         return list(self.rows("amendments"))
 
     @cached_property
+    def changes(self) -> list[Row]:
+        """The links of the chain, in order."""
+        return list(self.rows("changes"))
+
+    @cached_property
     def protocols(self) -> list[Protocol]:
         documents = [self.preregistered, *(amendment["protocol"] for amendment in self.amendments)]
         return list(map(Protocol.model_validate, documents))
@@ -53,6 +71,10 @@ class Dossier:
     @cached_property
     def plan(self) -> Plan:
         return Plan.stored_as(self.study["plan"])
+
+    @cached_property
+    def opening_plan(self) -> Plan:
+        return Plan.stored_as(self.study.get("opening_plan") or self.study["plan"])
 
     def wordings(self, key: str) -> list[set[str]]:
         """Groups the rubric revisions that worded a criterion alike. Its present wording comes last."""

@@ -13,10 +13,11 @@ from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.messages import listed, plural
 from studies.enrollment.consent import consent_terms
 from studies.enrollment.names import scrub_for_record
-from studies.formats.bundle import frozen_hash
+from studies.formats.chain import amended_details
+from studies.lifecycle.changes import record_change
 from studies.lifecycle.drafts import set_protocol
 from studies.lifecycle.readiness.design import unknown_names
-from studies.models import Amendment, Study
+from studies.models import Amendment, Change, Study
 from studies.protocol.checks import patched, validate_protocol
 from studies.protocol.schema import Protocol, wording_of
 from studies.work.eligibility import unknown_studies
@@ -38,6 +39,7 @@ FROZEN = (
     "design.missing_outputs",
     "design.mask_terms",
     "design.reasoning",
+    "design.ongoing",
 )
 FROZEN_WITH_LOOKS = ("analysis", "instructions", "criteria", "design.cluster")
 
@@ -105,7 +107,7 @@ def amend(
         set_protocol(study, proposal.protocol)
         if proposal.needs_new_consent:
             study.terms_version += 1
-        study.protocol_hash = frozen_hash(study.document, study.preregistration["checksums"])
+        link = record_change(study, Change.Kind.AMENDMENT, amended_details(study.document), reason=reason, actor=actor)
         study.rubric_hash = proposal.protocol.rubric_hash()
         record_revision(study, actor=actor)
         return Amendment.objects.create(
@@ -116,7 +118,7 @@ def amend(
             document=study.document,
             changes=proposal.changes,
             protocol_hash=study.protocol_hash,
-            judgments=study.judgments.work().count(),
+            judgments=link.judgments,
             sealed=study.sealed,
         )
 

@@ -49,7 +49,7 @@ def copy_material(study: Study, source: str, systems: Collection[str], *, actor:
                 raise Refusal(Message("The study was deleted."))
             copy_cases(original, original.cases.all(), study, systems)
             for batch in batched(original.gold.iterator(200), 200):
-                Gold.objects.bulk_create(_as_new_rows(batch, pk=None, study=study))
+                Gold.objects.bulk_create(_as_new_rows(batch, pk=None, study=study, addition=0))
             refresh_gold(study, study.gold.all())
     return study
 
@@ -63,14 +63,11 @@ def copy_cases(source: Study, cases: QuerySet[Case], study: Study, systems: Coll
     outputs = Output.objects.filter(system__name__in=systems).select_related("system")
     for ids in batched(list(cases.values_list("pk", flat=True)), 100):
         originals = Case.objects.in_bulk(ids)
-        new = dict(
-            zip(
-                originals, Case.objects.bulk_create(_as_new_rows(originals.values(), pk=None, study=study)), strict=True
-            )
-        )
+        copies = _as_new_rows(originals.values(), pk=None, study=study, addition=0, arrived_at=None, due_at=None)
+        new = dict(zip(originals, Case.objects.bulk_create(copies), strict=True))
         Output.objects.bulk_create(
-            _as_new_rows([output], pk=uuid.uuid4(), case=new[output.case_id], system=copied[output.system.name])[0]
-            for output in outputs.filter(case__in=ids)
+            _as_new_rows([row], pk=uuid.uuid4(), case=new[row.case_id], system=copied[row.system.name], addition=0)[0]
+            for row in outputs.filter(case__in=ids)
         )
     if source.blinding_is_stale or source.protocol.design.blinding_rules != study.protocol.design.blinding_rules:
         refresh_study(study)

@@ -46,9 +46,9 @@ def create_once(organization_id: int, protocol: Protocol, key: str, *, actor: st
 
 
 def _creation_digest(protocol: Protocol) -> str:
-    """Hashes the protocol. Two keys are left out at their defaults, as stored digests were made without them."""
+    """Hashes the protocol. Newer keys are left out at their defaults, as stored digests were made without them."""
     document = protocol.document()
-    for key in ("mask_terms", "reasoning"):
+    for key in ("mask_terms", "reasoning", "ongoing"):
         if document["design"][key] == Design.model_fields[key].default:
             del document["design"][key]
     return fingerprint(document)

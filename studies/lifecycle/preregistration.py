@@ -2,7 +2,7 @@
 
 from juryroom.core.errors import Conflict
 from juryroom.core.messages import Message, plural
-from studies.formats.bundle import FROZEN
+from studies.formats.chain import FROZEN
 from studies.models import Study
 from studies.protocol.schema import Protocol
 from studies.protocol.yaml_text import as_yaml
@@ -11,7 +11,7 @@ from studies.protocol.yaml_text import as_yaml
 def preregistration_of(study: Study) -> str:
     if study.is_draft:
         raise Conflict(Message("A study is preregistered by opening it."))
-    frozen, plan = study.preregistration, study.plan
+    frozen, plan = study.preregistration, study.opening_plan
     protocol = Protocol.model_validate(frozen["protocol"])
     # In the schema's order, and without any key that the schema has gained since.
     as_frozen = protocol.model_dump(mode="json", exclude_none=True, exclude_unset=True)

@@ -12,7 +12,7 @@ from juryroom.core.errors import Conflict
 from juryroom.core.messages import Message, plural
 from raters.pool.invitations import withdraw_invitations
 from raters.terms.rules import Pay
-from studies.formats.bundle import checksum, frozen_hash
+from studies.formats.chain import checksum_of, frozen_hash
 from studies.lifecycle.blinding.refresh import BLINDING_TASK
 from studies.lifecycle.drafts import blind_if_stale, discard_slots, set_protocol
 from studies.lifecycle.readiness.check import check_readiness
@@ -73,9 +73,9 @@ def open_study(
     for written in _create_slots(study, readiness.uses):
         progress(written / readiness.plan.slots)
     checksums = {
-        "cases": checksum(material.case_rows(study)),
-        "outputs": checksum(material.output_rows(study)),
-        "gold": checksum(material.gold_rows(study, readiness.uses)),
+        "cases": checksum_of(material.case_rows(study)),
+        "outputs": checksum_of(material.output_rows(study)),
+        "gold": checksum_of(material.gold_rows(study, readiness.uses)),
     }
     with change_study(study, "study.open", actor=actor) as study:
         expected_slots = written if readiness.plan.looks else readiness.plan.slots
@@ -89,6 +89,7 @@ def open_study(
             gold.filter(pk__in=[pk for pk, dealt in readiness.uses.items() if dealt == use]).update(use=use)
         study.state, study.opened_at, study.frozen_plan = Study.State.OPEN, timezone.now(), asdict(readiness.plan)
         study.archived_at = None
+        study.cases.update(arrived_at=study.opened_at)
         study.protocol_hash, study.rubric_hash = frozen_hash(study.document, checksums), protocol.rubric_hash()
         study.preregistration = {"protocol": study.document, "checksums": checksums, "hash": study.protocol_hash}
         for number in _first_rounds(readiness.plan.looks):

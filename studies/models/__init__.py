@@ -6,6 +6,7 @@ from studies.models.notes import CaseComment, CaseTag
 from studies.models.record import (
     Adjudication,
     Amendment,
+    Change,
     Displacement,
     ExcludedCase,
     Exclusion,
@@ -25,6 +26,7 @@ __all__ = [
     "Case",
     "CaseComment",
     "CaseTag",
+    "Change",
     "DisagreementTag",
     "Displacement",
     "ExcludedCase",

@@ -1,4 +1,4 @@
-"""A study and what it puts before raters. All of it is frozen when the study opens."""
+"""A study and what it puts before raters. All of it is frozen: when the study opens, or when it is added."""
 
 import uuid
 from functools import cached_property
@@ -30,7 +30,8 @@ class Study(Owned):
     rubric_hash = models.CharField(max_length=64, blank=True)
     terms_version = models.PositiveIntegerField(default=1, help_text="Of what raters consent to.")
     pay_exponent = models.PositiveSmallIntegerField(null=True, help_text="Of its amounts. It is set on opening.")
-    frozen_plan = models.JSONField(default=dict)
+    frozen_plan = models.JSONField(default=dict)  # The current plan: each change counts its work into it.
+    first_plan = models.JSONField(default=dict, help_text="The plan of the opening, once a change has replaced it.")
     preregistration = models.JSONField(default=dict, help_text="The protocol, checksums and hash of the opening.")
     pilot_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="pilots")
     pilot_round = models.PositiveSmallIntegerField(default=0, help_text="0 unless it is a pilot.")
@@ -73,6 +74,10 @@ class Study(Owned):
         return Plan.stored_as(self.frozen_plan)
 
     @property
+    def opening_plan(self) -> Plan:
+        return Plan.stored_as(self.first_plan) if self.first_plan else self.plan
+
+    @property
     def is_draft(self) -> bool:
         return self.state == self.State.DRAFT
 
@@ -109,6 +114,7 @@ class Prompted(Owned):
     materials = models.JSONField(default=dict)
     layout = models.CharField(max_length=60)
     prompt_digest = models.CharField(max_length=64)
+    addition = models.PositiveIntegerField(default=0, help_text="The number of the change that brought it, or 0.")
 
     class Meta:
         abstract = True
@@ -118,6 +124,10 @@ class Case(Prompted):
     key = models.CharField(max_length=200)
     slices = models.JSONField(default=dict)
     digest = models.CharField(max_length=64)
+    arrived_at = models.DateTimeField(null=True, help_text="When it happened, was added, or its study opened.")
+    chance = models.FloatField(null=True, default=1.0, help_text="Of having been chosen. Null if that is unknown.")
+    priority = models.SmallIntegerField(default=0)
+    due_at = models.DateTimeField(null=True)
 
     class Meta:
         default_related_name = "cases"
@@ -130,16 +140,18 @@ class Case(Prompted):
 class Output(Owned):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     case = models.ForeignKey(Case, models.CASCADE, related_name="outputs", db_index=False)
-    system = models.ForeignKey(System, models.CASCADE, related_name="outputs")
+    system = models.ForeignKey(System, models.CASCADE, related_name="outputs", db_index=False)
     content = models.JSONField()
     fields = models.JSONField(default=dict, help_text="Further columns, where they differ from the case's slices.")
     digest = models.CharField(max_length=64)
     length = models.PositiveIntegerField(help_text="Characters that a rater sees.")
     masked = models.JSONField(null=True, help_text="Without its maker's name, if it gives one.")
     blinding = models.JSONField(null=True, help_text="What is masked and hidden in it, and what is left to show.")
+    addition = models.PositiveIntegerField(default=0, help_text="The number of the change that brought it, or 0.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["case", "system"], name="one_output_per_system")]
+        indexes = [models.Index(fields=["system", "addition"], name="outputs_of_addition")]
 
     def __str__(self) -> str:
         return str(self.pk)

@@ -43,6 +43,30 @@ class Amendment(Entry):
     sealed = models.BooleanField(help_text="Whether the results still were.")
 
 
+class Change(Entry):
+    """One link in the chain of all that was done to a study's protocol and material since it opened."""
+
+    class Kind(models.TextChoices):
+        ADDITION = "addition"
+        AMENDMENT = "amendment"
+        WITHDRAWAL = "withdrawal"
+        RETIREMENT = "retirement"
+
+    number = models.PositiveIntegerField(help_text="From 1.")
+    kind = models.CharField(max_length=20, choices=Kind)
+    reason = models.TextField(blank=True)
+    details = models.JSONField()
+    protocol_hash = models.CharField(max_length=64, help_text="Of the hash before it, its kind and its details.")
+    judgments = models.PositiveIntegerField(help_text="Those that were in by then.")
+    sealed = models.BooleanField(help_text="Whether the results still were.")
+    slots = models.PositiveIntegerField(default=0, help_text="The judgments that it asked for.")
+    last_unit = models.BigIntegerField(default=0, help_text="The units up to this id were there before it.")
+    reopened = models.BooleanField(default=False)
+
+    class Meta(Entry.Meta):
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_change_per_number")]
+
+
 class Adjudication(Entry):
     """A ruling on a disputed unit. The latest on a unit stands."""
 

@@ -98,10 +98,11 @@ class Participant(Earnings):
 
 
 class Unit(Owned):
-    study = models.ForeignKey(Study, models.PROTECT, related_name="units")
+    study = models.ForeignKey(Study, models.PROTECT, related_name="units", db_index=False)
     case = models.ForeignKey(Case, models.PROTECT, related_name="units")
     outputs = models.JSONField(help_text="Output ids. A display order is a list of indexes into this.")
     round = models.PositiveSmallIntegerField(null=True, help_text="In a study with several looks.")
+    wanted = models.PositiveIntegerField(null=True, help_text="Its judgments, if not the protocol's number.")
     passed_on = models.PositiveSmallIntegerField(default=0, help_text="Abstentions that gave their slot back.")
     withdrawn = models.BooleanField(default=False, help_text="After a rater reported it.")
     reviewed = models.BooleanField(default=False, help_text="Whether a reviewer has judged it.")
@@ -112,7 +113,8 @@ class Unit(Owned):
         indexes = [
             models.Index(
                 fields=["study", "review_free_at"], condition=models.Q(review_free_at__isnull=False), name="to_review"
-            )
+            ),
+            models.Index(fields=["study", "id"], name="units_in_order"),
         ]
 
     def __str__(self) -> str:

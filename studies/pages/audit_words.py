@@ -24,6 +24,7 @@ STUDIES = {
     "study.close": _("Closed the study"),
     "study.archive": _("Archived the study"),
     "study.unarchive": _("Unarchived the study"),
+    "study.add": _("Added to the study"),
     "study.amend": _("Amended the protocol"),
     "study.unseal": _("Unsealed the study"),
     "study.look": _("Made an interim check"),

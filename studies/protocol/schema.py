@@ -54,6 +54,7 @@ class Design(Section):
     reasoning: Literal["hide", "show"] = "hide"
     empty_outputs: Literal["show", "exclude"] = "show"
     missing_outputs: Literal["use_the_rest", "exclude_case"] = "use_the_rest"
+    ongoing: bool = False
     lease_minutes: Number = Field(default=30, gt=0, le=7 * 24 * 60)
 
     @model_validator(mode="after")

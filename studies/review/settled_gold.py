@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from studies.content.blinded_columns import MasksByText
-from studies.formats.bundle import as_line
+from studies.formats.dossier import as_line
 from studies.formats.gold_file import answer_columns, output_columns
 from studies.models import Adjudication, Study
 from studies.protocol.forms.base import Criterion, Label, is_answer

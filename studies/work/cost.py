@@ -1,9 +1,10 @@
 """What a study is likely to cost, and what it has cost so far."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from statistics import median
+from statistics import fmean, median
 
 from django.db.models import Avg, Sum
 
@@ -14,6 +15,7 @@ from raters.terms.rules import HOUR_MS, Pay
 from studies.design.effort import effort_of
 from studies.design.plan import Plan
 from studies.models import Judgment, Output, Participant, Study
+from studies.protocol.schema import Protocol
 from studies.work import budget
 
 # About 200 words a minute.
@@ -22,6 +24,7 @@ SECONDS_FOR_THE_PROMPT = 10
 SECONDS_FOR_AN_OUTCOME = 600
 # Below this, an hourly rate says nothing.
 LEAST_MS = 60_000
+ANSWERS_FOR_A_PACE, OUTPUTS_FOR_A_PACE = 20, 200
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,26 @@ def likely_cost(study: Study, plan: Plan, raters: int) -> LikelyCost | None:
     return LikelyCost(pay.currency, amount, floor, rate, effort.tasks, effort.hours, seconds, source)
 
 
+def cost_of_further(study: Study, pay: Pay, judgments: int) -> int:
+    """Prices further judgments, in minor units, for raters who are through their practice and exam."""
+    protocol = study.protocol
+    checks = (protocol.checks.hidden_gold if study.plan.hidden_gold else 0) + protocol.repeat_rate
+    tasks = math.ceil(judgments * (1 / (1 - min(checks, 0.9)) + protocol.review_rate))
+    seconds = _recent_pace(study) + protocol.breaks.minutes * 60 / protocol.breaks.batch_size
+    milliseconds = round(1000 * tasks * seconds)
+    return max(math.ceil(pay.for_work(tasks, milliseconds)), pay.floor_for(milliseconds))
+
+
+def _recent_pace(study: Study) -> float:
+    """Goes by the raters' running totals, or by a few outputs, so that it takes no longer in a large study."""
+    totals = study.participants.aggregate(tasks=Sum("answered", default=0), time=Sum("active_ms", default=0))
+    if totals["tasks"] >= ANSWERS_FOR_A_PACE:
+        return totals["time"] / totals["tasks"] / 1000
+    systems = list(study.systems.values_list("pk", flat=True))
+    lengths = list(Output.objects.filter(system__in=systems).values_list("length", flat=True)[:OUTPUTS_FOR_A_PACE])
+    return _guessed_pace(study.protocol, fmean(lengths or [0]))
+
+
 def spending_of(study: Study, everyone: Sequence[Participant]) -> Spending | None:
     pay = study.protocol.pay
     if pay is None:
@@ -105,9 +128,15 @@ def pace_of(study: Study) -> tuple[int, Text]:
     if protocol.is_done_elsewhere:
         return SECONDS_FOR_AN_OUTCOME, Message("a guess")
     length = Output.objects.filter(case__study=study).aggregate(mean=Avg("length", default=0))["mean"]
+    return _guessed_pace(protocol, length), Message("the outputs’ length")
+
+
+def _guessed_pace(protocol: Protocol, length: float) -> int:
+    if protocol.is_done_elsewhere:
+        return SECONDS_FOR_AN_OUTCOME
     answering = sum(
         criterion.seconds_to_answer * (1 if criterion.compares else protocol.unit_size)
         for criterion in protocol.criteria
     )
     reading = protocol.unit_size * length / CHARACTERS_A_SECOND
-    return round(SECONDS_FOR_THE_PROMPT + reading + answering), Message("the outputs’ length")
+    return round(SECONDS_FOR_THE_PROMPT + reading + answering)

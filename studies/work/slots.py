@@ -29,7 +29,8 @@ def writers(study: Study, units: Iterable[PlannedUnit], number: int | None = Non
         rows = []
         for unit in batch:
             output_ids = [str(output.id) for output in unit.outputs]
-            rows.append({**owner, "case_id": unit.case.id, "outputs": output_ids, "round": number})
+            wanted = None if len(unit.blocks) == per_unit else len(unit.blocks)
+            rows.append({**owner, "case_id": unit.case.id, "outputs": output_ids, "round": number, "wanted": wanted})
         insert_all(Unit, rows)
         slots = []
         for row, unit in zip(rows, batch, strict=True):
@@ -37,7 +38,7 @@ def writers(study: Study, units: Iterable[PlannedUnit], number: int | None = Non
                 position = (number << BITS_FOR_A_ROUND) + rng.getrandbits(BITS_FOR_A_ROUND)
             else:
                 position = rng.getrandbits(62)
-            orders = places.orders([output.system for output in unit.outputs], per_unit)
+            orders = places.orders([output.system for output in unit.outputs], len(unit.blocks))
             for order, block in zip(orders, unit.blocks, strict=True):
                 slots.append({**owner, "unit_id": row["id"], "position": position, "order": order, "block": block})
         return insert_all(Slot, slots)

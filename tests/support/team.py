@@ -92,6 +92,9 @@ class Study:
         content = content if isinstance(content, str | bytes) else samples.as_csv(content)
         return self.call("POST", f"{kind}/", expect=expect, files={"file": (f"{kind}.csv", content)}, data=fields)
 
+    def add(self, rows, expect=None, **options):
+        return self.call("POST", "additions/", expect=expect, json={"outputs": rows, **options})
+
     def links(self, count, **who):
         return self.call("POST", "invitations/", json={"count": count, "population": "simulated", **who})["urls"]
 

@@ -10,7 +10,7 @@ from juryroom.core.messages import Message
 from juryroom.core.spelling import folded
 from studies.content.blinded_columns import MasksByText
 from studies.exchange.uploads.intake import store_file
-from studies.formats.bundle import as_line
+from studies.formats.dossier import as_line
 from studies.lifecycle.blinding.decisions import adopt_masks
 from studies.models import Study
 from studies.protocol.forms.base import Criterion

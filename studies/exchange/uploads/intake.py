@@ -171,7 +171,7 @@ def store(
             slices.require_usable_slices(study, kind, new_slices)
         if all(table.tool is lm_eval.RESULTS for _, table in opened):
             raise Refusal(Message("A results file holds only scores and the model’s name. Upload its samples with it."))
-    return _combine_results(stored, [table for _, table in opened], kind)
+    return combine_results(stored, [table for _, table in opened], kind)
 
 
 def _require_kept_columns(upload: Upload, table: Table) -> None:
@@ -182,7 +182,7 @@ def _require_kept_columns(upload: Upload, table: Table) -> None:
         raise Refusal(Message("The file has no column {columns}.", columns=quoted(absent)))
 
 
-def _combine_results(stored: list[dict[str, Any]], tables: list[Table], kind: str) -> dict[str, Any]:
+def combine_results(stored: list[dict[str, Any]], tables: list[Table], kind: str) -> dict[str, Any]:
     counts = stored[-1] | {
         key: sum(result[key] for result in stored) for key in stored[0] if key not in ("systems", "notes")
     }

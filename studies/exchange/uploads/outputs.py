@@ -7,7 +7,7 @@ from typing import Any
 
 from juryroom.core.chunks import batched
 from juryroom.core.database.bulk import analyze_tables, insert_all
-from juryroom.core.errors import Problem, Refusal
+from juryroom.core.errors import BadRow, Problem, Refusal
 from juryroom.core.fingerprint import fingerprint
 from juryroom.core.messages import Message, Text
 from studies.content.blinded_columns import Blinder
@@ -15,7 +15,8 @@ from studies.content.turns import Content, content_digest, plain_text
 from studies.exchange.uploads.repeats import Repeats
 from studies.exchange.uploads.slices import LateSlices
 from studies.exchange.uploads.tally import tally
-from studies.formats import cells
+from studies.formats import arrivals, cells
+from studies.formats.arrivals import Arrival
 from studies.formats.columns import AS_NOTE, AS_SLICE
 from studies.formats.outputs import COLUMNS, OutputRecord, read_outputs
 from studies.formats.table import Problems, Table
@@ -29,7 +30,8 @@ FIRST_ANALYSIS = 5  # In batches.
 
 def read(study: Study, table: Table, mapping: Mapping[str, Sequence[str]]) -> Iterator[OutputRecord]:
     systems, protocol = study.systems.values_list("name", flat=True), study.protocol
-    return read_outputs(table, systems, protocol.design.fields, mapping, with_items=protocol.needs_case_checklists)
+    declared = [*protocol.design.fields, *(() if study.is_draft else arrivals.COLUMNS)]
+    return read_outputs(table, systems, declared, mapping, with_items=protocol.needs_case_checklists)
 
 
 def fields(study: Study) -> list[str]:
@@ -41,8 +43,8 @@ def sample(record: OutputRecord) -> dict[str, str]:
     return {name: plain_text(text) for name, text in (texts | record.setting.materials).items()}
 
 
-def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
-    """Stores the records. In the result, `added` and `already_present` count cases."""
+def store(study: Study, records: Iterable[OutputRecord], arrival: Arrival | None = None) -> dict[str, Any]:
+    """Stores the records, with an `arrival` if the study has opened. `added` and `already_present` count cases."""
     counts = Counter(added=0, already_present=0, outputs_added=0, outputs_already_present=0)
     problems, worded_differently = Problems(), False
     repeats, late_slices = Repeats(study, problems), LateSlices(study, problems)
@@ -63,20 +65,24 @@ def store(study: Study, records: Iterable[OutputRecord]) -> dict[str, Any]:
                 _load_cases_and_outputs(study, known, {row.system for row in batch}) if known else ({}, {})
             )
             counts.update("already_present" if key in cases else "added" for key in new_here)
-            worded_differently |= _store_cases(study, batch, cases, problems)
-            late_slices.fill_in(batch, cases)
+            worded_differently |= _store_cases(study, batch, cases, problems, arrival)
+            late_slices.fill_in([row for row in batch if _is_unfrozen(cases.get(row.case), arrival)], cases)
             answered = [row for row in batch if row.system and row.case in cases]
-            _store_outputs(answered, cases, systems, contents, blinder, counts, repeats)
+            _store_outputs(answered, cases, systems, contents, blinder, counts, repeats, arrival)
     problems.refuse_if_any()
-    if len(systems) > systems_before:
+    if len(systems) > systems_before and not arrival:
         refresh_gold(study, study.gold.all())
-    notes = list(_upload_notes(study)) if len(systems) > 1 else []
+    notes = list(_upload_notes(study)) if len(systems) > 1 and not arrival else []
     notes += repeats.notes()
     if worded_differently:
         notes.append(
             Message("The runs’ prompts differ, as in a system message or a template. Raters see what they share.")
         )
     return {**counts, "systems": sorted(systems), "notes": notes}
+
+
+def _is_unfrozen(case: Case | None, arrival: Arrival | None) -> bool:
+    return arrival is None or case is None or case.addition == arrival.addition
 
 
 def _load_cases_and_outputs(
@@ -108,6 +114,7 @@ def _store_cases(
     batch: list[OutputRecord],
     cases: dict[str, Case],
     problems: Problems,
+    arrival: Arrival | None,
 ) -> bool:
     """Adds the new ones to `cases`. Returns whether a run worded some case differently from an earlier run."""
     new, worded_differently = [], False
@@ -117,7 +124,7 @@ def _store_cases(
         if case and (prompt := _shared_prompt(case, record)):
             worded_differently = True
             setting = replace(setting, prompt=prompt)
-            if prompt != case.prompt:
+            if prompt != case.prompt and _is_unfrozen(case, arrival):
                 _set_prompt(case, prompt)
                 shortened[case.key] = case
         if case is None and not setting.prompt and record.without_prompt:
@@ -132,6 +139,10 @@ def _store_cases(
         elif case is None:
             cases[record.case] = _new_case(study, record)
             new.append(cases[record.case])
+            try:
+                vars(new[-1]).update(vars(arrival.as_in(record.fields)) if arrival else {})
+            except BadRow as bad:
+                problems.add(Problem(bad.sentence, record.line))
         elif differing := _differing_part(case, setting):
             message = Message(
                 "Case “{key}” already has another {differing}. Give this row a case of its own, or match it.",
@@ -187,13 +198,14 @@ def _store_outputs(
     blinder: Blinder,
     counts: Counter[str],
     repeats: Repeats,
+    arrival: Arrival | None,
 ) -> None:
     new = []
     for record in batch:
         case, system = cases[record.case], systems[record.system]
         if (case.pk, system.pk) not in contents:
             contents[case.pk, system.pk] = record.output
-            new.append(_new_output(case, system, record, blinder))
+            new.append(_new_output(case, system, record, blinder) | {"addition": arrival.addition if arrival else 0})
         elif contents[case.pk, system.pk] == record.output:
             counts["outputs_already_present"] += 1
             repeats.add_alike(case)

@@ -24,9 +24,9 @@ def check_readiness(study: Study) -> Readiness:
     gold_supply.deal(readiness, study, items)
     if readiness.cases:
         readiness.blockers += design.unknown_names(study, protocol)
-    else:
+    elif not protocol.design.ongoing:
         readiness.blockers.append(Message("Upload the outputs to be judged."))
-    if not readiness.blockers:
+    if readiness.cases and not readiness.blockers:
         _lay_out(readiness, study)
     uses = Counter(readiness.uses.values())
     readiness.plan = replace(

@@ -197,6 +197,7 @@ CASES = {
         Message("A case that lacks an output"),
         choices={"use_the_rest": Message("Judge the rest"), "exclude_case": LEAVE_OUT},
     ),
+    "design.ongoing": Setting(Message("Keep the study running, and add cases as they come"), kind="tick"),
 }
 BLINDING = {
     "design.self_naming": Setting(

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from juryroom import analyze
 from juryroom.core.fingerprint import fingerprint
-from studies.formats.bundle import checksum, frozen_hash
+from studies.formats.chain import checksum_of, frozen_hash
 from studies.lifecycle.drafts import create_once
 from studies.models import Gold, Output
 from studies.models import Study as StudyRow
@@ -77,7 +77,7 @@ def test_raters_to_come_get_the_new_blind_and_a_closed_study_shows_what_was_seen
 def test_the_hash_and_the_preregistration_stay(team, rows, tmp_path, state):
     study = stored_before(team, state)
     row = StudyRow.objects.get()
-    assert checksum(material.output_rows(row)) == row.preregistration["checksums"]["outputs"]
+    assert checksum_of(material.output_rows(row)) == row.preregistration["checksums"]["outputs"]
     assert "mask_terms" not in study.call("GET", "downloads/preregistration.txt").text
     assert [change["key"] for change in study.amend(claim="A wins.")["changes"]] == ["claim"]
     (tmp_path / "bundle.zip").write_bytes(study.call("GET", "bundle/").content)
