@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -15,6 +16,7 @@ from analytics.stats.bradley_terry import Fit, gaps
 from analytics.stats.difference import lowest_share_after_sweep, net_wins
 from analytics.stats.estimate import holm, last_holm_level, t_quantile
 from analytics.stats.means import FEW_CASES, small_sample_factor, two_way, weighted
+from analytics.stats.panels import panel_shift
 from analytics.stats.votes import Votes
 
 # One-sided votes say less about the size of a lead than even ones. Past this ratio of variances, a win rate of about
@@ -62,6 +64,8 @@ class Uncertainty:
             small_sample_factor(count) * self._sandwich(codes, weighted(residuals, votes.weight))
             for codes, count in zip(votes.clusters.codes, self.clusters, strict=True)
         ]
+        self.shift = panel_shift(votes, fit)
+        self.from_panels = self.shift.added_variances() if self.shift else None
 
     def margins(self, *, by_rater: bool) -> Margins:
         """Returns the intervals for raters like these or, if not `by_rater`, for these raters alone."""
@@ -72,13 +76,15 @@ class Uncertainty:
         widening = np.sqrt(small_sample_factor(own_clusters) / small_sample_factor(overall))
         errors = self._errors(list(map(_gap_variances, covariances)), _gap_variances(fit.covariance))
         errors *= np.maximum.outer(widening, widening)
+        if self.from_panels:
+            errors = np.sqrt(errors**2 + self.from_panels[0])
         cases = self.votes.by_system.cases
 
-        @lru_cache(maxsize=2)  # Holm's last level comes up again, and so does the plain one.
-        def margins_at(alpha: float, criteria: int) -> Floats:
+        def margins_for(alpha: Any, criteria: int) -> Floats:
+            """`alpha` is one level, or one for each pair."""
             with confidence.using(criteria=criteria):
                 if size == 2 and not self.adjusted and np.mean(self.votes.score == 0.5) > 0.5:
-                    margins = self._margins_among_ties(alpha, by_rater=by_rater)
+                    margins = self._margins_among_ties(float(np.min(alpha)), by_rater=by_rater)
                 else:
                     swept = lowest_share_after_sweep(cases, own_clusters, confidence.alpha())
                     after_sweep = logit(np.minimum.outer(swept, swept))
@@ -86,14 +92,21 @@ class Uncertainty:
             return _bounded_while_running(margins, np.abs(self.gap))
 
         alpha, criteria, comparisons = confidence.alpha(), confidence.current().criteria, size * (size - 1) // 2
-        beats = holm(lambda level: self.gap > margins_at(level, criteria) + 1e-9, comparisons, alpha)
-        corrected = margins_at(last_holm_level(beats, comparisons, alpha), criteria)
+        margins_at = lru_cache(maxsize=2)(margins_for)  # Holm's last level comes up again, and so does the plain one.
+        if (shares := self.votes.shares) is not None:
+            corrected = margins_for(alpha * np.minimum.outer(shares, shares), criteria)
+            beats = self.gap > corrected + 1e-9
+        else:
+            beats = holm(lambda level: self.gap > margins_at(level, criteria) + 1e-9, comparisons, alpha)
+            corrected = margins_at(last_holm_level(beats, comparisons, alpha), criteria)
         differences = margins_at(alpha, criteria)
         # Like a mean, a system's own strength does not depend on which other criteria there are.
         if fit.penalized or size == 2:
             strengths = _margins_from_gaps(margins_at(alpha, 1))
         else:
             own_errors = widening * self._errors(list(map(np.diag, covariances)), np.diag(fit.covariance))
+            if self.from_panels:
+                own_errors = np.sqrt(own_errors**2 + self.from_panels[1])
             with confidence.using(criteria=1):
                 strengths = self._strength_margins(np.maximum(own_errors, TINY), own_clusters)
         return Margins(by_rater, strengths, differences, corrected, beats, own_clusters < min(overall, FEW_CASES))
@@ -102,7 +115,7 @@ class Uncertainty:
         t = t_quantile(confidence.for_comparison(confidence.alpha(), errors**-2), clusters - 1)
         return _bounded_while_running(t * errors, np.abs(self.fit.strengths))[:, None].repeat(2, axis=1)
 
-    def _difference_margins(self, errors: Floats, clusters: Floats, after_sweep: Floats, alpha: float) -> Floats:
+    def _difference_margins(self, errors: Floats, clusters: Floats, after_sweep: Floats, alpha: Any) -> Floats:
         """Returns how far below each difference its interval ends. `after_sweep` is that end for a clean sweep."""
 
         def t_for(information: Floats) -> Floats:

@@ -22,6 +22,8 @@ class Setting:
     spent: float = 1  # The share of the chance of a false finding that this look may use, as one of several.
     criteria: int = 1  # How many criteria share that chance, when systems are compared.
     running: bool = False  # Whether comparisons of systems must hold however often they are read.
+    ongoing: bool = False  # Whether the study never ends, so that no share is kept for a final test.
+    pair_share: float | None = None  # On a leaderboard, the least share of that chance that a pair of systems has.
 
 
 _setting = ContextVar("confidence", default=Setting())  # noqa: B039
@@ -41,7 +43,7 @@ def using(**changes: Any) -> Iterator[None]:
         _setting.reset(token)
 
 
-def for_comparison(plain_alpha: float, information: Any) -> Any:
+def for_comparison(plain_alpha: Any, information: Any) -> Any:
     """Returns the level at which to test a comparison. `information` is 1 / se², on the log-odds scale.
 
     In a running study this is the tail beyond Robbins' normal mixture bound, which holds however often it is read.
@@ -50,7 +52,8 @@ def for_comparison(plain_alpha: float, information: Any) -> Any:
     if not current().running:
         return shared_alpha
     r = np.maximum(information * TYPICAL_LEAD**2, 1e-12)
-    bound = np.sqrt((1 + 1 / r) * (np.log1p(r) - 2 * np.log(SHARE_WHILE_RUNNING * shared_alpha)))
+    share = 1 if current().ongoing else SHARE_WHILE_RUNNING
+    bound = np.sqrt((1 + 1 / r) * (np.log1p(r) - 2 * np.log(share * shared_alpha)))
     return np.maximum(2 * special.ndtr(-bound), SMALLEST_ALPHA)
 
 

@@ -70,7 +70,12 @@ def change_in_rate(before: float, n_before: int, after: float, n_after: int, *, 
 
 
 def holm(decided_at: Callable[[float], Mask], comparisons: int, alpha: float) -> Mask:
-    """Runs Holm's procedure, by which the chance of any false claim among all the comparisons is alpha."""
+    """Runs Holm's procedure, by which the chance of any false claim among all the comparisons is alpha.
+
+    A leaderboard has comparisons still to come, so there each keeps to its own share.
+    """
+    if share := confidence.current().pair_share:
+        return decided_at(alpha * share)
     decided = decided_at(alpha / max(comparisons, 1))
     while 0 < (count := int(decided.sum())) < comparisons:
         decided = decided | decided_at(alpha / (comparisons - count))
@@ -81,4 +86,6 @@ def holm(decided_at: Callable[[float], Mask], comparisons: int, alpha: float) ->
 
 def last_holm_level(decided: Mask, comparisons: int, alpha: float) -> float:
     """Returns the level at which Holm's procedure stopped. The decided comparisons pass it, and the others do not."""
+    if share := confidence.current().pair_share:
+        return alpha * share
     return alpha / max(comparisons - int(decided.sum()), 1)

@@ -27,6 +27,7 @@ class RankedGroup:
     these_raters: Margins
     default: Margins  # For raters like them, or for these raters where there are too few to say more.
     reversible: Mask | None = None  # The claims that were withdrawn since missing answers could reverse them.
+    panels_differ: bool = False  # Whether a leaderboard's earlier and later raters clearly disagree.
 
     @property
     def order(self) -> Codes:
@@ -99,6 +100,8 @@ def rank(votes: Votes) -> list[RankedGroup]:
         if len(systems) < votes.systems:
             within, place = votes.where(group_of[votes.left] == group), np.cumsum(group_of == group) - 1
             within = replace(within, left=place[within.left], right=place[within.right])
+        if votes.shares is not None:
+            within = replace(within, shares=votes.shares[systems])
         own_wins = wins[np.ix_(systems, systems)]
         # Among several raters, a group that one of them judged alone gets no claim about others.
         by_rater = bool(within.clusters.by_rater[0] or votes.clusters.by_rater[0])
@@ -118,7 +121,8 @@ def _ranked_group(
     uncertainty = Uncertainty(votes, wins, fit, adjusted)
     these_raters = uncertainty.margins(by_rater=False)
     default = uncertainty.margins(by_rater=True) if by_rater else these_raters
-    return RankedGroup(systems, votes, wins, fit, these_raters, default)
+    panels_differ = bool(uncertainty.shift and uncertainty.shift.differs_clearly)
+    return RankedGroup(systems, votes, wins, fit, these_raters, default, panels_differ=panels_differ)
 
 
 def resampled_strengths(votes: Votes, resamples: int, seed: int, progress: Callable[[float], None]) -> Floats:

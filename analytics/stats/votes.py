@@ -17,12 +17,17 @@ class Votes:
     case: Codes
     rater: Codes
     weight: Floats | None = None  # Of each vote's case, in a stratified sample.
+    # On a leaderboard: the panel of each vote's rater (panels.py), and each system's share of the error (joining.py).
+    panel: Codes | None = None
+    shares: Floats | None = None
 
     def where(self, keep: Mask) -> "Votes":
         if keep.all():
             return self
         weight = None if self.weight is None else self.weight[keep]
-        return Votes(self.left[keep], self.right[keep], self.score[keep], self.case[keep], self.rater[keep], weight)
+        panel = None if self.panel is None else self.panel[keep]
+        columns = (column[keep] for column in (self.left, self.right, self.score, self.case, self.rater))
+        return Votes(*columns, weight=weight, panel=panel, shares=self.shares)  # type: ignore[misc]
 
     @cached_property
     def systems(self) -> int:
