@@ -1,6 +1,6 @@
 """A standing leaderboard, by the product's own placement and statistics. Every rater here is simulated.
 
-    python benchmarks/leaderboard.py [--scale 0.1] [equal] [cost] [eleventh] [panels]
+python benchmarks/leaderboard.py [--scale 0.1] [equal] [cost] [eleventh] [panels]
 """
 
 import argparse
@@ -86,7 +86,9 @@ class Board:
     def open_with(self, systems: int) -> None:
         self.joined = {str(system): 0 for system in range(systems)}
         dealer, names = placement.EvenPairs(OPPONENTS, None, self.dealing), list(self.joined)
-        self.items = [(case, int(a), int(b)) for case in range(self.world.cases) for a, b in dealer.on_case(names, names)]
+        self.items = [
+            (case, int(a), int(b)) for case in range(self.world.cases) for a, b in dealer.on_case(names, names)
+        ]
         self.judge(self.items, self.world.per_item)
 
     def admit(self) -> int:
@@ -120,7 +122,9 @@ class Board:
         reading = self.read()
         beats = reading.margins.beats
         settled = np.flatnonzero(beats[entrant] | beats[:, entrant]) if entrant < len(beats) else []
-        return placement.Standing({str(at): value for at, value in enumerate(reading.strengths)}, set(map(str, settled)))
+        return placement.Standing(
+            {str(at): value for at, value in enumerate(reading.strengths)}, set(map(str, settled))
+        )
 
 
 def ever_claims(world: World, seed: int) -> bool:
@@ -173,7 +177,11 @@ def _fixed_decisions(board: Board, sizes: np.ndarray, pairs: int) -> np.ndarray:
         with confidence.using(pair_share=1 / pairs):
             reading = board.read(size, fixed=True)
         decided[:, at] = np.diff(reading.strengths)[0] > reading.margins.differences[1, 0], reading.margins.beats[1, 0]
-        if at > 3 and decided[:, at - 3 : at + 1].all() and np.diff(reading.strengths)[0] > 1.4 * reading.margins.corrected[1, 0]:
+        if (
+            at > 3
+            and decided[:, at - 3 : at + 1].all()
+            and np.diff(reading.strengths)[0] > 1.4 * reading.margins.corrected[1, 0]
+        ):
             decided[:, at:] = 1  # It is far past doubt, and larger sizes cost the most to fit.
             break
     return decided

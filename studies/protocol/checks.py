@@ -14,7 +14,7 @@ from studies.protocol.forms.registry import FORMS, forms_with
 from studies.protocol.schema import BaselinePairs, Protocol, RandomPairs
 from studies.protocol.schema_errors import mistake_in
 
-PAIRS = Message("Give all, {random: N} for N pairs in each case, {baseline: SYSTEM}, or adaptive.")
+PAIRS = Message("Give all, {random: N} for N pairs in each case, {baseline: SYSTEM}, adaptive, or leaderboard.")
 
 
 def validate_protocol(document: Any) -> Protocol:
@@ -59,6 +59,7 @@ def _clashes(protocol: Protocol) -> Iterator[tuple[str, Text]]:
         yield "design.pairs", Message("Adaptive pairs need a pairwise primary criterion, and `exposure: within`.")
     elif protocol.unit_size == 1 and isinstance(design.pairs, RandomPairs | BaselinePairs):
         yield "design.pairs", Message("No criterion compares outputs, so there are no pairs to choose. Remove it.")
+    yield from _leaderboard_clashes(protocol)
     if design.block_size and design.block_size < protocol.unit_size:
         yield (
             "design.block_size",
@@ -77,6 +78,27 @@ def _clashes(protocol: Protocol) -> Iterator[tuple[str, Text]]:
     if len({rule.key for rule in protocol.rules.exclude}) < len(protocol.rules.exclude):
         yield "rules.exclude", Message("Give each rule a key of its own.")
     yield from list(_decisions_on_written_answers(protocol)) or _analysis_clashes(protocol)
+
+
+def _leaderboard_clashes(protocol: Protocol) -> Iterator[tuple[str, Text]]:
+    design, analysis = protocol.design, protocol.analysis
+    if not protocol.is_leaderboard:
+        if design.opponents:
+            yield "design.opponents", Message("`opponents` is for `pairs: leaderboard`. Set that, or remove it.")
+        if analysis.baseline and not analysis.candidate:
+            yield "analysis", Message("Name two different systems as `candidate` and `baseline`.")
+        return
+    if design.exposure != "within" or protocol.by_key.get(protocol.primary, protocol.criteria[0]).unit_size != 2:
+        yield "design.pairs", Message("A leaderboard needs a pairwise primary criterion, and `exposure: within`.")
+    if analysis.looks > 1:
+        yield "analysis.looks", Message("A leaderboard can be read at any time, so it takes no interim checks.")
+    if design.sample:
+        yield "design.sample", Message("A leaderboard chooses its own cases for each system, so it takes no sample.")
+    if design.missing_outputs == "exclude_case":
+        yield (
+            "design.missing_outputs",
+            Message("A leaderboard keeps a case that a later system lacks, so it must judge the rest."),
+        )
 
 
 def _decisions_on_written_answers(protocol: Protocol) -> Iterator[tuple[str, Text]]:

@@ -15,8 +15,10 @@ from studies.protocol.forms.registry import AnyForm
 from studies.protocol.rater_rules import Action, Checks, Recruit, TooFast
 
 ADAPTIVE_LOOKS = 20
+OPPONENTS = 3
 Name = Annotated[Line, Field(min_length=1, max_length=200)]
 MIN_RESAMPLES, MAX_RESAMPLES = 200, 10_000
+TWO_SYSTEMS = Message("Name two different systems as `candidate` and `baseline`. Guardrails compare those")
 
 
 class Population(Section):
@@ -43,7 +45,8 @@ class Design(Section):
     judgments_per_unit: Count = Field(default=3, ge=1, le=1000)
     min_raters: Count = Field(default=5, ge=1, le=100_000)
     max_per_rater: Count | None = Field(default=None, ge=1, le=10_000_000)
-    pairs: Literal["all", "adaptive"] | RandomPairs | BaselinePairs = "all"
+    pairs: Literal["all", "adaptive", "leaderboard"] | RandomPairs | BaselinePairs = "all"
+    opponents: Count | None = Field(default=None, ge=1, le=100)
     exposure: Literal["within", "between", "blocks"] = "within"
     block_size: Count | None = Field(default=None, ge=2, le=100)
     sample: Sample | None = None
@@ -56,6 +59,15 @@ class Design(Section):
     missing_outputs: Literal["use_the_rest", "exclude_case"] = "use_the_rest"
     ongoing: bool = False
     lease_minutes: Number = Field(default=30, gt=0, le=7 * 24 * 60)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_leaderboard_is_ongoing(cls, given: Any) -> Any:
+        return given | {"ongoing": True} if isinstance(given, dict) and given.get("pairs") == "leaderboard" else given
+
+    @property
+    def opponents_per_case(self) -> int:
+        return self.opponents or OPPONENTS
 
     @model_validator(mode="after")
     def _size_needs_blocks(self) -> Self:
@@ -128,10 +140,8 @@ class Analysis(Section):
 
     @model_validator(mode="after")
     def _two_systems(self) -> Self:
-        if (self.candidate or self.baseline or self.guardrails) and len({self.candidate, self.baseline} - {None}) < 2:
-            raise ValueError(
-                Message("Name two different systems as `candidate` and `baseline`. Guardrails compare those")
-            )
+        if (self.candidate or self.guardrails) and len({self.candidate, self.baseline} - {None}) < 2:
+            raise ValueError(TWO_SYSTEMS)
         return self
 
 
@@ -203,6 +213,10 @@ class Protocol(Section):
     @property
     def is_adaptive(self) -> bool:
         return self.design.pairs == "adaptive"
+
+    @property
+    def is_leaderboard(self) -> bool:
+        return self.design.pairs == "leaderboard"
 
     @property
     def looks(self) -> int:

@@ -57,6 +57,10 @@ REWORDINGS = {
     "Adaptive pairs need": Rewording(
         Message("For this, the main question must pick the better of two, and a rater must see every system.")
     ),
+    "A leaderboard needs a pairwise": Rewording(
+        Message("For this, the main question must pick the better of two, and a rater must see every system.")
+    ),
+    "`opponents` is for": Rewording(Message("This is only for a leaderboard. Leave it empty.")),
     "No criterion compares outputs": Rewording(
         Message("No question compares outputs, so there are no pairs to choose.")
     ),

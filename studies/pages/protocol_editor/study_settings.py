@@ -121,6 +121,7 @@ WORKLOAD = {
             "random": Message("A few random pairs per case"),
             "baseline": Message("Each against one system"),
             "adaptive": Message("The closest pairs, round by round"),
+            "leaderboard": Message("A leaderboard: each new system meets a few others"),
         },
         then={
             "design.pairs.random": Setting(Message("Pairs per case"), kind="count", when=["random"], is_required=True),
@@ -128,6 +129,12 @@ WORKLOAD = {
                 Message("The system in every pair"), menu="systems", when=["baseline"], is_required=True
             ),
         },
+    ),
+    "design.opponents": Setting(
+        Message("Opponents per case"),
+        Message("On a leaderboard. More give narrower intervals, and cost more."),
+        kind="count",
+        if_empty="3",
     ),
     "design.exposure": Setting(
         Message("A rater sees"),
