@@ -43,6 +43,8 @@ ALPHAS = {
 }
 # Caveats about what is listed, or how the study was run, that cannot turn a verdict.
 NOTES = {
+    "always_valid",
+    "curtailed",
     "no_repeats",
     "no_senior_review",
     "retired_gold",

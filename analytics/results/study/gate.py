@@ -72,8 +72,8 @@ def gate_of(dossier: Dossier) -> Gate | None:
 
     gate = gate_on("raw")
     reasons, doubts = [gate.reason], []
-    if schedule.was_cut_short:
-        reasons.append(Message("The study was closed early with its results in sight, so the intervals are wider."))
+    if why := schedule.why_stricter():
+        reasons.append(why)
     exclusions = standing_exclusions(dossier)
     if exclusions and gate_on("with_excluded").status != gate.status:
         if gate.status == "undecided":
