@@ -21,6 +21,7 @@ ACTIONS = {
 WARNING_HEADING = declare("consent.warning_heading", "Content warning")
 TASK_HEADING = declare("consent.task_heading", "The task")
 MOST_TASKS = declare("consent.most_tasks", "There are at most {tasks} for you.")
+NO_END = declare("consent.no_end", "New tasks come from time to time, under the same link. Do as many as you like.")
 TRIAL_HEADING = declare("consent.trial_heading", "A trial run")
 ENTRY_HEADING = declare("consent.entry_heading", "Before you start")
 CHECKS_HEADING = declare("consent.checks_heading", "Checks")
@@ -87,9 +88,11 @@ STORED = declare(
 BEFORE_SIGNING_UP = (WARNING_HEADING, TASK_HEADING, ENTRY_HEADING, PAY_HEADING, STORED_HEADING)
 
 
-def most_tasks(study: Study) -> int:
-    """Returns the most tasks that a rater can get after the exam. It is fixed, so progress gives no check away."""
+def most_tasks(study: Study) -> int | None:
+    """Returns the most tasks that a rater can get after the exam, if any. It is fixed, so it gives no check away."""
     plan, protocol = study.plan, study.protocol
+    if protocol.design.ongoing:
+        return protocol.design.max_per_rater
     gold_rate = protocol.checks.hidden_gold if plan.hidden_gold else 0
     hidden = repeats = -1
     # Each kind of check lengthens the run in which the other falls.
@@ -106,15 +109,7 @@ def most_tasks(study: Study) -> int:
 def consent_terms(study: Study) -> list[tuple[Message, Text]]:
     terms: list[tuple[Message, Text]] = [
         (WARNING_HEADING, study.protocol.content_warning),
-        (
-            TASK_HEADING,
-            paragraph(
-                [
-                    _describe_task(study),
-                    MOST_TASKS.format(tasks=plural("{count} task", "{count} tasks", most_tasks(study))),
-                ]
-            ),
-        ),
+        (TASK_HEADING, paragraph([_describe_task(study), _describe_amount(study)])),
         (TRIAL_HEADING, TRIAL if study.pilot_round else ""),
         (ENTRY_HEADING, _describe_practice_and_exam(study)),
         (CHECKS_HEADING, _describe_checks(study)),
@@ -130,6 +125,11 @@ def _describe_task(study: Study) -> Text:
     if study.protocol.is_done_elsewhere:
         return TRY_A_TASK
     return {1: RATE_ONE, 2: COMPARE_TWO}.get(study.protocol.unit_size, RANK_SEVERAL)
+
+
+def _describe_amount(study: Study) -> Text:
+    most = most_tasks(study)
+    return NO_END if most is None else MOST_TASKS.format(tasks=plural("{count} task", "{count} tasks", most))
 
 
 def _describe_practice_and_exam(study: Study) -> Text:

@@ -8,10 +8,11 @@ from typing import Any
 
 from juryroom.core.errors import BadRow
 from juryroom.core.spelling import normalized
+from studies.design.urgency import MOST_PRIORITY
 from studies.formats import cells
+from studies.formats.typed_times import read_time
 
 COLUMNS = ("time", "chance", "priority", "due")
-MOST_PRIORITY = 100
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Arrival:
     """Its fields have the names of a case's."""
 
     addition: int
-    arrived_at: datetime
+    arrived_at: datetime | None  # In a draft, it may wait for the opening.
     chance: float | None = 1
     priority: int = 0
     due_at: datetime | None = None
@@ -32,28 +33,15 @@ class Arrival:
         given = {name: text for name, cell in said.items() if (text := cells.name(cell, name))}
         return replace(
             self,
-            arrived_at=_time(given["time"], "time") if "time" in given else self.arrived_at,
+            arrived_at=read_time(given["time"], "time") if "time" in given else self.arrived_at,
             chance=_chance(given.get("chance", "")) if "chance" in said else self.chance,
             priority=_priority(given["priority"]) if "priority" in given else self.priority,
-            due_at=_time(given["due"], "due") if "due" in given else self.due_at,
+            due_at=read_time(given["due"], "due", due_from=datetime.now(UTC)) if "due" in given else self.due_at,
         )
 
 
 def is_arrival_column(title: str) -> bool:
     return normalized(title) in COLUMNS
-
-
-def _time(text: str, field: str) -> datetime:
-    with suppress(ValueError, OverflowError):
-        time = datetime.fromisoformat(text)
-        if time.year >= 1970:
-            return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    raise BadRow(
-        "The {field} “{text}” is not a date or a time such as 2026-03-01T14:30Z. If the column means something else, "
-        "rename it.",
-        field=field,
-        text=text,
-    )
 
 
 def _chance(text: str) -> float | None:

@@ -10,7 +10,7 @@ from juryroom.core.errors import BadRow
 from juryroom.core.messages import Message
 from juryroom.core.spelling import folded, normalized
 from studies.content.turns import Content, visible_turns
-from studies.formats import cells
+from studies.formats import cells, traces
 from studies.formats.columns import (
     AS_NOTE,
     AS_SLICE,
@@ -159,13 +159,19 @@ def read_outputs(
     mapping: Mapping[str, Sequence[str]] | None = None,
     *,
     with_items: bool = False,
+    as_traces: bool = False,
 ) -> Iterator[OutputRecord]:
-    """Yields each output of a file. `with_items` also checks that each case's checklist can be split into items."""
-    mapping = dict(mapping or {})
+    """Yields each output of a file. `with_items` also checks that each case's checklist can be split into items.
+
+    Rows that are read `as_traces` need no system, and are not joined on their prompt.
+    """
+    mapping, known_systems = dict(mapping or {}), list(known_systems)
     kept = [*mapping.pop(AS_SLICE, ()), *mapping.pop(AS_NOTE, ())]
     systems, declared = cells.Spellings("system", known_systems), set(map(title_key, [*slice_fields, *kept]))
     require_one_column_each(mapping, "output")
-    named = table.reading.system or table.reading.stand_in
+    named = table.reading.system or (traces.default_system(known_systems) if as_traces else table.reading.stand_in)
+    if as_traces:
+        declared.update(map(title_key, traces.ID_COLUMNS))
 
     def missing(header: Header) -> list[str]:
         return _missing_fields(header, is_named=bool(named or table.tool))
@@ -196,7 +202,8 @@ def read_outputs(
         setting, fields = cells.read_setting(row), row.others()
         if with_items and isinstance(checklist := setting.materials.get("checklist"), str):
             items_in(checklist)
-        if "case" in row.header.fields:
+        is_unnamed_trace = as_traces and not cells.name(row.get("case"), "case")
+        if "case" in row.header.fields and not is_unnamed_trace:
             case = cells.required_name(row.get("case"), "case")
         elif setting.prompt:
             case = setting.case_name
@@ -211,8 +218,10 @@ def read_outputs(
             raise BadRow("The row has a prompt and no outputs.")
         if isinstance(setting.prompt, str) and len(setting.prompt) < 12 and _is_a_total_row(setting.prompt, outputs):
             raise BadRow("The row “{prompt}” seems to sum up the others. Remove it.", prompt=setting.prompt)
+        if is_unnamed_trace:
+            case = traces.case_of_trace(setting, [output for _, output in outputs], fields)
         for title, output in outputs:
-            system = systems.check(cells.required_name(title, "system"))
+            system = systems.check(cells.required_name(named if as_traces and title in (None, "") else title, "system"))
             if len(systems.seen) > MAX_SYSTEMS:
                 raise BadRow("A study may have at most {most:,} systems.", most=MAX_SYSTEMS)
             content = cells.content(output, "output")

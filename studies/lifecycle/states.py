@@ -89,7 +89,7 @@ def open_study(
             gold.filter(pk__in=[pk for pk, dealt in readiness.uses.items() if dealt == use]).update(use=use)
         study.state, study.opened_at, study.frozen_plan = Study.State.OPEN, timezone.now(), asdict(readiness.plan)
         study.archived_at = None
-        study.cases.update(arrived_at=study.opened_at)
+        study.cases.filter(arrived_at=None).update(arrived_at=study.opened_at)
         study.protocol_hash, study.rubric_hash = frozen_hash(study.document, checksums), protocol.rubric_hash()
         study.preregistration = {"protocol": study.document, "checksums": checksums, "hash": study.protocol_hash}
         for number in _first_rounds(readiness.plan.looks):

@@ -28,7 +28,7 @@ from studies.work.showing import shown_in
 class Meter:
     label: str
     done: int
-    total: int
+    total: int | None  # An ongoing study has none.
     note: str = ""
 
 
@@ -103,12 +103,15 @@ def _progress_meter(participant: Participant, task: Task) -> Meter:
             return Meter(_("Practice {number} of {total}").format(number=done + 1, total=total), done, total)
         return Meter(_("Exam item {number} of {total}").format(number=done + 1, total=total), done, total)
     done = participant.worked
-    total = max(consent.most_tasks(study), done + 1)
+    most = consent.most_tasks(study)
     size, minutes = breaks.batch_rule(participant.rater, protocol.breaks)
     until_break = size - participant.rater.batch_answers
     note = ""
-    if minutes and 0 < until_break < total - done:
+    if minutes and until_break > 0 and (most is None or until_break < most - done):
         note = ngettext("Break in {count} task", "Break in {count} tasks", until_break).format(count=until_break)
+    if most is None:
+        return Meter(_("Task {number:,}").format(number=done + 1), done, None, note)
+    total = max(most, done + 1)
     # Other raters may finish the work first, so the total is certain only on the last task.
     label = _("Task {number:,} of up to {total:,}") if done + 1 < total else _("Task {number:,} of {total:,}")
     return Meter(label.format(number=done + 1, total=total), done, total, note)

@@ -215,6 +215,11 @@ class Protocol(Section):
         return self.design.pairs == "adaptive"
 
     @property
+    def is_queue(self) -> bool:
+        """A review queue has no end, and its raters judge one trace at a time."""
+        return self.design.ongoing and self.unit_size == 1 and not self.is_leaderboard
+
+    @property
     def is_leaderboard(self) -> bool:
         return self.design.pairs == "leaderboard"
 

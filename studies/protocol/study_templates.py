@@ -85,4 +85,12 @@ STARTERS = {
         COMPARISON,
         {"sample": {"cases": 200}},
     ),
+    "queue": Starter(
+        "inbox",
+        Message("Review queue"),
+        Message("Raters pass or fail your product’s traces as they come in. It has no end, and needs no file."),
+        Message("Pass a response that is correct and does what was asked. Fail one that you would not want sent."),
+        {"form": "category", "key": "acceptable", "question": Message("Is the response acceptable?")},
+        {"ongoing": True, "judgments_per_unit": 1},
+    ),
 }

@@ -6,10 +6,12 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.db.models.lookups import IsNull
 
 from juryroom.core import chance
 from juryroom.core.database.prepared import PreparedQuery, PreparedUpdate
+from studies.design.urgency import LOW_PRIORITY
 from studies.models import Judgment, Participant, Purpose, Slot, Task, Unit
 from studies.models.work import NEVER_LEASED
 from studies.work import senior_review
@@ -28,14 +30,18 @@ def _owed(study_id: uuid.UUID, rater_id: uuid.UUID, block: int | None) -> QueryS
 
 @PreparedQuery
 def _first_owed(
-    study_id: uuid.UUID, rater_id: uuid.UUID, block: int | None, cursor: int, free_at: datetime | None, *, ahead: bool
+    study_id: uuid.UUID, rater_id: uuid.UUID, block: int | None, cursor: int, free_at: datetime | None
 ) -> QuerySet[Slot]:
-    """Looks ahead of the cursor, or behind it. With `free_at`, it finds a slot that is free by then, and locks it."""
-    slots = _owed(study_id, rater_id, block)
+    """Looks among urgent work, then ahead of the cursor, then at the rest. It looks no further than it must.
+
+    With `free_at`, it finds a slot that is free by then, and locks it.
+    """
+    slots = _owed(study_id, rater_id, block).order_by("position", "free_at", "pk")
     if free_at is not None:
         slots = slots.filter(free_at__lte=free_at).select_for_update(skip_locked=True, no_key=True)
-    slots = slots.filter(position__gt=cursor) if ahead else slots.filter(position__lte=cursor)
-    return slots.order_by("position", "free_at", "pk")[:1]
+    stretches = (Q(position__lt=0), Q(position__gt=cursor, position__lt=LOW_PRIORITY), Q(position__gte=0))
+    firsts = [Subquery(slots.filter(stretch).values("pk")[:1]) for stretch in stretches]
+    return Slot.objects.filter(pk=Coalesce(*firsts))
 
 
 @PreparedUpdate
@@ -90,24 +96,25 @@ def _join_a_block(participant: Participant, now: datetime) -> None:
     if most < block.units and not study.plan.looks:
         slots = study.slots.filter(block=block.block).order_by("position")
         start = int(raters[block.block] * most) % block.units
-        participant.cursor = slots.values_list("position", flat=True).distinct()[start] - 1
+        for position in slots.values_list("position", flat=True).distinct()[start : start + 1]:
+            participant.cursor = position - 1
 
 
 def _next_slot(participant: Participant, free_at: datetime | None = None) -> Slot | None:
-    """Everyone walks the units in one random order, so part-judged units come first.
+    """After any urgent work, everyone walks the units in one random order, so part-judged units come first.
 
     Going on from the rater's cursor keeps a claim from scanning all that they have done. Slots that were freed
     behind it are picked up on reaching the end. Within a unit an expired lease goes last, as its rater may return.
     A look waits for its round, so a study with looks always starts from the front.
     """
     cursor = 0 if participant.study.plan.looks else participant.cursor
-    where = (participant.study_id, participant.rater_id, participant.block, cursor, free_at)
-    return _first_owed.first(*where, ahead=True) or _first_owed.first(*where, ahead=False)
+    return _first_owed.first(participant.study_id, participant.rater_id, participant.block, cursor, free_at)
 
 
 def lease(slot: Slot, participant: Participant, until: datetime) -> None:
     _lease_slot(slot.pk, participant.pk, until)
-    participant.cursor = slot.position
+    if 0 <= slot.position < LOW_PRIORITY:
+        participant.cursor = slot.position
 
 
 def renew(task: Task, until: datetime, now: datetime) -> bool:

@@ -106,7 +106,7 @@ def _decide(participant: Participant, now: datetime) -> Step:
     if task := serving.take_up_again(participant, held, now):
         return showing(task)
     if participant.stage != Stage.WORK and not participant.answered and not assignment.work_remains(participant):
-        return Step("done", "finished")  # Spares a latecomer an exam that leads nowhere.
+        return _out_of_work(participant)  # Spares a latecomer an exam that leads nowhere.
     if task := serving.serve_next(participant, held, now):
         return showing(task)
     return _while_work_remains(participant, Step("wait", "leased"))
@@ -146,4 +146,12 @@ def _payer_of(participant: Participant, break_ms: int, now: datetime) -> Partici
 
 
 def _while_work_remains(participant: Participant, step: Step) -> Step:
-    return step if assignment.work_remains(participant) else Step("done", "finished")
+    return step if assignment.work_remains(participant) else _out_of_work(participant)
+
+
+def _out_of_work(participant: Participant) -> Step:
+    """In an ongoing study more will come. Someone from Prolific cannot come back, and needs their code now."""
+    may_return = not participant.has_had_their_share and participant.invitation.source != Invitation.Source.PROLIFIC
+    return (
+        Step("wait", "empty") if participant.study.protocol.design.ongoing and may_return else Step("done", "finished")
+    )

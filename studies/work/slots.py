@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
 from functools import partial
 from itertools import groupby
 
@@ -13,7 +14,8 @@ from juryroom.core.database.bulk import insert_all
 from studies.design.layout import Layout, PlannedUnit
 from studies.design.orders import Counterbalance
 from studies.design.rounds import Pair
-from studies.models import Round, Slot, Study, Unit
+from studies.design.urgency import position_for
+from studies.models import Case, Round, Slot, Study, Unit
 
 # The next round is out already, so that nobody waits for the last answers of this one.
 ROUNDS_OUT = 2
@@ -32,18 +34,24 @@ def writers(study: Study, units: Iterable[PlannedUnit], number: int | None = Non
             wanted = None if len(unit.blocks) == per_unit else len(unit.blocks)
             rows.append({**owner, "case_id": unit.case.id, "outputs": output_ids, "round": number, "wanted": wanted})
         insert_all(Unit, rows)
-        slots = []
+        slots, urgencies = [], _urgencies_of(batch)
         for row, unit in zip(rows, batch, strict=True):
             if number:
                 position = (number << BITS_FOR_A_ROUND) + rng.getrandbits(BITS_FOR_A_ROUND)
             else:
-                position = rng.getrandbits(62)
+                position = position_for(*urgencies.get(unit.case.id, (0, None)), rng)
             orders = places.orders([output.system for output in unit.outputs], len(unit.blocks))
             for order, block in zip(orders, unit.blocks, strict=True):
                 slots.append({**owner, "unit_id": row["id"], "position": position, "order": order, "block": block})
         return insert_all(Slot, slots)
 
     return (partial(write, batch) for batch in batched(_shuffled_within_cases(units, rng), max(1, 1000 // per_unit)))
+
+
+def _urgencies_of(units: Sequence[PlannedUnit]) -> dict[int, tuple[int, datetime | None]]:
+    """Returns the priority and the due time of each of their cases that has either."""
+    cases = Case.objects.filter(pk__in={unit.case.id for unit in units}).exclude(priority=0, due_at=None)
+    return {pk: (priority, due_at) for pk, priority, due_at in cases.values_list("pk", "priority", "due_at")}
 
 
 def _shuffled_within_cases(units: Iterable[PlannedUnit], rng: random.Random) -> Iterator[PlannedUnit]:

@@ -29,9 +29,10 @@ FIRST_ANALYSIS = 5  # In batches.
 
 
 def read(study: Study, table: Table, mapping: Mapping[str, Sequence[str]]) -> Iterator[OutputRecord]:
-    systems, protocol = study.systems.values_list("name", flat=True), study.protocol
-    declared = [*protocol.design.fields, *(() if study.is_draft else arrivals.COLUMNS)]
-    return read_outputs(table, systems, declared, mapping, with_items=protocol.needs_case_checklists)
+    systems, protocol = list(study.systems.values_list("name", flat=True)), study.protocol
+    declared = [*protocol.design.fields, *(() if study.is_draft and not protocol.is_queue else arrivals.COLUMNS)]
+    with_items = protocol.needs_case_checklists
+    return read_outputs(table, systems, declared, mapping, with_items=with_items, as_traces=protocol.is_queue)
 
 
 def fields(study: Study) -> list[str]:
@@ -118,6 +119,8 @@ def _store_cases(
 ) -> bool:
     """Adds the new ones to `cases`. Returns whether a run worded some case differently from an earlier run."""
     new, worded_differently = [], False
+    if arrival is None and study.protocol.is_queue:
+        arrival = Arrival(addition=0, arrived_at=None)
     shortened: dict[str, Case] = {}
     for record in batch:
         case, setting = cases.get(record.case), record.setting
