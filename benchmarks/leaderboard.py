@@ -9,6 +9,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 from scipy.special import expit
@@ -80,7 +81,7 @@ class Board:
         fit = bradley_terry.fit(wins)
         with confidence.using(running=not fixed, ongoing=not fixed):
             uncertainty = Uncertainty(votes, wins, fit)
-            differ = bool(uncertainty.shift and uncertainty.shift.differs_clearly)
+            differ = bool(uncertainty.panels and uncertainty.panels.differ_clearly)
             return Reading(fit.strengths, uncertainty.margins(by_rater=True), differ)
 
     def open_with(self, systems: int) -> None:
@@ -152,8 +153,8 @@ def cost_of_deciding(scale: float) -> None:
     """The last system leads by `gap`. Its meetings with the first come in one case after another, for both kinds."""
     print("Median judgments to decide a true gap, over a fixed study's at 80% power (target 1.5)")
     runs = math.ceil(100 * scale)
-    for systems, gap, raters in ((2, 0.4, 40), (2, 0.8, 40), (2, 0.8, 12), (10, 0.4, 40), (10, 0.8, 40), (10, 0.8, 12)):
-        world, sizes = World([0, gap], 6000, raters), np.unique((3 * np.geomspace(20, 6000, 50).round()).astype(int))
+    for systems, (gap, raters) in product((2, 10), ((0.8, 12), (0.8, 40), (0.4, 40), (0.4, 200))):
+        world, sizes = World([0, gap], 3000, raters), np.unique((3 * np.geomspace(20, 3000, 50).round()).astype(int))
         pairs, first, power = math.comb(systems, 2), [], np.zeros((2, len(sizes)))
         for seed in range(runs):
             board = Board(world, seed)

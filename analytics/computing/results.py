@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from analytics.computing.looks import take_due_looks
+from analytics.computing.placement import take_steps
 from analytics.judges.spot_checks import drift_flags, record_verdicts
 from analytics.models import Results
 from analytics.monitoring.flags import flags_in
@@ -20,6 +21,7 @@ from analytics.stored.results import outdated_studies, studies_with_answer_count
 from analytics.stored.summaries import summary_of
 from studies.enrollment.progress import progress_of
 from studies.exchange.dossier import dossier_of
+from studies.lifecycle.additions.placing import due_placements
 from studies.models import Rating, Study
 from tenancy import links
 from tenancy.background import leases, webhooks
@@ -63,6 +65,7 @@ def bring_up_to_date(study_id: str) -> None:
         if study.plan.looks:
             take_due_looks(study)
             study = Study.objects.get(pk=study.pk)
+        to_place = due_placements(study)
         dossier = dossier_of(study)
         sources, documents = sources_of(dossier), study_documents(dossier)
         as_stored = {name: document.as_stored() for name, document in documents.items()} | {"sources": sources}
@@ -71,6 +74,7 @@ def bring_up_to_date(study_id: str) -> None:
     record_verdicts(study, documents.values())
     live = documents[LIVE]
     assert isinstance(live, LiveResults)
+    take_steps(study, to_place, live)
     update_flags(study, [*flags_in(live), *drift_flags(study, live)])
     is_done = study.is_closed or (not study.is_draft and not dossier.study["judgments_owed"])
     rest = (timezone.now() - started) * (LONG_REST_FACTOR if answers >= MANY and not is_done else REST_FACTOR)

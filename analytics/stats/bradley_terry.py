@@ -88,6 +88,11 @@ def gaps(strengths: Floats) -> Floats:
     return strengths[:, None] - strengths[None, :]
 
 
+def gap_variances(covariance: Floats) -> Floats:
+    """Returns the variance of each difference between strengths."""
+    return np.add.outer(np.diag(covariance), np.diag(covariance)) - 2 * covariance
+
+
 def _derivatives(wins: Floats, strengths: Floats) -> tuple[Floats, Floats]:
     chances, games = expit(gaps(strengths)), wins + wins.T
     weights = games * chances * chances.T

@@ -12,11 +12,11 @@ from scipy.special import expit, logit
 from analytics.stats import bradley_terry, confidence
 from analytics.stats.adjusted import Adjusted
 from analytics.stats.arrays import Codes, Floats, Mask, code_count, renumber
-from analytics.stats.bradley_terry import Fit, gaps
+from analytics.stats.bradley_terry import Fit, gap_variances, gaps
 from analytics.stats.difference import lowest_share_after_sweep, net_wins
 from analytics.stats.estimate import holm, last_holm_level, t_quantile
 from analytics.stats.means import FEW_CASES, small_sample_factor, two_way, weighted
-from analytics.stats.panels import panel_shift
+from analytics.stats.panels import several_panels
 from analytics.stats.votes import Votes
 
 # One-sided votes say less about the size of a lead than even ones. Past this ratio of variances, a win rate of about
@@ -64,8 +64,7 @@ class Uncertainty:
             small_sample_factor(count) * self._sandwich(codes, weighted(residuals, votes.weight))
             for codes, count in zip(votes.clusters.codes, self.clusters, strict=True)
         ]
-        self.shift = panel_shift(votes, fit)
-        self.from_panels = self.shift.added_variances() if self.shift else None
+        self.panels = several_panels(votes, fit)
 
     def margins(self, *, by_rater: bool) -> Margins:
         """Returns the intervals for raters like these or, if not `by_rater`, for these raters alone."""
@@ -74,10 +73,8 @@ class Uncertainty:
         own_clusters = self.votes.by_system.fewest(by_rater=by_rater)
         # It is 1, unless a system rests on far fewer clusters than the others.
         widening = np.sqrt(small_sample_factor(own_clusters) / small_sample_factor(overall))
-        errors = self._errors(list(map(_gap_variances, covariances)), _gap_variances(fit.covariance))
+        errors = self._errors(list(map(gap_variances, covariances)), gap_variances(fit.covariance))
         errors *= np.maximum.outer(widening, widening)
-        if self.from_panels:
-            errors = np.sqrt(errors**2 + self.from_panels[0])
         cases = self.votes.by_system.cases
 
         def margins_for(alpha: Any, criteria: int) -> Floats:
@@ -89,6 +86,7 @@ class Uncertainty:
                     swept = lowest_share_after_sweep(cases, own_clusters, confidence.alpha())
                     after_sweep = logit(np.minimum.outer(swept, swept))
                     margins = self._difference_margins(errors, own_clusters, after_sweep, alpha)
+            margins = self.panels.widen(margins) if self.panels else margins
             return _bounded_while_running(margins, np.abs(self.gap))
 
         alpha, criteria, comparisons = confidence.alpha(), confidence.current().criteria, size * (size - 1) // 2
@@ -105,8 +103,6 @@ class Uncertainty:
             strengths = _margins_from_gaps(margins_at(alpha, 1))
         else:
             own_errors = widening * self._errors(list(map(np.diag, covariances)), np.diag(fit.covariance))
-            if self.from_panels:
-                own_errors = np.sqrt(own_errors**2 + self.from_panels[1])
             with confidence.using(criteria=1):
                 strengths = self._strength_margins(np.maximum(own_errors, TINY), own_clusters)
         return Margins(by_rater, strengths, differences, corrected, beats, own_clusters < min(overall, FEW_CASES))
@@ -150,12 +146,12 @@ class Uncertainty:
 
     @cached_property
     def _if_independent(self) -> Floats:
-        return np.maximum(_gap_variances(self.fit.covariance), TINY)
+        return np.maximum(gap_variances(self.fit.covariance), TINY)
 
     @cached_property
     def _saturation(self) -> Floats:
         """How many times as large each difference's variance is as it would be between equal systems."""
-        if_even = _gap_variances(bradley_terry.fit((self.wins + self.wins.T) / 2).covariance)
+        if_even = gap_variances(bradley_terry.fit((self.wins + self.wins.T) / 2).covariance)
         return self._if_independent / np.maximum(if_even, TINY)
 
     @cached_property
@@ -215,10 +211,6 @@ def _sparse_meat(cluster: Codes, terms: list[tuple[Codes, Floats]], size: int) -
     rows = np.tile(renumber(cluster[rest]), len(terms))
     scores = sparse.csr_array((values, (rows, columns)), shape=(code_count(rows), size))
     return meat + (scores.T @ scores).toarray()
-
-
-def _gap_variances(covariance: Floats) -> Floats:
-    return np.add.outer(np.diag(covariance), np.diag(covariance)) - 2 * covariance
 
 
 def _margins_from_gaps(margins: Floats) -> Floats:

@@ -1,59 +1,72 @@
 """What a change of raters can do to a leaderboard, whose systems were judged at different times.
 
-A panel is the raters who began between two joinings. Each panel may favour each system by an amount of its own. A
-comparison that leans on one panel for some links and on another for the rest takes those amounts in, so its error is
-raised by what they could add. How large they are is learnt from the systems that several panels have judged.
+A panel is the raters who began between two joinings. The fit may take one link of a comparison from one panel and the
+next from another, and then a difference between the panels passes for one between the systems. So each difference is
+also estimated within the panels, where that cannot happen, and its interval must take that estimate in.
 """
 
-from functools import cached_property
-
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.sparse.csgraph import connected_components
+from scipy.special import expit, ndtri
 
 from analytics.stats.arrays import Codes, Floats, code_count, per_group, ratio, renumber, rows_by, sum_by
-from analytics.stats.bradley_terry import Fit, gaps
-from analytics.stats.means import two_way
+from analytics.stats.bradley_terry import Fit, gap_variances, gaps
+from analytics.stats.means import two_way, weighted
 from analytics.stats.votes import Votes
 
-# The standard deviations of those amounts that are weighed, in log-odds, and the scale of their half-normal prior.
-SPREADS = np.linspace(0, 1.2, 25)
-USUAL_SPREAD = 0.25
-# Panels differ clearly if the votes are this many times as likely, in logs, with some spread as with none.
-CLEARLY = 4.0
+# Where no panel has linked two systems, the error that panels may cause is taken to have this deviation, in log-odds.
+UNSEEN_SHIFT = 0.7
+# How many standard errors of that error an interval allows for.
+REACH = 3
+# The chance, at one reading, of saying that panels differ when they do not.
+FALSE_WARNING = 0.01
 TINY = 1e-9
 
 
-class PanelShift:
+class Panels:
     def __init__(self, votes: Votes, panel: Codes, fit: Fit) -> None:
         self.votes, self.panel, self.fit, self.size = votes, renumber(panel), fit, len(fit.strengths)
-        chance, weight = expit(gaps(fit.strengths))[votes.left, votes.right], votes.weight
-        self.residuals = (votes.score - chance) * (1 if weight is None else weight)
-        self.information = chance * (1 - chance) * (1 if weight is None else weight)
+        chance = expit(gaps(fit.strengths))[votes.left, votes.right]
+        self.residuals = weighted(votes.score - chance, votes.weight)
+        self.information = weighted(chance * (1 - chance), votes.weight)
         self.by_panel = [self._score_and_information(rows) for rows in rows_by(self.panel)]
+        self.dispersion = self._dispersion()
+        self.shift, self.variance = self._within_panels()
+
+    def widen(self, margins: Floats) -> Floats:
+        """Stretches the reach below each difference to the lower end of the estimate within panels."""
+        return np.maximum(margins, np.sqrt(margins**2 + REACH**2 * self.variance) - self.shift)
 
     @property
-    def differs_clearly(self) -> bool:
-        return bool(self._log_likelihoods.max() - self._log_likelihoods[0] > CLEARLY)
+    def differ_clearly(self) -> bool:
+        """Whether some panel gives some system more or fewer wins than the fit expects, beyond chance."""
+        distances: list[float] = []
+        for score, information in self.by_panel:
+            variance = np.diag(information) - (information @ self.fit.covariance * information).sum(axis=1)
+            is_seen = variance > 1  # With fewer votes than this stands for, a score is far from normal.
+            distances += (np.abs(score[is_seen]) / np.sqrt(self.dispersion * variance[is_seen])).tolist()
+        return bool(distances) and bool(max(distances) > -ndtri(FALSE_WARNING / 2 / len(distances)))
 
-    @cached_property
-    def variance(self) -> float:
-        """The expected square of the amount by which a panel favours a system."""
-        return float(softmax(self._log_likelihoods - (SPREADS / USUAL_SPREAD) ** 2 / 2) @ SPREADS**2)
+    def _within_panels(self) -> tuple[Floats, Floats]:
+        """Returns how far each difference moves if no link crosses panels, and the variance that this adds.
 
-    def added_variances(self) -> tuple[Floats, Floats]:
-        """Returns what to add to the variance of each difference, and of each strength.
-
-        A panel's liking for the very systems that are compared is its view of them, and no error. So nothing is added
-        where there is one panel, or where only the two systems' own meetings count.
+        Each panel that links two systems gives its own estimate, one Newton step from the fit. They are averaged by
+        their precision.
         """
-        squares, own_gaps, own_strengths = np.zeros((self.size, self.size)), 0.0, 0.0
-        for _, information in self.by_panel:
-            pull = information @ self.fit.covariance  # How each strength follows this panel's likings.
-            squares += pull.T @ pull
-            own_gaps += _of_gaps(pull) ** 2 / 2
-            own_strengths += np.diag(pull) ** 2 / (1 - 1 / self.size)
-        of_gaps, of_strengths = _of_gaps(squares) - own_gaps, np.diag(squares) - own_strengths
-        return self.variance * np.maximum(of_gaps, 0), self.variance * np.maximum(of_strengths, 0)
+        precision, moves = np.zeros((2, self.size, self.size))
+        for score, information in self.by_panel:
+            group = connected_components(information != 0, directed=False)[1]
+            is_linked = group[:, None] == group[None, :]
+            covariance = np.linalg.inv(information + is_linked)  # Filling each group's free direction changes no gap.
+            weight = np.nan_to_num(ratio(is_linked, gap_variances(covariance), least=TINY))
+            precision += weight
+            moves += weight * gaps(covariance @ score)
+        added = np.maximum(1 / np.maximum(precision, TINY) - gap_variances(self.fit.covariance), 0) * self.dispersion
+        # A very unsure estimate gives way to what is assumed of an unseen shift.
+        trust = UNSEEN_SHIFT**2 / (UNSEEN_SHIFT**2 + added)
+        variance = trust * added
+        np.fill_diagonal(variance, 0)
+        return trust * moves / np.maximum(precision, TINY), variance
 
     def _score_and_information(self, rows: Codes) -> tuple[Floats, Floats]:
         left, right, size, residuals = self.votes.left[rows], self.votes.right[rows], self.size, self.residuals[rows]
@@ -61,50 +74,30 @@ class PanelShift:
         links = links + links.T
         return sum_by(left, residuals, size) - sum_by(right, residuals, size), np.diag(links.sum(axis=1)) - links
 
-    @cached_property
-    def _log_likelihoods(self) -> Floats:
-        """The restricted likelihood of each of SPREADS, taking each panel's scores as normal."""
-        directions, amounts, scores = [], [], []
-        for score, information in self.by_panel:
-            values, vectors = np.linalg.eigh(information)
-            seen = values > TINY * max(values[-1], 1)
-            directions.append(vectors[:, seen])
-            amounts.append(values[seen])
-            scores.append(score @ vectors[:, seen])
-        direction, amount, score = np.hstack(directions), np.concatenate(amounts), np.concatenate(scores)
-        dispersion, likelihoods = self._dispersion(), []
-        for spread in SPREADS:
-            noise = dispersion + spread**2 * amount
-            precision = (direction * (amount / noise)) @ direction.T + 1 / self.size
-            pooled = direction @ (score / noise)
-            unexplained = (score**2 / (amount * noise)).sum() - pooled @ np.linalg.solve(precision, pooled)
-            likelihoods.append(-(np.log(noise).sum() + unexplained + np.linalg.slogdet(precision)[1]) / 2)
-        return np.array(likelihoods)
-
     def _dispersion(self) -> float:
         """Returns how many times as much a panel's scores vary as independent votes' would, by case and by rater."""
         votes, system = self.votes, np.r_[self.votes.left, self.votes.right]
         residuals, information = np.r_[self.residuals, -self.residuals], np.tile(self.information, 2)
         in_panel = renumber(np.tile(self.panel, 2), system)
-        total = sum_by(in_panel, information)
+        total = np.maximum(sum_by(in_panel, information), TINY)
         # What the whole panel thinks of a system is taken out, or a real shift would pass for noise.
-        residuals = residuals - information * np.nan_to_num(ratio(sum_by(in_panel, residuals), total))[in_panel]
+        residuals = residuals - information * (sum_by(in_panel, residuals) / total)[in_panel]
 
-        def by(cluster: Codes) -> float:
+        def by(cluster: Codes) -> Floats:
             cell = renumber(in_panel, cluster)
             held = sum_by(cell, information)
-            expected = (held * (1 - held / np.maximum(total[per_group(cell, in_panel)], TINY))).sum()
-            return float((sum_by(cell, residuals) ** 2).sum() / expected) if expected > TINY else 1.0
+            expected = (held * (1 - held / total[per_group(cell, in_panel)])).sum()
+            return np.array((sum_by(cell, residuals) ** 2).sum() / expected if expected > TINY else 1.0)
 
-        clusters = np.tile(votes.case, 2), np.tile(votes.rater, 2), np.arange(len(system))
-        return max(float(two_way(*(np.array(by(cluster)) for cluster in clusters))), 0.1)
+        clustered = two_way(by(np.tile(votes.case, 2)), by(np.tile(votes.rater, 2)), by(np.arange(len(system))))
+        return max(float(clustered), 0.1)
 
 
-def panel_shift(votes: Votes, fit: Fit) -> PanelShift | None:
+def several_panels(votes: Votes, fit: Fit) -> Panels | None:
     """Returns None unless several panels have judged, and more than two systems."""
     if votes.panel is None or len(fit.strengths) < 3 or np.ptp(votes.panel) == 0:
         return None
-    return PanelShift(votes, votes.panel, fit)
+    return Panels(votes, votes.panel, fit)
 
 
 def panels_of(rater: Codes, period: Codes) -> Codes:
@@ -116,7 +109,3 @@ def panels_of(rater: Codes, period: Codes) -> Codes:
     raters, first = np.unique(rater, return_index=True)
     panels[raters] = np.maximum.accumulate(period)[first]
     return panels
-
-
-def _of_gaps(matrix: Floats) -> Floats:
-    return np.add.outer(np.diag(matrix), np.diag(matrix)) - matrix - matrix.T

@@ -121,7 +121,7 @@ def _ranked_group(
     uncertainty = Uncertainty(votes, wins, fit, adjusted)
     these_raters = uncertainty.margins(by_rater=False)
     default = uncertainty.margins(by_rater=True) if by_rater else these_raters
-    panels_differ = bool(uncertainty.shift and uncertainty.shift.differs_clearly)
+    panels_differ = bool(uncertainty.panels and uncertainty.panels.differ_clearly)
     return RankedGroup(systems, votes, wins, fit, these_raters, default, panels_differ=panels_differ)
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from juryroom.core.fingerprint import fingerprint
 from studies.content.turns import unit_digest
-from studies.design import cyclic, rounds, sampling
+from studies.design import cyclic, placement, rounds, sampling
 from studies.protocol.schema import BaselinePairs, Protocol, RandomPairs
 
 
@@ -60,7 +60,7 @@ class Layout:
     ) -> None:
         """`gold` holds each item's prompt digest and its own. `seed` orders the cases of a study with looks."""
         self.design, self.most = protocol.design, protocol.unit_size
-        self.fewest = protocol.fewest_outputs
+        self.fewest, self.gate_baseline = protocol.fewest_outputs, protocol.analysis.baseline
         self.gold_prompts, self.gold = {prompt for prompt, _ in gold}, {digest for _, digest in gold}
         self.systems = systems or sorted({output.system for case in cases for output in case.outputs})
         self.left_out: Counter[str] = Counter()
@@ -86,6 +86,9 @@ class Layout:
 
     def units(self, *, beyond_the_sample: bool = False) -> Iterator[PlannedUnit]:
         rng, self.kept_for_gold = random.Random(0), 0
+        if self.design.pairs == "leaderboard" and not beyond_the_sample:
+            yield from self.even_pairs({output.id for case in self.cases for output in case.outputs})
+            return
         decks: dict[tuple[str, ...], Iterator[Sequence[int]]] = {}
         turns: dict[tuple[str, ...], Iterator[int]] = {}
         for case in self.not_drawn if beyond_the_sample else self.cases:
@@ -94,10 +97,24 @@ class Layout:
                 decks[present] = self._deck(present, rng)
             for places in islice(decks[present], self._units_per_case(len(present))):
                 outputs = [case.outputs[place] for place in sorted(places)]
-                if self._is_gold(case, outputs):
+                if self.is_gold(case, outputs):
                     self.kept_for_gold += 1
                 else:
                     yield PlannedUnit(case, outputs, self._blocks_for(outputs, turns, rng))
+
+    def even_pairs(self, new_outputs: Collection[Any]) -> Iterator[PlannedUnit]:
+        """Yields a leaderboard's units for these outputs, given by id, of systems that need no placing."""
+        # Seeded by a case, or each small addition would be dealt the same pairs.
+        rng = random.Random(self.cases[0].digest if self.cases else 0)
+        dealer = placement.EvenPairs(self.design.opponents_per_case, self.gate_baseline, rng)
+        for case in self.cases:
+            outputs = {output.system: output for output in case.outputs}
+            new = {output.system for output in case.outputs if output.id in new_outputs}
+            for pair in dealer.on_case(list(outputs), new):
+                if self.is_gold(case, shown := [outputs[system] for system in pair]):
+                    self.kept_for_gold += 1
+                else:
+                    yield PlannedUnit(case, shown, [1] * self.design.judgments_per_unit)
 
     def units_of(self, places: range, comparisons: Sequence[rounds.Pair] | None) -> Iterator[PlannedUnit]:
         """Yields the units of the cases in these places: as planned, or among the `comparisons` left open."""
@@ -115,7 +132,7 @@ class Layout:
         for case in cases:
             outputs = {output.system: output for output in case.outputs}
             for pair in dealer.hand(outputs):
-                if not self._is_gold(case, shown := [outputs[system] for system in sorted(pair)]):
+                if not self.is_gold(case, shown := [outputs[system] for system in sorted(pair)]):
                     yield PlannedUnit(case, shown, [1] * self.design.judgments_per_unit)
 
     def _usable_part(self, case: Candidate) -> Candidate | None:
@@ -152,6 +169,8 @@ class Layout:
         if isinstance(pairs, BaselinePairs):
             return math.ceil((present - 1) / (size - 1))
         possible = math.comb(present, size)
+        if pairs == "leaderboard":  # It is about this many.
+            return min(possible, math.ceil(present * self.design.opponents_per_case / 2))
         if isinstance(pairs, RandomPairs):
             return min(possible, pairs.random)
         return min(possible, present) if pairs == "adaptive" else possible
@@ -169,7 +188,7 @@ class Layout:
             return ([baseline, *islice(others, size - 1)] for _ in cycle([None]))
         return cycle(combinations(range(len(present)), size))
 
-    def _is_gold(self, case: Candidate, outputs: Sequence[CandidateOutput]) -> bool:
+    def is_gold(self, case: Candidate, outputs: Sequence[CandidateOutput]) -> bool:
         digests = (output.digest for output in outputs)
         return case.prompt_digest in self.gold_prompts and unit_digest(case.prompt_digest, digests) in self.gold
 

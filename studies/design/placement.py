@@ -5,8 +5,11 @@ import random
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
-Pair = tuple[str, str]
+from studies.design.rounds import Pair
+
+Case = TypeVar("Case", bound=Hashable)
 STEPS = 6
 SMALLEST_STEP = 12
 OPPONENTS_IN_A_STEP = 3
@@ -67,7 +70,7 @@ def _spread_over(ranked: Sequence[str]) -> list[str]:
     return [ranked[int(len(ranked) * depth)] for depth in (1 / 2, 1 / 6, 5 / 6)] if ranked else []
 
 
-def next_step[Case: Hashable](
+def next_step(
     entrant: str,
     standing: Standing,
     rivals: Mapping[Case, Collection[str]],

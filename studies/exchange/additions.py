@@ -18,6 +18,7 @@ from studies.formats.arrivals import Arrival
 from studies.formats.chain import checksum_of
 from studies.formats.columns import parse_mapping
 from studies.lifecycle.additions.asking import Cost, ask_for, cost_of, require_room_to_grow
+from studies.lifecycle.additions.placing import begin_placements, plan_placements
 from studies.lifecycle.additions.units import units_for
 from studies.lifecycle.changes import next_number, record_change
 from studies.models import Change, Study
@@ -34,7 +35,7 @@ class Added:
     outputs_added: int
     outputs_already_present: int
     systems_added: list[str]
-    judgments: int
+    judgments: int  # On a leaderboard, the most that it may come to.
     cost: Cost | None
     number: int | None  # Of its link. A dry run, or an addition that adds nothing, makes none.
     reopens: bool
@@ -49,6 +50,7 @@ def add_outputs(
     reason: str = "",
     priority: int = 0,
     due: datetime | None = None,
+    baseline: str = "",
     dry_run: bool = False,
     actor: str,
 ) -> Added:
@@ -65,9 +67,13 @@ def add_outputs(
                     records = outputs.read(study, table, parse_mapping(upload.map))
                     stored.append(outputs.store(study, records, arrival))
             counts = intake.combine_results(stored, [table for _, table in opened], "outputs")
-            units = units_for(study, number)
-            judgments = sum(len(unit.blocks) for unit in units)
-            reopens, new_systems = study.is_closed and judgments > 0, sorted(set(counts["systems"]) - systems)
+            new_systems = sorted(set(counts["systems"]) - systems)
+            units, placements = (
+                units_for(study, number, new_systems),
+                plan_placements(study, number, new_systems, baseline),
+            )
+            judgments = sum(len(unit.blocks) for unit in units) + sum(placement.to_come for placement in placements)
+            reopens = study.is_closed and judgments > 0
             if reopens and not (reason or dry_run):
                 raise Refusal(Problem(Message("The study is closed. Give a reason to reopen it."), field="reason"))
             if is_kept := bool(counts["outputs_added"]) and not dry_run:
@@ -77,8 +83,11 @@ def add_outputs(
                 }
                 details = {"cases": counts["added"], "outputs": counts["outputs_added"], "systems": new_systems}
                 details |= {"gold": 0, "checksums": checksums}
+                if baseline:
+                    details["baseline"] = baseline
                 record_change(study, Change.Kind.ADDITION, details, reason=reason, actor=actor, slots=judgments)
                 ask_for(study, units)
+                begin_placements(study, placements)
         added = Added(
             added=counts["added"],
             already_present=counts["already_present"],

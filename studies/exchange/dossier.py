@@ -18,6 +18,7 @@ from studies.models import Study
 from studies.models.material import gold_name
 from studies.review import adjudication
 from studies.work import material
+from studies.work.placements import entrant_rows
 from studies.work.slots import slots_to_come
 
 RATING_FIELDS = (
@@ -97,6 +98,7 @@ def _study_facts(study: Study, scrub: Scrub) -> dict[str, Any]:
         "pilots": [{"round": pilot.pilot_round, "rubric_revision": pilot.rubric_hash} for pilot in pilots],
         "unsealed": study.unsealed_at and {"at": iso_time(study.unsealed_at), "reason": scrub(study.unsealing_reason)},
         "uses": list(label_uses.uses_touching(study)),
+        **({"entrants": list(entrant_rows(study))} if study.protocol.is_leaderboard and study.opened_at else {}),
     }
 
 

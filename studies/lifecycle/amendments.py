@@ -31,6 +31,7 @@ FROZEN = (
     "analysis.looks",
     "design.judgments_per_unit",
     "design.pairs",
+    "design.opponents",
     "design.exposure",
     "design.block_size",
     "design.sample",

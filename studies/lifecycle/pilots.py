@@ -103,9 +103,11 @@ def _is_unanswered(protocol: Protocol, key: str, judgment: Judgment) -> bool:
 def _pilot_protocol(draft: Study, number: int) -> Protocol:
     """Keeps the rubric and pay. Everyone sees everything, with no exam, as the rubric is what is on trial."""
     cleared = dict.fromkeys(("sample", "block_size", "exposure", "cluster", "slices", "min_raters"))
+    cleared |= dict.fromkeys(("opponents", "ongoing"))
+    chooses_pairs = draft.protocol.is_adaptive or draft.protocol.is_leaderboard
     changes = {
         "title": f"Pilot {number}: {draft.title}"[:200],
-        "design": cleared | ({"pairs": {"random": 3}} if draft.protocol.is_adaptive else {}),
+        "design": cleared | ({"pairs": {"random": 3}} if chooses_pairs else {}),
         "exam": {"items": 0},
         "checks": {"hidden_gold": 0, "repeats": 0, "senior_review": 0},
         "rules": None,

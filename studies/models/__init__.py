@@ -3,6 +3,7 @@ from studies.models.judges import DisagreementTag, Judge, JudgeLabel, Referral
 from studies.models.langfuse import LangfuseProject, LangfuseScore, LangfuseTrace
 from studies.models.material import AddedMask, BlindingDecision, Case, Gold, Output, Study, System
 from studies.models.notes import CaseComment, CaseTag
+from studies.models.placement import Placement
 from studies.models.record import (
     Adjudication,
     Amendment,
@@ -42,6 +43,7 @@ __all__ = [
     "Look",
     "Output",
     "Participant",
+    "Placement",
     "Purpose",
     "Rating",
     "Rationale",

@@ -25,6 +25,12 @@ class AdditionInput(UploadInput):
     reason = serializers.CharField(default="", allow_blank=True, help_text="A closed study needs one.")
     priority = serializers.IntegerField(default=0, min_value=-MOST_PRIORITY, max_value=MOST_PRIORITY)
     due = serializers.DateTimeField(default=None, allow_null=True)
+    baseline = serializers.CharField(
+        default="",
+        allow_blank=True,
+        max_length=200,
+        help_text="On a leaderboard, a system that entrants must meet.",
+    )
     dry_run = serializers.BooleanField(default=False, help_text="Say what it would ask for, and change nothing.")
 
 

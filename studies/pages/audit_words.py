@@ -27,6 +27,8 @@ STUDIES = {
     "study.add": _("Added to the study"),
     "study.amend": _("Amended the protocol"),
     "study.unseal": _("Unsealed the study"),
+    "study.place": _("Asked for the next step in placing a system"),
+    "study.placed": _("Finished placing a system"),
     "study.look": _("Made an interim check"),
     "study.adjudicate": _("Resolved a dispute"),
     "study.exclude": _("Excluded judgments"),

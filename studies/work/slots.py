@@ -16,6 +16,7 @@ from studies.design.orders import Counterbalance
 from studies.design.rounds import Pair
 from studies.design.urgency import position_for
 from studies.models import Case, Round, Slot, Study, Unit
+from studies.work.placements import judgments_to_come
 
 # The next round is out already, so that nobody waits for the last answers of this one.
 ROUNDS_OUT = 2
@@ -96,11 +97,15 @@ def slots_due(study: Study) -> int:
 
 
 def has_rounds_to_come(study: Study) -> bool:
+    if study.protocol.is_leaderboard:
+        return study.is_running and judgments_to_come(study) > 0
     return bool(study.plan.looks) and study.is_running and study.rounds.count() < len(study.plan.looks)
 
 
 def slots_to_come(study: Study) -> int:
     """Returns how many are still to be written, if no look stops the study and adaptive pairs stay as they are."""
+    if study.protocol.is_leaderboard:
+        return judgments_to_come(study)
     rounds = list(study.rounds.order_by("number")) if study.plan.looks else []
     if not rounds or has_stopped(study):
         return 0

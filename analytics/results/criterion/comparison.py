@@ -21,7 +21,6 @@ from analytics.results.types.comparison import (
     VoteComparison,
 )
 from analytics.results.types.votes import VoteDetails
-from analytics.stats import confidence
 from analytics.stats import scores as stats
 from analytics.stats.difference import net_wins
 from juryroom.core.messages import Message, paragraph
@@ -33,7 +32,7 @@ NEVER_COMPARED = Message("No answers compare the two.")
 
 def compare(table: RatingTable, scale: Scale, options: Options) -> Comparison:
     """Returns the verdict, the systems and their differences, which is all that a cut or a look needs."""
-    with confidence.using(spent=options.spent, criteria=options.criteria_together, running=options.running):
+    with options.comparing():
         bare, caveats = _compare_briefly(_rows_to_compare(table, options), scale, options)
         return _add_headline(bare, caveats, table, scale, options, brief=True)
 
@@ -44,9 +43,9 @@ def compare_in_full(
     """Compares the systems with any bootstrap, the verdict's assumptions, the details of votes and the caveats."""
     rows = _rows_to_compare(table, options)
     bare: Comparison
-    with confidence.using(spent=options.spent, criteria=options.criteria_together, running=options.running):
+    with options.comparing():
         if table.are_votes:
-            bare, details, caveats = RankedVotes(rows, drop_ties=options.drop_ties).describe(options)
+            bare, details, caveats = RankedVotes(rows, options).describe(options)
         else:
             details = None
             bare, caveats = compare_by_labels(rows, scale, options.direction or 1)
@@ -97,7 +96,7 @@ def _rows_to_compare(table: RatingTable, options: Options) -> RatingTable:
 
 def _compare_briefly(table: RatingTable, scale: Scale, options: Options) -> tuple[Comparison, list[Caveat]]:
     if table.are_votes:
-        ranked = RankedVotes(table, drop_ties=options.drop_ties, verdict_only=options.verdict_only)
+        ranked = RankedVotes(table, options, verdict_only=options.verdict_only)
         return ranked.compare(replace(options, bootstrap=0)), []
     return compare_by_labels(table, scale, options.direction or 1, verdict_only=options.verdict_only)
 

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from analytics.results.table import RatingTable
+from analytics.stats import confidence
 from analytics.stats.arrays import Codes, Floats
+from analytics.stats.votes import Votes
 from studies.formats.turns import first_turn_of
 
 # What is being done, and the share of it that is finished if that is known.
@@ -74,6 +77,19 @@ def has_turns(table: RatingTable) -> bool:
 
 
 @dataclass(frozen=True)
+class Joining:
+    """What a leaderboard knows of when its systems and raters came, by their names."""
+
+    shares: Mapping[str, float]  # Of the chance of a false finding, for each of a system's comparisons.
+    panels: Mapping[str, int]
+
+    def applied_to(self, votes: Votes, table: RatingTable) -> Votes:
+        panels = np.array([self.panels.get(rater, 0) for rater in table.raters], dtype=np.int64)
+        shares = np.array([self.shares[system] for system in table.systems])
+        return replace(votes, panel=panels[votes.rater], shares=shares)
+
+
+@dataclass(frozen=True)
 class Options:
     scale: str | None = None  # The labels' level of measurement.
     levels: Sequence[str] = ()  # Every label that was on offer, lowest first.
@@ -93,6 +109,8 @@ class Options:
     direction: int = 1
     spent: float = 1  # The share of the chance of a false finding that comparisons may use, as one look of several.
     running: bool = False  # Whether the results may be read again as more judgments come in.
+    ongoing: bool = False  # Whether that is so for good, as the study has no end.
+    joining: Joining | None = None
     drop_ties: bool = False
     fixed_panel: bool = False
     pair: tuple[str, str] | None = None  # The candidate and the baseline.
@@ -102,6 +120,16 @@ class Options:
     is_primary: bool = False
     smallest_difference: float | None = None  # That matters, on the primary criterion.
     cases: Cases = field(default_factory=Cases)
+
+    def comparing(self) -> AbstractContextManager[None]:
+        """Returns the block within which systems are compared at this analysis's level."""
+        return confidence.using(
+            spent=self.spent,
+            criteria=self.criteria_together,
+            running=self.running,
+            ongoing=self.ongoing,
+            pair_share=min(self.joining.shares.values()) if self.joining else None,
+        )
 
     def for_criterion(self, key: str) -> "Options":
         """Sets the direction, the correction for several criteria and the margins that apply to this one."""

@@ -78,10 +78,12 @@ def votes_between(table: RatingTable, first: str, second: str) -> tuple[Votes, F
 class RankedVotes:
     """The systems' strengths, less any claim that position, their own meetings or missing answers could undo."""
 
-    def __init__(self, table: RatingTable, *, drop_ties: bool, verdict_only: bool = False) -> None:
+    def __init__(self, table: RatingTable, options: Options, *, verdict_only: bool = False) -> None:
         """With `verdict_only`, it can only `compare`, and skips the checks that could withdraw no claim."""
-        self.table = table
+        self.table, drop_ties = table, options.drop_ties
         self.rows, self.votes = read_votes(table, drop_ties=drop_ties)
+        if options.joining:
+            self.votes = options.joining.applied_to(self.votes, table)
         self.groups, self.caveats = rank(self.votes), list[Caveat]()
         if not verdict_only or not all(map(biases.stood_first_evenly, self.groups)):
             self.position, self.groups, self.caveats = biases.weigh_position(self.votes, self.groups, table.systems)

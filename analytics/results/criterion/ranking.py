@@ -90,6 +90,12 @@ def ranking_caveats(groups: Sequence[RankedGroup], systems: Sequence[str]) -> It
                 lopsided=lopsided,
             )
             yield Caveat(code="lopsided_cases", message=message)
+        if group.panels_differ:
+            message = Message(
+                "Raters who began later clearly see the systems differently from the earlier ones. The strengths mix "
+                "both views. A verdict is given only where it also holds among raters who began together."
+            )
+            yield Caveat(code="panel_changed", message=message)
         if not group.fit.converged:
             message = Message("The fit reached its iteration limit, so the strengths are approximate.")
             yield Caveat(code="not_converged", message=message)

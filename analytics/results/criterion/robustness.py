@@ -12,7 +12,6 @@ from analytics.results.criterion.standing import Standing
 from analytics.results.table import RatingTable
 from analytics.results.types.comparison import Comparison
 from analytics.results.types.robustness import Robustness
-from analytics.stats import confidence
 from analytics.stats.arrays import Codes, Floats, count_distinct, renumber, sum_by
 from analytics.stats.influence import Crossing, Dimension, Forecast
 from juryroom.core.messages import Message, plural
@@ -58,7 +57,7 @@ def find_removals(standing: Standing) -> tuple[Removal | None, Removal | None]:
     """Returns the smallest set of raters that was found, and the smallest set of cases."""
     options, crossings = standing.options, list(standing.crossings())
     by_rater, by_case = _tie_breaks(standing.table)
-    with confidence.using(spent=options.spent, criteria=options.criteria_together, running=options.running):
+    with options.comparing():
         return _search(standing, crossings, "rater", by_rater), _search(standing, crossings, "case", by_case)
 
 

@@ -143,6 +143,11 @@ def _design_facts(protocol: Protocol, plan: Plan) -> Iterator[Text]:
         yield Message(
             "After the first two rounds, pairs were chosen among the comparisons that an earlier check had left open."
         )
+    elif protocol.is_leaderboard:
+        yield Message(
+            "Each system that joined met a few others, chosen step by step from the results so far. A few old pairs "
+            "were judged again with it."
+        )
     elif isinstance(design.pairs, BaselinePairs):
         yield Message("Each {unit} held {baseline}.", unit=unit, baseline=design.pairs.baseline)
     if plan.looks:

@@ -13,6 +13,7 @@ from analytics.results.study import caveats
 from analytics.results.study.answers import IMPORTED, LIVE, Source
 from analytics.results.study.conduct import Tally, describe_conduct, describe_declared, standing_exclusions
 from analytics.results.study.decision import guardrail_caveats, judge_guardrails, judge_primary
+from analytics.results.study.entrants import describe_entrants
 from analytics.results.study.forms import count_written_answers, describe_form, options_for
 from analytics.results.study.gate import gate_of
 from analytics.results.study.gold_items import drift_rule
@@ -109,6 +110,7 @@ def _results_of_source(
         gate = gate_of(dossier)
         headline = _headline(criteria[protocol.primary], gate)
         results = LiveResults(**vars(results), sequence=schedule.sequence(), gate=gate, headline=headline)
+        results = results.replace(entrants=describe_entrants(dossier, criteria[protocol.primary]))
     return results.model_copy(update={"brief": brief_answer(results)})
 
 

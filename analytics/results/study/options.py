@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from analytics.results.criterion.options import Cases, Options, Progress, ignore_progress
 from analytics.results.study.answers import IMPORTED, LIVE, Source
 from analytics.results.study.decision import criteria_to_decide
+from analytics.results.study.entrants import joining_of
 from juryroom.core.fingerprint import fingerprint
 from studies.design.sampling import NO_VALUE, slice_value
 from studies.protocol.schema import Design, Protocol
@@ -24,6 +25,8 @@ def options_of(source: Source, protocol: Protocol, progress: Progress = ignore_p
         kappa_weights=protocol.calibration.weights,
         spent=source.footing.spent,
         running=source.footing.running,
+        ongoing=protocol.design.ongoing and not dossier.plan.looks,
+        joining=joining_of(dossier) if source.name == LIVE else None,
         secondary=[
             criterion.key for criterion in protocol.criteria if criterion.direction and criterion.key not in deciding
         ],

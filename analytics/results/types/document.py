@@ -6,6 +6,7 @@ from analytics.results.types.answer import BriefAnswer
 from analytics.results.types.base import Caveat, Result, Text
 from analytics.results.types.conduct import ConductedStudy, DeclaredStudy
 from analytics.results.types.criterion import AnyCriterionResults, Counts, CriterionResults, WrittenResults
+from analytics.results.types.entrants import Entrant
 from analytics.results.types.gate import Gate, GuardrailResult, LookSequence, PrimaryResult, StudyHeadline
 from analytics.results.types.raters import LiveRaterResults, RaterResults
 
@@ -59,3 +60,4 @@ class LiveResults(StudyResults):
     sequence: LookSequence | None
     gate: Gate | None
     headline: StudyHeadline
+    entrants: list[Entrant] | None = None  # On a leaderboard: every system, in the order of joining.

@@ -83,6 +83,8 @@ def layout_blockers(layout: Layout, protocol: Protocol) -> Iterator[Text]:
     slots = layout.units_before_gold() * design.judgments_per_unit
     if layout.left_out["incomplete"] and not slots:
         yield Message("No case has an output from every system, so `design.missing_outputs: exclude_case` leaves none.")
+    elif protocol.is_leaderboard and systems == 1:
+        return  # The next to join will meet it.
     elif not slots and systems == 1:
         yield Message(
             "Only {system} has outputs here, and a comparison needs more. Upload another system’s file.",
@@ -147,7 +149,7 @@ def _look_blockers(layout: Layout, protocol: Protocol) -> Iterator[Text]:
 def check(readiness: Readiness, study: Study, layout: Layout) -> None:
     """Adds the blockers and warnings about cases and design to `readiness`."""
     plan, protocol, noun = readiness.plan, study.protocol, study.protocol.unit_name
-    if not plan.units:
+    if not plan.units and not (protocol.is_leaderboard and len(layout.systems) == 1):
         readiness.blockers.append(
             Message(
                 "Every {noun} is also gold, and gold never enters the results. Add cases, or remove gold.", noun=noun
@@ -156,6 +158,8 @@ def check(readiness: Readiness, study: Study, layout: Layout) -> None:
         return
     if protocol.needs_case_checklists:
         readiness.blockers += _first_case_without_checklist(study)
+    if not plan.units:
+        return
     readiness.warnings += [
         *_case_warnings(readiness, protocol, layout.left_out),
         *_design_warnings(readiness, protocol),
