@@ -1,12 +1,13 @@
 """Starting, continuing and ending a judge's run. It is a job that goes in turns, and may be cut off at any point."""
 
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict
 from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Min, QuerySet
 from django.utils import timezone
 
 from analytics.judges import metrics, rereading, workload
@@ -15,9 +16,12 @@ from analytics.judges.completion import read_completion
 from juryroom.core.chunks import batched
 from juryroom.core.errors import Conflict, Problem, Refusal
 from juryroom.core.messages import Message, Text, paragraph
-from studies.judges import referrals
+from studies.design.layout import PlannedUnit
+from studies.judges import daily, referrals
+from studies.judges.added_units import added_units
 from studies.judges.doubts import doubts_in
 from studies.judges.records import current_labels, rows_of
+from studies.lifecycle.changes import next_number
 from studies.models import Judge, JudgeLabel, Study
 from studies.protocol.judge_settings import Metric, ModelJudge, dollars
 from studies.work.locking import change_study
@@ -25,6 +29,7 @@ from tenancy.background import jobs
 from tenancy.models import Job
 
 TASK = "analytics.tasks.run_judge"
+NEW_CASES = "new"  # The scope of a run that a judge with a daily cap starts by itself.
 LEASE = timedelta(seconds=20)
 AT_ONCE = 1000
 MOST_SILENT_TURNS = 12
@@ -94,16 +99,18 @@ def take_a_turn(job: Job) -> dict[str, Any]:
         return jobs.save_checkpoint(job, min(1, tally.done / max(tally.calls, 1)), summary, LEASE)
 
     turn, before = Turn(judge, tally, asked["cap"], keep_going), (tally.done, tally.spent)
-    if keep_going():
+    is_outdated = _is_outdated(job, judge)
+    if keep_going() and not is_outdated:
         turn.take(list(_waiting_labels(judge, asked["scope"]).order_by("pk")[:AT_ONCE]))
-    is_over = turn.capped or not _waiting_labels(judge, asked["scope"]).exists()
+    is_over = is_outdated or turn.capped or not _waiting_labels(judge, asked["scope"]).exists()
     if (tally.done, tally.spent) != before or is_over:
         Study.objects.filter(pk=judge.study_id).update(revision=F("revision") + 1, changed_at=timezone.now())
     tally.silent_turns += bool(turn.later)
     wanted = keep_going(turn.later[-1].why if turn.later else None)
     if turn.stop:
         raise Refusal(turn.stop[0].why)
-    if turn.capped and not (tally.done or tally.spent):
+    had_whole_cap = asked["cap"] == asked.get("daily_cap", asked["cap"])
+    if turn.capped and had_whole_cap and not (tally.done or tally.spent):
         raise Refusal(
             Message(
                 "The cap is below the ${cost:f} that one call could cost. Raise it.",
@@ -120,6 +127,15 @@ def take_a_turn(job: Job) -> dict[str, Any]:
     raise jobs.Again(max((delay.seconds or backoff for delay in turn.later), default=0))
 
 
+def _is_outdated(job: Job, judge: Judge) -> bool:
+    """A daily run spends one day's cap, so it ends with that day, with that cap, or when the study stops."""
+    return job.arguments["scope"] == NEW_CASES and (
+        job.created_at < daily.start_of_today()
+        or job.arguments["daily_cap"] != judge.daily_cap
+        or not judge.study.is_open
+    )
+
+
 def _summary(tally: Tally) -> dict[str, Any]:
     return {
         "calls": tally.calls,
@@ -130,16 +146,19 @@ def _summary(tally: Tally) -> dict[str, Any]:
 
 
 def _waiting_labels(judge: Judge, scope: str) -> QuerySet[JudgeLabel]:
+    if scope == NEW_CASES:
+        return daily.waiting_labels(judge)
     waiting = current_labels(judge).filter(state=JudgeLabel.State.WAITING)
     return waiting if scope == "all" else waiting.filter(sampled=True)
 
 
 def _first_tally(job: Job, judge: Judge) -> Tally:
     """A run starts from what the judge's earlier replies show of a call's cost."""
-    for label in rereading.unreadable_labels(judge).iterator():
-        rereading.read_again(judge, label)
-        jobs.report_progress(job, 0)
-    tally = Tally(calls=_queue_labels(job, judge))
+    queue = _queue_new_cases if job.arguments["scope"] == NEW_CASES else _queue_labels
+    queue(job, judge)
+    waiting = _waiting_labels(judge, job.arguments["scope"])
+    waiting.filter(attempts__gt=0).update(attempts=0)
+    tally = Tally(calls=waiting.count())
     by_length = current_labels(judge).filter(output_tokens__gt=0).order_by("output_tokens")
     for label in filter(None, [by_length.first(), by_length.last()]):
         usage = read_completion(label.reply).usage
@@ -148,8 +167,11 @@ def _first_tally(job: Job, judge: Judge) -> Tally:
     return tally
 
 
-def _queue_labels(job: Job, judge: Judge) -> int:
-    """Creates a waiting label for each call that has none yet, and returns how many wait."""
+def _queue_labels(job: Job, judge: Judge) -> None:
+    """Creates a waiting label for each call that has none yet, and for each failure that may pass."""
+    for label in rereading.unreadable_labels(judge).iterator():
+        rereading.read_again(judge, label)
+        jobs.report_progress(job, 0)
     scope = job.arguments["scope"]
     for batch in batched(workload.planned_labels(judge, workload.layout_for_judges(judge.study), scope), 500):
         JudgeLabel.objects.bulk_create(batch, ignore_conflicts=True)
@@ -157,19 +179,50 @@ def _queue_labels(job: Job, judge: Judge) -> int:
     again = current_labels(judge).filter(failure__in=workload.PASSING_FAILURES)
     again = again if scope == "all" else again.filter(sampled=True)
     again.update(state=JudgeLabel.State.WAITING, failure="")
-    _waiting_labels(judge, scope).filter(attempts__gt=0).update(attempts=0)
-    return _waiting_labels(judge, scope).count()
+
+
+def _queue_new_cases(job: Job, judge: Judge) -> None:
+    """Failures are not asked again: they go to people, and a few that never pass would stop every run."""
+    last_change, asked_once = next_number(judge.study) - 1, ["judge", "rubric_hash", "unit", "turn"]
+    for batch in batched(workload.labels_of_new_cases(judge), 500):
+        JudgeLabel.objects.bulk_create(batch, update_conflicts=True, unique_fields=asked_once, update_fields=["daily"])
+        jobs.report_progress(job, 0)
+    Judge.objects.filter(pk=judge.pk, queued_through__lt=last_change).update(queued_through=last_change)
 
 
 def _refer_doubts(job: Job, judge: Judge) -> int:
-    settings, study = judge.settings, judge.study
-    if not (isinstance(settings, ModelJudge) and job.arguments["scope"] == "all" and referrals.may_refer(judge)):
+    study = judge.study
+    if not (isinstance(judge.settings, ModelJudge) and referrals.may_refer(judge)):
         return 0
     jobs.report_progress(job, 1)
-    doubts = set(doubts_in(rows_of(judge), settings.asked(study.protocol)))
-    keys = dict(study.cases.values_list("pk", "key"))
+    if study.protocol.design.ongoing:
+        return _refer_daily_doubts(job, judge)
+    if job.arguments["scope"] != "all":
+        return 0
+    doubts = set(doubts_in(rows_of(judge), judge.settings.asked(study.protocol)))
     beyond = workload.units_in(study, workload.layout_for_judges(study), sampled=False)
-    doubted = (
-        unit for unit in beyond if (keys[unit.case.id], *sorted(output.system for output in unit.outputs)) in doubts
-    )
-    return referrals.refer(judge, doubted, job.arguments["refer"], actor=job.actor)
+    return referrals.refer(judge, _doubted(study, beyond, doubts), job.arguments["refer"], actor=job.actor)
+
+
+def _refer_daily_doubts(job: Job, judge: Judge) -> int:
+    """Refers every new doubt, with no limit that would favour the day's first cases. Returns how many that is."""
+    study, started, referred = judge.study, timezone.now(), 0
+    recent = current_labels(judge).filter(daily=True, sampled=False, answered_at__isnull=False)
+    if judge.referred_until:
+        recent = recent.filter(answered_at__gte=judge.referred_until)
+    if doubts := set(doubts_in(rows_of(judge, unit__in=recent.values("unit")), judge.settings.asked(study.protocol))):
+        earliest = recent.aggregate(number=Min("case__addition"))["number"]
+        beyond = added_units(study, sampled=False, after=max(0, earliest - 1))
+        before = judge.referrals.count()
+        referred = referrals.refer(judge, _doubted(study, beyond, doubts), None, actor=job.actor) - before
+    Judge.objects.filter(pk=judge.pk).update(referred_until=started)
+    return referred
+
+
+def _doubted(study: Study, units: Iterable[PlannedUnit], doubts: Collection[tuple[str, ...]]) -> Iterator[PlannedUnit]:
+    keys: dict[int, str] = {}
+    for batch in batched({case for case, *_ in doubts}, 500):
+        keys |= dict(study.cases.filter(key__in=batch).values_list("pk", "key"))
+    for unit in units:
+        if (keys.get(unit.case.id), *sorted(output.system for output in unit.outputs)) in doubts:
+            yield unit

@@ -1,7 +1,7 @@
 """What a run will ask, in which order, and what that is likely to cost."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice, product
@@ -17,6 +17,8 @@ from juryroom.core.fingerprint import fingerprint
 from juryroom.core.messages import Message
 from raters.terms.money import format_money
 from studies.design.layout import Layout, PlannedUnit
+from studies.judges.added_units import added_units
+from studies.judges.daily import TOKENS_PER_ANSWER
 from studies.judges.records import current_labels
 from studies.judges.referrals import may_refer
 from studies.models import Judge, JudgeLabel, Output, Study
@@ -29,7 +31,6 @@ from studies.work.slots import units_of_round
 SCOPES = ("sample", "all")
 MOST_CALLS = 2_000_000
 MEASURED = 40
-TOKENS_PER_ANSWER = 90
 # Failures that say nothing of the judge, so that a later run asks again.
 PASSING_FAILURES = ("rejected", "no_reply", "prompt_cut")
 
@@ -64,24 +65,49 @@ def units_in(study: Study, layout: Layout, *, sampled: bool) -> list[PlannedUnit
     if study.protocol.is_adaptive:
         rounds = study.rounds.order_by("number").values_list("number", "comparisons") if sampled else ()
         units = (unit for number, pairs in rounds for unit in units_of_round(layout, study.plan.looks, number, pairs))
-    return sorted(units, key=lambda unit: fingerprint(["asked", unit.case.digest]))
+    distinct = {
+        tuple(output.id for output in unit.outputs): unit for unit in (*added_units(study, sampled=sampled), *units)
+    }
+    return sorted(distinct.values(), key=_place_in_a_run)
+
+
+def _place_in_a_run(unit: PlannedUnit) -> str:
+    return fingerprint(["asked", unit.case.digest])
 
 
 def planned_labels(judge: Judge, layout: Layout, scope: str) -> Iterator[JudgeLabel]:
     """Yields an unsaved label for each call that a run makes. People's sample comes first."""
-    settings, owner = judge.settings, {"organization_id": judge.organization_id, "rubric_hash": judge.rubric_hash}
     for sampled in (True, False) if scope == "all" else (True,):
-        units = units_in(judge.study, layout, sampled=sampled)
-        shown = [(unit.case, unit.outputs) for unit in units]
-        if not isinstance(settings, ModelJudge):
-            shown = list({output.id: (case, [output]) for case, outputs in shown for output in outputs}.values())
-        for case, outputs in shown:
-            digest = fingerprint([case.digest, str(case.id), [output.system for output in outputs]])[:32]
-            order = random.Random(digest).sample([output.system for output in outputs], len(outputs))
-            turns = product(range(1, getattr(settings, "votes", 1) + 1), [order, order[::-1]][: len(order)])
-            for turn, (vote, systems) in enumerate(turns):
-                where = {"case_id": case.id, "unit": digest, "turn": turn, "vote": vote, "systems": systems}
-                yield JudgeLabel(judge=judge, sampled=sampled, **owner, **where)
+        yield from _labels_for(judge, units_in(judge.study, layout, sampled=sampled), sampled=sampled)
+
+
+def labels_of_new_cases(judge: Judge) -> Iterator[JudgeLabel]:
+    """Yields a label for each call on what was added since the judge last looked.
+
+    People's sample does not come first here, so that what a cap leaves over has nothing to do with it.
+    """
+    units = [
+        (unit, sampled)
+        for sampled in (True, False)
+        for unit in added_units(judge.study, sampled=sampled, after=judge.queued_through)
+    ]
+    distinct = {tuple(output.id for output in unit.outputs): (unit, sampled) for unit, sampled in units}
+    for unit, sampled in sorted(distinct.values(), key=lambda pair: _place_in_a_run(pair[0])):
+        yield from _labels_for(judge, [unit], sampled=sampled, daily=True)
+
+
+def _labels_for(judge: Judge, units: Iterable[PlannedUnit], **marks: bool) -> Iterator[JudgeLabel]:
+    settings, owner = judge.settings, {"organization_id": judge.organization_id, "rubric_hash": judge.rubric_hash}
+    shown = [(unit.case, unit.outputs) for unit in units]
+    if not isinstance(settings, ModelJudge):
+        shown = list({output.id: (case, [output]) for case, outputs in shown for output in outputs}.values())
+    for case, outputs in shown:
+        digest = fingerprint([case.digest, str(case.id), [output.system for output in outputs]])[:32]
+        order = random.Random(digest).sample([output.system for output in outputs], len(outputs))
+        turns = product(range(1, getattr(settings, "votes", 1) + 1), [order, order[::-1]][: len(order)])
+        for turn, (vote, systems) in enumerate(turns):
+            where = {"case_id": case.id, "unit": digest, "turn": turn, "vote": vote, "systems": systems}
+            yield JudgeLabel(judge=judge, **marks, **owner, **where)
 
 
 def outputs_of(label: JudgeLabel) -> list[Output]:
@@ -105,7 +131,7 @@ def estimate_of(judge: Judge, scope: str, layout: Layout) -> Estimate:
     units = len(units_in(judge.study, layout, sampled=True))
     if scope == "all":
         units += len(units_in(judge.study, layout, sampled=False))
-    if not isinstance(settings, ModelJudge):
+    if not (units and isinstance(settings, ModelJudge)):
         return Estimate(scope, units, 0, 0, 0, dollars(0), measured=True)
     calls_per_unit = settings.votes * min(2, judge.study.protocol.unit_size)
     if (calls := units * calls_per_unit) > MOST_CALLS:
@@ -123,15 +149,14 @@ def estimate_of(judge: Judge, scope: str, layout: Layout) -> Estimate:
     is_measured = read is not None
     if not is_measured:
         step = calls_per_unit * max(1, min(units, judge.study.plan.units) // MEASURED)
-        examples = [
-            outputs_of(label) for label in islice(planned_labels(judge, layout, "sample"), 0, MEASURED * step, step)
-        ]
+        planned = planned_labels(judge, layout, "sample" if judge.study.plan.units else scope)
+        examples = [outputs_of(label) for label in islice(planned, 0, MEASURED * step, step)]
         read = fmean(completion.tokens_in(request_of(judge, outputs)[1]) for outputs in examples)
         questions = prompt.questions_of(settings.asked(judge.study.protocol), len(examples[0]))
         written = min(settings.max_tokens, TOKENS_PER_ANSWER * len(questions))
     tokens = round(read * calls), round(written * calls)
     estimate = Estimate(scope, units, calls, *tokens, dollars(settings.cost(*tokens)), measured=is_measured)
-    if scope != "all" or not may_refer(judge):
+    if scope != "all" or judge.study.protocol.design.ongoing or not may_refer(judge):
         return estimate
     plan = judge.study.plan
     pay = likely_cost(judge.study, plan, plan.raters_needed(judge.study.protocol))

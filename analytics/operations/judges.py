@@ -16,7 +16,8 @@ from analytics.browsing import disagreements
 from analytics.judges import runs
 from analytics.judges.workload import SCOPES
 from studies.exchange import label_uses
-from studies.judges import roster
+from studies.judges import daily, roster
+from studies.judges.daily import DailyLabelling
 from studies.models import DisagreementTag, Judge, Study
 from studies.operations.base import study_actions
 from studies.operations.editables import DISAGREEMENT_TAG, JUDGE
@@ -41,6 +42,10 @@ class RunInput(Input):
         allow_null=True,
         help_text="The most units that it may send to people. By default, as many as are in their sample.",
     )
+
+
+class DailyCapInput(Input):
+    cap = serializers.DecimalField(13, 6, min_value=Decimal(0), help_text="In dollars, for each day in UTC.")
 
 
 class VariantInput(Input):
@@ -74,6 +79,7 @@ class JudgeRecord:
     variant_of: str | None
     created_at: datetime
     last_run: str | None
+    daily: DailyLabelling | None  # If it labels new cases by itself.
 
 
 def record_of(judge: Judge) -> JudgeRecord:
@@ -87,6 +93,7 @@ def record_of(judge: Judge) -> JudgeRecord:
         variant_of=judge.variant_of or None,
         created_at=judge.created_at,
         last_run=job_url(run) if run else None,
+        daily=daily.labelling_of(judge),
     )
 
 
@@ -115,6 +122,20 @@ def stop_judge(member: Member, study: Study, judge: str) -> Done:
     """Its labels so far are kept."""
     runs.stop_run(roster.judge_or_404(study, judge), actor=str(member))
     return Done(_("The run is stopped."))
+
+
+@actions.add(f"{JUDGE_ROUTE}daily/", DailyCapInput)
+def set_daily_cap(member: Member, study: Study, judge: str, cap: Decimal) -> Done[JudgeRecord]:
+    """In an ongoing study, it labels each case that is added from now on. What the cap leaves over waits a day."""
+    saved = daily.set_daily_cap(roster.judge_or_404(study, judge), cap, actor=str(member))
+    return Done(_("{judge} labels each new case by itself.").format(judge=judge), record_of(saved))
+
+
+@actions.add(f"{JUDGE_ROUTE}daily/stop/")
+def stop_daily_labelling(member: Member, study: Study, judge: str) -> Done[JudgeRecord]:
+    """Its labels so far are kept."""
+    saved = daily.set_daily_cap(roster.judge_or_404(study, judge), None, actor=str(member))
+    return Done(_("{judge} no longer labels new cases by itself.").format(judge=judge), record_of(saved))
 
 
 @actions.add(f"{JUDGE_ROUTE}variants/", VariantInput)

@@ -3,7 +3,6 @@
 import uuid
 from collections import Counter
 from decimal import ROUND_CEILING, Decimal
-from itertools import islice
 from typing import Any
 
 from django.contrib import messages
@@ -24,7 +23,7 @@ from analytics.report.judges import judge_sections
 from analytics.results.study.answers import IMPORTED, LIVE
 from analytics.stored.results import served_results
 from juryroom.core.errors import Refusal
-from studies.judges import roster
+from studies.judges import daily, roster
 from studies.judges.records import cost_of, current_labels
 from studies.judges.tuning import is_for_tuning
 from studies.models import DisagreementTag, Judge, JudgeLabel, Study
@@ -91,6 +90,7 @@ def judge_page(request: MemberRequest, study_id: uuid.UUID, judge: str) -> HttpR
     is_open = not (seal := sealing.seal_on(study, str(request.member)))
     context |= {
         "seal": seal,
+        "daily": daily.labelling_of(current),
         "answered": labels.filter(state=JudgeLabel.State.ANSWERED).count(),
         "failures": [
             (count, FAILURES[kind], is_open and _readable_reply(failed.filter(failure=kind)))
@@ -190,9 +190,12 @@ def _run_preview(judge: Judge, member: str) -> dict[str, Any]:
     layout, study = workload.layout_for_judges(judge.study), judge.study
     if not isinstance(judge.settings, ModelJudge):
         return {}
-    scopes = workload.SCOPES if layout.not_drawn else ["sample"]
-    estimates = [workload.estimate_of(judge, scope, layout) for scope in scopes]
-    [first] = islice(workload.planned_labels(judge, layout, "sample"), 1)
+    if not (first := next(workload.planned_labels(judge, layout, "all"), None)):
+        raise Refusal(_("There is no case to label yet."))
+    on_sample, on_all = (workload.estimate_of(judge, scope, layout) for scope in workload.SCOPES)
+    estimates = [on_sample] if on_sample.units else []
+    if on_all.units > on_sample.units:
+        estimates.append(on_all)
     body = workload.request_of(judge, workload.outputs_of(first))[1]
     # Room for a wrong guess, and for the most that the last call could cost.
     spare = dollars(full_allowance(judge.settings, body, judge.settings.max_tokens, Replies()).reserve)

@@ -10,6 +10,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 
 from studies.formats.dossier import Row
+from studies.judges.added_units import added_units
 from studies.judges.doubts import doubts_in
 from studies.judges.roster import judges_of
 from studies.judges.tuning import is_for_tuning
@@ -88,10 +89,11 @@ def cost_of(judge: Judge) -> Decimal:
     return dollars(judge.labels.aggregate(cost=Sum("cost"))["cost"] or 0)
 
 
-def rows_of(judge: Judge, rubric_hash: str | None = None) -> Iterator[Row]:
+def rows_of(judge: Judge, rubric_hash: str | None = None, **only: Any) -> Iterator[Row]:
     """Yields the labels of the units that were asked in full, as one order alone would carry its bias."""
     labels = JudgeLabel.objects.filter(judge=judge, rubric_hash=rubric_hash or judge.rubric_hash)
     whole = labels.filter(~Exists(labels.filter(unit=OuterRef("unit"), state=WAITING))).order_by("answered_at", "pk")
+    whole = whole.filter(**only)
     columns = ("systems", "lengths", "vote", "labels", "score", "failure", "prompt_hash")
     for case, *rest in whole.values_list("case__key", *columns).iterator():
         yield dict(zip(columns, rest, strict=True), judge=judge.name, case=case)
@@ -102,10 +104,16 @@ def label_rows(study: Study) -> Iterator[Row]:
 
 
 def doubt_rows(study: Study) -> Iterator[Row]:
-    """Yields all the doubts of the version that referred units, even if it has since been replaced."""
-    if first := study.referrals.select_related("judge").first():
-        criteria = first.judge.settings.asked(study.protocol)
-        for case, *systems in doubts_in(rows_of(first.judge, first.rubric_hash), criteria):
+    """Yields every doubt that was due to go to people, in their sample or beyond, even of a replaced version."""
+    only: dict[str, bool] = {}
+    if study.protocol.design.ongoing:
+        only = {"daily": True}
+        versions = JudgeLabel.objects.filter(judge__study=study, daily=True).values_list("judge", "rubric_hash")
+    else:
+        versions = study.referrals.values_list("judge", "rubric_hash")  # type: ignore[assignment]
+    for judge_id, rubric_hash in sorted(versions.distinct()):
+        judge = study.judges.get(pk=judge_id)
+        for case, *systems in doubts_in(rows_of(judge, rubric_hash, **only), judge.settings.asked(study.protocol)):
             yield {"case": case, "systems": systems}
 
 
@@ -113,9 +121,10 @@ def _units_in(study: Study) -> int:
     """Counts the units that a judge could be asked about, in people's sample and beyond it."""
     if study.is_draft or study.protocol.is_adaptive:
         return study.units.count()
-    if not study.protocol.design.sample:
-        return study.plan.units
-    return study.plan.units + sum(1 for _ in frozen_layout(study).units(beyond_the_sample=True))
+    beyond = added_units(study, sampled=False)
+    if study.protocol.design.sample:
+        beyond += frozen_layout(study).units(beyond_the_sample=True)
+    return study.plan.units + len({tuple(output.id for output in unit.outputs) for unit in beyond})
 
 
 def _reach_of(judge: Judge, units_in_study: int) -> dict[str, int]:
@@ -129,7 +138,10 @@ def judge_rows(study: Study) -> Iterator[Row]:
     """Yields the dossier's entry for each current judge."""
     first = study.referrals.first()
     # Until the referrer has seen every unit, another judge's units hold doubts that nobody knows of.
-    is_whole = first and not first.judge.labels.filter(rubric_hash=first.rubric_hash, state=WAITING).exists()
+    # An ongoing study refers only the doubts of its daily labelling, which are all known.
+    is_whole = study.protocol.design.ongoing or (
+        first and not first.judge.labels.filter(rubric_hash=first.rubric_hash, state=WAITING).exists()
+    )
     units_in_study = cache(lambda: _units_in(study))
     every_version = [judge.settings for judge in study.judges.all()]
     answered = JudgeLabel.objects.filter(judge__study=study).exclude(state=WAITING)

@@ -14,19 +14,19 @@ AFTER_THE_SAMPLE = 2**62
 
 
 def may_refer(judge: Judge) -> bool:
-    """The estimate must know each answer's chance of being asked for, so only one version of one judge may refer."""
-    study = judge.study
-    others = study.referrals.exclude(judge=judge, rubric_hash=judge.rubric_hash)
+    """The estimate must know each answer's chance of being asked for, so only one version of one judge may refer.
+
+    In an ongoing study any may, as each case is labelled daily by one version, and all of those doubts are sent.
+    """
+    study, design = judge.study, judge.study.protocol.design
     primary = study.protocol.by_key[study.protocol.primary]
-    return bool(
-        study.is_running
-        and study.protocol.design.sample
-        and is_traceable(primary, study.protocol, study.plan)
-        and not (study.plan.looks or others.exists())
-    )
+    if not (study.is_running and is_traceable(primary, study.protocol, study.plan)) or study.plan.looks:
+        return False
+    others = study.referrals.exclude(judge=judge, rubric_hash=judge.rubric_hash)
+    return design.ongoing or bool(design.sample and not others.exists())
 
 
-def refer(judge: Judge, units: Iterable[PlannedUnit], most: int, *, actor: str) -> int:
+def refer(judge: Judge, units: Iterable[PlannedUnit], most: int | None, *, actor: str) -> int:
     """Sends units to people until the judge has referred `most`, and returns its total. It is safe to run twice."""
     rng = random.Random()
     places = Counterbalance(rng)
@@ -38,9 +38,9 @@ def refer(judge: Judge, units: Iterable[PlannedUnit], most: int, *, actor: str) 
         sent = referrals.filter(judge=judge).count()
         for planned in units if may_refer(judge) else ():
             outputs = [str(output.id) for output in planned.outputs]
-            if sent >= most:
+            if most is not None and sent >= most:
                 break
-            if tuple(outputs) in known or not blocks.issuperset(planned.blocks):
+            if tuple(outputs) in known or (blocks and not blocks.issuperset(planned.blocks)):
                 continue
             unit = Unit.objects.create(**owner, case_id=planned.case.id, outputs=outputs)
             Referral.objects.create(**owner, unit=unit, judge=judge, rubric_hash=judge.rubric_hash)

@@ -89,9 +89,10 @@ def change_judge(judge: Judge, patch: Any, *, afresh: bool = False, actor: str) 
         if not (afresh or settings.fingerprint() != before.fingerprint()):
             current.update(document=settings.document(), encrypted_key=stored_key)
             return judge_or_404(study, judge.name)
+        daily = current.values("daily_cap", "queued_through").first() or {}
         if jobs.unfinished_jobs(judge.pk).exists() or not current.update(retired_at=timezone.now(), encrypted_key=""):
             raise Conflict(_("The judge is running, or has just been changed. Stop it first."))
-        return _new_version(study, settings, actor, stored_key, variant_of=judge.variant_of)
+        return _new_version(study, settings, actor, stored_key, variant_of=judge.variant_of, **daily)
 
 
 def remove_judge(judge: Judge, *, actor: str) -> None:
@@ -103,7 +104,7 @@ def remove_judge(judge: Judge, *, actor: str) -> None:
 
 
 def _new_version(
-    study: Study, settings: ModelJudge | Metric, actor: str, encrypted_key: str, variant_of: str = ""
+    study: Study, settings: ModelJudge | Metric, actor: str, encrypted_key: str, **columns: Any
 ) -> Judge:
     last = study.judges.filter(name=settings.name).aggregate(last=Max("version"))["last"] or 0
     return Judge.objects.create(
@@ -114,7 +115,7 @@ def _new_version(
         document=settings.document(),
         author=actor,
         encrypted_key=encrypted_key,
-        variant_of=variant_of,
+        **columns,
     )
 
 

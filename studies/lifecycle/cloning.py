@@ -32,6 +32,7 @@ def clone_study(source: Study, title: str = "", systems: Collection[str] | None 
     series, kept = source.series or str(source.pk), list(systems or known)
     study = drafts.create_study(source.organization_id, protocol, actor=actor, series=series)
     for judge in source.judges.filter(retired_at=None):
+        judge.daily_cap, judge.referred_until = None, None  # A copy spends nothing until someone says so.
         _as_new_rows([judge], pk=uuid.uuid4(), study=study, version=1, calibrated_on=[])[0].save()
     if Output.objects.filter(case__study=source).count() <= QUICK_OUTPUTS:
         return copy_material(study, str(source.pk), kept, actor=actor)

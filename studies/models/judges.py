@@ -25,6 +25,9 @@ class Judge(Owned):
     encrypted_key = models.TextField(blank=True)
     variant_of = models.CharField(max_length=40, blank=True)
     calibrated_on = models.JSONField(default=list, help_text="By its latest results, as [fingerprint, criterion].")
+    daily_cap = models.BigIntegerField(null=True, help_text="If it labels new cases, in billionths of a dollar.")
+    queued_through = models.PositiveIntegerField(default=0, help_text="The last change whose new cases it has taken.")
+    referred_until = models.DateTimeField(null=True, help_text="Its daily doubts before this have gone to people.")
     author = models.CharField(max_length=254)
     created_at = models.DateTimeField(default=timezone.now)
     retired_at = models.DateTimeField(null=True)
@@ -71,6 +74,7 @@ class JudgeLabel(Owned):
     vote = models.PositiveSmallIntegerField()
     systems = models.JSONField(help_text="Names, in the order shown.")
     sampled = models.BooleanField(help_text="Whether people judge its unit too.")
+    daily = models.BooleanField(default=False, help_text="Whether it was asked as a new case, so a doubt is referred.")
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     attempts = models.PositiveSmallIntegerField(default=0, help_text="Calls that brought no reply.")
 

@@ -55,6 +55,7 @@ def _all_pages(study: Study, can_manage: bool) -> dict[str, list[Page]]:
         ],
         pgettext("tab", "Setup"): [
             Page("protocol", "protocol", pgettext("tab", "Protocol")),
+            Page("changes", "changes", pgettext("tab", "Changes"), not study.is_draft),
             Page("plan", "plan", pgettext("tab", "Study size"), has_scores),
             Page("langfuse", "langfuse", "Langfuse", can_manage and (has_scores or study.is_draft)),
             Page("prolific", "prolific", "Prolific", can_manage and bool(study.protocol.pay)),

@@ -78,6 +78,8 @@ def _clashes(protocol: Protocol) -> Iterator[tuple[str, Text]]:
     if len({rule.key for rule in protocol.rules.exclude}) < len(protocol.rules.exclude):
         yield "rules.exclude", Message("Give each rule a key of its own.")
     yield from list(_decisions_on_written_answers(protocol)) or _analysis_clashes(protocol)
+    if problem := _threshold_problem(protocol):
+        yield problem
 
 
 def _leaderboard_clashes(protocol: Protocol) -> Iterator[tuple[str, Text]]:
@@ -173,6 +175,35 @@ def _analysis_clashes(protocol: Protocol) -> Iterator[tuple[str, Text]]:
                     "The margin on {key} could never be missed. It is {unit}.", key=criterion.key, unit=_unit(criterion)
                 ),
             )
+
+
+def _threshold_problem(protocol: Protocol) -> tuple[str, Text] | None:
+    threshold, key = protocol.analysis.threshold, protocol.threshold_key
+    if not (threshold and key):
+        return None
+    criterion, field = protocol.by_key.get(key), "analysis.threshold.criterion"
+    if criterion is None:
+        return field, Message("The criteria are {keys}.", keys=", ".join(protocol.keys))
+    if criterion.compares or criterion.is_written:
+        return field, Message("A threshold needs a question that scores each output, and {key} does not.", key=key)
+    if not criterion.direction:
+        return field, Message("Say in `passing` which options of {key} are the good ones.", key=key)
+    field = "analysis.threshold.at_most" if threshold.at_least is None else "analysis.threshold.at_least"
+    if protocol.looks > 1:
+        return field, Message("Interim checks compare systems, so a study with a threshold cannot have them.")
+    if criterion.direction < 0 and threshold.at_most is None:
+        return field, Message("On {key} lower is better, so give `at_most` instead.", key=key)
+    if criterion.direction > 0 and threshold.at_least is None:
+        return field, Message("On {key} higher is better, so give `at_least` instead.", key=key)
+    scale = criterion.label_scale()
+    least, most = (
+        (min(scale.values), max(scale.values)) if criterion.is_in_points and scale and scale.values else (0, 1)
+    )
+    if least < threshold.limit < most:
+        return None
+    if criterion.is_in_points:
+        return field, Message("Give a number of points above {least:g} and below {most:g}.", least=least, most=most)
+    return field, Message("Give a share above 0 and below 1, such as 0.85 for 85%.")
 
 
 def _unit(criterion: Criterion) -> Text:

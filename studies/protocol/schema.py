@@ -113,6 +113,24 @@ class Guardrail(Section):
     margin: Number = Field(ge=0, le=2000)
 
 
+class Threshold(Section):
+    """The worst mean that is acceptable. It is `at_most` on a scale whose lowest level is the best."""
+
+    criterion: Key | None = None  # By default, the primary one.
+    at_least: Number | None = None
+    at_most: Number | None = None
+
+    @model_validator(mode="after")
+    def _one_limit(self) -> Self:
+        if (self.at_least is None) == (self.at_most is None):
+            raise ValueError(Message("Give either `at_least` or, where lower is better, `at_most`"))
+        return self
+
+    @property
+    def limit(self) -> float:
+        return self.at_least or self.at_most or 0
+
+
 class Top(Section):
     top: Count = Field(ge=1, le=99)
 
@@ -123,6 +141,7 @@ class Analysis(Section):
     baseline: Name | None = None
     goal: Literal["best", "order"] | Top = "best"
     guardrails: list[Guardrail] = Field(default=[], max_length=20)
+    threshold: Threshold | None = None
     confidence: Number = Field(default=0.95, ge=0.5, le=0.999)
     generalize_to: Annotated[list[Literal["cases", "raters"]], COMMAS] = ["cases", "raters"]
     ties: Literal["half", "drop"] = "half"
@@ -199,6 +218,12 @@ class Protocol(Section):
     @property
     def primary(self) -> str:
         return self.analysis.primary or (self.compared or self.criteria)[0].key
+
+    @property
+    def threshold_key(self) -> str | None:
+        """Returns the key of the criterion that has a threshold, if one does."""
+        threshold = self.analysis.threshold
+        return (threshold.criterion or self.primary) if threshold else None
 
     @property
     def unit_size(self) -> int:

@@ -28,7 +28,8 @@ def describe_combined(
     sampled, usable = panel.judged > 0, usable & judge.answered
     if not ((usable & sampled).any() and (usable & ~sampled).any()):
         return None
-    design = _Design(panel, judge.asked | sampled, with_referrals=about.uses_referrals)
+    everything = judge.asked | sampled
+    design = Design(panel, everything, panel.stratum, panel.weights(everything), with_referrals=about.uses_referrals)
     estimates = []
     for target, label, numbers, guesses in _quantities(panel, judge, focus):
         units = np.flatnonzero(target.units & (design.weight > 0))
@@ -64,13 +65,14 @@ class _Means:
     too_few_cases: bool
 
 
-class _Design:
+class Design:
     """Each unit's weight among `everything`, and its chance of having people's answers."""
 
-    def __init__(self, panel: Panel, everything: Mask, *, with_referrals: bool) -> None:
-        sampled, stratum = panel.judged > 0, panel.stratum
+    def __init__(self, panel: Panel, everything: Mask, stratum: Codes, weight: Floats, *, with_referrals: bool) -> None:
+        """Within a `stratum`, people's units are a random sample."""
+        sampled = (panel.judged > 0) & everything
         self.in_sample = np.nan_to_num(ratio(np.bincount(stratum, sampled), np.bincount(stratum, everything)))[stratum]
-        self.panel, self.weight = panel, panel.weights(everything) * (self.in_sample > 0)
+        self.panel, self.weight = panel, weight * (self.in_sample > 0)
         self.rows, self.chance, self.sent = panel.people, self.in_sample, None
         if with_referrals and len(panel.referred.unit):
             self.sent, beyond = panel.doubted, panel.doubted & everything & ~sampled

@@ -45,6 +45,25 @@ ANALYSIS = {
         add=Message("Add a guardrail"),
         most=20,
     ),
+    "analysis.threshold.criterion": Setting(
+        Message("Question with a threshold"), menu="criteria", if_empty=Message("The main question")
+    ),
+    "analysis.threshold.at_least": Setting(
+        Message("Threshold: at least"),
+        Message("The pass rate or mean score that the release gate asks for. A queue raises an alert below it."),
+        kind="margin",
+        margin_of="analysis.threshold.criterion",
+        if_empty=NONE,
+        is_large=True,
+    ),
+    "analysis.threshold.at_most": Setting(
+        Message("Threshold: at most"),
+        Message("Use this instead on a scale where lower is better."),
+        kind="margin",
+        margin_of="analysis.threshold.criterion",
+        if_empty=NONE,
+        is_large=True,
+    ),
     "analysis.sealed": Setting(
         Message("Seal the results until the study closes"), kind="tick", term="seal", is_essential=True
     ),

@@ -69,7 +69,8 @@ def edit_rows(typed: Typed, command: str) -> str:
 
 
 def is_in_points(typed: Typed, question_id: str) -> bool:
-    """Says whether this question, or with no id the main one by default, is answered on a scale."""
+    """Says whether this question, or with no id the main one, is answered on a scale."""
+    question_id = question_id or typed["analysis.primary"]
     forms = [(row[ROW_ID], FORMS[row["form"]]) for row in typed["criteria"] if row["form"] in FORMS]
     chosen = (form for row_id, form in forms if (row_id == question_id if question_id else not form.is_written))
     return next((form.is_in_points for form in chosen), False)
@@ -104,6 +105,9 @@ def _in_rows(protocol: Protocol) -> dict[str, Any]:
         guardrail["margin"] = margin(guardrail["margin"], guardrail["criterion"])
     if "smallest_difference" in analysis:
         analysis["smallest_difference"] = margin(analysis["smallest_difference"], protocol.primary)
+    for end in ("at_least", "at_most"):
+        if protocol.threshold_key and end in analysis["threshold"]:
+            analysis["threshold"][end] = margin(analysis["threshold"][end], protocol.threshold_key)
     return values
 
 

@@ -28,6 +28,7 @@ CASE_OR_OUTPUT = re.compile(r"case-no-\d|Question \d\?|A reply to \d of")
 LIST_THE_SYSTEMS = {
     *("study", "api-study", "api-studies", "protocol", "amend", "plan", "api-plan", "api-amendments"),
     *("edit-protocol", "edit-protocol-yaml", "history", "api-history", "api-gate", "admin:studies_study"),
+    "changes",
 }
 
 

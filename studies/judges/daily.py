@@ -1,0 +1,123 @@
+"""A judge that labels an ongoing study's new cases by itself: its daily cap, what is left of it, and what waits."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from decimal import Decimal
+from statistics import fmean
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from juryroom.core.errors import Conflict
+from juryroom.core.messages import Message
+from studies.design.layout import PlannedUnit
+from studies.judges.records import current_labels
+from studies.judges.roster import judges_of
+from studies.lifecycle.changes import next_number
+from studies.models import Judge, JudgeLabel, Output, Study
+from studies.protocol.judge_settings import ModelJudge, dollars
+from studies.work.locking import change_study
+from tenancy.models import Job
+
+MEASURED = 200
+# Until a judge has answered, a call is priced by its texts, with this much for the instructions around them.
+CHARACTERS_A_TOKEN, FRAME_TOKENS, TOKENS_PER_ANSWER = 3.5, 300, 90
+
+
+@dataclass(frozen=True)
+class DailyLabelling:
+    """Money is in dollars."""
+
+    cap: Decimal
+    spent_today: Decimal
+    units_waiting: int
+
+
+@dataclass(frozen=True)
+class JudgeCost:
+    """What an addition will have the daily judge do. Money is in dollars."""
+
+    judge: str
+    units: int
+    likely_cost: Decimal
+    left_today: Decimal
+
+
+def set_daily_cap(judge: Judge, cap: Decimal | None, *, actor: str) -> Judge:
+    """Has the judge label each case that is added from now on or, with no cap, stops that."""
+    details = {"judge": judge.name, "cap": None if cap is None else str(cap)}
+    with change_study(judge.study, "judge.daily", actor=actor, **details) as study:
+        current = judges_of(study).filter(pk=judge.pk)
+        if cap is not None:
+            _require_fit(study, judge)
+            current.filter(daily_cap=None).update(queued_through=next_number(study) - 1)
+        if not current.update(daily_cap=None if cap is None else int(cap * 10**9)):
+            raise Conflict(Message("The judge has just been changed. Try again."))
+        return current.get()
+
+
+def daily_judge_of(study: Study) -> Judge | None:
+    return judges_of(study).filter(daily_cap__isnull=False).first()
+
+
+def start_of_today() -> datetime:
+    return timezone.now().astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+
+
+def daily_runs(study: Study) -> QuerySet[Job]:
+    """Returns those of all its judges, so that a new version gets no new cap for the same day."""
+    judges = list(study.judges.values_list("pk", flat=True))
+    return Job.objects.filter(subject__in=judges, arguments__has_key="daily_cap").order_by("created_at")
+
+
+def spent_today(study: Study) -> int:
+    """In billionths of a dollar, with the most that any calls under way can cost."""
+    today = daily_runs(study).filter(created_at__gte=start_of_today())
+    return sum(arguments.get("tally", {}).get("spent", 0) for arguments in today.values_list("arguments", flat=True))
+
+
+def left_today(judge: Judge) -> int:
+    return max(0, (judge.daily_cap or 0) - spent_today(judge.study))
+
+
+def waiting_labels(judge: Judge) -> QuerySet[JudgeLabel]:
+    return current_labels(judge).filter(state=JudgeLabel.State.WAITING, daily=True)
+
+
+def labelling_of(judge: Judge) -> DailyLabelling | None:
+    if judge.daily_cap is None:
+        return None
+    waiting = waiting_labels(judge).values("unit").distinct().count()
+    return DailyLabelling(dollars(judge.daily_cap), dollars(spent_today(judge.study)), waiting)
+
+
+def cost_of_labelling(judge: Judge, units: Sequence[PlannedUnit]) -> JudgeCost:
+    settings, cost = judge.settings, 0
+    if units and isinstance(settings, ModelJudge):
+        calls = settings.votes * sum(min(2, len(unit.outputs)) for unit in units)
+        answered = current_labels(judge).filter(state=JudgeLabel.State.ANSWERED).order_by("-pk")
+        measured = list(answered.values_list("input_tokens", "output_tokens")[:MEASURED])
+        tokens = measured or [_guessed_tokens(judge, settings, units)]
+        cost = round(calls * fmean(settings.cost(read, written) for read, written in tokens))
+    return JudgeCost(judge.name, len(units), dollars(cost), dollars(left_today(judge)))
+
+
+def _guessed_tokens(judge: Judge, settings: ModelJudge, units: Sequence[PlannedUnit]) -> tuple[int, int]:
+    """Returns the tokens that a call is likely to read and to write."""
+    protocol, shown = judge.study.protocol, [unit.outputs[0].id for unit in units[:MEASURED]]
+    texts = Output.objects.filter(pk__in=shown).values_list("length", "case__prompt", "case__materials")
+    quoted = fmean(protocol.unit_size * length + len(json.dumps(rest, ensure_ascii=False)) for length, *rest in texts)
+    rubric = len(json.dumps(protocol.rubric(), ensure_ascii=False)) + len(settings.prompt)
+    written = min(settings.max_tokens, TOKENS_PER_ANSWER * len(settings.asked(protocol)))
+    return FRAME_TOKENS + round((quoted + rubric) / CHARACTERS_A_TOKEN), written
+
+
+def _require_fit(study: Study, judge: Judge) -> None:
+    if not study.protocol.design.ongoing:
+        raise Conflict(Message("Only an ongoing study’s judge labels new cases by itself. Run this one instead."))
+    if not isinstance(judge.settings, ModelJudge):
+        raise Conflict(Message("Only a model judge labels new cases by itself. Run this metric instead."))
+    if (other := daily_judge_of(study)) and other.pk != judge.pk:
+        raise Conflict(Message("{judge} labels the new cases already. Stop that first.", judge=other.name))
